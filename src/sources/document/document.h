@@ -1,0 +1,39 @@
+/*
+ * document.h
+ *		The readers of schema documents.
+ *
+ * A reader takes the bytes of a file however it was saved, lists its datasets
+ * into a sink and returns the document to keep.  When the file is not what it
+ * should be, the reader raises an error whose message names the cause and the
+ * line: ERRCODE_PROGRAM_LIMIT_EXCEEDED past a limit, else
+ * ERRCODE_EXTERNAL_ROUTINE_EXCEPTION.
+ *
+ * Readers touch no table and no network, and link into the fuzzers, so they use
+ * only what test/standalone/runtime.c provides of the server.
+ */
+#ifndef CATALOG_DOCUMENT_H
+#define CATALOG_DOCUMENT_H
+
+#include "sources/sink.h"
+
+/* Well-formed UTF-8 with no byte order mark and no NUL but the one that ends it. */
+typedef struct DocumentText
+{
+	const char *data;
+	size_t length;
+} DocumentText;
+
+typedef struct SchemaDocument
+{
+	const char *media_type; /* from the content, never from a header or a name */
+	const char *default_filename;
+	DocumentText body;
+} SchemaDocument;
+
+/* Undo gzip and the file's encoding.  Refuses an empty or binary file, and a web page. */
+extern DocumentText document_decode(const char *bytes, size_t length);
+
+extern SchemaDocument openapi_read(const char *bytes, size_t length, Sink *sink);
+extern SchemaDocument graphql_read(const char *bytes, size_t length, Sink *sink);
+
+#endif

@@ -1,0 +1,25 @@
+/*
+ * limits.h
+ *		The stated limits.  docs/limits.md lists them for users.
+ */
+#ifndef CATALOG_LIMITS_H
+#define CATALOG_LIMITS_H
+
+#define MEBIBYTE (1024 * 1024)
+
+/* A reference must fit a btree entry (2,704 bytes) beside its other key columns. */
+#define MAX_REF_BYTES 2000
+#define MAX_PATH_PARTS 32
+#define MAX_NAME_BYTES 128
+
+#define MAX_NESTING 200
+#define MAX_DOCUMENT_BYTES (64 * MEBIBYTE)
+#define MAX_FETCHED_BODY_BYTES MEBIBYTE
+
+#define MAX_DATASET_COLUMNS 20000
+#define MAX_DATASET_BYTES (32 * MEBIBYTE)
+
+/* What the parsed form of one outside text may occupy. */
+#define MAX_PARSED_BYTES (1024 * MEBIBYTE)
+
+#endif

@@ -1,0 +1,26 @@
+/*
+ * utf8.h
+ *		Making outside text fit to store.
+ */
+#ifndef CATALOG_UTF8_H
+#define CATALOG_UTF8_H
+
+/* How many of the first bytes are well-formed UTF-8 without NUL. */
+extern size_t utf8_valid_prefix(const char *bytes, size_t length);
+
+/* A terminated copy with U+FFFD in place of each NUL and each ill-formed byte. */
+extern char *utf8_clean_copy(const char *bytes, size_t length);
+
+/* The same for a C string, without a copy when it is clean already.  NULL gives NULL. */
+extern const char *utf8_clean(const char *string);
+
+/* The greatest length up to "limit" that ends between two characters. */
+extern size_t utf8_clip(const char *bytes, size_t length, size_t limit);
+
+/* A clean copy of at most "limit" bytes on one line, for quoting in a message. */
+extern char *utf8_excerpt(const char *bytes, size_t length, size_t limit);
+
+/* Lower case by Unicode's rules, whatever the database's locale. */
+extern char *utf8_lower(const char *string);
+
+#endif

@@ -1,0 +1,23 @@
+/*
+ * fuzz_document.c
+ *		libFuzzer target for the reader named by -DREADER.
+ */
+#include "postgres.h"
+
+#include "json_sink.h"
+#include "runtime.h"
+
+extern int LLVMFuzzerTestOneInput(const uint8 *data, size_t size);
+
+static void
+read_document(const char *bytes, size_t length)
+{
+	json_sink_read(READER, bytes, length);
+}
+
+int
+LLVMFuzzerTestOneInput(const uint8 *data, size_t size)
+{
+	standalone_run(read_document, (const char *) data, size);
+	return 0;
+}

@@ -1,0 +1,34 @@
+# The parsers of outside text, built without a server under ASan and UBSan:
+# build/read-NAME prints what a reader makes of a file, and build/fuzz-NAME fuzzes it.
+# From the repository's root: make -f test/standalone/standalone.mk build/read-openapi
+
+PG_CONFIG ?= pg_config
+CLANG ?= clang
+READERS = openapi graphql
+
+FLAGS = -g -O1 -D_GNU_SOURCE -Wall -Wextra -Werror -Wno-unused-parameter \
+	-fsanitize=address,undefined -fno-sanitize-recover=all -fwrapv \
+	-Isrc -Itest/standalone -isystem $(shell $(PG_CONFIG) --includedir-server)
+LIBS = -L$(shell $(PG_CONFIG) --pkglibdir) -lpgcommon -lpgport -ljson-c -lyaml -lz -lm
+
+RUNTIME = test/standalone/runtime.c src/support/utf8.c
+DOCUMENTS = $(RUNTIME) test/standalone/json_sink.c src/support/json.c src/sources/document/decode.c
+HEADERS = $(shell find src test/standalone -name '*.h')
+
+.PHONY: readers fuzzers
+readers: $(READERS:%=build/read-%)
+fuzzers: $(READERS:%=build/fuzz-%) build/fuzz-ref
+
+.SECONDEXPANSION:
+
+build/read-%: test/standalone/read_document.c $(DOCUMENTS) $$(wildcard src/sources/$$*/*.c) $(HEADERS)
+	@mkdir -p build
+	$(CLANG) $(FLAGS) -DREADER=$*_read $(filter %.c,$^) $(LIBS) -o $@
+
+build/fuzz-%: test/fuzz/fuzz_document.c $(DOCUMENTS) $$(wildcard src/sources/$$*/*.c) $(HEADERS)
+	@mkdir -p build
+	$(CLANG) $(FLAGS) -fsanitize=fuzzer -DREADER=$*_read $(filter %.c,$^) $(LIBS) -o $@
+
+build/fuzz-ref: test/fuzz/fuzz_ref.c $(RUNTIME) src/ref/path.c src/ref/syntax.c src/support/duration.c $(HEADERS)
+	@mkdir -p build
+	$(CLANG) $(FLAGS) -fsanitize=fuzzer $(filter %.c,$^) $(LIBS) -o $@
