@@ -1,0 +1,167 @@
+/*
+ * from_json.c
+ *		From JSON text to the tree.  Strings stay in json-c's own tree.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "sources/openapi/tree.h"
+#include "support/json.h"
+#include "support/utf8.h"
+
+/* Longer than any key whose line a message gives. */
+#define MAX_LOCATED_KEY_BYTES 16
+
+/* json-c ends a key at \u0000, which could make it equal to another. */
+static const char *
+without_nul_escapes(DocumentText text)
+{
+	static const char replacement[] = {'u', 'F', 'F', 'F', 'D'};
+	char *copy;
+
+	if (strstr(text.data, "\\u0000") == NULL)
+		return text.data;
+
+	copy = pstrdup(text.data);
+	for (char *c = copy; *c != '\0'; c++)
+	{
+		if (*c != '\\' || c[1] == '\0')
+			continue;
+		c++;
+		if (strncmp(c, "u0000", 5) == 0)
+			memcpy(c, replacement, sizeof(replacement));
+	}
+	return copy;
+}
+
+static const char *
+scalar_text(SpecTree *tree, JsonValue *value)
+{
+	char digits[32];
+
+	switch (json_object_get_type(value))
+	{
+		case json_type_boolean:
+			return jsonc_is_true(value) ? "true" : "false";
+		case json_type_int:
+			/* json-c's own printing would keep a buffer for each number. */
+			snprintf(digits, sizeof(digits), INT64_FORMAT, jsonc_integer(value, 0));
+			return spec_copy(tree, digits, strlen(digits));
+		case json_type_double:
+			/* The parser leaves the spelling there, except for NaN and Infinity. */
+			return json_object_get_userdata(value) != NULL ? json_object_get_userdata(value) : "";
+		default:
+			return jsonc_text(value);
+	}
+}
+
+static SpecNode *
+convert(SpecTree *tree, JsonValue *value)
+{
+	SpecNode *node;
+
+	CHECK_FOR_INTERRUPTS();
+	check_stack_depth();
+
+	if (value == NULL)
+		return spec_node(tree, SPEC_NULL);
+
+	if (json_object_is_type(value, json_type_object))
+	{
+		struct json_object_iterator at = json_object_iter_begin(value);
+		struct json_object_iterator end = json_object_iter_end(value);
+
+		node = spec_node(tree, SPEC_MAPPING);
+		for (; !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
+			spec_put(tree, node, utf8_clean(json_object_iter_peek_name(&at)),
+					 convert(tree, json_object_iter_peek_value(&at)));
+	}
+	else if (json_object_is_type(value, json_type_array))
+	{
+		node = spec_node(tree, SPEC_LIST);
+		for (size_t i = 0; i < jsonc_length(value); i++)
+			spec_append(tree, node, convert(tree, jsonc_element(value, i)));
+	}
+	else
+	{
+		node = spec_node(tree, SPEC_SCALAR);
+		node->text = scalar_text(tree, value);
+		node->count = (int) strlen(node->text);
+	}
+	return node;
+}
+
+static void
+locate_member(SpecNode *root, const char *key, size_t length, int line)
+{
+	char terminated[MAX_LOCATED_KEY_BYTES + 1] = {0};
+	SpecNode *member;
+
+	if (length > MAX_LOCATED_KEY_BYTES)
+		return;
+	member = spec_get(root, memcpy(terminated, key, length));
+	if (member != NULL)
+		member->line = line;
+}
+
+/* json-c keeps no positions, so find the lines of the root and its members in the text. */
+static void
+locate_top_level(SpecNode *root, DocumentText text)
+{
+	size_t string_start = 0;
+	size_t string_end = 0;
+	int depth = 0;
+	int line = 1;
+
+	for (size_t i = 0; i < text.length; i++)
+	{
+		switch (text.data[i])
+		{
+			case '"':
+				for (string_start = ++i; i < text.length && text.data[i] != '"'; i++)
+					i += text.data[i] == '\\';
+				string_end = i;
+				break;
+			case ':':
+				if (depth == 1)
+					locate_member(root, text.data + string_start, string_end - string_start, line);
+				break;
+			case '{':
+			case '[':
+				if (depth++ == 0)
+					root->line = line;
+				break;
+			case '}':
+			case ']':
+				depth--;
+				break;
+			case '\n':
+				line++;
+				break;
+			default:
+				break;
+		}
+	}
+}
+
+SpecNode *
+spec_parse_json(SpecTree *tree, DocumentText text)
+{
+	JsonValue *value;
+	JsonProblem problem;
+	SpecNode *root;
+
+	if (!jsonc_parse(without_nul_escapes(text), text.length, &value, &problem))
+	{
+		if (problem.past_limit)
+			ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+					errmsg("%s at line %d", problem.cause, problem.line));
+		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
+				errmsg("invalid JSON at line %d: %s", problem.line, problem.cause),
+				errhint("If the document is YAML, begin it with a line of \"---\"."));
+	}
+	root = convert(tree, value);
+	locate_top_level(root, text);
+	return root;
+}

@@ -1,0 +1,169 @@
+/*
+ * openapi.c
+ *		The reader of Swagger 2.0 and OpenAPI 3.0 to 3.2 documents.
+ *
+ * The text becomes a tree (from_json.c, from_yaml.c), is checked here and in
+ * truncation.c, and gives its datasets in operations.c.  Whatever is not such a
+ * document must be an error: an empty listing would remove every dataset.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "sources/openapi/spec.h"
+#include "support/limits.h"
+
+/* How much listing a document may take: this much, and so many times its size. */
+#define BASE_ALLOWANCE (64 * MEBIBYTE)
+#define ALLOWANCE_PER_BYTE 4
+
+#define WHITE_SPACE " \t\r\n"
+
+/*
+ * YAML in flow style begins with a brace too, and most faulty JSON is valid
+ * YAML that may mean something else.  The first key's quotes tell them apart.
+ */
+static bool
+is_json(const char *text)
+{
+	text += strspn(text, WHITE_SPACE);
+	if (*text != '{')
+		return *text == '[';
+	text += 1 + strspn(text + 1, WHITE_SPACE);
+	return *text == '"' || *text == '}' || *text == '\0';
+}
+
+static int
+count_lines(DocumentText text)
+{
+	int lines = 1;
+
+	for (size_t i = 0; i + 1 < text.length; i++)
+		lines += text.data[i] == '\n' || (text.data[i] == '\r' && text.data[i + 1] != '\n');
+	return lines;
+}
+
+static bool
+declares_version(const SpecNode *root)
+{
+	return spec_get(root, "openapi") != NULL || spec_get(root, "swagger") != NULL;
+}
+
+/* Other YAML documents in the file, such as front matter, are passed over. */
+static SpecNode *
+choose_root(const SpecNode *roots)
+{
+	SpecNode *chosen = NULL;
+
+	for (int i = 0; i < roots->count; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (!declares_version(roots->items[i]))
+			continue;
+		if (chosen != NULL)
+			ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
+					errmsg("a second OpenAPI document begins at line %d", roots->items[i]->line),
+					errhint("Give each document a connection of its own."));
+		chosen = roots->items[i];
+	}
+	return chosen == NULL && roots->count > 0 ? roots->items[0] : chosen;
+}
+
+/* Quoting the text shows an error body, or a file of another kind, for what it is. */
+static void
+refuse_other_text(DocumentText text)
+{
+	const char *start = text.data + strspn(text.data, WHITE_SPACE);
+
+	ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
+			errmsg("the document has no \"openapi\" or \"swagger\" key: line %d begins \"%s\"",
+				   count_lines((DocumentText){text.data, start - text.data + 1}),
+				   spec_excerpt(start)));
+}
+
+/* "3.1" covers 3.1 and 3.1.0 but not 3.10.  A formatter may have turned 2.0 into 2. */
+static bool
+is_version(const char *text, char major, char minor)
+{
+	if (text[0] != major)
+		return false;
+	if (text[1] == '\0')
+		return minor == '0';
+	return text[1] == '.' && text[2] == minor && (text[3] == '\0' || text[3] == '.');
+}
+
+static SpecVersion
+read_version(const SpecNode *root)
+{
+	bool swagger = spec_get(root, "openapi") == NULL ||
+				   (spec_is(spec_get(root, "openapi"), SPEC_NULL) && spec_get(root, "swagger"));
+	const char *key = swagger ? "swagger" : "openapi";
+	const SpecNode *version = spec_get(root, key);
+	const char *text = spec_is(version, SPEC_SCALAR) ? version->text : "";
+
+	if (swagger && is_version(text, '2', '0'))
+		return SWAGGER_2_0;
+	if (!swagger && is_version(text, '3', '0'))
+		return OPENAPI_3_0;
+	if (!swagger && is_version(text, '3', '1'))
+		return OPENAPI_3_1;
+	if (!swagger && is_version(text, '3', '2'))
+		return OPENAPI_3_2;
+	ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
+			errmsg("unsupported %s version \"%s\"%s", key, spec_excerpt(text),
+				   spec_at_line(version->line)),
+			errhint("Swagger 2.0 and OpenAPI 3.0 to 3.2 are supported."));
+}
+
+static SpecNode *
+find_paths(Spec *spec)
+{
+	SpecNode *paths = spec_get(spec->root, "paths");
+	SpecTarget target = spec_resolve(spec, paths);
+
+	if (paths == NULL)
+	{
+		/* From 3.1 on, either of these will do instead. */
+		if (spec->version >= OPENAPI_3_1 &&
+			(spec_is(spec_get(spec->root, "webhooks"), SPEC_MAPPING) ||
+			 spec_is(spec_get(spec->root, "components"), SPEC_MAPPING)))
+			return NULL;
+		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
+				errmsg("the document ends at line %d without \"paths\"", spec->last_line));
+	}
+	if (target.node == NULL)
+		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
+				errmsg("the $ref \"%s\" of \"paths\"%s %s", spec_excerpt(target.reference),
+					   spec_at_line(paths->line), target.problem),
+				errhint("Bundle the document into one file."));
+	if (target.node->kind != SPEC_MAPPING)
+		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
+				errmsg("\"paths\"%s is not a mapping", spec_at_line(paths->line)));
+	return target.node;
+}
+
+SchemaDocument
+openapi_read(const char *bytes, size_t length, Sink *sink)
+{
+	DocumentText text = document_decode(bytes, length);
+	bool json = is_json(text.data);
+	Spec spec = {.last_line = count_lines(text),
+				 .allowance = BASE_ALLOWANCE + ALLOWANCE_PER_BYTE * text.length};
+
+	initStringInfo(&spec.token);
+	if (json)
+		spec.root = spec_parse_json(&spec.tree, text);
+	else
+		spec.root = choose_root(spec_parse_yaml(&spec.tree, text));
+	if (!declares_version(spec.root))
+		refuse_other_text(text);
+
+	spec.version = read_version(spec.root);
+	spec.paths = find_paths(&spec);
+	spec_check_whole(&spec);
+	spec_list_operations(&spec, sink);
+
+	return (SchemaDocument){.media_type = json ? "application/json" : "application/yaml",
+							.default_filename = json ? "openapi.json" : "openapi.yaml",
+							.body = text};
+}

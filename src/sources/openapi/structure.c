@@ -1,0 +1,153 @@
+/*
+ * structure.c
+ *		An operation's method, path, parameters, tags and deprecation, as JSON.
+ */
+#include "postgres.h"
+
+#include "sources/openapi/spec.h"
+#include "support/json.h"
+
+/* Append some JSON and then a string or null, and account for both. */
+static void
+write_string(Spec *spec, StringInfo out, const char *before, const char *string)
+{
+	int start = out->len;
+
+	appendStringInfoString(out, before);
+	jsontext_string(out, string);
+	spec_spend(spec, out->len - start);
+}
+
+/*
+ * Add parameters to a mapping by location and name, so that one declared again
+ * replaces the earlier.  One whose $ref leads nowhere has no name to list.
+ */
+static void
+collect_parameters(Spec *spec, SpecNode *collected, const SpecNode *list)
+{
+	for (int i = 0; i < spec_length(list); i++)
+	{
+		const SpecNode *parameter = spec_resolve(spec, list->items[i]).node;
+		const char *name = spec_text(spec_get(parameter, "name"));
+		const char *location = spec_text(spec_get(parameter, "in"));
+		StringInfo key = &spec->token;
+
+		resetStringInfo(key);
+		if (name != NULL)
+		{
+			appendStringInfoString(key, location != NULL ? location : "");
+			appendStringInfoChar(key, '\n');
+			appendStringInfoString(key, name);
+			spec_put(&spec->tree, collected, spec_copy(&spec->tree, key->data, key->len),
+					 list->items[i]);
+		}
+		spec_spend(spec, key->len);
+	}
+}
+
+/* Swagger 2.0 types the parameter itself; otherwise its schema or its one media type does. */
+static const SpecNode *
+find_type(Spec *spec, const SpecNode *parameter)
+{
+	const SpecNode *content = spec_get(parameter, "content");
+	SpecNode *schema = spec_get(parameter, "schema");
+	const SpecNode *type;
+
+	if (schema == NULL && spec_is(content, SPEC_MAPPING) && content->count > 0)
+		schema = spec_get(spec_resolve(spec, content->members[0].value).node, "schema");
+
+	type = spec_get(schema, "type");
+	if (type == NULL)
+		type = spec_get(spec_resolve(spec, schema).node, "type");
+	return type != NULL ? type : spec_get(parameter, "type");
+}
+
+/* Several types, which OpenAPI 3.1 allows, read "string | null". */
+static const char *
+type_text(Spec *spec, const SpecNode *type)
+{
+	StringInfo text = &spec->token;
+
+	if (spec_length(type) == 0)
+		return spec_text(type);
+
+	resetStringInfo(text);
+	for (int i = 0; i < type->count; i++)
+	{
+		const char *name = spec_is(type->items[i], SPEC_NULL) ? "null" : spec_text(type->items[i]);
+
+		spec_spend(spec, name != NULL ? strlen(name) : 0);
+		if (name == NULL)
+			continue;
+		appendStringInfoString(text, text->len > 0 ? " | " : "");
+		appendStringInfoString(text, name);
+	}
+	return text->len > 0 ? text->data : NULL;
+}
+
+static void
+write_parameter(Spec *spec, StringInfo out, SpecNode *declared)
+{
+	const SpecNode *parameter = spec_resolve(spec, declared).node;
+	const char *location = spec_text(spec_get(parameter, "in"));
+	bool required = spec_is_true(spec_get(parameter, "required")) ||
+					(location != NULL && strcmp(location, "path") == 0);
+	const char *description = NULL;
+
+	/* From 3.1 on, a description beside a $ref replaces the target's. */
+	if (spec->version >= OPENAPI_3_1)
+		description = spec_text(spec_get(declared, "description"));
+	if (description == NULL)
+		description = spec_text(spec_get(parameter, "description"));
+
+	write_string(spec, out, "{\"name\":", spec_text(spec_get(parameter, "name")));
+	write_string(spec, out, ",\"in\":", location);
+	write_string(spec, out,
+				 required ? ",\"required\":true,\"type\":" : ",\"required\":false,\"type\":",
+				 type_text(spec, find_type(spec, parameter)));
+	write_string(spec, out, ",\"description\":", description);
+	appendStringInfoChar(out, '}');
+}
+
+static void
+write_tags(Spec *spec, StringInfo out, const SpecNode *tags)
+{
+	const char *separator = "";
+
+	/* A lone tag is often written without its list. */
+	if (spec_text(tags) != NULL)
+		write_string(spec, out, "", spec_text(tags));
+
+	for (int i = 0; i < spec_length(tags); i++)
+	{
+		spec_spend(spec, 0);
+		if (spec_text(tags->items[i]) == NULL)
+			continue;
+		write_string(spec, out, separator, spec_text(tags->items[i]));
+		separator = ",";
+	}
+}
+
+void
+spec_write_structure(Spec *spec, StringInfo out, const char *method, const char *path,
+					 const SpecNode *operation, const SpecNode *shared)
+{
+	SpecNode parameters = {.kind = SPEC_MAPPING};
+
+	collect_parameters(spec, &parameters, shared);
+	collect_parameters(spec, &parameters,
+					   spec_resolve(spec, spec_get(operation, "parameters")).node);
+
+	write_string(spec, out, "{\"method\":", method);
+	write_string(spec, out, ",\"path\":", path);
+	appendStringInfoString(out, ",\"parameters\":[");
+	for (int i = 0; i < parameters.count; i++)
+	{
+		appendStringInfoString(out, i > 0 ? "," : "");
+		write_parameter(spec, out, parameters.members[i].value);
+	}
+	appendStringInfoString(out, "],\"tags\":[");
+	write_tags(spec, out, spec_get(operation, "tags"));
+	appendStringInfo(out, "],\"deprecated\":%s}",
+					 spec_is_true(spec_get(operation, "deprecated")) ? "true" : "false");
+}

@@ -1,0 +1,210 @@
+/*
+ * tree.c
+ *		Nodes, lists and ordered mappings, within a budget of memory.
+ *
+ * A list or a mapping has room for the next power of two of its count.  A large
+ * mapping's members are followed by a hash index with two slots for each.
+ */
+#include "postgres.h"
+
+#include "common/hashfn.h"
+#include "common/pg_prng.h"
+#include "miscadmin.h"
+
+#include "sources/openapi/tree.h"
+#include "support/limits.h"
+#include "support/utf8.h"
+
+/* The rest is for what the YAML or JSON library holds meanwhile. */
+#define MAX_TREE_BYTES (MAX_PARSED_BYTES / 2)
+
+#define BLOCK_BYTES (64 * 1024)
+#define MAX_UNINDEXED_MEMBERS 8
+#define EXCERPT_BYTES 120
+
+/* A position in the members plus one, or 0 when free. */
+typedef int Slot;
+
+static void *
+allocate_block(SpecTree *tree, size_t size)
+{
+	tree->total_bytes += size;
+	if (tree->total_bytes > MAX_TREE_BYTES)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("the document has too many values to hold in memory%s",
+					   spec_at_line(tree->line)));
+	return palloc0(size);
+}
+
+/* Zeroed memory. */
+static void *
+allocate(SpecTree *tree, size_t size)
+{
+	size = MAXALIGN(size);
+	if (size > BLOCK_BYTES / 8)
+		return allocate_block(tree, size);
+	if (size > tree->free_bytes)
+	{
+		tree->free_space = allocate_block(tree, BLOCK_BYTES);
+		tree->free_bytes = BLOCK_BYTES;
+	}
+	tree->free_bytes -= size;
+	return tree->free_space + tree->free_bytes;
+}
+
+SpecNode *
+spec_node(SpecTree *tree, SpecKind kind)
+{
+	SpecNode *node = allocate(tree, sizeof(SpecNode));
+
+	node->kind = kind;
+	node->line = tree->line;
+	return node;
+}
+
+const char *
+spec_copy(SpecTree *tree, const char *bytes, size_t length)
+{
+	return memcpy(allocate(tree, length + 1), bytes, length);
+}
+
+static size_t
+room_for(int count)
+{
+	size_t room = 2;
+
+	while (room < (size_t) count)
+		room *= 2;
+	return room;
+}
+
+static bool
+is_full(const SpecNode *node)
+{
+	return node->count != 1 && (node->count & (node->count - 1)) == 0;
+}
+
+void
+spec_append(SpecTree *tree, SpecNode *list, SpecNode *item)
+{
+	if (is_full(list))
+	{
+		SpecNode **items = allocate(tree, room_for(list->count + 1) * sizeof(SpecNode *));
+
+		if (list->count > 0)
+			memcpy(items, list->items, list->count * sizeof(SpecNode *));
+		list->items = items;
+	}
+	list->items[list->count++] = item;
+}
+
+/* Seeded at random, so that a document cannot be written to make its keys collide. */
+static uint64
+hash_key(const char *key)
+{
+	static uint64 seed;
+
+	if (seed == 0)
+		seed = pg_prng_uint64(&pg_global_prng_state) | 1;
+	return hash_bytes_extended((const unsigned char *) key, (int) strlen(key), seed);
+}
+
+/* The slot that has the key, or else the free one where it belongs. */
+static Slot *
+find_slot(const SpecNode *mapping, const char *key)
+{
+	size_t room = room_for(mapping->count);
+	size_t mask = room * 2 - 1;
+	Slot *slots = (Slot *) (mapping->members + room);
+	size_t at = hash_key(key) & mask;
+
+	while (slots[at] != 0 && strcmp(mapping->members[slots[at] - 1].key, key) != 0)
+		at = (at + 1) & mask;
+	return &slots[at];
+}
+
+static SpecMember *
+find_member(const SpecNode *mapping, const char *key)
+{
+	if (mapping->count > MAX_UNINDEXED_MEMBERS)
+	{
+		Slot slot = *find_slot(mapping, key);
+
+		return slot != 0 ? &mapping->members[slot - 1] : NULL;
+	}
+	for (int i = 0; i < mapping->count; i++)
+	{
+		if (strcmp(mapping->members[i].key, key) == 0)
+			return &mapping->members[i];
+	}
+	return NULL;
+}
+
+void
+spec_put(SpecTree *tree, SpecNode *mapping, const char *key, SpecNode *value)
+{
+	SpecMember *member = find_member(mapping, key);
+	int indexed = mapping->count;
+
+	if (member != NULL)
+	{
+		member->value = value;
+		return;
+	}
+
+	if (is_full(mapping))
+	{
+		size_t room = room_for(mapping->count + 1);
+		size_t slots = room > MAX_UNINDEXED_MEMBERS ? room * 2 : 0;
+		SpecMember *members = allocate(tree, room * sizeof(SpecMember) + slots * sizeof(Slot));
+
+		if (mapping->count > 0)
+			memcpy(members, mapping->members, mapping->count * sizeof(SpecMember));
+		mapping->members = members;
+		indexed = 0;
+	}
+	mapping->members[mapping->count++] = (SpecMember){key, value};
+
+	if (mapping->count <= MAX_UNINDEXED_MEMBERS)
+		return;
+	for (int i = indexed; i < mapping->count; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		*find_slot(mapping, mapping->members[i].key) = i + 1;
+	}
+}
+
+SpecNode *
+spec_get(const SpecNode *mapping, const char *key)
+{
+	const SpecMember *member = spec_is(mapping, SPEC_MAPPING) ? find_member(mapping, key) : NULL;
+
+	return member != NULL ? member->value : NULL;
+}
+
+const char *
+spec_text(const SpecNode *scalar)
+{
+	return spec_is(scalar, SPEC_SCALAR) ? scalar->text : NULL;
+}
+
+/* "yes" is how YAML 1.1 may spell it. */
+bool
+spec_is_true(const SpecNode *scalar)
+{
+	const char *text = spec_text(scalar);
+
+	return text != NULL && (pg_strcasecmp(text, "true") == 0 || pg_strcasecmp(text, "yes") == 0);
+}
+
+const char *
+spec_at_line(int line)
+{
+	return line > 0 ? psprintf(" at line %d", line) : "";
+}
+
+const char *
+spec_excerpt(const char *text)
+{
+	return utf8_excerpt(text, strnlen(text, EXCERPT_BYTES + 1), EXCERPT_BYTES);
+}
