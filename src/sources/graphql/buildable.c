@@ -1,0 +1,253 @@
+/*
+ * buildable.c
+ *		Takes out of a schema the directives and defaults that graphql-js refuses.
+ *
+ * The stored document must pass graphql-js's buildSchema.  None of what is found
+ * here changes a dataset, so none of it is an error: the offender is set aside,
+ * and the document is printed anew without it.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "sources/graphql/schema.h"
+#include "support/limits.h"
+
+/*
+ * To evaluate a default of an input type, graphql-js first evaluates the defaults
+ * of all that type's fields, by recursion.  A default's height counts the levels
+ * that takes.  On a cycle, or a long enough chain, graphql-js runs out of stack.
+ */
+#define MAX_HEIGHT (2 * MAX_NESTING + 1)
+#define UNBUILDABLE (MAX_HEIGHT + 1)
+
+/* What is known of an input type or a directive. */
+typedef struct GqlChecked
+{
+	GqlField **by_name; /* sorted by the name's address */
+	size_t field_count;
+	int required_count;
+	int height;	 /* of its highest default; UNBUILDABLE while they are being checked */
+	uint32 mark; /* of the last place where the directive was used */
+} GqlChecked;
+
+static GqlChecked *check_inputs(GqlSchema *schema, GqlDefinition *definition, int depth);
+
+static int
+compare_fields(const void *a, const void *b)
+{
+	uintptr_t left = (uintptr_t) (*(GqlField *const *) a)->name;
+	uintptr_t right = (uintptr_t) (*(GqlField *const *) b)->name;
+
+	CHECK_FOR_INTERRUPTS();
+	return (left > right) - (left < right);
+}
+
+static const GqlField *
+find_field(const GqlChecked *checked, GqlName *name)
+{
+	GqlField wanted = {.name = name};
+	GqlField *key = &wanted;
+	GqlField **found =
+		bsearch(&key, checked->by_name, checked->field_count, sizeof(GqlField *), compare_fields);
+
+	return found != NULL ? *found : NULL;
+}
+
+static bool
+repeats_a_key(GqlSchema *schema, const GqlValue *items)
+{
+	uint32 mark = gql_new_mark(schema);
+
+	check_stack_depth();
+	CHECK_FOR_INTERRUPTS();
+	for (const GqlValue *item = items; item != NULL && item->key != NULL; item = item->next)
+	{
+		if (item->key->mark == mark)
+			return true;
+		item->key->mark = mark;
+	}
+	for (const GqlValue *item = items; item != NULL; item = item->next)
+	{
+		if (item->items != NULL && repeats_a_key(schema, item->items))
+			return true;
+	}
+	return false;
+}
+
+/* "depth" is the height above this value, which bounds our own recursion. */
+static int
+value_height(GqlSchema *schema, const GqlValue *value, GqlTypeRef type, int depth)
+{
+	GqlKind kind = gql_kind_of(type.name);
+	const GqlChecked *input = NULL;
+	int own = 1;
+	int below = 0;
+
+	check_stack_depth();
+	CHECK_FOR_INTERRUPTS();
+	if (value->kind == GQL_VALUE_NULL || kind == GQL_SCALAR || kind == GQL_ENUM)
+		return 0;
+	if (depth > MAX_HEIGHT || (kind != GQL_INPUT && value->kind != GQL_VALUE_LIST))
+		return UNBUILDABLE;
+
+	if (value->kind == GQL_VALUE_OBJECT)
+	{
+		/* A lone object stands for a list of one, at the price of a level for each list. */
+		own += (int) strspn(type.text, "[");
+		input = check_inputs(schema, type.name->type, depth + own);
+		below = input->height;
+	}
+	for (const GqlValue *item = value->items; item != NULL && below < UNBUILDABLE;
+		 item = item->next)
+	{
+		const GqlField *field = input != NULL ? find_field(input, item->key) : NULL;
+		int height = 0;
+
+		if (input == NULL || field != NULL)
+			height = value_height(schema, item, field != NULL ? field->type : type, depth + own);
+		below = Max(below, height);
+	}
+	return Min(own + below, UNBUILDABLE);
+}
+
+/* Drop the defaults that cannot be built, and return the height of the highest one left. */
+static int
+check_defaults(GqlSchema *schema, GqlField *fields, const GqlName *owner, int depth)
+{
+	int highest = 0;
+
+	for (GqlField *field = fields; field != NULL; field = field->next)
+	{
+		int height;
+
+		if (field->default_value == NULL)
+			continue;
+		height = value_height(schema, field->default_value, field->type, depth);
+		if (height < UNBUILDABLE && !repeats_a_key(schema, field->default_value->items))
+		{
+			highest = Max(highest, height);
+			continue;
+		}
+		field->default_value = NULL;
+		schema->needs_printing = true;
+		gql_warn(schema, field->line,
+				 "the default of " GQL_NAME " in " GQL_NAME " cannot be evaluated and is left out",
+				 field->name->text, owner->text);
+	}
+	return highest;
+}
+
+static GqlChecked *
+check_inputs(GqlSchema *schema, GqlDefinition *definition, int depth)
+{
+	GqlChecked *checked = definition->checked;
+	size_t count = 0;
+
+	if (checked != NULL)
+		return checked;
+	checked = definition->checked = gql_alloc(schema, sizeof(GqlChecked));
+	checked->height = UNBUILDABLE;
+	checked->height = check_defaults(schema, definition->fields, definition->name, depth);
+
+	for (GqlField *field = definition->fields; field != NULL; field = field->next)
+		count++;
+	checked->by_name = gql_alloc(schema, count * sizeof(GqlField *));
+	for (GqlField *field = definition->fields; field != NULL; field = field->next)
+	{
+		field->required = field->default_value == NULL && gql_is_non_null(field->type);
+		checked->required_count += field->required;
+		checked->by_name[checked->field_count++] = field;
+	}
+	qsort(checked->by_name, count, sizeof(GqlField *), compare_fields);
+	return checked;
+}
+
+static bool
+arguments_match(GqlSchema *schema, const GqlUse *use, const GqlChecked *directive)
+{
+	int required_count = 0;
+
+	for (const GqlValue *given = use->arguments; given != NULL; given = given->next)
+	{
+		const GqlField *argument = find_field(directive, given->key);
+
+		if (argument == NULL)
+			return false;
+		required_count += argument->required;
+	}
+	return required_count == directive->required_count && !repeats_a_key(schema, use->arguments);
+}
+
+/* graphql-js reads two directives itself, by its own definitions whatever the document's are. */
+static bool
+built_in_can_read(const GqlUse *use)
+{
+	const GqlValue *value;
+
+	if (strcmp(use->name->text, "deprecated") == 0)
+	{
+		value = gql_argument(use, "reason");
+		return value == NULL || value->kind == GQL_VALUE_NULL || value->kind == GQL_VALUE_STRING;
+	}
+	if (strcmp(use->name->text, "specifiedBy") == 0)
+	{
+		value = gql_argument(use, "url");
+		return value != NULL && value->kind == GQL_VALUE_STRING;
+	}
+	return true;
+}
+
+static void
+check_uses(GqlSchema *schema, GqlUse *uses, GqlLocation location, bool in_extension)
+{
+	uint32 mark = gql_new_mark(schema);
+
+	for (GqlUse *use = uses; use != NULL; use = use->next)
+	{
+		GqlDefinition *directive = use->name->directive;
+		GqlChecked *checked = directive != NULL ? check_inputs(schema, directive, 0) : NULL;
+
+		CHECK_FOR_INTERRUPTS();
+		if (directive == NULL || (directive->locations & (1U << location)) == 0 ||
+			(checked->mark == mark && !directive->repeatable) ||
+			!arguments_match(schema, use, checked) || !built_in_can_read(use))
+		{
+			use->rejected = true;
+			schema->needs_printing = true;
+			continue;
+		}
+		checked->mark = mark;
+
+		/* graphql-js takes the fields of "extend input" for arguments.  Printing merges them. */
+		if (location == GQL_ON_INPUT_FIELD && in_extension &&
+			(directive->locations & (1U << GQL_ON_ARGUMENT)) == 0)
+			schema->needs_printing = true;
+	}
+}
+
+static void
+check_fields(GqlSchema *schema, GqlField *fields, GqlLocation location)
+{
+	for (GqlField *field = fields; field != NULL; field = field->next)
+	{
+		CHECK_FOR_INTERRUPTS();
+		check_uses(schema, field->uses, location, field->in_extension);
+		check_defaults(schema, field->arguments, field->name, 0);
+		check_fields(schema, field->arguments, GQL_ON_ARGUMENT);
+	}
+}
+
+void
+gql_make_buildable(GqlSchema *schema)
+{
+	check_uses(schema, schema->uses, GQL_ON_SCHEMA, false);
+	for (GqlDefinition *each = schema->definitions; each != NULL; each = each->next)
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (each->kind == GQL_INPUT || each->kind == GQL_DIRECTIVE)
+			check_inputs(schema, each, 0);
+		check_uses(schema, each->uses, (GqlLocation) each->kind, false);
+		check_fields(schema, each->fields, gql_kinds[each->kind].field_location);
+	}
+}

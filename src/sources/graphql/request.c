@@ -1,0 +1,41 @@
+/*
+ * request.c
+ *		The introspection query, as the body of an HTTP request.
+ */
+#include "postgres.h"
+
+#include "sources/graphql/introspection.h"
+
+#define WRAPPED(inner) "kind name ofType { " inner " }"
+
+/* GraphQL has no recursive query.  Seven wrappers reach the name in [[[T!]!]!]!. */
+#define SEVEN_WRAPPERS WRAPPED(WRAPPED(WRAPPED(WRAPPED(WRAPPED(WRAPPED(WRAPPED("kind name")))))))
+
+/* clang-format off */
+#define REQUEST(of_schema, of_directive, of_type, of_input, with_deprecated, type_ref) \
+	"{\"operationName\":\"IntrospectionQuery\",\"query\":\"" \
+	"query IntrospectionQuery { __schema { " of_schema \
+		"queryType { name } mutationType { name } subscriptionType { name } " \
+		"directives { name description locations " of_directive \
+			"args" with_deprecated " { ...Input } } " \
+		"types { kind name description " of_type \
+			"interfaces { name } possibleTypes { name } " \
+			"fields(includeDeprecated: true) { name description isDeprecated deprecationReason " \
+				"type { ...Ref } args" with_deprecated " { ...Input } } " \
+			"enumValues(includeDeprecated: true) { " \
+				"name description isDeprecated deprecationReason } " \
+			"inputFields" with_deprecated " { ...Input } } } } " \
+	"fragment Input on __InputValue { name description defaultValue " of_input \
+		"type { ...Ref } } " \
+	"fragment Ref on __Type { " type_ref " }\"}"
+/* clang-format on */
+
+const char *
+graphql_introspection_request(bool modern)
+{
+	if (modern)
+		return REQUEST("description ", "isRepeatable ", "specifiedByURL ",
+					   "isDeprecated deprecationReason ", "(includeDeprecated: true)",
+					   WRAPPED(WRAPPED(SEVEN_WRAPPERS)));
+	return REQUEST("", "", "", "", "", SEVEN_WRAPPERS);
+}
