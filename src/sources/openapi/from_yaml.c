@@ -14,6 +14,7 @@
 #include "sources/openapi/tree.h"
 #include "sources/openapi/yaml_text.h"
 #include "support/limits.h"
+#include "support/utf8.h"
 
 /* What aliases may add to a document, each value counting as its text and VALUE_WEIGHT. */
 #define MAX_EXPANSION_BYTES (4 * MAX_DOCUMENT_BYTES)
@@ -325,6 +326,23 @@ line_at(DocumentText text, size_t offset)
 	return line;
 }
 
+/* libyaml's words seldom show the cause, so add what the line looks like. */
+static const char *
+describe_line(DocumentText text, int line)
+{
+	const char *start = text.data;
+	size_t length;
+
+	for (; line > 1 && *start != '\0'; start++)
+		line -= *start == '\n' || (*start == '\r' && start[1] != '\n');
+	start += strspn(start, " ");
+	length = strcspn(start, "\r\n");
+
+	if (*start == '\t')
+		return " (the line is indented with a tab)";
+	return length > 0 ? psprintf(" (the line is \"%s\")", utf8_excerpt(start, length, 60)) : "";
+}
+
 static void
 report_syntax_error(const yaml_parser_t *parser, DocumentText text)
 {
@@ -342,8 +360,9 @@ report_syntax_error(const yaml_parser_t *parser, DocumentText text)
 		context = psprintf(" %s", parser->context);
 
 	ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
-			errmsg("invalid YAML at line %d: %s%s", line,
-				   parser->problem != NULL ? parser->problem : "syntax error", context));
+			errmsg("invalid YAML at line %d: %s%s%s", line,
+				   parser->problem != NULL ? parser->problem : "syntax error", context,
+				   describe_line(text, line)));
 }
 
 SpecNode *

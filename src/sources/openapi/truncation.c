@@ -104,6 +104,40 @@ check_paths(Spec *spec)
 }
 
 static bool
+may_be_empty(const char *key)
+{
+	static const char *const keys[] = {"default",  "description", "example",
+									   "examples", "summary",	  "value"};
+
+	for (size_t i = 0; i < lengthof(keys); i++)
+	{
+		if (strcmp(keys[i], key) == 0)
+			return true;
+	}
+	return spec_is_extension(key);
+}
+
+/* Follow the nodes in which the file ends, to see whether its last key lacks a value. */
+static void
+check_last_key(const Spec *spec, const SpecNode *node)
+{
+	check_stack_depth();
+	if (spec_length(node) > 0 && node->items[node->count - 1]->at_end)
+		check_last_key(spec, node->items[node->count - 1]);
+
+	if (spec_is(node, SPEC_MAPPING) && node->count > 0)
+	{
+		const SpecMember *last = &node->members[node->count - 1];
+
+		if (!last->value->at_end || may_be_empty(last->key))
+			return;
+		if (last->value->kind == SPEC_NULL && last->value->count == 0)
+			refuse(spec, psprintf("\"%s\" has no value", spec_excerpt(last->key)));
+		check_last_key(spec, last->value);
+	}
+}
+
+static bool
 points_into(const char *reference, const char *section)
 {
 	size_t length = strlen(section);
@@ -172,6 +206,7 @@ spec_check_whole(Spec *spec)
 		return;
 
 	check_paths(spec);
+	check_last_key(spec, spec->paths);
 
 	census.targets = spec_node(&spec->tree, SPEC_MAPPING);
 	count_references(spec, &census, spec->root);
