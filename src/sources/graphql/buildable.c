@@ -88,7 +88,7 @@ value_height(GqlSchema *schema, const GqlValue *value, GqlTypeRef type, int dept
 	CHECK_FOR_INTERRUPTS();
 	if (value->kind == GQL_VALUE_NULL || kind == GQL_SCALAR || kind == GQL_ENUM)
 		return 0;
-	if (depth > MAX_HEIGHT || (kind != GQL_INPUT && value->kind != GQL_VALUE_LIST))
+	if (depth > MAX_HEIGHT || kind != GQL_INPUT)
 		return UNBUILDABLE;
 
 	if (value->kind == GQL_VALUE_OBJECT)
