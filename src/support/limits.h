@@ -11,13 +11,21 @@
 #define MAX_REF_BYTES 2000
 #define MAX_PATH_PARTS 32
 #define MAX_NAME_BYTES 128
+#define MAX_OPTION_BYTES 8000
+#define MAX_SECRET_BYTES 65536
+#define MAX_EXCLUSIONS_BYTES 65536
 
 #define MAX_NESTING 200
 #define MAX_DOCUMENT_BYTES (64 * MEBIBYTE)
 #define MAX_FETCHED_BODY_BYTES MEBIBYTE
+#define MAX_FETCHED_EDGES 1000
 
 #define MAX_DATASET_COLUMNS 20000
 #define MAX_DATASET_BYTES (32 * MEBIBYTE)
+
+/* In one scan's row.  The rest are counted. */
+#define MAX_LISTED_UNREAD 1000
+#define MAX_LISTED_WARNINGS 100
 
 /* What the parsed form of one outside text may occupy. */
 #define MAX_PARSED_BYTES (1024 * MEBIBYTE)

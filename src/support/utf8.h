@@ -5,6 +5,28 @@
 #ifndef CATALOG_UTF8_H
 #define CATALOG_UTF8_H
 
+/* Unlike isspace, this does not depend on the locale. */
+static inline bool
+is_ascii_space(char c)
+{
+	return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static inline bool
+has_control_character(const char *text)
+{
+	while ((unsigned char) *text >= 0x20 && *text != 0x7F)
+		text++;
+	return *text != '\0';
+}
+
+/* Either may be NULL, which equals only NULL. */
+static inline bool
+same_text(const char *a, const char *b)
+{
+	return a == b || (a != NULL && b != NULL && strcmp(a, b) == 0);
+}
+
 /* How many of the first bytes are well-formed UTF-8 without NUL. */
 extern size_t utf8_valid_prefix(const char *bytes, size_t length);
 

@@ -1,0 +1,20 @@
+/*
+ * arrays.h
+ *		Between C arrays and SQL arrays.
+ */
+#ifndef CATALOG_ARRAYS_H
+#define CATALOG_ARRAYS_H
+
+#include "nodes/pg_list.h"
+
+/* A NULL string is a null element, in both directions. */
+extern Datum text_array(const char *const *strings, int count);
+extern Datum text_array_of_list(const List *strings);
+extern const char **text_array_elements(Datum array, int *count);
+
+extern Datum bool_array(const bool *values, int count);
+extern bool *bool_array_elements(Datum array);
+
+extern Datum int4_array_of_list(const List *integers);
+
+#endif

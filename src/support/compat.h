@@ -1,0 +1,36 @@
+/*
+ * compat.h
+ *		All that differs between PostgreSQL 15 and 18.
+ */
+#ifndef CATALOG_COMPAT_H
+#define CATALOG_COMPAT_H
+
+#if PG_VERSION_NUM < 150000
+#error "catalog needs PostgreSQL 15 or later"
+#endif
+
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+
+#define compat_backend_entry(index) pgstat_get_local_beentry_by_index(index)
+#define compat_can_set_role(member, role) member_can_set_role(member, role)
+#else
+#define compat_backend_entry(index) pgstat_fetch_stat_local_beentry(index)
+#define compat_can_set_role(member, role) is_member_of_role(member, role)
+#endif
+
+/* From 16 on, the caller says whether it wants a copy of each sorted value. */
+#if PG_VERSION_NUM >= 160000
+#define compat_sorted_copy(sort, value, isnull)                                                    \
+	tuplesort_getdatum(sort, true, true, value, isnull, NULL)
+#else
+#define compat_sorted_copy(sort, value, isnull) tuplesort_getdatum(sort, true, value, isnull, NULL)
+#endif
+
+#if PG_VERSION_NUM >= 180000
+#define COMPAT_NORETURN pg_noreturn
+#else
+#define COMPAT_NORETURN pg_attribute_noreturn()
+#endif
+
+#endif

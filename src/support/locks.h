@@ -1,0 +1,28 @@
+/*
+ * locks.h
+ *		Our advisory locks, all of them.
+ */
+#ifndef CATALOG_LOCKS_H
+#define CATALOG_LOCKS_H
+
+typedef enum LockClass
+{
+	/* The scan lock: its holder alone decides what is due and starts it. */
+	LOCK_SCHEDULE = 1,
+
+	/* A connection is being scanned: held from the first read to the commit. */
+	LOCK_SCANNING,
+
+	/* Connections, personas or settings are being changed.  Taken after LOCK_SCANNING. */
+	LOCK_ADMINISTRATION
+} LockClass;
+
+/* These hold until the transaction ends.  The id is a connection's, or 0. */
+extern void lock_wait(LockClass class, int32 id);
+extern bool lock_try(LockClass class, int32 id);
+
+/* These outlive commits and aborts alike: the taker must release. */
+extern bool lock_try_session(LockClass class, int32 id);
+extern void lock_release_session(LockClass class, int32 id);
+
+#endif

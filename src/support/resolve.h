@@ -1,0 +1,14 @@
+/*
+ * resolve.h
+ *		Looking a host name up, with a deadline and without missing a cancel.
+ */
+#ifndef CATALOG_RESOLVE_H
+#define CATALOG_RESOLVE_H
+
+#include "datatype/timestamp.h"
+#include "nodes/pg_list.h"
+
+/* The host's numeric addresses as strings, or NIL with the cause in *problem. */
+extern List *resolve_host(const char *host, TimestampTz deadline, const char **problem);
+
+#endif

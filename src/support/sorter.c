@@ -1,0 +1,154 @@
+/*
+ * sorter.c
+ *		Records of strings and integers, sorted in bounded memory.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "fmgr.h"
+#include "port/pg_bswap.h"
+#include "utils/datum.h"
+#include "utils/tuplesort.h"
+#include "utils/typcache.h"
+
+#include "support/compat.h"
+#include "support/sorter.h"
+
+/* Not work_mem: what a scan needs should not depend on who runs it. */
+#define SORT_MEMORY_KB (32 * 1024)
+
+struct Sorter
+{
+	Tuplesortstate *state;
+	MemoryContext context;
+	bool sorted;
+	void *next; /* the record that was peeked at, or NULL */
+};
+
+void
+record_begin(StringInfo buffer)
+{
+	resetStringInfo(buffer);
+	appendStringInfoSpaces(buffer, VARHDRSZ);
+}
+
+void
+record_put_byte(StringInfo buffer, int value)
+{
+	appendStringInfoCharMacro(buffer, (char) value);
+}
+
+void
+record_put_string(StringInfo buffer, const char *string)
+{
+	record_put_byte(buffer, string != NULL);
+	if (string != NULL)
+		appendBinaryStringInfo(buffer, string, (int) strlen(string) + 1);
+}
+
+void
+record_put_int(StringInfo buffer, int64 value)
+{
+	uint64 big_endian = pg_hton64((uint64) value);
+
+	appendBinaryStringInfo(buffer, (const char *) &big_endian, sizeof(big_endian));
+}
+
+Datum
+record_datum(StringInfo buffer)
+{
+	SET_VARSIZE(buffer->data, buffer->len);
+	return PointerGetDatum(buffer->data);
+}
+
+Record
+record_open(Datum bytes)
+{
+	bytea *record = DatumGetByteaPP(bytes);
+
+	return (Record){VARDATA_ANY(record), VARDATA_ANY(record) + VARSIZE_ANY_EXHDR(record)};
+}
+
+int
+record_byte(Record *record)
+{
+	return (unsigned char) *record->at++;
+}
+
+const char *
+record_string(Record *record)
+{
+	const char *string;
+
+	if (record_byte(record) == 0)
+		return NULL;
+	string = record->at;
+	record->at += strlen(string) + 1;
+	return string;
+}
+
+int64
+record_int(Record *record)
+{
+	uint64 big_endian;
+
+	memcpy(&big_endian, record->at, sizeof(big_endian));
+	record->at += sizeof(big_endian);
+	return (int64) pg_ntoh64(big_endian);
+}
+
+Sorter *
+sorter_begin(void)
+{
+	Sorter *sorter = palloc0(sizeof(Sorter));
+	Oid less_than = lookup_type_cache(BYTEAOID, TYPECACHE_LT_OPR)->lt_opr;
+
+	sorter->state = tuplesort_begin_datum(BYTEAOID, less_than, InvalidOid, false, SORT_MEMORY_KB,
+										  NULL, TUPLESORT_NONE);
+	sorter->context = CurrentMemoryContext;
+	return sorter;
+}
+
+void
+sorter_put(Sorter *sorter, Datum record)
+{
+	tuplesort_putdatum(sorter->state, record, false);
+}
+
+bool
+sorter_peek(Sorter *sorter, Record *record)
+{
+	if (sorter->next == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(sorter->context);
+		Datum value;
+		bool isnull;
+
+		if (!sorter->sorted)
+			tuplesort_performsort(sorter->state);
+		sorter->sorted = true;
+		if (compat_sorted_copy(sorter->state, &value, &isnull))
+			sorter->next = DatumGetPointer(value);
+		MemoryContextSwitchTo(caller);
+	}
+	if (sorter->next != NULL)
+		*record = record_open(PointerGetDatum(sorter->next));
+	return sorter->next != NULL;
+}
+
+Record
+sorter_take(Sorter *sorter)
+{
+	Datum copy = datumCopy(PointerGetDatum(sorter->next), false, -1);
+
+	pfree(sorter->next);
+	sorter->next = NULL;
+	return record_open(copy);
+}
+
+void
+sorter_end(Sorter *sorter)
+{
+	tuplesort_end(sorter->state);
+	pfree(sorter);
+}

@@ -1,0 +1,150 @@
+/*
+ * wakeup.c
+ *		Telling the launcher when a database needs its attention.
+ *
+ * This mailbox is all the shared memory that we have.  It holds hints only:
+ * what is due is in each database's tables, so losing it loses nothing.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "miscadmin.h"
+#include "storage/ipc.h"
+#include "storage/latch.h"
+#include "storage/lwlock.h"
+#include "storage/shmem.h"
+#include "storage/spin.h"
+
+#include "support/wakeup.h"
+
+typedef struct Mailbox
+{
+	slock_t mutex;
+	Latch *listener;
+	bool overflowed;
+	int count;
+	Wakeup wakeups[MAX_WAKEUPS];
+} Mailbox;
+
+static Mailbox *mailbox;
+static bool wake_at_commit;
+static shmem_request_hook_type next_request_hook;
+static shmem_startup_hook_type next_startup_hook;
+
+static void
+post(TimestampTz at, bool is_report)
+{
+	Latch *listener;
+
+	if (mailbox == NULL)
+		return;
+
+	SpinLockAcquire(&mailbox->mutex);
+	if (mailbox->count < MAX_WAKEUPS)
+		mailbox->wakeups[mailbox->count++] = (Wakeup){MyDatabaseId, at, is_report};
+	else
+		mailbox->overflowed = true;
+	listener = mailbox->listener;
+	SpinLockRelease(&mailbox->mutex);
+
+	if (listener != NULL)
+		SetLatch(listener);
+}
+
+static void
+at_transaction_end(XactEvent event, void *argument)
+{
+	if (event == XACT_EVENT_COMMIT && wake_at_commit)
+		post(DT_NOBEGIN, false);
+	if (event == XACT_EVENT_COMMIT || event == XACT_EVENT_ABORT || event == XACT_EVENT_PREPARE)
+		wake_at_commit = false;
+}
+
+static void
+request_memory(void)
+{
+	if (next_request_hook != NULL)
+		next_request_hook();
+	RequestAddinShmemSpace(sizeof(Mailbox));
+}
+
+static void
+attach_memory(void)
+{
+	bool existed;
+
+	if (next_startup_hook != NULL)
+		next_startup_hook();
+
+	LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
+	mailbox = ShmemInitStruct("catalog wakeups", sizeof(Mailbox), &existed);
+	if (!existed)
+	{
+		memset(mailbox, 0, sizeof(Mailbox));
+		SpinLockInit(&mailbox->mutex);
+	}
+	LWLockRelease(AddinShmemInitLock);
+}
+
+void
+wakeup_install(void)
+{
+	next_request_hook = shmem_request_hook;
+	shmem_request_hook = request_memory;
+	next_startup_hook = shmem_startup_hook;
+	shmem_startup_hook = attach_memory;
+	RegisterXactCallback(at_transaction_end, NULL);
+}
+
+bool
+wakeup_installed(void)
+{
+	return mailbox != NULL;
+}
+
+bool
+wakeup_has_listener(void)
+{
+	return mailbox != NULL && mailbox->listener != NULL;
+}
+
+void
+wakeup_at_commit(void)
+{
+	wake_at_commit = true;
+}
+
+void
+wakeup_report(TimestampTz next)
+{
+	post(next, true);
+}
+
+static void
+set_listener(int code, Datum latch)
+{
+	SpinLockAcquire(&mailbox->mutex);
+	mailbox->listener = (Latch *) DatumGetPointer(latch);
+	SpinLockRelease(&mailbox->mutex);
+}
+
+void
+wakeup_listen(void)
+{
+	before_shmem_exit(set_listener, PointerGetDatum(NULL));
+	set_listener(0, PointerGetDatum(MyLatch));
+}
+
+int
+wakeup_collect(Wakeup wakeups[MAX_WAKEUPS])
+{
+	int count;
+
+	SpinLockAcquire(&mailbox->mutex);
+	memcpy(wakeups, mailbox->wakeups, mailbox->count * sizeof(Wakeup));
+	count = mailbox->overflowed ? -1 : mailbox->count;
+	mailbox->count = 0;
+	mailbox->overflowed = false;
+	SpinLockRelease(&mailbox->mutex);
+	return count;
+}
