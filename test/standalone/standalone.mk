@@ -13,6 +13,7 @@ LIBS = -L$(shell $(PG_CONFIG) --pkglibdir) -lpgcommon -lpgport -ljson-c -lyaml -
 
 RUNTIME = test/standalone/runtime.c src/support/utf8.c
 DOCUMENTS = $(RUNTIME) test/standalone/json_sink.c src/support/json.c src/sources/document/decode.c
+reader_files = $(filter-out %_source.c,$(wildcard src/sources/$(1)/*.c))
 HEADERS = $(shell find src test/standalone -name '*.h')
 
 .PHONY: readers fuzzers
@@ -21,11 +22,11 @@ fuzzers: $(READERS:%=build/fuzz-%) build/fuzz-ref
 
 .SECONDEXPANSION:
 
-build/read-%: test/standalone/read_document.c $(DOCUMENTS) $$(wildcard src/sources/$$*/*.c) $(HEADERS)
+build/read-%: test/standalone/read_document.c $(DOCUMENTS) $$(call reader_files,$$*) $(HEADERS)
 	@mkdir -p build
 	$(CLANG) $(FLAGS) -DREADER=$*_read $(filter %.c,$^) $(LIBS) -o $@
 
-build/fuzz-%: test/fuzz/fuzz_document.c $(DOCUMENTS) $$(wildcard src/sources/$$*/*.c) $(HEADERS)
+build/fuzz-%: test/fuzz/fuzz_document.c $(DOCUMENTS) $$(call reader_files,$$*) $(HEADERS)
 	@mkdir -p build
 	$(CLANG) $(FLAGS) -fsanitize=fuzzer -DREADER=$*_read $(filter %.c,$^) $(LIBS) -o $@
 

@@ -1,0 +1,163 @@
+/*
+ * parts.c
+ *		Taking an mcp_ref apart and putting one together, from SQL.
+ *
+ * A part that a form lacks is NULL, so one query can group mixed references.
+ */
+#include "postgres.h"
+
+#include "ref/type.h"
+#include "support/arrays.h"
+
+static const char *
+checked_part(const char *part, const char *what)
+{
+	if (part == NULL || *part == '\0')
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("%s cannot be %s", what, part == NULL ? "null" : "empty"));
+	return part;
+}
+
+Datum
+path_to_array(NamePath path)
+{
+	return text_array(path.parts, path.length);
+}
+
+NamePath
+path_from_array(Datum array)
+{
+	NamePath path;
+
+	path.parts = text_array_elements(array, &path.length);
+	for (int i = 0; i < path.length; i++)
+		checked_part(path.parts[i], "a part of a path");
+	return path;
+}
+
+static Datum
+text_or_null(FunctionCallInfo fcinfo, const char *part)
+{
+	if (part == NULL)
+		PG_RETURN_NULL();
+	PG_RETURN_TEXT_P(cstring_to_text(part));
+}
+
+PG_FUNCTION_INFO_V1(mcp_ref_entity);
+Datum
+mcp_ref_entity(PG_FUNCTION_ARGS)
+{
+	return text_or_null(fcinfo, ref_entity_name(PG_GETARG_REF(0).entity));
+}
+
+PG_FUNCTION_INFO_V1(mcp_ref_kind);
+Datum
+mcp_ref_kind(PG_FUNCTION_ARGS)
+{
+	return text_or_null(fcinfo, PG_GETARG_REF(0).kind);
+}
+
+PG_FUNCTION_INFO_V1(mcp_ref_connection);
+Datum
+mcp_ref_connection(PG_FUNCTION_ARGS)
+{
+	return text_or_null(fcinfo, PG_GETARG_REF(0).connection);
+}
+
+PG_FUNCTION_INFO_V1(mcp_ref_path);
+Datum
+mcp_ref_path(PG_FUNCTION_ARGS)
+{
+	Ref ref = PG_GETARG_REF(0);
+
+	if (ref.path.length == 0)
+		PG_RETURN_NULL();
+	return path_to_array(ref.path);
+}
+
+PG_FUNCTION_INFO_V1(mcp_ref_column);
+Datum
+mcp_ref_column(PG_FUNCTION_ARGS)
+{
+	Ref ref = PG_GETARG_REF(0);
+
+	return text_or_null(fcinfo, ref.entity == REF_COLUMN ? ref.name : NULL);
+}
+
+PG_FUNCTION_INFO_V1(mcp_ref_name);
+Datum
+mcp_ref_name(PG_FUNCTION_ARGS)
+{
+	Ref ref = PG_GETARG_REF(0);
+
+	return text_or_null(fcinfo, ref.name != NULL ? ref.name : ref.path.parts[ref.path.length - 1]);
+}
+
+static const char *
+part_argument(FunctionCallInfo fcinfo, int number, const char *what)
+{
+	return checked_part(text_to_cstring(PG_GETARG_TEXT_PP(number)), what);
+}
+
+static Ref
+connection_ref(FunctionCallInfo fcinfo, RefEntity entity)
+{
+	return (Ref){.entity = entity,
+				 .kind = part_argument(fcinfo, 0, "a kind"),
+				 .connection = part_argument(fcinfo, 1, "a connection's name")};
+}
+
+static Datum
+path_ref(FunctionCallInfo fcinfo, RefEntity entity)
+{
+	Ref ref = connection_ref(fcinfo, entity);
+
+	ref.path = path_from_array(PG_GETARG_DATUM(2));
+	if (ref.path.length == 0)
+		checked_part("", "a path");
+	PG_RETURN_REF(&ref);
+}
+
+PG_FUNCTION_INFO_V1(mcp_dataset);
+Datum
+mcp_dataset(PG_FUNCTION_ARGS)
+{
+	return path_ref(fcinfo, REF_DATASET);
+}
+
+PG_FUNCTION_INFO_V1(mcp_space);
+Datum
+mcp_space(PG_FUNCTION_ARGS)
+{
+	return path_ref(fcinfo, REF_SPACE);
+}
+
+PG_FUNCTION_INFO_V1(mcp_schema_document);
+Datum
+mcp_schema_document(PG_FUNCTION_ARGS)
+{
+	Ref ref = connection_ref(fcinfo, REF_SCHEMA_DOCUMENT);
+
+	ref.name = part_argument(fcinfo, 2, "a filename");
+	PG_RETURN_REF(&ref);
+}
+
+PG_FUNCTION_INFO_V1(mcp_column);
+Datum
+mcp_column(PG_FUNCTION_ARGS)
+{
+	const char *dataset = PG_GETARG_REF_TEXT(0);
+
+	if (strncmp(dataset, "mcp:dataset:", strlen("mcp:dataset:")) != 0)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"%s\" is not a dataset's reference", dataset));
+	PG_RETURN_TEXT_P(
+		cstring_to_text(ref_of_column(dataset, part_argument(fcinfo, 1, "a column's name"))));
+}
+
+PG_FUNCTION_INFO_V1(catalog_store_path_text);
+Datum
+catalog_store_path_text(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_TEXT_P(cstring_to_text(path_text(path_from_array(PG_GETARG_DATUM(0)))));
+}

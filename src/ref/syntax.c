@@ -1,0 +1,348 @@
+/*
+ * syntax.c
+ *		The one parser and the one printer of references.
+ *
+ * Nothing here reads a table or needs a running server: a reference may name
+ * something that does not exist, and any kind of connection.
+ */
+#include "postgres.h"
+
+#include "ref/syntax.h"
+#include "support/limits.h"
+#include "support/utf8.h"
+
+/* Needless quotes and spaces may make the input longer than the limit, but not endlessly. */
+#define MAX_INPUT_BYTES (8 * MAX_REF_BYTES)
+
+typedef struct Form
+{
+	const char *entity;
+	const char *shape;
+	const char *name; /* what the last part is called, if the form has one */
+	bool has_connection;
+	bool has_path;
+} Form;
+
+static const Form forms[] = {
+	[REF_DATASET] = {"dataset", "(kind,connection,path)", NULL, true, true},
+	[REF_COLUMN] = {"column", "(kind,connection,path,column)", "column", true, true},
+	[REF_SCHEMA_DOCUMENT] = {"schema_document", "(kind,connection,filename)", "filename", true,
+							 false},
+	[REF_SPACE] = {"space", "(kind,connection,path)", NULL, true, true},
+	[REF_TAG] = {"tag", "<name>", "name", false, false},
+	[REF_GLOSSARY_TERM] = {"glossary_term", "<id>", "id", false, false},
+	[REF_GLOSSARY_NODE] = {"glossary_node", "<id>", "id", false, false},
+	[REF_DOMAIN] = {"domain", "<id>", "id", false, false},
+	[REF_DATA_PRODUCT] = {"data_product", "<id>", "id", false, false},
+	[REF_KNOWLEDGE_PAGE] = {"knowledge_page", "<id>", "id", false, false},
+	[REF_INSIGHT] = {"insight", "<id>", "id", false, false},
+	[REF_MEMORY] = {"memory", "<id>", "id", false, false},
+	[REF_CALL] = {"call", "<id>", "id", false, false},
+	[REF_SCRIPT] = {"script", "<id>", "id", false, false},
+	[REF_RESOURCE] = {"resource", "<id>", "id", false, false},
+	[REF_ASSET] = {"asset", "<id>", "id", false, false},
+};
+
+typedef struct Reader
+{
+	const char *input;
+	const char *at;
+	const Form *form; /* NULL when reading a list of paths */
+} Reader;
+
+static int
+position(const Reader *reader)
+{
+	int characters = 1;
+
+	for (const char *c = reader->input; c < reader->at; c++)
+		characters += (*c & 0xC0) != 0x80;
+	return characters;
+}
+
+static void
+malformed(const Reader *reader, const char *problem)
+{
+	const char *shown = utf8_excerpt(reader->input, strlen(reader->input), 300);
+
+	if (reader->form == NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("invalid list of paths: \"%s\"", shown),
+				errdetail("At character %d: %s.", position(reader), problem),
+				errhint("Write dotted names with commas between them, such as: hive.tmp, legacy"));
+
+	ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+			errmsg("invalid input syntax for type %s: \"%s\"", "mcp_ref", shown),
+			errdetail("At character %d: %s.", position(reader), problem),
+			errhint("The form is mcp:%s:%s. Put a part that holds . , ( ) or \" in double "
+					"quotes, and double a quote inside it.",
+					reader->form->entity, reader->form->shape));
+}
+
+static void
+too_long(size_t length)
+{
+	ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED), errmsg("reference is too long"),
+			errdetail("It has %zu bytes, and the limit is %d.", length, MAX_REF_BYTES));
+}
+
+static void
+check_part_count(int count)
+{
+	if (count > MAX_PATH_PARTS)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("a path has at most %d parts", MAX_PATH_PARTS));
+}
+
+static void
+skip_space(Reader *reader)
+{
+	while (is_ascii_space(*reader->at))
+		reader->at++;
+}
+
+static bool
+take(Reader *reader, char wanted)
+{
+	skip_space(reader);
+	if (*reader->at != wanted)
+		return false;
+	reader->at++;
+	return true;
+}
+
+static void
+expect(Reader *reader, char wanted, const char *why)
+{
+	if (!take(reader, wanted))
+		malformed(reader, psprintf("expected \"%c\" %s", wanted, why));
+}
+
+static void
+expect_end(Reader *reader)
+{
+	skip_space(reader);
+	if (*reader->at != '\0')
+		malformed(reader, "unexpected text");
+}
+
+static char *
+read_quoted(Reader *reader)
+{
+	const char *end = reader->at + 1;
+	char *part;
+	char *out;
+
+	for (; *end != '"' || end[1] == '"'; end += *end == '"' ? 2 : 1)
+	{
+		if (*end == '\0')
+			malformed(reader, "this quote is never closed");
+	}
+
+	part = out = palloc(end - reader->at);
+	for (const char *c = reader->at + 1; c < end; c += *c == '"' ? 2 : 1)
+		*out++ = *c;
+	*out = '\0';
+	reader->at = end + 1;
+	return part;
+}
+
+static char *
+read_bare(Reader *reader, bool may_hold_dots)
+{
+	const char *start = reader->at;
+	size_t length = strcspn(start, may_hold_dots ? ",()\"" : ".,()\"");
+
+	reader->at += length;
+	while (length > 0 && is_ascii_space(start[length - 1]))
+		length--;
+	return pnstrdup(start, length);
+}
+
+static char *
+read_part(Reader *reader, const char *what, bool may_hold_dots)
+{
+	const char *start;
+	char *part;
+
+	skip_space(reader);
+	start = reader->at;
+	part = *start == '"' ? read_quoted(reader) : read_bare(reader, may_hold_dots);
+	if (*part == '\0')
+	{
+		reader->at = start;
+		malformed(reader, psprintf("the %s is missing", what));
+	}
+	return part;
+}
+
+static NamePath
+read_path(Reader *reader)
+{
+	NamePath path = {0, palloc(MAX_PATH_PARTS * sizeof(char *))};
+
+	do
+	{
+		const char *part =
+			read_part(reader, path.length == 0 ? "path" : "name after the dot", false);
+
+		check_part_count(path.length + 1);
+		path.parts[path.length++] = part;
+	} while (take(reader, '.'));
+	return path;
+}
+
+static RefEntity
+read_entity(Reader *reader)
+{
+	StringInfoData known;
+	size_t length;
+
+	skip_space(reader);
+	if (strncmp(reader->at, "mcp:", 4) != 0)
+		malformed(reader, "a reference begins with \"mcp:\"");
+	reader->at += 4;
+
+	length = strcspn(reader->at, ":(");
+	for (size_t i = 0; i < lengthof(forms); i++)
+	{
+		if (strncmp(reader->at, forms[i].entity, length) == 0 && forms[i].entity[length] == '\0')
+		{
+			reader->at += length;
+			return (RefEntity) i;
+		}
+	}
+
+	initStringInfo(&known);
+	for (size_t i = 0; i < lengthof(forms); i++)
+		appendStringInfo(&known, "%s%s", i > 0 ? ", " : "expected one of ", forms[i].entity);
+	malformed(reader, known.data);
+	pg_unreachable();
+}
+
+Ref
+ref_parse(const char *input)
+{
+	Reader reader = {input, input, &forms[REF_DATASET]};
+	Ref ref = {0};
+
+	if (strnlen(input, MAX_INPUT_BYTES + 1) > MAX_INPUT_BYTES)
+		too_long(strlen(input));
+
+	ref.entity = read_entity(&reader);
+	reader.form = &forms[ref.entity];
+	expect(&reader, ':', "after the entity");
+
+	if (reader.form->has_connection)
+	{
+		expect(&reader, '(', "before the kind");
+		ref.kind = read_part(&reader, "kind", false);
+		expect(&reader, ',', "after the kind");
+		ref.connection = read_part(&reader, "connection", false);
+		expect(&reader, ',', "after the connection");
+	}
+	if (reader.form->has_path)
+		ref.path = read_path(&reader);
+	if (reader.form->has_path && reader.form->name != NULL)
+		expect(&reader, ',', "after the path");
+	if (reader.form->name != NULL)
+		ref.name = read_part(&reader, reader.form->name, true);
+	if (reader.form->has_connection)
+		expect(&reader, ')', "to close the reference");
+	expect_end(&reader);
+	return ref;
+}
+
+int
+ref_parse_path_list(const char *input, NamePath **paths)
+{
+	Reader reader = {input, input, NULL};
+	size_t most = 1;
+	int count = 0;
+
+	for (const char *c = input; *c != '\0'; c++)
+		most += *c == ',';
+	*paths = palloc(most * sizeof(NamePath));
+
+	do
+	{
+		skip_space(&reader);
+		if (*reader.at != ',' && *reader.at != '\0')
+			(*paths)[count++] = read_path(&reader);
+	} while (take(&reader, ','));
+	expect_end(&reader);
+	return count;
+}
+
+char *
+ref_print(const Ref *ref)
+{
+	const Form *form = &forms[ref->entity];
+	StringInfoData out;
+
+	initStringInfo(&out);
+	appendStringInfoString(&out, "mcp:");
+	appendStringInfoString(&out, form->entity);
+	appendStringInfoChar(&out, ':');
+	if (form->has_connection)
+	{
+		appendStringInfoChar(&out, '(');
+		path_append_part(&out, ref->kind);
+		appendStringInfoChar(&out, ',');
+		path_append_part(&out, ref->connection);
+		appendStringInfoChar(&out, ',');
+	}
+	if (form->has_path)
+		path_append(&out, ref->path);
+	if (form->has_path && form->name != NULL)
+		appendStringInfoChar(&out, ',');
+	if (form->name != NULL)
+		path_append_part(&out, ref->name);
+	if (form->has_connection)
+		appendStringInfoChar(&out, ')');
+	return out.data;
+}
+
+char *
+ref_print_checked(const Ref *ref)
+{
+	char *text = ref_print(ref);
+
+	check_part_count(ref->path.length);
+	if (strlen(text) > MAX_REF_BYTES)
+		too_long(strlen(text));
+	return text;
+}
+
+/* "column" is one byte shorter than "dataset", and the comma makes up for it. */
+size_t
+ref_of_column_length(size_t dataset_ref_length, const char *column)
+{
+	return dataset_ref_length + path_part_length(column);
+}
+
+char *
+ref_of_column(const char *dataset_ref, const char *column)
+{
+	const char *inside = strchr(dataset_ref, '(');
+	size_t length = ref_of_column_length(strlen(dataset_ref), column);
+	StringInfoData out = {.maxlen = (int) length + 2};
+
+	if (length > MAX_REF_BYTES)
+		too_long(length);
+
+	/* A wide table has thousands of these, so each gets only the room that it needs. */
+	out.data = palloc(out.maxlen);
+	appendStringInfoString(&out, "mcp:column:");
+	appendBinaryStringInfo(&out, inside, (int) strlen(inside) - 1);
+	appendStringInfoChar(&out, ',');
+	path_append_part(&out, column);
+	appendStringInfoChar(&out, ')');
+	return out.data;
+}
+
+const char *
+ref_entity_name(RefEntity entity)
+{
+	return forms[entity].entity;
+}

@@ -1,0 +1,57 @@
+/*
+ * syntax.h
+ *		The one parser and the one printer of references.
+ */
+#ifndef CATALOG_SYNTAX_H
+#define CATALOG_SYNTAX_H
+
+#include "ref/path.h"
+
+typedef enum RefEntity
+{
+	REF_DATASET,
+	REF_COLUMN,
+	REF_SCHEMA_DOCUMENT,
+	REF_SPACE,
+	REF_TAG,
+	REF_GLOSSARY_TERM,
+	REF_GLOSSARY_NODE,
+	REF_DOMAIN,
+	REF_DATA_PRODUCT,
+	REF_KNOWLEDGE_PAGE,
+	REF_INSIGHT,
+	REF_MEMORY,
+	REF_CALL,
+	REF_SCRIPT,
+	REF_RESOURCE,
+	REF_ASSET
+} RefEntity;
+
+/* What a form lacks is NULL or empty. */
+typedef struct Ref
+{
+	RefEntity entity;
+	const char *kind;
+	const char *connection;
+	NamePath path;
+	const char *name; /* the column, the filename, the tag or the id */
+} Ref;
+
+extern Ref ref_parse(const char *input);
+
+/* The canonical text, however long. */
+extern char *ref_print(const Ref *ref);
+
+/* The same, or an error if it is past the limit. */
+extern char *ref_print_checked(const Ref *ref);
+
+/* A column's reference, from its dataset's canonical one. */
+extern char *ref_of_column(const char *dataset_ref, const char *column);
+extern size_t ref_of_column_length(size_t dataset_ref_length, const char *column);
+
+extern const char *ref_entity_name(RefEntity entity);
+
+/* Parse "hive.tmp, legacy" into *paths and return how many there are. */
+extern int ref_parse_path_list(const char *input, NamePath **paths);
+
+#endif

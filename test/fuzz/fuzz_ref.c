@@ -1,0 +1,73 @@
+/*
+ * fuzz_ref.c
+ *		libFuzzer target for references, lists of paths and durations.
+ *
+ * Whatever parses must print to a text that parses to itself.
+ */
+#include "postgres.h"
+
+#include "ref/syntax.h"
+#include "support/duration.h"
+#include "support/utf8.h"
+
+#include "runtime.h"
+
+extern int LLVMFuzzerTestOneInput(const uint8 *data, size_t size);
+
+/* Set between a first parse and the end of the second, where no error is allowed. */
+static bool must_succeed;
+
+static void
+round_trip_ref(const char *bytes, size_t length)
+{
+	Ref ref = ref_parse(utf8_clean_copy(bytes, length));
+	char *canonical = ref_print_checked(&ref);
+	Ref again;
+
+	must_succeed = true;
+	again = ref_parse(canonical);
+	if (strcmp(canonical, ref_print(&again)) != 0)
+		abort();
+	if (ref.entity == REF_COLUMN)
+	{
+		again.entity = REF_DATASET;
+		if (strcmp(canonical, ref_of_column(ref_print(&again), ref.name)) != 0)
+			abort();
+	}
+	must_succeed = false;
+}
+
+static void
+round_trip_duration(const char *bytes, size_t length)
+{
+	int64 value = duration_parse(utf8_clean_copy(bytes, length), "fuzz", 0, 365 * DAY_MS);
+
+	must_succeed = true;
+	if (duration_parse(duration_text(value), "fuzz", 0, 365 * DAY_MS) != value)
+		abort();
+	must_succeed = false;
+}
+
+static void
+read_paths(const char *bytes, size_t length)
+{
+	NamePath *paths;
+	int count = ref_parse_path_list(utf8_clean_copy(bytes, length), &paths);
+
+	for (int i = 0; i < count; i++)
+		path_lower(paths[i]);
+}
+
+int
+LLVMFuzzerTestOneInput(const uint8 *data, size_t size)
+{
+	static const StandaloneBody bodies[] = {round_trip_ref, round_trip_duration, read_paths};
+
+	for (size_t i = 0; i < lengthof(bodies); i++)
+	{
+		standalone_run(bodies[i], (const char *) data, size);
+		if (must_succeed)
+			abort();
+	}
+	return 0;
+}
