@@ -1,0 +1,20 @@
+\echo Use "CREATE EXTENSION catalog" to load this file. \quit
+
+-- Nothing that a user planted in the extension's schema may be picked up by this script.
+SET LOCAL search_path = pg_catalog, pg_temp;
+
+DO $$
+BEGIN
+    IF getdatabaseencoding() <> 'UTF8' THEN
+        RAISE feature_not_supported USING
+            MESSAGE = format('catalog needs a UTF8 database, and this one is %s', getdatabaseencoding()),
+            HINT = 'Install it in a database made with ENCODING ''UTF8''; it can scan this one from there.';
+    END IF;
+END
+$$;
+
+CREATE SCHEMA catalog;
+COMMENT ON SCHEMA catalog IS 'read-only views of the catalog, filtered for the caller';
+
+CREATE SCHEMA catalog_store;
+COMMENT ON SCHEMA catalog_store IS 'the catalog''s tables and internals; not a public interface';

@@ -1,0 +1,51 @@
+-- Tables: who may do what, and what they did.
+--
+-- No table in any of these files has a foreign key, a trigger or a seed row: each of those breaks
+-- a plain or a parallel pg_restore.  The functions keep integrity, and catalog_verify() checks it.
+
+CREATE TABLE catalog_store.activation (
+    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    activated_at timestamptz NOT NULL DEFAULT now()
+);
+COMMENT ON TABLE catalog_store.activation IS
+    'not dumped: background work waits for this row, so that it leaves a restore alone';
+
+CREATE TABLE catalog_store.principal (
+    id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    name text NOT NULL,
+    role_oid oid NOT NULL
+);
+COMMENT ON TABLE catalog_store.principal IS 'a role, honoured only while both its name and its OID match';
+
+CREATE TABLE catalog_store.bound_principal (
+    principal_id integer PRIMARY KEY
+);
+COMMENT ON TABLE catalog_store.bound_principal IS
+    'not dumped: principals whose OID is of this cluster; catalog_resume() binds the others by name';
+
+CREATE VIEW catalog_store.live_principal AS
+SELECT id, name, role_oid
+FROM catalog_store.principal
+WHERE pg_get_userbyid(role_oid) = name;
+COMMENT ON VIEW catalog_store.live_principal IS 'principals whose role still exists under its name';
+
+CREATE TABLE catalog_store.persona (
+    name text PRIMARY KEY,
+    principal_ids integer[] NOT NULL,
+    allow text[] NOT NULL,
+    deny text[] NOT NULL,
+    capabilities text[] NOT NULL
+);
+COMMENT ON TABLE catalog_store.persona IS 'which connections the members of some roles reach, and what they may do there';
+
+CREATE TABLE catalog_store.audit (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    actor text NOT NULL,
+    token_name text,
+    action text NOT NULL,
+    object text,
+    before jsonb,
+    after jsonb
+);
+COMMENT ON TABLE catalog_store.audit IS 'administrative acts and changes of rights';

@@ -1,0 +1,105 @@
+-- Tables: connections and their scans.
+
+CREATE TABLE catalog_store.connection (
+    id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    name text NOT NULL UNIQUE,
+    kind text NOT NULL,
+    scannable boolean NOT NULL,
+    options jsonb NOT NULL DEFAULT '{}',
+    governed boolean GENERATED ALWAYS AS (options @> '{"governed": true}') STORED,
+    paused boolean GENERATED ALWAYS AS (options @> '{"paused": true}') STORED,
+    document text,                        -- the option of that name, too large to keep with the rest
+    secret_names text[] NOT NULL DEFAULT '{}',
+    principal_id integer,                 -- the role that reads this database
+    trusted boolean NOT NULL DEFAULT false,   -- a superuser gave its address and secrets
+    exclusions text,
+    revision integer NOT NULL DEFAULT 0,  -- raised by a change that calls for a new scan
+    created_at timestamptz NOT NULL DEFAULT now(),
+    revised_at timestamptz NOT NULL DEFAULT now(),
+    dropped_at timestamptz
+);
+COMMENT ON TABLE catalog_store.connection IS 'connections, dropped ones included until they are purged';
+
+-- pg_read_all_data reads every table, pg_statistic and the TOAST tables too.  Row security with no
+-- policy keeps it out of this one, and short plain pieces keep the text out of the other two.
+CREATE TABLE catalog_store.secret (
+    connection_id integer,
+    position integer,
+    piece text NOT NULL,
+    PRIMARY KEY (connection_id, position)
+);
+ALTER TABLE catalog_store.secret
+    ALTER piece SET STORAGE PLAIN, ALTER piece SET STATISTICS 0, ENABLE ROW LEVEL SECURITY;
+COMMENT ON TABLE catalog_store.secret IS 'each connection''s secrets as JSON text, in pieces';
+
+CREATE TABLE catalog_store.scan_interval (
+    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    written text NOT NULL,
+    duration interval NOT NULL
+);
+COMMENT ON TABLE catalog_store.scan_interval IS 'the time between scans, if it is not the default';
+
+CREATE VIEW catalog_store.current_scan_interval AS
+SELECT coalesce(written, '6h') AS written, coalesce(duration, '6h') AS duration
+FROM (SELECT) AS one LEFT JOIN catalog_store.scan_interval ON true;
+COMMENT ON VIEW catalog_store.current_scan_interval IS 'the time between scans';
+
+-- Only inserted into and deleted from, so a request never waits for a scan.
+CREATE TABLE catalog_store.scan_request (
+    connection_id integer NOT NULL,
+    requested_at timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX scan_request_connection ON catalog_store.scan_request (connection_id);
+COMMENT ON TABLE catalog_store.scan_request IS 'scans that were asked for and have not started';
+
+CREATE TABLE catalog_store.scan (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    connection_id integer NOT NULL,
+    revision integer NOT NULL,
+    started_at timestamptz NOT NULL,
+    finished_at timestamptz,              -- NULL: an attempt that is running, or died
+    written bigint NOT NULL DEFAULT 0,
+    changed bigint NOT NULL DEFAULT 0,
+    removed bigint NOT NULL DEFAULT 0,
+    error text,
+    unread jsonb NOT NULL DEFAULT '[]',
+    warnings jsonb NOT NULL DEFAULT '[]',
+    status text GENERATED ALWAYS AS (
+        CASE WHEN error IS NOT NULL THEN 'failed' WHEN unread <> '[]' THEN 'partial' ELSE 'ok' END) STORED,
+    last_success_at timestamptz,
+    consecutive_failures integer NOT NULL DEFAULT 0,
+    read_ms bigint,
+    write_ms bigint
+);
+CREATE INDEX scan_finished ON catalog_store.scan (connection_id, finished_at, id);
+CREATE INDEX scan_unfinished ON catalog_store.scan (connection_id) WHERE finished_at IS NULL;
+COMMENT ON TABLE catalog_store.scan IS 'every scan, from its attempt on';
+
+CREATE VIEW catalog_store.last_scan AS
+SELECT c.id AS of_connection, s.*
+FROM catalog_store.connection c
+CROSS JOIN LATERAL (
+    SELECT * FROM catalog_store.scan
+    WHERE connection_id = c.id AND finished_at IS NOT NULL
+    ORDER BY finished_at DESC, id DESC LIMIT 1) s;
+COMMENT ON VIEW catalog_store.last_scan IS 'each connection''s last finished scan';
+
+CREATE VIEW catalog_store.schedule AS
+SELECT c.id AS connection_id, c.revision, coalesce(s.consecutive_failures, 0) AS failures,
+       least(
+           (SELECT min(requested_at) FROM catalog_store.scan_request WHERE connection_id = c.id),
+           CASE
+               WHEN c.paused THEN NULL
+               WHEN s.revision IS DISTINCT FROM c.revision THEN c.revised_at
+               WHEN s.consecutive_failures > 0 THEN
+                   s.finished_at + least(i.duration, interval '30s' * 2 ^ least(s.consecutive_failures - 1, 20))
+               ELSE s.started_at + i.duration
+           END) AS due_at,
+       s.revision IS DISTINCT FROM c.revision
+           OR EXISTS (SELECT FROM catalog_store.scan_request WHERE connection_id = c.id) AS asked_for,
+       EXISTS (SELECT FROM catalog_store.scan WHERE connection_id = c.id AND finished_at IS NULL) AS running
+FROM catalog_store.connection c
+CROSS JOIN catalog_store.current_scan_interval i
+LEFT JOIN catalog_store.last_scan s ON s.of_connection = c.id
+WHERE c.scannable AND c.dropped_at IS NULL;
+COMMENT ON VIEW catalog_store.schedule IS 'when each connection''s next scan is due';

@@ -1,0 +1,44 @@
+-- Who is calling.  authz/caller.c decides; views and PL/pgSQL ask it through these.
+--
+-- A view's functions run with its reader's privileges, so the ones that views use cannot live in
+-- catalog_store.  They tell callers only about themselves.
+
+CREATE FUNCTION catalog.caller_is_admin() RETURNS boolean
+LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS 'MODULE_PATHNAME', 'catalog_caller_is_admin';
+COMMENT ON FUNCTION catalog.caller_is_admin IS 'for the views: whether the caller administers the catalog';
+
+CREATE FUNCTION catalog.caller_reaches() RETURNS integer[]
+LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS 'MODULE_PATHNAME', 'catalog_caller_reaches';
+COMMENT ON FUNCTION catalog.caller_reaches IS 'for the views: the connections that the caller may know of';
+
+CREATE FUNCTION catalog.caller_discovers() RETURNS integer[]
+LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS 'MODULE_PATHNAME', 'catalog_caller_discovers';
+COMMENT ON FUNCTION catalog.caller_discovers IS 'for the views: the connections whose datasets the caller may see';
+
+CREATE FUNCTION @extschema@.catalog_whoami() RETURNS jsonb
+LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION @extschema@.catalog_whoami IS 'the caller''s role, personas, and capabilities on each connection';
+
+CREATE FUNCTION catalog_store.require_admin(action text) RETURNS void
+LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_store_require_admin';
+COMMENT ON FUNCTION catalog_store.require_admin IS 'refuses a caller who is no administrator';
+
+CREATE FUNCTION catalog_store.lock_administration() RETURNS void
+LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_lock_administration';
+COMMENT ON FUNCTION catalog_store.lock_administration IS 'administrative acts take turns, so that each audit row has a true "before"';
+
+CREATE FUNCTION catalog_store.record_act(action text, object text, before jsonb, after jsonb) RETURNS void
+LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_record_act';
+COMMENT ON FUNCTION catalog_store.record_act IS 'writes an audit row, and wakes the worker at commit';
+
+CREATE FUNCTION catalog_store.choose(name text, choices text[], what text) RETURNS text
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_choose';
+COMMENT ON FUNCTION catalog_store.choose IS 'the name if it is a choice, else an error with the nearest one';
+
+CREATE FUNCTION catalog_store.utc(at timestamptz) RETURNS text
+LANGUAGE sql STABLE PARALLEL SAFE RETURN to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"');
+COMMENT ON FUNCTION catalog_store.utc IS 'a time as documents show it';

@@ -1,0 +1,102 @@
+-- Principals and personas.
+
+CREATE FUNCTION catalog_store.principal_of(role_name text) RETURNS integer
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    found_oid oid := (SELECT oid FROM pg_roles WHERE rolname::text = role_name);
+    found_id integer;
+BEGIN
+    IF found_oid IS NULL THEN
+        RAISE undefined_object USING MESSAGE = format('role "%s" does not exist', role_name);
+    END IF;
+
+    SELECT min(id) INTO found_id FROM catalog_store.principal WHERE name = role_name AND role_oid = found_oid;
+    IF found_id IS NULL THEN
+        INSERT INTO catalog_store.principal (name, role_oid) VALUES (role_name, found_oid)
+        RETURNING id INTO found_id;
+    END IF;
+    INSERT INTO catalog_store.bound_principal VALUES (found_id) ON CONFLICT DO NOTHING;
+    RETURN found_id;
+END
+$$;
+COMMENT ON FUNCTION catalog_store.principal_of IS 'the principal of a role, made if need be';
+
+CREATE VIEW catalog_store.named_persona AS
+SELECT p.name,
+       ARRAY(SELECT r.name FROM catalog_store.live_principal r
+             WHERE r.id = ANY (p.principal_ids) ORDER BY r.name) AS roles,
+       p.allow, p.deny, p.capabilities,
+       ARRAY(SELECT r.name FROM catalog_store.principal r
+             WHERE r.id = ANY (p.principal_ids) AND r.id NOT IN (SELECT id FROM catalog_store.live_principal)
+             ORDER BY r.name) AS lapsed_roles
+FROM catalog_store.persona p;
+COMMENT ON VIEW catalog_store.named_persona IS 'personas, with role names for principals';
+
+CREATE FUNCTION catalog_store.persona_document(persona text) RETURNS jsonb
+LANGUAGE sql STABLE RETURN (SELECT to_jsonb(p) FROM catalog_store.named_persona p WHERE p.name = persona);
+COMMENT ON FUNCTION catalog_store.persona_document IS 'a persona as results and the audit show it';
+
+CREATE FUNCTION catalog_store.name_list(names text[], what text) RETURNS text[]
+LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF names IS NULL OR EXISTS (SELECT FROM unnest(names) AS n WHERE n IS NULL OR n = '') THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = format('%s cannot be null, or hold a null or empty name', what);
+    END IF;
+    RETURN ARRAY(SELECT n FROM unnest(names) WITH ORDINALITY AS u (n, i) GROUP BY n ORDER BY min(i));
+END
+$$;
+COMMENT ON FUNCTION catalog_store.name_list IS 'an argument that lists names: checked, flat and without repeats';
+
+CREATE FUNCTION @extschema@.catalog_set_persona(
+    name text, roles text[], allow text[], deny text[] DEFAULT '{}', capabilities text[] DEFAULT '{}')
+RETURNS jsonb
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    known CONSTANT text[] := ARRAY['admin', 'curate', 'ingest', 'profile', 'query', 'execute'];
+    before jsonb;
+    after jsonb;
+BEGIN
+    PERFORM catalog_store.require_admin('set a persona');
+    IF name IS NULL OR octet_length(name) NOT BETWEEN 1 AND 128 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'a persona''s name must have 1 to 128 bytes';
+    END IF;
+
+    PERFORM catalog_store.lock_administration();
+    before := catalog_store.persona_document(name);
+    INSERT INTO catalog_store.persona
+    VALUES (name,
+            ARRAY(SELECT catalog_store.principal_of(r) FROM unnest(catalog_store.name_list(roles, 'roles')) AS r),
+            catalog_store.name_list(allow, 'allow'),
+            catalog_store.name_list(deny, 'deny'),
+            ARRAY(SELECT catalog_store.choose(c, known, 'capability')
+                  FROM unnest(catalog_store.name_list(capabilities, 'capabilities')) AS c))
+    ON CONFLICT ON CONSTRAINT persona_pkey DO UPDATE
+    SET principal_ids = excluded.principal_ids, allow = excluded.allow, deny = excluded.deny,
+        capabilities = excluded.capabilities;
+
+    after := catalog_store.persona_document(name);
+    PERFORM catalog_store.record_act('set_persona', name, before, after);
+    RETURN after;
+END
+$$;
+COMMENT ON FUNCTION @extschema@.catalog_set_persona IS 'creates or replaces a persona';
+
+CREATE FUNCTION @extschema@.catalog_drop_persona(name text) RETURNS jsonb
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    before jsonb;
+BEGIN
+    PERFORM catalog_store.require_admin('drop a persona');
+    PERFORM catalog_store.lock_administration();
+    before := catalog_store.persona_document(name);
+    IF before IS NULL THEN
+        RAISE undefined_object USING MESSAGE = format('persona "%s" does not exist', name);
+    END IF;
+
+    DELETE FROM catalog_store.persona p WHERE p.name = catalog_drop_persona.name;
+    PERFORM catalog_store.record_act('drop_persona', name, before, NULL);
+    RETURN jsonb_build_object('name', name, 'dropped', true);
+END
+$$;
+COMMENT ON FUNCTION @extschema@.catalog_drop_persona IS 'drops a persona';

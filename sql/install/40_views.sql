@@ -1,0 +1,103 @@
+-- The public views.  Each asks who is calling once per query, in a subquery of its own.
+
+CREATE VIEW catalog.connections WITH (security_barrier) AS
+SELECT c.name, c.kind, c.governed, c.paused,
+       CASE WHEN a.admin THEN c.options END AS options,
+       CASE WHEN a.admin THEN c.secret_names END AS secret_names,
+       CASE WHEN a.admin THEN (SELECT name FROM catalog_store.principal WHERE id = c.principal_id) END AS role,
+       CASE WHEN a.admin THEN octet_length(c.document) END AS document_bytes,
+       CASE WHEN a.admin THEN (SELECT due_at FROM catalog_store.schedule WHERE connection_id = c.id) END AS next_scan_at,
+       c.created_at
+FROM catalog_store.connection c, (SELECT (SELECT catalog.caller_is_admin()) AS admin) a
+WHERE c.dropped_at IS NULL AND c.id = ANY ((SELECT catalog.caller_reaches())::integer[]);
+COMMENT ON VIEW catalog.connections IS 'connections that the caller reaches; their set-up is for administrators';
+
+CREATE VIEW catalog.datasets WITH (security_barrier) AS
+SELECT d.ref, c.kind, c.name AS connection, d.path COLLATE "default" AS path,
+       d.path[cardinality(d.path)] COLLATE "default" AS name, d.type, d.removed_at IS NOT NULL AS removed,
+       d.comment, NULL::text AS description, '{}'::text[] AS tags, NULL::text AS classification,
+       cardinality(d.column_names) AS column_count, e.row_count, e.size_bytes, d.error,
+       d.removed_reason, d.removed_at,
+       (SELECT ref FROM catalog_store.dataset WHERE id = d.renamed_to) AS renamed_to,
+       d.created_at, d.changed_at
+FROM catalog_store.dataset d
+JOIN catalog_store.connection c ON c.id = d.connection_id
+LEFT JOIN catalog_store.dataset_estimate e ON e.dataset_id = d.id
+WHERE d.connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]);
+COMMENT ON VIEW catalog.datasets IS 'datasets that the caller may see, removed ones included';
+
+CREATE VIEW catalog.columns WITH (security_barrier) AS
+SELECT d.ref AS dataset, @extschema@.mcp_column(d.ref, u.name) AS ref, u.position::integer AS position,
+       u.name, u.type, u.nullable,
+       u.comment, NULL::text AS description, '{}'::text[] AS tags, NULL::text AS classification,
+       d.removed_at IS NOT NULL AS removed
+FROM catalog_store.dataset d,
+     unnest(d.column_names, d.column_types, d.column_nullable, d.column_comments)
+         WITH ORDINALITY AS u (name, type, nullable, comment, position)
+WHERE d.connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]);
+COMMENT ON VIEW catalog.columns IS 'the columns of catalog.datasets';
+
+CREATE VIEW catalog.documents WITH (security_barrier) AS
+SELECT d.ref, c.kind, c.name AS connection, @extschema@.mcp_ref_name(d.ref) AS filename, d.media_type,
+       d.version, octet_length(d.body) AS size_bytes, d.updated_at
+FROM catalog_store.document d
+JOIN catalog_store.connection c ON c.id = d.connection_id
+WHERE d.connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]);
+COMMENT ON VIEW catalog.documents IS 'schema documents that the caller may see';
+
+CREATE VIEW catalog.lineage WITH (security_barrier) AS
+SELECT from_ref, to_ref, origin, recorded_by, first_seen_at, last_seen_at
+FROM catalog_store.named_edge
+WHERE to_connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]);
+COMMENT ON VIEW catalog.lineage IS 'edges into datasets that the caller may see';
+
+CREATE VIEW catalog.scans WITH (security_barrier) AS
+SELECT c.name AS connection, s.started_at, s.finished_at, s.written, s.changed, s.removed, s.error, s.unread,
+       s.status, s.last_success_at, s.consecutive_failures, s.warnings, s.read_ms, s.write_ms
+FROM catalog_store.last_scan s
+JOIN catalog_store.connection c ON c.id = s.of_connection
+WHERE c.dropped_at IS NULL AND (SELECT catalog.caller_is_admin());
+COMMENT ON VIEW catalog.scans IS 'for administrators: each connection''s last scan';
+
+CREATE VIEW catalog.scan_history WITH (security_barrier) AS
+SELECT c.name AS connection, s.started_at, s.finished_at, s.written, s.changed, s.removed, s.error, s.unread,
+       s.status, s.last_success_at, s.consecutive_failures, s.warnings, s.read_ms, s.write_ms
+FROM catalog_store.scan s
+JOIN catalog_store.connection c ON c.id = s.connection_id
+JOIN catalog_store.last_scan l ON l.of_connection = c.id
+WHERE s.finished_at IS NOT NULL AND (s.id <> l.id OR c.dropped_at IS NOT NULL)
+  AND (SELECT catalog.caller_is_admin());
+COMMENT ON VIEW catalog.scan_history IS 'for administrators: the scans before those in catalog.scans';
+
+CREATE FUNCTION catalog_store.scan_progress(
+    OUT pid integer, OUT connection_id integer, OUT phase text, OUT datasets_done bigint,
+    OUT datasets_total bigint, OUT started_at timestamptz, OUT last_progress_at timestamptz)
+RETURNS SETOF record
+LANGUAGE c STABLE PARALLEL RESTRICTED ROWS 4 AS 'MODULE_PATHNAME', 'catalog_store_scan_progress';
+COMMENT ON FUNCTION catalog_store.scan_progress IS 'the progress slots of the backends that are scanning';
+
+CREATE FUNCTION catalog.running_scans(
+    OUT connection text, OUT pid integer, OUT phase text, OUT datasets_done bigint,
+    OUT datasets_total bigint, OUT started_at timestamptz, OUT last_progress_at timestamptz)
+RETURNS SETOF record
+LANGUAGE sql STABLE PARALLEL RESTRICTED ROWS 4 SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    SELECT c.name, p.pid, p.phase, p.datasets_done, p.datasets_total, p.started_at, p.last_progress_at
+    FROM catalog_store.scan_progress() p
+    LEFT JOIN catalog_store.connection c ON c.id = p.connection_id
+    WHERE catalog.caller_is_admin();
+END;
+COMMENT ON FUNCTION catalog.running_scans IS 'for the view catalog.scan_progress';
+
+CREATE VIEW catalog.scan_progress WITH (security_barrier) AS
+SELECT * FROM catalog.running_scans();
+COMMENT ON VIEW catalog.scan_progress IS 'for administrators: the scans that are running now';
+
+CREATE VIEW catalog.personas WITH (security_barrier) AS
+SELECT * FROM catalog_store.named_persona WHERE (SELECT catalog.caller_is_admin());
+COMMENT ON VIEW catalog.personas IS 'for administrators: the personas';
+
+CREATE VIEW catalog.audit WITH (security_barrier) AS
+SELECT at, actor, token_name, action, object, before, after, id
+FROM catalog_store.audit WHERE (SELECT catalog.caller_is_admin());
+COMMENT ON VIEW catalog.audit IS 'for administrators: administrative acts and changes of rights';

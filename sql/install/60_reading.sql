@@ -1,0 +1,160 @@
+-- Fetch, browse, schema history and downloads.
+
+-- Hidden and missing entities give the same answer, here and below.
+CREATE FUNCTION @extschema@.catalog_fetch(ref @extschema@.mcp_ref, as_of timestamptz DEFAULT NULL)
+RETURNS jsonb
+LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION @extschema@.catalog_fetch IS 'all that the caller may know of an entity, or NULL';
+
+CREATE FUNCTION catalog_store.stored_form(ref @extschema@.mcp_ref) RETURNS @extschema@.mcp_ref
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_stored_form';
+COMMENT ON FUNCTION catalog_store.stored_form IS 'a reference in the letter case that its source uses';
+
+CREATE FUNCTION catalog_store.path_text(path text[]) RETURNS text
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_path_text';
+COMMENT ON FUNCTION catalog_store.path_text IS 'a path as a dotted name';
+
+-- A range, so that the index on path serves it: no name sorts between "a" and "a" || chr(1).
+CREATE FUNCTION catalog_store.is_under(path text[], space text[]) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN path > space AND path < space[:cardinality(space) - 1] || (space[cardinality(space)] || chr(1));
+COMMENT ON FUNCTION catalog_store.is_under IS 'whether a path lies below a space';
+
+CREATE FUNCTION catalog_store.last_read_at(connection integer, path text[]) RETURNS timestamptz
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN (
+    SELECT s.finished_at FROM catalog_store.scan s
+    WHERE s.connection_id = connection AND s.finished_at IS NOT NULL AND s.error IS NULL
+      AND (s.status = 'ok' OR NOT EXISTS (
+          SELECT FROM generate_series(0, cardinality(path)) AS depth
+          WHERE s.unread @> jsonb_build_array(jsonb_build_object('path', catalog_store.path_text(path[:depth])))))
+    ORDER BY s.finished_at DESC LIMIT 1);
+COMMENT ON FUNCTION catalog_store.last_read_at IS 'the end of the last scan that did not leave this path unread';
+
+CREATE FUNCTION catalog_store.browse_below(c catalog_store.connection, space text[])
+RETURNS TABLE (name text, level text, ref @extschema@.mcp_ref, dataset_count bigint, last_synced_at timestamptz)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan
+SET jit = off AS $$
+DECLARE
+    depth CONSTANT integer := cardinality(space) + 1;
+    last_scan CONSTANT timestamptz := catalog_store.last_read_at(c.id, space);
+    all_was_read CONSTANT boolean := EXISTS (
+        SELECT FROM catalog_store.scan s WHERE s.connection_id = c.id AND s.finished_at = last_scan AND s.status = 'ok');
+BEGIN
+    RETURN QUERY
+    SELECT e.part COLLATE "default",
+           CASE WHEN e.is_dataset THEN CASE WHEN e.operations THEN 'operation' ELSE 'table' END
+                WHEN e.operations THEN 'namespace'
+                WHEN depth = 1 THEN 'database'
+                ELSE 'schema' END,
+           CASE WHEN e.is_dataset THEN @extschema@.mcp_dataset(c.kind, c.name, space || e.part)
+                ELSE @extschema@.mcp_space(c.kind, c.name, space || e.part) END,
+           e.datasets,
+           greatest(e.registered_at,
+                    CASE WHEN NOT e.scanned THEN NULL
+                         WHEN all_was_read THEN last_scan
+                         ELSE catalog_store.last_read_at(c.id, (space || e.part) COLLATE "default") END)
+    FROM (SELECT d.path[depth] AS part, cardinality(d.path) = depth AS is_dataset, count(*) AS datasets,
+                 bool_and(d.type IN ('operation', 'query', 'mutation')) AS operations,
+                 bool_or(d.scanned) AS scanned, max(d.changed_at) FILTER (WHERE NOT d.scanned) AS registered_at
+          FROM catalog_store.dataset d
+          WHERE d.connection_id = c.id AND d.removed_at IS NULL
+            AND (depth = 1 OR catalog_store.is_under(d.path, space))
+          GROUP BY 1, 2) e
+    ORDER BY e.part, e.is_dataset;
+
+    RETURN QUERY
+    SELECT u.name, 'column', @extschema@.mcp_column(d.ref, u.name), NULL::bigint,
+           CASE WHEN d.scanned THEN last_scan ELSE d.changed_at END
+    FROM catalog_store.dataset d, unnest(d.column_names) WITH ORDINALITY AS u (name, position)
+    WHERE d.connection_id = c.id AND d.path = space AND d.removed_at IS NULL
+    ORDER BY u.position;
+END
+$$;
+COMMENT ON FUNCTION catalog_store.browse_below IS 'what lies directly below a path';
+
+CREATE FUNCTION @extschema@.catalog_browse(connection text DEFAULT NULL, path text[] DEFAULT '{}')
+RETURNS TABLE (name text, level text, ref @extschema@.mcp_ref, dataset_count bigint, last_synced_at timestamptz)
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+SET jit = off AS $$
+DECLARE
+    reached CONSTANT integer[] := catalog.caller_reaches();
+    discovered CONSTANT integer[] := catalog.caller_discovers();
+    space text[] := '{}';
+    c catalog_store.connection;
+BEGIN
+    IF connection IS NULL AND cardinality(path) > 0 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'a path needs a connection';
+    ELSIF connection IS NULL THEN
+        RETURN QUERY
+        SELECT s.name, 'source', NULL::@extschema@.mcp_ref, d.datasets,
+               greatest(d.registered_at, catalog_store.last_read_at(s.id, space))
+        FROM catalog_store.connection s,
+             LATERAL (SELECT count(*) AS datasets, max(changed_at) FILTER (WHERE NOT scanned) AS registered_at
+                      FROM catalog_store.dataset
+                      WHERE connection_id = s.id AND removed_at IS NULL AND s.id = ANY (discovered)) d
+        WHERE s.id = ANY (reached) AND s.dropped_at IS NULL
+        ORDER BY s.name COLLATE "C";
+        RETURN;
+    END IF;
+
+    SELECT * INTO c FROM catalog_store.connection s
+    WHERE s.name = connection AND s.id = ANY (reached) AND s.dropped_at IS NULL;
+    IF NOT FOUND THEN
+        RAISE undefined_object USING MESSAGE = format('connection "%s" does not exist', connection);
+    END IF;
+    IF cardinality(path) > 0 THEN
+        space := @extschema@.mcp_ref_path(catalog_store.stored_form(@extschema@.mcp_space(c.kind, c.name, path)));
+    END IF;
+    IF c.id = ANY (discovered) THEN
+        RETURN QUERY SELECT * FROM catalog_store.browse_below(c, space);
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION @extschema@.catalog_browse IS 'one level of source, database, schema, table and column';
+
+CREATE FUNCTION @extschema@.catalog_schema_history(ref @extschema@.mcp_ref)
+RETURNS TABLE (version integer, changed_at timestamptz, change_type text, column_name text,
+               previous_type text, new_type text, changed_by text)
+LANGUAGE plpgsql STABLE STRICT PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    only_column text;
+    wanted @extschema@.mcp_ref;
+    d record;
+BEGIN
+    IF @extschema@.mcp_ref_entity(ref) NOT IN ('dataset', 'column') THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'only a dataset or a column has a schema history';
+    END IF;
+    wanted := catalog_store.stored_form(ref);
+    only_column := @extschema@.mcp_ref_column(wanted);
+    wanted := @extschema@.mcp_dataset(
+        @extschema@.mcp_ref_kind(wanted), @extschema@.mcp_ref_connection(wanted), @extschema@.mcp_ref_path(wanted));
+
+    SELECT s.id, s.created_at, s.created_by INTO d FROM catalog_store.dataset s
+    WHERE catalog_store.same_ref(s.ref, wanted) AND s.connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]);
+    IF NOT FOUND THEN
+        RAISE undefined_object USING MESSAGE = format('dataset "%s" does not exist', wanted);
+    END IF;
+
+    RETURN QUERY
+    SELECT v.version, v.changed_at, c.change ->> 0, c.change ->> 1, c.change ->> 2, c.change ->> 3, v.changed_by
+    FROM catalog_store.dataset_version v, jsonb_array_elements(v.changes) WITH ORDINALITY AS c (change, position)
+    WHERE v.dataset_id = d.id AND coalesce(c.change ->> 1 = only_column, true)
+    ORDER BY v.version DESC, c.position;
+    RETURN QUERY SELECT 1, d.created_at, 'DATASET_CREATED', NULL::text, NULL::text, NULL::text, d.created_by;
+END
+$$;
+COMMENT ON FUNCTION @extschema@.catalog_schema_history IS 'how a dataset''s columns changed, newest first';
+
+CREATE FUNCTION @extschema@.catalog_download_document(ref @extschema@.mcp_ref) RETURNS text
+LANGUAGE plpgsql STABLE STRICT PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM catalog.documents d WHERE catalog_store.same_ref(d.ref, catalog_download_document.ref)) THEN
+        RAISE undefined_object USING MESSAGE = format('schema document "%s" does not exist', ref);
+    END IF;
+    PERFORM catalog_store.require_admin('download a whole document');
+    RETURN (SELECT d.body FROM catalog_store.document d WHERE catalog_store.same_ref(d.ref, catalog_download_document.ref));
+END
+$$;
+COMMENT ON FUNCTION @extschema@.catalog_download_document IS 'for administrators: a schema document, whole';

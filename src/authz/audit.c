@@ -1,0 +1,41 @@
+/*
+ * audit.c
+ *		What every public write leaves behind.
+ */
+#include "postgres.h"
+
+#include "authz/audit.h"
+#include "authz/caller.h"
+#include "support/arguments.h"
+#include "support/sql.h"
+#include "support/wakeup.h"
+
+void
+audit_note_write(void)
+{
+	if (sql_exec("INSERT INTO catalog_store.activation SELECT "
+				 "WHERE NOT EXISTS (SELECT FROM catalog_store.activation) ON CONFLICT DO NOTHING")
+			.count > 0)
+		wakeup_at_commit();
+}
+
+void
+audit_record(const char *action, const char *object, Jsonb *before, Jsonb *after)
+{
+	sql_exec("INSERT INTO catalog_store.audit (actor, action, object, before, after) "
+			 "VALUES ($1, $2, $3, $4, $5)",
+			 arg_text(caller_name()), arg_text(action), arg_text(object), arg_jsonb(before),
+			 arg_jsonb(after));
+	audit_note_write();
+	wakeup_at_commit();
+}
+
+PG_FUNCTION_INFO_V1(catalog_store_record_act);
+Datum
+catalog_store_record_act(PG_FUNCTION_ARGS)
+{
+	audit_record(optional_text_argument(fcinfo, 0), optional_text_argument(fcinfo, 1),
+				 PG_ARGISNULL(2) ? NULL : PG_GETARG_JSONB_P(2),
+				 PG_ARGISNULL(3) ? NULL : PG_GETARG_JSONB_P(3));
+	PG_RETURN_VOID();
+}
