@@ -29,6 +29,7 @@ typedef struct SourceColumn
 #define UNKNOWN_DEFINITION 0x04
 #define UNKNOWN_STRUCTURE 0x08
 #define UNKNOWN_COLUMNS 0x10
+#define UNKNOWN_ALL 0x1F
 
 /* Figures that drift.  They are kept apart, so that a change rewrites no dataset. */
 typedef struct SourceEstimates
@@ -47,8 +48,9 @@ typedef struct SourceDataset
 	const char *structure;	/* the text of a JSON object, or NULL */
 	int column_count;
 	const SourceColumn *columns;
-	int unknown;					  /* UNKNOWN_* bits */
-	bool describable;				  /* the source's describe() can tell more */
+	int unknown;	   /* UNKNOWN_* bits */
+	const char *error; /* why a part is unknown: the scan lists the dataset as unread */
+	bool describable;  /* the source's describe() can tell more */
 	const SourceEstimates *estimates; /* or NULL */
 } SourceDataset;
 

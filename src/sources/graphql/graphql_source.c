@@ -1,0 +1,59 @@
+/*
+ * graphql_source.c
+ *		The graphql kind: a live endpoint, or a schema from an address or given as text.
+ */
+#include "postgres.h"
+
+#include "sources/document/download.h"
+#include "sources/graphql/introspection.h"
+
+static void
+check(const Connection *connection)
+{
+	document_check_origin(connection, (const char *const[]){"url", "sdl_url", "document", NULL});
+}
+
+static bool
+mentions(const HttpResponse *response, const char *text)
+{
+	return strstr(response->body, text) != NULL;
+}
+
+static DocumentText
+introspect(const Connection *connection, const char *url)
+{
+	HttpResponse response = document_request(connection, url, graphql_introspection_request(true));
+
+	/* An older server refuses the newer fields, with whatever status it likes. */
+	if (response.outcome == HTTP_ANSWERED && !mentions(&response, "\"queryType\""))
+		response = document_request(connection, url, graphql_introspection_request(false));
+
+	/* The reader quotes a GraphQL error, which says more than its status. */
+	if (response.status != 400 || !mentions(&response, "\"errors\""))
+		document_raise_unless_ok(&response);
+	return (DocumentText){response.body, response.length};
+}
+
+static void
+list(const Connection *connection, Sink *sink)
+{
+	const char *endpoint = connection_option(connection, "url");
+	DocumentText bytes =
+		endpoint != NULL ? introspect(connection, endpoint) : document_bytes(connection, "sdl_url");
+	SchemaDocument document = graphql_read(bytes.data, bytes.length, sink);
+
+	document_keep(connection, sink, &document, connection_option(connection, "sdl_url"),
+				  (const char *const[]){".graphql", ".graphqls", ".gql", ".sdl", NULL});
+}
+
+const Source graphql_source = {
+	.kind = "graphql",
+	.options = (const SourceOption[]){{"url", OPTION_URL},
+									  {"sdl_url", OPTION_URL},
+									  {"document", OPTION_DOCUMENT},
+									  {"filename", OPTION_TEXT},
+									  {0}},
+	.secrets = (const char *const[]){"token", "headers", NULL},
+	.check = check,
+	.list = list,
+};

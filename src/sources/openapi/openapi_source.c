@@ -1,0 +1,33 @@
+/*
+ * openapi_source.c
+ *		The api kind: a Swagger or OpenAPI document, from an address or given as text.
+ */
+#include "postgres.h"
+
+#include "sources/document/download.h"
+
+static void
+check(const Connection *connection)
+{
+	document_check_origin(connection, (const char *const[]){"url", "document", NULL});
+}
+
+static void
+list(const Connection *connection, Sink *sink)
+{
+	DocumentText bytes = document_bytes(connection, "url");
+	SchemaDocument document = openapi_read(bytes.data, bytes.length, sink);
+
+	document_keep(connection, sink, &document, connection_option(connection, "url"),
+				  (const char *const[]){".json", ".yaml", ".yml", NULL});
+}
+
+const Source openapi_source = {
+	.kind = "api",
+	.options =
+		(const SourceOption[]){
+			{"url", OPTION_URL}, {"document", OPTION_DOCUMENT}, {"filename", OPTION_TEXT}, {0}},
+	.secrets = (const char *const[]){"token", "headers", NULL},
+	.check = check,
+	.list = list,
+};

@@ -1,0 +1,179 @@
+/*
+ * conninfo.c
+ *		What a connection's conninfo may say, and what we add to it.
+ *
+ * libpq runs as the server's operating system user, so left alone it signs in
+ * with that user's password file, certificate, Kerberos ticket or peer
+ * identity.  Only a superuser may have that.
+ */
+#include "postgres.h"
+
+#include "libpq-fe.h"
+
+#include "sources/postgres/conninfo.h"
+#include "support/utf8.h"
+
+/* A list of what is allowed, so that a keyword of a later libpq starts out refused. */
+static const char *const harmless_keywords[] = {"host",
+												"hostaddr",
+												"port",
+												"dbname",
+												"user",
+												"options",
+												"application_name",
+												"fallback_application_name",
+												"client_encoding",
+												"connect_timeout",
+												"keepalives",
+												"keepalives_idle",
+												"keepalives_interval",
+												"keepalives_count",
+												"tcp_user_timeout",
+												"sslmode",
+												"sslsni",
+												"sslnegotiation",
+												"sslcompression",
+												"ssl_min_protocol_version",
+												"ssl_max_protocol_version",
+												"channel_binding",
+												"target_session_attrs",
+												"load_balance_hosts",
+												"require_auth",
+												NULL};
+
+static const char *const secret_keywords[] = {
+	"password", "sslpassword", "oauth_client_secret", "scram_client_key", "scram_server_key", NULL};
+
+static bool
+is_listed(const char *keyword, const char *const *list)
+{
+	while (*list != NULL && strcmp(*list, keyword) != 0)
+		list++;
+	return *list != NULL;
+}
+
+static int
+position_of(Conninfo conninfo, const char *keyword)
+{
+	for (int i = 0; i < list_length(conninfo.keywords); i++)
+	{
+		if (strcmp(list_nth(conninfo.keywords, i), keyword) == 0)
+			return i;
+	}
+	return -1;
+}
+
+const char *
+conninfo_get(Conninfo conninfo, const char *keyword)
+{
+	int position = position_of(conninfo, keyword);
+
+	return position < 0 ? NULL : list_nth(conninfo.values, position);
+}
+
+void
+conninfo_set(Conninfo *conninfo, const char *keyword, const char *value)
+{
+	int position = position_of(*conninfo, keyword);
+
+	if (position >= 0)
+		lfirst(list_nth_cell(conninfo->values, position)) = pstrdup(value);
+	else
+	{
+		conninfo->keywords = lappend(conninfo->keywords, pstrdup(keyword));
+		conninfo->values = lappend(conninfo->values, pstrdup(value));
+	}
+}
+
+static void
+free_options(void *options)
+{
+	PQconninfoFree(options);
+}
+
+static Conninfo
+split(const char *text)
+{
+	MemoryContextCallback *release = palloc0(sizeof(MemoryContextCallback));
+	Conninfo conninfo = {NIL, NIL};
+	char *libpq_problem = NULL;
+	PQconninfoOption *options = PQconninfoParse(text, &libpq_problem);
+
+	if (options == NULL)
+	{
+		char problem[256];
+
+		/* libpq quotes the text, which might hold a password. */
+		bool is_safe = strcasestr(text, "pass") == NULL && strchr(text, '@') == NULL;
+
+		strlcpy(problem, libpq_problem != NULL ? libpq_problem : "out of memory", sizeof(problem));
+		PQfreemem(libpq_problem);
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"conninfo\" is not a connection string"),
+				is_safe ? errdetail("%s.", utf8_excerpt(problem, strlen(problem), sizeof(problem)))
+						: 0,
+				errhint("Write it as \"host=db.example.com dbname=shop user=reader\"."));
+	}
+
+	release->func = free_options;
+	release->arg = options;
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, release);
+	for (; options->keyword != NULL; options++)
+	{
+		if (options->val != NULL)
+			conninfo_set(&conninfo, options->keyword, options->val);
+	}
+	return conninfo;
+}
+
+Conninfo
+conninfo_parse(const Connection *connection)
+{
+	Conninfo conninfo = split(connection_option(connection, "conninfo"));
+
+	for (int i = 0; i < list_length(conninfo.keywords); i++)
+	{
+		const char *keyword = list_nth(conninfo.keywords, i);
+
+		if (is_listed(keyword, secret_keywords))
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("\"conninfo\" must not hold a password"),
+					errhint("Give it in the secrets: '{\"password\": \"...\"}'."));
+		if (!connection->trusted && !is_listed(keyword, harmless_keywords))
+			ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+					errmsg("only a superuser may use \"%s\" in \"conninfo\"", keyword));
+	}
+
+	if (!connection->trusted && connection_secret(connection, "password") == NULL)
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("only a superuser may use a \"conninfo\" without a password"),
+				errdetail("It would sign in with the server's own identity."),
+				errhint("Give the secret \"password\". Changing the address clears the old one."));
+	return conninfo;
+}
+
+Conninfo
+conninfo_for_scan(const Connection *connection)
+{
+	Conninfo conninfo = conninfo_parse(connection);
+	const char *password = connection_password(connection, "password");
+	const char *ca_file = connection_option(connection, "ca_file");
+
+	if (password != NULL)
+		conninfo_set(&conninfo, "password", password);
+	if (ca_file != NULL)
+	{
+		conninfo_set(&conninfo, "sslrootcert", ca_file);
+		if (conninfo_get(conninfo, "sslmode") == NULL)
+			conninfo_set(&conninfo, "sslmode", "verify-full");
+	}
+	if (!connection->trusted)
+	{
+		/* libpq takes a certificate that cannot exist as none, and looks no further. */
+		conninfo_set(&conninfo, "sslcert", "/dev/null/none");
+		conninfo_set(&conninfo, "gssencmode", "disable");
+	}
+	conninfo_set(&conninfo, "fallback_application_name", "catalog");
+	conninfo_set(&conninfo, "client_encoding", "UTF8");
+	return conninfo;
+}

@@ -1,0 +1,26 @@
+/*
+ * conninfo.h
+ *		What a connection's conninfo may say, and what we add to it.
+ */
+#ifndef CATALOG_CONNINFO_H
+#define CATALOG_CONNINFO_H
+
+#include "sources/source.h"
+
+/* Keywords and their values, for libpq. */
+typedef struct Conninfo
+{
+	List *keywords;
+	List *values;
+} Conninfo;
+
+/* Refuses a password in it, and, unless it is trusted, all that borrows the server's identity. */
+extern Conninfo conninfo_parse(const Connection *connection);
+
+/* The same, with the password and the settings that a scan needs. */
+extern Conninfo conninfo_for_scan(const Connection *connection);
+
+extern const char *conninfo_get(Conninfo conninfo, const char *keyword);
+extern void conninfo_set(Conninfo *conninfo, const char *keyword, const char *value);
+
+#endif

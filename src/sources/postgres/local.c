@@ -1,0 +1,77 @@
+/*
+ * local.c
+ *		Querying this database, with the rights of the connection's role.
+ */
+#include "postgres.h"
+
+#include "utils/snapmgr.h"
+
+#include "sources/postgres/session.h"
+#include "support/identity.h"
+#include "support/scratch.h"
+#include "support/sql.h"
+#include "support/trial.h"
+
+typedef struct LocalSession
+{
+	PgSession session;
+	Oid role;
+	const PgQuery *query;
+} LocalSession;
+
+static void
+read_rows(void *argument)
+{
+	const LocalSession *local = argument;
+	const PgQuery *query = local->query;
+	SavedIdentity saved = identity_enter(local->role);
+	MemoryContext scratch;
+	SqlCursor *cursor;
+	SqlRow row;
+
+	identity_set("lock_timeout", query->lock_timeout);
+
+	/* A definition must read the same whoever scans, or each scan would see a change. */
+	identity_set("quote_all_identifiers", "off");
+	identity_set("standard_conforming_strings", "on");
+	identity_set("datestyle", "ISO, YMD");
+	identity_set("intervalstyle", "postgres");
+	identity_set("timezone", "UTC");
+
+	/* A background scan holds no snapshot of its own while it reads. */
+	PushActiveSnapshot(GetTransactionSnapshot());
+	cursor = query->parameter != NULL ? sql_cursor(query->sql, arg_text(query->parameter))
+									  : sql_cursor(query->sql);
+	scratch = scratch_begin();
+	for (; sql_cursor_next(cursor, &row); scratch_reset(scratch))
+		query->on_row(row_text(row, 0), query->argument);
+	scratch_end(scratch);
+	PopActiveSnapshot();
+	identity_leave(saved);
+}
+
+static const char *
+run_local(PgSession *session, const PgQuery *query)
+{
+	LocalSession *local = (LocalSession *) session;
+	ErrorData *error;
+
+	local->query = query;
+	error = trial_run(read_rows, local, TRIAL_UNDO);
+	return error == NULL ? NULL : trial_error_text(error);
+}
+
+PgSession *
+pg_local_session(const Connection *connection)
+{
+	LocalSession *local = palloc0(sizeof(LocalSession));
+
+	if (!OidIsValid(connection->role))
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("the role of connection \"%s\" was dropped or renamed", connection->name),
+			errdetail("Set the option \"role\" again, or after a restore call catalog_resume()."));
+	local->session.run = run_local;
+	local->role = connection->role;
+	return &local->session;
+}

@@ -1,0 +1,204 @@
+/*
+ * postgres_source.c
+ *		The postgres kind: this database, or another through libpq.
+ *
+ * One query lists everything but definitions.  Printing a definition locks
+ * what it names, so those come afterwards, in small batches that give up
+ * quickly: a table that a migration has locked costs only its own views.
+ */
+#include "postgres.h"
+
+#include "sources/postgres/conninfo.h"
+#include "sources/postgres/queries.h"
+#include "sources/postgres/relation.h"
+#include "sources/postgres/session.h"
+#include "support/scratch.h"
+#include "support/shelf.h"
+#include "support/utf8.h"
+
+#define BATCH_SIZE 64
+
+typedef struct Listing
+{
+	const Connection *connection;
+	Sink *sink;
+	PgSession *session;
+	Shelf *undefined; /* rows that still need their definition */
+} Listing;
+
+typedef struct DefinitionBatch
+{
+	MemoryContext context;
+	int count;
+	JsonValue *relations[BATCH_SIZE];
+	const char *definitions[BATCH_SIZE];
+} DefinitionBatch;
+
+static bool
+is_local(const Connection *connection)
+{
+	return connection_option(connection, "conninfo") == NULL;
+}
+
+static PgSession *
+open_session(const Connection *connection)
+{
+	return is_local(connection) ? pg_local_session(connection) : pg_remote_session(connection);
+}
+
+static void
+run_or_fail(PgSession *session, const PgQuery *query)
+{
+	const char *problem = session->run(session, query);
+
+	if (problem != NULL)
+		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
+				errmsg("PostgreSQL reported an error: %s", problem));
+}
+
+static void
+on_relation(const char *row, void *argument)
+{
+	const Listing *listing = argument;
+	JsonValue *relation = pg_parse_row(row);
+	StringInfoData record;
+
+	if (sink_excludes(listing->sink, pg_relation_path(relation)))
+		return;
+	if (!pg_relation_has_definition(relation))
+	{
+		pg_relation_declare(listing->connection, listing->sink, relation, NULL, NULL);
+		return;
+	}
+
+	initStringInfo(&record);
+	record_begin(&record);
+	record_put_string(&record, row);
+	shelf_put(listing->undefined, record_datum(&record));
+}
+
+static int64
+oid_of(JsonValue *row)
+{
+	return jsonc_integer(jsonc_element(row, RELATION_OID), 0);
+}
+
+static void
+on_definition(const char *row, void *argument)
+{
+	DefinitionBatch *batch = argument;
+	JsonValue *parsed = pg_parse_row(row);
+	const char *definition = jsonc_text(jsonc_element(parsed, 1));
+
+	for (int i = 0; i < batch->count && definition != NULL; i++)
+	{
+		if (oid_of(batch->relations[i]) == oid_of(parsed))
+			batch->definitions[i] = MemoryContextStrdup(batch->context, definition);
+	}
+}
+
+static const char *
+read_definitions(const Listing *listing, DefinitionBatch *batch, int first, int count,
+				 const char *patience)
+{
+	StringInfoData oids;
+
+	initStringInfo(&oids);
+	for (int i = first; i < first + count; i++)
+		appendStringInfo(&oids, "%c" INT64_FORMAT, i == first ? '{' : ',',
+						 oid_of(batch->relations[i]));
+	appendStringInfoChar(&oids, '}');
+	return listing->session->run(listing->session, &(PgQuery){pg_definitions_query, oids.data,
+															  patience, on_definition, batch});
+}
+
+static void
+declare_batch(const Listing *listing, DefinitionBatch *batch)
+{
+	bool batch_failed = read_definitions(listing, batch, 0, batch->count, "500ms") != NULL;
+
+	for (int i = 0; i < batch->count; i++)
+	{
+		const char *problem = NULL;
+
+		if (batch_failed && batch->definitions[i] == NULL)
+			problem = read_definitions(listing, batch, i, 1, "10ms");
+		if (problem == NULL && batch->definitions[i] == NULL)
+			problem = "it was dropped during the scan";
+		pg_relation_declare(listing->connection, listing->sink, batch->relations[i],
+							batch->definitions[i], problem);
+	}
+}
+
+static void
+declare_with_definitions(const Listing *listing)
+{
+	MemoryContext scratch = scratch_begin();
+
+	for (;; scratch_reset(scratch))
+	{
+		DefinitionBatch batch = {.context = scratch};
+		Datum bytes;
+
+		while (batch.count < BATCH_SIZE && shelf_next(listing->undefined, &bytes))
+		{
+			Record record = record_open(bytes);
+
+			batch.relations[batch.count++] = pg_parse_row(record_string(&record));
+		}
+		if (batch.count == 0)
+			break;
+		declare_batch(listing, &batch);
+	}
+	scratch_end(scratch);
+}
+
+static void
+list(const Connection *connection, Sink *sink)
+{
+	Listing listing = {connection, sink, open_session(connection), shelf_begin()};
+	const char *patience = psprintf(INT64_FORMAT, connection_read_timeout(connection));
+
+	run_or_fail(listing.session,
+				&(PgQuery){pg_relations_query, NULL, patience, on_relation, &listing});
+	declare_with_definitions(&listing);
+	shelf_end(listing.undefined);
+}
+
+static void
+on_probe(const char *row, void *answer)
+{
+	appendStringInfoString(answer, utf8_excerpt(row, strlen(row), 300));
+}
+
+static const char *
+probe(const Connection *connection)
+{
+	StringInfo answer = makeStringInfo();
+
+	run_or_fail(open_session(connection), &(PgQuery){pg_probe_query, NULL, "1s", on_probe, answer});
+	return answer->data;
+}
+
+static void
+check(const Connection *connection)
+{
+	if (is_local(connection))
+		return;
+	if (connection_option(connection, "role") != NULL)
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("give either \"role\" or \"conninfo\""),
+			errhint("\"role\" reads this database. For another one, put user= in \"conninfo\"."));
+	conninfo_parse(connection);
+}
+
+const Source postgres_source = {
+	.kind = "postgres",
+	.options = (const SourceOption[]){{"conninfo", OPTION_ADDRESS}, {"role", OPTION_TEXT}, {0}},
+	.secrets = (const char *const[]){"password", NULL},
+	.check = check,
+	.is_local = is_local,
+	.list = list,
+	.probe = probe,
+};

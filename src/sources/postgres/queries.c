@@ -1,0 +1,83 @@
+/*
+ * queries.c
+ *		What we ask a PostgreSQL database, of version 12 or later.
+ */
+#include "postgres.h"
+
+#include "sources/postgres/queries.h"
+
+/* The names of a relation's columns whose numbers are in an array, in its order. */
+#define COLUMN_NAMES(relation, numbers)                                                            \
+	"ARRAY(SELECT a.attname FROM unnest(" numbers ") WITH ORDINALITY u (number, position) "        \
+	"      JOIN pg_attribute a ON a.attrelid = " relation " AND a.attnum = u.number "              \
+	"      ORDER BY u.position)"
+
+/* The figures of the last VACUUM or ANALYZE.  Before version 14, "never" shows as 0 rows. */
+#define ESTIMATES_OF_R                                                                                          \
+	"SELECT json_build_array(sum(r.reltuples::float8)::int8, "                                                  \
+	"  sum(r.relpages::int8 + coalesce((SELECT relpages FROM pg_class WHERE oid = r.reltoastrelid), 0))::int8 " \
+	"  * current_setting('block_size')::int8) "
+
+/*
+ * One statement, so one snapshot.  It locks no user table: a migration cannot
+ * stall it, and 100,000 tables do not fill the lock table.  As in
+ * information_schema, a role sees what it has some privilege on.
+ */
+/* clang-format off */
+const char *const pg_relations_query =
+	"SELECT json_build_array("
+	"  c.oid::int8, (SELECT oid::int8 FROM pg_database WHERE datname = current_database()),"
+	"  current_database(), n.nspname, c.relname,"
+	"  CASE c.relkind WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized_view'"
+	"    WHEN 'f' THEN 'foreign_table' WHEN 'p' THEN 'partitioned_table' ELSE 'table' END,"
+	"  (SELECT description FROM pg_description"
+	"   WHERE objoid = c.oid AND classoid = 'pg_class'::regclass AND objsubid = 0),"
+	"  CASE WHEN c.relkind = 'p' THEN ("
+	"    WITH RECURSIVE part AS ("
+	"      SELECT inhrelid FROM pg_inherits WHERE inhparent = c.oid UNION ALL"
+	"      SELECT i.inhrelid FROM part JOIN pg_inherits i ON i.inhparent = part.inhrelid) "
+	     ESTIMATES_OF_R
+	"    FROM part JOIN pg_class r ON r.oid = part.inhrelid WHERE r.relkind <> 'p' AND r.reltuples >= 0)"
+	"  WHEN c.relkind <> 'v' AND c.reltuples >= 0 THEN ("
+	     ESTIMATES_OF_R "FROM (SELECT c.reltuples, c.relpages, c.reltoastrelid) r) END,"
+	"  to_json(ARRAY("
+	"    SELECT json_build_array(a.attname, format_type(a.atttypid, a.atttypmod), NOT a.attnotnull,"
+	"      (SELECT description FROM pg_description"
+	"       WHERE objoid = a.attrelid AND classoid = 'pg_class'::regclass AND objsubid = a.attnum))"
+	"    FROM pg_attribute a WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped"
+	"      AND (may.see_all OR has_column_privilege(c.oid, a.attnum, 'SELECT, INSERT, UPDATE, REFERENCES'))"
+	"    ORDER BY a.attnum)),"
+	"  to_json(ARRAY("
+	"    SELECT json_build_array(k.contype, k.conname, " COLUMN_NAMES("k.conrelid", "k.conkey") ","
+	"      (SELECT s.nspname FROM pg_class f JOIN pg_namespace s ON s.oid = f.relnamespace"
+	"       WHERE f.oid = k.confrelid),"
+	"      (SELECT relname FROM pg_class WHERE oid = k.confrelid), "
+	       COLUMN_NAMES("k.confrelid", "k.confkey") ")"
+	"    FROM pg_constraint k WHERE k.conrelid = c.oid AND k.contype IN ('p', 'u', 'f') AND k.conparentid = 0"
+	"    ORDER BY k.conname)),"
+	"  (SELECT json_build_array("
+	"     CASE p.partstrat WHEN 'r' THEN 'range' WHEN 'l' THEN 'list' ELSE 'hash' END, "
+	      COLUMN_NAMES("p.partrelid", "p.partattrs::int2[]") ", p.partexprs IS NOT NULL)"
+	"   FROM pg_partitioned_table p WHERE p.partrelid = c.oid))::text "
+	"FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace,"
+	"  LATERAL (SELECT pg_has_role(c.relowner, 'USAGE')"
+	"    OR has_table_privilege(c.oid, 'SELECT, INSERT, UPDATE, REFERENCES') AS see_all) may "
+	"WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition"
+	"  AND NOT starts_with(n.nspname, 'pg_') AND n.nspname <> 'information_schema'"
+	"  AND has_schema_privilege(n.oid, 'USAGE')"
+	"  AND (may.see_all OR has_any_column_privilege(c.oid, 'SELECT, INSERT, UPDATE, REFERENCES'))"
+	"  AND n.oid NOT IN ("
+	"    SELECT d.objid FROM pg_extension e JOIN pg_depend d"
+	"      ON d.refclassid = 'pg_extension'::regclass AND d.refobjid = e.oid"
+	"    WHERE e.extname = 'catalog' AND d.classid = 'pg_namespace'::regclass AND d.deptype = 'e')";
+/* clang-format on */
+
+/* These functions lock the relations that they print. */
+const char *const pg_definitions_query =
+	"SELECT json_build_array(c.oid::int8, CASE c.relkind WHEN 'p' THEN pg_get_partkeydef(c.oid) "
+	"  ELSE btrim(pg_get_viewdef(c.oid), ' ;') END)::text "
+	"FROM pg_class c WHERE c.oid = ANY ($1::text::oid[])";
+
+const char *const pg_probe_query =
+	"SELECT format('PostgreSQL %s, database %s, as %s', "
+	"  split_part(current_setting('server_version'), ' ', 1), current_database(), current_user)";

@@ -1,0 +1,31 @@
+/*
+ * queries.h
+ *		What we ask a PostgreSQL database, of version 12 or later.
+ */
+#ifndef CATALOG_PG_QUERIES_H
+#define CATALOG_PG_QUERIES_H
+
+/* The fields of a row of pg_relations_query, which is a JSON array. */
+enum
+{
+	RELATION_OID,
+	RELATION_DATABASE_OID,
+	RELATION_DATABASE,
+	RELATION_SCHEMA,
+	RELATION_NAME,
+	RELATION_TYPE,
+	RELATION_COMMENT,
+	RELATION_ESTIMATES,	  /* [rows, bytes], either of them null if unknown */
+	RELATION_COLUMNS,	  /* [[name, type, nullable, comment], ...] */
+	RELATION_KEYS,		  /* [[contype, name, columns, schema, table, its columns], ...] */
+	RELATION_PARTITIONING /* [strategy, columns, has an expression] or null */
+};
+
+extern const char *const pg_relations_query;
+
+/* For an array of OIDs, rows of [oid, a view's SQL or a table's partition key]. */
+extern const char *const pg_definitions_query;
+
+extern const char *const pg_probe_query;
+
+#endif

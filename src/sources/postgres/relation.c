@@ -1,0 +1,202 @@
+/*
+ * relation.c
+ *		From a row of pg_relations_query to a dataset.
+ */
+#include "postgres.h"
+
+#include "common/hashfn.h"
+
+#include "sources/postgres/queries.h"
+#include "sources/postgres/relation.h"
+
+JsonValue *
+pg_parse_row(const char *row)
+{
+	JsonValue *parsed;
+	JsonProblem problem;
+
+	if (!jsonc_parse(row, strlen(row), &parsed, &problem))
+		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
+				errmsg("PostgreSQL sent a row that is not JSON: %s", problem.cause));
+	return parsed;
+}
+
+/* A field that a real server never leaves null. */
+static const char *
+required_text(JsonValue *array, size_t index)
+{
+	const char *text = jsonc_text(jsonc_element(array, index));
+
+	if (text == NULL)
+		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
+				errmsg("PostgreSQL sent a row of an unexpected shape"));
+	return text;
+}
+
+NamePath
+pg_relation_path(JsonValue *relation)
+{
+	return path_copy(NAME_PATH(required_text(relation, RELATION_DATABASE),
+							   required_text(relation, RELATION_SCHEMA),
+							   required_text(relation, RELATION_NAME)));
+}
+
+static bool
+is_view(JsonValue *relation)
+{
+	return strstr(required_text(relation, RELATION_TYPE), "view") != NULL;
+}
+
+bool
+pg_relation_has_definition(JsonValue *relation)
+{
+	return is_view(relation) ||
+		   jsonc_is_true(jsonc_element(jsonc_element(relation, RELATION_PARTITIONING), 2));
+}
+
+static void
+append_names(StringInfo out, JsonValue *names)
+{
+	appendStringInfoChar(out, '[');
+	for (size_t i = 0; i < jsonc_length(names); i++)
+	{
+		appendStringInfoString(out, i > 0 ? "," : "");
+		jsontext_string(out, required_text(names, i));
+	}
+	appendStringInfoChar(out, ']');
+}
+
+static void
+append_foreign_key(StringInfo out, const Connection *connection, JsonValue *relation,
+				   JsonValue *key)
+{
+	Ref target = {.entity = REF_DATASET,
+				  .kind = connection->source->kind,
+				  .connection = connection->name,
+				  .path = NAME_PATH(required_text(relation, RELATION_DATABASE),
+									required_text(key, 3), required_text(key, 4))};
+
+	appendStringInfoString(out, "{\"name\":");
+	jsontext_string(out, required_text(key, 1));
+	appendStringInfoString(out, ",\"columns\":");
+	append_names(out, jsonc_element(key, 2));
+	appendStringInfoString(out, ",\"references\":");
+	jsontext_string(out, ref_print(&target));
+	appendStringInfoString(out, ",\"referenced_columns\":");
+	append_names(out, jsonc_element(key, 5));
+	appendStringInfoChar(out, '}');
+}
+
+/* The keys of one contype, with commas between them.  Returns how many there are. */
+static int
+append_keys(StringInfo out, const Connection *connection, JsonValue *relation, char contype)
+{
+	JsonValue *keys = jsonc_element(relation, RELATION_KEYS);
+	int count = 0;
+
+	for (size_t i = 0; i < jsonc_length(keys); i++)
+	{
+		JsonValue *key = jsonc_element(keys, i);
+
+		if (*required_text(key, 0) != contype)
+			continue;
+		appendStringInfoString(out, count++ > 0 ? "," : "");
+		if (contype == 'f')
+			append_foreign_key(out, connection, relation, key);
+		else
+			append_names(out, jsonc_element(key, 2));
+	}
+	return count;
+}
+
+static const char *
+structure_text(const Connection *connection, JsonValue *relation, const char *partition_key)
+{
+	JsonValue *partitioning = jsonc_element(relation, RELATION_PARTITIONING);
+	StringInfoData out;
+
+	initStringInfo(&out);
+	appendStringInfoString(&out, "{\"primary_key\":");
+	if (append_keys(&out, connection, relation, 'p') == 0)
+		appendStringInfoString(&out, "[]");
+	appendStringInfoString(&out, ",\"unique_keys\":[");
+	append_keys(&out, connection, relation, 'u');
+	appendStringInfoString(&out, "],\"foreign_keys\":[");
+	append_keys(&out, connection, relation, 'f');
+	appendStringInfoChar(&out, ']');
+
+	if (partitioning != NULL)
+	{
+		appendStringInfoString(&out, ",\"partitioning\":{\"type\":");
+		jsontext_string(&out, required_text(partitioning, 0));
+		appendStringInfoString(&out, ",\"columns\":");
+		append_names(&out, jsonc_element(partitioning, 1));
+		if (partition_key != NULL)
+		{
+			appendStringInfoString(&out, ",\"expression\":");
+			jsontext_string(&out, partition_key);
+		}
+		appendStringInfoChar(&out, '}');
+	}
+	appendStringInfoChar(&out, '}');
+	return out.data;
+}
+
+static SourceColumn *
+columns_of(JsonValue *rows)
+{
+	SourceColumn *columns = palloc(jsonc_length(rows) * sizeof(SourceColumn));
+
+	for (size_t i = 0; i < jsonc_length(rows); i++)
+	{
+		JsonValue *row = jsonc_element(rows, i);
+
+		columns[i] = (SourceColumn){.name = required_text(row, 0),
+									.type = required_text(row, 1),
+									.nullable = jsonc_is_true(jsonc_element(row, 2)),
+									.comment = jsonc_text(jsonc_element(row, 3))};
+	}
+	return columns;
+}
+
+/* OIDs repeat from one server to the next, so a new address must not look like renames. */
+static int64
+source_id_of(const Connection *connection, JsonValue *relation)
+{
+	const char *address = connection_option(connection, "conninfo");
+	uint32 database = jsonc_integer(jsonc_element(relation, RELATION_DATABASE_OID), 0);
+	uint32 oid = jsonc_integer(jsonc_element(relation, RELATION_OID), 0);
+
+	if (address != NULL)
+		database ^= hash_bytes((const unsigned char *) address, (int) strlen(address));
+	return (int64) ((uint64) database << 32 | oid);
+}
+
+void
+pg_relation_declare(const Connection *connection, Sink *sink, JsonValue *relation,
+					const char *definition, const char *problem)
+{
+	JsonValue *figures = jsonc_element(relation, RELATION_ESTIMATES);
+	JsonValue *columns = jsonc_element(relation, RELATION_COLUMNS);
+	SourceEstimates estimates = {.source_id = source_id_of(connection, relation),
+								 .row_count = jsonc_integer(jsonc_element(figures, 0), -1),
+								 .size_bytes = jsonc_integer(jsonc_element(figures, 1), -1)};
+	SourceDataset dataset = {.path = pg_relation_path(relation),
+							 .type = required_text(relation, RELATION_TYPE),
+							 .comment = jsonc_text(jsonc_element(relation, RELATION_COMMENT)),
+							 .column_count = (int) jsonc_length(columns),
+							 .columns = columns_of(columns),
+							 .estimates = &estimates};
+
+	if (is_view(relation))
+		dataset.definition = definition;
+	else
+		dataset.structure = structure_text(connection, relation, definition);
+
+	if (problem != NULL)
+	{
+		dataset.unknown = is_view(relation) ? UNKNOWN_DEFINITION : UNKNOWN_STRUCTURE;
+		dataset.error = psprintf("could not read its definition: %s", problem);
+	}
+	sink_dataset(sink, &dataset);
+}

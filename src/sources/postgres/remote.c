@@ -1,0 +1,303 @@
+/*
+ * remote.c
+ *		Querying another database through libpq, from opening to cleanup.
+ *
+ * Only libpq's asynchronous calls are used, so that a cancel and our timeouts
+ * work.  Its cancel request blocks on a hung host, so we send none: we close
+ * the socket, and have told the other server to watch for that.
+ */
+#include "postgres.h"
+
+#include "libpq-fe.h"
+#include "storage/fd.h"
+#include "storage/latch.h"
+
+#include "sources/postgres/conninfo.h"
+#include "sources/postgres/session.h"
+#include "support/duration.h"
+#include "support/progress.h"
+#include "support/resolve.h"
+#include "support/scratch.h"
+#include "support/utf8.h"
+#include "support/waiting.h"
+
+#define SLICE_MS 100
+#define OLDEST_SERVER 120000
+
+typedef struct RemoteSession
+{
+	PgSession session;
+	const Connection *connection;
+	MemoryContextCallback release;
+	bool holds_descriptor;
+	PGconn *server;
+	PGresult *result;
+} RemoteSession;
+
+static void
+disconnect(RemoteSession *remote)
+{
+	PQclear(remote->result);
+	remote->result = NULL;
+	PQfinish(remote->server);
+	remote->server = NULL;
+}
+
+static void
+release_session(void *argument)
+{
+	RemoteSession *remote = argument;
+
+	disconnect(remote);
+	if (remote->holds_descriptor)
+		ReleaseExternalFD();
+}
+
+static const char *
+one_line(const char *message)
+{
+	return utf8_excerpt(message, strlen(message), 1000);
+}
+
+static void
+ignore_notice(void *argument, const char *message)
+{
+}
+
+static const char **
+terminated_array(const List *strings)
+{
+	const char **array = palloc0((list_length(strings) + 1) * sizeof(char *));
+
+	for (int i = 0; i < list_length(strings); i++)
+		array[i] = list_nth(strings, i);
+	return array;
+}
+
+/* Returns NULL, or why it failed. */
+static const char *
+connect_once(RemoteSession *remote, Conninfo conninfo)
+{
+	int64 timeout = connection_connect_timeout(remote->connection);
+	TimestampTz deadline = deadline_after(timeout);
+	PostgresPollingStatusType status = PGRES_POLLING_WRITING;
+
+	disconnect(remote);
+	remote->server = PQconnectStartParams(terminated_array(conninfo.keywords),
+										  terminated_array(conninfo.values), false);
+	PQsetNoticeProcessor(remote->server, ignore_notice, NULL);
+
+	while (status != PGRES_POLLING_OK)
+	{
+		int event = status == PGRES_POLLING_READING ? WL_SOCKET_READABLE : WL_SOCKET_WRITEABLE;
+
+		if (status == PGRES_POLLING_FAILED || PQstatus(remote->server) == CONNECTION_BAD)
+			return one_line(PQerrorMessage(remote->server));
+		if (deadline_passed(deadline))
+			return psprintf("timed out waiting for \"%s\" (connect_timeout is %s)",
+							one_line(PQhost(remote->server)), duration_text(timeout));
+		if (wait_briefly(event, PQsocket(remote->server), SLICE_MS) != 0)
+			status = PQconnectPoll(remote->server);
+	}
+	return NULL;
+}
+
+static List *
+comma_list(const char *text)
+{
+	List *items = NIL;
+
+	for (const char *at = text != NULL ? text : "";; at++)
+	{
+		size_t length = strcspn(at, ",");
+
+		items = lappend(items, pnstrdup(at, length));
+		at += length;
+		if (*at == '\0')
+			return items;
+	}
+}
+
+/* The item for the nth host; a single one serves all. */
+static const char *
+nth_item(Conninfo conninfo, const char *keyword, int n)
+{
+	List *items = comma_list(conninfo_get(conninfo, keyword));
+
+	return list_nth(items, Min(n, list_length(items) - 1));
+}
+
+/* Try each address of the nth host.  libpq's own lookup could not be cancelled. */
+static const char *
+connect_to_host(RemoteSession *remote, Conninfo conninfo, int n)
+{
+	const char *host = nth_item(conninfo, "host", n);
+	const char *given_address = nth_item(conninfo, "hostaddr", n);
+	List *addresses = list_make1(unconstify(char *, given_address));
+	const char *problem = NULL;
+
+	if (*given_address == '\0' && *host != '\0' && *host != '/' && *host != '@')
+	{
+		addresses = resolve_host(
+			host, deadline_after(connection_connect_timeout(remote->connection)), &problem);
+		problem = psprintf("could not find host \"%s\": %s", host, problem);
+	}
+
+	for (int i = 0; i < list_length(addresses); i++)
+	{
+		Conninfo one = {list_copy(conninfo.keywords), list_copy(conninfo.values)};
+		const char *const target[][2] = {{"host", host},
+										 {"hostaddr", list_nth(addresses, i)},
+										 {"port", nth_item(conninfo, "port", n)}};
+
+		for (size_t j = 0; j < lengthof(target); j++)
+			conninfo_set(&one, target[j][0], target[j][1]);
+		problem = connect_once(remote, one);
+		if (problem == NULL)
+			break;
+	}
+	return problem;
+}
+
+static void
+connect_to_any_host(RemoteSession *remote)
+{
+	Conninfo conninfo = conninfo_for_scan(remote->connection);
+	int hosts = Max(list_length(comma_list(conninfo_get(conninfo, "host"))),
+					list_length(comma_list(conninfo_get(conninfo, "hostaddr"))));
+	const char *problem = NULL;
+
+	for (int n = 0; n < hosts; n++)
+	{
+		problem = connect_to_host(remote, conninfo, n);
+		if (problem == NULL)
+			return;
+	}
+	ereport(ERROR, errcode(ERRCODE_SQLCLIENT_UNABLE_TO_ESTABLISH_SQLCONNECTION),
+			errmsg("could not connect to PostgreSQL: %s", problem));
+}
+
+static void
+lost_if(const RemoteSession *remote, bool failed)
+{
+	if (failed)
+		ereport(ERROR, errcode(ERRCODE_CONNECTION_FAILURE),
+				errmsg("lost the connection to PostgreSQL: %s",
+					   one_line(PQerrorMessage(remote->server))));
+}
+
+/* Put the next result in remote->result, where cleanup finds it.  False after the last. */
+static bool
+next_result(RemoteSession *remote)
+{
+	int64 timeout = PQisBusy(remote->server) ? connection_read_timeout(remote->connection) : 0;
+	TimestampTz deadline = deadline_after(timeout);
+
+	while (PQisBusy(remote->server))
+	{
+		if (deadline_passed(deadline))
+			ereport(ERROR, errcode(ERRCODE_CONNECTION_FAILURE),
+					errmsg("timed out waiting for PostgreSQL to answer (read_timeout is %s)",
+						   duration_text(timeout)));
+		if (wait_briefly(WL_SOCKET_READABLE, PQsocket(remote->server), SLICE_MS) != 0)
+			lost_if(remote, !PQconsumeInput(remote->server));
+	}
+
+	progress_heard();
+	PQclear(remote->result);
+	remote->result = PQgetResult(remote->server);
+	return remote->result != NULL;
+}
+
+/* Read every result, giving rows to the query if there is one.  Returns NULL or the error. */
+static const char *
+drain(RemoteSession *remote, const PgQuery *query)
+{
+	MemoryContext caller = CurrentMemoryContext;
+	MemoryContext scratch = scratch_begin();
+	const char *problem = NULL;
+
+	for (; next_result(remote); scratch_reset(scratch))
+	{
+		ExecStatusType status = PQresultStatus(remote->result);
+
+		lost_if(remote, PQstatus(remote->server) == CONNECTION_BAD);
+		if (status == PGRES_SINGLE_TUPLE && query != NULL && PQnfields(remote->result) == 1)
+			query->on_row(PQgetvalue(remote->result, 0, 0), query->argument);
+		else if (status == PGRES_FATAL_ERROR)
+			problem = MemoryContextStrdup(caller, one_line(PQresultErrorMessage(remote->result)));
+		else if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK)
+			ereport(ERROR, errcode(ERRCODE_PROTOCOL_VIOLATION),
+					errmsg("PostgreSQL gave an unexpected result: %s", PQresStatus(status)));
+	}
+	scratch_end(scratch);
+	return problem;
+}
+
+static void
+command(RemoteSession *remote, const char *sql)
+{
+	const char *problem;
+
+	lost_if(remote, !PQsendQuery(remote->server, sql));
+	problem = drain(remote, NULL);
+	if (problem != NULL)
+		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
+				errmsg("PostgreSQL reported an error: %s", problem));
+}
+
+static const char *
+run_remote(PgSession *session, const PgQuery *query)
+{
+	RemoteSession *remote = (RemoteSession *) session;
+	const char *encoding = PQparameterStatus(remote->server, "server_encoding");
+	const char *problem;
+
+	/*
+	 * All is set for one transaction, which is safe behind a pooler.  A SQL_ASCII
+	 * server would fail the query over one ill-formed byte; the sink replaces it.
+	 */
+	command(remote,
+			psprintf("BEGIN READ ONLY; SET LOCAL search_path = pg_catalog, pg_temp; "
+					 "SET LOCAL jit = off; SET LOCAL lock_timeout = '%s'; "
+					 "SET LOCAL client_encoding = '%s'; "
+					 "SELECT set_config('client_connection_check_interval', '500', true) "
+					 "WHERE current_setting('client_connection_check_interval', true) = '0' "
+					 "AND version() ~ 'linux'",
+					 query->lock_timeout,
+					 encoding != NULL && strcmp(encoding, "SQL_ASCII") == 0 ? encoding : "UTF8"));
+
+	lost_if(remote, !PQsendQueryParams(remote->server, query->sql, query->parameter != NULL, NULL,
+									   &query->parameter, NULL, NULL, 0));
+	PQsetSingleRowMode(remote->server);
+	problem = drain(remote, query);
+	command(remote, "ROLLBACK");
+	return problem;
+}
+
+PgSession *
+pg_remote_session(const Connection *connection)
+{
+	RemoteSession *remote = palloc0(sizeof(RemoteSession));
+
+	remote->session.run = run_remote;
+	remote->connection = connection;
+	remote->release.func = release_session;
+	remote->release.arg = remote;
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, &remote->release);
+
+	remote->holds_descriptor = AcquireExternalFD();
+	if (!remote->holds_descriptor)
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_RESOURCES),
+				errmsg("could not connect to PostgreSQL: this server has too many open files"));
+	connect_to_any_host(remote);
+
+	if (!connection->trusted && !PQconnectionUsedPassword(remote->server))
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("the other server did not ask for the password"),
+				errdetail("Only a superuser's connection may sign in without one."));
+	if (PQserverVersion(remote->server) < OLDEST_SERVER)
+		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
+				errmsg("the other server is older than PostgreSQL %d", OLDEST_SERVER / 10000));
+	return &remote->session;
+}

@@ -1,0 +1,38 @@
+/*
+ * session.h
+ *		Querying a PostgreSQL database's system catalogs, be it this one or another.
+ */
+#ifndef CATALOG_PG_SESSION_H
+#define CATALOG_PG_SESSION_H
+
+#include "sources/source.h"
+
+/* A query that returns one text column.  Its text must be a constant (see sql.h). */
+typedef struct PgQuery
+{
+	const char *sql;
+	const char *parameter; /* $1 as text, or NULL if it has none */
+	const char *lock_timeout;
+
+	/* Called for each row, in a memory context that is reset after it. */
+	void (*on_row)(const char *value, void *argument);
+	void *argument;
+} PgQuery;
+
+typedef struct PgSession PgSession;
+
+struct PgSession
+{
+	/*
+	 * Run a query in a transaction of its own that is rolled back, so that it
+	 * keeps no lock.  Returns NULL, or why the query failed.  Losing the server
+	 * is an error.
+	 */
+	const char *(*run)(PgSession *session, const PgQuery *query);
+};
+
+/* Both live as long as the current memory context. */
+extern PgSession *pg_local_session(const Connection *connection);
+extern PgSession *pg_remote_session(const Connection *connection);
+
+#endif

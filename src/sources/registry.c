@@ -1,0 +1,52 @@
+/*
+ * registry.c
+ *		The kinds of connection.
+ */
+#include "postgres.h"
+
+#include "ref/type.h"
+#include "sources/source.h"
+#include "support/arguments.h"
+#include "support/utf8.h"
+
+static const Source registered_source = {.kind = "registered"};
+static const Source webhook_source = {.kind = "webhook"};
+
+static const Source *const sources[] = {
+	&postgres_source, &trino_source,	  &openapi_source,
+	&graphql_source,  &registered_source, &webhook_source,
+};
+
+const Source *
+source_of_kind(const char *kind)
+{
+	const char *kinds[lengthof(sources) + 1] = {0};
+
+	for (size_t i = 0; i < lengthof(sources); i++)
+		kinds[i] = sources[i]->kind;
+	return sources[choose(kind, kinds, "kind of connection")];
+}
+
+Ref
+source_stored_form(Ref ref)
+{
+	for (size_t i = 0; i < lengthof(sources) && ref.kind != NULL; i++)
+	{
+		if (sources[i]->folds_case && strcmp(sources[i]->kind, ref.kind) == 0)
+		{
+			ref.path = path_lower(ref.path);
+			if (ref.entity == REF_COLUMN)
+				ref.name = utf8_lower(ref.name);
+		}
+	}
+	return ref;
+}
+
+PG_FUNCTION_INFO_V1(catalog_store_stored_form);
+Datum
+catalog_store_stored_form(PG_FUNCTION_ARGS)
+{
+	Ref ref = source_stored_form(PG_GETARG_REF(0));
+
+	PG_RETURN_REF(&ref);
+}

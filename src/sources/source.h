@@ -1,0 +1,110 @@
+/*
+ * source.h
+ *		The source interface.
+ *
+ * A new kind of connection is one Source and one line in registry.c.
+ */
+#ifndef CATALOG_SOURCE_H
+#define CATALOG_SOURCE_H
+
+#include "datatype/timestamp.h"
+#include "nodes/pg_list.h"
+#include "utils/jsonb.h"
+
+#include "ref/syntax.h"
+#include "sources/sink.h"
+#include "support/http.h"
+
+typedef enum OptionType
+{
+	OPTION_TEXT, /* one line */
+	OPTION_BOOL,
+	OPTION_DURATION,
+	OPTION_BUDGET,	 /* a duration that may be zero */
+	OPTION_FILE,	 /* on the server, so for superusers only */
+	OPTION_DOCUMENT, /* long text, stored apart from the other options */
+	OPTION_URL,		 /* an address: changing one clears the secrets */
+	OPTION_ADDRESS	 /* the same, in a form that the source checks */
+} OptionType;
+
+typedef struct SourceOption
+{
+	const char *name;
+	OptionType type;
+} SourceOption;
+
+typedef struct Source Source;
+
+typedef struct Connection
+{
+	int32 id;
+	int32 revision;
+	const char *name;
+	const Source *source;
+	Jsonb *options;
+	Jsonb *secrets;
+	const char *document;	/* the option of that name, or NULL */
+	const char *exclusions; /* or NULL */
+	Oid role;				/* who reads this database; InvalidOid if nobody or dropped */
+	bool trusted;			/* may use the server's own identity and files */
+	bool governed;
+	bool dropped;
+} Connection;
+
+/* What describe() found out: members for the dataset's structure. */
+typedef struct Description
+{
+	Jsonb *structure;
+	bool incomplete; /* worth asking again another day */
+} Description;
+
+/* Any function may be NULL.  They run in a memory context that is freed afterwards. */
+struct Source
+{
+	const char *kind;
+	const SourceOption *options; /* beside the common ones; ends with a NULL name */
+	const char *const *secrets;	 /* ends with NULL */
+	bool folds_case;			 /* its names are all lower case, and look-ups ignore case */
+
+	/* Refuse options and secrets that do not go together. */
+	void (*check)(const Connection *connection);
+
+	/* True if the connection reads this database, and so needs a role. */
+	bool (*is_local)(const Connection *connection);
+
+	/* List what the connection sees, or raise an error.  NULL: the kind is never scanned. */
+	void (*list)(const Connection *connection, Sink *sink);
+
+	/* Say in a phrase what answered, or raise an error.  NULL: a test lists it all. */
+	const char *(*probe)(const Connection *connection);
+
+	/* Read what costs a query for each dataset.  The structure is NULL on failure. */
+	Description (*describe)(const Connection *connection, NamePath path, TimestampTz deadline);
+};
+
+extern const Source postgres_source;
+extern const Source trino_source;
+extern const Source openapi_source;
+extern const Source graphql_source;
+
+/* An error that names the nearest kind if there is none such. */
+extern const Source *source_of_kind(const char *kind);
+
+/* Fold a reference's names if its kind of source does. */
+extern Ref source_stored_form(Ref ref);
+
+/* Options and secrets.  Strings are NULL when not given. */
+extern const char *connection_option(const Connection *connection, const char *name);
+extern const char *connection_secret(const Connection *connection, const char *name);
+extern int64 connection_connect_timeout(const Connection *connection);
+extern int64 connection_read_timeout(const Connection *connection);
+extern int64 connection_detail_budget(const Connection *connection);
+
+/* The named secret, or else the first line of password_file. */
+extern const char *connection_password(const Connection *connection, const char *secret);
+
+/* A client that sends the credentials ("Name: value" lines) to this address's origin only. */
+extern HttpClient *connection_http(const Connection *connection, const char *url,
+								   List *credentials);
+
+#endif

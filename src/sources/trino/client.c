@@ -1,0 +1,280 @@
+/*
+ * client.c
+ *		Trino's client protocol.
+ *
+ * POST the statement, then GET each nextUri until a page has none.  A failure
+ * arrives as HTTP 200 with an "error" member.  A query that we stop reading,
+ * for whatever reason, is cancelled with DELETE so that it does not run on.
+ */
+#include "postgres.h"
+
+#include "storage/ipc.h"
+
+#include "sources/trino/client.h"
+#include "support/duration.h"
+#include "support/progress.h"
+#include "support/scratch.h"
+#include "support/utf8.h"
+#include "support/waiting.h"
+
+/* A user's cancel waits for ours, and must take effect within a second. */
+#define CANCEL_PATIENCE_MS 400
+
+/* Trino holds a GET until it has news; a proxy might not, and we must not spin. */
+#define EMPTY_PAGES_BEFORE_PAUSING 10
+#define EMPTY_PAGE_PAUSE_MS 50
+
+struct TrinoClient
+{
+	HttpClient *http;
+	const char *statement_url;
+	List *headers;
+	int64 read_timeout_ms;
+	StringInfoData next_uri; /* empty unless a query is running */
+};
+
+typedef struct TextList
+{
+	MemoryContext context;
+	List *texts;
+} TextList;
+
+static List *
+credentials_of(const Connection *connection, const char **user)
+{
+	const char *token = connection_secret(connection, "token");
+	const char *password;
+	const char *pair;
+
+	/* A token names its own user, and naming another would be impersonation. */
+	if (token != NULL)
+		return list_make1(psprintf("Authorization: Bearer %s", token));
+
+	if (*user == NULL)
+		*user = "catalog";
+	password = connection_password(connection, "password");
+	if (password == NULL)
+		return NIL;
+	pair = psprintf("%s:%s", *user, password);
+	return list_make1(psprintf("Authorization: Basic %s", http_base64(pair)));
+}
+
+TrinoClient *
+trino_open(const Connection *connection)
+{
+	TrinoClient *client = palloc0(sizeof(TrinoClient));
+	const char *url = connection_option(connection, "url");
+	const char *user = connection_option(connection, "user");
+	int length = (int) strlen(url);
+
+	while (url[length - 1] == '/')
+		length--;
+	client->statement_url = psprintf("%.*s/v1/statement", length, url);
+	client->http = connection_http(connection, url, credentials_of(connection, &user));
+	client->read_timeout_ms = connection_read_timeout(connection);
+	client->headers =
+		list_make3("Content-Type: text/plain; charset=utf-8", "X-Trino-Source: catalog",
+				   "X-Trino-Client-Capabilities: PARAMETRIC_DATETIME");
+	if (user != NULL)
+		client->headers = lappend(client->headers, psprintf("X-Trino-User: %s", user));
+	initStringInfo(&client->next_uri);
+	return client;
+}
+
+static void
+cancel_query(int code, Datum argument)
+{
+	TrinoClient *client = (TrinoClient *) DatumGetPointer(argument);
+
+	if (client->next_uri.len == 0)
+		return;
+	HOLD_INTERRUPTS();
+	http_send(client->http, &(HttpRequest){.method = "DELETE",
+										   .url = client->next_uri.data,
+										   .headers = client->headers,
+										   .deadline = deadline_after(CANCEL_PATIENCE_MS)});
+	RESUME_INTERRUPTS();
+	resetStringInfo(&client->next_uri);
+}
+
+static TrinoResult
+garbled(const char *how)
+{
+	return (TrinoResult){TRINO_UNANSWERED, ERRCODE_PROTOCOL_VIOLATION,
+						 psprintf("the reply is not Trino's protocol: %s", how)};
+}
+
+static TrinoResult
+query_failure(JsonValue *error)
+{
+	const char *name = jsonc_text(jsonc_member(error, "errorName"));
+	const char *message = jsonc_text(jsonc_member(error, "message"));
+	const char *problem = psprintf("%s: %s", name != NULL ? name : "FAILED",
+								   message != NULL ? message : "Trino gave no reason");
+
+	return (TrinoResult){TRINO_FAILED, ERRCODE_EXTERNAL_ROUTINE_EXCEPTION,
+						 utf8_excerpt(problem, strlen(problem), 1000)};
+}
+
+static bool
+has_required_texts(JsonValue *row, int count)
+{
+	for (int i = 0; i < count; i++)
+	{
+		if (!json_object_is_type(jsonc_element(row, i), json_type_string))
+			return false;
+	}
+	return true;
+}
+
+/* Hand a page's rows over, count them in *rows and note the link to the next page. */
+static TrinoResult
+take_page(TrinoClient *client, const TrinoQuery *query, const HttpResponse *response, size_t *rows)
+{
+	JsonValue *page;
+	JsonValue *data;
+	JsonProblem problem;
+	const char *next_uri;
+	const char *state;
+
+	if (!jsonc_parse(response->body, response->length, &page, &problem))
+		return garbled(psprintf("invalid JSON (%s)", problem.cause));
+
+	/* Without this, any JSON at all would read as a finished query with no rows. */
+	if (jsonc_text(jsonc_member(page, "id")) == NULL)
+		return garbled("it has no query id");
+
+	next_uri = jsonc_text(jsonc_member(page, "nextUri"));
+	state = jsonc_text(jsonc_member(jsonc_member(page, "stats"), "state"));
+	resetStringInfo(&client->next_uri);
+	appendStringInfoString(&client->next_uri, next_uri != NULL ? next_uri : "");
+	if (jsonc_member(page, "error") != NULL || (state != NULL && strcmp(state, "FAILED") == 0))
+		return query_failure(jsonc_member(page, "error"));
+
+	data = jsonc_member(page, "data");
+	if (data != NULL && !json_object_is_type(data, json_type_array))
+		return garbled("its data is not a list of rows");
+	*rows = jsonc_length(data);
+	for (size_t i = 0; i < *rows; i++)
+	{
+		if (!has_required_texts(jsonc_element(data, i), query->required_texts))
+			return garbled("a row lacks a name");
+		query->on_row(jsonc_element(data, i), query->argument);
+	}
+	return (TrinoResult){TRINO_FINISHED, 0, NULL};
+}
+
+static TrinoResult
+read_pages(TrinoClient *client, const TrinoQuery *query, MemoryContext scratch)
+{
+	HttpRequest request = {.method = "POST",
+						   .url = client->statement_url,
+						   .headers = client->headers,
+						   .body = query->sql,
+						   .repeatable = true}; /* nothing runs before the first GET */
+	TimestampTz patience = deadline_after(client->read_timeout_ms);
+
+	for (int empty_pages = 0;; scratch_reset(scratch))
+	{
+		HttpResponse response;
+		TrinoResult result;
+		size_t rows = 0;
+
+		request.deadline = query->deadline != 0 ? Min(query->deadline, patience) : patience;
+		response = http_send(client->http, &request);
+		if (response.problem != NULL)
+			return (TrinoResult){TRINO_UNANSWERED, http_error_code(&response), response.problem};
+
+		result = take_page(client, query, &response, &rows);
+		if (rows > 0 || client->next_uri.len == 0)
+		{
+			progress_heard();
+			patience = deadline_after(client->read_timeout_ms);
+			empty_pages = 0;
+		}
+		if (result.problem != NULL || client->next_uri.len == 0)
+			return result;
+		if (rows == 0 && ++empty_pages > EMPTY_PAGES_BEFORE_PAUSING)
+			wait_until(deadline_after(EMPTY_PAGE_PAUSE_MS));
+
+		request.method = "GET";
+		request.url = client->next_uri.data;
+		request.body = NULL;
+	}
+}
+
+TrinoResult
+trino_run(TrinoClient *client, const TrinoQuery *query)
+{
+	MemoryContext caller = CurrentMemoryContext;
+	MemoryContext scratch = scratch_begin();
+	TrinoResult result;
+
+	PG_ENSURE_ERROR_CLEANUP(cancel_query, PointerGetDatum(client));
+	{
+		result = read_pages(client, query, scratch);
+	}
+	PG_END_ENSURE_ERROR_CLEANUP(cancel_query, PointerGetDatum(client));
+
+	cancel_query(0, PointerGetDatum(client));
+	if (result.problem != NULL)
+		result.problem = MemoryContextStrdup(caller, result.problem);
+	scratch_end(scratch);
+	return result;
+}
+
+const char *
+trino_text(JsonValue *row, size_t index)
+{
+	return jsonc_text(jsonc_element(row, index));
+}
+
+static void
+collect_text(JsonValue *row, void *argument)
+{
+	TextList *list = argument;
+	MemoryContext page = MemoryContextSwitchTo(list->context);
+
+	list->texts = lappend(list->texts, pstrdup(trino_text(row, 0)));
+	MemoryContextSwitchTo(page);
+}
+
+TrinoResult
+trino_run_texts(TrinoClient *client, const char *sql, TimestampTz deadline, List **texts)
+{
+	TextList list = {CurrentMemoryContext, NIL};
+	TrinoResult result = trino_run(client, &(TrinoQuery){sql, 1, deadline, collect_text, &list});
+
+	*texts = result.problem == NULL ? list.texts : NIL;
+	return result;
+}
+
+void
+trino_raise_unless_finished(TrinoResult result)
+{
+	if (result.problem != NULL)
+		ereport(ERROR, errcode(result.sqlstate),
+				errmsg("could not query Trino: %s", result.problem));
+}
+
+static char *
+quoted(const char *text, char quote)
+{
+	StringInfoData out;
+
+	initStringInfo(&out);
+	append_quoted(&out, text, quote);
+	return out.data;
+}
+
+char *
+trino_identifier(const char *name)
+{
+	return quoted(name, '"');
+}
+
+char *
+trino_literal(const char *value)
+{
+	return quoted(value, '\'');
+}

@@ -1,0 +1,56 @@
+/*
+ * client.h
+ *		Trino's client protocol.
+ */
+#ifndef CATALOG_TRINO_CLIENT_H
+#define CATALOG_TRINO_CLIENT_H
+
+#include "sources/source.h"
+#include "support/json.h"
+
+typedef struct TrinoClient TrinoClient;
+
+typedef struct TrinoQuery
+{
+	const char *sql;
+	int required_texts;	  /* so many leading values of each row must be strings */
+	TimestampTz deadline; /* 0 leaves only the connection's read_timeout */
+
+	/* Called for each row, in a memory context that is reset after each page. */
+	void (*on_row)(JsonValue *row, void *argument);
+	void *argument;
+} TrinoQuery;
+
+typedef enum TrinoOutcome
+{
+	TRINO_FINISHED,
+	TRINO_FAILED,	  /* Trino said that the query failed */
+	TRINO_UNANSWERED, /* the server, the network or the time gave out */
+} TrinoOutcome;
+
+typedef struct TrinoResult
+{
+	TrinoOutcome outcome;
+	int sqlstate;
+	const char *problem; /* NULL if it finished */
+} TrinoResult;
+
+/* The client lives as long as the current memory context. */
+extern TrinoClient *trino_open(const Connection *connection);
+
+/* A query can fail after it gave rows: trust none of them unless it finished. */
+extern TrinoResult trino_run(TrinoClient *client, const TrinoQuery *query);
+
+/* The first value of each row, as a list of strings. */
+extern TrinoResult trino_run_texts(TrinoClient *client, const char *sql, TimestampTz deadline,
+								   List **texts);
+
+extern void trino_raise_unless_finished(TrinoResult result);
+
+extern char *trino_identifier(const char *name);
+extern char *trino_literal(const char *value);
+
+/* A row's value if it is a string, else NULL. */
+extern const char *trino_text(JsonValue *row, size_t index);
+
+#endif

@@ -1,0 +1,158 @@
+/*
+ * describe.c
+ *		A Hive or Iceberg table's location, format and partitioning.
+ *
+ * Trino shows them only in the WITH clause of SHOW CREATE TABLE, and a managed
+ * Hive table's location not even there: that comes from one of its files.
+ */
+#include "postgres.h"
+
+#include "sources/trino/client.h"
+#include "sources/trino/describe.h"
+#include "support/jsonb_build.h"
+
+/* Read a quoted string or name at *at, and move past it. */
+static char *
+read_quoted(const char **at)
+{
+	char quote = *(*at)++;
+	StringInfoData text;
+
+	initStringInfo(&text);
+	for (; **at != '\0'; (*at)++)
+	{
+		if (**at == quote && *++(*at) != quote)
+			break;
+		appendStringInfoChar(&text, **at);
+	}
+	return text.data;
+}
+
+/* The next occurrence of a token that is outside all quotes, or NULL. */
+static const char *
+find_unquoted(const char *at, const char *token)
+{
+	while (*at != '\0' && strncmp(at, token, strlen(token)) != 0)
+	{
+		if (*at == '\'' || *at == '"')
+			pfree(read_quoted(&at));
+		else
+			at++;
+	}
+	return *at == '\0' ? NULL : at;
+}
+
+/* The strings in a property's value.  Trino prints each property on a line of its own. */
+static List *
+property(const char *statement, const char *name)
+{
+	const char *at = find_unquoted(statement, "\nWITH (");
+	List *strings = NIL;
+
+	if (at != NULL)
+		at = find_unquoted(at, psprintf(" %s = ", name));
+	while (at != NULL && *at != '\0' && *at != '\n')
+	{
+		if (*at == '\'')
+			strings = lappend(strings, read_quoted(&at));
+		else
+			at++;
+	}
+	return strings;
+}
+
+static const char *
+first_or_null(const List *strings)
+{
+	return strings == NIL ? NULL : linitial(strings);
+}
+
+/* The column of an Iceberg partition field: id, day(ts), bucket("a b", 4). */
+static const char *
+partition_column(const char *field)
+{
+	const char *open = find_unquoted(field, "(");
+	const char *at = open != NULL ? open + 1 : field;
+
+	return *at == '"' ? read_quoted(&at) : pnstrdup(at, strcspn(at, ",)"));
+}
+
+static void
+build_partitioning(Builder *out, const List *fields)
+{
+	build_object(out, "partitioning");
+	build_array(out, "columns");
+	for (int i = 0; i < list_length(fields); i++)
+		build_string(out, NULL, partition_column(list_nth(fields, i)));
+	build_end(out);
+	build_array(out, "transforms");
+	for (int i = 0; i < list_length(fields); i++)
+		build_string(out, NULL, list_nth(fields, i));
+	build_end(out);
+	build_end(out);
+}
+
+static bool
+is_transaction_folder(const char *name)
+{
+	return strncmp(name, "delta_", 6) == 0 || strncmp(name, "base_", 5) == 0;
+}
+
+/* From a data file up to its table: past the file's name and one folder for each partition key. */
+static const char *
+table_folder(char *file, int partition_keys, bool is_transactional)
+{
+	char *slash = strrchr(file, '/');
+
+	if (slash == NULL)
+		return NULL;
+	*slash = '\0';
+	slash = strrchr(file, '/');
+	if (is_transactional && slash != NULL && is_transaction_folder(slash + 1))
+		*slash = '\0';
+
+	for (; partition_keys > 0; partition_keys--)
+	{
+		/* A partition that was put elsewhere says nothing of the table's place. */
+		slash = strrchr(file, '/');
+		if (slash == NULL || strchr(slash, '=') == NULL)
+			return NULL;
+		*slash = '\0';
+	}
+	return file;
+}
+
+Description
+trino_describe(const Connection *connection, NamePath path, TimestampTz deadline)
+{
+	TrinoClient *client = trino_open(connection);
+	const char *table = psprintf("%s.%s.%s", trino_identifier(path.parts[0]),
+								 trino_identifier(path.parts[1]), trino_identifier(path.parts[2]));
+	Builder out = build_document();
+	const char *statement;
+	const char *location;
+	List *rows;
+
+	trino_run_texts(client, psprintf("SHOW CREATE TABLE %s", table), deadline, &rows);
+	statement = first_or_null(rows);
+	if (statement == NULL)
+		return (Description){NULL, true};
+
+	location = first_or_null(
+		list_concat(property(statement, "location"), property(statement, "external_location")));
+	if (location == NULL)
+	{
+		trino_run_texts(client, psprintf("SELECT \"$path\" FROM %s LIMIT 1", table), deadline,
+						&rows);
+		if (rows != NIL)
+			location =
+				table_folder(linitial(rows), list_length(property(statement, "partitioned_by")),
+							 find_unquoted(statement, " transactional = true") != NULL);
+	}
+
+	build_string(&out, "location", location);
+	build_string(&out, "format", first_or_null(property(statement, "format")));
+	if (property(statement, "partitioning") != NIL)
+		build_partitioning(&out, property(statement, "partitioning"));
+	return (Description){build_finish(&out), location == NULL};
+}

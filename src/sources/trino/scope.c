@@ -1,0 +1,331 @@
+/*
+ * scope.c
+ *		Reading a Trino catalog, schema or table in a few bulk queries.
+ *
+ * Rows come in no order and can be millions, so each becomes a record of
+ * (schema, table, fact, values) in a sorter, which brings a table's together.
+ * Existence is taken from information_schema.tables alone: the other queries
+ * can answer with nothing, and no error, for a table that is there.
+ */
+#include "postgres.h"
+
+#include "sources/trino/scope.h"
+#include "support/limits.h"
+#include "support/scratch.h"
+#include "support/sorter.h"
+#include "support/utf8.h"
+
+#define COLUMN_RUN_BYTES (64 * 1024)
+
+/* In the order in which a table's records are read back. */
+typedef enum Fact
+{
+	FACT_TABLE,
+	FACT_COLUMNS,
+	FACT_COMMENT,
+	FACT_VIEW,
+	FACT_MATERIALIZED_VIEW
+} Fact;
+
+typedef struct FactQuery
+{
+	const char *what;
+	const char *values;
+	const char *relation; /* in the catalog's information_schema, or else in system.metadata */
+	const char *system_table_column;
+	int unknown; /* what its failure leaves unknown; 0 if the scope fails with it */
+} FactQuery;
+
+static const FactQuery fact_queries[] = {
+	[FACT_TABLE] = {"tables", "table_type", "tables", NULL, 0},
+	[FACT_COLUMNS] = {"columns",
+					  "column_name, data_type, ordinal_position, is_nullable, comment, extra_info",
+					  "columns", NULL, 0},
+	[FACT_COMMENT] = {"comments", "comment", "table_comments", "table_name", UNKNOWN_COMMENT},
+	[FACT_VIEW] = {"view definitions", "view_definition", "views", NULL, UNKNOWN_DEFINITION},
+	[FACT_MATERIALIZED_VIEW] = {"materialized views", "definition, comment", "materialized_views",
+								"name", UNKNOWN_TYPE | UNKNOWN_DEFINITION},
+};
+
+typedef struct Gathering
+{
+	const TrinoScope *scope;
+	Sorter *sorter;
+	Fact fact;
+	int unknown;
+	StringInfoData record; /* holds a run of one table's columns until it is flushed */
+	bool run_is_open;
+} Gathering;
+
+typedef struct TableColumn
+{
+	SourceColumn column;
+	int64 position;
+	bool is_partition_key;
+} TableColumn;
+
+typedef struct Table
+{
+	SourceDataset dataset;
+	bool is_listed;
+	List *columns;
+} Table;
+
+static const char *
+query_text(NamePath path, const FactQuery *query)
+{
+	bool in_system = query->system_table_column != NULL;
+	const char *schema = in_system ? "schema_name" : "table_schema";
+	const char *table = in_system ? query->system_table_column : "table_name";
+	StringInfoData sql;
+
+	initStringInfo(&sql);
+	appendStringInfo(&sql, "SELECT %s, %s, %s FROM ", schema, table, query->values);
+	if (in_system)
+		appendStringInfo(&sql, "system.metadata.%s WHERE catalog_name = %s AND ", query->relation,
+						 trino_literal(path.parts[0]));
+	else
+		appendStringInfo(&sql, "%s.information_schema.%s WHERE ", trino_identifier(path.parts[0]),
+						 query->relation);
+
+	if (path.length == 1)
+		appendStringInfo(&sql, "%s <> 'information_schema'", schema);
+	else
+		appendStringInfo(&sql, "%s = %s", schema, trino_literal(path.parts[1]));
+	if (path.length == 3)
+		appendStringInfo(&sql, " AND %s = %s", table, trino_literal(path.parts[2]));
+	if (query == &fact_queries[FACT_COMMENT])
+		appendStringInfoString(&sql, " AND comment IS NOT NULL");
+	return sql.data;
+}
+
+static void
+flush_record(Gathering *gathering)
+{
+	if (gathering->run_is_open)
+		sorter_put(gathering->sorter, record_datum(&gathering->record));
+	gathering->run_is_open = false;
+}
+
+/* Whether the record is this table's.  If so, what remains of it begins with the fact. */
+static bool
+opens_with(Record *record, const char *schema, const char *table)
+{
+	return strcmp(record_string(record), schema) == 0 && strcmp(record_string(record), table) == 0;
+}
+
+/* Neighbouring columns of one table share a record, which makes the sort far smaller. */
+static bool
+continues_run(Gathering *gathering, const char *schema, const char *table)
+{
+	Record run;
+
+	if (!gathering->run_is_open || gathering->fact != FACT_COLUMNS ||
+		gathering->record.len > COLUMN_RUN_BYTES)
+		return false;
+	run = record_open(record_datum(&gathering->record));
+	return opens_with(&run, schema, table);
+}
+
+static void
+on_row(JsonValue *row, void *argument)
+{
+	Gathering *gathering = argument;
+	StringInfo record = &gathering->record;
+	const char *schema = trino_text(row, 0);
+	const char *table = trino_text(row, 1);
+
+	if (!continues_run(gathering, schema, table))
+	{
+		flush_record(gathering);
+		record_begin(record);
+		record_put_string(record, schema);
+		record_put_string(record, table);
+		record_put_byte(record, gathering->fact);
+		gathering->run_is_open = true;
+	}
+
+	record_put_string(record, trino_text(row, 2));
+	record_put_string(record, trino_text(row, 3));
+	if (gathering->fact == FACT_COLUMNS)
+	{
+		record_put_int(record, jsonc_integer(jsonc_element(row, 4), 0));
+		record_put_byte(record, !same_text(trino_text(row, 5), "NO"));
+		record_put_string(record, trino_text(row, 6));
+		record_put_byte(record, same_text(trino_text(row, 7), "partition key"));
+	}
+}
+
+static TrinoResult
+gather(Gathering *gathering)
+{
+	const TrinoScope *scope = gathering->scope;
+
+	for (Fact fact = FACT_TABLE; fact <= FACT_MATERIALIZED_VIEW; fact++)
+	{
+		const FactQuery *query = &fact_queries[fact];
+		TrinoResult result;
+
+		gathering->fact = fact;
+		result = trino_run(scope->client, &(TrinoQuery){query_text(scope->path, query),
+														fact == FACT_COLUMNS ? 4 : 2,
+														scope->deadline, on_row, gathering});
+		flush_record(gathering);
+		if (result.problem == NULL)
+			continue;
+		if (query->unknown == 0)
+			return result;
+
+		gathering->unknown |= query->unknown;
+		sink_warning(scope->sink, psprintf("the %s of %s could not be read: %s", query->what,
+										   path_text(scope->path), result.problem));
+	}
+	return (TrinoResult){TRINO_FINISHED, 0, NULL};
+}
+
+static void
+add_columns(Table *table, Record *record)
+{
+	/* One past the limit is enough for the sink to refuse the table. */
+	while (record->at < record->end && list_length(table->columns) <= MAX_DATASET_COLUMNS)
+	{
+		TableColumn *next = palloc(sizeof(TableColumn));
+
+		next->column.name = record_string(record);
+		next->column.type = record_string(record);
+		next->position = record_int(record);
+		next->column.nullable = record_byte(record);
+		next->column.comment = record_string(record);
+		next->is_partition_key = record_byte(record);
+		table->columns = lappend(table->columns, next);
+	}
+}
+
+static void
+add_fact(Table *table, Record *record)
+{
+	SourceDataset *dataset = &table->dataset;
+	Fact fact = record_byte(record);
+	const char *value;
+
+	if (fact == FACT_COLUMNS)
+	{
+		add_columns(table, record);
+		return;
+	}
+
+	value = record_string(record);
+	if (fact == FACT_TABLE)
+	{
+		table->is_listed = true;
+		dataset->type = same_text(value, "VIEW") ? "view" : "table";
+		if (same_text(value, "VIEW"))
+			dataset->unknown = (dataset->unknown & ~UNKNOWN_TYPE) | UNKNOWN_DEFINITION;
+	}
+	else if (fact == FACT_COMMENT)
+	{
+		dataset->comment = value;
+		dataset->unknown &= ~UNKNOWN_COMMENT;
+	}
+	else if (value != NULL)
+	{
+		dataset->definition = value;
+		dataset->unknown &= ~UNKNOWN_DEFINITION;
+	}
+
+	if (fact == FACT_MATERIALIZED_VIEW)
+	{
+		const char *comment = record_string(record);
+
+		dataset->type = "materialized_view";
+		dataset->unknown &= ~UNKNOWN_TYPE;
+		if (comment != NULL && *comment != '\0')
+			dataset->comment = comment;
+	}
+}
+
+static int
+compare_positions(const ListCell *left, const ListCell *right)
+{
+	int64 a = ((const TableColumn *) lfirst(left))->position;
+	int64 b = ((const TableColumn *) lfirst(right))->position;
+
+	return (a > b) - (a < b);
+}
+
+static void
+declare_table(const TrinoScope *scope, Table *table)
+{
+	SourceDataset *dataset = &table->dataset;
+	SourceColumn *columns = palloc(list_length(table->columns) * sizeof(SourceColumn));
+	StringInfoData keys;
+
+	initStringInfo(&keys);
+	list_sort(table->columns, compare_positions);
+	for (int i = 0; i < list_length(table->columns); i++)
+	{
+		const TableColumn *next = list_nth(table->columns, i);
+
+		columns[dataset->column_count++] = next->column;
+		if (next->is_partition_key)
+		{
+			appendStringInfoString(&keys, keys.len > 0 ? "," : "");
+			jsontext_string(&keys, next->column.name);
+		}
+	}
+	dataset->columns = columns;
+	if (keys.len > 0)
+		dataset->structure = psprintf("{\"partitioning\":{\"columns\":[%s]}}", keys.data);
+
+	if (dataset->column_count == 0)
+	{
+		/* Whatever hid its columns hides its comment too. */
+		dataset->unknown |= UNKNOWN_COLUMNS | UNKNOWN_STRUCTURE;
+		dataset->unknown |= dataset->comment == NULL ? UNKNOWN_COMMENT : 0;
+		dataset->error = "Trino lists it without columns; SHOW COLUMNS may say why";
+	}
+	else
+		dataset->describable = scope->has_files && strcmp(dataset->type, "table") == 0;
+	sink_dataset(scope->sink, dataset);
+}
+
+static int64
+declare_tables(const Gathering *gathering)
+{
+	MemoryContext scratch = scratch_begin();
+	int64 count = 0;
+	Record record;
+
+	for (; sorter_peek(gathering->sorter, &record); scratch_reset(scratch))
+	{
+		const char *schema = pstrdup(record_string(&record));
+		const char *name = pstrdup(record_string(&record));
+		Table table = {.dataset = {.path = NAME_PATH(gathering->scope->path.parts[0], schema, name),
+								   .unknown = gathering->unknown}};
+
+		while (sorter_peek(gathering->sorter, &record) && opens_with(&record, schema, name))
+		{
+			record = sorter_take(gathering->sorter);
+			opens_with(&record, schema, name);
+			add_fact(&table, &record);
+		}
+		if (table.is_listed)
+			declare_table(gathering->scope, &table);
+		count += table.is_listed;
+	}
+	scratch_end(scratch);
+	return count;
+}
+
+TrinoResult
+trino_read_scope(const TrinoScope *scope, int64 *tables)
+{
+	Gathering gathering = {.scope = scope, .sorter = sorter_begin()};
+	TrinoResult result;
+
+	initStringInfo(&gathering.record);
+	result = gather(&gathering);
+	*tables = result.problem == NULL ? declare_tables(&gathering) : 0;
+	sorter_end(gathering.sorter);
+	return result;
+}

@@ -1,0 +1,257 @@
+/*
+ * trino_source.c
+ *		The trino kind: which parts to read, and what to do when one fails.
+ *
+ * One bad table can fail a query on its whole catalog.  So a catalog that fails
+ * is read schema by schema, and a schema that fails table by table, which
+ * leaves only the bad part unread.  Trino also answers with nothing, and no
+ * error, for parts that it cannot read; such an answer removes no dataset.
+ */
+#include "postgres.h"
+
+#include "sources/trino/describe.h"
+#include "sources/trino/scope.h"
+#include "support/scratch.h"
+#include "support/url.h"
+#include "support/utf8.h"
+#include "support/waiting.h"
+
+typedef struct Listing
+{
+	const Connection *connection;
+	TrinoClient *client;
+	Sink *sink;
+	MemoryContext context;
+	List *catalogs;
+	TimestampTz table_deadline; /* set when reading table by table first begins */
+} Listing;
+
+typedef struct Catalog
+{
+	const char *name;
+	bool has_files;
+} Catalog;
+
+static const char *
+version_within(TrinoClient *client, TimestampTz deadline)
+{
+	List *rows;
+
+	trino_raise_unless_finished(trino_run_texts(client, "SELECT version()", deadline, &rows));
+	return rows != NIL ? linitial(rows) : "";
+}
+
+/* If the server is gone, the other parts would each wait out their timeout: fail the scan. */
+static void
+report_unread(const Listing *listing, NamePath path, TrinoResult result)
+{
+	if (result.outcome == TRINO_UNANSWERED)
+		version_within(listing->client,
+					   deadline_after(connection_connect_timeout(listing->connection)));
+	sink_unread(listing->sink, path, result.problem);
+}
+
+static TrinoResult
+read_scope(const Listing *listing, const Catalog *catalog, NamePath path, int64 *tables)
+{
+	TimestampTz deadline = path.length == 3 ? listing->table_deadline : 0;
+
+	return trino_read_scope(
+		&(TrinoScope){listing->client, listing->sink, path, catalog->has_files, deadline}, tables);
+}
+
+static void
+read_table(const Listing *listing, const Catalog *catalog, NamePath path,
+		   const char *schema_problem)
+{
+	const char *problem = NULL;
+	int64 tables = 0;
+
+	if (!deadline_passed(listing->table_deadline))
+		problem = read_scope(listing, catalog, path, &tables).problem;
+	if (tables == 0)
+		sink_dataset(listing->sink, &(SourceDataset){.path = path,
+													 .type = "table",
+													 .unknown = UNKNOWN_ALL,
+													 .error = problem ? problem : schema_problem});
+}
+
+static void
+read_by_table(Listing *listing, const Catalog *catalog, NamePath schema, TrinoResult failure)
+{
+	MemoryContext scratch;
+	List *names;
+
+	/* Without table_type, Trino does not open the tables. */
+	trino_run_texts(listing->client,
+					psprintf("SELECT DISTINCT table_name FROM %s.information_schema.tables "
+							 "WHERE table_schema = %s",
+							 trino_identifier(catalog->name), trino_literal(schema.parts[1])),
+					0, &names);
+	if (names == NIL)
+	{
+		report_unread(listing, schema, failure);
+		return;
+	}
+
+	if (listing->table_deadline == 0)
+		listing->table_deadline = deadline_after(connection_detail_budget(listing->connection));
+	scratch = scratch_begin();
+	for (int i = 0; i < list_length(names); i++, scratch_reset(scratch))
+	{
+		NamePath path = NAME_PATH(catalog->name, schema.parts[1], list_nth(names, i));
+
+		if (!sink_excludes(listing->sink, path))
+			read_table(listing, catalog, path, failure.problem);
+	}
+	scratch_end(scratch);
+}
+
+static void
+read_schema(Listing *listing, const Catalog *catalog, NamePath schema, const char *catalog_problem)
+{
+	int64 tables;
+	TrinoResult result = read_scope(listing, catalog, schema, &tables);
+
+	if (result.outcome == TRINO_FAILED)
+		read_by_table(listing, catalog, schema, result);
+	else if (result.problem != NULL)
+		report_unread(listing, schema, result);
+	else if (tables == 0)
+	{
+		/* A schema whose name has capitals at the source is empty when asked for by name. */
+		sink_doubt(listing->sink, schema,
+				   psprintf("it lists no table when asked for alone, and its catalog failed: %s",
+							catalog_problem));
+	}
+}
+
+static void
+read_catalog(Listing *listing, const Catalog *catalog)
+{
+	NamePath path = NAME_PATH(catalog->name);
+	int64 tables;
+	List *schemas;
+	TrinoResult result =
+		trino_run_texts(listing->client,
+						psprintf("SELECT schema_name FROM %s.information_schema.schemata "
+								 "WHERE schema_name <> 'information_schema'",
+								 trino_identifier(catalog->name)),
+						0, &schemas);
+
+	if (result.problem == NULL && schemas == NIL)
+	{
+		sink_doubt(listing->sink, path,
+				   "the catalog lists no schema, as it does when its metastore is missing or "
+				   "access is denied; exclude it to retire its datasets");
+		return;
+	}
+	if (result.problem == NULL)
+		result = read_scope(listing, catalog, path, &tables);
+
+	if (result.outcome == TRINO_FAILED && schemas != NIL)
+	{
+		MemoryContext scratch = scratch_begin();
+
+		for (int i = 0; i < list_length(schemas); i++, scratch_reset(scratch))
+		{
+			NamePath schema = NAME_PATH(catalog->name, list_nth(schemas, i));
+
+			if (!sink_excludes(listing->sink, schema))
+				read_schema(listing, catalog, schema, result.problem);
+		}
+		scratch_end(scratch);
+	}
+	else if (result.problem != NULL)
+		report_unread(listing, path, result);
+}
+
+static void
+on_catalog(JsonValue *row, void *argument)
+{
+	Listing *listing = argument;
+	MemoryContext page = MemoryContextSwitchTo(listing->context);
+	const char *connector = trino_text(row, 1);
+	Catalog *catalog = palloc(sizeof(Catalog));
+
+	catalog->name = pstrdup(trino_text(row, 0));
+	catalog->has_files = connector != NULL &&
+						 (strncmp(connector, "hive", 4) == 0 || strcmp(connector, "iceberg") == 0);
+	listing->catalogs = lappend(listing->catalogs, catalog);
+	MemoryContextSwitchTo(page);
+}
+
+static void
+list(const Connection *connection, Sink *sink)
+{
+	Listing listing = {connection, trino_open(connection), sink, CurrentMemoryContext, NIL, 0};
+	MemoryContext scratch;
+
+	trino_raise_unless_finished(
+		trino_run(listing.client, &(TrinoQuery){"SELECT catalog_name, connector_name "
+												"FROM system.metadata.catalogs "
+												"WHERE catalog_name <> 'system'",
+												1, 0, on_catalog, &listing}));
+	if (listing.catalogs == NIL)
+		sink_doubt(sink, EMPTY_PATH,
+				   "Trino lists no catalog, as it does when access is denied; exclude catalogs to "
+				   "retire their datasets");
+
+	scratch = scratch_begin();
+	for (int i = 0; i < list_length(listing.catalogs); i++, scratch_reset(scratch))
+	{
+		const Catalog *catalog = list_nth(listing.catalogs, i);
+
+		if (!sink_excludes(sink, NAME_PATH(catalog->name)))
+			read_catalog(&listing, catalog);
+	}
+	scratch_end(scratch);
+}
+
+static const char *
+probe(const Connection *connection)
+{
+	const char *version = version_within(trino_open(connection), 0);
+
+	return psprintf("Trino %s", utf8_excerpt(version, strlen(version), 100));
+}
+
+static void
+refuse_if(bool condition, const char *message)
+{
+	if (condition)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("%s", message));
+}
+
+static void
+check(const Connection *connection)
+{
+	const char *address = connection_option(connection, "url");
+	Url url;
+
+	refuse_if(address == NULL, "a trino connection needs the option \"url\"");
+	refuse_if(url_parse(address, &url) && url.has_query,
+			  "a Trino \"url\" cannot have a query string");
+	refuse_if(connection_option(connection, "schema") != NULL &&
+				  connection_option(connection, "catalog") == NULL,
+			  "the option \"schema\" needs the option \"catalog\"");
+	refuse_if(connection_secret(connection, "password") != NULL &&
+				  connection_secret(connection, "token") != NULL,
+			  "give either the secret \"password\" or the secret \"token\"");
+}
+
+const Source trino_source = {
+	.kind = "trino",
+	.options = (const SourceOption[]){{"url", OPTION_URL},
+									  {"user", OPTION_TEXT},
+									  {"catalog", OPTION_TEXT},
+									  {"schema", OPTION_TEXT},
+									  {"detail_budget", OPTION_BUDGET},
+									  {0}},
+	.secrets = (const char *const[]){"password", "token", NULL},
+	.folds_case = true,
+	.check = check,
+	.list = list,
+	.probe = probe,
+	.describe = trino_describe,
+};
