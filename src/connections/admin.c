@@ -1,0 +1,165 @@
+/*
+ * admin.c
+ *		Adding and altering connections.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/acl.h"
+
+#include "authz/audit.h"
+#include "authz/caller.h"
+#include "connections/log_guard.h"
+#include "connections/options.h"
+#include "connections/store.h"
+#include "support/arguments.h"
+#include "support/jsonb_build.h"
+#include "support/limits.h"
+#include "support/locks.h"
+#include "support/utf8.h"
+
+static bool
+is_local(const Connection *connection)
+{
+	return connection->source->is_local != NULL && connection->source->is_local(connection);
+}
+
+/* The name of the role that is to read this database. */
+static const char *
+checked_role(const Connection *connection)
+{
+	const char *name = connection_option(connection, "role");
+
+	if (name == NULL)
+		return caller_name();
+	if (!compat_can_set_role(caller_role(), get_role_oid(name, false)))
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("permission denied to read this database as role \"%s\"", name),
+				errdetail("You must be a member of that role."));
+	return name;
+}
+
+/* Returns whether the connection now reads as somebody else. */
+static bool
+store_role(const Connection *connection, const char *role)
+{
+	return sql_exec(
+			   "UPDATE catalog_store.connection c SET principal_id = p.id "
+			   "FROM (SELECT CASE WHEN $2 IS NOT NULL THEN catalog_store.principal_of($2) END) "
+			   "  AS p (id) "
+			   "WHERE c.id = $1 AND c.principal_id IS DISTINCT FROM p.id",
+			   arg_int4(connection->id), arg_text(role))
+			   .count > 0;
+}
+
+static Jsonb *
+revise(const Connection *before, bool is_new, Jsonb *options, Jsonb *secrets)
+{
+	Revision revision = connection_revise(before, options, secrets);
+	const Connection *after = &revision.connection;
+	bool names_role = object_has(&options->root, "role");
+	Builder out = build_document();
+
+	if (is_new || names_role || is_local(before) != is_local(after))
+		revision.needs_scan |= store_role(after, is_local(after) ? checked_role(after) : NULL);
+	if (revision.secrets_changed)
+		connection_store_secrets(after->id, after->secrets);
+	sql_exec("UPDATE catalog_store.connection "
+			 "SET options = $2, document = $3, trusted = $4, dropped_at = NULL, "
+			 "  revision = revision + $5::integer, "
+			 "  revised_at = CASE WHEN $5 THEN clock_timestamp() ELSE revised_at END "
+			 "WHERE id = $1",
+			 arg_int4(after->id), arg_jsonb(after->options), arg_text(after->document),
+			 arg_bool(after->trusted), arg_bool(is_new || revision.needs_scan));
+
+	build_members(&out, connection_summary(after->id));
+	if (!is_new)
+	{
+		build_bool(&out, "secrets_changed", revision.secrets_changed);
+		build_bool(&out, "secrets_cleared", revision.secrets_cleared);
+	}
+	return build_finish(&out);
+}
+
+static void
+check_name(const char *name)
+{
+	if (*name == '\0' || strlen(name) > MAX_NAME_BYTES || has_control_character(name))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("a connection's name must be one line of 1 to %d bytes", MAX_NAME_BYTES));
+}
+
+/* A new row, or the one that a dropped connection of this name left behind. */
+static int32
+claim_name(const char *name, const Source *source)
+{
+	const Connection *taken = connection_find(name);
+
+	if (taken == NULL)
+		return row_int4(sql_row(sql_exec("INSERT INTO catalog_store.connection "
+										 "(name, kind, scannable) VALUES ($1, $2, $3) RETURNING id",
+										 arg_text(name), arg_text(source->kind),
+										 arg_bool(source->list != NULL)),
+								0),
+						0);
+	if (!taken->dropped)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("connection \"%s\" already exists", name),
+				errhint("Change it with catalog_alter_connection()."));
+	if (taken->source != source)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("the name \"%s\" belongs to a dropped %s connection", name, taken->source->kind),
+			errhint("Choose another name, or forget that one with catalog_purge()."));
+	return taken->id;
+}
+
+static Datum
+add_connection(FunctionCallInfo fcinfo)
+{
+	Connection blank = {.options = jsonb_of_text("{}"), .secrets = jsonb_of_text("{}")};
+	Jsonb *added;
+
+	caller_require_admin("add a connection");
+	blank.name = required_text_argument(fcinfo, 0, "name");
+	blank.source = source_of_kind(required_text_argument(fcinfo, 1, "kind"));
+	check_name(blank.name);
+
+	lock_wait(LOCK_ADMINISTRATION, 0);
+	blank.id = claim_name(blank.name, blank.source);
+	added = revise(&blank, true, object_argument(fcinfo, 2, "options"),
+				   object_argument(fcinfo, 3, "secrets"));
+	audit_record("add_connection", blank.name, NULL, added);
+	PG_RETURN_JSONB_P(added);
+}
+
+static Datum
+alter_connection(FunctionCallInfo fcinfo)
+{
+	const Connection *connection;
+	Jsonb *before;
+	Jsonb *after;
+
+	caller_require_admin("alter a connection");
+	lock_wait(LOCK_ADMINISTRATION, 0);
+	connection = connection_load(connection_require(required_text_argument(fcinfo, 0, "name"))->id);
+	before = connection_summary(connection->id);
+	after = revise(connection, false, object_argument(fcinfo, 1, "options"),
+				   object_argument(fcinfo, 2, "secrets"));
+	audit_record("alter_connection", connection->name, before, after);
+	PG_RETURN_JSONB_P(after);
+}
+
+PG_FUNCTION_INFO_V1(catalog_add_connection);
+Datum
+catalog_add_connection(PG_FUNCTION_ARGS)
+{
+	return log_guard_call(add_connection, fcinfo);
+}
+
+PG_FUNCTION_INFO_V1(catalog_alter_connection);
+Datum
+catalog_alter_connection(PG_FUNCTION_ARGS)
+{
+	return log_guard_call(alter_connection, fcinfo);
+}

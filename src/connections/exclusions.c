@@ -1,0 +1,30 @@
+/*
+ * exclusions.c
+ *		The prefixes that a connection leaves out of the catalog.
+ */
+#include "postgres.h"
+
+#include "connections/exclusions.h"
+
+Exclusions
+exclusions_parse(const Source *source, const char *list)
+{
+	Exclusions exclusions = {0};
+
+	if (list != NULL)
+		exclusions.count = ref_parse_path_list(list, &exclusions.prefixes);
+	for (int i = 0; i < exclusions.count && source->folds_case; i++)
+		exclusions.prefixes[i] = path_lower(exclusions.prefixes[i]);
+	return exclusions;
+}
+
+bool
+exclusions_match(Exclusions exclusions, NamePath path)
+{
+	for (int i = 0; i < exclusions.count; i++)
+	{
+		if (path_has_prefix(path, exclusions.prefixes[i]))
+			return true;
+	}
+	return false;
+}

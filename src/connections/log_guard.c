@@ -1,0 +1,74 @@
+/*
+ * log_guard.c
+ *		Keeping a failed statement that holds secrets out of the server log.
+ *
+ * What log_statement writes is left alone: if naming one of our functions in a
+ * comment could hide a statement from it, any user could evade an audit.
+ */
+#include "postgres.h"
+
+#include "tcop/tcopprot.h"
+
+#include "connections/log_guard.h"
+
+static emit_log_hook_type next_log_hook;
+
+static bool
+may_hold_secrets(const char *sql)
+{
+	return sql != NULL && (strcasestr(sql, "catalog_add_connection") != NULL ||
+						   strcasestr(sql, "catalog_alter_connection") != NULL);
+}
+
+static void
+hide_statement(ErrorData *error)
+{
+	char *quotation = error->message != NULL ? strstr(error->message, " at or near \"") : NULL;
+
+	error->hide_stmt = true;
+	error->hide_ctx = true;
+
+	/* The client shares these fields, and still gets the position of the fault. */
+	error->internalquery = NULL;
+	if (error->sqlerrcode == ERRCODE_SYNTAX_ERROR && quotation != NULL)
+		*quotation = '\0';
+
+	/* The JSON parser quotes the token that it stumbled on. */
+	if (error->sqlerrcode == ERRCODE_INVALID_TEXT_REPRESENTATION && error->detail != NULL)
+		error->detail_log = pstrdup("The detail is left out, as it may quote a secret.");
+}
+
+static void
+on_log(ErrorData *error)
+{
+	if (may_hold_secrets(debug_query_string) || may_hold_secrets(error->context))
+		hide_statement(error);
+	if (next_log_hook != NULL)
+		next_log_hook(error);
+}
+
+void
+log_guard_install(void)
+{
+	next_log_hook = emit_log_hook;
+	emit_log_hook = on_log;
+}
+
+static void
+on_error(void *argument)
+{
+	errhidestmt(true);
+	errhidecontext(true);
+}
+
+Datum
+log_guard_call(PGFunction function, FunctionCallInfo fcinfo)
+{
+	ErrorContextCallback guard = {.previous = error_context_stack, .callback = on_error};
+	Datum result;
+
+	error_context_stack = &guard;
+	result = function(fcinfo);
+	error_context_stack = guard.previous;
+	return result;
+}

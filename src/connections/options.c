@@ -1,0 +1,269 @@
+/*
+ * options.c
+ *		Checking options and secrets, and merging them into a connection.
+ *
+ * Secrets and the server's own identity go only to an address that their giver
+ * chose.  So a new address clears the old secrets, and a connection is trusted
+ * only until someone other than a superuser touches its address or secrets.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "authz/caller.h"
+#include "connections/options.h"
+#include "support/arguments.h"
+#include "support/duration.h"
+#include "support/jsonb_build.h"
+#include "support/limits.h"
+#include "support/url.h"
+#include "support/utf8.h"
+
+#define MAX_OPTIONS 32
+
+static const SourceOption common_options[] = {
+	{"governed", OPTION_BOOL},		   {"paused", OPTION_BOOL},
+	{"profile", OPTION_BOOL},		   {"connect_timeout", OPTION_DURATION},
+	{"read_timeout", OPTION_DURATION}, {"ca_file", OPTION_FILE},
+	{"password_file", OPTION_FILE},	   {0},
+};
+
+static const SourceOption *
+option_named(const Source *source, const char *name)
+{
+	const SourceOption *lists[] = {source->options, common_options};
+	const SourceOption *options[MAX_OPTIONS];
+	const char *names[MAX_OPTIONS + 1] = {0};
+	int count = 0;
+
+	for (size_t i = 0; i < lengthof(lists); i++)
+	{
+		for (const SourceOption *option = lists[i]; option != NULL && option->name != NULL;
+			 option++)
+		{
+			options[count] = option;
+			names[count++] = option->name;
+		}
+	}
+	return options[choose(name, names, psprintf("%s option", source->kind))];
+}
+
+/* These end up in headers and connection strings, where a line break would start another. */
+static const char *
+one_line(const JsonbValue *value, const char *what, size_t limit)
+{
+	const char *text = value_as_string(value, what);
+
+	if (strlen(text) > limit)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("\"%s\" is longer than %zu bytes", what, limit));
+	if (*text == '\0' || has_control_character(text))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"%s\" must be one line of text, and not empty", what));
+	return text;
+}
+
+static void
+check_url(const char *address, const char *what)
+{
+	Url url;
+
+	if (!url_parse(address, &url))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"%s\" must be an http or https address", what),
+				errhint("Write it as \"https://host:port/path\"."));
+	if (url.has_credentials)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"%s\" must not hold a user name or a password", what),
+				errhint("Give credentials in the secrets."));
+}
+
+static void
+check_option(const SourceOption *option, const JsonbValue *value)
+{
+	if (option->type == OPTION_FILE && !superuser_arg(caller_role()))
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("only a superuser may set the option \"%s\"", option->name),
+				errdetail("It names a file on the server."));
+	if (value->type == jbvNull)
+		return;
+
+	switch (option->type)
+	{
+		case OPTION_BOOL:
+			value_as_bool(value, option->name);
+			break;
+		case OPTION_DURATION:
+		case OPTION_BUDGET:
+			duration_parse(value_as_string(value, option->name), option->name,
+						   option->type == OPTION_BUDGET ? 0 : 1, DAY_MS);
+			break;
+		case OPTION_DOCUMENT:
+			if (value->type == jbvString && value->val.string.len > MAX_DOCUMENT_BYTES)
+				ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+						errmsg("\"%s\" is larger than %d MiB", option->name,
+							   MAX_DOCUMENT_BYTES / MEBIBYTE));
+			break;
+		case OPTION_URL:
+			check_url(one_line(value, option->name, MAX_OPTION_BYTES), option->name);
+			break;
+		case OPTION_TEXT:
+		case OPTION_FILE:
+		case OPTION_ADDRESS:
+			one_line(value, option->name, MAX_OPTION_BYTES);
+			break;
+	}
+}
+
+static void
+check_headers(const JsonbValue *value)
+{
+	static const char token_characters[] =
+		"!#$%&'*+-.^_`|~0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+	List *headers = object_members(value_as_object(value, "headers"));
+
+	if (value->val.binary.len > MAX_SECRET_BYTES)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("\"headers\" is longer than %d bytes", MAX_SECRET_BYTES));
+	for (int i = 0; i < list_length(headers); i++)
+	{
+		const Member *header = list_nth(headers, i);
+
+		if (*header->key == '\0' || header->key[strspn(header->key, token_characters)] != '\0')
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("a key of \"headers\" is not the name of an HTTP header"),
+					errhint("Write it as '{\"headers\": {\"X-Api-Key\": \"...\"}}'."));
+		one_line(&header->value, header->key, MAX_SECRET_BYTES);
+	}
+}
+
+static void
+check_secret(const Source *source, const Member *secret)
+{
+	static const char *const none[] = {NULL};
+
+	choose(secret->key, source->secrets != NULL ? source->secrets : none,
+		   psprintf("%s secret", source->kind));
+	if (secret->value.type == jbvNull)
+		return;
+	if (strcmp(secret->key, "headers") == 0)
+		check_headers(&secret->value);
+	else
+		one_line(&secret->value, secret->key, MAX_SECRET_BYTES);
+}
+
+static Jsonb *
+with_member(Jsonb *object, const char *key, JsonbValue *value)
+{
+	List *members = object_members(&object->root);
+	Builder out = build_document();
+
+	for (int i = 0; i < list_length(members); i++)
+	{
+		Member *member = list_nth(members, i);
+
+		if (strcmp(member->key, key) != 0)
+			build_value(&out, member->key, &member->value);
+	}
+	if (value != NULL && value->type != jbvNull)
+		build_value(&out, key, value);
+	return build_finish(&out);
+}
+
+static bool
+same_jsonb(Jsonb *a, Jsonb *b)
+{
+	return compareJsonbContainers(&a->root, &b->root) == 0;
+}
+
+/* A JSON document may be given as it is, rather than as a string that holds it. */
+static const char *
+document_text(const Member *given)
+{
+	if (given->value.type == jbvNull)
+		return NULL;
+	if (given->value.type == jbvBinary)
+		return JsonbToCStringIndent(NULL, given->value.val.binary.data,
+									given->value.val.binary.len);
+	return value_as_string(&given->value, given->key);
+}
+
+/* Returns whether that changed anything. */
+static bool
+set_option(Connection *connection, const SourceOption *option, Member *given)
+{
+	Jsonb *old_options = connection->options;
+	const char *old_document = connection->document;
+
+	if (option->type == OPTION_DOCUMENT)
+		connection->document = document_text(given);
+	else
+		connection->options = with_member(old_options, given->key, &given->value);
+	return !same_text(old_document, connection->document) ||
+		   !same_jsonb(old_options, connection->options);
+}
+
+/* The password file counts as a secret, unless this very call names it. */
+static void
+clear_secrets(Revision *revision, Jsonb *given_options)
+{
+	Connection *connection = &revision->connection;
+
+	revision->secrets_cleared = JB_ROOT_COUNT(connection->secrets) > 0;
+	connection->secrets = jsonb_of_text("{}");
+	if (object_get(&given_options->root, "password_file") == NULL &&
+		connection_option(connection, "password_file") != NULL)
+	{
+		connection->options = with_member(connection->options, "password_file", NULL);
+		revision->secrets_cleared = true;
+	}
+}
+
+Revision
+connection_revise(const Connection *before, Jsonb *options, Jsonb *secrets)
+{
+	Revision revision = {.connection = *before};
+	Connection *after = &revision.connection;
+	List *given = object_members(&options->root);
+	bool vouched = object_get(&options->root, "password_file") != NULL;
+	bool moved = false;
+
+	for (int i = 0; i < list_length(given); i++)
+	{
+		Member *member = list_nth(given, i);
+		const SourceOption *option = option_named(before->source, member->key);
+		bool is_address = option->type == OPTION_URL || option->type == OPTION_ADDRESS;
+
+		check_option(option, &member->value);
+		vouched = vouched || is_address;
+		if (set_option(after, option, member))
+		{
+			moved = moved || is_address;
+			revision.needs_scan = revision.needs_scan || option->type != OPTION_BOOL;
+		}
+	}
+	if (moved)
+		clear_secrets(&revision, options);
+
+	given = object_members(&secrets->root);
+	for (int i = 0; i < list_length(given); i++)
+	{
+		Member *member = list_nth(given, i);
+
+		check_secret(before->source, member);
+		after->secrets = with_member(after->secrets, member->key, &member->value);
+	}
+
+	/* Not by comparing them: the answer would confirm a guess. */
+	revision.secrets_changed = given != NIL || revision.secrets_cleared;
+	revision.needs_scan = revision.needs_scan || revision.secrets_changed;
+
+	if (superuser_arg(caller_role()))
+		after->trusted = after->trusted || vouched;
+	else if (moved || revision.secrets_changed)
+		after->trusted = false;
+
+	if (after->source->check != NULL)
+		after->source->check(after);
+	return revision;
+}

@@ -1,0 +1,101 @@
+/*
+ * settings.c
+ *		The settings that live in the database: the scan interval and exclusions.
+ */
+#include "postgres.h"
+
+#include "authz/audit.h"
+#include "authz/caller.h"
+#include "connections/exclusions.h"
+#include "connections/store.h"
+#include "support/arguments.h"
+#include "support/duration.h"
+#include "support/limits.h"
+#include "support/locks.h"
+#include "support/sql.h"
+
+static void
+set_interval(const JsonbValue *value)
+{
+	const char *written;
+	int64 milliseconds;
+
+	sql_exec("DELETE FROM catalog_store.scan_interval");
+	if (value->type == jbvNull)
+		return;
+
+	written = value_as_string(value, "scan_interval");
+	milliseconds = duration_parse(written, "scan_interval", 5 * MINUTE_MS, 3650 * DAY_MS);
+	sql_exec("INSERT INTO catalog_store.scan_interval (written, duration) "
+			 "VALUES ($1, $2 * interval '1 millisecond')",
+			 arg_text(written), arg_int8(milliseconds));
+}
+
+static void
+set_exclusions_of(const Member *member)
+{
+	const Connection *connection = connection_require(member->key);
+	const char *list =
+		member->value.type == jbvNull ? "" : value_as_string(&member->value, member->key);
+
+	if (strlen(list) > MAX_EXCLUSIONS_BYTES)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("the exclusions of \"%s\" are longer than %d bytes", connection->name,
+					   MAX_EXCLUSIONS_BYTES));
+	if (exclusions_parse(connection->source, list).count == 0)
+		list = NULL;
+	else if (connection->source->list == NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("connection \"%s\" is never scanned, so it takes no exclusions",
+					   connection->name));
+	sql_exec("UPDATE catalog_store.connection SET exclusions = $2 WHERE id = $1",
+			 arg_int4(connection->id), arg_text(list));
+}
+
+static void
+set_exclusions(const JsonbValue *value)
+{
+	List *members;
+
+	if (value->type == jbvNull)
+	{
+		sql_exec("UPDATE catalog_store.connection SET exclusions = NULL "
+				 "WHERE exclusions IS NOT NULL");
+		return;
+	}
+	members = object_members(value_as_object(value, "exclusions"));
+	for (int i = 0; i < list_length(members); i++)
+		set_exclusions_of(list_nth(members, i));
+}
+
+static Jsonb *
+current_settings(void)
+{
+	return row_jsonb(sql_row(sql_exec("SELECT catalog_store.settings()"), 0), 0);
+}
+
+PG_FUNCTION_INFO_V1(catalog_update_settings);
+Datum
+catalog_update_settings(PG_FUNCTION_ARGS)
+{
+	static const char *const names[] = {"scan_interval", "exclusions", NULL};
+	static void (*const setters[])(const JsonbValue *) = {set_interval, set_exclusions};
+	List *members;
+	Jsonb *before;
+	Jsonb *after;
+
+	caller_require_admin("change the settings");
+	members = object_members(&object_argument(fcinfo, 0, "settings")->root);
+
+	lock_wait(LOCK_ADMINISTRATION, 0);
+	before = current_settings();
+	for (int i = 0; i < list_length(members); i++)
+	{
+		const Member *member = list_nth(members, i);
+
+		setters[choose(member->key, names, "setting")](&member->value);
+	}
+	after = current_settings();
+	audit_record("update_settings", NULL, before, after);
+	PG_RETURN_JSONB_P(after);
+}
