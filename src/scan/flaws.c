@@ -1,0 +1,113 @@
+/*
+ * flaws.c
+ *		What keeps a dataset from being stored as it was declared.
+ */
+#include "postgres.h"
+
+#include "ref/syntax.h"
+#include "scan/flaws.h"
+#include "support/limits.h"
+
+#define PAST_LIMIT(...) ((Flaw){ERRCODE_PROGRAM_LIMIT_EXCEEDED, psprintf(__VA_ARGS__)})
+#define INVALID(phrase) ((Flaw){ERRCODE_INVALID_PARAMETER_VALUE, phrase})
+
+Flaw
+flaw_of_path(NamePath path, size_t ref_length)
+{
+	if (path.length == 0)
+		return INVALID("its path is empty");
+	for (int i = 0; i < path.length; i++)
+	{
+		if (*path.parts[i] == '\0')
+			return INVALID("a part of its path is empty");
+	}
+	if (path.length > MAX_PATH_PARTS)
+		return PAST_LIMIT("its path has %d parts, and the limit is %d", path.length,
+						  MAX_PATH_PARTS);
+	if (ref_length > MAX_REF_BYTES)
+		return PAST_LIMIT("its reference would have %zu bytes, and the limit is %d", ref_length,
+						  MAX_REF_BYTES);
+	return (Flaw){0};
+}
+
+static size_t
+size_of(const char *text)
+{
+	return text == NULL ? 0 : strlen(text);
+}
+
+Flaw
+flaw_of_content(const SourceDataset *dataset, size_t ref_length)
+{
+	size_t bytes = size_of(dataset->type) + size_of(dataset->comment) +
+				   size_of(dataset->definition) + size_of(dataset->structure);
+
+	if (dataset->column_count > MAX_DATASET_COLUMNS)
+		return PAST_LIMIT("it has more than %d columns", MAX_DATASET_COLUMNS);
+	for (int i = 0; i < dataset->column_count; i++)
+	{
+		const SourceColumn *column = &dataset->columns[i];
+
+		if (*column->name == '\0')
+			return INVALID("one of its columns has no name");
+		if (ref_of_column_length(ref_length, column->name) > MAX_REF_BYTES)
+			return PAST_LIMIT("the reference of its column %d would have more than %d bytes", i + 1,
+							  MAX_REF_BYTES);
+		bytes += size_of(column->name) + size_of(column->type) + size_of(column->comment);
+	}
+	if (bytes > MAX_DATASET_BYTES)
+		return PAST_LIMIT("its description is larger than %d MiB", MAX_DATASET_BYTES / MEBIBYTE);
+	return (Flaw){0};
+}
+
+static int
+compare_columns(const void *left, const void *right)
+{
+	const SourceColumn *a = *(const SourceColumn *const *) left;
+	const SourceColumn *b = *(const SourceColumn *const *) right;
+	int order = strcmp(a->name, b->name);
+
+	return order != 0 ? order : (a > b) - (a < b);
+}
+
+const SourceColumn **
+columns_by_name(const SourceColumn *columns, int count)
+{
+	const SourceColumn **sorted = palloc(count * sizeof(SourceColumn *));
+
+	for (int i = 0; i < count; i++)
+		sorted[i] = &columns[i];
+	qsort(sorted, count, sizeof(SourceColumn *), compare_columns);
+	return sorted;
+}
+
+const char *
+drop_repeated_columns(SourceDataset *dataset)
+{
+	const SourceColumn **sorted = columns_by_name(dataset->columns, dataset->column_count);
+	bool *is_repeat = palloc0(dataset->column_count * sizeof(bool));
+	const char *repeated = NULL;
+	SourceColumn *kept;
+	int count = 0;
+
+	for (int i = 1; i < dataset->column_count; i++)
+	{
+		if (strcmp(sorted[i - 1]->name, sorted[i]->name) == 0)
+		{
+			is_repeat[sorted[i] - dataset->columns] = true;
+			repeated = sorted[i]->name;
+		}
+	}
+	if (repeated == NULL)
+		return NULL;
+
+	kept = palloc(dataset->column_count * sizeof(SourceColumn));
+	for (int i = 0; i < dataset->column_count; i++)
+	{
+		if (!is_repeat[i])
+			kept[count++] = dataset->columns[i];
+	}
+	dataset->columns = kept;
+	dataset->column_count = count;
+	return repeated;
+}

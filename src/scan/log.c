@@ -1,0 +1,68 @@
+/*
+ * log.c
+ *		The rows that record scans, from the attempt to the outcome.
+ */
+#include "postgres.h"
+
+#include "utils/timestamp.h"
+
+#include "scan/log.h"
+#include "support/settings.h"
+#include "support/sql.h"
+
+static int64
+id_or_zero(SqlRows rows)
+{
+	return rows.count > 0 ? row_int8(sql_row(rows, 0), 0) : 0;
+}
+
+int64
+scan_log_attempt(int32 connection_id, int32 revision, TimestampTz started_at)
+{
+	return id_or_zero(
+		sql_exec("INSERT INTO catalog_store.scan (connection_id, revision, started_at) "
+				 "VALUES ($1, $2, $3) RETURNING id",
+				 arg_int4(connection_id), arg_int4(revision), arg_time(started_at)));
+}
+
+int64
+scan_log_open_attempt(int32 connection_id)
+{
+	return id_or_zero(sql_exec("SELECT id FROM catalog_store.scan "
+							   "WHERE connection_id = $1 AND finished_at IS NULL",
+							   arg_int4(connection_id)));
+}
+
+/* The last scan and the last successful one stay, however old they are. */
+static void
+prune(int64 scan_id)
+{
+	sql_exec("DELETE FROM catalog_store.scan s USING catalog_store.scan last "
+			 "WHERE last.id = $1 AND s.connection_id = last.connection_id "
+			 "  AND s.finished_at < last.finished_at - make_interval(mins => $2) "
+			 "  AND s.finished_at IS DISTINCT FROM last.last_success_at",
+			 arg_int8(scan_id), arg_int4(setting_history_retention_minutes));
+}
+
+void
+scan_log_finish(int64 scan_id, const Outcome *outcome)
+{
+	const Report *report = outcome->report != NULL ? outcome->report : report_begin(NULL);
+
+	/* An attempt that died unnoticed must not pass for newer than a scan that ran since. */
+	sql_exec(
+		"UPDATE catalog_store.scan s SET (finished_at, last_success_at, consecutive_failures) = ("
+		"    SELECT CASE WHEN $3 IS NOT NULL AND l.id > s.id THEN s.started_at ELSE $2 END, "
+		"      CASE WHEN $3 IS NULL THEN $2 ELSE l.last_success_at END, "
+		"      CASE WHEN $3 IS NULL THEN 0 ELSE coalesce(l.consecutive_failures, 0) + 1 END "
+		"    FROM (SELECT) AS one "
+		"    LEFT JOIN catalog_store.last_scan l ON l.of_connection = s.connection_id), "
+		"  error = $3, written = $4, changed = $5, removed = $6, unread = $7, warnings = $8, "
+		"  read_ms = $9, write_ms = $10 "
+		"WHERE id = $1",
+		arg_int8(scan_id), arg_time(GetCurrentTimestamp()), arg_text(outcome->error),
+		arg_int8(report->written), arg_int8(report->changed), arg_int8(report->removed),
+		arg_jsonb(report_unread_list(report)), arg_jsonb(report_warning_list(report)),
+		arg_count(outcome->read_ms), arg_count(outcome->write_ms));
+	prune(scan_id);
+}

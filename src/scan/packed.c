@@ -1,0 +1,41 @@
+/*
+ * packed.c
+ *		A dataset's columns as its row holds them.
+ */
+#include "postgres.h"
+
+#include "scan/packed.h"
+
+PackedColumns
+columns_pack(const SourceColumn *columns, int count)
+{
+	const char **names = palloc(count * sizeof(char *));
+	const char **types = palloc(count * sizeof(char *));
+	const char **comments = palloc(count * sizeof(char *));
+	bool *nullable = palloc(count * sizeof(bool));
+
+	for (int i = 0; i < count; i++)
+	{
+		names[i] = columns[i].name;
+		types[i] = columns[i].type;
+		nullable[i] = columns[i].nullable;
+		comments[i] = columns[i].comment;
+	}
+	return (PackedColumns){arg_texts(names, count), arg_texts(types, count),
+						   arg_datum(BOOLARRAYOID, bool_array(nullable, count)),
+						   arg_texts(comments, count)};
+}
+
+const SourceColumn *
+columns_unpack(SqlRow row, int first, int *count)
+{
+	const char **names = text_array_elements(row_datum(row, first), count);
+	const char **types = text_array_elements(row_datum(row, first + 1), count);
+	const bool *nullable = bool_array_elements(row_datum(row, first + 2));
+	const char **comments = text_array_elements(row_datum(row, first + 3), count);
+	SourceColumn *columns = palloc(*count * sizeof(SourceColumn));
+
+	for (int i = 0; i < *count; i++)
+		columns[i] = (SourceColumn){names[i], types[i], comments[i], nullable[i]};
+	return columns;
+}

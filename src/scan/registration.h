@@ -1,0 +1,20 @@
+/*
+ * registration.h
+ *		Reading one dataset of catalog_register's argument.
+ */
+#ifndef CATALOG_REGISTRATION_H
+#define CATALOG_REGISTRATION_H
+
+#include "sources/source.h"
+
+typedef struct Registration
+{
+	SourceDataset dataset;
+	const char *ref;
+	const char *file_ref; /* the file that it lies over, or NULL */
+} Registration;
+
+/* Refuses anything that could not be stored just as it is given. */
+extern Registration registration_read(const Connection *connection, const JsonbValue *given);
+
+#endif

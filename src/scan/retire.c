@@ -1,0 +1,112 @@
+/*
+ * retire.c
+ *		Dropping a connection, and forgetting a dropped one.
+ */
+#include "postgres.h"
+
+#include "authz/audit.h"
+#include "authz/caller.h"
+#include "connections/store.h"
+#include "scan/writer.h"
+#include "support/arguments.h"
+#include "support/jsonb_build.h"
+#include "support/locks.h"
+#include "support/scratch.h"
+
+static int64
+remove_datasets(const Connection *connection)
+{
+	Report *report = report_begin(connection);
+	Writer *writer = writer_begin(report, caller_name());
+	SqlCursor *cursor =
+		sql_cursor(SELECT_STORED "WHERE d.connection_id = $1 AND d.removed_at IS NULL",
+				   arg_int4(connection->id));
+	MemoryContext scratch = scratch_begin();
+	SqlRow row;
+
+	for (; sql_cursor_next(cursor, &row); scratch_reset(scratch))
+	{
+		Stored stored = stored_of_row(row);
+
+		writer_remove(writer, &stored, "connection_dropped");
+	}
+	scratch_end(scratch);
+	writer_end(writer);
+	return report->removed;
+}
+
+static Datum
+record_result(const char *action, const char *name, Jsonb *before, const char *done,
+			  const char *counted, int64 count)
+{
+	Builder out = build_document();
+	Jsonb *result;
+
+	build_string(&out, "name", name);
+	build_bool(&out, done, true);
+	build_int(&out, counted, count);
+	result = build_finish(&out);
+	audit_record(action, name, before, NULL);
+	PG_RETURN_JSONB_P(result);
+}
+
+/* It does not wait for a scan that is still reading: that one fails when it comes to write. */
+PG_FUNCTION_INFO_V1(catalog_drop_connection);
+Datum
+catalog_drop_connection(PG_FUNCTION_ARGS)
+{
+	const Connection *connection;
+	Jsonb *before;
+	int64 removed;
+
+	caller_require_admin("drop a connection");
+	lock_wait(LOCK_ADMINISTRATION, 0);
+	connection = connection_require(required_text_argument(fcinfo, 0, "name"));
+	before = connection_summary(connection->id);
+
+	removed = remove_datasets(connection);
+	connection_store_secrets(connection->id, jsonb_of_text("{}"));
+	sql_exec("UPDATE catalog_store.connection "
+			 "SET dropped_at = clock_timestamp(), revision = revision + 1, trusted = false, "
+			 "  document = NULL, exclusions = NULL, principal_id = NULL WHERE id = $1",
+			 arg_int4(connection->id));
+	return record_result("drop_connection", connection->name, before, "dropped", "datasets_removed",
+						 removed);
+}
+
+static const Connection *
+dropped_connection(const char *name)
+{
+	const Connection *connection = connection_find(name);
+
+	if (connection == NULL)
+		connection_raise_missing(name);
+	if (!connection->dropped)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("connection \"%s\" is not dropped", name),
+				errhint("Call catalog_drop_connection() first."));
+	return connection;
+}
+
+PG_FUNCTION_INFO_V1(catalog_purge);
+Datum
+catalog_purge(PG_FUNCTION_ARGS)
+{
+	const char *name = required_text_argument(fcinfo, 0, "connection");
+	const Connection *connection;
+	Jsonb *before;
+	SqlRows deleted;
+
+	caller_require_admin("purge a connection");
+
+	/* A scan that began before the drop must leave its row first, or that row would be an orphan.
+	 */
+	lock_wait(LOCK_SCANNING, dropped_connection(name)->id);
+	lock_wait(LOCK_ADMINISTRATION, 0);
+	connection = dropped_connection(name);
+
+	before = connection_summary(connection->id);
+	deleted = sql_exec("SELECT catalog_store.delete_connection($1)", arg_int4(connection->id));
+	return record_result("purge", name, before, "purged", "datasets_forgotten",
+						 row_int8(sql_row(deleted, 0), 0));
+}

@@ -1,0 +1,232 @@
+/*
+ * scan.c
+ *		One scan of one connection, in steps.
+ *
+ * Each step is a subtransaction.  Those that only read are rolled back even
+ * when they succeed, which releases their locks.
+ */
+#include "postgres.h"
+
+#include "utils/timestamp.h"
+
+#include "connections/store.h"
+#include "scan/details.h"
+#include "scan/log.h"
+#include "scan/reconcile.h"
+#include "scan/scan.h"
+#include "scan/writer.h"
+#include "support/progress.h"
+#include "support/scratch.h"
+#include "support/trial.h"
+
+struct ScanRun
+{
+	MemoryContext context;
+	int32 connection_id;
+	bool in_session;
+	TimestampTz started_at;
+	int64 id;
+	Connection *connection;
+	Report *report;
+	Sink *listing;
+	Details *details;
+	Outcome outcome;
+};
+
+static void
+load(void *argument)
+{
+	ScanRun *scan = argument;
+
+	scan->connection = connection_load(scan->connection_id);
+	if (!scan->in_session)
+		scan->id = scan_log_open_attempt(scan->connection_id);
+}
+
+ScanRun *
+scan_begin(int32 connection_id, bool in_session)
+{
+	MemoryContext caller = CurrentMemoryContext;
+	MemoryContext context = scratch_begin();
+	ScanRun *scan = palloc(sizeof(ScanRun));
+	ErrorData *error;
+
+	*scan = (ScanRun){.context = context,
+					  .connection_id = connection_id,
+					  .in_session = in_session,
+					  .started_at = GetCurrentTimestamp(),
+					  .outcome = {.read_ms = -1, .write_ms = -1}};
+	error = trial_run(load, scan, TRIAL_UNDO);
+	if (error != NULL)
+		ReThrowError(error);
+	if (scan->connection == NULL || scan->connection->dropped || (!in_session && scan->id == 0))
+	{
+		scratch_end(context);
+		return NULL;
+	}
+
+	scan->report = report_begin(scan->connection);
+	scan->listing = spool_begin(scan->report);
+	MemoryContextSwitchTo(caller);
+	return scan;
+}
+
+/* Returns the step's error as it may be stored, or NULL.  What else it allocated is freed. */
+static const char *
+run_step(ScanRun *scan, TrialBody step, TrialEnd end)
+{
+	MemoryContext scratch = scratch_begin();
+	const char *volatile problem = NULL;
+
+	progress_begin(scan->connection_id, scan->connection->name, scan->started_at, scan->in_session);
+	PG_TRY();
+	{
+		ErrorData *error = trial_run(step, scan, end);
+
+		if (error != NULL)
+			problem = MemoryContextStrdup(scan->context,
+										  report_line(scan->report, trial_error_text(error)));
+	}
+	PG_FINALLY();
+	{
+		progress_end();
+	}
+	PG_END_TRY();
+	scratch_end(scratch);
+	return problem;
+}
+
+static int64
+milliseconds_since(TimestampTz start)
+{
+	return TimestampDifferenceMilliseconds(start, GetCurrentTimestamp());
+}
+
+static void
+list(void *argument)
+{
+	ScanRun *scan = argument;
+
+	scan->connection->source->list(scan->connection, scan->listing);
+}
+
+void
+scan_read(ScanRun *scan)
+{
+	TimestampTz start = GetCurrentTimestamp();
+
+	scan->outcome.error = run_step(scan, list, TRIAL_UNDO);
+	scan->outcome.read_ms = milliseconds_since(start);
+}
+
+static void
+plan_details(void *argument)
+{
+	ScanRun *scan = argument;
+	MemoryContext caller = MemoryContextSwitchTo(scan->context);
+
+	scan->details = details_wanted(scan->listing);
+	MemoryContextSwitchTo(caller);
+}
+
+void
+scan_plan_details(ScanRun *scan)
+{
+	if (scan->outcome.error == NULL)
+		run_step(scan, plan_details, TRIAL_UNDO);
+}
+
+static void
+write_document(const Sink *listing)
+{
+	sql_exec(
+		"INSERT INTO catalog_store.document AS d (connection_id, ref, media_type, body) "
+		"SELECT $1, $2, $3, $4 WHERE NOT EXISTS ("
+		"  SELECT FROM catalog_store.document "
+		"  WHERE connection_id = $1 AND (ref::text, media_type, body) = ($2, $3, $4)) "
+		"ON CONFLICT (connection_id) DO UPDATE "
+		"SET ref = excluded.ref, media_type = $3, body = $4, updated_at = excluded.updated_at, "
+		"  version = d.version + ((d.media_type, d.body) <> ($3, $4))::integer",
+		arg_int4(listing->connection->id), arg_text(listing->document_ref),
+		arg_text(listing->document_media_type),
+		arg_datum(TEXTOID, PointerGetDatum(listing->document_body)));
+}
+
+static void
+write_listing(void *argument)
+{
+	ScanRun *scan = argument;
+
+	progress_phase(PHASE_WRITING, scan->listing->dataset_count);
+	writer_lock(scan->connection);
+	if (connection_require(scan->connection->name)->revision != scan->connection->revision)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("connection \"%s\" was altered during the scan", scan->connection->name));
+
+	reconcile_listing(scan->listing);
+	if (scan->listing->document_ref != NULL)
+		write_document(scan->listing);
+}
+
+void
+scan_write(ScanRun *scan)
+{
+	TimestampTz start = GetCurrentTimestamp();
+
+	if (scan->outcome.error == NULL)
+	{
+		scan->outcome.error = run_step(scan, write_listing, TRIAL_KEEP);
+		scan->outcome.write_ms = milliseconds_since(start);
+	}
+	spool_end(scan->listing);
+
+	if (scan->outcome.error == NULL)
+		scan->outcome.report = scan->report;
+	else
+		scan->details = NULL;
+	if (scan->in_session)
+		scan->id =
+			scan_log_attempt(scan->connection_id, scan->connection->revision, scan->started_at);
+	scan_log_finish(scan->id, &scan->outcome);
+}
+
+static void
+describe(void *argument)
+{
+	details_read(((ScanRun *) argument)->details);
+}
+
+void
+scan_describe(ScanRun *scan)
+{
+	if (scan->details != NULL)
+		run_step(scan, describe, TRIAL_UNDO);
+}
+
+static void
+write_details(void *argument)
+{
+	const ScanRun *scan = argument;
+
+	details_write(scan->details, scan->id);
+}
+
+/* Should this fail, the next scan finds the same details wanted. */
+void
+scan_write_details(ScanRun *scan)
+{
+	if (scan->details != NULL)
+		run_step(scan, write_details, TRIAL_KEEP);
+}
+
+const char *
+scan_connection_name(const ScanRun *scan)
+{
+	return scan->connection->name;
+}
+
+void
+scan_end(ScanRun *scan)
+{
+	MemoryContextDelete(scan->context);
+}

@@ -1,0 +1,159 @@
+/*
+ * session.c
+ *		Scanning, asking for a scan and testing a connection, from a session.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "authz/audit.h"
+#include "authz/caller.h"
+#include "connections/store.h"
+#include "scan/scan.h"
+#include "scan/spool.h"
+#include "support/arguments.h"
+#include "support/jsonb_build.h"
+#include "support/locks.h"
+#include "support/scratch.h"
+#include "support/trial.h"
+
+/* Rows of id and name: the named connection, or all that are not paused, in the order of locking.
+ */
+static SqlRows
+connections_to_scan(const char *name)
+{
+	if (name != NULL && connection_require(name)->source->list == NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("connection \"%s\" is never scanned", name),
+				errhint("Declare its datasets with catalog_register()."));
+	return sql_exec("SELECT id, name FROM catalog_store.connection "
+					"WHERE scannable AND dropped_at IS NULL AND coalesce(name = $1, NOT paused) "
+					"ORDER BY id",
+					arg_text(name));
+}
+
+/* All is read before anything is written, so no row is locked while a source is slow. */
+PG_FUNCTION_INFO_V1(catalog_store_scan_now);
+Datum
+catalog_store_scan_now(PG_FUNCTION_ARGS)
+{
+	const char *name = optional_text_argument(fcinfo, 0);
+	List *scans = NIL;
+	List *names = NIL;
+	SqlRows rows;
+
+	caller_require_admin("scan a connection");
+	PreventCommandIfReadOnly("catalog_scan()");
+
+	rows = connections_to_scan(name);
+	for (int64 i = 0; i < rows.count; i++)
+	{
+		int32 id = row_int4(sql_row(rows, i), 0);
+		ScanRun *scan;
+
+		lock_wait(LOCK_SCANNING, id);
+		scan = scan_begin(id, true);
+		if (scan == NULL)
+			continue;
+		scan_read(scan);
+		scan_plan_details(scan);
+		scan_describe(scan);
+		scans = lappend(scans, scan);
+	}
+	for (int i = 0; i < list_length(scans); i++)
+	{
+		ScanRun *scan = list_nth(scans, i);
+
+		scan_write(scan);
+		scan_write_details(scan);
+		names = lappend(names, pstrdup(scan_connection_name(scan)));
+		scan_end(scan);
+	}
+	audit_record("scan", name, NULL, NULL);
+	return text_array_of_list(names);
+}
+
+PG_FUNCTION_INFO_V1(catalog_request_scan);
+Datum
+catalog_request_scan(PG_FUNCTION_ARGS)
+{
+	const char *name = optional_text_argument(fcinfo, 0);
+	Builder out = build_document();
+	SqlRows rows;
+
+	caller_require_admin("request a scan");
+	rows = connections_to_scan(name);
+	build_array(&out, "requested");
+	for (int64 i = 0; i < rows.count; i++)
+	{
+		sql_exec("INSERT INTO catalog_store.scan_request VALUES ($1)",
+				 arg_int4(row_int4(sql_row(rows, i), 0)));
+		build_column(&out, NULL, sql_row(rows, i), 1);
+	}
+	audit_record("request_scan", name, NULL, NULL);
+	PG_RETURN_JSONB_P(build_finish(&out));
+}
+
+typedef struct Probe
+{
+	Report *report;
+	const char *answer;
+} Probe;
+
+static void
+run_probe(void *argument)
+{
+	Probe *probe = argument;
+	const Connection *connection = probe->report->connection;
+	const Source *source = connection->source;
+
+	if (source->probe != NULL)
+		probe->answer = source->probe(connection);
+	else if (source->list == NULL)
+		probe->answer = "this kind is never scanned, so there is nothing to reach";
+	else
+	{
+		Sink *sink = spool_begin(probe->report);
+
+		source->list(connection, sink);
+		probe->answer = psprintf("a document with " INT64_FORMAT " datasets", sink->dataset_count);
+		spool_end(sink);
+	}
+}
+
+PG_FUNCTION_INFO_V1(catalog_test_connection);
+Datum
+catalog_test_connection(PG_FUNCTION_ARGS)
+{
+	const char *name = required_text_argument(fcinfo, 0, "name");
+	MemoryContext caller = CurrentMemoryContext;
+	const Connection *connection;
+	MemoryContext scratch;
+	ErrorData *error;
+	Probe probe = {0};
+	Builder out;
+
+	caller_require_admin("test a connection");
+	connection = connection_load(connection_require(name)->id);
+	if (connection == NULL)
+		connection_raise_missing(name);
+	probe.report = report_begin(connection);
+
+	/* Deleting this context closes whatever the source opened. */
+	scratch = scratch_begin();
+	error = trial_run(run_probe, &probe, TRIAL_UNDO);
+	MemoryContextSwitchTo(caller);
+
+	out = build_document();
+	build_string(&out, "connection", name);
+	build_bool(&out, "ok", error == NULL);
+	if (error == NULL)
+		build_string(&out, "detail", report_line(probe.report, probe.answer));
+	else
+	{
+		build_string(&out, "error", report_line(probe.report, trial_error_text(error)));
+		build_string(&out, "sqlstate", pstrdup(unpack_sql_state(error->sqlerrcode)));
+	}
+	MemoryContextDelete(scratch);
+	PG_RETURN_JSONB_P(build_finish(&out));
+}

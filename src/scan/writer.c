@@ -1,0 +1,293 @@
+/*
+ * writer.c
+ *		The only writer of datasets and their history.
+ *
+ * Rows go out in batches.  A writer is told about each dataset at most once, so
+ * the order in which the batches flush does not matter.
+ */
+#include "postgres.h"
+
+#include "utils/timestamp.h"
+
+#include "connections/store.h"
+#include "scan/history.h"
+#include "scan/packed.h"
+#include "scan/writer.h"
+#include "support/batch.h"
+#include "support/jsonb_build.h"
+#include "support/utf8.h"
+
+struct Writer
+{
+	Report *report;
+	bool is_scan;
+	TimestampTz at;
+	Batch *creations;
+	Batch *updates;
+	Batch *versions;
+	Batch *removals;
+	Batch *estimates;
+};
+
+/* A dataset's content: as arguments, as the fields of a batch's row, and as columns. */
+#define CONTENT_ARGS(dataset, structure, packed)                                                   \
+	arg_text((dataset).type), arg_text((dataset).error), arg_text((dataset).comment),              \
+		arg_text((dataset).definition), arg_jsonb(structure), (packed).names, (packed).types,      \
+		(packed).nullable, (packed).comments
+#define CONTENT_FIELDS                                                                             \
+	"type text, error text, comment text, definition text, structure jsonb, column_names text[], " \
+	"column_types text[], column_nullable boolean[], column_comments text[]"
+#define CONTENT_COLUMNS(of)                                                                        \
+	of "type, " of "error, " of "comment, " of "definition, " of "structure, " of                  \
+	   "column_names, " of "column_types, " of "column_nullable, " of "column_comments"
+
+/* In all of these $2 is the time, $3 the author, $4 the connection, $5 whether it is a scan. */
+
+/* clang-format off */
+static const char *const create_sql[] = {
+	"WITH r AS MATERIALIZED ("
+	"  SELECT nextval('catalog_store.dataset_id_seq') AS id, * FROM unnest($1) AS r ("
+	"    hash bigint, source_id bigint, row_count bigint, size_bytes bigint, ref text, path text[], "
+	     CONTENT_FIELDS ")"
+	"), estimates AS ("
+	"  INSERT INTO catalog_store.dataset_estimate "
+	"  SELECT id, source_id, row_count, size_bytes FROM r WHERE source_id IS NOT NULL) "
+	"INSERT INTO catalog_store.dataset (id, connection_id, hash, created_at, changed_at, scanned, "
+	"  ref, path, created_by, " CONTENT_COLUMNS("") ") OVERRIDING SYSTEM VALUE "
+	"SELECT id, $4, hash, $2, $2, $5, ref, path, $3, " CONTENT_COLUMNS("") " FROM r",
+	NULL};
+
+/* A registration that brings a dataset back protects it from scans as a first one does. */
+static const char *const update_sql[] = {
+	"UPDATE catalog_store.dataset d "
+	"SET hash = r.hash, version = r.version, removed_at = NULL, removed_reason = NULL, "
+	"  renamed_to = NULL, scanned = $5 OR (d.scanned AND d.removed_at IS NULL), "
+	"  changed_at = CASE WHEN r.changed THEN $2 ELSE d.changed_at END, "
+	"  (" CONTENT_COLUMNS("") ") = (" CONTENT_COLUMNS("r.") ") "
+	"FROM unnest($1) AS r (id bigint, hash bigint, version integer, changed boolean, "
+	   CONTENT_FIELDS ") "
+	"WHERE d.id = r.id",
+	NULL};
+
+static const char *const version_sql[] = {
+	"INSERT INTO catalog_store.dataset_version "
+	"SELECT id, version, $2, was_removed, $3, changes, names, types, nullable, comments "
+	"FROM unnest($1) AS r (id bigint, version integer, was_removed boolean, changes jsonb, "
+	"  names text[], types text[], nullable boolean[], comments text[])",
+	NULL};
+
+static const char *const remove_sql[] = {
+	"WITH marked AS ("
+	"  UPDATE catalog_store.dataset d "
+	"  SET removed_reason = r.reason, removed_at = coalesce(d.removed_at, $2), "
+	"    version = d.version + r.was_live::integer "
+	"  FROM unnest($1) AS r (id bigint, reason text, was_live boolean) WHERE d.id = r.id "
+	"  RETURNING d.id, d.version, r.was_live) "
+	"INSERT INTO catalog_store.dataset_version "
+	"SELECT id, version, $2, false, $3, '[[\"DATASET_REMOVED\", null, null, null]]' "
+	"FROM marked WHERE was_live",
+	NULL};
+
+static const char *const estimate_sql[] = {
+	"INSERT INTO catalog_store.dataset_estimate "
+	"SELECT * FROM unnest($1) AS r (id bigint, source_id bigint, row_count bigint, size_bytes bigint) "
+	"ON CONFLICT (dataset_id) DO UPDATE SET source_id = excluded.source_id, "
+	"  row_count = excluded.row_count, size_bytes = excluded.size_bytes",
+	NULL};
+/* clang-format on */
+
+Stored
+stored_of_row(SqlRow row)
+{
+	Stored stored = {.id = row_int8(row, 0),
+					 .hash = row_int8(row, 2),
+					 .removed_reason = row_text(row, 3),
+					 .scanned = row_bool(row, 4),
+					 .has_estimates = !row_is_null(row, 5),
+					 .estimates = {row_int8(row, 5), row_int8(row, 6), row_int8(row, 7)}};
+
+	stored.path.parts = text_array_elements(row_datum(row, 1), &stored.path.length);
+	return stored;
+}
+
+/*
+ * The lock is a row's rather than an advisory one, so that a REPEATABLE READ
+ * transaction gets a serialization failure instead of acting on a stale view.
+ */
+void
+writer_lock(const Connection *connection)
+{
+	sql_exec("INSERT INTO catalog_store.structure_writer VALUES ($1) "
+			 "ON CONFLICT (connection_id) DO UPDATE SET xact = excluded.xact "
+			 "WHERE structure_writer.xact <> excluded.xact",
+			 arg_int4(connection->id));
+	if (sql_exec("SELECT FROM catalog_store.connection WHERE id = $1 AND dropped_at IS NULL",
+				 arg_int4(connection->id))
+			.count == 0)
+		connection_raise_missing(connection->name);
+}
+
+static Batch *
+begin_batch(const Writer *writer, const char *const *statements, const char *author)
+{
+	return batch_begin(statements, arg_time(writer->at), arg_text(author != NULL ? author : "scan"),
+					   arg_int4(writer->report->connection->id), arg_bool(writer->is_scan));
+}
+
+Writer *
+writer_begin(Report *report, const char *author)
+{
+	Writer *writer = palloc(sizeof(Writer));
+
+	writer_lock(report->connection);
+	writer->report = report;
+	writer->is_scan = author == NULL;
+	writer->at = GetCurrentTimestamp();
+	writer->creations = begin_batch(writer, create_sql, author);
+	writer->updates = begin_batch(writer, update_sql, author);
+	writer->versions = begin_batch(writer, version_sql, author);
+	writer->removals = begin_batch(writer, remove_sql, author);
+	writer->estimates = begin_batch(writer, estimate_sql, author);
+	return writer;
+}
+
+void
+writer_create(Writer *writer, const Declaration *declaration)
+{
+	const SourceEstimates *estimates = declaration->estimates;
+	SourceDataset dataset = declaration_content(declaration);
+	PackedColumns columns = columns_pack(dataset.columns, dataset.column_count);
+
+	batch_add(writer->creations, arg_int8(declaration->hash),
+			  estimates != NULL ? arg_int8(estimates->source_id) : arg_null(INT8OID),
+			  arg_count(estimates != NULL ? estimates->row_count : -1),
+			  arg_count(estimates != NULL ? estimates->size_bytes : -1),
+			  arg_text(dataset_ref(writer->report->connection, dataset.path)),
+			  arg_texts(dataset.path.parts, dataset.path.length),
+			  CONTENT_ARGS(dataset, jsonb_of_text(dataset.structure), columns));
+	writer->report->written++;
+	writer->report->changed++;
+}
+
+static void
+keep_what_is_unknown(SourceDataset *new, const SourceDataset *old)
+{
+	if (new->unknown & UNKNOWN_TYPE)
+		new->type = old->type;
+	if (new->unknown & UNKNOWN_COMMENT)
+		new->comment = old->comment;
+	if (new->unknown & UNKNOWN_DEFINITION)
+		new->definition = old->definition;
+	if (new->unknown & UNKNOWN_STRUCTURE)
+		new->structure = old->structure;
+	if (new->unknown & UNKNOWN_COLUMNS)
+	{
+		new->columns = old->columns;
+		new->column_count = old->column_count;
+	}
+}
+
+/* Apart from what makes a new version.  The two have the same columns. */
+static bool
+reads_the_same(const SourceDataset *old, const SourceDataset *new, Jsonb *new_structure)
+{
+	for (int i = 0; i < new->column_count; i++)
+	{
+		if (!same_text(old->columns[i].comment, new->columns[i].comment))
+			return false;
+	}
+	return same_text(old->comment, new->comment) && same_text(old->definition, new->definition) &&
+		   same_text(old->structure,
+					 new_structure != NULL ? JsonbToCString(NULL, &new_structure->root, 0) : NULL);
+}
+
+static void
+rewrite(Writer *writer, const Stored *stored, const Declaration *declaration)
+{
+	SqlRow row = sql_row(sql_exec("SELECT version, type, comment, definition, structure::text, "
+								  "  column_names, column_types, column_nullable, column_comments "
+								  "FROM catalog_store.dataset WHERE id = $1",
+								  arg_int8(stored->id)),
+						 0);
+	int32 version = row_int4(row, 0);
+	SourceDataset old = {.type = row_text(row, 1),
+						 .comment = row_text(row, 2),
+						 .definition = row_text(row, 3),
+						 .structure = row_text(row, 4)};
+	SourceDataset new = declaration_content(declaration);
+	bool was_removed = stored->removed_reason != NULL;
+	PackedColumns columns;
+	Jsonb *structure;
+	Jsonb *changes;
+	bool changed;
+
+	old.columns = columns_unpack(row, 5, &old.column_count);
+	keep_what_is_unknown(&new, &old);
+	structure = jsonb_of_text(new.structure);
+	changes = history_changes(&old, &new, was_removed);
+	changed = changes != NULL || !reads_the_same(&old, &new, structure);
+
+	if (changes != NULL)
+	{
+		columns = columns_pack(old.columns, old.column_count);
+		batch_add(writer->versions, arg_int8(stored->id), arg_int4(++version),
+				  arg_bool(was_removed), arg_jsonb(changes), columns.names, columns.types,
+				  columns.nullable, columns.comments);
+	}
+	columns = columns_pack(new.columns, new.column_count);
+	batch_add(writer->updates, arg_int8(stored->id), arg_int8(declaration->hash), arg_int4(version),
+			  arg_bool(changed), CONTENT_ARGS(new, structure, columns));
+	writer->report->changed += changed;
+}
+
+void
+writer_redeclare(Writer *writer, const Stored *stored, const Declaration *declaration)
+{
+	const SourceEstimates *estimates = declaration->estimates;
+
+	if (stored->hash != declaration->hash || stored->removed_reason != NULL ||
+		(writer->is_scan && !stored->scanned))
+		rewrite(writer, stored, declaration);
+	if (estimates != NULL &&
+		(!stored->has_estimates || memcmp(estimates, &stored->estimates, sizeof(*estimates)) != 0))
+		batch_add(writer->estimates, arg_int8(stored->id), arg_int8(estimates->source_id),
+				  arg_count(estimates->row_count), arg_count(estimates->size_bytes));
+	writer->report->written++;
+}
+
+void
+writer_remove(Writer *writer, const Stored *stored, const char *reason)
+{
+	bool was_live = stored->removed_reason == NULL;
+
+	if (same_text(stored->removed_reason, reason))
+		return;
+	batch_add(writer->removals, arg_int8(stored->id), arg_text(reason), arg_bool(was_live));
+	writer->report->removed += was_live;
+}
+
+/* A dataset that is gone was renamed if a live one now has its identity at the source. */
+static void
+link_renames(const Writer *writer)
+{
+	sql_bulk("UPDATE catalog_store.dataset d SET renamed_to = ("
+			 "  SELECT min(n.id) FROM catalog_store.dataset_estimate e "
+			 "  JOIN catalog_store.dataset_estimate same USING (source_id) "
+			 "  JOIN catalog_store.dataset n ON n.id = same.dataset_id "
+			 "  WHERE e.dataset_id = d.id AND n.connection_id = $1 AND n.removed_at IS NULL) "
+			 "WHERE connection_id = $1 AND removed_at = $2 AND removed_reason = 'gone' "
+			 "  AND EXISTS (SELECT FROM catalog_store.dataset_estimate WHERE dataset_id = d.id)",
+			 arg_int4(writer->report->connection->id), arg_time(writer->at));
+}
+
+void
+writer_end(Writer *writer)
+{
+	batch_flush(writer->creations);
+	batch_flush(writer->updates);
+	batch_flush(writer->versions);
+	batch_flush(writer->removals);
+	batch_flush(writer->estimates);
+	if (writer->is_scan && writer->report->removed > 0)
+		link_renames(writer);
+}
