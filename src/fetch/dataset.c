@@ -1,0 +1,235 @@
+/*
+ * dataset.c
+ *		Fetching a dataset, or one of its columns.
+ *
+ * One statement reads all that a fetch of the present needs.  The past comes
+ * from the schema history, which holds the type, the columns and the removals;
+ * the other fields are always the present ones.
+ */
+#include "postgres.h"
+
+#include "fetch/fetch.h"
+#include "lineage/neighbours.h"
+#include "scan/packed.h"
+
+enum
+{
+	FIELD_ID,
+	FIELD_GOVERNED,
+	FIELD_CREATED_AT,
+	FIELD_VERSION,
+	FIELD_TYPE,
+	FIELD_REMOVED_REASON,
+	FIELD_REMOVED_AT,
+	FIELD_ERROR,
+	FIELD_COMMENT,
+	FIELD_DEFINITION,
+	FIELD_STRUCTURE,
+	FIELD_RENAMED_TO,
+	FIELD_ROW_COUNT,
+	FIELD_SIZE_BYTES,
+	FIELD_DETAIL,
+	FIELD_DOCUMENT,
+	FIELD_NODE,
+	FIELD_COLUMNS /* and the three that follow */
+};
+
+static const char select_dataset[] =
+	"SELECT d.id, c.governed, d.created_at, d.version, d.type, d.removed_reason, d.removed_at, "
+	"  d.error, d.comment, d.definition, d.structure, d.renamed_to, e.row_count, e.size_bytes, "
+	"  (SELECT structure FROM catalog_store.dataset_detail WHERE dataset_id = d.id), "
+	"  (SELECT ref FROM catalog_store.document WHERE connection_id = c.id AND d.scanned), "
+	"  (SELECT id FROM catalog_store.lineage_node n WHERE catalog_store.same_ref(n.ref, d.ref)), "
+	"  d.column_names, d.column_types, d.column_nullable, d.column_comments "
+	"FROM catalog_store.dataset d JOIN catalog_store.connection c ON c.id = d.connection_id "
+	"LEFT JOIN catalog_store.dataset_estimate e ON e.dataset_id = d.id "
+	"WHERE catalog_store.same_ref(d.ref, $1)";
+
+typedef struct Dataset
+{
+	SqlRow row;
+	const char *ref;
+	int32 version;
+	const char *type;
+	bool removed;
+	const SourceColumn *columns;
+	int column_count;
+} Dataset;
+
+/* Each version records what it replaced, so the first one after a time tells of that time. */
+static void
+go_back(Dataset *dataset, TimestampTz as_of)
+{
+	SqlRows rows = sql_read(
+		"WITH later AS (SELECT * FROM catalog_store.dataset_version "
+		"               WHERE dataset_id = $1 AND changed_at > $2) "
+		"SELECT first.version - 1, first.was_removed, "
+		"  (SELECT change ->> 2 FROM later, jsonb_array_elements(changes) AS change "
+		"   WHERE change ->> 0 = 'DATASET_TYPE_CHANGED' ORDER BY version LIMIT 1), "
+		"  c.previous_names, c.previous_types, c.previous_nullable, c.previous_comments "
+		"FROM (SELECT * FROM later ORDER BY version LIMIT 1) first "
+		"LEFT JOIN (SELECT * FROM later WHERE previous_names IS NOT NULL ORDER BY version LIMIT 1) c "
+		"  ON true",
+		arg_int8(row_int8(dataset->row, FIELD_ID)), arg_time(as_of));
+	SqlRow row;
+
+	if (rows.count == 0)
+		return;
+	row = sql_row(rows, 0);
+	dataset->version = row_int4(row, 0);
+	dataset->removed = row_bool(row, 1);
+	if (!row_is_null(row, 2))
+		dataset->type = row_text(row, 2);
+	if (!row_is_null(row, 3))
+		dataset->columns = columns_unpack(row, 3, &dataset->column_count);
+}
+
+static bool
+load_dataset(const Fetch *fetch, const char *ref, Dataset *dataset)
+{
+	SqlRows rows;
+	SqlRow row;
+
+	rows = sql_read(select_dataset, arg_text(ref));
+	if (rows.count == 0)
+		return false;
+	row = sql_row(rows, 0);
+	if (!caller_discovers(&fetch->caller, fetch->ref.connection, row_bool(row, FIELD_GOVERNED)) ||
+		row_int8(row, FIELD_CREATED_AT) > fetch->as_of)
+		return false;
+
+	*dataset = (Dataset){.row = row,
+						 .ref = ref,
+						 .version = row_int4(row, FIELD_VERSION),
+						 .type = row_text(row, FIELD_TYPE),
+						 .removed = !row_is_null(row, FIELD_REMOVED_AT)};
+	dataset->columns = columns_unpack(row, FIELD_COLUMNS, &dataset->column_count);
+	if (!TIMESTAMP_IS_NOEND(fetch->as_of))
+		go_back(dataset, fetch->as_of);
+	return true;
+}
+
+static void
+build_no_aspects(Builder *out)
+{
+	build_object(out, "aspects");
+	build_end(out);
+}
+
+/* In the order in which jsonb keeps these keys, which spares it the sorting. */
+static void
+build_column_fields(Builder *out, const SourceColumn *column)
+{
+	build_string(out, "name", column->name);
+	build_string(out, "type", column->type);
+	build_no_aspects(out);
+	build_string(out, "comment", column->comment);
+	build_bool(out, "nullable", column->nullable);
+}
+
+static void
+build_columns(Builder *out, const Dataset *dataset)
+{
+	build_array(out, "columns");
+	for (int i = 0; i < dataset->column_count; i++)
+	{
+		build_object(out, NULL);
+		build_string(out, "ref", ref_of_column(dataset->ref, dataset->columns[i].name));
+		build_column_fields(out, &dataset->columns[i]);
+		build_end(out);
+	}
+	build_end(out);
+}
+
+static void
+build_structure(Builder *out, SqlRow row)
+{
+	build_object(out, "structure");
+	build_strings(out, "primary_key", NULL, 0);
+	build_strings(out, "foreign_keys", NULL, 0);
+	build_null(out, "partitioning");
+	build_null(out, "location");
+	build_column(out, "row_count", row, FIELD_ROW_COUNT);
+	build_column(out, "size_bytes", row, FIELD_SIZE_BYTES);
+	build_column(out, "definition", row, FIELD_DEFINITION);
+	build_members(out, row_jsonb(row, FIELD_STRUCTURE));
+	build_members(out, row_jsonb(row, FIELD_DETAIL));
+	build_end(out);
+}
+
+static void
+build_removal(Builder *out, const Dataset *dataset)
+{
+	SqlRow row = dataset->row;
+	bool is_latest = dataset->version == row_int4(row, FIELD_VERSION);
+
+	build_bool(out, "removed", dataset->removed);
+	if (!dataset->removed || !is_latest)
+		return;
+
+	build_column(out, "removed_reason", row, FIELD_REMOVED_REASON);
+	build_column(out, "removed_at", row, FIELD_REMOVED_AT);
+	if (row_is_null(row, FIELD_RENAMED_TO))
+		build_null(out, "renamed_to");
+	else
+		build_column(
+			out, "renamed_to",
+			sql_row(sql_read("SELECT (SELECT ref FROM catalog_store.dataset WHERE id = $1)",
+							 arg_int8(row_int8(row, FIELD_RENAMED_TO))),
+					0),
+			0);
+}
+
+bool
+fetch_dataset(const Fetch *fetch, Builder *out)
+{
+	NamePath path = fetch->ref.path;
+	const char *document;
+	Dataset dataset;
+
+	if (!load_dataset(fetch, fetch->ref_text, &dataset))
+		return false;
+	document = row_text(dataset.row, FIELD_DOCUMENT);
+
+	build_strings(out, "path", path.parts, path.length);
+	build_string(out, "name", path.parts[path.length - 1]);
+	build_string(out, "type", dataset.type);
+	build_int(out, "schema_version", dataset.version);
+	build_removal(out, &dataset);
+	if (!row_is_null(dataset.row, FIELD_ERROR))
+		build_column(out, "error", dataset.row, FIELD_ERROR);
+	build_column(out, "comment", dataset.row, FIELD_COMMENT);
+	build_string(out, "schema_document", document);
+	build_strings(out, "references", &document, document != NULL);
+	build_structure(out, dataset.row);
+	build_columns(out, &dataset);
+	build_no_aspects(out);
+	neighbours_build(out, &fetch->caller, row_int8(dataset.row, FIELD_NODE));
+	return true;
+}
+
+bool
+fetch_column(const Fetch *fetch, Builder *out)
+{
+	Ref owner = fetch->ref;
+	Dataset dataset;
+
+	owner.entity = REF_DATASET;
+	owner.name = NULL;
+	if (!load_dataset(fetch, ref_print(&owner), &dataset))
+		return false;
+
+	for (int i = 0; i < dataset.column_count; i++)
+	{
+		if (strcmp(dataset.columns[i].name, fetch->ref.name) == 0)
+		{
+			build_string(out, "dataset", dataset.ref);
+			build_strings(out, "path", owner.path.parts, owner.path.length);
+			build_int(out, "position", i + 1);
+			build_bool(out, "removed", dataset.removed);
+			build_column_fields(out, &dataset.columns[i]);
+			return true;
+		}
+	}
+	return false;
+}

@@ -1,0 +1,139 @@
+/*
+ * fetch.c
+ *		catalog_fetch, and the entities that take little to fetch.
+ */
+#include "postgres.h"
+
+#include "utils/timestamp.h"
+
+#include "fetch/fetch.h"
+#include "lineage/neighbours.h"
+#include "ref/type.h"
+#include "sources/source.h"
+#include "support/limits.h"
+#include "support/utf8.h"
+
+static bool
+fetch_document(const Fetch *fetch, Builder *out)
+{
+	/* No character is shorter than a byte, and a slice spares reading all of a large body. */
+	SqlRows rows = sql_read("SELECT c.governed, d.media_type, d.version, d.updated_at, "
+							"  octet_length(d.body), substr(d.body, 1, $2) "
+							"FROM catalog_store.document d "
+							"JOIN catalog_store.connection c ON c.id = d.connection_id "
+							"WHERE catalog_store.same_ref(d.ref, $1)",
+							arg_text(fetch->ref_text), arg_int4(MAX_FETCHED_BODY_BYTES));
+	SqlRow row;
+	char *body;
+	size_t shown;
+
+	if (rows.count == 0)
+		return false;
+	row = sql_row(rows, 0);
+	if (!caller_discovers(&fetch->caller, fetch->ref.connection, row_bool(row, 0)))
+		return false;
+
+	body = row_text(row, 5);
+	shown = utf8_clip(body, strlen(body), MAX_FETCHED_BODY_BYTES);
+	body[shown] = '\0';
+	build_string(out, "name", fetch->ref.name);
+	build_column(out, "media_type", row, 1);
+	build_column(out, "version", row, 2);
+	build_column(out, "updated_at", row, 3);
+	build_column(out, "size_bytes", row, 4);
+	build_string(out, "body", body);
+	if (shown < (size_t) row_int4(row, 4))
+		build_string(out, "note",
+					 psprintf("Only the first %zu of %d bytes are shown. An administrator gets all "
+							  "of it from catalog_download_document().",
+							  shown, row_int4(row, 4)));
+	return true;
+}
+
+/* A space exists for as long as a live dataset lies under it. */
+static bool
+fetch_space(const Fetch *fetch, Builder *out)
+{
+	NamePath path = fetch->ref.path;
+	SqlRows rows = sql_read("SELECT governed, (SELECT count(*) FROM catalog_store.dataset d "
+							"  WHERE connection_id = c.id AND catalog_store.is_under(d.path, $3) "
+							"    AND created_at <= $4 AND coalesce(removed_at > $4, true)) "
+							"FROM catalog_store.connection c WHERE kind = $1 AND name = $2",
+							arg_text(fetch->ref.kind), arg_text(fetch->ref.connection),
+							arg_texts(path.parts, path.length), arg_time(fetch->as_of));
+
+	if (rows.count == 0 || row_int8(sql_row(rows, 0), 1) == 0 ||
+		!caller_discovers(&fetch->caller, fetch->ref.connection, row_bool(sql_row(rows, 0), 0)))
+		return false;
+
+	build_strings(out, "path", path.parts, path.length);
+	build_string(out, "name", path.parts[path.length - 1]);
+	build_column(out, "dataset_count", sql_row(rows, 0), 1);
+	build_strings(out, "owners", NULL, 0);
+	return true;
+}
+
+/* A file is visible only through a visible dataset next to it. */
+static bool
+fetch_file(const Fetch *fetch, Builder *out)
+{
+	SqlRows rows =
+		sql_read("SELECT id FROM catalog_store.lineage_node WHERE catalog_store.same_ref(ref, $1)",
+				 arg_text(fetch->ref_text));
+
+	build_string(out, "name", fetch->ref.name);
+	return rows.count > 0 &&
+		   neighbours_build(out, &fetch->caller, row_int8(sql_row(rows, 0), 0)) > 0;
+}
+
+static bool
+fetch_entity(const Fetch *fetch, Builder *out)
+{
+	switch (fetch->ref.entity)
+	{
+		case REF_DATASET:
+			return fetch_dataset(fetch, out);
+		case REF_COLUMN:
+			return fetch_column(fetch, out);
+		case REF_SCHEMA_DOCUMENT:
+			return fetch_document(fetch, out);
+		case REF_SPACE:
+			return fetch_space(fetch, out);
+		case REF_RESOURCE:
+		case REF_ASSET:
+			return fetch_file(fetch, out);
+		default:
+			return false; /* nothing stores the other entities */
+	}
+}
+
+PG_FUNCTION_INFO_V1(catalog_fetch);
+Datum
+catalog_fetch(PG_FUNCTION_ARGS)
+{
+	Builder out = build_document();
+	Fetch fetch;
+
+	if (PG_ARGISNULL(0))
+		PG_RETURN_NULL();
+	fetch.caller = caller_load();
+	fetch.ref = source_stored_form(PG_GETARG_REF(0));
+	fetch.ref_text = ref_print(&fetch.ref);
+	if (strlen(fetch.ref_text) > MAX_REF_BYTES) /* lower case can be the longer one */
+		PG_RETURN_NULL();
+	fetch.as_of = PG_ARGISNULL(1) ? DT_NOEND : PG_GETARG_TIMESTAMPTZ(1);
+
+	build_string(&out, "ref", fetch.ref_text);
+	build_string(&out, "entity", ref_entity_name(fetch.ref.entity));
+	if (fetch.ref.connection != NULL)
+	{
+		/* Before any look-up, so that not even the time taken tells what a hidden one holds. */
+		if (!caller_reaches(&fetch.caller, fetch.ref.connection))
+			PG_RETURN_NULL();
+		build_string(&out, "kind", fetch.ref.kind);
+		build_string(&out, "connection", fetch.ref.connection);
+	}
+	if (!fetch_entity(&fetch, &out))
+		PG_RETURN_NULL();
+	PG_RETURN_JSONB_P(build_finish(&out));
+}

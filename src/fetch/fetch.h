@@ -1,0 +1,27 @@
+/*
+ * fetch.h
+ *		The fetchers of each entity.
+ */
+#ifndef CATALOG_FETCH_H
+#define CATALOG_FETCH_H
+
+#include "authz/caller.h"
+#include "ref/syntax.h"
+#include "support/jsonb_build.h"
+
+typedef struct Fetch
+{
+	Caller caller;
+	Ref ref; /* in the letter case that is stored */
+	const char *ref_text;
+	TimestampTz as_of; /* DT_NOEND for now */
+} Fetch;
+
+/*
+ * Each adds to a document that has "ref" and "entity", and for a connection's
+ * entity also "kind" and "connection".  False: absent, or hidden from the caller.
+ */
+extern bool fetch_dataset(const Fetch *fetch, Builder *out);
+extern bool fetch_column(const Fetch *fetch, Builder *out);
+
+#endif
