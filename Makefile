@@ -1,0 +1,45 @@
+# Plain PGXS: make && make install.  The targets that set a machine up first (demo, test,
+# lint, bench, fuzz) are scripts in tools/, and work before PostgreSQL is installed.
+
+EXTENSION = catalog
+EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" catalog.control)
+PG_CONFIG ?= pg_config
+
+TOOL_TARGETS = demo demo-stop test lint bench fuzz
+
+ifneq ($(filter $(TOOL_TARGETS),$(MAKECMDGOALS)),)
+
+.PHONY: $(TOOL_TARGETS)
+.NOTPARALLEL:
+demo test lint bench fuzz:
+	@tools/$@
+demo-stop:
+	@tools/demo stop
+
+else
+
+MODULE_big = catalog
+OBJS = $(patsubst %.c,%.o,$(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c)))
+DATA_built = catalog--$(EXTVERSION).sql
+
+PG_CPPFLAGS = -Isrc -I$(libpq_srcdir) -DCATALOG_VERSION='"$(EXTVERSION)"'
+PG_CFLAGS = -pthread -Wextra -Wno-unused-parameter $(STRICT_CFLAGS)
+SHLIB_LINK = -Wl,--version-script=src/exports.map -pthread $(libpq) -lcurl -ljson-c -lyaml -lz
+
+REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
+REGRESS_OPTS = --encoding=UTF8 --load-extension=catalog
+ISOLATION = $(sort $(basename $(notdir $(wildcard test/isolation/specs/*.spec))))
+ISOLATION_OPTS = --inputdir=test/isolation --encoding=UTF8 --load-extension=catalog
+
+# Nothing here gains from JIT inlining, and bitcode would need the server's own clang.
+override with_llvm = no
+
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
+
+$(OBJS): $(wildcard src/*/*.h src/*/*/*.h)
+
+$(DATA_built): $(sort $(wildcard sql/install/*.sql))
+	cat $^ >$@
+
+endif

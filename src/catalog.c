@@ -1,0 +1,46 @@
+/*
+ * catalog.c
+ *		The library's entry point and its server settings.
+ */
+#include "postgres.h"
+
+#include "fmgr.h"
+#include "miscadmin.h"
+#include "utils/guc.h"
+
+#include "connections/log_guard.h"
+#include "support/settings.h"
+#include "support/wakeup.h"
+#include "worker/launcher.h"
+
+PG_MODULE_MAGIC;
+
+#define MINUTES_PER_DAY (24 * 60)
+
+bool setting_worker = true;
+int setting_scan_workers = 4;
+int setting_history_retention_minutes = 400 * MINUTES_PER_DAY;
+
+extern PGDLLEXPORT void _PG_init(void);
+
+void
+_PG_init(void)
+{
+	DefineCustomBoolVariable("catalog.worker", "Runs due scans in the background.",
+							 "It needs catalog in shared_preload_libraries.", &setting_worker, true,
+							 PGC_SIGHUP, 0, NULL, NULL, NULL);
+	DefineCustomIntVariable("catalog.scan_workers",
+							"How many connections of one database are scanned at once.", NULL,
+							&setting_scan_workers, 4, 1, 64, PGC_SIGHUP, 0, NULL, NULL, NULL);
+	DefineCustomIntVariable("catalog.history_retention", "How long past scans are kept.", NULL,
+							&setting_history_retention_minutes, 400 * MINUTES_PER_DAY, 0,
+							36500 * MINUTES_PER_DAY, PGC_SIGHUP, GUC_UNIT_MIN, NULL, NULL, NULL);
+	MarkGUCPrefixReserved("catalog");
+
+	log_guard_install();
+	if (process_shared_preload_libraries_in_progress)
+	{
+		wakeup_install();
+		launcher_register();
+	}
+}

@@ -1,0 +1,62 @@
+/*
+ * job.c
+ *		The scan of one connection in the background.
+ *
+ * The listing commits before any detail is asked for, so slow details hold
+ * nothing up.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "pgstat.h"
+
+#include "scan/scan.h"
+#include "support/locks.h"
+#include "worker/job.h"
+#include "worker/process.h"
+
+extern PGDLLEXPORT void catalog_job_main(Datum database);
+
+BackgroundWorkerHandle *
+job_start(int32 connection_id)
+{
+	return process_start("scan worker", "catalog_job_main", MyDatabaseId, connection_id);
+}
+
+void
+job_run(int32 connection_id)
+{
+	ScanRun *scan;
+
+	lock_wait(LOCK_SCANNING, connection_id);
+	if (!step_begin())
+		return;
+	scan = scan_begin(connection_id, false);
+	if (scan != NULL)
+	{
+		if (MyBackendType == B_BG_WORKER)
+			pgstat_report_activity(STATE_RUNNING,
+								   psprintf("scan of %s", scan_connection_name(scan)));
+		WITHOUT_SNAPSHOT(scan_read(scan));
+		scan_plan_details(scan);
+		scan_write(scan);
+	}
+	step_commit();
+	if (scan == NULL)
+		return;
+
+	scan_describe(scan);
+	if (step_begin())
+	{
+		scan_write_details(scan);
+		step_commit();
+	}
+	scan_end(scan);
+}
+
+void
+catalog_job_main(Datum database)
+{
+	job_run(process_connect());
+	process_finish();
+}

@@ -1,0 +1,11 @@
+/*
+ * launcher.h
+ *		The one standing process, which starts each database's scheduler.
+ */
+#ifndef CATALOG_LAUNCHER_H
+#define CATALOG_LAUNCHER_H
+
+/* While the library is being preloaded. */
+extern void launcher_register(void);
+
+#endif

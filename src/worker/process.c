@@ -1,0 +1,137 @@
+/*
+ * process.c
+ *		Starting background processes, and their transactions.
+ *
+ * A process commits through SPI, as CALL catalog_run_due() must, so the two
+ * share all their code.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "executor/spi.h"
+#include "miscadmin.h"
+#include "pgstat.h"
+#include "postmaster/interrupt.h"
+#include "tcop/tcopprot.h"
+#include "utils/guc.h"
+#include "utils/memutils.h"
+
+#include "support/identity.h"
+#include "worker/process.h"
+
+static SavedIdentity identity_before_step;
+
+BackgroundWorker
+process_describe(const char *role, const char *entry_point)
+{
+	BackgroundWorker worker = {.bgw_flags =
+								   BGWORKER_SHMEM_ACCESS | BGWORKER_BACKEND_DATABASE_CONNECTION,
+							   .bgw_start_time = BgWorkerStart_RecoveryFinished,
+							   .bgw_restart_time = BGW_NEVER_RESTART};
+
+	snprintf(worker.bgw_name, sizeof(worker.bgw_name), "catalog %s", role);
+	strlcpy(worker.bgw_type, worker.bgw_name, sizeof(worker.bgw_type));
+	strlcpy(worker.bgw_library_name, "catalog", sizeof(worker.bgw_library_name));
+	strlcpy(worker.bgw_function_name, entry_point, sizeof(worker.bgw_function_name));
+	return worker;
+}
+
+BackgroundWorkerHandle *
+process_start(const char *role, const char *entry_point, Oid database, int32 argument)
+{
+	BackgroundWorker worker = process_describe(role, entry_point);
+	BackgroundWorkerHandle *handle;
+
+	worker.bgw_main_arg = ObjectIdGetDatum(database);
+	memcpy(worker.bgw_extra, &argument, sizeof(argument));
+	worker.bgw_notify_pid = MyProcPid;
+	return RegisterDynamicBackgroundWorker(&worker, &handle) ? handle : NULL;
+}
+
+bool
+process_has_ended(BackgroundWorkerHandle *handle)
+{
+	pid_t pid;
+
+	return GetBackgroundWorkerPid(handle, &pid) == BGWH_STOPPED;
+}
+
+/* A database's owner can set these for every process that connects to it. */
+static void
+pin_settings(void)
+{
+	static const char *const pinned[][2] = {
+		{"search_path", "pg_catalog, pg_temp"},
+		{"default_transaction_isolation", "read committed"},
+		{"lock_timeout", "0"},
+		{"transaction_timeout", "0"},
+	};
+
+	for (size_t i = 0; i < lengthof(pinned); i++)
+	{
+		if (GetConfigOption(pinned[i][0], true, false) != NULL)
+			SetConfigOption(pinned[i][0], pinned[i][1], PGC_SUSET, PGC_S_OVERRIDE);
+	}
+}
+
+int32
+process_connect(void)
+{
+	int32 argument;
+
+	pqsignal(SIGTERM, die);
+	pqsignal(SIGHUP, SignalHandlerForConfigReload);
+	BackgroundWorkerUnblockSignals();
+	BackgroundWorkerInitializeConnectionByOid(DatumGetObjectId(MyBgworkerEntry->bgw_main_arg),
+											  InvalidOid, 0);
+	pin_settings();
+	pgstat_report_appname(MyBgworkerEntry->bgw_type);
+
+	SetCurrentStatementStartTimestamp();
+	StartTransactionCommand();
+	PortalContext = TopMemoryContext; /* where SPI keeps what outlives a commit */
+	SPI_connect_ext(SPI_OPT_NONATOMIC);
+
+	memcpy(&argument, MyBgworkerEntry->bgw_extra, sizeof(argument));
+	return argument;
+}
+
+void
+process_finish(void)
+{
+	SPI_finish();
+	CommitTransactionCommand();
+}
+
+void
+process_reload(void)
+{
+	/* A session reloads between its statements, and must not be made to within one. */
+	if (ConfigReloadPending && MyBackendType == B_BG_WORKER)
+	{
+		ConfigReloadPending = false;
+		ProcessConfigFile(PGC_SIGHUP);
+	}
+}
+
+bool
+step_begin(void)
+{
+	Oid owner;
+
+	XactIsoLevel = XACT_READ_COMMITTED;
+	owner = extension_owner();
+	if (!OidIsValid(owner))
+		return false;
+	PushActiveSnapshot(GetTransactionSnapshot());
+	identity_before_step = identity_enter(owner);
+	return true;
+}
+
+void
+step_commit(void)
+{
+	identity_leave(identity_before_step);
+	PopActiveSnapshot();
+	SPI_commit();
+}

@@ -1,0 +1,45 @@
+/*
+ * process.h
+ *		Starting background processes, and their transactions.
+ */
+#ifndef CATALOG_PROCESS_H
+#define CATALOG_PROCESS_H
+
+#include "postmaster/bgworker.h"
+#include "utils/snapmgr.h"
+
+/* What all our processes have in common.  "role" completes the name "catalog ...". */
+extern BackgroundWorker process_describe(const char *role, const char *entry_point);
+
+/* NULL when the server has no free slot.  The handle is the caller's to free. */
+extern BackgroundWorkerHandle *process_start(const char *role, const char *entry_point,
+											 Oid database, int32 argument);
+extern bool process_has_ended(BackgroundWorkerHandle *handle);
+
+/*
+ * In the new process: set up signals and connect.  It is then inside a
+ * transaction that may commit, as a procedure is.  Returns the argument.
+ */
+extern int32 process_connect(void);
+extern void process_finish(void);
+
+/* Read the configuration again if the server was told to. */
+extern void process_reload(void);
+
+/*
+ * A step is one READ COMMITTED transaction as the extension's owner.  False if
+ * this database does not have the extension, and then there is no step to end.
+ */
+extern bool step_begin(void);
+extern void step_commit(void);
+
+/* Run a wait within a step, without the snapshot that would hold VACUUM back. */
+#define WITHOUT_SNAPSHOT(statement)                                                                \
+	do                                                                                             \
+	{                                                                                              \
+		PopActiveSnapshot();                                                                       \
+		statement;                                                                                 \
+		PushActiveSnapshot(GetTransactionSnapshot());                                              \
+	} while (0)
+
+#endif
