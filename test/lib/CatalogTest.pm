@@ -1,0 +1,117 @@
+package CatalogTest;
+
+# A PostgreSQL node with the extension installed, and the few calls that most tests need.
+
+use strict;
+use warnings;
+use parent -norequire, 'PostgreSQL::Test::Cluster';
+
+use Carp qw(croak);
+use JSON::PP;
+use PostgreSQL::Test::Cluster;
+use Test::More;
+use Time::HiRes qw(sleep time);
+
+my $json = JSON::PP->new->utf8->canonical->allow_nonref;
+
+# Options: preload (the value of shared_preload_libraries), conf (more settings), init (for initdb).
+sub launch {
+    my ($class, $name, %options) = @_;
+    my $node = bless PostgreSQL::Test::Cluster->new($name), $class;
+    $node->init(extra => [qw(--encoding UTF8 --locale C.UTF-8 --username postgres)], %{ $options{init} // {} });
+    $ENV{PGUSER} = 'postgres';    ## no critic (RequireLocalizedPunctuationVars)
+    $node->append_conf('postgresql.conf', "log_statement = none");
+    $node->append_conf('postgresql.conf', "shared_preload_libraries = '$options{preload}'") if $options{preload};
+    $node->append_conf('postgresql.conf', $options{conf}) if $options{conf};
+    $node->start;
+    $node->query('CREATE EXTENSION catalog');
+    return $node;
+}
+
+# A string as an SQL literal; a hash or an array goes as JSON.
+sub literal {
+    my ($value) = @_;
+    return 'NULL' if !defined $value;
+    my $text = ref $value ? $json->encode($value) : $value;
+    utf8::encode($text) if !ref $value && utf8::is_utf8($text);
+    $text =~ s/'/''/g;
+    return "'$text'";
+}
+
+sub bound {
+    my ($sql, @values) = @_;
+    utf8::encode($sql) if utf8::is_utf8($sql);
+    $sql =~ s/\$(\d+)/literal($values[$1 - 1])/ge if @values;
+    return $sql;
+}
+
+# The output of psql -At.  $1, $2 and so on stand for the values.
+sub query {
+    my ($self, $sql, @values) = @_;
+    return $self->safe_psql('postgres', bound($sql, @values));
+}
+
+# The one JSON value that the query returns, or undef for NULL.
+sub json {
+    my ($self, $sql, @values) = @_;
+    my $text = $self->query($sql, @values);
+    return $text eq '' ? undef : $json->decode($text);
+}
+
+# "SQLSTATE: message" with its detail and hint, or '' if the statement succeeds.
+sub error {
+    my ($self, $sql, @values) = @_;
+    my (undef, undef, $stderr) =
+      $self->psql('postgres', bound($sql, @values), extra_params => [qw(-v VERBOSITY=verbose)]);
+    return $stderr =~ /ERROR:\s+(.*)/s ? $1 : '';
+}
+
+sub add {
+    my ($self, $name, $kind, $options, $secrets) = @_;
+    return $self->json('SELECT catalog_add_connection($1, $2, $3, $4)', $name, $kind, $options // {}, $secrets // {});
+}
+
+# The connection's row of catalog.scans, after a scan in a session.
+sub scan {
+    my ($self, $name) = @_;
+    return $self->json('SET client_min_messages = warning; SELECT to_jsonb(s) FROM catalog_scan($1) s', $name);
+}
+
+sub fetch {
+    my ($self, $ref) = @_;
+    return $self->json('SELECT catalog_fetch($1)', $ref);
+}
+
+# The dotted paths of a connection's live datasets, in order.
+sub datasets {
+    my ($self, $name) = @_;
+    return $self->json(<<~'SQL', $name);
+        SELECT to_jsonb(ARRAY(SELECT array_to_string(path, '.') COLLATE "C" FROM catalog.datasets
+                              WHERE connection = $1 AND NOT removed ORDER BY 1))
+        SQL
+}
+
+# Waits until the query returns true, and dies if it never does.
+sub await {
+    my ($self, $sql, @values) = @_;
+    my $deadline = time + 90;
+    while (time < $deadline) {
+        my (undef, $stdout) = $self->psql('postgres', bound($sql, @values));
+        return 1 if $stdout eq 't';
+        sleep 0.05;
+    }
+    croak "timed out waiting for: $sql";
+}
+
+# Every test file ends with this.
+sub verify_and_stop {
+    my ($self) = @_;
+    is($self->query('SELECT * FROM catalog_verify()'), '', 'catalog_verify() finds nothing');
+    unlike(PostgreSQL::Test::Utils::slurp_file($self->logfile),
+        qr/terminated by signal (?:6|11)|TRAP:|WARNING:.*(?:leak|not closed|still active)/,
+        'the server log shows no crash or leak');
+    $self->stop;
+    return;
+}
+
+1;

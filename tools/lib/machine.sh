@@ -1,0 +1,78 @@
+# shellcheck shell=bash
+# Preparing a Debian or Ubuntu machine: packages, and which PostgreSQL to use.
+#
+#   PG_MAJOR    the packaged version (default 15, or else the newest that apt offers)
+#   PG_CONFIG   another installation to use instead; no PostgreSQL package is installed then
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+
+say() { printf '== %s\n' "$*" >&2; }
+die() { printf '%s: %s\n' "${0##*/}" "$*" >&2; exit 1; }
+
+as_root() {
+    if ((EUID == 0)); then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        die "this needs root or sudo: $*"
+    fi
+}
+
+refresh_apt() {
+    [[ -n ${apt_is_fresh:-} ]] && return
+    as_root apt-get update -qq
+    apt_is_fresh=1
+}
+
+is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed ]]; }
+
+need_packages() {
+    local package missing=()
+    command -v dpkg-query >/dev/null || die "this sets up Debian and Ubuntu only; elsewhere, see docs/install.md"
+    for package in "$@"; do is_installed "$package" || missing+=("$package"); done
+    ((${#missing[@]} == 0)) && return
+    say "installing ${missing[*]}"
+    refresh_apt
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+        "${missing[@]}" >/dev/null
+}
+
+packaged_major() {
+    local major
+    for major in 15 18 17 16; do
+        is_installed "postgresql-$major" && echo "$major" && return
+    done
+    refresh_apt >&2
+    for major in 15 18 17 16; do
+        [[ -n $(apt-cache madison "postgresql-$major") ]] && echo "$major" && return
+    done
+    die "apt offers no PostgreSQL from 15 to 18; add the PostgreSQL project's apt repository, or set PG_CONFIG"
+}
+
+# Sets system_pg_config.  The arguments name extensions to install too, such as "cron".
+need_postgres() {
+    local packages=(build-essential rsync libpq-dev libcurl4-openssl-dev libjson-c-dev libyaml-dev zlib1g-dev)
+    if [[ -n ${PG_CONFIG:-} ]]; then
+        system_pg_config=$(command -v "$PG_CONFIG") || die "PG_CONFIG is no program: $PG_CONFIG"
+    else
+        local major=${PG_MAJOR:-}
+        [[ -n $major ]] || major=$(packaged_major)
+        packages+=("postgresql-$major" "postgresql-server-dev-$major" "${@/#/postgresql-$major-}")
+        system_pg_config=/usr/lib/postgresql/$major/bin/pg_config
+    fi
+    need_packages "${packages[@]}"
+}
+
+# Node, and the packages in test/node.
+need_node() {
+    command -v node >/dev/null && command -v npm >/dev/null || need_packages nodejs npm
+    [[ $root/test/node/node_modules/.package-lock.json -nt $root/test/node/package-lock.json ]] && return
+    say "installing the JavaScript that the tests use"
+    npm ci --prefix "$root/test/node" --no-audit --no-fund --silent
+}
+
+# clang with its sanitizers and libFuzzer.
+need_sanitizers() {
+    need_packages clang libclang-rt-dev
+}

@@ -1,0 +1,89 @@
+# shellcheck shell=bash
+# A private copy of PostgreSQL with the extension built into it, and clusters that run from it.
+# Nothing is installed into the system's PostgreSQL, and its clusters are never touched.
+#
+#   CATALOG_WORK   where all of that lives (default: a folder under /var/tmp for this checkout)
+
+# shellcheck source=tools/lib/machine.sh
+source "$(dirname "${BASH_SOURCE[0]}")/machine.sh"
+
+# PostgreSQL refuses to run as root, and its own user may be unable to read the checkout.
+as_runner() {
+    if ((EUID == 0)); then
+        setpriv --reuid postgres --regid postgres --init-groups env HOME="$work" USER=postgres LOGNAME=postgres "$@"
+    else
+        "$@"
+    fi
+}
+
+# Sets work.  Each purpose (test, demo, ...) has its own, so that one never disturbs another.
+locate_work() {
+    work=${CATALOG_WORK:-/var/tmp/catalog-$EUID-$(cksum <<<"$root" | cut -d' ' -f1)}-$1
+}
+
+claim_work() {
+    runner=$(id -un)
+    ((EUID != 0)) || runner=postgres
+    id "$runner" >/dev/null 2>&1 || die "there is no user postgres to run the server; run this as an ordinary user"
+    if mkdir -m 700 "$work" 2>/dev/null; then chown "$runner" "$work"; fi
+    [[ -d $work && ! -L $work && $(stat -c %U "$work") == "$runner" ]] ||
+        die "$work is not a folder of $runner's; remove it or set CATALOG_WORK"
+}
+
+copy_to_work() { rsync -rlpt --chown "$runner" --mkpath "$@"; }
+
+# PostgreSQL finds its files relative to its programs, so a copy of its folders is a whole installation.
+copy_postgres() {
+    local option folder
+    if [[ $(cat "$work/origin" 2>/dev/null) != "$system_pg_config" ]]; then rm -rf "$work/postgres" "$work/tree"; fi
+    as_runner mkdir -p "$work/postgres"
+    for option in bindir pkglibdir sharedir includedir; do
+        folder=$("$system_pg_config" "--$option")
+        as_runner mkdir -p "$work/postgres$folder"
+        copy_to_work --copy-unsafe-links --exclude /bitcode --exclude /catalog.so --exclude '/extension/catalog[.-]*' \
+            "$folder/" "$work/postgres$folder/"
+    done
+    as_runner tee "$work/origin" <<<"$system_pg_config" >/dev/null
+    bin=$work/postgres$("$system_pg_config" --bindir)
+}
+
+private_make() {
+    as_runner env -u MAKEFLAGS -u MAKELEVEL make -s -C "$work/tree" PG_CONFIG="$bin/pg_config" \
+        STRICT_CFLAGS="${STRICT_CFLAGS:-}" "$@"
+}
+
+# Sets work and bin, and leaves the current folder at a built copy of the checkout.
+# Call need_postgres first.
+build_private() {
+    locate_work "$1"
+    claim_work
+    say "building in $work"
+    cd "$work" || die "cannot enter $work"
+    copy_postgres
+    copy_to_work --delete --exclude /.git --exclude '*.o' --exclude '*.so' --exclude /build \
+        --exclude '/catalog--*.sql' "$root/" "$work/tree/"
+    private_make -j"$(nproc)" install
+    cd "$work/tree" || die "cannot enter $work/tree"
+    unset "${!PG@}"
+    export PATH=$bin:$PATH LC_ALL=C.UTF-8
+}
+
+cluster_runs() { [[ -f $1/postmaster.pid ]] && as_runner "$bin/pg_ctl" -D "$1" status >/dev/null; }
+
+stop_cluster() {
+    if cluster_runs "$1"; then as_runner "$bin/pg_ctl" -D "$1" -s -m fast stop; fi
+}
+
+# A new cluster in the given folder, reached only through a socket there; further arguments are
+# lines for its postgresql.conf.  Points PGHOST and PGUSER at it.
+start_cluster() {
+    local data=$1
+    shift
+    stop_cluster "$data"
+    rm -rf "$data" "$data.log"
+    as_runner "$bin/initdb" -D "$data" -U postgres -A trust -E UTF8 --locale C.UTF-8 --no-sync >/dev/null
+    printf '%s\n' "listen_addresses = ''" "unix_socket_directories = '$data'" "$@" |
+        as_runner tee -a "$data/postgresql.conf" >/dev/null
+    as_runner "$bin/pg_ctl" -D "$data" -l "$data.log" -s start || die "the server did not start; see $data.log"
+    export PGHOST=$data PGUSER=postgres
+}
