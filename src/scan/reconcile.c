@@ -128,7 +128,7 @@ skip_repeats(const Merge *merge, NamePath path)
 	{
 		if (merge->listing == NULL)
 			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-					errmsg("dataset %s is declared twice", path_text(path)));
+					errmsg("dataset \"%s\" is declared twice", path_text(path)));
 		report_warning(merge->report,
 					   psprintf("%s is listed twice; the first is kept", path_text(path)));
 		sorter_take(merge->declarations);
