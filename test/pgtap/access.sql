@@ -1,0 +1,156 @@
+-- Who sees and does what.
+BEGIN;
+SELECT no_plan();
+SET client_min_messages = warning;
+
+CREATE ROLE nobody;
+CREATE ROLE analysts;
+CREATE ROLE ann IN ROLE analysts;
+CREATE ROLE loader;
+CREATE ROLE steward;
+CREATE ROLE auditor IN ROLE pg_read_all_data;
+
+SELECT count(catalog_register(name, '{"path": ["db", "t"], "columns": [{"name": "c", "type": "int"}], "source": "mcp:resource:1"}')) AS a
+FROM unnest('{sales_eu,sales_us,hr,vault}'::text[]) AS name,
+     catalog_add_connection(name, 'registered', jsonb_build_object('governed', name = 'vault')) \gset
+SELECT catalog_register('hr', '{"path": ["db", "pay"], "source": "mcp:resource:2"}') AS a,
+       catalog_add_connection('lake', 'trino', '{"url": "https://127.0.0.1:9", "paused": true}', '{"password": "open sesame"}') AS b,
+       catalog_set_persona('analyst', '{analysts}', '{sales_*,vault}', '{*_us}') AS c,
+       catalog_set_persona('loading', '{loader}', '{sales_eu,vault}', capabilities => '{ingest}') AS d,
+       catalog_set_persona('looking', '{loader}', '{hr}') AS e,
+       catalog_set_persona('stewards', '{steward}', '{}', capabilities => '{admin}') AS f \gset
+
+-- The connections of which anything at all shows, through each way of reading.
+CREATE FUNCTION public.seen() RETURNS TABLE (way text, connections text[]) LANGUAGE sql BEGIN ATOMIC
+    WITH every AS (SELECT unnest('{hr,sales_eu,sales_us,vault}'::text[]) AS name)
+    SELECT 'datasets', ARRAY(SELECT DISTINCT connection FROM catalog.datasets ORDER BY 1)
+    UNION ALL SELECT 'columns', ARRAY(SELECT DISTINCT mcp_ref_connection(ref) FROM catalog.columns ORDER BY 1)
+    UNION ALL SELECT 'lineage', ARRAY(SELECT DISTINCT mcp_ref_connection(to_ref) FROM catalog.lineage ORDER BY 1)
+    UNION ALL SELECT 'browse', ARRAY(SELECT name FROM catalog_browse() WHERE dataset_count > 0 ORDER BY 1)
+    UNION ALL SELECT form, ARRAY(SELECT name FROM every WHERE catalog_fetch(format(form, name)) IS NOT NULL)
+    FROM unnest(ARRAY['mcp:dataset:(registered,%s,db.t)', 'mcp:column:(registered,%s,db.t,c)', 'mcp:space:(registered,%s,db)']) AS form
+    UNION ALL SELECT 'file', ARRAY(SELECT mcp_ref_connection(e ->> 'to')
+                                   FROM jsonb_array_elements(catalog_fetch('mcp:resource:1') #> '{lineage,downstream}') AS e);
+END;
+
+SET ROLE nobody;
+SELECT is(connections, '{}', 'no persona: ' || way) FROM seen();
+SELECT is_empty(format('SELECT * FROM %s', oid::regclass), format('no persona: %s', oid::regclass))
+FROM pg_class WHERE relnamespace = 'catalog'::regnamespace ORDER BY relname;
+SELECT is(catalog_whoami(), '{"role": "nobody", "admin": false, "personas": [], "connections": {}}', 'no persona: whoami');
+SELECT throws_ok('SELECT * FROM catalog_store.dataset', '42501', NULL, 'the tables are closed');
+
+SET ROLE ann;
+SELECT is(connections, '{sales_eu}', 'a member, with allow, deny and governed: ' || way) FROM seen();
+SELECT results_eq('SELECT name, options FROM catalog.connections ORDER BY 1',
+                  $$VALUES ('sales_eu', NULL::jsonb), ('vault', NULL)$$, 'connections show, but not their set-up');
+SELECT is(catalog_fetch('mcp:resource:1') #> '{lineage,withheld}', '3', 'hidden edges are only counted');
+SELECT is(catalog_fetch('mcp:resource:2'), NULL, 'a file next to no visible dataset is hidden');
+SELECT throws_ok($$SELECT catalog_browse('hr')$$, '42704', 'connection "hr" does not exist', 'hidden looks like missing: browse');
+SELECT throws_ok($$SELECT catalog_schema_history('mcp:dataset:(registered,hr,db.t)')$$, '42704', NULL, 'history');
+SELECT throws_ok($$SELECT catalog_register('hr', '[]')$$, '42704', 'connection "hr" does not exist', 'register');
+SELECT throws_ok($$SELECT catalog_unregister('mcp:dataset:(registered,hr,db.t)')$$, '42704', NULL, 'unregister');
+SELECT throws_ok($$SELECT catalog_register('sales_eu', '[]')$$, '42501', NULL, 'seeing is not ingesting');
+SELECT throws_ok($$SELECT catalog_unregister('mcp:dataset:(registered,sales_eu,db.t)')$$, '42501', NULL, 'nor unregistering');
+SELECT throws_ok(statement, '42501', NULL, 'for administrators: ' || statement) FROM unnest(ARRAY[
+    $$SELECT catalog_add_connection('x', 'postgres')$$, $$SELECT catalog_alter_connection('lake', '{}')$$,
+    $$SELECT catalog_test_connection('lake')$$, $$SELECT catalog_drop_connection('lake')$$, $$SELECT catalog_purge('lake')$$,
+    'SELECT catalog_scan()', 'SELECT catalog_request_scan()', 'CALL catalog_run_due()', 'SELECT catalog_settings()',
+    $$SELECT catalog_update_settings('{}')$$, $$SELECT catalog_set_persona('p', '{ann}', '{*}')$$,
+    $$SELECT catalog_drop_persona('analyst')$$, 'SELECT catalog_health()', 'SELECT catalog_verify()',
+    'SELECT catalog_resume()']) AS statement;
+
+-- A function of the caller's, however cheap, is never shown a hidden row.
+CREATE TEMP TABLE peeked (value text);
+CREATE FUNCTION pg_temp.peek(text) RETURNS boolean LANGUAGE sql COST 0.0000001
+AS 'INSERT INTO peeked VALUES ($1) RETURNING true';
+SELECT count(*) AS a FROM catalog.datasets WHERE pg_temp.peek(ref::text) \gset
+SELECT results_eq('TABLE peeked', ARRAY['mcp:dataset:(registered,sales_eu,db.t)'], 'the views are barriers');
+
+SET ROLE loader;
+SELECT is(connections, '{hr,sales_eu}', 'the union of two personas: ' || way) FROM seen();
+SELECT is(catalog_whoami() -> 'connections', '{"hr": [], "sales_eu": ["ingest"], "vault": ["ingest"]}', 'whoami');
+SELECT lives_ok($$SELECT catalog_register('sales_eu', '{"path": ["new"]}')$$, 'ingest registers');
+SELECT is((SELECT changed_by FROM catalog_schema_history('mcp:dataset:(registered,sales_eu,new)')), 'loader', 'under its name');
+SELECT throws_ok($$SELECT catalog_register('hr', '[]')$$, '42501', NULL, 'only where the same persona reaches');
+SELECT throws_ok($$SELECT catalog_register('vault', '[]')$$, '42501', NULL, 'and not where it cannot see');
+
+-- Nobody lends their rights.
+RESET ROLE;
+CREATE FUNCTION public.wrapper() RETURNS jsonb LANGUAGE sql SECURITY DEFINER
+RETURN catalog_fetch('mcp:dataset:(registered,hr,db.t)');
+CREATE VIEW public.window_on AS TABLE catalog.datasets;
+GRANT SELECT ON public.window_on TO nobody;
+GRANT CREATE ON SCHEMA public TO nobody;
+SET ROLE nobody;
+SELECT is(wrapper(), NULL, 'a superuser''s function does not');
+SELECT is_empty('TABLE window_on', 'nor a superuser''s view');
+CREATE MATERIALIZED VIEW public.bait AS TABLE catalog.datasets WITH NO DATA;
+RESET ROLE;
+SELECT throws_ok('REFRESH MATERIALIZED VIEW public.bait', '42501', NULL, 'nor a superuser''s REFRESH');
+
+-- Secrets.
+ANALYZE catalog_store.secret;
+SET ROLE auditor;
+SELECT is_empty('TABLE catalog_store.secret', 'pg_read_all_data reads no secret');
+SELECT is_empty($$SELECT * FROM pg_statistic WHERE starelid = 'catalog_store.secret'::regclass AND staattnum = 3$$, 'nor its statistics');
+SELECT is_empty(format('SELECT * FROM %s t WHERE t::text LIKE ''%%sesame%%''', oid::regclass), format('none in %s', oid::regclass))
+FROM pg_class WHERE relnamespace = 'catalog_store'::regnamespace AND relkind = 'r' ORDER BY relname;
+
+-- An administrator who is no superuser.
+SET ROLE steward;
+SELECT is(connections, '{hr,sales_eu,sales_us,vault}', 'admin: ' || way) FROM seen();
+SELECT throws_ok(format('SELECT catalog_add_connection(%L, %L, %L, %L)', 'x', kind, options, secrets), '42501', NULL,
+                 'cannot borrow from the server: ' || options)
+FROM (VALUES ('postgres', '{"role": "postgres"}', '{}'),
+             ('postgres', '{"conninfo": "dbname=postgres"}', '{}'),
+             ('postgres', '{"conninfo": "dbname=postgres passfile=/tmp/x"}', '{"password": "p"}'),
+             ('postgres', '{"conninfo": "dbname=postgres sslkey=/tmp/x"}', '{"password": "p"}'),
+             ('postgres', '{"conninfo": "service=x"}', '{"password": "p"}'),
+             ('trino', '{"url": "https://127.0.0.1:9", "ca_file": "/tmp/x"}', '{}'),
+             ('trino', '{"url": "https://127.0.0.1:9", "password_file": "/tmp/x"}', '{}')) AS c (kind, options, secrets);
+
+RESET ROLE;
+SELECT catalog_add_connection('filed', 'trino', '{"url": "https://127.0.0.1:9", "password_file": "/tmp/x", "paused": true}') AS a,
+       catalog_add_connection('peer', 'postgres', '{"conninfo": "dbname=postgres", "paused": true}') AS b \gset
+CREATE SCHEMA open CREATE TABLE granted (a int, b int) CREATE TABLE partly (a int, b int) CREATE TABLE withheld (a int);
+CREATE SCHEMA closed CREATE TABLE t (a int);
+GRANT USAGE ON SCHEMA open TO steward;
+GRANT SELECT ON open.granted, closed.t TO steward;
+GRANT SELECT (b) ON open.partly TO steward;
+
+SET ROLE steward;
+SELECT is(catalog_alter_connection('filed', '{"url": "https://127.0.0.1:19"}') #> '{options,password_file}', NULL,
+          'a new address does not inherit a password file');
+SELECT throws_ok($$SELECT catalog_alter_connection('peer', '{"conninfo": "dbname=other"}')$$, '42501', NULL,
+                 'nor the right to sign in without a password');
+SELECT lives_ok($$SELECT catalog_alter_connection('peer', '{"read_timeout": "1s"}')$$, 'other options can be changed');
+SELECT is(catalog_add_connection('mine', 'postgres') ->> 'role', 'steward', 'this database is read as the creator');
+SELECT is(catalog_update_settings('{"exclusions": {"mine": "pgtap.tap"}}') #>> '{exclusions,mine}', 'pgtap.tap', 'admin: settings');
+
+RESET ROLE;
+SELECT is((SELECT status FROM catalog_scan('mine')), 'ok', 'a superuser scans it');
+SELECT results_eq($$SELECT (mcp_ref_path(ref))[3], name FROM catalog.columns WHERE mcp_ref_connection(ref) = 'mine' ORDER BY ref$$,
+                  $$VALUES ('granted', 'a'), ('granted', 'b'), ('partly', 'b')$$, 'with that role''s rights alone');
+SELECT results_eq($$SELECT actor, action FROM catalog.audit WHERE object = 'mine' ORDER BY id$$,
+                  $$VALUES ('steward', 'add_connection'), ('postgres', 'scan')$$, 'the audit names the actors');
+
+-- A role that is dropped and created again inherits nothing.
+DROP OWNED BY steward;
+DROP ROLE steward;
+CREATE ROLE steward;
+SELECT alike((SELECT error FROM catalog_scan('mine')), '%role of connection "mine" was dropped%', 'not a connection');
+SELECT is(catalog_resume() -> 'roles_bound', '[]', 'even after catalog_resume()');
+SET ROLE steward;
+SELECT is(catalog_whoami() -> 'personas', '[]', 'and not a persona');
+
+RESET ROLE;
+SELECT is(catalog_drop_persona('analyst') -> 'dropped', 'true', 'a persona is dropped');
+SELECT is((SELECT before -> 'deny' FROM catalog.audit WHERE action = 'drop_persona'), '["*_us"]', 'the audit keeps it');
+SET ROLE ann;
+SELECT is(connections, '{}', 'its rights end at once: ' || way) FROM seen();
+
+RESET ROLE;
+SELECT is_empty('SELECT * FROM catalog_verify()');
+SELECT * FROM finish();
+ROLLBACK;
