@@ -4,6 +4,7 @@
 
 PG_CONFIG ?= pg_config
 CLANG ?= clang
+BUILD = build
 READERS = openapi graphql
 
 FLAGS = -g -O1 -D_GNU_SOURCE -Wall -Wextra -Werror -Wno-unused-parameter \
@@ -17,19 +18,19 @@ reader_files = $(filter-out %_source.c,$(wildcard src/sources/$(1)/*.c))
 HEADERS = $(shell find src test/standalone -name '*.h')
 
 .PHONY: readers fuzzers
-readers: $(READERS:%=build/read-%)
-fuzzers: $(READERS:%=build/fuzz-%) build/fuzz-ref
+readers: $(READERS:%=$(BUILD)/read-%)
+fuzzers: $(READERS:%=$(BUILD)/fuzz-%) $(BUILD)/fuzz-ref
 
 .SECONDEXPANSION:
 
-build/read-%: test/standalone/read_document.c $(DOCUMENTS) $$(call reader_files,$$*) $(HEADERS)
-	@mkdir -p build
+$(BUILD)/read-%: test/standalone/read_document.c $(DOCUMENTS) $$(call reader_files,$$*) $(HEADERS)
+	@mkdir -p $(BUILD)
 	$(CLANG) $(FLAGS) -DREADER=$*_read $(filter %.c,$^) $(LIBS) -o $@
 
-build/fuzz-%: test/fuzz/fuzz_document.c $(DOCUMENTS) $$(call reader_files,$$*) $(HEADERS)
-	@mkdir -p build
+$(BUILD)/fuzz-%: test/fuzz/fuzz_document.c $(DOCUMENTS) $$(call reader_files,$$*) $(HEADERS)
+	@mkdir -p $(BUILD)
 	$(CLANG) $(FLAGS) -fsanitize=fuzzer -DREADER=$*_read $(filter %.c,$^) $(LIBS) -o $@
 
-build/fuzz-ref: test/fuzz/fuzz_ref.c $(RUNTIME) src/ref/path.c src/ref/syntax.c src/support/duration.c $(HEADERS)
-	@mkdir -p build
+$(BUILD)/fuzz-ref: test/fuzz/fuzz_ref.c $(RUNTIME) src/ref/path.c src/ref/syntax.c src/support/duration.c $(HEADERS)
+	@mkdir -p $(BUILD)
 	$(CLANG) $(FLAGS) -fsanitize=fuzzer $(filter %.c,$^) $(LIBS) -o $@

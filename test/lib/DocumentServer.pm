@@ -1,0 +1,142 @@
+package DocumentServer;
+
+# The servers in test/node that api and graphql connections read, and helpers for their documents.
+# A server stops when its object goes.
+
+use strict;
+use warnings;
+
+use Carp     qw(croak);
+use Encode   qw(decode encode);
+use Exporter qw(import);
+use File::Temp;
+use IO::Compress::Gzip qw(gzip);
+use IPC::Open2         qw(open2);
+use IPC::Run           qw(run);
+use JSON::PP;
+
+our @EXPORT_OK = qw(graphql_js gzipped read_bytes read_text saved_forms);
+
+my $json = JSON::PP->new->utf8->canonical;
+
+sub read_bytes {
+    my ($path) = @_;
+    open my $file, '<:raw', $path or croak "$path: $!";
+    my $bytes = do { local $/ = undef; <$file> };
+    close $file or croak "$path: $!";
+    return $bytes;
+}
+
+sub read_text {
+    my ($path) = @_;
+    return decode('UTF-8', read_bytes($path));
+}
+
+sub gzipped {
+    my ($bytes) = @_;
+    gzip(\$bytes, \my $packed) or croak 'gzip failed';
+    return $packed;
+}
+
+# The ways that one text may arrive: [title, bytes, headers].
+sub saved_forms {
+    my ($text) = @_;
+    my $bytes = encode('UTF-8', $text);
+    return (
+        [ 'text/html',            $bytes, { 'content-type' => 'text/html; charset=iso-8859-1' } ],
+        [ 'a binary type',        $bytes, { 'content-type' => 'application/octet-stream' } ],
+        [ 'Content-Encoding',     gzipped($bytes), { 'content-encoding' => 'gzip' } ],
+        [ 'a .gz file',           gzipped($bytes), { 'content-type'     => 'application/gzip' } ],
+        [ 'a .gz file, encoded',  gzipped(gzipped($bytes)), { 'content-encoding' => 'gzip' } ],
+        [ 'a BOM',                "\xEF\xBB\xBF$bytes",                          {} ],
+        [ 'UTF-16',               encode('UTF-16LE', "\x{FEFF}$text"),          {} ],
+        [ 'UTF-16 in a .gz file', gzipped(encode('UTF-16BE', "\x{FEFF}$text")), {} ]);
+}
+
+# The answers of graphql-judge.mjs to one question about each of the texts.
+sub graphql_js {
+    my ($ask, @texts) = @_;
+    my $questions = join '', map { $json->encode({ ask => $ask, sdl => $_ }) . "\n" } @texts;
+    run([qw(node test/node/graphql-judge.mjs)], \$questions, \my $answers) or croak 'graphql-judge.mjs failed';
+    return map { $json->decode($_) } split /\n/, $answers;
+}
+
+sub _start {
+    my ($class, $folder, $script, @arguments) = @_;
+    my $pid = open2(my $output, my $input, 'node', "test/node/$script", @arguments);
+    my $port = <$output> // croak "$script did not start";
+    chomp $port;
+    return bless { folder => $folder, pid => $pid, input => $input, origin => "http://127.0.0.1:$port" }, $class;
+}
+
+sub files {
+    my ($class) = @_;
+    my $folder = File::Temp->newdir;
+    return $class->_start($folder, 'document-server.mjs', "$folder");
+}
+
+# An endpoint for the SDL, which may demand a token.
+sub graphql {
+    my ($class, $sdl, @token) = @_;
+    my $folder = File::Temp->newdir;
+    my $self   = $class->_start($folder, 'graphql-server.mjs', "$folder/schema", @token);
+    $self->set_schema($sdl);
+    return $self;
+}
+
+sub _write {
+    my ($self, $name, $bytes) = @_;
+    open my $file, '>:raw', "$self->{folder}/$name" or croak "$name: $!";
+    print {$file} $bytes;
+    close $file or croak "$name: $!";
+    return;
+}
+
+sub set_schema {
+    my ($self, $sdl) = @_;
+    return $self->_write('schema', encode('UTF-8', $sdl));
+}
+
+sub url {
+    my ($self, $name) = @_;
+    return "$self->{origin}/$name";
+}
+
+# Returns the file's address.  document-server.mjs lists the keys of %how.
+sub serve {
+    my ($self, $name, $bytes, %how) = @_;
+    $self->_write($name,       $bytes);
+    $self->_write("$name.how", $json->encode(\%how));
+    return $self->url($name);
+}
+
+sub redirect {
+    my ($self, $name, $target) = @_;
+    return $self->serve($name, '', status => 302, headers => { location => $target });
+}
+
+# The requests since the last call: method, url, and headers with a list of values for each.
+sub requests {
+    my ($self) = @_;
+    my $log = "$self->{folder}/requests.jsonl";
+    return if !-e $log;
+    my @requests = map { $json->decode($_) } split /\n/, read_bytes($log);
+    unlink $log or croak "$log: $!";
+    return @requests;
+}
+
+sub stop {
+    my ($self) = @_;
+    my $pid = delete $self->{pid} or return;
+    local $? = 0;
+    close $self->{input};
+    waitpid $pid, 0;
+    return;
+}
+
+sub DESTROY {
+    my ($self) = @_;
+    return $self->stop;
+}
+
+1;

@@ -1,0 +1,112 @@
+#!/usr/bin/perl
+# Downloading a document: where credentials go, and servers that are slow or silent.
+use strict;
+use warnings;
+
+use CatalogTest;
+use DocumentServer qw(read_bytes);
+use IPC::Run       qw(start);
+use Test::More;
+
+my $node    = CatalogTest->launch('api_download');
+my $home    = DocumentServer->files;
+my $other   = DocumentServer->files;
+my $spec    = read_bytes('test/readers/openapi/library.yaml');
+my $secrets = { token => 'tok-3f9a', headers => { 'X-Api-Key' => 'key-77c1' } };
+my @sent    = ([ 'Bearer tok-3f9a' ], ['key-77c1']);
+
+# Each request's path, and the values of the named headers.
+sub heard {
+    my ($server, @headers) = @_;
+    @headers = qw(authorization x-api-key) if !@headers;
+    return [ map { [ $_->{url}, @{ $_->{headers} }{@headers} ] } $server->requests ];
+}
+
+subtest 'credentials stay at home' => sub {
+    $node->add('keyed', 'api', { url => $home->serve('spec', $spec) . '?v=1' }, $secrets);
+    is($node->scan('keyed')->{status}, 'ok', 'a scan');
+    is_deeply(heard($home), [ [ '/spec?v=1', @sent ] ], 'sends the token and the headers');
+
+    $home->redirect('spec', '/moved');
+    $home->redirect('moved', $other->serve('copy', $spec));
+    is($node->scan('keyed')->{status}, 'ok', 'redirects are followed');
+    is_deeply(heard($home),  [ [ '/spec?v=1', @sent ], [ '/moved', @sent ] ], 'the same origin gets them');
+    is_deeply(heard($other), [ [ '/copy', undef, undef ] ],                   'another port does not');
+
+    $node->query(q{SELECT catalog_alter_connection('keyed', $1)}, { url => $other->url('copy') });
+    is($node->scan('keyed')->{status}, 'ok', 'a scan of a new address');
+    is_deeply(heard($other), [ [ '/copy', undef, undef ] ], 'sends none of the old secrets');
+};
+
+subtest 'a graphql connection does the same' => sub {
+    my $schema = $other->serve('schema', read_bytes('test/readers/graphql/introspection.json'));
+    for my $option (qw(url sdl_url)) {
+        $node->add($option, 'graphql', { $option => $home->redirect('away', $schema) }, $secrets);
+        is($node->scan($option)->{status}, 'ok', "$option: the scan");
+        is_deeply([ heard($home), heard($other) ], [ [ [ '/away', @sent ] ], [ [ '/schema', undef, undef ] ] ],
+            "$option: who got the secrets");
+    }
+};
+
+subtest 'each header is sent once' => sub {
+    my $url = $home->serve('plain', $spec);
+    $node->add('basic', 'api', { url => $url }, { token => 'unused', headers => { AUTHORIZATION => 'Basic YTpi' } });
+    $node->scan('basic');
+    is_deeply(heard($home, 'authorization'), [ [ '/plain', ['Basic YTpi'] ] ], 'a header replaces the token');
+
+    $node->add('pasted', 'api', { url => $url }, { token => 'Bearer tok-3f9a' });
+    $node->scan('pasted');
+    is_deeply(heard($home, 'authorization'), [ [ '/plain', ['Bearer tok-3f9a'] ] ], 'a token pasted with its scheme');
+
+    my $endpoint = $home->serve('endpoint', read_bytes('test/readers/graphql/introspection.json'));
+    $node->add('typed', 'graphql', { url => $endpoint },
+        { headers => { 'content-type' => 'application/json; charset=utf-8', Accept => 'application/vnd.shop+json' } });
+    $node->scan('typed');
+    is_deeply(
+        heard($home, qw(content-type accept)),
+        [ [ '/endpoint', ['application/json; charset=utf-8'], ['application/vnd.shop+json'] ] ],
+        'a header replaces a default');
+};
+
+subtest 'an echoed secret is not recorded' => sub {
+    $node->add('echo', 'api', { url => $home->url('echo') }, $secrets);
+    for my $status (200, 500) {
+        $home->serve('echo', 'tok-3f9a and key-77c1 are wrong', status => $status);
+        my $error = $node->scan('echo')->{error};
+        like($error, qr/no "openapi"|HTTP 500/, "HTTP $status fails");
+        unlike($error, qr/tok-3f9a|key-77c1/, 'without the secrets');
+    }
+};
+
+subtest 'silence ends at read_timeout' => sub {
+    $node->add('slow', 'api', { url => $home->url('slow'), read_timeout => '300ms' });
+    for my $fault (qw(hang stall)) {
+        $home->serve('slow', $spec, fault => $fault);
+        like($node->scan('slow')->{error}, qr/timed out .*read_timeout is 300ms/, $fault);
+    }
+    is($node->json(q{SELECT catalog_test_connection('slow')})->{sqlstate}, '08006', 'its SQLSTATE');
+
+    # Over fifty lines, so the whole takes longer than the timeout and each pause far less.
+    $node->query(q{SELECT catalog_alter_connection('slow', '{"read_timeout": "3s"}')});
+    $home->serve('slow', $spec, drip_ms => 70);
+    is($node->scan('slow')->{written}, 4, 'a slow reply that keeps coming is read');
+};
+
+subtest 'a hang obeys a cancel' => sub {
+    $node->add('hung', 'api', { url => $home->serve('hung', $spec, fault => 'hang'), read_timeout => '1h' });
+    my $psql = start [ qw(psql -X -v VERBOSITY=verbose -d), $node->connstr('postgres'), '-c', "SELECT catalog_scan('hung')" ],
+      \undef, \my $output, \my $error, IPC::Run::timeout(90);
+    $node->await(q{SELECT count(*) = 1 FROM pg_stat_activity
+                   WHERE query = 'SELECT catalog_scan(''hung'')' AND wait_event_type = 'Extension'});
+    $node->query(q{SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE query = 'SELECT catalog_scan(''hung'')'});
+    $psql->finish;
+    like($error, qr/57014: canceling statement due to user request/, 'pg_cancel_backend');
+    like($node->error(q{SET statement_timeout = 300; SELECT catalog_test_connection('hung')}),
+        qr/^57014/, 'statement_timeout');
+
+    $home->serve('hung', $spec);
+    is($node->scan('hung')->{status}, 'ok', 'the next scan works');
+};
+
+$node->verify_and_stop;
+done_testing;
