@@ -1,0 +1,128 @@
+# What the benchmarks share: running programs, taking medians, and the table of results.
+package Bench;
+
+use strict;
+use warnings;
+
+use Exporter   qw(import);
+use IPC::Open2 qw(open2);
+use List::Util qw(max pairs sum);
+use Time::HiRes qw(CLOCK_MONOTONIC clock_gettime);
+
+our @EXPORT_OK = qw(
+  @PSQL output_of psql timed_psql wall_ms expect new_database
+  with_trino medians compare limit print_table
+);
+
+our @PSQL = qw(psql -XqAt -v ON_ERROR_STOP=1);
+
+my @rows;
+
+sub output_of {
+    my @command = @_;
+    open my $pipe, '-|', @command or die "cannot run $command[0]: $!\n";
+    my $output = do { local $/ = undef; <$pipe> };
+    close $pipe or die "this failed: @command\n";
+    chomp $output;
+    return $output;
+}
+
+# Each step is a statement, a psql command or the name of a .sql file.  All run in one new session.
+sub psql {
+    my @steps = @_;
+    return output_of(@PSQL, map { (/[.]sql\z/ ? '-f' : '-c', $_) } @steps);
+}
+
+# The milliseconds of all statements that ran under \timing, commits included.
+sub timed_psql {
+    my @steps = @_;
+    return sum(psql(@steps) =~ /^Time: ([\d.]+) ms/mg);
+}
+
+sub wall_ms {
+    my @command = @_;
+    my $start   = clock_gettime(CLOCK_MONOTONIC);
+    output_of(@command);
+    return 1000 * (clock_gettime(CLOCK_MONOTONIC) - $start);
+}
+
+# A figure counts only if the work was done.
+sub expect {
+    my ($query, $wanted) = @_;
+    my $got = psql($query);
+    die "expected $wanted but got $got from: $query\n" if $got ne $wanted;
+    return;
+}
+
+sub new_database {
+    output_of(@PSQL, '-d', 'postgres', '-c', 'DROP DATABASE IF EXISTS bench', '-c', 'CREATE DATABASE bench');
+    return;
+}
+
+# Calls the body with the address of a stand-in for Trino that has this many tables.
+sub with_trino {
+    my ($datasets, $body) = @_;
+    my $pid = open2(my $from, my $to, 'node', 'test/node/bench-trino.mjs', $datasets);
+    my $url = <$from> // die "the stand-in for Trino did not start\n";
+    chomp $url;
+    $body->($url);
+    close $to;
+    waitpid $pid, 0;
+    return;
+}
+
+# The round measures each contender once and returns names and figures, so the repeats interleave.
+sub medians {
+    my ($round) = @_;
+    my (%figures, %median);
+    for (1 .. $ENV{BENCH_REPEATS} || 5) {
+        push @{ $figures{ $_->key } }, $_->value for pairs $round->();
+    }
+    for my $name (keys %figures) {
+        my @sorted = sort { $a <=> $b } @{ $figures{$name} };
+        $median{$name} = ($sorted[ $#sorted / 2 ] + $sorted[ @sorted / 2 ]) / 2;
+    }
+    return %median;
+}
+
+sub _duration {
+    my ($ms) = @_;
+    return sprintf '%.0f us', $ms * 1000 if $ms < 1;
+    return sprintf '%.0f ms', $ms;
+}
+
+sub _verdict {
+    my ($met) = @_;
+    return $met ? 'met' : 'MISSED';
+}
+
+# A row for two times in milliseconds.  Without a highest ratio, it is only for information.
+sub compare {
+    my ($measure, $ours, $baseline, $highest) = @_;
+    my $ratio = $ours / $baseline;
+    my @goal  = defined $highest ? ("<= $highest", _verdict($ratio <= $highest)) : ('none', '');
+    push @rows, [ $measure, _duration($ours), _duration($baseline), sprintf('%.2f', $ratio), @goal ];
+    return;
+}
+
+# A row for a figure that must stay under a bound.
+sub limit {
+    my ($measure, $ours, $bound, $unit) = @_;
+    push @rows, [ $measure, sprintf('%.0f %s', $ours, $unit), '', '', "< $bound $unit", _verdict($ours < $bound) ];
+    return;
+}
+
+# In Markdown, for docs/performance.md.
+sub print_table {
+    my @table = ([qw(Measure Ours Baseline Ratio Target Result)], @rows);
+    my @widths;
+    for my $column (0 .. $#{ $table[0] }) {
+        push @widths, max map { length $_->[$column] } @table;
+    }
+    splice @table, 1, 0, [ map { '-' x $_ } @widths ];
+    my $format = '| ' . join(' | ', map { "%-${_}s" } @widths) . " |\n";
+    printf $format, @{$_} for @table;
+    return;
+}
+
+1;

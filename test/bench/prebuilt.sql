@@ -1,0 +1,3 @@
+\set table random(0, :datasets - 1)
+\set schema :table / 500
+SELECT document FROM prebuilt WHERE ref = 'mcp:dataset:(trino,estate,lake.area_' || :schema || '.table_' || :table || ')';

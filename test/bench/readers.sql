@@ -1,0 +1,14 @@
+-- What fetch.sql and prebuilt.sql read, and a role that holds two of ten personas through its groups.
+
+CREATE TABLE prebuilt (ref text COLLATE "C" PRIMARY KEY, document jsonb NOT NULL);
+INSERT INTO prebuilt SELECT ref::text, catalog_fetch(ref) FROM catalog.datasets;
+
+SELECT format('CREATE ROLE %s', 'team_' || n) FROM generate_series(1, 10) n \gexec
+SELECT count(catalog_set_persona('team_' || n, ARRAY['team_' || n], '{estate, team_*}', '{*_restricted}', '{curate}'))
+FROM generate_series(1, 10) n;
+
+CREATE ROLE analyst LOGIN IN ROLE team_3, team_7;
+GRANT SELECT ON prebuilt TO analyst;
+
+VACUUM ANALYZE;
+CHECKPOINT;
