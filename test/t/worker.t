@@ -142,7 +142,8 @@ subtest 'a killed process' => sub {
 subtest 'other databases' => sub {
     my $hang = sub {
         my ($database) = @_;
-        $node->safe_psql($database, CatalogTest::bound(q{SELECT catalog_add_connection($1, 'trino', $2)}, $database, { url => $silent->url }));
+        $node->safe_psql($database, CatalogTest::bound(q{SELECT "my ext".catalog_add_connection($1, 'trino', $2)},
+            $database, { url => $silent->url }));
         $node->await(q{SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = $1 AND query = 'scan of ' || $1)}, $database);
     };
     $node->query(q{CREATE DATABASE other; ALTER DATABASE other SET default_transaction_isolation = serializable});

@@ -1,0 +1,54 @@
+# Every read works on a hot standby, and a promoted one takes the scans over.
+
+use strict;
+use warnings;
+
+use CatalogTest;
+use Test::More;
+
+my $primary = CatalogTest->launch('primary', preload => 'catalog', init => { allows_streaming => 1 });
+$primary->query(<<~'SQL');
+    CREATE ROLE analyst; CREATE TABLE t (id int);
+    SELECT catalog_set_persona('all', '{analyst}', '{*}');
+    SELECT catalog_add_connection('here', 'postgres');
+    SELECT catalog_add_connection('pets', 'api', jsonb_build_object('document', '{"openapi": "3.0.0", "paths": {"/a": {"get": {}}}}'));
+    SQL
+$primary->await('SELECT count(*) = 2 FROM catalog.scans');
+$primary->backup('base');
+
+my $standby = bless PostgreSQL::Test::Cluster->new('standby'), 'CatalogTest';
+$standby->init_from_backup($primary, 'base', has_streaming => 1);
+$standby->start;
+$primary->wait_for_catchup($standby);
+
+my $table = q{'mcp:dataset:(postgres,here,postgres.public.t)'};
+my @reads = (
+    "SELECT catalog_fetch($table)", "SELECT catalog_fetch($table, '2999-01-01')",
+    'SELECT catalog_fetch(ref), catalog_download_document(ref) FROM catalog.documents',
+    'SELECT catalog_browse()', q{SELECT catalog_browse('here', '{postgres,public}')},
+    "SELECT catalog_schema_history($table)", 'SELECT catalog_settings()',
+    'SET ROLE analyst; SELECT catalog_whoami()', "SET ROLE analyst; SELECT catalog_fetch($table)",
+    map { "SELECT v::text FROM catalog.$_ v ORDER BY 1" } qw(connections datasets columns scans personas audit),
+);
+for my $read (@reads) {
+    my $answer = $primary->query($read);
+    ok($answer ne '' && $standby->query($read) eq $answer, $read);
+}
+is($standby->json('SELECT catalog_health()')->{worker}, 'standby', 'health says that no worker runs');
+like($standby->error($_), qr/^25006: /, "refused: $_")
+  for 'SELECT catalog_scan()', 'SELECT catalog_request_scan()', q{SELECT catalog_add_connection('a', 'registered')};
+
+$primary->query(q{SELECT catalog_drop_persona('all')});
+$primary->wait_for_catchup($standby);
+is($standby->query("SET ROLE analyst; SELECT catalog_fetch($table)"), '', 'a right that is withdrawn is gone there too');
+
+$primary->append_conf('postgresql.conf', 'catalog.worker = off');
+$primary->restart;
+$primary->query(q{CREATE TABLE later (id int); SELECT catalog_request_scan('here')});
+$primary->wait_for_catchup($standby);
+$primary->verify_and_stop;
+$standby->promote;
+ok($standby->await(q{SELECT EXISTS (SELECT FROM catalog.datasets WHERE name = 'later')}), 'after promotion it runs the scan that was waiting');
+
+$standby->verify_and_stop;
+done_testing();
