@@ -15,7 +15,7 @@ END
 $$;
 
 -- A principal whose role was dropped stays behind, or catalog_resume() would hand its rights to
--- a newer role of the same name.
+-- a newer role of the same name.  pg_dump refuses to read a view, so this cannot use live_principal.
 SELECT pg_extension_config_dump('catalog_store.principal',
-    'WHERE id IN (SELECT id FROM catalog_store.live_principal) '
+    'WHERE pg_get_userbyid(role_oid) = name '
     'OR id NOT IN (SELECT principal_id FROM catalog_store.bound_principal)');

@@ -1,0 +1,74 @@
+# What users stored survives pg_dump and a parallel pg_restore into another cluster.
+
+use strict;
+use warnings;
+
+use CatalogTest;
+use PostgreSQL::Test::Utils qw(system_or_bail);
+use Test::More;
+
+my $old = CatalogTest->launch('old');
+my $new = CatalogTest->launch('new', preload => 'catalog');
+my $dump = $old->basedir . '/dump';
+
+$old->query(<<~'SQL');
+    CREATE ROLE analyst; CREATE ROLE leaver; CREATE ROLE scanner;
+    CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE u (id int); GRANT SELECT ON t, u TO scanner;
+    SELECT catalog_set_persona('all', '{analyst,leaver}', '{*}');
+    DROP ROLE leaver;
+    SELECT catalog_add_connection('here', 'postgres', '{"role": "scanner"}');
+    SELECT catalog_add_connection('uploads', 'registered');
+    SELECT catalog_add_connection('locked', 'trino', '{"url": "https://127.0.0.1:1", "paused": true}', '{"token": "t0ken"}');
+    SELECT catalog_add_connection('pets', 'api', jsonb_build_object('document', '{"openapi": "3.0.0", "paths": {"/a": {"get": {}}}}'));
+    SELECT catalog_update_settings('{"scan_interval": "90m", "exclusions": {"here": "postgres.tmp"}}');
+    SELECT catalog_register('uploads', '{"path": ["a.b", "c"], "columns": [{"name": "x", "type": "int"}], "source": "mcp:resource:42"}');
+    SELECT count(*) FROM catalog_scan();
+    ALTER TABLE t ADD note text; ALTER TABLE u RENAME TO v;
+    SELECT count(*) FROM catalog_scan();
+    SELECT catalog_request_scan('here');
+    SQL
+
+# Principals are compared through the views, as their OIDs are meant to change.
+sub contents {
+    my ($node) = @_;
+    my $tables = $node->json(<<~'SQL');
+        SELECT to_jsonb(ARRAY(SELECT c.oid::regclass FROM pg_extension e JOIN pg_class c ON c.oid = ANY (e.extconfig)
+                              WHERE e.extname = 'catalog' AND c.relkind = 'r' AND c.relname <> 'principal'))
+        SQL
+    return { map { $_ => $node->query("SELECT t::text FROM $_ t ORDER BY 1") } @$tables };
+}
+
+sub seen_by {
+    my ($role) = @_;
+    return $new->query("SET ROLE $role; SELECT count(*) FROM catalog.datasets");
+}
+
+my $before = contents($old);
+system_or_bail('pg_dump', '-Fc', '-f', $dump, $old->connstr('postgres'));
+
+# In this order, the roles get other OIDs than they had.
+$new->query('DROP EXTENSION catalog; CREATE ROLE leaver; CREATE ROLE scanner; CREATE ROLE analyst');
+system_or_bail('pg_restore', '-j4', '--exit-on-error', '-d', $new->connstr('postgres'), $dump);
+
+$new->restart;
+$new->await(q{SELECT catalog_health() ->> 'worker' = 'running'});
+$new->query('CALL catalog_run_due()');
+is_deeply(contents($new), $before, 'every table is as it was, though a scan is due');
+like($before->{'catalog_store.secret'}, qr/t0ken/, "secrets are in a superuser's dump");
+like($new->json('SELECT catalog_health()')->{note}, qr/catalog_resume/, 'health says what to do');
+like(PostgreSQL::Test::Utils::slurp_file($new->logfile), qr/catalog_resume/, 'as does the log');
+is(seen_by('analyst'), 0, 'no role has rights yet');
+
+is_deeply($new->json('SELECT catalog_resume()')->{roles_bound}, [qw(analyst scanner)], 'catalog_resume() binds the roles');
+is(seen_by('analyst'), 5, 'which get their rights back');
+is(seen_by('leaver'), 0, 'but not one that had been dropped');
+
+$new->await(q{SELECT count(*) = 2 FROM catalog.scan_history WHERE connection = 'here'});
+is($new->query(q{SELECT status, changed, removed FROM catalog.scans WHERE connection = 'here'}), 'ok|0|0',
+    'the scan that was due runs, and finds nothing changed');
+$new->query(q{SELECT catalog_add_connection('more', 'registered'); SELECT catalog_register('more', '{"path": ["t"]}');
+              SELECT catalog_set_persona('more', '{leaver}', '{more}')});
+is(seen_by('leaver'), 1, 'new rows get new ids');
+
+$_->verify_and_stop for $old, $new;
+done_testing();
