@@ -1,0 +1,26 @@
+-- Catalogs the shop of shop.sql.  Run it with psql from the top of the repository.
+
+CREATE EXTENSION catalog;
+
+\set shipping `cat examples/shipping.yaml`
+\set storefront `cat examples/storefront.graphql`
+
+-- With no options, a postgres connection is this database.
+SELECT catalog_add_connection('shop', 'postgres');
+
+-- These take a "url" just as well.
+SELECT catalog_add_connection('shipping', 'api', jsonb_build_object('document', :'shipping'::text));
+SELECT catalog_add_connection('storefront', 'graphql', jsonb_build_object('document', :'storefront'::text));
+
+-- A table that no scan finds, and the file that it was made from.
+SELECT catalog_add_connection('uploads', 'registered');
+SELECT catalog_register('uploads', '{
+    "path": ["scratch", "marketing", "vouchers"],
+    "comment": "The voucher codes of the spring campaign",
+    "columns": [{"name": "code", "type": "text", "nullable": false}, {"name": "percent", "type": "integer"}],
+    "source": "mcp:resource:vouchers"
+}');
+
+-- The analyst sees all but the uploads.
+CREATE ROLE analyst LOGIN;
+SELECT catalog_set_persona('analysts', roles => '{analyst}', allow => '{*}', deny => '{uploads}');
