@@ -120,14 +120,20 @@ connection_summary(int32 id)
 static const char *
 mask(const char *message, const char *secret)
 {
+	/* A message may quote only the first part of a long secret. */
+	const char *start = pnstrdup(secret, 16);
 	StringInfoData masked;
 
-	if (strlen(secret) < SHORTEST_SCRUBBED_SECRET || strstr(message, secret) == NULL)
+	if (strlen(secret) < SHORTEST_SCRUBBED_SECRET || strstr(message, start) == NULL)
 		return message;
 
 	initStringInfo(&masked);
-	for (const char *at; (at = strstr(message, secret)) != NULL; message = at + strlen(secret))
+	for (const char *at; (at = strstr(message, start)) != NULL; message = at)
+	{
 		appendStringInfo(&masked, "%.*s***", (int) (at - message), message);
+		for (const char *c = secret; *c != '\0' && *c == *at; c++)
+			at++;
+	}
 	appendStringInfoString(&masked, message);
 	return masked.data;
 }
