@@ -15,6 +15,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 #include "utils/timestamp.h"
+#include "utils/wait_event.h"
 
 #include "support/duration.h"
 #include "support/http.h"
@@ -156,7 +157,8 @@ prepare(HttpClient *client, const HttpRequest *request, bool is_home)
 		curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, request->body);
 	curl_easy_setopt(easy, CURLOPT_HTTPHEADER, client->headers);
 	curl_easy_setopt(easy, CURLOPT_USERAGENT, "catalog/" CATALOG_VERSION);
-	curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "");
+	curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, request->keeps_gzip ? "gzip" : "");
+	curl_easy_setopt(easy, CURLOPT_HTTP_CONTENT_DECODING, request->keeps_gzip ? 0L : 1L);
 	curl_easy_setopt(easy, CURLOPT_PROXY, "");
 	curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
 	curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long) client->options.connect_timeout_ms);
@@ -205,7 +207,9 @@ transfer(HttpClient *client, const HttpRequest *request, CURLcode *result)
 		if (deadline_passed(patience))
 			return false;
 
+		pgstat_report_wait_start(PG_WAIT_EXTENSION);
 		curl_multi_poll(client->multi, NULL, 0, SLICE_MS, NULL);
+		pgstat_report_wait_end();
 		wait_briefly(0, PGINVALID_SOCKET, 0);
 	}
 }
@@ -231,7 +235,7 @@ status_problem(const HttpClient *client, const char *origin, long status)
 
 	if (status == 401 || status == 403)
 		return psprintf("%s: it wants other credentials", problem);
-	if (client->length == 0 || client->body[0] == '<' || echoes_credentials(client))
+	if (client->length == 0 || strchr("<\x1F", client->body[0]) || echoes_credentials(client))
 		return problem;
 	return psprintf("%s: %s", problem, utf8_excerpt(client->body, client->length, 200));
 }

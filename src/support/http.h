@@ -28,6 +28,7 @@ typedef struct HttpRequest
 	TimestampTz deadline;	 /* for all attempts together; 0 for none */
 	bool repeatable;		 /* may be sent again after a broken reply */
 	bool bytes_are_progress; /* false where a server answers only to say "not yet" */
+	bool keeps_gzip;		 /* the caller inflates: libcurl takes a cut stream for a whole one */
 } HttpRequest;
 
 typedef enum HttpOutcome
