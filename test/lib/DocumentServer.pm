@@ -7,6 +7,7 @@ use strict;
 use warnings;
 
 use Carp     qw(croak);
+use Compress::Zlib qw(compress);
 use Encode   qw(decode encode);
 use Exporter qw(import);
 use File::Temp;
@@ -46,6 +47,7 @@ sub saved_forms {
         [ 'text/html',            $bytes, { 'content-type' => 'text/html; charset=iso-8859-1' } ],
         [ 'a binary type',        $bytes, { 'content-type' => 'application/octet-stream' } ],
         [ 'Content-Encoding',     gzipped($bytes), { 'content-encoding' => 'gzip' } ],
+        [ 'deflate',              compress($bytes), { 'content-encoding' => 'deflate' } ],
         [ 'a .gz file',           gzipped($bytes), { 'content-type'     => 'application/gzip' } ],
         [ 'a .gz file, encoded',  gzipped(gzipped($bytes)), { 'content-encoding' => 'gzip' } ],
         [ 'a BOM',                "\xEF\xBB\xBF$bytes",                          {} ],

@@ -5,6 +5,7 @@
 //
 //   /graphql  answers any query
 //   /closed   has introspection disabled
+//   /2021     knows all but @oneOf
 //   /old      knows only the introspection of the June 2018 specification
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
@@ -51,9 +52,19 @@ function oldIntrospectionRule(context) {
   };
 }
 
+function noOneOfRule(context) {
+  return {
+    Field(node) {
+      if (node.name.value !== "isOneOf") return;
+      context.reportError(new GraphQLError('Cannot query field "isOneOf" on type "__Type".'));
+    },
+  };
+}
+
 const EXTRA_RULES = new Map([
   ["/graphql", []],
   ["/closed", [NoSchemaIntrospectionCustomRule]],
+  ["/2021", [noOneOfRule]],
   ["/old", [oldIntrospectionRule]],
 ]);
 

@@ -431,7 +431,7 @@ subtest 'errors name the cause and the line' => sub {
 		refused($text =~ s/\n/ /gr, "$ROOT$text", $INVALID, qr/at line 2: \Q$message\E/);
 	}
 	refused('a late error', qq(# 1\r\n"""\n3\r4\r\n""" type T {\n?), $INVALID, qr/at line 6: /);
-	refused('a schema with no root', 'type T { a: Int }', $INVALID, qr/no root type/);
+	refused('a schema with no root', 'type T { a: Int }', $INVALID, qr/line 1: it has no root type/);
 	refused('a file of comments', "# nothing\n", $INVALID, qr/no root type/);
 	refused('an empty root', 'type Query {}', $INVALID, qr/line 1: .*"Query" has no fields/);
 	refused('a login page', '<!DOCTYPE html><form>', $INVALID, qr/login page/);

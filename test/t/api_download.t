@@ -76,6 +76,10 @@ subtest 'an echoed secret is not recorded' => sub {
         like($error, qr/no "openapi"|HTTP 500/, "HTTP $status fails");
         unlike($error, qr/tok-3f9a|key-77c1/, 'without the secrets');
     }
+
+    my $long = join '-', 'tok', 1 .. 100;
+    $node->add('long', 'api', { url => $home->serve('long', "Expired: $long") }, { token => $long });
+    like($node->scan('long')->{error}, qr/begins "Expired: [*]{3}[.]*"/, 'nor the start of a long one');
 };
 
 subtest 'silence ends at read_timeout' => sub {

@@ -47,11 +47,29 @@ subtest 'damage' => sub {
     my $lines = 10;
     my ($head) = $json =~ /\A((?:.*\n){$lines})/;
     fails('cut JSON', '38000', qr/line $lines: the text ends too early/, $head =~ s/\n\z//r);
-    fails('cut YAML', '38000', qr/cut short.*line 22/, $yaml =~ s/(?<=\n)        - name: filter.*//sr);
+    fails('cut YAML', '38000', qr/cut short at line 25/, $yaml =~ s/(?<=\n)        - name: filter.*//sr);
     fails('a cut .gz file', '38000', qr/gzip file is cut short/, substr gzipped($yaml), 0, 300);
     fails('a cut reply', '08006', qr/was cut short/, $yaml, fault => 'cut', headers => { 'retry-after' => 3600 });
     fails('a cut Content-Encoding', '38000', qr/cut short/, substr(gzipped($yaml), 0, 250), headers => { 'content-encoding' => 'gzip' });
     fails('a syntax error', '38000', qr/invalid YAML at line 10: .*tab/, $yaml =~ s/ +(operationId: books)/\t$1/r);
+};
+
+subtest 'a cut that leaves well-formed YAML' => sub {
+    my $whole = "openapi: 3.1.0\npaths:\n" . join '', map { "  /$_:\n    get:\n      summary: All the $_\n" } qw(a b);
+    my $scan  = sub {
+        my ($bytes) = @_;
+        $server->serve('plain', $bytes);
+        my $row = $node->scan('plain');
+        return $row->{error} // "removed $row->{removed}";
+    };
+    $node->add('plain', 'api', { url => $server->url('plain') });
+    is($scan->($whole), 'removed 0', 'the whole file');
+    like($scan->($whole =~ s/All\K.*//sr), qr/cut short at line 5: it is the stored version/, 'a cut in a value');
+    like($scan->($whole =~ s/\/b.*//sr),   qr/cut short at line 6: it is the stored version/, 'a cut in the indentation');
+    is_deeply($node->datasets('plain'), [ 'GET /a', 'GET /b' ], 'neither removes anything');
+    is($scan->($whole =~ s/ the b\n//r),   'removed 0', 'a shorter last line is an edit');
+    is($scan->($whole =~ s/\n  \/b.*//sr), 'removed 1', 'so are fewer lines');
+    $node->query(q{SELECT catalog_drop_connection('plain'); SELECT catalog_purge('plain')});
 };
 
 subtest 'limits' => sub {
@@ -63,7 +81,7 @@ subtest 'limits' => sub {
     fails('deep YAML',     '54000', qr/deeper than 200 levels at line 3/, "${empty}a: " . '[' x 1e6);
     fails('deep JSON',     '54000', qr/deeper than 200 levels at line 1/, '{"a":' x 1e6);
     fails('a .gz bomb',    '54000', qr/the document is larger than 64 MiB/, $bomb);
-    fails('a Content-Encoding bomb', '54000', qr/the reply .* is larger than 64 MiB/, $bomb, headers => { 'content-encoding' => 'gzip' });
+    fails('a Content-Encoding bomb', '54000', qr/the document is larger than 64 MiB/, $bomb, headers => { 'content-encoding' => 'gzip' });
     fails('an endless reply',        '54000', qr/the reply .* is larger than 64 MiB/, ' ' x $MIB, fault => 'endless');
     like(
         $node->error(q{SELECT catalog_add_connection('huge', 'api', jsonb_build_object('document', repeat(' ', $1)))}, 64 * $MIB + 1),

@@ -103,7 +103,7 @@ subtest 'a changing document' => sub {
     is_deeply(outcome('changing'), [ 'ok', 4, 4, 0, undef ], 'the first scan');
 
     $server->requests;
-    $publish->($kept, q{/split: {$ref: '} . $server->serve('split.yaml', 'get: {}') . q{'}});
+    $publish->($kept, sprintf '/split: {$ref: "%s"}', $server->serve('split.yaml', 'get: {}'));
     my $scan = $node->scan('changing');
     is_deeply([ @$scan{qw(status written removed)}, map { $_->{path} } @{ $scan->{unread} } ],
         [ 'partial', 1, 1, '/split' ], 'a path item behind an external $ref is unread');

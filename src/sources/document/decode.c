@@ -15,6 +15,7 @@
 #include "support/utf8.h"
 
 #define INFLATE_STEP MEBIBYTE
+#define DETECT_HEADER 32 /* zlib's flag for either a gzip header or its own */
 
 typedef struct Encoding
 {
@@ -46,13 +47,13 @@ starts_with(DocumentText text, const char *prefix, size_t length)
 	return text.length >= length && memcmp(text.data, prefix, length) == 0;
 }
 
-static int
-line_at(const char *text, size_t offset)
+int
+document_line_at(const char *text, size_t offset)
 {
 	int line = 1;
 
 	for (size_t i = 0; i < offset; i++)
-		line += text[i] == '\n';
+		line += text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n');
 	return line;
 }
 
@@ -69,13 +70,13 @@ zlib_free(void *opaque, void *pointer)
 }
 
 static DocumentText
-gunzip(DocumentText packed)
+unpack(DocumentText packed)
 {
 	z_stream stream = {.next_in = (Bytef *) unconstify(char *, packed.data),
 					   .avail_in = (uInt) packed.length,
 					   .zalloc = zlib_alloc,
 					   .zfree = zlib_free};
-	int status = inflateInit2(&stream, MAX_WBITS + 16);
+	int status = inflateInit2(&stream, MAX_WBITS + DETECT_HEADER);
 	StringInfoData plain;
 
 	initStringInfo(&plain);
@@ -97,7 +98,22 @@ gunzip(DocumentText packed)
 	if (status != Z_STREAM_END)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 				errmsg("the gzip file is %s", status == Z_BUF_ERROR ? "cut short" : "damaged"));
+	plain.data[plain.len] = '\0';
 	return (DocumentText){plain.data, plain.len};
+}
+
+DocumentText
+document_inflate(DocumentText bytes)
+{
+	/* gzip, and HTTP's "deflate" at each level whose header no text begins with. */
+	static const char *const headers[] = {"\x1F\x8B", "x\x01", "x\x9C", "x\xDA"};
+
+	for (size_t i = 0; i < lengthof(headers); i++)
+	{
+		if (starts_with(bytes, headers[i], 2))
+			return unpack(bytes);
+	}
+	return bytes;
 }
 
 static const Encoding *
@@ -131,6 +147,7 @@ convert(DocumentText text, const char *encoding, bool *whole)
 				errmsg("the document is in %s, which this system cannot convert", encoding));
 	*whole = iconv(converter, &in, &text.length, &out, &room) != (size_t) -1;
 	iconv_close(converter);
+	*out = '\0';
 	return (DocumentText){converted, out - converted};
 }
 
@@ -168,7 +185,8 @@ to_utf8(DocumentText text)
 	if (!whole)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 				errmsg("the document is not valid %s at line %d: save it as UTF-8",
-					   wide != NULL ? encoding : "UTF-8", line_at(text.data, text.length)));
+					   wide != NULL ? encoding : "UTF-8",
+					   document_line_at(text.data, text.length)));
 
 	valid = utf8_valid_prefix(text.data, text.length);
 	if (valid < text.length)
@@ -176,7 +194,7 @@ to_utf8(DocumentText text)
 			ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 			errmsg("the document %s at line %d",
 				   text.data[valid] == 0 ? "is not text: it has a NUL byte" : "is not valid UTF-8",
-				   line_at(text.data, valid)));
+				   document_line_at(text.data, valid)));
 	return text;
 }
 
@@ -187,9 +205,7 @@ document_decode(const char *bytes, size_t length)
 	size_t blank;
 
 	check_size(length);
-	if (starts_with(text, "\x1F\x8B", 2))
-		text = gunzip(text);
-	text = to_utf8(text);
+	text = to_utf8(document_inflate(text));
 	while (starts_with(text, "\xEF\xBB\xBF", 3))
 		text = (DocumentText){text.data + 3, text.length - 3};
 	check_size(text.length);
@@ -203,7 +219,7 @@ document_decode(const char *bytes, size_t length)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 				errmsg("the document is an HTML or XML page, perhaps a login page: line %d "
 					   "begins \"%s\"",
-					   line_at(text.data, blank),
+					   document_line_at(text.data, blank),
 					   utf8_excerpt(text.data + blank, strcspn(text.data + blank, "\r\n"), 60)));
 	return text;
 }

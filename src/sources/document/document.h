@@ -30,6 +30,12 @@ typedef struct SchemaDocument
 	DocumentText body;
 } SchemaDocument;
 
+/* The line, from 1, of the byte at this offset.  That byte must be readable. */
+extern int document_line_at(const char *text, size_t offset);
+
+/* Undo one layer of gzip, if there is one.  What was inflated is terminated. */
+extern DocumentText document_inflate(DocumentText bytes);
+
 /* Undo gzip and the file's encoding.  Refuses an empty or binary file, and a web page. */
 extern DocumentText document_decode(const char *bytes, size_t length);
 

@@ -4,12 +4,12 @@
  */
 #include "postgres.h"
 
-#include "common/string.h"
-
 #include "sources/document/download.h"
 #include "support/arguments.h"
 #include "support/limits.h"
 #include "support/url.h"
+
+#define BEARER "Bearer "
 
 void
 document_check_origin(const Connection *connection, const char *const *options)
@@ -33,6 +33,17 @@ document_check_origin(const Connection *connection, const char *const *options)
 				errmsg("\"filename\" must have at most %d bytes", MAX_NAME_BYTES));
 }
 
+static bool
+has_header(const List *lines, const char *name_and_colon)
+{
+	for (int i = 0; i < list_length(lines); i++)
+	{
+		if (pg_strncasecmp(list_nth(lines, i), name_and_colon, strlen(name_and_colon)) == 0)
+			return true;
+	}
+	return false;
+}
+
 static List *
 credentials_of(const Connection *connection)
 {
@@ -41,8 +52,6 @@ credentials_of(const Connection *connection)
 	List *members = headers != NULL ? object_members(value_as_object(headers, "headers")) : NIL;
 	List *lines = NIL;
 
-	if (token != NULL)
-		lines = lappend(lines, psprintf("Authorization: Bearer %s", token));
 	for (int i = 0; i < list_length(members); i++)
 	{
 		const Member *header = list_nth(members, i);
@@ -50,23 +59,43 @@ credentials_of(const Connection *connection)
 		lines = lappend(
 			lines, psprintf("%s: %s", header->key, value_as_string(&header->value, header->key)));
 	}
-	return lines;
+	if (token == NULL || has_header(lines, "Authorization:"))
+		return lines;
+
+	/* A token is often pasted with its scheme. */
+	if (pg_strncasecmp(token, BEARER, strlen(BEARER)) == 0)
+		token += strlen(BEARER);
+	return lappend(lines, psprintf("Authorization: " BEARER "%s", token));
 }
 
 HttpResponse
 document_request(const Connection *connection, const char *url, const char *json)
 {
-	HttpRequest request = {
-		.method = "GET", .url = url, .repeatable = true, .bytes_are_progress = true};
+	HttpRequest request = {.method = "GET",
+						   .url = url,
+						   .repeatable = true,
+						   .bytes_are_progress = true,
+						   .keeps_gzip = true};
+	List *credentials = credentials_of(connection);
+	HttpResponse response;
+	DocumentText body;
 
 	if (json != NULL)
 	{
 		request.method = "POST";
 		request.body = json;
-		request.headers = list_make2("Content-Type: application/json",
-									 "Accept: application/json, application/graphql-response+json");
+		if (!has_header(credentials, "Content-Type:"))
+			request.headers = list_make1("Content-Type: application/json");
+		if (!has_header(credentials, "Accept:"))
+			request.headers = lappend(
+				request.headers, "Accept: application/json, application/graphql-response+json");
 	}
-	return http_send(connection_http(connection, url, credentials_of(connection)), &request);
+	response = http_send(connection_http(connection, url, credentials), &request);
+
+	body = document_inflate((DocumentText){response.body, response.length});
+	response.body = body.data;
+	response.length = body.length;
+	return response;
 }
 
 void
@@ -90,18 +119,32 @@ document_bytes(const Connection *connection, const char *url_option)
 	return (DocumentText){response.body, response.length};
 }
 
+/* Where the suffix begins, in any letter case, or NULL. */
+static char *
+find_suffix(char *text, const char *suffix)
+{
+	size_t length = strlen(text);
+	char *start = length > strlen(suffix) ? text + length - strlen(suffix) : NULL;
+
+	return start != NULL && pg_strcasecmp(start, suffix) == 0 ? start : NULL;
+}
+
 static const char *
 filename_in(const char *address, const char *const *suffixes)
 {
-	const char *filename;
+	char *filename;
+	char *packed;
 	Url url;
 
 	if (address == NULL || !url_parse(address, &url))
 		return NULL;
 	filename = url_filename(&url);
+	packed = find_suffix(filename, ".gz");
+	if (packed != NULL)
+		*packed = '\0';
 	for (; *suffixes != NULL && strlen(filename) <= MAX_NAME_BYTES; suffixes++)
 	{
-		if (pg_str_endswith(filename, *suffixes))
+		if (find_suffix(filename, *suffixes) != NULL)
 			return filename;
 	}
 	return NULL;
@@ -113,6 +156,7 @@ document_keep(const Connection *connection, Sink *sink, const SchemaDocument *do
 {
 	const char *filename = connection_option(connection, "filename");
 
+	document_refuse_if_cut(connection, document->body);
 	if (filename == NULL)
 		filename = filename_in(address, suffixes);
 	sink_document(sink, filename != NULL ? filename : document->default_filename,

@@ -19,10 +19,13 @@ extern void document_raise_unless_ok(const HttpResponse *response);
 /* The option "document", or else what the address in the named option serves. */
 extern DocumentText document_bytes(const Connection *connection, const char *url_option);
 
+/* Raise an error if the text is the connection's stored document, cut within a line. */
+extern void document_refuse_if_cut(const Connection *connection, DocumentText text);
+
 /*
  * Give the document to the sink.  Its name is the option "filename", or the
  * last segment of the address (which may be NULL) if that has one of the
- * suffixes, or the document's default.
+ * suffixes before any ".gz", or the document's default.
  */
 extern void document_keep(const Connection *connection, Sink *sink, const SchemaDocument *document,
 						  const char *address, const char *const *suffixes);

@@ -19,14 +19,24 @@ mentions(const HttpResponse *response, const char *text)
 	return strstr(response->body, text) != NULL;
 }
 
+/* An older server refuses the newer fields, with whatever status it likes. */
+static bool
+may_want_older_query(const HttpResponse *response)
+{
+	return response->outcome == HTTP_ANSWERED && response->status != 401 &&
+		   response->status != 429 && response->status < 502 &&
+		   !mentions(response, "\"queryType\"");
+}
+
 static DocumentText
 introspect(const Connection *connection, const char *url)
 {
-	HttpResponse response = document_request(connection, url, graphql_introspection_request(true));
+	GqlEdition edition = GQL_EDITION_2025;
+	HttpResponse response;
 
-	/* An older server refuses the newer fields, with whatever status it likes. */
-	if (response.outcome == HTTP_ANSWERED && !mentions(&response, "\"queryType\""))
-		response = document_request(connection, url, graphql_introspection_request(false));
+	do
+		response = document_request(connection, url, graphql_introspection_request(edition));
+	while (edition++ != GQL_EDITION_2018 && may_want_older_query(&response));
 
 	/* The reader quotes a GraphQL error, which says more than its status. */
 	if (response.status != 400 || !mentions(&response, "\"errors\""))

@@ -1,15 +1,19 @@
 /*
  * introspection.h
- *		What to ask a live GraphQL endpoint.  graphql_read takes the reply.
+ *		What a live endpoint is asked.
  */
 #ifndef CATALOG_GRAPHQL_INTROSPECTION_H
 #define CATALOG_GRAPHQL_INTROSPECTION_H
 
-/*
- * The JSON body to POST.  The modern request also asks for deprecated arguments
- * and input fields, isRepeatable, specifiedByURL and the schema's description.
- * An older server rejects it, and answers the other.
- */
-extern const char *graphql_introspection_request(bool modern);
+/* Editions of the introspection schema, newest first: the order in which to try them. */
+typedef enum GqlEdition
+{
+	GQL_EDITION_2025, /* adds @oneOf */
+	GQL_EDITION_2021, /* adds deprecated arguments, @specifiedBy and repeatable directives */
+	GQL_EDITION_2018,
+} GqlEdition;
+
+/* The JSON body of the request. */
+extern const char *graphql_introspection_request(GqlEdition edition);
 
 #endif

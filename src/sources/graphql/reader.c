@@ -38,6 +38,7 @@ add_built_ins(GqlSchema *schema)
 	gql_parse_sdl(schema, built_in_directives);
 	for (GqlDefinition *each = schema->definitions; each != NULL; each = each->next)
 		each->declared = false;
+	schema->last_line = 0;
 	schema->definitions = NULL;
 	schema->definitions_end = &schema->definitions;
 }

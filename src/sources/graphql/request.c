@@ -31,9 +31,13 @@
 /* clang-format on */
 
 const char *
-graphql_introspection_request(bool modern)
+graphql_introspection_request(GqlEdition edition)
 {
-	if (modern)
+	if (edition == GQL_EDITION_2025)
+		return REQUEST("description ", "isRepeatable ", "specifiedByURL isOneOf ",
+					   "isDeprecated deprecationReason ", "(includeDeprecated: true)",
+					   WRAPPED(WRAPPED(SEVEN_WRAPPERS)));
+	if (edition == GQL_EDITION_2021)
 		return REQUEST("description ", "isRepeatable ", "specifiedByURL ",
 					   "isDeprecated deprecationReason ", "(includeDeprecated: true)",
 					   WRAPPED(WRAPPED(SEVEN_WRAPPERS)));

@@ -155,8 +155,8 @@ resolve_roots(GqlSchema *schema)
 		gql_fail(empty_root->line, "the root type " GQL_NAME " has no fields",
 				 empty_root->name->text);
 	if (!has_fields)
-		gql_fail(0, "it has no root type such as \"Query\": "
-					"the document may be cut short, or be one file of several");
+		gql_fail(schema->last_line, "it has no root type such as \"Query\": "
+									"the document may be cut short, or be one file of several");
 }
 
 void

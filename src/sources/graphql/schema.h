@@ -164,6 +164,8 @@ typedef struct GqlSchema
 	/* The document cannot be stored as it is, because graphql-js would not build it. */
 	bool needs_printing;
 
+	int last_line; /* of the last token */
+
 	Sink *sink;
 	int warning_count;
 	size_t allocated;

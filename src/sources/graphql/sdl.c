@@ -337,4 +337,5 @@ gql_parse_sdl(GqlSchema *schema, const char *text)
 	gql_start_lexer(&lexer, schema, text, false);
 	while (lexer.kind != GQL_TOKEN_END)
 		parse_definition(&lexer);
+	schema->last_line = lexer.line;
 }

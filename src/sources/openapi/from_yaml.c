@@ -316,16 +316,6 @@ read_stream(YamlReader *reader, DocumentText text)
 	return NULL;
 }
 
-static int
-line_at(DocumentText text, size_t offset)
-{
-	int line = 1;
-
-	for (size_t i = 0; i < Min(offset, text.length); i++)
-		line += text.data[i] == '\n';
-	return line;
-}
-
 /* libyaml's words seldom show the cause, so add what the line looks like. */
 static const char *
 describe_line(DocumentText text, int line)
@@ -353,7 +343,7 @@ report_syntax_error(const yaml_parser_t *parser, DocumentText text)
 	if (parser->error == YAML_MEMORY_ERROR)
 		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
 	if (parser->error == YAML_READER_ERROR)
-		line = line_at(text, parser->problem_offset);
+		line = document_line_at(text.data, Min(parser->problem_offset, text.length));
 	else if (parser->context != NULL && context_line != line)
 		context = psprintf(" %s that begins at line %d", parser->context, context_line);
 	else if (parser->context != NULL)

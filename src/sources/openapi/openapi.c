@@ -33,16 +33,6 @@ is_json(const char *text)
 	return *text == '"' || *text == '}' || *text == '\0';
 }
 
-static int
-count_lines(DocumentText text)
-{
-	int lines = 1;
-
-	for (size_t i = 0; i + 1 < text.length; i++)
-		lines += text.data[i] == '\n' || (text.data[i] == '\r' && text.data[i + 1] != '\n');
-	return lines;
-}
-
 static bool
 declares_version(const SpecNode *root)
 {
@@ -77,8 +67,7 @@ refuse_other_text(DocumentText text)
 
 	ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 			errmsg("the document has no \"openapi\" or \"swagger\" key: line %d begins \"%s\"",
-				   count_lines((DocumentText){text.data, start - text.data + 1}),
-				   spec_excerpt(start)));
+				   document_line_at(text.data, start - text.data), spec_excerpt(start)));
 }
 
 /* "3.1" covers 3.1 and 3.1.0 but not 3.10.  A formatter may have turned 2.0 into 2. */
@@ -147,7 +136,7 @@ openapi_read(const char *bytes, size_t length, Sink *sink)
 {
 	DocumentText text = document_decode(bytes, length);
 	bool json = is_json(text.data);
-	Spec spec = {.last_line = count_lines(text),
+	Spec spec = {.last_line = document_line_at(text.data, text.length - 1),
 				 .allowance = BASE_ALLOWANCE + ALLOWANCE_PER_BYTE * text.length};
 
 	initStringInfo(&spec.token);

@@ -63,14 +63,11 @@ finish(Rewrite *rewrite)
 static void
 check_count(const Rewrite *rewrite, const char *at, int count, int limit, const char *things)
 {
-	int line = 1;
-
 	if (count <= limit)
 		return;
-	for (const char *c = rewrite->source.data; c < at; c++)
-		line += *c == '\n';
 	ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-			errmsg("the document has more than %d %s at line %d", limit, things, line));
+			errmsg("the document has more than %d %s at line %d", limit, things,
+				   document_line_at(rewrite->source.data, at - rewrite->source.data)));
 }
 
 static void
