@@ -133,6 +133,7 @@ mask(const char *message, const char *secret)
 		appendStringInfo(&masked, "%.*s***", (int) (at - message), message);
 		for (const char *c = secret; *c != '\0' && *c == *at; c++)
 			at++;
+		at += strcspn(at, " \""); /* it may be another secret that begins alike */
 	}
 	appendStringInfoString(&masked, message);
 	return masked.data;

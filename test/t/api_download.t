@@ -80,6 +80,11 @@ subtest 'an echoed secret is not recorded' => sub {
     my $long = join '-', 'tok', 1 .. 100;
     $node->add('long', 'api', { url => $home->serve('long', "Expired: $long") }, { token => $long });
     like($node->scan('long')->{error}, qr/begins "Expired: [*]{3}[.]*"/, 'nor the start of a long one');
+
+    my @alike = map { "eyJhbGciOiJIUzI1NiJ9.$_" } qw(first second);
+    $node->add('alike', 'api', { url => $home->serve('alike', "@alike") },
+        { token => $alike[0], headers => { 'X-Id' => $alike[1] } });
+    like($node->scan('alike')->{error}, qr/begins "[*]{3} [*]{3}"/, 'nor two that begin alike');
 };
 
 subtest 'silence ends at read_timeout' => sub {
