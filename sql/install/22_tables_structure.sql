@@ -77,6 +77,19 @@ CREATE TABLE catalog_store.document (
 );
 COMMENT ON TABLE catalog_store.document IS 'each connection''s schema document';
 
+-- The default method, pglz, would take a third of a schema document's scan.
+DO $$
+BEGIN
+    IF (SELECT 'lz4' = ANY (enumvals) FROM pg_settings WHERE name = 'default_toast_compression') THEN
+        ALTER TABLE catalog_store.dataset
+            ALTER definition SET COMPRESSION lz4, ALTER structure SET COMPRESSION lz4,
+            ALTER column_names SET COMPRESSION lz4, ALTER column_types SET COMPRESSION lz4,
+            ALTER column_comments SET COMPRESSION lz4;
+        ALTER TABLE catalog_store.document ALTER body SET COMPRESSION lz4;
+    END IF;
+END
+$$;
+
 CREATE TABLE catalog_store.lineage_node (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     ref @extschema@.mcp_ref NOT NULL UNIQUE
