@@ -127,27 +127,26 @@ writer_lock(const Connection *connection)
 		connection_raise_missing(connection->name);
 }
 
-static Batch *
-begin_batch(const Writer *writer, const char *const *statements, const char *author)
-{
-	return batch_begin(statements, arg_time(writer->at), arg_text(author != NULL ? author : "scan"),
-					   arg_int4(writer->report->connection->id), arg_bool(writer->is_scan));
-}
-
 Writer *
 writer_begin(Report *report, const char *author)
 {
 	Writer *writer = palloc(sizeof(Writer));
+	SqlArg fixed[5] = {0};
 
 	writer_lock(report->connection);
 	writer->report = report;
 	writer->is_scan = author == NULL;
 	writer->at = GetCurrentTimestamp();
-	writer->creations = begin_batch(writer, create_sql, author);
-	writer->updates = begin_batch(writer, update_sql, author);
-	writer->versions = begin_batch(writer, version_sql, author);
-	writer->removals = begin_batch(writer, remove_sql, author);
-	writer->estimates = begin_batch(writer, estimate_sql, author);
+
+	fixed[0] = arg_time(writer->at);
+	fixed[1] = arg_text(author != NULL ? author : "scan");
+	fixed[2] = arg_int4(report->connection->id);
+	fixed[3] = arg_bool(writer->is_scan);
+	writer->creations = batch_create_inserts(create_sql, fixed);
+	writer->updates = batch_create(update_sql, fixed);
+	writer->versions = batch_create_inserts(version_sql, fixed);
+	writer->removals = batch_create(remove_sql, fixed);
+	writer->estimates = batch_create_inserts(estimate_sql, fixed);
 	return writer;
 }
 

@@ -15,9 +15,14 @@
 #define BATCH_ROWS 500
 #define BATCH_BYTES (4 * MEBIBYTE)
 
+/* With no planning to spread over the rows, lots that stay in the CPU's cache do best. */
+#define INSERT_BATCH_BYTES (32 * 1024)
+
 struct Batch
 {
 	const char *const *statements;
+	SqlRows (*run)(const char *statement, const SqlArg *args);
+	size_t byte_limit;
 	SqlArg args[SQL_MAX_ARGS + 1];
 	MemoryContext context;
 	MemoryContext rows_context;
@@ -33,11 +38,23 @@ batch_create(const char *const *statements, const SqlArg *fixed)
 	Batch *batch = palloc0(sizeof(Batch));
 
 	batch->statements = statements;
+	batch->run = sql_run_bulk;
+	batch->byte_limit = BATCH_BYTES;
 	for (int i = 0; OidIsValid(fixed[i].type); i++)
 		batch->args[i + 1] = fixed[i];
 	batch->context = CurrentMemoryContext;
 	batch->rows_context =
 		AllocSetContextCreate(CurrentMemoryContext, "catalog batch", ALLOCSET_DEFAULT_SIZES);
+	return batch;
+}
+
+Batch *
+batch_create_inserts(const char *const *statements, const SqlArg *fixed)
+{
+	Batch *batch = batch_create(statements, fixed);
+
+	batch->run = sql_run_exec;
+	batch->byte_limit = INSERT_BATCH_BYTES;
 	return batch;
 }
 
@@ -74,7 +91,7 @@ batch_add_row(Batch *batch, const SqlArg *values)
 	batch->bytes += row->t_len;
 	MemoryContextSwitchTo(caller);
 
-	if (batch->count == BATCH_ROWS || batch->bytes >= BATCH_BYTES)
+	if (batch->count == BATCH_ROWS || batch->bytes >= batch->byte_limit)
 		batch_flush(batch);
 }
 
@@ -91,7 +108,7 @@ batch_flush(Batch *batch)
 							   PointerGetDatum(construct_array(batch->rows, batch->count, RECORDOID,
 															   -1, false, TYPALIGN_DOUBLE)));
 	for (int i = 0; batch->statements[i] != NULL; i++)
-		sql_run_bulk(batch->statements[i], batch->args);
+		batch->run(batch->statements[i], batch->args);
 	MemoryContextSwitchTo(caller);
 
 	MemoryContextReset(batch->rows_context);

@@ -18,6 +18,9 @@ typedef struct Batch Batch;
 
 extern Batch *batch_create(const char *const *statements, const SqlArg *fixed);
 
+/* Quicker, for statements that join no table, so that one plan suits any size. */
+extern Batch *batch_create_inserts(const char *const *statements, const SqlArg *fixed);
+
 /* The values are copied.  It flushes by itself once enough rows have gathered. */
 extern void batch_add_row(Batch *batch, const SqlArg *values);
 extern void batch_flush(Batch *batch);
