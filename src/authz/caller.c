@@ -112,12 +112,11 @@ caller_load(void)
 	if (caller.admin)
 		return caller;
 
-	rows =
-		sql_read("SELECT name, allow, deny, capabilities FROM catalog_store.persona p "
-				 "WHERE EXISTS (SELECT FROM catalog_store.live_principal r "
-				 "  WHERE r.id = ANY (p.principal_ids) AND pg_has_role($1, r.role_oid, 'MEMBER')) "
-				 "ORDER BY name",
-				 arg_datum(OIDOID, ObjectIdGetDatum(caller.role)));
+	rows = sql_read("SELECT name, allow, deny, capabilities FROM catalog_store.persona "
+					"WHERE principal_ids && ARRAY(SELECT id FROM catalog_store.live_principal "
+					"                             WHERE pg_has_role($1, role_oid, 'MEMBER')) "
+					"ORDER BY name",
+					arg_datum(OIDOID, ObjectIdGetDatum(caller.role)));
 	for (int64 i = 0; i < rows.count; i++)
 	{
 		SqlRow row = sql_row(rows, i);
