@@ -37,9 +37,13 @@ job_run(int32 connection_id)
 		if (MyBackendType == B_BG_WORKER)
 			pgstat_report_activity(STATE_RUNNING,
 								   psprintf("scan of %s", scan_connection_name(scan)));
-		WITHOUT_SNAPSHOT(scan_read(scan));
-		scan_plan_details(scan);
-		scan_write(scan);
+		step_pause();
+		scan_read(scan);
+		if (step_resume())
+		{
+			scan_plan_details(scan);
+			scan_write(scan);
+		}
 	}
 	step_commit();
 	if (scan == NULL)

@@ -8,18 +8,23 @@
 #include "postgres.h"
 
 #include "access/xact.h"
+#include "catalog/pg_extension.h"
+#include "commands/extension.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
 #include "pgstat.h"
 #include "postmaster/interrupt.h"
+#include "storage/lmgr.h"
 #include "tcop/tcopprot.h"
 #include "utils/guc.h"
 #include "utils/memutils.h"
+#include "utils/snapmgr.h"
 
 #include "support/identity.h"
 #include "worker/process.h"
 
 static SavedIdentity identity_before_step;
+static Oid extension_of_step;
 
 BackgroundWorker
 process_describe(const char *role, const char *entry_point)
@@ -114,18 +119,43 @@ process_reload(void)
 	}
 }
 
+/* DROP EXTENSION takes this lock before any table's, so the two cannot deadlock. */
+static bool
+hold_extension(void)
+{
+	if (!OidIsValid(extension_of_step))
+		return false;
+	LockDatabaseObject(ExtensionRelationId, extension_of_step, 0, AccessShareLock);
+	InvalidateCatalogSnapshot();
+	return get_extension_oid("catalog", true) == extension_of_step;
+}
+
 bool
 step_begin(void)
 {
-	Oid owner;
-
 	XactIsoLevel = XACT_READ_COMMITTED;
-	owner = extension_owner();
-	if (!OidIsValid(owner))
+	extension_of_step = get_extension_oid("catalog", true);
+	if (!hold_extension())
 		return false;
 	PushActiveSnapshot(GetTransactionSnapshot());
-	identity_before_step = identity_enter(owner);
+	identity_before_step = identity_enter(extension_owner());
 	return true;
+}
+
+void
+step_pause(void)
+{
+	PopActiveSnapshot();
+	UnlockDatabaseObject(ExtensionRelationId, extension_of_step, 0, AccessShareLock);
+}
+
+bool
+step_resume(void)
+{
+	bool is_installed = hold_extension();
+
+	PushActiveSnapshot(GetTransactionSnapshot());
+	return is_installed;
 }
 
 void

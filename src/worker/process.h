@@ -6,7 +6,6 @@
 #define CATALOG_PROCESS_H
 
 #include "postmaster/bgworker.h"
-#include "utils/snapmgr.h"
 
 /* What all our processes have in common.  "role" completes the name "catalog ...". */
 extern BackgroundWorker process_describe(const char *role, const char *entry_point);
@@ -33,13 +32,11 @@ extern void process_reload(void);
 extern bool step_begin(void);
 extern void step_commit(void);
 
-/* Run a wait within a step, without the snapshot that would hold VACUUM back. */
-#define WITHOUT_SNAPSHOT(statement)                                                                \
-	do                                                                                             \
-	{                                                                                              \
-		PopActiveSnapshot();                                                                       \
-		statement;                                                                                 \
-		PushActiveSnapshot(GetTransactionSnapshot());                                              \
-	} while (0)
+/*
+ * Around a wait within a step, so that it holds back neither VACUUM nor DROP
+ * EXTENSION.  False if the extension is gone; the step must still be ended.
+ */
+extern void step_pause(void);
+extern bool step_resume(void);
 
 #endif

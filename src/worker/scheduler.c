@@ -16,6 +16,7 @@
 #include "pgstat.h"
 #include "storage/ipc.h"
 #include "utils/lsyscache.h"
+#include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
 #include "authz/caller.h"
