@@ -81,7 +81,7 @@ SET jit = off AS $$
 DECLARE
     reached CONSTANT integer[] := catalog.caller_reaches();
     discovered CONSTANT integer[] := catalog.caller_discovers();
-    space text[] := '{}';
+    space text[] := ARRAY[]::text[];
     c catalog_store.connection;
 BEGIN
     IF connection IS NULL AND cardinality(path) > 0 THEN

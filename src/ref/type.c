@@ -91,6 +91,7 @@ mcp_ref_cmp(PG_FUNCTION_ARGS)
 	PG_RETURN_INT32(compare_arguments(fcinfo));
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): an operator cannot stand in parentheses */
 #define COMPARISON(name, sign)                                                                     \
 	PG_FUNCTION_INFO_V1(name);                                                                     \
 	Datum name(PG_FUNCTION_ARGS)                                                                   \
@@ -98,6 +99,7 @@ mcp_ref_cmp(PG_FUNCTION_ARGS)
 		PG_RETURN_BOOL(compare_arguments(fcinfo) sign 0);                                          \
 	}                                                                                              \
 	extern int no_such_variable
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 COMPARISON(mcp_ref_eq, ==);
 COMPARISON(mcp_ref_ne, !=);

@@ -41,7 +41,7 @@ post(TimestampTz at, bool is_report)
 
 	SpinLockAcquire(&mailbox->mutex);
 	if (mailbox->count < MAX_WAKEUPS)
-		mailbox->wakeups[mailbox->count++] = (Wakeup){MyDatabaseId, at, is_report};
+		mailbox->wakeups[mailbox->count++] = (Wakeup){at, MyDatabaseId, is_report};
 	else
 		mailbox->overflowed = true;
 	listener = mailbox->listener;

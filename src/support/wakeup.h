@@ -13,8 +13,8 @@
 
 typedef struct Wakeup
 {
-	Oid database;
 	TimestampTz at;
+	Oid database;
 	bool is_report; /* from the database's scheduler, as it ends in good order */
 } Wakeup;
 

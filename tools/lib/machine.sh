@@ -51,6 +51,7 @@ packaged_major() {
 }
 
 # Sets system_pg_config.  The arguments name extensions to install too, such as "cron".
+# shellcheck disable=SC2034 # for the scripts that call it
 need_postgres() {
     local packages=(build-essential rsync libpq-dev libcurl4-openssl-dev libjson-c-dev libyaml-dev zlib1g-dev)
     if [[ -n ${PG_CONFIG:-} ]]; then
@@ -66,7 +67,7 @@ need_postgres() {
 
 # Node, and the packages in test/node.
 need_node() {
-    command -v node >/dev/null && command -v npm >/dev/null || need_packages nodejs npm
+    if ! command -v node >/dev/null || ! command -v npm >/dev/null; then need_packages nodejs npm; fi
     [[ $root/test/node/node_modules/.package-lock.json -nt $root/test/node/package-lock.json ]] && return
     say "installing the JavaScript that the tests use"
     npm ci --prefix "$root/test/node" --no-audit --no-fund --silent

@@ -55,10 +55,12 @@ is_listed(const char *keyword, const char *const *list)
 static int
 position_of(Conninfo conninfo, const char *keyword)
 {
-	for (int i = 0; i < list_length(conninfo.keywords); i++)
+	ListCell *cell;
+
+	foreach (cell, conninfo.keywords)
 	{
-		if (strcmp(list_nth(conninfo.keywords, i), keyword) == 0)
-			return i;
+		if (strcmp(lfirst(cell), keyword) == 0)
+			return foreach_current_index(cell);
 	}
 	return -1;
 }
