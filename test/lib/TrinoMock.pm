@@ -1,0 +1,77 @@
+package TrinoMock;
+
+# test/node/trino-mock.mjs, which explains the settings and the faults.  It stops when its object goes.
+
+use strict;
+use warnings;
+
+use Carp       qw(croak);
+use Exporter   qw(import);
+use IPC::Open2 qw(open2);
+use JSON::PP;
+
+our @EXPORT_OK = qw(failure table);
+
+my $json = JSON::PP->new->utf8->canonical;
+
+# A table at a dotted path, with one column unless %more says otherwise.
+sub table {
+    my ($path, %more) = @_;
+    return { path => [ split /[.]/, $path ], columns => [ [ 'id', 'bigint' ] ], %more };
+}
+
+# The part of a fault that makes Trino report a failed query.
+sub failure {
+    my ($name, $message) = @_;
+    return (members =>
+          { error => { errorName => $name, message => $message }, nextUri => undef, stats => { state => 'FAILED' } });
+}
+
+sub new {
+    my ($class, %settings) = @_;
+    my $pid = open2(my $output, my $input, qw(node test/node/trino-mock.mjs));
+    my $url = <$output> // croak 'trino-mock.mjs did not start';
+    chomp $url;
+    my $self = bless { pid => $pid, input => $input, output => $output, url => $url }, $class;
+    $self->configure(%settings);
+    return $self;
+}
+
+sub url {
+    my ($self) = @_;
+    return $self->{url};
+}
+
+# Returns the requests heard since the last call, and forgets them.
+sub configure {
+    my ($self, %settings) = @_;
+    print { $self->{input} } $json->encode(\%settings), "\n";
+    return @{ $json->decode(scalar readline $self->{output}) };
+}
+
+sub faults {
+    my ($self, @faults) = @_;
+    return $self->configure(faults => \@faults);
+}
+
+# Those requests since the last call whose statement matches: method, url, headers, sql, page, at.
+sub heard {
+    my ($self, $pattern) = @_;
+    return grep { !$pattern || $_->{sql} =~ $pattern } $self->configure;
+}
+
+sub stop {
+    my ($self) = @_;
+    my $pid = delete $self->{pid} or return;
+    local $? = 0;
+    close $self->{input};
+    waitpid $pid, 0;
+    return;
+}
+
+sub DESTROY {
+    my ($self) = @_;
+    return $self->stop;
+}
+
+1;

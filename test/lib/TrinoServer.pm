@@ -1,0 +1,96 @@
+package TrinoServer;
+
+# The real Trino at TRINO_URL, and the files of tools/trino-up in TRINO_DIR.
+
+use strict;
+use warnings;
+
+use Carp qw(croak);
+use HTTP::Tiny;
+use JSON::PP;
+use PostgreSQL::Test::Utils qw(slurp_file);
+use Test::More;
+
+my $json = JSON::PP->new->utf8;
+
+sub new {
+    my ($class) = @_;
+    my $url = $ENV{TRINO_URL} or croak 'TRINO_URL is not set: run this with tools/test';
+    return bless { url => $url, http => HTTP::Tiny->new(no_proxy => ['127.0.0.1'], timeout => 120) }, $class;
+}
+
+# The same for a test file that needs what TRINO_EXTRAS adds.
+sub with_extras {
+    my ($class) = @_;
+    if (!$ENV{TRINO_DIR} || !-d "$ENV{TRINO_DIR}/extras") {
+        my $reason = 'TRINO_DIR is not the folder of a Trino started with TRINO_EXTRAS=1';
+        croak $reason if $ENV{CI};
+        plan skip_all => $reason;
+    }
+    return $class->new;
+}
+
+sub url {
+    my ($self) = @_;
+    return $self->{url};
+}
+
+sub file {
+    my ($self, $name) = @_;
+    return "$ENV{TRINO_DIR}/$name";
+}
+
+sub extra {
+    my ($self, $name) = @_;
+    return slurp_file($self->file("extras/$name")) =~ s/\n\z//r;
+}
+
+sub _page {
+    my ($self, $method, $url, %body) = @_;
+    my $response = $self->{http}->request($method, $url, { headers => { 'X-Trino-User' => 'test' }, %body });
+    croak "Trino answered $response->{status}: $response->{content}" if !$response->{success};
+    return $json->decode($response->{content});
+}
+
+# Runs the statements, and returns the rows of the last.
+sub run {
+    my ($self, @statements) = @_;
+    my @rows;
+    for my $sql (@statements) {
+        utf8::encode(my $bytes = $sql);
+        my $page = $self->_page(POST => "$self->{url}/v1/statement", content => $bytes);
+        @rows = ();
+        while ($page->{nextUri}) {
+            $page = $self->_page(GET => $page->{nextUri});
+            push @rows, @{ $page->{data} // [] };
+        }
+        croak "$sql: $page->{error}{message}" if $page->{error};
+    }
+    return \@rows;
+}
+
+# Makes each catalog.schema anew, whatever an earlier run left in it.
+sub fresh_schemas {
+    my ($self, @schemas) = @_;
+    return $self->run(map { ("DROP SCHEMA IF EXISTS $_ CASCADE", "CREATE SCHEMA $_") } @schemas);
+}
+
+# Exclusions that leave only the given catalogs and catalog.schemas.
+sub all_but {
+    my ($self, @kept) = @_;
+    my %is_kept  = map { $_ => 1 } @kept;
+    my %is_split = map { /^(\w+)[.]/ ? ($1 => 1) : () } @kept;
+    my @parts    = grep { !$is_split{$_} } map { $_->[0] } @{ $self->run('SHOW CATALOGS') };
+    for my $catalog (sort keys %is_split) {
+        push @parts, map { "$catalog.$_->[0]" } @{ $self->run("SHOW SCHEMAS FROM $catalog") };
+    }
+    return join ', ', grep { !$is_kept{$_} && !/^system$|[.]information_schema$/ } @parts;
+}
+
+# The statements that a user has run and Trino still remembers, oldest first: [text, state, error].
+sub queries_of {
+    my ($self, $user) = @_;
+    return $self->run(qq{SELECT query, state, error_code FROM system.runtime.queries WHERE "user" = '$user' ORDER BY query_id});
+}
+
+1;
