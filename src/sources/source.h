@@ -72,7 +72,10 @@ struct Source
 	/* True if the connection reads this database, and so needs a role. */
 	bool (*is_local)(const Connection *connection);
 
-	/* List what the connection sees, or raise an error.  NULL: the kind is never scanned. */
+	/*
+	 * List what the connection sees, or raise an error.  NULL: the kind is never scanned.
+	 * A worker calls it with no snapshot, so push one around any SQL.
+	 */
 	void (*list)(const Connection *connection, Sink *sink);
 
 	/* Say in a phrase what answered, or raise an error.  NULL: a test lists it all. */

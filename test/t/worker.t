@@ -114,7 +114,7 @@ subtest 'altering a connection replaces its hung scan' => sub {
     $node->query('SELECT catalog_alter_connection($1, $2)', 'typo',
         { url => undef, document => '{"openapi": "3.0.0", "paths": {"/a": {"get": {}}}}' });
     $node->await("SELECT ${\ scans_of('typo')} > 0");
-    is($node->query(q{SELECT status, written FROM catalog.scans WHERE connection = 'typo'}), 'ok|1', 'with a good one');
+    is($node->query(q{SELECT status, written, error FROM catalog.scans WHERE connection = 'typo'}), 'ok|1|', 'with a good one');
     forget('typo');
 };
 

@@ -8,6 +8,8 @@
  */
 #include "postgres.h"
 
+#include "utils/snapmgr.h"
+
 #include "sources/document/download.h"
 #include "support/sql.h"
 
@@ -17,22 +19,36 @@ is_line_break(char c)
 	return c == '\n' || c == '\r';
 }
 
+/* A worker reads its source with no snapshot, so that a slow one does not hold back vacuum. */
+static const char *
+stored_version_starting_with(const Connection *connection, const char *start)
+{
+	const char *body;
+	SqlRows rows;
+
+	PushActiveSnapshot(GetTransactionSnapshot());
+	rows = sql_exec("SELECT body FROM catalog_store.document "
+					"WHERE connection_id = $1 AND starts_with(body, $2)",
+					arg_int4(connection->id), arg_text(start));
+	body = rows.count > 0 ? row_text(sql_row(rows, 0), 0) : NULL;
+	PopActiveSnapshot();
+	return body;
+}
+
 void
 document_refuse_if_cut(const Connection *connection, DocumentText text)
 {
+	const char *stored;
 	const char *lost;
-	SqlRows rows;
 
 	if (is_line_break(text.data[text.length - 1]))
 		return;
-	rows = sql_exec("SELECT body FROM catalog_store.document "
-					"WHERE connection_id = $1 AND starts_with(body, $2)",
-					arg_int4(connection->id), arg_text(text.data));
-	if (rows.count == 0)
+	stored = stored_version_starting_with(connection, text.data);
+	if (stored == NULL)
 		return;
 
 	/* It may end with a whole line, or have its last line shortened and no more. */
-	lost = row_text(sql_row(rows, 0), 0) + text.length;
+	lost = stored + text.length;
 	if (is_line_break(lost[strspn(lost, " \t")]))
 		return;
 	lost += strcspn(lost, "\r\n");
