@@ -193,7 +193,7 @@ sql_cursor_next(SqlCursor *cursor, SqlRow *row)
 		}
 		SPI_finish();
 	}
-	if (cursor->next >= cursor->batch.count)
+	if (cursor->next >= cursor->batch.count || cursor->batch.tuples == NULL)
 		return false;
 	*row = sql_row(cursor->batch, cursor->next++);
 	return true;

@@ -52,34 +52,35 @@ is_listed(const char *keyword, const char *const *list)
 	return *list != NULL;
 }
 
-static int
-position_of(Conninfo conninfo, const char *keyword)
+static ListCell *
+value_of(Conninfo conninfo, const char *keyword)
 {
-	ListCell *cell;
+	ListCell *name;
+	ListCell *value;
 
-	foreach (cell, conninfo.keywords)
+	forboth(name, conninfo.keywords, value, conninfo.values)
 	{
-		if (strcmp(lfirst(cell), keyword) == 0)
-			return foreach_current_index(cell);
+		if (strcmp(lfirst(name), keyword) == 0)
+			return value;
 	}
-	return -1;
+	return NULL;
 }
 
 const char *
 conninfo_get(Conninfo conninfo, const char *keyword)
 {
-	int position = position_of(conninfo, keyword);
+	const ListCell *cell = value_of(conninfo, keyword);
 
-	return position < 0 ? NULL : list_nth(conninfo.values, position);
+	return cell != NULL ? lfirst(cell) : NULL;
 }
 
 void
 conninfo_set(Conninfo *conninfo, const char *keyword, const char *value)
 {
-	int position = position_of(*conninfo, keyword);
+	ListCell *cell = value_of(*conninfo, keyword);
 
-	if (position >= 0)
-		lfirst(list_nth_cell(conninfo->values, position)) = pstrdup(value);
+	if (cell != NULL)
+		lfirst(cell) = pstrdup(value);
 	else
 	{
 		conninfo->keywords = lappend(conninfo->keywords, pstrdup(keyword));
