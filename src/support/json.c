@@ -50,12 +50,33 @@ refuse(JsonProblem *problem, const char *text, size_t offset, const char *cause,
 	return false;
 }
 
+/* Name the mistakes that people make by hand, for which json-c has only vague words. */
+static bool
+refuse_syntax(JsonProblem *problem, const char *text, size_t offset, const char *cause)
+{
+	size_t before = offset;
+
+	while (before > 0 && is_ascii_space(text[before - 1]))
+		before--;
+	if ((text[offset] == '}' || text[offset] == ']') && before > 0 && text[before - 1] == ',')
+		return refuse(problem, text, before - 1, "a comma has no value after it", false);
+
+	if (text[offset] == '/')
+		cause = "comments are not allowed";
+	else if (text[offset] == '\'')
+		cause = "strings need double quotes";
+	else if (text[offset] == '\0')
+		cause = "unexpected NUL byte";
+	return refuse(problem, text, offset, cause, false);
+}
+
 /*
  * Three bytes of "{}," cost json-c most of a kilobyte, so a text within the
  * size limit could still exhaust the server's memory.  Price it before parsing.
+ * *priced is how much of it json-c may be given.
  */
 static bool
-within_limits(const char *text, size_t length, JsonProblem *problem)
+within_limits(const char *text, size_t length, size_t *priced, JsonProblem *problem)
 {
 	size_t cost = length;
 	int depth = 0;
@@ -84,16 +105,17 @@ within_limits(const char *text, size_t length, JsonProblem *problem)
 				cost += VALUE_COST;
 				break;
 			case '\'':
-				/* json-c would take it for a quote, and then this count would be wrong. */
-				return refuse(problem, text, i, "strings need double quotes", false);
 			case '\0':
-				return refuse(problem, text, i, "unexpected NUL byte", false);
+				/* json-c would take these for a quote and for the end. */
+				*priced = i;
+				return true;
 			default:
 				continue;
 		}
 		if (cost > MAX_PARSED_BYTES)
 			return refuse(problem, text, i, "there are too many values to hold in memory", true);
 	}
+	*priced = length;
 	return true;
 }
 
@@ -114,9 +136,10 @@ jsonc_parse(const char *text, size_t length, JsonValue **root, JsonProblem *prob
 {
 	enum json_tokener_error status = json_tokener_continue;
 	OwnedTree *tree;
+	size_t priced;
 	size_t done = 0;
 
-	if (!within_limits(text, length, problem))
+	if (!within_limits(text, length, &priced, problem))
 		return false;
 
 	tree = palloc0(sizeof(OwnedTree));
@@ -128,14 +151,16 @@ jsonc_parse(const char *text, size_t length, JsonValue **root, JsonProblem *prob
 		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
 	json_tokener_set_flags(tree->tokener, JSON_TOKENER_STRICT);
 
-	while (status == json_tokener_continue && done < length)
+	while (status == json_tokener_continue && done < priced)
 	{
 		CHECK_FOR_INTERRUPTS();
 		tree->root = json_tokener_parse_ex(tree->tokener, text + done,
-										   (int) (chunk_end(text, done, length) - done));
+										   (int) (chunk_end(text, done, priced) - done));
 		status = json_tokener_get_error(tree->tokener);
 		done += json_tokener_get_parse_end(tree->tokener);
 	}
+	if (status != json_tokener_success && done < length)
+		return refuse_syntax(problem, text, done, json_tokener_error_desc(status));
 	if (status == json_tokener_continue)
 	{
 		/* A bare number or keyword ends only at the next character. */
@@ -144,12 +169,12 @@ jsonc_parse(const char *text, size_t length, JsonValue **root, JsonProblem *prob
 			return refuse(problem, text, length, "the text ends too early", false);
 	}
 	else if (status != json_tokener_success)
-		return refuse(problem, text, Min(done, length), json_tokener_error_desc(status), false);
+		return refuse(problem, text, length, json_tokener_error_desc(status), false);
 
 	for (; done < length; done++)
 	{
-		if (strchr(" \t\r\n", text[done]) == NULL)
-			return refuse(problem, text, done, "unexpected text after the value", false);
+		if (text[done] == '\0' || strchr(" \t\r\n", text[done]) == NULL)
+			return refuse_syntax(problem, text, done, "unexpected text after the value");
 	}
 
 	json_tokener_free(tree->tokener);

@@ -295,7 +295,16 @@ subtest 'what is not OpenAPI' => sub {
 subtest 'syntax errors' => sub {
     refuses( $_->[1], $MALFORMED, $_->[2], $_->[0] )
       for (
-        [ 'a trailing comma', qq({"swagger": "2.0",\n"paths": {},\n}), qr/invalid JSON at line 3/ ],
+        [ 'a trailing comma', qq({"swagger": "2.0",\n"paths": {},\n}), qr/line 2: a comma has no value/ ],
+        [ '... in a list',    qq({"tags": [1,\n]}),          qr/line 1: a comma has no value/ ],
+        [ 'a first comment',  qq(// Draft\n{"paths": {}}),   qr/JSON at line 1: comments are not/ ],
+        [ 'an inner comment', qq({\n/* a */ "paths": {}}),   qr/JSON at line 2: comments are not/ ],
+        [ 'a last comment',   qq({"paths": {}}\n// End),     qr/JSON at line 2: comments are not/ ],
+        [ 'single quotes',    qq({"a": 1,\n'b': 2}),         qr/line 2: strings need double quotes/ ],
+        [ 'a lost quote',     qq({"a": "b, "c":\n\n"it's"}), qr/JSON at line 1: .*separator/ ],
+        [ 'a no-break space', "openapi:\xC2\xA03.0.3\npaths: {}", qr/line 1 has a no-break space/ ],
+        [ '... to indent',    "${HEAD}a: {}\n\xC2\xA0b\n", qr/indented with a no-break space/ ],
+        [ 'a lost colon', "${HEAD}paths\n\na: b\n", qr/line 2: .*':' .the line is "paths"/ ],
         [ 'cut JSON', qq({"swagger": "2.0",\n"paths": {), qr/line 2: the text ends too early/ ],
         [ 'bad indentation',  "${HEAD}paths:\n    /a: {}\n  /b: {}\n", qr/YAML at line 4: .*key/ ],
         [ 'an open quote',    "${HEAD}a: 'b\n\nc", qr/line 4: .*end of stream.*begins at line 2/ ],

@@ -51,7 +51,7 @@ is_json(const char *text)
 	if (*text != '{')
 		return *text == '[';
 	text++;
-	return strchr("\"'}", text[strspn(text, BLANK)]) != NULL;
+	return strchr("\"'}/", text[strspn(text, BLANK)]) != NULL;
 }
 
 SchemaDocument

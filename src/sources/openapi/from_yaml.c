@@ -20,6 +20,8 @@
 #define MAX_EXPANSION_BYTES (4 * MAX_DOCUMENT_BYTES)
 #define VALUE_WEIGHT 32
 
+#define NO_BREAK_SPACE "\xC2\xA0"
+
 typedef struct YamlReader
 {
 	MemoryContextCallback cleanup;
@@ -321,7 +323,13 @@ static const char *
 describe_line(DocumentText text, int line)
 {
 	const char *start = text.data;
+	const char *pasted = strstr(text.data, ":" NO_BREAK_SPACE);
+	int pasted_line = pasted != NULL ? document_line_at(text.data, pasted - text.data) : -1;
 	size_t length;
+
+	/* That makes a key part of a text, which the parser may notice only on the next line. */
+	if (pasted_line == line || pasted_line == line - 1)
+		return psprintf(" (line %d has a no-break space after a colon)", pasted_line);
 
 	for (; line > 1 && *start != '\0'; start++)
 		line -= *start == '\n' || (*start == '\r' && start[1] != '\n');
@@ -330,6 +338,8 @@ describe_line(DocumentText text, int line)
 
 	if (*start == '\t')
 		return " (the line is indented with a tab)";
+	if (strncmp(start, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0)
+		return " (the line is indented with a no-break space)";
 	return length > 0 ? psprintf(" (the line is \"%s\")", utf8_excerpt(start, length, 60)) : "";
 }
 
@@ -344,6 +354,8 @@ report_syntax_error(const yaml_parser_t *parser, DocumentText text)
 		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
 	if (parser->error == YAML_READER_ERROR)
 		line = document_line_at(text.data, Min(parser->problem_offset, text.length));
+	else if (parser->context != NULL && strstr(parser->context, "simple key") != NULL)
+		line = context_line; /* a missing colon is noticed only at the next token */
 	else if (parser->context != NULL && context_line != line)
 		context = psprintf(" %s that begins at line %d", parser->context, context_line);
 	else if (parser->context != NULL)

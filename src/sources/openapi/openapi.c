@@ -21,16 +21,17 @@
 
 /*
  * YAML in flow style begins with a brace too, and most faulty JSON is valid
- * YAML that may mean something else.  The first key's quotes tell them apart.
+ * YAML that may mean something else.  The first key's quotes tell them apart,
+ * and a comment that begins with a slash was meant for JSON.
  */
 static bool
 is_json(const char *text)
 {
 	text += strspn(text, WHITE_SPACE);
 	if (*text != '{')
-		return *text == '[';
+		return *text == '[' || strncmp(text, "//", 2) == 0 || strncmp(text, "/*", 2) == 0;
 	text += 1 + strspn(text + 1, WHITE_SPACE);
-	return *text == '"' || *text == '}' || *text == '\0';
+	return *text == '"' || *text == '}' || *text == '/' || *text == '\0';
 }
 
 static bool
