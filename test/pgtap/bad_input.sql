@@ -8,7 +8,7 @@ BEGIN
     EXECUTE 'SELECT ' || statement;
     RETURN fail(statement) || E'\n' || diag('it succeeded');
 EXCEPTION WHEN OTHERS THEN
-    RETURN alike(SQLSTATE || ' ' || SQLERRM, state || ' %' || cause || '%', left(statement, 120));
+    RETURN alike(SQLSTATE || ' ' || SQLERRM, state || ' %' || cause || '%', left(regexp_replace(statement, '\s+', ' ', 'g'), 120));
 END
 $$;
 
