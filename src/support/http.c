@@ -362,7 +362,8 @@ http_base64(const char *text)
 	int room = pg_b64_enc_len(length);
 	char *encoded = palloc0(room + 1);
 
-	pg_b64_encode((const void *) text, length, encoded, room);
+	if (pg_b64_encode((const void *) text, length, encoded, room) < 0)
+		elog(ERROR, "could not encode base64");
 	return encoded;
 }
 
