@@ -48,6 +48,7 @@ sub listing {
         names    => [ map { @{ $_->{path} } } @datasets ],
         unread   =>
           { map { ( "$_->{where}=$_->{unread}" => $_->{error} ) } grep { $_->{where} } @rows },
+        warnings => [ map { $_->{warning} // () } @rows ],
         document => $rows[-1],
     };
 }
@@ -222,6 +223,13 @@ subtest 'references and OpenAPI 3.2' => sub {
 };
 
 subtest 'names' => sub {
+    is_deeply(
+        listing("${HEAD}paths: {/a: {get: {operationId: a}, put: {operationId: a}, post: {}}}")->{warnings},
+        ['the operationId "a" is used again, so that operation is named "PUT /a"'],
+        'a repeated operationId is warned of'
+    );
+    lists( qq(${HEAD}paths: {/a: {get: {"\xC2\xA0a": 1, x-b: {\xC2\xA0c: 1}}}}),
+        ['GET /a'], 'a quoted or deep key may begin with a no-break space' );
     lists(
         "${HEAD}paths: {/a: {get: {operationId: GET /b}, put: {operationId: GET /b (2)}}, /b: {get: {}}}",
         [ 'GET /b', 'GET /b (2)', 'GET /b (3)' ],
@@ -304,6 +312,16 @@ subtest 'syntax errors' => sub {
         [ 'a lost quote',     qq({"a": "b, "c":\n\n"it's"}), qr/JSON at line 1: .*separator/ ],
         [ 'a no-break space', "openapi:\xC2\xA03.0.3\npaths: {}", qr/line 1 has a no-break space/ ],
         [ '... to indent',    "${HEAD}a: {}\n\xC2\xA0b\n", qr/indented with a no-break space/ ],
+        [
+            '... before a path',
+            "${HEAD}paths:\n  /a: {get: {}}\n\xC2\xA0\xC2\xA0/b: {get: {}}\n",
+            qr/line 4: the line is indented with a no-break space/
+        ],
+        [
+            'a full-width space before a method',
+            "${HEAD}paths:\n  /a:\n    get: {}\n    \xE3\x80\x80put: {}\n",
+            qr/line 5: the line is indented with a full-width space/
+        ],
         [ 'a lost colon', "${HEAD}paths\n\na: b\n", qr/line 2: .*':' .the line is "paths"/ ],
         [ 'cut JSON', qq({"swagger": "2.0",\n"paths": {), qr/line 2: the text ends too early/ ],
         [ 'bad indentation',  "${HEAD}paths:\n    /a: {}\n  /b: {}\n", qr/YAML at line 4: .*key/ ],

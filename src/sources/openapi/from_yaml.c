@@ -21,6 +21,10 @@
 #define VALUE_WEIGHT 32
 
 #define NO_BREAK_SPACE "\xC2\xA0"
+#define FULL_WIDTH_SPACE "\xE3\x80\x80"
+
+/* The depth of an operation, below the root, "paths" and its path item. */
+#define OPERATION_DEPTH 3
 
 typedef struct YamlReader
 {
@@ -210,6 +214,32 @@ merge(YamlReader *reader, SpecNode *mapping, int depth, const SpecNode *source)
 	}
 }
 
+/* The name of the blank that the text begins with, if YAML takes it for a letter; else NULL. */
+static const char *
+false_indent(const char *text)
+{
+	if (strncmp(text, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0)
+		return "a no-break space";
+	if (strncmp(text, FULL_WIDTH_SPACE, strlen(FULL_WIDTH_SPACE)) == 0)
+		return "a full-width space";
+	return NULL;
+}
+
+/* Such a key lands in another mapping under another name, and its operations would be lost. */
+static void
+check_key_indent(const YamlReader *reader)
+{
+	const yaml_event_t *event = &reader->event;
+	const char *blank = event->type == YAML_SCALAR_EVENT && event->data.scalar.plain_implicit
+							? false_indent((const char *) event->data.scalar.value)
+							: NULL;
+
+	if (blank != NULL)
+		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
+				errmsg("invalid YAML at line %d: the line is indented with %s", reader->tree->line,
+					   blank));
+}
+
 static SpecNode *
 read_mapping(YamlReader *reader, int depth)
 {
@@ -225,6 +255,8 @@ read_mapping(YamlReader *reader, int depth)
 
 		if (reader->event.type == YAML_MAPPING_END_EVENT)
 			return mapping;
+		if (depth <= OPERATION_DEPTH)
+			check_key_indent(reader);
 		key = read_node(reader, depth + 1);
 		value = key != NULL && next_event(reader) ? read_node(reader, depth + 1) : NULL;
 		if (value == NULL)
@@ -338,8 +370,8 @@ describe_line(DocumentText text, int line)
 
 	if (*start == '\t')
 		return " (the line is indented with a tab)";
-	if (strncmp(start, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0)
-		return " (the line is indented with a no-break space)";
+	if (false_indent(start) != NULL)
+		return psprintf(" (the line is indented with %s)", false_indent(start));
 	return length > 0 ? psprintf(" (the line is \"%s\")", utf8_excerpt(start, length, 60)) : "";
 }
 

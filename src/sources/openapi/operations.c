@@ -13,6 +13,8 @@
 /* What a dataset or a report costs beside its text, so that their number is bounded too. */
 #define ROW_COST 128
 
+#define MAX_WARNINGS 20
+
 typedef struct Method
 {
 	const char *key;
@@ -38,6 +40,7 @@ typedef struct Listing
 	StringInfoData comment;
 	StringInfoData structure;
 	StringInfoData reason;
+	int warning_count;
 
 	/* The path item being listed. */
 	const char *path;
@@ -99,7 +102,8 @@ static const char *
 take_name(Listing *listing, const char *method, const SpecNode *operation)
 {
 	SpecTree *tree = &listing->spec->tree;
-	const char *name = field_text(listing, operation, "operationId");
+	const char *id = field_text(listing, operation, "operationId");
+	const char *name = id;
 
 	for (int attempt = 1; name == NULL || spec_get(listing->names, name) != NULL; attempt++)
 	{
@@ -110,6 +114,13 @@ take_name(Listing *listing, const char *method, const SpecNode *operation)
 		spec_spend(listing->spec, listing->name.len);
 		name = listing->name.data;
 	}
+
+	/* Reordering the document would hand the name, and its curation, to this operation. */
+	if (id != NULL && name != id && listing->warning_count++ < MAX_WARNINGS)
+		sink_warning(listing->sink,
+					 psprintf("the operationId \"%s\" is used again, so that operation is named "
+							  "\"%s\"",
+							  spec_excerpt(id), spec_excerpt(name)));
 	name = spec_copy(tree, name, strlen(name));
 	spec_put(tree, listing->names, name, listing->names);
 	return name;
