@@ -136,7 +136,7 @@ jsonc_parse(const char *text, size_t length, JsonValue **root, JsonProblem *prob
 {
 	enum json_tokener_error status = json_tokener_continue;
 	OwnedTree *tree;
-	size_t priced;
+	size_t priced = 0;
 	size_t done = 0;
 
 	if (!within_limits(text, length, &priced, problem))
