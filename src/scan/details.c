@@ -3,12 +3,17 @@
  *		The part of a structure that costs a query for each dataset.
  *
  * Each detail is stored with the hash of the declaration that it was read for,
- * so a scan goes on where the last one's budget ended.
+ * so a scan goes on where the last one's budget ended.  The dataset's version
+ * is mixed in, because a table that returns unchanged may lie somewhere else.
+ *
+ * An error from the source's describe() fails that dataset alone, except that
+ * ERRCODE_CONNECTION_FAILURE leaves it and the rest for the next scan.
  */
 #include "postgres.h"
 
 #include "utils/datum.h"
 
+#include "connections/store.h"
 #include "scan/details.h"
 #include "scan/writer.h"
 #include "support/batch.h"
@@ -35,6 +40,8 @@ struct Details
 	int64 wanted_count; /* including those that are past the list's limit */
 	int read_count;
 	TimestampTz deadline;
+	const char *first_failure; /* "path: reason", or NULL */
+	const char *outage;		   /* why the source stopped answering, or NULL */
 };
 
 static bool
@@ -43,8 +50,8 @@ is_current(const Connection *connection, const Declaration *declaration)
 	return sql_exec(
 			   "SELECT FROM catalog_store.dataset d "
 			   "JOIN catalog_store.dataset_detail t ON t.dataset_id = d.id "
-			   "WHERE catalog_store.same_ref(d.ref, $1) AND d.removed_at IS NULL AND t.hash = $2 "
-			   "  AND coalesce(t.retry_at > clock_timestamp(), true)",
+			   "WHERE catalog_store.same_ref(d.ref, $1) AND d.removed_at IS NULL AND d.hash = $2 "
+			   "  AND t.hash = d.hash # d.version AND coalesce(t.retry_at > clock_timestamp(), true)",
 			   arg_text(dataset_ref(connection, declaration->path)), arg_int8(declaration->hash))
 			   .count > 0;
 }
@@ -67,10 +74,14 @@ want(Details *details, const Declaration *declaration)
 Details *
 details_wanted(Sink *listing)
 {
-	Details *details = palloc0(sizeof(Details));
+	Details *details;
 	MemoryContext scratch;
 	Datum record;
 
+	if (listing->connection->source->describe == NULL)
+		return NULL;
+
+	details = palloc0(sizeof(Details));
 	details->connection = listing->connection;
 	details->context = CurrentMemoryContext;
 	for (scratch = scratch_begin(); shelf_next(listing->describable, &record);
@@ -82,7 +93,7 @@ details_wanted(Sink *listing)
 			want(details, &declaration);
 	}
 	scratch_end(scratch);
-	return details->wanted != NIL ? details : NULL;
+	return details;
 }
 
 static void
@@ -104,19 +115,33 @@ describe_next(void *argument)
 	detail->description = description;
 }
 
+static const char *
+kept_reason(const Details *details, const Detail *detail, const ErrorData *error)
+{
+	const char *reason = psprintf("%s: %s", path_text(detail->path), trial_error_text(error));
+
+	return MemoryContextStrdup(details->context, connection_scrub(details->connection, reason));
+}
+
 void
 details_read(Details *details)
 {
 	MemoryContext scratch = scratch_begin();
 
 	details->deadline = deadline_after(connection_detail_budget(details->connection));
-	progress_phase(PHASE_DESCRIBING, details->wanted_count);
+	if (details->wanted != NIL)
+		progress_phase(PHASE_DESCRIBING, details->wanted_count);
 	while (details->read_count < list_length(details->wanted) &&
 		   !deadline_passed(details->deadline))
 	{
 		const Detail *detail = list_nth(details->wanted, details->read_count);
+		const ErrorData *error = trial_run(describe_next, details, TRIAL_UNDO);
 
-		trial_run(describe_next, details, TRIAL_UNDO);
+		if (error != NULL && error->sqlerrcode == ERRCODE_CONNECTION_FAILURE)
+		{
+			details->outage = kept_reason(details, detail, error);
+			break;
+		}
 
 		/*
 		 * One that the deadline cut short comes first next time.  If it had the
@@ -125,6 +150,8 @@ details_read(Details *details)
 		if (detail->description.incomplete && deadline_passed(details->deadline) &&
 			details->read_count > 0)
 			break;
+		if (error != NULL && details->first_failure == NULL)
+			details->first_failure = kept_reason(details, detail, error);
 		details->read_count++;
 		progress_count();
 		scratch_reset(scratch);
@@ -134,7 +161,7 @@ details_read(Details *details)
 
 static const char *const write_sql[] = {
 	"INSERT INTO catalog_store.dataset_detail AS t "
-	"SELECT DISTINCT ON (d.id) d.id, d.hash, "
+	"SELECT DISTINCT ON (d.id) d.id, d.hash # d.version, "
 	"  CASE WHEN r.incomplete THEN clock_timestamp() + interval '1 day' END, r.structure "
 	"FROM unnest($1) AS r (ref text, hash bigint, incomplete boolean, structure jsonb) "
 	"JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, r.ref) AND d.hash = r.hash "
@@ -143,13 +170,23 @@ static const char *const write_sql[] = {
 	NULL};
 
 static void
-add_warning(int64 scan_id, int64 count, const char *phrase)
+add_warning(int64 scan_id, int64 count, const char *phrase, const char *reason)
 {
 	if (count > 0)
 		sql_exec("UPDATE catalog_store.scan SET warnings = warnings || to_jsonb($2) WHERE id = $1",
 				 arg_int8(scan_id),
-				 arg_text(psprintf("the location and format of " INT64_FORMAT " %s %s", count,
-								   count == 1 ? "table" : "tables", phrase)));
+				 arg_text(psprintf("the location and format of " INT64_FORMAT " %s %s%s%s", count,
+								   count == 1 ? "table" : "tables", phrase,
+								   reason != NULL ? ": " : "", reason != NULL ? reason : "")));
+}
+
+/* A view that took a table's name has no files. */
+static void
+forget_former_tables(const Connection *connection)
+{
+	sql_bulk("DELETE FROM catalog_store.dataset_detail t USING catalog_store.dataset d "
+			 "WHERE d.id = t.dataset_id AND d.connection_id = $1 AND d.type <> 'table'",
+			 arg_int4(connection->id));
 }
 
 void
@@ -169,8 +206,13 @@ details_write(const Details *details, int64 scan_id)
 				  arg_jsonb(detail->description.structure));
 	}
 	batch_flush(batch);
+	forget_former_tables(details->connection);
 
-	add_warning(scan_id, failed, "could not be read, and will be asked for again in a day");
+	add_warning(scan_id, failed, "could not be read, and will be asked for again in a day",
+				details->first_failure);
 	add_warning(scan_id, details->wanted_count - details->read_count,
-				"did not fit into detail_budget, and are left for the next scan");
+				details->outage != NULL
+					? "are left for the next scan"
+					: "did not fit into detail_budget, and are left for the next scan",
+				details->outage);
 }

@@ -11,7 +11,7 @@ typedef struct Details Details;
 
 /*
  * Those of the listed datasets that are new, changed or due another try; NULL
- * if there are none.  It lives in the current memory context, past a commit.
+ * if the source has no details.  It lives in the current memory context, past a commit.
  */
 extern Details *details_wanted(Sink *listing);
 

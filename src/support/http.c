@@ -214,15 +214,14 @@ transfer(HttpClient *client, const HttpRequest *request, CURLcode *result)
 	}
 }
 
-/* A server may echo what it was sent, and its words end up in the scan's record. */
-static bool
-echoes_credentials(const HttpClient *client)
+bool
+http_echoes_credentials(const HttpClient *client, const char *text, size_t length)
 {
 	for (int i = 0; i < list_length(client->options.credentials); i++)
 	{
 		const char *value = strrchr(list_nth(client->options.credentials, i), ' ') + 1;
 
-		if (memmem(client->body, client->length, value, strlen(value)) != NULL)
+		if (memmem(text, length, value, strlen(value)) != NULL)
 			return true;
 	}
 	return false;
@@ -234,8 +233,13 @@ status_problem(const HttpClient *client, const char *origin, long status)
 	const char *problem = psprintf("%s answered HTTP %ld", origin, status);
 
 	if (status == 401 || status == 403)
+	{
+		if (client->options.credentials != NIL && strcmp(origin, client->home_origin) != 0)
+			return psprintf("%s: credentials go only to %s", problem, client->home_origin);
 		return psprintf("%s: it wants other credentials", problem);
-	if (client->length == 0 || strchr("<\x1F", client->body[0]) || echoes_credentials(client))
+	}
+	if (client->length == 0 || strchr("<\x1F", client->body[0]) ||
+		http_echoes_credentials(client, client->body, client->length))
 		return problem;
 	return psprintf("%s: %s", problem, utf8_excerpt(client->body, client->length, 200));
 }
@@ -271,6 +275,17 @@ transport_failure(const HttpClient *client, const char *origin, CURLcode result)
 }
 
 static HttpResponse
+timeout_failure(const HttpClient *client, const HttpRequest *request, const char *origin)
+{
+	const char *problem = psprintf("timed out waiting for %s to answer", origin);
+	const char *cause = request->deadline_cause;
+
+	if (request->deadline == 0 || !deadline_passed(request->deadline))
+		cause = psprintf("read_timeout is %s", duration_text(client->options.read_timeout_ms));
+	return failure(HTTP_TIMED_OUT, cause != NULL ? psprintf("%s (%s)", problem, cause) : problem);
+}
+
+static HttpResponse
 send_once(HttpClient *client, const HttpRequest *request)
 {
 	HttpResponse response = {.outcome = HTTP_ANSWERED};
@@ -285,9 +300,7 @@ send_once(HttpClient *client, const HttpRequest *request)
 	if (!transfer(client, request, &result))
 	{
 		end_transfer(client);
-		return failure(HTTP_TIMED_OUT,
-					   psprintf("timed out waiting for %s to answer (read_timeout is %s)",
-								url.origin, duration_text(client->options.read_timeout_ms)));
+		return timeout_failure(client, request, url.origin);
 	}
 	if (result != CURLE_OK)
 		return transport_failure(client, url.origin, result);

@@ -23,12 +23,13 @@ typedef struct HttpRequest
 {
 	const char *method;
 	const char *url;
-	List *headers;			 /* "Name: value" lines */
-	const char *body;		 /* or NULL */
-	TimestampTz deadline;	 /* for all attempts together; 0 for none */
-	bool repeatable;		 /* may be sent again after a broken reply */
-	bool bytes_are_progress; /* false where a server answers only to say "not yet" */
-	bool keeps_gzip;		 /* the caller inflates: libcurl takes a cut stream for a whole one */
+	List *headers;				/* "Name: value" lines */
+	const char *body;			/* or NULL */
+	TimestampTz deadline;		/* for all attempts together; 0 for none */
+	const char *deadline_cause; /* a phrase for the message, or NULL */
+	bool repeatable;			/* may be sent again after a broken reply */
+	bool bytes_are_progress;	/* false where a server answers only to say "not yet" */
+	bool keeps_gzip; /* the caller inflates: libcurl takes a cut stream for a whole one */
 } HttpRequest;
 
 typedef enum HttpOutcome
@@ -59,6 +60,9 @@ extern HttpClient *http_open(const HttpOptions *options);
  * It raises no error but a cancel.
  */
 extern HttpResponse http_send(HttpClient *client, const HttpRequest *request);
+
+/* A server may echo what it was sent, and its words end up in the scan's record. */
+extern bool http_echoes_credentials(const HttpClient *client, const char *text, size_t length);
 
 /* For Basic authentication. */
 extern char *http_base64(const char *text);

@@ -39,7 +39,8 @@ url_parse(const char *text, Url *url)
 
 	if (valid)
 	{
-		url->has_query = get_part(parsed, CURLUPART_QUERY, path);
+		url->has_query = strchr(text, '?') != NULL; /* libcurl overlooks an empty one */
+		url->has_fragment = strchr(text, '#') != NULL;
 		url->has_credentials =
 			get_part(parsed, CURLUPART_USER, path) || get_part(parsed, CURLUPART_PASSWORD, path);
 		valid = get_part(parsed, CURLUPART_SCHEME, scheme) &&

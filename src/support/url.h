@@ -10,6 +10,7 @@ typedef struct Url
 	const char *origin; /* scheme://host:port, with the port spelled out */
 	const char *path;	/* still percent-encoded */
 	bool has_query;
+	bool has_fragment;
 	bool has_credentials;
 } Url;
 

@@ -19,7 +19,8 @@
 //   members                replace the page's own
 //   deaf                   a DELETE is never answered
 //   act                    "hang", "stall" (half-way), "cut" (half-way), "queue" (a page with no
-//                          rows that links to itself), "loop" (the same, with its rows) or "flood"
+//                          rows that links to itself), "loop" (the same, with its rows), "endless"
+//                          (the first page's rows, always with a new link) or "flood"
 //
 // "<0xFF>" anywhere in a page stands for that byte.
 import { createServer } from "node:http";
@@ -66,9 +67,10 @@ function rowsOf(sql) {
 // A link holds its statement, so that a second mock can take a query over.
 function pageOf(sql, number, fault) {
   const rows = rowsOf(sql);
-  const data = number === 0 || fault.act === "queue" ? [] : rows.slice((number - 1) * settings.page_rows, number * settings.page_rows);
+  const first = fault.act === "endless" ? 0 : (number - 1) * settings.page_rows;
+  const data = number === 0 || fault.act === "queue" ? [] : rows.slice(first, first + settings.page_rows);
   const repeats = fault.act === "queue" || fault.act === "loop";
-  const goesOn = repeats || number === 0 || number * settings.page_rows < rows.length;
+  const goesOn = repeats || fault.act === "endless" || number === 0 || number * settings.page_rows < rows.length;
   const link = `${fault.link ?? origin}/v1/statement/${Buffer.from(sql).toString("base64url")}/${repeats ? number : number + 1}`;
   const page = {
     id: "query",

@@ -147,9 +147,13 @@ subtest 'limits' => sub {
         "t|1\nwidest|20000", 'and the rest is read');
     is($node->query(q{SELECT count(*) FROM catalog.columns WHERE NOT removed AND name = 'c' || position}), 20_000, 'in order');
 
-    $scan = scan_of([ table('a.' . 's' x 500_000 . '.t') ], { sql => 'schemata', page => 1, act => 'loop' });
+    $scan = scan_of([ table('a.' . 's' x 500_000 . '.t') ], { sql => 'schemata', act => 'endless' });
     is(outcome($scan), 'partial 0 a', 'a list of schemas without end');
     like($scan->{unread}[0]{error}, qr/larger than 16 MiB/, 'is given up');
+
+    $mock->configure(catalogs => { 'c' x 500_000 => 'memory' });
+    $scan = scan_of([], { sql => 'catalogs', act => 'endless' });
+    like("$scan->{status} $scan->{removed} $scan->{error}", qr/^failed 0 .*larger than 16 MiB/, 'and so is a list of catalogs');
 };
 
 $node->verify_and_stop;

@@ -82,6 +82,7 @@ subtest 'a reply that is not the protocol is not the end of the rows' => sub {
     leaves_unread('a link to no web address', qr/not http or https/, members => { nextUri => 'next/page' });
     leaves_unread('spooled data', qr/not a list of rows/, members => { data => { segments => [] } });
     leaves_unread('a row without a name', qr/lacks a name/, members => { data => [ [ 's', undef, 'VIEW' ] ] });
+    leaves_unread('a circle', qr/links to itself/, act => 'loop');
     leaves_unread('a page without end', qr/larger than 64 MiB/, act => 'flood');
     is_deeply($node->datasets('w'), \@paths, 'every dataset is still there');
 };
@@ -152,7 +153,7 @@ subtest 'who is asking' => sub {
     is_deeply($headers_of->('proxied', { url => $mock->url . '/trino//', user => 'ann' }),
         [ '/trino/v1/statement', 'ann', undef ], 'an address with a path');
     like($node->error(q{SELECT catalog_add_connection('bad', 'trino', $1)}, { url => $mock->url . $_ }),
-        qr/^22023: .*query string or a fragment/, "an address that ends in $_") for '/?a=1', '/#top';
+        qr/^22023: .*query string or a fragment/, "an address that ends in $_") for '/?a=1', '/?', '/#top';
 };
 
 $node->verify_and_stop;

@@ -45,6 +45,14 @@ subtest 'a hang ends at read_timeout' => sub {
     is($node->scan('hasty')->{status}, 'ok', 'rows that keep coming may take longer');
 };
 
+subtest 'rows that never stop coming' => sub {
+    $mock->faults({ sql => $tables_of_b, delay_ms => 50, act => 'endless' });
+    my $scan = $node->scan('hasty');
+    is("$scan->{status} $scan->{written} $scan->{removed}", 'partial 2 0', 'leave their catalog unread');
+    like($scan->{unread}[0]{error}, qr/timed out .*20 times read_timeout/, 'the reason');
+    is(cancels(), 1, 'the query is cancelled');
+};
+
 subtest 'a server that stops answering fails the scan' => sub {
     $mock->faults({ after => 'schemata', act => 'hang' });
     my $scan = $node->scan('hasty');

@@ -5,6 +5,7 @@
  * POST the statement, then GET each nextUri until a page has none.  A failure
  * arrives as HTTP 200 with an "error" member.  A query that we stop reading,
  * for whatever reason, is cancelled with DELETE so that it does not run on.
+ * An answer that never ends is given up by its size or by its time.
  */
 #include "postgres.h"
 
@@ -12,6 +13,7 @@
 
 #include "sources/trino/client.h"
 #include "support/duration.h"
+#include "support/limits.h"
 #include "support/progress.h"
 #include "support/scratch.h"
 #include "support/utf8.h"
@@ -24,11 +26,19 @@
 #define EMPTY_PAGES_BEFORE_PAUSING 10
 #define EMPTY_PAGE_PAUSE_MS 50
 
+/* For one query.  The columns of a million tables are about 2 GiB. */
+#define MAX_KEPT_MEBIBYTES 16
+#define MAX_SPOOLED_MEBIBYTES 8192
+#define MAX_READ_TIMEOUTS 20
+
+#define BEARER "Bearer "
+
 struct TrinoClient
 {
 	HttpClient *http;
 	const char *statement_url;
 	List *headers;
+	int64 connect_timeout_ms;
 	int64 read_timeout_ms;
 	StringInfoData next_uri; /* empty unless a query is running */
 };
@@ -46,9 +56,13 @@ credentials_of(const Connection *connection, const char **user)
 	const char *password;
 	const char *pair;
 
+	/* A token is often pasted with its scheme. */
+	if (token != NULL && pg_strncasecmp(token, BEARER, strlen(BEARER)) == 0)
+		token += strlen(BEARER);
+
 	/* A token names its own user, and naming another would be impersonation. */
 	if (token != NULL)
-		return list_make1(psprintf("Authorization: Bearer %s", token));
+		return list_make1(psprintf("Authorization: " BEARER "%s", token));
 
 	if (*user == NULL)
 		*user = "catalog";
@@ -71,6 +85,7 @@ trino_open(const Connection *connection)
 		length--;
 	client->statement_url = psprintf("%.*s/v1/statement", length, url);
 	client->http = connection_http(connection, url, credentials_of(connection, &user));
+	client->connect_timeout_ms = connection_connect_timeout(connection);
 	client->read_timeout_ms = connection_read_timeout(connection);
 	client->headers =
 		list_make3("Content-Type: text/plain; charset=utf-8", "X-Trino-Source: catalog",
@@ -105,13 +120,17 @@ garbled(const char *how)
 }
 
 static TrinoResult
-query_failure(JsonValue *error)
+query_failure(const TrinoClient *client, JsonValue *error)
 {
 	const char *name = jsonc_text(jsonc_member(error, "errorName"));
 	const char *message = jsonc_text(jsonc_member(error, "message"));
-	const char *problem = psprintf("%s: %s", name != NULL ? name : "FAILED",
-								   message != NULL ? message : "Trino gave no reason");
+	const char *problem;
 
+	if (message == NULL)
+		message = "Trino gave no reason";
+	else if (http_echoes_credentials(client->http, message, strlen(message)))
+		message = "Trino's reason quotes the credentials";
+	problem = psprintf("%s: %s", name != NULL ? name : "FAILED", message);
 	return (TrinoResult){TRINO_FAILED, ERRCODE_EXTERNAL_ROUTINE_EXCEPTION,
 						 utf8_excerpt(problem, strlen(problem), 1000)};
 }
@@ -136,6 +155,7 @@ take_page(TrinoClient *client, const TrinoQuery *query, const HttpResponse *resp
 	JsonProblem problem;
 	const char *next_uri;
 	const char *state;
+	bool links_to_itself;
 
 	if (!jsonc_parse(response->body, response->length, &page, &problem))
 		return garbled(psprintf("invalid JSON (%s)", problem.cause));
@@ -146,15 +166,28 @@ take_page(TrinoClient *client, const TrinoQuery *query, const HttpResponse *resp
 
 	next_uri = jsonc_text(jsonc_member(page, "nextUri"));
 	state = jsonc_text(jsonc_member(jsonc_member(page, "stats"), "state"));
+	if (jsonc_member(page, "error") != NULL || same_text(state, "FAILED"))
+	{
+		resetStringInfo(&client->next_uri);
+		return query_failure(client, jsonc_member(page, "error"));
+	}
+
+	/* To take either for the end of the rows would remove the datasets on the pages after it. */
+	if (jsonc_member(page, "nextUri") != NULL && (next_uri == NULL || *next_uri == '\0'))
+		return garbled("its nextUri is not an address");
+	if (next_uri == NULL && !same_text(state, "FINISHED"))
+		return garbled("it ends before the query has finished");
+
+	links_to_itself = same_text(next_uri, client->next_uri.data);
 	resetStringInfo(&client->next_uri);
 	appendStringInfoString(&client->next_uri, next_uri != NULL ? next_uri : "");
-	if (jsonc_member(page, "error") != NULL || (state != NULL && strcmp(state, "FAILED") == 0))
-		return query_failure(jsonc_member(page, "error"));
 
 	data = jsonc_member(page, "data");
 	if (data != NULL && !json_object_is_type(data, json_type_array))
 		return garbled("its data is not a list of rows");
 	*rows = jsonc_length(data);
+	if (*rows > 0 && links_to_itself)
+		return garbled("a page of rows links to itself");
 	for (size_t i = 0; i < *rows; i++)
 	{
 		if (!has_required_texts(jsonc_element(data, i), query->required_texts))
@@ -162,6 +195,16 @@ take_page(TrinoClient *client, const TrinoQuery *query, const HttpResponse *resp
 		query->on_row(jsonc_element(data, i), query->argument);
 	}
 	return (TrinoResult){TRINO_FINISHED, 0, NULL};
+}
+
+static void
+tighten_deadline(HttpRequest *request, TimestampTz deadline, const char *cause)
+{
+	if (deadline != 0 && (request->deadline == 0 || deadline < request->deadline))
+	{
+		request->deadline = deadline;
+		request->deadline_cause = cause;
+	}
 }
 
 static TrinoResult
@@ -173,6 +216,9 @@ read_pages(TrinoClient *client, const TrinoQuery *query, MemoryContext scratch)
 						   .body = query->sql,
 						   .repeatable = true}; /* nothing runs before the first GET */
 	TimestampTz patience = deadline_after(client->read_timeout_ms);
+	TimestampTz latest_end = deadline_after(MAX_READ_TIMEOUTS * client->read_timeout_ms);
+	int max_mebibytes = query->spools_rows ? MAX_SPOOLED_MEBIBYTES : MAX_KEPT_MEBIBYTES;
+	uint64 bytes = 0;
 
 	for (int empty_pages = 0;; scratch_reset(scratch))
 	{
@@ -180,7 +226,12 @@ read_pages(TrinoClient *client, const TrinoQuery *query, MemoryContext scratch)
 		TrinoResult result;
 		size_t rows = 0;
 
-		request.deadline = query->deadline != 0 ? Min(query->deadline, patience) : patience;
+		request.deadline = 0;
+		tighten_deadline(&request, query->deadline, NULL);
+		tighten_deadline(&request, patience,
+						 psprintf("read_timeout is %s", duration_text(client->read_timeout_ms)));
+		tighten_deadline(&request, latest_end,
+						 psprintf("a query may take %d times read_timeout", MAX_READ_TIMEOUTS));
 		response = http_send(client->http, &request);
 		if (response.problem != NULL)
 			return (TrinoResult){TRINO_UNANSWERED, http_error_code(&response), response.problem};
@@ -194,6 +245,11 @@ read_pages(TrinoClient *client, const TrinoQuery *query, MemoryContext scratch)
 		}
 		if (result.problem != NULL || client->next_uri.len == 0)
 			return result;
+
+		bytes += rows > 0 ? response.length : 0;
+		if (bytes > (uint64) max_mebibytes * MEBIBYTE)
+			return (TrinoResult){TRINO_UNANSWERED, ERRCODE_PROGRAM_LIMIT_EXCEEDED,
+								 psprintf("the answer is larger than %d MiB", max_mebibytes)};
 		if (rows == 0 && ++empty_pages > EMPTY_PAGES_BEFORE_PAUSING)
 			wait_until(deadline_after(EMPTY_PAGE_PAUSE_MS));
 
@@ -243,10 +299,21 @@ TrinoResult
 trino_run_texts(TrinoClient *client, const char *sql, TimestampTz deadline, List **texts)
 {
 	TextList list = {CurrentMemoryContext, NIL};
-	TrinoResult result = trino_run(client, &(TrinoQuery){sql, 1, deadline, collect_text, &list});
+	TrinoResult result =
+		trino_run(client, &(TrinoQuery){sql, 1, deadline, collect_text, &list, false});
 
 	*texts = result.problem == NULL ? list.texts : NIL;
 	return result;
+}
+
+bool
+trino_still_answers(TrinoClient *client)
+{
+	List *rows;
+
+	return trino_run_texts(client, "SELECT version()", deadline_after(client->connect_timeout_ms),
+						   &rows)
+			   .outcome != TRINO_UNANSWERED;
 }
 
 void

@@ -19,6 +19,7 @@ typedef struct TrinoQuery
 	/* Called for each row, in a memory context that is reset after each page. */
 	void (*on_row)(JsonValue *row, void *argument);
 	void *argument;
+	bool spools_rows; /* on_row does not keep them in memory, so there may be far more */
 } TrinoQuery;
 
 typedef enum TrinoOutcome
@@ -44,6 +45,9 @@ extern TrinoResult trino_run(TrinoClient *client, const TrinoQuery *query);
 /* The first value of each row, as a list of strings. */
 extern TrinoResult trino_run_texts(TrinoClient *client, const char *sql, TimestampTz deadline,
 								   List **texts);
+
+/* After a query went unanswered: whether the trouble is with that query alone. */
+extern bool trino_still_answers(TrinoClient *client);
 
 extern void trino_raise_unless_finished(TrinoResult result);
 

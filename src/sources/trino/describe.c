@@ -10,6 +10,7 @@
 #include "sources/trino/client.h"
 #include "sources/trino/describe.h"
 #include "support/jsonb_build.h"
+#include "support/waiting.h"
 
 /* Read a quoted string or name at *at, and move past it. */
 static char *
@@ -122,6 +123,24 @@ table_folder(char *file, int partition_keys, bool is_transactional)
 	return file;
 }
 
+/* Raises a connection failure if the server is gone, and another error for this table alone. */
+static const char *
+create_statement(TrinoClient *client, const char *table, TimestampTz deadline)
+{
+	List *rows;
+	TrinoResult result =
+		trino_run_texts(client, psprintf("SHOW CREATE TABLE %s", table), deadline, &rows);
+	bool is_gone = result.outcome == TRINO_UNANSWERED && !deadline_passed(deadline) &&
+				   !trino_still_answers(client);
+
+	if (rows == NIL)
+		ereport(ERROR,
+				errcode(is_gone ? ERRCODE_CONNECTION_FAILURE : ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
+				errmsg("%s",
+					   result.problem != NULL ? result.problem : "SHOW CREATE TABLE gave no row"));
+	return linitial(rows);
+}
+
 Description
 trino_describe(const Connection *connection, NamePath path, TimestampTz deadline)
 {
@@ -129,14 +148,9 @@ trino_describe(const Connection *connection, NamePath path, TimestampTz deadline
 	const char *table = psprintf("%s.%s.%s", trino_identifier(path.parts[0]),
 								 trino_identifier(path.parts[1]), trino_identifier(path.parts[2]));
 	Builder out = build_document();
-	const char *statement;
+	const char *statement = create_statement(client, table, deadline);
 	const char *location;
 	List *rows;
-
-	trino_run_texts(client, psprintf("SHOW CREATE TABLE %s", table), deadline, &rows);
-	statement = first_or_null(rows);
-	if (statement == NULL)
-		return (Description){NULL, true};
 
 	location = first_or_null(
 		list_concat(property(statement, "location"), property(statement, "external_location")));

@@ -169,7 +169,7 @@ gather(Gathering *gathering)
 		gathering->fact = fact;
 		result = trino_run(scope->client, &(TrinoQuery){query_text(scope->path, query),
 														fact == FACT_COLUMNS ? 4 : 2,
-														scope->deadline, on_row, gathering});
+														scope->deadline, on_row, gathering, true});
 		flush_record(gathering);
 		if (result.problem == NULL)
 			continue;

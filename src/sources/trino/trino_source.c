@@ -32,22 +32,12 @@ typedef struct Catalog
 	bool has_files;
 } Catalog;
 
-static const char *
-version_within(TrinoClient *client, TimestampTz deadline)
-{
-	List *rows;
-
-	trino_raise_unless_finished(trino_run_texts(client, "SELECT version()", deadline, &rows));
-	return rows != NIL ? linitial(rows) : "";
-}
-
 /* If the server is gone, the other parts would each wait out their timeout: fail the scan. */
 static void
 report_unread(const Listing *listing, NamePath path, TrinoResult result)
 {
-	if (result.outcome == TRINO_UNANSWERED)
-		version_within(listing->client,
-					   deadline_after(connection_connect_timeout(listing->connection)));
+	if (result.outcome == TRINO_UNANSWERED && !trino_still_answers(listing->client))
+		trino_raise_unless_finished(result);
 	sink_unread(listing->sink, path, result.problem);
 }
 
@@ -191,7 +181,7 @@ list(const Connection *connection, Sink *sink)
 		trino_run(listing.client, &(TrinoQuery){"SELECT catalog_name, connector_name "
 												"FROM system.metadata.catalogs "
 												"WHERE catalog_name <> 'system'",
-												1, 0, on_catalog, &listing}));
+												1, 0, on_catalog, &listing, false}));
 	if (listing.catalogs == NIL)
 		sink_doubt(sink, EMPTY_PATH,
 				   "Trino lists no catalog, as it does when access is denied; exclude catalogs to "
@@ -211,8 +201,12 @@ list(const Connection *connection, Sink *sink)
 static const char *
 probe(const Connection *connection)
 {
-	const char *version = version_within(trino_open(connection), 0);
+	const char *version;
+	List *rows;
 
+	trino_raise_unless_finished(
+		trino_run_texts(trino_open(connection), "SELECT version()", 0, &rows));
+	version = rows != NIL ? linitial(rows) : "";
 	return psprintf("Trino %s", utf8_excerpt(version, strlen(version), 100));
 }
 
@@ -230,8 +224,8 @@ check(const Connection *connection)
 	Url url;
 
 	refuse_if(address == NULL, "a trino connection needs the option \"url\"");
-	refuse_if(url_parse(address, &url) && url.has_query,
-			  "a Trino \"url\" cannot have a query string");
+	refuse_if(url_parse(address, &url) && (url.has_query || url.has_fragment),
+			  "a Trino \"url\" cannot have a query string or a fragment");
 	refuse_if(connection_option(connection, "schema") != NULL &&
 				  connection_option(connection, "catalog") == NULL,
 			  "the option \"schema\" needs the option \"catalog\"");
