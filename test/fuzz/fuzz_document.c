@@ -6,7 +6,9 @@
 
 #include "json_sink.h"
 #include "runtime.h"
+#include "support/json.h"
 
+extern int LLVMFuzzerInitialize(int *argc, char ***argv);
 extern int LLVMFuzzerTestOneInput(const uint8 *data, size_t size);
 
 static void
@@ -20,4 +22,11 @@ LLVMFuzzerTestOneInput(const uint8 *data, size_t size)
 {
 	standalone_run(read_document, (const char *) data, size);
 	return 0;
+}
+
+/* json-c seeds its usual hash at random, which would make two runs from one seed differ. */
+int
+LLVMFuzzerInitialize(int *argc, char ***argv)
+{
+	return json_global_set_string_hash(JSON_C_STR_HASH_PERLLIKE);
 }
