@@ -38,6 +38,7 @@ struct TrinoClient
 	HttpClient *http;
 	const char *statement_url;
 	List *headers;
+	bool signs_in_without_tls;
 	int64 connect_timeout_ms;
 	int64 read_timeout_ms;
 	StringInfoData next_uri; /* empty unless a query is running */
@@ -79,12 +80,14 @@ trino_open(const Connection *connection)
 	TrinoClient *client = palloc0(sizeof(TrinoClient));
 	const char *url = connection_option(connection, "url");
 	const char *user = connection_option(connection, "user");
+	List *credentials = credentials_of(connection, &user);
 	int length = (int) strlen(url);
 
 	while (url[length - 1] == '/')
 		length--;
 	client->statement_url = psprintf("%.*s/v1/statement", length, url);
-	client->http = connection_http(connection, url, credentials_of(connection, &user));
+	client->http = connection_http(connection, url, credentials);
+	client->signs_in_without_tls = credentials != NIL && pg_strncasecmp(url, "http:", 5) == 0;
 	client->connect_timeout_ms = connection_connect_timeout(connection);
 	client->read_timeout_ms = connection_read_timeout(connection);
 	client->headers =
@@ -233,6 +236,9 @@ read_pages(TrinoClient *client, const TrinoQuery *query, MemoryContext scratch)
 		tighten_deadline(&request, latest_end,
 						 psprintf("a query may take %d times read_timeout", MAX_READ_TIMEOUTS));
 		response = http_send(client->http, &request);
+		if (response.status == 401 && client->signs_in_without_tls)
+			response.problem =
+				psprintf("%s (Trino takes a password or token only over https)", response.problem);
 		if (response.problem != NULL)
 			return (TrinoResult){TRINO_UNANSWERED, http_error_code(&response), response.problem};
 
