@@ -2,8 +2,8 @@
  * writer.c
  *		The only writer of datasets and their history.
  *
- * Rows go out in batches.  A writer is told about each dataset at most once, so
- * the order in which the batches flush does not matter.
+ * New datasets go straight in, and the rest in batches.  A writer is told about
+ * each dataset at most once, so the order in which the batches flush does not matter.
  */
 #include "postgres.h"
 
@@ -15,6 +15,7 @@
 #include "scan/writer.h"
 #include "support/batch.h"
 #include "support/jsonb_build.h"
+#include "support/loader.h"
 #include "support/utf8.h"
 
 struct Writer
@@ -22,7 +23,8 @@ struct Writer
 	Report *report;
 	bool is_scan;
 	TimestampTz at;
-	Batch *creations;
+	SqlArg author;
+	Loader *creations;
 	Batch *updates;
 	Batch *versions;
 	Batch *removals;
@@ -41,21 +43,13 @@ struct Writer
 	of "type, " of "error, " of "comment, " of "definition, " of "structure, " of                  \
 	   "column_names, " of "column_types, " of "column_nullable, " of "column_comments"
 
-/* In all of these $2 is the time, $3 the author, $4 the connection, $5 whether it is a scan. */
-
 /* clang-format off */
-static const char *const create_sql[] = {
-	"WITH r AS MATERIALIZED ("
-	"  SELECT nextval('catalog_store.dataset_id_seq') AS id, * FROM unnest($1) AS r ("
-	"    hash bigint, source_id bigint, row_count bigint, size_bytes bigint, ref text, path text[], "
-	     CONTENT_FIELDS ")"
-	"), estimates AS ("
-	"  INSERT INTO catalog_store.dataset_estimate "
-	"  SELECT id, source_id, row_count, size_bytes FROM r WHERE source_id IS NOT NULL) "
-	"INSERT INTO catalog_store.dataset (id, connection_id, hash, created_at, changed_at, scanned, "
-	"  ref, path, created_by, " CONTENT_COLUMNS("") ") OVERRIDING SYSTEM VALUE "
-	"SELECT id, $4, hash, $2, $2, $5, ref, path, $3, " CONTENT_COLUMNS("") " FROM r",
-	NULL};
+static const char *const created_columns[] = {
+	"connection_id", "hash", "created_at", "changed_at", "scanned", "ref", "path", "created_by",
+	"type", "error", "comment", "definition", "structure",
+	"column_names", "column_types", "column_nullable", "column_comments", NULL};
+
+/* In all of these $2 is the time, $3 the author, $4 the connection, $5 whether it is a scan. */
 
 /* A registration that brings a dataset back protects it from scans as a first one does. */
 static const char *const update_sql[] = {
@@ -137,12 +131,13 @@ writer_begin(Report *report, const char *author)
 	writer->report = report;
 	writer->is_scan = author == NULL;
 	writer->at = GetCurrentTimestamp();
+	writer->author = arg_text(author != NULL ? author : "scan");
 
 	fixed[0] = arg_time(writer->at);
-	fixed[1] = arg_text(author != NULL ? author : "scan");
+	fixed[1] = writer->author;
 	fixed[2] = arg_int4(report->connection->id);
 	fixed[3] = arg_bool(writer->is_scan);
-	writer->creations = batch_create_inserts(create_sql, fixed);
+	writer->creations = loader_begin("dataset", created_columns);
 	writer->updates = batch_create(update_sql, fixed);
 	writer->versions = batch_create_inserts(version_sql, fixed);
 	writer->removals = batch_create(remove_sql, fixed);
@@ -150,20 +145,27 @@ writer_begin(Report *report, const char *author)
 	return writer;
 }
 
+static void
+write_estimates(Writer *writer, int64 id, const SourceEstimates *estimates)
+{
+	batch_add(writer->estimates, arg_int8(id), arg_int8(estimates->source_id),
+			  arg_count(estimates->row_count), arg_count(estimates->size_bytes));
+}
+
 void
 writer_create(Writer *writer, const Declaration *declaration)
 {
-	const SourceEstimates *estimates = declaration->estimates;
+	const Connection *connection = writer->report->connection;
 	SourceDataset dataset = declaration_content(declaration);
 	PackedColumns columns = columns_pack(dataset.columns, dataset.column_count);
 
-	batch_add(writer->creations, arg_int8(declaration->hash),
-			  estimates != NULL ? arg_int8(estimates->source_id) : arg_null(INT8OID),
-			  arg_count(estimates != NULL ? estimates->row_count : -1),
-			  arg_count(estimates != NULL ? estimates->size_bytes : -1),
-			  arg_text(dataset_ref(writer->report->connection, dataset.path)),
-			  arg_texts(dataset.path.parts, dataset.path.length),
-			  CONTENT_ARGS(dataset, jsonb_of_text(dataset.structure), columns));
+	loader_insert(writer->creations, arg_int4(connection->id), arg_int8(declaration->hash),
+				  arg_time(writer->at), arg_time(writer->at), arg_bool(writer->is_scan),
+				  arg_text(dataset_ref(connection, dataset.path)),
+				  arg_texts(dataset.path.parts, dataset.path.length), writer->author,
+				  CONTENT_ARGS(dataset, jsonb_of_text(dataset.structure), columns));
+	if (declaration->estimates != NULL)
+		write_estimates(writer, loader_last_id(writer->creations), declaration->estimates);
 	writer->report->written++;
 	writer->report->changed++;
 }
@@ -249,8 +251,7 @@ writer_redeclare(Writer *writer, const Stored *stored, const Declaration *declar
 		rewrite(writer, stored, declaration);
 	if (estimates != NULL &&
 		(!stored->has_estimates || memcmp(estimates, &stored->estimates, sizeof(*estimates)) != 0))
-		batch_add(writer->estimates, arg_int8(stored->id), arg_int8(estimates->source_id),
-				  arg_count(estimates->row_count), arg_count(estimates->size_bytes));
+		write_estimates(writer, stored->id, estimates);
 	writer->report->written++;
 }
 
@@ -282,7 +283,7 @@ link_renames(const Writer *writer)
 void
 writer_end(Writer *writer)
 {
-	batch_flush(writer->creations);
+	loader_end(writer->creations);
 	batch_flush(writer->updates);
 	batch_flush(writer->versions);
 	batch_flush(writer->removals);
