@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "common/hashfn.h"
+
 #include "ref/syntax.h"
 #include "scan/flaws.h"
 #include "support/limits.h"
@@ -81,15 +83,47 @@ columns_by_name(const SourceColumn *columns, int count)
 	return sorted;
 }
 
+/*
+ * A quick look that spares most datasets the sorting: it finds whether two names
+ * have the same hash.  Names that crowd the table count as such, which bounds its time.
+ */
+static bool
+names_may_repeat(const SourceDataset *dataset)
+{
+	uint32 size = 4 * (uint32) dataset->column_count + 1;
+	uint32 *seen = palloc0(size * sizeof(uint32));
+	uint32 steps = 0;
+
+	for (int i = 0; i < dataset->column_count; i++)
+	{
+		const char *name = dataset->columns[i].name;
+		uint32 hash = hash_bytes((const unsigned char *) name, (int) strlen(name)) | 1;
+		uint32 slot = hash % size;
+
+		for (; seen[slot] != 0; slot = (slot + 1) % size)
+		{
+			if (seen[slot] == hash || ++steps > size)
+				return true;
+		}
+		seen[slot] = hash;
+	}
+	return false;
+}
+
 const char *
 drop_repeated_columns(SourceDataset *dataset)
 {
-	const SourceColumn **sorted = columns_by_name(dataset->columns, dataset->column_count);
-	bool *is_repeat = palloc0(dataset->column_count * sizeof(bool));
+	const SourceColumn **sorted;
+	bool *is_repeat;
 	const char *repeated = NULL;
 	SourceColumn *kept;
 	int count = 0;
 
+	if (!names_may_repeat(dataset))
+		return NULL;
+
+	sorted = columns_by_name(dataset->columns, dataset->column_count);
+	is_repeat = palloc0(dataset->column_count * sizeof(bool));
 	for (int i = 1; i < dataset->column_count; i++)
 	{
 		if (strcmp(sorted[i - 1]->name, sorted[i]->name) == 0)

@@ -7,23 +7,68 @@
 #include "catalog/pg_type.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
+#include "utils/memutils.h"
 
 #include "support/arrays.h"
+#include "support/compat.h"
 
+/* A zeroed array of one dimension, in which every element is null if any may be. */
+static ArrayType *
+blank_array(Oid type, int count, size_t data_bytes, bool has_nulls)
+{
+	size_t header = has_nulls ? ARR_OVERHEAD_WITHNULLS(1, count) : ARR_OVERHEAD_NONULLS(1);
+	ArrayType *array;
+
+	if (count == 0)
+		return construct_empty_array(type);
+	if (!AllocSizeIsValid(header + data_bytes))
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("array size exceeds the maximum allowed (%d)", (int) MaxAllocSize));
+
+	array = palloc0(header + data_bytes);
+	SET_VARSIZE(array, header + data_bytes);
+	array->ndim = 1;
+	array->dataoffset = has_nulls ? (int32) header : 0;
+	array->elemtype = type;
+	ARR_DIMS(array)[0] = count;
+	ARR_LBOUND(array)[0] = 1;
+	return array;
+}
+
+/* construct_md_array would need a copy of each string as text first, and a scan has millions. */
 Datum
 text_array(const char *const *strings, int count)
 {
-	Datum *values = palloc(count * sizeof(Datum));
-	bool *nulls = palloc(count * sizeof(bool));
-	int lower_bound = 1;
+	size_t *lengths = palloc(count * sizeof(size_t));
+	size_t data_bytes = 0;
+	bool has_nulls = false;
+	ArrayType *array;
+	char *element;
 
 	for (int i = 0; i < count; i++)
 	{
-		nulls[i] = strings[i] == NULL;
-		values[i] = nulls[i] ? (Datum) 0 : CStringGetTextDatum(strings[i]);
+		if (strings[i] == NULL)
+			has_nulls = true;
+		else
+		{
+			lengths[i] = strlen(strings[i]);
+			data_bytes += INTALIGN(VARHDRSZ + lengths[i]);
+		}
 	}
-	return PointerGetDatum(construct_md_array(values, nulls, 1, &count, &lower_bound, TEXTOID, -1,
-											  false, TYPALIGN_INT));
+
+	array = blank_array(TEXTOID, count, data_bytes, has_nulls);
+	element = (char *) array + VARSIZE(array) - data_bytes;
+	for (int i = 0; i < count; i++)
+	{
+		if (strings[i] == NULL)
+			continue;
+		if (has_nulls)
+			ARR_NULLBITMAP(array)[i / BITS_PER_BYTE] |= 1 << (i % BITS_PER_BYTE);
+		SET_VARSIZE(element, VARHDRSZ + lengths[i]);
+		memcpy(VARDATA(element), strings[i], lengths[i]);
+		element += INTALIGN(VARHDRSZ + lengths[i]);
+	}
+	return PointerGetDatum(array);
 }
 
 Datum
@@ -54,11 +99,10 @@ text_array_elements(Datum array, int *count)
 Datum
 bool_array(const bool *values, int count)
 {
-	Datum *datums = palloc(count * sizeof(Datum));
+	ArrayType *array = blank_array(BOOLOID, count, count, false);
 
-	for (int i = 0; i < count; i++)
-		datums[i] = BoolGetDatum(values[i]);
-	return PointerGetDatum(construct_array(datums, count, BOOLOID, 1, true, TYPALIGN_CHAR));
+	memcpy((char *) array + VARSIZE(array) - count, values, count);
+	return PointerGetDatum(array);
 }
 
 bool *
