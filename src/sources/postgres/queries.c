@@ -8,9 +8,9 @@
 
 /* The names of a relation's columns whose numbers are in an array, in its order. */
 #define COLUMN_NAMES(relation, numbers)                                                            \
-	"ARRAY(SELECT a.attname FROM unnest(" numbers ") WITH ORDINALITY u (number, position) "        \
-	"      JOIN pg_attribute a ON a.attrelid = " relation " AND a.attnum = u.number "              \
-	"      ORDER BY u.position)"
+	"ARRAY(SELECT (SELECT attname FROM pg_attribute WHERE attrelid = " relation                    \
+	" AND attnum = number) "                                                                       \
+	"      FROM unnest(" numbers ") number WHERE number <> 0)"
 
 /* The figures of the last VACUUM or ANALYZE.  Before version 14, "never" shows as 0 rows. */
 #define ESTIMATES_OF_R                                                                                          \
@@ -22,6 +22,8 @@
  * One statement, so one snapshot.  It locks no user table: a migration cannot
  * stall it, and 100,000 tables do not fill the lock table.  As in
  * information_schema, a role sees what it has some privilege on.
+ *
+ * OFFSET 0 keeps the planner from reading all of pg_class once for each schema.
  */
 /* clang-format off */
 const char *const pg_relations_query =
@@ -30,8 +32,8 @@ const char *const pg_relations_query =
 	"  current_database(), n.nspname, c.relname,"
 	"  CASE c.relkind WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized_view'"
 	"    WHEN 'f' THEN 'foreign_table' WHEN 'p' THEN 'partitioned_table' ELSE 'table' END,"
-	"  (SELECT description FROM pg_description"
-	"   WHERE objoid = c.oid AND classoid = 'pg_class'::regclass AND objsubid = 0),"
+	"  (SELECT json_object_agg(objsubid, description) FROM pg_description"
+	"   WHERE objoid = c.oid AND classoid = 'pg_class'::regclass),"
 	"  CASE WHEN c.relkind = 'p' THEN ("
 	"    WITH RECURSIVE part AS ("
 	"      SELECT inhrelid FROM pg_inherits WHERE inhparent = c.oid UNION ALL"
@@ -40,26 +42,26 @@ const char *const pg_relations_query =
 	"    FROM part JOIN pg_class r ON r.oid = part.inhrelid WHERE r.relkind <> 'p' AND r.reltuples >= 0)"
 	"  WHEN c.relkind <> 'v' AND c.reltuples >= 0 THEN ("
 	     ESTIMATES_OF_R "FROM (SELECT c.reltuples, c.relpages, c.reltoastrelid) r) END,"
-	"  to_json(ARRAY("
-	"    SELECT json_build_array(a.attname, format_type(a.atttypid, a.atttypmod), NOT a.attnotnull,"
-	"      (SELECT description FROM pg_description"
-	"       WHERE objoid = a.attrelid AND classoid = 'pg_class'::regclass AND objsubid = a.attnum))"
-	"    FROM pg_attribute a WHERE a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped"
-	"      AND (may.see_all OR has_column_privilege(c.oid, a.attnum, 'SELECT, INSERT, UPDATE, REFERENCES'))"
-	"    ORDER BY a.attnum)),"
+	"  (SELECT json_build_array(array_agg(attnum::text), array_agg(attname),"
+	"     array_agg(format_type(atttypid, atttypmod)), array_agg(NOT attnotnull))"
+	"   FROM (SELECT attnum, attname, atttypid, atttypmod, attnotnull FROM pg_attribute"
+	"     WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped"
+	"       AND (may.see_all OR has_column_privilege(c.oid, attnum, 'SELECT, INSERT, UPDATE, REFERENCES'))"
+	"     ORDER BY attnum) a),"
 	"  to_json(ARRAY("
 	"    SELECT json_build_array(k.contype, k.conname, " COLUMN_NAMES("k.conrelid", "k.conkey") ","
-	"      (SELECT s.nspname FROM pg_class f JOIN pg_namespace s ON s.oid = f.relnamespace"
-	"       WHERE f.oid = k.confrelid),"
-	"      (SELECT relname FROM pg_class WHERE oid = k.confrelid), "
-	       COLUMN_NAMES("k.confrelid", "k.confkey") ")"
+	"      CASE k.contype WHEN 'f' THEN ("
+	"        SELECT json_build_array((SELECT nspname FROM pg_namespace WHERE oid = f.relnamespace),"
+	"          f.relname, " COLUMN_NAMES("k.confrelid", "k.confkey") ")"
+	"        FROM pg_class f WHERE f.oid = k.confrelid) END)"
 	"    FROM pg_constraint k WHERE k.conrelid = c.oid AND k.contype IN ('p', 'u', 'f') AND k.conparentid = 0"
 	"    ORDER BY k.conname)),"
-	"  (SELECT json_build_array("
+	"  CASE c.relkind WHEN 'p' THEN (SELECT json_build_array("
 	"     CASE p.partstrat WHEN 'r' THEN 'range' WHEN 'l' THEN 'list' ELSE 'hash' END, "
 	      COLUMN_NAMES("p.partrelid", "p.partattrs::int2[]") ", p.partexprs IS NOT NULL)"
-	"   FROM pg_partitioned_table p WHERE p.partrelid = c.oid))::text "
-	"FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace,"
+	"   FROM pg_partitioned_table p WHERE p.partrelid = c.oid) END)::text "
+	"FROM pg_class c,"
+	"  LATERAL (SELECT oid, nspname FROM pg_namespace WHERE oid = c.relnamespace OFFSET 0) n,"
 	"  LATERAL (SELECT pg_has_role(c.relowner, 'USAGE')"
 	"    OR has_table_privilege(c.oid, 'SELECT, INSERT, UPDATE, REFERENCES') AS see_all) may "
 	"WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition"

@@ -70,11 +70,12 @@ static void
 append_foreign_key(StringInfo out, const Connection *connection, JsonValue *relation,
 				   JsonValue *key)
 {
+	JsonValue *referenced = jsonc_element(key, 3);
 	Ref target = {.entity = REF_DATASET,
 				  .kind = connection->source->kind,
 				  .connection = connection->name,
 				  .path = NAME_PATH(required_text(relation, RELATION_DATABASE),
-									required_text(key, 3), required_text(key, 4))};
+									required_text(referenced, 0), required_text(referenced, 1))};
 
 	appendStringInfoString(out, "{\"name\":");
 	jsontext_string(out, required_text(key, 1));
@@ -83,7 +84,7 @@ append_foreign_key(StringInfo out, const Connection *connection, JsonValue *rela
 	appendStringInfoString(out, ",\"references\":");
 	jsontext_string(out, ref_print(&target));
 	appendStringInfoString(out, ",\"referenced_columns\":");
-	append_names(out, jsonc_element(key, 5));
+	append_names(out, jsonc_element(referenced, 2));
 	appendStringInfoChar(out, '}');
 }
 
@@ -142,21 +143,30 @@ structure_text(const Connection *connection, JsonValue *relation, const char *pa
 	return out.data;
 }
 
-static SourceColumn *
-columns_of(JsonValue *rows)
+static const char *
+comment_on(JsonValue *relation, const char *column_number)
 {
-	SourceColumn *columns = palloc(jsonc_length(rows) * sizeof(SourceColumn));
+	return jsonc_text(jsonc_member(jsonc_element(relation, RELATION_COMMENTS), column_number));
+}
 
-	for (size_t i = 0; i < jsonc_length(rows); i++)
-	{
-		JsonValue *row = jsonc_element(rows, i);
+static void
+read_columns(JsonValue *relation, SourceDataset *dataset)
+{
+	JsonValue *fields = jsonc_element(relation, RELATION_COLUMNS);
+	JsonValue *numbers = jsonc_element(fields, 0);
+	JsonValue *names = jsonc_element(fields, 1);
+	JsonValue *types = jsonc_element(fields, 2);
+	JsonValue *nullable = jsonc_element(fields, 3);
+	size_t count = jsonc_length(numbers);
+	SourceColumn *columns = palloc(count * sizeof(SourceColumn));
 
-		columns[i] = (SourceColumn){.name = required_text(row, 0),
-									.type = required_text(row, 1),
-									.nullable = jsonc_is_true(jsonc_element(row, 2)),
-									.comment = jsonc_text(jsonc_element(row, 3))};
-	}
-	return columns;
+	for (size_t i = 0; i < count; i++)
+		columns[i] = (SourceColumn){.name = required_text(names, i),
+									.type = required_text(types, i),
+									.nullable = jsonc_is_true(jsonc_element(nullable, i)),
+									.comment = comment_on(relation, required_text(numbers, i))};
+	dataset->columns = columns;
+	dataset->column_count = (int) count;
 }
 
 /* OIDs repeat from one server to the next, so a new address must not look like renames. */
@@ -177,17 +187,15 @@ pg_relation_declare(const Connection *connection, Sink *sink, JsonValue *relatio
 					const char *definition, const char *problem)
 {
 	JsonValue *figures = jsonc_element(relation, RELATION_ESTIMATES);
-	JsonValue *columns = jsonc_element(relation, RELATION_COLUMNS);
 	SourceEstimates estimates = {.source_id = source_id_of(connection, relation),
 								 .row_count = jsonc_integer(jsonc_element(figures, 0), -1),
 								 .size_bytes = jsonc_integer(jsonc_element(figures, 1), -1)};
 	SourceDataset dataset = {.path = pg_relation_path(relation),
 							 .type = required_text(relation, RELATION_TYPE),
-							 .comment = jsonc_text(jsonc_element(relation, RELATION_COMMENT)),
-							 .column_count = (int) jsonc_length(columns),
-							 .columns = columns_of(columns),
+							 .comment = comment_on(relation, "0"),
 							 .estimates = &estimates};
 
+	read_columns(relation, &dataset);
 	if (is_view(relation))
 		dataset.definition = definition;
 	else
