@@ -1,6 +1,7 @@
 -- What fetch.sql and prebuilt.sql read, and a role that holds two of ten personas through its groups.
 
-CREATE TABLE prebuilt (ref text COLLATE "C" PRIMARY KEY, document jsonb NOT NULL);
+-- The extension's tables use lz4 too.  The default method would slow the baseline down.
+CREATE TABLE prebuilt (ref text COLLATE "C" PRIMARY KEY, document jsonb COMPRESSION lz4 NOT NULL);
 INSERT INTO prebuilt SELECT ref::text, catalog_fetch(ref) FROM catalog.datasets;
 
 SELECT format('CREATE ROLE %s', 'team_' || n) FROM generate_series(1, 10) n \gexec
