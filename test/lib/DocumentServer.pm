@@ -6,13 +6,14 @@ package DocumentServer;
 use strict;
 use warnings;
 
+use parent 'NodeServer';
+
 use Carp     qw(croak);
 use Compress::Zlib qw(compress);
 use Encode   qw(decode encode);
 use Exporter qw(import);
 use File::Temp;
 use IO::Compress::Gzip qw(gzip);
-use IPC::Open2         qw(open2);
 use IPC::Run           qw(run);
 use JSON::PP;
 
@@ -64,11 +65,10 @@ sub graphql_js {
 }
 
 sub _start {
-    my ($class, $folder, $script, @arguments) = @_;
-    my $pid = open2(my $output, my $input, 'node', "test/node/$script", @arguments);
-    my $port = <$output> // croak "$script did not start";
-    chomp $port;
-    return bless { folder => $folder, pid => $pid, input => $input, origin => "http://127.0.0.1:$port" }, $class;
+    my ($class, $folder, @command) = @_;
+    my $self = $class->start(@command);
+    @{$self}{qw(folder origin)} = ($folder, "http://127.0.0.1:$self->{address}");
+    return $self;
 }
 
 sub files {
@@ -125,20 +125,6 @@ sub requests {
     my @requests = map { $json->decode($_) } split /\n/, read_bytes($log);
     unlink $log or croak "$log: $!";
     return @requests;
-}
-
-sub stop {
-    my ($self) = @_;
-    my $pid = delete $self->{pid} or return;
-    local $? = 0;
-    close $self->{input};
-    waitpid $pid, 0;
-    return;
-}
-
-sub DESTROY {
-    my ($self) = @_;
-    return $self->stop;
 }
 
 1;

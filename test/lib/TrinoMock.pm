@@ -5,9 +5,10 @@ package TrinoMock;
 use strict;
 use warnings;
 
+use parent 'NodeServer';
+
 use Carp       qw(croak);
 use Exporter   qw(import);
-use IPC::Open2 qw(open2);
 use JSON::PP;
 
 our @EXPORT_OK = qw(failure table);
@@ -29,17 +30,14 @@ sub failure {
 
 sub new {
     my ($class, %settings) = @_;
-    my $pid = open2(my $output, my $input, qw(node test/node/trino-mock.mjs));
-    my $url = <$output> // croak 'trino-mock.mjs did not start';
-    chomp $url;
-    my $self = bless { pid => $pid, input => $input, output => $output, url => $url }, $class;
+    my $self = $class->start('trino-mock.mjs');
     $self->configure(%settings);
     return $self;
 }
 
 sub url {
     my ($self) = @_;
-    return $self->{url};
+    return $self->{address};
 }
 
 # Returns the requests heard since the last call, and forgets them.
@@ -58,20 +56,6 @@ sub faults {
 sub heard {
     my ($self, $pattern) = @_;
     return grep { !$pattern || $_->{sql} =~ $pattern } $self->configure;
-}
-
-sub stop {
-    my ($self) = @_;
-    my $pid = delete $self->{pid} or return;
-    local $? = 0;
-    close $self->{input};
-    waitpid $pid, 0;
-    return;
-}
-
-sub DESTROY {
-    my ($self) = @_;
-    return $self->stop;
 }
 
 1;

@@ -1,0 +1,34 @@
+package NodeServer;
+
+# A script of test/node that prints one line once it listens, and ends with its input.
+# It stops when its object goes.
+
+use strict;
+use warnings;
+
+use Carp       qw(croak);
+use IPC::Open2 qw(open2);
+
+sub start {
+    my ($class, $script, @arguments) = @_;
+    my $pid = open2(my $output, my $input, 'node', "test/node/$script", @arguments);
+    my $address = <$output> // croak "$script did not start";
+    chomp $address;
+    return bless { pid => $pid, input => $input, output => $output, address => $address }, $class;
+}
+
+sub stop {
+    my ($self) = @_;
+    my $pid = delete $self->{pid} or return;
+    local $? = 0;
+    close $self->{input};
+    waitpid $pid, 0;
+    return;
+}
+
+sub DESTROY {
+    my ($self) = @_;
+    return $self->stop;
+}
+
+1;
