@@ -45,7 +45,7 @@ COMMENT ON TABLE catalog_store.dataset_estimate IS 'what drifts, kept apart so t
 
 CREATE TABLE catalog_store.dataset_detail (
     dataset_id bigint PRIMARY KEY,
-    hash bigint NOT NULL,                 -- the dataset's, when this was read
+    hash bigint NOT NULL,                 -- the dataset's hash # version, when this was read
     retry_at timestamptz,                 -- set when not all could be read
     structure jsonb
 );

@@ -81,7 +81,10 @@ struct Source
 	/* Say in a phrase what answered, or raise an error.  NULL: a test lists it all. */
 	const char *(*probe)(const Connection *connection);
 
-	/* Read what costs a query for each dataset.  The structure is NULL on failure. */
+	/*
+	 * Read what costs a query for each dataset, or raise an error.  After
+	 * ERRCODE_CONNECTION_FAILURE the remaining datasets wait for the next scan.
+	 */
 	Description (*describe)(const Connection *connection, NamePath path, TimestampTz deadline);
 };
 
