@@ -8,15 +8,18 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_collation.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
+#include "utils/varlena.h"
 
 #include "authz/caller.h"
 #include "support/arguments.h"
 #include "support/arrays.h"
 #include "support/identity.h"
 #include "support/jsonb_build.h"
-#include "support/sql.h"
+#include "support/lookup.h"
+#include "support/utf8.h"
 
 typedef struct Names
 {
@@ -102,26 +105,47 @@ row_names(SqlRow row, int column)
 	return names;
 }
 
+/* The ids of those that the role is a member of.  As in live_principal, the name must match too. */
+static List *
+principals_of(Oid member)
+{
+	SqlRows rows = lookup_all("principal", LOOKUP_COLUMNS("id", "role_oid", "name"));
+	List *ids = NIL;
+
+	for (int64 i = 0; i < rows.count; i++)
+	{
+		SqlRow row = sql_row(rows, i);
+		Oid role = DatumGetObjectId(row_datum(row, 1));
+
+		if (is_member_of_role(member, role) &&
+			same_text(GetUserNameFromId(role, true), row_text(row, 2)))
+			ids = lappend_int(ids, row_int4(row, 0));
+	}
+	return ids;
+}
+
 Caller
 caller_load(void)
 {
 	Caller caller = {.role = caller_role()};
+	List *principals;
 	SqlRows rows;
 
 	caller.admin = superuser_arg(caller.role) || has_privs_of_role(caller.role, extension_owner());
 	if (caller.admin)
 		return caller;
 
-	rows = sql_read("SELECT name, allow, deny, capabilities FROM catalog_store.persona "
-					"WHERE principal_ids && ARRAY(SELECT id FROM catalog_store.live_principal "
-					"                             WHERE pg_has_role($1, role_oid, 'MEMBER')) "
-					"ORDER BY name",
-					arg_datum(OIDOID, ObjectIdGetDatum(caller.role)));
+	principals = principals_of(caller.role);
+	rows = lookup_all("persona",
+					  LOOKUP_COLUMNS("name", "allow", "deny", "capabilities", "principal_ids"));
 	for (int64 i = 0; i < rows.count; i++)
 	{
 		SqlRow row = sql_row(rows, i);
-		Persona *persona = palloc(sizeof(Persona));
+		Persona *persona;
 
+		if (!int4_array_overlaps(row_datum(row, 4), principals))
+			continue;
+		persona = palloc(sizeof(Persona));
 		*persona =
 			(Persona){row_text(row, 0), row_names(row, 1), row_names(row, 2), row_names(row, 3)};
 		caller.personas = lappend(caller.personas, persona);
@@ -214,6 +238,15 @@ catalog_store_require_admin(PG_FUNCTION_ARGS)
 	PG_RETURN_VOID();
 }
 
+static int
+compare_personas(const ListCell *left, const ListCell *right)
+{
+	const char *a = ((const Persona *) lfirst(left))->name;
+	const char *b = ((const Persona *) lfirst(right))->name;
+
+	return varstr_cmp(a, (int) strlen(a), b, (int) strlen(b), DEFAULT_COLLATION_OID);
+}
+
 PG_FUNCTION_INFO_V1(catalog_whoami);
 Datum
 catalog_whoami(PG_FUNCTION_ARGS)
@@ -224,6 +257,7 @@ catalog_whoami(PG_FUNCTION_ARGS)
 
 	build_string(&out, "role", caller_name());
 	build_bool(&out, "admin", caller.admin);
+	list_sort(caller.personas, compare_personas);
 	build_array(&out, "personas");
 	for (int i = 0; i < list_length(caller.personas); i++)
 		build_string(&out, NULL, ((Persona *) list_nth(caller.personas, i))->name);

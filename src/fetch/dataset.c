@@ -2,20 +2,22 @@
  * dataset.c
  *		Fetching a dataset, or one of its columns.
  *
- * One statement reads all that a fetch of the present needs.  The past comes
- * from the schema history, which holds the type, the columns and the removals;
- * the other fields are always the present ones.
+ * A fetch of the present reads rows only by their keys.  The past comes from the
+ * schema history, which holds the type, the columns and the removals; the other
+ * fields are always the present ones.
  */
 #include "postgres.h"
 
 #include "fetch/fetch.h"
 #include "lineage/neighbours.h"
 #include "scan/packed.h"
+#include "support/lookup.h"
 
 enum
 {
 	FIELD_ID,
-	FIELD_GOVERNED,
+	FIELD_CONNECTION,
+	FIELD_SCANNED,
 	FIELD_CREATED_AT,
 	FIELD_VERSION,
 	FIELD_TYPE,
@@ -26,24 +28,15 @@ enum
 	FIELD_DEFINITION,
 	FIELD_STRUCTURE,
 	FIELD_RENAMED_TO,
-	FIELD_ROW_COUNT,
-	FIELD_SIZE_BYTES,
-	FIELD_DETAIL,
-	FIELD_DOCUMENT,
-	FIELD_NODE,
 	FIELD_COLUMNS /* and the three that follow */
 };
 
-static const char select_dataset[] =
-	"SELECT d.id, c.governed, d.created_at, d.version, d.type, d.removed_reason, d.removed_at, "
-	"  d.error, d.comment, d.definition, d.structure, d.renamed_to, e.row_count, e.size_bytes, "
-	"  (SELECT structure FROM catalog_store.dataset_detail WHERE dataset_id = d.id), "
-	"  (SELECT ref FROM catalog_store.document WHERE connection_id = c.id AND d.scanned), "
-	"  (SELECT id FROM catalog_store.lineage_node n WHERE catalog_store.same_ref(n.ref, d.ref)), "
-	"  d.column_names, d.column_types, d.column_nullable, d.column_comments "
-	"FROM catalog_store.dataset d JOIN catalog_store.connection c ON c.id = d.connection_id "
-	"LEFT JOIN catalog_store.dataset_estimate e ON e.dataset_id = d.id "
-	"WHERE catalog_store.same_ref(d.ref, $1)";
+/* clang-format off */
+static const char *const fields[] = {
+	"id", "connection_id", "scanned", "created_at", "version", "type", "removed_reason",
+	"removed_at", "error", "comment", "definition", "structure", "renamed_to",
+	"column_names", "column_types", "column_nullable", "column_comments", NULL};
+/* clang-format on */
 
 typedef struct Dataset
 {
@@ -87,14 +80,14 @@ go_back(Dataset *dataset, TimestampTz as_of)
 static bool
 load_dataset(const Fetch *fetch, const char *ref, Dataset *dataset)
 {
-	SqlRows rows;
 	SqlRow row;
+	SqlRow connection;
 
-	rows = sql_read(select_dataset, arg_text(ref));
-	if (rows.count == 0)
-		return false;
-	row = sql_row(rows, 0);
-	if (!caller_discovers(&fetch->caller, fetch->ref.connection, row_bool(row, FIELD_GOVERNED)) ||
+	if (!lookup_row("dataset", "ref", CStringGetTextDatum(ref), fields, &row) ||
+		!lookup_row("connection", "id", row_datum(row, FIELD_CONNECTION),
+					LOOKUP_COLUMNS("governed"), &connection) ||
+		!caller_discovers(&fetch->caller, fetch->ref.connection, row_bool(connection, 0)) ||
+
 		row_int8(row, FIELD_CREATED_AT) > fetch->as_of)
 		return false;
 
@@ -144,17 +137,35 @@ build_columns(Builder *out, const Dataset *dataset)
 static void
 build_structure(Builder *out, SqlRow row)
 {
+	Datum id = row_datum(row, FIELD_ID);
+	SqlRow estimate;
+	SqlRow detail;
+
+	lookup_row("dataset_estimate", "dataset_id", id, LOOKUP_COLUMNS("row_count", "size_bytes"),
+			   &estimate);
+	lookup_row("dataset_detail", "dataset_id", id, LOOKUP_COLUMNS("structure"), &detail);
+
 	build_object(out, "structure");
 	build_strings(out, "primary_key", NULL, 0);
 	build_strings(out, "foreign_keys", NULL, 0);
 	build_null(out, "partitioning");
 	build_null(out, "location");
-	build_column(out, "row_count", row, FIELD_ROW_COUNT);
-	build_column(out, "size_bytes", row, FIELD_SIZE_BYTES);
+	build_column(out, "row_count", estimate, 0);
+	build_column(out, "size_bytes", estimate, 1);
 	build_column(out, "definition", row, FIELD_DEFINITION);
 	build_members(out, row_jsonb(row, FIELD_STRUCTURE));
-	build_members(out, row_jsonb(row, FIELD_DETAIL));
+	build_members(out, row_jsonb(detail, 0));
 	build_end(out);
+}
+
+/* NULL if the table has no such row. */
+static const char *
+ref_by_key(const char *table, const char *key_column, Datum key)
+{
+	SqlRow row;
+
+	lookup_row(table, key_column, key, LOOKUP_COLUMNS("ref"), &row);
+	return row_text(row, 0);
 }
 
 static void
@@ -162,6 +173,7 @@ build_removal(Builder *out, const Dataset *dataset)
 {
 	SqlRow row = dataset->row;
 	bool is_latest = dataset->version == row_int4(row, FIELD_VERSION);
+	const char *renamed_to = NULL;
 
 	build_bool(out, "removed", dataset->removed);
 	if (!dataset->removed || !is_latest)
@@ -169,27 +181,26 @@ build_removal(Builder *out, const Dataset *dataset)
 
 	build_column(out, "removed_reason", row, FIELD_REMOVED_REASON);
 	build_column(out, "removed_at", row, FIELD_REMOVED_AT);
-	if (row_is_null(row, FIELD_RENAMED_TO))
-		build_null(out, "renamed_to");
-	else
-		build_column(
-			out, "renamed_to",
-			sql_row(sql_read("SELECT (SELECT ref FROM catalog_store.dataset WHERE id = $1)",
-							 arg_int8(row_int8(row, FIELD_RENAMED_TO))),
-					0),
-			0);
+	if (!row_is_null(row, FIELD_RENAMED_TO))
+		renamed_to = ref_by_key("dataset", "id", row_datum(row, FIELD_RENAMED_TO));
+	build_string(out, "renamed_to", renamed_to);
 }
 
 bool
 fetch_dataset(const Fetch *fetch, Builder *out)
 {
 	NamePath path = fetch->ref.path;
-	const char *document;
+	const char *document = NULL;
 	Dataset dataset;
+	SqlRow node;
 
 	if (!load_dataset(fetch, fetch->ref_text, &dataset))
 		return false;
-	document = row_text(dataset.row, FIELD_DOCUMENT);
+	if (row_bool(dataset.row, FIELD_SCANNED))
+		document =
+			ref_by_key("document", "connection_id", row_datum(dataset.row, FIELD_CONNECTION));
+	lookup_row("lineage_node", "ref", CStringGetTextDatum(dataset.ref), LOOKUP_COLUMNS("id"),
+			   &node);
 
 	build_strings(out, "path", path.parts, path.length);
 	build_string(out, "name", path.parts[path.length - 1]);
@@ -204,7 +215,7 @@ fetch_dataset(const Fetch *fetch, Builder *out)
 	build_structure(out, dataset.row);
 	build_columns(out, &dataset);
 	build_no_aspects(out);
-	neighbours_build(out, &fetch->caller, row_int8(dataset.row, FIELD_NODE));
+	neighbours_build(out, &fetch->caller, row_int8(node, 0));
 	return true;
 }
 

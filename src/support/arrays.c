@@ -130,3 +130,20 @@ int4_array_of_list(const List *integers)
 	return PointerGetDatum(
 		construct_array(datums, list_length(integers), INT4OID, 4, true, TYPALIGN_INT));
 }
+
+bool
+int4_array_overlaps(Datum array, const List *integers)
+{
+	Datum *values;
+	bool *nulls;
+	int count;
+
+	deconstruct_array(DatumGetArrayTypeP(array), INT4OID, 4, true, TYPALIGN_INT, &values, &nulls,
+					  &count);
+	for (int i = 0; i < count; i++)
+	{
+		if (!nulls[i] && list_member_int(integers, DatumGetInt32(values[i])))
+			return true;
+	}
+	return false;
+}

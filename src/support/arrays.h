@@ -16,5 +16,6 @@ extern Datum bool_array(const bool *values, int count);
 extern bool *bool_array_elements(Datum array);
 
 extern Datum int4_array_of_list(const List *integers);
+extern bool int4_array_overlaps(Datum array, const List *integers);
 
 #endif
