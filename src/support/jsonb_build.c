@@ -9,23 +9,33 @@
 
 #include "support/jsonb_build.h"
 
-static JsonbValue
-string_value(const char *string)
+static Piece
+piece_of_string(const char *string)
 {
-	return (JsonbValue){
-		.type = jbvString,
-		.val.string = {.len = (int) strlen(string), .val = unconstify(char *, string)}};
+	if (string == NULL)
+		return (Piece){.type = JENTRY_ISNULL};
+	return (Piece){JENTRY_ISSTRING, string, strlen(string)};
 }
 
 static void
-push_key(Builder *builder, const char *key)
+add_member(Builder *builder, Piece key, Piece value)
 {
-	if (key != NULL)
+	if (builder->count == builder->room)
 	{
-		JsonbValue value = string_value(key);
-
-		pushJsonbValue(&builder->state, WJB_KEY, &value);
+		builder->room = Max(64, 2 * builder->room);
+		builder->members = builder->members == NULL
+							   ? palloc(builder->room * sizeof(LaidMember))
+							   : repalloc(builder->members, builder->room * sizeof(LaidMember));
 	}
+	builder->members[builder->count++] = (LaidMember){key, value};
+}
+
+/* Until it ends, a container's own piece holds its kind, and the "first" of the one around it. */
+static void
+open_container(Builder *builder, const char *key, uint32 kind)
+{
+	add_member(builder, piece_of_string(key), (Piece){.type = kind, .length = builder->first});
+	builder->first = builder->count;
 }
 
 Builder
@@ -40,39 +50,41 @@ build_document(void)
 Jsonb *
 build_finish(Builder *builder)
 {
-	while (builder->state != NULL)
+	while (builder->first > 0)
 		build_end(builder);
-	return JsonbValueToJsonb(builder->last);
+	return builder->last;
 }
 
 void
 build_object(Builder *builder, const char *key)
 {
-	push_key(builder, key);
-	pushJsonbValue(&builder->state, WJB_BEGIN_OBJECT, NULL);
+	open_container(builder, key, JB_FOBJECT);
 }
 
 void
 build_array(Builder *builder, const char *key)
 {
-	push_key(builder, key);
-	pushJsonbValue(&builder->state, WJB_BEGIN_ARRAY, NULL);
+	open_container(builder, key, JB_FARRAY);
 }
 
 void
 build_end(Builder *builder)
 {
-	bool is_array = builder->state->contVal.type == jbvArray;
+	const LaidMember *members = &builder->members[builder->first];
+	int count = builder->count - builder->first;
+	Piece *own = &builder->members[builder->first - 1].value;
 
 	builder->last =
-		pushJsonbValue(&builder->state, is_array ? WJB_END_ARRAY : WJB_END_OBJECT, NULL);
+		own->type == JB_FARRAY ? layout_array(members, count) : layout_object(members, count);
+	builder->count = builder->first;
+	builder->first = (int) own->length;
+	*own = piece_of_jsonb(builder->last);
 }
 
 void
 build_value(Builder *builder, const char *key, JsonbValue *value)
 {
-	push_key(builder, key);
-	pushJsonbValue(&builder->state, key != NULL ? WJB_VALUE : WJB_ELEM, value);
+	add_member(builder, piece_of_string(key), piece_of_value(value));
 }
 
 void
@@ -97,9 +109,7 @@ build_int(Builder *builder, const char *key, int64 value)
 void
 build_string(Builder *builder, const char *key, const char *value)
 {
-	JsonbValue string = value != NULL ? string_value(value) : (JsonbValue){.type = jbvNull};
-
-	build_value(builder, key, &string);
+	add_member(builder, piece_of_string(key), piece_of_string(value));
 }
 
 void
@@ -127,11 +137,10 @@ build_time(Builder *builder, const char *key, TimestampTz value)
 void
 build_jsonb(Builder *builder, const char *key, Jsonb *value)
 {
-	JsonbValue wrapped = {.type = jbvNull};
-
-	if (value != NULL)
-		JsonbToJsonbValue(value, &wrapped);
-	build_value(builder, key, &wrapped);
+	if (value == NULL)
+		build_null(builder, key);
+	else
+		add_member(builder, piece_of_string(key), piece_of_jsonb(value));
 }
 
 void
@@ -160,15 +169,18 @@ build_members(Builder *builder, Jsonb *object)
 {
 	JsonbIterator *members;
 	JsonbIteratorToken token;
+	JsonbValue key;
 	JsonbValue value;
 
 	if (object == NULL)
 		return;
 	members = JsonbIteratorInit(&object->root);
-	while ((token = JsonbIteratorNext(&members, &value, true)) != WJB_DONE)
+	while ((token = JsonbIteratorNext(&members, &key, true)) != WJB_DONE)
 	{
-		if (token == WJB_KEY || token == WJB_VALUE)
-			pushJsonbValue(&builder->state, token, &value);
+		if (token != WJB_KEY)
+			continue;
+		JsonbIteratorNext(&members, &value, true);
+		add_member(builder, piece_of_value(&key), piece_of_value(&value));
 	}
 }
 

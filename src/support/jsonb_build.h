@@ -12,12 +12,16 @@
 #include "datatype/timestamp.h"
 #include "utils/jsonb.h"
 
+#include "support/jsonb_layout.h"
 #include "support/sql.h"
 
 typedef struct Builder
 {
-	JsonbParseState *state;
-	JsonbValue *last;
+	LaidMember *members; /* each open container, followed by the members that it has so far */
+	int count;
+	int room;
+	int first;	 /* the first member of the innermost open container; 0 if none is open */
+	Jsonb *last; /* the container that ended last */
 } Builder;
 
 /* A builder with its outermost object open. */
