@@ -23,8 +23,8 @@
 
 typedef struct SqlArg
 {
-	Oid type;
 	Datum value;
+	Oid type;
 	bool isnull;
 } SqlArg;
 
@@ -68,13 +68,13 @@ extern bool sql_cursor_next(SqlCursor *cursor, SqlRow *row);
 static inline SqlArg
 arg_datum(Oid type, Datum value)
 {
-	return (SqlArg){type, value, false};
+	return (SqlArg){.type = type, .value = value};
 }
 
 static inline SqlArg
 arg_null(Oid type)
 {
-	return (SqlArg){type, (Datum) 0, true};
+	return (SqlArg){.type = type, .isnull = true};
 }
 
 static inline SqlArg
