@@ -47,7 +47,8 @@ COMMENT ON VIEW catalog_store.current_scan_interval IS 'the time between scans';
 -- Only inserted into and deleted from, so a request never waits for a scan.
 CREATE TABLE catalog_store.scan_request (
     connection_id integer NOT NULL,
-    requested_at timestamptz NOT NULL DEFAULT now()
+    requested_at timestamptz NOT NULL DEFAULT now(),
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY
 );
 CREATE INDEX scan_request_connection ON catalog_store.scan_request (connection_id);
 COMMENT ON TABLE catalog_store.scan_request IS 'scans that were asked for and have not started';

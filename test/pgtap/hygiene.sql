@@ -28,6 +28,8 @@ SELECT set_eq($$SELECT relname FROM stored WHERE relkind IN ('r', 'S')
                 AND oid NOT IN (SELECT unnest(extconfig) FROM pg_extension WHERE extname = 'catalog')$$,
               ARRAY['activation', 'bound_principal', 'structure_writer'], 'only these are left out of a dump');
 SELECT is_empty($$SELECT relname FROM stored WHERE relhastriggers$$, 'no trigger or foreign key disturbs a restore');
+SELECT has_pk('catalog_store', relname, format('%s has the key that a publication FOR ALL TABLES demands', relname))
+FROM stored WHERE relkind = 'r';
 SELECT is_empty(format('TABLE %s', oid::regclass), format('%s has no seed row', relname)) FROM stored WHERE relkind = 'r';
 
 SELECT results_eq($$SELECT string_agg(attname, ' ' ORDER BY attnum) COLLATE "default" FROM pg_attribute
