@@ -17,7 +17,7 @@
 #include "support/scratch.h"
 #include "support/trial.h"
 
-/* Rows of id and name: the named connection, or all that are not paused, in the order of locking.
+/* Rows of id and name, in the order of locking: the named connection, or all that are not paused.
  */
 static SqlRows
 connections_to_scan(const char *name)
@@ -30,6 +30,16 @@ connections_to_scan(const char *name)
 					"WHERE scannable AND dropped_at IS NULL AND coalesce(name = $1, NOT paused) "
 					"ORDER BY id",
 					arg_text(name));
+}
+
+/* A worker gives way at once, but another session scans to its end. */
+static void
+await_turn(int32 connection_id, const char *name)
+{
+	if (lock_try(LOCK_SCANNING, connection_id))
+		return;
+	ereport(NOTICE, errmsg("scan of \"%s\": waiting for the scan that is under way", name));
+	lock_wait(LOCK_SCANNING, connection_id);
 }
 
 /* All is read before anything is written, so no row is locked while a source is slow. */
@@ -51,7 +61,7 @@ catalog_store_scan_now(PG_FUNCTION_ARGS)
 		int32 id = row_int4(sql_row(rows, i), 0);
 		ScanRun *scan;
 
-		lock_wait(LOCK_SCANNING, id);
+		await_turn(id, row_text(sql_row(rows, i), 1));
 		scan = scan_begin(id, true);
 		if (scan == NULL)
 			continue;

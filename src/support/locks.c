@@ -43,6 +43,15 @@ lock_try(LockClass class, int32 id)
 }
 
 bool
+lock_is_awaited(LockClass class, int32 id)
+{
+	LOCKTAG tag = lock_tag(class, id);
+
+	/* The count includes the holder. */
+	return LockWaiterCount(&tag) > 1;
+}
+
+bool
 lock_try_session(LockClass class, int32 id)
 {
 	return acquire(class, id, true, true);

@@ -21,6 +21,9 @@ typedef enum LockClass
 extern void lock_wait(LockClass class, int32 id);
 extern bool lock_try(LockClass class, int32 id);
 
+/* Whether one process holds it and another waits for it. */
+extern bool lock_is_awaited(LockClass class, int32 id);
+
 /* These outlive commits and aborts alike: the taker must release. */
 extern bool lock_try_session(LockClass class, int32 id);
 extern void lock_release_session(LockClass class, int32 id);

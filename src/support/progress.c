@@ -111,15 +111,14 @@ progress_waiting(void)
 						   current.total < 0 ? "" : psprintf(" of " INT64_FORMAT, current.total)));
 }
 
-/* The backend with this index, if it is scanning in this database. */
+/* The backend with this index, if it is scanning. */
 static const PgBackendStatus *
 scanning_backend(int index)
 {
 	const PgBackendStatus *backend = &compat_backend_entry(index)->backendStatus;
 
 	/* A mark that a dead process left in the slot is older than its new owner. */
-	if (backend->st_databaseid != MyDatabaseId ||
-		backend->st_progress_param[SLOT_MARK] != OUR_MARK ||
+	if (backend->st_progress_param[SLOT_MARK] != OUR_MARK ||
 		backend->st_progress_param[SLOT_STARTED] < backend->st_proc_start_timestamp)
 		return NULL;
 	return backend;
@@ -152,7 +151,7 @@ catalog_store_scan_progress(PG_FUNCTION_ARGS)
 	{
 		const PgBackendStatus *backend = scanning_backend(i);
 
-		if (backend != NULL)
+		if (backend != NULL && backend->st_databaseid == MyDatabaseId)
 		{
 			const int64 *slots = backend->st_progress_param;
 			bool nulls[] = {false, false, false, false, slots[SLOT_TOTAL] < 0, false, false};

@@ -14,13 +14,19 @@
 #include "storage/lwlock.h"
 #include "storage/shmem.h"
 #include "storage/spin.h"
+#include "utils/timestamp.h"
 
 #include "support/wakeup.h"
+
+/* Longer than the time between two tries for a slot. */
+#define WANT_LASTS_MS 600
 
 typedef struct Mailbox
 {
 	slock_t mutex;
 	Latch *listener;
+	TimestampTz slot_wanted_at;
+	bool slot_offered;
 	bool overflowed;
 	int count;
 	Wakeup wakeups[MAX_WAKEUPS];
@@ -118,6 +124,52 @@ void
 wakeup_report(TimestampTz next)
 {
 	post(next, true);
+}
+
+void
+wakeup_at(TimestampTz time)
+{
+	post(time, false);
+}
+
+void
+wakeup_want_slot(void)
+{
+	TimestampTz now = GetCurrentTimestamp();
+
+	if (mailbox == NULL)
+		return;
+	SpinLockAcquire(&mailbox->mutex);
+	mailbox->slot_wanted_at = now;
+	mailbox->slot_offered = false;
+	SpinLockRelease(&mailbox->mutex);
+}
+
+bool
+wakeup_slot_is_wanted(void)
+{
+	TimestampTz wanted_at;
+
+	if (mailbox == NULL)
+		return false;
+	SpinLockAcquire(&mailbox->mutex);
+	wanted_at = mailbox->slot_wanted_at;
+	SpinLockRelease(&mailbox->mutex);
+	return !TimestampDifferenceExceeds(wanted_at, GetCurrentTimestamp(), WANT_LASTS_MS);
+}
+
+bool
+wakeup_offer_slot(void)
+{
+	bool was_offered;
+
+	if (!wakeup_slot_is_wanted())
+		return false;
+	SpinLockAcquire(&mailbox->mutex);
+	was_offered = mailbox->slot_offered;
+	mailbox->slot_offered = true;
+	SpinLockRelease(&mailbox->mutex);
+	return !was_offered;
 }
 
 static void

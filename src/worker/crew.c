@@ -7,16 +7,13 @@
  */
 #include "postgres.h"
 
-#include "utils/timestamp.h"
-
-#include "support/progress.h"
+#include "support/locks.h"
 #include "support/settings.h"
 #include "support/sql.h"
+#include "support/wakeup.h"
 #include "worker/crew.h"
 #include "worker/job.h"
 #include "worker/process.h"
-
-#define SILENCE_MS 3000
 
 typedef struct Worker
 {
@@ -26,13 +23,25 @@ typedef struct Worker
 	bool withdrawn;
 } Worker;
 
+static bool
+is_full(const Crew *crew)
+{
+	return list_length(crew->workers) >= setting_scan_workers;
+}
+
 bool
 crew_start(Crew *crew, int32 connection_id, int32 revision)
 {
-	MemoryContext caller = MemoryContextSwitchTo(crew->context);
-	BackgroundWorkerHandle *handle =
-		list_length(crew->workers) < setting_scan_workers ? job_start(connection_id) : NULL;
+	BackgroundWorkerHandle *handle;
+	MemoryContext caller;
 
+	/* A scan that gave way must not take the slot back from whoever wanted it. */
+	if (is_full(crew) ||
+		(list_member_int(crew->gave_way, connection_id) && wakeup_slot_is_wanted()))
+		return false;
+
+	caller = MemoryContextSwitchTo(crew->context);
+	handle = job_start(connection_id);
 	if (handle != NULL)
 	{
 		Worker *worker = palloc(sizeof(Worker));
@@ -82,6 +91,29 @@ is_outdated(const Worker *worker)
 			   .count == 0;
 }
 
+static bool
+is_stalled(const Worker *worker)
+{
+	return !worker->withdrawn && process_is_stalled(worker->handle);
+}
+
+static void
+give_way(Crew *crew, Worker *worker)
+{
+	MemoryContext caller = MemoryContextSwitchTo(crew->context);
+
+	crew->gave_way = lappend_int(crew->gave_way, worker->connection_id);
+	MemoryContextSwitchTo(caller);
+	withdraw(worker);
+}
+
+/* A session that waits for a worker may hold what the worker is going to need. */
+static bool
+is_in_the_way(const Worker *worker)
+{
+	return lock_is_awaited(LOCK_SCANNING, worker->connection_id);
+}
+
 void
 crew_review(Crew *crew)
 {
@@ -97,40 +129,31 @@ crew_review(Crew *crew)
 			pfree(worker->handle);
 			pfree(worker);
 		}
-		else if (!worker->withdrawn && is_outdated(worker))
+		else if (!worker->withdrawn && (is_outdated(worker) || is_in_the_way(worker)))
 			withdraw(worker);
+		else if (wakeup_slot_is_wanted() && is_stalled(worker) && wakeup_offer_slot())
+			give_way(crew, worker);
 	}
 }
 
 static bool
-is_stalled(const Worker *worker)
+all_are_stalled(const Crew *crew)
 {
-	TimestampTz since;
-	pid_t pid;
-
-	if (worker->withdrawn || GetBackgroundWorkerPid(worker->handle, &pid) != BGWH_STARTED)
-		return false;
-	since = progress_silent_since(pid);
-	return since != 0 && TimestampDifferenceExceeds(since, GetCurrentTimestamp(), SILENCE_MS);
+	for (int i = 0; i < list_length(crew->workers); i++)
+	{
+		if (!is_stalled(list_nth(crew->workers, i)))
+			return false;
+	}
+	return true;
 }
 
 void
 crew_make_room(Crew *crew)
 {
-	MemoryContext caller;
-	Worker *newest;
-
-	for (int i = 0; i < list_length(crew->workers); i++)
-	{
-		if (!is_stalled(list_nth(crew->workers, i)))
-			return;
-	}
-
-	newest = llast(crew->workers);
-	withdraw(newest);
-	caller = MemoryContextSwitchTo(crew->context);
-	crew->gave_way = lappend_int(crew->gave_way, newest->connection_id);
-	MemoryContextSwitchTo(caller);
+	if (crew->workers != NIL && all_are_stalled(crew))
+		give_way(crew, llast(crew->workers));
+	else if (!is_full(crew))
+		wakeup_want_slot();
 }
 
 void

@@ -21,10 +21,13 @@ typedef struct Crew
 extern bool crew_start(Crew *crew, int32 connection_id, int32 revision);
 extern bool crew_is_scanning(const Crew *crew, int32 connection_id);
 
-/* Forget the workers that have ended, and stop those whose connection has changed. */
+/*
+ * Forget the workers that have ended.  Stop those whose connection has changed
+ * or is wanted by a session, and a stalled one if its process slot is wanted.
+ */
 extern void crew_review(Crew *crew);
 
-/* If every worker waits on a silent source, stop the newest and put its scan off. */
+/* Have a worker that waits on a silent source give way, be it ours or another database's. */
 extern void crew_make_room(Crew *crew);
 
 extern void crew_dismiss(Crew *crew);

@@ -175,10 +175,21 @@ start_scheduler(Database *database)
 	database->scheduler = scheduler_start(database->oid);
 	MemoryContextSwitchTo(caller);
 	if (database->scheduler == NULL)
+	{
+		wakeup_want_slot();
 		return;
+	}
 	database->started_at = GetCurrentTimestamp();
 	database->wake_at = DT_NOEND;
 	database->reported = false;
+}
+
+/* A scheduler that got no worker scans by itself, and cannot give way as a worker does. */
+static bool
+holds_others_up(const Database *database)
+{
+	return process_is_stalled(database->scheduler) &&
+		   (deadline_passed(database->wake_at) || wakeup_offer_slot());
 }
 
 /* Returns when this database next needs looking at. */
@@ -191,7 +202,7 @@ tend(Database *database)
 		note_end(database);
 	if (database->scheduler != NULL)
 	{
-		if (!database->listed || is_claimed(database))
+		if (!database->listed || is_claimed(database) || holds_others_up(database))
 			TerminateBackgroundWorker(database->scheduler);
 		return deadline_after(WATCH_MS);
 	}

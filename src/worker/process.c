@@ -19,8 +19,10 @@
 #include "utils/guc.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
+#include "utils/timestamp.h"
 
 #include "support/identity.h"
+#include "support/progress.h"
 #include "worker/process.h"
 
 static SavedIdentity identity_before_step;
@@ -61,6 +63,18 @@ process_has_ended(BackgroundWorkerHandle *handle)
 	return GetBackgroundWorkerPid(handle, &pid) == BGWH_STOPPED;
 }
 
+bool
+process_is_stalled(BackgroundWorkerHandle *handle)
+{
+	TimestampTz since;
+	pid_t pid;
+
+	if (GetBackgroundWorkerPid(handle, &pid) != BGWH_STARTED)
+		return false;
+	since = progress_silent_since(pid);
+	return since != 0 && TimestampDifferenceExceeds(since, GetCurrentTimestamp(), SILENCE_MS);
+}
+
 /* A database's owner can set these for every process that connects to it. */
 static void
 pin_settings(void)
@@ -68,6 +82,7 @@ pin_settings(void)
 	static const char *const pinned[][2] = {
 		{"search_path", "pg_catalog, pg_temp"},
 		{"default_transaction_isolation", "read committed"},
+		{"default_transaction_read_only", "off"},
 		{"lock_timeout", "0"},
 		{"transaction_timeout", "0"},
 	};

@@ -15,6 +15,10 @@ extern BackgroundWorkerHandle *process_start(const char *role, const char *entry
 											 Oid database, int32 argument);
 extern bool process_has_ended(BackgroundWorkerHandle *handle);
 
+/* Whether it is reading a source that has been silent for this long. */
+#define SILENCE_MS 3000
+extern bool process_is_stalled(BackgroundWorkerHandle *handle);
+
 /*
  * In the new process: set up signals and connect.  It is then inside a
  * transaction that may commit, as a procedure is.  Returns the argument.

@@ -35,7 +35,7 @@
 #include "worker/scheduler.h"
 
 #define ROUND_MS 200
-#define WAIT_FOR_SLOT_MS 2000
+#define WAIT_FOR_SLOT_MS (SILENCE_MS + 2000)
 #define RETRY_BUSY_MS 2000
 
 /* Waking is a hint that can be lost, as it is by a prepared transaction. */
@@ -52,8 +52,9 @@ typedef struct Scheduler
 	TimestampTz slotless_since; /* 0 unless no worker at all could be started */
 
 	/* What the last round found. */
-	TimestampTz next_due;
-	int32 own_job; /* a connection for this process to scan, or 0 */
+	TimestampTz next_due; /* DT_NOEND if no other scan is ahead */
+	int32 own_job;		  /* a connection for this process to scan, or 0 */
+	bool is_installed;
 } Scheduler;
 
 typedef struct Due
@@ -141,12 +142,10 @@ record_attempt(Scheduler *scheduler, const Due *due)
 static void
 cope_without_room(Scheduler *scheduler, const Due *due, TimestampTz slotless_since)
 {
+	if (!list_member_int(scheduler->crew.gave_way, due->connection_id))
+		crew_make_room(&scheduler->crew);
 	if (scheduler->crew.workers != NIL)
-	{
-		if (!list_member_int(scheduler->crew.gave_way, due->connection_id))
-			crew_make_room(&scheduler->crew);
 		return;
-	}
 
 	/* Others have taken all of max_worker_processes: better one scan at a time than none. */
 	if (slotless_since == 0)
@@ -189,6 +188,8 @@ start_due(Scheduler *scheduler)
 		else
 		{
 			cope_without_room(scheduler, due, slotless_since);
+			if (i + 1 < list_length(found))
+				look_again_at(scheduler, GetCurrentTimestamp());
 			break;
 		}
 	}
@@ -214,11 +215,11 @@ static bool
 run_round(Scheduler *scheduler)
 {
 	scheduler->own_job = 0;
-	scheduler->next_due = deadline_after(LONGEST_SLEEP_UNUSED_MS);
-	if ((!scheduler->is_call && !setting_worker) || !step_begin())
+	scheduler->next_due = DT_NOEND;
+	scheduler->is_installed = (scheduler->is_call || setting_worker) && step_begin();
+	if (!scheduler->is_installed)
 		return false;
 
-	look_again_at(scheduler, deadline_after(LONGEST_SLEEP_MS));
 	if (is_activated(scheduler))
 	{
 		crew_review(&scheduler->crew);
@@ -228,7 +229,10 @@ run_round(Scheduler *scheduler)
 	step_commit();
 
 	if (scheduler->own_job != 0)
+	{
+		wakeup_at(scheduler->next_due);
 		job_run(scheduler->own_job);
+	}
 	return scheduler->crew.workers != NIL || scheduler->slotless_since != 0;
 }
 
@@ -264,6 +268,8 @@ run_schedule(bool is_call)
 	}
 	PG_END_ENSURE_ERROR_CLEANUP(leave_schedule, PointerGetDatum(scheduler));
 	leave_schedule(0, PointerGetDatum(scheduler));
+	look_again_at(scheduler, deadline_after(scheduler->is_installed ? LONGEST_SLEEP_MS
+																	: LONGEST_SLEEP_UNUSED_MS));
 	return scheduler->next_due;
 }
 

@@ -118,6 +118,28 @@ subtest 'altering a connection replaces its hung scan' => sub {
     forget('typo');
 };
 
+subtest 'a worker gives way to a session' => sub {
+    add_hung('held');
+    await_reading('held');
+    is($node->error(<<~'SQL'), '', 'that drops and purges in one transaction');
+        SET lock_timeout = '60s'; BEGIN; SELECT catalog_drop_connection('held'); SELECT catalog_purge('held'); COMMIT
+        SQL
+
+    add_hung('held');
+    await_reading('held');
+    my (undef, $status, $notices) = $node->psql('postgres', <<~'SQL');
+        SET lock_timeout = '60s'; BEGIN;
+        SELECT FROM catalog_register('held', '{"path": ["a", "b", "c"]}');
+        SELECT FROM catalog_alter_connection('held', '{"read_timeout": "100ms"}');
+        SELECT status FROM catalog_scan('held'); ROLLBACK
+        SQL
+    is($status, 'failed', 'or scans the connection itself');
+    like($notices, qr/waiting for the scan that is under way/, 'which says what it waits for');
+    await_reading('held');
+    is($node->query("SELECT ${\ scans_of('held')}"), 0, 'the scan starts again, and has not failed');
+    forget('held');
+};
+
 subtest 'a killed process' => sub {
     my %kills = (
         'a cancelled worker' => sub { $node->query("SELECT pg_cancel_backend($_[0])") },
@@ -147,13 +169,16 @@ subtest 'other databases' => sub {
         $node->await(q{SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = $1 AND query = 'scan of ' || $1)}, $database);
     };
     $node->query(q{CREATE DATABASE other; ALTER DATABASE other SET default_transaction_isolation = serializable});
+    $node->safe_psql('other', 'SET client_min_messages = error; CREATE PUBLICATION everything FOR ALL TABLES');
     $node->safe_psql('other', <<~'SQL');
         CREATE SCHEMA "my ext"; CREATE EXTENSION catalog SCHEMA "my ext"; CREATE TABLE t (id int);
-        ALTER DATABASE other SET search_path = "my ext"; SELECT "my ext".catalog_add_connection('here', 'postgres')
+        ALTER DATABASE other SET search_path = "my ext"; ALTER DATABASE other SET default_transaction_read_only = on;
+        SELECT "my ext".catalog_add_connection('here', 'postgres')
         SQL
     ok($node->poll_query_until('other', q{SELECT catalog_fetch('mcp:dataset:(postgres,here,other.public.t)') IS NOT NULL}),
         'each is scanned, whatever its settings and the extension\'s schema');
 
+    $node->query('ALTER DATABASE other RESET default_transaction_read_only');
     $hang->('other');
     is($node->error('CREATE DATABASE copy TEMPLATE other'), '', 'a hung scan does not block CREATE DATABASE ... TEMPLATE');
     $hang->('copy');

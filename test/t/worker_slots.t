@@ -1,0 +1,45 @@
+# Hung sources do not hold up others when process slots run out.
+
+use strict;
+use warnings;
+
+use CatalogTest;
+use SilentServer;
+use Test::More;
+
+# The launcher has one of these slots.
+my $node = CatalogTest->launch('slots', preload => 'catalog',
+    conf => "max_worker_processes = 4\nmax_logical_replication_workers = 0");
+my $silent = SilentServer->new;
+
+sub await_reading {
+    my ($count) = @_;
+    return $node->await(q{SELECT count(*) = $1 FROM catalog.scan_progress WHERE phase = 'reading'}, $count);
+}
+
+$node->query('CREATE DATABASE other');
+$node->safe_psql('other', 'CREATE EXTENSION catalog; CREATE TABLE t (id int)');
+
+subtest "workers give way to another database's scan" => sub {
+    $node->add("hung$_", 'trino', { url => $silent->url }) for 1, 2;
+    await_reading(2);
+    $node->safe_psql('other', q{SELECT catalog_add_connection('here', 'postgres')});
+    ok($node->poll_query_until('other', 'SELECT count(*) = 1 FROM catalog.datasets'), 'it is scanned');
+    await_reading(2);
+    is($node->query('SELECT count(*) FROM catalog.scans'), 0, 'they get their slots back, and have not failed');
+    $node->query("SELECT catalog_drop_connection('hung$_')") for 1, 2;
+};
+
+subtest 'with no slot for a worker, the scheduler scans' => sub {
+    $node->append_conf('postgresql.conf', 'max_worker_processes = 2');
+    $node->restart;
+    $node->add('hung', 'trino', { url => $silent->url });
+    await_reading(1);
+    $node->query(q{CREATE TABLE t (id int); SELECT catalog_add_connection('here', 'postgres')});
+    ok($node->await('SELECT count(*) = 1 FROM catalog.datasets'), 'and is stopped when it holds another scan up');
+    like($node->query(q{SELECT error FROM catalog.scans WHERE connection = 'hung'}), qr/interrupted/,
+        'which counts as a failure, so that the hung source waits longer each time');
+};
+
+$node->verify_and_stop;
+done_testing();
