@@ -15,16 +15,19 @@ exclusions_parse(const Source *source, const char *list)
 		exclusions.count = ref_parse_path_list(list, &exclusions.prefixes);
 	for (int i = 0; i < exclusions.count && source->folds_case; i++)
 		exclusions.prefixes[i] = path_lower(exclusions.prefixes[i]);
+	exclusions.used = palloc0(exclusions.count * sizeof(bool));
 	return exclusions;
 }
 
 bool
 exclusions_match(Exclusions exclusions, NamePath path)
 {
-	for (int i = 0; i < exclusions.count; i++)
-	{
-		if (path_has_prefix(path, exclusions.prefixes[i]))
-			return true;
-	}
-	return false;
+	bool matched = false;
+
+	for (int i = 0; i < exclusions.count && !matched; i++)
+		matched = path_has_prefix(path, exclusions.prefixes[i]);
+	for (int i = 0; i < exclusions.count && matched; i++)
+		exclusions.used[i] = exclusions.used[i] || path_has_prefix(path, exclusions.prefixes[i]) ||
+							 path_has_prefix(exclusions.prefixes[i], path);
+	return matched;
 }

@@ -11,6 +11,7 @@ typedef struct Exclusions
 {
 	int count;
 	NamePath *prefixes;
+	bool *used; /* beside them: whether each has matched, or lies under a part that has */
 } Exclusions;
 
 /* Read a list such as "hive.tmp, legacy", or NULL, as this source spells its names. */

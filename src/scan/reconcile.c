@@ -68,6 +68,14 @@ enter_gap(Merge *merge, const Declaration *declaration)
 		report_unread_part(merge->report, path_text(gap->path), declaration->error);
 }
 
+/* A source may doubt a part once for each table in it. */
+static bool
+repeats_gap(const Merge *merge, const Declaration *declaration)
+{
+	return declaration->kind == DECLARED_DOUBT && merge->gaps != NIL &&
+		   path_compare(declaration->path, ((Gap *) llast(merge->gaps))->path) == 0;
+}
+
 static bool
 was_left_unread(Merge *merge, const Stored *stored)
 {
@@ -143,7 +151,8 @@ merge_declared(Merge *merge, const Stored *stored)
 
 	if (declaration.kind != DECLARED_DATASET)
 	{
-		enter_gap(merge, &declaration);
+		if (!repeats_gap(merge, &declaration))
+			enter_gap(merge, &declaration);
 		return;
 	}
 
@@ -200,6 +209,20 @@ set_of(const List *strings)
 	return build_finish(&out);
 }
 
+/* A mistyped one leaves in the catalog what was meant to stay out. */
+static void
+warn_of_idle_exclusions(const Sink *listing)
+{
+	for (int i = 0; i < listing->exclusions.count && listing->report->unread_count == 0; i++)
+	{
+		if (!listing->exclusions.used[i])
+			report_warning(listing->report,
+						   psprintf("the exclusion %s matches nothing; it must be the start of a "
+									"dataset's path",
+									path_text(listing->exclusions.prefixes[i])));
+	}
+}
+
 void
 reconcile_listing(Sink *listing)
 {
@@ -216,6 +239,7 @@ reconcile_listing(Sink *listing)
 							  arg_int4(listing->connection->id));
 	merge_all(&merge);
 	sorter_end(merge.declarations);
+	warn_of_idle_exclusions(listing);
 }
 
 void

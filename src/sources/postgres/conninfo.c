@@ -151,7 +151,8 @@ conninfo_parse(const Connection *connection)
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("only a superuser may use a \"conninfo\" without a password"),
 				errdetail("It would sign in with the server's own identity."),
-				errhint("Give the secret \"password\". Changing the address clears the old one."));
+				errhint("Give the secret \"password\" (changing the address clears the old one), "
+						"or give \"conninfo\" again as a superuser."));
 	return conninfo;
 }
 

@@ -30,13 +30,8 @@ read_rows(void *argument)
 	SqlRow row;
 
 	identity_set("lock_timeout", query->lock_timeout);
-
-	/* A definition must read the same whoever scans, or each scan would see a change. */
-	identity_set("quote_all_identifiers", "off");
-	identity_set("standard_conforming_strings", "on");
-	identity_set("datestyle", "ISO, YMD");
-	identity_set("intervalstyle", "postgres");
-	identity_set("timezone", "UTC");
+	for (int i = 0; pg_output_settings[i][0] != NULL; i++)
+		identity_set(pg_output_settings[i][0], pg_output_settings[i][1]);
 
 	/* A background scan holds no snapshot of its own while it reads. */
 	PushActiveSnapshot(GetTransactionSnapshot());

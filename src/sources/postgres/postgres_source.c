@@ -8,6 +8,8 @@
  */
 #include "postgres.h"
 
+#include "common/hashfn.h"
+
 #include "sources/postgres/conninfo.h"
 #include "sources/postgres/queries.h"
 #include "sources/postgres/relation.h"
@@ -20,8 +22,7 @@
 
 typedef struct Listing
 {
-	const Connection *connection;
-	Sink *sink;
+	PgOrigin origin;
 	PgSession *session;
 	Shelf *undefined; /* rows that still need their definition */
 } Listing;
@@ -63,11 +64,12 @@ on_relation(const char *row, void *argument)
 	JsonValue *relation = pg_parse_row(row);
 	StringInfoData record;
 
-	if (sink_excludes(listing->sink, pg_relation_path(relation)))
+	if (pg_relation_doubt(listing->origin.sink, relation) ||
+		sink_excludes(listing->origin.sink, pg_relation_path(relation)))
 		return;
 	if (!pg_relation_has_definition(relation))
 	{
-		pg_relation_declare(listing->connection, listing->sink, relation, NULL, NULL);
+		pg_relation_declare(&listing->origin, relation, NULL, NULL);
 		return;
 	}
 
@@ -125,8 +127,7 @@ declare_batch(const Listing *listing, DefinitionBatch *batch)
 			problem = read_definitions(listing, batch, i, 1, "10ms");
 		if (problem == NULL && batch->definitions[i] == NULL)
 			problem = "it was dropped during the scan";
-		pg_relation_declare(listing->connection, listing->sink, batch->relations[i],
-							batch->definitions[i], problem);
+		pg_relation_declare(&listing->origin, batch->relations[i], batch->definitions[i], problem);
 	}
 }
 
@@ -154,9 +155,29 @@ declare_with_definitions(const Listing *listing)
 }
 
 static void
+hash_into(const char *text, void *hash)
+{
+	*(uint32 *) hash = hash_bytes((const unsigned char *) text, (int) strlen(text));
+}
+
+/* Where the server will not say, its address has to do. */
+static uint32
+identify_cluster(const Connection *connection, PgSession *session)
+{
+	uint32 hash = 0;
+
+	if (!is_local(connection))
+		hash_into(connection_option(connection, "conninfo"), &hash);
+	session->run(session, &(PgQuery){pg_cluster_query, NULL, "1s", hash_into, &hash});
+	return hash;
+}
+
+static void
 list(const Connection *connection, Sink *sink)
 {
-	Listing listing = {connection, sink, open_session(connection), shelf_begin()};
+	PgSession *session = open_session(connection);
+	Listing listing = {
+		{connection, sink, identify_cluster(connection, session)}, session, shelf_begin()};
 	const char *patience = psprintf(INT64_FORMAT, connection_read_timeout(connection));
 
 	run_or_fail(listing.session,

@@ -5,12 +5,31 @@
 #include "postgres.h"
 
 #include "sources/postgres/queries.h"
+#include "sources/postgres/session.h"
+
+const char *const pg_output_settings[][2] = {
+	{"quote_all_identifiers", "off"},
+	{"standard_conforming_strings", "on"},
+	{"datestyle", "ISO, YMD"},
+	{"intervalstyle", "postgres"},
+	{"timezone", "UTC"},
+	{"bytea_output", "hex"},
+	{"extra_float_digits", "1"},
+	{"lc_monetary", "C"},
+	{NULL, NULL},
+};
+
+#define SOME_USE "'SELECT, INSERT, UPDATE, REFERENCES'"
 
 /* The names of a relation's columns whose numbers are in an array, in its order. */
 #define COLUMN_NAMES(relation, numbers)                                                            \
 	"ARRAY(SELECT (SELECT attname FROM pg_attribute WHERE attrelid = " relation                    \
 	" AND attnum = number) "                                                                       \
 	"      FROM unnest(" numbers ") number WHERE number <> 0)"
+
+#define SEES_COLUMNS(relation, numbers)                                                            \
+	"NOT EXISTS (SELECT FROM unnest(" numbers ") number "                                          \
+	"            WHERE NOT has_column_privilege(" relation ", number, " SOME_USE "))"
 
 /* The figures of the last VACUUM or ANALYZE.  Before version 14, "never" shows as 0 rows. */
 #define ESTIMATES_OF_R                                                                                          \
@@ -20,14 +39,26 @@
 
 /*
  * One statement, so one snapshot.  It locks no user table: a migration cannot
- * stall it, and 100,000 tables do not fill the lock table.  As in
- * information_schema, a role sees what it has some privilege on.
+ * stall it, and 100,000 tables do not fill the lock table.
+ *
+ * A role sees what it has some use of.  The rest still exists, so it is named as
+ * unreadable.  So is what was dropped since the snapshot, which may have been
+ * replaced: the privilege functions read the present, and give NULL for it.
  *
  * OFFSET 0 keeps the planner from reading all of pg_class once for each schema.
  */
 /* clang-format off */
 const char *const pg_relations_query =
-	"SELECT json_build_array("
+	"SELECT CASE WHEN may.enter IS NOT TRUE THEN json_build_object("
+	"  'path', json_build_array(current_database(), n.nspname),"
+	"  'reason', CASE WHEN may.enter IS NULL THEN 'it was dropped or replaced during the scan'"
+	"    ELSE format('role %I has no USAGE on this schema', current_user) END) "
+	"WHEN (may.see_all OR has_any_column_privilege(c.oid, " SOME_USE ")) IS NOT TRUE THEN json_build_object("
+	"  'path', json_build_array(current_database(), n.nspname, c.relname),"
+	"  'reason', CASE WHEN has_any_column_privilege(c.oid, " SOME_USE ") IS NULL"
+	"    THEN 'it was dropped or replaced during the scan'"
+	"    ELSE format('role %I has no privilege to use it', current_user) END) "
+	"ELSE json_build_array("
 	"  c.oid::int8, (SELECT oid::int8 FROM pg_database WHERE datname = current_database()),"
 	"  current_database(), n.nspname, c.relname,"
 	"  CASE c.relkind WHEN 'v' THEN 'view' WHEN 'm' THEN 'materialized_view'"
@@ -43,31 +74,32 @@ const char *const pg_relations_query =
 	"  WHEN c.relkind <> 'v' AND c.reltuples >= 0 THEN ("
 	     ESTIMATES_OF_R "FROM (SELECT c.reltuples, c.relpages, c.reltoastrelid) r) END,"
 	"  (SELECT json_build_array(array_agg(attnum::text), array_agg(attname),"
-	"     array_agg(format_type(atttypid, atttypmod)), array_agg(NOT attnotnull))"
+	"     array_agg(format_type(atttypid, atttypmod)),"
+	"     array_agg(NOT attnotnull AND atttypid NOT IN (SELECT oid FROM pg_type WHERE typnotnull)))"
 	"   FROM (SELECT attnum, attname, atttypid, atttypmod, attnotnull FROM pg_attribute"
 	"     WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped"
-	"       AND (may.see_all OR has_column_privilege(c.oid, attnum, 'SELECT, INSERT, UPDATE, REFERENCES'))"
+	"       AND (may.see_all OR has_column_privilege(c.oid, attnum, " SOME_USE "))"
 	"     ORDER BY attnum) a),"
 	"  to_json(ARRAY("
 	"    SELECT json_build_array(k.contype, k.conname, " COLUMN_NAMES("k.conrelid", "k.conkey") ","
 	"      CASE k.contype WHEN 'f' THEN ("
 	"        SELECT json_build_array((SELECT nspname FROM pg_namespace WHERE oid = f.relnamespace),"
 	"          f.relname, " COLUMN_NAMES("k.confrelid", "k.confkey") ")"
-	"        FROM pg_class f WHERE f.oid = k.confrelid) END)"
+	"        FROM pg_class f WHERE f.oid = coalesce(pg_partition_root(k.confrelid), k.confrelid)) END)"
 	"    FROM pg_constraint k WHERE k.conrelid = c.oid AND k.contype IN ('p', 'u', 'f') AND k.conparentid = 0"
+	"      AND (may.see_all OR " SEES_COLUMNS("k.conrelid", "k.conkey") ")"
+	"      AND (k.contype <> 'f' OR " SEES_COLUMNS("k.confrelid", "k.confkey") ")"
 	"    ORDER BY k.conname)),"
 	"  CASE c.relkind WHEN 'p' THEN (SELECT json_build_array("
 	"     CASE p.partstrat WHEN 'r' THEN 'range' WHEN 'l' THEN 'list' ELSE 'hash' END, "
 	      COLUMN_NAMES("p.partrelid", "p.partattrs::int2[]") ", p.partexprs IS NOT NULL)"
-	"   FROM pg_partitioned_table p WHERE p.partrelid = c.oid) END)::text "
+	"   FROM pg_partitioned_table p WHERE p.partrelid = c.oid) END) END::text "
 	"FROM pg_class c,"
 	"  LATERAL (SELECT oid, nspname FROM pg_namespace WHERE oid = c.relnamespace OFFSET 0) n,"
-	"  LATERAL (SELECT pg_has_role(c.relowner, 'USAGE')"
-	"    OR has_table_privilege(c.oid, 'SELECT, INSERT, UPDATE, REFERENCES') AS see_all) may "
+	"  LATERAL (SELECT has_schema_privilege(c.relnamespace, 'USAGE') AS enter,"
+	"    pg_has_role(c.relowner, 'USAGE') OR has_table_privilege(c.oid, " SOME_USE ") AS see_all OFFSET 0) may "
 	"WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition"
 	"  AND NOT starts_with(n.nspname, 'pg_') AND n.nspname <> 'information_schema'"
-	"  AND has_schema_privilege(n.oid, 'USAGE')"
-	"  AND (may.see_all OR has_any_column_privilege(c.oid, 'SELECT, INSERT, UPDATE, REFERENCES'))"
 	"  AND n.oid NOT IN ("
 	"    SELECT d.objid FROM pg_extension e JOIN pg_depend d"
 	"      ON d.refclassid = 'pg_extension'::regclass AND d.refobjid = e.oid"
@@ -79,6 +111,8 @@ const char *const pg_definitions_query =
 	"SELECT json_build_array(c.oid::int8, CASE c.relkind WHEN 'p' THEN pg_get_partkeydef(c.oid) "
 	"  ELSE btrim(pg_get_viewdef(c.oid), ' ;') END)::text "
 	"FROM pg_class c WHERE c.oid = ANY ($1::text::oid[])";
+
+const char *const pg_cluster_query = "SELECT system_identifier::text FROM pg_control_system()";
 
 const char *const pg_probe_query =
 	"SELECT format('PostgreSQL %s, database %s, as %s', "

@@ -5,7 +5,10 @@
 #ifndef CATALOG_PG_QUERIES_H
 #define CATALOG_PG_QUERIES_H
 
-/* The fields of a row of pg_relations_query, which is a JSON array. */
+/*
+ * The fields of a row of pg_relations_query, which is a JSON array.  The row of
+ * a relation that cannot be read is {"path": its own or its schema's, "reason"}.
+ */
 enum
 {
 	RELATION_OID,
@@ -25,6 +28,9 @@ extern const char *const pg_relations_query;
 
 /* For an array of OIDs, rows of [oid, a view's SQL or a table's partition key]. */
 extern const char *const pg_definitions_query;
+
+/* What tells this cluster from others.  A hardened server may refuse it. */
+extern const char *const pg_cluster_query;
 
 extern const char *const pg_probe_query;
 

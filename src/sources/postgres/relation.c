@@ -4,8 +4,6 @@
  */
 #include "postgres.h"
 
-#include "common/hashfn.h"
-
 #include "sources/postgres/queries.h"
 #include "sources/postgres/relation.h"
 
@@ -31,6 +29,21 @@ required_text(JsonValue *array, size_t index)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 				errmsg("PostgreSQL sent a row of an unexpected shape"));
 	return text;
+}
+
+bool
+pg_relation_doubt(Sink *sink, JsonValue *row)
+{
+	const char *reason = jsonc_text(jsonc_member(row, "reason"));
+	JsonValue *parts = jsonc_member(row, "path");
+	NamePath path = {0, palloc(3 * sizeof(char *))};
+
+	if (reason == NULL)
+		return false;
+	for (; path.length < (jsonc_length(parts) > 2 ? 3 : 2); path.length++)
+		path.parts[path.length] = required_text(parts, path.length);
+	sink_doubt(sink, path, reason);
+	return true;
 }
 
 NamePath
@@ -169,25 +182,35 @@ read_columns(JsonValue *relation, SourceDataset *dataset)
 	dataset->column_count = (int) count;
 }
 
-/* OIDs repeat from one server to the next, so a new address must not look like renames. */
-static int64
-source_id_of(const Connection *connection, JsonValue *relation)
+/* format_type() reads the present, and prints this for a type that was dropped since the snapshot.
+ */
+static bool
+has_dropped_type(const SourceDataset *dataset)
 {
-	const char *address = connection_option(connection, "conninfo");
+	for (int i = 0; i < dataset->column_count; i++)
+	{
+		if (strncmp(dataset->columns[i].type, "???", 3) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* OIDs repeat from one cluster to the next, and another cluster must not look like renames. */
+static int64
+source_id_of(const PgOrigin *origin, JsonValue *relation)
+{
 	uint32 database = jsonc_integer(jsonc_element(relation, RELATION_DATABASE_OID), 0);
 	uint32 oid = jsonc_integer(jsonc_element(relation, RELATION_OID), 0);
 
-	if (address != NULL)
-		database ^= hash_bytes((const unsigned char *) address, (int) strlen(address));
-	return (int64) ((uint64) database << 32 | oid);
+	return (int64) ((uint64) (database ^ origin->cluster) << 32 | oid);
 }
 
 void
-pg_relation_declare(const Connection *connection, Sink *sink, JsonValue *relation,
-					const char *definition, const char *problem)
+pg_relation_declare(const PgOrigin *origin, JsonValue *relation, const char *definition,
+					const char *problem)
 {
 	JsonValue *figures = jsonc_element(relation, RELATION_ESTIMATES);
-	SourceEstimates estimates = {.source_id = source_id_of(connection, relation),
+	SourceEstimates estimates = {.source_id = source_id_of(origin, relation),
 								 .row_count = jsonc_integer(jsonc_element(figures, 0), -1),
 								 .size_bytes = jsonc_integer(jsonc_element(figures, 1), -1)};
 	SourceDataset dataset = {.path = pg_relation_path(relation),
@@ -199,12 +222,18 @@ pg_relation_declare(const Connection *connection, Sink *sink, JsonValue *relatio
 	if (is_view(relation))
 		dataset.definition = definition;
 	else
-		dataset.structure = structure_text(connection, relation, definition);
+		dataset.structure = structure_text(origin->connection, relation, definition);
 
 	if (problem != NULL)
 	{
 		dataset.unknown = is_view(relation) ? UNKNOWN_DEFINITION : UNKNOWN_STRUCTURE;
 		dataset.error = psprintf("could not read its definition: %s", problem);
 	}
-	sink_dataset(sink, &dataset);
+	if (has_dropped_type(&dataset))
+	{
+		dataset.unknown |= UNKNOWN_COLUMNS;
+		dataset.column_count = 0;
+		dataset.error = "the type of a column was dropped during the scan";
+	}
+	sink_dataset(origin->sink, &dataset);
 }

@@ -252,6 +252,12 @@ run_remote(PgSession *session, const PgQuery *query)
 	RemoteSession *remote = (RemoteSession *) session;
 	const char *encoding = PQparameterStatus(remote->server, "server_encoding");
 	const char *problem;
+	StringInfoData settings;
+
+	initStringInfo(&settings);
+	for (int i = 0; pg_output_settings[i][0] != NULL; i++)
+		appendStringInfo(&settings, "SET LOCAL %s = '%s'; ", pg_output_settings[i][0],
+						 pg_output_settings[i][1]);
 
 	/*
 	 * All is set for one transaction, which is safe behind a pooler.  A SQL_ASCII
@@ -260,11 +266,11 @@ run_remote(PgSession *session, const PgQuery *query)
 	command(remote,
 			psprintf("BEGIN READ ONLY; SET LOCAL search_path = pg_catalog, pg_temp; "
 					 "SET LOCAL jit = off; SET LOCAL lock_timeout = '%s'; "
-					 "SET LOCAL client_encoding = '%s'; "
+					 "%s SET LOCAL client_encoding = '%s'; "
 					 "SELECT set_config('client_connection_check_interval', '500', true) "
 					 "WHERE current_setting('client_connection_check_interval', true) = '0' "
 					 "AND version() ~ 'linux'",
-					 query->lock_timeout,
+					 query->lock_timeout, settings.data,
 					 encoding != NULL && strcmp(encoding, "SQL_ASCII") == 0 ? encoding : "UTF8"));
 
 	lost_if(remote, !PQsendQueryParams(remote->server, query->sql, query->parameter != NULL, NULL,

@@ -19,6 +19,12 @@ typedef struct PgQuery
 	void *argument;
 } PgQuery;
 
+/*
+ * What a query runs under, as pairs that end with NULL.  A definition must read
+ * the same whoever scans, or each scan would see a change.
+ */
+extern const char *const pg_output_settings[][2];
+
 typedef struct PgSession PgSession;
 
 struct PgSession
