@@ -21,11 +21,14 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN path > space AND path < space[:cardinality(space) - 1] || (space[cardinality(space)] || chr(1));
 COMMENT ON FUNCTION catalog_store.is_under IS 'whether a path lies below a space';
 
-CREATE FUNCTION catalog_store.last_read_at(connection integer, path text[]) RETURNS timestamptz
+-- An API's scan lists what it could not read by its URL path.
+CREATE FUNCTION catalog_store.last_read_at(connection integer, path text[], url_path text DEFAULT NULL)
+RETURNS timestamptz
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN (
     SELECT s.finished_at FROM catalog_store.scan s
     WHERE s.connection_id = connection AND s.finished_at IS NOT NULL AND s.error IS NULL
+      AND NOT s.unread @> jsonb_build_array(jsonb_build_object('path', url_path))
       AND (s.status = 'ok' OR NOT EXISTS (
           SELECT FROM generate_series(0, cardinality(path)) AS depth
           WHERE s.unread @> jsonb_build_array(jsonb_build_object('path', catalog_store.path_text(path[:depth])))))
@@ -54,14 +57,17 @@ BEGIN
            greatest(e.registered_at,
                     CASE WHEN NOT e.scanned THEN NULL
                          WHEN all_was_read THEN last_scan
-                         ELSE catalog_store.last_read_at(c.id, (space || e.part) COLLATE "default") END)
-    FROM (SELECT d.path[depth] AS part, cardinality(d.path) = depth AS is_dataset, count(*) AS datasets,
-                 bool_and(d.type IN ('operation', 'query', 'mutation')) AS operations,
-                 bool_or(d.scanned) AS scanned, max(d.changed_at) FILTER (WHERE NOT d.scanned) AS registered_at
+                         ELSE catalog_store.last_read_at(c.id, (space || e.part) COLLATE "default", e.url_path) END)
+    FROM (SELECT d.path[depth] AS part, cardinality(d.path) = depth AS is_dataset,
+                 count(*) FILTER (WHERE d.removed_at IS NULL) AS datasets,
+                 bool_and(d.type IN ('operation', 'query', 'mutation')) FILTER (WHERE d.removed_at IS NULL) AS operations,
+                 bool_or(d.scanned) FILTER (WHERE d.removed_at IS NULL) AS scanned,
+                 max(greatest(d.changed_at, d.removed_at)) FILTER (WHERE NOT d.scanned) AS registered_at,
+                 min(d.structure ->> 'path') FILTER (WHERE NOT all_was_read AND d.type = 'operation') AS url_path
           FROM catalog_store.dataset d
-          WHERE d.connection_id = c.id AND d.removed_at IS NULL
-            AND (depth = 1 OR catalog_store.is_under(d.path, space))
+          WHERE d.connection_id = c.id AND (depth = 1 OR catalog_store.is_under(d.path, space))
           GROUP BY 1, 2) e
+    WHERE e.datasets > 0
     ORDER BY e.part, e.is_dataset;
 
     RETURN QUERY
@@ -91,9 +97,10 @@ BEGIN
         SELECT s.name, 'source', NULL::@extschema@.mcp_ref, d.datasets,
                greatest(d.registered_at, catalog_store.last_read_at(s.id, space))
         FROM catalog_store.connection s,
-             LATERAL (SELECT count(*) AS datasets, max(changed_at) FILTER (WHERE NOT scanned) AS registered_at
+             LATERAL (SELECT count(*) FILTER (WHERE removed_at IS NULL) AS datasets,
+                             max(greatest(changed_at, removed_at)) FILTER (WHERE NOT scanned) AS registered_at
                       FROM catalog_store.dataset
-                      WHERE connection_id = s.id AND removed_at IS NULL AND s.id = ANY (discovered)) d
+                      WHERE connection_id = s.id AND s.id = ANY (discovered)) d
         WHERE s.id = ANY (reached) AND s.dropped_at IS NULL
         ORDER BY s.name COLLATE "C";
         RETURN;
@@ -131,10 +138,15 @@ BEGIN
     wanted := @extschema@.mcp_dataset(
         @extschema@.mcp_ref_kind(wanted), @extschema@.mcp_ref_connection(wanted), @extschema@.mcp_ref_path(wanted));
 
-    SELECT s.id, s.created_at, s.created_by INTO d FROM catalog_store.dataset s
+    SELECT s.id, s.created_at, s.created_by, s.column_names INTO d FROM catalog_store.dataset s
     WHERE catalog_store.same_ref(s.ref, wanted) AND s.connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]);
     IF NOT FOUND THEN
         RAISE undefined_object USING MESSAGE = format('dataset "%s" does not exist', wanted);
+    END IF;
+    IF only_column IS NOT NULL AND only_column <> ALL (d.column_names) AND NOT EXISTS (
+        SELECT FROM catalog_store.dataset_version v WHERE v.dataset_id = d.id AND only_column = ANY (v.previous_names))
+    THEN
+        RAISE undefined_object USING MESSAGE = format('column "%s" does not exist', ref);
     END IF;
 
     RETURN QUERY

@@ -57,7 +57,10 @@ fetch_space(const Fetch *fetch, Builder *out)
 	NamePath path = fetch->ref.path;
 	SqlRows rows = sql_read("SELECT governed, (SELECT count(*) FROM catalog_store.dataset d "
 							"  WHERE connection_id = c.id AND catalog_store.is_under(d.path, $3) "
-							"    AND created_at <= $4 AND coalesce(removed_at > $4, true)) "
+							"    AND created_at <= $4 AND NOT coalesce(("
+							"      SELECT was_removed FROM catalog_store.dataset_version v "
+							"      WHERE isfinite($4) AND dataset_id = d.id AND v.changed_at > $4 "
+							"      ORDER BY version LIMIT 1), removed_at IS NOT NULL)) "
 							"FROM catalog_store.connection c WHERE kind = $1 AND name = $2",
 							arg_text(fetch->ref.kind), arg_text(fetch->ref.connection),
 							arg_texts(path.parts, path.length), arg_time(fetch->as_of));
