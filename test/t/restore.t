@@ -4,7 +4,7 @@ use strict;
 use warnings;
 
 use CatalogTest;
-use PostgreSQL::Test::Utils qw(system_or_bail);
+use PostgreSQL::Test::Utils qw(command_fails command_like system_or_bail);
 use Test::More;
 
 my $old = CatalogTest->launch('old');
@@ -45,6 +45,16 @@ sub seen_by {
 
 my $before = contents($old);
 system_or_bail('pg_dump', '-Fc', '-f', $dump, $old->connstr('postgres'));
+
+$old->query('CREATE ROLE backup LOGIN IN ROLE pg_read_all_data; CREATE ROLE shop LOGIN; GRANT SELECT ON t, v TO shop');
+for ([ backup => '--exclude-table-data=catalog_store.secret', qr/COPY catalog_store.dataset / ],
+    [ shop => '--exclude-schema=catalog_store', qr/COPY public.t / ])
+{
+    my ($role, $option, $holds) = @$_;
+    my @command = ('pg_dump', '-U', $role, '-d', $old->connstr('postgres'));
+    command_fails(\@command, "$role gets no dump that silently lacks a part");
+    command_like([ @command, $option ], qr/\A(?!.*t0ken).*$holds/s, "with $option it gets one, without secrets");
+}
 
 # In this order, the roles get other OIDs than they had.
 $new->query('DROP EXTENSION catalog; CREATE ROLE leaver; CREATE ROLE scanner; CREATE ROLE analyst');
