@@ -11,10 +11,14 @@
 extern int LLVMFuzzerInitialize(int *argc, char ***argv);
 extern int LLVMFuzzerTestOneInput(const uint8 *data, size_t size);
 
+/* A document that is accepted is read again without its last bytes, as if it had been stored. */
 static void
 read_document(const char *bytes, size_t length)
 {
-	json_sink_read(READER, bytes, length);
+	DocumentPrecedent precedent = {0};
+
+	json_sink_read(READER, bytes, length, &precedent);
+	json_sink_read(READER, bytes, length - (unsigned char) bytes[length / 2] % length, &precedent);
 }
 
 int

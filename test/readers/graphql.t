@@ -396,7 +396,6 @@ subtest 'errors name the cause and the line' => sub {
 		[ 'type T { a: [Int }', 'expected "]", found "}"' ],
 		[ 'type T { a: Int!! }', 'expected a field or "}", found "!"' ],
 		[ 'type T { a: "Int" }', 'expected a type, found a string' ],
-		[ 'type Mutation', 'expected the body of "Mutation", but the document ends' ],
 		[ '"Left over"', 'expected a definition to describe' ],
 		[ '"No" extend type Query { b: Int }', 'expected a definition to describe' ],
 		[ 'extend type Query', 'expected something to add to "Query"' ],

@@ -203,7 +203,6 @@ subtest 'references and OpenAPI 3.2' => sub {
             ),
             operation( 'GET /copy',  'GET', '/copy' ),
             operation( 'PUT /copy',  'PUT', '/copy' ),
-            operation( 'GET /split', 'GET', '/split' ),
             operation( 'overridden', 'PUT', '/split' ),
         ],
         'datasets'
@@ -217,6 +216,24 @@ subtest 'references and OpenAPI 3.2' => sub {
     );
     is_deeply( [ sort keys %{ $read->{unread} } ], [ sort keys %reasons ], 'unread paths' );
     like( $read->{unread}{$_}, $reasons{$_}, "why $_" ) for sort keys %reasons;
+
+    is_deeply(
+        [ grep { /parameter/ } @{ $read->{warnings} } ],
+        [
+            map { "a parameter is left out: the \$ref $_" }
+              '"#/components/parameters/circle" at line 25 is part of a cycle or of too long a chain',
+            '"#/components/parameters/absent" at line 26 has no target',
+            '"common.yaml#/page" at line 27 points outside the document'
+        ],
+        'parameters that cannot be followed'
+    );
+    is_deeply(
+        listing("${HEAD}paths: {/a: {parameters: {\$ref: p.yaml}, get: {}, put: {}}}")->{warnings},
+        ['a parameter is left out: the $ref "p.yaml" at line 2 points outside the document'],
+        'a list of them, warned of once'
+    );
+    lists( "${HEAD}paths: {/a: {get: {\$ref: a.yaml, operationId: a}, put: {\$ref: b.yaml}}}",
+        ['a'], 'an operation elsewhere is listed only if its name is here' );
 
     lists( "${HEAD}x-all: {/a: {get: {}}}\npaths: {\$ref: '#/x-all'}\n",
         ['GET /a'], 'paths by $ref' );
@@ -250,6 +267,65 @@ subtest 'names' => sub {
         [ 'PUT /a', 'GET /b' ],
         'a repeated key in JSON'
     );
+};
+
+subtest 'repeated keys' => sub {
+    my $json = <<~'JSON';
+        {"openapi": "3.2.0", "paths": {
+          "/a": {"get": {"tags": [], "tags": []}, "summary": "", "summary": ""},
+          "/b": {"get": {}}, "/c": {"get": {},
+          "get": {}},
+          "\/b": {"post": {}},
+          "/d": {"additionalOperations": {"COPY": {}, "COPY": {}}}},
+          "x-other": {"/a": [{"/a": 1}]}}
+        JSON
+    for my $form ( [ JSON => $json ], [ YAML => "--- $json" ] ) {
+        my ( $title, $text ) = @{$form};
+        my $read = listing($text);
+        is_deeply( $read->{names}, [ 'GET /a', 'POST /b', 'GET /c', 'COPY /d' ], "$title: the last counts" );
+        is_deeply(
+            $read->{unread},
+            {
+                'path=/b' => '"/b" is given again at line 5, and only the last is read',
+                'path=/c' => '"get" is given again at line 4, and only the last is read',
+                'path=/d' => '"COPY" is given again at line 6, and only the last is read',
+            },
+            "$title: paths that may have lost operations are unread"
+        );
+        is_deeply(
+            listing( $text =~ s/"x-other".*/"paths": {}}/sr )->{warnings},
+            ['"paths" is given again at line 7, and only the last counts'],
+            "$title: all of the paths"
+        );
+    }
+    is_deeply( [ keys %{ listing("${HEAD}paths: {/a: &a {get: {}}, /b: {}, /b: *a}")->{unread} } ],
+        ['path=/b'], 'an alias leaves its anchor alone' );
+    is_deeply( listing("${HEAD}paths: {/a: &a {get: {}}, /b: {<<: *a, get: {}}}")->{unread},
+        {}, 'a merged key may be replaced' );
+};
+
+subtest 'anchors and tabs of YAML 1.2' => sub {
+    my $summary = '*a.b* &é; "x" \\ &c#d';
+    for my $name ( 'a.b/c', 'é', 'a#1+*' ) {
+        my $text = encode( 'UTF-8', <<~"YAML" );
+            ${HEAD}paths:
+              /a: &$name
+                get:
+                  summary: '$summary'
+                  tags:
+                  -\tone
+                  - \t two
+              /b: *$name
+              /c: {<<: [*$name]}
+            YAML
+        is_deeply(
+            listing($text)->{datasets},
+            [ map { operation( "GET /$_", 'GET', "/$_", comment => $summary, tags => [qw(one two)] ) } qw(a b c) ],
+            encode( 'UTF-8', "the anchor &$name" )
+        );
+    }
+    refuses( "${HEAD}a: &a.b 1\npaths: *a.c\n", $MALFORMED, qr/alias \*a[.]c has no anchor/, 'another name' );
+    refuses( "${HEAD}a: &a.b ]\n", $MALFORMED, qr/the line is "a: &a[.]b \]"/, 'an error beside one' );
 };
 
 subtest 'forms of YAML' => sub {
@@ -345,11 +421,6 @@ subtest 'YAML that was cut short' => sub {
     my $schemas = "components:\n  schemas:\n    a: {}\n";
 
     for my $case (
-        [
-            'after a key',
-            "$paths  /a:\n    parameters:\n    - schema:\n",
-            qr/"schema" has no value/
-        ],
         [ 'after a path',     "$paths  /a:\n",           qr{line 3: path "/a" is not a} ],
         [ 'in a method',      "$paths  /a:\n    ge",     qr{line 4: path "/a" is not a} ],
         [ 'after a method',   "$paths  /a:\n    get:\n", qr{line 4: "get" of path "/a" is not} ],
@@ -367,10 +438,17 @@ subtest 'YAML that was cut short' => sub {
       )
     {
         my ( $title, $text, $message ) = @{$case};
-        refuses( $text, $MALFORMED, qr/seems cut short.*$message/, "a cut $title" );
+        refuses( $text, $MALFORMED, qr/seems cut short.*$message.*"assume_whole"/, "a cut $title" );
         is( ( run_reader("$text\n...\n") )[0], 0, "... unless the end is marked" );
     }
 
+    for my $key (qw(parameters tags security)) {
+        is_deeply(
+            [ @{ listing("$paths  /a:\n    get:\n      $key:\n") }{qw(names warnings)} ],
+            [ ['GET /a'], [qq(the document may be cut short at line 5: "$key" has no value)] ],
+            "empty $key at the end are only warned of"
+        );
+    }
     lists( "$paths  /a:\n    get:\n      summary:\n", ['GET /a'], 'a blank summary at the end' );
     lists( $refs->( 'a' .. 'e' ) . $schemas,          ['GET /a'], 'a few dangling $refs' );
     lists( $refs->( 'a' .. 'z' ) . "${schemas}tags: []\n",

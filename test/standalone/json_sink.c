@@ -84,13 +84,15 @@ sink_warning(Sink *sink, const char *message)
 }
 
 char *
-json_sink_read(DocumentReader reader, const char *bytes, size_t length)
+json_sink_read(DocumentReader reader, const char *bytes, size_t length,
+			   DocumentPrecedent *precedent)
 {
 	Sink sink;
 	SchemaDocument document;
 
 	initStringInfo(&sink.out);
-	document = reader(bytes, length, &sink);
+	document = reader(bytes, length, precedent, &sink);
+	precedent->stored = document.body;
 	if (strlen(document.body.data) != document.body.length)
 		abort();
 	put(&sink, "{\"media_type\":", document.media_type);

@@ -13,7 +13,8 @@ FLAGS = -g -O1 -D_GNU_SOURCE -Wall -Wextra -Werror -Wno-unused-parameter \
 LIBS = -L$(shell $(PG_CONFIG) --pkglibdir) -lpgcommon -lpgport -ljson-c -lyaml -lz -lm
 
 RUNTIME = test/standalone/runtime.c src/support/utf8.c
-DOCUMENTS = $(RUNTIME) test/standalone/json_sink.c src/support/json.c src/sources/document/decode.c
+DOCUMENTS = $(RUNTIME) test/standalone/json_sink.c src/support/json.c src/sources/document/decode.c \
+	src/sources/document/cut.c
 reader_files = $(filter-out %_source.c,$(wildcard src/sources/$(1)/*.c))
 HEADERS = $(shell find src test/standalone -name '*.h')
 

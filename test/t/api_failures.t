@@ -5,6 +5,7 @@ use warnings;
 
 use CatalogTest;
 use DocumentServer qw(gzipped read_bytes);
+use JSON::PP;
 use Test::More;
 
 my $MIB    = 1024 * 1024;
@@ -64,11 +65,22 @@ subtest 'a cut that leaves well-formed YAML' => sub {
     };
     $node->add('plain', 'api', { url => $server->url('plain') });
     is($scan->($whole), 'removed 0', 'the whole file');
-    like($scan->($whole =~ s/All\K.*//sr), qr/cut short at line 5: it is the stored version/, 'a cut in a value');
-    like($scan->($whole =~ s/\/b.*//sr),   qr/cut short at line 6: it is the stored version/, 'a cut in the indentation');
+    like($scan->($whole =~ s/All\K.*//sr), qr/cut short at line 5: the stored version/, 'a cut in a value');
+    like($scan->($whole =~ s/\/b.*//sr),   qr/cut short at line 6: the stored version/, 'a cut in the indentation');
     is_deeply($node->datasets('plain'), [ 'GET /a', 'GET /b' ], 'neither removes anything');
-    is($scan->($whole =~ s/ the b\n//r),   'removed 0', 'a shorter last line is an edit');
+    is($scan->($whole =~ s/ the b//r),     'removed 0', 'a shorter last line is an edit');
     is($scan->($whole =~ s/\n  \/b.*//sr), 'removed 1', 'so are fewer lines');
+
+    my $assume = sub { $node->query(q{SELECT catalog_alter_connection('plain', $1)}, { assume_whole => $_[0] }) };
+    for my $case ([ 'the stored version', $whole =~ s/ the a\n\K.*//sr =~ s/ the a//r ], [ 'its own sign', $whole =~ s/\/b:\n\K.*//sr ]) {
+        my ($title, $text) = @$case;
+        $scan->($whole);
+        like($scan->($text), qr/cut short.*scan it once with the option "assume_whole"/, "refused by $title");
+        $assume->(JSON::PP::true);
+        is($scan->($text), 'removed 1', 'the option lets it in');
+        $assume->(undef);
+        is($scan->($text), 'removed 0', 'and is needed only once');
+    }
     $node->query(q{SELECT catalog_drop_connection('plain'); SELECT catalog_purge('plain')});
 };
 

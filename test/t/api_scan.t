@@ -121,6 +121,22 @@ subtest 'a changing document' => sub {
     is_deeply($node->datasets('changing'), [ 'PUT /split', 'gone', 'kept', 'one' ], 'they return');
 };
 
+subtest 'an operation that can no longer be read' => sub {
+    my $head = "openapi: 3.0.3\npaths:\n";
+    my $get  = "  /b: {get: {operationId: b}}\n";
+    $node->add('hidden', 'api', { url => $server->serve('hidden', "$head$get") });
+    $node->scan('hidden');
+    for my $case (
+        [ 'behind an external $ref', "  /b: {get: {\$ref: b.yaml}}\n",       ['b'] ],
+        [ 'under a repeated path',   "$get  /b: {post: {operationId: c}}\n", [qw(b c)] ])
+    {
+        my ($title, $paths, $names) = @$case;
+        $server->serve('hidden', "$head$paths");
+        is_deeply([ map { $_->{path} } @{ $node->scan('hidden')->{unread} } ], ['/b'], "$title: unread");
+        is_deeply($node->datasets('hidden'), $names, "$title: its dataset stays, with no twin");
+    }
+};
+
 subtest 'awkward names and text' => sub {
     my $long = 'x' x 2000;
     $node->add('awkward', 'api', { document => <<~"JSON" });

@@ -104,6 +104,18 @@ subtest 'a bad file removes nothing' => sub {
     is(body('served'), $before, 'and the document');
 };
 
+subtest 'a last type with no body' => sub {
+    my $bare = "type Query { a: Int }\ntype Mutation\n";
+    $node->add('bare', 'graphql', { sdl_url => $server->serve('bare', $bare) });
+    like("@{ $node->scan('bare')->{warnings} }", qr/line 2: .*"Mutation" has no body/, 'is warned of');
+    $server->serve('bare', "$bare\{ m: Int }\n");
+    is_deeply(outcome('bare'), [ 'ok', 2, 1, 0, undef ], 'it gains one');
+    $server->serve('bare', $bare);
+    like($node->scan('bare')->{error}, qr/cut short at line 2: .*"assume_whole"/, 'and may not lose it');
+    $node->query(q{SELECT catalog_alter_connection('bare', '{"assume_whole": true}')});
+    is_deeply(outcome('bare'), [ 'ok', 1, 0, 1, undef ], 'unless it is assumed whole');
+};
+
 subtest 'browsing' => sub {
     my $browse = sub {
         my ($path) = @_;

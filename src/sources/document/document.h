@@ -30,6 +30,16 @@ typedef struct SchemaDocument
 	DocumentText body;
 } SchemaDocument;
 
+/* The option that turns off the checks for a cut. */
+#define ASSUME_WHOLE "assume_whole"
+
+/* What helps a reader to tell a file that was cut short from a whole one. */
+typedef struct DocumentPrecedent
+{
+	DocumentText stored; /* the body that the reader last returned; its data may be NULL */
+	bool assume_whole;
+} DocumentPrecedent;
+
 /* The line, from 1, of the byte at this offset.  That byte must be readable. */
 extern int document_line_at(const char *text, size_t offset);
 
@@ -39,7 +49,16 @@ extern DocumentText document_inflate(DocumentText bytes);
 /* Undo gzip and the file's encoding.  Refuses an empty or binary file, and a web page. */
 extern DocumentText document_decode(const char *bytes, size_t length);
 
-extern SchemaDocument openapi_read(const char *bytes, size_t length, Sink *sink);
-extern SchemaDocument graphql_read(const char *bytes, size_t length, Sink *sink);
+/* False if the text is assumed whole, or was accepted before. */
+extern bool document_may_be_cut(const DocumentPrecedent *precedent, DocumentText text);
+
+/* Raise an error if the text ends in the middle of a line of the stored version. */
+extern void document_check_last_line(DocumentText stored, DocumentText text);
+extern void document_refuse_cut(int line, const char *sign) __attribute__((noreturn));
+
+extern SchemaDocument openapi_read(const char *bytes, size_t length,
+								   const DocumentPrecedent *precedent, Sink *sink);
+extern SchemaDocument graphql_read(const char *bytes, size_t length,
+								   const DocumentPrecedent *precedent, Sink *sink);
 
 #endif

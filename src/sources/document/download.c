@@ -156,7 +156,6 @@ document_keep(const Connection *connection, Sink *sink, const SchemaDocument *do
 {
 	const char *filename = connection_option(connection, "filename");
 
-	document_refuse_if_cut(connection, document->body);
 	if (filename == NULL)
 		filename = filename_in(address, suffixes);
 	sink_document(sink, filename != NULL ? filename : document->default_filename,

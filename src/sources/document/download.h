@@ -19,8 +19,7 @@ extern void document_raise_unless_ok(const HttpResponse *response);
 /* The option "document", or else what the address in the named option serves. */
 extern DocumentText document_bytes(const Connection *connection, const char *url_option);
 
-/* Raise an error if the text is the connection's stored document, cut within a line. */
-extern void document_refuse_if_cut(const Connection *connection, DocumentText text);
+extern DocumentPrecedent document_precedent(const Connection *connection);
 
 /*
  * Give the document to the sink.  Its name is the option "filename", or the

@@ -50,7 +50,8 @@ list(const Connection *connection, Sink *sink)
 	const char *endpoint = connection_option(connection, "url");
 	DocumentText bytes =
 		endpoint != NULL ? introspect(connection, endpoint) : document_bytes(connection, "sdl_url");
-	SchemaDocument document = graphql_read(bytes.data, bytes.length, sink);
+	DocumentPrecedent precedent = document_precedent(connection);
+	SchemaDocument document = graphql_read(bytes.data, bytes.length, &precedent, sink);
 
 	document_keep(connection, sink, &document, connection_option(connection, "sdl_url"),
 				  (const char *const[]){".graphql", ".graphqls", ".gql", ".sdl", NULL});
@@ -62,6 +63,7 @@ const Source graphql_source = {
 									  {"sdl_url", OPTION_URL},
 									  {"document", OPTION_DOCUMENT},
 									  {"filename", OPTION_TEXT},
+									  {ASSUME_WHOLE, OPTION_BOOL},
 									  {0}},
 	.secrets = (const char *const[]){"token", "headers", NULL},
 	.check = check,

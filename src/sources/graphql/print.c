@@ -259,43 +259,22 @@ print_schema_block(StringInfo out, const GqlSchema *schema)
 	appendStringInfoString(out, "\n}\n");
 }
 
-/* A document that ends on a type with no body would be taken for one cut short. */
-static bool
-ends_without_body(const GqlSchema *schema)
-{
-	const GqlDefinition *last = schema->definitions;
-
-	while (last->next != NULL)
-		last = last->next;
-	if (last->kind == GQL_SCALAR || last->kind == GQL_DIRECTIVE)
-		return false;
-	return last->kind == GQL_UNION ? last->members == NULL : last->fields == NULL;
-}
-
 DocumentText
 gql_print(const GqlSchema *schema)
 {
-	bool roots_last = ends_without_body(schema);
 	StringInfoData out;
 
 	initStringInfo(&out);
-	if (!roots_last)
-		print_schema_block(&out, schema);
+	print_schema_block(&out, schema);
 	for (const GqlDefinition *each = schema->definitions; each != NULL; each = each->next)
 	{
-		if (out.len > 0)
-			new_line(&out, 0);
+		new_line(&out, 0);
 		print_preamble(&out, each->description, each->uses, 0);
 		if (each->kind == GQL_DIRECTIVE)
 			print_directive(&out, each);
 		else
 			print_type(&out, each);
 		new_line(&out, 0);
-	}
-	if (roots_last)
-	{
-		new_line(&out, 0);
-		print_schema_block(&out, schema);
 	}
 	check_progress(&out);
 	return (DocumentText){out.data, out.len};

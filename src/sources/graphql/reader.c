@@ -54,18 +54,38 @@ is_json(const char *text)
 	return strchr("\"'}/", text[strspn(text, BLANK)]) != NULL;
 }
 
+static void
+check_whole(GqlSchema *schema, DocumentText text, DocumentText stored_text)
+{
+	document_check_last_line(stored_text, text);
+	if (stored_text.data != NULL && schema->open_definition != NULL)
+	{
+		GqlSchema *stored = gql_new_schema(schema->sink);
+
+		gql_parse_sdl(stored, stored_text.data);
+		gql_compare_ends(schema, stored);
+	}
+}
+
 SchemaDocument
-graphql_read(const char *bytes, size_t length, Sink *sink)
+graphql_read(const char *bytes, size_t length, const DocumentPrecedent *precedent, Sink *sink)
 {
 	DocumentText text = document_decode(bytes, length);
+	bool json = is_json(text.data);
 	GqlSchema *schema = gql_new_schema(sink);
 
 	add_built_ins(schema);
-	if (is_json(text.data))
+	if (json)
 		gql_parse_introspection(schema, text);
 	else
 		gql_parse_sdl(schema, text.data);
 	gql_resolve(schema);
+	if (!json && document_may_be_cut(precedent, text))
+		check_whole(schema, text, precedent->stored);
+	if (schema->lacks_last_body)
+		gql_warn(schema, schema->last_line,
+				 "the document may be cut short, since " GQL_NAME " has no body",
+				 schema->open_definition->name->text);
 	gql_make_buildable(schema);
 	if (schema->needs_printing)
 		text = gql_print(schema);

@@ -166,6 +166,10 @@ typedef struct GqlSchema
 
 	int last_line; /* of the last token */
 
+	/* The definition that ends the SDL, unless a brace closes it. */
+	GqlDefinition *open_definition;
+	bool lacks_last_body; /* it is no scalar, directive or extension, yet has only a head */
+
 	Sink *sink;
 	int warning_count;
 	size_t allocated;
@@ -210,6 +214,7 @@ extern void gql_warn(GqlSchema *schema, int line, const char *format, ...)
 extern void gql_parse_sdl(GqlSchema *schema, const char *text);
 extern void gql_parse_introspection(GqlSchema *schema, DocumentText text);
 extern void gql_resolve(GqlSchema *schema);
+extern void gql_compare_ends(GqlSchema *schema, GqlSchema *stored);
 extern void gql_make_buildable(GqlSchema *schema);
 extern DocumentText gql_print(const GqlSchema *schema);
 extern void gql_list_datasets(GqlSchema *schema);

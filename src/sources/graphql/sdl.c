@@ -177,9 +177,9 @@ parse_type(GqlLexer *lexer, GqlDefinition *type, bool extension)
 		parse_members(lexer, type, '&');
 	type->uses_end = parse_uses(lexer, type->uses_end);
 
-	/* The grammar lets a type have no body, but one that ends the document has lost it. */
-	if (lexer->kind == GQL_TOKEN_END && !extension && kind != GQL_SCALAR && type->fields == NULL)
-		gql_unexpected(lexer, psprintf("the body of " GQL_NAME, type->name->text));
+	if (lexer->kind == GQL_TOKEN_END && kind != GQL_SCALAR)
+		lexer->schema->lacks_last_body = !extension;
+	lexer->schema->open_definition = lexer->kind != '{' ? type : NULL;
 
 	if (kind == GQL_UNION && gql_accept(lexer, '='))
 		parse_members(lexer, type, '|');
@@ -194,6 +194,7 @@ parse_type(GqlLexer *lexer, GqlDefinition *type, bool extension)
 static void
 parse_directive(GqlLexer *lexer, GqlDefinition *directive)
 {
+	lexer->schema->open_definition = directive;
 	parse_fields(lexer, &directive->fields, GQL_ON_ARGUMENT, false);
 	directive->repeatable = gql_accept_word(lexer, "repeatable");
 	if (!gql_accept_word(lexer, "on"))
@@ -305,6 +306,7 @@ parse_definition(GqlLexer *lexer)
 	GqlKind kind = kind_at(lexer);
 	GqlDefinition *definition;
 
+	lexer->schema->open_definition = NULL;
 	if (gql_accept_word(lexer, "schema"))
 		parse_schema_block(lexer, description, extension);
 	else if (extension && (kind == GQL_UNDEFINED || kind == GQL_DIRECTIVE))

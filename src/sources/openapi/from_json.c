@@ -10,8 +10,8 @@
 #include "support/json.h"
 #include "support/utf8.h"
 
-/* Longer than any key whose line a message gives. */
-#define MAX_LOCATED_KEY_BYTES 16
+/* The root, "paths", a path item and its "additionalOperations". */
+#define LOCATED_DEPTH 4
 
 /* json-c ends a key at \u0000, which could make it equal to another. */
 static const char *
@@ -92,23 +92,36 @@ convert(SpecTree *tree, JsonValue *value)
 	return node;
 }
 
-static void
-locate_member(SpecNode *root, const char *key, size_t length, int line)
+/* Give a line to the member with this quoted key.  Returns it if its own members need one. */
+static SpecNode *
+locate_member(const SpecNode *mapping, int depth, DocumentText quoted, int line)
 {
-	char terminated[MAX_LOCATED_KEY_BYTES + 1] = {0};
+	char *spelling = pnstrdup(quoted.data + 1, quoted.length - 2);
+	const char *key = spelling;
 	SpecNode *member;
+	JsonValue *value;
+	JsonProblem problem;
 
-	if (length > MAX_LOCATED_KEY_BYTES)
-		return;
-	member = spec_get(root, memcpy(terminated, key, length));
+	CHECK_FOR_INTERRUPTS();
+	if (strchr(spelling, '\\') != NULL && jsonc_parse(quoted.data, quoted.length, &value, &problem))
+		key = jsonc_text(value);
+	member = spec_get(mapping, key);
 	if (member != NULL)
+	{
+		member->repeated = member->line != 0;
 		member->line = line;
+	}
+	if (depth != 2 && strcmp(key, depth == 1 ? "paths" : "additionalOperations") != 0)
+		member = NULL;
+	pfree(spelling);
+	return member;
 }
 
-/* json-c keeps no positions, so find the lines of the root and its members in the text. */
+/* json-c tells neither positions nor repeated keys, so find those that matter in the text. */
 static void
-locate_top_level(SpecNode *root, DocumentText text)
+locate_members(SpecNode *root, DocumentText text)
 {
+	SpecNode *open[LOCATED_DEPTH + 2] = {NULL, root}; /* by depth */
 	size_t string_start = 0;
 	size_t string_end = 0;
 	int depth = 0;
@@ -119,13 +132,15 @@ locate_top_level(SpecNode *root, DocumentText text)
 		switch (text.data[i])
 		{
 			case '"':
-				for (string_start = ++i; i < text.length && text.data[i] != '"'; i++)
+				for (string_start = i++; i < text.length && text.data[i] != '"'; i++)
 					i += text.data[i] == '\\';
-				string_end = i;
+				string_end = i + 1;
 				break;
 			case ':':
-				if (depth == 1)
-					locate_member(root, text.data + string_start, string_end - string_start, line);
+				if (depth <= LOCATED_DEPTH && open[depth] != NULL)
+					open[depth + 1] = locate_member(
+						open[depth], depth,
+						(DocumentText){text.data + string_start, string_end - string_start}, line);
 				break;
 			case '{':
 			case '[':
@@ -134,6 +149,8 @@ locate_top_level(SpecNode *root, DocumentText text)
 				break;
 			case '}':
 			case ']':
+				if (depth <= LOCATED_DEPTH)
+					open[depth + 1] = NULL;
 				depth--;
 				break;
 			case '\n':
@@ -152,7 +169,8 @@ spec_parse_json(SpecTree *tree, DocumentText text)
 	JsonProblem problem;
 	SpecNode *root;
 
-	if (!jsonc_parse(without_nul_escapes(text), text.length, &value, &problem))
+	text.data = without_nul_escapes(text);
+	if (!jsonc_parse(text.data, text.length, &value, &problem))
 	{
 		if (problem.past_limit)
 			ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
@@ -162,6 +180,6 @@ spec_parse_json(SpecTree *tree, DocumentText text)
 				errhint("If the document is YAML, begin it with a line of \"---\"."));
 	}
 	root = convert(tree, value);
-	locate_top_level(root, text);
+	locate_members(root, text);
 	return root;
 }

@@ -33,6 +33,7 @@ typedef struct YamlReader
 	yaml_event_t event; /* the current one */
 	SpecTree *tree;
 	SpecNode *anchors;
+	bool masked;	  /* the text went through spec_yaml_mask_anchors */
 	size_t weight;	  /* of all that was read, with aliases written out */
 	size_t expansion; /* the part of it that the text does not spell out */
 
@@ -105,6 +106,17 @@ start_node(YamlReader *reader, SpecKind kind, const yaml_char_t *anchor, const y
 	return node;
 }
 
+/* A piece of the text, for a message. */
+static const char *
+as_written(const YamlReader *reader, const char *text, size_t length)
+{
+	char *copy = pnstrdup(text, length);
+
+	if (reader->masked)
+		spec_yaml_unmask(copy, length);
+	return copy;
+}
+
 static SpecNode *
 read_alias(YamlReader *reader)
 {
@@ -114,11 +126,11 @@ read_alias(YamlReader *reader)
 	if (node == NULL)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 				errmsg("invalid YAML at line %d: alias *%s has no anchor before it",
-					   reader->tree->line, spec_excerpt(name)));
+					   reader->tree->line, spec_excerpt(as_written(reader, name, strlen(name)))));
 	if (node->weight == 0)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("YAML alias *%s at line %d is inside its own anchor, and so nests forever",
-					   spec_excerpt(name), reader->tree->line));
+					   spec_excerpt(as_written(reader, name, strlen(name))), reader->tree->line));
 	expand(reader, node->weight);
 	return node;
 }
@@ -153,8 +165,9 @@ static SpecNode *
 read_scalar(YamlReader *reader)
 {
 	const yaml_event_t *event = &reader->event;
-	const char *text = (const char *) event->data.scalar.value;
-	size_t length = event->data.scalar.length;
+	char *text = (char *) event->data.scalar.value;
+	size_t length = reader->masked ? spec_yaml_unmask(text, event->data.scalar.length)
+								   : event->data.scalar.length;
 	char *restored = spec_yaml_restore(text, length,
 									   event->data.scalar.style == YAML_DOUBLE_QUOTED_SCALAR_STYLE);
 	SpecNode *node = start_node(reader, is_null(event) ? SPEC_NULL : SPEC_SCALAR,
@@ -240,11 +253,25 @@ check_key_indent(const YamlReader *reader)
 					   blank));
 }
 
+/* An alias shares its node with other keys, so it is a copy that is marked. */
+static SpecNode *
+mark_repeated(YamlReader *reader, SpecNode *value)
+{
+	if (reader->event.type == YAML_ALIAS_EVENT)
+	{
+		value = memcpy(spec_node(reader->tree, SPEC_NULL), value, sizeof(SpecNode));
+		value->line = reader->tree->line;
+	}
+	value->repeated = true;
+	return value;
+}
+
 static SpecNode *
 read_mapping(YamlReader *reader, int depth)
 {
 	SpecNode *mapping = start_node(reader, SPEC_MAPPING, reader->event.data.mapping_start.anchor,
 								   reader->event.data.mapping_start.tag);
+	bool has_merged = false; /* then a key may rightly replace another */
 
 	raise_height(reader, mapping, depth, 1);
 	while (next_event(reader))
@@ -262,6 +289,7 @@ read_mapping(YamlReader *reader, int depth)
 		if (value == NULL)
 			break;
 
+		has_merged |= merging;
 		if (merging && value->kind == SPEC_LIST)
 		{
 			for (int i = 0; i < value->count; i++)
@@ -272,7 +300,8 @@ read_mapping(YamlReader *reader, int depth)
 		else if (key->height == 0) /* an unquoted {{placeholder}} has a mapping for a key */
 		{
 			raise_height(reader, mapping, depth, value->height + 1);
-			spec_put(reader->tree, mapping, key->text, value);
+			if (spec_put(reader->tree, mapping, key->text, value) && !has_merged)
+				spec_put(reader->tree, mapping, key->text, mark_repeated(reader, value));
 		}
 	}
 	return NULL;
@@ -352,7 +381,7 @@ read_stream(YamlReader *reader, DocumentText text)
 
 /* libyaml's words seldom show the cause, so add what the line looks like. */
 static const char *
-describe_line(DocumentText text, int line)
+describe_line(const YamlReader *reader, DocumentText text, int line)
 {
 	const char *start = text.data;
 	const char *pasted = strstr(text.data, ":" NO_BREAK_SPACE);
@@ -366,7 +395,8 @@ describe_line(DocumentText text, int line)
 	for (; line > 1 && *start != '\0'; start++)
 		line -= *start == '\n' || (*start == '\r' && start[1] != '\n');
 	start += strspn(start, " ");
-	length = strcspn(start, "\r\n");
+	start = as_written(reader, start, strcspn(start, "\r\n"));
+	length = strlen(start);
 
 	if (*start == '\t')
 		return " (the line is indented with a tab)";
@@ -376,8 +406,9 @@ describe_line(DocumentText text, int line)
 }
 
 static void
-report_syntax_error(const yaml_parser_t *parser, DocumentText text)
+report_syntax_error(const YamlReader *reader, DocumentText text)
 {
+	const yaml_parser_t *parser = &reader->parser;
 	int line = (int) parser->problem_mark.line + 1;
 	int context_line = (int) parser->context_mark.line + 1;
 	const char *context = "";
@@ -396,13 +427,34 @@ report_syntax_error(const yaml_parser_t *parser, DocumentText text)
 	ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 			errmsg("invalid YAML at line %d: %s%s%s", line,
 				   parser->problem != NULL ? parser->problem : "syntax error", context,
-				   describe_line(text, line)));
+				   describe_line(reader, text, line)));
+}
+
+/* Mend the kind of fault that the parser may have stopped at.  Each kind is tried once. */
+static DocumentText
+mend(YamlReader *reader, DocumentText text, bool *tried_tabs)
+{
+	const char *context = reader->parser.context != NULL ? reader->parser.context : "";
+	DocumentText mended = text;
+
+	if (!reader->masked && (strstr(context, "anchor") != NULL || strstr(context, "alias") != NULL))
+	{
+		mended = spec_yaml_mask_anchors(text);
+		reader->masked = mended.data != text.data;
+	}
+	else if (!*tried_tabs)
+	{
+		mended = spec_yaml_mend_tabs(text);
+		*tried_tabs = true;
+	}
+	return mended;
 }
 
 SpecNode *
 spec_parse_yaml(SpecTree *tree, DocumentText text)
 {
 	YamlReader *reader = palloc0(sizeof(YamlReader));
+	bool tried_tabs = false;
 	SpecNode *roots;
 
 	reader->tree = tree;
@@ -411,15 +463,13 @@ spec_parse_yaml(SpecTree *tree, DocumentText text)
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, &reader->cleanup);
 
 	text = spec_yaml_disguise(text);
-	roots = read_stream(reader, text);
-	if (roots == NULL)
+	while ((roots = read_stream(reader, text)) == NULL)
 	{
-		DocumentText mended = spec_yaml_mend_tabs(text);
+		DocumentText mended = mend(reader, text, &tried_tabs);
 
-		if (mended.data != text.data)
-			roots = read_stream(reader, mended);
-		if (roots == NULL)
-			report_syntax_error(&reader->parser, mended);
+		if (mended.data == text.data)
+			report_syntax_error(reader, text);
+		text = mended;
 	}
 	release_libyaml(reader);
 

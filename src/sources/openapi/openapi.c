@@ -3,8 +3,9 @@
  *		The reader of Swagger 2.0 and OpenAPI 3.0 to 3.2 documents.
  *
  * The text becomes a tree (from_json.c, from_yaml.c), is checked here and in
- * truncation.c, and gives its datasets in operations.c.  Whatever is not such a
- * document must be an error: an empty listing would remove every dataset.
+ * truncation.c and comparison.c, and gives its datasets in operations.c.
+ * Whatever is not such a document must be an error: an empty listing would
+ * remove every dataset.
  */
 #include "postgres.h"
 
@@ -17,7 +18,18 @@
 #define BASE_ALLOWANCE (64 * MEBIBYTE)
 #define ALLOWANCE_PER_BYTE 4
 
+#define MAX_WARNINGS 20
+
 #define WHITE_SPACE " \t\r\n"
+
+void
+spec_warn(Spec *spec, const char *message)
+{
+	if (++spec->warning_count <= MAX_WARNINGS)
+		sink_warning(spec->sink, message);
+	else if (spec->warning_count == MAX_WARNINGS + 1)
+		sink_warning(spec->sink, "further warnings are not shown");
+}
 
 /*
  * YAML in flow style begins with a brace too, and most faulty JSON is valid
@@ -121,6 +133,9 @@ find_paths(Spec *spec)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 				errmsg("the document ends at line %d without \"paths\"", spec->last_line));
 	}
+	if (paths->repeated)
+		spec_warn(spec, psprintf("\"paths\" is given again%s, and only the last counts",
+								 spec_at_line(paths->line)));
 	if (target.node == NULL)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 				errmsg("the $ref \"%s\" of \"paths\"%s %s", spec_excerpt(target.reference),
@@ -132,26 +147,56 @@ find_paths(Spec *spec)
 	return target.node;
 }
 
+static SpecNode *
+parse(SpecTree *tree, DocumentText text)
+{
+	return is_json(text.data) ? spec_parse_json(tree, text)
+							  : choose_root(spec_parse_yaml(tree, text));
+}
+
+static void
+compare_with_stored(const Spec *spec, DocumentText text, DocumentText stored_text)
+{
+	SpecTree tree = {0};
+	const SpecNode *stored;
+	const SpecNode *paths;
+
+	if (stored_text.data == NULL || (!spec->root->at_end && spec->paths != NULL))
+		return;
+	if (spec->root->at_end)
+		document_check_last_line(stored_text, text);
+
+	stored = parse(&tree, stored_text);
+	paths = spec_get(stored, "paths");
+	if (spec->paths == NULL && paths != NULL && paths->count > 0)
+		document_refuse_cut(spec->last_line, "it has lost the \"paths\" of the stored version");
+	spec_compare_ends(spec, stored);
+}
+
 SchemaDocument
-openapi_read(const char *bytes, size_t length, Sink *sink)
+openapi_read(const char *bytes, size_t length, const DocumentPrecedent *precedent, Sink *sink)
 {
 	DocumentText text = document_decode(bytes, length);
 	bool json = is_json(text.data);
-	Spec spec = {.last_line = document_line_at(text.data, text.length - 1),
+	Spec spec = {.sink = sink,
+				 .lost_parameters = {.kind = SPEC_MAPPING},
+				 .last_line = document_line_at(text.data, text.length - 1),
 				 .allowance = BASE_ALLOWANCE + ALLOWANCE_PER_BYTE * text.length};
 
 	initStringInfo(&spec.token);
-	if (json)
-		spec.root = spec_parse_json(&spec.tree, text);
-	else
-		spec.root = choose_root(spec_parse_yaml(&spec.tree, text));
+	spec.root = parse(&spec.tree, text);
 	if (!declares_version(spec.root))
 		refuse_other_text(text);
 
 	spec.version = read_version(spec.root);
 	spec.paths = find_paths(&spec);
-	spec_check_whole(&spec);
-	spec_list_operations(&spec, sink);
+	if (document_may_be_cut(precedent, text))
+	{
+		spec_check_whole(&spec);
+		compare_with_stored(&spec, text, precedent->stored);
+	}
+	spec_warn_of_last_key(&spec, spec.paths);
+	spec_list_operations(&spec);
 
 	return (SchemaDocument){.media_type = json ? "application/json" : "application/yaml",
 							.default_filename = json ? "openapi.json" : "openapi.yaml",

@@ -16,7 +16,8 @@ static void
 list(const Connection *connection, Sink *sink)
 {
 	DocumentText bytes = document_bytes(connection, "url");
-	SchemaDocument document = openapi_read(bytes.data, bytes.length, sink);
+	DocumentPrecedent precedent = document_precedent(connection);
+	SchemaDocument document = openapi_read(bytes.data, bytes.length, &precedent, sink);
 
 	document_keep(connection, sink, &document, connection_option(connection, "url"),
 				  (const char *const[]){".json", ".yaml", ".yml", NULL});
@@ -24,9 +25,11 @@ list(const Connection *connection, Sink *sink)
 
 const Source openapi_source = {
 	.kind = "api",
-	.options =
-		(const SourceOption[]){
-			{"url", OPTION_URL}, {"document", OPTION_DOCUMENT}, {"filename", OPTION_TEXT}, {0}},
+	.options = (const SourceOption[]){{"url", OPTION_URL},
+									  {"document", OPTION_DOCUMENT},
+									  {"filename", OPTION_TEXT},
+									  {ASSUME_WHOLE, OPTION_BOOL},
+									  {0}},
 	.secrets = (const char *const[]){"token", "headers", NULL},
 	.check = check,
 	.list = list,

@@ -13,8 +13,6 @@
 /* What a dataset or a report costs beside its text, so that their number is bounded too. */
 #define ROW_COST 128
 
-#define MAX_WARNINGS 20
-
 typedef struct Method
 {
 	const char *key;
@@ -34,17 +32,15 @@ static const Method methods[] = {
 typedef struct Listing
 {
 	Spec *spec;
-	Sink *sink;
 	SpecNode *names; /* those taken, as the keys of a mapping */
 	StringInfoData name;
 	StringInfoData comment;
 	StringInfoData structure;
 	StringInfoData reason;
-	int warning_count;
 
 	/* The path item being listed. */
 	const char *path;
-	const SpecNode *shared_parameters;
+	SpecNode *shared_parameters;
 	bool reported;
 } Listing;
 
@@ -65,7 +61,18 @@ spec_is_method(const Spec *spec, const char *key)
 	return method_name(spec, key) != NULL;
 }
 
-/* Report the current path once, for a part whose $ref leads nowhere or that is no mapping. */
+/* Report the current path, if this is its first fault. */
+static void
+report_path(Listing *listing, const char *reason)
+{
+	if (listing->reported)
+		return;
+	listing->reported = true;
+	spec_spend(listing->spec, ROW_COST + strlen(listing->path) + strlen(reason));
+	sink_unread_where(listing->spec->sink, "path", listing->path, reason);
+}
+
+/* For a part whose $ref leads nowhere or that is no mapping. */
 static void
 report_unread(Listing *listing, const char *part, SpecTarget target)
 {
@@ -73,16 +80,23 @@ report_unread(Listing *listing, const char *part, SpecTarget target)
 
 	if (listing->reported)
 		return;
-	listing->reported = true;
-
 	resetStringInfo(reason);
 	if (target.node == NULL)
 		appendStringInfo(reason, "the $ref \"%s\" of %s %s", spec_excerpt(target.reference), part,
 						 target.problem);
 	else
 		appendStringInfo(reason, "%s%s is not a mapping", part, spec_at_line(target.node->line));
-	spec_spend(listing->spec, ROW_COST + strlen(listing->path) + reason->len);
-	sink_unread_where(listing->sink, "path", listing->path, reason->data);
+	report_path(listing, reason->data);
+}
+
+/* What the key held before is lost, and may have been operations. */
+static void
+report_if_repeated(Listing *listing, const SpecMember *member)
+{
+	if (member->value->repeated && !listing->reported)
+		report_path(listing,
+					psprintf("\"%s\" is given again%s, and only the last is read",
+							 spec_excerpt(member->key), spec_at_line(member->value->line)));
 }
 
 /* NULL for a field that is absent, blank or not text. */
@@ -116,25 +130,14 @@ take_name(Listing *listing, const char *method, const SpecNode *operation)
 	}
 
 	/* Reordering the document would hand the name, and its curation, to this operation. */
-	if (id != NULL && name != id && listing->warning_count++ < MAX_WARNINGS)
-		sink_warning(listing->sink,
-					 psprintf("the operationId \"%s\" is used again, so that operation is named "
-							  "\"%s\"",
-							  spec_excerpt(id), spec_excerpt(name)));
+	if (id != NULL && name != id)
+		spec_warn(listing->spec,
+				  psprintf("the operationId \"%s\" is used again, so that operation is named "
+						   "\"%s\"",
+						   spec_excerpt(id), spec_excerpt(name)));
 	name = spec_copy(tree, name, strlen(name));
 	spec_put(tree, listing->names, name, listing->names);
 	return name;
-}
-
-/* Block text ends in a line break that is no part of what it says. */
-static int
-trimmed_length(const char *text)
-{
-	size_t length = strlen(text);
-
-	while (length > 0 && strchr(" \t\r\n", text[length - 1]) != NULL)
-		length--;
-	return (int) length;
 }
 
 static const char *
@@ -146,10 +149,10 @@ compose_comment(Listing *listing, const SpecNode *operation)
 
 	resetStringInfo(comment);
 	if (summary != NULL)
-		appendBinaryStringInfo(comment, summary, trimmed_length(summary));
+		appendBinaryStringInfo(comment, summary, spec_trimmed_length(summary));
 	if (description != NULL)
 	{
-		int length = trimmed_length(description);
+		int length = spec_trimmed_length(description);
 
 		if (length != comment->len || memcmp(description, comment->data, length) != 0)
 		{
@@ -162,8 +165,8 @@ compose_comment(Listing *listing, const SpecNode *operation)
 
 /*
  * No version allows a $ref in place of an operation, yet documents split over
- * many files use one.  Where it cannot be followed, the method and the path
- * are still known.
+ * many files use one.  Where it cannot be followed, the operation's name is
+ * unknown, unless an operationId stands beside it.
  */
 static void
 list_operation(Listing *listing, const char *method, SpecNode *declared)
@@ -180,7 +183,8 @@ list_operation(Listing *listing, const char *method, SpecNode *declared)
 		return;
 	if (!spec_is(target.node, SPEC_MAPPING))
 		report_unread(listing, "an operation", target);
-	if (operation->kind != SPEC_MAPPING)
+	if (operation->kind != SPEC_MAPPING ||
+		(target.node == NULL && field_text(listing, declared, "operationId") == NULL))
 		return;
 
 	resetStringInfo(&listing->structure);
@@ -190,7 +194,7 @@ list_operation(Listing *listing, const char *method, SpecNode *declared)
 	dataset.path = (NamePath){.length = 1, .parts = &name};
 	dataset.comment = compose_comment(listing, operation);
 	dataset.structure = listing->structure.data;
-	sink_dataset(listing->sink, &dataset);
+	sink_dataset(listing->spec->sink, &dataset);
 }
 
 static void
@@ -201,8 +205,10 @@ list_additional_operations(Listing *listing, const SpecNode *operations)
 		const SpecMember *member = &operations->members[i];
 
 		spec_spend(listing->spec, 0);
-		if (!spec_is_extension(member->key))
-			list_operation(listing, member->key, member->value);
+		if (spec_is_extension(member->key))
+			continue;
+		report_if_repeated(listing, member);
+		list_operation(listing, member->key, member->value);
 	}
 }
 
@@ -241,22 +247,25 @@ gather_fields(Listing *listing, SpecNode *fields, SpecNode *item)
 }
 
 static void
-list_path_item(Listing *listing, const char *path, SpecNode *item)
+list_path_item(Listing *listing, const SpecMember *item)
 {
 	Spec *spec = listing->spec;
 	SpecNode fields = {.kind = SPEC_MAPPING};
 
-	spec->tree.line = item->line;
-	listing->path = path;
+	spec->tree.line = item->value->line;
+	listing->path = item->key;
 	listing->reported = false;
-	gather_fields(listing, &fields, item);
-	listing->shared_parameters = spec_resolve(spec, spec_get(&fields, "parameters")).node;
+	report_if_repeated(listing, item);
+	gather_fields(listing, &fields, item->value);
+	listing->shared_parameters = spec_get(&fields, "parameters");
 
 	for (int i = 0; i < fields.count; i++)
 	{
 		const SpecMember *field = &fields.members[i];
 		const char *method = method_name(spec, field->key);
 
+		if (strcmp(field->key, "parameters") != 0)
+			report_if_repeated(listing, field);
 		if (method != NULL)
 			list_operation(listing, method, field->value);
 		else if (strcmp(field->key, "additionalOperations") == 0)
@@ -265,9 +274,9 @@ list_path_item(Listing *listing, const char *path, SpecNode *item)
 }
 
 void
-spec_list_operations(Spec *spec, Sink *sink)
+spec_list_operations(Spec *spec)
 {
-	Listing listing = {.spec = spec, .sink = sink, .names = spec_node(&spec->tree, SPEC_MAPPING)};
+	Listing listing = {.spec = spec, .names = spec_node(&spec->tree, SPEC_MAPPING)};
 
 	initStringInfo(&listing.name);
 	initStringInfo(&listing.comment);
@@ -280,6 +289,6 @@ spec_list_operations(Spec *spec, Sink *sink)
 
 		spec_spend(spec, 0);
 		if (!spec_is_extension(member->key))
-			list_path_item(&listing, member->key, member->value);
+			list_path_item(&listing, member);
 	}
 }

@@ -25,6 +25,9 @@ typedef struct Spec
 	size_t allowance; /* see spec_spend */
 	size_t spent;
 	StringInfoData token; /* scratch space for JSON pointers */
+	Sink *sink;
+	int warning_count;
+	SpecNode lost_parameters; /* the $refs that were warned of, as the keys of a mapping */
 } Spec;
 
 /* Where a chain of $refs, or a JSON pointer, leads. */
@@ -35,6 +38,11 @@ typedef struct SpecTarget
 	const char *problem;	  /* a phrase that goes on from the $ref, such as "has no target" */
 	const SpecNode *dead_end; /* the node that lacks the pointer's next step, or NULL */
 } SpecTarget;
+
+/* openapi.c */
+
+/* Only the first few reach the sink. */
+extern void spec_warn(Spec *spec, const char *message);
 
 /* references.c */
 
@@ -59,16 +67,24 @@ extern SpecTarget spec_resolve(Spec *spec, SpecNode *node);
 /* Raise an error if the document shows that it was cut short. */
 extern void spec_check_whole(Spec *spec);
 
+/* Warn if the file ends in this node, which may be NULL, on a key that lacks its value. */
+extern void spec_warn_of_last_key(Spec *spec, const SpecNode *node);
+
+/* comparison.c */
+
+/* Raise an error if the stored version, given by its root, shows that the document was cut. */
+extern void spec_compare_ends(const Spec *spec, const SpecNode *stored);
+
 /* operations.c */
 
 extern bool spec_is_method(const Spec *spec, const char *key);
-extern void spec_list_operations(Spec *spec, Sink *sink);
+extern void spec_list_operations(Spec *spec);
 
 /* structure.c */
 
 /* Append an operation's structure as JSON.  "shared" is its path item's parameters, or NULL. */
 extern void spec_write_structure(Spec *spec, StringInfo out, const char *method, const char *path,
-								 const SpecNode *operation, const SpecNode *shared);
+								 const SpecNode *operation, SpecNode *shared);
 
 static inline bool
 spec_is_extension(const char *key)

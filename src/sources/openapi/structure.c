@@ -18,16 +18,32 @@ write_string(Spec *spec, StringInfo out, const char *before, const char *string)
 	spec_spend(spec, out->len - start);
 }
 
-/*
- * Add parameters to a mapping by location and name, so that one declared again
- * replaces the earlier.  One whose $ref leads nowhere has no name to list.
- */
-static void
-collect_parameters(Spec *spec, SpecNode *collected, const SpecNode *list)
+/* A parameter whose $ref leads nowhere has no name to list, so it is only warned of. */
+static const SpecNode *
+resolve_or_warn(Spec *spec, SpecNode *node)
 {
+	SpecTarget target = spec_resolve(spec, node);
+
+	if (node != NULL && target.node == NULL &&
+		spec_get(&spec->lost_parameters, target.reference) == NULL)
+	{
+		spec_put(&spec->tree, &spec->lost_parameters, target.reference, node);
+		spec_warn(spec, psprintf("a parameter is left out: the $ref \"%s\"%s %s",
+								 spec_excerpt(target.reference), spec_at_line(node->line),
+								 target.problem));
+	}
+	return target.node;
+}
+
+/* Add parameters to a mapping by location and name, so that one declared again replaces. */
+static void
+collect_parameters(Spec *spec, SpecNode *collected, SpecNode *declared)
+{
+	const SpecNode *list = resolve_or_warn(spec, declared);
+
 	for (int i = 0; i < spec_length(list); i++)
 	{
-		const SpecNode *parameter = spec_resolve(spec, list->items[i]).node;
+		const SpecNode *parameter = resolve_or_warn(spec, list->items[i]);
 		const char *name = spec_text(spec_get(parameter, "name"));
 		const char *location = spec_text(spec_get(parameter, "in"));
 		StringInfo key = &spec->token;
@@ -130,13 +146,12 @@ write_tags(Spec *spec, StringInfo out, const SpecNode *tags)
 
 void
 spec_write_structure(Spec *spec, StringInfo out, const char *method, const char *path,
-					 const SpecNode *operation, const SpecNode *shared)
+					 const SpecNode *operation, SpecNode *shared)
 {
 	SpecNode parameters = {.kind = SPEC_MAPPING};
 
 	collect_parameters(spec, &parameters, shared);
-	collect_parameters(spec, &parameters,
-					   spec_resolve(spec, spec_get(operation, "parameters")).node);
+	collect_parameters(spec, &parameters, spec_get(operation, "parameters"));
 
 	write_string(spec, out, "{\"method\":", method);
 	write_string(spec, out, ",\"path\":", path);

@@ -140,7 +140,7 @@ find_member(const SpecNode *mapping, const char *key)
 	return NULL;
 }
 
-void
+bool
 spec_put(SpecTree *tree, SpecNode *mapping, const char *key, SpecNode *value)
 {
 	SpecMember *member = find_member(mapping, key);
@@ -149,7 +149,7 @@ spec_put(SpecTree *tree, SpecNode *mapping, const char *key, SpecNode *value)
 	if (member != NULL)
 	{
 		member->value = value;
-		return;
+		return true;
 	}
 
 	if (is_full(mapping))
@@ -166,12 +166,13 @@ spec_put(SpecTree *tree, SpecNode *mapping, const char *key, SpecNode *value)
 	mapping->members[mapping->count++] = (SpecMember){key, value};
 
 	if (mapping->count <= MAX_UNINDEXED_MEMBERS)
-		return;
+		return false;
 	for (int i = indexed; i < mapping->count; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
 		*find_slot(mapping, mapping->members[i].key) = i + 1;
 	}
+	return false;
 }
 
 SpecNode *
@@ -195,6 +196,16 @@ spec_is_true(const SpecNode *scalar)
 	const char *text = spec_text(scalar);
 
 	return text != NULL && (pg_strcasecmp(text, "true") == 0 || pg_strcasecmp(text, "yes") == 0);
+}
+
+int
+spec_trimmed_length(const char *text)
+{
+	size_t length = strlen(text);
+
+	while (length > 0 && strchr(" \t\r\n", text[length - 1]) != NULL)
+		length--;
+	return (int) length;
 }
 
 const char *

@@ -29,12 +29,13 @@ typedef struct SpecMember
 
 struct SpecNode
 {
-	uint8 kind;	   /* a SpecKind */
-	bool at_end;   /* YAML: the file ends in this node, and nothing marks it as whole */
-	uint16 height; /* YAML: levels of nesting, 0 for a scalar */
-	uint32 weight; /* YAML: its size with every alias written out, 0 until it is parsed */
-	int line;	   /* in JSON, known only for the root and its members */
-	int count;	   /* of bytes, items or members */
+	uint8 kind;		   /* a SpecKind */
+	bool at_end : 1;   /* YAML: the file ends in this node, and nothing marks it as whole */
+	bool repeated : 1; /* it replaced an earlier value of its key; known where "line" is */
+	uint16 height;	   /* YAML: levels of nesting, 0 for a scalar */
+	uint32 weight;	   /* YAML: its size with every alias written out, 0 until it is parsed */
+	int line;		   /* in JSON, known only at the top and down to the operations */
+	int count;		   /* of bytes, items or members */
 	union
 	{
 		const char *text;
@@ -56,8 +57,8 @@ extern SpecNode *spec_node(SpecTree *tree, SpecKind kind);
 extern const char *spec_copy(SpecTree *tree, const char *bytes, size_t length);
 extern void spec_append(SpecTree *tree, SpecNode *list, SpecNode *item);
 
-/* A repeated key keeps its place and takes the new value.  The key is not copied. */
-extern void spec_put(SpecTree *tree, SpecNode *mapping, const char *key, SpecNode *value);
+/* A repeated key keeps its place, takes the new value and gives true.  The key is not copied. */
+extern bool spec_put(SpecTree *tree, SpecNode *mapping, const char *key, SpecNode *value);
 
 /* These take any node or NULL, and give NULL, 0 or false when it has another shape. */
 extern SpecNode *spec_get(const SpecNode *mapping, const char *key);
@@ -75,6 +76,9 @@ spec_length(const SpecNode *list)
 {
 	return spec_is(list, SPEC_LIST) ? list->count : 0;
 }
+
+/* Less its trailing white space: block text ends in a line break that is no part of it. */
+extern int spec_trimmed_length(const char *text);
 
 /* " at line 7" for a message, or "" for line 0. */
 extern const char *spec_at_line(int line);

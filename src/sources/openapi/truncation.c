@@ -27,14 +27,6 @@ typedef struct Census
 	const SpecNode *first_lost;
 } Census;
 
-static void
-refuse(const Spec *spec, const char *sign)
-{
-	ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
-			errmsg("the document seems cut short at line %d: %s", spec->last_line, sign),
-			errhint("If the document is whole, end it with a line of \"...\"."));
-}
-
 static bool
 is_lost(SpecTarget target)
 {
@@ -62,12 +54,12 @@ check_operation(Spec *spec, const char *path, const SpecMember *operation, int *
 	bool has_responses = responses != NULL && !is_stump(responses);
 
 	if (is_stump(operation->value))
-		refuse(spec, psprintf("\"%s\" of path \"%s\" is not a mapping", operation->key,
-							  spec_excerpt(path)));
+		document_refuse_cut(spec->last_line, psprintf("\"%s\" of path \"%s\" is not a mapping",
+													  operation->key, spec_excerpt(path)));
 	if (operation->value->at_end && !has_responses && *whole >= MIN_WHOLE_OPERATIONS &&
 		spec->version <= OPENAPI_3_0 && spec_reference(operation->value) == NULL)
-		refuse(spec, psprintf("\"%s\" of path \"%s\" has no responses", operation->key,
-							  spec_excerpt(path)));
+		document_refuse_cut(spec->last_line, psprintf("\"%s\" of path \"%s\" has no responses",
+													  operation->key, spec_excerpt(path)));
 	*whole = has_responses && *whole >= 0 ? *whole + 1 : -1;
 }
 
@@ -89,10 +81,12 @@ check_paths(Spec *spec)
 		spec->tree.line = item->line;
 		target = spec_resolve(spec, item);
 		if (is_lost(target))
-			refuse(spec, psprintf("the $ref \"%s\" of path \"%s\" has no target",
-								  spec_excerpt(target.reference), spec_excerpt(path)));
+			document_refuse_cut(spec->last_line,
+								psprintf("the $ref \"%s\" of path \"%s\" has no target",
+										 spec_excerpt(target.reference), spec_excerpt(path)));
 		if (is_stump(target.node))
-			refuse(spec, psprintf("path \"%s\" is not a mapping", spec_excerpt(path)));
+			document_refuse_cut(spec->last_line,
+								psprintf("path \"%s\" is not a mapping", spec_excerpt(path)));
 
 		for (int j = 0; spec_is(target.node, SPEC_MAPPING) && j < target.node->count; j++)
 		{
@@ -117,13 +111,12 @@ may_be_empty(const char *key)
 	return spec_is_extension(key);
 }
 
-/* Follow the nodes in which the file ends, to see whether its last key lacks a value. */
-static void
-check_last_key(const Spec *spec, const SpecNode *node)
+void
+spec_warn_of_last_key(Spec *spec, const SpecNode *node)
 {
 	check_stack_depth();
 	if (spec_length(node) > 0 && node->items[node->count - 1]->at_end)
-		check_last_key(spec, node->items[node->count - 1]);
+		spec_warn_of_last_key(spec, node->items[node->count - 1]);
 
 	if (spec_is(node, SPEC_MAPPING) && node->count > 0)
 	{
@@ -132,8 +125,10 @@ check_last_key(const Spec *spec, const SpecNode *node)
 		if (!last->value->at_end || may_be_empty(last->key))
 			return;
 		if (last->value->kind == SPEC_NULL && last->value->count == 0)
-			refuse(spec, psprintf("\"%s\" has no value", spec_excerpt(last->key)));
-		check_last_key(spec, last->value);
+			spec_warn(spec,
+					  psprintf("the document may be cut short at line %d: \"%s\" has no value",
+							   spec->last_line, spec_excerpt(last->key)));
+		spec_warn_of_last_key(spec, last->value);
 	}
 }
 
@@ -163,7 +158,8 @@ count_reference(Spec *spec, Census *census, SpecNode *holder)
 	if (target.dead_end == spec->root)
 	{
 		if (points_into(reference, section))
-			refuse(spec, psprintf("%s, and there is no \"%s\"", describe_lost(holder), section));
+			document_refuse_cut(spec->last_line, psprintf("%s, and there is no \"%s\"",
+														  describe_lost(holder), section));
 
 		/* The rest are left from another version, or relative to a schema's own $id. */
 		if (spec->version != SWAGGER_2_0 ||
@@ -206,12 +202,12 @@ spec_check_whole(Spec *spec)
 		return;
 
 	check_paths(spec);
-	check_last_key(spec, spec->paths);
 
 	census.targets = spec_node(&spec->tree, SPEC_MAPPING);
 	count_references(spec, &census, spec->root);
 	if (census.lost >= MIN_LOST_TARGETS &&
 		(int64) census.lost * 100 >= (int64) census.targets->count * MIN_LOST_PERCENT)
-		refuse(spec, psprintf("%s, nor have %d others", describe_lost(census.first_lost),
-							  census.lost - 1));
+		document_refuse_cut(
+			spec->last_line,
+			psprintf("%s, nor have %d others", describe_lost(census.first_lost), census.lost - 1));
 }

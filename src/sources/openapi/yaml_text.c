@@ -6,6 +6,9 @@
  * U+0085, U+2028 and U+2029 for line breaks, and allows few tabs at the start
  * of a line.  Each such character travels as a stand-in: U+FDD0, which Unicode
  * sets aside for a program's internal use, and its code in four hex digits.
+ *
+ * An anchor's name may have only letters, digits, "-" and "_", so any other
+ * byte of one travels as a mask: an unlikely word, and four hex digits again.
  */
 #include "postgres.h"
 
@@ -22,7 +25,10 @@
 #define STAND_IN_BYTES (MARK_BYTES + 4)
 #define REPLACEMENT_CODE 0xFFFD
 
-/* A stand-in is up to seven times as long as its character. */
+#define MASK "_zQ7j"
+#define MASK_BYTES 5
+
+/* A stand-in or a mask is up to nine times as long as its character. */
 #define MAX_STAND_INS 1000000
 
 /* libyaml compares each %TAG directive with all before it, and cannot be interrupted. */
@@ -157,6 +163,20 @@ ends_in_block_header(const char *line, const char *end)
 	return header;
 }
 
+/* Pass over the "-", "?" and ":" that open entries, making spaces of the tabs after them. */
+static void
+mend_tabs_after_indicators(Rewrite *rewrite, const char *at)
+{
+	while (*at != '\0' && strchr("-?:", *at) != NULL && (at[1] == ' ' || at[1] == '\t'))
+	{
+		for (at++; *at == ' ' || *at == '\t'; at++)
+		{
+			if (*at == '\t')
+				replace(rewrite, at, 1, " ");
+		}
+	}
+}
+
 DocumentText
 spec_yaml_mend_tabs(DocumentText text)
 {
@@ -180,6 +200,8 @@ spec_yaml_mend_tabs(DocumentText text)
 			else if (*content == '#')
 				replace(&rewrite, line + indent, content - (line + indent), "");
 		}
+		else
+			mend_tabs_after_indicators(&rewrite, content);
 		if (content != end)
 		{
 			after_header = ends_in_block_header(content, end);
@@ -190,6 +212,51 @@ spec_yaml_mend_tabs(DocumentText text)
 		line = end;
 	}
 	return finish(&rewrite);
+}
+
+/* What only looks like a name may be in a scalar, so no byte that has a meaning there is masked. */
+DocumentText
+spec_yaml_mask_anchors(DocumentText text)
+{
+	Rewrite rewrite = {.source = text};
+	bool in_name = false;
+
+	if (strstr(text.data, MASK) != NULL)
+		return text;
+	for (const char *c = text.data; *c != '\0' && rewrite.stand_ins < MAX_STAND_INS; c++)
+	{
+		char mask[MASK_BYTES + 5];
+
+		if (!in_name)
+			in_name = (*c == '&' || *c == '*') &&
+					  (c == text.data || strchr(" \t\r\n[{,:", c[-1]) != NULL);
+		else if (strchr(" \t\r\n[]{},:'\"\\", *c) != NULL)
+			in_name = false;
+		else if (IS_HIGHBIT_SET(*c) || (ispunct((unsigned char) *c) && *c != '-' && *c != '_'))
+		{
+			snprintf(mask, sizeof(mask), MASK "%04X", (unsigned char) *c);
+			replace(&rewrite, c, 1, mask);
+			rewrite.stand_ins++;
+		}
+	}
+	return finish(&rewrite);
+}
+
+size_t
+spec_yaml_unmask(char *text, size_t length)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < length; i++)
+	{
+		pg_wchar byte =
+			strncmp(text + i, MASK, MASK_BYTES) == 0 ? hex_code(text + i + MASK_BYTES) : 0;
+
+		text[kept++] = (char) (byte != 0 ? byte : (unsigned char) text[i]);
+		i += byte != 0 ? MASK_BYTES + 3 : 0;
+	}
+	text[kept] = '\0';
+	return kept;
 }
 
 /* The code of the \u escape whose backslash this stand-in is, or 0. */

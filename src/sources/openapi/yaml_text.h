@@ -17,6 +17,12 @@ extern DocumentText spec_yaml_disguise(DocumentText text);
  */
 extern DocumentText spec_yaml_mend_tabs(DocumentText text);
 
+/* Mask the bytes of anchors' and aliases' names that libyaml rejects. */
+extern DocumentText spec_yaml_mask_anchors(DocumentText text);
+
+/* Undo that in a terminated piece of such a text, in place.  Returns its new length. */
+extern size_t spec_yaml_unmask(char *text, size_t length);
+
 /* A terminated scalar without its stand-ins and fit to store, or NULL if it is so already. */
 extern char *spec_yaml_restore(const char *scalar, size_t length, bool double_quoted);
 
