@@ -17,9 +17,17 @@ PG_MODULE_MAGIC;
 
 #define MINUTES_PER_DAY (24 * 60)
 
+int setting_semantic_provider = PROVIDER_CATALOG;
+bool setting_audit_log_parameters = true;
+int setting_call_retention_minutes = 30 * MINUTES_PER_DAY;
 bool setting_worker = true;
 int setting_scan_workers = 4;
 int setting_history_retention_minutes = 400 * MINUTES_PER_DAY;
+
+static const struct config_enum_entry providers[] = {{"catalog", PROVIDER_CATALOG, false},
+													 {"datahub", PROVIDER_CATALOG, true},
+													 {"noop", PROVIDER_NOOP, false},
+													 {NULL, 0, false}};
 
 extern PGDLLEXPORT void _PG_init(void);
 
@@ -35,6 +43,17 @@ _PG_init(void)
 	DefineCustomIntVariable("catalog.history_retention", "How long past scans are kept.", NULL,
 							&setting_history_retention_minutes, 400 * MINUTES_PER_DAY, 0,
 							36500 * MINUTES_PER_DAY, PGC_SIGHUP, GUC_UNIT_MIN, NULL, NULL, NULL);
+	DefineCustomEnumVariable("catalog.semantic_provider",
+							 "Where curation and lineage come from; noop turns them off.", NULL,
+							 &setting_semantic_provider, PROVIDER_CATALOG, providers, PGC_SUSET, 0,
+							 NULL, NULL, NULL);
+	DefineCustomBoolVariable("catalog.audit_log_parameters", "Keeps the SQL of calls.",
+							 "Without it, no lineage is read from SQL.",
+							 &setting_audit_log_parameters, true, PGC_SUSET, 0, NULL, NULL, NULL);
+	DefineCustomIntVariable("catalog.call_retention", "How long calls are kept.",
+							"Their lineage is kept for good.", &setting_call_retention_minutes,
+							30 * MINUTES_PER_DAY, 0, 36500 * MINUTES_PER_DAY, PGC_SIGHUP,
+							GUC_UNIT_MIN, NULL, NULL, NULL);
 	MarkGUCPrefixReserved("catalog");
 
 	log_guard_install();

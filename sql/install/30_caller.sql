@@ -18,6 +18,14 @@ LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_cata
 AS 'MODULE_PATHNAME', 'catalog_caller_discovers';
 COMMENT ON FUNCTION catalog.caller_discovers IS 'for the views: the connections whose datasets the caller may see';
 
+CREATE FUNCTION catalog.caller_sees(ref @extschema@.mcp_ref) RETURNS boolean
+LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_sees';
+COMMENT ON FUNCTION catalog.caller_sees IS 'for the views: whether the caller may see what has this name';
+
+CREATE FUNCTION catalog.caller_may(capability text, ref @extschema@.mcp_ref) RETURNS boolean
+LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_may';
+COMMENT ON FUNCTION catalog.caller_may IS 'for the views: whether the caller has a capability on what has this name';
+
 CREATE FUNCTION @extschema@.catalog_whoami() RETURNS jsonb
 LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS 'MODULE_PATHNAME';

@@ -15,7 +15,7 @@ COMMENT ON VIEW catalog.connections IS 'connections that the caller reaches; the
 CREATE VIEW catalog.datasets WITH (security_barrier) AS
 SELECT d.ref, c.kind, c.name AS connection, d.path COLLATE "default" AS path,
        d.path[cardinality(d.path)] COLLATE "default" AS name, d.type, d.removed_at IS NOT NULL AS removed,
-       d.comment, NULL::text AS description, '{}'::text[] AS tags, NULL::text AS classification,
+       d.comment, described.text AS description, coalesce(tagged.list, '{}') AS tags, classified.text AS classification,
        cardinality(d.column_names) AS column_count, e.row_count, e.size_bytes, d.error,
        d.removed_reason, d.removed_at,
        (SELECT ref FROM catalog_store.dataset WHERE id = d.renamed_to) AS renamed_to,
@@ -23,17 +23,29 @@ SELECT d.ref, c.kind, c.name AS connection, d.path COLLATE "default" AS path,
 FROM catalog_store.dataset d
 JOIN catalog_store.connection c ON c.id = d.connection_id
 LEFT JOIN catalog_store.dataset_estimate e ON e.dataset_id = d.id
+LEFT JOIN catalog_store.subject s ON s.ref OPERATOR(@extschema@.=) d.ref
+LEFT JOIN catalog_store.summary_aspect described
+    ON (described.subject_id, described.column_name, described.name) = (s.id, '', 'description')
+LEFT JOIN catalog_store.summary_aspect tagged ON (tagged.subject_id, tagged.column_name, tagged.name) = (s.id, '', 'tags')
+LEFT JOIN catalog_store.summary_aspect classified
+    ON (classified.subject_id, classified.column_name, classified.name) = (s.id, '', 'classification')
 WHERE d.connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]);
 COMMENT ON VIEW catalog.datasets IS 'datasets that the caller may see, removed ones included';
 
 CREATE VIEW catalog.columns WITH (security_barrier) AS
 SELECT d.ref AS dataset, @extschema@.mcp_column(d.ref, u.name) AS ref, u.position::integer AS position,
        u.name, u.type, u.nullable,
-       u.comment, NULL::text AS description, '{}'::text[] AS tags, NULL::text AS classification,
+       u.comment, described.text AS description, coalesce(tagged.list, '{}') AS tags, classified.text AS classification,
        d.removed_at IS NOT NULL AS removed
-FROM catalog_store.dataset d,
-     unnest(d.column_names, d.column_types, d.column_nullable, d.column_comments)
-         WITH ORDINALITY AS u (name, type, nullable, comment, position)
+FROM catalog_store.dataset d
+LEFT JOIN catalog_store.subject s ON s.ref OPERATOR(@extschema@.=) d.ref
+CROSS JOIN unnest(d.column_names, d.column_types, d.column_nullable, d.column_comments)
+    WITH ORDINALITY AS u (name, type, nullable, comment, position)
+LEFT JOIN catalog_store.summary_aspect described
+    ON (described.subject_id, described.column_name, described.name) = (s.id, u.name, 'description')
+LEFT JOIN catalog_store.summary_aspect tagged ON (tagged.subject_id, tagged.column_name, tagged.name) = (s.id, u.name, 'tags')
+LEFT JOIN catalog_store.summary_aspect classified
+    ON (classified.subject_id, classified.column_name, classified.name) = (s.id, u.name, 'classification')
 WHERE d.connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]);
 COMMENT ON VIEW catalog.columns IS 'the columns of catalog.datasets';
 
@@ -44,12 +56,6 @@ FROM catalog_store.document d
 JOIN catalog_store.connection c ON c.id = d.connection_id
 WHERE d.connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]);
 COMMENT ON VIEW catalog.documents IS 'schema documents that the caller may see';
-
-CREATE VIEW catalog.lineage WITH (security_barrier) AS
-SELECT from_ref, to_ref, origin, recorded_by, first_seen_at, last_seen_at
-FROM catalog_store.named_edge
-WHERE to_connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]);
-COMMENT ON VIEW catalog.lineage IS 'edges into datasets that the caller may see';
 
 CREATE VIEW catalog.scans WITH (security_barrier) AS
 SELECT c.name AS connection, s.started_at, s.finished_at, s.written, s.changed, s.removed, s.error, s.unread,

@@ -27,12 +27,8 @@ CREATE FUNCTION catalog_store.delete_connection(doomed integer) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     datasets bigint[] := ARRAY(SELECT id FROM catalog_store.dataset WHERE connection_id = doomed);
-    nodes bigint[] := ARRAY(
-        SELECT n.id FROM catalog_store.lineage_node n
-        JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, n.ref) WHERE d.connection_id = doomed);
 BEGIN
-    DELETE FROM catalog_store.lineage_edge WHERE to_id = ANY (nodes);
-    DELETE FROM catalog_store.lineage_node WHERE id = ANY (nodes);
+    PERFORM catalog_store.purge_access(doomed), catalog_store.purge_lineage(doomed);
     DELETE FROM catalog_store.dataset_version WHERE dataset_id = ANY (datasets);
     DELETE FROM catalog_store.dataset_estimate WHERE dataset_id = ANY (datasets);
     DELETE FROM catalog_store.dataset_detail WHERE dataset_id = ANY (datasets);

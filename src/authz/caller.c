@@ -14,6 +14,7 @@
 #include "utils/varlena.h"
 
 #include "authz/caller.h"
+#include "ref/syntax.h"
 #include "support/arguments.h"
 #include "support/arrays.h"
 #include "support/identity.h"
@@ -189,6 +190,57 @@ bool
 caller_discovers(const Caller *caller, const char *connection, bool governed)
 {
 	return governed ? caller->admin : caller_reaches(caller, connection);
+}
+
+bool
+caller_may_anywhere(const Caller *caller, const char *capability)
+{
+	for (int i = 0; i < list_length(caller->personas); i++)
+	{
+		if (capability == NULL ||
+			any_matches(((Persona *) list_nth(caller->personas, i))->capabilities, capability))
+			return true;
+	}
+	return caller->admin;
+}
+
+bool
+caller_may_on(const Caller *caller, const char *capability, const char *ref)
+{
+	const char *connection = ref_parse(ref).connection;
+	SqlRow row;
+
+	if (connection == NULL)
+		return caller_may_anywhere(caller, capability);
+	return caller_may(caller, capability, connection) &&
+		   lookup_row("connection", "name", CStringGetTextDatum(connection),
+					  LOOKUP_COLUMNS("governed"), &row) &&
+		   caller_discovers(caller, connection, row_bool(row, 0));
+}
+
+bool
+caller_sees(const Caller *caller, const char *ref)
+{
+	return caller_may_on(caller, NULL, ref);
+}
+
+PG_FUNCTION_INFO_V1(catalog_caller_sees);
+Datum
+catalog_caller_sees(PG_FUNCTION_ARGS)
+{
+	Caller caller = caller_load();
+
+	PG_RETURN_BOOL(caller_sees(&caller, optional_text_argument(fcinfo, 0)));
+}
+
+PG_FUNCTION_INFO_V1(catalog_caller_may);
+Datum
+catalog_caller_may(PG_FUNCTION_ARGS)
+{
+	Caller caller = caller_load();
+
+	PG_RETURN_BOOL(caller_may_on(&caller, optional_text_argument(fcinfo, 0),
+								 optional_text_argument(fcinfo, 1)));
 }
 
 static Datum

@@ -31,4 +31,15 @@ extern bool caller_discovers(const Caller *caller, const char *connection, bool 
 
 extern bool caller_may(const Caller *caller, const char *capability, const char *connection);
 
+/* For definitions and pages, which belong to no connection.  NULL asks only for a persona. */
+extern bool caller_may_anywhere(const Caller *caller, const char *capability);
+
+/*
+ * These take the stored form of a reference, and judge it by its name: the
+ * entity need not be cataloged.  Its connection must exist, if only as a dropped
+ * one.  An entity without a connection is judged as by caller_may_anywhere.
+ */
+extern bool caller_sees(const Caller *caller, const char *ref);
+extern bool caller_may_on(const Caller *caller, const char *capability, const char *ref);
+
 #endif

@@ -8,8 +8,7 @@
  */
 #include "postgres.h"
 
-#include "fetch/fetch.h"
-#include "lineage/neighbours.h"
+#include "fetch/context.h"
 #include "scan/packed.h"
 #include "support/lookup.h"
 
@@ -102,33 +101,26 @@ load_dataset(const Fetch *fetch, const char *ref, Dataset *dataset)
 	return true;
 }
 
-static void
-build_no_aspects(Builder *out)
-{
-	build_object(out, "aspects");
-	build_end(out);
-}
-
 /* In the order in which jsonb keeps these keys, which spares it the sorting. */
 static void
-build_column_fields(Builder *out, const SourceColumn *column)
+build_column_fields(Builder *out, const Context *context, const SourceColumn *column)
 {
 	build_string(out, "name", column->name);
 	build_string(out, "type", column->type);
-	build_no_aspects(out);
+	context_build_column(context, out, column->name);
 	build_string(out, "comment", column->comment);
 	build_bool(out, "nullable", column->nullable);
 }
 
 static void
-build_columns(Builder *out, const Dataset *dataset)
+build_columns(Builder *out, const Context *context, const Dataset *dataset)
 {
 	build_array(out, "columns");
 	for (int i = 0; i < dataset->column_count; i++)
 	{
 		build_object(out, NULL);
 		build_string(out, "ref", ref_of_column(dataset->ref, dataset->columns[i].name));
-		build_column_fields(out, &dataset->columns[i]);
+		build_column_fields(out, context, &dataset->columns[i]);
 		build_end(out);
 	}
 	build_end(out);
@@ -191,16 +183,15 @@ fetch_dataset(const Fetch *fetch, Builder *out)
 {
 	NamePath path = fetch->ref.path;
 	const char *document = NULL;
+	const Context *context;
 	Dataset dataset;
-	SqlRow node;
 
 	if (!load_dataset(fetch, fetch->ref_text, &dataset))
 		return false;
 	if (row_bool(dataset.row, FIELD_SCANNED))
 		document =
 			ref_by_key("document", "connection_id", row_datum(dataset.row, FIELD_CONNECTION));
-	lookup_row("lineage_node", "ref", CStringGetTextDatum(dataset.ref), LOOKUP_COLUMNS("id"),
-			   &node);
+	context = context_load(fetch, dataset.ref);
 
 	build_strings(out, "path", path.parts, path.length);
 	build_string(out, "name", path.parts[path.length - 1]);
@@ -213,9 +204,8 @@ fetch_dataset(const Fetch *fetch, Builder *out)
 	build_string(out, "schema_document", document);
 	build_strings(out, "references", &document, document != NULL);
 	build_structure(out, dataset.row);
-	build_columns(out, &dataset);
-	build_no_aspects(out);
-	neighbours_build(out, &fetch->caller, row_int8(node, 0));
+	build_columns(out, context, &dataset);
+	context_build(context, out, row_text(dataset.row, FIELD_COMMENT));
 	return true;
 }
 
@@ -234,11 +224,14 @@ fetch_column(const Fetch *fetch, Builder *out)
 	{
 		if (strcmp(dataset.columns[i].name, fetch->ref.name) == 0)
 		{
+			const Context *context = context_load(fetch, dataset.ref);
+
 			build_string(out, "dataset", dataset.ref);
 			build_strings(out, "path", owner.path.parts, owner.path.length);
 			build_int(out, "position", i + 1);
 			build_bool(out, "removed", dataset.removed);
-			build_column_fields(out, &dataset.columns[i]);
+			build_column_fields(out, NULL, &dataset.columns[i]);
+			context_build(context, out, dataset.columns[i].comment);
 			return true;
 		}
 	}

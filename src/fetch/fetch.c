@@ -7,7 +7,6 @@
 #include "utils/timestamp.h"
 
 #include "fetch/fetch.h"
-#include "lineage/neighbours.h"
 #include "ref/type.h"
 #include "sources/source.h"
 #include "support/limits.h"
@@ -76,19 +75,6 @@ fetch_space(const Fetch *fetch, Builder *out)
 	return true;
 }
 
-/* A file is visible only through a visible dataset next to it. */
-static bool
-fetch_file(const Fetch *fetch, Builder *out)
-{
-	SqlRows rows =
-		sql_read("SELECT id FROM catalog_store.lineage_node WHERE catalog_store.same_ref(ref, $1)",
-				 arg_text(fetch->ref_text));
-
-	build_string(out, "name", fetch->ref.name);
-	return rows.count > 0 &&
-		   neighbours_build(out, &fetch->caller, row_int8(sql_row(rows, 0), 0)) > 0;
-}
-
 static bool
 fetch_entity(const Fetch *fetch, Builder *out)
 {
@@ -102,11 +88,13 @@ fetch_entity(const Fetch *fetch, Builder *out)
 			return fetch_document(fetch, out);
 		case REF_SPACE:
 			return fetch_space(fetch, out);
+		case REF_CALL:
+		case REF_SCRIPT:
 		case REF_RESOURCE:
 		case REF_ASSET:
-			return fetch_file(fetch, out);
+			return fetch_producer(fetch, out);
 		default:
-			return false; /* nothing stores the other entities */
+			return fetch_knowledge(fetch, out);
 	}
 }
 

@@ -23,5 +23,7 @@ typedef struct Fetch
  */
 extern bool fetch_dataset(const Fetch *fetch, Builder *out);
 extern bool fetch_column(const Fetch *fetch, Builder *out);
+extern bool fetch_producer(const Fetch *fetch, Builder *out);  /* a call, script or file */
+extern bool fetch_knowledge(const Fetch *fetch, Builder *out); /* what curators and users write */
 
 #endif

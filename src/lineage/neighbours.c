@@ -9,6 +9,7 @@
 
 #include "lineage/neighbours.h"
 #include "support/limits.h"
+#include "support/lookup.h"
 
 typedef struct Tally
 {
@@ -46,26 +47,40 @@ build_edges(Builder *out, const Caller *caller, SqlRows edges, Tally *tally)
 	}
 }
 
-int64
-neighbours_build(Builder *out, const Caller *caller, int64 node_id)
+static Jsonb *
+around_node(const Caller *caller, int64 node_id)
 {
+	Builder out = build_document();
 	Tally tally = {0};
 
-	build_object(out, "lineage");
-	build_array(out, "upstream");
+	build_array(&out, "upstream");
 	if (node_id != 0)
-		build_edges(out, caller,
+		build_edges(&out, caller,
 					sql_read(SELECT_EDGES "WHERE to_id = $1 ORDER BY 1, 3", arg_int8(node_id)),
 					&tally);
-	build_end(out);
-	build_array(out, "downstream");
+	build_end(&out);
+	build_array(&out, "downstream");
 	if (node_id != 0)
-		build_edges(out, caller,
+		build_edges(&out, caller,
 					sql_read(SELECT_EDGES "WHERE from_id = $1 ORDER BY 2, 3", arg_int8(node_id)),
 					&tally);
-	build_end(out);
-	build_int(out, "withheld", tally.withheld);
-	build_bool(out, "truncated", tally.truncated);
-	build_end(out);
-	return tally.shown;
+	build_end(&out);
+	build_int(&out, "withheld", tally.withheld);
+	build_bool(&out, "truncated", tally.truncated);
+	return build_finish(&out);
+}
+
+Jsonb *
+neighbours_of(const Caller *caller, const char *ref)
+{
+	SqlRow node;
+
+	lookup_row("lineage_node", "ref", CStringGetTextDatum(ref), LOOKUP_COLUMNS("id"), &node);
+	return around_node(caller, row_int8(node, 0));
+}
+
+Jsonb *
+neighbours_none(void)
+{
+	return around_node(NULL, 0);
 }

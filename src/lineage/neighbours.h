@@ -8,7 +8,8 @@
 #include "authz/caller.h"
 #include "support/jsonb_build.h"
 
-/* Add the member "lineage", and return how many edges it shows.  Node 0 has no edges. */
-extern int64 neighbours_build(Builder *out, const Caller *caller, int64 node_id);
+/* The member "lineage" of the entity with this stored reference, and of one without edges. */
+extern Jsonb *neighbours_of(const Caller *caller, const char *ref);
+extern Jsonb *neighbours_none(void);
 
 #endif

@@ -5,6 +5,15 @@
 #ifndef CATALOG_SETTINGS_H
 #define CATALOG_SETTINGS_H
 
+typedef enum Provider
+{
+	PROVIDER_CATALOG,
+	PROVIDER_NOOP
+} Provider;
+
+extern int setting_semantic_provider;
+extern bool setting_audit_log_parameters;
+extern int setting_call_retention_minutes;
 extern bool setting_worker;
 extern int setting_scan_workers;
 extern int setting_history_retention_minutes;

@@ -1,0 +1,157 @@
+# Scans and registrations: their time and their memory.
+package Scans;
+
+use strict;
+use warnings;
+
+use IPC::Open2 qw(open2);
+use IO::Select ();
+use List::Util qw(max);
+
+use Bench  qw(@PSQL output_of psql timed_psql wall_ms expect with_trino medians compare limit);
+use Estate qw($DATASETS $SCAN $files estate_file new_catalog new_trino_catalog expect_estate scan_estate);
+
+my $POSTGRES_TABLES = 10_000;
+
+sub register_estate {
+    my ($step) = @_;
+    new_catalog('registered', q{'{}'});
+    my $ms = timed_psql('\timing on', $step);
+    expect_estate($DATASETS);
+    return $ms;
+}
+
+sub reconcile {
+    my ($url) = @_;
+    my $calls = estate_file('register', $DATASETS);
+    psql('CREATE TABLE staged_batch (first bigint, datasets jsonb)',
+        'ALTER TABLE staged_batch ALTER datasets SET STORAGE EXTERNAL',
+        estate_file('stage', $DATASETS), 'test/bench/staged.sql');
+
+    my %ms = medians(
+        sub {
+            my $scan = scan_estate($url);
+            my ($read, $write) = split /[|]/, psql('SELECT read_ms, write_ms FROM catalog.scans');
+            psql('DROP EXTENSION catalog');
+            return (
+                scan   => $scan,
+                read   => $read,
+                write  => $write,
+                plain  => timed_psql('test/bench/plain.sql'),
+                staged => register_estate(q{SELECT catalog_register('estate', datasets) FROM staged_batch}),
+                sent   => register_estate($calls),
+            );
+        }
+    );
+    compare('First scan, reconcile (write_ms) / INSERT ... SELECT',   $ms{write},  $ms{plain}, 1);
+    compare('First scan, reading Trino (read_ms) / INSERT ... SELECT', $ms{read},   $ms{plain});
+    compare('First scan, whole call / INSERT ... SELECT',             $ms{scan},   $ms{plain});
+    compare('Register from a jsonb table / INSERT ... SELECT',        $ms{staged}, $ms{plain}, 1);
+    compare('Register from a client, as text / whole first scan',     $ms{sent},   $ms{scan},  1);
+    return;
+}
+
+sub measure_rescan {
+    my ($source, $datasets) = @_;
+    my ($rewritten, $wal_bytes) = split /[|]/, psql('test/bench/rescan.sql');
+    expect('SELECT status, written FROM catalog.scans', "ok|$datasets");
+    limit("Unchanged rescan of $source, datasets rewritten", $rewritten,        1,    'row');
+    limit("Unchanged rescan of $source, WAL",                $wal_bytes / 1000, 1000, 'kB');
+    return;
+}
+
+sub rescan {
+    my ($url) = @_;
+    scan_estate($url);
+    measure_rescan('Trino', $DATASETS);
+    return;
+}
+
+# Whole programs are timed on both sides, because pg_dump can be timed in no other way.
+sub scan_postgres {
+    my ($options) = @_;
+    new_catalog('postgres', $options);
+    my $ms = wall_ms(@PSQL, '-c', $SCAN);
+    expect_estate($POSTGRES_TABLES);
+    return $ms;
+}
+
+sub postgres {
+    psql(estate_file('create', $POSTGRES_TABLES), 'VACUUM ANALYZE');
+    my %ms = medians(
+        sub {
+            return (
+                remote => scan_postgres("jsonb_build_object('conninfo', 'host=$ENV{PGHOST} dbname=bench user=postgres')"),
+                local  => scan_postgres(q{'{}'}),
+                dump   => wall_ms(qw(pg_dump --schema-only --no-sync --file), "$files/dump"),
+            );
+        }
+    );
+    compare('Scan of 10,000 tables, this database / pg_dump', $ms{local},  $ms{dump}, 0.5);
+    compare('Scan of 10,000 tables, through libpq / pg_dump', $ms{remote}, $ms{dump}, 0.5);
+    measure_rescan('PostgreSQL', $POSTGRES_TABLES);
+    return;
+}
+
+sub private_bytes {
+    my ($pid) = @_;
+    open my $file, '<', "/proc/$pid/status" or die "cannot read the memory of process $pid: $!\n";
+    my ($kibibytes) = map { /^RssAnon:\s+(\d+)/ } <$file>;
+    close $file;
+    return 1024 * $kibibytes;
+}
+
+# Samples the backend every 5 ms until the scan answers.
+sub peak_of_scan {
+    my $psql = open2(my $from, my $to, @PSQL);
+    print {$to} "SELECT pg_backend_pid();\n";
+    chomp(my $backend = <$from>);
+    print {$to} "SELECT status FROM catalog_scan('estate');\n";
+
+    my $answer = IO::Select->new($from);
+    my $peak   = 0;
+    $peak = max($peak, private_bytes($backend)) until $answer->can_read(0.005);
+    close $to;
+    waitpid $psql, 0;
+    return $peak;
+}
+
+sub memory {
+    my ($url) = @_;
+    new_trino_catalog($url);
+    my $peak = peak_of_scan();
+    expect_estate(10 * $DATASETS);
+    limit('Peak private memory, first scan of 1,000,000 datasets', $peak / 1e6, 256, 'MB');
+    return;
+}
+
+sub measure_document {
+    my ($measure, $kind, $bytes) = @_;
+    my $file     = "$files/$kind";
+    my $datasets = output_of('node', 'test/node/bench-documents.mjs', $kind, $bytes, $file);
+
+    my %ms = medians(
+        sub {
+            new_catalog($kind, "jsonb_build_object('document', pg_read_file('$file'))");
+            my $scan = timed_psql(q{LOAD 'catalog'}, '\timing on', $SCAN);
+            expect('SELECT status, written FROM catalog.scans', "ok|$datasets");
+            return (scan => $scan, load => output_of('node', 'test/node/bench-load.mjs', $kind, $file));
+        }
+    );
+    compare($measure, $ms{scan}, $ms{load}, 1);
+    return;
+}
+
+sub documents {
+    measure_document('Scan of a 3.5 MB OpenAPI spec / yaml parse',    'api',     3_500_000);
+    measure_document('Scan of a 1 MB GraphQL schema / buildSchema', 'graphql', 1_000_000);
+    return;
+}
+
+return (
+    reconcile => sub { with_trino($DATASETS, \&reconcile) },
+    rescan    => sub { with_trino($DATASETS, \&rescan) },
+    postgres  => \&postgres,
+    memory    => sub { with_trino(10 * $DATASETS, \&memory) },
+    documents => \&documents,
+);
