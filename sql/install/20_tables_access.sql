@@ -15,6 +15,7 @@ CREATE TABLE catalog_store.principal (
     name text NOT NULL,
     role_oid oid NOT NULL
 );
+CREATE INDEX principal_name ON catalog_store.principal (name);
 COMMENT ON TABLE catalog_store.principal IS 'a role, honoured only while both its name and its OID match';
 
 CREATE TABLE catalog_store.bound_principal (
@@ -37,6 +38,44 @@ CREATE TABLE catalog_store.persona (
     capabilities text[] NOT NULL
 );
 COMMENT ON TABLE catalog_store.persona IS 'which connections the members of some roles reach, and what they may do there';
+
+-- By name, as curation is: a grant stays with a name whatever a scan does.
+CREATE TABLE catalog_store.access_grant (
+    granted_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    connection_id integer NOT NULL,
+    principal_id integer,
+    owns boolean,                         -- a space's owner, who may hold a grant on it as well
+    ref @extschema@.mcp_ref,
+    level text NOT NULL CHECK (level IN ('discover', 'read', 'curate', 'manage')),
+    granted_by text NOT NULL,
+    PRIMARY KEY (ref, principal_id, owns)
+);
+CREATE INDEX access_grant_principal ON catalog_store.access_grant (principal_id);
+COMMENT ON TABLE catalog_store.access_grant IS 'grants on datasets and spaces, and the owners of spaces';
+
+CREATE TABLE catalog_store.access_request (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    requested_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    decided_at timestamptz,
+    connection_id integer NOT NULL,
+    principal_id integer NOT NULL,
+    ref @extschema@.mcp_ref NOT NULL,
+    requester text NOT NULL,
+    level text NOT NULL,
+    reason text NOT NULL,
+    status text NOT NULL DEFAULT 'pending' CHECK (status IN ('pending', 'approved', 'rejected')),
+    decided_by text
+);
+CREATE UNIQUE INDEX access_request_pending ON catalog_store.access_request (principal_id, ref, level)
+WHERE status = 'pending';
+COMMENT ON TABLE catalog_store.access_request IS 'requests for a grant, and what became of them';
+
+CREATE TABLE catalog_store.rights_generation (
+    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    xact xid8 NOT NULL DEFAULT pg_current_xact_id()
+);
+COMMENT ON TABLE catalog_store.rights_generation IS
+    'not dumped: the last transaction that changed rights, by which backends know that their copies are good';
 
 CREATE TABLE catalog_store.audit (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

@@ -4,19 +4,16 @@
 -- catalog_store.  They tell callers only about themselves.
 
 CREATE FUNCTION catalog.caller_is_admin() RETURNS boolean
-LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-AS 'MODULE_PATHNAME', 'catalog_caller_is_admin';
+LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_is_admin';
 COMMENT ON FUNCTION catalog.caller_is_admin IS 'for the views: whether the caller administers the catalog';
 
 CREATE FUNCTION catalog.caller_reaches() RETURNS integer[]
-LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-AS 'MODULE_PATHNAME', 'catalog_caller_reaches';
+LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_reaches';
 COMMENT ON FUNCTION catalog.caller_reaches IS 'for the views: the connections that the caller may know of';
 
 CREATE FUNCTION catalog.caller_discovers() RETURNS integer[]
-LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-AS 'MODULE_PATHNAME', 'catalog_caller_discovers';
-COMMENT ON FUNCTION catalog.caller_discovers IS 'for the views: the connections whose datasets the caller may see';
+LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_discovers';
+COMMENT ON FUNCTION catalog.caller_discovers IS 'for the views: the connections of which the caller sees all, with no grant';
 
 CREATE FUNCTION catalog.caller_sees(ref @extschema@.mcp_ref) RETURNS boolean
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_sees';
@@ -25,6 +22,14 @@ COMMENT ON FUNCTION catalog.caller_sees IS 'for the views: whether the caller ma
 CREATE FUNCTION catalog.caller_may(capability text, ref @extschema@.mcp_ref) RETURNS boolean
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_may';
 COMMENT ON FUNCTION catalog.caller_may IS 'for the views: whether the caller has a capability on what has this name';
+
+CREATE FUNCTION catalog.caller_holds(level text, ref @extschema@.mcp_ref) RETURNS boolean
+LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_holds';
+COMMENT ON FUNCTION catalog.caller_holds IS 'for the views: whether the caller has a level, or "own", on what has this name';
+
+CREATE FUNCTION catalog.caller_name() RETURNS text
+LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_name';
+COMMENT ON FUNCTION catalog.caller_name IS 'for the views: the caller''s role';
 
 CREATE FUNCTION @extschema@.catalog_whoami() RETURNS jsonb
 LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
@@ -36,8 +41,9 @@ LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_stor
 COMMENT ON FUNCTION catalog_store.require_admin IS 'refuses a caller who is no administrator';
 
 CREATE FUNCTION catalog_store.lock_administration() RETURNS void
-LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_lock_administration';
-COMMENT ON FUNCTION catalog_store.lock_administration IS 'administrative acts take turns, so that each audit row has a true "before"';
+LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_begin_rights_change';
+COMMENT ON FUNCTION catalog_store.lock_administration IS
+    'before a change of rights: such changes take turns, and outdate each backend''s copy';
 
 CREATE FUNCTION catalog_store.record_act(action text, object text, before jsonb, after jsonb) RETURNS void
 LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_record_act';

@@ -3,7 +3,7 @@
 CREATE FUNCTION catalog_store.principal_of(role_name text) RETURNS integer
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    found_oid oid := (SELECT oid FROM pg_roles WHERE rolname::text = role_name);
+    found_oid oid := (SELECT oid FROM pg_roles WHERE rolname = role_name::name AND rolname::text = role_name);
     found_id integer;
 BEGIN
     IF found_oid IS NULL THEN

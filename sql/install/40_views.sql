@@ -1,4 +1,5 @@
--- The public views.  Each asks who is calling once per query, in a subquery of its own.
+-- The public views.  Each asks who is calling once per query, in a subquery of its own, and
+-- asks about single rows only on governed connections.
 
 CREATE VIEW catalog.connections WITH (security_barrier) AS
 SELECT c.name, c.kind, c.governed, c.paused,
@@ -16,9 +17,11 @@ CREATE VIEW catalog.datasets WITH (security_barrier) AS
 SELECT d.ref, c.kind, c.name AS connection, d.path COLLATE "default" AS path,
        d.path[cardinality(d.path)] COLLATE "default" AS name, d.type, d.removed_at IS NOT NULL AS removed,
        d.comment, described.text AS description, coalesce(tagged.list, '{}') AS tags, classified.text AS classification,
-       cardinality(d.column_names) AS column_count, e.row_count, e.size_bytes, d.error,
+       cardinality(d.column_names) AS column_count, e.row_count, e.size_bytes,
+       CASE WHEN d.connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]) THEN d.error
+            WHEN d.error IS NOT NULL THEN 'the last scan could not read all of it' END AS error,
        d.removed_reason, d.removed_at,
-       (SELECT ref FROM catalog_store.dataset WHERE id = d.renamed_to) AS renamed_to,
+       (SELECT ref FROM catalog_store.dataset WHERE id = d.renamed_to AND catalog.caller_sees(ref)) AS renamed_to,
        d.created_at, d.changed_at
 FROM catalog_store.dataset d
 JOIN catalog_store.connection c ON c.id = d.connection_id
@@ -29,7 +32,8 @@ LEFT JOIN catalog_store.summary_aspect described
 LEFT JOIN catalog_store.summary_aspect tagged ON (tagged.subject_id, tagged.column_name, tagged.name) = (s.id, '', 'tags')
 LEFT JOIN catalog_store.summary_aspect classified
     ON (classified.subject_id, classified.column_name, classified.name) = (s.id, '', 'classification')
-WHERE d.connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]);
+WHERE d.connection_id = ANY ((SELECT catalog.caller_reaches())::integer[])
+  AND (d.connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]) OR catalog.caller_sees(d.ref));
 COMMENT ON VIEW catalog.datasets IS 'datasets that the caller may see, removed ones included';
 
 CREATE VIEW catalog.columns WITH (security_barrier) AS
@@ -46,7 +50,8 @@ LEFT JOIN catalog_store.summary_aspect described
 LEFT JOIN catalog_store.summary_aspect tagged ON (tagged.subject_id, tagged.column_name, tagged.name) = (s.id, u.name, 'tags')
 LEFT JOIN catalog_store.summary_aspect classified
     ON (classified.subject_id, classified.column_name, classified.name) = (s.id, u.name, 'classification')
-WHERE d.connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]);
+WHERE d.connection_id = ANY ((SELECT catalog.caller_reaches())::integer[])
+  AND (d.connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]) OR catalog.caller_sees(d.ref));
 COMMENT ON VIEW catalog.columns IS 'the columns of catalog.datasets';
 
 CREATE VIEW catalog.documents WITH (security_barrier) AS
@@ -54,7 +59,7 @@ SELECT d.ref, c.kind, c.name AS connection, @extschema@.mcp_ref_name(d.ref) AS f
        d.version, octet_length(d.body) AS size_bytes, d.updated_at
 FROM catalog_store.document d
 JOIN catalog_store.connection c ON c.id = d.connection_id
-WHERE d.connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]);
+WHERE catalog.caller_sees(d.ref);
 COMMENT ON VIEW catalog.documents IS 'schema documents that the caller may see';
 
 CREATE VIEW catalog.scans WITH (security_barrier) AS

@@ -1,9 +1,10 @@
 -- Fetch, browse, schema history and downloads.
 
 -- Hidden and missing entities give the same answer, here and below.
+-- A fetch reads its enrichment in a subtransaction, which a parallel query cannot start.
 CREATE FUNCTION @extschema@.catalog_fetch(ref @extschema@.mcp_ref, as_of timestamptz DEFAULT NULL)
 RETURNS jsonb
-LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+LANGUAGE c STABLE PARALLEL UNSAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.catalog_fetch IS 'all that the caller may know of an entity, or NULL';
 
@@ -35,7 +36,7 @@ RETURN (
     ORDER BY s.finished_at DESC LIMIT 1);
 COMMENT ON FUNCTION catalog_store.last_read_at IS 'the end of the last scan that did not leave this path unread';
 
-CREATE FUNCTION catalog_store.browse_below(c catalog_store.connection, space text[])
+CREATE FUNCTION catalog_store.browse_below(c catalog_store.connection, space text[], sees_all boolean)
 RETURNS TABLE (name text, level text, ref @extschema@.mcp_ref, dataset_count bigint, last_synced_at timestamptz)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan
 SET jit = off AS $$
@@ -66,6 +67,7 @@ BEGIN
                  min(d.structure ->> 'path') FILTER (WHERE NOT all_was_read AND d.type = 'operation') AS url_path
           FROM catalog_store.dataset d
           WHERE d.connection_id = c.id AND (depth = 1 OR catalog_store.is_under(d.path, space))
+            AND (sees_all OR catalog.caller_sees(d.ref))
           GROUP BY 1, 2) e
     WHERE e.datasets > 0
     ORDER BY e.part, e.is_dataset;
@@ -74,7 +76,7 @@ BEGIN
     SELECT u.name, 'column', @extschema@.mcp_column(d.ref, u.name), NULL::bigint,
            CASE WHEN d.scanned THEN last_scan ELSE d.changed_at END
     FROM catalog_store.dataset d, unnest(d.column_names) WITH ORDINALITY AS u (name, position)
-    WHERE d.connection_id = c.id AND d.path = space AND d.removed_at IS NULL
+    WHERE d.connection_id = c.id AND d.path = space AND d.removed_at IS NULL AND catalog.caller_sees(d.ref)
     ORDER BY u.position;
 END
 $$;
@@ -100,7 +102,7 @@ BEGIN
              LATERAL (SELECT count(*) FILTER (WHERE removed_at IS NULL) AS datasets,
                              max(greatest(changed_at, removed_at)) FILTER (WHERE NOT scanned) AS registered_at
                       FROM catalog_store.dataset
-                      WHERE connection_id = s.id AND s.id = ANY (discovered)) d
+                      WHERE connection_id = s.id AND (s.id = ANY (discovered) OR catalog.caller_sees(dataset.ref))) d
         WHERE s.id = ANY (reached) AND s.dropped_at IS NULL
         ORDER BY s.name COLLATE "C";
         RETURN;
@@ -114,9 +116,7 @@ BEGIN
     IF cardinality(path) > 0 THEN
         space := @extschema@.mcp_ref_path(catalog_store.stored_form(@extschema@.mcp_space(c.kind, c.name, path)));
     END IF;
-    IF c.id = ANY (discovered) THEN
-        RETURN QUERY SELECT * FROM catalog_store.browse_below(c, space);
-    END IF;
+    RETURN QUERY SELECT * FROM catalog_store.browse_below(c, space, c.id = ANY (discovered));
 END
 $$;
 COMMENT ON FUNCTION @extschema@.catalog_browse IS 'one level of source, database, schema, table and column';
@@ -139,7 +139,7 @@ BEGIN
         @extschema@.mcp_ref_kind(wanted), @extschema@.mcp_ref_connection(wanted), @extschema@.mcp_ref_path(wanted));
 
     SELECT s.id, s.created_at, s.created_by, s.column_names INTO d FROM catalog_store.dataset s
-    WHERE catalog_store.same_ref(s.ref, wanted) AND s.connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]);
+    WHERE catalog_store.same_ref(s.ref, wanted) AND catalog.caller_sees(wanted);
     IF NOT FOUND THEN
         RAISE undefined_object USING MESSAGE = format('dataset "%s" does not exist', wanted);
     END IF;

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "authz/audit.h"
+#include "authz/cache.h"
 #include "authz/caller.h"
 #include "support/arguments.h"
 #include "support/sql.h"
@@ -26,6 +27,7 @@ audit_record(const char *action, const char *object, Jsonb *before, Jsonb *after
 			 "VALUES ($1, $2, $3, $4, $5)",
 			 arg_text(caller_name()), arg_text(action), arg_text(object), arg_jsonb(before),
 			 arg_jsonb(after));
+	rights_forget();
 	audit_note_write();
 	wakeup_at_commit();
 }

@@ -8,36 +8,32 @@
  */
 #include "postgres.h"
 
-#include "catalog/pg_collation.h"
 #include "miscadmin.h"
-#include "utils/acl.h"
-#include "utils/varlena.h"
 
-#include "authz/caller.h"
-#include "ref/syntax.h"
+#include "authz/cache.h"
+#include "authz/rights.h"
 #include "support/arguments.h"
-#include "support/arrays.h"
+#include "support/compat.h"
 #include "support/identity.h"
-#include "support/jsonb_build.h"
-#include "support/lookup.h"
-#include "support/utf8.h"
+#include "support/scratch.h"
+#include "support/sql.h"
 
-typedef struct Names
+#define DOCUMENT_PREFIX "mcp:schema_document:"
+
+/* A reference as it lies in a row or a C string: views ask about each row, so none is copied. */
+typedef struct RefText
 {
-	const char **items;
-	int count;
-} Names;
+	const char *text;
+	size_t length;
+} RefText;
 
-typedef struct Persona
+Level
+level_named(const char *name)
 {
-	const char *name;
-	Names allow;
-	Names deny;
-	Names capabilities;
-} Persona;
+	static const char *const names[] = {"discover", "read", "curate", "manage", "own", NULL};
 
-static const char *const connection_capabilities[] = {"curate", "ingest", "profile", "query",
-													  "execute"};
+	return (Level) (LEVEL_DISCOVER + choose(name, names, "level"));
+}
 
 Oid
 caller_role(void)
@@ -56,136 +52,61 @@ caller_name(void)
 	return GetUserNameFromId(caller_role(), false);
 }
 
-/* A star stands for any run of characters. */
-static bool
-pattern_matches(const char *pattern, const char *name)
+static Caller
+caller_with(const Rights *rights)
 {
-	const char *after_star = NULL;
-	const char *resume = NULL;
-
-	while (*name != '\0')
-	{
-		if (*pattern == '*')
-		{
-			after_star = ++pattern;
-			resume = name;
-		}
-		else if (*pattern == *name)
-		{
-			pattern++;
-			name++;
-		}
-		else if (after_star != NULL)
-		{
-			pattern = after_star;
-			name = ++resume;
-		}
-		else
-			return false;
-	}
-	return pattern[strspn(pattern, "*")] == '\0';
-}
-
-static bool
-any_matches(Names patterns, const char *name)
-{
-	for (int i = 0; i < patterns.count; i++)
-	{
-		if (pattern_matches(patterns.items[i], name))
-			return true;
-	}
-	return false;
-}
-
-static Names
-row_names(SqlRow row, int column)
-{
-	Names names;
-
-	names.items = text_array_elements(row_datum(row, column), &names.count);
-	return names;
-}
-
-/* The ids of those that the role is a member of.  As in live_principal, the name must match too. */
-static List *
-principals_of(Oid member)
-{
-	SqlRows rows = lookup_all("principal", LOOKUP_COLUMNS("id", "role_oid", "name"));
-	List *ids = NIL;
-
-	for (int64 i = 0; i < rows.count; i++)
-	{
-		SqlRow row = sql_row(rows, i);
-		Oid role = DatumGetObjectId(row_datum(row, 1));
-
-		if (is_member_of_role(member, role) &&
-			same_text(GetUserNameFromId(role, true), row_text(row, 2)))
-			ids = lappend_int(ids, row_int4(row, 0));
-	}
-	return ids;
+	return (Caller){rights->role, rights->admin, rights};
 }
 
 Caller
 caller_load(void)
 {
-	Caller caller = {.role = caller_role()};
-	List *principals;
-	SqlRows rows;
-
-	caller.admin = superuser_arg(caller.role) || has_privs_of_role(caller.role, extension_owner());
-	if (caller.admin)
-		return caller;
-
-	principals = principals_of(caller.role);
-	rows = lookup_all("persona",
-					  LOOKUP_COLUMNS("name", "allow", "deny", "capabilities", "principal_ids"));
-	for (int64 i = 0; i < rows.count; i++)
-	{
-		SqlRow row = sql_row(rows, i);
-		Persona *persona;
-
-		if (!int4_array_overlaps(row_datum(row, 4), principals))
-			continue;
-		persona = palloc(sizeof(Persona));
-		*persona =
-			(Persona){row_text(row, 0), row_names(row, 1), row_names(row, 2), row_names(row, 3)};
-		caller.personas = lappend(caller.personas, persona);
-		caller.admin = caller.admin || any_matches(persona->capabilities, "admin");
-	}
-	return caller;
+	return caller_with(rights_hold(caller_role()));
 }
 
 void
 caller_require_admin(const char *action)
 {
-	if (!caller_load().admin)
+	/* A superuser can still ask for the health of a catalog whose rights cannot be read. */
+	if (!superuser_arg(caller_role()) && !rights_borrow(caller_role())->admin)
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("permission denied to %s", action),
 				errdetail("Only a catalog administrator may do this."));
+}
+
+static bool
+includes(bits32 capabilities, const char *capability)
+{
+	bits32 wanted = capability_bit(capability);
+
+	return (capabilities & wanted) == wanted;
 }
 
 /* A capability holds only where the same persona reaches.  NULL asks for none. */
 bool
 caller_may(const Caller *caller, const char *capability, const char *connection)
 {
-	for (int i = 0; i < list_length(caller->personas); i++)
-	{
-		const Persona *persona = list_nth(caller->personas, i);
+	bits32 capabilities;
 
-		if (any_matches(persona->allow, connection) && !any_matches(persona->deny, connection) &&
-			(capability == NULL || any_matches(persona->capabilities, capability)))
-			return true;
+	for (int i = 0; i < list_length(caller->rights->reaches); i++)
+	{
+		const Reach *reach = list_nth(caller->rights->reaches, i);
+
+		if (strcmp(reach->name, connection) == 0)
+			return includes(reach->capabilities, capability);
 	}
-	return caller->admin;
+	return rights_reach(caller->rights, connection, &capabilities) &&
+		   includes(capabilities, capability);
 }
 
 bool
 caller_reaches(const Caller *caller, const char *connection)
 {
-	return caller_may(caller, NULL, connection);
+	bits32 capabilities;
+
+	return rights_reach(caller->rights, connection, &capabilities);
 }
 
-/* A persona is not enough on a governed connection. */
 bool
 caller_discovers(const Caller *caller, const char *connection, bool governed)
 {
@@ -195,27 +116,87 @@ caller_discovers(const Caller *caller, const char *connection, bool governed)
 bool
 caller_may_anywhere(const Caller *caller, const char *capability)
 {
-	for (int i = 0; i < list_length(caller->personas); i++)
+	const List *personas = caller->rights->personas;
+
+	for (int i = 0; i < list_length(personas); i++)
 	{
-		if (capability == NULL ||
-			any_matches(((Persona *) list_nth(caller->personas, i))->capabilities, capability))
+		if (includes(((Persona *) list_nth(personas, i))->capabilities, capability))
 			return true;
 	}
 	return caller->admin;
 }
 
+static bool
+has_connection(RefText ref)
+{
+	const char *colon = ref.length > 4 ? memchr(ref.text + 4, ':', ref.length - 4) : NULL;
+
+	return colon != NULL && colon + 1 < ref.text + ref.length && colon[1] == '(';
+}
+
+static bool
+is_document(RefText ref)
+{
+	return ref.length > strlen(DOCUMENT_PREFIX) &&
+		   memcmp(ref.text, DOCUMENT_PREFIX, strlen(DOCUMENT_PREFIX)) == 0;
+}
+
+/* An excluded dataset is still in its source's document. */
+static bool
+discovers_every_dataset(int32 connection)
+{
+	MemoryContext scratch = scratch_begin();
+	SavedIdentity saved = identity_enter(extension_owner());
+	SqlRows rows =
+		sql_read("WITH named AS NOT MATERIALIZED ("
+				 "  SELECT ref FROM catalog_store.dataset WHERE connection_id = $1 "
+				 "    AND coalesce(removed_reason, '') NOT IN ('gone', 'unregistered')) "
+				 "SELECT WHERE EXISTS (SELECT FROM named) "
+				 "  AND NOT EXISTS (SELECT FROM named WHERE NOT catalog.caller_sees(ref))",
+				 arg_int4(connection));
+
+	identity_leave(saved);
+	scratch_end(scratch);
+	return rows.count > 0;
+}
+
+static Standing
+standing_with(const Caller *caller, RefText ref)
+{
+	Standing standing = rights_standing(caller->rights, ref.text, ref.length);
+
+	if (is_document(ref))
+		standing.level = LEVEL_NONE;
+	if (standing.reach != NULL && caller->admin)
+		standing.level = LEVEL_OWN;
+	else if (standing.reach != NULL && !standing.reach->governed)
+		standing.level = Max(standing.level, LEVEL_CURATE);
+	return standing;
+}
+
+static bool
+may_on(const Caller *caller, const char *capability, RefText ref)
+{
+	Standing standing;
+
+	if (!has_connection(ref))
+		return caller_may_anywhere(caller, capability);
+	standing = standing_with(caller, ref);
+	if (standing.reach == NULL)
+		return false;
+	if (capability != NULL)
+		return includes(standing.reach->capabilities, capability) &&
+			   standing.level >= (strcmp(capability, "profile") == 0 ? LEVEL_READ : LEVEL_CURATE);
+
+	/* The last call may outdate borrowed rights, so nothing uses them after it. */
+	return standing.level >= LEVEL_DISCOVER || standing.leads_down ||
+		   (is_document(ref) && discovers_every_dataset(standing.reach->id));
+}
+
 bool
 caller_may_on(const Caller *caller, const char *capability, const char *ref)
 {
-	const char *connection = ref_parse(ref).connection;
-	SqlRow row;
-
-	if (connection == NULL)
-		return caller_may_anywhere(caller, capability);
-	return caller_may(caller, capability, connection) &&
-		   lookup_row("connection", "name", CStringGetTextDatum(connection),
-					  LOOKUP_COLUMNS("governed"), &row) &&
-		   caller_discovers(caller, connection, row_bool(row, 0));
+	return may_on(caller, capability, (RefText){ref, strlen(ref)});
 }
 
 bool
@@ -224,62 +205,45 @@ caller_sees(const Caller *caller, const char *ref)
 	return caller_may_on(caller, NULL, ref);
 }
 
+Level
+caller_level(const Caller *caller, const char *ref)
+{
+	RefText text = {ref, strlen(ref)};
+
+	return has_connection(text) ? standing_with(caller, text).level : LEVEL_NONE;
+}
+
+static bool
+may_on_argument(const char *capability, const text *ref)
+{
+	Caller caller = caller_with(rights_borrow(caller_role()));
+
+	return may_on(&caller, capability, (RefText){VARDATA_ANY(ref), VARSIZE_ANY_EXHDR(ref)});
+}
+
 PG_FUNCTION_INFO_V1(catalog_caller_sees);
 Datum
 catalog_caller_sees(PG_FUNCTION_ARGS)
 {
-	Caller caller = caller_load();
-
-	PG_RETURN_BOOL(caller_sees(&caller, optional_text_argument(fcinfo, 0)));
+	PG_RETURN_BOOL(may_on_argument(NULL, PG_GETARG_TEXT_PP(0)));
 }
 
 PG_FUNCTION_INFO_V1(catalog_caller_may);
 Datum
 catalog_caller_may(PG_FUNCTION_ARGS)
 {
-	Caller caller = caller_load();
-
-	PG_RETURN_BOOL(caller_may_on(&caller, optional_text_argument(fcinfo, 0),
-								 optional_text_argument(fcinfo, 1)));
+	PG_RETURN_BOOL(may_on_argument(optional_text_argument(fcinfo, 0), PG_GETARG_TEXT_PP(1)));
 }
 
-static Datum
-connection_ids(bool only_discovered)
-{
-	Caller caller = caller_load();
-	SqlRows rows = sql_read("SELECT id, name, governed FROM catalog_store.connection");
-	List *ids = NIL;
-
-	for (int64 i = 0; i < rows.count; i++)
-	{
-		SqlRow row = sql_row(rows, i);
-
-		if (only_discovered ? caller_discovers(&caller, row_text(row, 1), row_bool(row, 2))
-							: caller_reaches(&caller, row_text(row, 1)))
-			ids = lappend_int(ids, row_int4(row, 0));
-	}
-	return int4_array_of_list(ids);
-}
-
-PG_FUNCTION_INFO_V1(catalog_caller_reaches);
+PG_FUNCTION_INFO_V1(catalog_caller_holds);
 Datum
-catalog_caller_reaches(PG_FUNCTION_ARGS)
+catalog_caller_holds(PG_FUNCTION_ARGS)
 {
-	return connection_ids(false);
-}
+	Level level = level_named(optional_text_argument(fcinfo, 0));
+	const char *ref = optional_text_argument(fcinfo, 1);
+	Caller caller = caller_with(rights_borrow(caller_role()));
 
-PG_FUNCTION_INFO_V1(catalog_caller_discovers);
-Datum
-catalog_caller_discovers(PG_FUNCTION_ARGS)
-{
-	return connection_ids(true);
-}
-
-PG_FUNCTION_INFO_V1(catalog_caller_is_admin);
-Datum
-catalog_caller_is_admin(PG_FUNCTION_ARGS)
-{
-	PG_RETURN_BOOL(caller_load().admin);
+	PG_RETURN_BOOL(caller_level(&caller, ref) >= level);
 }
 
 PG_FUNCTION_INFO_V1(catalog_store_require_admin);
@@ -288,47 +252,4 @@ catalog_store_require_admin(PG_FUNCTION_ARGS)
 {
 	caller_require_admin(optional_text_argument(fcinfo, 0));
 	PG_RETURN_VOID();
-}
-
-static int
-compare_personas(const ListCell *left, const ListCell *right)
-{
-	const char *a = ((const Persona *) lfirst(left))->name;
-	const char *b = ((const Persona *) lfirst(right))->name;
-
-	return varstr_cmp(a, (int) strlen(a), b, (int) strlen(b), DEFAULT_COLLATION_OID);
-}
-
-PG_FUNCTION_INFO_V1(catalog_whoami);
-Datum
-catalog_whoami(PG_FUNCTION_ARGS)
-{
-	Caller caller = caller_load();
-	SqlRows rows = sql_read("SELECT name FROM catalog_store.connection WHERE dropped_at IS NULL");
-	Builder out = build_document();
-
-	build_string(&out, "role", caller_name());
-	build_bool(&out, "admin", caller.admin);
-	list_sort(caller.personas, compare_personas);
-	build_array(&out, "personas");
-	for (int i = 0; i < list_length(caller.personas); i++)
-		build_string(&out, NULL, ((Persona *) list_nth(caller.personas, i))->name);
-	build_end(&out);
-
-	build_object(&out, "connections");
-	for (int64 i = 0; i < rows.count; i++)
-	{
-		const char *connection = row_text(sql_row(rows, i), 0);
-
-		if (!caller_reaches(&caller, connection))
-			continue;
-		build_array(&out, connection);
-		for (size_t j = 0; j < lengthof(connection_capabilities); j++)
-		{
-			if (caller_may(&caller, connection_capabilities[j], connection))
-				build_string(&out, NULL, connection_capabilities[j]);
-		}
-		build_end(&out);
-	}
-	PG_RETURN_JSONB_P(build_finish(&out));
 }

@@ -8,6 +8,7 @@
 #include "utils/acl.h"
 
 #include "authz/audit.h"
+#include "authz/cache.h"
 #include "authz/caller.h"
 #include "connections/log_guard.h"
 #include "connections/options.h"
@@ -15,7 +16,6 @@
 #include "support/arguments.h"
 #include "support/jsonb_build.h"
 #include "support/limits.h"
-#include "support/locks.h"
 #include "support/utf8.h"
 
 static bool
@@ -125,7 +125,7 @@ add_connection(FunctionCallInfo fcinfo)
 	blank.source = source_of_kind(required_text_argument(fcinfo, 1, "kind"));
 	check_name(blank.name);
 
-	lock_wait(LOCK_ADMINISTRATION, 0);
+	rights_begin_change();
 	blank.id = claim_name(blank.name, blank.source);
 	added = revise(&blank, true, object_argument(fcinfo, 2, "options"),
 				   object_argument(fcinfo, 3, "secrets"));
@@ -141,7 +141,7 @@ alter_connection(FunctionCallInfo fcinfo)
 	Jsonb *after;
 
 	caller_require_admin("alter a connection");
-	lock_wait(LOCK_ADMINISTRATION, 0);
+	rights_begin_change();
 	connection = connection_load(connection_require(required_text_argument(fcinfo, 0, "name"))->id);
 	before = connection_summary(connection->id);
 	after = revise(connection, false, object_argument(fcinfo, 1, "options"),

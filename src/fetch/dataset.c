@@ -8,8 +8,10 @@
  */
 #include "postgres.h"
 
-#include "fetch/context.h"
+#include "authz/grants.h"
+#include "fetch/degrade.h"
 #include "scan/packed.h"
+#include "support/arguments.h"
 #include "support/lookup.h"
 
 enum
@@ -80,13 +82,8 @@ static bool
 load_dataset(const Fetch *fetch, const char *ref, Dataset *dataset)
 {
 	SqlRow row;
-	SqlRow connection;
 
 	if (!lookup_row("dataset", "ref", CStringGetTextDatum(ref), fields, &row) ||
-		!lookup_row("connection", "id", row_datum(row, FIELD_CONNECTION),
-					LOOKUP_COLUMNS("governed"), &connection) ||
-		!caller_discovers(&fetch->caller, fetch->ref.connection, row_bool(connection, 0)) ||
-
 		row_int8(row, FIELD_CREATED_AT) > fetch->as_of)
 		return false;
 
@@ -126,9 +123,30 @@ build_columns(Builder *out, const Context *context, const Dataset *dataset)
 	build_end(out);
 }
 
+/* Even a key's name and columns tell of the dataset that it refers to. */
 static void
-build_structure(Builder *out, SqlRow row)
+build_visible_keys(Builder *out, const Caller *caller, Jsonb *structure)
 {
+	const JsonbValue *given =
+		structure != NULL ? object_get(&structure->root, "foreign_keys") : NULL;
+	JsonbContainer *keys = given != NULL ? value_as_array(given, "foreign_keys") : NULL;
+
+	build_array(out, "foreign_keys");
+	for (uint32 i = 0; keys != NULL && i < JsonContainerSize(keys); i++)
+	{
+		JsonbValue *key = getIthJsonbValueFromContainer(keys, i);
+		const char *target = object_get_string(value_as_object(key, "a key"), "references");
+
+		if (target != NULL && caller_sees(caller, target))
+			build_value(out, NULL, key);
+	}
+	build_end(out);
+}
+
+static void
+build_structure(Builder *out, const Caller *caller, SqlRow row)
+{
+	Jsonb *declared = row_jsonb(row, FIELD_STRUCTURE);
 	Datum id = row_datum(row, FIELD_ID);
 	SqlRow estimate;
 	SqlRow detail;
@@ -139,29 +157,43 @@ build_structure(Builder *out, SqlRow row)
 
 	build_object(out, "structure");
 	build_strings(out, "primary_key", NULL, 0);
-	build_strings(out, "foreign_keys", NULL, 0);
 	build_null(out, "partitioning");
 	build_null(out, "location");
 	build_column(out, "row_count", estimate, 0);
 	build_column(out, "size_bytes", estimate, 1);
 	build_column(out, "definition", row, FIELD_DEFINITION);
-	build_members(out, row_jsonb(row, FIELD_STRUCTURE));
+	build_members(out, declared);
 	build_members(out, row_jsonb(detail, 0));
+	build_visible_keys(out, caller, declared);
 	build_end(out);
 }
 
-/* NULL if the table has no such row. */
+/* NULL if the table has no such row, or the caller may not see it. */
 static const char *
-ref_by_key(const char *table, const char *key_column, Datum key)
+visible_ref(const Caller *caller, const char *table, const char *key_column, Datum key)
 {
 	SqlRow row;
 
-	lookup_row(table, key_column, key, LOOKUP_COLUMNS("ref"), &row);
-	return row_text(row, 0);
+	if (!lookup_row(table, key_column, key, LOOKUP_COLUMNS("ref"), &row))
+		return NULL;
+	return caller_sees(caller, row_text(row, 0)) ? row_text(row, 0) : NULL;
+}
+
+/* The source's words may name other tables. */
+static const char *
+shown_error(const Fetch *fetch, SqlRow row)
+{
+	SqlRow connection;
+
+	lookup_row("connection", "id", row_datum(row, FIELD_CONNECTION), LOOKUP_COLUMNS("governed"),
+			   &connection);
+	if (caller_discovers(&fetch->caller, fetch->ref.connection, row_bool(connection, 0)))
+		return row_text(row, FIELD_ERROR);
+	return "the last scan could not read all of it";
 }
 
 static void
-build_removal(Builder *out, const Dataset *dataset)
+build_removal(Builder *out, const Caller *caller, const Dataset *dataset)
 {
 	SqlRow row = dataset->row;
 	bool is_latest = dataset->version == row_int4(row, FIELD_VERSION);
@@ -174,7 +206,7 @@ build_removal(Builder *out, const Dataset *dataset)
 	build_column(out, "removed_reason", row, FIELD_REMOVED_REASON);
 	build_column(out, "removed_at", row, FIELD_REMOVED_AT);
 	if (!row_is_null(row, FIELD_RENAMED_TO))
-		renamed_to = ref_by_key("dataset", "id", row_datum(row, FIELD_RENAMED_TO));
+		renamed_to = visible_ref(caller, "dataset", "id", row_datum(row, FIELD_RENAMED_TO));
 	build_string(out, "renamed_to", renamed_to);
 }
 
@@ -189,21 +221,22 @@ fetch_dataset(const Fetch *fetch, Builder *out)
 	if (!load_dataset(fetch, fetch->ref_text, &dataset))
 		return false;
 	if (row_bool(dataset.row, FIELD_SCANNED))
-		document =
-			ref_by_key("document", "connection_id", row_datum(dataset.row, FIELD_CONNECTION));
-	context = context_load(fetch, dataset.ref);
+		document = visible_ref(&fetch->caller, "document", "connection_id",
+							   row_datum(dataset.row, FIELD_CONNECTION));
+	context = context_or_none(fetch, dataset.ref, out);
 
 	build_strings(out, "path", path.parts, path.length);
 	build_string(out, "name", path.parts[path.length - 1]);
 	build_string(out, "type", dataset.type);
 	build_int(out, "schema_version", dataset.version);
-	build_removal(out, &dataset);
+	build_removal(out, &fetch->caller, &dataset);
 	if (!row_is_null(dataset.row, FIELD_ERROR))
-		build_column(out, "error", dataset.row, FIELD_ERROR);
+		build_string(out, "error", shown_error(fetch, dataset.row));
 	build_column(out, "comment", dataset.row, FIELD_COMMENT);
 	build_string(out, "schema_document", document);
 	build_strings(out, "references", &document, document != NULL);
-	build_structure(out, dataset.row);
+	grants_build(out, dataset.ref, false);
+	build_structure(out, &fetch->caller, dataset.row);
 	build_columns(out, context, &dataset);
 	context_build(context, out, row_text(dataset.row, FIELD_COMMENT));
 	return true;
@@ -224,7 +257,7 @@ fetch_column(const Fetch *fetch, Builder *out)
 	{
 		if (strcmp(dataset.columns[i].name, fetch->ref.name) == 0)
 		{
-			const Context *context = context_load(fetch, dataset.ref);
+			const Context *context = context_or_none(fetch, dataset.ref, out);
 
 			build_string(out, "dataset", dataset.ref);
 			build_strings(out, "path", owner.path.parts, owner.path.length);

@@ -6,6 +6,7 @@
 
 #include "utils/timestamp.h"
 
+#include "authz/grants.h"
 #include "fetch/fetch.h"
 #include "ref/type.h"
 #include "sources/source.h"
@@ -16,10 +17,9 @@ static bool
 fetch_document(const Fetch *fetch, Builder *out)
 {
 	/* No character is shorter than a byte, and a slice spares reading all of a large body. */
-	SqlRows rows = sql_read("SELECT c.governed, d.media_type, d.version, d.updated_at, "
+	SqlRows rows = sql_read("SELECT d.media_type, d.version, d.updated_at, "
 							"  octet_length(d.body), substr(d.body, 1, $2) "
 							"FROM catalog_store.document d "
-							"JOIN catalog_store.connection c ON c.id = d.connection_id "
 							"WHERE catalog_store.same_ref(d.ref, $1)",
 							arg_text(fetch->ref_text), arg_int4(MAX_FETCHED_BODY_BYTES));
 	SqlRow row;
@@ -29,49 +29,48 @@ fetch_document(const Fetch *fetch, Builder *out)
 	if (rows.count == 0)
 		return false;
 	row = sql_row(rows, 0);
-	if (!caller_discovers(&fetch->caller, fetch->ref.connection, row_bool(row, 0)))
-		return false;
-
-	body = row_text(row, 5);
+	body = row_text(row, 4);
 	shown = utf8_clip(body, strlen(body), MAX_FETCHED_BODY_BYTES);
 	body[shown] = '\0';
 	build_string(out, "name", fetch->ref.name);
-	build_column(out, "media_type", row, 1);
-	build_column(out, "version", row, 2);
-	build_column(out, "updated_at", row, 3);
-	build_column(out, "size_bytes", row, 4);
+	build_column(out, "media_type", row, 0);
+	build_column(out, "version", row, 1);
+	build_column(out, "updated_at", row, 2);
+	build_column(out, "size_bytes", row, 3);
 	build_string(out, "body", body);
-	if (shown < (size_t) row_int4(row, 4))
+	if (shown < (size_t) row_int4(row, 3))
 		build_string(out, "note",
 					 psprintf("Only the first %zu of %d bytes are shown. An administrator gets all "
 							  "of it from catalog_download_document().",
-							  shown, row_int4(row, 4)));
+							  shown, row_int4(row, 3)));
 	return true;
 }
 
-/* A space exists for as long as a live dataset lies under it. */
+/* A space exists for as long as a live dataset that the caller sees lies under it. */
 static bool
 fetch_space(const Fetch *fetch, Builder *out)
 {
 	NamePath path = fetch->ref.path;
-	SqlRows rows = sql_read("SELECT governed, (SELECT count(*) FROM catalog_store.dataset d "
-							"  WHERE connection_id = c.id AND catalog_store.is_under(d.path, $3) "
-							"    AND created_at <= $4 AND NOT coalesce(("
-							"      SELECT was_removed FROM catalog_store.dataset_version v "
-							"      WHERE isfinite($4) AND dataset_id = d.id AND v.changed_at > $4 "
-							"      ORDER BY version LIMIT 1), removed_at IS NOT NULL)) "
-							"FROM catalog_store.connection c WHERE kind = $1 AND name = $2",
-							arg_text(fetch->ref.kind), arg_text(fetch->ref.connection),
-							arg_texts(path.parts, path.length), arg_time(fetch->as_of));
+	SqlRows rows =
+		sql_read("SELECT (SELECT count(*) FROM catalog_store.dataset d "
+				 "  WHERE connection_id = c.id AND catalog_store.is_under(d.path, $3) "
+				 "    AND ($5 OR catalog.caller_sees(d.ref)) "
+				 "    AND created_at <= $4 AND NOT coalesce(("
+				 "      SELECT was_removed FROM catalog_store.dataset_version v "
+				 "      WHERE isfinite($4) AND dataset_id = d.id AND v.changed_at > $4 "
+				 "      ORDER BY version LIMIT 1), removed_at IS NOT NULL)) "
+				 "FROM catalog_store.connection c WHERE kind = $1 AND name = $2",
+				 arg_text(fetch->ref.kind), arg_text(fetch->ref.connection),
+				 arg_texts(path.parts, path.length), arg_time(fetch->as_of),
+				 arg_bool(caller_level(&fetch->caller, fetch->ref_text) >= LEVEL_DISCOVER));
 
-	if (rows.count == 0 || row_int8(sql_row(rows, 0), 1) == 0 ||
-		!caller_discovers(&fetch->caller, fetch->ref.connection, row_bool(sql_row(rows, 0), 0)))
+	if (rows.count == 0 || row_int8(sql_row(rows, 0), 0) == 0)
 		return false;
 
 	build_strings(out, "path", path.parts, path.length);
 	build_string(out, "name", path.parts[path.length - 1]);
-	build_column(out, "dataset_count", sql_row(rows, 0), 1);
-	build_strings(out, "owners", NULL, 0);
+	build_column(out, "dataset_count", sql_row(rows, 0), 0);
+	grants_build(out, fetch->ref_text, true);
 	return true;
 }
 
@@ -119,7 +118,7 @@ catalog_fetch(PG_FUNCTION_ARGS)
 	if (fetch.ref.connection != NULL)
 	{
 		/* Before any look-up, so that not even the time taken tells what a hidden one holds. */
-		if (!caller_reaches(&fetch.caller, fetch.ref.connection))
+		if (!caller_sees(&fetch.caller, fetch.ref_text))
 			PG_RETURN_NULL();
 		build_string(&out, "kind", fetch.ref.kind);
 		build_string(&out, "connection", fetch.ref.connection);

@@ -19,7 +19,8 @@ typedef struct Fetch
 
 /*
  * Each adds to a document that has "ref" and "entity", and for a connection's
- * entity also "kind" and "connection".  False: absent, or hidden from the caller.
+ * entity also "kind" and "connection"; the caller is then known to see its name.
+ * False: absent, or hidden from the caller.
  */
 extern bool fetch_dataset(const Fetch *fetch, Builder *out);
 extern bool fetch_column(const Fetch *fetch, Builder *out);

@@ -18,6 +18,7 @@
 
 typedef struct Intake
 {
+	const Caller *caller;
 	const Connection *connection;
 	MemoryContext context;
 	StringInfoData record;
@@ -35,21 +36,25 @@ reached_connection(const Caller *caller, const char *name)
 	return connection == NULL || connection->dropped ? NULL : connection;
 }
 
-static bool
-discovers(const Caller *caller, const Connection *connection)
-{
-	return caller_discovers(caller, connection->name, connection->governed);
-}
-
-/* Whoever may not see a connection's datasets must not overwrite them either. */
 static void
 require_ingest(const Caller *caller, const Connection *connection)
 {
-	if (!caller_may(caller, "ingest", connection->name) || !discovers(caller, connection))
+	if (!caller_may(caller, "ingest", connection->name))
 		ereport(
 			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 			errmsg("permission denied to register datasets on connection \"%s\"", connection->name),
-			errdetail("It takes the capability \"ingest\", and the right to see its datasets."));
+			errdetail("It takes the capability \"ingest\"."));
+}
+
+/* It judges by the name alone, so a refusal does not tell whether a hidden dataset has it. */
+static void
+require_ingest_of(const Caller *caller, const char *ref)
+{
+	if (!caller_may_on(caller, "ingest", ref))
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("permission denied to register or unregister \"%s\"", ref),
+				errdetail("On a governed connection it takes the level \"curate\" on that name, or "
+						  "on a space above it."));
 }
 
 static void
@@ -58,6 +63,7 @@ take_in(Intake *intake, const JsonbValue *given)
 	Registration registration = registration_read(intake->connection, given);
 	MemoryContext caller;
 
+	require_ingest_of(intake->caller, registration.ref);
 	declaration_write(&intake->record, &registration.dataset, 0);
 	sorter_put(intake->declarations, record_datum(&intake->record));
 
@@ -109,7 +115,8 @@ catalog_register(PG_FUNCTION_ARGS)
 	const char *name = required_text_argument(fcinfo, 0, "connection");
 	Jsonb *datasets = PG_ARGISNULL(1) ? NULL : PG_GETARG_JSONB_P(1);
 	Caller caller = caller_load();
-	Intake intake = {.connection = reached_connection(&caller, name),
+	Intake intake = {.caller = &caller,
+					 .connection = reached_connection(&caller, name),
 					 .context = CurrentMemoryContext};
 	Builder out = build_document();
 	Report *report;
@@ -169,10 +176,11 @@ catalog_unregister(PG_FUNCTION_ARGS)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("only a dataset can be unregistered"));
 	connection = reached_connection(&caller, parsed.connection);
-	if (connection == NULL || !discovers(&caller, connection) || find_stored(ref).count == 0)
+	if (connection == NULL || !caller_sees(&caller, ref) || find_stored(ref).count == 0)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 				errmsg("dataset \"%s\" does not exist", ref));
 	require_ingest(&caller, connection);
+	require_ingest_of(&caller, ref);
 
 	/* Read it again under the writer's lock. */
 	report = report_begin(connection);

@@ -65,6 +65,7 @@ catalog_drop_connection(PG_FUNCTION_ARGS)
 	before = connection_summary(connection->id);
 
 	removed = remove_datasets(connection);
+	sql_exec("SELECT catalog_store.drop_rights($1)", arg_int4(connection->id));
 	connection_store_secrets(connection->id, jsonb_of_text("{}"));
 	sql_exec("UPDATE catalog_store.connection "
 			 "SET dropped_at = clock_timestamp(), revision = revision + 1, trusted = false, "

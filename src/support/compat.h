@@ -27,6 +27,13 @@
 #define compat_sorted_copy(sort, value, isnull) tuplesort_getdatum(sort, true, value, isnull, NULL)
 #endif
 
+/* It grows when any transaction that wrote ends, on a standby too. */
+#if PG_VERSION_NUM >= 170000
+#define compat_ended_transactions() (TransamVariables->xactCompletionCount)
+#else
+#define compat_ended_transactions() (ShmemVariableCache->xactCompletionCount)
+#endif
+
 #if PG_VERSION_NUM >= 180000
 #define COMPAT_NORETURN pg_noreturn
 #else

@@ -73,7 +73,7 @@ SELECT is(catalog_whoami() -> 'connections', '{"hr": [], "sales_eu": ["ingest"],
 SELECT lives_ok($$SELECT catalog_register('sales_eu', '{"path": ["new"]}')$$, 'ingest registers');
 SELECT is((SELECT changed_by FROM catalog_schema_history('mcp:dataset:(registered,sales_eu,new)')), 'loader', 'under its name');
 SELECT throws_ok($$SELECT catalog_register('hr', '[]')$$, '42501', NULL, 'only where the same persona reaches');
-SELECT throws_ok($$SELECT catalog_register('vault', '[]')$$, '42501', NULL, 'and not where it cannot see');
+SELECT throws_ok($$SELECT catalog_register('vault', '{"path": ["new"]}')$$, '42501', NULL, 'and not where it cannot see');
 
 -- Nobody lends their rights.
 RESET ROLE;

@@ -1,0 +1,30 @@
+-- The public views of grants, owners and requests.
+
+CREATE VIEW catalog_store.named_grant AS
+SELECT g.*, p.name AS role, pg_get_userbyid(p.role_oid) = p.name AS live
+FROM catalog_store.access_grant g
+JOIN catalog_store.principal p ON p.id = g.principal_id;
+COMMENT ON VIEW catalog_store.named_grant IS 'grants and owners, with role names for principals';
+
+CREATE VIEW catalog.grants WITH (security_barrier) AS
+SELECT ref, CASE WHEN live THEN role END AS grantee, level, granted_by, granted_at,
+       CASE WHEN NOT live THEN role END AS lapsed_role
+FROM catalog_store.named_grant
+WHERE NOT owns AND catalog.caller_sees(ref);
+COMMENT ON VIEW catalog.grants IS 'the grants on datasets and spaces that the caller may see';
+
+CREATE VIEW catalog.space_owners WITH (security_barrier) AS
+SELECT ref AS space, CASE WHEN live THEN role END AS owner, granted_by, granted_at,
+       CASE WHEN NOT live THEN role END AS lapsed_role
+FROM catalog_store.named_grant
+WHERE owns AND catalog.caller_sees(ref);
+COMMENT ON VIEW catalog.space_owners IS 'the owners of spaces that the caller may see';
+
+CREATE VIEW catalog.access_requests WITH (security_barrier) AS
+SELECT id, ref, requester, level, reason, status, requested_at, decided_by, decided_at,
+       catalog.caller_holds('manage', ref) AS can_decide
+FROM catalog_store.access_request
+WHERE catalog.caller_holds('manage', ref)
+   OR (principal_id IN (SELECT id FROM catalog_store.live_principal WHERE name = (SELECT catalog.caller_name()))
+       AND catalog.caller_sees(ref));
+COMMENT ON VIEW catalog.access_requests IS 'the caller''s requests for access, and those that the caller may decide';

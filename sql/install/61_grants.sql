@@ -1,0 +1,245 @@
+-- Grants and the owners of spaces.
+
+CREATE FUNCTION catalog_store.levels() RETURNS text[]
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN ARRAY['discover', 'read', 'curate', 'manage'];
+COMMENT ON FUNCTION catalog_store.levels IS 'the levels of a grant, each including those before it';
+
+CREATE FUNCTION catalog_store.higher_level(a text, b text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN (catalog_store.levels())[greatest(array_position(catalog_store.levels(), a), array_position(catalog_store.levels(), b))];
+COMMENT ON FUNCTION catalog_store.higher_level IS 'the higher of two levels, either of which may be NULL';
+
+CREATE FUNCTION catalog_store.required(value anyelement, what text) RETURNS anyelement
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF value IS NULL THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('"%s" cannot be null', what);
+    END IF;
+    RETURN value;
+END
+$$;
+COMMENT ON FUNCTION catalog_store.required IS 'an argument, unless it is null';
+
+-- A removed dataset counts: its history and curation are still there to be seen.
+CREATE FUNCTION catalog_store.is_grantable(target @extschema@.mcp_ref) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    wanted CONSTANT text[] := @extschema@.mcp_ref_path(target);
+    holder integer;
+BEGIN
+    SELECT id INTO holder FROM catalog_store.connection
+    WHERE name = @extschema@.mcp_ref_connection(target) AND kind = @extschema@.mcp_ref_kind(target)
+      AND dropped_at IS NULL AND catalog.caller_sees(target);
+    IF NOT FOUND THEN
+        RETURN false;
+    ELSIF @extschema@.mcp_ref_entity(target) = 'space' THEN
+        RETURN EXISTS (SELECT FROM catalog_store.dataset WHERE connection_id = holder AND catalog_store.is_under(path, wanted));
+    END IF;
+    RETURN EXISTS (SELECT FROM catalog_store.dataset WHERE catalog_store.same_ref(ref, target));
+END
+$$;
+COMMENT ON FUNCTION catalog_store.is_grantable IS 'whether a dataset or a space exists and the caller sees it';
+
+CREATE FUNCTION catalog_store.grant_target(ref @extschema@.mcp_ref) RETURNS @extschema@.mcp_ref
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    target CONSTANT @extschema@.mcp_ref := catalog_store.stored_form(catalog_store.required(ref, 'ref'));
+    entity CONSTANT text := @extschema@.mcp_ref_entity(target);
+BEGIN
+    IF entity NOT IN ('dataset', 'space') THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'only a dataset or a space has grants';
+    ELSIF NOT catalog_store.is_grantable(target) THEN
+        RAISE undefined_object USING MESSAGE = format('%s "%s" does not exist', entity, target);
+    END IF;
+    RETURN target;
+END
+$$;
+COMMENT ON FUNCTION catalog_store.grant_target IS 'the stored form of a dataset or a space that the caller sees';
+
+CREATE FUNCTION catalog_store.require_level(level text, target @extschema@.mcp_ref) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF catalog.caller_holds(level, target) THEN
+        RETURN;
+    ELSIF level = 'own' THEN
+        RAISE insufficient_privilege USING
+            MESSAGE = format('permission denied to change the owners of "%s"', target),
+            DETAIL = 'It takes an owner of that space or of one above it, or an administrator.';
+    END IF;
+    RAISE insufficient_privilege USING
+        MESSAGE = format('permission denied to change the grants on "%s"', target),
+        DETAIL = 'It takes the level "manage", an owner of a space above it, or an administrator.',
+        HINT = 'Ask for access with catalog_request_access().';
+END
+$$;
+COMMENT ON FUNCTION catalog_store.require_level IS 'refuses a caller who lacks "manage" or "own"';
+
+-- The first check keeps others from taking the lock.  The second sees a revoke that it waited for.
+CREATE FUNCTION catalog_store.begin_managing(level text, target @extschema@.mcp_ref) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM catalog_store.require_level(level, catalog_store.grant_target(target));
+    PERFORM catalog_store.lock_administration();
+    PERFORM catalog_store.require_level(level, catalog_store.grant_target(target));
+END
+$$;
+COMMENT ON FUNCTION catalog_store.begin_managing IS 'checks the right to change rights on a reference, and takes the lock';
+
+CREATE FUNCTION catalog_store.held_level(target @extschema@.mcp_ref, principal integer, as_owner boolean) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
+BEGIN
+    RETURN (SELECT level FROM catalog_store.access_grant
+            WHERE catalog_store.same_ref(ref, target) AND principal_id = principal AND owns = as_owner);
+END
+$$;
+COMMENT ON FUNCTION catalog_store.held_level IS 'the level of one stored grant, or NULL';
+
+CREATE FUNCTION catalog_store.put_grant(target @extschema@.mcp_ref, principal integer, as_owner boolean, new_level text)
+RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
+BEGIN
+    IF new_level IS NULL THEN
+        DELETE FROM catalog_store.access_grant
+        WHERE catalog_store.same_ref(ref, target) AND principal_id = principal AND owns = as_owner;
+        RETURN;
+    END IF;
+    INSERT INTO catalog_store.access_grant AS g (connection_id, principal_id, owns, ref, level, granted_by)
+    SELECT id, principal, as_owner, target, new_level, catalog.caller_name()
+    FROM catalog_store.connection WHERE name = @extschema@.mcp_ref_connection(target)
+    ON CONFLICT ON CONSTRAINT access_grant_pkey DO UPDATE
+    SET level = excluded.level, granted_by = excluded.granted_by, granted_at = excluded.granted_at
+    WHERE g.level <> excluded.level;
+END
+$$;
+COMMENT ON FUNCTION catalog_store.put_grant IS 'writes one grant, or deletes it for a NULL level';
+
+-- By the role's name, so that it also clears what a dropped role of that name left behind.
+CREATE FUNCTION catalog_store.set_grant(target @extschema@.mcp_ref, grantee text, new_level text) RETURNS jsonb
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
+DECLARE
+    principal CONSTANT integer := CASE WHEN new_level IS NOT NULL THEN catalog_store.principal_of(grantee) END;
+    previous text;
+    held record;
+BEGIN
+    FOR held IN
+        SELECT id, catalog_store.held_level(target, id, false) AS level FROM catalog_store.principal WHERE name = grantee
+    LOOP
+        IF principal IS NULL OR principal = held.id THEN
+            previous := catalog_store.higher_level(previous, held.level);
+        END IF;
+        IF principal IS DISTINCT FROM held.id THEN
+            PERFORM catalog_store.put_grant(target, held.id, false, NULL);
+        END IF;
+    END LOOP;
+    IF principal IS NOT NULL THEN
+        PERFORM catalog_store.put_grant(target, principal, false, new_level);
+    ELSIF previous IS NULL AND NOT EXISTS (SELECT FROM pg_roles WHERE rolname = grantee::name AND rolname::text = grantee) THEN
+        RAISE undefined_object USING MESSAGE = format('role "%s" does not exist', grantee);
+    END IF;
+
+    IF previous IS DISTINCT FROM new_level THEN
+        PERFORM catalog_store.record_act(
+            CASE WHEN new_level IS NULL THEN 'revoke' ELSE 'grant' END, target::text,
+            CASE WHEN previous IS NOT NULL THEN jsonb_build_object('grantee', grantee, 'level', previous) END,
+            CASE WHEN new_level IS NOT NULL THEN jsonb_build_object('grantee', grantee, 'level', new_level) END);
+    END IF;
+    RETURN jsonb_build_object('ref', target::text, 'grantee', grantee, 'level', new_level, 'previous_level', previous,
+                              'changed', previous IS DISTINCT FROM new_level);
+END
+$$;
+COMMENT ON FUNCTION catalog_store.set_grant IS 'gives a role a level, or none for NULL, and records the change';
+
+CREATE FUNCTION @extschema@.catalog_grant(ref @extschema@.mcp_ref, role text, level text) RETURNS jsonb
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    target CONSTANT @extschema@.mcp_ref := catalog_store.stored_form(ref);
+    chosen CONSTANT text := catalog_store.choose(catalog_store.required(level, 'level'), catalog_store.levels(), 'level');
+BEGIN
+    PERFORM catalog_store.begin_managing('manage', target);
+    RETURN catalog_store.set_grant(target, catalog_store.required(role, 'role'), chosen);
+END
+$$;
+COMMENT ON FUNCTION @extschema@.catalog_grant IS 'sets a role''s level on a dataset or a space, in the catalog and not at the source';
+
+CREATE FUNCTION @extschema@.catalog_revoke(ref @extschema@.mcp_ref, role text) RETURNS jsonb
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    target CONSTANT @extschema@.mcp_ref := catalog_store.stored_form(ref);
+BEGIN
+    PERFORM catalog_store.begin_managing('manage', target);
+    RETURN catalog_store.set_grant(target, catalog_store.required(role, 'role'), NULL);
+END
+$$;
+COMMENT ON FUNCTION @extschema@.catalog_revoke IS 'takes away a role''s direct grant on a dataset or a space';
+
+CREATE FUNCTION @extschema@.catalog_grants(ref @extschema@.mcp_ref)
+RETURNS TABLE (grantee text, level text, origin text, granted_by text, granted_at timestamptz,
+               grantable boolean, column_name text)
+LANGUAGE plpgsql STABLE STRICT PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    target CONSTANT @extschema@.mcp_ref := catalog_store.grant_target(ref);
+BEGIN
+    RETURN QUERY
+    SELECT g.role, g.level, 'catalog', g.granted_by, g.granted_at, g.level = 'manage', NULL::text
+    FROM catalog_store.named_grant g
+    WHERE catalog_store.same_ref(g.ref, target) AND g.live AND NOT g.owns
+    ORDER BY g.role COLLATE "C";
+
+    RETURN QUERY
+    SELECT item ->> 0, rtrim(privilege, '*'), 'source', item ->> 1, NULL::timestamptz, privilege LIKE '%*', item ->> 2
+    FROM catalog_store.dataset d, jsonb_array_elements(d.privileges::jsonb) AS item,
+         jsonb_array_elements_text(item -> 3) AS privilege
+    WHERE catalog_store.same_ref(d.ref, target) AND d.removed_at IS NULL
+    ORDER BY item ->> 0 COLLATE "C", item ->> 2 COLLATE "C" NULLS FIRST, privilege COLLATE "C";
+END
+$$;
+COMMENT ON FUNCTION @extschema@.catalog_grants IS 'the direct grants on a dataset or a space, and the privileges that its source reports';
+
+CREATE FUNCTION catalog_store.owners_of(space @extschema@.mcp_ref) RETURNS text[]
+LANGUAGE sql STABLE
+RETURN ARRAY(SELECT role FROM catalog_store.named_grant
+             WHERE catalog_store.same_ref(ref, space) AND owns AND live ORDER BY role COLLATE "C");
+COMMENT ON FUNCTION catalog_store.owners_of IS 'the roles that own a space';
+
+CREATE FUNCTION @extschema@.catalog_set_space_owners(space @extschema@.mcp_ref, roles text[]) RETURNS jsonb
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    target CONSTANT @extschema@.mcp_ref := catalog_store.stored_form(catalog_store.required(space, 'space'));
+    principals integer[];
+    before text[];
+    after text[];
+BEGIN
+    IF @extschema@.mcp_ref_entity(target) <> 'space' THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = 'only a space has owners who manage it',
+            HINT = 'The form is mcp:space:(kind,connection,path). On a dataset, grant "manage".';
+    END IF;
+    PERFORM catalog_store.begin_managing('own', target);
+    principals := ARRAY(SELECT catalog_store.principal_of(r) FROM unnest(catalog_store.name_list(roles, 'roles')) AS r);
+
+    before := catalog_store.owners_of(target);
+    DELETE FROM catalog_store.access_grant
+    WHERE catalog_store.same_ref(ref, target) AND owns AND principal_id <> ALL (principals);
+    PERFORM catalog_store.put_grant(target, principal, true, 'manage') FROM unnest(principals) AS principal;
+    after := catalog_store.owners_of(target);
+
+    PERFORM catalog_store.record_act('set_space_owners', target::text,
+                                     jsonb_build_object('owners', before), jsonb_build_object('owners', after));
+    RETURN jsonb_build_object('ref', target::text, 'owners', after, 'previous_owners', before);
+END
+$$;
+COMMENT ON FUNCTION @extschema@.catalog_set_space_owners IS 'replaces the roles that own a space, and so manage all in it';
+
+CREATE FUNCTION @extschema@.catalog_can_manage(ref @extschema@.mcp_ref) RETURNS boolean
+LANGUAGE plpgsql STABLE STRICT PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    target @extschema@.mcp_ref := catalog_store.stored_form(ref);
+BEGIN
+    IF @extschema@.mcp_ref_entity(target) = 'column' THEN
+        target := @extschema@.mcp_dataset(
+            @extschema@.mcp_ref_kind(target), @extschema@.mcp_ref_connection(target), @extschema@.mcp_ref_path(target));
+    END IF;
+    RETURN catalog.caller_holds('manage', target) AND catalog_store.is_grantable(target);
+END
+$$;
+COMMENT ON FUNCTION @extschema@.catalog_can_manage IS 'whether the caller may grant and revoke on a dataset or a space';

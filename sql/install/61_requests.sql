@@ -1,0 +1,81 @@
+-- Asking for access, and deciding.
+
+CREATE FUNCTION @extschema@.catalog_request_access(ref @extschema@.mcp_ref, level text, reason text) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+#variable_conflict use_column
+DECLARE
+    chosen CONSTANT text := catalog_store.choose(catalog_store.required(level, 'level'), catalog_store.levels(), 'level');
+    why CONSTANT text := catalog_store.required(reason, 'reason');
+    target CONSTANT @extschema@.mcp_ref := catalog_store.grant_target(ref);
+    asker CONSTANT text := catalog.caller_name();
+    holder integer;
+    principal integer;
+    request_id bigint;
+BEGIN
+    IF why !~ '\S' THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'a request needs a reason';
+    ELSIF octet_length(why) > 4000 THEN
+        RAISE program_limit_exceeded USING MESSAGE = 'a request''s reason has at most 4000 bytes';
+    ELSIF catalog.caller_holds(chosen, target) THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = format('you already have the level "%s" on "%s"', chosen, target),
+            HINT = 'A capability, such as "curate", comes from a persona and not from a grant.';
+    END IF;
+
+    -- A pending request never changes: its decider must get what they read.
+    SELECT id INTO STRICT holder FROM catalog_store.connection WHERE name = @extschema@.mcp_ref_connection(target);
+    principal := catalog_store.principal_of(asker);
+    INSERT INTO catalog_store.access_request (connection_id, principal_id, ref, requester, level, reason)
+    VALUES (holder, principal, target, asker, chosen, why)
+    ON CONFLICT DO NOTHING
+    RETURNING id INTO request_id;
+    IF NOT FOUND THEN
+        RETURN (SELECT max(id) FROM catalog_store.access_request
+                WHERE principal_id = principal AND catalog_store.same_ref(ref, target) AND level = chosen);
+    END IF;
+
+    PERFORM catalog_store.record_act('request_access', target::text, NULL,
+                                     jsonb_build_object('request_id', request_id, 'level', chosen, 'reason', why));
+    RETURN request_id;
+END
+$$;
+COMMENT ON FUNCTION @extschema@.catalog_request_access IS 'asks those who manage a dataset or a space for a level on it';
+
+CREATE FUNCTION @extschema@.catalog_decide_access(request_id bigint, approve boolean) RETURNS jsonb
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    verdict CONSTANT text := CASE WHEN catalog_store.required(approve, 'approve') THEN 'approved' ELSE 'rejected' END;
+    target @extschema@.mcp_ref;
+    request catalog_store.access_request;
+    result jsonb;
+BEGIN
+    PERFORM catalog_store.required(request_id, 'request_id');
+    SELECT r.ref INTO target FROM catalog.access_requests r WHERE r.id = request_id;
+    IF FOUND THEN
+        PERFORM catalog_store.begin_managing('manage', target);
+        SELECT * INTO request FROM catalog_store.access_request r WHERE r.id = request_id;
+    END IF;
+    IF NOT FOUND THEN
+        RAISE undefined_object USING MESSAGE = format('access request %s does not exist', request_id);
+    ELSIF request.status <> 'pending' THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = format('access request %s was already %s by "%s"', request_id, request.status, request.decided_by);
+    ELSIF approve AND NOT EXISTS (SELECT FROM catalog_store.live_principal WHERE id = request.principal_id) THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = format('the role "%s" that made access request %s was dropped or renamed', request.requester, request_id),
+            HINT = 'Reject the request.';
+    END IF;
+
+    UPDATE catalog_store.access_request
+    SET status = verdict, decided_by = catalog.caller_name(), decided_at = clock_timestamp() WHERE id = request_id;
+    result := jsonb_build_object('request_id', request_id, 'ref', target::text, 'requester', request.requester,
+                                 'level', request.level, 'status', verdict);
+    PERFORM catalog_store.record_act('decide_access', target::text, result || '{"status": "pending"}', result);
+    IF approve THEN
+        PERFORM catalog_store.set_grant(target, request.requester, catalog_store.higher_level(
+            request.level, catalog_store.held_level(target, catalog_store.principal_of(request.requester), false)));
+    END IF;
+    RETURN result;
+END
+$$;
+COMMENT ON FUNCTION @extschema@.catalog_decide_access IS 'approves a request, which grants its level, or rejects it';

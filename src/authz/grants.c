@@ -1,0 +1,79 @@
+/*
+ * grants.c
+ *		The grants on a dataset or a space, as a fetch shows them.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "authz/grants.h"
+#include "support/lookup.h"
+#include "support/utf8.h"
+
+typedef struct Grant
+{
+	const char *grantee;
+	const char *level;
+	bool owns;
+} Grant;
+
+/* NULL if its role was dropped or renamed. */
+static const char *
+live_name(Datum principal_id)
+{
+	SqlRow row;
+	const char *name;
+
+	if (!lookup_row("principal", "id", principal_id, LOOKUP_COLUMNS("role_oid", "name"), &row))
+		return NULL;
+	name = row_text(row, 1);
+	return same_text(GetUserNameFromId(DatumGetObjectId(row_datum(row, 0)), true), name) ? name
+																						 : NULL;
+}
+
+static int
+compare_grantees(const void *left, const void *right)
+{
+	return strcmp(((const Grant *) left)->grantee, ((const Grant *) right)->grantee);
+}
+
+void
+grants_build(Builder *out, const char *ref, bool is_space)
+{
+	SqlRows rows = sql_read(
+		"SELECT principal_id, level, owns FROM catalog_store.access_grant WHERE catalog_store.same_ref(ref, $1)",
+		arg_text(ref));
+	Grant *grants = palloc(rows.count * sizeof(Grant));
+	int count = 0;
+
+	for (int64 i = 0; i < rows.count; i++)
+	{
+		SqlRow row = sql_row(rows, i);
+
+		grants[count] = (Grant){live_name(row_datum(row, 0)), row_text(row, 1), row_bool(row, 2)};
+		count += grants[count].grantee != NULL;
+	}
+	qsort(grants, count, sizeof(Grant), compare_grantees);
+
+	build_array(out, "grants");
+	for (int i = 0; i < count; i++)
+	{
+		if (grants[i].owns)
+			continue;
+		build_object(out, NULL);
+		build_string(out, "level", grants[i].level);
+		build_string(out, "grantee", grants[i].grantee);
+		build_end(out);
+	}
+	build_end(out);
+	if (!is_space)
+		return;
+
+	build_array(out, "owners");
+	for (int i = 0; i < count; i++)
+	{
+		if (grants[i].owns)
+			build_string(out, NULL, grants[i].grantee);
+	}
+	build_end(out);
+}
