@@ -96,6 +96,22 @@ text_array_elements(Datum array, int *count)
 	return strings;
 }
 
+bool
+text_array_has(Datum array, const char *string)
+{
+	ArrayType *elements = DatumGetArrayTypeP(array);
+	const char *end = (char *) elements + VARSIZE(elements);
+	size_t length = strlen(string);
+
+	/* A null takes no room. */
+	for (const char *at = ARR_DATA_PTR(elements); at < end; at += INTALIGN(VARSIZE_ANY(at)))
+	{
+		if (VARSIZE_ANY_EXHDR(at) == length && memcmp(VARDATA_ANY(at), string, length) == 0)
+			return true;
+	}
+	return false;
+}
+
 Datum
 bool_array(const bool *values, int count)
 {

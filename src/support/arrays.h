@@ -12,6 +12,9 @@ extern Datum text_array(const char *const *strings, int count);
 extern Datum text_array_of_list(const List *strings);
 extern const char **text_array_elements(Datum array, int *count);
 
+/* Without unpacking it. */
+extern bool text_array_has(Datum array, const char *string);
+
 extern Datum bool_array(const bool *values, int count);
 extern bool *bool_array_elements(Datum array);
 

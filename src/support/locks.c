@@ -36,6 +36,14 @@ lock_wait(LockClass class, int32 id)
 	acquire(class, id, false, false);
 }
 
+void
+lock_share(LockClass class, int32 id)
+{
+	LOCKTAG tag = lock_tag(class, id);
+
+	LockAcquire(&tag, ShareLock, false, false);
+}
+
 bool
 lock_try(LockClass class, int32 id)
 {

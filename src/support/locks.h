@@ -14,11 +14,24 @@ typedef enum LockClass
 	LOCK_SCANNING,
 
 	/* Connections, personas or settings are being changed.  Taken after LOCK_SCANNING. */
-	LOCK_ADMINISTRATION
+	LOCK_ADMINISTRATION,
+
+	/* Shared by all who write curation, so that a purge can wait for them. */
+	LOCK_CURATION,
+
+	/* A bucket of definitions: shared by who refers to one, and held alone to delete one. */
+	LOCK_DEFINITIONS,
+
+	/* A definition is given another parent. */
+	LOCK_HIERARCHY,
+
+	/* From a changeset's place in the feed to its commit. */
+	LOCK_FEED
 } LockClass;
 
 /* These hold until the transaction ends.  The id is a connection's, or 0. */
 extern void lock_wait(LockClass class, int32 id);
+extern void lock_share(LockClass class, int32 id);
 extern bool lock_try(LockClass class, int32 id);
 
 /* Whether one process holds it and another waits for it. */

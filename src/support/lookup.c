@@ -10,6 +10,7 @@
 #include "executor/spi.h"
 #include "nodes/makefuncs.h"
 #include "tcop/pquery.h"
+#include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
@@ -80,18 +81,15 @@ project(const Selection *selection, HeapTuple row)
 	return heap_form_tuple(selection->description, values, nulls);
 }
 
-SqlRows
-lookup_all(const char *table, const char *const *columns)
+/* Ends the scan, and closes the table. */
+static SqlRows
+collect(const Selection *selection, SysScanDesc scan)
 {
-	Selection selection;
-	SysScanDesc scan;
 	HeapTuple row;
 	int64 room = 16;
-	SqlRows rows = {.tuples = palloc(room * sizeof(HeapTuple))};
+	SqlRows rows = {.tuples = palloc(room * sizeof(HeapTuple)),
+					.description = selection->description};
 
-	select_from(&selection, table, columns);
-	rows.description = selection.description;
-	scan = systable_beginscan(selection.table, InvalidOid, false, GetActiveSnapshot(), 0, NULL);
 	while ((row = systable_getnext(scan)) != NULL)
 	{
 		if (rows.count == room)
@@ -99,11 +97,53 @@ lookup_all(const char *table, const char *const *columns)
 			room *= 2;
 			rows.tuples = repalloc(rows.tuples, room * sizeof(HeapTuple));
 		}
-		rows.tuples[rows.count++] = project(&selection, row);
+		rows.tuples[rows.count++] = project(selection, row);
 	}
 	systable_endscan(scan);
-	table_close(selection.table, NoLock);
+	table_close(selection->table, NoLock);
 	return rows;
+}
+
+SqlRows
+lookup_all(const char *table, const char *const *columns)
+{
+	Selection selection;
+
+	select_from(&selection, table, columns);
+	return collect(&selection, systable_beginscan(selection.table, InvalidOid, false,
+												  GetActiveSnapshot(), 0, NULL));
+}
+
+static void
+require_equal(ScanKey condition, Relation table, AttrNumber number, Datum key)
+{
+	Form_pg_attribute column = TupleDescAttr(RelationGetDescr(table), number - 1);
+	TypeCacheEntry *type = lookup_type_cache(column->atttypid, TYPECACHE_EQ_OPR_FINFO);
+
+	ScanKeyEntryInitializeWithInfo(condition, 0, number, BTEqualStrategyNumber, InvalidOid,
+								   column->attcollation, &type->eq_opr_finfo, key);
+}
+
+SqlRows
+lookup_rows(const char *table, const char *index, const char *const *columns, const Datum *keys,
+			int key_count)
+{
+	ScanKeyData conditions[INDEX_MAX_KEYS];
+	Selection selection;
+	HeapTuple tuple;
+	Oid index_oid;
+
+	select_from(&selection, table, columns);
+	index_oid = get_relname_relid(index, RelationGetNamespace(selection.table));
+	tuple = SearchSysCache1(INDEXRELID, ObjectIdGetDatum(index_oid));
+	if (tuple == NULL)
+		elog(ERROR, "table \"%s\" has no index \"%s\"", table, index);
+	for (int i = 0; i < key_count; i++)
+		require_equal(&conditions[i], selection.table,
+					  ((Form_pg_index) GETSTRUCT(tuple))->indkey.values[i], keys[i]);
+	ReleaseSysCache(tuple);
+	return collect(&selection, systable_beginscan(selection.table, index_oid, true,
+												  GetActiveSnapshot(), key_count, conditions));
 }
 
 static bool
@@ -139,13 +179,10 @@ static SysScanDesc
 scan_for_key(Relation table, const char *key_column, Datum key)
 {
 	AttrNumber number = column_number(table, key_column);
-	Form_pg_attribute column = TupleDescAttr(RelationGetDescr(table), number - 1);
-	TypeCacheEntry *type = lookup_type_cache(column->atttypid, TYPECACHE_EQ_OPR_FINFO);
 	Oid index = key_index(table, number);
 	ScanKeyData condition;
 
-	ScanKeyEntryInitializeWithInfo(&condition, 0, number, BTEqualStrategyNumber, InvalidOid,
-								   column->attcollation, &type->eq_opr_finfo, key);
+	require_equal(&condition, table, number, key);
 	return systable_beginscan(table, index, OidIsValid(index), GetActiveSnapshot(), 1, &condition);
 }
 

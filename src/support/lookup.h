@@ -23,4 +23,11 @@ extern SqlRows lookup_all(const char *table, const char *const *columns);
 extern bool lookup_row(const char *table, const char *key_column, Datum key,
 					   const char *const *columns, SqlRow *row);
 
+/* The rows whose first columns in the named index have these values, in no order. */
+#define lookup_prefix(table, index, columns, ...)                                                  \
+	lookup_rows(table, index, columns, (const Datum[]){__VA_ARGS__},                               \
+				sizeof((const Datum[]){__VA_ARGS__}) / sizeof(Datum))
+extern SqlRows lookup_rows(const char *table, const char *index, const char *const *columns,
+						   const Datum *keys, int key_count);
+
 #endif
