@@ -26,7 +26,7 @@ CREATE TABLE catalog_store.dataset (
     comment text,
     definition text,
     structure jsonb,
-    privileges text,                      -- as the source reports them: see sources/sink.h
+    privileges text,                      -- as the source reports them: see sources/privileges.h
     column_names text[] NOT NULL,
     column_types text[] NOT NULL,
     column_nullable boolean[] NOT NULL,

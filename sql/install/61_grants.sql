@@ -174,19 +174,20 @@ COMMENT ON FUNCTION @extschema@.catalog_revoke IS 'takes away a role''s direct g
 
 CREATE FUNCTION @extschema@.catalog_grants(ref @extschema@.mcp_ref)
 RETURNS TABLE (grantee text, level text, origin text, granted_by text, granted_at timestamptz,
-               grantable boolean, column_name text)
+               grantable boolean, column_name text, grantee_type text)
 LANGUAGE plpgsql STABLE STRICT PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     target CONSTANT @extschema@.mcp_ref := catalog_store.grant_target(ref);
 BEGIN
     RETURN QUERY
-    SELECT g.role, g.level, 'catalog', g.granted_by, g.granted_at, g.level = 'manage', NULL::text
+    SELECT g.role, g.level, 'catalog', g.granted_by, g.granted_at, g.level = 'manage', NULL::text, 'role'
     FROM catalog_store.named_grant g
     WHERE catalog_store.same_ref(g.ref, target) AND g.live AND NOT g.owns
     ORDER BY g.role COLLATE "C";
 
     RETURN QUERY
-    SELECT item ->> 0, rtrim(privilege, '*'), 'source', item ->> 1, NULL::timestamptz, privilege LIKE '%*', item ->> 2
+    SELECT item ->> 0, rtrim(privilege, '*'), 'source', item ->> 1, NULL::timestamptz, privilege LIKE '%*',
+           item ->> 2, item ->> 4
     FROM catalog_store.dataset d, jsonb_array_elements(d.privileges::jsonb) AS item,
          jsonb_array_elements_text(item -> 3) AS privilege
     WHERE catalog_store.same_ref(d.ref, target) AND d.removed_at IS NULL

@@ -4,13 +4,44 @@ CREATE FUNCTION catalog_store.worker_state() RETURNS text
 LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_store_worker_state';
 COMMENT ON FUNCTION catalog_store.worker_state IS 'running, starting, off, standby or not preloaded';
 
+CREATE FUNCTION catalog_store.trouble_with(part text) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET lock_timeout = '1s' AS $$
+BEGIN
+    CASE part
+    WHEN 'authorization' THEN
+        PERFORM FROM catalog_store.rights_generation, catalog_store.principal, catalog_store.persona,
+                     catalog_store.access_grant, catalog_store.connection LIMIT 0;
+    WHEN 'structure' THEN
+        PERFORM FROM catalog_store.dataset, catalog_store.dataset_estimate, catalog_store.dataset_detail,
+                     catalog_store.document LIMIT 0;
+    ELSE
+        PERFORM FROM catalog_store.subject, catalog_store.aspect, catalog_store.definition,
+                     catalog_store.lineage_node, catalog_store.lineage_edge LIMIT 0;
+    END CASE;
+    RETURN NULL;
+EXCEPTION WHEN OTHERS THEN
+    RETURN SQLERRM;
+END
+$$;
+COMMENT ON FUNCTION catalog_store.trouble_with IS 'why the tables of a part cannot be opened within a second, or NULL';
+
 CREATE FUNCTION @extschema@.catalog_health() RETURNS jsonb
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     activated CONSTANT boolean := EXISTS (SELECT FROM catalog_store.activation);
+    authorization_trouble text;
+    structure_trouble text;
 BEGIN
     PERFORM catalog_store.require_admin('read the catalog''s health');
+    authorization_trouble := catalog_store.trouble_with('authorization');
+    structure_trouble := catalog_store.trouble_with('structure');
     RETURN jsonb_build_object(
+        'ready', authorization_trouble IS NULL AND structure_trouble IS NULL
+                 AND (activated OR NOT EXISTS (SELECT FROM catalog_store.connection)),
+        'authorization', coalesce(authorization_trouble, 'ok'),
+        'structure', coalesce(structure_trouble, 'ok'),
+        'enrichment', CASE WHEN current_setting('catalog.semantic_provider') = 'noop' THEN 'off'
+                           ELSE coalesce(catalog_store.trouble_with('enrichment'), 'ok') END,
         'worker', catalog_store.worker_state(),
         'activated', activated,
         'note', CASE WHEN NOT activated AND EXISTS (SELECT FROM catalog_store.connection)
@@ -22,4 +53,4 @@ BEGIN
         'checked_at', catalog_store.utc(statement_timestamp()));
 END
 $$;
-COMMENT ON FUNCTION @extschema@.catalog_health IS 'for administrators: the worker, and failed or overdue scans';
+COMMENT ON FUNCTION @extschema@.catalog_health IS 'for administrators: readiness, the worker, and failed or overdue scans';

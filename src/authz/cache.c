@@ -23,7 +23,6 @@
 #include "authz/cache.h"
 #include "authz/rights.h"
 #include "support/compat.h"
-#include "support/identity.h"
 #include "support/locks.h"
 #include "support/lookup.h"
 #include "support/scratch.h"
@@ -97,12 +96,11 @@ start_watching(void)
 }
 
 /* Unlike GetLatestSnapshot, this also works in a parallel query. */
-static SavedIdentity
+static void
 push_new_snapshot(void)
 {
 	InvalidateCatalogSnapshot();
 	PushActiveSnapshot(GetCatalogSnapshot(InvalidOid));
-	return identity_enter(extension_owner());
 }
 
 /* Zero if there is no row. */
@@ -111,13 +109,11 @@ read_generation(void)
 {
 	MemoryContext scratch = scratch_begin();
 	SqlRows rows;
-	SavedIdentity saved;
 	int64 found;
 
-	saved = push_new_snapshot();
+	push_new_snapshot();
 	rows = lookup_all("rights_generation", LOOKUP_COLUMNS("xact"));
 	found = rows.count > 0 ? row_int8(sql_row(rows, 0), 0) : 0;
-	identity_leave(saved);
 	PopActiveSnapshot();
 	scratch_end(scratch);
 	return found;
@@ -170,16 +166,14 @@ read_anew(Oid role)
 	MemoryContext caller = CurrentMemoryContext;
 	MemoryContext context = AllocSetContextCreate(caller, "catalog rights", ALLOCSET_DEFAULT_SIZES);
 	Kept *entry = MemoryContextAlloc(context, sizeof(Kept));
-	SavedIdentity saved;
 
 	drop_outdated();
 	saw_own_writes |= TransactionIdIsValid(GetTopTransactionIdIfAny());
 	*entry = (Kept){.context = context, .epoch = epoch, .holders = 1};
 
 	MemoryContextSwitchTo(context);
-	saved = push_new_snapshot();
+	push_new_snapshot();
 	entry->rights = rights_read(role);
-	identity_leave(saved);
 	PopActiveSnapshot();
 
 	MemoryContextSwitchTo(TopMemoryContext);

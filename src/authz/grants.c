@@ -40,9 +40,9 @@ compare_grantees(const void *left, const void *right)
 void
 grants_build(Builder *out, const char *ref, bool is_space)
 {
-	SqlRows rows = sql_read(
-		"SELECT principal_id, level, owns FROM catalog_store.access_grant WHERE catalog_store.same_ref(ref, $1)",
-		arg_text(ref));
+	SqlRows rows =
+		lookup_prefix("access_grant", "access_grant_pkey",
+					  LOOKUP_COLUMNS("principal_id", "level", "owns"), CStringGetTextDatum(ref));
 	Grant *grants = palloc(rows.count * sizeof(Grant));
 	int count = 0;
 

@@ -243,9 +243,9 @@ read_grants(Rights *rights, const List *principals)
 
 	for (int i = 0; i < list_length(principals); i++, scratch_reset(scratch))
 	{
-		SqlRows rows = sql_read(
-			"SELECT ref, level, owns FROM catalog_store.access_grant WHERE principal_id = $1",
-			arg_int4(list_nth_int(principals, i)));
+		SqlRows rows = lookup_prefix("access_grant", "access_grant_principal",
+									 LOOKUP_COLUMNS("ref", "level", "owns"),
+									 Int32GetDatum(list_nth_int(principals, i)));
 
 		for (int64 j = 0; j < rows.count; j++)
 		{

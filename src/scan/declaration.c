@@ -56,6 +56,7 @@ declaration_write(StringInfo buffer, const SourceDataset *dataset, int64 sequenc
 	put_text(buffer, dataset->comment);
 	put_text(buffer, dataset->definition);
 	put_text(buffer, dataset->structure);
+	put_text(buffer, dataset->privileges);
 	record_put_int(buffer, dataset->column_count);
 	for (int i = 0; i < dataset->column_count; i++)
 	{
@@ -118,6 +119,7 @@ declaration_content(const Declaration *declaration)
 	dataset.comment = record_string(&record);
 	dataset.definition = record_string(&record);
 	dataset.structure = record_string(&record);
+	dataset.privileges = record_string(&record);
 	dataset.column_count = (int) record_int(&record);
 
 	columns = palloc(dataset.column_count * sizeof(SourceColumn));

@@ -42,7 +42,8 @@ Flaw
 flaw_of_content(const SourceDataset *dataset, size_t ref_length)
 {
 	size_t bytes = size_of(dataset->type) + size_of(dataset->comment) +
-				   size_of(dataset->definition) + size_of(dataset->structure);
+				   size_of(dataset->definition) + size_of(dataset->structure) +
+				   size_of(dataset->privileges);
 
 	if (dataset->column_count > MAX_DATASET_COLUMNS)
 		return PAST_LIMIT("it has more than %d columns", MAX_DATASET_COLUMNS);

@@ -114,7 +114,8 @@ Registration
 registration_read(const Connection *connection, const JsonbValue *given)
 {
 	JsonbContainer *object = value_as_object(given, "datasets[]");
-	Registration registration = {.dataset.unknown = UNKNOWN_DEFINITION | UNKNOWN_STRUCTURE};
+	Registration registration = {.dataset.unknown =
+									 UNKNOWN_DEFINITION | UNKNOWN_STRUCTURE | UNKNOWN_PRIVILEGES};
 	SourceDataset *dataset = &registration.dataset;
 	JsonbValue values[KEY_COUNT];
 	const char *repeated;

@@ -35,19 +35,20 @@ struct Writer
 #define CONTENT_ARGS(dataset, structure, packed)                                                   \
 	arg_text((dataset).type), arg_text((dataset).error), arg_text((dataset).comment),              \
 		arg_text((dataset).definition), arg_jsonb(structure), (packed).names, (packed).types,      \
-		(packed).nullable, (packed).comments
+		(packed).nullable, (packed).comments, arg_text((dataset).privileges)
 #define CONTENT_FIELDS                                                                             \
 	"type text, error text, comment text, definition text, structure jsonb, column_names text[], " \
-	"column_types text[], column_nullable boolean[], column_comments text[]"
+	"column_types text[], column_nullable boolean[], column_comments text[], privileges text"
 #define CONTENT_COLUMNS(of)                                                                        \
 	of "type, " of "error, " of "comment, " of "definition, " of "structure, " of                  \
-	   "column_names, " of "column_types, " of "column_nullable, " of "column_comments"
+	   "column_names, " of "column_types, " of "column_nullable, " of "column_comments, " of       \
+	   "privileges"
 
 /* clang-format off */
 static const char *const created_columns[] = {
 	"connection_id", "hash", "created_at", "changed_at", "scanned", "ref", "path", "created_by",
 	"type", "error", "comment", "definition", "structure",
-	"column_names", "column_types", "column_nullable", "column_comments", NULL};
+	"column_names", "column_types", "column_nullable", "column_comments", "privileges", NULL};
 
 /* In all of these $2 is the time, $3 the author, $4 the connection, $5 whether it is a scan. */
 
@@ -181,6 +182,8 @@ keep_what_is_unknown(SourceDataset *new, const SourceDataset *old)
 		new->definition = old->definition;
 	if (new->unknown & UNKNOWN_STRUCTURE)
 		new->structure = old->structure;
+	if (new->unknown & UNKNOWN_PRIVILEGES)
+		new->privileges = old->privileges;
 	if (new->unknown & UNKNOWN_COLUMNS)
 	{
 		new->columns = old->columns;
@@ -188,7 +191,7 @@ keep_what_is_unknown(SourceDataset *new, const SourceDataset *old)
 	}
 }
 
-/* Apart from what makes a new version.  The two have the same columns. */
+/* Apart from what makes a new version.  The two have the same columns.  Privileges do not count. */
 static bool
 reads_the_same(const SourceDataset *old, const SourceDataset *new, Jsonb *new_structure)
 {
@@ -206,7 +209,8 @@ static void
 rewrite(Writer *writer, const Stored *stored, const Declaration *declaration)
 {
 	SqlRow row = sql_row(sql_exec("SELECT version, type, comment, definition, structure::text, "
-								  "  column_names, column_types, column_nullable, column_comments "
+								  "  column_names, column_types, column_nullable, column_comments, "
+								  "  privileges "
 								  "FROM catalog_store.dataset WHERE id = $1",
 								  arg_int8(stored->id)),
 						 0);
@@ -214,7 +218,8 @@ rewrite(Writer *writer, const Stored *stored, const Declaration *declaration)
 	SourceDataset old = {.type = row_text(row, 1),
 						 .comment = row_text(row, 2),
 						 .definition = row_text(row, 3),
-						 .structure = row_text(row, 4)};
+						 .structure = row_text(row, 4),
+						 .privileges = row_text(row, 9)};
 	SourceDataset new = declaration_content(declaration);
 	bool was_removed = stored->removed_reason != NULL;
 	PackedColumns columns;

@@ -29,7 +29,8 @@ typedef struct SourceColumn
 #define UNKNOWN_DEFINITION 0x04
 #define UNKNOWN_STRUCTURE 0x08
 #define UNKNOWN_COLUMNS 0x10
-#define UNKNOWN_ALL 0x1F
+#define UNKNOWN_PRIVILEGES 0x20
+#define UNKNOWN_ALL 0x3F
 
 /* Figures that drift.  They are kept apart, so that a change rewrites no dataset. */
 typedef struct SourceEstimates
@@ -46,6 +47,7 @@ typedef struct SourceDataset
 	const char *comment;	/* or NULL */
 	const char *definition; /* a view's SQL, or NULL */
 	const char *structure;	/* the text of a JSON object, or NULL */
+	const char *privileges; /* see privileges.h; or NULL */
 	int column_count;
 	const SourceColumn *columns;
 	int unknown;	   /* UNKNOWN_* bits */

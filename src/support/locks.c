@@ -4,7 +4,6 @@
  */
 #include "postgres.h"
 
-#include "fmgr.h"
 #include "miscadmin.h"
 #include "storage/lock.h"
 
@@ -71,12 +70,4 @@ lock_release_session(LockClass class, int32 id)
 	LOCKTAG tag = lock_tag(class, id);
 
 	LockRelease(&tag, ExclusiveLock, true);
-}
-
-PG_FUNCTION_INFO_V1(catalog_store_lock_administration);
-Datum
-catalog_store_lock_administration(PG_FUNCTION_ARGS)
-{
-	lock_wait(LOCK_ADMINISTRATION, 0);
-	PG_RETURN_VOID();
 }

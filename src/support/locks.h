@@ -13,7 +13,7 @@ typedef enum LockClass
 	/* A connection is being scanned: held from the first read to the commit. */
 	LOCK_SCANNING,
 
-	/* Connections, personas or settings are being changed.  Taken after LOCK_SCANNING. */
+	/* Connections, rights or settings are being changed.  Taken after LOCK_SCANNING. */
 	LOCK_ADMINISTRATION,
 
 	/* Shared by all who write curation, so that a purge can wait for them. */

@@ -7,8 +7,8 @@
 #include "access/genam.h"
 #include "access/htup_details.h"
 #include "access/table.h"
+#include "catalog/namespace.h"
 #include "executor/spi.h"
-#include "nodes/makefuncs.h"
 #include "tcop/pquery.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
@@ -38,11 +38,23 @@ column_number(Relation table, const char *name)
 	return (AttrNumber) number;
 }
 
+/* Not by a qualified name, which would ask the current user for USAGE on the schema. */
+static Relation
+open_table(const char *name)
+{
+	Oid id = get_relname_relid(name, get_namespace_oid("catalog_store", false));
+	Relation table = OidIsValid(id) ? try_table_open(id, AccessShareLock) : NULL;
+
+	if (table == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
+				errmsg("relation \"catalog_store.%s\" does not exist", name));
+	return table;
+}
+
 static void
 select_from(Selection *selection, const char *name, const char *const *columns)
 {
-	Relation table =
-		table_openrv(makeRangeVar("catalog_store", unconstify(char *, name), -1), AccessShareLock);
+	Relation table = open_table(name);
 	TupleDesc whole = RelationGetDescr(table);
 	int count = 0;
 

@@ -23,6 +23,7 @@ const RELATIONS = {
       [table.schema, table.name, name, type, index + 1, nullable ? "YES" : "NO", comment, null]),
   views: () => [],
   materialized_views: () => [],
+  table_privileges: () => [],
 };
 
 const prepared = new Map();

@@ -5,7 +5,8 @@
 // lists the requests heard since the one before.  The settings:
 //
 //   catalogs   {name: connector}
-//   tables     [{path, type, comment, columns: [[name, type, comment]]}]; they make the schemas
+//   tables     [{path, type, comment, columns: [[name, type, comment]], privileges: [[grantee,
+//              privilege, is_grantable, grantee_type, grantor]]}]; they make the schemas
 //   page_rows  the rows in a page
 //   faults     a list; the first that matches a request applies
 //
@@ -41,6 +42,7 @@ const RELATIONS = {
   table_comments: (table) => (table.comment ? [[table.comment]] : []),
   views: (table) => (table.type === "VIEW" ? [["SELECT 1"]] : []),
   materialized_views: () => [],
+  table_privileges: (table) => table.privileges ?? [],
 };
 
 function tablesAskedFor(sql) {

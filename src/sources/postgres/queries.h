@@ -17,11 +17,12 @@ enum
 	RELATION_SCHEMA,
 	RELATION_NAME,
 	RELATION_TYPE,
-	RELATION_COMMENTS,	  /* {column number: comment}, where "0" is the relation itself, or null */
-	RELATION_ESTIMATES,	  /* [rows, bytes], either of them null if unknown */
-	RELATION_COLUMNS,	  /* [numbers, names, types, nullable], side by side */
-	RELATION_KEYS,		  /* [[contype, name, columns, [schema, table, its columns]], ...] */
-	RELATION_PARTITIONING /* [strategy, columns, has an expression] or null */
+	RELATION_COMMENTS,	/* {column number: comment}, where "0" is the relation itself, or null */
+	RELATION_ESTIMATES, /* [rows, bytes], either of them null if unknown */
+	RELATION_COLUMNS, /* [numbers, names, types, nullable], side by side, then [[name, ACL], ...] */
+	RELATION_KEYS,	  /* [[contype, name, columns, [schema, table, its columns]], ...] */
+	RELATION_PARTITIONING, /* [strategy, columns, has an expression] or null */
+	RELATION_ACL
 };
 
 extern const char *const pg_relations_query;

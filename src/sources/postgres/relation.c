@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "sources/postgres/acl.h"
 #include "sources/postgres/queries.h"
 #include "sources/postgres/relation.h"
 
@@ -219,6 +220,8 @@ pg_relation_declare(const PgOrigin *origin, JsonValue *relation, const char *def
 							 .estimates = &estimates};
 
 	read_columns(relation, &dataset);
+	dataset.privileges = pg_privileges(jsonc_element(relation, RELATION_ACL),
+									   jsonc_element(jsonc_element(relation, RELATION_COLUMNS), 4));
 	if (is_view(relation))
 		dataset.definition = definition;
 	else

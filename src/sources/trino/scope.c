@@ -9,6 +9,7 @@
  */
 #include "postgres.h"
 
+#include "sources/privileges.h"
 #include "sources/trino/scope.h"
 #include "support/limits.h"
 #include "support/scratch.h"
@@ -24,7 +25,8 @@ typedef enum Fact
 	FACT_COLUMNS,
 	FACT_COMMENT,
 	FACT_VIEW,
-	FACT_MATERIALIZED_VIEW
+	FACT_MATERIALIZED_VIEW,
+	FACT_PRIVILEGE
 } Fact;
 
 typedef struct FactQuery
@@ -45,6 +47,9 @@ static const FactQuery fact_queries[] = {
 	[FACT_VIEW] = {"view definitions", "view_definition", "views", NULL, UNKNOWN_DEFINITION},
 	[FACT_MATERIALIZED_VIEW] = {"materialized views", "definition, comment", "materialized_views",
 								"name", UNKNOWN_TYPE | UNKNOWN_DEFINITION},
+	[FACT_PRIVILEGE] = {"privileges",
+						"grantee, privilege_type, is_grantable, grantee_type, grantor",
+						"table_privileges", NULL, UNKNOWN_PRIVILEGES},
 };
 
 typedef struct Gathering
@@ -69,6 +74,7 @@ typedef struct Table
 	SourceDataset dataset;
 	bool is_listed;
 	List *columns;
+	StringInfo privileges; /* NULL until it has one */
 } Table;
 
 static const char *
@@ -154,6 +160,19 @@ on_row(JsonValue *row, void *argument)
 		record_put_string(record, trino_text(row, 6));
 		record_put_byte(record, same_text(trino_text(row, 7), "partition key"));
 	}
+	else if (gathering->fact == FACT_PRIVILEGE)
+	{
+		record_put_byte(record, same_text(trino_text(row, 4), "YES"));
+		record_put_string(record, trino_text(row, 5));
+		record_put_string(record, trino_text(row, 6));
+	}
+}
+
+/* So answers a catalog without access control of its own, such as Hive with allow-all. */
+static bool
+keeps_no_privileges(Fact fact, const char *problem)
+{
+	return fact == FACT_PRIVILEGE && strstr(problem, "NOT_SUPPORTED: ") == problem;
 }
 
 static TrinoResult
@@ -161,7 +180,7 @@ gather(Gathering *gathering)
 {
 	const TrinoScope *scope = gathering->scope;
 
-	for (Fact fact = FACT_TABLE; fact <= FACT_MATERIALIZED_VIEW; fact++)
+	for (Fact fact = FACT_TABLE; fact <= FACT_PRIVILEGE; fact++)
 	{
 		const FactQuery *query = &fact_queries[fact];
 		TrinoResult result;
@@ -171,7 +190,7 @@ gather(Gathering *gathering)
 														fact == FACT_COLUMNS ? 4 : 2,
 														scope->deadline, on_row, gathering, true});
 		flush_record(gathering);
-		if (result.problem == NULL)
+		if (result.problem == NULL || keeps_no_privileges(fact, result.problem))
 			continue;
 		if (query->unknown == 0)
 			return result;
@@ -202,6 +221,25 @@ add_columns(Table *table, Record *record)
 }
 
 static void
+add_privilege(Table *table, Record *record)
+{
+	SourceGrant grant = {.grantee = record_string(record)};
+	const char *name = record_string(record);
+	bool grantable = record_byte(record);
+	const char *type = record_string(record);
+
+	/* A query that failed may have given only some of them. */
+	if (grant.grantee == NULL || name == NULL || (table->dataset.unknown & UNKNOWN_PRIVILEGES))
+		return;
+	grant.grantee_type = type != NULL ? utf8_lower(type) : NULL;
+	grant.grantor = record_string(record);
+	grant.privileges = list_make1(privilege_name(name, grantable));
+	if (table->privileges == NULL)
+		table->privileges = makeStringInfo();
+	privileges_add(table->privileges, &grant);
+}
+
+static void
 add_fact(Table *table, Record *record)
 {
 	SourceDataset *dataset = &table->dataset;
@@ -211,6 +249,11 @@ add_fact(Table *table, Record *record)
 	if (fact == FACT_COLUMNS)
 	{
 		add_columns(table, record);
+		return;
+	}
+	if (fact == FACT_PRIVILEGE)
+	{
+		add_privilege(table, record);
 		return;
 	}
 
@@ -274,14 +317,17 @@ declare_table(const TrinoScope *scope, Table *table)
 		}
 	}
 	dataset->columns = columns;
+	if (table->privileges != NULL)
+		dataset->privileges = privileges_end(table->privileges);
 	if (keys.len > 0)
 		dataset->structure = psprintf("{\"partitioning\":{\"columns\":[%s]}}", keys.data);
 
 	if (dataset->column_count == 0)
 	{
-		/* Whatever hid its columns hides its comment too. */
+		/* Whatever hid its columns hides its comment and privileges too. */
 		dataset->unknown |= UNKNOWN_COLUMNS | UNKNOWN_STRUCTURE;
 		dataset->unknown |= dataset->comment == NULL ? UNKNOWN_COMMENT : 0;
+		dataset->unknown |= dataset->privileges == NULL ? UNKNOWN_PRIVILEGES : 0;
 		dataset->error = "Trino lists it without columns; SHOW COLUMNS may say why";
 	}
 	else

@@ -1,0 +1,90 @@
+/*
+ * acl.c
+ *		From a relation's access control lists to its privileges.
+ *
+ * An item reads grantee=letters/grantor.  Taking it apart here costs a fraction of
+ * what aclexplode() and an aggregate for each table would cost the source.
+ */
+#include "postgres.h"
+
+#include "sources/postgres/acl.h"
+#include "sources/privileges.h"
+
+static const char letters[] = "rawdDxtm";
+static const char *const words[] = {"SELECT",	"INSERT",	  "UPDATE",	 "DELETE",
+									"TRUNCATE", "REFERENCES", "TRIGGER", "MAINTAIN"};
+
+/* Leaves *at on the terminator, or at the end. */
+static const char *
+read_role(const char **at, char terminator)
+{
+	char *name = palloc(strlen(*at) + 1);
+	char *out = name;
+	bool quoted = false;
+
+	for (; **at != '\0' && (quoted || **at != terminator); (*at)++)
+	{
+		if (**at != '"')
+			*out++ = **at;
+		else if (quoted && (*at)[1] == '"')
+			*out++ = *(*at)++;
+		else
+			quoted = !quoted;
+	}
+	*out = '\0';
+	return name;
+}
+
+static void
+add_item(StringInfo list, const char *at, const char *column)
+{
+	SourceGrant grant = {.grantee = read_role(&at, '='), .grantee_type = "role", .column = column};
+
+	if (*grant.grantee == '\0')
+	{
+		grant.grantee = "PUBLIC";
+		grant.grantee_type = "public";
+	}
+	for (; *at != '\0' && *at != '/'; at++)
+	{
+		const char *letter = strchr(letters, *at);
+
+		if (letter != NULL)
+			grant.privileges =
+				lappend(grant.privileges, privilege_name(words[letter - letters], at[1] == '*'));
+	}
+	if (*at == '/')
+	{
+		at++;
+		grant.grantor = read_role(&at, '\0');
+	}
+	privileges_add(list, &grant);
+}
+
+static void
+add_items(StringInfo list, JsonValue *items, const char *column)
+{
+	for (size_t i = 0; i < jsonc_length(items); i++)
+	{
+		const char *item = jsonc_text(jsonc_element(items, i));
+
+		if (item != NULL)
+			add_item(list, item, column);
+	}
+}
+
+const char *
+pg_privileges(JsonValue *of_relation, JsonValue *of_columns)
+{
+	StringInfoData list;
+
+	initStringInfo(&list);
+	add_items(&list, of_relation, NULL);
+	for (size_t i = 0; i < jsonc_length(of_columns); i++)
+	{
+		JsonValue *pair = jsonc_element(of_columns, i);
+
+		add_items(&list, jsonc_element(pair, 1), jsonc_text(jsonc_element(pair, 0)));
+	}
+	return privileges_end(&list);
+}
