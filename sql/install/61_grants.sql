@@ -191,7 +191,7 @@ BEGIN
     FROM catalog_store.dataset d, jsonb_array_elements(d.privileges::jsonb) AS item,
          jsonb_array_elements_text(item -> 3) AS privilege
     WHERE catalog_store.same_ref(d.ref, target) AND d.removed_at IS NULL
-    ORDER BY item ->> 0 COLLATE "C", item ->> 2 COLLATE "C" NULLS FIRST, privilege COLLATE "C";
+    ORDER BY (item ->> 0) COLLATE "C", (item ->> 2) COLLATE "C" NULLS FIRST, privilege COLLATE "C";
 END
 $$;
 COMMENT ON FUNCTION @extschema@.catalog_grants IS 'the direct grants on a dataset or a space, and the privileges that its source reports';

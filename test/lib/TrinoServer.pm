@@ -30,6 +30,12 @@ sub with_extras {
     return $class->new;
 }
 
+# The same server, for a catalog with sql-standard security.
+sub as_admin_of {
+    my ($self, $catalog) = @_;
+    return bless { %$self, headers => { 'X-Trino-User' => 'admin', 'X-Trino-Role' => "$catalog=ROLE{admin}" } }, ref $self;
+}
+
 sub url {
     my ($self) = @_;
     return $self->{url};
@@ -47,7 +53,7 @@ sub extra {
 
 sub _page {
     my ($self, $method, $url, %body) = @_;
-    my $response = $self->{http}->request($method, $url, { headers => { 'X-Trino-User' => 'test' }, %body });
+    my $response = $self->{http}->request($method, $url, { headers => { 'X-Trino-User' => 'test', %{ $self->{headers} // {} } }, %body });
     croak "Trino answered $response->{status}: $response->{content}" if !$response->{success};
     return $json->decode($response->{content});
 }

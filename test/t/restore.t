@@ -15,13 +15,15 @@ $old->query(<<~'SQL');
     CREATE ROLE analyst; CREATE ROLE leaver; CREATE ROLE scanner;
     CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE u (id int); GRANT SELECT ON t, u TO scanner;
     SELECT catalog_set_persona('all', '{analyst,leaver}', '{*}');
-    DROP ROLE leaver;
     SELECT catalog_add_connection('here', 'postgres', '{"role": "scanner"}');
     SELECT catalog_add_connection('uploads', 'registered');
     SELECT catalog_add_connection('locked', 'trino', '{"url": "https://127.0.0.1:1", "paused": true}', '{"token": "t0ken"}');
     SELECT catalog_add_connection('pets', 'api', jsonb_build_object('document', '{"openapi": "3.0.0", "paths": {"/a": {"get": {}}}}'));
     SELECT catalog_update_settings('{"scan_interval": "90m", "exclusions": {"here": "postgres.tmp"}}');
     SELECT catalog_register('uploads', '{"path": ["a.b", "c"], "columns": [{"name": "x", "type": "int"}], "source": "mcp:resource:42"}');
+    SELECT catalog_alter_connection('uploads', '{"governed": true}');
+    SELECT catalog_grant('mcp:dataset:(registered,uploads,"a.b".c)', role, 'read') FROM unnest('{analyst,leaver}'::text[]) AS role;
+    DROP ROLE leaver;
     SELECT count(*) FROM catalog_scan();
     ALTER TABLE t ADD note text; ALTER TABLE u RENAME TO v;
     SELECT count(*) FROM catalog_scan();
@@ -77,8 +79,8 @@ $new->await(q{SELECT count(*) = 2 FROM catalog.scan_history WHERE connection = '
 is($new->query(q{SELECT status, changed, removed FROM catalog.scans WHERE connection = 'here'}), 'ok|0|0',
     'the scan that was due runs, and finds nothing changed');
 $new->query(q{SELECT catalog_add_connection('more', 'registered'); SELECT catalog_register('more', '{"path": ["t"]}');
-              SELECT catalog_set_persona('more', '{leaver}', '{more}')});
-is(seen_by('leaver'), 1, 'new rows get new ids');
+              SELECT catalog_set_persona('more', '{leaver}', '{more,uploads}')});
+is(seen_by('leaver'), 1, 'new rows get new ids, and no old grant');
 
 $_->verify_and_stop for $old, $new;
 done_testing();

@@ -4,6 +4,7 @@ use strict;
 use warnings;
 
 use CatalogTest;
+use IPC::Run ();
 use Test::More;
 
 my $primary = CatalogTest->launch('primary', preload => 'catalog', init => { allows_streaming => 1 });
@@ -26,7 +27,7 @@ my @reads = (
     "SELECT catalog_fetch($table)", "SELECT catalog_fetch($table, '2999-01-01')",
     'SELECT catalog_fetch(ref), catalog_download_document(ref) FROM catalog.documents',
     'SELECT catalog_browse()', q{SELECT catalog_browse('here', '{postgres,public}')},
-    "SELECT catalog_schema_history($table)", 'SELECT catalog_settings()',
+    "SELECT catalog_schema_history($table)", 'SELECT catalog_settings()', "SELECT catalog_grants($table), catalog_can_manage($table)",
     'SET ROLE analyst; SELECT catalog_whoami()', "SET ROLE analyst; SELECT catalog_fetch($table)",
     map { "SELECT v::text FROM catalog.$_ v ORDER BY 1" } qw(connections datasets columns scans personas audit),
 );
@@ -37,6 +38,24 @@ for my $read (@reads) {
 is($standby->json('SELECT catalog_health()')->{worker}, 'standby', 'health says that no worker runs');
 like($standby->error($_), qr/^25006: /, "refused: $_")
   for 'SELECT catalog_scan()', 'SELECT catalog_request_scan()', q{SELECT catalog_add_connection('a', 'registered')};
+
+$primary->query(qq{SELECT catalog_alter_connection('here', '{"governed": true}'), catalog_grant($table, 'analyst', 'read')});
+$primary->wait_for_catchup($standby);
+my ($input, $output) = ("BEGIN ISOLATION LEVEL REPEATABLE READ; SET ROLE analyst;\n", '');
+my $session = IPC::Run::start([ qw(psql -XqAt -d), $standby->connstr('postgres') ], \$input, \$output, IPC::Run::timeout(90));
+
+sub open_session_sees {
+    $output = '';
+    $input .= "SELECT count(*) FROM catalog_fetch($table) AS f WHERE f IS NOT NULL;\n";
+    $session->pump until $output =~ /\n/;
+    return 0 + $output;
+}
+is(open_session_sees(), 1, 'a grant holds there');
+$primary->query("SELECT catalog_revoke($table, 'analyst')");
+$primary->wait_for_catchup($standby);
+is(open_session_sees(), 0, 'and a revoke reaches a transaction that is open');
+$session->finish;
+$primary->query(q{SELECT catalog_alter_connection('here', '{"governed": false}')});
 
 $primary->query(q{SELECT catalog_drop_persona('all')});
 $primary->wait_for_catchup($standby);
