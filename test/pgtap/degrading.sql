@@ -49,9 +49,9 @@ SELECT concat_ws(' ', CASE WHEN f #> '{structure,primary_key}' = '["id"]' THEN '
                  CASE WHEN f -> 'grants' <> '[]' THEN 'grants' END,
                  CASE WHEN f #> '{lineage,upstream}' <> '[]' THEN 'lineage' END, f ->> 'enrichment_error') AS list
 FROM catalog_fetch(d('goods')) AS f;
+RESET ROLE;
 SELECT is(list, 'structure grants lineage', 'a fetch merges three parts') FROM parts;
 
-RESET ROLE;
 SELECT is(catalog_health() - '{worker,activated,note,failed_scans,overdue_scans,checked_at}'::text[],
           '{"ready": true, "authorization": "ok", "structure": "ok", "enrichment": "ok"}', 'all is well');
 SET catalog.semantic_provider = noop;

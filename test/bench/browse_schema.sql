@@ -1,0 +1,1 @@
+SELECT * FROM catalog_browse('estate', '{lake,area_0}');
