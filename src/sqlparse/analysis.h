@@ -18,6 +18,9 @@ typedef enum Dialect
 /* The names of a table's columns, in order.  False if the table or its columns are not known. */
 typedef bool (*ColumnFinder)(void *argument, NamePath table, const char ***columns, int *count);
 
+/* A column's type as Trino prints it, or NULL.  Asked only to expand a row or an UNNEST. */
+typedef const char *(*TypeFinder)(void *argument, NamePath table, const char *column);
+
 typedef struct SqlSession
 {
 	Dialect dialect;
@@ -25,6 +28,7 @@ typedef struct SqlSession
 	const char *schema;
 	ColumnFinder find_columns;
 	void *argument;
+	TypeFinder find_type; /* may be NULL */
 } SqlSession;
 
 /* A table's path has three parts. */
@@ -68,10 +72,12 @@ typedef struct Analysis
 	bool calls_table_function; /* one such as system.query can do anything at the source */
 	NamePath *reads;
 	int read_count;
-	NamePath writes; /* empty if none */
+	NamePath writes;		/* empty if none */
+	NamePath *other_writes; /* of PostgreSQL's WITH, if the statement writes more than one table */
+	int other_write_count;
 	OutputColumn *outputs;
 	int output_count;
-	ColumnName *indirect; /* used to filter, join, group or order */
+	ColumnName *indirect; /* used to filter, join, group or order, or named and feeding no output */
 	int indirect_count;
 	const char **unresolved; /* each as the statement has it: a table, a column or a star */
 	int unresolved_count;

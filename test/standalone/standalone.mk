@@ -16,11 +16,12 @@ RUNTIME = test/standalone/runtime.c src/support/utf8.c
 DOCUMENTS = $(RUNTIME) test/standalone/json_sink.c src/support/json.c src/sources/document/decode.c \
 	src/sources/document/cut.c
 reader_files = $(filter-out %_source.c,$(wildcard src/sources/$(1)/*.c))
+SQL_PARSER = $(RUNTIME) src/ref/path.c $(wildcard src/sqlparse/*.c)
 HEADERS = $(shell find src test/standalone -name '*.h')
 
 .PHONY: readers fuzzers
-readers: $(READERS:%=$(BUILD)/read-%)
-fuzzers: $(READERS:%=$(BUILD)/fuzz-%) $(BUILD)/fuzz-ref
+readers: $(READERS:%=$(BUILD)/read-%) $(BUILD)/analyze-sql
+fuzzers: $(READERS:%=$(BUILD)/fuzz-%) $(BUILD)/fuzz-ref $(BUILD)/fuzz-sql
 
 .SECONDEXPANSION:
 
@@ -33,5 +34,13 @@ $(BUILD)/fuzz-%: test/fuzz/fuzz_document.c $(DOCUMENTS) $$(call reader_files,$$*
 	$(CLANG) $(FLAGS) -fsanitize=fuzzer -DREADER=$*_read $(filter %.c,$^) $(LIBS) -o $@
 
 $(BUILD)/fuzz-ref: test/fuzz/fuzz_ref.c $(RUNTIME) src/ref/path.c src/ref/syntax.c src/support/duration.c $(HEADERS)
+	@mkdir -p $(BUILD)
+	$(CLANG) $(FLAGS) -fsanitize=fuzzer $(filter %.c,$^) $(LIBS) -o $@
+
+$(BUILD)/analyze-sql: test/standalone/analyze_sql.c $(SQL_PARSER) $(HEADERS)
+	@mkdir -p $(BUILD)
+	$(CLANG) $(FLAGS) $(filter %.c,$^) $(LIBS) -o $@
+
+$(BUILD)/fuzz-sql: test/fuzz/fuzz_sql.c $(SQL_PARSER) $(HEADERS)
 	@mkdir -p $(BUILD)
 	$(CLANG) $(FLAGS) -fsanitize=fuzzer $(filter %.c,$^) $(LIBS) -o $@

@@ -1,0 +1,218 @@
+/*
+ * parse_call.c
+ *		Calls, and the functions that have words among their arguments.
+ */
+#include "postgres.h"
+
+#include "sqlparse/parser.h"
+
+#define JSON_FUNCTIONS                                                                             \
+	"json|json_array|json_arrayagg|json_exists|json_object|json_objectagg|json_query|"             \
+	"json_serialize|json_value"
+#define XML_FUNCTIONS                                                                              \
+	"xmlattributes|xmlelement|xmlexists|xmlforest|xmlparse|xmlpi|xmlroot|xmlserialize"
+
+/* The options of JSON and XML functions that hold no expression. */
+#define DOCUMENT_OPTIONS                                                                           \
+	"format json|encoding utf8|encoding utf16|encoding utf32|on empty|on error|null on null|"      \
+	"absent on null|not null|null|error|empty array|empty object|empty|true|false|unknown|"        \
+	"with conditional|with unconditional|with|without|array wrapper|wrapper|unique keys|unique|"   \
+	"keep quotes|omit quotes|on scalar string|by ref|by value|strip whitespace|"                   \
+	"preserve whitespace|no indent|indent"
+
+/* What may follow an argument of a JSON or XML function, or a column of its table. */
+void
+sql_parse_document_clauses(Parser *p)
+{
+	for (;;)
+	{
+		if (take(p, "passing by ref|passing by value|passing|value|:|=>|default|path|exists path"))
+			sql_parse_expression(p);
+		else if (take(p, "returning"))
+			sql_parse_type(p);
+		else if (take(p, "as"))
+			sql_parse_label(p);
+		else if (take(p, "order by"))
+			sql_parse_sort_keys(p, NULL);
+		else if (!take(p, DOCUMENT_OPTIONS) && !take(p, "exists"))
+			return;
+	}
+}
+
+static void
+parse_json_arguments(Parser *p)
+{
+	if (p->is_postgres && at(p, "select|with"))
+	{
+		SqlUse *use = sql_add_use(p, USE_QUERY);
+
+		use->query = sql_parse_query(p);
+		use->end = p->tree.uses.count;
+	}
+	if (at(p, ")") || (at(p, "returning|format json") && is_label(p->token + 1)))
+	{
+		sql_parse_document_clauses(p);
+		return;
+	}
+	do
+	{
+		const Token *next = p->token + 1;
+
+		/* A column may be named "key", and another "value". */
+		if (at(p, "key") && (next->kind < TOKEN_OPERATOR || is_sign(next, '(')) &&
+			(!sql_match(next, "value|format json") || sql_match(next, "value value")))
+			p->token++;
+		sql_parse_expression(p);
+		sql_parse_document_clauses(p);
+	} while (take(p, ","));
+}
+
+static void
+parse_xml_arguments(Parser *p, const char *function)
+{
+	if (sql_word_in(function, "xmlparse|xmlserialize"))
+		sql_expect(p, "document|content");
+	if (sql_word_in(function, "xmlelement|xmlpi"))
+	{
+		sql_expect(p, "name");
+		sql_parse_label(p);
+		if (!take(p, ","))
+			return;
+	}
+	do
+	{
+		if (take(p, "version no value|standalone yes|standalone no value|standalone no"))
+			continue;
+		sql_parse_expression(p);
+		if (strcmp(function, "xmlserialize") == 0 && take(p, "as"))
+			sql_parse_type(p);
+		sql_parse_document_clauses(p);
+	} while ((strcmp(function, "xmlroot") == 0 && !at(p, ", version no value") &&
+			  take(p, ", version")) ||
+			 take(p, ","));
+}
+
+static void
+parse_cast(Parser *p, SqlExpr *expr)
+{
+	const SqlExpr *value = sql_parse_expression(p);
+	Symbol *type;
+
+	sql_expect(p, "as");
+	type = sql_parse_type(p);
+	expr->is_label_weak = value->label == NULL || value->is_label_weak;
+	expr->label = expr->is_label_weak ? type : value->label;
+}
+
+static void
+parse_trim(Parser *p, SqlExpr *expr)
+{
+	const char *label = at(p, "leading") ? "ltrim" : at(p, "trailing") ? "rtrim" : "btrim";
+
+	expr->label = symbol_of(p->work, label);
+	if (!sql_match(p->token + 1, ")|,|."))
+		take(p, "both|leading|trailing");
+	take(p, "from");
+	do
+		sql_parse_expression(p);
+	while (take(p, "from|,"));
+}
+
+static void
+parse_plain_arguments(Parser *p)
+{
+	if (at(p, ")") || take(p, "*"))
+		return;
+	if (!at(p, "all )|all ,|all ."))
+		take(p, "distinct|all");
+	do
+	{
+		if (p->is_postgres)
+			take(p, "variadic");
+		if (is_label(p->token) && sql_match(p->token + 1, "=>|:="))
+			p->token += 2;
+		sql_parse_expression(p);
+	} while (take(p, ","));
+	if (take(p, "order by"))
+		sql_parse_sort_keys(p, NULL);
+	if (take(p, "on overflow truncate"))
+	{
+		p->token += p->token->kind == TOKEN_STRING;
+		sql_expect(p, "with count|without count");
+	}
+	else
+		take(p, "on overflow error");
+}
+
+static void
+parse_arguments(Parser *p, const char *function, SqlExpr *expr)
+{
+	if (sql_word_in(function, "cast|try_cast|treat"))
+		parse_cast(p, expr);
+	else if (strcmp(function, "trim") == 0)
+		parse_trim(p, expr);
+	else if (strcmp(function, "extract") == 0 && p->token->kind != TOKEN_END &&
+			 sql_match(p->token + 1, "from"))
+	{
+		p->token += 2;
+		sql_parse_expression(p);
+	}
+	else if (sql_word_in(function, "substring|overlay|position"))
+	{
+		do
+			sql_parse_position_operand(p);
+		while (take(p, ",|in|from|for|placing|similar"));
+	}
+	else if (strcmp(function, "normalize") == 0)
+	{
+		sql_parse_expression(p);
+		take(p, ", nfc|, nfd|, nfkc|, nfkd");
+	}
+	else if (function[0] == 'j' && sql_word_in(function, JSON_FUNCTIONS))
+		parse_json_arguments(p);
+	else if (p->is_postgres && function[0] == 'x' && sql_word_in(function, XML_FUNCTIONS))
+		parse_xml_arguments(p, function);
+	else if (!p->is_postgres && strcmp(function, "classifier") == 0 && is_label(p->token))
+		p->token++;
+	else
+		parse_plain_arguments(p);
+}
+
+/* Trino's scalar functions cannot write.  PostgreSQL's can, so only known ones are trusted. */
+void
+sql_note_call(Parser *p, const SqlName *name)
+{
+	Symbol *const *parts = (Symbol *const *) name->parts.items;
+	int count = name->parts.count;
+
+	if (p->is_postgres && strcmp(parts[0]->text, "cast") != 0 &&
+		(count > 2 || (count == 2 && strcmp(parts[0]->text, "pg_catalog") != 0) ||
+		 !sql_is_harmless_function(parts[count - 1]->text)))
+		p->tree.has_side_effects = true;
+}
+
+/* From the opening parenthesis on. */
+void
+sql_parse_call(Parser *p, const SqlName *name, SqlExpr *expr)
+{
+	const Symbol *function = name->parts.items[0];
+	bool is_plain = name->parts.count > 1 || p->token[-1].kind == TOKEN_QUOTED_NAME;
+
+	sql_note_call(p, name);
+	sql_expect(p, "(");
+	parse_arguments(p, is_plain ? "" : function->text, expr);
+	sql_expect(p, ")");
+	if (take(p, "within group ( order by"))
+	{
+		sql_parse_sort_keys(p, NULL);
+		sql_expect(p, ")");
+	}
+	if (take(p, "filter ( where"))
+	{
+		sql_parse_expression(p);
+		sql_expect(p, ")");
+	}
+	take(p, "ignore nulls|respect nulls");
+	if (at(p, "over") && (is_sign(p->token + 1, '(') || is_identifier(p, p->token + 1)))
+		sql_parse_over(p);
+}

@@ -1,0 +1,134 @@
+/*
+ * parse_create.c
+ *		CREATE TABLE, CREATE VIEW and CREATE MATERIALIZED VIEW.
+ */
+#include "postgres.h"
+
+#include "sqlparse/parser.h"
+
+/* Types, defaults and constraints move no data. */
+static void
+skip_to_next_element(Parser *p)
+{
+	int angles = 0;
+
+	while (!is_sign(p->token, ')') && (angles > 0 || !is_sign(p->token, ',')))
+	{
+		if (!p->is_postgres)
+			angles += at(p, "array <|map <") - (angles > 0 && is_sign(p->token, '>'));
+		p->token += p->token->to_partner + 1;
+	}
+}
+
+/* After the opening parenthesis: bare names before AS, or definitions. */
+static void
+parse_elements(Parser *p, SqlStatement *create)
+{
+	if (p->is_postgres && take(p, ")"))
+		return;
+	do
+	{
+		SqlItem *item = NEW(p->work, SqlItem);
+
+		if (take(p, "like"))
+			item->like = sql_parse_table(p)->name;
+		else if (!p->is_postgres ||
+				 !at(p, "constraint|check|unique|primary|foreign|not|exclude (|exclude using"))
+		{
+			item->name = sql_parse_identifier(p);
+			add(p, &create->columns, item->name);
+		}
+		if (item->name != NULL || item->like.parts.count > 0)
+			add(p, &create->definitions, item);
+		skip_to_next_element(p);
+	} while (take(p, ","));
+	sql_expect(p, ")");
+}
+
+static void
+parse_options(Parser *p)
+{
+	for (;;)
+	{
+		if (take(p, "comment"))
+			sql_expect_string(p);
+		else if (take(p, "grace period"))
+			sql_parse_expression(p);
+		else if (take(p, "using|tablespace|server"))
+			sql_parse_identifier(p);
+		else if (take(p, "partition of|of"))
+		{
+			sql_parse_name(p);
+			sql_skip_parentheses(p);
+		}
+		else if (at(p, "with (|inherits (|options (|to ("))
+			p->token = after_brackets(p->token + 1);
+		else if (take(p, "partition by range|partition by list|partition by hash|for values in|"
+						 "for values from|for values with"))
+			sql_skip_parentheses(p);
+		else if (!take(p, "security definer|security invoker|when stale inline|when stale fail|"
+						  "without oids|on commit drop|on commit delete rows|"
+						  "on commit preserve rows|default"))
+			return;
+	}
+}
+
+/* CREATE RECURSIVE VIEW v (a) AS q is a view of WITH RECURSIVE v (a) AS (q) TABLE v. */
+static SqlQuery *
+make_recursive(Parser *p, const SqlStatement *create)
+{
+	const SqlName *view = &create->target->name;
+	SqlCte *cte = NEW(p->work, SqlCte);
+	SqlName name = {.span = view->span};
+	SqlQuery *query;
+
+	cte->name = view->parts.items[view->parts.count - 1];
+	cte->column_aliases = create->columns;
+	cte->span = view->span;
+	cte->body = NEW(p->work, SqlStatement);
+	cte->body->query = create->query;
+	add(p, &name.parts, cte->name);
+	query = sql_query_of_table(p, name);
+	query->with.is_recursive = true;
+	add(p, &query->with.ctes, cte);
+	return query;
+}
+
+SqlStatement *
+sql_parse_create(Parser *p)
+{
+	SqlStatement *create = NEW(p->work, SqlStatement);
+	bool is_recursive;
+
+	take(p, "or replace");
+	take(p, "global|local");
+	create->is_temporary = take(p, "temporary|temp");
+	take(p, "unlogged|foreign");
+	is_recursive = take(p, "recursive");
+	if (take(p, "table"))
+		create->kind = STATEMENT_CREATE_TABLE;
+	else if (take(p, "view"))
+		create->kind = STATEMENT_CREATE_VIEW;
+	else if (take(p, "materialized view"))
+		create->kind = STATEMENT_CREATE_MATERIALIZED_VIEW;
+	else
+		return NULL;
+	create->if_not_exists = take(p, "if not exists");
+	create->target = sql_parse_table(p);
+	if (take(p, "("))
+		parse_elements(p, create);
+	else if (!p->is_postgres && !at(p, "as|comment|with|security|grace|when"))
+		sql_expect(p, "as");
+	parse_options(p);
+	if (create->kind == STATEMENT_CREATE_TABLE && !at(p, "as"))
+		return create;
+	if (at(p, "as execute"))
+		return NULL;
+	sql_expect(p, "as");
+	create->query = sql_parse_query(p);
+	if (is_recursive)
+		create->query = make_recursive(p, create);
+	take(p, "with data|with no data|with check option|with local check option|"
+			"with cascaded check option");
+	return create;
+}

@@ -1,0 +1,330 @@
+/*
+ * parse_query.c
+ *		Queries: WITH, set operations, SELECT, VALUES and TABLE.
+ */
+#include "postgres.h"
+
+#include "sqlparse/parser.h"
+
+/* PostgreSQL's SEARCH and CYCLE. */
+static void
+parse_traversal(Parser *p, SqlCte *cte)
+{
+	while (take(p, "search depth first by|search breadth first by|cycle"))
+	{
+		do
+			add(p, &cte->keys, sql_parse_identifier(p));
+		while (take(p, ","));
+		sql_expect(p, "set");
+		add(p, &cte->added, sql_parse_identifier(p));
+		if (take(p, "to"))
+		{
+			sql_parse_expression(p);
+			sql_expect(p, "default");
+			sql_parse_expression(p);
+		}
+		if (take(p, "using"))
+			add(p, &cte->added, sql_parse_identifier(p));
+	}
+}
+
+static SqlCte *
+parse_cte(Parser *p)
+{
+	const Token *first = p->token;
+	SqlCte *cte = NEW(p->work, SqlCte);
+
+	cte->name = sql_parse_identifier(p);
+	cte->column_aliases = sql_parse_column_list(p);
+	cte->span = sql_span_from(p, first);
+	sql_expect(p, "as");
+	take(p, "materialized|not materialized");
+	sql_expect(p, "(");
+	if (!p->is_postgres && at(p, "insert|update|delete|merge"))
+		sql_expected(p, "a query");
+	cte->body = sql_parse_query_or_change(p);
+	sql_expect(p, ")");
+	if (p->is_postgres)
+		parse_traversal(p, cte);
+	return cte;
+}
+
+SqlWith
+sql_parse_with(Parser *p)
+{
+	SqlWith with = {0};
+
+	check_stack_depth();
+	if (!p->is_postgres)
+		sql_parse_inline_functions(p);
+	if (!take(p, "with"))
+		return with;
+	with.is_recursive = !at(p, "recursive as|recursive (") && take(p, "recursive");
+	do
+		add(p, &with.ctes, parse_cte(p));
+	while (take(p, ","));
+	return with;
+}
+
+static SqlItem *
+parse_item(Parser *p)
+{
+	SqlItem *item = NEW(p->work, SqlItem);
+
+	if (is_sign(p->token, '*'))
+	{
+		item->expr = sql_begin_expression(p);
+		item->expr->shape = SHAPE_STAR;
+		p->token++;
+		sql_end_expression(p, item->expr);
+		return item;
+	}
+	item->expr = sql_parse_expression(p);
+	if (take(p, "as"))
+	{
+		if (item->expr->shape >= SHAPE_STAR && is_sign(p->token, '('))
+			item->star_names = sql_parse_column_list(p);
+		else
+			item->name = sql_parse_label(p);
+	}
+	else if (sql_at_bare_alias(p) ||
+			 (p->is_postgres && is_label(p->token) && sql_match(p->token + 1, ",|from")))
+		item->name = p->token++->symbol;
+	return item;
+}
+
+Vector
+sql_parse_items(Parser *p)
+{
+	Vector items = {0};
+
+	do
+		add(p, &items, parse_item(p));
+	while (take(p, ","));
+	return items;
+}
+
+static void
+parse_groups(Parser *p, Vector *groups)
+{
+	check_stack_depth();
+	do
+	{
+		if (take(p, "( )|rollup ( )|cube ( )"))
+			continue;
+		if (take(p, "rollup (|cube (|grouping sets ("))
+		{
+			parse_groups(p, groups);
+			sql_expect(p, ")");
+		}
+		else
+			add(p, groups, sql_parse_expression(p));
+	} while (take(p, ","));
+}
+
+static void
+parse_windows(Parser *p, Vector *windows)
+{
+	do
+	{
+		SqlItem *window = NEW(p->work, SqlItem);
+
+		window->name = sql_parse_identifier(p);
+		sql_expect(p, "as");
+		window->expr = sql_parse_window(p);
+		add(p, windows, window);
+	} while (take(p, ","));
+}
+
+static void
+parse_into(Parser *p)
+{
+	if (p->into != NULL)
+		sql_expected(p, "only one INTO");
+	take(p, "into");
+	if (!at(p, "temp from|temporary from|unlogged from|temp ."))
+	{
+		p->is_into_temporary = take(p, "temporary|temp|local temporary|local temp");
+		take(p, "unlogged");
+	}
+	take(p, "table");
+	p->into = sql_parse_table(p);
+}
+
+/* PostgreSQL allows a query with no columns. */
+static bool
+has_no_items(const Parser *p)
+{
+	return p->is_postgres && (p->token->kind == TOKEN_END ||
+							  at(p, "from|into|where|)|;|union|intersect|except|order|limit"));
+}
+
+static void
+parse_select(Parser *p, SqlTerm *term)
+{
+	if (p->is_postgres && take(p, "distinct on ("))
+	{
+		sql_parse_expressions(p, &term->distinct_on);
+		sql_expect(p, ")");
+	}
+	else if (take(p, "distinct"))
+		term->compares_rows = true;
+	else if (p->is_postgres || !at(p, "all ,|all .|all from|all as"))
+		take(p, "all");
+	if (!has_no_items(p))
+		term->items = sql_parse_items(p);
+	if (p->is_postgres && at(p, "into"))
+		parse_into(p);
+	if (take(p, "from"))
+		term->from = sql_parse_from_list(p);
+	if (take(p, "where"))
+		add(p, &term->conditions, sql_parse_expression(p));
+	if (take(p, "group by"))
+	{
+		take(p, "all|distinct");
+		parse_groups(p, &term->groups);
+	}
+	if (take(p, "having"))
+		add(p, &term->conditions, sql_parse_expression(p));
+	if (take(p, "window"))
+		parse_windows(p, &term->windows);
+}
+
+/* TABLE t is SELECT * FROM t. */
+static void
+select_all(Parser *p, SqlTerm *term, SqlFrom *table)
+{
+	SqlItem *item = NEW(p->work, SqlItem);
+
+	item->expr = NEW(p->work, SqlExpr);
+	item->expr->shape = SHAPE_STAR;
+	item->expr->span = table->name.span;
+	add(p, &term->items, item);
+	add(p, &term->from, table);
+}
+
+SqlQuery *
+sql_query_of_table(Parser *p, SqlName name)
+{
+	SqlQuery *query = NEW(p->work, SqlQuery);
+	SqlTerm *term = NEW(p->work, SqlTerm);
+	SqlFrom *table = NEW(p->work, SqlFrom);
+
+	table->name = name;
+	select_all(p, term, table);
+	add(p, &query->terms, term);
+	return query;
+}
+
+static void
+parse_term(Parser *p, SqlTerm *term)
+{
+	term->span = (Span){p->sql + p->token->start, p->token->end - p->token->start};
+	if (take(p, "select"))
+		parse_select(p, term);
+	else if (take(p, "table"))
+		select_all(p, term, sql_parse_table(p));
+	else if (take(p, "values"))
+	{
+		term->kind = TERM_VALUES;
+		sql_parse_expressions(p, &term->items);
+	}
+	else if (is_sign(p->token, '('))
+	{
+		term->kind = TERM_QUERY;
+		term->query = sql_parse_subquery(p);
+	}
+	else
+		sql_expected(p, "a query");
+}
+
+static void
+parse_locking(Parser *p)
+{
+	p->tree.has_side_effects = true;
+	if (take(p, "of"))
+	{
+		do
+			sql_parse_name(p);
+		while (take(p, ","));
+	}
+	take(p, "nowait|skip locked");
+}
+
+static void
+parse_limits(Parser *p, SqlQuery *query)
+{
+	for (;;)
+	{
+		if (take(p, "limit all|for read only"))
+			continue;
+		if (take(p, "limit|offset"))
+		{
+			add(p, &query->limits, sql_parse_expression(p));
+			take(p, "row|rows");
+		}
+		else if (take(p, "fetch first|fetch next"))
+		{
+			if (!at(p, "row|rows"))
+				add(p, &query->limits, sql_parse_expression(p));
+			sql_expect(p, "row|rows");
+			sql_expect(p, "only|with ties");
+		}
+		else if (p->is_postgres && take(p, "for update|for no key update|for share|for key share"))
+			parse_locking(p);
+		else
+			return;
+	}
+}
+
+SqlQuery *
+sql_parse_query_after(Parser *p, SqlWith with)
+{
+	SqlQuery *query = NEW(p->work, SqlQuery);
+	SqlTerm *term = NEW(p->work, SqlTerm);
+
+	query->with = with;
+	for (;;)
+	{
+		parse_term(p, term);
+		add(p, &query->terms, term);
+		if (!take(p, "union all"))
+		{
+			if (!take(p, "union|intersect|except"))
+				break;
+			take(p, "all|distinct");
+			query->compares_rows = true;
+		}
+		term = NEW(p->work, SqlTerm);
+		term->is_corresponding = take(p, "corresponding");
+		if (term->is_corresponding && take(p, "by"))
+			term->corresponding = sql_parse_column_list(p);
+	}
+
+	/* In PostgreSQL, what follows the parentheses belongs to the query in them. */
+	if (p->is_postgres && query->terms.count == 1 && term->kind == TERM_QUERY &&
+		with.ctes.count == 0)
+		query = term->query;
+	if (take(p, "order by"))
+		sql_parse_sort_keys(p, &query->order);
+	if (p->token->kind == TOKEN_WORD)
+		parse_limits(p, query);
+	return query;
+}
+
+SqlQuery *
+sql_parse_query(Parser *p)
+{
+	return sql_parse_query_after(p, sql_parse_with(p));
+}
+
+SqlQuery *
+sql_parse_subquery(Parser *p)
+{
+	SqlQuery *query;
+
+	sql_expect(p, "(");
+	query = sql_parse_query(p);
+	sql_expect(p, ")");
+	return query;
+}

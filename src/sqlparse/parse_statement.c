@@ -1,0 +1,164 @@
+/*
+ * parse_statement.c
+ *		Which kind of statement a text is.
+ *
+ * Callers let someone who may only read run a STATEMENT_QUERY, so that kind is
+ * never a default: a text has it only if all of it was read and found harmless.
+ */
+#include "postgres.h"
+
+#include "sqlparse/parser.h"
+
+#define OTHER_VERBS                                                                                \
+	"abort|alter|analyse|analyze|begin|call|checkpoint|close|cluster|comment|commit|copy|"         \
+	"deallocate|declare|deny|discard|do|drop|end|execute|fetch|grant|import|listen|load|lock|"     \
+	"move|notify|prepare|reassign|refresh|reindex|release|reset|revoke|rollback|savepoint|"        \
+	"security|set|start|truncate|unlisten|use|vacuum"
+
+static SqlStatement *parse_statement(Parser *p);
+static SqlStatement *parse_text(Parser *p, const char *sql);
+
+static SqlStatement *
+bare_statement(Parser *p, StatementKind kind)
+{
+	SqlStatement *statement = NEW(p->work, SqlStatement);
+
+	statement->kind = kind;
+	return statement;
+}
+
+/* A routine's body has semicolons of its own. */
+static SqlStatement *
+skip_statement(Parser *p, StatementKind kind)
+{
+	bool is_routine = kind == STATEMENT_OTHER && at(p, "function|procedure");
+
+	while (p->token->kind != TOKEN_END && (is_routine || !is_sign(p->token, ';')))
+		p->token += p->token->to_partner + 1;
+	return bare_statement(p, kind);
+}
+
+/* Returns whether the statement is run. */
+static bool
+parse_explain_options(Parser *p)
+{
+	bool is_run = take(p, "analyze|analyse");
+
+	take(p, "verbose");
+	if (sql_opens_query(p, p->token) || !is_sign(p->token, '(') || !is_label(p->token + 1))
+		return is_run;
+	for (const Token *end = after_brackets(p->token); p->token < end; p->token++)
+	{
+		if (is_label(p->token) && sql_word_in(p->token->symbol->text, "analyze|analyse") &&
+			!sql_match(p->token + 1, "false|off"))
+			is_run = true;
+	}
+	return is_run;
+}
+
+static SqlStatement *
+parse_explain(Parser *p)
+{
+	bool is_run = parse_explain_options(p);
+	bool hides_statement = at(p, "explain|execute");
+	SqlStatement *statement;
+
+	sql_descend(p);
+	statement = parse_statement(p);
+	sql_ascend(p);
+	if (is_run)
+		return statement;
+	p->into = NULL;
+	return bare_statement(p, hides_statement ? STATEMENT_OTHER : STATEMENT_QUERY);
+}
+
+static SqlStatement *
+parse_execute_immediate(Parser *p)
+{
+	const Token *string = p->token++;
+	const char *quote = p->sql + string->start + (string->escape != '\0' ? 2 : 0);
+	Parser outer;
+	SqlStatement *statement;
+
+	if (*quote != '\'')
+		sql_syntax_error(p->sql, quote, "expected a string");
+	if (take(p, "using"))
+		sql_parse_expressions(p, NULL);
+	outer = *p;
+	sql_descend(p);
+	statement = parse_text(p, sql_unquote(p->sql, quote, string->escape));
+	sql_ascend(p);
+	p->sql = outer.sql;
+	p->token = outer.token;
+	return statement;
+}
+
+static SqlStatement *
+parse_statement(Parser *p)
+{
+	SqlStatement *statement;
+
+	if (at(p, "select|with|insert into|merge into|update|delete from|values|table|("))
+		return sql_parse_query_or_change(p);
+	if (take(p, "create"))
+	{
+		statement = sql_parse_create(p);
+		return statement != NULL ? statement : skip_statement(p, STATEMENT_OTHER);
+	}
+	if (take(p, "explain"))
+		return parse_explain(p);
+	if (!p->is_postgres && at(p, "execute immediate") && p->token[2].kind == TOKEN_STRING)
+	{
+		p->token += 2;
+		return parse_execute_immediate(p);
+	}
+	if (!p->is_postgres && at(p, "show stats for ("))
+	{
+		/* It plans the query, which may call a table function. */
+		p->token += 3;
+		sql_parse_subquery(p);
+		return bare_statement(p, STATEMENT_QUERY);
+	}
+	if (take(p, p->is_postgres ? "show" : "show|describe|desc"))
+	{
+		if (!is_label(p->token))
+			sql_expected(p, "a name");
+		return skip_statement(p, STATEMENT_QUERY);
+	}
+	if (!at(p, OTHER_VERBS))
+		sql_expected(p, "a statement");
+	p->token++;
+	return skip_statement(p, STATEMENT_OTHER);
+}
+
+static SqlStatement *
+parse_text(Parser *p, const char *sql)
+{
+	SqlStatement *statement;
+
+	p->sql = sql;
+	p->token = sql_tokenize(p->work, sql);
+	statement = parse_statement(p);
+	while (take(p, ";"))
+		;
+	if (p->token->kind != TOKEN_END)
+		sql_expected(p, is_sign(p->token - 1, ';') ? "only one statement"
+												   : "the end of the statement");
+	return statement;
+}
+
+SqlTree
+sql_parse(Workspace *work, const char *sql)
+{
+	Parser p = {.work = work, .is_postgres = work->is_postgres};
+	SqlStatement *statement = parse_text(&p, sql);
+
+	if (p.into != NULL && statement->kind == STATEMENT_QUERY)
+	{
+		statement->kind = STATEMENT_CREATE_TABLE;
+		statement->target = p.into;
+		statement->is_temporary = p.is_into_temporary;
+	}
+	p.tree.statement = statement;
+	return p.tree;
+}

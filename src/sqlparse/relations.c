@@ -1,0 +1,262 @@
+/*
+ * relations.c
+ *		Lists of columns, and the tables that a statement names.
+ */
+#include "postgres.h"
+
+#include "sqlparse/resolver.h"
+
+static Column ambiguous;
+
+void
+report_unresolved(Resolver *r, Span span)
+{
+	vector_add(r->work, &r->unresolved, symbol_of_bytes(r->work, span.start, span.length));
+}
+
+Relation *
+relation_new(Resolver *r, int capacity)
+{
+	Relation *relation = NEW(r->work, Relation);
+
+	relation->capacity = Max(capacity, 1);
+	relation->columns = workspace_alloc(r->work, relation->capacity * sizeof(Column));
+	return relation;
+}
+
+void
+relation_add(Resolver *r, Relation *relation, Column column)
+{
+	if (relation->count == MAX_DATASET_COLUMNS)
+		workspace_refuse("columns in one result", MAX_DATASET_COLUMNS);
+	if (relation->count == relation->capacity)
+	{
+		Column *columns = workspace_alloc(r->work, 2 * relation->capacity * sizeof(Column));
+
+		relation->columns = memcpy(columns, relation->columns, relation->count * sizeof(Column));
+		relation->capacity *= 2;
+	}
+	relation->columns[relation->count++] = column;
+	relation->gap_count += column.name == NULL;
+	relation->known_count += relation->gap_count == 0;
+}
+
+/* A column that the statement gives no name gets the one that its server would give it. */
+void
+relation_add_named(Resolver *r, Relation *relation, Symbol *name, Value value)
+{
+	char made[24] = "?column?";
+
+	if (name == NULL && !r->is_postgres)
+		snprintf(made, sizeof(made), "_col%d", relation->count);
+	relation_add(r, relation,
+				 (Column){.name = name != NULL ? name : symbol_of(r->work, made), .value = value});
+}
+
+const Column *
+relation_find(Resolver *r, Relation *relation, const Symbol *name)
+{
+	for (int i = 0; !relation->is_indexed && i < relation->count; i++)
+	{
+		void **slot = index_slot(r->work, relation, relation->columns[i].name);
+
+		*slot = *slot == NULL ? &relation->columns[i] : &ambiguous;
+	}
+	relation->is_indexed = true;
+	return index_get(r->work, relation, name);
+}
+
+Origin *
+relation_whole(Resolver *r, Relation *relation)
+{
+	Vector origins = {0};
+
+	if (relation->has_whole)
+		return relation->whole;
+	for (int i = 0; i < relation->count; i++)
+		origins_add(r->work, &origins, relation->columns[i].value.origin);
+	relation->has_whole = true;
+	return relation->whole = origins_join(r->work, &origins);
+}
+
+void
+relation_doubt(Resolver *r, Relation *relation)
+{
+	if (!relation->is_doubted)
+		origins_add(r->work, &r->doubted, relation_whole(r, relation));
+	relation->is_doubted = true;
+}
+
+static bool
+is_of_table(const Column *gap)
+{
+	const Origin *origin = gap->value.origin;
+
+	return origin != NULL && origin->table != NULL && origin->column == NULL;
+}
+
+bool
+gap_value(Resolver *r, const Column *gap, Symbol *name, Value *value)
+{
+	if (gap == &ambiguous || gap->is_opaque)
+		return false;
+	*value = derived(gap->value.origin);
+	if (is_of_table(gap))
+	{
+		*value = table_unlisted_column(r, gap->value.origin->table, name);
+		value->is_copy = gap->value.is_copy;
+	}
+	return true;
+}
+
+Relation *
+relation_renamed(Resolver *r, Relation *relation, const Vector *names, Span span)
+{
+	int known = relation->known_count;
+	const Column *gap = &relation->columns[known];
+	Value unplaced = {0};
+	Relation *renamed;
+
+	if (names->count == 0)
+		return relation;
+
+	/* Trino wants a name for each column: if the counts differ, what we know is stale. */
+	if (relation->gap_count == 0 && (r->is_postgres ? names->count > known : names->count != known))
+	{
+		known = 0;
+		gap = &ambiguous;
+	}
+	if (names->count > known)
+	{
+		if (gap != &ambiguous && known == relation->count - 1 && !gap->is_opaque &&
+			!is_of_table(gap))
+			unplaced = derived(gap->value.origin);
+		else
+		{
+			report_unresolved(r, span);
+			relation_doubt(r, relation);
+		}
+	}
+
+	renamed = relation_new(r, relation->count);
+	for (int i = 0; i < names->count; i++)
+		relation_add_named(r, renamed, symbol_at(names, i),
+						   i < known ? relation->columns[i].value : unplaced);
+	for (int i = Min(names->count, known); r->is_postgres && i < relation->count; i++)
+	{
+		if (names->count <= known || relation->columns[i].name == NULL)
+			relation_add(r, renamed, relation->columns[i]);
+	}
+	return renamed;
+}
+
+Value
+table_unlisted_column(Resolver *r, Table *table, Symbol *name)
+{
+	Origin **leaf = (Origin **) index_slot(r->work, &table->path, name);
+
+	if (*leaf == NULL)
+	{
+		*leaf = NEW(r->work, Origin);
+		(*leaf)->table = table;
+		(*leaf)->column = name;
+	}
+	return (Value){*leaf, true};
+}
+
+Relation *
+table_relation(Resolver *r, Table *table)
+{
+	const char **names = NULL;
+	int count = 0;
+	Origin *leaves;
+
+	if (table == NULL)
+	{
+		Relation *unknown = relation_new(r, 1);
+
+		relation_add(r, unknown, (Column){.is_opaque = true});
+		return unknown;
+	}
+	if (table->relation != NULL)
+		return table->relation;
+	if (r->session->find_columns == NULL ||
+		!r->session->find_columns(r->session->argument, table->path, &names, &count))
+	{
+		table->relation = relation_new(r, 1);
+		relation_add(r, table->relation, (Column){.value = table_unlisted_column(r, table, NULL)});
+		return table->relation;
+	}
+	table->relation = relation_new(r, count);
+	leaves = workspace_alloc(r->work, count * sizeof(Origin));
+	for (int i = 0; i < count; i++)
+	{
+		leaves[i].table = table;
+		leaves[i].column = symbol_of_name(r->work, names[i]);
+		relation_add_named(r, table->relation, leaves[i].column, (Value){&leaves[i], true});
+	}
+	return table->relation;
+}
+
+/* The index has a level for each part. */
+static Table *
+table_at(Resolver *r, Symbol *catalog, Symbol *schema, Symbol *name)
+{
+	void **slot = index_slot(r->work, catalog, schema);
+	Table *table;
+
+	if (*slot == NULL)
+		*slot = NEW(r->work, char);
+	slot = index_slot(r->work, *slot, name);
+	if (*slot != NULL)
+		return *slot;
+	*slot = table = NEW(r->work, Table);
+	table->parts[0] = catalog;
+	table->parts[1] = schema;
+	table->parts[2] = name;
+	table->path = (NamePath){3, workspace_alloc(r->work, 3 * sizeof(char *))};
+	for (int i = 0; i < 3; i++)
+		table->path.parts[i] = table->parts[i]->text;
+	vector_add(r->work, &r->tables, table);
+	return table;
+}
+
+/* PostgreSQL looks in pg_catalog first.  Such a name that we find nowhere may be there. */
+static Table *
+system_table(Resolver *r, Symbol *catalog, Symbol *schema, Symbol *name)
+{
+	Symbol *system = symbol_of(r->work, "pg_catalog");
+	Table *table = table_at(r, catalog, system, name);
+
+	if (schema == system || table_relation(r, table)->gap_count == 0)
+		return table;
+	if (schema == NULL)
+		return NULL;
+	table = table_at(r, catalog, schema, name);
+	return table_relation(r, table)->gap_count == 0 ? table : NULL;
+}
+
+Table *
+table_named(Resolver *r, const SqlName *name, bool is_temporary)
+{
+	const char *defaults[] = {r->session->catalog, is_temporary ? "pg_temp" : r->session->schema};
+	int missing = 3 - name->parts.count;
+	Symbol *parts[3] = {0};
+	Table *table = NULL;
+
+	for (int i = 0; i < 3; i++)
+	{
+		if (i >= missing)
+			parts[i] = symbol_at(&name->parts, i - missing);
+		else if (i < 2 && defaults[i] != NULL)
+			parts[i] = symbol_of_name(r->work, defaults[i]);
+	}
+	if (parts[0] != NULL && r->is_postgres && missing == 2 && !is_temporary &&
+		strncmp(symbol_at(&name->parts, 0)->text, "pg_", 3) == 0)
+		table = system_table(r, parts[0], parts[1], parts[2]);
+	else if (parts[0] != NULL && parts[1] != NULL)
+		table = table_at(r, parts[0], parts[1], parts[2]);
+	if (table == NULL)
+		report_unresolved(r, name->span);
+	return table;
+}

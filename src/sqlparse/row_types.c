@@ -1,0 +1,122 @@
+/*
+ * row_types.c
+ *		Reads the fields out of a type such as array(row(sku varchar, n integer)).
+ *
+ * The text is a source's and may be anything.  What is not understood is unknown.
+ */
+#include "postgres.h"
+
+#include "sqlparse/resolver.h"
+
+/* What follows the opening parenthesis, if the type is of that family. */
+static const char *
+inside(const char *type, const char *family)
+{
+	size_t length = strlen(family);
+
+	return type != NULL && pg_strncasecmp(type, family, length) == 0 && type[length] == '('
+			   ? type + length + 1
+			   : NULL;
+}
+
+/* The comma or parenthesis after a field, or NULL if there is none. */
+static const char *
+end_of_field(Resolver *r, const char *c)
+{
+	bool is_quoted = false;
+
+	for (int depth = 0; *c != '\0'; c++)
+	{
+		workspace_step(r->work);
+		is_quoted ^= *c == '"';
+		if (is_quoted)
+			continue;
+		if (depth == 0 && (*c == ',' || *c == ')'))
+			return c;
+		depth += (*c == '(') - (*c == ')');
+	}
+	return NULL;
+}
+
+/* Moves on to the field's type.  NULL if the field has no name. */
+static Symbol *
+read_field_name(Resolver *r, const char **at, const char *end)
+{
+	const char *c = *at + strspn(*at, " ");
+	bool is_quoted = *c == '"';
+	char *name = workspace_alloc(r->work, end - c + 1);
+	int length = 0;
+
+	for (c += is_quoted;
+		 c < end && (is_quoted ? *c != '"' || *++c == '"' : *c != ' ' && *c != '(');)
+		name[length++] = *c++;
+	if (c >= end || *c != ' ' || length == 0 || pg_strncasecmp(c, " with time zone", 15) == 0)
+		return NULL;
+	*at = c + 1;
+	return symbol_of_name(r->work, name);
+}
+
+/* Adds the name of each field, and finds the type of the wanted one.  False if it is no row. */
+static bool
+read_row(Resolver *r, const char *type, Vector *names, const Symbol *wanted, const char **found)
+{
+	for (const char *c = inside(type, "row"); c != NULL;)
+	{
+		const char *end = end_of_field(r, c);
+		Symbol *name;
+
+		if (end == NULL)
+			break;
+		name = read_field_name(r, &c, end);
+		vector_add(r->work, names, name);
+		if (name != NULL && name == wanted)
+			*found = c;
+		if (*end == ')')
+			return true;
+		c = end + 1;
+	}
+	return false;
+}
+
+bool
+type_row_fields(Resolver *r, const char *type, Vector *names)
+{
+	const char *unused;
+
+	return read_row(r, type, names, NULL, &unused);
+}
+
+const char *
+type_of_meaning(Resolver *r, Meaning meaning, const SqlName *name)
+{
+	const Origin *leaf = meaning.value.origin;
+	const char *type;
+
+	if (r->is_postgres || r->session->find_type == NULL || !meaning.value.is_copy)
+		return NULL;
+	type = r->session->find_type(r->session->argument, leaf->table->path, leaf->column->text);
+	for (int i = name->parts.count - meaning.field_count; type != NULL && i < name->parts.count;
+		 i++)
+	{
+		const char *row = type;
+		Vector names = {0};
+
+		type = NULL;
+		read_row(r, row, &names, symbol_at(&name->parts, i), &type);
+	}
+	return type;
+}
+
+bool
+type_unnested_columns(Resolver *r, const char *type, Vector *names)
+{
+	const char *element = inside(type, "array");
+
+	if (inside(element, "row") != NULL)
+		return type_row_fields(r, element, names);
+	if (element == NULL && inside(type, "map") == NULL)
+		return false;
+	for (int i = element != NULL ? 1 : 2; i > 0; i--)
+		vector_add(r->work, names, NULL);
+	return true;
+}

@@ -1,0 +1,110 @@
+/*
+ * fuzz_sql.c
+ *		libFuzzer target for the SQL parser, in both dialects.
+ *
+ * Beyond not crashing, an analysis must keep the promises of analysis.h.
+ */
+#include "postgres.h"
+
+#include "sqlparse/analysis.h"
+#include "support/utf8.h"
+
+#include "runtime.h"
+
+extern int LLVMFuzzerTestOneInput(const uint8 *data, size_t size);
+
+static Dialect dialect;
+
+/* The length of its name decides whether a table is known, and how wide it is. */
+static bool
+find_columns(void *argument, NamePath table, const char ***columns, int *count)
+{
+	static const char *names[] = {"order_id", "name", "customer_id", "id", "total", "a", "items"};
+	size_t length = strlen(table.parts[2]);
+
+	*columns = names;
+	*count = (int) (length % (lengthof(names) + 1));
+	return length % 5 != 2;
+}
+
+/* A column's name is the only text that the fuzzer can put in a type. */
+static const char *
+find_type(void *argument, NamePath table, const char *column)
+{
+	if (strcmp(column, "items") == 0)
+		return "array(row(sku varchar, \"n\" integer))";
+	return strcmp(column, "a") == 0 ? "row(a row(b int), b map(int, int))" : column;
+}
+
+static void
+require(bool promise)
+{
+	if (!promise)
+		abort();
+}
+
+static void
+check_paths(const NamePath *paths, int count)
+{
+	for (int i = 0; i < count; i++)
+		require(paths[i].length == 3 && (i == 0 || path_compare(paths[i - 1], paths[i]) < 0));
+}
+
+static void
+check_order(ColumnName earlier, ColumnName later)
+{
+	int order = path_compare(earlier.table, later.table);
+
+	require(order < 0 || (order == 0 && strcmp(earlier.name, later.name) < 0));
+}
+
+static void
+check_text(const char *text)
+{
+	require(utf8_valid_prefix(text, strlen(text)) == strlen(text));
+}
+
+static void
+analyze(const char *bytes, size_t length)
+{
+	SqlSession session = {.dialect = dialect,
+						  .catalog = "hive",
+						  .schema = length % 8 != 0 ? "sales" : NULL,
+						  .find_columns = find_columns,
+						  .find_type = find_type};
+	Analysis found = sql_analyze(pnstrdup(bytes, length), &session);
+
+	require(
+		found.kind != STATEMENT_QUERY ||
+		(found.writes.length == 0 && found.other_write_count == 0 && !found.calls_table_function));
+	check_paths(found.reads, found.read_count);
+	check_paths(found.uncertain, found.uncertain_count);
+	for (int i = 1; i < found.indirect_count; i++)
+		check_order(found.indirect[i - 1], found.indirect[i]);
+	for (int i = 0; i < found.unresolved_count; i++)
+		check_text(found.unresolved[i]);
+	for (int i = 0; i < found.output_count; i++)
+	{
+		const OutputColumn *output = &found.outputs[i];
+
+		check_text(output->name);
+		for (int j = 1; j < output->source_count; j++)
+		{
+			check_order(output->sources[j - 1].column, output->sources[j].column);
+			require(!output->sources[j].is_copy);
+		}
+	}
+}
+
+int
+LLVMFuzzerTestOneInput(const uint8 *data, size_t size)
+{
+	for (dialect = DIALECT_TRINO; dialect <= DIALECT_POSTGRES; dialect++)
+	{
+		const char *error = standalone_run(analyze, (const char *) data, size);
+
+		require(error == NULL || strncmp(error, "22023", 5) == 0 ||
+				strncmp(error, "54000", 5) == 0);
+	}
+	return 0;
+}

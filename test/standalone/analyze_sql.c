@@ -1,0 +1,188 @@
+/*
+ * analyze_sql.c
+ *		Prints what sql_analyze makes of statements, for test/readers/sql*.t.
+ *
+ * Standard input is one JSON object: "tables", each with a "path" and "columns"
+ * of "name" and "type"; and "statements", each with "sql", "dialect", "catalog"
+ * and "schema".  Each answer is a line of JSON.
+ */
+#include "postgres.h"
+
+#include <json-c/json.h>
+
+#include "sqlparse/analysis.h"
+
+#include "runtime.h"
+
+static const char *const kinds[] = {
+	[STATEMENT_QUERY] = "query",
+	[STATEMENT_CREATE_TABLE] = "create table",
+	[STATEMENT_CREATE_VIEW] = "create view",
+	[STATEMENT_CREATE_MATERIALIZED_VIEW] = "create materialized view",
+	[STATEMENT_INSERT] = "insert",
+	[STATEMENT_MERGE] = "merge",
+	[STATEMENT_UPDATE] = "update",
+	[STATEMENT_DELETE] = "delete",
+	[STATEMENT_OTHER] = "other",
+};
+
+static json_object *tables;
+static json_object *statement;
+static json_object *answer;
+
+static const char *
+member(json_object *object, const char *key)
+{
+	return json_object_get_string(json_object_object_get(object, key));
+}
+
+static json_object *
+columns_of(NamePath path)
+{
+	for (size_t i = 0; i < json_object_array_length(tables); i++)
+	{
+		json_object *table = json_object_array_get_idx(tables, i);
+		json_object *parts = json_object_object_get(table, "path");
+		int same = 0;
+
+		while (same < 3 && strcmp(json_object_get_string(json_object_array_get_idx(parts, same)),
+								  path.parts[same]) == 0)
+			same++;
+		if (same == 3)
+			return json_object_object_get(table, "columns");
+	}
+	return NULL;
+}
+
+static bool
+find_columns(void *argument, NamePath table, const char ***names, int *count)
+{
+	json_object *columns = columns_of(table);
+
+	if (columns == NULL)
+		return false;
+	*count = (int) json_object_array_length(columns);
+	*names = palloc(*count * sizeof(char *));
+	for (int i = 0; i < *count; i++)
+		(*names)[i] = member(json_object_array_get_idx(columns, i), "name");
+	return true;
+}
+
+static const char *
+find_type(void *argument, NamePath table, const char *name)
+{
+	json_object *columns = columns_of(table);
+
+	for (size_t i = 0; columns != NULL && i < json_object_array_length(columns); i++)
+	{
+		if (strcmp(member(json_object_array_get_idx(columns, i), "name"), name) == 0)
+			return member(json_object_array_get_idx(columns, i), "type");
+	}
+	return NULL;
+}
+
+static json_object *
+strings(const char *const *texts, int count, const char *last)
+{
+	json_object *array = json_object_new_array();
+
+	for (int i = 0; i < count + (last != NULL); i++)
+		json_object_array_add(array, json_object_new_string(i < count ? texts[i] : last));
+	return array;
+}
+
+static json_object *
+new_list(json_object *object, const char *key)
+{
+	json_object *array = json_object_new_array();
+
+	json_object_object_add(object, key, array);
+	return array;
+}
+
+static void
+add_paths(const char *key, const NamePath *paths, int count)
+{
+	json_object *array = new_list(answer, key);
+
+	for (int i = 0; i < count; i++)
+		json_object_array_add(array, strings(paths[i].parts, paths[i].length, NULL));
+}
+
+static json_object *
+describe_output(const OutputColumn *output)
+{
+	json_object *object = json_object_new_object();
+	json_object *sources = new_list(object, "sources");
+
+	json_object_object_add(object, "name", json_object_new_string(output->name));
+	for (int i = 0; i < output->source_count; i++)
+	{
+		const ColumnSource *source = &output->sources[i];
+
+		json_object_array_add(sources, strings(source->column.table.parts, 3, source->column.name));
+		if (source->is_copy)
+			json_object_object_add(object, "is_copy", json_object_new_boolean(true));
+	}
+	return object;
+}
+
+static void
+analyze(const char *sql, size_t length)
+{
+	const char *dialect = member(statement, "dialect");
+	SqlSession session = {.dialect = dialect != NULL && strcmp(dialect, "postgres") == 0
+										 ? DIALECT_POSTGRES
+										 : DIALECT_TRINO,
+						  .catalog = member(statement, "catalog"),
+						  .schema = member(statement, "schema"),
+						  .find_columns = find_columns,
+						  .find_type = find_type};
+	Analysis found = sql_analyze(sql, &session);
+	json_object *outputs = new_list(answer, "outputs");
+	json_object *indirect = new_list(answer, "indirect");
+
+	json_object_object_add(answer, "kind", json_object_new_string(kinds[found.kind]));
+	json_object_object_add(answer, "if_not_exists", json_object_new_boolean(found.if_not_exists));
+	json_object_object_add(answer, "calls_table_function",
+						   json_object_new_boolean(found.calls_table_function));
+	json_object_object_add(answer, "writes",
+						   found.writes.length > 0 ? strings(found.writes.parts, 3, NULL) : NULL);
+	json_object_object_add(answer, "unresolved",
+						   strings(found.unresolved, found.unresolved_count, NULL));
+	add_paths("reads", found.reads, found.read_count);
+	add_paths("uncertain", found.uncertain, found.uncertain_count);
+	add_paths("other_writes", found.other_writes, found.other_write_count);
+	for (int i = 0; i < found.output_count; i++)
+		json_object_array_add(outputs, describe_output(&found.outputs[i]));
+	for (int i = 0; i < found.indirect_count; i++)
+		json_object_array_add(indirect,
+							  strings(found.indirect[i].table.parts, 3, found.indirect[i].name));
+}
+
+int
+main(void)
+{
+	json_object *input = json_object_from_fd(0);
+	json_object *statements = json_object_object_get(input, "statements");
+
+	tables = json_object_object_get(input, "tables");
+	if (tables == NULL || statements == NULL)
+	{
+		fputs("the input needs \"tables\" and \"statements\"\n", stderr);
+		return 1;
+	}
+	for (size_t i = 0; i < json_object_array_length(statements); i++)
+	{
+		const char *error;
+
+		statement = json_object_array_get_idx(statements, i);
+		answer = json_object_new_object();
+		if ((error = standalone_run(analyze, member(statement, "sql"), 0)) != NULL)
+			json_object_object_add(answer, "error", json_object_new_string(error));
+		puts(json_object_to_json_string_ext(answer, JSON_C_TO_STRING_PLAIN));
+		json_object_put(answer);
+	}
+	json_object_put(input);
+	return 0;
+}
