@@ -17,9 +17,11 @@ LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_p
 COMMENT ON FUNCTION catalog_store.path_text IS 'a path as a dotted name';
 
 -- A range, so that the index on path serves it: no name sorts between "a" and "a" || chr(1).
+-- A function's body does not take the collation of its arguments.
 CREATE FUNCTION catalog_store.is_under(path text[], space text[]) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN path > space AND path < space[:cardinality(space) - 1] || (space[cardinality(space)] || chr(1));
+RETURN path COLLATE "C" > space
+   AND path COLLATE "C" < space[:cardinality(space) - 1] || (space[cardinality(space)] || chr(1));
 COMMENT ON FUNCTION catalog_store.is_under IS 'whether a path lies below a space';
 
 -- An API's scan lists what it could not read by its URL path.

@@ -3,8 +3,12 @@
  *		All that one role holds, gathered for quick look-ups.
  *
  * A place is what a canonical reference has after its kind: "lake", "lake,hive",
- * "lake,hive.sales".  Every prefix of a granted place is a place too, so a
- * look-up goes down a name and stops at the first part that leads to no grant.
+ * "lake,hive.sales".  Places form a tree, so a look-up goes down a name and stops
+ * at the first part that leads to no grant.
+ *
+ * Views ask about every row, and rows mostly come by space.  So each space has a
+ * small table of its own, which stays in the processor's cache, and a look-up
+ * starts from the space of the last one if it can.
  */
 #include "postgres.h"
 
@@ -29,11 +33,33 @@ typedef struct PlaceName
 typedef struct Place
 {
 	PlaceName name;
-	const Reach *reach; /* of a connection */
-	Level as_dataset;
-	Level as_space;
-	bool leads_down;
+	struct places_hash *below; /* NULL if nothing is granted there */
+	const Reach *reach;		   /* of a connection */
+	uint32 hash;
+	char status;	  /* for simplehash */
+	uint8 as_dataset; /* a Level */
+	uint8 as_space;
 } Place;
+
+#define SH_PREFIX places
+#define SH_ELEMENT_TYPE Place
+#define SH_KEY_TYPE PlaceName
+#define SH_KEY name
+#define SH_HASH_KEY(table, key) hash_bytes((const unsigned char *) (key).text, (int) (key).length)
+#define SH_EQUAL(table, a, b)                                                                      \
+	((a).length == (b).length && memcmp((a).text, (b).text, (a).length) == 0)
+#define SH_STORE_HASH
+#define SH_GET_HASH(table, place) (place)->hash
+#define SH_SCOPE static inline
+#define SH_DECLARE
+#define SH_DEFINE
+#include "lib/simplehash.h"
+
+typedef struct Grant
+{
+	const char *ref;
+	Level level;
+} Grant;
 
 /* Goes along a reference, one place at a time. */
 typedef struct Descent
@@ -42,6 +68,14 @@ typedef struct Descent
 	const char *end;
 	int depth; /* 0 at the connection */
 } Descent;
+
+/* The last place that a look-up went down from, and what held above it. */
+struct Bookmark
+{
+	const Place *place;
+	int depth;
+	Standing above;
+};
 
 const char *const capability_names[] = {"admin", "curate",	"ingest", "profile",
 										"query", "execute", NULL};
@@ -130,7 +164,13 @@ descent_begin(const char *ref, size_t length)
 	const char *after_kind = end_of_part(opening != NULL ? opening + 1 : end, end);
 	const char *start = after_kind < end ? after_kind + 1 : end;
 
-	return (Descent){{start, end_of_part(start, end) - start}, end, 0};
+	return (Descent){{start, 0}, end, 0};
+}
+
+static void
+descend_to_connection(Descent *descent)
+{
+	descent->name.length = end_of_part(descent->name.text, descent->end) - descent->name.text;
 }
 
 static bool
@@ -156,20 +196,42 @@ is_space(const char *ref, size_t length)
 	return length > strlen("mcp:space:") && memcmp(ref, "mcp:space:", strlen("mcp:space:")) == 0;
 }
 
+static bool
+resumes_at(const Bookmark *bookmark, Descent *descent)
+{
+	Descent there = {descent->name, descent->end, bookmark->depth};
+
+	if (bookmark->place == NULL)
+		return false;
+	there.name.length = bookmark->place->name.length;
+	if (there.name.length >= (size_t) (there.end - there.name.text) || !descent_goes_on(&there) ||
+		memcmp(there.name.text, bookmark->place->name.text, there.name.length) != 0)
+		return false;
+	*descent = there;
+	return true;
+}
+
 Standing
 rights_standing(const Rights *rights, const char *ref, size_t length)
 {
 	Descent descent = descent_begin(ref, length);
-	const Place *place = hash_search(rights->places, &descent.name, HASH_FIND, NULL);
-	Standing standing = {.reach = place != NULL ? place->reach : NULL};
+	const Place *place = rights->bookmark->place;
+	Standing standing = rights->bookmark->above;
 
+	if (!resumes_at(rights->bookmark, &descent))
+	{
+		descend_to_connection(&descent);
+		place = places_lookup(rights->connections, descent.name);
+		standing = (Standing){.reach = place != NULL ? place->reach : NULL};
+	}
 	while (place != NULL && descent_goes_on(&descent))
 	{
+		*rights->bookmark = (Bookmark){place, descent.depth, standing};
 		standing.level = Max(standing.level, place->as_space);
-		if (!place->leads_down)
+		if (place->below == NULL)
 			return standing;
 		descend(&descent);
-		place = hash_search(rights->places, &descent.name, HASH_FIND, NULL);
+		place = places_lookup(place->below, descent.name);
 	}
 	if (place == NULL)
 		return standing;
@@ -177,39 +239,22 @@ rights_standing(const Rights *rights, const char *ref, size_t length)
 	if (is_space(ref, length))
 	{
 		standing.level = Max(standing.level, place->as_space);
-		standing.leads_down = place->leads_down;
+		standing.leads_down = place->below != NULL;
 	}
 	else
 		standing.level = Max(standing.level, place->as_dataset);
 	return standing;
 }
 
-static uint32
-hash_name(const void *key, Size size)
-{
-	const PlaceName *name = key;
-
-	return hash_bytes((const unsigned char *) name->text, (int) name->length);
-}
-
-static int
-names_differ(const void *left, const void *right, Size size)
-{
-	const PlaceName *a = left;
-	const PlaceName *b = right;
-
-	return a->length != b->length || memcmp(a->text, b->text, a->length) != 0;
-}
-
 /* The name's text is not copied. */
 static Place *
-place_named(Rights *rights, PlaceName name)
+place_named(places_hash *places, PlaceName name)
 {
 	bool existed;
-	Place *place = hash_search(rights->places, &name, HASH_ENTER, &existed);
+	Place *place = places_insert(places, name, &existed);
 
 	if (!existed)
-		*place = (Place){.name = name};
+		*place = (Place){.name = name, .hash = place->hash, .status = place->status};
 	return place;
 }
 
@@ -218,16 +263,20 @@ add_grant(Rights *rights, const char *ref, Level level)
 {
 	size_t length = strlen(ref);
 	Descent descent = descent_begin(ref, length);
-	Place *place = hash_search(rights->places, &descent.name, HASH_FIND, NULL);
+	Place *place;
+
+	descend_to_connection(&descent);
+	place = places_lookup(rights->connections, descent.name);
 
 	/* A grant does not stand in for a persona. */
 	if (place == NULL)
 		return;
 	while (descent_goes_on(&descent))
 	{
-		place->leads_down = true;
+		if (place->below == NULL)
+			place->below = places_create(CurrentMemoryContext, 2, NULL);
 		descend(&descent);
-		place = place_named(rights, descent.name);
+		place = place_named(place->below, descent.name);
 	}
 	if (is_space(ref, length))
 		place->as_space = Max(place->as_space, level);
@@ -235,27 +284,47 @@ add_grant(Rights *rights, const char *ref, Level level)
 		place->as_dataset = Max(place->as_dataset, level);
 }
 
+static int
+compare_grants(const ListCell *left, const ListCell *right)
+{
+	return strcmp(((const Grant *) lfirst(left))->ref, ((const Grant *) lfirst(right))->ref);
+}
+
 static void
 read_grants(Rights *rights, const List *principals)
 {
 	MemoryContext kept = CurrentMemoryContext;
 	MemoryContext scratch = scratch_begin();
+	List *grants = NIL;
 
-	for (int i = 0; i < list_length(principals); i++, scratch_reset(scratch))
+	for (int i = 0; i < list_length(principals); i++)
 	{
 		SqlRows rows = lookup_prefix("access_grant", "access_grant_principal",
 									 LOOKUP_COLUMNS("ref", "level", "owns"),
 									 Int32GetDatum(list_nth_int(principals, i)));
 
+		CHECK_FOR_INTERRUPTS();
 		for (int64 j = 0; j < rows.count; j++)
 		{
 			SqlRow row = sql_row(rows, j);
+			Grant *grant = palloc(sizeof(Grant));
 
-			add_grant(rights, MemoryContextStrdup(kept, row_text(row, 0)),
-					  row_bool(row, 2) ? LEVEL_OWN : level_named(row_text(row, 1)));
+			*grant = (Grant){row_text(row, 0),
+							 row_bool(row, 2) ? LEVEL_OWN : level_named(row_text(row, 1))};
+			grants = lappend(grants, grant);
 		}
 	}
-	scratch_end(scratch);
+
+	/* So that the names in one space lie side by side. */
+	list_sort(grants, compare_grants);
+	MemoryContextSwitchTo(kept);
+	for (int i = 0; i < list_length(grants); i++)
+	{
+		const Grant *grant = list_nth(grants, i);
+
+		add_grant(rights, pstrdup(grant->ref), grant->level);
+	}
+	MemoryContextDelete(scratch);
 }
 
 static void
@@ -278,7 +347,7 @@ read_connections(Rights *rights)
 		if (reach->governed && !rights->admin)
 			reach->capabilities &= ~(capability_bit("query") | capability_bit("execute"));
 		quoted = pstrdup(path_text(NAME_PATH(reach->name)));
-		place_named(rights, (PlaceName){quoted, strlen(quoted)})->reach = reach;
+		place_named(rights->connections, (PlaceName){quoted, strlen(quoted)})->reach = reach;
 		rights->reaches = lappend(rights->reaches, reach);
 	}
 }
@@ -343,17 +412,12 @@ principals_of(Oid member)
 Rights *
 rights_read(Oid role)
 {
-	HASHCTL control = {.keysize = sizeof(PlaceName),
-					   .entrysize = sizeof(Place),
-					   .hash = hash_name,
-					   .match = names_differ,
-					   .hcxt = CurrentMemoryContext};
 	Rights *rights = palloc0(sizeof(Rights));
 	List *principals = NIL;
 
 	rights->role = role;
-	rights->places = hash_create("catalog places", 32, &control,
-								 HASH_ELEM | HASH_FUNCTION | HASH_COMPARE | HASH_CONTEXT);
+	rights->bookmark = palloc0(sizeof(Bookmark));
+	rights->connections = places_create(CurrentMemoryContext, 8, NULL);
 	rights->admin = superuser_arg(role) || has_privs_of_role(role, extension_owner());
 	if (!rights->admin)
 	{

@@ -5,8 +5,6 @@
 #ifndef CATALOG_RIGHTS_H
 #define CATALOG_RIGHTS_H
 
-#include "utils/hsearch.h"
-
 #include "authz/caller.h"
 
 typedef struct Names
@@ -33,13 +31,16 @@ typedef struct Reach
 	bits32 capabilities;
 } Reach;
 
+typedef struct Bookmark Bookmark;
+
 struct Rights
 {
 	Oid role;
 	bool admin;
 	List *personas; /* empty for a superuser and the extension's owner, who need none */
 	List *reaches;
-	HTAB *places; /* its connections, what it was granted, and the spaces on the way there */
+	struct places_hash *connections; /* each with a tree of what is granted in it */
+	Bookmark *bookmark;
 };
 
 /* Where a role stands with one reference. */

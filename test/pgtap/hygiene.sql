@@ -39,6 +39,12 @@ SELECT results_eq($$SELECT string_agg(attname, ' ' ORDER BY attnum) COLLATE "def
                         'dataset ref position name type nullable comment description tags classification'],
                   'the views begin with their documented columns');
 
+-- In the database's collation the range would miss the index, and take in the wrong spaces.
+CREATE FUNCTION pg_temp.plan_of(query text) RETURNS SETOF text LANGUAGE plpgsql SET enable_seqscan = off
+AS $$ BEGIN RETURN QUERY EXECUTE 'EXPLAIN ' || query; END $$;
+SELECT alike(string_agg(line, ' '), '%Index Cond: ((connection_id = 1) AND (path >%', 'a space is a range of the index on paths')
+FROM pg_temp.plan_of($$SELECT FROM catalog_store.dataset WHERE connection_id = 1 AND catalog_store.is_under(path, '{a}')$$) AS line;
+
 -- catalog_verify() can fail.
 SELECT catalog_register(catalog_add_connection('c', 'registered') ->> 'name', '{"path": ["t"], "source": "mcp:asset:1"}') AS a \gset
 UPDATE catalog_store.dataset SET version = 3, path = '{u}';
