@@ -1,27 +1,118 @@
--- Tables: lineage.
+-- Tables: lineage and calls.
+--
+-- Recording lineage never waits, so it cannot deadlock, whatever else its transaction does.  A
+-- node's id is a hash of its reference, and a writer who cannot see or lock a row adds a twin of
+-- it, which differs in "serial".  Readers show twins as one.  lineage/graph.c knows the order of
+-- the first two tables' columns.
 
 CREATE TABLE catalog_store.lineage_node (
-    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    ref @extschema@.mcp_ref NOT NULL UNIQUE
+    id bigint,
+    dataset_id bigint NOT NULL,           -- the node of a column's dataset; else its own id
+    serial bigint GENERATED ALWAYS AS IDENTITY,
+    was_cataloged boolean NOT NULL,       -- when the row was made; if not, readers look again
+    ref @extschema@.mcp_ref NOT NULL,
+    PRIMARY KEY (id, serial)
 );
+CREATE INDEX lineage_node_ref ON catalog_store.lineage_node (ref);
 COMMENT ON TABLE catalog_store.lineage_node IS 'the ends of edges, which need not be cataloged';
 
 CREATE TABLE catalog_store.lineage_edge (
     from_id bigint,
     to_id bigint,
-    first_seen_at timestamptz NOT NULL DEFAULT now(),
-    last_seen_at timestamptz NOT NULL DEFAULT now(),
-    origin text,
+    target_id bigint NOT NULL,            -- the dataset_id of the node to_id
+    serial bigint GENERATED ALWAYS AS IDENTITY,
+    first_seen_at timestamptz NOT NULL,
+    last_seen_at timestamptz NOT NULL,
+    unresolved_by bigint NOT NULL,        -- a hash of the producer that may use any column; 0: none, 1: several
+    script_id bigint NOT NULL,            -- the hash of recorded_by if that is a script; else 0
+    defines boolean NOT NULL,             -- the target's next definition replaces it
+    kind text NOT NULL CHECK (kind IN ('table', 'indirect', 'value', 'copy')),
+    origin text NOT NULL,
     recorded_by @extschema@.mcp_ref NOT NULL,
-    PRIMARY KEY (from_id, to_id, origin)
+    PRIMARY KEY (from_id, to_id, serial)
 );
-CREATE INDEX lineage_edge_to ON catalog_store.lineage_edge (to_id);
+CREATE INDEX lineage_edge_to ON catalog_store.lineage_edge (target_id, to_id, from_id);
+CREATE INDEX lineage_edge_script ON catalog_store.lineage_edge (script_id, from_id, to_id) WHERE script_id <> 0;
 COMMENT ON TABLE catalog_store.lineage_edge IS 'one edge for each from, to and origin';
 
+CREATE FUNCTION catalog_store.node_id(ref @extschema@.mcp_ref) RETURNS bigint
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_node_id';
+COMMENT ON FUNCTION catalog_store.node_id IS 'the id that a reference has in lineage';
+
+CREATE VIEW catalog_store.named_node AS
+SELECT n.id, n.dataset_id, n.ref,
+       n.was_cataloged OR EXISTS (
+           SELECT FROM catalog_store.dataset d
+           WHERE d.ref OPERATOR(@extschema@.=) @extschema@.mcp_dataset(
+               @extschema@.mcp_ref_kind(n.ref), @extschema@.mcp_ref_connection(n.ref), @extschema@.mcp_ref_path(n.ref))
+       ) AS cataloged
+FROM catalog_store.lineage_node n
+WHERE NOT EXISTS (SELECT FROM catalog_store.lineage_node twin WHERE twin.id = n.id AND twin.serial > n.serial);
+COMMENT ON VIEW catalog_store.named_node IS 'nodes without their twins';
+
 CREATE VIEW catalog_store.named_edge AS
-SELECT e.*, f.ref AS from_ref, t.ref AS to_ref, d.connection_id AS to_connection_id
+SELECT e.*, f.ref AS from_ref, t.ref AS to_ref, f.cataloged AND t.cataloged AS cataloged
 FROM catalog_store.lineage_edge e
-JOIN catalog_store.lineage_node f ON f.id = e.from_id
-JOIN catalog_store.lineage_node t ON t.id = e.to_id
-JOIN catalog_store.dataset d ON d.ref OPERATOR(@extschema@.=) t.ref;
-COMMENT ON VIEW catalog_store.named_edge IS 'edges into datasets, with references for ids';
+JOIN catalog_store.named_node f ON f.id = e.from_id
+JOIN catalog_store.named_node t ON t.id = e.to_id
+WHERE NOT EXISTS (
+    SELECT FROM catalog_store.lineage_edge twin
+    WHERE (twin.from_id, twin.to_id, twin.origin) = (e.from_id, e.to_id, e.origin) AND twin.serial > e.serial);
+COMMENT ON VIEW catalog_store.named_edge IS 'edges without their twins, with references for ids';
+
+CREATE TABLE catalog_store.view_reading (
+    dataset_id bigint PRIMARY KEY,
+    read_at timestamptz NOT NULL,
+    unplaced text[] NOT NULL,             -- tables that it names without a schema, and that were not found
+    problem text                          -- why it could not be parsed
+);
+CREATE INDEX view_reading_doubt ON catalog_store.view_reading (dataset_id) WHERE problem IS NOT NULL OR unplaced <> '{}';
+CREATE INDEX dataset_view ON catalog_store.dataset (connection_id) WHERE definition IS NOT NULL;
+COMMENT ON TABLE catalog_store.view_reading IS 'when the edges of each scanned view were read from its definition';
+
+CREATE TABLE catalog_store.call (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    called_at timestamptz NOT NULL,
+    duration_ms bigint,
+    row_count bigint,
+    connection_id integer NOT NULL,
+    principal_id integer NOT NULL,
+    succeeded boolean NOT NULL,
+    author text NOT NULL,
+    via text NOT NULL CHECK (via IN ('execute', 'record', 'trino_event')),
+    query_id text,                        -- the source's own, by which a repeat is known
+    source_user text,
+    error text,
+    parse_error text,
+    reads text[] COLLATE "C" NOT NULL,
+    writes text COLLATE "C",
+    sql text
+);
+CREATE UNIQUE INDEX call_query ON catalog_store.call (connection_id, author, query_id) WHERE query_id IS NOT NULL;
+CREATE INDEX call_time ON catalog_store.call (called_at);
+COMMENT ON TABLE catalog_store.call IS 'statements that were run, until catalog.call_retention has passed';
+
+CREATE TABLE catalog_store.dataset_use (
+    serial bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    calls bigint NOT NULL,
+    last_read_at timestamptz NOT NULL,
+    day integer NOT NULL,                 -- in UTC, from 2000-01-01
+    ref @extschema@.mcp_ref NOT NULL,
+    reader text COLLATE "C" NOT NULL
+);
+CREATE INDEX dataset_use_ref ON catalog_store.dataset_use (ref, day, reader);
+CREATE INDEX dataset_use_day ON catalog_store.dataset_use (day);
+COMMENT ON TABLE catalog_store.dataset_use IS 'how many calls read a dataset, by day and reader; twins add up';
+
+CREATE TABLE catalog_store.openlineage_run (
+    author text,
+    run_id text,
+    touched_at timestamptz NOT NULL DEFAULT now(),
+    failed boolean NOT NULL DEFAULT false,
+    inputs text[] COLLATE "C" NOT NULL DEFAULT '{}',
+    outputs text[] COLLATE "C" NOT NULL DEFAULT '{}',
+    explained text[] COLLATE "C" NOT NULL DEFAULT '{}',   -- outputs for which all uses of columns are known
+    PRIMARY KEY (author, run_id)
+);
+CREATE INDEX openlineage_run_time ON catalog_store.openlineage_run (touched_at);
+COMMENT ON TABLE catalog_store.openlineage_run IS 'the datasets that the events of a run have named so far';

@@ -1,31 +1,103 @@
 -- What a move, a purge and catalog_verify() need of lineage.
 
+-- Each step is {"before": edge, "after": edge}, and either may be null.  The result has the steps
+-- as they were taken: "after" is null where that edge was there already.
+CREATE FUNCTION catalog_store.rewire_edges(steps jsonb) RETURNS jsonb
+LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'catalog_store_rewire_edges';
+COMMENT ON FUNCTION catalog_store.rewire_edges IS 'puts edges in the place of others';
+
+-- References sort as their bytes do, so the start of one bounds a range of an index.
+CREATE FUNCTION catalog_store.ref_bound(start text) RETURNS @extschema@.mcp_ref
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_ref_bound';
+COMMENT ON FUNCTION catalog_store.ref_bound IS 'unchecked text as a reference, only to compare with';
+
+-- The nodes at or under an entity, each with its name once that entity has another.
+CREATE FUNCTION catalog_store.renamed_nodes(old_ref @extschema@.mcp_ref, new_ref @extschema@.mcp_ref)
+RETURNS TABLE (id bigint, ref text)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    old_inside text := left(substr(old_ref::text, strpos(old_ref::text, '(')), -1);
+    new_inside text := left(substr(new_ref::text, strpos(new_ref::text, '(')), -1);
+    entity text := @extschema@.mcp_ref_entity(old_ref);
+BEGIN
+    RETURN QUERY
+    SELECT DISTINCT n.id, p.head || new_inside || substr(n.ref::text, length(p.head || old_inside) + 1)
+    FROM (VALUES ('column', 'mcp:column:', ')'), ('dataset', 'mcp:dataset:', ')'), ('dataset', 'mcp:column:', ','),
+                 ('space', 'mcp:dataset:', '.'), ('space', 'mcp:column:', '.')) AS p (of_entity, head, tail),
+         LATERAL (SELECT * FROM catalog_store.lineage_node l
+                  WHERE l.ref OPERATOR(@extschema@.>=) catalog_store.ref_bound(p.head || old_inside || p.tail)
+                    AND l.ref OPERATOR(@extschema@.<) catalog_store.ref_bound(p.head || old_inside || chr(ascii(p.tail) + 1))) n
+    WHERE p.of_entity = entity;
+END
+$$;
+COMMENT ON FUNCTION catalog_store.renamed_nodes IS 'the nodes that a move concerns';
+
 -- Each pair is two spaces, two datasets (their columns go along) or two columns.  The result
 -- is a JSON array of what moved.  unmove_edges takes one, and returns one that undoes it in turn.
 CREATE FUNCTION catalog_store.move_edges(from_refs @extschema@.mcp_ref[], to_refs @extschema@.mcp_ref[]) RETURNS jsonb
-LANGUAGE sql RETURN '[]'::jsonb;
+LANGUAGE sql BEGIN ATOMIC
+    WITH renamed AS MATERIALIZED (
+        SELECT DISTINCT ON (n.id) n.id, n.ref
+        FROM unnest(from_refs, to_refs) AS pair (old_ref, new_ref), catalog_store.renamed_nodes(old_ref, new_ref) n
+        ORDER BY n.id, length(old_ref::text) DESC
+    ), touched AS (
+        SELECT e.serial, e.from_id, e.to_id FROM renamed r JOIN catalog_store.lineage_edge e ON e.from_id = r.id
+        UNION
+        SELECT e.serial, e.from_id, e.to_id FROM renamed r JOIN catalog_store.lineage_node n USING (id)
+        JOIN catalog_store.lineage_edge e ON (e.target_id, e.to_id) = (n.dataset_id, n.id)
+    )
+    SELECT catalog_store.rewire_edges(coalesce(jsonb_agg(jsonb_build_object(
+        'before', edge, 'after', edge || jsonb_strip_nulls(jsonb_build_object('from', f.ref, 'to', t.ref)))), '[]'))
+    FROM touched JOIN catalog_store.named_edge e USING (serial, from_id, to_id)
+    LEFT JOIN renamed f ON f.id = e.from_id
+    LEFT JOIN renamed t ON t.id = e.to_id,
+    jsonb_build_object(
+        'from', e.from_ref, 'to', e.to_ref, 'origin', e.origin, 'recorded_by', e.recorded_by, 'kind', e.kind,
+        'defines', e.defines, 'unresolved_by', e.unresolved_by::text,
+        'first_seen_at', catalog_store.utc(e.first_seen_at), 'last_seen_at', catalog_store.utc(e.last_seen_at)) AS edge;
+END;
 COMMENT ON FUNCTION catalog_store.move_edges IS 'carries edges over a rename';
 
 CREATE FUNCTION catalog_store.unmove_edges(moved jsonb) RETURNS jsonb
-LANGUAGE sql RETURN '[]'::jsonb;
+LANGUAGE sql RETURN catalog_store.rewire_edges((
+    SELECT coalesce(jsonb_agg(jsonb_build_object('before', step -> 'after', 'after', step -> 'before')), '[]')
+    FROM jsonb_array_elements(moved) AS step));
 COMMENT ON FUNCTION catalog_store.unmove_edges IS 'takes a move of edges back';
 
 CREATE FUNCTION catalog_store.purge_lineage(doomed integer) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    nodes bigint[] := ARRAY(
-        SELECT n.id FROM catalog_store.lineage_node n
-        JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, n.ref) WHERE d.connection_id = doomed);
+    doomed_name text := (SELECT name FROM catalog_store.connection WHERE id = doomed);
 BEGIN
-    DELETE FROM catalog_store.lineage_edge WHERE to_id = ANY (nodes);
-    DELETE FROM catalog_store.lineage_node WHERE id = ANY (nodes);
+    WITH nodes AS (
+        DELETE FROM catalog_store.lineage_node WHERE @extschema@.mcp_ref_connection(ref) = doomed_name RETURNING id
+    )
+    DELETE FROM catalog_store.lineage_edge WHERE serial IN (
+        SELECT serial FROM catalog_store.lineage_edge JOIN nodes ON id = from_id
+        UNION ALL SELECT serial FROM catalog_store.lineage_edge JOIN nodes ON id = target_id);
+
+    DELETE FROM catalog_store.view_reading
+    WHERE dataset_id IN (SELECT id FROM catalog_store.dataset WHERE connection_id = doomed);
+    DELETE FROM catalog_store.call WHERE connection_id = doomed;
+    DELETE FROM catalog_store.dataset_use WHERE @extschema@.mcp_ref_connection(ref) = doomed_name;
+    DELETE FROM catalog_store.openlineage_run
+    WHERE EXISTS (SELECT FROM unnest(inputs || outputs) AS r WHERE @extschema@.mcp_ref_connection(r) = doomed_name);
 END
 $$;
-COMMENT ON FUNCTION catalog_store.purge_lineage IS 'deletes the lineage of a connection that is purged';
+COMMENT ON FUNCTION catalog_store.purge_lineage IS 'deletes the lineage and the calls of a connection that is purged';
 
 CREATE VIEW catalog_store.lineage_breach (problem, object) AS
 SELECT 'edge with a missing end', format('%s to %s', from_id, to_id)
 FROM catalog_store.lineage_edge e
 WHERE NOT EXISTS (SELECT FROM catalog_store.lineage_node WHERE id = e.from_id)
-   OR NOT EXISTS (SELECT FROM catalog_store.lineage_node WHERE id = e.to_id);
+   OR NOT EXISTS (SELECT FROM catalog_store.lineage_node WHERE id = e.to_id AND dataset_id = e.target_id)
+UNION ALL
+SELECT 'node whose id is not that of its reference', ref::text
+FROM catalog_store.lineage_node WHERE id <> catalog_store.node_id(ref)
+UNION ALL
+SELECT 'row of a missing dataset', format('view reading of dataset %s', dataset_id)
+FROM catalog_store.view_reading r WHERE NOT EXISTS (SELECT FROM catalog_store.dataset WHERE id = r.dataset_id)
+UNION ALL
+SELECT 'row of a missing connection', format('call %s of connection %s', id, connection_id)
+FROM catalog_store.call k WHERE NOT EXISTS (SELECT FROM catalog_store.connection WHERE id = k.connection_id);
 COMMENT ON VIEW catalog_store.lineage_breach IS 'breaches of integrity in lineage';

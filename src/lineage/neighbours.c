@@ -1,86 +1,102 @@
 /*
  * neighbours.c
  *		The edges around an entity, as a fetch shows them.
- *
- * Every edge runs from a file to a dataset, so no path is longer than one hop,
- * and an edge may be seen exactly when its dataset may.
  */
 #include "postgres.h"
 
 #include "lineage/neighbours.h"
+#include "lineage/walk.h"
 #include "support/limits.h"
-#include "support/lookup.h"
+#include "support/provider.h"
 
-typedef struct Tally
+#define FETCHED_HOPS 3
+
+static Walk
+begin(const Caller *caller)
 {
-	int64 shown;
-	int64 withheld;
-	bool truncated;
-} Tally;
-
-#define SELECT_EDGES                                                                               \
-	"SELECT from_ref, to_ref, origin, recorded_by, c.name, c.governed "                            \
-	"FROM catalog_store.named_edge JOIN catalog_store.connection c ON c.id = to_connection_id "
-
-static void
-build_edges(Builder *out, const Caller *caller, SqlRows edges, Tally *tally)
-{
-	for (int64 i = 0; i < edges.count; i++)
-	{
-		SqlRow edge = sql_row(edges, i);
-
-		if (!caller_discovers(caller, row_text(edge, 4), row_bool(edge, 5)))
-			tally->withheld++;
-		else if (tally->shown == MAX_FETCHED_EDGES)
-			tally->truncated = true;
-		else
-		{
-			tally->shown++;
-			build_object(out, NULL);
-			build_column(out, "from", edge, 0);
-			build_column(out, "to", edge, 1);
-			build_int(out, "hops", 1);
-			build_column(out, "origin", edge, 2);
-			build_column(out, "recorded_by", edge, 3);
-			build_end(out);
-		}
-	}
+	return (Walk){.graph = graph_open(), .caller = caller, .max_steps = MAX_FETCHED_EDGES};
 }
 
 static Jsonb *
-around_node(const Caller *caller, int64 node_id)
+finish(const Walk *walk)
 {
 	Builder out = build_document();
-	Tally tally = {0};
 
-	build_array(&out, "upstream");
-	if (node_id != 0)
-		build_edges(&out, caller,
-					sql_read(SELECT_EDGES "WHERE to_id = $1 ORDER BY 1, 3", arg_int8(node_id)),
-					&tally);
-	build_end(&out);
-	build_array(&out, "downstream");
-	if (node_id != 0)
-		build_edges(&out, caller,
-					sql_read(SELECT_EDGES "WHERE from_id = $1 ORDER BY 2, 3", arg_int8(node_id)),
-					&tally);
-	build_end(&out);
-	build_int(&out, "withheld", tally.withheld);
-	build_bool(&out, "truncated", tally.truncated);
+	if (walk->graph != NULL)
+		graph_close(walk->graph);
+	for (Direction direction = UPSTREAM; direction <= DOWNSTREAM; direction++)
+	{
+		build_array(&out, direction_names[direction]);
+		for (int i = 0; i < list_length(walk->steps[direction]); i++)
+		{
+			const Step *step = list_nth(walk->steps[direction], i);
+
+			build_object(&out, NULL);
+			build_string(&out, "to", step->to->ref);
+			build_string(&out, "from", step->from->ref);
+			build_int(&out, "hops", step->hops);
+			build_string(&out, "origin", step->edge->origin);
+			build_string(&out, "recorded_by", step->edge->recorded_by);
+			build_end(&out);
+		}
+		build_end(&out);
+	}
+	build_int(&out, "withheld", walk->withheld);
+	build_bool(&out, "truncated", walk->truncated);
 	return build_finish(&out);
-}
-
-Jsonb *
-neighbours_of(const Caller *caller, const char *ref)
-{
-	SqlRow node;
-
-	lookup_row("lineage_node", "ref", CStringGetTextDatum(ref), LOOKUP_COLUMNS("id"), &node);
-	return around_node(caller, row_int8(node, 0));
 }
 
 Jsonb *
 neighbours_none(void)
 {
-	return around_node(NULL, 0);
+	return finish(&(Walk){0});
+}
+
+Jsonb *
+neighbours_of(const Caller *caller, const char *ref)
+{
+	Walk walk;
+	GraphNode *start;
+
+	if (!provider_is_on() || !graph_knows(ref))
+		return neighbours_none();
+	walk = begin(caller);
+	start = graph_node_named(walk.graph, ref);
+	walk_from(&walk, start, UPSTREAM, FETCHED_HOPS);
+	walk_from(&walk, start, DOWNSTREAM, FETCHED_HOPS);
+	return finish(&walk);
+}
+
+Jsonb *
+neighbours_of_script(const Caller *caller, const char *ref)
+{
+	Walk walk = begin(caller);
+	List *edges = provider_is_on() ? graph_edges_of_script(walk.graph, ref) : NIL;
+
+	for (int i = 0; i < list_length(edges); i++)
+		walk_take(&walk, list_nth(edges, i), DOWNSTREAM);
+	return finish(&walk);
+}
+
+/* By what it read and wrote: an edge names only the last call that recorded it. */
+Jsonb *
+neighbours_of_call(const Caller *caller, const char *const *reads, int read_count,
+				   const char *writes)
+{
+	Walk walk = begin(caller);
+
+	for (int i = 0; i < read_count && writes != NULL && provider_is_on(); i++)
+	{
+		List *rows = graph_rows_between(walk.graph, graph_hash(reads[i]), graph_hash(writes));
+
+		for (int j = 0; j < list_length(rows); j++)
+		{
+			if (strcmp(((const Edge *) list_nth(rows, j))->origin, "sql") == 0)
+			{
+				walk_take(&walk, list_nth(rows, j), DOWNSTREAM);
+				break;
+			}
+		}
+	}
+	return finish(&walk);
 }

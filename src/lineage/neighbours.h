@@ -12,4 +12,9 @@
 extern Jsonb *neighbours_of(const Caller *caller, const char *ref);
 extern Jsonb *neighbours_none(void);
 
+/* A script's or a call's own edges lie downstream of it.  A call may have written nothing. */
+extern Jsonb *neighbours_of_script(const Caller *caller, const char *ref);
+extern Jsonb *neighbours_of_call(const Caller *caller, const char *const *reads, int read_count,
+								 const char *writes);
+
 #endif

@@ -36,8 +36,12 @@
 
 #if PG_VERSION_NUM >= 180000
 #define COMPAT_NORETURN pg_noreturn
+#define compat_index_beginscan(table, index, snapshot, keys)                                       \
+	index_beginscan(table, index, snapshot, NULL, keys, 0)
 #else
 #define COMPAT_NORETURN pg_attribute_noreturn()
+#define compat_index_beginscan(table, index, snapshot, keys)                                       \
+	index_beginscan(table, index, snapshot, keys, 0)
 #endif
 
 #endif

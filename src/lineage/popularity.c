@@ -1,0 +1,105 @@
+/*
+ * popularity.c
+ *		How often calls read each dataset, and who made them.
+ *
+ * Counts by day keep a fetch quick however many calls there were, and outlive
+ * the calls.  Whoever finds a count locked starts another beside it.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+
+#include "lineage/popularity.h"
+#include "lineage/probe.h"
+#include "support/limits.h"
+
+#define COUNTED_DAYS 30
+
+/* The leading columns of the table. */
+enum
+{
+	USE_SERIAL,
+	USE_CALLS,
+	USE_LAST_READ_AT,
+	USE_DAY,
+	USE_COLUMNS
+};
+
+static int32
+day_of(TimestampTz at)
+{
+	return (int32) (at / USECS_PER_DAY);
+}
+
+static int32
+first_counted_day(void)
+{
+	return day_of(GetCurrentStatementStartTimestamp()) - COUNTED_DAYS;
+}
+
+void
+popularity_count(const char *dataset_ref, const char *reader, TimestampTz at)
+{
+	if (day_of(at) < first_counted_day())
+		return;
+	sql_exec("WITH counted AS ("
+			 "  UPDATE catalog_store.dataset_use "
+			 "  SET calls = calls + 1, last_read_at = greatest(last_read_at, $4) WHERE serial = ("
+			 "    SELECT serial FROM catalog_store.dataset_use "
+			 "    WHERE catalog_store.same_ref(ref, $1) AND day = $2 AND reader = $3 COLLATE \"C\" "
+			 "    LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED) "
+			 "  RETURNING serial) "
+			 "INSERT INTO catalog_store.dataset_use (ref, day, reader, last_read_at, calls) "
+			 "SELECT $1, $2, $3, $4, 1 WHERE NOT EXISTS (SELECT FROM counted)",
+			 arg_text(dataset_ref), arg_int4(day_of(at)), arg_text(reader), arg_time(at));
+}
+
+int64
+popularity_of(const char *dataset_ref)
+{
+	Probe probe = {.table_name = "dataset_use", "dataset_use_ref", 1};
+	int32 first_day = first_counted_day();
+	int64 calls = 0;
+	const Datum *row;
+
+	probe_start(&probe, CStringGetTextDatum(dataset_ref), 0);
+	while ((row = probe_next(&probe, USE_COLUMNS)) != NULL)
+	{
+		if (DatumGetInt32(row[USE_DAY]) >= first_day)
+			calls += DatumGetInt64(row[USE_CALLS]);
+	}
+	probe_close(&probe);
+	return calls;
+}
+
+void
+popularity_build_readers(Builder *out, const char *key, const List *dataset_refs)
+{
+	SqlRows rows = sql_read("SELECT reader, sum(calls)::bigint, max(last_read_at) "
+							"FROM catalog_store.dataset_use "
+							"WHERE catalog_store.ref_among(ref, $1) AND day + 0 >= $2 "
+							"GROUP BY reader ORDER BY 3 DESC, 1 LIMIT $3",
+							arg_datum(TEXTARRAYOID, text_array_of_list(dataset_refs)),
+							arg_int4(first_counted_day()), arg_int4(MAX_LISTED_READERS));
+
+	build_array(out, key);
+	for (int64 i = 0; i < rows.count; i++)
+	{
+		build_object(out, NULL);
+		build_column(out, "reader", sql_row(rows, i), 0);
+		build_column(out, "reads", sql_row(rows, i), 1);
+		build_column(out, "last_read_at", sql_row(rows, i), 2);
+		build_end(out);
+	}
+	build_end(out);
+}
+
+int64
+popularity_expire(int limit)
+{
+	return sql_exec("DELETE FROM catalog_store.dataset_use WHERE serial = ANY (ARRAY("
+					"  SELECT serial FROM catalog_store.dataset_use WHERE day < $1 "
+					"  LIMIT $2 FOR UPDATE SKIP LOCKED))",
+					arg_int4(first_counted_day()), arg_int4(limit))
+		.count;
+}

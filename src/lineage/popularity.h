@@ -1,0 +1,19 @@
+/*
+ * popularity.h
+ *		How often calls read each dataset, and who made them.
+ */
+#ifndef CATALOG_POPULARITY_H
+#define CATALOG_POPULARITY_H
+
+#include "support/jsonb_build.h"
+
+extern void popularity_count(const char *dataset_ref, const char *reader, TimestampTz at);
+
+/* These cover the last 30 days.  The readers come as an array, the latest first. */
+extern int64 popularity_of(const char *dataset_ref);
+extern void popularity_build_readers(Builder *out, const char *key, const List *dataset_refs);
+
+/* Delete at most so many counts that are older, and return how many. */
+extern int64 popularity_expire(int limit);
+
+#endif

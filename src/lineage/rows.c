@@ -1,0 +1,96 @@
+/*
+ * rows.c
+ *		Writing the rows of nodes and edges.  No statement here waits for a lock.
+ */
+#include "postgres.h"
+
+#include "lineage/rows.h"
+
+/* clang-format off */
+static const char *const node_sql[] = {
+	"INSERT INTO catalog_store.lineage_node (id, dataset_id, was_cataloged, ref) "
+	"SELECT * FROM unnest($1) AS r (id bigint, dataset_id bigint, was_cataloged boolean, ref text)",
+	NULL};
+
+static const char *const edge_sql[] = {
+	"INSERT INTO catalog_store.lineage_edge (from_id, to_id, target_id, first_seen_at, "
+	"  last_seen_at, unresolved_by, script_id, defines, kind, origin, recorded_by) "
+	"SELECT * FROM unnest($1) AS r (from_id bigint, to_id bigint, target_id bigint, "
+	"  first_seen_at timestamptz, last_seen_at timestamptz, unresolved_by bigint, "
+	"  script_id bigint, defines boolean, kind text, origin text, recorded_by text)",
+	NULL};
+/* clang-format on */
+
+/* The columns from last_seen_at to kind. */
+#define EDGE_ARGS(edge)                                                                            \
+	arg_time((edge)->last_seen_at), arg_int8((edge)->unresolved_by), arg_int8(script_id(edge)),    \
+		arg_bool((edge)->defines), arg_text(edge_kind_names[(edge)->kind])
+
+static int64
+script_id(const Edge *edge)
+{
+	bool is_script = strncmp(edge->recorded_by, "mcp:script:", strlen("mcp:script:")) == 0;
+
+	return is_script && edge->kind == EDGE_TABLE ? graph_hash(edge->recorded_by) : 0;
+}
+
+NewRows
+rows_begin(void)
+{
+	const SqlArg none[1] = {0};
+
+	return (NewRows){batch_create_inserts(node_sql, none), batch_create_inserts(edge_sql, none)};
+}
+
+static void
+insert_node(NewRows rows, GraphNode *node)
+{
+	if (!node->is_stored)
+		batch_add(rows.nodes, arg_int8(node->id), arg_int8(node->dataset_id),
+				  arg_bool(node->is_cataloged), arg_text(node->ref));
+	node->is_stored = true;
+}
+
+void
+rows_insert(NewRows rows, GraphNode *from, GraphNode *to, const Edge *edge)
+{
+	insert_node(rows, from);
+	insert_node(rows, to);
+	batch_add(rows.edges, arg_int8(from->id), arg_int8(to->id), arg_int8(to->dataset_id),
+			  arg_time(edge->first_seen_at), EDGE_ARGS(edge), arg_text(edge->origin),
+			  arg_text(edge->recorded_by));
+}
+
+void
+rows_end(NewRows rows)
+{
+	batch_flush(rows.nodes);
+	batch_flush(rows.edges);
+}
+
+bool
+rows_update(const Edge *stored, const Edge *edge)
+{
+	return sql_exec("UPDATE catalog_store.lineage_edge "
+					"SET (last_seen_at, unresolved_by, script_id, defines, kind, recorded_by) "
+					"  = ($6, $7, $8, $9, $10, $11) "
+					"WHERE from_id = $1 AND to_id = $2 AND serial = ("
+					"  SELECT serial FROM catalog_store.lineage_edge "
+					"  WHERE from_id = $1 AND to_id = $2 AND serial = $3 "
+					"    AND unresolved_by = $4 AND kind = $5 FOR NO KEY UPDATE SKIP LOCKED)",
+					arg_int8(stored->from_id), arg_int8(stored->to_id), arg_int8(stored->serial),
+					arg_int8(stored->unresolved_by), arg_text(edge_kind_names[stored->kind]),
+					EDGE_ARGS(edge), arg_text(edge->recorded_by))
+			   .count > 0;
+}
+
+bool
+rows_delete(const Edge *edge)
+{
+	return sql_exec("DELETE FROM catalog_store.lineage_edge "
+					"WHERE from_id = $1 AND to_id = $2 AND serial = ANY (ARRAY("
+					"  SELECT serial FROM catalog_store.lineage_edge "
+					"  WHERE from_id = $1 AND to_id = $2 AND origin = $3 FOR UPDATE SKIP LOCKED))",
+					arg_int8(edge->from_id), arg_int8(edge->to_id), arg_text(edge->origin))
+			   .count > 0;
+}

@@ -1,0 +1,254 @@
+/*
+ * walk.c
+ *		Following edges, as far as the caller may see.
+ *
+ * The walk is breadth first and leaves each node once, so a cycle or a stack of
+ * diamonds costs what its edges cost, and "hops" is the shortest way.
+ */
+#include "postgres.h"
+
+#include "funcapi.h"
+#include "miscadmin.h"
+#include "utils/timestamp.h"
+
+#include "lineage/walk.h"
+#include "ref/type.h"
+#include "sources/source.h"
+#include "support/arguments.h"
+#include "support/limits.h"
+#include "support/lookup.h"
+#include "support/provider.h"
+#include "support/utf8.h"
+
+const char *const direction_names[] = {"upstream", "downstream", "both", NULL};
+#define BOTH_DIRECTIONS 2
+
+bool
+walk_sees(const Caller *caller, GraphNode *node)
+{
+	if (!node->is_judged)
+		node->is_visible = caller_sees(caller, node->ref);
+	node->is_judged = true;
+	return node->is_visible;
+}
+
+/* Returns whether the edge became a step. */
+static bool
+take_step(Walk *walk, Step step, GraphNode *far_end, Direction direction)
+{
+	Step *kept;
+
+	if (far_end == NULL || !far_end->is_cataloged)
+		return false;
+	if (!walk_sees(walk->caller, far_end))
+	{
+		walk->withheld++;
+		return false;
+	}
+	if (list_length(walk->steps[direction]) >= walk->max_steps)
+	{
+		walk->truncated = true;
+		return false;
+	}
+	kept = palloc(sizeof(Step));
+	*kept = step;
+	walk->steps[direction] = lappend(walk->steps[direction], kept);
+	return true;
+}
+
+static int
+compare_steps(const ListCell *left, const ListCell *right)
+{
+	const Step *a = lfirst(left);
+	const Step *b = lfirst(right);
+
+	if (a->hops != b->hops)
+		return a->hops - b->hops;
+	if (a->from != b->from)
+		return strcmp(a->from->ref, b->from->ref);
+	if (a->to != b->to)
+		return strcmp(a->to->ref, b->to->ref);
+	return strcmp(a->edge->origin, b->edge->origin);
+}
+
+/* Returns the next level with the nodes that are reached for the first time. */
+static List *
+leave_node(Walk *walk, const GraphNode *node, Direction direction, int hops, List *next_level)
+{
+	bool is_up = direction == UPSTREAM;
+	List *edges =
+		is_up ? graph_edges_into(walk->graph, node) : graph_edges_from(walk->graph, node->id);
+
+	for (int i = 0; i < list_length(edges) && !walk->truncated; i++)
+	{
+		const Edge *edge = list_nth(edges, i);
+		GraphNode *far_end;
+
+		if (edge->kind == EDGE_INDIRECT)
+			continue;
+		far_end = graph_node(walk->graph, is_up ? edge->from_id : edge->to_id);
+		if (take_step(walk, (Step){edge, is_up ? far_end : node, is_up ? node : far_end, hops},
+					  far_end, direction) &&
+			(far_end->marks & (1 << direction)) == 0)
+		{
+			far_end->marks |= 1 << direction;
+			next_level = lappend(next_level, far_end);
+		}
+	}
+	return next_level;
+}
+
+void
+walk_from(Walk *walk, GraphNode *start, Direction direction, int max_hops)
+{
+	bool other_was_truncated = walk->truncated;
+	List *level = list_make1(start);
+
+	walk->truncated = false;
+	start->marks |= 1 << direction;
+	for (int hops = 1; hops <= max_hops && level != NIL; hops++)
+	{
+		List *next_level = NIL;
+
+		for (int i = 0; i < list_length(level) && !walk->truncated; i++)
+			next_level = leave_node(walk, list_nth(level, i), direction, hops, next_level);
+		level = next_level;
+	}
+	list_sort(walk->steps[direction], compare_steps);
+	walk->truncated = walk->truncated || other_was_truncated;
+}
+
+void
+walk_take(Walk *walk, const Edge *edge, Direction direction)
+{
+	GraphNode *from = graph_node(walk->graph, edge->from_id);
+	GraphNode *to = graph_node(walk->graph, edge->to_id);
+
+	if (from != NULL && to != NULL && from->is_cataloged && to->is_cataloged)
+		take_step(walk, (Step){edge, from, to, 1}, walk_sees(walk->caller, from) ? to : from,
+				  direction);
+}
+
+static bool
+has_visible_neighbour(Graph *graph, const Caller *caller, const GraphNode *file)
+{
+	List *edges = list_concat(graph_edges_from(graph, file->id), graph_edges_into(graph, file));
+
+	for (int i = 0; i < list_length(edges); i++)
+	{
+		const Edge *edge = list_nth(edges, i);
+		GraphNode *other =
+			graph_node(graph, edge->from_id == file->id ? edge->to_id : edge->from_id);
+
+		if (other != NULL && other->is_cataloged && walk_sees(caller, other))
+			return true;
+	}
+	return false;
+}
+
+static bool
+is_declared_column(const char *ref, const char *name)
+{
+	const char **names;
+	int count;
+	SqlRow row;
+
+	if (!lookup_row("dataset", "ref", CStringGetTextDatum(ref_without_column(ref)),
+					LOOKUP_COLUMNS("column_names"), &row))
+		return false;
+	names = text_array_elements(row_datum(row, 0), &count);
+	while (count > 0 && !same_text(names[count - 1], name))
+		count--;
+	return count > 0;
+}
+
+/* A column that is gone can still be asked about while lineage knows of it. */
+static bool
+exists_for(Graph *graph, const Caller *caller, const Ref *ref, GraphNode *node)
+{
+	if (!walk_sees(caller, node) || !node->is_cataloged)
+		return false;
+	if (ref->entity == REF_COLUMN)
+		return is_declared_column(node->ref, ref->name) || node->is_stored;
+	return ref->entity == REF_DATASET || has_visible_neighbour(graph, caller, node);
+}
+
+GraphNode *
+walk_start(Graph *graph, const Caller *caller, const char *given_ref)
+{
+	Ref ref = source_stored_form(ref_parse(given_ref));
+	GraphNode *node;
+
+	if (ref.entity != REF_DATASET && ref.entity != REF_COLUMN && ref.entity != REF_RESOURCE &&
+		ref.entity != REF_ASSET)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("only a dataset, a column or a file has lineage to follow"));
+
+	node = graph_node_named(graph, ref_print_checked(&ref));
+	if (!exists_for(graph, caller, &ref, node))
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("%s \"%s\" does not exist", ref_entity_name(ref.entity), node->ref));
+	return node;
+}
+
+static void
+return_steps(const ReturnSetInfo *result, const Walk *walk, Direction direction)
+{
+	Datum direction_name = CStringGetTextDatum(direction_names[direction]);
+	Datum kinds[EDGE_COPY + 1];
+
+	for (size_t i = 0; i < lengthof(kinds); i++)
+		kinds[i] = CStringGetTextDatum(edge_kind_names[i]);
+	for (int i = 0; i < list_length(walk->steps[direction]); i++)
+	{
+		const Step *step = list_nth(walk->steps[direction], i);
+		Datum values[] = {direction_name,
+						  Int32GetDatum(step->hops),
+						  CStringGetTextDatum(step->from->ref),
+						  CStringGetTextDatum(step->to->ref),
+						  CStringGetTextDatum(step->edge->origin),
+						  CStringGetTextDatum(step->edge->recorded_by),
+						  TimestampTzGetDatum(step->edge->last_seen_at),
+						  kinds[step->edge->kind],
+						  BoolGetDatum(walk->truncated)};
+		bool nulls[lengthof(values)] = {0};
+
+		tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
+	}
+}
+
+PG_FUNCTION_INFO_V1(catalog_lineage);
+Datum
+catalog_lineage(PG_FUNCTION_ARGS)
+{
+	const char *ref = required_text_argument(fcinfo, 0, "ref");
+	int wanted =
+		choose(required_text_argument(fcinfo, 1, "direction"), direction_names, "direction");
+	int max_hops = PG_ARGISNULL(2) ? 0 : PG_GETARG_INT32(2);
+	Caller caller = caller_load();
+	Walk walk = {.graph = graph_open(), .caller = &caller, .max_steps = MAX_WALKED_EDGES};
+	GraphNode *start;
+
+	if (max_hops < 1)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("max_hops must be at least 1"));
+	start = walk_start(walk.graph, &caller, ref);
+	for (Direction direction = UPSTREAM; direction <= DOWNSTREAM; direction++)
+	{
+		if ((wanted == BOTH_DIRECTIONS || wanted == (int) direction) && provider_is_on())
+			walk_from(&walk, start, direction, max_hops);
+	}
+	graph_close(walk.graph);
+
+	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
+	return_steps((ReturnSetInfo *) fcinfo->resultinfo, &walk, UPSTREAM);
+	return_steps((ReturnSetInfo *) fcinfo->resultinfo, &walk, DOWNSTREAM);
+	return (Datum) 0;
+}
+
+PG_FUNCTION_INFO_V1(catalog_lineage_is_on);
+Datum
+catalog_lineage_is_on(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(provider_is_on());
+}

@@ -1,0 +1,55 @@
+/*
+ * walk.h
+ *		Following edges, as far as the caller may see.
+ */
+#ifndef CATALOG_WALK_H
+#define CATALOG_WALK_H
+
+#include "authz/caller.h"
+#include "lineage/graph.h"
+#include "support/compat.h"
+
+typedef enum Direction
+{
+	UPSTREAM,
+	DOWNSTREAM
+} Direction;
+
+extern const char *const direction_names[];
+
+typedef struct Step
+{
+	const Edge *edge;
+	const GraphNode *from;
+	const GraphNode *to;
+	int hops;
+} Step;
+
+typedef struct Walk
+{
+	Graph *graph;
+	const Caller *caller;
+	int max_steps;
+
+	/* By direction, in the order of hops and then of references. */
+	List *steps[2];
+	int64 withheld; /* edges to what is hidden */
+	bool truncated; /* a direction has more than max_steps */
+} Walk;
+
+/* A file counts as visible, as it is once a visible dataset lies next to it. */
+extern bool walk_sees(const Caller *caller, GraphNode *node);
+
+/* Once for each direction.  It neither shows nor passes what is hidden or not yet cataloged. */
+extern void walk_from(Walk *walk, GraphNode *start, Direction direction, int max_hops);
+
+/* Take one edge that no walk led to, as a step of one hop, if both its ends may be shown. */
+extern void walk_take(Walk *walk, const Edge *edge, Direction direction);
+
+/*
+ * The dataset, column or file that a public function is asked about.  Raises
+ * 42704 if it is missing or hidden, and 22023 for another kind of entity.
+ */
+extern GraphNode *walk_start(Graph *graph, const Caller *caller, const char *given_ref);
+
+#endif
