@@ -88,7 +88,8 @@ CREATE TABLE catalog_store.call (
     writes text COLLATE "C",
     sql text
 );
-CREATE UNIQUE INDEX call_query ON catalog_store.call (connection_id, author, query_id) WHERE query_id IS NOT NULL;
+CREATE UNIQUE INDEX call_query ON catalog_store.call (connection_id, author, query_id)
+    WHERE query_id IS NOT NULL AND via <> 'execute';
 CREATE INDEX call_time ON catalog_store.call (called_at);
 COMMENT ON TABLE catalog_store.call IS 'statements that were run, until catalog.call_retention has passed';
 

@@ -11,10 +11,6 @@ WHERE kind <> 'indirect' AND cataloged AND (SELECT catalog.lineage_is_on())
   AND ((SELECT catalog.caller_is_admin()) OR (catalog.caller_sees(from_ref) AND catalog.caller_sees(to_ref)));
 COMMENT ON VIEW catalog.lineage IS 'edges of which the caller may see both ends';
 
-CREATE FUNCTION catalog.caller_role_oid() RETURNS oid
-LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_role_oid';
-COMMENT ON FUNCTION catalog.caller_role_oid IS 'for the views: the role that is calling';
-
 CREATE VIEW catalog.calls WITH (security_barrier) AS
 SELECT ('mcp:call:' || k.id)::@extschema@.mcp_ref AS ref, c.name AS connection, k.called_at, k.author, k.via,
        CASE WHEN k.succeeded THEN 'succeeded' ELSE 'failed' END AS status, k.sql, k.error, k.parse_error,
@@ -24,6 +20,6 @@ SELECT ('mcp:call:' || k.id)::@extschema@.mcp_ref AS ref, c.name AS connection, 
 FROM catalog_store.call k
 JOIN catalog_store.connection c ON c.id = k.connection_id
 WHERE (SELECT catalog.caller_is_admin())
-   OR (k.principal_id IN (SELECT id FROM catalog_store.live_principal WHERE role_oid = (SELECT catalog.caller_role_oid()))
+   OR (k.principal_id IN (SELECT id FROM catalog_store.live_principal WHERE name = (SELECT catalog.caller_name()))
        AND k.connection_id = ANY ((SELECT catalog.caller_reaches())::integer[]));
 COMMENT ON VIEW catalog.calls IS 'the caller''s own calls; for administrators, all';

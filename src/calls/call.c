@@ -1,16 +1,161 @@
 /*
  * call.c
  *		The record of statements that were run.
+ *
+ * Without catalog.audit_log_parameters, nothing that comes of the SQL is kept:
+ * not its text, its tables, its edges, or an error that could quote it.
  */
 #include "postgres.h"
 
-#include "fmgr.h"
+#include "utils/timestamp.h"
 
-#include "authz/caller.h"
+#include "authz/audit.h"
+#include "calls/call.h"
+#include "lineage/popularity.h"
+#include "support/settings.h"
+#include "support/trial.h"
+#include "support/utf8.h"
 
-PG_FUNCTION_INFO_V1(catalog_caller_role_oid);
-Datum
-catalog_caller_role_oid(PG_FUNCTION_ARGS)
+#define EXPIRED_AT_ONCE 20000
+#define MAX_ERROR_BYTES 2000
+#define MAX_LABEL_BYTES 500
+
+typedef struct TimeReading
 {
-	PG_RETURN_OID(caller_role());
+	const char *text;
+	TimestampTz time;
+} TimeReading;
+
+static void
+read_time(void *argument)
+{
+	TimeReading *reading = argument;
+
+	reading->time =
+		DatumGetTimestampTz(DirectFunctionCall3(timestamptz_in, CStringGetDatum(reading->text),
+												ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1)));
+}
+
+TimestampTz
+past_time_of(const char *text, const char *what)
+{
+	TimeReading reading = {text, 0};
+
+	if (strspn(text, "0123456789") != 4 || trial_run(read_time, &reading, TRIAL_KEEP) != NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"%s\" must be a time in ISO 8601, such as 2025-03-04T10:15:07Z", what));
+	return Min(reading.time, GetCurrentTimestamp());
+}
+
+static const char *
+label(const char *text, const char *what)
+{
+	if (text != NULL && strlen(text) > MAX_LABEL_BYTES)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("%s is longer than %d bytes", what, MAX_LABEL_BYTES));
+	return text;
+}
+
+/* Returns its id. */
+static int64
+insert_call(Call *call, const char *author, TimestampTz at)
+{
+	Statement kept = {.connection = call->statement->connection};
+	const char *error = NULL;
+	SqlRows rows;
+
+	if (setting_audit_log_parameters)
+	{
+		kept = *call->statement;
+		error =
+			call->error ? utf8_excerpt(call->error, strlen(call->error), MAX_ERROR_BYTES) : NULL;
+	}
+	rows = sql_exec(
+		"INSERT INTO catalog_store.call (connection_id, author, query_id, principal_id, called_at, "
+		"  duration_ms, row_count, succeeded, via, source_user, error, parse_error, reads, writes, "
+		"  sql) "
+		"VALUES ($1, $2, $3, coalesce("
+		"  (SELECT min(id) FROM catalog_store.principal JOIN catalog_store.bound_principal "
+		"   ON principal_id = id WHERE role_oid = $4 AND name = $2), catalog_store.principal_of($2)), "
+		"  $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) "
+		"ON CONFLICT DO NOTHING RETURNING id",
+		arg_int4(kept.connection->id), arg_text(author),
+		arg_text(label(call->query_id, "the query's id")),
+		arg_datum(OIDOID, ObjectIdGetDatum(caller_role())), arg_time(at),
+		arg_count(call->duration_ms), arg_count(call->row_count), arg_bool(call->succeeded),
+		arg_text(call->via), arg_text(label(call->source_user, "the user's name")), arg_text(error),
+		arg_text(kept.problem), arg_datum(TEXTARRAYOID, text_array_of_list(kept.reads)),
+		arg_text(kept.writes), arg_text(kept.sql));
+
+	call->is_repeat = rows.count == 0;
+	if (call->is_repeat)
+		rows = sql_exec("SELECT coalesce(min(id), 0) FROM catalog_store.call "
+						"WHERE connection_id = $1 AND author = $2 AND query_id = $3 "
+						"  AND via <> 'execute'",
+						arg_int4(kept.connection->id), arg_text(author), arg_text(call->query_id));
+	return row_int8(sql_row(rows, 0), 0);
+}
+
+EdgeWriter *
+call_write(Call *call)
+{
+	const Statement *statement = call->statement;
+	const char *author = caller_name();
+	TimestampTz at = call->at != 0 ? call->at : GetCurrentTimestamp();
+	EdgeWriter *writer;
+
+	call->ref = psprintf("mcp:call:" INT64_FORMAT, insert_call(call, author, at));
+	if (call->is_repeat)
+		return NULL;
+	audit_note_write();
+	if (!call->succeeded || !setting_audit_log_parameters)
+		return NULL;
+
+	for (int i = 0; i < list_length(statement->reads); i++)
+	{
+		if (caller_sees(statement->caller, list_nth(statement->reads, i)))
+			popularity_count(list_nth(statement->reads, i),
+							 call->source_user != NULL ? call->source_user : author, at);
+	}
+	if (statement->writes == NULL)
+		return NULL;
+
+	writer = edges_begin("sql");
+	edges_restrict(writer, statement->caller, strcmp(call->via, "execute") == 0 ? NULL : "ingest");
+	edges_produce(writer,
+				  &(Producer){call->ref, statement->sql, call->at,
+							  statement_defines_view(statement) ? statement->writes : NULL});
+	return writer;
+}
+
+EdgeTally
+call_end_edges(EdgeWriter *writer)
+{
+	EdgeTally tally = edges_end(writer);
+
+	if (tally.refused > 0)
+		ereport(
+			WARNING, errmsg("not all of the call's lineage is recorded"),
+			errdetail("An edge takes the right to see its source, and to record on its target."));
+	return tally;
+}
+
+bool
+calls_expire(void)
+{
+	int64 calls = sql_exec("DELETE FROM catalog_store.call WHERE id = ANY (ARRAY("
+						   "  SELECT id FROM catalog_store.call "
+						   "  WHERE called_at < now() - make_interval(mins => $1) "
+						   "  LIMIT $2 FOR UPDATE SKIP LOCKED))",
+						   arg_int4(setting_call_retention_minutes), arg_int4(EXPIRED_AT_ONCE))
+					  .count;
+	int64 runs = sql_exec("DELETE FROM catalog_store.openlineage_run WHERE ctid = ANY (ARRAY("
+						  "  SELECT ctid FROM catalog_store.openlineage_run "
+						  "  WHERE touched_at < now() - interval '7 days' "
+						  "  LIMIT $1 FOR UPDATE SKIP LOCKED))",
+						  arg_int4(EXPIRED_AT_ONCE))
+					 .count;
+
+	return popularity_expire(EXPIRED_AT_ONCE) == EXPIRED_AT_ONCE || calls == EXPIRED_AT_ONCE ||
+		   runs == EXPIRED_AT_ONCE;
 }

@@ -22,10 +22,15 @@
 #define MAX_OPTIONS 32
 
 static const SourceOption common_options[] = {
-	{"governed", OPTION_BOOL},		   {"paused", OPTION_BOOL},
-	{"profile", OPTION_BOOL},		   {"connect_timeout", OPTION_DURATION},
-	{"read_timeout", OPTION_DURATION}, {"ca_file", OPTION_FILE},
-	{"password_file", OPTION_FILE},	   {0},
+	{"governed", OPTION_BOOL},
+	{"paused", OPTION_BOOL},
+	{"profile", OPTION_BOOL},
+	{"connect_timeout", OPTION_DURATION},
+	{"read_timeout", OPTION_DURATION},
+	{"ca_file", OPTION_FILE},
+	{"password_file", OPTION_FILE},
+	{"namespaces", OPTION_TEXT},
+	{0},
 };
 
 static const SourceOption *

@@ -269,6 +269,9 @@ give(EdgeWriter *writer, GraphNode *from, GraphNode *to, EdgeKind kind)
 		given->edge.kind = Min(given->edge.kind, kind);
 	else
 	{
+		if (writer->caller != NULL && list_length(writer->in_order) == MAX_RECORDED_EDGES)
+			ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+					errmsg("cannot record more than %d edges at once", MAX_RECORDED_EDGES));
 		*given = (Given){{from->id, to->id}, from, to, writer->model, writer->identity, false};
 		given->edge.kind = kind;
 		writer->in_order = lappend(writer->in_order, given);
@@ -343,4 +346,13 @@ edges_end(EdgeWriter *writer)
 		write_lot(writer);
 	MemoryContextDelete(writer->context);
 	return writer->tally;
+}
+
+void
+edges_build_tally(Builder *out, EdgeTally tally)
+{
+	build_int(out, "edges", tally.given);
+	build_int(out, "edges_added", tally.added);
+	build_int(out, "column_edges", tally.columns);
+	build_int(out, "edges_refused", tally.refused);
 }

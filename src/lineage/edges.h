@@ -7,6 +7,7 @@
 
 #include "authz/caller.h"
 #include "lineage/graph.h"
+#include "support/jsonb_build.h"
 
 typedef struct EdgeWriter EdgeWriter;
 
@@ -52,5 +53,6 @@ extern void edges_set(EdgeWriter *writer, const char *from, const char *to,
 					  const char *recorded_by);
 
 extern EdgeTally edges_end(EdgeWriter *writer);
+extern void edges_build_tally(Builder *out, EdgeTally tally);
 
 #endif

@@ -18,7 +18,6 @@
 #include "support/limits.h"
 #include "support/lookup.h"
 #include "support/provider.h"
-#include "support/utf8.h"
 
 const char *const direction_names[] = {"upstream", "downstream", "both", NULL};
 #define BOTH_DIRECTIONS 2
@@ -149,17 +148,11 @@ has_visible_neighbour(Graph *graph, const Caller *caller, const GraphNode *file)
 static bool
 is_declared_column(const char *ref, const char *name)
 {
-	const char **names;
-	int count;
 	SqlRow row;
 
-	if (!lookup_row("dataset", "ref", CStringGetTextDatum(ref_without_column(ref)),
-					LOOKUP_COLUMNS("column_names"), &row))
-		return false;
-	names = text_array_elements(row_datum(row, 0), &count);
-	while (count > 0 && !same_text(names[count - 1], name))
-		count--;
-	return count > 0;
+	return lookup_row("dataset", "ref", CStringGetTextDatum(ref_without_column(ref)),
+					  LOOKUP_COLUMNS("column_names"), &row) &&
+		   text_array_has(row_datum(row, 0), name);
 }
 
 /* A column that is gone can still be asked about while lineage knows of it. */

@@ -10,6 +10,7 @@
 #include "utils/timestamp.h"
 
 #include "connections/store.h"
+#include "lineage/views.h"
 #include "scan/details.h"
 #include "scan/log.h"
 #include "scan/reconcile.h"
@@ -164,6 +165,7 @@ write_listing(void *argument)
 				errmsg("connection \"%s\" was altered during the scan", scan->connection->name));
 
 	reconcile_listing(scan->listing);
+	views_record(scan->connection, scan->report->changed > 0);
 	if (scan->listing->document_ref != NULL)
 		write_document(scan->listing);
 }

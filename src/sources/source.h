@@ -58,6 +58,36 @@ typedef struct Description
 	bool incomplete; /* worth asking again another day */
 } Description;
 
+/* Where a table's name without a catalog or a schema is looked for.  Either may be NULL. */
+typedef struct SqlDefaults
+{
+	const char *catalog;
+	const char *schema;
+} SqlDefaults;
+
+/* A user's statement. */
+typedef struct Execution
+{
+	const char *sql;
+	SqlDefaults defaults;
+	const char *role; /* for the source's own log */
+	int64 timeout_ms;
+	int64 max_rows;
+	bool only_reads; /* so it may be cancelled once there are enough rows */
+} Execution;
+
+typedef struct Executed
+{
+	const char *problem; /* NULL if it succeeded */
+	int sqlstate;
+	const char *query_id;
+	Jsonb *columns; /* [{name, type}] */
+	Jsonb *rows;	/* an array of arrays */
+	int64 row_count;
+	int64 update_count; /* negative unless the source tells */
+	bool truncated;
+} Executed;
+
 /* Any function may be NULL.  They run in a memory context that is freed afterwards. */
 struct Source
 {
@@ -65,6 +95,7 @@ struct Source
 	const SourceOption *options; /* beside the common ones; ends with a NULL name */
 	const char *const *secrets;	 /* ends with NULL */
 	bool folds_case;			 /* its names are all lower case, and look-ups ignore case */
+	bool speaks_postgres;		 /* else its SQL is read as Trino's */
 
 	/* Refuse options and secrets that do not go together. */
 	void (*check)(const Connection *connection);
@@ -86,6 +117,18 @@ struct Source
 	 * ERRCODE_CONNECTION_FAILURE the remaining datasets wait for the next scan.
 	 */
 	Description (*describe)(const Connection *connection, NamePath path, TimestampTz deadline);
+
+	/* NULL: the kind has no SQL, unless it is never scanned either. */
+	SqlDefaults (*sql_defaults)(const Connection *connection);
+
+	/* The namespaces by which OpenLineage's producers know its address, as a list of strings. */
+	List *(*namespaces)(const Connection *connection);
+
+	/* Run a statement, and raise no error but a cancel. */
+	Executed (*execute)(const Connection *connection, const Execution *execution);
+
+	/* List one dataset alone, or raise an error. */
+	void (*list_one)(const Connection *connection, NamePath path, Sink *sink);
 };
 
 extern const Source postgres_source;

@@ -20,6 +20,7 @@
 #include "utils/timestamp.h"
 
 #include "authz/caller.h"
+#include "calls/call.h"
 #include "scan/log.h"
 #include "support/duration.h"
 #include "support/identity.h"
@@ -214,6 +215,8 @@ is_activated(const Scheduler *scheduler)
 static bool
 run_round(Scheduler *scheduler)
 {
+	bool has_more_to_expire = false;
+
 	scheduler->own_job = 0;
 	scheduler->next_due = DT_NOEND;
 	scheduler->is_installed = (scheduler->is_call || setting_worker) && step_begin();
@@ -225,6 +228,7 @@ run_round(Scheduler *scheduler)
 		crew_review(&scheduler->crew);
 		fail_dead_attempts(scheduler);
 		start_due(scheduler);
+		has_more_to_expire = calls_expire();
 	}
 	step_commit();
 
@@ -233,7 +237,7 @@ run_round(Scheduler *scheduler)
 		wakeup_at(scheduler->next_due);
 		job_run(scheduler->own_job);
 	}
-	return scheduler->crew.workers != NIL || scheduler->slotless_since != 0;
+	return scheduler->crew.workers != NIL || scheduler->slotless_since != 0 || has_more_to_expire;
 }
 
 /* Also when an error or a signal ends the loop. */

@@ -94,8 +94,8 @@ free_options(void *options)
 	PQconninfoFree(options);
 }
 
-static Conninfo
-split(const char *text)
+Conninfo
+conninfo_split(const char *text)
 {
 	MemoryContextCallback *release = palloc0(sizeof(MemoryContextCallback));
 	Conninfo conninfo = {NIL, NIL};
@@ -132,7 +132,7 @@ split(const char *text)
 Conninfo
 conninfo_parse(const Connection *connection)
 {
-	Conninfo conninfo = split(connection_option(connection, "conninfo"));
+	Conninfo conninfo = conninfo_split(connection_option(connection, "conninfo"));
 
 	for (int i = 0; i < list_length(conninfo.keywords); i++)
 	{

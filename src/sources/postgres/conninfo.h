@@ -14,6 +14,8 @@ typedef struct Conninfo
 	List *values;
 } Conninfo;
 
+extern Conninfo conninfo_split(const char *text);
+
 /* Refuses a password in it, and, unless it is trusted, all that borrows the server's identity. */
 extern Conninfo conninfo_parse(const Connection *connection);
 

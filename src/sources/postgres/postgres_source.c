@@ -11,6 +11,7 @@
 #include "common/hashfn.h"
 
 #include "sources/postgres/conninfo.h"
+#include "sources/postgres/naming.h"
 #include "sources/postgres/queries.h"
 #include "sources/postgres/relation.h"
 #include "sources/postgres/session.h"
@@ -216,6 +217,9 @@ check(const Connection *connection)
 
 const Source postgres_source = {
 	.kind = "postgres",
+	.speaks_postgres = true,
+	.sql_defaults = postgres_sql_defaults,
+	.namespaces = postgres_namespaces,
 	.options = (const SourceOption[]){{"conninfo", OPTION_ADDRESS}, {"role", OPTION_TEXT}, {0}},
 	.secrets = (const char *const[]){"password", NULL},
 	.check = check,

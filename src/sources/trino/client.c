@@ -42,6 +42,8 @@ struct TrinoClient
 	int64 connect_timeout_ms;
 	int64 read_timeout_ms;
 	StringInfoData next_uri; /* empty unless a query is running */
+	PageWatcher watcher;	 /* or NULL */
+	bool has_enough;
 };
 
 typedef struct TextList
@@ -97,6 +99,18 @@ trino_open(const Connection *connection)
 		client->headers = lappend(client->headers, psprintf("X-Trino-User: %s", user));
 	initStringInfo(&client->next_uri);
 	return client;
+}
+
+void
+trino_add_header(TrinoClient *client, const char *line)
+{
+	client->headers = lappend(client->headers, pstrdup(line));
+}
+
+void
+trino_watch(TrinoClient *client, PageWatcher watcher)
+{
+	client->watcher = watcher;
 }
 
 static void
@@ -197,6 +211,7 @@ take_page(TrinoClient *client, const TrinoQuery *query, const HttpResponse *resp
 			return garbled("a row lacks a name");
 		query->on_row(jsonc_element(data, i), query->argument);
 	}
+	client->has_enough = client->watcher != NULL && !client->watcher(page, query->argument);
 	return (TrinoResult){TRINO_FINISHED, 0, NULL};
 }
 
@@ -230,7 +245,8 @@ read_pages(TrinoClient *client, const TrinoQuery *query, MemoryContext scratch)
 		size_t rows = 0;
 
 		request.deadline = 0;
-		tighten_deadline(&request, query->deadline, NULL);
+		tighten_deadline(&request, query->deadline,
+						 client->watcher != NULL ? "the option \"timeout\" sets the limit" : NULL);
 		tighten_deadline(&request, patience,
 						 psprintf("read_timeout is %s", duration_text(client->read_timeout_ms)));
 		tighten_deadline(&request, latest_end,
@@ -249,8 +265,10 @@ read_pages(TrinoClient *client, const TrinoQuery *query, MemoryContext scratch)
 			patience = deadline_after(client->read_timeout_ms);
 			empty_pages = 0;
 		}
-		if (result.problem != NULL || client->next_uri.len == 0)
+		if (result.problem != NULL || client->next_uri.len == 0 || client->has_enough)
 			return result;
+		if (client->watcher != NULL)
+			patience = deadline_after(client->read_timeout_ms);
 
 		bytes += rows > 0 ? response.length : 0;
 		if (bytes > (uint64) max_mebibytes * MEBIBYTE)

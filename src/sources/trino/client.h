@@ -39,6 +39,16 @@ typedef struct TrinoResult
 /* The client lives as long as the current memory context. */
 extern TrinoClient *trino_open(const Connection *connection);
 
+/* A "Name: value" line for all later requests. */
+extern void trino_add_header(TrinoClient *client, const char *line);
+
+/*
+ * Have each page shown after its rows, as a sign of life.  If the watcher returns
+ * false, the query is cancelled and counts as finished.
+ */
+typedef bool (*PageWatcher)(JsonValue *page, void *argument);
+extern void trino_watch(TrinoClient *client, PageWatcher watcher);
+
 /* A query can fail after it gave rows: trust none of them unless it finished. */
 extern TrinoResult trino_run(TrinoClient *client, const TrinoQuery *query);
 

@@ -10,6 +10,7 @@
 #include "postgres.h"
 
 #include "sources/trino/describe.h"
+#include "sources/trino/execute.h"
 #include "sources/trino/scope.h"
 #include "support/scratch.h"
 #include "support/url.h"
@@ -248,4 +249,8 @@ const Source trino_source = {
 	.list = list,
 	.probe = probe,
 	.describe = trino_describe,
+	.sql_defaults = trino_sql_defaults,
+	.namespaces = trino_namespaces,
+	.execute = trino_execute,
+	.list_one = trino_list_one,
 };

@@ -1,0 +1,85 @@
+/*
+ * options.c
+ *		Reading optional JSON members, ours and those of other programs' events.
+ */
+#include "postgres.h"
+
+#include "utils/builtins.h"
+
+#include "calls/options.h"
+
+const char *
+option_string(const JsonbValue *value, const char *what)
+{
+	return value->type == jbvNull ? NULL : value_as_string(value, what);
+}
+
+int64
+option_count(const JsonbValue *value, const char *what, int64 fallback, int64 most)
+{
+	double count = -1;
+
+	if (value->type == jbvNull)
+		return fallback;
+	if (value->type == jbvNumeric)
+		count = DatumGetFloat8(
+			DirectFunctionCall1(numeric_float8_no_overflow, NumericGetDatum(value->val.numeric)));
+	if (count < 0 || count > (double) most || count != (double) (int64) count)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"%s\" must be a whole number from 0 to " INT64_FORMAT, what, most));
+	return (int64) count;
+}
+
+static JsonbValue *
+member(JsonbContainer *object, const char *key)
+{
+	return object != NULL ? object_get(object, key) : NULL;
+}
+
+JsonbContainer *
+event_object(JsonbContainer *object, const char *key)
+{
+	const JsonbValue *value = member(object, key);
+
+	return value != NULL ? value_as_object(value, key) : NULL;
+}
+
+const char *
+event_string(JsonbContainer *object, const char *key)
+{
+	const JsonbValue *value = member(object, key);
+
+	return value != NULL ? value_as_string(value, key) : NULL;
+}
+
+const char *
+event_required_string(JsonbContainer *object, const char *key, const char *what)
+{
+	const char *text = event_string(object, key);
+
+	if (text == NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("%s lacks \"%s\"", what, key));
+	return text;
+}
+
+List *
+event_objects(JsonbContainer *object, const char *key)
+{
+	const JsonbValue *value = member(object, key);
+	JsonbContainer *array = value != NULL ? value_as_array(value, key) : NULL;
+	const char *what = array != NULL ? psprintf("%s[]", key) : NULL;
+	List *objects = NIL;
+
+	for (uint32 i = 0; array != NULL && i < JsonContainerSize(array); i++)
+		objects = lappend(objects, value_as_object(getIthJsonbValueFromContainer(array, i), what));
+	return objects;
+}
+
+bool
+event_flag_is(JsonbContainer *object, const char *key, bool value)
+{
+	const JsonbValue *found = member(object, key);
+
+	return found != NULL && value_as_bool(found, key) == value;
+}

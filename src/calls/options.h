@@ -1,0 +1,24 @@
+/*
+ * options.h
+ *		Reading optional JSON members, ours and those of other programs' events.
+ */
+#ifndef CATALOG_CALL_OPTIONS_H
+#define CATALOG_CALL_OPTIONS_H
+
+#include "support/arguments.h"
+
+/* For values from object_read.  A JSON null gives NULL, or the fallback. */
+extern const char *option_string(const JsonbValue *value, const char *what);
+extern int64 option_count(const JsonbValue *value, const char *what, int64 fallback, int64 most);
+
+/*
+ * For events, whose other keys are ignored.  The object may be NULL.  An absent
+ * member gives NULL or an empty list; one of another type is an error.
+ */
+extern JsonbContainer *event_object(JsonbContainer *object, const char *key);
+extern const char *event_string(JsonbContainer *object, const char *key);
+extern const char *event_required_string(JsonbContainer *object, const char *key, const char *what);
+extern List *event_objects(JsonbContainer *object, const char *key);
+extern bool event_flag_is(JsonbContainer *object, const char *key, bool value);
+
+#endif

@@ -1,0 +1,80 @@
+/*
+ * record.c
+ *		catalog_record_call: a statement that was run elsewhere.
+ */
+#include "postgres.h"
+
+#include "utils/snapmgr.h"
+
+#include "calls/call.h"
+#include "calls/options.h"
+#include "lineage/probe.h"
+
+#define LARGEST_COUNT (INT64CONST(1) << 53)
+
+enum
+{
+	KEY_CATALOG,
+	KEY_SCHEMA,
+	KEY_STATUS,
+	KEY_ERROR,
+	KEY_QUERY_ID,
+	KEY_USER,
+	KEY_CALLED_AT,
+	KEY_DURATION_MS,
+	KEY_ROW_COUNT,
+	KEY_COUNT
+};
+static const char *const keys[] = {"catalog", "schema",	   "status",	  "error",	   "query_id",
+								   "user",	  "called_at", "duration_ms", "row_count", NULL};
+static const char *const statuses[] = {"succeeded", "failed", NULL};
+
+static Call
+described_call(const JsonbValue *options)
+{
+	const char *status = option_string(&options[KEY_STATUS], "status");
+	const char *called_at = option_string(&options[KEY_CALLED_AT], "called_at");
+	const char *error = option_string(&options[KEY_ERROR], "error");
+
+	return (Call){
+		.via = "record",
+		.at = called_at != NULL ? past_time_of(called_at, "called_at") : 0,
+		.succeeded = status != NULL ? choose(status, statuses, "status") == 0 : error == NULL,
+		.error = error,
+		.query_id = option_string(&options[KEY_QUERY_ID], "query_id"),
+		.source_user = option_string(&options[KEY_USER], "user"),
+		.duration_ms = option_count(&options[KEY_DURATION_MS], "duration_ms", -1, LARGEST_COUNT),
+		.row_count = option_count(&options[KEY_ROW_COUNT], "row_count", -1, LARGEST_COUNT)};
+}
+
+PG_FUNCTION_INFO_V1(catalog_record_call);
+Datum
+catalog_record_call(PG_FUNCTION_ARGS)
+{
+	const char *name = required_text_argument(fcinfo, 0, "connection");
+	const char *sql = required_text_argument(fcinfo, 1, "sql");
+	JsonbValue options[KEY_COUNT];
+	Statement statement;
+	EdgeWriter *writer;
+	Caller caller;
+	Call call;
+
+	snapshot_push_fresh();
+	caller = caller_load();
+	object_read(&object_argument(fcinfo, 2, "options")->root, keys, options, "option");
+	statement = statement_on(ingested_connection(&caller, name, "calls"), &caller, sql,
+							 (SqlDefaults){option_string(&options[KEY_CATALOG], "catalog"),
+										   option_string(&options[KEY_SCHEMA], "schema")});
+	call = described_call(options);
+	call.statement = &statement;
+
+	statement_read(&statement);
+	writer = call_write(&call);
+	if (writer != NULL)
+	{
+		statement_add_written_edges(&statement, writer);
+		call_end_edges(writer);
+	}
+	PopActiveSnapshot();
+	PG_RETURN_TEXT_P(cstring_to_text(call.ref));
+}

@@ -1,0 +1,153 @@
+/*
+ * script_run.c
+ *		catalog_record_script_run: from every table that a script read to every file it exported.
+ */
+#include "postgres.h"
+
+#include "utils/snapmgr.h"
+
+#include "authz/audit.h"
+#include "calls/options.h"
+#include "lineage/probe.h"
+#include "lineage/statement.h"
+
+enum
+{
+	RUN_SCRIPT,
+	RUN_STATUS,
+	RUN_QUERIES,
+	RUN_EXPORTS,
+	RUN_KEY_COUNT
+};
+static const char *const run_keys[] = {"script", "status", "queries", "exports", NULL};
+
+enum
+{
+	QUERY_CONNECTION,
+	QUERY_SQL,
+	QUERY_CATALOG,
+	QUERY_SCHEMA,
+	QUERY_KEY_COUNT
+};
+static const char *const query_keys[] = {"connection", "sql", "catalog", "schema", NULL};
+
+static const char *const statuses[] = {"succeeded", "failed",  "cancelled", "timed_out",
+									   "running",	"skipped", NULL};
+
+/* Its id, or its whole reference. */
+static const char *
+script_ref(const char *given)
+{
+	Ref script = {.entity = REF_SCRIPT, .name = given};
+
+	if (strncmp(given, "mcp:", strlen("mcp:")) == 0)
+		script = ref_parse(given);
+	if (script.entity != REF_SCRIPT || *given == '\0')
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"script\" must be an id or mcp:script:<id>"));
+	return ref_print_checked(&script);
+}
+
+static List *
+read_exports(const JsonbValue *value)
+{
+	JsonbContainer *array = value->type != jbvNull ? value_as_array(value, "exports") : NULL;
+	List *files = NIL;
+
+	for (uint32 i = 0; array != NULL && i < JsonContainerSize(array); i++)
+	{
+		Ref file = ref_parse(value_as_string(getIthJsonbValueFromContainer(array, i), "exports[]"));
+
+		if (file.entity != REF_RESOURCE && file.entity != REF_ASSET)
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("an export must be a file: mcp:resource:<id> or mcp:asset:<id>"));
+		files = lappend(files, ref_print_checked(&file));
+	}
+	return files;
+}
+
+static Statement *
+read_query(const Caller *caller, JsonbContainer *object)
+{
+	Statement *statement = palloc(sizeof(Statement));
+	JsonbValue values[QUERY_KEY_COUNT];
+	const char *connection;
+
+	object_read(object, query_keys, values, "key of a query");
+	connection = value_as_string(&values[QUERY_CONNECTION], "queries[].connection");
+	*statement = statement_on(ingested_connection(caller, connection, "script runs"), caller,
+							  value_as_string(&values[QUERY_SQL], "queries[].sql"),
+							  (SqlDefaults){option_string(&values[QUERY_CATALOG], "catalog"),
+											option_string(&values[QUERY_SCHEMA], "schema")});
+	statement_read(statement);
+	return statement;
+}
+
+static EdgeTally
+record(const Caller *caller, const char *script, const List *statements, const List *files)
+{
+	EdgeWriter *writer = edges_begin("script");
+
+	edges_restrict(writer, caller, "ingest");
+	edges_produce(writer, &(Producer){.recorded_by = script, .identity = script});
+	for (int i = 0; i < list_length(statements); i++)
+	{
+		const Statement *statement = list_nth(statements, i);
+
+		for (int j = 0; j < list_length(files); j++)
+			statement_add_edges(statement, writer, list_nth(files, j));
+		statement_add_written_edges(statement, writer);
+	}
+	audit_note_write();
+	return edges_end(writer);
+}
+
+static void
+build_unparsed(Builder *out, const List *statements)
+{
+	build_array(out, "unparsed");
+	for (int i = 0; i < list_length(statements); i++)
+	{
+		const Statement *statement = list_nth(statements, i);
+
+		if (statement->problem == NULL)
+			continue;
+		build_object(out, NULL);
+		build_int(out, "query", i + 1);
+		build_string(out, "error", statement->problem);
+		build_end(out);
+	}
+	build_end(out);
+}
+
+PG_FUNCTION_INFO_V1(catalog_record_script_run);
+Datum
+catalog_record_script_run(PG_FUNCTION_ARGS)
+{
+	JsonbContainer *run = &object_argument(fcinfo, 0, "run")->root;
+	JsonbValue values[RUN_KEY_COUNT];
+	Builder out = build_document();
+	List *statements;
+	const char *script;
+	List *files;
+	Caller caller;
+	bool succeeded;
+
+	snapshot_push_fresh();
+	caller = caller_load();
+	require_ingest_anywhere(&caller, "script runs");
+	object_read(run, run_keys, values, "key of a script run");
+	script = script_ref(value_as_string(&values[RUN_SCRIPT], "script"));
+	succeeded = choose(value_as_string(&values[RUN_STATUS], "status"), statuses, "status") == 0;
+	files = read_exports(&values[RUN_EXPORTS]);
+	statements = event_objects(run, "queries");
+	for (int i = 0; i < list_length(statements); i++)
+		lfirst(list_nth_cell(statements, i)) = read_query(&caller, list_nth(statements, i));
+
+	build_string(&out, "script", script);
+	edges_build_tally(&out,
+					  succeeded ? record(&caller, script, statements, files) : (EdgeTally){0});
+	build_unparsed(&out, statements);
+	PopActiveSnapshot();
+	PG_RETURN_JSONB_P(build_finish(&out));
+}

@@ -1,0 +1,245 @@
+/*
+ * trino_event.c
+ *		catalog_record_trino_event: what Trino's event listener says of a query.
+ *
+ * Our parser knows more of a statement than the event does, as long as its
+ * tables are cataloged.  Where it falls short, the event's own lists stand in.
+ */
+#include "postgres.h"
+
+#include "utils/snapmgr.h"
+#include "utils/timestamp.h"
+
+#include "calls/call.h"
+#include "calls/options.h"
+#include "lineage/probe.h"
+#include "lineage/sets.h"
+#include "support/jsonb_build.h"
+#include "support/limits.h"
+#include "support/utf8.h"
+
+/* What REFRESH MATERIALIZED VIEW writes, after the view's name. */
+#define STORAGE_SUFFIX "$materialized_view_storage"
+
+typedef struct Event
+{
+	const Connection *connection;
+	JsonbContainer *whole;
+	JsonbContainer *metadata;
+	JsonbContainer *context;
+	JsonbContainer *output; /* or NULL */
+} Event;
+
+/* NULL if no dataset can have that name. */
+static const char *
+named_table(const Event *event, JsonbContainer *object, const char *catalog_key)
+{
+	NamePath path = path_lower(NAME_PATH(event_required_string(object, catalog_key, "a table"),
+										 event_required_string(object, "schema", "a table"),
+										 event_required_string(object, "table", "a table")));
+	char *suffix = strstr(path.parts[2], STORAGE_SUFFIX);
+
+	if (suffix != NULL)
+		*suffix = '\0';
+	return table_ref(event->connection, path);
+}
+
+static const char *
+column_name(JsonbContainer *object, const char *key)
+{
+	return utf8_lower(event_required_string(object, key, "a column"));
+}
+
+/* Not those behind a view. */
+static List *
+named_tables(const Event *event)
+{
+	List *all = event_objects(event->metadata, "tables");
+	List *named = NIL;
+
+	for (int i = 0; i < list_length(all); i++)
+	{
+		if (!event_flag_is(list_nth(all, i), "directlyReferenced", false) &&
+			named_table(event, list_nth(all, i), "catalog") != NULL)
+			named = lappend(named, list_nth(all, i));
+	}
+	return named;
+}
+
+static List *
+reads_of(const Event *event)
+{
+	List *tables = named_tables(event);
+	List *refs = NIL;
+
+	for (int i = 0; i < list_length(tables); i++)
+		refs =
+			lappend(refs, unconstify(char *, named_table(event, list_nth(tables, i), "catalog")));
+	return sorted_set(refs);
+}
+
+/* Returns the columns that feed a value, each as its table's reference and its name. */
+static List *
+add_values(const Event *event, EdgeWriter *writer, const char *target)
+{
+	List *outputs = event_objects(event->output, "columns");
+	List *used = NIL;
+
+	for (int i = 0; i < list_length(outputs); i++)
+	{
+		List *sources = event_objects(list_nth(outputs, i), "sourceColumns");
+
+		for (int j = 0; j < list_length(sources); j++)
+		{
+			const char *table = named_table(event, list_nth(sources, j), "catalog");
+			const char *column = column_name(list_nth(sources, j), "columnName");
+
+			if (table == NULL)
+				continue;
+			edges_add_use(writer, table, column, target,
+						  column_name(list_nth(outputs, i), "columnName"), EDGE_VALUE);
+			used = lappend(used, psprintf("%s%s", table, column));
+		}
+	}
+	return sorted_set(used);
+}
+
+/* The event lists each column that was used, but not for what. */
+static void
+add_listed_edges(const Event *event, EdgeWriter *writer, const char *target)
+{
+	List *values = add_values(event, writer, target);
+	List *tables = named_tables(event);
+
+	for (int i = 0; i < list_length(tables); i++)
+	{
+		const char *table = named_table(event, list_nth(tables, i), "catalog");
+		List *columns = event_objects(list_nth(tables, i), "columns");
+
+		edges_add(writer, table, target, object_get(list_nth(tables, i), "columns") != NULL);
+		for (int j = 0; j < list_length(columns); j++)
+		{
+			const char *column = column_name(list_nth(columns, j), "column");
+
+			if (!sorted_set_has(values, psprintf("%s%s", table, column)))
+				edges_add_use(writer, table, column, target, NULL, EDGE_INDIRECT);
+		}
+	}
+}
+
+/* Only the session's defaults count, not the connection's. */
+static Statement
+statement_of(const Event *event, const Caller *caller)
+{
+	const char *prepared = event_string(event->metadata, "preparedQuery");
+	const char *sql =
+		prepared != NULL ? prepared : event_required_string(event->metadata, "query", "metadata");
+	const char *catalog = event_string(event->context, "catalog");
+	const char *schema = event_string(event->context, "schema");
+	Statement statement = {.connection = event->connection, .caller = caller, .sql = sql};
+
+	statement.defaults = (SqlDefaults){catalog != NULL ? utf8_lower(catalog) : NULL,
+									   schema != NULL ? utf8_lower(schema) : NULL};
+	statement_read(&statement);
+	statement.sql = pnstrdup(sql, utf8_clip(sql, strlen(sql), MAX_STATEMENT_BYTES));
+	return statement;
+}
+
+static Call
+call_of(const Event *event, const Statement *statement)
+{
+	JsonbContainer *failure = event_object(event->whole, "failureInfo");
+	const char *created = event_string(event->whole, "createTime");
+	const char *ended = event_string(event->whole, "endTime");
+	Call call = {.statement = statement,
+				 .via = "trino_event",
+				 .at = created != NULL ? past_time_of(created, "createTime") : 0,
+				 .succeeded = same_text(event_string(event->metadata, "queryState"), "FINISHED"),
+				 .error = event_string(failure, "failureMessage"),
+				 .query_id = event_required_string(event->metadata, "queryId", "metadata"),
+				 .source_user = event_string(event->context, "user"),
+				 .duration_ms = -1,
+				 .row_count = -1};
+
+	if (call.error == NULL)
+		call.error = event_string(event_object(failure, "errorCode"), "name");
+	if (created != NULL && ended != NULL)
+		call.duration_ms = (past_time_of(ended, "endTime") - call.at) / 1000;
+	return call;
+}
+
+static void
+record(const Event *event, const Caller *caller, Builder *out)
+{
+	Statement statement = statement_of(event, caller);
+	const char *target =
+		event->output != NULL ? named_table(event, event->output, "catalogName") : statement.writes;
+	bool lists_tables = object_get(event->metadata, "tables") != NULL;
+	bool trusts_parser =
+		!lists_tables || (statement_is_resolved(&statement) &&
+						  same_text(target, statement.writes) && !statement.analysis.if_not_exists);
+	Call call = call_of(event, &statement);
+	EdgeTally tally = {0};
+	EdgeWriter *writer;
+
+	if (!trusts_parser)
+		statement.reads = reads_of(event);
+	statement.writes = target;
+	writer = call_write(&call);
+	if (writer != NULL)
+	{
+		if (trusts_parser)
+			statement_add_edges(&statement, writer, target);
+		else
+			add_listed_edges(event, writer, target);
+		tally = edges_end(writer);
+	}
+	build_string(out, "call", call.ref);
+	build_bool(out, "recorded", !call.is_repeat);
+	edges_build_tally(out, tally);
+}
+
+/* A scan's queries are nobody's calls, and catalog_execute records its own. */
+static bool
+is_ignored(const Event *event)
+{
+	const char *state = event_required_string(event->metadata, "queryState", "metadata");
+
+	return same_text(event_string(event->context, "source"), "catalog") ||
+		   !(same_text(state, "FINISHED") || same_text(state, "FAILED"));
+}
+
+PG_FUNCTION_INFO_V1(catalog_record_trino_event);
+Datum
+catalog_record_trino_event(PG_FUNCTION_ARGS)
+{
+	const char *name = required_text_argument(fcinfo, 0, "connection");
+	Event event = {.whole = &object_argument(fcinfo, 1, "event")->root};
+	Builder out = build_document();
+	Caller caller;
+
+	snapshot_push_fresh();
+	caller = caller_load();
+	event.connection = ingested_connection(&caller, name, "events");
+	if (event.connection->source != &trino_source)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("connection \"%s\" is not of kind trino", name));
+	event.metadata = event_object(event.whole, "metadata");
+	event.context = event_object(event.whole, "context");
+	event.output = event_object(event_object(event.whole, "ioMetadata"), "output");
+	if (event.metadata == NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("the event lacks \"metadata\""),
+				errhint("Give a completed-query event as Trino's HTTP event listener sends it."));
+
+	if (is_ignored(&event))
+	{
+		build_null(&out, "call");
+		build_bool(&out, "recorded", false);
+		edges_build_tally(&out, (EdgeTally){0});
+	}
+	else
+		record(&event, &caller, &out);
+	PopActiveSnapshot();
+	PG_RETURN_JSONB_P(build_finish(&out));
+}

@@ -1,0 +1,175 @@
+/*
+ * namespaces.c
+ *		Matching OpenLineage's names of datasets to connections.
+ *
+ * A connection answers to its own address, and to what its option "namespaces"
+ * lists: "trino://lb:8080, hive://metastore:9083=hive".  After "=" comes the
+ * start of the path that the producer's names lack.
+ */
+#include "postgres.h"
+
+#include "import/namespaces.h"
+#include "lineage/statement.h"
+#include "support/limits.h"
+#include "support/sql.h"
+#include "support/utf8.h"
+
+/* Of a table's path on a connection that is scanned. */
+#define SCANNED_PARTS 3
+
+typedef struct Namespace
+{
+	const Connection *connection;
+	const char *text;
+	const char *prefix; /* dotted; or NULL */
+} Namespace;
+
+static char *
+trimmed(const char *text, size_t length, const char *trailing)
+{
+	while (length > 0 && strchr(trailing, text[length - 1]) != NULL)
+		length--;
+	for (; length > 0 && *text == ' '; length--)
+		text++;
+	return pnstrdup(text, length);
+}
+
+/* One spelling for the many that mean the same address. */
+static const char *
+normal_form(const char *namespace)
+{
+	char *scheme = utf8_lower(trimmed(namespace, strlen(namespace), " /"));
+	char *host = strstr(scheme, "://");
+	const char *loopback = "127.0.0.1";
+	size_t loopback_length = strlen(loopback);
+	bool is_postgres;
+
+	if (host == NULL)
+		return scheme;
+	*host = '\0';
+	host += strlen("://");
+	if (strncmp(host, loopback, loopback_length) == 0 && strcspn(host, ":") == loopback_length)
+		host = psprintf("localhost%s", host + loopback_length);
+	is_postgres = strcmp(scheme, "postgres") == 0 || strcmp(scheme, "postgresql") == 0;
+	return psprintf("%s://%s%s", is_postgres ? "postgres" : scheme, host,
+					is_postgres && strchr(host, ':') == NULL ? ":5432" : "");
+}
+
+static List *
+with_namespace(List *namespaces, const Connection *connection, const char *text, const char *prefix)
+{
+	Namespace *namespace = palloc(sizeof(Namespace));
+
+	*namespace = (Namespace){connection, normal_form(text), prefix};
+	return lappend(namespaces, namespace);
+}
+
+static List *
+with_those_of(List *namespaces, const Connection *connection)
+{
+	const char *listed = connection_option(connection, "namespaces");
+	List *own = connection->source->namespaces ? connection->source->namespaces(connection) : NIL;
+
+	while (listed != NULL && *listed != '\0')
+	{
+		size_t length = strcspn(listed, ",");
+		char *entry = pnstrdup(listed, length);
+		char *prefix = strrchr(entry, '=');
+
+		if (prefix != NULL)
+		{
+			*prefix = '\0';
+			prefix = trimmed(prefix + 1, strlen(prefix + 1), " .");
+		}
+		namespaces = with_namespace(namespaces, connection, entry, prefix);
+		listed += length + (listed[length] == ',');
+	}
+	for (int i = 0; i < list_length(own); i++)
+		namespaces = with_namespace(namespaces, connection, list_nth(own, i), NULL);
+	return namespaces;
+}
+
+List *
+namespaces_load(const Caller *caller)
+{
+	SqlRows rows = sql_read("SELECT id, name, kind, options FROM catalog_store.connection "
+							"WHERE dropped_at IS NULL ORDER BY id");
+	List *namespaces = NIL;
+
+	for (int64 i = 0; i < rows.count; i++)
+	{
+		SqlRow row = sql_row(rows, i);
+		Connection *connection = palloc(sizeof(Connection));
+
+		*connection = (Connection){.id = row_int4(row, 0),
+								   .name = row_text(row, 1),
+								   .source = source_of_kind(row_text(row, 2)),
+								   .options = row_jsonb(row, 3)};
+		if (caller_reaches(caller, connection->name))
+			namespaces = with_those_of(namespaces, connection);
+	}
+	return namespaces;
+}
+
+/* Producers quote nothing, so a dot too many is taken to be in the table's own name. */
+static NamePath
+split_name(const char *name, int most_parts)
+{
+	NamePath path = {0, palloc(most_parts * sizeof(char *))};
+
+	while (path.length < most_parts - 1 && strchr(name, '.') != NULL)
+	{
+		path.parts[path.length++] = pnstrdup(name, strcspn(name, "."));
+		name += strcspn(name, ".") + 1;
+	}
+	path.parts[path.length++] = name;
+	return path;
+}
+
+/* NULL if the connection does not see it. */
+static Match *
+match_on(const Namespace *namespace, const char *name)
+{
+	const Connection *connection = namespace->connection;
+	const Source *source = connection->source;
+	bool is_sql = source->sql_defaults != NULL;
+	const char *catalog = is_sql ? source->sql_defaults(connection).catalog : NULL;
+	NamePath path =
+		split_name(namespace->prefix ? psprintf("%s.%s", namespace->prefix, name) : name,
+				   is_sql ? SCANNED_PARTS : MAX_PATH_PARTS);
+	Match *match = palloc(sizeof(Match));
+
+	if (is_sql && path.length == SCANNED_PARTS - 1 && catalog != NULL)
+		path = path_copy(NAME_PATH(catalog, path.parts[0], path.parts[1]));
+	if (is_sql && path.length != SCANNED_PARTS)
+		return NULL;
+
+	/* A PostgreSQL connection sees one database of its server. */
+	if (source->speaks_postgres && catalog != NULL && strcmp(path.parts[0], catalog) != 0)
+		return NULL;
+	if (source->folds_case)
+		path = path_lower(path);
+	*match = (Match){connection, path, table_ref(connection, path)};
+	return match->ref != NULL ? match : NULL;
+}
+
+List *
+namespaces_match(const List *namespaces, const char *namespace, const char *name)
+{
+	const char *wanted = normal_form(namespace);
+	List *matches = NIL;
+
+	for (int i = 0; i < list_length(namespaces); i++)
+	{
+		const Namespace *candidate = list_nth(namespaces, i);
+		Match *match;
+
+		if (strcmp(candidate->text, wanted) != 0 ||
+			(matches != NIL && ((Match *) llast(matches))->connection == candidate->connection))
+			continue;
+		match = match_on(candidate, name);
+		if (match != NULL)
+			matches = lappend(matches, match);
+	}
+	return matches;
+}

@@ -1,0 +1,311 @@
+/*
+ * openlineage.c
+ *		catalog_record_openlineage: the edges of one event.
+ *
+ * The datasets of a run add up over its events, which may come twice or out of
+ * order, so each event records all the edges of its run so far.  An edge does
+ * not wait for COMPLETE, but nothing is recorded from FAIL or ABORT on.
+ */
+#include "postgres.h"
+
+#include "utils/snapmgr.h"
+
+#include "authz/audit.h"
+#include "calls/call.h"
+#include "calls/options.h"
+#include "import/openlineage_event.h"
+#include "lineage/probe.h"
+#include "lineage/sets.h"
+#include "support/limits.h"
+#include "support/settings.h"
+#include "support/utf8.h"
+
+#define MAX_RUN_ID_BYTES 500
+#define MAX_JOB_NAME_BYTES 900
+
+static const char *const event_types[] = {"FAIL",	  "ABORT", "START", "RUNNING",
+										  "COMPLETE", "OTHER", NULL};
+#define LAST_FAILING_TYPE 1
+
+/* The lists are sorted sets of references. */
+typedef struct Run
+{
+	const char *id; /* NULL for an event of a job alone */
+	bool failed;
+	List *inputs;
+	List *outputs;
+	List *explained; /* the outputs for which all uses of columns are known */
+} Run;
+
+typedef struct Recording
+{
+	const Caller *caller;
+	const char *sql; /* the job's, or NULL */
+	EdgeWriter *writer;
+	Run run;
+} Recording;
+
+static List *
+with_refs(List *refs, const EventDataset *dataset)
+{
+	for (int i = 0; i < list_length(dataset->matches); i++)
+		refs = lappend(refs, unconstify(char *, ((Match *) list_nth(dataset->matches, i))->ref));
+	return refs;
+}
+
+static List *
+with_stored(List *refs, SqlRow row, int column)
+{
+	int count;
+	const char **stored = text_array_elements(row_datum(row, column), &count);
+
+	for (int i = 0; i < count; i++)
+		refs = lappend(refs, unconstify(char *, stored[i]));
+	return refs;
+}
+
+/* Events of one run take turns at its row, or each of two could miss the other's datasets. */
+static void
+gather_run(Run *run, const LineageEvent *event)
+{
+	for (int i = 0; i < list_length(event->inputs); i++)
+		run->inputs = with_refs(run->inputs, list_nth(event->inputs, i));
+	for (int i = 0; i < list_length(event->outputs); i++)
+		run->outputs =
+			with_refs(run->outputs, ((EventOutput *) list_nth(event->outputs, i))->dataset);
+
+	if (run->inputs == NIL && run->outputs == NIL && !run->failed)
+		run->id = NULL;
+	if (run->id != NULL)
+	{
+		SqlRow row = sql_row(
+			sql_exec("INSERT INTO catalog_store.openlineage_run AS r (author, run_id, failed) "
+					 "VALUES ($1, $2, $3) ON CONFLICT (author, run_id) "
+					 "DO UPDATE SET touched_at = now(), failed = r.failed OR $3 "
+					 "RETURNING failed, inputs, outputs, explained",
+					 arg_text(caller_name()), arg_text(run->id), arg_bool(run->failed)),
+			0);
+
+		run->failed = row_bool(row, 0);
+		run->inputs = with_stored(run->inputs, row, 1);
+		run->outputs = with_stored(run->outputs, row, 2);
+		run->explained = with_stored(NIL, row, 3);
+	}
+	run->inputs = sorted_set(run->inputs);
+	run->outputs = sorted_set(run->outputs);
+	if ((int64) list_length(run->inputs) * list_length(run->outputs) > MAX_RECORDED_EDGES)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("the run's inputs and outputs make more than %d edges", MAX_RECORDED_EDGES));
+}
+
+static void
+store_run(const Run *run)
+{
+	sql_exec("UPDATE catalog_store.openlineage_run SET (inputs, outputs, explained) = ($3, $4, $5) "
+			 "WHERE author = $1 AND run_id = $2 AND (inputs, outputs, explained) <> ($3, $4, $5)",
+			 arg_text(caller_name()), arg_text(run->id),
+			 arg_datum(TEXTARRAYOID, text_array_of_list(run->inputs)),
+			 arg_datum(TEXTARRAYOID, text_array_of_list(run->outputs)),
+			 arg_datum(TEXTARRAYOID, text_array_of_list(run->explained)));
+}
+
+/*
+ * A table that two connections see is two datasets.  Where the output's own
+ * connection sees the input too, only that one of them feeds it.
+ */
+static bool
+feeds(const List *inputs, const char *input, const char *output)
+{
+	Ref own = ref_parse(input);
+	Ref target = ref_parse(output);
+
+	if (strcmp(own.connection, target.connection) == 0)
+		return true;
+	own.kind = target.kind;
+	own.connection = target.connection;
+	return !sorted_set_has(inputs, ref_print(&own));
+}
+
+static const char *
+stored_column(const Match *table, const char *name)
+{
+	return name != NULL && table->connection->source->folds_case ? utf8_lower(name) : name;
+}
+
+/* For a producer that lists no filters and joins, but gives SQL that reads the run's inputs. */
+static bool
+is_explained_by_sql(const Recording *recording, const Match *output)
+{
+	const Run *run = &recording->run;
+	Statement statement = {
+		.connection = output->connection, .caller = recording->caller, .sql = recording->sql};
+
+	if (recording->sql == NULL || output->connection->source->sql_defaults == NULL)
+		return false;
+	statement.defaults = (SqlDefaults){output->path.parts[0], output->path.parts[1]};
+	statement_read(&statement);
+	if (!statement_is_resolved(&statement) ||
+		(statement.writes != NULL && strcmp(statement.writes, output->ref) != 0))
+		return false;
+
+	statement.reads = sorted_set(statement.reads);
+	for (int i = 0; i < list_length(run->inputs); i++)
+	{
+		const char *input = list_nth(run->inputs, i);
+
+		if (feeds(run->inputs, input, output->ref) && !sorted_set_has(statement.reads, input))
+			return false;
+	}
+	for (int i = 0; i < list_length(statement.reads); i++)
+	{
+		if (!sorted_set_has(run->inputs, list_nth(statement.reads, i)))
+			return false;
+	}
+	statement_add_edges(&statement, recording->writer, output->ref);
+	return true;
+}
+
+static void
+record_uses(Recording *recording, const EventOutput *output, const Match *to)
+{
+	bool is_explained = output->lists_all_uses || is_explained_by_sql(recording, to);
+
+	if (is_explained)
+		recording->run.explained = lappend(recording->run.explained, unconstify(char *, to->ref));
+	for (int i = 0; i < list_length(output->uses); i++)
+	{
+		const ColumnUse *use = list_nth(output->uses, i);
+		List *refs = sorted_set(with_refs(NIL, use->from));
+
+		for (int j = 0; j < list_length(use->from->matches); j++)
+		{
+			const Match *from = list_nth(use->from->matches, j);
+
+			if (!feeds(refs, from->ref, to->ref))
+				continue;
+			if (!sorted_set_has(recording->run.inputs, from->ref))
+				edges_add(recording->writer, from->ref, to->ref, is_explained);
+			edges_add_use(recording->writer, from->ref, stored_column(from, use->from_column),
+						  to->ref, stored_column(to, use->to_column), use->kind);
+		}
+	}
+}
+
+static EdgeTally
+record_run(Recording *recording, const LineageEvent *event, const Producer *producer)
+{
+	Run *run = &recording->run;
+
+	recording->writer = edges_begin("openlineage");
+	edges_restrict(recording->writer, recording->caller, "ingest");
+	edges_produce(recording->writer, producer);
+	for (int i = 0; i < list_length(event->outputs); i++)
+	{
+		const EventOutput *output = list_nth(event->outputs, i);
+
+		for (int j = 0; j < list_length(output->dataset->matches); j++)
+			record_uses(recording, output, list_nth(output->dataset->matches, j));
+	}
+
+	run->explained = sorted_set(run->explained);
+	for (int i = 0; i < list_length(run->outputs); i++)
+	{
+		const char *output = list_nth(run->outputs, i);
+
+		for (int j = 0; j < list_length(run->inputs); j++)
+		{
+			if (feeds(run->inputs, list_nth(run->inputs, j), output))
+				edges_add(recording->writer, list_nth(run->inputs, j), output,
+						  sorted_set_has(run->explained, output));
+		}
+	}
+	if (run->id != NULL)
+		store_run(run);
+	return edges_end(recording->writer);
+}
+
+/* A job is a script, named by its namespace and its name. */
+static Producer
+producer_of(JsonbContainer *event, JsonbContainer *job)
+{
+	const char *time = event_string(event, "eventTime");
+	const char *name = psprintf("%s/%s", event_required_string(job, "namespace", "the job"),
+								event_required_string(job, "name", "the job"));
+	Ref script = {.entity = REF_SCRIPT,
+				  .name = pnstrdup(name, utf8_clip(name, strlen(name), MAX_JOB_NAME_BYTES))};
+
+	return (Producer){ref_print_checked(&script), name,
+					  time != NULL ? past_time_of(time, "eventTime") : 0, NULL};
+}
+
+static Run
+run_of(JsonbContainer *event)
+{
+	JsonbContainer *run = event_object(event, "run");
+	const char *type = event_string(event, "eventType");
+	const char *id = run != NULL ? event_required_string(run, "runId", "the run") : NULL;
+
+	if (id != NULL && strlen(id) > MAX_RUN_ID_BYTES)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("\"runId\" is longer than %d bytes", MAX_RUN_ID_BYTES));
+	return (Run){.id = id,
+				 .failed =
+					 type != NULL && choose(type, event_types, "eventType") <= LAST_FAILING_TYPE};
+}
+
+static void
+build_unmatched(Builder *out, const LineageEvent *event)
+{
+	build_array(out, "unmatched");
+	for (int i = 0; i < list_length(event->datasets); i++)
+	{
+		const EventDataset *dataset = list_nth(event->datasets, i);
+
+		if (dataset->matches != NIL)
+			continue;
+		build_object(out, NULL);
+		build_string(out, "namespace", dataset->namespace);
+		build_string(out, "name", dataset->name);
+		build_end(out);
+	}
+	build_end(out);
+}
+
+PG_FUNCTION_INFO_V1(catalog_record_openlineage);
+Datum
+catalog_record_openlineage(PG_FUNCTION_ARGS)
+{
+	JsonbContainer *whole = &object_argument(fcinfo, 0, "event")->root;
+	Builder out = build_document();
+	LineageEvent event = {0};
+	EdgeTally tally = {0};
+	JsonbContainer *job;
+	Caller caller;
+
+	snapshot_push_fresh();
+	caller = caller_load();
+	require_ingest_anywhere(&caller, "events");
+	job = event_object(whole, "job");
+	if (job == NULL && event_object(whole, "dataset") == NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("the event lacks \"job\""));
+
+	/* An event of a dataset alone has no lineage. */
+	if (job != NULL)
+	{
+		Producer producer = producer_of(whole, job);
+		Recording recording = {.caller = &caller, .run = run_of(whole)};
+
+		if (setting_audit_log_parameters)
+			recording.sql = event_string(event_object(event_object(job, "facets"), "sql"), "query");
+		event = openlineage_read(whole, namespaces_load(&caller));
+		gather_run(&recording.run, &event);
+		if (!recording.run.failed)
+			tally = record_run(&recording, &event, &producer);
+		audit_note_write();
+		build_string(&out, "job", producer.recorded_by);
+	}
+	edges_build_tally(&out, tally);
+	build_unmatched(&out, &event);
+	PopActiveSnapshot();
+	PG_RETURN_JSONB_P(build_finish(&out));
+}

@@ -1,0 +1,154 @@
+/*
+ * openlineage_event.c
+ *		Reading the datasets and the column lineage of an OpenLineage event.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "calls/options.h"
+#include "import/openlineage_event.h"
+#include "support/limits.h"
+#include "support/utf8.h"
+
+typedef struct Reader
+{
+	const List *namespaces;
+	LineageEvent event;
+} Reader;
+
+/* NULL if it is absent or withdrawn. */
+static JsonbContainer *
+facet_of(JsonbContainer *dataset, const char *name)
+{
+	JsonbContainer *facet = event_object(event_object(dataset, "facets"), name);
+
+	return event_flag_is(facet, "_deleted", true) ? NULL : facet;
+}
+
+static List *
+matches_of(const Reader *reader, JsonbContainer *named)
+{
+	return namespaces_match(reader->namespaces,
+							event_required_string(named, "namespace", "a dataset"),
+							event_required_string(named, "name", "a dataset"));
+}
+
+/* Spark names a table by its files, and gives the table's name only as a symlink. */
+static List *
+matches_with_symlinks(const Reader *reader, JsonbContainer *named)
+{
+	List *matches = matches_of(reader, named);
+	List *symlinks = event_objects(facet_of(named, "symlinks"), "identifiers");
+
+	for (int i = 0; i < list_length(symlinks) && matches == NIL; i++)
+		matches = matches_of(reader, list_nth(symlinks, i));
+	return matches;
+}
+
+static EventDataset *
+dataset_of(Reader *reader, JsonbContainer *named)
+{
+	const char *namespace = event_required_string(named, "namespace", "a dataset");
+	const char *name = event_required_string(named, "name", "a dataset");
+	EventDataset *dataset;
+
+	CHECK_FOR_INTERRUPTS();
+	for (int i = 0; i < list_length(reader->event.datasets); i++)
+	{
+		dataset = list_nth(reader->event.datasets, i);
+		if (strcmp(dataset->name, name) == 0 && strcmp(dataset->namespace, namespace) == 0)
+			return dataset;
+	}
+	if (list_length(reader->event.datasets) == MAX_EVENT_DATASETS)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("the event names more than %d datasets", MAX_EVENT_DATASETS));
+
+	dataset = palloc(sizeof(EventDataset));
+	*dataset = (EventDataset){namespace, name, matches_with_symlinks(reader, named)};
+	reader->event.datasets = lappend(reader->event.datasets, dataset);
+	return dataset;
+}
+
+static void
+add_use(Reader *reader, EventOutput *output, JsonbContainer *input, const char *to_column,
+		EdgeKind kind)
+{
+	ColumnUse *use = palloc(sizeof(ColumnUse));
+
+	*use = (ColumnUse){dataset_of(reader, input),
+					   event_required_string(input, "field", "an input field"),
+					   kind == EDGE_INDIRECT ? NULL : to_column, kind};
+	output->uses = lappend(output->uses, use);
+}
+
+/* A condition changes one column's value; other indirect uses change which rows there are. */
+static EdgeKind
+kind_of(JsonbContainer *transformation)
+{
+	const char *subtype = event_string(transformation, "subtype");
+
+	if (same_text(event_string(transformation, "type"), "INDIRECT"))
+		return same_text(subtype, "CONDITIONAL") || same_text(subtype, "WINDOW") ? EDGE_VALUE
+																				 : EDGE_INDIRECT;
+	return same_text(subtype, "IDENTITY") && !event_flag_is(transformation, "masking", true)
+			   ? EDGE_COPY
+			   : EDGE_VALUE;
+}
+
+static void
+read_field(Reader *reader, EventOutput *output, const Member *field)
+{
+	JsonbContainer *object = value_as_object(&field->value, "columnLineage.fields");
+	List *inputs = event_objects(object, "inputFields");
+	bool is_identity = same_text(event_string(object, "transformationType"), "IDENTITY");
+
+	for (int i = 0; i < list_length(inputs); i++)
+	{
+		JsonbContainer *input = list_nth(inputs, i);
+		List *transformations = event_objects(input, "transformations");
+
+		if (transformations == NIL)
+			add_use(reader, output, input, field->key, is_identity ? EDGE_COPY : EDGE_VALUE);
+		for (int j = 0; j < list_length(transformations); j++)
+			add_use(reader, output, input, field->key, kind_of(list_nth(transformations, j)));
+		output->lists_all_uses = output->lists_all_uses || transformations != NIL;
+	}
+}
+
+static EventOutput *
+read_output(Reader *reader, JsonbContainer *named)
+{
+	JsonbContainer *lineage = facet_of(named, "columnLineage");
+	JsonbContainer *by_field = event_object(lineage, "fields");
+	List *fields = by_field != NULL ? object_members(by_field) : NIL;
+	List *of_whole = event_objects(lineage, "dataset");
+	EventOutput *output = palloc(sizeof(EventOutput));
+
+	*output = (EventOutput){dataset_of(reader, named), NIL, fields != NIL && of_whole != NIL};
+	for (int i = 0; i < list_length(fields); i++)
+		read_field(reader, output, list_nth(fields, i));
+	for (int i = 0; i < list_length(of_whole); i++)
+		add_use(reader, output, list_nth(of_whole, i), NULL, EDGE_INDIRECT);
+	return output;
+}
+
+LineageEvent
+openlineage_read(JsonbContainer *event, const List *namespaces)
+{
+	Reader reader = {.namespaces = namespaces};
+	List *inputs = event_objects(event, "inputs");
+	List *outputs = event_objects(event, "outputs");
+
+	for (int i = 0; i < list_length(inputs); i++)
+		reader.event.inputs =
+			lappend(reader.event.inputs, dataset_of(&reader, list_nth(inputs, i)));
+
+	/* Column lineage names a dataset without its symlinks, so it must come last. */
+	for (int i = 0; i < list_length(outputs); i++)
+		dataset_of(&reader, list_nth(outputs, i));
+	for (int i = 0; i < list_length(outputs); i++)
+		reader.event.outputs =
+			lappend(reader.event.outputs, read_output(&reader, list_nth(outputs, i)));
+	return reader.event;
+}

@@ -1,0 +1,112 @@
+/*
+ * sql_lineage.c
+ *		catalog_sql_lineage: what a statement reads and writes, without recording it.
+ */
+#include "postgres.h"
+
+#include "lineage/statement.h"
+#include "support/arguments.h"
+#include "support/jsonb_build.h"
+
+static void
+build_column_name(Builder *out, ColumnName column)
+{
+	build_array(out, NULL);
+	for (int i = 0; i < column.table.length; i++)
+		build_string(out, NULL, column.table.parts[i]);
+	build_string(out, NULL, column.name);
+	build_end(out);
+}
+
+static int
+compare_outputs(const ListCell *left, const ListCell *right)
+{
+	return strcmp(((const OutputColumn *) lfirst(left))->name,
+				  ((const OutputColumn *) lfirst(right))->name);
+}
+
+static int
+compare_columns(const ListCell *left, const ListCell *right)
+{
+	const ColumnName *a = lfirst(left);
+	const ColumnName *b = lfirst(right);
+	int order = path_compare(a->table, b->table);
+
+	return order != 0 ? order : strcmp(a->name, b->name);
+}
+
+static void
+build_sources(Builder *out, const char *output, List *sources)
+{
+	list_sort(sources, compare_columns);
+	build_array(out, output);
+	for (int i = 0; i < list_length(sources); i++)
+	{
+		if (i == 0 ||
+			compare_columns(list_nth_cell(sources, i - 1), list_nth_cell(sources, i)) != 0)
+			build_column_name(out, *(const ColumnName *) list_nth(sources, i));
+	}
+	build_end(out);
+}
+
+/* A query may give two outputs one name, which then has the sources of both. */
+static void
+build_outputs(Builder *out, const Analysis *analysis)
+{
+	List *outputs = NIL;
+	List *sources = NIL;
+
+	for (int i = 0; i < analysis->output_count; i++)
+	{
+		if (analysis->outputs[i].name != NULL)
+			outputs = lappend(outputs, &analysis->outputs[i]);
+	}
+	list_sort(outputs, compare_outputs);
+
+	build_object(out, "columns");
+	for (int i = 0; i < list_length(outputs); i++)
+	{
+		const OutputColumn *output = list_nth(outputs, i);
+
+		for (int j = 0; j < output->source_count; j++)
+			sources = lappend(sources, &output->sources[j].column);
+		if (i + 1 == list_length(outputs) ||
+			compare_outputs(list_nth_cell(outputs, i), list_nth_cell(outputs, i + 1)) != 0)
+		{
+			build_sources(out, output->name, sources);
+			sources = NIL;
+		}
+	}
+	build_end(out);
+}
+
+PG_FUNCTION_INFO_V1(catalog_sql_lineage);
+Datum
+catalog_sql_lineage(PG_FUNCTION_ARGS)
+{
+	const char *sql = required_text_argument(fcinfo, 0, "sql");
+	const char *name = optional_text_argument(fcinfo, 1);
+	Caller caller = caller_load();
+	Statement statement = statement_on(
+		name != NULL ? reached_connection(&caller, name) : NULL, &caller, sql,
+		(SqlDefaults){optional_text_argument(fcinfo, 2), optional_text_argument(fcinfo, 3)});
+	const Analysis *analysis = &statement.analysis;
+	Builder out = build_document();
+
+	statement_read_or_raise(&statement);
+	build_array(&out, "reads");
+	for (int i = 0; i < analysis->read_count; i++)
+		build_strings(&out, NULL, analysis->reads[i].parts, analysis->reads[i].length);
+	build_end(&out);
+	if (analysis->writes.length > 0)
+		build_strings(&out, "writes", analysis->writes.parts, analysis->writes.length);
+	else
+		build_null(&out, "writes");
+	build_outputs(&out, analysis);
+	build_array(&out, "indirect");
+	for (int i = 0; i < analysis->indirect_count; i++)
+		build_column_name(&out, analysis->indirect[i]);
+	build_end(&out);
+	build_strings(&out, "unresolved", analysis->unresolved, analysis->unresolved_count);
+	PG_RETURN_JSONB_P(build_finish(&out));
+}

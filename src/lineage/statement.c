@@ -1,0 +1,246 @@
+/*
+ * statement.c
+ *		SQL on a connection, read with what the catalog knows of its tables.
+ */
+#include "postgres.h"
+
+#include "connections/store.h"
+#include "lineage/statement.h"
+#include "support/limits.h"
+#include "support/lookup.h"
+#include "support/trial.h"
+#include "support/utf8.h"
+
+Connection *
+reached_connection(const Caller *caller, const char *name)
+{
+	if (!caller_reaches(caller, name))
+		connection_raise_missing(name);
+	return connection_require(name);
+}
+
+Connection *
+ingested_connection(const Caller *caller, const char *name, const char *what)
+{
+	Connection *connection = reached_connection(caller, name);
+
+	if (!caller_may(caller, "ingest", name))
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("permission denied to record %s on connection \"%s\"", what, name),
+				errdetail("It takes the capability \"ingest\"."));
+	return connection;
+}
+
+void
+require_ingest_anywhere(const Caller *caller, const char *what)
+{
+	if (!caller_may_anywhere(caller, "ingest"))
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("permission denied to record %s", what),
+				errdetail("It takes the capability \"ingest\"."));
+}
+
+static const char *
+default_name(const Connection *connection, const char *name)
+{
+	if (name == NULL)
+		return NULL;
+	if (*name == '\0' || has_control_character(name) || strlen(name) > MAX_REF_BYTES)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("a default catalog or schema must be one short line, and not empty"));
+	return connection == NULL || !connection->source->speaks_postgres ? utf8_lower(name) : name;
+}
+
+Statement
+statement_on(const Connection *connection, const Caller *caller, const char *sql, SqlDefaults given)
+{
+	SqlDefaults own = {0};
+
+	if (connection != NULL && connection->source->sql_defaults != NULL)
+		own = connection->source->sql_defaults(connection);
+	else if (connection != NULL && connection->source->list != NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("connection \"%s\" is of kind %s, which has no SQL", connection->name,
+					   connection->source->kind));
+	if (strlen(sql) > MAX_STATEMENT_BYTES)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("the statement is larger than %d MiB", MAX_STATEMENT_BYTES / MEBIBYTE));
+
+	return (Statement){
+		.connection = connection,
+		.caller = caller,
+		.sql = sql,
+		.defaults = {default_name(connection, given.catalog ? given.catalog : own.catalog),
+					 default_name(connection, given.schema ? given.schema : own.schema)}};
+}
+
+const char *
+table_ref(const Connection *connection, NamePath path)
+{
+	Ref ref = {REF_DATASET, connection->source->kind, connection->name, path, NULL};
+	const char *text;
+
+	if (path.length == 0 || path.length > MAX_PATH_PARTS)
+		return NULL;
+	for (int i = 0; i < path.length; i++)
+	{
+		if (path.parts[i] == NULL || *path.parts[i] == '\0')
+			return NULL;
+	}
+	text = ref_print(&ref);
+	return strlen(text) <= MAX_REF_BYTES ? text : NULL;
+}
+
+static bool
+find_table(const Statement *statement, NamePath table, const char *const *columns, SqlRow *row)
+{
+	const char *ref = statement->connection ? table_ref(statement->connection, table) : NULL;
+
+	return ref != NULL && (statement->caller == NULL || caller_sees(statement->caller, ref)) &&
+		   lookup_row("dataset", "ref", CStringGetTextDatum(ref), columns, row) &&
+		   row_is_null(*row, 0);
+}
+
+static bool
+find_columns(void *argument, NamePath table, const char ***columns, int *count)
+{
+	SqlRow row;
+
+	if (!find_table(argument, table, LOOKUP_COLUMNS("removed_at", "column_names"), &row))
+		return false;
+	*columns = text_array_elements(row_datum(row, 1), count);
+	return *count > 0;
+}
+
+static const char *
+find_type(void *argument, NamePath table, const char *column)
+{
+	const char **names;
+	const char **types;
+	int count;
+	SqlRow row;
+
+	if (!find_table(argument, table, LOOKUP_COLUMNS("removed_at", "column_names", "column_types"),
+					&row))
+		return NULL;
+	names = text_array_elements(row_datum(row, 1), &count);
+	types = text_array_elements(row_datum(row, 2), &count);
+	for (int i = 0; i < count; i++)
+	{
+		if (strcmp(names[i], column) == 0)
+			return types[i];
+	}
+	return NULL;
+}
+
+static void
+analyze(void *argument)
+{
+	Statement *statement = argument;
+	const Connection *connection = statement->connection;
+	bool is_postgres = connection != NULL && connection->source->speaks_postgres;
+	SqlSession session = {.dialect = is_postgres ? DIALECT_POSTGRES : DIALECT_TRINO,
+						  .catalog = statement->defaults.catalog,
+						  .schema = statement->defaults.schema,
+						  .find_columns = find_columns,
+						  .find_type = find_type,
+						  .argument = statement};
+
+	statement->analysis = sql_analyze(statement->sql, &session);
+	statement->reads = NIL;
+	if (connection == NULL)
+		return;
+	for (int i = 0; i < statement->analysis.read_count; i++)
+	{
+		const char *ref = table_ref(connection, statement->analysis.reads[i]);
+
+		if (ref != NULL)
+			statement->reads = lappend(statement->reads, unconstify(char *, ref));
+	}
+	statement->writes = table_ref(connection, statement->analysis.writes);
+}
+
+void
+statement_read_or_raise(Statement *statement)
+{
+	analyze(statement);
+}
+
+void
+statement_read(Statement *statement)
+{
+	ErrorData *error = trial_run(analyze, statement, TRIAL_KEEP);
+
+	if (error == NULL)
+		return;
+	if (error->sqlerrcode != ERRCODE_INVALID_PARAMETER_VALUE &&
+		ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_PROGRAM_LIMIT_EXCEEDED)
+		ReThrowError(error);
+	statement->problem = trial_error_text(error);
+	statement->analysis = (Analysis){.kind = STATEMENT_OTHER};
+}
+
+bool
+statement_defines_view(const Statement *statement)
+{
+	return (statement->analysis.kind == STATEMENT_CREATE_VIEW ||
+			statement->analysis.kind == STATEMENT_CREATE_MATERIALIZED_VIEW) &&
+		   !statement->analysis.if_not_exists;
+}
+
+bool
+statement_is_resolved(const Statement *statement)
+{
+	return statement->problem == NULL && statement->analysis.unresolved_count == 0 &&
+		   statement->analysis.uncertain_count == 0;
+}
+
+static void
+add_use(const Statement *statement, EdgeWriter *writer, ColumnName used, const char *target,
+		const char *output, EdgeKind kind)
+{
+	const char *table = table_ref(statement->connection, used.table);
+
+	if (table != NULL)
+		edges_add_use(writer, table, used.name, target, output, kind);
+}
+
+void
+statement_add_edges(const Statement *statement, EdgeWriter *writer, const char *target)
+{
+	const Analysis *analysis = &statement->analysis;
+
+	for (int i = 0; i < list_length(statement->reads); i++)
+		edges_add(writer, list_nth(statement->reads, i), target, true);
+	for (int i = 0; i < analysis->uncertain_count; i++)
+	{
+		const char *table = table_ref(statement->connection, analysis->uncertain[i]);
+
+		if (table != NULL)
+			edges_add(writer, table, target, false);
+	}
+	for (int i = 0; i < analysis->output_count; i++)
+	{
+		const OutputColumn *output = &analysis->outputs[i];
+
+		for (int j = 0; j < output->source_count; j++)
+			add_use(statement, writer, output->sources[j].column, target, output->name,
+					output->sources[j].is_copy ? EDGE_COPY : EDGE_VALUE);
+	}
+	for (int i = 0; i < analysis->indirect_count; i++)
+		add_use(statement, writer, analysis->indirect[i], target, NULL, EDGE_INDIRECT);
+}
+
+void
+statement_add_written_edges(const Statement *statement, EdgeWriter *writer)
+{
+	if (statement->writes != NULL)
+		statement_add_edges(statement, writer, statement->writes);
+	for (int i = 0; i < statement->analysis.other_write_count; i++)
+	{
+		const char *target = table_ref(statement->connection, statement->analysis.other_writes[i]);
+
+		for (int j = 0; j < list_length(statement->reads) && target != NULL; j++)
+			edges_add(writer, list_nth(statement->reads, j), target, false);
+	}
+}
