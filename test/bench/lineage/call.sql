@@ -1,0 +1,1 @@
+SELECT catalog_record_call('estate', statement(nextval('event_number')));

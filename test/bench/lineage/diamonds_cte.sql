@@ -1,0 +1,1 @@
+SELECT * FROM by_paths('mcp:' || 'dataset:(registered,estate,lake.top_0)', 24);

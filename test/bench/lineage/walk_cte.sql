@@ -1,0 +1,2 @@
+\set table random(0, :datasets - 1)
+SELECT * FROM by_levels('mcp:' || 'dataset:(registered,estate,lake.table_' || :table || ')', 3);
