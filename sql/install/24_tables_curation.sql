@@ -32,6 +32,7 @@ CREATE TABLE catalog_store.changeset (
     note text,
     effects jsonb                         -- what it did beside aspects, for its rollback
 );
+CREATE INDEX changeset_reverts ON catalog_store.changeset (reverts) WHERE reverts IS NOT NULL;
 COMMENT ON TABLE catalog_store.changeset IS 'the changes that were written together';
 
 CREATE TABLE catalog_store.change (

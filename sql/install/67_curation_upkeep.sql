@@ -1,6 +1,167 @@
--- What catalog_verify() needs of curation.
+-- What a move and a rollback do beside aspects, and what a purge and catalog_verify() need of curation.
+--
+-- A changeset's effects are {"applied" or "returned": insight ids} after an apply, and
+-- {"moved": the references concerned, "grants", "edges", "captures"} after a move.
+
+-- Each shift is {"id", "before", "after"}: the refs of an insight or memory.
+CREATE FUNCTION catalog_store.shift_captures(shifts jsonb) RETURNS jsonb
+LANGUAGE sql
+BEGIN ATOMIC
+    WITH shifted AS (
+        UPDATE catalog_store.capture c SET refs = ARRAY(SELECT jsonb_array_elements_text(s -> 'after'))
+        FROM jsonb_array_elements(shifts) AS s
+        WHERE c.id = (s ->> 'id')::bigint AND to_jsonb(c.refs) = s -> 'before'
+        RETURNING s)
+    SELECT coalesce(jsonb_agg(s), '[]') FROM shifted;
+END;
+COMMENT ON FUNCTION catalog_store.shift_captures IS 'rewrites the refs that are still as they were, and returns those shifts';
+
+CREATE FUNCTION catalog_store.move_captures(from_refs @extschema@.mcp_ref[], to_refs @extschema@.mcp_ref[]) RETURNS jsonb
+LANGUAGE sql
+RETURN catalog_store.shift_captures((
+    SELECT jsonb_agg(jsonb_build_object('id', id, 'before', before, 'after', after))
+    FROM (SELECT c.id, c.refs AS before,
+                 array_agg(CASE WHEN pair.target IS NULL THEN u.link
+                                WHEN catalog_store.same_ref(pair.source, r.ref) THEN pair.target::text
+                                ELSE catalog_store.stored_form(
+                                    @extschema@.mcp_column(pair.target, @extschema@.mcp_ref_column(r.ref)))::text
+                           END ORDER BY u.n) AS after
+          FROM catalog_store.capture c
+          CROSS JOIN unnest(c.refs) WITH ORDINALITY AS u (link, n)
+          CROSS JOIN LATERAL (SELECT CASE WHEN u.link LIKE 'mcp:%' THEN u.link::@extschema@.mcp_ref END AS ref) r
+          LEFT JOIN unnest(from_refs, to_refs) AS pair (source, target) ON catalog_store.same_ref(
+              pair.source,
+              CASE @extschema@.mcp_ref_entity(from_refs[1]) WHEN 'column' THEN r.ref ELSE catalog_store.subject_of(r.ref) END)
+          GROUP BY c.id) s
+    WHERE before <> after));
+COMMENT ON FUNCTION catalog_store.move_captures IS 'carries what insights and memories are about over a rename';
+
+CREATE FUNCTION catalog_store.moving_effects(moved jsonb, grants jsonb, edges jsonb, captures jsonb) RETURNS jsonb
+LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN grants <> '[]' OR edges <> '[]' OR captures <> '[]'
+            THEN jsonb_build_object('moved', moved, 'grants', grants, 'edges', edges, 'captures', captures) END;
+COMMENT ON FUNCTION catalog_store.moving_effects IS 'the effects of a move or its rollback; NULL if there are none';
+
+-- Grants go last: the mover may be moving the very right that the others check.
+CREATE FUNCTION catalog_store.move_effects(from_texts text[], to_texts text[]) RETURNS jsonb
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    from_refs CONSTANT @extschema@.mcp_ref[] := from_texts::@extschema@.mcp_ref[];
+    to_refs CONSTANT @extschema@.mcp_ref[] := to_texts::@extschema@.mcp_ref[];
+    captures CONSTANT jsonb := catalog_store.move_captures(from_refs, to_refs);
+    edges CONSTANT jsonb := catalog_store.move_edges(from_refs, to_refs);
+BEGIN
+    RETURN catalog_store.moving_effects(
+        to_jsonb(ARRAY(SELECT r FROM unnest(from_texts || to_texts) AS r WHERE r NOT LIKE 'mcp:space:%')),
+        catalog_store.move_grants(from_refs, to_refs), edges, captures);
+END
+$$;
+COMMENT ON FUNCTION catalog_store.move_effects IS 'carries all that is no aspect over a rename';
+
+CREATE FUNCTION catalog_store.undo_effects(effects jsonb) RETURNS jsonb
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    was_applied CONSTANT boolean := effects ? 'applied';
+    ids bigint[] := ARRAY(SELECT jsonb_array_elements_text(coalesce(effects -> 'applied', effects -> 'returned'))::bigint);
+    captures jsonb;
+    edges jsonb;
+BEGIN
+    IF effects ? 'moved' THEN
+        captures := catalog_store.shift_captures((
+            SELECT jsonb_agg(s || jsonb_build_object('before', s -> 'after', 'after', s -> 'before'))
+            FROM jsonb_array_elements(effects -> 'captures') AS s));
+        edges := catalog_store.unmove_edges(effects -> 'edges');
+        RETURN catalog_store.moving_effects(effects -> 'moved', catalog_store.unmove_grants(effects -> 'grants'), edges, captures);
+    END IF;
+
+    -- One that was rejected in the meantime stays so.
+    ids := ARRAY(SELECT c.id FROM catalog_store.capture c
+                 WHERE c.id = ANY (ids) AND c.status <> 'rejected' AND (c.status = 'applied') = was_applied
+                 ORDER BY c.id FOR NO KEY UPDATE);
+    UPDATE catalog_store.capture
+    SET status = CASE WHEN was_applied THEN 'pending' ELSE 'applied' END, changeset_id = NULL WHERE id = ANY (ids);
+    RETURN CASE WHEN cardinality(ids) > 0
+                THEN jsonb_build_object(CASE WHEN was_applied THEN 'returned' ELSE 'applied' END, ids) END;
+END
+$$;
+COMMENT ON FUNCTION catalog_store.undo_effects IS 'takes a changeset''s effects back, and returns the effects of that';
+
+CREATE FUNCTION catalog_store.links_into(connection text) RETURNS SETOF bigint
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT aspect_id FROM catalog_store.link
+    WHERE CASE WHEN target LIKE 'mcp:%' THEN @extschema@.mcp_ref_connection(target::@extschema@.mcp_ref) END = connection;
+END;
+COMMENT ON FUNCTION catalog_store.links_into IS 'the aspects that name an entity of a connection';
+
+CREATE FUNCTION catalog_store.unlink_connection(connection text) RETURNS void
+LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'catalog_store_unlink_connection';
+COMMENT ON FUNCTION catalog_store.unlink_connection IS 'takes a connection''s entities out of definitions and pages';
+
+CREATE FUNCTION catalog_store.purge_curation(doomed integer) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    subjects CONSTANT bigint[] := ARRAY(
+        SELECT s.id FROM catalog_store.subject s
+        JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, s.ref) WHERE d.connection_id = doomed);
+    aspects CONSTANT bigint[] := ARRAY(SELECT id FROM catalog_store.aspect WHERE subject_id = ANY (subjects));
+    changesets bigint[] := ARRAY(SELECT DISTINCT changeset_id FROM catalog_store.change WHERE aspect_id = ANY (aspects));
+BEGIN
+    PERFORM catalog_store.unlink_connection(name) FROM catalog_store.connection WHERE id = doomed;
+    DELETE FROM catalog_store.link WHERE aspect_id = ANY (aspects);
+    DELETE FROM catalog_store.change WHERE aspect_id = ANY (aspects);
+    DELETE FROM catalog_store.aspect WHERE id = ANY (aspects);
+    DELETE FROM catalog_store.subject WHERE id = ANY (subjects);
+
+    changesets := ARRAY(SELECT emptied FROM unnest(changesets) AS emptied
+                        WHERE NOT EXISTS (SELECT FROM catalog_store.change WHERE changeset_id = emptied));
+    DELETE FROM catalog_store.feed WHERE changeset_id = ANY (changesets);
+    DELETE FROM catalog_store.changeset WHERE id = ANY (changesets);
+END
+$$;
+COMMENT ON FUNCTION catalog_store.purge_curation IS 'deletes the curation and history of a connection that is purged';
 
 CREATE VIEW catalog_store.curation_breach (problem, object) AS
+SELECT 'curation of a missing entity', s.ref::text
+FROM catalog_store.subject s
+WHERE NOT EXISTS (SELECT FROM catalog_store.dataset WHERE catalog_store.same_ref(ref, s.ref))
+  AND NOT EXISTS (SELECT FROM catalog_store.definition WHERE catalog_store.same_ref(ref, s.ref))
+UNION ALL
 SELECT 'aspect of a missing subject', id::text
-FROM catalog_store.aspect a WHERE NOT EXISTS (SELECT FROM catalog_store.subject WHERE id = a.subject_id);
+FROM catalog_store.aspect a WHERE NOT EXISTS (SELECT FROM catalog_store.subject WHERE id = a.subject_id)
+UNION ALL
+SELECT 'change of a missing aspect or changeset', id::text
+FROM catalog_store.change c
+WHERE NOT EXISTS (SELECT FROM catalog_store.aspect WHERE id = c.aspect_id)
+   OR NOT EXISTS (SELECT FROM catalog_store.changeset WHERE id = c.changeset_id)
+UNION ALL
+SELECT 'aspect differs from its history', format('%s of %s', a.name, a.ref)
+FROM catalog_store.named_aspect a
+LEFT JOIN catalog_store.change c ON c.aspect_id = a.id AND c.version = a.version
+WHERE (c.value, c.standing) IS DISTINCT FROM (a.value, a.standing)
+   OR a.version <> (SELECT count(*) FROM catalog_store.change WHERE aspect_id = a.id)
+UNION ALL
+SELECT 'link differs from its aspect', format('%s in aspect %s', target, aspect_id)
+FROM catalog_store.link l
+FULL JOIN (
+    SELECT a.id, CASE a.name WHEN 'tags' THEN ('mcp:tag:"' || replace(item #>> '{}', '"', '""') || '"')::@extschema@.mcp_ref::text
+                             ELSE item ->> 'ref' END COLLATE "C"
+    FROM catalog_store.aspect a,
+         jsonb_path_query(coalesce(a.value -> 'references', a.value), 'lax $[*]') AS item
+    WHERE a.name = 'tags' OR (a.name NOT LIKE '%properties' AND jsonb_typeof(item) = 'object' AND item ? 'ref')
+) AS held (aspect_id, target) USING (aspect_id, target)
+WHERE l.target IS NULL OR held.target IS NULL
+UNION ALL
+SELECT 'use of a deleted definition', format('%s in %s', d.ref, a.ref)
+FROM catalog_store.definition d
+JOIN catalog_store.link l ON l.target = d.ref::text
+JOIN catalog_store.named_aspect a ON a.id = l.aspect_id AND a.name <> 'page'
+WHERE d.deleted
+UNION ALL
+SELECT 'definition differs from its record', d.ref::text
+FROM catalog_store.definition d
+LEFT JOIN catalog_store.named_aspect a ON catalog_store.same_ref(a.subject, d.ref) AND a.name IN ('definition', 'page')
+WHERE CASE WHEN a.value IS NULL THEN NOT d.deleted AND d.entity <> 'tag'
+           ELSE d.deleted OR d.name <> coalesce(a.value ->> 'name', a.value ->> 'title')
+                OR d.slug <> coalesce(a.value ->> 'slug', d.slug) END;
 COMMENT ON VIEW catalog_store.curation_breach IS 'breaches of integrity in curation';

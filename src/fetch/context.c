@@ -4,11 +4,14 @@
  */
 #include "postgres.h"
 
+#include "curation/reading.h"
 #include "fetch/context.h"
 #include "lineage/neighbours.h"
 
 struct Context
 {
+	const char *column; /* the one that is fetched, or "" */
+	const Curation *curation;
 	Jsonb *lineage;
 };
 
@@ -17,6 +20,8 @@ context_load(const Fetch *fetch, const char *dataset_ref)
 {
 	Context *context = palloc0(sizeof(Context));
 
+	context->column = fetch->ref.name != NULL ? fetch->ref.name : "";
+	context->curation = curation_of(&fetch->caller, dataset_ref, fetch->ref.name, fetch->as_of);
 	context->lineage = neighbours_of(&fetch->caller, fetch->ref_text);
 	return context;
 }
@@ -24,13 +29,21 @@ context_load(const Fetch *fetch, const char *dataset_ref)
 void
 context_build(const Context *context, Builder *out, const char *comment)
 {
-	context_build_column(context, out, "");
+	const char *column = context != NULL ? context->column : "";
+	Jsonb *written =
+		context != NULL ? curation_value(context->curation, column, ASPECT(DESCRIPTION)) : NULL;
+
+	if (written != NULL)
+		build_jsonb(out, "description", written);
+	else
+		build_string(out, "description", comment);
+	context_build_column(context, out, column);
 	build_jsonb(out, "lineage", context != NULL ? context->lineage : neighbours_none());
 }
 
 void
 context_build_column(const Context *context, Builder *out, const char *column)
 {
-	build_object(out, "aspects");
-	build_end(out);
+	curation_build(context != NULL ? context->curation : NULL, column, SCOPE_DATASET, out,
+				   "aspects");
 }

@@ -4,10 +4,186 @@
  */
 #include "postgres.h"
 
+#include "curation/fields.h"
+#include "curation/reading.h"
 #include "fetch/fetch.h"
+#include "support/jsonb_values.h"
+#include "support/limits.h"
+#include "support/provider.h"
+
+/* A term that was not defined when it was named may be by now. */
+static void
+build_related_terms(Builder *out, Jsonb *stored)
+{
+	List *items = list_of_jsonb(stored);
+
+	build_array(out, "related_terms");
+	for (int i = 0; i < list_length(items); i++)
+	{
+		const char *ref = member_string(list_nth(items, i), "ref");
+		const char *name = member_string(list_nth(items, i), "name");
+		const Definition *term = ref != NULL ? directory_get(ref) : NULL;
+
+		if (term != NULL)
+			name = term->name;
+		if (term == NULL || term->deleted)
+		{
+			List *namesakes = directory_named(REF_GLOSSARY_TERM, name);
+
+			term = namesakes != NIL
+					   ? linitial(namesakes)
+					   : directory_find(&(Ref){.entity = REF_GLOSSARY_TERM, .name = name});
+		}
+		if (term == NULL || term->deleted)
+			build_jsonb(out, NULL, OBJECT_OF("ref", NULL, "name", name));
+		else
+			build_jsonb(out, NULL, OBJECT_OF("ref", term->ref, "name", term->name));
+	}
+	build_end(out);
+}
+
+static void
+build_field(Builder *out, const Curation *curation, const Field *field)
+{
+	Jsonb *value = curation_value(curation, "", &aspects[field->aspect]);
+
+	if (field->aspect == ASPECT_DEFINITION)
+		value = member_of(value, field->name);
+	else if (field->aspect == ASPECT_PARENT)
+		value = member_of(value, "ref");
+
+	if (strcmp(field->name, "related_terms") == 0)
+		build_related_terms(out, value);
+	else if (value == NULL && field->is_list)
+		build_strings(out, field->name, NULL, 0);
+	else
+		build_jsonb(out, field->name, value);
+}
+
+static void
+build_members_page(Builder *out, const char *ref)
+{
+	SqlRows rows = sql_read("SELECT ref, count(*) OVER () FROM catalog_store.members_of($1) "
+							"WHERE via <> 'page' LIMIT $2",
+							arg_text(ref), arg_int4(MAX_FETCHED_MEMBERS));
+	int64 count = rows.count == 0 ? 0 : row_int8(sql_row(rows, 0), 1);
+
+	build_array(out, "members");
+	for (int64 i = 0; i < rows.count; i++)
+		build_column(out, NULL, sql_row(rows, i), 0);
+	build_end(out);
+	build_int(out, "member_count", count);
+	if (count > rows.count)
+		build_string(out, "note",
+					 psprintf("Only the first %d members are shown. catalog_members() pages "
+							  "through them all.",
+							  MAX_FETCHED_MEMBERS));
+}
+
+static void
+build_definition(const Fetch *fetch, const Definition *definition, const Curation *curation,
+				 Builder *out)
+{
+	const Written *status = curation_get(curation, "", ASPECT(STATUS));
+
+	for (const Field *field = definition_fields; field->name != NULL; field++)
+	{
+		if (field_is_of(field, fetch->ref.entity))
+			build_field(out, curation, field);
+	}
+	if (fetch->ref.entity == REF_TAG)
+		build_string(out, "name", definition->name);
+	if (status != NULL)
+	{
+		build_string(out, "status_changed_by", status->by);
+		build_time(out, "status_changed_at", status->at);
+	}
+	curation_build(curation, "", SCOPE_DEFINITION, out, "aspects");
+	build_members_page(out, definition->ref);
+}
+
+static void
+build_citations(Builder *out, const char *key, const List *links, bool urns)
+{
+	build_array(out, key);
+	for (int i = 0; i < list_length(links); i++)
+	{
+		const char *link = string_of_jsonb(list_nth(links, i));
+
+		if (link_is_urn(link) == urns)
+			build_string(out, NULL, link);
+	}
+	build_end(out);
+}
+
+static void
+build_page(const Written *page, Builder *out)
+{
+	List *shown = aspect_items(page->aspect, page->value);
+
+	build_null(out, "summary");
+	build_null(out, "body");
+	build_members(out, page->value);
+	build_citations(out, "references", shown, false);
+	build_citations(out, "unresolved_references", shown, true);
+	build_int(out, "references_withheld",
+			  list_length(aspect_items(page->aspect, page->stored)) - list_length(shown));
+	build_int(out, "version", page->version);
+	build_string(out, "written_by", page->by);
+	build_time(out, "written_at", page->at);
+}
+
+/* A tag that came into being by being used has no record, only a deletion perhaps. */
+static bool
+tag_existed(const Definition *tag, TimestampTz as_of)
+{
+	if (TIMESTAMP_IS_NOEND(as_of))
+		return !tag->deleted;
+	return tag->created_at <= as_of &&
+		   sql_read("SELECT FROM catalog.changes WHERE catalog_store.same_ref(subject, $1) "
+					"AND aspect = 'definition' AND written_at <= $2",
+					arg_text(tag->ref), arg_time(as_of))
+				   .count == 0;
+}
+
+static bool
+fetch_capture(const Fetch *fetch, Builder *out)
+{
+	Jsonb *document = row_jsonb(
+		sql_row(sql_read("SELECT catalog_store.capture_document($1)", arg_text(fetch->ref_text)),
+				0),
+		0);
+
+	build_members(out, document);
+	return document != NULL;
+}
 
 bool
 fetch_knowledge(const Fetch *fetch, Builder *out)
 {
-	return false;
+	bool is_page = fetch->ref.entity == REF_KNOWLEDGE_PAGE;
+	const Definition *definition;
+	const Curation *curation;
+	const Written *record;
+
+	if (!provider_is_on() || !caller_may_anywhere(&fetch->caller, NULL))
+		return false;
+	if (!is_in_directory(fetch->ref.entity))
+		return fetch_capture(fetch, out);
+	definition = directory_find(&fetch->ref);
+	if (definition == NULL)
+		return false;
+	curation = curation_of(&fetch->caller, definition->ref, "", fetch->as_of);
+	record = curation_get(curation, "", is_page ? ASPECT(PAGE) : ASPECT(DEFINITION));
+	if (record == NULL && (fetch->ref.entity != REF_TAG || !tag_existed(definition, fetch->as_of)))
+		return false;
+
+	build_string(out, "ref", definition->ref);
+	build_string(out, "created_by", definition->created_by);
+	build_time(out, "created_at", definition->created_at);
+	if (is_page)
+		build_page(record, out);
+	else
+		build_definition(fetch, definition, curation, out);
+	return true;
 }

@@ -103,6 +103,7 @@ catalog_purge(PG_FUNCTION_ARGS)
 	/* A scan that began before the drop must leave its row first, or that row would be an orphan.
 	 */
 	lock_wait(LOCK_SCANNING, dropped_connection(name)->id);
+	lock_wait(LOCK_CURATION, 0);
 	lock_wait(LOCK_ADMINISTRATION, 0);
 	connection = dropped_connection(name);
 

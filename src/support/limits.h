@@ -26,6 +26,9 @@
 #define MAX_ANALYSIS_SOURCES 1000000
 #define MAX_ASPECT_BYTES MEBIBYTE
 #define MAX_CHANGES 100000
+#define MAX_LABEL_BYTES 500 /* a definition's name, a title, an owner, a property's key */
+#define MAX_LINK_BYTES 8000
+#define MAX_FETCHED_MEMBERS 100
 
 #define MAX_DATASET_COLUMNS 20000
 #define MAX_DATASET_BYTES (32 * MEBIBYTE)

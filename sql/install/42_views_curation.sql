@@ -1,0 +1,101 @@
+-- The public views of curation.
+
+CREATE FUNCTION catalog.shown_value(aspect text, value jsonb) RETURNS jsonb
+LANGUAGE c STABLE STRICT PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS 'MODULE_PATHNAME', 'catalog_shown_value';
+COMMENT ON FUNCTION catalog.shown_value IS 'for the views: a stored value as the caller may see it';
+
+CREATE FUNCTION catalog.caller_as_author() RETURNS integer[]
+LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS 'MODULE_PATHNAME', 'catalog_caller_as_author';
+COMMENT ON FUNCTION catalog.caller_as_author IS 'for the views: the principals that are the caller itself';
+
+CREATE VIEW catalog_store.named_aspect AS
+SELECT a.*, s.ref AS subject,
+       CASE a.column_name WHEN '' THEN s.ref
+            ELSE @extschema@.mcp_column(s.ref, a.column_name COLLATE "default") END AS ref
+FROM catalog_store.aspect a JOIN catalog_store.subject s ON s.id = a.subject_id;
+COMMENT ON VIEW catalog_store.named_aspect IS 'aspects, with the references of what they are written on';
+
+CREATE VIEW catalog.aspects WITH (security_barrier) AS
+SELECT a.ref, a.name COLLATE "default" AS aspect, shown AS value, a.version, a.written_by, a.written_at, a.subject,
+       a.column_name <> '' AND NOT EXISTS (
+           SELECT FROM catalog_store.dataset d
+           WHERE d.ref OPERATOR(@extschema@.=) a.subject AND a.column_name = ANY (d.column_names)) AS dormant
+FROM catalog_store.named_aspect a, catalog.shown_value(a.name, a.value) AS shown
+WHERE catalog.caller_sees(a.subject) AND shown IS NOT NULL;
+COMMENT ON VIEW catalog.aspects IS 'the present value of each aspect that the caller may see';
+
+CREATE VIEW catalog.changes WITH (security_barrier) AS
+SELECT c.id AS change_id, c.changeset_id, a.ref, a.name COLLATE "default" AS aspect, c.version,
+       catalog.shown_value(a.name, c.previous) AS previous, catalog.shown_value(a.name, c.value) AS value,
+       s.written_by, s.written_at, a.subject, c.position
+FROM catalog_store.change c
+JOIN catalog_store.named_aspect a ON a.id = c.aspect_id
+JOIN catalog_store.changeset s ON s.id = c.changeset_id
+WHERE catalog.caller_sees(a.subject);
+COMMENT ON VIEW catalog.changes IS 'every version of each aspect that the caller may see';
+
+-- A note may speak of any of the changes, so it takes seeing them all.
+CREATE VIEW catalog.changesets WITH (security_barrier) AS
+SELECT s.id, s.action, s.written_by, s.written_at, s.token_name,
+       CASE WHEN seen.all_of_them THEN s.note END AS note, seen.changes AS change_count,
+       s.reverts AS rolls_back,
+       (SELECT max(id) FROM catalog_store.changeset WHERE reverts = s.id) AS last_rollback,
+       ARRAY(SELECT jsonb_array_elements_text(s.effects -> 'applied')::bigint WHERE seen.all_of_them) AS insight_ids
+FROM catalog_store.changeset s,
+     LATERAL (SELECT count(*) FILTER (WHERE catalog.caller_sees(a.subject)) AS changes,
+                     coalesce(bool_and(catalog.caller_sees(a.subject)), catalog.caller_is_admin()) AS all_of_them
+              FROM catalog_store.change c JOIN catalog_store.named_aspect a ON a.id = c.aspect_id
+              WHERE c.changeset_id = s.id) seen
+WHERE seen.changes > 0 OR (s.change_count = 0 AND (seen.all_of_them OR s.written_by = catalog.caller_name()));
+COMMENT ON VIEW catalog.changesets IS 'changesets of which the caller may see a change';
+
+CREATE VIEW catalog.definitions WITH (security_barrier) AS
+SELECT d.ref, d.entity COLLATE "default" AS entity, d.name, d.slug COLLATE "default" AS slug,
+       a.all_values ->> 'description' AS description,
+       ARRAY(SELECT jsonb_array_elements(a.all_values -> 'owners') ->> 'id') AS owners,
+       (a.all_values #>> '{parent,ref}')::@extschema@.mcp_ref AS parent,
+       (a.all_values #>> '{domain,ref}')::@extschema@.mcp_ref AS domain,
+       a.all_values ->> 'status' AS status, d.created_by, d.created_at
+FROM catalog_store.definition d,
+     LATERAL (SELECT jsonb_object_agg(name, value) AS all_values FROM catalog_store.named_aspect
+              WHERE subject OPERATOR(@extschema@.=) d.ref AND value IS NOT NULL) a
+WHERE NOT d.deleted AND d.entity <> 'knowledge_page' AND catalog.caller_sees(d.ref);
+COMMENT ON VIEW catalog.definitions IS 'glossary terms and nodes, domains, data products and tags';
+
+CREATE VIEW catalog.pages WITH (security_barrier) AS
+SELECT d.ref, d.slug COLLATE "default" AS slug, d.name AS title, a.value ->> 'summary' AS summary,
+       a.version, a.written_by, a.written_at, d.created_by, d.created_at
+FROM catalog_store.definition d
+JOIN catalog_store.named_aspect a ON a.subject OPERATOR(@extschema@.=) d.ref AND a.name = 'page'
+WHERE NOT d.deleted AND d.entity = 'knowledge_page' AND catalog.caller_sees(d.ref);
+COMMENT ON VIEW catalog.pages IS 'knowledge pages';
+
+CREATE VIEW catalog_store.seen_capture AS
+SELECT c.*, self.ref, c.principal_id = ANY ((SELECT catalog.caller_as_author())::integer[]) AS is_own,
+       catalog.caller_sees(self.ref) AS has_persona, about.seen_refs, about.urns, about.sees_all,
+       catalog.caller_is_admin() OR (catalog.caller_may('curate', self.ref) AND about.curates_all) AS may_review
+FROM catalog_store.capture c,
+     LATERAL (SELECT ('mcp:' || c.entity || ':' || c.id)::@extschema@.mcp_ref AS ref) self,
+     LATERAL (SELECT coalesce(array_agg(r.ref) FILTER (WHERE catalog.caller_sees(r.ref)), '{}') AS seen_refs,
+                     coalesce(array_agg(link) FILTER (WHERE r.ref IS NULL), '{}') COLLATE "default" AS urns,
+                     coalesce(bool_and(catalog.caller_sees(r.ref)), true) AS sees_all,
+                     coalesce(bool_and(catalog.caller_may('curate', r.ref)), true) AS curates_all
+              FROM unnest(c.refs) AS link,
+                   LATERAL (SELECT CASE WHEN link LIKE 'mcp:%' THEN link::@extschema@.mcp_ref END AS ref) r) about;
+COMMENT ON VIEW catalog_store.seen_capture IS 'insights and memories, with how the caller stands to each';
+
+-- Its text is about all of its refs, so a stranger to one of them sees none of it.
+CREATE VIEW catalog.insights WITH (security_barrier) AS
+SELECT ref, id, status, text, category, seen_refs AS refs, urns AS unresolved_refs, suggested_changes,
+       author, created_at, reviewed_by, reviewed_at, review_note, changeset_id, may_review
+FROM catalog_store.seen_capture
+WHERE entity = 'insight' AND has_persona AND (is_own OR may_review OR (status = 'applied' AND sees_all));
+COMMENT ON VIEW catalog.insights IS 'insights: the caller''s own, those that the caller may review, and applied ones';
+
+CREATE VIEW catalog.memories WITH (security_barrier) AS
+SELECT ref, id, text, category, seen_refs AS refs, urns AS unresolved_refs, suggested_changes, author, created_at
+FROM catalog_store.seen_capture
+WHERE entity = 'memory' AND has_persona AND is_own;
+COMMENT ON VIEW catalog.memories IS 'the caller''s own memories';

@@ -1,0 +1,239 @@
+/*
+ * apply.c
+ *		catalog_apply: any number of changes to any number of entities, as one changeset.
+ */
+#include "postgres.h"
+
+#include "utils/timestamp.h"
+
+#include "curation/changes.h"
+#include "curation/input.h"
+#include "curation/reading.h"
+#include "support/arguments.h"
+#include "support/jsonb_values.h"
+#include "support/limits.h"
+#include "support/scratch.h"
+#include "support/trial.h"
+
+typedef struct Apply
+{
+	Edit *edit;
+	const char *aim; /* the first argument, or NULL */
+	List *changes;
+	List *operations;
+	int step;
+	int position;		/* of the change that the step concerns */
+	int last_effective; /* the position of the last change that made a difference */
+	int effective_count;
+	Jsonb **errors; /* of a dry run: one for each change, or NULL */
+} Apply;
+
+static void
+plan_change(void *argument)
+{
+	Apply *apply = argument;
+
+	apply->position = apply->step;
+	change_plan(apply->edit, list_nth(apply->changes, apply->step), apply->step, apply->aim,
+				&apply->operations);
+}
+
+static void
+perform_operation(void *argument)
+{
+	Apply *apply = argument;
+	const Operation *operation = list_nth(apply->operations, apply->step);
+
+	apply->position = operation->position;
+	if (operation_perform(apply->edit, operation) && apply->last_effective != operation->position)
+	{
+		apply->last_effective = operation->position;
+		apply->effective_count++;
+	}
+}
+
+static Jsonb *
+error_document(const ErrorData *error, int position)
+{
+	Builder out = build_document();
+
+	build_int(&out, "position", position + 1);
+	build_string(&out, "sqlstate", pstrdup(unpack_sql_state(error->sqlerrcode)));
+	build_string(&out, "message", error->message);
+	build_string(&out, "detail", error->detail);
+	build_string(&out, "hint", error->hint);
+	return build_finish(&out);
+}
+
+static void
+run_steps(Apply *apply, int count, TrialBody step)
+{
+	MemoryContext scratch = scratch_begin();
+
+	for (apply->step = 0; apply->step < count; apply->step++, scratch_reset(scratch))
+	{
+		ErrorData *error = NULL;
+
+		if (apply->errors == NULL)
+			step(apply);
+		else
+			error = trial_run(step, apply, TRIAL_KEEP);
+		if (error != NULL)
+		{
+			Jsonb *document = error_document(error, apply->position);
+
+			MemoryContextSwitchTo(apply->edit->context);
+			apply->errors[apply->position] = jsonb_copy(document);
+			MemoryContextSwitchTo(scratch);
+		}
+	}
+	scratch_end(scratch);
+}
+
+/* In the message itself: few clients show an error's context. */
+static void
+run_naming_the_change(Apply *apply, int count, TrialBody step)
+{
+	PG_TRY();
+	{
+		run_steps(apply, count, step);
+	}
+	PG_CATCH();
+	{
+		ErrorData *error;
+
+		MemoryContextSwitchTo(apply->edit->context);
+		error = CopyErrorData();
+		FlushErrorState();
+		if (error->sqlerrcode != ERRCODE_QUERY_CANCELED)
+			error->message = psprintf("change %d: %s", apply->position + 1, error->message);
+		ReThrowError(error);
+	}
+	PG_END_TRY();
+}
+
+static List *
+changes_argument(FunctionCallInfo fcinfo)
+{
+	Jsonb *changes = PG_ARGISNULL(1) ? NULL : PG_GETARG_JSONB_P(1);
+	JsonbValue *value = palloc(sizeof(JsonbValue));
+
+	if (changes == NULL || JB_ROOT_IS_SCALAR(changes))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"changes\" must be a JSON array of changes, or one change"));
+	if (JB_ROOT_IS_ARRAY(changes) && JB_ROOT_COUNT(changes) > MAX_CHANGES)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED), errmsg("too many changes"),
+				errdetail("There are %u, and one apply takes %d.", JB_ROOT_COUNT(changes),
+						  MAX_CHANGES));
+	JsonbToJsonbValue(changes, value);
+	return input_list(value);
+}
+
+/* Each by its id or its reference.  NULL for none. */
+static Jsonb *
+insight_ids(const JsonbValue *option)
+{
+	List *given = input_list(option);
+	List *ids = NIL;
+
+	for (int i = 0; i < list_length(given); i++)
+	{
+		JsonbValue id = *(JsonbValue *) list_nth(given, i);
+
+		if (strncmp(input_text(&id, "insight_ids"), "mcp:insight:", 12) == 0)
+		{
+			id.val.string.val += 12;
+			id.val.string.len -= 12;
+		}
+		ids =
+			lappend(ids, jsonb_of_string(psprintf(INT64_FORMAT, input_number(&id, "insight_ids"))));
+	}
+	return jsonb_of_list(ids);
+}
+
+static void
+claim_insights(Edit *edit, Jsonb *ids)
+{
+	if (ids == NULL)
+		return;
+	edit->effects = row_jsonb(sql_row(sql_exec("SELECT catalog_store.claim_insights($1, $2)",
+											   arg_jsonb(ids), arg_bool(edit->only_reads)),
+									  0),
+							  0);
+}
+
+/* Of a dry run, as it would be. */
+static void
+build_resulting_state(Edit *edit, const Target *target, const List *unwritten, Builder *out)
+{
+	Curation *curation = curation_of(&edit->caller, target->subject, target->column, DT_NOEND);
+	TimestampTz now = GetCurrentTimestamp();
+
+	for (int i = 0; i < list_length(unwritten); i++)
+	{
+		const Slot *slot = list_nth(unwritten, i);
+
+		if (strcmp(slot->subject->ref, target->subject) == 0 &&
+			strcmp(slot->column, target->column) == 0)
+			curation =
+				curation_with(curation, slot->column,
+							  (Written){slot->aspect, slot->value,
+										viewer_show(&edit->viewer, slot->aspect, slot->value),
+										slot->version + 1, caller_name(), now});
+	}
+	curation_build(curation, target->column, target->scope, out, "resulting_state");
+}
+
+static void
+build_dry_run(const Apply *apply, List *changed, Builder *out)
+{
+	build_bool(out, "dry_run", true);
+	edit_build_changes(apply->edit, changed, out);
+	build_array(out, "errors");
+	for (int i = 0; i < list_length(apply->changes); i++)
+	{
+		if (apply->errors[i] != NULL)
+			build_jsonb(out, NULL, apply->errors[i]);
+	}
+	build_end(out);
+}
+
+PG_FUNCTION_INFO_V1(catalog_apply);
+Datum
+catalog_apply(PG_FUNCTION_ARGS)
+{
+	static const char *const keys[] = {"dry_run", "note", "insight_ids", NULL};
+	JsonbValue options[lengthof(keys)];
+	Apply apply = {.aim = optional_text_argument(fcinfo, 0), .last_effective = -1};
+	Builder out = build_document();
+	Target first = {0};
+	List *changed;
+	Edit *edit;
+
+	object_read(&object_argument(fcinfo, 2, "options")->root, keys, options, "option");
+	apply.changes = changes_argument(fcinfo);
+	apply.edit = edit = edit_begin("apply", input_flag(&options[0], "dry_run"));
+	edit_set_note(edit, &options[1]);
+	if (edit->only_reads)
+		apply.errors = palloc0(list_length(apply.changes) * sizeof(Jsonb *));
+	if (apply.aim != NULL)
+		first = target_find(&edit->viewer, ref_parse(apply.aim), PRESENT_ONLY);
+
+	run_naming_the_change(&apply, list_length(apply.changes), plan_change);
+	operations_define_tags(edit, apply.operations);
+	edit_load(edit);
+	run_naming_the_change(&apply, list_length(apply.operations), perform_operation);
+	changed = edit_changed(edit);
+	claim_insights(edit, insight_ids(&options[2]));
+
+	edit_build_outcome(&out, edit->only_reads ? 0 : edit_write(edit, changed), changed);
+	build_int(&out, "changes_applied", changed == NIL ? 0 : apply.effective_count);
+	if (apply.aim != NULL)
+		build_resulting_state(edit, &first, edit->only_reads ? changed : NIL, &out);
+	else
+		build_null(&out, "resulting_state");
+	if (edit->only_reads)
+		build_dry_run(&apply, changed, &out);
+	edit_end(edit);
+	PG_RETURN_JSONB_P(build_finish(&out));
+}

@@ -1,0 +1,136 @@
+/*
+ * capture.c
+ *		Capturing insights and memories.  Their review is plain SQL.
+ */
+#include "postgres.h"
+
+#include "authz/audit.h"
+#include "curation/changes.h"
+#include "curation/input.h"
+#include "curation/records.h"
+#include "support/arguments.h"
+#include "support/jsonb_values.h"
+#include "support/limits.h"
+#include "support/provider.h"
+
+enum
+{
+	KEY_ENTITY,
+	KEY_TEXT,
+	KEY_CATEGORY,
+	KEY_REFS,
+	KEY_CHANGES,
+	KEY_COUNT
+};
+
+typedef struct Capture
+{
+	Viewer viewer;
+	List *refs;
+	StringMap *is_listed;
+} Capture;
+
+static const char *
+add_ref(Capture *capture, const char *text)
+{
+	const char *ref;
+
+	if (strncmp(text, "mcp:insight:", 12) == 0 || strncmp(text, "mcp:memory:", 11) == 0)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("an insight or a memory cannot be about another"));
+	ref = record_citation(&capture->viewer, text);
+	if (map_get(capture->is_listed, ref) == NULL)
+		capture->refs = lappend(capture->refs, unconstify(char *, ref));
+	map_put(capture->is_listed, ref, ref);
+	return ref;
+}
+
+/* What they are aimed at counts among the refs, which decide who sees the insight. */
+static Jsonb *
+read_suggestions(Capture *capture, const JsonbValue *value)
+{
+	List *given = input_list(value);
+	List *changes = NIL;
+
+	for (int i = 0; i < list_length(given); i++)
+	{
+		const char *ref = change_check_form(list_nth(given, i));
+		Jsonb *change = jsonb_of_value(list_nth(given, i));
+
+		if (ref != NULL)
+			change = jsonb_with(change, "ref", jsonb_of_string(add_ref(capture, ref)));
+		changes = lappend(changes, change);
+	}
+	return changes == NIL ? jsonb_of_text("[]") : jsonb_of_list(changes);
+}
+
+PG_FUNCTION_INFO_V1(catalog_capture);
+Datum
+catalog_capture(PG_FUNCTION_ARGS)
+{
+	static const char *const keys[] = {"entity", "text", "category", "refs", "suggested_changes",
+									   NULL};
+	static const char *const entities[] = {"insight", "memory", NULL};
+	Jsonb *record = object_argument(fcinfo, 0, "record");
+	Caller caller = caller_load();
+	Capture capture = {viewer_begin(&caller), NIL, map_create()};
+	JsonbValue given[KEY_COUNT];
+	const char *entity = entities[0];
+	const char *category = NULL;
+	const char *text;
+	Jsonb *suggestions;
+	List *refs;
+	SqlRows added;
+
+	provider_require("capture knowledge");
+	if (!caller_may_anywhere(&caller, NULL))
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("permission denied to capture knowledge"), errdetail("It takes a persona."));
+	if (VARSIZE(record) > 2 * MAX_ASPECT_BYTES)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("an insight or a memory has at most %d bytes", 2 * MAX_ASPECT_BYTES));
+
+	object_read(&record->root, keys, given, "key of a record");
+	if (given[KEY_ENTITY].type != jbvNull)
+		entity = input_choice(&given[KEY_ENTITY], entities, "entity");
+	if (given[KEY_CATEGORY].type != jbvNull)
+		category = input_line(&given[KEY_CATEGORY], "category", MAX_NAME_BYTES);
+	text = input_text(&given[KEY_TEXT], "text");
+	refs = input_list(&given[KEY_REFS]);
+	for (int i = 0; i < list_length(refs); i++)
+		add_ref(&capture, input_line(list_nth(refs, i), "refs", (size_t) 8 * MAX_REF_BYTES));
+	suggestions = read_suggestions(&capture, &given[KEY_CHANGES]);
+
+	added =
+		sql_exec("INSERT INTO catalog_store.capture "
+				 "(entity, status, principal_id, author, text, category, refs, suggested_changes) "
+				 "VALUES ($1, CASE $1 WHEN 'insight' THEN 'pending' END, "
+				 "  catalog_store.principal_of($2), $2, $3, $4, $5, $6) "
+				 "RETURNING 'mcp:' || entity || ':' || id",
+				 arg_text(entity), arg_text(caller_name()), arg_text(text), arg_text(category),
+				 arg_datum(TEXTARRAYOID, text_array_of_list(capture.refs)), arg_jsonb(suggestions));
+	audit_note_write();
+	return CStringGetTextDatum(row_text(sql_row(added, 0), 0));
+}
+
+/* Membership is not enough: a superuser is a member of every role. */
+PG_FUNCTION_INFO_V1(catalog_caller_as_author);
+Datum
+catalog_caller_as_author(PG_FUNCTION_ARGS)
+{
+	SqlRows rows = sql_read("SELECT id FROM catalog_store.live_principal WHERE role_oid = $1",
+							arg_datum(OIDOID, ObjectIdGetDatum(caller_role())));
+	List *ids = NIL;
+
+	for (int64 i = 0; i < rows.count; i++)
+		ids = lappend_int(ids, row_int4(sql_row(rows, i), 0));
+	return int4_array_of_list(ids);
+}
+
+PG_FUNCTION_INFO_V1(catalog_store_require_provider);
+Datum
+catalog_store_require_provider(PG_FUNCTION_ARGS)
+{
+	provider_require("curate");
+	PG_RETURN_VOID();
+}

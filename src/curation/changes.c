@@ -1,0 +1,488 @@
+/*
+ * changes.c
+ *		The change types of catalog_apply: from a change to its operations.
+ */
+#include "postgres.h"
+
+#include "curation/changes.h"
+#include "curation/input.h"
+#include "sources/source.h"
+#include "support/arguments.h"
+#include "support/jsonb_values.h"
+#include "support/limits.h"
+#include "support/utf8.h"
+
+#define COLUMN_PREFIX "column:"
+#define QUALITY_TAG "QualityIssue"
+
+enum
+{
+	KEY_TYPE,
+	KEY_REF,
+	KEY_COLUMN,
+	KEY_VERSION,
+	KEY_TARGET,
+	KEY_DETAIL,
+	KEY_OWNER_TYPE, /* from here on, each belongs to one aspect */
+	KEY_SQL,
+	KEY_QUERY_DESCRIPTION,
+	KEY_READS,
+	KEY_TITLE,
+	KEY_COUNT
+};
+
+static const char *const keys[] = {"change_type",	   "ref",		"column",
+								   "expected_version", "target",	"detail",
+								   "owner_type",	   "query_sql", "query_description",
+								   "query_reads",	   "title",		NULL};
+
+static const AspectId aspect_of_key[KEY_COUNT] = {[KEY_OWNER_TYPE] = ASPECT_OWNERS,
+												  [KEY_SQL] = ASPECT_CURATED_QUERIES,
+												  [KEY_QUERY_DESCRIPTION] = ASPECT_CURATED_QUERIES,
+												  [KEY_READS] = ASPECT_CURATED_QUERIES,
+												  [KEY_TITLE] = ASPECT_CONTEXT_DOCUMENTS};
+
+typedef struct Change
+{
+	Edit *edit;
+	JsonbContainer *object;
+	JsonbValue given[KEY_COUNT];
+} Change;
+
+#define TARGET (&change->given[KEY_TARGET])
+#define DETAIL (&change->given[KEY_DETAIL])
+
+static bool
+is_given(const JsonbValue *value)
+{
+	return value->type != jbvNull && (value->type != jbvString || value->val.string.len > 0);
+}
+
+/* Of a change type that takes one thing. */
+static const JsonbValue *
+only_argument(const Change *change)
+{
+	if (is_given(TARGET) && is_given(DETAIL))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("this change type takes a \"detail\" and no \"target\""),
+				errhint("Aim it at a column with \"column\", or at another entity with \"ref\"."));
+	return is_given(TARGET) ? TARGET : DETAIL;
+}
+
+/* Of a removal, which may repeat the detail that added it. */
+static char *
+removed_key(const Change *change)
+{
+	return input_line(is_given(TARGET) ? TARGET : DETAIL, "target", MAX_LINK_BYTES);
+}
+
+static Operation
+operation(Verb verb, const char *key, Jsonb *value)
+{
+	return (Operation){.verb = verb, .key = key, .value = value};
+}
+
+/* A null or empty detail removes it.  An absent one is more likely a slip. */
+static Operation
+update_description(const Change *change)
+{
+	if (!object_has(change->object, "detail"))
+		input_text(DETAIL, "detail");
+	if (is_given(TARGET))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("the \"target\" of update_description can only be \"column:<name>\""));
+	return operation(VERB_SET, NULL, jsonb_of_string(input_optional(DETAIL, "detail")));
+}
+
+char *
+tag_name_of(const JsonbValue *value, const char *what)
+{
+	JsonbValue name = *value;
+	const char *text = input_text(value, what);
+
+	if (strncmp(text, "mcp:tag:", 8) == 0)
+	{
+		name.val.string.val = pstrdup(ref_parse(text).name);
+		name.val.string.len = (int) strlen(name.val.string.val);
+	}
+	return input_line(&name, what, MAX_NAME_BYTES);
+}
+
+static Operation
+adding_tag(Edit *edit, const char *name)
+{
+	edit_will_use(edit, tag_ref(name));
+	return operation(VERB_ADD, utf8_lower(name), jsonb_of_string(name));
+}
+
+static Operation
+add_tag(const Change *change)
+{
+	return adding_tag(change->edit, tag_name_of(only_argument(change), "detail"));
+}
+
+static Operation
+remove_tag(const Change *change)
+{
+	return operation(VERB_PUT, utf8_lower(tag_name_of(only_argument(change), "detail")), NULL);
+}
+
+Jsonb *
+definition_link(Edit *edit, RefEntity entity, const JsonbValue *value, const char *what)
+{
+	const char *text = input_line(value, what, MAX_REF_BYTES);
+	const Definition *definition = directory_search(entity, text);
+
+	if (definition == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("%s \"%s\" does not exist", entity_words(entity), text),
+				errhint("The view catalog.definitions lists them, and catalog_define() adds one."));
+	edit_will_use(edit, definition->ref);
+	return OBJECT_OF("ref", definition->ref);
+}
+
+static Operation
+add_term(const Change *change)
+{
+	Jsonb *term = definition_link(change->edit, REF_GLOSSARY_TERM, only_argument(change), "detail");
+
+	return operation(VERB_ADD, member_string(term, "ref"), term);
+}
+
+static Operation
+remove_term(const Change *change)
+{
+	return operation(VERB_PUT, add_term(change).key, NULL);
+}
+
+Jsonb *
+owner_of(const JsonbValue *id, const JsonbValue *type, const char *what)
+{
+	return OBJECT_OF("id", input_line(id, what, MAX_LABEL_BYTES), "type",
+					 is_given(type) ? input_line(type, "owner_type", MAX_LABEL_BYTES)
+									: "TECHNICAL_OWNER");
+}
+
+/* An owner is listed once.  Only a type that is given replaces the one it has. */
+static Operation
+add_owner(const Change *change)
+{
+	const JsonbValue *type = &change->given[KEY_OWNER_TYPE];
+	Jsonb *owner = owner_of(only_argument(change), type, "detail");
+
+	return operation(is_given(type) ? VERB_PUT : VERB_ADD, member_string(owner, "id"), owner);
+}
+
+static Operation
+remove_owner(const Change *change)
+{
+	return operation(VERB_PUT, add_owner(change).key, NULL);
+}
+
+static Operation
+set_domain(const Change *change)
+{
+	return operation(VERB_SET, NULL,
+					 definition_link(change->edit, REF_DOMAIN, only_argument(change), "detail"));
+}
+
+static Operation
+set_classification(const Change *change)
+{
+	static const char *const levels[] = {"PUBLIC", "INTERNAL", "CONFIDENTIAL", "RESTRICTED", NULL};
+
+	return operation(
+		VERB_SET, NULL,
+		jsonb_of_string(input_choice(only_argument(change), levels, "classification")));
+}
+
+static Operation
+remove_value(const Change *change)
+{
+	return operation(VERB_SET, NULL, NULL);
+}
+
+static Operation
+remove_key(const Change *change)
+{
+	return operation(VERB_PUT, removed_key(change), NULL);
+}
+
+static Operation
+remove_id(const Change *change)
+{
+	return operation(VERB_AMEND, removed_key(change), NULL);
+}
+
+static Operation
+set_custom_property(const Change *change)
+{
+	const char *key = input_line(TARGET, "target", MAX_LABEL_BYTES);
+
+	return operation(VERB_PUT, key,
+					 jsonb_of_string(DETAIL->type == jbvString ? value_as_string(DETAIL, "detail")
+															   : input_text(DETAIL, "detail")));
+}
+
+static Operation
+set_structured_property(const Change *change)
+{
+	const char *key = input_line(TARGET, "target", MAX_LABEL_BYTES);
+	List *given = input_list(DETAIL);
+	List *values = NIL;
+
+	for (int i = 0; i < list_length(given); i++)
+	{
+		JsonbValue *value = list_nth(given, i);
+
+		if (value->type != jbvBinary && value->type != jbvNull)
+			values = lappend(values, jsonb_of_value(value));
+	}
+	if (values == NIL || list_length(values) < list_length(given))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"detail\" must be one or more strings, numbers or booleans"));
+	return operation(VERB_PUT, key, jsonb_of_list(values));
+}
+
+static Operation
+add_documentation(const Change *change)
+{
+	const char *url = input_link(TARGET, "target");
+	const char *description = input_optional(DETAIL, "detail");
+
+	return operation(description != NULL ? VERB_PUT : VERB_ADD, url,
+					 OBJECT_OF("url", url, "description", description));
+}
+
+static Operation
+add_curated_query(const Change *change)
+{
+	const char *name = input_line(only_argument(change), "detail", MAX_LABEL_BYTES);
+	const char *sql = input_text(&change->given[KEY_SQL], "query_sql");
+	Jsonb *query =
+		OBJECT_OF("name", name, "sql", sql, "description",
+				  input_optional(&change->given[KEY_QUERY_DESCRIPTION], "query_description"));
+	List *given = input_list(&change->given[KEY_READS]);
+	List *reads = NIL;
+
+	for (int i = 0; i < list_length(given); i++)
+	{
+		Ref read = source_stored_form(ref_parse(input_text(list_nth(given, i), "query_reads")));
+
+		reads = lappend(reads, jsonb_of_string(ref_print_checked(&read)));
+	}
+	return operation(VERB_APPEND, NULL, jsonb_with(query, "reads", jsonb_of_list(reads)));
+}
+
+static Operation
+raising(const char *title, const char *description)
+{
+	return operation(VERB_APPEND, NULL,
+					 OBJECT_OF("title", title, "description", description, "status", "open"));
+}
+
+static Operation
+raise_incident(const Change *change)
+{
+	return raising(input_line(TARGET, "target", MAX_LABEL_BYTES), input_optional(DETAIL, "detail"));
+}
+
+static Operation
+flag_quality_issue(const Change *change)
+{
+	return is_given(TARGET) ? raise_incident(change)
+							: raising("Quality issue", input_optional(DETAIL, "detail"));
+}
+
+static Operation
+resolve_incident(const Change *change)
+{
+	const char *id = input_line(TARGET, "target", MAX_LABEL_BYTES);
+
+	return operation(VERB_AMEND, id,
+					 jsonb_with(OBJECT_OF("status", "resolved"), "resolution",
+								jsonb_of_string(input_optional(DETAIL, "detail"))));
+}
+
+static Operation
+add_context_document(const Change *change)
+{
+	const JsonbValue *given = is_given(TARGET) ? TARGET : &change->given[KEY_TITLE];
+	const char *title = input_line(given, "target", MAX_LABEL_BYTES);
+
+	return operation(VERB_APPEND, NULL,
+					 OBJECT_OF("title", title, "content", input_text(DETAIL, "detail")));
+}
+
+static Operation
+update_context_document(const Change *change)
+{
+	const char *id = input_line(TARGET, "target", MAX_LABEL_BYTES);
+	const JsonbValue *title = &change->given[KEY_TITLE];
+	Jsonb *members =
+		is_given(title) ? OBJECT_OF("title", input_line(title, "title", MAX_LABEL_BYTES)) : NULL;
+
+	if (members == NULL || is_given(DETAIL))
+		members = jsonb_with(members, "content", jsonb_of_string(input_text(DETAIL, "detail")));
+	return operation(VERB_AMEND, id, members);
+}
+
+typedef struct ChangeType
+{
+	const char *name;
+	AspectId aspect;
+	Operation (*read)(const Change *change);
+} ChangeType;
+
+static const ChangeType types[] = {
+	{"update_description", ASPECT_DESCRIPTION, update_description},
+	{"add_tag", ASPECT_TAGS, add_tag},
+	{"remove_tag", ASPECT_TAGS, remove_tag},
+	{"add_glossary_term", ASPECT_GLOSSARY_TERMS, add_term},
+	{"remove_glossary_term", ASPECT_GLOSSARY_TERMS, remove_term},
+	{"add_owner", ASPECT_OWNERS, add_owner},
+	{"remove_owner", ASPECT_OWNERS, remove_owner},
+	{"set_domain", ASPECT_DOMAIN, set_domain},
+	{"remove_domain", ASPECT_DOMAIN, remove_value},
+	{"set_custom_property", ASPECT_CUSTOM_PROPERTIES, set_custom_property},
+	{"remove_custom_property", ASPECT_CUSTOM_PROPERTIES, remove_key},
+	{"set_structured_property", ASPECT_STRUCTURED_PROPERTIES, set_structured_property},
+	{"remove_structured_property", ASPECT_STRUCTURED_PROPERTIES, remove_key},
+	{"add_documentation", ASPECT_DOCUMENTATION, add_documentation},
+	{"remove_documentation", ASPECT_DOCUMENTATION, remove_key},
+	{"set_classification", ASPECT_CLASSIFICATION, set_classification},
+	{"remove_classification", ASPECT_CLASSIFICATION, remove_value},
+	{"add_curated_query", ASPECT_CURATED_QUERIES, add_curated_query},
+	{"remove_curated_query", ASPECT_CURATED_QUERIES, remove_id},
+	{"raise_incident", ASPECT_INCIDENTS, raise_incident},
+	{"resolve_incident", ASPECT_INCIDENTS, resolve_incident},
+	{"flag_quality_issue", ASPECT_INCIDENTS, flag_quality_issue},
+	{"add_context_document", ASPECT_CONTEXT_DOCUMENTS, add_context_document},
+	{"update_context_document", ASPECT_CONTEXT_DOCUMENTS, update_context_document},
+	{"remove_context_document", ASPECT_CONTEXT_DOCUMENTS, remove_id},
+};
+
+static const ChangeType *
+read_change(Change *change, const JsonbValue *given)
+{
+	const char *names[lengthof(types) + 1] = {0};
+	const ChangeType *type;
+
+	for (size_t i = 0; i < lengthof(types); i++)
+		names[i] = types[i].name;
+	change->object = value_as_object(given, "change");
+	object_read(change->object, keys, change->given, "key");
+	type =
+		&types[choose(input_text(&change->given[KEY_TYPE], "change_type"), names, "change_type")];
+
+	for (int key = KEY_OWNER_TYPE; key < KEY_COUNT; key++)
+	{
+		if (is_given(&change->given[key]) && aspect_of_key[key] != type->aspect)
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("%s takes no \"%s\"", type->name, keys[key]));
+	}
+	return type;
+}
+
+char *
+change_check_form(const JsonbValue *given)
+{
+	Change change = {0};
+
+	read_change(&change, given);
+	return input_optional(&change.given[KEY_REF], "ref");
+}
+
+/* Beside the key "column", even a null one, a target is taken as it is. */
+static const char *
+take_column(Change *change)
+{
+	JsonbValue *column = &change->given[KEY_COLUMN];
+	const char *target = TARGET->type == jbvString ? value_as_string(TARGET, "target") : "";
+
+	if (object_has(change->object, "column"))
+		return column->type == jbvNull ? NULL : input_text(column, "column");
+	if (strncmp(target, COLUMN_PREFIX, strlen(COLUMN_PREFIX)) != 0)
+		return NULL;
+	TARGET->type = jbvNull;
+	return target + strlen(COLUMN_PREFIX);
+}
+
+static Target
+find_target(Change *change, const char *aim)
+{
+	const char *text = input_optional(&change->given[KEY_REF], "ref");
+	const char *column = take_column(change);
+	Ref ref;
+
+	if (text == NULL && aim == NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("it needs a \"ref\", as the first argument is null"));
+	ref = ref_parse(text != NULL ? text : aim);
+	if (column != NULL && ref.entity != REF_DATASET &&
+		(ref.entity != REF_COLUMN || strcmp(ref.name, column) != 0))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"%s\" has no columns", ref_print(&ref)));
+	return target_find(&change->edit->viewer, column != NULL ? ref_in_column(ref, column) : ref,
+					   PRESENT_ONLY);
+}
+
+static void
+require_scope(const ChangeType *type, const Target *target)
+{
+	StringInfoData valid;
+
+	if (aspects[type->aspect].scopes & target->scope)
+		return;
+	initStringInfo(&valid);
+	for (size_t i = 0; i < lengthof(types); i++)
+	{
+		if (aspects[types[i].aspect].scopes & target->scope)
+			appendStringInfo(&valid, "%s%s", valid.len > 0 ? ", " : "", types[i].name);
+	}
+	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("%s does not apply to a %s", type->name,
+				   entity_words(ref_parse(target->ref).entity)),
+			valid.len > 0 ? errhint("The choices are: %s.", valid.data)
+						  : errhint("Change a page with catalog_write_page()."));
+}
+
+static void
+keep(Edit *edit, Operation planned, const Target *target, const Aspect *aspect, List **operations)
+{
+	Slot *slot = edit_slot(edit, target->subject, target->column, aspect);
+	MemoryContext caller = MemoryContextSwitchTo(edit->context);
+	Operation *kept = palloc(sizeof(Operation));
+
+	*kept = planned;
+	kept->slot = slot;
+	kept->key = planned.key != NULL ? pstrdup(planned.key) : NULL;
+	kept->value = jsonb_copy(planned.value);
+	*operations = lappend(*operations, kept);
+	MemoryContextSwitchTo(caller);
+}
+
+void
+change_plan(Edit *edit, const JsonbValue *given, int position, const char *aim, List **operations)
+{
+	Change change = {.edit = edit};
+	const ChangeType *type = read_change(&change, given);
+	const JsonbValue *version = &change.given[KEY_VERSION];
+	Target target = find_target(&change, aim);
+	Operation planned;
+
+	target_require_curate(&edit->viewer, target.subject);
+	require_scope(type, &target);
+	planned = type->read(&change);
+	planned.position = position;
+	planned.expected_version = is_given(version) ? input_number(version, "expected_version") : -1;
+	keep(edit, planned, &target, &aspects[type->aspect], operations);
+
+	if (type->read == flag_quality_issue)
+	{
+		planned = adding_tag(edit, QUALITY_TAG);
+		planned.position = position;
+		planned.expected_version = -1;
+		keep(edit, planned, &target, ASPECT(TAGS), operations);
+	}
+}

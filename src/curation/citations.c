@@ -1,0 +1,140 @@
+/*
+ * citations.c
+ *		Finding references and DataHub URNs in Markdown.
+ *
+ * Markdown itself is not parsed: a citation is found wherever it stands, and ends
+ * at its closing bracket, or where prose would take over again.
+ */
+#include "postgres.h"
+
+#include "lib/stringinfo.h"
+
+#include "curation/citations.h"
+#include "support/limits.h"
+#include "support/utf8.h"
+
+/* Longer than any reference, so that the parser of references is the one to refuse it. */
+#define LONGEST (8 * MAX_REF_BYTES + 1)
+
+static bool
+is_word_character(char c)
+{
+	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+}
+
+/* Editors escape these two inside names, where they could be taken for emphasis. */
+static bool
+is_escape(const char *at)
+{
+	return at[0] == '\\' && (at[1] == '_' || at[1] == '*');
+}
+
+/* Spaces, dashes, quotes and stops beyond ASCII: Latin-1's, the general ones, CJK and full width.
+ */
+static bool
+is_wide_punctuation(const char *at)
+{
+	const unsigned char *c = (const unsigned char *) at;
+
+	return (c[0] == 0xC2 && (c[1] == 0xA0 || c[1] == 0xAB || c[1] == 0xBB)) ||
+		   (c[0] == 0xE2 && c[1] == 0x80) || (c[0] == 0xE3 && c[1] == 0x80) ||
+		   (c[0] == 0xEF && c[1] == 0xBC &&
+			((c[2] >= 0x81 && c[2] <= 0x8F) || (c[2] >= 0x9A && c[2] <= 0x9F)));
+}
+
+/* After "mcp:<entity>:" or "urn:li:<type>:", or NULL if neither begins here. */
+static const char *
+skip_prefix(const char *at)
+{
+	const char *word;
+
+	if (strncmp(at, "mcp:", 4) != 0 && strncmp(at, "urn:li:", 7) != 0)
+		return NULL;
+	word = at = at + (*at == 'm' ? 4 : 7);
+	while (at - word < 40 && (is_word_character(*at) || *at == '_' || is_escape(at)))
+		at++;
+	return at > word && *at == ':' ? at + 1 : NULL;
+}
+
+/* To the bracket or quote that closes the one at "at"; without one, to the end of the line. */
+static const char *
+end_of_enclosed(const char *at)
+{
+	const char *start = at;
+	bool is_quoted = false;
+	int depth = 0;
+
+	for (; *at != '\0' && at - start < LONGEST && (is_quoted || *at != '\n'); at++)
+	{
+		if (*at == '"')
+			is_quoted = !is_quoted;
+		else if (!is_quoted)
+			depth += (*at == '(') - (*at == ')');
+		if (depth == 0 && !is_quoted && (*at != '"' || at[1] != '"'))
+			return at + 1;
+	}
+	return at;
+}
+
+/* In backticks or angle brackets, a name may have spaces. */
+static const char *
+end_of_name(const char *name, char opener)
+{
+	const char *at = name;
+
+	if (opener == '`' || opener == '<')
+	{
+		while (*at != '\0' && at - name < LONGEST && strchr("`<>\n,()\"", *at) == NULL)
+			at++;
+		if (*at == (opener == '`' ? '`' : '>'))
+			return at;
+	}
+
+	for (at = name; at - name < LONGEST; at += is_escape(at) ? 2 : 1)
+	{
+		if (!is_escape(at) && (*at == '\0' || is_ascii_space(*at) || is_wide_punctuation(at) ||
+							   strchr("`'\"()[]{}<>,;*|\\", *at) != NULL))
+			break;
+	}
+	while (at > name && (strchr(".:!?~", at[-1]) != NULL || (opener == '_' && at[-1] == '_')))
+		at--;
+	return at;
+}
+
+static char *
+unescaped(const char *start, const char *end)
+{
+	char *text = palloc(end - start + 1);
+	char *out = text;
+
+	for (const char *at = start; at < end; at++)
+	{
+		if (!is_escape(at))
+			*out++ = *at;
+	}
+	*out = '\0';
+	return text;
+}
+
+bool
+citation_next(const char *markdown, Citation *citation)
+{
+	for (const char *at = markdown + citation->end; *at != '\0'; at++)
+	{
+		char opener = (char) (at > markdown ? at[-1] : ' ');
+		const char *name = is_word_character(opener) ? NULL : skip_prefix(at);
+		const char *end;
+
+		if (name == NULL)
+			continue;
+		end = *name == '(' || (*name == '"' && opener != '"') ? end_of_enclosed(name)
+															  : end_of_name(name, opener);
+		if (end == name)
+			continue;
+		while ((*end & 0xC0) == 0x80)
+			end++;
+		*citation = (Citation){at - markdown, end - markdown, unescaped(at, end)};
+		return true;
+	}
+	return false;
+}

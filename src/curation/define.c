@@ -1,0 +1,249 @@
+/*
+ * define.c
+ *		catalog_define: creating and changing definitions.
+ */
+#include "postgres.h"
+
+#include "curation/changes.h"
+#include "curation/fields.h"
+#include "curation/input.h"
+#include "curation/reading.h"
+#include "curation/records.h"
+#include "support/arguments.h"
+#include "support/jsonb_values.h"
+#include "support/limits.h"
+#include "support/scratch.h"
+#include "support/utf8.h"
+
+#define MAX_KEYS 24
+
+typedef struct Define
+{
+	Edit *edit;
+	RefEntity entity;
+	JsonbContainer *given;
+	List *fields; /* those that are given */
+	List *values; /* beside them */
+} Define;
+
+static RefEntity
+entity_argument(FunctionCallInfo fcinfo)
+{
+	static const char *const names[] = {"tag",	  "glossary_term", "glossary_node",
+										"domain", "data_product",  NULL};
+
+	return REF_TAG + choose(required_text_argument(fcinfo, 0, "entity"), names, "entity");
+}
+
+static void
+read_fields(Define *define)
+{
+	const char *keys[MAX_KEYS] = {"ref", "name", "slug"};
+	JsonbValue values[MAX_KEYS];
+	int count = 3;
+
+	for (const Field *field = definition_fields + 2; field->name != NULL; field++)
+	{
+		if (field_is_of(field, define->entity))
+			keys[count++] = field->name;
+	}
+	object_read(define->given, keys, values, psprintf("key of a %s", entity_words(define->entity)));
+
+	for (const Field *field = definition_fields; field->name != NULL; field++)
+	{
+		JsonbValue value;
+
+		if (!field_is_of(field, define->entity) ||
+			!getKeyJsonValueFromContainer(define->given, field->name, (int) strlen(field->name),
+										  &value))
+			continue;
+		define->fields = lappend(define->fields, unconstify(Field *, field));
+		define->values =
+			lappend(define->values, field_read(define->edit, define->entity, field, &value));
+	}
+}
+
+static Jsonb *
+given_value(const Define *define, const char *name)
+{
+	for (int i = 0; i < list_length(define->fields); i++)
+	{
+		if (strcmp(((Field *) list_nth(define->fields, i))->name, name) == 0)
+			return list_nth(define->values, i);
+	}
+	return NULL;
+}
+
+static const JsonbValue *
+given_key(const Define *define, const char *key)
+{
+	static const JsonbValue absent = {.type = jbvNull};
+	const JsonbValue *value = object_get(define->given, key);
+
+	return value != NULL ? value : &absent;
+}
+
+/* A tag may exist just because it was used, so defining it again describes it. */
+static const Definition *
+find_or_add_tag(const Define *define, const Definition *named)
+{
+	const JsonbValue *given = given_key(define, "name");
+	const char *name =
+		named != NULL && given->type == jbvNull ? named->name : tag_name_of(given, "name");
+	const Definition *tag = directory_find(&(Ref){.entity = REF_TAG, .name = name});
+
+	if (named != NULL && (tag == NULL || tag->id != named->id))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("a tag's name never changes"), errhint("Set its \"display_name\" instead."));
+	if (tag != NULL && !tag->deleted)
+		return tag;
+	return record_add(define->edit, REF_TAG, name, utf8_lower(name));
+}
+
+/* A script that is run twice must not leave two of everything. */
+static void
+refuse_twin(const Define *define, const char *name)
+{
+	List *namesakes = directory_named(define->entity, name);
+	const char *parent = member_string(given_value(define, "parent"), "ref");
+
+	for (int i = 0; i < list_length(namesakes); i++)
+	{
+		const char *ref = ((Definition *) list_nth(namesakes, i))->ref;
+		Curation *curation = curation_of(&define->edit->caller, ref, "", DT_NOEND);
+
+		if (same_text(parent, member_string(curation_value(curation, "", ASPECT(PARENT)), "ref")))
+			ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+					errmsg("%s \"%s\" already exists", entity_words(define->entity), name),
+					errhint("To change it, add \"ref\": \"%s\". For a second one, give a \"slug\".",
+							ref));
+	}
+}
+
+static const Definition *
+find_or_add(const Define *define)
+{
+	const JsonbValue *ref = given_key(define, "ref");
+	const Definition *named =
+		ref->type == jbvNull ? NULL : record_named_by(define->edit, define->entity, ref);
+	const char *slug = string_of_jsonb(given_value(define, "slug"));
+	const char *name;
+
+	if (define->entity == REF_TAG)
+		return find_or_add_tag(define, named);
+	if (named != NULL)
+		return named;
+
+	name = input_line(given_key(define, "name"), "name", MAX_LABEL_BYTES);
+	if (slug == NULL)
+	{
+		const Definition *added;
+
+		refuse_twin(define, name);
+		added = record_try_add(define->edit, define->entity, name,
+							   slug_from_name(define->entity, name));
+		if (added != NULL)
+			return added;
+
+		/* Two who define one name at once meet at its slug, and the second then sees the first. */
+		edit_refresh(define->edit);
+		refuse_twin(define, name);
+	}
+	return record_add(define->edit, define->entity, name, slug);
+}
+
+static bool
+names_table(const char *folded_rule, const char *asset)
+{
+	NamePath path = ref_parse(asset).path;
+
+	return strstr(folded_rule, utf8_lower(path.parts[path.length - 1])) != NULL;
+}
+
+/* A rule is shown only to those who see each asset whose name it holds, now or earlier. */
+static Jsonb *
+with_reads(Jsonb *checks, Jsonb *earlier_checks, Jsonb *assets)
+{
+	Collection *earlier =
+		collection_open(ASPECT(QUALITY_CHECKS), earlier_checks, CurrentMemoryContext);
+	List *refs = aspect_links_gained(ASPECT(ASSETS), NULL, assets);
+	List *items = list_of_jsonb(checks);
+
+	for (int i = 0; i < list_length(items); i++)
+	{
+		const char *rule = member_string(list_nth(items, i), "rule");
+		const char *folded = utf8_lower(rule);
+		List *reads = NIL;
+		MemoryContext scratch = scratch_begin();
+		Jsonb *found;
+
+		for (int j = 0; j < list_length(refs); j++)
+		{
+			CHECK_FOR_INTERRUPTS();
+			if (names_table(folded, list_nth(refs, j)))
+				reads = lappend(reads, jsonb_of_string(list_nth(refs, j)));
+		}
+		found =
+			reads != NIL ? jsonb_of_list(reads) : member_of(collection_get(earlier, rule), "reads");
+		MemoryContextSwitchTo(MemoryContextGetParent(scratch));
+		lfirst(list_nth_cell(items, i)) = jsonb_with(list_nth(items, i), "reads", found);
+		MemoryContextDelete(scratch);
+	}
+	return jsonb_of_list(items);
+}
+
+static void
+set_field(const Define *define, Slot *record, const Field *field, Jsonb *value)
+{
+	const Aspect *aspect = &aspects[field->aspect];
+	Slot *slot = edit_slot(define->edit, record->subject->ref, "", aspect);
+	bool is_required = strcmp(field->name, "name") == 0 || strcmp(field->name, "slug") == 0;
+
+	if (slot == record && (value != NULL || !is_required))
+		slot->value = jsonb_with(slot->value, field->name, value);
+	else if (slot != record && field->is_list)
+		slot->value = jsonb_of_list(viewer_keep_hidden(&define->edit->viewer, aspect,
+													   list_of_jsonb(value), slot->previous));
+	else if (slot != record)
+		slot->value = value;
+}
+
+PG_FUNCTION_INFO_V1(catalog_define);
+Datum
+catalog_define(PG_FUNCTION_ARGS)
+{
+	Define define = {.entity = entity_argument(fcinfo),
+					 .given = &object_argument(fcinfo, 1, "definition")->root};
+	Edit *edit = define.edit = record_edit("define");
+	const Definition *definition;
+	Slot *record;
+	Slot *status;
+	Slot *assets;
+	Slot *checks;
+
+	read_fields(&define);
+	edit_lock_definitions(edit);
+	definition = find_or_add(&define);
+	edit_slot(edit, definition->ref, "", ASPECT(DEFINITION));
+	for (int i = 0; i < list_length(define.fields); i++)
+		edit_slot(edit, definition->ref, "",
+				  &aspects[((Field *) list_nth(define.fields, i))->aspect]);
+	status = edit_slot(edit, definition->ref, "", ASPECT(STATUS));
+	assets = edit_slot(edit, definition->ref, "", ASPECT(ASSETS));
+	checks = edit_slot(edit, definition->ref, "", ASPECT(QUALITY_CHECKS));
+	record = record_load(edit, definition);
+
+	if (record->value == NULL)
+		record->value = define.entity == REF_TAG
+							? OBJECT_OF("name", definition->name)
+							: OBJECT_OF("name", definition->name, "slug", definition->slug);
+	for (int i = 0; i < list_length(define.fields); i++)
+		set_field(&define, record, list_nth(define.fields, i), list_nth(define.values, i));
+	if (define.entity == REF_GLOSSARY_TERM && status->value == NULL)
+		status->value = jsonb_of_string("draft");
+	checks->value = with_reads(checks->value, checks->previous, assets->value);
+
+	edit_write(edit, edit_changed(edit));
+	edit_end(edit);
+	return CStringGetTextDatum(definition->ref);
+}

@@ -1,0 +1,175 @@
+/*
+ * directory.c
+ *		Definitions and pages by id, slug and name.
+ *
+ * A row is never deleted, so an id is never used twice and history keeps its names.
+ */
+#include "postgres.h"
+
+#include "curation/aspects.h"
+#include "curation/directory.h"
+#include "support/jsonb_values.h"
+#include "support/lookup.h"
+#include "support/utf8.h"
+
+#define FIELDS "id, ref, slug, name, created_by, created_at, deleted"
+
+static const char *const fields[] = {"id",		   "ref",		 "slug",	"name",
+									 "created_by", "created_at", "deleted", NULL};
+
+static Definition *
+definition_of_row(SqlRow row)
+{
+	Definition *definition = palloc(sizeof(Definition));
+
+	*definition =
+		(Definition){row_int8(row, 0), row_text(row, 1), row_text(row, 2), row_text(row, 3),
+					 row_text(row, 4), row_int8(row, 5), row_bool(row, 6)};
+	return definition;
+}
+
+char *
+entity_words(RefEntity entity)
+{
+	char *words = pstrdup(ref_entity_name(entity));
+
+	for (char *c = words; (c = strchr(c, '_')) != NULL;)
+		*c = ' ';
+	return words;
+}
+
+const Definition *
+directory_get(const char *ref)
+{
+	SqlRow row;
+
+	return lookup_row("definition", "ref", CStringGetTextDatum(ref), fields, &row)
+			   ? definition_of_row(row)
+			   : NULL;
+}
+
+static List *
+live_by(const char *index, RefEntity entity, const char *key)
+{
+	SqlRows rows =
+		lookup_prefix("definition", index, fields, CStringGetTextDatum(ref_entity_name(entity)),
+					  CStringGetTextDatum(key));
+	List *found = NIL;
+
+	for (int64 i = 0; i < rows.count; i++)
+	{
+		Definition *definition = definition_of_row(sql_row(rows, i));
+
+		if (!definition->deleted)
+			found = lappend(found, definition);
+	}
+	return found;
+}
+
+static const Definition *
+by_slug(RefEntity entity, const char *slug)
+{
+	List *found = live_by("definition_slug", entity, slug);
+
+	return found == NIL ? NULL : linitial(found);
+}
+
+const Definition *
+directory_find(const Ref *ref)
+{
+	const Definition *found = by_slug(ref->entity, utf8_lower(ref->name));
+
+	return found != NULL ? found : directory_get(ref_print(ref));
+}
+
+List *
+directory_named(RefEntity entity, const char *name)
+{
+	return live_by("definition_name", entity, utf8_lower(name));
+}
+
+const Definition *
+directory_search(RefEntity entity, const char *text)
+{
+	Ref ref = {.entity = entity, .name = text};
+	const Definition *found;
+
+	if (strncmp(text, "mcp:", 4) == 0)
+	{
+		ref = ref_parse(text);
+		if (ref.entity != entity)
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("\"%s\" is not a %s", text, entity_words(entity)));
+	}
+	else if (by_slug(entity, text) == NULL)
+	{
+		List *named = directory_named(entity, text);
+
+		if (list_length(named) > 1)
+			ereport(
+				ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("%d %ss are named \"%s\"", list_length(named), entity_words(entity), text),
+				errhint("Give its reference, such as %s or %s.",
+						((Definition *) linitial(named))->ref,
+						((Definition *) lsecond(named))->ref));
+		if (named != NIL)
+			return linitial(named);
+	}
+	found = directory_find(&ref);
+	return found == NULL || found->deleted ? NULL : found;
+}
+
+const Definition *
+directory_add(RefEntity entity, const char *name, const char *slug, const char *author)
+{
+	const char *ref = entity == REF_TAG ? tag_ref(name) : NULL;
+	SqlRows rows = sql_exec(
+		"INSERT INTO catalog_store.definition "
+		"SELECT id, clock_timestamp(), false, coalesce($1, 'mcp:' || $2 || ':' || id), $2, $3, $4, $5, $6 "
+		"FROM nextval('catalog_store.definition_id_seq') AS id ON CONFLICT DO NOTHING RETURNING " FIELDS,
+		arg_text(ref), arg_text(ref_entity_name(entity)), arg_text(slug), arg_text(name),
+		arg_text(utf8_lower(name)), arg_text(author));
+
+	if (rows.count == 0 && ref != NULL)
+		rows = sql_exec("UPDATE catalog_store.definition SET deleted = false "
+						"WHERE catalog_store.same_ref(ref, $1) AND deleted AND NOT EXISTS ("
+						"  SELECT FROM catalog_store.definition "
+						"  WHERE entity = 'tag' AND slug = $2 AND NOT deleted) RETURNING " FIELDS,
+						arg_text(ref), arg_text(slug));
+	return rows.count == 0 ? NULL : definition_of_row(sql_row(rows, 0));
+}
+
+void
+directory_refuse_slug(RefEntity entity, const char *slug)
+{
+	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("another %s has the %s \"%s\"", entity_words(entity),
+				   entity == REF_TAG ? "name" : "slug", slug));
+}
+
+void
+directory_update(const char *ref, Jsonb *record)
+{
+	RefEntity entity = ref_parse(ref).entity;
+	const char *name = member_string(record, entity == REF_KNOWLEDGE_PAGE ? "title" : "name");
+	const char *slug;
+	const Definition *holder;
+
+	if (record == NULL)
+	{
+		sql_exec("UPDATE catalog_store.definition SET deleted = true "
+				 "WHERE catalog_store.same_ref(ref, $1)",
+				 arg_text(ref));
+		return;
+	}
+
+	slug = entity == REF_TAG ? utf8_lower(name) : member_string(record, "slug");
+	holder = by_slug(entity, slug);
+	if (holder != NULL && strcmp(holder->ref, ref) != 0)
+		directory_refuse_slug(entity, slug);
+	if (holder == NULL || strcmp(holder->name, name) != 0)
+		sql_exec("UPDATE catalog_store.definition "
+				 "SET deleted = false, slug = $2, name = $3, folded_name = $4 "
+				 "WHERE catalog_store.same_ref(ref, $1)",
+				 arg_text(ref), arg_text(slug), arg_text(name), arg_text(utf8_lower(name)));
+}

@@ -1,0 +1,355 @@
+/*
+ * edit.c
+ *		The one door for curation: locking and reading what is to be changed.
+ *
+ * Writers take their locks in one order, so no two deadlock: the buckets of the
+ * definitions they use, then new tags by name, then subjects by reference.  A
+ * subject is locked by updating its row, which is also what gives a REPEATABLE READ
+ * writer its serialization failure.  No dataset's row is locked, so no scan is
+ * waited for.
+ *
+ * All reading is done with the latest snapshot, as a foreign key's check is: an
+ * older one would miss a use of the definition that is being deleted.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "common/hashfn.h"
+#include "utils/snapmgr.h"
+
+#include "curation/edit.h"
+#include "curation/input.h"
+#include "support/jsonb_values.h"
+#include "support/limits.h"
+#include "support/locks.h"
+#include "support/lookup.h"
+#include "support/provider.h"
+#include "support/scratch.h"
+#include "support/trial.h"
+#include "support/utf8.h"
+
+/* A lock for each definition could fill the server's lock table. */
+#define BUCKETS 32
+
+static Edit *
+begin(const char *action, bool only_reads)
+{
+	Edit *edit = palloc(sizeof(Edit));
+
+	*edit = (Edit){.action = action,
+				   .only_reads = only_reads,
+				   .caller = caller_load(),
+				   .context = CurrentMemoryContext,
+				   .by_name = map_create()};
+	edit->viewer = viewer_begin(&edit->caller);
+	if (!only_reads)
+	{
+		PreventCommandIfReadOnly("curation");
+		lock_share(LOCK_CURATION, 0);
+	}
+	PushActiveSnapshot(GetLatestSnapshot());
+	return edit;
+}
+
+Edit *
+edit_begin(const char *action, bool only_reads)
+{
+	provider_require("curate");
+	return begin(action, only_reads);
+}
+
+Edit *
+edit_begin_upkeep(const char *action)
+{
+	return begin(action, false);
+}
+
+void
+edit_end(Edit *edit)
+{
+	PopActiveSnapshot();
+}
+
+void
+edit_set_note(Edit *edit, const JsonbValue *option)
+{
+	edit->note = input_prose(option, "note");
+}
+
+void
+edit_refresh(Edit *edit)
+{
+	PopActiveSnapshot();
+	CommandCounterIncrement();
+	PushActiveSnapshot(GetLatestSnapshot());
+}
+
+void
+edit_rehearse(void (*body)(void *argument), void *argument)
+{
+	ErrorData *error = trial_run(body, argument, TRIAL_UNDO);
+
+	if (error != NULL)
+		ReThrowError(error);
+}
+
+Subject *
+edit_subject(Edit *edit, const char *ref)
+{
+	Subject *subject = map_get(edit->by_name, ref);
+
+	if (subject == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(edit->context);
+
+		subject = palloc0(sizeof(Subject));
+		subject->ref = pstrdup(ref);
+		map_put(edit->by_name, subject->ref, subject);
+		edit->subjects = lappend(edit->subjects, subject);
+		MemoryContextSwitchTo(caller);
+	}
+	return subject;
+}
+
+Slot *
+edit_slot(Edit *edit, const char *subject_ref, const char *column, const Aspect *aspect)
+{
+	Subject *subject = edit_subject(edit, subject_ref);
+	char *name = psprintf("%p %s %s", subject, aspect->name, column);
+	Slot *slot = map_get(edit->by_name, name);
+
+	if (slot == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(edit->context);
+
+		slot = palloc(sizeof(Slot));
+		*slot = (Slot){.subject = subject, .column = pstrdup(column), .aspect = aspect};
+		map_put(edit->by_name, pstrdup(name), slot);
+		edit->slots = lappend(edit->slots, slot);
+		MemoryContextSwitchTo(caller);
+	}
+	pfree(name);
+	return slot;
+}
+
+List *
+edit_slots_of(Edit *edit, SqlRows rows)
+{
+	List *slots = NIL;
+
+	for (int64 i = 0; i < rows.count; i++)
+	{
+		SqlRow row = sql_row(rows, i);
+
+		slots = lappend(slots, edit_slot(edit, row_text(row, 0), row_text(row, 1),
+										 aspect_named(row_text(row, 2))));
+	}
+	return slots;
+}
+
+List *
+edit_written_slots(Edit *edit, const char *subject, const char *only_column)
+{
+	return edit_slots_of(
+		edit, sql_read(SELECT_SLOTS "WHERE catalog_store.same_ref(s.ref, $1) AND value IS NOT NULL "
+									"AND coalesce(column_name = $2, true) ORDER BY a.id",
+					   arg_text(subject), arg_text(only_column)));
+}
+
+List *
+edit_linking_slots(Edit *edit, const char *ref)
+{
+	return edit_slots_of(
+		edit, sql_read(SELECT_SLOTS "WHERE a.id = ANY (ARRAY(SELECT catalog_store.links_to($1))) "
+									"ORDER BY a.id",
+					   arg_text(ref)));
+}
+
+/* A tag is used by a name in any case, before it is known how the tag spells it. */
+static uint32
+bucket_of(const char *ref)
+{
+	const char *folded = utf8_lower(ref);
+
+	return 1U << (hash_bytes((const unsigned char *) folded, (int) strlen(folded)) % BUCKETS);
+}
+
+void
+edit_will_use(Edit *edit, const char *definition_ref)
+{
+	edit->used_buckets |= definition_ref == NULL ? PG_UINT32_MAX : bucket_of(definition_ref);
+}
+
+void
+edit_will_delete(Edit *edit, const char *definition_ref)
+{
+	edit->deleted_buckets |= bucket_of(definition_ref);
+}
+
+void
+edit_lock_definitions(Edit *edit)
+{
+	if (edit->only_reads || (edit->used_buckets | edit->deleted_buckets) == 0)
+		return;
+	for (int i = 0; i < BUCKETS; i++)
+	{
+		if (edit->deleted_buckets & (1U << i))
+			lock_wait(LOCK_DEFINITIONS, i);
+		else if (edit->used_buckets & (1U << i))
+			lock_share(LOCK_DEFINITIONS, i);
+	}
+	edit->used_buckets = edit->deleted_buckets = 0;
+	edit_refresh(edit);
+}
+
+static int
+compare_subjects(const ListCell *a, const ListCell *b)
+{
+	return strcmp(((Subject *) lfirst(a))->ref, ((Subject *) lfirst(b))->ref);
+}
+
+static void
+load_subject(const Edit *edit, Subject *subject)
+{
+	SqlRow row;
+
+	if (edit->only_reads)
+		lookup_row("subject", "ref", CStringGetTextDatum(subject->ref), LOOKUP_COLUMNS("id"), &row);
+	else
+		row = sql_row(sql_exec("INSERT INTO catalog_store.subject (ref) VALUES ($1) "
+							   "ON CONFLICT (ref) DO UPDATE SET ref = excluded.ref RETURNING id",
+							   arg_text(subject->ref)),
+					  0);
+	subject->id = row_int8(row, 0);
+	subject->is_loaded = true;
+}
+
+static void
+load_slot(const Edit *edit, Slot *slot)
+{
+	SqlRows rows = lookup_prefix(
+		"aspect", "aspect_place", LOOKUP_COLUMNS("id", "version", "standing", "value"),
+		Int64GetDatum(slot->subject->id), CStringGetTextDatum(slot->column),
+		CStringGetTextDatum(slot->aspect->name));
+	SqlRow row;
+
+	if (rows.count == 0)
+		return;
+	row = sql_row(rows, 0);
+	slot->id = row_int8(row, 0);
+	slot->version = row_int4(row, 1);
+	slot->standing = row_int4(row, 2);
+	slot_set(edit, slot, row_jsonb(row, 3));
+	slot->previous = slot->value;
+}
+
+void
+edit_load(Edit *edit)
+{
+	MemoryContext scratch;
+
+	edit_lock_definitions(edit);
+	list_sort(edit->subjects, compare_subjects);
+	scratch = scratch_begin();
+	for (int i = 0; i < list_length(edit->subjects); i++, scratch_reset(scratch))
+	{
+		Subject *subject = list_nth(edit->subjects, i);
+
+		if (!subject->is_loaded)
+			load_subject(edit, subject);
+	}
+	edit_refresh(edit);
+	for (; edit->loaded_slots < list_length(edit->slots); scratch_reset(scratch))
+		load_slot(edit, list_nth(edit->slots, edit->loaded_slots++));
+	scratch_end(scratch);
+}
+
+Collection *
+slot_collection(const Edit *edit, Slot *slot)
+{
+	if (slot->collection == NULL)
+		slot->collection = collection_open(slot->aspect, slot->value, edit->context);
+	return slot->collection;
+}
+
+void
+slot_set(const Edit *edit, Slot *slot, const Jsonb *value)
+{
+	MemoryContext caller = MemoryContextSwitchTo(edit->context);
+
+	slot->value = jsonb_copy(value);
+	slot->collection = NULL;
+	MemoryContextSwitchTo(caller);
+}
+
+const char *
+slot_ref(const Slot *slot)
+{
+	return *slot->column == '\0' ? slot->subject->ref
+								 : ref_of_column(slot->subject->ref, slot->column);
+}
+
+void
+slot_check_size(const Slot *slot, Jsonb *value)
+{
+	size_t bytes = piece_of_jsonb(value).length;
+
+	if (bytes > MAX_ASPECT_BYTES)
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("aspect %s of \"%s\" is too large", slot->aspect->name, slot_ref(slot)),
+			errdetail("It would have %zu bytes, and the limit is %d.", bytes, MAX_ASPECT_BYTES));
+}
+
+List *
+edit_changed(Edit *edit)
+{
+	MemoryContext scratch = scratch_begin();
+	List *changed = NIL;
+
+	for (int i = 0; i < edit->loaded_slots; i++, scratch_reset(scratch))
+	{
+		Slot *slot = list_nth(edit->slots, i);
+
+		if (slot->collection != NULL)
+			slot_set(edit, slot, collection_value(slot->collection));
+		if (!slot->is_undoing && jsonb_same(slot->previous, slot->value))
+			continue;
+		if (slot->value != NULL)
+			slot_check_size(slot, slot->value);
+		MemoryContextSwitchTo(edit->context);
+		changed = lappend(changed, slot);
+		MemoryContextSwitchTo(scratch);
+	}
+	scratch_end(scratch);
+	return changed;
+}
+
+void
+edit_build_changes(Edit *edit, List *changed, Builder *out)
+{
+	build_array(out, "changes");
+	for (int i = 0; i < list_length(changed); i++)
+	{
+		const Slot *slot = list_nth(changed, i);
+
+		CHECK_FOR_INTERRUPTS();
+		build_object(out, NULL);
+		build_string(out, "ref", slot_ref(slot));
+		build_string(out, "aspect", slot->aspect->name);
+		build_jsonb(out, "before", viewer_show(&edit->viewer, slot->aspect, slot->previous));
+		build_jsonb(out, "after", viewer_show(&edit->viewer, slot->aspect, slot->value));
+		build_end(out);
+	}
+	build_end(out);
+}
+
+void
+edit_build_outcome(Builder *out, int64 changeset, const List *changed)
+{
+	if (changeset == 0)
+		build_null(out, "changeset_id");
+	else
+		build_int(out, "changeset_id", changeset);
+	build_int(out, "aspects_written", list_length(changed));
+}

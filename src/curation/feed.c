@@ -1,0 +1,92 @@
+/*
+ * feed.c
+ *		Telling listeners and the feed of a changeset, when it commits.
+ *
+ * Ids are drawn long before a commit, so a reader that followed them would skip
+ * a slow transaction.  Cursors are drawn at the commit itself, under a lock that
+ * lasts until others see it: whoever sees one cursor sees all that are lower.
+ * NOTIFY makes commits take turns in the same way, so this adds no waiting.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "catalog/namespace.h"
+#include "commands/async.h"
+#include "commands/sequence.h"
+#include "utils/lsyscache.h"
+#include "utils/memutils.h"
+#include "utils/syscache.h"
+
+#include "curation/feed.h"
+#include "support/loader.h"
+#include "support/locks.h"
+#include "support/lookup.h"
+
+#define CHANNEL "catalog_changes"
+
+typedef struct Pending
+{
+	int64 changeset;
+	int change_count;
+	TransactionId writer; /* a subtransaction may yet be rolled back */
+	Oid sequence;		  /* and the extension may yet be dropped */
+} Pending;
+
+static List *pending;
+
+static void
+take_places(void)
+{
+	Loader *loader = NULL;
+
+	for (int i = 0; i < list_length(pending); i++)
+	{
+		const Pending *next = list_nth(pending, i);
+		int64 cursor = 0;
+
+		if (!TransactionIdIsCurrentTransactionId(next->writer) ||
+			!SearchSysCacheExists1(RELOID, ObjectIdGetDatum(next->sequence)))
+			continue;
+		if (loader == NULL)
+		{
+			loader = loader_begin("feed", LOOKUP_COLUMNS("last_cursor", "changeset_id"));
+			lock_wait(LOCK_FEED, 0);
+		}
+		for (int j = 0; j < next->change_count; j++)
+			cursor = nextval_internal(next->sequence, false);
+		loader_insert(loader, arg_int8(cursor), arg_int8(next->changeset));
+	}
+	if (loader != NULL)
+		loader_end(loader);
+}
+
+/* A transaction that has sent a NOTIFY cannot be prepared. */
+static void
+at_transaction_end(XactEvent event, void *argument)
+{
+	if (event == XACT_EVENT_PRE_COMMIT)
+		take_places();
+	pending = NIL;
+}
+
+void
+feed_announce(int64 changeset, int change_count)
+{
+	static bool is_registered;
+	MemoryContext caller;
+	Pending *next;
+
+	Async_Notify(CHANNEL, psprintf(INT64_FORMAT, changeset));
+	if (change_count == 0)
+		return;
+	if (!is_registered)
+		RegisterXactCallback(at_transaction_end, NULL);
+	is_registered = true;
+
+	caller = MemoryContextSwitchTo(TopTransactionContext);
+	next = palloc(sizeof(Pending));
+	*next = (Pending){changeset, change_count, GetCurrentTransactionId(),
+					  get_relname_relid("feed_cursor", get_namespace_oid("catalog_store", false))};
+	pending = lappend(pending, next);
+	MemoryContextSwitchTo(caller);
+}

@@ -1,0 +1,216 @@
+/*
+ * fields.c
+ *		The fields of definitions, and how each is read from what a curator gives.
+ */
+#include "postgres.h"
+
+#include "curation/changes.h"
+#include "curation/fields.h"
+#include "curation/input.h"
+#include "curation/records.h"
+#include "support/arguments.h"
+#include "support/jsonb_values.h"
+#include "support/limits.h"
+#include "support/scratch.h"
+
+#define TAG (1 << REF_TAG)
+#define TERM (1 << REF_GLOSSARY_TERM)
+#define PRODUCT (1 << REF_DATA_PRODUCT)
+#define NAMED (TERM | PRODUCT | (1 << REF_GLOSSARY_NODE) | (1 << REF_DOMAIN))
+
+static char *
+optional_label(const JsonbValue *value, const char *what)
+{
+	return value->type == jbvNull ? NULL : input_line(value, what, MAX_LABEL_BYTES);
+}
+
+static Jsonb *
+read_label(const FieldInput *input)
+{
+	return jsonb_of_string(optional_label(input->value, input->field->name));
+}
+
+static Jsonb *
+read_text(const FieldInput *input)
+{
+	return jsonb_of_string(input_optional(input->value, input->field->name));
+}
+
+static Jsonb *
+read_slug(const FieldInput *input)
+{
+	return jsonb_of_string(slug_given(input->value));
+}
+
+static Jsonb *
+read_link(const FieldInput *input)
+{
+	return jsonb_of_string(input_link(input->value, input->field->name));
+}
+
+static Jsonb *
+read_owner(const FieldInput *input)
+{
+	static const char *const keys[] = {"id", "type", NULL};
+	JsonbValue given[lengthof(keys)];
+
+	input_item(input->value, keys, given, "owners");
+	return owner_of(&given[0], &given[1], "id");
+}
+
+/* By reference, slug or name, or as the {"ref", "name"} that a fetch gives. */
+static JsonbValue
+named_definition(const FieldInput *input)
+{
+	static const char *const keys[] = {"ref", "name", NULL};
+	JsonbValue given[lengthof(keys)];
+
+	input_item(input->value, keys, given, input->field->name);
+	return given[given[0].type == jbvNull];
+}
+
+static Jsonb *
+read_parent(const FieldInput *input)
+{
+	JsonbValue parent = named_definition(input);
+
+	if (input->entity == REF_TAG || input->entity == REF_DATA_PRODUCT)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("a %s has no parent", entity_words(input->entity)));
+	return definition_link(input->edit,
+						   input->entity == REF_DOMAIN ? REF_DOMAIN : REF_GLOSSARY_NODE, &parent,
+						   "parent");
+}
+
+static Jsonb *
+read_domain(const FieldInput *input)
+{
+	JsonbValue domain = named_definition(input);
+
+	return definition_link(input->edit, REF_DOMAIN, &domain, "domain");
+}
+
+/* Its reference if it is defined, and else its name, which is looked up at each fetch. */
+static Jsonb *
+read_related_term(const FieldInput *input)
+{
+	JsonbValue given = named_definition(input);
+	const char *text = input_line(&given, "related_terms", MAX_LABEL_BYTES);
+	const Definition *term = directory_search(REF_GLOSSARY_TERM, text);
+
+	if (term == NULL && strncmp(text, "mcp:", 4) == 0)
+		text = ref_parse(text).name;
+	return term != NULL ? OBJECT_OF("ref", term->ref) : OBJECT_OF("name", text);
+}
+
+static Jsonb *
+read_term_status(const FieldInput *input)
+{
+	static const char *const steps[] = {"draft", "review", "approved", "deprecated", NULL};
+
+	return jsonb_of_string(input_choice(input->value, steps, "status"));
+}
+
+/* A dataset or a column, and the part that it plays.  A dropped column may stay in the list. */
+static Jsonb *
+read_member(const FieldInput *input)
+{
+	const char *part = input->field->aspect == ASPECT_ASSETS ? "role" : "relationship";
+	const char *const keys[] = {"ref", "column", part, NULL};
+	JsonbValue given[lengthof(keys)];
+	const char *column;
+	Ref ref;
+
+	input_item(input->value, keys, given, input->field->name);
+	ref = ref_parse(input_text(&given[0], "ref"));
+	column = input_optional(&given[1], "column");
+	if (ref.entity != REF_DATASET && (ref.entity != REF_COLUMN || column != NULL))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"%s\" holds datasets and their columns, not \"%s\"", input->field->name,
+					   ref_print(&ref)));
+	if (column != NULL)
+		ref = ref_in_column(ref, column);
+	return OBJECT_OF("ref", target_find(&input->edit->viewer, ref, PAST_TOO).ref, part,
+					 optional_label(&given[2], part));
+}
+
+static Jsonb *
+read_sla(const FieldInput *input)
+{
+	static const char *const keys[] = {"freshness", "availability", "quality_score", NULL};
+	JsonbValue given[lengthof(keys)];
+	Jsonb *sla = NULL;
+
+	object_read(value_as_object(input->value, "sla"), keys, given, "key of \"sla\"");
+	for (int i = 0; keys[i] != NULL; i++)
+	{
+		if (optional_label(&given[i], keys[i]) != NULL)
+			sla = jsonb_with(sla, keys[i], jsonb_of_value(&given[i]));
+	}
+	return sla;
+}
+
+static Jsonb *
+read_check(const FieldInput *input)
+{
+	static const char *const keys[] = {"rule", "severity", NULL};
+	JsonbValue given[lengthof(keys)];
+
+	input_item(input->value, keys, given, "quality_checks");
+	return OBJECT_OF("rule", input_text(&given[0], "rule"), "severity",
+					 optional_label(&given[1], "severity"));
+}
+
+const Field definition_fields[] = {
+	{"name", NAMED, ASPECT_DEFINITION, false, read_label},
+	{"slug", NAMED, ASPECT_DEFINITION, false, read_slug},
+	{"display_name", TAG, ASPECT_DEFINITION, false, read_label},
+	{"description", NAMED | TAG, ASPECT_DESCRIPTION, false, read_text},
+	{"owners", NAMED | TAG, ASPECT_OWNERS, true, read_owner},
+	{"parent", NAMED | TAG, ASPECT_PARENT, false, read_parent},
+	{"domain", TERM | PRODUCT, ASPECT_DOMAIN, false, read_domain},
+	{"synonyms", TERM, ASPECT_DEFINITION, true, read_label},
+	{"related_terms", TERM, ASPECT_DEFINITION, true, read_related_term},
+	{"formula", TERM, ASPECT_DEFINITION, false, read_text},
+	{"mappings", TERM, ASPECT_MAPPINGS, true, read_member},
+	{"status", TERM, ASPECT_STATUS, false, read_term_status},
+	{"assets", PRODUCT, ASPECT_ASSETS, true, read_member},
+	{"sla", PRODUCT, ASPECT_DEFINITION, false, read_sla},
+	{"consumers", PRODUCT, ASPECT_DEFINITION, true, read_label},
+	{"quality_checks", PRODUCT, ASPECT_QUALITY_CHECKS, true, read_check},
+	{"documentation", PRODUCT, ASPECT_DEFINITION, false, read_link},
+	{"status", PRODUCT, ASPECT_STATUS, false, read_label},
+	{"version", PRODUCT, ASPECT_DEFINITION, false, read_label},
+	{NULL, 0, 0, false, NULL}};
+
+Jsonb *
+field_read(Edit *edit, RefEntity entity, const Field *field, const JsonbValue *value)
+{
+	const Aspect *aspect = &aspects[field->aspect];
+	FieldInput input = {edit, entity, field, value};
+	List *given = input_list(value);
+	MemoryContext scratch;
+	Collection *items;
+
+	if (!field->is_list)
+		return value->type == jbvNull ? NULL : field->read(&input);
+
+	/* Of two items with one key the later counts. */
+	items = collection_open(aspect, NULL, CurrentMemoryContext);
+	scratch = scratch_begin();
+	for (int i = 0; i < list_length(given); i++, scratch_reset(scratch))
+	{
+		Jsonb *item;
+
+		input.value = list_nth(given, i);
+		if (input.value->type == jbvNull)
+			input_text(input.value, field->name);
+		item = field->read(&input);
+		collection_put(items,
+					   aspect->key != NULL ? aspect_item_key(aspect, item)
+										   : JsonbToCString(NULL, &item->root, 0),
+					   item);
+	}
+	scratch_end(scratch);
+	return collection_value(items);
+}

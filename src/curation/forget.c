@@ -1,0 +1,113 @@
+/*
+ * forget.c
+ *		Deleting a definition or page, and purging a connection's curation.
+ */
+#include "postgres.h"
+
+#include "curation/records.h"
+#include "support/arguments.h"
+#include "support/scratch.h"
+#include "support/utf8.h"
+
+static const char *
+drop_if_equal(void *doomed, const char *link)
+{
+	return strcmp(link, doomed) == 0 ? NULL : link;
+}
+
+static void
+drop_links(Edit *edit, const List *slots, LinkMapper drop, const char *argument)
+{
+	MemoryContext scratch = scratch_begin();
+
+	for (int i = 0; i < list_length(slots); i++, scratch_reset(scratch))
+	{
+		Slot *slot = list_nth(slots, i);
+
+		slot_set(edit, slot,
+				 aspect_map_links(slot->aspect, slot->value, drop, unconstify(char *, argument)));
+	}
+	scratch_end(scratch);
+}
+
+static void
+require_force(const Edit *edit, const char *ref, const List *uses, bool force)
+{
+	if (uses != NIL && !force)
+		edit_refuse_in_use(edit, ref, uses,
+						   "catalog_members() lists them. Pass force => true to take it off them.");
+	for (int i = 0; i < list_length(uses); i++)
+	{
+		if (!caller_may_on(&edit->caller, "curate", ((Slot *) list_nth(uses, i))->subject->ref))
+			ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+					errmsg("permission denied to delete \"%s\"", ref),
+					errdetail("It takes the right to curate everything that uses it."));
+	}
+}
+
+PG_FUNCTION_INFO_V1(catalog_delete_definition);
+Datum
+catalog_delete_definition(PG_FUNCTION_ARGS)
+{
+	Ref given = ref_parse(required_text_argument(fcinfo, 0, "ref"));
+	Edit *edit = edit_begin("delete", false);
+	Builder out = build_document();
+	const char *ref;
+	List *uses;
+	List *own;
+	List *changed;
+
+	if (!is_in_directory(given.entity))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"%s\" is not a definition or a page", ref_print(&given)));
+	ref = target_find(&edit->viewer, given, PRESENT_ONLY).ref;
+	target_require_curate(&edit->viewer, ref);
+
+	/* From here on, no use is added. */
+	edit_will_delete(edit, ref);
+	edit_lock_definitions(edit);
+	uses = edit_uses_of(edit, ref);
+	require_force(edit, ref, uses, !PG_ARGISNULL(1) && PG_GETARG_BOOL(1));
+
+	record_load(edit, directory_get(ref))->value = NULL;
+	own = edit_written_slots(edit, ref, NULL);
+	edit_load(edit);
+	for (int i = 0; i < list_length(own); i++)
+		slot_set(edit, list_nth(own, i), NULL);
+	drop_links(edit, uses, drop_if_equal, ref);
+
+	changed = edit_changed(edit);
+	edit_build_outcome(&out, edit_write(edit, changed), changed);
+	edit_end(edit);
+	build_string(&out, "ref", ref);
+	build_bool(&out, "deleted", true);
+	build_int(&out, "uses_removed", list_length(uses));
+	PG_RETURN_JSONB_P(build_finish(&out));
+}
+
+static const char *
+drop_if_on(void *connection, const char *link)
+{
+	return !link_is_urn(link) && same_text(ref_parse(link).connection, connection) ? NULL : link;
+}
+
+/* Takes a connection's entities out of definitions and pages, as a changeset. */
+PG_FUNCTION_INFO_V1(catalog_store_unlink_connection);
+Datum
+catalog_store_unlink_connection(PG_FUNCTION_ARGS)
+{
+	const char *connection = optional_text_argument(fcinfo, 0);
+	Edit *edit;
+	List *slots;
+
+	edit = edit_begin_upkeep("purge");
+	slots = edit_slots_of(
+		edit,
+		sql_read(SELECT_SLOTS "WHERE a.id IN (SELECT catalog_store.links_into($1)) ORDER BY a.id",
+				 arg_text(connection)));
+	edit_load(edit);
+	drop_links(edit, slots, drop_if_on, connection);
+	edit_write(edit, edit_changed(edit));
+	edit_end(edit);
+	PG_RETURN_VOID();
+}

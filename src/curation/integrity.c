@@ -1,0 +1,139 @@
+/*
+ * integrity.c
+ *		What must hold among definitions after any edit, a rollback included.
+ *
+ * Nothing refers to a deleted definition, a deleted one has no aspects, and none
+ * is its own ancestor.  A page's citation is no use: its text cannot be mended.
+ */
+#include "postgres.h"
+
+#include "curation/edit.h"
+#include "curation/reading.h"
+#include "support/jsonb_values.h"
+#include "support/limits.h"
+#include "support/locks.h"
+#include "support/scratch.h"
+
+static const char *
+named(const char *ref)
+{
+	return psprintf("%s \"%s\"", entity_words(ref_parse(ref).entity), directory_get(ref)->name);
+}
+
+List *
+edit_uses_of(Edit *edit, const char *definition_ref)
+{
+	List *slots = edit_linking_slots(edit, definition_ref);
+	List *uses = NIL;
+
+	for (int i = 0; i < list_length(slots); i++)
+	{
+		if (((Slot *) list_nth(slots, i))->aspect->links != LINKS_CITATIONS)
+			uses = lappend(uses, list_nth(slots, i));
+	}
+	return uses;
+}
+
+/* The count is of those that the caller may see. */
+void
+edit_refuse_in_use(const Edit *edit, const char *definition_ref, const List *uses, const char *hint)
+{
+	int seen = 0;
+
+	for (int i = 0; i < list_length(uses); i++)
+		seen += caller_sees(&edit->caller, ((Slot *) list_nth(uses, i))->subject->ref);
+	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			seen == 0 ? errmsg("%s is in use", named(definition_ref))
+					  : errmsg_plural("%s is in use by %d entity", "%s is in use by %d entities",
+									  seen, named(definition_ref), seen),
+			errhint("%s", hint));
+}
+
+static void
+require_live(const char *ref)
+{
+	if (directory_get(ref)->deleted)
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("%s is deleted", named(ref)),
+			errhint("Roll its deletion back first; catalog_history('%s') has the changeset.", ref));
+}
+
+static void
+require_nothing_left(Edit *edit, const char *ref)
+{
+	List *uses = edit_uses_of(edit, ref);
+	SqlRows left =
+		sql_read("SELECT c.changeset_id FROM catalog_store.subject s "
+				 "JOIN catalog_store.aspect a ON a.subject_id = s.id AND a.value IS NOT NULL "
+				 "JOIN catalog_store.change c ON c.aspect_id = a.id AND c.version = a.standing "
+				 "WHERE catalog_store.same_ref(s.ref, $1) ORDER BY 1 DESC LIMIT 1",
+				 arg_text(ref));
+
+	if (uses != NIL)
+		edit_refuse_in_use(edit, ref, uses, "This would delete it. Roll those uses back first.");
+	if (left.count > 0)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("cannot delete %s while changeset %lld still stands", named(ref),
+					   (long long) row_int8(sql_row(left, 0), 0)),
+				errhint("Roll that changeset back first."));
+}
+
+/* A new definition has no descendants, so only an older one can close a cycle. */
+static void
+require_no_cycle(Edit *edit, const Slot *slot)
+{
+	const char *ref = slot->subject->ref;
+	const char *above = member_string(slot->value, "ref");
+
+	if (!slot->subject->is_new)
+	{
+		lock_wait(LOCK_HIERARCHY, 0);
+		edit_refresh(edit);
+	}
+	for (int depth = 1; above != NULL; depth++)
+	{
+		if (strcmp(above, ref) == 0)
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("%s cannot lie under itself: that would be a cycle", named(ref)));
+		if (depth >= MAX_NESTING)
+			ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+					errmsg("definitions nest at most %d levels deep", MAX_NESTING));
+		above = member_string(
+			curation_value(curation_of(&edit->caller, above, "", DT_NOEND), "", ASPECT(PARENT)),
+			"ref");
+	}
+}
+
+static void
+check_slot(Edit *edit, const Slot *slot)
+{
+	const Aspect *aspect = slot->aspect;
+	const char *ref = slot->subject->ref;
+
+	if (aspect->links == LINKS_TAGS || aspect->links == LINKS_DEFINITIONS)
+	{
+		List *gained = aspect_links_gained(aspect, slot->previous, slot->value);
+
+		for (int i = 0; i < list_length(gained); i++)
+			require_live(list_nth(gained, i));
+	}
+	if (subject_is_data(slot->subject))
+		return;
+	if (slot->value != NULL)
+		require_live(ref);
+	else if (aspect == ASPECT(DEFINITION))
+		require_nothing_left(edit, ref);
+	if (aspect == ASPECT(PARENT) && slot->value != NULL)
+		require_no_cycle(edit, slot);
+}
+
+void
+edit_check_definitions(Edit *edit, List *changed)
+{
+	MemoryContext scratch = scratch_begin();
+
+	for (int i = 0; i < list_length(changed); i++, scratch_reset(scratch))
+		check_slot(edit, list_nth(changed, i));
+	scratch_end(scratch);
+}

@@ -1,0 +1,164 @@
+/*
+ * operations.c
+ *		Performing what changes ask for, on the values that an edit has loaded.
+ */
+#include "postgres.h"
+
+#include "common/hashfn.h"
+
+#include "curation/changes.h"
+#include "support/compat.h"
+#include "support/jsonb_values.h"
+#include "support/limits.h"
+#include "support/scratch.h"
+
+/* An aspect without a value is not shown, so its reader takes it for version 0. */
+static void
+check_version(const Operation *operation)
+{
+	const Slot *slot = operation->slot;
+	int64 expected = operation->expected_version;
+
+	if (expected >= 0 && expected != slot->version && (expected > 0 || slot->previous != NULL))
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("aspect %s of \"%s\" is at version %d, not %lld", slot->aspect->name,
+					   slot_ref(slot), slot->version, (long long) expected),
+				errhint("Fetch it again, and see whether your change still holds."));
+}
+
+static bool
+put(Collection *items, const char *key, Jsonb *value)
+{
+	if (jsonb_same(collection_get(items, key), value))
+		return false;
+	collection_put(items, key, value);
+	return true;
+}
+
+/* The id comes from the content, so a dry run shows the real one and a repeat adds nothing. */
+static bool
+append(Collection *items, Jsonb *value)
+{
+	for (uint64 seed = 0;; seed++)
+	{
+		uint64 hash = hash_bytes_extended((unsigned char *) VARDATA(value),
+										  (int) VARSIZE(value) - VARHDRSZ, seed);
+		const char *id = psprintf("%012llx", (unsigned long long) (hash >> 16));
+		Jsonb *held = collection_get(items, id);
+		Jsonb *item = jsonb_with(value, "id", jsonb_of_string(id));
+
+		CHECK_FOR_INTERRUPTS();
+		if (held == NULL || jsonb_same(held, item))
+			return put(items, id, item);
+		pfree(item);
+	}
+}
+
+static bool
+amend(Edit *edit, Collection *items, const Operation *operation)
+{
+	Jsonb *item = collection_get(items, operation->key);
+	Builder out = build_document();
+
+	if (item == NULL || !viewer_sees_item(&edit->viewer, items->aspect, item))
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("none of the %s of \"%s\" has the id \"%s\"", items->aspect->name,
+					   slot_ref(operation->slot), operation->key));
+	build_members(&out, item);
+	build_members(&out, operation->value);
+	return put(items, operation->key, operation->value != NULL ? build_finish(&out) : NULL);
+}
+
+bool
+operation_perform(Edit *edit, const Operation *operation)
+{
+	Slot *slot = operation->slot;
+	Collection *items;
+
+	check_version(operation);
+	if (operation->value != NULL)
+		slot_check_size(slot, operation->value);
+	if (operation->verb == VERB_SET)
+	{
+		bool differs = !jsonb_same(slot->value, operation->value);
+
+		slot->value = operation->value;
+		return differs;
+	}
+
+	items = slot_collection(edit, slot);
+	if (operation->verb == VERB_APPEND)
+		return append(items, operation->value);
+	if (operation->verb == VERB_AMEND)
+		return amend(edit, items, operation);
+	return (operation->verb == VERB_PUT || collection_get(items, operation->key) == NULL) &&
+		   put(items, operation->key, operation->value);
+}
+
+static int
+compare_tags(const ListCell *left, const ListCell *right)
+{
+	const Operation *a = lfirst(left);
+	const Operation *b = lfirst(right);
+	int order = strcmp(a->key, b->key);
+
+	return order != 0 ? order : a->position - b->position;
+}
+
+/*
+ * A new tag is no part of the changeset that first uses it: others may use it
+ * next, and that must not stand in the way of a rollback.
+ */
+static const char *
+define_tag(Edit *edit, const char *name, const char *folded)
+{
+	for (;;)
+	{
+		const Definition *tag = directory_find(&(Ref){.entity = REF_TAG, .name = name});
+
+		if (tag != NULL && !tag->deleted)
+			return tag->name;
+		if (edit->only_reads || directory_add(REF_TAG, name, folded, caller_name()) != NULL)
+			return name;
+		CHECK_FOR_INTERRUPTS();
+		edit_refresh(edit);
+	}
+}
+
+void
+operations_define_tags(Edit *edit, const List *operations)
+{
+	List *additions = NIL;
+	const Operation *last = NULL;
+	MemoryContext scratch;
+
+	for (int i = 0; i < list_length(operations); i++)
+	{
+		Operation *operation = list_nth(operations, i);
+
+		if (operation->slot->aspect == ASPECT(TAGS) && operation->verb == VERB_ADD)
+			additions = lappend(additions, operation);
+	}
+	if (additions == NIL)
+		return;
+
+	list_sort(additions, compare_tags);
+	edit_lock_definitions(edit);
+	scratch = scratch_begin();
+	for (int i = 0; i < list_length(additions); i++, scratch_reset(scratch))
+	{
+		Operation *operation = list_nth(additions, i);
+
+		if (last == NULL || strcmp(last->key, operation->key) != 0)
+		{
+			const char *name = define_tag(edit, string_of_jsonb(operation->value), operation->key);
+
+			MemoryContextSwitchTo(edit->context);
+			operation->value = jsonb_of_string(name);
+			MemoryContextSwitchTo(scratch);
+			last = operation;
+		}
+		operation->value = last->value;
+	}
+	scratch_end(scratch);
+}

@@ -1,0 +1,130 @@
+/*
+ * reading.c
+ *		Reading the aspects of a dataset and its columns, or of a definition or page.
+ */
+#include "postgres.h"
+
+#include "curation/reading.h"
+#include "support/lookup.h"
+
+struct Curation
+{
+	StringMap *columns; /* each a List of Written */
+};
+
+static const char *const fields[] = {"column_name", "name",		  "value", "version",
+									 "written_by",	"written_at", NULL};
+
+static SqlRows
+read_rows(int64 subject, const char *only_column, TimestampTz as_of)
+{
+	if (!TIMESTAMP_IS_NOEND(as_of))
+		return sql_read(
+			"SELECT a.column_name, a.name, v.* FROM catalog_store.aspect a, LATERAL ("
+			"  SELECT c.value, c.version, s.written_by, s.written_at FROM catalog_store.change c "
+			"  JOIN catalog_store.changeset s ON s.id = c.changeset_id "
+			"  WHERE c.aspect_id = a.id AND s.written_at <= $3 ORDER BY c.version DESC LIMIT 1) v "
+			"WHERE a.subject_id = $1 AND coalesce(a.column_name = $2, true)",
+			arg_int8(subject), arg_text(only_column), arg_time(as_of));
+	if (only_column != NULL)
+		return lookup_prefix("aspect", "aspect_place", fields, Int64GetDatum(subject),
+							 CStringGetTextDatum(only_column));
+	return lookup_prefix("aspect", "aspect_place", fields, Int64GetDatum(subject));
+}
+
+static List *
+of_column(const Curation *curation, const char *column)
+{
+	return curation == NULL ? NIL : map_get(curation->columns, column);
+}
+
+Curation *
+curation_with(Curation *curation, const char *column, Written written)
+{
+	List *all =
+		list_delete_ptr(of_column(curation, column),
+						unconstify(Written *, curation_get(curation, column, written.aspect)));
+
+	if (curation == NULL)
+	{
+		curation = palloc(sizeof(Curation));
+		curation->columns = map_create();
+	}
+	if (written.value != NULL)
+		all = lappend(all, memcpy(palloc(sizeof(Written)), &written, sizeof(Written)));
+	map_put(curation->columns, column, all);
+	return curation;
+}
+
+Curation *
+curation_of(const Caller *caller, const char *subject_ref, const char *only_column,
+			TimestampTz as_of)
+{
+	Curation *curation = NULL;
+	Viewer viewer;
+	SqlRow subject;
+	SqlRows rows;
+
+	if (!lookup_row("subject", "ref", CStringGetTextDatum(subject_ref), LOOKUP_COLUMNS("id"),
+					&subject))
+		return NULL;
+	rows = read_rows(row_int8(subject, 0), only_column, as_of);
+	viewer = viewer_begin(caller);
+	for (int64 i = 0; i < rows.count; i++)
+	{
+		SqlRow row = sql_row(rows, i);
+		Written written = {.aspect = aspect_named(row_text(row, 1)),
+						   .stored = row_jsonb(row, 2),
+						   .version = row_int4(row, 3),
+						   .by = row_text(row, 4),
+						   .at = row_int8(row, 5)};
+
+		written.value = viewer_show(&viewer, written.aspect, written.stored);
+		curation = curation_with(curation, row_text(row, 0), written);
+	}
+	return curation;
+}
+
+const Written *
+curation_get(const Curation *curation, const char *column, const Aspect *aspect)
+{
+	const List *all = of_column(curation, column);
+
+	for (int i = 0; i < list_length(all); i++)
+	{
+		if (((Written *) list_nth(all, i))->aspect == aspect)
+			return list_nth(all, i);
+	}
+	return NULL;
+}
+
+Jsonb *
+curation_value(const Curation *curation, const char *column, const Aspect *aspect)
+{
+	const Written *written = curation_get(curation, column, aspect);
+
+	return written == NULL ? NULL : written->value;
+}
+
+void
+curation_build(const Curation *curation, const char *column, Scope scope, Builder *out,
+			   const char *key)
+{
+	const List *all = of_column(curation, column);
+
+	build_object(out, key);
+	for (int i = 0; i < list_length(all); i++)
+	{
+		const Written *written = list_nth(all, i);
+
+		if ((written->aspect->scopes & scope) == 0)
+			continue;
+		build_object(out, written->aspect->name);
+		build_jsonb(out, "value", written->value);
+		build_int(out, "version", written->version);
+		build_time(out, "written_at", written->at);
+		build_string(out, "written_by", written->by);
+		build_end(out);
+	}
+	build_end(out);
+}

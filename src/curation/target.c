@@ -1,0 +1,148 @@
+/*
+ * target.c
+ *		Finding what a reference names, to write or read its aspects.
+ */
+#include "postgres.h"
+
+#include "access/detoast.h"
+#include "utils/datum.h"
+
+#include "curation/viewer.h"
+#include "sources/source.h"
+#include "support/limits.h"
+#include "support/lookup.h"
+
+/* Up to this size, searching a dataset's column names beats indexing them. */
+#define SHORT_NAMES_BYTES 1024
+
+typedef struct FoundDataset
+{
+	int64 id;
+	Datum column_names;
+	bool was_searched;
+	StringMap *columns;
+} FoundDataset;
+
+void
+target_raise_missing(const Ref *ref)
+{
+	ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+			errmsg("%s \"%s\" does not exist", entity_words(ref->entity), ref_print(ref)));
+}
+
+Ref
+ref_in_column(Ref dataset, const char *column)
+{
+	dataset.entity = column != NULL ? REF_COLUMN : REF_DATASET;
+	dataset.name = column;
+	return dataset;
+}
+
+static FoundDataset *
+find_dataset(Viewer *viewer, const char *ref)
+{
+	FoundDataset *dataset = map_get(viewer->datasets, ref);
+	MemoryContext caller;
+	SqlRow row;
+
+	if (dataset != NULL)
+		return dataset;
+	if (strlen(ref) > MAX_REF_BYTES || !caller_sees(viewer->caller, ref) ||
+		!lookup_row("dataset", "ref", CStringGetTextDatum(ref),
+					LOOKUP_COLUMNS("id", "column_names"), &row))
+		return NULL;
+
+	/* Still compressed: a change to the dataset itself never unpacks them. */
+	caller = MemoryContextSwitchTo(viewer->context);
+	dataset = palloc0(sizeof(FoundDataset));
+	dataset->id = row_int8(row, 0);
+	dataset->column_names = datumCopy(row_datum(row, 1), false, -1);
+	map_put(viewer->datasets, pstrdup(ref), dataset);
+	MemoryContextSwitchTo(caller);
+	return dataset;
+}
+
+static bool
+has_column(const Viewer *viewer, FoundDataset *dataset, const char *column)
+{
+	if (dataset->columns == NULL && dataset->was_searched &&
+		toast_raw_datum_size(dataset->column_names) > SHORT_NAMES_BYTES)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(viewer->context);
+		int count;
+		const char **names = text_array_elements(dataset->column_names, &count);
+
+		dataset->columns = map_create();
+		for (int i = 0; i < count; i++)
+			map_put(dataset->columns, names[i], names[i]);
+		MemoryContextSwitchTo(caller);
+	}
+	dataset->was_searched = true;
+	return dataset->columns != NULL ? map_get(dataset->columns, column) != NULL
+									: text_array_has(dataset->column_names, column);
+}
+
+/* Curation that was moved here may be that of a column which this dataset never had. */
+static bool
+had_column(const FoundDataset *dataset, const Target *target)
+{
+	return sql_read("SELECT FROM catalog_store.dataset_version "
+					"WHERE dataset_id = $1 AND $3 = ANY (previous_names) "
+					"UNION ALL SELECT FROM catalog_store.subject s "
+					"JOIN catalog_store.aspect a ON a.subject_id = s.id "
+					"WHERE catalog_store.same_ref(s.ref, $2) AND a.column_name = $3 LIMIT 1",
+					arg_int8(dataset->id), arg_text(target->subject), arg_text(target->column))
+			   .count > 0;
+}
+
+static Target
+find_data(Viewer *viewer, Ref ref, Presence presence)
+{
+	Ref owner = ref_in_column(ref, NULL);
+	Target target = {.subject = ref_print(&owner), .column = "", .scope = SCOPE_DATASET};
+	FoundDataset *dataset = find_dataset(viewer, target.subject);
+
+	if (dataset == NULL)
+		target_raise_missing(&owner);
+	target.ref = target.subject;
+	if (ref.entity == REF_DATASET)
+		return target;
+
+	target.column = ref.name;
+	target.scope = SCOPE_COLUMN;
+	if (!has_column(viewer, dataset, ref.name) &&
+		(presence == PRESENT_ONLY || !had_column(dataset, &target)))
+		target_raise_missing(&ref);
+	target.ref = ref_of_column(target.subject, ref.name);
+	return target;
+}
+
+Target
+target_find(Viewer *viewer, Ref ref, Presence presence)
+{
+	const Definition *definition;
+
+	if (ref.entity == REF_DATASET || ref.entity == REF_COLUMN)
+		return find_data(viewer, source_stored_form(ref), presence);
+	if (!is_in_directory(ref.entity))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"%s\" has no aspects", ref_print(&ref)),
+				errhint("Datasets, columns, glossary terms and nodes, domains, data products and "
+						"tags have them."));
+
+	definition = caller_may_anywhere(viewer->caller, NULL) ? directory_find(&ref) : NULL;
+	if (definition == NULL || (definition->deleted && presence == PRESENT_ONLY))
+		target_raise_missing(&ref);
+	return (Target){definition->ref, definition->ref, "",
+					ref.entity == REF_KNOWLEDGE_PAGE ? SCOPE_PAGE : SCOPE_DEFINITION};
+}
+
+void
+target_require_curate(const Viewer *viewer, const char *ref)
+{
+	if (!caller_may_on(viewer->caller, "curate", ref))
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("permission denied to curate \"%s\"", ref),
+				errdetail("It takes the capability \"curate\", and on a governed connection a "
+						  "grant of that level too."));
+}

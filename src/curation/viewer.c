@@ -1,0 +1,164 @@
+/*
+ * viewer.c
+ *		Stored values as one caller sees them.
+ *
+ * Every value leaves through viewer_show: in a fetch, a view, the history or a
+ * dry run.  So a data product's hidden asset is left out of them all alike.
+ */
+#include "postgres.h"
+
+#include "curation/viewer.h"
+#include "support/arguments.h"
+#include "support/jsonb_values.h"
+#include "support/lookup.h"
+#include "support/scratch.h"
+
+Viewer
+viewer_begin(const Caller *caller)
+{
+	return (Viewer){caller, CurrentMemoryContext, map_create(), map_create()};
+}
+
+static const char *
+definition_name(Viewer *viewer, const char *ref)
+{
+	const char *name = map_get(viewer->names, ref);
+
+	if (name == NULL)
+	{
+		const Definition *definition = directory_get(ref);
+
+		if (definition == NULL)
+			return NULL;
+		name = MemoryContextStrdup(viewer->context, definition->name);
+		map_put(viewer->names, MemoryContextStrdup(viewer->context, ref), name);
+	}
+	return name;
+}
+
+const char *
+viewer_reaches(Viewer *viewer, const char *link)
+{
+	Ref ref = ref_parse(link);
+	const Definition *definition;
+
+	if (!is_in_directory(ref.entity))
+		return row_text(
+			sql_row(sql_read("SELECT catalog_store.fetched_ref($1)", arg_text(link)), 0), 0);
+	definition = directory_find(&ref);
+	return definition == NULL || definition->deleted ? NULL : definition->ref;
+}
+
+/* A dataset or column is never deleted while its connection lasts, so its name is enough. */
+static bool
+sees_link(Viewer *viewer, const char *link)
+{
+	if (link_is_urn(link))
+		return true;
+	if (ref_parse(link).connection != NULL)
+		return caller_sees(viewer->caller, link);
+	return viewer_reaches(viewer, link) != NULL;
+}
+
+bool
+viewer_sees_item(Viewer *viewer, const Aspect *aspect, Jsonb *item)
+{
+	List *reads = aspect->may_name_data ? list_of_jsonb(member_of(item, "reads")) : NIL;
+
+	for (int i = 0; i < list_length(reads) && !viewer->caller->admin; i++)
+	{
+		if (!caller_sees(viewer->caller, string_of_jsonb(list_nth(reads, i))))
+			return false;
+	}
+	return (aspect->links != LINKS_DATA && aspect->links != LINKS_CITATIONS) ||
+		   sees_link(viewer, aspect_item_link(aspect, item));
+}
+
+static Jsonb *
+show_item(Viewer *viewer, const Aspect *aspect, Jsonb *item)
+{
+	if (aspect->links == LINKS_DEFINITIONS)
+	{
+		const char *ref = aspect_item_link(aspect, item);
+
+		return OBJECT_OF("ref", ref, "name", definition_name(viewer, ref));
+	}
+	if (!viewer_sees_item(viewer, aspect, item))
+		return NULL;
+	if (aspect->links == LINKS_CITATIONS)
+		return member_of(item, "ref");
+	return aspect->may_name_data && object_has(&item->root, "reads")
+			   ? jsonb_with(item, "reads", NULL)
+			   : item;
+}
+
+Jsonb *
+viewer_show(Viewer *viewer, const Aspect *aspect, Jsonb *value)
+{
+	List *items;
+	List *shown = NIL;
+
+	if (!aspect->may_name_data && (aspect->links == LINKS_NONE || aspect->links == LINKS_TAGS))
+		return value;
+
+	items = aspect_items(aspect, value);
+	for (int i = 0; i < list_length(items); i++)
+	{
+		Jsonb *item = show_item(viewer, aspect, list_nth(items, i));
+
+		CHECK_FOR_INTERRUPTS();
+		if (item != NULL)
+			shown = lappend(shown, item);
+	}
+	return aspect_with_items(aspect, value, shown);
+}
+
+List *
+viewer_keep_hidden(Viewer *viewer, const Aspect *aspect, List *items, Jsonb *earlier)
+{
+	List *earlier_items = viewer->caller->admin ? NIL : aspect_items(aspect, earlier);
+	StringMap *given = map_create();
+
+	for (int i = 0; i < list_length(items); i++)
+		map_put(given, aspect_item_key(aspect, list_nth(items, i)), items);
+	for (int i = 0; i < list_length(earlier_items); i++)
+	{
+		Jsonb *item = list_nth(earlier_items, i);
+		const char *key = aspect_item_key(aspect, item);
+		bool is_deleted = aspect->links == LINKS_CITATIONS && !link_is_urn(key) &&
+						  is_in_directory(ref_parse(key).entity);
+
+		if (map_get(given, key) == NULL && !viewer_sees_item(viewer, aspect, item) && !is_deleted)
+			items = lappend(items, item);
+	}
+	return items;
+}
+
+/* Anyone may call it with any value, so it gives nothing to one who may not read definitions. */
+PG_FUNCTION_INFO_V1(catalog_shown_value);
+Datum
+catalog_shown_value(PG_FUNCTION_ARGS)
+{
+	Caller caller = caller_load();
+	Viewer viewer = viewer_begin(&caller);
+	const Aspect *aspect = aspect_named(optional_text_argument(fcinfo, 0));
+	Jsonb *shown = caller_may_anywhere(&caller, NULL)
+					   ? viewer_show(&viewer, aspect, PG_GETARG_JSONB_P(1))
+					   : NULL;
+
+	if (shown == NULL)
+		PG_RETURN_NULL();
+	PG_RETURN_JSONB_P(shown);
+}
+
+PG_FUNCTION_INFO_V1(catalog_store_curated_ref);
+Datum
+catalog_store_curated_ref(PG_FUNCTION_ARGS)
+{
+	Caller caller = caller_load();
+	Viewer viewer = viewer_begin(&caller);
+	Ref ref = ref_parse(optional_text_argument(fcinfo, 0));
+
+	return CStringGetTextDatum(
+		target_find(&viewer, ref, PG_GETARG_BOOL(1) ? PAST_TOO : PRESENT_ONLY).ref);
+}

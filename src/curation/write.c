@@ -1,0 +1,161 @@
+/*
+ * write.c
+ *		The one door for curation: writing a changeset.
+ */
+#include "postgres.h"
+
+#include "utils/timestamp.h"
+
+#include "authz/audit.h"
+#include "curation/edit.h"
+#include "curation/feed.h"
+#include "support/jsonb_values.h"
+#include "support/loader.h"
+#include "support/lookup.h"
+#include "support/scratch.h"
+
+typedef struct Writing
+{
+	List *slots;
+	int64 changeset;
+	SqlArg at;
+	SqlArg by;
+} Writing;
+
+static int32
+new_standing(const Slot *slot)
+{
+	return slot->is_undoing ? slot->restores : slot->version + 1;
+}
+
+static void
+write_changeset(const Edit *edit, Writing *writing)
+{
+	Loader *loader =
+		loader_begin("changeset", LOOKUP_COLUMNS("written_at", "written_by", "action", "note",
+												 "reverts", "change_count", "effects"));
+
+	loader_insert(loader, writing->at, writing->by, arg_text(edit->action), arg_text(edit->note),
+				  edit->reverts == 0 ? arg_null(INT8OID) : arg_int8(edit->reverts),
+				  arg_int4(list_length(writing->slots)), arg_jsonb(edit->effects));
+	writing->changeset = loader_last_id(loader);
+	loader_end(loader);
+}
+
+static void
+write_aspects(const Writing *writing)
+{
+	Loader *loader = NULL;
+	MemoryContext scratch = scratch_begin();
+
+	for (int i = 0; i < list_length(writing->slots); i++, scratch_reset(scratch))
+	{
+		Slot *slot = list_nth(writing->slots, i);
+
+		if (slot->id != 0)
+		{
+			sql_exec("UPDATE catalog_store.aspect SET version = version + 1, standing = $2, "
+					 "value = $3, written_at = $4, written_by = $5 WHERE id = $1",
+					 arg_int8(slot->id), arg_int4(new_standing(slot)), arg_jsonb(slot->value),
+					 writing->at, writing->by);
+			continue;
+		}
+		if (loader == NULL)
+		{
+			MemoryContextSwitchTo(MemoryContextGetParent(scratch));
+			loader = loader_begin("aspect",
+								  LOOKUP_COLUMNS("subject_id", "column_name", "name", "version",
+												 "standing", "value", "written_at", "written_by"));
+			MemoryContextSwitchTo(scratch);
+		}
+		loader_insert(loader, arg_int8(slot->subject->id), arg_text(slot->column),
+					  arg_text(slot->aspect->name), arg_int4(1), arg_int4(1),
+					  arg_jsonb(slot->value), writing->at, writing->by);
+		slot->id = loader_last_id(loader);
+	}
+	scratch_end(scratch);
+	if (loader != NULL)
+		loader_end(loader);
+}
+
+static void
+write_history(const Writing *writing)
+{
+	Loader *loader = loader_begin("change", LOOKUP_COLUMNS("changeset_id", "position", "aspect_id",
+														   "version", "previous_standing",
+														   "standing", "previous", "value"));
+
+	for (int i = 0; i < list_length(writing->slots); i++)
+	{
+		const Slot *slot = list_nth(writing->slots, i);
+
+		CHECK_FOR_INTERRUPTS();
+		loader_insert(loader, arg_int8(writing->changeset), arg_int4(i + 1), arg_int8(slot->id),
+					  arg_int4(slot->version + 1), arg_int4(slot->standing),
+					  arg_int4(new_standing(slot)), arg_jsonb(slot->previous),
+					  arg_jsonb(slot->value));
+	}
+	loader_end(loader);
+}
+
+static void
+write_links(const Slot *slot)
+{
+	List *gone = aspect_links_gained(slot->aspect, slot->value, slot->previous);
+	List *gained = aspect_links_gained(slot->aspect, slot->previous, slot->value);
+
+	if (gone != NIL)
+		sql_exec("DELETE FROM catalog_store.link WHERE aspect_id = $1 AND target = ANY ($2)",
+				 arg_int8(slot->id), arg_datum(TEXTARRAYOID, text_array_of_list(gone)));
+	if (gained != NIL)
+		sql_exec("INSERT INTO catalog_store.link (aspect_id, target) SELECT $1, unnest($2)",
+				 arg_int8(slot->id), arg_datum(TEXTARRAYOID, text_array_of_list(gained)));
+}
+
+/* What is derived from the values.  Returns whether a definition is concerned. */
+static bool
+write_indexes(const Writing *writing)
+{
+	MemoryContext scratch = scratch_begin();
+	bool concerns_definitions = false;
+
+	for (int i = 0; i < list_length(writing->slots); i++, scratch_reset(scratch))
+	{
+		const Slot *slot = list_nth(writing->slots, i);
+
+		write_links(slot);
+		if (slot->aspect == ASPECT(DEFINITION) || slot->aspect == ASPECT(PAGE))
+			directory_update(slot->subject->ref, slot->value);
+		concerns_definitions |=
+			slot->aspect->links != LINKS_NONE || !subject_is_data(slot->subject);
+	}
+	scratch_end(scratch);
+	return concerns_definitions;
+}
+
+int64
+edit_write(Edit *edit, List *changed)
+{
+	/* The clock is read under the locks, so an aspect's versions are in the order of their times.
+	 */
+	Writing writing = {changed, 0, arg_time(GetCurrentTimestamp()), arg_text(caller_name())};
+
+	if (changed == NIL && edit->effects == NULL)
+		return 0;
+	write_changeset(edit, &writing);
+	write_aspects(&writing);
+	write_history(&writing);
+	if (write_indexes(&writing))
+	{
+		edit_refresh(edit);
+		edit_check_definitions(edit, changed);
+	}
+	if (member_of(edit->effects, "applied") != NULL)
+		sql_exec("UPDATE catalog_store.capture SET changeset_id = $1 "
+				 "WHERE id IN (SELECT jsonb_array_elements_text($2 -> 'applied')::bigint)",
+				 arg_int8(writing.changeset), arg_jsonb(edit->effects));
+	feed_announce(writing.changeset, list_length(changed));
+	audit_note_write();
+	edit_refresh(edit);
+	return writing.changeset;
+}
