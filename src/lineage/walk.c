@@ -70,28 +70,70 @@ compare_steps(const ListCell *left, const ListCell *right)
 	return strcmp(a->edge->origin, b->edge->origin);
 }
 
-/* Returns the next level with the nodes that are reached for the first time. */
-static List *
-leave_node(Walk *walk, const GraphNode *node, Direction direction, int hops, List *next_level)
+static int
+compare_from_ids(const ListCell *left, const ListCell *right)
 {
-	bool is_up = direction == UPSTREAM;
-	List *edges =
-		is_up ? graph_edges_into(walk->graph, node) : graph_edges_from(walk->graph, node->id);
+	int64 a = ((const Edge *) lfirst(left))->from_id;
+	int64 b = ((const Edge *) lfirst(right))->from_id;
 
+	return (a > b) - (a < b);
+}
+
+static int
+compare_to_ids(const ListCell *left, const ListCell *right)
+{
+	int64 a = ((const Edge *) lfirst(left))->to_id;
+	int64 b = ((const Edge *) lfirst(right))->to_id;
+
+	return (a > b) - (a < b);
+}
+
+/*
+ * Returns the next level with the nodes that are reached for the first time.  In
+ * the order of their ids, one look-up finds the index page of the last still warm.
+ */
+static List *
+follow_edges(Walk *walk, List *edges, Direction direction, int hops, List *next_level)
+{
+	list_sort(edges, direction == UPSTREAM ? compare_from_ids : compare_to_ids);
 	for (int i = 0; i < list_length(edges) && !walk->truncated; i++)
 	{
 		const Edge *edge = list_nth(edges, i);
+		GraphNode *from;
+		GraphNode *to;
 		GraphNode *far_end;
 
 		if (edge->kind == EDGE_INDIRECT)
 			continue;
-		far_end = graph_node(walk->graph, is_up ? edge->from_id : edge->to_id);
-		if (take_step(walk, (Step){edge, is_up ? far_end : node, is_up ? node : far_end, hops},
-					  far_end, direction) &&
+		from = graph_node(walk->graph, edge->from_id);
+		to = graph_node(walk->graph, edge->to_id);
+		far_end = direction == UPSTREAM ? from : to;
+		if (take_step(walk, (Step){edge, from, to, hops}, far_end, direction) &&
 			(far_end->marks & (1 << direction)) == 0)
 		{
 			far_end->marks |= 1 << direction;
 			next_level = lappend(next_level, far_end);
+		}
+	}
+	return next_level;
+}
+
+static List *
+leave_level(Walk *walk, const List *level, Direction direction, int hops)
+{
+	List *next_level = NIL;
+	List *edges = NIL;
+
+	for (int i = 0; i < list_length(level) && !walk->truncated; i++)
+	{
+		const GraphNode *node = list_nth(level, i);
+
+		edges = list_concat(edges, direction == UPSTREAM ? graph_edges_into(walk->graph, node)
+														 : graph_edges_from(walk->graph, node->id));
+		if (list_length(edges) > walk->max_steps || i + 1 == list_length(level))
+		{
+			next_level = follow_edges(walk, edges, direction, hops, next_level);
+			edges = NIL;
 		}
 	}
 	return next_level;
@@ -106,13 +148,7 @@ walk_from(Walk *walk, GraphNode *start, Direction direction, int max_hops)
 	walk->truncated = false;
 	start->marks |= 1 << direction;
 	for (int hops = 1; hops <= max_hops && level != NIL; hops++)
-	{
-		List *next_level = NIL;
-
-		for (int i = 0; i < list_length(level) && !walk->truncated; i++)
-			next_level = leave_node(walk, list_nth(level, i), direction, hops, next_level);
-		level = next_level;
-	}
+		level = leave_level(walk, level, direction, hops);
 	list_sort(walk->steps[direction], compare_steps);
 	walk->truncated = walk->truncated || other_was_truncated;
 }
