@@ -7,14 +7,63 @@ LANGUAGE c STABLE PARALLEL RESTRICTED ROWS 50 SECURITY DEFINER SET search_path =
 AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.catalog_lineage IS 'the edges upstream and downstream of a dataset, a column or a file';
 
+CREATE FUNCTION @extschema@.catalog_impact(ref @extschema@.mcp_ref) RETURNS jsonb
+LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION @extschema@.catalog_impact IS 'what breaks if a dataset, a column or a file goes';
+
 CREATE FUNCTION @extschema@.catalog_sql_lineage(
     sql text, connection text DEFAULT NULL, default_catalog text DEFAULT NULL, default_schema text DEFAULT NULL) RETURNS jsonb
 LANGUAGE c STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.catalog_sql_lineage IS 'what a statement reads and writes, down to the column; it records nothing';
 
+CREATE FUNCTION @extschema@.catalog_enrich(
+    connection text, sql text, default_catalog text DEFAULT NULL, default_schema text DEFAULT NULL) RETURNS jsonb
+LANGUAGE c STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION @extschema@.catalog_enrich IS 'the curation of each table that a statement names';
+
+CREATE FUNCTION @extschema@.catalog_execute(connection text, sql text, options jsonb DEFAULT '{}') RETURNS jsonb
+LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION @extschema@.catalog_execute IS 'runs a statement on a Trino connection, and records its call and its lineage';
+
 CREATE FUNCTION @extschema@.catalog_record_call(connection text, sql text, options jsonb DEFAULT '{}') RETURNS @extschema@.mcp_ref
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.catalog_record_call IS 'records a statement that was run elsewhere, and its lineage';
+
+CREATE FUNCTION @extschema@.catalog_promote_call(call @extschema@.mcp_ref, name text, description text DEFAULT NULL) RETURNS jsonb
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    promoted record;
+    datasets text[];
+    refusal text;
+BEGIN
+    IF @extschema@.mcp_ref_entity(call) IS DISTINCT FROM 'call' OR coalesce(btrim(name), '') = '' THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'a promotion takes a call, as mcp:call:<id>, and a name';
+    END IF;
+    SELECT k.sql, k.succeeded, k.reads, v.reads::text[] AS seen INTO promoted
+    FROM catalog.calls v JOIN catalog_store.call k USING (id)
+    WHERE v.id = substring(@extschema@.mcp_ref_name(call) FROM '^[0-9]{1,18}$')::bigint;
+    IF NOT FOUND THEN
+        RAISE undefined_object USING MESSAGE = format('call "%s" does not exist', call);
+    END IF;
+
+    datasets := ARRAY(SELECT d.ref::text FROM catalog_store.dataset d WHERE catalog_store.ref_among(d.ref, promoted.seen) ORDER BY d.ref);
+    refusal := CASE WHEN promoted.sql IS NULL THEN 'its SQL was not kept'
+                    WHEN NOT promoted.succeeded THEN 'it failed'
+                    WHEN datasets = '{}' THEN 'it read no cataloged dataset' END;
+    IF refusal IS NOT NULL THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = format('cannot promote "%s": %s', call, refusal);
+    END IF;
+
+    RETURN jsonb_build_object('call', call, 'datasets', datasets) || (@extschema@.catalog_apply(
+        NULL,
+        (SELECT jsonb_agg(jsonb_strip_nulls(jsonb_build_object(
+                    'ref', dataset, 'change_type', 'add_curated_query', 'detail', name, 'query_sql', promoted.sql,
+                    'query_description', description, 'query_reads', promoted.reads)))
+         FROM unnest(datasets) AS dataset),
+        jsonb_build_object('note', format('promoted from %s', call))) - 'resulting_state');
+END
+$$;
+COMMENT ON FUNCTION @extschema@.catalog_promote_call IS 'makes a call a curated query on every dataset that it read';
 
 CREATE FUNCTION @extschema@.catalog_record_script_run(run jsonb) RETURNS jsonb
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';

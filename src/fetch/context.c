@@ -7,12 +7,14 @@
 #include "curation/reading.h"
 #include "fetch/context.h"
 #include "lineage/neighbours.h"
+#include "lineage/popularity.h"
 
 struct Context
 {
 	const char *column; /* the one that is fetched, or "" */
 	const Curation *curation;
 	Jsonb *lineage;
+	int64 popularity;
 };
 
 Context *
@@ -23,6 +25,7 @@ context_load(const Fetch *fetch, const char *dataset_ref)
 	context->column = fetch->ref.name != NULL ? fetch->ref.name : "";
 	context->curation = curation_of(&fetch->caller, dataset_ref, fetch->ref.name, fetch->as_of);
 	context->lineage = neighbours_of(&fetch->caller, fetch->ref_text);
+	context->popularity = fetch->ref.name == NULL ? popularity_of(dataset_ref) : -1;
 	return context;
 }
 
@@ -39,6 +42,8 @@ context_build(const Context *context, Builder *out, const char *comment)
 		build_string(out, "description", comment);
 	context_build_column(context, out, column);
 	build_jsonb(out, "lineage", context != NULL ? context->lineage : neighbours_none());
+	if (context != NULL && context->popularity >= 0)
+		build_int(out, "popularity", context->popularity);
 }
 
 void

@@ -16,7 +16,7 @@
 #include "import/openlineage_event.h"
 #include "lineage/probe.h"
 #include "lineage/sets.h"
-#include "support/lineage_limits.h"
+#include "support/limits.h"
 #include "support/settings.h"
 #include "support/utf8.h"
 

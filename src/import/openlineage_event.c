@@ -8,7 +8,7 @@
 
 #include "calls/options.h"
 #include "import/openlineage_event.h"
-#include "support/lineage_limits.h"
+#include "support/limits.h"
 #include "support/utf8.h"
 
 typedef struct Reader

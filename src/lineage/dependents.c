@@ -13,7 +13,7 @@
 
 #include "lineage/dependents.h"
 #include "ref/syntax.h"
-#include "support/lineage_limits.h"
+#include "support/limits.h"
 #include "support/sql.h"
 #include "support/utf8.h"
 

@@ -20,7 +20,7 @@
 #include "lineage/rows.h"
 #include "lineage/walk.h"
 #include "ref/syntax.h"
-#include "support/lineage_limits.h"
+#include "support/limits.h"
 
 #define LOT_EDGES 2000
 

@@ -11,7 +11,7 @@
 
 #include "lineage/popularity.h"
 #include "lineage/probe.h"
-#include "support/lineage_limits.h"
+#include "support/limits.h"
 
 #define COUNTED_DAYS 30
 

@@ -15,7 +15,7 @@
 #include "ref/type.h"
 #include "sources/source.h"
 #include "support/arguments.h"
-#include "support/lineage_limits.h"
+#include "support/limits.h"
 #include "support/lookup.h"
 #include "support/provider.h"
 

@@ -16,7 +16,7 @@
 #include "sources/trino/scope.h"
 #include "support/compat.h"
 #include "support/jsonb_build.h"
-#include "support/lineage_limits.h"
+#include "support/limits.h"
 #include "support/url.h"
 #include "support/utf8.h"
 #include "support/waiting.h"

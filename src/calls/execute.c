@@ -1,0 +1,241 @@
+/*
+ * execute.c
+ *		catalog_execute: running a statement at the source, as the connection's account.
+ *
+ * What the source does cannot be rolled back, but the call can.  So nothing runs
+ * unless the call could be written, and the server log has a line for each run.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/snapmgr.h"
+#include "utils/timestamp.h"
+
+#include "calls/call.h"
+#include "calls/options.h"
+#include "connections/store.h"
+#include "fetch/enrich.h"
+#include "lineage/probe.h"
+#include "scan/reconcile.h"
+#include "support/duration.h"
+#include "support/limits.h"
+#include "support/lookup.h"
+#include "support/trial.h"
+
+#define DEFAULT_ROWS 1000
+#define DEFAULT_TIMEOUT_MS (5 * MINUTE_MS)
+
+enum
+{
+	KEY_CATALOG,
+	KEY_SCHEMA,
+	KEY_MAX_ROWS,
+	KEY_TIMEOUT,
+	KEY_RAISE,
+	KEY_COUNT
+};
+static const char *const keys[] = {"catalog", "schema", "max_rows", "timeout", "raise", NULL};
+
+static void
+refuse(const Connection *connection, const char *reason)
+{
+	ereport(
+		ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+		errmsg("permission denied to run this statement on connection \"%s\"", connection->name),
+		errdetail("%s", reason));
+}
+
+static const Connection *
+open_connection(const Caller *caller, const char *name)
+{
+	const Connection *connection = connection_load(reached_connection(caller, name)->id);
+
+	if (connection == NULL || connection->dropped)
+		connection_raise_missing(name);
+	if (!caller_may(caller, "query", name) && !caller_may(caller, "execute", name))
+		refuse(connection, connection->governed
+							   ? "On a governed connection, only administrators run SQL."
+							   : "It takes the capability \"query\" or \"execute\".");
+	if (connection->source->execute == NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("connection \"%s\" is of kind %s, which runs no statement", name,
+					   connection->source->kind),
+				errhint("Record one that ran elsewhere with catalog_record_call()."));
+	return connection;
+}
+
+/* NULL if it only reads. */
+static const char *
+reason_it_may_write(const Statement *statement)
+{
+	if (statement->problem != NULL)
+		return psprintf("It could not be parsed (%s)", statement->problem);
+	if (statement->analysis.calls_table_function)
+		return "It calls a table function, which can write";
+	return statement->analysis.kind != STATEMENT_QUERY ? "It does more than read" : NULL;
+}
+
+static Execution
+plan(const Statement *statement, const JsonbValue *options)
+{
+	const char *timeout = option_string(&options[KEY_TIMEOUT], "timeout");
+	const char *reason = reason_it_may_write(statement);
+
+	if (reason != NULL && !caller_may(statement->caller, "execute", statement->connection->name))
+		refuse(statement->connection,
+			   psprintf("%s, so it takes the capability \"execute\".", reason));
+	return (Execution){
+		.sql = statement->sql,
+		.defaults = statement->defaults,
+		.role = caller_name(),
+		.timeout_ms =
+			timeout != NULL ? duration_parse(timeout, "timeout", 1, DAY_MS) : DEFAULT_TIMEOUT_MS,
+		.max_rows = option_count(&options[KEY_MAX_ROWS], "max_rows", DEFAULT_ROWS, MAX_RESULT_ROWS),
+		.only_reads = statement->analysis.kind == STATEMENT_QUERY};
+}
+
+static bool
+target_is_live(const Statement *statement)
+{
+	SqlRow row;
+
+	return lookup_row("dataset", "ref", CStringGetTextDatum(statement->writes),
+					  LOOKUP_COLUMNS("removed_at"), &row) &&
+		   row_is_null(row, 0);
+}
+
+static bool
+creates(const Statement *statement)
+{
+	StatementKind kind = statement->analysis.kind;
+
+	return statement->writes != NULL &&
+		   (kind == STATEMENT_CREATE_TABLE || kind == STATEMENT_CREATE_VIEW ||
+			kind == STATEMENT_CREATE_MATERIALIZED_VIEW);
+}
+
+/* As a scan of that one table would, so that exclusions hold and a later scan may remove it. */
+static void
+catalog_target(void *argument)
+{
+	const Statement *statement = argument;
+	const Connection *connection = statement->connection;
+	Sink *listing = spool_begin(report_begin(connection));
+	Sorter *declarations = sorter_begin();
+	Datum record;
+
+	if (!sink_excludes(listing, statement->analysis.writes))
+		connection->source->list_one(connection, statement->analysis.writes, listing);
+	while (shelf_next(listing->declarations, &record))
+		sorter_put(declarations, record);
+	reconcile_registration(listing->report, declarations,
+						   list_make1(unconstify(char *, statement->writes)), NULL);
+	sorter_end(declarations);
+	spool_end(listing);
+}
+
+/* The statement has run, so a failure here must not lose its call. */
+static void
+try_to_catalog_target(Statement *statement)
+{
+	ErrorData *error = trial_run(catalog_target, statement, TRIAL_KEEP);
+
+	if (error != NULL)
+		ereport(WARNING, errmsg("\"%s\" is not cataloged until the next scan", statement->writes),
+				errdetail("%s", connection_scrub(statement->connection, trial_error_text(error))));
+}
+
+static Executed
+run(Statement *statement, const Execution *execution, Call *call)
+{
+	const Connection *connection = statement->connection;
+	TimestampTz start = GetCurrentTimestamp();
+	Executed executed;
+
+	PreventCommandIfReadOnly("catalog_execute()");
+	ereport(LOG_SERVER_ONLY,
+			errmsg("role \"%s\" runs a statement on catalog connection \"%s\"", execution->role,
+				   connection->name),
+			errhidestmt(true), errhidecontext(true));
+	executed = connection->source->execute(connection, execution);
+	*call = (Call){
+		.statement = statement,
+		.via = "execute",
+		.at = start,
+		.succeeded = executed.problem == NULL,
+		.error = executed.problem ? connection_scrub(connection, executed.problem) : NULL,
+		.query_id = executed.query_id,
+		.duration_ms = TimestampDifferenceMilliseconds(start, GetCurrentTimestamp()),
+		.row_count = executed.update_count >= 0 ? executed.update_count : executed.row_count};
+	return executed;
+}
+
+static void
+record(Statement *statement, Call *call)
+{
+	bool did_nothing =
+		creates(statement) && statement->analysis.if_not_exists && target_is_live(statement);
+	EdgeWriter *writer;
+
+	if (call->succeeded && creates(statement))
+		try_to_catalog_target(statement);
+	writer = call_write(call);
+	if (writer == NULL)
+		return;
+	if (!did_nothing)
+		statement_add_edges(statement, writer, statement->writes);
+	call_end_edges(writer);
+}
+
+static Jsonb *
+result_of(const Call *call, const Executed *executed)
+{
+	Builder out = build_document();
+
+	build_string(&out, "call", call->ref);
+	build_jsonb(&out, "columns", executed->columns);
+	build_jsonb(&out, "rows", call->succeeded ? executed->rows : jsonb_of_text("[]"));
+	build_bool(&out, "truncated", executed->truncated);
+	if (executed->update_count >= 0)
+		build_int(&out, "update_count", executed->update_count);
+	if (!call->succeeded)
+		build_string(&out, "error", call->error);
+
+	snapshot_push_fresh();
+	build_jsonb(&out, "enrichment", enrich_or_explain(call->statement));
+	PopActiveSnapshot();
+	return build_finish(&out);
+}
+
+PG_FUNCTION_INFO_V1(catalog_execute);
+Datum
+catalog_execute(PG_FUNCTION_ARGS)
+{
+	const char *name = required_text_argument(fcinfo, 0, "connection");
+	const char *sql = required_text_argument(fcinfo, 1, "sql");
+	JsonbValue options[KEY_COUNT];
+	Statement statement;
+	Execution execution;
+	Executed executed;
+	Caller caller;
+	Call call;
+	bool raises;
+
+	snapshot_push_fresh();
+	caller = caller_load();
+	object_read(&object_argument(fcinfo, 2, "options")->root, keys, options, "option");
+	raises = options[KEY_RAISE].type == jbvNull || value_as_bool(&options[KEY_RAISE], "raise");
+	statement = statement_on(open_connection(&caller, name), &caller, sql,
+							 (SqlDefaults){option_string(&options[KEY_CATALOG], "catalog"),
+										   option_string(&options[KEY_SCHEMA], "schema")});
+	statement_read(&statement);
+	execution = plan(&statement, options);
+
+	executed = run(&statement, &execution, &call);
+	if (!call.succeeded && raises)
+		ereport(ERROR, errcode(executed.sqlstate),
+				errmsg("the statement failed on connection \"%s\": %s", name, call.error));
+	record(&statement, &call);
+	PopActiveSnapshot();
+	PG_RETURN_JSONB_P(result_of(&call, &executed));
+}

@@ -1,0 +1,296 @@
+/*
+ * enrich.c
+ *		What people have written about the tables that a statement names.
+ *
+ * A column without a description shows that of the column it is a plain copy of,
+ * and its tags.  Nothing of this is stored, so it follows the upstream column.
+ */
+#include "postgres.h"
+
+#include "curation/reading.h"
+#include "fetch/enrich.h"
+#include "lineage/sets.h"
+#include "lineage/walk.h"
+#include "ref/type.h"
+#include "support/arguments.h"
+#include "support/jsonb_values.h"
+#include "support/lookup.h"
+#include "support/provider.h"
+#include "support/trial.h"
+#include "support/utf8.h"
+
+/* Also what ends a cycle of copies. */
+#define MAX_INHERITED_HOPS 20
+
+enum
+{
+	FIELD_PATH,
+	FIELD_TYPE,
+	FIELD_COMMENT,
+	FIELD_REMOVED_AT,
+	FIELD_COLUMN_NAMES,
+	FIELD_COLUMN_COMMENTS
+};
+
+typedef struct Table
+{
+	const char *ref;
+	SqlRow row;
+	const Curation *curation;
+	const char **columns;
+	int column_count;
+	StringMap *comments; /* by column */
+} Table;
+
+typedef struct Enrichment
+{
+	const Statement *statement;
+	Graph *graph;
+	StringMap *tables;
+	Jsonb *result;
+} Enrichment;
+
+typedef struct Note
+{
+	const char *description;
+	List *tags;
+	const char *inherited_from;
+} Note;
+
+/* NULL if it is not cataloged, or not the caller's to see. */
+static const Table *
+table_of(const Enrichment *enrichment, const char *ref)
+{
+	const Caller *caller = enrichment->statement->caller;
+	Table *table = map_get(enrichment->tables, ref);
+	const char **comments;
+	SqlRow row;
+
+	if (table != NULL || !caller_sees(caller, ref) ||
+		!lookup_row("dataset", "ref", CStringGetTextDatum(ref),
+					LOOKUP_COLUMNS("path", "type", "comment", "removed_at", "column_names",
+								   "column_comments"),
+					&row))
+		return table;
+
+	table = palloc(sizeof(Table));
+	*table = (Table){ref, row, curation_of(caller, ref, NULL, DT_NOEND), NULL, 0, map_create()};
+	table->columns = text_array_elements(row_datum(row, FIELD_COLUMN_NAMES), &table->column_count);
+	comments = text_array_elements(row_datum(row, FIELD_COLUMN_COMMENTS), &table->column_count);
+	for (int i = 0; i < table->column_count; i++)
+	{
+		if (comments[i] != NULL)
+			map_put(table->comments, table->columns[i], comments[i]);
+	}
+	map_put(enrichment->tables, ref, table);
+	return table;
+}
+
+/* Of a column, or for "" of the table.  A written description wins over the source's comment. */
+static Note
+own_note(const Table *table, const char *column)
+{
+	Jsonb *written = curation_value(table->curation, column, ASPECT(DESCRIPTION));
+	Note note = {.tags = list_of_jsonb(curation_value(table->curation, column, ASPECT(TAGS)))};
+
+	for (int i = 0; i < list_length(note.tags); i++)
+		lfirst(list_nth_cell(note.tags, i)) = string_of_jsonb(list_nth(note.tags, i));
+	if (written != NULL)
+		note.description = string_of_jsonb(written);
+	else if (*column == '\0')
+		note.description = row_text(table->row, FIELD_COMMENT);
+	else
+		note.description = map_get(table->comments, column);
+	return note;
+}
+
+/* NULL unless all its producers agree that it is a copy of one column. */
+static GraphNode *
+original_of(Graph *graph, const GraphNode *column)
+{
+	List *edges = column->is_stored ? graph_edges_into(graph, column) : NIL;
+
+	for (int i = 0; i < list_length(edges); i++)
+	{
+		const Edge *edge = list_nth(edges, i);
+
+		if (edge->kind != EDGE_COPY || edge->from_id != ((const Edge *) linitial(edges))->from_id)
+			return NULL;
+	}
+	return edges != NIL ? graph_node(graph, ((const Edge *) linitial(edges))->from_id) : NULL;
+}
+
+static void
+inherit(const Enrichment *enrichment, const char *column_ref, Note *note)
+{
+	const GraphNode *start = graph_node_named(enrichment->graph, column_ref);
+	const GraphNode *column = start;
+
+	for (int hops = 0; hops < MAX_INHERITED_HOPS && note->description == NULL; hops++)
+	{
+		GraphNode *original = original_of(enrichment->graph, column);
+		const Table *table;
+		Note upstream;
+
+		if (original == NULL || original == start ||
+			!walk_sees(enrichment->statement->caller, original))
+			return;
+		column = original;
+		table = table_of(enrichment, ref_without_column(original->ref));
+		if (table == NULL)
+			continue;
+
+		upstream = own_note(table, ref_parse(original->ref).name);
+		if (upstream.description != NULL || upstream.tags != NIL)
+		{
+			note->description = upstream.description;
+			note->tags = sorted_set(list_concat(note->tags, upstream.tags));
+			note->inherited_from = original->ref;
+		}
+	}
+}
+
+static void
+build_list_aspect(Builder *out, const Table *table, const char *column, const Aspect *aspect)
+{
+	Jsonb *value = curation_value(table->curation, column, aspect);
+
+	build_jsonb(out, aspect->name, value != NULL ? value : jsonb_of_text("[]"));
+}
+
+static void
+build_note(Builder *out, const Table *table, const char *column, Note note)
+{
+	build_string(out, "description", note.description);
+	build_array(out, "tags");
+	for (int i = 0; i < list_length(note.tags); i++)
+		build_string(out, NULL, list_nth(note.tags, i));
+	build_end(out);
+	build_list_aspect(out, table, column, ASPECT(GLOSSARY_TERMS));
+	build_jsonb(out, "classification",
+				curation_value(table->curation, column, ASPECT(CLASSIFICATION)));
+}
+
+/* Only those of which there is something to say. */
+static void
+build_columns(Builder *out, const Enrichment *enrichment, const Table *table)
+{
+	bool has_lineage = graph_knows(table->ref);
+
+	build_array(out, "columns");
+	for (int i = 0; i < table->column_count; i++)
+	{
+		const char *column = table->columns[i];
+		Note note = own_note(table, column);
+
+		if (note.description == NULL && has_lineage)
+			inherit(enrichment, ref_of_column(table->ref, column), &note);
+		if (note.description == NULL && note.tags == NIL &&
+			curation_value(table->curation, column, ASPECT(GLOSSARY_TERMS)) == NULL &&
+			curation_value(table->curation, column, ASPECT(CLASSIFICATION)) == NULL)
+			continue;
+
+		build_object(out, NULL);
+		build_string(out, "name", column);
+		build_note(out, table, column, note);
+		build_bool(out, "inherited", note.inherited_from != NULL);
+		if (note.inherited_from != NULL)
+			build_string(out, "inherited_from", note.inherited_from);
+		build_end(out);
+	}
+	build_end(out);
+}
+
+static void
+build_open_incidents(Builder *out, const Table *table)
+{
+	List *incidents = list_of_jsonb(curation_value(table->curation, "", ASPECT(INCIDENTS)));
+
+	build_array(out, "incidents");
+	for (int i = 0; i < list_length(incidents); i++)
+	{
+		if (!same_text(member_string(list_nth(incidents, i), "status"), "resolved"))
+			build_jsonb(out, NULL, list_nth(incidents, i));
+	}
+	build_end(out);
+}
+
+static void
+build_table(Builder *out, const Enrichment *enrichment, const Table *table)
+{
+	NamePath path = path_from_array(row_datum(table->row, FIELD_PATH));
+
+	build_object(out, NULL);
+	build_string(out, "ref", table->ref);
+	build_strings(out, "path", path.parts, path.length);
+	build_string(out, "name", path.parts[path.length - 1]);
+	build_column(out, "type", table->row, FIELD_TYPE);
+	build_bool(out, "removed", !row_is_null(table->row, FIELD_REMOVED_AT));
+	build_note(out, table, "", own_note(table, ""));
+	build_list_aspect(out, table, "", ASPECT(OWNERS));
+	build_jsonb(out, "domain", curation_value(table->curation, "", ASPECT(DOMAIN)));
+	build_open_incidents(out, table);
+	build_columns(out, enrichment, table);
+	build_end(out);
+}
+
+static void
+enrich(void *argument)
+{
+	Enrichment *enrichment = argument;
+	const Statement *statement = enrichment->statement;
+	List *refs = list_copy(statement->reads);
+	Builder out = build_document();
+
+	if (statement->writes != NULL)
+		refs = lappend(refs, unconstify(char *, statement->writes));
+	refs = provider_is_on() ? sorted_set(refs) : NIL;
+
+	enrichment->graph = graph_open();
+	enrichment->tables = map_create();
+	build_array(&out, "tables");
+	for (int i = 0; i < list_length(refs); i++)
+	{
+		const Table *table = table_of(enrichment, list_nth(refs, i));
+
+		if (table != NULL)
+			build_table(&out, enrichment, table);
+	}
+	graph_close(enrichment->graph);
+	enrichment->result = build_finish(&out);
+}
+
+Jsonb *
+enrich_or_explain(const Statement *statement)
+{
+	Enrichment enrichment = {.statement = statement};
+	ErrorData *error = trial_run(enrich, &enrichment, TRIAL_KEEP);
+
+	if (error == NULL && statement->problem == NULL)
+		return enrichment.result;
+
+	/* Our own error could quote what the caller may not see. */
+	if (error != NULL)
+		ereport(LOG_SERVER_ONLY, errmsg("could not enrich a result: %s", trial_error_text(error)));
+	return jsonb_with(jsonb_of_text("{\"tables\": []}"), "error",
+					  jsonb_of_string(error == NULL
+										  ? statement->problem
+										  : "enrichment failed; the server log says why"));
+}
+
+PG_FUNCTION_INFO_V1(catalog_enrich);
+Datum
+catalog_enrich(PG_FUNCTION_ARGS)
+{
+	const char *name = required_text_argument(fcinfo, 0, "connection");
+	const char *sql = required_text_argument(fcinfo, 1, "sql");
+	Caller caller = caller_load();
+	Statement statement = statement_on(
+		reached_connection(&caller, name), &caller, sql,
+		(SqlDefaults){optional_text_argument(fcinfo, 2), optional_text_argument(fcinfo, 3)});
+	Enrichment enrichment = {.statement = &statement};
+
+	statement_read_or_raise(&statement);
+	enrich(&enrichment);
+	PG_RETURN_JSONB_P(enrichment.result);
+}

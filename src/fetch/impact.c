@@ -1,0 +1,184 @@
+/*
+ * impact.c
+ *		catalog_impact: what breaks if something goes, and whom to tell.
+ */
+#include "postgres.h"
+
+#include "curation/reading.h"
+#include "lineage/dependents.h"
+#include "lineage/popularity.h"
+#include "ref/type.h"
+#include "support/arguments.h"
+#include "support/jsonb_values.h"
+#include "support/lookup.h"
+#include "support/provider.h"
+
+typedef struct Impact
+{
+	const Caller *caller;
+	List *hit;		  /* the references of the start and its dependents */
+	List *datasets;	  /* those, with a column's dataset for the column */
+	StringMap *taken; /* those datasets, and the owners' ids */
+	List *owners;
+} Impact;
+
+static List *
+with_owners(Impact *impact, List *owners, const char *dataset, const char *column)
+{
+	const Curation *curation = curation_of(impact->caller, dataset, column, DT_NOEND);
+	List *own = list_of_jsonb(curation_value(curation, column, ASPECT(OWNERS)));
+
+	for (int i = 0; i < list_length(own); i++)
+	{
+		const char *id = member_string(list_nth(own, i), "id");
+
+		if (map_get(impact->taken, id) == NULL)
+			impact->owners = lappend(impact->owners, list_nth(own, i));
+		map_put(impact->taken, id, id);
+	}
+	return list_concat(owners, own);
+}
+
+/* Note that it is hit, and return its owners: a column's own, then its dataset's. */
+static List *
+take_in(Impact *impact, const GraphNode *node)
+{
+	const char *dataset = ref_without_column(node->ref);
+	List *owners = NIL;
+
+	if (!ref_names_dataset(dataset))
+		return NIL;
+	impact->hit = lappend(impact->hit, unconstify(char *, node->ref));
+	if (map_get(impact->taken, dataset) == NULL)
+		impact->datasets = lappend(impact->datasets, unconstify(char *, dataset));
+	map_put(impact->taken, dataset, dataset);
+	if (dataset != node->ref)
+		owners = with_owners(impact, owners, dataset, ref_parse(node->ref).name);
+	return with_owners(impact, owners, dataset, "");
+}
+
+static void
+build_values(Builder *out, const char *key, const List *values)
+{
+	build_array(out, key);
+	for (int i = 0; i < list_length(values); i++)
+		build_jsonb(out, NULL, list_nth(values, i));
+	build_end(out);
+}
+
+static void
+build_dataset_state(Builder *out, const GraphNode *node)
+{
+	const char *dataset = ref_without_column(node->ref);
+	SqlRow row;
+
+	if (!ref_names_dataset(dataset))
+		return;
+	build_string(out, "dataset", dataset);
+	build_bool(out, "cataloged",
+			   lookup_row("dataset", "ref", CStringGetTextDatum(dataset),
+						  LOOKUP_COLUMNS("removed_at"), &row));
+	build_bool(out, "removed", !row_is_null(row, 0));
+}
+
+static int
+compare_dependents(const ListCell *left, const ListCell *right)
+{
+	const Dependent *a = lfirst(left);
+	const Dependent *b = lfirst(right);
+
+	return a->hops != b->hops ? a->hops - b->hops : strcmp(a->node->ref, b->node->ref);
+}
+
+static void
+build_dependents(Builder *out, const char *key, Impact *impact, List *dependents)
+{
+	list_sort(dependents, compare_dependents);
+	build_array(out, key);
+	for (int i = 0; i < list_length(dependents); i++)
+	{
+		const Dependent *dependent = list_nth(dependents, i);
+
+		build_object(out, NULL);
+		build_string(out, "ref", dependent->node->ref);
+		build_int(out, "hops", dependent->hops);
+		build_string(out, "through", dependent->through->ref);
+		if (dependent->doubt != NULL)
+			build_string(out, "reason", dependent->doubt);
+		else
+			build_bool(out, "indirect", dependent->is_indirect);
+		build_dataset_state(out, dependent->node);
+		build_values(out, "owners", take_in(impact, dependent->node));
+		build_end(out);
+	}
+	build_end(out);
+}
+
+/* An asset is hit if it is, if one of its columns is, or if all of its dataset is. */
+static void
+build_data_products(Builder *out, const Impact *impact)
+{
+	SqlRows rows = sql_read(
+		"WITH asset AS ("
+		"  SELECT l.* FROM unnest($1 || $2) AS hit (ref), LATERAL ("
+		"    SELECT * FROM catalog_store.link WHERE target = hit.ref COLLATE \"C\" OFFSET 0) l "
+		"  UNION "
+		"  SELECT l.* FROM unnest($1) AS hit (ref), "
+		"    concat('mcp:column:', left(substr(hit.ref, length('mcp:dataset:') + 1), -1)) AS head, "
+		"    LATERAL (SELECT * FROM catalog_store.link WHERE target > (head || ',') COLLATE \"C\" "
+		"               AND target < (head || '-') COLLATE \"C\" OFFSET 0) l "
+		"  WHERE starts_with(hit.ref, 'mcp:dataset:')) "
+		"SELECT d.ref, d.name, to_jsonb(array_agg(asset.target ORDER BY asset.target)) FROM asset "
+		"JOIN catalog_store.aspect a ON a.id = asset.aspect_id AND a.name = 'assets' "
+		"JOIN catalog_store.subject s ON s.id = a.subject_id "
+		"JOIN catalog_store.definition d ON catalog_store.same_ref(d.ref, s.ref) AND NOT d.deleted "
+		"GROUP BY d.id ORDER BY d.name, d.id",
+		arg_datum(TEXTARRAYOID, text_array_of_list(impact->hit)),
+		arg_datum(TEXTARRAYOID, text_array_of_list(impact->datasets)));
+
+	build_array(out, "data_products");
+	for (int64 i = 0; i < rows.count; i++)
+	{
+		SqlRow row = sql_row(rows, i);
+		const Curation *curation = curation_of(impact->caller, row_text(row, 0), "", DT_NOEND);
+
+		build_object(out, NULL);
+		build_column(out, "ref", row, 0);
+		build_column(out, "name", row, 1);
+		build_column(out, "assets", row, 2);
+		build_values(out, "owners", list_of_jsonb(curation_value(curation, "", ASPECT(OWNERS))));
+		build_end(out);
+	}
+	build_end(out);
+}
+
+PG_FUNCTION_INFO_V1(catalog_impact);
+Datum
+catalog_impact(PG_FUNCTION_ARGS)
+{
+	Caller caller = caller_load();
+	Impact impact = {.caller = &caller, .taken = map_create()};
+	Graph *graph = graph_open();
+	GraphNode *start = walk_start(graph, &caller, required_text_argument(fcinfo, 0, "ref"));
+	Builder out = build_document();
+	Dependents found = {0};
+
+	build_string(&out, "ref", start->ref);
+	if (provider_is_on())
+	{
+		found = dependents_of(graph, &caller, start);
+		take_in(&impact, start);
+	}
+	else
+		build_string(&out, "note", "Nothing is known: catalog.semantic_provider is \"noop\".");
+	graph_close(graph);
+
+	build_dependents(&out, "dependents", &impact, found.certain);
+	build_dependents(&out, "unresolved", &impact, found.unresolved);
+	build_values(&out, "owners", impact.owners);
+	build_data_products(&out, &impact);
+	popularity_build_readers(&out, "recent_readers", impact.datasets);
+	build_int(&out, "withheld", found.withheld);
+	build_bool(&out, "truncated", found.truncated);
+	PG_RETURN_JSONB_P(build_finish(&out));
+}
