@@ -28,7 +28,7 @@ SELECT is(catalog_impact(at('src.v')) #> '{dependents,0,cataloged}', 'false', 'w
 SELECT is(hit('src.v'), '{1:scratch.v,2:after.v}', 'and is passed through');
 
 SELECT run('INSERT INTO unknown SELECT 1, 2, 3, p, 5 FROM mid', 'INSERT INTO blind (p) SELECT p FROM unknown') AS a \gset
-SELECT is(hit('mid.p', 'unresolved'), '{1:unknown,2:blind}', 'dependents whose columns are not resolved are named');
+SELECT is(hit('mid.v', 'unresolved'), '{1:unknown,2:blind}', 'dependents whose columns are not resolved are named');
 SELECT tables('unknown') AS a \gset
 SELECT run('INSERT INTO unknown (p) SELECT p FROM mid') AS a \gset
 SELECT is(hit('mid.v', 'unresolved'), '{1:unknown,2:blind}', 'another statement does not resolve them');
