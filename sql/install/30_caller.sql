@@ -19,6 +19,18 @@ CREATE FUNCTION catalog.caller_sees(ref @extschema@.mcp_ref) RETURNS boolean
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_sees';
 COMMENT ON FUNCTION catalog.caller_sees IS 'for the views: whether the caller may see what has this name';
 
+-- The name of a file or a script does not tell who may see it: the datasets next to it do.
+CREATE FUNCTION catalog.caller_knows(ref @extschema@.mcp_ref) RETURNS boolean
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF @extschema@.mcp_ref_entity(ref) IN ('resource', 'asset', 'script') AND NOT catalog.caller_is_admin() THEN
+        RETURN @extschema@.catalog_fetch(ref) IS NOT NULL;
+    END IF;
+    RETURN catalog.caller_sees(ref);
+END
+$$;
+COMMENT ON FUNCTION catalog.caller_knows IS 'for the views: as caller_sees, but also right for files and scripts';
+
 CREATE FUNCTION catalog.caller_may(capability text, ref @extschema@.mcp_ref) RETURNS boolean
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_may';
 COMMENT ON FUNCTION catalog.caller_may IS 'for the views: whether the caller has a capability on what has this name';

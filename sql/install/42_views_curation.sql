@@ -75,12 +75,12 @@ COMMENT ON VIEW catalog.pages IS 'knowledge pages';
 CREATE VIEW catalog_store.seen_capture AS
 SELECT c.*, self.ref, c.principal_id = ANY ((SELECT catalog.caller_as_author())::integer[]) AS is_own,
        catalog.caller_sees(self.ref) AS has_persona, about.seen_refs, about.urns, about.sees_all,
-       catalog.caller_is_admin() OR (catalog.caller_may('curate', self.ref) AND about.curates_all) AS may_review
+       catalog.caller_is_admin() OR (catalog.caller_may('curate', self.ref) AND about.sees_all AND about.curates_all) AS may_review
 FROM catalog_store.capture c,
      LATERAL (SELECT ('mcp:' || c.entity || ':' || c.id)::@extschema@.mcp_ref AS ref) self,
-     LATERAL (SELECT coalesce(array_agg(r.ref) FILTER (WHERE catalog.caller_sees(r.ref)), '{}') AS seen_refs,
+     LATERAL (SELECT coalesce(array_agg(r.ref) FILTER (WHERE catalog.caller_knows(r.ref)), '{}') AS seen_refs,
                      coalesce(array_agg(link) FILTER (WHERE r.ref IS NULL), '{}') COLLATE "default" AS urns,
-                     coalesce(bool_and(catalog.caller_sees(r.ref)), true) AS sees_all,
+                     coalesce(bool_and(catalog.caller_knows(r.ref)), true) AS sees_all,
                      coalesce(bool_and(catalog.caller_may('curate', r.ref)), true) AS curates_all
               FROM unnest(c.refs) AS link,
                    LATERAL (SELECT CASE WHEN link LIKE 'mcp:%' THEN link::@extschema@.mcp_ref END AS ref) r) about;

@@ -1,0 +1,134 @@
+-- At least one line for each public function and view.  An entry is what follows SELECT * FROM;
+-- several with THEN between them run in turn.  The test plants decoys of = and of common functions.
+--
+-- One that has <ref>, <column>, <space>, <connection>, <path> (an array) or <table> (a dotted name) runs
+-- for each hidden target.  <shown> and <spare> are datasets that "partly" manages.  The mark "reads" says
+-- that an administrator gets something hidden from it, which proves that there is something to leak.
+
+CREATE TABLE entry (mark text, call text);
+COPY entry FROM STDIN (FORMAT text, DELIMITER '|');
+|CALL catalog_run_due()
+reads|catalog.access_requests
+reads|catalog.aspects
+reads|catalog.audit
+|catalog.caller_as_author()
+|catalog.caller_discovers()
+|catalog.caller_holds('discover', '<ref>')
+|catalog.caller_is_admin()
+|catalog.caller_knows('mcp:resource:zqhidden')
+|catalog.caller_may('curate', '<ref>')
+|catalog.caller_name()
+|catalog.caller_reaches()
+|catalog.caller_sees('<space>')
+reads|catalog.calls
+reads|catalog.changes
+reads|catalog.changes c, catalog_rollback_change(c.change_id, '{"dry_run": true}') WHERE aspect ~ 'assets' OR aspect ~ 'mappings' OR aspect ~ 'curated_queries'
+reads|catalog.changesets
+reads|catalog.changesets s, catalog_rollback(s.id, '{"dry_run": true}') WHERE action ~ 'move'
+reads|catalog.columns
+reads|catalog.columns c, catalog_fetch(c.ref)
+reads|catalog.connections
+reads|catalog.datasets
+reads|catalog.datasets d, catalog_fetch(d.ref)
+reads|catalog.datasets d, catalog_fetch(d.ref, '2999-01-01')
+|catalog.definitions
+reads|catalog.definitions d, catalog_fetch(d.ref)
+reads|catalog.definitions d, catalog_history(d.ref)
+reads|catalog.definitions d, catalog_members(d.ref)
+reads|catalog.documents
+reads|catalog.grants
+reads|catalog.insights
+reads|catalog.lineage
+|catalog.lineage_is_on()
+reads|catalog.memories
+|catalog.pages
+reads|catalog.pages p, catalog_fetch(p.ref)
+reads|catalog.pages p, catalog_history(p.ref)
+reads|catalog.personas
+|catalog.running_scans()
+reads|catalog.scan_history
+|catalog.scan_progress
+reads|catalog.scans
+reads|catalog.shown_value('assets', '[{"ref": "<ref>"}]')
+reads|catalog.shown_value('page', '{"references": [{"ref": "mcp:resource:zqhidden"}]}')
+reads|catalog.space_owners
+|catalog_add_connection('<connection>', 'registered')
+reads|catalog_alter_connection('pets', '{}')
+reads|catalog_apply('<ref>', '{"change_type": "add_tag", "detail": "new"}')
+reads|catalog_apply('<shown>', '{"change_type": "add_curated_query", "detail": "q", "query_sql": "SELECT 1"}', '{"dry_run": true}')
+|catalog_apply('<shown>', '{"change_type": "add_tag", "detail": "new"}', '{"insight_ids": [1]}')
+|catalog_apply('mcp:data_product:mart', '{"change_type": "update_description", "detail": "new"}')
+reads|catalog_apply(NULL, '{"change_type": "add_tag", "detail": "new", "ref": "<column>"}', '{"dry_run": true}')
+reads|catalog_browse('<connection>', '<path>')
+reads|catalog_browse('lake', '{hive,mart}')
+reads|catalog_browse('lake', '{hive}')
+reads|catalog_browse()
+|catalog_can_manage('<ref>')
+|catalog_capture('{"text": "new", "refs": ["<ref>"]}')
+reads|catalog_changes_since()
+reads|catalog_decide_access(1, true)
+|catalog_define('data_product', '{"ref": "mcp:data_product:mart", "assets": ["<ref>"]}')
+reads|catalog_define('data_product', '{"ref": "mcp:data_product:mart", "assets": ["<spare>"]}') THEN catalog_history('mcp:data_product:mart')
+|catalog_delete_definition('mcp:glossary_term:pay', true)
+|catalog_delete_definition('mcp:tag:pii')
+reads|catalog_download_document('mcp:schema_document:(api,pets,zqhidden)')
+|catalog_drop_connection('<connection>')
+|catalog_drop_persona('most')
+reads|catalog_fetch('<column>')
+reads|catalog_fetch('<ref>')
+reads|catalog_fetch('<ref>', 'infinity')
+|catalog_fetch('<space>')
+reads|catalog_fetch('mcp:asset:mixed')
+reads|catalog_fetch('mcp:resource:zqhidden')
+reads|catalog_fetch('mcp:schema_document:(api,pets,zqhidden)')
+reads|catalog_fetch('mcp:script:mixed')
+reads|catalog_fetch('mcp:script:zqhidden')
+|catalog_forget('mcp:memory:4')
+|catalog_grant('<ref>', 'nobody', 'read')
+reads|catalog_grants('<ref>')
+|catalog_health()
+reads|catalog_history('<ref>')
+reads|catalog_history('<shown>')
+reads|catalog_lineage('<ref>')
+reads|catalog_lineage('<shown>', 'both', 10)
+reads|catalog_lineage('mcp:asset:mixed')
+reads|catalog_lineage('mcp:column:(trino,lake,hive.mart.shown,id)')
+reads|catalog_lineage('mcp:resource:zqhidden')
+|catalog_members('<ref>')
+reads|catalog_move('<ref>', '<spare>', '{"dry_run": true}')
+reads|catalog_move('<shown>', '<ref>', '{"dry_run": true}')
+reads|catalog_move('<shown>', '<spare>', '{"dry_run": true}')
+reads|catalog_move('mcp:space:(trino,lake,hive.mart)', 'mcp:space:(trino,lake,hive.zqhidden)', '{"dry_run": true}')
+|catalog_purge('<connection>')
+reads|catalog_record_call('<connection>', 'INSERT INTO hive.mart.spare SELECT * FROM <table>') THEN catalog.calls c, catalog_fetch(c.ref) THEN catalog.lineage
+reads|catalog_record_call('lake', 'INSERT INTO <table> SELECT * FROM hive.mart.shown') THEN catalog.calls c, catalog_fetch(c.ref) THEN catalog.lineage
+|catalog_record_openlineage('{"job": {"namespace": "etl", "name": "copy"}, "run": {"runId": "1"}, "inputs": [{"namespace": "trino://127.0.0.1:9", "name": "<table>"}], "outputs": [{"namespace": "trino://127.0.0.1:9", "name": "hive.mart.spare"}]}')
+|catalog_record_script_run('{"script": "new", "status": "succeeded", "queries": [{"connection": "<connection>", "sql": "SELECT * FROM <table>"}], "exports": ["mcp:asset:new"]}')
+|catalog_record_trino_event('<connection>', '{"metadata": {"queryId": "q", "queryState": "FINISHED", "query": "INSERT INTO hive.mart.spare SELECT * FROM <table>"}}')
+|catalog_register('<connection>', jsonb_build_object('path', '<path>'::text[]))
+|catalog_request_access('<ref>', 'read', 'please')
+|catalog_request_access('<space>', 'read', 'please')
+|catalog_request_scan('<connection>')
+|catalog_resume()
+reads|catalog_review('mcp:insight:1', 'approve')
+|catalog_revoke('<ref>', 'nobody')
+reads|catalog_rollback(1, '{"dry_run": true}')
+reads|catalog_rollback(2, '{"dry_run": true}')
+reads|catalog_rollback_change(1, '{"dry_run": true}')
+reads|catalog_scan('here')
+|catalog_schema_history('<column>')
+reads|catalog_schema_history('<ref>')
+|catalog_set_persona('new', '{nobody}', '{*}')
+|catalog_set_space_owners('<space>', '{partly}')
+reads|catalog_settings()
+reads|catalog_sql_lineage('SELECT * FROM <table>', '<connection>')
+reads|catalog_sql_lineage('SELECT id FROM <table>, hive.mart.shown', 'lake')
+|catalog_test_connection('pets')
+|catalog_unregister('<ref>')
+reads|catalog_update_settings('{}')
+|catalog_verify()
+|catalog_whoami()
+|catalog_write_page('{"slug": "guide", "references": ["<ref>"]}')
+reads|catalog_write_page('{"slug": "guide", "references": []}') THEN catalog_history('mcp:knowledge_page:guide')
+reads|pg_catalog.generate_series(1, 4) AS n, (VALUES ('call'), ('insight'), ('memory')) AS e (entity), catalog_fetch(concat('mcp:', entity, ':', n))
+\.
