@@ -49,7 +49,7 @@ context_or_none(const Fetch *fetch, const char *dataset_ref, Builder *out)
 	if (!provider_is_on())
 		return NULL;
 
-	/* Only a wrapper that is wrongly marked parallel safe gets here. */
+	/* Called by a function that a parallel query may run, which cannot start a subtransaction. */
 	if (IsInParallelMode())
 		return context_load(fetch, dataset_ref);
 

@@ -49,9 +49,24 @@ SELECT concat_ws(' ', CASE WHEN f #> '{structure,primary_key}' = '["id"]' THEN '
                  CASE WHEN f -> 'grants' <> '[]' THEN 'grants' END,
                  CASE WHEN f #> '{lineage,upstream}' <> '[]' THEN 'lineage' END, f ->> 'enrichment_error') AS list
 FROM catalog_fetch(d('goods')) AS f;
-RESET ROLE;
 SELECT is(list, 'structure grants lineage', 'a fetch merges three parts') FROM parts;
 
+-- Rights are read, and a fetch is made, in the leader of a parallel query too.
+RESET ROLE;
+CREATE TABLE public.many AS SELECT generate_series(1, 3) AS n;
+CREATE FUNCTION public.fetched(n integer) RETURNS boolean LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
+AS $$ BEGIN RETURN catalog_fetch(d('goods')) ? 'lineage' AND catalog_fetch('mcp:schema_document:(api,pets,openapi.json)') IS NULL; END $$;
+GRANT SELECT ON many TO ann;
+SELECT catalog_set_persona('all', '{ann}', '{here,pets}') AS a \gset
+SET parallel_setup_cost = 0;
+SET parallel_tuple_cost = 0;
+SET min_parallel_table_scan_size = 0;
+SET ROLE ann;
+SELECT count(*) FILTER (WHERE fetched(n)) AS fetched FROM many \gset
+SELECT is(:fetched, 3, 'a parallel query can fetch');
+RESET min_parallel_table_scan_size;
+
+RESET ROLE;
 SELECT is(catalog_health() - '{worker,activated,note,failed_scans,overdue_scans,checked_at}'::text[],
           '{"ready": true, "authorization": "ok", "structure": "ok", "enrichment": "ok"}', 'all is well');
 SET catalog.semantic_provider = noop;

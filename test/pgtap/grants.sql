@@ -175,22 +175,22 @@ SELECT is(catalog_revoke(s('hive.sales'), 'bob') -> 'changed', 'true', 'until it
 
 -- Moves.
 CREATE VIEW held AS
-SELECT string_agg(format('%s %s %s', mcp_ref_name(ref), grantee, level), ', ' ORDER BY ref, grantee) AS list
+SELECT string_agg(format('%s %s %s', array_to_string((mcp_ref_path(ref))[2:], '.'), grantee, level), ', ' ORDER BY ref, grantee) AS list
 FROM (SELECT ref, grantee, level FROM catalog.grants UNION ALL SELECT space, owner, 'owner' FROM catalog.space_owners) g
 WHERE grantee <> 'stranger';
-CREATE FUNCTION public.move(from_refs mcp_ref[], to_refs mcp_ref[]) RETURNS jsonb LANGUAGE sql SECURITY DEFINER
-RETURN catalog_store.move_grants(from_refs, to_refs);
-SELECT catalog_grant(d('hive.sales.orders'), 'bob', 'manage') AS a, catalog_grant(d('hive.sales2.leads'), 'bob', 'curate') AS b \gset
+SELECT catalog_set_persona('staff', '{staff}', '{*}', capabilities => '{curate}') AS a,
+       catalog_register('a.lake', '{"path": ["hive", "sales2", "orders"]}') AS b,
+       catalog_grant(d('hive.sales.orders'), 'bob', 'manage') AS c, catalog_grant(d('hive.sales2.orders'), 'bob', 'curate') AS d \gset
 SET ROLE bob;
-SELECT throws_ok($$SELECT move(ARRAY[d('hive.sales.orders')], ARRAY[d('hive.sales2.leads')])$$, '42501', NULL, 'a mover manages both ends');
+SELECT throws_ok($$SELECT catalog_move(d('hive.sales.orders'), d('hive.sales2.orders'))$$, '42501', NULL, 'a mover manages both ends');
 RESET ROLE;
-SELECT move(ARRAY[s('hive.sales'), d('hive.sales.orders')], ARRAY[s('hive.sales2'), d('hive.sales2.leads')]) AS moved \gset
-SELECT is(list, 'leads bob manage, leads team discover, sales2 olga owner', 'grants and owners move, and the higher level stays') FROM held;
+SELECT catalog_move(s('hive.sales'), s('hive.sales2')) -> 'changeset_id' AS moved \gset
+SELECT is(list, 'sales2.orders bob manage, sales2.orders team discover, sales2 olga owner', 'grants and owners move, and the higher level stays') FROM held;
 SELECT is((SELECT count(*) FROM catalog.audit WHERE action = 'move_grant'), 3::bigint, 'each is audited');
-SELECT catalog_revoke(d('hive.sales2.leads'), 'team') AS a, catalog_store.unmove_grants(:'moved') AS unmoved \gset
-SELECT is(list, 'orders bob manage, leads bob curate, sales olga owner', 'they move back, but for one revoked since') FROM held;
-SELECT catalog_store.unmove_grants(:'unmoved') AS a \gset
-SELECT is(list, 'leads bob manage, sales2 olga owner', 'and forth again') FROM held;
+SELECT catalog_revoke(d('hive.sales2.orders'), 'team') AS a, catalog_rollback(:moved) -> 'changeset_id' AS unmoved \gset
+SELECT is(list, 'sales.orders bob manage, sales2.orders bob curate, sales olga owner', 'they move back, but for one revoked since') FROM held;
+SELECT catalog_rollback(:unmoved) AS a \gset
+SELECT is(list, 'sales2.orders bob manage, sales2 olga owner', 'and forth again') FROM held;
 
 SELECT catalog_drop_connection('a.lake') AS a,
        catalog_add_connection('a.lake', 'trino', '{"url": "https://127.0.0.1:9", "paused": true, "governed": true}') AS b \gset
