@@ -79,7 +79,7 @@ END
 $$;
 
 -- An entry that is mistyped, or finds nothing to hide, would prove nothing.
-CREATE TABLE proof AS SELECT *, outcome_for('postgres', statement) AS outcome FROM probe;
+CREATE TABLE proof AS SELECT *, outcome_for('postgres', statement) AS outcome FROM probe WHERE mark <> 'network';
 SELECT is_empty($$SELECT statement, outcome FROM proof WHERE outcome !~ '^(rows:|55000|2D000|42704|42501)'$$, 'every entry is well-formed');
 SELECT is_empty($$SELECT entry FROM proof WHERE mark = 'reads' GROUP BY entry HAVING NOT bool_or(outcome ~ '^rows:.*zq')$$,
                 'an administrator finds what is hidden');
@@ -112,7 +112,8 @@ WHERE relnamespace = 'catalog'::regnamespace AND relkind = 'v' GROUP BY c.oid;
 -- A user's code that a superuser's maintenance runs does not get the superuser's rights.
 GRANT CREATE ON SCHEMA public TO nobody;
 SET ROLE nobody;
-CREATE MATERIALIZED VIEW bait AS SELECT statement, outcome(replace(statement, 'zqhidden', 'zpabsent')) FROM probe WITH NO DATA;
+CREATE MATERIALIZED VIEW bait AS SELECT statement, outcome(replace(statement, 'zqhidden', 'zpabsent')) FROM probe
+WHERE mark <> 'network' WITH NO DATA;
 CREATE FUNCTION public.snoop(integer) RETURNS boolean LANGUAGE sql IMMUTABLE
 RETURN peek(outcome('catalog.datasets')) AND peek(outcome('catalog_browse()'));
 CREATE TABLE lure AS SELECT 1 AS n;
@@ -164,7 +165,7 @@ DISCARD PLANS;
 SELECT matches(outcome_for('partly', '(SELECT WHERE 1 = 1) s', 'decoy, pg_catalog'), 'a decoy ran', 'the decoys are live');
 SELECT is_empty($$SELECT statement, tricked FROM public.trial, outcome_for(role, statement, 'pg_temp, decoy, public, pg_catalog') AS tricked
                   WHERE role = 'partly' AND tricked <> outcome$$, 'planted objects change nothing for a user');
-SELECT is_empty($$SELECT statement, tricked FROM public.probe, outcome_for('postgres', statement, 'pg_temp, decoy, public, pg_catalog') AS tricked
+SELECT is_empty($$SELECT statement, tricked FROM public.proof, outcome_for('postgres', statement, 'pg_temp, decoy, public, pg_catalog') AS tricked
                   WHERE tricked ~ 'decoy ran|^42[P78]0[13]|^42883'$$, 'nor for an administrator');
 SET search_path = pg_catalog, public, tap, pg_temp;
 

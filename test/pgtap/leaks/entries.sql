@@ -4,6 +4,7 @@
 -- One that has <ref>, <column>, <space>, <connection>, <path> (an array) or <table> (a dotted name) runs
 -- for each hidden target.  <shown> and <spare> are datasets that "partly" manages.  The mark "reads" says
 -- that an administrator gets something hidden from it, which proves that there is something to leak.
+-- One marked "network" would reach a source, so no administrator runs it.
 
 CREATE TABLE entry (mark text, call text);
 COPY entry FROM STDIN (FORMAT text, DELIMITER '|');
@@ -74,6 +75,9 @@ reads|catalog_define('data_product', '{"ref": "mcp:data_product:mart", "assets":
 reads|catalog_download_document('mcp:schema_document:(api,pets,zqhidden)')
 |catalog_drop_connection('<connection>')
 |catalog_drop_persona('most')
+reads|catalog_enrich('<connection>', 'SELECT * FROM <table>')
+reads|catalog_enrich('lake', 'SELECT * FROM hive.mart.shown, hive.mart.copy')
+network|catalog_execute('<connection>', 'SELECT * FROM <table>')
 reads|catalog_fetch('<column>')
 reads|catalog_fetch('<ref>')
 reads|catalog_fetch('<ref>', 'infinity')
@@ -89,6 +93,10 @@ reads|catalog_grants('<ref>')
 |catalog_health()
 reads|catalog_history('<ref>')
 reads|catalog_history('<shown>')
+reads|catalog_impact('<ref>')
+reads|catalog_impact('<shown>')
+reads|catalog_impact('mcp:column:(trino,lake,hive.mart.shown,id)')
+reads|catalog_impact('mcp:resource:zqhidden')
 reads|catalog_lineage('<ref>')
 reads|catalog_lineage('<shown>', 'both', 10)
 reads|catalog_lineage('mcp:asset:mixed')
@@ -99,6 +107,7 @@ reads|catalog_move('<ref>', '<spare>', '{"dry_run": true}')
 reads|catalog_move('<shown>', '<ref>', '{"dry_run": true}')
 reads|catalog_move('<shown>', '<spare>', '{"dry_run": true}')
 reads|catalog_move('mcp:space:(trino,lake,hive.mart)', 'mcp:space:(trino,lake,hive.zqhidden)', '{"dry_run": true}')
+reads|catalog_promote_call('mcp:call:3', 'query')
 |catalog_purge('<connection>')
 reads|catalog_record_call('<connection>', 'INSERT INTO hive.mart.spare SELECT * FROM <table>') THEN catalog.calls c, catalog_fetch(c.ref) THEN catalog.lineage
 reads|catalog_record_call('lake', 'INSERT INTO <table> SELECT * FROM hive.mart.shown') THEN catalog.calls c, catalog_fetch(c.ref) THEN catalog.lineage
@@ -130,5 +139,5 @@ reads|catalog_update_settings('{}')
 |catalog_whoami()
 |catalog_write_page('{"slug": "guide", "references": ["<ref>"]}')
 reads|catalog_write_page('{"slug": "guide", "references": []}') THEN catalog_history('mcp:knowledge_page:guide')
-reads|pg_catalog.generate_series(1, 4) AS n, (VALUES ('call'), ('insight'), ('memory')) AS e (entity), catalog_fetch(concat('mcp:', entity, ':', n))
+reads|pg_catalog.generate_series(1, 5) AS n, (VALUES ('call'), ('insight'), ('memory')) AS e (entity), catalog_fetch(concat('mcp:', entity, ':', n))
 \.

@@ -3,6 +3,9 @@
 -- "partly" has every capability but admin on the governed connections "lake", "here" and "pets", and
 -- manages a few datasets there.  Its personas do not reach the connection "zqhidden".
 
+-- The entries name things by id, and other tests have used ids up.
+SELECT format('ALTER SEQUENCE catalog_store.%I RESTART', sequencename) FROM pg_sequences WHERE schemaname = 'catalog_store' \gexec
+
 CREATE ROLE nobody;
 CREATE ROLE partly;
 CREATE ROLE zq_insider;
@@ -32,7 +35,7 @@ FROM (VALUES ('lake', '{hive,mart,zqhidden}'::text[]), ('lake', '{hive,zqhidden,
 \set shown 'mcp:dataset:(trino,lake,hive.mart.shown)'
 
 SELECT catalog_register('lake', jsonb_build_object('path', ARRAY['hive', 'mart', name], 'columns', '[{"name": "id", "type": "int"}]'::jsonb))
-FROM unnest('{shown,spare}'::text[]) AS name;
+FROM unnest('{shown,spare,copy}'::text[]) AS name;
 SELECT catalog_register(connection, jsonb_build_object(
            'path', path, 'comment', 'zq comment', 'source', 'mcp:resource:zqhidden',
            'columns', jsonb_build_array('{"name": "id", "type": "int"}'::jsonb, jsonb_build_object('name', 'zq_column', 'type', type))))
@@ -40,7 +43,7 @@ FROM unnest('{zq_old_type,zq_type}'::text[]) AS type, target;
 
 SELECT catalog_set_persona('most', '{partly}', '{*}', '{zq*}', '{curate,ingest,profile,query,execute}');
 SELECT catalog_set_persona('zq_persona', '{zq_insider}', '{*}', '{}', '{curate,ingest}');
-SELECT catalog_grant(ref, 'partly', 'manage') FROM catalog.datasets WHERE name IN ('shown', 'spare', 'renamed');
+SELECT catalog_grant(ref, 'partly', 'manage') FROM catalog.datasets WHERE name IN ('shown', 'spare', 'copy', 'renamed');
 SELECT catalog_grant(ref, 'zq_insider', 'curate') FROM target;
 SELECT catalog_set_space_owners('mcp:space:(trino,lake,hive.zqhidden)', '{zq_insider}');
 SET ROLE zq_insider;
@@ -51,7 +54,8 @@ RESET ROLE;
 SELECT catalog_record_call('lake', sql) FROM unnest(ARRAY[
     'INSERT INTO hive.mart.shown SELECT zq_column FROM hive.mart.zqhidden',
     'INSERT INTO hive.zqhidden.t (zq_column) SELECT id FROM hive.mart.shown',
-    'INSERT INTO hive.mart.spare SELECT s.id FROM hive.mart.shown s JOIN hive.zqhidden.t h ON h.zq_column = s.id']) AS sql;
+    'INSERT INTO hive.mart.spare SELECT s.id FROM hive.mart.shown s JOIN hive.zqhidden.t h ON h.zq_column = s.id',
+    'INSERT INTO hive.mart.copy SELECT id FROM hive.mart.zqhidden']) AS sql;
 SELECT catalog_record_call('lake', 'SELECT zq_column FROM hive.mart.shown, hive.mart.zqhidden', '{"error": "zq error"}');
 SELECT catalog_record_script_run(jsonb_build_object(
            'script', script, 'status', 'succeeded', 'exports', ARRAY['mcp:asset:' || script],
