@@ -66,7 +66,7 @@ sub check_examples
 	my ($name, $dialect) = @_;
 	my $text = join '', grep { !/^#/ } read_lines($name);
 	utf8::decode($text);
-	my @examples = map { [ split /\n=> / ] } grep { /\S/ } split /\n{2,}|\n\z/, $text;
+	my @examples = map { [ split /\n=> /, s/\A\n+//r ] } grep { /\S/ } split /\n{2,}|\n\z/, $text;
 	my @answers = analyze(known_tables(),
 		map { { sql => $_->[0], dialect => $dialect, catalog => 'hive', schema => 'sales' } }
 		  @examples);

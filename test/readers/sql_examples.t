@@ -1,0 +1,33 @@
+#!/usr/bin/perl
+# The SQL parser on each construct of the two dialects.
+use strict;
+use warnings;
+
+use SqlAnalyzer qw(analyze check_examples known_tables summary);
+use Test::More;
+
+check_examples('trino.txt', 'trino');
+check_examples('postgres.txt', 'postgres');
+
+sub answer
+{
+	my ($sql, %session) = @_;
+	return (analyze(known_tables(), { sql => $sql, %session }))[0];
+}
+
+is summary(answer('INSERT INTO a (n) SELECT x FROM b', catalog => 'hive')),
+  'kind insert; gives n:; unresolved a, b, x', 'without a default schema, no table is guessed';
+is_deeply answer('TABLE orders', catalog => 'HIVE', schema => 'Web')->{reads},
+  [ [qw(hive web orders)] ], 'Trino folds the defaults too';
+is_deeply answer('SELECT 1 INTO TEMP t', dialect => 'postgres', catalog => 'd', schema => 's')
+  ->{writes}, [qw(d pg_temp t)], 'a temporary table is not the default schema\'s';
+ok answer('CREATE TABLE IF NOT EXISTS a.b.c AS SELECT 1')->{if_not_exists}, 'IF NOT EXISTS is told';
+ok answer('INSERT INTO a.b.c SELECT * FROM TABLE(system.query(1))')->{calls_table_function},
+  'and so is a table function';
+is answer("--x\rDELETE FROM a.b.c --\nSELECT 1")->{error},
+  '22023 cannot parse SQL at character 26: expected the end of the statement',
+  'a carriage return ends a comment';
+is answer(' ')->{error}, '22023 cannot parse SQL at character 2: expected a statement',
+  'blank text is no statement';
+
+done_testing;
