@@ -266,12 +266,14 @@ scope_resolve(Resolver *r, const Scope *innermost, const SqlUse *whole)
 				use.name.parts.count--;
 			}
 		}
-		else if (scope->outputs != NULL && use.name.parts.count == 1)
+		else if (scope->outputs != NULL)
 		{
 			const Column *output = relation_find(r, scope->outputs, first);
+			SqlName qualifier = {.parts = {use.name.parts.items, 1, 1}};
 
-			if (output != NULL && output->name != NULL)
-				return (Meaning){output->value, 0};
+			if (output != NULL && output->name != NULL &&
+				(use.name.parts.count == 1 || scope_find_range(r, scope, &qualifier) == NULL))
+				return (Meaning){output->value, use.name.parts.count - 1};
 		}
 		else if (scope->frame != NULL &&
 				 (outcome = find_qualified(r, scope, &use, &search, &meaning)) == NOT_HERE &&

@@ -11,7 +11,7 @@
 
 #define SESSION_VALUES                                                                             \
 	"current_date|current_time|current_timestamp|localtime|localtimestamp|current_user|"           \
-	"current_catalog|current_schema|current_path|current_role|session_user|user"
+	"current_catalog|current_schema|current_path|current_role|session_user|system_user|user"
 
 #define RESERVED_FUNCTIONS                                                                         \
 	"cast|extract|trim|grouping|listagg|normalize|json_array|json_exists|json_object|"             \

@@ -18,7 +18,6 @@ sql_parse_table(Parser *p)
 	const Token *first = p->token;
 
 	table->name = sql_parse_name(p);
-	table->span = table->name.span;
 	if (table->name.parts.count > 3)
 		sql_syntax_error(p->sql, p->sql + first->start, "a table's name has at most three parts");
 	if (is_enclosed)
@@ -48,6 +47,8 @@ parse_column_aliases(Parser *p, SqlFrom *from)
 void
 sql_parse_alias(Parser *p, SqlFrom *from)
 {
+	const Token *first = p->token + at(p, "as");
+
 	if (from->kind == FROM_FUNCTION && take(p, "as ("))
 		parse_column_aliases(p, from);
 	else if (take(p, "as") || sql_at_bare_alias(p))
@@ -56,12 +57,13 @@ sql_parse_alias(Parser *p, SqlFrom *from)
 		if (take(p, "("))
 			parse_column_aliases(p, from);
 	}
+	if (from->column_aliases.count > 0)
+		from->span = sql_span_from(p, first);
 }
 
 static SqlFrom *
 parse_primary(Parser *p)
 {
-	const Token *first = p->token;
 	SqlFrom *from = NEW(p->work, SqlFrom);
 
 	check_stack_depth();
@@ -86,7 +88,6 @@ parse_primary(Parser *p)
 			add(p, &from->samples, sql_parse_expression(p));
 	}
 	sql_parse_alias(p, from);
-	from->span = sql_span_from(p, first);
 	return from;
 }
 
@@ -101,7 +102,6 @@ parse_relation(Parser *p)
 
 		pattern->kind = FROM_PATTERN;
 		pattern->input = from;
-		pattern->span = from->span;
 		sql_parse_match_recognize(p, pattern);
 		sql_parse_alias(p, pattern);
 		from = pattern;
@@ -155,6 +155,7 @@ parse_joins_after(Parser *p, SqlFrom *first)
 	while (at_join(p))
 	{
 		SqlJoin *join = NEW(p->work, SqlJoin);
+		const Token *words = p->token;
 		bool is_cross = take(p, "cross join");
 
 		if (!is_cross)
@@ -163,6 +164,7 @@ parse_joins_after(Parser *p, SqlFrom *first)
 			if (!take(p, JOIN_WORDS))
 				sql_expected(p, "\"JOIN\"");
 		}
+		join->span = sql_span_from(p, words);
 		join->right = parse_relation(p);
 		add(p, &from->joins, join);
 		if (is_cross || join->is_natural)

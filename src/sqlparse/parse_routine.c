@@ -136,7 +136,7 @@ void
 sql_parse_inline_functions(Parser *p)
 {
 	/* A CTE may have either name. */
-	if (p->token->depth > 0 || !at(p, "with"))
+	if (!at(p, "with"))
 		return;
 	if (at(p, "with session") && is_identifier(p, p->token + 2))
 	{

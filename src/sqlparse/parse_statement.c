@@ -27,14 +27,18 @@ bare_statement(Parser *p, StatementKind kind)
 	return statement;
 }
 
-/* A routine's body has semicolons of its own. */
+/* A routine's body has semicolons of its own.  Brackets could hide a query. */
 static SqlStatement *
 skip_statement(Parser *p, StatementKind kind)
 {
 	bool is_routine = kind == STATEMENT_OTHER && at(p, "function|procedure");
 
 	while (p->token->kind != TOKEN_END && (is_routine || !is_sign(p->token, ';')))
+	{
+		if (p->token->to_partner > 0)
+			kind = STATEMENT_OTHER;
 		p->token += p->token->to_partner + 1;
+	}
 	return bare_statement(p, kind);
 }
 

@@ -64,8 +64,8 @@ resolve_whole_row(Resolver *r, const Scope *scope, const SqlUse *use)
 						 : resolve_column(r, scope, use).value.origin;
 }
 
-/* EXISTS (SELECT * ...) reads no column by its star. */
-static Origin *
+/* No value leaves EXISTS, and its star reads no column. */
+static void
 resolve_exists(Resolver *r, const Scope *scope, const SqlQuery *query)
 {
 	SqlQuery trimmed = *query;
@@ -79,7 +79,7 @@ resolve_exists(Resolver *r, const Scope *scope, const SqlQuery *query)
 		term.items.count = 0;
 		trimmed.terms.items = &only;
 	}
-	return relation_whole(r, resolve_query(r, scope, &trimmed, NULL));
+	resolve_query(r, scope, &trimmed, NULL);
 }
 
 static void
@@ -104,7 +104,7 @@ gather_uses(Resolver *r, const Scope *scope, int first, int end, Vector *origins
 				origin = relation_whole(r, resolve_query(r, scope, use->query, NULL));
 				break;
 			case USE_EXISTS:
-				origin = resolve_exists(r, scope, use->query);
+				resolve_exists(r, scope, use->query);
 				break;
 			case USE_WINDOW:
 				origin = resolve_window(r, scope, use);

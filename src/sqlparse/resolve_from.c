@@ -131,9 +131,7 @@ add_joins(Resolver *r, const Place *place, const SqlFrom *from)
 
 		if (join->is_natural)
 		{
-			doubt_natural_join(r, sides,
-							   join->right->span.start != NULL ? join->right->span
-															   : (Span){"NATURAL", 7});
+			doubt_natural_join(r, sides, join->span);
 			keys = natural_keys(r, sides, fields, right);
 		}
 		fields = concatenate(fields, right);

@@ -87,7 +87,7 @@ typedef struct SqlFrom
 	SqlName name; /* of the table or function */
 	Symbol *alias;
 	Vector column_aliases;
-	Span span;
+	Span span; /* of the alias with its columns */
 	struct SqlQuery *query;
 	bool is_lateral;
 	bool has_ordinality;
@@ -109,6 +109,7 @@ typedef struct SqlFrom
 typedef struct SqlJoin
 {
 	SqlFrom *right;
+	Span span; /* of its words */
 	bool is_natural;
 	SqlExpr *condition;
 	Vector keys; /* of SqlName: USING */
