@@ -67,6 +67,19 @@ frame_add_fields(Resolver *r, Frame *frame, Relation *relation)
 	return (FieldList){fields, &fields[count - 1]};
 }
 
+/* Adds what a star gives, and returns "into". */
+Relation *
+frame_columns(Resolver *r, const Frame *frame, Relation *into)
+{
+	for (const Field *field = frame->fields.head; field != NULL; field = field->next)
+	{
+		workspace_step(r->work);
+		if (!field->is_hidden)
+			relation_add(r, into, *field->column);
+	}
+	return into;
+}
+
 /* A NULL name finds a gap. */
 Field *
 frame_find_field(Resolver *r, const Scope *scope, const Symbol *name, bool *is_shared)

@@ -98,9 +98,12 @@ extern Vector sql_parse_column_list(Parser *p); /* the same in parentheses, if t
 extern bool sql_at_bare_alias(const Parser *p);
 extern bool sql_opens_query(const Parser *p, const Token *token);
 
-/* parse_expression.c */
+/* parse_operator.c */
 extern SqlExpr *sql_parse_expression(Parser *p);
-extern SqlExpr *sql_parse_position_operand(Parser *p);		/* stops at IN */
+extern SqlExpr *sql_parse_position_operand(Parser *p); /* stops at IN */
+
+/* parse_value.c */
+extern void sql_parse_value(Parser *p, SqlExpr *expr); /* with its fields, subscripts and casts */
 extern void sql_parse_expressions(Parser *p, Vector *into); /* which may be NULL */
 extern SqlUse *sql_add_use(Parser *p, UseKind kind);
 extern SqlExpr *sql_begin_expression(Parser *p);

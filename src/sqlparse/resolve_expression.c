@@ -165,12 +165,7 @@ add_all_fields(Resolver *r, const Scope *scope, Relation *into)
 {
 	while (scope->frame == NULL)
 		scope = scope->parent;
-	for (const Field *field = scope->frame->fields.head; field != NULL; field = field->next)
-	{
-		workspace_step(r->work);
-		if (!field->is_hidden)
-			relation_add(r, into, *field->column);
-	}
+	frame_columns(r, scope->frame, into);
 }
 
 static void

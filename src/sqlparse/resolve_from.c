@@ -143,26 +143,12 @@ add_joins(Resolver *r, const Place *place, const SqlFrom *from)
 	return fields;
 }
 
-static Relation *
-visible_columns(Resolver *r, const Frame *frame)
-{
-	Relation *relation = relation_new(r, 0);
-
-	for (const Field *field = frame->fields.head; field != NULL; field = field->next)
-	{
-		workspace_step(r->work);
-		if (!field->is_hidden)
-			relation_add(r, relation, *field->column);
-	}
-	return relation;
-}
-
 /* An item in a frame of its own, which must be empty. */
 Relation *
 resolve_alone(Resolver *r, const Scope *outer, const SqlFrom *from, Frame *frame)
 {
 	frame->fields = add_item(r, &(Place){frame, outer, outer}, from);
-	return visible_columns(r, frame);
+	return frame_columns(r, frame, relation_new(r, 0));
 }
 
 static FieldList
@@ -184,7 +170,7 @@ add_item(Resolver *r, const Place *place, const SqlFrom *from)
 		Frame *inner = NEW(r->work, Frame);
 
 		inner->fields = add_joins(r, &(Place){inner, place->outer, &lateral}, from);
-		relation = visible_columns(r, inner);
+		relation = frame_columns(r, inner, relation_new(r, 0));
 	}
 	else if (from->kind == FROM_QUERY)
 		relation = resolve_query(r, from->is_lateral ? &lateral : place->outer, from->query, NULL);

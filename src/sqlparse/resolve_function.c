@@ -76,13 +76,14 @@ resolve_call(Resolver *r, const Scope *scope, const SqlFrom *from)
 
 /* Adds its columns if its type is known, or else a gap. */
 static void
-add_unnested(Resolver *r, const Scope *scope, const SqlExpr *argument, Relation *into)
+add_unnested(Resolver *r, const Scope *scope, const SqlExpr *argument, bool needs_type,
+			 Relation *into)
 {
 	const char *type = NULL;
 	Vector names = {0};
 	Origin *origin;
 
-	if (argument->shape == SHAPE_COLUMN)
+	if (needs_type && argument->shape == SHAPE_COLUMN)
 	{
 		const SqlUse *use = r->uses[argument->first];
 		Meaning meaning = scope_resolve(r, scope, use);
@@ -110,11 +111,12 @@ static Relation *
 resolve_unnest(Resolver *r, const Scope *scope, const SqlFrom *from)
 {
 	Relation *result = relation_new(r, from->arguments.count);
+	bool needs_type = from->arguments.count > 1 || from->column_aliases.count == 0;
 	Relation *sized;
 	int spare;
 
 	for (int i = 0; i < from->arguments.count; i++)
-		add_unnested(r, scope, from->arguments.items[i], result);
+		add_unnested(r, scope, from->arguments.items[i], needs_type, result);
 	spare = from->column_aliases.count - from->has_ordinality - result->count;
 	if (r->is_postgres && spare < 0 && from->name.parts.count > 0)
 		spare = 0;

@@ -165,6 +165,7 @@ extern Range *frame_add_range(Resolver *r, Frame *frame, Symbol *name, Relation 
 extern FieldList frame_add_fields(Resolver *r, Frame *frame, Relation *relation);
 extern Field *frame_find_field(Resolver *r, const Scope *scope, const Symbol *name,
 							   bool *is_shared);
+extern Relation *frame_columns(Resolver *r, const Frame *frame, Relation *into);
 extern Range *scope_find_range(Resolver *r, const Scope *scope, const SqlName *name);
 extern Meaning scope_resolve(Resolver *r, const Scope *scope, const SqlUse *use);
 

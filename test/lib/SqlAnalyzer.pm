@@ -15,63 +15,58 @@ my $json = JSON::PP->new->utf8->canonical;
 
 binmode Test::More->builder->$_, ':encoding(UTF-8)' for qw(output failure_output);
 
-sub read_lines
-{
-	my ($name) = @_;
-	open my $file, '<:raw', "test/readers/sql/$name" or die "$name: $!";
-	my @lines = <$file>;
-	close $file;
-	return @lines;
+sub read_lines {
+    my ($name) = @_;
+    open my $file, '<:raw', "test/readers/sql/$name" or die "$name: $!";
+    my @lines = <$file>;
+    close $file;
+    return @lines;
 }
 
-sub known_tables
-{
-	return $json->decode(join '', read_lines('trino-tables.json'));
+sub known_tables {
+    return $json->decode(join '', read_lines('trino-tables.json'));
 }
 
 # An answer for each statement.  The time limit is what catches work that grows with a square.
-sub analyze
-{
-	my ($tables, @statements) = @_;
-	my $input = $json->encode({ tables => $tables, statements => \@statements });
-	run [ 'build/analyze-sql' ], \$input, \my $out, \my $error, timeout(120);
-	die "the parser crashed: $error" if $?;
-	return map { $json->decode($_) } split /\n/, $out;
+sub analyze {
+    my ($tables, @statements) = @_;
+    my $input = $json->encode({ tables => $tables, statements => \@statements });
+    run [ 'build/analyze-sql' ], \$input, \my $out, \my $error, timeout(120);
+    die "the parser crashed: $error" if $?;
+    return map { $json->decode($_) } split /\n/, $out;
 }
 
 # An answer on one line.  A table goes by its last name, and "=" marks a plain copy.
-sub summary
-{
-	my ($answer) = @_;
-	return $answer->{error} if $answer->{error};
+sub summary {
+    my ($answer) = @_;
+    return $answer->{error} if $answer->{error};
 
-	my $columns = sub { join ' ', map { "$_->[2].$_->[3]" } @{ $_[0] } };
-	my $tables = sub { join ' ', map { $_->[2] } @{ $_[0] } };
-	my @outputs = map { $_->{name} . ($_->{is_copy} ? '=' : ':') . $columns->($_->{sources}) }
-	  @{ $answer->{outputs} };
-	my @parts = (
-		[ kind => $answer->{kind} eq 'query' ? '' : $answer->{kind} ],
-		[ writes => $tables->([ $answer->{writes} // (), @{ $answer->{other_writes} } ]) ],
-		[ reads => $tables->($answer->{reads}) ],
-		[ gives => join ', ', @outputs ],
-		[ indirect => $columns->($answer->{indirect}) ],
-		[ unresolved => join ', ', @{ $answer->{unresolved} } ],
-		[ uncertain => $tables->($answer->{uncertain}) ]);
-	return join('; ', map { "@$_" } grep { $_->[1] ne '' } @parts) || 'nothing';
+    my $columns = sub { join ' ', map { "$_->[2].$_->[3]" } @{ $_[0] } };
+    my $tables = sub { join ' ', map { $_->[2] } @{ $_[0] } };
+    my @outputs = map { $_->{name} . ($_->{is_copy} ? '=' : ':') . $columns->($_->{sources}) }
+      @{ $answer->{outputs} };
+    my @parts = (
+        [ kind => $answer->{kind} eq 'query' ? '' : $answer->{kind} ],
+        [ writes => $tables->([ $answer->{writes} // (), @{ $answer->{other_writes} } ]) ],
+        [ reads => $tables->($answer->{reads}) ],
+        [ gives => join ', ', @outputs ],
+        [ indirect => $columns->($answer->{indirect}) ],
+        [ unresolved => join ', ', @{ $answer->{unresolved} } ],
+        [ uncertain => $tables->($answer->{uncertain}) ]);
+    return join('; ', map { "@$_" } grep { $_->[1] ne '' } @parts) || 'nothing';
 }
 
 # The file has paragraphs of a statement, and after "=> " its summary.  "#" starts a heading.
-sub check_examples
-{
-	my ($name, $dialect) = @_;
-	my $text = join '', grep { !/^#/ } read_lines($name);
-	utf8::decode($text);
-	my @examples = map { [ split /\n=> /, s/\A\n+//r ] } grep { /\S/ } split /\n{2,}|\n\z/, $text;
-	my @answers = analyze(known_tables(),
-		map { { sql => $_->[0], dialect => $dialect, catalog => 'hive', schema => 'sales' } }
-		  @examples);
-	is summary(shift @answers), $_->[1] =~ s/\s+/ /gr, $_->[0] =~ s/\s+/ /gr for @examples;
-	return;
+sub check_examples {
+    my ($name, $dialect) = @_;
+    my $text = join '', grep { !/^#/ } read_lines($name);
+    utf8::decode($text);
+    my @examples = map { [ split /\n=> /, s/\A\n+//r ] } grep { /\S/ } split /\n{2,}|\n\z/, $text;
+    my @answers = analyze(known_tables(),
+        map { { sql => $_->[0], dialect => $dialect, catalog => 'hive', schema => 'sales' } }
+          @examples);
+    is summary(shift @answers), $_->[1] =~ s/\s+/ /gr, $_->[0] =~ s/\s+/ /gr for @examples;
+    return;
 }
 
 1;

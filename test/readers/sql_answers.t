@@ -10,17 +10,16 @@ use Test::More;
 my @cases = map { decode_json($_) } read_lines('trino-answers.jsonl');
 my @answers = analyze(known_tables(), @cases);
 
-for my $case (@cases)
-{
-	my $answer = shift @answers;
-	is_deeply [ @$answer{qw(error reads writes)} ], [ undef, @$case{qw(reads writes)} ],
-	  "$case->{id}: tables";
-	is_deeply [ @$answer{qw(unresolved uncertain)} ], [ [], [] ], "$case->{id}: all is resolved";
+for my $case (@cases) {
+    my $answer = shift @answers;
+    is_deeply [ @$answer{qw(error reads writes)} ], [ undef, @$case{qw(reads writes)} ],
+      "$case->{id}: tables";
+    is_deeply [ @$answer{qw(unresolved uncertain)} ], [ [], [] ], "$case->{id}: all is resolved";
 
-	# For the rest Trino has no answer, or a partial one.
-	next unless $case->{columns};
-	my %columns = map { $_->{name} => $_->{sources} } @{ $answer->{outputs} };
-	is_deeply \%columns, $case->{columns}, "$case->{id}: columns";
+    # For the rest Trino has no answer, or a partial one.
+    next unless $case->{columns};
+    my %columns = map { $_->{name} => $_->{sources} } @{ $answer->{outputs} };
+    is_deeply \%columns, $case->{columns}, "$case->{id}: columns";
 }
 
 done_testing;

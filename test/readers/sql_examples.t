@@ -9,10 +9,9 @@ use Test::More;
 check_examples('trino.txt', 'trino');
 check_examples('postgres.txt', 'postgres');
 
-sub answer
-{
-	my ($sql, %session) = @_;
-	return (analyze(known_tables(), { sql => $sql, %session }))[0];
+sub answer {
+    my ($sql, %session) = @_;
+    return (analyze(known_tables(), { sql => $sql, %session }))[0];
 }
 
 is summary(answer('INSERT INTO a (n) SELECT x FROM b', catalog => 'hive')),

@@ -24,7 +24,8 @@ SELECT format('CREATE TABLE mirror.%I (LIKE %s)', relname, oid::regclass) FROM p
 SELECT format('CREATE FUNCTION %s(mirror.pg_attribute, mirror.pg_type) RETURNS %s RETURN NULL::%2$s',
               oid::regproc, prorettype::regtype) FROM pg_proc WHERE proname LIKE '\_pg\_truetyp%' \gexec
 SET search_path = mirror, pg_catalog;
-SELECT format('CREATE VIEW v%s AS %s', oid, sql) FROM views \gexec
+-- A regclass constant is a dependency too, but no read.
+SELECT format('CREATE VIEW v%s AS %s', oid, regexp_replace(sql, '''\w+''(?=::regclass)', '0', 'g')) FROM views \gexec
 SQL
 
 my $tables = $node->json(<<'SQL');

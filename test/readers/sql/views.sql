@@ -21,13 +21,13 @@ CREATE VIEW spelled AS
     SELECT extract(epoch FROM at AT TIME ZONE 'UTC'), substring("Mixed Case" SIMILAR 'a' ESCAPE '#'),
         position('a' IN "Mixed Case"), trim(LEADING FROM "Mixed Case"), (at, at) OVERLAPS (at, interval '1' day) AS o,
         id BETWEEN SYMMETRIC 1 AND 2 AS b, (id, 1) < (2, 3) AS c, doc #>> '{a}' IS NOT DISTINCT FROM E'\\' AS d,
-        id = ALL (list) AS e, '1'::interval day to second(2) AS f, localtimestamp(2), '1'::bit varying(3)[] AS g
+        id = ALL (list) AS e, '1'::interval day to second(2) AS f, localtimestamp(2), '{1}'::bit varying(3)[] AS g
     FROM t;
 CREATE VIEW subqueries AS
     SELECT ARRAY(SELECT note FROM u WHERE t_id = t.id), EXISTS (SELECT FROM u), (id, 1) IN (SELECT id, 2 FROM u) AS i
     FROM t, (VALUES (1), (2)) v;
 CREATE VIEW walked AS
     WITH RECURSIVE w (id) AS NOT MATERIALIZED (SELECT id FROM t UNION ALL SELECT u.id FROM u JOIN w ON t_id = w.id)
-        SEARCH BREADTH FIRST BY id SET depth CYCLE id SET again TO 'y' DEFAULT 'n' USING path
+        SEARCH BREADTH FIRST BY id SET depth CYCLE id SET again TO 1 DEFAULT 0 USING path
     (SELECT id FROM w ORDER BY depth LIMIT 1) EXCEPT ALL VALUES (1) ORDER BY 1 OFFSET 1;
 CREATE VIEW locked AS SELECT tableoid::regclass, id FROM t FOR SHARE SKIP LOCKED;

@@ -1,9 +1,6 @@
 /*
- * parse_expression.c
- *		Expressions.
- *
- * Precedence does not change which columns an expression uses, so an
- * expression is read as operands with operators between them, in one loop.
+ * parse_value.c
+ *		The operands of expressions.
  */
 #include "postgres.h"
 
@@ -91,7 +88,8 @@ parse_parenthesized(Parser *p, SqlExpr *expr)
 		return;
 	}
 	expr->shape = SHAPE_ROW;
-	expr->label = symbol_of(p->work, "row");
+	if (p->is_postgres)
+		expr->label = symbol_of(p->work, "row");
 }
 
 static void
@@ -313,9 +311,10 @@ parse_subscript(Parser *p)
 	sql_expect(p, "]");
 }
 
-static void
-parse_suffixes(Parser *p, SqlExpr *expr)
+void
+sql_parse_value(Parser *p, SqlExpr *expr)
 {
+	parse_primary(p, expr);
 	for (;;)
 	{
 		if (take(p, "."))
@@ -343,128 +342,4 @@ parse_suffixes(Parser *p, SqlExpr *expr)
 		if (!p->is_postgres)
 			expr->label = NULL;
 	}
-}
-
-static bool
-take_operator(Parser *p)
-{
-	if (p->token->kind == TOKEN_OPERATOR)
-	{
-		p->token++;
-		return true;
-	}
-	return p->is_postgres && at(p, "operator (") && take(p, "operator") && sql_skip_parentheses(p);
-}
-
-/* Returns whether it had an operator before it. */
-static bool
-parse_operand(Parser *p, SqlExpr *expr)
-{
-	const Token *first = p->token;
-	bool has_prefix;
-
-	while (take(p, "not|+|-") ||
-		   (p->is_postgres && !at(p, "*|/|%|^|<|>|=|<=|>=|<>|!=") && take_operator(p)))
-		;
-	has_prefix = p->token != first;
-	parse_primary(p, expr);
-	parse_suffixes(p, expr);
-	return has_prefix;
-}
-
-/* What follows IS.  Returns whether an operand follows it. */
-static bool
-parse_test(Parser *p)
-{
-	take(p, "not");
-	if (take(p, "distinct from"))
-		return true;
-	if (take(p, "json"))
-	{
-		take(p, "value|scalar|array|object");
-		take(p, "with unique keys|without unique keys|with unique|without unique");
-	}
-	else if (take(p, "nfc|nfd|nfkc|nfkd"))
-		sql_expect(p, "normalized");
-	else if (!take(p, "null|true|false|unknown|document|normalized"))
-		sql_expected(p, "\"NULL\" or \"DISTINCT FROM\"");
-	return false;
-}
-
-/* Returns whether an operand follows.  "betweens" counts those that still lack their AND. */
-static bool
-parse_operators(Parser *p, int *betweens, bool stops_at_in)
-{
-	for (;;)
-	{
-		if (take_operator(p))
-			return true;
-		if (p->token->kind != TOKEN_WORD)
-			return false;
-		if (take(p, "and"))
-		{
-			*betweens -= *betweens > 0;
-			return true;
-		}
-		if (take(p, "between|not between"))
-		{
-			if (p->is_postgres)
-				take(p, "symmetric|asymmetric");
-			++*betweens;
-			return true;
-		}
-		if (!stops_at_in && take(p, "in|not in"))
-		{
-			if (!is_sign(p->token, '('))
-				sql_expected(p, "\"(\"");
-			return true;
-		}
-		if (take(p, "or|like|not like|escape|at time zone") ||
-			(p->is_postgres && take(p, "ilike|not ilike|similar to|not similar to|overlaps")))
-			return true;
-		if (take(p, "is"))
-		{
-			if (parse_test(p))
-				return true;
-		}
-		else if (!take(p, p->is_postgres ? "at local|isnull|notnull" : "at local"))
-			return false;
-	}
-}
-
-static SqlExpr *
-parse_expression(Parser *p, bool stops_at_in)
-{
-	SqlExpr *expr = sql_begin_expression(p);
-	bool has_prefix = parse_operand(p, expr);
-	const Token *after_operand = p->token;
-	int betweens = 0;
-
-	while (parse_operators(p, &betweens, stops_at_in))
-	{
-		SqlExpr operand = {.first = p->tree.uses.count};
-
-		CHECK_FOR_INTERRUPTS();
-		parse_operand(p, &operand);
-	}
-	if (betweens > 0)
-		sql_expected(p, "\"AND\"");
-	if (has_prefix || p->token != after_operand)
-	{
-		expr->shape = SHAPE_OTHER;
-		expr->label = NULL;
-	}
-	return sql_end_expression(p, expr);
-}
-
-SqlExpr *
-sql_parse_expression(Parser *p)
-{
-	return parse_expression(p, false);
-}
-
-SqlExpr *
-sql_parse_position_operand(Parser *p)
-{
-	return parse_expression(p, true);
 }
