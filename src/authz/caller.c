@@ -82,19 +82,29 @@ includes(bits32 capabilities, const char *capability)
 	return (capabilities & wanted) == wanted;
 }
 
-/* A capability holds only where the same persona reaches.  NULL asks for none. */
-bool
-caller_may(const Caller *caller, const char *capability, const char *connection)
+/* NULL if there is no such connection, or the caller does not reach it. */
+static const Reach *
+reach_named(const Caller *caller, const char *connection)
 {
-	bits32 capabilities;
-
 	for (int i = 0; i < list_length(caller->rights->reaches); i++)
 	{
 		const Reach *reach = list_nth(caller->rights->reaches, i);
 
 		if (strcmp(reach->name, connection) == 0)
-			return includes(reach->capabilities, capability);
+			return reach;
 	}
+	return NULL;
+}
+
+/* A capability holds only where the same persona reaches.  NULL asks for none. */
+bool
+caller_may(const Caller *caller, const char *capability, const char *connection)
+{
+	const Reach *reach = reach_named(caller, connection);
+	bits32 capabilities;
+
+	if (reach != NULL)
+		return includes(reach->capabilities, capability);
 	return rights_reach(caller->rights, connection, &capabilities) &&
 		   includes(capabilities, capability);
 }
@@ -108,9 +118,11 @@ caller_reaches(const Caller *caller, const char *connection)
 }
 
 bool
-caller_discovers(const Caller *caller, const char *connection, bool governed)
+caller_sees_all(const Caller *caller, const char *connection)
 {
-	return governed ? caller->admin : caller_reaches(caller, connection);
+	const Reach *reach = reach_named(caller, connection);
+
+	return reach != NULL && (caller->admin || !reach->governed);
 }
 
 bool

@@ -42,7 +42,7 @@ extern void caller_require_admin(const char *action);
 extern bool caller_reaches(const Caller *caller, const char *connection);
 
 /* May the caller see all that it holds, with no need of a grant? */
-extern bool caller_discovers(const Caller *caller, const char *connection, bool governed);
+extern bool caller_sees_all(const Caller *caller, const char *connection);
 
 /* On a governed connection, only an administrator has "query" and "execute". */
 extern bool caller_may(const Caller *caller, const char *capability, const char *connection);

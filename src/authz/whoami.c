@@ -21,7 +21,7 @@ connection_ids(bool only_whole)
 	{
 		const Reach *reach = list_nth(caller.rights->reaches, i);
 
-		if (!only_whole || caller_discovers(&caller, reach->name, reach->governed))
+		if (!only_whole || caller.admin || !reach->governed)
 			ids = lappend_int(ids, reach->id);
 	}
 	return int4_array_of_list(ids);

@@ -183,11 +183,7 @@ visible_ref(const Caller *caller, const char *table, const char *key_column, Dat
 static const char *
 shown_error(const Fetch *fetch, SqlRow row)
 {
-	SqlRow connection;
-
-	lookup_row("connection", "id", row_datum(row, FIELD_CONNECTION), LOOKUP_COLUMNS("governed"),
-			   &connection);
-	if (caller_discovers(&fetch->caller, fetch->ref.connection, row_bool(connection, 0)))
+	if (caller_sees_all(&fetch->caller, fetch->ref.connection))
 		return row_text(row, FIELD_ERROR);
 	return "the last scan could not read all of it";
 }
