@@ -47,10 +47,12 @@ LANGUAGE sql BEGIN ATOMIC
         JOIN catalog_store.lineage_edge e ON (e.target_id, e.to_id) = (n.dataset_id, n.id)
     )
     SELECT catalog_store.rewire_edges(coalesce(jsonb_agg(jsonb_build_object(
-        'before', edge, 'after', edge || jsonb_strip_nulls(jsonb_build_object('from', f.ref, 'to', t.ref)))), '[]'))
+        'before', edge, 'after', edge || jsonb_strip_nulls(jsonb_build_object(
+            'from', f.ref, 'to', t.ref, 'recorded_by', recorder.ref)))), '[]'))
     FROM touched JOIN catalog_store.named_edge e USING (serial, from_id, to_id)
     LEFT JOIN renamed f ON f.id = e.from_id
-    LEFT JOIN renamed t ON t.id = e.to_id,
+    LEFT JOIN renamed t ON t.id = e.to_id
+    LEFT JOIN renamed recorder ON recorder.id = catalog_store.node_id(e.recorded_by),
     jsonb_build_object(
         'from', e.from_ref, 'to', e.to_ref, 'origin', e.origin, 'recorded_by', e.recorded_by, 'kind', e.kind,
         'defines', e.defines, 'unresolved_by', e.unresolved_by::text,

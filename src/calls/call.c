@@ -12,6 +12,8 @@
 #include "authz/audit.h"
 #include "calls/call.h"
 #include "lineage/popularity.h"
+#include "lineage/probe.h"
+#include "support/locks.h"
 #include "support/settings.h"
 #include "support/trial.h"
 #include "support/utf8.h"
@@ -54,6 +56,35 @@ label(const char *text, const char *what)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("%s is longer than %d bytes", what, MAX_LABEL_BYTES));
 	return text;
+}
+
+Caller
+recording_begin(void)
+{
+	lock_share(LOCK_CURATION, 0);
+	snapshot_push_fresh();
+	return caller_load();
+}
+
+/* Without the digits of its literals, a job's statement is the same from day to day. */
+static const char *
+identity_of(const char *sql)
+{
+	char *identity = palloc(strlen(sql) + 1);
+	char *end = identity;
+	bool is_in_name = false;
+
+	for (const char *c = sql; *c != '\0'; c++)
+	{
+		bool is_digit = *c >= '0' && *c <= '9';
+
+		if (!is_digit)
+			is_in_name = isalpha((unsigned char) *c) || IS_HIGHBIT_SET(*c) || strchr("_$\"", *c);
+		if (!is_digit || is_in_name)
+			*end++ = *c;
+	}
+	*end = '\0';
+	return identity;
 }
 
 /* Returns its id. */
@@ -123,7 +154,7 @@ call_write(Call *call)
 	writer = edges_begin("sql");
 	edges_restrict(writer, statement->caller, strcmp(call->via, "execute") == 0 ? NULL : "ingest");
 	edges_produce(writer,
-				  &(Producer){call->ref, statement->sql, call->at,
+				  &(Producer){call->ref, identity_of(statement->sql), call->at,
 							  statement_defines_view(statement) ? statement->writes : NULL});
 	return writer;
 }

@@ -25,6 +25,9 @@ typedef struct Call
 	bool is_repeat;
 } Call;
 
+/* First in a function that records: it keeps a purge out, and pushes a fresh snapshot. */
+extern Caller recording_begin(void);
+
 /*
  * Returns a writer for the edges into what it wrote, to be ended with
  * call_end_edges, or NULL if the call is to leave none.

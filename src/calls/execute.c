@@ -199,7 +199,10 @@ result_of(const Call *call, const Executed *executed)
 	if (executed->update_count >= 0)
 		build_int(&out, "update_count", executed->update_count);
 	if (!call->succeeded)
+	{
 		build_string(&out, "error", call->error);
+		build_string(&out, "sqlstate", pstrdup(unpack_sql_state(executed->sqlstate)));
+	}
 
 	snapshot_push_fresh();
 	build_jsonb(&out, "enrichment", enrich_or_explain(call->statement));
@@ -235,6 +238,12 @@ catalog_execute(PG_FUNCTION_ARGS)
 	if (!call.succeeded && raises)
 		ereport(ERROR, errcode(executed.sqlstate),
 				errmsg("the statement failed on connection \"%s\": %s", name, call.error));
+	PopActiveSnapshot();
+
+	/* Not before: nobody is to wait for the source.  The connection may be gone by now. */
+	caller = recording_begin();
+	if (connection_load(statement.connection->id) == NULL)
+		connection_raise_missing(name);
 	record(&statement, &call);
 	PopActiveSnapshot();
 	PG_RETURN_JSONB_P(result_of(&call, &executed));

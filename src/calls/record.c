@@ -8,7 +8,6 @@
 
 #include "calls/call.h"
 #include "calls/options.h"
-#include "lineage/probe.h"
 
 #define LARGEST_COUNT (INT64CONST(1) << 53)
 
@@ -59,8 +58,7 @@ catalog_record_call(PG_FUNCTION_ARGS)
 	Caller caller;
 	Call call;
 
-	snapshot_push_fresh();
-	caller = caller_load();
+	caller = recording_begin();
 	object_read(&object_argument(fcinfo, 2, "options")->root, keys, options, "option");
 	statement = statement_on(ingested_connection(&caller, name, "calls"), &caller, sql,
 							 (SqlDefaults){option_string(&options[KEY_CATALOG], "catalog"),

@@ -7,9 +7,8 @@
 #include "utils/snapmgr.h"
 
 #include "authz/audit.h"
+#include "calls/call.h"
 #include "calls/options.h"
-#include "lineage/probe.h"
-#include "lineage/statement.h"
 
 enum
 {
@@ -133,8 +132,7 @@ catalog_record_script_run(PG_FUNCTION_ARGS)
 	Caller caller;
 	bool succeeded;
 
-	snapshot_push_fresh();
-	caller = caller_load();
+	caller = recording_begin();
 	require_ingest_anywhere(&caller, "script runs");
 	object_read(run, run_keys, values, "key of a script run");
 	script = script_ref(value_as_string(&values[RUN_SCRIPT], "script"));

@@ -12,7 +12,6 @@
 
 #include "calls/call.h"
 #include "calls/options.h"
-#include "lineage/probe.h"
 #include "lineage/sets.h"
 #include "support/jsonb_build.h"
 #include "support/limits.h"
@@ -218,8 +217,7 @@ catalog_record_trino_event(PG_FUNCTION_ARGS)
 	Builder out = build_document();
 	Caller caller;
 
-	snapshot_push_fresh();
-	caller = caller_load();
+	caller = recording_begin();
 	event.connection = ingested_connection(&caller, name, "events");
 	if (event.connection->source != &trino_source)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),

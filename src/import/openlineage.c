@@ -14,7 +14,6 @@
 #include "calls/call.h"
 #include "calls/options.h"
 #include "import/openlineage_event.h"
-#include "lineage/probe.h"
 #include "lineage/sets.h"
 #include "support/limits.h"
 #include "support/settings.h"
@@ -282,8 +281,7 @@ catalog_record_openlineage(PG_FUNCTION_ARGS)
 	JsonbContainer *job;
 	Caller caller;
 
-	snapshot_push_fresh();
-	caller = caller_load();
+	caller = recording_begin();
 	require_ingest_anywhere(&caller, "events");
 	job = event_object(whole, "job");
 	if (job == NULL && event_object(whole, "dataset") == NULL)

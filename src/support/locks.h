@@ -16,7 +16,7 @@ typedef enum LockClass
 	/* Connections, rights or settings are being changed.  Taken after LOCK_SCANNING. */
 	LOCK_ADMINISTRATION,
 
-	/* Shared by all who write curation, so that a purge can wait for them. */
+	/* Shared by all who write curation or lineage, so that a purge can wait for them. */
 	LOCK_CURATION,
 
 	/* A bucket of definitions: shared by who refers to one, and held alone to delete one. */

@@ -32,8 +32,8 @@ SELECT is(hit('mid.v', 'unresolved'), '{1:unknown,2:blind}', 'dependents whose c
 SELECT tables('unknown') AS a \gset
 SELECT run('INSERT INTO unknown (p) SELECT p FROM mid') AS a \gset
 SELECT is(hit('mid.v', 'unresolved'), '{1:unknown,2:blind}', 'another statement does not resolve them');
-SELECT run('INSERT INTO unknown SELECT 1, 2, 3, p, 5 FROM mid') AS a \gset
-SELECT is(hit('mid.v', 'unresolved'), '{}', 'the same one does, once its tables are known');
+SELECT run('INSERT INTO unknown SELECT 1, 2, 3, p, 2025 FROM mid') AS a \gset
+SELECT is(hit('mid.v', 'unresolved'), '{}', 'the same one does, whatever its numbers, once its tables are known');
 
 CREATE FUNCTION public.job(run text, facets jsonb DEFAULT '{}') RETURNS jsonb LANGUAGE sql RETURN catalog_record_openlineage(
     jsonb_build_object('run', jsonb_build_object('runId', run), 'job', jsonb_build_object('namespace', 'n', 'name', 'j', 'facets', facets),

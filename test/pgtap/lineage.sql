@@ -105,6 +105,8 @@ SELECT catalog_store.unmove_edges(:'moved') AS undone \gset
 SELECT bag_eq('TABLE catalog.lineage', 'TABLE unmoved', 'its rollback leaves all as it was');
 SELECT catalog_store.unmove_edges(:'undone') AS a \gset
 SELECT is(walk('t'), '{}', 'and can be undone in turn');
+SELECT tables('summary') AS a, catalog_store.move_edges(ARRAY[at('report')], ARRAY[at('summary')]) AS b \gset
+SELECT is((SELECT recorded_by FROM catalog_lineage(at('summary'), 'upstream', 1)), at('summary'), 'no edge keeps the old name as its recorder');
 SELECT catalog_store.move_edges(ARRAY[at('o.n')], ARRAY[at('o.v')]) AS a \gset
 SELECT is(walk('o.v'), '{1:s.id>o.v}', 'a column moves');
 SELECT catalog_register('lake', '[{"path": ["hive", "y", "s"]}, {"path": ["hive", "y", "o"]}]') AS a,
