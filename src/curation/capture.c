@@ -33,12 +33,11 @@ typedef struct Capture
 static const char *
 add_ref(Capture *capture, const char *text)
 {
-	const char *ref;
+	const char *ref = record_citation(&capture->viewer, text);
 
-	if (strncmp(text, "mcp:insight:", 12) == 0 || strncmp(text, "mcp:memory:", 11) == 0)
+	if (strncmp(ref, "mcp:insight:", 12) == 0 || strncmp(ref, "mcp:memory:", 11) == 0)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("an insight or a memory cannot be about another"));
-	ref = record_citation(&capture->viewer, text);
 	if (map_get(capture->is_listed, ref) == NULL)
 		capture->refs = lappend(capture->refs, unconstify(char *, ref));
 	map_put(capture->is_listed, ref, ref);

@@ -4,6 +4,9 @@
  */
 #include "postgres.h"
 
+#include "access/xact.h"
+#include "utils/snapmgr.h"
+
 #include "curation/fields.h"
 #include "curation/reading.h"
 #include "fetch/fetch.h"
@@ -158,19 +161,14 @@ fetch_capture(const Fetch *fetch, Builder *out)
 	return document != NULL;
 }
 
-bool
-fetch_knowledge(const Fetch *fetch, Builder *out)
+static bool
+fetch_record(const Fetch *fetch, Builder *out)
 {
 	bool is_page = fetch->ref.entity == REF_KNOWLEDGE_PAGE;
-	const Definition *definition;
+	const Definition *definition = directory_find(&fetch->ref);
 	const Curation *curation;
 	const Written *record;
 
-	if (!provider_is_on() || !caller_may_anywhere(&fetch->caller, NULL))
-		return false;
-	if (!is_in_directory(fetch->ref.entity))
-		return fetch_capture(fetch, out);
-	definition = directory_find(&fetch->ref);
 	if (definition == NULL)
 		return false;
 	curation = curation_of(&fetch->caller, definition->ref, "", fetch->as_of);
@@ -186,4 +184,21 @@ fetch_knowledge(const Fetch *fetch, Builder *out)
 	else
 		build_definition(fetch, definition, curation, out);
 	return true;
+}
+
+/* It sees what its own statement has written, so that catalog_fetch(catalog_define(...)) works. */
+bool
+fetch_knowledge(const Fetch *fetch, Builder *out)
+{
+	bool found;
+
+	if (!provider_is_on() || !caller_may_anywhere(&fetch->caller, NULL))
+		return false;
+	PushCopiedSnapshot(GetActiveSnapshot());
+	if (!IsInParallelMode())
+		UpdateActiveSnapshotCommandId();
+	found =
+		is_in_directory(fetch->ref.entity) ? fetch_record(fetch, out) : fetch_capture(fetch, out);
+	PopActiveSnapshot();
+	return found;
 }

@@ -1,11 +1,12 @@
 /*
  * fuzz_ref.c
- *		libFuzzer target for references, lists of paths and durations.
+ *		libFuzzer target for references, lists of paths, durations and citations in Markdown.
  *
  * Whatever parses must print to a text that parses to itself.
  */
 #include "postgres.h"
 
+#include "curation/citations.h"
 #include "ref/syntax.h"
 #include "support/duration.h"
 #include "support/utf8.h"
@@ -58,10 +59,28 @@ read_paths(const char *bytes, size_t length)
 		path_lower(paths[i]);
 }
 
+static void
+find_citations(const char *bytes, size_t length)
+{
+	const char *markdown = utf8_clean_copy(bytes, length);
+	Citation citation = {0};
+
+	for (size_t last = 0; citation_next(markdown, &citation); last = citation.end)
+	{
+		size_t text_length = strlen(citation.text);
+
+		if (citation.start < last || citation.end <= citation.start ||
+			citation.end > strlen(markdown) ||
+			utf8_valid_prefix(citation.text, text_length) != text_length)
+			abort();
+	}
+}
+
 int
 LLVMFuzzerTestOneInput(const uint8 *data, size_t size)
 {
-	static const StandaloneBody bodies[] = {round_trip_ref, round_trip_duration, read_paths};
+	static const StandaloneBody bodies[] = {round_trip_ref, round_trip_duration, read_paths,
+											find_citations};
 
 	for (size_t i = 0; i < lengthof(bodies); i++)
 	{

@@ -1,0 +1,55 @@
+-- Who may curate, and what a curator who sees only a part can see and change.
+BEGIN;
+SELECT no_plan();
+\ir lib/curation.psql
+
+CREATE ROLE curator; CREATE ROLE reader; CREATE ROLE nobody;
+SELECT catalog_set_persona('curators', '{curator}', '{*}', capabilities => '{curate}') AS a,
+       catalog_set_persona('readers', '{reader}', '{*}') AS b, catalog_alter_connection('lake', '{"governed": true}') AS c,
+       catalog_grant(d('sales.orders'), 'curator', 'curate') AS d, catalog_grant(d('sales.refunds'), 'curator', 'read') AS e,
+       catalog_grant(s('sales'), 'reader', 'curate') AS f \gset
+SELECT catalog_apply(NULL, jsonb_agg(change('add_tag', 'shared') || jsonb_build_object('ref', ref)), '{"note": "hr.pay too"}') ->> 'changeset_id' AS mixed
+FROM unnest(ARRAY[d('sales.orders'), d('hr.pay'), c('hr.pay', 'salary')]) AS ref \gset
+SELECT put(d('hr.pay'), 'update_description', 'secret') AS hidden,
+       catalog_apply(d('sales.orders'), change('add_curated_query', 'q') || jsonb_build_object(
+           'query_sql', 'SELECT * FROM hr.pay, sales.orders', 'query_reads', ARRAY[d('hr.pay'), d('sales.orders')])) AS a,
+       catalog_define('data_product', jsonb_build_object('name', 'P', 'assets', ARRAY[d('hr.pay'), d('sales.orders')],
+                                                         'quality_checks', ARRAY['Pay.salary > 0', 'orders.total > 0'])) AS product \gset
+
+SET ROLE nobody;
+SELECT throws_ok($$SELECT put('mcp:tag:shared', 'add_owner', 'x')$$, '42704', NULL, 'without a persona, not even a tag exists');
+SELECT is(catalog_fetch(:'product'), NULL, 'nor a definition');
+SELECT is(catalog.shown_value('domain', jsonb_build_object('ref', :'product')), NULL, 'nor its name');
+
+SET ROLE reader;
+SELECT throws_ok('SELECT ' || call, '42501', NULL, 'without the capability: ' || call)
+FROM unnest(ARRAY[$$put(d('sales.orders'), 'add_tag', 'x')$$, $$put('mcp:tag:shared', 'add_owner', 'x')$$,
+                  $$catalog_move(d('sales.orders'), d('sales.refunds'))$$, $$catalog_define('tag', '{"name": "x"}')$$,
+                  $$catalog_delete_definition('mcp:data_product:p')$$, 'undo(latest())']) AS call;
+
+SET ROLE curator;
+SELECT isnt(put(d('sales.orders'), 'add_owner', 'x'), NULL, 'the capability and the level allow a change');
+SELECT is(catalog_fetch(d('sales.orders')) #>> '{aspects,owners,written_by}', 'curator', 'which is recorded as the caller''s');
+SELECT throws_ok($$SELECT put(d('sales.refunds'), 'add_tag', 'x')$$, '42501', NULL, 'a lower level does not');
+SELECT throws_ok($$SELECT put(c('hr.pay', 'salary'), 'add_tag', 'x')$$, '42704', 'dataset "mcp:dataset:(registered,lake,hr.pay)" does not exist');
+SELECT throws_ok(format('SELECT undo(%s)', :hidden), '42704', NULL, 'a hidden changeset does not exist');
+SELECT throws_ok(format('SELECT undo(%s)', :mixed), '42501', NULL, 'one that is partly hidden cannot be rolled back');
+SELECT results_eq(format('SELECT change_count, note FROM catalog.changesets WHERE id IN (%s, %s)', :mixed, :hidden),
+                  'VALUES (1::bigint, NULL::text)', 'and shows only its visible part');
+SELECT is(catalog_fetch('mcp:tag:shared') -> 'member_count', '1', 'members are counted as far as they are seen');
+SELECT throws_ok($$SELECT catalog_delete_definition('mcp:tag:shared')$$, '55000', 'tag "shared" is in use by 1 entity');
+SELECT throws_ok($$SELECT catalog_delete_definition('mcp:tag:shared', true)$$, '42501', NULL, 'force does not reach hidden datasets');
+SELECT is(val(d('sales.orders'), 'curated_queries'), NULL, 'a query that names a hidden table is hidden');
+SELECT is(catalog_fetch(:'product') -> 'quality_checks', '[{"rule": "orders.total > 0", "severity": null}]', 'as is such a rule');
+SELECT catalog_define('data_product', jsonb_build_object('ref', :'product', 'assets', ARRAY[d('sales.refunds')], 'quality_checks', '[]'::jsonb)) AS a \gset
+SELECT is_empty($$SELECT FROM (SELECT c::text FROM catalog.changes c UNION ALL SELECT a::text FROM catalog.aspects a
+                               UNION ALL SELECT catalog_rollback(latest(), '{"dry_run": true}')::text) AS t (line)
+                  WHERE line ~* 'pay|salary|secret'$$, 'no value, past or present, names it');
+RESET ROLE;
+SELECT is(ARRAY[f -> 'members', f #> '{quality_checks,0,rule}'], ARRAY[jsonb_build_array(d('hr.pay'), d('sales.refunds')), '"Pay.salary > 0"'],
+          'a list that is given again keeps what its giver could not see') FROM catalog_fetch(:'product') AS f;
+SELECT is(val(d('sales.orders'), 'curated_queries') #>> '{0,name}', 'q', 'and who sees all sees the query');
+
+SELECT is_empty('SELECT * FROM catalog_verify()', 'catalog_verify() finds nothing');
+SELECT * FROM finish();
+ROLLBACK;
