@@ -37,8 +37,7 @@ typedef struct Token
 extern Token *sql_tokenize(Workspace *work, const char *sql);
 
 /* The message has the position alone, since it may be stored where the statement may not. */
-extern void sql_syntax_error(const char *sql, const char *at, const char *cause)
-	pg_attribute_noreturn();
+extern COMPAT_NORETURN void sql_syntax_error(const char *sql, const char *at, const char *cause);
 
 /* quoting.c */
 

@@ -155,6 +155,11 @@ find_in_range(Resolver *r, Range *range, Symbol *name, Value *value)
 		*value = table_unlisted_column(r, range->table, name);
 		return FOUND;
 	}
+	if (range->relation->has_fields)
+	{
+		*value = range->relation->columns[0].value;
+		return FOUND;
+	}
 	column = relation_find(r, range->relation, NULL);
 	if (column == NULL)
 		return NOT_HERE;

@@ -78,7 +78,7 @@ add(Parser *p, Vector *vector, void *item)
 	vector_add(p->work, vector, item);
 }
 
-extern void sql_expected(const Parser *p, const char *what) pg_attribute_noreturn();
+extern COMPAT_NORETURN void sql_expected(const Parser *p, const char *what);
 extern void sql_expect(Parser *p, const char *pattern);
 extern void sql_expect_string(Parser *p);
 

@@ -124,6 +124,7 @@ resolve_unnest(Resolver *r, const Scope *scope, const SqlFrom *from)
 		return finish_function(r, from, result);
 
 	sized = relation_new(r, result->count + spare);
+	sized->has_fields = r->is_postgres && result->count == 1;
 	for (int i = 0; i < result->count; i++)
 	{
 		Symbol *name = NULL;

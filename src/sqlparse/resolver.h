@@ -27,6 +27,7 @@ typedef struct Relation
 	int capacity;
 	int gap_count;
 	int known_count; /* the columns before the first gap, whose positions are certain */
+	bool has_fields; /* its first column may be a row, which would have any other name */
 	bool is_indexed;
 	bool is_doubted;
 	bool has_whole;

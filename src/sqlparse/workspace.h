@@ -12,6 +12,7 @@
 #include "miscadmin.h"
 
 #include "sqlparse/analysis.h"
+#include "support/compat.h"
 #include "support/limits.h"
 
 /* There is one for each distinct text, so names are compared by address. */
@@ -62,7 +63,7 @@ extern void workspace_init(Workspace *work, Dialect dialect);
 extern void *workspace_alloc(Workspace *work, size_t size);
 #define NEW(work, type) ((type *) workspace_alloc(work, sizeof(type)))
 
-extern void workspace_refuse(const char *excess, int limit) pg_attribute_noreturn();
+extern COMPAT_NORETURN void workspace_refuse(const char *excess, int limit);
 
 static inline void
 workspace_step(Workspace *work)

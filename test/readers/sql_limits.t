@@ -79,5 +79,7 @@ is outcome('SELECT 1 FROM ' . chain($N, ', ', sub { "wide w$_" })),
   '54000 SQL statement has more than 268435456 bytes in its analyzed form', 'and so are 20 million columns in FROM';
 is outcome('SELECT ' . chain(1000, ', ', sub { 'w' }) . ' FROM wide w', 'postgres'),
   '54000 SQL statement has more than 1000000 sources of its columns', 'and an answer of 2 million edges';
+is outcome('SELECT ' . chain(10, ', ', sub { '*' }) . ' FROM wide' . ' UNION TABLE unknown' x $N),
+  '54000 SQL statement has more than 50000000 steps to resolve its names', 'and 200 million pairings of columns';
 
 done_testing;
