@@ -18,6 +18,7 @@
 #include "utils/syscache.h"
 
 #include "curation/feed.h"
+#include "support/identity.h"
 #include "support/loader.h"
 #include "support/locks.h"
 #include "support/lookup.h"
@@ -34,10 +35,12 @@ typedef struct Pending
 
 static List *pending;
 
+/* A commit runs as the session's own role, which has no right to the table. */
 static void
 take_places(void)
 {
 	Loader *loader = NULL;
+	SavedIdentity identity = {0};
 
 	for (int i = 0; i < list_length(pending); i++)
 	{
@@ -49,6 +52,7 @@ take_places(void)
 			continue;
 		if (loader == NULL)
 		{
+			identity = identity_enter(extension_owner());
 			loader = loader_begin("feed", LOOKUP_COLUMNS("last_cursor", "changeset_id"));
 			lock_wait(LOCK_FEED, 0);
 		}
@@ -56,8 +60,10 @@ take_places(void)
 			cursor = nextval_internal(next->sequence, false);
 		loader_insert(loader, arg_int8(cursor), arg_int8(next->changeset));
 	}
-	if (loader != NULL)
-		loader_end(loader);
+	if (loader == NULL)
+		return;
+	loader_end(loader);
+	identity_leave(identity);
 }
 
 /* A transaction that has sent a NOTIFY cannot be prepared. */

@@ -37,5 +37,14 @@ is($node->query(<<~'SQL'), 3000, 'each to its column, as it was written');
 $node->query('SELECT catalog_rollback($1)', $result->{changeset_id});
 is($node->query('SELECT count(description) FROM catalog.columns'), 0, 'and one rollback takes them all back');
 
+$node->query(<<~'SQL');
+    CREATE ROLE curator;
+    SELECT catalog_set_persona('curators', '{curator}', '{*}', capabilities => '{curate}');
+    SET ROLE curator;
+    SELECT catalog_define('tag', '{"name": "reviewed"}');
+    SQL
+is($node->query(q{SELECT count(*) FROM catalog_changes_since(0, 10000) WHERE written_by = 'curator'}), 1,
+    'a curator who is no superuser can commit');
+
 $node->verify_and_stop;
 done_testing();
