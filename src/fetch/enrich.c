@@ -12,6 +12,7 @@
 #include "lineage/sets.h"
 #include "lineage/walk.h"
 #include "ref/type.h"
+#include "sources/source.h"
 #include "support/arguments.h"
 #include "support/jsonb_values.h"
 #include "support/lookup.h"
@@ -291,6 +292,22 @@ catalog_enrich(PG_FUNCTION_ARGS)
 	Enrichment enrichment = {.statement = &statement};
 
 	statement_read_or_raise(&statement);
+	enrich(&enrichment);
+	PG_RETURN_JSONB_P(enrichment.result);
+}
+
+PG_FUNCTION_INFO_V1(catalog_enrich_dataset);
+Datum
+catalog_enrich_dataset(PG_FUNCTION_ARGS)
+{
+	Ref ref = source_stored_form(PG_GETARG_REF(0));
+	Caller caller = caller_load();
+	Statement statement = {.caller = &caller, .reads = list_make1(ref_print(&ref))};
+	Enrichment enrichment = {.statement = &statement};
+
+	if (ref.entity != REF_DATASET)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("only a dataset can be enriched"));
 	enrich(&enrichment);
 	PG_RETURN_JSONB_P(enrichment.result);
 }

@@ -22,12 +22,16 @@ SELECT is(catalog_fetch(:'product'), NULL, 'nor a definition');
 SELECT is(catalog.shown_value('domain', jsonb_build_object('ref', :'product')), NULL, 'nor its name');
 
 SET ROLE reader;
+SELECT ok(NOT catalog_may('curate', d('sales.orders')) AND NOT catalog_may('curate'), 'catalog_may() tells a reader so beforehand');
 SELECT throws_ok('SELECT ' || call, '42501', NULL, 'without the capability: ' || call)
 FROM unnest(ARRAY[$$put(d('sales.orders'), 'add_tag', 'x')$$, $$put('mcp:tag:shared', 'add_owner', 'x')$$,
                   $$catalog_move(d('sales.orders'), d('sales.refunds'))$$, $$catalog_define('tag', '{"name": "x"}')$$,
                   $$catalog_delete_definition('mcp:data_product:p')$$, 'undo(latest())']) AS call;
 
 SET ROLE curator;
+SELECT is(ARRAY[catalog_may('curate'), catalog_may('curate', d('sales.orders')), catalog_may('curate', d('sales.refunds')),
+                catalog_may('profile', d('sales.orders'))], '{t,t,f,f}', 'and a curator where the right holds');
+SELECT throws_ok($$SELECT catalog_may('curat')$$, '22023', NULL, 'an unknown capability is an error');
 SELECT isnt(put(d('sales.orders'), 'add_owner', 'x'), NULL, 'the capability and the level allow a change');
 SELECT is(catalog_fetch(d('sales.orders')) #>> '{aspects,owners,written_by}', 'curator', 'which is recorded as the caller''s');
 SELECT throws_ok($$SELECT put(d('sales.refunds'), 'add_tag', 'x')$$, '42501', NULL, 'a lower level does not');

@@ -75,6 +75,8 @@ SELECT results_eq($$SELECT t ->> 'description', t -> 'tags', t #>> '{owners,0,id
 SELECT is(jsonb_path_query_array(catalog_enrich('lake', 'INSERT INTO deep TABLE mart'), '$.tables.name'), '["deep", "mart"]', 'a written one too');
 SELECT is(notes('mart'), jsonb_build_array(jsonb_build_object('name', 'id', 'description', 'The key', 'tags', ARRAY['pii'],
                                                               'inherited', true, 'inherited_from', at('src.id'))), 'a copy of a copy inherits');
+SELECT is(catalog_enrich_dataset(at('mart')), catalog_enrich('lake', 'TABLE mart'), 'a reference gives what a statement does');
+SELECT throws_ok($$SELECT catalog_enrich_dataset(at('mart.id'))$$, '22023', NULL, 'if it is a dataset''s');
 SELECT is(jsonb_path_query_array(notes('mid'), '$.name'), '["id"]', 'a computed column does not');
 SELECT is(catalog_fetch(at('mart.id')) -> 'aspects', '{}', 'nothing is stored');
 SELECT write('mid.id', 'update_description', 'Its own') AS a \gset

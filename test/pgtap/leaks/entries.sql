@@ -75,6 +75,8 @@ reads|catalog_define('data_product', '{"ref": "mcp:data_product:mart", "assets":
 reads|catalog_download_document('mcp:schema_document:(api,pets,zqhidden)')
 |catalog_drop_connection('<connection>')
 |catalog_drop_persona('most')
+reads|catalog_enrich_dataset('<ref>')
+|catalog_may('curate', '<ref>')
 reads|catalog_enrich('<connection>', 'SELECT * FROM <table>')
 reads|catalog_enrich('lake', 'SELECT * FROM hive.mart.shown, hive.mart.copy')
 network|catalog_execute('<connection>', 'SELECT * FROM <table>')
