@@ -40,7 +40,8 @@ _PG_init(void)
 	DefineCustomIntVariable("catalog.scan_workers",
 							"How many connections of one database are scanned at once.", NULL,
 							&setting_scan_workers, 4, 1, 64, PGC_SIGHUP, 0, NULL, NULL, NULL);
-	DefineCustomIntVariable("catalog.history_retention", "How long past scans are kept.", NULL,
+	DefineCustomIntVariable("catalog.history_retention",
+							"How long past scans, jobs and profiles are kept.", NULL,
 							&setting_history_retention_minutes, 400 * MINUTES_PER_DAY, 0,
 							36500 * MINUTES_PER_DAY, PGC_SIGHUP, GUC_UNIT_MIN, NULL, NULL, NULL);
 	DefineCustomEnumVariable("catalog.semantic_provider",

@@ -50,12 +50,29 @@ lock_try(LockClass class, int32 id)
 }
 
 bool
+lock_is_held(LockClass class, int32 id)
+{
+	LOCKTAG tag = lock_tag(class, id);
+
+	if (LockAcquire(&tag, ShareLock, false, true) == LOCKACQUIRE_NOT_AVAIL)
+		return true;
+	LockRelease(&tag, ShareLock, false);
+	return false;
+}
+
+bool
 lock_is_awaited(LockClass class, int32 id)
 {
 	LOCKTAG tag = lock_tag(class, id);
 
 	/* The count includes the holder. */
 	return LockWaiterCount(&tag) > 1;
+}
+
+void
+lock_wait_session(LockClass class, int32 id)
+{
+	acquire(class, id, true, false);
 }
 
 bool

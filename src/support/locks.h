@@ -26,7 +26,10 @@ typedef enum LockClass
 	LOCK_HIERARCHY,
 
 	/* From a changeset's place in the feed to its commit. */
-	LOCK_FEED
+	LOCK_FEED,
+
+	/* A job lives. */
+	LOCK_JOB
 } LockClass;
 
 /* These hold until the transaction ends.  The id is a connection's, or 0. */
@@ -34,10 +37,14 @@ extern void lock_wait(LockClass class, int32 id);
 extern void lock_share(LockClass class, int32 id);
 extern bool lock_try(LockClass class, int32 id);
 
+/* Whether another process holds it alone. */
+extern bool lock_is_held(LockClass class, int32 id);
+
 /* Whether one process holds it and another waits for it. */
 extern bool lock_is_awaited(LockClass class, int32 id);
 
 /* These outlive commits and aborts alike: the taker must release. */
+extern void lock_wait_session(LockClass class, int32 id);
 extern bool lock_try_session(LockClass class, int32 id);
 extern void lock_release_session(LockClass class, int32 id);
 

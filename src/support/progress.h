@@ -1,6 +1,6 @@
 /*
  * progress.h
- *		How far a scan has come, visible to other sessions before it commits.
+ *		How far a scan or a job has come, visible to other sessions before it commits.
  */
 #ifndef CATALOG_PROGRESS_H
 #define CATALOG_PROGRESS_H
@@ -27,5 +27,19 @@ extern void progress_waiting(void);						  /* call while waiting on a source */
 
 /* Since when that process has waited on its source in vain, or 0 if it is not reading. */
 extern TimestampTz progress_silent_since(int pid);
+
+typedef struct JobProgress
+{
+	int64 done;
+	int64 total; /* negative if unknown */
+} JobProgress;
+
+/* This does nothing outside a job. */
+extern void progress_job(int64 done, int64 total);
+
+/* For jobs/jobs.c. */
+extern void progress_job_begin(int64 id, const char *kind, Oid role, TimestampTz started_at);
+extern void progress_job_end(void);
+extern JobProgress progress_of_own_job(void);
 
 #endif

@@ -21,6 +21,7 @@
 
 #include "authz/caller.h"
 #include "calls/call.h"
+#include "jobs/jobs.h"
 #include "scan/log.h"
 #include "support/duration.h"
 #include "support/identity.h"
@@ -229,6 +230,7 @@ run_round(Scheduler *scheduler)
 		fail_dead_attempts(scheduler);
 		start_due(scheduler);
 		has_more_to_expire = calls_expire();
+		has_more_to_expire |= jobs_expire();
 	}
 	step_commit();
 

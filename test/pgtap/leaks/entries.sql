@@ -39,6 +39,8 @@ reads|catalog.definitions d, catalog_members(d.ref)
 reads|catalog.documents
 reads|catalog.grants
 reads|catalog.insights
+|catalog.job_fate(1)
+|catalog.jobs
 reads|catalog.lineage
 |catalog.lineage_is_on()
 reads|catalog.memories
@@ -46,6 +48,7 @@ reads|catalog.memories
 reads|catalog.pages p, catalog_fetch(p.ref)
 reads|catalog.pages p, catalog_history(p.ref)
 reads|catalog.personas
+|catalog.running_jobs()
 |catalog.running_scans()
 reads|catalog.scan_history
 |catalog.scan_progress

@@ -1,0 +1,45 @@
+-- Jobs, as their requesters and administrators see them.
+
+CREATE FUNCTION catalog_store.job_progress(
+    OUT id bigint, OUT kind text, OUT role_oid oid, OUT started_at timestamptz, OUT done bigint, OUT total bigint)
+RETURNS SETOF record
+LANGUAGE c STABLE PARALLEL RESTRICTED ROWS 4 AS 'MODULE_PATHNAME', 'catalog_store_job_progress';
+COMMENT ON FUNCTION catalog_store.job_progress IS 'the progress slots of the backends that are running a job';
+
+CREATE FUNCTION catalog.running_jobs(
+    OUT id bigint, OUT kind text, OUT requested_by text, OUT started_at timestamptz, OUT done bigint, OUT total bigint)
+RETURNS SETOF record
+LANGUAGE sql STABLE PARALLEL RESTRICTED ROWS 4 SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    SELECT p.id, p.kind, coalesce(j.requested_by, runner COLLATE "default"), p.started_at, p.done, p.total
+    FROM catalog_store.job_progress() p
+    CROSS JOIN pg_get_userbyid(p.role_oid) AS runner
+    LEFT JOIN catalog_store.job j ON j.id = p.id
+    WHERE catalog.caller_is_admin()
+       OR CASE WHEN j.id IS NULL THEN runner::text COLLATE "default" = catalog.caller_name()
+               ELSE j.principal_id = ANY (catalog.caller_as_author()) END;
+END;
+COMMENT ON FUNCTION catalog.running_jobs IS 'for the view catalog.jobs: how far the caller''s jobs have come';
+
+CREATE FUNCTION catalog.job_fate(id bigint) RETURNS text
+LANGUAGE c STABLE STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS 'MODULE_PATHNAME', 'catalog_job_fate';
+COMMENT ON FUNCTION catalog.job_fate IS 'for the view catalog.jobs: the error of a running job that has died, else NULL';
+
+CREATE VIEW catalog.jobs WITH (security_barrier) AS
+WITH running AS MATERIALIZED (SELECT * FROM catalog.running_jobs())
+SELECT j.id, j.kind, j.target,
+       CASE WHEN died.error IS NOT NULL THEN 'failed' WHEN p.id IS NOT NULL THEN 'running' ELSE j.status END AS status,
+       j.requested_by, j.requested_at, coalesce(j.started_at, p.started_at) AS started_at, j.finished_at,
+       coalesce(p.done, j.done) AS done, coalesce(p.total, j.total) AS total,
+       coalesce(j.error, died.error) AS error, j.result
+FROM catalog_store.job j
+LEFT JOIN running p ON p.id = j.id AND j.finished_at IS NULL
+CROSS JOIN LATERAL (SELECT CASE j.status WHEN 'running' THEN catalog.job_fate(j.id) END AS error OFFSET 0) died
+WHERE (SELECT catalog.caller_is_admin()) OR j.principal_id = ANY ((SELECT catalog.caller_as_author())::integer[])
+UNION ALL
+-- Those whose transaction has not committed yet.
+SELECT p.id, p.kind, NULL, 'running', p.requested_by, p.started_at, p.started_at, NULL, p.done, p.total, NULL, NULL
+FROM running p
+WHERE NOT EXISTS (SELECT FROM catalog_store.job j WHERE j.id = p.id);
+COMMENT ON VIEW catalog.jobs IS 'the caller''s jobs with their progress; for administrators, all of them';
