@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "access/htup_details.h"
+
 #include "curation/reading.h"
 #include "support/lookup.h"
 
@@ -38,13 +40,23 @@ of_column(const Curation *curation, const char *column)
 	return curation == NULL ? NIL : map_get(curation->columns, column);
 }
 
+static const Written *
+find(const List *all, const Aspect *aspect)
+{
+	for (int i = 0; i < list_length(all); i++)
+	{
+		if (((Written *) list_nth(all, i))->aspect == aspect)
+			return list_nth(all, i);
+	}
+	return NULL;
+}
+
 Curation *
 curation_with(Curation *curation, const char *column, Written written)
 {
-	List *all =
-		list_delete_ptr(of_column(curation, column),
-						unconstify(Written *, curation_get(curation, column, written.aspect)));
+	List *all = of_column(curation, column);
 
+	all = list_delete_ptr(all, unconstify(Written *, find(all, written.aspect)));
 	if (curation == NULL)
 	{
 		curation = palloc(sizeof(Curation));
@@ -72,15 +84,20 @@ curation_of(const Caller *caller, const char *subject_ref, const char *only_colu
 	viewer = viewer_begin(caller);
 	for (int64 i = 0; i < rows.count; i++)
 	{
-		SqlRow row = sql_row(rows, i);
-		Written written = {.aspect = aspect_named(row_text(row, 1)),
-						   .stored = row_jsonb(row, 2),
-						   .version = row_int4(row, 3),
-						   .by = row_text(row, 4),
-						   .at = row_int8(row, 5)};
+		Datum values[lengthof(fields)];
+		bool nulls[lengthof(fields)];
+		Written written;
 
+		heap_deform_tuple(rows.tuples[i], rows.description, values, nulls);
+		if (nulls[2])
+			continue;
+		written = (Written){.aspect = aspect_named(TextDatumGetCString(values[1])),
+							.stored = DatumGetJsonbP(values[2]),
+							.version = DatumGetInt32(values[3]),
+							.by = TextDatumGetCString(values[4]),
+							.at = DatumGetInt64(values[5])};
 		written.value = viewer_show(&viewer, written.aspect, written.stored);
-		curation = curation_with(curation, row_text(row, 0), written);
+		curation = curation_with(curation, TextDatumGetCString(values[0]), written);
 	}
 	return curation;
 }
@@ -88,14 +105,7 @@ curation_of(const Caller *caller, const char *subject_ref, const char *only_colu
 const Written *
 curation_get(const Curation *curation, const char *column, const Aspect *aspect)
 {
-	const List *all = of_column(curation, column);
-
-	for (int i = 0; i < list_length(all); i++)
-	{
-		if (((Written *) list_nth(all, i))->aspect == aspect)
-			return list_nth(all, i);
-	}
-	return NULL;
+	return find(of_column(curation, column), aspect);
 }
 
 Jsonb *

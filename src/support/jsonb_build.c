@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "utils/builtins.h"
 #include "utils/numeric.h"
 #include "utils/timestamp.h"
 
@@ -27,7 +28,7 @@ add_member(Builder *builder, Piece key, Piece value)
 							   ? palloc(builder->room * sizeof(LaidMember))
 							   : repalloc(builder->members, builder->room * sizeof(LaidMember));
 	}
-	builder->members[builder->count++] = (LaidMember){key, value};
+	builder->members[builder->count++] = (LaidMember){key, value, NULL};
 }
 
 /* Until it ends, a container's own piece holds its kind, and the "first" of the one around it. */
@@ -72,13 +73,21 @@ build_end(Builder *builder)
 {
 	const LaidMember *members = &builder->members[builder->first];
 	int count = builder->count - builder->first;
-	Piece *own = &builder->members[builder->first - 1].value;
+	LaidMember *ended = &builder->members[builder->first - 1];
 
-	builder->last =
-		own->type == JB_FARRAY ? layout_array(members, count) : layout_object(members, count);
+	builder->last = ended->value.type == JB_FARRAY ? layout_array(members, count)
+												   : layout_object(members, count);
+
+	/* Or each level of a deep document would hold another copy of it. */
+	for (int i = 0; i < count; i++)
+	{
+		if (members[i].own != NULL)
+			pfree(members[i].own);
+	}
 	builder->count = builder->first;
-	builder->first = (int) own->length;
-	*own = piece_of_jsonb(builder->last);
+	builder->first = (int) ended->value.length;
+	ended->value = piece_of_jsonb(builder->last);
+	ended->own = builder->last;
 }
 
 void
@@ -121,17 +130,35 @@ build_strings(Builder *builder, const char *key, const char *const *strings, int
 	build_end(builder);
 }
 
+static char *
+put_digits(char *to, int number, int width, char after)
+{
+	to = pg_ultostr_zeropad(to, (uint32) number, width);
+	*to = after;
+	return to + 1;
+}
+
+/* A curated dataset has a time for each aspect, and printf was a tenth of its fetch. */
 void
 build_time(Builder *builder, const char *key, TimestampTz value)
 {
+	char *text = palloc(sizeof("-2147483648-12-31T23:59:59.999999Z"));
+	char *end = text;
 	struct pg_tm utc;
 	fsec_t microseconds;
 
 	if (timestamp2tm(value, NULL, &utc, &microseconds, NULL, NULL) != 0)
 		elog(ERROR, "timestamp out of range");
-	build_string(builder, key,
-				 psprintf("%04d-%02d-%02dT%02d:%02d:%02d.%06dZ", utc.tm_year, utc.tm_mon,
-						  utc.tm_mday, utc.tm_hour, utc.tm_min, utc.tm_sec, microseconds));
+	if (utc.tm_year < 0)
+		*end++ = '-';
+	end = put_digits(end, abs(utc.tm_year), 4, '-');
+	end = put_digits(end, utc.tm_mon, 2, '-');
+	end = put_digits(end, utc.tm_mday, 2, 'T');
+	end = put_digits(end, utc.tm_hour, 2, ':');
+	end = put_digits(end, utc.tm_min, 2, ':');
+	end = put_digits(end, utc.tm_sec, 2, '.');
+	end = put_digits(end, microseconds, 6, 'Z');
+	add_member(builder, piece_of_string(key), (Piece){JENTRY_ISSTRING, text, end - text});
 }
 
 void

@@ -19,6 +19,7 @@ typedef struct LaidMember
 {
 	Piece key; /* a string; unused in an array */
 	Piece value;
+	Jsonb *own; /* the container that "value" points into, if its builder is to free it */
 } LaidMember;
 
 /* Each points into its argument. */

@@ -60,10 +60,12 @@ sub scan_estate {
     return $ms;
 }
 
+# Further arguments set the script's variables, and the seed.
 sub latency_ms {
-    my ($script, $role) = @_;
-    my $report = output_of(qw(pgbench --no-vacuum --protocol prepared --client 1 --random-seed 1),
-        '--time', $FETCH_SECONDS, '--define', "datasets=$DATASETS", '--username', $role,
+    my ($script, $role, @given) = @_;
+    my %variables = (datasets => $DATASETS, seed => 1, @given);
+    my $report    = output_of(qw(pgbench --no-vacuum --protocol prepared --client 1), '--random-seed', $variables{seed},
+        '--time', $FETCH_SECONDS, (map { ('--define', "$_=$variables{$_}") } keys %variables), '--username', $role,
         '--file', "test/bench/$script.sql");
     my ($per_second) = $report =~ /^tps = ([\d.]+)/m;
     return 1000 / $per_second;

@@ -7,7 +7,7 @@ use warnings;
 use CatalogTest;
 use CurationModel;
 use JSON::PP;
-use List::Util qw(any pairs shuffle);
+use List::Util qw(any min pairs shuffle);
 use Test::More;
 
 srand($ENV{MODEL_SEED} // 1);
@@ -48,14 +48,15 @@ sub random_apply {
 }
 
 sub random_rollback {
-    my ($step, $changeset) = @{ $changesets[ -1 - int(rand(@changesets < 12 ? @changesets : 12) * rand()) ] };
+    my $reach = min(rand() < 0.2 ? 150 : 12, scalar @changesets);    # an old changeset meets more conflicts
+    my ($step, $changeset) = @{ $changesets[ -1 - int(rand($reach) * rand()) ] };
     if (rand() < 0.25) {
         my $slot = pick(sort keys %$changeset);
         my ($table, $column, $aspect) = split /[|]/, $slot;
         return ("catalog_rollback_change(change_of($step, '@{[ ref_of($table) ]}', '$column', '$aspect'))",
             $model->rollback({ $slot => $changeset->{$slot} }));
     }
-    my $skips = rand() < 0.3 ? 'true' : 'false';
+    my $skips = rand() < 0.5 ? 'true' : 'false';
     return ("catalog_rollback((SELECT changeset FROM steps WHERE n = $step), '{\"skip_conflicts\": $skips}')",
         $model->rollback($changeset, $skips eq 'true'));
 }

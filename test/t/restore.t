@@ -25,6 +25,8 @@ $old->query(<<~'SQL');
     SELECT catalog_grant('mcp:dataset:(registered,uploads,"a.b".c)', role, 'read') FROM unnest('{analyst,leaver}'::text[]) AS role;
     DROP ROLE leaver;
     SELECT count(*) FROM catalog_scan();
+    SELECT catalog_define('glossary_term', '{"name": "Key"}');
+    SELECT catalog_apply('mcp:column:(postgres,here,postgres.public.t,id)', '{"change_type": "add_glossary_term", "detail": "Key"}', '{"note": "old"}');
     ALTER TABLE t ADD note text; ALTER TABLE u RENAME TO v;
     SELECT count(*) FROM catalog_scan();
     SELECT catalog_request_scan('here');
@@ -81,6 +83,11 @@ is($new->query(q{SELECT status, changed, removed FROM catalog.scans WHERE connec
 $new->query(q{SELECT catalog_add_connection('more', 'registered'); SELECT catalog_register('more', '{"path": ["t"]}');
               SELECT catalog_set_persona('more', '{leaver}', '{more,uploads}')});
 is(seen_by('leaver'), 1, 'new rows get new ids, and no old grant');
+
+my $cursor = $old->query('SELECT max(cursor) FROM catalog_changes_since()');
+$new->query(q{SELECT catalog_rollback(id) FROM catalog.changesets WHERE note = 'old'});
+is($new->query("SELECT aspect, version, value IS NULL FROM catalog_changes_since($cursor)"), 'glossary_terms|2|t',
+    'an old changeset rolls back, and the feed goes on from where it was');
 
 $_->verify_and_stop for $old, $new;
 done_testing();

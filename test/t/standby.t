@@ -15,6 +15,9 @@ $primary->query(<<~'SQL');
     SELECT catalog_add_connection('pets', 'api', jsonb_build_object('document', '{"openapi": "3.0.0", "paths": {"/a": {"get": {}}}}'));
     SQL
 $primary->await('SELECT count(*) = 2 FROM catalog.scans');
+my $table = q{'mcp:dataset:(postgres,here,postgres.public.t)'};
+my $tag   = q{'{"change_type": "add_tag", "detail": "pii"}'};
+$primary->query("SELECT catalog_apply($table, $tag)");
 $primary->backup('base');
 
 my $standby = bless PostgreSQL::Test::Cluster->new('standby'), 'CatalogTest';
@@ -22,8 +25,9 @@ $standby->init_from_backup($primary, 'base', has_streaming => 1);
 $standby->start;
 $primary->wait_for_catchup($standby);
 
-my $table = q{'mcp:dataset:(postgres,here,postgres.public.t)'};
 my @reads = (
+    "SELECT catalog_history($table)", 'SELECT catalog_changes_since()', q{SELECT catalog_fetch('mcp:tag:pii')},
+    qq{SELECT catalog_apply($table, '{"change_type": "remove_tag", "detail": "pii"}', '{"dry_run": true}')},
     "SELECT catalog_fetch($table)", "SELECT catalog_fetch($table, '2999-01-01')",
     'SELECT catalog_fetch(ref), catalog_download_document(ref) FROM catalog.documents',
     'SELECT catalog_browse()', q{SELECT catalog_browse('here', '{postgres,public}')},
@@ -37,7 +41,7 @@ for my $read (@reads) {
 }
 is($standby->json('SELECT catalog_health()')->{worker}, 'standby', 'health says that no worker runs');
 like($standby->error($_), qr/^25006: /, "refused: $_")
-  for 'SELECT catalog_scan()', 'SELECT catalog_request_scan()', q{SELECT catalog_add_connection('a', 'registered')};
+  for "SELECT catalog_apply($table, $tag)", 'SELECT catalog_scan()', 'SELECT catalog_request_scan()', q{SELECT catalog_add_connection('a', 'registered')};
 
 $primary->query(qq{SELECT catalog_alter_connection('here', '{"governed": true}'), catalog_grant($table, 'analyst', 'read')});
 $primary->wait_for_catchup($standby);

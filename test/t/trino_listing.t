@@ -75,10 +75,12 @@ subtest 'one bad table leaves only itself unread' => sub {
 
 subtest 'rows that came before a failure are not used' => sub {
     scan_of(\@estate);
+    $node->query('SELECT catalog_apply($1, $2)', 'mcp:column:(trino,w,a.s.t,id)', { change_type => 'add_tag', detail => 'pii' });
     my $wider = table('a.s.t', columns => [ map { [ "c$_", 'date' ] } 1 .. 5 ]);
     my $scan = scan_of([ $wider, @{ without(qr/^a.s.t/) } ], { sql => '"a".information_schema.columns', page => 2, @broken });
     is(outcome($scan), 'partial 0 a.s.t', 'the table is unread');
     is_deeply([ map { $_->{name} } @{ dataset('a.s.t')->{columns} } ], ['id'], 'and has its old columns');
+    is_deeply(dataset('a.s.t')->{columns}[0]{aspects}{tags}{value}, ['pii'], 'with their tags');
 };
 
 subtest 'a table listed without columns' => sub {

@@ -1,0 +1,7 @@
+-- What upsert.sql writes to: one text for each name, and its history.
+CREATE TABLE plain_aspect (
+    ref text COLLATE "C", aspect text COLLATE "C", value jsonb, version integer, written_by text, written_at timestamptz,
+    PRIMARY KEY (ref, aspect));
+CREATE TABLE plain_history (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    ref text, aspect text, value jsonb, version integer, written_by text, written_at timestamptz);
