@@ -24,7 +24,7 @@ DATA_built = catalog--$(EXTVERSION).sql
 
 PG_CPPFLAGS = -Isrc -I$(libpq_srcdir) -DCATALOG_VERSION='"$(EXTVERSION)"'
 PG_CFLAGS = -pthread -Wextra -Wno-unused-parameter $(STRICT_CFLAGS)
-SHLIB_LINK = -Wl,--version-script=src/exports.map -pthread $(libpq) -lcurl -ljson-c -lyaml -lz
+SHLIB_LINK = -Wl,--version-script=src/exports.map -pthread $(libpq) -lcurl -ljson-c -lyaml -lz -lmicrohttpd -lgnutls
 
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --encoding=UTF8 --load-extension=catalog

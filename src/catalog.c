@@ -9,6 +9,7 @@
 #include "utils/guc.h"
 
 #include "connections/log_guard.h"
+#include "server/settings.h"
 #include "support/settings.h"
 #include "support/wakeup.h"
 #include "worker/launcher.h"
@@ -55,6 +56,7 @@ _PG_init(void)
 							"Their lineage is kept for good.", &setting_call_retention_minutes,
 							30 * MINUTES_PER_DAY, 0, 36500 * MINUTES_PER_DAY, PGC_SIGHUP,
 							GUC_UNIT_MIN, NULL, NULL, NULL);
+	server_install();
 	MarkGUCPrefixReserved("catalog");
 
 	log_guard_install();

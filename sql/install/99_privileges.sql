@@ -10,7 +10,7 @@ BEGIN
         UNION SELECT a.grantee::regrole::text FROM pg_default_acl d, aclexplode(d.defaclacl) a
         WHERE a.grantee NOT IN (0, (SELECT oid FROM pg_roles WHERE rolname = current_user))
     LOOP
-        EXECUTE format('REVOKE ALL ON SCHEMA catalog, catalog_store FROM %s', grantee);
+        EXECUTE format('REVOKE ALL ON SCHEMA catalog, catalog_http, catalog_store FROM %s', grantee);
         EXECUTE format('REVOKE ALL ON ALL TABLES IN SCHEMA catalog, catalog_store FROM %s', grantee);
         EXECUTE format('REVOKE ALL ON ALL SEQUENCES IN SCHEMA catalog_store FROM %s', grantee);
         EXECUTE format('REVOKE ALL ON ALL ROUTINES IN SCHEMA catalog_store FROM %s', grantee);
@@ -29,5 +29,5 @@ END
 $$;
 
 GRANT USAGE ON TYPE @extschema@.mcp_ref TO PUBLIC;
-GRANT USAGE ON SCHEMA catalog TO PUBLIC;
+GRANT USAGE ON SCHEMA catalog, catalog_http TO PUBLIC;
 GRANT SELECT ON ALL TABLES IN SCHEMA catalog TO PUBLIC;

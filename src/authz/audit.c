@@ -7,6 +7,7 @@
 #include "authz/audit.h"
 #include "authz/cache.h"
 #include "authz/caller.h"
+#include "authz/token.h"
 #include "support/arguments.h"
 #include "support/sql.h"
 #include "support/wakeup.h"
@@ -23,10 +24,10 @@ audit_note_write(void)
 void
 audit_record(const char *action, const char *object, Jsonb *before, Jsonb *after)
 {
-	sql_exec("INSERT INTO catalog_store.audit (actor, action, object, before, after) "
-			 "VALUES ($1, $2, $3, $4, $5)",
+	sql_exec("INSERT INTO catalog_store.audit (actor, action, object, before, after, token_name) "
+			 "VALUES ($1, $2, $3, $4, $5, $6)",
 			 arg_text(caller_name()), arg_text(action), arg_text(object), arg_jsonb(before),
-			 arg_jsonb(after));
+			 arg_jsonb(after), arg_text(token_acting_name()));
 	rights_forget();
 	audit_note_write();
 	wakeup_at_commit();

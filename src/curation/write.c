@@ -7,6 +7,7 @@
 #include "utils/timestamp.h"
 
 #include "authz/audit.h"
+#include "authz/token.h"
 #include "curation/edit.h"
 #include "curation/feed.h"
 #include "support/jsonb_values.h"
@@ -31,13 +32,14 @@ new_standing(const Slot *slot)
 static void
 write_changeset(const Edit *edit, Writing *writing)
 {
-	Loader *loader =
-		loader_begin("changeset", LOOKUP_COLUMNS("written_at", "written_by", "action", "note",
-												 "reverts", "change_count", "effects"));
+	Loader *loader = loader_begin("changeset", LOOKUP_COLUMNS("written_at", "written_by", "action",
+															  "note", "reverts", "change_count",
+															  "effects", "token_name"));
 
 	loader_insert(loader, writing->at, writing->by, arg_text(edit->action), arg_text(edit->note),
 				  edit->reverts == 0 ? arg_null(INT8OID) : arg_int8(edit->reverts),
-				  arg_int4(list_length(writing->slots)), arg_jsonb(edit->effects));
+				  arg_int4(list_length(writing->slots)), arg_jsonb(edit->effects),
+				  arg_text(token_acting_name()));
 	writing->changeset = loader_last_id(loader);
 	loader_end(loader);
 }

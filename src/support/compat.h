@@ -27,11 +27,13 @@
 #define compat_sorted_copy(sort, value, isnull) tuplesort_getdatum(sort, true, value, isnull, NULL)
 #endif
 
-/* It grows when any transaction that wrote ends, on a standby too. */
+/* The first grows when any transaction that wrote ends, on a standby too. */
 #if PG_VERSION_NUM >= 170000
 #define compat_ended_transactions() (TransamVariables->xactCompletionCount)
+#define compat_lasting_wait_set(events) CreateWaitEventSet(NULL, events)
 #else
 #define compat_ended_transactions() (ShmemVariableCache->xactCompletionCount)
+#define compat_lasting_wait_set(events) CreateWaitEventSet(TopMemoryContext, events)
 #endif
 
 #if PG_VERSION_NUM >= 180000

@@ -75,8 +75,8 @@ refuse_syntax(JsonProblem *problem, const char *text, size_t offset, const char 
  * size limit could still exhaust the server's memory.  Price it before parsing.
  * *priced is how much of it json-c may be given.
  */
-static bool
-within_limits(const char *text, size_t length, size_t *priced, JsonProblem *problem)
+bool
+json_within_limits(const char *text, size_t length, size_t *priced, JsonProblem *problem)
 {
 	size_t cost = length;
 	int depth = 0;
@@ -139,7 +139,7 @@ jsonc_parse(const char *text, size_t length, JsonValue **root, JsonProblem *prob
 	size_t priced = 0;
 	size_t done = 0;
 
-	if (!within_limits(text, length, &priced, problem))
+	if (!json_within_limits(text, length, &priced, problem))
 		return false;
 
 	tree = palloc0(sizeof(OwnedTree));

@@ -29,6 +29,10 @@ typedef struct JsonProblem
  */
 extern bool jsonc_parse(const char *text, size_t length, JsonValue **root, JsonProblem *problem);
 
+/* Whether a text is neither too deep nor has too many values.  jsonc_parse checks this itself. */
+extern bool json_within_limits(const char *text, size_t length, size_t *priced,
+							   JsonProblem *problem);
+
 /* These take any value or NULL, and give NULL, 0 or the fallback when it has another shape. */
 extern JsonValue *jsonc_member(JsonValue *object, const char *key);
 extern JsonValue *jsonc_element(JsonValue *array, size_t index);

@@ -76,8 +76,8 @@ process_is_stalled(BackgroundWorkerHandle *handle)
 }
 
 /* A database's owner can set these for every process that connects to it. */
-static void
-pin_settings(void)
+void
+process_pin_settings(void)
 {
 	static const char *const pinned[][2] = {
 		{"search_path", "pg_catalog, pg_temp"},
@@ -104,7 +104,7 @@ process_connect(void)
 	BackgroundWorkerUnblockSignals();
 	BackgroundWorkerInitializeConnectionByOid(DatumGetObjectId(MyBgworkerEntry->bgw_main_arg),
 											  InvalidOid, 0);
-	pin_settings();
+	process_pin_settings();
 	pgstat_report_appname(MyBgworkerEntry->bgw_type);
 
 	SetCurrentStatementStartTimestamp();

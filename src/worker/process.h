@@ -26,6 +26,9 @@ extern bool process_is_stalled(BackgroundWorkerHandle *handle);
 extern int32 process_connect(void);
 extern void process_finish(void);
 
+/* For a process that connects by itself: override what a database's owner could have set. */
+extern void process_pin_settings(void);
+
 /* Read the configuration again if the server was told to. */
 extern void process_reload(void);
 

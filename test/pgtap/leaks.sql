@@ -10,12 +10,13 @@ SET jit = off;
 \ir leaks/entries.sql
 \o
 
--- The functions of the type compute from their arguments alone.
+-- The functions of the type compute from their arguments alone, and those of catalog_http have only their caller's rights.
 SELECT is_empty($$
     WITH member AS (SELECT objid FROM pg_depend d JOIN pg_extension e ON e.oid = d.refobjid WHERE e.extname = 'catalog' AND deptype = 'e')
     SELECT name FROM (
         SELECT oid::regproc::text FROM pg_proc
         WHERE oid IN (TABLE member) AND pronamespace <> 'catalog_store'::regnamespace
+          AND NOT (pronamespace = 'catalog_http'::regnamespace AND NOT prosecdef)
           AND NOT (proname ~ '^mcp_' AND NOT prosecdef AND (provolatile = 'i' OR proname IN ('mcp_ref_recv', 'mcp_ref_send')))
         UNION SELECT oid::regclass::text FROM pg_class
         WHERE oid IN (TABLE member) AND relnamespace <> 'catalog_store'::regnamespace AND relkind <> 'c') AS public (name)

@@ -6,16 +6,13 @@
 
 #include <errno.h>
 #include <iconv.h>
-#include <zlib.h>
 
 #include "miscadmin.h"
 
 #include "sources/document/document.h"
+#include "support/gzip.h"
 #include "support/limits.h"
 #include "support/utf8.h"
-
-#define INFLATE_STEP MEBIBYTE
-#define DETECT_HEADER 32 /* zlib's flag for either a gzip header or its own */
 
 typedef struct Encoding
 {
@@ -57,48 +54,16 @@ document_line_at(const char *text, size_t offset)
 	return line;
 }
 
-static void *
-zlib_alloc(void *opaque, unsigned int count, unsigned int size)
-{
-	return palloc_extended((Size) count * size, MCXT_ALLOC_NO_OOM);
-}
-
-static void
-zlib_free(void *opaque, void *pointer)
-{
-	pfree(pointer);
-}
-
 static DocumentText
 unpack(DocumentText packed)
 {
-	z_stream stream = {.next_in = (Bytef *) unconstify(char *, packed.data),
-					   .avail_in = (uInt) packed.length,
-					   .zalloc = zlib_alloc,
-					   .zfree = zlib_free};
-	int status = inflateInit2(&stream, MAX_WBITS + DETECT_HEADER);
 	StringInfoData plain;
+	const char *flaw = gzip_inflate(packed.data, packed.length, MAX_DOCUMENT_BYTES, &plain);
 
-	initStringInfo(&plain);
-	while (status == Z_OK)
-	{
-		CHECK_FOR_INTERRUPTS();
-		enlargeStringInfo(&plain, INFLATE_STEP);
-		stream.next_out = (Bytef *) plain.data + plain.len;
-		stream.avail_out = INFLATE_STEP;
-		status = inflate(&stream, Z_NO_FLUSH);
-		plain.len += (int) (INFLATE_STEP - stream.avail_out);
-		check_size(plain.len);
-
-		/* A gzip file may be several members, one after another. */
-		if (status == Z_STREAM_END && stream.avail_in > 0 && *stream.next_in == 0x1F)
-			status = inflateReset(&stream);
-	}
-	inflateEnd(&stream);
-	if (status != Z_STREAM_END)
+	check_size(plain.len);
+	if (flaw != NULL)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
-				errmsg("the gzip file is %s", status == Z_BUF_ERROR ? "cut short" : "damaged"));
-	plain.data[plain.len] = '\0';
+				errmsg("the gzip file is %s", flaw));
 	return (DocumentText){plain.data, plain.len};
 }
 

@@ -56,6 +56,7 @@ reads|catalog.scans
 reads|catalog.shown_value('assets', '[{"ref": "<ref>"}]')
 reads|catalog.shown_value('page', '{"references": [{"ref": "mcp:resource:zqhidden"}]}')
 reads|catalog.space_owners
+reads|catalog.tokens
 |catalog_add_connection('<connection>', 'registered')
 reads|catalog_alter_connection('pets', '{}')
 reads|catalog_apply('<ref>', '{"change_type": "add_tag", "detail": "new"}')
@@ -70,6 +71,7 @@ reads|catalog_browse()
 |catalog_can_manage('<ref>')
 |catalog_capture('{"text": "new", "refs": ["<ref>"]}')
 reads|catalog_changes_since()
+|catalog_create_token('nobody', 'new') AS secret WHERE secret IS NULL
 reads|catalog_decide_access(1, true)
 |catalog_define('data_product', '{"ref": "mcp:data_product:mart", "assets": ["<ref>"]}')
 reads|catalog_define('data_product', '{"ref": "mcp:data_product:mart", "assets": ["<spare>"]}') THEN catalog_history('mcp:data_product:mart')
@@ -126,6 +128,7 @@ reads|catalog_record_call('lake', 'INSERT INTO <table> SELECT * FROM hive.mart.s
 |catalog_resume()
 reads|catalog_review('mcp:insight:1', 'approve')
 |catalog_revoke('<ref>', 'nobody')
+reads|catalog_revoke_token('zqhidden')
 reads|catalog_rollback(1, '{"dry_run": true}')
 reads|catalog_rollback(2, '{"dry_run": true}')
 reads|catalog_rollback_change(1, '{"dry_run": true}')

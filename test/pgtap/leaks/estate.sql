@@ -96,6 +96,8 @@ SELECT catalog_apply(:'shown', '{"change_type": "add_tag", "detail": "seen"}', '
 SELECT catalog_capture('{"text": "zq insight", "refs": ["mcp:resource:zqhidden"]}');
 SELECT catalog_capture('{"entity": "memory", "text": "zq memory"}');
 
+SELECT catalog_create_token('zq_insider', 'zqhidden');
+
 -- The last changeset moves curation from a visible name to a hidden one.
 SELECT catalog_apply(ref, '{"change_type": "add_tag", "detail": "pii"}') FROM catalog.datasets WHERE name = 'renamed';
 SELECT catalog_revoke(ref, 'partly') FROM catalog.datasets WHERE name = 'renamed';

@@ -1,0 +1,101 @@
+-- What the HTTP server calls.
+--
+-- The functions of catalog_http only give the public interface the shapes of the routes and tools.  They
+-- run with their caller's privileges and cannot reach catalog_store, so they can hold no rule of their own.
+
+CREATE SCHEMA catalog_http;
+COMMENT ON SCHEMA catalog_http IS 'the routes and tools of the HTTP server; not a public interface';
+
+-- Every catalog_* function is served at /api/v1/rpc, unless it is left out here.
+CREATE VIEW catalog_store.http_exception (name, lane, left_out) AS VALUES
+    ('execute', 'source', NULL),
+    ('test_connection', 'source', NULL),
+    ('run_checks', 'source', NULL),
+    ('scan', NULL, 'Call request_scan, and poll its job.'),
+    ('profile', NULL, 'Call request_profile, and poll its job.'),
+    ('import_datahub', NULL, 'POST to /api/v1/admin/catalog/imports, and poll its job.'),
+    ('import_dbt', NULL, 'POST to /api/v1/admin/catalog/imports, and poll its job.'),
+    ('export', NULL, 'Its result has no bound: call it in SQL.');
+COMMENT ON VIEW catalog_store.http_exception IS 'functions that wait on a source, and those that are not served';
+
+CREATE VIEW catalog_store.http_function AS
+SELECT f.name, f.is_public,
+       format(CASE WHEN p.proretset THEN 'SELECT coalesce(jsonb_agg(r), ''[]'') FROM %I.%I(%%s) AS r'
+                   WHEN p.prorettype = 'jsonb'::regtype THEN 'SELECT %I.%I(%%s)'
+                   ELSE 'SELECT to_jsonb(%I.%I(%%s))' END, n.nspname, p.proname) AS call,
+       x.left_out,
+       coalesce(x.lane, CASE p.provolatile WHEN 'v' THEN 'write' ELSE 'quick' END) AS lane,
+       (p.pronargs - p.pronargdefaults)::integer AS required,
+       coalesce(p.proargnames[:p.pronargs], '{}') AS argument_names, p.proargtypes AS argument_types, p.oid
+FROM pg_extension e
+JOIN pg_depend d ON (d.refclassid, d.refobjid, d.classid, d.deptype) = ('pg_extension'::regclass, e.oid, 'pg_proc'::regclass, 'e')
+JOIN pg_proc p ON p.oid = d.objid AND p.prokind = 'f'
+JOIN pg_namespace n ON n.oid = p.pronamespace
+CROSS JOIN LATERAL (SELECT regexp_replace(p.proname, '^catalog_', '') COLLATE "default", n.oid = e.extnamespace) AS f (name, is_public)
+LEFT JOIN catalog_store.http_exception x ON x.name = f.name
+WHERE e.extname = 'catalog' AND (n.nspname = 'catalog_http' OR (f.is_public AND starts_with(p.proname, 'catalog_')));
+COMMENT ON VIEW catalog_store.http_function IS 'the functions that the HTTP server knows, and how it calls each';
+
+CREATE FUNCTION catalog_http.bounded(what text, given text, fallback integer, smallest integer, largest integer) RETURNS integer
+LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF given IS NULL THEN
+        RETURN fallback;
+    ELSIF coalesce(substring(given FROM '^[0-9]{1,10}$')::bigint, -1) NOT BETWEEN smallest AND largest THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('"%s" must be a whole number from %s to %s', what, smallest, largest);
+    END IF;
+    RETURN given::integer;
+END
+$$;
+COMMENT ON FUNCTION catalog_http.bounded IS 'a count from a request, or its default';
+
+CREATE FUNCTION catalog_http.choose(name text, choices text[], what text) RETURNS text
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_choose';
+COMMENT ON FUNCTION catalog_http.choose IS 'the name if it is a choice, else an error with the nearest one';
+
+CREATE FUNCTION catalog_http.as_list(value jsonb) RETURNS text[]
+LANGUAGE sql IMMUTABLE STRICT
+RETURN ARRAY(SELECT jsonb_array_elements_text(CASE jsonb_typeof(value) WHEN 'array' THEN value ELSE jsonb_build_array(value) END));
+COMMENT ON FUNCTION catalog_http.as_list IS 'the values of a parameter that may have been given more than once';
+
+CREATE FUNCTION catalog_http.page_view(name text, parameters jsonb DEFAULT '{}') RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    page_size CONSTANT integer := catalog_http.bounded('limit', parameters ->> 'limit', 100, 1, 1000);
+    skipped CONSTANT integer := catalog_http.bounded('offset', parameters ->> 'offset', 0, 0, 2000000000);
+    viewed CONSTANT regclass := (SELECT oid FROM pg_class
+                                 WHERE relnamespace = 'catalog'::regnamespace AND relkind = 'v' AND relname = name::name);
+    columns CONSTANT text[] := ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = viewed AND attnum > 0 ORDER BY attnum);
+    conditions text;
+    ordering text;
+    found_rows jsonb;
+BEGIN
+    IF viewed IS NULL THEN
+        RAISE undefined_object USING MESSAGE = format('there is no view "%s"', name), HINT = '/openapi.json lists them.';
+    END IF;
+
+    -- A value matches an array that holds it, and several values for one column are alternatives.
+    SELECT string_agg(format(CASE WHEN t.typcategory = 'A' THEN 'v.%1$I && %2$L'
+                                  ELSE 'v.%1$I OPERATOR(%3$s.=) ANY (%2$L::%4$s[])' END,
+                             a.attname, catalog_http.as_list(p.value), t.typnamespace::regnamespace, t.oid::regtype), ' AND ')
+    INTO conditions
+    FROM jsonb_each(parameters - '{limit,offset,order}'::text[]) p
+    CROSS JOIN catalog_http.choose(p.key, columns || '{limit,offset,order}', 'parameter') AS chosen
+    JOIN pg_attribute a ON a.attrelid = viewed AND a.attname = chosen
+    JOIN pg_type t ON t.oid = a.atttypid;
+
+    -- All the columns break ties, so that no row is on two pages.
+    SELECT string_agg(format('v.%I %s', catalog_http.choose(regexp_replace(term, '\.(asc|desc)$', ''), columns, 'column'),
+                             CASE WHEN term LIKE '%.desc' THEN 'DESC NULLS LAST' END), ', ' ORDER BY position)
+    INTO ordering
+    FROM unnest(string_to_array(array_to_string(catalog_http.as_list(parameters -> 'order'), ','), ',') || columns)
+         WITH ORDINALITY AS u (term, position);
+
+    EXECUTE format('SELECT coalesce(jsonb_agg(page), ''[]'') FROM (SELECT * FROM %s v WHERE %s ORDER BY %s LIMIT %s OFFSET %s) page',
+                   viewed, coalesce(conditions, 'true'), ordering, page_size + 1, skipped)
+    INTO found_rows;
+    RETURN jsonb_build_object('rows', found_rows - page_size,
+                              'next_offset', CASE WHEN jsonb_array_length(found_rows) > page_size THEN skipped + page_size END);
+END
+$$;
+COMMENT ON FUNCTION catalog_http.page_view IS 'a page of one of the public views';

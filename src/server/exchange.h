@@ -1,0 +1,18 @@
+/*
+ * exchange.h
+ *		One request on a connection, from its first line to its response.
+ */
+#ifndef CATALOG_EXCHANGE_H
+#define CATALOG_EXCHANGE_H
+
+#include <microhttpd.h>
+
+/* For libmicrohttpd. */
+extern void *exchange_begin(void *unused, const char *target, struct MHD_Connection *connection);
+extern enum MHD_Result exchange_advance(void *unused, struct MHD_Connection *connection,
+										const char *path, const char *method, const char *version,
+										const char *data, size_t *size, void **state);
+extern void exchange_end(void *unused, struct MHD_Connection *connection, void **state,
+						 enum MHD_RequestTerminationCode reason);
+
+#endif

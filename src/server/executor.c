@@ -1,0 +1,56 @@
+/*
+ * executor.c
+ *		A process that runs the requests that may wait, one at a time.
+ */
+#include "postgres.h"
+
+#include "server/backend.h"
+#include "server/parcel.h"
+#include "server/serve.h"
+#include "server/shared.h"
+#include "support/duration.h"
+#include "support/scratch.h"
+#include "worker/process.h"
+
+extern PGDLLEXPORT void catalog_http_executor_main(Datum seat);
+
+static void
+execute(Lane lane, dsm_handle handle)
+{
+	Parcel parcel;
+	Request request;
+
+	if (parcel_attach(&parcel, handle) &&
+		parcel_receive_request(&parcel, &request) == SHM_MQ_SUCCESS)
+	{
+		Response response = serve(&request, lane);
+
+		parcel_send(&parcel, parcel_pack_response(&response, request.charged), true);
+	}
+	parcel_close(&parcel);
+}
+
+void
+catalog_http_executor_main(Datum seat)
+{
+	backend_connect();
+	shared_seat_executor(DatumGetInt32(seat));
+
+	for (;;)
+	{
+		dsm_handle handle;
+		Lane lane;
+
+		while (shared_take_work(&lane, &handle))
+		{
+			MemoryContext scratch;
+
+			process_reload();
+			scratch = scratch_begin();
+			execute(lane, handle);
+			scratch_end(scratch);
+			shared_finish_work();
+		}
+		backend_wait(PGINVALID_SOCKET, 10 * SECOND_MS);
+	}
+}

@@ -1,0 +1,33 @@
+/*
+ * functions.h
+ *		Calling the extension's SQL functions by name, with JSON for arguments.
+ */
+#ifndef CATALOG_FUNCTIONS_H
+#define CATALOG_FUNCTIONS_H
+
+#include "utils/jsonb.h"
+
+#include "server/message.h"
+
+typedef struct Function Function;
+
+/* At the start of each transaction, before it takes a token's role. */
+extern void functions_begin(Lane lane);
+
+/* The lane that this transaction's calls have needed.  One that needs a later lane fails. */
+extern Lane functions_wanted_lane(void);
+
+/* It grows when the extension's functions may have changed. */
+extern uint64 functions_generation(void);
+
+/* One of catalog_http.  The first gives NULL if there is none. */
+extern Function *function_find(const char *name);
+extern Function *function_named(const char *name);
+
+/* A public one, without "catalog_"; else an error. */
+extern Function *function_public(const char *name);
+
+/* Rows come as an array of objects, and an SQL NULL as NULL. */
+extern Jsonb *function_call(Function *function, Jsonb *arguments);
+
+#endif

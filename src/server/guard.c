@@ -1,0 +1,73 @@
+/*
+ * guard.c
+ *		Judging the headers that say where a request is from, and whose it is.
+ *
+ * A web page can point its own host name at our address, so only names that we
+ * were told of are served.  An address or "localhost" cannot be anyone else's.
+ * Nothing here needs a running server.
+ */
+#include "postgres.h"
+
+#include <arpa/inet.h>
+
+#include "server/guard.h"
+#include "support/utf8.h"
+
+#define SEPARATORS ", \t"
+
+static bool
+is_listed(const char *name, const char *list)
+{
+	char *rest = pstrdup(list);
+
+	for (const char *item; (item = strsep(&rest, SEPARATORS)) != NULL;)
+	{
+		if (*item != '\0' && (strcmp(item, "*") == 0 || pg_strcasecmp(item, name) == 0))
+			return true;
+	}
+	return false;
+}
+
+static bool
+is_port_or_nothing(const char *text)
+{
+	return *text == '\0' || (*text == ':' && text[1 + strspn(text + 1, "0123456789")] == '\0');
+}
+
+bool
+guard_allows_host(const char *host, const char *allowed_hosts)
+{
+	struct in6_addr address;
+	size_t length = strcspn(host, *host == '[' ? "]" : ":");
+	char *name = pnstrdup(host, length);
+
+	if (*host == '[')
+		return host[length] == ']' && is_port_or_nothing(host + length + 1) &&
+			   inet_pton(AF_INET6, name + 1, &address) == 1;
+	return is_port_or_nothing(host + length) &&
+		   (inet_pton(AF_INET, name, &address) == 1 || pg_strcasecmp(name, "localhost") == 0 ||
+			is_listed(name, allowed_hosts));
+}
+
+/* Either scheme, since a proxy in front may be what speaks TLS. */
+bool
+guard_allows_origin(const char *origin, const char *host, const char *allowed_origins)
+{
+	return !has_control_character(origin) &&
+		   (pg_strcasecmp(origin, psprintf("http://%s", host)) == 0 ||
+			pg_strcasecmp(origin, psprintf("https://%s", host)) == 0 ||
+			is_listed(origin, allowed_origins));
+}
+
+const char *
+guard_bearer(const char *authorization)
+{
+	static const char scheme[] = "Bearer ";
+	const char *token;
+
+	if (authorization == NULL || pg_strncasecmp(authorization, scheme, strlen(scheme)) != 0)
+		return NULL;
+	token = authorization + strlen(scheme);
+	token += strspn(token, " \t");
+	return pnstrdup(token, strcspn(token, " \t"));
+}

@@ -1,0 +1,125 @@
+/*
+ * pool.c
+ *		A worker's requests that wait for an executor, or are with one.
+ */
+#include "postgres.h"
+
+#include "lib/ilist.h"
+
+#include "server/parcel.h"
+#include "server/pool.h"
+#include "server/problem.h"
+#include "server/settings.h"
+#include "server/shared.h"
+#include "support/waiting.h"
+
+typedef struct Errand
+{
+	dlist_node link;
+	MemoryContext context;
+	Request *request;
+	Lane lane;
+	TimestampTz start_by;
+	PoolCallback callback;
+	void *argument;
+
+	Parcel parcel; /* without a segment until an executor is found */
+	Assignment assignment;
+	bytea *unsent;
+} Errand;
+
+static dlist_head errands = DLIST_STATIC_INIT(errands); /* oldest first */
+
+void
+pool_submit(Request *request, Lane lane, PoolCallback callback, void *argument)
+{
+	Errand *errand = palloc(sizeof(Errand));
+
+	*errand = (Errand){.context = CurrentMemoryContext,
+					   .request = request,
+					   .lane = lane,
+					   .start_by = deadline_after(setting_http_wait_timeout_ms),
+					   .callback = callback,
+					   .argument = argument};
+	dlist_push_tail(&errands, &errand->link);
+}
+
+static bool
+start(Errand *errand)
+{
+	if (!shared_has_room(errand->lane) || !parcel_create(&errand->parcel))
+		return false;
+	if (!shared_assign(errand->lane, dsm_segment_handle(errand->parcel.segment),
+					   &errand->assignment))
+	{
+		parcel_close(&errand->parcel);
+		return false;
+	}
+	errand->unsent = parcel_pack_request(errand->request);
+	return true;
+}
+
+static shm_mq_result
+carry(Errand *errand, Response *response)
+{
+	/* First, since what it sent before it died is still to be read. */
+	bool is_alive = shared_is_alive(errand->assignment);
+	shm_mq_result result = SHM_MQ_SUCCESS;
+
+	if (errand->unsent != NULL &&
+		(result = parcel_send(&errand->parcel, errand->unsent, false)) == SHM_MQ_SUCCESS)
+	{
+		pfree(errand->unsent);
+		errand->unsent = NULL;
+	}
+	if (result == SHM_MQ_SUCCESS)
+		result = parcel_receive_response(&errand->parcel, response, &errand->request->charged);
+	return result == SHM_MQ_WOULD_BLOCK && !is_alive ? SHM_MQ_DETACHED : result;
+}
+
+/* True once there is a response. */
+static bool
+advance(Errand *errand, Response *response)
+{
+	while (errand->parcel.segment != NULL || start(errand))
+	{
+		shm_mq_result result = carry(errand, response);
+
+		if (result == SHM_MQ_WOULD_BLOCK)
+			return false;
+		parcel_close(&errand->parcel);
+		if (result == SHM_MQ_DETACHED)
+			*response = problem(503, "the executor was stopped, and the request may or may not "
+									 "have been carried out");
+		if (response->status != 0)
+			return true;
+		errand->lane = response->lane;
+	}
+
+	if (!deadline_passed(errand->start_by))
+		return false;
+	*response = problem_in_full(503, "no executor became free in time, and nothing was done", NULL,
+								"Try again, or raise catalog.http_executors.");
+	return true;
+}
+
+void
+pool_tend(void)
+{
+	dlist_mutable_iter each;
+
+	dlist_foreach_modify(each, &errands)
+	{
+		Errand *errand = dlist_container(Errand, link, each.cur);
+		MemoryContext caller = MemoryContextSwitchTo(errand->context);
+		Response response;
+		bool answered = advance(errand, &response);
+
+		MemoryContextSwitchTo(caller);
+		if (answered)
+		{
+			dlist_delete(&errand->link);
+			errand->callback(errand->argument, response);
+		}
+	}
+}

@@ -1,0 +1,92 @@
+/*
+ * reply.c
+ *		Handing a response to libmicrohttpd, with the headers that all of ours have.
+ */
+#include "postgres.h"
+
+#include <unistd.h>
+
+#include "miscadmin.h"
+
+#include "server/clients.h"
+#include "server/portal.h"
+#include "server/reply.h"
+#include "server/shared.h"
+
+#define PORTAL_POLICY                                                                              \
+	"default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; "                 \
+	"frame-ancestors 'none'"
+#define DATA_POLICY "default-src 'none'; frame-ancestors 'none'"
+
+static void
+add(struct MHD_Response *reply, const char *name, const char *value)
+{
+	if (name != NULL && value != NULL)
+		(void) MHD_add_response_header(reply, name, value);
+}
+
+static enum MHD_Result
+queue(struct MHD_Connection *connection, int status, struct MHD_Response *reply)
+{
+	enum MHD_Result result;
+
+	add(reply, "X-Content-Type-Options", "nosniff");
+	add(reply, "Connection", client_is_surplus(connection) ? "close" : NULL);
+	result = MHD_queue_response(connection, status, reply);
+	MHD_destroy_response(reply);
+	client_enter(connection, STAGE_ANSWERING);
+	shared_count_response(status);
+	return result;
+}
+
+enum MHD_Result
+reply_with(struct MHD_Connection *connection, const Response *response, const char *origin)
+{
+	const char *body = response->body != NULL ? response->body : "";
+	struct MHD_Response *reply = MHD_create_response_from_buffer(
+		strlen(body), unconstify(char *, body), MHD_RESPMEM_PERSISTENT);
+
+	if (reply == NULL)
+		return MHD_NO;
+	add(reply, "Content-Type", response->type);
+	add(reply, "Cache-Control", "no-store");
+	add(reply, "Content-Security-Policy", DATA_POLICY);
+	add(reply, response->header_name, response->header_value);
+	if (origin != NULL)
+	{
+		add(reply, "Access-Control-Allow-Origin", origin);
+		add(reply, "Access-Control-Allow-Methods", "GET, POST, PUT, DELETE");
+		add(reply, "Access-Control-Expose-Headers", response->header_name);
+	}
+	return queue(connection, response->status, reply);
+}
+
+enum MHD_Result
+reply_with_portal(struct MHD_Connection *connection, const Target *target)
+{
+	char share_folder[MAXPGPATH];
+	struct MHD_Response *reply;
+	Response refusal;
+	PortalFile file;
+
+	get_share_path(my_exec_path, share_folder);
+	if (!portal_open(share_folder, target,
+					 MHD_lookup_connection_value(connection, MHD_HEADER_KIND, "Accept-Encoding"),
+					 &file, &refusal))
+		return reply_with(connection, &refusal, NULL);
+
+	reply = MHD_create_response_from_fd64(file.size, file.descriptor);
+	if (reply == NULL)
+	{
+		close(file.descriptor);
+		return MHD_NO;
+	}
+	add(reply, "Content-Type", file.type);
+	add(reply, "Content-Encoding", file.is_gzip ? "gzip" : NULL);
+	add(reply, "Vary", "Accept-Encoding");
+	add(reply, "Cache-Control",
+		file.is_immutable ? "public, max-age=31536000, immutable" : "no-cache");
+	add(reply, "Content-Security-Policy", PORTAL_POLICY);
+	add(reply, "Referrer-Policy", "same-origin");
+	return queue(connection, 200, reply);
+}

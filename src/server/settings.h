@@ -1,0 +1,34 @@
+/*
+ * settings.h
+ *		The HTTP server's settings, and its start.
+ */
+#ifndef CATALOG_SERVER_SETTINGS_H
+#define CATALOG_SERVER_SETTINGS_H
+
+#define MAX_HTTP_WORKERS 64
+#define MAX_HTTP_EXECUTORS 128
+
+extern char *setting_http_listen;
+extern char *setting_http_database;
+extern int setting_http_workers;
+extern int setting_http_executors;
+extern char *setting_http_tls_cert;
+extern char *setting_http_tls_key;
+extern bool setting_http_allow_plaintext;
+extern char *setting_http_allowed_hosts;
+extern char *setting_http_allowed_origins;
+extern int setting_http_max_connections;
+extern int setting_http_header_timeout_ms;
+extern int setting_http_wait_timeout_ms;
+extern int setting_http_rate_limit;
+
+static inline bool
+server_uses_tls(void)
+{
+	return setting_http_tls_cert[0] != '\0' || setting_http_tls_key[0] != '\0';
+}
+
+/* For _PG_init.  It registers the processes if the library is preloaded and there is an address. */
+extern void server_install(void);
+
+#endif

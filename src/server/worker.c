@@ -1,0 +1,116 @@
+/*
+ * worker.c
+ *		A process that accepts HTTP connections.
+ *
+ * libmicrohttpd runs without threads, from our own wait on its epoll descriptor.
+ * A worker answers quick reads itself.  Whatever writes, waits or takes long goes
+ * to an executor while its connection is suspended (see exchange.c and pool.c).
+ */
+#include "postgres.h"
+
+#include <sys/resource.h>
+
+#include "server/backend.h"
+#include "server/clients.h"
+#include "server/exchange.h"
+#include "server/listener.h"
+#include "server/pool.h"
+#include "server/settings.h"
+#include "server/shared.h"
+
+/* Connections past the limit that are still accepted, to be told so. */
+#define SURPLUS_CONNECTIONS 64
+#define HEADER_MEMORY_BYTES ((size_t) 48 * 1024)
+#define TLS_VERSIONS "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"
+#define TICK_MS 250
+
+extern PGDLLEXPORT void catalog_http_worker_main(Datum seat);
+
+/* The database has planned with the descriptors there were.  A client takes a socket and a file. */
+static void
+allow_descriptors(int connections)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+	{
+		limit.rlim_cur = Min(limit.rlim_max, limit.rlim_cur + 2 * (rlim_t) connections);
+		(void) setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
+/* By default it aborts, which would restart the whole database. */
+static void
+on_panic(void *unused, const char *file, unsigned int line, const char *reason)
+{
+	elog(FATAL, "libmicrohttpd gave up: %s", reason != NULL ? reason : "no reason was given");
+}
+
+static struct MHD_Daemon *
+start_daemon(void)
+{
+	unsigned int flags = MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME;
+	int connections = setting_http_max_connections + SURPLUS_CONNECTIONS;
+	struct MHD_OptionItem tls[4] = {{MHD_OPTION_END, 0, NULL}};
+	struct MHD_Daemon *daemon;
+
+	if (server_uses_tls())
+	{
+		flags |= MHD_USE_TLS;
+		tls[0] = (struct MHD_OptionItem){
+			MHD_OPTION_HTTPS_MEM_CERT, 0,
+			listener_read_pem("catalog.http_tls_cert", setting_http_tls_cert, false)};
+		tls[1] = (struct MHD_OptionItem){
+			MHD_OPTION_HTTPS_MEM_KEY, 0,
+			listener_read_pem("catalog.http_tls_key", setting_http_tls_key, true)};
+		tls[2] = (struct MHD_OptionItem){MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_VERSIONS};
+	}
+	allow_descriptors(connections);
+	MHD_set_panic_func(on_panic, NULL);
+
+	/* clang-format off */
+	daemon = MHD_start_daemon(flags, 0, NULL, NULL, exchange_advance, NULL,
+							  MHD_OPTION_LISTEN_SOCKET, listener_open(),
+							  MHD_OPTION_CONNECTION_LIMIT, (unsigned int) connections,
+							  MHD_OPTION_CONNECTION_MEMORY_LIMIT, HEADER_MEMORY_BYTES,
+							  MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
+							  MHD_OPTION_NOTIFY_CONNECTION, client_notice, NULL,
+							  MHD_OPTION_URI_LOG_CALLBACK, exchange_begin, NULL,
+							  MHD_OPTION_NOTIFY_COMPLETED, exchange_end, NULL,
+							  MHD_OPTION_ARRAY, tls,
+							  MHD_OPTION_END);
+	/* clang-format on */
+	if (daemon == NULL && server_uses_tls())
+		listener_give_up("the certificate and the key were not accepted",
+						 "They must be PEM files that belong together, with no passphrase.");
+	if (daemon == NULL)
+		elog(ERROR, "could not start libmicrohttpd");
+	return daemon;
+}
+
+void
+catalog_http_worker_main(Datum seat)
+{
+	struct MHD_Daemon *daemon;
+	pgsocket events;
+
+	backend_connect();
+	daemon = start_daemon();
+	events = MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+	shared_seat_worker(DatumGetInt32(seat));
+	ereport(LOG,
+			errmsg("the catalog of database \"%s\" is served at %s://%s", setting_http_database,
+				   server_uses_tls() ? "https" : "http", setting_http_listen));
+
+	for (;;)
+	{
+		MHD_UNSIGNED_LONG_LONG timeout = TICK_MS;
+
+		/* A connection that the pool resumes makes the descriptor readable. */
+		MHD_run(daemon);
+		pool_tend();
+		clients_expire();
+		(void) MHD_get_timeout(daemon, &timeout);
+		backend_wait(events, (long) Min(timeout, TICK_MS));
+	}
+}

@@ -1,0 +1,91 @@
+package CatalogServer;
+
+# A node whose catalog is served over HTTP on a free loopback port, and a client for it.
+
+use strict;
+use warnings;
+use parent 'CatalogTest';
+
+use Carp qw(croak);
+use HTTP::Tiny;
+use JSON::PP;
+use Time::HiRes qw(sleep time);
+
+my $json = JSON::PP->new->utf8->canonical->allow_nonref;
+
+# The options of CatalogTest's launch.  Rates are not limited unless "conf" says so.
+sub launch {
+    my ($class, $name, %options) = @_;
+    my $port = PostgreSQL::Test::Cluster::get_free_port();
+    my $conf = join "\n", "catalog.http_listen = '127.0.0.1:$port'", 'catalog.http_rate_limit = 0',
+      'max_worker_processes = 16', $options{conf} // '';
+    my $node = $class->SUPER::launch($name, preload => 'catalog', %options, conf => $conf);
+    $node->{http_port} = $port;
+    $node->await_status('/healthz', 200) if !$options{silent};
+    return $node;
+}
+
+sub http_port { my ($self) = @_; return $self->{http_port} }
+sub url       { my ($self) = @_; return "http://127.0.0.1:$self->{http_port}" }
+
+# Makes a role with a persona of the same name, and returns a token for it.
+# Options: allow (default all connections), deny, capabilities.
+sub user {
+    my ($self, $role, %persona) = @_;
+    my @lists = map { '{' . join(',', @$_) . '}' } $persona{allow} // ['*'], $persona{deny} // [],
+      $persona{capabilities} // [];
+    $self->query(qq{CREATE ROLE "$role"; SELECT catalog_set_persona(\$1, ARRAY[\$1], \$2, \$3, \$4)}, $role, @lists);
+    return $self->token($role);
+}
+
+# A token for a role that exists, by default under the role's name.
+sub token {
+    my ($self, $role, $name, $expires) = @_;
+    return $self->query('SELECT catalog_create_token($1, $2, $3)', $role, $name // $role, $expires);
+}
+
+# HTTP::Tiny's response, with "json" added if it has such a body.  A body that is a reference goes as JSON.
+sub request {    ## no critic (ProhibitManyArgs)
+    my ($self, $token, $method, $path, $body, $headers) = @_;
+    my %request = (headers => { (defined $token ? (authorization => "Bearer $token") : ()), %{ $headers // {} } });
+    if (defined $body) {
+        $request{content} = ref $body && ref $body ne 'CODE' ? $json->encode($body) : $body;
+        $request{headers}{'content-type'} //= 'application/json';
+    }
+    my $client   = HTTP::Tiny->new(timeout => 120, proxy => undef, http_proxy => undef, max_redirect => 0);
+    my $response = $client->request($method, $self->url . $path, \%request);
+    $response->{json} = $json->decode($response->{content})
+      if ($response->{headers}{'content-type'} // '') =~ /json/ && length $response->{content};
+    return $response;
+}
+
+# The JSON of an answer that must be a success.
+sub answer {
+    my ($self, @request) = @_;
+    my $response = $self->request(@request);
+    croak "$request[1] $request[2] gave $response->{status}: $response->{content}" if !$response->{success};
+    return $response->{json};
+}
+
+sub get {
+    my ($self, $token, $path) = @_;
+    return $self->answer($token, GET => $path);
+}
+
+sub rpc {
+    my ($self, $token, $name, %arguments) = @_;
+    return $self->answer($token, POST => "/api/v1/rpc/$name", \%arguments);
+}
+
+# Waits until a GET has this status, and dies if it never does.
+sub await_status {
+    my ($self, $path, $status, $token) = @_;
+    my $deadline = time + 90;
+    until ($self->request($token, GET => $path)->{status} == $status) {
+        croak "timed out waiting for $status from $path" if time > $deadline;
+        sleep 0.05;
+    }
+    return 1;
+}
+
+1;
