@@ -63,8 +63,9 @@ COMMENT ON VIEW catalog_store.named_edge IS 'edges without their twins, with ref
 CREATE TABLE catalog_store.view_reading (
     dataset_id bigint PRIMARY KEY,
     read_at timestamptz NOT NULL,
+    reads text[] COLLATE "C" NOT NULL,    -- as its definition names them, whatever has moved since
     unplaced text[] NOT NULL,             -- tables that it names without a schema, and that were not found
-    problem text                          -- why it could not be parsed
+    problem text                          -- why not all that it reads is known
 );
 CREATE INDEX view_reading_doubt ON catalog_store.view_reading (dataset_id) WHERE problem IS NOT NULL OR unplaced <> '{}';
 CREATE INDEX dataset_view ON catalog_store.dataset (connection_id) WHERE definition IS NOT NULL;
@@ -86,8 +87,10 @@ CREATE TABLE catalog_store.call (
     parse_error text,
     reads text[] COLLATE "C" NOT NULL,
     writes text COLLATE "C",
-    sql text
+    sql text,
+    unread_as bigint                      -- if it may have moved data that has no edge: a hash of its statement
 );
+CREATE INDEX call_unread ON catalog_store.call (unread_as, id) WHERE unread_as IS NOT NULL;
 CREATE UNIQUE INDEX call_query ON catalog_store.call (connection_id, author, query_id)
     WHERE query_id IS NOT NULL AND via <> 'execute';
 CREATE INDEX call_time ON catalog_store.call (called_at);

@@ -39,7 +39,7 @@ BEGIN
     IF @extschema@.mcp_ref_entity(call) IS DISTINCT FROM 'call' OR coalesce(btrim(name), '') = '' THEN
         RAISE invalid_parameter_value USING MESSAGE = 'a promotion takes a call, as mcp:call:<id>, and a name';
     END IF;
-    SELECT k.sql, k.succeeded, k.reads, v.reads::text[] AS seen INTO promoted
+    SELECT k.sql, k.succeeded, array_remove(k.reads || k.writes, NULL) AS named, v.reads::text[] AS seen INTO promoted
     FROM catalog.calls v JOIN catalog_store.call k USING (id)
     WHERE v.id = substring(@extschema@.mcp_ref_name(call) FROM '^[0-9]{1,18}$')::bigint;
     IF NOT FOUND THEN
@@ -58,7 +58,7 @@ BEGIN
         NULL,
         (SELECT jsonb_agg(jsonb_strip_nulls(jsonb_build_object(
                     'ref', dataset, 'change_type', 'add_curated_query', 'detail', name, 'query_sql', promoted.sql,
-                    'query_description', description, 'query_reads', promoted.reads)))
+                    'query_description', description, 'query_reads', promoted.named)))
          FROM unnest(datasets) AS dataset),
         jsonb_build_object('note', format('promoted from %s', call))) - 'resulting_state');
 END

@@ -1,7 +1,7 @@
 -- What a move, a purge and catalog_verify() need of lineage.
 
 -- Each step is {"before": edge, "after": edge}, and either may be null.  The result has the steps
--- as they were taken: "after" is null where that edge was there already.
+-- as they were taken: where "after" was there already, the two are merged in a step of its own.
 CREATE FUNCTION catalog_store.rewire_edges(steps jsonb) RETURNS jsonb
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'catalog_store_rewire_edges';
 COMMENT ON FUNCTION catalog_store.rewire_edges IS 'puts edges in the place of others';
@@ -11,7 +11,8 @@ CREATE FUNCTION catalog_store.ref_bound(start text) RETURNS @extschema@.mcp_ref
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_ref_bound';
 COMMENT ON FUNCTION catalog_store.ref_bound IS 'unchecked text as a reference, only to compare with';
 
--- The nodes at or under an entity, each with its name once that entity has another.
+-- The nodes of a column, or of a dataset and its columns, each with its new name.  A space has
+-- none: of the datasets in it, only those move that the mover may move, and each has its own pair.
 CREATE FUNCTION catalog_store.renamed_nodes(old_ref @extschema@.mcp_ref, new_ref @extschema@.mcp_ref)
 RETURNS TABLE (id bigint, ref text)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -22,8 +23,8 @@ DECLARE
 BEGIN
     RETURN QUERY
     SELECT DISTINCT n.id, p.head || new_inside || substr(n.ref::text, length(p.head || old_inside) + 1)
-    FROM (VALUES ('column', 'mcp:column:', ')'), ('dataset', 'mcp:dataset:', ')'), ('dataset', 'mcp:column:', ','),
-                 ('space', 'mcp:dataset:', '.'), ('space', 'mcp:column:', '.')) AS p (of_entity, head, tail),
+    FROM (VALUES ('column', 'mcp:column:', ')'), ('dataset', 'mcp:dataset:', ')'), ('dataset', 'mcp:column:', ','))
+         AS p (of_entity, head, tail),
          LATERAL (SELECT * FROM catalog_store.lineage_node l
                   WHERE l.ref OPERATOR(@extschema@.>=) catalog_store.ref_bound(p.head || old_inside || p.tail)
                     AND l.ref OPERATOR(@extschema@.<) catalog_store.ref_bound(p.head || old_inside || chr(ascii(p.tail) + 1))) n
@@ -32,38 +33,65 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.renamed_nodes IS 'the nodes that a move concerns';
 
--- Each pair is two spaces, two datasets (their columns go along) or two columns.  The result
--- is a JSON array of what moved.  unmove_edges takes one, and returns one that undoes it in turn.
+-- Each step is {"use": a serial, "before": reference, "after": reference}.
+CREATE FUNCTION catalog_store.shift_uses(steps jsonb) RETURNS jsonb
+LANGUAGE sql BEGIN ATOMIC
+    WITH shifted AS (
+        UPDATE catalog_store.dataset_use u SET ref = (step ->> 'after')::@extschema@.mcp_ref
+        FROM jsonb_array_elements(steps) AS step
+        WHERE u.serial = (SELECT serial FROM catalog_store.dataset_use
+                          WHERE serial = (step ->> 'use')::bigint AND ref::text = step ->> 'before' FOR NO KEY UPDATE SKIP LOCKED)
+        RETURNING step)
+    SELECT coalesce(jsonb_agg(step), '[]') FROM shifted;
+END;
+COMMENT ON FUNCTION catalog_store.shift_uses IS 'gives counts of reads to other datasets, and returns the steps taken';
+
+-- Each pair is two spaces, two datasets (their columns and their popularity go along) or two columns.
+-- The result is a JSON array of what moved.  unmove_edges takes one, and returns one that undoes it in turn.
 CREATE FUNCTION catalog_store.move_edges(from_refs @extschema@.mcp_ref[], to_refs @extschema@.mcp_ref[]) RETURNS jsonb
 LANGUAGE sql BEGIN ATOMIC
     WITH renamed AS MATERIALIZED (
-        SELECT DISTINCT ON (n.id) n.id, n.ref
+        SELECT n.id, n.ref
         FROM unnest(from_refs, to_refs) AS pair (old_ref, new_ref), catalog_store.renamed_nodes(old_ref, new_ref) n
-        ORDER BY n.id, length(old_ref::text) DESC
     ), touched AS (
         SELECT e.serial, e.from_id, e.to_id FROM renamed r JOIN catalog_store.lineage_edge e ON e.from_id = r.id
         UNION
         SELECT e.serial, e.from_id, e.to_id FROM renamed r JOIN catalog_store.lineage_node n USING (id)
         JOIN catalog_store.lineage_edge e ON (e.target_id, e.to_id) = (n.dataset_id, n.id)
+    ), moved AS (
+        SELECT edge AS before,
+               edge || jsonb_strip_nulls(jsonb_build_object('from', f.ref, 'to', t.ref, 'recorded_by', recorder.ref)) AS after
+        FROM touched JOIN catalog_store.named_edge e USING (serial, from_id, to_id)
+        LEFT JOIN renamed f ON f.id = e.from_id
+        LEFT JOIN renamed t ON t.id = e.to_id
+        LEFT JOIN renamed recorder ON recorder.id = catalog_store.node_id(e.recorded_by),
+        jsonb_build_object(
+            'from', e.from_ref, 'to', e.to_ref, 'origin', e.origin, 'recorded_by', e.recorded_by, 'kind', e.kind,
+            'defines', e.defines, 'unresolved_by', e.unresolved_by::text,
+            'first_seen_at', catalog_store.utc(e.first_seen_at), 'last_seen_at', catalog_store.utc(e.last_seen_at)) AS edge
+    ), step AS (
+        TABLE moved
+        UNION ALL
+        -- A column that goes to another dataset makes that one a neighbour too.
+        SELECT DISTINCT ON (ends, after ->> 'origin') NULL::jsonb, after || ends
+        FROM moved, jsonb_build_object('from', catalog_store.subject_of((after ->> 'from')::@extschema@.mcp_ref)::text,
+                                       'to', catalog_store.subject_of((after ->> 'to')::@extschema@.mcp_ref)::text, 'kind', 'table') AS ends
+        WHERE @extschema@.mcp_ref_entity(from_refs[1]) = 'column'
     )
-    SELECT catalog_store.rewire_edges(coalesce(jsonb_agg(jsonb_build_object(
-        'before', edge, 'after', edge || jsonb_strip_nulls(jsonb_build_object(
-            'from', f.ref, 'to', t.ref, 'recorded_by', recorder.ref)))), '[]'))
-    FROM touched JOIN catalog_store.named_edge e USING (serial, from_id, to_id)
-    LEFT JOIN renamed f ON f.id = e.from_id
-    LEFT JOIN renamed t ON t.id = e.to_id
-    LEFT JOIN renamed recorder ON recorder.id = catalog_store.node_id(e.recorded_by),
-    jsonb_build_object(
-        'from', e.from_ref, 'to', e.to_ref, 'origin', e.origin, 'recorded_by', e.recorded_by, 'kind', e.kind,
-        'defines', e.defines, 'unresolved_by', e.unresolved_by::text,
-        'first_seen_at', catalog_store.utc(e.first_seen_at), 'last_seen_at', catalog_store.utc(e.last_seen_at)) AS edge;
+    SELECT catalog_store.rewire_edges((SELECT coalesce(jsonb_agg(step), '[]') FROM step)) || catalog_store.shift_uses((
+        SELECT jsonb_agg(jsonb_build_object('use', u.serial, 'before', old_ref::text, 'after', new_ref::text))
+        FROM unnest(from_refs, to_refs) AS pair (old_ref, new_ref)
+        JOIN catalog_store.dataset_use u ON catalog_store.same_ref(u.ref, old_ref)));
 END;
 COMMENT ON FUNCTION catalog_store.move_edges IS 'carries edges over a rename';
 
 CREATE FUNCTION catalog_store.unmove_edges(moved jsonb) RETURNS jsonb
-LANGUAGE sql RETURN catalog_store.rewire_edges((
-    SELECT coalesce(jsonb_agg(jsonb_build_object('before', step -> 'after', 'after', step -> 'before')), '[]')
-    FROM jsonb_array_elements(moved) AS step));
+LANGUAGE sql BEGIN ATOMIC
+    SELECT catalog_store.rewire_edges(coalesce(jsonb_agg(back) FILTER (WHERE NOT back ? 'use'), '[]')) ||
+           catalog_store.shift_uses(jsonb_agg(back) FILTER (WHERE back ? 'use'))
+    FROM (SELECT step || jsonb_build_object('before', step -> 'after', 'after', step -> 'before') AS back
+          FROM jsonb_array_elements(moved) AS step) steps;
+END;
 COMMENT ON FUNCTION catalog_store.unmove_edges IS 'takes a move of edges back';
 
 CREATE FUNCTION catalog_store.purge_lineage(doomed integer) RETURNS void

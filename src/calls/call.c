@@ -104,11 +104,11 @@ insert_call(Call *call, const char *author, TimestampTz at)
 	rows = sql_exec(
 		"INSERT INTO catalog_store.call (connection_id, author, query_id, principal_id, called_at, "
 		"  duration_ms, row_count, succeeded, via, source_user, error, parse_error, reads, writes, "
-		"  sql) "
+		"  sql, unread_as) "
 		"VALUES ($1, $2, $3, coalesce("
 		"  (SELECT min(id) FROM catalog_store.principal JOIN catalog_store.bound_principal "
 		"   ON principal_id = id WHERE role_oid = $4 AND name = $2), catalog_store.principal_of($2)), "
-		"  $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) "
+		"  $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, nullif($16, 0)) "
 		"ON CONFLICT DO NOTHING RETURNING id",
 		arg_int4(kept.connection->id), arg_text(author),
 		arg_text(label(call->query_id, "the query's id")),
@@ -116,7 +116,8 @@ insert_call(Call *call, const char *author, TimestampTz at)
 		arg_count(call->duration_ms), arg_count(call->row_count), arg_bool(call->succeeded),
 		arg_text(call->via), arg_text(label(call->source_user, "the user's name")), arg_text(error),
 		arg_text(kept.problem), arg_datum(TEXTARRAYOID, text_array_of_list(kept.reads)),
-		arg_text(kept.writes), arg_text(kept.sql));
+		arg_text(kept.writes), arg_text(kept.sql),
+		arg_int8(kept.hides_sources && call->succeeded ? graph_hash(identity_of(kept.sql)) : 0));
 
 	call->is_repeat = rows.count == 0;
 	if (call->is_repeat)
@@ -127,10 +128,29 @@ insert_call(Call *call, const char *author, TimestampTz at)
 	return row_int8(sql_row(rows, 0), 0);
 }
 
+/*
+ * dbt and its like build a table under a passing name, and then rename it.  What
+ * is cataloged keeps its lineage, as it does its curation, until catalog_move.
+ */
+static void
+follow_rename(const Statement *statement, const char *capability)
+{
+	const char *from = table_ref(statement->connection, statement->analysis.renamed);
+	const char *to = table_ref(statement->connection, statement->analysis.renamed_to);
+
+	if (from != NULL && to != NULL && strcmp(from, to) != 0 && !table_is_live(from) &&
+		caller_may_on(statement->caller, capability, from) &&
+		caller_may_on(statement->caller, capability, to))
+		sql_exec("SELECT catalog_store.move_edges(ARRAY[catalog_store.ref_bound($1)], "
+				 "                                ARRAY[catalog_store.ref_bound($2)])",
+				 arg_text(from), arg_text(to));
+}
+
 EdgeWriter *
 call_write(Call *call)
 {
 	const Statement *statement = call->statement;
+	const char *capability = strcmp(call->via, "execute") == 0 ? NULL : "ingest";
 	const char *author = caller_name();
 	TimestampTz at = call->at != 0 ? call->at : GetCurrentTimestamp();
 	EdgeWriter *writer;
@@ -148,11 +168,12 @@ call_write(Call *call)
 			popularity_count(list_nth(statement->reads, i),
 							 call->source_user != NULL ? call->source_user : author, at);
 	}
+	follow_rename(statement, capability);
 	if (statement->writes == NULL)
 		return NULL;
 
 	writer = edges_begin("sql");
-	edges_restrict(writer, statement->caller, strcmp(call->via, "execute") == 0 ? NULL : "ingest");
+	edges_restrict(writer, statement->caller, capability);
 	edges_produce(writer,
 				  &(Producer){call->ref, identity_of(statement->sql), call->at,
 							  statement_defines_view(statement) ? statement->writes : NULL});

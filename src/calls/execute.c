@@ -19,7 +19,6 @@
 #include "scan/reconcile.h"
 #include "support/duration.h"
 #include "support/limits.h"
-#include "support/lookup.h"
 #include "support/trial.h"
 
 #define DEFAULT_ROWS 1000
@@ -85,23 +84,14 @@ plan(const Statement *statement, const JsonbValue *options)
 		refuse(statement->connection,
 			   psprintf("%s, so it takes the capability \"execute\".", reason));
 	return (Execution){
-		.sql = statement->sql,
+		.sql = statement->problem == NULL ? pnstrdup(statement->sql, statement->analysis.length)
+										  : statement->sql,
 		.defaults = statement->defaults,
 		.role = caller_name(),
 		.timeout_ms =
 			timeout != NULL ? duration_parse(timeout, "timeout", 1, DAY_MS) : DEFAULT_TIMEOUT_MS,
 		.max_rows = option_count(&options[KEY_MAX_ROWS], "max_rows", DEFAULT_ROWS, MAX_RESULT_ROWS),
 		.only_reads = statement->analysis.kind == STATEMENT_QUERY};
-}
-
-static bool
-target_is_live(const Statement *statement)
-{
-	SqlRow row;
-
-	return lookup_row("dataset", "ref", CStringGetTextDatum(statement->writes),
-					  LOOKUP_COLUMNS("removed_at"), &row) &&
-		   row_is_null(row, 0);
 }
 
 static bool
@@ -174,7 +164,7 @@ static void
 record(Statement *statement, Call *call)
 {
 	bool did_nothing =
-		creates(statement) && statement->analysis.if_not_exists && target_is_live(statement);
+		creates(statement) && statement->analysis.if_not_exists && table_is_live(statement->writes);
 	EdgeWriter *writer;
 
 	if (call->succeeded && creates(statement))

@@ -183,6 +183,8 @@ record(const Event *event, const Caller *caller, Builder *out)
 
 	if (!trusts_parser)
 		statement.reads = reads_of(event);
+	if (lists_tables && !statement.analysis.calls_table_function)
+		statement.hides_sources = false;
 	statement.writes = target;
 	writer = call_write(&call);
 	if (writer != NULL)

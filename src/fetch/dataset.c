@@ -10,6 +10,7 @@
 
 #include "authz/grants.h"
 #include "fetch/degrade.h"
+#include "lineage/views.h"
 #include "scan/packed.h"
 #include "support/arguments.h"
 #include "support/lookup.h"
@@ -143,8 +144,24 @@ build_visible_keys(Builder *out, const Caller *caller, Jsonb *structure)
 	build_end(out);
 }
 
+/* A view's SQL names what it reads. */
 static void
-build_structure(Builder *out, const Caller *caller, SqlRow row)
+build_visible_definition(Builder *out, const Fetch *fetch, SqlRow row)
+{
+	if (row_is_null(row, FIELD_DEFINITION) ||
+		caller_sees_all(&fetch->caller, fetch->ref.connection) ||
+		strstr(row_text(row, FIELD_TYPE), "view") == NULL ||
+		view_reads_only_visible(&fetch->caller, row_int8(row, FIELD_ID)))
+		build_column(out, "definition", row, FIELD_DEFINITION);
+	else
+	{
+		build_null(out, "definition");
+		build_bool(out, "definition_withheld", true);
+	}
+}
+
+static void
+build_structure(Builder *out, const Fetch *fetch, SqlRow row)
 {
 	Jsonb *declared = row_jsonb(row, FIELD_STRUCTURE);
 	Datum id = row_datum(row, FIELD_ID);
@@ -161,10 +178,10 @@ build_structure(Builder *out, const Caller *caller, SqlRow row)
 	build_null(out, "location");
 	build_column(out, "row_count", estimate, 0);
 	build_column(out, "size_bytes", estimate, 1);
-	build_column(out, "definition", row, FIELD_DEFINITION);
+	build_visible_definition(out, fetch, row);
 	build_members(out, declared);
 	build_members(out, row_jsonb(detail, 0));
-	build_visible_keys(out, caller, declared);
+	build_visible_keys(out, &fetch->caller, declared);
 	build_end(out);
 }
 
@@ -232,7 +249,7 @@ fetch_dataset(const Fetch *fetch, Builder *out)
 	build_string(out, "schema_document", document);
 	build_strings(out, "references", &document, document != NULL);
 	grants_build(out, dataset.ref, false);
-	build_structure(out, &fetch->caller, dataset.row);
+	build_structure(out, fetch, dataset.row);
 	build_columns(out, context, &dataset);
 	context_build(context, out, row_text(dataset.row, FIELD_COMMENT));
 	return true;

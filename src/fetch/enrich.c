@@ -240,12 +240,8 @@ enrich(void *argument)
 {
 	Enrichment *enrichment = argument;
 	const Statement *statement = enrichment->statement;
-	List *refs = list_copy(statement->reads);
+	List *refs = provider_is_on() ? statement->named : NIL;
 	Builder out = build_document();
-
-	if (statement->writes != NULL)
-		refs = lappend(refs, unconstify(char *, statement->writes));
-	refs = provider_is_on() ? sorted_set(refs) : NIL;
 
 	enrichment->graph = graph_open();
 	enrichment->tables = map_create();
@@ -302,7 +298,7 @@ catalog_enrich_dataset(PG_FUNCTION_ARGS)
 {
 	Ref ref = source_stored_form(PG_GETARG_REF(0));
 	Caller caller = caller_load();
-	Statement statement = {.caller = &caller, .reads = list_make1(ref_print(&ref))};
+	Statement statement = {.caller = &caller, .named = list_make1(ref_print(&ref))};
 	Enrichment enrichment = {.statement = &statement};
 
 	if (ref.entity != REF_DATASET)

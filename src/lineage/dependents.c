@@ -3,64 +3,30 @@
  *		All that depends on a dataset, a column or a file, at any depth.
  *
  * A column's loss spreads to the columns that its value feeds.  Where it filters
- * or joins, all of the target is hit, and so is all that reads the target.  What
- * reads its table in an unknown way may be hit: that is followed last, so that
- * nothing certain is listed as a doubt.
+ * or joins, or feeds a view, all of the target is hit, and so is all that reads
+ * the target.  What reads its table in an unknown way may be hit: that is
+ * followed last, so that nothing certain is listed as a doubt.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
 
 #include "lineage/dependents.h"
-#include "ref/syntax.h"
+#include "lineage/unread.h"
 #include "support/limits.h"
-#include "support/sql.h"
 #include "support/utf8.h"
 
 #define MARK_LISTED 1
 #define MARK_DOUBTS_SOUGHT 2
 
-/* A view whose definition may read tables from which it has no edge. */
-typedef struct UnreadView
-{
-	const char *ref;
-	const char *connection;
-	const char *definition; /* in lower case, if it could not be parsed */
-	Datum unplaced;
-} UnreadView;
-
 typedef struct Search
 {
 	Graph *graph;
 	const Caller *caller;
-	List *unread_views;
+	List *unread;
 	List *doubts; /* of Dependent, not yet listed */
 	Dependents found;
 } Search;
-
-static List *
-load_unread_views(void)
-{
-	SqlRows rows = sql_read(
-		"SELECT d.ref, CASE WHEN r.problem IS NOT NULL THEN d.definition END, r.unplaced "
-		"FROM catalog_store.view_reading r, "
-		"  LATERAL (SELECT * FROM catalog_store.dataset WHERE id = r.dataset_id LIMIT 1) d "
-		"WHERE (r.problem IS NOT NULL OR r.unplaced <> '{}') AND d.removed_at IS NULL");
-	List *views = NIL;
-
-	for (int64 i = 0; i < rows.count; i++)
-	{
-		SqlRow row = sql_row(rows, i);
-		UnreadView *view = palloc(sizeof(UnreadView));
-		const char *ref = row_text(row, 0);
-
-		*view = (UnreadView){ref, ref_parse(ref).connection,
-							 row_is_null(row, 1) ? NULL : utf8_lower(row_text(row, 1)),
-							 row_datum(row, 2)};
-		views = lappend(views, view);
-	}
-	return views;
-}
 
 static Dependent *
 successor(const Dependent *of, GraphNode *node, const char *doubt)
@@ -90,27 +56,21 @@ list_dependent(Search *search, Dependent *dependent)
 }
 
 static void
-doubt_unread_views(Search *search, const Dependent *hit, const GraphNode *dataset)
+doubt_unread(Search *search, const Dependent *hit, const GraphNode *dataset)
 {
 	Ref ref = ref_parse(dataset->ref);
-	const char *name = ref.path.parts[ref.path.length - 1];
-	const char *lower_name = utf8_lower(name);
+	const char *lower_name = utf8_lower(ref.path.parts[ref.path.length - 1]);
 
-	for (int i = 0; i < list_length(search->unread_views); i++)
+	for (int i = 0; i < list_length(search->unread); i++)
 	{
-		const UnreadView *view = list_nth(search->unread_views, i);
-		const char *doubt = NULL;
+		const Unread *unread = list_nth(search->unread, i);
+		const char *doubt = unread_doubt(unread, &ref, lower_name);
 
 		CHECK_FOR_INTERRUPTS();
-		if (strcmp(view->connection, ref.connection) != 0)
-			continue;
-		if (view->definition != NULL && strstr(view->definition, lower_name) != NULL)
-			doubt = "its definition could not be parsed, and holds the table's name";
-		else if (text_array_has(view->unplaced, name))
-			doubt = "it reads a table of this name, in a schema that is not known";
-		if (doubt != NULL)
-			search->doubts = lappend(
-				search->doubts, successor(hit, graph_node_named(search->graph, view->ref), doubt));
+		if (doubt != NULL && strcmp(unread->ref, dataset->ref) != 0)
+			search->doubts =
+				lappend(search->doubts,
+						successor(hit, graph_node_named(search->graph, unread->ref), doubt));
 	}
 }
 
@@ -124,8 +84,8 @@ seek_doubts(Search *search, const Dependent *hit)
 	if ((dataset->marks & MARK_DOUBTS_SOUGHT) != 0 || !ref_names_dataset(dataset->ref))
 		return;
 	dataset->marks |= MARK_DOUBTS_SOUGHT;
-	if (search->unread_views != NIL)
-		doubt_unread_views(search, hit, dataset);
+	if (search->unread != NIL)
+		doubt_unread(search, hit, dataset);
 
 	edges = dataset != hit->node ? graph_edges_from(search->graph, dataset->id) : NIL;
 	for (int i = 0; i < list_length(edges); i++)
@@ -152,6 +112,14 @@ follow(Search *search, const Dependent *hit)
 
 		next->is_indirect = next->is_indirect || edge->kind == EDGE_INDIRECT;
 		list_dependent(search, next);
+		if (edge->defines && edge->kind >= EDGE_VALUE && next->node != NULL)
+		{
+			next =
+				successor(hit, graph_node_named(search->graph, ref_without_column(next->node->ref)),
+						  next->doubt);
+			next->is_indirect = true;
+			list_dependent(search, next);
+		}
 	}
 	seek_doubts(search, hit);
 }
@@ -159,7 +127,8 @@ follow(Search *search, const Dependent *hit)
 Dependents
 dependents_of(Graph *graph, const Caller *caller, GraphNode *start)
 {
-	Search search = {.graph = graph, .caller = caller, .unread_views = load_unread_views()};
+	bool is_cut = false;
+	Search search = {.graph = graph, .caller = caller, .unread = unread_load(&is_cut)};
 	const Dependents *found = &search.found;
 	int followed = 0;
 
@@ -176,5 +145,6 @@ dependents_of(Graph *graph, const Caller *caller, GraphNode *start)
 		if (followed < list_length(found->unresolved))
 			follow(&search, list_nth(found->unresolved, followed++));
 	}
+	search.found.truncated = found->truncated || is_cut;
 	return search.found;
 }

@@ -12,7 +12,7 @@ typedef struct Dependent
 	GraphNode *node;
 	const GraphNode *through; /* what it depends on at first hand */
 	int hops;
-	bool is_indirect;  /* a filter, join or grouping lies on the way */
+	bool is_indirect;  /* it breaks, though the value does not reach it */
 	const char *doubt; /* why it cannot be told whether it depends; or NULL */
 } Dependent;
 

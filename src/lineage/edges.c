@@ -119,14 +119,6 @@ drop_outdated(const EdgeWriter *writer, const GraphNode *target)
 	}
 }
 
-static int64
-unresolved_by_both(int64 one, int64 other)
-{
-	if (one == 0 || other == 0)
-		return one | other;
-	return one == other ? one : UNRESOLVED_BY_SEVERAL;
-}
-
 static Edge
 merged(const Edge *stored, const Given *given)
 {

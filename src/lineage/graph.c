@@ -232,6 +232,18 @@ edge_of_row(const Datum *row)
 	return edge;
 }
 
+void
+edge_absorb(Edge *edge, const Edge *twin)
+{
+	edge->kind = Min(edge->kind, twin->kind);
+	edge->unresolved_by = unresolved_by_both(edge->unresolved_by, twin->unresolved_by);
+	if (twin->last_seen_at > edge->last_seen_at)
+	{
+		edge->last_seen_at = twin->last_seen_at;
+		edge->recorded_by = twin->recorded_by;
+	}
+}
+
 /* Rows between the same two nodes are next to each other in the list. */
 static bool
 joins_twin(List *edges, const Edge *edge)
@@ -244,14 +256,7 @@ joins_twin(List *edges, const Edge *edge)
 			break;
 		if (strcmp(twin->origin, edge->origin) != 0)
 			continue;
-		twin->kind = Min(twin->kind, edge->kind);
-		if (edge->unresolved_by != 0)
-			twin->unresolved_by = edge->unresolved_by;
-		if (edge->last_seen_at > twin->last_seen_at)
-		{
-			twin->last_seen_at = edge->last_seen_at;
-			twin->recorded_by = edge->recorded_by;
-		}
+		edge_absorb(twin, edge);
 		return true;
 	}
 	return false;

@@ -52,6 +52,17 @@ typedef struct Edge
 	bool defines;
 } Edge;
 
+static inline int64
+unresolved_by_both(int64 one, int64 other)
+{
+	if (one == 0 || other == 0)
+		return one | other;
+	return one == other ? one : UNRESOLVED_BY_SEVERAL;
+}
+
+/* Makes one edge of two that have the same ends and origin. */
+extern void edge_absorb(Edge *edge, const Edge *twin);
+
 typedef struct Graph Graph;
 
 /* All that it returns lives in the memory context that is current here. */

@@ -14,7 +14,7 @@
 
 typedef struct Side
 {
-	JsonbValue *given; /* NULL if the step has no such edge, or had no need of it */
+	bool is_there; /* false if the step has no such edge, or had no need of it */
 	GraphNode *from;
 	GraphNode *to;
 	Edge edge;
@@ -32,12 +32,13 @@ static Side
 read_side(Graph *graph, Jsonb *steps, uint32 index, const char *key)
 {
 	JsonbValue *step = getIthJsonbValueFromContainer(&steps->root, index);
-	Side side = {.given = object_get(value_as_object(step, "step"), key)};
+	const JsonbValue *given = object_get(value_as_object(step, "step"), key);
+	Side side = {.is_there = given != NULL};
 	JsonbContainer *object;
 
-	if (side.given == NULL)
+	if (given == NULL)
 		return side;
-	object = value_as_object(side.given, key);
+	object = value_as_object(given, key);
 	side.from = graph_node_named(graph, object_get_string(object, "from"));
 	side.to = graph_node_named(graph, object_get_string(object, "to"));
 	side.edge = (Edge){.from_id = side.from->id,
@@ -52,26 +53,78 @@ read_side(Graph *graph, Jsonb *steps, uint32 index, const char *key)
 	return side;
 }
 
-static bool
-is_stored(Graph *graph, const Edge *edge)
+/* The stored edge with the same ends and origin, if there is one. */
+static Side
+stored_twin(Graph *graph, const Side *side)
 {
-	List *rows = graph_rows_between(graph, edge->from_id, edge->to_id);
+	List *rows = graph_rows_between(graph, side->from->id, side->to->id);
+	Side twin = {.from = side->from, .to = side->to};
 
 	for (int i = 0; i < list_length(rows); i++)
 	{
-		if (strcmp(((const Edge *) list_nth(rows, i))->origin, edge->origin) == 0)
-			return true;
+		const Edge *row = list_nth(rows, i);
+
+		if (strcmp(row->origin, side->edge.origin) != 0)
+			continue;
+		if (twin.is_there)
+			edge_absorb(&twin.edge, row);
+		else
+			twin.edge = *row;
+		twin.is_there = true;
 	}
-	return false;
+	return twin;
 }
 
 static void
 build_side(Builder *out, const char *key, const Side *side)
 {
-	if (side->given != NULL)
-		build_value(out, key, side->given);
-	else
+	const Edge *edge = &side->edge;
+
+	if (!side->is_there)
+	{
 		build_null(out, key);
+		return;
+	}
+	build_object(out, key);
+	build_string(out, "from", side->from->ref);
+	build_string(out, "to", side->to->ref);
+	build_time(out, "first_seen_at", edge->first_seen_at);
+	build_time(out, "last_seen_at", edge->last_seen_at);
+	build_string(out, "unresolved_by", psprintf(INT64_FORMAT, edge->unresolved_by));
+	build_string(out, "origin", edge->origin);
+	build_string(out, "recorded_by", edge->recorded_by);
+	build_string(out, "kind", edge_kind_names[edge->kind]);
+	build_bool(out, "defines", edge->defines);
+	build_end(out);
+}
+
+/* "before" is deleted already. */
+static void
+finish_step(Builder *out, NewRows rows, const Side *before, const Side *after)
+{
+	if (!before->is_there && !after->is_there)
+		return;
+	if (after->is_there)
+		rows_insert(rows, after->from, after->to, &after->edge);
+	build_object(out, NULL);
+	build_side(out, "before", before);
+	build_side(out, "after", after);
+	build_end(out);
+}
+
+/* A step of its own, so that a rollback restores it.  A view's edge says all there is already. */
+static void
+merge_into(Builder *out, NewRows rows, const Side *twin, const Edge *arriving)
+{
+	Side merged = *twin;
+
+	edge_absorb(&merged.edge, arriving);
+	if (!twin->edge.defines &&
+		(merged.edge.kind != twin->edge.kind ||
+		 merged.edge.unresolved_by != twin->edge.unresolved_by ||
+		 merged.edge.last_seen_at != twin->edge.last_seen_at) &&
+		rows_delete(&twin->edge))
+		finish_step(out, rows, twin, &merged);
 }
 
 /* All go before any comes, so that two names can swap. */
@@ -90,8 +143,7 @@ catalog_store_rewire_edges(PG_FUNCTION_ARGS)
 	for (uint32 i = 0; i < JB_ROOT_COUNT(steps); i++)
 	{
 		gone[i] = read_side(graph, steps, i, "before");
-		if (gone[i].given != NULL && !rows_delete(&gone[i].edge))
-			gone[i].given = NULL;
+		gone[i].is_there = gone[i].is_there && rows_delete(&gone[i].edge);
 	}
 	graph_close(graph);
 	PopActiveSnapshot();
@@ -101,15 +153,12 @@ catalog_store_rewire_edges(PG_FUNCTION_ARGS)
 	for (uint32 i = 0; i < JB_ROOT_COUNT(steps); i++)
 	{
 		Side come = read_side(graph, steps, i, "after");
+		Side twin = come.is_there ? stored_twin(graph, &come) : come;
 
-		if (come.given != NULL && come.from != come.to && !is_stored(graph, &come.edge))
-			rows_insert(rows, come.from, come.to, &come.edge);
-		else
-			come.given = NULL;
-		build_object(&out, NULL);
-		build_side(&out, "before", &gone[i]);
-		build_side(&out, "after", &come);
-		build_end(&out);
+		if (twin.is_there)
+			merge_into(&out, rows, &twin, &come.edge);
+		come.is_there = come.is_there && !twin.is_there && come.from != come.to;
+		finish_step(&out, rows, &gone[i], &come);
 	}
 	rows_end(rows);
 	graph_close(graph);

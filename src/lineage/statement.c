@@ -6,10 +6,13 @@
 
 #include "connections/store.h"
 #include "lineage/statement.h"
+#include "lineage/unread.h"
 #include "support/limits.h"
 #include "support/lookup.h"
 #include "support/trial.h"
 #include "support/utf8.h"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 Connection *
 reached_connection(const Caller *caller, const char *name)
@@ -62,6 +65,8 @@ statement_on(const Connection *connection, const Caller *caller, const char *sql
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("connection \"%s\" is of kind %s, which has no SQL", connection->name,
 					   connection->source->kind));
+	if (strncmp(sql, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+		sql += strlen(BYTE_ORDER_MARK);
 	if (strlen(sql) > MAX_STATEMENT_BYTES)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("the statement is larger than %d MiB", MAX_STATEMENT_BYTES / MEBIBYTE));
@@ -89,6 +94,16 @@ table_ref(const Connection *connection, NamePath path)
 	}
 	text = ref_print(&ref);
 	return strlen(text) <= MAX_REF_BYTES ? text : NULL;
+}
+
+bool
+table_is_live(const char *ref)
+{
+	SqlRow row;
+
+	return lookup_row("dataset", "ref", CStringGetTextDatum(ref), LOOKUP_COLUMNS("removed_at"),
+					  &row) &&
+		   row_is_null(row, 0);
 }
 
 static bool
@@ -133,6 +148,36 @@ find_type(void *argument, NamePath table, const char *column)
 	return NULL;
 }
 
+/* No cataloged table has the name, and an earlier statement filled a temporary one that has. */
+static bool
+is_temporary(void *argument, NamePath table)
+{
+	const Statement *statement = argument;
+	const char *ref;
+	SqlRow row;
+
+	if (find_table(statement, table, LOOKUP_COLUMNS("removed_at"), &row))
+		return false;
+	ref = table_ref(statement->connection, NAME_PATH(table.parts[0], "pg_temp", table.parts[2]));
+	return ref != NULL && (statement->caller == NULL || caller_sees(statement->caller, ref)) &&
+		   graph_knows(ref);
+}
+
+static List *
+table_refs(const Connection *connection, const NamePath *paths, int count)
+{
+	List *refs = NIL;
+
+	for (int i = 0; i < count; i++)
+	{
+		const char *ref = table_ref(connection, paths[i]);
+
+		if (ref != NULL)
+			refs = lappend(refs, unconstify(char *, ref));
+	}
+	return refs;
+}
+
 static void
 analyze(void *argument)
 {
@@ -144,20 +189,18 @@ analyze(void *argument)
 						  .schema = statement->defaults.schema,
 						  .find_columns = find_columns,
 						  .find_type = find_type,
+						  .is_temporary = is_postgres ? is_temporary : NULL,
 						  .argument = statement};
+	Analysis analysis = sql_analyze(statement->sql, &session);
 
-	statement->analysis = sql_analyze(statement->sql, &session);
-	statement->reads = NIL;
+	statement->analysis = analysis;
 	if (connection == NULL)
 		return;
-	for (int i = 0; i < statement->analysis.read_count; i++)
-	{
-		const char *ref = table_ref(connection, statement->analysis.reads[i]);
-
-		if (ref != NULL)
-			statement->reads = lappend(statement->reads, unconstify(char *, ref));
-	}
-	statement->writes = table_ref(connection, statement->analysis.writes);
+	statement->named = table_refs(connection, analysis.named, analysis.named_count);
+	statement->reads = table_refs(connection, analysis.reads, analysis.read_count);
+	statement->writes = table_ref(connection, analysis.writes);
+	statement->hides_sources = (analysis.has_unplaced_table || analysis.calls_table_function) &&
+							   analysis.kind != STATEMENT_QUERY && analysis.kind != STATEMENT_OTHER;
 }
 
 void
@@ -178,6 +221,7 @@ statement_read(Statement *statement)
 		ReThrowError(error);
 	statement->problem = trial_error_text(error);
 	statement->analysis = (Analysis){.kind = STATEMENT_OTHER};
+	statement->hides_sources = unread_may_write(statement->sql);
 }
 
 bool

@@ -20,8 +20,10 @@ typedef struct Statement
 	/* Found by statement_read. */
 	const char *problem; /* why it could not be parsed, and then the rest is empty */
 	Analysis analysis;
-	List *reads; /* references */
+	List *named; /* references, as the next two */
+	List *reads;
 	const char *writes;
+	bool hides_sources; /* it may move data between tables that cannot be told */
 } Statement;
 
 /* Raises 42704 unless the caller may know of it. */
@@ -41,6 +43,9 @@ extern void statement_read(Statement *statement);
 
 /* NULL if no dataset can have this name. */
 extern const char *table_ref(const Connection *connection, NamePath path);
+
+/* Whether it is cataloged, and not removed. */
+extern bool table_is_live(const char *ref);
 
 extern bool statement_defines_view(const Statement *statement);
 extern bool statement_is_resolved(const Statement *statement);

@@ -43,9 +43,11 @@ static const char *const outdated_sql =
 
 static const char *const reading_sql[] = {
 	"INSERT INTO catalog_store.view_reading "
-	"SELECT id, $2, unplaced, problem FROM unnest($1) AS r (id bigint, unplaced text[], problem text) "
+	"SELECT id, $2, reads, unplaced, problem "
+	"FROM unnest($1) AS r (id bigint, reads text[], unplaced text[], problem text) "
 	"ON CONFLICT (dataset_id) DO UPDATE "
-	"SET read_at = excluded.read_at, unplaced = excluded.unplaced, problem = excluded.problem",
+	"SET (read_at, reads, unplaced, problem) "
+	"  = (excluded.read_at, excluded.reads, excluded.unplaced, excluded.problem)",
 	NULL};
 /* clang-format on */
 
@@ -119,10 +121,13 @@ record_view(const Connection *connection, SqlRow row, EdgeWriter *writer, Batch 
 	view.columns = text_array_elements(row_datum(row, 4), &view.column_count);
 	statement = read_definition(connection, &view, &unplaced);
 	name_outputs(&statement, &view);
+	if (statement.analysis.calls_table_function)
+		statement.problem = "it calls a table function";
 
 	edges_produce(writer, &(Producer){view.ref, view.definition, 0, view.ref});
 	statement_add_edges(&statement, writer, view.ref);
 	batch_add(readings, arg_int8(row_int8(row, 0)),
+			  arg_datum(TEXTARRAYOID, text_array_of_list(statement.reads)),
 			  arg_datum(TEXTARRAYOID, text_array_of_list(unplaced)), arg_text(statement.problem));
 }
 
@@ -143,6 +148,29 @@ forget_former_views(const Connection *connection, EdgeWriter *writer)
 
 		edges_produce(writer, &(Producer){ref, "", 0, ref});
 	}
+}
+
+bool
+view_reads_only_visible(const Caller *caller, int64 dataset_id)
+{
+	const char **reads;
+	int count;
+	SqlRow row;
+
+	if (!lookup_row("view_reading", "dataset_id", Int64GetDatum(dataset_id),
+					LOOKUP_COLUMNS("problem", "reads", "unplaced"), &row) ||
+		!row_is_null(row, 0))
+		return false;
+	text_array_elements(row_datum(row, 2), &count);
+	if (count > 0)
+		return false;
+	reads = text_array_elements(row_datum(row, 1), &count);
+	for (int i = 0; i < count; i++)
+	{
+		if (!caller_sees(caller, reads[i]))
+			return false;
+	}
+	return true;
 }
 
 void

@@ -178,6 +178,26 @@ choose_write(Resolver *r)
 	return chosen;
 }
 
+/* Last, since what is only planned or described has no part in the other lists. */
+static void
+list_named(Resolver *r, const SqlTree *tree, Analysis *analysis)
+{
+	const Table *subject = tree->subject.parts.count > 0 ? table_existing(r, &tree->subject) : NULL;
+
+	if (subject != NULL && tree->new_name.parts.count > 0)
+	{
+		analysis->renamed = subject->path;
+		analysis->renamed_to = table_beside(r, subject, &tree->new_name)->path;
+	}
+	if (tree->planned != NULL)
+		resolve_statement(r, NULL, tree->planned);
+
+	sort(&r->tables, compare_tables);
+	analysis->named = workspace_alloc(r->work, r->tables.count * sizeof(NamePath));
+	for (int i = 0; i < r->tables.count; i++)
+		analysis->named[analysis->named_count++] = ((const Table *) r->tables.items[i])->path;
+}
+
 Analysis
 sql_analyze(const char *sql, const SqlSession *session)
 {
@@ -197,6 +217,8 @@ sql_analyze(const char *sql, const SqlSession *session)
 	analysis.kind = tree.statement->kind;
 	analysis.if_not_exists = tree.statement->if_not_exists;
 	analysis.calls_table_function = tree.calls_table_function;
+	analysis.has_unplaced_table = r.has_unplaced_table;
+	analysis.length = tree.length;
 	if (r.writes.count > 0)
 	{
 		const Write *write = choose_write(&r);
@@ -215,5 +237,6 @@ sql_analyze(const char *sql, const SqlSession *session)
 	list_indirect(&r, &analysis);
 	list_tables(&r, &analysis);
 	list_unresolved(&r, &analysis);
+	list_named(&r, &tree, &analysis);
 	return analysis;
 }

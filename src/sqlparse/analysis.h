@@ -21,6 +21,9 @@ typedef bool (*ColumnFinder)(void *argument, NamePath table, const char ***colum
 /* A column's type as Trino prints it, or NULL.  Asked only to expand a row or an UNNEST. */
 typedef const char *(*TypeFinder)(void *argument, NamePath table, const char *column);
 
+/* Whether a bare name, which would be this table, is a temporary table's. */
+typedef bool (*TemporaryFinder)(void *argument, NamePath table);
+
 typedef struct SqlSession
 {
 	Dialect dialect;
@@ -28,7 +31,8 @@ typedef struct SqlSession
 	const char *schema;
 	ColumnFinder find_columns;
 	void *argument;
-	TypeFinder find_type; /* may be NULL */
+	TypeFinder find_type; /* this and the next may be NULL */
+	TemporaryFinder is_temporary;
 } SqlSession;
 
 /* A table's path has three parts. */
@@ -53,7 +57,7 @@ typedef struct OutputColumn
 
 typedef enum StatementKind
 {
-	STATEMENT_QUERY, /* writes nothing: SELECT, VALUES, SHOW, DESCRIBE, a plain EXPLAIN */
+	STATEMENT_QUERY, /* writes nothing: SELECT, VALUES, SHOW, DESCRIBE, EXPLAIN of those */
 	STATEMENT_CREATE_TABLE,
 	STATEMENT_CREATE_VIEW,
 	STATEMENT_CREATE_MATERIALIZED_VIEW,
@@ -70,6 +74,12 @@ typedef struct Analysis
 	StatementKind kind; /* through EXPLAIN ANALYZE and EXECUTE IMMEDIATE, that of what they run */
 	bool if_not_exists;
 	bool calls_table_function; /* one such as system.query can do anything at the source */
+	bool has_unplaced_table;   /* whose name needs a default that the session lacks */
+	int length;				   /* in bytes, up to the semicolon that ends it */
+	NamePath *named;		   /* all its tables, also those that it only describes or alters */
+	int named_count;
+	NamePath renamed; /* this and the next are empty unless it renames a table */
+	NamePath renamed_to;
 	NamePath *reads;
 	int read_count;
 	NamePath writes;		/* empty if none */

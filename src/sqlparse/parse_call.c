@@ -96,10 +96,17 @@ static void
 parse_cast(Parser *p, SqlExpr *expr)
 {
 	const SqlExpr *value = sql_parse_expression(p);
+	const Token *first;
 	Symbol *type;
 
 	sql_expect(p, "as");
+	first = p->token;
 	type = sql_parse_type(p);
+	if (!p->is_postgres)
+	{
+		expr->shape = SHAPE_CAST;
+		expr->type = sql_span_from(p, first);
+	}
 	expr->is_label_weak = value->label == NULL || value->is_label_weak;
 	expr->label = expr->is_label_weak ? type : value->label;
 }

@@ -15,6 +15,12 @@
 	"move|notify|prepare|reassign|refresh|reindex|release|reset|revoke|rollback|savepoint|"        \
 	"security|set|start|truncate|unlisten|use|vacuum"
 
+#define BEFORE_A_TABLE                                                                             \
+	"alter table|alter view|alter materialized view|analyze|comment on table|comment on view|"     \
+	"desc|describe|drop table|drop view|drop materialized view|refresh materialized view|"         \
+	"show columns from|show columns in|show create table|show create view|"                        \
+	"show create materialized view|show stats for|truncate table|truncate"
+
 static SqlStatement *parse_statement(Parser *p);
 static SqlStatement *parse_text(Parser *p, const char *sql);
 
@@ -42,6 +48,34 @@ skip_statement(Parser *p, StatementKind kind)
 	return bare_statement(p, kind);
 }
 
+/* Empty if there is none. */
+static SqlName
+parse_table_name_if_any(Parser *p)
+{
+	SqlName name = is_identifier(p, p->token) ? sql_parse_name(p) : (SqlName){0};
+
+	return name.parts.count <= 3 ? name : (SqlName){0};
+}
+
+/* Notes which table a statement without lineage is about, and takes nothing. */
+static void
+note_subject(Parser *p)
+{
+	const Token *first = p->token;
+
+	if (!(at(p, "describe input|describe output") && is_label(first + 2)) &&
+		take(p, BEFORE_A_TABLE))
+	{
+		take(p, "if exists");
+		if (p->is_postgres)
+			take(p, "only|concurrently");
+		p->tree.subject = parse_table_name_if_any(p);
+		if (sql_match(first, "alter") && take(p, "rename to"))
+			p->tree.new_name = parse_table_name_if_any(p);
+	}
+	p->token = first;
+}
+
 /* Returns whether the statement is run. */
 static bool
 parse_explain_options(Parser *p)
@@ -64,7 +98,7 @@ static SqlStatement *
 parse_explain(Parser *p)
 {
 	bool is_run = parse_explain_options(p);
-	bool hides_statement = at(p, "explain|execute");
+	bool may_write = at(p, "explain|execute");
 	SqlStatement *statement;
 
 	sql_descend(p);
@@ -73,7 +107,13 @@ parse_explain(Parser *p)
 	if (is_run)
 		return statement;
 	p->into = NULL;
-	return bare_statement(p, hides_statement ? STATEMENT_OTHER : STATEMENT_QUERY);
+	p->tree.new_name = (SqlName){0};
+	if (p->tree.planned == NULL)
+		p->tree.planned = statement;
+
+	/* Trino begins a write as it plans one: EXPLAIN CREATE TABLE can leave the table behind. */
+	may_write = may_write || (!p->is_postgres && statement->kind != STATEMENT_QUERY);
+	return bare_statement(p, may_write ? STATEMENT_OTHER : STATEMENT_QUERY);
 }
 
 static SqlStatement *
@@ -120,9 +160,11 @@ parse_statement(Parser *p)
 	{
 		/* It plans the query, which may call a table function. */
 		p->token += 3;
-		sql_parse_subquery(p);
+		p->tree.planned = bare_statement(p, STATEMENT_QUERY);
+		p->tree.planned->query = sql_parse_subquery(p);
 		return bare_statement(p, STATEMENT_QUERY);
 	}
+	note_subject(p);
 	if (take(p, p->is_postgres ? "show" : "show|describe|desc"))
 	{
 		if (!is_label(p->token))
@@ -143,6 +185,7 @@ parse_text(Parser *p, const char *sql)
 	p->sql = sql;
 	p->token = sql_tokenize(p->work, sql);
 	statement = parse_statement(p);
+	p->tree.length = p->token->start;
 	while (take(p, ";"))
 		;
 	if (p->token->kind != TOKEN_END)

@@ -288,6 +288,8 @@ parse_field(Parser *p, SqlExpr *expr)
 			use->kind = USE_ROW;
 		if (expr->shape != SHAPE_ROW)
 			expr->elements = (Vector){0};
+		if (expr->shape != SHAPE_CAST)
+			expr->type = (Span){0};
 		expr->shape = use != NULL ? SHAPE_NAMED_STAR : SHAPE_VALUE_STAR;
 		return;
 	}

@@ -236,6 +236,18 @@ system_table(Resolver *r, Symbol *catalog, Symbol *schema, Symbol *name)
 	return table_relation(r, table)->gap_count == 0 ? table : NULL;
 }
 
+/* The parts that the name lacks are the other table's. */
+Table *
+table_beside(Resolver *r, const Table *table, const SqlName *name)
+{
+	int missing = 3 - name->parts.count;
+	Symbol *parts[3];
+
+	for (int i = 0; i < 3; i++)
+		parts[i] = i < missing ? table->parts[i] : symbol_at(&name->parts, i - missing);
+	return table_at(r, parts[0], parts[1], parts[2]);
+}
+
 Table *
 table_named(Resolver *r, const SqlName *name, bool is_temporary)
 {
@@ -257,6 +269,22 @@ table_named(Resolver *r, const SqlName *name, bool is_temporary)
 	else if (parts[0] != NULL && parts[1] != NULL)
 		table = table_at(r, parts[0], parts[1], parts[2]);
 	if (table == NULL)
+	{
 		report_unresolved(r, name->span);
+		r->has_unplaced_table = true;
+	}
 	return table;
+}
+
+Table *
+table_existing(Resolver *r, const SqlName *name)
+{
+	const SqlSession *session = r->session;
+	bool is_temporary =
+		session->is_temporary != NULL && name->parts.count == 1 && session->catalog != NULL &&
+		session->schema != NULL &&
+		session->is_temporary(session->argument, NAME_PATH(session->catalog, session->schema,
+														   symbol_at(&name->parts, 0)->text));
+
+	return table_named(r, name, is_temporary);
 }

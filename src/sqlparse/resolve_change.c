@@ -188,7 +188,9 @@ resolve_statement(Resolver *r, const Scope *outer, const SqlStatement *statement
 		workspace_refuse("levels of nesting", MAX_NESTING);
 	write = NEW(r->work, Write);
 	write->kind = statement->kind;
-	write->table = table_named(r, &statement->target->name, statement->is_temporary);
+	write->table = statement->kind >= STATEMENT_INSERT
+					   ? table_existing(r, &statement->target->name)
+					   : table_named(r, &statement->target->name, statement->is_temporary);
 	vector_add(r->work, &r->writes, write);
 	if (statement->kind >= STATEMENT_INSERT)
 	{

@@ -168,12 +168,33 @@ add_all_fields(Resolver *r, const Scope *scope, Relation *into)
 	frame_columns(r, scope->frame, into);
 }
 
+/* False if the type is not known to be a row. */
+static bool
+add_row_fields(Resolver *r, const char *type, Origin *origin, Relation *into)
+{
+	Vector names = {0};
+
+	if (!type_row_fields(r, type, &names))
+		return false;
+	for (int i = 0; i < names.count; i++)
+		relation_add_named(r, into, symbol_at(&names, i), derived(origin));
+	return true;
+}
+
+static void
+add_value_star(Resolver *r, const Scope *scope, const SqlExpr *star, Relation *into)
+{
+	Value value = resolve_value(r, scope, star);
+
+	if (star->type.length == 0 || !add_row_fields(r, type_of_cast(r, star), value.origin, into))
+		relation_add(r, into, (Column){.value = value});
+}
+
 static void
 add_named_star(Resolver *r, const Scope *scope, const SqlUse *use, Relation *into)
 {
 	const Range *range = scope_find_range(r, scope, &use->name);
 	Meaning meaning;
-	Vector names = {0};
 
 	if (range != NULL)
 	{
@@ -187,15 +208,10 @@ add_named_star(Resolver *r, const Scope *scope, const SqlUse *use, Relation *int
 		return;
 	}
 	meaning = resolve_column(r, scope, use);
-	if (!type_row_fields(r, type_of_meaning(r, meaning, &use->name), &names))
-	{
+	if (!add_row_fields(r, type_of_meaning(r, meaning, &use->name), meaning.value.origin, into))
 		relation_add(r, into,
 					 (Column){.value = derived(meaning.value.origin),
 							  .is_opaque = meaning.value.origin == NULL});
-		return;
-	}
-	for (int i = 0; i < names.count; i++)
-		relation_add_named(r, into, symbol_at(&names, i), derived(meaning.value.origin));
 }
 
 static void
@@ -206,7 +222,7 @@ add_star(Resolver *r, const Scope *scope, const SqlExpr *star, Relation *into)
 	else if (star->shape == SHAPE_NAMED_STAR)
 		add_named_star(r, scope, r->uses[star->first], into);
 	else if (star->elements.count == 0)
-		relation_add(r, into, (Column){.value = resolve_value(r, scope, star)});
+		add_value_star(r, scope, star, into);
 	for (int i = 0; star->shape == SHAPE_VALUE_STAR && i < star->elements.count; i++)
 		relation_add_named(r, into, NULL, resolve_value(r, scope, star->elements.items[i]));
 }

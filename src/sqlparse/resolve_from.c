@@ -179,7 +179,7 @@ add_item(Resolver *r, const Place *place, const SqlFrom *from)
 			resolve_function(r, from->kind < FROM_TABLE_FUNCTION ? &lateral : place->outer, from);
 	else if ((relation = find_cte(r, place->outer, &from->name)) == NULL)
 	{
-		table = table_named(r, &from->name, false);
+		table = table_existing(r, &from->name);
 		relation = table_relation(r, table);
 		if (table != NULL)
 			table->is_read = true;

@@ -94,6 +94,8 @@ add_unnested(Resolver *r, const Scope *scope, const SqlExpr *argument, bool need
 	}
 	else
 		origin = resolve_value(r, scope, argument).origin;
+	if (needs_type && argument->shape == SHAPE_CAST)
+		type = type_of_cast(r, argument);
 	if (!type_unnested_columns(r, type, &names))
 	{
 		relation_add(r, into, (Column){.value = derived(origin)});

@@ -119,6 +119,7 @@ typedef struct Resolver
 	const SqlSession *session;
 	SqlUse **uses;
 	const SqlStatement *outermost;
+	bool has_unplaced_table;
 	int depth; /* of queries, which a CTE that reads a later one deepens */
 	Vector tables;
 	Vector writes;
@@ -157,6 +158,8 @@ extern bool gap_value(Resolver *r, const Column *gap, Symbol *name, Value *value
 
 /* NULL, having reported it, if the session lacks a default that the name needs. */
 extern Table *table_named(Resolver *r, const SqlName *name, bool is_temporary);
+extern Table *table_existing(Resolver *r, const SqlName *name); /* which may be temporary */
+extern Table *table_beside(Resolver *r, const Table *table, const SqlName *name);
 extern Relation *table_relation(Resolver *r, Table *table); /* which may be NULL */
 extern Value table_unlisted_column(Resolver *r, Table *table, Symbol *name);
 extern void report_unresolved(Resolver *r, Span span);
@@ -180,6 +183,7 @@ frame_scope(const Scope *parent, Frame *frame)
 
 /* The type of an expression that is a table's column or a field of one, or NULL. */
 extern const char *type_of_meaning(Resolver *r, Meaning meaning, const SqlName *name);
+extern const char *type_of_cast(Resolver *r, const SqlExpr *cast);
 extern bool type_row_fields(Resolver *r, const char *type, Vector *names);
 
 /* Adds a name, or NULL, for each column that UNNEST makes of it. */

@@ -7,6 +7,7 @@
 #include "postgres.h"
 
 #include "sqlparse/resolver.h"
+#include "support/utf8.h"
 
 /* What follows the opening parenthesis, if the type is of that family. */
 static const char *
@@ -103,6 +104,28 @@ type_of_meaning(Resolver *r, Meaning meaning, const SqlName *name)
 
 		type = NULL;
 		read_row(r, row, &names, symbol_at(&name->parts, i), &type);
+	}
+	return type;
+}
+
+/* With its white space as Trino prints a type.  NULL if it may have a comment inside. */
+const char *
+type_of_cast(Resolver *r, const SqlExpr *cast)
+{
+	const char *end = cast->type.start + cast->type.length;
+	char *type = workspace_alloc(r->work, cast->type.length + 1);
+	bool is_quoted = false;
+	int length = 0;
+
+	for (const char *c = cast->type.start; c < end; c++)
+	{
+		is_quoted ^= *c == '"';
+		if (!is_quoted && (*c == '-' || *c == '/'))
+			return NULL;
+		if (is_quoted || !is_ascii_space(*c))
+			type[length++] = *c;
+		else if (type[length - 1] != '(' && !is_ascii_space(c[1]) && strchr("(),", c[1]) == NULL)
+			type[length++] = ' ';
 	}
 	return type;
 }

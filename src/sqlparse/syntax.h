@@ -45,6 +45,7 @@ typedef enum Shape
 	SHAPE_QUERY,   /* one USE_QUERY and nothing else */
 	SHAPE_INTEGER, /* which in ORDER BY is a position */
 	SHAPE_ROW,	   /* a constructor, with its elements */
+	SHAPE_CAST,	   /* one CAST and nothing else */
 	SHAPE_STAR,
 	SHAPE_NAMED_STAR, /* one USE_ROW and nothing else */
 	SHAPE_VALUE_STAR  /* the fields of any other value, with elements if it is a constructor */
@@ -58,6 +59,7 @@ typedef struct SqlExpr
 	bool is_label_weak; /* a cast around it names the column instead */
 	Symbol *label;		/* the name of a column made of it, if it gives one */
 	Vector elements;	/* of SqlExpr */
+	Span type;			/* of SHAPE_CAST, and of a SHAPE_VALUE_STAR over one */
 	Span span;
 } SqlExpr;
 
@@ -203,6 +205,10 @@ typedef struct SqlStatement
 typedef struct SqlTree
 {
 	SqlStatement *statement;
+	SqlStatement *planned; /* what EXPLAIN or SHOW STATS plans, and does not run */
+	SqlName subject;	   /* the table of DESCRIBE, DROP and their like */
+	SqlName new_name;	   /* the subject's, if it is renamed */
+	int length;
 	Vector uses;
 	bool calls_table_function;
 	bool has_side_effects; /* it locks rows, or calls a function that may change something */

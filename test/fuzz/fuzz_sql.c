@@ -77,6 +77,8 @@ analyze(const char *bytes, size_t length)
 	require(
 		found.kind != STATEMENT_QUERY ||
 		(found.writes.length == 0 && found.other_write_count == 0 && !found.calls_table_function));
+	require(found.length > 0 && (size_t) found.length <= length);
+	check_paths(found.named, found.named_count);
 	check_paths(found.reads, found.read_count);
 	check_paths(found.uncertain, found.uncertain_count);
 	for (int i = 1; i < found.indirect_count; i++)

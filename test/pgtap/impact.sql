@@ -48,6 +48,21 @@ SELECT catalog_record_script_run('{"script": "s", "status": "succeeded", "export
                                    "queries": [{"connection": "lake", "sql": "SELECT p FROM deep"}]}') AS a \gset
 SELECT is(hit('deep.p') || hit('deep.v'), '{1~7}', 'an export depends on the columns that its script used');
 
+SELECT tables('base shown other') AS a, run('CREATE VIEW shown AS SELECT id, k FROM base', 'CREATE VIEW other AS SELECT k FROM shown') AS b \gset
+SELECT is(hit('base.id'), '{1:shown.id,1~shown,2~other}', 'a view breaks as a whole, and so does what reads its other columns');
+
+-- Statements that leave no edge.
+SELECT tables('murky remote') AS a, catalog_record_call('lake', 'INSERT INTO job SELECT * FROM Murky QUALIFY 2 = 2') AS earlier,
+       catalog_record_call('lake', 'INSERT INTO job SELECT * FROM Murky QUALIFY 1 = 1') AS garbled,
+       run('SELECT * FROM murky QUALIFY true', 'INSERT INTO job SELECT * FROM murky_2 QUALIFY true',
+           $$CREATE TABLE remote AS SELECT * FROM TABLE(pg.system.query('TABLE murky'))$$) AS b,
+       catalog_record_call('lake', 'INSERT INTO murky ((', '{"status": "failed"}') AS c \gset
+SELECT is(hit('murky.id', 'unresolved'), ARRAY['1:' || short(:'garbled'), '1:remote'], 'a write that could not be followed, and names the table, is a doubt');
+SELECT catalog_add_connection('bare', 'registered') AS a, catalog_register('bare', '{"path": ["c", "s", "t"]}') AS b,
+       catalog_record_call('bare', 'INSERT INTO c.s.u SELECT * FROM t') AS c \gset
+SELECT is(catalog_impact('mcp:dataset:(registered,bare,c.s.t)') #>> '{unresolved,0,ref}', 'mcp:dataset:(registered,bare,c.s.u)',
+          'as is one that names it without a schema to look in');
+
 -- Whom to tell.
 SELECT write('mart', 'add_owner', 'ann') AS a, write('mid.id', 'add_owner', 'bob') AS b, write('blind', 'add_owner', 'eve') AS c,
        catalog_define('data_product', jsonb_build_object('name', 'Revenue', 'assets', ARRAY[at('mart')])) AS d,
@@ -73,6 +88,9 @@ SELECT results_eq($$SELECT t ->> 'description', t -> 'tags', t #>> '{owners,0,id
                     FROM jsonb_array_elements(catalog_enrich('lake', 'SELECT * FROM mart, nowhere') -> 'tables') AS t$$,
                   $$VALUES ('The mart', '["gold"]'::jsonb, 'ann', 'Sales', '["Late"]'::jsonb)$$, 'a table has its curation, and its open incidents');
 SELECT is(jsonb_path_query_array(catalog_enrich('lake', 'INSERT INTO deep TABLE mart'), '$.tables.name'), '["deep", "mart"]', 'a written one too');
+SELECT is(jsonb_path_query_array(catalog_enrich('lake', sql), '$.tables.name'), '["mart"]', sql) FROM unnest(ARRAY[
+    'DESCRIBE mart', 'SHOW COLUMNS FROM x.mart', 'SHOW STATS FOR (TABLE mart)', 'EXPLAIN SELECT id FROM mart', 'DROP TABLE IF EXISTS mart',
+    'ALTER TABLE mart DROP COLUMN id', 'CREATE TABLE alike (LIKE mart)']) AS sql;
 SELECT is(notes('mart'), jsonb_build_array(jsonb_build_object('name', 'id', 'description', 'The key', 'tags', ARRAY['pii'],
                                                               'inherited', true, 'inherited_from', at('src.id'))), 'a copy of a copy inherits');
 SELECT is(catalog_enrich_dataset(at('mart')), catalog_enrich('lake', 'TABLE mart'), 'a reference gives what a statement does');
@@ -97,6 +115,8 @@ SELECT throws_ok(statement, code, NULL, statement) FROM (VALUES
     ($$SELECT catalog_enrich('nowhere', 'SELECT 1')$$, '42704'),
     ($$SELECT catalog_impact(at('nowhere'))$$, '42704')
 ) AS refused (statement, code);
+
+SELECT catalog_promote_call(catalog_record_call('lake', 'INSERT INTO deep (n) SELECT count(*) FROM mart'), 'Load') AS a \gset
 
 -- What is hidden is only counted.
 CREATE ROLE analyst;

@@ -41,6 +41,14 @@ SELECT is(walk('u'), '{}', 'an edge to a table that is not cataloged waits');
 SELECT tables('later') AS a \gset
 SELECT is(walk('u') || walk('later.id'), '{1:u>later,1:u.id>later.id}', 'and appears with the table');
 
+-- As dbt builds a table.
+SELECT tables('raw model') AS a, (SELECT count(catalog_record_call('lake', sql)) FROM unnest(ARRAY[
+    'create table model__dbt_tmp as (select id from raw)', 'alter table model rename to model__dbt_backup',
+    'explain alter table model__dbt_tmp rename to raw', 'alter table "hive"."x"."model__dbt_tmp" rename to model']) AS sql) AS b \gset
+SELECT is(walk('model') || walk('model.id'), '{1:raw>model,1:raw.id>model.id}', 'edges follow the rename of a table that is not cataloged');
+SELECT catalog_record_call('lake', 'ALTER TABLE model RENAME TO model__dbt_backup') AS a \gset
+SELECT is(walk('model'), '{1:raw>model}', 'a cataloged one keeps them');
+
 -- Cycles, diamonds and caps.
 SELECT tables('c1 c2 c3') AS a, feed('c1', 'c2') AS b, feed('c2', 'c3') AS c, feed('c3', 'c1') AS d \gset
 SELECT is(walk('c1', 'downstream', 1000), '{1:c1>c2,2:c2>c3,3:c3>c1}', 'a cycle is walked once');
@@ -96,22 +104,48 @@ CREATE TABLE "Shop".w (id int);
 SELECT status AS a FROM catalog_scan('here') \gset
 SELECT is(here(), '{b.id>v.id:view,b>v:view,m>v:sql}', 'a scan replaces a view''s edges, and drops them when a table takes its name');
 
+SELECT count(catalog_record_call('here', sql, '{"schema": "Shop"}')) AS a
+FROM unnest(ARRAY['CREATE TEMP TABLE staged AS SELECT total FROM a', 'INSERT INTO m SELECT total FROM staged']) AS sql \gset
+SELECT ok(catalog_impact(mcp_column(ref, 'total'))::text ~ 'Shop\.m,id', 'impact passes through a temporary table')
+FROM catalog.datasets WHERE path[2:] = '{Shop,a}';
+
+CREATE ROLE shopper;
+SELECT catalog_set_persona('shoppers', '{shopper}', '{here}') AS a, catalog_alter_connection('here', '{"governed": true}') AS b,
+       catalog_grant(ref, 'shopper', 'discover') AS c, ref AS view FROM catalog.datasets WHERE path[2:] = '{Shop,v}' \gset
+SET ROLE shopper;
+SELECT ok(catalog_fetch(:'view') -> 'structure' @> '{"definition": null, "definition_withheld": true}', 'a view''s SQL that names a hidden table is withheld');
+RESET ROLE;
+SELECT catalog_grant(ref, 'shopper', 'discover') AS a FROM catalog.datasets WHERE path[2:] = '{Shop,b}' \gset
+SET ROLE shopper;
+SELECT matches(catalog_fetch(:'view') #>> '{structure,definition}', 'FROM "Shop".b', 'until the table is granted');
+RESET ROLE;
+
 -- Moves.
-SELECT tables('renamed') AS a, feed('s', 'renamed') AS b \gset
-CREATE TEMP TABLE unmoved AS TABLE catalog.lineage;
-SELECT catalog_store.move_edges(ARRAY[at('t')], ARRAY[at('renamed')]) AS moved \gset
+SELECT tables('renamed') AS a, feed('s', 'renamed') AS b, catalog_record_call('lake', 'INSERT INTO t (n) SELECT unheard_of FROM s') AS c,
+       catalog_record_call('lake', 'TABLE t') AS d \gset
+CREATE TEMP VIEW stored AS SELECT from_ref, to_ref, origin, recorded_by, kind, unresolved_by, first_seen_at, last_seen_at FROM catalog_store.named_edge;
+CREATE TEMP TABLE unmoved AS TABLE stored;
+SELECT catalog_move(at('t'), at('renamed')) ->> 'changeset_id' AS moved \gset
 SELECT is(walk('s') || walk('renamed.v'), '{1:s>o,1:s>renamed,1:s.p>renamed.v}', 'a move takes edges along, and merges them');
-SELECT catalog_store.unmove_edges(:'moved') AS undone \gset
-SELECT bag_eq('TABLE catalog.lineage', 'TABLE unmoved', 'its rollback leaves all as it was');
-SELECT catalog_store.unmove_edges(:'undone') AS a \gset
+SELECT is(catalog_impact(at('s.v')) #>> '{unresolved,0,ref}', at('renamed')::text, 'what one of them left unresolved stays so');
+SELECT is(catalog_fetch(at('renamed')) -> 'popularity', '1', 'popularity goes along');
+SELECT catalog_rollback(:moved) ->> 'changeset_id' AS undone \gset
+SELECT bag_eq('TABLE stored', 'TABLE unmoved', 'its rollback leaves all as it was');
+SELECT is(catalog_fetch(at('t')) -> 'popularity', '1', 'popularity too');
+SELECT catalog_rollback(:undone) AS a \gset
 SELECT is(walk('t'), '{}', 'and can be undone in turn');
-SELECT tables('summary') AS a, catalog_store.move_edges(ARRAY[at('report')], ARRAY[at('summary')]) AS b \gset
+SELECT tables('summary') AS a, catalog_move(at('report'), at('summary')) AS b \gset
 SELECT is((SELECT recorded_by FROM catalog_lineage(at('summary'), 'upstream', 1)), at('summary'), 'no edge keeps the old name as its recorder');
-SELECT catalog_store.move_edges(ARRAY[at('o.n')], ARRAY[at('o.v')]) AS a \gset
+SELECT catalog_move(at('o.n'), at('o.v')) AS a \gset
 SELECT is(walk('o.v'), '{1:s.id>o.v}', 'a column moves');
+SELECT tables('split') AS a, catalog_move(at('raw.id'), at('split.k')) ->> 'changeset_id' AS moved \gset
+SELECT is(walk('split') || walk('split.k'), '{1:split>model,1:split.k>model.id}', 'in another dataset, it makes that one a source');
+SELECT catalog_rollback(:moved) AS a \gset
+SELECT is(walk('split') || walk('raw.id'), '{1:raw.id>model.id}', 'until the rollback');
 SELECT catalog_register('lake', '[{"path": ["hive", "y", "s"]}, {"path": ["hive", "y", "o"]}]') AS a,
-       catalog_store.move_edges('{"mcp:space:(trino,lake,hive.x)"}', '{"mcp:space:(trino,lake,hive.y)"}') AS b \gset
+       catalog_move('mcp:space:(trino,lake,hive.x)', 'mcp:space:(trino,lake,hive.y)') AS b \gset
 SELECT is((SELECT from_ref FROM catalog_lineage('mcp:dataset:(trino,lake,hive.y.o)')), 'mcp:dataset:(trino,lake,hive.y.s)', 'a space moves');
+SELECT is(walk('model'), '{1:raw>model}', 'but for its datasets that have no match');
 
 SET LOCAL catalog.semantic_provider = noop;
 SELECT is_empty($$SELECT FROM catalog_lineage('mcp:dataset:(trino,lake,hive.y.o)') UNION ALL SELECT FROM catalog.lineage$$, 'noop shows no lineage');

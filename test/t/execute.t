@@ -51,6 +51,9 @@ subtest 'a query' => sub {
     is_deeply([ $request->{sql}, @{ $request->{headers} }{qw(x-trino-catalog x-trino-schema x-trino-client-info)} ],
         [ 'SELECT * FROM t1', 'hive', 's', 'role reader' ], 'Trino gets the defaults and the role, and no semicolon');
     is($node->query('SELECT author, via, row_count FROM catalog.calls'), 'reader|execute|1', 'it is a call');
+
+    $node->query(q{SET ROLE reader; SELECT catalog_execute('lake', E'\uFEFFTABLE t1;\r\n-- the end\r\n')});
+    is(($mock->heard)[0]{sql}, 'TABLE t1', 'a saved file may have a byte order mark, and a comment after the semicolon');
 };
 
 subtest 'the row cap' => sub {
@@ -65,7 +68,8 @@ subtest 'the row cap' => sub {
 subtest 'rights' => sub {
     like(refusal('reader', $_), qr/^42501/, "query does not allow $_")
       for 'DELETE FROM t1', 'DROP TABLE t1', 'EXPLAIN ANALYZE INSERT INTO t1 VALUES 1', q{EXECUTE IMMEDIATE 'DROP TABLE t1'},
-      'SELECT 1; DROP TABLE t1', 'CALL system.flush()', q{SELECT * FROM TABLE(system.query('DELETE FROM t1'))};
+      'EXPLAIN CREATE TABLE made AS SELECT 1 a', 'SELECT 1; DROP TABLE t1', 'CALL system.flush()',
+      q{SELECT * FROM TABLE(system.query('DELETE FROM t1'))};
     like(refusal('looker', 'SELECT 1'), qr/^42501/, 'a persona alone allows nothing');
     like($node->error(q{SET ROLE reader; SELECT catalog_execute('here', 'SELECT 1')}), qr/^42704/, 'a connection out of reach is missing');
     like($node->error(q{SELECT catalog_execute('here', 'SELECT 1')}), qr/^22023/, 'only Trino runs statements');

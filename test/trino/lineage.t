@@ -53,6 +53,14 @@ subtest 'queries' => sub {
         'and neither query runs on');
 };
 
+subtest 'only reading' => sub {
+    $node->query(q{CREATE ROLE reader; SELECT catalog_set_persona('readers', '{reader}', '{w}', capabilities => '{query}')});
+    my $run = q{SET ROLE reader; SELECT catalog_execute('w', $1)};
+    is($node->json($run, $_)->{enrichment}{tables}[0]{name}, 'a', "$_ runs, and has its table's context")
+      for 'DESCRIBE a', 'SHOW CREATE TABLE a', 'SHOW STATS FOR a', 'EXPLAIN SELECT * FROM a', 'EXPLAIN ANALYZE TABLE a';
+    like($node->error($run, 'EXPLAIN CREATE TABLE memory.default.planned AS SELECT 1 a'), qr/^42501/, 'a plan that would leave a table is refused');
+};
+
 subtest 'views' => sub {
     $trino->run('CREATE VIEW iceberg.flow.v AS SELECT * FROM iceberg.flow.a',
         'CREATE MATERIALIZED VIEW iceberg.flow.m AS SELECT upper(name) AS shout FROM iceberg.flow.v');

@@ -13,7 +13,8 @@ CREATE ROLE zq_insider;
 CREATE SCHEMA shop
     CREATE TABLE zqhidden (zq_key int PRIMARY KEY)
     CREATE TABLE shown (id int CONSTRAINT zq_constraint REFERENCES zqhidden)
-    CREATE TABLE renamed (id int);
+    CREATE TABLE renamed (id int)
+    CREATE VIEW copy AS SELECT zq_key AS id FROM zqhidden;
 SELECT catalog_add_connection('here', 'postgres', '{"governed": true}');
 SELECT catalog_add_connection('pets', 'api', jsonb_build_object('governed', true, 'filename', 'zqhidden', 'document',
     '{"openapi": "3.0.0", "paths": {"/a": {"get": {"operationId": "shown"}}, "/zq": {"get": {"operationId": "zqhidden"}}}}'));

@@ -1,0 +1,99 @@
+/*
+ * unread.c
+ *		Views and calls that may read tables from which they have no edge.
+ *
+ * Their text is searched for a table's name.  That gives no edge, only a reason
+ * for impact analysis not to say that nothing depends on the table.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "lineage/unread.h"
+#include "support/limits.h"
+#include "support/sql.h"
+#include "support/utf8.h"
+
+/* clang-format off */
+static const char *const unread_sql =
+	"SELECT ref, name, CASE WHEN sum(octet_length(sql)) OVER (ROWS UNBOUNDED PRECEDING) <= $1 "
+	"                  THEN sql END, unplaced, sql IS NOT NULL FROM ("
+	"SELECT d.ref::text, c.name, CASE WHEN r.problem IS NOT NULL THEN d.definition END, r.unplaced "
+	"FROM catalog_store.view_reading r, "
+	"  LATERAL (SELECT * FROM catalog_store.dataset WHERE id = r.dataset_id LIMIT 1) d "
+	"JOIN catalog_store.connection c ON c.id = d.connection_id "
+	"WHERE (r.problem IS NOT NULL OR r.unplaced <> '{}') AND d.removed_at IS NULL "
+	"UNION ALL "
+	"SELECT coalesce(k.writes, 'mcp:call:' || k.id), c.name, k.sql, '{}' "
+	"FROM (SELECT max(id) AS id FROM catalog_store.call WHERE unread_as IS NOT NULL "
+	"      GROUP BY unread_as, connection_id, writes) latest, "
+	"  LATERAL (SELECT * FROM catalog_store.call WHERE id = latest.id LIMIT 1) k "
+	"JOIN catalog_store.connection c ON c.id = k.connection_id"
+	") u (ref, name, sql, unplaced)";
+/* clang-format on */
+
+static bool
+is_in_word(char c)
+{
+	return isalnum((unsigned char) c) || c == '_' || IS_HIGHBIT_SET(c);
+}
+
+static bool
+has_word(const char *text, const char *word)
+{
+	size_t length = strlen(word);
+
+	for (const char *at = strstr(text, word); at != NULL; at = strstr(at + 1, word))
+	{
+		CHECK_FOR_INTERRUPTS();
+		if ((at == text || !is_in_word(at[-1])) && !is_in_word(at[length]))
+			return true;
+	}
+	return false;
+}
+
+bool
+unread_may_write(const char *sql)
+{
+	static const char *const verbs[] = {"create", "delete", "insert", "into", "merge", "update"};
+	const char *lower = utf8_lower(sql);
+
+	for (size_t i = 0; i < lengthof(verbs); i++)
+	{
+		if (has_word(lower, verbs[i]))
+			return true;
+	}
+	return false;
+}
+
+List *
+unread_load(bool *is_cut)
+{
+	SqlRows rows = sql_read(unread_sql, arg_int4(MAX_UNREAD_BYTES));
+	List *all = NIL;
+
+	for (int64 i = 0; i < rows.count; i++)
+	{
+		SqlRow row = sql_row(rows, i);
+		Unread *unread = palloc(sizeof(Unread));
+
+		*unread =
+			(Unread){row_text(row, 0), row_text(row, 1),
+					 row_is_null(row, 2) ? NULL : utf8_lower(row_text(row, 2)), row_datum(row, 3)};
+		*is_cut = *is_cut || (unread->sql == NULL && row_bool(row, 4));
+		all = lappend(all, unread);
+	}
+	return all;
+}
+
+const char *
+unread_doubt(const Unread *unread, const Ref *dataset, const char *lower_name)
+{
+	if (strcmp(unread->connection, dataset->connection) != 0)
+		return NULL;
+	if (unread->sql != NULL && has_word(unread->sql, lower_name))
+		return "its SQL holds the table's name, and not all that it reads or writes could be told";
+	if (text_array_has(unread->unplaced, dataset->path.parts[dataset->path.length - 1]))
+		return "it reads a table of this name, in a schema that is not known";
+	return NULL;
+}

@@ -1,0 +1,29 @@
+/*
+ * unread.h
+ *		Views and calls that may read tables from which they have no edge.
+ */
+#ifndef CATALOG_UNREAD_H
+#define CATALOG_UNREAD_H
+
+#include "nodes/pg_list.h"
+
+#include "ref/syntax.h"
+
+typedef struct Unread
+{
+	const char *ref; /* the view, what the call wrote, or else the call */
+	const char *connection;
+	const char *sql; /* in lower case; NULL if only "unplaced" is in doubt */
+	Datum unplaced;	 /* names of tables whose schema is not known */
+} Unread;
+
+/* Of a text that could not be parsed. */
+extern bool unread_may_write(const char *sql);
+
+/* Sets "is_cut" if their SQL is too much to hold. */
+extern List *unread_load(bool *is_cut);
+
+/* Why it may read the dataset, or NULL. */
+extern const char *unread_doubt(const Unread *unread, const Ref *dataset, const char *lower_name);
+
+#endif
