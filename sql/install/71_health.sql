@@ -13,7 +13,7 @@ BEGIN
                      catalog_store.access_grant, catalog_store.connection LIMIT 0;
     WHEN 'structure' THEN
         PERFORM FROM catalog_store.dataset, catalog_store.dataset_estimate, catalog_store.dataset_detail,
-                     catalog_store.document LIMIT 0;
+                     catalog_store.document, catalog_store.schedule LIMIT 0;
     ELSE
         PERFORM FROM catalog_store.subject, catalog_store.aspect, catalog_store.definition,
                      catalog_store.lineage_node, catalog_store.lineage_edge LIMIT 0;
@@ -31,25 +31,33 @@ DECLARE
     activated CONSTANT boolean := EXISTS (SELECT FROM catalog_store.activation);
     authorization_trouble text;
     structure_trouble text;
+    waiting boolean;
+    failed text[];
+    overdue text[];
 BEGIN
     PERFORM catalog_store.require_admin('read the catalog''s health');
     authorization_trouble := catalog_store.trouble_with('authorization');
     structure_trouble := catalog_store.trouble_with('structure');
+
+    -- These would wait for the very tables that are in trouble.
+    IF structure_trouble IS NULL THEN
+        waiting := NOT activated AND EXISTS (SELECT FROM catalog_store.connection);
+        failed := ARRAY(SELECT c.name FROM catalog_store.last_scan s JOIN catalog_store.connection c ON c.id = s.of_connection
+                        WHERE c.dropped_at IS NULL AND s.status = 'failed' ORDER BY 1);
+        overdue := ARRAY(SELECT c.name FROM catalog_store.schedule s JOIN catalog_store.connection c ON c.id = s.connection_id
+                         WHERE NOT s.running AND s.due_at < now() - interval '5 minutes' ORDER BY 1);
+    END IF;
     RETURN jsonb_build_object(
-        'ready', authorization_trouble IS NULL AND structure_trouble IS NULL
-                 AND (activated OR NOT EXISTS (SELECT FROM catalog_store.connection)),
+        'ready', authorization_trouble IS NULL AND structure_trouble IS NULL AND NOT waiting,
         'authorization', coalesce(authorization_trouble, 'ok'),
         'structure', coalesce(structure_trouble, 'ok'),
         'enrichment', CASE WHEN current_setting('catalog.semantic_provider') = 'noop' THEN 'off'
                            ELSE coalesce(catalog_store.trouble_with('enrichment'), 'ok') END,
         'worker', catalog_store.worker_state(),
         'activated', activated,
-        'note', CASE WHEN NOT activated AND EXISTS (SELECT FROM catalog_store.connection)
-                     THEN 'Background work is waiting: call catalog_resume() once the restore has finished.' END,
-        'failed_scans', ARRAY(SELECT connection FROM catalog.scans WHERE status = 'failed' ORDER BY 1),
-        'overdue_scans', ARRAY(
-            SELECT c.name FROM catalog_store.schedule s JOIN catalog_store.connection c ON c.id = s.connection_id
-            WHERE NOT s.running AND s.due_at < now() - interval '5 minutes' ORDER BY 1),
+        'note', CASE WHEN waiting THEN 'Background work is waiting: call catalog_resume() once the restore has finished.' END,
+        'failed_scans', failed,
+        'overdue_scans', overdue,
         'checked_at', catalog_store.utc(statement_timestamp()));
 END
 $$;
