@@ -3,12 +3,20 @@
 -- A changeset's effects are {"applied" or "returned": insight ids} after an apply, and
 -- {"moved": the references concerned, "grants", "edges", "captures"} after a move.
 
--- Each shift is {"id", "before", "after"}: the refs of an insight or memory.
+-- Each shift is {"id", "before", "after"}: the refs of an insight or memory, place by place.  What its
+-- suggested changes are aimed at is among them.  Rows are locked in the order in which an apply claims them.
 CREATE FUNCTION catalog_store.shift_captures(shifts jsonb) RETURNS jsonb
 LANGUAGE sql
 BEGIN ATOMIC
+    SELECT count(*) FROM (SELECT FROM catalog_store.capture
+                          WHERE id IN (SELECT (jsonb_array_elements(shifts) ->> 'id')::bigint)
+                          ORDER BY id FOR NO KEY UPDATE) AS locked;
     WITH shifted AS (
-        UPDATE catalog_store.capture c SET refs = ARRAY(SELECT jsonb_array_elements_text(s -> 'after'))
+        UPDATE catalog_store.capture c
+        SET refs = ARRAY(SELECT jsonb_array_elements_text(s -> 'after')),
+            suggested_changes = to_jsonb(ARRAY(
+                SELECT coalesce(jsonb_set(change, '{ref}', s -> 'after' -> (array_position(c.refs, change ->> 'ref') - 1)), change)
+                FROM jsonb_array_elements(c.suggested_changes) AS change))
         FROM jsonb_array_elements(shifts) AS s
         WHERE c.id = (s ->> 'id')::bigint AND to_jsonb(c.refs) = s -> 'before'
         RETURNING s)
@@ -36,6 +44,16 @@ RETURN catalog_store.shift_captures((
     WHERE before <> after));
 COMMENT ON FUNCTION catalog_store.move_captures IS 'carries what insights and memories are about over a rename';
 
+CREATE FUNCTION catalog_store.readers_of(refs text[], aspect text) RETURNS SETOF bigint
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT a.id
+    FROM catalog_store.aspect a, jsonb_path_query(a.value, 'lax $[*].reads[*]') AS item,
+         unnest(ARRAY[item #>> '{}', catalog_store.subject_of((item #>> '{}')::@extschema@.mcp_ref)::text]) AS name_read
+    WHERE a.name = aspect AND name_read IN (SELECT unnest(refs));
+END;
+COMMENT ON FUNCTION catalog_store.readers_of IS 'the aspects of one name whose items read one of these, or a column of one';
+
 CREATE FUNCTION catalog_store.moving_effects(moved jsonb, grants jsonb, edges jsonb, captures jsonb) RETURNS jsonb
 LANGUAGE sql IMMUTABLE
 RETURN CASE WHEN grants <> '[]' OR edges <> '[]' OR captures <> '[]'
@@ -58,7 +76,14 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.move_effects IS 'carries all that is no aspect over a rename';
 
-CREATE FUNCTION catalog_store.undo_effects(effects jsonb) RETURNS jsonb
+CREATE FUNCTION catalog_store.original_of(changeset bigint) RETURNS bigint
+LANGUAGE sql STABLE
+RETURN (WITH RECURSIVE chain (id) AS (
+            SELECT changeset UNION ALL SELECT s.reverts FROM chain JOIN catalog_store.changeset s USING (id))
+        SELECT min(id) FROM chain);
+COMMENT ON FUNCTION catalog_store.original_of IS 'the changeset that a chain of rollbacks began with';
+
+CREATE FUNCTION catalog_store.undo_effects(changeset bigint, effects jsonb) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     was_applied CONSTANT boolean := effects ? 'applied';
@@ -74,9 +99,10 @@ BEGIN
         RETURN catalog_store.moving_effects(effects -> 'moved', catalog_store.unmove_grants(effects -> 'grants'), edges, captures);
     END IF;
 
-    -- One that was rejected in the meantime stays so.
+    -- One that was rejected in the meantime stays so, as does one that another apply has claimed.
     ids := ARRAY(SELECT c.id FROM catalog_store.capture c
                  WHERE c.id = ANY (ids) AND c.status <> 'rejected' AND (c.status = 'applied') = was_applied
+                   AND (NOT was_applied OR catalog_store.original_of(c.changeset_id) = catalog_store.original_of(changeset))
                  ORDER BY c.id FOR NO KEY UPDATE);
     UPDATE catalog_store.capture
     SET status = CASE WHEN was_applied THEN 'pending' ELSE 'applied' END, changeset_id = NULL WHERE id = ANY (ids);

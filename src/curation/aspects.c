@@ -149,3 +149,21 @@ aspect_map_links(const Aspect *aspect, Jsonb *value, LinkMapper map, void *argum
 	}
 	return aspect_with_items(aspect, value, kept);
 }
+
+Jsonb *
+aspect_map_reads(const Aspect *aspect, Jsonb *value, LinkMapper map, void *argument)
+{
+	List *items = aspect_items(aspect, value);
+
+	for (int i = 0; i < list_length(items); i++)
+	{
+		Jsonb *item = list_nth(items, i);
+		List *reads = list_of_jsonb(member_of(item, "reads"));
+
+		for (int j = 0; j < list_length(reads); j++)
+			lfirst(list_nth_cell(reads, j)) =
+				jsonb_of_string(map(argument, string_of_jsonb(list_nth(reads, j))));
+		lfirst(list_nth_cell(items, i)) = jsonb_with(item, "reads", jsonb_of_list(reads));
+	}
+	return aspect_with_items(aspect, value, items);
+}

@@ -92,6 +92,9 @@ extern List *aspect_links_gained(const Aspect *aspect, Jsonb *before, Jsonb *aft
 typedef const char *(*LinkMapper)(void *argument, const char *link);
 extern Jsonb *aspect_map_links(const Aspect *aspect, Jsonb *value, LinkMapper map, void *argument);
 
+/* The same for what the items read, of which none is dropped. */
+extern Jsonb *aspect_map_reads(const Aspect *aspect, Jsonb *value, LinkMapper map, void *argument);
+
 extern char *tag_ref(const char *name);
 
 static inline bool

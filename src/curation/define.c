@@ -90,14 +90,25 @@ find_or_add_tag(const Define *define, const Definition *named)
 	const JsonbValue *given = given_key(define, "name");
 	const char *name =
 		named != NULL && given->type == jbvNull ? named->name : tag_name_of(given, "name");
-	const Definition *tag = directory_find(&(Ref){.entity = REF_TAG, .name = name});
+	const Definition *tag;
 
+	edit_will_use(define->edit, tag_ref(name));
+	edit_lock_definitions(define->edit);
+	tag = directory_find(&(Ref){.entity = REF_TAG, .name = name});
 	if (named != NULL && (tag == NULL || tag->id != named->id))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("a tag's name never changes"), errhint("Set its \"display_name\" instead."));
-	if (tag != NULL && !tag->deleted)
-		return tag;
-	return record_add(define->edit, REF_TAG, name, utf8_lower(name));
+
+	/* Of two who define it at once, the second describes what the first has added. */
+	while (tag == NULL || tag->deleted)
+	{
+		tag = record_try_add(define->edit, REF_TAG, name, utf8_lower(name));
+		CHECK_FOR_INTERRUPTS();
+		edit_refresh(define->edit);
+		if (tag == NULL)
+			tag = directory_find(&(Ref){.entity = REF_TAG, .name = name});
+	}
+	return tag;
 }
 
 /* A script that is run twice must not leave two of everything. */
@@ -153,40 +164,67 @@ find_or_add(const Define *define)
 }
 
 static bool
+is_name_character(char c)
+{
+	return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_';
+}
+
+static bool
 names_table(const char *folded_rule, const char *asset)
 {
 	NamePath path = ref_parse(asset).path;
+	const char *name = utf8_lower(path.parts[path.length - 1]);
 
-	return strstr(folded_rule, utf8_lower(path.parts[path.length - 1])) != NULL;
+	for (const char *at = folded_rule; (at = strstr(at, name)) != NULL; at++)
+	{
+		if ((at == folded_rule || !is_name_character(at[-1])) &&
+			!is_name_character(at[strlen(name)]))
+			return true;
+	}
+	return false;
 }
 
-/* A rule is shown only to those who see each asset whose name it holds, now or earlier. */
+/* What a rule was known to read, and the assets that it names. */
 static Jsonb *
-with_reads(Jsonb *checks, Jsonb *earlier_checks, Jsonb *assets)
+reads_of(const char *rule, Jsonb *earlier, const List *assets)
 {
-	Collection *earlier =
-		collection_open(ASPECT(QUALITY_CHECKS), earlier_checks, CurrentMemoryContext);
-	List *refs = aspect_links_gained(ASPECT(ASSETS), NULL, assets);
-	List *items = list_of_jsonb(checks);
+	const char *folded = utf8_lower(rule);
+	List *reads = list_of_jsonb(member_of(earlier, "reads"));
+	StringMap *known = map_create();
+
+	for (int i = 0; i < list_length(reads); i++)
+		map_put(known, string_of_jsonb(list_nth(reads, i)), reads);
+	for (int i = 0; i < list_length(assets); i++)
+	{
+		const char *asset = list_nth(assets, i);
+
+		CHECK_FOR_INTERRUPTS();
+		if (map_get(known, asset) == NULL && names_table(folded, asset))
+			reads = lappend(reads, jsonb_of_string(asset));
+	}
+	return jsonb_of_list(reads);
+}
+
+/*
+ * A rule is shown only to those who see each asset whose name it holds, now or earlier.
+ * Only assets that the writer sees count: a rule that vanished would confirm a guess.
+ */
+static Jsonb *
+with_reads(Edit *edit, const Slot *checks, const Slot *assets)
+{
+	Collection *earlier = collection_open(checks->aspect, checks->previous, CurrentMemoryContext);
+	List *seen = aspect_links_gained(assets->aspect, NULL,
+									 viewer_show(&edit->viewer, assets->aspect, assets->value));
+	List *items = list_of_jsonb(checks->value);
 
 	for (int i = 0; i < list_length(items); i++)
 	{
 		const char *rule = member_string(list_nth(items, i), "rule");
-		const char *folded = utf8_lower(rule);
-		List *reads = NIL;
 		MemoryContext scratch = scratch_begin();
-		Jsonb *found;
+		Jsonb *reads = reads_of(rule, collection_get(earlier, rule), seen);
 
-		for (int j = 0; j < list_length(refs); j++)
-		{
-			CHECK_FOR_INTERRUPTS();
-			if (names_table(folded, list_nth(refs, j)))
-				reads = lappend(reads, jsonb_of_string(list_nth(refs, j)));
-		}
-		found =
-			reads != NIL ? jsonb_of_list(reads) : member_of(collection_get(earlier, rule), "reads");
 		MemoryContextSwitchTo(MemoryContextGetParent(scratch));
-		lfirst(list_nth_cell(items, i)) = jsonb_with(list_nth(items, i), "reads", found);
+		lfirst(list_nth_cell(items, i)) = jsonb_with(list_nth(items, i), "reads", reads);
 		MemoryContextDelete(scratch);
 	}
 	return jsonb_of_list(items);
@@ -241,7 +279,7 @@ catalog_define(PG_FUNCTION_ARGS)
 		set_field(&define, record, list_nth(define.fields, i), list_nth(define.values, i));
 	if (define.entity == REF_GLOSSARY_TERM && status->value == NULL)
 		status->value = jsonb_of_string("draft");
-	checks->value = with_reads(checks->value, checks->previous, assets->value);
+	checks->value = with_reads(edit, checks, assets);
 
 	edit_write(edit, edit_changed(edit));
 	edit_end(edit);

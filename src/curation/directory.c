@@ -147,6 +147,30 @@ directory_refuse_slug(RefEntity entity, const char *slug)
 				   entity == REF_TAG ? "name" : "slug", slug));
 }
 
+/* Another may have taken the slug, and committed only while this waited. */
+static void
+rename_or_restore(const char *ref, RefEntity entity, const char *slug, const char *name)
+{
+	MemoryContext context = CurrentMemoryContext;
+
+	PG_TRY();
+	{
+		sql_exec("UPDATE catalog_store.definition "
+				 "SET deleted = false, slug = $2, name = $3, folded_name = $4 "
+				 "WHERE catalog_store.same_ref(ref, $1)",
+				 arg_text(ref), arg_text(slug), arg_text(name), arg_text(utf8_lower(name)));
+	}
+	PG_CATCH();
+	{
+		if (geterrcode() != ERRCODE_UNIQUE_VIOLATION)
+			PG_RE_THROW();
+		MemoryContextSwitchTo(context);
+		FlushErrorState();
+		directory_refuse_slug(entity, slug);
+	}
+	PG_END_TRY();
+}
+
 void
 directory_update(const char *ref, Jsonb *record)
 {
@@ -168,8 +192,5 @@ directory_update(const char *ref, Jsonb *record)
 	if (holder != NULL && strcmp(holder->ref, ref) != 0)
 		directory_refuse_slug(entity, slug);
 	if (holder == NULL || strcmp(holder->name, name) != 0)
-		sql_exec("UPDATE catalog_store.definition "
-				 "SET deleted = false, slug = $2, name = $3, folded_name = $4 "
-				 "WHERE catalog_store.same_ref(ref, $1)",
-				 arg_text(ref), arg_text(slug), arg_text(name), arg_text(utf8_lower(name)));
+		rename_or_restore(ref, entity, slug, name);
 }

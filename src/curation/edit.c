@@ -3,10 +3,10 @@
  *		The one door for curation: locking and reading what is to be changed.
  *
  * Writers take their locks in one order, so no two deadlock: the buckets of the
- * definitions they use, then new tags by name, then subjects by reference.  A
- * subject is locked by updating its row, which is also what gives a REPEATABLE READ
- * writer its serialization failure.  No dataset's row is locked, so no scan is
- * waited for.
+ * definitions they use, then new tags by name, then subjects by reference, datasets
+ * before the rest.  A subject is locked by updating its row, which is also what gives
+ * a REPEATABLE READ writer its serialization failure.  No dataset's row is locked, so
+ * no scan is waited for.
  *
  * All reading is done with the latest snapshot, as a foreign key's check is: an
  * older one would miss a use of the definition that is being deleted.
@@ -203,9 +203,14 @@ edit_lock_definitions(Edit *edit)
 }
 
 static int
-compare_subjects(const ListCell *a, const ListCell *b)
+compare_subjects(const ListCell *left, const ListCell *right)
 {
-	return strcmp(((Subject *) lfirst(a))->ref, ((Subject *) lfirst(b))->ref);
+	const Subject *a = lfirst(left);
+	const Subject *b = lfirst(right);
+
+	if (subject_is_data(a) != subject_is_data(b))
+		return subject_is_data(a) ? -1 : 1;
+	return strcmp(a->ref, b->ref);
 }
 
 static void

@@ -91,7 +91,7 @@ extern void edit_will_use(Edit *edit, const char *definition_ref);
 extern void edit_will_delete(Edit *edit, const char *definition_ref);
 extern void edit_lock_definitions(Edit *edit);
 
-/* Lock and read what was named since the last call. */
+/* Lock and read what was named since the last call.  Only definitions may follow datasets. */
 extern void edit_load(Edit *edit);
 
 /* See what others have committed, and what this edit has written. */

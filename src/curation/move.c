@@ -29,8 +29,6 @@ typedef struct Move
 	Jsonb *result;
 } Move;
 
-typedef void (*SlotAction)(Move *move, Slot *slot);
-
 static Slot *
 destination_of(Move *move, const Slot *slot)
 {
@@ -38,12 +36,6 @@ destination_of(Move *move, const Slot *slot)
 	Ref dataset = ref_in_column(to, NULL);
 
 	return edit_slot(move->edit, ref_print(&dataset), to.name != NULL ? to.name : "", slot->aspect);
-}
-
-static void
-name_destination(Move *move, Slot *slot)
-{
-	destination_of(move, slot);
 }
 
 /* Of two values for one place. */
@@ -88,51 +80,85 @@ carry_aspect(Move *move, Slot *from)
 	slot_set(move->edit, from, NULL);
 }
 
-/* A page that cites many of the renamed is rewritten once. */
 static void
-carry_links(Move *move, Slot *slot)
+rename_inside(Move *move, Slot *slot)
 {
-	Jsonb *value;
+	const Aspect *aspect = slot->aspect;
+	Renames *renames = &move->renames;
+	Jsonb *value = slot->value;
 
-	if (slot->value != slot->previous)
+	if (aspect->may_name_data)
+		value = aspect_map_reads(aspect, value, renames_map, renames);
+	else if (aspect->links == LINKS_DATA || aspect->links == LINKS_CITATIONS)
+		value = aspect_map_links(aspect, value, renames_map, renames);
+	else
 		return;
-	value = aspect_map_links(slot->aspect, slot->value, renames_map, &move->renames);
-	slot_set(move->edit, slot,
-			 slot->aspect == ASPECT(PAGE) ? renames_in_page(&move->renames, value) : value);
+	slot_set(move->edit, slot, aspect == ASPECT(PAGE) ? renames_in_page(renames, value) : value);
 }
 
 static void
-for_slots(Move *move, const List *slots, SlotAction action)
+for_slots(Move *move, const List *slots, void (*action)(Move *move, Slot *slot))
 {
 	MemoryContext scratch = scratch_begin();
 
 	for (int i = 0; i < list_length(slots); i++, scratch_reset(scratch))
-	{
-		Slot *slot = list_nth(slots, i);
+		action(move, list_nth(slots, i));
+	scratch_end(scratch);
+}
 
-		if (action != NULL)
-			action(move, slot);
+/* Queries or rules that read an old name.  Those of what the mover may not curate stay. */
+static void
+name_readers(Move *move, const Aspect *aspect)
+{
+	edit_slots_of(move->edit,
+				  sql_read(SELECT_SLOTS "WHERE a.id IN (SELECT catalog_store.readers_of($1, $2)) "
+										"AND catalog.caller_may('curate', s.ref) ORDER BY a.id",
+						   arg_datum(TEXTARRAYOID, text_array_of_list(move->renames.from)),
+						   arg_text(aspect->name)));
+}
+
+static void
+name_datasets(Edit *edit, const List *refs)
+{
+	MemoryContext scratch = scratch_begin();
+
+	for (int i = 0; i < list_length(refs); i++, scratch_reset(scratch))
+	{
+		Ref ref = ref_parse(list_nth(refs, i));
+		Ref dataset = ref_in_column(ref, NULL);
+
+		if (ref.entity != REF_SPACE)
+			edit_subject(edit, ref_print(&dataset));
 	}
 	scratch_end(scratch);
 }
 
-/* Each aspect of the old names, and each that refers to one of them. */
-static void
-visit(Move *move, SlotAction on_own, SlotAction on_linking)
+/* Names each aspect that refers to an old name, and returns the old names' own. */
+static List *
+name_slots(Move *move)
 {
+	Edit *edit = move->edit;
 	MemoryContext scratch = scratch_begin();
+	List *own = NIL;
 
 	for (int i = 0; i < list_length(move->renames.from); i++, scratch_reset(scratch))
 	{
 		const char *text = list_nth(move->renames.from, i);
 		Ref ref = ref_parse(text);
 		Ref dataset = ref_in_column(ref, NULL);
+		List *slots =
+			ref.entity == REF_SPACE ? NIL : edit_written_slots(edit, ref_print(&dataset), ref.name);
 
-		if (ref.entity != REF_SPACE)
-			for_slots(move, edit_written_slots(move->edit, ref_print(&dataset), ref.name), on_own);
-		for_slots(move, edit_linking_slots(move->edit, text), on_linking);
+		for (int j = 0; j < list_length(slots); j++)
+			destination_of(move, list_nth(slots, j));
+		edit_linking_slots(edit, text);
+		MemoryContextSwitchTo(edit->context);
+		own = list_concat(own, slots);
+		MemoryContextSwitchTo(scratch);
 	}
 	scratch_end(scratch);
+	name_readers(move, ASPECT(QUALITY_CHECKS));
+	return own;
 }
 
 static Jsonb *
@@ -171,17 +197,23 @@ perform(void *argument)
 {
 	Move *move = argument;
 	Edit *edit = move->edit = edit_begin("move", false);
+	List *own;
 	List *changed;
 
 	edit_set_note(edit, move->note);
 	move->renames = renames_find(edit, move->from, move->to);
 	edit_will_use(edit, NULL);
 
-	/* While it waits for the locks, their holders may write more. */
-	for (visit(move, name_destination, NULL); edit->loaded_slots < list_length(edit->slots);
-		 visit(move, name_destination, NULL))
-		edit_load(edit);
-	visit(move, carry_aspect, carry_links);
+	/* The datasets are locked before it looks, so it carries what their holders wrote. */
+	name_datasets(edit, move->renames.from);
+	name_datasets(edit, move->renames.to);
+	name_readers(move, ASPECT(CURATED_QUERIES));
+	edit_load(edit);
+	own = name_slots(move);
+	edit_load(edit);
+
+	for_slots(move, edit->slots, rename_inside);
+	for_slots(move, own, carry_aspect);
 
 	changed = edit_changed(edit);
 	edit->effects = carry_the_rest(&move->renames);

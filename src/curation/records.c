@@ -115,6 +115,18 @@ record_add(Edit *edit, RefEntity entity, const char *name, const char *slug)
 	return added;
 }
 
+void
+record_imply(Slot *slot)
+{
+	const Definition *definition;
+
+	if (slot->aspect != ASPECT(DEFINITION) || slot->previous != NULL || slot->subject->is_new)
+		return;
+	definition = directory_get(slot->subject->ref);
+	if (!definition->deleted)
+		slot->previous = slot->value = OBJECT_OF("name", definition->name);
+}
+
 Slot *
 record_load(Edit *edit, const Definition *definition)
 {
@@ -125,10 +137,7 @@ record_load(Edit *edit, const Definition *definition)
 	edit_load(edit);
 	if (directory_get(definition->ref)->deleted)
 		target_raise_missing(&ref);
-
-	/* A tag that came into being by being used has no record until now. */
-	if (slot->previous == NULL && !slot->subject->is_new)
-		slot->previous = slot->value = OBJECT_OF("name", definition->name);
+	record_imply(slot);
 	return slot;
 }
 

@@ -31,4 +31,8 @@ extern Slot *record_load(Edit *edit, const Definition *definition);
 /* A DataHub URN as it is, or the stored form of something that the caller can fetch. */
 extern const char *record_citation(Viewer *viewer, const char *text);
 
+/* A tag that came into being by being used has no record: give its loaded slot the one it implies.
+ */
+extern void record_imply(Slot *slot);
+
 #endif

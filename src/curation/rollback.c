@@ -9,8 +9,8 @@
  */
 #include "postgres.h"
 
-#include "curation/edit.h"
 #include "curation/input.h"
+#include "curation/records.h"
 #include "support/arguments.h"
 #include "support/jsonb_values.h"
 #include "support/scratch.h"
@@ -28,7 +28,7 @@ typedef struct Rollback
 {
 	int64 changeset; /* one of these two is given */
 	int64 change;
-	const JsonbValue *note;
+	JsonbValue note;
 	bool dry_run;
 	bool skip_conflicts;
 	Edit *edit;
@@ -81,7 +81,9 @@ plan_undo(Rollback *rollback, SqlRow row)
 
 	for (int i = 0; i < list_length(links); i++)
 		edit_will_use(edit, list_nth(links, i));
-	if (aspect == ASPECT(DEFINITION) && previous == NULL)
+
+	/* Using a deleted tag brings it back too, and takes its row before any subject. */
+	if (aspect == ASPECT(DEFINITION) && (previous == NULL || row_bool(row, 7)))
 		edit_will_delete(edit, slot->subject->ref);
 
 	caller = MemoryContextSwitchTo(edit->context);
@@ -96,7 +98,8 @@ static void
 plan(Rollback *rollback)
 {
 	SqlRows rows = sql_read(
-		"SELECT s.ref, a.column_name, a.name, c.version, c.standing, c.previous_standing, c.previous "
+		"SELECT s.ref, a.column_name, a.name, c.version, c.standing, c.previous_standing, c.previous, "
+		"  c.value IS NULL "
 		"FROM catalog_store.change c JOIN catalog_store.aspect a ON a.id = c.aspect_id "
 		"JOIN catalog_store.subject s ON s.id = a.subject_id "
 		"WHERE c.changeset_id = $1 AND $2 IN (0, c.id) ORDER BY c.position",
@@ -193,6 +196,7 @@ restore_values(const Rollback *rollback, Builder *out)
 
 		if (slot->standing == undo->standing)
 		{
+			record_imply(slot);
 			slot->value = undo->previous;
 			slot->restores = undo->previous_standing;
 			slot->is_undoing = true;
@@ -219,7 +223,7 @@ roll_back(void *argument)
 	int conflicts;
 	int64 written;
 
-	edit_set_note(edit, rollback->note);
+	edit_set_note(edit, &rollback->note);
 	find_changeset(rollback);
 	plan(rollback);
 	edit_load(edit);
@@ -227,10 +231,11 @@ roll_back(void *argument)
 	changed = edit_changed(edit);
 
 	if (rollback->effects != NULL && (changed != NIL || rollback->undos == NIL))
-		edit->effects = row_jsonb(
-			sql_row(sql_exec("SELECT catalog_store.undo_effects($1)", arg_jsonb(rollback->effects)),
-					0),
-			0);
+		edit->effects =
+			row_jsonb(sql_row(sql_exec("SELECT catalog_store.undo_effects($1, $2)",
+									   arg_int8(rollback->changeset), arg_jsonb(rollback->effects)),
+							  0),
+					  0);
 	if (changed == NIL && edit->effects == NULL && conflicts == 0)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("%s is already rolled back", rolled_back_thing(rollback)));
@@ -261,7 +266,7 @@ run(FunctionCallInfo fcinfo, Rollback *rollback, int64 *id)
 	object_read(&object_argument(fcinfo, 1, "options")->root, keys, options, "option");
 	rollback->dry_run = input_flag(&options[0], "dry_run");
 	rollback->skip_conflicts = input_flag(&options[1], "skip_conflicts");
-	rollback->note = &options[2];
+	rollback->note = options[2];
 	if (rollback->dry_run)
 		edit_rehearse(roll_back, rollback);
 	else

@@ -7,6 +7,7 @@ use warnings;
 use parent -norequire, 'PostgreSQL::Test::Cluster';
 
 use Carp qw(croak);
+use IPC::Run ();
 use JSON::PP;
 use PostgreSQL::Test::Cluster;
 use Test::More;
@@ -64,6 +65,18 @@ sub error {
     my (undef, undef, $stderr) =
       $self->psql('postgres', bound($sql, @values), extra_params => [qw(-v VERBOSITY=verbose)]);
     return $stderr =~ /ERROR:\s+(.*)/s ? $1 : '';
+}
+
+# Runs each script in its own session, all at once, and returns what they wrote to stderr.
+sub together {
+    my ($self, @scripts) = @_;
+    my @errors   = ('') x @scripts;
+    my @sessions = map {
+        IPC::Run::start([ qw(psql -XqAt -o /dev/null -d), $self->connstr('postgres') ], \$scripts[$_], '2>', \$errors[$_], IPC::Run::timeout(180))
+    } 0 .. $#scripts;
+    $_->pump_nb for @sessions;
+    $_->finish  for @sessions;
+    return join '', @errors;
 }
 
 sub add {

@@ -54,6 +54,33 @@ SELECT is(ARRAY[f -> 'members', f #> '{quality_checks,0,rule}'], ARRAY[jsonb_bui
           'a list that is given again keeps what its giver could not see') FROM catalog_fetch(:'product') AS f;
 SELECT is(val(d('sales.orders'), 'curated_queries') #>> '{0,name}', 'q', 'and who sees all sees the query');
 
+CREATE FUNCTION public.rules(product mcp_ref) RETURNS jsonb LANGUAGE sql
+RETURN jsonb_path_query_array(catalog_fetch(product), '$.quality_checks.rule');
+SELECT catalog_define('data_product', jsonb_build_object(
+           'name', 'Q', 'assets', ARRAY[d('hr.pay'), d('sales.orders')],
+           'quality_checks', ARRAY['orders.payment > 0', 'orders.total < pay.salary'])) AS a,
+       catalog_define('data_product', jsonb_build_object('ref', 'mcp:data_product:q', 'assets', ARRAY[d('sales.orders')])) AS b \gset
+SET ROLE curator;
+SELECT is(rules('mcp:data_product:q'), '["orders.payment > 0"]', 'a rule is hidden by a whole name, even of an asset that has left');
+SELECT catalog_define('data_product', jsonb_build_object('ref', :'product', 'quality_checks', ARRAY['pay.x > 0', 'pax.x > 0'])) AS a \gset
+SELECT is(rules(:'product'), '["pay.x > 0", "pax.x > 0"]', 'writing rules confirms no guess at a hidden asset');
+
+-- What a query or a rule reads follows a rename, as the grants do.
+RESET ROLE;
+SELECT declare('sales.purchases', 'id') AS a,
+       catalog_apply(NULL, jsonb_agg(change('add_curated_query', 'mine') || jsonb_build_object(
+           'ref', ref, 'query_sql', 'SELECT id FROM sales.orders', 'query_reads', ARRAY[c('sales.orders', 'id')]))) AS b
+FROM unnest(ARRAY[d('sales.orders'), d('sales.refunds')]) AS ref \gset
+SELECT jsonb_agg(value ORDER BY id) AS stored FROM catalog_store.aspect WHERE value IS NOT NULL \gset
+SELECT catalog_move(d('sales.orders'), d('sales.purchases')) ->> 'changeset_id' AS moved \gset
+SET ROLE curator;
+SELECT is(jsonb_path_query_array(val(ref, 'curated_queries'), '$.name'), '["mine"]', 'after a move, the query shows on ' || ref::text)
+FROM unnest(ARRAY[d('sales.purchases'), d('sales.refunds')]) AS ref;
+SELECT is(rules('mcp:data_product:q'), '["orders.payment > 0"]', 'and so does the rule');
+RESET ROLE;
+SELECT undo(:moved) AS a \gset
+SELECT is(jsonb_agg(value ORDER BY id), :'stored', 'the rollback restores what they read') FROM catalog_store.aspect WHERE value IS NOT NULL;
+
 SELECT is_empty('SELECT * FROM catalog_verify()', 'catalog_verify() finds nothing');
 SELECT * FROM finish();
 ROLLBACK;

@@ -131,6 +131,12 @@ SELECT results_eq($$SELECT mcp_ref_column(m.ref) FROM generate_series(0, 200, 10
                   $$SELECT 'c' || n FROM generate_series(100, 349) n$$, 'catalog_members() has them all');
 SELECT throws_ok($$SELECT catalog_members('mcp:tag:many', -1)$$, '22023', 'max_results must be 0 or more');
 
+SELECT catalog_define('tag', '{"name": "back", "display_name": "Back"}') AS a \gset
+SELECT catalog_delete_definition('mcp:tag:back') ->> 'changeset_id' AS deletion \gset
+SELECT put(d('sales.orders'), 'add_tag', 'back') AS a \gset
+SELECT undo(undo(:deletion)) AS a \gset
+SELECT is(catalog_fetch('mcp:tag:back') -> 'display_name', 'null', 'a tag that a use brought back outlasts two rollbacks of its deletion');
+
 SELECT is_empty('SELECT * FROM catalog_verify()', 'catalog_verify() finds nothing');
 SELECT * FROM finish();
 ROLLBACK;

@@ -125,6 +125,18 @@ SELECT is(catalog_fetch(:'idle') ->> 'status', 'applied', 'an apply that changes
 SELECT undo(:applied) AS a \gset
 SELECT is(catalog_fetch(:'idle') ->> 'status', 'pending', 'and can be rolled back');
 
+SELECT :applied AS first, catalog_review(:'idle', 'approve') AS a \gset
+SELECT apply_insight(:'idle') AS applied \gset
+SELECT throws_ok(format('SELECT undo(%s)', :first), '55000', NULL, 'once another apply has it, the first has nothing to return');
+
+SELECT declare('sales.old', 'id') AS a, declare('sales.new', 'id') AS b \gset
+SELECT catalog_capture(jsonb_build_object('text', 'x', 'refs', d('sales.orders'), 'suggested_changes', ARRAY[
+           change('add_tag', 'x') || jsonb_build_object('ref', c('sales.old', 'id')), change('add_tag', 'y')])) AS early \gset
+SELECT catalog_fetch(:'early') -> 'suggested_changes' AS suggested, catalog_move(d('sales.old'), d('sales.new')) ->> 'changeset_id' AS moved \gset
+SELECT is(catalog_fetch(:'early') -> 'suggested_changes', replace(:'suggested', 'sales.old', 'sales.new')::jsonb, 'a suggested change follows a rename');
+SELECT undo(:moved) AS a \gset
+SELECT is(catalog_fetch(:'early') -> 'suggested_changes', :'suggested', 'and its rollback');
+
 SELECT throws_ok(format('SELECT catalog_forget(%L)', :'memory'), '42704', NULL, 'an administrator cannot delete a memory');
 SET ROLE reader;
 SELECT catalog_forget(:'memory') AS a, catalog_capture('{"entity": "memory", "text": "kept"}') AS b \gset

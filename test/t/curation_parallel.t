@@ -4,7 +4,6 @@ use strict;
 use warnings;
 
 use CatalogTest;
-use IPC::Run ();
 use Test::More;
 
 my $SESSIONS = 20;
@@ -18,20 +17,8 @@ $node->query(<<~'SQL');
     CREATE TABLE followed (cursor bigint PRIMARY KEY, change_id bigint);
     SQL
 
-# Runs each script in its own session, all at once, and returns what they wrote to stderr.
-sub together {
-    my @scripts = @_;
-    my @errors  = ('') x @scripts;
-    my @sessions = map {
-        IPC::Run::start([ qw(psql -XqAt -o /dev/null -d), $node->connstr('postgres') ], \$scripts[$_], '2>', \$errors[$_], IPC::Run::timeout(180))
-    } 0 .. $#scripts;
-    $_->pump_nb for @sessions;
-    $_->finish  for @sessions;
-    return join '', @errors;
-}
-
 my $column = 'mcp:column:(registered,lake,t1,c)';
-is(together(map { qq{SELECT catalog_apply('$column', '{"change_type": "add_tag", "detail": "tag $_"}');} } 1 .. $SESSIONS), '',
+is($node->together(map { qq{SELECT catalog_apply('$column', '{"change_type": "add_tag", "detail": "tag $_"}');} } 1 .. $SESSIONS), '',
     "$SESSIONS sessions each add another tag to one column");
 my $tags = $node->fetch($column)->{aspects}{tags};
 is_deeply([ sort @{ $tags->{value} } ], [ sort map { "tag $_" } 1 .. $SESSIONS ], 'and all land');
@@ -50,7 +37,7 @@ sub writer {
         SQL
 }
 my $follow = 'INSERT INTO followed SELECT cursor, change_id FROM catalog_changes_since((SELECT max(cursor) FROM followed), 50)';
-is(together((map { writer($_) } 1 .. 8), "SELECT \$\$$follow; SELECT pg_sleep(0.004)\$\$ FROM generate_series(1, 300) \\gexec\n"), '',
+is($node->together((map { writer($_) } 1 .. 8), "SELECT \$\$$follow; SELECT pg_sleep(0.004)\$\$ FROM generate_series(1, 300) \\gexec\n"), '',
     'applies that name entities and new tags in any order do not deadlock');
 is($node->query(q{SELECT sum(jsonb_array_length(value)) FROM catalog.aspects WHERE aspect = 'owners'}), 8 * $ROUNDS * 3, 'and lose nothing');
 
