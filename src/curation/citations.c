@@ -29,6 +29,13 @@ is_escape(const char *at)
 	return at[0] == '\\' && (at[1] == '_' || at[1] == '*');
 }
 
+/* And these in the address of a link. */
+static bool
+is_escaped_bracket(const char *at)
+{
+	return at[0] == '\\' && (at[1] == '(' || at[1] == ')');
+}
+
 /* Spaces, dashes, quotes and stops beyond ASCII: Latin-1's, the general ones, CJK and full width.
  */
 static bool
@@ -102,14 +109,14 @@ end_of_name(const char *name, char opener)
 }
 
 static char *
-unescaped(const char *start, const char *end)
+unescaped(const char *start, const char *end, bool brackets_too)
 {
 	char *text = palloc(end - start + 1);
 	char *out = text;
 
 	for (const char *at = start; at < end; at++)
 	{
-		if (!is_escape(at))
+		if (!is_escape(at) && !(brackets_too && is_escaped_bracket(at)))
 			*out++ = *at;
 	}
 	*out = '\0';
@@ -124,16 +131,19 @@ citation_next(const char *markdown, Citation *citation)
 		char opener = (char) (at > markdown ? at[-1] : ' ');
 		const char *name = is_word_character(opener) ? NULL : skip_prefix(at);
 		const char *end;
+		bool is_escaped;
 
 		if (name == NULL)
 			continue;
+		is_escaped = name[0] == '\\' && name[1] == '(';
+		name += is_escaped;
 		end = *name == '(' || (*name == '"' && opener != '"') ? end_of_enclosed(name)
 															  : end_of_name(name, opener);
 		if (end == name)
 			continue;
 		while ((*end & 0xC0) == 0x80)
 			end++;
-		*citation = (Citation){at - markdown, end - markdown, unescaped(at, end)};
+		*citation = (Citation){at - markdown, end - markdown, unescaped(at, end, is_escaped)};
 		return true;
 	}
 	return false;

@@ -9,11 +9,15 @@
 
 #include "curation/viewer.h"
 #include "sources/source.h"
+#include "support/arguments.h"
 #include "support/limits.h"
 #include "support/lookup.h"
 
 /* Up to this size, searching a dataset's column names beats indexing them. */
 #define SHORT_NAMES_BYTES 1024
+
+/* A dry run may miss thousands of times, so a wider table's names are not compared. */
+#define MAX_SUGGESTING_COLUMNS 300
 
 typedef struct FoundDataset
 {
@@ -95,6 +99,21 @@ had_column(const FoundDataset *dataset, const Target *target)
 			   .count > 0;
 }
 
+static void
+raise_missing_column(const FoundDataset *dataset, const Ref *ref)
+{
+	const char *choices[MAX_SUGGESTING_COLUMNS + 1] = {0};
+	int count;
+	const char **names = text_array_elements(dataset->column_names, &count);
+
+	if (count == 0 || count > MAX_SUGGESTING_COLUMNS)
+		target_raise_missing(ref);
+	memcpy(choices, names, count * sizeof(char *));
+	ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+			errmsg("column \"%s\" does not exist", ref_print(ref)),
+			errhint("The nearest name is \"%s\".", nearest_choice(ref->name, choices)));
+}
+
 static Target
 find_data(Viewer *viewer, Ref ref, Presence presence)
 {
@@ -112,7 +131,7 @@ find_data(Viewer *viewer, Ref ref, Presence presence)
 	target.scope = SCOPE_COLUMN;
 	if (!has_column(viewer, dataset, ref.name) &&
 		(presence == PRESENT_ONLY || !had_column(dataset, &target)))
-		target_raise_missing(&ref);
+		raise_missing_column(dataset, &ref);
 	target.ref = ref_of_column(target.subject, ref.name);
 	return target;
 }

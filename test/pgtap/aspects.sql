@@ -56,6 +56,8 @@ FROM (VALUES
     ('{"change_type": "raise_incident", "target": "column:id"}', '22023', 'raise_incident does not apply to a column'),
     ('{"change_type": "resolve_incident", "target": "1"}', '42704', 'none of the incidents of "mcp:dataset:(registered,lake,sales.orders)" has the id "1"')
 ) AS t (bad, state, message);
+SELECT is(catalog_apply(d('sales.orders'), change('add_tag', 'x', 'column:Email'), '{"dry_run": true}') #>> '{errors,0,hint}',
+          'The nearest name is "email".', 'a mistyped column');
 SELECT throws_ok($$SELECT catalog_apply(NULL, change('add_tag', 'x'))$$, '22023', 'change 1: it needs a "ref", as the first argument is null');
 SELECT throws_ok($$SELECT catalog_apply(d('hr.pay'), NULL)$$, '22023', NULL, 'null changes');
 SELECT throws_ok($$SELECT catalog_apply(d('hr.pay'), '[]', '{"dryrun": true}')$$, '22023', 'unknown option "dryrun": did you mean "dry_run"?');

@@ -21,6 +21,8 @@ FROM (VALUES (d('sales.orders')::text, d('sales.orders')::text), (c('sales."a (b
                   'Is it %s?', '%s''s rows', '“%s”', '見る%s。', '%s—really', E'```\nSELECT catalog_fetch(''%s'');\n```']) AS markdown;
 SELECT is(cited('`mcp:tag:Gold Tier`'), '["mcp:tag:Gold Tier"]', 'in backticks a name may have spaces');
 SELECT is(cited('"mcp:tag:pii" and mcp:glossary\_term:net'), jsonb_build_array('mcp:tag:pii', :'net'), 'quotes around it, and an editor''s escapes');
+SELECT is(cited(format('[link](%s).', regexp_replace(ref::text, '[()]', '\\\&', 'g'))), jsonb_build_array(ref), 'and its escaped brackets: ' || ref::text)
+FROM unnest(ARRAY[d('sales.orders'), d('sales."a (b), ""c"".d"')]) AS ref;
 SELECT is(cited('The mcp: scheme, xmcp:tag:no, mcp:tag:<name> and mcp\:tag:no'), '[]', 'what cites nothing');
 SELECT is(cited(format('%s, %s', s('sales'), s('sales'))), jsonb_build_array(s('sales')), 'a space, once');
 SELECT throws_ok($$SELECT cited('mcp:dataset:(registered,lake,nope).')$$, '42704', 'dataset "mcp:dataset:(registered,lake,nope)" does not exist');
