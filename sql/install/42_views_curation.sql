@@ -75,6 +75,10 @@ COMMENT ON VIEW catalog.pages IS 'knowledge pages';
 CREATE VIEW catalog_store.seen_capture AS
 SELECT c.*, self.ref, c.principal_id = ANY ((SELECT catalog.caller_as_author())::integer[]) AS is_own,
        catalog.caller_sees(self.ref) AS has_persona, about.seen_refs, about.urns, about.sees_all,
+       to_jsonb(ARRAY(SELECT change FROM jsonb_array_elements(c.suggested_changes) AS change
+                      WHERE CASE WHEN change ->> 'ref' LIKE 'mcp:%'
+                                 THEN catalog.caller_knows((change ->> 'ref')::@extschema@.mcp_ref) ELSE true END))
+           AS seen_changes,
        catalog.caller_is_admin() OR (catalog.caller_may('curate', self.ref) AND about.sees_all AND about.curates_all) AS may_review
 FROM catalog_store.capture c,
      LATERAL (SELECT ('mcp:' || c.entity || ':' || c.id)::@extschema@.mcp_ref AS ref) self,
@@ -88,14 +92,14 @@ COMMENT ON VIEW catalog_store.seen_capture IS 'insights and memories, with how t
 
 -- Its text is about all of its refs, so a stranger to one of them sees none of it.
 CREATE VIEW catalog.insights WITH (security_barrier) AS
-SELECT ref, id, status, text, category, seen_refs AS refs, urns AS unresolved_refs, suggested_changes,
+SELECT ref, id, status, text, category, seen_refs AS refs, urns AS unresolved_refs, seen_changes AS suggested_changes,
        author, created_at, reviewed_by, reviewed_at, review_note, changeset_id, may_review
 FROM catalog_store.seen_capture
 WHERE entity = 'insight' AND has_persona AND (is_own OR may_review OR (status = 'applied' AND sees_all));
 COMMENT ON VIEW catalog.insights IS 'insights: the caller''s own, those that the caller may review, and applied ones';
 
 CREATE VIEW catalog.memories WITH (security_barrier) AS
-SELECT ref, id, text, category, seen_refs AS refs, urns AS unresolved_refs, suggested_changes, author, created_at
+SELECT ref, id, text, category, seen_refs AS refs, urns AS unresolved_refs, seen_changes AS suggested_changes, author, created_at
 FROM catalog_store.seen_capture
 WHERE entity = 'memory' AND has_persona AND is_own;
 COMMENT ON VIEW catalog.memories IS 'the caller''s own memories';

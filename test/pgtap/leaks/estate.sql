@@ -99,6 +99,12 @@ SELECT catalog_capture('{"entity": "memory", "text": "zq memory"}');
 
 SELECT catalog_create_token('zq_insider', 'zqhidden');
 
+SET ROLE partly;
+SELECT catalog_capture(jsonb_build_object('entity', entity, 'text', 'mine', 'suggested_changes',
+                                          jsonb_build_object('change_type', 'remove_domain', 'ref', ref::text)))
+FROM catalog.datasets, unnest('{insight,memory}'::text[]) AS entity WHERE name = 'renamed';
+RESET ROLE;
+
 -- The last changeset moves curation from a visible name to a hidden one.
 SELECT catalog_apply(ref, '{"change_type": "add_tag", "detail": "pii"}') FROM catalog.datasets WHERE name = 'renamed';
 SELECT catalog_revoke(ref, 'partly') FROM catalog.datasets WHERE name = 'renamed';
