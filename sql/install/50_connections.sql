@@ -29,6 +29,7 @@ DECLARE
     datasets bigint[] := ARRAY(SELECT id FROM catalog_store.dataset WHERE connection_id = doomed);
 BEGIN
     PERFORM catalog_store.purge_curation(doomed), catalog_store.purge_access(doomed), catalog_store.purge_lineage(doomed);
+    PERFORM catalog_store.purge_imports(doomed);
     DELETE FROM catalog_store.dataset_version WHERE dataset_id = ANY (datasets);
     DELETE FROM catalog_store.dataset_estimate WHERE dataset_id = ANY (datasets);
     DELETE FROM catalog_store.dataset_detail WHERE dataset_id = ANY (datasets);

@@ -69,6 +69,8 @@ WHERE checks.breached
 UNION ALL
 TABLE catalog_store.access_breach
 UNION ALL
+TABLE catalog_store.import_breach
+UNION ALL
 TABLE catalog_store.lineage_breach
 UNION ALL
 TABLE catalog_store.curation_breach;

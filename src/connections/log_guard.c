@@ -17,7 +17,8 @@ static bool
 may_hold_secrets(const char *sql)
 {
 	return sql != NULL && (strcasestr(sql, "catalog_add_connection") != NULL ||
-						   strcasestr(sql, "catalog_alter_connection") != NULL);
+						   strcasestr(sql, "catalog_alter_connection") != NULL ||
+						   strcasestr(sql, "catalog_import_datahub") != NULL);
 }
 
 static void

@@ -99,6 +99,12 @@ jobs_begin(const char *kind, const char *target)
 	return id;
 }
 
+int64
+jobs_current(void)
+{
+	return own_job;
+}
+
 static void
 finish(int64 id, Jsonb *result, const char *error)
 {

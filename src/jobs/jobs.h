@@ -30,6 +30,9 @@ extern bool jobs_start(int64 id);
 /* Both at once.  Inside another job it gives 0, and the work counts as that job's. */
 extern int64 jobs_begin(const char *kind, const char *target);
 
+/* The job that this process runs, or 0. */
+extern int64 jobs_current(void);
+
 /* These do nothing for 0, or for a job that has ended.  The result may be NULL. */
 extern void jobs_succeed(int64 id, Jsonb *result);
 extern void jobs_fail(int64 id, const char *error);

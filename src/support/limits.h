@@ -47,6 +47,9 @@
 #define MAX_LISTED_UNREAD 1000
 #define MAX_LISTED_WARNINGS 100
 
+/* In an import's report, for each list and reason.  The rest are counted. */
+#define MAX_LISTED_IN_IMPORT 10000
+
 /* What the parsed form of one outside text may occupy. */
 #define MAX_PARSED_BYTES (1024 * MEBIBYTE)
 

@@ -28,6 +28,9 @@ typedef enum LockClass
 	/* From a changeset's place in the feed to its commit. */
 	LOCK_FEED,
 
+	/* An import is running. */
+	LOCK_IMPORT,
+
 	/* A job lives. */
 	LOCK_JOB
 } LockClass;

@@ -38,6 +38,7 @@ reads|catalog.definitions d, catalog_history(d.ref)
 reads|catalog.definitions d, catalog_members(d.ref)
 reads|catalog.documents
 reads|catalog.grants
+|catalog.imports
 reads|catalog.insights
 |catalog.job_fate(1)
 |catalog.jobs
@@ -104,6 +105,8 @@ reads|catalog_impact('<ref>')
 reads|catalog_impact('<shown>')
 reads|catalog_impact('mcp:column:(trino,lake,hive.mart.shown,id)')
 reads|catalog_impact('mcp:resource:zqhidden')
+network|catalog_import_datahub('http://127.0.0.1:9', 'token', '{"connection": "<connection>"}')
+|catalog_import_dbt('<connection>', jsonb_build_object('nodes', jsonb_build_object('model.m', jsonb_build_object('resource_type', 'model', 'description', 'new', 'database', ('<path>'::text[])[1], 'schema', ('<path>'::text[])[2], 'alias', ('<path>'::text[])[3]))))
 reads|catalog_lineage('<ref>')
 reads|catalog_lineage('<shown>', 'both', 10)
 reads|catalog_lineage('mcp:asset:mixed')
@@ -132,6 +135,7 @@ reads|catalog_revoke_token('zqhidden')
 reads|catalog_rollback(1, '{"dry_run": true}')
 reads|catalog_rollback(2, '{"dry_run": true}')
 reads|catalog_rollback_change(1, '{"dry_run": true}')
+|catalog_rollback_import(1)
 reads|catalog_scan('here')
 |catalog_schema_history('<column>')
 reads|catalog_schema_history('<ref>')

@@ -1,0 +1,34 @@
+-- Tables: imports, and what a later one has to know of them.
+
+CREATE TABLE catalog_store.import (
+    id bigint PRIMARY KEY,                -- its job's
+    started_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    finished_at timestamptz,
+    dry_run boolean NOT NULL,
+    source text NOT NULL CHECK (source IN ('datahub', 'dbt')),
+    scope text NOT NULL,                  -- DataHub's platform, or dbt's project_id
+    url text,
+    started_by text NOT NULL,
+    report jsonb
+);
+COMMENT ON TABLE catalog_store.import IS 'every import that came to its end';
+
+CREATE TABLE catalog_store.import_changeset (
+    changeset_id bigint PRIMARY KEY,
+    import_id bigint NOT NULL
+);
+COMMENT ON TABLE catalog_store.import_changeset IS 'the changesets that imports wrote: their aspects are the import''s';
+
+CREATE TABLE catalog_store.import_target (
+    dataset_id bigint,
+    source text,
+    scope text,
+    PRIMARY KEY (dataset_id, source, scope)
+);
+COMMENT ON TABLE catalog_store.import_target IS 'the datasets on which the next import looks for what to remove';
+
+CREATE TABLE catalog_store.import_definition (
+    key text COLLATE "C" PRIMARY KEY,
+    ref @extschema@.mcp_ref NOT NULL
+);
+COMMENT ON TABLE catalog_store.import_definition IS 'the definition that each DataHub URN was stored as';

@@ -1,0 +1,254 @@
+/*
+ * aspects.c
+ *		From DataHub's aspects to facts.
+ *
+ * The first fact counts, so what was edited in DataHub goes before what it ingested.
+ */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "common/shortest_dec.h"
+#include "miscadmin.h"
+
+#include "import/datahub/datahub.h"
+#include "support/limits.h"
+#include "support/utf8.h"
+
+#define SYSTEM_TYPE "__system__"
+
+JsonValue *
+aspect_of(JsonValue *entity, const char *name)
+{
+	return jsonc_member(jsonc_member(entity, name), "value");
+}
+
+const char *
+text_at(JsonValue *object, const char *key)
+{
+	return jsonc_text(jsonc_member(object, key));
+}
+
+bool
+entity_is_removed(JsonValue *entity)
+{
+	return jsonc_is_true(jsonc_member(aspect_of(entity, "status"), "removed"));
+}
+
+/* Newer servers keep the type in a URN, beside the placeholder NONE or CUSTOM. */
+static const char *
+owner_type(JsonValue *owner)
+{
+	const char *type = text_at(owner, "type");
+	const char *id = urn_id(text_at(owner, "typeUrn"));
+	char *upper;
+
+	if (id == NULL || (type != NULL && strcmp(type, "NONE") != 0 && strcmp(type, "CUSTOM") != 0))
+		return type;
+	if (strncmp(id, SYSTEM_TYPE, strlen(SYSTEM_TYPE)) != 0)
+		return id;
+	upper = pstrdup(id + strlen(SYSTEM_TYPE));
+	for (char *c = upper; *c != '\0'; c++)
+		*c = (char) pg_ascii_toupper(*c);
+	return upper;
+}
+
+static void
+put_custom_properties(StringInfo facts, JsonValue *map)
+{
+	struct json_object_iterator end = json_object_iter_init_default();
+
+	if (!json_object_is_type(map, json_type_object))
+		return;
+	for (struct json_object_iterator at = json_object_iter_begin(map);
+		 !json_object_iter_equal(&at, &end); json_object_iter_next(&at))
+	{
+		JsonValue *value = json_object_iter_peek_value(&at);
+		const char *text = jsonc_text(value);
+
+		if (value != NULL)
+			fact_put(facts,
+					 (Fact){ASPECT_CUSTOM_PROPERTIES, NULL,
+							utf8_clean(json_object_iter_peek_name(&at)),
+							text != NULL ? text : utf8_clean(json_object_get_string(value))});
+	}
+}
+
+void
+put_shared_facts(StringInfo facts, JsonValue *entity, JsonValue *properties)
+{
+	JsonValue *owners = jsonc_member(aspect_of(entity, "ownership"), "owners");
+	JsonValue *links = jsonc_member(aspect_of(entity, "institutionalMemory"), "elements");
+	JsonValue *domains = jsonc_member(aspect_of(entity, "domains"), "domains");
+
+	fact_put(facts, (Fact){ASPECT_DESCRIPTION, NULL, NULL, text_at(properties, "description")});
+	fact_put(facts, (Fact){ASPECT_DESCRIPTION, NULL, NULL, text_at(properties, "definition")});
+	fact_put(facts, (Fact){ASPECT_DOMAIN, NULL, jsonc_text(jsonc_element(domains, 0)), NULL});
+	put_custom_properties(facts, jsonc_member(properties, "customProperties"));
+	for (size_t i = 0; i < jsonc_length(owners); i++)
+	{
+		JsonValue *owner = jsonc_element(owners, i);
+
+		fact_put(facts,
+				 (Fact){ASPECT_OWNERS, NULL, urn_id(text_at(owner, "owner")), owner_type(owner)});
+	}
+	for (size_t i = 0; i < jsonc_length(links); i++)
+	{
+		JsonValue *link = jsonc_element(links, i);
+
+		fact_put(facts, (Fact){ASPECT_DOCUMENTATION, NULL, text_at(link, "url"),
+							   text_at(link, "description")});
+	}
+}
+
+/* A tag without an entity goes by the id in its URN. */
+static void
+put_labels(const DataHub *hub, StringInfo facts, const char *column, JsonValue *global_tags,
+		   JsonValue *glossary_terms)
+{
+	JsonValue *tags = jsonc_member(global_tags, "tags");
+	JsonValue *terms = jsonc_member(glossary_terms, "terms");
+
+	for (size_t i = 0; i < jsonc_length(tags); i++)
+	{
+		const char *tag = text_at(jsonc_element(tags, i), "tag");
+
+		if (tag != NULL && map_get(hub->import.definitions, tag) == NULL)
+			tag = urn_id(tag);
+		fact_put(facts, (Fact){ASPECT_TAGS, column, tag, NULL});
+	}
+	for (size_t i = 0; i < jsonc_length(terms); i++)
+		fact_put(facts, (Fact){ASPECT_GLOSSARY_TERMS, column,
+							   text_at(jsonc_element(terms, i), "urn"), NULL});
+}
+
+static void
+put_fields(const DataHub *hub, StringInfo facts, JsonValue *fields)
+{
+	for (size_t i = 0; i < jsonc_length(fields); i++)
+	{
+		JsonValue *field = jsonc_element(fields, i);
+		const char *column = field_name(text_at(field, "fieldPath"));
+
+		if (column == NULL)
+			continue;
+		fact_put(facts, (Fact){ASPECT_DESCRIPTION, column, NULL, text_at(field, "description")});
+		put_labels(hub, facts, column, jsonc_member(field, "globalTags"),
+				   jsonc_member(field, "glossaryTerms"));
+	}
+}
+
+/* NULL if there is none. */
+static const char *
+property_values(JsonValue *values)
+{
+	StringInfoData json;
+
+	initStringInfo(&json);
+	for (size_t i = 0; i < jsonc_length(values); i++)
+	{
+		const char *text = text_at(jsonc_element(values, i), "string");
+		JsonValue *number = jsonc_member(jsonc_element(values, i), "double");
+
+		if (text == NULL && (number == NULL || !isfinite(json_object_get_double(number))))
+			continue;
+		appendStringInfoChar(&json, json.len == 0 ? '[' : ',');
+		if (text != NULL)
+			jsontext_string(&json, text);
+		else
+			appendStringInfoString(&json,
+								   double_to_shortest_decimal(json_object_get_double(number)));
+	}
+	return json.len == 0 ? NULL : psprintf("%s]", json.data);
+}
+
+static void
+put_structured_properties(DataHub *hub, StringInfo facts, const char *urn, JsonValue *properties)
+{
+	for (size_t i = 0; i < jsonc_length(properties); i++)
+	{
+		const char *property = text_at(jsonc_element(properties, i), "propertyUrn");
+		const char *values = property_values(jsonc_member(jsonc_element(properties, i), "values"));
+		const char *name;
+
+		if (property == NULL || values == NULL)
+			continue;
+		name = map_get(hub->property_names, property);
+		if (name != NULL && *name == '\0')
+			report_lost(&hub->import.report, urn, psprintf("structured_properties: %s", property),
+						"its definition is not imported");
+		fact_put(facts, (Fact){ASPECT_STRUCTURED_PROPERTIES, NULL,
+							   name != NULL ? name : urn_id(property), values});
+	}
+}
+
+/* One table, with or without a platform instance before its name. */
+static bool
+is_same_table(const DatasetUrn *a, const DatasetUrn *b)
+{
+	const char *one = utf8_lower(psprintf(".%s", a->name));
+	const char *other = utf8_lower(psprintf(".%s", b->name));
+	size_t shared = Min(strlen(one), strlen(other));
+
+	return strcmp(one + strlen(one) - shared, other + strlen(other) - shared) == 0;
+}
+
+static void
+put_column_lineage(DataHub *hub, StringInfo facts, const DatasetUrn *dataset, JsonValue *lineage)
+{
+	JsonValue *sources = jsonc_member(lineage, "upstreams");
+	JsonValue *targets = jsonc_member(lineage, "downstreams");
+
+	if (jsonc_length(sources) * jsonc_length(targets) > MAX_RECORDED_EDGES)
+	{
+		report_lost(&hub->import.report, dataset->urn, "column lineage", "it has too many edges");
+		return;
+	}
+	for (size_t i = 0; i < jsonc_length(targets); i++)
+	{
+		DatasetUrn to;
+		DatasetUrn from;
+
+		CHECK_FOR_INTERRUPTS();
+		if (!urn_parse_dataset(jsonc_text(jsonc_element(targets, i)), &to))
+			continue;
+		if (!is_same_table(&to, dataset))
+		{
+			report_lost(&hub->import.report, dataset->urn, psprintf("lineage into %s", to.urn),
+						"it leads into another table than its record's");
+			continue;
+		}
+		for (size_t j = 0; j < jsonc_length(sources); j++)
+		{
+			if (urn_parse_dataset(jsonc_text(jsonc_element(sources, j)), &from))
+				fact_put(facts, (Fact){FACT_UPSTREAM, from.field != NULL ? to.field : NULL,
+									   from.urn, from.field});
+		}
+	}
+}
+
+void
+put_dataset_facts(DataHub *hub, StringInfo facts, const DatasetUrn *dataset, JsonValue *entity)
+{
+	JsonValue *upstreams = jsonc_member(aspect_of(entity, "upstreamLineage"), "upstreams");
+	JsonValue *fine = jsonc_member(aspect_of(entity, "upstreamLineage"), "fineGrainedLineages");
+
+	fact_put(facts, (Fact){ASPECT_DESCRIPTION, NULL, NULL,
+						   text_at(aspect_of(entity, "editableDatasetProperties"), "description")});
+	put_shared_facts(facts, entity, aspect_of(entity, "datasetProperties"));
+	put_labels(hub, facts, NULL, aspect_of(entity, "globalTags"),
+			   aspect_of(entity, "glossaryTerms"));
+	put_structured_properties(
+		hub, facts, dataset->urn,
+		jsonc_member(aspect_of(entity, "structuredProperties"), "properties"));
+	put_fields(
+		hub, facts,
+		jsonc_member(aspect_of(entity, "editableSchemaMetadata"), "editableSchemaFieldInfo"));
+	put_fields(hub, facts, jsonc_member(aspect_of(entity, "schemaMetadata"), "fields"));
+
+	for (size_t i = 0; i < jsonc_length(upstreams); i++)
+		fact_put(facts, (Fact){FACT_UPSTREAM, NULL, text_at(jsonc_element(upstreams, i), "dataset"),
+							   NULL});
+	for (size_t i = 0; i < jsonc_length(fine); i++)
+		put_column_lineage(hub, facts, dataset, jsonc_element(fine, i));
+}

@@ -1,0 +1,347 @@
+/*
+ * rewrite.c
+ *		Putting references in the place of the URNs that the catalog's own records hold.
+ *
+ * Pages and the refs of insights and memories change in changesets.  Other text is
+ * rewritten in place: a changeset would keep a copy of a memory that its author
+ * may want forgotten.
+ */
+#include "postgres.h"
+
+#include "curation/citations.h"
+#include "import/datahub/datahub.h"
+#include "import/merge.h"
+#include "support/arguments.h"
+#include "support/jsonb_values.h"
+#include "support/limits.h"
+#include "support/scratch.h"
+
+#define PAGES_AT_ONCE 100
+#define NO_ENTITY ""
+
+/* One row, in which each URN counts once. */
+typedef struct Row
+{
+	Import *import;
+	const char *table;
+	int64 id;
+	const char *ref;
+	StringMap *refs; /* by URN */
+} Row;
+
+static const char *
+data_ref(Import *import, const DatasetUrn *urn)
+{
+	List *found = import->find_datasets(import, urn->urn);
+	const char *fallback = NULL;
+
+	for (int i = 0; i < list_length(found); i++)
+	{
+		const Holding *dataset = list_nth(found, i);
+		const char *ref = dataset->ref;
+
+		if (urn->field != NULL)
+		{
+			const char *column = columns_find(columns_of(dataset), urn->field);
+
+			ref = column != NULL ? ref_of_column(ref, column) : NULL;
+		}
+		if (ref != NULL && !dataset->is_removed)
+			return ref;
+		if (fallback == NULL)
+			fallback = ref;
+	}
+	return fallback;
+}
+
+static const char *
+entity_ref(Import *import, const char *urn)
+{
+	const Foreign *foreign = map_get(import->definitions, urn);
+	const Definition *tag;
+	DatasetUrn dataset;
+
+	if (foreign != NULL)
+		return foreign->ref;
+	if (urn_parse_dataset(urn, &dataset))
+		return data_ref(import, &dataset);
+	if (strncmp(urn, "urn:li:tag:", strlen("urn:li:tag:")) != 0 || one_line(urn_id(urn)) == NULL)
+		return NULL;
+	tag = directory_find(&(Ref){.entity = REF_TAG, .name = one_line(urn_id(urn))});
+	return tag == NULL || tag->deleted ? NULL : tag->ref;
+}
+
+static void
+report_unresolved(const Row *row, const char *urn)
+{
+	Builder out = build_document();
+
+	build_string(&out, "urn", urn);
+	build_string(&out, "table", row->table);
+	build_int(&out, "row", row->id);
+	build_string(&out, "ref", row->ref);
+	report_list(&row->import->report, LIST_UNRESOLVED_URNS, row->table, build_finish(&out));
+}
+
+/* A LinkMapper. */
+static const char *
+rewrite_link(void *argument, const char *link)
+{
+	Row *row = argument;
+	const char *ref = link_is_urn(link) ? map_get(row->refs, link) : NO_ENTITY;
+
+	if (ref == NULL)
+	{
+		CHECK_FOR_INTERRUPTS();
+		ref = strlen(link) <= MAX_REF_BYTES ? entity_ref(row->import, link) : NULL;
+		if (ref == NULL || strlen(ref) > MAX_REF_BYTES)
+		{
+			report_unresolved(row, link);
+			ref = NO_ENTITY;
+		}
+		else
+			row->import->report.counts[COUNT_REFERENCES_REWRITTEN]++;
+		map_put(row->refs, link, ref);
+	}
+	return *ref == '\0' ? link : ref;
+}
+
+/* In prose, a tag's name with a space or a final stop has to be quoted. */
+static void
+append_cited(StringInfo out, const char *ref)
+{
+	Citation citation = {0};
+
+	if (ref_parse(ref).entity != REF_TAG ||
+		(citation_next(ref, &citation) && strcmp(citation.text, ref) == 0))
+		appendStringInfoString(out, ref);
+	else
+	{
+		appendStringInfoString(out, "mcp:tag:");
+		append_quoted(out, ref_parse(ref).name, '"');
+	}
+}
+
+/* NULL if nothing changes. */
+static char *
+rewrite_text(Row *row, const char *text)
+{
+	Citation citation = {0};
+	StringInfoData out;
+	size_t copied = 0;
+
+	initStringInfo(&out);
+	while (text != NULL && citation_next(text, &citation))
+	{
+		const char *ref = rewrite_link(row, citation.text);
+
+		if (ref == citation.text)
+			continue;
+		appendBinaryStringInfo(&out, text + copied, (int) (citation.start - copied));
+		append_cited(&out, ref);
+		copied = citation.end;
+	}
+	if (copied == 0)
+		return NULL;
+	appendStringInfoString(&out, text + copied);
+	return out.data;
+}
+
+/* A string of a suggested change is a URN as a whole, spaces and all, or else it is prose. */
+static void
+rewrite_string(Row *row, JsonbValue *value)
+{
+	const char *text = value_as_string(value, "value");
+	bool is_urn = link_is_urn(text) && entity_ref(row->import, text) != NULL;
+	const char *rewritten = is_urn ? rewrite_link(row, text) : rewrite_text(row, text);
+
+	if (rewritten != NULL)
+	{
+		value->val.string.val = unconstify(char *, rewritten);
+		value->val.string.len = (int) strlen(rewritten);
+	}
+}
+
+static Jsonb *
+rewrite_suggestions(Row *row, Jsonb *changes)
+{
+	JsonbIterator *iterator = JsonbIteratorInit(&changes->root);
+	JsonbParseState *state = NULL;
+	JsonbValue *result = NULL;
+	JsonbIteratorToken token;
+	JsonbValue value;
+	Jsonb *rewritten;
+
+	while ((token = JsonbIteratorNext(&iterator, &value, false)) != WJB_DONE)
+	{
+		if ((token == WJB_VALUE || token == WJB_ELEM) && value.type == jbvString)
+			rewrite_string(row, &value);
+		result = pushJsonbValue(&state, token, token < WJB_BEGIN_ARRAY ? &value : NULL);
+	}
+	rewritten = JsonbValueToJsonb(result);
+	return jsonb_same(rewritten, changes) ? NULL : rewritten;
+}
+
+/* A shift for shift_captures(), or NULL. */
+static Jsonb *
+rewrite_refs(Row *row, Jsonb *before)
+{
+	List *links = list_of_jsonb(before);
+	StringMap *is_listed = map_create();
+	Builder out = build_document();
+	List *after = NIL;
+
+	for (int i = 0; i < list_length(links); i++)
+	{
+		const char *ref = rewrite_link(row, string_of_jsonb(list_nth(links, i)));
+
+		if (map_get(is_listed, ref) == NULL)
+			after = lappend(after, jsonb_of_string(ref));
+		map_put(is_listed, ref, ref);
+	}
+	if (after == NIL || jsonb_same(before, jsonb_of_list(after)))
+		return NULL;
+	build_int(&out, "id", row->id);
+	build_jsonb(&out, "before", before);
+	build_jsonb(&out, "after", jsonb_of_list(after));
+	return build_finish(&out);
+}
+
+/* The query gives the table, the id and the reference first. */
+static Row
+row_begin(Import *import, SqlRow found)
+{
+	return (Row){import, row_text(found, 0), row_int8(found, 1), row_text(found, 2), map_create()};
+}
+
+static Jsonb *
+rewrite_capture(Import *import, SqlRow found)
+{
+	Row row = row_begin(import, found);
+	Jsonb *shift = rewrite_refs(&row, row_jsonb(found, 3));
+	const char *text = rewrite_text(&row, row_text(found, 4));
+	const char *note = rewrite_text(&row, row_text(found, 5));
+	Jsonb *changes = rewrite_suggestions(&row, row_jsonb(found, 6));
+
+	if (!import->dry_run && (text != NULL || note != NULL || changes != NULL))
+		sql_exec("UPDATE catalog_store.capture SET text = coalesce($2, text), "
+				 "  review_note = coalesce($3, review_note), "
+				 "  suggested_changes = coalesce($4, suggested_changes) WHERE id = $1",
+				 arg_int8(row.id), arg_text(text), arg_text(note), arg_jsonb(changes));
+	return shift;
+}
+
+static void
+rewrite_captures(Import *import)
+{
+	Edit *edit = edit_begin("import_datahub", import->dry_run);
+	SqlCursor *cursor = sql_cursor(
+		"SELECT CASE entity WHEN 'insight' THEN 'catalog.insights' ELSE 'catalog.memories' END, "
+		"  id, 'mcp:' || entity || ':' || id, to_jsonb(refs), text, review_note, suggested_changes "
+		"FROM catalog_store.capture "
+		"WHERE concat(refs, text, review_note, suggested_changes) LIKE '%urn:li:%' ORDER BY id");
+	MemoryContext scratch = scratch_begin();
+	List *shifts = NIL;
+
+	for (SqlRow found; sql_cursor_next(cursor, &found); scratch_reset(scratch))
+	{
+		Jsonb *shift = rewrite_capture(import, found);
+
+		MemoryContextSwitchTo(edit->context);
+		if (shift != NULL)
+			shifts = lappend(shifts, jsonb_copy(shift));
+		MemoryContextSwitchTo(scratch);
+	}
+	scratch_end(scratch);
+
+	if (shifts != NIL && !import->dry_run)
+		edit->effects =
+			row_jsonb(sql_row(sql_exec("SELECT catalog_store.moving_effects("
+									   "  '[]', '[]', '[]', catalog_store.shift_captures($1))",
+									   arg_jsonb(jsonb_of_list(shifts))),
+							  0),
+					  0);
+	merge_write(import, edit, NIL, "references of insights and memories");
+	edit_end(edit);
+}
+
+/* Each row has two texts after what row_begin reads.  The update takes the id and those two. */
+static void
+rewrite_rows(Import *import, SqlCursor *cursor, const char *update)
+{
+	MemoryContext scratch = scratch_begin();
+
+	for (SqlRow found; sql_cursor_next(cursor, &found); scratch_reset(scratch))
+	{
+		Row row = row_begin(import, found);
+		const char *first = rewrite_text(&row, row_text(found, 3));
+		const char *second = rewrite_text(&row, row_text(found, 4));
+
+		if (!import->dry_run && (first != NULL || second != NULL))
+			sql_exec(update, arg_int8(row.id), arg_text(first), arg_text(second));
+	}
+	scratch_end(scratch);
+}
+
+static void
+rewrite_page(Import *import, Slot *slot)
+{
+	static const char *const keys[] = {"summary", "body"};
+	const char *ref = slot->subject->ref;
+	Row row = {import, "catalog.pages", directory_get(ref)->id, ref, map_create()};
+	Jsonb *page = aspect_map_links(slot->aspect, slot->value, rewrite_link, &row);
+
+	for (size_t i = 0; i < lengthof(keys); i++)
+	{
+		const char *text = rewrite_text(&row, member_string(page, keys[i]));
+
+		if (text != NULL)
+			page = jsonb_with(page, keys[i], jsonb_of_string(text));
+	}
+	if (page != NULL && piece_of_jsonb(page).length > MAX_ASPECT_BYTES)
+		report_lost(&import->report, ref, "references", "it is larger than an aspect may be");
+	else
+		slot->value = page;
+}
+
+static void
+rewrite_pages(Import *import)
+{
+	SqlRows rows =
+		sql_exec(SELECT_SLOTS "WHERE a.id = ANY (ARRAY(SELECT aspect_id FROM catalog_store.link "
+							  "  WHERE target >= 'urn:li:' AND target < 'urn:li;')) "
+							  "ORDER BY s.ref");
+	MemoryContext scratch = scratch_begin();
+
+	for (int64 first = 0; first < rows.count; first += PAGES_AT_ONCE, scratch_reset(scratch))
+	{
+		Edit *edit = edit_begin("import_datahub", import->dry_run);
+		List *slots = edit_slots_of(edit, (SqlRows){Min(PAGES_AT_ONCE, rows.count - first),
+													rows.tuples + first, rows.description});
+
+		edit_load(edit);
+		for (int i = 0; i < list_length(slots); i++)
+			rewrite_page(import, list_nth(slots, i));
+		merge_write(import, edit, edit_changed(edit), "references of pages");
+		edit_end(edit);
+	}
+	scratch_end(scratch);
+}
+
+void
+datahub_rewrite(Import *import)
+{
+	rewrite_captures(import);
+	rewrite_pages(import);
+	rewrite_rows(import,
+				 sql_cursor("SELECT 'catalog.changesets', id, NULL, note, NULL "
+							"FROM catalog_store.changeset WHERE note LIKE '%urn:li:%' ORDER BY id"),
+				 "UPDATE catalog_store.changeset SET note = $2 WHERE id = $1");
+	rewrite_rows(
+		import,
+		sql_cursor("SELECT 'catalog.calls', id, 'mcp:call:' || id, sql, error "
+				   "FROM catalog_store.call "
+				   "WHERE sql LIKE '%urn:li:%' OR error LIKE '%urn:li:%' ORDER BY id"),
+		"UPDATE catalog_store.call SET sql = coalesce($2, sql), error = coalesce($3, error) "
+		"WHERE id = $1");
+}

@@ -1,0 +1,33 @@
+/*
+ * scroll.h
+ *		Reading DataHub's entities, page by page.
+ */
+#ifndef CATALOG_SCROLL_H
+#define CATALOG_SCROLL_H
+
+#include "support/http.h"
+#include "support/json.h"
+
+typedef struct Server
+{
+	const char *address;
+	HttpClient *client;
+} Server;
+
+typedef struct Scroll
+{
+	const char *type;
+	const char *aspects; /* with commas; the key aspect is added */
+	bool is_optional;	 /* older servers lack the type */
+
+	/* It runs in a memory context that is freed after each page. */
+	void (*visit)(void *argument, const char *urn, JsonValue *entity);
+} Scroll;
+
+/* It checks the address and the token, which may be NULL, and sends nothing yet. */
+extern Server server_open(const char *url, const char *token, const char *ca_file);
+
+/* Removed entities too.  False if the server lacks an optional type. */
+extern bool server_scroll(const Server *server, const Scroll *scroll, void *argument);
+
+#endif

@@ -1,0 +1,123 @@
+/*
+ * import.c
+ *		The start and the end of an import.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "utils/timestamp.h"
+
+#include "authz/audit.h"
+#include "authz/caller.h"
+#include "curation/input.h"
+#include "import/import.h"
+#include "jobs/jobs.h"
+#include "support/batch.h"
+#include "support/jsonb_values.h"
+#include "support/locks.h"
+#include "support/progress.h"
+#include "support/provider.h"
+#include "support/waiting.h"
+
+#define NOTICE_EVERY_MS 5000
+
+void
+import_read_options(Import *import, const JsonbValue *values)
+{
+	static const char *const sources[] = {"datahub", "dbt", NULL};
+	List *given = input_list(&values[1]);
+
+	import->dry_run = input_flag(&values[0], "dry_run");
+	for (int i = 0; i < list_length(given); i++)
+		import->overwritten =
+			lappend(import->overwritten,
+					pstrdup(input_choice(list_nth(given, i), sources, "source to overwrite")));
+	import->mapping = holdings_read_mapping(&values[2]);
+}
+
+void
+import_begin(Import *import, const char *id_key)
+{
+	provider_require("import");
+	PreventCommandIfReadOnly("an import");
+	if (!lock_try(LOCK_IMPORT, 0))
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("another import is running"),
+				errhint("The view catalog.imports shows how far it has come."));
+
+	import->job = jobs_begin("import", import->url);
+	import->id = jobs_current();
+	import->report = report_begin(id_key);
+	import->definitions = map_create();
+	import->notice_at = deadline_after(NOTICE_EVERY_MS);
+	sql_exec("INSERT INTO catalog_store.import (id, dry_run, source, scope, url, started_by) "
+			 "VALUES ($1, $2, $3, $4, $5, $6)",
+			 arg_int8(import->id), arg_bool(import->dry_run), arg_text(import->source),
+			 arg_text(import->scope), arg_text(import->url), arg_text(caller_name()));
+}
+
+void
+import_begin_writing(Import *import)
+{
+	/* From here on, none of these datasets is purged. */
+	if (!import->dry_run)
+		lock_share(LOCK_CURATION, 0);
+	import->holdings =
+		holdings_load(import->connection_id, import->mapping, import->source, import->scope);
+}
+
+void
+import_progress(Import *import, const char *doing, int64 done, int64 total)
+{
+	progress_job(done, total);
+	if (!deadline_passed(import->notice_at))
+		return;
+	import->notice_at = deadline_after(NOTICE_EVERY_MS);
+	ereport(NOTICE, total < 0 ? errmsg("import: %s, %lld so far", doing, (long long) done)
+							  : errmsg("import: %s, %lld of %lld", doing, (long long) done,
+									   (long long) total));
+}
+
+void
+import_add_targets(Import *import, const List *holdings)
+{
+	static const char *const statements[] = {
+		"INSERT INTO catalog_store.import_target "
+		"SELECT id, $2, $3 FROM unnest($1) AS r (id bigint) ON CONFLICT DO NOTHING",
+		NULL};
+	Batch *batch;
+
+	if (import->dry_run || holdings == NIL)
+		return;
+	batch = batch_create_inserts(
+		statements, (const SqlArg[]){arg_text(import->source), arg_text(import->scope), {0}});
+	for (int i = 0; i < list_length(holdings); i++)
+		batch_add(batch, arg_int8(((const Holding *) list_nth(holdings, i))->id));
+	batch_flush(batch);
+}
+
+Jsonb *
+import_finish(Import *import)
+{
+	Builder brief = build_document();
+	Builder out = build_document();
+	Jsonb *summary;
+	Jsonb *report;
+
+	build_int(&brief, "import_id", import->id);
+	build_string(&brief, "source", import->source);
+	build_bool(&brief, "dry_run", import->dry_run);
+	summary = build_finish(&brief);
+
+	build_members(&out, summary);
+	report_build(&import->report, &out);
+	report = build_finish(&out);
+
+	sql_exec("UPDATE catalog_store.import SET finished_at = clock_timestamp(), report = $2 "
+			 "WHERE id = $1",
+			 arg_int8(import->id), arg_jsonb(report));
+	if (!import->dry_run)
+		audit_record("import", import->url != NULL ? import->url : import->scope, NULL, summary);
+	jobs_succeed(import->job, summary);
+	return report;
+}

@@ -1,0 +1,96 @@
+/*
+ * report.c
+ *		What an import did, and what it left behind.
+ */
+#include "postgres.h"
+
+#include "import/report.h"
+#include "support/jsonb_values.h"
+#include "support/limits.h"
+#include "support/utf8.h"
+
+static const char *const count_names[COUNT_KINDS] = {
+	"definitions",		   "definitions_removed", "datasets",		   "datasets_from_removed",
+	"aspects_written",	   "aspects_removed",	  "aspects_unchanged", "aspects_kept",
+	"lineage_edges",	   "column_edges",		  "edges_added",	   "edges_removed",
+	"references_rewritten"};
+
+static const char *const list_names[LIST_KINDS] = {
+	"kept",		 "took_from_removed", "not_imported", "parts_not_imported", "unresolved_urns",
+	"changesets"};
+
+Report
+report_begin(const char *id_key)
+{
+	return (Report){.context = CurrentMemoryContext, .id_key = id_key, .listed = map_create()};
+}
+
+void
+report_list(Report *report, Listing list, const char *group, const Jsonb *item)
+{
+	const char *name = psprintf("%d %s", list, group);
+	int *listed = map_get(report->listed, name);
+	MemoryContext caller = MemoryContextSwitchTo(report->context);
+
+	if (listed == NULL)
+	{
+		listed = palloc0(sizeof(int));
+		map_put(report->listed, pstrdup(name), listed);
+	}
+	if (*listed < MAX_LISTED_IN_IMPORT || list == LIST_CHANGESETS)
+	{
+		report->lists[list] = lappend(report->lists[list], jsonb_copy(item));
+		++*listed;
+	}
+	else
+		report->unlisted[list]++;
+	MemoryContextSwitchTo(caller);
+}
+
+static const char *
+clipped(const char *text)
+{
+	return pnstrdup(text, utf8_clip(text, strlen(text), MAX_REF_BYTES));
+}
+
+void
+report_skipped(Report *report, const char *id, const char *reason)
+{
+	report_list(report, LIST_NOT_IMPORTED, reason,
+				OBJECT_OF(report->id_key, clipped(id), "reason", reason));
+}
+
+void
+report_lost(Report *report, const char *id, const char *part, const char *reason)
+{
+	report_list(report, LIST_PARTS_NOT_IMPORTED, reason,
+				OBJECT_OF(report->id_key, clipped(id), "part", clipped(part), "reason", reason));
+}
+
+void
+report_build(const Report *report, Builder *out)
+{
+	for (int i = 0; i < COUNT_KINDS; i++)
+		build_int(out, count_names[i], report->counts[i]);
+
+	build_object(out, "definitions_by_entity");
+	for (RefEntity entity = REF_TAG; entity < REF_KNOWLEDGE_PAGE; entity++)
+		build_int(out, ref_entity_name(entity), report->definitions[entity]);
+	build_end(out);
+
+	for (int i = 0; i < LIST_KINDS; i++)
+	{
+		build_array(out, list_names[i]);
+		for (int j = 0; j < list_length(report->lists[i]); j++)
+			build_jsonb(out, NULL, list_nth(report->lists[i], j));
+		build_end(out);
+	}
+
+	build_object(out, "unlisted");
+	for (int i = 0; i < LIST_KINDS; i++)
+	{
+		if (report->unlisted[i] > 0)
+			build_int(out, list_names[i], report->unlisted[i]);
+	}
+	build_end(out);
+}
