@@ -47,7 +47,7 @@ import_begin(Import *import, const char *id_key)
 
 	import->job = jobs_begin("import", import->url);
 	import->id = jobs_current();
-	import->report = report_begin(id_key);
+	import->report = report_empty(id_key);
 	import->definitions = map_create();
 	import->notice_at = deadline_after(NOTICE_EVERY_MS);
 	sql_exec("INSERT INTO catalog_store.import (id, dry_run, source, scope, url, started_by) "

@@ -287,8 +287,6 @@ write_lot(Merge *merge)
 	Edit *edit = merge->edit;
 	MemoryContext scratch;
 
-	if (merge->graph != NULL)
-		graph_close(merge->graph);
 	define_tags(merge);
 	edit_load(edit);
 	scratch = scratch_begin();

@@ -30,7 +30,6 @@ typedef struct Merge
 	size_t bytes;
 
 	/* For upstream.c: the lot's steps (see rewire_edges), and the datasets that they lead to. */
-	Graph *graph;
 	List *steps;
 	List *fed;
 } Merge;

@@ -20,7 +20,7 @@ static const char *const list_names[LIST_KINDS] = {
 	"changesets"};
 
 Report
-report_begin(const char *id_key)
+report_empty(const char *id_key)
 {
 	return (Report){.context = CurrentMemoryContext, .id_key = id_key, .listed = map_create()};
 }

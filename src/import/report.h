@@ -49,7 +49,7 @@ typedef struct Report
 	StringMap *listed; /* by list and group: how many */
 } Report;
 
-extern Report report_begin(const char *id_key);
+extern Report report_empty(const char *id_key);
 
 /* The item is copied.  Each group of a list has its own limit, so that none crowds another out. */
 extern void report_list(Report *report, Listing list, const char *group, const Jsonb *item);

@@ -13,9 +13,6 @@
 #include "support/jsonb_values.h"
 #include "support/limits.h"
 
-/* What a graph keeps of a node that it was asked for, roughly. */
-#define NODE_BYTES 400
-
 typedef struct Wanted
 {
 	const char *from;
@@ -152,29 +149,12 @@ add_step(Merge *merge, const char *side, const char *from, const char *to, const
 	MemoryContextSwitchTo(caller);
 }
 
-static List *
-stored_edges(Merge *merge, const Holding *dataset)
-{
-	MemoryContext caller;
-	List *edges;
-
-	if (!graph_knows(dataset->ref))
-		return NIL;
-	caller = MemoryContextSwitchTo(merge->context);
-	if (merge->graph == NULL)
-		merge->graph = graph_open();
-	edges =
-		graph_edges_into_dataset(merge->graph, graph_node_named(merge->graph, dataset->ref)->id);
-	merge->bytes += (size_t) NODE_BYTES * (list_length(edges) + 1);
-	MemoryContextSwitchTo(caller);
-	return edges;
-}
-
 static void
 drop_outdated(Upstream *upstream)
 {
 	Merge *merge = upstream->merge;
-	List *edges = stored_edges(merge, upstream->dataset);
+	Graph *graph = graph_open();
+	List *edges = graph_edges_into_dataset(graph, graph_node_named(graph, upstream->dataset->ref)->id);
 
 	for (int i = 0; i < list_length(edges); i++)
 	{
@@ -185,8 +165,8 @@ drop_outdated(Upstream *upstream)
 
 		if (strcmp(edge->origin, upstream->model.origin) != 0)
 			continue;
-		from = graph_node(merge->graph, edge->from_id);
-		to = graph_node(merge->graph, edge->to_id);
+		from = graph_node(graph, edge->from_id);
+		to = graph_node(graph, edge->to_id);
 		if (from == NULL || to == NULL)
 			continue;
 		wanted = map_get(upstream->by_ends, ends_name(from->ref, to->ref));
@@ -199,6 +179,7 @@ drop_outdated(Upstream *upstream)
 		else if (wanted != NULL)
 			wanted->is_stored = true;
 	}
+	graph_close(graph);
 }
 
 int
@@ -220,7 +201,8 @@ upstream_merge(Merge *merge, const Holding *dataset, const Columns *columns, con
 						 .columns_by_ref = map_create()};
 
 	want_edges(&upstream, wish != NULL ? wish->facts : NIL);
-	drop_outdated(&upstream);
+	if (graph_knows(dataset->ref))
+		drop_outdated(&upstream);
 	for (int i = 0; i < list_length(upstream.wanted); i++)
 	{
 		const Wanted *wanted = list_nth(upstream.wanted, i);

@@ -11,8 +11,6 @@ use JSON::PP;
 use PostgreSQL::Test::Utils qw(slurp_file);
 use Test::More;
 
-binmode Test::More->builder->$_, ':encoding(UTF-8)' for qw(output failure_output);
-
 my $ESTATE   = 'test/import/datahub-estate.json';
 my $expected = decode_json(slurp_file('test/import/datahub-expected.json'));
 my $node     = CatalogTest->launch('estate');
@@ -66,7 +64,7 @@ sub check_tables {
                 incidents => scalar @{ field_of($table, 'incidents', 'id') },
                 documents => scalar @{ field_of($table, 'context_documents', 'id') },
             },
-            \%want, $name);
+            \%want, $name =~ s{[^ -~]}{?}gr);
     }
     return;
 }

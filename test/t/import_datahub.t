@@ -1,0 +1,230 @@
+# The rules of an import from DataHub: what is kept, what a second one changes, odd records, and URNs.
+
+use strict;
+use warnings;
+
+use CatalogTest;
+use DataHubMock qw(dataset_urn entity);
+use Test::More;
+
+my $node = CatalogTest->launch('datahub');
+my $mock = DataHubMock->new;
+
+sub d { my ($table, $connection) = @_; return sprintf 'mcp:dataset:(trino,%s,hive.s.%s)', $connection // 'a', $table }
+sub table { my ($name, %aspects) = @_; return entity(dataset_urn("hive.s.$name"), %aspects) }
+sub described { my ($text) = @_; return (datasetProperties => { description => $text }) }
+sub tagged { my @ids = @_; return (globalTags => { tags => [ map { { tag => "urn:li:tag:$_" } } @ids ] }) }
+sub termed { my @ids = @_; return (glossaryTerms => { terms => [ map { { urn => "urn:li:glossaryTerm:$_" } } @ids ] }) }
+sub fed_by { my @names = @_; return (upstreamLineage => { upstreams => [ map { { dataset => dataset_urn("hive.s.$_") } } @names ] }) }
+sub term { my ($id, %info) = @_; return entity("urn:li:glossaryTerm:$id", glossaryTermInfo => \%info) }
+sub folder { my ($id, $parent) = @_; return entity("urn:li:glossaryNode:$id", glossaryNodeInfo => { $parent ? (parentNode => "urn:li:glossaryNode:$parent") : () }) }
+
+sub register {
+    my ($connection, @tables) = @_;
+    return $node->query('SELECT catalog_register($1, $2)', $connection,
+        [ map { { path => [ 'hive', 's', $_ ], columns => [ { name => 'id', type => 'bigint' } ] } } @tables ]);
+}
+
+sub new_catalog {
+    $node->query('DROP EXTENSION catalog; CREATE EXTENSION catalog');
+    $node->add('a', 'trino', { url => 'http://127.0.0.1:9', paused => \1 });
+    register('a', qw(orders refunds));
+    return;
+}
+
+sub import_of {
+    my ($entities, %options) = @_;
+    $mock->configure(entities => $entities);
+    return $node->json('SELECT catalog_import_datahub($1, $2, $3)', $mock->url, 'secret', \%options);
+}
+
+sub value { my ($ref, $aspect) = @_; return $node->fetch($ref)->{aspects}{$aspect}{value} }
+sub apply { my ($ref, $type, $detail) = @_; return $node->json('SELECT catalog_apply($1, $2)', $ref, { change_type => $type, detail => $detail })->{changeset_id} }
+sub edges { return $node->query(q{SELECT string_agg(from_ref::text || '>' || to_ref::text, ' ' ORDER BY from_ref, to_ref) FROM catalog.lineage}) }
+sub names { return $node->query(q{SELECT string_agg(name, ' ' ORDER BY name) FROM catalog.definitions}) }
+sub reasons { my ($report) = @_; return join "\n", map { "$_->{part}: $_->{reason}" } @{ $report->{parts_not_imported} } }
+
+sub check {
+    my ($name, $body) = @_;
+    return subtest $name => sub {
+        new_catalog();
+        $body->();
+        is($node->query('SELECT * FROM catalog_verify()'), '', 'no breach');
+    };
+}
+
+check 'what others wrote is kept, and what the import no longer brings goes' => sub {
+    my $mine   = apply(d('orders'), 'update_description', 'Mine');
+    my $report = import_of([ table('orders', described('Theirs'), tagged(qw(daily gold))), table('refunds', described('Old'), fed_by('orders')) ]);
+    is_deeply($report->{kept}, [ { ref => d('orders'), aspect => 'description', written_by => 'postgres', imported_from => undef } ], 'the report says so');
+
+    my @later = (table('orders', described('Theirs'), tagged('gold')));
+    $report = import_of(\@later);
+    is_deeply([ map { value(@{$_}) } [ d('orders'), 'description' ], [ d('orders'), 'tags' ], [ d('refunds'), 'description' ] ], [ 'Mine', ['gold'], undef ], 'values');
+    is_deeply([ @{$report}{qw(aspects_written aspects_removed aspects_kept edges_removed)}, edges() ], [ 2, 1, 1, 1, '' ], 'counts');
+    $node->query('SELECT catalog_rollback($1)', $report->{changesets}[0]);
+    is(edges(), d('orders') . '>' . d('refunds'), 'a rollback of its changeset brings the edge back');
+
+    $node->query('SELECT catalog_rollback($1)', $mine);
+    apply(d('orders'), 'remove_tag', $_) for qw(daily gold);
+    $report = import_of(\@later);
+    is(value(d('orders'), 'description'), 'Theirs', 'an edit that was rolled back is no longer in the way');
+    is(value(d('orders'), 'tags'),        undef,    'a removal by a person stands');
+
+    apply(d('orders'), 'update_description', 'Mine again');
+    like($node->error('SELECT catalog_rollback_import($1)', $report->{import_id}), qr/^55000.*later changeset/, 'a later edit stops a rollback');
+    is(scalar @{ $node->json('SELECT catalog_rollback_import($1, true)', $report->{import_id})->{conflicts} }, 1, 'unless it is skipped');
+};
+
+check 'definitions keep their keys' => sub {
+    my $own = $node->query(q{SELECT catalog_define('glossary_term', '{"name": "Churn", "description": "Mine"}')});
+    my @tag = (entity('urn:li:tag:t', tagProperties => { name => 'Gold' }));
+    import_of([ @tag, folder('n'), term('1', name => 'Revenue', parentNode => 'urn:li:glossaryNode:n'), term('2', name => 'churn', definition => 'Theirs'),
+            term('3', name => 'Taken up'), term('4', name => 'Unwanted'), table('orders', termed(1, 2), tagged('t')) ]);
+    my ($revenue, $churn) = @{ value(d('orders'), 'glossary_terms') };
+    is_deeply([ $churn->{ref}, value($own, 'description') ], [ $own, 'Mine' ], 'a term that exists already is used as it is');
+
+    apply(d('refunds'), 'add_glossary_term', 'Taken up');
+    $node->query(q{SELECT catalog_delete_definition('mcp:glossary_term:unwanted')});
+    $tag[0]{tagProperties}{value}{name} = 'Platinum';
+    my @renamed = (@tag, term('1', name => 'Sales'), term('4', name => 'Unwanted'), table('orders', termed(1, 4), tagged('t')));
+    my $dry     = import_of(\@renamed, dry_run => \1);
+    my $report  = import_of(\@renamed);
+    is_deeply(value(d('orders'), 'glossary_terms'), [ { ref => $revenue->{ref}, name => 'Sales' } ], 'a rename keeps the reference');
+    is($node->fetch('mcp:tag:Gold')->{display_name}, 'Platinum', 'also of a tag');
+    is(names(), 'Churn Gold Sales Taken up', 'what is gone goes unless others have it, and what a person deleted stays deleted');
+    is_deeply([ map { @{$_}{qw(definitions_removed aspects_written)} } $dry ], [ 1, $report->{aspects_written} ], 'the dry run knew');
+
+    import_of([]);
+    is(names(), 'Churn Taken up', 'all is gone');
+    $node->query(q{SELECT catalog_define('glossary_term', '{"name": "Revenue"}')});
+    import_of(\@renamed);
+    is(value(d('orders'), 'glossary_terms')->[0]{ref}, $revenue->{ref}, 'it returns under its key, although its slug was taken');
+};
+
+check 'parents' => sub {
+    like(reasons(import_of([ folder('x', 'y'), folder('y', 'x'), folder('z', 'missing'), folder('p'), folder('q') ])),
+        qr/under itself.*\n.*not imported/, 'a cycle and a missing parent cost only the parent');
+    $node->query(q{SELECT catalog_define('glossary_node', '{"ref": "mcp:glossary_node:p", "parent": "q"}')});
+    like(reasons(import_of([ folder('p'), folder('q', 'p') ])), qr/under itself/, 'so does a cycle through a parent that a person gave');
+    is(import_of([ map { folder("deep$_", 'deep' . ($_ + 1)) } 100 .. 350 ])->{definitions}, 251, 'and too long a chain');
+};
+
+check 'dbt beside DataHub' => sub {
+    my @estate = (table('orders', described('DataHub'), tagged('gold')));
+    my %model  = (resource_type => 'model', database => 'hive', schema => 's', alias => 'orders', description => 'dbt');
+    my $dbt    = sub { my (%options) = @_; $node->json('SELECT catalog_import_dbt($1, $2, $3)', 'a', { nodes => { m => \%model } }, \%options) };
+    import_of(\@estate);
+    is($dbt->()->{kept}[0]{imported_from}, 'datahub', 'dbt keeps what DataHub brought');
+    $dbt->(overwrite => ['datahub']);
+    import_of(\@estate);
+    is_deeply([ map { value(d('orders'), $_) } qw(description tags) ], [ 'dbt', ['gold'] ], 'unless told to overwrite, and then only what it has');
+    delete $model{description};
+    $dbt->();
+    import_of(\@estate);
+    is(value(d('orders'), 'description'), 'DataHub', 'what it gives up is free again');
+};
+
+check 'connections and platforms' => sub {
+    $node->add('b', 'trino', { url => 'http://127.0.0.1:9', paused => \1 });
+    $node->add('pg', 'registered');
+    register('b',  qw(orders refunds far));
+    register('pg', qw(Orders orders));
+    my @estate = (
+        table('orders', described('Trino'), fed_by(qw(refunds far))),
+        entity(dataset_urn('hive.s.Orders', 'PROD', 'postgres'), described('PostgreSQL')),
+        entity('urn:li:dataProduct:p', dataProductProperties => { assets => [ map { { destinationUrn => $_ } } dataset_urn('hive.s.far'), dataset_urn('hive.s.orders', 'PROD', 'postgres') ] }));
+    import_of(\@estate);
+    is(edges(), join(' ', d('refunds') . '>' . d('orders'), d('far', 'b') . '>' . d('orders'), d('far', 'b') . '>' . d('orders', 'b'), d('refunds', 'b') . '>' . d('orders', 'b')),
+        'an edge leaves its connection only for a table that it lacks');
+
+    import_of(\@estate, platform => 'postgres', connection => 'pg');
+    is($node->query(q{SELECT string_agg(concat_ws(' ', connection, name, description), ', ' ORDER BY ref) FROM catalog.datasets WHERE description <> ''}),
+        'pg Orders PostgreSQL, a orders Trino, b orders Trino', 'each platform lands on its own connections, by the exact name first');
+    is($node->fetch('mcp:data_product:p')->{member_count}, 2, 'a product has the assets of both');
+    is(import_of(\@estate)->{aspects_written}, 0, 'and neither import undoes the other');
+
+    import_of([], connection => 'a');
+    is_deeply([ map { value(d('orders', $_), 'description') } qw(a b) ], [ undef, 'Trino' ], 'an import onto one connection leaves the others alone');
+    $node->query(q{SELECT catalog_drop_connection('b'); SELECT catalog_purge('b')});
+    is($node->query(q{SELECT count(*) FROM catalog_store.changeset WHERE effects::text LIKE '%(trino,b,%'}), 0, 'a purge forgets its edges');
+};
+
+check 'names' => sub {
+    my $instance = { instance => 'urn:li:dataPlatformInstance:(urn:li:dataPlatform:trino,eu.prod)' };
+    import_of([ entity(dataset_urn('eu.prod.hive.s.orders'), described('Learnt')), table('refunds', described('Bare')),
+            entity(dataset_urn('eu.prod.z.z.z'), dataPlatformInstance => $instance) ], platform_instance => 'hive');
+    is_deeply([ map { value(d($_), 'description') } qw(orders refunds) ], [qw(Learnt Bare)], 'an instance with a dot from a later record, and one named like the catalog');
+    import_of([ entity(dataset_urn('other.s.orders'), described('Swapped')), table('orders', described('No')) ], catalog_mapping => { hive => 'other', other => 'hive' });
+    is(value(d('orders'), 'description'), 'Swapped', 'a mapping is applied once');
+};
+
+check 'what cannot be stored costs only itself' => sub {
+    my $report = import_of([
+            entity('urn:li:dataset:broken'), entity('urn:li:tag:old', status => { removed => \1 }),
+            (map { entity("urn:li:tag:$_", tagProperties => { name => $_ eq 'one' ? 'Same' : 'same' }) } qw(one two)),
+            table('orders', described('x' x 1_100_000), tagged('old', 'y' x 200, "two\nlines", qw(one two)), termed('unknown'),
+                institutionalMemory => { elements => [ { url => 'javascript:alert(1)' }, { url => 'https://wiki.example.com' } ] }),
+            table('refunds', described("a\0b"), ownership => { owners => 7 }, globalTags => { tags => [ undef, 3, {} ] }, schemaMetadata => { fields => [ { fieldPath => '[version=2.0].[type=' } ] })]);
+    is_deeply(value(d('orders'), 'tags'), [ 'two lines', 'Same' ], 'tags');
+    is(scalar @{ value(d('orders'), 'documentation') }, 1, 'links');
+    is(value(d('refunds'), 'description'), "a\x{FFFD}b", 'a NUL');
+    like(reasons($report), $_, "reported: $_") for qr/description: it is larger/, qr/tags: y+: .*longer than 128/, qr/old: its definition is not imported/,
+      qr/unknown: the source has no such/, qr/javascript.*no http/, qr/another tag has its name/;
+    is(scalar @{ $report->{not_imported} }, 2, 'as are the malformed URN and the removed tag');
+};
+
+check 'queries, incidents and documents' => sub {
+    my ($orders, $refunds) = map { dataset_urn("hive.s.$_") } qw(orders refunds);
+    my @estate = (
+        entity('urn:li:query:q', queryProperties => { source => 'MANUAL', statement => { value => "SELECT 1\nFROM t" } }, querySubjects => { subjects => [ map { { entity => $_ } } $orders, $refunds ] }),
+        entity('urn:li:incident:i', incidentInfo => { type => 'VOLUME', entities => [$orders], status => { state => 'RESOLVED', message => 'Reloaded' } }),
+        entity('urn:li:document:d', documentInfo => { title => 'Runbook', contents => { text => 'Steps' }, status => { state => 'PUBLISHED' }, relatedAssets => [ { asset => $orders } ] }));
+    import_of(\@estate);
+    is(value(d('orders'), 'curated_queries')->[0]{name}, 'SELECT 1 FROM t', 'a query without a name');
+    is_deeply([ @{ value(d('orders'), 'incidents')->[0] }{qw(title status resolution)} ], [qw(VOLUME resolved Reloaded)], 'an incident');
+
+    $node->query(q{CREATE ROLE reader; SELECT catalog_set_persona('p', '{reader}', '{a}'), catalog_alter_connection('a', '{"governed": true}'), catalog_grant($1, 'reader', 'read')}, d('orders'));
+    is($node->query(q{SET ROLE reader; SELECT string_agg(aspect, ' ' ORDER BY aspect) FROM catalog.aspects}), 'context_documents incidents', 'a query on a hidden table too is hidden');
+
+    $mock->configure(faults => [ { type => 'document', status => 400, body => 'EntityRegistry' } ]);
+    is(import_of(\@estate)->{aspects_written}, 0, 'documents that could not be read are not removed');
+    $mock->configure(faults => []);
+};
+
+check 'URNs become references' => sub {
+    my $orders = dataset_urn('hive.s.orders');
+    my ($column, $user, $absent) = ("urn:li:schemaField:($orders,ID)", 'urn:li:corpuser:someone', dataset_urn('hive.s.absent'));
+    my $text   = "See $orders, `$column`, urn:li:tag:t and $user.";
+    my $wanted = sprintf 'See %s, `mcp:column:(trino,a,hive.s.orders,id)`, mcp:tag:"Gold Tier" and %s.', d('orders'), $user;
+    my @records = map { $node->query('SELECT catalog_capture($1)', { entity => $_, text => $text, refs => [ $orders, d('orders'), $absent ],
+                suggested_changes => [ { change_type => 'add_tag', ref => $column, detail => 'urn:li:tag:t' } ] }) } qw(insight memory);
+    my $page = $node->query('SELECT catalog_write_page($1)', { title => 'Guide', summary => $text, body => $text, references => ['urn:li:glossaryTerm:1'] });
+    my $note = $node->json('SELECT catalog_apply($1, $2, $3)', d('refunds'), { change_type => 'add_tag', detail => 'x' }, { note => $text })->{changeset_id};
+    my $call = $node->query('SELECT catalog_record_call($1, $2)', 'a', "SELECT 1 -- $text");
+
+    my @estate = (term('1', name => 'Revenue'), entity('urn:li:tag:t', tagProperties => { name => 'Gold Tier' }));
+    my $dry    = import_of(\@estate, dry_run => \1);
+    is($node->fetch($_)->{text}, $text, 'a dry run leaves it') for @records;
+    my $report = import_of(\@estate);
+    is_deeply([ map { $_->{references_rewritten} } $dry, $report ], [ 16, 16 ], 'each URN counts once in a row');
+
+    for my $record (map { $node->fetch($_) } @records) {
+        is_deeply([ @{$record}{qw(text refs unresolved_refs)}, $record->{suggested_changes}[0]{detail} ],
+            [ $wanted, [ d('orders'), 'mcp:column:(trino,a,hive.s.orders,id)' ], [$absent], 'mcp:tag:Gold Tier' ], $record->{entity});
+    }
+    my $fetched = $node->fetch($page);
+    is_deeply([ @{$fetched}{qw(summary body unresolved_references)}, scalar @{ $fetched->{references} } ], [ $wanted, $wanted, [$user], 4 ], 'the page');
+    is($node->error('SELECT catalog_write_page($1)', { ref => $page, title => 'Edited' }), '', 'which can still be edited');
+    is($node->query('SELECT note FROM catalog.changesets WHERE id = $1', $note), $wanted, 'the changeset');
+    is($node->fetch($call)->{sql}, "SELECT 1 -- $wanted", 'the call');
+    is_deeply([ map { "$_->{table} $_->{row}" } grep { $_->{urn} eq $user } @{ $report->{unresolved_urns} } ],
+        [ 'catalog.insights 1', 'catalog.memories 2', 'catalog.pages 1', "catalog.changesets $note", 'catalog.calls 1' ], 'the others are listed with table and row');
+    is_deeply([ @{ import_of(\@estate) }{qw(references_rewritten changesets)} ], [ 0, [] ], 'a second import has nothing to rewrite');
+
+    $node->query('SELECT catalog_rollback_import($1, true)', $report->{import_id});
+    is(scalar @{ $node->fetch($records[0])->{unresolved_refs} }, 3, 'a rollback brings the URNs among the refs back');
+};
+
+$node->verify_and_stop;
+done_testing();
