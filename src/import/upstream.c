@@ -154,7 +154,8 @@ drop_outdated(Upstream *upstream)
 {
 	Merge *merge = upstream->merge;
 	Graph *graph = graph_open();
-	List *edges = graph_edges_into_dataset(graph, graph_node_named(graph, upstream->dataset->ref)->id);
+	List *edges =
+		graph_edges_into_dataset(graph, graph_node_named(graph, upstream->dataset->ref)->id);
 
 	for (int i = 0; i < list_length(edges); i++)
 	{
