@@ -76,12 +76,12 @@ typedef struct Analysis
 	bool calls_table_function; /* one such as system.query can do anything at the source */
 	bool has_unplaced_table;   /* whose name needs a default that the session lacks */
 	int length;				   /* in bytes, up to the semicolon that ends it */
-	NamePath *named;		   /* all its tables, also those that it only describes or alters */
-	int named_count;
-	NamePath renamed; /* this and the next are empty unless it renames a table */
+	NamePath renamed;		   /* this and the next are empty unless it renames a table */
 	NamePath renamed_to;
 	NamePath *reads;
 	int read_count;
+	int named_count;
+	NamePath *named;		/* all its tables, also those that it only describes or alters */
 	NamePath writes;		/* empty if none */
 	NamePath *other_writes; /* of PostgreSQL's WITH, if the statement writes more than one table */
 	int other_write_count;
