@@ -26,6 +26,7 @@ BEGIN
         'roles_missing', ARRAY(
             SELECT DISTINCT name FROM catalog_store.principal
             WHERE id NOT IN (SELECT principal_id FROM catalog_store.bound_principal) ORDER BY 1));
+    PERFORM catalog_store.request_rebuild();
     PERFORM catalog_store.record_act('resume', NULL, NULL, result);
     RETURN result;
 END

@@ -14,6 +14,8 @@ BEGIN
     WHEN 'structure' THEN
         PERFORM FROM catalog_store.dataset, catalog_store.dataset_estimate, catalog_store.dataset_detail,
                      catalog_store.document, catalog_store.schedule LIMIT 0;
+    WHEN 'search' THEN
+        PERFORM FROM catalog_store.search_state, catalog_store.search_segment, catalog_store.search_queue LIMIT 0;
     ELSE
         PERFORM FROM catalog_store.subject, catalog_store.aspect, catalog_store.definition,
                      catalog_store.lineage_node, catalog_store.lineage_edge LIMIT 0;
@@ -31,6 +33,8 @@ DECLARE
     activated CONSTANT boolean := EXISTS (SELECT FROM catalog_store.activation);
     authorization_trouble text;
     structure_trouble text;
+    search_trouble text;
+    search_index jsonb;
     waiting boolean;
     failed text[];
     overdue text[];
@@ -47,6 +51,10 @@ BEGIN
         overdue := ARRAY(SELECT c.name FROM catalog_store.schedule s JOIN catalog_store.connection c ON c.id = s.connection_id
                          WHERE NOT s.running AND s.due_at < now() - interval '5 minutes' ORDER BY 1);
     END IF;
+    search_trouble := catalog_store.trouble_with('search');
+    IF search_trouble IS NULL THEN
+        search_index := catalog_store.search_health();
+    END IF;
     RETURN jsonb_build_object(
         'ready', authorization_trouble IS NULL AND structure_trouble IS NULL AND NOT waiting,
         'authorization', coalesce(authorization_trouble, 'ok'),
@@ -54,6 +62,7 @@ BEGIN
         'enrichment', CASE WHEN current_setting('catalog.semantic_provider') = 'noop' THEN 'off'
                            ELSE coalesce(catalog_store.trouble_with('enrichment'), 'ok') END,
         'worker', catalog_store.worker_state(),
+        'search_index', coalesce(search_index, jsonb_build_object('error', search_trouble)),
         'activated', activated,
         'note', CASE WHEN waiting THEN 'Background work is waiting: call catalog_resume() once the restore has finished.' END,
         'failed_scans', failed,

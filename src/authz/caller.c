@@ -64,6 +64,12 @@ caller_load(void)
 	return caller_with(rights_hold(caller_role()));
 }
 
+uint64
+caller_rights_version(const Caller *caller)
+{
+	return caller->rights->version;
+}
+
 void
 caller_require_admin(const char *action)
 {

@@ -35,6 +35,9 @@ extern char *caller_name(void);
 /* The rights of this moment, at any isolation level.  They last as the memory context does. */
 extern Caller caller_load(void);
 
+/* Never 0.  While it is the same, so is what the caller may see of datasets. */
+extern uint64 caller_rights_version(const Caller *caller);
+
 /* "action" completes "permission denied to ...". */
 extern void caller_require_admin(const char *action);
 

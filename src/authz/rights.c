@@ -412,9 +412,11 @@ principals_of(Oid member)
 Rights *
 rights_read(Oid role)
 {
+	static uint64 readings;
 	Rights *rights = palloc0(sizeof(Rights));
 	List *principals = NIL;
 
+	rights->version = ++readings;
 	rights->role = role;
 	rights->bookmark = palloc0(sizeof(Bookmark));
 	rights->connections = places_create(CurrentMemoryContext, 8, NULL);

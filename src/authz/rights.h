@@ -35,6 +35,7 @@ typedef struct Bookmark Bookmark;
 
 struct Rights
 {
+	uint64 version; /* no other reading of rights in this backend has it */
 	Oid role;
 	bool admin;
 	List *personas; /* empty for a superuser and the extension's owner, who need none */

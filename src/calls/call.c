@@ -13,6 +13,7 @@
 #include "calls/call.h"
 #include "lineage/popularity.h"
 #include "lineage/probe.h"
+#include "search/queue.h"
 #include "support/locks.h"
 #include "support/settings.h"
 #include "support/trial.h"
@@ -153,6 +154,7 @@ call_write(Call *call)
 	const char *capability = strcmp(call->via, "execute") == 0 ? NULL : "ingest";
 	const char *author = caller_name();
 	TimestampTz at = call->at != 0 ? call->at : GetCurrentTimestamp();
+	List *more_popular = NIL;
 	EdgeWriter *writer;
 
 	call->ref = psprintf("mcp:call:" INT64_FORMAT, insert_call(call, author, at));
@@ -164,10 +166,15 @@ call_write(Call *call)
 
 	for (int i = 0; i < list_length(statement->reads); i++)
 	{
-		if (caller_sees(statement->caller, list_nth(statement->reads, i)))
-			popularity_count(list_nth(statement->reads, i),
-							 call->source_user != NULL ? call->source_user : author, at);
+		char *ref = list_nth(statement->reads, i);
+
+		if (caller_sees(statement->caller, ref) &&
+			popularity_count(ref, call->source_user != NULL ? call->source_user : author, at))
+			more_popular = lappend(more_popular, ref);
 	}
+
+	/* Search ranks by the logarithm, so it need not hear of every call. */
+	search_refs_changed(more_popular, EXTENT_ENTRIES);
 	follow_rename(statement, capability);
 	if (statement->writes == NULL)
 		return NULL;

@@ -8,6 +8,7 @@
 
 #include "curation/aspects.h"
 #include "curation/directory.h"
+#include "search/queue.h"
 #include "support/jsonb_values.h"
 #include "support/lookup.h"
 #include "support/utf8.h"
@@ -136,7 +137,13 @@ directory_add(RefEntity entity, const char *name, const char *slug, const char *
 						"  SELECT FROM catalog_store.definition "
 						"  WHERE entity = 'tag' AND slug = $2 AND NOT deleted) RETURNING " FIELDS,
 						arg_text(ref), arg_text(slug));
-	return rows.count == 0 ? NULL : definition_of_row(sql_row(rows, 0));
+	if (rows.count == 0)
+		return NULL;
+
+	/* A tag that is only used has no record, whose writing would say so. */
+	if (entity == REF_TAG)
+		search_definition_changed(row_int8(sql_row(rows, 0), 0));
+	return definition_of_row(sql_row(rows, 0));
 }
 
 void

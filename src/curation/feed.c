@@ -19,6 +19,7 @@
 
 #include "curation/feed.h"
 #include "support/identity.h"
+#include "search/queue.h"
 #include "support/loader.h"
 #include "support/locks.h"
 #include "support/lookup.h"
@@ -71,7 +72,10 @@ static void
 at_transaction_end(XactEvent event, void *argument)
 {
 	if (event == XACT_EVENT_PRE_COMMIT)
+	{
+		search_before_commit();
 		take_places();
+	}
 	pending = NIL;
 }
 

@@ -10,6 +10,7 @@
 #include "authz/token.h"
 #include "curation/edit.h"
 #include "curation/feed.h"
+#include "search/queue.h"
 #include "support/jsonb_values.h"
 #include "support/loader.h"
 #include "support/lookup.h"
@@ -135,6 +136,24 @@ write_indexes(const Writing *writing)
 	return concerns_definitions;
 }
 
+static void
+queue_for_search(const List *slots)
+{
+	Extent extent = EXTENT_ENTRIES;
+	List *refs = NIL;
+
+	for (int i = 0; i < list_length(slots); i++)
+	{
+		const Slot *slot = list_nth(slots, i);
+
+		if (refs == NIL || llast(refs) != slot->subject->ref)
+			refs = lappend(refs, unconstify(char *, slot->subject->ref));
+		if (slot->aspect == ASPECT(DEFINITION) && slot->previous != NULL)
+			extent = EXTENT_MEMBERS;
+	}
+	search_refs_changed(refs, extent);
+}
+
 int64
 edit_write(Edit *edit, List *changed)
 {
@@ -159,5 +178,6 @@ edit_write(Edit *edit, List *changed)
 	feed_announce(writing.changeset, list_length(changed));
 	audit_note_write();
 	edit_refresh(edit);
+	queue_for_search(changed);
 	return writing.changeset;
 }

@@ -37,37 +37,56 @@ first_counted_day(void)
 	return day_of(GetCurrentStatementStartTimestamp()) - COUNTED_DAYS;
 }
 
-void
+bool
 popularity_count(const char *dataset_ref, const char *reader, TimestampTz at)
 {
+	SqlRows rows;
+
 	if (day_of(at) < first_counted_day())
-		return;
-	sql_exec("WITH counted AS ("
-			 "  UPDATE catalog_store.dataset_use "
-			 "  SET calls = calls + 1, last_read_at = greatest(last_read_at, $4) WHERE serial = ("
-			 "    SELECT serial FROM catalog_store.dataset_use "
-			 "    WHERE catalog_store.same_ref(ref, $1) AND day = $2 AND reader = $3 COLLATE \"C\" "
-			 "    LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED) "
-			 "  RETURNING serial) "
-			 "INSERT INTO catalog_store.dataset_use (ref, day, reader, last_read_at, calls) "
-			 "SELECT $1, $2, $3, $4, 1 WHERE NOT EXISTS (SELECT FROM counted)",
-			 arg_text(dataset_ref), arg_int4(day_of(at)), arg_text(reader), arg_time(at));
+		return false;
+	rows = sql_exec(
+		"WITH counted AS ("
+		"  UPDATE catalog_store.dataset_use "
+		"  SET calls = calls + 1, last_read_at = greatest(last_read_at, $4) WHERE serial = ("
+		"    SELECT serial FROM catalog_store.dataset_use "
+		"    WHERE catalog_store.same_ref(ref, $1) AND day = $2 AND reader = $3 COLLATE \"C\" "
+		"    LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED) "
+		"  RETURNING calls), added AS ( "
+		"INSERT INTO catalog_store.dataset_use (ref, day, reader, last_read_at, calls) "
+		"SELECT $1, $2, $3, $4, 1 WHERE NOT EXISTS (SELECT FROM counted)) "
+		"SELECT FROM counted WHERE calls & (calls - 1) <> 0",
+		arg_text(dataset_ref), arg_int4(day_of(at)), arg_text(reader), arg_time(at));
+	return rows.count == 0;
+}
+
+Probe
+popularity_probe(void)
+{
+	return (Probe){.table_name = "dataset_use", "dataset_use_ref", 1};
+}
+
+int64
+popularity_in(Probe *probe, Datum dataset_ref)
+{
+	int32 first_day = first_counted_day();
+	int64 calls = 0;
+	const Datum *row;
+
+	probe_start(probe, dataset_ref, 0);
+	while ((row = probe_next(probe, USE_COLUMNS)) != NULL)
+	{
+		if (DatumGetInt32(row[USE_DAY]) >= first_day)
+			calls += DatumGetInt64(row[USE_CALLS]);
+	}
+	return calls;
 }
 
 int64
 popularity_of(const char *dataset_ref)
 {
-	Probe probe = {.table_name = "dataset_use", "dataset_use_ref", 1};
-	int32 first_day = first_counted_day();
-	int64 calls = 0;
-	const Datum *row;
+	Probe probe = popularity_probe();
+	int64 calls = popularity_in(&probe, CStringGetTextDatum(dataset_ref));
 
-	probe_start(&probe, CStringGetTextDatum(dataset_ref), 0);
-	while ((row = probe_next(&probe, USE_COLUMNS)) != NULL)
-	{
-		if (DatumGetInt32(row[USE_DAY]) >= first_day)
-			calls += DatumGetInt64(row[USE_CALLS]);
-	}
 	probe_close(&probe);
 	return calls;
 }

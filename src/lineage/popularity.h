@@ -5,13 +5,19 @@
 #ifndef CATALOG_POPULARITY_H
 #define CATALOG_POPULARITY_H
 
+#include "lineage/probe.h"
 #include "support/jsonb_build.h"
 
-extern void popularity_count(const char *dataset_ref, const char *reader, TimestampTz at);
+/* Returns whether the count of that day and reader has doubled, or is new. */
+extern bool popularity_count(const char *dataset_ref, const char *reader, TimestampTz at);
 
 /* These cover the last 30 days.  The readers come as an array, the latest first. */
 extern int64 popularity_of(const char *dataset_ref);
 extern void popularity_build_readers(Builder *out, const char *key, const List *dataset_refs);
+
+/* popularity_of for many datasets, each as a value of mcp_ref.  The caller closes the probe. */
+extern Probe popularity_probe(void);
+extern int64 popularity_in(Probe *probe, Datum dataset_ref);
 
 /* Delete at most so many counts that are older, and return how many. */
 extern int64 popularity_expire(int limit);

@@ -45,18 +45,30 @@ probe_open(Probe *probe)
 void
 probe_start(Probe *probe, Datum first_key, Datum second_key)
 {
+	MemoryContext caller = CurrentMemoryContext;
+
+	if (probe->context == NULL)
+		probe->context = caller;
+	MemoryContextSwitchTo(probe->context);
 	if (probe->scan == NULL)
 		probe_open(probe);
 	probe->keys[0].sk_argument = first_key;
 	probe->keys[1].sk_argument = second_key;
 	index_rescan(probe->scan, probe->keys, probe->key_count, NULL, 0);
+	MemoryContextSwitchTo(caller);
 }
 
 const Datum *
 probe_next(Probe *probe, int column_count)
 {
+	/* A scan allocates as it goes, and keeps what it has allocated. */
+	MemoryContext caller = MemoryContextSwitchTo(probe->context);
+	bool has_row;
+
 	CHECK_FOR_INTERRUPTS();
-	if (!index_getnext_slot(probe->scan, ForwardScanDirection, probe->row))
+	has_row = index_getnext_slot(probe->scan, ForwardScanDirection, probe->row);
+	MemoryContextSwitchTo(caller);
+	if (!has_row)
 		return NULL;
 	slot_getsomeattrs(probe->row, column_count);
 	return probe->row->tts_values;

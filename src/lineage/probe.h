@@ -17,7 +17,8 @@ typedef struct Probe
 {
 	const char *table_name;
 	const char *index_name;
-	int key_count; /* so many leading columns of the index are compared for equality */
+	int key_count;		   /* so many leading columns of the index are compared for equality */
+	MemoryContext context; /* where it lives: unless it is given, where it was first used */
 	Relation table;
 	Relation index;
 	IndexScanDesc scan;

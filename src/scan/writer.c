@@ -13,6 +13,7 @@
 #include "scan/history.h"
 #include "scan/packed.h"
 #include "scan/writer.h"
+#include "search/queue.h"
 #include "support/batch.h"
 #include "support/jsonb_build.h"
 #include "support/loader.h"
@@ -29,6 +30,7 @@ struct Writer
 	Batch *versions;
 	Batch *removals;
 	Batch *estimates;
+	Keys changed;
 };
 
 /* A dataset's content: as arguments, as the fields of a batch's row, and as columns. */
@@ -138,6 +140,7 @@ writer_begin(Report *report, const char *author)
 	fixed[1] = writer->author;
 	fixed[2] = arg_int4(report->connection->id);
 	fixed[3] = arg_bool(writer->is_scan);
+	writer->changed = keys_begin();
 	writer->creations = loader_begin("dataset", created_columns);
 	writer->updates = batch_create(update_sql, fixed);
 	writer->versions = batch_create_inserts(version_sql, fixed);
@@ -165,6 +168,7 @@ writer_create(Writer *writer, const Declaration *declaration)
 				  arg_text(dataset_ref(connection, dataset.path)),
 				  arg_texts(dataset.path.parts, dataset.path.length), writer->author,
 				  CONTENT_ARGS(dataset, jsonb_of_text(dataset.structure), columns));
+	keys_add(&writer->changed, loader_last_id(writer->creations));
 	if (declaration->estimates != NULL)
 		write_estimates(writer, loader_last_id(writer->creations), declaration->estimates);
 	writer->report->written++;
@@ -243,6 +247,7 @@ rewrite(Writer *writer, const Stored *stored, const Declaration *declaration)
 	columns = columns_pack(new.columns, new.column_count);
 	batch_add(writer->updates, arg_int8(stored->id), arg_int8(declaration->hash), arg_int4(version),
 			  arg_bool(changed), CONTENT_ARGS(new, structure, columns));
+	keys_add(&writer->changed, stored->id);
 	writer->report->changed += changed;
 }
 
@@ -268,6 +273,7 @@ writer_remove(Writer *writer, const Stored *stored, const char *reason)
 	if (same_text(stored->removed_reason, reason))
 		return;
 	batch_add(writer->removals, arg_int8(stored->id), arg_text(reason), arg_bool(was_live));
+	keys_add(&writer->changed, stored->id);
 	writer->report->removed += was_live;
 }
 
@@ -293,6 +299,7 @@ writer_end(Writer *writer)
 	batch_flush(writer->versions);
 	batch_flush(writer->removals);
 	batch_flush(writer->estimates);
+	search_keys_changed(&writer->changed, EXTENT_ENTRIES);
 	if (writer->is_scan && writer->report->removed > 0)
 		link_renames(writer);
 }

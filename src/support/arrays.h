@@ -6,6 +6,15 @@
 #define CATALOG_ARRAYS_H
 
 #include "nodes/pg_list.h"
+#include "utils/array.h"
+
+/* ARR_DATA_PTR, which mixes signs in a way that -Wextra refuses. */
+static inline char *
+array_data(ArrayType *array)
+{
+	return (char *) array + (ARR_HASNULL(array) ? (size_t) array->dataoffset
+												: ARR_OVERHEAD_NONULLS(ARR_NDIM(array)));
+}
 
 /* A NULL string is a null element, in both directions. */
 extern Datum text_array(const char *const *strings, int count);

@@ -25,6 +25,9 @@ typedef enum LockClass
 	/* A definition is given another parent. */
 	LOCK_HIERARCHY,
 
+	/* The search index is being written.  A writer of anything else only tries it. */
+	LOCK_INDEX,
+
 	/* From a changeset's place in the feed to its commit. */
 	LOCK_FEED,
 

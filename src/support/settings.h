@@ -17,5 +17,8 @@ extern int setting_call_retention_minutes;
 extern bool setting_worker;
 extern int setting_scan_workers;
 extern int setting_history_retention_minutes;
+extern int setting_index_reconcile_seconds;
+extern int setting_index_sync_seconds;
+extern int setting_search_cache_kilobytes;
 
 #endif

@@ -7,7 +7,6 @@
  */
 #include "postgres.h"
 
-#include <locale.h>
 #include <wctype.h>
 
 #include "lib/stringinfo.h"
@@ -103,9 +102,8 @@ utf8_excerpt(const char *bytes, size_t length, size_t limit)
 	return shown < length ? psprintf("%s...", excerpt) : excerpt;
 }
 
-/* The C library's Unicode tables.  Where it has none, only ASCII changes case. */
-static locale_t
-unicode_locale(void)
+locale_t
+utf8_locale(void)
 {
 	static locale_t locale;
 
@@ -137,7 +135,7 @@ char *
 utf8_lower(const char *string)
 {
 	const unsigned char *next = (const unsigned char *) utf8_clean(string);
-	locale_t locale = unicode_locale();
+	locale_t locale = utf8_locale();
 	bool in_cased_word = false;
 	StringInfoData lower;
 

@@ -5,6 +5,8 @@
 #ifndef CATALOG_UTF8_H
 #define CATALOG_UTF8_H
 
+#include <locale.h>
+
 /* Unlike isspace, this does not depend on the locale. */
 static inline bool
 is_ascii_space(char c)
@@ -41,6 +43,9 @@ extern size_t utf8_clip(const char *bytes, size_t length, size_t limit);
 
 /* A clean copy of at most "limit" bytes on one line, for quoting in a message. */
 extern char *utf8_excerpt(const char *bytes, size_t length, size_t limit);
+
+/* The C library's Unicode tables.  Where it has none, only ASCII has letters and case. */
+extern locale_t utf8_locale(void);
 
 /* Lower case by Unicode's rules, whatever the database's locale. */
 extern char *utf8_lower(const char *string);

@@ -23,6 +23,7 @@
 #include "calls/call.h"
 #include "jobs/jobs.h"
 #include "scan/log.h"
+#include "search/fold.h"
 #include "support/duration.h"
 #include "support/identity.h"
 #include "support/locks.h"
@@ -212,11 +213,22 @@ is_activated(const Scheduler *scheduler)
 	return row_bool(row, 0);
 }
 
+/* In a step of its own, so that the scans that were just started do not wait for it. */
+static void
+keep_index(Scheduler *scheduler)
+{
+	if (!step_begin())
+		return;
+	look_again_at(scheduler, index_keep_up(scheduler->is_call));
+	step_commit();
+}
+
 /* Returns whether there is need for another. */
 static bool
 run_round(Scheduler *scheduler)
 {
 	bool has_more_to_expire = false;
+	bool is_active;
 
 	scheduler->own_job = 0;
 	scheduler->next_due = DT_NOEND;
@@ -224,7 +236,8 @@ run_round(Scheduler *scheduler)
 	if (!scheduler->is_installed)
 		return false;
 
-	if (is_activated(scheduler))
+	is_active = is_activated(scheduler);
+	if (is_active)
 	{
 		crew_review(&scheduler->crew);
 		fail_dead_attempts(scheduler);
@@ -239,6 +252,8 @@ run_round(Scheduler *scheduler)
 		wakeup_at(scheduler->next_due);
 		job_run(scheduler->own_job);
 	}
+	if (is_active && (scheduler->crew.workers == NIL || !scheduler->is_call))
+		keep_index(scheduler);
 	return scheduler->crew.workers != NIL || scheduler->slotless_since != 0 || has_more_to_expire;
 }
 

@@ -67,7 +67,7 @@ SELECT is(:fetched, 3, 'a parallel query can fetch');
 RESET min_parallel_table_scan_size;
 
 RESET ROLE;
-SELECT is(catalog_health() - '{worker,activated,note,failed_scans,overdue_scans,checked_at}'::text[],
+SELECT is(catalog_health() - '{search_index,worker,activated,note,failed_scans,overdue_scans,checked_at}'::text[],
           '{"ready": true, "authorization": "ok", "structure": "ok", "enrichment": "ok"}', 'all is well');
 SET catalog.semantic_provider = noop;
 SELECT is(list, 'structure grants', 'noop: no enrichment and no error') FROM parts;

@@ -26,7 +26,8 @@ SELECT is_empty($$SELECT opcname FROM pg_opclass WHERE opcintype = 'mcp_ref'::re
 
 SELECT set_eq($$SELECT relname FROM stored WHERE relkind IN ('r', 'S')
                 AND oid NOT IN (SELECT unnest(extconfig) FROM pg_extension WHERE extname = 'catalog')$$,
-              ARRAY['activation', 'bound_principal', 'rights_generation', 'structure_writer'], 'only these are left out of a dump');
+              ARRAY['activation', 'bound_principal', 'rights_generation', 'search_page', 'search_queue', 'search_segment',
+                    'search_state', 'structure_writer'], 'only these are left out of a dump');
 SELECT is_empty($$SELECT relname FROM stored WHERE relhastriggers$$, 'no trigger or foreign key disturbs a restore');
 SELECT has_pk('catalog_store', relname, format('%s has the key that a publication FOR ALL TABLES demands', relname))
 FROM stored WHERE relkind = 'r';

@@ -1,0 +1,136 @@
+/*
+ * exact.c
+ *		The entries that a query names outright: by name, dotted path or reference.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "ref/syntax.h"
+#include "search/search.h"
+#include "support/limits.h"
+#include "support/utf8.h"
+
+#define DATASET_PREFIX "mcp:dataset:("
+
+/* One way to read the query, as the last parts of a connection's name and a path. */
+typedef struct Reading
+{
+	List *parts;
+	List *lowered;
+} Reading;
+
+static Reading *
+reading_of(List *parts)
+{
+	Reading *reading = palloc0(sizeof(Reading));
+
+	reading->parts = parts;
+	for (int i = 0; i < list_length(parts); i++)
+		reading->lowered = lappend(reading->lowered, utf8_lower(list_nth(parts, i)));
+	return reading;
+}
+
+/* Unlike a reference's parser, this refuses nothing. */
+static List *
+split_parts(const char *text, const char *separators)
+{
+	List *parts = NIL;
+	StringInfoData part;
+	char quote = '\0';
+
+	initStringInfo(&part);
+	for (; *text != '\0'; text++)
+	{
+		if (quote != '\0' && text[0] == quote && text[1] == quote)
+			appendStringInfoChar(&part, *text++);
+		else if (quote != '\0' ? *text == quote : *text == '"' || *text == '`')
+			quote = quote == '\0' ? *text : '\0';
+		else if (quote != '\0' || strchr(separators, *text) == NULL)
+			appendStringInfoChar(&part, *text);
+		else
+		{
+			parts = lappend(parts, pstrdup(part.data));
+			resetStringInfo(&part);
+		}
+	}
+	return part.len > 0 ? lappend(parts, part.data) : parts;
+}
+
+List *
+exact_paths_of(const char *text)
+{
+	List *readings = list_make1(reading_of(list_make1(unconstify(char *, text))));
+	List *parts = NIL;
+
+	if (strncmp(text, DATASET_PREFIX, strlen(DATASET_PREFIX)) == 0)
+		parts = list_copy_tail(split_parts(text, ".,)"), 1);
+	else if (strpbrk(text, ".\"`") != NULL)
+		parts = split_parts(text, ".");
+	if (parts != NIL && list_length(parts) <= MAX_PATH_PARTS + 1)
+		readings = lappend(readings, reading_of(parts));
+	return readings;
+}
+
+static Exactness
+dataset_exactness(const Reading *reading, const char *ref_text)
+{
+	Ref ref = ref_parse(ref_text);
+	int first = ref.path.length - list_length(reading->parts);
+	Exactness exactness = EXACT_AS_WRITTEN;
+
+	if (first < -1)
+		return EXACT_NOT;
+	for (int i = 0; i < list_length(reading->parts); i++)
+	{
+		const char *part = first + i < 0 ? ref.connection : ref.path.parts[first + i];
+
+		if (strcmp(part, list_nth(reading->parts, i)) == 0)
+			continue;
+		if (strcmp(utf8_lower(part), list_nth(reading->lowered, i)) != 0)
+			return EXACT_NOT;
+		exactness = EXACT_IN_ANY_CASE;
+	}
+	return exactness;
+}
+
+static Exactness
+exactness_of(const Reading *reading, Segment *segment, uint32 entry)
+{
+	const char *name = span_copy(segment_listed(segment, SECTION_NAMES, entry)).text;
+
+	if (*SEGMENT_ITEM(segment, SECTION_KEYS, int64, entry) > 0)
+		return dataset_exactness(reading, name);
+	if (list_length(reading->parts) == 1 &&
+		strcmp(utf8_lower(name), linitial(reading->lowered)) == 0)
+		return EXACT_DEFINITION;
+	return EXACT_NOT;
+}
+
+bool
+exact_mark(const Search *search, const Part *part, uint8 *marks)
+{
+	bool has_any = false;
+
+	for (int i = 0; i < list_length(search->exact_paths); i++)
+	{
+		const Reading *reading = list_nth(search->exact_paths, i);
+		List *entries = segment_follow(part->segment, LEAD_NAME, span_of(llast(reading->lowered)));
+
+		for (int j = 0; j < list_length(entries); j++)
+		{
+			int entry = list_nth_int(entries, j);
+			Exactness exactness;
+
+			CHECK_FOR_INTERRUPTS();
+			if ((part->sight->states[entry] & search->states) == 0)
+				continue;
+			exactness = exactness_of(reading, part->segment, entry);
+			if (exactness == EXACT_NOT)
+				continue;
+			marks[entry] = Max(marks[entry], MARK | exactness);
+			has_any = true;
+		}
+	}
+	return has_any;
+}

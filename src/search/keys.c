@@ -1,0 +1,137 @@
+/*
+ * keys.c
+ *		Lists of entries' keys.
+ */
+#include "postgres.h"
+
+#include "utils/array.h"
+
+#include "lineage/probe.h"
+#include "search/keys.h"
+#include "support/sql.h"
+
+static inline int
+compare_keys(const void *a, const void *b)
+{
+	return (*(const int64 *) a > *(const int64 *) b) - (*(const int64 *) a < *(const int64 *) b);
+}
+
+#define ST_SORT sort_keys
+#define ST_ELEMENT_TYPE int64
+#define ST_COMPARE(a, b) compare_keys(a, b)
+#define ST_SCOPE static
+#define ST_DEFINE
+#include "lib/sort_template.h"
+
+Keys
+keys_begin(void)
+{
+	return (Keys){.items = palloc(16 * sizeof(int64)), .room = 16};
+}
+
+void
+keys_add(Keys *keys, int64 key)
+{
+	if (keys->count == keys->room)
+	{
+		keys->room *= 2;
+		keys->items = repalloc_huge(keys->items, keys->room * sizeof(int64));
+	}
+	keys->items[keys->count++] = key;
+}
+
+void
+keys_sort(Keys *keys)
+{
+	int64 kept = 0;
+
+	sort_keys(keys->items, keys->count);
+	for (int64 i = 0; i < keys->count; i++)
+	{
+		if (kept == 0 || keys->items[i] != keys->items[kept - 1])
+			keys->items[kept++] = keys->items[i];
+	}
+	keys->count = kept;
+}
+
+void
+keys_add_refs(Keys *keys, const List *refs)
+{
+	Probe datasets = {.table_name = "dataset", "dataset_ref_key", 1};
+	Probe definitions = {.table_name = "definition", "definition_ref_key", 1};
+
+	for (int i = 0; i < list_length(refs); i++)
+	{
+		const char *ref = list_nth(refs, i);
+		bool is_dataset = strncmp(ref, "mcp:dataset:", strlen("mcp:dataset:")) == 0;
+		Probe *probe = is_dataset ? &datasets : &definitions;
+		const Datum *row;
+
+		probe_start(probe, CStringGetTextDatum(ref), 0);
+		row = probe_next(probe, 1);
+		if (row != NULL)
+			keys_add(keys, is_dataset ? DatumGetInt64(row[0]) : -DatumGetInt64(row[0]));
+	}
+	probe_close(&datasets);
+	probe_close(&definitions);
+}
+
+/* The one value of the rows is an array, which is an eighth of the size that rows would be. */
+static void
+add_found(Keys *keys, SqlRows rows)
+{
+	keys_add_array(keys, row_datum(sql_row(rows, 0), 0));
+}
+
+void
+keys_add_array(Keys *keys, Datum datum)
+{
+	ArrayType *array = DatumGetArrayTypeP(datum);
+	const char *items = array_data(array);
+	int count = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
+
+	for (int i = 0; i < count; i++)
+	{
+		int64 key;
+
+		memcpy(&key, items + i * sizeof(int64), sizeof(key));
+		keys_add(keys, key);
+	}
+}
+
+Datum
+keys_to_array(const Keys *keys)
+{
+	Datum *items = palloc_extended(keys->count * sizeof(Datum), MCXT_ALLOC_HUGE);
+
+	for (int64 i = 0; i < keys->count; i++)
+		items[i] = Int64GetDatum(keys->items[i]);
+	return PointerGetDatum(construct_array(items, (int) keys->count, INT8OID, sizeof(int64),
+										   FLOAT8PASSBYVAL, TYPALIGN_DOUBLE));
+}
+
+void
+keys_add_all(Keys *keys)
+{
+	add_found(keys, sql_read("SELECT ARRAY(SELECT id FROM catalog_store.dataset UNION ALL "
+							 "  SELECT -id FROM catalog_store.definition WHERE NOT deleted)"));
+}
+
+void
+keys_add_members(Keys *keys, int64 definition_key)
+{
+	add_found(keys,
+			  sql_read("SELECT ARRAY(SELECT d.id FROM catalog_store.definition f "
+					   "  JOIN catalog_store.link l ON l.target = f.ref::text COLLATE \"C\" "
+					   "  JOIN catalog_store.aspect a ON a.id = l.aspect_id "
+					   "  JOIN catalog_store.subject s ON s.id = a.subject_id "
+					   "  JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, s.ref) "
+					   "  WHERE f.id = $1 AND f.entity IN ('glossary_term', 'domain'))",
+					   arg_int8(-definition_key)));
+}
+
+bool
+keys_have(const Keys *keys, int64 key)
+{
+	return bsearch(&key, keys->items, keys->count, sizeof(int64), compare_keys) != NULL;
+}

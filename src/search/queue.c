@@ -1,0 +1,131 @@
+/*
+ * queue.c
+ *		Telling search what has changed.
+ *
+ * The queue names entries and holds none of their text.  A scan and an apply may
+ * change one dataset at the same time, and neither sees what the other wrote, so
+ * only a later reader can say what the dataset's words are.
+ */
+#include "postgres.h"
+
+#include "access/xact.h"
+#include "utils/snapmgr.h"
+
+#include "search/fold.h"
+#include "search/queue.h"
+#include "search/segment.h"
+#include "support/identity.h"
+#include "support/loader.h"
+#include "support/locks.h"
+#include "support/lookup.h"
+#include "support/scratch.h"
+#include "support/settings.h"
+#include "support/wakeup.h"
+
+/* Measuring the queue reads all of it, so only about one change in so many does. */
+#define CHANGES_PER_LOOK 64
+
+/* What the current transaction has queued, in subtransactions that were rolled back too. */
+static struct
+{
+	int64 keys;
+	bool wants_look;
+} queued;
+
+static void
+settle(void)
+{
+	bool is_large = queued.keys >= LARGE_BATCH;
+
+	if (!is_large && !(queued.wants_look ? backlog_is_urgent() : !index_is_built()))
+		return;
+	wakeup_at_commit();
+	if (!is_large && setting_worker && wakeup_has_listener())
+		return;
+
+	/* A snapshot from before the last fold would make this transaction fail. */
+	if (!IsolationUsesXactSnapshot() && lock_try(LOCK_INDEX, 0))
+		index_fold(FOLD_QUICKLY);
+}
+
+void
+search_before_commit(void)
+{
+	/* The extension may have been dropped since. */
+	if ((queued.keys > 0 || queued.wants_look) && !XactReadOnly && OidIsValid(extension_owner()))
+	{
+		MemoryContext scratch = scratch_begin();
+		SavedIdentity saved = identity_enter(extension_owner());
+
+		PushActiveSnapshot(GetTransactionSnapshot());
+		settle();
+		PopActiveSnapshot();
+		identity_leave(saved);
+		scratch_end(scratch);
+	}
+	memset(&queued, 0, sizeof(queued));
+}
+
+static void
+at_transaction_end(XactEvent event, void *argument)
+{
+	if (event == XACT_EVENT_PRE_COMMIT)
+		search_before_commit();
+	memset(&queued, 0, sizeof(queued));
+}
+
+void
+search_keys_changed(const Keys *keys, Extent extent)
+{
+	static bool is_registered;
+	int64 id = index_new_id();
+	Loader *loader;
+
+	if (keys->count == 0 && extent != EXTENT_INDEX)
+		return;
+	if (!is_registered)
+		RegisterXactCallback(at_transaction_end, NULL);
+	is_registered = true;
+
+	loader =
+		loader_begin("search_queue", LOOKUP_COLUMNS("id", "queued_at", "size", "extent", "keys"));
+	loader_insert(loader, arg_int8(id), arg_time(GetCurrentStatementStartTimestamp()),
+				  arg_int4((int32) keys->count), arg_int4(extent),
+				  arg_datum(INT8ARRAYOID, keys_to_array(keys)));
+	loader_end(loader);
+	queued.keys += keys->count;
+	queued.wants_look |=
+		extent != EXTENT_ENTRIES || ((uint64) id >> 1) % CHANGES_PER_LOOK < (uint64) keys->count;
+}
+
+void
+search_refs_changed(const List *refs, Extent extent)
+{
+	Keys keys = keys_begin();
+
+	keys_add_refs(&keys, refs);
+	search_keys_changed(&keys, extent);
+}
+
+void
+search_dataset_changed(int64 dataset_id)
+{
+	search_keys_changed(&(Keys){&dataset_id, 1, 1}, EXTENT_ENTRIES);
+}
+
+void
+search_definition_changed(int64 definition_id)
+{
+	search_keys_changed(&(Keys){&(int64){-definition_id}, 1, 1}, EXTENT_ENTRIES);
+}
+
+PG_FUNCTION_INFO_V1(catalog_store_request_rebuild);
+Datum
+catalog_store_request_rebuild(PG_FUNCTION_ARGS)
+{
+	Keys keys = keys_begin();
+
+	keys_add_array(&keys, PG_GETARG_DATUM(0));
+	search_keys_changed(&keys, EXTENT_INDEX);
+	PG_RETURN_VOID();
+}

@@ -1,0 +1,164 @@
+/*
+ * search.c
+ *		catalog_search: from its arguments to its answer.
+ *
+ * The index gives keys, scores and counts.  What a hit shows is read from the tables.
+ */
+#include "postgres.h"
+
+#include "search/search.h"
+#include "support/arguments.h"
+#include "support/limits.h"
+#include "support/provider.h"
+
+static int32
+count_argument(FunctionCallInfo fcinfo, int number, const char *name, int32 if_null)
+{
+	if (PG_ARGISNULL(number))
+		return if_null;
+	if (PG_GETARG_INT32(number) < 0)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("%s must not be negative", name));
+	return PG_GETARG_INT32(number);
+}
+
+static void
+add_census(Census *sum, const Census *census)
+{
+	sum->entries += census->entries;
+	sum->name_words += census->name_words;
+	sum->body_words += census->body_words;
+}
+
+/* Segments in which the caller sees nothing are left out. */
+static void
+open_parts(Search *search, const Caller *caller)
+{
+	search->view = view_open();
+	search->parts = palloc(list_length(search->view->segments) * sizeof(Part));
+	for (int i = 0; i < list_length(search->view->segments); i++)
+	{
+		Segment *segment = list_nth(search->view->segments, i);
+		const Sight *sight = sight_of(segment, caller);
+		int64 before = search->census.entries;
+
+		if ((search->states & STATE_PRESENT) != 0)
+			add_census(&search->census, &sight->census[0]);
+		if ((search->states & STATE_REMOVED) != 0)
+			add_census(&search->census, &sight->census[1]);
+		if (search->census.entries > before)
+			search->parts[search->part_count++] = (Part){.segment = segment, .sight = sight};
+	}
+	filters_prepare(search);
+}
+
+/* The keys are in the order in which jsonb keeps them, which spares it a sort. */
+static void
+build_hit(const Search *search, const Hit *hit, const Entry *entry, Builder *out)
+{
+	build_object(out, NULL);
+	build_span(out, "ref", entry->ref);
+	build_span(out, "name", entry->name);
+	if (entry->connection == NULL)
+		build_null(out, "path");
+	else
+	{
+		build_array(out, "path");
+		for (int i = 0; i < entry->path_length; i++)
+			build_span(out, NULL, entry->path[i]);
+		build_end(out);
+	}
+	build_array(out, "tags");
+	for (int i = 0; i < list_length(entry->tags); i++)
+		build_string(out, NULL, list_nth(entry->tags, i));
+	build_end(out);
+	build_span(out, "type", entry->type);
+	build_bool(out, "exact", hit->exactness != EXACT_NOT);
+	build_share(out, "score", hit->score);
+	build_string(out, "entity", entry->entity);
+	rank_build_factors(hit, out);
+	build_bool(out, "removed", entry->removed);
+	build_string(out, "connection", entry->connection);
+	highlights_build(search->query, entry, out);
+	build_span(out, "description", entry->description);
+	build_end(out);
+}
+
+static void
+build_results(const Search *search, int64 skip, int64 max_results, Builder *out)
+{
+	int64 end =
+		skip < search->total && max_results > 0 ? Min(skip + max_results, search->total) : 0;
+
+	build_array(out, "results");
+	if (end > 0)
+	{
+		const Hit *hits = rank_matches(search, end);
+		EntryReader *reader = entries_begin(false);
+		Entry entry;
+
+		for (int64 i = skip; i < end; i++)
+		{
+			if (!entries_read(reader, hits[i].key, &entry))
+				index_raise_damaged();
+			build_hit(search, &hits[i], &entry, out);
+		}
+		entries_end(reader);
+	}
+	build_end(out);
+}
+
+/* What was typed, and the word or words that were searched for in its place. */
+static void
+build_corrections(const Search *search, Builder *out)
+{
+	const SearchQuery *query = search->query;
+
+	build_object(out, "corrections");
+	for (int i = 0; i < query->count && search->total > 0; i++)
+	{
+		const Clause *clause = &query->clauses[i];
+		const char *words = clause->word.text;
+
+		for (int j = 0; j < i && clause->typed.text != NULL; j++)
+		{
+			if (query->clauses[j].typed.text == clause->typed.text)
+				words = psprintf("%s %s", query->clauses[j].word.text, words);
+		}
+		if (clause->typed.text != NULL)
+			build_string(out, clause->typed.text, words);
+	}
+	build_end(out);
+}
+
+PG_FUNCTION_INFO_V1(catalog_search);
+Datum
+catalog_search(PG_FUNCTION_ARGS)
+{
+	const char *text = optional_text_argument(fcinfo, 0);
+	int32 max_results = count_argument(fcinfo, 2, "max_results", 20);
+	int32 skip = count_argument(fcinfo, 3, "skip", 0);
+	Caller caller = caller_load();
+	Search search = {.query = query_parse(text != NULL ? text : "")};
+	Builder out = build_document();
+	const char *fallback = NULL;
+
+	if (max_results > MAX_SEARCH_RESULTS)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("max_results must be at most %d", MAX_SEARCH_RESULTS),
+				errhint("Use skip for the hits after those."));
+	filters_read(&search, object_argument(fcinfo, 1, "filters"));
+	if (provider_is_on() && caller_may_anywhere(&caller, NULL))
+	{
+		search.exact_paths = search.query->wants_all ? NIL : exact_paths_of(search.query->text);
+		open_parts(&search, &caller);
+		fallback = match_or_fall_back(&search);
+	}
+
+	build_int(&out, "total", search.total);
+	facets_build(&search, &out);
+	build_results(&search, skip, max_results, &out);
+	build_string(&out, "fallback", fallback);
+	build_corrections(&search, &out);
+	PG_RETURN_JSONB_P(build_finish(&out));
+}

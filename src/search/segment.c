@@ -1,0 +1,255 @@
+/*
+ * segment.c
+ *		Storing a segment, and reading it page by page.
+ *
+ * Room for the whole image is reserved at once.  The system gives it memory only
+ * where a page is read into it.
+ */
+#include "postgres.h"
+
+#include "common/pg_prng.h"
+#include "port/pg_bitutils.h"
+#include "utils/memutils.h"
+
+#include "lineage/probe.h"
+#include "search/segment.h"
+#include "support/loader.h"
+#include "support/lookup.h"
+
+#define DEAD_BYTES(segment) (PADDED((segment)->header->entries) / 8)
+
+/* A sequence would start again after DROP EXTENSION, while backends still knew its old values. */
+int64
+index_new_id(void)
+{
+	return (int64) (pg_prng_uint64(&pg_global_prng_state) | 1);
+}
+
+SqlRows
+segments_list(void)
+{
+	return lookup_all("search_segment", LOOKUP_COLUMNS("id", "stamp", "bytes", "live", "dead"));
+}
+
+void
+index_raise_damaged(void)
+{
+	ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED), errmsg("the search index is damaged"),
+			errhint("Call catalog_reindex()."));
+}
+
+static void
+read_page(Segment *segment, Probe *probe, size_t number)
+{
+	const Datum *row;
+	const bytea *page;
+
+	probe_start(probe, Int64GetDatum(segment->id), Int32GetDatum((int32) number));
+	row = probe_next(probe, 3);
+	page = row != NULL ? DatumGetByteaPP(row[2]) : NULL;
+	if (page == NULL || VARSIZE_ANY_EXHDR(page) > PAGE_BYTES)
+		index_raise_damaged();
+	memcpy(segment->image + number * PAGE_BYTES, VARDATA_ANY(page), VARSIZE_ANY_EXHDR(page));
+	segment->has_page[number] = true;
+	segment->bytes_read += PAGE_BYTES;
+}
+
+void
+segment_read_pages(Segment *segment, size_t first, size_t last)
+{
+	while (first <= last && segment->has_page[first])
+		first++;
+	if (first <= last)
+	{
+		Probe probe = {.table_name = "search_page", "search_page_pkey", 2};
+
+		for (; first <= last; first++)
+		{
+			if (!segment->has_page[first])
+				read_page(segment, &probe, first);
+		}
+		probe_close(&probe);
+	}
+}
+
+static Segment *
+new_segment(size_t bytes)
+{
+	MemoryContext context =
+		AllocSetContextCreate(CurrentMemoryContext, "catalog segment", ALLOCSET_SMALL_SIZES);
+	Segment *segment = MemoryContextAllocZero(context, sizeof(Segment));
+
+	segment->context = context;
+	segment->image = MemoryContextAllocHuge(context, bytes);
+	segment->header = (Header *) segment->image;
+	return segment;
+}
+
+Segment *
+segment_open(SqlRow row)
+{
+	size_t bytes = row_int4(row, SEGMENT_BYTES);
+	size_t pages = bytes / PAGE_BYTES + 1;
+	Segment *segment = new_segment(pages * PAGE_BYTES);
+
+	segment->id = row_int8(row, SEGMENT_ID);
+	segment->has_page = MemoryContextAllocZero(segment->context, pages);
+	segment_read_pages(segment, 0, 0);
+	if (segment->header->starts[SECTION_COUNT] != bytes ||
+		segment->header->entries > SEGMENT_ENTRIES)
+		index_raise_damaged();
+	segment->dead = MemoryContextAlloc(segment->context, DEAD_BYTES(segment));
+	segment_read_dead(segment, row);
+	return segment;
+}
+
+void
+segment_read_dead(Segment *segment, SqlRow row)
+{
+	const bytea *dead = DatumGetByteaPP(row_datum(row, SEGMENT_DEAD));
+
+	memset(segment->dead, 0, DEAD_BYTES(segment));
+	memcpy(segment->dead, VARDATA_ANY(dead), Min(VARSIZE_ANY_EXHDR(dead), DEAD_BYTES(segment)));
+	segment->dead_count = pg_popcount((char *) segment->dead, (int) DEAD_BYTES(segment));
+	segment->revision++;
+}
+
+Segment *
+segment_of_image(const Header *image)
+{
+	Segment *segment = new_segment(image->starts[SECTION_COUNT]);
+
+	memcpy(segment->image, image, image->starts[SECTION_COUNT]);
+	segment->dead = MemoryContextAllocZero(segment->context, DEAD_BYTES(segment));
+	segment->revision = 1;
+	return segment;
+}
+
+void
+segment_close(Segment *segment)
+{
+	MemoryContextDelete(segment->context);
+}
+
+/* It points into the buffer, which has room for a header. */
+static SqlArg
+arg_bytes(bytea *buffer, const void *bytes, size_t length)
+{
+	SET_VARSIZE(buffer, VARHDRSZ + length);
+	memcpy(VARDATA(buffer), bytes, length);
+	return arg_datum(BYTEAOID, PointerGetDatum(buffer));
+}
+
+void
+segment_store(const Header *image)
+{
+	uint32 bytes = image->starts[SECTION_COUNT];
+	bytea *buffer = palloc(VARHDRSZ + PAGE_BYTES);
+	int64 id = index_new_id();
+	Loader *pages = loader_begin("search_page", LOOKUP_COLUMNS("segment_id", "number", "bytes"));
+
+	for (uint32 at = 0; at < bytes; at += PAGE_BYTES)
+		loader_insert(pages, arg_int8(id), arg_int4((int32) (at / PAGE_BYTES)),
+					  arg_bytes(buffer, (const char *) image + at, Min(bytes - at, PAGE_BYTES)));
+	loader_end(pages);
+	sql_exec(
+		"INSERT INTO catalog_store.search_segment (id, stamp, bytes, entries, live) VALUES ($1, $1, $2, $3, $3)",
+		arg_int8(id), arg_int4((int32) bytes), arg_int4((int32) image->entries));
+}
+
+void
+segment_store_dead(const Segment *segment)
+{
+	sql_exec(
+		"UPDATE catalog_store.search_segment SET stamp = $2, live = $3, dead = $4 WHERE id = $1",
+		arg_int8(segment->id), arg_int8(index_new_id()), arg_int4((int32) segment_live(segment)),
+		arg_bytes(palloc(VARHDRSZ + DEAD_BYTES(segment)), segment->dead, DEAD_BYTES(segment)));
+}
+
+void
+segment_delete(int64 id)
+{
+	sql_exec("WITH pages AS (DELETE FROM catalog_store.search_page WHERE segment_id = $1) "
+			 "DELETE FROM catalog_store.search_segment WHERE id = $1",
+			 arg_int8(id));
+}
+
+/* The first entry from "low" on whose key is not less. */
+static uint32
+find_key(Segment *segment, uint32 low, int64 key)
+{
+	uint32 high = segment->header->entries;
+
+	while (low < high)
+	{
+		uint32 middle = (low + high) / 2;
+
+		if (*SEGMENT_ITEM(segment, SECTION_KEYS, int64, middle) < key)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+bool
+segment_kill(Segment *segment, const Keys *keys)
+{
+	uint32 dead_before = segment->dead_count;
+	uint32 entry = 0;
+
+	if (keys->count == 0 || keys->items[keys->count - 1] < segment->header->first_key)
+		return false;
+	for (int64 i = 0; i < keys->count && keys->items[i] <= segment->header->last_key; i++)
+	{
+		if (keys->items[i] < segment->header->first_key)
+			continue;
+		entry = find_key(segment, entry, keys->items[i]);
+		if (*SEGMENT_ITEM(segment, SECTION_KEYS, int64, entry) != keys->items[i] ||
+			segment_is_dead(segment, entry))
+			continue;
+		segment->dead[entry / 8] |= 1 << (entry % 8);
+		segment->dead_count++;
+		segment->revision++;
+	}
+	return segment->dead_count > dead_before;
+}
+
+void
+segment_add_live_keys(Segment *segment, Keys *keys)
+{
+	const int64 *own = segment_section(segment, SECTION_KEYS);
+
+	for (uint32 i = 0; i < segment->header->entries; i++)
+	{
+		if (!segment_is_dead(segment, i))
+			keys_add(keys, own[i]);
+	}
+}
+
+const Traits *
+segment_traits(Segment *segment, const uint16 *entries, uint32 count)
+{
+	if (count > segment->header->entries * sizeof(Traits) / PAGE_BYTES)
+		return segment_section(segment, SECTION_TRAITS);
+	for (uint32 i = 0; i < count; i++)
+		(void) SEGMENT_ITEM(segment, SECTION_TRAITS, Traits, entries[i]);
+	return segment_bytes(segment, SECTION_TRAITS, 0, 0);
+}
+
+List *
+segment_follow(Segment *segment, Lead lead, Span text)
+{
+	uint32 hash = lead_hash(lead, text);
+	Span bucket = segment_listed(segment, SECTION_BUCKETS, hash & (segment->header->buckets - 1));
+	const Signpost *signposts = (const Signpost *) bucket.text;
+	List *numbers = NIL;
+
+	for (size_t i = 0; i < bucket.length / sizeof(Signpost); i++)
+	{
+		if (signposts[i].hash == hash &&
+			(numbers == NIL || llast_int(numbers) != (int) signposts[i].number))
+			numbers = lappend_int(numbers, (int) signposts[i].number);
+	}
+	return numbers;
+}

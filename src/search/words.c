@@ -1,0 +1,320 @@
+/*
+ * words.c
+ *		Splitting text into the words that are indexed and searched for.
+ *
+ * Words end at anything that is no letter or digit, between letters and digits,
+ * and at the humps of camelCase.  Scripts without spaces give every character and
+ * every pair of neighbours.  Nothing depends on the database's locale.
+ */
+#include "postgres.h"
+
+#include <wctype.h>
+
+#include "common/unicode_norm.h"
+#include "mb/pg_wchar.h"
+#include "miscadmin.h"
+
+#include "search/words.h"
+#include "support/utf8.h"
+
+#define LONGEST_PART 64
+#define LONGEST_FOLDING 12
+#define UNSPACED_PIECE 256
+
+typedef enum Class
+{
+	CLASS_GAP,
+	CLASS_LOWER, /* or without case */
+	CLASS_UPPER,
+	CLASS_DIGIT,
+	CLASS_ACCENT,
+	CLASS_UNSPACED
+} Class;
+
+typedef struct Character
+{
+	pg_wchar code;
+	uint8 class;
+	uint8 width;
+	uint8 folded_length;
+	char folded[LONGEST_FOLDING + MAX_MULTIBYTE_CHAR_LEN];
+} Character;
+
+typedef struct Splitter
+{
+	const char *end;
+	WordReader read;
+	void *argument;
+} Splitter;
+
+static Character ascii[128];
+
+static bool
+is_unspaced(pg_wchar code)
+{
+	static const pg_wchar ranges[][2] = {{0x0E01, 0x0EFF}, {0x1000, 0x103F}, {0x1100, 0x11FF},
+										 {0x1780, 0x17D3}, {0x3005, 0x3007}, {0x3041, 0x30FA},
+										 {0x30FC, 0x30FF}, {0x3400, 0x9FFF}, {0xAC00, 0xD7FF},
+										 {0xF900, 0xFAFF}, {0xFF66, 0xFF9F}, {0x20000, 0x3FFFF}};
+
+	for (size_t i = 0; i < lengthof(ranges); i++)
+	{
+		if (code >= ranges[i][0] && code <= ranges[i][1])
+			return true;
+	}
+	return false;
+}
+
+/* Latin and Greek accents, and the optional vowels of Hebrew and Arabic. */
+static bool
+is_accent(pg_wchar code)
+{
+	return (code >= 0x300 && code <= 0x36F) || (code >= 0x5B0 && code <= 0x5BD) ||
+		   (code >= 0x64B && code <= 0x655);
+}
+
+/* Letters that Unicode does not take apart. */
+static const char *
+spelled_out(pg_wchar lower)
+{
+	static const struct
+	{
+		pg_wchar code;
+		const char *text;
+	} letters[] = {{0xDF, "ss"}, {0xE6, "ae"},	{0xF0, "d"},		{0xF8, "o"},
+				   {0xFE, "th"}, {0x111, "d"},	{0x127, "h"},		{0x131, "i"},
+				   {0x142, "l"}, {0x153, "oe"}, {0x3C2, "\xCF\x83"}};
+
+	for (size_t i = 0; i < lengthof(letters); i++)
+	{
+		if (letters[i].code == lower)
+			return letters[i].text;
+	}
+	return NULL;
+}
+
+static void
+fold(Character *character)
+{
+	pg_wchar *pieces = unicode_normalize(UNICODE_NFKD, (pg_wchar[]){character->code, 0});
+
+	for (pg_wchar *piece = pieces; *piece != 0 && character->folded_length < LONGEST_FOLDING;
+		 piece++)
+	{
+		pg_wchar lower = towlower_l(*piece, utf8_locale());
+		unsigned char encoded[8] = {0};
+		const char *text = spelled_out(lower);
+
+		if (is_accent(lower))
+			continue;
+		if (text == NULL)
+			text = (char *) unicode_to_utf8(lower, encoded);
+		for (; *text != '\0'; text++)
+			character->folded[character->folded_length++] = *text;
+	}
+	pfree(pieces);
+}
+
+static Character
+describe(pg_wchar code, int width)
+{
+	Character character = {.code = code, .class = CLASS_GAP, .width = width};
+
+	if (is_unspaced(code))
+		character.class = CLASS_UNSPACED;
+	else if (is_accent(code))
+		character.class = CLASS_ACCENT;
+	else if (iswalnum_l(code, utf8_locale()) || (code >= 0x900 && code <= 0xDFF && code != 0x964))
+	{
+		fold(&character);
+		if (character.folded[0] >= '0' && character.folded[0] <= '9')
+			character.class = CLASS_DIGIT;
+		else
+			character.class = iswupper_l(code, utf8_locale()) ? CLASS_UPPER : CLASS_LOWER;
+	}
+	return character;
+}
+
+static const Character *
+wide_character_at(const unsigned char *at, const unsigned char *end)
+{
+	static Character recent[1024];
+	int width = pg_utf_mblen(at);
+	pg_wchar code;
+	Character *known;
+
+	if (width == 1 || width > end - at)
+		return &ascii[' '];
+	code = utf8_to_unicode(at);
+	known = &recent[code % lengthof(recent)];
+	if (known->code != code || known->width != width)
+		*known = describe(code, width);
+	return known;
+}
+
+/* It is valid until the next call.  The end of the text is a gap. */
+static inline const Character *
+character_at(const Splitter *splitter, const char *at)
+{
+	if (at >= splitter->end)
+		return &ascii[' '];
+	if (!IS_HIGHBIT_SET(*at))
+		return &ascii[(unsigned char) *at];
+	return wide_character_at((const unsigned char *) at, (const unsigned char *) splitter->end);
+}
+
+static inline void
+emit(const Splitter *splitter, Span folded, const char *from, const char *to, WordRole role)
+{
+	if (folded.length > 0)
+		splitter->read(splitter->argument, &(Word){folded, {from, (int) (to - from)}, role});
+}
+
+/* The "S" of HTTPServer begins a word, but the "D" of userIDs does not. */
+static bool
+ends_acronym(const Splitter *splitter, const char *next)
+{
+	if (character_at(splitter, next)->class != CLASS_LOWER)
+		return false;
+	return *next != 's' || character_at(splitter, next + 1)->class == CLASS_LOWER;
+}
+
+/* One part of a camelCase run, or a number.  Returns where it ends. */
+static const char *
+fold_part(const Splitter *splitter, const char *at, char *folded, int *length)
+{
+	Class before = character_at(splitter, at)->class;
+	const char *start = at;
+	int used = 0;
+
+	for (;;)
+	{
+		Character next;
+
+		if (before != CLASS_DIGIT && at < splitter->end && *at >= 'a' && *at <= 'z')
+		{
+			folded[used] = *at++;
+			used += used < LONGEST_PART;
+			before = CLASS_LOWER;
+			continue;
+		}
+		next = *character_at(splitter, at);
+		if (next.class != CLASS_ACCENT)
+		{
+			if (next.class != before && !(before == CLASS_UPPER && next.class == CLASS_LOWER))
+				break;
+			if (next.class == CLASS_UPPER && at > start && ends_acronym(splitter, at + next.width))
+				break;
+			before = next.class;
+		}
+		memcpy(folded + used, next.folded, sizeof(next.folded));
+		used += used < LONGEST_PART ? next.folded_length : 0;
+		at += next.width;
+	}
+	*length = used;
+	return at;
+}
+
+static const char *
+split_spaced(const Splitter *splitter, const char *start)
+{
+	char folded[3 * MAX_WORD_BYTES];
+	bool is_number = character_at(splitter, start)->class == CLASS_DIGIT;
+	const char *at = start;
+	int joined = 0;
+	int parts = 0;
+
+	do
+	{
+		char *part = folded + Min(joined, LONGEST_PART);
+		const char *from = at;
+		int length;
+
+		at = fold_part(splitter, from, part, &length);
+		emit(splitter, (Span){part, length}, from, at, WORD_PLAIN);
+		joined = Min(joined + length, LONGEST_PART + 1);
+		parts++;
+	} while (!is_number && character_at(splitter, at)->class == CLASS_UPPER);
+
+	if (parts > 1 && joined <= LONGEST_PART)
+		emit(splitter, (Span){folded, joined}, start, at, WORD_JOINED);
+	return at;
+}
+
+/* Ideographs and Hangul syllables have one form only, and are most of such text. */
+static bool
+needs_composing(pg_wchar code)
+{
+	return (code >= 0x1100 && code <= 0x11FF) || code == 0x3099 || code == 0x309A || code >= 0xF900;
+}
+
+static const char *
+split_unspaced(const Splitter *splitter, const char *start)
+{
+	pg_wchar codes[UNSPACED_PIECE + 1];
+	const char *places[UNSPACED_PIECE + 1] = {start};
+	pg_wchar *composed = codes;
+	bool is_respelled = false;
+	const Character *next;
+	int count = 0;
+
+	while (count < UNSPACED_PIECE &&
+		   (next = character_at(splitter, places[count]))->class == CLASS_UNSPACED)
+	{
+		is_respelled |= needs_composing(next->code);
+		codes[count] = next->code;
+		places[count + 1] = places[count] + next->width;
+		count++;
+	}
+	codes[count] = 0;
+	if (is_respelled)
+		composed = unicode_normalize(UNICODE_NFKC, codes);
+
+	for (int i = 0; composed[i] != 0; i++)
+	{
+		unsigned char pair[4 * MAX_MULTIBYTE_CHAR_LEN] = {0};
+		int first = pg_utf_mblen(unicode_to_utf8(composed[i], pair));
+		bool is_last = composed[i + 1] == 0;
+		const char *from = places[is_respelled ? 0 : i];
+
+		emit(splitter, (Span){(char *) pair, first}, from, places[is_respelled ? count : i + 1],
+			 i == 0 && is_last ? WORD_PLAIN : WORD_SINGLE);
+		if (is_last)
+			break;
+		unicode_to_utf8(composed[i + 1], pair + first);
+		emit(splitter, span_of((char *) pair), from, places[is_respelled ? count : i + 2],
+			 WORD_PLAIN);
+	}
+	if (is_respelled)
+		pfree(composed);
+
+	/* The next piece of a long run repeats a character, for the pair across the cut. */
+	return places[count == UNSPACED_PIECE ? count - 1 : count];
+}
+
+void
+words_split(Span text, WordReader read, void *argument)
+{
+	Splitter splitter = {.read = read, .argument = argument};
+	const char *at = text.text;
+
+	if (text.length == 0)
+		return;
+	if (ascii[lengthof(ascii) - 1].width == 0)
+	{
+		for (pg_wchar code = 0; code < lengthof(ascii); code++)
+			ascii[code] = describe(code, 1);
+	}
+	for (splitter.end = at + text.length; at < splitter.end;)
+	{
+		const Character *next = character_at(&splitter, at);
+
+		if (next->class == CLASS_GAP || next->class == CLASS_ACCENT)
+			at += next->width;
+		else if (next->class == CLASS_UNSPACED)
+			at = split_unspaced(&splitter, at);
+		else
+			at = split_spaced(&splitter, at);
+		CHECK_FOR_INTERRUPTS();
+	}
+}
