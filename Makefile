@@ -20,6 +20,7 @@ else
 
 MODULE_big = catalog
 OBJS = $(patsubst %.c,%.o,$(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c)))
+DATA = $(wildcard sql/updates/catalog--*--*.sql)
 DATA_built = catalog--$(EXTVERSION).sql
 
 PG_CPPFLAGS = -Isrc -I$(libpq_srcdir) -DCATALOG_VERSION='"$(EXTVERSION)"'
@@ -38,6 +39,8 @@ PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
 $(OBJS): $(wildcard src/*/*.h src/*/*/*.h)
+
+src/support/extension.o src/support/http.o: catalog.control
 
 $(DATA_built): $(sort $(wildcard sql/install/*.sql))
 	cat $^ >$@

@@ -14,11 +14,13 @@
 #include "utils/typcache.h"
 
 #include "lineage/probe.h"
+#include "support/extension.h"
 #include "support/compat.h"
 
 static Relation
 open_stored(const char *name)
 {
+	extension_require_own_version();
 	return relation_openrv(makeRangeVar("catalog_store", unconstify(char *, name), -1),
 						   AccessShareLock);
 }

@@ -5,15 +5,14 @@
 #ifndef CATALOG_IDENTITY_H
 #define CATALOG_IDENTITY_H
 
+#include "support/extension.h"
+
 typedef struct SavedIdentity
 {
 	Oid user;
 	int security_context;
 	int settings_level;
 } SavedIdentity;
-
-/* InvalidOid when this database does not have the extension. */
-extern Oid extension_owner(void);
 
 /*
  * Become the role, with a search_path on which nobody can plant objects.

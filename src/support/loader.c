@@ -17,6 +17,7 @@
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
+#include "support/extension.h"
 #include "support/loader.h"
 
 /* Where a column's value comes from.  With neither, it is null. */
@@ -68,6 +69,7 @@ loader_begin(const char *table, const char *const *columns)
 	MemoryContext caller;
 
 	PreventCommandIfReadOnly("INSERT");
+	extension_require_own_version();
 	PushActiveSnapshot(GetTransactionSnapshot());
 	loader->executor = CreateExecutorState();
 	caller = MemoryContextSwitchTo(loader->executor->es_query_cxt);

@@ -16,6 +16,7 @@
 #include "utils/syscache.h"
 #include "utils/typcache.h"
 
+#include "support/extension.h"
 #include "support/lookup.h"
 
 /* An open table, and the columns that are wanted from it. */
@@ -45,6 +46,7 @@ open_table(const char *name)
 	Oid id = get_relname_relid(name, get_namespace_oid("catalog_store", false));
 	Relation table = OidIsValid(id) ? try_table_open(id, AccessShareLock) : NULL;
 
+	extension_require_own_version();
 	if (table == NULL)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
 				errmsg("relation \"catalog_store.%s\" does not exist", name));

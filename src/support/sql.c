@@ -11,6 +11,7 @@
 #include "utils/hsearch.h"
 #include "utils/memutils.h"
 
+#include "support/extension.h"
 #include "support/sql.h"
 
 #define CURSOR_BATCH 200
@@ -98,6 +99,7 @@ execute(const char *statement, const SqlArg *args, Mode mode, SqlRows *rows, Por
 		nulls[count] = args[count].isnull ? 'n' : ' ';
 	}
 
+	extension_require_own_version();
 	SPI_connect();
 	plan = kept_plan(statement, count, types, mode);
 	if (mode == MODE_CURSOR)
