@@ -1,0 +1,31 @@
+# Of 500 connections, 20 hang.  The others are scanned long before any of those would time out.
+
+use strict;
+use warnings;
+
+use CatalogTest;
+use DocumentServer;
+use SilentServer;
+use Test::More;
+
+my ($ALL, $HUNG) = (500, 20);
+
+my $node   = CatalogTest->launch('many', preload => 'catalog');
+my $silent = SilentServer->new;
+my $sound  = DocumentServer->files;
+my $url    = $sound->serve('spec.json', '{"openapi": "3.0.0", "paths": {"/a": {"get": {}}}}');
+
+# The hung ones are the first in line, and so take every worker.
+$node->query(<<~'SQL', $silent->url, $url, $HUNG, $ALL);
+    SELECT count(catalog_add_connection(CASE WHEN n <= $3 THEN 'hung' ELSE 'sound' END || n, 'api',
+                                        jsonb_build_object('url', CASE WHEN n <= $3 THEN $1 ELSE $2 END, 'read_timeout', '1h')))
+    FROM generate_series(1, $4::int) n
+    SQL
+
+# In stages, each with its own deadline: it fails on a stall, and not on a slow machine.
+$node->await(q{SELECT count(*) >= $1 FROM catalog.scans WHERE status = 'ok'}, ($ALL - $HUNG) * $_ / 4) for 1 .. 4;
+is($node->query('SELECT count(*) FROM catalog.datasets'), $ALL - $HUNG, 'the sound ones are scanned');
+is($node->query(q{SELECT count(*) FROM catalog.scans WHERE connection LIKE 'hung%'}), 0, 'while no hung one has ended');
+
+$node->verify_and_stop;
+done_testing();
