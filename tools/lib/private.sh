@@ -36,6 +36,15 @@ copy_to_work() { rsync -rlpt --chown "$runner" --mkpath "$@"; }
 copy_postgres() {
     local option folder
     if [[ $(cat "$work/origin" 2>/dev/null) != "$system_pg_config" ]]; then rm -rf "$work/postgres" "$work/tree"; fi
+    as_runner tee "$work/origin" <<<"$system_pg_config" >/dev/null
+
+    # One from conda.sh cannot be moved, and is ours already.
+    bin=$("$system_pg_config" --bindir)
+    if [[ -f $bin/../.whole ]]; then
+        chown "$runner" "$("$system_pg_config" --pkglibdir)" "$("$system_pg_config" --sharedir)/extension"
+        return
+    fi
+
     as_runner mkdir -p "$work/postgres"
     for option in bindir pkglibdir sharedir includedir; do
         folder=$("$system_pg_config" "--$option")
@@ -43,8 +52,8 @@ copy_postgres() {
         copy_to_work --copy-unsafe-links --exclude /bitcode --exclude /catalog.so --exclude '/extension/catalog[.-]*' \
             "$folder/" "$work/postgres$folder/"
     done
-    as_runner tee "$work/origin" <<<"$system_pg_config" >/dev/null
-    bin=$work/postgres$("$system_pg_config" --bindir)
+    bin=$work/postgres$bin
+    [[ $("$bin/pg_config" --pkglibdir) == "$work"/* ]] || die "a copy of $system_pg_config's installation would still use the original"
 }
 
 private_make() {

@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# Other major versions of PostgreSQL, from conda-forge.  Source it after machine.sh.
+#
+#   CATALOG_CONDA   where they are kept (default: a folder under /var/tmp)
+
+conda_home=${CATALOG_CONDA:-/var/tmp/catalog-conda-$EUID}
+
+# Sets conda_prefix to an installation of this package, such as "postgresql=17".
+need_conda() {
+    conda_prefix=$conda_home/${1/=/-}
+    [[ -O $conda_home || ! -e $conda_home ]] || die "$conda_home is another user's; remove it or set CATALOG_CONDA"
+    [[ -f $conda_prefix/.whole ]] && return
+    command -v micromamba >/dev/null || die "installing $1 takes micromamba"
+    say "installing $1 from conda-forge"
+    rm -rf "$conda_prefix"
+    micromamba create -y -q -p "$conda_prefix" --override-channels -c conda-forge "$1" >/dev/null
+    touch "$conda_prefix/.whole"
+}
+
+# Sets conda_pg_config.  These builds name a compiler of their own, and lack pgTAP and the TAP
+# modules, which they borrow from the packaged PostgreSQL.  Call need_postgres pgtap first.
+# shellcheck disable=SC2034,SC2154 # for, and from, the scripts that call it
+need_conda_postgres() {
+    need_conda "postgresql=$1"
+    conda_pg_config=$conda_prefix/bin/pg_config
+
+    local pgxs
+    pgxs=$(dirname "$("$conda_pg_config" --pgxs)")/..
+    printf '%s\n' 'CC = gcc' 'CFLAGS = -O2 -g -Wall -fno-strict-aliasing -fwrapv -fexcess-precision=standard' >"$pgxs/Makefile.custom"
+    echo '#include <locale.h>' >"$("$conda_pg_config" --includedir-server)/xlocale.h"
+    rsync -rt --mkpath "$(dirname "$("$system_pg_config" --pgxs)")/../test/perl/" "$pgxs/test/perl/"
+    rsync -tL "$("$system_pg_config" --sharedir)"/extension/pgtap* "$("$conda_pg_config" --sharedir)/extension/"
+}
