@@ -9,6 +9,23 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 say() { printf '== %s\n' "$*" >&2; }
 die() { printf '%s: %s\n' "${0##*/}" "$*" >&2; exit 1; }
 
+# Runs PREFIX_NAME for each name, goes on after a failure, and dies at the end if any failed.
+run_each() {
+    local prefix=$1 name status failed=()
+    shift
+    for name in "$@"; do
+        declare -F "${prefix}_$name" >/dev/null || die "no such $prefix: $name"
+        say "$name"
+        # Not in a condition, where errexit would be off inside it.
+        set +e
+        (set -e; "${prefix}_$name")
+        status=$?
+        set -e
+        ((status == 0)) || failed+=("$name")
+    done
+    ((${#failed[@]} == 0)) || die "failed: ${failed[*]}"
+}
+
 as_root() {
     if ((EUID == 0)); then
         "$@"
