@@ -5,3 +5,64 @@ CREATE TABLE catalog_store.dataset_quality (
     score double precision NOT NULL CHECK (score BETWEEN 0 AND 1)
 );
 COMMENT ON TABLE catalog_store.dataset_quality IS 'the quality score of each dataset that was profiled or checked';
+
+-- What a fetch shows, in one row, and what is known of the table's last change.
+CREATE TABLE catalog_store.dataset_health (
+    dataset_id bigint PRIMARY KEY,
+    looked_at timestamptz NOT NULL,
+    changed_after timestamptz,            -- the last change lies between these two; they are equal if the source tells
+    changed_before timestamptz,
+    writes numeric,
+    fingerprint text,
+    profile jsonb,                        -- {"profiled_at", "row_count", "sampled"}
+    completeness numeric,
+    checks jsonb NOT NULL DEFAULT '[]',   -- the last result of each rule
+    quality jsonb
+);
+COMMENT ON TABLE catalog_store.dataset_health IS 'the present state of each dataset that was profiled or checked';
+
+CREATE TABLE catalog_store.profile (
+    dataset_id bigint PRIMARY KEY,
+    version integer NOT NULL,             -- the dataset's, when it was profiled
+    fingerprint text,
+    figures jsonb NOT NULL
+);
+COMMENT ON TABLE catalog_store.profile IS 'the table-level part of each dataset''s last profile';
+
+CREATE TABLE catalog_store.profile_column (
+    dataset_id bigint,
+    position integer,
+    name text NOT NULL,
+    figures jsonb NOT NULL,
+    data jsonb,                           -- the figures that tell of values; NULL where they may not be kept
+    PRIMARY KEY (dataset_id, position)
+);
+-- A copy in pg_statistic would outlast an erasure.
+ALTER TABLE catalog_store.profile_column ALTER data SET STATISTICS 0;
+COMMENT ON TABLE catalog_store.profile_column IS 'the columns of each dataset''s last profile';
+
+CREATE TABLE catalog_store.profile_history (
+    dataset_id bigint,
+    profiled_at timestamptz,
+    row_count bigint NOT NULL,
+    size_bytes bigint,
+    is_estimate boolean NOT NULL,
+    PRIMARY KEY (dataset_id, profiled_at)
+);
+CREATE INDEX profile_history_time ON catalog_store.profile_history (profiled_at);
+COMMENT ON TABLE catalog_store.profile_history IS 'the size of a dataset at each of its profiles';
+
+CREATE TABLE catalog_store.check_run (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    dataset_id bigint NOT NULL,
+    ran_at timestamptz NOT NULL,
+    reached boolean NOT NULL,
+    error text,
+    results jsonb NOT NULL
+);
+CREATE INDEX check_run_dataset ON catalog_store.check_run (dataset_id, ran_at);
+CREATE INDEX check_run_time ON catalog_store.check_run (ran_at);
+COMMENT ON TABLE catalog_store.check_run IS 'each time that the rules on a dataset were run';
+
+CREATE INDEX dataset_renamed ON catalog_store.dataset (renamed_to) WHERE renamed_to IS NOT NULL;
+CREATE INDEX capture_sensitive ON catalog_store.capture USING hash ((refs[1])) WHERE category = 'sensitive_data';

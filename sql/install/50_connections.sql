@@ -31,6 +31,7 @@ BEGIN
     PERFORM catalog_store.purge_curation(doomed), catalog_store.purge_access(doomed), catalog_store.purge_lineage(doomed);
     PERFORM catalog_store.purge_imports(doomed);
     PERFORM catalog_store.request_rebuild(datasets);
+    PERFORM catalog_store.purge_profiles(doomed, datasets);
     DELETE FROM catalog_store.dataset_version WHERE dataset_id = ANY (datasets);
     DELETE FROM catalog_store.dataset_estimate WHERE dataset_id = ANY (datasets);
     DELETE FROM catalog_store.dataset_detail WHERE dataset_id = ANY (datasets);

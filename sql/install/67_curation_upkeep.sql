@@ -50,7 +50,9 @@ BEGIN ATOMIC
     SELECT a.id
     FROM catalog_store.aspect a, jsonb_path_query(a.value, 'lax $[*].reads[*]') AS item,
          unnest(ARRAY[item #>> '{}', catalog_store.subject_of((item #>> '{}')::@extschema@.mcp_ref)::text]) AS name_read
-    WHERE a.name = aspect AND name_read IN (SELECT unnest(refs));
+    WHERE a.name = aspect AND name_read IN (
+        -- A rule reads its whole dataset, but names columns.
+        SELECT CASE aspect WHEN 'quality_checks' THEN catalog_store.subject_of(r::@extschema@.mcp_ref)::text ELSE r END FROM unnest(refs) AS r);
 END;
 COMMENT ON FUNCTION catalog_store.readers_of IS 'the aspects of one name whose items read one of these, or a column of one';
 

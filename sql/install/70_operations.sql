@@ -74,6 +74,8 @@ TABLE catalog_store.import_breach
 UNION ALL
 TABLE catalog_store.lineage_breach
 UNION ALL
+TABLE catalog_store.profile_breach
+UNION ALL
 TABLE catalog_store.curation_breach;
 COMMENT ON VIEW catalog_store.breach IS 'what foreign keys and triggers would have refused';
 

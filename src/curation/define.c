@@ -4,15 +4,17 @@
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
+
 #include "curation/changes.h"
 #include "curation/fields.h"
 #include "curation/input.h"
 #include "curation/reading.h"
 #include "curation/records.h"
+#include "curation/rules.h"
 #include "support/arguments.h"
 #include "support/jsonb_values.h"
 #include "support/limits.h"
-#include "support/scratch.h"
 #include "support/utf8.h"
 
 #define MAX_KEYS 24
@@ -163,73 +165,6 @@ find_or_add(const Define *define)
 	return record_add(define->edit, define->entity, name, slug);
 }
 
-static bool
-is_name_character(char c)
-{
-	return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_';
-}
-
-static bool
-names_table(const char *folded_rule, const char *asset)
-{
-	NamePath path = ref_parse(asset).path;
-	const char *name = utf8_lower(path.parts[path.length - 1]);
-
-	for (const char *at = folded_rule; (at = strstr(at, name)) != NULL; at++)
-	{
-		if ((at == folded_rule || !is_name_character(at[-1])) &&
-			!is_name_character(at[strlen(name)]))
-			return true;
-	}
-	return false;
-}
-
-/* What a rule was known to read, and the assets that it names. */
-static Jsonb *
-reads_of(const char *rule, Jsonb *earlier, const List *assets)
-{
-	const char *folded = utf8_lower(rule);
-	List *reads = list_of_jsonb(member_of(earlier, "reads"));
-	StringMap *known = map_create();
-
-	for (int i = 0; i < list_length(reads); i++)
-		map_put(known, string_of_jsonb(list_nth(reads, i)), reads);
-	for (int i = 0; i < list_length(assets); i++)
-	{
-		const char *asset = list_nth(assets, i);
-
-		CHECK_FOR_INTERRUPTS();
-		if (map_get(known, asset) == NULL && names_table(folded, asset))
-			reads = lappend(reads, jsonb_of_string(asset));
-	}
-	return jsonb_of_list(reads);
-}
-
-/*
- * A rule is shown only to those who see each asset whose name it holds, now or earlier.
- * Only assets that the writer sees count: a rule that vanished would confirm a guess.
- */
-static Jsonb *
-with_reads(Edit *edit, const Slot *checks, const Slot *assets)
-{
-	Collection *earlier = collection_open(checks->aspect, checks->previous, CurrentMemoryContext);
-	List *seen = aspect_links_gained(assets->aspect, NULL,
-									 viewer_show(&edit->viewer, assets->aspect, assets->value));
-	List *items = list_of_jsonb(checks->value);
-
-	for (int i = 0; i < list_length(items); i++)
-	{
-		const char *rule = member_string(list_nth(items, i), "rule");
-		MemoryContext scratch = scratch_begin();
-		Jsonb *reads = reads_of(rule, collection_get(earlier, rule), seen);
-
-		MemoryContextSwitchTo(MemoryContextGetParent(scratch));
-		lfirst(list_nth_cell(items, i)) = jsonb_with(list_nth(items, i), "reads", reads);
-		MemoryContextDelete(scratch);
-	}
-	return jsonb_of_list(items);
-}
-
 static void
 set_field(const Define *define, Slot *record, const Field *field, Jsonb *value)
 {
@@ -279,7 +214,7 @@ catalog_define(PG_FUNCTION_ARGS)
 		set_field(&define, record, list_nth(define.fields, i), list_nth(define.values, i));
 	if (define.entity == REF_GLOSSARY_TERM && status->value == NULL)
 		status->value = jsonb_of_string("draft");
-	checks->value = with_reads(edit, checks, assets);
+	checks->value = rules_bind(edit, checks->value, checks->previous, assets->value);
 
 	edit_write(edit, edit_changed(edit));
 	edit_end(edit);

@@ -147,6 +147,7 @@ read_sla(const FieldInput *input)
 		if (optional_label(&given[i], keys[i]) != NULL)
 			sla = jsonb_with(sla, keys[i], jsonb_of_value(&given[i]));
 	}
+	sql_read("SELECT catalog_store.require_sla($1)", arg_jsonb(sla));
 	return sla;
 }
 
@@ -154,11 +155,19 @@ static Jsonb *
 read_check(const FieldInput *input)
 {
 	static const char *const keys[] = {"rule", "severity", NULL};
+	static const char *const severities[] = {"critical", "high", "medium", "warning",
+											 "low",		 "info", NULL};
 	JsonbValue given[lengthof(keys)];
+	const char *rule;
 
 	input_item(input->value, keys, given, "quality_checks");
-	return OBJECT_OF("rule", input_text(&given[0], "rule"), "severity",
-					 optional_label(&given[1], "severity"));
+	rule = input_text(&given[0], "rule");
+	if (strlen(rule) > MAX_RULE_BYTES)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("a rule has at most %d bytes", MAX_RULE_BYTES));
+	if (optional_label(&given[1], "severity") != NULL)
+		input_choice(&given[1], severities, "severity");
+	return OBJECT_OF("rule", rule, "severity", optional_label(&given[1], "severity"));
 }
 
 const Field definition_fields[] = {

@@ -5,7 +5,7 @@
 #include "postgres.h"
 
 #include "curation/input.h"
-#include "curation/renames.h"
+#include "curation/rules.h"
 #include "support/arguments.h"
 #include "support/jsonb_values.h"
 #include "support/scratch.h"
@@ -87,7 +87,9 @@ rename_inside(Move *move, Slot *slot)
 	Renames *renames = &move->renames;
 	Jsonb *value = slot->value;
 
-	if (aspect->may_name_data)
+	if (aspect == ASPECT(QUALITY_CHECKS))
+		value = rules_renamed(renames, value);
+	else if (aspect->may_name_data)
 		value = aspect_map_reads(aspect, value, renames_map, renames);
 	else if (aspect->links == LINKS_DATA || aspect->links == LINKS_CITATIONS)
 		value = aspect_map_links(aspect, value, renames_map, renames);

@@ -10,6 +10,7 @@
 #include "authz/token.h"
 #include "curation/edit.h"
 #include "curation/feed.h"
+#include "curation/rules.h"
 #include "search/queue.h"
 #include "support/jsonb_values.h"
 #include "support/loader.h"
@@ -154,6 +155,23 @@ queue_for_search(const List *slots)
 	search_refs_changed(refs, extent);
 }
 
+/* A restricted column loses its profiled values, and a rule that is gone its last result. */
+static void
+update_profiles(const Writing *writing)
+{
+	bool concerns_profiles = false;
+
+	for (int i = 0; i < list_length(writing->slots) && !concerns_profiles; i++)
+	{
+		const Aspect *aspect = ((Slot *) list_nth(writing->slots, i))->aspect;
+
+		concerns_profiles = aspect == ASPECT(CLASSIFICATION) || aspect == ASPECT(QUALITY_CHECKS) ||
+							aspect == ASPECT(ASSETS);
+	}
+	if (concerns_profiles)
+		sql_exec("SELECT catalog_store.follow_curation($1)", arg_int8(writing->changeset));
+}
+
 int64
 edit_write(Edit *edit, List *changed)
 {
@@ -163,6 +181,11 @@ edit_write(Edit *edit, List *changed)
 
 	if (changed == NIL && edit->effects == NULL)
 		return 0;
+	for (int i = 0; i < list_length(changed); i++)
+	{
+		if (((Slot *) list_nth(changed, i))->aspect == ASPECT(QUALITY_CHECKS))
+			rules_require_right(edit, list_nth(changed, i));
+	}
 	write_changeset(edit, &writing);
 	write_aspects(&writing);
 	write_history(&writing);
@@ -175,6 +198,7 @@ edit_write(Edit *edit, List *changed)
 		sql_exec("UPDATE catalog_store.capture SET changeset_id = $1 "
 				 "WHERE id IN (SELECT jsonb_array_elements_text($2 -> 'applied')::bigint)",
 				 arg_int8(writing.changeset), arg_jsonb(edit->effects));
+	update_profiles(&writing);
 	feed_announce(writing.changeset, list_length(changed));
 	audit_note_write();
 	edit_refresh(edit);

@@ -223,6 +223,18 @@ build_removal(Builder *out, const Caller *caller, const Dataset *dataset)
 	build_string(out, "renamed_to", renamed_to);
 }
 
+/* Both are null for a dataset that was never profiled or checked. */
+static void
+build_health(Builder *out, SqlRow row)
+{
+	SqlRow health;
+
+	lookup_row("dataset_health", "dataset_id", row_datum(row, FIELD_ID),
+			   LOOKUP_COLUMNS("profile", "quality"), &health);
+	build_column(out, "profile", health, 0);
+	build_column(out, "quality", health, 1);
+}
+
 bool
 fetch_dataset(const Fetch *fetch, Builder *out)
 {
@@ -251,6 +263,8 @@ fetch_dataset(const Fetch *fetch, Builder *out)
 	grants_build(out, dataset.ref, false);
 	build_structure(out, fetch, dataset.row);
 	build_columns(out, context, &dataset);
+	if (context != NULL)
+		build_health(out, dataset.row);
 	context_build(context, out, row_text(dataset.row, FIELD_COMMENT));
 	return true;
 }

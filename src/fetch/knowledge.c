@@ -101,6 +101,15 @@ build_definition(const Fetch *fetch, const Definition *definition, const Curatio
 		build_string(out, "status_changed_by", status->by);
 		build_time(out, "status_changed_at", status->at);
 	}
+	if (fetch->ref.entity == REF_DATA_PRODUCT)
+		build_column(
+			out, "health",
+			sql_row(
+				sql_read(
+					"SELECT catalog_store.product_health($1, $2)", arg_text(definition->ref),
+					arg_jsonb(member_of(curation_value(curation, "", ASPECT(DEFINITION)), "sla"))),
+				0),
+			0);
 	curation_build(curation, "", SCOPE_DEFINITION, out, "aspects");
 	build_members_page(out, definition->ref);
 }

@@ -10,7 +10,10 @@
 #include "utils/timestamp.h"
 
 #include "connections/store.h"
+#include "jobs/jobs.h"
 #include "lineage/views.h"
+#include "support/arguments.h"
+#include "support/wakeup.h"
 #include "scan/details.h"
 #include "scan/log.h"
 #include "scan/reconcile.h"
@@ -170,6 +173,24 @@ write_listing(void *argument)
 		write_document(scan->listing);
 }
 
+/* After a failed scan too: the checks then record that the source was not available. */
+static void
+request_profiles(const Connection *connection)
+{
+	if (connection->source->open_table == NULL ||
+		!object_has(&connection->options->root, "profile"))
+		return;
+	if (sql_exec("SELECT FROM catalog_store.connection c "
+				 "WHERE id = $1 AND options @> '{\"profile\": true}' AND NOT EXISTS ("
+				 "  SELECT FROM catalog_store.job WHERE target = c.name AND finished_at IS NULL "
+				 "    AND kind = 'profile' AND status = 'queued')",
+				 arg_int4(connection->id))
+			.count == 0)
+		return;
+	jobs_queue("profile", connection->name, NULL);
+	wakeup_at_commit();
+}
+
 void
 scan_write(ScanRun *scan)
 {
@@ -190,6 +211,7 @@ scan_write(ScanRun *scan)
 		scan->id =
 			scan_log_attempt(scan->connection_id, scan->connection->revision, scan->started_at);
 	scan_log_finish(scan->id, &scan->outcome);
+	request_profiles(scan->connection);
 }
 
 static void

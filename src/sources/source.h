@@ -13,6 +13,7 @@
 
 #include "ref/syntax.h"
 #include "sources/sink.h"
+#include "sources/table_reader.h"
 #include "support/http.h"
 
 typedef enum OptionType
@@ -129,6 +130,9 @@ struct Source
 
 	/* List one dataset alone, or raise an error. */
 	void (*list_one)(const Connection *connection, NamePath path, Sink *sink);
+
+	/* Reach a table's rows, or raise an error.  It lasts as the memory context does. */
+	TableReader *(*open_table)(const Connection *connection, NamePath path);
 };
 
 extern const Source postgres_source;

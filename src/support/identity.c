@@ -28,6 +28,13 @@ identity_set(const char *setting, const char *value)
 }
 
 void
+identity_set_all(const char *const settings[][2])
+{
+	for (int i = 0; settings[i][0] != NULL; i++)
+		identity_set(settings[i][0], settings[i][1]);
+}
+
+void
 identity_leave(SavedIdentity saved)
 {
 	AtEOXact_GUC(false, saved.settings_level);

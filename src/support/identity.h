@@ -21,6 +21,7 @@ typedef struct SavedIdentity
  */
 extern SavedIdentity identity_enter(Oid role);
 extern void identity_set(const char *setting, const char *value);
+extern void identity_set_all(const char *const settings[][2]); /* pairs that end with NULL */
 extern void identity_leave(SavedIdentity saved);
 
 #endif

@@ -38,6 +38,7 @@
 #define MAX_CHANGES 100000
 #define MAX_LABEL_BYTES 500 /* a definition's name, a title, an owner, a property's key */
 #define MAX_LINK_BYTES 8000
+#define MAX_RULE_BYTES 4000
 #define MAX_FETCHED_MEMBERS 100
 
 #define MAX_SEARCH_RESULTS 1000

@@ -35,7 +35,10 @@ typedef enum LockClass
 	LOCK_IMPORT,
 
 	/* A job lives. */
-	LOCK_JOB
+	LOCK_JOB,
+
+	/* A worker runs one lane of profile jobs. */
+	LOCK_PROFILING
 } LockClass;
 
 /* These hold until the transaction ends.  The id is a connection's, or 0. */

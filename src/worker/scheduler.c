@@ -35,6 +35,7 @@
 #include "worker/crew.h"
 #include "worker/job.h"
 #include "worker/process.h"
+#include "worker/profiler.h"
 #include "worker/scheduler.h"
 
 #define ROUND_MS 200
@@ -57,6 +58,7 @@ typedef struct Scheduler
 	/* What the last round found. */
 	TimestampTz next_due; /* DT_NOEND if no other scan is ahead */
 	int32 own_job;		  /* a connection for this process to scan, or 0 */
+	Backlog profiles;
 	bool is_installed;
 } Scheduler;
 
@@ -231,6 +233,7 @@ run_round(Scheduler *scheduler)
 	bool is_active;
 
 	scheduler->own_job = 0;
+	scheduler->profiles = BACKLOG_NONE;
 	scheduler->next_due = DT_NOEND;
 	scheduler->is_installed = (scheduler->is_call || setting_worker) && step_begin();
 	if (!scheduler->is_installed)
@@ -244,6 +247,11 @@ run_round(Scheduler *scheduler)
 		start_due(scheduler);
 		has_more_to_expire = calls_expire();
 		has_more_to_expire |= jobs_expire();
+		has_more_to_expire |=
+			row_bool(sql_row(sql_exec("SELECT catalog_store.expire_profiles()"), 0), 0);
+		scheduler->profiles = profiler_review(!scheduler->is_call);
+		if (scheduler->profiles != BACKLOG_NONE)
+			look_again_at(scheduler, deadline_after(RETRY_BUSY_MS));
 	}
 	step_commit();
 
@@ -289,6 +297,11 @@ run_schedule(bool is_call)
 	}
 	PG_END_ENSURE_ERROR_CLEANUP(leave_schedule, PointerGetDatum(scheduler));
 	leave_schedule(0, PointerGetDatum(scheduler));
+	if (scheduler->profiles == BACKLOG_UNSTAFFED)
+	{
+		wakeup_at(scheduler->next_due);
+		profiler_run();
+	}
 	look_again_at(scheduler, deadline_after(scheduler->is_installed ? LONGEST_SLEEP_MS
 																	: LONGEST_SLEEP_UNUSED_MS));
 	return scheduler->next_due;

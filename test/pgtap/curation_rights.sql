@@ -46,6 +46,9 @@ SELECT throws_ok($$SELECT catalog_delete_definition('mcp:tag:shared', true)$$, '
 SELECT is(val(d('sales.orders'), 'curated_queries'), NULL, 'a query that names a hidden table is hidden');
 SELECT is(catalog_fetch(:'product') -> 'quality_checks', '[{"rule": "orders.total > 0", "severity": null}]', 'as is such a rule');
 SELECT catalog_define('data_product', jsonb_build_object('ref', :'product', 'assets', ARRAY[d('sales.refunds')], 'quality_checks', '[]'::jsonb)) AS a \gset
+RESET ROLE;
+SELECT catalog_set_persona('profilers', '{curator}', '{*}', capabilities => '{profile}') AS a \gset
+SET ROLE curator;
 SELECT is_empty($$SELECT FROM (SELECT c::text FROM catalog.changes c UNION ALL SELECT a::text FROM catalog.aspects a
                                UNION ALL SELECT catalog_rollback(latest(), '{"dry_run": true}')::text) AS t (line)
                   WHERE line ~* 'pay|salary|secret'$$, 'no value, past or present, names it');
@@ -58,12 +61,14 @@ CREATE FUNCTION public.rules(product mcp_ref) RETURNS jsonb LANGUAGE sql
 RETURN jsonb_path_query_array(catalog_fetch(product), '$.quality_checks.rule');
 SELECT catalog_define('data_product', jsonb_build_object(
            'name', 'Q', 'assets', ARRAY[d('hr.pay'), d('sales.orders')],
-           'quality_checks', ARRAY['orders.payment > 0', 'orders.total < pay.salary'])) AS a,
+           'quality_checks', ARRAY['orders.id > 0', 'salary > 0'])) AS a,
        catalog_define('data_product', jsonb_build_object('ref', 'mcp:data_product:q', 'assets', ARRAY[d('sales.orders')])) AS b \gset
 SET ROLE curator;
-SELECT is(rules('mcp:data_product:q'), '["orders.payment > 0"]', 'a rule is hidden by a whole name, even of an asset that has left');
-SELECT catalog_define('data_product', jsonb_build_object('ref', :'product', 'quality_checks', ARRAY['pay.x > 0', 'pax.x > 0'])) AS a \gset
-SELECT is(rules(:'product'), '["pay.x > 0", "pax.x > 0"]', 'writing rules confirms no guess at a hidden asset');
+SELECT is(rules('mcp:data_product:q'), '["orders.id > 0"]', 'a rule is hidden with its table, even one that has left');
+SELECT throws_ok(format('SELECT catalog_define(%L, %L)', 'data_product', jsonb_build_object('ref', :'product', 'quality_checks', ARRAY[rule])),
+                 '22023', format('invalid rule "%s": no one asset of the data product has the table names in it', rule),
+                 'writing rules confirms no guess at a hidden asset')
+FROM unnest(ARRAY['pay.salary > 1', 'pax.salary > 1']) AS rule;
 
 -- What a query or a rule reads follows a rename, as the grants do.
 RESET ROLE;
@@ -76,7 +81,7 @@ SELECT catalog_move(d('sales.orders'), d('sales.purchases')) ->> 'changeset_id' 
 SET ROLE curator;
 SELECT is(jsonb_path_query_array(val(ref, 'curated_queries'), '$.name'), '["mine"]', 'after a move, the query shows on ' || ref::text)
 FROM unnest(ARRAY[d('sales.purchases'), d('sales.refunds')]) AS ref;
-SELECT is(rules('mcp:data_product:q'), '["orders.payment > 0"]', 'and so does the rule');
+SELECT is(rules('mcp:data_product:q'), '["purchases.id > 0"]', 'and so does the rule');
 RESET ROLE;
 SELECT undo(:moved) AS a \gset
 SELECT is(jsonb_agg(value ORDER BY id), :'stored', 'the rollback restores what they read') FROM catalog_store.aspect WHERE value IS NOT NULL;

@@ -30,8 +30,7 @@ read_rows(void *argument)
 	SqlRow row;
 
 	identity_set("lock_timeout", query->lock_timeout);
-	for (int i = 0; pg_output_settings[i][0] != NULL; i++)
-		identity_set(pg_output_settings[i][0], pg_output_settings[i][1]);
+	identity_set_all(pg_output_settings);
 
 	/* A background scan holds no snapshot of its own while it reads. */
 	PushActiveSnapshot(GetTransactionSnapshot());

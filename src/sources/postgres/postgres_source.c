@@ -14,6 +14,7 @@
 #include "sources/postgres/naming.h"
 #include "sources/postgres/queries.h"
 #include "sources/postgres/relation.h"
+#include "sources/postgres/rows.h"
 #include "sources/postgres/session.h"
 #include "support/scratch.h"
 #include "support/shelf.h"
@@ -226,4 +227,5 @@ const Source postgres_source = {
 	.is_local = is_local,
 	.list = list,
 	.probe = probe,
+	.open_table = pg_open_table,
 };

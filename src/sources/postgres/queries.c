@@ -19,6 +19,12 @@ const char *const pg_output_settings[][2] = {
 	{NULL, NULL},
 };
 
+/* Without row security, a query that a policy would filter fails instead. */
+const char *const pg_table_settings[][2] = {
+	{"row_security", "off"},  {"work_mem", "32MB"}, {"jit", "off"},
+	{"enable_hashagg", "on"}, {NULL, NULL},
+};
+
 #define SOME_USE "'SELECT, INSERT, UPDATE, REFERENCES'"
 
 /* The names of a relation's columns whose numbers are in an array, in its order. */

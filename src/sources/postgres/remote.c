@@ -191,7 +191,7 @@ static bool
 next_result(RemoteSession *remote)
 {
 	int64 timeout = PQisBusy(remote->server) ? connection_read_timeout(remote->connection) : 0;
-	TimestampTz deadline = deadline_after(timeout);
+	TimestampTz deadline = deadline_after(remote->session.timeout_ms + timeout);
 
 	while (PQisBusy(remote->server))
 	{
@@ -225,7 +225,15 @@ drain(RemoteSession *remote, const PgQuery *query)
 		if (status == PGRES_SINGLE_TUPLE && query != NULL && PQnfields(remote->result) == 1)
 			query->on_row(PQgetvalue(remote->result, 0, 0), query->argument);
 		else if (status == PGRES_FATAL_ERROR)
+		{
+			const char *code = PQresultErrorField(remote->result, PG_DIAG_SQLSTATE);
+
 			problem = MemoryContextStrdup(caller, one_line(PQresultErrorMessage(remote->result)));
+			remote->session.sqlstate =
+				code != NULL && strlen(code) == 5
+					? MAKE_SQLSTATE(code[0], code[1], code[2], code[3], code[4])
+					: ERRCODE_INTERNAL_ERROR;
+		}
 		else if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK)
 			ereport(ERROR, errcode(ERRCODE_PROTOCOL_VIOLATION),
 					errmsg("PostgreSQL gave an unexpected result: %s", PQresStatus(status)));
@@ -246,6 +254,13 @@ command(RemoteSession *remote, const char *sql)
 				errmsg("PostgreSQL reported an error: %s", problem));
 }
 
+static void
+append_settings(StringInfo out, const char *const settings[][2])
+{
+	for (int i = 0; settings[i][0] != NULL; i++)
+		appendStringInfo(out, "SET LOCAL %s = '%s'; ", settings[i][0], settings[i][1]);
+}
+
 static const char *
 run_remote(PgSession *session, const PgQuery *query)
 {
@@ -255,9 +270,13 @@ run_remote(PgSession *session, const PgQuery *query)
 	StringInfoData settings;
 
 	initStringInfo(&settings);
-	for (int i = 0; pg_output_settings[i][0] != NULL; i++)
-		appendStringInfo(&settings, "SET LOCAL %s = '%s'; ", pg_output_settings[i][0],
-						 pg_output_settings[i][1]);
+	append_settings(&settings, pg_output_settings);
+	if (session->timeout_ms > 0)
+	{
+		append_settings(&settings, pg_table_settings);
+		appendStringInfo(&settings, "SET LOCAL statement_timeout = " INT64_FORMAT "; ",
+						 session->timeout_ms);
+	}
 
 	/*
 	 * All is set for one transaction, which is safe behind a pooler.  A SQL_ASCII

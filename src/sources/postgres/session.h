@@ -25,6 +25,9 @@ typedef struct PgQuery
  */
 extern const char *const pg_output_settings[][2];
 
+/* The same, in addition, for a query of a user's table. */
+extern const char *const pg_table_settings[][2];
+
 typedef struct PgSession PgSession;
 
 struct PgSession
@@ -35,6 +38,10 @@ struct PgSession
 	 * is an error.
 	 */
 	const char *(*run)(PgSession *session, const PgQuery *query);
+
+	/* Of a session with another server. */
+	int64 timeout_ms; /* if set, the next query reads a user's table, for at most so long */
+	int sqlstate;	  /* of its last error */
 };
 
 /* Both live as long as the current memory context. */

@@ -365,6 +365,13 @@ trino_identifier(const char *name)
 }
 
 char *
+trino_table_name(NamePath path)
+{
+	return psprintf("%s.%s.%s", trino_identifier(path.parts[0]), trino_identifier(path.parts[1]),
+					trino_identifier(path.parts[2]));
+}
+
+char *
 trino_literal(const char *value)
 {
 	return quoted(value, '\'');

@@ -62,6 +62,7 @@ extern bool trino_still_answers(TrinoClient *client);
 extern void trino_raise_unless_finished(TrinoResult result);
 
 extern char *trino_identifier(const char *name);
+extern char *trino_table_name(NamePath path); /* of three parts */
 extern char *trino_literal(const char *value);
 
 /* A row's value if it is a string, else NULL. */

@@ -145,8 +145,7 @@ Description
 trino_describe(const Connection *connection, NamePath path, TimestampTz deadline)
 {
 	TrinoClient *client = trino_open(connection);
-	const char *table = psprintf("%s.%s.%s", trino_identifier(path.parts[0]),
-								 trino_identifier(path.parts[1]), trino_identifier(path.parts[2]));
+	const char *table = trino_table_name(path);
 	Builder out = build_document();
 	const char *statement = create_statement(client, table, deadline);
 	const char *location;

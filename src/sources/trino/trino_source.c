@@ -11,6 +11,7 @@
 
 #include "sources/trino/describe.h"
 #include "sources/trino/execute.h"
+#include "sources/trino/rows.h"
 #include "sources/trino/scope.h"
 #include "support/scratch.h"
 #include "support/url.h"
@@ -253,4 +254,5 @@ const Source trino_source = {
 	.namespaces = trino_namespaces,
 	.execute = trino_execute,
 	.list_one = trino_list_one,
+	.open_table = trino_open_table,
 };

@@ -26,6 +26,7 @@ reads|catalog.changes
 reads|catalog.changes c, catalog_rollback_change(c.change_id, '{"dry_run": true}') WHERE aspect ~ 'assets' OR aspect ~ 'mappings' OR aspect ~ 'curated_queries'
 reads|catalog.changesets
 reads|catalog.changesets s, catalog_rollback(s.id, '{"dry_run": true}') WHERE action ~ 'move'
+reads|catalog.check_runs
 reads|catalog.columns
 reads|catalog.columns c, catalog_fetch(c.ref)
 reads|catalog.connections
@@ -41,7 +42,7 @@ reads|catalog.grants
 |catalog.imports
 reads|catalog.insights
 |catalog.job_fate(1)
-|catalog.jobs
+reads|catalog.jobs
 reads|catalog.lineage
 |catalog.lineage_is_on()
 reads|catalog.memories
@@ -49,6 +50,7 @@ reads|catalog.memories
 reads|catalog.pages p, catalog_fetch(p.ref)
 reads|catalog.pages p, catalog_history(p.ref)
 reads|catalog.personas
+reads|catalog.profile_history
 |catalog.running_jobs()
 |catalog.running_scans()
 reads|catalog.scan_history
@@ -108,6 +110,8 @@ reads|catalog_impact('mcp:column:(trino,lake,hive.mart.shown,id)')
 reads|catalog_impact('mcp:resource:zqhidden')
 network|catalog_import_datahub('http://127.0.0.1:9', 'token', '{"connection": "<connection>"}')
 |catalog_import_dbt('<connection>', jsonb_build_object('nodes', jsonb_build_object('model.m', jsonb_build_object('resource_type', 'model', 'description', 'new', 'database', ('<path>'::text[])[1], 'schema', ('<path>'::text[])[2], 'alias', ('<path>'::text[])[3]))))
+|catalog_last_profile('<ref>')
+reads|catalog_last_profile(mcp_dataset('postgres', 'here', ARRAY[current_database()::text, 'shop', 'zqhidden']))
 reads|catalog_lineage('<ref>')
 reads|catalog_lineage('<shown>', 'both', 10)
 reads|catalog_lineage('mcp:asset:mixed')
@@ -118,6 +122,8 @@ reads|catalog_move('<ref>', '<spare>', '{"dry_run": true}')
 reads|catalog_move('<shown>', '<ref>', '{"dry_run": true}')
 reads|catalog_move('<shown>', '<spare>', '{"dry_run": true}')
 reads|catalog_move('mcp:space:(trino,lake,hive.mart)', 'mcp:space:(trino,lake,hive.zqhidden)', '{"dry_run": true}')
+|catalog_profile('<ref>')
+reads|catalog_profile(mcp_dataset('postgres', 'here', ARRAY[current_database()::text, 'shop', 'zqhidden']))
 reads|catalog_promote_call('mcp:call:3', 'query')
 |catalog_purge('<connection>')
 reads|catalog_record_call('<connection>', 'INSERT INTO hive.mart.spare SELECT * FROM <table>') THEN catalog.calls c, catalog_fetch(c.ref) THEN catalog.lineage
@@ -129,6 +135,7 @@ reads|catalog_record_call('lake', 'INSERT INTO <table> SELECT * FROM hive.mart.s
 |catalog_reindex()
 |catalog_request_access('<ref>', 'read', 'please')
 |catalog_request_access('<space>', 'read', 'please')
+|catalog_request_profile('<ref>')
 |catalog_request_scan('<connection>')
 |catalog_resume()
 reads|catalog_review('mcp:insight:1', 'approve')
@@ -138,6 +145,9 @@ reads|catalog_rollback(1, '{"dry_run": true}')
 reads|catalog_rollback(2, '{"dry_run": true}')
 reads|catalog_rollback_change(1, '{"dry_run": true}')
 |catalog_rollback_import(1)
+|catalog_run_checks('<ref>')
+reads|catalog_run_checks('mcp:data_product:mart')
+reads|catalog_run_checks('mcp:data_product:shop')
 reads|catalog_scan('here')
 |catalog_schema_history('<column>')
 reads|catalog_schema_history('<ref>')

@@ -105,6 +105,13 @@ SELECT catalog_capture(jsonb_build_object('entity', entity, 'text', 'mine', 'sug
 FROM catalog.datasets, unnest('{insight,memory}'::text[]) AS entity WHERE name = 'renamed';
 RESET ROLE;
 
+-- A profile and a failed rule of a hidden table, in a product that also has a visible one.
+INSERT INTO shop.zqhidden VALUES (1);
+SELECT catalog_define('data_product', jsonb_build_object(
+           'name', 'Shop', 'assets', jsonb_agg(ref::text), 'quality_checks', '[{"rule": "zq_key > 1", "severity": "critical"}, {"rule": "shown.id > 0"}]'::jsonb))
+FROM catalog.datasets WHERE connection = 'here' AND name IN ('zqhidden', 'shown');
+SELECT catalog_profile(ref), catalog_run_checks(ref) FROM catalog.datasets WHERE connection = 'here' AND name = 'zqhidden';
+
 -- The last changeset moves curation from a visible name to a hidden one.
 SELECT catalog_apply(ref, '{"change_type": "add_tag", "detail": "pii"}') FROM catalog.datasets WHERE name = 'renamed';
 SELECT catalog_revoke(ref, 'partly') FROM catalog.datasets WHERE name = 'renamed';

@@ -1,0 +1,103 @@
+-- From what a source measured (see profile/engine.h) to the figures of a profile.
+
+CREATE FUNCTION catalog_store.significant(x numeric) RETURNS numeric
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN trim_scale(translate(to_char(x, '9.99999999999999EEEE'), ' ', '')::numeric);
+COMMENT ON FUNCTION catalog_store.significant IS 'a number rounded to 15 digits';
+
+CREATE FUNCTION catalog_store.share(part numeric, whole numeric) RETURNS numeric
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN trim_scale(round(part / nullif(whole, 0), 9));
+COMMENT ON FUNCTION catalog_store.share IS 'a ratio as documents show it; NULL for a share of nothing';
+
+-- "weight" is the number of the table's rows for which each measured row stands.
+CREATE FUNCTION catalog_store.number_figures(m jsonb, finite numeric, weight numeric, spread numeric) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    lo CONSTANT numeric := trim_scale((m ->> 'min')::numeric);
+    hi CONSTANT numeric := trim_scale((m ->> 'max')::numeric);
+    scale CONSTANT numeric := coalesce((m ->> 'scale')::numeric, 1);
+    total CONSTANT numeric := (m ->> 'sum')::numeric;
+    stddev CONSTANT numeric := CASE WHEN finite < 2 THEN NULL WHEN lo = hi THEN 0 ELSE catalog_store.significant(
+        scale * sqrt(greatest((m ->> 'squares')::numeric * finite - total * total, 0) / (finite * (finite - 1)))) END;
+BEGIN
+    RETURN jsonb_build_object(
+        'min', lo, 'max', hi, 'stddev', stddev,
+        'mean', least(greatest(trim_scale((m ->> 'origin')::numeric + catalog_store.significant(scale * total / finite)), lo), hi),
+        'median', trim_scale(((m #>> '{middle,0}')::numeric + (m #>> '{middle,1}')::numeric) * 0.5),
+        'histogram', jsonb_build_object('buckets', (
+            SELECT jsonb_agg(jsonb_build_object(
+                       'min', trim_scale(lo + (hi - lo) * (b - 1) * 0.05), 'max', trim_scale(lo + (hi - lo) * b * 0.05),
+                       'count', round(coalesce((m -> 'buckets' ->> b::text)::numeric, 0) * weight)) ORDER BY b)
+            FROM generate_series(1, CASE WHEN lo = hi THEN 1 ELSE 20 END) AS b)))
+        || jsonb_strip_nulls(jsonb_build_object('mean_margin', catalog_store.significant(spread * stddev)));
+END
+$$;
+COMMENT ON FUNCTION catalog_store.number_figures IS 'the figures of a numeric column that has a finite value';
+
+CREATE FUNCTION catalog_store.shown_time(kind text, measured text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE kind WHEN 'date' THEN replace(measured, 'T00:00:00', '')
+       ELSE regexp_replace(measured, '(:\d\d)(?:(\.\d*[1-9])0*|\.0+)?( BC)?$', '\1\2' || CASE kind WHEN 'instant' THEN 'Z' ELSE '' END || '\3') END;
+COMMENT ON FUNCTION catalog_store.shown_time IS 'a date or time alike from either engine';
+
+-- "spread" is NULL unless it is a sample: then it is 1.96 over the root of the effective number of rows.
+CREATE FUNCTION catalog_store.column_figures(m jsonb, row_count bigint, spread numeric, OUT figures jsonb, OUT data jsonb)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    kind CONSTANT text := m ->> 'kind';
+    seen CONSTANT numeric := coalesce((m ->> 'rows')::numeric, 0);
+    nulls CONSTANT numeric := coalesce((m ->> 'nulls')::numeric, 0);
+    present CONSTANT numeric := seen - nulls;
+    weight CONSTANT numeric := CASE WHEN spread IS NULL THEN 1 ELSE greatest(row_count / nullif(seen, 0), 1) END;
+    singles CONSTANT numeric := coalesce((m ->> 'singles')::numeric, 0);
+    different CONSTANT numeric := coalesce((m ->> 'distinct')::numeric, 0);
+
+    -- Haas and Stokes's estimator, which ANALYZE uses too.
+    distinct_count CONSTANT numeric := CASE WHEN different = 0 THEN 0 ELSE round(present * different / (present - singles + singles / weight)) END;
+    finite numeric := (m ->> 'finite')::numeric;
+BEGIN
+    figures := jsonb_build_object('name', m -> 'name', 'type', m -> 'type') || jsonb_strip_nulls(jsonb_build_object('error', m -> 'error'));
+    data := '{}';
+    IF NOT (m -> 'was_read')::boolean OR (seen = 0 AND row_count > 0) THEN
+        RETURN;
+    END IF;
+    figures := figures || jsonb_build_object('null_count', round(nulls * weight), 'null_ratio', catalog_store.share(nulls, seen));
+    IF kind = 'nulls' THEN
+        RETURN;
+    END IF;
+    figures := figures || jsonb_build_object('distinct_count', distinct_count, 'distinct_ratio', catalog_store.share(distinct_count, seen * weight));
+    IF spread IS NOT NULL THEN
+        figures := figures || jsonb_build_object('distinct_range', ARRAY[different, greatest(round(different + singles * (weight - 1)), distinct_count)]);
+    END IF;
+
+    IF kind IN ('integer', 'float', 'decimal') THEN
+        finite := coalesce((SELECT sum(n::numeric) FROM jsonb_each_text(nullif(m -> 'buckets', 'null')) AS b (bucket, n)), 0);
+        data := CASE WHEN finite > 0 THEN catalog_store.number_figures(m, finite, weight, spread) ELSE data END;
+    ELSIF kind IN ('date', 'timestamp', 'instant') THEN
+        finite := CASE WHEN m ? 'finite' THEN coalesce(finite, 0) ELSE present END;
+        data := jsonb_build_object('min', catalog_store.shown_time(kind, m ->> 'min'), 'max', catalog_store.shown_time(kind, m ->> 'max'));
+    END IF;
+    IF finite < present THEN
+        figures := figures || jsonb_build_object('non_finite_count', round((present - finite) * weight));
+    END IF;
+
+    IF kind IN ('text', 'boolean', 'category') OR (kind = 'integer' AND different <= 20) THEN
+        data := data || jsonb_build_object('top_values', ARRAY(
+            SELECT jsonb_build_object(
+                'value', CASE WHEN kind IN ('integer', 'boolean') THEN (top ->> 0)::jsonb ELSE top -> 0 END,
+                'count', round((top ->> 1)::numeric * weight))
+            FROM jsonb_array_elements(nullif(m -> 'top', 'null')) AS top
+            WHERE weight = 1 OR (top ->> 1)::numeric > 1));     -- seen once in a sample, it may well be unique
+    END IF;
+    IF kind IN ('text', 'category') THEN
+        figures := figures || jsonb_build_object('patterns', ARRAY(
+            SELECT jsonb_build_object('pattern', pattern, 'count', round(n::numeric * weight), 'percentage', catalog_store.share(n::numeric, present))
+            FROM jsonb_each_text(nullif(m -> 'patterns', 'null')) AS p (pattern, n)
+            WHERE n IS NOT NULL ORDER BY n::numeric DESC, pattern));
+    END IF;
+    IF kind = 'text' THEN
+        figures := figures || jsonb_build_object('min_length', m -> 'min_length', 'max_length', m -> 'max_length');
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION catalog_store.column_figures IS 'a column''s figures, with those that tell of its values apart';

@@ -1,0 +1,88 @@
+-- Finding sensitive columns by their names and the patterns of their values.
+
+-- A name is matched at its end, in snake case.  "strength" is what values of the pattern prove by
+-- themselves: a checksum or an @ much, and a shape that part and version numbers also have, less.
+CREATE VIEW catalog_store.sensitive_kind (kind, tags, classification, strength, least_share, kinds, names) AS
+VALUES ('email', '{PII,email}'::text[], 'RESTRICTED', 0.95, 0.2, '{text}'::text[], 'e_?mail(_?addr(ess)?)?'),
+       ('phone', '{PII,phone}', 'RESTRICTED', 0.75, 0.4, '{text,integer,decimal}', '((tele|cell|mobile)?phone|mobile|tel|fax|msisdn)(_?(number|num|no))?'),
+       ('ssn', '{PII,ssn}', 'RESTRICTED', 0.8, 0.4, '{text,integer,decimal}', 'ssn|social_?security(_?(number|num|no))?'),
+       ('card_number', '{PII,card_number}', 'RESTRICTED', 0.95, 0.4, '{text,integer,decimal}',
+        '(credit_?|debit_?)?(card|cc)_?(number|num|no)|(credit|debit)_?card|cvv|cvc'),
+       ('iban', '{PII,iban}', 'RESTRICTED', 0.98, 0.2, '{text,integer,decimal}', 'iban|bank_?account(_?(number|num|no))?'),
+       ('ip_address', '{PII,ip_address}', 'CONFIDENTIAL', 0.75, 0.4, '{text,category}', 'ip(_?v[46])?(_?addr(ess)?)?|remote_?addr'),
+       ('national_id', '{PII,national_id}', 'RESTRICTED', NULL, NULL, '{text,integer,decimal}',
+        '(passport|drivers?_?licen[cs]e)(_?(number|num|no|id))?|national_?(id|insurance(_?(number|no))?)|tax_?id'),
+       ('credential', '{credential}', 'RESTRICTED', NULL, NULL, '{text,opaque}',
+        '(password|passwd|pwd)(_?(hash|digest))?|secret(_?key)?|(api|private)_?key|(access|refresh|auth|api|session)_?token'),
+       ('person_name', '{PII,person_name}', 'CONFIDENTIAL', NULL, NULL, '{text}',
+        '(first|last|full|given|family|middle|maiden|customer|employee|patient|contact)_?name|surname'),
+       ('birth_date', '{PII,birth_date}', 'CONFIDENTIAL', NULL, NULL, '{text,date,timestamp,instant}', 'date_?of_?birth|birth_?(date|day)|dob|born_on'),
+       ('postal_address', '{PII,postal_address}', 'CONFIDENTIAL', NULL, NULL, '{text,opaque}',
+        '(street|home|postal|mailing|billing|shipping)_?address|address_?line|street'),
+       ('salary', '{PII,salary}', 'CONFIDENTIAL', NULL, NULL, '{text,integer,decimal,float}', 'salary');
+COMMENT ON VIEW catalog_store.sensitive_kind IS 'what detection looks for, and what it proposes';
+
+CREATE FUNCTION catalog_store.sensitivity(column_kind text, figures jsonb) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    words CONSTANT text := btrim(regexp_replace(
+        lower(regexp_replace(figures ->> 'name', '([a-z0-9])([A-Z])', '\1_\2', 'g') COLLATE "C"), '[^a-z0-9]+', '_', 'g'), '_');
+
+    -- What such a column holds only looks like a phone number, an SSN or an address.
+    is_a_code CONSTANT boolean := words ~ '(^|_)(version|build|release|firmware|order|invoice|part|sku|serial|tracking|ticket|oid)(_?(id|no|num|number|code|ref))?$';
+    is_a_flag CONSTANT boolean := words ~ '^(is|has|send|allow|show|use|num|n|count)_';
+BEGIN
+    RETURN (
+        SELECT jsonb_build_object('kind', k.kind, 'confidence', confidence, 'tags', k.tags, 'classification', k.classification,
+                                  'evidence', array_remove(ARRAY[CASE WHEN by_name > 0 THEN 'name' END, CASE WHEN by_values > 0 THEN 'values' END], NULL))
+        FROM catalog_store.sensitive_kind k
+        CROSS JOIN LATERAL (
+            SELECT coalesce(max((p ->> 'percentage')::numeric), 0) AS share
+            FROM jsonb_array_elements(figures -> 'patterns') AS p WHERE p ->> 'pattern' = k.kind) s
+        CROSS JOIN LATERAL (
+            SELECT CASE WHEN is_a_flag OR column_kind <> ALL (k.kinds || '{nulls}') THEN 0
+                        WHEN words ~ ('(^|_)(' || k.names || ')[0-9_]*$') THEN 0.6 ELSE 0 END AS by_name,
+                   CASE WHEN is_a_code AND k.strength < 0.9 THEN 0
+                        WHEN s.share >= k.least_share THEN k.strength * (0.6 + 0.4 * s.share) ELSE 0 END AS by_values) e
+        CROSS JOIN LATERAL round(1 - (1 - by_name) * (1 - by_values), 2) AS confidence
+        WHERE confidence >= 0.5
+        ORDER BY confidence DESC, k.kind LIMIT 1);
+END
+$$;
+COMMENT ON FUNCTION catalog_store.sensitivity IS 'what a column likeliest holds that is sensitive, or NULL';
+
+-- Once for a column, whatever became of it, and only what nobody has written or taken away.
+CREATE FUNCTION catalog_store.propose(dataset @extschema@.mcp_ref, name text, finding jsonb) RETURNS text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    target CONSTANT text := @extschema@.mcp_column(dataset, name);
+    earlier CONSTANT bigint := (SELECT min(id) FROM catalog_store.capture
+                                WHERE category = 'sensitive_data' AND refs[1] = target AND entity = 'insight');
+    written jsonb;
+    changes jsonb[];
+BEGIN
+    IF earlier IS NOT NULL OR NOT catalog.lineage_is_on() THEN
+        RETURN 'mcp:insight:' || earlier;
+    END IF;
+    SELECT coalesce(jsonb_object_agg(a.name, a.value), '{}') INTO written
+    FROM catalog_store.subject s JOIN catalog_store.aspect a ON a.subject_id = s.id
+    WHERE catalog_store.same_ref(s.ref, dataset) AND a.column_name = propose.name;
+
+    changes := ARRAY(
+        SELECT jsonb_build_object('change_type', 'add_tag', 'ref', target, 'detail', tag)
+        FROM jsonb_array_elements_text(finding -> 'tags') AS tag
+        WHERE lower(tag) NOT IN (SELECT lower(t) FROM jsonb_array_elements_text(nullif(written -> 'tags', 'null')) AS t));
+    IF NOT written ? 'classification' THEN
+        changes := changes || jsonb_build_object('change_type', 'set_classification', 'ref', target,
+                                                 'detail', finding -> 'classification', 'expected_version', 0);
+    END IF;
+    IF cardinality(changes) = 0 THEN
+        RETURN NULL;
+    END IF;
+    RETURN @extschema@.catalog_capture(jsonb_build_object(
+        'category', 'sensitive_data', 'refs', ARRAY[target], 'suggested_changes', changes,
+        'text', format('Column "%s" seems to hold sensitive data (%s), judging by its %s. Confidence: %s.', name, finding ->> 'kind',
+                       array_to_string(ARRAY(SELECT jsonb_array_elements_text(finding -> 'evidence')), ' and '), finding ->> 'confidence')));
+END
+$$;
+COMMENT ON FUNCTION catalog_store.propose IS 'the insight that proposes a sensitive column''s tags and classification';

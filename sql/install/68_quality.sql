@@ -1,0 +1,213 @@
+-- Rules, their results, the quality score, and the health of a data product.
+
+CREATE VIEW catalog_store.product_dataset AS
+SELECT DISTINCT p.ref AS product, d.id AS dataset_id, d.ref AS dataset
+FROM catalog_store.definition p
+JOIN catalog_store.subject s ON catalog_store.same_ref(s.ref, p.ref)
+JOIN catalog_store.aspect a ON a.subject_id = s.id AND a.column_name = '' AND a.name = 'assets'
+CROSS JOIN jsonb_array_elements(a.value) AS asset
+JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, catalog_store.subject_of((asset ->> 'ref')::@extschema@.mcp_ref))
+WHERE p.entity = 'data_product' AND NOT p.deleted;
+COMMENT ON VIEW catalog_store.product_dataset IS 'the datasets of each data product, be they assets themselves or by a column';
+
+-- A rule rests while its dataset is no asset of the product.
+CREATE VIEW catalog_store.rule AS
+SELECT p.ref AS product, r.position, r.item ->> 'rule' AS rule, r.item ->> 'severity' AS severity,
+       r.item #>> '{reads,0}' AS dataset
+FROM catalog_store.definition p
+JOIN catalog_store.subject s ON catalog_store.same_ref(s.ref, p.ref)
+JOIN catalog_store.aspect a ON a.subject_id = s.id AND a.column_name = '' AND a.name = 'quality_checks'
+JOIN catalog_store.aspect assets ON assets.subject_id = s.id AND assets.column_name = '' AND assets.name = 'assets'
+CROSS JOIN jsonb_array_elements(a.value) WITH ORDINALITY AS r (item, position)
+WHERE p.entity = 'data_product' AND NOT p.deleted
+  AND EXISTS (SELECT FROM jsonb_array_elements(assets.value) AS asset
+              WHERE catalog_store.subject_of((asset ->> 'ref')::@extschema@.mcp_ref)::text = r.item #>> '{reads,0}');
+COMMENT ON VIEW catalog_store.rule IS 'the rules in force, each with the dataset that it is on';
+
+CREATE FUNCTION catalog_store.weight(severity text) RETURNS integer
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE lower(severity COLLATE "C") WHEN 'critical' THEN 8 WHEN 'high' THEN 4 WHEN 'low' THEN 1 WHEN 'info' THEN 1 ELSE 2 END;
+COMMENT ON FUNCTION catalog_store.weight IS 'what a rule of this severity counts for in the quality score';
+
+CREATE FUNCTION catalog_store.rules_of(ref text) RETURNS TABLE (rule text, severity text)
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT DISTINCT ON (r.rule) r.rule, r.severity FROM catalog_store.rule r
+    WHERE r.dataset = ref ORDER BY r.rule, catalog_store.weight(r.severity) DESC, r.severity;
+END;
+COMMENT ON FUNCTION catalog_store.rules_of IS 'the rules on a dataset; of one that several products have, the highest severity';
+
+CREATE FUNCTION catalog_store.announce_score(dataset bigint) RETURNS void
+LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'catalog_store_announce_score';
+COMMENT ON FUNCTION catalog_store.announce_score IS 'has search index a dataset again';
+
+-- docs/quality.md explains the formula.
+CREATE FUNCTION catalog_store.rescore(dataset bigint) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    health catalog_store.dataset_health;
+    validity numeric;
+    new_score numeric;
+BEGIN
+    SELECT * INTO health FROM catalog_store.dataset_health WHERE dataset_id = dataset;
+    SELECT sum(weight * CASE c ->> 'status' WHEN 'passed' THEN 1 WHEN 'error' THEN 0
+                        ELSE 0.5 * (1 - (c ->> 'failing_rows')::numeric / (c ->> 'total_rows')::numeric) END) / sum(weight)
+    INTO validity
+    FROM jsonb_array_elements(health.checks) AS c, catalog_store.weight(c ->> 'severity') AS weight
+    WHERE c ->> 'status' <> 'unreachable';
+    new_score := trim_scale(round(coalesce(0.8 * validity + 0.2 * health.completeness, validity, health.completeness), 4));
+
+    UPDATE catalog_store.dataset_health
+    SET quality = jsonb_build_object('score', new_score, 'validity', trim_scale(round(validity, 4)),
+                                     'completeness', trim_scale(round(completeness, 4)), 'checks', checks)
+    WHERE dataset_id = dataset;
+    IF new_score IS NULL THEN
+        DELETE FROM catalog_store.dataset_quality WHERE dataset_id = dataset;
+    ELSE
+        INSERT INTO catalog_store.dataset_quality AS q VALUES (dataset, new_score)
+        ON CONFLICT (dataset_id) DO UPDATE SET score = excluded.score WHERE q.score <> excluded.score;
+    END IF;
+    IF FOUND THEN
+        PERFORM catalog_store.announce_score(dataset);
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION catalog_store.rescore IS 'works a dataset''s quality score out anew';
+
+-- A source that was not reached says nothing of the rows, so the earlier result stands.
+CREATE FUNCTION catalog_store.keep_checks(dataset bigint, ran_at timestamptz, reached boolean, error text, results jsonb) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    run bigint;
+BEGIN
+    INSERT INTO catalog_store.check_run (dataset_id, ran_at, reached, error, results)
+    VALUES (dataset, ran_at, reached, error, coalesce(results, '[]')) RETURNING id INTO run;
+    UPDATE catalog_store.dataset_health h SET checks = to_jsonb(ARRAY(
+        SELECT CASE WHEN now ->> 'status' = 'unreachable' AND earlier IS NOT NULL THEN earlier ELSE now - 'error' END
+        FROM jsonb_array_elements(results) AS now
+        LEFT JOIN jsonb_array_elements(h.checks) AS earlier ON earlier -> 'rule' = now -> 'rule'
+        ORDER BY now ->> 'rule'))
+    WHERE dataset_id = dataset;
+    PERFORM catalog_store.rescore(dataset), catalog_store.expire_profiles();
+    RETURN run;
+END
+$$;
+COMMENT ON FUNCTION catalog_store.keep_checks IS 'records a run of a dataset''s rules';
+
+-- Freshness in seconds, or a share.  NULL if it cannot be read.
+CREATE FUNCTION catalog_store.sla_bound(name text, target text) RETURNS numeric
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE
+    WHEN name <> 'freshness' THEN (
+        SELECT bound FROM regexp_match(target, '^(?:>=?)?\s*([0-9]{1,3}(?:\.[0-9]+)?)\s*(%?)$') AS m,
+             LATERAL (SELECT m[1]::numeric * CASE m[2] WHEN '%' THEN 0.01 ELSE 1 END AS bound) b
+        WHERE bound <= 1)
+    WHEN target ~* '^(hourly|daily|weekly)$' THEN CASE WHEN target ~* '^h' THEN 3600 WHEN target ~* '^d' THEN 86400 ELSE 604800 END
+    WHEN target ~* '^(<=?)?(\s*[0-9]{1,9}(\.[0-9]+)?\s*(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?))+$' THEN (
+        SELECT sum(m[1]::numeric * (ARRAY[1, 60, 3600, 86400, 604800])[strpos('smhdw', lower(m[2] COLLATE "C"))])
+        FROM regexp_matches(target, '([0-9.]+)\s*([a-zA-Z])', 'g') AS m)
+    END;
+COMMENT ON FUNCTION catalog_store.sla_bound IS 'the number in an SLA''s target';
+
+CREATE FUNCTION catalog_store.require_sla(sla jsonb) RETURNS void
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    wrong CONSTANT text := (SELECT min(key) FROM jsonb_each_text(sla) WHERE catalog_store.sla_bound(key, btrim(value)) IS NULL);
+BEGIN
+    IF wrong IS NOT NULL THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('invalid target for "%s": "%s"', wrong, sla ->> wrong),
+            HINT = CASE wrong WHEN 'freshness' THEN 'Give an age, such as "< 1 hour", "90m" or "daily".'
+                   ELSE 'Give a share, such as "99.9%" or "> 0.95".' END;
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION catalog_store.require_sla IS 'refuses a target that could never be measured against';
+
+-- The truth lies between "best" and "worst", and either may be unknown.
+CREATE FUNCTION catalog_store.sla_state(sla jsonb, name text, best numeric, worst numeric) RETURNS jsonb
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN (
+    SELECT jsonb_build_object(
+        'target', sla -> name, 'actual', trim_scale(coalesce(worst, best)),
+        'met', CASE WHEN sign * worst > sign * bound OR (worst = bound AND NOT is_strict) THEN true
+                    WHEN sign * best < sign * bound OR (best = bound AND is_strict) THEN false END)
+    FROM (SELECT catalog_store.sla_bound(name, btrim(sla ->> name)) AS bound, sla ->> name ~ '^\s*[<>][^=]' AS is_strict,
+                 CASE name WHEN 'freshness' THEN -1 ELSE 1 END AS sign) target);
+COMMENT ON FUNCTION catalog_store.sla_state IS 'an SLA with its target, its actual figure, and whether it is met';
+
+-- Of the assets that the caller sees, since even an average would tell of the others.
+CREATE FUNCTION catalog_store.product_health(ref text, sla jsonb) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    assets CONSTANT bigint[] := ARRAY(SELECT dataset_id FROM catalog_store.product_dataset
+                                      WHERE catalog_store.same_ref(product, ref::@extschema@.mcp_ref) AND catalog.caller_sees(dataset));
+    runs record;
+    state record;
+BEGIN
+    SELECT count(*) AS total, catalog_store.share(count(*) FILTER (WHERE reached), count(*)) AS reached INTO runs
+    FROM catalog_store.check_run WHERE dataset_id = ANY (assets) AND ran_at > now() - interval '30 days';
+
+    SELECT round(avg((quality ->> 'score')::numeric), 4) AS score, min(looked_at) FILTER (WHERE changed_before IS NOT NULL) AS looked_at,
+           round(max(greatest(extract(epoch FROM looked_at - changed_before), 0)) FILTER (WHERE changed_before IS NOT NULL)) AS least_age,
+           CASE count(changed_after) WHEN cardinality(assets)
+                THEN round(max(greatest(extract(epoch FROM looked_at - changed_after), 0)) FILTER (WHERE changed_after IS NOT NULL)) END AS most_age
+    INTO state
+    FROM catalog_store.dataset_health WHERE dataset_id = ANY (assets);
+
+    RETURN jsonb_build_object(
+        'score', trim_scale(state.score),
+        'sla', jsonb_build_object(
+            'freshness', catalog_store.sla_state(sla, 'freshness', nullif(state.least_age, 0), state.most_age)
+                         || jsonb_build_object('as_of', catalog_store.utc(state.looked_at)),
+            'availability', catalog_store.sla_state(sla, 'availability', runs.reached, runs.reached) || jsonb_build_object('runs', runs.total),
+            'quality_score', catalog_store.sla_state(sla, 'quality_score', state.score, state.score)),
+        'checks', ARRAY(
+            SELECT '{"status": "pending", "failing_rows": null, "total_rows": null, "checked_at": null}'::jsonb || coalesce(last.result, '{}')
+                   || jsonb_build_object('rule', r.rule, 'severity', r.severity, 'dataset', r.dataset)
+            FROM catalog_store.rule r
+            JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, r.dataset::@extschema@.mcp_ref) AND d.id = ANY (assets)
+            LEFT JOIN catalog_store.dataset_health h ON h.dataset_id = d.id
+            LEFT JOIN jsonb_array_elements(h.checks) AS last (result) ON last.result ->> 'rule' = r.rule
+            WHERE catalog_store.same_ref(r.product, product_health.ref::@extschema@.mcp_ref) ORDER BY r.position));
+END
+$$;
+COMMENT ON FUNCTION catalog_store.product_health IS 'a data product''s score, SLAs and last check results';
+
+-- The source's words may name its host and other tables.
+CREATE VIEW catalog.check_runs WITH (security_barrier) AS
+SELECT r.id AS run, d.ref AS dataset, r.ran_at, c.rule, c.severity,
+       coalesce(c.status, CASE WHEN NOT r.reached THEN 'unreachable' WHEN r.error IS NOT NULL THEN 'error' ELSE 'passed' END) AS status,
+       c.failing_rows, c.total_rows, r.reached,
+       CASE WHEN catalog.caller_may('profile', d.ref) THEN CASE WHEN c.rule IS NULL THEN r.error ELSE c.error END END AS error
+FROM catalog_store.check_run r
+JOIN catalog_store.dataset d ON d.id = r.dataset_id
+LEFT JOIN jsonb_to_recordset(r.results) AS c (rule text, severity text, status text, failing_rows bigint, total_rows bigint, error text) ON true
+WHERE catalog.caller_sees(d.ref);
+COMMENT ON VIEW catalog.check_runs IS 'the result of each rule at each run; a run of no rule has one row';
+
+CREATE FUNCTION catalog_store.checks_report(ref text, runs jsonb, skipped jsonb) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    fetched CONSTANT jsonb := @extschema@.catalog_fetch(ref::@extschema@.mcp_ref);
+BEGIN
+    RETURN (
+        SELECT jsonb_build_object(
+            'ref', ref,
+            'status', coalesce((ARRAY['passed', 'error', 'unreachable', 'failed'])[
+                                   max(array_position(ARRAY['passed', 'error', 'unreachable', 'failed'], c.status))], 'skipped'),
+            'score', coalesce(fetched #> '{health,score}', fetched #> '{quality,score}'),
+            'checks', coalesce(jsonb_agg(to_jsonb(c) - '{run,ran_at,reached}'::text[] ORDER BY c.run, c.rule)
+                                   FILTER (WHERE c.rule IS NOT NULL OR c.error IS NOT NULL), '[]'),
+            'skipped', coalesce(skipped, '[]'))
+        FROM catalog.check_runs c
+        WHERE c.run = ANY (ARRAY(SELECT jsonb_array_elements_text(runs)::bigint))
+          AND (c.rule IS NULL OR NOT fetched ? 'health' OR fetched #> '{health,checks}' @> jsonb_build_array(
+                   jsonb_build_object('rule', c.rule, 'dataset', c.dataset))))
+        || CASE WHEN fetched ? 'health' THEN jsonb_build_object('health', fetched -> 'health') ELSE '{}' END;
+END
+$$;
+COMMENT ON FUNCTION catalog_store.checks_report IS 'what catalog_run_checks returns';
+
+CREATE FUNCTION @extschema@.catalog_run_checks(ref @extschema@.mcp_ref) RETURNS jsonb
+LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION @extschema@.catalog_run_checks IS 'runs the quality rules of a dataset or a data product at the source';

@@ -1,0 +1,108 @@
+-- What curation, time, a purge and catalog_verify() need of profiles and checks.
+
+-- The values may also lie under an earlier name: of the dataset, or of a column that it no longer has.
+CREATE FUNCTION catalog_store.erase_restricted(dataset bigint) RETURNS void
+LANGUAGE sql
+BEGIN ATOMIC
+    UPDATE catalog_store.profile_column c
+    SET data = NULL, figures = c.figures || '{"values_withheld": "restricted"}'
+    FROM catalog_store.dataset d, catalog_store.restricted_columns(d.ref) AS restricted
+    WHERE d.id = dataset AND c.dataset_id = ANY (ARRAY(SELECT catalog_store.former_selves(dataset))) AND c.data IS NOT NULL
+      AND (restricted && ARRAY['', c.name] OR c.name <> ALL (d.column_names));
+END;
+COMMENT ON FUNCTION catalog_store.erase_restricted IS 'erases the profiled values of what is classified RESTRICTED';
+
+CREATE FUNCTION catalog_store.drop_outdated_checks(dataset bigint) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    UPDATE catalog_store.dataset_health h SET checks = to_jsonb(ARRAY(
+        SELECT result || jsonb_build_object('severity', r.severity)
+        FROM jsonb_array_elements(h.checks) AS result
+        JOIN catalog_store.rules_of((SELECT d.ref::text FROM catalog_store.dataset d WHERE d.id = dataset)) r ON r.rule = result ->> 'rule'
+        ORDER BY r.rule))
+    WHERE dataset_id = dataset AND checks <> '[]';
+    IF FOUND THEN
+        PERFORM catalog_store.rescore(dataset);
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION catalog_store.drop_outdated_checks IS 'takes rules that are gone out of a dataset''s score';
+
+CREATE FUNCTION catalog_store.follow_curation(changeset bigint) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan AS $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM catalog_store.dataset_health) THEN
+        RETURN;
+    END IF;
+    PERFORM catalog_store.erase_restricted(id) FROM (
+        SELECT DISTINCT d.id FROM catalog_store.change c
+        JOIN catalog_store.aspect a ON a.id = c.aspect_id AND a.name = 'classification'
+        JOIN catalog_store.subject s ON s.id = a.subject_id
+        JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, s.ref)
+        WHERE c.changeset_id = changeset AND c.value = '"RESTRICTED"' ORDER BY 1) classified;
+
+    PERFORM catalog_store.drop_outdated_checks(id) FROM (
+        SELECT DISTINCT d.id FROM catalog_store.change c
+        JOIN catalog_store.aspect a ON a.id = c.aspect_id AND a.name IN ('assets', 'quality_checks')
+        CROSS JOIN jsonb_array_elements(coalesce(c.previous, '[]') || coalesce(c.value, '[]')) AS item
+        JOIN catalog_store.dataset d ON catalog_store.same_ref(
+            d.ref, catalog_store.subject_of(coalesce(item #>> '{reads,0}', item ->> 'ref')::@extschema@.mcp_ref))
+        WHERE c.changeset_id = changeset ORDER BY 1) concerned;
+END
+$$;
+COMMENT ON FUNCTION catalog_store.follow_curation IS 'brings profiles and scores in line with a changeset';
+
+-- A dataset's last profile and the last result of each rule stay, however old they are.
+CREATE FUNCTION catalog_store.expire_profiles() RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    oldest CONSTANT timestamptz := now() - current_setting('catalog.history_retention')::interval;
+    at_once CONSTANT integer := 5000;
+    profiles integer;
+    runs integer;
+BEGIN
+    DELETE FROM catalog_store.profile_history WHERE ctid = ANY (ARRAY(
+        SELECT ctid FROM catalog_store.profile_history WHERE profiled_at < oldest LIMIT at_once FOR UPDATE SKIP LOCKED));
+    GET DIAGNOSTICS profiles = ROW_COUNT;
+    DELETE FROM catalog_store.check_run WHERE id = ANY (ARRAY(
+        SELECT id FROM catalog_store.check_run WHERE ran_at < oldest LIMIT at_once FOR UPDATE SKIP LOCKED));
+    GET DIAGNOSTICS runs = ROW_COUNT;
+    RETURN at_once IN (profiles, runs);
+END
+$$;
+COMMENT ON FUNCTION catalog_store.expire_profiles IS 'forgets some of what is older than catalog.history_retention; true if there is more';
+
+CREATE FUNCTION catalog_store.purge_profiles(doomed integer, datasets bigint[]) RETURNS void
+LANGUAGE sql
+BEGIN ATOMIC
+    DELETE FROM catalog_store.profile WHERE dataset_id = ANY (datasets);
+    DELETE FROM catalog_store.profile_column WHERE dataset_id = ANY (datasets);
+    DELETE FROM catalog_store.profile_history WHERE dataset_id = ANY (datasets);
+    DELETE FROM catalog_store.check_run WHERE dataset_id = ANY (datasets);
+    DELETE FROM catalog_store.dataset_health WHERE dataset_id = ANY (datasets);
+    DELETE FROM catalog_store.dataset_quality WHERE dataset_id = ANY (datasets);
+    DELETE FROM catalog_store.job j USING catalog_store.connection c
+    WHERE c.id = doomed AND (j.target = c.name OR j.target IN (SELECT ref::text FROM catalog_store.dataset WHERE connection_id = doomed));
+END;
+COMMENT ON FUNCTION catalog_store.purge_profiles IS 'deletes the profiles, check runs and jobs of a connection that is purged';
+
+CREATE VIEW catalog_store.profile_breach (problem, object) AS
+SELECT 'row of a missing dataset', format('%s of dataset %s', kind, dataset_id)
+FROM (SELECT 'profile', dataset_id FROM catalog_store.profile
+      UNION SELECT 'profile', dataset_id FROM catalog_store.profile_column
+      UNION SELECT 'profile', dataset_id FROM catalog_store.profile_history
+      UNION SELECT 'check run', dataset_id FROM catalog_store.check_run
+      UNION SELECT 'quality', dataset_id FROM catalog_store.dataset_health
+      UNION SELECT 'quality', dataset_id FROM catalog_store.dataset_quality) AS r (kind, dataset_id)
+WHERE NOT EXISTS (SELECT FROM catalog_store.dataset WHERE id = r.dataset_id)
+UNION ALL
+SELECT 'values of a restricted column', format('%s of %s', c.name, d.ref)
+FROM catalog_store.dataset d
+JOIN catalog_store.profile p ON p.dataset_id = d.id
+CROSS JOIN catalog_store.restricted_columns(d.ref) AS restricted
+JOIN catalog_store.profile_column c ON c.dataset_id = d.id AND c.data IS NOT NULL AND restricted && ARRAY['', c.name]
+UNION ALL
+SELECT 'score differs from its health', dataset_id::text
+FROM catalog_store.dataset_health h LEFT JOIN catalog_store.dataset_quality q USING (dataset_id)
+WHERE (h.quality ->> 'score')::double precision IS DISTINCT FROM q.score;
+COMMENT ON VIEW catalog_store.profile_breach IS 'breaches of integrity in profiles and checks';

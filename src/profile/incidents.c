@@ -1,0 +1,82 @@
+/*
+ * incidents.c
+ *		The incidents of critical rules.
+ *
+ * Such an incident holds its rule, which a person's cannot.  So nothing else
+ * need remember it, whatever is rolled back, moved or resolved by hand.
+ */
+#include "postgres.h"
+
+#include "curation/changes.h"
+#include "profile/incidents.h"
+#include "support/jsonb_values.h"
+#include "support/utf8.h"
+
+#define TITLED_RULE_BYTES 200
+
+static void
+change(Edit *edit, Slot *slot, Verb verb, const char *id, Jsonb *value)
+{
+	operation_perform(
+		edit, &(Operation){
+				  .slot = slot, .verb = verb, .key = id, .value = value, .expected_version = -1});
+}
+
+static bool
+is_critical(Jsonb *result)
+{
+	const char *severity = member_string(result, "severity");
+
+	return severity != NULL && pg_strcasecmp(severity, "critical") == 0;
+}
+
+static void
+raise_for(Edit *edit, Slot *slot, const char *rule)
+{
+	change(edit, slot, VERB_APPEND, NULL,
+		   OBJECT_OF("title",
+					 psprintf("Critical rule failed: %s",
+							  utf8_excerpt(rule, strlen(rule), TITLED_RULE_BYTES)),
+					 "description",
+					 "Rows of this table break a critical rule. catalog.check_runs has the counts.",
+					 "status", "open", "rule", rule));
+}
+
+void
+incidents_follow(Edit *edit, const char *dataset_ref, const List *results)
+{
+	Slot *slot = edit_slot(edit, dataset_ref, "", ASPECT(INCIDENTS));
+	List *incidents = list_of_jsonb(slot->previous);
+	StringMap *statuses = map_create();
+	StringMap *open = map_create();
+
+	for (int i = 0; i < list_length(results); i++)
+	{
+		if (is_critical(list_nth(results, i)))
+			map_put(statuses, member_string(list_nth(results, i), "rule"),
+					member_string(list_nth(results, i), "status"));
+	}
+	for (int i = 0; i < list_length(incidents); i++)
+	{
+		Jsonb *incident = list_nth(incidents, i);
+		const char *rule = member_string(incident, "rule");
+		const char *status;
+
+		if (rule == NULL || !same_text(member_string(incident, "status"), "open"))
+			continue;
+		map_put(open, rule, incident);
+		status = map_get(statuses, rule);
+		if (status == NULL || strcmp(status, "passed") == 0)
+			change(edit, slot, VERB_AMEND, member_string(incident, "id"),
+				   OBJECT_OF("status", "resolved", "resolution",
+							 status != NULL ? "The rule passed."
+											: "The table no longer has this critical rule."));
+	}
+	for (int i = 0; i < list_length(results); i++)
+	{
+		const char *rule = member_string(list_nth(results, i), "rule");
+
+		if (same_text(map_get(statuses, rule), "failed") && map_get(open, rule) == NULL)
+			raise_for(edit, slot, rule);
+	}
+}

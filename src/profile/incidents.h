@@ -1,0 +1,14 @@
+/*
+ * incidents.h
+ *		The incidents of critical rules.
+ */
+#ifndef CATALOG_INCIDENTS_H
+#define CATALOG_INCIDENTS_H
+
+#include "curation/edit.h"
+
+/* Raise and resolve by the results of all rules on a dataset, whose incidents the edit has loaded.
+ */
+extern void incidents_follow(Edit *edit, const char *dataset_ref, const List *results);
+
+#endif

@@ -1,0 +1,123 @@
+/*
+ * profile.c
+ *		Asking for a profile, and keeping it.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "authz/audit.h"
+#include "calls/options.h"
+#include "jobs/jobs.h"
+#include "profile/profile.h"
+#include "support/arguments.h"
+#include "support/duration.h"
+#include "support/jsonb_values.h"
+#include "support/wakeup.h"
+
+#define SAMPLE_ROWS 30000
+#define FEWEST_SAMPLE_ROWS 100
+#define MOST_ROWS INT64CONST(1000000000000)
+
+ProfileOptions
+profile_options(Jsonb *given)
+{
+	static const char *const keys[] = {"timeout", "exact_rows", "sample_rows", NULL};
+	JsonbValue values[lengthof(keys)];
+	ProfileOptions options = {.counts_progress = given != NULL};
+	const char *timeout;
+
+	object_read(&(given != NULL ? given : jsonb_of_text("{}"))->root, keys, values, "option");
+	if ((timeout = option_string(&values[0], "timeout")) != NULL)
+		options.timeout_ms = duration_parse(timeout, "timeout", 1, DAY_MS);
+	options.exact_rows = option_count(&values[1], "exact_rows", -1, MOST_ROWS);
+	options.sample_rows = option_count(&values[2], "sample_rows", SAMPLE_ROWS, MOST_ROWS);
+	if (options.sample_rows < FEWEST_SAMPLE_ROWS)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"sample_rows\" must be at least %d", FEWEST_SAMPLE_ROWS));
+	return options;
+}
+
+Jsonb *
+profile_keep(const Survey *survey, Jsonb *measures)
+{
+	Edit *edit = edit_begin_upkeep("profile");
+	Jsonb *summary = NULL;
+
+	if (survey_claim(survey, edit))
+	{
+		edit_load(edit);
+		survey_keep_look(survey);
+		if (measures != NULL)
+			summary =
+				row_jsonb(sql_row(sql_exec("SELECT catalog_store.keep_profile($1, $2, $3, $4, $5)",
+										   arg_int8(survey->id), arg_int4(survey->version),
+										   arg_time(survey->looked_at), arg_jsonb(survey->look),
+										   arg_jsonb(measures)),
+								  0),
+						  0);
+	}
+	edit_end(edit);
+	return summary;
+}
+
+static Survey *
+survey_argument(FunctionCallInfo fcinfo)
+{
+	Caller caller = caller_load();
+	Survey *survey =
+		survey_require(&caller, ref_parse(required_text_argument(fcinfo, 0, "ref")), "profile");
+
+	PreventCommandIfReadOnly("profiling");
+	return survey;
+}
+
+PG_FUNCTION_INFO_V1(catalog_profile);
+Datum
+catalog_profile(PG_FUNCTION_ARGS)
+{
+	ProfileOptions options = profile_options(object_argument(fcinfo, 1, "options"));
+	Survey *survey = survey_argument(fcinfo);
+	int64 job = jobs_begin("profile", survey->ref);
+	Jsonb *measures;
+	Jsonb *profile;
+
+	survey_connect(survey, options.timeout_ms);
+	survey_look(survey);
+	measures = profile_measure(survey, &options);
+	survey_disconnect(survey);
+	jobs_succeed(job, profile_keep(survey, measures));
+	audit_note_write();
+
+	profile = row_jsonb(
+		sql_row(sql_exec("SELECT catalog_store.shown_profile($1)", arg_int8(survey->id)), 0), 0);
+	if (profile == NULL)
+		PG_RETURN_NULL();
+	PG_RETURN_JSONB_P(profile);
+}
+
+PG_FUNCTION_INFO_V1(catalog_request_profile);
+Datum
+catalog_request_profile(PG_FUNCTION_ARGS)
+{
+	Jsonb *options = object_argument(fcinfo, 1, "options");
+	Builder out = build_document();
+	const Survey *survey;
+	SqlRows same;
+
+	profile_options(options);
+	survey = survey_argument(fcinfo);
+	same = sql_exec("SELECT id FROM catalog_store.job "
+					"WHERE target = $1 AND finished_at IS NULL AND status = 'queued' "
+					"  AND kind = 'profile' AND options = $2 "
+					"  AND principal_id = ANY (catalog.caller_as_author())",
+					arg_text(survey->ref), arg_jsonb(options));
+	build_int(&out, "job",
+			  same.count > 0 ? row_int8(sql_row(same, 0), 0)
+							 : jobs_queue("profile", survey->ref, options));
+	build_string(&out, "ref", survey->ref);
+	build_string(&out, "status", "queued");
+	audit_note_write();
+	wakeup_at_commit();
+	PG_RETURN_JSONB_P(build_finish(&out));
+}

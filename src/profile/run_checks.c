@@ -1,0 +1,89 @@
+/*
+ * run_checks.c
+ *		catalog_run_checks: the checks of a dataset, or of each asset of a data product.
+ */
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "authz/audit.h"
+#include "jobs/jobs.h"
+#include "profile/checks.h"
+#include "support/arguments.h"
+#include "support/jsonb_values.h"
+#include "support/progress.h"
+#include "support/provider.h"
+
+/* Hidden assets are not even named as skipped. */
+static List *
+assets_to_check(const Caller *caller, const char *product, List **skipped)
+{
+	SqlRows rows = sql_exec("SELECT dataset::text FROM catalog_store.product_dataset "
+							"WHERE catalog_store.same_ref(product, $1) "
+							"  AND catalog.caller_sees(dataset) ORDER BY dataset_id",
+							arg_text(product));
+	bool may_any = rows.count == 0 && caller_may_anywhere(caller, "profile");
+	List *surveys = NIL;
+
+	for (int64 i = 0; i < rows.count; i++)
+	{
+		Survey *survey = survey_load(row_text(sql_row(rows, i), 0));
+		bool may = survey != NULL && caller_may_on(caller, "profile", survey->ref);
+
+		may_any |= may;
+		if (may && survey->obstacle == NULL)
+			surveys = lappend(surveys, survey);
+		else if (survey != NULL)
+			*skipped = lappend(*skipped,
+							   OBJECT_OF("dataset", survey->ref, "reason",
+										 may ? survey->obstacle : "the caller may not profile it"));
+	}
+	if (!may_any)
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("permission denied to check \"%s\"", product),
+				errdetail("It takes the right to profile one of its assets."));
+	return surveys;
+}
+
+PG_FUNCTION_INFO_V1(catalog_run_checks);
+Datum
+catalog_run_checks(PG_FUNCTION_ARGS)
+{
+	Ref given = ref_parse(required_text_argument(fcinfo, 0, "ref"));
+	Caller caller = caller_load();
+	Viewer viewer = viewer_begin(&caller);
+	List *skipped = NIL;
+	List *runs = NIL;
+	List *surveys;
+	const char *ref;
+	Jsonb *report;
+	int64 job;
+
+	provider_require("run checks");
+	if (given.entity != REF_DATASET && given.entity != REF_DATA_PRODUCT)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("cannot check \"%s\": it is neither a dataset nor a data product",
+					   ref_print(&given)));
+	ref = target_find(&viewer, given, PRESENT_ONLY).ref;
+	surveys = given.entity == REF_DATASET ? list_make1(survey_require(&caller, given, "check"))
+										  : assets_to_check(&caller, ref, &skipped);
+	PreventCommandIfReadOnly("catalog_run_checks()");
+
+	/* All is read before anything is written, so no curator waits for a source. */
+	job = jobs_begin("checks", ref);
+	for (int i = 0; i < list_length(surveys); i++)
+	{
+		progress_job(i, list_length(surveys));
+		runs = lappend(runs, checks_load(list_nth(surveys, i)));
+		checks_evaluate(llast(runs));
+	}
+	report = checks_keep(runs);
+	report =
+		row_jsonb(sql_row(sql_exec("SELECT catalog_store.checks_report($1, $2, $3)", arg_text(ref),
+								   arg_jsonb(report), arg_jsonb(jsonb_of_list(skipped))),
+						  0),
+				  0);
+	jobs_succeed(job, OBJECT_OF("status", member_string(report, "status")));
+	audit_note_write();
+	PG_RETURN_JSONB_P(report);
+}

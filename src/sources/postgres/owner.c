@@ -1,0 +1,173 @@
+/*
+ * owner.c
+ *		Querying a table of this database as its owner.
+ *
+ * Reading a view runs its owner's code, which must not get the rights of the
+ * connection's role.  So that role is only asked whether it may read everything,
+ * and the query runs as ANALYZE does: as the owner, in a restricted operation.
+ */
+#include "postgres.h"
+
+#include "catalog/namespace.h"
+#include "executor/spi.h"
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "pgstat.h"
+#include "storage/latch.h"
+#include "utils/snapmgr.h"
+#include "utils/timeout.h"
+
+#include "sources/postgres/owner.h"
+#include "sources/postgres/session.h"
+#include "support/identity.h"
+#include "support/scratch.h"
+#include "support/sql.h"
+#include "support/trial.h"
+#include "support/waiting.h"
+
+/* A function may catch a cancel, so it is sent again. */
+#define CANCEL_EVERY_MS 100
+
+typedef struct OwnerRun
+{
+	const Connection *connection;
+	NamePath path;
+	const TableQuery *query;
+	bool is_refused;
+} OwnerRun;
+
+static volatile sig_atomic_t has_timed_out;
+
+static void
+on_timeout(void)
+{
+	has_timed_out = true;
+	QueryCancelPending = true;
+	InterruptPending = true;
+	SetLatch(MyLatch);
+}
+
+/*
+ * What a view with security_invoker reads is checked against whoever runs the
+ * query, however deep in other views it lies.  That will be the owner, so the
+ * role is asked here.
+ */
+static Oid
+owner_if_readable(OwnerRun *run, Oid relation)
+{
+	SqlRow row = sql_row(
+		sql_read(
+			"WITH RECURSIVE used (oid, is_asked) AS ("
+			"  SELECT $1, true UNION "
+			"  SELECT d.refobjid, EXISTS (SELECT FROM pg_options_to_table(v.reloptions) "
+			"    WHERE CASE option_name WHEN 'security_invoker' THEN option_value::boolean END) "
+			"  FROM used JOIN pg_class v ON v.oid = used.oid AND v.relkind = 'v' "
+			"  JOIN pg_rewrite r ON r.ev_class = v.oid AND r.ev_type = '1' "
+			"  JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid "
+			"    AND d.refclassid = 'pg_class'::regclass AND d.refobjid <> v.oid) "
+			"SELECT relowner, has_schema_privilege(relnamespace, 'USAGE') AND NOT EXISTS ("
+			"    SELECT FROM used WHERE is_asked AND NOT has_table_privilege(oid, 'SELECT') "
+			"      AND NOT coalesce((SELECT bool_and(has_column_privilege(attrelid, attnum, 'SELECT')) "
+			"        FROM pg_attribute WHERE attrelid = used.oid AND attnum > 0 AND NOT attisdropped), false)), "
+			"  EXISTS (SELECT FROM used WHERE is_asked AND row_security_active(oid)) "
+			"FROM pg_class WHERE oid = $1",
+			arg_datum(OIDOID, ObjectIdGetDatum(relation))),
+		0);
+
+	run->is_refused = !row_bool(row, 1) || row_bool(row, 2);
+	if (run->is_refused)
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("the role of connection \"%s\" may not read all of \"%s\"",
+					   run->connection->name, path_text(run->path)),
+				row_bool(row, 1) ? errdetail("Row security applies to it.")
+								 : errdetail("It takes SELECT on every column."));
+	return DatumGetObjectId(row_datum(row, 0));
+}
+
+/* A row at a time, so that progress shows. */
+static void
+read_rows(const TableQuery *query)
+{
+	Portal portal;
+
+	SPI_connect();
+	portal = SPI_cursor_open_with_args(NULL, query->sql, 0, NULL, NULL, NULL, true,
+									   CURSOR_OPT_NO_SCROLL);
+	for (SPI_cursor_fetch(portal, true, 1); SPI_processed > 0; SPI_cursor_fetch(portal, true, 1))
+	{
+		MemoryContext scratch = scratch_begin();
+
+		query->on_row(SPI_getvalue(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1),
+					  query->argument);
+		scratch_end(scratch);
+		SPI_freetuptable(SPI_tuptable);
+	}
+	SPI_cursor_close(portal);
+	SPI_finish();
+}
+
+/* The subtransaction's rollback restores the user, the settings and the locks. */
+static void
+check_and_read(OwnerRun *run)
+{
+	SavedIdentity saved = identity_enter(run->connection->role);
+	Oid relation =
+		RangeVarGetRelid(makeRangeVar(pstrdup(run->path.parts[1]), pstrdup(run->path.parts[2]), -1),
+						 AccessShareLock, false);
+
+	PushActiveSnapshot(GetTransactionSnapshot());
+	SetUserIdAndSecContext(owner_if_readable(run, relation), saved.security_context |
+																 SECURITY_LOCAL_USERID_CHANGE |
+																 SECURITY_RESTRICTED_OPERATION);
+	identity_set("transaction_read_only", "on");
+	identity_set_all(pg_output_settings);
+	identity_set_all(pg_table_settings);
+	pgstat_clear_snapshot();
+	read_rows(run->query);
+	PopActiveSnapshot();
+}
+
+static void
+stop_timer(TimeoutId timer)
+{
+	disable_timeout(timer, false);
+	if (has_timed_out)
+		QueryCancelPending = false;
+}
+
+static void
+run_in_time(void *argument)
+{
+	static TimeoutId timer = MAX_TIMEOUTS;
+	OwnerRun *run = argument;
+
+	if (timer == MAX_TIMEOUTS)
+		timer = RegisterTimeout(USER_TIMEOUT, on_timeout);
+	has_timed_out = false;
+	enable_timeout_every(timer, deadline_after(run->query->timeout_ms), CANCEL_EVERY_MS);
+	PG_TRY();
+	{
+		check_and_read(run);
+	}
+	PG_CATCH();
+	{
+		stop_timer(timer);
+		if (!has_timed_out)
+			PG_RE_THROW();
+		FlushErrorState();
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED), errmsg("the query timed out"));
+	}
+	PG_END_TRY();
+	stop_timer(timer);
+}
+
+ErrorData *
+pg_run_as_owner(const Connection *connection, NamePath path, const TableQuery *query)
+{
+	OwnerRun run = {connection, path, query, false};
+	ErrorData *error = trial_run(run_in_time, &run, TRIAL_UNDO);
+
+	if (run.is_refused)
+		ReThrowError(error);
+	return error;
+}
