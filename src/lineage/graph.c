@@ -15,6 +15,7 @@
 #include "utils/timestamp.h"
 
 #include "lineage/graph.h"
+#include "lineage/places.h"
 #include "lineage/probe.h"
 #include "ref/type.h"
 #include "support/compat.h"
@@ -171,6 +172,21 @@ is_cataloged(Graph *graph, const char *ref)
 	return !ref_names_dataset(dataset) || has_row(&graph->dataset_by_ref, dataset);
 }
 
+static const Datum *
+row_of_node(Probe *probe, int64 id)
+{
+	ItemPointer place = place_of(id);
+	const Datum *row = place != NULL ? probe_at(probe, place, NODE_COLUMNS) : NULL;
+
+	if (row != NULL && DatumGetInt64(row[NODE_ID]) == id)
+		return row;
+	probe_start(probe, Int64GetDatum(id), 0);
+	row = probe_next(probe, NODE_COLUMNS);
+	if (row != NULL)
+		place_note(id, probe->row->tts_tid);
+	return row;
+}
+
 GraphNode *
 graph_node(Graph *graph, int64 id)
 {
@@ -181,8 +197,7 @@ graph_node(Graph *graph, int64 id)
 	if (!found)
 	{
 		*node = (GraphNode){.id = id};
-		probe_start(&graph->node_by_id, Int64GetDatum(id), 0);
-		row = probe_next(&graph->node_by_id, NODE_COLUMNS);
+		row = row_of_node(&graph->node_by_id, id);
 		if (row == NULL)
 			return NULL;
 		node->dataset_id = DatumGetInt64(row[NODE_DATASET_ID]);

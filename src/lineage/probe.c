@@ -5,10 +5,12 @@
 #include "postgres.h"
 
 #include "access/relation.h"
+#include "access/relscan.h"
 #include "access/tableam.h"
 #include "access/xact.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
+#include "storage/bufmgr.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 #include "utils/typcache.h"
@@ -31,6 +33,7 @@ probe_open(Probe *probe)
 	probe->table = open_stored(probe->table_name);
 	probe->index = open_stored(probe->index_name);
 	probe->row = table_slot_create(probe->table, NULL);
+	probe->blocks = InvalidBlockNumber;
 	probe->scan =
 		compat_index_beginscan(probe->table, probe->index, GetActiveSnapshot(), probe->key_count);
 	for (int i = 0; i < probe->key_count; i++)
@@ -71,6 +74,22 @@ probe_next(Probe *probe, int column_count)
 	has_row = index_getnext_slot(probe->scan, ForwardScanDirection, probe->row);
 	MemoryContextSwitchTo(caller);
 	if (!has_row)
+		return NULL;
+	slot_getsomeattrs(probe->row, column_count);
+	return probe->row->tts_values;
+}
+
+/* The lock keeps the table from shrinking. */
+const Datum *
+probe_at(Probe *probe, ItemPointer place, int column_count)
+{
+	CHECK_FOR_INTERRUPTS();
+	if (probe->scan == NULL)
+		probe_open(probe);
+	if (probe->blocks == InvalidBlockNumber)
+		probe->blocks = RelationGetNumberOfBlocks(probe->table);
+	if (ItemPointerGetBlockNumber(place) >= probe->blocks ||
+		!table_tuple_fetch_row_version(probe->table, place, probe->scan->xs_snapshot, probe->row))
 		return NULL;
 	slot_getsomeattrs(probe->row, column_count);
 	return probe->row->tts_values;

@@ -23,6 +23,7 @@ typedef struct Probe
 	Relation index;
 	IndexScanDesc scan;
 	TupleTableSlot *row;
+	BlockNumber blocks; /* of the table, once probe_at has asked */
 	ScanKeyData keys[MAX_PROBE_KEYS];
 } Probe;
 
@@ -30,6 +31,9 @@ extern void probe_start(Probe *probe, Datum first_key, Datum second_key);
 
 /* The columns of the next row, none of which may be null, until the next call; or NULL. */
 extern const Datum *probe_next(Probe *probe, int column_count);
+
+/* The same for the row at a place, which may be stale and then has none, or any other. */
+extern const Datum *probe_at(Probe *probe, ItemPointer place, int column_count);
 extern void probe_close(Probe *probe);
 
 /* For a writer: make the active snapshot one that sees all that is written by now. */

@@ -68,6 +68,16 @@ FROM generate_series(1, 1001) AS n \gset
 SELECT results_eq($$SELECT jsonb_array_length(l -> 'downstream'), l -> 'truncated' FROM jsonb_extract_path(catalog_fetch('mcp:asset:hub'), 'lineage') AS l$$,
                   $$VALUES (1000, 'true'::jsonb)$$, 'a cap sets truncated');
 
+-- A walk remembers where the rows of nodes were.
+CREATE TEMP TABLE walked AS SELECT walk('top0', 'downstream', 100), walk('c1') AS cycle;
+CLUSTER catalog_store.lineage_node USING lineage_node_pkey;
+SELECT results_eq($$SELECT walk('top0', 'downstream', 100), walk('c1')$$, 'TABLE walked', 'rows that have changed places are still found');
+SAVEPOINT emptied;
+TRUNCATE catalog_store.lineage_node;
+SELECT walk('c1') AS without_nodes \gset
+ROLLBACK TO emptied;
+SELECT is(:'without_nodes'::text, '{}', 'and a table that has shrunk is not read past its end');
+
 -- Scripts.
 \set run '{"script": "nightly", "status": "succeeded", "exports": ["mcp:asset:7"], "queries": [{"connection": "lake", "sql": "SELECT a.id FROM a JOIN b USING (k)"}, {"connection": "lake", "sql": "SELEC"}]}'
 SELECT is(catalog_record_script_run(jsonb_set(:'run', '{status}', '"failed"')) -> 'edges', '0', 'a failed run records nothing');
