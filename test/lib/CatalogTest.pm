@@ -116,6 +116,23 @@ sub await {
     croak "timed out waiting for: $sql";
 }
 
+sub postmaster {
+    my ($self) = @_;
+    return $self->{_pid};
+}
+
+# SIGKILL for the postmaster, if it still runs, and all its children.  Returns when they are gone.
+sub kill_whole {
+    my ($self) = @_;
+    my $pid = $self->postmaster;
+    kill STOP => $pid;
+    my @processes = ($pid, split ' ', eval { PostgreSQL::Test::Utils::slurp_file("/proc/$pid/task/$pid/children") } // '');
+    kill KILL => @processes;
+    sleep 0.02 while kill 0 => @processes;
+    undef $self->{_pid};
+    return;
+}
+
 # Every test file ends with this.
 sub verify_and_stop {
     my ($self) = @_;

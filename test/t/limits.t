@@ -4,15 +4,14 @@ use strict;
 use warnings;
 
 use CatalogTest;
-use PostgreSQL::Test::Utils qw(slurp_file system_or_bail);
+use PostgreSQL::Test::Utils qw(system_or_bail);
 use Test::More;
 
 my $MIB  = 2**20;
 my $node = CatalogTest->launch('limits', conf => "statement_timeout = 120s\nclient_min_messages = warning\nlog_min_error_statement = panic");
 
 # AddressSanitizer reserves terabytes.
-my ($postmaster) = slurp_file($node->data_dir . '/postmaster.pid') =~ /^(\d+)/;
-system_or_bail('prlimit', "--pid=$postmaster", '--data=' . 1024 * $MIB) if !$ENV{SANITIZE};
+system_or_bail('prlimit', '--pid=' . $node->postmaster, '--data=' . 1024 * $MIB) if !$ENV{SANITIZE};
 
 $node->add('r', 'registered');
 $node->query(<<~'SQL');

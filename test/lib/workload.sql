@@ -1,0 +1,38 @@
+-- What Workload.pm's clients work on.
+
+-- Scans: a schema that is never the same twice.
+CREATE SCHEMA churn;
+SELECT format('CREATE TABLE churn.t%s (id int PRIMARY KEY, note text)', n) FROM generate_series(0, 99) n \gexec
+SELECT catalog_add_connection('here', 'postgres');
+SELECT count(*) FROM catalog_scan('here');
+
+CREATE PROCEDURE churn() LANGUAGE plpgsql AS $$
+DECLARE
+    name text := 't' || floor(random() * 100);
+BEGIN
+    EXECUTE format('DROP TABLE churn.%I; CREATE TABLE churn.%1$I (id int PRIMARY KEY, %I text)', name, 'c' || floor(random() * 9));
+    COMMIT;
+    IF random() < 0.5 THEN PERFORM catalog_request_scan('here'); ELSE PERFORM catalog_scan('here'); END IF;
+END $$;
+
+-- Applies: each gives one new word to three datasets, so a partial one would show.
+SELECT catalog_add_connection('trio', 'registered');
+SELECT count(catalog_register('trio', jsonb_build_object('path', ARRAY[name], 'columns', '[{"name": "id", "type": "int"}]'::jsonb)))
+FROM unnest('{a,b,c}'::text[]) AS name;
+
+CREATE FUNCTION describe_trio() RETURNS text
+RETURN (WITH chosen AS (SELECT translate(md5(random()::text), '0123456789', 'qrstuvwxyz') AS word)
+        SELECT catalog_apply(NULL, jsonb_agg(jsonb_build_object('ref', ref, 'change_type', 'update_description', 'detail', word)))
+                   ->> 'changeset_id'
+        FROM catalog.datasets, chosen WHERE connection = 'trio');
+
+-- Imports: the datasets that datahub-mock.mjs generates, imported and rolled back in turn.
+SELECT catalog_add_connection('lake', 'trino', '{"url": "http://127.0.0.1:9", "paused": true}');
+SELECT catalog_register('lake', jsonb_agg(jsonb_build_object('path', ARRAY['lake', 'area_0', 'table_' || n], 'columns',
+    (SELECT jsonb_agg(jsonb_build_object('name', 'c' || c, 'type', 'varchar')) FROM generate_series(0, 9) c))))
+FROM generate_series(0, 49) n;
+
+CREATE FUNCTION import_or_undo(url text) RETURNS jsonb
+RETURN CASE WHEN EXISTS (SELECT FROM catalog.datasets WHERE connection = 'lake' AND description IS NOT NULL)
+            THEN catalog_rollback_import((SELECT max(id) FROM catalog.imports WHERE status = 'succeeded'))
+            ELSE catalog_import_datahub(url, 'secret') END;
