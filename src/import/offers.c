@@ -84,6 +84,17 @@ is_attachment(int kind)
 		   kind == ASPECT_CONTEXT_DOCUMENTS;
 }
 
+static bool
+has_key(const Wish *wish, const char *key)
+{
+	for (int i = 0; i < list_length(wish->facts); i++)
+	{
+		if (strcmp(((const Fact *) list_nth(wish->facts, i))->key, key) == 0)
+			return true;
+	}
+	return false;
+}
+
 static void
 take_facts(Landing *landing, const char *origin, int rank, Record facts)
 {
@@ -114,7 +125,7 @@ take_facts(Landing *landing, const char *origin, int rank, Record facts)
 		/* Between equals nothing says whose queries to drop. */
 		if (is_attachment(fact.kind) ? wish->rank == rank : strcmp(wish->origin, origin) == 0)
 			wish_add(wish, fact);
-		else if (is_attachment(fact.kind))
+		else if (is_attachment(fact.kind) && !has_key(wish, fact.key))
 			report_lost(report, origin, psprintf("%s: %s", aspects[fact.kind].name, fact.key),
 						"another record of the table has this aspect, and comes first");
 	}

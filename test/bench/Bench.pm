@@ -5,13 +5,14 @@ use strict;
 use warnings;
 
 use Exporter   qw(import);
+use IO::Select ();
 use IPC::Open2 qw(open2);
 use List::Util qw(max pairs sum);
 use Time::HiRes qw(CLOCK_MONOTONIC clock_gettime);
 
 our @EXPORT_OK = qw(
-  @PSQL output_of psql timed_psql wall_ms expect new_database
-  with_trino medians compare limit print_table
+  @PSQL output_of psql timed_psql wall_ms peak_bytes expect new_database
+  with_server with_trino medians compare limit print_table
 );
 
 our @PSQL = qw(psql -XqAt -v ON_ERROR_STOP=1);
@@ -46,6 +47,30 @@ sub wall_ms {
     return 1000 * (clock_gettime(CLOCK_MONOTONIC) - $start);
 }
 
+sub _private_bytes {
+    my ($pid) = @_;
+    open my $file, '<', "/proc/$pid/status" or die "cannot read the memory of process $pid: $!\n";
+    my ($kibibytes) = map { /^RssAnon:\s+(\d+)/ } <$file>;
+    close $file;
+    return 1024 * $kibibytes;
+}
+
+# Samples the backend every 5 ms until the statement is done.  Its result must have no columns.
+sub peak_bytes {
+    my ($statement) = @_;
+    my $psql = open2(my $from, my $to, @PSQL);
+    print {$to} "SELECT pg_backend_pid();\n";
+    chomp(my $backend = <$from>);
+    print {$to} "$statement;\nSELECT 'done';\n";
+
+    my $answer = IO::Select->new($from);
+    my $peak   = 0;
+    $peak = max($peak, _private_bytes($backend)) until $answer->can_read(0.005);
+    close $to;
+    waitpid $psql, 0;
+    return $peak;
+}
+
 # A figure counts only if the work was done.
 sub expect {
     my ($query, $wanted) = @_;
@@ -59,16 +84,21 @@ sub new_database {
     return;
 }
 
-# Calls the body with the address of a stand-in for Trino that has this many tables.
-sub with_trino {
-    my ($datasets, $body) = @_;
-    my $pid = open2(my $from, my $to, 'node', 'test/node/bench-trino.mjs', $datasets);
-    my $url = <$from> // die "the stand-in for Trino did not start\n";
+# Calls the body with the address of a script of test/node that serves this many datasets.
+sub with_server {
+    my ($script, $datasets, $body) = @_;
+    my $pid = open2(my $from, my $to, 'node', "test/node/$script", $datasets);
+    my $url = <$from> // die "$script did not start\n";
     chomp $url;
     $body->($url);
     close $to;
     waitpid $pid, 0;
     return;
+}
+
+sub with_trino {
+    my ($datasets, $body) = @_;
+    return with_server('bench-trino.mjs', $datasets, $body);
 }
 
 # The round measures each contender once and returns names and figures, so the repeats interleave.

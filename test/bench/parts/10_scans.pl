@@ -4,11 +4,7 @@ package Scans;
 use strict;
 use warnings;
 
-use IPC::Open2 qw(open2);
-use IO::Select ();
-use List::Util qw(max);
-
-use Bench  qw(@PSQL output_of psql timed_psql wall_ms expect with_trino medians compare limit);
+use Bench  qw(@PSQL output_of psql timed_psql wall_ms expect with_trino peak_bytes medians compare limit);
 use Estate qw($DATASETS $SCAN $files estate_file new_catalog new_trino_catalog expect_estate scan_estate);
 
 my $POSTGRES_TABLES = 10_000;
@@ -93,33 +89,10 @@ sub postgres {
     return;
 }
 
-sub private_bytes {
-    my ($pid) = @_;
-    open my $file, '<', "/proc/$pid/status" or die "cannot read the memory of process $pid: $!\n";
-    my ($kibibytes) = map { /^RssAnon:\s+(\d+)/ } <$file>;
-    close $file;
-    return 1024 * $kibibytes;
-}
-
-# Samples the backend every 5 ms until the scan answers.
-sub peak_of_scan {
-    my $psql = open2(my $from, my $to, @PSQL);
-    print {$to} "SELECT pg_backend_pid();\n";
-    chomp(my $backend = <$from>);
-    print {$to} "SELECT status FROM catalog_scan('estate');\n";
-
-    my $answer = IO::Select->new($from);
-    my $peak   = 0;
-    $peak = max($peak, private_bytes($backend)) until $answer->can_read(0.005);
-    close $to;
-    waitpid $psql, 0;
-    return $peak;
-}
-
 sub memory {
     my ($url) = @_;
     new_trino_catalog($url);
-    my $peak = peak_of_scan();
+    my $peak = peak_bytes($SCAN);
     expect_estate(10 * $DATASETS);
     limit('Peak private memory, first scan of 1,000,000 datasets', $peak / 1e6, 256, 'MB');
     return;

@@ -1,0 +1,13 @@
+// Reads every page of datasets from a DataHub, parses none, and prints the milliseconds it took.
+const [address, token] = process.argv.slice(2);
+const start = performance.now();
+let scrollId = "";
+do {
+  const after = scrollId && `&scrollId=${encodeURIComponent(scrollId)}`;
+  const response = await fetch(`${address}/openapi/v3/entity/dataset?count=200&includeSoftDelete=true&aspects=${after}`, {
+    headers: { Authorization: `Bearer ${token}` },
+  });
+  if (!response.ok) throw new Error(`HTTP ${response.status}`);
+  scrollId = /^\{"scrollId":"([^"]*)"/.exec(await response.text())?.[1];
+} while (scrollId);
+console.log(performance.now() - start);
