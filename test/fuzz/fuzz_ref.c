@@ -1,12 +1,13 @@
 /*
  * fuzz_ref.c
- *		libFuzzer target for references, lists of paths, durations and citations in Markdown.
+ *		libFuzzer target for references, lists of paths, durations, citations and DataHub's URNs.
  *
  * Whatever parses must print to a text that parses to itself.
  */
 #include "postgres.h"
 
 #include "curation/citations.h"
+#include "import/datahub/urn.h"
 #include "ref/syntax.h"
 #include "support/duration.h"
 #include "support/utf8.h"
@@ -76,11 +77,26 @@ find_citations(const char *bytes, size_t length)
 	}
 }
 
+static void
+read_urn(const char *bytes, size_t length)
+{
+	const char *text = utf8_clean_copy(bytes, length);
+	const char *name = field_name(text);
+	DatasetUrn dataset;
+
+	urn_instance(text);
+	if (urn_parse_dataset(text, &dataset))
+		name = dataset.name;
+	if (utf8_valid_prefix(name, strlen(name)) != strlen(name) ||
+		strlen(urn_id(text)) > strlen(text))
+		abort();
+}
+
 int
 LLVMFuzzerTestOneInput(const uint8 *data, size_t size)
 {
 	static const StandaloneBody bodies[] = {round_trip_ref, round_trip_duration, read_paths,
-											find_citations};
+											find_citations, read_urn};
 
 	for (size_t i = 0; i < lengthof(bodies); i++)
 	{

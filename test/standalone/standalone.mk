@@ -33,7 +33,8 @@ $(BUILD)/fuzz-%: test/fuzz/fuzz_document.c $(DOCUMENTS) $$(call reader_files,$$*
 	@mkdir -p $(BUILD)
 	$(CLANG) $(FLAGS) -fsanitize=fuzzer -DREADER=$*_read $(filter %.c,$^) $(LIBS) -o $@
 
-$(BUILD)/fuzz-ref: test/fuzz/fuzz_ref.c $(RUNTIME) src/ref/path.c src/ref/syntax.c src/support/duration.c src/curation/citations.c $(HEADERS)
+$(BUILD)/fuzz-ref: test/fuzz/fuzz_ref.c $(RUNTIME) src/ref/path.c src/ref/syntax.c src/support/duration.c src/curation/citations.c \
+		src/import/datahub/urn.c $(HEADERS)
 	@mkdir -p $(BUILD)
 	$(CLANG) $(FLAGS) -fsanitize=fuzzer $(filter %.c,$^) $(LIBS) -o $@
 

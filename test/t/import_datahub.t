@@ -174,6 +174,12 @@ check 'what cannot be stored costs only itself' => sub {
     is(scalar @{ $report->{not_imported} }, 2, 'as are the malformed URN and the removed tag');
 };
 
+check 'pages that are too large are asked for again, shorter' => sub {
+    my @wide = map { table("wide$_", described('x' x 500_000)) } 1 .. 10;
+    my $report = import_of([ @wide, table('orders', described('First')), entity(dataset_urn('z.hive.s.refunds'), described('Last')) ], platform_instance => 'z');
+    is_deeply([ scalar @{ $report->{not_imported} }, map { value(d($_), 'description') } qw(orders refunds) ], [ 10, 'First', 'Last' ], 'each record is read once');
+};
+
 check 'queries, incidents and documents' => sub {
     my ($orders, $refunds) = map { dataset_urn("hive.s.$_") } qw(orders refunds);
     my @estate = (
