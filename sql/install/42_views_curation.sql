@@ -86,7 +86,7 @@ FROM catalog_store.capture c,
                      coalesce(array_agg(link) FILTER (WHERE r.ref IS NULL), '{}') COLLATE "default" AS urns,
                      coalesce(bool_and(catalog.caller_knows(r.ref)), true) AS sees_all,
                      coalesce(bool_and(catalog.caller_may('curate', r.ref)), true) AS curates_all
-              FROM unnest(c.refs) AS link,
+              FROM (SELECT link FROM unnest(c.refs) WITH ORDINALITY AS u (link, n) GROUP BY link ORDER BY min(n)) once,
                    LATERAL (SELECT CASE WHEN link LIKE 'mcp:%' THEN link::@extschema@.mcp_ref END AS ref) r) about;
 COMMENT ON VIEW catalog_store.seen_capture IS 'insights and memories, with how the caller stands to each';
 

@@ -14,8 +14,8 @@ DECLARE
     wanted CONSTANT bigint := import_id;
     changeset bigint;
     result jsonb;
-    written jsonb := '[]';
-    conflicts jsonb := '[]';
+    written jsonb := '[]'::jsonb;
+    conflicts jsonb := '[]'::jsonb;
 BEGIN
     PERFORM catalog_store.require_admin('roll back an import');
     PERFORM catalog_store.require_provider();

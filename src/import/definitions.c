@@ -54,15 +54,16 @@ record_for(const Foreign *foreign, const Definition *definition, Jsonb *stored)
 					  jsonb_of_string(foreign->name));
 }
 
-/* A tag that came into being by being used gets no record: rolling that back would delete it. */
+/* A tag that came into being by being used needs a record only for a display name. */
 static Place
 place_at_live(const Foreign *foreign, const Definition *definition)
 {
-	const Stored *record = stored_find(stored_aspects(definition->ref), ASPECT_DEFINITION);
+	const Stored *stored = stored_find(stored_aspects(definition->ref), ASPECT_DEFINITION);
+	Jsonb *held = stored != NULL ? stored->value : NULL;
+	Jsonb *record = record_for(foreign, definition, held);
 
-	return (Place){definition, record == NULL || record->value == NULL
-								   ? NULL
-								   : record_for(foreign, definition, record->value)};
+	return (Place){definition,
+				   held != NULL || member_of(record, "display_name") != NULL ? record : NULL};
 }
 
 static const Definition *

@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "curation/changes.h"
+#include "curation/records.h"
 #include "import/merge.h"
 #include "support/jsonb_values.h"
 #include "support/limits.h"
@@ -257,6 +258,8 @@ carry_out(Merge *merge, const Planned *planned)
 		(planned->value == NULL ? !is_imported(import, subject, slot->id, slot->standing)
 								: merge_keeps(import, subject, &held)))
 		return;
+	if (slot->id == 0 && !import->dry_run)
+		record_imply(slot);
 	slot->value = planned->value;
 	import->report.counts[COUNT_ASPECTS_WRITTEN]++;
 	import->report.counts[COUNT_ASPECTS_REMOVED] += planned->value == NULL;

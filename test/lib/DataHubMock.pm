@@ -8,11 +8,8 @@ use warnings;
 use parent 'NodeServer';
 
 use Exporter qw(import);
-use JSON::PP;
 
 our @EXPORT_OK = qw(dataset_urn entity);
-
-my $json = JSON::PP->new->utf8->canonical;
 
 sub dataset_urn {
     my ($name, $environment, $platform) = @_;
@@ -31,16 +28,10 @@ sub new {
     return $class->start('datahub-mock.mjs', $generated // 0);
 }
 
-sub url {
-    my ($self) = @_;
-    return $self->{address};
-}
-
 # Returns the number of requests heard since the last call.
 sub configure {
     my ($self, %settings) = @_;
-    print { $self->{input} } $json->encode(\%settings), "\n";
-    return 0 + readline $self->{output};
+    return $self->ask(\%settings);
 }
 
 1;

@@ -8,6 +8,9 @@ use warnings;
 
 use Carp       qw(croak);
 use IPC::Open2 qw(open2);
+use JSON::PP;
+
+my $json = JSON::PP->new->utf8->canonical->allow_nonref;
 
 sub start {
     my ($class, $script, @arguments) = @_;
@@ -15,6 +18,18 @@ sub start {
     my $address = <$output> // croak "$script did not start";
     chomp $address;
     return bless { pid => $pid, input => $input, output => $output, address => $address }, $class;
+}
+
+sub url {
+    my ($self) = @_;
+    return $self->{address};
+}
+
+# Sends a line of JSON, and returns the line that answers it.
+sub ask {
+    my ($self, $message) = @_;
+    print { $self->{input} } $json->encode($message), "\n";
+    return $json->decode(scalar readline $self->{output});
 }
 
 sub stop {

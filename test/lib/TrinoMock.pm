@@ -9,11 +9,8 @@ use parent 'NodeServer';
 
 use Carp       qw(croak);
 use Exporter   qw(import);
-use JSON::PP;
 
 our @EXPORT_OK = qw(failure table);
-
-my $json = JSON::PP->new->utf8->canonical;
 
 # A table at a dotted path, with one column unless %more says otherwise.
 sub table {
@@ -35,16 +32,10 @@ sub new {
     return $self;
 }
 
-sub url {
-    my ($self) = @_;
-    return $self->{address};
-}
-
 # Returns the requests heard since the last call, and forgets them.
 sub configure {
     my ($self, %settings) = @_;
-    print { $self->{input} } $json->encode(\%settings), "\n";
-    return @{ $json->decode(scalar readline $self->{output}) };
+    return @{ $self->ask(\%settings) };
 }
 
 sub faults {

@@ -42,6 +42,7 @@ sub value { my ($ref, $aspect) = @_; return $node->fetch($ref)->{aspects}{$aspec
 sub apply { my ($ref, $type, $detail) = @_; return $node->json('SELECT catalog_apply($1, $2)', $ref, { change_type => $type, detail => $detail })->{changeset_id} }
 sub edges { return $node->query(q{SELECT string_agg(from_ref::text || '>' || to_ref::text, ' ' ORDER BY from_ref, to_ref) FROM catalog.lineage}) }
 sub names { return $node->query(q{SELECT string_agg(name, ' ' ORDER BY name) FROM catalog.definitions}) }
+sub found { my ($words) = @_; return $node->query(q{SELECT ref FROM catalog_find($1) WHERE mcp_ref_entity(ref) IN ('dataset', 'knowledge_page')}, $words) }
 sub reasons { my ($report) = @_; return join "\n", map { "$_->{part}: $_->{reason}" } @{ $report->{parts_not_imported} } }
 
 sub check {
@@ -62,6 +63,7 @@ check 'what others wrote is kept, and what the import no longer brings goes' => 
     $report = import_of(\@later);
     is_deeply([ map { value(@{$_}) } [ d('orders'), 'description' ], [ d('orders'), 'tags' ], [ d('refunds'), 'description' ] ], [ 'Mine', ['gold'], undef ], 'values');
     is_deeply([ @{$report}{qw(aspects_written aspects_removed aspects_kept edges_removed)}, edges() ], [ 2, 1, 1, 1, '' ], 'counts');
+    is_deeply([ map { found($_) } qw(gold daily) ], [ d('orders'), '' ], 'search follows');
     $node->query('SELECT catalog_rollback($1)', $report->{changesets}[0]);
     is(edges(), d('orders') . '>' . d('refunds'), 'a rollback of its changeset brings the edge back');
 
@@ -100,6 +102,15 @@ check 'definitions keep their keys' => sub {
     $node->query(q{SELECT catalog_define('glossary_term', '{"name": "Revenue"}')});
     import_of(\@renamed);
     is(value(d('orders'), 'glossary_terms')->[0]{ref}, $revenue->{ref}, 'it returns under its key, although its slug was taken');
+};
+
+check 'a tag that was in use before' => sub {
+    my $tag = sub { my ($name) = @_; return import_of([ entity('urn:li:tag:t', tagProperties => { name => $name, description => 'Personal' }) ]) };
+    apply(d('orders'), 'add_tag', 'pii');
+    my @reports = map { $tag->($_) } qw(PII Private);
+    is_deeply([ @{ $node->fetch('mcp:tag:pii') }{qw(name display_name)} ], [qw(pii Private)], 'is described and renamed');
+    $node->query('SELECT catalog_rollback_import($1)', $_->{import_id}) for reverse @reports;
+    is(names(), 'pii', 'and outlasts the rollbacks');
 };
 
 check 'parents' => sub {
@@ -212,6 +223,7 @@ check 'URNs become references' => sub {
     my @estate = (term('1', name => 'Revenue'), entity('urn:li:tag:t', tagProperties => { name => 'Gold Tier' }));
     my $dry    = import_of(\@estate, dry_run => \1);
     is($node->fetch($_)->{text}, $text, 'a dry run leaves it') for @records;
+    is(found('PROD'), $page, 'search knows the page by its URNs');
     my $report = import_of(\@estate);
     is_deeply([ map { $_->{references_rewritten} } $dry, $report ], [ 16, 16 ], 'each URN counts once in a row');
 
@@ -221,6 +233,7 @@ check 'URNs become references' => sub {
     }
     my $fetched = $node->fetch($page);
     is_deeply([ @{$fetched}{qw(summary body unresolved_references)}, scalar @{ $fetched->{references} } ], [ $wanted, $wanted, [$user], 4 ], 'the page');
+    is_deeply([ map { found($_) } qw(PROD tier) ], [ '', $page ], 'and now by its references');
     is($node->error('SELECT catalog_write_page($1)', { ref => $page, title => 'Edited' }), '', 'which can still be edited');
     is($node->query('SELECT note FROM catalog.changesets WHERE id = $1', $note), $wanted, 'the changeset');
     is($node->fetch($call)->{sql}, "SELECT 1 -- $wanted", 'the call');

@@ -182,23 +182,17 @@ rewrite_suggestions(Row *row, Jsonb *changes)
 	return jsonb_same(rewritten, changes) ? NULL : rewritten;
 }
 
-/* A shift for shift_captures(), or NULL. */
+/* A shift for shift_captures(), or NULL.  It goes place by place, so repeats stay. */
 static Jsonb *
 rewrite_refs(Row *row, Jsonb *before)
 {
 	List *links = list_of_jsonb(before);
-	StringMap *is_listed = map_create();
 	Builder out = build_document();
 	List *after = NIL;
 
 	for (int i = 0; i < list_length(links); i++)
-	{
-		const char *ref = rewrite_link(row, string_of_jsonb(list_nth(links, i)));
-
-		if (map_get(is_listed, ref) == NULL)
-			after = lappend(after, jsonb_of_string(ref));
-		map_put(is_listed, ref, ref);
-	}
+		after =
+			lappend(after, jsonb_of_string(rewrite_link(row, string_of_jsonb(list_nth(links, i)))));
 	if (after == NIL || jsonb_same(before, jsonb_of_list(after)))
 		return NULL;
 	build_int(&out, "id", row->id);
