@@ -1,0 +1,195 @@
+# Search: beside GIN and Lucene, and on ten times the estate.
+package Search;
+
+use strict;
+use warnings;
+
+use IPC::Open2 qw(open2);
+use List::Util qw(sum);
+
+use Bench  qw(@PSQL output_of psql timed_psql expect medians compare limit);
+use Estate qw($DATASETS $files new_catalog);
+
+my @CLASSES        = qw(common rare several);
+my $WARMING_PASSES = 30;
+my $QUEUED         = 1000;
+
+my %queries;
+
+sub read_queries {
+    %queries = ();
+    for (split /\n/, output_of(qw(node test/node/bench-search.mjs queries))) {
+        my ($class, $query) = split /\t/;
+        push @{ $queries{$_} }, $query for $class, 'mix';
+    }
+    return;
+}
+
+sub register_datasets {
+    my ($from, $to) = @_;
+    output_of('bash', '-o', 'pipefail', '-c', 'node test/node/bench-search.mjs estate "$1" "$2" | "${@:3}"', 'bash', $from, $to, @PSQL);
+    expect('SELECT count(*) FROM catalog_store.dataset', $to);
+    return;
+}
+
+sub calls {
+    my ($function, $class) = @_;
+    return map { "SELECT $function('$_')" } @{ $queries{$class} };
+}
+
+# The mean that psql sees, in a session that has run the queries once.
+sub mean_ms {
+    my ($class, @setup) = @_;
+    my @calls = calls('catalog_search', $class);
+    return timed_psql(@setup, @calls, '\timing on', (@calls) x 3) / (3 * @calls);
+}
+
+# Its pages are in shared buffers, so one query is enough to warm a session.
+sub gin_ms {
+    my ($class) = @_;
+    my @calls = calls('gin_search', $class);
+    return timed_psql($calls[0], '\timing on', @calls) / @calls;
+}
+
+sub first_query_ms {
+    my ($function, $class) = @_;
+    my @calls = (calls($function, $class))[ 0 .. 4 ];
+    return sum(map { timed_psql('\timing on', $_) } @calls) / @calls;
+}
+
+sub matches {
+    my ($function, $class) = @_;
+    return sum split /\n/, psql(map { "$_ -> 'total'" } calls($function, $class));
+}
+
+sub build_ms {
+    my $ms = timed_psql('\timing on', 'SELECT catalog_reindex()');
+    psql('VACUUM catalog_store.search_page, catalog_store.search_queue');
+    return $ms;
+}
+
+sub index_bytes {
+    return psql(q{SELECT catalog_health() #> '{search_index,bytes}'});
+}
+
+# Returns its time to build, its size, and a function from a class to the mean time and the matches.
+sub start_lucene {
+    psql("\\copy (SELECT schema, type, tag, ref, prior, name, description, body FROM flat ORDER BY id) TO '$files/flat'");
+    my $jars = join ':', map { glob "/usr/share/java/lucene-$_-8*.jar" } qw(core analyzers-common facet queries);
+    open2(my $from, my $to, 'java', '-cp', $jars, 'test/bench/search/LuceneSearch.java', "$files/flat", "$files/lucene");
+    my $answer = sub { return split ' ', <$from> // die "Lucene has stopped\n" };
+    my $search = sub {
+        my ($class) = @_;
+        print {$to} join("\t", @{ $queries{$class} }), "\n";
+        return $answer->();
+    };
+    my @built = $answer->();
+    $search->('mix') for 1 .. $WARMING_PASSES;
+    return (@built, $search);
+}
+
+sub beside_baselines {
+    psql('test/bench/search/gin.sql', 'VACUUM ANALYZE', 'CHECKPOINT');
+    my ($lucene_build_ms, $lucene_bytes, $lucene) = start_lucene();
+
+    # Ours finds more: also the words that lie inside names.
+    my ($ours, $gin, $theirs) = (matches('catalog_search', 'mix'), matches('gin_search', 'mix'), ($lucene->('mix'))[1]);
+    die "the matches differ: $ours here, $gin by GIN, $theirs by Lucene\n" if $gin != $theirs || $ours < $gin || $ours > 1.2 * $gin;
+
+    my %ms = medians(
+        sub {
+            return (first => first_query_ms('catalog_search', 'several'), first_gin => first_query_ms('gin_search', 'several'),
+                map { ("ours $_" => mean_ms($_), "gin $_" => gin_ms($_), "lucene $_" => ($lucene->($_))[0]) } @CLASSES);
+        }
+    );
+    for my $who (qw(ours gin lucene)) {
+        $ms{$who} = sum(@ms{ map { "$who $_" } @CLASSES }) / @CLASSES;
+    }
+    compare('Search, mean of the mix / GIN',    $ms{ours}, $ms{gin},    0.166);
+    compare('Search, mean of the mix / Lucene', $ms{ours}, $ms{lucene}, 2);
+    compare("Search, $_ words / Lucene", $ms{"ours $_"}, $ms{"lucene $_"}) for @CLASSES;
+    compare('Search, first of a connection / GIN', $ms{first}, $ms{first_gin});
+    compare('Building the index / Lucene',         build_ms(), $lucene_build_ms);
+    limit('Size of the index, within twice that of Lucene', index_bytes() / 1e6, sprintf('%.0f', 2 * $lucene_bytes / 1e6), 'MB');
+    return;
+}
+
+sub with_few_grants {
+    psql(
+        'CREATE ROLE searcher', q{SELECT catalog_set_persona('searchers', '{searcher}', '{estate}')},
+        q{SELECT catalog_alter_connection('estate', '{"governed": true}')},
+        q{SELECT count(catalog_grant(ref, 'searcher', 'discover')) FROM catalog_store.dataset WHERE id % 100 = 0}
+    );
+    expect(q{SET ROLE searcher; SELECT catalog_search('', '{"entity": "dataset"}') -> 'total'}, $DATASETS / 100);
+    my %ms = medians(sub { return (granted => mean_ms('mix', 'SET ROLE searcher'), all => mean_ms('mix')) });
+    compare('Search, with 1% granted / administrator', $ms{granted}, $ms{all}, 1.5);
+    return;
+}
+
+sub with_queue {
+    my $round = 0;
+    my %ms    = medians(
+        sub {
+            $round++;
+            psql('CALL catalog_run_due()');
+            my @folded = (folded => mean_ms('mix'), first_folded => first_query_ms('catalog_search', 'several'));
+            psql('SET synchronous_commit = off', <<~"SQL");
+                DO \$\$ BEGIN FOR n IN 1 .. $QUEUED LOOP
+                    PERFORM catalog_apply(ref, '{"change_type": "update_description", "detail": "round $round"}')
+                    FROM catalog_store.dataset WHERE id = n * 97;
+                    COMMIT;
+                END LOOP; END \$\$
+                SQL
+            expect(q{SELECT catalog_health() #> '{search_index,queued}'}, $QUEUED);
+            return (@folded, queued => mean_ms('mix'), first_queued => first_query_ms('catalog_search', 'several'));
+        }
+    );
+    compare('Search, with 1,000 changes queued / none',         $ms{queued},       $ms{folded}, 1.5);
+    compare('Search, first of a connection with those / none', $ms{first_queued}, $ms{first_folded});
+    return;
+}
+
+sub search {
+    read_queries();
+    new_catalog('registered', q{'{}'});
+    register_datasets(0, $DATASETS);
+    psql('test/bench/search/curate.sql');
+    build_ms();
+    beside_baselines();
+    with_few_grants();
+    with_queue();
+    return;
+}
+
+# What the mix adds to the private memory of a new session.
+sub session_bytes {
+    my $memory = q{SELECT 'memory ' || substring(pg_read_file('/proc/self/status') FROM 'RssAnon:\s*(\d+)')};
+    my ($before, $after) = psql(q{LOAD 'catalog'}, $memory, calls('catalog_search', 'mix'), $memory) =~ /^memory (\d+)/mg;
+    return 1024 * ($after - $before);
+}
+
+sub figures {
+    my $build_ms = build_ms();
+    return { build => $build_ms, memory => session_bytes(), bytes => index_bytes(), matches => matches('catalog_search', 'mix'),
+        medians(sub { return (first => first_query_ms('catalog_search', 'several'), map { $_ => mean_ms($_) } 'mix', @CLASSES) }) };
+}
+
+sub million {
+    read_queries();
+    new_catalog('registered', q{'{}'});
+    register_datasets(0, $DATASETS);
+    my $small = figures();
+    register_datasets($DATASETS, 10 * $DATASETS);
+    my $large  = figures();
+    my $growth = sprintf '%.1f', $large->{matches} / $small->{matches};
+
+    compare('Search of 1,000,000 datasets, the mix / of 100,000', $large->{mix}, $small->{mix}, $growth);
+    compare("Search of 1,000,000 datasets, $_ words / of 100,000", $large->{$_}, $small->{$_}) for @CLASSES;
+    compare('Search of 1,000,000 datasets, first of a connection / of 100,000', $large->{first}, $small->{first}, $growth);
+    compare('Building the index of 1,000,000 datasets / of 100,000', $large->{build}, $small->{build});
+    limit('Memory of a session after the mix, 1,000,000 datasets', $large->{memory} / 1e6, sprintf('%.0f', $growth * $small->{memory} / 1e6), 'MB');
+    limit('Size of the index, 1,000,000 datasets', $large->{bytes} / 1e6, sprintf('%.0f', 1.1 * $growth * $small->{bytes} / 1e6), 'MB');
+    return;
+}
+
+return (search => \&search, search_million => \&million);

@@ -1,0 +1,69 @@
+// Prints the estate and the queries of the search benchmarks.  Words follow Zipf's law.
+//
+//   node bench-search.mjs estate FROM TO   calls of catalog_register for the datasets of those numbers
+//   node bench-search.mjs queries          a class and a query on each line
+
+import { once } from "node:events";
+
+import { Random } from "./bench-random.mjs";
+import { CATALOG, columnsOf, schemaOf } from "./bench-tables.mjs";
+
+const VOCABULARY = 50_000;
+const BATCH_SIZE = 1000;
+const QUERIES_IN_A_CLASS = 30;
+const TYPES = ["table", "table", "table", "view"];
+
+// Two to four syllables and a last consonant.  The more common a word, the shorter it is likely to be.
+function makeWords() {
+  const random = new Random(7);
+  const words = new Set();
+  const syllable = () => random.pick("bcdfghklmnprstvz") + random.pick("aeiou");
+  while (words.size < VOCABULARY) {
+    words.add(random.several(2, words.size < 1000 ? 3 : 4, syllable).join("") + random.pick("bkmpx"));
+  }
+  return [...words];
+}
+
+const WORDS = makeWords();
+
+// With a chance that is in inverse proportion to the rank.
+function wordBetween(random, first, last) {
+  const share = random.below(1_000_000) / 1_000_000;
+  return WORDS[Math.floor(first * ((last + 1) / first) ** share) - 1];
+}
+
+function datasetOf(number) {
+  const random = new Random(number);
+  const words = (least, most) => random.several(least, most, () => wordBetween(random, 1, VOCABULARY));
+  const names = new Set();
+  const width = columnsOf(number).length;
+  while (names.size < width) names.add(words(1, 2).join("_"));
+  return {
+    path: [CATALOG, schemaOf(number), `${words(1, 3).join("_")}_${number % 500}`],
+    type: random.pick(TYPES),
+    comment: random.percent(50) ? words(5, 15).join(" ") : null,
+    columns: [...names].map((name) => ({ name, type: "bigint", comment: random.percent(20) ? words(3, 8).join(" ") : null })),
+  };
+}
+
+async function printEstate(from, to) {
+  for (let first = from; first < to; first += BATCH_SIZE) {
+    const batch = JSON.stringify(Array.from({ length: BATCH_SIZE }, (_, offset) => datasetOf(first + offset)));
+    if (!process.stdout.write(`SELECT FROM catalog_register('estate', '${batch}');\n`)) await once(process.stdout, "drain");
+  }
+}
+
+function printQueries() {
+  const random = new Random(11);
+  const classes = {
+    common: () => wordBetween(random, 1, 100),
+    rare: () => wordBetween(random, 5000, VOCABULARY),
+    several: () => [...new Set(random.several(2, 3, () => wordBetween(random, 3, 300)))].join(" "),
+  };
+  for (const [name, make] of Object.entries(classes)) {
+    for (let i = 0; i < QUERIES_IN_A_CLASS; i++) console.log(`${name}\t${make()}`);
+  }
+}
+
+if (process.argv[2] === "queries") printQueries();
+else await printEstate(Number(process.argv[3]), Number(process.argv[4]));
