@@ -37,3 +37,10 @@ BEGIN ATOMIC
     LEFT JOIN catalog_store.search_state state ON true;
 END;
 COMMENT ON FUNCTION catalog_store.search_health IS 'the size and the lag of the search index';
+
+CREATE VIEW catalog_store.search_breach (problem, object) AS
+SELECT 'segment of the search index differs from its pages', id::text
+FROM catalog_store.search_segment s
+FULL JOIN (SELECT segment_id AS id, sum(octet_length(bytes)) AS bytes FROM catalog_store.search_page GROUP BY 1) p USING (id)
+WHERE s.bytes IS DISTINCT FROM p.bytes;
+COMMENT ON VIEW catalog_store.search_breach IS 'breaches of integrity in the search index, which catalog_reindex() mends';

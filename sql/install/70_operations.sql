@@ -72,6 +72,8 @@ TABLE catalog_store.access_breach
 UNION ALL
 TABLE catalog_store.import_breach
 UNION ALL
+TABLE catalog_store.search_breach
+UNION ALL
 TABLE catalog_store.lineage_breach
 UNION ALL
 TABLE catalog_store.profile_breach

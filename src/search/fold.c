@@ -36,8 +36,9 @@
 /* With more segments that could be merged than these, a commit merges too. */
 #define CROWD 128
 
-/* One that is larger is merged only to be rid of its dead entries. */
+/* One that is larger is merged only to be rid of its dead entries.  A full one always is. */
 #define SETTLED_ENTRIES (SEGMENT_ENTRIES / 4)
+#define SETTLED_BYTES (5 * 1024 * 1024)
 
 #define RETRY_BUSY_SECONDS 2
 #define RETRY_FAILED_SECONDS 60
@@ -115,9 +116,16 @@ backlog_is_urgent(void)
 }
 
 static int
+size_of(const Segment *segment)
+{
+	return segment->header->starts[SECTION_COUNT] >= SETTLED_BYTES ? SEGMENT_ENTRIES
+																   : (int) segment_live(segment);
+}
+
+static int
 compare_sizes(const ListCell *a, const ListCell *b)
 {
-	return (int) segment_live(lfirst(a)) - (int) segment_live(lfirst(b));
+	return size_of(lfirst(a)) - size_of(lfirst(b));
 }
 
 /*
@@ -131,7 +139,7 @@ count_to_merge(const List *by_size, int64 new_entries, FoldEffort effort)
 	int unsettled = 0;
 
 	while (unsettled < list_length(by_size) &&
-		   segment_live(list_nth(by_size, unsettled)) < SETTLED_ENTRIES)
+		   size_of(list_nth(by_size, unsettled)) < SETTLED_ENTRIES)
 		unsettled++;
 	for (int i = 0; i < unsettled; i++)
 	{

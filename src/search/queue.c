@@ -37,14 +37,17 @@ settle(void)
 {
 	bool is_large = queued.keys >= LARGE_BATCH;
 
+	/* With an older snapshot a fold could fail, and so could a mere look at the queue. */
+	if (IsolationUsesXactSnapshot())
+	{
+		if (queued.wants_look)
+			wakeup_at_commit();
+		return;
+	}
 	if (!is_large && !(queued.wants_look ? backlog_is_urgent() : !index_is_built()))
 		return;
 	wakeup_at_commit();
-	if (!is_large && setting_worker && wakeup_has_listener())
-		return;
-
-	/* A snapshot from before the last fold would make this transaction fail. */
-	if (!IsolationUsesXactSnapshot() && lock_try(LOCK_INDEX, 0))
+	if ((is_large || !setting_worker || !wakeup_has_listener()) && lock_try(LOCK_INDEX, 0))
 		index_fold(FOLD_QUICKLY);
 }
 

@@ -173,6 +173,12 @@ SELECT cmp_ok((catalog_health() #> '{search_index,queued}')::int, '>', 0, 'healt
 SELECT catalog_reindex() AS a \gset
 SELECT ok(catalog_health() -> 'search_index' @> '{"built": true, "queued": 0, "lag_seconds": 0, "segments": 1}', 'which a reindex empties');
 
+DELETE FROM catalog_store.search_page;
+SELECT is(problem, 'segment of the search index differs from its pages', 'damage is reported') FROM (SELECT) one LEFT JOIN catalog_verify() ON true;
+SELECT throws_ok($$SELECT catalog_search('orders')$$, 'XX001', 'the search index is damaged');
+SELECT catalog_reindex() AS a \gset
+SELECT is(names('session'), 'sessions', 'and mended by a reindex');
+
 SELECT catalog_drop_connection('lake') AS a \gset
 SELECT is(names('session') || '/' || names('session', '{"removed": true}'), '/sessions', 'a dropped connection');
 SELECT catalog_purge('lake') AS a \gset
