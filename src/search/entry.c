@@ -327,7 +327,8 @@ read_curation(EntryReader *reader, Entry *entry, Datum ref, Columns *columns)
 {
 	Table *aspects = &reader->aspects;
 
-	if (!table_find(&reader->subjects, ref))
+	entry->is_curated = entry->is_curated && table_find(&reader->subjects, ref);
+	if (!entry->is_curated)
 		return;
 	for (table_start(aspects, value_in(&reader->subjects, 0)); table_next(aspects);)
 	{
@@ -497,9 +498,10 @@ entries_begin(bool with_factors)
 }
 
 bool
-entries_read(EntryReader *reader, int64 key, Entry *entry)
+entries_read(EntryReader *reader, int64 key, bool may_be_curated, Entry *entry)
 {
 	*entry = (Entry){.key = key,
+					 .is_curated = may_be_curated,
 					 .passages = palloc(64 * sizeof(Passage)),
 					 .passage_room = 64,
 					 .calls = -1,

@@ -74,6 +74,7 @@ typedef struct Entry
 	Span description; /* the written one, or else the source's comment */
 	List *tags;
 	bool removed;
+	bool is_curated;
 
 	Passage *passages;
 	int passage_count;
@@ -97,7 +98,7 @@ extern EntryReader *entries_begin(bool with_factors);
 
 /* False if there is no such entry.  It lasts until the next call, and as the current context does.
  */
-extern bool entries_read(EntryReader *reader, int64 key, Entry *entry);
+extern bool entries_read(EntryReader *reader, int64 key, bool may_be_curated, Entry *entry);
 extern void entries_end(EntryReader *reader);
 
 #endif

@@ -170,22 +170,43 @@ count_set(Segment *segment, uint32 set, uint32 matches, int64 *counts)
 		counts[segment->value_numbers[members[i]]] += matches;
 }
 
+/* Neighbours mostly have the same sets, and would wait for each other at one counter. */
+#define LANES 4
+
 static void
 count_part(const Part *part, int64 *counts)
 {
 	Segment *segment = part->segment;
-	const Traits *traits = segment_traits(segment, part->entries, part->count);
-	uint32 *by_set = palloc0(segment->header->sets * sizeof(uint32));
+	const Groups *groups = segment_groups(segment, part->entries, part->count);
+	const uint16 *entries = part->entries;
+	uint32 count = part->count;
+	uint32(*by_set)[LANES];
 
-	for (uint32 i = 0; i < part->count; i++)
+	if (count < segment->header->sets / LANES)
 	{
-		by_set[traits[part->entries[i]].place]++;
-		by_set[traits[part->entries[i]].labels]++;
+		for (uint32 i = 0; i < count; i++)
+		{
+			count_set(segment, groups[entries[i]].place, 1, counts);
+			count_set(segment, groups[entries[i]].labels, 1, counts);
+		}
+		return;
+	}
+	by_set = palloc0(segment->header->sets * sizeof(*by_set));
+	for (uint32 i = 0; i < count; i++)
+	{
+		Groups own = groups[entries[i]];
+
+		by_set[own.place][i % LANES]++;
+		by_set[own.labels][i % LANES]++;
 	}
 	for (uint32 set = 0; set < segment->header->sets; set++)
 	{
-		if (by_set[set] > 0)
-			count_set(segment, set, by_set[set], counts);
+		uint32 matches = 0;
+
+		for (int lane = 0; lane < LANES; lane++)
+			matches += by_set[set][lane];
+		if (matches > 0)
+			count_set(segment, set, matches, counts);
 	}
 	pfree(by_set);
 }

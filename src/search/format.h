@@ -14,7 +14,7 @@
 #include "search/words.h"
 
 /* Raise it when the layout or the splitting of words changes: the index is then built anew. */
-#define INDEX_FORMAT 1
+#define INDEX_FORMAT 2
 
 #define SEGMENT_ENTRIES 65536
 
@@ -26,6 +26,7 @@ typedef enum Section
 	SECTION_KEYS,	/* int64 for each entry */
 	SECTION_STATES, /* a byte for each entry: STATE_PRESENT or STATE_REMOVED */
 	SECTION_TRAITS, /* Traits for each entry */
+	SECTION_GROUPS, /* Groups for each entry */
 
 	/* Each of these lists has uint32 offsets into the section that follows it. */
 	SECTION_NAMES, /* for each entry: a dataset's reference, or a definition's name */
@@ -54,6 +55,29 @@ typedef struct Census
 	int64 body_words;
 } Census;
 
+/* A factor is stored as so many parts of this. */
+#define FACTOR_STEPS 200
+
+#define MOST_NAME_WORDS 127
+
+typedef struct Traits
+{
+	uint16 body_words;
+	uint16 changed_day; /* from 2000-01-01 in UTC; 0 if unknown */
+	uint8 name_words : 7;
+	uint8 is_curated : 1;
+	uint8 popularity;
+	uint8 quality;
+	uint8 completeness;
+} Traits;
+
+/* The two sets of facets' values that an entry has. */
+typedef struct Groups
+{
+	uint16 place;
+	uint16 labels;
+} Groups;
+
 typedef struct Header
 {
 	uint32 entries;
@@ -65,22 +89,8 @@ typedef struct Header
 	int64 first_key;
 	int64 last_key;
 	Census census[2]; /* of present entries, and of removed ones */
+	Traits best;	  /* each factor as high as any entry has it */
 } Header;
-
-/* A factor is stored as so many parts of this. */
-#define FACTOR_STEPS 200
-
-typedef struct Traits
-{
-	uint32 place; /* two sets */
-	uint32 labels;
-	uint16 body_words;
-	uint16 changed_day; /* from 2000-01-01 in UTC; 0 if unknown */
-	uint8 name_words;
-	uint8 popularity;
-	uint8 quality;
-	uint8 completeness;
-} Traits;
 
 /*
  * Words are stored as they are written, not as stems, so that prefixes and close

@@ -32,6 +32,8 @@ typedef struct Marker
 {
 	const SearchQuery *query;
 	Fit least; /* that counts in this passage */
+	uint32 letters[2 * MAX_QUERY_WORDS];
+	int letter_sets;
 	int count;
 	Span marks[MARKS_PER_FRAGMENT];
 } Marker;
@@ -136,6 +138,23 @@ fragment_of(Span text, const Marker *marker)
 	return out.data;
 }
 
+/* This spares most names of columns the splitting.  Other letters than ASCII's may fold to any. */
+static bool
+may_fit(const Marker *marker, Span text)
+{
+	uint32 letters = letters_of(text);
+	char bits = 0;
+
+	for (int i = 0; i < marker->letter_sets; i++)
+	{
+		if ((letters & marker->letters[i]) == marker->letters[i])
+			return true;
+	}
+	for (int i = 0; i < text.length; i++)
+		bits |= text.text[i];
+	return IS_HIGHBIT_SET(bits);
+}
+
 /* A comment is shown as the description where none was written. */
 static Field
 shown_as(const Entry *entry, const Passage *passage)
@@ -152,12 +171,13 @@ highlights_build(const SearchQuery *query, const Entry *entry, Builder *out)
 	int counts[FIELD_COUNT] = {0};
 	Marker marker = {.query = query};
 
+	marker.letter_sets = query_letters(query, marker.letters);
 	for (int i = 0; i < entry->passage_count && query->count > 0; i++)
 	{
 		const Passage *passage = &entry->passages[i];
 		Field field = shown_as(entry, passage);
 
-		if (counts[field] == FRAGMENTS_PER_FIELD)
+		if (counts[field] == FRAGMENTS_PER_FIELD || !may_fit(&marker, passage->text))
 			continue;
 		marker.least = field == FIELD_NAME || field == FIELD_COLUMN ? FIT_INSIDE : FIT_WHOLE;
 		marker.count = 0;

@@ -154,10 +154,21 @@ add_name(Inverter *inverter, const Entry *entry)
 }
 
 static void
+raise_best(Traits *best, const Traits *traits)
+{
+	best->changed_day = Max(best->changed_day, traits->changed_day);
+	best->popularity = Max(best->popularity, traits->popularity);
+	best->quality = Max(best->quality, traits->quality);
+	best->completeness = Max(best->completeness, traits->completeness);
+}
+
+static void
 add_entry(Inverter *inverter, const Entry *entry)
 {
 	Header *header = &inverter->header;
 	Census *census = &header->census[entry->removed];
+	uint16 place = number_set(inverter, entry->place);
+	uint16 labels = number_set(inverter, entry->labels);
 	int64 name_words = 0;
 	int64 body_words = 0;
 	Traits traits;
@@ -174,21 +185,22 @@ add_entry(Inverter *inverter, const Entry *entry)
 	inverter->word_count = NULL;
 
 	traits =
-		(Traits){.place = number_set(inverter, entry->place),
-				 .labels = number_set(inverter, entry->labels),
+		(Traits){.is_curated = entry->is_curated,
 				 .body_words = Min(body_words, PG_UINT16_MAX),
 				 .changed_day = (uint16) (entry->changed_at / USECS_PER_DAY),
-				 .name_words = Min(name_words, PG_UINT8_MAX),
+				 .name_words = Min(name_words, MOST_NAME_WORDS),
 				 .popularity = steps_of(
 					 entry->calls < 0 ? NEUTRAL : log1p((double) entry->calls) / log1p(MOST_CALLS)),
 				 .quality = steps_of(entry->quality),
 				 .completeness = steps_of(entry->completeness)};
 	*(Traits *) extend(&inverter->sections[SECTION_TRAITS], sizeof(Traits)) = traits;
+	APPEND(&inverter->sections[SECTION_GROUPS], Groups, place, labels);
 	APPEND(&inverter->sections[SECTION_KEYS], int64, entry->key);
 	APPEND(&inverter->sections[SECTION_STATES], uint8,
 		   entry->removed ? STATE_REMOVED : STATE_PRESENT);
 	add_name(inverter, entry);
 
+	raise_best(&header->best, &traits);
 	census->entries++;
 	census->name_words += traits.name_words;
 	census->body_words += traits.body_words;
@@ -326,7 +338,7 @@ make_image(Inverter *inverter)
 static bool
 is_full(const Inverter *inverter)
 {
-	return inverter->header.entries == SEGMENT_ENTRIES ||
+	return inverter->header.entries == SEGMENT_ENTRIES || inverter->sets.count >= PG_UINT16_MAX ||
 		   ITEM_COUNT(Posting, inverter->postings) >= SEGMENT_POSTINGS ||
 		   inverter->words.count >= SEGMENT_TERMS ||
 		   inverter->values.bytes.len + inverter->sets.bytes.len >= SEGMENT_TEXT_BYTES;
@@ -348,7 +360,7 @@ invert_entries(const Keys *keys, ImageTaker take, void *argument)
 		for (for_entry = scratch_begin(); next < keys->count && !is_full(&inverter);
 			 scratch_reset(for_entry))
 		{
-			if (entries_read(reader, keys->items[next++], &entry))
+			if (entries_read(reader, keys->items[next++], true, &entry))
 				add_entry(&inverter, &entry);
 		}
 		scratch_end(for_entry);

@@ -224,12 +224,12 @@ list_marked(const Part *part)
 static uint32
 apply_filters(const Search *search, const Part *part, uint32 count)
 {
-	const Traits *traits = segment_traits(part->segment, found, count);
+	const Groups *groups = segment_groups(part->segment, found, count);
 	uint32 kept = 0;
 
 	for (uint32 i = 0; i < count; i++)
 	{
-		const Traits *own = &traits[found[i]];
+		const Groups *own = &groups[found[i]];
 
 		found[kept] = found[i];
 		kept +=

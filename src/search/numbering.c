@@ -2,8 +2,8 @@
  * numbering.c
  *		Giving each distinct string of bytes a number, from 0 up.
  *
- * Every word of every dataset passes through here, so the slots are small and
- * the strings lie side by side, as a segment stores them.
+ * Every word of every dataset passes through here.  A slot holds all of a short
+ * string, so looking a word up reads one place in memory and calls nothing.
  */
 #include "postgres.h"
 
@@ -13,10 +13,12 @@
 #include "search/numbering.h"
 
 #define FIRST_SLOTS 64
+#define SHORT_BYTES 16
 
 typedef struct NumberSlot
 {
-	uint32 hash; /* 0 while it is free */
+	uint64 ends[2]; /* the first bytes and the last, which overlap in a short string */
+	uint32 hash;	/* 0 while it is free.  Its highest bits are the length, if that is short */
 	uint32 number;
 } NumberSlot;
 
@@ -53,24 +55,58 @@ grow(Numbering *numbering)
 	numbering->slot_count = count;
 }
 
+static inline NumberSlot
+slot_for(Span string)
+{
+	const unsigned char *bytes = (const unsigned char *) string.text;
+	NumberSlot slot = {0};
+	uint32 halves[2];
+	uint64 mixed;
+
+	if (string.length >= 8)
+	{
+		memcpy(&slot.ends[0], bytes, 8);
+		memcpy(&slot.ends[1], bytes + string.length - 8, 8);
+	}
+	else if (string.length >= 4)
+	{
+		memcpy(&halves[0], bytes, 4);
+		memcpy(&halves[1], bytes + string.length - 4, 4);
+		slot.ends[0] = (uint64) halves[0] << 32 | halves[1];
+	}
+	else if (string.length > 0)
+		slot.ends[0] = bytes[0] << 16 | bytes[string.length / 2] << 8 | bytes[string.length - 1];
+
+	mixed = slot.ends[0] * UINT64CONST(0x9E3779B97F4A7C15);
+	mixed = (mixed ^ mixed >> 32 ^ slot.ends[1]) * UINT64CONST(0xD6E8FEB86659FD93);
+	slot.hash =
+		string.length > SHORT_BYTES ? hash_bytes(bytes, string.length) : (uint32) (mixed >> 32);
+	slot.hash = slot.hash >> 5 | (uint32) (Min(string.length, SHORT_BYTES + 1) + 1) << 27;
+	return slot;
+}
+
 uint32
 numbering_add(Numbering *numbering, Span string)
 {
-	uint32 hash = hash_bytes((const unsigned char *) string.text, string.length) | 0x80000000;
+	NumberSlot wanted = slot_for(string);
 
 	if (numbering->count == numbering->slot_count / 2)
 		grow(numbering);
-	for (uint32 at = hash;; at++)
+	for (uint32 at = wanted.hash;; at++)
 	{
 		NumberSlot *slot = &numbering->slots[at & (numbering->slot_count - 1)];
 
-		if (slot->hash == hash && span_equals(numbered(numbering, slot->number), string))
+		if (slot->hash == wanted.hash && slot->ends[0] == wanted.ends[0] &&
+			slot->ends[1] == wanted.ends[1] &&
+			(string.length <= SHORT_BYTES ||
+			 span_equals(numbered(numbering, slot->number), string)))
 			return slot->number;
 		if (slot->hash == 0)
 		{
 			appendBinaryStringInfo(&numbering->bytes, string.text, string.length);
-			*slot = (NumberSlot){hash, numbering->count++};
+			wanted.number = numbering->count++;
 			numbering->starts[numbering->count] = numbering->bytes.len;
+			*slot = wanted;
 			return slot->number;
 		}
 	}

@@ -92,13 +92,35 @@ holds(Span word, Span inner)
 	return false;
 }
 
-/* A stem begins as its word does, which spares most words the stemmer. */
+/* What every word with this stem begins with: "skies" has the stem "sky", and "dying" "die". */
+static Span
+root_of(Span stem)
+{
+	return (Span){stem.text, Max(stem.length - 2, 1)};
+}
+
 static bool
 has_stem(Span word, Span stem, Span wanted)
 {
 	if (wanted.length == 0 || word.text[0] != wanted.text[0])
 		return false;
-	return span_equals(stem.text != NULL ? stem : word_stem(word), wanted);
+	if (stem.text != NULL)
+		return span_equals(stem, wanted);
+	return span_starts_with(word, root_of(wanted)) && span_equals(word_stem(word), wanted);
+}
+
+int
+query_letters(const SearchQuery *query, uint32 *letters)
+{
+	int count = 0;
+
+	for (int i = 0; i < query->count; i++)
+	{
+		letters[count++] = letters_of(root_of(query->clauses[i].stem));
+		if (query->clauses[i].joined_stem.length > 0)
+			letters[count++] = letters_of(root_of(query->clauses[i].joined_stem));
+	}
+	return count;
 }
 
 Fit

@@ -40,6 +40,9 @@ typedef enum Fit
 extern SearchQuery *query_parse(const char *text);
 extern Clause clause_of(Span word);
 
+/* Sets of letters (see letters_of), at most two for a clause.  A word that fits has all of one. */
+extern int query_letters(const SearchQuery *query, uint32 *letters);
+
 /* The stem is looked up if it is needed and has no text. */
 extern Fit clause_fit(const Clause *clause, Span word, Span stem);
 

@@ -38,9 +38,10 @@
 typedef struct Ranking
 {
 	int clause_count;
-	float shares[MAX_QUERY_WORDS];		 /* of each clause, by its idf */
-	float name_scores[PG_UINT8_MAX + 1]; /* by the number of words in the name */
+	float shares[MAX_QUERY_WORDS];			/* of each clause, by its idf */
+	float name_scores[MOST_NAME_WORDS + 1]; /* by the number of words in the name */
 	float body_slope;
+	float ceilings[PG_UINT8_MAX + 1]; /* the most that each code can score */
 	int today;
 
 	Hit *heap; /* the worst comes first */
@@ -78,6 +79,17 @@ per_average(int64 words, int64 entries)
 	return words > 0 ? (float) ((double) entries / (double) words) : 0;
 }
 
+static inline float
+code_score(uint8 code, float name_score, float damping)
+{
+	float frequency = (float) (code & CODE_WEIGHT) / 2;
+
+	if (code == CODE_INSIDE_NAME || code == CODE_INSIDE_COLUMN)
+		return code == CODE_INSIDE_NAME ? INSIDE_NAME_SCORE : INSIDE_COLUMN_SCORE;
+	return ((code & CODE_IN_NAME) != 0 ? name_score : 0) +
+		   BODY_SHARE * frequency / (frequency + damping);
+}
+
 static void
 prepare(Ranking *ranking, const Search *search)
 {
@@ -97,36 +109,13 @@ prepare(Ranking *ranking, const Search *search)
 	}
 	for (int i = 0; i < ranking->clause_count && sum > 0; i++)
 		ranking->shares[i] /= sum;
-	for (int words = 0; words <= PG_UINT8_MAX; words++)
+	for (int words = 0; words <= MOST_NAME_WORDS; words++)
 		ranking->name_scores[words] = NAME_SHARE * NAME_FREQUENCY /
 									  (NAME_FREQUENCY + K1 * (1 - B) + name_slope * (float) words);
 	ranking->body_slope = K1 * B * per_average(census->body_words, census->entries);
 	ranking->today = today();
-}
-
-/* What each code means, so that scoring takes no branch. */
-typedef struct Meaning
-{
-	float in_name;
-	float frequency;
-	float inside;
-} Meaning;
-
-static const Meaning *
-meanings(void)
-{
-	static Meaning known[PG_UINT8_MAX + 1];
-
-	for (int code = known[PG_UINT8_MAX].in_name == 0 ? 0 : PG_UINT8_MAX + 1; code <= PG_UINT8_MAX;
-		 code++)
-	{
-		if (code == CODE_INSIDE_NAME || code == CODE_INSIDE_COLUMN)
-			known[code].inside = code == CODE_INSIDE_NAME ? INSIDE_NAME_SCORE : INSIDE_COLUMN_SCORE;
-		else
-			known[code] =
-				(Meaning){(code & CODE_IN_NAME) != 0 ? 1 : 0, (float) (code & CODE_WEIGHT) / 2, 0};
-	}
-	return known;
+	for (int code = 0; code <= PG_UINT8_MAX; code++)
+		ranking->ceilings[code] = code_score(code, ranking->name_scores[1], K1 * (1 - B));
 }
 
 static inline bool
@@ -179,38 +168,69 @@ bar(const Ranking *ranking)
 	return ranking->heap[0].exactness == EXACT_NOT ? ranking->heap[0].score : 2;
 }
 
+static float
+text_factor(const Ranking *ranking, const Part *part, uint32 match, const Traits *traits)
+{
+	float name_score = ranking->name_scores[traits->name_words];
+	float damping = K1 * (1 - B) + ranking->body_slope * (float) traits->body_words;
+	float text = ranking->clause_count == 0 ? (float) NEUTRAL : 0;
+
+	for (int i = 0; i < ranking->clause_count; i++)
+		text += ranking->shares[i] *
+				code_score(part->codes[i * part->count + match], name_score, damping);
+	return text;
+}
+
+static void
+rank_match(Ranking *ranking, const Part *part, uint32 match)
+{
+	uint16 entry = part->entries[match];
+	Hit hit = {.exactness = part->exactness != NULL ? part->exactness[match] : EXACT_NOT,
+			   .traits = SEGMENT_ITEM(part->segment, SECTION_TRAITS, Traits, entry)};
+
+	hit.text = hit.exactness != EXACT_NOT ? 1 : text_factor(ranking, part, match, hit.traits);
+	hit.score = TEXT_WEIGHT * hit.text + prior(hit.traits, ranking->today);
+	if (hit.score < bar(ranking) && hit.exactness == EXACT_NOT)
+		return;
+	hit.key = *SEGMENT_ITEM(part->segment, SECTION_KEYS, int64, entry);
+	offer(ranking, hit);
+}
+
+/* The text factor that a match needs even with the best prior of its segment, less a rounding
+ * error. */
+static float
+text_needed(const Ranking *ranking, const Part *part)
+{
+	Traits best = part->segment->header->best;
+
+	if (freshness(&best, ranking->today) < NEUTRAL)
+		best.changed_day = 0;
+	return (bar(ranking) - prior(&best, ranking->today)) / TEXT_WEIGHT - 0.0001F;
+}
+
+/* Most matches of a common word are ruled out by their codes alone. */
 static void
 rank_part(Ranking *ranking, const Part *part)
 {
-	const Traits *all_traits = segment_traits(part->segment, part->entries, part->count);
-	const Meaning *meaning_of = meanings();
-	float lowest = bar(ranking);
+	const uint8 *codes = part->codes;
+	const uint8 *exactness = part->exactness;
+	int clause_count = ranking->clause_count;
+	uint32 count = part->count;
+	float needed = text_needed(ranking, part);
 
-	for (uint32 i = 0; i < part->count; i++)
+	for (uint32 i = 0; i < count; i++)
 	{
-		const Traits *traits = &all_traits[part->entries[i]];
-		Exactness exactness = part->exactness != NULL ? part->exactness[i] : EXACT_NOT;
-		float name_score = ranking->name_scores[traits->name_words];
-		float damping = K1 * (1 - B) + ranking->body_slope * (float) traits->body_words;
-		float text = ranking->clause_count == 0 ? (float) NEUTRAL : 0;
-		float score;
+		float ceiling = clause_count == 0 ? 1 : ranking->shares[0] * ranking->ceilings[codes[i]];
+		float bar_before;
 
-		for (int j = 0; j < ranking->clause_count; j++)
-		{
-			const Meaning *meaning = &meaning_of[part->codes[j * part->count + i]];
-
-			text += ranking->shares[j] *
-					(meaning->in_name * name_score + meaning->inside +
-					 BODY_SHARE * meaning->frequency / (meaning->frequency + damping));
-		}
-		if (exactness != EXACT_NOT)
-			text = 1;
-		score = TEXT_WEIGHT * text + prior(traits, ranking->today);
-		if (score < lowest && exactness == EXACT_NOT)
+		for (int j = 1; j < clause_count; j++)
+			ceiling += ranking->shares[j] * ranking->ceilings[codes[j * count + i]];
+		if (ceiling < needed && (exactness == NULL || exactness[i] == EXACT_NOT))
 			continue;
-		offer(ranking, (Hit){*SEGMENT_ITEM(part->segment, SECTION_KEYS, int64, part->entries[i]),
-							 score, text, exactness, traits});
-		lowest = bar(ranking);
+		bar_before = bar(ranking);
+		rank_match(ranking, part, i);
+		if (bar(ranking) != bar_before)
+			needed = text_needed(ranking, part);
 	}
 }
 

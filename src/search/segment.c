@@ -227,14 +227,14 @@ segment_add_live_keys(Segment *segment, Keys *keys)
 	}
 }
 
-const Traits *
-segment_traits(Segment *segment, const uint16 *entries, uint32 count)
+const Groups *
+segment_groups(Segment *segment, const uint16 *entries, uint32 count)
 {
-	if (count > segment->header->entries * sizeof(Traits) / PAGE_BYTES)
-		return segment_section(segment, SECTION_TRAITS);
+	if (count > segment->header->entries * sizeof(Groups) / PAGE_BYTES)
+		return segment_section(segment, SECTION_GROUPS);
 	for (uint32 i = 0; i < count; i++)
-		(void) SEGMENT_ITEM(segment, SECTION_TRAITS, Traits, entries[i]);
-	return segment_bytes(segment, SECTION_TRAITS, 0, 0);
+		(void) SEGMENT_ITEM(segment, SECTION_GROUPS, Groups, entries[i]);
+	return segment_bytes(segment, SECTION_GROUPS, 0, 0);
 }
 
 List *

@@ -120,8 +120,8 @@ term_word(Segment *segment, const Term *term)
 		term->length};
 }
 
-/* The traits of all entries, of which at least these, in ascending order, may be read. */
-extern const Traits *segment_traits(Segment *segment, const uint16 *entries, uint32 count);
+/* The groups of all entries, of which at least these may be read. */
+extern const Groups *segment_groups(Segment *segment, const uint16 *entries, uint32 count);
 
 /* The numbers that the hash table has for this text, each once.  Some may be there for another. */
 extern List *segment_follow(Segment *segment, Lead lead, Span text);

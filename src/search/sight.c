@@ -88,10 +88,10 @@ find_granted(Segment *segment, const Caller *caller, Sight *sight)
 	initStringInfo(&ref);
 	for (uint32 i = 0; i < header->entries && !sees_all; i++)
 	{
-		const Traits *traits = SEGMENT_ITEM(segment, SECTION_TRAITS, Traits, i);
-		bool sees = verdicts[traits->place] == SEES_ALL;
+		Verdict verdict = verdicts[SEGMENT_ITEM(segment, SECTION_GROUPS, Groups, i)->place];
+		bool sees = verdict == SEES_ALL;
 
-		if (verdicts[traits->place] == SEES_SOME)
+		if (verdict == SEES_SOME)
 		{
 			Span name = segment_listed(segment, SECTION_NAMES, i);
 
@@ -100,7 +100,8 @@ find_granted(Segment *segment, const Caller *caller, Sight *sight)
 			sees = caller_sees(caller, ref.data);
 		}
 		if (!sees)
-			hide(sight->granted, sight->granted_census, i, traits);
+			hide(sight->granted, sight->granted_census, i,
+				 SEGMENT_ITEM(segment, SECTION_TRAITS, Traits, i));
 	}
 	scratch_end(scratch);
 }

@@ -215,6 +215,20 @@ fold_part(const Splitter *splitter, const char *at, char *folded, int *length)
 	return at;
 }
 
+/* Most words are lower-case ASCII, and need no copy.  Returns "start" for any other. */
+static inline const char *
+end_of_plain_word(const Splitter *splitter, const char *start)
+{
+	const char *at = start;
+
+	while (at < splitter->end && *at >= 'a' && *at <= 'z')
+		at++;
+	if (at - start > LONGEST_PART ||
+		(at < splitter->end && (IS_HIGHBIT_SET(*at) || (*at >= 'A' && *at <= 'Z'))))
+		return start;
+	return at;
+}
+
 static const char *
 split_spaced(const Splitter *splitter, const char *start)
 {
@@ -307,9 +321,15 @@ words_split(Span text, WordReader read, void *argument)
 	}
 	for (splitter.end = at + text.length; at < splitter.end;)
 	{
+		const char *plain_end = end_of_plain_word(&splitter, at);
 		const Character *next = character_at(&splitter, at);
 
-		if (next->class == CLASS_GAP || next->class == CLASS_ACCENT)
+		if (plain_end > at)
+		{
+			emit(&splitter, (Span){at, (int) (plain_end - at)}, at, plain_end, WORD_PLAIN);
+			at = plain_end;
+		}
+		else if (next->class == CLASS_GAP || next->class == CLASS_ACCENT)
 			at += next->width;
 		else if (next->class == CLASS_UNSPACED)
 			at = split_unspaced(&splitter, at);

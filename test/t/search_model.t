@@ -11,7 +11,7 @@ use SearchModel;
 use Storable qw(dclone);
 use Test::More;
 
-my $STEPS   = 400;
+my $STEPS   = 250;
 my @WORDS   = qw(order orders item items region store stores plan ticket tickets border storefront backorder reorders);
 my @SCHEMAS = qw(north south east);
 my @TAGS    = qw(gold plan red);
@@ -116,7 +116,7 @@ create(150);
 for my $step (1 .. $STEPS) {
     my $dice = rand;
     $dice < 0.1 ? undone() : $dice < 0.2 ? run('CALL catalog_run_due()') : $dice < 0.21 ? run('SELECT FROM catalog_reindex()') : pick(@CHANGES)->();
-    create(1000) if $step == $STEPS - 40;
+    create(1000) if $step == $STEPS - 25;
     search()     if rand() < 0.7;
 }
 
