@@ -201,22 +201,60 @@ meet(const Search *search, const Part *part, const uint8 *codes, Meeting meeting
 	return count;
 }
 
+/* Which of eight entries are marked. */
+typedef struct Pattern
+{
+	uint16 offsets[8];
+	uint32 count;
+} Pattern;
+
+/* The product gathers one bit of each byte into the highest. */
+static inline uint8
+pattern_number(uint64 eight)
+{
+	return (uint8) ((((eight >> 7) & EACH_BYTE(1)) * UINT64CONST(0x0102040810204080)) >> 56);
+}
+
+static const Pattern *
+patterns(void)
+{
+	static Pattern known[PG_UINT8_MAX + 1];
+
+	for (int bits = 0; known[PG_UINT8_MAX].count == 0; bits++)
+	{
+		Pattern pattern = {0};
+		uint8 bytes[8] = {0};
+
+		for (int i = 0; i < 8; i++)
+		{
+			if ((bits & (1 << i)) == 0)
+				continue;
+			bytes[i] = MARK;
+			pattern.offsets[pattern.count++] = i;
+		}
+		known[pattern_number(eight_at(bytes, 0))] = pattern;
+	}
+	return known;
+}
+
 static uint32
 list_marked(const Part *part)
 {
 	size_t groups = PADDED(part->segment->header->entries) / 8;
-	const uint8 *bytes = (const uint8 *) marks;
+	const Pattern *pattern_of = patterns();
 	uint32 count = 0;
 
 	for (size_t i = 0; i < groups; i++)
 	{
-		if (marks[i] == 0)
-			continue;
-		for (size_t entry = 8 * i; entry < 8 * i + 8; entry++)
-		{
-			found[count] = (uint16) entry;
-			count += bytes[entry] >> 7;
-		}
+		const Pattern *pattern = &pattern_of[pattern_number(marks[i])];
+		uint64 entries[2];
+
+		/* All eight are written, four to a word, and those past the count are overwritten next. */
+		memcpy(entries, pattern->offsets, sizeof(entries));
+		entries[0] += 8 * i * UINT64CONST(0x0001000100010001);
+		entries[1] += 8 * i * UINT64CONST(0x0001000100010001);
+		memcpy(&found[count], entries, sizeof(entries));
+		count += pattern->count;
 	}
 	return count;
 }

@@ -35,6 +35,8 @@
 /* Freshness is a half at this age. */
 #define HALF_FRESH_DAYS 90.0F
 
+#define BLOCK 512
+
 typedef struct Ranking
 {
 	int clause_count;
@@ -182,14 +184,14 @@ text_factor(const Ranking *ranking, const Part *part, uint32 match, const Traits
 }
 
 static void
-rank_match(Ranking *ranking, const Part *part, uint32 match)
+rank_match(Ranking *ranking, const Part *part, uint32 match, Traits traits)
 {
 	uint16 entry = part->entries[match];
 	Hit hit = {.exactness = part->exactness != NULL ? part->exactness[match] : EXACT_NOT,
-			   .traits = SEGMENT_ITEM(part->segment, SECTION_TRAITS, Traits, entry)};
+			   .traits = traits};
 
-	hit.text = hit.exactness != EXACT_NOT ? 1 : text_factor(ranking, part, match, hit.traits);
-	hit.score = TEXT_WEIGHT * hit.text + prior(hit.traits, ranking->today);
+	hit.text = hit.exactness != EXACT_NOT ? 1 : text_factor(ranking, part, match, &traits);
+	hit.score = TEXT_WEIGHT * hit.text + prior(&traits, ranking->today);
 	if (hit.score < bar(ranking) && hit.exactness == EXACT_NOT)
 		return;
 	hit.key = *SEGMENT_ITEM(part->segment, SECTION_KEYS, int64, entry);
@@ -209,29 +211,46 @@ text_needed(const Ranking *ranking, const Part *part)
 }
 
 /* Most matches of a common word are ruled out by their codes alone. */
-static void
-rank_part(Ranking *ranking, const Part *part)
+static uint32
+find_contenders(const Ranking *ranking, const Part *part, uint32 first, uint32 *contenders)
 {
-	const uint8 *codes = part->codes;
-	const uint8 *exactness = part->exactness;
-	int clause_count = ranking->clause_count;
-	uint32 count = part->count;
+	uint32 size = Min(BLOCK, part->count - first);
 	float needed = text_needed(ranking, part);
+	float ceilings[BLOCK];
+	uint32 count = 0;
+
+	for (uint32 i = 0; i < size; i++)
+		ceilings[i] = ranking->clause_count == 0 ? (float) NEUTRAL : 0;
+	for (int clause = 0; clause < ranking->clause_count; clause++)
+	{
+		const uint8 *codes = &part->codes[clause * part->count + first];
+		float share = ranking->shares[clause];
+
+		for (uint32 i = 0; i < size; i++)
+			ceilings[i] += share * ranking->ceilings[codes[i]];
+	}
+	for (uint32 i = 0; i < size; i++)
+	{
+		contenders[count] = first + i;
+		count += (ceilings[i] >= needed) |
+				 (part->exactness != NULL && part->exactness[first + i] != EXACT_NOT);
+	}
+	return count;
+}
+
+/* The traits are gathered first, so that the waits for memory overlap. */
+static void
+rank_block(Ranking *ranking, const Part *part, uint32 first)
+{
+	uint32 contenders[BLOCK];
+	Traits traits[BLOCK];
+	uint32 count = find_contenders(ranking, part, first, contenders);
 
 	for (uint32 i = 0; i < count; i++)
-	{
-		float ceiling = clause_count == 0 ? 1 : ranking->shares[0] * ranking->ceilings[codes[i]];
-		float bar_before;
-
-		for (int j = 1; j < clause_count; j++)
-			ceiling += ranking->shares[j] * ranking->ceilings[codes[j * count + i]];
-		if (ceiling < needed && (exactness == NULL || exactness[i] == EXACT_NOT))
-			continue;
-		bar_before = bar(ranking);
-		rank_match(ranking, part, i);
-		if (bar(ranking) != bar_before)
-			needed = text_needed(ranking, part);
-	}
+		traits[i] =
+			*SEGMENT_ITEM(part->segment, SECTION_TRAITS, Traits, part->entries[contenders[i]]);
+	for (uint32 i = 0; i < count; i++)
+		rank_match(ranking, part, contenders[i], traits[i]);
 }
 
 Hit *
@@ -244,8 +263,8 @@ rank_matches(const Search *search, int64 wanted)
 	for (int i = 0; i < search->part_count && wanted > 0; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (search->parts[i].count > 0)
-			rank_part(&ranking, &search->parts[i]);
+		for (uint32 first = 0; first < search->parts[i].count; first += BLOCK)
+			rank_block(&ranking, &search->parts[i], first);
 	}
 	for (int64 last = ranking.count - 1; last > 0; last--)
 	{
@@ -272,9 +291,9 @@ rank_build_factors(const Hit *hit, Builder *out)
 {
 	build_object(out, "factors");
 	build_share(out, "text", hit->text);
-	build_share(out, "quality", (float) hit->traits->quality / FACTOR_STEPS);
-	build_share(out, "freshness", freshness(hit->traits, today()));
-	build_share(out, "popularity", (float) hit->traits->popularity / FACTOR_STEPS);
-	build_share(out, "completeness", (float) hit->traits->completeness / FACTOR_STEPS);
+	build_share(out, "quality", (float) hit->traits.quality / FACTOR_STEPS);
+	build_share(out, "freshness", freshness(&hit->traits, today()));
+	build_share(out, "popularity", (float) hit->traits.popularity / FACTOR_STEPS);
+	build_share(out, "completeness", (float) hit->traits.completeness / FACTOR_STEPS);
 	build_end(out);
 }

@@ -99,7 +99,7 @@ build_results(const Search *search, int64 skip, int64 max_results, Builder *out)
 
 		for (int64 i = skip; i < end; i++)
 		{
-			if (!entries_read(reader, hits[i].key, hits[i].traits->is_curated, &entry))
+			if (!entries_read(reader, hits[i].key, hits[i].traits.is_curated, &entry))
 				index_raise_damaged();
 			build_hit(search, &hits[i], &entry, out);
 		}

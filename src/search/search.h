@@ -44,7 +44,7 @@ typedef struct Hit
 	float score;
 	float text;
 	Exactness exactness;
-	const Traits *traits;
+	Traits traits;
 } Hit;
 
 typedef struct Search
