@@ -14,7 +14,7 @@
 #include "search/words.h"
 
 /* Raise it when the layout or the splitting of words changes: the index is then built anew. */
-#define INDEX_FORMAT 2
+#define INDEX_FORMAT 3
 
 #define SEGMENT_ENTRIES 65536
 
@@ -23,10 +23,11 @@
 
 typedef enum Section
 {
-	SECTION_KEYS,	/* int64 for each entry */
-	SECTION_STATES, /* a byte for each entry: STATE_PRESENT or STATE_REMOVED */
-	SECTION_TRAITS, /* Traits for each entry */
-	SECTION_GROUPS, /* Groups for each entry */
+	SECTION_KEYS,	  /* int64 for each entry */
+	SECTION_STATES,	  /* a byte for each entry: STATE_PRESENT or STATE_REMOVED */
+	SECTION_TRAITS,	  /* Traits for each entry */
+	SECTION_CEILINGS, /* a byte for each entry: see prior.h */
+	SECTION_GROUPS,	  /* Groups for each entry */
 
 	/* Each of these lists has uint32 offsets into the section that follows it. */
 	SECTION_NAMES, /* for each entry: a dataset's reference, or a definition's name */
@@ -89,7 +90,6 @@ typedef struct Header
 	int64 first_key;
 	int64 last_key;
 	Census census[2]; /* of present entries, and of removed ones */
-	Traits best;	  /* each factor as high as any entry has it */
 } Header;
 
 /*

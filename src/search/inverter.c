@@ -13,6 +13,7 @@
 #include "search/entry.h"
 #include "search/inverter.h"
 #include "search/numbering.h"
+#include "search/prior.h"
 #include "support/scratch.h"
 #include "support/utf8.h"
 
@@ -154,15 +155,6 @@ add_name(Inverter *inverter, const Entry *entry)
 }
 
 static void
-raise_best(Traits *best, const Traits *traits)
-{
-	best->changed_day = Max(best->changed_day, traits->changed_day);
-	best->popularity = Max(best->popularity, traits->popularity);
-	best->quality = Max(best->quality, traits->quality);
-	best->completeness = Max(best->completeness, traits->completeness);
-}
-
-static void
 add_entry(Inverter *inverter, const Entry *entry)
 {
 	Header *header = &inverter->header;
@@ -194,13 +186,13 @@ add_entry(Inverter *inverter, const Entry *entry)
 				 .quality = steps_of(entry->quality),
 				 .completeness = steps_of(entry->completeness)};
 	*(Traits *) extend(&inverter->sections[SECTION_TRAITS], sizeof(Traits)) = traits;
+	APPEND(&inverter->sections[SECTION_CEILINGS], uint8, prior_ceiling(&traits));
 	APPEND(&inverter->sections[SECTION_GROUPS], Groups, place, labels);
 	APPEND(&inverter->sections[SECTION_KEYS], int64, entry->key);
 	APPEND(&inverter->sections[SECTION_STATES], uint8,
 		   entry->removed ? STATE_REMOVED : STATE_PRESENT);
 	add_name(inverter, entry);
 
-	raise_best(&header->best, &traits);
 	census->entries++;
 	census->name_words += traits.name_words;
 	census->body_words += traits.body_words;

@@ -13,6 +13,7 @@
 #include "miscadmin.h"
 #include "utils/numeric.h"
 
+#include "search/prior.h"
 #include "search/search.h"
 
 #define K1 1.2F
@@ -25,15 +26,6 @@
 /* Less than a whole word scores anywhere, in all but the longest entries. */
 #define INSIDE_NAME_SCORE 0.03F
 #define INSIDE_COLUMN_SCORE 0.015F
-
-#define TEXT_WEIGHT 0.40F
-#define POPULARITY_WEIGHT 0.25F
-#define QUALITY_WEIGHT 0.15F
-#define FRESHNESS_WEIGHT 0.10F
-#define COMPLETENESS_WEIGHT 0.10F
-
-/* Freshness is a half at this age. */
-#define HALF_FRESH_DAYS 90.0F
 
 #define BLOCK 512
 
@@ -55,24 +47,6 @@ static int
 today(void)
 {
 	return (int) (GetCurrentStatementStartTimestamp() / USECS_PER_DAY);
-}
-
-/* By whole days, so that the order of hits holds from one page to the next. */
-static inline float
-freshness(const Traits *traits, int day)
-{
-	if (traits->changed_day == 0)
-		return (float) NEUTRAL;
-	return HALF_FRESH_DAYS / (HALF_FRESH_DAYS + (float) Max(day - traits->changed_day, 0));
-}
-
-static inline float
-prior(const Traits *traits, int day)
-{
-	return POPULARITY_WEIGHT / FACTOR_STEPS * (float) traits->popularity +
-		   QUALITY_WEIGHT / FACTOR_STEPS * (float) traits->quality +
-		   COMPLETENESS_WEIGHT / FACTOR_STEPS * (float) traits->completeness +
-		   FRESHNESS_WEIGHT * freshness(traits, day);
 }
 
 static float
@@ -198,33 +172,24 @@ rank_match(Ranking *ranking, const Part *part, uint32 match, Traits traits)
 	offer(ranking, hit);
 }
 
-/* The text factor that a match needs even with the best prior of its segment, less a rounding
- * error. */
-static float
-text_needed(const Ranking *ranking, const Part *part)
-{
-	Traits best = part->segment->header->best;
-
-	if (freshness(&best, ranking->today) < NEUTRAL)
-		best.changed_day = 0;
-	return (bar(ranking) - prior(&best, ranking->today)) / TEXT_WEIGHT - 0.0001F;
-}
-
-/* Most matches of a common word are ruled out by their codes alone. */
+/* Most matches of a common word are ruled out by their codes and a byte of prior. */
 static uint32
 find_contenders(const Ranking *ranking, const Part *part, uint32 first, uint32 *contenders)
 {
 	uint32 size = Min(BLOCK, part->count - first);
-	float needed = text_needed(ranking, part);
+	const uint8 *priors = segment_section(part->segment, SECTION_CEILINGS);
+	float needed = bar(ranking);
+	float without_words = ranking->clause_count == 0 ? TEXT_WEIGHT * (float) NEUTRAL : 0;
 	float ceilings[BLOCK];
 	uint32 count = 0;
 
 	for (uint32 i = 0; i < size; i++)
-		ceilings[i] = ranking->clause_count == 0 ? (float) NEUTRAL : 0;
+		ceilings[i] =
+			without_words + (float) priors[part->entries[first + i]] * (1.0F / CEILING_STEPS);
 	for (int clause = 0; clause < ranking->clause_count; clause++)
 	{
 		const uint8 *codes = &part->codes[clause * part->count + first];
-		float share = ranking->shares[clause];
+		float share = TEXT_WEIGHT * ranking->shares[clause];
 
 		for (uint32 i = 0; i < size; i++)
 			ceilings[i] += share * ranking->ceilings[codes[i]];
