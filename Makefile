@@ -1,17 +1,17 @@
-# Plain PGXS: make && make install.  The targets that set a machine up first (demo, test,
-# lint, bench, fuzz) are scripts in tools/, and work before PostgreSQL is installed.
+# Plain PGXS: make && make install.  The targets that set a machine up first (demo, test, lint,
+# bench, fuzz, portal, dist) are scripts in tools/, and work before PostgreSQL is installed.
 
 EXTENSION = catalog
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" catalog.control)
 PG_CONFIG ?= pg_config
 
-TOOL_TARGETS = demo demo-stop test lint bench fuzz
+TOOL_TARGETS = demo demo-stop test lint bench fuzz portal dist
 
 ifneq ($(filter $(TOOL_TARGETS),$(MAKECMDGOALS)),)
 
 .PHONY: $(TOOL_TARGETS)
 .NOTPARALLEL:
-demo test lint bench fuzz:
+demo test lint bench fuzz portal dist:
 	@tools/$@
 demo-stop:
 	@tools/demo stop
@@ -44,5 +44,23 @@ src/support/extension.o src/support/http.o: catalog.control
 
 $(DATA_built): $(sort $(wildcard sql/install/*.sql))
 	cat $^ >$@
+
+# "make portal" builds it, and a release archive has it built.  The extension works without it.
+PORTAL = $(DESTDIR)$(datadir)/extension/catalog_web
+
+.PHONY: install-portal uninstall-portal
+install: install-portal
+uninstall: uninstall-portal
+
+install-portal:
+ifneq ($(wildcard src/web/dist/index.html),)
+	rm -rf '$(PORTAL)'
+	$(MKDIR_P) '$(PORTAL)/assets'
+	$(INSTALL_DATA) src/web/dist/assets/* '$(PORTAL)/assets/'
+	$(INSTALL_DATA) src/web/dist/*.* '$(PORTAL)/'
+endif
+
+uninstall-portal:
+	rm -rf '$(PORTAL)'
 
 endif

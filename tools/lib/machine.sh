@@ -11,7 +11,7 @@ die() { printf '%s: %s\n' "${0##*/}" "$*" >&2; exit 1; }
 
 # Runs PREFIX_NAME for each name, goes on after a failure, and dies at the end if any failed.
 run_each() {
-    local prefix=$1 name status failed=()
+    local prefix=$1 name status broken=()
     shift
     for name in "$@"; do
         declare -F "${prefix}_$name" >/dev/null || die "no such $prefix: $name"
@@ -21,9 +21,9 @@ run_each() {
         (set -e; "${prefix}_$name")
         status=$?
         set -e
-        ((status == 0)) || failed+=("$name")
+        ((status == 0)) || broken+=("$name")
     done
-    ((${#failed[@]} == 0)) || die "failed: ${failed[*]}"
+    ((${#broken[@]} == 0)) || die "failed: ${broken[*]}"
 }
 
 as_root() {
@@ -83,15 +83,25 @@ need_postgres() {
     need_packages "${packages[@]}"
 }
 
-# Node, and the packages in test/node.
+# Node, and the packages of a folder: by default, those that the tests use.
+# shellcheck disable=SC2120 # the scripts that source this pass one
 need_node() {
+    local folder=${1:-test/node}
     if ! command -v node >/dev/null || ! command -v npm >/dev/null; then need_packages nodejs npm; fi
-    [[ $root/test/node/node_modules/.package-lock.json -nt $root/test/node/package-lock.json ]] && return
-    say "installing the JavaScript that the tests use"
-    npm ci --prefix "$root/test/node" --no-audit --no-fund --silent
+    [[ $root/$folder/node_modules/.package-lock.json -nt $root/$folder/package-lock.json ]] && return
+    say "installing the JavaScript of $folder"
+    npm ci --prefix "$root/$folder" --no-audit --no-fund --silent
 }
 
 # clang with its sanitizers and libFuzzer.
 need_sanitizers() {
     need_packages clang libclang-rt-dev
+}
+
+# A port that is closed, as are the twenty after it, which trino-up also uses.
+free_ports() {
+    local port
+    while port=$((20000 + RANDOM % 10000)); do
+        [[ -z $(ss -Hltn "sport >= :$port and sport <= :$((port + 20))") ]] && echo "$port" && return
+    done
 }

@@ -49,7 +49,7 @@ copy_postgres() {
     for option in bindir pkglibdir sharedir includedir; do
         folder=$("$system_pg_config" "--$option")
         as_runner mkdir -p "$work/postgres$folder"
-        copy_to_work --copy-unsafe-links --exclude /bitcode --exclude /catalog.so --exclude '/extension/catalog[.-]*' \
+        copy_to_work --copy-unsafe-links --exclude /bitcode --exclude /catalog.so --exclude '/extension/catalog[._-]*' \
             "$folder/" "$work/postgres$folder/"
     done
     bin=$work/postgres$bin
@@ -70,7 +70,7 @@ build_private() {
     cd "$work" || die "cannot enter $work"
     copy_postgres
     copy_to_work --delete --exclude /.git --exclude '*.o' --exclude '*.so' --exclude /build \
-        --exclude '/catalog--*.sql' "$root/" "$work/tree/"
+        --exclude '/catalog--*.sql' --exclude /src/web/node_modules "$root/" "$work/tree/"
     private_make -j"$(nproc)" install
     cd "$work/tree" || die "cannot enter $work/tree"
     unset "${!PG@}"

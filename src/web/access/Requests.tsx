@@ -1,0 +1,72 @@
+import { Inbox } from "lucide-preact";
+import type { Filter } from "../api/client";
+import { usePagedView, write } from "../api/load";
+import { Await } from "../ui/Await";
+import { Status } from "../ui/Badge";
+import { Button } from "../ui/Button";
+import { Empty } from "../ui/Empty";
+import { ShowMore } from "../ui/Growing";
+import { RefLink } from "../ui/RefLink";
+import { Time } from "../ui/Time";
+import { toast } from "../ui/Toasts";
+
+interface Request {
+  id: number;
+  ref: string;
+  requester: string;
+  level: string;
+  reason: string | null;
+  status: string;
+  requested_at: string;
+  decided_by: string | null;
+  can_decide: boolean;
+}
+
+function Card({ request }: { request: Request }) {
+  const decide = async (approve: boolean) => {
+    await write("decide_access", { request_id: request.id, approve });
+    toast(approve ? "Access granted" : "Request rejected");
+  };
+  return (
+    <article class="card row" aria-label={`Request of ${request.requester}`}>
+      <div class="stack tight grow">
+        <p>
+          <strong>{request.requester}</strong> asks to {request.level} <RefLink to={request.ref} />
+        </p>
+        <p class="verbatim">{request.reason}</p>
+        <small>
+          <Time at={request.requested_at} />
+          {request.decided_by && ` · decided by ${request.decided_by}`}
+        </small>
+      </div>
+      {request.status === "pending" && request.can_decide ? (
+        <div class="row">
+          <Button look="primary" onClick={() => decide(true)}>
+            Approve
+          </Button>
+          <Button onClick={() => decide(false)}>Reject</Button>
+        </div>
+      ) : (
+        <Status value={request.status} />
+      )}
+    </article>
+  );
+}
+
+/** The caller's own requests, and those that the caller may decide. */
+export function Requests({ filter }: { filter: Filter }) {
+  const loaded = usePagedView<Request>("access_requests", { ...filter, order: "id.desc" }, 50);
+  return (
+    <Await loaded={loaded}>
+      {({ rows, more }) => (
+        <div class="stack close">
+          {rows.length === 0 && <Empty icon={Inbox} title="No requests" />}
+          {rows.map((request) => (
+            <Card key={request.id} request={request} />
+          ))}
+          {more && <ShowMore onClick={loaded.showMore} />}
+        </div>
+      )}
+    </Await>
+  );
+}

@@ -1,0 +1,60 @@
+import { Lock } from "lucide-preact";
+import { useCaller } from "../api/caller";
+import { useAddress } from "../lib/router";
+import { NotFound } from "../shell/NotFound";
+import { Empty } from "../ui/Empty";
+import { PageHeader } from "../ui/PageHeader";
+import { TabLinks, Tabs } from "../ui/Tabs";
+import { Connections } from "./Connections";
+import { Documents } from "./Documents";
+import { Imports } from "./Imports";
+import { Personas } from "./Personas";
+import { Scans } from "./Scans";
+import { Settings } from "./Settings";
+import { Tokens } from "./Tokens";
+
+function Catalog() {
+  return (
+    <Tabs
+      tabs={[
+        { id: "scans", label: "Scans", content: <Scans /> },
+        { id: "settings", label: "Settings", content: <Settings /> },
+        { id: "documents", label: "Documents", content: <Documents /> },
+        { id: "import", label: "Import", content: <Imports /> },
+      ]}
+    />
+  );
+}
+
+const areas = [
+  { id: "catalog", label: "Catalog", Content: Catalog },
+  { id: "connections", label: "Connections", Content: Connections },
+  { id: "personas", label: "Personas", Content: Personas },
+  { id: "tokens", label: "Tokens", Content: Tokens },
+];
+
+export function AdminPage() {
+  const wanted = useAddress().pathname.split("/")[2] || "catalog";
+  const { admin } = useCaller();
+  const area = areas.find(({ id }) => id === wanted);
+  if (!area) return <NotFound />;
+  if (!admin)
+    return (
+      <>
+        <PageHeader title="Admin" />
+        <Empty icon={Lock} title="This is for administrators" />
+      </>
+    );
+
+  const links = areas.map(({ id, label }) => ({ label, href: `/admin/${id}`, current: id === wanted }));
+  return (
+    <>
+      <PageHeader
+        title={area.label}
+        above={<a href="/admin">Admin</a>}
+        actions={<TabLinks look="segments" label="Admin" links={links} />}
+      />
+      <area.Content />
+    </>
+  );
+}

@@ -1,0 +1,88 @@
+import { Import } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { view } from "../api/client";
+import { useLoad } from "../api/load";
+import { Await } from "../ui/Await";
+import { Badge, Status } from "../ui/Badge";
+import { Button } from "../ui/Button";
+import { openDialog } from "../ui/Dialog";
+import { Empty } from "../ui/Empty";
+import { ShowMore } from "../ui/Growing";
+import { Notice } from "../ui/Notice";
+import { Progress } from "../ui/Progress";
+import { Time } from "../ui/Time";
+import { ImportForm } from "./ImportForm";
+import { ImportReport, type Report } from "./ImportReport";
+import { Toolbar } from "./Toolbar";
+
+interface Run {
+  id: number;
+  source: string | null;
+  url: string | null;
+  status: string;
+  started_by: string;
+  started_at: string | null;
+  dry_run: boolean | null;
+  report: Report | null;
+  done: number | null;
+  total: number | null;
+  error: string | null;
+}
+
+const STEP = 5;
+const isUnderWay = ({ status }: Run) => status === "queued" || status === "running";
+
+function RunCard({ run }: { run: Run }) {
+  return (
+    <article class="card stack close" aria-label={`Import ${run.id}`}>
+      <header class="row">
+        <h2 class="wrap">{run.url ?? run.source ?? "Import"}</h2>
+        <Status value={run.status} />
+        {run.dry_run && <Badge>Dry run</Badge>}
+        <small class="grow right">
+          {run.started_by}
+          {run.started_at && (
+            <>
+              , <Time at={run.started_at} />
+            </>
+          )}
+        </small>
+      </header>
+      {isUnderWay(run) && <Progress label="Importing" done={run.done} total={run.total} />}
+      {run.error && <Notice tone="bad" title={<span class="sentence">{run.error}</span>} />}
+      {run.report && <ImportReport report={run.report} />}
+    </article>
+  );
+}
+
+export function Imports() {
+  const [most, setMost] = useState(STEP);
+  const loaded = useLoad(`imports ${most}`, () => view<Run>("imports", { order: "id.desc" }, most), {
+    keep: true,
+    poll: ({ rows }) => (rows.some(isUnderWay) ? 700 : null),
+  });
+  return (
+    <div class="stack close">
+      <Toolbar says="Carry a DataHub's curation, definitions and lineage over. Scan the connections first.">
+        <Button look="primary" icon={Import} onClick={() => openDialog("Import from DataHub", <ImportForm />)}>
+          Import from DataHub
+        </Button>
+      </Toolbar>
+      <Await loaded={loaded}>
+        {({ rows, more }) => (
+          <>
+            {rows.length === 0 && (
+              <Empty icon={Import} title="Nothing has been imported">
+                Each import will be listed here with its report.
+              </Empty>
+            )}
+            {rows.map((run) => (
+              <RunCard key={run.id} run={run} />
+            ))}
+            {more && <ShowMore onClick={() => setMost(most + STEP)} />}
+          </>
+        )}
+      </Await>
+    </div>
+  );
+}

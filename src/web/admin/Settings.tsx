@@ -1,0 +1,52 @@
+import { rpc, view } from "../api/client";
+import { useLoad, write } from "../api/load";
+import type { Connection } from "../api/types";
+import { Await } from "../ui/Await";
+import { Field } from "../ui/Field";
+import { Form, type Values } from "../ui/Form";
+import { toast } from "../ui/Toasts";
+import { isScanned } from "../api/connectionKinds";
+
+async function load() {
+  const [settings, connections] = await Promise.all([
+    rpc<{ scan_interval: string; exclusions: Record<string, string> }>("settings"),
+    view<Connection>("connections"),
+  ]);
+  const exclusions = new Map(Object.entries(settings.exclusions));
+  return {
+    interval: settings.scan_interval,
+    scanned: connections.rows.filter(isScanned).map(({ name }) => ({ name, excluded: exclusions.get(name) ?? "" })),
+  };
+}
+
+function Fields({ interval, scanned }: Awaited<ReturnType<typeof load>>) {
+  const save = async ({ text, optional }: Values) => {
+    const changed = scanned.filter(({ name, excluded }) => text(`exclude ${name}`) !== excluded);
+    const exclusions = Object.fromEntries(changed.map(({ name }) => [name, optional(`exclude ${name}`)]));
+    await write("update_settings", { settings: { scan_interval: optional("interval"), exclusions } });
+    toast("Settings saved");
+  };
+  return (
+    <Form submit="Save" onSubmit={save}>
+      <Field name="interval" label="Scan every" value={interval} hint="A duration such as 6h or 90m, at least 5m." />
+      <fieldset class="form group">
+        <legend>Exclusions</legend>
+        <p class="muted">
+          Prefixes to leave out, separated by commas: a catalog (<code>hive</code>), a schema (<code>hive.tmp</code>), a
+          table, or <code>mutation</code> for GraphQL. The next scan marks what they cover as removed.
+        </p>
+        {scanned.map(({ name, excluded }) => (
+          <Field key={name} name={`exclude ${name}`} label={name} value={excluded} />
+        ))}
+      </fieldset>
+    </Form>
+  );
+}
+
+export function Settings() {
+  return (
+    <div class="measure">
+      <Await loaded={useLoad("settings", load)}>{(data) => <Fields key={JSON.stringify(data)} {...data} />}</Await>
+    </div>
+  );
+}

@@ -1,0 +1,64 @@
+// Bundles the portal into dist/: index.html, and assets with a content hash in their names and a .gz beside each.
+import { mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { basename, dirname } from "node:path";
+import process from "node:process";
+import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+import { build } from "esbuild";
+
+const here = dirname(fileURLToPath(import.meta.url));
+process.chdir(here);
+
+const { metafile, outputFiles } = await build({
+  absWorkingDir: here,
+  entryPoints: ["main.tsx", "styles/main.css", "icon.svg"],
+  outdir: "dist/assets",
+  publicPath: "/assets",
+  entryNames: "[name]-[hash]",
+  chunkNames: "[name]-[hash]",
+  loader: { ".woff2": "file", ".svg": "copy" },
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  target: "es2022",
+  minify: true,
+  legalComments: "none",
+  metafile: true,
+  write: false,
+});
+
+async function emit(path, contents) {
+  await writeFile(path, contents);
+  await writeFile(`${path}.gz`, gzipSync(contents, { level: 9 }));
+}
+
+const outputs = Object.entries(metafile.outputs);
+const address = (path) => `/assets/${basename(path)}`;
+const outputOf = (source) => outputs.find(([, output]) => output.entryPoint === source || source in output.inputs);
+
+async function page() {
+  const [, main] = outputOf("main.tsx");
+  const preloads = main.imports
+    .filter(({ kind }) => kind === "import-statement")
+    .map(({ path }) => `<link rel="modulepreload" href="${address(path)}" />`);
+  return (await readFile("index.html", "utf8"))
+    .replace(/(?<=(?:src|href)=")\.\/([^"]+)/g, (_, source) => address(outputOf(source)[0]))
+    .replace("</head>", `${preloads.join("")}</head>`);
+}
+
+// The licences of the libraries and the font ask to travel with them.
+async function licences() {
+  const folders = Object.keys(metafile.inputs).flatMap((path) => /^node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
+  let text = "";
+  for (const folder of [...new Set(folders)].sort()) {
+    const file = (await readdir(folder)).find((name) => /^licen[sc]e/i.test(name));
+    text += `== ${folder.replace("node_modules/", "")}\n\n${await readFile(`${folder}/${file}`, "utf8")}\n`;
+  }
+  return text;
+}
+
+await rm("dist", { recursive: true, force: true });
+await mkdir("dist/assets", { recursive: true });
+await Promise.all(outputFiles.map(({ path, contents }) => emit(path, contents)));
+await emit("dist/index.html", await page());
+await writeFile("dist/LICENSES.txt", await licences());

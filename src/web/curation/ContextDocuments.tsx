@@ -1,0 +1,83 @@
+import { Pencil } from "lucide-preact";
+import type { AspectValues } from "../api/types";
+import { useEditor } from "../lib/hooks";
+import { Button } from "../ui/Button";
+import { Field, TextArea } from "../ui/Field";
+import { Form, type Values } from "../ui/Form";
+import { ItemSection } from "../ui/ItemSection";
+import { Markdown } from "../ui/Markdown";
+import { curate, type Subject } from "./curate";
+
+type Document = AspectValues["context_documents"][number];
+
+function Fields({ document }: { document?: Document }) {
+  return (
+    <>
+      <Field required name="title" label="Title" value={document?.title} />
+      <TextArea required name="content" label="Content" value={document?.content} rows={6} hint="Markdown." />
+    </>
+  );
+}
+
+function Shown({ subject, document }: { subject: Subject; document: Document }) {
+  const editor = useEditor();
+  const save = async (values: Values) => {
+    await curate(subject, "Document saved", {
+      change_type: "update_context_document",
+      target: document.id,
+      title: values.text("title"),
+      detail: values.text("content"),
+    });
+    editor.close();
+  };
+  if (editor.isOpen)
+    return (
+      <Form submit="Save" onSubmit={save} onCancel={editor.close}>
+        <Fields document={document} />
+      </Form>
+    );
+  return (
+    <div class="row top">
+      <div class="stack tight grow">
+        <h3>{document.title}</h3>
+        <Markdown text={document.content} />
+      </div>
+      {subject.editable && (
+        <Button
+          look="quiet"
+          icon={Pencil}
+          label={`Edit ${document.title}`}
+          buttonRef={editor.opener}
+          onClick={editor.open}
+        />
+      )}
+    </div>
+  );
+}
+
+export function ContextDocuments({ subject }: { subject: Subject }) {
+  const items = (subject.aspects.context_documents?.value ?? []).map((document) => ({
+    id: document.id,
+    name: document.title,
+    content: <Shown subject={subject} document={document} />,
+    remove: () => curate(subject, "Document removed", { change_type: "remove_context_document", target: document.id }),
+  }));
+  return (
+    <ItemSection
+      title="Context documents"
+      layout="cards"
+      items={items}
+      editable={subject.editable}
+      adds="Add document"
+      onAdd={(values) =>
+        curate(subject, "Document added", {
+          change_type: "add_context_document",
+          target: values.text("title"),
+          detail: values.text("content"),
+        })
+      }
+    >
+      <Fields />
+    </ItemSection>
+  );
+}

@@ -1,0 +1,104 @@
+import { Undo2 } from "lucide-preact";
+import { usePagedView } from "../api/load";
+import { groupBy } from "../lib/collections";
+import { plural, words } from "../lib/format";
+import { parseRef } from "../lib/ref";
+import { Await } from "../ui/Await";
+import { Badge } from "../ui/Badge";
+import { Button } from "../ui/Button";
+import { Empty } from "../ui/Empty";
+import { ShowMore } from "../ui/Growing";
+import { Time } from "../ui/Time";
+import type { Subject } from "./curate";
+import { Diff } from "./Diff";
+import { undo, useChangeset } from "./undo";
+
+interface Row {
+  change_id: number;
+  changeset_id: number;
+  ref: string;
+  aspect: string;
+  previous: unknown;
+  value: unknown;
+  written_by: string;
+  written_at: string;
+}
+
+function ChangeRow({ row, undoable }: { row: Row; undoable: boolean }) {
+  const { entity, name } = parseRef(row.ref);
+  const what = words(row.aspect);
+  return (
+    <li>
+      <div class="muted">
+        {what}
+        {entity === "column" && (
+          <>
+            {" "}
+            of <code>{name}</code>
+          </>
+        )}
+      </div>
+      <Diff before={row.previous} after={row.value} />
+      {undoable && (
+        <Button
+          look="quiet"
+          icon={Undo2}
+          label={`Undo only ${what.toLowerCase()}${entity === "column" ? ` of ${name}` : ""}`}
+          onClick={() => undo({ change_id: row.change_id })}
+        />
+      )}
+    </li>
+  );
+}
+
+function Edit({ id, rows, editable }: { id: number; rows: Row[]; editable: boolean }) {
+  const changeset = useChangeset(id);
+  const total = changeset?.change_count ?? rows.length;
+  return (
+    <article class="card edit" aria-label={`Edit ${id}`}>
+      <header class="row">
+        <div class="row grow">
+          <strong>{rows[0]?.written_by}</strong>
+          <span class="muted">
+            <Time at={rows[0]?.written_at ?? ""} /> · edit {id}
+          </span>
+          {changeset?.rolls_back != null && <Badge>Undoes edit {changeset.rolls_back}</Badge>}
+          {changeset?.last_rollback != null && <Badge tone="warn">Undone in edit {changeset.last_rollback}</Badge>}
+        </div>
+        {editable && changeset && (
+          <Button icon={Undo2} onClick={() => undo({ changeset_id: id })}>
+            {total > rows.length ? `Undo all ${plural(total, "change")}` : "Undo"}
+          </Button>
+        )}
+      </header>
+      {changeset?.note && <p>{changeset.note}</p>}
+      <ul>
+        {rows.map((row) => (
+          <ChangeRow key={row.change_id} row={row} undoable={editable && total > 1} />
+        ))}
+      </ul>
+    </article>
+  );
+}
+
+export function History({ subject }: { subject: Pick<Subject, "ref" | "editable"> }) {
+  const loaded = usePagedView<Row>("changes", { subject: subject.ref, order: "change_id.desc" }, 30);
+  return (
+    <Await loaded={loaded}>
+      {({ rows, more }) =>
+        rows.length === 0 ? (
+          <Empty icon={Undo2} title="No edits yet">
+            Each edit will be listed here, with what it changed.
+          </Empty>
+        ) : (
+          <div class="stack close">
+            {[...groupBy(rows, (row) => row.changeset_id)].map(([id, changes]) => (
+              <Edit key={id} id={id} rows={changes.toReversed()} editable={subject.editable} />
+            ))}
+            {more && <ShowMore onClick={loaded.showMore} />}
+          </div>
+        )
+      }
+    </Await>
+  );
+}

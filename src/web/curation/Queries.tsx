@@ -1,0 +1,42 @@
+import { Code } from "../ui/Code";
+import { Field, TextArea } from "../ui/Field";
+import type { Values } from "../ui/Form";
+import { ItemSection } from "../ui/ItemSection";
+import { curate, type Subject } from "./curate";
+
+export function Queries({ subject }: { subject: Subject }) {
+  const items = (subject.aspects.curated_queries?.value ?? []).map(({ id, name, sql, description }) => ({
+    id,
+    name,
+    content: (
+      <div class="stack tight">
+        <h3>{name}</h3>
+        {description && <p class="muted">{description}</p>}
+        <Code text={sql} label={`Copy ${name}`} />
+      </div>
+    ),
+    remove: () => curate(subject, "Query removed", { change_type: "remove_curated_query", target: id }),
+  }));
+  const add = (values: Values) =>
+    curate(subject, "Query added", {
+      change_type: "add_curated_query",
+      detail: values.text("name"),
+      query_sql: values.text("sql"),
+      query_description: values.optional("description"),
+    });
+  return (
+    <ItemSection
+      title="Curated queries"
+      layout="cards"
+      items={items}
+      editable={subject.editable}
+      none="Nobody has shared a query for this dataset yet."
+      adds="Add query"
+      onAdd={add}
+    >
+      <Field required name="name" label="Name" />
+      <Field name="description" label="What it answers" />
+      <TextArea required code name="sql" label="SQL" rows={6} />
+    </ItemSection>
+  );
+}

@@ -1,0 +1,109 @@
+import { ChevronRight, KeyRound, Waypoints } from "lucide-preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Column, Structure } from "../api/types";
+import { DataAspects } from "../curation/DataAspects";
+import { Description } from "../curation/Description";
+import { refHref, tagRef } from "../lib/ref";
+import { setParams } from "../lib/router";
+import { Status } from "../ui/Badge";
+import { CopyButton } from "../ui/CopyButton";
+import { Markdown } from "../ui/Markdown";
+import { RefLink } from "../ui/RefLink";
+
+/** What a column that is a plain copy of another shows of that one. */
+export interface Note {
+  name: string;
+  description: string | null;
+  tags: string[];
+  inherited_from?: string;
+}
+
+interface Props {
+  column: Column;
+  structure: Structure;
+  inherited?: Note;
+  editable: boolean;
+  isOpen: boolean;
+  page: number;
+}
+
+function Summary({ column: { aspects, comment }, inherited }: Pick<Props, "column" | "inherited">) {
+  const written = aspects.description?.value ?? inherited?.description;
+  return (
+    <div class="stack tight">
+      {written ? <Markdown text={written} /> : comment && <p>{comment}</p>}
+      <div class="row labels">
+        {aspects.classification && <Status value={aspects.classification.value} />}
+        {(inherited?.tags ?? aspects.tags?.value)?.map((tag) => (
+          <a key={tag} class="chip" href={refHref(tagRef(tag))}>
+            {tag}
+          </a>
+        ))}
+        {aspects.glossary_terms?.value.map(({ ref, name }) => (
+          <RefLink key={ref} to={ref} name={name} />
+        ))}
+        {inherited?.inherited_from && (
+          <small>
+            Inherited from <RefLink to={inherited.inherited_from} />
+          </small>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Details({ column, editable }: Pick<Props, "column" | "editable">) {
+  const subject = { ref: column.ref, aspects: column.aspects, editable };
+  const panel = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => panel.current?.scrollIntoView({ block: "nearest" }), []);
+  return (
+    <div ref={panel} class="column-details" role="group" aria-label={`Column ${column.name}`}>
+      <Description subject={subject} comment={column.comment} />
+      <div class="aspects">
+        <DataAspects subject={subject} />
+      </div>
+      <div class="row">
+        <a class="button" href={refHref(column.ref, { tab: "lineage" })}>
+          <Waypoints />
+          Trace its lineage
+        </a>
+        <CopyButton text={column.ref} label="Copy its reference" />
+      </div>
+    </div>
+  );
+}
+
+export function ColumnRow({ column, structure, inherited, editable, isOpen, page }: Props) {
+  const toggle = () => setParams({ column: isOpen ? null : column.name, page: page > 1 ? String(page) : null });
+  return (
+    <>
+      <tr class={isOpen ? "open" : ""}>
+        <th scope="row">
+          <button type="button" class="disclose" aria-expanded={isOpen} onClick={toggle}>
+            <ChevronRight />
+            <span class="mono">{column.name}</span>
+            {structure.primary_key.includes(column.name) && (
+              <KeyRound class="key" role="img" aria-label="(primary key)" />
+            )}
+          </button>
+        </th>
+        <td class="muted">
+          <div class="row labels type">
+            <span class="mono">{column.type}</span>
+            {column.nullable && <small>nullable</small>}
+          </div>
+        </td>
+        <td>
+          <Summary column={column} inherited={inherited} />
+        </td>
+      </tr>
+      {isOpen && (
+        <tr class="open">
+          <td colSpan={3}>
+            <Details column={column} editable={editable} />
+          </td>
+        </tr>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,92 @@
+import { useMemo } from "preact/hooks";
+import { useRpc } from "../api/load";
+import type { Column, Dataset } from "../api/types";
+import { count, hasText } from "../lib/format";
+import { setParams, useParam } from "../lib/router";
+import { FilterBox } from "../ui/Field";
+import { useSlice } from "../ui/Pager";
+import { Section } from "../ui/Section";
+import { Table } from "../ui/Table";
+import { ColumnRow, type Note } from "./ColumnRow";
+
+// Drawing a page at a time keeps a table of thousands of columns as quick as a small one.
+const PAGE = 100;
+
+function useInheritedNotes({ ref, lineage }: Dataset) {
+  const { data } = useRpc<{ tables: { columns: Note[] }[] }>(
+    "enrich_dataset",
+    lineage.upstream.length > 0 ? { ref } : null,
+  );
+  return useMemo(
+    () => new Map(data?.tables[0]?.columns.filter((note) => note.inherited_from).map((note) => [note.name, note])),
+    [data],
+  );
+}
+
+function matches(filter: string, { name, type, comment, aspects }: Column, inherited?: Note) {
+  const terms = aspects.glossary_terms?.value.map((term) => term.name) ?? [];
+  const tags = inherited?.tags ?? aspects.tags?.value ?? [];
+  return hasText(
+    filter,
+    name,
+    type,
+    aspects.description?.value ?? comment ?? inherited?.description,
+    aspects.classification?.value,
+    ...tags,
+    ...terms,
+  );
+}
+
+export function Columns({ dataset, editable }: { dataset: Dataset; editable: boolean }) {
+  const filter = useParam("filter") ?? "";
+  const open = useParam("column");
+  const notes = useInheritedNotes(dataset);
+  const found = dataset.columns.filter((column) => matches(filter, column, notes.get(column.name)));
+  const { shown, pager } = useSlice(
+    found,
+    PAGE,
+    found.findIndex(({ name }) => name === open),
+  );
+  const title = dataset.kind === "graphql" ? "Arguments" : "Columns";
+
+  if (dataset.columns.length === 0)
+    return (
+      <Section title={title}>
+        <p class="muted">It has none.</p>
+      </Section>
+    );
+  const action = (
+    <>
+      <span class="count">{count(dataset.columns.length)}</span>
+      <FilterBox
+        label={`Filter ${title.toLowerCase()}`}
+        value={filter}
+        onChange={(text) => setParams({ filter: text, page: null })}
+      />
+    </>
+  );
+  return (
+    <Section title={title} action={action}>
+      <div class="columns" data-paged>
+        {found.length === 0 ? (
+          <p class="muted">None of them matches “{filter}”.</p>
+        ) : (
+          <Table label={title} headings={["Name", "Type", "Description"]}>
+            {shown.map((column) => (
+              <ColumnRow
+                key={column.name}
+                column={column}
+                structure={dataset.structure}
+                inherited={notes.get(column.name)}
+                editable={editable}
+                isOpen={column.name === open}
+                page={Math.floor(found.indexOf(column) / PAGE) + 1}
+              />
+            ))}
+          </Table>
+        )}
+      </div>
+      {pager}
+    </Section>
+  );
+}

@@ -1,0 +1,117 @@
+import { Lightbulb } from "lucide-preact";
+import { AccessTab } from "../access/AccessTab";
+import { RequestAccess } from "../access/RequestAccess";
+import { connectionKinds } from "../api/connectionKinds";
+import type { Dataset } from "../api/types";
+import { ContextDocuments } from "../curation/ContextDocuments";
+import type { Subject } from "../curation/curate";
+import { DataAspects } from "../curation/DataAspects";
+import { Description } from "../curation/Description";
+import { History } from "../curation/History";
+import { Incidents, OpenIncidents } from "../curation/Incidents";
+import { Queries } from "../curation/Queries";
+import { Members } from "../definitions/Members";
+import { askForInsight } from "../knowledge/askForInsight";
+import { bytes, percent, plural, words } from "../lib/format";
+import { LazyLineage } from "../lineage/LazyLineage";
+import { ProfileTab } from "../profile/ProfileTab";
+import { Badge, Status } from "../ui/Badge";
+import { Button } from "../ui/Button";
+import { CopyButton } from "../ui/CopyButton";
+import { Crumbs } from "../ui/Crumbs";
+import { PageHeader } from "../ui/PageHeader";
+import { Tabs } from "../ui/Tabs";
+import { Columns } from "./Columns";
+import { DatasetNotices } from "./DatasetNotices";
+import { SchemaHistory } from "./SchemaHistory";
+import { Parameters, Structure } from "./Structure";
+
+function summary({ structure, popularity, quality, kind }: Dataset) {
+  return [
+    connectionKinds[kind]?.label ?? kind,
+    structure.row_count !== null && `about ${plural(structure.row_count, "row")}`,
+    structure.size_bytes !== null && bytes(structure.size_bytes),
+    popularity && `${plural(popularity, "query", "queries")} in 30 days`,
+    quality?.score != null && `quality\u00a0${percent(quality.score)}`,
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}
+
+function Overview({ dataset, subject }: { dataset: Dataset; subject: Subject }) {
+  return (
+    <div class="split">
+      <div class="stack">
+        <Description subject={subject} comment={dataset.comment} />
+        {dataset.structure.parameters ? (
+          <Parameters parameters={dataset.structure.parameters} />
+        ) : (
+          <Columns dataset={dataset} editable={subject.editable} />
+        )}
+        <Structure dataset={dataset} />
+        <ContextDocuments subject={subject} />
+        <Incidents subject={subject} />
+      </div>
+      <div class="aspects">
+        <DataAspects subject={subject} />
+        <Members of={dataset.ref} title="Named in" />
+      </div>
+    </div>
+  );
+}
+
+export function DatasetPage({ dataset, editable }: { dataset: Dataset; editable: boolean }) {
+  const { ref, aspects } = dataset;
+  const subject = { ref, aspects, editable };
+  const badges = (
+    <>
+      <Badge>{words(dataset.type)}</Badge>
+      {aspects.classification && <Status value={aspects.classification.value} />}
+      {dataset.removed && <Status value="removed" />}
+    </>
+  );
+  const actions = (
+    <>
+      {!editable && (
+        <Button icon={Lightbulb} onClick={() => askForInsight(dataset)}>
+          Suggest
+        </Button>
+      )}
+      <RequestAccess target={ref} />
+      <CopyButton text={ref} label="Copy reference" />
+    </>
+  );
+  return (
+    <>
+      <PageHeader title={dataset.name} above={<Crumbs of={ref} />} badges={badges} actions={actions}>
+        {summary(dataset)}
+      </PageHeader>
+      <DatasetNotices dataset={dataset} editable={editable} />
+      <OpenIncidents subject={subject} />
+      <Tabs
+        tabs={[
+          { id: "overview", label: "Overview", content: <Overview dataset={dataset} subject={subject} /> },
+          {
+            id: "lineage",
+            label: "Lineage",
+            content: <LazyLineage root={ref} lineage={dataset.lineage} columns={dataset.columns} />,
+          },
+          ["postgres", "trino"].includes(dataset.kind) && {
+            id: "profile",
+            label: "Profile",
+            content: <ProfileTab dataset={dataset} />,
+          },
+          {
+            id: "queries",
+            label: "Queries",
+            count: aspects.curated_queries?.value.length,
+            content: <Queries subject={subject} />,
+          },
+          { id: "schema", label: "Schema history", content: <SchemaHistory of={ref} /> },
+          { id: "history", label: "Edits", content: <History subject={subject} /> },
+          { id: "access", label: "Access", content: <AccessTab target={ref} /> },
+        ]}
+      />
+    </>
+  );
+}

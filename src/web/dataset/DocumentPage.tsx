@@ -1,0 +1,33 @@
+import { useCaller } from "../api/caller";
+import type { SchemaDocument } from "../api/types";
+import { bytes } from "../lib/format";
+import { Code } from "../ui/Code";
+import { CopyButton } from "../ui/CopyButton";
+import { Crumbs } from "../ui/Crumbs";
+import { Notice } from "../ui/Notice";
+import { PageHeader } from "../ui/PageHeader";
+import { Time } from "../ui/Time";
+import { DownloadButton } from "./DownloadButton";
+
+export function DocumentPage({ document }: { document: SchemaDocument }) {
+  const { admin } = useCaller();
+  return (
+    <>
+      <PageHeader
+        title={document.name}
+        above={<Crumbs of={document.ref} />}
+        actions={
+          <>
+            {admin && <DownloadButton of={document.ref} />}
+            <CopyButton text={document.ref} label="Copy reference" />
+          </>
+        }
+      >
+        {document.media_type} · {bytes(document.size_bytes)} · version {document.version},{" "}
+        <Time at={document.updated_at} />
+      </PageHeader>
+      {document.note && <Notice title="Only its beginning is shown">An administrator can download all of it.</Notice>}
+      <Code text={document.body} label="Copy document" />
+    </>
+  );
+}

@@ -1,0 +1,124 @@
+import { write } from "../api/load";
+import type { Definition, DefinitionKind } from "../api/types";
+import { useDefinitions } from "../curation/DefinitionField";
+import { splitList } from "../lib/format";
+import { refHref } from "../lib/ref";
+import { navigate } from "../lib/router";
+import { DialogForm, openDialog } from "../ui/Dialog";
+import { Field, Select, TextArea } from "../ui/Field";
+import type { Values } from "../ui/Form";
+import { redefine } from "./define";
+import { kinds } from "./kinds";
+
+interface Props {
+  kind: DefinitionKind;
+  old?: Definition;
+}
+
+function Choose({
+  of,
+  name,
+  label,
+  value,
+  except,
+}: {
+  of: DefinitionKind;
+  name: string;
+  label: string;
+  value?: string | null;
+  except?: string;
+}) {
+  // Until the list is here the present value stands in for it, so that an early save keeps it.
+  const rows = useDefinitions(of).data ?? (value ? [{ ref: value, name: "…" }] : []);
+  const choices = rows.filter(({ ref }) => ref !== except).map((row) => ({ value: row.ref, label: row.name }));
+  return <Select name={name} label={label} value={value ?? ""} choices={[{ value: "", label: "None" }, ...choices]} />;
+}
+
+function TermFields({ old }: { old?: Definition }) {
+  return (
+    <>
+      <Field name="synonyms" label="Synonyms" value={old?.synonyms?.join(", ")} hint="Separated by commas." />
+      <TextArea code name="formula" label="Formula" rows={2} value={old?.formula} />
+    </>
+  );
+}
+
+function ProductFields({ old }: { old?: Definition }) {
+  return (
+    <>
+      <div class="fields">
+        <Field name="status" label="Status" value={old?.status} placeholder="active" />
+        <Field name="version" label="Version" value={old?.version} />
+      </div>
+      <div class="fields">
+        <Field name="freshness" label="Freshness" value={old?.sla?.freshness} placeholder="< 24 hours" />
+        <Field name="availability" label="Availability" value={old?.sla?.availability} placeholder="99.9%" />
+        <Field name="quality_score" label="Quality score" value={old?.sla?.quality_score} placeholder="> 0.95" />
+      </div>
+      <Field name="consumers" label="Consumers" value={old?.consumers?.join(", ")} hint="Separated by commas." />
+      <Field name="documentation" label="Documentation" value={old?.documentation} placeholder="https://" />
+    </>
+  );
+}
+
+function keysOf({ kind, old }: Props, { text, optional }: Values) {
+  // An item may hold a comma, so a list that was left alone is not split again.
+  const list = (key: "synonyms" | "consumers") =>
+    text(key) === old?.[key]?.join(", ") ? old[key] : splitList(text(key));
+  const common = {
+    name: optional("name") ?? undefined,
+    description: old ? undefined : optional("description"),
+    parent: kinds[kind].parent && optional("parent"),
+  };
+  if (kind === "tag") return { ...common, display_name: optional("display_name") };
+  if (kind === "glossary_term")
+    return { ...common, domain: optional("domain"), synonyms: list("synonyms"), formula: optional("formula") };
+  if (kind !== "data_product") return common;
+
+  const promised = ["freshness", "availability", "quality_score"].filter(text).map((key) => [key, text(key)] as const);
+  return {
+    ...common,
+    domain: optional("domain"),
+    status: optional("status"),
+    version: optional("version"),
+    documentation: optional("documentation"),
+    consumers: list("consumers"),
+    sla: promised.length > 0 ? Object.fromEntries(promised) : null,
+  };
+}
+
+function DefinitionForm({ kind, old }: Props) {
+  const { parent } = kinds[kind];
+  const save = async (values: Values) => {
+    const keys = keysOf({ kind, old }, values);
+    if (old) await redefine(old, "Saved", keys);
+    else navigate(refHref(await write<string>("define", { entity: kind, definition: keys })));
+  };
+  return (
+    <DialogForm submit={old ? "Save" : "Create"} onSubmit={save}>
+      {!(old && kind === "tag") && <Field required name="name" label="Name" value={old?.name} />}
+      {kind === "tag" && (
+        <Field name="display_name" label="Shown as" value={old?.display_name} hint="A tag's own name never changes." />
+      )}
+      {!old && <TextArea name="description" label="Description" rows={3} />}
+      {parent && (
+        <Choose
+          of={parent}
+          name="parent"
+          label={`Part of ${kinds[parent].noun}`}
+          value={old?.parent}
+          except={old?.ref}
+        />
+      )}
+      {(kind === "glossary_term" || kind === "data_product") && (
+        <Choose of="domain" name="domain" label="Domain" value={old?.domain?.ref} />
+      )}
+      {kind === "glossary_term" && <TermFields old={old} />}
+      {kind === "data_product" && <ProductFields old={old} />}
+    </DialogForm>
+  );
+}
+
+export function openDefinitionForm(kind: DefinitionKind, old?: Definition) {
+  openDialog(`${old ? "Edit" : "New"} ${kinds[kind].noun}`, <DefinitionForm kind={kind} old={old} />);
+}

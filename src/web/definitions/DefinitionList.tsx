@@ -1,0 +1,91 @@
+import { Plus } from "lucide-preact";
+import { view } from "../api/client";
+import { useLoad, useMay } from "../api/load";
+import type { DefinitionKind, DefinitionRow } from "../api/types";
+import { groupBy } from "../lib/collections";
+import { excerpt, hasText } from "../lib/format";
+import { refHref } from "../lib/ref";
+import { setParams, useParam } from "../lib/router";
+import { Await } from "../ui/Await";
+import { Status } from "../ui/Badge";
+import { Button } from "../ui/Button";
+import { Empty } from "../ui/Empty";
+import { EntityIcon, iconOf } from "../ui/EntityIcon";
+import { FilterBox } from "../ui/Field";
+import { PageHeader } from "../ui/PageHeader";
+import { useSlice } from "../ui/Pager";
+import { openDefinitionForm } from "./DefinitionForm";
+import { kinds } from "./kinds";
+
+/** Each row followed by those under it. */
+function outline(rows: DefinitionRow[]) {
+  const refs = new Set(rows.map(({ ref }) => ref));
+  const children = groupBy(rows, ({ parent }) => (parent !== null && refs.has(parent) ? parent : null));
+  const below = (parent: string | null, depth: number): (DefinitionRow & { depth: number })[] =>
+    (children.get(parent) ?? []).flatMap((row) => [{ ...row, depth }, ...below(row.ref, depth + 1)]);
+  return below(null, 0);
+}
+
+function Outline({ rows }: { rows: DefinitionRow[] }) {
+  const filter = useParam("filter") ?? "";
+  const { shown, pager } = useSlice(
+    outline(rows.filter((row) => hasText(filter, row.name, row.description, row.status, ...row.owners))),
+    100,
+  );
+  return (
+    <div class="stack close" data-paged>
+      <FilterBox label="Filter" value={filter} onChange={(text) => setParams({ filter: text, page: null })} />
+      {shown.length === 0 ? (
+        <p class="muted">Nothing matches “{filter}”.</p>
+      ) : (
+        <ul class="entries">
+          {shown.map((row) => (
+            <li key={row.ref} style={{ "--depth": Math.min(row.depth, 6) }}>
+              <EntityIcon type={row.entity} />
+              <div class="grow">
+                <a href={refHref(row.ref)}>{row.name}</a>
+                <p class="muted clamp">{excerpt(row.description)}</p>
+              </div>
+              <small class="wide-only">{row.owners.join(", ")}</small>
+              {row.status && <Status value={row.status} />}
+            </li>
+          ))}
+        </ul>
+      )}
+      {pager}
+    </div>
+  );
+}
+
+export function DefinitionList({ kind }: { kind: DefinitionKind }) {
+  const { list, purpose, noun, parent = kind } = kinds[kind];
+  const listed = [...new Set([parent, kind])];
+  const editable = useMay("curate");
+  const loaded = useLoad(`definitions of ${kind}`, async () =>
+    (await Promise.all(listed.map((entity) => view<DefinitionRow>("definitions", { entity, order: "name" })))).flatMap(
+      ({ rows }) => rows,
+    ),
+  );
+  const actions = listed.map((entity) => (
+    <Button
+      key={entity}
+      icon={Plus}
+      look={entity === kind ? "primary" : undefined}
+      onClick={() => openDefinitionForm(entity)}
+    >
+      New {kinds[entity].noun}
+    </Button>
+  ));
+  return (
+    <>
+      <PageHeader title={list} actions={editable && actions}>
+        {purpose}
+      </PageHeader>
+      <Await loaded={loaded}>
+        {(rows) =>
+          rows.length > 0 ? <Outline rows={rows} /> : <Empty icon={iconOf(kind)} title={`No ${noun}s yet`} />
+        }
+      </Await>
+    </>
+  );
+}

@@ -1,0 +1,101 @@
+import { write } from "../api/load";
+import type { Change, Insight } from "../api/types";
+import { announce } from "../curation/curate";
+import { plain, words } from "../lib/format";
+import { refLabel } from "../lib/ref";
+import { Badge, Status } from "../ui/Badge";
+import { Button } from "../ui/Button";
+import { DialogForm, openDialog } from "../ui/Dialog";
+import { TextArea } from "../ui/Field";
+import { Markdown } from "../ui/Markdown";
+import { RefLink } from "../ui/RefLink";
+import { Time } from "../ui/Time";
+import { toast } from "../ui/Toasts";
+
+/** Keys that this does not know are shown too: a reviewer must see all that would be written. */
+function Suggestion({ change: { change_type, ref, column, target, detail, ...rest } }: { change: Change }) {
+  const aim = [typeof ref === "string" && refLabel(ref), column, target].filter(Boolean).map(plain).join(" · ");
+  return (
+    <li>
+      <p class="diff">
+        <span class="muted">{words(change_type)}</span> {aim && <code>{aim}</code>}{" "}
+        {detail != null && <ins>{plain(detail)}</ins>}
+        {Object.entries(rest)
+          .filter(([key]) => key !== "expected_version")
+          .map(([key, value]) => `\n${words(key)}: ${plain(value)}`)}
+      </p>
+    </li>
+  );
+}
+
+function Decision({ insight }: { insight: Insight }) {
+  const changes = insight.suggested_changes ?? [];
+  const review = async (decision: "approve" | "reject", note: string | null = null) => {
+    await write("review", { insight: insight.ref, decision, note });
+    toast(decision === "approve" ? "Approved" : "Rejected");
+  };
+  const apply = async () =>
+    announce(
+      "Applied",
+      await write("apply", { ref: insight.refs[0] ?? null, changes, options: { insight_ids: [insight.id] } }),
+    );
+  const askToReject = () =>
+    openDialog(
+      "Reject this insight",
+      <DialogForm submit="Reject" onSubmit={(values) => review("reject", values.optional("note"))}>
+        <TextArea name="note" label="A note for its author" rows={3} />
+      </DialogForm>,
+    );
+
+  if (insight.status === "approved" && changes.length > 0)
+    return (
+      <div>
+        <Button look="primary" onClick={apply}>
+          Apply
+        </Button>
+      </div>
+    );
+  if (insight.status !== "pending") return null;
+  return (
+    <div class="row">
+      {changes.length > 0 && (
+        <Button look="primary" onClick={() => review("approve").then(apply)}>
+          Approve and apply
+        </Button>
+      )}
+      <Button onClick={() => review("approve")}>Approve</Button>
+      <Button onClick={askToReject}>Reject</Button>
+    </div>
+  );
+}
+
+export function InsightCard({ insight }: { insight: Insight }) {
+  const changes = insight.suggested_changes ?? [];
+  return (
+    <article class="card stack close" aria-label={refLabel(insight.ref)}>
+      <header class="row">
+        <div class="row grow">
+          {insight.refs.map((ref) => (
+            <RefLink key={ref} to={ref} />
+          ))}
+        </div>
+        {insight.category && <Badge>{words(insight.category)}</Badge>}
+        {insight.status && <Status value={insight.status} />}
+      </header>
+      <Markdown text={insight.text} />
+      {changes.length > 0 && (
+        <ul class="suggestions" aria-label="Suggested changes">
+          {changes.map((change, index) => (
+            <Suggestion key={index} change={change} />
+          ))}
+        </ul>
+      )}
+      <small>
+        {insight.author}, <Time at={insight.created_at} />
+        {insight.reviewed_by && ` · reviewed by ${insight.reviewed_by}`}
+        {insight.review_note && `: ${insight.review_note}`}
+      </small>
+      {insight.may_review && <Decision insight={insight} />}
+    </article>
+  );
+}

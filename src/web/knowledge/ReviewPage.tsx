@@ -1,0 +1,67 @@
+import { Lightbulb } from "lucide-preact";
+import { Requests } from "../access/Requests";
+import { usePagedView } from "../api/load";
+import type { Insight } from "../api/types";
+import { words } from "../lib/format";
+import { hrefWith, useParam } from "../lib/router";
+import { Await } from "../ui/Await";
+import { Empty } from "../ui/Empty";
+import { ShowMore } from "../ui/Growing";
+import { PageHeader } from "../ui/PageHeader";
+import { TabLinks, Tabs } from "../ui/Tabs";
+import { InsightCard } from "./InsightCard";
+
+function Insights({ status }: { status: string }) {
+  const loaded = usePagedView<Insight>("insights", { status, order: "id.desc" }, 25);
+  return (
+    <Await loaded={loaded}>
+      {({ rows, more }) => (
+        <div class="stack close">
+          {rows.length === 0 && (
+            <Empty icon={Lightbulb} title={`No ${status} insights`}>
+              Insights come from readers, agents and profiles.
+            </Empty>
+          )}
+          {rows.map((insight) => (
+            <InsightCard key={insight.id} insight={insight} />
+          ))}
+          {more && <ShowMore onClick={loaded.showMore} />}
+        </div>
+      )}
+    </Await>
+  );
+}
+
+function Queue({ of }: { of: "insights" | "requests" }) {
+  const statuses = ["pending", "approved", ...(of === "insights" ? ["applied"] : []), "rejected"];
+  const wanted = useParam("status");
+  const status = statuses.find((known) => known === wanted) ?? "pending";
+  return (
+    <div class="stack close">
+      <TabLinks
+        look="segments"
+        label="Status"
+        links={statuses.map((value) => ({
+          label: words(value),
+          href: hrefWith({ status: value }),
+          current: value === status,
+        }))}
+      />
+      {of === "insights" ? <Insights key={status} status={status} /> : <Requests key={status} filter={{ status }} />}
+    </div>
+  );
+}
+
+export function ReviewPage() {
+  return (
+    <>
+      <PageHeader title="Review">What waits for your decision, and what you have asked of others.</PageHeader>
+      <Tabs
+        tabs={[
+          { id: "insights", label: "Insights", content: <Queue of="insights" /> },
+          { id: "requests", label: "Access requests", content: <Queue of="requests" /> },
+        ]}
+      />
+    </>
+  );
+}

@@ -1,0 +1,14 @@
+/** Groups in the order of their first items. */
+export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
+  const groups = new Map<K, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export const toggled = <T>(items: T[], item: T) =>
+  items.includes(item) ? items.filter((other) => other !== item) : [...items, item];

@@ -1,0 +1,72 @@
+import { Maximize, Minus, Plus } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { refLabel } from "../lib/ref";
+import { Button } from "../ui/Button";
+import type { Layout, Point } from "./layout";
+import { useViewport } from "./useViewport";
+
+const LEGIBLE_SCALE = 0.7;
+
+/** The drawn edges, with the nodes (its children) over them. A graph too large to read whole opens at the focus. */
+export function Canvas({ layout, focus, children }: { layout: Layout; focus?: Point; children: ComponentChildren }) {
+  const { frame, view, handlers, zoom, fit } = useViewport();
+  const frameIt = useRef(() => {});
+  frameIt.current = () => fit(layout, LEGIBLE_SCALE, focus);
+  useLayoutEffect(() => frameIt.current(), [layout.width, layout.height]);
+
+  const tracing = layout.nodes.some(({ columns }) => columns.length > 0);
+  return (
+    <div
+      ref={frame}
+      class={tracing ? "canvas tracing" : "canvas"}
+      tabIndex={0}
+      role="group"
+      aria-label="Lineage graph. The arrow keys pan, and plus and minus zoom."
+      {...handlers}
+    >
+      <div class="plane" style={{ transform: `translate(${view.x}px, ${view.y}px) scale(${view.scale})` }}>
+        <svg width={layout.width} height={layout.height} aria-hidden="true">
+          {["arrow", "path-arrow"].map((id) => (
+            <marker
+              key={id}
+              id={id}
+              viewBox="0 0 8 8"
+              refX="7"
+              refY="4"
+              markerWidth="8"
+              markerHeight="8"
+              markerUnits="userSpaceOnUse"
+              orient="auto"
+            >
+              <polygon points="0,0 8,4 0,8" />
+            </marker>
+          ))}
+          {layout.links.map(({ from, to, origins, curve, onPath }) => (
+            <path
+              key={from + to}
+              d={curve}
+              class={onPath ? "on-path" : ""}
+              marker-end={onPath ? "url(#path-arrow)" : "url(#arrow)"}
+            >
+              <title>Recorded from: {[...origins].join(", ")}</title>
+            </path>
+          ))}
+        </svg>
+        <ul aria-label="Nodes">{children}</ul>
+      </div>
+      <ul class="hidden" aria-label="Edges">
+        {layout.links.map(({ from, to }) => (
+          <li key={from + to}>
+            {refLabel(from)} feeds {refLabel(to)}
+          </li>
+        ))}
+      </ul>
+      <div class="zoom">
+        <Button icon={Plus} label="Zoom in" onClick={() => zoom(1.25)} />
+        <Button icon={Minus} label="Zoom out" onClick={() => zoom(0.8)} />
+        <Button icon={Maximize} label="Fit to view" onClick={() => fit(layout)} />
+      </div>
+    </div>
+  );
+}

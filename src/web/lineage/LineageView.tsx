@@ -1,0 +1,109 @@
+import { Lock, Waypoints } from "lucide-preact";
+import { useMemo, useState } from "preact/hooks";
+import { rpc, unlessMissing } from "../api/client";
+import { useLoad, useRpc } from "../api/load";
+import type { Column, Lineage } from "../api/types";
+import { toggled } from "../lib/collections";
+import { plural } from "../lib/format";
+import { setParams, useAddress } from "../lib/router";
+import { Badge } from "../ui/Badge";
+import { Empty } from "../ui/Empty";
+import { ProblemNotice } from "../ui/Notice";
+import { Canvas } from "./Canvas";
+import { buildGraph, type Direction } from "./graph";
+import { layOut } from "./layout";
+import { NodeCard } from "./NodeCard";
+
+interface PathRow {
+  from_ref: string;
+  to_ref: string;
+  hops: number;
+  origin: string;
+  truncated: boolean;
+}
+
+const PATH_HOPS = 10;
+
+/** The lineage around each of these. One that is unknown, as a table outside the catalog is, has none. */
+function useLineageAround(refs: string[]) {
+  const around = async (ref: string) =>
+    (await rpc<{ lineage?: Lineage }>("fetch", { ref }).catch(unlessMissing))?.lineage ?? [];
+  return useLoad(JSON.stringify(["around", refs]), async () => (await Promise.all(refs.map(around))).flat(), {
+    keep: true,
+  });
+}
+
+function ColumnPicker({ columns, chosen }: { columns: Column[]; chosen?: Column }) {
+  return (
+    <label class="row">
+      <span class="muted">Trace a column</span>
+      <select value={chosen?.name ?? ""} onChange={(event) => setParams({ column: event.currentTarget.value })}>
+        <option value="">None</option>
+        {columns.map(({ name }) => (
+          <option key={name} value={name}>
+            {name}
+          </option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
+export function LineageView({ root, lineage, columns }: { root: string; lineage: Lineage; columns: Column[] }) {
+  const { searchParams } = useAddress();
+  const [touched, setTouched] = useState(root);
+  const expanded = useMemo(
+    () => ({ upstream: searchParams.getAll("upstream"), downstream: searchParams.getAll("downstream") }),
+    [searchParams],
+  );
+  const column = columns.find(({ name }) => name === searchParams.get("column"));
+  const fetched = useLineageAround([...expanded.upstream, ...expanded.downstream]);
+  const traced = useRpc<PathRow[]>("lineage", column ? { ref: column.ref, max_hops: PATH_HOPS } : null);
+
+  const layout = useMemo(() => {
+    const path = (traced.data ?? []).map((row) => ({ ...row, from: row.from_ref, to: row.to_ref }));
+    return layOut(buildGraph({ lineage, expanded, fetched: fetched.data ?? [], column: column?.ref, path }));
+  }, [lineage, expanded, fetched.data, column, traced.data]);
+
+  const withheld = lineage.withheld > 0 && (
+    <span title="Within three hops of here. They lead to what you may not see.">
+      <Badge>
+        <Lock />
+        {plural(lineage.withheld, "edge")} withheld
+      </Badge>
+    </span>
+  );
+  if (layout.links.length === 0) {
+    return (
+      <Empty icon={Waypoints} title={withheld ? "No lineage that you may see" : "No lineage is recorded"}>
+        {withheld || "Edges come from views, SQL statements, scripts, registrations and OpenLineage events."}
+      </Empty>
+    );
+  }
+
+  const toggle = (direction: Direction, ref: string) => {
+    setTouched(ref);
+    setParams({ [direction]: toggled(expanded[direction], ref) });
+  };
+  const focus = layout.nodes.find(({ ref }) => ref === touched);
+  const problem = fetched.problem ?? traced.problem;
+  const truncated = [lineage, ...(fetched.data ?? []), ...(traced.data ?? [])].some((part) => part.truncated);
+  return (
+    <div class="stack close">
+      <div class="row">
+        <div class="row grow">
+          {columns.length > 0 && <ColumnPicker columns={columns} chosen={column} />}
+          {traced.data?.length === 0 && <span class="muted">No lineage is recorded for this column.</span>}
+        </div>
+        {truncated && <Badge tone="warn">There are more edges than can be shown</Badge>}
+        {withheld}
+      </div>
+      {problem && <ProblemNotice problem={problem} />}
+      <Canvas layout={layout} focus={focus && { x: focus.x + focus.width / 2, y: focus.y + focus.height / 2 }}>
+        {layout.nodes.map((node) => (
+          <NodeCard key={node.ref} node={node} isRoot={node.ref === root} expanded={expanded} onToggle={toggle} />
+        ))}
+      </Canvas>
+    </div>
+  );
+}

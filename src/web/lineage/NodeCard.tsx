@@ -1,0 +1,54 @@
+import { plural } from "../lib/format";
+import { parseRef, refHref, refPlace } from "../lib/ref";
+import { EntityIcon } from "../ui/EntityIcon";
+import { directions, type Direction } from "./graph";
+import { SHOWN_COLUMNS, type PlacedNode } from "./layout";
+
+interface Props {
+  node: PlacedNode;
+  isRoot: boolean;
+  expanded: Record<Direction, string[]>;
+  onToggle: (direction: Direction, ref: string) => void;
+}
+
+export function NodeCard({ node, isRoot, expanded, onToggle }: Props) {
+  const { entity, name } = parseRef(node.ref);
+  const { columns } = node;
+  const style = { left: `${node.x}px`, top: `${node.y}px`, width: `${node.width}px`, height: `${node.height}px` };
+  return (
+    <li class={`node ${isRoot ? "root" : ""} ${columns.length > 0 ? "on-path" : ""}`} style={style}>
+      <a href={refHref(node.ref, { tab: "lineage" })} title={node.ref} draggable={false}>
+        <EntityIcon type={entity} />
+        <span class="clip">{name}</span>
+      </a>
+      <small class="clip">{refPlace(node.ref)}</small>
+      {columns.length > 0 && (
+        <ul aria-label={`Columns of ${name} on the path`}>
+          {columns.slice(0, SHOWN_COLUMNS).map((column) => (
+            <li key={column} class="mono clip">
+              {column}
+            </li>
+          ))}
+          {columns.length > SHOWN_COLUMNS && <li>and {plural(columns.length - SHOWN_COLUMNS, "other")}</li>}
+        </ul>
+      )}
+      {directions.map((direction) => {
+        const isOpen = expanded[direction].includes(node.ref);
+        return (
+          (isOpen || node.hidden[direction] > 0) && (
+            <button
+              key={direction}
+              type="button"
+              class={direction}
+              aria-expanded={isOpen}
+              aria-label={`More ${direction} of ${name}`}
+              onClick={() => onToggle(direction, node.ref)}
+            >
+              {isOpen ? "−" : `+${node.hidden[direction]}`}
+            </button>
+          )
+        );
+      })}
+    </li>
+  );
+}

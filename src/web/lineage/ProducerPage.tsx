@@ -1,0 +1,23 @@
+import type { Producer } from "../api/types";
+import { words } from "../lib/format";
+import { refLabel } from "../lib/ref";
+import { Badge } from "../ui/Badge";
+import { Code } from "../ui/Code";
+import { CopyButton } from "../ui/CopyButton";
+import { PageHeader } from "../ui/PageHeader";
+import { LazyLineage } from "./LazyLineage";
+
+/** A file, a script or a call: little is known of it but its lineage. */
+export function ProducerPage({ producer }: { producer: Producer }) {
+  return (
+    <>
+      <PageHeader
+        title={refLabel(producer.ref)}
+        badges={<Badge>{words(producer.entity)}</Badge>}
+        actions={<CopyButton text={producer.ref} label="Copy reference" />}
+      />
+      {producer.sql && <Code text={producer.sql} label="Copy SQL" />}
+      <LazyLineage root={producer.ref} lineage={producer.lineage} columns={[]} />
+    </>
+  );
+}

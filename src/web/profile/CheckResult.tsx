@@ -1,0 +1,28 @@
+import type { Check } from "../api/types";
+import { count, plural, words } from "../lib/format";
+import { Status } from "../ui/Badge";
+import { Time } from "../ui/Time";
+
+export function CheckResult({ check }: { check: Check }) {
+  const { rule, severity, status, failing_rows, total_rows, checked_at } = check;
+  const rows =
+    total_rows != null &&
+    (failing_rows ? `${count(failing_rows)} of ${plural(total_rows, "row")} fail` : plural(total_rows, "row"));
+  return (
+    <div class="row grow">
+      <div class="stack tight grow">
+        <code>{rule}</code>
+        <small>
+          {[severity && words(severity), rows].filter(Boolean).join(" · ")}
+          {checked_at && (
+            <>
+              {" "}
+              · <Time at={checked_at} />
+            </>
+          )}
+        </small>
+      </div>
+      <Status value={status ?? "pending"} />
+    </div>
+  );
+}

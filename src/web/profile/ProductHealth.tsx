@@ -1,0 +1,116 @@
+import { Play } from "lucide-preact";
+import { useMay, write } from "../api/load";
+import type { Definition, ServiceLevel } from "../api/types";
+import { redefine } from "../definitions/define";
+import { duration, percent, words } from "../lib/format";
+import { Badge, Status } from "../ui/Badge";
+import { Button } from "../ui/Button";
+import { Field, Select } from "../ui/Field";
+import { ItemSection } from "../ui/ItemSection";
+import { Section } from "../ui/Section";
+import { toast } from "../ui/Toasts";
+import { CheckResult } from "./CheckResult";
+
+interface Props {
+  product: Definition;
+  editable: boolean;
+}
+
+const severities = ["critical", "high", "medium", "low", "info"].map((value) => ({ value, label: words(value) }));
+
+function Level({ name, level: { target, actual, met } }: { name: string; level: ServiceLevel }) {
+  return (
+    <li class="card stack tight">
+      <div class="row">
+        <small class="grow">{words(name)}</small>
+        {target !== null && (met === null ? <Badge>Unknown</Badge> : <Status value={met ? "met" : "missed"} />)}
+      </div>
+      <strong>{actual === null ? "–" : name === "freshness" ? duration(actual) : percent(actual)}</strong>
+      <small>{target === null ? "No target" : `Target ${target}`}</small>
+    </li>
+  );
+}
+
+async function runChecks(ref: string) {
+  const { status, checks } = await write<{ status: string; checks: { error?: string | null }[] }>("run_checks", {
+    ref,
+  });
+  const error = checks.find((check) => check.error)?.error;
+  toast(
+    error
+      ? `A check could not run: ${error}`
+      : status === "passed"
+        ? "All checks passed"
+        : status === "failed"
+          ? "A check failed"
+          : "There was nothing to check",
+  );
+}
+
+function Checks({ product, editable }: Props) {
+  const { quality_checks = [], health } = product;
+  const items = quality_checks.map((check) => ({
+    name: check.rule,
+    content: <CheckResult check={health?.checks.find(({ rule }) => rule === check.rule) ?? check} />,
+    remove: () =>
+      redefine(product, "Check removed", { quality_checks: quality_checks.filter((other) => other !== check) }),
+  }));
+  return (
+    <ItemSection
+      title="Checks"
+      layout="cards"
+      items={items}
+      editable={editable}
+      none="No rule is checked yet."
+      adds="Add check"
+      onAdd={({ text }) =>
+        redefine(product, "Check added", {
+          quality_checks: [...quality_checks, { rule: text("rule"), severity: text("severity") }],
+        })
+      }
+    >
+      <Field
+        required
+        name="rule"
+        label="Rule"
+        placeholder="orders.amount > 0"
+        hint="What must be true of each row of one asset."
+      />
+      <Select
+        name="severity"
+        label="Severity"
+        value="medium"
+        choices={severities}
+        hint="A critical rule raises an incident when it fails."
+      />
+    </ItemSection>
+  );
+}
+
+export function ProductHealth({ product, editable }: Props) {
+  const mayProfile = useMay("profile", product.ref);
+  const levels = Object.entries(product.health?.sla ?? {}).sort(([a], [b]) => a.localeCompare(b));
+  return (
+    <>
+      <Section
+        title="Service levels"
+        action={
+          mayProfile && (
+            <div class="grow right">
+              <Button icon={Play} onClick={() => runChecks(product.ref)}>
+                Run checks
+              </Button>
+            </div>
+          )
+        }
+      >
+        <ul class="levels">
+          {levels.map(([name, level]) => (
+            <Level key={name} name={name} level={level} />
+          ))}
+        </ul>
+      </Section>
+      <Checks product={product} editable={editable && mayProfile} />
+    </>
+  );
+}

@@ -1,0 +1,143 @@
+import { ChartColumn } from "lucide-preact";
+import { rpc, unlessMissing, view } from "../api/client";
+import { useLoad, useMay, useRefreshOnChange, write } from "../api/load";
+import type { Dataset } from "../api/types";
+import { bytes, count, figure, hasText, percent, plural } from "../lib/format";
+import { setParams, useParam } from "../lib/router";
+import { Await } from "../ui/Await";
+import { Button } from "../ui/Button";
+import { Empty } from "../ui/Empty";
+import { Facts } from "../ui/Facts";
+import { FilterBox } from "../ui/Field";
+import { Notice } from "../ui/Notice";
+import { useSlice } from "../ui/Pager";
+import { Progress } from "../ui/Progress";
+import { Section } from "../ui/Section";
+import { Time } from "../ui/Time";
+import { CheckResult } from "./CheckResult";
+import { ColumnCard } from "./ColumnCard";
+import type { Profile } from "./types";
+
+interface Job {
+  status: string;
+  finished_at: string | null;
+  done: number | null;
+  total: number | null;
+  error: string | null;
+}
+
+const isUnderWay = (job: Job | null | undefined) => job?.status === "queued" || job?.status === "running";
+
+function useLastJob(target: string) {
+  const load = async () => (await view<Job>("jobs", { kind: "profile", target, order: "id.desc" }, 1)).rows[0] ?? null;
+  const { data } = useLoad(`profile job of ${target}`, load, { poll: (job) => (isUnderWay(job) ? 500 : null) });
+  useRefreshOnChange(data === undefined ? undefined : (data?.finished_at ?? ""));
+  return data;
+}
+
+function Figures({ profile, quality }: { profile: Profile; quality: Dataset["quality"] }) {
+  const about = (key: "row_count" | "growth_rate") =>
+    profile[key] !== null && `${profile.estimated.includes(key) ? "≈ " : ""}${figure(profile[key])}`;
+  return (
+    <div class="card">
+      <Facts
+        look="figures"
+        facts={[
+          ["Rows", about("row_count")],
+          ["Columns", count(profile.column_count)],
+          ["Size", profile.size_bytes !== null && bytes(profile.size_bytes)],
+          ["Quality score", quality?.score != null && percent(quality.score)],
+          ["Rows added a day", about("growth_rate")],
+          ["Schema changes, 90 days", figure(profile.schema_stability)],
+          ["Last changed", profile.last_modified && <Time at={profile.last_modified} />],
+        ]}
+      />
+    </div>
+  );
+}
+
+function ColumnCards({ profile }: { profile: Profile }) {
+  const filter = useParam("filter") ?? "";
+  const { shown, pager } = useSlice(
+    profile.columns.filter(({ name }) => hasText(filter, name)),
+    30,
+  );
+  return (
+    <Section
+      title="Columns"
+      action={
+        <FilterBox label="Filter columns" value={filter} onChange={(text) => setParams({ filter: text, page: null })} />
+      }
+    >
+      <div class="stack close" data-paged>
+        {shown.map((column) => (
+          <ColumnCard key={column.name} column={column} />
+        ))}
+        {shown.length === 0 && <p class="muted">None of them matches “{filter}”.</p>}
+      </div>
+      {pager}
+    </Section>
+  );
+}
+
+export function ProfileTab({ dataset: { ref, quality, removed } }: { dataset: Dataset }) {
+  const loaded = useLoad(`profile of ${ref}`, () => rpc<Profile>("last_profile", { ref }).catch(unlessMissing));
+  const mayProfile = useMay("profile", ref) && !removed;
+  const job = useLastJob(ref);
+  const profile = loaded.data;
+  return (
+    <>
+      <div class="stack close">
+        <div class="row toolbar">
+          <p class="muted grow">
+            {profile && (
+              <>
+                Profiled <Time at={profile.profiled_at} />,{" "}
+                {profile.sample
+                  ? `from a sample of ${plural(profile.sample.rows, "row")}. The columns' figures are estimates.`
+                  : "from every row."}
+              </>
+            )}
+          </p>
+          {isUnderWay(job) ? (
+            <Progress label={job?.status === "queued" ? "Queued" : "Profiling"} done={job?.done} total={job?.total} />
+          ) : (
+            mayProfile && (
+              <Button icon={ChartColumn} onClick={() => write("request_profile", { ref })}>
+                Profile now
+              </Button>
+            )
+          )}
+        </div>
+        {job?.error && (
+          <Notice tone="bad" title="The last attempt failed">
+            <p class="sentence">{job.error}</p>
+          </Notice>
+        )}
+        <Await loaded={loaded}>
+          {(kept) =>
+            kept ? (
+              <Figures profile={kept} quality={quality} />
+            ) : (
+              <Empty icon={ChartColumn} title="Not profiled yet">
+                A profile measures each column at the source.
+              </Empty>
+            )
+          }
+        </Await>
+      </div>
+      {quality?.checks?.length ? (
+        <Section title="Checks">
+          <ul class="cards">
+            {quality.checks.map((check) => (
+              <li key={check.rule}>
+                <CheckResult check={check} />
+              </li>
+            ))}
+          </ul>
+        </Section>
+      ) : null}
+      {profile && <ColumnCards profile={profile} />}
+    </>
+  );
+}

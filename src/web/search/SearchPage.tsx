@@ -1,0 +1,109 @@
+import { SearchX, SlidersHorizontal } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { useCaller } from "../api/caller";
+import { useRpc } from "../api/load";
+import { plural } from "../lib/format";
+import { useSettled, useTitle } from "../lib/hooks";
+import { href, useAddress } from "../lib/router";
+import { Await } from "../ui/Await";
+import { Empty } from "../ui/Empty";
+import { Pager, usePage } from "../ui/Pager";
+import { Facets } from "./Facets";
+import { HitRow } from "./HitRow";
+import { moveAmongHits } from "./keyboard";
+import { facetNames, type Answer } from "./types";
+
+const PAGE = 20;
+const TYPING_MS = 60;
+
+function filtersOf(params: URLSearchParams) {
+  const chosen = facetNames.filter((name) => params.has(name)).map((name) => [name, params.getAll(name)] as const);
+  return { ...Object.fromEntries(chosen), ...(params.has("removed") && { removed: true }) };
+}
+
+function fallbackNote(fallback: string, corrections: string[]) {
+  if (corrections.length > 0) return `No exact match. Searched for “${corrections.join("”, “")}” instead.`;
+  return fallback === "prefix"
+    ? "Matching the beginnings of words."
+    : "Nothing has all of these words. These have some.";
+}
+
+function NoHits({ narrowed }: { narrowed: boolean }) {
+  const { admin } = useCaller();
+  if (narrowed)
+    return (
+      <Empty icon={SearchX} title="Nothing matches">
+        Try other words, or fewer filters.
+      </Empty>
+    );
+  return (
+    <Empty icon={SearchX} title="There is nothing to show yet">
+      {admin ? (
+        <>
+          <a href="/admin/connections">Add a connection</a> to fill the catalog.
+        </>
+      ) : (
+        "An administrator decides which connections you may see."
+      )}
+    </Empty>
+  );
+}
+
+export function SearchPage() {
+  const { searchParams } = useAddress();
+  const typed = searchParams.get("q") ?? "";
+  const query = useSettled(typed, TYPING_MS);
+  const page = usePage() ?? 1;
+  const filters = filtersOf(searchParams);
+  const filtered = Object.keys(filters).length > 0;
+  const [filtersOpen, setFiltersOpen] = useState(false);
+  const loaded = useRpc<Answer>(
+    "search",
+    { query, filters, max_results: PAGE, skip: (page - 1) * PAGE },
+    { keep: true },
+  );
+  useTitle(query || "Search");
+
+  return (
+    <div class={filtersOpen ? "search filters-open" : "search"} aria-busy={loaded.stale || query !== typed} data-paged>
+      <header class="row">
+        <h1>{query || filtered ? "Search" : "Everything"}</h1>
+        <span class="muted grow" role="status">
+          {loaded.data && plural(loaded.data.total, "result")}
+        </span>
+        {filtered && <a href={href("/", { q: typed })}>Clear filters</a>}
+        <button
+          type="button"
+          class="button narrow-only"
+          aria-expanded={filtersOpen}
+          onClick={() => setFiltersOpen(!filtersOpen)}
+        >
+          <SlidersHorizontal />
+          Filters
+        </button>
+      </header>
+      <div class="stack close results">
+        <Await loaded={loaded}>
+          {({ results, total, fallback, corrections }) => (
+            <>
+              {fallback && total > 0 && <p class="muted">{fallbackNote(fallback, Object.values(corrections))}</p>}
+              {total === 0 ? (
+                <NoHits narrowed={query !== "" || filtered} />
+              ) : (
+                <ul aria-label="Results" onKeyDown={moveAmongHits}>
+                  {results.map((hit) => (
+                    <HitRow key={hit.ref} hit={hit} />
+                  ))}
+                </ul>
+              )}
+              <Pager page={page} size={PAGE} total={total} />
+            </>
+          )}
+        </Await>
+      </div>
+      <section class="facets" aria-label="Filters">
+        <Facets facets={loaded.data?.facets ?? {}} />
+      </section>
+    </div>
+  );
+}

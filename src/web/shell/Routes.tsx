@@ -1,0 +1,46 @@
+import { useErrorBoundary } from "preact/hooks";
+import { asProblem } from "../api/client";
+import { useAddress } from "../lib/router";
+import { SearchPage } from "../search/SearchPage";
+import { Button } from "../ui/Button";
+import { lazy } from "../ui/lazy";
+import { ProblemNotice } from "../ui/Notice";
+import { NotFound } from "./NotFound";
+
+const EntityPage = lazy(async () => (await import("./EntityPage")).EntityPage);
+const DefinitionList = lazy(async () => (await import("../definitions/DefinitionList")).DefinitionList);
+const PageList = lazy(async () => (await import("../knowledge/PageList")).PageList);
+const ReviewPage = lazy(async () => (await import("../knowledge/ReviewPage")).ReviewPage);
+const AdminPage = lazy(async () => (await import("../admin/AdminPage")).AdminPage);
+
+export function Routes() {
+  const { pathname, searchParams } = useAddress();
+  const [failure] = useErrorBoundary() as [unknown, unknown];
+  if (failure)
+    return (
+      <ProblemNotice problem={asProblem(failure)} action={<Button onClick={() => location.reload()}>Reload</Button>} />
+    );
+
+  switch (pathname.split("/")[1]) {
+    case "":
+      return <SearchPage />;
+    case "view":
+      return <EntityPage reference={searchParams.get("ref") ?? ""} />;
+    case "glossary":
+      return <DefinitionList kind="glossary_term" />;
+    case "domains":
+      return <DefinitionList kind="domain" />;
+    case "products":
+      return <DefinitionList kind="data_product" />;
+    case "tags":
+      return <DefinitionList kind="tag" />;
+    case "pages":
+      return <PageList />;
+    case "review":
+      return <ReviewPage />;
+    case "admin":
+      return <AdminPage />;
+    default:
+      return <NotFound />;
+  }
+}

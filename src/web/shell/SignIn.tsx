@@ -1,0 +1,31 @@
+import { signIn } from "../api/session";
+import { useTitle } from "../lib/hooks";
+import { Field } from "../ui/Field";
+import { Form, type Values } from "../ui/Form";
+import { Notice } from "../ui/Notice";
+import { Brand } from "./Brand";
+
+export function SignIn({ refused }: { refused?: boolean }) {
+  useTitle("Sign in");
+  const submit = (values: Values) => {
+    // A whole sign-in link will do as well.
+    signIn(values.text("token").replace(/^.*#token=/, ""));
+    return Promise.resolve();
+  };
+  return (
+    <main class="gate">
+      <Brand />
+      <div class="card stack">
+        <h1>Sign in</h1>
+        {refused && (
+          <Notice alert tone="warn" title="That token is not valid">
+            It may have expired, or been revoked.
+          </Notice>
+        )}
+        <Form submit="Sign in" onSubmit={submit}>
+          <Field secret required name="token" label="Token" hint="An administrator of the catalog can make you one." />
+        </Form>
+      </div>
+    </main>
+  );
+}

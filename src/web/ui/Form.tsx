@@ -1,0 +1,70 @@
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { asProblem, type Problem } from "../api/client";
+import { ProblemNotice } from "./Notice";
+
+/** What a form's fields hold, by name. */
+export class Values {
+  constructor(private readonly data: FormData) {}
+
+  all = (name: string) => this.data.getAll(name).filter((value) => typeof value === "string");
+  raw = (name: string) => this.all(name)[0] ?? "";
+  text = (name: string) => this.raw(name).trim();
+  optional = (name: string) => this.text(name) || null;
+  checked = (name: string) => this.data.has(name);
+}
+
+export interface FormProps {
+  submit: string;
+  /** If it fails, the form says why and keeps what was typed. */
+  onSubmit: (values: Values) => Promise<unknown>;
+  onCancel?: () => void;
+  /** For a long text, which a stray key should not discard. */
+  keepOnEscape?: boolean;
+  danger?: boolean;
+  children: ComponentChildren;
+}
+
+export function Form({ submit, onSubmit, onCancel, keepOnEscape, danger, children }: FormProps) {
+  const form = useRef<HTMLFormElement>(null);
+  const [busy, setBusy] = useState(false);
+  const [problem, setProblem] = useState<Problem>();
+  const takesFocus = onCancel !== undefined;
+
+  useLayoutEffect(() => {
+    if (takesFocus) form.current?.querySelector<HTMLElement>("input, textarea, select")?.focus();
+  }, [takesFocus]);
+
+  const send = (event: Event) => {
+    event.preventDefault();
+    if (busy || !form.current) return;
+    const values = new Values(new FormData(form.current));
+    setBusy(true);
+    setProblem(undefined);
+    void Promise.resolve(values)
+      .then(onSubmit)
+      .catch((error: unknown) => setProblem(asProblem(error)))
+      .finally(() => setBusy(false));
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key === "Escape" && !keepOnEscape) onCancel?.();
+    if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) form.current?.requestSubmit();
+  };
+
+  return (
+    <form ref={form} class="form" onSubmit={send} onKeyDown={onKeyDown}>
+      {children}
+      {problem && <ProblemNotice problem={problem} />}
+      <div class="row">
+        <button class={danger ? "button danger" : "button primary"} aria-busy={busy}>
+          {submit}
+        </button>
+        {onCancel && (
+          <button type="button" class="button quiet" onClick={onCancel}>
+            Cancel
+          </button>
+        )}
+      </div>
+    </form>
+  );
+}

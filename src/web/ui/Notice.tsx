@@ -1,0 +1,32 @@
+import { Info, TriangleAlert } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import type { Problem } from "../api/client";
+
+interface Props {
+  tone?: "info" | "warn" | "bad";
+  title: ComponentChildren;
+  action?: ComponentChildren;
+  alert?: boolean;
+  children?: ComponentChildren;
+}
+
+export function Notice({ tone = "info", title, action, alert, children }: Props) {
+  return (
+    <div class={`notice ${tone}`} role={alert ? "alert" : undefined}>
+      {tone === "info" ? <Info /> : <TriangleAlert />}
+      <div class="grow">
+        <strong>{title}</strong>
+        {children && <div>{children}</div>}
+      </div>
+      {action}
+    </div>
+  );
+}
+
+export function ProblemNotice({ problem, action }: { problem: Problem; action?: ComponentChildren }) {
+  return (
+    <Notice alert tone="bad" title={<span class="sentence">{problem.message}</span>} action={action}>
+      {problem.advice}
+    </Notice>
+  );
+}

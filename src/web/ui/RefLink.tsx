@@ -1,0 +1,21 @@
+import { useRpc } from "../api/load";
+import { parseRef, refHref, refLabel } from "../lib/ref";
+import { EntityIcon } from "./EntityIcon";
+
+// Their references hold an id, which would tell a reader nothing.
+const keptById = new Set(["glossary_term", "glossary_node", "domain", "data_product", "knowledge_page"]);
+
+export function useRefName(ref: string, known?: string): string {
+  const unnamed = known === undefined && keptById.has(parseRef(ref).entity);
+  const { data } = useRpc<{ name?: string; title?: string }>("fetch", unnamed ? { ref } : null);
+  return known ?? data?.title ?? data?.name ?? refLabel(ref);
+}
+
+export function RefLink({ to, name }: { to: string; name?: string }) {
+  return (
+    <a class="ref" href={refHref(to)} title={to}>
+      <EntityIcon type={parseRef(to).entity} />
+      {useRefName(to, name)}
+    </a>
+  );
+}
