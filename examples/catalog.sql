@@ -21,6 +21,22 @@ SELECT catalog_register('uploads', '{
     "source": "mcp:resource:vouchers"
 }');
 
+-- On a governed connection, each dataset takes a grant.
+SELECT catalog_add_connection('ledger', 'registered', '{"governed": true}');
+SELECT catalog_register('ledger', '{
+    "path": ["books", "payments", "refunds"],
+    "comment": "Money paid back to customers",
+    "columns": [{"name": "order_id", "type": "bigint", "nullable": false}, {"name": "amount", "type": "numeric(10,2)"}]
+}');
+
+-- A superuser gets no token, so the portal's administrator is a role of its own.
+CREATE ROLE keeper LOGIN;
+SELECT catalog_set_persona('administrators', roles => '{keeper}', allow => '{*}', capabilities => '{admin}');
+
+-- The steward curates everything.
+CREATE ROLE steward LOGIN;
+SELECT catalog_set_persona('stewards', roles => '{steward}', allow => '{*}', capabilities => '{curate,profile}');
+
 -- The analyst sees all but the uploads.
 CREATE ROLE analyst LOGIN;
 SELECT catalog_set_persona('analysts', roles => '{analyst}', allow => '{*}', deny => '{uploads}');

@@ -71,6 +71,9 @@ CREATE TABLE sales.page_views_h2 PARTITION OF sales.page_views FOR VALUES FROM (
 COMMENT ON TABLE sales.page_views IS 'Visits to product pages';
 COMMENT ON COLUMN sales.page_views.customer_id IS 'Null for a visitor who is not signed in';
 
+CREATE TABLE sales.carts (customer_id bigint, product_id integer, quantity smallint);
+COMMENT ON TABLE sales.carts IS 'Open carts, until the storefront kept them itself';
+
 INSERT INTO inventory.categories (name) VALUES ('Kitchen'), ('Garden'), ('Office');
 
 INSERT INTO inventory.products (sku, category_id, name, price)
@@ -118,5 +121,17 @@ SELECT t.placed_at::date AS day, c.country, count(*) AS orders, sum(t.total) AS 
 FROM reporting.order_totals t JOIN sales.customers c ON c.id = t.customer_id
 GROUP BY 1, 2;
 COMMENT ON MATERIALIZED VIEW reporting.daily_revenue IS 'Revenue in euros by day and country';
+
+CREATE VIEW reporting.customer_value AS
+SELECT c.id AS customer_id, c.email, c.country, count(*) AS orders, sum(t.total) AS lifetime_value
+FROM sales.customers c JOIN reporting.order_totals t ON t.customer_id = c.id
+GROUP BY c.id;
+COMMENT ON VIEW reporting.customer_value IS 'What each customer has spent so far';
+
+CREATE VIEW reporting.monthly_revenue AS
+SELECT date_trunc('month', day)::date AS month, sum(orders) AS orders, sum(revenue) AS revenue
+FROM reporting.daily_revenue
+GROUP BY 1;
+COMMENT ON VIEW reporting.monthly_revenue IS 'Revenue in euros by month';
 
 ANALYZE;
