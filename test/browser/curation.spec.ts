@@ -1,0 +1,131 @@
+import { apply, aspectsOf, describeAs, sql, table } from "./database";
+import { button, complete, expect, notice, openTab, pageOf, row, section, submit, test } from "./portal";
+
+test("every aspect is written and removed in place", async ({ page, visit }) => {
+  const ref = table(["curation", "everything"]);
+  await visit("steward", pageOf(ref));
+  await complete(page, "Edit description", { Text: "All of it" });
+  await expect(button(page, "Edit description")).toBeFocused();
+  await complete(page, "Add owner", { "Person or team": "growth", As: "Business owner" });
+  await complete(page, "Set domain", { "Domain name": "Logistics" });
+  await complete(page, "Set classification", { Level: "Confidential" });
+  await complete(page, "Add tag", { "Tag name": "fresh" });
+  await complete(page, "Add term", { "Term name": "Conversion Rate" });
+  await complete(page, "Add link", { Address: "https://example.com/a" });
+  await complete(page, "Set property", { Key: "column:tier", Value: "gold" });
+  await complete(page, "Set structured property", { Key: "regions", Values: "north, east\nsouth" });
+  await complete(page, "Add document", { Title: "Caveats", Content: "None" });
+  await complete(page, "Edit Caveats", { Content: "Some" });
+  await complete(page, "Raise incident", { Title: "Late", "What is wrong": "By a day" });
+  await complete(page, "Resolve", { "What was done": "Reloaded" });
+  await openTab(page, "Queries");
+  await complete(page, "Add query", { Name: "Count", SQL: "SELECT count(*)" });
+
+  expect(aspectsOf(ref)).toMatchObject({
+    description: "All of it",
+    owners: [{ id: "growth", type: "BUSINESS_OWNER" }],
+    domain: { name: "Logistics" },
+    classification: "CONFIDENTIAL",
+    tags: ["fresh"],
+    glossary_terms: [{ name: "Conversion Rate" }],
+    documentation: [{ url: "https://example.com/a" }],
+    custom_properties: { "column:tier": "gold" },
+    structured_properties: { regions: ["north, east", "south"] },
+    context_documents: [{ title: "Caveats", content: "Some" }],
+    incidents: [{ title: "Late", status: "resolved", resolution: "Reloaded" }],
+    curated_queries: [{ name: "Count", sql: "SELECT count(*)" }],
+  });
+
+  await button(page, "Remove Count").click();
+  await expect(page.getByText("Nobody has shared a query")).toBeVisible();
+  await openTab(page, "Overview");
+  for (const name of [
+    "growth as business owner",
+    "Logistics",
+    "classification",
+    "fresh",
+    "Conversion Rate",
+    "https://example.com/a",
+    "column:tier",
+    "regions",
+    "Caveats",
+  ]) {
+    await button(page, `Remove ${name}`).click();
+    await expect(button(page, `Remove ${name}`)).toHaveCount(0);
+  }
+  expect(Object.keys(aspectsOf(ref) as object).sort()).toEqual(["description", "incidents"]);
+});
+
+test("a column is curated in its row, and one click undoes it", async ({ page, visit }) => {
+  const ref = table(["curation", "columns"]);
+  await visit("keeper", pageOf(ref));
+  await button(page, "amount").click();
+  const details = page.getByRole("group", { name: "Column amount" });
+  await complete(details, "Edit description", { Text: "In cents" });
+  await complete(details, "Add tag", { "Tag name": "money" });
+  await expect(row(page, "amount")).toContainText("money");
+  await button(notice(page), "Undo").click();
+  await expect(row(page, "amount")).not.toContainText("money");
+  expect(aspectsOf(sql`SELECT mcp_column(${ref}, 'amount')`)).toEqual({ description: "In cents" });
+});
+
+test("history is a diff, and a refused undo says what stands in the way", async ({ page, visit }) => {
+  const ref = table(["curation", "history"]);
+  const first = apply(ref, describeAs("Sales in dollars"), { change_type: "add_tag", detail: "old" });
+  const second = apply(ref, describeAs("Sales in euros"));
+  const edit = (id: string) => page.getByRole("article", { name: `Edit ${id}`, exact: true });
+
+  await visit("analyst", pageOf(ref, { tab: "history" }));
+  await expect(edit(second).locator("del")).toHaveText("dollars");
+  await expect(edit(second).locator("ins")).toHaveText("euros");
+  await expect(page.getByRole("button", { name: "Undo" })).toHaveCount(0);
+
+  await visit("steward", pageOf(ref, { tab: "history" }));
+  await button(edit(first), "Undo").click();
+  await expect(page.getByRole("dialog")).toContainText(
+    `Description of curation.history, in edit ${second} by postgres`,
+  );
+  await button(page, "Undo the other 1 change").click();
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+  expect(aspectsOf(ref)).toEqual({ description: "Sales in euros" });
+
+  await button(edit(second), "Undo").click();
+  await expect(edit(second)).toContainText("Undone in edit");
+  expect(aspectsOf(ref)).toEqual({ description: "Sales in dollars" });
+  await button(edit(second), "Undo").click();
+  await expect(notice(page)).toContainText("already rolled back");
+  await button(edit(first), "Undo only description").click();
+  await expect.poll(() => aspectsOf(ref)).toEqual({});
+});
+
+test("a save does not replace another's words unseen, and a refusal keeps the draft", async ({ page, visit }) => {
+  const ref = table(["curation", "contested"]);
+  await visit("steward", pageOf(ref));
+  await button(page, "Edit description").click();
+  apply(ref, describeAs("Theirs"));
+  await submit(page, { Text: "Mine" });
+  await expect(page.getByRole("alert")).toBeVisible();
+  await expect(section(page, "Description")).toContainText(/changed while you were writing.*Theirs/);
+  expect(aspectsOf(ref)).toEqual({ description: "Theirs" });
+  await page.getByLabel("Text", { exact: true }).press("Control+Enter");
+  await expect(section(page, "Description").locator(".prose")).toHaveText("Mine");
+
+  await button(page, "Add term").click();
+  await submit(page, { "Term name": "No Such Term" });
+  await expect(page.getByRole("alert")).toContainText("does not exist");
+  await expect(page.getByLabel("Term name")).toHaveValue("No Such Term");
+  await page.keyboard.press("Escape");
+  await expect(button(page, "Add term")).toBeFocused();
+});
+
+test("curation follows a renamed table in one click", async ({ page, visit }) => {
+  sql`CREATE ROLE renamer; CREATE SCHEMA renames AUTHORIZATION renamer; SET ROLE renamer; CREATE TABLE renames.before (id int); RESET ROLE;
+      SELECT catalog_add_connection('renames', 'postgres', '{"role": "renamer", "paused": true}'); SELECT catalog_scan('renames')`;
+  apply("mcp:dataset:(postgres,renames,shop.renames.before)", describeAs("Worth keeping"));
+  sql`ALTER TABLE renames.before RENAME TO after; SELECT catalog_scan('renames')`;
+  await visit("keeper", pageOf("mcp:dataset:(postgres,renames,shop.renames.before)"));
+  await button(page, "Move curation there").click();
+  await expect(notice(page)).toContainText("Curation moved");
+  await page.getByRole("link", { name: "renames.after" }).click();
+  await expect(section(page, "Description")).toContainText("Worth keeping");
+});

@@ -1,0 +1,76 @@
+import { apply, define, sql, table } from "./database";
+import { button, complete, expect, link, notice, openTab, pageOf, section, submit, test, title } from "./portal";
+
+test("a term is created, and goes through its approval steps", async ({ page, visit }) => {
+  const ref = table(["glossary", "churn"]);
+  const step = page.locator("[aria-current=step]");
+  await visit("steward", "/glossary");
+  await complete(page, "New term", {
+    Name: "Churn",
+    Description: "Customers who left",
+    "Part of group": "Metrics",
+    Synonyms: "Attrition, Loss",
+  });
+  await expect(title(page)).toHaveText("Churn");
+  await expect(page.getByRole("navigation", { name: "Breadcrumb" })).toContainText("Metrics");
+  await expect(step).toHaveText("Draft");
+  for (const [action, reached] of [
+    ["Send for review", "Review"],
+    ["Approve", "Approved"],
+    ["Deprecate", "Deprecated"],
+  ] as const) {
+    await button(page, action).click();
+    await expect(step).toHaveText(reached);
+  }
+
+  await complete(page, "Edit", { Name: "Churn Rate", Formula: "left / all" });
+  await complete(page, "Add mapping", { Dataset: ref, Column: "amount" });
+  await complete(page, "Add related term", { "Term name": "Retention" });
+  await expect(title(page)).toHaveText("Churn Rate");
+  await expect(link(section(page, "Found in"), "churn.amount")).toBeVisible();
+  await expect(section(page, "Related terms")).toContainText("Retention not defined yet");
+  await expect(section(page, "Synonyms")).toContainText("Attrition, Loss");
+  await expect(page.getByRole("navigation", { name: "Breadcrumb" })).toContainText("Metrics");
+  await openTab(page, "Edits");
+  await expect(page.locator("ins", { hasText: "deprecated" })).toBeVisible();
+});
+
+test("a reader browses the glossary and the domains, and is offered no edits", async ({ page, visit }) => {
+  await visit("analyst", "/glossary");
+  await page.getByLabel("Filter", { exact: true }).fill("divided by");
+  await expect(page.locator(".entries a")).toHaveText(["Average Order Value"]);
+  await expect(button(page, "New term")).toHaveCount(0);
+  await link(page, "Average Order Value").click();
+  await expect(page.locator("[aria-current=step]")).toHaveText("Review");
+  await expect(page.getByRole("main").getByRole("button")).toHaveText(["Copy reference"]);
+
+  await link(page, "Domains").click();
+  await link(page, "Sales").click();
+  await expect(link(section(page, "Contents"), "sales.orders")).toBeVisible();
+  await expect(link(section(page, "Contents"), "Sales Analytics")).toBeVisible();
+});
+
+test("a domain in use is deleted only on purpose, and comes back with an undo", async ({ page, visit }) => {
+  const domain = define("domain", { name: "Doomed" });
+  const ref = table(["domains", "member"]);
+  apply(ref, { change_type: "set_domain", detail: domain });
+  await visit("keeper", pageOf(domain));
+  await button(page, "Delete Doomed").click();
+  await submit(page, {});
+  await expect(page.getByRole("alert")).toContainText("in use by 1 entity");
+  await page.getByLabel("Also take it off").check();
+  await submit(page, {});
+  await expect(notice(page)).toContainText("Deleted");
+  await expect(link(page, "Commerce")).toBeVisible();
+  await expect(link(page, "Doomed")).toHaveCount(0);
+  await button(notice(page), "Undo").click();
+  await expect(link(page, "Doomed")).toBeVisible();
+  expect(sql`SELECT catalog_fetch(${ref}) #>> '{aspects,domain,value,name}'`).toBe("Doomed");
+});
+
+test("a tag is defined, and shown under another name", async ({ page, visit }) => {
+  await visit("steward", "/tags");
+  await complete(page, "New tag", { Name: "gdpr", Description: "Falls under the regulation" });
+  await complete(page, "Edit", { "Shown as": "GDPR" });
+  await expect(title(page)).toHaveText("GDPR");
+});

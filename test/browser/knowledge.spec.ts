@@ -1,0 +1,55 @@
+import { aspectsOf, shop, sql, table } from "./database";
+import { button, complete, expect, link, pageOf, section, submit, test, title } from "./portal";
+
+test("a page is written and edited, and its citations are links", async ({ page, visit }) => {
+  const hidden = "mcp:dataset:(registered,uploads,scratch.marketing.vouchers)";
+  await visit("steward", "/pages");
+  await link(page, "New page").click();
+  await submit(page, { Title: "Returns", Body: "x" });
+  await expect(page.getByRole("alert")).toContainText("exists already");
+  await submit(page, { Title: "Vouchers & codes", Body: `See ${shop("sales.no_such_table")}` });
+  await expect(page.getByRole("alert")).toContainText("does not exist");
+  await submit(page, {
+    Body: `See ${shop("sales.order_lines")}, [the term](mcp:glossary_term:net-revenue) and \`${hidden}\`.`,
+  });
+  await expect(title(page)).toHaveText("Vouchers & codes");
+  await expect(section(page, "Citations").getByRole("link")).toHaveCount(3);
+  await complete(page, "Edit", { Summary: "Where codes come from" });
+  await expect(page.getByText("Version 2")).toBeVisible();
+
+  await visit("analyst", "/pages");
+  await link(page, "Vouchers & codes").click();
+  await expect(section(page, "Citations").getByRole("link")).toHaveCount(2);
+  await expect(section(page, "Citations")).toContainText("1 citation withheld");
+  await expect(button(page, "Edit")).toHaveCount(0);
+  await link(page.getByRole("article"), "the term").click();
+  await expect(title(page)).toHaveText("Net Revenue");
+  await page.goBack();
+  await link(page.getByRole("article"), "sales.order_lines").click();
+  await expect(title(page)).toHaveText("order_lines");
+});
+
+test("a reader's suggestions are reviewed: one applied, one rejected", async ({ page, visit }) => {
+  const ref = table(["insights", "fees"]);
+  const card = (text: string) => page.getByRole("article").filter({ hasText: text });
+  await visit("analyst", pageOf(ref));
+  await complete(page, "Suggest", {
+    About: "amount",
+    "What should others know?": "It is in pence",
+    "A better description": "In pence",
+  });
+  await complete(page, "Suggest", { "What should others know?": "Nobody uses this" });
+  await link(page, "Review").click();
+  await expect(card("It is in pence")).toContainText("Pending");
+  await expect(button(page, "Approve")).toHaveCount(0);
+
+  await visit("steward", "/review");
+  await button(card("It is in pence"), "Approve and apply").click();
+  await expect.poll(() => aspectsOf(sql`SELECT mcp_column(${ref}, 'amount')`)).toEqual({ description: "In pence" });
+  await complete(card("Nobody uses this"), "Reject", { "A note for its author": "Finance does" });
+
+  await visit("analyst", "/review?status=rejected");
+  await expect(card("Nobody uses this")).toContainText("reviewed by steward: Finance does");
+  await link(page, "Applied").click();
+  await expect(card("It is in pence")).toBeVisible();
+});

@@ -1,0 +1,73 @@
+import type { Page } from "@playwright/test";
+import { shop, table } from "./database";
+import { button, expect, link, pageOf, test, title } from "./portal";
+
+const lineageOf = (path: string, params = {}) => pageOf(shop(path), { tab: "lineage", ...params });
+const drawn = async (page: Page) => (await page.locator(".node > a").allTextContents()).sort();
+
+async function rootBox(page: Page) {
+  const box = await page.locator(".node.root").boundingBox();
+  if (!box) throw new Error("the root is not drawn");
+  return box;
+}
+
+test("the graph pans and zooms, by pointer and by key", async ({ page, visit }) => {
+  await visit("analyst", lineageOf("reporting.order_totals"));
+  const first = await rootBox(page);
+  const moved = async () => Math.round((await rootBox(page)).x - first.x);
+  await page.mouse.move(first.x, first.y - 120);
+  await page.mouse.down();
+  await page.mouse.move(first.x + 80, first.y - 120);
+  await page.mouse.up();
+  await expect.poll(moved).toBe(80);
+  await page.keyboard.press("ArrowRight");
+  await expect.poll(moved).toBe(20);
+
+  await page.mouse.wheel(0, -200);
+  await expect.poll(async () => (await rootBox(page)).width).toBeGreaterThan(first.width * 1.2);
+  await button(page, "Fit to view").click();
+  await expect.poll(moved).toBe(0);
+  await button(page, "Zoom out").click();
+  await expect.poll(async () => (await rootBox(page)).width).toBeLessThan(first.width * 0.9);
+});
+
+test("nodes expand past the fetched hops, and the address remembers them", async ({ page, visit }) => {
+  await visit("keeper", lineageOf("reporting.monthly_revenue"));
+  await expect.poll(() => drawn(page)).toEqual(["customers", "daily_revenue", "monthly_revenue", "order_totals"]);
+  await button(page, "More upstream of order_totals").click();
+  await button(page, "More upstream of orders").click();
+  await page.reload();
+  await expect.poll(() => drawn(page)).toContain("vouchers");
+  await button(page, "More upstream of order_totals").press("Enter");
+  await expect.poll(() => drawn(page)).toEqual(["customers", "daily_revenue", "monthly_revenue", "order_totals"]);
+  await link(page.locator(".canvas"), "daily_revenue").press("Enter");
+  await expect(title(page)).toHaveText("daily_revenue");
+});
+
+test("a column's path is highlighted", async ({ page, visit }) => {
+  await visit("analyst", lineageOf("reporting.daily_revenue"));
+  await page.getByLabel("Trace a column").selectOption("revenue");
+  await expect(page.getByLabel("Columns of order_lines on the path").getByRole("listitem")).toHaveText([
+    "quantity",
+    "unit_price",
+  ]);
+  await expect(page.locator("path.on-path")).toHaveCount(3);
+  await expect(page.locator(".node:not(.on-path) > a")).toHaveCount(2);
+  await expect(page).toHaveURL(/column=revenue/);
+});
+
+test("what a reader may not see is counted, and not named", async ({ page, visit }) => {
+  await visit("keeper", lineageOf("sales.orders"));
+  await expect.poll(() => drawn(page)).toContain("vouchers");
+  await expect(page.getByText("withheld")).toHaveCount(0);
+  await visit("analyst", lineageOf("sales.orders"));
+  await expect(page.getByText("1 edge withheld")).toBeVisible();
+  await expect(page.getByRole("main")).not.toContainText("vouchers");
+});
+
+test("no lineage says so, and a file has a graph of its own", async ({ page, visit }) => {
+  await visit("keeper", pageOf(table(["lineage", "alone"]), { tab: "lineage" }));
+  await expect(page.getByText("No lineage is recorded")).toBeVisible();
+  await visit("keeper", pageOf("mcp:resource:vouchers"));
+  await expect.poll(() => drawn(page)).toEqual(["orders", "vouchers", "vouchers"]);
+});

@@ -1,0 +1,34 @@
+import type { Page } from "@playwright/test";
+import { shop } from "./database";
+import { expect, openTab, pageOf, test } from "./portal";
+
+const loaded = (page: Page) =>
+  page.evaluate(async () => {
+    await document.fonts.ready;
+    const entries = [...performance.getEntriesByType("navigation"), ...performance.getEntriesByType("resource")];
+    return (entries as PerformanceResourceTiming[]).map(({ name, transferSize }) => ({ name, transferSize }));
+  });
+
+for (const [name, path, content] of [
+  ["search", "/", ".hit"],
+  ["a dataset", pageOf(shop("sales.orders")), ".columns"],
+] as const) {
+  test(`${name} as the first page is under 150 KB on the wire, with its font and data`, async ({ page, visit }) => {
+    await visit("analyst", path);
+    await expect(page.locator(content).first()).toBeVisible();
+    const total = (await loaded(page)).reduce((sum, { transferSize }) => sum + transferSize, 0);
+    console.log(`${name}: ${total} bytes`);
+    expect(total).toBeGreaterThan(50_000);
+    expect(total).toBeLessThan(150_000);
+  });
+}
+
+test("the graph's code is loaded on demand", async ({ page, visit }) => {
+  const graphFiles = async () => (await loaded(page)).filter(({ name }) => name.includes("/LineageView-"));
+  await visit("analyst", pageOf(shop("sales.orders")));
+  await expect(page.locator(".columns")).toBeVisible();
+  expect(await graphFiles()).toHaveLength(0);
+  await openTab(page, "Lineage");
+  await expect(page.locator(".node.root")).toBeVisible();
+  expect(await graphFiles()).toHaveLength(1);
+});
