@@ -27,13 +27,13 @@ typedef struct Pattern
 /* The first that fits counts. */
 /* clang-format off */
 static const Pattern patterns[] = {
-	{"url", "strpos(v, '://') > 0", "v", "[a-zA-Z][a-zA-Z0-9+.-]*://\\S+", {NULL}},
-	{"email", "strpos(v, '@') > 0", "v", "[^@\\s/:]+@[^@\\s/:]+\\.[A-Za-z]{2,}", {NULL}},
-	{"uuid", "substr(v, 9, 1) = '-' AND length(v) = 36", "v", HEX "{8}(?:-" HEX "{4}){3}-" HEX "{12}", {NULL}},
-	{"ssn", "v < '9' AND length(v) = 11", "v", "(?!000|666)[0-9]{3}-(?!00)[0-9]{2}-(?!0000)[0-9]{4}", {NULL}},
+	{"url", "v LIKE '%://%'", "v", "[a-zA-Z][a-zA-Z0-9+.-]*://\\S+", {NULL}},
+	{"email", "v LIKE '%@%'", "v", "[^@\\s/:]+@[^@\\s/:]+\\.[A-Za-z]{2,}", {NULL}},
+	{"uuid", "v LIKE '________-____-____-____-____________'", "v", HEX "{8}(?:-" HEX "{4}){3}-" HEX "{12}", {NULL}},
+	{"ssn", "v LIKE '___-__-____'", "v", "(?!000|666)[0-9]{3}-(?!00)[0-9]{2}-(?!0000)[0-9]{4}", {NULL}},
 
 	/* By the issuers' prefixes and lengths, since one number in ten passes the check by chance. */
-	{"card_number", "v >= '2' AND v < '7' AND length(v) BETWEEN 13 AND 23", CARD_DIGITS,
+	{"card_number", "v < '7' AND v >= '2' AND v LIKE '_____________%'", CARD_DIGITS,
 	 "4[0-9]{12}(?:[0-9]{3}){0,2}|(?:5[1-5]|2[2-7]|35)[0-9]{14}|3[47][0-9]{13}|3[068][0-9]{12}|6[0-9]{15,18}",
 	 {[DIALECT_POSTGRES] =
 	  "(SELECT sum(strpos(CASE k % 2 WHEN 1 THEN '0123456789' ELSE " LUHN_DOUBLED " END, c) - 1) % 10 = 0 "
@@ -44,7 +44,7 @@ static const Pattern patterns[] = {
 	  "  s + IF(s % 2 = 0, 2 * strpos('0123456789', c) - 1, 2 * strpos(" LUHN_DOUBLED ", c) - 3), "
 	  "  s -> s / 2 % 10 = 0)"}},
 
-	{"iban", "v >= 'A' AND v < '[' AND substr(v, 3, 1) BETWEEN '0' AND '9'", IBAN_CHARACTERS,
+	{"iban", "v >= 'A' AND v < '[' AND v LIKE '_______________%' AND substr(v, 3, 1) BETWEEN '0' AND '9'", IBAN_CHARACTERS,
 	 "[A-Z]{2}[0-9]{2}[A-Z0-9]{11,30}",
 	 {[DIALECT_POSTGRES] =
 	  "(SELECT string_agg(CASE WHEN ascii(c) < 65 THEN c ELSE (ascii(c) - 55)::text END, '' ORDER BY k <= 4, k)::numeric % 97 = 1 "
@@ -53,12 +53,12 @@ static const Pattern patterns[] = {
 	  "reduce(regexp_extract_all(substr(v, 5) || substr(v, 1, 4), '[0-9A-Z]'), BIGINT '0', "
 	  "  (s, c) -> (s * IF(c <= '9', 10, 100) + from_base(c, 36)) % 97, s -> s = 1)"}},
 
-	{"ip_address", "v < ':' AND strpos(v, '.') BETWEEN 2 AND 4", "v", OCTET "(?:\\." OCTET "){3}(?:/[0-9]{1,2})?", {NULL}},
-	{"ip_address", "strpos(v, ':') BETWEEN 1 AND 5", "v",
+	{"ip_address", "v LIKE '%.%.%.%'", "v", OCTET "(?:\\." OCTET "){3}(?:/[0-9]{1,2})?", {NULL}},
+	{"ip_address", "v LIKE '%:%:%'", "v",
 	 "(?:" GROUPS "{7}|(?:" GROUPS "{0,6})?::(?:" GROUPS "{0,6})?)(?:/[0-9]{1,3})?", {NULL}},
 
 	/* Bare digits are too many other things. */
-	{"phone", "v < ':' AND length(v) BETWEEN 9 AND 24", "v",
+	{"phone", "v < ':' AND v LIKE '_________%' AND (v < '1' OR v LIKE '% %' OR v LIKE '%-%' OR v LIKE '%.%')", "v",
 	 "\\+[1-9][0-9 ()-]{6,20}[0-9]|(?:\\+?1[ .-])?(?:\\([2-9][0-9]{2}\\) ?|[2-9][0-9]{2}[ .-])[0-9]{3}[ .-][0-9]{4}|"
 	 "0[1-9][0-9]{0,3}(?: [0-9]{2,8}){1,4}", {NULL}},
 };
@@ -70,7 +70,8 @@ patterns_sql(Dialect dialect)
 	StringInfoData out;
 
 	initStringInfo(&out);
-	appendStringInfoString(&out, "CASE WHEN length(v) > 2000 THEN NULL");
+	appendStringInfo(&out, "CASE WHEN %slength(v) > 2000 THEN NULL",
+					 dialect == DIALECT_POSTGRES ? "octet_" : "");
 	for (size_t i = 0; i < lengthof(patterns); i++)
 	{
 		const Pattern *pattern = &patterns[i];

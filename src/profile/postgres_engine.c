@@ -2,9 +2,8 @@
  * postgres_engine.c
  *		Asking PostgreSQL, version 12 or later, for a profile.
  *
- * One pass reads the columns of one kind into an array for each row.  The same
- * plan then runs for each place in the array, so the memory that it takes does
- * not grow with the number of columns.
+ * One pass sets the columns of one kind aside.  The same plan then runs for each
+ * of them, so the memory that it takes does not grow with their number.
  */
 #include "postgres.h"
 
@@ -54,11 +53,11 @@
 	"SELECT json_build_object('rows', sum(n), 'squares', sum(n * n))::text " \
 	"FROM (SELECT count(*) AS n FROM %s GROUP BY tableoid, substring(tidsend(ctid) FOR 4)) page"
 
-/* The array, the rows, more totals, more steps, more figures, and the number of columns. */
+/* The columns, the rows, the choice among the columns, more totals, more steps, more figures, and the number of columns. */
 #define PASS \
-	"WITH s AS MATERIALIZED (SELECT ARRAY[%s] AS a FROM %s) " \
+	"WITH s AS MATERIALIZED (SELECT %s FROM %s) " \
 	"SELECT (" \
-	"  WITH g AS MATERIALIZED (SELECT a[i] AS v, count(*) AS n FROM s GROUP BY 1), " \
+	"  WITH g AS MATERIALIZED (SELECT CASE i%s END AS v, count(*) AS n FROM s GROUP BY 1), " \
 	"  total AS MATERIALIZED (" \
 	"    SELECT sum(n) AS all_rows, sum(n) FILTER (WHERE v IS NULL) AS null_rows, count(v) AS distinct_values, " \
 	"      count(v) FILTER (WHERE n = 1) AS singles, %s FROM g) %s " \
@@ -221,14 +220,18 @@ static char *
 query(const List *columns, const Sample *sample)
 {
 	int count = list_length(columns);
-	StringInfoData array;
+	StringInfo list = makeStringInfo();
+	StringInfo choice = makeStringInfo();
 
-	initStringInfo(&array);
-	for (int i = 0; i < count; i++)
-		appendStringInfo(&array, "%s%s", i > 0 ? ", " : "", element(list_nth(columns, i)));
+	for (int i = 1; i <= count; i++)
+	{
+		appendStringInfo(list, "%s%s AS c%d", i > 1 ? ", " : "", element(list_nth(columns, i - 1)),
+						 i);
+		appendStringInfo(choice, " WHEN %d THEN c%d", i, i);
+	}
 
 #define PASS_WITH(totals, steps, figures)                                                          \
-	psprintf(PASS, array.data, sample->rows, totals, steps, figures, count)
+	psprintf(PASS, list->data, sample->rows, choice->data, totals, steps, figures, count)
 
 	switch (postgres_engine.passes[((Measured *) linitial(columns))->kind])
 	{

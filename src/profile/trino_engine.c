@@ -95,6 +95,14 @@ look(Survey *survey)
 	return found != NULL ? found : jsonb_of_text("{}");
 }
 
+/* Arrays, maps and rows are told apart by their JSON, which cannot hold every type. */
+static bool
+has_json_form(const char *inner_types)
+{
+	return strstr(inner_types, "varbinary") == NULL && strstr(inner_types, "time zone") == NULL &&
+		   strstr(inner_types, "uuid") == NULL;
+}
+
 static void
 classify(Survey *survey, Measured *columns)
 {
@@ -116,6 +124,8 @@ classify(Survey *survey, Measured *columns)
 		columns[i].kind = kind_of_type(kinds, columns[i].type);
 		if (columns[i].kind == KIND_TIMESTAMP && strstr(type, "with time zone") != NULL)
 			columns[i].kind = KIND_INSTANT;
+		if (columns[i].kind == KIND_OPAQUE && !has_json_form(type + strlen(columns[i].type)))
+			columns[i].kind = KIND_NULLS;
 	}
 }
 
