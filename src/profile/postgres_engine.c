@@ -57,7 +57,7 @@
 #define PASS \
 	"WITH s AS MATERIALIZED (SELECT %s FROM %s) " \
 	"SELECT (" \
-	"  WITH g AS MATERIALIZED (SELECT CASE i%s END AS v, count(*) AS n FROM s GROUP BY 1), " \
+	"  WITH g AS (SELECT CASE i%s END AS v, count(*) AS n FROM s GROUP BY 1), " \
 	"  total AS MATERIALIZED (" \
 	"    SELECT sum(n) AS all_rows, sum(n) FILTER (WHERE v IS NULL) AS null_rows, count(v) AS distinct_values, " \
 	"      count(v) FILTER (WHERE n = 1) AS singles, %s FROM g) %s " \
@@ -74,7 +74,8 @@
 /*
  * Sums are taken from the end of the range that is nearest to zero, which can
  * neither overflow nor lose the low digits of large ids.  Only the buckets
- * that hold the middle rows are sorted for the median.
+ * that hold the middle rows are sorted for the median.  The CASE hides a range
+ * from the planner, which would expect one row of it and sort them all by bucket.
  */
 #define NUMBER_STEPS(type) \
 	", shift AS (SELECT origin, (lo - origin)::" type " AS x_lo, " \
@@ -85,7 +86,7 @@
 	       HISTOGRAM_BUCKETS ") AS b, " \
 	"    sum(n) AS n, min(v) AS least_v, max(v) AS most_v, sum(x * n) AS s1, sum(x * x * n) AS s2 " \
 	"  FROM (SELECT v, n, (v - (SELECT origin FROM shift))::" type " AS x FROM g " \
-	"        WHERE v BETWEEN (SELECT lo FROM total) AND (SELECT hi FROM total) OFFSET 0) shifted GROUP BY 1), " \
+	"        WHERE CASE WHEN v BETWEEN (SELECT lo FROM total) AND (SELECT hi FROM total) THEN true END OFFSET 0) shifted GROUP BY 1), " \
 	"middle AS MATERIALIZED (" \
 	"  SELECT min(least_v) AS least_v, max(most_v) AS most_v, " \
 	"    ((min(finite) + 1) / 2 - min(through - n))::int8 AS rank_1, (min(finite) / 2 + 1 - min(through - n))::int8 AS rank_2 " \

@@ -21,12 +21,8 @@ const char *const pg_output_settings[][2] = {
 
 /* Without row security, a query that a policy would filter fails instead. */
 const char *const pg_table_settings[][2] = {
-	{"row_security", "off"},
-	{"work_mem", "32MB"},
-	{"jit", "off"},
-	{"enable_hashagg", "on"},
-	{"enable_sort", "off"},
-	/* the planner knows nothing of groups of groups, and would sort them */ {NULL, NULL},
+	{"row_security", "off"},  {"work_mem", "64MB"}, {"jit", "off"},
+	{"enable_hashagg", "on"}, {NULL, NULL},
 };
 
 #define SOME_USE "'SELECT, INSERT, UPDATE, REFERENCES'"

@@ -1,12 +1,12 @@
 -- The baseline: one grouped query for each column, with the memory that a profile allows itself.
-SET work_mem = '32MB';
+SET work_mem = '64MB';
 SET jit = off;
 SET timezone = 'UTC';
 CREATE TABLE IF NOT EXISTS by_hand (name text, figures jsonb);
 TRUNCATE by_hand;
 
 SELECT format($query$
-    WITH g AS MATERIALIZED (SELECT %1$I %2$s AS v, count(*) AS n FROM facts GROUP BY 1),
+    WITH g AS (SELECT %1$I %2$s AS v, count(*) AS n FROM facts GROUP BY 1),
          t AS MATERIALIZED (SELECT coalesce(sum(n) FILTER (WHERE v IS NULL), 0) AS null_count, count(v) AS distinct_count, %3$s FROM g)
     SELECT %1$L AS name, to_jsonb(t) || jsonb_build_object(%4$s) AS figures FROM t \gset
     INSERT INTO by_hand VALUES (:'name', :'figures');$query$, attname, CASE WHEN typname = 'text' THEN 'COLLATE "C"' END,
