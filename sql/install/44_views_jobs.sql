@@ -29,7 +29,8 @@ COMMENT ON FUNCTION catalog.job_fate IS 'for the view catalog.jobs: the error of
 CREATE VIEW catalog.jobs WITH (security_barrier) AS
 WITH running AS MATERIALIZED (SELECT * FROM catalog.running_jobs())
 SELECT j.id, j.kind, j.target,
-       CASE WHEN died.error IS NOT NULL THEN 'failed' WHEN p.id IS NOT NULL THEN 'running' ELSE j.status END AS status,
+       CASE WHEN died.error IS NOT NULL THEN 'failed'
+            WHEN p.id IS NOT NULL OR (j.started_at IS NOT NULL AND j.finished_at IS NULL) THEN 'running' ELSE j.status END AS status,
        j.requested_by, j.requested_at, coalesce(j.started_at, p.started_at) AS started_at, j.finished_at,
        coalesce(p.done, j.done) AS done, coalesce(p.total, j.total) AS total,
        coalesce(j.error, died.error) AS error, j.result

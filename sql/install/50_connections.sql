@@ -39,6 +39,7 @@ BEGIN
     DELETE FROM catalog_store.document WHERE connection_id = doomed;
     DELETE FROM catalog_store.scan WHERE connection_id = doomed;
     DELETE FROM catalog_store.scan_request WHERE connection_id = doomed;
+    DELETE FROM catalog_store.job WHERE kind = 'scan' AND options -> 'connections' @> to_jsonb(doomed);
     DELETE FROM catalog_store.structure_writer WHERE connection_id = doomed;
     DELETE FROM catalog_store.connection WHERE id = doomed;
     RETURN cardinality(datasets);

@@ -10,7 +10,7 @@ BEGIN
     CASE part
     WHEN 'authorization' THEN
         PERFORM FROM catalog_store.rights_generation, catalog_store.principal, catalog_store.persona,
-                     catalog_store.access_grant, catalog_store.connection LIMIT 0;
+                     catalog_store.access_grant, catalog_store.connection, catalog_store.token LIMIT 0;
     WHEN 'structure' THEN
         PERFORM FROM catalog_store.dataset, catalog_store.dataset_estimate, catalog_store.dataset_detail,
                      catalog_store.document, catalog_store.schedule LIMIT 0;

@@ -11,6 +11,8 @@ CREATE VIEW catalog_store.http_exception (name, lane, left_out) AS VALUES
     ('execute', 'source', NULL),
     ('test_connection', 'source', NULL),
     ('run_checks', 'source', NULL),
+    ('tool_trino_query', 'source', NULL),
+    ('tool_trino_execute', 'source', NULL),
     ('scan', NULL, 'Call request_scan, and poll its job.'),
     ('profile', NULL, 'Call request_profile, and poll its job.'),
     ('import_datahub', NULL, 'POST to /api/v1/admin/catalog/imports, and poll its job.'),

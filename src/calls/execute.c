@@ -31,9 +31,11 @@ enum
 	KEY_MAX_ROWS,
 	KEY_TIMEOUT,
 	KEY_RAISE,
+	KEY_READ_ONLY,
 	KEY_COUNT
 };
-static const char *const keys[] = {"catalog", "schema", "max_rows", "timeout", "raise", NULL};
+static const char *const keys[] = {"catalog", "schema",	   "max_rows", "timeout",
+								   "raise",	  "read_only", NULL};
 
 static void
 refuse(const Connection *connection, const char *reason)
@@ -80,6 +82,9 @@ plan(const Statement *statement, const JsonbValue *options)
 	const char *timeout = option_string(&options[KEY_TIMEOUT], "timeout");
 	const char *reason = reason_it_may_write(statement);
 
+	if (reason != NULL && options[KEY_READ_ONLY].type != jbvNull &&
+		value_as_bool(&options[KEY_READ_ONLY], "read_only"))
+		refuse(statement->connection, psprintf("%s, and this call is read-only.", reason));
 	if (reason != NULL && !caller_may(statement->caller, "execute", statement->connection->name))
 		refuse(statement->connection,
 			   psprintf("%s, so it takes the capability \"execute\".", reason));

@@ -161,3 +161,16 @@ catalog_store_path_text(PG_FUNCTION_ARGS)
 {
 	PG_RETURN_TEXT_P(cstring_to_text(path_text(path_from_array(PG_GETARG_DATUM(0)))));
 }
+
+PG_FUNCTION_INFO_V1(catalog_store_path_parts);
+Datum
+catalog_store_path_parts(PG_FUNCTION_ARGS)
+{
+	NamePath *paths;
+
+	if (ref_parse_path_list(text_to_cstring(PG_GETARG_TEXT_PP(0)), &paths) != 1)
+		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+				errmsg("a dotted name is wanted, such as warehouse.hive.sales.orders"),
+				errhint("Put a part that holds a dot or a comma in double quotes."));
+	return path_to_array(paths[0]);
+}

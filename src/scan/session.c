@@ -9,6 +9,7 @@
 #include "authz/audit.h"
 #include "authz/caller.h"
 #include "connections/store.h"
+#include "jobs/jobs.h"
 #include "scan/scan.h"
 #include "scan/spool.h"
 #include "support/arguments.h"
@@ -89,17 +90,22 @@ catalog_request_scan(PG_FUNCTION_ARGS)
 {
 	const char *name = optional_text_argument(fcinfo, 0);
 	Builder out = build_document();
+	Builder options = build_document();
 	SqlRows rows;
 
 	caller_require_admin("request a scan");
 	rows = connections_to_scan(name);
 	build_array(&out, "requested");
+	build_array(&options, "connections");
 	for (int64 i = 0; i < rows.count; i++)
 	{
 		sql_exec("INSERT INTO catalog_store.scan_request VALUES ($1)",
 				 arg_int4(row_int4(sql_row(rows, i), 0)));
 		build_column(&out, NULL, sql_row(rows, i), 1);
+		build_column(&options, NULL, sql_row(rows, i), 0);
 	}
+	build_end(&out);
+	build_int(&out, "job", jobs_queue("scan", name, build_finish(&options)));
 	audit_record("request_scan", name, NULL, NULL);
 	PG_RETURN_JSONB_P(build_finish(&out));
 }

@@ -87,6 +87,12 @@ client_enter(struct MHD_Connection *connection, Stage stage)
 		enter(client, stage);
 }
 
+pgsocket
+client_socket(struct MHD_Connection *connection)
+{
+	return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
 bool
 client_is_surplus(struct MHD_Connection *connection)
 {
@@ -134,8 +140,7 @@ clients_expire(void)
 
 		if (client->deadline > now)
 			continue;
-		socket = MHD_get_connection_info(client->connection, MHD_CONNECTION_INFO_CONNECTION_FD)
-					 ->connect_fd;
+		socket = client_socket(client->connection);
 		if (client->stage == STAGE_HEADERS || client->stage == STAGE_BODY)
 			say_too_slow(client, socket);
 

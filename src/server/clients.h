@@ -24,6 +24,8 @@ extern void client_notice(void *unused, struct MHD_Connection *connection, void 
 /* This starts the stage's clock. */
 extern void client_enter(struct MHD_Connection *connection, Stage stage);
 
+extern pgsocket client_socket(struct MHD_Connection *connection);
+
 /* Whether it came when catalog.http_max_connections were open. */
 extern bool client_is_surplus(struct MHD_Connection *connection);
 

@@ -291,7 +291,8 @@ answer(Exchange *exchange)
 
 	client_enter(exchange->connection, STAGE_WORKING);
 	MHD_suspend_connection(exchange->connection);
-	pool_submit(&exchange->request, exchange->response.lane, on_executed, exchange);
+	pool_submit(&exchange->request, exchange->response.lane, client_socket(exchange->connection),
+				on_executed, exchange);
 	return MHD_YES;
 }
 

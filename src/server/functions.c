@@ -140,6 +140,12 @@ functions_wanted_lane(void)
 	return wanted_lane;
 }
 
+bool
+functions_are_in_wrong_lane(void)
+{
+	return wanted_lane > this_lane;
+}
+
 uint64
 functions_generation(void)
 {
@@ -147,15 +153,9 @@ functions_generation(void)
 }
 
 Function *
-function_find(const char *name)
-{
-	return map_get(directories[false], name);
-}
-
-Function *
 function_named(const char *name)
 {
-	Function *function = function_find(name);
+	Function *function = map_get(directories[false], name);
 
 	if (function == NULL)
 		elog(ERROR, "function catalog_http.%s is missing", name);
@@ -176,6 +176,17 @@ function_public(const char *name)
 		ereport(ERROR, errstatus(404), errmsg("function \"%s\" is not served over HTTP", name),
 				errhint("%s", function->left_out));
 	return function;
+}
+
+bool
+function_takes(const Function *function, const char *argument)
+{
+	for (int i = 0; i < function->count; i++)
+	{
+		if (strcmp(function->names[i], argument) == 0)
+			return true;
+	}
+	return false;
 }
 
 static void

@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include <poll.h>
+
 #include "lib/ilist.h"
 
 #include "server/parcel.h"
@@ -19,6 +21,7 @@ typedef struct Errand
 	MemoryContext context;
 	Request *request;
 	Lane lane;
+	pgsocket client;
 	TimestampTz start_by;
 	PoolCallback callback;
 	void *argument;
@@ -31,13 +34,14 @@ typedef struct Errand
 static dlist_head errands = DLIST_STATIC_INIT(errands); /* oldest first */
 
 void
-pool_submit(Request *request, Lane lane, PoolCallback callback, void *argument)
+pool_submit(Request *request, Lane lane, pgsocket client, PoolCallback callback, void *argument)
 {
 	Errand *errand = palloc(sizeof(Errand));
 
 	*errand = (Errand){.context = CurrentMemoryContext,
 					   .request = request,
 					   .lane = lane,
+					   .client = client,
 					   .start_by = deadline_after(setting_http_wait_timeout_ms),
 					   .callback = callback,
 					   .argument = argument};
@@ -77,10 +81,29 @@ carry(Errand *errand, Response *response)
 	return result == SHM_MQ_WOULD_BLOCK && !is_alive ? SHM_MQ_DETACHED : result;
 }
 
+/* Nobody watches a suspended connection, and a forsaken query could keep its executor for long. */
+static bool
+is_forsaken(const Errand *errand)
+{
+	struct pollfd client = {.fd = errand->client, .events = POLLRDHUP};
+
+	return errand->lane == LANE_SOURCE && poll(&client, 1, 0) > 0;
+}
+
 /* True once there is a response. */
 static bool
 advance(Errand *errand, Response *response)
 {
+	if (is_forsaken(errand))
+	{
+		if (errand->parcel.segment == NULL)
+		{
+			*response = problem(400, "the client closed its connection, and nothing was done");
+			return true;
+		}
+		shared_cancel(errand->assignment, dsm_segment_handle(errand->parcel.segment));
+	}
+
 	while (errand->parcel.segment != NULL || start(errand))
 	{
 		shm_mq_result result = carry(errand, response);

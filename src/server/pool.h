@@ -13,7 +13,8 @@ typedef void (*PoolCallback)(void *argument, Response response);
  * The callback comes from pool_tend, exactly once.  The current memory context
  * must last until then, and the response is in it.
  */
-extern void pool_submit(Request *request, Lane lane, PoolCallback callback, void *argument);
+extern void pool_submit(Request *request, Lane lane, pgsocket client, PoolCallback callback,
+						void *argument);
 
 /* Do what can be done without waiting.  The latch is set when there is more. */
 extern void pool_tend(void);

@@ -4,10 +4,16 @@
  */
 #include "postgres.h"
 
+#include <ctype.h>
+
 #include "server/body.h"
 #include "server/functions.h"
+#include "server/mcp.h"
+#include "server/probes.h"
 #include "server/problem.h"
 #include "server/rest.h"
+#include "server/shared.h"
+#include "support/arguments.h"
 #include "support/jsonb_build.h"
 #include "support/jsonb_values.h"
 
@@ -18,12 +24,21 @@ jsonb_response(int status, Jsonb *value)
 		status, value == NULL ? "null" : JsonbToCString(NULL, &value->root, (int) VARSIZE(value)));
 }
 
+/* What was made, or is to be polled, has its address in a header too. */
 static Response
 found_response(int status, Jsonb *value)
 {
+	Response response;
+
 	if (value == NULL)
 		return problem_in_full(404, "there is no such entity", "42704", NULL);
-	return jsonb_response(status, value);
+	response = jsonb_response(status, value);
+	if (status != 200)
+	{
+		response.header_name = "Location";
+		response.header_value = member_string(value, "url");
+	}
+	return response;
 }
 
 /* An empty body is an empty object. */
@@ -33,6 +48,17 @@ body_json(const Request *request)
 	const char *text = body_text(request);
 
 	return jsonb_of_text(*text == '\0' ? "{}" : text);
+}
+
+Jsonb *
+rest_named_arguments(const Request *request)
+{
+	Jsonb *arguments = body_json(request);
+
+	if (!JB_ROOT_IS_OBJECT(arguments))
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("the body must be a JSON object of named arguments"));
+	return arguments;
 }
 
 /* A name that is given more than once has an array for its value. */
@@ -57,37 +83,91 @@ build_parameters(Builder *out, const Target *target)
 	}
 }
 
-static Response
-page_view(const Match *match)
+/* A function takes the body whole if it has an argument "body", and else member by member. */
+static Jsonb *
+call_route(const Request *request, const Match *match)
 {
+	Function *function = function_named(match->route->name);
 	Builder arguments = build_document();
 
-	build_string(&arguments, "name", match->placeholder.value);
-	build_object(&arguments, "parameters");
+	if (match->route->handler == HANDLE_VIEW)
+		build_object(&arguments, "parameters");
 	build_parameters(&arguments, &match->target);
-	build_end(&arguments);
-	return jsonb_response(200,
-						  function_call(function_named("page_view"), build_finish(&arguments)));
+	if (match->route->handler == HANDLE_VIEW)
+		build_end(&arguments);
+	else if (function_takes(function, "body"))
+		build_jsonb(&arguments, "body", body_json(request));
+	else if (request->length > 0)
+		build_members(&arguments, rest_named_arguments(request));
+
+	if (match->placeholder.name != NULL)
+		build_string(&arguments, match->placeholder.name, match->placeholder.value);
+	return function_call(function, build_finish(&arguments));
 }
 
 static Response
 call_public(const Request *request, const char *name)
 {
 	Function *function = function_public(name);
-	Jsonb *arguments = body_json(request);
-	Jsonb *result;
+	Jsonb *result = function_call(function, rest_named_arguments(request));
 
-	if (!JB_ROOT_IS_OBJECT(arguments))
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("the body must be a JSON object of named arguments"));
-	result = function_call(function, arguments);
 	return strcmp(name, "fetch") == 0 ? found_response(200, result) : jsonb_response(200, result);
+}
+
+/* RFC 6266.  The name is a user's text. */
+static const char *
+attachment_header(const char *filename)
+{
+	StringInfoData out;
+
+	initStringInfo(&out);
+	appendStringInfoString(&out, "attachment; filename*=UTF-8''");
+	for (const unsigned char *c = (const unsigned char *) filename; *c != '\0'; c++)
+		appendStringInfo(&out, *c < 0x80 && (isalnum(*c) || strchr("-._", *c)) ? "%c" : "%%%02X",
+						 *c);
+	return out.data;
+}
+
+static Response
+download(Jsonb *document)
+{
+	return (Response){.status = 200,
+					  .type = member_string(document, "media_type"),
+					  .body = member_string(document, "body"),
+					  .header_name = "Content-Disposition",
+					  .header_value = attachment_header(member_string(document, "filename"))};
+}
+
+static Response
+metrics(Jsonb *of_catalog)
+{
+	StringInfoData out;
+
+	initStringInfo(&out);
+	shared_write_metrics(&out);
+	appendStringInfoString(&out, string_of_jsonb(of_catalog));
+	return (Response){
+		.status = 200, .type = "text/plain; version=0.0.4; charset=utf-8", .body = out.data};
 }
 
 Response
 rest_answer(const Request *request, const Match *match)
 {
-	if (match->route->handler == HANDLE_VIEW)
-		return page_view(match);
-	return call_public(request, match->placeholder.value);
+	switch (match->route->handler)
+	{
+		case HANDLE_READINESS:
+			return probe_readiness();
+		case HANDLE_OPENAPI:
+			return probe_openapi();
+		case HANDLE_RPC:
+			return call_public(request, match->placeholder.value);
+		case HANDLE_MCP:
+			return mcp_answer(request);
+		case HANDLE_DOWNLOAD:
+			return download(call_route(request, match));
+		case HANDLE_METRICS:
+			return metrics(call_route(request, match));
+		default:
+			return found_response(match->route->status, call_route(request, match));
+	}
 }

@@ -9,11 +9,54 @@
 #include "server/problem.h"
 #include "server/routes.h"
 
-const Route routes[] = {{"POST", "/api/v1/rpc/{name}", HANDLE_RPC, 200, "rpc"},
-						{"GET", "/api/v1/views/{name}", HANDLE_VIEW, 200, "page_view"},
+#define ADMIN "/api/v1/admin/catalog"
+#define CATALOG "/v1/catalog"
+#define TABLE CATALOG "/tables/{fqn}"
 
-						{"GET", "/healthz", HANDLE_HEALTH, 200, "healthz"},
-						{0}};
+const Route routes[] = {
+	{"POST", "/api/v1/rpc/{name}", HANDLE_RPC, 200, "rpc"},
+	{"GET", "/api/v1/views/{name}", HANDLE_VIEW, 200, "page_view"},
+	{"GET", "/api/v1/jobs/{id}", HANDLE_FUNCTION, 200, "get_job"},
+	{"POST", "/mcp", HANDLE_MCP, 200, "mcp"},
+
+	{"GET", CATALOG "/browse", HANDLE_FUNCTION, 200, "browse"},
+	{"GET", CATALOG "/tables", HANDLE_FUNCTION, 200, "list_tables"},
+	{"GET", TABLE, HANDLE_FUNCTION, 200, "get_table"},
+	{"GET", TABLE "/schema-history", HANDLE_FUNCTION, 200, "get_schema_history"},
+	{"GET", TABLE "/grants", HANDLE_FUNCTION, 200, "list_grants"},
+	{"POST", TABLE "/grants", HANDLE_FUNCTION, 200, "add_grant"},
+	{"DELETE", TABLE "/grants", HANDLE_FUNCTION, 200, "revoke_grant"},
+	{"GET", TABLE "/can-manage", HANDLE_FUNCTION, 200, "can_manage"},
+	{"POST", TABLE "/access-requests", HANDLE_FUNCTION, 201, "request_access"},
+	{"GET", CATALOG "/access-requests", HANDLE_FUNCTION, 200, "list_access_requests"},
+	{"POST", CATALOG "/access-requests/{id}/decision", HANDLE_FUNCTION, 200, "decide_access"},
+	{"GET", CATALOG "/glossary/terms", HANDLE_FUNCTION, 200, "list_terms"},
+	{"POST", CATALOG "/glossary/terms", HANDLE_FUNCTION, 201, "write_term"},
+	{"GET", CATALOG "/glossary/terms/{id}", HANDLE_FUNCTION, 200, "get_term"},
+	{"PUT", CATALOG "/glossary/terms/{id}", HANDLE_FUNCTION, 200, "write_term"},
+	{"DELETE", CATALOG "/glossary/terms/{id}", HANDLE_FUNCTION, 200, "delete_term"},
+	{"GET", CATALOG "/data-products", HANDLE_FUNCTION, 200, "list_data_products"},
+	{"POST", CATALOG "/data-products", HANDLE_FUNCTION, 201, "write_data_product"},
+	{"GET", CATALOG "/data-products/{slug}", HANDLE_FUNCTION, 200, "get_data_product"},
+	{"PUT", CATALOG "/data-products/{slug}", HANDLE_FUNCTION, 200, "write_data_product"},
+	{"DELETE", CATALOG "/data-products/{slug}", HANDLE_FUNCTION, 200, "delete_data_product"},
+
+	{"GET", ADMIN "/settings", HANDLE_FUNCTION, 200, "get_settings"},
+	{"PUT", ADMIN "/settings", HANDLE_FUNCTION, 200, "update_settings"},
+	{"GET", ADMIN "/scans", HANDLE_FUNCTION, 200, "list_scans"},
+	{"POST", ADMIN "/scans", HANDLE_FUNCTION, 202, "start_scan"},
+	{"GET", ADMIN "/documents", HANDLE_FUNCTION, 200, "list_documents"},
+	{"GET", ADMIN "/documents/{connection}", HANDLE_DOWNLOAD, 200, "download_document"},
+
+	{"POST", "/api/v1/lineage", HANDLE_FUNCTION, 200, "take_openlineage"},
+	{"POST", "/api/v1/lineage/batch", HANDLE_FUNCTION, 200, "take_openlineage_batch"},
+	{"POST", "/api/v1/lineage/trino/{connection}", HANDLE_FUNCTION, 200, "take_trino_event"},
+
+	{"GET", "/healthz", HANDLE_HEALTH, 200, "healthz"},
+	{"GET", "/readyz", HANDLE_READINESS, 200, "readyz"},
+	{"GET", "/metrics", HANDLE_METRICS, 200, "metrics"},
+	{"GET", "/openapi.json", HANDLE_OPENAPI, 200, "openapi"},
+	{0}};
 
 /* A client that asks for one of these wants no web page for an answer. */
 static bool

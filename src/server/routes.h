@@ -15,7 +15,7 @@ typedef enum Handler
 	HANDLE_READINESS,
 	HANDLE_OPENAPI,
 
-	HANDLE_FUNCTION, /* its arguments are the placeholder, the query's parameters and "body" */
+	HANDLE_FUNCTION, /* the placeholder, the query and the body are its arguments */
 	HANDLE_DOWNLOAD,
 	HANDLE_METRICS,
 	HANDLE_VIEW,

@@ -17,6 +17,7 @@
 #include "utils/timeout.h"
 
 #include "authz/token.h"
+#include "server/failure.h"
 #include "server/functions.h"
 #include "server/guard.h"
 #include "server/problem.h"
@@ -26,7 +27,6 @@
 #include "server/shared.h"
 #include "support/duration.h"
 #include "support/scratch.h"
-#include "support/trial.h"
 
 /* A source has the time limits of its connection. */
 static const int time_limit_ms[] = {[LANE_QUICK] = 25,
@@ -131,22 +131,14 @@ stop_the_clock(void)
 static Response
 response_to_error(const ErrorData *error, Lane lane)
 {
-	int code = error->sqlerrcode;
-	int status = problem_status(code);
-	const char *text = trial_error_text(error);
-	const char *sqlstate = problem_has_sqlstate(code) ? pstrdup(unpack_sql_state(code)) : NULL;
+	Failure failure;
 
-	if (functions_wanted_lane() > lane)
+	if (functions_are_in_wrong_lane())
 		return (Response){.lane = functions_wanted_lane()};
-	if (lane == LANE_QUICK && code == ERRCODE_QUERY_CANCELED)
+	if (lane == LANE_QUICK && error->sqlerrcode == ERRCODE_QUERY_CANCELED)
 		return (Response){.lane = LANE_READ};
-	if (status != 500)
-		return problem_in_full(status, text, sqlstate, error->hint);
-
-	/* Nobody has judged whether this text is the caller's to see. */
-	ereport(LOG, errmsg("a catalog HTTP request failed with SQLSTATE %s: %s", sqlstate, text));
-	return problem_in_full(status, "the request failed; the server's log has the reason", sqlstate,
-						   NULL);
+	failure = failure_of(error);
+	return problem_in_full(failure.status, failure.text, failure.sqlstate, failure.hint);
 }
 
 static const char *

@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include <signal.h>
+
 #include "miscadmin.h"
 #include "port/atomics.h"
 #include "storage/ipc.h"
@@ -204,6 +206,19 @@ shared_is_alive(Assignment assignment)
 	pid = shared->executors[assignment.seat].pid;
 	SpinLockRelease(&shared->mutex);
 	return pid == assignment.pid;
+}
+
+void
+shared_cancel(Assignment assignment, dsm_handle parcel)
+{
+	const Seat *seat = &shared->executors[assignment.seat];
+	bool is_at_it;
+
+	SpinLockAcquire(&shared->mutex);
+	is_at_it = seat->pid == assignment.pid && seat->parcel == parcel;
+	SpinLockRelease(&shared->mutex);
+	if (is_at_it)
+		(void) kill(assignment.pid, SIGINT);
 }
 
 bool

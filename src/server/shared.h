@@ -27,6 +27,7 @@ typedef struct Assignment
 extern bool shared_has_room(Lane lane);
 extern bool shared_assign(Lane lane, dsm_handle parcel, Assignment *assignment);
 extern bool shared_is_alive(Assignment assignment);
+extern void shared_cancel(Assignment assignment, dsm_handle parcel);
 
 /* For executors. */
 extern bool shared_take_work(Lane *lane, dsm_handle *parcel);

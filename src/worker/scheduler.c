@@ -245,6 +245,7 @@ run_round(Scheduler *scheduler)
 		crew_review(&scheduler->crew);
 		fail_dead_attempts(scheduler);
 		start_due(scheduler);
+		sql_exec("SELECT catalog_store.follow_scan_jobs()");
 		has_more_to_expire = calls_expire();
 		has_more_to_expire |= jobs_expire();
 		has_more_to_expire |=

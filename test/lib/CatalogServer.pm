@@ -8,6 +8,7 @@ use parent 'CatalogTest';
 
 use Carp qw(croak);
 use HTTP::Tiny;
+use IO::Socket::INET;
 use JSON::PP;
 use Time::HiRes qw(sleep time);
 
@@ -77,6 +78,22 @@ sub rpc {
     return $self->answer($token, POST => "/api/v1/rpc/$name", \%arguments);
 }
 
+# A connection of its own, on which these bytes have been sent.
+sub send_bytes {
+    my ($self, $bytes) = @_;
+    my $socket = IO::Socket::INET->new("127.0.0.1:$self->{http_port}") or croak "could not connect: $!";
+    print {$socket} $bytes;
+    return $socket;
+}
+
+# Sends a POST and does not wait.  Reading the socket to its end gives the whole response.
+sub begin_post {
+    my ($self, $token, $path, $body) = @_;
+    my $text = $json->encode($body);
+    return $self->send_bytes(join "\r\n", "POST $path HTTP/1.1", 'Host: localhost', 'Connection: close',
+        "Authorization: Bearer $token", 'Content-Length: ' . length $text, '', $text);
+}
+
 # Waits until a GET has this status, and dies if it never does.
 sub await_status {
     my ($self, $path, $status, $token) = @_;
@@ -86,6 +103,15 @@ sub await_status {
         sleep 0.05;
     }
     return 1;
+}
+
+# Makes a request that must be answered with 202, and returns its job once that has ended.
+sub await_job {
+    my ($self, $token, @request) = @_;
+    my $accepted = $self->request($token, @request);
+    croak "$request[1] gave $accepted->{status}: $accepted->{content}" if $accepted->{status} != 202;
+    $self->await(q{SELECT status IN ('succeeded', 'failed') FROM catalog.jobs WHERE id = $1}, $accepted->{json}{job});
+    return $self->get($token, $accepted->{headers}{location});
 }
 
 1;

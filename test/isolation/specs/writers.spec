@@ -36,7 +36,7 @@ step register_too { SELECT catalog_register('a', t_with('text')) -> 'changed' AS
 step register_other { SELECT catalog_register('b', t_with('int')) -> 'changed' AS changed; }
 step scan_too { SELECT status, changed FROM catalog_scan('here'); }
 step drop_too { SELECT catalog_drop_connection('a') -> 'datasets_removed' AS removed; }
-step request { SELECT catalog_request_scan('here'); }
+step request { SELECT catalog_request_scan('here') -> 'requested' AS requested; }
 step pause { SELECT catalog_alter_connection('here', jsonb_build_object('paused', true)) -> 'options' AS options; }
 step read { SELECT count(*) FROM catalog.datasets; }
 step still_due { SELECT next_scan_at <= now() AS due FROM catalog.connections WHERE name = 'here'; }

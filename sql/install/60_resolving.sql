@@ -1,0 +1,52 @@
+-- From the dotted name that a person writes to a dataset's reference.
+
+CREATE FUNCTION catalog_store.path_parts(dotted text) RETURNS text[]
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_path_parts';
+COMMENT ON FUNCTION catalog_store.path_parts IS 'the parts of a dotted name';
+
+-- Only what the caller sees counts, so a hidden namesake makes nothing ambiguous.
+CREATE FUNCTION @extschema@.catalog_resolve(name text) RETURNS @extschema@.mcp_ref
+LANGUAGE plpgsql STABLE STRICT PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+DECLARE
+    parts text[];
+    whole @extschema@.mcp_ref;
+    candidates text[];
+BEGIN
+    IF starts_with(name, 'mcp:dataset:') THEN
+        whole := name;
+    ELSE
+        parts := catalog_store.path_parts(name);
+        SELECT @extschema@.mcp_dataset(c.kind, c.name, parts[2:]) INTO whole
+        FROM catalog_store.connection c
+        WHERE c.name = parts[1] AND cardinality(parts) > 1 AND c.id = ANY (catalog.caller_reaches());
+    END IF;
+    whole := catalog_store.stored_form(whole);
+    IF catalog.caller_sees(whole) AND EXISTS (SELECT FROM catalog_store.dataset d WHERE catalog_store.same_ref(d.ref, whole)) THEN
+        RETURN whole;
+    END IF;
+
+    WITH wanted AS MATERIALIZED (
+        SELECT c.id, @extschema@.mcp_ref_path(catalog_store.stored_form(@extschema@.mcp_dataset(c.kind, 'c', parts))) AS ending
+        FROM catalog_store.connection c WHERE parts IS NOT NULL AND c.id = ANY (catalog.caller_reaches())
+    ), fitting AS MATERIALIZED (
+        SELECT d.ref, d.removed_at IS NOT NULL AS removed
+        FROM catalog_store.dataset d JOIN wanted w ON w.id = d.connection_id
+        WHERE d.path[cardinality(d.path)] = ANY (ARRAY(SELECT DISTINCT ending[cardinality(ending)] FROM wanted))
+          AND d.path[cardinality(d.path) - cardinality(parts) + 1:] = w.ending
+    ), seen AS (SELECT * FROM fitting WHERE catalog.caller_sees(ref))
+    SELECT ARRAY(SELECT ref::text FROM seen WHERE removed = (SELECT bool_and(removed) FROM seen) ORDER BY ref LIMIT 10)
+    INTO candidates;
+
+    IF candidates = '{}' THEN
+        RAISE undefined_object USING MESSAGE = format('dataset "%s" does not exist', name);
+    ELSIF cardinality(candidates) > 1 THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = format('the name "%s" is ambiguous', name),
+            DETAIL = format('Among those that it fits are %s.', array_to_string(candidates, ' and ')),
+            HINT = 'Give more of its parts, up to the connection''s name.';
+    END IF;
+    RETURN candidates[1];
+END
+$$;
+COMMENT ON FUNCTION @extschema@.catalog_resolve IS
+    'the dataset that has this dotted name, connection.path, or the only one whose name ends so';

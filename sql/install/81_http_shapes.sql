@@ -1,0 +1,59 @@
+-- Pieces that the routes' answers share.
+
+CREATE FUNCTION catalog_http.require_admin(action text) RETURNS void
+LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_store_require_admin';
+COMMENT ON FUNCTION catalog_http.require_admin IS 'a refusal, where a view would only be empty';
+
+CREATE FUNCTION catalog_http.dotted(path text[]) RETURNS text
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_path_text';
+COMMENT ON FUNCTION catalog_http.dotted IS 'a path as a dotted name';
+
+CREATE FUNCTION catalog_http.fqn(ref @extschema@.mcp_ref) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN CASE WHEN @extschema@.mcp_ref_path(ref) IS NOT NULL
+            THEN catalog_http.dotted(@extschema@.mcp_ref_connection(ref) || @extschema@.mcp_ref_path(ref)) END;
+COMMENT ON FUNCTION catalog_http.fqn IS 'connection.path of a dataset, or of a column''s dataset';
+
+-- Not for what holds keys that users chose.
+CREATE FUNCTION catalog_http.camel(value jsonb) RETURNS jsonb
+LANGUAGE plpgsql IMMUTABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    CASE jsonb_typeof(value)
+    WHEN 'array' THEN
+        RETURN (SELECT coalesce(jsonb_agg(catalog_http.camel(e.item) ORDER BY e.n), '[]')
+                FROM jsonb_array_elements(value) WITH ORDINALITY AS e (item, n));
+    WHEN 'object' THEN
+        RETURN (SELECT coalesce(jsonb_object_agg(
+                    left(m.key, 1) || substr(replace(initcap(m.key COLLATE "C"), '_', ''), 2),
+                    CASE WHEN jsonb_typeof(m.value) IN ('array', 'object') THEN catalog_http.camel(m.value)
+                         WHEN m.key ~ '_at$|^timestamp$' THEN replace(m.value::text, '+00:00"', 'Z"')::jsonb
+                         ELSE m.value END), '{}')
+                FROM jsonb_each(value) AS m);
+    ELSE
+        RETURN value;
+    END CASE;
+END
+$$;
+COMMENT ON FUNCTION catalog_http.camel IS 'a document with camelCase keys, and with Z for the zone of its times';
+
+CREATE FUNCTION catalog_http.items(list jsonb) RETURNS TABLE (item jsonb, n bigint)
+LANGUAGE sql IMMUTABLE
+BEGIN ATOMIC
+    SELECT * FROM jsonb_array_elements(nullif(list, 'null')) WITH ORDINALITY;
+END;
+COMMENT ON FUNCTION catalog_http.items IS 'the items of a list that may be null, each with its position';
+
+CREATE FUNCTION catalog_http.page_size(given integer) RETURNS integer
+LANGUAGE sql IMMUTABLE RETURN catalog_http.bounded('limit', given::text, 100, 1, 1000);
+COMMENT ON FUNCTION catalog_http.page_size IS 'the parameter "limit", checked';
+
+-- It is given one more item than a page holds, if there is one.
+CREATE FUNCTION catalog_http.paged(key text, found jsonb, size integer, skipped integer) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN jsonb_build_object(key, coalesce(found, '[]') - size,
+                          'nextOffset', CASE WHEN jsonb_array_length(found) > size THEN skipped + size END);
+COMMENT ON FUNCTION catalog_http.paged IS 'a page of a list, and where the next one begins';
+
+CREATE FUNCTION catalog_http.accepted(requested jsonb) RETURNS jsonb
+LANGUAGE sql STABLE RETURN requested || jsonb_build_object('url', '/api/v1/jobs/' || (requested ->> 'job'));
+COMMENT ON FUNCTION catalog_http.accepted IS 'what a request for a job returned, with the address to poll';

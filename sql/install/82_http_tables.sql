@@ -1,0 +1,180 @@
+-- The routes under /v1/catalog for browsing, tables and access to them.
+
+CREATE FUNCTION catalog_http.browse_below(source text, path text[], depth integer, wanted text[]) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN (
+        SELECT coalesce(jsonb_object_agg(kinds.key, kinds.entries), '{}')
+        FROM (SELECT b.level || 's' AS key,
+                     jsonb_agg(jsonb_build_object('name', b.name, 'last_synced_at', b.last_synced_at)
+                               || CASE WHEN b.level IN ('table', 'operation') THEN jsonb_build_object('fqn', catalog_http.fqn(b.ref))
+                                       WHEN b.level <> 'column' THEN jsonb_build_object('table_count', b.dataset_count)
+                                       ELSE '{}' END
+                               || CASE WHEN b.level <> 'column' AND depth > CASE b.level WHEN 'database' THEN 1 WHEN 'schema' THEN 2
+                                                                                         WHEN 'namespace' THEN 2 ELSE 3 END
+                                       THEN catalog_http.browse_below(source, path || b.name, depth, wanted) ELSE '{}' END
+                               ORDER BY b.ordinality) AS entries
+              FROM @extschema@.catalog_browse(source, path) WITH ORDINALITY AS b
+              WHERE coalesce(b.name = wanted[CASE b.level WHEN 'database' THEN 1 WHEN 'schema' THEN 2 WHEN 'namespace' THEN 2
+                                                          WHEN 'column' THEN 4 ELSE 3 END], true)
+              GROUP BY 1) kinds);
+END
+$$;
+COMMENT ON FUNCTION catalog_http.browse_below IS 'the tree under a path, down to a depth';
+
+CREATE FUNCTION catalog_http.browse(
+    level text DEFAULT NULL, "dataSource" text DEFAULT NULL, database text DEFAULT NULL, schema text DEFAULT NULL,
+    "table" text DEFAULT NULL) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    levels CONSTANT text[] := ARRAY['sources', 'databases', 'schemas', 'tables', 'columns'];
+    depth CONSTANT integer := array_position(levels, catalog_http.choose(coalesce(level, CASE
+        WHEN "table" IS NOT NULL THEN 'columns' WHEN schema IS NOT NULL THEN 'tables'
+        WHEN "dataSource" IS NOT NULL THEN 'schemas' ELSE 'sources' END), levels, 'level')) - 1;
+    types CONSTANT jsonb := (SELECT jsonb_object_agg(name, CASE kind WHEN 'postgres' THEN 'POSTGRESQL' ELSE upper(kind COLLATE "C") END)
+                             FROM catalog.connections);
+BEGIN
+    IF depth = 0 THEN
+        RETURN catalog_http.camel(jsonb_build_object('data_sources', ARRAY(
+            SELECT jsonb_build_object('name', b.name, 'type', types -> b.name, 'table_count', b.dataset_count,
+                                      'last_synced_at', b.last_synced_at)
+            FROM @extschema@.catalog_browse() b WHERE coalesce(b.name = "dataSource", true))));
+    ELSIF "dataSource" IS NULL OR (depth = 4 AND "table" IS NULL) THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = format('the level "%s" needs "%s"', levels[depth + 1], CASE WHEN "dataSource" IS NULL THEN 'dataSource' ELSE 'table' END);
+    ELSIF depth = 3 AND coalesce(schema, "table") IS NULL AND (
+        SELECT sum(b.dataset_count) FROM @extschema@.catalog_browse("dataSource") b WHERE coalesce(b.name = database, true)) > 10000
+    THEN
+        RAISE program_limit_exceeded USING
+            MESSAGE = 'there are more than 10000 tables to list', HINT = 'Name a schema, or page through /v1/catalog/tables.';
+    END IF;
+    RETURN catalog_http.camel(
+        jsonb_build_object('data_source', "dataSource", 'type', types -> "dataSource", 'databases', '[]'::jsonb)
+        || catalog_http.browse_below("dataSource", '{}', depth, ARRAY[database, schema, "table"]));
+END
+$$;
+COMMENT ON FUNCTION catalog_http.browse IS 'the hierarchy down to a level: sources, databases, schemas, tables or columns';
+
+CREATE FUNCTION catalog_http.table_heading(ref @extschema@.mcp_ref, type text) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN (SELECT jsonb_build_object(
+            'fqn', catalog_http.fqn(ref), 'ref', ref::text, 'name', path[cardinality(path)], 'type', upper(type COLLATE "C"),
+            'dataSource', @extschema@.mcp_ref_connection(ref),
+            'database', path[cardinality(path) - 2], 'schema', path[cardinality(path) - 1])
+        FROM @extschema@.mcp_ref_path(ref) AS path);
+COMMENT ON FUNCTION catalog_http.table_heading IS 'the names of a table';
+
+CREATE FUNCTION catalog_http.list_tables(
+    "dataSource" text DEFAULT NULL, database text DEFAULT NULL, schema text DEFAULT NULL,
+    "limit" integer DEFAULT 100, "offset" integer DEFAULT 0) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN (SELECT catalog_http.paged('tables', jsonb_agg(catalog_http.table_heading(ref, type) || jsonb_build_object(
+                   'description', coalesce(description, comment), 'tags', tags, 'classification', classification,
+                   'columnCount', column_count, 'rowCount', row_count, 'sizeBytes', size_bytes, 'error', error) ORDER BY ref),
+                   "limit", "offset")
+        FROM (SELECT ref, type, description, comment, tags, classification, column_count, row_count, size_bytes, error
+              FROM catalog.datasets
+              WHERE NOT removed AND coalesce(connection = "dataSource", "dataSource" IS NULL)
+                AND coalesce(path[cardinality(path) - 2] = database, database IS NULL)
+                AND coalesce(path[cardinality(path) - 1] = schema, schema IS NULL)
+              ORDER BY ref LIMIT catalog_http.page_size("limit") + 1 OFFSET "offset") page);
+COMMENT ON FUNCTION catalog_http.list_tables IS 'a page of the tables that the caller may discover';
+
+CREATE FUNCTION catalog_http.column_shape(col jsonb, structure jsonb) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN jsonb_build_object('name', col -> 'name', 'type', col -> 'type', 'nullable', col -> 'nullable',
+                          'description', coalesce(col #> '{aspects,description,value}', col -> 'comment'))
+    || jsonb_strip_nulls(jsonb_build_object(
+        'primaryKey', nullif(structure -> 'primary_key' ? (col ->> 'name'), false),
+        'foreignKey', (SELECT jsonb_build_object('table', @extschema@.mcp_ref_name(target), 'fqn', catalog_http.fqn(target),
+                                                 'column', k.item -> 'referenced_columns' -> (c.n::integer - 1))
+                       FROM catalog_http.items(structure -> 'foreign_keys') k, catalog_http.items(k.item -> 'columns') c,
+                            CAST(k.item ->> 'references' AS @extschema@.mcp_ref) AS target
+                       WHERE c.item = col -> 'name' ORDER BY k.n LIMIT 1),
+        'classification', col #> '{aspects,classification,value}', 'tags', col #> '{aspects,tags,value}',
+        'glossaryTerms', nullif(jsonb_path_query_array(col, '$.aspects.glossary_terms.value[*].name'), '[]')));
+COMMENT ON FUNCTION catalog_http.column_shape IS 'a fetched column as the routes show it';
+
+CREATE FUNCTION catalog_http.get_table(fqn text) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    ref CONSTANT @extschema@.mcp_ref := @extschema@.catalog_resolve(fqn);
+    d CONSTANT jsonb := @extschema@.catalog_fetch(ref);
+    structure CONSTANT jsonb := d -> 'structure';
+    partitioning CONSTANT jsonb := nullif(structure -> 'partitioning', 'null');
+BEGIN
+    RETURN catalog_http.table_heading(ref, d ->> 'type') || jsonb_build_object(
+        'description', d -> 'description', 'removed', d -> 'removed',
+        'columns', ARRAY(SELECT catalog_http.column_shape(item, structure) FROM catalog_http.items(d -> 'columns') ORDER BY n),
+        'rowCount', structure -> 'row_count', 'sizeBytes', structure -> 'size_bytes', 'location', structure -> 'location',
+        'partitioning', partitioning || jsonb_build_object('type', upper((partitioning ->> 'type') COLLATE "C")),
+        'owner', d #> '{aspects,owners,value,0,id}', 'owners', jsonb_path_query_array(d, '$.aspects.owners.value[*].id'),
+        'tags', coalesce(d #> '{aspects,tags,value}', '[]'), 'classification', d #> '{aspects,classification,value}',
+        'glossaryTerms', jsonb_path_query_array(d, '$.aspects.glossary_terms.value[*].name'),
+        'domain', d #> '{aspects,domain,value,name}', 'lineage', catalog_http.camel(d -> 'lineage'),
+        'lastUpdatedAt', d -> 'last_updated_at', 'qualityScore', d -> 'quality_score', 'popularity', d -> 'popularity')
+        || jsonb_strip_nulls(jsonb_build_object('error', d -> 'error', 'enrichmentError', d -> 'enrichment_error'));
+END
+$$;
+COMMENT ON FUNCTION catalog_http.get_table IS 'a table with its structure, curation and lineage';
+
+CREATE FUNCTION catalog_http.get_schema_history(fqn text) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN (SELECT catalog_http.camel(jsonb_build_object('table_fqn', catalog_http.fqn(ref), 'changes', ARRAY(
+            SELECT jsonb_strip_nulls(jsonb_build_object(
+                       'version', h.version, 'timestamp', h.changed_at, 'change_type', h.change_type, 'column', h.column_name,
+                       'changed_by', h.changed_by)
+                   || CASE WHEN h.change_type IN ('COLUMN_ADDED', 'COLUMN_REMOVED')
+                           THEN jsonb_build_object('column_type', coalesce(h.new_type, h.previous_type))
+                           ELSE jsonb_build_object('previous_type', h.previous_type, 'new_type', h.new_type) END)
+            FROM @extschema@.catalog_schema_history(ref) h)))
+        FROM @extschema@.catalog_resolve(fqn) AS ref);
+COMMENT ON FUNCTION catalog_http.get_schema_history IS 'how a table''s columns changed, newest first';
+
+CREATE FUNCTION catalog_http.list_grants(fqn text) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN (SELECT catalog_http.camel(jsonb_build_object(
+                   'table_fqn', catalog_http.fqn(ref), 'grants', ARRAY(SELECT to_jsonb(g) FROM @extschema@.catalog_grants(ref) g)))
+        FROM @extschema@.catalog_resolve(fqn) AS ref);
+COMMENT ON FUNCTION catalog_http.list_grants IS 'the direct grants on a table, and the privileges that its source reports';
+
+CREATE FUNCTION catalog_http.add_grant(fqn text, role text, level text) RETURNS jsonb
+LANGUAGE sql RETURN catalog_http.camel(@extschema@.catalog_grant(@extschema@.catalog_resolve(fqn), role, level));
+COMMENT ON FUNCTION catalog_http.add_grant IS 'grants a role a level on a table: discover, read, curate or manage';
+
+CREATE FUNCTION catalog_http.revoke_grant(fqn text, role text) RETURNS jsonb
+LANGUAGE sql RETURN catalog_http.camel(@extschema@.catalog_revoke(@extschema@.catalog_resolve(fqn), role));
+COMMENT ON FUNCTION catalog_http.revoke_grant IS 'revokes a role''s grant on a table';
+
+CREATE FUNCTION catalog_http.can_manage(fqn text) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN (SELECT jsonb_build_object('tableFqn', catalog_http.fqn(ref), 'canManage', @extschema@.catalog_can_manage(ref))
+        FROM @extschema@.catalog_resolve(fqn) AS ref);
+COMMENT ON FUNCTION catalog_http.can_manage IS 'whether the caller may change a table''s grants, or must request access';
+
+CREATE FUNCTION catalog_http.request_shape(request catalog.access_requests) RETURNS jsonb
+LANGUAGE sql STABLE RETURN catalog_http.camel(to_jsonb(request) || jsonb_build_object('fqn', catalog_http.fqn((request).ref)));
+COMMENT ON FUNCTION catalog_http.request_shape IS 'an access request as the routes show it';
+
+CREATE FUNCTION catalog_http.request_access(fqn text, level text, reason text) RETURNS jsonb
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    made CONSTANT bigint := @extschema@.catalog_request_access(@extschema@.catalog_resolve(fqn), level, reason);
+BEGIN
+    RETURN (SELECT catalog_http.request_shape(r) FROM catalog.access_requests r WHERE r.id = made);
+END
+$$;
+COMMENT ON FUNCTION catalog_http.request_access IS 'asks a table''s managers for a level on it';
+
+CREATE FUNCTION catalog_http.list_access_requests(status text DEFAULT NULL, "limit" integer DEFAULT 100, "offset" integer DEFAULT 0)
+RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN catalog_http.paged('requests', to_jsonb(ARRAY(
+           SELECT catalog_http.request_shape(r) FROM catalog.access_requests r
+           WHERE coalesce(r.status = catalog_http.choose(list_access_requests.status, '{pending,approved,rejected}', 'status'), true)
+           ORDER BY r.id DESC LIMIT catalog_http.page_size("limit") + 1 OFFSET "offset")), "limit", "offset");
+COMMENT ON FUNCTION catalog_http.list_access_requests IS 'the caller''s requests for access, and those that the caller may decide';
+
+CREATE FUNCTION catalog_http.decide_access(id bigint, approve boolean) RETURNS jsonb
+LANGUAGE sql RETURN catalog_http.camel(@extschema@.catalog_decide_access(id, approve));
+COMMENT ON FUNCTION catalog_http.decide_access IS 'approves or rejects a request for access';

@@ -1,0 +1,130 @@
+-- The routes under /v1/catalog for the glossary and data products.
+
+CREATE FUNCTION catalog_http.definition_ref(entity text, id text) RETURNS @extschema@.mcp_ref
+LANGUAGE sql IMMUTABLE STRICT RETURN ('mcp:' || entity || ':' || id)::@extschema@.mcp_ref;
+COMMENT ON FUNCTION catalog_http.definition_ref IS 'the reference of a definition, by its id or its slug';
+
+-- These routes have no other way to bring a domain into being.
+CREATE FUNCTION catalog_http.ensure_domain(given text) RETURNS text
+LANGUAGE plpgsql STRICT SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF NOT starts_with(given, 'mcp:') AND NOT EXISTS (
+        SELECT FROM catalog.definitions d WHERE d.entity = 'domain' AND lower(given) IN (lower(d.name), lower(d.slug)))
+    THEN
+        RETURN @extschema@.catalog_define('domain', jsonb_build_object('name', given));
+    END IF;
+    RETURN given;
+END
+$$;
+COMMENT ON FUNCTION catalog_http.ensure_domain IS 'the domain of this name, which is defined if it is new';
+
+CREATE FUNCTION catalog_http.with_refs(list jsonb, what text) RETURNS jsonb
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF jsonb_typeof(list) <> 'array'
+       OR EXISTS (SELECT FROM catalog_http.items(list) WHERE jsonb_typeof(item -> 'fqn') IS DISTINCT FROM 'string') THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('"%s" must be a list of objects, each with an "fqn"', what);
+    END IF;
+    RETURN to_jsonb(ARRAY(
+        SELECT item - '{fqn,type}'::text[] || jsonb_build_object('ref', @extschema@.catalog_resolve(item ->> 'fqn'))
+        FROM catalog_http.items(list) ORDER BY n));
+END
+$$;
+COMMENT ON FUNCTION catalog_http.with_refs IS 'a list of tables, each with a reference in place of its name';
+
+CREATE FUNCTION catalog_http.definition_heading(d jsonb) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN jsonb_build_object('ref', d -> 'ref', 'domain', d #> '{domain,name}', 'owner', d #> '{owners,0,id}', 'status', d -> 'status');
+COMMENT ON FUNCTION catalog_http.definition_heading IS 'what a term and a data product show alike';
+
+CREATE FUNCTION catalog_http.get_term(id text) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN (SELECT catalog_http.definition_heading(d) || jsonb_build_object(
+            'id', @extschema@.mcp_ref_name((d ->> 'ref')::@extschema@.mcp_ref), 'slug', d -> 'slug', 'term', d -> 'name',
+            'definition', d -> 'description', 'synonyms', d -> 'synonyms', 'formula', d -> 'formula',
+            'relatedTerms', jsonb_path_query_array(d, '$.related_terms[*].name'),
+            'tables', ARRAY(SELECT jsonb_build_object('fqn', catalog_http.fqn(ref), 'column', @extschema@.mcp_ref_column(ref),
+                                                      'relationship', item -> 'relationship')
+                            FROM catalog_http.items(d -> 'mappings'), CAST(item ->> 'ref' AS @extschema@.mcp_ref) AS ref ORDER BY n))
+        FROM @extschema@.catalog_fetch(catalog_http.definition_ref('glossary_term', id)) AS d WHERE d IS NOT NULL);
+COMMENT ON FUNCTION catalog_http.get_term IS 'a glossary term, by its id or its slug';
+
+CREATE FUNCTION catalog_http.write_term(
+    id text DEFAULT NULL, term text DEFAULT NULL, definition text DEFAULT NULL, domain text DEFAULT NULL,
+    synonyms text[] DEFAULT NULL, "relatedTerms" text[] DEFAULT NULL, formula text DEFAULT NULL, owner text DEFAULT NULL,
+    tables jsonb DEFAULT NULL, status text DEFAULT NULL, slug text DEFAULT NULL) RETURNS jsonb
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    written CONSTANT text := @extschema@.mcp_ref_name(@extschema@.catalog_define('glossary_term', jsonb_strip_nulls(jsonb_build_object(
+        'ref', catalog_http.definition_ref('glossary_term', id), 'name', term, 'slug', slug, 'description', definition,
+        'domain', catalog_http.ensure_domain(domain), 'synonyms', synonyms, 'related_terms', "relatedTerms", 'formula', formula,
+        'owners', CASE WHEN owner IS NOT NULL THEN ARRAY[owner] END, 'mappings', catalog_http.with_refs(tables, 'tables'),
+        'status', lower(status)))));
+BEGIN
+    RETURN catalog_http.get_term(written) || jsonb_build_object('url', '/v1/catalog/glossary/terms/' || written);
+END
+$$;
+COMMENT ON FUNCTION catalog_http.write_term IS 'defines a glossary term, or with an id changes the keys that are given';
+
+CREATE FUNCTION catalog_http.delete_term(id text, force boolean DEFAULT false) RETURNS jsonb
+LANGUAGE sql RETURN catalog_http.camel(@extschema@.catalog_delete_definition(catalog_http.definition_ref('glossary_term', id), force));
+COMMENT ON FUNCTION catalog_http.delete_term IS 'deletes a glossary term; one that is in use takes force';
+
+CREATE FUNCTION catalog_http.definition_ids(of_entity text, size integer, skipped integer) RETURNS SETOF text
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT @extschema@.mcp_ref_name(ref) FROM catalog.definitions WHERE entity = of_entity
+    ORDER BY name, ref LIMIT catalog_http.page_size(size) + 1 OFFSET skipped;
+END;
+COMMENT ON FUNCTION catalog_http.definition_ids IS 'a page of definitions, by name';
+
+CREATE FUNCTION catalog_http.list_terms("limit" integer DEFAULT 100, "offset" integer DEFAULT 0) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN catalog_http.paged('terms', to_jsonb(ARRAY(
+           SELECT catalog_http.get_term(id) FROM catalog_http.definition_ids('glossary_term', "limit", "offset") AS id)), "limit", "offset");
+COMMENT ON FUNCTION catalog_http.list_terms IS 'a page of the glossary''s terms';
+
+CREATE FUNCTION catalog_http.get_data_product(slug text) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN (SELECT catalog_http.definition_heading(d) || catalog_http.camel(jsonb_build_object(
+            'id', d -> 'slug', 'name', d -> 'name', 'description', d -> 'description', 'sla', d -> 'sla',
+            'consumers', d -> 'consumers', 'quality_checks', d -> 'quality_checks', 'documentation', d -> 'documentation',
+            'version', d -> 'version', 'health', d -> 'health',
+            'assets', ARRAY(SELECT jsonb_build_object('type', upper(coalesce(s.type, @extschema@.mcp_ref_entity(asset)) COLLATE "C"),
+                                                      'fqn', coalesce(catalog_http.fqn(asset), asset::text), 'role', item -> 'role')
+                            FROM catalog_http.items(d -> 'assets') CROSS JOIN CAST(item ->> 'ref' AS @extschema@.mcp_ref) AS asset
+                            LEFT JOIN LATERAL (SELECT type FROM catalog.datasets WHERE ref OPERATOR(@extschema@.=) asset OFFSET 0) s ON true
+                            ORDER BY n)))
+        FROM @extschema@.catalog_fetch(catalog_http.definition_ref('data_product', slug)) AS d WHERE d IS NOT NULL);
+COMMENT ON FUNCTION catalog_http.get_data_product IS 'a data product, with its assets and its health';
+
+CREATE FUNCTION catalog_http.write_data_product(
+    slug text DEFAULT NULL, id text DEFAULT NULL, name text DEFAULT NULL, description text DEFAULT NULL,
+    domain text DEFAULT NULL, owner text DEFAULT NULL, sla jsonb DEFAULT NULL, assets jsonb DEFAULT NULL,
+    consumers text[] DEFAULT NULL, "qualityChecks" jsonb DEFAULT NULL, documentation text DEFAULT NULL,
+    status text DEFAULT NULL, version text DEFAULT NULL) RETURNS jsonb
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    written CONSTANT text := @extschema@.mcp_ref_name(@extschema@.catalog_define('data_product', jsonb_strip_nulls(jsonb_build_object(
+        'ref', catalog_http.definition_ref('data_product', slug), 'slug', id, 'name', name, 'description', description,
+        'domain', catalog_http.ensure_domain(domain), 'owners', CASE WHEN owner IS NOT NULL THEN ARRAY[owner] END,
+        'sla', CASE WHEN jsonb_typeof(sla) = 'object' AND sla ? 'qualityScore'
+                    THEN sla - 'qualityScore' || jsonb_build_object('quality_score', sla -> 'qualityScore') ELSE sla END,
+        'assets', catalog_http.with_refs(assets, 'assets'), 'consumers', consumers, 'quality_checks', "qualityChecks",
+        'documentation', documentation, 'status', status, 'version', version))));
+BEGIN
+    RETURN catalog_http.get_data_product(written) || jsonb_build_object('url', '/v1/catalog/data-products/' || written);
+END
+$$;
+COMMENT ON FUNCTION catalog_http.write_data_product IS 'defines a data product, or at its address changes the keys that are given';
+
+CREATE FUNCTION catalog_http.delete_data_product(slug text, force boolean DEFAULT false) RETURNS jsonb
+LANGUAGE sql RETURN catalog_http.camel(@extschema@.catalog_delete_definition(catalog_http.definition_ref('data_product', slug), force));
+COMMENT ON FUNCTION catalog_http.delete_data_product IS 'deletes a data product';
+
+CREATE FUNCTION catalog_http.list_data_products("limit" integer DEFAULT 100, "offset" integer DEFAULT 0) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN catalog_http.paged('dataProducts', to_jsonb(ARRAY(
+           SELECT catalog_http.get_data_product(id) FROM catalog_http.definition_ids('data_product', "limit", "offset") AS id)),
+           "limit", "offset");
+COMMENT ON FUNCTION catalog_http.list_data_products IS 'a page of the data products';

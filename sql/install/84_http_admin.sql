@@ -1,0 +1,108 @@
+-- The routes for administrators, jobs, lineage events and metrics.
+
+CREATE FUNCTION catalog_http.get_settings() RETURNS jsonb
+LANGUAGE sql STABLE RETURN @extschema@.catalog_settings();
+COMMENT ON FUNCTION catalog_http.get_settings IS 'the scan interval and the exclusions';
+
+CREATE FUNCTION catalog_http.update_settings(body jsonb) RETURNS jsonb
+LANGUAGE sql RETURN @extschema@.catalog_update_settings(body);
+COMMENT ON FUNCTION catalog_http.update_settings IS 'merges scan_interval and exclusions; a null restores a default';
+
+CREATE FUNCTION catalog_http.list_scans() RETURNS jsonb
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT catalog_http.require_admin('list the scans');
+    SELECT jsonb_build_object('scans', ARRAY(SELECT to_jsonb(s) FROM catalog.scans s ORDER BY connection),
+                              'running', ARRAY(SELECT to_jsonb(p) FROM catalog.scan_progress p ORDER BY connection));
+END;
+COMMENT ON FUNCTION catalog_http.list_scans IS 'each connection''s last scan, and the scans that are running';
+
+CREATE FUNCTION catalog_http.start_scan(connection text DEFAULT NULL) RETURNS jsonb
+LANGUAGE sql RETURN catalog_http.accepted(@extschema@.catalog_request_scan(connection));
+COMMENT ON FUNCTION catalog_http.start_scan IS 'requests a scan of one connection, or of all, and gives a job to poll';
+
+CREATE FUNCTION catalog_http.get_job(id bigint) RETURNS jsonb
+LANGUAGE sql STABLE RETURN (SELECT to_jsonb(j) FROM catalog.jobs j WHERE j.id = get_job.id);
+COMMENT ON FUNCTION catalog_http.get_job IS 'a job, whose status is queued, running, succeeded or failed';
+
+CREATE FUNCTION catalog_http.list_documents() RETURNS jsonb
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT catalog_http.require_admin('list every schema document');
+    SELECT jsonb_build_object('documents', ARRAY(SELECT to_jsonb(d) FROM catalog.documents d ORDER BY connection));
+END;
+COMMENT ON FUNCTION catalog_http.list_documents IS 'the schema documents, one for each API connection';
+
+CREATE FUNCTION catalog_http.download_document(connection text) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    d catalog.documents;
+BEGIN
+    SELECT * INTO d FROM catalog.documents v WHERE download_document.connection IN (v.connection, v.ref::text);
+    IF NOT FOUND THEN
+        RAISE undefined_object USING MESSAGE = format('there is no schema document of connection "%s"', connection);
+    END IF;
+    RETURN jsonb_build_object('filename', d.filename, 'media_type', d.media_type, 'body', @extschema@.catalog_download_document(d.ref));
+END
+$$;
+COMMENT ON FUNCTION catalog_http.download_document IS 'a connection''s schema document, whole, as a file';
+
+CREATE FUNCTION catalog_http.take_openlineage(body jsonb) RETURNS jsonb
+LANGUAGE sql RETURN @extschema@.catalog_record_openlineage(body);
+COMMENT ON FUNCTION catalog_http.take_openlineage IS 'records an OpenLineage event';
+
+CREATE FUNCTION catalog_http.take_openlineage_batch(body jsonb) RETURNS jsonb
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    event record;
+    failures jsonb[] := ARRAY[]::jsonb[];
+BEGIN
+    IF jsonb_typeof(body) IS DISTINCT FROM 'array' THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'a batch must be a JSON array of events';
+    ELSIF jsonb_array_length(body) > 1000 THEN
+        RAISE program_limit_exceeded USING MESSAGE = 'a batch may hold at most 1000 events';
+    END IF;
+    FOR event IN SELECT * FROM catalog_http.items(body) LOOP
+        BEGIN
+            PERFORM @extschema@.catalog_record_openlineage(event.item);
+        EXCEPTION WHEN data_exception OR program_limit_exceeded OR transaction_rollback THEN
+            failures := failures || jsonb_build_object('index', event.n - 1, 'reason', SQLERRM, 'retriable', SQLSTATE LIKE '40%');
+        END;
+    END LOOP;
+    RETURN jsonb_build_object(
+        'status', CASE cardinality(failures) WHEN 0 THEN 'success' ELSE 'partial_success' END, 'failed_events', failures,
+        'summary', jsonb_build_object('received', jsonb_array_length(body), 'failed', cardinality(failures),
+                                      'successful', jsonb_array_length(body) - cardinality(failures)));
+END
+$$;
+COMMENT ON FUNCTION catalog_http.take_openlineage_batch IS 'records an array of OpenLineage events, and lists those that failed';
+
+CREATE FUNCTION catalog_http.take_trino_event(connection text, body jsonb) RETURNS jsonb
+LANGUAGE sql RETURN @extschema@.catalog_record_trino_event(connection, body);
+COMMENT ON FUNCTION catalog_http.take_trino_event IS 'records an event of Trino''s HTTP event listener';
+
+CREATE FUNCTION catalog_http.metrics() RETURNS text
+LANGUAGE sql STABLE
+RETURN coalesce((
+    SELECT string_agg(format(E'# HELP catalog_scan_%1$s %2$s\n# TYPE catalog_scan_%1$s gauge\n%3$s', name, help, samples), '' ORDER BY name)
+    FROM (SELECT m.name, m.help,
+                 string_agg(format(E'catalog_scan_%s{connection="%s"%s} %s\n', m.name,
+                                   replace(regexp_replace(c.name, '["\\]', '\\\&', 'g'), E'\n', '\n'), m.labels, m.value),
+                            '' ORDER BY c.name, m.labels) AS samples
+          FROM catalog.connections c
+          LEFT JOIN catalog.scans s ON s.connection = c.name
+          CROSS JOIN LATERAL (
+              SELECT 'status', 'Whether the last scan had this status.', format(',status="%s"', possible),
+                     (possible = coalesce(s.status, 'never'))::integer
+              FROM unnest('{ok,partial,failed,never}'::text[]) AS possible
+              UNION ALL VALUES
+                  ('age_seconds', 'The time since the last scan ended.', '', round(extract(epoch FROM now() - s.finished_at), 3)),
+                  ('success_age_seconds', 'The time since the last scan that did not fail.', '',
+                   round(extract(epoch FROM now() - s.last_success_at), 3)),
+                  ('duration_seconds', 'How long the last scan took.', '', round(extract(epoch FROM s.finished_at - s.started_at), 3)),
+                  ('datasets', 'The datasets that the last scan declared.', '', s.written),
+                  ('consecutive_failures', 'The scans that have failed in a row.', '', s.consecutive_failures)
+          ) AS m (name, help, labels, value)
+          WHERE m.value IS NOT NULL AND coalesce(s.connection IS NOT NULL OR c.next_scan_at IS NOT NULL, false)
+          GROUP BY m.name, m.help) family), '');
+COMMENT ON FUNCTION catalog_http.metrics IS 'Prometheus metrics; those of scans are shown to administrators';

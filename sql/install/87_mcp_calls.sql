@@ -1,0 +1,156 @@
+-- What MCP's tools do.  server/abridge.c keeps their results short.
+
+CREATE FUNCTION catalog_http.meant(reference text) RETURNS @extschema@.mcp_ref
+LANGUAGE sql STABLE
+RETURN CASE WHEN reference ~ '^\s*(mcp|urn):' THEN reference::@extschema@.mcp_ref ELSE @extschema@.catalog_resolve(reference) END;
+COMMENT ON FUNCTION catalog_http.meant IS 'a reference, or the dataset of a dotted name';
+
+CREATE FUNCTION catalog_http.tool_fetch(reference text, as_of timestamptz DEFAULT NULL) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    d CONSTANT jsonb := @extschema@.catalog_fetch(catalog_http.meant(reference), as_of);
+BEGIN
+    IF d IS NULL THEN
+        RAISE undefined_object USING MESSAGE = format('"%s" does not exist', reference), HINT = 'Find its reference with search or browse.';
+    ELSIF d ->> 'entity' <> 'dataset' THEN
+        RETURN d;
+    END IF;
+    RETURN d || jsonb_build_object('columns', ARRAY(SELECT item - 'ref' FROM catalog_http.items(d -> 'columns') ORDER BY n));
+END
+$$;
+COMMENT ON FUNCTION catalog_http.tool_fetch IS 'the tool fetch';
+
+CREATE FUNCTION catalog_http.tool_browse(connection text DEFAULT NULL, path text[] DEFAULT '{}') RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN jsonb_build_object('entries', ARRAY(SELECT to_jsonb(b) - 'last_synced_at' FROM @extschema@.catalog_browse(connection, path) b));
+COMMENT ON FUNCTION catalog_http.tool_browse IS 'the tool browse';
+
+CREATE FUNCTION catalog_http.tool_lineage(reference text, direction text DEFAULT 'both', max_hops integer DEFAULT 3) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN (SELECT jsonb_build_object('edges', coalesce(jsonb_agg(to_jsonb(e) - '{truncated,last_seen_at}'::text[]), '[]'),
+                                  'truncated', coalesce(bool_or(e.truncated), false))
+        FROM @extschema@.catalog_lineage(catalog_http.meant(reference), direction, max_hops) e);
+COMMENT ON FUNCTION catalog_http.tool_lineage IS 'the tool lineage';
+
+CREATE FUNCTION catalog_http.tool_impact(reference text) RETURNS jsonb
+LANGUAGE sql STABLE RETURN @extschema@.catalog_impact(catalog_http.meant(reference));
+COMMENT ON FUNCTION catalog_http.tool_impact IS 'the tool impact';
+
+CREATE FUNCTION catalog_http.tool_apply_knowledge_apply(
+    sink text DEFAULT 'catalog', reference text DEFAULT NULL, changes jsonb DEFAULT NULL, page jsonb DEFAULT NULL,
+    insight_ids bigint[] DEFAULT NULL, note text DEFAULT NULL, dry_run boolean DEFAULT NULL) RETURNS jsonb
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    written @extschema@.mcp_ref;
+    changeset bigint;
+BEGIN
+    IF catalog_http.choose(sink, '{catalog,knowledge_page}', 'sink') = 'catalog' THEN
+        IF changes IS NULL OR page IS NOT NULL THEN
+            RAISE invalid_parameter_value USING MESSAGE = 'the sink "catalog" takes "changes", and no "page"';
+        END IF;
+        RETURN @extschema@.catalog_apply(catalog_http.meant(reference), changes,
+            jsonb_strip_nulls(jsonb_build_object('insight_ids', insight_ids, 'note', note, 'dry_run', dry_run)));
+    ELSIF page IS NULL OR num_nonnulls(reference, changes, insight_ids, nullif(dry_run, false)) > 0 THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = 'the sink "knowledge_page" takes "page", and none of "reference", "changes", "insight_ids" and "dry_run"';
+    END IF;
+
+    written := @extschema@.catalog_write_page(page);
+    SELECT max(h.changeset_id) INTO changeset FROM @extschema@.catalog_history(written) h WHERE h.written_at >= now();
+    RETURN jsonb_build_object('ref', written, 'changeset_id', changeset);
+END
+$$;
+COMMENT ON FUNCTION catalog_http.tool_apply_knowledge_apply IS 'the action apply';
+
+CREATE FUNCTION catalog_http.tool_apply_knowledge_rollback(
+    changeset_id bigint, sink text DEFAULT NULL, note text DEFAULT NULL, dry_run boolean DEFAULT NULL) RETURNS jsonb
+LANGUAGE sql RETURN @extschema@.catalog_rollback(changeset_id, jsonb_strip_nulls(jsonb_build_object('note', note, 'dry_run', dry_run)));
+COMMENT ON FUNCTION catalog_http.tool_apply_knowledge_rollback IS 'the action rollback';
+
+CREATE FUNCTION catalog_http.tool_page(key text, found jsonb[], size integer, skipped integer) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN jsonb_build_object(key, found[:size], 'next_offset', CASE WHEN cardinality(found) > size THEN skipped + size END);
+COMMENT ON FUNCTION catalog_http.tool_page IS 'as paged, with the keys that tools use';
+
+CREATE FUNCTION catalog_http.tool_apply_knowledge_list_changesets(
+    sink text DEFAULT NULL, reference text DEFAULT NULL, "limit" integer DEFAULT 20, "offset" integer DEFAULT 0) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    about CONSTANT bigint[] := ARRAY(SELECT h.changeset_id FROM @extschema@.catalog_history(catalog_http.meant(reference)) h
+                                     WHERE reference IS NOT NULL);
+BEGIN
+    RETURN catalog_http.tool_page('changesets', ARRAY(
+        SELECT to_jsonb(s) - 'id' || jsonb_build_object('changeset_id', s.id) FROM catalog.changesets s
+        WHERE reference IS NULL OR s.id = ANY (about)
+        ORDER BY s.id DESC LIMIT catalog_http.bounded('limit', "limit"::text, 20, 1, 100) + 1 OFFSET "offset"), "limit", "offset");
+END
+$$;
+COMMENT ON FUNCTION catalog_http.tool_apply_knowledge_list_changesets IS 'the action list_changesets';
+
+CREATE FUNCTION catalog_http.tool_apply_knowledge_review(
+    sink text DEFAULT NULL, reference text DEFAULT NULL, status text DEFAULT 'pending', "limit" integer DEFAULT 20,
+    "offset" integer DEFAULT 0) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN catalog_http.tool_page('insights', ARRAY(
+    SELECT to_jsonb(i) - 'may_review' FROM catalog.insights i
+    WHERE i.may_review
+      AND i.status = catalog_http.choose(tool_apply_knowledge_review.status, '{pending,approved,rejected,applied}', 'status')
+      AND (reference IS NULL OR (SELECT catalog_http.meant(reference)) OPERATOR(@extschema@.=) ANY (i.refs))
+    ORDER BY i.id LIMIT catalog_http.bounded('limit', "limit"::text, 20, 1, 100) + 1 OFFSET "offset"), "limit", "offset");
+COMMENT ON FUNCTION catalog_http.tool_apply_knowledge_review IS 'the action review';
+
+CREATE FUNCTION catalog_http.decide_insights(ids bigint[], decision text, note text) RETURNS jsonb
+LANGUAGE sql
+RETURN jsonb_build_object('insights', ARRAY(
+    SELECT @extschema@.catalog_review(catalog_http.definition_ref('insight', id::text), decision, note) FROM unnest(ids) AS id));
+COMMENT ON FUNCTION catalog_http.decide_insights IS 'reviews several insights, all or none';
+
+CREATE FUNCTION catalog_http.tool_apply_knowledge_approve(insight_ids bigint[], sink text DEFAULT NULL, note text DEFAULT NULL) RETURNS jsonb
+LANGUAGE sql RETURN catalog_http.decide_insights(insight_ids, 'approve', note);
+COMMENT ON FUNCTION catalog_http.tool_apply_knowledge_approve IS 'the action approve';
+
+CREATE FUNCTION catalog_http.tool_apply_knowledge_reject(insight_ids bigint[], sink text DEFAULT NULL, note text DEFAULT NULL) RETURNS jsonb
+LANGUAGE sql RETURN catalog_http.decide_insights(insight_ids, 'reject', note);
+COMMENT ON FUNCTION catalog_http.tool_apply_knowledge_reject IS 'the action reject';
+
+CREATE FUNCTION catalog_http.tool_memory_capture(
+    "text" text, entity text DEFAULT NULL, category text DEFAULT NULL, refs text[] DEFAULT '{}', suggested_changes jsonb DEFAULT NULL)
+RETURNS jsonb
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    made CONSTANT @extschema@.mcp_ref := @extschema@.catalog_capture(jsonb_build_object(
+        'entity', coalesce(entity, CASE WHEN suggested_changes <> '[]' THEN 'insight' ELSE 'memory' END),
+        'text', "text", 'category', category, 'suggested_changes', suggested_changes,
+        'refs', ARRAY(SELECT CASE WHEN starts_with(r, 'urn:') THEN r ELSE catalog_http.meant(r)::text END FROM unnest(refs) AS r)));
+BEGIN
+    RETURN jsonb_build_object('ref', made, 'id', @extschema@.mcp_ref_name(made)::bigint);
+END
+$$;
+COMMENT ON FUNCTION catalog_http.tool_memory_capture IS 'the tool memory_capture';
+
+-- A failure is returned, not raised, so that its call stays recorded.
+CREATE FUNCTION catalog_http.run_sql(needs text, connection text, sql text, catalog text, schema text, max_rows integer) RETURNS jsonb
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    possible CONSTANT text[] := catalog_http.runs_sql_on(needs);
+BEGIN
+    IF connection IS NULL AND cardinality(possible) <> 1 THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = 'the argument "connection" is missing', HINT = format('The choices are: %s.', array_to_string(possible, ', '));
+    END IF;
+    RETURN @extschema@.catalog_execute(coalesce(connection, possible[1]), sql, jsonb_build_object(
+        'catalog', catalog, 'schema', schema, 'max_rows', catalog_http.bounded('max_rows', max_rows::text, 100, 1, 1000),
+        'read_only', needs = 'query', 'raise', false));
+END
+$$;
+COMMENT ON FUNCTION catalog_http.run_sql IS 'what both tools for Trino do';
+
+CREATE FUNCTION catalog_http.tool_trino_query(
+    sql text, connection text DEFAULT NULL, catalog text DEFAULT NULL, schema text DEFAULT NULL, max_rows integer DEFAULT NULL) RETURNS jsonb
+LANGUAGE sql RETURN catalog_http.run_sql('query', connection, sql, catalog, schema, max_rows);
+COMMENT ON FUNCTION catalog_http.tool_trino_query IS 'the tool trino_query';
+
+CREATE FUNCTION catalog_http.tool_trino_execute(
+    sql text, connection text DEFAULT NULL, catalog text DEFAULT NULL, schema text DEFAULT NULL, max_rows integer DEFAULT NULL) RETURNS jsonb
+LANGUAGE sql RETURN catalog_http.run_sql('execute', connection, sql, catalog, schema, max_rows);
+COMMENT ON FUNCTION catalog_http.tool_trino_execute IS 'the tool trino_execute';

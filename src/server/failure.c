@@ -1,0 +1,28 @@
+/*
+ * failure.c
+ *		What a client is told of an error that was raised.
+ */
+#include "postgres.h"
+
+#include "server/failure.h"
+#include "server/problem.h"
+#include "support/trial.h"
+
+Failure
+failure_of(const ErrorData *error)
+{
+	Failure failure = {problem_status(error->sqlerrcode), trial_error_text(error), NULL,
+					   error->hint};
+
+	if (problem_has_sqlstate(error->sqlerrcode))
+		failure.sqlstate = pstrdup(unpack_sql_state(error->sqlerrcode));
+	if (failure.status != 500)
+		return failure;
+
+	/* Nobody has judged whether this text is the caller's to see. */
+	ereport(LOG, errmsg("a catalog HTTP request failed with SQLSTATE %s: %s", failure.sqlstate,
+						failure.text));
+	failure.text = "the request failed; the server's log has the reason";
+	failure.hint = NULL;
+	return failure;
+}

@@ -1,0 +1,200 @@
+# The REST routes: their shapes, their rights, and /openapi.json.
+
+use strict;
+use warnings;
+use utf8;
+
+use CatalogServer;
+use IO::Compress::Gzip qw(gzip);
+use JSON::PP;
+use Test::More;
+
+my $node = CatalogServer->launch('routes');
+$node->query(<<~'SQL');
+    CREATE SCHEMA sales; CREATE SCHEMA staging;
+    CREATE TABLE sales.customers (id bigint PRIMARY KEY, email varchar(255));
+    CREATE TABLE sales.orders (order_id bigint, customer_id bigint NOT NULL REFERENCES sales.customers, amount numeric(10, 2),
+                               day date, PRIMARY KEY (order_id, day)) PARTITION BY RANGE (day);
+    CREATE TABLE staging.orders (id int);
+    CREATE TABLE staging."a/b.c ü" (id int);
+    COMMENT ON TABLE sales.orders IS 'Customer order transactions';
+    INSERT INTO sales.customers SELECT i, 'c' || i || '@example.com' FROM generate_series(1, 10) i;
+    SQL
+$node->add('pg-shop', 'postgres');
+$node->add('vault', 'registered', { governed => \1 });
+$node->query('SELECT catalog_register($1, $2)', 'vault', [ map { { path => [ 'db', 'hr', $_ ] } } qw(customers pay) ]);
+$node->await('SELECT count(*) = 1 FROM catalog.scans');
+
+my $admin   = $node->user('boss',    capabilities => ['admin']);
+my $curator = $node->user('curator', capabilities => [qw(curate profile ingest)]);
+my $reader  = $node->user('reader');
+my ($ADMIN, $TABLES) = ('/api/v1/admin/catalog', '/v1/catalog/tables');
+my $orders = 'pg-shop.postgres.sales.orders';
+my $TIME   = qr/^\d{4}-\d\d-\d\dT[\d:.]+Z$/;
+
+sub status { my @request = @_; return $node->request(@request)->{status} }
+sub only   { my ($hash, @keys) = @_; return { map { $_ => $hash->{$_} } @keys } }
+
+subtest 'scans' => sub {
+    $node->query('ALTER TABLE sales.orders ADD discount text, ALTER amount TYPE numeric(12, 2)');
+    my $job = $node->await_job($admin, POST => "$ADMIN/scans");
+    is_deeply([ @$job{qw(kind status done total)}, $job->{result}{scans}[0]{changed} ], [ 'scan', 'succeeded', 1, 1, 1 ], 'a scan is a job');
+    is(status($reader, GET => "/api/v1/jobs/$job->{id}"), 404, 'that others do not see');
+    is_deeply(only($node->get($admin, "$ADMIN/scans")->{scans}[0], qw(connection written unread)),
+        { connection => 'pg-shop', written => 4, unread => [] }, 'the last scans');
+
+    $node->add('broken', 'api', { document => '{"openapi": ' });
+    like($node->await_job($admin, POST => "$ADMIN/scans", { connection => 'broken' })->{error}, qr/^broken: /, 'a failed one says why');
+    is(status($admin, POST => "$ADMIN/scans", { connection => 'nil' }), 404, 'no such connection');
+    is(status($reader, @$_), 403, "@$_ is for administrators")
+      for [ POST => "$ADMIN/scans" ], [ PUT => "$ADMIN/settings" ], map { [ GET => "$ADMIN/$_" ] } qw(scans settings documents);
+};
+
+subtest 'settings and metrics' => sub {
+    $node->answer($admin, PUT => "$ADMIN/settings", { scan_interval => '90m' });
+    is($node->get($admin, "$ADMIN/settings")->{scan_interval}, '90m', 'settings');
+    is(status($admin, PUT => "$ADMIN/settings", { scan_interval => '1m' }), 400, 'are checked');
+
+    my $metrics = $node->request($admin, GET => '/metrics')->{content};
+    like($metrics, qr/^catalog_scan_status\{connection="broken",status="failed"\} 1$/m, 'a status');
+    like($metrics, qr/^catalog_scan_age_seconds\{connection="pg-shop"\} [\d.]+$/m,      'an age');
+    like($metrics, qr/^catalog_http_responses_total\{code="202"\} 2$/m,                 'a count');
+    is_deeply([ grep { !/^(?:# (?:HELP|TYPE) \w+ .+|\w+(?:\{.+\})? -?[\d.]+)$/ } split /\n/, $metrics ], [], "in Prometheus's format");
+    unlike($node->request($reader, GET => '/metrics')->{content}, qr/scan/, 'scans are for administrators');
+    is(status(undef, GET => '/metrics'), 401, 'and all is behind a token');
+};
+
+subtest 'browse' => sub {
+    my $tree = $node->get($reader, '/v1/catalog/browse?level=schemas&dataSource=pg-shop');
+    my $schemas = $tree->{databases}[0]{schemas};
+    like(delete $_->{lastSyncedAt}, $TIME, 'lastSyncedAt') for @$schemas;
+    is_deeply([ @$tree{qw(dataSource type)}, $tree->{databases}[0]{name}, $schemas ],
+        [ 'pg-shop', 'POSTGRESQL', 'postgres', [ map { { name => $_, tableCount => 2 } } qw(sales staging) ] ], 'schemas');
+    is($node->get($reader, '/v1/catalog/browse')->{dataSources}[1]{name}, 'pg-shop', 'sources');
+    my $table = $node->get($reader, '/v1/catalog/browse?dataSource=pg-shop&schema=sales&table=orders')->{databases}[0]{schemas}[0]{tables}[0];
+    is("$table->{fqn} $table->{columns}[0]{name}", "$orders order_id", 'columns');
+    is(status($reader, GET => "/v1/catalog/browse?$_"), 400, $_) for qw(level=schemas level=schema datasource=x);
+};
+
+subtest 'tables' => sub {
+    $node->rpc($curator, 'apply', ref => 'mcp:dataset:(postgres,pg-shop,postgres.sales.orders)', changes => [
+        { change_type => 'add_owner', detail => 'data-team' }, { change_type => 'add_tag', detail => 'finance' },
+        { change_type => 'set_classification', detail => 'RESTRICTED', column => 'amount' } ]);
+    my $table = $node->get($reader, "$TABLES/$orders");
+    is_deeply(only($table, qw(fqn name description database schema partitioning owner tags popularity)),
+        { fqn => $orders, name => 'orders', description => 'Customer order transactions', database => 'postgres', schema => 'sales',
+          partitioning => { type => 'RANGE', columns => ['day'] }, owner => 'data-team', tags => ['finance'], popularity => 0 }, 'a table');
+    ok(exists $table->{$_}, $_) for qw(rowCount sizeBytes lastUpdatedAt qualityScore);
+    is_deeply($table->{columns}[0],
+        { name => 'order_id', type => 'bigint', nullable => JSON::PP::false, primaryKey => JSON::PP::true, description => undef }, 'a column');
+    is_deeply(only($table->{columns}[1]{foreignKey}, qw(table column)), { table => 'customers', column => 'id' }, 'a foreign key');
+    is($table->{columns}[2]{classification}, 'RESTRICTED', 'its curation');
+
+    is($node->get($reader, "$TABLES/$_")->{fqn}, $orders, $_)
+      for 'sales.orders', 'postgres.sales.orders', 'mcp:dataset:(postgres,pg-shop,postgres.sales.orders)';
+    is($node->get($reader, "$TABLES/%22a%2Fb.c%20%C3%BC%22")->{fqn}, 'pg-shop.postgres.staging."a/b.c ü"', 'an odd name');
+    like($node->request($reader, GET => "$TABLES/orders")->{json}{detail}, qr/ambiguous.*sales.*staging/, 'an ambiguous one');
+    is(status($reader, GET => "$TABLES/customers"), 200, 'a hidden namesake does not count');
+    is(status($admin,  GET => "$TABLES/customers"), 400, 'unless it is seen');
+    is(status($reader, GET => "$TABLES/$_"), 404, "$_ is not found") for qw(ales.orders vault.db.hr.pay pay/grants pay/can-manage);
+
+    my $page = $node->get($reader, "$TABLES?limit=3");
+    my $rest = $node->get($reader, "$TABLES?limit=3&offset=$page->{nextOffset}");
+    is_deeply([ (map { $_->{name} } @{ $page->{tables} }, @{ $rest->{tables} }), $rest->{nextOffset} ],
+        [ 'customers', 'orders', 'a/b.c ü', 'orders', undef ], 'pages of what the caller may discover');
+    is(scalar @{ $node->get($admin, "$TABLES?dataSource=vault&schema=hr")->{tables} }, 2, 'filters');
+    is(status($reader, GET => "$TABLES?$_"), 400, $_) for qw(limit=0 limit=x offset=-1);
+
+    my %changes = map { $_->{changeType} => $_ } @{ $node->get($reader, "$TABLES/$orders/schema-history")->{changes} };
+    like($changes{COLUMN_ADDED}{timestamp}, $TIME, 'the schema history');
+    is_deeply(only($changes{COLUMN_ADDED}, qw(version column columnType)), { version => 2, column => 'discount', columnType => 'text' }, 'an addition');
+    is("@{ $changes{COLUMN_TYPE_CHANGED} }{qw(previousType newType)}", 'numeric(10,2) numeric(12,2)', 'a new type');
+};
+
+subtest 'access' => sub {
+    $node->answer($admin, POST => "$TABLES/pay/grants", { role => 'reader', level => 'discover' });
+    is_deeply([ map { "$_->{grantee} $_->{level} $_->{grantedBy}" } @{ $node->get($reader, "$TABLES/pay/grants")->{grants} } ],
+        ['reader discover boss'], 'grants');
+    ok(!$node->get($reader, "$TABLES/pay/can-manage")->{canManage}, 'can-manage');
+    my $request = $node->answer($reader, POST => "$TABLES/pay/access-requests", { level => 'manage', reason => 'mine' });
+    is("$request->{status} $request->{fqn}", 'pending vault.db.hr.pay', 'a request');
+    ok($node->get($admin, '/v1/catalog/access-requests?status=pending')->{requests}[0]{canDecide}, 'is listed');
+    my @decision = (POST => "/v1/catalog/access-requests/$request->{id}/decision", { approve => \1 });
+    is(status($reader, @decision), 403, 'not decided by who made it');
+    $node->answer($admin, @decision);
+    ok($node->get($reader, "$TABLES/pay/can-manage")->{canManage}, 'but by a manager');
+    $node->answer($admin, DELETE => "$TABLES/pay/grants?role=reader");
+    is(status($reader, GET => "$TABLES/pay"), 404, 'a revoke');
+};
+
+subtest 'definitions' => sub {
+    my %kinds = (
+        'glossary/terms' => [ terms => definition => {
+            term => 'Revenue', definition => 'Income from sales', domain => 'Finance', synonyms => ['Top Line'],
+            relatedTerms => [ 'ARPU', 'Net Revenue' ], formula => 'SUM(orders.amount)', owner => 'finance-team',
+            tables => [ { fqn => $orders, column => 'amount', relationship => 'SOURCE' } ] } ],
+        'data-products' => [ dataProducts => description => {
+            id => 'dp-sales', name => 'Sales Analytics', description => 'Curated', domain => 'Finance', owner => 'data-team',
+            sla => { freshness => '< 1 hour', availability => '99.9%', qualityScore => '> 0.95' },
+            assets => [ { type => 'TABLE', fqn => 'pg-shop.postgres.sales.customers', role => 'dimension' } ], consumers => ['bi'],
+            qualityChecks => [ { rule => 'customers.id > 0', severity => 'CRITICAL' } ],
+            documentation => 'https://docs.example.com/sales', status => 'ACTIVE', version => '2.3.0' } ]);
+    for my $kind (sort keys %kinds) {
+        my ($list, $text, $given) = @{ $kinds{$kind} };
+        is(status($reader, POST => "/v1/catalog/$kind", $given), 403, "$kind: not for a reader");
+        is(status($curator, POST => "/v1/catalog/$kind", { %$given, colour => 1 }), 400, 'an unknown key');
+        my $made = $node->request($curator, POST => "/v1/catalog/$kind", $given);
+        is($made->{status}, 201, 'made') or diag $made->{content};
+        my $url = $made->{headers}{location};
+        is_deeply(only($node->get($reader, $url), keys %$given), $given, 'and read as it was given');
+        $node->answer($curator, PUT => $url, { $text => 'New' });
+        is_deeply(only($node->get($reader, "/v1/catalog/$kind")->{$list}[0], keys %$given), { %$given, $text => 'New' }, 'changed and listed');
+        $node->answer($curator, DELETE => $url);
+        is(status($reader, GET => $url), 404, 'deleted');
+    }
+};
+
+subtest 'OpenLineage' => sub {
+    $node->add('lake', 'trino', { url => $node->url, paused => \1 });
+    my $event = sub {
+        my @ends = map { [ { namespace => 'trino://127.0.0.1:' . $node->http_port, name => "hive.s.$_" } ] } @_;
+        return { eventType => 'COMPLETE', run => { runId => "@_" }, job => { namespace => 'etl', name => "@_" }, inputs => $ends[0], outputs => $ends[1] };
+    };
+    $node->query('SELECT catalog_register($1, $2)', 'lake', [ map { { path => [ 'hive', 's', $_ ] } } qw(a b c) ]);
+    gzip(\encode_json($event->(qw(a b))), \my $packed);
+    is(status($curator, POST => '/api/v1/lineage', sub { substr $packed, 0, 50, '' }, { 'content-encoding' => 'gzip' }), 200, 'in chunks of gzip');
+    my $batch = $node->answer($curator, POST => '/api/v1/lineage/batch', [ {}, $event->(qw(b c)) ]);
+    is("$batch->{status} $batch->{summary}{successful} $batch->{failed_events}[0]{index}", 'partial_success 1 0', 'a batch');
+    is(scalar @{ $node->get($reader, "$TABLES/HIVE.S.C")->{lineage}{upstream} }, 2, 'both are recorded');
+    is(status($reader, POST => '/api/v1/lineage', $event->(qw(a c))), 403, 'it takes ingest');
+};
+
+subtest 'OpenAPI' => sub {
+    my $text  = $node->request(undef, GET => '/openapi.json');
+    my $paths = $text->{json}{paths};
+    my @operations = map { values %$_ } values %$paths;
+    is_deeply([ grep { !$_->{summary} } @operations ], [], 'every operation has a summary');
+    is_deeply($paths->{'/api/v1/rpc/fetch'}{post}{requestBody}{content}{'application/json'}{schema}{required}, ['ref'], 'and its arguments');
+    is_deeply([ sort grep { $paths->{$_}{get} && $paths->{$_}{get}{security} } keys %$paths ], [qw(/healthz /openapi.json /readyz)], 'three are open');
+    for my $path (sort keys %$paths) {
+        for my $method (grep { !$paths->{$path}{$_}{security} } keys %{ $paths->{$path} }) {
+            my $status = status(undef, uc $method, $path =~ s/\{\w+\}/1/r);
+            fail("$method $path gives $status without a token") if $status != 401;
+        }
+    }
+    is_deeply([ grep { !$paths->{"/api/v1/rpc/$_"} } split /\n/, $node->query(<<~'SQL') ], [], 'every public function is served, or left out with a reason');
+        SELECT substr(proname, 9) FROM pg_proc WHERE proname LIKE 'catalog\_%' AND prokind = 'f' AND pronamespace = 'public'::regnamespace
+        EXCEPT SELECT name FROM catalog_store.http_exception WHERE left_out IS NOT NULL
+        SQL
+
+    $node->add('self', 'api', { url => $node->url . '/openapi.json', filename => qq{ü "x".json}, paused => \1 });
+    is($node->scan('self')->{written}, scalar @operations, 'the catalog catalogs its own API');
+    is($node->get($admin, "$ADMIN/documents")->{documents}[0]{connection}, 'self', 'lists its document');
+    my $file = $node->request($admin, GET => "$ADMIN/documents/self");
+    ok($file->{content} eq $text->{content}, 'and downloads it');
+    is($file->{headers}{'content-disposition'}, "attachment; filename*=UTF-8''%C3%BC%20%22x%22.json", 'as a file');
+    is(status($reader, GET => "$ADMIN/documents/self"), 403, 'for administrators');
+};
+
+$node->verify_and_stop;
+done_testing();
