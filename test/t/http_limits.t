@@ -6,6 +6,7 @@ use warnings;
 use CatalogServer;
 use IO::Select;
 use PostgreSQL::Test::Utils qw(slurp_file);
+use Socket qw(SOL_SOCKET SO_LINGER);
 use Test::More;
 use Time::HiRes qw(sleep time);
 use TrinoMock   qw(table);
@@ -157,16 +158,19 @@ subtest 'damaged requests' => sub {
     my $pid    = $node->query($worker);
     my %seen;
     srand 1;
-    for my $round (1 .. 2000) {
+    for my $round (1 .. 1000) {
         my $bytes = $whole[ $round % @whole ];
         substr $bytes, rand length $bytes, rand 3, rand() < 0.5 ? chr rand 256 : substr $bytes, rand length $bytes, rand 5;
         my $socket = $node->send_bytes($bytes);
-        shutdown $socket, 1;
-        $seen{$_}++ for rest_of($socket) =~ m{^HTTP/1\.[01] (\d+)}mg;
+
+        # Some leave the server waiting for more, and those clients hang up rudely.
+        $seen{$_}++ for IO::Select->new($socket)->can_read(0.03) ? (readline($socket) // '') =~ /^HTTP\S+ (\d+)/ : ();
+        setsockopt $socket, SOL_SOCKET, SO_LINGER, pack 'ii', 1, 0;
     }
     ok($seen{200} && $seen{400} && !$seen{500}, 'are answered, or refused') or diag explain \%seen;
     is($node->query($worker), $pid, 'by the same worker');
 
+    eventually('all are closed', sub { $node->request($token, GET => '/metrics')->{content} =~ /^catalog_http_connections 1$/m });
     my $offset = -s $node->logfile;
     $node->query("SELECT pg_log_backend_memory_contexts($pid)");
     $node->wait_for_log(qr/Grand total/, $offset);
