@@ -11,6 +11,7 @@ CREATE VIEW catalog_store.http_exception (name, lane, left_out) AS VALUES
     ('execute', 'source', NULL),
     ('test_connection', 'source', NULL),
     ('run_checks', 'source', NULL),
+    ('start_import', 'source', NULL),
     ('tool_trino_query', 'source', NULL),
     ('tool_trino_execute', 'source', NULL),
     ('scan', NULL, 'Call request_scan, and poll its job.'),

@@ -54,6 +54,11 @@ RETURN jsonb_build_object(key, coalesce(found, '[]') - size,
                           'nextOffset', CASE WHEN jsonb_array_length(found) > size THEN skipped + size END);
 COMMENT ON FUNCTION catalog_http.paged IS 'a page of a list, and where the next one begins';
 
+CREATE FUNCTION catalog_http.snake_page(key text, found jsonb[], size integer, skipped integer) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN jsonb_build_object(key, found[:size], 'next_offset', CASE WHEN cardinality(found) > size THEN skipped + size END);
+COMMENT ON FUNCTION catalog_http.snake_page IS 'the same, where keys are snake_case';
+
 CREATE FUNCTION catalog_http.accepted(requested jsonb) RETURNS jsonb
 LANGUAGE sql STABLE RETURN requested || jsonb_build_object('url', '/api/v1/jobs/' || (requested ->> 'job'));
 COMMENT ON FUNCTION catalog_http.accepted IS 'what a request for a job returned, with the address to poll';

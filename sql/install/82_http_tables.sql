@@ -1,4 +1,4 @@
--- The routes under /v1/catalog for browsing, tables and access to them.
+-- The routes under /v1/catalog for browsing, searching, tables and access to them.
 
 CREATE FUNCTION catalog_http.browse_below(source text, path text[], depth integer, wanted text[]) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -112,7 +112,8 @@ BEGIN
         'tags', coalesce(d #> '{aspects,tags,value}', '[]'), 'classification', d #> '{aspects,classification,value}',
         'glossaryTerms', jsonb_path_query_array(d, '$.aspects.glossary_terms.value[*].name'),
         'domain', d #> '{aspects,domain,value,name}', 'lineage', catalog_http.camel(d -> 'lineage'),
-        'lastUpdatedAt', d -> 'last_updated_at', 'qualityScore', d -> 'quality_score', 'popularity', d -> 'popularity')
+        'lastUpdatedAt', CASE WHEN d -> 'profile' <> 'null' THEN @extschema@.catalog_last_profile(ref) -> 'last_modified' END,
+        'qualityScore', d #> '{quality,score}', 'popularity', d -> 'popularity')
         || jsonb_strip_nulls(jsonb_build_object('error', d -> 'error', 'enrichmentError', d -> 'enrichment_error'));
 END
 $$;
@@ -130,6 +131,58 @@ RETURN (SELECT catalog_http.camel(jsonb_build_object('table_fqn', catalog_http.f
             FROM @extschema@.catalog_schema_history(ref) h)))
         FROM @extschema@.catalog_resolve(fqn) AS ref);
 COMMENT ON FUNCTION catalog_http.get_schema_history IS 'how a table''s columns changed, newest first';
+
+CREATE FUNCTION catalog_http.get_profile(fqn text) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    ref CONSTANT @extschema@.mcp_ref := @extschema@.catalog_resolve(fqn);
+    profile CONSTANT jsonb := @extschema@.catalog_last_profile(ref);
+BEGIN
+    IF profile IS NULL THEN
+        RAISE undefined_object USING
+            MESSAGE = format('table "%s" has not been profiled', catalog_http.fqn(ref)), HINT = 'POST to this address requests a profile.';
+    END IF;
+    RETURN catalog_http.camel(profile || jsonb_build_object('table_fqn', catalog_http.fqn(ref)));
+END
+$$;
+COMMENT ON FUNCTION catalog_http.get_profile IS 'a table''s last profile';
+
+CREATE FUNCTION catalog_http.start_profile(fqn text, options jsonb DEFAULT '{}') RETURNS jsonb
+LANGUAGE sql RETURN catalog_http.accepted(@extschema@.catalog_request_profile(@extschema@.catalog_resolve(fqn), options));
+COMMENT ON FUNCTION catalog_http.start_profile IS 'requests a profile of a table, and gives a job to poll';
+
+CREATE FUNCTION catalog_http.hit_shape(hit jsonb) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    ref CONSTANT @extschema@.mcp_ref := hit ->> 'ref';
+    d CONSTANT jsonb := @extschema@.catalog_fetch(ref);
+BEGIN
+    RETURN hit - '{path,connection,entity}'::text[] || jsonb_build_object(
+        'type', upper(coalesce(hit ->> 'type', hit ->> 'entity') COLLATE "C"), 'fqn', catalog_http.fqn(ref),
+        'highlights', catalog_http.camel(hit -> 'highlights'), 'qualityScore', d #> '{quality,score}', 'popularity', d -> 'popularity',
+        'owner', d #> '{aspects,owners,value,0,id}');
+END
+$$;
+COMMENT ON FUNCTION catalog_http.hit_shape IS 'a hit of a search as the route shows it';
+
+CREATE FUNCTION catalog_http.search(
+    q text DEFAULT '', type text[] DEFAULT NULL, tags text[] DEFAULT NULL, "dataSource" text[] DEFAULT NULL,
+    schema text[] DEFAULT NULL, owner text[] DEFAULT NULL, domain text[] DEFAULT NULL, classification text[] DEFAULT NULL,
+    entity text[] DEFAULT NULL, removed boolean DEFAULT NULL, "limit" integer DEFAULT 20, "offset" integer DEFAULT 0) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    answer CONSTANT jsonb := @extschema@.catalog_search(q, jsonb_strip_nulls(jsonb_build_object(
+        'type', type, 'tags', string_to_array(array_to_string(tags, ','), ','), 'connection', "dataSource", 'schema', schema,
+        'owner', owner, 'domain', domain, 'classification', classification, 'entity', entity, 'removed', removed)),
+        catalog_http.bounded('limit', "limit"::text, 20, 0, 100), "offset");
+BEGIN
+    RETURN jsonb_build_object(
+        'query', q, 'totalResults', answer -> 'total', 'fallback', answer -> 'fallback', 'corrections', answer -> 'corrections',
+        'results', ARRAY(SELECT catalog_http.hit_shape(item) FROM catalog_http.items(answer -> 'results') ORDER BY n),
+        'facets', (answer -> 'facets') - 'connection' || jsonb_build_object('dataSource', answer #> '{facets,connection}'));
+END
+$$;
+COMMENT ON FUNCTION catalog_http.search IS 'ranked tables, definitions and pages, with a total and facets';
 
 CREATE FUNCTION catalog_http.list_grants(fqn text) RETURNS jsonb
 LANGUAGE sql STABLE

@@ -47,6 +47,45 @@ END
 $$;
 COMMENT ON FUNCTION catalog_http.download_document IS 'a connection''s schema document, whole, as a file';
 
+CREATE FUNCTION catalog_http.list_imports("limit" integer DEFAULT 20, "offset" integer DEFAULT 0) RETURNS jsonb
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT catalog_http.require_admin('list the imports');
+    SELECT catalog_http.snake_page('imports', ARRAY(
+        SELECT to_jsonb(i) FROM catalog.imports i ORDER BY id DESC
+        LIMIT catalog_http.bounded('limit', "limit"::text, 20, 1, 100) + 1 OFFSET "offset"), "limit", "offset");
+END;
+COMMENT ON FUNCTION catalog_http.list_imports IS 'imports with their reports, newest first';
+
+CREATE FUNCTION catalog_http.get_import(id bigint) RETURNS jsonb
+LANGUAGE sql STABLE RETURN (SELECT to_jsonb(i) FROM catalog.imports i WHERE i.id = get_import.id);
+COMMENT ON FUNCTION catalog_http.get_import IS 'the import of a job, with its report';
+
+-- server/background.c answers as soon as the import has begun.  This result becomes the job's.
+CREATE FUNCTION catalog_http.start_import(
+    url text DEFAULT NULL, token text DEFAULT NULL, manifest jsonb DEFAULT NULL, connection text DEFAULT NULL,
+    platform text DEFAULT NULL, platform_instance text DEFAULT NULL, catalog_mapping jsonb DEFAULT NULL,
+    dry_run boolean DEFAULT NULL, options jsonb DEFAULT '{}') RETURNS jsonb
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    given CONSTANT jsonb := options || jsonb_strip_nulls(jsonb_build_object(
+        'platform', platform, 'platform_instance', platform_instance, 'catalog_mapping', catalog_mapping, 'dry_run', dry_run,
+        'connection', CASE WHEN manifest IS NULL THEN connection END));
+    report jsonb;
+BEGIN
+    IF num_nonnulls(url, manifest) <> 1 THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'an import takes DataHub''s "url" and "token", or dbt''s "manifest" and a "connection"';
+    ELSIF manifest IS NULL THEN
+        report := @extschema@.catalog_import_datahub(url, token, given);
+    ELSE
+        report := @extschema@.catalog_import_dbt(connection, manifest, given);
+    END IF;
+    RETURN jsonb_build_object('import_id', report -> 'import_id', 'source', report -> 'source', 'dry_run', report -> 'dry_run',
+                              'report_url', '/api/v1/admin/catalog/imports/' || (report ->> 'import_id'));
+END
+$$;
+COMMENT ON FUNCTION catalog_http.start_import IS 'starts an import from DataHub (url, token) or dbt (manifest, connection), and gives a job to poll';
+
 CREATE FUNCTION catalog_http.take_openlineage(body jsonb) RETURNS jsonb
 LANGUAGE sql RETURN @extschema@.catalog_record_openlineage(body);
 COMMENT ON FUNCTION catalog_http.take_openlineage IS 'records an OpenLineage event';

@@ -5,6 +5,16 @@ RETURNS TABLE (name text, title text, needs text, effect text, for_the_rest text
 LANGUAGE sql IMMUTABLE
 BEGIN ATOMIC
     VALUES
+    ('search', 'Search the catalog', 'persona', 'none', NULL,
+     'Find tables, views, API operations, glossary terms, data products and knowledge pages by words from their names, '
+     'columns, descriptions and tags. Start here. Give a few keywords, not a sentence: all must match, and when nothing does, '
+     '"fallback" says how the search was loosened. Results come best first; fetch one''s ref for its columns and all the rest.',
+     '{query}', '{
+        "query": {"type": "string", "description": "Keywords, or the name of a table. Empty lists all that the filters allow."},
+        "filters": {"type": "object", "description": "Narrows the results, as in {\"connection\": \"warehouse\", \"tags\": [\"pii\"]}. Its keys are connection, schema, type, tags, owner, domain, classification, entity and removed; the facets of a result show values to use."},
+        "limit": {"type": "integer", "minimum": 1, "maximum": 50, "default": 10},
+        "offset": {"type": "integer", "minimum": 0, "description": "The next_offset of the last result, for more."}}'),
+
     ('fetch', 'Fetch an entity', 'persona', 'none', NULL,
      'Read all that the catalog knows of one entity. For a dataset: its columns, keys, descriptions, tags, owners, open '
      'incidents, curated example queries and nearby lineage. Fetch a table before you write SQL against it. It also reads '

@@ -5,6 +5,28 @@ LANGUAGE sql STABLE
 RETURN CASE WHEN reference ~ '^\s*(mcp|urn):' THEN reference::@extschema@.mcp_ref ELSE @extschema@.catalog_resolve(reference) END;
 COMMENT ON FUNCTION catalog_http.meant IS 'a reference, or the dataset of a dotted name';
 
+CREATE FUNCTION catalog_http.tool_search(query text, filters jsonb DEFAULT '{}', "limit" integer DEFAULT 10, "offset" integer DEFAULT 0)
+RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    answer CONSTANT jsonb := @extschema@.catalog_search(query, filters, catalog_http.bounded('limit', "limit"::text, 10, 1, 50), "offset");
+    has_more CONSTANT boolean := "offset"::bigint + "limit" < (answer -> 'total')::bigint;
+BEGIN
+    RETURN jsonb_build_object(
+        'total', answer -> 'total', 'fallback', answer -> 'fallback', 'corrections', nullif(answer -> 'corrections', '{}'),
+        'next_offset', CASE WHEN has_more THEN "offset" + "limit" END,
+        'results', ARRAY(
+            SELECT jsonb_build_object(
+                'ref', item -> 'ref', 'name', item -> 'name', 'type', item -> 'type', 'tags', item -> 'tags',
+                'removed', nullif(item -> 'removed', 'false'), 'matched', (item -> 'highlights') - '{name,path,description,tags}'::text[],
+                'description', regexp_replace(left(item ->> 'description', 301), '^(.{150}.{150}).', '\1...'))
+            FROM catalog_http.items(answer -> 'results') ORDER BY n),
+        'facets', (SELECT jsonb_object_agg(key, jsonb_path_query_array(value, '$[0 to 4]'))
+                   FROM jsonb_each(answer -> 'facets') WHERE has_more));
+END
+$$;
+COMMENT ON FUNCTION catalog_http.tool_search IS 'the tool search';
+
 CREATE FUNCTION catalog_http.tool_fetch(reference text, as_of timestamptz DEFAULT NULL) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -67,11 +89,6 @@ CREATE FUNCTION catalog_http.tool_apply_knowledge_rollback(
 LANGUAGE sql RETURN @extschema@.catalog_rollback(changeset_id, jsonb_strip_nulls(jsonb_build_object('note', note, 'dry_run', dry_run)));
 COMMENT ON FUNCTION catalog_http.tool_apply_knowledge_rollback IS 'the action rollback';
 
-CREATE FUNCTION catalog_http.tool_page(key text, found jsonb[], size integer, skipped integer) RETURNS jsonb
-LANGUAGE sql STABLE
-RETURN jsonb_build_object(key, found[:size], 'next_offset', CASE WHEN cardinality(found) > size THEN skipped + size END);
-COMMENT ON FUNCTION catalog_http.tool_page IS 'as paged, with the keys that tools use';
-
 CREATE FUNCTION catalog_http.tool_apply_knowledge_list_changesets(
     sink text DEFAULT NULL, reference text DEFAULT NULL, "limit" integer DEFAULT 20, "offset" integer DEFAULT 0) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan AS $$
@@ -79,7 +96,7 @@ DECLARE
     about CONSTANT bigint[] := ARRAY(SELECT h.changeset_id FROM @extschema@.catalog_history(catalog_http.meant(reference)) h
                                      WHERE reference IS NOT NULL);
 BEGIN
-    RETURN catalog_http.tool_page('changesets', ARRAY(
+    RETURN catalog_http.snake_page('changesets', ARRAY(
         SELECT to_jsonb(s) - 'id' || jsonb_build_object('changeset_id', s.id) FROM catalog.changesets s
         WHERE reference IS NULL OR s.id = ANY (about)
         ORDER BY s.id DESC LIMIT catalog_http.bounded('limit', "limit"::text, 20, 1, 100) + 1 OFFSET "offset"), "limit", "offset");
@@ -91,7 +108,7 @@ CREATE FUNCTION catalog_http.tool_apply_knowledge_review(
     sink text DEFAULT NULL, reference text DEFAULT NULL, status text DEFAULT 'pending', "limit" integer DEFAULT 20,
     "offset" integer DEFAULT 0) RETURNS jsonb
 LANGUAGE sql STABLE
-RETURN catalog_http.tool_page('insights', ARRAY(
+RETURN catalog_http.snake_page('insights', ARRAY(
     SELECT to_jsonb(i) - 'may_review' FROM catalog.insights i
     WHERE i.may_review
       AND i.status = catalog_http.choose(tool_apply_knowledge_review.status, '{pending,approved,rejected,applied}', 'status')

@@ -22,6 +22,8 @@
 
 static int64 own_job;
 static SubTransactionId own_start; /* invalid once the start is committed */
+static JobJoin on_join;
+static void *join_argument;
 
 static void
 let_go(void)
@@ -31,6 +33,7 @@ let_go(void)
 	progress_job_end();
 	lock_release_session(LOCK_JOB, (int32) own_job);
 	own_job = 0;
+	on_join = NULL;
 }
 
 static void
@@ -90,13 +93,38 @@ jobs_start(int64 id)
 int64
 jobs_begin(const char *kind, const char *target)
 {
+	JobJoin callback = on_join;
 	int64 id;
 
+	on_join = NULL;
+	if (callback != NULL)
+		callback(join_argument, target);
 	if (own_job != 0)
 		return 0;
 	id = jobs_queue(kind, target, NULL);
 	jobs_start(id);
 	return id;
+}
+
+void
+jobs_await_join(JobJoin callback, void *argument)
+{
+	on_join = callback;
+	join_argument = argument;
+}
+
+void
+jobs_set_target(int64 id, const char *target)
+{
+	sql_exec("UPDATE catalog_store.job SET target = $2 WHERE id = $1", arg_int8(id),
+			 arg_text(target));
+}
+
+void
+jobs_withdraw(int64 id)
+{
+	jobs_fail(id, "withdrawn");
+	sql_exec("DELETE FROM catalog_store.job WHERE id = $1", arg_int8(id));
 }
 
 int64

@@ -30,6 +30,14 @@ extern bool jobs_start(int64 id);
 /* Both at once.  Inside another job it gives 0, and the work counts as that job's. */
 extern int64 jobs_begin(const char *kind, const char *target);
 
+/* Be told, once, when work that calls jobs_begin joins this process's job. */
+typedef void (*JobJoin)(void *argument, const char *target);
+extern void jobs_await_join(JobJoin callback, void *argument);
+
+/* For a job that was begun before its work had been checked. */
+extern void jobs_set_target(int64 id, const char *target);
+extern void jobs_withdraw(int64 id);
+
 /* The job that this process runs, or 0. */
 extern int64 jobs_current(void);
 

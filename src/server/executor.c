@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "server/backend.h"
+#include "server/background.h"
 #include "server/parcel.h"
 #include "server/serve.h"
 #include "server/shared.h"
@@ -14,18 +15,30 @@
 
 extern PGDLLEXPORT void catalog_http_executor_main(Datum seat);
 
+static Parcel parcel;
+static Request request;
+static bool is_answered;
+
+static void
+answer(const Response *response)
+{
+	if (!is_answered)
+		parcel_send(&parcel, parcel_pack_response(response, request.charged), true);
+	is_answered = true;
+}
+
 static void
 execute(Lane lane, dsm_handle handle)
 {
-	Parcel parcel;
-	Request request;
+	Response response = {.lane = lane};
 
+	is_answered = false;
 	if (parcel_attach(&parcel, handle) &&
 		parcel_receive_request(&parcel, &request) == SHM_MQ_SUCCESS)
 	{
-		Response response = serve(&request, lane);
-
-		parcel_send(&parcel, parcel_pack_response(&response, request.charged), true);
+		while (response.status == 0 && response.lane == lane)
+			response = serve(&request, lane);
+		answer(&response);
 	}
 	parcel_close(&parcel);
 }
@@ -34,6 +47,7 @@ void
 catalog_http_executor_main(Datum seat)
 {
 	backend_connect();
+	background_answer_through(answer);
 	shared_seat_executor(DatumGetInt32(seat));
 
 	for (;;)

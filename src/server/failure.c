@@ -26,3 +26,11 @@ failure_of(const ErrorData *error)
 	failure.hint = NULL;
 	return failure;
 }
+
+Response
+failure_response(const ErrorData *error)
+{
+	Failure failure = failure_of(error);
+
+	return problem_in_full(failure.status, failure.text, failure.sqlstate, failure.hint);
+}

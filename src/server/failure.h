@@ -5,6 +5,8 @@
 #ifndef CATALOG_FAILURE_H
 #define CATALOG_FAILURE_H
 
+#include "server/message.h"
+
 typedef struct Failure
 {
 	int status;
@@ -15,5 +17,6 @@ typedef struct Failure
 
 /* An error that nobody foresaw goes to the server's log instead. */
 extern Failure failure_of(const ErrorData *error);
+extern Response failure_response(const ErrorData *error);
 
 #endif

@@ -189,8 +189,8 @@ function_takes(const Function *function, const char *argument)
 	return false;
 }
 
-static void
-enter_lane(Lane lane)
+void
+functions_enter_lane(Lane lane)
 {
 	if (lane >= LANE_WRITE && RecoveryInProgress())
 		ereport(ERROR, errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
@@ -284,7 +284,7 @@ function_call(Function *function, Jsonb *arguments)
 	Datum result;
 	bool isnull;
 
-	enter_lane(function->lane);
+	functions_enter_lane(function->lane);
 	given = bind(function, arguments, values, nulls);
 
 	SPI_connect();

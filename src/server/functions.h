@@ -18,6 +18,9 @@ extern void functions_begin(Lane lane);
 extern Lane functions_wanted_lane(void);
 extern bool functions_are_in_wrong_lane(void);
 
+/* What a call does first: it fails in an earlier lane, and on a standby unless it only reads. */
+extern void functions_enter_lane(Lane lane);
+
 /* It grows when the extension's functions may have changed. */
 extern uint64 functions_generation(void);
 

@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 
+#include "server/background.h"
 #include "server/body.h"
 #include "server/functions.h"
 #include "server/mcp.h"
@@ -50,8 +51,8 @@ body_json(const Request *request)
 	return jsonb_of_text(*text == '\0' ? "{}" : text);
 }
 
-Jsonb *
-rest_named_arguments(const Request *request)
+static Jsonb *
+named_arguments(const Request *request)
 {
 	Jsonb *arguments = body_json(request);
 
@@ -85,7 +86,7 @@ build_parameters(Builder *out, const Target *target)
 
 /* A function takes the body whole if it has an argument "body", and else member by member. */
 static Jsonb *
-call_route(const Request *request, const Match *match)
+route_arguments(const Request *request, const Match *match)
 {
 	Function *function = function_named(match->route->name);
 	Builder arguments = build_document();
@@ -98,18 +99,24 @@ call_route(const Request *request, const Match *match)
 	else if (function_takes(function, "body"))
 		build_jsonb(&arguments, "body", body_json(request));
 	else if (request->length > 0)
-		build_members(&arguments, rest_named_arguments(request));
+		build_members(&arguments, named_arguments(request));
 
 	if (match->placeholder.name != NULL)
 		build_string(&arguments, match->placeholder.name, match->placeholder.value);
-	return function_call(function, build_finish(&arguments));
+	return build_finish(&arguments);
+}
+
+static Jsonb *
+call_route(const Request *request, const Match *match)
+{
+	return function_call(function_named(match->route->name), route_arguments(request, match));
 }
 
 static Response
 call_public(const Request *request, const char *name)
 {
 	Function *function = function_public(name);
-	Jsonb *result = function_call(function, rest_named_arguments(request));
+	Jsonb *result = function_call(function, named_arguments(request));
 
 	return strcmp(name, "fetch") == 0 ? found_response(200, result) : jsonb_response(200, result);
 }
@@ -163,6 +170,9 @@ rest_answer(const Request *request, const Match *match)
 			return call_public(request, match->placeholder.value);
 		case HANDLE_MCP:
 			return mcp_answer(request);
+		case HANDLE_IMPORT:
+			return background_call("import", function_named(match->route->name),
+								   route_arguments(request, match));
 		case HANDLE_DOWNLOAD:
 			return download(call_route(request, match));
 		case HANDLE_METRICS:

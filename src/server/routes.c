@@ -19,10 +19,13 @@ const Route routes[] = {
 	{"GET", "/api/v1/jobs/{id}", HANDLE_FUNCTION, 200, "get_job"},
 	{"POST", "/mcp", HANDLE_MCP, 200, "mcp"},
 
+	{"GET", CATALOG "/search", HANDLE_FUNCTION, 200, "search"},
 	{"GET", CATALOG "/browse", HANDLE_FUNCTION, 200, "browse"},
 	{"GET", CATALOG "/tables", HANDLE_FUNCTION, 200, "list_tables"},
 	{"GET", TABLE, HANDLE_FUNCTION, 200, "get_table"},
 	{"GET", TABLE "/schema-history", HANDLE_FUNCTION, 200, "get_schema_history"},
+	{"GET", TABLE "/profile", HANDLE_FUNCTION, 200, "get_profile"},
+	{"POST", TABLE "/profile", HANDLE_FUNCTION, 202, "start_profile"},
 	{"GET", TABLE "/grants", HANDLE_FUNCTION, 200, "list_grants"},
 	{"POST", TABLE "/grants", HANDLE_FUNCTION, 200, "add_grant"},
 	{"DELETE", TABLE "/grants", HANDLE_FUNCTION, 200, "revoke_grant"},
@@ -47,6 +50,9 @@ const Route routes[] = {
 	{"POST", ADMIN "/scans", HANDLE_FUNCTION, 202, "start_scan"},
 	{"GET", ADMIN "/documents", HANDLE_FUNCTION, 200, "list_documents"},
 	{"GET", ADMIN "/documents/{connection}", HANDLE_DOWNLOAD, 200, "download_document"},
+	{"GET", ADMIN "/imports", HANDLE_FUNCTION, 200, "list_imports"},
+	{"POST", ADMIN "/imports", HANDLE_IMPORT, 202, "start_import"},
+	{"GET", ADMIN "/imports/{id}", HANDLE_FUNCTION, 200, "get_import"},
 
 	{"POST", "/api/v1/lineage", HANDLE_FUNCTION, 200, "take_openlineage"},
 	{"POST", "/api/v1/lineage/batch", HANDLE_FUNCTION, 200, "take_openlineage_batch"},

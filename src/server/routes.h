@@ -16,6 +16,7 @@ typedef enum Handler
 	HANDLE_OPENAPI,
 
 	HANDLE_FUNCTION, /* the placeholder, the query and the body are its arguments */
+	HANDLE_IMPORT,
 	HANDLE_DOWNLOAD,
 	HANDLE_METRICS,
 	HANDLE_VIEW,

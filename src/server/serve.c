@@ -131,14 +131,11 @@ stop_the_clock(void)
 static Response
 response_to_error(const ErrorData *error, Lane lane)
 {
-	Failure failure;
-
 	if (functions_are_in_wrong_lane())
 		return (Response){.lane = functions_wanted_lane()};
 	if (lane == LANE_QUICK && error->sqlerrcode == ERRCODE_QUERY_CANCELED)
 		return (Response){.lane = LANE_READ};
-	failure = failure_of(error);
-	return problem_in_full(failure.status, failure.text, failure.sqlstate, failure.hint);
+	return failure_response(error);
 }
 
 static const char *

@@ -21,7 +21,7 @@ HEADERS = $(shell find src test/standalone -name '*.h')
 
 .PHONY: readers fuzzers
 readers: $(READERS:%=$(BUILD)/read-%) $(BUILD)/analyze-sql
-fuzzers: $(READERS:%=$(BUILD)/fuzz-%) $(BUILD)/fuzz-ref $(BUILD)/fuzz-sql
+fuzzers: $(READERS:%=$(BUILD)/fuzz-%) $(BUILD)/fuzz-ref $(BUILD)/fuzz-sql $(BUILD)/fuzz-http
 
 .SECONDEXPANSION:
 
@@ -45,3 +45,8 @@ $(BUILD)/analyze-sql: test/standalone/analyze_sql.c $(SQL_PARSER) $(HEADERS)
 $(BUILD)/fuzz-sql: test/fuzz/fuzz_sql.c $(SQL_PARSER) $(HEADERS)
 	@mkdir -p $(BUILD)
 	$(CLANG) $(FLAGS) -fsanitize=fuzzer $(filter %.c,$^) $(LIBS) -o $@
+
+$(BUILD)/fuzz-http: test/fuzz/fuzz_http.c $(RUNTIME) src/support/json.c src/support/gzip.c $(HEADERS) \
+		$(patsubst %,src/server/%.c,body guard mcp_message portal problem routes target)
+	@mkdir -p $(BUILD)
+	$(CLANG) $(FLAGS) -fsanitize=fuzzer $(filter %.c,$^) $(LIBS) -lmicrohttpd -o $@

@@ -12,7 +12,7 @@ use Time::HiRes qw(sleep time);
 use TrinoMock   qw(table);
 
 local $SIG{PIPE} = 'IGNORE';
-my $node = CatalogServer->launch('limits', conf => "catalog.worker = off\ncatalog.http_max_connections = 20");
+my $node = CatalogServer->launch('limits', conf => "catalog.worker = off\ncatalog.http_max_connections = 20\nrestart_after_crash = on");
 my $mock = TrinoMock->new(catalogs => { hive => 'memory' }, tables => [ table('hive.s.a'), table('hive.s.b') ]);
 $node->add('lake', 'trino', { url => $mock->url, detail_budget => '0s' });
 $node->scan('lake');

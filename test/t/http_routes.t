@@ -47,7 +47,7 @@ subtest 'scans' => sub {
     like($node->await_job($admin, POST => "$ADMIN/scans", { connection => 'broken' })->{error}, qr/^broken: /, 'a failed one says why');
     is(status($admin, POST => "$ADMIN/scans", { connection => 'nil' }), 404, 'no such connection');
     is(status($reader, @$_), 403, "@$_ is for administrators")
-      for [ POST => "$ADMIN/scans" ], [ PUT => "$ADMIN/settings" ], map { [ GET => "$ADMIN/$_" ] } qw(scans settings documents);
+      for [ POST => "$ADMIN/scans" ], [ PUT => "$ADMIN/settings" ], map { [ GET => "$ADMIN/$_" ] } qw(scans settings documents imports);
 };
 
 subtest 'settings and metrics' => sub {
@@ -109,6 +109,30 @@ subtest 'tables' => sub {
     like($changes{COLUMN_ADDED}{timestamp}, $TIME, 'the schema history');
     is_deeply(only($changes{COLUMN_ADDED}, qw(version column columnType)), { version => 2, column => 'discount', columnType => 'text' }, 'an addition');
     is("@{ $changes{COLUMN_TYPE_CHANGED} }{qw(previousType newType)}", 'numeric(10,2) numeric(12,2)', 'a new type');
+};
+
+subtest 'profiles' => sub {
+    my $url = "$TABLES/sales.customers/profile";
+    like($node->request($reader, GET => $url)->{json}{detail}, qr/not been profiled/, 'none yet');
+    is(status($reader, POST => $url), 403, 'it takes the capability');
+    is($node->await_job($curator, POST => $url)->{status}, 'succeeded', 'a profile is a job');
+    my $profile = $node->get($curator, $url);
+    like($profile->{profiledAt}, $TIME, 'its time');
+    my ($id, $email) = @{ $profile->{columns} };
+    is("@$profile{qw(tableFqn rowCount)} @$id{qw(nullCount nullRatio distinctCount min max mean)} $id->{histogram}{buckets}[0]{count} $email->{maxLength}",
+        'pg-shop.postgres.sales.customers 10 0 0 10 1 10 5.5 1 15', 'its figures');
+    is($node->get($reader, $url)->{columns}[0]{max}, undef, 'values are not for everyone');
+    is($node->get($reader, "$TABLES/sales.customers")->{qualityScore}, $node->fetch($profile->{ref})->{quality}{score} // 'none', 'the score');
+};
+
+subtest 'search' => sub {
+    my $found = $node->get($reader, '/v1/catalog/search?q=customer+transactions&type=TABLE&tags=finance&limit=20');
+    is("@$found{qw(query totalResults)}", 'customer transactions 1', 'finds');
+    is_deeply(only($found->{results}[0], qw(type fqn name tags owner popularity qualityScore)),
+        { type => 'TABLE', fqn => $orders, name => 'orders', tags => ['finance'], owner => 'data-team', popularity => 0, qualityScore => undef }, 'a hit');
+    is($found->{results}[0]{highlights}{description}[0], '<em>Customer</em> order <em>transactions</em>', 'highlights');
+    is_deeply($found->{facets}{dataSource}, [ { value => 'pg-shop', count => 1 } ], 'facets');
+    is(join(' ', map { $node->get($_, '/v1/catalog/search?dataSource=vault')->{totalResults} } $reader, $admin), '0 2', 'only what the caller sees');
 };
 
 subtest 'access' => sub {

@@ -24,7 +24,7 @@ my %tokens = (
     reader => $node->user('reader', allow => ['lake']),
     map { $_ => $node->user($_, allow => ['lake'], capabilities => [$_]) } qw(curate query execute));
 my $orders  = 'mcp:dataset:(trino,lake,hive.s.orders)';
-my $READING = 'fetch browse lineage impact';
+my $READING = 'search fetch browse lineage impact';
 my $client;
 
 sub ask {
@@ -72,6 +72,7 @@ for my $era (qw(negotiating legacy modern)) {
 
         my $applied = knowledge(apply => reference => $orders, changes => [ { change_type => 'update_description', detail => "Für $era" } ]);
         is(result(reader => 'fetch', reference => 'orders')->{description}, "Für $era", 'apply');
+        is(result(reader => 'search', query => "fur $era")->{results}[0]{ref}, $orders, 'search');
         my $listed = knowledge(list_changesets => reference => $orders, limit => 1)->{changesets}[0];
         is("$listed->{changeset_id} $listed->{token_name}", "$applied->{changeset_id} curate", 'list_changesets');
         knowledge(rollback => changeset_id => $applied->{changeset_id});
@@ -132,6 +133,8 @@ subtest 'results are bounded' => sub {
     }
     is_deeply([ map { $_->{name} } @columns ], [ map { "column_$_" } 1 .. 3000 ], 'which gives every column once');
     like(fault(reader => 'fetch', reference => 'wide', part => $_), qr/no such part/, "no part $_") for qw(/columns/3000 /name/x /nil);
+    my $hits = result(reader => 'search', query => 'hive', limit => 2);
+    is("$hits->{total} $hits->{next_offset} $hits->{facets}{connection}[0]{value}", '3 2 lake', 'a search says how to get more, or fewer');
     is(result(reader => 'browse', connection => 'lake', path => [qw(hive s)])->{entries}[1]{ref}, $orders, 'browse');
 };
 

@@ -1,0 +1,149 @@
+/*
+ * fuzz_http.c
+ *		libFuzzer target for all that the HTTP server does with a request before SQL.
+ *
+ * An input is a line for each field below, and then the body.  A line "-" is an
+ * absent header.  Whatever is answered must be JSON, whatever the request held.
+ */
+#include "postgres.h"
+
+#include "server/guard.h"
+#include "server/mcp_message.h"
+#include "server/portal.h"
+#include "server/problem.h"
+#include "server/routes.h"
+#include "support/json.h"
+#include "support/utf8.h"
+
+#include "runtime.h"
+
+extern int LLVMFuzzerTestOneInput(const uint8 *data, size_t size);
+
+typedef struct Input
+{
+	Request request;
+	const char *host;
+	const char *origin;
+	const char *accept_encoding;
+} Input;
+
+static const char *
+next_line(const char **bytes, size_t *length)
+{
+	const char *end = memchr(*bytes, '\n', *length);
+	size_t taken = end != NULL ? (size_t) (end - *bytes) : *length;
+	const char *line = pnstrdup(*bytes, taken);
+
+	*bytes += taken + (end != NULL);
+	*length -= taken + (end != NULL);
+	return line;
+}
+
+static Input
+read_input(const char *bytes, size_t length)
+{
+	Input input = {0};
+
+	input.request.method = next_line(&bytes, &length);
+	input.request.target = next_line(&bytes, &length);
+	input.host = next_line(&bytes, &length);
+	input.origin = next_line(&bytes, &length);
+	input.accept_encoding = next_line(&bytes, &length);
+	for (int i = 0; i < HEADER_COUNT; i++)
+	{
+		const char *line = next_line(&bytes, &length);
+
+		input.request.headers[i] = strcmp(line, "-") != 0 ? line : NULL;
+	}
+	input.request.body = memcpy(palloc0(length + 1), bytes, length);
+	input.request.length = length;
+	return input;
+}
+
+static void
+require_text(const char *text)
+{
+	if (text != NULL && utf8_valid_prefix(text, strlen(text)) != strlen(text))
+		abort();
+}
+
+static void
+require_json(const char *text)
+{
+	JsonProblem flaw;
+	JsonValue *root;
+
+	require_text(text);
+	if (text != NULL && !jsonc_parse(text, strlen(text), &root, &flaw))
+		abort();
+}
+
+static void
+judge_headers(const char *bytes, size_t length)
+{
+	Input input = read_input(bytes, length);
+
+	guard_allows_host(input.host, "catalog.example, other.example");
+	if (guard_allows_origin(input.origin, input.host, "https://app.example") &&
+		strchr(input.origin, '\r') != NULL)
+		abort();
+	guard_bearer(input.request.headers[HEADER_AUTHORIZATION]);
+	require_json(problem(400, input.host).body);
+}
+
+static void
+find_route(const char *bytes, size_t length)
+{
+	Input input = read_input(bytes, length);
+	Response refusal;
+	PortalFile file;
+	Match match;
+
+	if (!route_match(&input.request, &match, &refusal))
+	{
+		require_json(refusal.body);
+		return;
+	}
+	for (int i = 0; i < match.target.segment_count; i++)
+		require_text(match.target.segments[i]);
+	for (int i = 0; i < match.target.parameter_count; i++)
+	{
+		require_text(match.target.parameters[i].name);
+		require_text(match.target.parameters[i].value);
+	}
+
+	/* There is no portal in this folder, so any file would lie outside it. */
+	if (match.route == NULL &&
+		portal_open("test/fuzz", &match.target, input.accept_encoding, &file, &refusal))
+		abort();
+}
+
+static void
+read_mcp(const char *bytes, size_t length)
+{
+	Input input = read_input(bytes, length);
+	McpBatch batch;
+
+	mcp_read(&input.request, &batch);
+	for (int i = 0; i < batch.count; i++)
+	{
+		const McpMessage *message = &batch.messages[i];
+
+		if ((message->kind == MCP_REFUSED) != (message->error != NULL) ||
+			(message->kind == MCP_CALL_TOOL && message->arguments[0] != '{'))
+			abort();
+		require_json(message->id);
+		require_json(message->error);
+		require_text(message->tool);
+		require_text(message->arguments);
+	}
+}
+
+int
+LLVMFuzzerTestOneInput(const uint8 *data, size_t size)
+{
+	standalone_run(judge_headers, (const char *) data, size);
+	standalone_run(find_route, (const char *) data, size);
+	standalone_run(read_mcp, (const char *) data, size);
+	return 0;
+}
