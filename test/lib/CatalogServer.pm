@@ -14,15 +14,15 @@ use Time::HiRes qw(sleep time);
 
 my $json = JSON::PP->new->utf8->canonical->allow_nonref;
 
-# The options of CatalogTest's launch.  Rates are not limited unless "conf" says so.
+# The options of CatalogTest's launch, and "port".  Rates are not limited unless "conf" says so.
 sub launch {
     my ($class, $name, %options) = @_;
-    my $port = PostgreSQL::Test::Cluster::get_free_port();
+    my $port = $options{port} // PostgreSQL::Test::Cluster::get_free_port();
     my $conf = join "\n", "catalog.http_listen = '127.0.0.1:$port'", 'catalog.http_rate_limit = 0',
       'max_worker_processes = 16', $options{conf} // '';
     my $node = $class->SUPER::launch($name, preload => 'catalog', %options, conf => $conf);
     $node->{http_port} = $port;
-    $node->await_status('/healthz', 200) if !$options{silent};
+    $node->await_status('/healthz', 200);
     return $node;
 }
 

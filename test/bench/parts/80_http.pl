@@ -1,0 +1,112 @@
+# Fetching over HTTP.  The server is restarted with the HTTP server on, and again without it.
+package Http;
+
+use strict;
+use warnings;
+
+use HTTP::Tiny;
+use IO::Socket::INET;
+use List::Util  qw(min sum);
+use Time::HiRes qw(sleep);
+
+use Bench  qw(output_of psql with_trino medians compare limit);
+use Estate qw($DATASETS $files scan_estate);
+
+my $SECONDS      = 3;
+my $SOAK_SECONDS = 60;
+my $CLIENTS      = 8;
+
+sub restart {
+    return output_of(qw(pg_ctl restart --silent --mode fast), '--pgdata', $ENV{PGHOST}, '--log', "$ENV{PGHOST}.log");
+}
+
+sub write_file {
+    my ($name, $mode, $text) = @_;
+    open my $file, $mode, $name or die "cannot write $name: $!\n";
+    print {$file} $text;
+    close $file or die "cannot write $name: $!\n";
+    return;
+}
+
+sub start_serving {
+    my $port    = IO::Socket::INET->new(LocalAddr => '127.0.0.1', Listen => 1)->sockport;
+    my $workers = min(output_of('nproc'), 4);
+    write_file("$ENV{PGHOST}/postgresql.conf", '>>', "include_if_exists = 'http.conf'\n");
+    write_file("$ENV{PGHOST}/http.conf", '>', <<~"END");
+        shared_preload_libraries = 'catalog'
+        max_worker_processes = 16
+        catalog.worker = off
+        catalog.http_listen = '127.0.0.1:$port'
+        catalog.http_database = 'bench'
+        catalog.http_workers = $workers
+        catalog.http_rate_limit = 0
+        END
+    restart();
+    for (1 .. 300) {
+        return "http://127.0.0.1:$port" if HTTP::Tiny->new(http_proxy => undef)->get("http://127.0.0.1:$port/readyz")->{success};
+        sleep 0.1;
+    }
+    die "the HTTP server did not start\n";
+}
+
+# The milliseconds for each request, and the number that failed.  A fetch that finds nothing is one of those.
+sub wrk {
+    my ($url, $connections, $seconds) = @_;
+    my $report = output_of(qw(wrk --threads 1 --timeout 30s), '--connections', $connections, '--duration', "${seconds}s",
+        '--script', "$files/fetch.lua", "$url/api/v1/rpc/fetch");
+    my ($per_second) = $report =~ m{^Requests/sec:\s+([\d.]+)}m;
+    return (1000 / $per_second, sum(0, map { /(\d+)/g } $report =~ /^\s*(?:Socket errors|Non-2xx or 3xx responses):(.*)/mg));
+}
+
+sub http_ms {
+    my ($url, $connections) = @_;
+    my ($ms,  $errors)      = wrk($url, $connections, $SECONDS);
+    die "$errors requests failed\n" if $errors;
+    return $ms;
+}
+
+sub pgbench_ms {
+    my ($clients) = @_;
+    my $report = output_of(qw(pgbench --no-vacuum --protocol prepared --username web --file test/bench/fetch.sql),
+        '--client', $clients, '--time', $SECONDS, '--define', "datasets=$DATASETS");
+    my ($per_second) = $report =~ /^tps = ([\d.]+)/m;
+    return 1000 / $per_second;
+}
+
+# What the workers and executors hold that is not shared.
+sub private_kb {
+    my @pids = split /\n/, psql(q{SELECT pid FROM pg_stat_activity WHERE backend_type LIKE 'catalog http%'});
+    return sum(map { output_of('cat', "/proc/$_/status") =~ /^RssAnon:\s+(\d+)/m } @pids);
+}
+
+sub http {
+    my ($source) = @_;
+    scan_estate($source);
+    psql('DROP ROLE IF EXISTS web', 'CREATE ROLE web LOGIN', q{SELECT catalog_set_persona('web', '{web}', '{estate}')}, 'VACUUM ANALYZE');
+    my $token = psql(q{SELECT catalog_create_token('web', 'bench')});
+    write_file("$files/fetch.lua", '>', <<~"END");
+        wrk.headers["Authorization"] = "Bearer $token"
+        function request()
+            local n = math.random(0, $DATASETS - 1)
+            return wrk.format("POST", nil, nil, ('{"ref": "mcp:dataset:(trino,estate,lake.area_%d.table_%d)"}'):format(math.floor(n / 500), n))
+        end
+        END
+
+    my $url = start_serving();
+    http_ms($url, $CLIENTS);
+    my %ms = medians(sub { return map { ("sql $_" => pgbench_ms($_), "http $_" => http_ms($url, $_)) } 1, $CLIENTS });
+    compare('Fetch over HTTP / pgbench, one client',       $ms{'http 1'},        $ms{'sql 1'},        2);
+    compare("Fetch over HTTP / pgbench, $CLIENTS clients", $ms{"http $CLIENTS"}, $ms{"sql $CLIENTS"}, 2);
+
+    wrk($url, 200, 5);
+    my $before = private_kb();
+    my (undef, $errors) = wrk($url, 200, $SOAK_SECONDS);
+    limit('200 HTTP connections for a minute: failures',         $errors,                1,    'errors');
+    limit('200 HTTP connections for a minute: growth of memory', private_kb() - $before, 2048, 'kB');
+
+    unlink "$ENV{PGHOST}/http.conf";
+    restart();
+    return;
+}
+
+return (http => sub { with_trino($DATASETS, \&http) });

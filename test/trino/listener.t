@@ -1,0 +1,41 @@
+# A real Trino's HTTP event listener reports to the catalog, and MCP runs statements on it.
+
+use strict;
+use warnings;
+
+use CatalogServer;
+use Test::More;
+use TrinoServer;
+
+my $trino = TrinoServer->with_extras;
+my $node  = CatalogServer->launch('listener', port => $trino->extra('event_port'), conf => 'catalog.worker = off');
+$trino->fresh_schemas('iceberg.heard');
+$node->add('w', 'trino', { url => $trino->url, detail_budget => '0s' });
+$node->query('SELECT catalog_update_settings($1)', { exclusions => { w => $trino->all_but('iceberg.heard') } });
+
+# Trino was started first, so the catalog is given the token that Trino has.
+$node->user('listener', capabilities => ['ingest']);
+$node->query(q{UPDATE catalog_store.token SET hash = sha256($1)}, $trino->extra('event_token'));
+my $agent = $node->user('agent', capabilities => ['execute']);
+
+sub tool {
+    my ($name, %arguments) = @_;
+    my $call = { jsonrpc => '2.0', id => 1, method => 'tools/call', params => { name => $name, arguments => \%arguments } };
+    return $node->answer($agent, POST => '/mcp', $call)->{result}{structuredContent};
+}
+
+is(tool('trino_execute', sql => 'CREATE TABLE iceberg.heard.a AS SELECT nationkey AS id, name FROM tpch.tiny.nation')->{update_count},
+    25, 'trino_execute writes');
+is_deeply(tool('trino_query', sql => 'SELECT count(*) FROM a', catalog => 'iceberg', schema => 'heard')->{rows}, [ [25] ], 'trino_query reads');
+
+$trino->run('CREATE TABLE iceberg.heard.b AS SELECT upper(name) AS shout FROM iceberg.heard.a');
+$node->await(q{SELECT count(*) = 1 FROM catalog.calls WHERE sql LIKE '%heard.b AS%'});
+is($node->query(q{SELECT author, source_user FROM catalog.calls WHERE sql LIKE '%heard.b AS%'}), 'listener|test', "another client's statement is heard of");
+$node->scan('w');
+is(tool('lineage', reference => 'mcp:column:(trino,w,iceberg.heard.b,shout)', max_hops => 1)->{edges}[0]{from_ref},
+    'mcp:column:(trino,w,iceberg.heard.a,name)', 'with its lineage');
+is($node->query(q{SELECT count(*) FROM catalog.calls WHERE sql LIKE '%heard.a AS%'}), 1, 'and our own is recorded once');
+
+$trino->run('DROP SCHEMA iceberg.heard CASCADE');
+$node->verify_and_stop;
+done_testing;
