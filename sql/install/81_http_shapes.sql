@@ -14,6 +14,10 @@ RETURN CASE WHEN @extschema@.mcp_ref_path(ref) IS NOT NULL
             THEN catalog_http.dotted(@extschema@.mcp_ref_connection(ref) || @extschema@.mcp_ref_path(ref)) END;
 COMMENT ON FUNCTION catalog_http.fqn IS 'connection.path of a dataset, or of a column''s dataset';
 
+CREATE FUNCTION catalog_http.shown_type(type text) RETURNS text
+LANGUAGE sql IMMUTABLE RETURN CASE type WHEN 'partitioned_table' THEN 'TABLE' ELSE upper(type COLLATE "C") END;
+COMMENT ON FUNCTION catalog_http.shown_type IS 'the type of a dataset, or an entity, as the routes name it';
+
 -- Not for what holds keys that users chose.
 CREATE FUNCTION catalog_http.camel(value jsonb) RETURNS jsonb
 LANGUAGE plpgsql IMMUTABLE STRICT SET search_path = pg_catalog, pg_temp AS $$

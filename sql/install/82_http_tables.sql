@@ -58,7 +58,7 @@ COMMENT ON FUNCTION catalog_http.browse IS 'the hierarchy down to a level: sourc
 CREATE FUNCTION catalog_http.table_heading(ref @extschema@.mcp_ref, type text) RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN (SELECT jsonb_build_object(
-            'fqn', catalog_http.fqn(ref), 'ref', ref::text, 'name', path[cardinality(path)], 'type', upper(type COLLATE "C"),
+            'fqn', catalog_http.fqn(ref), 'ref', ref::text, 'name', path[cardinality(path)], 'type', catalog_http.shown_type(type),
             'dataSource', @extschema@.mcp_ref_connection(ref),
             'database', path[cardinality(path) - 2], 'schema', path[cardinality(path) - 1])
         FROM @extschema@.mcp_ref_path(ref) AS path);
@@ -158,7 +158,7 @@ DECLARE
     d CONSTANT jsonb := @extschema@.catalog_fetch(ref);
 BEGIN
     RETURN hit - '{path,connection,entity}'::text[] || jsonb_build_object(
-        'type', upper(coalesce(hit ->> 'type', hit ->> 'entity') COLLATE "C"), 'fqn', catalog_http.fqn(ref),
+        'type', catalog_http.shown_type(coalesce(hit ->> 'type', hit ->> 'entity')), 'fqn', catalog_http.fqn(ref),
         'highlights', catalog_http.camel(hit -> 'highlights'), 'qualityScore', d #> '{quality,score}', 'popularity', d -> 'popularity',
         'owner', d #> '{aspects,owners,value,0,id}');
 END
@@ -172,7 +172,8 @@ CREATE FUNCTION catalog_http.search(
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     answer CONSTANT jsonb := @extschema@.catalog_search(q, jsonb_strip_nulls(jsonb_build_object(
-        'type', type, 'tags', string_to_array(array_to_string(tags, ','), ','), 'connection', "dataSource", 'schema', schema,
+        'type', type || (SELECT '{partitioned_table}'::text[] FROM unnest(type) AS t WHERE lower(t) = 'table' LIMIT 1),
+        'tags', string_to_array(array_to_string(tags, ','), ','), 'connection', "dataSource", 'schema', schema,
         'owner', owner, 'domain', domain, 'classification', classification, 'entity', entity, 'removed', removed)),
         catalog_http.bounded('limit', "limit"::text, 20, 0, 100), "offset");
 BEGIN

@@ -90,7 +90,7 @@ RETURN (SELECT catalog_http.definition_heading(d) || catalog_http.camel(jsonb_bu
             'id', d -> 'slug', 'name', d -> 'name', 'description', d -> 'description', 'sla', d -> 'sla',
             'consumers', d -> 'consumers', 'quality_checks', d -> 'quality_checks', 'documentation', d -> 'documentation',
             'version', d -> 'version', 'health', d -> 'health',
-            'assets', ARRAY(SELECT jsonb_build_object('type', upper(coalesce(s.type, @extschema@.mcp_ref_entity(asset)) COLLATE "C"),
+            'assets', ARRAY(SELECT jsonb_build_object('type', catalog_http.shown_type(coalesce(s.type, @extschema@.mcp_ref_entity(asset))),
                                                       'fqn', coalesce(catalog_http.fqn(asset), asset::text), 'role', item -> 'role')
                             FROM catalog_http.items(d -> 'assets') CROSS JOIN CAST(item ->> 'ref' AS @extschema@.mcp_ref) AS asset
                             LEFT JOIN LATERAL (SELECT type FROM catalog.datasets WHERE ref OPERATOR(@extschema@.=) asset OFFSET 0) s ON true

@@ -66,6 +66,7 @@ subtest 'with no slot for a worker' => sub {
     reconfigure('max_worker_processes = 0');
     $node->add('b', 'postgres');
     $node->query(q{SELECT catalog_request_scan('a'); CALL catalog_run_due()});
+    is($node->query('SELECT count(*) FROM catalog.jobs WHERE finished_at IS NULL'), 0, 'the jobs of the requests have ended');
     is(counts(), 'a 3, b 1', 'the caller scans by itself');
     is($node->query('SELECT DISTINCT status, written FROM catalog.scans'), 'ok|1', 'and as well');
 };
