@@ -48,7 +48,12 @@ settle(void)
 		return;
 	wakeup_at_commit();
 	if ((is_large || !setting_worker || !wakeup_has_listener()) && lock_try(LOCK_INDEX, 0))
+	{
+		SavedIdentity saved = identity_enter(extension_owner());
+
 		index_fold(FOLD_QUICKLY);
+		identity_leave(saved);
+	}
 }
 
 void
@@ -58,12 +63,10 @@ search_before_commit(void)
 	if ((queued.keys > 0 || queued.wants_look) && !XactReadOnly && OidIsValid(extension_owner()))
 	{
 		MemoryContext scratch = scratch_begin();
-		SavedIdentity saved = identity_enter(extension_owner());
 
 		PushActiveSnapshot(GetTransactionSnapshot());
 		settle();
 		PopActiveSnapshot();
-		identity_leave(saved);
 		scratch_end(scratch);
 	}
 	memset(&queued, 0, sizeof(queued));

@@ -207,7 +207,7 @@ find_contenders(const Ranking *ranking, const Part *part, uint32 first, uint32 *
 static void
 rank_block(Ranking *ranking, const Part *part, uint32 first)
 {
-	uint32 contenders[BLOCK];
+	uint32 contenders[BLOCK] = {0};
 	Traits traits[BLOCK];
 	uint32 count = find_contenders(ranking, part, first, contenders);
 
