@@ -14,7 +14,7 @@ COMMENT ON FUNCTION catalog_store.former_selves IS 'a dataset, and those that it
 CREATE FUNCTION catalog_store.keep_look(dataset bigint, at timestamptz, look jsonb) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    modified_at timestamptz := look ->> 'modified_at';
+    modified_at timestamptz := (look ->> 'modified_at')::timestamptz;
     earlier catalog_store.dataset_health;
     was_written boolean;
 BEGIN
@@ -50,7 +50,7 @@ COMMENT ON FUNCTION catalog_store.restricted_columns IS 'the columns that are cl
 CREATE FUNCTION catalog_store.table_figures(dataset bigint, at timestamptz, look jsonb, measures jsonb) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    rows_now CONSTANT bigint := measures -> 'row_count';
+    rows_now CONSTANT bigint := (measures -> 'row_count')::bigint;
     is_estimate CONSTANT boolean := (measures -> 'row_count_margin')::bigint > 0;
     base catalog_store.profile_history;
     health catalog_store.dataset_health;
@@ -82,7 +82,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     dataset_ref CONSTANT @extschema@.mcp_ref := (SELECT d.ref FROM catalog_store.dataset d WHERE d.id = dataset);
     restricted CONSTANT text[] := catalog_store.restricted_columns(dataset_ref);
-    row_count CONSTANT bigint := measures -> 'row_count';
+    row_count CONSTANT bigint := (measures -> 'row_count')::bigint;
     whole jsonb := catalog_store.table_figures(dataset, at, look, measures);
     sampled_rows numeric;
     spread numeric;
