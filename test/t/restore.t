@@ -73,7 +73,7 @@ like($new->json('SELECT catalog_health()')->{note}, qr/catalog_resume/, 'health 
 like(PostgreSQL::Test::Utils::slurp_file($new->logfile), qr/catalog_resume/, 'as does the log');
 is(seen_by('analyst'), 0, 'no role has rights yet');
 
-is_deeply($new->json('SELECT catalog_resume()')->{roles_bound}, [qw(analyst scanner)], 'catalog_resume() binds the roles');
+is_deeply($new->json('SELECT catalog_resume()')->{roles_bound}, [qw(analyst postgres scanner)], 'catalog_resume() binds the roles');
 is(seen_by('analyst'), 5, 'which get their rights back');
 is(seen_by('leaver'), 0, 'but not one that had been dropped');
 
