@@ -25,6 +25,7 @@ backend_connect(void)
 											{"DateStyle", "ISO, YMD"},
 											{"IntervalStyle", "iso_8601"},
 											{"extra_float_digits", "1"},
+											{"standard_conforming_strings", "on"},
 											{"jit", "off"},
 											{"max_parallel_workers_per_gather", "0"},
 											{"role", "none"}};

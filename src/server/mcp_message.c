@@ -206,7 +206,7 @@ read_message(const Request *request, JsonValue *value, McpMessage *message)
 	else if (header != NULL && !is_legacy(header) && strcmp(method, "initialize") != 0)
 		refuse_version(message, header);
 
-	if (message->error == NULL && has_id)
+	if (message->error == NULL && has_id && method != NULL)
 		read_method(method, params, message);
 }
 

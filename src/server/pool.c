@@ -135,7 +135,7 @@ pool_tend(void)
 	{
 		Errand *errand = dlist_container(Errand, link, each.cur);
 		MemoryContext caller = MemoryContextSwitchTo(errand->context);
-		Response response;
+		Response response = {0};
 		bool answered = advance(errand, &response);
 
 		MemoryContextSwitchTo(caller);
