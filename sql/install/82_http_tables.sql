@@ -22,15 +22,13 @@ END
 $$;
 COMMENT ON FUNCTION catalog_http.browse_below IS 'the tree under a path, down to a depth';
 
-CREATE FUNCTION catalog_http.browse(
-    level text DEFAULT NULL, "dataSource" text DEFAULT NULL, database text DEFAULT NULL, schema text DEFAULT NULL,
-    "table" text DEFAULT NULL) RETURNS jsonb
+CREATE FUNCTION catalog_http.browse_tree(level text, source text, database text, schema text, table_name text) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     levels CONSTANT text[] := ARRAY['sources', 'databases', 'schemas', 'tables', 'columns'];
     depth CONSTANT integer := array_position(levels, catalog_http.choose(coalesce(level, CASE
-        WHEN "table" IS NOT NULL THEN 'columns' WHEN schema IS NOT NULL THEN 'tables'
-        WHEN "dataSource" IS NOT NULL THEN 'schemas' ELSE 'sources' END), levels, 'level')) - 1;
+        WHEN table_name IS NOT NULL THEN 'columns' WHEN schema IS NOT NULL THEN 'tables'
+        WHEN source IS NOT NULL THEN 'schemas' ELSE 'sources' END), levels, 'level')) - 1;
     types CONSTANT jsonb := (SELECT jsonb_object_agg(name, CASE kind WHEN 'postgres' THEN 'POSTGRESQL' ELSE upper(kind COLLATE "C") END)
                              FROM catalog.connections);
 BEGIN
@@ -38,21 +36,27 @@ BEGIN
         RETURN catalog_http.camel(jsonb_build_object('data_sources', ARRAY(
             SELECT jsonb_build_object('name', b.name, 'type', types -> b.name, 'table_count', b.dataset_count,
                                       'last_synced_at', b.last_synced_at)
-            FROM @extschema@.catalog_browse() b WHERE coalesce(b.name = "dataSource", true))));
-    ELSIF "dataSource" IS NULL OR (depth = 4 AND "table" IS NULL) THEN
+            FROM @extschema@.catalog_browse() b WHERE coalesce(b.name = source, true))));
+    ELSIF source IS NULL OR (depth = 4 AND table_name IS NULL) THEN
         RAISE invalid_parameter_value USING
-            MESSAGE = format('the level "%s" needs "%s"', levels[depth + 1], CASE WHEN "dataSource" IS NULL THEN 'dataSource' ELSE 'table' END);
-    ELSIF depth = 3 AND coalesce(schema, "table") IS NULL AND (
-        SELECT sum(b.dataset_count) FROM @extschema@.catalog_browse("dataSource") b WHERE coalesce(b.name = database, true)) > 10000
+            MESSAGE = format('the level "%s" needs "%s"', levels[depth + 1], CASE WHEN source IS NULL THEN 'dataSource' ELSE 'table' END);
+    ELSIF depth = 3 AND coalesce(schema, table_name) IS NULL AND (
+        SELECT sum(b.dataset_count) FROM @extschema@.catalog_browse(source) b WHERE coalesce(b.name = database, true)) > 10000
     THEN
         RAISE program_limit_exceeded USING
             MESSAGE = 'there are more than 10000 tables to list', HINT = 'Name a schema, or page through /v1/catalog/tables.';
     END IF;
     RETURN catalog_http.camel(
-        jsonb_build_object('data_source', "dataSource", 'type', types -> "dataSource", 'databases', '[]'::jsonb)
-        || catalog_http.browse_below("dataSource", '{}', depth, ARRAY[database, schema, "table"]));
+        jsonb_build_object('data_source', source, 'type', types -> source, 'databases', '[]'::jsonb)
+        || catalog_http.browse_below(source, '{}', depth, ARRAY[database, schema, table_name]));
 END
 $$;
+COMMENT ON FUNCTION catalog_http.browse_tree IS 'what the route browse gives';
+
+CREATE FUNCTION catalog_http.browse(
+    level text DEFAULT NULL, "dataSource" text DEFAULT NULL, database text DEFAULT NULL, schema text DEFAULT NULL,
+    "table" text DEFAULT NULL) RETURNS jsonb
+LANGUAGE sql STABLE RETURN catalog_http.browse_tree(level, "dataSource", database, schema, "table");
 COMMENT ON FUNCTION catalog_http.browse IS 'the hierarchy down to a level: sources, databases, schemas, tables or columns';
 
 CREATE FUNCTION catalog_http.table_heading(ref @extschema@.mcp_ref, type text) RETURNS jsonb
@@ -169,20 +173,18 @@ CREATE FUNCTION catalog_http.search(
     q text DEFAULT '', type text[] DEFAULT NULL, tags text[] DEFAULT NULL, "dataSource" text[] DEFAULT NULL,
     schema text[] DEFAULT NULL, owner text[] DEFAULT NULL, domain text[] DEFAULT NULL, classification text[] DEFAULT NULL,
     entity text[] DEFAULT NULL, removed boolean DEFAULT NULL, "limit" integer DEFAULT 20, "offset" integer DEFAULT 0) RETURNS jsonb
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    answer CONSTANT jsonb := @extschema@.catalog_search(q, jsonb_strip_nulls(jsonb_build_object(
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT jsonb_build_object(
+        'query', q, 'totalResults', answer -> 'total', 'fallback', answer -> 'fallback', 'corrections', answer -> 'corrections',
+        'results', ARRAY(SELECT catalog_http.hit_shape(item) FROM catalog_http.items(answer -> 'results') ORDER BY n),
+        'facets', (answer -> 'facets') - 'connection' || jsonb_build_object('dataSource', answer #> '{facets,connection}'))
+    FROM @extschema@.catalog_search(q, jsonb_strip_nulls(jsonb_build_object(
         'type', type || (SELECT '{partitioned_table}'::text[] FROM unnest(type) AS t WHERE lower(t) = 'table' LIMIT 1),
         'tags', string_to_array(array_to_string(tags, ','), ','), 'connection', "dataSource", 'schema', schema,
         'owner', owner, 'domain', domain, 'classification', classification, 'entity', entity, 'removed', removed)),
-        catalog_http.bounded('limit', "limit"::text, 20, 0, 100), "offset");
-BEGIN
-    RETURN jsonb_build_object(
-        'query', q, 'totalResults', answer -> 'total', 'fallback', answer -> 'fallback', 'corrections', answer -> 'corrections',
-        'results', ARRAY(SELECT catalog_http.hit_shape(item) FROM catalog_http.items(answer -> 'results') ORDER BY n),
-        'facets', (answer -> 'facets') - 'connection' || jsonb_build_object('dataSource', answer #> '{facets,connection}'));
-END
-$$;
+        catalog_http.bounded('limit', "limit"::text, 20, 0, 100), "offset") AS answer;
+END;
 COMMENT ON FUNCTION catalog_http.search IS 'ranked tables, definitions and pages, with a total and facets';
 
 CREATE FUNCTION catalog_http.list_grants(fqn text) RETURNS jsonb

@@ -7,12 +7,9 @@ COMMENT ON FUNCTION catalog_http.meant IS 'a reference, or the dataset of a dott
 
 CREATE FUNCTION catalog_http.tool_search(query text, filters jsonb DEFAULT '{}', "limit" integer DEFAULT 10, "offset" integer DEFAULT 0)
 RETURNS jsonb
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    answer CONSTANT jsonb := @extschema@.catalog_search(query, filters, catalog_http.bounded('limit', "limit"::text, 10, 1, 50), "offset");
-    has_more CONSTANT boolean := "offset"::bigint + "limit" < (answer -> 'total')::bigint;
-BEGIN
-    RETURN jsonb_build_object(
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT jsonb_build_object(
         'total', answer -> 'total', 'fallback', answer -> 'fallback', 'corrections', nullif(answer -> 'corrections', '{}'),
         'next_offset', CASE WHEN has_more THEN "offset" + "limit" END,
         'results', ARRAY(
@@ -22,9 +19,10 @@ BEGIN
                 'description', regexp_replace(left(item ->> 'description', 301), '^(.{150}.{150}).', '\1...'))
             FROM catalog_http.items(answer -> 'results') ORDER BY n),
         'facets', (SELECT jsonb_object_agg(key, jsonb_path_query_array(value, '$[0 to 4]'))
-                   FROM jsonb_each(answer -> 'facets') WHERE has_more));
-END
-$$;
+                   FROM jsonb_each(answer -> 'facets') WHERE has_more))
+    FROM @extschema@.catalog_search(query, filters, catalog_http.bounded('limit', "limit"::text, 10, 1, 50), "offset") AS answer,
+         LATERAL (SELECT "offset"::bigint + "limit" < (answer -> 'total')::bigint) AS page (has_more);
+END;
 COMMENT ON FUNCTION catalog_http.tool_search IS 'the tool search';
 
 CREATE FUNCTION catalog_http.tool_fetch(reference text, as_of timestamptz DEFAULT NULL) RETURNS jsonb
@@ -91,17 +89,12 @@ COMMENT ON FUNCTION catalog_http.tool_apply_knowledge_rollback IS 'the action ro
 
 CREATE FUNCTION catalog_http.tool_apply_knowledge_list_changesets(
     sink text DEFAULT NULL, reference text DEFAULT NULL, "limit" integer DEFAULT 20, "offset" integer DEFAULT 0) RETURNS jsonb
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan AS $$
-DECLARE
-    about CONSTANT bigint[] := ARRAY(SELECT h.changeset_id FROM @extschema@.catalog_history(catalog_http.meant(reference)) h
-                                     WHERE reference IS NOT NULL);
-BEGIN
-    RETURN catalog_http.snake_page('changesets', ARRAY(
-        SELECT to_jsonb(s) - 'id' || jsonb_build_object('changeset_id', s.id) FROM catalog.changesets s
-        WHERE reference IS NULL OR s.id = ANY (about)
-        ORDER BY s.id DESC LIMIT catalog_http.bounded('limit', "limit"::text, 20, 1, 100) + 1 OFFSET "offset"), "limit", "offset");
-END
-$$;
+LANGUAGE sql STABLE
+RETURN catalog_http.snake_page('changesets', ARRAY(
+    SELECT to_jsonb(s) - 'id' || jsonb_build_object('changeset_id', s.id) FROM catalog.changesets s
+    WHERE reference IS NULL
+       OR s.id = ANY (ARRAY(SELECT h.changeset_id FROM @extschema@.catalog_history(catalog_http.meant(reference)) h))
+    ORDER BY s.id DESC LIMIT catalog_http.bounded('limit', "limit"::text, 20, 1, 100) + 1 OFFSET "offset"), "limit", "offset");
 COMMENT ON FUNCTION catalog_http.tool_apply_knowledge_list_changesets IS 'the action list_changesets';
 
 CREATE FUNCTION catalog_http.tool_apply_knowledge_review(

@@ -75,6 +75,7 @@ for my $era (qw(negotiating legacy modern)) {
         is(result(reader => 'search', query => "fur $era")->{results}[0]{ref}, $orders, 'search');
         my $listed = knowledge(list_changesets => reference => $orders, limit => 1)->{changesets}[0];
         is("$listed->{changeset_id} $listed->{token_name}", "$applied->{changeset_id} curate", 'list_changesets');
+        is(knowledge('list_changesets')->{changesets}[0]{changeset_id}, $applied->{changeset_id}, 'of all entities');
         knowledge(rollback => changeset_id => $applied->{changeset_id});
         ok(!exists result(reader => 'fetch', reference => $orders)->{description}, 'rollback');
     };
