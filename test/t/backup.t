@@ -1,0 +1,74 @@
+# A catalog with every feature used survives pg_dump, into a cluster whose worker is running.  And its export is whole.
+
+use strict;
+use warnings;
+
+use CatalogTest;
+use Everything;
+use PostgreSQL::Test::Utils qw(slurp_file system_or_bail);
+use Test::More;
+
+my $old = CatalogTest->launch('old');
+Everything::load($old);
+my $before = Everything::seen($old);
+my $rows   = Everything::row_counts($old);
+
+is_deeply([ grep { !$rows->{$_} } sort keys %$rows ], [], 'each dumped table has rows');
+
+subtest 'the export' => sub {
+    my %record_of = (
+        access_grant => 'grant', dataset_use => 'use', dataset_version => 'schema_version', lineage_edge => 'edge', profile_history => 'size',
+        map { $_ => $_ } qw(access_request audit call change changeset check_run connection dataset definition document import job persona profile scan token),
+    );
+    my @within_others = qw(aspect capture dataset_detail dataset_estimate dataset_quality import_changeset import_definition principal profile_column scan_interval);
+    my @working_state = qw(dataset_health feed import_target lineage_node link openlineage_run scan_request subject view_reading);
+    is_deeply([ sort keys %$rows ], [ sort 'secret', keys %record_of, @within_others, @working_state ], 'takes account of every table');
+
+    my %count;
+    $count{ $_->{record} }++ for @{ $before->{export} };
+    is($count{ $record_of{$_} },          $rows->{$_},                                      "has each $_") for sort keys %record_of;
+    is($count{insight} + $count{memory}, $rows->{capture},                                 'each insight and memory');
+    is($count{aspect},                    $old->query('SELECT count(*) FROM catalog.aspects'), 'and each aspect');
+
+    my $manual = slurp_file('docs/export.md');
+    for my $record (@{ $before->{export} }) {
+        my ($row) = $manual =~ /^([|][^|]*`$record->{record}`.*)/m;
+        fail("the manual has the key $_ of $record->{record}") for grep { ($row // '') !~ /`$_`/ } grep { $_ ne 'record' } keys %$record;
+    }
+
+    my $hash = $old->query(q{SELECT encode(hash, 'hex') FROM catalog_store.token});
+    unlike($old->query('SELECT catalog_export()'), qr/t0ken|$hash/, 'holds no secret');
+    like($old->error('SET ROLE steward; SELECT catalog_export()'), qr/^42501: /, 'is for administrators');
+    is($old->query(<<~'SQL'), 'header|1', "who get no other role's memory unless they are superusers");
+        BEGIN; CREATE ROLE keeper; SELECT FROM catalog_set_persona('keepers', '{keeper}', '{}', '{}', '{admin}') \g /dev/null
+        SET ROLE keeper;
+        SELECT e ->> 'record', e ->> 'memories_withheld' FROM catalog_export() e WHERE e ->> 'record' IN ('header', 'memory')
+        SQL
+};
+
+my $dump = $old->basedir . '/dump';
+system_or_bail('pg_dump', '-Fc', '-f', $dump, $old->connstr('postgres'));
+
+for my $jobs (1, 4) {
+    subtest "pg_restore -j$jobs" => sub {
+        my $new = CatalogTest->launch("new$jobs", preload => 'catalog');
+
+        # In this order, the roles get other OIDs than they had.
+        $new->query('DROP EXTENSION catalog');
+        $new->query("CREATE ROLE $_") for reverse @Everything::ROLES;
+        system_or_bail('pg_restore', "-j$jobs", '--exit-on-error', '-d', $new->connstr('postgres'), $dump);
+        is($new->json('SELECT catalog_health()')->{worker}, 'running', 'the worker runs');
+        is_deeply(Everything::row_counts($new), $rows, 'and has left the restore alone');
+
+        # The scan that is due would change what is compared, as does the act of resuming.
+        $new->append_conf('postgresql.conf', 'catalog.worker = off');
+        $new->restart;
+        $new->query(q{SELECT catalog_resume(); DELETE FROM catalog_store.audit WHERE action = 'resume'});
+        Everything::is_whole($new, $before);
+        Everything::goes_on($new);
+        $new->verify_and_stop;
+    };
+}
+
+$old->verify_and_stop;
+done_testing();

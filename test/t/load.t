@@ -1,0 +1,73 @@
+# Under a mixed load, memory and descriptors stay flat, and retention bounds the logs.
+# LOAD_SECONDS sets how long it runs; `make soak` has ten minutes.
+
+use strict;
+use warnings;
+
+use CatalogServer;
+use List::Util              qw(max min);
+use PostgreSQL::Test::Utils qw(slurp_file);
+use Test::More;
+use Time::HiRes qw(time);
+use Workload;
+
+my $SECONDS = $ENV{LOAD_SECONDS} // 15;
+my $TABLE   = 'mcp:dataset:(postgres,here,postgres.churn.t1)';
+
+my $node = CatalogServer->launch('load', conf => "$Workload::SETTINGS\ncatalog.history_retention = 0\ncatalog.call_retention = 0");
+my $workload = Workload->new($node);
+my $token    = $node->user('client', capabilities => ['curate']);
+
+my $statements = $workload->statements;
+$statements->{read} = "SELECT count(catalog_fetch('$TABLE')), count(catalog_search('table')), count(catalog_impact('$TABLE'))";
+$statements->{call} = q{SELECT catalog_record_call('lake', 'INSERT INTO lake.area_0.table_1 SELECT * FROM lake.area_0.table_2')};
+$statements->{profile} = "SELECT catalog_profile('mcp:dataset:(postgres,here,postgres.public.steady)') IS NOT NULL";
+$node->query(q{CREATE TABLE steady AS SELECT n, md5(n::text) FROM generate_series(1, 100) n; SELECT count(*) FROM catalog_scan('here')});
+
+# Of each process that lasts, by name: its private kB and its descriptors.
+my %samples;
+
+sub sample {
+    my ($third) = @_;
+    for (split /\n/, $node->query(<<~'SQL')) {
+        SELECT pid, coalesce(nullif(application_name, ''), backend_type) FROM pg_stat_activity
+        WHERE application_name LIKE 'workload-%' OR backend_type IN ('catalog launcher', 'catalog http worker')
+        SQL
+        my ($pid, $name) = split /[|]/;
+        push @{ $samples{"$name $pid"}{memory}[$third] }, slurp_file("/proc/$pid/status") =~ /^RssAnon:\s+(\d+)/m;
+
+        # The server keeps the files of tables open, up to its own limit.
+        push @{ $samples{"$name $pid"}{descriptors}[$third] }, scalar grep { (readlink() // '') !~ m{/(?:base|global)/\d} } glob "/proc/$pid/fd/*";
+    }
+    return;
+}
+
+$workload->start;
+for my $third (0 .. 2) {
+    my $until = time + $SECONDS / 3;
+    do {
+        $node->rpc($token, fetch => ref => $TABLE), $node->rpc($token, search => query => 'note') for 1 .. 10;
+        $node->request($token, POST => '/api/v1/rpc/apply', { ref => $TABLE, changes => 'no list' });
+        sample($third);
+    } while (time < $until);
+}
+is($workload->stop, '', 'no session met an error');
+$workload->lost_nothing('nothing is lost');
+
+# A leak raises the floor; the work in hand only raises the peaks.
+cmp_ok(scalar keys %samples, '>', scalar keys %$statements, 'the sessions and the workers were watched');
+for my $process (sort keys %samples) {
+    my ($memory, $descriptors) = @{ $samples{$process} }{qw(memory descriptors)};
+    note("$process: ", join(' ', map { min @$_ } @$memory), ' kB');
+    cmp_ok(min(@{ $memory->[2] }), '<', max(@{ $memory->[0] }) + 8192, "$process: memory is flat") if !$ENV{SANITIZE};
+    cmp_ok(min(@{ $descriptors->[2] }), '<=', max(@{ $descriptors->[0] }) + 2, "$process: descriptors are flat");
+}
+
+$node->query('SELECT catalog_request_scan()');
+ok($node->await(<<~'SQL'), 'scans, calls, jobs and profiles have been thinned out');
+    SELECT (SELECT count(*) FROM catalog.scan_history) < 5 AND NOT EXISTS (TABLE catalog.calls)
+       AND (SELECT count(*) FROM catalog.jobs) < 5 AND (SELECT count(*) FROM catalog_store.profile_history) < 5
+    SQL
+
+$node->verify_and_stop;
+done_testing();
