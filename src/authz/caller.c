@@ -38,6 +38,8 @@ level_named(const char *name)
 Oid
 caller_role(void)
 {
+	extension_require_own_version();
+
 	/* There a user's code runs while the outer user is whoever started the maintenance. */
 	if (InSecurityRestrictedOperation())
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),

@@ -5,7 +5,7 @@ use warnings;
 
 use CatalogTest;
 use Everything;
-use PostgreSQL::Test::Utils qw(command_ok run_command);
+use PostgreSQL::Test::Utils qw(command_ok run_command slurp_file);
 use Test::More;
 
 my $newer = $ENV{CATALOG_NEWER} or plan skip_all => 'there is no newer major version';
@@ -15,6 +15,10 @@ Everything::load($old);
 $old->query('SELECT catalog_reindex()');
 my $before = Everything::seen($old);
 my $major  = $old->query(q{SELECT current_setting('server_version_num')::int / 10000});
+
+# Recent minor releases give every new column this option, which a newer major of an earlier date refuses.
+$old->query(q{UPDATE pg_attribute SET attoptions = NULL WHERE attoptions::text ~ '^\{pg_attver=\d+\}$'})
+  if slurp_file("$newer/include/server/catalog/pg_attribute.h") !~ /attver/i;
 
 # The library is preloaded on both sides, as it would be in production.
 $old->stop;
