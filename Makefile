@@ -1,17 +1,17 @@
 # Plain PGXS: make && make install.  The targets that set a machine up first (demo, test, lint,
-# bench, fuzz, portal, dist) are scripts in tools/, and work before PostgreSQL is installed.
+# bench, fuzz, soak, portal, dist, deb) are scripts in tools/, and work before PostgreSQL is installed.
 
 EXTENSION = catalog
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" catalog.control)
 PG_CONFIG ?= pg_config
 
-TOOL_TARGETS = demo demo-stop test lint bench fuzz portal dist
+TOOL_TARGETS = demo demo-stop test lint bench fuzz soak portal dist deb
 
 ifneq ($(filter $(TOOL_TARGETS),$(MAKECMDGOALS)),)
 
 .PHONY: $(TOOL_TARGETS)
 .NOTPARALLEL:
-demo test lint bench fuzz portal dist:
+demo test lint bench fuzz soak portal dist deb:
 	@tools/$@
 demo-stop:
 	@tools/demo stop
