@@ -88,7 +88,7 @@ register_processes(const char *role, const char *entry_point, int count)
 	for (int i = 0; i < count; i++)
 	{
 		process.bgw_main_arg = Int32GetDatum(i);
-		RegisterBackgroundWorker(&process);
+		process_register(&process);
 	}
 }
 

@@ -292,7 +292,7 @@ launcher_register(void)
 	BackgroundWorker launcher = process_describe("launcher", "catalog_launcher_main");
 
 	launcher.bgw_restart_time = 1;
-	RegisterBackgroundWorker(&launcher);
+	process_register(&launcher);
 }
 
 PG_FUNCTION_INFO_V1(catalog_store_worker_state);

@@ -43,6 +43,14 @@ process_describe(const char *role, const char *entry_point)
 	return worker;
 }
 
+/* pg_upgrade starts both servers for a while, and copies the files of one that must not change. */
+void
+process_register(BackgroundWorker *process)
+{
+	if (!IsBinaryUpgrade)
+		RegisterBackgroundWorker(process);
+}
+
 BackgroundWorkerHandle *
 process_start(const char *role, const char *entry_point, Oid database, int32 argument)
 {

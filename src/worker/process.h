@@ -10,6 +10,9 @@
 /* What all our processes have in common.  "role" completes the name "catalog ...". */
 extern BackgroundWorker process_describe(const char *role, const char *entry_point);
 
+/* A standing process, while the library is being preloaded. */
+extern void process_register(BackgroundWorker *process);
+
 /* NULL when the server has no free slot.  The handle is the caller's to free. */
 extern BackgroundWorkerHandle *process_start(const char *role, const char *entry_point,
 											 Oid database, int32 argument);

@@ -7,6 +7,7 @@ use warnings;
 use CatalogTest;
 use Everything;
 use File::Basename          qw(basename);
+use File::Temp              ();
 use PostgreSQL::Test::Utils qw(append_to_file run_command slurp_file system_or_bail);
 use Test::More;
 
@@ -65,7 +66,7 @@ for my $tree (split ' ', $ENV{CATALOG_EARLIER}) {
 # This build under a later number, with one more column.
 sub next_version {
     my ($version) = @_;
-    my $tree      = PostgreSQL::Test::Utils::tempdir();
+    my $tree      = File::Temp::tempdir(CLEANUP => 1);
     my $change    = "ALTER TABLE catalog_store.changeset ADD rehearsed boolean;\n";
     system_or_bail(qw(rsync -a --exclude tmp_check --exclude node_modules --exclude /build ./), $tree);
     system_or_bail('sed', '-i', "s/^default_version = .*/default_version = '$version.next'/", "$tree/catalog.control");
