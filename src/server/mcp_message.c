@@ -111,8 +111,8 @@ header_says(const char *header, const char *value)
 		return true;
 	length = (int) utf8_clip(value, strlen(value), MAX_QUOTED_BYTES);
 	encoded = palloc0(pg_b64_enc_len(length) + 1);
-	pg_b64_encode((const void *) value, length, encoded, pg_b64_enc_len(length));
-	return strcmp(header, psprintf("=?base64?%s?=", encoded)) == 0;
+	return pg_b64_encode((const void *) value, length, encoded, pg_b64_enc_len(length)) >= 0 &&
+		   strcmp(header, psprintf("=?base64?%s?=", encoded)) == 0;
 }
 
 static void
