@@ -74,14 +74,14 @@ CREATE FUNCTION catalog_http.list_tables(
 LANGUAGE sql STABLE
 RETURN (SELECT catalog_http.paged('tables', jsonb_agg(catalog_http.table_heading(ref, type) || jsonb_build_object(
                    'description', coalesce(description, comment), 'tags', tags, 'classification', classification,
-                   'columnCount', column_count, 'rowCount', row_count, 'sizeBytes', size_bytes, 'error', error) ORDER BY ref),
+                   'columnCount', column_count, 'rowCount', row_count, 'sizeBytes', size_bytes, 'error', error) ORDER BY ref::text COLLATE "C"),
                    "limit", "offset")
         FROM (SELECT ref, type, description, comment, tags, classification, column_count, row_count, size_bytes, error
               FROM catalog.datasets
               WHERE NOT removed AND coalesce(connection = "dataSource", "dataSource" IS NULL)
                 AND coalesce(path[cardinality(path) - 2] = database, database IS NULL)
                 AND coalesce(path[cardinality(path) - 1] = schema, schema IS NULL)
-              ORDER BY ref LIMIT catalog_http.page_size("limit") + 1 OFFSET "offset") page);
+              ORDER BY ref::text COLLATE "C" LIMIT catalog_http.page_size("limit") + 1 OFFSET "offset") page);
 COMMENT ON FUNCTION catalog_http.list_tables IS 'a page of the tables that the caller may discover';
 
 CREATE FUNCTION catalog_http.column_shape(col jsonb, structure jsonb) RETURNS jsonb

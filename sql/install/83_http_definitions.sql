@@ -74,7 +74,7 @@ CREATE FUNCTION catalog_http.definition_ids(of_entity text, size integer, skippe
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT @extschema@.mcp_ref_name(ref) FROM catalog.definitions WHERE entity = of_entity
-    ORDER BY name, ref LIMIT catalog_http.page_size(size) + 1 OFFSET skipped;
+    ORDER BY name, ref::text LIMIT catalog_http.page_size(size) + 1 OFFSET skipped;
 END;
 COMMENT ON FUNCTION catalog_http.definition_ids IS 'a page of definitions, by name';
 

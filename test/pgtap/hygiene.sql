@@ -21,6 +21,9 @@ SELECT is_empty($$SELECT relname FROM stored, aclexplode(relacl) WHERE grantee <
                   AND has_function_privilege('public', oid, 'EXECUTE')$$, 'only the owner has rights in catalog_store');
 SELECT is_empty($$SELECT oprname FROM pg_operator JOIN pg_proc p ON p.oid = oprcode
                   WHERE oprleft = 'mcp_ref'::regtype AND NOT proleakproof$$, 'comparisons are leakproof');
+SELECT is_empty($$SELECT proname FROM routine
+                  WHERE prosqlbody::text ~ format(':eqop %s ', '=(mcp_ref,mcp_ref)'::regoperator::oid)$$,
+                'no parsed body sorts or groups references: pg_upgrade would create it before their operator classes');
 SELECT is_empty($$SELECT opcname FROM pg_opclass WHERE opcintype = 'mcp_ref'::regtype AND NOT amvalidate(oid)$$,
                 'the operator classes are valid');
 
