@@ -1,5 +1,5 @@
 import type { Page } from "@playwright/test";
-import { shop, table } from "./database";
+import { shop, sql, table } from "./database";
 import { button, expect, link, pageOf, test, title } from "./portal";
 
 const lineageOf = (path: string, params = {}) => pageOf(shop(path), { tab: "lineage", ...params });
@@ -70,4 +70,17 @@ test("no lineage says so, and a file has a graph of its own", async ({ page, vis
   await expect(page.getByText("No lineage is recorded")).toBeVisible();
   await visit("keeper", pageOf("mcp:resource:vouchers"));
   await expect.poll(() => drawn(page)).toEqual(["orders", "vouchers", "vouchers"]);
+});
+
+test("a crowd of edges waits behind an expansion", async ({ page, visit }) => {
+  const tables = Array.from({ length: 50 }, (_, number) => ({
+    path: ["crowd", `t${number}`],
+    source: "mcp:resource:crowd",
+  }));
+  sql`SELECT catalog_register('lab', ${tables})`;
+  await visit("analyst", pageOf("mcp:resource:crowd"));
+  await expect(page.locator(".node")).toHaveCount(31);
+  await expect(button(page, "More downstream of crowd")).toHaveText("+20");
+  await button(page, "More downstream of crowd").click();
+  await expect(page.locator(".node")).toHaveCount(51);
 });

@@ -28,6 +28,7 @@ export interface Graph {
 
 // A fetch knows three hops. Drawing one less tells which nodes have more behind them.
 const FIRST_HOPS = 2;
+// Past this many edges on one side, the others wait behind an expansion.
 const CROWD = 30;
 
 const keyOf = ({ from, to }: { from: string; to: string }) => JSON.stringify([from, to]);
@@ -57,7 +58,8 @@ export function buildGraph({ lineage, expanded, fetched, column, path }: Sources
 
   for (const direction of directions) {
     const near = lineage[direction].filter(({ hops }) => hops <= FIRST_HOPS);
-    for (const edge of near) if (edge.hops <= 1 || near.length <= CROWD) draw(edge, false);
+    const first = near.length <= CROWD ? near : near.filter(({ hops }) => hops <= 1).slice(0, CROWD);
+    for (const edge of first) draw(edge, false);
   }
   for (const edge of path) draw({ ...edge, from: withoutColumn(edge.from), to: withoutColumn(edge.to) }, true);
 
