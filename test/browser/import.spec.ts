@@ -1,0 +1,48 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { expectAccessible } from "./appearance";
+import { aspectsOf, table } from "./database";
+import { button, complete, expect, submit, test } from "./portal";
+
+const entity = (platform: string, name: string) => ({
+  urn: `urn:li:dataset:(urn:li:dataPlatform:${platform},${name},PROD)`,
+  datasetProperties: { value: { description: "Written in DataHub" } },
+});
+
+test("an import fails on a wrong token, reports a dry run, and then writes", async ({ page, visit }) => {
+  const ref = table(["hive", "imported", "events"]);
+  const datahub = spawn(process.execPath, [`${__dirname}/../node/datahub-mock.mjs`], {
+    stdio: ["pipe", "pipe", "inherit"],
+  });
+  const url = String(await once(datahub.stdout, "data")).trim();
+  datahub.stdin.write(
+    `${JSON.stringify({ entities: [entity("trino", "lake.imported.events"), entity("tableau", "sheet")] })}\n`,
+  );
+  await once(datahub.stdout, "data");
+  const fields = {
+    "DataHub's address": url,
+    "Access token": "secret",
+    "Onto connection": "lab",
+    "Catalog mapping": "hive=lake",
+  };
+  const latest = page.getByRole("article").first();
+
+  await visit("keeper", "/admin/catalog?tab=import");
+  await expect(page.getByText("Nothing has been imported")).toBeVisible();
+  await complete(page, "Import from DataHub", { ...fields, "Access token": "wrong" });
+  await expect(latest).toContainText(/Failed.*token/);
+
+  await button(page, "Import from DataHub").click();
+  await page.getByLabel("Dry run").check();
+  await submit(page, fields);
+  await expect(latest).toContainText(/Succeeded.*Dry run.*Aspects written1/);
+  expect(aspectsOf(ref)).toEqual({});
+
+  await complete(page, "Import from DataHub", fields);
+  await expect(page.getByRole("article")).toHaveCount(3);
+  await latest.getByText("Not carried over").click();
+  await expect(latest.getByRole("table")).toContainText("tableau,sheet");
+  expect(aspectsOf(ref)).toEqual({ description: "Written in DataHub" });
+  await expectAccessible(page, "import");
+  datahub.stdin.end();
+});
