@@ -33,6 +33,13 @@ sub statements {
     return $self->{statements};
 }
 
+# After a failover.
+sub move_to {
+    my ($self, $node) = @_;
+    $self->{node} = $node;
+    return;
+}
+
 # Each session ends at its first error.  This returns once an apply has been acknowledged.
 sub start {
     my ($self) = @_;
