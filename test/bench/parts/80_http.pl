@@ -6,7 +6,7 @@ use warnings;
 
 use HTTP::Tiny;
 use IO::Socket::INET;
-use List::Util  qw(min sum);
+use List::Util  qw(max min sum);
 use Time::HiRes qw(sleep);
 
 use Bench  qw(output_of psql with_trino medians compare limit);
@@ -51,9 +51,13 @@ sub start_serving {
 
 # The milliseconds for each request, and the number that failed.  A fetch that finds nothing is one of those.
 sub wrk {
-    my ($url, $connections, $seconds) = @_;
-    my $report = output_of(qw(wrk --threads 1 --timeout 30s), '--connections', $connections, '--duration', "${seconds}s",
+    my ($url, $connections, $seconds, $meanwhile) = @_;
+    my @command = (qw(wrk --threads 1 --timeout 30s), '--connections', $connections, '--duration', "${seconds}s",
         '--script', "$files/fetch.lua", "$url/api/v1/rpc/fetch");
+    open my $pipe, '-|', @command or die "cannot run wrk: $!\n";
+    $meanwhile->() if $meanwhile;
+    my $report = do { local $/ = undef; <$pipe> };
+    close $pipe or die "wrk failed\n";
     my ($per_second) = $report =~ m{^Requests/sec:\s+([\d.]+)}m;
     return (1000 / $per_second, sum(0, map { /(\d+)/g } $report =~ /^\s*(?:Socket errors|Non-2xx or 3xx responses):(.*)/mg));
 }
@@ -73,10 +77,16 @@ sub pgbench_ms {
     return 1000 / $per_second;
 }
 
-# What the workers and executors hold that is not shared.
-sub private_kb {
+# The most that the workers and executors hold unshared in the next seconds.  It swings with the buffers in use.
+sub peak_kb {
+    my ($seconds) = @_;
     my @pids = split /\n/, psql(q{SELECT pid FROM pg_stat_activity WHERE backend_type LIKE 'catalog http%'});
-    return sum(map { output_of('cat', "/proc/$_/status") =~ /^RssAnon:\s+(\d+)/m } @pids);
+    my ($peak, $end) = (0, time + $seconds);
+    while (time < $end) {
+        $peak = max($peak, sum(map { output_of('cat', "/proc/$_/status") =~ /^RssAnon:\s+(\d+)/m } @pids));
+        sleep 0.5;
+    }
+    return $peak;
 }
 
 sub http {
@@ -99,10 +109,10 @@ sub http {
     compare("Fetch over HTTP / pgbench, $CLIENTS clients", $ms{"http $CLIENTS"}, $ms{"sql $CLIENTS"}, 2);
 
     wrk($url, 200, 5);
-    my $before = private_kb();
-    my (undef, $errors) = wrk($url, 200, $SOAK_SECONDS);
+    my @peaks;
+    my (undef, $errors) = wrk($url, 200, $SOAK_SECONDS, sub { @peaks = map { peak_kb($SOAK_SECONDS / 3) } 1 .. 3 });
     limit('200 HTTP connections for a minute: failures',         $errors,                1,    'errors');
-    limit('200 HTTP connections for a minute: growth of memory', private_kb() - $before, 2048, 'kB');
+    limit('200 HTTP connections for a minute: growth of memory', $peaks[-1] - $peaks[0], 2048, 'kB');
 
     unlink "$ENV{PGHOST}/http.conf";
     restart();
