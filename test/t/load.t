@@ -46,7 +46,7 @@ $workload->start;
 for my $third (0 .. 2) {
     my $until = time + $SECONDS / 3;
     do {
-        $node->rpc($token, fetch => ref => $TABLE), $node->rpc($token, search => query => 'note') for 1 .. 10;
+        $node->rpc($token, @$_) for ([ fetch => ref => $TABLE ], [ search => query => 'note' ]) x 10;
         $node->request($token, POST => '/api/v1/rpc/apply', { ref => $TABLE, changes => 'no list' });
         sample($third);
     } while (time < $until);

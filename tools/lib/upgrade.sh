@@ -40,6 +40,6 @@ need_newer_postgres() {
         return
     fi
     need_conda_postgres "$NEWEST_MAJOR"
-    (system_pg_config=$conda_pg_config && build_private newer)
+    (system_pg_config=$conda_pg_config build_private newer)
     export CATALOG_NEWER=$conda_prefix
 }
