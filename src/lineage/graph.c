@@ -134,7 +134,7 @@ graph_knows(const char *ref)
 	return known;
 }
 
-bool
+static bool
 ref_names_column(const char *ref)
 {
 	return strncmp(ref, "mcp:column:", strlen("mcp:column:")) == 0;

@@ -88,7 +88,6 @@ extern List *graph_edges_of_script(Graph *graph, const char *ref);
 /* Each row between two nodes, twins included. */
 extern List *graph_rows_between(Graph *graph, int64 from_id, int64 to_id);
 
-extern bool ref_names_column(const char *ref);
 extern bool ref_names_dataset(const char *ref);
 
 /* A column's dataset; any other reference as it is. */

@@ -18,7 +18,7 @@ checked_part(const char *part, const char *what)
 	return part;
 }
 
-Datum
+static Datum
 path_to_array(NamePath path)
 {
 	return text_array(path.parts, path.length);

@@ -10,13 +10,12 @@
 #include "port/atomics.h"
 #include "storage/ipc.h"
 #include "storage/latch.h"
-#include "storage/lwlock.h"
-#include "storage/shmem.h"
 #include "storage/spin.h"
 #include "utils/timestamp.h"
 
 #include "server/settings.h"
 #include "server/shared.h"
+#include "support/shared_memory.h"
 
 /* Tokens have consecutive ids, so two that are in use seldom meet in one meter. */
 #define METERS 4096
@@ -50,44 +49,20 @@ typedef struct Shared
 
 static Shared *shared;
 static Seat *my_seat;
-static shmem_request_hook_type earlier_request_hook;
-static shmem_startup_hook_type earlier_startup_hook;
 
 static void
-reserve_shared(void)
+adopt_shared(void *area)
 {
-	if (earlier_request_hook != NULL)
-		earlier_request_hook();
-	RequestAddinShmemSpace(sizeof(Shared));
-}
-
-static void
-attach_shared(void)
-{
-	bool existed;
-
-	if (earlier_startup_hook != NULL)
-		earlier_startup_hook();
-
-	LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
-	shared = ShmemInitStruct("catalog http", sizeof(Shared), &existed);
-	if (!existed)
-	{
-		memset(shared, 0, sizeof(Shared));
-		SpinLockInit(&shared->mutex);
-		for (int i = 0; i < STATUSES; i++)
-			pg_atomic_init_u64(&shared->responses[i], 0);
-	}
-	LWLockRelease(AddinShmemInitLock);
+	shared = area;
+	SpinLockInit(&shared->mutex);
+	for (int i = 0; i < STATUSES; i++)
+		pg_atomic_init_u64(&shared->responses[i], 0);
 }
 
 void
 shared_install(void)
 {
-	earlier_request_hook = shmem_request_hook;
-	shmem_request_hook = reserve_shared;
-	earlier_startup_hook = shmem_startup_hook;
-	shmem_startup_hook = attach_shared;
+	shared_memory_reserve("catalog http", sizeof(Shared), adopt_shared);
 }
 
 /* Setting the latch of a process that has just left does no harm. */

@@ -186,8 +186,8 @@ parse_arguments(Parser *p, const char *function, SqlExpr *expr)
 }
 
 /* Trino's scalar functions cannot write.  PostgreSQL's can, so only known ones are trusted. */
-void
-sql_note_call(Parser *p, const SqlName *name)
+static void
+note_call(Parser *p, const SqlName *name)
 {
 	Symbol *const *parts = (Symbol *const *) name->parts.items;
 	int count = name->parts.count;
@@ -205,7 +205,7 @@ sql_parse_call(Parser *p, const SqlName *name, SqlExpr *expr)
 	const Symbol *function = name->parts.items[0];
 	bool is_plain = name->parts.count > 1 || p->token[-1].kind == TOKEN_QUOTED_NAME;
 
-	sql_note_call(p, name);
+	note_call(p, name);
 	sql_expect(p, "(");
 	parse_arguments(p, is_plain ? "" : function->text, expr);
 	sql_expect(p, ")");

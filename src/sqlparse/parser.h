@@ -116,7 +116,6 @@ extern Symbol *sql_parse_typed_literal(Parser *p); /* the same, or NULL if there
 /* parse_call.c */
 extern void sql_parse_call(Parser *p, const SqlName *name, SqlExpr *expr);
 extern void sql_parse_document_clauses(Parser *p);
-extern void sql_note_call(Parser *p, const SqlName *name);
 
 /* parse_window.c */
 extern void sql_parse_sort_keys(Parser *p, Vector *into);

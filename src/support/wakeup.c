@@ -11,11 +11,10 @@
 #include "miscadmin.h"
 #include "storage/ipc.h"
 #include "storage/latch.h"
-#include "storage/lwlock.h"
-#include "storage/shmem.h"
 #include "storage/spin.h"
 #include "utils/timestamp.h"
 
+#include "support/shared_memory.h"
 #include "support/wakeup.h"
 
 /* Longer than the time between two tries for a slot. */
@@ -34,8 +33,6 @@ typedef struct Mailbox
 
 static Mailbox *mailbox;
 static bool wake_at_commit;
-static shmem_request_hook_type next_request_hook;
-static shmem_startup_hook_type next_startup_hook;
 
 static void
 post(TimestampTz at, bool is_report)
@@ -67,38 +64,16 @@ at_transaction_end(XactEvent event, void *argument)
 }
 
 static void
-request_memory(void)
+adopt_mailbox(void *area)
 {
-	if (next_request_hook != NULL)
-		next_request_hook();
-	RequestAddinShmemSpace(sizeof(Mailbox));
-}
-
-static void
-attach_memory(void)
-{
-	bool existed;
-
-	if (next_startup_hook != NULL)
-		next_startup_hook();
-
-	LWLockAcquire(AddinShmemInitLock, LW_EXCLUSIVE);
-	mailbox = ShmemInitStruct("catalog wakeups", sizeof(Mailbox), &existed);
-	if (!existed)
-	{
-		memset(mailbox, 0, sizeof(Mailbox));
-		SpinLockInit(&mailbox->mutex);
-	}
-	LWLockRelease(AddinShmemInitLock);
+	mailbox = area;
+	SpinLockInit(&mailbox->mutex);
 }
 
 void
 wakeup_install(void)
 {
-	next_request_hook = shmem_request_hook;
-	shmem_request_hook = request_memory;
-	next_startup_hook = shmem_startup_hook;
-	shmem_startup_hook = attach_memory;
+	shared_memory_reserve("catalog wakeups", sizeof(Mailbox), adopt_mailbox);
 	RegisterXactCallback(at_transaction_end, NULL);
 }
 
