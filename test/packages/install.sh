@@ -39,7 +39,7 @@ from_clone() {
 scans_and_fetches() {
     start_cluster "$work/data" "shared_preload_libraries = 'catalog'"
     trap 'stop_cluster "$work/data"' EXIT
-    [[ $(as_runner "$bin/psql" -XqAt -v ON_ERROR_STOP=1 <<'SQL' | tail -n 1) == total ]]
+    as_runner "$bin/psql" -XqAt -v ON_ERROR_STOP=1 <<'SQL' | tail -n 1 | grep -x total
 CREATE EXTENSION catalog;
 CREATE TABLE orders (total numeric);
 SELECT catalog_add_connection('here', 'postgres');

@@ -1,7 +1,10 @@
 # Writers of different kinds take their locks in one order, and one who loses a race gets a stated error.
 
+# Other specs have used ids up.
 setup
 {
+    DROP EXTENSION catalog;
+    CREATE EXTENSION catalog;
     CREATE FUNCTION d(name text) RETURNS mcp_ref LANGUAGE sql RETURN mcp_dataset('registered', 'lake', ARRAY[name]);
     CREATE FUNCTION put(type text, detail text, VARIADIC refs mcp_ref[]) RETURNS jsonb LANGUAGE sql
     RETURN (SELECT catalog_apply(NULL, jsonb_agg(jsonb_build_object('ref', ref, 'change_type', type, 'detail', detail))) -> 'aspects_written'
