@@ -120,14 +120,19 @@ keys_add_all(Keys *keys)
 void
 keys_add_members(Keys *keys, int64 definition_key)
 {
-	add_found(keys,
-			  sql_read("SELECT ARRAY(SELECT d.id FROM catalog_store.definition f "
-					   "  JOIN catalog_store.link l ON l.target = f.ref::text COLLATE \"C\" "
-					   "  JOIN catalog_store.aspect a ON a.id = l.aspect_id "
-					   "  JOIN catalog_store.subject s ON s.id = a.subject_id "
-					   "  JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, s.ref) "
-					   "  WHERE f.id = $1 AND f.entity IN ('glossary_term', 'domain'))",
-					   arg_int8(-definition_key)));
+	add_found(
+		keys,
+		sql_read(
+			"SELECT ARRAY(SELECT member.key FROM catalog_store.definition f "
+			"  JOIN catalog_store.link l ON l.target = f.ref::text COLLATE \"C\" "
+			"  JOIN catalog_store.aspect a ON a.id = l.aspect_id "
+			"  JOIN catalog_store.subject s ON s.id = a.subject_id, LATERAL ("
+			"    SELECT id FROM catalog_store.dataset WHERE catalog_store.same_ref(ref, s.ref) "
+			"    UNION ALL "
+			"    SELECT -id FROM catalog_store.definition WHERE catalog_store.same_ref(ref, s.ref)"
+			"  ) member (key) "
+			"  WHERE f.id = $1 AND f.entity IN ('glossary_term', 'domain'))",
+			arg_int8(-definition_key)));
 }
 
 bool

@@ -35,7 +35,7 @@ extern void keys_add_refs(Keys *keys, const List *refs);
 /* Add every entry. */
 extern void keys_add_all(Keys *keys);
 
-/* Add the datasets that carry this term or domain, whose words are then theirs too. */
+/* Add the entries that carry this term or domain, whose words are then theirs too. */
 extern void keys_add_members(Keys *keys, int64 definition_key);
 
 #endif

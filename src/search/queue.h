@@ -13,7 +13,7 @@
 typedef enum Extent
 {
 	EXTENT_ENTRIES, /* only the entries themselves */
-	EXTENT_MEMBERS, /* and, of terms and domains, the datasets that carry them */
+	EXTENT_MEMBERS, /* and, of terms and domains, the entries that carry them */
 	EXTENT_INDEX	/* the entries, and the whole index is to be built anew */
 } Extent;
 

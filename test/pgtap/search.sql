@@ -112,10 +112,12 @@ SELECT results_eq($$SELECT ref, name, tags FROM catalog_find('orders', 1)$$, $$V
 SELECT is((SELECT jsonb_agg(catalog_search('', '{}', 1, n) #> '{results,0}' ORDER BY n) FROM generate_series(0, 19) n), catalog_search('') -> 'results', 'paging is stable');
 SELECT is(catalog_search('orders', '{}', 20, 2147483647) - 'facets', '{"total": 3, "results": [], "fallback": null, "corrections": {}}', 'past the end');
 
+SELECT catalog_define('data_product', '{"name": "Board pack", "domain": "commerce"}') AS a \gset
 SELECT catalog_reindex() AS a \gset
 SELECT catalog_define('glossary_term', '{"ref": "mcp:glossary_term:net-revenue", "synonyms": ["takings"]}') AS a,
        catalog_define('domain', '{"ref": "mcp:domain:commerce", "name": "Trade"}') AS b \gset
 SELECT is(names('takings', '{"domain": "Trade"}') || '/' || names('turnover'), 'orders/', 'a changed definition reaches what carries it');
+SELECT is(names('board', '{"domain": "Trade"}'), 'Board pack', 'be that a definition itself');
 SELECT put('{db,hr,pay}', 'Salary of each employee', '{salary}') AS a \gset
 SELECT is(names('midwinter'), '', 'the curation of a dropped column is not found');
 SELECT is(top('pay') #> '{factors,freshness}', '1', 'a dataset that has just changed is fresh');
