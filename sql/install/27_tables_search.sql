@@ -39,6 +39,10 @@ CREATE TABLE catalog_store.search_queue (
 ALTER TABLE catalog_store.search_queue ALTER keys SET STORAGE EXTERNAL, ALTER keys SET STATISTICS 0;
 COMMENT ON TABLE catalog_store.search_queue IS 'not dumped: entries that have changed since they were indexed';
 
+CREATE FUNCTION catalog_store.request_indexing(changed_datasets bigint[]) RETURNS void
+LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'catalog_store_request_indexing';
+COMMENT ON FUNCTION catalog_store.request_indexing IS 'has search read these datasets again';
+
 CREATE FUNCTION catalog_store.request_rebuild(changed_datasets bigint[] DEFAULT '{}') RETURNS void
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'catalog_store_request_rebuild';
 COMMENT ON FUNCTION catalog_store.request_rebuild IS 'has the search index built anew soon after the commit';

@@ -36,6 +36,10 @@ COMMENT ON FUNCTION catalog_store.renamed_nodes IS 'the nodes that a move concer
 -- Each step is {"use": a serial, "before": reference, "after": reference}.
 CREATE FUNCTION catalog_store.shift_uses(steps jsonb) RETURNS jsonb
 LANGUAGE sql BEGIN ATOMIC
+    SELECT catalog_store.request_indexing(ARRAY(
+        SELECT DISTINCT d.id
+        FROM jsonb_array_elements(steps) AS step, unnest(ARRAY[step ->> 'before', step ->> 'after']) AS side
+        JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, catalog_store.ref_bound(side))));
     WITH shifted AS (
         UPDATE catalog_store.dataset_use u SET ref = (step ->> 'after')::@extschema@.mcp_ref
         FROM jsonb_array_elements(steps) AS step

@@ -37,10 +37,6 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION catalog_store.rules_of IS 'the rules on a dataset; of one that several products have, the highest severity';
 
-CREATE FUNCTION catalog_store.announce_score(dataset bigint) RETURNS void
-LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'catalog_store_announce_score';
-COMMENT ON FUNCTION catalog_store.announce_score IS 'has search index a dataset again';
-
 -- docs/quality.md explains the formula.
 CREATE FUNCTION catalog_store.rescore(dataset bigint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -68,7 +64,7 @@ BEGIN
         ON CONFLICT (dataset_id) DO UPDATE SET score = excluded.score WHERE q.score <> excluded.score;
     END IF;
     IF FOUND THEN
-        PERFORM catalog_store.announce_score(dataset);
+        PERFORM catalog_store.request_indexing(ARRAY[dataset]);
     END IF;
 END
 $$;

@@ -114,24 +114,32 @@ search_refs_changed(const List *refs, Extent extent)
 }
 
 void
-search_dataset_changed(int64 dataset_id)
-{
-	search_keys_changed(&(Keys){&dataset_id, 1, 1}, EXTENT_ENTRIES);
-}
-
-void
 search_definition_changed(int64 definition_id)
 {
 	search_keys_changed(&(Keys){&(int64){-definition_id}, 1, 1}, EXTENT_ENTRIES);
+}
+
+static void
+queue_array(Datum array, Extent extent)
+{
+	Keys keys = keys_begin();
+
+	keys_add_array(&keys, array);
+	search_keys_changed(&keys, extent);
+}
+
+PG_FUNCTION_INFO_V1(catalog_store_request_indexing);
+Datum
+catalog_store_request_indexing(PG_FUNCTION_ARGS)
+{
+	queue_array(PG_GETARG_DATUM(0), EXTENT_ENTRIES);
+	PG_RETURN_VOID();
 }
 
 PG_FUNCTION_INFO_V1(catalog_store_request_rebuild);
 Datum
 catalog_store_request_rebuild(PG_FUNCTION_ARGS)
 {
-	Keys keys = keys_begin();
-
-	keys_add_array(&keys, PG_GETARG_DATUM(0));
-	search_keys_changed(&keys, EXTENT_INDEX);
+	queue_array(PG_GETARG_DATUM(0), EXTENT_INDEX);
 	PG_RETURN_VOID();
 }

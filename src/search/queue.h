@@ -17,8 +17,7 @@ typedef enum Extent
 	EXTENT_INDEX	/* the entries, and the whole index is to be built anew */
 } Extent;
 
-/* This dataset's indexed values changed, or this definition's. */
-extern void search_dataset_changed(int64 dataset_id);
+/* This definition's indexed values changed. */
 extern void search_definition_changed(int64 definition_id);
 
 /* The same for many entries: by key, or by stored reference as the active snapshot finds them. */

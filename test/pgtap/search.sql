@@ -123,6 +123,10 @@ SELECT is(names('midwinter'), '', 'the curation of a dropped column is not found
 SELECT is(top('pay') #> '{factors,freshness}', '1', 'a dataset that has just changed is fresh');
 SELECT catalog_move(ref('db.sales.orders'), ref('db.archive.orders')) AS a \gset
 SELECT is(ARRAY(SELECT ref FROM catalog_find('purchase')), ARRAY[ref('db.archive.orders')], 'a move');
+SELECT catalog_move(ref('db.sales.orders_daily'), ref('db.kr.kr')) -> 'changeset_id' AS moved \gset
+SELECT ok(top('daily') #> '{factors,popularity}' = '0' AND top('kr') #> '{factors,popularity}' > '0.5', 'takes popularity along');
+SELECT catalog_rollback(:moved) AS a \gset
+SELECT ok(top('kr') #> '{factors,popularity}' = '0' AND top('daily') #> '{factors,popularity}' > '0.5', 'and its rollback brings that back');
 SELECT catalog_delete_definition('mcp:tag:gold', true) AS a \gset
 SELECT is(names('Gold', '{"entity": "tag"}') || names('', '{"tags": "gold"}'), '', 'a deleted tag');
 
