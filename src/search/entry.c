@@ -504,7 +504,6 @@ entries_read(EntryReader *reader, int64 key, bool may_be_curated, Entry *entry)
 					 .is_curated = may_be_curated,
 					 .passages = palloc(64 * sizeof(Passage)),
 					 .passage_room = 64,
-					 .calls = -1,
 					 .quality = NEUTRAL,
 					 .completeness = NEUTRAL};
 	return key > 0 ? read_dataset(reader, entry) : read_definition(reader, entry);

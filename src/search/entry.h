@@ -85,7 +85,7 @@ typedef struct Entry
 	List *labels;
 
 	/* Read only for the index. */
-	int64 calls; /* -1 if it is not a dataset */
+	int64 calls;
 	double quality;
 	double completeness;
 	TimestampTz changed_at; /* 0 unless it was seen to change */

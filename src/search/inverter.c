@@ -176,15 +176,13 @@ add_entry(Inverter *inverter, const Entry *entry)
 	}
 	inverter->word_count = NULL;
 
-	traits =
-		(Traits){.is_curated = entry->is_curated,
-				 .body_words = Min(body_words, PG_UINT16_MAX),
-				 .changed_day = (uint16) (entry->changed_at / USECS_PER_DAY),
-				 .name_words = Min(name_words, MOST_NAME_WORDS),
-				 .popularity = steps_of(
-					 entry->calls < 0 ? NEUTRAL : log1p((double) entry->calls) / log1p(MOST_CALLS)),
-				 .quality = steps_of(entry->quality),
-				 .completeness = steps_of(entry->completeness)};
+	traits = (Traits){.is_curated = entry->is_curated,
+					  .body_words = Min(body_words, PG_UINT16_MAX),
+					  .changed_day = (uint16) (entry->changed_at / USECS_PER_DAY),
+					  .name_words = Min(name_words, MOST_NAME_WORDS),
+					  .popularity = steps_of(log1p((double) entry->calls) / log1p(MOST_CALLS)),
+					  .quality = steps_of(entry->quality),
+					  .completeness = steps_of(entry->completeness)};
 	*(Traits *) extend(&inverter->sections[SECTION_TRAITS], sizeof(Traits)) = traits;
 	APPEND(&inverter->sections[SECTION_CEILINGS], uint8, prior_ceiling(&traits));
 	APPEND(&inverter->sections[SECTION_GROUPS], Groups, place, labels);

@@ -78,7 +78,7 @@ SELECT is(names('zebra'), '', 'and no more after a rollback');
 
 \o /dev/null
 SELECT catalog_define('glossary_term', '{"name": "Net Revenue", "synonyms": ["turnover"]}'), catalog_define('domain', '{"name": "Commerce"}');
-SELECT catalog_write_page('{"title": "Closing the books", "summary": "Each month", "body": "Ask the walrus."}');
+SELECT catalog_write_page('{"title": "Closing the books", "summary": "Each month", "body": "Phone the walrus."}');
 SELECT change('db.sales.orders', 'add_glossary_term', 'net-revenue'), change('db.sales.orders', 'set_domain', 'commerce'),
        change('db.sales.orders', 'add_tag', 'Gold'), change('db.sales.orders', 'add_owner', 'team-sales'),
        change('db.sales.orders', 'set_classification', 'INTERNAL'), change('db.sales.orders', 'update_description', 'One row a purchase'),
@@ -94,7 +94,8 @@ SELECT is(top('purchase') - '{score,highlights}'::text[] #- '{factors,text}',
           '{"ref": "mcp:dataset:(registered,lake,db.sales.orders)", "entity": "dataset", "name": "orders", "path": ["db", "sales", "orders"],
             "connection": "lake", "type": "table", "description": "One row a purchase", "tags": ["Gold"], "removed": false, "exact": false,
             "factors": {"popularity": 0, "quality": 0.97, "freshness": 0.5, "completeness": 0.835}}', 'a hit');
-SELECT is(top('walrus') -> 'factors' #- '{text}', '{"popularity": 0.5, "quality": 0.5, "freshness": 0.5, "completeness": 0.5}', 'unknown factors are neutral');
+SELECT is(top('walrus') -> 'factors' #- '{text}', '{"popularity": 0, "quality": 0.5, "freshness": 0.5, "completeness": 0.5}', 'unknown factors are neutral');
+SELECT is(names('phone'), 'phones Closing the books', 'a name counts for more than a word in a page');
 SELECT is_empty($$SELECT hit FROM jsonb_array_elements(catalog_search('order') -> 'results') hit,
                   jsonb_to_record(hit -> 'factors') AS f (text numeric, popularity numeric, quality numeric, freshness numeric, completeness numeric)
                   WHERE abs((hit -> 'score')::numeric - (0.4 * text + 0.25 * popularity + 0.15 * quality + 0.1 * freshness + 0.1 * completeness)) > 0.0002$$,
