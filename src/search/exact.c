@@ -12,6 +12,7 @@
 #include "support/utf8.h"
 
 #define DATASET_PREFIX "mcp:dataset:("
+#define COLUMN_PREFIX "mcp:column:("
 
 /* One way to read the query, as the last parts of a connection's name and a path. */
 typedef struct Reading
@@ -65,6 +66,8 @@ exact_paths_of(const char *text)
 
 	if (strncmp(text, DATASET_PREFIX, strlen(DATASET_PREFIX)) == 0)
 		parts = list_copy_tail(split_parts(text, ".,)"), 1);
+	else if (strncmp(text, COLUMN_PREFIX, strlen(COLUMN_PREFIX)) == 0)
+		parts = list_delete_last(list_copy_tail(split_parts(text, ".,)"), 1));
 	else if (strpbrk(text, ".\"`") != NULL)
 		parts = split_parts(text, ".");
 	if (parts != NIL && list_length(parts) <= MAX_PATH_PARTS + 1)

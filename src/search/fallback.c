@@ -16,7 +16,7 @@
 /* In characters: a shorter word is close to too many. */
 #define SHORTEST_CORRECTED 4
 #define SHORTEST_TWICE_CORRECTED 6
-#define SHORTEST_HALF 3
+#define SHORTEST_HALF 2
 
 /* Each takes a pass over all words of the index. */
 #define MOST_CORRECTED_WORDS 8
@@ -166,6 +166,23 @@ correct_unknown_words(const Search *search)
 	return has_any;
 }
 
+/* Or a question would find all that has "the".  A query of nothing else stays as it is. */
+static void
+drop_stop_words(SearchQuery *query)
+{
+	int kept = 0;
+
+	for (int i = 0; i < query->count; i++)
+	{
+		Clause clause = query->clauses[i];
+
+		if (!word_is_stop(clause.typed.text != NULL ? clause.typed : clause.word))
+			query->clauses[kept++] = clause;
+	}
+	if (kept > 0)
+		query->count = kept;
+}
+
 const char *
 match_or_fall_back(Search *search)
 {
@@ -194,8 +211,10 @@ match_or_fall_back(Search *search)
 	if (search->total > 0)
 		return "spelling";
 
+	if (query->count == 1)
+		return NULL;
 	query->any_word = true;
-	if (query->count > 1)
-		match_query(search);
+	drop_stop_words(query);
+	match_query(search);
 	return search->total > 0 ? "any_word" : NULL;
 }

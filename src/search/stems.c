@@ -25,28 +25,29 @@ typedef struct Known
 } Known;
 
 static bool
-may_have_ending(Span word)
+may_be_english(Span word)
 {
 	for (int i = 0; i < word.length; i++)
 	{
 		if (word.text[i] < 'a' || word.text[i] > 'z')
 			return false;
 	}
-	return word.length > 2 && word.length <= LONGEST_STEMMED;
+	return word.length <= LONGEST_STEMMED;
 }
 
-static void
-learn(Known *known, Span word)
+/* The stem, until the next call; or NULL for a stop word. */
+static const char *
+ask_dictionary(Span word)
 {
 	static MemoryContext scratch;
 	static Oid english;
 	TSDictionaryCacheEntry *dictionary;
 	MemoryContext caller;
 	TSLexeme *found;
-	Span stem = word;
 
 	if (scratch == NULL)
 		scratch = AllocSetContextCreate(TopMemoryContext, "catalog stems", ALLOCSET_DEFAULT_SIZES);
+	MemoryContextReset(scratch);
 	caller = MemoryContextSwitchTo(scratch);
 	if (!OidIsValid(english))
 		english = get_ts_dict_oid(list_make2(makeString("pg_catalog"), makeString("english_stem")),
@@ -55,15 +56,27 @@ learn(Known *known, Span word)
 	found = (TSLexeme *) DatumGetPointer(FunctionCall4(
 		&dictionary->lexize, PointerGetDatum(dictionary->dictData), PointerGetDatum(word.text),
 		Int32GetDatum(word.length), PointerGetDatum(NULL)));
+	MemoryContextSwitchTo(caller);
+	return found != NULL ? found->lexeme : NULL;
+}
 
-	/* It gives nothing for a stop word, but "order_by" and "is_on" are names to find. */
-	if (found != NULL && found->lexeme != NULL && strlen(found->lexeme) <= sizeof(known->stem))
-		stem = span_of(found->lexeme);
+bool
+word_is_stop(Span word)
+{
+	return may_be_english(word) && ask_dictionary(word) == NULL;
+}
+
+static void
+learn(Known *known, Span word)
+{
+	Span stem = span_of(ask_dictionary(word));
+
+	/* Stop words are kept: "order_by" and "is_on" are names to find. */
+	if (stem.length == 0 || stem.length > (int) sizeof(known->stem))
+		stem = word;
 	*known = (Known){.word_length = word.length, .stem_length = stem.length};
 	memcpy(known->word, word.text, word.length);
 	memcpy(known->stem, stem.text, stem.length);
-	MemoryContextSwitchTo(caller);
-	MemoryContextReset(scratch);
 }
 
 Span
@@ -72,7 +85,7 @@ word_stem(Span word)
 	static Known recent[16384];
 	Known *known;
 
-	if (!may_have_ending(word))
+	if (word.length <= 2 || !may_be_english(word))
 		return word;
 	known = &recent[hash_bytes((const unsigned char *) word.text, word.length) % lengthof(recent)];
 	if (!span_equals((Span){known->word, known->word_length}, word))

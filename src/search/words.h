@@ -67,4 +67,7 @@ extern void words_split(Span text, WordReader read, void *argument);
 /* The English stem of a folded word, or the word itself.  It is valid until the next call. */
 extern Span word_stem(Span word);
 
+/* Whether a folded word is one like "the" or "where". */
+extern bool word_is_stop(Span word);
+
 #endif

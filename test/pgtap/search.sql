@@ -41,7 +41,7 @@ SELECT is(names(query), wanted, query) FROM (VALUES
 SELECT is_empty($$SELECT query FROM unnest('{顧客,ubersicht,github,PartNumber,number}'::text[]) query
                   WHERE catalog_search(query) ->> 'fallback' IS NOT NULL$$, 'none of which takes a fallback');
 SELECT lives_ok(format('SELECT catalog_search(%L)', query), 'no syntax error: ' || left(query, 20))
-FROM unnest(ARRAY['"', '''', 'a & | ! (', ':*', '\', 'mcp:dataset:(', 'mcp:dataset:(x', '..', '`a', '-x', '%', U&'\0301', '😀',
+FROM unnest(ARRAY['"', '''', 'a & | ! (', ':*', '\', 'mcp:dataset:(', 'mcp:dataset:(x', 'mcp:column:(', 'mcp:column:(x,y', '..', '`a', '-x', '%', U&'\0301', '😀',
                   repeat('x', 100000), repeat('Ab', 3000), repeat('a.', 3000), repeat('語', 3000), repeat('ﬃ㍿ǅ', 300),
                   (SELECT string_agg(md5(n::text), ' ') FROM generate_series(1, 200) n)]) AS query;
 SELECT is(catalog_search(query) -> 'total', '21', 'an empty query lists everything') FROM unnest(ARRAY['', ' * ', NULL]) AS query;
@@ -54,12 +54,16 @@ SELECT is(names('orders'), 'orders orders orders_daily', 'but not above an exact
 SELECT is(top(query) ->> 'ref', ref(path)::text, query) FROM (VALUES
     ('archive.orders', 'db.archive.orders'), ('DB.Sales.Orders', 'db.sales.orders'), ('lake.db.archive.orders', 'db.archive.orders'),
     ('mcp:dataset:(registered,lake,db.archive.orders)', 'db.archive.orders'), ('`db`.`archive`.`orders`', 'db.archive.orders'),
+    ('mcp:column:(registered,lake,db.archive.orders,id)', 'db.archive.orders'),
     ('"a.b".c', '"a.b".c'), ('a."b.c"', 'a."b.c"'), ('b.c', 'a."b.c"'), ('Users', 'db.app.Users'), ('users', 'db.app.users')) AS c (query, path);
 
 -- Fallbacks.
 SELECT is(ARRAY[names(query), catalog_search(query) ->> 'fallback', catalog_search(query) ->> 'corrections'], wanted, query) FROM (VALUES
     ('emplo', ARRAY['pay', 'prefix', '{}']), ('sesions', ARRAY['sessions', 'spelling', '{"sesions": "sessions"}']),
     ('bonsu', ARRAY['pay', 'spelling', '{"bonsu": "bonus"}']), ('salarybonus', ARRAY['pay', 'spelling', '{"salarybonus": "salary bonus"}']),
+    ('notesid', ARRAY['notes', 'spelling', '{"notesid": "notes id"}']),
+    ('where is the bonus of each', ARRAY['pay', 'any_word', '{}']), ('a xylophone', ARRAY['', NULL, '{}']),
+    ('by whom', ARRAY['HTTPServerLog2024', 'any_word', '{}']),
     ('bonus xylophone', ARRAY['pay', 'any_word', '{}']), ('xylophone', ARRAY['', NULL, '{}'])) AS c (query, wanted);
 
 -- Highlights.
