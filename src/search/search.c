@@ -10,6 +10,7 @@
 #include "support/arguments.h"
 #include "support/limits.h"
 #include "support/provider.h"
+#include "support/scratch.h"
 
 static int32
 count_argument(FunctionCallInfo fcinfo, int number, const char *name, int32 if_null)
@@ -95,14 +96,20 @@ build_results(const Search *search, int64 skip, int64 max_results, Builder *out)
 	{
 		const Hit *hits = rank_matches(search, end);
 		EntryReader *reader = entries_begin(false);
+		MemoryContext caller = CurrentMemoryContext;
+		MemoryContext for_entry = scratch_begin();
 		Entry entry;
 
-		for (int64 i = skip; i < end; i++)
+		/* An entry of a wide table is far larger than the hit that is made of it. */
+		for (int64 i = skip; i < end; i++, scratch_reset(for_entry))
 		{
 			if (!entries_read(reader, hits[i].key, hits[i].traits.is_curated, &entry))
 				index_raise_damaged();
+			MemoryContextSwitchTo(caller);
 			build_hit(search, &hits[i], &entry, out);
+			MemoryContextSwitchTo(for_entry);
 		}
+		scratch_end(for_entry);
 		entries_end(reader);
 	}
 	build_end(out);
