@@ -25,6 +25,7 @@ typedef struct Placing
 	StringMap *ref_by_key; /* of earlier imports */
 	StringMap *is_keyed;   /* by reference */
 	StringMap *written;	   /* Foreigns, by reference */
+	StringMap *parents;	   /* those that this import changes, by reference; "" for none */
 } Placing;
 
 /* Where a Foreign goes. */
@@ -165,12 +166,20 @@ find_place(Placing *placing, const Foreign *foreign, const char *parent)
 	}
 }
 
+/* It may not be written yet, and in a dry run it never is. */
+static const char *
+planned_parent_of(const Placing *placing, const char *ref)
+{
+	const char *parent = map_get(placing->parents, ref);
+
+	return parent != NULL ? parent : parent_of(ref);
+}
+
 /* A parent that a person gave may stand against the source's order. */
 static bool
-closes_cycle(Placing *placing, const char *ref, const char *parent)
+closes_cycle(const Placing *placing, const char *ref, const char *parent)
 {
-	merge_flush(placing->merge);
-	for (int depth = 1; parent != NULL; depth++, parent = parent_of(parent))
+	for (int depth = 1; is_filled(parent); depth++, parent = planned_parent_of(placing, parent))
 	{
 		if (strcmp(parent, ref) == 0 || depth >= MAX_NESTING)
 			return true;
@@ -236,6 +245,7 @@ merge_definition(Placing *placing, const Foreign *foreign, Jsonb *record, const 
 	Import *import = placing->import;
 	List *stored = stored_aspects(foreign->ref);
 	const Stored *status = stored_find(stored, ASPECT_STATUS);
+	const Stored *held_parent = stored_find(stored, ASPECT_PARENT);
 	Wishes wishes = wishes_begin();
 	Record facts = foreign->facts;
 	List *targets = NIL;
@@ -264,6 +274,12 @@ merge_definition(Placing *placing, const Foreign *foreign, Jsonb *record, const 
 		 is_imported(import, foreign->ref, status->id, status->standing)))
 		wish_at(&wishes, "", ASPECT_STATUS, foreign->key)->value = jsonb_of_string("draft");
 	merge_subject(placing->merge, foreign->ref, stored, &wishes, MANAGED, NULL);
+
+	if (parent != NULL && !wish_find(&wishes, "", ASPECT_PARENT)->is_unknown)
+		map_put(placing->parents, foreign->ref, parent);
+	else if (parent == NULL && held_parent != NULL &&
+			 is_imported(import, foreign->ref, held_parent->id, held_parent->standing))
+		map_put(placing->parents, foreign->ref, "");
 }
 
 static void
@@ -365,7 +381,7 @@ load_keys(Placing *placing)
 List *
 definitions_write(Import *import, const List *foreigns)
 {
-	Placing placing = {import,		 NULL,		   CurrentMemoryContext,
+	Placing placing = {import,		 NULL,		   CurrentMemoryContext, map_create(),
 					   map_create(), map_create(), map_create()};
 	List *unkeyed = load_keys(&placing);
 	List *gone = NIL;

@@ -34,11 +34,10 @@ is_all_imported(const Import *import, const Doomed *doomed)
 	return record != NULL && record->value != NULL;
 }
 
-/* In a dry run, the import's own uses still stand although it would have removed them. */
 static List *
 users_of(const Import *import, const char *ref)
 {
-	SqlRows rows = sql_read("SELECT s.ref, a.id, a.standing FROM catalog_store.aspect a "
+	SqlRows rows = sql_read("SELECT s.ref, a.id FROM catalog_store.aspect a "
 							"JOIN catalog_store.subject s ON s.id = a.subject_id "
 							"WHERE a.id = ANY (ARRAY(SELECT catalog_store.links_to($1))) "
 							"  AND a.name <> 'page'",
@@ -48,11 +47,10 @@ users_of(const Import *import, const char *ref)
 	for (int64 i = 0; i < rows.count; i++)
 	{
 		SqlRow row = sql_row(rows, i);
-		char *user = row_text(row, 0);
 
 		CHECK_FOR_INTERRUPTS();
-		if (!import->dry_run || !is_imported(import, user, row_int8(row, 1), row_int4(row, 2)))
-			users = lappend(users, user);
+		if (!merge_would_relink(import, row_int8(row, 1)))
+			users = lappend(users, row_text(row, 0));
 	}
 	return users;
 }
@@ -92,9 +90,11 @@ definitions_delete(Import *import, const List *gone_refs)
 	{
 		Doomed *doomed = palloc(sizeof(Doomed));
 		const char *ref = list_nth(gone_refs, i);
+		Ref parsed = ref_parse(ref);
 
 		*doomed = (Doomed){ref, stored_aspects(ref), users_of(import, ref), false};
-		doomed->stays = !is_all_imported(import, doomed);
+		doomed->stays = !is_all_imported(import, doomed) ||
+						(parsed.entity == REF_TAG && merge_would_tag(import, parsed.name));
 		map_put(by_ref, ref, doomed);
 		all = lappend(all, doomed);
 	}

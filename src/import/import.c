@@ -49,6 +49,7 @@ import_begin(Import *import, const char *id_key)
 	import->id = jobs_current();
 	import->report = report_empty(id_key);
 	import->definitions = map_create();
+	import->pretended = map_create();
 	import->notice_at = deadline_after(NOTICE_EVERY_MS);
 	sql_exec("INSERT INTO catalog_store.import (id, dry_run, source, scope, url, started_by) "
 			 "VALUES ($1, $2, $3, $4, $5, $6)",

@@ -35,6 +35,7 @@ struct Import
 	Report report;
 	Holdings holdings;		/* from import_begin_writing on */
 	StringMap *definitions; /* Foreigns, by their keys */
+	StringMap *pretended;	/* for merge.c: links that a dry run would have changed */
 	TimestampTz notice_at;
 };
 

@@ -247,6 +247,37 @@ define_tags(Merge *merge)
 }
 
 static void
+pretend(Import *import, const char *key)
+{
+	if (map_get(import->pretended, key) == NULL)
+		map_put(import->pretended, MemoryContextStrdup(import->report.context, key), import);
+}
+
+/* Whether a definition is still in use depends on what a dry run does not write. */
+static void
+pretend_links(Import *import, const Slot *slot)
+{
+	List *tags = slot->aspect == ASPECT(TAGS) ? list_of_jsonb(slot->value) : NIL;
+
+	if (slot->id != 0 && slot->aspect->links != LINKS_NONE)
+		pretend(import, psprintf(INT64_FORMAT, slot->id));
+	for (int i = 0; i < list_length(tags); i++)
+		pretend(import, tag_ref(aspect_item_key(ASPECT(TAGS), list_nth(tags, i))));
+}
+
+bool
+merge_would_relink(const Import *import, int64 aspect_id)
+{
+	return map_get(import->pretended, psprintf(INT64_FORMAT, aspect_id)) != NULL;
+}
+
+bool
+merge_would_tag(const Import *import, const char *name)
+{
+	return map_get(import->pretended, tag_ref(utf8_lower(name))) != NULL;
+}
+
+static void
 carry_out(Merge *merge, const Planned *planned)
 {
 	Import *import = merge->import;
@@ -261,6 +292,8 @@ carry_out(Merge *merge, const Planned *planned)
 	if (slot->id == 0 && !import->dry_run)
 		record_imply(slot);
 	slot->value = planned->value;
+	if (import->dry_run)
+		pretend_links(import, slot);
 	import->report.counts[COUNT_ASPECTS_WRITTEN]++;
 	import->report.counts[COUNT_ASPECTS_REMOVED] += planned->value == NULL;
 }
@@ -315,18 +348,14 @@ write_lot(Merge *merge)
 }
 
 void
-merge_flush(Merge *merge)
-{
-	write_lot(merge);
-	begin_lot(merge, NIL);
-}
-
-void
 merge_flush_if_full(Merge *merge)
 {
 	if (list_length(merge->plans) + list_length(merge->steps) >= LOT_CHANGES ||
 		merge->bytes >= LOT_BYTES)
-		merge_flush(merge);
+	{
+		write_lot(merge);
+		begin_lot(merge, NIL);
+	}
 }
 
 void

@@ -36,7 +36,6 @@ typedef struct Merge
 
 /* No definition is deleted by others from here on, and those to be deleted are not used anew. */
 extern Merge *merge_begin(Import *import, const char *what, const List *doomed_refs);
-extern void merge_flush(Merge *merge);
 extern void merge_flush_if_full(Merge *merge);
 extern void merge_end(Merge *merge);
 
@@ -56,6 +55,10 @@ extern bool merge_keeps(Import *import, const char *subject, const Stored *store
  */
 extern void merge_subject(Merge *merge, const char *subject, const List *stored,
 						  const Wishes *wishes, uint32 managed, const Columns *columns);
+
+/* In a dry run: whether it would have changed this aspect's links, and have written this tag. */
+extern bool merge_would_relink(const Import *import, int64 aspect_id);
+extern bool merge_would_tag(const Import *import, const char *name);
 
 /* Write an edit as one of the import's changesets, unless this is a dry run. */
 extern void merge_write(Import *import, Edit *edit, List *changed, const char *what);
