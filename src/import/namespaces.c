@@ -17,6 +17,8 @@
 /* Of a table's path on a connection that is scanned. */
 #define SCANNED_PARTS 3
 
+#define GLUE_TABLE "table/"
+
 typedef struct Namespace
 {
 	const Connection *connection;
@@ -153,6 +155,21 @@ match_on(const Namespace *namespace, const char *name)
 	return match->ref != NULL ? match : NULL;
 }
 
+/* In AWS Glue's namespace a table is "table/{database}/{table}". */
+static const char *
+dotted_name(const char *namespace, const char *name)
+{
+	char *dotted;
+
+	if (strncmp(namespace, "arn:aws", strlen("arn:aws")) != 0 ||
+		strncmp(name, GLUE_TABLE, strlen(GLUE_TABLE)) != 0)
+		return name;
+	dotted = pstrdup(name + strlen(GLUE_TABLE));
+	if (strchr(dotted, '/') != NULL)
+		*strchr(dotted, '/') = '.';
+	return dotted;
+}
+
 List *
 namespaces_match(const List *namespaces, const char *namespace, const char *name)
 {
@@ -167,7 +184,7 @@ namespaces_match(const List *namespaces, const char *namespace, const char *name
 		if (strcmp(candidate->text, wanted) != 0 ||
 			(matches != NIL && ((Match *) llast(matches))->connection == candidate->connection))
 			continue;
-		match = match_on(candidate, name);
+		match = match_on(candidate, dotted_name(wanted, name));
 		if (match != NULL)
 			matches = lappend(matches, match);
 	}

@@ -37,6 +37,10 @@ SELECT is(send('5', 'COMPLETE', '[{"namespace": "hdfs://nn", "name": "/w/c", "fa
           '[]', 'listed namespaces and symlinks match');
 SELECT is(walk('d') || walk('d.n') || walk('d.p'), '{1:c>d,1:e>d,1:c.id>d.n,1:e.p>d.p}', 'column lineage gives edges, also from a table that is no input');
 
+SELECT catalog_alter_connection('lake', '{"namespaces": "trino://lb:8080, arn:aws:glue:eu-west-1:123=hive"}') AS a \gset
+SELECT is(send('glue', 'COMPLETE', '[{"namespace": "arn:aws:glue:eu-west-1:123", "name": "table/x/c"}]', named('d')) - 'job',
+          send('glue', 'COMPLETE', named('c'), named('d')) - 'job', 'AWS Glue names a table with slashes');
+
 SELECT catalog_add_connection('shop', 'postgres', '{"conninfo": "host=127.0.0.1 port=9 dbname=shop", "paused": true}') AS a \gset
 SELECT is(send('6', 'COMPLETE', '[{"namespace": "postgresql://127.0.0.1:9", "name": "shop.public.Users"}, {"namespace": "postgres://127.0.0.1:9", "name": "hr.public.pay"}]',
                named('f')) #>> '{unmatched,0,name}', 'hr.public.pay', 'a PostgreSQL connection matches its own database only');
