@@ -380,6 +380,16 @@ http_base64(const char *text)
 	return encoded;
 }
 
+char *
+http_bearer(const char *token)
+{
+	static const char scheme[] = "Bearer ";
+
+	if (pg_strncasecmp(token, scheme, strlen(scheme)) == 0)
+		token += strlen(scheme);
+	return psprintf("Authorization: %s%s", scheme, token);
+}
+
 int
 http_error_code(const HttpResponse *response)
 {

@@ -67,6 +67,9 @@ extern bool http_echoes_credentials(const HttpClient *client, const char *text, 
 /* For Basic authentication. */
 extern char *http_base64(const char *text);
 
+/* The header line for a token, which is often pasted with its scheme. */
+extern char *http_bearer(const char *token);
+
 /* The SQLSTATE for a response that has a problem. */
 extern int http_error_code(const HttpResponse *response);
 

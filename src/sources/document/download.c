@@ -9,8 +9,6 @@
 #include "support/limits.h"
 #include "support/url.h"
 
-#define BEARER "Bearer "
-
 void
 document_check_origin(const Connection *connection, const char *const *options)
 {
@@ -61,11 +59,7 @@ credentials_of(const Connection *connection)
 	}
 	if (token == NULL || has_header(lines, "Authorization:"))
 		return lines;
-
-	/* A token is often pasted with its scheme. */
-	if (pg_strncasecmp(token, BEARER, strlen(BEARER)) == 0)
-		token += strlen(BEARER);
-	return lappend(lines, psprintf("Authorization: " BEARER "%s", token));
+	return lappend(lines, http_bearer(token));
 }
 
 HttpResponse

@@ -31,8 +31,6 @@
 #define MAX_SPOOLED_MEBIBYTES 8192
 #define MAX_READ_TIMEOUTS 20
 
-#define BEARER "Bearer "
-
 struct TrinoClient
 {
 	HttpClient *http;
@@ -59,13 +57,9 @@ credentials_of(const Connection *connection, const char **user)
 	const char *password;
 	const char *pair;
 
-	/* A token is often pasted with its scheme. */
-	if (token != NULL && pg_strncasecmp(token, BEARER, strlen(BEARER)) == 0)
-		token += strlen(BEARER);
-
 	/* A token names its own user, and naming another would be impersonation. */
 	if (token != NULL)
-		return list_make1(psprintf("Authorization: " BEARER "%s", token));
+		return list_make1(http_bearer(token));
 
 	if (*user == NULL)
 		*user = "catalog";
