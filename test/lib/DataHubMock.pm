@@ -24,8 +24,8 @@ sub entity {
 }
 
 sub new {
-    my ($class, $generated) = @_;
-    return $class->start('datahub-mock.mjs', $generated // 0);
+    my ($class, $generated, @pem) = @_;
+    return $class->start('datahub-mock.mjs', $generated // 0, @pem);
 }
 
 # Returns the number of requests heard since the last call.

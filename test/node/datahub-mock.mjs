@@ -1,5 +1,6 @@
 // A stand-in for the entity scroll of DataHub's OpenAPI v3.  It prints its address, and ends when
-// its standard input closes.  Its one argument is a number of generated datasets to serve too.
+// its standard input closes.  Its first argument is a number of generated datasets to serve too.
+// The second, for https, is a file with a key and its certificate.
 //
 // Each line of input is a JSON object that replaces settings, and is answered with the number of
 // requests heard since the one before.  The settings:
@@ -10,10 +11,16 @@
 //   fail_every  every so many requests get a 429, 503 or 500, in turn
 //   faults      [{type, page, status, body, act}]: the first that matches applies.  Pages count
 //               from 0.  An act is "hang", "cut" (half-way) or "circle" (always the same scrollId)
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { createServer as createTlsServer } from "node:https";
 import { createInterface } from "node:readline";
 
 const ROUTE = /^(?:\/api\/gms)?\/openapi\/v3\/entity\/(\w+)$/;
+
+// Some of the aspects that these types lack.  The oldest servers fail when asked for one.
+const LACKS = { domain: ["status"], incident: ["status"], tag: ["institutionalMemory"], glossaryNode: ["domains"] };
+
 const settings = { entities: [], token: "secret", page_limit: 10000, fail_every: 0, faults: [] };
 let heard = 0;
 
@@ -44,13 +51,13 @@ const generatedTexts = Array.from({ length: Number(process.argv[2] ?? 0) }, (_, 
 
 // An entity with none of the wanted aspects leaves a gap in its page.
 function textsOf(type, parameters) {
-  const wanted = parameters.get("aspects").split(",");
+  const wanted = parameters.get("aspects")?.split(",");
   const texts = settings.entities
     .filter((entity) => entity.urn.startsWith(`urn:li:${type}:`))
     .filter((entity) => parameters.get("includeSoftDelete") === "true" || !entity.status?.value.removed)
     .sort((a, b) => (a.urn < b.urn ? -1 : 1))
     .map(({ urn, ...aspects }) => {
-      const shown = Object.entries(aspects).filter(([name]) => wanted.includes(name));
+      const shown = Object.entries(aspects).filter(([name]) => wanted?.includes(name) ?? true);
       return shown.length > 0 ? JSON.stringify({ urn, ...Object.fromEntries(shown) }) : null;
     });
   return type === "dataset" ? texts.concat(generatedTexts) : texts;
@@ -69,6 +76,7 @@ function serve(request, response) {
   if (heard % settings.fail_every === 0) return reply([429, 503, 500][(heard / settings.fail_every) % 3], "Later");
   if (request.headers.authorization !== `Bearer ${settings.token}`) return reply(401, "<html>Unauthorized</html>");
   if (page === undefined) return reply(400, '{"error": "Invalid scroll id"}');
+  if (searchParams.get("aspects")?.split(",").some((name) => LACKS[type]?.includes(name))) return reply(500, '{"error": "No value present"}');
   if (fault.status) return reply(fault.status, fault.body ?? "");
   if (fault.act === "hang") return undefined;
 
@@ -80,9 +88,10 @@ function serve(request, response) {
   return reply(200, body);
 }
 
-const server = createServer(serve);
+const pem = process.argv[3] && readFileSync(process.argv[3]);
+const server = pem ? createTlsServer({ key: pem, cert: pem }, serve) : createServer(serve);
 server.listen(0, "127.0.0.1", async () => {
-  console.log(`http://127.0.0.1:${server.address().port}`);
+  console.log(`${pem ? "https" : "http"}://127.0.0.1:${server.address().port}`);
   for await (const line of createInterface({ input: process.stdin })) {
     Object.assign(settings, JSON.parse(line));
     console.log(heard);

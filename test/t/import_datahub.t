@@ -121,6 +121,38 @@ check 'parents' => sub {
     is(import_of([ map { folder("deep$_", 'deep' . ($_ + 1)) } 100 .. 350 ])->{definitions}, 251, 'and too long a chain');
 };
 
+check 'a dry run foresees what depends on its own writes' => sub {
+    my $foreseen = sub {
+        my ($what, @estate) = @_;
+        my ($dry,  $report) = map { import_of(\@estate, dry_run => $_) } \1, \0;
+        is_deeply({ %{$dry}, %{$report}{qw(import_id dry_run changesets)} }, $report, $what);
+        return $report;
+    };
+    my @terms = map { term($_, parentNode => 'urn:li:glossaryNode:q') } 1 .. 5;
+    import_of([ folder('p', 'q'), folder('q'), (map { term($_) } 1 .. 5), (map { entity("urn:li:tag:$_") } qw(Old New Idle)), table('orders', tagged(qw(Old Idle))) ]);
+    my $report = $foreseen->('parents that swap, and tags that are used without their entities', folder('p'), folder('q', 'p'), @terms, table('orders', tagged(qw(Old New))));
+    is_deeply([ $report->{definitions_removed}, reasons($report), scalar @{ $report->{changesets} } ], [ 1, '', 3 ], 'moves share one changeset');
+    is($node->error('SELECT catalog_rollback_import($1)', $report->{import_id}), '', 'which can be rolled back');
+
+    import_of([ term('1'), table('orders', editableSchemaMetadata => { editableSchemaFieldInfo => [ { fieldPath => 'id', termed(1) } ] }) ]);
+    $node->query('SELECT catalog_register($1, $2)', 'a', { path => [qw(hive s orders)], columns => [ { name => 'other', type => 'bigint' } ] });
+    is($foreseen->('a term on a dropped column')->{definitions_removed}, 0, 'stays');
+};
+
+check 'what is not taken is listed' => sub {
+    my $report = import_of([
+            entity('urn:li:dataProduct:p', tagged('gold'), glossaryTerms => { terms => [] }),
+            entity('urn:li:glossaryTerm:1', glossaryRelatedTerms => { isRelatedTerms => ['urn:li:glossaryTerm:2'] }),
+            table('orders', deprecation => { deprecated => \1 }), table('refunds', deprecation => { deprecated => \0 }) ]);
+    is_deeply([ map { $_->{part} } @{ $report->{parts_not_imported} } ], [qw(glossaryRelatedTerms.isRelatedTerms globalTags.tags deprecation.deprecated)], 'unless it is empty');
+};
+
+check 'the type of an owner' => sub {
+    my @owners = ([ 'a', 'DATAOWNER', '__system__data_steward' ], [ 'b', 'CUSTOM', 'architect' ], [ 'c', 'BUSINESS_OWNER' ]);
+    import_of([ table('orders', ownership => { owners => [ map { { owner => "urn:li:corpuser:$_->[0]", type => $_->[1], typeUrn => $_->[2] && "urn:li:ownershipType:$_->[2]" } } @owners ] }) ]);
+    is_deeply([ map { $_->{type} } @{ value(d('orders'), 'owners') } ], [qw(DATA_STEWARD architect BUSINESS_OWNER)], 'comes from its URN first');
+};
+
 check 'dbt beside DataHub' => sub {
     my @estate = (table('orders', described('DataHub'), tagged('gold')));
     my %model  = (resource_type => 'model', database => 'hive', schema => 's', alias => 'orders', description => 'dbt');

@@ -35,16 +35,15 @@ entity_is_removed(JsonValue *entity)
 	return jsonc_is_true(jsonc_member(aspect_of(entity, "status"), "removed"));
 }
 
-/* Newer servers keep the type in a URN, beside the placeholder NONE or CUSTOM. */
+/* Newer servers keep the type in a URN, which then counts whatever the older field says. */
 static const char *
 owner_type(JsonValue *owner)
 {
-	const char *type = text_at(owner, "type");
 	const char *id = urn_id(text_at(owner, "typeUrn"));
 	char *upper;
 
-	if (id == NULL || (type != NULL && strcmp(type, "NONE") != 0 && strcmp(type, "CUSTOM") != 0))
-		return type;
+	if (id == NULL)
+		return text_at(owner, "type");
 	if (strncmp(id, SYSTEM_TYPE, strlen(SYSTEM_TYPE)) != 0)
 		return id;
 	upper = pstrdup(id + strlen(SYSTEM_TYPE));

@@ -54,6 +54,34 @@ definition_problem(const DataHub *hub, const char *urn, const char *name, JsonVa
 }
 
 static void
+report_if_present(DataHub *hub, const char *urn, JsonValue *entity, const char *aspect,
+				  const char *key)
+{
+	JsonValue *value = jsonc_member(aspect_of(entity, aspect), key);
+
+	if (jsonc_is_true(value) || jsonc_length(value) > 0)
+		report_lost(&hub->import.report, urn, psprintf("%s.%s", aspect, key),
+					"the import does not take this aspect");
+}
+
+/* Curation that a definition cannot have here. */
+static void
+report_untaken(DataHub *hub, const char *urn, JsonValue *entity)
+{
+	static const char *const parts[][2] = {{"deprecation", "deprecated"},
+										   {"globalTags", "tags"},
+										   {"glossaryTerms", "terms"},
+										   {"structuredProperties", "properties"},
+										   {"glossaryRelatedTerms", "isRelatedTerms"},
+										   {"glossaryRelatedTerms", "hasRelatedTerms"},
+										   {"glossaryRelatedTerms", "relatedTerms"},
+										   {"glossaryRelatedTerms", "values"}};
+
+	for (size_t i = 0; i < lengthof(parts); i++)
+		report_if_present(hub, urn, entity, parts[i][0], parts[i][1]);
+}
+
+static void
 read_definition(void *argument, const char *urn, JsonValue *entity)
 {
 	DataHub *hub = counted(argument);
@@ -70,6 +98,8 @@ read_definition(void *argument, const char *urn, JsonValue *entity)
 		return;
 	if (problem != NULL)
 		report_skipped(&hub->import.report, urn, problem);
+	else
+		report_untaken(hub, urn, entity);
 	put_shared_facts(facts, entity, properties);
 	for (size_t i = 0; i < jsonc_length(assets); i++)
 		fact_put(facts, (Fact){ASPECT_ASSETS, NULL,
@@ -136,6 +166,8 @@ read_dataset(void *argument, const char *urn, JsonValue *entity)
 	}
 	if (entity_is_removed(entity))
 		map_put(hub->is_removed, kept(hub, urn), hub);
+	else
+		report_if_present(hub, urn, entity, "deprecation", "deprecated");
 	put_dataset_facts(hub, begin_shelved(hub, SHELVED_DATASET, urn), &dataset, entity);
 	shelf_put(hub->shelf, record_datum(&hub->record));
 }
@@ -254,11 +286,7 @@ read_document(void *argument, const char *urn, JsonValue *entity)
 static void
 read_definitions(DataHub *hub, const Server *server, RefEntity entity, const char *type)
 {
-	bool has_domain = entity == REF_GLOSSARY_TERM || entity == REF_DATA_PRODUCT;
-	Scroll scroll = {type,
-					 psprintf("%s,status,ownership,institutionalMemory%s", properties_of[entity],
-							  has_domain ? ",domains" : ""),
-					 false, read_definition};
+	Scroll scroll = {type, NULL, false, read_definition};
 
 	hub->entity = entity;
 	server_scroll(server, &scroll, hub);
@@ -272,10 +300,10 @@ datahub_read(DataHub *hub, const Server *server)
 		{"dataset",
 		 "status,dataPlatformInstance,datasetProperties,editableDatasetProperties,schemaMetadata,"
 		 "editableSchemaMetadata,globalTags,glossaryTerms,ownership,domains,institutionalMemory,"
-		 "structuredProperties,upstreamLineage",
+		 "structuredProperties,upstreamLineage,deprecation",
 		 false, read_dataset},
 		{"query", "queryProperties,querySubjects,status", false, read_query},
-		{"incident", "incidentInfo,status", false, read_incident},
+		{"incident", NULL, false, read_incident},
 		{"document", "documentInfo,status", true, read_document}};
 
 	read_definitions(hub, server, REF_DOMAIN, "domain");

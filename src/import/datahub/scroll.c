@@ -55,7 +55,7 @@ server_open(const char *url, const char *token, const char *ca_file)
 	strip_suffix(address, "/api/graphql");
 	options.home = address;
 	if (one_line(token) != NULL)
-		options.credentials = list_make1(psprintf("Authorization: Bearer %s", one_line(token)));
+		options.credentials = list_make1(http_bearer(one_line(token)));
 	return (Server){address, http_open(&options)};
 }
 
@@ -65,9 +65,10 @@ page_url(const Server *server, const Scroll *scroll, int count, const char *scro
 	StringInfoData url;
 
 	initStringInfo(&url);
-	appendStringInfo(&url,
-					 "%s/openapi/v3/entity/%s?count=%d&includeSoftDelete=true&aspects=%sKey,%s",
-					 server->address, scroll->type, count, scroll->type, scroll->aspects);
+	appendStringInfo(&url, "%s/openapi/v3/entity/%s?count=%d&includeSoftDelete=true",
+					 server->address, scroll->type, count);
+	if (scroll->aspects != NULL)
+		appendStringInfo(&url, "&aspects=%sKey,%s", scroll->type, scroll->aspects);
 	if (scroll_id != NULL)
 		appendStringInfoString(&url, "&scrollId=");
 	for (const char *c = scroll_id; c != NULL && *c != '\0'; c++)

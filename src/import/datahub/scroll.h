@@ -17,8 +17,13 @@ typedef struct Server
 typedef struct Scroll
 {
 	const char *type;
-	const char *aspects; /* with commas; the key aspect is added */
-	bool is_optional;	 /* older servers lack the type */
+
+	/*
+	 * With commas, and the key aspect is added; NULL for all.  The oldest servers fail on one that
+	 * the type lacks, so only those may be listed that every version has.
+	 */
+	const char *aspects;
+	bool is_optional; /* older servers lack the type */
 
 	/* It runs in a memory context that is freed after each page. */
 	void (*visit)(void *argument, const char *urn, JsonValue *entity);
