@@ -24,7 +24,7 @@ typedef struct Placing
 	MemoryContext context;
 	StringMap *ref_by_key; /* of earlier imports */
 	StringMap *is_keyed;   /* by reference */
-	StringMap *written;	   /* Foreigns, by reference */
+	StringMap *written;	   /* Foreigns, by reference in lower case, in which tags are one */
 	StringMap *parents;	   /* those that this import changes, by reference; "" for none */
 } Placing;
 
@@ -326,6 +326,7 @@ place(Placing *placing, Foreign *foreign, int level)
 {
 	Report *report = &placing->import->report;
 	const char *parent = NULL;
+	const char *folded_ref;
 	Place found;
 
 	check_stack_depth();
@@ -342,13 +343,14 @@ place(Placing *placing, Foreign *foreign, int level)
 	if (found.definition == NULL)
 		return;
 	settle_key(placing, foreign, found.definition);
-	if (map_get(placing->written, foreign->ref) != NULL)
+	folded_ref = utf8_lower(foreign->ref);
+	if (map_get(placing->written, folded_ref) != NULL)
 	{
 		report_lost(report, foreign->key, "description, owners",
 					"another tag has its name, and the two are one here");
 		return;
 	}
-	map_put(placing->written, foreign->ref, foreign);
+	map_put(placing->written, MemoryContextStrdup(placing->context, folded_ref), foreign);
 	merge_definition(placing, foreign, found.record, parent);
 	merge_flush_if_full(placing->merge);
 	report->counts[COUNT_DEFINITIONS]++;
@@ -400,7 +402,7 @@ definitions_write(Import *import, const List *foreigns)
 	/* A tag may have come back under another key. */
 	for (int i = 0; i < list_length(unkeyed); i++)
 	{
-		if (map_get(placing.written, list_nth(unkeyed, i)) == NULL)
+		if (map_get(placing.written, utf8_lower(list_nth(unkeyed, i))) == NULL)
 			gone = lappend(gone, list_nth(unkeyed, i));
 	}
 	return gone;

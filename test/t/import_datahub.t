@@ -128,6 +128,8 @@ check 'a dry run foresees what depends on its own writes' => sub {
         is_deeply({ %{$dry}, %{$report}{qw(import_id dry_run changesets)} }, $report, $what);
         return $report;
     };
+    $foreseen->('two new tags that are one here', map { entity("urn:li:tag:$_") } qw(Same same));
+
     my @terms = map { term($_, parentNode => 'urn:li:glossaryNode:q') } 1 .. 5;
     import_of([ folder('p', 'q'), folder('q'), (map { term($_) } 1 .. 5), (map { entity("urn:li:tag:$_") } qw(Old New Idle)), table('orders', tagged(qw(Old Idle))) ]);
     my $report = $foreseen->('parents that swap, and tags that are used without their entities', folder('p'), folder('q', 'p'), @terms, table('orders', tagged(qw(Old New))));
