@@ -139,7 +139,7 @@ $node->safe_psql('shop', <<~"SQL");
     \\i examples/catalog.sql
     SELECT catalog_scan();
     \\i examples/curation.sql
-    SELECT catalog_add_connection('warehouse', 'trino', '{"url": "${\ $trino->url}", "catalog": "hive"}');
+    SELECT catalog_add_connection('warehouse', 'trino', '{"url": "${\ $trino->url}"}');
     SELECT catalog_scan('warehouse');
     SQL
 $node->query('ALTER DATABASE shop RENAME TO demo');
