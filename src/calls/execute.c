@@ -15,10 +15,10 @@
 #include "calls/options.h"
 #include "connections/store.h"
 #include "fetch/enrich.h"
-#include "lineage/probe.h"
 #include "scan/reconcile.h"
 #include "support/duration.h"
 #include "support/limits.h"
+#include "support/probe.h"
 #include "support/trial.h"
 
 #define DEFAULT_ROWS 1000

@@ -16,11 +16,11 @@
 #include "utils/snapmgr.h"
 
 #include "lineage/edges.h"
-#include "lineage/probe.h"
 #include "lineage/rows.h"
 #include "lineage/walk.h"
 #include "ref/syntax.h"
 #include "support/limits.h"
+#include "support/probe.h"
 
 #define LOT_EDGES 2000
 

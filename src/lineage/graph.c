@@ -16,9 +16,9 @@
 
 #include "lineage/graph.h"
 #include "lineage/places.h"
-#include "lineage/probe.h"
 #include "ref/type.h"
 #include "support/compat.h"
+#include "support/probe.h"
 
 /* The columns of the two tables. */
 enum

@@ -10,8 +10,8 @@
 #include "access/xact.h"
 
 #include "lineage/popularity.h"
-#include "lineage/probe.h"
 #include "support/limits.h"
+#include "support/probe.h"
 
 #define COUNTED_DAYS 30
 

@@ -5,8 +5,8 @@
 #ifndef CATALOG_POPULARITY_H
 #define CATALOG_POPULARITY_H
 
-#include "lineage/probe.h"
 #include "support/jsonb_build.h"
+#include "support/probe.h"
 
 /* Returns whether the count of that day and reader has doubled, or is new. */
 extern bool popularity_count(const char *dataset_ref, const char *reader, TimestampTz at);

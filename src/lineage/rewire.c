@@ -7,10 +7,10 @@
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
-#include "lineage/probe.h"
 #include "lineage/rows.h"
 #include "support/arguments.h"
 #include "support/jsonb_build.h"
+#include "support/probe.h"
 
 typedef struct Side
 {

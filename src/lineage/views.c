@@ -10,11 +10,11 @@
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
-#include "lineage/probe.h"
 #include "lineage/statement.h"
 #include "lineage/views.h"
 #include "support/batch.h"
 #include "support/lookup.h"
+#include "support/probe.h"
 #include "support/scratch.h"
 
 typedef struct View

@@ -13,12 +13,12 @@
 #include "utils/rel.h"
 
 #include "lineage/popularity.h"
-#include "lineage/probe.h"
 #include "ref/syntax.h"
 #include "search/entry.h"
 #include "support/compat.h"
 #include "support/jsonb_values.h"
 #include "support/lookup.h"
+#include "support/probe.h"
 #include "support/string_map.h"
 
 /* A table that is read by one key, and the places of the wanted columns in its rows. */

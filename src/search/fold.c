@@ -17,7 +17,6 @@
 #include "utils/timestamp.h"
 
 #include "authz/caller.h"
-#include "lineage/probe.h"
 #include "search/fold.h"
 #include "search/inverter.h"
 #include "search/queue.h"
@@ -25,6 +24,7 @@
 #include "support/jsonb_build.h"
 #include "support/locks.h"
 #include "support/lookup.h"
+#include "support/probe.h"
 #include "support/scratch.h"
 #include "support/settings.h"
 #include "support/trial.h"

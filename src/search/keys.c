@@ -6,8 +6,8 @@
 
 #include "utils/array.h"
 
-#include "lineage/probe.h"
 #include "search/keys.h"
+#include "support/probe.h"
 #include "support/sql.h"
 
 static inline int

@@ -6,11 +6,13 @@ SELECT format('CREATE TABLE churn.t%s (id int PRIMARY KEY, note text)', n) FROM 
 SELECT catalog_add_connection('here', 'postgres');
 SELECT count(*) FROM catalog_scan('here');
 
+-- It makes no new object, for which the server's own caches would grow.
 CREATE PROCEDURE churn() LANGUAGE plpgsql AS $$
 DECLARE
-    name text := 't' || floor(random() * 100);
+    chosen regclass := 'churn.t' || floor(random() * 100);
+    old name := (SELECT attname FROM pg_attribute WHERE attrelid = chosen AND attnum = 2);
 BEGIN
-    EXECUTE format('DROP TABLE churn.%I; CREATE TABLE churn.%1$I (id int PRIMARY KEY, %I text)', name, 'c' || floor(random() * 9));
+    EXECUTE format('ALTER TABLE %s RENAME %I TO %I', chosen, old, CASE old WHEN 'note' THEN 'remark' ELSE 'note' END);
     COMMIT;
     IF random() < 0.5 THEN PERFORM catalog_request_scan('here'); ELSE PERFORM catalog_scan('here'); END IF;
 END $$;

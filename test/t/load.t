@@ -59,7 +59,7 @@ cmp_ok(scalar keys %samples, '>', scalar keys %$statements, 'the sessions and th
 for my $process (sort keys %samples) {
     my ($memory, $descriptors) = @{ $samples{$process} }{qw(memory descriptors)};
     note("$process: ", join(' ', map { min @$_ } @$memory), ' kB');
-    cmp_ok(min(@{ $memory->[2] }), '<', max(@{ $memory->[0] }) + 8192, "$process: memory is flat") if !$ENV{SANITIZE};
+    cmp_ok(min(@{ $memory->[2] }), '<', max(@{ $memory->[0] }) + 4096, "$process: memory is flat") if !$ENV{SANITIZE};
     cmp_ok(min(@{ $descriptors->[2] }), '<=', max(@{ $descriptors->[0] }) + 2, "$process: descriptors are flat");
 }
 

@@ -15,9 +15,9 @@
 #include "utils/snapmgr.h"
 #include "utils/typcache.h"
 
-#include "lineage/probe.h"
-#include "support/extension.h"
 #include "support/compat.h"
+#include "support/extension.h"
+#include "support/probe.h"
 
 static Relation
 open_stored(const char *name)
