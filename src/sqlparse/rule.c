@@ -21,6 +21,7 @@
 	"bigint|boolean|date|decimal|double|int|integer|numeric|real|smallint|text|time|timestamp|"    \
 	"uuid|varchar"
 #define UNITS "year|month|day|hour|minute|second"
+#define MOST_COPIED_TOKENS 50000
 
 typedef struct Reading
 {
@@ -29,6 +30,7 @@ typedef struct Reading
 	bool for_postgres;
 	RuleNamer namer;
 	void *argument;
+	int64 copied; /* tokens, by the source; see count_copies */
 } Reading;
 
 typedef struct Expression
@@ -328,17 +330,41 @@ read_match(Reading *reading, const char *word, const char *left)
 		take(reading, "escape") ? psprintf(" ESCAPE %s", take_literal(reading, TOKEN_STRING)) : "");
 }
 
+/*
+ * A source rewrites BETWEEN and IN into comparisons that each have a copy of the
+ * left side.  Nested, a rule of a few lines would take all of its memory.
+ */
+static void
+count_copies(Reading *reading, const Token *start, const Token *right, int64 left_tokens)
+{
+	int copies = is_one_of(right - 1, "between");
+
+	for (const Token *token = right; token < reading->next && is_one_of(right - 1, "in"); token++)
+		copies += is_one_of(token, ",");
+	reading->copied += copies * left_tokens;
+	if (reading->copied > MOST_COPIED_TOKENS)
+		refuse(reading, start, "BETWEEN and IN are nested too deeply");
+}
+
 static Expression
 read_comparison(Reading *reading)
 {
+	const Token *start = reading->next;
+	int64 copied_before = reading->copied;
 	Expression left = read_value(reading);
+	int64 left_tokens = reading->next - start + reading->copied - copied_before;
 	bool is_negated = take(reading, "not") != NULL;
 	const char *word = is_negated ? expect(reading, "between|in|like|ilike")
 								  : take(reading, "between|in|like|ilike|~|!~");
 
 	if (word != NULL)
-		return TRUTH(is_negated || *word == '!' ? "(NOT %s)" : "%s",
-					 read_match(reading, word, left.sql).sql);
+	{
+		const Token *right = reading->next;
+		Expression match = read_match(reading, word, left.sql);
+
+		count_copies(reading, start, right, left_tokens);
+		return is_negated || *word == '!' ? TRUTH("(NOT %s)", match.sql) : match;
+	}
 	if ((word = take(reading, "=|<>|!=|<|<=|>|>=")) != NULL)
 		return TRUTH("(%s %s %s)", left.sql, word, read_value(reading).sql);
 	return left;
@@ -408,7 +434,7 @@ read_or(Reading *reading)
 char *
 rule_translate(const char *rule, Dialect dialect, RuleNamer namer, void *argument)
 {
-	Reading reading = {rule, NULL, dialect == DIALECT_POSTGRES, namer, argument};
+	Reading reading = {rule, NULL, dialect == DIALECT_POSTGRES, namer, argument, 0};
 	Workspace work;
 	char *sql;
 

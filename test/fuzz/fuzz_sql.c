@@ -1,12 +1,15 @@
 /*
  * fuzz_sql.c
- *		libFuzzer target for the SQL parser, in both dialects.
+ *		libFuzzer target for the SQL parser, and that of quality rules, in both dialects.
  *
- * Beyond not crashing, an analysis must keep the promises of analysis.h.
+ * Beyond not crashing, an analysis must keep the promises of analysis.h, and a
+ * rule must become one expression as the source's own dialect reads it.
  */
 #include "postgres.h"
 
 #include "sqlparse/analysis.h"
+#include "sqlparse/lexer.h"
+#include "sqlparse/rule.h"
 #include "support/utf8.h"
 
 #include "runtime.h"
@@ -14,6 +17,7 @@
 extern int LLVMFuzzerTestOneInput(const uint8 *data, size_t size);
 
 static Dialect dialect;
+static bool is_translated;
 
 /* The length of its name decides whether a table is known, and how wide it is. */
 static bool
@@ -98,15 +102,54 @@ analyze(const char *bytes, size_t length)
 	}
 }
 
+static const char *
+name_column(void *last_end, RuleColumn *column)
+{
+	require(*(int *) last_end <= column->start && column->start < column->end);
+	*(int *) last_end = column->end;
+	return "\"c\"";
+}
+
+static void
+translate(const char *bytes, size_t length)
+{
+	int last_end = 0;
+	const char *sql = rule_translate(pnstrdup(bytes, length), dialect, name_column, &last_end);
+	const char *gap = sql;
+	Workspace work;
+
+	is_translated = true;
+	workspace_init(&work, dialect);
+	for (const Token *token = sql_tokenize(&work, sql);; gap = sql + (token++)->end)
+	{
+		/* No comment lies between two tokens, and no name but the namer's is among them. */
+		require(gap + strspn(gap, " ") == sql + token->start);
+		if (token->kind == TOKEN_END)
+			break;
+		require(token->kind != TOKEN_PARAMETER);
+		if (token->kind == TOKEN_QUOTED_NAME)
+			require(strcmp(token->symbol->text, "c") == 0);
+		else if (token->symbol != NULL)
+			require(!sql_word_in(token->symbol->text, ";|.|select|table|values|with|union|into") &&
+					(token->depth > 0 || strcmp(token->symbol->text, ",") != 0));
+	}
+}
+
+static void
+require_refusal(const char *error)
+{
+	require(error == NULL || strncmp(error, "54000", 5) == 0 ||
+			(strncmp(error, "22023", 5) == 0 && !is_translated));
+}
+
 int
 LLVMFuzzerTestOneInput(const uint8 *data, size_t size)
 {
 	for (dialect = DIALECT_TRINO; dialect <= DIALECT_POSTGRES; dialect++)
 	{
-		const char *error = standalone_run(analyze, (const char *) data, size);
-
-		require(error == NULL || strncmp(error, "22023", 5) == 0 ||
-				strncmp(error, "54000", 5) == 0);
+		is_translated = false;
+		require_refusal(standalone_run(analyze, (const char *) data, size));
+		require_refusal(standalone_run(translate, (const char *) data, size));
 	}
 	return 0;
 }
