@@ -17,8 +17,19 @@ DECLARE
     hi CONSTANT numeric := trim_scale((m ->> 'max')::numeric);
     scale CONSTANT numeric := coalesce((m ->> 'scale')::numeric, 1);
     total CONSTANT numeric := (m ->> 'sum')::numeric;
-    stddev CONSTANT numeric := CASE WHEN finite < 2 THEN NULL WHEN lo = hi THEN 0 ELSE catalog_store.significant(
-        scale * sqrt(greatest((m ->> 'squares')::numeric * finite - total * total, 0) / (finite * (finite - 1)))) END;
+    squares CONSTANT numeric := (m ->> 'squares')::numeric;
+    reach CONSTANT numeric := greatest(abs(lo), abs(hi));
+
+    -- Numeric division ends 1,000 digits after the point.
+    is_too_fine CONSTANT boolean := hi > lo AND hi - lo < 1e-450;
+
+    -- Only Trino gives a scale.  Its doubles cannot tell apart long numbers that lie close together.
+    is_blurred CONSTANT boolean := m ? 'scale' AND hi > lo AND hi - lo < reach * 1e-10
+                                   AND (m ->> 'kind' = 'decimal' OR (m ->> 'kind' = 'integer' AND reach > 2 ^ 53::numeric));
+    stddev CONSTANT numeric := CASE
+        WHEN finite < 2 OR is_too_fine OR is_blurred OR squares > 1e131000 THEN NULL
+        WHEN lo = hi THEN 0
+        ELSE catalog_store.significant(scale * sqrt(greatest(squares * finite - total * total, 0) / (finite * (finite - 1)))) END;
 BEGIN
     RETURN jsonb_build_object(
         'min', lo, 'max', hi, 'stddev', stddev,
@@ -29,7 +40,8 @@ BEGIN
                        'min', trim_scale(lo + (hi - lo) * (b - 1) * 0.05), 'max', trim_scale(lo + (hi - lo) * b * 0.05),
                        'count', round(coalesce((m -> 'buckets' ->> b::text)::numeric, 0) * weight)) ORDER BY b)
             FROM generate_series(1, CASE WHEN lo = hi THEN 1 ELSE 20 END) AS b)))
-        || jsonb_strip_nulls(jsonb_build_object('mean_margin', catalog_store.significant(spread * stddev)));
+        || jsonb_strip_nulls(jsonb_build_object('mean_margin', catalog_store.significant(spread * stddev)))
+        || CASE WHEN is_too_fine THEN '{"mean": null}' WHEN is_blurred THEN '{"histogram": null}' ELSE '{}' END::jsonb;
 END
 $$;
 COMMENT ON FUNCTION catalog_store.number_figures IS 'the figures of a numeric column that has a finite value';
@@ -86,6 +98,9 @@ BEGIN
             SELECT jsonb_build_object(
                 'value', CASE WHEN kind IN ('integer', 'boolean') THEN (top ->> 0)::jsonb ELSE top -> 0 END,
                 'count', round((top ->> 1)::numeric * weight))
+                -- A few such values do not make the column sensitive, but each of them is.
+                || CASE WHEN top ->> 2 IN (SELECT k.kind FROM catalog_store.sensitive_kind k WHERE k.classification = 'RESTRICTED')
+                        THEN jsonb_build_object('value', NULL, 'pattern', top -> 2) ELSE '{}' END
             FROM jsonb_array_elements(nullif(m -> 'top', 'null')) AS top
             WHERE weight = 1 OR (top ->> 1)::numeric > 1));     -- seen once in a sample, it may well be unique
     END IF;

@@ -40,24 +40,51 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.keep_look IS 'records what a source told of a table''s last change';
 
-CREATE FUNCTION catalog_store.restricted_columns(dataset @extschema@.mcp_ref) RETURNS text[]
+-- After a rename at the source the classification stays with the old name until somebody moves it, but the values
+-- are the same.  A scan sees a renamed column as one that went while another came.
+CREATE FUNCTION catalog_store.restricted_columns(dataset bigint) RETURNS text[]
 LANGUAGE sql STABLE
-RETURN ARRAY(SELECT a.column_name COLLATE "default"
-             FROM catalog_store.subject s JOIN catalog_store.aspect a ON a.subject_id = s.id
-             WHERE catalog_store.same_ref(s.ref, dataset) AND a.name = 'classification' AND a.value = '"RESTRICTED"');
-COMMENT ON FUNCTION catalog_store.restricted_columns IS 'the columns that are classified RESTRICTED; an empty name stands for the dataset';
+RETURN ARRAY(
+    WITH RECURSIVE self AS (
+        SELECT d.id, d.ref, d.renamed_to, d.removed_at, d.column_names FROM catalog_store.dataset d
+        WHERE d.id = ANY (ARRAY(SELECT catalog_store.former_selves(dataset)))
+    ), classified AS (
+        SELECT DISTINCT ON (1) a.column_name COLLATE "default" AS name, a.value
+        FROM self JOIN catalog_store.subject s ON catalog_store.same_ref(s.ref, self.ref)
+        JOIN catalog_store.aspect a ON a.subject_id = s.id AND a.name = 'classification' AND a.value IS NOT NULL
+        ORDER BY 1, self.id = dataset DESC, self.id DESC
+    ), step (went, came) AS MATERIALIZED (
+        SELECT array_agg(change ->> 1) FILTER (WHERE change ->> 0 = 'COLUMN_REMOVED'),
+               array_agg(change ->> 1) FILTER (WHERE change ->> 0 = 'COLUMN_ADDED')
+        FROM self JOIN catalog_store.dataset_version v ON v.dataset_id = self.id, jsonb_array_elements(v.changes) AS change
+        GROUP BY v.dataset_id, v.version
+        UNION ALL
+        SELECT ARRAY(SELECT unnest(old.column_names) EXCEPT SELECT unnest(renamed.names)),
+               ARRAY(SELECT unnest(renamed.names) EXCEPT SELECT unnest(old.column_names))
+        FROM self old JOIN self new ON new.id = old.renamed_to, LATERAL (
+            SELECT coalesce((SELECT v.previous_names FROM catalog_store.dataset_version v
+                             WHERE v.dataset_id = new.id AND v.changed_at > old.removed_at AND v.previous_names IS NOT NULL
+                             ORDER BY v.version LIMIT 1), new.column_names)) renamed (names)
+    ), restricted (name) AS (
+        SELECT name FROM classified WHERE value = '"RESTRICTED"'
+        UNION
+        SELECT heir COLLATE "default" FROM restricted r JOIN step ON r.name = ANY (step.went), unnest(step.came) AS heir
+        WHERE heir NOT IN (SELECT name FROM classified))
+    SELECT name FROM restricted);
+COMMENT ON FUNCTION catalog_store.restricted_columns IS 'the columns that are classified RESTRICTED, also under an earlier name; an empty name stands for the dataset';
 
 CREATE FUNCTION catalog_store.table_figures(dataset bigint, at timestamptz, look jsonb, measures jsonb) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     rows_now CONSTANT bigint := (measures -> 'row_count')::bigint;
     is_estimate CONSTANT boolean := (measures -> 'row_count_margin')::bigint > 0;
+    selves CONSTANT bigint[] := ARRAY(SELECT catalog_store.former_selves(dataset));
     base catalog_store.profile_history;
     health catalog_store.dataset_health;
 BEGIN
     -- Less than an hour says nothing of a day.
     SELECT * INTO base FROM catalog_store.profile_history
-    WHERE dataset_id = ANY (ARRAY(SELECT catalog_store.former_selves(dataset))) AND profiled_at <= at - interval '1 hour'
+    WHERE dataset_id = ANY (selves) AND profiled_at <= at - interval '1 hour'
     ORDER BY abs(extract(epoch FROM at - interval '30 days' - profiled_at)) LIMIT 1;
     SELECT * INTO health FROM catalog_store.dataset_health WHERE dataset_id = dataset;
 
@@ -69,7 +96,7 @@ BEGIN
         'growth_rate', trim_scale(round((rows_now - base.row_count) * 86400 / extract(epoch FROM at - base.profiled_at), 2)),
         'schema_stability', (
             SELECT count(*) FROM catalog_store.dataset_version v, jsonb_array_elements(v.changes) AS change
-            WHERE v.dataset_id = dataset AND v.changed_at > at - interval '90 days' AND change ->> 0 LIKE 'COLUMN%'),
+            WHERE v.dataset_id = ANY (selves) AND v.changed_at > at - interval '90 days' AND change ->> 0 LIKE 'COLUMN%'),
         'estimated', array_remove(ARRAY[CASE WHEN is_estimate THEN 'row_count' END,
                                         CASE WHEN (is_estimate OR base.is_estimate) AND base.row_count IS NOT NULL THEN 'growth_rate' END], NULL));
 END
@@ -81,7 +108,7 @@ CREATE FUNCTION catalog_store.keep_profile(dataset bigint, version integer, at t
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     dataset_ref CONSTANT @extschema@.mcp_ref := (SELECT d.ref FROM catalog_store.dataset d WHERE d.id = dataset);
-    restricted CONSTANT text[] := catalog_store.restricted_columns(dataset_ref);
+    restricted CONSTANT text[] := catalog_store.restricted_columns(dataset);
     row_count CONSTANT bigint := (measures -> 'row_count')::bigint;
     whole jsonb := catalog_store.table_figures(dataset, at, look, measures);
     sampled_rows numeric;

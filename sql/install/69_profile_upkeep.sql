@@ -2,14 +2,19 @@
 
 -- The values may also lie under an earlier name: of the dataset, or of a column that it no longer has.
 CREATE FUNCTION catalog_store.erase_restricted(dataset bigint) RETURNS void
-LANGUAGE sql
-BEGIN ATOMIC
-    UPDATE catalog_store.profile_column c
-    SET data = NULL, figures = c.figures || '{"values_withheld": "restricted"}'
-    FROM catalog_store.dataset d, catalog_store.restricted_columns(d.ref) AS restricted
-    WHERE d.id = dataset AND c.dataset_id = ANY (ARRAY(SELECT catalog_store.former_selves(dataset))) AND c.data IS NOT NULL
-      AND (restricted && ARRAY['', c.name] OR c.name <> ALL (d.column_names));
-END;
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = auto AS $$
+DECLARE
+    selves CONSTANT bigint[] := ARRAY(SELECT catalog_store.former_selves(dataset));
+BEGIN
+    IF EXISTS (SELECT FROM catalog_store.profile WHERE dataset_id = ANY (selves)) THEN
+        UPDATE catalog_store.profile_column c
+        SET data = NULL, figures = c.figures || '{"values_withheld": "restricted"}'
+        FROM catalog_store.dataset d, catalog_store.restricted_columns(dataset) AS restricted
+        WHERE d.id = dataset AND c.dataset_id = ANY (selves) AND c.data IS NOT NULL AND restricted <> '{}'
+          AND (restricted && ARRAY['', c.name] OR c.name <> ALL (d.column_names));
+    END IF;
+END
+$$;
 COMMENT ON FUNCTION catalog_store.erase_restricted IS 'erases the profiled values of what is classified RESTRICTED';
 
 CREATE FUNCTION catalog_store.drop_outdated_checks(dataset bigint) RETURNS void
@@ -34,12 +39,17 @@ BEGIN
     IF NOT EXISTS (SELECT FROM catalog_store.dataset_health) THEN
         RETURN;
     END IF;
+
+    -- Taking a classification away can lay bare that of an earlier name, which holds for the later names too.
     PERFORM catalog_store.erase_restricted(id) FROM (
-        SELECT DISTINCT d.id FROM catalog_store.change c
-        JOIN catalog_store.aspect a ON a.id = c.aspect_id AND a.name = 'classification'
-        JOIN catalog_store.subject s ON s.id = a.subject_id
-        JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, s.ref)
-        WHERE c.changeset_id = changeset AND c.value = '"RESTRICTED"' ORDER BY 1) classified;
+        WITH RECURSIVE classified (id, renamed_to) AS (
+            SELECT d.id, d.renamed_to FROM catalog_store.change c
+            JOIN catalog_store.aspect a ON a.id = c.aspect_id AND a.name = 'classification'
+            JOIN catalog_store.subject s ON s.id = a.subject_id
+            JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, s.ref)
+            WHERE c.changeset_id = changeset AND coalesce(c.value = '"RESTRICTED"', true)
+            UNION SELECT d.id, d.renamed_to FROM classified JOIN catalog_store.dataset d ON d.id = classified.renamed_to)
+        SELECT id FROM classified ORDER BY id) concerned;
 
     PERFORM catalog_store.drop_outdated_checks(id) FROM (
         SELECT DISTINCT d.id FROM catalog_store.change c
@@ -98,9 +108,10 @@ WHERE NOT EXISTS (SELECT FROM catalog_store.dataset WHERE id = r.dataset_id)
 UNION ALL
 SELECT 'values of a restricted column', format('%s of %s', c.name, d.ref)
 FROM catalog_store.dataset d
-JOIN catalog_store.profile p ON p.dataset_id = d.id
-CROSS JOIN catalog_store.restricted_columns(d.ref) AS restricted
-JOIN catalog_store.profile_column c ON c.dataset_id = d.id AND c.data IS NOT NULL AND restricted && ARRAY['', c.name]
+JOIN catalog_store.profile_column c ON c.dataset_id = d.id AND c.data IS NOT NULL
+WHERE EXISTS (SELECT FROM catalog_store.subject s JOIN catalog_store.aspect a ON a.subject_id = s.id
+              WHERE catalog_store.same_ref(s.ref, d.ref) AND a.name = 'classification' AND a.value = '"RESTRICTED"'
+                AND a.column_name COLLATE "default" IN ('', c.name))
 UNION ALL
 SELECT 'score differs from its health', dataset_id::text
 FROM catalog_store.dataset_health h LEFT JOIN catalog_store.dataset_quality q USING (dataset_id)

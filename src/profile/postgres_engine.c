@@ -65,8 +65,8 @@
 	"    'singles', singles, %s)::text FROM total) " \
 	"FROM generate_series(1, %d) AS i"
 
-#define TOP \
-	"(SELECT json_agg(json_build_array(left(v::text, " TOP_VALUE_CHARACTERS "), n) ORDER BY n DESC, v) " \
+#define TOP(pattern) \
+	"(SELECT json_agg(json_build_array(left(v::text, " TOP_VALUE_CHARACTERS "), n, " pattern ") ORDER BY n DESC, v) " \
 	" FROM (SELECT v, n FROM g WHERE v IS NOT NULL ORDER BY n DESC, v LIMIT " TOP_VALUES ") top)"
 
 #define RANGE(finite) "min(v) FILTER (WHERE " finite ") AS lo, max(v) FILTER (WHERE " finite ") AS hi"
@@ -103,7 +103,7 @@
 	"        WHERE v BETWEEN (SELECT least_v FROM middle) AND (SELECT most_v FROM middle)) ranked)"
 
 #define TEXT_FIGURES \
-	"'min_length', shortest, 'max_length', longest, 'top', " TOP ", " \
+	"'min_length', shortest, 'max_length', longest, 'top', " TOP("%s") ", " \
 	"'patterns', (SELECT json_object_agg(pattern, n) FILTER (WHERE pattern IS NOT NULL) " \
 	"             FROM (SELECT %s AS pattern, sum(n) AS n FROM g GROUP BY 1) found)"
 
@@ -223,6 +223,7 @@ query(const List *columns, const Sample *sample)
 	int count = list_length(columns);
 	StringInfo list = makeStringInfo();
 	StringInfo choice = makeStringInfo();
+	const char *pattern = patterns_sql(DIALECT_POSTGRES);
 
 	for (int i = 1; i <= count; i++)
 	{
@@ -239,8 +240,8 @@ query(const List *columns, const Sample *sample)
 		case KIND_INTEGER:
 			return PASS_WITH(RANGE("true"), NUMBER_STEPS("float8"),
 							 NUMBER_FIGURES
-							 ", 'top', CASE WHEN distinct_values <= " HISTOGRAM_BUCKETS " THEN " TOP
-							 " END");
+							 ", 'top', CASE WHEN distinct_values <= " HISTOGRAM_BUCKETS
+							 " THEN " TOP("NULL") " END");
 		case KIND_FLOAT:
 			return PASS_WITH(RANGE("v > '-Infinity' AND v < 'Infinity'"), NUMBER_STEPS("float8"),
 							 NUMBER_FIGURES);
@@ -252,7 +253,7 @@ query(const List *columns, const Sample *sample)
 							 "", "'min', lo, 'max', hi, 'finite', finite");
 		default:
 			return PASS_WITH("min(length(v)) AS shortest, max(length(v)) AS longest", "",
-							 psprintf(TEXT_FIGURES, patterns_sql(DIALECT_POSTGRES)));
+							 psprintf(TEXT_FIGURES, pattern, pattern));
 	}
 }
 

@@ -36,8 +36,8 @@
 #define EACH_COLUMN " OVER (PARTITION BY i)"
 
 /*
- * Large ids that are one double
- * are ordered by their digits.  Dividing by 64 first keeps a range from overflowing.
+ * Large ids that are one double are ordered by their digits.  Dividing by 64
+ * first keeps a range from overflowing.
  */
 #define PASS \
 	"WITH g AS (" \
@@ -64,8 +64,8 @@
 		J("sum(power((x - origin) / scale, 2) * n)") ", " \
 		J("ARRAY[min_by(v, IF(through >= (finite + 1) / 2, through)), min_by(v, IF(through > finite / 2, through))]") ", " \
 		J("MAP(sequence(1, " HISTOGRAM_BUCKETS "), ARRAY[%s])") ", " J("min(length(v))") ", " J("max(length(v))") ", " \
-		J("transform(min(ROW(-n, coalesce(x, 0), v), " TOP_VALUES ") FILTER (WHERE v IS NOT NULL), top -> ARRAY[" \
-		  J("replace(substr(top[3], 1, " TOP_VALUE_CHARACTERS "), chr(0), chr(65533))") ", " J("-top[1]") "])") ", " \
+		J("transform(min(ROW(-n, coalesce(x, 0), v, coalesce(pattern, '')), " TOP_VALUES ") FILTER (WHERE v IS NOT NULL), top -> ARRAY[" \
+		  J("replace(substr(top[3], 1, " TOP_VALUE_CHARACTERS "), chr(0), chr(65533))") ", " J("-top[1]") ", " J("top[4]") "])") ", " \
 		J("MAP(ARRAY[%s], ARRAY[%s])")) \
 	" FROM scaled GROUP BY i, k"
 

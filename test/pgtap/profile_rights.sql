@@ -92,6 +92,31 @@ SELECT rescan() AS a \gset
 SELECT classify(mcp_column(t('renamed'), 'level'), 'RESTRICTED') AS a \gset
 SELECT is(stored('by_columns'), '{id}', 'and a column''s for its earlier names');
 
+ALTER TABLE lab.staff RENAME TO people;
+SELECT rescan() AS a \gset
+SELECT catalog_profile(t('people')) AS b \gset
+SELECT is(stored('people'), '{id}', 'a table that is renamed at the source keeps its secrets before anybody moves them');
+ALTER TABLE lab.people RENAME grade TO band;
+SELECT rescan() AS a \gset
+ALTER TABLE lab.people ADD age int;
+SELECT rescan() AS a \gset
+SELECT catalog_profile(t('people')) AS b \gset
+SELECT is(stored('people'), '{age,id}', 'so does a column');
+SELECT classify(mcp_column(t('people'), 'band'), 'PUBLIC') AS opened, catalog_profile(t('people')) AS a \gset
+SELECT is(stored('people'), '{age,band,id}', 'until the new name is classified');
+SELECT catalog_rollback(:opened) AS a \gset
+SELECT is(stored('people'), '{age,id}', 'and again once that is undone');
+ALTER TABLE lab.people RENAME TO crew;
+ALTER TABLE lab.crew RENAME band TO rank;
+SELECT rescan() AS a \gset
+SELECT catalog_profile(t('crew')) AS b \gset
+SELECT is(stored('crew'), '{age,id}', 'and both at once');
+SELECT catalog_move(t('staff'), t('crew')) -> 'changeset_id' AS moved, catalog_profile(t('crew')) AS a \gset
+SELECT is(stored('crew'), '{age,id}', 'a move bares nothing');
+SELECT catalog_rollback(:moved) AS a \gset
+SELECT catalog_profile(t('crew')) AS b \gset
+SELECT is(stored('crew'), '{age,id}', 'nor does its rollback');
+
 SELECT is_empty('SELECT * FROM catalog_verify()', 'catalog_verify() finds nothing');
 UPDATE catalog_store.profile_column SET data = '{}';
 SELECT set_eq('SELECT problem FROM catalog_verify()', ARRAY['values of a restricted column'], 'but would find such values');

@@ -26,7 +26,10 @@ INSERT INTO lab."Odd ""name"".%s" VALUES
     (2, 'NaN', NULL, NULL, NULL, NULL, 7, NULL, NULL, '2024-02-29', NULL, NULL, NULL, (1, 'b'), NULL, NULL, NULL, NULL, NULL, 'x', 1, 'x');
 SELECT format('CREATE TABLE lab.wide AS SELECT %s FROM generate_series(1, 3) AS n', string_agg(format('n::%s AS c%s', (ARRAY['int2', 'text'])[i % 2 + 1], i), ', '))
 FROM generate_series(1, 1600) AS i \gexec
-CREATE VIEW lab.flawed AS SELECT id, 1 / (id - 500) AS ratio, colour::int AS parsed, colour FROM lab.plain;
+CREATE TABLE lab.extreme (vast, fine) AS VALUES (1e65000, 1e-3000), (9e65535, 3e-3000), (0, 5e-3000);
+CREATE TABLE lab.notes AS SELECT CASE WHEN n > 1 THEN 'none' ELSE '4111 1111 1111 1111' END AS note FROM generate_series(1, 10) AS n;
+CREATE VIEW lab.flawed AS
+SELECT id, 1 / (id - 500) AS ratio, colour::int AS parsed, (colour || ' x')::tsquery AS words, colour::regclass AS named, colour FROM lab.plain;
 CREATE VIEW lab.broken AS SELECT id FROM lab.plain WHERE 1 / (id - 500) > 0;
 CREATE VIEW lab.slow AS SELECT pg_sleep(600)::text AS nap;
 CREATE TABLE lab.parted (id int) PARTITION BY HASH (id);
@@ -97,10 +100,20 @@ SELECT has_members(col(:'odd', name), expected, name) FROM (VALUES
     ('spot', '{"null_count": 2}'), ('markup', '{"distinct_count": 1}'), ('pad', '{"distinct_count": 1, "max_length": 1}'),
     ('long', '{"min_length": 0, "max_length": 100000}'), ('t', '{"distinct_count": 1}'), ('i', '{"max": 1}')) AS t (name, expected);
 SELECT is(length(col(:'odd', 'long') #>> '{top_values,1,value}'), 200, 'a long top value is cut');
+SELECT catalog_profile(t('extreme')) AS extreme \gset
+SELECT has_members(col(:'extreme', 'vast'), '{"median": 1e65000, "mean": 3e65535, "stddev": null}', 'a figure that overflows is null');
+SELECT has_members(col(:'extreme', 'fine'), '{"median": 3e-3000, "mean": null, "stddev": null}', 'and so is one that would be rounded away');
+SELECT has_members(data, '{"min": 9000000000000000001, "stddev": null, "histogram": null}', 'or that Trino''s doubles would blur')
+FROM catalog_store.column_figures('{"kind": "integer", "was_read": true, "rows": 2, "distinct": 2, "min": "9000000000000000001",
+                                    "max": "9000000000000000003", "origin": 9e18, "scale": 1e-300, "sum": 0, "squares": 0, "buckets": {"1": 2}}', 2, NULL);
+SELECT has_members(col(catalog_profile(t('notes')), 'note'),
+                   '{"sensitive": null, "top_values": [{"value": "none", "count": 9}, {"value": null, "count": 1, "pattern": "card_number"}]}',
+                   'a stray card number is no top value');
 
 SELECT catalog_profile(t('flawed')) AS flawed \gset
 SELECT has_members(col(:'flawed', 'ratio'), '{"error": "division by zero", "null_count": null}', 'a column that fails has its error');
-SELECT matches(col(:'flawed', 'parsed') ->> 'error', '^SQLSTATE 22P02 \([^"]*$', 'which quotes no value');
+SELECT matches(col(:'flawed', name) ->> 'error', '^SQLSTATE ' || state || ' \([^"]*$', 'which quotes no value: ' || name)
+FROM (VALUES ('parsed', '22P02'), ('words', '42601'), ('named', '42P01')) AS t (name, state);
 SELECT has_members(col(:'flawed', 'id'), '{"max": 1000}', 'and its neighbours have their figures');
 SELECT throws_ok($$SELECT catalog_profile(t('broken'))$$, '38000', NULL, 'a table that cannot be read is an error');
 SELECT throws_ok($$SELECT catalog_profile(t('slow'), '{"timeout": "200ms"}')$$, '54000', NULL, 'so is one that takes too long');
@@ -134,10 +147,13 @@ ALTER TABLE lab.grown DROP note, ALTER extra TYPE varchar(3);
 SELECT has_members(col(catalog_profile(t('grown')), 'note'), '{"error": "the table no longer has this column"}', 'a column dropped since the scan');
 SELECT rescan() AS a \gset
 SELECT is(catalog_profile(t('grown')) -> 'schema_stability', '2', 'stability counts the changes of columns');
+ALTER TABLE lab.grown RENAME TO ripe;
+SELECT rescan() AS a \gset
+SELECT is(catalog_profile(t('ripe')) -> 'schema_stability', '2', 'also under an earlier name');
 
 UPDATE catalog_store.profile_history SET profiled_at = profiled_at - interval '400 days' WHERE profiled_at < now();
 SELECT catalog_profile(t('bare')) AS a \gset
-SELECT is(ARRAY(SELECT DISTINCT (mcp_ref_path(dataset))[3] FROM catalog.profile_history ORDER BY 1), '{bare,grown}', 'old history goes');
+SELECT is(ARRAY(SELECT DISTINCT (mcp_ref_path(dataset))[3] FROM catalog.profile_history ORDER BY 1), '{bare,grown,ripe}', 'old history goes');
 SELECT isnt(catalog_last_profile(t('plain')), NULL, 'but not a last profile');
 
 SELECT catalog_add_connection('up', 'registered') AS a, catalog_register('up', '{"path": ["t"]}') AS b,

@@ -11,6 +11,7 @@ use TrinoServer;
 
 my $trino = TrinoServer->new;
 my $node  = CatalogTest->launch('trino_profiles');
+my $width = 120;
 
 $trino->fresh_schemas(qw(memory.lab hive.lab iceberg.lab));
 $trino->run(<<~'SQL', <<~'SQL', <<~'SQL', <<~'SQL');
@@ -36,7 +37,7 @@ $trino->run(<<~'SQL', <<~'SQL', <<~'SQL', <<~'SQL');
     CREATE VIEW hive.lab.flawed AS SELECT id, CAST(code AS integer) AS parsed FROM hive.lab.orders
     SQL
 $trino->run('CREATE TABLE memory.lab.empty (id integer, name varchar)',
-    'CREATE TABLE memory.lab.wide AS SELECT ' . join(', ', map { "n + $_ AS c$_" } 1 .. 120) . ' FROM UNNEST(sequence(1, 3)) AS t (n)');
+    'CREATE TABLE memory.lab.wide AS SELECT ' . join(', ', map { "n + $_ AS c$_" } 1 .. $width) . ' FROM UNNEST(sequence(1, 3)) AS t (n)');
 
 $node->add('lake', 'trino', { url => $trino->url, user => 'profiler', detail_budget => '0s' });
 $node->query('SELECT catalog_update_settings($1)', { exclusions => { lake => $trino->all_but(qw(memory.lab hive.lab iceberg.lab)) } });
@@ -70,6 +71,7 @@ subtest 'both engines agree' => sub {
     is_deeply($there->{of}{$_}, $here->{of}{$_}, $_) for sort keys %{ $here->{of} };
     is_deeply({ map { $_->{pattern} => $_->{count} } @{ $there->{of}{mixed}{patterns} } },
         { map { $_ => 100 } qw(email card_number iban ssn phone ip_address url uuid) }, 'each pattern, with its checksum');
+    is(scalar(grep { !defined $_->{value} } @{ $there->{of}{mixed}{top_values} }), 5, 'sensitive top values are withheld');
     ok($there->{row_count} == 1000 && $there->{size_bytes} > 0 && $there->{last_modified}, 'Iceberg tells its size and last change');
 };
 
@@ -81,7 +83,7 @@ subtest 'odd columns' => sub {
         'a"b, %d' => { min => 1, null_count => 1 },
         far       => { mean => 0, non_finite_count => undef },
         small     => { min => 1.1, max => 1.3 },
-        ids       => { min => 9_000_000_000_000_000_001, max => 9_000_000_000_000_000_003 },
+        ids       => { min => 9_000_000_000_000_000_001, max => 9_000_000_000_000_000_003, stddev => undef, histogram => undef },
         nothing   => { null_count => 3, distinct_count => 0, min => undef, histogram => undef },
         doc       => { null_count => 1, distinct_count => 1, top_values => undef },
         zero      => { top_values => [ { value => "a\x{FFFD}", count => 1 } ] },
@@ -93,7 +95,7 @@ subtest 'odd columns' => sub {
         blobs     => { null_count => 2, distinct_count => undef });
     has_members($odd->{of}{$_}, { error => undef, %{ $expected{$_} } }, $_) for sort keys %expected;
     has_members(profile('memory.lab.empty')->{of}{name}, { null_count => 0, distinct_count => 0, top_values => [] }, 'an empty table');
-    is(profile('memory.lab.wide')->{of}{c120}{max}, 123, 'more columns than one pass takes');
+    is_deeply([ map { $_->{max} } @{ profile('memory.lab.wide')->{columns} } ], [ 4 .. $width + 3 ], 'more columns than one pass takes');
 
     my $flawed = profile('hive.lab.flawed')->{of};
     like($flawed->{parsed}{error}, qr/^INVALID_CAST_ARGUMENT \(/, 'a failing column has its error, without the value');

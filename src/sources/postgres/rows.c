@@ -5,11 +5,13 @@
 #include "postgres.h"
 
 #include "utils/builtins.h"
+#include "utils/timestamp.h"
 
 #include "sources/postgres/owner.h"
 #include "sources/postgres/rows.h"
 #include "sources/postgres/session.h"
 #include "support/trial.h"
+#include "support/waiting.h"
 
 typedef struct PgReader
 {
@@ -19,49 +21,60 @@ typedef struct PgReader
 	PgSession *session;
 } PgReader;
 
-/* Errors of these classes are about the query or the server.  Any other may quote a value. */
 static const char *
-without_values(int sqlstate, const char *problem)
+run_once(const PgReader *pg, const TableQuery *query, int *sqlstate)
 {
-	switch (ERRCODE_TO_CATEGORY(sqlstate))
-	{
-		case ERRCODE_SYNTAX_ERROR_OR_ACCESS_RULE_VIOLATION:
-		case ERRCODE_FEATURE_NOT_SUPPORTED:
-		case ERRCODE_INVALID_TRANSACTION_STATE:
-		case ERRCODE_INVALID_SCHEMA_NAME:
-		case ERRCODE_INSUFFICIENT_RESOURCES:
-		case ERRCODE_PROGRAM_LIMIT_EXCEEDED:
-		case ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE:
-		case ERRCODE_OPERATOR_INTERVENTION:
-			return problem;
-		default:
-			if (sqlstate == ERRCODE_DIVISION_BY_ZERO)
-				return "division by zero";
-			return psprintf("SQLSTATE %s (PostgreSQL's message is left out: it may quote a value)",
-							unpack_sql_state(sqlstate));
-	}
-}
-
-static const char *
-run_here(TableReader *reader, const TableQuery *query)
-{
-	const PgReader *pg = (PgReader *) reader;
-	const ErrorData *error = pg_run_as_owner(pg->connection, pg->path, query);
-
-	return error == NULL ? NULL : without_values(error->sqlerrcode, trial_error_text(error));
-}
-
-static const char *
-run_there(TableReader *reader, const TableQuery *query)
-{
-	PgSession *session = ((PgReader *) reader)->session;
+	const ErrorData *error;
 	const char *problem;
 
-	session->timeout_ms = query->timeout_ms;
-	problem =
-		session->run(session, &(PgQuery){query->sql, NULL, "0", query->on_row, query->argument});
+	if (postgres_source.is_local(pg->connection))
+	{
+		error = pg_run_as_owner(pg->connection, pg->path, query);
+		*sqlstate = error == NULL ? 0 : error->sqlerrcode;
+		return error == NULL ? NULL : trial_error_text(error);
+	}
+	pg->session->timeout_ms = query->timeout_ms;
+	problem = pg->session->run(pg->session,
+							   &(PgQuery){query->sql, NULL, "0", query->on_row, query->argument});
+	*sqlstate = pg->session->sqlstate;
+	return problem;
+}
 
-	return problem == NULL ? NULL : without_values(session->sqlstate, problem);
+static bool
+is_about_the_server(int sqlstate)
+{
+	int category = ERRCODE_TO_CATEGORY(sqlstate);
+
+	return sqlstate == ERRCODE_INSUFFICIENT_PRIVILEGE ||
+		   category == ERRCODE_INVALID_TRANSACTION_STATE ||
+		   category == ERRCODE_INSUFFICIENT_RESOURCES || category == ERRCODE_OPERATOR_INTERVENTION;
+}
+
+/*
+ * An error's class does not tell whether it quotes a value: a failed cast to
+ * tsquery is a syntax error.  But one that also comes when no row is read cannot.
+ */
+static const char *
+run(TableReader *reader, const TableQuery *query)
+{
+	const PgReader *pg = (PgReader *) reader;
+	TimestampTz deadline = deadline_after(query->timeout_ms);
+	TableQuery no_rows = *query;
+	int sqlstate;
+	int second_sqlstate;
+	const char *problem = run_once(pg, query, &sqlstate);
+
+	if (problem == NULL || is_about_the_server(sqlstate))
+		return problem;
+	if (sqlstate == ERRCODE_DIVISION_BY_ZERO)
+		return "division by zero";
+
+	no_rows.sql = psprintf("SELECT * FROM (%s) AS query LIMIT 0", query->sql);
+	no_rows.timeout_ms = TimestampDifferenceMilliseconds(GetCurrentTimestamp(), deadline);
+	if (no_rows.timeout_ms > 0 && (problem = run_once(pg, &no_rows, &second_sqlstate)) != NULL)
+		return problem;
+	return psprintf("SQLSTATE %s (PostgreSQL's message is left out: it may quote a value)",
+					unpack_sql_state(sqlstate));
 }
 
 TableReader *
@@ -76,7 +89,7 @@ pg_open_table(const Connection *connection, NamePath path)
 	append_quoted(&table, path.parts[1], '"');
 	appendStringInfoChar(&table, '.');
 	append_quoted(&table, path.parts[2], '"');
-	*pg = (PgReader){{table.data, is_local ? run_here : run_there},
+	*pg = (PgReader){{table.data, run},
 					 connection,
 					 path,
 					 is_local ? pg_local_session(connection) : pg_remote_session(connection)};

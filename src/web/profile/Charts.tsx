@@ -33,7 +33,7 @@ export function TopValues({ values }: { values: NonNullable<ColumnProfile["top_v
       {values.map((top, index) => (
         <li key={index}>
           <span class="mono clip" title={plain(top.value)}>
-            {plain(top.value) || "(empty)"}
+            {top.pattern ? `(${top.pattern}, withheld)` : plain(top.value) || "(empty)"}
           </span>
           <span>
             <i style={{ width: share(top.count, most) }} />

@@ -19,7 +19,7 @@ export interface ColumnProfile {
   min_length: number | null;
   max_length: number | null;
   histogram: { buckets: Bucket[] } | null;
-  top_values: { value: unknown; count: number }[] | null;
+  top_values: { value: unknown; count: number; pattern?: string }[] | null;
   patterns: { pattern: string; percentage: number }[] | null;
 }
 
