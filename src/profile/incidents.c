@@ -13,6 +13,7 @@
 #include "support/utf8.h"
 
 #define TITLED_RULE_BYTES 200
+#define RESOLVED_KEPT 20
 
 static void
 change(Edit *edit, Slot *slot, Verb verb, const char *id, Jsonb *value)
@@ -40,6 +41,22 @@ raise_for(Edit *edit, Slot *slot, const char *rule)
 					 "description",
 					 "Rows of this table break a critical rule. catalog.check_runs has the counts.",
 					 "status", "open", "rule", rule));
+}
+
+/* Or a rule that fails now and then would fill the aspect.  Its history still has them. */
+static void
+forget_oldest(Edit *edit, Slot *slot, const List *incidents)
+{
+	int resolved = 0;
+
+	for (int i = list_length(incidents) - 1; i >= 0; i--)
+	{
+		Jsonb *incident = list_nth(incidents, i);
+
+		if (member_string(incident, "rule") != NULL &&
+			same_text(member_string(incident, "status"), "resolved") && ++resolved > RESOLVED_KEPT)
+			change(edit, slot, VERB_AMEND, member_string(incident, "id"), NULL);
+	}
 }
 
 void
@@ -79,4 +96,5 @@ incidents_follow(Edit *edit, const char *dataset_ref, const List *results)
 		if (same_text(map_get(statuses, rule), "failed") && map_get(open, rule) == NULL)
 			raise_for(edit, slot, rule);
 	}
+	forget_oldest(edit, slot, incidents);
 }

@@ -87,6 +87,12 @@ keep(void *argument)
 }
 
 static void
+keep_checks(void *checks)
+{
+	checks_keep(list_make1(checks));
+}
+
+static void
 attempt(Visit *visit, TrialBody body, TrialEnd end)
 {
 	const ErrorData *error = visit->error == NULL ? trial_run(body, visit, end) : NULL;
@@ -143,6 +149,7 @@ sweep_table(Sweep *sweep, const char *ref, bool is_asset)
 				   .skips_unchanged = true,
 				   .error = sweep->outage};
 	CheckRun *checks;
+	const ErrorData *error;
 
 	if (visit.survey == NULL || visit.survey->obstacle != NULL ||
 		!jsonb_same(member_of(visit.survey->connection->options, "profile"), jsonb_of_text("true")))
@@ -155,9 +162,11 @@ sweep_table(Sweep *sweep, const char *ref, bool is_asset)
 	if (!step_begin())
 		return false;
 	attempt(&visit, keep, TRIAL_KEEP);
-	count_visit(sweep, &visit);
-	if (checks != NULL && checks_keep(list_make1(checks)) != NULL)
+	if (checks != NULL && (error = trial_run(keep_checks, checks, TRIAL_KEEP)) != NULL)
+		visit.error = visit.error != NULL ? visit.error : survey_error_text(visit.survey, error);
+	else if (checks != NULL)
 		sweep->checked++;
+	count_visit(sweep, &visit);
 	return true;
 }
 

@@ -33,6 +33,8 @@ SELECT throws_like(format('SELECT set_rules(%L)', jsonb_build_array(rule)), '%' 
     ('paid OR 1', 'true or false'), ('amount >', 'expected a column or a value'), ('1 = 1', 'names no column'), ('id > 0', 'fits both'),
     ('orders.amont > 0', 'no column "amont"'), ('orders.pg_column_size > 0', 'no column'), ('refunds.id > 0', 'no one asset'),
     ('orders.id = items.id', 'no one asset'), (repeat('(', 300) || 'paid' || repeat(')', 300), 'nesting'),
+    (repeat('(', 20) || 'paid' || repeat(' BETWEEN true AND true)', 20), 'nested too deeply'),
+    (repeat('(', 12) || 'paid' || repeat(' NOT IN (paid, paid, paid))', 12), 'nested too deeply'),
     ('code = ''' || repeat('x', 4000) || '''', 'at most 4000 bytes')) AS t (rule, cause);
 SELECT throws_like($$SELECT set_rules('[{"rule": "paid", "severity": "critcal"}]')$$, '%"critical"%', 'a mistyped severity');
 SELECT throws_ok(format('SELECT catalog_define(%L, %L)', 'data_product', jsonb_build_object('name', 'X', 'sla', sla)), '22023', NULL, 'refused: ' || sla::text)
@@ -98,6 +100,17 @@ SELECT rescan() AS a \gset
 SELECT is(jsonb_path_query_array(catalog_run_checks(t('Purchases')), '$.checks.status'), '["error", "passed"]', 'a rule that lost its column fails alone');
 SELECT catalog_move(mcp_column(t('Purchases'), 'amount'), mcp_column(t('Purchases'), 'total')) AS a \gset
 SELECT has_members(catalog_run_checks(:'sales') #> '{health,checks,0}', '{"rule": "\"Purchases\".total > 0", "failing_rows": 1}', 'a rule follows moves');
+SELECT set_rules(jsonb_build_array('total > ''abc''', 'total IN (' || repeat('1,', 1900) || '0)')) AS a \gset
+SELECT is(jsonb_path_query_array(catalog_run_checks(t('Purchases')), '$.checks.error ? (@ != null)'),
+          '["invalid input syntax for type numeric: \"abc\""]', 'an error in the rule itself is given in full');
+SELECT set_rules('[{"rule": "total > 0", "severity": "critical"}]') AS a \gset
+DO $$ BEGIN
+    FOR round IN 1 .. 50 LOOP
+        UPDATE lab."Purchases" SET total = round % 2;
+        PERFORM catalog_run_checks(t('Purchases'));
+    END LOOP;
+END $$;
+SELECT is(incidents('Purchases'), to_jsonb(array_fill('resolved'::text, '{20}')) || '"open"', 'a rule that fails now and then does not pile incidents up');
 SELECT set_rules('[{"rule": "CAST(code AS int) > 0", "severity": "critical"}, "paid"]') AS a \gset
 SELECT is(jsonb_path_query_array(catalog_run_checks(t('Purchases')), '$.checks.status'), '["error", "failed"]', 'so does one that the source cannot work out');
 SELECT ok(NOT incidents('Purchases') ? 'open', 'the incident of a rule that is gone is resolved');

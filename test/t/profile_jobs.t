@@ -19,11 +19,12 @@ $source->query(<<~'SQL');
     CREATE VIEW writing AS SELECT nextval('counter') AS n;
     CREATE FUNCTION wait_at_gate() RETURNS text STABLE LANGUAGE sql AS 'SELECT pg_advisory_xact_lock_shared(1)::text';
     CREATE VIEW gated AS SELECT 1 AS id, wait_at_gate() AS late;
+    CREATE VIEW quoting AS SELECT id, (buyer || ' x')::tsquery AS words FROM orders;
     GRANT SELECT ON ALL TABLES IN SCHEMA public TO scanner;
     GRANT USAGE ON counter TO scanner;
     SQL
 $node->add('far', 'postgres', { conninfo => $source->connstr('postgres') . ' user=scanner' });
-$node->await(q{SELECT count(*) = 4 FROM catalog.datasets});
+$node->await(q{SELECT count(*) = 5 FROM catalog.datasets});
 
 sub ref_of {
     my ($name) = @_;
@@ -60,6 +61,7 @@ subtest 'in a session' => sub {
         't', 'the last change is known where commits are timed');
     like($node->error('SELECT catalog_profile($1)', ref_of('guarded')), qr/^38000: .*row-level security/, 'a part is not taken for the whole');
     like($node->error('SELECT catalog_profile($1)', ref_of('writing')), qr/^38000: .*read-only transaction/, 'nothing is written');
+    like($node->json('SELECT catalog_profile($1)', ref_of('quoting'))->{columns}[1]{error}, qr/^SQLSTATE 42601 [^"]*$/, 'an error quotes no value');
 };
 
 my $gatekeeper = in_background($source, 'SELECT pg_advisory_lock(1), pg_sleep(600)');
@@ -85,7 +87,7 @@ subtest 'jobs' => sub {
 
 $source->query(q{SELECT pg_cancel_backend(pid) FROM pg_locks WHERE locktype = 'advisory' AND granted});
 $gatekeeper->finish;
-$source->query('DROP VIEW gated, writing');
+$source->query('DROP VIEW gated, writing, quoting');
 
 subtest 'after scans' => sub {
     $node->query(q{SELECT catalog_define('data_product', $1)},
@@ -101,6 +103,11 @@ subtest 'after scans' => sub {
     is(sweep()->{result}{profiled}, 1, 'a changed table is profiled');
     my $orders = $node->fetch(ref_of('orders'));
     is_deeply([ $orders->{profile}{row_count}, $orders->{quality}{score}, $orders->{aspects}{incidents}{value}[0]{status} ], [ 98, 1, 'resolved' ], 'and checked');
+
+    $node->query('ALTER TABLE catalog_store.check_run ADD CONSTRAINT fault CHECK (false) NOT VALID');
+    my $job = sweep();
+    is_deeply([ $job->{status}, @{ $job->{result} }{qw(failed checked)} ], [ 'succeeded', 2, 0 ], 'checks that cannot be kept fail only their table');
+    $node->query('ALTER TABLE catalog_store.check_run DROP CONSTRAINT fault');
 };
 
 subtest 'without a worker' => sub {
