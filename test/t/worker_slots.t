@@ -41,5 +41,13 @@ subtest 'with no slot for a worker, the scheduler scans' => sub {
         'which counts as a failure, so that the hung source waits longer each time');
 };
 
+subtest 'and it profiles' => sub {
+    $node->query(q{SELECT catalog_drop_connection('hung'); CREATE VIEW slow AS SELECT pg_sleep(4)::text AS nap});
+    $node->scan('here');
+    my $job = $node->query(q{SELECT catalog_request_profile('mcp:dataset:(postgres,here,postgres.public.slow)') -> 'job'});
+    $node->await('SELECT finished_at IS NOT NULL FROM catalog.jobs WHERE id = $1', $job);
+    is($node->query('SELECT status, error FROM catalog.jobs WHERE id = $1', $job), 'succeeded|', 'for longer than a silent scan is given');
+};
+
 $node->verify_and_stop;
 done_testing();
