@@ -23,14 +23,23 @@ LANGUAGE c STABLE AS 'MODULE_PATHNAME', 'catalog_store_acting_token';
 COMMENT ON FUNCTION catalog_store.acting_token IS 'the token of the current HTTP request, or NULL';
 
 CREATE VIEW catalog_store.named_token AS
+WITH RECURSIVE lapsed (id) AS (
+    SELECT t.id FROM catalog_store.token t
+    LEFT JOIN catalog_store.principal r ON r.id = t.principal_id
+    LEFT JOIN catalog_store.principal m ON m.id = t.maker_id
+    WHERE t.revoked_at IS NULL
+      AND CASE WHEN pg_get_userbyid(r.role_oid) = r.name AND pg_get_userbyid(m.role_oid) = m.name
+               THEN (SELECT rolsuper FROM pg_roles WHERE oid = r.role_oid)
+                    OR NOT pg_has_role(m.role_oid, r.role_oid,
+                                       CASE WHEN current_setting('server_version_num')::integer < 160000 THEN 'MEMBER' ELSE 'SET' END)
+          END IS NOT FALSE
+    UNION
+    SELECT t.id FROM catalog_store.token t JOIN lapsed l ON t.parent_id = l.id
+)
 SELECT t.*, r.name AS role, m.name AS created_by,
        CASE WHEN t.revoked_at IS NOT NULL THEN 'revoked'
             WHEN t.expires_at <= statement_timestamp() THEN 'expired'
-            WHEN pg_get_userbyid(r.role_oid) = r.name AND pg_get_userbyid(m.role_oid) = m.name
-                 AND NOT (SELECT rolsuper FROM pg_roles WHERE oid = r.role_oid)
-                 AND pg_has_role(m.role_oid, r.role_oid,
-                                 CASE WHEN current_setting('server_version_num')::integer < 160000 THEN 'MEMBER' ELSE 'SET' END)
-            THEN 'active' ELSE 'lapsed' END AS status,
+            WHEN t.id IN (TABLE lapsed) THEN 'lapsed' ELSE 'active' END AS status,
        (SELECT catalog.caller_is_admin()) OR ARRAY[t.principal_id, t.maker_id] && ARRAY(
            SELECT id FROM catalog_store.live_principal WHERE name = (SELECT catalog.caller_name())) AS is_callers
 FROM catalog_store.token t

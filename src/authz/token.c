@@ -27,7 +27,8 @@ enum
 	COLUMN_PRINCIPAL,
 	COLUMN_MAKER,
 	COLUMN_EXPIRES_AT,
-	COLUMN_REVOKED_AT
+	COLUMN_REVOKED_AT,
+	COLUMN_PARENT
 };
 
 static int64 acting_id;
@@ -66,21 +67,45 @@ lapse_of(int32 principal_id, int32 maker_id, Token *token)
 	return NULL;
 }
 
+static bool
+read_token(const char *key_column, Datum key, SqlRow *row)
+{
+	return lookup_row("token", key_column, key,
+					  LOOKUP_COLUMNS("id", "name", "principal_id", "maker_id", "expires_at",
+									 "revoked_at", "parent_id"),
+					  row);
+}
+
+/* Or whoever is about to leave a role could keep it, by making one token with another. */
+static bool
+has_lapsed_ancestor(SqlRow row)
+{
+	Token ancestor;
+
+	while (!row_is_null(row, COLUMN_PARENT) &&
+		   read_token("id", row_datum(row, COLUMN_PARENT), &row))
+	{
+		CHECK_FOR_INTERRUPTS();
+		if (lapse_of(row_int4(row, COLUMN_PRINCIPAL), row_int4(row, COLUMN_MAKER), &ancestor))
+			return true;
+	}
+	return false;
+}
+
 const char *
 token_find(const char *secret, Token *token)
 {
 	SqlRow row;
 
-	if (!lookup_row(
-			"token", "hash", DirectFunctionCall1(sha256_bytea, CStringGetTextDatum(secret)),
-			LOOKUP_COLUMNS("id", "name", "principal_id", "maker_id", "expires_at", "revoked_at"),
-			&row))
+	if (!read_token("hash", DirectFunctionCall1(sha256_bytea, CStringGetTextDatum(secret)), &row))
 		return "is not known";
 	if (!row_is_null(row, COLUMN_REVOKED_AT))
 		return "was revoked";
 	if (!row_is_null(row, COLUMN_EXPIRES_AT) &&
 		row_int8(row, COLUMN_EXPIRES_AT) <= GetCurrentTimestamp())
 		return "has expired";
+	if (has_lapsed_ancestor(row))
+		return "has lapsed with the token that made it";
 	token->id = row_int8(row, COLUMN_ID);
 	token->name = row_text(row, COLUMN_NAME);
 	return lapse_of(row_int4(row, COLUMN_PRINCIPAL), row_int4(row, COLUMN_MAKER), token);

@@ -138,8 +138,14 @@ subtest 'tokens' => sub {
     $node->query('GRANT passing TO reader');
     my $borrowed = $node->rpc($reader, 'create_token', role => 'passing', name => 'borrowed');
     is($node->rpc($borrowed, 'whoami')->{role}, 'passing', 'for a role that its maker is in');
+    my $second = $node->rpc($borrowed, 'create_token', role => 'passing', name => 'second');
+    my $third  = $node->rpc($second,   'create_token', role => 'passing', name => 'third');
+    is($node->rpc($third, 'whoami')->{role}, 'passing', 'as does one made with it');
     $node->query('REVOKE passing FROM reader');
     $no_good->($borrowed, qr/no longer a member/);
+    $no_good->($_, qr/lapsed with the token that made it/) for $second, $third;
+    is($node->query(q{SELECT string_agg(name || ' ' || status, ', ' ORDER BY name) FROM catalog.tokens WHERE role = 'passing'}),
+        'borrowed lapsed, passing active, second lapsed, third lapsed', 'and the view agrees');
     $node->query('ALTER ROLE passing SUPERUSER');
     $no_good->($token, qr/superuser/);
     $node->query('DROP ROLE passing; CREATE ROLE passing');
