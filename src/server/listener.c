@@ -13,6 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "postmaster/interrupt.h"
 #include "storage/fd.h"
 #include "storage/ipc.h"
 
@@ -22,11 +23,27 @@
 #include "support/limits.h"
 #include "support/waiting.h"
 
-void
-listener_give_up(const char *reason, const char *hint)
+#define NO_HTTP "the catalog serves no HTTP: %s"
+
+static void give_up(const char *reason, const char *hint) __attribute__((noreturn));
+
+/* The settings that it is for change only with a restart. */
+static void
+give_up(const char *reason, const char *hint)
 {
-	ereport(WARNING, errmsg("the catalog serves no HTTP: %s", reason), errhint("%s", hint));
+	ereport(WARNING, errmsg(NO_HTTP, reason), errhint("%s", hint));
 	proc_exit(0);
+}
+
+/* A certificate that was renewed badly must not cost the database a restart. */
+void
+listener_await_files(const char *reason, const char *hint)
+{
+	ereport(WARNING, errmsg(NO_HTTP, reason), errhint("%s", hint),
+			errdetail("It tries again when the configuration is reloaded."));
+	while (!ConfigReloadPending)
+		wait_briefly(0, PGINVALID_SOCKET, MINUTE_MS);
+	proc_exit(1);
 }
 
 static struct addrinfo *
@@ -51,9 +68,9 @@ resolve_address(void)
 						&found) == 0)
 			return found;
 	}
-	listener_give_up(psprintf("catalog.http_listen is \"%s\", which is not an address and a port",
-							  setting_http_listen),
-					 "Write it as 127.0.0.1:8080, 0.0.0.0:8443 or [::1]:8080.");
+	give_up(psprintf("catalog.http_listen is \"%s\", which is not an address and a port",
+					 setting_http_listen),
+			"Write it as 127.0.0.1:8080, 0.0.0.0:8443 or [::1]:8080.");
 }
 
 static bool
@@ -92,9 +109,9 @@ listener_open(void)
 	pgsocket listener;
 
 	if (!is_loopback(address) && !server_uses_tls() && !setting_http_allow_plaintext)
-		listener_give_up(psprintf("tokens would reach %s unencrypted", setting_http_listen),
-						 "Set catalog.http_tls_cert and catalog.http_tls_key, or behind a proxy "
-						 "that speaks TLS, catalog.http_allow_plaintext.");
+		give_up(psprintf("tokens would reach %s unencrypted", setting_http_listen),
+				"Set catalog.http_tls_cert and catalog.http_tls_key, or behind a proxy "
+				"that speaks TLS, catalog.http_allow_plaintext.");
 
 	for (int attempt = 0; (listener = listen_on(address)) == PGINVALID_SOCKET; attempt++)
 	{
@@ -116,11 +133,12 @@ listener_read_pem(const char *setting, const char *path, bool is_key)
 	char *text;
 
 	if (file == NULL || fstat(fileno(file), &status) != 0)
-		listener_give_up(psprintf("could not read %s \"%s\": %m", setting, path),
-						 "TLS needs both files.  A relative path starts at the data directory.");
+		listener_await_files(
+			psprintf("could not read %s \"%s\": %m", setting, path),
+			"TLS needs both files.  A relative path starts at the data directory.");
 	if (is_key && (status.st_mode & S_IRWXO) != 0)
-		listener_give_up(psprintf("every user has access to the private key \"%s\"", path),
-						 "Give it the permissions 0600 or 0640.");
+		listener_await_files(psprintf("every user has access to the private key \"%s\"", path),
+							 "Give it the permissions 0600 or 0640.");
 
 	length = Min(status.st_size, MEBIBYTE);
 	text = palloc(length + 1);

@@ -5,9 +5,11 @@
 #ifndef CATALOG_LISTENER_H
 #define CATALOG_LISTENER_H
 
-/* These log a mistake in the settings, and end the process for good. */
-extern pgsocket listener_open(void); /* it waits while the port is taken */
+/* It waits while the port is taken.  A mistake in the address ends the process for good. */
+extern pgsocket listener_open(void);
+
+/* These log what is wrong with the files, and at the next reload make way for a new process. */
 extern char *listener_read_pem(const char *setting, const char *path, bool is_key);
-extern void listener_give_up(const char *reason, const char *hint) __attribute__((noreturn));
+extern void listener_await_files(const char *reason, const char *hint) __attribute__((noreturn));
 
 #endif

@@ -81,8 +81,8 @@ start_daemon(void)
 							  MHD_OPTION_END);
 	/* clang-format on */
 	if (daemon == NULL && server_uses_tls())
-		listener_give_up("the certificate and the key were not accepted",
-						 "They must be PEM files that belong together, with no passphrase.");
+		listener_await_files("the certificate and the key were not accepted",
+							 "They must be PEM files that belong together, with no passphrase.");
 	if (daemon == NULL)
 		elog(ERROR, "could not start libmicrohttpd");
 	return daemon;

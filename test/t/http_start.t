@@ -4,6 +4,7 @@ use strict;
 use warnings;
 
 use CatalogServer;
+use IO::Socket::IP;
 use IO::Socket::SSL;
 use PostgreSQL::Test::Utils qw(run_command system_or_bail);
 use Test::More;
@@ -91,10 +92,32 @@ subtest 'TLS' => sub {
     is($exchange->("$head\r\n", 'TLSv1_1'), 'no handshake', 'nothing older');
     like($exchange->($head, 'TLSv1_3'), qr/^HTTP\S+ 408/, 'a slow client is told so');
     is($node->request($token, GET => '/healthz')->{status}, 599, 'plain HTTP gets no answer');
+
+    my $offset = -s $node->logfile;
+    rename "$folder/a.key", "$folder/kept.key";
+    $node->query(q{SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE backend_type = 'catalog http worker'});
+    $node->wait_for_log(qr/could not read catalog.http_tls_key/, $offset);
+    rename "$folder/kept.key", "$folder/a.key";
+    $node->reload;
+    $node->wait_for_log(qr{served at https://}, $offset);
+    like($exchange->("$head\r\n", 'TLSv1_3'), qr/^HTTP\S+ 200/, 'a bad renewal is mended without a restart');
+};
+
+subtest 'other addresses' => sub {
+    restart_with(qr{served at https://0\.0\.0\.0}, listen => "0.0.0.0:$port");
+    restart_with(qr{served at http://0\.0\.0\.0}, tls_cert => '', tls_key => '', allow_plaintext => 'on');
+    is($node->rpc($token, 'whoami')->{role}, 'user', 'plain HTTP beyond loopback, once it is allowed');
+    restart_with(qr/tokens would reach \[::\]/, allow_plaintext => 'off', listen => "[::]:$port");
+
+    return note 'this machine has no IPv6' if !IO::Socket::IP->new(LocalHost => '::1', Listen => 1);
+    restart_with(qr{served at http://\[::1\]}, listen => "[::1]:$port");
+    my $socket = IO::Socket::IP->new(PeerHost => '::1', PeerPort => $port);
+    print {$socket} "GET /readyz HTTP/1.1\r\nHost: [::1]:$port\r\n\r\n";
+    like(scalar <$socket>, qr/^HTTP\S+ 200/, 'IPv6 loopback needs no such setting');
 };
 
 subtest 'mistakes leave the database running' => sub {
-    restart_with(qr/tokens would reach .* unencrypted/, tls_cert => '', tls_key => '', listen => "0.0.0.0:$port");
+    restart_with(qr/tokens would reach .* unencrypted/, listen => "0.0.0.0:$port");
     $node->await("SELECT ($WORKERS) = 0");
     restart_with(qr/not an address and a port/, listen => '8080');
 
