@@ -97,10 +97,16 @@ hold(Exchange *exchange, size_t bytes)
 	return bytes <= SMALL_BYTES || held_bytes - bytes < MAX_HELD_BYTES;
 }
 
+/* Spaces after a value are no part of it (RFC 9110), but libmicrohttpd may leave them. */
 static const char *
 header(const Exchange *exchange, const char *name)
 {
-	return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name);
+	const char *value = MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name);
+	size_t length = value != NULL ? strlen(value) : 0;
+
+	while (length > 0 && (value[length - 1] == ' ' || value[length - 1] == '\t'))
+		length--;
+	return value == NULL || value[length] == '\0' ? value : pnstrdup(value, length);
 }
 
 static uint64

@@ -64,6 +64,9 @@ run_tool(void *argument)
 	Portion portion = abridge_take_portion(&arguments, member_string(call->tool, "for_the_rest"));
 	Jsonb *result = function_call(function, arguments);
 
+	if (result == NULL)
+		elog(ERROR, "tool \"%s\" gave no result", call->message->tool);
+
 	/* A statement that failed at its source is still recorded as a call. */
 	call->failed = member_of(result, "sqlstate") != NULL;
 	call->result = abridge(result, &portion);

@@ -186,25 +186,29 @@ read_message(const Request *request, JsonValue *value, McpMessage *message)
 	const char *header = request->headers[HEADER_MCP_VERSION];
 	const char *method = jsonc_text(jsonc_member(value, "method"));
 	JsonValue *params = jsonc_member(value, "params");
+	JsonValue *declared = jsonc_member(jsonc_member(params, "_meta"), META "protocolVersion");
 	JsonValue *id = NULL;
 	bool has_id = json_object_object_get_ex(value, "id", &id);
 
 	*message = (McpMessage){.status = 200};
 	if (json_object_is_type(id, json_type_string) || json_object_is_type(id, json_type_int))
 		message->id = json_of(id);
+
+	/* A client that was told our versions may try again with any of them. */
 	message->is_modern =
 		same_text(header, MCP_MODERN) ||
-		jsonc_member(jsonc_member(params, "_meta"), META "protocolVersion") != NULL;
+		(declared != NULL && !(is_legacy(header) && same_text(header, jsonc_text(declared))));
 
 	if (!same_text(jsonc_text(jsonc_member(value, "jsonrpc")), "2.0") || method == NULL ||
 		(has_id && message->id == NULL) || (params != NULL && !is_object(params)))
 		mcp_refuse(message, 400, RPC_INVALID_REQUEST, "this is not a JSON-RPC 2.0 request");
+	else if (has_id && message->is_modern)
+		check_modern(request, method, params, message);
+	else if (header != NULL && !is_legacy(header) && strcmp(header, MCP_MODERN) != 0 &&
+			 strcmp(method, "initialize") != 0)
+		refuse_version(message, header);
 	else if (!has_id)
 		message->kind = MCP_NOTIFICATION;
-	else if (message->is_modern)
-		check_modern(request, method, params, message);
-	else if (header != NULL && !is_legacy(header) && strcmp(method, "initialize") != 0)
-		refuse_version(message, header);
 
 	if (message->error == NULL && has_id && method != NULL)
 		read_method(method, params, message);

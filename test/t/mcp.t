@@ -180,6 +180,7 @@ subtest 'the protocol' => sub {
         'another method'        => [ scalar $modern->('tools/call', $MODERN, 'mcp-method' => 'tools/list'), '400 -32020' ],
         'another version'       => [ scalar $modern->('tools/list', $MODERN, 'mcp-protocol-version' => '2025-11-25'), '400 -32020' ],
         'an unknown version'    => [ scalar $modern->('tools/list', '2099-01-01'), '400 -32022' ],
+        'a listed version'      => [ scalar $modern->('tools/list', '2025-11-25'), '200 ok' ],
         'a modern ping'         => [ scalar $modern->('ping', $MODERN), '404 -32601' ],
         'no _meta'              => [ scalar $post->({ method => 'tools/list' }, 'mcp-protocol-version' => $MODERN), '400 -32602' ],
         'a legacy ping'         => [ scalar $post->({ method => 'ping' }), '200 ok' ],
@@ -188,9 +189,16 @@ subtest 'the protocol' => sub {
         'a cursor'              => [ scalar $post->({ method => 'tools/list', params => { cursor => 'x' } }), '200 -32602' ],
         'a null id'             => [ scalar $post->({ method => 'ping', id => undef }), '400 -32600' ],
         'a notification'        => [ scalar $post->('{"jsonrpc": "2.0", "method": "notifications/initialized"}'), '202 ok' ],
+        'one of an old version' => [ scalar $post->('{"jsonrpc": "2.0", "method": "x"}', 'mcp-protocol-version' => '2020-01-01'), '400 -32022' ],
+        'a modern one'          => [ scalar $post->('{"jsonrpc": "2.0", "method": "x"}', 'mcp-protocol-version' => $MODERN), '202 ok' ],
         'bad JSON'              => [ scalar $post->('{'), '400 -32700' ],
         'an empty batch'        => [ scalar $post->([]), '400 -32600' ]);
     is($cases{$_}[0], $cases{$_}[1], $_) for sort keys %cases;
+
+    my $ping   = '{"jsonrpc": "2.0", "id": 1, "method": "ping"}';
+    my $padded = $node->send_bytes(join "\r\n", 'POST /mcp HTTP/1.1', 'Host: localhost', "Authorization: Bearer $tokens{reader}",
+        "MCP-Protocol-Version: 2025-11-25 \t", 'Content-Length: ' . length $ping, '', $ping);
+    like(scalar <$padded>, qr/^HTTP\S+ 200/, 'spaces after a header');
 
     my (undef, $found) = $modern->('server/discover', $MODERN);
     is("@{ $found->{result} }{qw(resultType cacheScope)} $found->{result}{supportedVersions}[0]", "complete private $MODERN", 'server/discover');
