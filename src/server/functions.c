@@ -27,6 +27,9 @@
 
 #define MAX_ARGUMENTS 32
 
+/* A function with 13 optional arguments alone could be given 8192 sets of them. */
+#define MAX_VARIANTS 256
+
 typedef struct Variant
 {
 	bits32 given; /* a bit for each argument */
@@ -126,6 +129,8 @@ functions_begin(Lane lane)
 {
 	this_lane = lane;
 	wanted_lane = LANE_QUICK;
+	if (list_length(variants) > MAX_VARIANTS)
+		is_current = false;
 	if (!is_current)
 		read_directory();
 	if (!is_installed)

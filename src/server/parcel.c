@@ -7,6 +7,8 @@
  */
 #include "postgres.h"
 
+#include "access/xact.h"
+#include "miscadmin.h"
 #include "storage/proc.h"
 
 #include "server/parcel.h"
@@ -24,12 +26,45 @@ connect_queues(Parcel *parcel, shm_mq *out, shm_mq *in)
 	parcel->in = shm_mq_attach(in, parcel->segment, NULL);
 }
 
+/*
+ * Other sessions can fill /dev/shm, and an error here would end the worker with all
+ * its connections.  The transaction is there to clean up after one.
+ */
+static dsm_segment *
+try_segment(void)
+{
+	MemoryContext caller = CurrentMemoryContext;
+	uint32 holdoff = QueryCancelHoldoffCount;
+	dsm_segment *volatile segment = NULL;
+
+	StartTransactionCommand();
+	PG_TRY();
+	{
+		segment = dsm_create(2 * QUEUE_BYTES, 0);
+		dsm_pin_mapping(segment);
+	}
+	PG_CATCH();
+	{
+		HOLD_INTERRUPTS();
+		QueryCancelHoldoffCount = holdoff;
+		EmitErrorReport();
+		FlushErrorState();
+		AbortCurrentTransaction();
+		RESUME_INTERRUPTS();
+	}
+	PG_END_TRY();
+	if (segment != NULL)
+		CommitTransactionCommand();
+	MemoryContextSwitchTo(caller);
+	return segment;
+}
+
 bool
 parcel_create(Parcel *parcel)
 {
 	char *memory;
 
-	parcel->segment = dsm_create(2 * QUEUE_BYTES, DSM_CREATE_NULL_IF_MAXSEGMENTS);
+	parcel->segment = try_segment();
 	if (parcel->segment == NULL)
 		return false;
 	memory = dsm_segment_address(parcel->segment);

@@ -48,11 +48,17 @@ pool_submit(Request *request, Lane lane, pgsocket client, PoolCallback callback,
 	dlist_push_tail(&errands, &errand->link);
 }
 
+/* If it cannot even wait its turn, it is given a response. */
 static bool
-start(Errand *errand)
+start(Errand *errand, Response *response)
 {
-	if (!shared_has_room(errand->lane) || !parcel_create(&errand->parcel))
+	if (!shared_has_room(errand->lane))
 		return false;
+	if (!parcel_create(&errand->parcel))
+	{
+		*response = problem(503, "the server is out of shared memory, and nothing was done");
+		return false;
+	}
 	if (!shared_assign(errand->lane, dsm_segment_handle(errand->parcel.segment),
 					   &errand->assignment))
 	{
@@ -104,7 +110,7 @@ advance(Errand *errand, Response *response)
 		shared_cancel(errand->assignment, dsm_segment_handle(errand->parcel.segment));
 	}
 
-	while (errand->parcel.segment != NULL || start(errand))
+	while (errand->parcel.segment != NULL || start(errand, response))
 	{
 		shm_mq_result result = carry(errand, response);
 
@@ -119,6 +125,8 @@ advance(Errand *errand, Response *response)
 		errand->lane = response->lane;
 	}
 
+	if (response->status != 0)
+		return true;
 	if (!deadline_passed(errand->start_by))
 		return false;
 	*response = problem_in_full(503, "no executor became free in time, and nothing was done", NULL,

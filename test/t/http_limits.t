@@ -5,6 +5,7 @@ use warnings;
 
 use CatalogServer;
 use IO::Select;
+use List::Util qw(max);
 use PostgreSQL::Test::Utils qw(slurp_file);
 use Socket qw(SOL_SOCKET SO_LINGER);
 use Test::More;
@@ -12,7 +13,8 @@ use Time::HiRes qw(sleep time);
 use TrinoMock   qw(table);
 
 local $SIG{PIPE} = 'IGNORE';
-my $node = CatalogServer->launch('limits', conf => "catalog.worker = off\ncatalog.http_max_connections = 20\nrestart_after_crash = on");
+my $node = CatalogServer->launch('limits', conf => "catalog.worker = off\ncatalog.http_max_connections = 20\nrestart_after_crash = on\n"
+      . 'dynamic_shared_memory_type = mmap');
 my $mock = TrinoMock->new(catalogs => { hive => 'memory' }, tables => [ table('hive.s.a'), table('hive.s.b') ]);
 $node->add('lake', 'trino', { url => $mock->url, detail_budget => '0s' });
 $node->scan('lake');
@@ -61,7 +63,7 @@ sub await_executors {
 }
 
 subtest 'Host and Origin' => sub {
-    is(status_with("Host: $_"), 200, $_) for 'localhost:80', '127.0.0.1', '[::1]:8080';
+    is(status_with("Host: $_"), 200, $_) for 'localhost:80', 'localhost ', '127.0.0.1', '[::1]:8080';
     is(status_with("Host: $_"), 403, $_) for 'catalog.example', 'localhost.example', '127.0.0.1.example', '127.0.0.1:x', '[::1';
     is(status_with(), 400, 'no Host');
     is(status_with('Host: localhost:81', 'Origin: http://localhost:81'), 200, 'its own pages');
@@ -144,6 +146,28 @@ subtest 'nor does a long statement' => sub {
     $node->query(q{SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE backend_type = 'catalog http executor'});
     like(rest_of($slow[0]), qr/^HTTP\S+ 503.*executor was stopped/s, 'one whose executor is killed is told so');
     is($node->rpc($token, 'apply', %{ tagging('after') })->{changes_applied}, 1, 'and executors come back');
+};
+
+subtest 'memory' => sub {
+    my $worker = q{SELECT pid FROM pg_stat_activity WHERE backend_type = 'catalog http worker'};
+    my $pid    = $node->query($worker);
+    chmod 0500, $node->data_dir . '/pg_dynshmem';
+    my $refusal = $node->request($token, POST => '/api/v1/rpc/apply', tagging('no room'));
+    chmod 0700, $node->data_dir . '/pg_dynshmem';
+    like("$refusal->{status} $refusal->{content}", qr/^503 .*out of shared memory/, 'without shared memory a write is refused');
+    is($node->rpc($token, 'apply', %{ tagging('room') })->{changes_applied}, 1, 'until there is some');
+    is($node->query($worker), $pid, 'and the worker lives');
+
+    # Each set of arguments is planned before its caller is refused.
+    my @keys = qw(name description owner documentation status version consumers id sla);
+    for my $set (0 .. 2**@keys - 1) {
+        $node->request($other, POST => '/v1/catalog/data-products', { map { $keys[$_] => 'x' } grep { $set >> $_ & 1 } 0 .. $#keys });
+    }
+    my $offset = -s $node->logfile;
+    $node->query(q{SELECT pg_log_backend_memory_contexts(pid) FROM pg_stat_activity WHERE backend_type = 'catalog http executor'});
+    eventually('the executors tell their memory', sub { (() = slurp_file($node->logfile, $offset) =~ /Grand total/g) == 3 });
+    my @contexts = slurp_file($node->logfile, $offset) =~ /(\d+) more child contexts/g;
+    cmp_ok(max(0, @contexts), '<', 3 * 400, 'not all of 512 plans, of three contexts each, are kept');
 };
 
 subtest 'damaged requests' => sub {
