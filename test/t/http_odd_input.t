@@ -1,0 +1,65 @@
+# Every route and tool, with values that nobody should send: none is a crash or a 500.
+
+use strict;
+use warnings;
+
+use CatalogServer;
+use JSON::PP;
+use PostgreSQL::Test::Utils qw(slurp_file);
+use Test::More;
+
+my $node = CatalogServer->launch('odd', conf => 'catalog.worker = off');
+$node->add('files', 'registered');
+$node->query('SELECT catalog_register($1, $2)', 'files', { path => [qw(db s t)], columns => [ { name => 'id', type => 'bigint' } ] });
+my $token = $node->user('boss', capabilities => [qw(admin curate ingest profile)]);
+my $json  = JSON::PP->new->canonical->allow_nonref;
+my @ODD   = (undef, '', -1, [undef], { a => undef });
+my %FAIR  = (string => 'files.db.s.t', integer => 1, number => 1, boolean => \0, array => []);
+my %seen;
+
+# One argument at a time is odd, and the others that are required are fair.
+sub variations {
+    my ($schema) = @_;
+    my $properties = $schema->{properties} or return grep { ref } @ODD;
+    my $fair = sub { return $_[0]{pattern} ? 'mcp:dataset:(registered,files,db.s.t)' : $FAIR{ $_[0]{type} // '' } // {} };
+    my %fair = map { $_ => $fair->($properties->{$_}) } @{ $schema->{required} // [] };
+    my @all  = (\%fair);
+    for my $name (sort keys %$properties) {
+        push @all, map { +{ %fair, $name => $_ } } $properties->{$name}{type} ? @ODD[ 0 .. 2 ] : @ODD;
+    }
+    return @all;
+}
+
+sub try_request {
+    my ($method, $path, $body) = @_;
+    my $response = $node->request($token, $method, $path, $body);
+    $seen{ $response->{status} }++;
+    fail("$method $path " . $json->encode($body) . " gives $response->{status}: $response->{content}")
+      if $response->{status} >= 500 || $response->{content} =~ /server's log has the reason/;
+    return;
+}
+
+for my $tool (@{ $node->answer($token, POST => '/mcp', { jsonrpc => '2.0', id => 1, method => 'tools/list' })->{result}{tools} }) {
+    for my $action (@{ $tool->{inputSchema}{properties}{action}{enum} // [undef] }) {
+        for my $arguments (variations($tool->{inputSchema})) {
+            $arguments->{action} = $action if defined $action;
+            try_request(POST => '/mcp', { jsonrpc => '2.0', id => 1, method => 'tools/call', params => { name => $tool->{name}, arguments => $arguments } });
+        }
+    }
+}
+
+my $paths = $node->get(undef, '/openapi.json')->{paths};
+for my $path (sort keys %$paths) {
+    my $url = $path =~ s/\{fqn\}/s.t/r =~ s/\{connection\}/files/r =~ s/\{\w+\}/1/r;
+    for my $method (sort keys %{ $paths->{$path} }) {
+        my $operation = $paths->{$path}{$method};
+        my $body      = $operation->{requestBody};
+        try_request(uc $method, $url, $_) for $body ? variations($body->{content}{'application/json'}{schema}) : undef;
+        try_request(uc $method, "$url?$_->{name}=-1") for grep { $_->{in} eq 'query' } @{ $operation->{parameters} };
+    }
+}
+
+cmp_ok($seen{$_}, '>', 100, "many were answered with $_") for 200, 400;
+unlike(slurp_file($node->logfile), qr/terminated by signal|exited with exit code/, 'no process ended');
+$node->verify_and_stop;
+done_testing();
