@@ -13,6 +13,8 @@ export default defineConfig({
     actionTimeout: 30_000,
     viewport: { width: 1280, height: 800 },
     screenshot: "only-on-failure",
-    launchOptions: { executablePath: "/usr/bin/chromium" },
+    contextOptions: { reducedMotion: "reduce" },
+    // The shell has no browser window to set up for each test, and without a GPU nothing emulates one.
+    launchOptions: { executablePath: "/usr/bin/chromium-headless-shell", args: ["--disable-gpu"] },
   },
 });
