@@ -92,8 +92,14 @@ test("history is a diff, and a refused undo says what stands in the way", async 
   await button(edit(second), "Undo").click();
   await expect(edit(second)).toContainText("Undone in edit");
   expect(aspectsOf(ref)).toEqual({ description: "Sales in dollars" });
+  await expect(button(edit(second), "Undo")).toHaveCount(0);
+  await expect(edit(first)).toContainText("Partly undone in edit");
+
+  // Undoing the undo makes the edit stand again.
+  await button(page.getByRole("article").filter({ hasText: `Undoes edit ${second}` }), "Undo").click();
+  await expect(edit(second)).not.toContainText("Undone");
   await button(edit(second), "Undo").click();
-  await expect(notice(page)).toContainText("already rolled back");
+  await expect(edit(second)).toContainText("Undone in edit");
   await button(edit(first), "Undo only description").click();
   await expect.poll(() => aspectsOf(ref)).toEqual({});
 });
@@ -128,4 +134,17 @@ test("curation follows a renamed table in one click", async ({ page, visit }) =>
   await expect(notice(page)).toContainText("Curation moved");
   await page.getByRole("link", { name: "renames.after" }).click();
   await expect(section(page, "Description")).toContainText("Worth keeping");
+});
+
+test("a curator is never shown the reader's controls first", async ({ page, visit }) => {
+  let answer = () => {};
+  const held = new Promise<void>((resolve) => (answer = resolve));
+  await page.route("**/rpc/may", (route) => held.then(() => route.continue()));
+  const fetched = page.waitForResponse("**/rpc/fetch");
+  await visit("steward", pageOf(table(["curation", "patient"])));
+  await (await fetched).finished();
+  await page.evaluate(() => new Promise(requestAnimationFrame));
+  await expect(button(page, "Suggest")).toHaveCount(0);
+  answer();
+  await expect(button(page, "Edit description")).toBeVisible();
 });

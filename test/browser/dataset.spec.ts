@@ -43,6 +43,7 @@ test("partitions, incidents and inherited notes are shown", async ({ page, visit
 test("a removed dataset says so, and a hidden one looks like none", async ({ page, visit }) => {
   await visit("analyst", pageOf(shop("sales.carts")));
   await expect(page.locator(".notice")).toContainText(/This dataset was removed.*Its source no longer lists it/);
+  await expect(page.locator(".page-header").getByRole("button")).toHaveText(["Copy reference"]);
   await visit("analyst", pageOf("mcp:dataset:(registered,uploads,scratch.marketing.vouchers)"));
   await expect(title(page)).toHaveText("Not found");
   await visit("analyst", pageOf("mcp:dataset:(oops"));
@@ -76,4 +77,30 @@ test("5,000 columns are paged, filtered and linked to", async ({ page, visit }) 
   await expect(page.getByRole("group", { name: "Column c4990" })).toBeInViewport();
   await button(page, "c4990").click();
   await expect(page.getByText("4,901–5,000 of 5,000")).toBeVisible();
+});
+
+test("a lake table's location, format and partition transforms are shown", async ({ page, visit }) => {
+  // Only a Trino scan gives these, so they are added to a real answer.
+  const lake = {
+    location: "s3://lake/events",
+    format: "PARQUET",
+    partitioning: { columns: ["ts"], transforms: ["day(ts)"] },
+  };
+  await page.route("**/rpc/fetch", async (route) => {
+    const dataset = (await (await route.fetch()).json()) as { structure: object };
+    await route.fulfill({ json: { ...dataset, structure: { ...dataset.structure, ...lake } } });
+  });
+  await visit("analyst", pageOf(table(["lake", "events"], ["ts"])));
+  await expect(section(page, "Structure").getByRole("definition")).toHaveText([
+    "day(ts)",
+    "s3://lake/events",
+    "PARQUET",
+  ]);
+});
+
+test("a request for access says when a grant would change nothing", async ({ page, visit }) => {
+  await visit("analyst", pageOf("mcp:space:(postgres,shop,shop.sales)"));
+  await expect(page.getByRole("columnheader")).toHaveText(["Name", "Last read"]);
+  await button(page, "Request access").click();
+  await expect(page.getByRole("dialog")).toContainText("This connection is not governed");
 });

@@ -74,3 +74,27 @@ test("a tag is defined, and shown under another name", async ({ page, visit }) =
   await complete(page, "Edit", { "Shown as": "GDPR" });
   await expect(title(page)).toHaveText("GDPR");
 });
+
+test("an edit of a definition keeps what others have changed meanwhile, and one click undoes it", async ({
+  page,
+  visit,
+}) => {
+  const ref = define("glossary_term", { name: "Shared", related_terms: ["First"] });
+  const related = section(page, "Related terms").getByRole("listitem");
+  await visit("steward", pageOf(ref));
+  await expect(related).toHaveCount(1);
+  define("glossary_term", { ref, related_terms: ["First", "Theirs"] });
+  await complete(page, "Add related term", { "Term name": "Mine" });
+  await expect(related).toContainText(["First", "Theirs", "Mine"]);
+
+  define("glossary_term", { ref, synonyms: ["Common"] });
+  await complete(page, "Edit", { Formula: "a + b" });
+  await expect(section(page, "Formula")).toContainText("a + b");
+  await expect(section(page, "Synonyms")).toContainText("Common");
+  await button(notice(page), "Undo").click();
+  await expect(section(page, "Formula")).toHaveCount(0);
+  await expect(related).toHaveCount(3);
+
+  await complete(page, "Edit");
+  await expect(notice(page)).toHaveText("Nothing changed");
+});

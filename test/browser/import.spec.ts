@@ -9,7 +9,7 @@ const entity = (platform: string, name: string) => ({
   datasetProperties: { value: { description: "Written in DataHub" } },
 });
 
-test("an import fails on a wrong token, reports a dry run, and then writes", async ({ page, visit }) => {
+test("an import fails on a wrong token, reports a dry run, writes, and is rolled back", async ({ page, visit }) => {
   const ref = table(["hive", "imported", "events"]);
   const datahub = spawn(process.execPath, [`${__dirname}/../node/datahub-mock.mjs`], {
     stdio: ["pipe", "pipe", "inherit"],
@@ -28,7 +28,9 @@ test("an import fails on a wrong token, reports a dry run, and then writes", asy
   const latest = page.getByRole("article").first();
 
   await visit("keeper", "/admin/catalog?tab=import");
-  await expect(page.getByText("Nothing has been imported")).toBeVisible();
+  await expect(latest).toContainText("A dbt manifest");
+  await latest.getByText("Kept, since").click();
+  await expect(latest.getByRole("table")).toContainText("daily_revenue");
   await complete(page, "Import from DataHub", { ...fields, "Access token": "wrong" });
   await expect(latest).toContainText(/Failed.*token/);
 
@@ -36,13 +38,18 @@ test("an import fails on a wrong token, reports a dry run, and then writes", asy
   await page.getByLabel("Dry run").check();
   await submit(page, fields);
   await expect(latest).toContainText(/Succeeded.*Dry run.*Aspects written1/);
+  await expect(button(latest, "Roll back")).toHaveCount(0);
   expect(aspectsOf(ref)).toEqual({});
 
   await complete(page, "Import from DataHub", fields);
-  await expect(page.getByRole("article")).toHaveCount(3);
+  await expect(page.getByRole("article")).toHaveCount(4);
   await latest.getByText("Not carried over").click();
   await expect(latest.getByRole("table")).toContainText("tableau,sheet");
   expect(aspectsOf(ref)).toEqual({ description: "Written in DataHub" });
   await expectAccessible(page, "import");
   datahub.stdin.end();
+
+  await complete(latest, "Roll back");
+  await expect(latest).toContainText("Rolled back");
+  expect(aspectsOf(ref)).toEqual({});
 });

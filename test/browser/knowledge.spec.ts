@@ -53,3 +53,23 @@ test("a reader's suggestions are reviewed: one applied, one rejected", async ({ 
   await link(page, "Applied").click();
   await expect(card("It is in pence")).toBeVisible();
 });
+
+test("a page's editor has an address, is for curators, and replaces no version unseen", async ({ page, visit }) => {
+  const write = (body: string) => sql`SELECT catalog_write_page(${{ slug: "contested", title: "Contested", body }})`;
+  const ref = write("First");
+  await visit("analyst", "/pages/new");
+  await expect(page.getByText("Pages are written by curators")).toBeVisible();
+  await visit("analyst", pageOf(ref, { edit: "true" }));
+  await expect(page.getByRole("article")).toHaveText("First");
+
+  await visit("steward", pageOf(ref));
+  await button(page, "Edit").click();
+  await page.reload();
+  await expect(page.getByLabel("Body")).toHaveValue("First");
+  write("Theirs");
+  await submit(page, { Body: "Mine" });
+  await expect(page.getByRole("alert")).toContainText("changed while you were writing");
+  await expect(page.locator(".notice.warn")).toContainText("Theirs");
+  await submit(page, {});
+  await expect(page.getByRole("article")).toHaveText("Mine");
+});

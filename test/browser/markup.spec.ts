@@ -79,7 +79,7 @@ test("Markdown makes no HTML, no script link and no request", async ({ page, vis
   const text = [
     "<script>alert(1)</script>",
     "Inline <b onclick=alert(1)>bold</b>, &lt;i&gt; and `<u>&amp;`",
-    "[one](javascript:alert(1)) [two](JaVaScRiPt&#58;alert(1)) [three](data:text/html,x) <javascript:alert(1)> [four][r] [five](//example.com)",
+    "[one](javascript:alert(1)) [two](JaVaScRiPt&#58;alert(1)) [three](data:text/html,x) <javascript:alert(1)> [four][r] [five](//example.com) [six](mailto:a@example.com) [seven](ftp://example.com)",
     "[r]: javascript:alert(1)",
     "![pixel](https://example.com/pixel.png) [fine](https://example.com/ok)",
     "```\n</pre><iframe src=x>\n```",
@@ -104,4 +104,22 @@ test("markup in an address or an error stays text", async ({ page, visit }) => {
   await visit("analyst", pageOf(markup));
   await expect(page.getByRole("alert")).toBeVisible();
   await expectOnlyText(page, "<img src=x");
+});
+
+test("names that look like parts of an address or a reference lead to themselves", async ({ page, visit }) => {
+  const names = ["..", "a/b\\c", "100%", "a+b&c=d", " padded ", "\u00a0hard\u00a0", "it's", '"', "(x,y)", "__proto__"];
+  const ref = table(["odd", "\u00a0a/b%\u00a0"], names);
+  apply(ref, ...names.map((column) => ({ ...describeAs("Odd"), column })));
+  await visit("analyst", pageOf(ref));
+  for (const [index, name] of names.entries()) {
+    await page.locator(".disclose").nth(index).click();
+    await link(page, "Trace its lineage").click();
+    await expect(page).toHaveURL(
+      (url) => url.searchParams.get("column") === name && url.searchParams.get("tab") === "lineage",
+    );
+    await openTab(page, "Overview");
+    await expect(page.locator(".disclose").nth(index)).toHaveAttribute("aria-expanded", "true");
+  }
+  await openTab(page, "Edits");
+  await expect(page.locator("ins")).toHaveCount(names.length);
 });

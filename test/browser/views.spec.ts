@@ -69,3 +69,28 @@ test("empty views say so", async ({ page, visit }) => {
   }
   await expectAccessible(page, "empty state");
 });
+
+test("the administrator's empty lists say so", async ({ page, visit }) => {
+  // The shop fills them all, and an administrator cannot be without a persona or a token.
+  await page.route(/\/views\/(connections|documents|imports|personas|tokens)\?/, (route) =>
+    route.fulfill({ json: { rows: [], next_offset: null } }),
+  );
+  await visit("keeper", "/admin");
+  await expect(page.getByText("There is nothing to scan")).toBeVisible();
+  for (const [name, says] of [
+    ["Documents", "No schema documents"],
+    ["Import", "Nothing has been imported"],
+    ["Connections", "No connections yet"],
+    ["Personas", "No personas yet"],
+    ["Tokens", "No tokens"],
+  ] as const) {
+    await link(page, name).click();
+    await expect(page.locator(".empty")).toContainText(says);
+  }
+});
+
+test("on a phone, a wide table keeps its buttons in sight", async ({ page, visit }) => {
+  await page.setViewportSize({ width: 375, height: 800 });
+  await visit("keeper", "/admin");
+  await expect(button(page, "Scan shop")).toBeInViewport({ ratio: 1 });
+});

@@ -49,6 +49,7 @@ const list: [name: string, role: Role, path: string, reads: string, shows: strin
   ["scans", "keeper", "/admin", "scans", "storefront"],
   ["settings", "keeper", "/admin/catalog?tab=settings", "settings", "Scan every"],
   ["documents", "keeper", "/admin/catalog?tab=documents", "documents", "schema.graphql"],
+  ["imports", "keeper", "/admin/catalog?tab=import", "imports", "A dbt manifest"],
   ["connections", "keeper", "/admin/connections", "connections", "This database"],
   ["personas", "keeper", "/admin/personas", "personas", "stewards"],
   ["tokens", "keeper", "/admin/tokens", "tokens", "Active"],

@@ -45,6 +45,6 @@ serve_shop() {
     await scans_are_done
     failures=$(shop_sql -Atc "SELECT connection, error, unread FROM catalog.scans WHERE status <> 'ok'")
     [[ -z $failures ]] || die "a scan failed: $failures"
-    shop_sql -c 'SET client_min_messages = warning' -f examples/curation.sql >/dev/null
+    shop_sql -c 'SET client_min_messages = warning' -f examples/curation.sql -f examples/import.sql >/dev/null
     await portal_answers
 }

@@ -1,14 +1,12 @@
-import { useRpc, useView, write } from "../api/load";
-import type { Connection } from "../api/types";
-import { parseRef } from "../lib/ref";
+import { useRpc, write } from "../api/load";
 import { Await } from "../ui/Await";
 import { Field } from "../ui/Field";
 import { ItemSection } from "../ui/ItemSection";
-import { Notice } from "../ui/Notice";
 import { Section } from "../ui/Section";
 import { toast } from "../ui/Toasts";
 import { Grants } from "./Grants";
 import { Requests } from "./Requests";
+import { Ungoverned } from "./Ungoverned";
 
 function SpaceOwners({ space, owners, editable }: { space: string; owners: string[]; editable: boolean }) {
   const set = (roles: string[]) => write("set_space_owners", { space, roles });
@@ -33,16 +31,11 @@ function SpaceOwners({ space, owners, editable }: { space: string; owners: strin
 
 /** Of a dataset, or of a space, which has owners. */
 export function AccessTab({ target, owners }: { target: string; owners?: string[] }) {
-  const connection = useView<Connection>("connections", { name: parseRef(target).connection ?? "" }).data?.[0];
   return (
     <Await loaded={useRpc<boolean>("can_manage", { ref: target })}>
       {(manages) => (
         <>
-          {connection?.governed === false && (
-            <Notice title="This connection is not governed">
-              Personas alone decide who sees it. Grants take effect once it is governed.
-            </Notice>
-          )}
+          <Ungoverned target={target} />
           {owners && <SpaceOwners space={target} owners={owners} editable={manages} />}
           <Section title={manages ? "Requests" : "Your requests"}>
             <Requests filter={{ ref: target }} />

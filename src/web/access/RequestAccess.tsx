@@ -7,6 +7,7 @@ import { Select, TextArea } from "../ui/Field";
 import type { Values } from "../ui/Form";
 import { toast } from "../ui/Toasts";
 import { levels } from "./levels";
+import { Ungoverned } from "./Ungoverned";
 
 /** Shown to all who do not manage the dataset or the space. */
 export function RequestAccess({ target }: { target: string }) {
@@ -20,6 +21,7 @@ export function RequestAccess({ target }: { target: string }) {
     openDialog(
       `Request access to ${refLabel(target)}`,
       <DialogForm submit="Send request" onSubmit={send}>
+        <Ungoverned target={target} />
         <Select
           name="level"
           label="Level"

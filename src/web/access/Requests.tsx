@@ -1,11 +1,10 @@
 import { Inbox } from "lucide-preact";
 import type { Filter } from "../api/client";
-import { usePagedView, write } from "../api/load";
-import { Await } from "../ui/Await";
+import { write } from "../api/load";
 import { Status } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Empty } from "../ui/Empty";
-import { ShowMore } from "../ui/Growing";
+import { Listing } from "../ui/Listing";
 import { RefLink } from "../ui/RefLink";
 import { Time } from "../ui/Time";
 import { toast } from "../ui/Toasts";
@@ -55,18 +54,14 @@ function Card({ request }: { request: Request }) {
 
 /** The caller's own requests, and those that the caller may decide. */
 export function Requests({ filter }: { filter: Filter }) {
-  const loaded = usePagedView<Request>("access_requests", { ...filter, order: "id.desc" }, 50);
   return (
-    <Await loaded={loaded}>
-      {({ rows, more }) => (
-        <div class="stack close">
-          {rows.length === 0 && <Empty icon={Inbox} title="No requests" />}
-          {rows.map((request) => (
-            <Card key={request.id} request={request} />
-          ))}
-          {more && <ShowMore onClick={loaded.showMore} />}
-        </div>
-      )}
-    </Await>
+    <Listing<Request>
+      of="access_requests"
+      filter={{ ...filter, order: "id.desc" }}
+      step={50}
+      empty={<Empty icon={Inbox} title="No requests" />}
+    >
+      {(rows) => rows.map((request) => <Card key={request.id} request={request} />)}
+    </Listing>
   );
 }

@@ -1,17 +1,17 @@
-import { Pencil, Plug, Plus, Trash2 } from "lucide-preact";
+import { Plug, Plus } from "lucide-preact";
 import { Problem, rpc } from "../api/client";
-import { useView, write } from "../api/load";
+import { connectionKinds, isScanned } from "../api/connectionKinds";
 import type { Connection } from "../api/types";
 import { bytes, plain } from "../lib/format";
-import { Await } from "../ui/Await";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
-import { confirmThen, openDialog } from "../ui/Dialog";
+import { openDialog } from "../ui/Dialog";
 import { Empty } from "../ui/Empty";
+import { Listing } from "../ui/Listing";
 import { Table } from "../ui/Table";
 import { toast } from "../ui/Toasts";
 import { ConnectionForm } from "./ConnectionForm";
-import { connectionKinds, isScanned } from "../api/connectionKinds";
+import { RowActions } from "./RowActions";
 import { Toolbar } from "./Toolbar";
 
 async function test(name: string) {
@@ -31,13 +31,6 @@ function addressOf({ kind, options, document_bytes }: Connection) {
 
 function Row({ connection }: { connection: Connection }) {
   const { name, kind, governed, paused } = connection;
-  const drop = () =>
-    confirmThen(
-      `Drop “${name}”?`,
-      "Its datasets are marked removed, and its secrets and grants are deleted. Adding it again brings the curation back.",
-      "Drop",
-      () => write("drop_connection", { name }),
-    );
   return (
     <tr>
       <th scope="row">
@@ -55,13 +48,12 @@ function Row({ connection }: { connection: Connection }) {
             Test
           </Button>
         )}
-        <Button
-          look="quiet"
-          icon={Pencil}
-          label={`Edit ${name}`}
-          onClick={() => openDialog(`Edit “${name}”`, <ConnectionForm old={connection} />)}
+        <RowActions
+          of="connection"
+          name={name}
+          form={<ConnectionForm old={connection} />}
+          consequence="Its datasets are marked removed, and its secrets and grants are deleted. Adding it again brings the curation back."
         />
-        <Button look="quiet" icon={Trash2} label={`Drop ${name}`} onClick={drop} />
       </td>
     </tr>
   );
@@ -75,21 +67,22 @@ export function Connections() {
           New connection
         </Button>
       </Toolbar>
-      <Await loaded={useView<Connection>("connections")}>
-        {(rows) =>
-          rows.length === 0 ? (
-            <Empty icon={Plug} title="No connections yet">
-              Add one, and it is scanned at once.
-            </Empty>
-          ) : (
-            <Table label="Connections" headings={["Name", "Kind", "Address", ""]}>
-              {rows.map((row) => (
-                <Row key={row.name} connection={row} />
-              ))}
-            </Table>
-          )
+      <Listing<Connection>
+        of="connections"
+        empty={
+          <Empty icon={Plug} title="No connections yet">
+            Add one, and it is scanned at once.
+          </Empty>
         }
-      </Await>
+      >
+        {(rows) => (
+          <Table label="Connections" headings={["Name", "Kind", "Address", ""]}>
+            {rows.map((row) => (
+              <Row key={row.name} connection={row} />
+            ))}
+          </Table>
+        )}
+      </Listing>
     </div>
   );
 }

@@ -1,10 +1,9 @@
 import { FileCode } from "lucide-preact";
-import { useView } from "../api/load";
 import type { SchemaDocument } from "../api/types";
 import { DownloadButton } from "../dataset/DownloadButton";
 import { bytes } from "../lib/format";
-import { Await } from "../ui/Await";
 import { Empty } from "../ui/Empty";
+import { Listing } from "../ui/Listing";
 import { RefLink } from "../ui/RefLink";
 import { Table } from "../ui/Table";
 import { Time } from "../ui/Time";
@@ -13,37 +12,39 @@ type Row = Omit<SchemaDocument, "body" | "name"> & { connection: string };
 
 export function Documents() {
   return (
-    <Await loaded={useView<Row>("documents", { order: "connection" })}>
-      {(rows) =>
-        rows.length === 0 ? (
-          <Empty icon={FileCode} title="No schema documents">
-            A scan of an API or a GraphQL connection keeps its document here.
-          </Empty>
-        ) : (
-          <Table
-            label="Documents"
-            headings={["Document", "Connection", "Media type", "#Version", "#Size", "Updated", ""]}
-          >
-            {rows.map((row) => (
-              <tr key={row.ref}>
-                <th scope="row">
-                  <RefLink to={row.ref} />
-                </th>
-                <td>{row.connection}</td>
-                <td class="muted">{row.media_type}</td>
-                <td class="right">{row.version}</td>
-                <td class="right">{bytes(row.size_bytes)}</td>
-                <td class="nowrap">
-                  <Time at={row.updated_at} />
-                </td>
-                <td class="actions">
-                  <DownloadButton of={row.ref} />
-                </td>
-              </tr>
-            ))}
-          </Table>
-        )
+    <Listing<Row>
+      of="documents"
+      filter={{ order: "connection" }}
+      empty={
+        <Empty icon={FileCode} title="No schema documents">
+          A scan of an API or a GraphQL connection keeps its document here.
+        </Empty>
       }
-    </Await>
+    >
+      {(rows) => (
+        <Table
+          label="Documents"
+          headings={["Document", "Connection", "Media type", "#Version", "#Size", "Updated", ""]}
+        >
+          {rows.map((row) => (
+            <tr key={row.ref}>
+              <th scope="row">
+                <RefLink to={row.ref} />
+              </th>
+              <td>{row.connection}</td>
+              <td class="muted">{row.media_type}</td>
+              <td class="right">{row.version}</td>
+              <td class="right">{bytes(row.size_bytes)}</td>
+              <td class="nowrap">
+                <Time at={row.updated_at} />
+              </td>
+              <td class="actions">
+                <DownloadButton of={row.ref} />
+              </td>
+            </tr>
+          ))}
+        </Table>
+      )}
+    </Listing>
   );
 }

@@ -4,7 +4,7 @@ import { Growing } from "../ui/Growing";
 import { RefLink } from "../ui/RefLink";
 import { Table } from "../ui/Table";
 
-export type Report = Record<string, unknown> & { unlisted?: Record<string, number> };
+export type Report = Record<string, unknown> & { changesets?: number[]; unlisted?: Record<string, number> };
 
 const figures = {
   datasets: "Datasets",

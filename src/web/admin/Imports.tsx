@@ -1,18 +1,16 @@
 import { Import } from "lucide-preact";
-import { useState } from "preact/hooks";
-import { view } from "../api/client";
-import { useLoad } from "../api/load";
-import { Await } from "../ui/Await";
+import { isUnderWay } from "../api/types";
 import { Badge, Status } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
 import { Empty } from "../ui/Empty";
-import { ShowMore } from "../ui/Growing";
+import { Listing } from "../ui/Listing";
 import { Notice } from "../ui/Notice";
 import { Progress } from "../ui/Progress";
 import { Time } from "../ui/Time";
 import { ImportForm } from "./ImportForm";
 import { ImportReport, type Report } from "./ImportReport";
+import { ImportRollback } from "./ImportRollback";
 import { Toolbar } from "./Toolbar";
 
 interface Run {
@@ -29,14 +27,11 @@ interface Run {
   error: string | null;
 }
 
-const STEP = 5;
-const isUnderWay = ({ status }: Run) => status === "queued" || status === "running";
-
 function RunCard({ run }: { run: Run }) {
   return (
     <article class="card stack close" aria-label={`Import ${run.id}`}>
       <header class="row">
-        <h2 class="wrap">{run.url ?? run.source ?? "Import"}</h2>
+        <h2 class="wrap">{run.url ?? (run.source === "dbt" ? "A dbt manifest" : "Import")}</h2>
         <Status value={run.status} />
         {run.dry_run && <Badge>Dry run</Badge>}
         <small class="grow right">
@@ -47,6 +42,7 @@ function RunCard({ run }: { run: Run }) {
             </>
           )}
         </small>
+        {run.report && <ImportRollback id={run.id} changesets={run.report.changesets ?? []} />}
       </header>
       {isUnderWay(run) && <Progress label="Importing" done={run.done} total={run.total} />}
       {run.error && <Notice tone="bad" title={<span class="sentence">{run.error}</span>} />}
@@ -56,11 +52,6 @@ function RunCard({ run }: { run: Run }) {
 }
 
 export function Imports() {
-  const [most, setMost] = useState(STEP);
-  const loaded = useLoad(`imports ${most}`, () => view<Run>("imports", { order: "id.desc" }, most), {
-    keep: true,
-    poll: ({ rows }) => (rows.some(isUnderWay) ? 700 : null),
-  });
   return (
     <div class="stack close">
       <Toolbar says="Carry a DataHub's curation, definitions and lineage over. Scan the connections first.">
@@ -68,21 +59,19 @@ export function Imports() {
           Import from DataHub
         </Button>
       </Toolbar>
-      <Await loaded={loaded}>
-        {({ rows, more }) => (
-          <>
-            {rows.length === 0 && (
-              <Empty icon={Import} title="Nothing has been imported">
-                Each import will be listed here with its report.
-              </Empty>
-            )}
-            {rows.map((run) => (
-              <RunCard key={run.id} run={run} />
-            ))}
-            {more && <ShowMore onClick={() => setMost(most + STEP)} />}
-          </>
-        )}
-      </Await>
+      <Listing<Run>
+        of="imports"
+        filter={{ order: "id.desc" }}
+        step={5}
+        poll={(rows) => (rows.some(isUnderWay) ? 700 : null)}
+        empty={
+          <Empty icon={Import} title="Nothing has been imported">
+            Each import will be listed here with its report.
+          </Empty>
+        }
+      >
+        {(rows) => rows.map((run) => <RunCard key={run.id} run={run} />)}
+      </Listing>
     </div>
   );
 }

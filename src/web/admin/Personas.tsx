@@ -1,16 +1,16 @@
-import { Pencil, Plus, Trash2, Users } from "lucide-preact";
-import { Problem, view } from "../api/client";
-import { useView, write } from "../api/load";
-import { splitList } from "../lib/format";
-import { Await } from "../ui/Await";
+import { Plus, Users } from "lucide-preact";
+import { exists, Problem } from "../api/client";
+import { write } from "../api/load";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
-import { confirmThen, DialogForm, openDialog } from "../ui/Dialog";
+import { DialogForm, openDialog } from "../ui/Dialog";
 import { Empty } from "../ui/Empty";
 import { Checkbox, Field } from "../ui/Field";
 import type { Values } from "../ui/Form";
+import { Listing } from "../ui/Listing";
 import { Table } from "../ui/Table";
 import { toast } from "../ui/Toasts";
+import { RowActions } from "./RowActions";
 import { Toolbar } from "./Toolbar";
 
 type Persona = { name: string } & Record<"roles" | "lapsed_roles" | "allow" | "deny" | "capabilities", string[]>;
@@ -25,19 +25,15 @@ const capabilities = {
 };
 
 function PersonaForm({ old }: { old?: Persona }) {
-  const save = async ({ text, all }: Values) => {
+  const save = async ({ text, all, list }: Values) => {
     const name = old?.name ?? text("name");
-    // A name may hold a comma, so a list that was left alone is not split again.
-    const list = (key: "roles" | "allow" | "deny") =>
-      text(key) === old?.[key].join(", ") ? old[key] : splitList(text(key));
     // Setting a persona replaces its namesake.
-    if (!old && (await view("personas", { name }, 1)).rows.length > 0)
-      throw new Problem(409, `The persona “${name}” exists already`);
+    if (!old && (await exists("personas", { name }))) throw new Problem(409, `The persona “${name}” exists already`);
     await write("set_persona", {
       name,
-      roles: list("roles"),
-      allow: list("allow"),
-      deny: list("deny"),
+      roles: list("roles", old?.roles),
+      allow: list("allow", old?.allow),
+      deny: list("deny", old?.deny),
       capabilities: all("capabilities"),
     });
     toast("Persona saved");
@@ -78,10 +74,6 @@ function PersonaForm({ old }: { old?: Persona }) {
 
 function Row({ persona }: { persona: Persona }) {
   const { name } = persona;
-  const drop = () =>
-    confirmThen(`Drop “${name}”?`, "Its roles lose what it gave them, at once.", "Drop", () =>
-      write("drop_persona", { name }),
-    );
   return (
     <tr>
       <th scope="row">{name}</th>
@@ -103,13 +95,12 @@ function Row({ persona }: { persona: Persona }) {
         </div>
       </td>
       <td class="actions">
-        <Button
-          look="quiet"
-          icon={Pencil}
-          label={`Edit ${name}`}
-          onClick={() => openDialog(`Edit “${name}”`, <PersonaForm old={persona} />)}
+        <RowActions
+          of="persona"
+          name={name}
+          form={<PersonaForm old={persona} />}
+          consequence="Its roles lose what it gave them, at once."
         />
-        <Button look="quiet" icon={Trash2} label={`Drop ${name}`} onClick={drop} />
       </td>
     </tr>
   );
@@ -123,21 +114,22 @@ export function Personas() {
           New persona
         </Button>
       </Toolbar>
-      <Await loaded={useView<Persona>("personas")}>
-        {(rows) =>
-          rows.length === 0 ? (
-            <Empty icon={Users} title="No personas yet">
-              A role without one sees nothing.
-            </Empty>
-          ) : (
-            <Table label="Personas" headings={["Name", "Roles", "Allow", "Deny", "Capabilities", ""]}>
-              {rows.map((row) => (
-                <Row key={row.name} persona={row} />
-              ))}
-            </Table>
-          )
+      <Listing<Persona>
+        of="personas"
+        empty={
+          <Empty icon={Users} title="No personas yet">
+            A role without one sees nothing.
+          </Empty>
         }
-      </Await>
+      >
+        {(rows) => (
+          <Table label="Personas" headings={["Name", "Roles", "Allow", "Deny", "Capabilities", ""]}>
+            {rows.map((row) => (
+              <Row key={row.name} persona={row} />
+            ))}
+          </Table>
+        )}
+      </Listing>
     </div>
   );
 }

@@ -1,7 +1,6 @@
 import { KeyRound, Plus } from "lucide-preact";
 import { useCaller } from "../api/caller";
-import { usePagedView, write } from "../api/load";
-import { Await } from "../ui/Await";
+import { write } from "../api/load";
 import { Status } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Code } from "../ui/Code";
@@ -10,7 +9,7 @@ import { closeDialog, confirmThen, DialogForm, openDialog } from "../ui/Dialog";
 import { Empty } from "../ui/Empty";
 import { Field, Select } from "../ui/Field";
 import type { Values } from "../ui/Form";
-import { ShowMore } from "../ui/Growing";
+import { Listing } from "../ui/Listing";
 import { Table } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { Toolbar } from "./Toolbar";
@@ -104,7 +103,6 @@ function Row({ token }: { token: Token }) {
 }
 
 export function Tokens() {
-  const loaded = usePagedView<Token>("tokens", { order: "created_at.desc" }, 100);
   return (
     <div class="stack close">
       <Toolbar says="A token signs in to the portal, the REST API and MCP as a role.">
@@ -112,22 +110,19 @@ export function Tokens() {
           New token
         </Button>
       </Toolbar>
-      <Await loaded={loaded}>
-        {({ rows, more }) =>
-          rows.length === 0 ? (
-            <Empty icon={KeyRound} title="No tokens" />
-          ) : (
-            <>
-              <Table label="Tokens" headings={["Name", "Role", "Status", "Made", "Expires", ""]}>
-                {rows.map((row) => (
-                  <Row key={row.name + row.created_at} token={row} />
-                ))}
-              </Table>
-              {more && <ShowMore onClick={loaded.showMore} />}
-            </>
-          )
-        }
-      </Await>
+      <Listing<Token>
+        of="tokens"
+        filter={{ order: "created_at.desc" }}
+        empty={<Empty icon={KeyRound} title="No tokens" />}
+      >
+        {(rows) => (
+          <Table label="Tokens" headings={["Name", "Role", "Status", "Made", "Expires", ""]}>
+            {rows.map((row) => (
+              <Row key={row.name + row.created_at} token={row} />
+            ))}
+          </Table>
+        )}
+      </Listing>
     </div>
   );
 }

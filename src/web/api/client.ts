@@ -70,3 +70,6 @@ export async function view<T>(name: string, filter: Filter = {}, most = Infinity
   }
   return { rows, more: offset !== null };
 }
+
+/** For a name whose setter would replace a namesake. */
+export const exists = async (name: string, filter: Filter) => (await view(name, filter, 1)).rows.length > 0;

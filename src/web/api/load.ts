@@ -119,14 +119,8 @@ export const useRpc = <T>(name: string, args: object | null = {}, options?: Opti
 export const useView = <T>(name: string, filter: Filter = {}, options?: Options<T[]>) =>
   useLoad(JSON.stringify(["view", name, filter]), async () => (await view<T>(name, filter)).rows, options);
 
-/** The first rows of a view that can be long, and a way to get more. */
-export function usePagedView<T>(name: string, filter: Filter, step: number) {
-  const [most, setMost] = useState(step);
-  const loaded = useLoad(JSON.stringify(["page", name, filter, most]), () => view<T>(name, filter, most), {
-    keep: true,
-  });
-  return { ...loaded, showMore: () => setMost(most + step) };
+/** Undefined until it is known, so that a page can wait and never show the wrong controls first. */
+export function useMay(capability: "curate" | "profile", ref?: string) {
+  const { data, problem } = useRpc<boolean>("may", { capability, ref });
+  return data ?? (problem && false);
 }
-
-export const useMay = (capability: "curate" | "profile", ref?: string) =>
-  useRpc<boolean>("may", { capability, ref }).data === true;

@@ -231,3 +231,9 @@ export interface Connection {
   document_bytes: number | null;
   next_scan_at: string | null;
 }
+
+/** Of a job. */
+export const isUnderWay = (job?: { status: string } | null) => job?.status === "queued" || job?.status === "running";
+
+/** Whether an entry of the tree holds datasets. */
+export const isSpace = ({ level }: BrowseRow) => !["table", "operation", "column"].includes(level);

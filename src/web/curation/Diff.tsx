@@ -11,7 +11,9 @@ function line(value: unknown): string {
   if (!isRecord(value)) return plain(value).startsWith("mcp:") ? refLabel(plain(value)) : plain(value);
   const isId = (key: string) =>
     (key === "ref" && "name" in value) || (key === "id" && ("name" in value || "title" in value));
+  const rank = (key: string) => (key === "name" || key === "title" ? 0 : key === "sql" ? 2 : 1);
   return Object.entries(value)
+    .sort(([a], [b]) => rank(a) - rank(b))
     .filter(([key, part]) => part !== null && !isId(key))
     .map(([, part]) => line(part))
     .join(" · ");

@@ -1,17 +1,16 @@
 import { Undo2 } from "lucide-preact";
-import { usePagedView } from "../api/load";
 import { groupBy } from "../lib/collections";
 import { plural, words } from "../lib/format";
 import { parseRef } from "../lib/ref";
-import { Await } from "../ui/Await";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Empty } from "../ui/Empty";
-import { ShowMore } from "../ui/Growing";
+import { Listing } from "../ui/Listing";
 import { Time } from "../ui/Time";
+import { useChangeset } from "./changesets";
 import type { Subject } from "./curate";
 import { Diff } from "./Diff";
-import { undo, useChangeset } from "./undo";
+import { undo } from "./undo";
 
 interface Row {
   change_id: number;
@@ -54,6 +53,8 @@ function ChangeRow({ row, undoable }: { row: Row; undoable: boolean }) {
 function Edit({ id, rows, editable }: { id: number; rows: Row[]; editable: boolean }) {
   const changeset = useChangeset(id);
   const total = changeset?.change_count ?? rows.length;
+  const undone = changeset?.undone;
+  const undoable = editable && changeset != null && !undone?.wholly;
   return (
     <article class="card edit" aria-label={`Edit ${id}`}>
       <header class="row">
@@ -63,9 +64,13 @@ function Edit({ id, rows, editable }: { id: number; rows: Row[]; editable: boole
             <Time at={rows[0]?.written_at ?? ""} /> · edit {id}
           </span>
           {changeset?.rolls_back != null && <Badge>Undoes edit {changeset.rolls_back}</Badge>}
-          {changeset?.last_rollback != null && <Badge tone="warn">Undone in edit {changeset.last_rollback}</Badge>}
+          {undone && (
+            <Badge tone="warn">
+              {undone.wholly ? "Undone" : "Partly undone"} in edit {undone.by}
+            </Badge>
+          )}
         </div>
-        {editable && changeset && (
+        {undoable && (
           <Button icon={Undo2} onClick={() => undo({ changeset_id: id })}>
             {total > rows.length ? `Undo all ${plural(total, "change")}` : "Undo"}
           </Button>
@@ -74,7 +79,7 @@ function Edit({ id, rows, editable }: { id: number; rows: Row[]; editable: boole
       {changeset?.note && <p>{changeset.note}</p>}
       <ul>
         {rows.map((row) => (
-          <ChangeRow key={row.change_id} row={row} undoable={editable && total > 1} />
+          <ChangeRow key={row.change_id} row={row} undoable={undoable && total > 1} />
         ))}
       </ul>
     </article>
@@ -82,23 +87,22 @@ function Edit({ id, rows, editable }: { id: number; rows: Row[]; editable: boole
 }
 
 export function History({ subject }: { subject: Pick<Subject, "ref" | "editable"> }) {
-  const loaded = usePagedView<Row>("changes", { subject: subject.ref, order: "change_id.desc" }, 30);
   return (
-    <Await loaded={loaded}>
-      {({ rows, more }) =>
-        rows.length === 0 ? (
-          <Empty icon={Undo2} title="No edits yet">
-            Each edit will be listed here, with what it changed.
-          </Empty>
-        ) : (
-          <div class="stack close">
-            {[...groupBy(rows, (row) => row.changeset_id)].map(([id, changes]) => (
-              <Edit key={id} id={id} rows={changes.toReversed()} editable={subject.editable} />
-            ))}
-            {more && <ShowMore onClick={loaded.showMore} />}
-          </div>
-        )
+    <Listing<Row>
+      of="changes"
+      filter={{ subject: subject.ref, order: "change_id.desc" }}
+      step={30}
+      empty={
+        <Empty icon={Undo2} title="No edits yet">
+          Each edit will be listed here, with what it changed.
+        </Empty>
       }
-    </Await>
+    >
+      {(rows) =>
+        [...groupBy(rows, (row) => row.changeset_id)].map(([id, changes]) => (
+          <Edit key={id} id={id} rows={changes.toReversed()} editable={subject.editable} />
+        ))
+      }
+    </Listing>
   );
 }

@@ -1,5 +1,5 @@
 import { Problem, rpc } from "../api/client";
-import { useView, write } from "../api/load";
+import { write } from "../api/load";
 import { plural, words } from "../lib/format";
 import { Button } from "../ui/Button";
 import { closeDialog, DialogForm, openDialog } from "../ui/Dialog";
@@ -7,6 +7,7 @@ import { Growing } from "../ui/Growing";
 import { RefLink } from "../ui/RefLink";
 import { Time } from "../ui/Time";
 import { toast } from "../ui/Toasts";
+import { useChangeset } from "./changesets";
 
 type Target = { changeset_id: number } | { change_id: number };
 
@@ -20,17 +21,6 @@ interface Plan {
   conflicts: Conflict[];
   aspects_written: number;
 }
-
-export interface Changeset {
-  written_by: string;
-  written_at: string;
-  note: string | null;
-  change_count: number;
-  rolls_back: number | null;
-  last_rollback: number | null;
-}
-
-export const useChangeset = (id: number) => useView<Changeset>("changesets", { id: String(id) }).data?.[0];
 
 const functionFor = (target: Target) => ("change_id" in target ? "rollback_change" : "rollback");
 

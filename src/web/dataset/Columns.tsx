@@ -2,8 +2,8 @@ import { useMemo } from "preact/hooks";
 import { useRpc } from "../api/load";
 import type { Column, Dataset } from "../api/types";
 import { count, hasText } from "../lib/format";
-import { setParams, useParam } from "../lib/router";
-import { FilterBox } from "../ui/Field";
+import { useParam } from "../lib/router";
+import { useFilter } from "../ui/filter";
 import { useSlice } from "../ui/Pager";
 import { Section } from "../ui/Section";
 import { Table } from "../ui/Table";
@@ -38,16 +38,16 @@ function matches(filter: string, { name, type, comment, aspects }: Column, inher
 }
 
 export function Columns({ dataset, editable }: { dataset: Dataset; editable: boolean }) {
-  const filter = useParam("filter") ?? "";
+  const title = dataset.kind === "graphql" ? "Arguments" : "Columns";
+  const filter = useFilter(`Filter ${title.toLowerCase()}`);
   const open = useParam("column");
   const notes = useInheritedNotes(dataset);
-  const found = dataset.columns.filter((column) => matches(filter, column, notes.get(column.name)));
+  const found = dataset.columns.filter((column) => matches(filter.text, column, notes.get(column.name)));
   const { shown, pager } = useSlice(
     found,
     PAGE,
     found.findIndex(({ name }) => name === open),
   );
-  const title = dataset.kind === "graphql" ? "Arguments" : "Columns";
 
   if (dataset.columns.length === 0)
     return (
@@ -58,18 +58,14 @@ export function Columns({ dataset, editable }: { dataset: Dataset; editable: boo
   const action = (
     <>
       <span class="count">{count(dataset.columns.length)}</span>
-      <FilterBox
-        label={`Filter ${title.toLowerCase()}`}
-        value={filter}
-        onChange={(text) => setParams({ filter: text, page: null })}
-      />
+      {filter.box}
     </>
   );
   return (
     <Section title={title} action={action}>
       <div class="columns" data-paged>
         {found.length === 0 ? (
-          <p class="muted">None of them matches “{filter}”.</p>
+          filter.noMatch
         ) : (
           <Table label={title} headings={["Name", "Type", "Description"]}>
             {shown.map((column) => (

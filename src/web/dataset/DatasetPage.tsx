@@ -72,12 +72,12 @@ export function DatasetPage({ dataset, editable }: { dataset: Dataset; editable:
   );
   const actions = (
     <>
-      {!editable && (
+      {!editable && !dataset.removed && (
         <Button icon={Lightbulb} onClick={() => askForInsight(dataset)}>
           Suggest
         </Button>
       )}
-      <RequestAccess target={ref} />
+      {!dataset.removed && <RequestAccess target={ref} />}
       <CopyButton text={ref} label="Copy reference" />
     </>
   );

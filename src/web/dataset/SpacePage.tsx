@@ -1,15 +1,14 @@
 import { AccessTab } from "../access/AccessTab";
 import { RequestAccess } from "../access/RequestAccess";
 import { useRpc } from "../api/load";
-import type { BrowseRow, Space } from "../api/types";
+import { isSpace, type BrowseRow, type Space } from "../api/types";
 import { count, hasText, plural } from "../lib/format";
 import { refHref } from "../lib/ref";
-import { setParams, useParam } from "../lib/router";
 import { Await } from "../ui/Await";
 import { CopyButton } from "../ui/CopyButton";
 import { Crumbs } from "../ui/Crumbs";
 import { EntityIcon } from "../ui/EntityIcon";
-import { FilterBox } from "../ui/Field";
+import { useFilter } from "../ui/filter";
 import { PageHeader } from "../ui/PageHeader";
 import { useSlice } from "../ui/Pager";
 import { Table } from "../ui/Table";
@@ -17,18 +16,19 @@ import { Tabs } from "../ui/Tabs";
 import { Time } from "../ui/Time";
 
 function Entries({ rows }: { rows: BrowseRow[] }) {
-  const filter = useParam("filter") ?? "";
+  const filter = useFilter("Filter by name");
   const { shown, pager } = useSlice(
-    rows.filter(({ name, level }) => level !== "column" && hasText(filter, name)),
+    rows.filter(({ name, level }) => level !== "column" && hasText(filter.text, name)),
     100,
   );
+  const hasSpaces = rows.some(isSpace);
   return (
     <div class="stack close" data-paged>
-      <FilterBox label="Filter by name" value={filter} onChange={(text) => setParams({ filter: text, page: null })} />
+      {filter.box}
       {shown.length === 0 ? (
-        <p class="muted">Nothing here matches “{filter}”.</p>
+        filter.noMatch
       ) : (
-        <Table label="Contents" headings={["Name", "Last read", "#Datasets"]}>
+        <Table label="Contents" headings={["Name", "Last read", ...(hasSpaces ? ["#Datasets"] : [])]}>
           {shown.map((row) => (
             <tr key={row.ref}>
               <th scope="row">
@@ -38,7 +38,7 @@ function Entries({ rows }: { rows: BrowseRow[] }) {
                 </a>
               </th>
               <td class="muted">{row.last_synced_at && <Time at={row.last_synced_at} />}</td>
-              <td class="right">{count(row.dataset_count ?? 0)}</td>
+              {hasSpaces && <td class="right">{isSpace(row) && count(row.dataset_count ?? 0)}</td>}
             </tr>
           ))}
         </Table>

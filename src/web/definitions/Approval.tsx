@@ -49,7 +49,7 @@ export function Approval({ term, editable }: { term: Definition; editable: boole
             <Button
               key={label}
               look={isOpen && index === 0 ? "primary" : undefined}
-              onClick={() => redefine(term, `The status is now ${next}`, { status: next })}
+              onClick={() => redefine(term, `The status is now ${next}`, () => ({ status: next }))}
             >
               {label}
             </Button>

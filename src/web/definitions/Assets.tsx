@@ -18,7 +18,8 @@ export function Assets({ product, editable }: { product: Definition; editable: b
         {asset.role && <Badge>{asset.role}</Badge>}
       </div>
     ),
-    remove: () => redefine(product, "Asset removed", { assets: assets.filter((other) => other !== asset) }),
+    remove: () =>
+      redefine(product, "Asset removed", (now) => ({ assets: now.assets?.filter(({ ref }) => ref !== asset.ref) })),
   }));
   return (
     <ItemSection
@@ -29,7 +30,9 @@ export function Assets({ product, editable }: { product: Definition; editable: b
       none="It holds no datasets yet."
       adds="Add asset"
       onAdd={({ text, optional }) =>
-        redefine(product, "Asset added", { assets: [...assets, { ref: text("ref"), role: optional("role") }] })
+        redefine(product, "Asset added", (now) => ({
+          assets: [...(now.assets ?? []), { ref: text("ref"), role: optional("role") }],
+        }))
       }
     >
       <RefField label="Dataset" />

@@ -1,7 +1,7 @@
 import { write } from "../api/load";
 import type { Definition, DefinitionKind } from "../api/types";
 import { useDefinitions } from "../curation/DefinitionField";
-import { splitList } from "../lib/format";
+import { plain } from "../lib/format";
 import { refHref } from "../lib/ref";
 import { navigate } from "../lib/router";
 import { DialogForm, openDialog } from "../ui/Dialog";
@@ -61,10 +61,7 @@ function ProductFields({ old }: { old?: Definition }) {
   );
 }
 
-function keysOf({ kind, old }: Props, { text, optional }: Values) {
-  // An item may hold a comma, so a list that was left alone is not split again.
-  const list = (key: "synonyms" | "consumers") =>
-    text(key) === old?.[key]?.join(", ") ? old[key] : splitList(text(key));
+function keysOf({ kind, old }: Props, { text, optional, list }: Values) {
   const common = {
     name: optional("name") ?? undefined,
     description: old ? undefined : optional("description"),
@@ -72,7 +69,12 @@ function keysOf({ kind, old }: Props, { text, optional }: Values) {
   };
   if (kind === "tag") return { ...common, display_name: optional("display_name") };
   if (kind === "glossary_term")
-    return { ...common, domain: optional("domain"), synonyms: list("synonyms"), formula: optional("formula") };
+    return {
+      ...common,
+      domain: optional("domain"),
+      synonyms: list("synonyms", old?.synonyms),
+      formula: optional("formula"),
+    };
   if (kind !== "data_product") return common;
 
   const promised = ["freshness", "availability", "quality_score"].filter(text).map((key) => [key, text(key)] as const);
@@ -82,16 +84,30 @@ function keysOf({ kind, old }: Props, { text, optional }: Values) {
     status: optional("status"),
     version: optional("version"),
     documentation: optional("documentation"),
-    consumers: list("consumers"),
+    consumers: list("consumers", old?.consumers),
     sla: promised.length > 0 ? Object.fromEntries(promised) : null,
   };
+}
+
+/** A field that was left alone is not sent, or it would take back what another has changed meanwhile. */
+function changedOf(keys: object, old: Definition) {
+  const { freshness, availability, quality_score } = old.sla ?? {};
+  const sla = Object.entries({ freshness, availability, quality_score }).flatMap(([key, target]) =>
+    target == null ? [] : [[key, String(target)] as const],
+  );
+  const shown: Record<string, unknown> = {
+    ...old,
+    domain: old.domain?.ref,
+    sla: sla.length > 0 ? Object.fromEntries(sla) : null,
+  };
+  return Object.fromEntries(Object.entries(keys).filter(([key, value]) => plain(value) !== plain(shown[key])));
 }
 
 function DefinitionForm({ kind, old }: Props) {
   const { parent } = kinds[kind];
   const save = async (values: Values) => {
     const keys = keysOf({ kind, old }, values);
-    if (old) await redefine(old, "Saved", keys);
+    if (old) await redefine(old, "Saved", () => changedOf(keys, old));
     else navigate(refHref(await write<string>("define", { entity: kind, definition: keys })));
   };
   return (

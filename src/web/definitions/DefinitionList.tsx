@@ -5,13 +5,12 @@ import type { DefinitionKind, DefinitionRow } from "../api/types";
 import { groupBy } from "../lib/collections";
 import { excerpt, hasText } from "../lib/format";
 import { refHref } from "../lib/ref";
-import { setParams, useParam } from "../lib/router";
 import { Await } from "../ui/Await";
 import { Status } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Empty } from "../ui/Empty";
 import { EntityIcon, iconOf } from "../ui/EntityIcon";
-import { FilterBox } from "../ui/Field";
+import { useFilter } from "../ui/filter";
 import { PageHeader } from "../ui/PageHeader";
 import { useSlice } from "../ui/Pager";
 import { openDefinitionForm } from "./DefinitionForm";
@@ -27,16 +26,16 @@ function outline(rows: DefinitionRow[]) {
 }
 
 function Outline({ rows }: { rows: DefinitionRow[] }) {
-  const filter = useParam("filter") ?? "";
+  const filter = useFilter("Filter");
   const { shown, pager } = useSlice(
-    outline(rows.filter((row) => hasText(filter, row.name, row.description, row.status, ...row.owners))),
+    outline(rows.filter((row) => hasText(filter.text, row.name, row.description, row.status, ...row.owners))),
     100,
   );
   return (
     <div class="stack close" data-paged>
-      <FilterBox label="Filter" value={filter} onChange={(text) => setParams({ filter: text, page: null })} />
+      {filter.box}
       {shown.length === 0 ? (
-        <p class="muted">Nothing matches “{filter}”.</p>
+        filter.noMatch
       ) : (
         <ul class="entries">
           {shown.map((row) => (

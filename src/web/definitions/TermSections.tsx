@@ -22,7 +22,10 @@ function Mappings({ term, editable }: Props) {
         <RefLink to={mapping.ref} /> <small>{mapping.relationship}</small>
       </>
     ),
-    remove: () => redefine(term, "Mapping removed", { mappings: mappings.filter((other) => other !== mapping) }),
+    remove: () =>
+      redefine(term, "Mapping removed", (now) => ({
+        mappings: now.mappings?.filter(({ ref }) => ref !== mapping.ref),
+      })),
   }));
   return (
     <ItemSection
@@ -31,12 +34,12 @@ function Mappings({ term, editable }: Props) {
       editable={editable}
       adds="Add mapping"
       onAdd={({ text, optional }) =>
-        redefine(term, "Mapping added", {
+        redefine(term, "Mapping added", (now) => ({
           mappings: [
-            ...mappings,
+            ...(now.mappings ?? []),
             { ref: text("ref"), column: optional("column") ?? undefined, relationship: optional("relationship") },
           ],
-        })
+        }))
       }
     >
       <RefField label="Dataset" />
@@ -48,10 +51,11 @@ function Mappings({ term, editable }: Props) {
   );
 }
 
+const relatedTo = ({ related_terms = [] }: Definition) => related_terms.map(({ ref, name }) => ref ?? name);
+
 function RelatedTerms({ term, editable }: Props) {
   const { related_terms = [] } = term;
-  const given = related_terms.map(({ ref, name }) => ref ?? name);
-  const items = related_terms.map(({ ref, name }, index) => ({
+  const items = related_terms.map(({ ref, name }) => ({
     name,
     content: ref ? (
       <RefLink to={ref} name={name} />
@@ -60,7 +64,10 @@ function RelatedTerms({ term, editable }: Props) {
         {name} <small>not defined yet</small>
       </>
     ),
-    remove: () => redefine(term, "Related term removed", { related_terms: given.toSpliced(index, 1) }),
+    remove: () =>
+      redefine(term, "Related term removed", (now) => ({
+        related_terms: relatedTo(now).filter((other) => other !== (ref ?? name)),
+      })),
   }));
   return (
     <ItemSection
@@ -68,7 +75,9 @@ function RelatedTerms({ term, editable }: Props) {
       items={items}
       editable={editable}
       adds="Add related term"
-      onAdd={({ text }) => redefine(term, "Related term added", { related_terms: [...given, text("name")] })}
+      onAdd={({ text }) =>
+        redefine(term, "Related term added", (now) => ({ related_terms: [...relatedTo(now), text("name")] }))
+      }
     >
       <DefinitionField entity="glossary_term" label="Term name" />
     </ItemSection>

@@ -3,7 +3,7 @@ import type { Page } from "../api/types";
 import { History } from "../curation/History";
 import { DeleteButton } from "../definitions/DeleteButton";
 import { plural } from "../lib/format";
-import { useEditor } from "../lib/hooks";
+import { useEditorInAddress } from "../lib/hooks";
 import { Button } from "../ui/Button";
 import { CopyButton } from "../ui/CopyButton";
 import { Markdown } from "../ui/Markdown";
@@ -56,7 +56,8 @@ function Article({ page }: { page: Page }) {
 }
 
 export function KnowledgePage({ page, editable }: { page: Page; editable: boolean }) {
-  const editor = useEditor();
+  const editor = useEditorInAddress();
+  const isEditing = editable && editor.isOpen;
   const actions = (
     <>
       {editable && (
@@ -70,10 +71,10 @@ export function KnowledgePage({ page, editable }: { page: Page; editable: boolea
   );
   return (
     <>
-      <PageHeader title={page.title} above={<a href="/pages">Pages</a>} actions={!editor.isOpen && actions}>
+      <PageHeader title={page.title} above={<a href="/pages">Pages</a>} actions={!isEditing && actions}>
         Version {page.version}, by {page.written_by}, <Time at={page.written_at} />
       </PageHeader>
-      {editor.isOpen ? (
+      {isEditing ? (
         <PageEditor old={page} onSaved={editor.close} onCancel={editor.close} />
       ) : (
         <Tabs

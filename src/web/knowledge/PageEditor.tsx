@@ -1,11 +1,12 @@
-import { useState } from "preact/hooks";
-import { Problem, view } from "../api/client";
-import { write } from "../api/load";
+import { useRef, useState } from "preact/hooks";
+import { exists, Problem, rpc } from "../api/client";
+import { refresh, write } from "../api/load";
 import type { Page } from "../api/types";
 import { useSettled } from "../lib/hooks";
 import { Field, TextArea } from "../ui/Field";
 import { Form, type Values } from "../ui/Form";
 import { Markdown } from "../ui/Markdown";
+import { Notice } from "../ui/Notice";
 import { Section } from "../ui/Section";
 
 const slugOf = (title: string) =>
@@ -19,8 +20,14 @@ const slugOf = (title: string) =>
 
 /** Writing to a slug that exists would replace that page. */
 async function requireFree(slug: string) {
-  if ((await view("pages", { slug }, 1)).rows.length > 0)
+  if (await exists("pages", { slug }))
     throw new Problem(409, `A page with the slug “${slug}” exists already`, "Give this one another slug.");
+}
+
+async function requireUnchanged({ ref, version }: Page) {
+  if ((await rpc<Page>("fetch", { ref })).version === version) return;
+  await refresh();
+  throw new Problem(409, "This page was changed while you were writing", "Saving again replaces that version.");
 }
 
 export function PageEditor({
@@ -35,10 +42,12 @@ export function PageEditor({
   const [title, setTitle] = useState("");
   const [body, setBody] = useState(old?.body ?? "");
   const preview = useSettled(body, 200);
+  const startedFrom = useRef(old?.version);
 
   const save = async ({ text, optional, raw }: Values) => {
     const slug = (optional("slug") ?? slugOf(title)).toLowerCase();
-    if (!old && slug) await requireFree(slug);
+    if (old) await requireUnchanged(old);
+    else if (slug) await requireFree(slug);
     const page = {
       ...(old ? { ref: old.ref } : { slug }),
       title: text("title"),
@@ -65,9 +74,18 @@ export function PageEditor({
           hint="Markdown. Paste a reference to cite what it names."
         />
       </Form>
-      <Section title="Preview">
-        {preview ? <Markdown text={preview} /> : <p class="muted">Nothing to show yet.</p>}
-      </Section>
+      <div class="stack">
+        {old && old.version !== startedFrom.current && (
+          <Notice tone="warn" title={`Meanwhile, ${old.written_by} saved this:`}>
+            <strong>{old.title}</strong>
+            <p>{old.summary}</p>
+            <Markdown text={old.body ?? ""} />
+          </Notice>
+        )}
+        <Section title="Preview">
+          {preview ? <Markdown text={preview} /> : <p class="muted">Nothing to show yet.</p>}
+        </Section>
+      </div>
     </div>
   );
 }

@@ -1,23 +1,22 @@
-import { FileText, Plus } from "lucide-preact";
-import { useMay, usePagedView } from "../api/load";
+import { FileText, Lock, Plus } from "lucide-preact";
+import { useMay } from "../api/load";
 import type { Page } from "../api/types";
 import { refHref } from "../lib/ref";
 import { navigate, useAddress } from "../lib/router";
-import { Await } from "../ui/Await";
 import { Empty } from "../ui/Empty";
-import { ShowMore } from "../ui/Growing";
+import { Listing } from "../ui/Listing";
 import { PageHeader } from "../ui/PageHeader";
 import { Time } from "../ui/Time";
 import { PageEditor } from "./PageEditor";
 
 export function PageList() {
   const editable = useMay("curate");
-  const loaded = usePagedView<Page>("pages", { order: "written_at.desc" }, 100);
   if (useAddress().pathname === "/pages/new") {
     return (
       <>
         <PageHeader title="New page" above={<a href="/pages">Pages</a>} />
-        <PageEditor onSaved={(ref) => navigate(refHref(ref), true)} onCancel={() => navigate("/pages")} />
+        {editable && <PageEditor onSaved={(ref) => navigate(refHref(ref), true)} onCancel={() => navigate("/pages")} />}
+        {editable === false && <Empty icon={Lock} title="Pages are written by curators" />}
       </>
     );
   }
@@ -36,31 +35,28 @@ export function PageList() {
       >
         What people know about the data, written down.
       </PageHeader>
-      <Await loaded={loaded}>
-        {({ rows, more }) =>
-          rows.length === 0 ? (
-            <Empty icon={FileText} title="No pages yet" />
-          ) : (
-            <>
-              <ul class="entries">
-                {rows.map((page) => (
-                  <li key={page.ref}>
-                    <FileText />
-                    <div class="grow">
-                      <a href={refHref(page.ref)}>{page.title}</a>
-                      <p class="muted clamp">{page.summary}</p>
-                    </div>
-                    <small class="wide-only">
-                      {page.written_by}, <Time at={page.written_at} />
-                    </small>
-                  </li>
-                ))}
-              </ul>
-              {more && <ShowMore onClick={loaded.showMore} />}
-            </>
-          )
-        }
-      </Await>
+      <Listing<Page>
+        of="pages"
+        filter={{ order: "written_at.desc" }}
+        empty={<Empty icon={FileText} title="No pages yet" />}
+      >
+        {(rows) => (
+          <ul class="entries">
+            {rows.map((page) => (
+              <li key={page.ref}>
+                <FileText />
+                <div class="grow">
+                  <a href={refHref(page.ref)}>{page.title}</a>
+                  <p class="muted clamp">{page.summary}</p>
+                </div>
+                <small class="wide-only">
+                  {page.written_by}, <Time at={page.written_at} />
+                </small>
+              </li>
+            ))}
+          </ul>
+        )}
+      </Listing>
     </>
   );
 }

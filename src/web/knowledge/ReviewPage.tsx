@@ -1,34 +1,28 @@
 import { Lightbulb } from "lucide-preact";
 import { Requests } from "../access/Requests";
-import { usePagedView } from "../api/load";
 import type { Insight } from "../api/types";
 import { words } from "../lib/format";
 import { hrefWith, useParam } from "../lib/router";
-import { Await } from "../ui/Await";
 import { Empty } from "../ui/Empty";
-import { ShowMore } from "../ui/Growing";
+import { Listing } from "../ui/Listing";
 import { PageHeader } from "../ui/PageHeader";
 import { TabLinks, Tabs } from "../ui/Tabs";
 import { InsightCard } from "./InsightCard";
 
 function Insights({ status }: { status: string }) {
-  const loaded = usePagedView<Insight>("insights", { status, order: "id.desc" }, 25);
   return (
-    <Await loaded={loaded}>
-      {({ rows, more }) => (
-        <div class="stack close">
-          {rows.length === 0 && (
-            <Empty icon={Lightbulb} title={`No ${status} insights`}>
-              Insights come from readers, agents and profiles.
-            </Empty>
-          )}
-          {rows.map((insight) => (
-            <InsightCard key={insight.id} insight={insight} />
-          ))}
-          {more && <ShowMore onClick={loaded.showMore} />}
-        </div>
-      )}
-    </Await>
+    <Listing<Insight>
+      of="insights"
+      filter={{ status, order: "id.desc" }}
+      step={25}
+      empty={
+        <Empty icon={Lightbulb} title={`No ${status} insights`}>
+          Insights come from readers, agents and profiles.
+        </Empty>
+      }
+    >
+      {(rows) => rows.map((insight) => <InsightCard key={insight.id} insight={insight} />)}
+    </Listing>
   );
 }
 

@@ -1,4 +1,5 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { setParams, useParam } from "./router";
 
 export function useTitle(title: string) {
   useEffect(() => {
@@ -16,9 +17,8 @@ export function useSettled<T>(value: T, delay: number): T {
   return settled;
 }
 
-/** An editor that opens in place. When it closes, the focus returns to the button that opened it. */
-export function useEditor() {
-  const [isOpen, setOpen] = useState(false);
+/** When an editor closes, the focus returns to the button that opened it. */
+function useOpener(isOpen: boolean, setOpen: (open: boolean) => void) {
   const opener = useRef<HTMLButtonElement>(null);
   const wasOpen = useRef(false);
   useLayoutEffect(() => {
@@ -27,3 +27,10 @@ export function useEditor() {
   }, [isOpen]);
   return { isOpen, opener, open: () => setOpen(true), close: () => setOpen(false) };
 }
+
+/** An editor that opens in place. */
+export const useEditor = () => useOpener(...useState(false));
+
+/** An editor that takes the whole page, and so has an address. */
+export const useEditorInAddress = () =>
+  useOpener(useParam("edit") !== null, (open) => setParams({ edit: open ? "true" : null }));

@@ -10,7 +10,9 @@ export interface Ref {
 }
 
 const split = (text: string, part: RegExp) => text.match(part) ?? [];
-const unquote = (part: string) => part.trim().replace(/^"(.*)"$/s, (_, inner: string) => inner.replaceAll('""', '"'));
+// Not trim(): to the server, a no-break space is part of a name.
+const unquote = (part: string) =>
+  part.replace(/^[ \t\n\r]+|[ \t\n\r]+$/g, "").replace(/^"(.*)"$/s, (_, inner: string) => inner.replaceAll('""', '"'));
 const quote = (part: string) => (/[.,()"]|^\s|\s$/.test(part) ? `"${part.replaceAll('"', '""')}"` : part);
 
 export function parseRef(text: string): Ref {

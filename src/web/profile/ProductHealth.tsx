@@ -53,7 +53,9 @@ function Checks({ product, editable }: Props) {
     name: check.rule,
     content: <CheckResult check={health?.checks.find(({ rule }) => rule === check.rule) ?? check} />,
     remove: () =>
-      redefine(product, "Check removed", { quality_checks: quality_checks.filter((other) => other !== check) }),
+      redefine(product, "Check removed", (now) => ({
+        quality_checks: now.quality_checks?.filter(({ rule }) => rule !== check.rule),
+      })),
   }));
   return (
     <ItemSection
@@ -64,9 +66,9 @@ function Checks({ product, editable }: Props) {
       none="No rule is checked yet."
       adds="Add check"
       onAdd={({ text }) =>
-        redefine(product, "Check added", {
-          quality_checks: [...quality_checks, { rule: text("rule"), severity: text("severity") }],
-        })
+        redefine(product, "Check added", (now) => ({
+          quality_checks: [...(now.quality_checks ?? []), { rule: text("rule"), severity: text("severity") }],
+        }))
       }
     >
       <Field
@@ -110,7 +112,7 @@ export function ProductHealth({ product, editable }: Props) {
           ))}
         </ul>
       </Section>
-      <Checks product={product} editable={editable && mayProfile} />
+      <Checks product={product} editable={editable && mayProfile === true} />
     </>
   );
 }

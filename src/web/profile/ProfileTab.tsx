@@ -1,14 +1,13 @@
 import { ChartColumn } from "lucide-preact";
 import { rpc, unlessMissing, view } from "../api/client";
 import { useLoad, useMay, useRefreshOnChange, write } from "../api/load";
-import type { Dataset } from "../api/types";
+import { isUnderWay, type Dataset } from "../api/types";
 import { bytes, count, figure, hasText, percent, plural } from "../lib/format";
-import { setParams, useParam } from "../lib/router";
 import { Await } from "../ui/Await";
 import { Button } from "../ui/Button";
 import { Empty } from "../ui/Empty";
 import { Facts } from "../ui/Facts";
-import { FilterBox } from "../ui/Field";
+import { useFilter } from "../ui/filter";
 import { Notice } from "../ui/Notice";
 import { useSlice } from "../ui/Pager";
 import { Progress } from "../ui/Progress";
@@ -25,8 +24,6 @@ interface Job {
   total: number | null;
   error: string | null;
 }
-
-const isUnderWay = (job: Job | null | undefined) => job?.status === "queued" || job?.status === "running";
 
 function useLastJob(target: string) {
   const load = async () => (await view<Job>("jobs", { kind: "profile", target, order: "id.desc" }, 1)).rows[0] ?? null;
@@ -57,23 +54,18 @@ function Figures({ profile, quality }: { profile: Profile; quality: Dataset["qua
 }
 
 function ColumnCards({ profile }: { profile: Profile }) {
-  const filter = useParam("filter") ?? "";
+  const filter = useFilter("Filter columns");
   const { shown, pager } = useSlice(
-    profile.columns.filter(({ name }) => hasText(filter, name)),
+    profile.columns.filter(({ name }) => hasText(filter.text, name)),
     30,
   );
   return (
-    <Section
-      title="Columns"
-      action={
-        <FilterBox label="Filter columns" value={filter} onChange={(text) => setParams({ filter: text, page: null })} />
-      }
-    >
+    <Section title="Columns" action={filter.box}>
       <div class="stack close" data-paged>
         {shown.map((column) => (
           <ColumnCard key={column.name} column={column} />
         ))}
-        {shown.length === 0 && <p class="muted">None of them matches “{filter}”.</p>}
+        {shown.length === 0 && filter.noMatch}
       </div>
       {pager}
     </Section>

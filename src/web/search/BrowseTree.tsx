@@ -1,7 +1,7 @@
 import { ChevronRight } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { useRpc } from "../api/load";
-import type { BrowseRow } from "../api/types";
+import { isSpace, type BrowseRow } from "../api/types";
 import { count } from "../lib/format";
 import { parseRef, refHref } from "../lib/ref";
 import { href, useParam } from "../lib/router";
@@ -19,7 +19,7 @@ function Entry({ row, trail, alone }: { row: BrowseRow; trail: string[]; alone: 
     if (leadsToShown) setOpen(true);
   }, [leadsToShown]);
 
-  const isLeaf = row.level === "table" || row.level === "operation";
+  const isLeaf = !isSpace(row);
   return (
     <li>
       <div class="tree-row">

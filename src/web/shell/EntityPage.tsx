@@ -55,5 +55,9 @@ export function EntityPage({ reference }: { reference: string }) {
   const fetched = useRpc<Entity>("fetch", { ref: reference });
   const editable = useMay("curate", reference);
   if (fetched.problem?.status === 404) return <NotFound />;
-  return <Await loaded={fetched}>{(entity) => page(entity, editable)}</Await>;
+  return (
+    <Await loaded={editable === undefined ? { ...fetched, data: undefined } : fetched}>
+      {(entity) => page(entity, editable === true)}
+    </Await>
+  );
 }

@@ -95,24 +95,3 @@ export function Checkbox({
     </label>
   );
 }
-
-export function FilterBox({
-  label,
-  value,
-  onChange,
-}: {
-  label: string;
-  value: string;
-  onChange: (value: string) => void;
-}) {
-  return (
-    <input
-      type="search"
-      class="filter"
-      aria-label={label}
-      placeholder={label}
-      value={value}
-      onInput={(event) => onChange(event.currentTarget.value)}
-    />
-  );
-}

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { asProblem, type Problem } from "../api/client";
+import { splitList } from "../lib/format";
 import { ProblemNotice } from "./Notice";
 
 /** What a form's fields hold, by name. */
@@ -11,6 +12,8 @@ export class Values {
   raw = (name: string) => this.all(name)[0] ?? "";
   text = (name: string) => this.raw(name).trim();
   optional = (name: string) => this.text(name) || null;
+  /** Separated by commas. An item may hold one, so a list that was left alone is not split again. */
+  list = (name: string, old?: string[]) => (this.text(name) === old?.join(", ") ? old : splitList(this.text(name)));
   checked = (name: string) => this.data.has(name);
 }
 
