@@ -4,8 +4,8 @@ import { useEditor } from "../lib/hooks";
 import { Button } from "../ui/Button";
 import { Field, TextArea } from "../ui/Field";
 import { Form, type Values } from "../ui/Form";
-import { ItemSection } from "../ui/ItemSection";
 import { Markdown } from "../ui/Markdown";
+import { AspectSection } from "./AspectSection";
 import { curate, type Subject } from "./curate";
 
 type Document = AspectValues["context_documents"][number];
@@ -60,24 +60,22 @@ export function ContextDocuments({ subject }: { subject: Subject }) {
     id: document.id,
     name: document.title,
     content: <Shown subject={subject} document={document} />,
-    remove: () => curate(subject, "Document removed", { change_type: "remove_context_document", target: document.id }),
+    removal: { change_type: "remove_context_document", target: document.id },
   }));
   return (
-    <ItemSection
+    <AspectSection
       title="Context documents"
       layout="cards"
       items={items}
-      editable={subject.editable}
-      adds="Add document"
-      onAdd={(values) =>
-        curate(subject, "Document added", {
-          change_type: "add_context_document",
-          target: values.text("title"),
-          detail: values.text("content"),
-        })
-      }
+      subject={subject}
+      noun="Document"
+      addition={(values) => ({
+        change_type: "add_context_document",
+        target: values.text("title"),
+        detail: values.text("content"),
+      })}
     >
       <Fields />
-    </ItemSection>
+    </AspectSection>
   );
 }

@@ -4,9 +4,9 @@ import { refHref, tagRef } from "../lib/ref";
 import { href } from "../lib/router";
 import { Status } from "../ui/Badge";
 import { Field, Select } from "../ui/Field";
-import { ItemSection } from "../ui/ItemSection";
 import { RefLink } from "../ui/RefLink";
-import { curate, type Subject } from "./curate";
+import { AspectSection } from "./AspectSection";
+import type { Subject } from "./curate";
 import { DefinitionField } from "./DefinitionField";
 
 interface Props {
@@ -26,26 +26,24 @@ export function Owners({ subject }: Props) {
         <small>{words(type.replace(/_OWNER$/, ""))}</small>
       </>
     ),
-    remove: () => curate(subject, "Owner removed", { change_type: "remove_owner", detail: id, owner_type: type }),
+    removal: { change_type: "remove_owner", detail: id, owner_type: type },
   }));
   return (
-    <ItemSection
+    <AspectSection
       title="Owners"
       items={items}
-      editable={subject.editable}
+      subject={subject}
       none="No owner"
-      adds="Add owner"
-      onAdd={(values) =>
-        curate(subject, "Owner added", {
-          change_type: "add_owner",
-          detail: values.text("id"),
-          owner_type: values.text("type"),
-        })
-      }
+      noun="Owner"
+      addition={(values) => ({
+        change_type: "add_owner",
+        detail: values.text("id"),
+        owner_type: values.text("type"),
+      })}
     >
       <Field required name="id" label="Person or team" />
       <Select name="type" label="As" choices={choices("TECHNICAL_OWNER", "BUSINESS_OWNER", "DATA_STEWARD")} />
-    </ItemSection>
+    </AspectSection>
   );
 }
 
@@ -53,33 +51,33 @@ export function Domain({ subject }: Props) {
   const items = [subject.aspects.domain?.value ?? []].flat().map(({ ref, name }) => ({
     name,
     content: <RefLink to={ref} name={name} />,
-    remove: () => curate(subject, "Domain removed", { change_type: "remove_domain" }),
+    removal: { change_type: "remove_domain" },
   }));
   return (
-    <ItemSection
+    <AspectSection
       title="Domain"
       items={items}
-      editable={subject.editable}
-      adds="Set domain"
-      onAdd={(values) => curate(subject, "Domain set", { change_type: "set_domain", detail: values.text("name") })}
+      subject={subject}
+      noun="Domain"
+      sets
+      addition={(values) => ({ change_type: "set_domain", detail: values.text("name") })}
     >
       <DefinitionField entity="domain" label="Domain name" />
-    </ItemSection>
+    </AspectSection>
   );
 }
 
 export function Classification({ subject }: Props) {
   const level = subject.aspects.classification?.value;
-  const remove = () => curate(subject, "Classification removed", { change_type: "remove_classification" });
+  const removal = { change_type: "remove_classification" };
   return (
-    <ItemSection
+    <AspectSection
       title="Classification"
-      items={level ? [{ name: "classification", content: <Status value={level} />, remove }] : []}
-      editable={subject.editable}
-      adds="Set classification"
-      onAdd={(values) =>
-        curate(subject, "Classification set", { change_type: "set_classification", detail: values.text("level") })
-      }
+      items={level ? [{ name: "classification", content: <Status value={level} />, removal }] : []}
+      subject={subject}
+      noun="Classification"
+      sets
+      addition={(values) => ({ change_type: "set_classification", detail: values.text("level") })}
     >
       <Select
         name="level"
@@ -87,7 +85,7 @@ export function Classification({ subject }: Props) {
         value={level ?? "INTERNAL"}
         choices={choices("PUBLIC", "INTERNAL", "CONFIDENTIAL", "RESTRICTED")}
       />
-    </ItemSection>
+    </AspectSection>
   );
 }
 
@@ -95,19 +93,19 @@ export function Tags({ subject }: Props) {
   const items = (subject.aspects.tags?.value ?? []).map((name) => ({
     name,
     content: <a href={refHref(tagRef(name))}>{name}</a>,
-    remove: () => curate(subject, "Tag removed", { change_type: "remove_tag", detail: name }),
+    removal: { change_type: "remove_tag", detail: name },
   }));
   return (
-    <ItemSection
+    <AspectSection
       title="Tags"
       layout="chips"
       items={items}
-      editable={subject.editable}
-      adds="Add tag"
-      onAdd={(values) => curate(subject, "Tag added", { change_type: "add_tag", detail: values.text("name") })}
+      subject={subject}
+      noun="Tag"
+      addition={(values) => ({ change_type: "add_tag", detail: values.text("name") })}
     >
       <DefinitionField entity="tag" label="Tag name" />
-    </ItemSection>
+    </AspectSection>
   );
 }
 
@@ -115,19 +113,17 @@ export function Terms({ subject }: Props) {
   const items = (subject.aspects.glossary_terms?.value ?? []).map(({ ref, name }) => ({
     name,
     content: <RefLink to={ref} name={name} />,
-    remove: () => curate(subject, "Term removed", { change_type: "remove_glossary_term", detail: ref }),
+    removal: { change_type: "remove_glossary_term", detail: ref },
   }));
   return (
-    <ItemSection
+    <AspectSection
       title="Glossary terms"
       items={items}
-      editable={subject.editable}
-      adds="Add term"
-      onAdd={(values) =>
-        curate(subject, "Term added", { change_type: "add_glossary_term", detail: values.text("name") })
-      }
+      subject={subject}
+      noun="Term"
+      addition={(values) => ({ change_type: "add_glossary_term", detail: values.text("name") })}
     >
       <DefinitionField entity="glossary_term" label="Term name" />
-    </ItemSection>
+    </AspectSection>
   );
 }

@@ -1,8 +1,8 @@
 import { Code } from "../ui/Code";
 import { Field, TextArea } from "../ui/Field";
 import type { Values } from "../ui/Form";
-import { ItemSection } from "../ui/ItemSection";
-import { curate, type Subject } from "./curate";
+import { AspectSection } from "./AspectSection";
+import type { Subject } from "./curate";
 
 export function Queries({ subject }: { subject: Subject }) {
   const items = (subject.aspects.curated_queries?.value ?? []).map(({ id, name, sql, description }) => ({
@@ -15,28 +15,27 @@ export function Queries({ subject }: { subject: Subject }) {
         <Code text={sql} label={`Copy ${name}`} />
       </div>
     ),
-    remove: () => curate(subject, "Query removed", { change_type: "remove_curated_query", target: id }),
+    removal: { change_type: "remove_curated_query", target: id },
   }));
-  const add = (values: Values) =>
-    curate(subject, "Query added", {
-      change_type: "add_curated_query",
-      detail: values.text("name"),
-      query_sql: values.text("sql"),
-      query_description: values.optional("description"),
-    });
+  const add = (values: Values) => ({
+    change_type: "add_curated_query",
+    detail: values.text("name"),
+    query_sql: values.text("sql"),
+    query_description: values.optional("description"),
+  });
   return (
-    <ItemSection
+    <AspectSection
       title="Curated queries"
       layout="cards"
       items={items}
-      editable={subject.editable}
+      subject={subject}
       none="Nobody has shared a query for this dataset yet."
-      adds="Add query"
-      onAdd={add}
+      noun="Query"
+      addition={add}
     >
       <Field required name="name" label="Name" />
       <Field name="description" label="What it answers" />
       <TextArea required code name="sql" label="SQL" rows={6} />
-    </ItemSection>
+    </AspectSection>
   );
 }
