@@ -16,7 +16,7 @@ export function Table({
         <thead>
           <tr>
             {headings.map((heading) => (
-              <th key={heading} scope="col" class={heading.startsWith("#") ? "right" : ""}>
+              <th key={heading} scope="col" class={heading.startsWith("#") ? "right" : heading ? "" : "actions"}>
                 {heading.replace("#", "") || <span class="hidden">Actions</span>}
               </th>
             ))}
