@@ -76,7 +76,7 @@ operation_perform(Edit *edit, const Operation *operation)
 	Collection *items;
 
 	check_version(operation);
-	if (operation->value != NULL)
+	if (operation->verb == VERB_APPEND || operation->value != NULL)
 		slot_check_size(slot, operation->value);
 	if (operation->verb == VERB_SET)
 	{
