@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "catalog/namespace.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
@@ -106,7 +107,7 @@ read_rows(const TableQuery *query)
 	SPI_finish();
 }
 
-/* The subtransaction's rollback restores the user, the settings and the locks. */
+/* The subtransaction's rollback restores the user, read-write, the settings and the locks. */
 static void
 check_and_read(OwnerRun *run)
 {
@@ -119,7 +120,7 @@ check_and_read(OwnerRun *run)
 	SetUserIdAndSecContext(owner_if_readable(run, relation), saved.security_context |
 																 SECURITY_LOCAL_USERID_CHANGE |
 																 SECURITY_RESTRICTED_OPERATION);
-	identity_set("transaction_read_only", "on");
+	XactReadOnly = true; /* from 16 on, the setting cannot be changed for a while */
 	identity_set_all(pg_output_settings);
 	identity_set_all(pg_table_settings);
 	pgstat_clear_snapshot();
