@@ -16,7 +16,7 @@ make_path("$copy$bin", dirname("$copy$lib"), "$copy$share/extension");
 system_or_bail('cp', glob("$bin/postgres*"), "$bin/pg_ctl", "$bin/pg_config", "$copy$bin");
 symlink $_, "$copy$_" for $lib, grep { basename($_) ne 'catalog_web' } glob "$share/* $share/extension/*";
 local $ENV{PATH} = "$copy$bin:$ENV{PATH}";
-plan skip_all => 'this installation cannot be moved' if (run_command([qw(pg_config --sharedir)]))[0] eq $share;
+plan skip_all => 'this installation cannot be moved' if (run_command([ "$copy$bin/pg_config", '--sharedir' ]))[0] eq $share;
 
 my $node = CatalogServer->launch('files', conf => 'catalog.worker = off');
 sub get { my ($path, %headers) = @_; return $node->request(undef, GET => $path, undef, \%headers) }
