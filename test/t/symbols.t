@@ -18,7 +18,7 @@ sub exports {
 }
 
 my $library = output_of(qw(pg_config --pkglibdir)) . '/catalog.so';
-my %in_server = map { $_ => 1 } exports(output_of(qw(pg_config --bindir)) . '/postgres');
+my %in_server = map { $_ => 1 } exports(output_of(qw(pg_config --bindir)) . ($ENV{SANITIZE} ? '/postgres.plain' : '/postgres'));
 ok($in_server{palloc}, "the server's names were read");
 
 is_deeply([ grep { !/^(?:(?:pg_finfo_)?(?:catalog|mcp)_|_PG_init$|Pg_magic_func$)/ || $in_server{$_} } exports($library) ],
