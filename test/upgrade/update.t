@@ -70,7 +70,7 @@ sub next_version {
     my $change    = "ALTER TABLE catalog_store.changeset ADD rehearsed boolean;\n";
     system_or_bail(qw(rsync -a --exclude tmp_check --exclude node_modules --exclude /build ./), $tree);
     system_or_bail('sed', '-i', "s/^default_version = .*/default_version = '$version.next'/", "$tree/catalog.control");
-    append_to_file("$tree/sql/install/89_next.sql",                     $change);
+    append_to_file("$tree/sql/install/890_next.sql",                    $change);
     append_to_file("$tree/sql/updates/catalog--$version--$version.next.sql", $change);
     return $tree;
 }
