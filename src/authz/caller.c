@@ -183,7 +183,7 @@ discovers_every_dataset(int32 connection)
 static Standing
 standing_with(const Caller *caller, RefText ref)
 {
-	Standing standing = rights_standing(caller->rights, ref.text, ref.length);
+	Standing standing = grant_tree_standing(caller->rights->grants, ref.text, ref.length);
 
 	if (is_document(ref))
 		standing.level = LEVEL_NONE;

@@ -4,11 +4,9 @@
  */
 #include "postgres.h"
 
-#include "miscadmin.h"
-
 #include "authz/grants.h"
+#include "authz/principal.h"
 #include "support/lookup.h"
-#include "support/utf8.h"
 
 typedef struct Grant
 {
@@ -16,20 +14,6 @@ typedef struct Grant
 	const char *level;
 	bool owns;
 } Grant;
-
-/* NULL if its role was dropped or renamed. */
-static const char *
-live_name(Datum principal_id)
-{
-	SqlRow row;
-	const char *name;
-
-	if (!lookup_row("principal", "id", principal_id, LOOKUP_COLUMNS("role_oid", "name"), &row))
-		return NULL;
-	name = row_text(row, 1);
-	return same_text(GetUserNameFromId(DatumGetObjectId(row_datum(row, 0)), true), name) ? name
-																						 : NULL;
-}
 
 static int
 compare_grantees(const void *left, const void *right)
@@ -49,9 +33,10 @@ grants_build(Builder *out, const char *ref, bool is_space)
 	for (int64 i = 0; i < rows.count; i++)
 	{
 		SqlRow row = sql_row(rows, i);
+		const char *name;
 
-		grants[count] = (Grant){live_name(row_datum(row, 0)), row_text(row, 1), row_bool(row, 2)};
-		count += grants[count].grantee != NULL;
+		if (OidIsValid(principal_role(row_int4(row, 0), &name)))
+			grants[count++] = (Grant){name, row_text(row, 1), row_bool(row, 2)};
 	}
 	qsort(grants, count, sizeof(Grant), compare_grantees);
 

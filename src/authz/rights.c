@@ -1,81 +1,24 @@
 /*
  * rights.c
- *		All that one role holds, gathered for quick look-ups.
- *
- * A place is what a canonical reference has after its kind: "lake", "lake,hive",
- * "lake,hive.sales".  Places form a tree, so a look-up goes down a name and stops
- * at the first part that leads to no grant.
- *
- * Views ask about every row, and rows mostly come by space.  So each space has a
- * small table of its own, which stays in the processor's cache, and a look-up
- * starts from the space of the last one if it can.
+ *		Reading all that one role holds: its personas, connections and grants.
  */
 #include "postgres.h"
 
-#include "common/hashfn.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
 
+#include "authz/principal.h"
 #include "authz/rights.h"
-#include "ref/path.h"
 #include "support/arguments.h"
 #include "support/identity.h"
 #include "support/lookup.h"
 #include "support/scratch.h"
-#include "support/utf8.h"
-
-typedef struct PlaceName
-{
-	const char *text;
-	size_t length;
-} PlaceName;
-
-typedef struct Place
-{
-	PlaceName name;
-	struct places_hash *below; /* NULL if nothing is granted there */
-	const Reach *reach;		   /* of a connection */
-	uint32 hash;
-	char status;	  /* for simplehash */
-	uint8 as_dataset; /* a Level */
-	uint8 as_space;
-} Place;
-
-#define SH_PREFIX places
-#define SH_ELEMENT_TYPE Place
-#define SH_KEY_TYPE PlaceName
-#define SH_KEY name
-#define SH_HASH_KEY(table, key) hash_bytes((const unsigned char *) (key).text, (int) (key).length)
-#define SH_EQUAL(table, a, b)                                                                      \
-	((a).length == (b).length && memcmp((a).text, (b).text, (a).length) == 0)
-#define SH_STORE_HASH
-#define SH_GET_HASH(table, place) (place)->hash
-#define SH_SCOPE static inline
-#define SH_DECLARE
-#define SH_DEFINE
-#include "lib/simplehash.h"
 
 typedef struct Grant
 {
 	const char *ref;
 	Level level;
 } Grant;
-
-/* Goes along a reference, one place at a time. */
-typedef struct Descent
-{
-	PlaceName name;
-	const char *end;
-	int depth; /* 0 at the connection */
-} Descent;
-
-/* The last place that a look-up went down from, and what held above it. */
-struct Bookmark
-{
-	const Place *place;
-	int depth;
-	Standing above;
-};
 
 const char *const capability_names[] = {"admin", "curate",	"ingest", "profile",
 										"query", "execute", NULL};
@@ -146,144 +89,6 @@ rights_reach(const Rights *rights, const char *connection, bits32 *capabilities)
 	return reaches;
 }
 
-static const char *
-end_of_part(const char *at, const char *end)
-{
-	bool quoted = false;
-
-	for (; at < end && (quoted || (*at != '.' && *at != ',' && *at != ')')); at++)
-		quoted ^= *at == '"';
-	return at;
-}
-
-static Descent
-descent_begin(const char *ref, size_t length)
-{
-	const char *end = ref + length;
-	const char *opening = memchr(ref, '(', length);
-	const char *after_kind = end_of_part(opening != NULL ? opening + 1 : end, end);
-	const char *start = after_kind < end ? after_kind + 1 : end;
-
-	return (Descent){{start, 0}, end, 0};
-}
-
-static void
-descend_to_connection(Descent *descent)
-{
-	descent->name.length = end_of_part(descent->name.text, descent->end) - descent->name.text;
-}
-
-static bool
-descent_goes_on(const Descent *descent)
-{
-	const char *at = descent->name.text + descent->name.length;
-
-	return at < descent->end && *at == (descent->depth == 0 ? ',' : '.');
-}
-
-static void
-descend(Descent *descent)
-{
-	const char *start = descent->name.text;
-
-	descent->name.length = end_of_part(start + descent->name.length + 1, descent->end) - start;
-	descent->depth++;
-}
-
-static bool
-is_space(const char *ref, size_t length)
-{
-	return length > strlen("mcp:space:") && memcmp(ref, "mcp:space:", strlen("mcp:space:")) == 0;
-}
-
-static bool
-resumes_at(const Bookmark *bookmark, Descent *descent)
-{
-	Descent there = {descent->name, descent->end, bookmark->depth};
-
-	if (bookmark->place == NULL)
-		return false;
-	there.name.length = bookmark->place->name.length;
-	if (there.name.length >= (size_t) (there.end - there.name.text) || !descent_goes_on(&there) ||
-		memcmp(there.name.text, bookmark->place->name.text, there.name.length) != 0)
-		return false;
-	*descent = there;
-	return true;
-}
-
-Standing
-rights_standing(const Rights *rights, const char *ref, size_t length)
-{
-	Descent descent = descent_begin(ref, length);
-	const Place *place = rights->bookmark->place;
-	Standing standing = rights->bookmark->above;
-
-	if (!resumes_at(rights->bookmark, &descent))
-	{
-		descend_to_connection(&descent);
-		place = places_lookup(rights->connections, descent.name);
-		standing = (Standing){.reach = place != NULL ? place->reach : NULL};
-	}
-	while (place != NULL && descent_goes_on(&descent))
-	{
-		*rights->bookmark = (Bookmark){place, descent.depth, standing};
-		standing.level = Max(standing.level, place->as_space);
-		if (place->below == NULL)
-			return standing;
-		descend(&descent);
-		place = places_lookup(place->below, descent.name);
-	}
-	if (place == NULL)
-		return standing;
-
-	if (is_space(ref, length))
-	{
-		standing.level = Max(standing.level, place->as_space);
-		standing.leads_down = place->below != NULL;
-	}
-	else
-		standing.level = Max(standing.level, place->as_dataset);
-	return standing;
-}
-
-/* The name's text is not copied. */
-static Place *
-place_named(places_hash *places, PlaceName name)
-{
-	bool existed;
-	Place *place = places_insert(places, name, &existed);
-
-	if (!existed)
-		*place = (Place){.name = name, .hash = place->hash, .status = place->status};
-	return place;
-}
-
-static void
-add_grant(Rights *rights, const char *ref, Level level)
-{
-	size_t length = strlen(ref);
-	Descent descent = descent_begin(ref, length);
-	Place *place;
-
-	descend_to_connection(&descent);
-	place = places_lookup(rights->connections, descent.name);
-
-	/* A grant does not stand in for a persona. */
-	if (place == NULL)
-		return;
-	while (descent_goes_on(&descent))
-	{
-		if (place->below == NULL)
-			place->below = places_create(CurrentMemoryContext, 2, NULL);
-		descend(&descent);
-		place = place_named(place->below, descent.name);
-	}
-	if (is_space(ref, length))
-		place->as_space = Max(place->as_space, level);
-	else
-		place->as_dataset = Max(place->as_dataset, level);
-}
-
 static int
 compare_grants(const ListCell *left, const ListCell *right)
 {
@@ -322,7 +127,7 @@ read_grants(Rights *rights, const List *principals)
 	{
 		const Grant *grant = list_nth(grants, i);
 
-		add_grant(rights, pstrdup(grant->ref), grant->level);
+		grant_tree_add_grant(rights->grants, pstrdup(grant->ref), grant->level);
 	}
 	MemoryContextDelete(scratch);
 }
@@ -336,7 +141,6 @@ read_connections(Rights *rights)
 	{
 		SqlRow row = sql_row(rows, i);
 		Reach *reach = palloc(sizeof(Reach));
-		const char *quoted;
 
 		*reach =
 			(Reach){row_int4(row, 0), row_text(row, 1), row_bool(row, 2), !row_is_null(row, 3), 0};
@@ -346,8 +150,7 @@ read_connections(Rights *rights)
 		/* SQL runs as the connection's account, which knows nothing of our grants. */
 		if (reach->governed && !rights->admin)
 			reach->capabilities &= ~(capability_bit("query") | capability_bit("execute"));
-		quoted = pstrdup(path_text(NAME_PATH(reach->name)));
-		place_named(rights->connections, (PlaceName){quoted, strlen(quoted)})->reach = reach;
+		grant_tree_add_connection(rights->grants, reach);
 		rights->reaches = lappend(rights->reaches, reach);
 	}
 }
@@ -385,7 +188,7 @@ read_personas(Rights *rights, const List *principals)
 	}
 }
 
-/* The ids of those that the role is a member of.  As in live_principal, the name must match too. */
+/* The ids of those that the role is a member of. */
 static List *
 principals_of(Oid member)
 {
@@ -399,8 +202,7 @@ principals_of(Oid member)
 		SqlRow row = sql_row(rows, i);
 		Oid role = DatumGetObjectId(row_datum(row, 1));
 
-		if (is_member_of_role(member, role) &&
-			same_text(GetUserNameFromId(role, true), row_text(row, 2)))
+		if (is_member_of_role(member, role) && principal_is_live(role, row_text(row, 2)))
 			ids = lappend_int(ids, row_int4(row, 0));
 	}
 	MemoryContextSwitchTo(kept);
@@ -418,8 +220,7 @@ rights_read(Oid role)
 
 	rights->version = ++readings;
 	rights->role = role;
-	rights->bookmark = palloc0(sizeof(Bookmark));
-	rights->connections = places_create(CurrentMemoryContext, 8, NULL);
+	rights->grants = grant_tree_create();
 	rights->admin = superuser_arg(role) || has_privs_of_role(role, extension_owner());
 	if (!rights->admin)
 	{

@@ -5,7 +5,7 @@
 #ifndef CATALOG_RIGHTS_H
 #define CATALOG_RIGHTS_H
 
-#include "authz/caller.h"
+#include "authz/grant_tree.h"
 
 typedef struct Names
 {
@@ -21,18 +21,6 @@ typedef struct Persona
 	bits32 capabilities; /* a bit for each of capability_names */
 } Persona;
 
-/* A connection that the role reaches. */
-typedef struct Reach
-{
-	int32 id;
-	const char *name;
-	bool governed;
-	bool dropped;
-	bits32 capabilities;
-} Reach;
-
-typedef struct Bookmark Bookmark;
-
 struct Rights
 {
 	uint64 version; /* no other reading of rights in this backend has it */
@@ -40,17 +28,8 @@ struct Rights
 	bool admin;
 	List *personas; /* empty for a superuser and the extension's owner, who need none */
 	List *reaches;
-	struct places_hash *connections; /* each with a tree of what is granted in it */
-	Bookmark *bookmark;
+	GrantTree *grants;
 };
-
-/* Where a role stands with one reference. */
-typedef struct Standing
-{
-	const Reach *reach; /* NULL if it does not reach the connection, or there is none */
-	Level level;		/* the highest of its grants there and above */
-	bool leads_down;	/* a space in which something is granted to it */
-} Standing;
 
 /* Ends with NULL. */
 extern const char *const capability_names[];
@@ -63,8 +42,5 @@ extern Rights *rights_read(Oid role);
 
 /* Whether a persona reaches the connection, which need not exist, and what such ones may do. */
 extern bool rights_reach(const Rights *rights, const char *connection, bits32 *capabilities);
-
-/* For the canonical text of a reference that has a connection.  It allocates nothing. */
-extern Standing rights_standing(const Rights *rights, const char *ref, size_t length);
 
 #endif

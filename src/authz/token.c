@@ -11,11 +11,11 @@
 #include "utils/acl.h"
 #include "utils/timestamp.h"
 
+#include "authz/principal.h"
 #include "authz/token.h"
 #include "support/arguments.h"
 #include "support/compat.h"
 #include "support/lookup.h"
-#include "support/utf8.h"
 
 #define PREFIX "cat_"
 #define RANDOM_BYTES 32
@@ -34,21 +34,6 @@ enum
 static int64 acting_id;
 static char acting_name[256];
 
-/* InvalidOid if it was dropped or renamed. */
-static Oid
-role_of(int32 principal_id, const char **name)
-{
-	SqlRow row;
-
-	if (!lookup_row("principal", "id", Int32GetDatum(principal_id),
-					LOOKUP_COLUMNS("name", "role_oid"), &row))
-		return InvalidOid;
-	*name = row_text(row, 0);
-	if (!same_text(*name, GetUserNameFromId(DatumGetObjectId(row_datum(row, 1)), true)))
-		return InvalidOid;
-	return DatumGetObjectId(row_datum(row, 1));
-}
-
 /* What held when a token was made must hold each time that it is used. */
 static const char *
 lapse_of(int32 principal_id, int32 maker_id, Token *token)
@@ -56,12 +41,12 @@ lapse_of(int32 principal_id, int32 maker_id, Token *token)
 	const char *maker_name;
 	Oid maker;
 
-	token->role = role_of(principal_id, &token->role_name);
+	token->role = principal_role(principal_id, &token->role_name);
 	if (!OidIsValid(token->role))
 		return "has lapsed: its role is gone";
 	if (superuser_arg(token->role))
 		return "has lapsed: its role is a superuser";
-	maker = maker_id == principal_id ? token->role : role_of(maker_id, &maker_name);
+	maker = maker_id == principal_id ? token->role : principal_role(maker_id, &maker_name);
 	if (!OidIsValid(maker) || !compat_can_set_role(maker, token->role))
 		return "has lapsed: its maker is no longer a member of its role";
 	return NULL;
