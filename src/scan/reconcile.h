@@ -6,6 +6,7 @@
 #define CATALOG_RECONCILE_H
 
 #include "scan/spool.h"
+#include "support/sorter.h"
 
 /* A whole connection: what the listing lacks is removed, unless it was left unread. */
 extern void reconcile_listing(Sink *listing);

@@ -13,7 +13,7 @@
 
 #include "server/parcel.h"
 #include "support/compat.h"
-#include "support/sorter.h"
+#include "support/record.h"
 
 #define QUEUE_BYTES ((Size) 128 * 1024)
 

@@ -1,6 +1,6 @@
 /*
  * settings.h
- *		The server settings, which catalog.c defines.
+ *		The server settings, but for those of HTTP.
  */
 #ifndef CATALOG_SETTINGS_H
 #define CATALOG_SETTINGS_H
@@ -20,5 +20,8 @@ extern int setting_history_retention_minutes;
 extern int setting_index_reconcile_seconds;
 extern int setting_index_sync_seconds;
 extern int setting_search_cache_kilobytes;
+
+/* For _PG_init. */
+extern void settings_install(void);
 
 #endif

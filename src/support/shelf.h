@@ -1,11 +1,11 @@
 /*
  * shelf.h
- *		Records (see sorter.h) put aside in order, on disk once they are many.
+ *		Records put aside in order, on disk once they are many.
  */
 #ifndef CATALOG_SHELF_H
 #define CATALOG_SHELF_H
 
-#include "support/sorter.h"
+#include "support/record.h"
 
 typedef struct Shelf Shelf;
 

@@ -2,8 +2,8 @@
  * wakeup.c
  *		Telling the launcher when a database needs its attention.
  *
- * This mailbox is all the shared memory that we have.  It holds hints only:
- * what is due is in each database's tables, so losing it loses nothing.
+ * The mailbox, in shared memory, holds hints only: what is due is in each
+ * database's tables, so losing it loses nothing.
  */
 #include "postgres.h"
 
