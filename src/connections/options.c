@@ -15,6 +15,7 @@
 #include "support/arguments.h"
 #include "support/duration.h"
 #include "support/jsonb_build.h"
+#include "support/jsonb_values.h"
 #include "support/limits.h"
 #include "support/url.h"
 #include "support/utf8.h"
@@ -157,30 +158,6 @@ check_secret(const Source *source, const Member *secret)
 		one_line(&secret->value, secret->key, MAX_SECRET_BYTES);
 }
 
-static Jsonb *
-with_member(Jsonb *object, const char *key, JsonbValue *value)
-{
-	List *members = object_members(&object->root);
-	Builder out = build_document();
-
-	for (int i = 0; i < list_length(members); i++)
-	{
-		Member *member = list_nth(members, i);
-
-		if (strcmp(member->key, key) != 0)
-			build_value(&out, member->key, &member->value);
-	}
-	if (value != NULL && value->type != jbvNull)
-		build_value(&out, key, value);
-	return build_finish(&out);
-}
-
-static bool
-same_jsonb(Jsonb *a, Jsonb *b)
-{
-	return compareJsonbContainers(&a->root, &b->root) == 0;
-}
-
 /* A JSON document may be given as it is, rather than as a string that holds it. */
 static const char *
 document_text(const Member *given)
@@ -203,9 +180,9 @@ set_option(Connection *connection, const SourceOption *option, Member *given)
 	if (option->type == OPTION_DOCUMENT)
 		connection->document = document_text(given);
 	else
-		connection->options = with_member(old_options, given->key, &given->value);
+		connection->options = jsonb_with(old_options, given->key, jsonb_of_value(&given->value));
 	return !same_text(old_document, connection->document) ||
-		   !same_jsonb(old_options, connection->options);
+		   !jsonb_same(old_options, connection->options);
 }
 
 /* The password file counts as a secret, unless this very call names it. */
@@ -219,7 +196,7 @@ clear_secrets(Revision *revision, Jsonb *given_options)
 	if (object_get(&given_options->root, "password_file") == NULL &&
 		connection_option(connection, "password_file") != NULL)
 	{
-		connection->options = with_member(connection->options, "password_file", NULL);
+		connection->options = jsonb_with(connection->options, "password_file", NULL);
 		revision->secrets_cleared = true;
 	}
 }
@@ -256,7 +233,7 @@ connection_revise(const Connection *before, Jsonb *options, Jsonb *secrets)
 		Member *member = list_nth(given, i);
 
 		check_secret(before->source, member);
-		after->secrets = with_member(after->secrets, member->key, &member->value);
+		after->secrets = jsonb_with(after->secrets, member->key, jsonb_of_value(&member->value));
 	}
 
 	/* Not by comparing them: the answer would confirm a guess. */

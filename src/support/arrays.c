@@ -101,12 +101,10 @@ text_array_has(Datum array, const char *string)
 {
 	ArrayType *elements = DatumGetArrayTypeP(array);
 	const char *end = (char *) elements + VARSIZE(elements);
-	size_t header = ARR_HASNULL(elements) ? (size_t) elements->dataoffset
-										  : ARR_OVERHEAD_NONULLS(ARR_NDIM(elements));
 	size_t length = strlen(string);
 
 	/* A null takes no room. */
-	for (char *at = (char *) elements + header; at < end; at += INTALIGN(VARSIZE_ANY(at)))
+	for (char *at = array_data(elements); at < end; at += INTALIGN(VARSIZE_ANY(at)))
 	{
 		if (VARSIZE_ANY_EXHDR(at) == length && memcmp(VARDATA_ANY(at), string, length) == 0)
 			return true;

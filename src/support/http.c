@@ -369,15 +369,16 @@ http_send(HttpClient *client, const HttpRequest *request)
 }
 
 char *
-http_base64(const char *text)
+http_basic(const char *user, const char *password)
 {
-	int length = (int) strlen(text);
+	const char *pair = psprintf("%s:%s", user, password);
+	int length = (int) strlen(pair);
 	int room = pg_b64_enc_len(length);
 	char *encoded = palloc0(room + 1);
 
-	if (pg_b64_encode((const void *) text, length, encoded, room) < 0)
+	if (pg_b64_encode((const void *) pair, length, encoded, room) < 0)
 		elog(ERROR, "could not encode base64");
-	return encoded;
+	return psprintf("Authorization: Basic %s", encoded);
 }
 
 char *

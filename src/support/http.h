@@ -64,8 +64,8 @@ extern HttpResponse http_send(HttpClient *client, const HttpRequest *request);
 /* A server may echo what it was sent, and its words end up in the scan's record. */
 extern bool http_echoes_credentials(const HttpClient *client, const char *text, size_t length);
 
-/* For Basic authentication. */
-extern char *http_base64(const char *text);
+/* The header line for Basic authentication. */
+extern char *http_basic(const char *user, const char *password);
 
 /* The header line for a token, which is often pasted with its scheme. */
 extern char *http_bearer(const char *token);

@@ -15,6 +15,7 @@
 #include "support/utf8.h"
 
 #define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
+#define REPLACEMENT_CODE_POINT 0xFFFD
 #define CAPITAL_I_WITH_DOT 0x130
 #define CAPITAL_SIGMA 0x3A3
 
@@ -70,6 +71,14 @@ utf8_clean(const char *string)
 		return NULL;
 	length = strlen(string);
 	return utf8_valid_prefix(string, length) == length ? string : utf8_clean_copy(string, length);
+}
+
+char *
+utf8_put(char *to, uint32 code)
+{
+	if (code == 0 || is_utf16_surrogate_first(code) || is_utf16_surrogate_second(code))
+		code = REPLACEMENT_CODE_POINT;
+	return to + pg_utf_mblen(unicode_to_utf8(code, (unsigned char *) to));
 }
 
 size_t

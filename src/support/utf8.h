@@ -38,6 +38,9 @@ extern char *utf8_clean_copy(const char *bytes, size_t length);
 /* The same for a C string, without a copy when it is clean already.  NULL gives NULL. */
 extern const char *utf8_clean(const char *string);
 
+/* Write a code point, or U+FFFD for NUL or a surrogate.  Returns the end of what it wrote. */
+extern char *utf8_put(char *to, uint32 code);
+
 /* The greatest length up to "limit" that ends between two characters. */
 extern size_t utf8_clip(const char *bytes, size_t length, size_t limit);
 

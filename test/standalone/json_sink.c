@@ -60,14 +60,6 @@ sink_dataset(Sink *sink, const SourceDataset *dataset)
 }
 
 void
-sink_unread(Sink *sink, NamePath path, const char *reason)
-{
-	put_path(sink, "{\"unread\":", path);
-	put(sink, ",\"error\":", reason);
-	appendStringInfoString(&sink->out, "}\n");
-}
-
-void
 sink_unread_where(Sink *sink, const char *key, const char *value, const char *reason)
 {
 	put(sink, "{\"unread\":", value);

@@ -50,8 +50,14 @@ document_line_at(const char *text, size_t offset)
 	int line = 1;
 
 	for (size_t i = 0; i < offset; i++)
-		line += text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n');
+		line += document_ends_line(text + i);
 	return line;
+}
+
+const char *
+document_at_line(int line)
+{
+	return line > 0 ? psprintf(" at line %d", line) : "";
 }
 
 static DocumentText

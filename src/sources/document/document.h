@@ -15,6 +15,7 @@
 #define CATALOG_DOCUMENT_H
 
 #include "sources/sink.h"
+#include "support/compat.h"
 
 /* Well-formed UTF-8 with no byte order mark and no NUL but the one that ends it. */
 typedef struct DocumentText
@@ -40,8 +41,18 @@ typedef struct DocumentPrecedent
 	bool assume_whole;
 } DocumentPrecedent;
 
+/* CR LF counts once, at its LF. */
+static inline bool
+document_ends_line(const char *at)
+{
+	return at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
+}
+
 /* The line, from 1, of the byte at this offset.  That byte must be readable. */
 extern int document_line_at(const char *text, size_t offset);
+
+/* " at line 7" for a message, or "" for line 0. */
+extern const char *document_at_line(int line);
 
 /* Undo one layer of gzip, if there is one.  What was inflated is terminated. */
 extern DocumentText document_inflate(DocumentText bytes);
@@ -54,7 +65,7 @@ extern bool document_may_be_cut(const DocumentPrecedent *precedent, DocumentText
 
 /* Raise an error if the text ends in the middle of a line of the stored version. */
 extern void document_check_last_line(DocumentText stored, DocumentText text);
-extern void document_refuse_cut(int line, const char *sign) __attribute__((noreturn));
+extern COMPAT_NORETURN void document_refuse_cut(int line, const char *sign);
 
 extern SchemaDocument openapi_read(const char *bytes, size_t length,
 								   const DocumentPrecedent *precedent, Sink *sink);

@@ -84,13 +84,6 @@ refuse_character(GqlLexer *lexer, const char *at)
 	return refuse(lexer, cause);
 }
 
-/* CR LF counts once, at its LF. */
-static inline bool
-ends_line(const char *at)
-{
-	return at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
-}
-
 static const char *
 skip_ignored(GqlLexer *lexer, const char *at)
 {
@@ -99,7 +92,7 @@ skip_ignored(GqlLexer *lexer, const char *at)
 		if (*at == ' ' || *at == '\t' || *at == ',')
 			at++;
 		else if (*at == '\n' || *at == '\r')
-			lexer->end_line += ends_line(at++);
+			lexer->end_line += document_ends_line(at++);
 		else if (*at == '#')
 			at += strcspn(at, "\r\n");
 		else if (at[0] == '\xEF' && at[1] == '\xBB' && at[2] == '\xBF')
@@ -122,7 +115,7 @@ scan_block_string(GqlLexer *lexer, const char *at)
 		if (strncmp(at, "\\\"\"\"", 4) == 0)
 			at += 3;
 		else
-			lexer->end_line += ends_line(at);
+			lexer->end_line += document_ends_line(at);
 	}
 }
 

@@ -248,12 +248,6 @@ gql_location_bit(const char *name)
 	return 0;
 }
 
-static const char *
-at_line(int line)
-{
-	return line > 0 ? psprintf(" at line %d", line) : "";
-}
-
 void
 gql_fail(int line, const char *format, ...)
 {
@@ -264,7 +258,7 @@ gql_fail(int line, const char *format, ...)
 	vsnprintf(cause, sizeof(cause), format, arguments);
 	va_end(arguments);
 	ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
-			errmsg("invalid GraphQL schema%s: %s", at_line(line), cause));
+			errmsg("invalid GraphQL schema%s: %s", document_at_line(line), cause));
 }
 
 void
@@ -282,5 +276,5 @@ gql_warn(GqlSchema *schema, int line, const char *format, ...)
 	va_start(arguments, format);
 	vsnprintf(cause, sizeof(cause), format, arguments);
 	va_end(arguments);
-	sink_warning(schema->sink, psprintf("GraphQL schema%s: %s", at_line(line), cause));
+	sink_warning(schema->sink, psprintf("GraphQL schema%s: %s", document_at_line(line), cause));
 }

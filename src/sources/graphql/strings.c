@@ -9,9 +9,9 @@
 #include "mb/pg_wchar.h"
 
 #include "sources/graphql/lexer.h"
+#include "support/utf8.h"
 
 #define LAST_CODE_POINT 0x10FFFF
-#define REPLACEMENT_CODE_POINT 0xFFFD
 
 /* Read at least "least" and at most "most" hexadecimal digits.  Returns -1 if it cannot. */
 static int32
@@ -89,13 +89,7 @@ unescape(const char *at, const char *end, char *out)
 	while (at < end)
 	{
 		if (*at == '\\')
-		{
-			int32 code = gql_read_escape(&at);
-
-			/* No text in the database can hold a NUL. */
-			unicode_to_utf8(code == 0 ? REPLACEMENT_CODE_POINT : code, (unsigned char *) out);
-			out += pg_utf_mblen((unsigned char *) out);
-		}
+			out = utf8_put(out, gql_read_escape(&at));
 		else
 			*out++ = *at++;
 	}

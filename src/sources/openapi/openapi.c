@@ -113,7 +113,7 @@ read_version(const SpecNode *root)
 		return OPENAPI_3_2;
 	ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 			errmsg("unsupported %s version \"%s\"%s", key, spec_excerpt(text),
-				   spec_at_line(version->line)),
+				   document_at_line(version->line)),
 			errhint("Swagger 2.0 and OpenAPI 3.0 to 3.2 are supported."));
 }
 
@@ -135,15 +135,15 @@ find_paths(Spec *spec)
 	}
 	if (paths->repeated)
 		spec_warn(spec, psprintf("\"paths\" is given again%s, and only the last counts",
-								 spec_at_line(paths->line)));
+								 document_at_line(paths->line)));
 	if (target.node == NULL)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 				errmsg("the $ref \"%s\" of \"paths\"%s %s", spec_excerpt(target.reference),
-					   spec_at_line(paths->line), target.problem),
+					   document_at_line(paths->line), target.problem),
 				errhint("Bundle the document into one file."));
 	if (target.node->kind != SPEC_MAPPING)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
-				errmsg("\"paths\"%s is not a mapping", spec_at_line(paths->line)));
+				errmsg("\"paths\"%s is not a mapping", document_at_line(paths->line)));
 	return target.node;
 }
 

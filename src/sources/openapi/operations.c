@@ -85,7 +85,8 @@ report_unread(Listing *listing, const char *part, SpecTarget target)
 		appendStringInfo(reason, "the $ref \"%s\" of %s %s", spec_excerpt(target.reference), part,
 						 target.problem);
 	else
-		appendStringInfo(reason, "%s%s is not a mapping", part, spec_at_line(target.node->line));
+		appendStringInfo(reason, "%s%s is not a mapping", part,
+						 document_at_line(target.node->line));
 	report_path(listing, reason->data);
 }
 
@@ -96,7 +97,7 @@ report_if_repeated(Listing *listing, const SpecMember *member)
 	if (member->value->repeated && !listing->reported)
 		report_path(listing,
 					psprintf("\"%s\" is given again%s, and only the last is read",
-							 spec_excerpt(member->key), spec_at_line(member->value->line)));
+							 spec_excerpt(member->key), document_at_line(member->value->line)));
 }
 
 /* NULL for a field that is absent, blank or not text. */

@@ -23,7 +23,7 @@ spec_spend(Spec *spec, size_t bytes)
 	if (spec->spent > spec->allowance)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("the document's $refs and aliases expand to more than %d MiB%s",
-					   (int) (spec->allowance / MEBIBYTE), spec_at_line(spec->tree.line)));
+					   (int) (spec->allowance / MEBIBYTE), document_at_line(spec->tree.line)));
 }
 
 const char *

@@ -29,7 +29,7 @@ resolve_or_warn(Spec *spec, SpecNode *node)
 	{
 		spec_put(&spec->tree, &spec->lost_parameters, target.reference, node);
 		spec_warn(spec, psprintf("a parameter is left out: the $ref \"%s\"%s %s",
-								 spec_excerpt(target.reference), spec_at_line(node->line),
+								 spec_excerpt(target.reference), document_at_line(node->line),
 								 target.problem));
 	}
 	return target.node;

@@ -32,7 +32,7 @@ allocate_block(SpecTree *tree, size_t size)
 	if (tree->total_bytes > MAX_TREE_BYTES)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("the document has too many values to hold in memory%s",
-					   spec_at_line(tree->line)));
+					   document_at_line(tree->line)));
 	return palloc0(size);
 }
 
@@ -206,12 +206,6 @@ spec_trimmed_length(const char *text)
 	while (length > 0 && strchr(" \t\r\n", text[length - 1]) != NULL)
 		length--;
 	return (int) length;
-}
-
-const char *
-spec_at_line(int line)
-{
-	return line > 0 ? psprintf(" at line %d", line) : "";
 }
 
 const char *

@@ -80,9 +80,6 @@ spec_length(const SpecNode *list)
 /* Less its trailing white space: block text ends in a line break that is no part of it. */
 extern int spec_trimmed_length(const char *text);
 
-/* " at line 7" for a message, or "" for line 0. */
-extern const char *spec_at_line(int line);
-
 /* Outside text, short enough for a message. */
 extern const char *spec_excerpt(const char *text);
 

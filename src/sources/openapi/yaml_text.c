@@ -23,7 +23,6 @@
 #define MARK_CODE 0xFDD0
 #define MARK_BYTES 3
 #define STAND_IN_BYTES (MARK_BYTES + 4)
-#define REPLACEMENT_CODE 0xFFFD
 
 #define MASK "_zQ7j"
 #define MASK_BYTES 5
@@ -306,16 +305,13 @@ spec_yaml_restore(const char *scalar, size_t length, bool double_quoted)
 	for (const char *c = restored; *c != '\0';)
 	{
 		size_t used;
-		pg_wchar code;
 
 		if (*c != MARK[0] || strncmp(c, MARK, MARK_BYTES) != 0)
 		{
 			*out++ = *c++;
 			continue;
 		}
-		code = original_character(c, double_quoted, &used);
-		unicode_to_utf8(is_surrogate(code) ? REPLACEMENT_CODE : code, (unsigned char *) out);
-		out += pg_utf_mblen((unsigned char *) out);
+		out = utf8_put(out, original_character(c, double_quoted, &used));
 		c += used;
 	}
 	*out = '\0';

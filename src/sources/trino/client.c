@@ -55,7 +55,6 @@ credentials_of(const Connection *connection, const char **user)
 {
 	const char *token = connection_secret(connection, "token");
 	const char *password;
-	const char *pair;
 
 	/* A token names its own user, and naming another would be impersonation. */
 	if (token != NULL)
@@ -64,10 +63,7 @@ credentials_of(const Connection *connection, const char **user)
 	if (*user == NULL)
 		*user = "catalog";
 	password = connection_password(connection, "password");
-	if (password == NULL)
-		return NIL;
-	pair = psprintf("%s:%s", *user, password);
-	return list_make1(psprintf("Authorization: Basic %s", http_base64(pair)));
+	return password != NULL ? list_make1(http_basic(*user, password)) : NIL;
 }
 
 TrinoClient *
