@@ -7,21 +7,16 @@
  */
 #include "postgres.h"
 
-#include <yaml.h>
-
 #include "miscadmin.h"
 
 #include "sources/openapi/tree.h"
+#include "sources/openapi/yaml_faults.h"
 #include "sources/openapi/yaml_text.h"
 #include "support/limits.h"
-#include "support/utf8.h"
 
 /* What aliases may add to a document, each value counting as its text and VALUE_WEIGHT. */
 #define MAX_EXPANSION_BYTES (4 * MAX_DOCUMENT_BYTES)
 #define VALUE_WEIGHT 32
-
-#define NO_BREAK_SPACE "\xC2\xA0"
-#define FULL_WIDTH_SPACE "\xE3\x80\x80"
 
 /* The depth of an operation, below the root, "paths" and its path item. */
 #define OPERATION_DEPTH 3
@@ -106,17 +101,6 @@ start_node(YamlReader *reader, SpecKind kind, const yaml_char_t *anchor, const y
 	return node;
 }
 
-/* A piece of the text, for a message. */
-static const char *
-as_written(const YamlReader *reader, const char *text, size_t length)
-{
-	char *copy = pnstrdup(text, length);
-
-	if (reader->masked)
-		spec_yaml_unmask(copy, length);
-	return copy;
-}
-
 static SpecNode *
 read_alias(YamlReader *reader)
 {
@@ -126,11 +110,13 @@ read_alias(YamlReader *reader)
 	if (node == NULL)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 				errmsg("invalid YAML at line %d: alias *%s has no anchor before it",
-					   reader->tree->line, spec_excerpt(as_written(reader, name, strlen(name)))));
+					   reader->tree->line,
+					   spec_excerpt(spec_yaml_as_written(name, strlen(name), reader->masked))));
 	if (node->weight == 0)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("YAML alias *%s at line %d is inside its own anchor, and so nests forever",
-					   spec_excerpt(as_written(reader, name, strlen(name))), reader->tree->line));
+					   spec_excerpt(spec_yaml_as_written(name, strlen(name), reader->masked)),
+					   reader->tree->line));
 	expand(reader, node->weight);
 	return node;
 }
@@ -227,32 +213,6 @@ merge(YamlReader *reader, SpecNode *mapping, int depth, const SpecNode *source)
 	}
 }
 
-/* The name of the blank that the text begins with, if YAML takes it for a letter; else NULL. */
-static const char *
-false_indent(const char *text)
-{
-	if (strncmp(text, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0)
-		return "a no-break space";
-	if (strncmp(text, FULL_WIDTH_SPACE, strlen(FULL_WIDTH_SPACE)) == 0)
-		return "a full-width space";
-	return NULL;
-}
-
-/* Such a key lands in another mapping under another name, and its operations would be lost. */
-static void
-check_key_indent(const YamlReader *reader)
-{
-	const yaml_event_t *event = &reader->event;
-	const char *blank = event->type == YAML_SCALAR_EVENT && event->data.scalar.plain_implicit
-							? false_indent((const char *) event->data.scalar.value)
-							: NULL;
-
-	if (blank != NULL)
-		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
-				errmsg("invalid YAML at line %d: the line is indented with %s", reader->tree->line,
-					   blank));
-}
-
 /* An alias shares its node with other keys, so it is a copy that is marked. */
 static SpecNode *
 mark_repeated(YamlReader *reader, SpecNode *value)
@@ -283,7 +243,7 @@ read_mapping(YamlReader *reader, int depth)
 		if (reader->event.type == YAML_MAPPING_END_EVENT)
 			return mapping;
 		if (depth <= OPERATION_DEPTH)
-			check_key_indent(reader);
+			spec_yaml_check_key(&reader->event);
 		key = read_node(reader, depth + 1);
 		value = key != NULL && next_event(reader) ? read_node(reader, depth + 1) : NULL;
 		if (value == NULL)
@@ -379,57 +339,6 @@ read_stream(YamlReader *reader, DocumentText text)
 	return NULL;
 }
 
-/* libyaml's words seldom show the cause, so add what the line looks like. */
-static const char *
-describe_line(const YamlReader *reader, DocumentText text, int line)
-{
-	const char *start = text.data;
-	const char *pasted = strstr(text.data, ":" NO_BREAK_SPACE);
-	int pasted_line = pasted != NULL ? document_line_at(text.data, pasted - text.data) : -1;
-	size_t length;
-
-	/* That makes a key part of a text, which the parser may notice only on the next line. */
-	if (pasted_line == line || pasted_line == line - 1)
-		return psprintf(" (line %d has a no-break space after a colon)", pasted_line);
-
-	for (; line > 1 && *start != '\0'; start++)
-		line -= *start == '\n' || (*start == '\r' && start[1] != '\n');
-	start += strspn(start, " ");
-	start = as_written(reader, start, strcspn(start, "\r\n"));
-	length = strlen(start);
-
-	if (*start == '\t')
-		return " (the line is indented with a tab)";
-	if (false_indent(start) != NULL)
-		return psprintf(" (the line is indented with %s)", false_indent(start));
-	return length > 0 ? psprintf(" (the line is \"%s\")", utf8_excerpt(start, length, 60)) : "";
-}
-
-static void
-report_syntax_error(const YamlReader *reader, DocumentText text)
-{
-	const yaml_parser_t *parser = &reader->parser;
-	int line = (int) parser->problem_mark.line + 1;
-	int context_line = (int) parser->context_mark.line + 1;
-	const char *context = "";
-
-	if (parser->error == YAML_MEMORY_ERROR)
-		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
-	if (parser->error == YAML_READER_ERROR)
-		line = document_line_at(text.data, Min(parser->problem_offset, text.length));
-	else if (parser->context != NULL && strstr(parser->context, "simple key") != NULL)
-		line = context_line; /* a missing colon is noticed only at the next token */
-	else if (parser->context != NULL && context_line != line)
-		context = psprintf(" %s that begins at line %d", parser->context, context_line);
-	else if (parser->context != NULL)
-		context = psprintf(" %s", parser->context);
-
-	ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
-			errmsg("invalid YAML at line %d: %s%s%s", line,
-				   parser->problem != NULL ? parser->problem : "syntax error", context,
-				   describe_line(reader, text, line)));
-}
-
 /* Mend the kind of fault that the parser may have stopped at.  Each kind is tried once. */
 static DocumentText
 mend(YamlReader *reader, DocumentText text, bool *tried_tabs)
@@ -468,7 +377,7 @@ spec_parse_yaml(SpecTree *tree, DocumentText text)
 		DocumentText mended = mend(reader, text, &tried_tabs);
 
 		if (mended.data == text.data)
-			report_syntax_error(reader, text);
+			spec_yaml_refuse(&reader->parser, text, reader->masked);
 		text = mended;
 	}
 	release_libyaml(reader);

@@ -258,6 +258,16 @@ spec_yaml_unmask(char *text, size_t length)
 	return kept;
 }
 
+const char *
+spec_yaml_as_written(const char *text, size_t length, bool masked)
+{
+	char *copy = pnstrdup(text, length);
+
+	if (masked)
+		spec_yaml_unmask(copy, length);
+	return copy;
+}
+
 /* The code of the \u escape whose backslash this stand-in is, or 0. */
 static pg_wchar
 escaped_code(const char *text)

@@ -23,6 +23,9 @@ extern DocumentText spec_yaml_mask_anchors(DocumentText text);
 /* Undo that in a terminated piece of such a text, in place.  Returns its new length. */
 extern size_t spec_yaml_unmask(char *text, size_t length);
 
+/* A copy of a piece of a text that may be masked, for a message. */
+extern const char *spec_yaml_as_written(const char *text, size_t length, bool masked);
+
 /* A terminated scalar without its stand-ins and fit to store, or NULL if it is so already. */
 extern char *spec_yaml_restore(const char *scalar, size_t length, bool double_quoted);
 

@@ -1,0 +1,87 @@
+/*
+ * yaml_faults.c
+ *		Saying what is wrong with a YAML text, so that its author can find it.
+ */
+#include "postgres.h"
+
+#include "sources/openapi/yaml_faults.h"
+#include "sources/openapi/yaml_text.h"
+#include "support/utf8.h"
+
+#define NO_BREAK_SPACE "\xC2\xA0"
+#define FULL_WIDTH_SPACE "\xE3\x80\x80"
+
+/* The name of the blank that the text begins with, if YAML takes it for a letter; else NULL. */
+static const char *
+false_indent(const char *text)
+{
+	if (strncmp(text, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0)
+		return "a no-break space";
+	if (strncmp(text, FULL_WIDTH_SPACE, strlen(FULL_WIDTH_SPACE)) == 0)
+		return "a full-width space";
+	return NULL;
+}
+
+/* Such a key lands in another mapping under another name, and its operations would be lost. */
+void
+spec_yaml_check_key(const yaml_event_t *event)
+{
+	const char *blank = event->type == YAML_SCALAR_EVENT && event->data.scalar.plain_implicit
+							? false_indent((const char *) event->data.scalar.value)
+							: NULL;
+
+	if (blank != NULL)
+		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
+				errmsg("invalid YAML at line %d: the line is indented with %s",
+					   (int) event->start_mark.line + 1, blank));
+}
+
+/* libyaml's words seldom show the cause, so add what the line looks like. */
+static const char *
+describe_line(DocumentText text, bool masked, int line)
+{
+	const char *start = text.data;
+	const char *pasted = strstr(text.data, ":" NO_BREAK_SPACE);
+	int pasted_line = pasted != NULL ? document_line_at(text.data, pasted - text.data) : -1;
+	size_t length;
+
+	/* That makes a key part of a text, which the parser may notice only on the next line. */
+	if (pasted_line == line || pasted_line == line - 1)
+		return psprintf(" (line %d has a no-break space after a colon)", pasted_line);
+
+	for (; line > 1 && *start != '\0'; start++)
+		line -= document_ends_line(start);
+	start += strspn(start, " ");
+	start = spec_yaml_as_written(start, strcspn(start, "\r\n"), masked);
+	length = strlen(start);
+
+	if (*start == '\t')
+		return " (the line is indented with a tab)";
+	if (false_indent(start) != NULL)
+		return psprintf(" (the line is indented with %s)", false_indent(start));
+	return length > 0 ? psprintf(" (the line is \"%s\")", utf8_excerpt(start, length, 60)) : "";
+}
+
+void
+spec_yaml_refuse(const yaml_parser_t *parser, DocumentText text, bool masked)
+{
+	int line = (int) parser->problem_mark.line + 1;
+	int context_line = (int) parser->context_mark.line + 1;
+	const char *context = "";
+
+	if (parser->error == YAML_MEMORY_ERROR)
+		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
+	if (parser->error == YAML_READER_ERROR)
+		line = document_line_at(text.data, Min(parser->problem_offset, text.length));
+	else if (parser->context != NULL && strstr(parser->context, "simple key") != NULL)
+		line = context_line; /* a missing colon is noticed only at the next token */
+	else if (parser->context != NULL && context_line != line)
+		context = psprintf(" %s that begins at line %d", parser->context, context_line);
+	else if (parser->context != NULL)
+		context = psprintf(" %s", parser->context);
+
+	ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
+			errmsg("invalid YAML at line %d: %s%s%s", line,
+				   parser->problem != NULL ? parser->problem : "syntax error", context,
+				   describe_line(text, masked, line)));
+}
