@@ -12,8 +12,8 @@
 #include "support/sql.h"
 #include "support/wakeup.h"
 #include "worker/crew.h"
-#include "worker/job.h"
 #include "worker/process.h"
+#include "worker/scanner.h"
 
 typedef struct Worker
 {
@@ -41,7 +41,7 @@ crew_start(Crew *crew, int32 connection_id, int32 revision)
 		return false;
 
 	caller = MemoryContextSwitchTo(crew->context);
-	handle = job_start(connection_id);
+	handle = scanner_start(connection_id);
 	if (handle != NULL)
 	{
 		Worker *worker = palloc(sizeof(Worker));

@@ -1,6 +1,6 @@
 /*
  * launcher.c
- *		The one standing process, which starts each database's scheduler.
+ *		The standing process that starts each database's scheduler.
  *
  * It is connected to no database.  A scheduler runs what is due, says when it
  * is wanted again and ends, so an idle database has no process of ours.  A

@@ -1,6 +1,6 @@
 /*
  * launcher.h
- *		The one standing process, which starts each database's scheduler.
+ *		The standing process that starts each database's scheduler.
  */
 #ifndef CATALOG_LAUNCHER_H
 #define CATALOG_LAUNCHER_H

@@ -33,9 +33,9 @@
 #include "support/waiting.h"
 #include "support/wakeup.h"
 #include "worker/crew.h"
-#include "worker/job.h"
 #include "worker/process.h"
 #include "worker/profiler.h"
+#include "worker/scanner.h"
 #include "worker/scheduler.h"
 
 #define ROUND_MS 200
@@ -57,7 +57,7 @@ typedef struct Scheduler
 
 	/* What the last round found. */
 	TimestampTz next_due; /* DT_NOEND if no other scan is ahead */
-	int32 own_job;		  /* a connection for this process to scan, or 0 */
+	int32 own_scan;		  /* a connection for this process to scan, or 0 */
 	Backlog profiles;
 	bool is_installed;
 } Scheduler;
@@ -158,7 +158,7 @@ cope_without_room(Scheduler *scheduler, const Due *due, TimestampTz slotless_sin
 	if (TimestampDifferenceExceeds(slotless_since, GetCurrentTimestamp(), WAIT_FOR_SLOT_MS))
 	{
 		record_attempt(scheduler, due);
-		scheduler->own_job = due->connection_id;
+		scheduler->own_scan = due->connection_id;
 	}
 	scheduler->slotless_since = slotless_since;
 }
@@ -232,7 +232,7 @@ run_round(Scheduler *scheduler)
 	bool has_more_to_expire = false;
 	bool is_active;
 
-	scheduler->own_job = 0;
+	scheduler->own_scan = 0;
 	scheduler->profiles = BACKLOG_NONE;
 	scheduler->next_due = DT_NOEND;
 	scheduler->is_installed = (scheduler->is_call || setting_worker) && step_begin();
@@ -256,10 +256,10 @@ run_round(Scheduler *scheduler)
 	}
 	step_commit();
 
-	if (scheduler->own_job != 0)
+	if (scheduler->own_scan != 0)
 	{
 		wakeup_at(scheduler->next_due);
-		job_run(scheduler->own_job);
+		scanner_run(scheduler->own_scan);
 	}
 	if (is_active && (scheduler->crew.workers == NIL || !scheduler->is_call))
 		keep_index(scheduler);
@@ -290,7 +290,7 @@ run_schedule(bool is_call)
 	{
 		for (scratch = scratch_begin(); run_round(scheduler); scratch_reset(scratch))
 		{
-			if (scheduler->own_job == 0)
+			if (scheduler->own_scan == 0)
 				wait_briefly(0, PGINVALID_SOCKET, ROUND_MS);
 			process_reload();
 		}

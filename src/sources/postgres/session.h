@@ -1,13 +1,13 @@
 /*
  * session.h
- *		Querying a PostgreSQL database's system catalogs, be it this one or another.
+ *		Querying a PostgreSQL database, be it this one or another.
  */
 #ifndef CATALOG_PG_SESSION_H
 #define CATALOG_PG_SESSION_H
 
 #include "sources/source.h"
 
-/* A query that returns one text column.  Its text must be a constant (see sql.h). */
+/* A query that returns one text column.  A local session needs a constant (see sql.h). */
 typedef struct PgQuery
 {
 	const char *sql;

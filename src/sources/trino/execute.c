@@ -12,12 +12,11 @@
 #include "miscadmin.h"
 #include "utils/numeric.h"
 
+#include "sources/trino/client.h"
 #include "sources/trino/execute.h"
-#include "sources/trino/scope.h"
 #include "support/compat.h"
 #include "support/jsonb_build.h"
 #include "support/limits.h"
-#include "support/url.h"
 #include "support/utf8.h"
 #include "support/waiting.h"
 
@@ -29,33 +28,6 @@ typedef struct Answer
 	Builder rows;
 	size_t bytes;
 } Answer;
-
-SqlDefaults
-trino_sql_defaults(const Connection *connection)
-{
-	return (SqlDefaults){connection_option(connection, "catalog"),
-						 connection_option(connection, "schema")};
-}
-
-/* A producer leaves the port out where the address does. */
-List *
-trino_namespaces(const Connection *connection)
-{
-	const char *host_and_port;
-	const char *port;
-	List *namespaces;
-	Url url;
-
-	if (!url_parse(connection_option(connection, "url"), &url))
-		return NIL;
-	host_and_port = strstr(url.origin, "://") + strlen("://");
-	port = strrchr(host_and_port, ':');
-	namespaces = list_make1(psprintf("trino://%s", host_and_port));
-	if (strcmp(port, ":80") == 0 || strcmp(port, ":443") == 0)
-		namespaces = lappend(namespaces,
-							 psprintf("trino://%.*s", (int) (port - host_and_port), host_and_port));
-	return namespaces;
-}
 
 /* By its text, so that no digit is lost. */
 static void
@@ -220,13 +192,4 @@ trino_execute(const Connection *connection, const Execution *execution)
 	answer.executed.sqlstate = result.sqlstate;
 	answer.executed.rows = build_finish(&answer.rows);
 	return answer.executed;
-}
-
-void
-trino_list_one(const Connection *connection, NamePath path, Sink *sink)
-{
-	TrinoScope scope = {.client = trino_open(connection), .sink = sink, .path = path};
-	int64 tables;
-
-	trino_raise_unless_finished(trino_read_scope(&scope, &tables));
 }

@@ -200,6 +200,42 @@ list(const Connection *connection, Sink *sink)
 	scratch_end(scratch);
 }
 
+static void
+list_one(const Connection *connection, NamePath path, Sink *sink)
+{
+	TrinoScope scope = {.client = trino_open(connection), .sink = sink, .path = path};
+	int64 tables;
+
+	trino_raise_unless_finished(trino_read_scope(&scope, &tables));
+}
+
+static SqlDefaults
+sql_defaults(const Connection *connection)
+{
+	return (SqlDefaults){connection_option(connection, "catalog"),
+						 connection_option(connection, "schema")};
+}
+
+/* A producer leaves the port out where the address does. */
+static List *
+namespaces_of(const Connection *connection)
+{
+	const char *host_and_port;
+	const char *port;
+	List *namespaces;
+	Url url;
+
+	if (!url_parse(connection_option(connection, "url"), &url))
+		return NIL;
+	host_and_port = strstr(url.origin, "://") + strlen("://");
+	port = strrchr(host_and_port, ':');
+	namespaces = list_make1(psprintf("trino://%s", host_and_port));
+	if (strcmp(port, ":80") == 0 || strcmp(port, ":443") == 0)
+		namespaces = lappend(namespaces,
+							 psprintf("trino://%.*s", (int) (port - host_and_port), host_and_port));
+	return namespaces;
+}
+
 static const char *
 probe(const Connection *connection)
 {
@@ -250,9 +286,9 @@ const Source trino_source = {
 	.list = list,
 	.probe = probe,
 	.describe = trino_describe,
-	.sql_defaults = trino_sql_defaults,
-	.namespaces = trino_namespaces,
+	.sql_defaults = sql_defaults,
+	.namespaces = namespaces_of,
 	.execute = trino_execute,
-	.list_one = trino_list_one,
+	.list_one = list_one,
 	.open_table = trino_open_table,
 };

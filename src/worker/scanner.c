@@ -1,5 +1,5 @@
 /*
- * job.c
+ * scanner.c
  *		The scan of one connection in the background.
  *
  * The listing commits before any detail is asked for, so slow details hold
@@ -12,19 +12,19 @@
 
 #include "scan/scan.h"
 #include "support/locks.h"
-#include "worker/job.h"
 #include "worker/process.h"
+#include "worker/scanner.h"
 
-extern PGDLLEXPORT void catalog_job_main(Datum database);
+extern PGDLLEXPORT void catalog_scanner_main(Datum database);
 
 BackgroundWorkerHandle *
-job_start(int32 connection_id)
+scanner_start(int32 connection_id)
 {
-	return process_start("scan worker", "catalog_job_main", MyDatabaseId, connection_id);
+	return process_start("scan worker", "catalog_scanner_main", MyDatabaseId, connection_id);
 }
 
 void
-job_run(int32 connection_id)
+scanner_run(int32 connection_id)
 {
 	ScanRun *scan;
 
@@ -59,8 +59,8 @@ job_run(int32 connection_id)
 }
 
 void
-catalog_job_main(Datum database)
+catalog_scanner_main(Datum database)
 {
-	job_run(process_connect());
+	scanner_run(process_connect());
 	process_finish();
 }

@@ -1,9 +1,9 @@
 /*
- * job.h
+ * scanner.h
  *		The scan of one connection in the background.
  */
-#ifndef CATALOG_JOB_H
-#define CATALOG_JOB_H
+#ifndef CATALOG_SCANNER_H
+#define CATALOG_SCANNER_H
 
 #include "postmaster/bgworker.h"
 
@@ -11,9 +11,9 @@
  * Start a process for it, or return NULL if the server has no free slot.  It
  * waits for the connection's LOCK_SCANNING, and then looks for an attempt.
  */
-extern BackgroundWorkerHandle *job_start(int32 connection_id);
+extern BackgroundWorkerHandle *scanner_start(int32 connection_id);
 
 /* The same work in this process, between two steps. */
-extern void job_run(int32 connection_id);
+extern void scanner_run(int32 connection_id);
 
 #endif
