@@ -47,6 +47,12 @@ SELECT is(send('6', 'COMPLETE', '[{"namespace": "postgresql://127.0.0.1:9", "nam
 SELECT catalog_register('shop', '{"path": ["shop", "public", "Users"]}') AS a \gset
 SELECT is(walk('f'), '{1:Users>f}', 'an edge crosses connections, and appears with its table');
 
+SELECT catalog_add_connection('pair', 'postgres', '{"conninfo": "postgres://one.invalid,two.invalid:5433/pair", "paused": true}') AS a \gset
+SELECT is(send('pair', 'START', '[{"namespace": "postgres://one.invalid:5432", "name": "pair.public.t"},
+                                  {"namespace": "postgres://two.invalid:5433", "name": "pair.public.t"},
+                                  {"namespace": "postgres://two.invalid:5432", "name": "pair.public.t"}]', '[]') -> 'unmatched',
+          '[{"namespace": "postgres://two.invalid:5432", "name": "pair.public.t"}]', 'each host of a conninfo has its own port, or the default');
+
 SELECT catalog_add_connection('twin', 'trino', '{"url": "http://127.0.0.1:9", "paused": true}') AS a \gset
 SELECT is(send('7', 'COMPLETE', named('f'), named('g')) -> 'edges', '2', 'two connections to one server get an edge each');
 

@@ -88,6 +88,39 @@ conninfo_set(Conninfo *conninfo, const char *keyword, const char *value)
 	}
 }
 
+static List *
+comma_list(const char *text)
+{
+	List *items = NIL;
+
+	for (const char *at = text != NULL ? text : "";; at++)
+	{
+		size_t length = strcspn(at, ",");
+
+		items = lappend(items, pnstrdup(at, length));
+		at += length;
+		if (*at == '\0')
+			return items;
+	}
+}
+
+int
+conninfo_host_count(Conninfo conninfo)
+{
+	int hosts = list_length(comma_list(conninfo_get(conninfo, "host")));
+	int addresses = list_length(comma_list(conninfo_get(conninfo, "hostaddr")));
+
+	return Max(hosts, addresses);
+}
+
+const char *
+conninfo_of_host(Conninfo conninfo, const char *keyword, int n)
+{
+	List *items = comma_list(conninfo_get(conninfo, keyword));
+
+	return list_nth(items, Min(n, list_length(items) - 1));
+}
+
 static void
 free_options(void *options)
 {

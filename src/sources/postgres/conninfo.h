@@ -25,4 +25,10 @@ extern Conninfo conninfo_for_scan(const Connection *connection);
 extern const char *conninfo_get(Conninfo conninfo, const char *keyword);
 extern void conninfo_set(Conninfo *conninfo, const char *keyword, const char *value);
 
+/* At least one, which may be libpq's default. */
+extern int conninfo_host_count(Conninfo conninfo);
+
+/* The "host", "hostaddr" or "port" of the nth host, or "" for the default.  One may serve all. */
+extern const char *conninfo_of_host(Conninfo conninfo, const char *keyword, int n);
+
 #endif

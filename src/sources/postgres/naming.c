@@ -8,7 +8,6 @@
 #include "miscadmin.h"
 #include "postmaster/postmaster.h"
 #include "utils/lsyscache.h"
-#include "utils/varlena.h"
 
 #include "sources/postgres/conninfo.h"
 #include "sources/postgres/naming.h"
@@ -26,40 +25,31 @@ postgres_sql_defaults(const Connection *connection)
 	return (SqlDefaults){database != NULL ? database : conninfo_get(conninfo, "user"), "public"};
 }
 
-static List *
-items_of(const char *text)
+static char *
+namespace_of_host(Conninfo conninfo, int n)
 {
-	List *items = NIL;
+	const char *host = conninfo_of_host(conninfo, "host", n);
+	const char *port = conninfo_of_host(conninfo, "port", n);
 
-	return text != NULL && SplitGUCList(pstrdup(text), ',', &items) ? items : NIL;
+	if (*host == '\0')
+		host = conninfo_of_host(conninfo, "hostaddr", n);
+	if (*host == '\0' || *host == '/' || *host == '@')
+		host = "localhost";
+	return psprintf("postgres://%s:%s", host, *port != '\0' ? port : "5432");
 }
 
-/* As in libpq, there is one port for all hosts or one for each. */
 List *
 postgres_namespaces(const Connection *connection)
 {
 	List *namespaces = NIL;
 	Conninfo conninfo;
-	List *hosts;
-	List *ports;
+	int hosts;
 
 	if (connection_option(connection, "conninfo") == NULL)
 		return list_make1(psprintf("postgres://localhost:%d", PostPortNumber));
-
 	conninfo = conninfo_split(connection_option(connection, "conninfo"));
-	hosts = items_of(conninfo_get(conninfo, "host"));
-	ports = items_of(conninfo_get(conninfo, "port"));
-	if (hosts == NIL)
-		hosts = items_of(conninfo_get(conninfo, "hostaddr"));
-	if (hosts == NIL)
-		hosts = list_make1("localhost");
-	for (int i = 0; i < list_length(hosts); i++)
-	{
-		const char *host = list_nth(hosts, i);
-		const char *port = ports != NIL ? list_nth(ports, Min(i, list_length(ports) - 1)) : "5432";
-
-		namespaces = lappend(namespaces,
-							 psprintf("postgres://%s:%s", *host == '/' ? "localhost" : host, port));
-	}
+	hosts = conninfo_host_count(conninfo);
+	for (int n = 0; n < hosts; n++)
+		namespaces = lappend(namespaces, namespace_of_host(conninfo, n));
 	return namespaces;
 }

@@ -102,37 +102,12 @@ connect_once(RemoteSession *remote, Conninfo conninfo)
 	return NULL;
 }
 
-static List *
-comma_list(const char *text)
-{
-	List *items = NIL;
-
-	for (const char *at = text != NULL ? text : "";; at++)
-	{
-		size_t length = strcspn(at, ",");
-
-		items = lappend(items, pnstrdup(at, length));
-		at += length;
-		if (*at == '\0')
-			return items;
-	}
-}
-
-/* The item for the nth host; a single one serves all. */
-static const char *
-nth_item(Conninfo conninfo, const char *keyword, int n)
-{
-	List *items = comma_list(conninfo_get(conninfo, keyword));
-
-	return list_nth(items, Min(n, list_length(items) - 1));
-}
-
 /* Try each address of the nth host.  libpq's own lookup could not be cancelled. */
 static const char *
 connect_to_host(RemoteSession *remote, Conninfo conninfo, int n)
 {
-	const char *host = nth_item(conninfo, "host", n);
-	const char *given_address = nth_item(conninfo, "hostaddr", n);
+	const char *host = conninfo_of_host(conninfo, "host", n);
+	const char *given_address = conninfo_of_host(conninfo, "hostaddr", n);
 	List *addresses = list_make1(unconstify(char *, given_address));
 	const char *problem = NULL;
 
@@ -148,7 +123,7 @@ connect_to_host(RemoteSession *remote, Conninfo conninfo, int n)
 		Conninfo one = {list_copy(conninfo.keywords), list_copy(conninfo.values)};
 		const char *const target[][2] = {{"host", host},
 										 {"hostaddr", list_nth(addresses, i)},
-										 {"port", nth_item(conninfo, "port", n)}};
+										 {"port", conninfo_of_host(conninfo, "port", n)}};
 
 		for (size_t j = 0; j < lengthof(target); j++)
 			conninfo_set(&one, target[j][0], target[j][1]);
@@ -163,8 +138,7 @@ static void
 connect_to_any_host(RemoteSession *remote)
 {
 	Conninfo conninfo = conninfo_for_scan(remote->connection);
-	int hosts = Max(list_length(comma_list(conninfo_get(conninfo, "host"))),
-					list_length(comma_list(conninfo_get(conninfo, "hostaddr"))));
+	int hosts = conninfo_host_count(conninfo);
 	const char *problem = NULL;
 
 	for (int n = 0; n < hosts; n++)
