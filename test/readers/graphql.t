@@ -353,7 +353,7 @@ subtest 'introspection' => sub {
 		[ '"OBJECT"', '"THING"', 'unknown kind "THING"' ],
 		[ '"Found", "possibleTypes"', '"Lost", "possibleTypes"', '"Found" is used but never' ],
 		[ '"queryType"', '"x"', 'no root type' ],
-		[ '"mutationType": null', '"mutationType" null', 'JSON at line 5' ])
+		[ '"mutationType": null', '"mutationType" null', 'invalid JSON at line 5' ])
 	{
 		my ($from, $to, $message) = @$_;
 		refused("$to for $from", $text =~ s/\Q$from\E/$to/r, $INVALID, qr/\Q$message\E/);

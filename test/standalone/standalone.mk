@@ -14,7 +14,7 @@ LIBS = -L$(shell $(PG_CONFIG) --pkglibdir) -lpgcommon -lpgport -ljson-c -lyaml -
 
 RUNTIME = test/standalone/runtime.c src/support/utf8.c
 DOCUMENTS = $(RUNTIME) test/standalone/json_sink.c src/support/json.c src/sources/document/decode.c \
-	src/sources/document/cut.c src/support/gzip.c
+	src/sources/document/cut.c src/sources/document/parse_json.c src/support/gzip.c
 reader_files = $(filter-out %_source.c,$(wildcard src/sources/$(1)/*.c))
 SQL_PARSER = $(RUNTIME) src/ref/path.c $(wildcard src/sqlparse/*.c)
 HEADERS = $(shell find src test/standalone -name '*.h')

@@ -10,8 +10,8 @@
 
 #include "miscadmin.h"
 
+#include "sources/document/parse_json.h"
 #include "sources/graphql/lexer.h"
-#include "support/json.h"
 #include "support/limits.h"
 #include "support/utf8.h"
 
@@ -281,16 +281,8 @@ void
 gql_parse_introspection(GqlSchema *schema, DocumentText text)
 {
 	static const char *const root_keys[] = {"queryType", "mutationType", "subscriptionType"};
-	JsonProblem problem;
-	JsonValue *json;
+	JsonValue *json = find_schema(schema, document_parse_json(text, NULL));
 	JsonValue *list;
-
-	if (!jsonc_parse(text.data, text.length, &json, &problem))
-		ereport(ERROR,
-				errcode(problem.past_limit ? ERRCODE_PROGRAM_LIMIT_EXCEEDED
-										   : ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
-				errmsg("cannot read the JSON at line %d: %s", problem.line, problem.cause));
-	json = find_schema(schema, json);
 
 	schema->needs_printing = true;
 	schema->has_block = true;

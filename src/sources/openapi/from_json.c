@@ -6,8 +6,8 @@
 
 #include "miscadmin.h"
 
+#include "sources/document/parse_json.h"
 #include "sources/openapi/tree.h"
-#include "support/json.h"
 #include "support/utf8.h"
 
 /* The root, "paths", a path item and its "additionalOperations". */
@@ -166,19 +166,10 @@ SpecNode *
 spec_parse_json(SpecTree *tree, DocumentText text)
 {
 	JsonValue *value;
-	JsonProblem problem;
 	SpecNode *root;
 
 	text.data = without_nul_escapes(text);
-	if (!jsonc_parse(text.data, text.length, &value, &problem))
-	{
-		if (problem.past_limit)
-			ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-					errmsg("%s at line %d", problem.cause, problem.line));
-		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
-				errmsg("invalid JSON at line %d: %s", problem.line, problem.cause),
-				errhint("If the document is YAML, begin it with a line of \"---\"."));
-	}
+	value = document_parse_json(text, "If the document is YAML, begin it with a line of \"---\".");
 	root = convert(tree, value);
 	locate_members(root, text);
 	return root;
