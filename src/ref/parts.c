@@ -166,9 +166,11 @@ PG_FUNCTION_INFO_V1(catalog_store_path_parts);
 Datum
 catalog_store_path_parts(PG_FUNCTION_ARGS)
 {
+	const char *dotted = text_to_cstring(PG_GETARG_TEXT_PP(0));
 	NamePath *paths;
 
-	if (ref_parse_path_list(text_to_cstring(PG_GETARG_TEXT_PP(0)), &paths) != 1)
+	ref_check_input(dotted);
+	if (ref_parse_path_list(dotted, &paths) != 1)
 		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
 				errmsg("a dotted name is wanted, such as warehouse.hive.sales.orders"),
 				errhint("Put a part that holds a dot or a comma in double quotes."));

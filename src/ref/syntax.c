@@ -220,15 +220,20 @@ read_entity(Reader *reader)
 	pg_unreachable();
 }
 
+void
+ref_check_input(const char *input)
+{
+	if (strnlen(input, MAX_INPUT_BYTES + 1) > MAX_INPUT_BYTES)
+		too_long(strlen(input));
+}
+
 Ref
 ref_parse(const char *input)
 {
 	Reader reader = {input, input, &forms[REF_DATASET]};
 	Ref ref = {0};
 
-	if (strnlen(input, MAX_INPUT_BYTES + 1) > MAX_INPUT_BYTES)
-		too_long(strlen(input));
-
+	ref_check_input(input);
 	ref.entity = read_entity(&reader);
 	reader.form = &forms[ref.entity];
 	expect(&reader, ':', "after the entity");

@@ -39,6 +39,10 @@ typedef struct Ref
 
 extern Ref ref_parse(const char *input);
 
+/* Refuse a text that is too long to be a reference or a part of one.  ref_parse does this itself.
+ */
+extern void ref_check_input(const char *input);
+
 /* The canonical text, however long. */
 extern char *ref_print(const Ref *ref);
 
@@ -51,7 +55,7 @@ extern size_t ref_of_column_length(size_t dataset_ref_length, const char *column
 
 extern const char *ref_entity_name(RefEntity entity);
 
-/* Parse "hive.tmp, legacy" into *paths and return how many there are. */
+/* Parse "hive.tmp, legacy" into *paths and return how many there are.  Bound the input first. */
 extern int ref_parse_path_list(const char *input, NamePath **paths);
 
 #endif

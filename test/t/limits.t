@@ -76,5 +76,8 @@ for (@limits) {
     is($node->query($sql, $limit) =~ s/^\s+//r, $wanted, "$name: the limit itself works");
 }
 
+is($node->query(q{SELECT catalog_resolve(rpad('r.t0', 2000))}), 'mcp:dataset:(registered,r,t0)', 'a dotted name may be padded');
+like($node->error(q{SELECT catalog_resolve(repeat('a,', 8000000))}), qr/^54000: /, 'a very long one is refused before it is taken apart');
+
 $node->verify_and_stop;
 done_testing();
