@@ -3,8 +3,7 @@
 use strict;
 use warnings;
 
-use File::Temp ();
-use IPC::Run   qw(run timeout);
+use DocumentReader qw(run_reader);
 use Test::More;
 
 my $CUT = qr/\A38000 the document seems cut short at line \d+: .*"assume_whole"/;
@@ -12,11 +11,8 @@ my $CUT = qr/\A38000 the document seems cut short at line \d+: .*"assume_whole"/
 # The last parts of the datasets' names, or the error.
 sub reread {
     my ($reader, $stored, $text) = @_;
-    my $file = File::Temp->new;
-    print {$file} $stored;
-    close $file or die "$file: $!";
-    run [ "build/read-$reader", "$file" ], \$text, \my $out, \my $error, timeout(60);
-    return $? == 0 ? join ' ', $out =~ /^[{]"path":\[(?:"\w+",)*"(.*?)"\]/mg : $error;
+    my ($status, $out, $error) = run_reader($reader, $text, $stored);
+    return $status == 0 ? join ' ', $out =~ /^[{]"path":\[(?:"\w+",)*"(.*?)"\]/mg : $error;
 }
 
 sub before {

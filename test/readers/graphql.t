@@ -5,9 +5,10 @@ use strict;
 use warnings;
 use utf8;
 
+use DocumentReader qw(run_reader slurp);
 use Encode qw(encode encode_utf8);
 use IO::Compress::Gzip qw(gzip);
-use IPC::Run qw(run start timeout);
+use IPC::Run qw(start);
 use JSON::PP;
 use Test::More;
 
@@ -31,33 +32,16 @@ sub graphql_js
 	return $json->decode($from_judge);
 }
 
-sub slurp
-{
-	my ($path) = @_;
-	open my $file, '<:raw', $path or die "$path: $!";
-	my $bytes = do { local $/ = undef; <$file> };
-	close $file;
-	return $bytes;
-}
-
 sub fixture
 {
 	my ($name) = @_;
 	return Encode::decode_utf8(slurp("test/readers/graphql/$name"));
 }
 
-# The time limit is what catches work that grows with the square of the input.
-sub run_reader
-{
-	my ($bytes) = @_;
-	run [ 'build/read-graphql' ], \$bytes, \my $out, \my $error, timeout(60);
-	return ($?, $out, Encode::decode_utf8($error));
-}
-
 sub read_bytes
 {
 	my ($bytes) = @_;
-	my ($status, $out, $error) = run_reader($bytes);
+	my ($status, $out, $error) = run_reader('graphql', $bytes);
 	die "the reader failed: $error" if $status != 0;
 	my @lines = map { $json->decode($_) } split /\n/, $out;
 	my @datasets = grep { $_->{path} } @lines;
@@ -88,7 +72,7 @@ sub accepted
 sub refused
 {
 	my ($name, $text, $state, $message) = @_;
-	my ($status, undef, $error) = run_reader(encode_utf8($text));
+	my ($status, undef, $error) = run_reader('graphql', encode_utf8($text));
 	like(($status >> 8) . " $error", qr/\A2 $state .*$message/, "$name is refused");
 	return;
 }
@@ -481,7 +465,7 @@ subtest '100,000 of a kind' => sub {
 			'input I { ' . $many->('x#: Int') . ' } input J { ' . $many->('j#: I = {x#: 1}') . ' }' ])
 	{
 		my ($name, $count, $text) = @$_;
-		my ($status, $out) = run_reader("$ROOT$text");
+		my ($status, $out) = run_reader('graphql', "$ROOT$text");
 		is_deeply [ $status, scalar(() = $out =~ /^\{"path"/mg) ], [ 0, $count ], $name;
 	}
 };

@@ -4,9 +4,9 @@ use strict;
 use warnings;
 use utf8;
 
+use DocumentReader     qw(run_reader slurp);
 use Encode             qw(encode);
 use IO::Compress::Gzip qw(gzip);
-use IPC::Run           qw(run timeout);
 use JSON::PP;
 use Test::More;
 
@@ -16,30 +16,14 @@ my $LIMIT     = '54000';
 my $HEAD      = "openapi: 3.0.3\n";
 my $JSON      = JSON::PP->new->utf8;
 
-sub slurp {
-    my ($path) = @_;
-    open my $file, '<:raw', $path or die "$path: $!";
-    local $/ = undef;
-    my $bytes = <$file>;
-    close $file or die "$path: $!";
-    return $bytes;
-}
-
 sub fixture {
     my ($name) = @_;
     return slurp("$FIXTURES/$name");
 }
 
-# The exit status, output and error.  The timeout is what catches quadratic work.
-sub run_reader {
-    my ($bytes) = @_;
-    run ['build/read-openapi'], \$bytes, \my $out, \my $error, timeout(60);
-    return ( $?, $out, $error );
-}
-
 sub listing {
     my ($bytes) = @_;
-    my ( $status, $out, $error ) = run_reader($bytes);
+    my ( $status, $out, $error ) = run_reader( 'openapi', $bytes );
     die "the reader failed ($status): $error" if $status != 0;
     my @rows     = map  { $JSON->decode($_) } split /\n/, $out;
     my @datasets = grep { $_->{path} } @rows;
@@ -60,7 +44,7 @@ sub lists {
 
 sub refuses {
     my ( $bytes, $state, $message, $title ) = @_;
-    my ( $status, undef, $error ) = run_reader($bytes);
+    my ( $status, undef, $error ) = run_reader( 'openapi', $bytes );
     return like( ( $status >> 8 ) . " $error", qr/\A2 $state .*$message/, "refuses $title" );
 }
 
@@ -439,7 +423,7 @@ subtest 'YAML that was cut short' => sub {
     {
         my ( $title, $text, $message ) = @{$case};
         refuses( $text, $MALFORMED, qr/seems cut short.*$message.*"assume_whole"/, "a cut $title" );
-        is( ( run_reader("$text\n...\n") )[0], 0, "... unless the end is marked" );
+        is( ( run_reader( 'openapi', "$text\n...\n" ) )[0], 0, "... unless the end is marked" );
     }
 
     for my $key (qw(parameters tags security)) {
@@ -539,7 +523,7 @@ subtest 'large documents' => sub {
       )
     {
         my ( $title, $text, $key ) = @{$case};
-        my ( undef, $out ) = run_reader($text);
+        my ( undef, $out ) = run_reader( 'openapi', $text );
         is( scalar( () = $out =~ /[{]"$key":/g ), $count, "$count $title" );
     }
 };
