@@ -100,8 +100,7 @@ catalog_purge(PG_FUNCTION_ARGS)
 
 	caller_require_admin("purge a connection");
 
-	/* A scan that began before the drop must leave its row first, or that row would be an orphan.
-	 */
+	/* A scan from before the drop must leave its row first, or that row would be an orphan. */
 	lock_wait(LOCK_SCANNING, dropped_connection(name)->id);
 	lock_wait(LOCK_CURATION, 0);
 	lock_wait(LOCK_ADMINISTRATION, 0);

@@ -12,16 +12,16 @@
 #include "connections/store.h"
 #include "jobs/jobs.h"
 #include "lineage/views.h"
-#include "support/arguments.h"
-#include "support/wakeup.h"
 #include "scan/details.h"
 #include "scan/log.h"
 #include "scan/reconcile.h"
 #include "scan/scan.h"
 #include "scan/writer.h"
+#include "support/arguments.h"
 #include "support/progress.h"
 #include "support/scratch.h"
 #include "support/trial.h"
+#include "support/wakeup.h"
 
 struct ScanRun
 {

@@ -1,6 +1,6 @@
 /*
  * session.c
- *		Scanning, asking for a scan and testing a connection, from a session.
+ *		Scanning, and asking for a scan, from a session.
  */
 #include "postgres.h"
 
@@ -11,15 +11,11 @@
 #include "connections/store.h"
 #include "jobs/jobs.h"
 #include "scan/scan.h"
-#include "scan/spool.h"
 #include "support/arguments.h"
 #include "support/jsonb_build.h"
 #include "support/locks.h"
-#include "support/scratch.h"
-#include "support/trial.h"
 
-/* Rows of id and name, in the order of locking: the named connection, or all that are not paused.
- */
+/* Ids and names in the order of locking: the named connection, or all that are not paused. */
 static SqlRows
 connections_to_scan(const char *name)
 {
@@ -107,69 +103,5 @@ catalog_request_scan(PG_FUNCTION_ARGS)
 	build_end(&out);
 	build_int(&out, "job", jobs_queue("scan", name, build_finish(&options)));
 	audit_record("request_scan", name, NULL, NULL);
-	PG_RETURN_JSONB_P(build_finish(&out));
-}
-
-typedef struct Probe
-{
-	Report *report;
-	const char *answer;
-} Probe;
-
-static void
-run_probe(void *argument)
-{
-	Probe *probe = argument;
-	const Connection *connection = probe->report->connection;
-	const Source *source = connection->source;
-
-	if (source->probe != NULL)
-		probe->answer = source->probe(connection);
-	else if (source->list == NULL)
-		probe->answer = "this kind is never scanned, so there is nothing to reach";
-	else
-	{
-		Sink *sink = spool_begin(probe->report);
-
-		source->list(connection, sink);
-		probe->answer = psprintf("a document with " INT64_FORMAT " datasets", sink->dataset_count);
-		spool_end(sink);
-	}
-}
-
-PG_FUNCTION_INFO_V1(catalog_test_connection);
-Datum
-catalog_test_connection(PG_FUNCTION_ARGS)
-{
-	const char *name = required_text_argument(fcinfo, 0, "name");
-	MemoryContext caller = CurrentMemoryContext;
-	const Connection *connection;
-	MemoryContext scratch;
-	ErrorData *error;
-	Probe probe = {0};
-	Builder out;
-
-	caller_require_admin("test a connection");
-	connection = connection_load(connection_require(name)->id);
-	if (connection == NULL)
-		connection_raise_missing(name);
-	probe.report = report_begin(connection);
-
-	/* Deleting this context closes whatever the source opened. */
-	scratch = scratch_begin();
-	error = trial_run(run_probe, &probe, TRIAL_UNDO);
-	MemoryContextSwitchTo(caller);
-
-	out = build_document();
-	build_string(&out, "connection", name);
-	build_bool(&out, "ok", error == NULL);
-	if (error == NULL)
-		build_string(&out, "detail", report_line(probe.report, probe.answer));
-	else
-	{
-		build_string(&out, "error", report_line(probe.report, trial_error_text(error)));
-		build_string(&out, "sqlstate", pstrdup(unpack_sql_state(error->sqlerrcode)));
-	}
-	MemoryContextDelete(scratch);
 	PG_RETURN_JSONB_P(build_finish(&out));
 }

@@ -91,13 +91,16 @@ typedef struct Entry
 	TimestampTz changed_at; /* 0 unless it was seen to change */
 } Entry;
 
+/* Empty text is left out. */
+extern void entry_add_passage(Entry *entry, Field field, Span text);
+extern List *with_facet(List *values, Facet facet, Span text);
+
 typedef struct EntryReader EntryReader;
 
 /* It reads with the active snapshot. */
 extern EntryReader *entries_begin(bool with_factors);
 
-/* False if there is no such entry.  It lasts until the next call, and as the current context does.
- */
+/* False if there is none.  It lasts until the next call, and as the current context does. */
 extern bool entries_read(EntryReader *reader, int64 key, bool may_be_curated, Entry *entry);
 extern void entries_end(EntryReader *reader);
 

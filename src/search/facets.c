@@ -1,6 +1,6 @@
 /*
  * facets.c
- *		Filtering by facets, and counting their values among the matches.
+ *		Counting the values of facets among the matches.
  *
  * An entry has two sets of values, which it shares with many others.  So matches
  * are counted by set, and each set that occurs is then added to its values.
@@ -11,140 +11,13 @@
 #include "utils/memutils.h"
 
 #include "search/search.h"
-#include "support/arguments.h"
 #include "support/limits.h"
-#include "support/string_map.h"
-#include "support/utf8.h"
-
-/* The facets in their order, and then the one filter that is no facet. */
-static const char *const filter_keys[] = {"entity",	 "connection", "schema", "type",
-										  "tags",	 "owner",	   "domain", "classification",
-										  "removed", NULL};
 
 typedef struct Count
 {
 	Span value;
 	int64 count;
 } Count;
-
-/* Two connections or schemas may differ in letter case alone. */
-static const char *
-compared_form(Facet facet, const char *value)
-{
-	return facet == FACET_CONNECTION || facet == FACET_SCHEMA ? value : utf8_lower(value);
-}
-
-static void
-check_entity(const char *name)
-{
-	static const char *const entities[] = {"dataset",		 "tag",	   "glossary_term",
-										   "glossary_node",	 "domain", "data_product",
-										   "knowledge_page", NULL};
-
-	choose(name, entities, "entity");
-}
-
-static void
-read_filter(Search *search, Facet facet, JsonbValue *filter)
-{
-	const char *what = psprintf("filter \"%s\"", filter_keys[facet]);
-	JsonbContainer *array = filter->type == jbvBinary ? value_as_array(filter, what) : NULL;
-	uint32 count = array != NULL ? JsonContainerSize(array) : 1;
-
-	for (uint32 i = 0; i < count; i++)
-	{
-		const char *value = compared_form(
-			facet, value_as_string(array != NULL ? getIthJsonbValueFromContainer(array, i) : filter,
-								   what));
-
-		CHECK_FOR_INTERRUPTS();
-		if (facet == FACET_ENTITY)
-			check_entity(value);
-		if (search->filters == NULL)
-			search->filters = map_create();
-		map_put(search->filters, psprintf("%c%s", FACET_BYTE(facet), value), search);
-		search->filtered |= 1 << facet;
-	}
-}
-
-static uint8
-states_wanted(const JsonbValue *removed)
-{
-	if (removed->type == jbvString)
-	{
-		choose(value_as_string(removed, "filter \"removed\""), (const char *const[]){"only", NULL},
-			   "value of filter \"removed\"");
-		return STATE_REMOVED;
-	}
-	if (removed->type != jbvNull && value_as_bool(removed, "filter \"removed\""))
-		return STATE_PRESENT | STATE_REMOVED;
-	return STATE_PRESENT;
-}
-
-void
-filters_read(Search *search, Jsonb *filters)
-{
-	JsonbValue values[lengthof(filter_keys)];
-
-	object_read(&filters->root, filter_keys, values, "filters");
-	for (int facet = 0; facet < SHOWN_FACETS; facet++)
-	{
-		if (values[facet].type != jbvNull)
-			read_filter(search, facet, &values[facet]);
-	}
-	search->states = states_wanted(&values[SHOWN_FACETS]);
-}
-
-/* The bit of the filter that a stored value meets, or 0. */
-static uint8
-filter_met_by(const Search *search, Span stored)
-{
-	Facet facet = FACET_OF(stored.text);
-
-	if (facet == FACET_SCHEMA_PATH || facet == FACET_DOMAIN_ALIAS)
-		facet = facet == FACET_SCHEMA_PATH ? FACET_SCHEMA : FACET_DOMAIN;
-	if (facet >= SHOWN_FACETS || (search->filtered & (1 << facet)) == 0)
-		return 0;
-	return map_get(search->filters, psprintf("%c%s", FACET_BYTE(facet),
-											 compared_form(facet, span_copy(stored).text + 1))) !=
-				   NULL
-			   ? 1 << facet
-			   : 0;
-}
-
-static const uint32 *
-set_members(Segment *segment, uint32 set, uint32 *count)
-{
-	Span members = segment_listed(segment, SECTION_SETS, set);
-
-	*count = members.length / sizeof(uint32);
-	return (const uint32 *) members.text;
-}
-
-void
-filters_prepare(Search *search)
-{
-	for (int i = 0; i < search->part_count && search->filtered != 0; i++)
-	{
-		Part *part = &search->parts[i];
-		const Header *header = part->segment->header;
-		uint8 *met = palloc(header->values);
-
-		CHECK_FOR_INTERRUPTS();
-		for (uint32 value = 0; value < header->values; value++)
-			met[value] =
-				filter_met_by(search, segment_listed(part->segment, SECTION_VALUES, value));
-		part->set_filters = palloc0(header->sets);
-		for (uint32 set = 0; set < header->sets; set++)
-		{
-			uint32 count;
-			const uint32 *members = set_members(part->segment, set, &count);
-
-			for (uint32 j = 0; j < count; j++)
-				part->set_filters[set] |= met[members[j]];
-		}
-	}
-}
 
 /* Give each of its values the number that it has in all segments. */
 static void
@@ -164,7 +37,7 @@ static inline void
 count_set(Segment *segment, uint32 set, uint32 matches, int64 *counts)
 {
 	uint32 count;
-	const uint32 *members = set_members(segment, set, &count);
+	const uint32 *members = segment_set(segment, set, &count);
 
 	for (uint32 i = 0; i < count; i++)
 		counts[segment->value_numbers[members[i]]] += matches;

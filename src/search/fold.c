@@ -29,8 +29,7 @@
 #include "support/settings.h"
 #include "support/trial.h"
 
-/* Every backend that searches indexes the queue for itself, which takes some milliseconds at this.
- */
+/* Each backend that searches indexes the queue for itself: some milliseconds at this length. */
 #define LONG_QUEUE 1024
 
 /* With more segments that could be merged than these, a commit merges too. */
@@ -274,8 +273,7 @@ typedef struct Upkeep
 	TimestampTz next;
 } Upkeep;
 
-/* Whoever schedules CALL catalog_run_due() has chosen the interval, so a call folds all there is.
- */
+/* Whoever schedules CALL catalog_run_due() has chosen the interval, so a call folds it all. */
 static void
 keep_up(void *argument)
 {

@@ -90,8 +90,7 @@ postings_of(Segment *segment, const Term *term)
 						 term->is_dense ? PADDED(segment->header->entries) : 3 * term->count);
 }
 
-/* A whole word counts for more than one inside a name, and that for more than one inside a
- * column's. */
+/* A whole word beats one inside a name, which beats one inside a column's. */
 static inline uint8
 code_with_inside(uint8 code, uint8 posting)
 {

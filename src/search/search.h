@@ -64,9 +64,12 @@ typedef struct Search
 	int64 frequencies[MAX_QUERY_WORDS]; /* how many of those each clause matches */
 } Search;
 
-/* facets.c */
+/* filters.c.  The keys are the shown facets in order, and then "removed". */
+extern const char *const filter_keys[];
 extern void filters_read(Search *search, Jsonb *filters);
 extern void filters_prepare(Search *search);
+
+/* facets.c */
 extern void facets_build(const Search *search, Builder *out);
 
 /* exact.c.  The second marks the entries that the query names, and says if there is any. */

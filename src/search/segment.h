@@ -112,6 +112,16 @@ segment_listed(Segment *segment, Section list, uint32 number)
 				  (int) (start[1] - start[0])};
 }
 
+/* The numbers of a set's values. */
+static inline const uint32 *
+segment_set(Segment *segment, uint32 set, uint32 *count)
+{
+	Span members = segment_listed(segment, SECTION_SETS, set);
+
+	*count = members.length / sizeof(uint32);
+	return (const uint32 *) members.text;
+}
+
 static inline Span
 term_word(Segment *segment, const Term *term)
 {

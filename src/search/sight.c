@@ -25,11 +25,12 @@ typedef enum Verdict
 static const char *
 value_in_set(Segment *segment, uint32 set, Facet facet)
 {
-	Span members = segment_listed(segment, SECTION_SETS, set);
+	uint32 count;
+	const uint32 *members = segment_set(segment, set, &count);
 
-	for (size_t i = 0; i < members.length / sizeof(uint32); i++)
+	for (uint32 i = 0; i < count; i++)
 	{
-		Span value = segment_listed(segment, SECTION_VALUES, ((const uint32 *) members.text)[i]);
+		Span value = segment_listed(segment, SECTION_VALUES, members[i]);
 
 		if (FACET_OF(value.text) == facet)
 			return span_copy(value).text + 1;

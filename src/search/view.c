@@ -23,8 +23,7 @@
 #include "support/scratch.h"
 #include "support/settings.h"
 
-/* The values of facets are forgotten, with all else, once the number of them has grown this much.
- */
+/* Facets' values are forgotten, with all else, once their number has grown this much. */
 #define STALE_VALUES 1000000
 
 /* Two snapshots that have the same of these see the same rows. */

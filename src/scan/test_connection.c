@@ -1,0 +1,78 @@
+/*
+ * test_connection.c
+ *		catalog_test_connection: reaching a source without storing anything.
+ */
+#include "postgres.h"
+
+#include "authz/caller.h"
+#include "connections/store.h"
+#include "scan/spool.h"
+#include "support/arguments.h"
+#include "support/jsonb_build.h"
+#include "support/scratch.h"
+#include "support/trial.h"
+
+typedef struct Attempt
+{
+	Report *report;
+	const char *answer;
+} Attempt;
+
+static void
+reach(void *argument)
+{
+	Attempt *attempt = argument;
+	const Connection *connection = attempt->report->connection;
+	const Source *source = connection->source;
+
+	if (source->probe != NULL)
+		attempt->answer = source->probe(connection);
+	else if (source->list == NULL)
+		attempt->answer = "this kind is never scanned, so there is nothing to reach";
+	else
+	{
+		Sink *sink = spool_begin(attempt->report);
+
+		source->list(connection, sink);
+		attempt->answer =
+			psprintf("a document with " INT64_FORMAT " datasets", sink->dataset_count);
+		spool_end(sink);
+	}
+}
+
+PG_FUNCTION_INFO_V1(catalog_test_connection);
+Datum
+catalog_test_connection(PG_FUNCTION_ARGS)
+{
+	const char *name = required_text_argument(fcinfo, 0, "name");
+	MemoryContext caller = CurrentMemoryContext;
+	const Connection *connection;
+	MemoryContext scratch;
+	ErrorData *error;
+	Attempt attempt = {0};
+	Builder out;
+
+	caller_require_admin("test a connection");
+	connection = connection_load(connection_require(name)->id);
+	if (connection == NULL)
+		connection_raise_missing(name);
+	attempt.report = report_begin(connection);
+
+	/* Deleting this context closes whatever the source opened. */
+	scratch = scratch_begin();
+	error = trial_run(reach, &attempt, TRIAL_UNDO);
+	MemoryContextSwitchTo(caller);
+
+	out = build_document();
+	build_string(&out, "connection", name);
+	build_bool(&out, "ok", error == NULL);
+	if (error == NULL)
+		build_string(&out, "detail", report_line(attempt.report, attempt.answer));
+	else
+	{
+		build_string(&out, "error", report_line(attempt.report, trial_error_text(error)));
+		build_string(&out, "sqlstate", pstrdup(unpack_sql_state(error->sqlerrcode)));
+	}
+	MemoryContextDelete(scratch);
+	PG_RETURN_JSONB_P(build_finish(&out));
+}

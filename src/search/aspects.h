@@ -1,0 +1,28 @@
+/*
+ * aspects.h
+ *		What its curation adds to an entry.
+ */
+#ifndef CATALOG_SEARCH_ASPECTS_H
+#define CATALOG_SEARCH_ASPECTS_H
+
+#include "search/entry.h"
+#include "support/string_map.h"
+
+/* The columns of the dataset that is being read. */
+typedef struct EntryColumns
+{
+	Span *names;
+	Span *comments; /* or descriptions, once those were read */
+	int count;
+	StringMap *by_name;
+} EntryColumns;
+
+typedef struct AspectReader AspectReader;
+
+extern AspectReader *aspects_begin(void);
+
+/* It reads nothing unless entry->is_curated, and clears that if there is nothing to read. */
+extern void aspects_read(AspectReader *reader, Entry *entry, Datum ref, EntryColumns *columns);
+extern void aspects_end(AspectReader *reader);
+
+#endif
