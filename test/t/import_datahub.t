@@ -279,5 +279,26 @@ check 'URNs become references' => sub {
     is(scalar @{ $node->fetch($records[0])->{unresolved_refs} }, 3, 'a rollback brings the URNs among the refs back');
 };
 
+check 'a URN in a web address stays' => sub {
+    my ($orders, $refunds) = map { dataset_urn("hive.s.$_") } qw(orders refunds);
+    my $link  = "https://datahub.example/dataset/$orders/Schema";
+    my @texts = map { s/LINK/$link/r } 'LINK NAME', '[here](LINK),NAME', '[LINK](NAME)', '<LINK>NAME', q{('LINK','NAME')},
+      "NAME, http://[::1]:9002/search?a=$orders&b=$orders", "[here](/dataset/$orders) NAME";
+    my @records = map { $node->query('SELECT catalog_capture($1)', { entity => 'memory', text => s/NAME/$refunds/r }) } @texts;
+    my $insight = $node->query('SELECT catalog_capture($1)',
+        { text => 'Link it', refs => [ d('orders') ], suggested_changes => [ { change_type => 'add_documentation', target => $link } ] });
+    my $page = $node->query('SELECT catalog_write_page($1)', { title => 'Guide', body => "$link $refunds" });
+
+    is_deeply(import_of([])->{unresolved_urns}, [], 'it is not listed');
+    is($node->fetch($records[$_])->{text}, $texts[$_] =~ s/NAME/d('refunds')/er, $texts[$_]) for keys @texts;
+    is($node->fetch($insight)->{suggested_changes}[0]{target}, $link, 'a suggested link');
+
+    my $cited = sub { my $got = $node->fetch($page); return [ @{$got}{qw(body unresolved_references)}, scalar @{ $got->{references} } ] };
+    is_deeply($cited->(), [ "$link " . d('refunds'), [], 2 ], 'a page keeps its link, and cites the table');
+    $node->query('SELECT catalog_write_page($1)', { ref => $page, title => 'Edited' });
+    is_deeply($cited->(), [ "$link " . d('refunds'), [], 2 ], 'also after an edit');
+    is_deeply([ @{ import_of([]) }{qw(references_rewritten changesets)} ], [ 0, [] ], 'a second import has nothing to rewrite');
+};
+
 $node->verify_and_stop;
 done_testing();

@@ -4,7 +4,7 @@
  *
  * Pages and the refs of insights and memories change in changesets.  Other text is
  * rewritten in place: a changeset would keep a copy of a memory that its author
- * may want forgotten.
+ * may want forgotten.  A URN inside a web address stays, or the link would break.
  */
 #include "postgres.h"
 
@@ -15,6 +15,7 @@
 #include "support/jsonb_values.h"
 #include "support/limits.h"
 #include "support/scratch.h"
+#include "support/utf8.h"
 
 #define PAGES_AT_ONCE 100
 #define NO_ENTITY ""
@@ -26,7 +27,8 @@ typedef struct Row
 	const char *table;
 	int64 id;
 	const char *ref;
-	StringMap *refs; /* by URN */
+	StringMap *refs;		 /* by URN */
+	StringMap *in_addresses; /* the URNs that were left in web addresses */
 } Row;
 
 static const char *
@@ -122,19 +124,49 @@ append_cited(StringInfo out, const char *ref)
 	}
 }
 
+/* At a space or a quote, or at a bracket that the address did not open, as that of a link. */
+static const char *
+end_of_address(const char *at)
+{
+	for (int depth = 0; *at != '\0' && !is_ascii_space(*at) && strchr("<>\"'`|", *at) == NULL; at++)
+	{
+		depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+		if (depth < 0)
+			break;
+	}
+	return at;
+}
+
+/*
+ * Whether a place lies in an address, or after the slash of one that has no scheme.  Places are
+ * asked about in order, and *read is how far the text is read: its start at first.
+ */
+static bool
+is_in_address(const char *text, const char *place, const char **read)
+{
+	while (*read < place)
+		*read = strncmp(*read, "://", 3) == 0 ? end_of_address(*read) : *read + 1;
+	return *read > place || (place > text && place[-1] == '/');
+}
+
 /* NULL if nothing changes. */
 static char *
 rewrite_text(Row *row, const char *text)
 {
 	Citation citation = {0};
 	StringInfoData out;
+	const char *read = text;
 	size_t copied = 0;
 
 	initStringInfo(&out);
 	while (text != NULL && citation_next(text, &citation))
 	{
-		const char *ref = rewrite_link(row, citation.text);
+		const char *ref = citation.text;
 
+		if (is_in_address(text, text + citation.start, &read))
+			map_put(row->in_addresses, citation.text, row);
+		else
+			ref = rewrite_link(row, citation.text);
 		if (ref == citation.text)
 			continue;
 		appendBinaryStringInfo(&out, text + copied, (int) (citation.start - copied));
@@ -205,7 +237,8 @@ rewrite_refs(Row *row, Jsonb *before)
 static Row
 row_begin(Import *import, SqlRow found)
 {
-	return (Row){import, row_text(found, 0), row_int8(found, 1), row_text(found, 2), map_create()};
+	return (Row){import,	   row_text(found, 0), row_int8(found, 1), row_text(found, 2),
+				 map_create(), map_create()};
 }
 
 static Jsonb *
@@ -277,13 +310,31 @@ rewrite_rows(Import *import, SqlCursor *cursor, const char *update)
 	scratch_end(scratch);
 }
 
+/* The text still has these URNs, and by "as" the page's next edit knows what each stands for. */
+static Jsonb *
+with_spellings(const Row *row, Jsonb *page)
+{
+	List *items = aspect_items(ASPECT(PAGE), page);
+
+	for (int i = 0; i < list_length(items); i++)
+	{
+		Jsonb *item = list_nth(items, i);
+		const char *link = member_string(item, "ref");
+
+		if (map_get(row->in_addresses, link) != NULL && link_is_urn(link) &&
+			entity_ref(row->import, link) != NULL)
+			lfirst(list_nth_cell(items, i)) = jsonb_with(item, "as", jsonb_of_string(link));
+	}
+	return aspect_with_items(ASPECT(PAGE), page, items);
+}
+
 static void
 rewrite_page(Import *import, Slot *slot)
 {
 	static const char *const keys[] = {"summary", "body"};
 	const char *ref = slot->subject->ref;
-	Row row = {import, "catalog.pages", directory_get(ref)->id, ref, map_create()};
-	Jsonb *page = aspect_map_links(slot->aspect, slot->value, rewrite_link, &row);
+	Row row = {import, "catalog.pages", directory_get(ref)->id, ref, map_create(), map_create()};
+	Jsonb *page = slot->value;
 
 	for (size_t i = 0; i < lengthof(keys); i++)
 	{
@@ -292,6 +343,7 @@ rewrite_page(Import *import, Slot *slot)
 		if (text != NULL)
 			page = jsonb_with(page, keys[i], jsonb_of_string(text));
 	}
+	page = aspect_map_links(slot->aspect, with_spellings(&row, page), rewrite_link, &row);
 	if (page != NULL && piece_of_jsonb(page).length > MAX_ASPECT_BYTES)
 		report_lost(&import->report, ref, "references", "it is larger than an aspect may be");
 	else
