@@ -37,6 +37,19 @@ LANGUAGE sql STABLE
 RETURN jsonb_build_object('ref', d -> 'ref', 'domain', d #> '{domain,name}', 'owner', d #> '{owners,0,id}', 'status', d -> 'status');
 COMMENT ON FUNCTION catalog_http.definition_heading IS 'what a term and a data product show alike';
 
+CREATE FUNCTION catalog_http.refuse_read_only(given jsonb) RETURNS void
+LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    wrong CONSTANT text := (SELECT min(key) FROM jsonb_object_keys(jsonb_strip_nulls(given)) AS key);
+BEGIN
+    IF wrong IS NOT NULL THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = format('"%s" is read-only', wrong), HINT = 'To change a definition, PUT to its address.';
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION catalog_http.refuse_read_only IS 'for a new definition: refuses the keys of an answer that a change ignores';
+
 CREATE FUNCTION catalog_http.get_term(id text) RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN (SELECT catalog_http.definition_heading(d) || jsonb_build_object(
@@ -49,18 +62,28 @@ RETURN (SELECT catalog_http.definition_heading(d) || jsonb_build_object(
         FROM @extschema@.catalog_fetch(catalog_http.definition_ref('glossary_term', id)) AS d WHERE d IS NOT NULL);
 COMMENT ON FUNCTION catalog_http.get_term IS 'a glossary term, by its id or its slug';
 
+-- An answer shows some keys only in part: the first owner, and domains and terms by their names.  So where
+-- one of those is given as it is shown, the writes here leave it out, and an answer that is sent back loses nothing.
 CREATE FUNCTION catalog_http.write_term(
     id text DEFAULT NULL, term text DEFAULT NULL, definition text DEFAULT NULL, domain text DEFAULT NULL,
     synonyms text[] DEFAULT NULL, "relatedTerms" text[] DEFAULT NULL, formula text DEFAULT NULL, owner text DEFAULT NULL,
-    tables jsonb DEFAULT NULL, status text DEFAULT NULL, slug text DEFAULT NULL) RETURNS jsonb
+    tables jsonb DEFAULT NULL, status text DEFAULT NULL, slug text DEFAULT NULL, ref text DEFAULT NULL, url text DEFAULT NULL)
+RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    written CONSTANT text := @extschema@.mcp_ref_name(@extschema@.catalog_define('glossary_term', jsonb_strip_nulls(jsonb_build_object(
-        'ref', catalog_http.definition_ref('glossary_term', id), 'name', term, 'slug', slug, 'description', definition,
-        'domain', catalog_http.ensure_domain(domain), 'synonyms', synonyms, 'related_terms', "relatedTerms", 'formula', formula,
-        'owners', CASE WHEN owner IS NOT NULL THEN ARRAY[owner] END, 'mappings', catalog_http.with_refs(tables, 'tables'),
-        'status', lower(status)))));
+    shown CONSTANT jsonb := catalog_http.get_term(id);
+    written text;
 BEGIN
+    IF id IS NULL THEN
+        PERFORM catalog_http.refuse_read_only(jsonb_build_object('ref', ref, 'url', url));
+    END IF;
+    written := @extschema@.mcp_ref_name(@extschema@.catalog_define('glossary_term', jsonb_strip_nulls(jsonb_build_object(
+        'ref', catalog_http.definition_ref('glossary_term', id), 'name', term, 'slug', slug, 'description', definition,
+        'domain', catalog_http.ensure_domain(nullif(domain, shown ->> 'domain')),
+        'owners', CASE WHEN nullif(owner, shown ->> 'owner') IS NOT NULL THEN ARRAY[owner] END,
+        'related_terms', nullif(to_jsonb("relatedTerms"), shown -> 'relatedTerms'),
+        'mappings', catalog_http.with_refs(nullif(tables, shown -> 'tables'), 'tables'),
+        'synonyms', synonyms, 'formula', formula, 'status', lower(status)))));
     RETURN catalog_http.get_term(written) || jsonb_build_object('url', '/v1/catalog/glossary/terms/' || written);
 END
 $$;
@@ -92,6 +115,7 @@ RETURN (SELECT catalog_http.definition_heading(d) || catalog_http.camel(jsonb_bu
             'version', d -> 'version', 'health', d -> 'health',
             'assets', ARRAY(SELECT jsonb_build_object('type', catalog_http.shown_type(coalesce(s.type, @extschema@.mcp_ref_entity(asset))),
                                                       'fqn', coalesce(catalog_http.fqn(asset), asset::text), 'role', item -> 'role')
+                                   || jsonb_strip_nulls(jsonb_build_object('column', @extschema@.mcp_ref_column(asset)))
                             FROM catalog_http.items(d -> 'assets') CROSS JOIN CAST(item ->> 'ref' AS @extschema@.mcp_ref) AS asset
                             LEFT JOIN LATERAL (SELECT type FROM catalog.datasets WHERE ref OPERATOR(@extschema@.=) asset OFFSET 0) s ON true
                             ORDER BY n)))
@@ -102,17 +126,24 @@ CREATE FUNCTION catalog_http.write_data_product(
     slug text DEFAULT NULL, id text DEFAULT NULL, name text DEFAULT NULL, description text DEFAULT NULL,
     domain text DEFAULT NULL, owner text DEFAULT NULL, sla jsonb DEFAULT NULL, assets jsonb DEFAULT NULL,
     consumers text[] DEFAULT NULL, "qualityChecks" jsonb DEFAULT NULL, documentation text DEFAULT NULL,
-    status text DEFAULT NULL, version text DEFAULT NULL) RETURNS jsonb
+    status text DEFAULT NULL, version text DEFAULT NULL, ref text DEFAULT NULL, url text DEFAULT NULL, health jsonb DEFAULT NULL)
+RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    written CONSTANT text := @extschema@.mcp_ref_name(@extschema@.catalog_define('data_product', jsonb_strip_nulls(jsonb_build_object(
+    shown CONSTANT jsonb := catalog_http.get_data_product(slug);
+    written text;
+BEGIN
+    IF slug IS NULL THEN
+        PERFORM catalog_http.refuse_read_only(jsonb_build_object('ref', ref, 'url', url, 'health', health));
+    END IF;
+    written := @extschema@.mcp_ref_name(@extschema@.catalog_define('data_product', jsonb_strip_nulls(jsonb_build_object(
         'ref', catalog_http.definition_ref('data_product', slug), 'slug', id, 'name', name, 'description', description,
-        'domain', catalog_http.ensure_domain(domain), 'owners', CASE WHEN owner IS NOT NULL THEN ARRAY[owner] END,
+        'domain', catalog_http.ensure_domain(nullif(domain, shown ->> 'domain')),
+        'owners', CASE WHEN nullif(owner, shown ->> 'owner') IS NOT NULL THEN ARRAY[owner] END,
         'sla', CASE WHEN jsonb_typeof(sla) = 'object' AND sla ? 'qualityScore'
                     THEN sla - 'qualityScore' || jsonb_build_object('quality_score', sla -> 'qualityScore') ELSE sla END,
-        'assets', catalog_http.with_refs(assets, 'assets'), 'consumers', consumers, 'quality_checks', "qualityChecks",
-        'documentation', documentation, 'status', status, 'version', version))));
-BEGIN
+        'assets', catalog_http.with_refs(nullif(assets, shown -> 'assets'), 'assets'), 'consumers', consumers,
+        'quality_checks', "qualityChecks", 'documentation', documentation, 'status', status, 'version', version))));
     RETURN catalog_http.get_data_product(written) || jsonb_build_object('url', '/v1/catalog/data-products/' || written);
 END
 $$;

@@ -22,7 +22,8 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
     WITH argument AS (
         SELECT a.*, CASE WHEN strpos(path, '{' || a.name || '}') > 0 THEN 'path'
-                         WHEN method IN ('GET', 'DELETE') THEN 'query' ELSE 'body' END AS place
+                         WHEN method IN ('GET', 'DELETE') THEN 'query' ELSE 'body' END AS place,
+               id ~ '^(create|update)_(term|data_product)$' AND a.name IN ('ref', 'url', 'health') AS is_read_only
         FROM jsonb_to_recordset(arguments) AS a (name text, schema jsonb, required boolean)
     )
     SELECT jsonb_build_object(
@@ -33,7 +34,8 @@ BEGIN ATOMIC
         'requestBody', (
             SELECT jsonb_build_object('required', bool_or(required), 'content', jsonb_build_object('application/json', jsonb_build_object(
                        'schema', CASE WHEN bool_or(name = 'body') THEN '{}' ELSE jsonb_build_object(
-                           'type', 'object', 'additionalProperties', false, 'properties', jsonb_object_agg(name, schema),
+                           'type', 'object', 'additionalProperties', false,
+                           'properties', jsonb_object_agg(name, schema || CASE WHEN is_read_only THEN '{"readOnly": true}' ELSE '{}' END::jsonb),
                            'required', array_agg(name) FILTER (WHERE required)) END)))
             FROM argument WHERE place = 'body' HAVING count(*) > 0),
         'responses', jsonb_build_object(

@@ -178,6 +178,35 @@ subtest 'definitions' => sub {
     }
 };
 
+subtest 'an answer is sent back' => sub {
+    my $column  = 'mcp:column:(postgres,pg-shop,postgres.sales.customers,id)';
+    my @domains = map { $node->query('SELECT catalog_define($1, $2)', 'domain', { name => 'Twin', slug => $_ }) } qw(one two);
+    my %shared  = (name => 'Whole', domain => $domains[1], owners => [ { id => 'a', type => 'DATA_STEWARD' }, { id => 'b' } ]);
+    for ([ 'glossary/terms', glossary_term => { mappings => [ { ref => $column } ], related_terms => ['Unknown'] }, 'definition', 'tables' ],
+        [ 'data-products', data_product => { assets => [ { ref => $column } ], sla => { quality_score => '0.9' },
+                quality_checks => [ { rule => 'customers.id > 0' } ] }, 'description', 'assets' ])
+    {
+        my ($kind, $entity, $own, $text, $members) = @$_;
+        my $ref    = $node->query('SELECT catalog_define($1, $2)', $entity, { %shared, %$own });
+        my $url    = "/v1/catalog/$kind/whole";
+        my $before = $node->fetch($ref);
+        my $got    = $node->get($curator, $url);
+        my $put    = $node->answer($curator, PUT => $url, $got);
+        is_deeply($node->fetch($ref), $before, "$kind: as it is, it changes nothing");
+
+        my $changed = $node->answer($curator, PUT => $url, { %$put, $text => 'New', ref => 'mcp:tag:other', $members => [ @{ $got->{$members} }, { fqn => $orders } ] });
+        is_deeply([ @$changed{ 'ref', $text }, map { $_->{column} } @{ $changed->{$members} } ], [ $ref, 'New', 'id', undef ], 'a PUT takes its own answer too');
+        is_deeply(only($node->fetch($ref), qw(owners domain)), only($before, qw(owners domain)), 'and what it shows in part stays whole');
+        is($node->answer($curator, PUT => $url, { owner => 'c' })->{owner}, 'c', 'unless it is changed');
+
+        like($node->request($curator, PUT => $url, { %$got, ownr => 'c' })->{content}, qr/"status": 400.*ownr.*owner/, 'a misspelt key is an error');
+        like($node->request($curator, POST => "/v1/catalog/$kind", { ref => $ref })->{content}, qr/"status": 400.*read-only/, 'as is a read-only one in a POST');
+        is(status($reader, PUT => $url, $got), 403, 'not for a reader');
+    }
+    my $schema = $node->get(undef, '/openapi.json')->{paths}{'/v1/catalog/data-products/{slug}'}{put}{requestBody}{content}{'application/json'}{schema};
+    is_deeply([ grep { $schema->{properties}{$_}{readOnly} } sort keys %{ $schema->{properties} } ], [qw(health ref url)], 'OpenAPI names the read-only keys');
+};
+
 subtest 'OpenLineage' => sub {
     $node->add('lake', 'trino', { url => $node->url, paused => \1 });
     my $event = sub {
