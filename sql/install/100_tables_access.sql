@@ -4,8 +4,7 @@
 -- a plain or a parallel pg_restore.  The functions keep integrity, and catalog_verify() checks it.
 
 CREATE TABLE catalog_store.activation (
-    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
-    activated_at timestamptz NOT NULL DEFAULT now()
+    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row)
 );
 COMMENT ON TABLE catalog_store.activation IS
     'not dumped: background work waits for this row, so that it leaves a restore alone';
@@ -69,6 +68,20 @@ CREATE TABLE catalog_store.access_request (
 CREATE UNIQUE INDEX access_request_pending ON catalog_store.access_request (principal_id, ref, level)
 WHERE status = 'pending';
 COMMENT ON TABLE catalog_store.access_request IS 'requests for a grant, and what became of them';
+
+CREATE TABLE catalog_store.token (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    parent_id bigint,                     -- the token with which it was made
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    expires_at timestamptz,
+    revoked_at timestamptz,
+    principal_id integer NOT NULL,
+    maker_id integer NOT NULL,
+    name text NOT NULL,
+    hash bytea NOT NULL UNIQUE
+);
+CREATE UNIQUE INDEX token_name ON catalog_store.token (name) WHERE revoked_at IS NULL;
+COMMENT ON TABLE catalog_store.token IS 'bearer tokens, each by its SHA-256 hash alone';
 
 CREATE TABLE catalog_store.rights_generation (
     only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),

@@ -64,5 +64,6 @@ CREATE INDEX check_run_dataset ON catalog_store.check_run (dataset_id, ran_at);
 CREATE INDEX check_run_time ON catalog_store.check_run (ran_at);
 COMMENT ON TABLE catalog_store.check_run IS 'each time that the rules on a dataset were run';
 
+-- For former_selves() and propose().
 CREATE INDEX dataset_renamed ON catalog_store.dataset (renamed_to) WHERE renamed_to IS NOT NULL;
 CREATE INDEX capture_sensitive ON catalog_store.capture USING hash ((refs[1])) WHERE category = 'sensitive_data';

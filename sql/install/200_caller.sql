@@ -43,6 +43,11 @@ CREATE FUNCTION catalog.caller_name() RETURNS text
 LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_name';
 COMMENT ON FUNCTION catalog.caller_name IS 'for the views: the caller''s role';
 
+CREATE FUNCTION catalog.caller_as_author() RETURNS integer[]
+LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+AS 'MODULE_PATHNAME', 'catalog_caller_as_author';
+COMMENT ON FUNCTION catalog.caller_as_author IS 'for the views: the principals that are the caller itself';
+
 CREATE FUNCTION @extschema@.catalog_whoami() RETURNS jsonb
 LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS 'MODULE_PATHNAME';
@@ -60,11 +65,3 @@ COMMENT ON FUNCTION catalog_store.lock_administration IS
 CREATE FUNCTION catalog_store.record_act(action text, object text, before jsonb, after jsonb) RETURNS void
 LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_record_act';
 COMMENT ON FUNCTION catalog_store.record_act IS 'writes an audit row, and wakes the worker at commit';
-
-CREATE FUNCTION catalog_store.choose(name text, choices text[], what text) RETURNS text
-LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_choose';
-COMMENT ON FUNCTION catalog_store.choose IS 'the name if it is a choice, else an error with the nearest one';
-
-CREATE FUNCTION catalog_store.utc(at timestamptz) RETURNS text
-LANGUAGE sql STABLE PARALLEL SAFE RETURN to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"');
-COMMENT ON FUNCTION catalog_store.utc IS 'a time as documents show it';

@@ -36,18 +36,6 @@ CREATE FUNCTION catalog_store.persona_document(persona text) RETURNS jsonb
 LANGUAGE sql STABLE RETURN (SELECT to_jsonb(p) FROM catalog_store.named_persona p WHERE p.name = persona);
 COMMENT ON FUNCTION catalog_store.persona_document IS 'a persona as results and the audit show it';
 
-CREATE FUNCTION catalog_store.name_list(names text[], what text) RETURNS text[]
-LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    IF names IS NULL OR EXISTS (SELECT FROM unnest(names) AS n WHERE n IS NULL OR n = '') THEN
-        RAISE invalid_parameter_value USING
-            MESSAGE = format('%s cannot be null, or hold a null or empty name', what);
-    END IF;
-    RETURN ARRAY(SELECT n FROM unnest(names) WITH ORDINALITY AS u (n, i) GROUP BY n ORDER BY min(i));
-END
-$$;
-COMMENT ON FUNCTION catalog_store.name_list IS 'an argument that lists names: checked, flat and without repeats';
-
 CREATE FUNCTION @extschema@.catalog_set_persona(
     name text, roles text[], allow text[], deny text[] DEFAULT '{}', capabilities text[] DEFAULT '{}')
 RETURNS jsonb

@@ -1,19 +1,5 @@
 -- Bearer tokens.  authz/token.c judges one when it is used.
 
-CREATE TABLE catalog_store.token (
-    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    parent_id bigint,                     -- the token with which it was made
-    created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
-    expires_at timestamptz,
-    revoked_at timestamptz,
-    principal_id integer NOT NULL,
-    maker_id integer NOT NULL,
-    name text NOT NULL,
-    hash bytea NOT NULL UNIQUE
-);
-CREATE UNIQUE INDEX token_name ON catalog_store.token (name) WHERE revoked_at IS NULL;
-COMMENT ON TABLE catalog_store.token IS 'bearer tokens, each by its SHA-256 hash alone';
-
 CREATE FUNCTION catalog_store.new_secret() RETURNS text
 LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_new_secret';
 COMMENT ON FUNCTION catalog_store.new_secret IS 'the text of a new token';
@@ -40,8 +26,7 @@ SELECT t.*, r.name AS role, m.name AS created_by,
        CASE WHEN t.revoked_at IS NOT NULL THEN 'revoked'
             WHEN t.expires_at <= statement_timestamp() THEN 'expired'
             WHEN t.id IN (TABLE lapsed) THEN 'lapsed' ELSE 'active' END AS status,
-       (SELECT catalog.caller_is_admin()) OR ARRAY[t.principal_id, t.maker_id] && ARRAY(
-           SELECT id FROM catalog_store.live_principal WHERE name = (SELECT catalog.caller_name())) AS is_callers
+       (SELECT catalog.caller_is_admin()) OR ARRAY[t.principal_id, t.maker_id] && (SELECT catalog.caller_as_author()) AS is_callers
 FROM catalog_store.token t
 LEFT JOIN catalog_store.principal r ON r.id = t.principal_id
 LEFT JOIN catalog_store.principal m ON m.id = t.maker_id;

@@ -20,6 +20,6 @@ SELECT ('mcp:call:' || k.id)::@extschema@.mcp_ref AS ref, c.name AS connection, 
 FROM catalog_store.call k
 JOIN catalog_store.connection c ON c.id = k.connection_id
 WHERE (SELECT catalog.caller_is_admin())
-   OR (k.principal_id IN (SELECT id FROM catalog_store.live_principal WHERE name = (SELECT catalog.caller_name()))
+   OR (k.principal_id = ANY ((SELECT catalog.caller_as_author())::integer[])
        AND k.connection_id = ANY ((SELECT catalog.caller_reaches())::integer[]));
 COMMENT ON VIEW catalog.calls IS 'the caller''s own calls; for administrators, all';

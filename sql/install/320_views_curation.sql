@@ -5,11 +5,6 @@ LANGUAGE c STABLE STRICT PARALLEL RESTRICTED SECURITY DEFINER SET search_path = 
 AS 'MODULE_PATHNAME', 'catalog_shown_value';
 COMMENT ON FUNCTION catalog.shown_value IS 'for the views: a stored value as the caller may see it';
 
-CREATE FUNCTION catalog.caller_as_author() RETURNS integer[]
-LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-AS 'MODULE_PATHNAME', 'catalog_caller_as_author';
-COMMENT ON FUNCTION catalog.caller_as_author IS 'for the views: the principals that are the caller itself';
-
 CREATE VIEW catalog_store.named_aspect AS
 SELECT a.*, s.ref AS subject,
        CASE a.column_name WHEN '' THEN s.ref

@@ -25,6 +25,6 @@ SELECT id, ref, requester, level, reason, status, requested_at, decided_by, deci
        catalog.caller_holds('manage', ref) AS can_decide
 FROM catalog_store.access_request
 WHERE catalog.caller_holds('manage', ref)
-   OR (principal_id IN (SELECT id FROM catalog_store.live_principal WHERE name = (SELECT catalog.caller_name()))
+   OR (principal_id = ANY ((SELECT catalog.caller_as_author())::integer[])
        AND catalog.caller_sees(ref));
 COMMENT ON VIEW catalog.access_requests IS 'the caller''s requests for access, and those that the caller may decide';

@@ -8,22 +8,6 @@ LANGUAGE c STABLE PARALLEL UNSAFE SECURITY DEFINER SET search_path = pg_catalog,
 AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.catalog_fetch IS 'all that the caller may know of an entity, or NULL';
 
-CREATE FUNCTION catalog_store.stored_form(ref @extschema@.mcp_ref) RETURNS @extschema@.mcp_ref
-LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_stored_form';
-COMMENT ON FUNCTION catalog_store.stored_form IS 'a reference in the letter case that its source uses';
-
-CREATE FUNCTION catalog_store.path_text(path text[]) RETURNS text
-LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_path_text';
-COMMENT ON FUNCTION catalog_store.path_text IS 'a path as a dotted name';
-
--- A range, so that the index on path serves it: no name sorts between "a" and "a" || chr(1).
--- A function's body does not take the collation of its arguments.
-CREATE FUNCTION catalog_store.is_under(path text[], space text[]) RETURNS boolean
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN path COLLATE "C" > space
-   AND path COLLATE "C" < space[:cardinality(space) - 1] || (space[cardinality(space)] || chr(1));
-COMMENT ON FUNCTION catalog_store.is_under IS 'whether a path lies below a space';
-
 -- An API's scan lists what it could not read by its URL path.
 CREATE FUNCTION catalog_store.last_read_at(connection integer, path text[], url_path text DEFAULT NULL)
 RETURNS timestamptz
@@ -137,8 +121,7 @@ BEGIN
     END IF;
     wanted := catalog_store.stored_form(ref);
     only_column := @extschema@.mcp_ref_column(wanted);
-    wanted := @extschema@.mcp_dataset(
-        @extschema@.mcp_ref_kind(wanted), @extschema@.mcp_ref_connection(wanted), @extschema@.mcp_ref_path(wanted));
+    wanted := catalog_store.subject_of(wanted);
 
     SELECT s.id, s.created_at, s.created_by, s.column_names INTO d FROM catalog_store.dataset s
     WHERE catalog_store.same_ref(s.ref, wanted) AND catalog.caller_sees(wanted);

@@ -1,9 +1,5 @@
 -- From the dotted name that a person writes to a dataset's reference.
 
-CREATE FUNCTION catalog_store.path_parts(dotted text) RETURNS text[]
-LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_path_parts';
-COMMENT ON FUNCTION catalog_store.path_parts IS 'the parts of a dotted name';
-
 -- Only what the caller sees counts, so a hidden namesake makes nothing ambiguous.
 CREATE FUNCTION @extschema@.catalog_resolve(name text) RETURNS @extschema@.mcp_ref
 LANGUAGE plpgsql STABLE STRICT PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $$

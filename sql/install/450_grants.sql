@@ -9,17 +9,6 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (catalog_store.levels())[greatest(array_position(catalog_store.levels(), a), array_position(catalog_store.levels(), b))];
 COMMENT ON FUNCTION catalog_store.higher_level IS 'the higher of two levels, either of which may be NULL';
 
-CREATE FUNCTION catalog_store.required(value anyelement, what text) RETURNS anyelement
-LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    IF value IS NULL THEN
-        RAISE invalid_parameter_value USING MESSAGE = format('"%s" cannot be null', what);
-    END IF;
-    RETURN value;
-END
-$$;
-COMMENT ON FUNCTION catalog_store.required IS 'an argument, unless it is null';
-
 -- A removed dataset counts: its history and curation are still there to be seen.
 CREATE FUNCTION catalog_store.is_grantable(target @extschema@.mcp_ref) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
@@ -234,12 +223,8 @@ COMMENT ON FUNCTION @extschema@.catalog_set_space_owners IS 'replaces the roles 
 CREATE FUNCTION @extschema@.catalog_can_manage(ref @extschema@.mcp_ref) RETURNS boolean
 LANGUAGE plpgsql STABLE STRICT PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    target @extschema@.mcp_ref := catalog_store.stored_form(ref);
+    target CONSTANT @extschema@.mcp_ref := catalog_store.subject_of(catalog_store.stored_form(ref));
 BEGIN
-    IF @extschema@.mcp_ref_entity(target) = 'column' THEN
-        target := @extschema@.mcp_dataset(
-            @extschema@.mcp_ref_kind(target), @extschema@.mcp_ref_connection(target), @extschema@.mcp_ref_path(target));
-    END IF;
     RETURN catalog.caller_holds('manage', target) AND catalog_store.is_grantable(target);
 END
 $$;

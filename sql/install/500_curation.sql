@@ -23,13 +23,6 @@ CREATE FUNCTION catalog_store.curated_ref(ref @extschema@.mcp_ref, past_too bool
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_store_curated_ref';
 COMMENT ON FUNCTION catalog_store.curated_ref IS 'the stored form of what takes aspects; an error if it is absent or hidden';
 
-CREATE FUNCTION catalog_store.subject_of(ref @extschema@.mcp_ref) RETURNS @extschema@.mcp_ref
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN CASE WHEN @extschema@.mcp_ref_entity(ref) <> 'column' THEN ref
-            ELSE @extschema@.mcp_dataset(@extschema@.mcp_ref_kind(ref), @extschema@.mcp_ref_connection(ref),
-                                         @extschema@.mcp_ref_path(ref)) END;
-COMMENT ON FUNCTION catalog_store.subject_of IS 'a column''s dataset, or any other reference as it is';
-
 -- PL/pgSQL refuses an argument and a result column of one name, so the public ones below are wrappers.
 CREATE FUNCTION catalog_store.history_of(wanted @extschema@.mcp_ref)
 RETURNS TABLE (change_id bigint, changeset_id bigint, ref @extschema@.mcp_ref, aspect text, version integer,
@@ -56,17 +49,6 @@ BEGIN ATOMIC
     SELECT * FROM catalog_store.history_of(catalog_store.curated_ref($1, true));
 END;
 COMMENT ON FUNCTION @extschema@.catalog_history IS 'the changes of an entity, and of a dataset''s columns, newest first';
-
-CREATE FUNCTION catalog_store.page_size(size integer, what text) RETURNS integer
-LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    IF size IS NULL OR size < 0 THEN
-        RAISE invalid_parameter_value USING MESSAGE = format('%s must be 0 or more', what);
-    END IF;
-    RETURN size;
-END
-$$;
-COMMENT ON FUNCTION catalog_store.page_size IS 'an argument that counts rows, checked';
 
 -- A changeset at a time, so that a page from the middle of a large one reads only that page.
 CREATE FUNCTION catalog_store.feed_after(seen bigint, wanted integer)

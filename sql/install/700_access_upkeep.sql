@@ -89,12 +89,7 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.drop_rights IS 'deletes the grants, owners and requests of a connection that is dropped';
-
--- A request that raced with the drop may still be there.
-CREATE FUNCTION catalog_store.purge_access(doomed integer) RETURNS void
-LANGUAGE sql RETURN catalog_store.drop_rights(doomed);
-COMMENT ON FUNCTION catalog_store.purge_access IS 'deletes the rights on a connection that is purged';
+COMMENT ON FUNCTION catalog_store.drop_rights IS 'deletes the grants, owners and requests of a connection that is dropped or purged';
 
 -- A grant of a missing principal is no breach: a dump leaves out the principals of dropped roles.
 CREATE VIEW catalog_store.access_breach (problem, object) AS

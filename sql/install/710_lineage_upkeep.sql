@@ -6,11 +6,6 @@ CREATE FUNCTION catalog_store.rewire_edges(steps jsonb) RETURNS jsonb
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'catalog_store_rewire_edges';
 COMMENT ON FUNCTION catalog_store.rewire_edges IS 'puts edges in the place of others';
 
--- References sort as their bytes do, so the start of one bounds a range of an index.
-CREATE FUNCTION catalog_store.ref_bound(start text) RETURNS @extschema@.mcp_ref
-LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_ref_bound';
-COMMENT ON FUNCTION catalog_store.ref_bound IS 'unchecked text as a reference, only to compare with';
-
 -- The nodes of a column, or of a dataset and its columns, each with its new name.  A space has
 -- none: of the datasets in it, only those move that the mover may move, and each has its own pair.
 CREATE FUNCTION catalog_store.renamed_nodes(old_ref @extschema@.mcp_ref, new_ref @extschema@.mcp_ref)

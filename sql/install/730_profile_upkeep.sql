@@ -82,7 +82,7 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.expire_profiles IS 'forgets some of what is older than catalog.history_retention; true if there is more';
 
-CREATE FUNCTION catalog_store.purge_profiles(doomed integer, datasets bigint[]) RETURNS void
+CREATE FUNCTION catalog_store.purge_profiles(datasets bigint[]) RETURNS void
 LANGUAGE sql
 BEGIN ATOMIC
     DELETE FROM catalog_store.profile WHERE dataset_id = ANY (datasets);
@@ -91,10 +91,8 @@ BEGIN ATOMIC
     DELETE FROM catalog_store.check_run WHERE dataset_id = ANY (datasets);
     DELETE FROM catalog_store.dataset_health WHERE dataset_id = ANY (datasets);
     DELETE FROM catalog_store.dataset_quality WHERE dataset_id = ANY (datasets);
-    DELETE FROM catalog_store.job j USING catalog_store.connection c
-    WHERE c.id = doomed AND (j.target = c.name OR j.target IN (SELECT ref::text FROM catalog_store.dataset WHERE connection_id = doomed));
 END;
-COMMENT ON FUNCTION catalog_store.purge_profiles IS 'deletes the profiles, check runs and jobs of a connection that is purged';
+COMMENT ON FUNCTION catalog_store.purge_profiles IS 'deletes the profiles and check runs of a connection that is purged';
 
 CREATE VIEW catalog_store.profile_breach (problem, object) AS
 SELECT 'row of a missing dataset', format('%s of dataset %s', kind, dataset_id)

@@ -1,0 +1,48 @@
+-- What a purge and catalog_verify() need of imports.
+
+-- Each item is a reference, an object with one, or a step of rewire_edges.
+CREATE FUNCTION catalog_store.without_connection(items jsonb, connection text) RETURNS jsonb
+LANGUAGE sql IMMUTABLE
+RETURN (SELECT coalesce(jsonb_agg(item ORDER BY n), '[]')
+        FROM jsonb_array_elements(items) WITH ORDINALITY AS e (item, n)
+        WHERE NOT EXISTS (
+            SELECT FROM unnest(ARRAY[CASE jsonb_typeof(item) WHEN 'string' THEN item #>> '{}' END, item ->> 'ref',
+                                     item #>> '{before,from}', item #>> '{before,to}',
+                                     item #>> '{after,from}', item #>> '{after,to}']) AS named
+            WHERE @extschema@.mcp_ref_connection(named::@extschema@.mcp_ref) = connection));
+COMMENT ON FUNCTION catalog_store.without_connection IS 'the items that name no entity of a connection';
+
+CREATE FUNCTION catalog_store.purge_imports(doomed integer) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    doomed_name CONSTANT text := (SELECT name FROM catalog_store.connection WHERE id = doomed);
+BEGIN
+    DELETE FROM catalog_store.import_target WHERE dataset_id IN (SELECT id FROM catalog_store.dataset WHERE connection_id = doomed);
+    IF NOT FOUND THEN
+        RETURN;
+    END IF;
+    DELETE FROM catalog_store.import_changeset m WHERE NOT EXISTS (SELECT FROM catalog_store.changeset WHERE id = m.changeset_id);
+    UPDATE catalog_store.import SET report = report || jsonb_build_object(
+        'kept', catalog_store.without_connection(report -> 'kept', doomed_name),
+        'took_from_removed', catalog_store.without_connection(report -> 'took_from_removed', doomed_name));
+
+    -- Or a rollback would bring edges of the connection back.
+    UPDATE catalog_store.changeset s SET effects = catalog_store.moving_effects(
+        catalog_store.without_connection(effects -> 'moved', doomed_name), '[]',
+        catalog_store.without_connection(effects -> 'edges', doomed_name), '[]')
+    FROM catalog_store.import_changeset m WHERE m.changeset_id = s.id AND effects -> 'edges' <> '[]';
+END
+$$;
+COMMENT ON FUNCTION catalog_store.purge_imports IS 'forgets what imports know of a connection whose curation was purged';
+
+CREATE VIEW catalog_store.import_breach (problem, object) AS
+SELECT 'row of a missing dataset', format('import target of dataset %s', dataset_id)
+FROM catalog_store.import_target t WHERE NOT EXISTS (SELECT FROM catalog_store.dataset WHERE id = t.dataset_id)
+UNION ALL
+SELECT 'changeset of a missing import', changeset_id::text
+FROM catalog_store.import_changeset m WHERE NOT EXISTS (SELECT FROM catalog_store.import WHERE id = m.import_id)
+UNION ALL
+SELECT 'key of a missing definition', key COLLATE "default"
+FROM catalog_store.import_definition k
+WHERE NOT EXISTS (SELECT FROM catalog_store.definition WHERE catalog_store.same_ref(ref, k.ref));
+COMMENT ON VIEW catalog_store.import_breach IS 'breaches of integrity in imports';
