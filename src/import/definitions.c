@@ -158,8 +158,7 @@ find_place(Placing *placing, const Foreign *foreign, const char *parent)
 		if (definition == NULL)
 			continue;
 
-		/* A tag that a person once deleted is back, as after an apply, and its record stays theirs.
-		 */
+		/* A tag that a person deleted is back, as after an apply; its record stays theirs. */
 		if (stored_find(stored_aspects(definition->ref), ASPECT_DEFINITION) != NULL)
 			return (Place){definition, NULL};
 		return (Place){definition, record_for(foreign, definition, NULL)};

@@ -57,3 +57,15 @@ title_of(const char *text)
 		line[utf8_clip(line, strlen(line), MAX_LABEL_BYTES)] = '\0';
 	return one_line(line);
 }
+
+NamePath
+split_name(const char *name, int most_parts)
+{
+	NamePath path = {0, palloc(most_parts * sizeof(char *))};
+
+	for (const char *dot; path.length < most_parts - 1 && (dot = strchr(name, '.')) != NULL;
+		 name = dot + 1)
+		path.parts[path.length++] = pnstrdup(name, dot - name);
+	path.parts[path.length++] = name;
+	return path;
+}

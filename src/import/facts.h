@@ -20,6 +20,7 @@
 #define CATALOG_FACTS_H
 
 #include "curation/aspects.h"
+#include "ref/path.h"
 #include "support/sorter.h"
 
 #define FACT_UPSTREAM ASPECT_COUNT
@@ -49,5 +50,9 @@ extern char *one_line(const char *text);
 
 /* The same, cut to the length of a title. */
 extern char *title_of(const char *text);
+
+/* Sources quote nothing, so a dot too many is taken to be in the table's own name. */
+#define TABLE_NAME_PARTS 3
+extern NamePath split_name(const char *name, int most_parts);
 
 #endif

@@ -8,14 +8,12 @@
  */
 #include "postgres.h"
 
+#include "import/facts.h"
 #include "import/namespaces.h"
 #include "lineage/statement.h"
 #include "support/limits.h"
 #include "support/sql.h"
 #include "support/utf8.h"
-
-/* Of a table's path on a connection that is scanned. */
-#define SCANNED_PARTS 3
 
 #define GLUE_TABLE "table/"
 
@@ -113,21 +111,6 @@ namespaces_load(const Caller *caller)
 	return namespaces;
 }
 
-/* Producers quote nothing, so a dot too many is taken to be in the table's own name. */
-static NamePath
-split_name(const char *name, int most_parts)
-{
-	NamePath path = {0, palloc(most_parts * sizeof(char *))};
-
-	while (path.length < most_parts - 1 && strchr(name, '.') != NULL)
-	{
-		path.parts[path.length++] = pnstrdup(name, strcspn(name, "."));
-		name += strcspn(name, ".") + 1;
-	}
-	path.parts[path.length++] = name;
-	return path;
-}
-
 /* NULL if the connection does not see it. */
 static Match *
 match_on(const Namespace *namespace, const char *name)
@@ -138,12 +121,12 @@ match_on(const Namespace *namespace, const char *name)
 	const char *catalog = is_sql ? source->sql_defaults(connection).catalog : NULL;
 	NamePath path =
 		split_name(namespace->prefix ? psprintf("%s.%s", namespace->prefix, name) : name,
-				   is_sql ? SCANNED_PARTS : MAX_PATH_PARTS);
+				   is_sql ? TABLE_NAME_PARTS : MAX_PATH_PARTS);
 	Match *match = palloc(sizeof(Match));
 
-	if (is_sql && path.length == SCANNED_PARTS - 1 && catalog != NULL)
+	if (is_sql && path.length == TABLE_NAME_PARTS - 1 && catalog != NULL)
 		path = path_copy(NAME_PATH(catalog, path.parts[0], path.parts[1]));
-	if (is_sql && path.length != SCANNED_PARTS)
+	if (is_sql && path.length != TABLE_NAME_PARTS)
 		return NULL;
 
 	/* A PostgreSQL connection sees one database of its server. */

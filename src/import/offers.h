@@ -15,8 +15,7 @@ typedef struct Offers Offers;
 
 extern Offers *offers_begin(Import *import);
 
-/* Each aspect comes from the record of the lowest rank that has it.  One record may come in parts.
- */
+/* Each aspect comes from the record of lowest rank that has it.  A record may come in parts. */
 extern void offers_add(Offers *offers, const List *holdings, const char *origin, int rank,
 					   Record facts);
 

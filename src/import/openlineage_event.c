@@ -9,12 +9,14 @@
 #include "calls/options.h"
 #include "import/openlineage_event.h"
 #include "support/limits.h"
+#include "support/string_map.h"
 #include "support/utf8.h"
 
 typedef struct Reader
 {
 	const List *namespaces;
 	LineageEvent event;
+	StringMap *by_name; /* its datasets */
 } Reader;
 
 /* NULL if it is absent or withdrawn. */
@@ -51,15 +53,12 @@ dataset_of(Reader *reader, JsonbContainer *named)
 {
 	const char *namespace = event_required_string(named, "namespace", "a dataset");
 	const char *name = event_required_string(named, "name", "a dataset");
-	EventDataset *dataset;
+	char *key = psprintf("%zu %s%s", strlen(namespace), namespace, name);
+	EventDataset *dataset = map_get(reader->by_name, key);
 
 	CHECK_FOR_INTERRUPTS();
-	for (int i = 0; i < list_length(reader->event.datasets); i++)
-	{
-		dataset = list_nth(reader->event.datasets, i);
-		if (strcmp(dataset->name, name) == 0 && strcmp(dataset->namespace, namespace) == 0)
-			return dataset;
-	}
+	if (dataset != NULL)
+		return dataset;
 	if (list_length(reader->event.datasets) == MAX_EVENT_DATASETS)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("the event names more than %d datasets", MAX_EVENT_DATASETS));
@@ -67,6 +66,7 @@ dataset_of(Reader *reader, JsonbContainer *named)
 	dataset = palloc(sizeof(EventDataset));
 	*dataset = (EventDataset){namespace, name, matches_with_symlinks(reader, named)};
 	reader->event.datasets = lappend(reader->event.datasets, dataset);
+	map_put(reader->by_name, key, dataset);
 	return dataset;
 }
 
@@ -136,7 +136,7 @@ read_output(Reader *reader, JsonbContainer *named)
 LineageEvent
 openlineage_read(JsonbContainer *event, const List *namespaces)
 {
-	Reader reader = {.namespaces = namespaces};
+	Reader reader = {.namespaces = namespaces, .by_name = map_create()};
 	List *inputs = event_objects(event, "inputs");
 	List *outputs = event_objects(event, "outputs");
 

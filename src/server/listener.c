@@ -25,7 +25,7 @@
 
 #define NO_HTTP "the catalog serves no HTTP: %s"
 
-static void give_up(const char *reason, const char *hint) __attribute__((noreturn));
+COMPAT_NORETURN static void give_up(const char *reason, const char *hint);
 
 /* The settings that it is for change only with a restart. */
 static void

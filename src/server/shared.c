@@ -93,7 +93,7 @@ leave_seat(int code, Datum unused)
 	set_my_seat((Seat){0});
 }
 
-/* This also ends an executor's work: it sits down anew. */
+/* The process is in its seat, and has no request. */
 void
 shared_finish_work(void)
 {

@@ -33,17 +33,10 @@ enum
 static const char *const keys[] = {IMPORT_OPTIONS, "platform", "platform_instance",
 								   "connection",   "ca_file",  NULL};
 
-/* A table's own name may hold dots, so only the first two part it. */
 static List *
 find_by_name(const Import *import, const char *name)
 {
-	const char *parts[3];
-	int count = 0;
-
-	for (const char *dot; count < 2 && (dot = strchr(name, '.')) != NULL; name = dot + 1)
-		parts[count++] = pnstrdup(name, dot - name);
-	parts[count++] = name;
-	return holdings_find(&import->holdings, (NamePath){count, parts});
+	return holdings_find(&import->holdings, split_name(name, TABLE_NAME_PARTS));
 }
 
 /* The longest instance goes first, and the whole name last: a catalog may be named like one. */

@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "miscadmin.h"
+
 #include "import/datahub/datahub.h"
 #include "lineage/sets.h"
 #include "support/jsonb_values.h"
@@ -198,6 +200,7 @@ attach(DataHub *hub, const char *urn, AspectId aspect, Jsonb *item, const List *
 		report_skipped(&hub->import.report, urn, "it is related to no dataset");
 	for (int i = 0; i < list_length(datasets) && *urn != '\0'; i++)
 	{
+		CHECK_FOR_INTERRUPTS();
 		fact_put(begin_shelved(hub, SHELVED_ATTACHMENT, list_nth(datasets, i)),
 				 (Fact){aspect, NULL, urn, json});
 		shelf_put(hub->shelf, record_datum(&hub->record));
