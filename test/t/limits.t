@@ -3,15 +3,22 @@
 use strict;
 use warnings;
 
-use CatalogTest;
+use CatalogServer;
+use IO::Compress::Gzip qw(gzip);
 use PostgreSQL::Test::Utils qw(system_or_bail);
 use Test::More;
 
 my $MIB  = 2**20;
-my $node = CatalogTest->launch('limits', conf => "statement_timeout = 120s\nclient_min_messages = warning\nlog_min_error_statement = panic");
+my $node = CatalogServer->launch('limits',
+    conf => "statement_timeout = 120s\nclient_min_messages = warning\nlog_min_error_statement = panic\ncatalog.worker = off");
 
-# AddressSanitizer reserves terabytes.
-system_or_bail('prlimit', '--pid=' . $node->postmaster, '--data=' . 1024 * $MIB) if !$ENV{SANITIZE};
+# The HTTP processes are there already, so they do not inherit the cap.  AddressSanitizer reserves terabytes.
+my $HTTP_PROCESSES = q{FROM pg_stat_activity WHERE backend_type LIKE 'catalog http%'};
+$node->await("SELECT count(*) = 4 $HTTP_PROCESSES");
+my $capped = $node->query("SELECT pid $HTTP_PROCESSES ORDER BY pid");
+if (!$ENV{SANITIZE}) {
+    system_or_bail('prlimit', "--pid=$_", '--data=' . 1024 * $MIB) for $node->postmaster, split /\n/, $capped;
+}
 
 $node->add('r', 'registered');
 $node->query(<<~'SQL');
@@ -78,6 +85,58 @@ for (@limits) {
 
 is($node->query(q{SELECT catalog_resolve(rpad('r.t0', 2000))}), 'mcp:dataset:(registered,r,t0)', 'a dotted name may be padded');
 like($node->error(q{SELECT catalog_resolve(repeat('a,', 8000000))}), qr/^54000: /, 'a very long one is refused before it is taken apart');
+
+# In a scan these two cost only their own dataset.  Each makes a GraphQL field of a given size.
+my $NAMED = 'mcp:dataset:(graphql,gN,query.)';
+for ([ g1 => 'a reference', 2000, sub { 'f' x ($_[0] - length $NAMED) } ],
+    [ g2 => 'the columns of a dataset', 20_000, sub { 'f(' . join(' ', map { "c$_: ID" } 1 .. $_[0]) . ')' } ])
+{
+    my ($connection, $name, $limit, $field) = @$_;
+    my $scan = sub {
+        my ($size) = @_;
+        $node->query('SELECT catalog_alter_connection($1, $2)', $connection, { document => 'type Query { other: ID ' . $field->($size) . ': ID }' });
+        my $row  = $node->scan($connection);
+        my $read = $node->query('SELECT count(*) FROM catalog.datasets WHERE connection = $1 AND error IS NULL AND NOT removed', $connection);
+        return "$row->{status}, $read read, " . @{ $row->{unread} } . ' unread';
+    };
+    $node->add($connection, 'graphql', { document => 'type Query { other: ID }' });
+    is($scan->($limit + 1), 'partial, 1 read, 1 unread', "$name: one past the limit is unread in a scan");
+    is($scan->($limit),     'ok, 2 read, 0 unread',      "$name: the limit itself is read");
+}
+
+my $token = $node->user('boss', capabilities => ['admin']);
+
+# A call of this many bytes that adds a connection, nearly all of them its document.
+sub body_of {
+    my ($name, $bytes) = @_;
+    my ($head, $tail)  = (qq({"name": "$name", "kind": "graphql", "options": {"document": "), '"}}');
+    return ($head . 'x' x ($bytes - length "$head$tail") . $tail, $bytes - length "$head$tail");
+}
+
+sub in_chunks { my ($body) = @_; return sub { substr $body, 0, 65_000, '' } }
+sub gzipped   { my ($body) = @_; gzip(\$body, \my $packed); return $packed }
+
+my $GZIP = { 'content-encoding' => 'gzip' };
+for ([ plain => sub { @_ } ], [ chunked => \&in_chunks ], [ gzipped => \&gzipped, $GZIP ], [ 'gzipped chunks' => sub { in_chunks(gzipped(@_)) }, $GZIP ]) {
+    my ($form, $encode, $headers) = @$_;
+    my $name = $form =~ tr/ /_/r;
+    my $post = sub { $node->request($token, POST => '/api/v1/rpc/add_connection', $encode->(shift), $headers) };
+    my ($past) = body_of($name, 16 * $MIB + 1);
+    my ($whole, $document_bytes) = body_of($name, 16 * $MIB);
+    is_deeply([ @{ $post->($past)->{json} }{qw(status sqlstate)} ], [ 413, '54000' ], "an HTTP body, $form: one past the limit is refused");
+    is($post->($whole)->{status}, 200, "an HTTP body, $form: the limit itself works");
+    is($node->query('SELECT document_bytes FROM catalog.connections WHERE name = $1', $name), $document_bytes, 'and all of it arrives');
+}
+
+# 1 GiB of zeros, which the cap could not hold.
+my $bomb = IO::Compress::Gzip->new(\my $packed, Level => 1);
+$bomb->print("\0" x $MIB) for 1 .. 1024;
+$bomb->close;
+is($node->request($token, POST => '/api/v1/rpc/whoami', $packed, $GZIP)->{status}, 413, 'inflating stops at the limit');
+
+my @nested = map { '{"job": {"namespace": "n", "name": "j"}, "x": ' . '[' x ($_ - 1) . ']' x ($_ - 1) . '}' } 201, 200;
+is_deeply([ map { $node->request($token, POST => '/api/v1/lineage', $_)->{status} } @nested ], [ 413, 200 ], 'nesting in an HTTP body');
+is($node->query("SELECT pid $HTTP_PROCESSES ORDER BY pid"), $capped, 'no HTTP process was lost');
 
 $node->verify_and_stop;
 done_testing();
