@@ -13,9 +13,8 @@ typedef struct Call
 	const char *via;			/* execute, record or trino_event */
 	TimestampTz at;				/* 0 for now */
 	bool succeeded;
-	const char *error; /* this and the next two may be NULL */
-	const char
-		*query_id; /* unless executed, an earlier call of its author with this id stands for it */
+	const char *error;	  /* this and the next two may be NULL */
+	const char *query_id; /* unless executed, its author's repeat of it is the same call */
 	const char *source_user;
 	int64 duration_ms; /* this and the next are negative if unknown */
 	int64 row_count;
@@ -34,9 +33,6 @@ extern Caller recording_begin(void);
  */
 extern EdgeWriter *call_write(Call *call);
 extern EdgeTally call_end_edges(EdgeWriter *writer);
-
-/* A time in ISO 8601, with the present in place of the future.  "what" names it in the error. */
-extern TimestampTz past_time_of(const char *text, const char *what);
 
 /* For the worker: delete some of what has outlived its use.  True if more may be left. */
 extern bool calls_expire(void);

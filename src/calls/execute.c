@@ -13,6 +13,7 @@
 
 #include "calls/call.h"
 #include "calls/options.h"
+#include "connections/reach.h"
 #include "connections/store.h"
 #include "fetch/enrich.h"
 #include "scan/reconcile.h"

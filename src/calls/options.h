@@ -5,11 +5,16 @@
 #ifndef CATALOG_CALL_OPTIONS_H
 #define CATALOG_CALL_OPTIONS_H
 
+#include "datatype/timestamp.h"
+
 #include "support/arguments.h"
 
 /* For values from object_read.  A JSON null gives NULL, or the fallback. */
 extern const char *option_string(const JsonbValue *value, const char *what);
 extern int64 option_count(const JsonbValue *value, const char *what, int64 fallback, int64 most);
+
+/* A time in ISO 8601, with the present in place of the future.  "what" names it in the error. */
+extern TimestampTz past_time_of(const char *text, const char *what);
 
 /*
  * For events, whose other keys are ignored.  The object may be NULL.  An absent

@@ -8,6 +8,7 @@
 
 #include "calls/call.h"
 #include "calls/options.h"
+#include "connections/reach.h"
 
 #define LARGEST_COUNT (INT64CONST(1) << 53)
 

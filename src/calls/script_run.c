@@ -9,6 +9,7 @@
 #include "authz/audit.h"
 #include "calls/call.h"
 #include "calls/options.h"
+#include "connections/reach.h"
 
 enum
 {

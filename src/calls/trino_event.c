@@ -12,6 +12,7 @@
 
 #include "calls/call.h"
 #include "calls/options.h"
+#include "connections/reach.h"
 #include "lineage/sets.h"
 #include "support/jsonb_build.h"
 #include "support/limits.h"

@@ -54,6 +54,7 @@ aspect_named(const char *name)
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("unknown aspect \"%s\"", name));
 }
 
+/* An edit may keep thousands, so each gets only the room that it needs. */
 char *
 tag_ref(const char *name)
 {

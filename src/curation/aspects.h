@@ -57,9 +57,8 @@ typedef enum AspectId
 	ASPECT_CURATED_QUERIES,
 	ASPECT_INCIDENTS,
 	ASPECT_CONTEXT_DOCUMENTS,
-	ASPECT_DEFINITION, /* a definition exists while this has a value, as a page does with the next
-						*/
-	ASPECT_PAGE,
+	ASPECT_DEFINITION, /* a definition exists while this has a value */
+	ASPECT_PAGE,	   /* and a page while this has */
 	ASPECT_PARENT,
 	ASPECT_STATUS,
 	ASPECT_ASSETS,

@@ -125,11 +125,3 @@ catalog_caller_as_author(PG_FUNCTION_ARGS)
 		ids = lappend_int(ids, row_int4(sql_row(rows, i), 0));
 	return int4_array_of_list(ids);
 }
-
-PG_FUNCTION_INFO_V1(catalog_store_require_provider);
-Datum
-catalog_store_require_provider(PG_FUNCTION_ARGS)
-{
-	provider_require("curate");
-	PG_RETURN_VOID();
-}

@@ -6,6 +6,7 @@
 
 #include "curation/changes.h"
 #include "curation/input.h"
+#include "curation/items.h"
 #include "sources/source.h"
 #include "support/arguments.h"
 #include "support/jsonb_values.h"
@@ -52,28 +53,22 @@ typedef struct Change
 #define TARGET (&change->given[KEY_TARGET])
 #define DETAIL (&change->given[KEY_DETAIL])
 
-static bool
-is_given(const JsonbValue *value)
-{
-	return value->type != jbvNull && (value->type != jbvString || value->val.string.len > 0);
-}
-
 /* Of a change type that takes one thing. */
 static const JsonbValue *
 only_argument(const Change *change)
 {
-	if (is_given(TARGET) && is_given(DETAIL))
+	if (input_is_given(TARGET) && input_is_given(DETAIL))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("this change type takes a \"detail\" and no \"target\""),
 				errhint("Aim it at a column with \"column\", or at another entity with \"ref\"."));
-	return is_given(TARGET) ? TARGET : DETAIL;
+	return input_is_given(TARGET) ? TARGET : DETAIL;
 }
 
 /* Of a removal, which may repeat the detail that added it. */
 static char *
 removed_key(const Change *change)
 {
-	return input_line(is_given(TARGET) ? TARGET : DETAIL, "target", MAX_LINK_BYTES);
+	return input_line(input_is_given(TARGET) ? TARGET : DETAIL, "target", MAX_LINK_BYTES);
 }
 
 static Operation
@@ -88,24 +83,10 @@ update_description(const Change *change)
 {
 	if (!object_has(change->object, "detail"))
 		input_text(DETAIL, "detail");
-	if (is_given(TARGET))
+	if (input_is_given(TARGET))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("the \"target\" of update_description can only be \"column:<name>\""));
 	return operation(VERB_SET, NULL, jsonb_of_string(input_optional(DETAIL, "detail")));
-}
-
-char *
-tag_name_of(const JsonbValue *value, const char *what)
-{
-	JsonbValue name = *value;
-	const char *text = input_text(value, what);
-
-	if (strncmp(text, "mcp:tag:", 8) == 0)
-	{
-		name.val.string.val = pstrdup(ref_parse(text).name);
-		name.val.string.len = (int) strlen(name.val.string.val);
-	}
-	return input_line(&name, what, MAX_NAME_BYTES);
 }
 
 static Operation
@@ -127,20 +108,6 @@ remove_tag(const Change *change)
 	return operation(VERB_PUT, utf8_lower(tag_name_of(only_argument(change), "detail")), NULL);
 }
 
-Jsonb *
-definition_link(Edit *edit, RefEntity entity, const JsonbValue *value, const char *what)
-{
-	const char *text = input_line(value, what, MAX_REF_BYTES);
-	const Definition *definition = directory_search(entity, text);
-
-	if (definition == NULL)
-		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
-				errmsg("%s \"%s\" does not exist", entity_words(entity), text),
-				errhint("The view catalog.definitions lists them, and catalog_define() adds one."));
-	edit_will_use(edit, definition->ref);
-	return OBJECT_OF("ref", definition->ref);
-}
-
 static Operation
 add_term(const Change *change)
 {
@@ -155,14 +122,6 @@ remove_term(const Change *change)
 	return operation(VERB_PUT, add_term(change).key, NULL);
 }
 
-Jsonb *
-owner_of(const JsonbValue *id, const JsonbValue *type, const char *what)
-{
-	return OBJECT_OF("id", input_line(id, what, MAX_LABEL_BYTES), "type",
-					 is_given(type) ? input_line(type, "owner_type", MAX_LABEL_BYTES)
-									: "TECHNICAL_OWNER");
-}
-
 /* An owner is listed once.  Only a type that is given replaces the one it has. */
 static Operation
 add_owner(const Change *change)
@@ -170,7 +129,7 @@ add_owner(const Change *change)
 	const JsonbValue *type = &change->given[KEY_OWNER_TYPE];
 	Jsonb *owner = owner_of(only_argument(change), type, "detail");
 
-	return operation(is_given(type) ? VERB_PUT : VERB_ADD, member_string(owner, "id"), owner);
+	return operation(input_is_given(type) ? VERB_PUT : VERB_ADD, member_string(owner, "id"), owner);
 }
 
 static Operation
@@ -290,8 +249,8 @@ raise_incident(const Change *change)
 static Operation
 flag_quality_issue(const Change *change)
 {
-	return is_given(TARGET) ? raise_incident(change)
-							: raising("Quality issue", input_optional(DETAIL, "detail"));
+	return input_is_given(TARGET) ? raise_incident(change)
+								  : raising("Quality issue", input_optional(DETAIL, "detail"));
 }
 
 static Operation
@@ -307,7 +266,7 @@ resolve_incident(const Change *change)
 static Operation
 add_context_document(const Change *change)
 {
-	const JsonbValue *given = is_given(TARGET) ? TARGET : &change->given[KEY_TITLE];
+	const JsonbValue *given = input_is_given(TARGET) ? TARGET : &change->given[KEY_TITLE];
 	const char *title = input_line(given, "target", MAX_LABEL_BYTES);
 
 	return operation(VERB_APPEND, NULL,
@@ -319,10 +278,11 @@ update_context_document(const Change *change)
 {
 	const char *id = input_line(TARGET, "target", MAX_LABEL_BYTES);
 	const JsonbValue *title = &change->given[KEY_TITLE];
-	Jsonb *members =
-		is_given(title) ? OBJECT_OF("title", input_line(title, "title", MAX_LABEL_BYTES)) : NULL;
+	Jsonb *members = input_is_given(title)
+						 ? OBJECT_OF("title", input_line(title, "title", MAX_LABEL_BYTES))
+						 : NULL;
 
-	if (members == NULL || is_given(DETAIL))
+	if (members == NULL || input_is_given(DETAIL))
 		members = jsonb_with(members, "content", jsonb_of_string(input_text(DETAIL, "detail")));
 	return operation(VERB_AMEND, id, members);
 }
@@ -377,7 +337,7 @@ read_change(Change *change, const JsonbValue *given)
 
 	for (int key = KEY_OWNER_TYPE; key < KEY_COUNT; key++)
 	{
-		if (is_given(&change->given[key]) && aspect_of_key[key] != type->aspect)
+		if (input_is_given(&change->given[key]) && aspect_of_key[key] != type->aspect)
 			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 					errmsg("%s takes no \"%s\"", type->name, keys[key]));
 	}
@@ -475,7 +435,8 @@ change_plan(Edit *edit, const JsonbValue *given, int position, const char *aim, 
 	require_scope(type, &target);
 	planned = type->read(&change);
 	planned.position = position;
-	planned.expected_version = is_given(version) ? input_number(version, "expected_version") : -1;
+	planned.expected_version =
+		input_is_given(version) ? input_number(version, "expected_version") : -1;
 	keep(edit, planned, &target, &aspects[type->aspect], operations);
 
 	if (type->read == flag_quality_issue)

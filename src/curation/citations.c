@@ -36,8 +36,7 @@ is_escaped_bracket(const char *at)
 	return at[0] == '\\' && (at[1] == '(' || at[1] == ')');
 }
 
-/* Spaces, dashes, quotes and stops beyond ASCII: Latin-1's, the general ones, CJK and full width.
- */
+/* Spaces, dashes, quotes and stops beyond ASCII: Latin-1, general, CJK and full width. */
 static bool
 is_wide_punctuation(const char *at)
 {

@@ -6,9 +6,9 @@
 
 #include "miscadmin.h"
 
-#include "curation/changes.h"
 #include "curation/fields.h"
 #include "curation/input.h"
+#include "curation/items.h"
 #include "curation/reading.h"
 #include "curation/records.h"
 #include "curation/rules.h"
@@ -44,6 +44,7 @@ read_fields(Define *define)
 	JsonbValue values[MAX_KEYS];
 	int count = 3;
 
+	/* The first two fields are among those already, and a tag takes their keys too. */
 	for (const Field *field = definition_fields + 2; field->name != NULL; field++)
 	{
 		if (field_is_of(field, define->entity))

@@ -58,6 +58,15 @@ edit_begin(const char *action, bool only_reads)
 	return begin(action, only_reads);
 }
 
+/* The same refusal, for the writers that are plain SQL. */
+PG_FUNCTION_INFO_V1(catalog_store_require_provider);
+Datum
+catalog_store_require_provider(PG_FUNCTION_ARGS)
+{
+	provider_require("curate");
+	PG_RETURN_VOID();
+}
+
 Edit *
 edit_begin_upkeep(const char *action)
 {

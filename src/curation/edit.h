@@ -11,6 +11,7 @@
 
 #include "curation/collection.h"
 #include "curation/viewer.h"
+#include "lineage/graph.h"
 #include "support/jsonb_build.h"
 
 typedef struct Subject
@@ -24,7 +25,7 @@ typedef struct Subject
 static inline bool
 subject_is_data(const Subject *subject)
 {
-	return strncmp(subject->ref, "mcp:dataset:", 12) == 0;
+	return ref_names_dataset(subject->ref);
 }
 
 /* One aspect of one entity. */

@@ -18,8 +18,8 @@
 #include "utils/syscache.h"
 
 #include "curation/feed.h"
-#include "support/identity.h"
 #include "search/queue.h"
+#include "support/identity.h"
 #include "support/loader.h"
 #include "support/locks.h"
 #include "support/lookup.h"

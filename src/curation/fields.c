@@ -4,9 +4,9 @@
  */
 #include "postgres.h"
 
-#include "curation/changes.h"
 #include "curation/fields.h"
 #include "curation/input.h"
+#include "curation/items.h"
 #include "curation/records.h"
 #include "support/arguments.h"
 #include "support/jsonb_values.h"

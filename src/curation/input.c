@@ -11,10 +11,16 @@
 #include "support/limits.h"
 #include "support/utf8.h"
 
+bool
+input_is_given(const JsonbValue *value)
+{
+	return value->type != jbvNull && (value->type != jbvString || value->val.string.len > 0);
+}
+
 char *
 input_optional(const JsonbValue *value, const char *what)
 {
-	if (value->type == jbvNull || (value->type == jbvString && value->val.string.len == 0))
+	if (!input_is_given(value))
 		return NULL;
 	if (value->type == jbvNumeric)
 		return DatumGetCString(

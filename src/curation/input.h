@@ -8,7 +8,10 @@
 #include "nodes/pg_list.h"
 #include "utils/jsonb.h"
 
-/* A string as it is, or a number or boolean as text.  NULL for a JSON null or an empty string. */
+/* Neither a JSON null nor an empty string. */
+extern bool input_is_given(const JsonbValue *value);
+
+/* A string as it is, or a number or boolean as text.  NULL unless it is given. */
 extern char *input_optional(const JsonbValue *value, const char *what);
 
 /* The same, for text that is no part of an aspect: it is held to an aspect's limit. */

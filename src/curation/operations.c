@@ -6,7 +6,7 @@
 
 #include "common/hashfn.h"
 
-#include "curation/changes.h"
+#include "curation/operations.h"
 #include "support/compat.h"
 #include "support/jsonb_values.h"
 #include "support/limits.h"

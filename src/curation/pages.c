@@ -10,7 +10,6 @@
 #include "curation/citations.h"
 #include "curation/input.h"
 #include "curation/records.h"
-#include "sources/source.h"
 #include "support/arguments.h"
 #include "support/jsonb_values.h"
 #include "support/limits.h"
@@ -108,7 +107,6 @@ cite_listed(Citing *citing, const JsonbValue *given, bool is_given)
 {
 	List *earlier = aspect_items(ASPECT(PAGE), citing->earlier);
 	List *listed = input_list(given);
-	List *kept = NIL;
 
 	citing->where = "references";
 	for (int i = 0; i < list_length(listed); i++)
@@ -122,11 +120,8 @@ cite_listed(Citing *citing, const JsonbValue *given, bool is_given)
 		Jsonb *item = list_nth(earlier, i);
 
 		if (object_get(&item->root, "listed")->val.boolean)
-			kept = lappend(kept, item);
+			collection_put(citing->references, member_string(item, "ref"), item);
 	}
-	for (int i = 0; i < list_length(kept); i++)
-		collection_put(citing->references, member_string(list_nth(kept, i), "ref"),
-					   list_nth(kept, i));
 }
 
 /* A hidden reference that was only listed is not known to the editor, so must not be confirmed. */

@@ -8,7 +8,6 @@
 
 #include "curation/input.h"
 #include "curation/records.h"
-#include "sources/source.h"
 #include "support/jsonb_values.h"
 #include "support/limits.h"
 #include "support/utf8.h"

@@ -31,8 +31,7 @@ extern Slot *record_load(Edit *edit, const Definition *definition);
 /* A DataHub URN as it is, or the stored form of something that the caller can fetch. */
 extern const char *record_citation(Viewer *viewer, const char *text);
 
-/* A tag that came into being by being used has no record: give its loaded slot the one it implies.
- */
+/* A tag that was only used has no record: give its loaded slot the one that it implies. */
 extern void record_imply(Slot *slot);
 
 #endif

@@ -6,10 +6,9 @@
 
 #include "curation/citations.h"
 #include "curation/renames.h"
+#include "lineage/statement.h"
 #include "sources/source.h"
 #include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/lookup.h"
 #include "support/scratch.h"
 
 static void
@@ -23,17 +22,6 @@ add_pair(Edit *edit, Renames *renames, const char *from, const char *to)
 	MemoryContextSwitchTo(caller);
 }
 
-static bool
-is_live(const char *dataset)
-{
-	SqlRow row;
-
-	return strlen(dataset) <= MAX_REF_BYTES &&
-		   lookup_row("dataset", "ref", CStringGetTextDatum(dataset), LOOKUP_COLUMNS("removed_at"),
-					  &row) &&
-		   row_is_null(row, 0);
-}
-
 static void
 find_one(Edit *edit, Renames *renames, Ref from, Ref to)
 {
@@ -42,7 +30,7 @@ find_one(Edit *edit, Renames *renames, Ref from, Ref to)
 
 	target_require_curate(&edit->viewer, old.subject);
 	target_require_curate(&edit->viewer, new.subject);
-	if (!is_live(new.subject))
+	if (!table_is_live(new.subject))
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("cannot move curation to the removed dataset \"%s\"", new.subject),
 				errhint("The old name comes first, and the new one second."));
@@ -71,7 +59,7 @@ match_dataset(Edit *edit, Renames *renames, Ref from, Ref to, const char *old)
 	Ref dataset = rebased(from, to, path, path.length, REF_DATASET);
 	const char *new = ref_print(&dataset);
 
-	if (!is_live(new) || !caller_sees(&edit->caller, new))
+	if (!table_is_live(new) || !caller_sees(&edit->caller, new))
 	{
 		MemoryContext caller = MemoryContextSwitchTo(edit->context);
 

@@ -12,9 +12,6 @@
 #include "support/scratch.h"
 #include "support/utf8.h"
 
-/* The lexer cuts a longer name, as PostgreSQL does. */
-#define LEXED_NAME_BYTES 63
-
 static const char *
 collect(void *columns, RuleColumn *column)
 {
@@ -48,8 +45,9 @@ rule_on(Jsonb *item, const char *dataset_ref)
 static bool
 is_alike(const char *stored, const char *written)
 {
-	return strcmp(utf8_lower(pnstrdup(stored, utf8_clip(stored, strlen(stored), LEXED_NAME_BYTES))),
-				  utf8_lower(written)) == 0;
+	return strcmp(
+			   utf8_lower(pnstrdup(stored, utf8_clip(stored, strlen(stored), POSTGRES_NAME_BYTES))),
+			   utf8_lower(written)) == 0;
 }
 
 const SourceColumn *

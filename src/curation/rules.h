@@ -14,8 +14,7 @@
 /* The rules, each with its dataset among these assets.  Raises 22023 for one that is no rule. */
 extern Jsonb *rules_bind(Edit *edit, Jsonb *rules, Jsonb *earlier_rules, Jsonb *assets);
 
-/* The column that a rule means by this name, or NULL.  Letter case counts only to tell two apart.
- */
+/* The column that a rule means by this name, or NULL.  Letter case only tells two apart. */
 extern const SourceColumn *rule_column(const SourceColumn *columns, int count, const char *name);
 
 /* For edit_write: a new or changed rule takes the right to profile its dataset. */

@@ -175,8 +175,7 @@ update_profiles(const Writing *writing)
 int64
 edit_write(Edit *edit, List *changed)
 {
-	/* The clock is read under the locks, so an aspect's versions are in the order of their times.
-	 */
+	/* The clock is read under the locks, so a later version has a later time. */
 	Writing writing = {changed, 0, arg_time(GetCurrentTimestamp()), arg_text(caller_name())};
 
 	if (changed == NIL && edit->effects == NULL)

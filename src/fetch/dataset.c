@@ -9,6 +9,7 @@
 #include "postgres.h"
 
 #include "authz/grants.h"
+#include "curation/viewer.h"
 #include "fetch/degrade.h"
 #include "lineage/views.h"
 #include "scan/packed.h"
@@ -272,11 +273,9 @@ fetch_dataset(const Fetch *fetch, Builder *out)
 bool
 fetch_column(const Fetch *fetch, Builder *out)
 {
-	Ref owner = fetch->ref;
+	Ref owner = ref_in_column(fetch->ref, NULL);
 	Dataset dataset;
 
-	owner.entity = REF_DATASET;
-	owner.name = NULL;
 	if (!load_dataset(fetch, ref_print(&owner), &dataset))
 		return false;
 

@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "connections/reach.h"
 #include "curation/reading.h"
 #include "fetch/enrich.h"
 #include "lineage/sets.h"

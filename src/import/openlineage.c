@@ -13,6 +13,7 @@
 #include "authz/audit.h"
 #include "calls/call.h"
 #include "calls/options.h"
+#include "connections/reach.h"
 #include "import/openlineage_event.h"
 #include "lineage/sets.h"
 #include "support/limits.h"

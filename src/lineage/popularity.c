@@ -11,7 +11,6 @@
 
 #include "lineage/popularity.h"
 #include "support/limits.h"
-#include "support/probe.h"
 
 #define COUNTED_DAYS 30
 

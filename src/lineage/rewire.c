@@ -148,6 +148,7 @@ catalog_store_rewire_edges(PG_FUNCTION_ARGS)
 	graph_close(graph);
 	PopActiveSnapshot();
 
+	/* The graph keeps its nodes, and opens its indexes again under the new snapshot. */
 	snapshot_push_fresh();
 	build_array(&out, NULL);
 	for (uint32 i = 0; i < JB_ROOT_COUNT(steps); i++)

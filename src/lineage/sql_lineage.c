@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "connections/reach.h"
 #include "lineage/statement.h"
 #include "support/arguments.h"
 #include "support/jsonb_build.h"

@@ -4,7 +4,6 @@
  */
 #include "postgres.h"
 
-#include "connections/store.h"
 #include "lineage/statement.h"
 #include "lineage/unread.h"
 #include "support/limits.h"
@@ -13,35 +12,6 @@
 #include "support/utf8.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
-Connection *
-reached_connection(const Caller *caller, const char *name)
-{
-	if (!caller_reaches(caller, name))
-		connection_raise_missing(name);
-	return connection_require(name);
-}
-
-Connection *
-ingested_connection(const Caller *caller, const char *name, const char *what)
-{
-	Connection *connection = reached_connection(caller, name);
-
-	if (!caller_may(caller, "ingest", name))
-		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-				errmsg("permission denied to record %s on connection \"%s\"", what, name),
-				errdetail("It takes the capability \"ingest\"."));
-	return connection;
-}
-
-void
-require_ingest_anywhere(const Caller *caller, const char *what)
-{
-	if (!caller_may_anywhere(caller, "ingest"))
-		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-				errmsg("permission denied to record %s", what),
-				errdetail("It takes the capability \"ingest\"."));
-}
 
 static const char *
 default_name(const Connection *connection, const char *name)
@@ -101,7 +71,8 @@ table_is_live(const char *ref)
 {
 	SqlRow row;
 
-	return lookup_row("dataset", "ref", CStringGetTextDatum(ref), LOOKUP_COLUMNS("removed_at"),
+	return strlen(ref) <= MAX_REF_BYTES &&
+		   lookup_row("dataset", "ref", CStringGetTextDatum(ref), LOOKUP_COLUMNS("removed_at"),
 					  &row) &&
 		   row_is_null(row, 0);
 }

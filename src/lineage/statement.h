@@ -26,13 +26,6 @@ typedef struct Statement
 	bool hides_sources; /* it may move data between tables that cannot be told */
 } Statement;
 
-/* Raises 42704 unless the caller may know of it. */
-extern Connection *reached_connection(const Caller *caller, const char *name);
-
-/* Also refuses a caller who may not record there.  "what" completes "record ...". */
-extern Connection *ingested_connection(const Caller *caller, const char *name, const char *what);
-extern void require_ingest_anywhere(const Caller *caller, const char *what);
-
 /* On a connection that takes SQL, with its defaults unless others are given. */
 extern Statement statement_on(const Connection *connection, const Caller *caller, const char *sql,
 							  SqlDefaults given);

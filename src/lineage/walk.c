@@ -7,23 +7,11 @@
  */
 #include "postgres.h"
 
-#include "funcapi.h"
-#include "miscadmin.h"
-#include "utils/timestamp.h"
-
 #include "lineage/walk.h"
-#include "ref/type.h"
 #include "sources/source.h"
-#include "support/arguments.h"
-#include "support/limits.h"
 #include "support/lookup.h"
-#include "support/provider.h"
-#include "support/scratch.h"
 
 const char *const direction_names[] = {"upstream", "downstream", "both", NULL};
-#define BOTH_DIRECTIONS 2
-
-#define WALK_BLOCK_BYTES ((Size) 2 * MEBIBYTE)
 
 bool
 walk_sees(const Caller *caller, GraphNode *node)
@@ -221,90 +209,4 @@ walk_start(Graph *graph, const Caller *caller, const char *given_ref)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 				errmsg("%s \"%s\" does not exist", ref_entity_name(ref.entity), node->ref));
 	return node;
-}
-
-/* Room for a reference or a name, to be used for row after row. */
-typedef struct TextBuffer
-{
-	int32 header;
-	char bytes[MAX_REF_BYTES];
-} TextBuffer;
-
-static Datum
-text_within(TextBuffer *buffer, const char *string)
-{
-	size_t length = strnlen(string, MAX_REF_BYTES);
-
-	SET_VARSIZE(buffer, VARHDRSZ + length);
-	memcpy(buffer->bytes, string, length);
-	return PointerGetDatum(buffer);
-}
-
-static void
-return_steps(const ReturnSetInfo *result, const Walk *walk, Direction direction)
-{
-	Datum direction_name = CStringGetTextDatum(direction_names[direction]);
-	TextBuffer *buffers = palloc(5 * sizeof(TextBuffer));
-
-	for (int i = 0; i < list_length(walk->steps[direction]); i++)
-	{
-		const Step *step = list_nth(walk->steps[direction], i);
-		Datum values[] = {direction_name,
-						  Int32GetDatum(step->hops),
-						  text_within(&buffers[0], step->from->ref),
-						  text_within(&buffers[1], step->to->ref),
-						  text_within(&buffers[2], step->edge->origin),
-						  text_within(&buffers[3], step->edge->recorded_by),
-						  TimestampTzGetDatum(step->edge->last_seen_at),
-						  text_within(&buffers[4], edge_kind_names[step->edge->kind]),
-						  BoolGetDatum(walk->truncated)};
-		bool nulls[lengthof(values)] = {0};
-
-		tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
-	}
-}
-
-PG_FUNCTION_INFO_V1(catalog_lineage);
-Datum
-catalog_lineage(PG_FUNCTION_ARGS)
-{
-	const char *ref = required_text_argument(fcinfo, 0, "ref");
-	int wanted =
-		choose(required_text_argument(fcinfo, 1, "direction"), direction_names, "direction");
-	int max_hops = PG_ARGISNULL(2) ? 0 : PG_GETARG_INT32(2);
-	Caller caller = caller_load();
-	Walk walk = {.caller = &caller, .max_steps = MAX_WALKED_EDGES};
-	MemoryContext context;
-	GraphNode *start;
-
-	if (max_hops < 1)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("max_hops must be at least 1"));
-
-	/* malloc keeps one large block for the next walk, where many small ones go back to the kernel.
-	 */
-	context = AllocSetContextCreate(CurrentMemoryContext, "catalog walk", 0, WALK_BLOCK_BYTES,
-									WALK_BLOCK_BYTES);
-	MemoryContextSwitchTo(context);
-	walk.graph = graph_open();
-	start = walk_start(walk.graph, &caller, ref);
-	for (Direction direction = UPSTREAM; direction <= DOWNSTREAM; direction++)
-	{
-		if ((wanted == BOTH_DIRECTIONS || wanted == (int) direction) && provider_is_on())
-			walk_from(&walk, start, direction, max_hops);
-	}
-	graph_close(walk.graph);
-
-	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
-	return_steps((ReturnSetInfo *) fcinfo->resultinfo, &walk, UPSTREAM);
-	return_steps((ReturnSetInfo *) fcinfo->resultinfo, &walk, DOWNSTREAM);
-	scratch_end(context);
-	return (Datum) 0;
-}
-
-PG_FUNCTION_INFO_V1(catalog_lineage_is_on);
-Datum
-catalog_lineage_is_on(PG_FUNCTION_ARGS)
-{
-	PG_RETURN_BOOL(provider_is_on());
 }

@@ -15,6 +15,9 @@ typedef enum Dialect
 	DIALECT_POSTGRES
 } Dialect;
 
+/* PostgreSQL's dialect cuts a longer name, and so does a rule's. */
+#define POSTGRES_NAME_BYTES 63
+
 /* The names of a table's columns, in order.  False if the table or its columns are not known. */
 typedef bool (*ColumnFinder)(void *argument, NamePath table, const char ***columns, int *count);
 

@@ -11,7 +11,6 @@
 #include "support/utf8.h"
 
 #define EXCERPT_BYTES 40
-#define POSTGRES_NAME_BYTES 63
 
 typedef struct Lexer
 {

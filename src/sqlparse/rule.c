@@ -89,16 +89,21 @@ take_literal(Reading *reading, TokenKind kind)
 }
 
 static char *
-condition(Reading *reading, Expression (*read)(Reading *), const char *joined_by)
+as_condition(const Reading *reading, const Token *start, Expression operand, const char *what)
 {
-	const Token *start = reading->next;
-	Expression operand = read(reading);
-
 	if (!operand.may_be_boolean)
-		refuse(reading, start, psprintf("%s must be true or false", joined_by));
+		refuse(reading, start, psprintf("%s must be true or false", what));
 	if (operand.column != NULL)
 		operand.column->is_condition = true;
 	return operand.sql;
+}
+
+static char *
+condition(Reading *reading, Expression (*read)(Reading *), const char *what)
+{
+	const Token *start = reading->next;
+
+	return as_condition(reading, start, read(reading), what);
 }
 
 /* After the opening bracket. */
@@ -404,19 +409,17 @@ static Expression
 read_joined(Reading *reading, Expression (*read)(Reading *), const char *word)
 {
 	const Token *start = reading->next;
+	const char *what = "each side of AND and OR";
 	Expression left = read(reading);
 	StringInfoData all;
 
 	if (!is_one_of(reading->next, word))
 		return left;
-	if (!left.may_be_boolean)
-		refuse(reading, start, "each side of AND and OR must be true or false");
-	if (left.column != NULL)
-		left.column->is_condition = true;
 	initStringInfo(&all);
+	appendStringInfoString(&all, as_condition(reading, start, left, what));
 	while (take(reading, word))
-		appendStringInfo(&all, " %s %s", word, condition(reading, read, "each side of AND and OR"));
-	return TRUTH("(%s%s)", left.sql, all.data);
+		appendStringInfo(&all, " %s %s", word, condition(reading, read, what));
+	return TRUTH("(%s)", all.data);
 }
 
 static Expression

@@ -1,0 +1,46 @@
+/*
+ * items.c
+ *		Owners, tags and links to definitions, as a change or a definition gives them.
+ */
+#include "postgres.h"
+
+#include "curation/input.h"
+#include "curation/items.h"
+#include "support/jsonb_values.h"
+#include "support/limits.h"
+
+char *
+tag_name_of(const JsonbValue *value, const char *what)
+{
+	JsonbValue name = *value;
+	const char *text = input_text(value, what);
+
+	if (strncmp(text, "mcp:tag:", 8) == 0)
+	{
+		name.val.string.val = pstrdup(ref_parse(text).name);
+		name.val.string.len = (int) strlen(name.val.string.val);
+	}
+	return input_line(&name, what, MAX_NAME_BYTES);
+}
+
+Jsonb *
+definition_link(Edit *edit, RefEntity entity, const JsonbValue *value, const char *what)
+{
+	const char *text = input_line(value, what, MAX_REF_BYTES);
+	const Definition *definition = directory_search(entity, text);
+
+	if (definition == NULL)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("%s \"%s\" does not exist", entity_words(entity), text),
+				errhint("The view catalog.definitions lists them, and catalog_define() adds one."));
+	edit_will_use(edit, definition->ref);
+	return OBJECT_OF("ref", definition->ref);
+}
+
+Jsonb *
+owner_of(const JsonbValue *id, const JsonbValue *type, const char *what)
+{
+	return OBJECT_OF("id", input_line(id, what, MAX_LABEL_BYTES), "type",
+					 input_is_given(type) ? input_line(type, "owner_type", MAX_LABEL_BYTES)
+										  : "TECHNICAL_OWNER");
+}
