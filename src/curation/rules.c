@@ -87,20 +87,28 @@ has_tables_name(NamePath path, const List *named)
 	return true;
 }
 
+static const SourceColumn *
+columns_of(const char *dataset_ref, int *count)
+{
+	SqlRow row;
+
+	*count = 0;
+	if (!lookup_row(
+			"dataset", "ref", CStringGetTextDatum(dataset_ref),
+			LOOKUP_COLUMNS("column_names", "column_types", "column_nullable", "column_comments"),
+			&row))
+		return NULL;
+	return columns_unpack(row, 0, count);
+}
+
 /* NULL if the rule can be on this dataset, or else why not. */
 static char *
 misfit(const char *dataset_ref, const List *named, bool *has_columns)
 {
 	char *problem = NULL;
-	const SourceColumn *columns = NULL;
-	int count = 0;
-	SqlRow row;
+	int count;
+	const SourceColumn *columns = columns_of(dataset_ref, &count);
 
-	if (lookup_row(
-			"dataset", "ref", CStringGetTextDatum(dataset_ref),
-			LOOKUP_COLUMNS("column_names", "column_types", "column_nullable", "column_comments"),
-			&row))
-		columns = columns_unpack(row, 0, &count);
 	for (int i = 0; i < list_length(named); i++)
 	{
 		const RuleColumn *use = list_nth(named, i);
@@ -223,6 +231,23 @@ new_name(const RuleColumn *use, Ref moved, NamePath table)
 	return out.data;
 }
 
+/* A rule may have the moved column in another letter case, unless a column is spelled just so. */
+static const char *
+column_meant(const Renames *renames, const char *dataset_ref, const char *name)
+{
+	const char *moved =
+		renames->entity == REF_COLUMN ? ref_parse(linitial(renames->from)).name : NULL;
+	const SourceColumn *columns;
+	const SourceColumn *present;
+	int count;
+
+	if (moved == NULL || strcmp(moved, name) == 0 || !is_alike(moved, name))
+		return name;
+	columns = columns_of(dataset_ref, &count);
+	present = rule_column(columns, count, name);
+	return present != NULL && strcmp(present->name, name) == 0 ? name : moved;
+}
+
 static Jsonb *
 rule_renamed(Renames *renames, Jsonb *item)
 {
@@ -238,7 +263,7 @@ rule_renamed(Renames *renames, Jsonb *item)
 	for (int i = 0; i < list_length(named); i++)
 	{
 		RuleColumn *use = list_nth(named, i);
-		const char *column = ref_of_column(from, use->name);
+		const char *column = ref_of_column(from, column_meant(renames, from, use->name));
 		const char *mapped = renames_map(renames, column);
 		Ref moved = ref_parse(mapped);
 

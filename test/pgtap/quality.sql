@@ -100,6 +100,16 @@ SELECT rescan() AS a \gset
 SELECT is(jsonb_path_query_array(catalog_run_checks(t('Purchases')), '$.checks.status'), '["error", "passed"]', 'a rule that lost its column fails alone');
 SELECT catalog_move(mcp_column(t('Purchases'), 'amount'), mcp_column(t('Purchases'), 'total')) AS a \gset
 SELECT has_members(catalog_run_checks(:'sales') #> '{health,checks,0}', '{"rule": "\"Purchases\".total > 0", "failing_rows": 1}', 'a rule follows moves');
+SELECT set_rules('["customer IS NOT NULL"]') AS a \gset
+ALTER TABLE lab."Purchases" RENAME "Customer" TO buyer;
+SELECT rescan() AS a \gset
+SELECT catalog_move(mcp_column(t('Purchases'), 'Customer'), mcp_column(t('Purchases'), 'buyer')) AS a \gset
+SELECT is(catalog_fetch(:'sales') #>> '{quality_checks,0,rule}', 'buyer IS NOT NULL', 'also one that had the column in another letter case');
+SELECT set_rules('["code IS NOT NULL"]') AS a \gset
+ALTER TABLE lab."Purchases" ADD "Code" text, ADD label text;
+SELECT rescan() AS a \gset
+SELECT catalog_move(mcp_column(t('Purchases'), 'Code'), mcp_column(t('Purchases'), 'label')) AS a \gset
+SELECT is(catalog_fetch(:'sales') #>> '{quality_checks,0,rule}', 'code IS NOT NULL', 'but not one that means its namesake');
 SELECT set_rules(jsonb_build_array('total > ''abc''', 'total IN (' || repeat('1,', 1900) || '0)')) AS a \gset
 SELECT is(jsonb_path_query_array(catalog_run_checks(t('Purchases')), '$.checks.error ? (@ != null)'),
           '["invalid input syntax for type numeric: \"abc\""]', 'an error in the rule itself is given in full');
