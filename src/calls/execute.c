@@ -15,6 +15,7 @@
 #include "calls/options.h"
 #include "connections/reach.h"
 #include "connections/store.h"
+#include "curation/input.h"
 #include "fetch/enrich.h"
 #include "scan/reconcile.h"
 #include "support/duration.h"
@@ -83,8 +84,7 @@ plan(const Statement *statement, const JsonbValue *options)
 	const char *timeout = option_string(&options[KEY_TIMEOUT], "timeout");
 	const char *reason = reason_it_may_write(statement);
 
-	if (reason != NULL && options[KEY_READ_ONLY].type != jbvNull &&
-		value_as_bool(&options[KEY_READ_ONLY], "read_only"))
+	if (input_flag(&options[KEY_READ_ONLY], "read_only") && reason != NULL)
 		refuse(statement->connection, psprintf("%s, and this call is read-only.", reason));
 	if (reason != NULL && !caller_may(statement->caller, "execute", statement->connection->name))
 		refuse(statement->connection,

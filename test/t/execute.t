@@ -76,8 +76,9 @@ subtest 'rights' => sub {
     like($node->error(q{BEGIN; SELECT catalog_alter_connection('lake', '{"governed": true}'); SET ROLE writer; SELECT catalog_execute('lake', 'SELECT 1')}),
         qr/^42501.*only administrators/s, 'a governed connection is for administrators');
     like($node->error(q{BEGIN READ ONLY; SELECT catalog_execute('lake', 'SELECT 1')}), qr/^25006/, 'nothing runs that could not be recorded');
+    like(refusal('writer', 'DELETE FROM t1', { read_only => \1 }), qr/^42501.*read-only/s, 'read_only holds for one who may write');
     like(refusal('reader', 'SELECT 1', $_), qr/^22023/, 'a bad option: ' . join ' ', keys %{$_})
-      for { max_rows => 1e9 }, { timeout => 'soon' }, { schema => "s\r\nX-Trino-User: root" }, { rows => 1 };
+      for { max_rows => 1e9 }, { timeout => 'soon' }, { read_only => 'yes' }, { schema => "s\r\nX-Trino-User: root" }, { rows => 1 };
     is(scalar $mock->heard, 0, 'none of that reached Trino');
 };
 
