@@ -10,6 +10,7 @@
 #include "calls/call.h"
 #include "calls/options.h"
 #include "connections/reach.h"
+#include "support/scratch.h"
 
 enum
 {
@@ -66,55 +67,79 @@ read_exports(const JsonbValue *value)
 	return files;
 }
 
-static Statement *
+static Statement
 read_query(const Caller *caller, JsonbContainer *object)
 {
-	Statement *statement = palloc(sizeof(Statement));
 	JsonbValue values[QUERY_KEY_COUNT];
 	const char *connection;
+	Statement statement;
 
 	object_read(object, query_keys, values, "key of a query");
 	connection = value_as_string(&values[QUERY_CONNECTION], "queries[].connection");
-	*statement = statement_on(ingested_connection(caller, connection, "script runs"), caller,
-							  value_as_string(&values[QUERY_SQL], "queries[].sql"),
-							  (SqlDefaults){option_string(&values[QUERY_CATALOG], "catalog"),
-											option_string(&values[QUERY_SCHEMA], "schema")});
-	statement_read(statement);
+	statement = statement_on(ingested_connection(caller, connection, "script runs"), caller,
+							 value_as_string(&values[QUERY_SQL], "queries[].sql"),
+							 (SqlDefaults){option_string(&values[QUERY_CATALOG], "catalog"),
+										   option_string(&values[QUERY_SCHEMA], "schema")});
+	statement_read(&statement);
 	return statement;
 }
 
-static EdgeTally
-record(const Caller *caller, const char *script, const List *statements, const List *files)
+static EdgeWriter *
+begin_edges(const Caller *caller, const char *script)
 {
 	EdgeWriter *writer = edges_begin("script");
 
 	edges_restrict(writer, caller, "ingest");
 	edges_produce(writer, &(Producer){.recorded_by = script, .identity = script});
-	for (int i = 0; i < list_length(statements); i++)
-	{
-		const Statement *statement = list_nth(statements, i);
-
-		for (int j = 0; j < list_length(files); j++)
-			statement_add_edges(statement, writer, list_nth(files, j));
-		statement_add_written_edges(statement, writer);
-	}
 	audit_note_write();
-	return edges_end(writer);
+	return writer;
 }
 
 static void
-build_unparsed(Builder *out, const List *statements)
+add_edges(const Statement *statement, EdgeWriter *writer, const List *files)
+{
+	MemoryContext scratch = scratch_begin();
+
+	for (int i = 0; i < list_length(files); i++, scratch_reset(scratch))
+		statement_add_edges(statement, writer, list_nth(files, i));
+	statement_add_written_edges(statement, writer);
+	scratch_end(scratch);
+}
+
+/*
+ * One at a time, as an analysis can be far larger than its text.  The writer is NULL if
+ * nothing is to be recorded.  Returns for each query why it could not be parsed, or NULL.
+ */
+static const char **
+read_queries(const Caller *caller, const List *queries, EdgeWriter *writer, const List *files)
+{
+	const char **problems = palloc0(list_length(queries) * sizeof(char *));
+	MemoryContext scratch = scratch_begin();
+
+	for (int i = 0; i < list_length(queries); i++, scratch_reset(scratch))
+	{
+		Statement statement = read_query(caller, list_nth(queries, i));
+
+		if (statement.problem != NULL)
+			problems[i] = MemoryContextStrdup(MemoryContextGetParent(scratch), statement.problem);
+		else if (writer != NULL)
+			add_edges(&statement, writer, files);
+	}
+	scratch_end(scratch);
+	return problems;
+}
+
+static void
+build_unparsed(Builder *out, const char **problems, int count)
 {
 	build_array(out, "unparsed");
-	for (int i = 0; i < list_length(statements); i++)
+	for (int i = 0; i < count; i++)
 	{
-		const Statement *statement = list_nth(statements, i);
-
-		if (statement->problem == NULL)
+		if (problems[i] == NULL)
 			continue;
 		build_object(out, NULL);
 		build_int(out, "query", i + 1);
-		build_string(out, "error", statement->problem);
+		build_string(out, "error", problems[i]);
 		build_end(out);
 	}
 	build_end(out);
@@ -127,7 +152,9 @@ catalog_record_script_run(PG_FUNCTION_ARGS)
 	JsonbContainer *run = &object_argument(fcinfo, 0, "run")->root;
 	JsonbValue values[RUN_KEY_COUNT];
 	Builder out = build_document();
-	List *statements;
+	List *queries;
+	const char **problems;
+	EdgeWriter *writer;
 	const char *script;
 	List *files;
 	Caller caller;
@@ -139,14 +166,13 @@ catalog_record_script_run(PG_FUNCTION_ARGS)
 	script = script_ref(value_as_string(&values[RUN_SCRIPT], "script"));
 	succeeded = choose(value_as_string(&values[RUN_STATUS], "status"), statuses, "status") == 0;
 	files = read_exports(&values[RUN_EXPORTS]);
-	statements = event_objects(run, "queries");
-	for (int i = 0; i < list_length(statements); i++)
-		lfirst(list_nth_cell(statements, i)) = read_query(&caller, list_nth(statements, i));
+	queries = event_objects(run, "queries");
+	writer = succeeded ? begin_edges(&caller, script) : NULL;
+	problems = read_queries(&caller, queries, writer, files);
 
 	build_string(&out, "script", script);
-	edges_build_tally(&out,
-					  succeeded ? record(&caller, script, statements, files) : (EdgeTally){0});
-	build_unparsed(&out, statements);
+	edges_build_tally(&out, writer != NULL ? edges_end(writer) : (EdgeTally){0});
+	build_unparsed(&out, problems, list_length(queries));
 	PopActiveSnapshot();
 	PG_RETURN_JSONB_P(build_finish(&out));
 }

@@ -107,11 +107,13 @@ cite_listed(Citing *citing, const JsonbValue *given, bool is_given)
 {
 	List *earlier = aspect_items(ASPECT(PAGE), citing->earlier);
 	List *listed = input_list(given);
+	MemoryContext scratch = scratch_begin();
 
 	citing->where = "references";
-	for (int i = 0; i < list_length(listed); i++)
+	for (int i = 0; i < list_length(listed); i++, scratch_reset(scratch))
 		cite(citing, input_line(list_nth(listed, i), "references", (size_t) 8 * MAX_REF_BYTES),
 			 true);
+	scratch_end(scratch);
 
 	if (is_given)
 		earlier = viewer_keep_hidden(&citing->edit->viewer, ASPECT(PAGE), NIL, citing->earlier);

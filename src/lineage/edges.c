@@ -11,6 +11,7 @@
 #include "postgres.h"
 
 #include "access/xact.h"
+#include "miscadmin.h"
 #include "utils/hsearch.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
@@ -254,6 +255,7 @@ give(EdgeWriter *writer, GraphNode *from, GraphNode *to, EdgeKind kind)
 	Given *given;
 	bool found;
 
+	CHECK_FOR_INTERRUPTS();
 	if (from == to)
 		return NULL;
 	given = hash_search(writer->given, ends, HASH_ENTER, &found);
@@ -306,6 +308,17 @@ can_be_named(const char *dataset, const char *column)
 		   ref_of_column_length(strlen(dataset), column) <= MAX_REF_BYTES;
 }
 
+/* An edge may be given any number of times, so nothing but the node is kept. */
+static GraphNode *
+column_node(const EdgeWriter *writer, const char *dataset, const char *column)
+{
+	char *ref = ref_of_column(dataset, column);
+	GraphNode *node = graph_node_named(writer->graph, ref);
+
+	pfree(ref);
+	return node;
+}
+
 /* A value that goes into something without a name still makes its target depend on it. */
 void
 edges_add_use(EdgeWriter *writer, const char *from, const char *from_column, const char *to,
@@ -317,9 +330,9 @@ edges_add_use(EdgeWriter *writer, const char *from, const char *from_column, con
 	if (!can_be_named(to, to_column))
 		kind = EDGE_INDIRECT;
 	if (give_table_edge(writer, from, to, is_resolved) && is_resolved)
-		give(writer, graph_node_named(writer->graph, ref_of_column(from, from_column)),
-			 graph_node_named(writer->graph,
-							  kind == EDGE_INDIRECT ? to : ref_of_column(to, to_column)),
+		give(writer, column_node(writer, from, from_column),
+			 kind == EDGE_INDIRECT ? graph_node_named(writer->graph, to)
+								   : column_node(writer, to, to_column),
 			 kind);
 	MemoryContextSwitchTo(caller);
 }

@@ -8,6 +8,7 @@
 #include "lineage/unread.h"
 #include "support/limits.h"
 #include "support/lookup.h"
+#include "support/scratch.h"
 #include "support/trial.h"
 #include "support/utf8.h"
 
@@ -101,22 +102,25 @@ find_columns(void *argument, NamePath table, const char ***columns, int *count)
 static const char *
 find_type(void *argument, NamePath table, const char *column)
 {
-	const char **names;
-	const char **types;
-	int count;
+	MemoryContext scratch = scratch_begin();
+	const char *type = NULL;
 	SqlRow row;
 
-	if (!find_table(argument, table, LOOKUP_COLUMNS("removed_at", "column_names", "column_types"),
-					&row))
-		return NULL;
-	names = text_array_elements(row_datum(row, 1), &count);
-	types = text_array_elements(row_datum(row, 2), &count);
-	for (int i = 0; i < count; i++)
+	if (find_table(argument, table, LOOKUP_COLUMNS("removed_at", "column_names", "column_types"),
+				   &row))
 	{
-		if (strcmp(names[i], column) == 0)
-			return types[i];
+		int count;
+		const char **names = text_array_elements(row_datum(row, 1), &count);
+		const char **types = text_array_elements(row_datum(row, 2), &count);
+
+		for (int i = 0; i < count && type == NULL; i++)
+		{
+			if (strcmp(names[i], column) == 0 && types[i] != NULL)
+				type = MemoryContextStrdup(MemoryContextGetParent(scratch), types[i]);
+		}
 	}
-	return NULL;
+	scratch_end(scratch);
+	return type;
 }
 
 /* No cataloged table has the name, and an earlier statement filled a temporary one that has. */
@@ -124,14 +128,18 @@ static bool
 is_temporary(void *argument, NamePath table)
 {
 	const Statement *statement = argument;
-	const char *ref;
+	MemoryContext scratch = scratch_begin();
+	const char *ref = NULL;
+	bool is_known;
 	SqlRow row;
 
-	if (find_table(statement, table, LOOKUP_COLUMNS("removed_at"), &row))
-		return false;
-	ref = table_ref(statement->connection, NAME_PATH(table.parts[0], "pg_temp", table.parts[2]));
-	return ref != NULL && (statement->caller == NULL || caller_sees(statement->caller, ref)) &&
-		   graph_knows(ref);
+	if (!find_table(statement, table, LOOKUP_COLUMNS("removed_at"), &row))
+		ref =
+			table_ref(statement->connection, NAME_PATH(table.parts[0], "pg_temp", table.parts[2]));
+	is_known = ref != NULL && (statement->caller == NULL || caller_sees(statement->caller, ref)) &&
+			   graph_knows(ref);
+	scratch_end(scratch);
+	return is_known;
 }
 
 static List *
@@ -210,14 +218,17 @@ statement_is_resolved(const Statement *statement)
 		   statement->analysis.uncertain_count == 0;
 }
 
+/* A statement may have a million uses. */
 static void
 add_use(const Statement *statement, EdgeWriter *writer, ColumnName used, const char *target,
 		const char *output, EdgeKind kind)
 {
 	const char *table = table_ref(statement->connection, used.table);
 
-	if (table != NULL)
-		edges_add_use(writer, table, used.name, target, output, kind);
+	if (table == NULL)
+		return;
+	edges_add_use(writer, table, used.name, target, output, kind);
+	pfree(unconstify(char *, table));
 }
 
 void

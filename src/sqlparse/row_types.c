@@ -87,15 +87,27 @@ type_row_fields(Resolver *r, const char *type, Vector *names)
 	return read_row(r, type, names, NULL, &unused);
 }
 
+/* The session is asked once for a column: the index has the answer, which is "" for none. */
+static const char *
+type_of_leaf(Resolver *r, const Origin *leaf)
+{
+	const char **type = (const char **) index_slot(r->work, leaf, NULL);
+
+	if (*type == NULL)
+		*type = r->session->find_type(r->session->argument, leaf->table->path, leaf->column->text);
+	if (*type == NULL)
+		*type = "";
+	return **type != '\0' ? *type : NULL;
+}
+
 const char *
 type_of_meaning(Resolver *r, Meaning meaning, const SqlName *name)
 {
-	const Origin *leaf = meaning.value.origin;
 	const char *type;
 
 	if (r->is_postgres || r->session->find_type == NULL || !meaning.value.is_copy)
 		return NULL;
-	type = r->session->find_type(r->session->argument, leaf->table->path, leaf->column->text);
+	type = type_of_leaf(r, meaning.value.origin);
 	for (int i = name->parts.count - meaning.field_count; type != NULL && i < name->parts.count;
 		 i++)
 	{
