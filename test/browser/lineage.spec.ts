@@ -72,6 +72,40 @@ test("no lineage says so, and a file has a graph of its own", async ({ page, vis
   await expect.poll(() => drawn(page)).toEqual(["orders", "vouchers", "vouchers"]);
 });
 
+const feed = (connection: string, source: string, target: string) =>
+  sql`SELECT catalog_record_call(${connection}, ${`INSERT INTO ${target} (id) SELECT id FROM ${source}`})`;
+
+test("a table that is not cataloged is no node, and no link, until it is", async ({ page, visit }) => {
+  const target = pageOf(table(["db", "ends", "target"]), { tab: "lineage" });
+  table(["db", "ends", "known"]);
+  feed("lab", "db.ends.known", "db.ends.target");
+  feed("lab", "db.ends.unknown", "db.ends.target");
+  await visit("keeper", target);
+  await expect.poll(() => drawn(page)).toEqual(["known", "target"]);
+  await expect(page.locator(".node")).toHaveCount(2);
+
+  table(["db", "ends", "unknown"]);
+  await page.reload();
+  await link(page.locator(".canvas"), "unknown").press("Enter");
+  await expect(title(page)).toHaveText("unknown");
+});
+
+test("a node that turns out to have left the catalog says so, and is no link", async ({ page, visit }) => {
+  sql`SELECT catalog_add_connection('passing', 'registered')`;
+  const [last = ""] = ["d", "c", "b", "a"].map((name) => table(["db", "chain", name], ["id"], "passing"));
+  feed("passing", "db.chain.a", "db.chain.b");
+  feed("passing", "db.chain.b", "db.chain.c");
+  feed("passing", "db.chain.c", "db.chain.d");
+  await visit("keeper", pageOf(last, { tab: "lineage" }));
+  await expect.poll(() => drawn(page)).toEqual(["b", "c", "d"]);
+
+  sql`SELECT catalog_drop_connection('passing'); SELECT catalog_purge('passing')`;
+  await button(page, "More upstream of b").click();
+  const gone = page.locator(".node", { hasText: "Outside the catalog" });
+  await expect(gone.locator(".node-name")).toHaveText("b");
+  await expect(gone.getByRole("link")).toHaveCount(0);
+});
+
 test("a crowd of edges waits behind an expansion", async ({ page, visit }) => {
   const tables = Array.from({ length: 50 }, (_, number) => ({
     path: ["crowd", `t${number}`],

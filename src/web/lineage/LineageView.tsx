@@ -24,13 +24,16 @@ interface PathRow {
 
 const PATH_HOPS = 10;
 
-/** The lineage around each of these. One that is unknown, as a table outside the catalog is, has none. */
-function useLineageAround(refs: string[]) {
-  const around = async (ref: string) =>
-    (await rpc<{ lineage?: Lineage }>("fetch", { ref }).catch(unlessMissing))?.lineage ?? [];
-  return useLoad(JSON.stringify(["around", refs]), async () => (await Promise.all(refs.map(around))).flat(), {
-    keep: true,
-  });
+/**
+ * The lineage around these, and which of them are outside the catalog. The server's edges lead only to what is
+ * cataloged, but a node may have been purged since they were read.
+ */
+async function readAround(refs: string[]) {
+  const found = await Promise.all(refs.map((ref) => rpc<{ lineage?: Lineage }>("fetch", { ref }).catch(unlessMissing)));
+  return {
+    lineages: found.flatMap((entity) => entity?.lineage ?? []),
+    outside: refs.filter((_, index) => found[index] === null),
+  };
 }
 
 function ColumnPicker({ columns, chosen }: { columns: Column[]; chosen?: Column }) {
@@ -57,13 +60,15 @@ export function LineageView({ root, lineage, columns }: { root: string; lineage:
     [searchParams],
   );
   const column = columns.find(({ name }) => name === searchParams.get("column"));
-  const fetched = useLineageAround([...expanded.upstream, ...expanded.downstream]);
+  const opened = [...expanded.upstream, ...expanded.downstream];
+  const around = useLoad(JSON.stringify(["around", opened]), () => readAround(opened), { keep: true });
+  const fetched = around.data?.lineages;
   const traced = useRpc<PathRow[]>("lineage", column ? { ref: column.ref, max_hops: PATH_HOPS } : null);
 
   const layout = useMemo(() => {
     const path = (traced.data ?? []).map((row) => ({ ...row, from: row.from_ref, to: row.to_ref }));
-    return layOut(buildGraph({ lineage, expanded, fetched: fetched.data ?? [], column: column?.ref, path }));
-  }, [lineage, expanded, fetched.data, column, traced.data]);
+    return layOut(buildGraph({ lineage, expanded, fetched: fetched ?? [], column: column?.ref, path }));
+  }, [lineage, expanded, fetched, column, traced.data]);
 
   const withheld = lineage.withheld > 0 && (
     <span title="Within three hops of here. They lead to what you may not see.">
@@ -86,8 +91,8 @@ export function LineageView({ root, lineage, columns }: { root: string; lineage:
     setParams({ [direction]: toggled(expanded[direction], ref) });
   };
   const focus = layout.nodes.find(({ ref }) => ref === touched);
-  const problem = fetched.problem ?? traced.problem;
-  const truncated = [lineage, ...(fetched.data ?? []), ...(traced.data ?? [])].some((part) => part.truncated);
+  const problem = around.problem ?? traced.problem;
+  const truncated = [lineage, ...(fetched ?? []), ...(traced.data ?? [])].some((part) => part.truncated);
   return (
     <div class="stack close">
       <div class="row">
@@ -101,7 +106,14 @@ export function LineageView({ root, lineage, columns }: { root: string; lineage:
       {problem && <ProblemNotice problem={problem} />}
       <Canvas layout={layout} focus={focus && { x: focus.x + focus.width / 2, y: focus.y + focus.height / 2 }}>
         {layout.nodes.map((node) => (
-          <NodeCard key={node.ref} node={node} isRoot={node.ref === root} expanded={expanded} onToggle={toggle} />
+          <NodeCard
+            key={node.ref}
+            node={node}
+            isRoot={node.ref === root}
+            isOutside={around.data?.outside.includes(node.ref) ?? false}
+            expanded={expanded}
+            onToggle={toggle}
+          />
         ))}
       </Canvas>
     </div>

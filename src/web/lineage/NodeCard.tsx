@@ -7,21 +7,35 @@ import { SHOWN_COLUMNS, type PlacedNode } from "./layout";
 interface Props {
   node: PlacedNode;
   isRoot: boolean;
+  /** It has no page. */
+  isOutside: boolean;
   expanded: Record<Direction, string[]>;
   onToggle: (direction: Direction, ref: string) => void;
 }
 
-export function NodeCard({ node, isRoot, expanded, onToggle }: Props) {
+export function NodeCard({ node, isRoot, isOutside, expanded, onToggle }: Props) {
   const { entity, name } = parseRef(node.ref);
   const { columns } = node;
   const style = { left: `${node.x}px`, top: `${node.y}px`, width: `${node.width}px`, height: `${node.height}px` };
+  const classes = ["node", isRoot && "root", isOutside && "outside", columns.length > 0 && "on-path"];
+  const label = (
+    <>
+      <EntityIcon type={entity} />
+      <span class="clip">{name}</span>
+    </>
+  );
   return (
-    <li class={`node ${isRoot ? "root" : ""} ${columns.length > 0 ? "on-path" : ""}`} style={style}>
-      <a href={refHref(node.ref, { tab: "lineage" })} title={node.ref} draggable={false}>
-        <EntityIcon type={entity} />
-        <span class="clip">{name}</span>
-      </a>
-      <small class="clip">{refPlace(node.ref)}</small>
+    <li class={classes.filter(Boolean).join(" ")} style={style}>
+      {isOutside ? (
+        <span class="node-name" title={node.ref}>
+          {label}
+        </span>
+      ) : (
+        <a class="node-name" href={refHref(node.ref, { tab: "lineage" })} title={node.ref} draggable={false}>
+          {label}
+        </a>
+      )}
+      <small class="clip">{isOutside ? "Outside the catalog" : refPlace(node.ref)}</small>
       {columns.length > 0 && (
         <ul aria-label={`Columns of ${name} on the path`}>
           {columns.slice(0, SHOWN_COLUMNS).map((column) => (

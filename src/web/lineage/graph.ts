@@ -35,7 +35,7 @@ const keyOf = ({ from, to }: { from: string; to: string }) => JSON.stringify([fr
 const edgesOf = (lineage: Lineage) => [...lineage.upstream, ...lineage.downstream];
 const nearEnd = (direction: Direction) => (edge: Edge) => (direction === "upstream" ? edge.to : edge.from);
 
-export interface Sources {
+interface Sources {
   lineage: Lineage;
   /** The nodes that the reader has expanded, and the lineage fetched around them. */
   expanded: Record<Direction, string[]>;
