@@ -95,6 +95,9 @@ test("an edit of a definition keeps what others have changed meanwhile, and one 
   await expect(section(page, "Formula")).toHaveCount(0);
   await expect(related).toHaveCount(3);
 
+  await button(page, "Remove Theirs").click();
+  await expect(related).toHaveText([/^First/, /^Mine/]);
+
   await complete(page, "Edit");
   await expect(notice(page)).toHaveText("Nothing changed");
 });

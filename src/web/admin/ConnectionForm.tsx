@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { canBeProfiled, connectionKinds, isScanned } from "../api/connectionKinds";
 import { write } from "../api/load";
 import type { Connection } from "../api/types";
 import { bytes, plain } from "../lib/format";
@@ -6,24 +7,19 @@ import { DialogForm } from "../ui/Dialog";
 import { Checkbox, Field, Select, TextArea } from "../ui/Field";
 import type { Values } from "../ui/Form";
 import { toast } from "../ui/Toasts";
-import { connectionKinds, isScanned } from "../api/connectionKinds";
 
 const kindChoices = Object.entries(connectionKinds).map(([value, { label }]) => ({ value, label }));
 
 const switches = [
   { name: "governed", label: "Governed: each dataset takes a grant", offered: () => true },
-  { name: "paused", label: "Paused: scan only on request", offered: (kind: string) => isScanned({ kind }) },
-  {
-    name: "profile",
-    label: "Profile its tables after each scan",
-    offered: (kind: string) => kind === "postgres" || kind === "trino",
-  },
+  { name: "paused", label: "Paused: scan only on request", offered: isScanned },
+  { name: "profile", label: "Profile its tables after each scan", offered: canBeProfiled },
 ];
 
 export function ConnectionForm({ old }: { old?: Connection }) {
   const [kind, setKind] = useState(old?.kind ?? "postgres");
   const { options = [], secrets = [] } = connectionKinds[kind] ?? {};
-  const offered = switches.filter((flag) => flag.offered(kind));
+  const offered = switches.filter((flag) => flag.offered({ kind }));
   const stored = (name: string) => plain(old?.options?.[name] ?? "");
   const isOn = (name: string) => Boolean(name === "governed" || name === "paused" ? old?.[name] : old?.options?.[name]);
 

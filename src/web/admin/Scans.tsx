@@ -1,5 +1,6 @@
 import { Plug, RefreshCw } from "lucide-preact";
 import { view } from "../api/client";
+import { isScanned } from "../api/connectionKinds";
 import { useLoad, useRefreshOnChange, write } from "../api/load";
 import type { Connection } from "../api/types";
 import { count, plural, words } from "../lib/format";
@@ -13,7 +14,6 @@ import { Progress } from "../ui/Progress";
 import { Table } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { toast } from "../ui/Toasts";
-import { isScanned } from "../api/connectionKinds";
 import { Toolbar } from "./Toolbar";
 
 interface Scan {

@@ -1,11 +1,11 @@
 import { rpc, view } from "../api/client";
+import { isScanned } from "../api/connectionKinds";
 import { useLoad, write } from "../api/load";
 import type { Connection } from "../api/types";
 import { Await } from "../ui/Await";
 import { Field } from "../ui/Field";
 import { Form, type Values } from "../ui/Form";
 import { toast } from "../ui/Toasts";
-import { isScanned } from "../api/connectionKinds";
 
 async function load() {
   const [settings, connections] = await Promise.all([

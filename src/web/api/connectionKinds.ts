@@ -1,7 +1,7 @@
 // The kinds of connection, and the fields that the form offers for each.
 // The server checks them, and options not listed here are left alone.
 
-export interface Option {
+interface Option {
   name: string;
   label: string;
   hint?: string;
@@ -53,3 +53,4 @@ export const connectionKinds: Record<string, Kind> = {
 };
 
 export const isScanned = ({ kind }: { kind: string }) => kind !== "registered" && kind !== "webhook";
+export const canBeProfiled = ({ kind }: { kind: string }) => kind === "postgres" || kind === "trino";

@@ -150,7 +150,6 @@ export interface Definition extends Named {
   status_changed_by?: string;
   status_changed_at?: string;
   aspects: Aspects;
-  member_count: number;
   synonyms?: string[];
   formula?: string | null;
   related_terms?: { ref: string | null; name: string }[];

@@ -11,7 +11,7 @@ interface Row {
   last_rollback: number | null;
 }
 
-export interface Changeset extends Row {
+interface Changeset extends Row {
   /** Set while a rollback of it stands: one that was itself undone does not count. */
   undone?: { by: number; wholly: boolean };
 }

@@ -3,12 +3,13 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Column, Structure } from "../api/types";
 import { DataAspects } from "../curation/DataAspects";
 import { Description } from "../curation/Description";
-import { refHref, tagRef } from "../lib/ref";
+import { refHref } from "../lib/ref";
 import { setParams } from "../lib/router";
 import { Status } from "../ui/Badge";
 import { CopyButton } from "../ui/CopyButton";
 import { Markdown } from "../ui/Markdown";
 import { RefLink } from "../ui/RefLink";
+import { TagChips } from "../ui/TagChips";
 
 /** What a column that is a plain copy of another shows of that one. */
 export interface Note {
@@ -34,11 +35,7 @@ function Summary({ column: { aspects, comment }, inherited }: Pick<Props, "colum
       {written ? <Markdown text={written} /> : comment && <p>{comment}</p>}
       <div class="row labels">
         {aspects.classification && <Status value={aspects.classification.value} />}
-        {(inherited?.tags ?? aspects.tags?.value)?.map((tag) => (
-          <a key={tag} class="chip" href={refHref(tagRef(tag))}>
-            {tag}
-          </a>
-        ))}
+        <TagChips tags={inherited?.tags ?? aspects.tags?.value} />
         {aspects.glossary_terms?.value.map(({ ref, name }) => (
           <RefLink key={ref} to={ref} name={name} />
         ))}

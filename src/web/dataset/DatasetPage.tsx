@@ -1,7 +1,7 @@
 import { Lightbulb } from "lucide-preact";
 import { AccessTab } from "../access/AccessTab";
 import { RequestAccess } from "../access/RequestAccess";
-import { connectionKinds } from "../api/connectionKinds";
+import { canBeProfiled, connectionKinds } from "../api/connectionKinds";
 import type { Dataset } from "../api/types";
 import { ContextDocuments } from "../curation/ContextDocuments";
 import type { Subject } from "../curation/curate";
@@ -96,7 +96,7 @@ export function DatasetPage({ dataset, editable }: { dataset: Dataset; editable:
             label: "Lineage",
             content: <LazyLineage root={ref} lineage={dataset.lineage} columns={dataset.columns} />,
           },
-          ["postgres", "trino"].includes(dataset.kind) && {
+          canBeProfiled(dataset) && {
             id: "profile",
             label: "Profile",
             content: <ProfileTab dataset={dataset} />,

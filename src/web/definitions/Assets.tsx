@@ -2,15 +2,14 @@ import type { Definition } from "../api/types";
 import { refPlace } from "../lib/ref";
 import { Badge } from "../ui/Badge";
 import { Field } from "../ui/Field";
-import { ItemSection } from "../ui/ItemSection";
 import { RefLink } from "../ui/RefLink";
-import { redefine } from "./define";
+import { ListSection } from "./ListSection";
 import { RefField } from "./RefField";
 
-export function Assets({ product, editable }: { product: Definition; editable: boolean }) {
-  const { assets = [] } = product;
-  const items = assets.map((asset) => ({
+const assetsOf = ({ assets = [] }: Definition) =>
+  assets.map((asset) => ({
     name: asset.ref,
+    value: asset,
     content: (
       <div class="row">
         <RefLink to={asset.ref} />
@@ -18,25 +17,23 @@ export function Assets({ product, editable }: { product: Definition; editable: b
         {asset.role && <Badge>{asset.role}</Badge>}
       </div>
     ),
-    remove: () =>
-      redefine(product, "Asset removed", (now) => ({ assets: now.assets?.filter(({ ref }) => ref !== asset.ref) })),
   }));
+
+export function Assets({ product, editable }: { product: Definition; editable: boolean }) {
   return (
-    <ItemSection
+    <ListSection
       title="Assets"
       layout="cards"
-      items={items}
+      definition={product}
+      list="assets"
+      entriesOf={assetsOf}
       editable={editable}
       none="It holds no datasets yet."
-      adds="Add asset"
-      onAdd={({ text, optional }) =>
-        redefine(product, "Asset added", (now) => ({
-          assets: [...(now.assets ?? []), { ref: text("ref"), role: optional("role") }],
-        }))
-      }
+      noun="Asset"
+      addition={({ text, optional }) => ({ ref: text("ref"), role: optional("role") })}
     >
       <RefField label="Dataset" />
       <Field name="role" label="Role" placeholder="fact" />
-    </ItemSection>
+    </ListSection>
   );
 }

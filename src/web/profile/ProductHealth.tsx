@@ -1,12 +1,11 @@
 import { Play } from "lucide-preact";
 import { useMay, write } from "../api/load";
 import type { Definition, ServiceLevel } from "../api/types";
-import { redefine } from "../definitions/define";
+import { ListSection } from "../definitions/ListSection";
 import { duration, percent, words } from "../lib/format";
 import { Badge, Status } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Field, Select } from "../ui/Field";
-import { ItemSection } from "../ui/ItemSection";
 import { Section } from "../ui/Section";
 import { toast } from "../ui/Toasts";
 import { CheckResult } from "./CheckResult";
@@ -47,29 +46,25 @@ async function runChecks(ref: string) {
   );
 }
 
-function Checks({ product, editable }: Props) {
-  const { quality_checks = [], health } = product;
-  const items = quality_checks.map((check) => ({
+const checksOf = ({ quality_checks = [], health }: Definition) =>
+  quality_checks.map((check) => ({
     name: check.rule,
+    value: check,
     content: <CheckResult check={health?.checks.find(({ rule }) => rule === check.rule) ?? check} />,
-    remove: () =>
-      redefine(product, "Check removed", (now) => ({
-        quality_checks: now.quality_checks?.filter(({ rule }) => rule !== check.rule),
-      })),
   }));
+
+function Checks({ product, editable }: Props) {
   return (
-    <ItemSection
+    <ListSection
       title="Checks"
       layout="cards"
-      items={items}
+      definition={product}
+      list="quality_checks"
+      entriesOf={checksOf}
       editable={editable}
       none="No rule is checked yet."
-      adds="Add check"
-      onAdd={({ text }) =>
-        redefine(product, "Check added", (now) => ({
-          quality_checks: [...(now.quality_checks ?? []), { rule: text("rule"), severity: text("severity") }],
-        }))
-      }
+      noun="Check"
+      addition={({ text }) => ({ rule: text("rule"), severity: text("severity") })}
     >
       <Field
         required
@@ -85,7 +80,7 @@ function Checks({ product, editable }: Props) {
         choices={severities}
         hint="A critical rule raises an incident when it fails."
       />
-    </ItemSection>
+    </ListSection>
   );
 }
 

@@ -1,7 +1,8 @@
 import { excerpt, words } from "../lib/format";
-import { parseRef, refHref, refPlace, tagRef } from "../lib/ref";
+import { parseRef, refHref, refPlace } from "../lib/ref";
 import { Status } from "../ui/Badge";
 import { EntityIcon } from "../ui/EntityIcon";
+import { TagChips } from "../ui/TagChips";
 import { Highlight } from "./Highlight";
 import type { Hit } from "./types";
 
@@ -30,11 +31,7 @@ export function HitRow({ hit }: { hit: Hit }) {
           </p>
         )}
         <div class="row labels">
-          {hit.tags?.map((tag) => (
-            <a key={tag} class="chip" href={refHref(tagRef(tag))}>
-              {tag}
-            </a>
-          ))}
+          <TagChips tags={hit.tags} />
           {Object.entries(elsewhere)
             .slice(0, OTHER_FIELDS)
             .map(([field, parts]) => (

@@ -9,7 +9,7 @@ interface Props {
   icon?: LucideIcon;
   /** The name of a button whose text alone would not say what it acts on. */
   label?: string;
-  look?: "primary" | "quiet" | "danger";
+  look?: "primary" | "quiet";
   disabled?: boolean;
   buttonRef?: Ref<HTMLButtonElement>;
   children?: ComponentChildren;

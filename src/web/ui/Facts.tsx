@@ -1,6 +1,6 @@
 import type { ComponentChildren } from "preact";
 
-export type Fact = [label: string, value: ComponentChildren];
+type Fact = [label: string, value: ComponentChildren];
 
 export const knownFacts = (facts: Fact[]) =>
   facts.filter(([, value]) => value != null && value !== false && value !== "");

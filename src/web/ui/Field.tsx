@@ -12,7 +12,7 @@ interface Props {
   onChange?: (value: string) => void;
 }
 
-export interface Choice {
+interface Choice {
   value: string;
   label: string;
 }

@@ -2,7 +2,7 @@ import { count } from "../lib/format";
 
 export function Progress({ label, done, total }: { label: string; done?: number | null; total?: number | null }) {
   return (
-    <span class="row progress">
+    <span class="row">
       {total ? <progress aria-label={label} value={done ?? 0} max={total} /> : <progress aria-label={label} />}
       <small>
         {label}

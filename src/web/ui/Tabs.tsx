@@ -38,7 +38,7 @@ export function TabLinks({
   );
 }
 
-export interface Tab {
+interface Tab {
   id: string;
   label: string;
   count?: number;
