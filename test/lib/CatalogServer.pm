@@ -10,7 +10,6 @@ use Carp qw(croak);
 use HTTP::Tiny;
 use IO::Socket::INET;
 use JSON::PP;
-use Time::HiRes qw(sleep time);
 
 my $json = JSON::PP->new->utf8->canonical->allow_nonref;
 
@@ -24,6 +23,17 @@ sub launch {
     $node->{http_port} = $port;
     $node->await_status('/healthz', 200);
     return $node;
+}
+
+# With a port of its own, and ready.  The options of CatalogTest's standby, and "host", a name of the loopback address.
+sub standby {
+    my ($self, %options) = @_;
+    my $port    = PostgreSQL::Test::Cluster::get_free_port();
+    my $host    = $options{host} // '127.0.0.1';
+    my $standby = $self->SUPER::standby(conf => "catalog.http_listen = '$host:$port'\n" . ($options{conf} // ''));
+    $standby->{http_port} = $port;
+    $standby->await_status('/readyz', 200);
+    return $standby;
 }
 
 sub http_port { my ($self) = @_; return $self->{http_port} }
@@ -78,6 +88,24 @@ sub rpc {
     return $self->answer($token, POST => "/api/v1/rpc/$name", \%arguments);
 }
 
+# The body of a request to /mcp that calls a tool.
+sub tool_call {
+    my ($name, $arguments) = @_;
+    return { jsonrpc => '2.0', id => 1, method => 'tools/call', params => { name => $name, arguments => $arguments } };
+}
+
+# The result of a tool, which may be an error of its own.
+sub tool {
+    my ($self, $token, $name, %arguments) = @_;
+    return $self->answer($token, POST => '/mcp', tool_call($name, \%arguments))->{result};
+}
+
+# The tools that are offered to the token's role.
+sub tools {
+    my ($self, $token) = @_;
+    return @{ $self->answer($token, POST => '/mcp', { jsonrpc => '2.0', id => 1, method => 'tools/list' })->{result}{tools} };
+}
+
 # A connection of its own, on which these bytes have been sent.
 sub send_bytes {
     my ($self, $bytes) = @_;
@@ -97,12 +125,8 @@ sub begin_post {
 # Waits until a GET has this status, and dies if it never does.
 sub await_status {
     my ($self, $path, $status, $token) = @_;
-    my $deadline = time + 90;
-    until ($self->request($token, GET => $path)->{status} == $status) {
-        croak "timed out waiting for $status from $path" if time > $deadline;
-        sleep 0.05;
-    }
-    return 1;
+    return CatalogTest::comes_true(sub { $self->request($token, GET => $path)->{status} == $status })
+      || croak "timed out waiting for $status from $path";
 }
 
 # Makes a request that must be answered with 202, and returns its job once that has ended.

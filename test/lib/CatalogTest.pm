@@ -29,6 +29,19 @@ sub launch {
     return $node;
 }
 
+# A streaming standby that has caught up.  This node must have been launched with init => { allows_streaming => 1 }.
+# Options: conf (more settings).
+sub standby {
+    my ($self, %options) = @_;
+    my $standby = bless PostgreSQL::Test::Cluster->new('standby'), ref $self;
+    $self->backup('base');
+    $standby->init_from_backup($self, 'base', has_streaming => 1);
+    $standby->append_conf('postgresql.conf', $options{conf}) if $options{conf};
+    $standby->start;
+    $self->wait_for_catchup($standby);
+    return $standby;
+}
+
 # A string as an SQL literal; a hash or an array goes as JSON.
 sub literal {
     my ($value) = @_;
@@ -79,9 +92,49 @@ sub together {
     return join '', @errors;
 }
 
+# Starts the statement and does not wait.  Returns its session, to finish, and a reference to all that it prints.
+sub start_query {
+    my ($self, $sql) = @_;
+    my $session = IPC::Run::start([ qw(psql -XqAt -v VERBOSITY=verbose -d), $self->connstr('postgres'), '-c', $sql ],
+        \undef, '>&', \my $output, IPC::Run::timeout(180));
+    return ($session, \$output);
+}
+
+# Runs the statement in a transaction that stays open, with its locks.  Returns a function that rolls it back.
+sub hold {
+    my ($self, $sql) = @_;
+    my ($input, $output) = ("BEGIN; $sql; SELECT 'held';\n", '');
+    my $session = IPC::Run::start([ qw(psql -XqAt -v ON_ERROR_STOP=1 -d), $self->connstr('postgres') ], \$input, \$output, IPC::Run::timeout(600));
+    $session->pump until $output =~ /held/;
+    return sub { $input .= "ROLLBACK;\n"; $session->finish };
+}
+
 sub add {
     my ($self, $name, $kind, $options, $secrets) = @_;
     return $self->json('SELECT catalog_add_connection($1, $2, $3, $4)', $name, $kind, $options // {}, $secrets // {});
+}
+
+sub alter {
+    my ($self, $name, $options) = @_;
+    return $self->query('SELECT catalog_alter_connection($1, $2)', $name, $options);
+}
+
+# Drops and purges the connections.
+sub forget {
+    my ($self, @names) = @_;
+    $self->query('SELECT catalog_drop_connection($1); SELECT catalog_purge($1)', $_) for @names;
+    return;
+}
+
+# Replaces a connection's exclusions with this list, or with none if it is undefined.
+sub exclude {
+    my ($self, $name, $list) = @_;
+    return $self->query('SELECT catalog_update_settings($1)', { exclusions => { $name => $list } });
+}
+
+sub register {
+    my ($self, $name, $tables) = @_;
+    return $self->query('SELECT catalog_register($1, $2)', $name, $tables);
 }
 
 # The connection's row of catalog.scans, after a scan in a session.
@@ -104,16 +157,21 @@ sub datasets {
         SQL
 }
 
+# Whether the function returned true before the time for any one wait ran out.
+sub comes_true {
+    my ($condition) = @_;
+    my $deadline = time + 90;
+    until ($condition->()) {
+        return 0 if time > $deadline;
+        sleep 0.05;
+    }
+    return 1;
+}
+
 # Waits until the query returns true, and dies if it never does.
 sub await {
     my ($self, $sql, @values) = @_;
-    my $deadline = time + 90;
-    while (time < $deadline) {
-        my (undef, $stdout) = $self->psql('postgres', bound($sql, @values));
-        return 1 if $stdout eq 't';
-        sleep 0.05;
-    }
-    croak "timed out waiting for: $sql";
+    return comes_true(sub { ($self->psql('postgres', bound($sql, @values)))[1] eq 't' }) || croak "timed out waiting for: $sql";
 }
 
 sub postmaster {

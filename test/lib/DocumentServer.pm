@@ -67,7 +67,7 @@ sub graphql_js {
 sub _start {
     my ($class, $folder, @command) = @_;
     my $self = $class->start(@command);
-    @{$self}{qw(folder origin)} = ($folder, "http://127.0.0.1:$self->{address}");
+    $self->{folder} = $folder;
     return $self;
 }
 
@@ -101,7 +101,7 @@ sub set_schema {
 
 sub url {
     my ($self, $name) = @_;
-    return "$self->{origin}/$name";
+    return $self->SUPER::url . "/$name";
 }
 
 # Returns the file's address.  document-server.mjs lists the keys of %how.

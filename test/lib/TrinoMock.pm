@@ -7,8 +7,7 @@ use warnings;
 
 use parent 'NodeServer';
 
-use Carp       qw(croak);
-use Exporter   qw(import);
+use Exporter qw(import);
 
 our @EXPORT_OK = qw(failure table);
 
@@ -47,6 +46,12 @@ sub faults {
 sub heard {
     my ($self, $pattern) = @_;
     return grep { !$pattern || $_->{sql} =~ $pattern } $self->configure;
+}
+
+# How many of the requests since the last call cancelled a query.
+sub cancels {
+    my ($self) = @_;
+    return scalar grep { $_->{method} eq 'DELETE' } $self->heard;
 }
 
 1;

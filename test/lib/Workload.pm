@@ -6,12 +6,12 @@ use strict;
 use warnings;
 
 use Carp qw(croak);
+use CatalogTest;
 use DataHubMock;
 use File::Temp;
 use IPC::Run                ();
 use PostgreSQL::Test::Utils qw(slurp_file);
 use Test::More;
-use Time::HiRes qw(sleep time);
 
 our $SETTINGS = "catalog.index_reconcile_interval = 1s\nclient_min_messages = warning\nlog_min_error_statement = panic";
 
@@ -48,11 +48,7 @@ sub start {
             [ qw(psql -XqAt -d), $self->{node}->connstr('postgres') . " application_name=workload-$name", '-f', $self->_script($name, $sql) ],
             '>', "$self->{folder}/$name.out", '2>', "$self->{folder}/$name.errors");
     }
-    my $deadline = time + 90;
-    until (-s "$self->{folder}/apply.out") {
-        croak 'no apply was acknowledged: ' . $self->errors if time > $deadline;
-        sleep 0.02;
-    }
+    CatalogTest::comes_true(sub { -s "$self->{folder}/apply.out" }) or croak 'no apply was acknowledged: ' . $self->errors;
     return;
 }
 

@@ -1,6 +1,6 @@
 // Serves a folder's files, well or badly: node document-server.mjs FOLDER
 //
-// Prints its port, appends each request to FOLDER/requests.jsonl, and exits when its standard
+// Prints its address, appends each request to FOLDER/requests.jsonl, and exits when its standard
 // input closes.  NAME.how, beside the file NAME, is a JSON object that says how to serve it:
 //
 //   status, headers  of the reply
@@ -57,5 +57,5 @@ const server = createServer((request, response) => {
     else response.writeHead(error.code === "ENOENT" ? 404 : 500).end(error.code);
   });
 });
-server.listen(0, "127.0.0.1", () => console.log(server.address().port));
+server.listen(0, "127.0.0.1", () => console.log(`http://127.0.0.1:${server.address().port}`));
 process.stdin.on("close", () => process.exit(0)).resume();

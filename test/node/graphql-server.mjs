@@ -1,6 +1,6 @@
 // A graphql-js endpoint to scan: node graphql-server.mjs SDL_FILE [TOKEN]
 //
-// Prints its port, reads the file again for each request, and exits when its
+// Prints its address, reads the file again for each request, and exits when its
 // standard input closes.  With a TOKEN it demands "Authorization: Bearer TOKEN".
 //
 //   /graphql  answers any query
@@ -101,5 +101,5 @@ const server = createServer(async (request, response) => {
   response.writeHead(status, { "content-type": "application/json; charset=utf-8" });
   response.end(JSON.stringify(reply));
 });
-server.listen(0, "127.0.0.1", () => console.log(server.address().port));
+server.listen(0, "127.0.0.1", () => console.log(`http://127.0.0.1:${server.address().port}`));
 process.stdin.on("close", () => process.exit(0)).resume();

@@ -5,7 +5,6 @@ use warnings;
 
 use CatalogTest;
 use DocumentServer qw(read_bytes);
-use IPC::Run       qw(start);
 use Test::More;
 
 my $node    = CatalogTest->launch('api_download');
@@ -33,7 +32,7 @@ subtest 'credentials stay at home' => sub {
     is_deeply(heard($home),  [ [ '/spec?v=1', @sent ], [ '/moved', @sent ] ], 'the same origin gets them');
     is_deeply(heard($other), [ [ '/copy', undef, undef ] ],                   'another port does not');
 
-    $node->query(q{SELECT catalog_alter_connection('keyed', $1)}, { url => $other->url('copy') });
+    $node->alter('keyed', { url => $other->url('copy') });
     is($node->scan('keyed')->{status}, 'ok', 'a scan of a new address');
     is_deeply(heard($other), [ [ '/copy', undef, undef ] ], 'sends none of the old secrets');
 };
@@ -103,13 +102,12 @@ subtest 'silence ends at read_timeout' => sub {
 
 subtest 'a hang obeys a cancel' => sub {
     $node->add('hung', 'api', { url => $home->serve('hung', $spec, fault => 'hang'), read_timeout => '1h' });
-    my $psql = start [ qw(psql -X -v VERBOSITY=verbose -d), $node->connstr('postgres'), '-c', "SELECT catalog_scan('hung')" ],
-      \undef, \my $output, \my $error, IPC::Run::timeout(90);
+    my ($psql, $output) = $node->start_query(q{SELECT catalog_scan('hung')});
     $node->await(q{SELECT count(*) = 1 FROM pg_stat_activity
                    WHERE query = 'SELECT catalog_scan(''hung'')' AND wait_event_type = 'Extension'});
     $node->query(q{SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE query = 'SELECT catalog_scan(''hung'')'});
     $psql->finish;
-    like($error, qr/57014: canceling statement due to user request/, 'pg_cancel_backend');
+    like($$output, qr/57014: canceling statement due to user request/, 'pg_cancel_backend');
     like($node->error(q{SET statement_timeout = 300; SELECT catalog_test_connection('hung')}),
         qr/^57014/, 'statement_timeout');
 

@@ -71,7 +71,7 @@ subtest 'a cut that leaves well-formed YAML' => sub {
     is($scan->($whole =~ s/ the b//r),     'removed 0', 'a shorter last line is an edit');
     is($scan->($whole =~ s/\n  \/b.*//sr), 'removed 1', 'so are fewer lines');
 
-    my $assume = sub { $node->query(q{SELECT catalog_alter_connection('plain', $1)}, { assume_whole => $_[0] }) };
+    my $assume = sub { $node->alter('plain', { assume_whole => $_[0] }) };
     for my $case ([ 'the stored version', $whole =~ s/ the a\n\K.*//sr =~ s/ the a//r ], [ 'its own sign', $whole =~ s/\/b:\n\K.*//sr ]) {
         my ($title, $text) = @$case;
         $scan->($whole);
@@ -81,7 +81,7 @@ subtest 'a cut that leaves well-formed YAML' => sub {
         $assume->(undef);
         is($scan->($text), 'removed 0', 'and is needed only once');
     }
-    $node->query(q{SELECT catalog_drop_connection('plain'); SELECT catalog_purge('plain')});
+    $node->forget('plain');
 };
 
 subtest 'limits' => sub {

@@ -144,7 +144,7 @@ is($agreeing, $STEPS, 'after each step, its outcome and every aspect and version
 cmp_ok($tally{$_} // 0, '>=', $STEPS / 200, "the run had enough of: $_")
   for 'written', 'nothing', 'missing', map { "rollback $_" } qw(written conflict already skipped);
 
-is($node->query('SELECT count(*) FROM steps WHERE n % 10 = 0 AND documents(at) <> documents'), 0,
+is($node->query('SELECT count(*) FROM steps WHERE n % 10 = 0 AND documents(at) IS DISTINCT FROM documents'), 0,
     'as_of gives what every tenth step saw');
 is($node->query(<<~'SQL'), 't', 'replaying the feed gives the present values');
     SELECT ARRAY(SELECT (ref, aspect, value) FROM (

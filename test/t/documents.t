@@ -22,11 +22,6 @@ sub listed {
     return $node->query('SELECT filename, media_type, version FROM catalog.documents WHERE connection = $1', $name);
 }
 
-sub alter {
-    my ($name, $options) = @_;
-    return $node->query('SELECT catalog_alter_connection($1, $2)', $name, $options);
-}
-
 subtest 'a document and its datasets' => sub {
     $node->add('billing', 'api', { url => $server->serve('spec', $yaml) });
     is($node->fetch($ref), undef, 'there is none before a scan');
@@ -61,7 +56,7 @@ subtest 'versions' => sub {
     $node->scan('changing');
     is(listed('changing'), 'openapi.json|application/json|3', 'another media type replaces the one document');
 
-    alter('changing', { filename => 'Books (v2).json' });
+    $node->alter('changing', { filename => 'Books (v2).json' });
     $node->scan('changing');
     is(listed('changing'), 'Books (v2).json|application/json|3', 'a new name is no new version');
     is($node->fetch('mcp:dataset:(api,changing,getBook)')->{schema_document},
@@ -108,7 +103,7 @@ subtest 'who sees a document' => sub {
         like($download->($role), qr/^42704/, 'and is told that it does not exist');
     }
 
-    alter('billing', { governed => \1 });
+    $node->alter('billing', { governed => \1 });
     is_deeply([ map { $sees->($_) } qw(reader keeper) ], [ 'f|0', 't|1' ], 'on a governed connection a persona is not enough');
 };
 
@@ -135,7 +130,7 @@ subtest 'a long body is cut' => sub {
 };
 
 subtest 'purging a connection forgets its document' => sub {
-    $node->query(q{SELECT catalog_drop_connection('billing'); SELECT catalog_purge('billing')});
+    $node->forget('billing');
     $node->add('billing', 'api', { url => $server->url('spec') });
     is($node->fetch($ref), undef, 'a new connection of that name has none');
 };

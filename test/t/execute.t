@@ -37,10 +37,6 @@ sub answers {
     return { sql => $pattern, body => qq/{"id": "q", "stats": {"state": "FINISHED"}, $members}/ };
 }
 
-sub cancels {
-    return scalar grep { $_->{method} eq 'DELETE' } $mock->heard;
-}
-
 subtest 'a query' => sub {
     $mock->faults(answers('t1', '"columns": [{"name": "n", "type": "bigint"}], "data": [[9223372036854775807, 0.1, "a\\u0000", [null, {"k": true}]]]'));
     is($node->query(q{SET ROLE reader; SELECT r -> 'columns', r -> 'rows', r -> 'truncated', r #> '{enrichment,tables,0,name}'
@@ -59,10 +55,10 @@ subtest 'a query' => sub {
 subtest 'the row cap' => sub {
     $mock->faults;
     my $result = execute('reader', $NINE_ROWS, { max_rows => 3 });
-    is_deeply([ scalar @{ $result->{rows} }, !!$result->{truncated}, cancels() ], [ 3, 1, 1 ], 'cuts a query short');
+    is_deeply([ scalar @{ $result->{rows} }, !!$result->{truncated}, $mock->cancels ], [ 3, 1, 1 ], 'cuts a query short');
     ok(!execute('reader', $NINE_ROWS, { max_rows => 9 })->{truncated}, 'as many rows as allowed are not truncated');
     $result = execute('writer', "INSERT INTO t2 $NINE_ROWS", { max_rows => 0 });
-    is_deeply([ $result->{rows}, cancels() ], [ [], 0 ], 'it never cancels a write');
+    is_deeply([ $result->{rows}, $mock->cancels ], [ [], 0 ], 'it never cancels a write');
 };
 
 subtest 'rights' => sub {
@@ -100,14 +96,15 @@ subtest 'failures' => sub {
     $mock->faults({ page => 1, failure('SYNTAX_ERROR', 'line 1: no') });
     like(refusal('writer', $insert), qr/^38000.*SYNTAX_ERROR: line 1: no/, 'an error of Trino is raised');
     my $result = execute('writer', $insert, { raise => \0 });
-    is($node->fetch($result->{call})->{error}, $result->{error}, 'or returned, and then the call is kept');
+    like($result->{error}, qr/SYNTAX_ERROR: line 1: no/, 'or returned');
+    is($node->fetch($result->{call})->{error}, $result->{error}, 'and then the call is kept');
     is($node->query(q{SELECT count(*) FROM catalog_lineage('mcp:dataset:(trino,lake,hive.s.t4)')}), 0, 'without edges');
 
     $mock->faults({ page => 1, act => 'hang' });
     like(refusal('reader', $NINE_ROWS, { timeout => '300ms' }), qr/^08.*"timeout"/s, 'a timeout');
-    is(cancels(), 1, 'cancels the query');
+    is($mock->cancels, 1, 'cancels the query');
     like($node->error(q{SET statement_timeout = 300; SELECT catalog_execute('lake', $1)}, $NINE_ROWS), qr/^57014/, 'a cancel');
-    is(cancels(), 1, 'does too');
+    is($mock->cancels, 1, 'does too');
 };
 
 subtest 'retention' => sub {

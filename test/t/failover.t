@@ -13,16 +13,8 @@ use Workload;
 my $primary = CatalogServer->launch('primary', init => { allows_streaming => 1 },
     conf => "$Workload::SETTINGS\ncatalog.worker = off\nshared_buffers = 32MB\nmax_connections = 50");
 Everything::load($primary);
-my $token = $primary->token('analyst');
-$primary->backup('base');
-
-my $standby = bless PostgreSQL::Test::Cluster->new('standby'), 'CatalogServer';
-$standby->init_from_backup($primary, 'base', has_streaming => 1);
-$standby->{http_port} = PostgreSQL::Test::Cluster::get_free_port();
-$standby->append_conf('postgresql.conf', "catalog.worker = on\ncatalog.http_listen = '127.0.0.1:$standby->{http_port}'");
-$standby->start;
-$standby->await_status('/readyz', 200);
-$primary->wait_for_catchup($standby);
+my $token   = $primary->token('analyst');
+my $standby = $primary->standby(conf => 'catalog.worker = on');
 
 Everything::is_whole($standby, Everything::seen($primary));
 for (

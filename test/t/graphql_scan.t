@@ -131,11 +131,11 @@ subtest 'browsing' => sub {
 };
 
 subtest 'excluding mutations' => sub {
-    $node->query('SELECT catalog_update_settings($1)', { exclusions => { text => 'mutation' } });
+    $node->exclude('text', 'mutation');
     is_deeply(outcome('text'),         [ 'ok', 6, 0, 1, undef ], 'the scan');
     is_deeply($node->datasets('text'), \@queries,                'only queries are left');
 
-    $node->query('SELECT catalog_update_settings($1)', { exclusions => { text => undef } });
+    $node->exclude('text', undef);
     is_deeply(outcome('text'), [ 'ok', 7, 1, 0, undef ], 'they return');
 };
 

@@ -12,7 +12,7 @@ use Test::More;
 my $node = CatalogServer->launch('import', conf => "catalog.worker = off\nlog_min_messages = debug1");
 my $mock = DataHubMock->new;
 $node->add('lake', 'trino', { url => $mock->url, paused => \1 });
-$node->query('SELECT catalog_register($1, $2)', 'lake', { path => [qw(hive s t)] });
+$node->register('lake', { path => [qw(hive s t)] });
 my $admin  = $node->user('boss', capabilities => ['admin']);
 my $reader = $node->user('reader');
 my $SECRET = 'hush-hush-datahub-token';

@@ -9,7 +9,7 @@ use List::Util qw(max);
 use PostgreSQL::Test::Utils qw(slurp_file);
 use Socket qw(SOL_SOCKET SO_LINGER);
 use Test::More;
-use Time::HiRes qw(sleep time);
+use Time::HiRes qw(time);
 use TrinoMock   qw(table);
 
 local $SIG{PIPE} = 'IGNORE';
@@ -34,9 +34,7 @@ sub status_with {
 
 sub eventually {
     my ($name, $condition) = @_;
-    my $deadline = time + 90;
-    sleep 0.05 while !$condition->() && time < $deadline;
-    return cmp_ok(time, '<', $deadline, $name);
+    return ok(CatalogTest::comes_true($condition), $name);
 }
 
 # A worker has read the new settings once it answers to a new host name.
@@ -47,14 +45,6 @@ sub configure {
     $node->append_conf('postgresql.conf', "catalog.http_allowed_hosts = 'Catalog.example, $mark'");
     $node->reload;
     return eventually('the settings are read', sub { status_with("Host: $mark") == 200 });
-}
-
-# The locks of these statements, until the session is finished.
-sub holding {
-    my ($sql) = @_;
-    my $session = IPC::Run::start([ 'psql', '-XAt', '-d', $node->connstr('postgres'), '-c', "BEGIN; $sql; SELECT pg_sleep(600)" ], '&>', \my $output);
-    $node->await(q{SELECT count(*) = 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep'});
-    return sub { $node->query(q{SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE wait_event = 'PgSleep'}); $session->finish };
 }
 
 sub await_executors {
@@ -104,7 +94,7 @@ subtest 'rates' => sub {
 };
 
 subtest 'a lock wait stalls nobody else' => sub {
-    my $release = holding('LOCK catalog_store.changeset, catalog_store.dataset_version');
+    my $release = $node->hold('LOCK catalog_store.changeset, catalog_store.dataset_version');
     my @writes  = map { $node->begin_post($token, '/api/v1/rpc/apply', tagging("t$_")) } 1 .. 4;
     await_executors(2, q{wait_event_type = 'Lock'});
     is($node->rpc($other, 'whoami')->{role}, 'other', 'writes leave an executor to others');
@@ -120,7 +110,7 @@ subtest 'a lock wait stalls nobody else' => sub {
 subtest 'readiness' => sub {
     is($node->request(undef, GET => '/readyz')->{status}, 200, 'ready');
     for my $table (qw(persona token)) {
-        my $release = holding("LOCK catalog_store.$table");
+        my $release = $node->hold("LOCK catalog_store.$table");
         is(join(' ', map { $node->request(undef, GET => $_)->{status} } qw(/readyz /healthz)), '503 200', "but not without $table");
         $release->();
     }
@@ -128,7 +118,7 @@ subtest 'readiness' => sub {
 
 subtest 'nor does a long statement' => sub {
     $mock->faults({ sql => 'slow', act => 'hang' });
-    my $call = { jsonrpc => '2.0', id => 1, method => 'tools/call', params => { name => 'trino_execute', arguments => { sql => 'DELETE FROM slow' } } };
+    my $call = CatalogServer::tool_call(trino_execute => { sql => 'DELETE FROM slow' });
     my @slow = map { $node->begin_post($token, '/mcp', $call) } 1, 2;
     my $heard = 0;
     eventually('two are running', sub { ($heard += $mock->heard('slow')) == 2 });
@@ -136,7 +126,7 @@ subtest 'nor does a long statement' => sub {
 
     configure(wait_timeout => '300ms');
     like($node->request($token, POST => '/mcp', $call)->{json}{detail}, qr/no executor became free/, 'a third waits only so long');
-    my $release = holding('LOCK catalog_store.changeset');
+    my $release = $node->hold('LOCK catalog_store.changeset');
     is($node->request($token, POST => '/api/v1/rpc/apply', tagging('late'))->{status}, 503, 'as does one for a lock');
     $release->();
     configure(wait_timeout => '1min');

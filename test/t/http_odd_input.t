@@ -10,7 +10,7 @@ use Test::More;
 
 my $node = CatalogServer->launch('odd', conf => 'catalog.worker = off');
 $node->add('files', 'registered');
-$node->query('SELECT catalog_register($1, $2)', 'files', { path => [qw(db s t)], columns => [ { name => 'id', type => 'bigint' } ] });
+$node->register('files', { path => [qw(db s t)], columns => [ { name => 'id', type => 'bigint' } ] });
 my $token = $node->user('boss', capabilities => [qw(admin curate ingest profile)]);
 my $json  = JSON::PP->new->canonical->allow_nonref;
 my @ODD   = (undef, '', -1, [undef], { a => undef });
@@ -39,11 +39,11 @@ sub try_request {
     return;
 }
 
-for my $tool (@{ $node->answer($token, POST => '/mcp', { jsonrpc => '2.0', id => 1, method => 'tools/list' })->{result}{tools} }) {
+for my $tool ($node->tools($token)) {
     for my $action (@{ $tool->{inputSchema}{properties}{action}{enum} // [undef] }) {
         for my $arguments (variations($tool->{inputSchema})) {
             $arguments->{action} = $action if defined $action;
-            try_request(POST => '/mcp', { jsonrpc => '2.0', id => 1, method => 'tools/call', params => { name => $tool->{name}, arguments => $arguments } });
+            try_request(POST => '/mcp', CatalogServer::tool_call($tool->{name}, $arguments));
         }
     }
 }

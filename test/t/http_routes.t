@@ -22,7 +22,7 @@ $node->query(<<~'SQL');
     SQL
 $node->add('pg-shop', 'postgres');
 $node->add('vault', 'registered', { governed => \1 });
-$node->query('SELECT catalog_register($1, $2)', 'vault', [ map { { path => [ 'db', 'hr', $_ ] } } qw(customers pay) ]);
+$node->register('vault', [ map { { path => [ 'db', 'hr', $_ ] } } qw(customers pay) ]);
 $node->await('SELECT count(*) = 1 FROM catalog.scans');
 
 my $admin   = $node->user('boss',    capabilities => ['admin']);
@@ -121,7 +121,7 @@ subtest 'profiles' => sub {
     my ($id, $email) = @{ $profile->{columns} };
     is("@$profile{qw(tableFqn rowCount)} @$id{qw(nullCount nullRatio distinctCount min max mean)} $id->{histogram}{buckets}[0]{count} $email->{maxLength}",
         'pg-shop.postgres.sales.customers 10 0 0 10 1 10 5.5 1 15', 'its figures');
-    is($node->get($reader, $url)->{columns}[0]{max}, undef, 'values are not for everyone');
+    is_deeply(only($node->get($reader, $url)->{columns}[0], qw(distinctCount max)), { distinctCount => 10, max => undef }, 'values are not for everyone');
     is($node->get($reader, "$TABLES/sales.customers")->{qualityScore}, $node->fetch($profile->{ref})->{quality}{score} // 'none', 'the score');
 };
 
@@ -213,7 +213,7 @@ subtest 'OpenLineage' => sub {
         my @ends = map { [ { namespace => 'trino://127.0.0.1:' . $node->http_port, name => "hive.s.$_" } ] } @_;
         return { eventType => 'COMPLETE', run => { runId => "@_" }, job => { namespace => 'etl', name => "@_" }, inputs => $ends[0], outputs => $ends[1] };
     };
-    $node->query('SELECT catalog_register($1, $2)', 'lake', [ map { { path => [ 'hive', 's', $_ ] } } qw(a b c) ]);
+    $node->register('lake', [ map { { path => [ 'hive', 's', $_ ] } } qw(a b c) ]);
     gzip(\encode_json($event->(qw(a b))), \my $packed);
     is(status($curator, POST => '/api/v1/lineage', sub { substr $packed, 0, 50, '' }, { 'content-encoding' => 'gzip' }), 200, 'in chunks of gzip');
     my $batch = $node->answer($curator, POST => '/api/v1/lineage/batch', [ {}, $event->(qw(b c)) ]);

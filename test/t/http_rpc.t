@@ -10,9 +10,8 @@ use Test::More;
 
 my $node = CatalogServer->launch('rpc', conf => 'catalog.worker = off');
 $node->add($_, 'registered') for qw(files vault);
-$node->query('SELECT catalog_register($1, $2)', 'files',
-    [ map { { path => [ 'db', 'sales', $_ ], columns => [ { name => 'id', type => 'bigint' } ] } } qw(a b c d größe) ]);
-$node->query('SELECT catalog_register($1, $2)', 'vault', { path => ['keys'] });
+$node->register('files', [ map { { path => [ 'db', 'sales', $_ ], columns => [ { name => 'id', type => 'bigint' } ] } } qw(a b c d größe) ]);
+$node->register('vault', { path => ['keys'] });
 my $admin   = $node->user('boss',    capabilities => ['admin']);
 my $curator = $node->user('curator', allow => ['files'], capabilities => ['curate']);
 my $reader  = $node->user('reader',  allow => ['files']);

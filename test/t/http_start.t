@@ -14,7 +14,7 @@ my $node    = CatalogServer->launch('start', conf => "catalog.worker = off\ncata
 my $port    = $node->http_port;
 my $token   = $node->user('user', capabilities => ['curate']);
 $node->add('files', 'registered');
-$node->query('SELECT catalog_register($1, $2)', 'files', { path => ['t'] });
+$node->register('files', { path => ['t'] });
 my $ref     = 'mcp:dataset:(registered,files,t)';
 my $tagging = { ref => $ref, changes => { change_type => 'add_tag', detail => 'x' } };
 
@@ -32,22 +32,12 @@ subtest 'two workers share the port' => sub {
 };
 
 subtest 'a standby' => sub {
-    $node->backup('copy');
-    my $standby = bless PostgreSQL::Test::Cluster->new('standby'), 'CatalogServer';
-    $standby->init_from_backup($node, 'copy', has_streaming => 1);
-    $standby->{http_port} = PostgreSQL::Test::Cluster::get_free_port();
-    $standby->append_conf('postgresql.conf', "catalog.http_listen = 'localhost:$standby->{http_port}'");
-    $standby->start;
-    $standby->await_status('/readyz', 200);
-
+    my $standby = $node->standby(host => 'localhost');
     is($standby->rpc($token, 'fetch', ref => $ref)->{name}, 't', 'serves reads');
     my $refusal = $standby->request($token, POST => '/api/v1/rpc/apply', $tagging)->{json};
     like("@$refusal{qw(status sqlstate detail)}", qr/^409 25006 this server is a standby/, 'and refuses writes');
-    my $knowledge = sub {
-        return $standby->answer($token, POST => '/mcp',
-            { jsonrpc => '2.0', id => 1, method => 'tools/call', params => { name => 'apply_knowledge', arguments => {@_} } })->{result};
-    };
-    ok(!$knowledge->(action => 'list_changesets')->{isError}, 'MCP reads');
+    my $knowledge = sub { return $standby->tool($token, apply_knowledge => @_) };
+    is($knowledge->(action => 'list_changesets')->{structuredContent}{changesets}[0]{changeset_id}, 1, 'MCP reads');
     like($knowledge->(action => 'rollback', changeset_id => 1)->{content}[0]{text}, qr/standby/, 'and does not write');
 
     my $brief = $node->token('user', 'brief');

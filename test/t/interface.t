@@ -42,9 +42,7 @@ my $paths = $node->get($token, '/openapi.json')->{paths};
 for my $path (keys %$paths) {
     push @present, map { 'route ' . uc . " $path" } keys %{ $paths->{$path} };
 }
-my $tools = $node->answer($token, POST => '/mcp', { jsonrpc => '2.0', id => 1, method => 'tools/list' },
-    { accept => 'application/json, text/event-stream' })->{result}{tools};
-for my $tool (@$tools) {
+for my $tool ($node->tools($token)) {
     push @present, map { "tool $tool->{name} argument $_" } keys %{ $tool->{inputSchema}{properties} };
 }
 

@@ -80,7 +80,8 @@ subtest statements => sub {
     my @statements = map { decode_json($_) } split /\n/, read_bytes("$cases/sql-lineage.jsonl");
     is($node->query(<<~'SQL', \@statements), q{}, 'each has the tables and columns that Trino gives');
         SELECT c ->> 'id' FROM jsonb_array_elements($1) c, catalog_sql_lineage(c ->> 'sql', 'cases', c ->> 'catalog', c ->> 'schema') got
-        WHERE got -> 'reads' <> c -> 'reads' OR got -> 'writes' <> c -> 'writes' OR got -> 'columns' <> nullif(c -> 'columns', 'null')
+        WHERE (got -> 'reads', got -> 'writes') IS DISTINCT FROM (c -> 'reads', c -> 'writes')
+           OR c -> 'columns' <> 'null' AND got -> 'columns' IS DISTINCT FROM c -> 'columns'
         SQL
     is($node->query(<<~'SQL', \@statements), scalar @statements, 'and is recorded');
         SELECT count(catalog_record_call('cases', c ->> 'sql', jsonb_build_object('catalog', c -> 'catalog', 'schema', c -> 'schema')))

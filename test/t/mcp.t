@@ -16,7 +16,7 @@ my $mock = TrinoMock->new(catalogs => { hive => 'memory' },
     tables => [ table('hive.s.orders'), table('hive.s.copy'), table('hive.s.wide', columns => [ map { [ "column_$_", 'varchar' ] } 1 .. 3000 ]) ]);
 $node->add('lake', 'trino', { url => $mock->url, detail_budget => '0s' });
 $node->add('vault', 'registered');
-$node->query('SELECT catalog_register($1, $2)', 'vault', { path => ['keys'] });
+$node->register('vault', { path => ['keys'] });
 $node->scan('lake');
 $node->query('CREATE ROLE nobody');
 my %tokens = (
@@ -29,8 +29,7 @@ my $client;
 
 sub ask {
     my ($role, $method, $params) = @_;
-    print { $client->{input} } $json->encode({ token => $tokens{$role} // $role, method => $method, params => $params // {} }), "\n";
-    return $json->decode(scalar readline $client->{output});
+    return $client->ask({ token => $tokens{$role} // $role, method => $method, params => $params // {} });
 }
 
 sub call {

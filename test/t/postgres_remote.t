@@ -5,7 +5,6 @@ use warnings;
 use utf8;
 
 use CatalogTest;
-use IPC::Run;
 use SilentServer;
 use Test::More;
 use Time::HiRes qw(time);
@@ -108,23 +107,14 @@ subtest 'a failure changes no dataset' => sub {
     is_deeply([ @{ $node->scan('far') }{qw(status changed consecutive_failures)} ], [ 'ok', 0, 0 ], 'and it recovers');
 };
 
-# Runs the statement in an open transaction of the source, and returns what ends it.
-sub hold {
-    my ($sql) = @_;
-    my ($input, $output) = ("BEGIN; $sql; SELECT 'held';\n", '');
-    my $psql = IPC::Run::start([ qw(psql -XAtq -d), $source->connstr('postgres') ], \$input, \$output, IPC::Run::timeout(90));
-    $psql->pump until $output =~ /held/;
-    return $psql;
-}
-
 subtest 'a table that a migration has locked' => sub {
     my $before = fetch_from('far', 'postgres.sales.names');
-    my $migration = hold('LOCK sales.customers');
+    my $release = $source->hold('LOCK sales.customers');
     my $scan = $node->scan('far');
     is_deeply([ $scan->{status}, map { $_->{path} } @{ $scan->{unread} } ], [ 'partial', 'postgres.sales.names' ],
         'costs only the view that reads it');
     is(fetch_from('far', 'postgres.sales.names')->{structure}{definition}, $before->{structure}{definition}, 'which keeps its definition');
-    $migration->finish;
+    $release->();
     is($node->scan('far')->{status}, 'ok', 'until the next scan');
 };
 
@@ -133,7 +123,7 @@ subtest 'a hang' => sub {
     $node->add('mute', 'postgres', { conninfo => 'host=127.0.0.1 port=' . $silent->port, connect_timeout => '1s' });
     like($node->scan('mute')->{error}, qr/timed out.*connect_timeout is 1s/, 'while connecting ends at connect_timeout');
 
-    my $lock = hold('LOCK pg_catalog.pg_inherits, pg_catalog.pg_description');
+    my $release = $source->hold('LOCK pg_catalog.pg_inherits, pg_catalog.pg_description');
     $node->query(q{SELECT catalog_alter_connection('far', '{"read_timeout": "1s"}')});
     like($node->scan('far')->{error}, qr/timed out|lock timeout/, 'while reading ends at read_timeout');
 
@@ -146,7 +136,7 @@ subtest 'a hang' => sub {
     }
     ok($source->await(q{SELECT NOT EXISTS (SELECT FROM pg_stat_activity WHERE application_name = 'catalog')}),
         'and no query is left waiting on the other server');
-    $lock->finish;
+    $release->();
 };
 
 subtest 'other encodings' => sub {

@@ -4,18 +4,12 @@ use strict;
 use warnings;
 
 use CatalogTest;
-use IPC::Run;
 use SilentServer;
 use Test::More;
 
 my $node = CatalogTest->launch('plain');
 my $silent = SilentServer->new;
 my $all_scans = '(TABLE catalog.scans UNION ALL TABLE catalog.scan_history) s';
-
-sub start_call {
-    my ($output) = @_;
-    return IPC::Run::start([ qw(psql -XAtq -d), $node->connstr('postgres'), '-c', 'CALL catalog_run_due()' ], '>&', $output);
-}
 
 sub counts {
     return $node->query("SELECT string_agg(connection || ' ' || n, ', ' ORDER BY connection)
@@ -39,12 +33,12 @@ subtest 'without preloading' => sub {
     is(counts(), 'a 1, b 1, c 1, d 1, e 1, f 1', 'all that is due has run when the call returns');
     $node->query(q{SELECT catalog_request_scan('paused'); CALL catalog_run_due(); DO $$ BEGIN CALL catalog_run_due(); END $$});
     is(counts(), 'a 1, b 1, c 1, d 1, e 1, f 1, paused 1', 'and nothing else');
-    $node->query('SELECT catalog_drop_connection($1); SELECT catalog_purge($1)', $_) for qw(b c d e f paused);
+    $node->forget(qw(b c d e f paused));
 };
 
 subtest 'one lock guards the scans' => sub {
     $node->add('hung', 'trino', { url => $silent->url });
-    my $call = start_call(\my $output);
+    my ($call, $output) = $node->start_query('CALL catalog_run_due()');
     $node->await('SELECT EXISTS (TABLE catalog.scan_progress)');
 
     my (undef, undef, $notice) = $node->psql('postgres', 'CALL catalog_run_due()');
@@ -54,12 +48,12 @@ subtest 'one lock guards the scans' => sub {
 
     $node->query(q{SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE query = 'CALL catalog_run_due()'});
     $call->finish;
-    like($output, qr/canceling statement/, 'the call can be cancelled');
+    like($$output, qr/canceling statement/, 'the call can be cancelled');
     $node->await(q{SELECT NOT EXISTS (SELECT FROM pg_stat_activity WHERE backend_type = 'catalog scan worker')});
     $node->query('CALL catalog_run_due()');
     like($node->query(q{SELECT error FROM catalog.scans WHERE connection = 'hung'}), qr/interrupted/,
         'its worker stops, and the next call records that');
-    $node->query(q{SELECT catalog_drop_connection('hung'); SELECT catalog_purge('hung')});
+    $node->forget('hung');
 };
 
 subtest 'with no slot for a worker' => sub {
@@ -84,7 +78,7 @@ SKIP: {
     };
 
     subtest 'pg_cron and the worker at once' => sub {
-        $node->query('SELECT catalog_drop_connection($1); SELECT catalog_purge($1)', $_) for qw(a b c);
+        $node->forget(qw(a b c));
         reconfigure(q{shared_preload_libraries = 'pg_cron, catalog'});
         $node->add("c$_", 'postgres') for 1 .. 3;
         $node->await('SELECT count(*) = 3 FROM catalog.scans');

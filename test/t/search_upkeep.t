@@ -56,10 +56,7 @@ subtest 'without a worker' => sub {
     is(state_of('queued'), 1000, 'a writer with an old snapshot leaves its batch in the queue');
 };
 
-my $standby = bless PostgreSQL::Test::Cluster->new('standby'), 'CatalogTest';
-$node->backup('base');
-$standby->init_from_backup($node, 'base', has_streaming => 1);
-$standby->start;
+my $standby = $node->standby;
 describe('zebra crossing');
 $node->wait_for_catchup($standby);
 my $before = answers($node);
@@ -83,7 +80,7 @@ subtest 'after a restore' => sub {
     is(state_of(qw(built entries)), '1 72500', 'catalog_resume builds it');
 };
 
-$node->query(q{SELECT catalog_drop_connection('lake'); SELECT catalog_purge('lake')});
+$node->forget('lake');
 is($node->query('SELECT count(*) FROM catalog_store.search_page'), 0, 'a purge leaves no word behind');
 
 subtest 'the worker' => sub {

@@ -18,12 +18,7 @@ $primary->await('SELECT count(*) = 2 FROM catalog.scans');
 my $table = q{'mcp:dataset:(postgres,here,postgres.public.t)'};
 my $tag   = q{'{"change_type": "add_tag", "detail": "pii"}'};
 $primary->query("SELECT catalog_apply($table, $tag)");
-$primary->backup('base');
-
-my $standby = bless PostgreSQL::Test::Cluster->new('standby'), 'CatalogTest';
-$standby->init_from_backup($primary, 'base', has_streaming => 1);
-$standby->start;
-$primary->wait_for_catchup($standby);
+my $standby = $primary->standby;
 
 my @reads = (
     "SELECT catalog_history($table)", 'SELECT catalog_changes_since()', q{SELECT catalog_fetch('mcp:tag:pii')},

@@ -21,7 +21,9 @@ my $library = output_of(qw(pg_config --pkglibdir)) . '/catalog.so';
 my %in_server = map { $_ => 1 } exports(output_of(qw(pg_config --bindir)) . ($ENV{SANITIZE} ? '/postgres.plain' : '/postgres'));
 ok($in_server{palloc}, "the server's names were read");
 
-is_deeply([ grep { !/^(?:(?:pg_finfo_)?(?:catalog|mcp)_|_PG_init$|Pg_magic_func$)/ || $in_server{$_} } exports($library) ],
+my @ours = exports($library);
+ok((grep { $_ eq 'catalog_fetch' } @ours), "and the extension's");
+is_deeply([ grep { !/^(?:(?:pg_finfo_)?(?:catalog|mcp)_|_PG_init$|Pg_magic_func$)/ || $in_server{$_} } @ours ],
     [], 'the extension exports only its entry points');
 
 my %linked = output_of('ldd', $library) =~ /^\s*lib([\w-]+?)(?:-0)?\.so\S* => (\S+)/mg;

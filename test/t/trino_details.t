@@ -16,11 +16,6 @@ sub add {
     return $node->add($name, 'trino', { url => $mock->url, paused => \1, %options });
 }
 
-sub set_budget {
-    my ($name, $budget) = @_;
-    return $node->query('SELECT catalog_alter_connection($1, $2)', $name, { detail_budget => $budget });
-}
-
 # The names of the tables described since the last look.
 sub asked {
     return join ' ', map { $_->{sql} =~ /"(\w+)"$/ } grep { $_->{method} eq 'POST' } $mock->heard(qr/^SHOW CREATE/);
@@ -53,9 +48,9 @@ subtest 'details do not outlive their table' => sub {
     is(structure('w', 't1')->{location}, undef, 'a view that takes a table\'s name has no location');
     is(structure('w', 't3')->{location}, 's3://lake/t3', 'a removed table shows where it was');
 
-    set_budget('w', '0s');
+    $node->alter('w', { detail_budget => '0s' });
     is((scan_asking('w'))[1], '', 'both come back in a scan without a budget');
-    set_budget('w', undef);
+    $node->alter('w', { detail_budget => undef });
     is((scan_asking('w'))[1], 't1 t3', 'and the next asks for them');
 };
 

@@ -38,11 +38,6 @@ sub dataset {
     return $node->fetch("mcp:dataset:(trino,w,$path)");
 }
 
-sub exclude {
-    my ($list) = @_;
-    return $node->query('SELECT catalog_update_settings($1)', { exclusions => { w => $list } });
-}
-
 subtest 'a catalog that fails keeps its datasets while another loses one' => sub {
     is(outcome(scan_of(\@estate)), 'ok 0', 'the first scan');
     my $scan = scan_of(without(qr/old|^b/), { sql => '"b"', failure('JDBC_ERROR', 'Connection refused') });
@@ -67,10 +62,10 @@ subtest 'one bad table leaves only itself unread' => sub {
     is(outcome(scan_of(\@estate, { sql => q{"b".*table_schema <>}, @broken }, { sql => q{'good'}, members => { data => undef } })),
         'partial 0 b.good', 'a schema that is empty when asked for by name');
 
-    exclude('b.bad');
+    $node->exclude('w', 'b.bad');
     is(outcome(scan_of(\@estate, { sql => $touches_it, @broken })), 'ok 2', 'an excluded bad schema');
     is(scalar $mock->heard(qr/'bad'/), 0, 'is not asked for');
-    exclude(undef);
+    $node->exclude('w', undef);
 };
 
 subtest 'rows that came before a failure are not used' => sub {
@@ -109,10 +104,10 @@ subtest 'a catalog with no schema' => sub {
     my $scan = scan_of(without(qr/^b/));
     is(outcome($scan), 'partial 0 b', 'is unread if it had datasets');
     like($scan->{unread}[0]{error}, qr/lists no schema.*exclude it/, 'the reason names the way out');
-    exclude('b');
+    $node->exclude('w', 'b');
     is(outcome($node->scan('w')), 'ok 3', 'an exclusion retires it');
     is(dataset('b.good.t')->{removed_reason}, 'excluded', 'as excluded');
-    exclude(undef);
+    $node->exclude('w', undef);
     is(outcome($node->scan('w')), 'ok 0', 'with no live dataset it is just empty');
 };
 

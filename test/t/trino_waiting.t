@@ -4,7 +4,6 @@ use strict;
 use warnings;
 
 use CatalogTest;
-use IPC::Run qw(start);
 use Test::More;
 use TrinoMock qw(table);
 
@@ -19,16 +18,11 @@ $node->add('hasty', 'trino', { url => $mock->url, read_timeout => '700ms', conne
 $node->add('patient', 'trino', { url => $mock->url, read_timeout => '1h' });
 $node->scan('hasty');
 
-sub cancels {
-    return scalar grep { $_->{method} eq 'DELETE' } $mock->heard;
-}
-
-# Starts a scan that will wait in catalog b.  Returns the session and what it will print as errors.
+# Starts a scan that will wait in catalog b.  Returns the session and what it will print.
 sub start_scan {
-    my $psql = start [ qw(psql -X -v VERBOSITY=verbose -d), $node->connstr('postgres'), '-c', q{SELECT catalog_scan('patient')} ],
-      \undef, \my $output, \my $messages, IPC::Run::timeout(90);
+    my ($psql, $messages) = $node->start_query(q{SELECT catalog_scan('patient')});
     1 while $psql->pump_nb && !grep { $_->{page} == 1 } $mock->heard($tables_of_b);
-    return ($psql, \$messages);
+    return ($psql, $messages);
 }
 
 subtest 'a hang ends at read_timeout' => sub {
@@ -38,7 +32,7 @@ subtest 'a hang ends at read_timeout' => sub {
         is("$scan->{status} $scan->{written} $scan->{removed}", 'partial 2 0', "$act: the other catalog is read");
         like($scan->{unread}[0]{error}, qr/timed out .*read_timeout is 700ms/, 'the reason');
         cmp_ok($scan->{read_ms}, '>=', 700, 'not early');
-        is(cancels(), 1, 'the query is cancelled');
+        is($mock->cancels, 1, 'the query is cancelled');
     }
 
     $mock->faults({ sql => $tables_of_b, delay_ms => 200 });
@@ -50,7 +44,7 @@ subtest 'rows that never stop coming' => sub {
     my $scan = $node->scan('hasty');
     is("$scan->{status} $scan->{written} $scan->{removed}", 'partial 2 0', 'leave their catalog unread');
     like($scan->{unread}[0]{error}, qr/timed out .*20 times read_timeout/, 'the reason');
-    is(cancels(), 1, 'the query is cancelled');
+    is($mock->cancels, 1, 'the query is cancelled');
 };
 
 subtest 'a server that stops answering fails the scan' => sub {
@@ -82,7 +76,7 @@ subtest 'a cancel is obeyed within a second' => sub {
         $psql->finish;
         is($in_time, "t\nt", "in $title");
         like(${$messages}, qr/57014: canceling statement due to user request/, 'as an error');
-        is(cancels(), 1, 'and passed on');
+        is($mock->cancels, 1, 'and passed on');
     }
 
     $mock->faults({ sql => $tables_of_b, page => 1, act => 'hang' });
@@ -90,7 +84,7 @@ subtest 'a cancel is obeyed within a second' => sub {
     $node->query('SELECT pg_terminate_backend(pid) FROM catalog.scan_progress');
     $psql->finish;
     $node->await('SELECT NOT EXISTS (TABLE catalog.scan_progress)');
-    is(cancels(), 1, 'a session that is terminated cancels its query too');
+    is($mock->cancels, 1, 'a session that is terminated cancels its query too');
     is_deeply($node->datasets('patient'), [], 'none of these scans wrote a dataset');
 };
 

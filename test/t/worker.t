@@ -40,7 +40,7 @@ sub pid_of {
 
 sub forget {
     my @names = @_;
-    $node->query('SELECT catalog_drop_connection($1); SELECT catalog_purge($1)', $_) for @names;
+    $node->forget(@names);
     return await_idle();
 }
 
@@ -111,8 +111,7 @@ subtest 'hung connections do not hold up the others' => sub {
 subtest 'altering a connection replaces its hung scan' => sub {
     $node->add('typo', 'api', { url => $silent->url });
     await_reading('typo');
-    $node->query('SELECT catalog_alter_connection($1, $2)', 'typo',
-        { url => undef, document => '{"openapi": "3.0.0", "paths": {"/a": {"get": {}}}}' });
+    $node->alter('typo', { url => undef, document => '{"openapi": "3.0.0", "paths": {"/a": {"get": {}}}}' });
     $node->await("SELECT ${\ scans_of('typo')} > 0");
     is($node->query(q{SELECT status, written, error FROM catalog.scans WHERE connection = 'typo'}), 'ok|1|', 'with a good one');
     forget('typo');
@@ -185,7 +184,7 @@ subtest 'other databases' => sub {
     is($node->error('DROP DATABASE copy'), '', 'nor DROP DATABASE');
 
     $node->safe_psql('other', q{SELECT catalog_request_scan('other')});
-    $node->poll_query_until('other', 'SELECT EXISTS (TABLE catalog.scan_progress)');
+    $node->poll_query_until('other', 'SELECT EXISTS (TABLE catalog.scan_progress)') or die "the scan never began\n";
     is($node->psql('other', q{SET lock_timeout = '20s'; DROP EXTENSION catalog}), 0, 'nor DROP EXTENSION');
     ok(await_idle(), 'after which its processes leave');
 };

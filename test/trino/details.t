@@ -29,14 +29,14 @@ my $scans  = 0;
 sub add {
     my ($name, %options) = @_;
     $node->add($name, 'trino', { url => $trino->url, %options });
-    return $node->query('SELECT catalog_update_settings($1)', { exclusions => { $name => $others } });
+    return $node->exclude($name, $others);
 }
 
 # A scan, and the tables that Trino saw it describe.  Each scan has a user of its own.
 sub scan_asking {
     my ($name, %options) = @_;
     my $user = "details-$$-" . ++$scans;
-    $node->query('SELECT catalog_alter_connection($1, $2)', $name, { user => $user, %options });
+    $node->alter($name, { user => $user, %options });
     my $scan = $node->scan($name);
     return ($scan, join ' ', sort map { $_->[0] =~ /^SHOW CREATE TABLE .*"(\w+)"$/ } @{ $trino->queries_of($user) });
 }

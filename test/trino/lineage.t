@@ -13,7 +13,7 @@ my $user  = "lineage-$$";
 
 $trino->fresh_schemas(qw(iceberg.flow iceberg.flow_views));
 $node->add('w', 'trino', { url => $trino->url, user => $user, catalog => 'iceberg', schema => 'flow', detail_budget => '0s' });
-$node->query('SELECT catalog_update_settings($1)', { exclusions => { w => $trino->all_but(qw(iceberg.flow iceberg.flow_views)) } });
+$node->exclude('w', $trino->all_but(qw(iceberg.flow iceberg.flow_views)));
 
 sub execute {
     my ($sql, $options) = @_;

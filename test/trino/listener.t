@@ -11,7 +11,7 @@ my $trino = TrinoServer->with_extras;
 my $node  = CatalogServer->launch('listener', port => $trino->extra('event_port'), conf => 'catalog.worker = off');
 $trino->fresh_schemas('iceberg.heard');
 $node->add('w', 'trino', { url => $trino->url, detail_budget => '0s' });
-$node->query('SELECT catalog_update_settings($1)', { exclusions => { w => $trino->all_but('iceberg.heard') } });
+$node->exclude('w', $trino->all_but('iceberg.heard'));
 
 # Trino was started first, so the catalog is given the token that Trino has.
 $node->user('listener', capabilities => ['ingest']);
@@ -20,8 +20,7 @@ my $agent = $node->user('agent', capabilities => ['execute']);
 
 sub tool {
     my ($name, %arguments) = @_;
-    my $call = { jsonrpc => '2.0', id => 1, method => 'tools/call', params => { name => $name, arguments => \%arguments } };
-    return $node->answer($agent, POST => '/mcp', $call)->{result}{structuredContent};
+    return $node->tool($agent, $name, %arguments)->{structuredContent};
 }
 
 is(tool('trino_execute', sql => 'CREATE TABLE iceberg.heard.a AS SELECT nationkey AS id, name FROM tpch.tiny.nation')->{update_count},

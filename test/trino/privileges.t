@@ -21,7 +21,7 @@ $trino->fresh_schemas(qw(hive.open iceberg.open));
 $trino->run(map { "CREATE TABLE $_.open.t (id integer)" } qw(hive iceberg));
 
 $node->add('lake', 'trino', { url => $trino->url, user => 'scanner', detail_budget => '0s' });
-$node->query('SELECT catalog_update_settings($1)', { exclusions => { lake => $trino->all_but(qw(secured hive.open iceberg.open)) } });
+$node->exclude('lake', $trino->all_but(qw(secured hive.open iceberg.open)));
 
 sub reported {
     return $node->query(<<~'SQL');

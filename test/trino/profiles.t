@@ -40,7 +40,7 @@ $trino->run('CREATE TABLE memory.lab.empty (id integer, name varchar)',
     'CREATE TABLE memory.lab.wide AS SELECT ' . join(', ', map { "n + $_ AS c$_" } 1 .. $width) . ' FROM UNNEST(sequence(1, 3)) AS t (n)');
 
 $node->add('lake', 'trino', { url => $trino->url, user => 'profiler', detail_budget => '0s' });
-$node->query('SELECT catalog_update_settings($1)', { exclusions => { lake => $trino->all_but(qw(memory.lab hive.lab iceberg.lab)) } });
+$node->exclude('lake', $trino->all_but(qw(memory.lab hive.lab iceberg.lab)));
 $node->scan('lake');
 
 sub profile {
@@ -123,7 +123,7 @@ subtest 'rules' => sub {
 };
 
 subtest 'after a scan' => sub {
-    $node->query('SELECT catalog_update_settings($1)', { exclusions => { lake => $trino->all_but(qw(hive.lab iceberg.lab)) . ', hive.lab.flawed' } });
+    $node->exclude('lake', $trino->all_but(qw(hive.lab iceberg.lab)) . ', hive.lab.flawed');
     $node->query(q{SELECT catalog_alter_connection('lake', '{"profile": true}')});
     my $sweep = sub {
         $node->scan('lake');

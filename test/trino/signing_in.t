@@ -20,7 +20,7 @@ sub scan_as {
     my ($options, $secrets) = @_;
     my $name = 'c' . ++$count;
     $node->add($name, 'trino', $options, $secrets);
-    $node->query('SELECT catalog_update_settings($1)', { exclusions => { $name => $others } });
+    $node->exclude($name, $others);
     my $scan = $node->scan($name);
     return $scan->{error} // "$scan->{status} $scan->{written}";
 }

@@ -28,7 +28,7 @@ my $others = $trino->all_but(qw(iceberg.shop iceberg.shop2));
 
 sub scan_without {
     my @exclusions = @_;
-    $node->query('SELECT catalog_update_settings($1)', { exclusions => { w => join ', ', @exclusions } });
+    $node->exclude('w', join ', ', @exclusions);
     my $scan = $node->scan('w');
     return "$scan->{status}, $scan->{changed} changed, $scan->{removed} removed";
 }

@@ -27,12 +27,7 @@ $trino->run(map { "CREATE TABLE $_ (id bigint) COMMENT 'known'" } qw(memory.frai
 sub add {
     my ($name, $exclusions) = @_;
     $node->add($name, 'trino', { url => $trino->url, detail_budget => '5min' });
-    return exclude($name, $exclusions);
-}
-
-sub exclude {
-    my ($name, $list) = @_;
-    return $node->query('SELECT catalog_update_settings($1)', { exclusions => { $name => $list } });
+    return $node->exclude($name, $exclusions);
 }
 
 # A scan's status, its count of removals and its unread paths; and then the first reason.
@@ -124,11 +119,11 @@ subtest 'a table of the other format in a shared metastore' => sub {
 };
 
 subtest 'a user who is denied every catalog' => sub {
-    $node->query('SELECT catalog_alter_connection($1, $2)', 'lake', { user => 'outsider' });
+    $node->alter('lake', { user => 'outsider' });
     my ($outcome, $reason) = outcome('lake');
     like($outcome, qr/^partial 0 /, 'removes nothing');
     like($reason, qr/lists no catalog/, 'the reason');
-    exclude('lake', 'hive, iceberg');
+    $node->exclude('lake', 'hive, iceberg');
     is(scalar outcome('lake'), 'ok 2', 'an exclusion retires the datasets');
 };
 
