@@ -53,17 +53,24 @@
 	"SELECT json_build_object('rows', sum(n), 'squares', sum(n * n))::text " \
 	"FROM (SELECT count(*) AS n FROM %s GROUP BY tableoid, substring(tidsend(ctid) FOR 4)) page"
 
-/* The columns, the rows, the choice among the columns, more totals, more steps, more figures, and the number of columns. */
+/*
+ * The columns, the rows, the choice among the columns, their order, more totals,
+ * more steps, more figures, and the number of columns.
+ */
 #define PASS \
 	"WITH s AS MATERIALIZED (SELECT %s FROM %s) " \
 	"SELECT (" \
-	"  WITH g AS (SELECT CASE i%s END AS v, count(*) AS n FROM s GROUP BY 1), " \
+	"  WITH g AS (SELECT v, count(*) AS n FROM (SELECT CASE i%s END AS v FROM s %s) one GROUP BY 1), " \
 	"  total AS MATERIALIZED (" \
 	"    SELECT sum(n) AS all_rows, sum(n) FILTER (WHERE v IS NULL) AS null_rows, count(v) AS distinct_values, " \
 	"      count(v) FILTER (WHERE n = 1) AS singles, %s FROM g) %s " \
 	"  SELECT json_build_object('i', i, 'rows', all_rows, 'nulls', null_rows, 'distinct', distinct_values, " \
 	"    'singles', singles, %s)::text FROM total) " \
 	"FROM generate_series(1, %d) AS i"
+
+/* Values of one machine word sort faster than they hash, unless few differ, and in less memory. */
+#define BY_SORTING "ORDER BY 1"
+#define BY_HASHING ""
 
 #define TOP(pattern) \
 	"(SELECT json_agg(json_build_array(left(v::text, " TOP_VALUE_CHARACTERS "), n, " pattern ") ORDER BY n DESC, v) " \
@@ -232,28 +239,29 @@ query(const List *columns, const Sample *sample)
 		appendStringInfo(choice, " WHEN %d THEN c%d", i, i);
 	}
 
-#define PASS_WITH(totals, steps, figures)                                                          \
-	psprintf(PASS, list->data, sample->rows, choice->data, totals, steps, figures, count)
+#define PASS_WITH(grouping, totals, steps, figures)                                                \
+	psprintf(PASS, list->data, sample->rows, choice->data, grouping, totals, steps, figures, count)
 
 	switch (postgres_engine.passes[((Measured *) linitial(columns))->kind])
 	{
 		case KIND_INTEGER:
-			return PASS_WITH(RANGE("true"), NUMBER_STEPS("float8"),
+			return PASS_WITH(BY_SORTING, RANGE("true"), NUMBER_STEPS("float8"),
 							 NUMBER_FIGURES
 							 ", 'top', CASE WHEN distinct_values <= " HISTOGRAM_BUCKETS
 							 " THEN " TOP("NULL") " END");
 		case KIND_FLOAT:
-			return PASS_WITH(RANGE("v > '-Infinity' AND v < 'Infinity'"), NUMBER_STEPS("float8"),
-							 NUMBER_FIGURES);
+			return PASS_WITH(BY_SORTING, RANGE("v > '-Infinity' AND v < 'Infinity'"),
+							 NUMBER_STEPS("float8"), NUMBER_FIGURES);
 		case KIND_DECIMAL:
-			return PASS_WITH(RANGE("v BETWEEN -1e131071 AND 1e131071"), NUMBER_STEPS("numeric"),
-							 NUMBER_FIGURES);
+			return PASS_WITH(BY_HASHING, RANGE("v BETWEEN -1e131071 AND 1e131071"),
+							 NUMBER_STEPS("numeric"), NUMBER_FIGURES);
 		case KIND_TIMESTAMP:
-			return PASS_WITH(RANGE("isfinite(v)") ", sum(n) FILTER (WHERE isfinite(v)) AS finite",
+			return PASS_WITH(BY_SORTING,
+							 RANGE("isfinite(v)") ", sum(n) FILTER (WHERE isfinite(v)) AS finite",
 							 "", "'min', lo, 'max', hi, 'finite', finite");
 		default:
-			return PASS_WITH("min(length(v)) AS shortest, max(length(v)) AS longest", "",
-							 psprintf(TEXT_FIGURES, pattern, pattern));
+			return PASS_WITH(BY_HASHING, "min(length(v)) AS shortest, max(length(v)) AS longest",
+							 "", psprintf(TEXT_FIGURES, pattern, pattern));
 	}
 }
 
