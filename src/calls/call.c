@@ -15,7 +15,6 @@
 #include "search/queue.h"
 #include "support/limits.h"
 #include "support/locks.h"
-#include "support/probe.h"
 #include "support/settings.h"
 #include "support/utf8.h"
 

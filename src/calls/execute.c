@@ -12,15 +12,14 @@
 #include "utils/timestamp.h"
 
 #include "calls/call.h"
-#include "calls/options.h"
 #include "connections/reach.h"
 #include "connections/store.h"
 #include "curation/input.h"
 #include "fetch/enrich.h"
 #include "scan/reconcile.h"
+#include "support/arguments.h"
 #include "support/duration.h"
 #include "support/limits.h"
-#include "support/probe.h"
 #include "support/trial.h"
 
 #define DEFAULT_ROWS 1000

@@ -7,7 +7,7 @@
 #include "utils/snapmgr.h"
 
 #include "calls/call.h"
-#include "calls/options.h"
+#include "calls/event.h"
 #include "connections/reach.h"
 
 #define LARGEST_COUNT (INT64CONST(1) << 53)

@@ -8,9 +8,11 @@
 
 #include "authz/audit.h"
 #include "calls/call.h"
-#include "calls/options.h"
+#include "calls/event.h"
 #include "connections/reach.h"
+#include "support/arguments.h"
 #include "support/scratch.h"
+#include "support/utf8.h"
 
 enum
 {
@@ -41,7 +43,7 @@ script_ref(const char *given)
 {
 	Ref script = {.entity = REF_SCRIPT, .name = given};
 
-	if (strncmp(given, "mcp:", strlen("mcp:")) == 0)
+	if (starts_with(given, "mcp:"))
 		script = ref_parse(given);
 	if (script.entity != REF_SCRIPT || *given == '\0')
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),

@@ -11,7 +11,7 @@
 #include "utils/timestamp.h"
 
 #include "calls/call.h"
-#include "calls/options.h"
+#include "calls/event.h"
 #include "connections/reach.h"
 #include "lineage/sets.h"
 #include "support/jsonb_build.h"

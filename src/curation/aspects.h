@@ -8,6 +8,8 @@
 #include "nodes/pg_list.h"
 #include "utils/jsonb.h"
 
+#include "support/utf8.h"
+
 typedef enum Scope
 {
 	SCOPE_DATASET = 1 << 0,
@@ -99,7 +101,7 @@ extern char *tag_ref(const char *name);
 static inline bool
 link_is_urn(const char *link)
 {
-	return strncmp(link, "urn:li:", 7) == 0;
+	return starts_with(link, "urn:li:");
 }
 
 #endif

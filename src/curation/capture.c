@@ -12,6 +12,7 @@
 #include "support/jsonb_values.h"
 #include "support/limits.h"
 #include "support/provider.h"
+#include "support/utf8.h"
 
 enum
 {
@@ -35,7 +36,7 @@ add_ref(Capture *capture, const char *text)
 {
 	const char *ref = record_citation(&capture->viewer, text);
 
-	if (strncmp(ref, "mcp:insight:", 12) == 0 || strncmp(ref, "mcp:memory:", 11) == 0)
+	if (starts_with(ref, "mcp:insight:") || starts_with(ref, "mcp:memory:"))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("an insight or a memory cannot be about another"));
 	if (map_get(capture->is_listed, ref) == NULL)

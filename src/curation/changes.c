@@ -362,7 +362,7 @@ take_column(Change *change)
 
 	if (object_has(change->object, "column"))
 		return column->type == jbvNull ? NULL : input_text(column, "column");
-	if (strncmp(target, COLUMN_PREFIX, strlen(COLUMN_PREFIX)) != 0)
+	if (!starts_with(target, COLUMN_PREFIX))
 		return NULL;
 	TARGET->type = jbvNull;
 	return target + strlen(COLUMN_PREFIX);

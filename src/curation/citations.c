@@ -54,7 +54,7 @@ skip_prefix(const char *at)
 {
 	const char *word;
 
-	if (strncmp(at, "mcp:", 4) != 0 && strncmp(at, "urn:li:", 7) != 0)
+	if (!starts_with(at, "mcp:") && !starts_with(at, "urn:li:"))
 		return NULL;
 	word = at = at + (*at == 'm' ? 4 : 7);
 	while (at - word < 40 && (is_word_character(*at) || *at == '_' || is_escape(at)))

@@ -95,7 +95,7 @@ directory_search(RefEntity entity, const char *text)
 	Ref ref = {.entity = entity, .name = text};
 	const Definition *found;
 
-	if (strncmp(text, "mcp:", 4) == 0)
+	if (starts_with(text, "mcp:"))
 	{
 		ref = ref_parse(text);
 		if (ref.entity != entity)

@@ -12,6 +12,7 @@
 #include "support/jsonb_values.h"
 #include "support/limits.h"
 #include "support/scratch.h"
+#include "support/utf8.h"
 
 #define TAG (1 << REF_TAG)
 #define TERM (1 << REF_GLOSSARY_TERM)
@@ -98,7 +99,7 @@ read_related_term(const FieldInput *input)
 	const char *text = input_line(&given, "related_terms", MAX_LABEL_BYTES);
 	const Definition *term = directory_search(REF_GLOSSARY_TERM, text);
 
-	if (term == NULL && strncmp(text, "mcp:", 4) == 0)
+	if (term == NULL && starts_with(text, "mcp:"))
 		text = ref_parse(text).name;
 	return term != NULL ? OBJECT_OF("ref", term->ref) : OBJECT_OF("name", text);
 }

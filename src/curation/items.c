@@ -8,6 +8,7 @@
 #include "curation/items.h"
 #include "support/jsonb_values.h"
 #include "support/limits.h"
+#include "support/utf8.h"
 
 char *
 tag_name_of(const JsonbValue *value, const char *what)
@@ -15,7 +16,7 @@ tag_name_of(const JsonbValue *value, const char *what)
 	JsonbValue name = *value;
 	const char *text = input_text(value, what);
 
-	if (strncmp(text, "mcp:tag:", 8) == 0)
+	if (starts_with(text, "mcp:tag:"))
 	{
 		name.val.string.val = pstrdup(ref_parse(text).name);
 		name.val.string.len = (int) strlen(name.val.string.val);

@@ -144,8 +144,7 @@ dotted_name(const char *namespace, const char *name)
 {
 	char *dotted;
 
-	if (strncmp(namespace, "arn:aws", strlen("arn:aws")) != 0 ||
-		strncmp(name, GLUE_TABLE, strlen(GLUE_TABLE)) != 0)
+	if (!starts_with(namespace, "arn:aws") || !starts_with(name, GLUE_TABLE))
 		return name;
 	dotted = pstrdup(name + strlen(GLUE_TABLE));
 	if (strchr(dotted, '/') != NULL)

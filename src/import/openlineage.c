@@ -12,7 +12,7 @@
 
 #include "authz/audit.h"
 #include "calls/call.h"
-#include "calls/options.h"
+#include "calls/event.h"
 #include "connections/reach.h"
 #include "import/openlineage_event.h"
 #include "lineage/sets.h"

@@ -6,7 +6,7 @@
 
 #include "miscadmin.h"
 
-#include "calls/options.h"
+#include "calls/event.h"
 #include "import/openlineage_event.h"
 #include "support/limits.h"
 #include "support/string_map.h"

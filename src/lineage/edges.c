@@ -21,7 +21,6 @@
 #include "lineage/walk.h"
 #include "ref/syntax.h"
 #include "support/limits.h"
-#include "support/probe.h"
 
 #define LOT_EDGES 2000
 

@@ -135,36 +135,6 @@ graph_knows(const char *ref)
 }
 
 static bool
-ref_names_column(const char *ref)
-{
-	return strncmp(ref, "mcp:column:", strlen("mcp:column:")) == 0;
-}
-
-bool
-ref_names_dataset(const char *ref)
-{
-	return strncmp(ref, "mcp:dataset:", strlen("mcp:dataset:")) == 0;
-}
-
-const char *
-ref_without_column(const char *ref)
-{
-	const char *inside = strchr(ref, '(');
-	const char *last_comma = inside;
-	bool is_quoted = false;
-
-	if (!ref_names_column(ref))
-		return ref;
-	for (const char *c = inside; *c != '\0'; c++)
-	{
-		is_quoted = is_quoted != (*c == '"');
-		if (*c == ',' && !is_quoted)
-			last_comma = c;
-	}
-	return psprintf("mcp:dataset:%.*s)", (int) (last_comma - inside), inside);
-}
-
-static bool
 is_cataloged(Graph *graph, const char *ref)
 {
 	const char *dataset = ref_without_column(ref);

@@ -10,6 +10,8 @@
 #include "datatype/timestamp.h"
 #include "nodes/pg_list.h"
 
+#include "ref/syntax.h"
+
 typedef enum EdgeKind
 {
 	EDGE_TABLE,	   /* between datasets and files */
@@ -87,10 +89,5 @@ extern List *graph_edges_of_script(Graph *graph, const char *ref);
 
 /* Each row between two nodes, twins included. */
 extern List *graph_rows_between(Graph *graph, int64 from_id, int64 to_id);
-
-extern bool ref_names_dataset(const char *ref);
-
-/* A column's dataset; any other reference as it is. */
-extern const char *ref_without_column(const char *ref);
 
 #endif

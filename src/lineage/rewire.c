@@ -10,7 +10,6 @@
 #include "lineage/rows.h"
 #include "support/arguments.h"
 #include "support/jsonb_build.h"
-#include "support/probe.h"
 
 typedef struct Side
 {

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "lineage/rows.h"
+#include "support/utf8.h"
 
 /* clang-format off */
 static const char *const node_sql[] = {
@@ -29,7 +30,7 @@ static const char *const edge_sql[] = {
 static int64
 script_id(const Edge *edge)
 {
-	bool is_script = strncmp(edge->recorded_by, "mcp:script:", strlen("mcp:script:")) == 0;
+	bool is_script = starts_with(edge->recorded_by, "mcp:script:");
 
 	return is_script && edge->kind == EDGE_TABLE ? graph_hash(edge->recorded_by) : 0;
 }

@@ -12,8 +12,6 @@
 #include "support/trial.h"
 #include "support/utf8.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 static const char *
 default_name(const Connection *connection, const char *name)
 {
@@ -36,8 +34,7 @@ statement_on(const Connection *connection, const Caller *caller, const char *sql
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("connection \"%s\" is of kind %s, which has no SQL", connection->name,
 					   connection->source->kind));
-	if (strncmp(sql, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-		sql += strlen(BYTE_ORDER_MARK);
+	sql = after_byte_order_mark(sql);
 	if (strlen(sql) > MAX_STATEMENT_BYTES)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("the statement is larger than %d MiB", MAX_STATEMENT_BYTES / MEBIBYTE));

@@ -14,7 +14,6 @@
 #include "lineage/views.h"
 #include "support/batch.h"
 #include "support/lookup.h"
-#include "support/probe.h"
 #include "support/scratch.h"
 
 typedef struct View

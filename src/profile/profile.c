@@ -7,7 +7,6 @@
 #include "miscadmin.h"
 
 #include "authz/audit.h"
-#include "calls/options.h"
 #include "jobs/jobs.h"
 #include "profile/profile.h"
 #include "support/arguments.h"

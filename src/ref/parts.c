@@ -148,7 +148,7 @@ mcp_column(PG_FUNCTION_ARGS)
 {
 	const char *dataset = PG_GETARG_REF_TEXT(0);
 
-	if (strncmp(dataset, "mcp:dataset:", strlen("mcp:dataset:")) != 0)
+	if (!ref_names_dataset(dataset))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("\"%s\" is not a dataset's reference", dataset));
 	PG_RETURN_TEXT_P(

@@ -199,7 +199,7 @@ read_entity(Reader *reader)
 	size_t length;
 
 	skip_space(reader);
-	if (strncmp(reader->at, "mcp:", 4) != 0)
+	if (!starts_with(reader->at, "mcp:"))
 		malformed(reader, "a reference begins with \"mcp:\"");
 	reader->at += 4;
 
@@ -350,4 +350,34 @@ const char *
 ref_entity_name(RefEntity entity)
 {
 	return forms[entity].entity;
+}
+
+bool
+ref_names_column(const char *ref)
+{
+	return starts_with(ref, "mcp:column:");
+}
+
+bool
+ref_names_dataset(const char *ref)
+{
+	return starts_with(ref, "mcp:dataset:");
+}
+
+const char *
+ref_without_column(const char *ref)
+{
+	const char *inside = strchr(ref, '(');
+	const char *last_comma = inside;
+	bool is_quoted = false;
+
+	if (!ref_names_column(ref))
+		return ref;
+	for (const char *c = inside; *c != '\0'; c++)
+	{
+		is_quoted = is_quoted != (*c == '"');
+		if (*c == ',' && !is_quoted)
+			last_comma = c;
+	}
+	return psprintf("mcp:dataset:%.*s)", (int) (last_comma - inside), inside);
 }

@@ -39,8 +39,7 @@ typedef struct Ref
 
 extern Ref ref_parse(const char *input);
 
-/* Refuse a text that is too long to be a reference or a part of one.  ref_parse does this itself.
- */
+/* Refuse a text too long to be a reference or a part of one.  ref_parse does this itself. */
 extern void ref_check_input(const char *input);
 
 /* The canonical text, however long. */
@@ -52,6 +51,11 @@ extern char *ref_print_checked(const Ref *ref);
 /* A column's reference, from its dataset's canonical one. */
 extern char *ref_of_column(const char *dataset_ref, const char *column);
 extern size_t ref_of_column_length(size_t dataset_ref_length, const char *column);
+
+/* These take canonical text.  The last gives a column's dataset, and any other as it is. */
+extern bool ref_names_dataset(const char *ref);
+extern bool ref_names_column(const char *ref);
+extern const char *ref_without_column(const char *ref);
 
 extern const char *ref_entity_name(RefEntity entity);
 

@@ -11,15 +11,24 @@
 
 #include "ref/type.h"
 #include "support/compat.h"
+#include "support/scratch.h"
 
 #define BINARY_VERSION 1
 
+/* Parsing takes over a kilobyte, which the cast of an array would keep for each element. */
 static Datum
 canonical(const char *input)
 {
+	MemoryContext caller = CurrentMemoryContext;
+	MemoryContext scratch = scratch_begin();
 	Ref ref = ref_parse(input);
+	const char *printed = ref_print_checked(&ref);
+	text *value;
 
-	PG_RETURN_REF(&ref);
+	MemoryContextSwitchTo(caller);
+	value = cstring_to_text(printed);
+	MemoryContextDelete(scratch);
+	PG_RETURN_TEXT_P(value);
 }
 
 PG_FUNCTION_INFO_V1(mcp_ref_in);

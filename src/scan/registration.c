@@ -35,12 +35,6 @@ enum
 static const char *const column_keys[] = {"name", "type", "nullable", "comment", NULL};
 
 static const char *
-optional_string(const JsonbValue *value, const char *what)
-{
-	return value->type == jbvNull ? NULL : value_as_string(value, what);
-}
-
-static const char *
 stored_name(const Connection *connection, const JsonbValue *value, const char *what)
 {
 	const char *name = value_as_string(value, what);
@@ -67,7 +61,7 @@ read_column(const Connection *connection, const JsonbValue *given)
 	object_read(value_as_object(given, "columns[]"), column_keys, values, "key of a column");
 	return (SourceColumn){.name = stored_name(connection, &values[COLUMN_NAME], "columns[].name"),
 						  .type = value_as_string(&values[COLUMN_TYPE], "columns[].type"),
-						  .comment = optional_string(&values[COLUMN_COMMENT], "columns[].comment"),
+						  .comment = option_string(&values[COLUMN_COMMENT], "columns[].comment"),
 						  .nullable =
 							  values[COLUMN_NULLABLE].type == jbvNull ||
 							  value_as_bool(&values[COLUMN_NULLABLE], "columns[].nullable")};
@@ -125,7 +119,7 @@ registration_read(const Connection *connection, const JsonbValue *given)
 	registration.ref = dataset_ref(connection, dataset->path);
 	refuse_for(flaw_of_path(dataset->path, strlen(registration.ref)), dataset->path);
 
-	dataset->type = optional_string(&values[KEY_TYPE], "type");
+	dataset->type = option_string(&values[KEY_TYPE], "type");
 	if (dataset->type == NULL)
 	{
 		dataset->type = "table";
@@ -135,7 +129,7 @@ registration_read(const Connection *connection, const JsonbValue *given)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("\"type\" must have 1 to %d bytes", MAX_NAME_BYTES));
 
-	dataset->comment = optional_string(&values[KEY_COMMENT], "comment");
+	dataset->comment = option_string(&values[KEY_COMMENT], "comment");
 	if (!object_has(object, "comment"))
 		dataset->unknown |= UNKNOWN_COMMENT;
 	if (values[KEY_COLUMNS].type == jbvNull)

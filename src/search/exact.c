@@ -64,9 +64,9 @@ exact_paths_of(const char *text)
 	List *readings = list_make1(reading_of(list_make1(unconstify(char *, text))));
 	List *parts = NIL;
 
-	if (strncmp(text, DATASET_PREFIX, strlen(DATASET_PREFIX)) == 0)
+	if (starts_with(text, DATASET_PREFIX))
 		parts = list_copy_tail(split_parts(text, ".,)"), 1);
-	else if (strncmp(text, COLUMN_PREFIX, strlen(COLUMN_PREFIX)) == 0)
+	else if (starts_with(text, COLUMN_PREFIX))
 		parts = list_delete_last(list_copy_tail(split_parts(text, ".,)"), 1));
 	else if (strpbrk(text, ".\"`") != NULL)
 		parts = split_parts(text, ".");

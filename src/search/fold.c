@@ -24,7 +24,6 @@
 #include "support/jsonb_build.h"
 #include "support/locks.h"
 #include "support/lookup.h"
-#include "support/probe.h"
 #include "support/scratch.h"
 #include "support/settings.h"
 #include "support/trial.h"

@@ -6,6 +6,7 @@
 
 #include "utils/array.h"
 
+#include "ref/syntax.h"
 #include "search/keys.h"
 #include "support/probe.h"
 #include "support/sql.h"
@@ -63,7 +64,7 @@ keys_add_refs(Keys *keys, const List *refs)
 	for (int i = 0; i < list_length(refs); i++)
 	{
 		const char *ref = list_nth(refs, i);
-		bool is_dataset = strncmp(ref, "mcp:dataset:", strlen("mcp:dataset:")) == 0;
+		bool is_dataset = ref_names_dataset(ref);
 		Probe *probe = is_dataset ? &datasets : &definitions;
 		const Datum *row;
 

@@ -15,8 +15,6 @@
 #include "support/limits.h"
 #include "support/utf8.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-
 static void
 undo_encoding(const char *encoding, const char **text, size_t *length)
 {
@@ -55,5 +53,5 @@ body_text(const Request *request)
 	if (!json_within_limits(text, length, &good, &excess))
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("in the body, %s", excess.cause));
-	return strncmp(text, BYTE_ORDER_MARK, 3) == 0 ? text + 3 : text;
+	return after_byte_order_mark(text);
 }

@@ -10,6 +10,7 @@
 #include "support/arguments.h"
 #include "support/duration.h"
 #include "support/limits.h"
+#include "support/utf8.h"
 
 const char *
 connection_option(const Connection *connection, const char *name)
@@ -67,8 +68,7 @@ connection_password(const Connection *connection, const char *secret)
 				errmsg("could not read password_file \"%s\": %m", path));
 	FreeFile(file);
 
-	if (strncmp(line, "\xEF\xBB\xBF", 3) == 0)
-		line += 3;
+	line += after_byte_order_mark(line) - line;
 	if ((unsigned char) line[0] >= 0xFE)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("password_file \"%s\" is in UTF-16: save it as UTF-8", path));

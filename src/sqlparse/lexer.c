@@ -130,7 +130,7 @@ read_uescape(const Lexer *lexer, const char *end, char *escape)
 	const char *c = skip_space(lexer, end);
 
 	*escape = '\\';
-	if (strncmp(lexer->folded + (c - lexer->sql), "uescape", 7) != 0 || starts_word(lexer, c[7]) ||
+	if (!starts_with(lexer->folded + (c - lexer->sql), "uescape") || starts_word(lexer, c[7]) ||
 		is_digit(c[7]))
 		return end;
 	c = skip_space(lexer, c + 7);

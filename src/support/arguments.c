@@ -4,6 +4,7 @@
  */
 #include "postgres.h"
 
+#include "utils/builtins.h"
 #include "utils/varlena.h"
 
 #include "support/arguments.h"
@@ -115,6 +116,55 @@ object_read(JsonbContainer *object, const char *const *keys, JsonbValue *values,
 	members = object_members(object);
 	for (int i = 0; i < list_length(members); i++)
 		choose(((Member *) list_nth(members, i))->key, keys, what);
+}
+
+const char *
+option_string(const JsonbValue *value, const char *what)
+{
+	return value->type == jbvNull ? NULL : value_as_string(value, what);
+}
+
+int64
+option_count(const JsonbValue *value, const char *what, int64 fallback, int64 most)
+{
+	double count = -1;
+
+	if (value->type == jbvNull)
+		return fallback;
+	if (value->type == jbvNumeric)
+		count = DatumGetFloat8(
+			DirectFunctionCall1(numeric_float8_no_overflow, NumericGetDatum(value->val.numeric)));
+	if (count < 0 || count > (double) most || count != (double) (int64) count)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"%s\" must be a whole number from 0 to " INT64_FORMAT, what, most));
+	return (int64) count;
+}
+
+typedef struct TimeReading
+{
+	const char *text;
+	TimestampTz time;
+} TimeReading;
+
+static void
+read_time(void *argument)
+{
+	TimeReading *reading = argument;
+
+	reading->time =
+		DatumGetTimestampTz(DirectFunctionCall3(timestamptz_in, CStringGetDatum(reading->text),
+												ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1)));
+}
+
+TimestampTz
+past_time_of(const char *text, const char *what)
+{
+	TimeReading reading = {text, 0};
+
+	if (strspn(text, "0123456789") != 4 || trial_run(read_time, &reading, TRIAL_KEEP) != NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"%s\" must be a time in ISO 8601, such as 2025-03-04T10:15:07Z", what));
+	return Min(reading.time, GetCurrentTimestamp());
 }
 
 JsonbValue *

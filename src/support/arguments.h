@@ -41,6 +41,10 @@ extern List *object_members(JsonbContainer *object);
 extern void object_read(JsonbContainer *object, const char *const *keys, JsonbValue *values,
 						const char *what);
 
+/* For values from object_read.  A JSON null gives NULL, or the fallback. */
+extern const char *option_string(const JsonbValue *value, const char *what);
+extern int64 option_count(const JsonbValue *value, const char *what, int64 fallback, int64 most);
+
 /* Even if its value is a JSON null. */
 extern bool object_has(JsonbContainer *object, const char *key);
 

@@ -7,7 +7,6 @@
 #include "access/relation.h"
 #include "access/relscan.h"
 #include "access/tableam.h"
-#include "access/xact.h"
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "storage/bufmgr.h"
@@ -105,11 +104,4 @@ probe_close(Probe *probe)
 	relation_close(probe->index, NoLock);
 	relation_close(probe->table, NoLock);
 	probe->scan = NULL;
-}
-
-void
-snapshot_push_fresh(void)
-{
-	CommandCounterIncrement();
-	PushCopiedSnapshot(GetTransactionSnapshot());
 }

@@ -36,7 +36,4 @@ extern const Datum *probe_next(Probe *probe, int column_count);
 extern const Datum *probe_at(Probe *probe, ItemPointer place, int column_count);
 extern void probe_close(Probe *probe);
 
-/* For a writer: make the active snapshot one that sees all that is written by now. */
-extern void snapshot_push_fresh(void);
-
 #endif

@@ -5,11 +5,13 @@
 #include "postgres.h"
 
 #include "access/htup_details.h"
+#include "access/xact.h"
 #include "executor/spi.h"
 #include "jit/jit.h"
 #include "optimizer/cost.h"
 #include "utils/hsearch.h"
 #include "utils/memutils.h"
+#include "utils/snapmgr.h"
 
 #include "support/extension.h"
 #include "support/sql.h"
@@ -244,4 +246,11 @@ Jsonb *
 row_jsonb(SqlRow row, int column)
 {
 	return row_is_null(row, column) ? NULL : DatumGetJsonbP(row_datum(row, column));
+}
+
+void
+snapshot_push_fresh(void)
+{
+	CommandCounterIncrement();
+	PushCopiedSnapshot(GetTransactionSnapshot());
 }

@@ -141,4 +141,7 @@ extern int64 row_int8(SqlRow row, int column); /* bigint or timestamptz */
 extern char *row_text(SqlRow row, int column); /* text or mcp_ref */
 extern Jsonb *row_jsonb(SqlRow row, int column);
 
+/* For a writer: make the active snapshot one that sees all that is written by now. */
+extern void snapshot_push_fresh(void);
+
 #endif

@@ -29,6 +29,18 @@ same_text(const char *a, const char *b)
 	return a == b || (a != NULL && b != NULL && strcmp(a, b) == 0);
 }
 
+static inline bool
+starts_with(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static inline const char *
+after_byte_order_mark(const char *text)
+{
+	return starts_with(text, "\xEF\xBB\xBF") ? text + 3 : text;
+}
+
 /* How many of the first bytes are well-formed UTF-8 without NUL. */
 extern size_t utf8_valid_prefix(const char *bytes, size_t length);
 

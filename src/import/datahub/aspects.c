@@ -44,7 +44,7 @@ owner_type(JsonValue *owner)
 
 	if (id == NULL)
 		return text_at(owner, "type");
-	if (strncmp(id, SYSTEM_TYPE, strlen(SYSTEM_TYPE)) != 0)
+	if (!starts_with(id, SYSTEM_TYPE))
 		return id;
 	upper = pstrdup(id + strlen(SYSTEM_TYPE));
 	for (char *c = upper; *c != '\0'; c++)

@@ -67,7 +67,7 @@ entity_ref(Import *import, const char *urn)
 		return foreign->ref;
 	if (urn_parse_dataset(urn, &dataset))
 		return data_ref(import, &dataset);
-	if (strncmp(urn, "urn:li:tag:", strlen("urn:li:tag:")) != 0 || one_line(urn_id(urn)) == NULL)
+	if (!starts_with(urn, "urn:li:tag:") || one_line(urn_id(urn)) == NULL)
 		return NULL;
 	tag = directory_find(&(Ref){.entity = REF_TAG, .name = one_line(urn_id(urn))});
 	return tag == NULL || tag->deleted ? NULL : tag->ref;
@@ -145,7 +145,7 @@ static bool
 is_in_address(const char *text, const char *place, const char **read)
 {
 	while (*read < place)
-		*read = strncmp(*read, "://", 3) == 0 ? end_of_address(*read) : *read + 1;
+		*read = starts_with(*read, "://") ? end_of_address(*read) : *read + 1;
 	return *read > place || (place > text && place[-1] == '/');
 }
 

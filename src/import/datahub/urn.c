@@ -5,13 +5,13 @@
 #include "postgres.h"
 
 #include "import/datahub/urn.h"
+#include "support/utf8.h"
 
 /* NULL if it does not begin so. */
 static const char *
 after(const char *text, const char *prefix)
 {
-	return text != NULL && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix)
-																	  : NULL;
+	return text != NULL && starts_with(text, prefix) ? text + strlen(prefix) : NULL;
 }
 
 /* Ingestion escapes the three characters that make a tuple, and not even "%" itself. */

@@ -39,7 +39,7 @@ check_size(size_t length)
 }
 
 static bool
-starts_with(DocumentText text, const char *prefix, size_t length)
+has_signature(DocumentText text, const char *prefix, size_t length)
 {
 	return text.length >= length && memcmp(text.data, prefix, length) == 0;
 }
@@ -81,7 +81,7 @@ document_inflate(DocumentText bytes)
 
 	for (size_t i = 0; i < lengthof(headers); i++)
 	{
-		if (starts_with(bytes, headers[i], 2))
+		if (has_signature(bytes, headers[i], 2))
 			return unpack(bytes);
 	}
 	return bytes;
@@ -97,7 +97,7 @@ wide_encoding(DocumentText text)
 
 		for (int j = 0; j < 4 && same_zeros; j++)
 			same_zeros = (text.data[j] == 0) == (encoding->zeros[j] == '0');
-		if (same_zeros || starts_with(text, encoding->mark, encoding->mark_length))
+		if (same_zeros || has_signature(text, encoding->mark, encoding->mark_length))
 			return encoding;
 	}
 	return NULL;
@@ -177,7 +177,7 @@ document_decode(const char *bytes, size_t length)
 
 	check_size(length);
 	text = to_utf8(document_inflate(text));
-	while (starts_with(text, "\xEF\xBB\xBF", 3))
+	while (has_signature(text, "\xEF\xBB\xBF", 3))
 		text = (DocumentText){text.data + 3, text.length - 3};
 	check_size(text.length);
 	text.data = pnstrdup(text.data, text.length);

@@ -201,7 +201,7 @@ scan_token(GqlLexer *lexer, const char *at)
 		case '|':
 			return at + 1;
 		case '.':
-			return strncmp(at, "...", 3) == 0 ? at + 3 : refuse_character(lexer, at);
+			return starts_with(at, "...") ? at + 3 : refuse_character(lexer, at);
 		case '"':
 			return at[1] == '"' && at[2] == '"' ? scan_block_string(lexer, at)
 												: scan_string(lexer, at);

@@ -53,7 +53,7 @@ read_unicode_escape(const char **at)
 	else
 	{
 		code = read_hex(at, 4, 4);
-		if (is_utf16_surrogate_first(code) && strncmp(*at, "\\u", 2) == 0)
+		if (is_utf16_surrogate_first(code) && starts_with(*at, "\\u"))
 		{
 			int32 second;
 

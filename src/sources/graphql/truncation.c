@@ -12,6 +12,7 @@
 #include "port/pg_bitutils.h"
 
 #include "sources/graphql/schema.h"
+#include "support/utf8.h"
 
 static int
 count_parts(const GqlDefinition *definition)
@@ -55,8 +56,8 @@ gql_compare_ends(GqlSchema *schema, GqlSchema *stored)
 		CHECK_FOR_INTERRUPTS();
 		if (count_parts(now) >= count_parts(each))
 			continue;
-		if (now == open || (is_new && now == NULL && continued == NULL &&
-							strncmp(each->name->text, name, strlen(name)) == 0))
+		if (now == open ||
+			(is_new && now == NULL && continued == NULL && starts_with(each->name->text, name)))
 			continued = each;
 		else
 			lost_others = true;

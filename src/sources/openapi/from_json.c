@@ -29,7 +29,7 @@ without_nul_escapes(DocumentText text)
 		if (*c != '\\' || c[1] == '\0')
 			continue;
 		c++;
-		if (strncmp(c, "u0000", 5) == 0)
+		if (starts_with(c, "u0000"))
 			memcpy(c, replacement, sizeof(replacement));
 	}
 	return copy;

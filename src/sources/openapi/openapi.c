@@ -13,6 +13,7 @@
 
 #include "sources/openapi/spec.h"
 #include "support/limits.h"
+#include "support/utf8.h"
 
 /* How much listing a document may take: this much, and so many times its size. */
 #define BASE_ALLOWANCE (64 * MEBIBYTE)
@@ -41,7 +42,7 @@ is_json(const char *text)
 {
 	text += strspn(text, WHITE_SPACE);
 	if (*text != '{')
-		return *text == '[' || strncmp(text, "//", 2) == 0 || strncmp(text, "/*", 2) == 0;
+		return *text == '[' || starts_with(text, "//") || starts_with(text, "/*");
 	text += 1 + strspn(text + 1, WHITE_SPACE);
 	return *text == '"' || *text == '}' || *text == '/' || *text == '\0';
 }

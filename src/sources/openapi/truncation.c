@@ -12,6 +12,7 @@
 #include "miscadmin.h"
 
 #include "sources/openapi/spec.h"
+#include "support/utf8.h"
 
 /* Whole files have the odd dangling $ref, so it takes this many, and this share of all. */
 #define MIN_LOST_TARGETS 5
@@ -137,7 +138,7 @@ points_into(const char *reference, const char *section)
 {
 	size_t length = strlen(section);
 
-	return strncmp(reference, "#/", 2) == 0 && strncmp(reference + 2, section, length) == 0 &&
+	return starts_with(reference, "#/") && strncmp(reference + 2, section, length) == 0 &&
 		   reference[2 + length] == '/';
 }
 

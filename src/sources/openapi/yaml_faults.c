@@ -15,9 +15,9 @@
 static const char *
 false_indent(const char *text)
 {
-	if (strncmp(text, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0)
+	if (starts_with(text, NO_BREAK_SPACE))
 		return "a no-break space";
-	if (strncmp(text, FULL_WIDTH_SPACE, strlen(FULL_WIDTH_SPACE)) == 0)
+	if (starts_with(text, FULL_WIDTH_SPACE))
 		return "a full-width space";
 	return NULL;
 }

@@ -139,7 +139,7 @@ spec_yaml_disguise(DocumentText text)
 				put_stand_in(&rewrite, c);
 		}
 		else if (byte == '%' && (c == text.data || c[-1] == '\n' || c[-1] == '\r') &&
-				 strncmp(c, "%TAG", 4) == 0)
+				 starts_with(c, "%TAG"))
 			check_count(&rewrite, c, ++directives, MAX_TAG_DIRECTIVES, "%TAG directives");
 	}
 	return finish(&rewrite);
@@ -274,7 +274,7 @@ escaped_code(const char *text)
 {
 	static const char escape[] = MARK "005Cu";
 
-	return strncmp(text, escape, strlen(escape)) == 0 ? hex_code(text + strlen(escape)) : 0;
+	return starts_with(text, escape) ? hex_code(text + strlen(escape)) : 0;
 }
 
 /* The character that a stand-in is for.  *length is how many bytes it accounts for. */

@@ -7,6 +7,7 @@
 #include "sources/postgres/acl.h"
 #include "sources/postgres/queries.h"
 #include "sources/postgres/relation.h"
+#include "support/utf8.h"
 
 JsonValue *
 pg_parse_row(const char *row)
@@ -190,7 +191,7 @@ has_dropped_type(const SourceDataset *dataset)
 {
 	for (int i = 0; i < dataset->column_count; i++)
 	{
-		if (strncmp(dataset->columns[i].type, "???", 3) == 0)
+		if (starts_with(dataset->columns[i].type, "???"))
 			return true;
 	}
 	return false;

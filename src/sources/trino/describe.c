@@ -10,6 +10,7 @@
 #include "sources/trino/client.h"
 #include "sources/trino/describe.h"
 #include "support/jsonb_build.h"
+#include "support/utf8.h"
 #include "support/waiting.h"
 
 /* Read a quoted string or name at *at, and move past it. */
@@ -33,7 +34,7 @@ read_quoted(const char **at)
 static const char *
 find_unquoted(const char *at, const char *token)
 {
-	while (*at != '\0' && strncmp(at, token, strlen(token)) != 0)
+	while (*at != '\0' && !starts_with(at, token))
 	{
 		if (*at == '\'' || *at == '"')
 			pfree(read_quoted(&at));
@@ -96,7 +97,7 @@ build_partitioning(Builder *out, const List *fields)
 static bool
 is_transaction_folder(const char *name)
 {
-	return strncmp(name, "delta_", 6) == 0 || strncmp(name, "base_", 5) == 0;
+	return starts_with(name, "delta_") || starts_with(name, "base_");
 }
 
 /* From a data file up to its table: past the file's name and one folder for each partition key. */

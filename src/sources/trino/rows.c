@@ -6,6 +6,7 @@
 
 #include "sources/trino/client.h"
 #include "sources/trino/rows.h"
+#include "support/utf8.h"
 #include "support/waiting.h"
 
 typedef struct TrinoReader
@@ -35,7 +36,7 @@ without_values(const char *problem)
 {
 	int name = (int) strcspn(problem, ":");
 
-	if (strncmp(problem + name, ": line ", 7) == 0 ||
+	if (starts_with(problem + name, ": line ") ||
 		strncmp(problem, "PERMISSION_DENIED:", name + 1) == 0 ||
 		strncmp(problem, "QUERY_REJECTED:", name + 1) == 0)
 		return problem;

@@ -167,8 +167,8 @@ on_catalog(JsonValue *row, void *argument)
 	Catalog *catalog = palloc(sizeof(Catalog));
 
 	catalog->name = pstrdup(trino_text(row, 0));
-	catalog->has_files = connector != NULL &&
-						 (strncmp(connector, "hive", 4) == 0 || strcmp(connector, "iceberg") == 0);
+	catalog->has_files =
+		connector != NULL && (starts_with(connector, "hive") || strcmp(connector, "iceberg") == 0);
 	listing->catalogs = lappend(listing->catalogs, catalog);
 	MemoryContextSwitchTo(page);
 }

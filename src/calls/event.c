@@ -1,63 +1,14 @@
 /*
- * options.c
- *		Reading optional JSON members, ours and those of other programs' events.
+ * event.c
+ *		Reading the members and times of other programs' events.
  */
 #include "postgres.h"
 
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
-#include "calls/options.h"
+#include "calls/event.h"
 #include "support/trial.h"
-
-const char *
-option_string(const JsonbValue *value, const char *what)
-{
-	return value->type == jbvNull ? NULL : value_as_string(value, what);
-}
-
-int64
-option_count(const JsonbValue *value, const char *what, int64 fallback, int64 most)
-{
-	double count = -1;
-
-	if (value->type == jbvNull)
-		return fallback;
-	if (value->type == jbvNumeric)
-		count = DatumGetFloat8(
-			DirectFunctionCall1(numeric_float8_no_overflow, NumericGetDatum(value->val.numeric)));
-	if (count < 0 || count > (double) most || count != (double) (int64) count)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("\"%s\" must be a whole number from 0 to " INT64_FORMAT, what, most));
-	return (int64) count;
-}
-
-typedef struct TimeReading
-{
-	const char *text;
-	TimestampTz time;
-} TimeReading;
-
-static void
-read_time(void *argument)
-{
-	TimeReading *reading = argument;
-
-	reading->time =
-		DatumGetTimestampTz(DirectFunctionCall3(timestamptz_in, CStringGetDatum(reading->text),
-												ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1)));
-}
-
-TimestampTz
-past_time_of(const char *text, const char *what)
-{
-	TimeReading reading = {text, 0};
-
-	if (strspn(text, "0123456789") != 4 || trial_run(read_time, &reading, TRIAL_KEEP) != NULL)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("\"%s\" must be a time in ISO 8601, such as 2025-03-04T10:15:07Z", what));
-	return Min(reading.time, GetCurrentTimestamp());
-}
 
 static JsonbValue *
 member(JsonbContainer *object, const char *key)

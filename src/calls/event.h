@@ -1,17 +1,13 @@
 /*
- * options.h
- *		Reading optional JSON members, ours and those of other programs' events.
+ * event.h
+ *		Reading the members and times of other programs' events.
  */
-#ifndef CATALOG_CALL_OPTIONS_H
-#define CATALOG_CALL_OPTIONS_H
+#ifndef CATALOG_EVENT_H
+#define CATALOG_EVENT_H
 
 #include "datatype/timestamp.h"
 
 #include "support/arguments.h"
-
-/* For values from object_read.  A JSON null gives NULL, or the fallback. */
-extern const char *option_string(const JsonbValue *value, const char *what);
-extern int64 option_count(const JsonbValue *value, const char *what, int64 fallback, int64 most);
 
 /* A time in ISO 8601, with the present in place of the future.  "what" names it in the error. */
 extern TimestampTz past_time_of(const char *text, const char *what);
