@@ -10,6 +10,33 @@
 #include "calls/event.h"
 #include "support/trial.h"
 
+typedef struct TimeReading
+{
+	const char *text;
+	TimestampTz time;
+} TimeReading;
+
+static void
+read_time(void *argument)
+{
+	TimeReading *reading = argument;
+
+	reading->time =
+		DatumGetTimestampTz(DirectFunctionCall3(timestamptz_in, CStringGetDatum(reading->text),
+												ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1)));
+}
+
+TimestampTz
+past_time_of(const char *text, const char *what)
+{
+	TimeReading reading = {text, 0};
+
+	if (strspn(text, "0123456789") != 4 || trial_run(read_time, &reading, TRIAL_KEEP) != NULL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("\"%s\" must be a time in ISO 8601, such as 2025-03-04T10:15:07Z", what));
+	return Min(reading.time, GetCurrentTimestamp());
+}
+
 static JsonbValue *
 member(JsonbContainer *object, const char *key)
 {

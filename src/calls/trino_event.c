@@ -13,9 +13,9 @@
 #include "calls/call.h"
 #include "calls/event.h"
 #include "connections/reach.h"
-#include "lineage/sets.h"
 #include "support/jsonb_build.h"
 #include "support/limits.h"
+#include "support/sorted_set.h"
 #include "support/utf8.h"
 
 /* What REFRESH MATERIALIZED VIEW writes, after the view's name. */

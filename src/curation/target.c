@@ -34,14 +34,6 @@ target_raise_missing(const Ref *ref)
 			errmsg("%s \"%s\" does not exist", entity_words(ref->entity), ref_print(ref)));
 }
 
-Ref
-ref_in_column(Ref dataset, const char *column)
-{
-	dataset.entity = column != NULL ? REF_COLUMN : REF_DATASET;
-	dataset.name = column;
-	return dataset;
-}
-
 static FoundDataset *
 find_dataset(Viewer *viewer, const char *ref)
 {

@@ -41,9 +41,6 @@ extern Target target_find(Viewer *viewer, Ref ref, Presence presence);
 extern void target_require_curate(const Viewer *viewer, const char *ref);
 extern COMPAT_NORETURN void target_raise_missing(const Ref *ref);
 
-/* A column of the same dataset, or for NULL the dataset itself. */
-extern Ref ref_in_column(Ref dataset, const char *column);
-
 /* The stored form of what a page or an insight cites, or NULL if the caller cannot fetch it. */
 extern const char *viewer_reaches(Viewer *viewer, const char *link);
 

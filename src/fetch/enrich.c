@@ -10,7 +10,6 @@
 #include "connections/reach.h"
 #include "curation/reading.h"
 #include "fetch/enrich.h"
-#include "lineage/sets.h"
 #include "lineage/walk.h"
 #include "ref/type.h"
 #include "sources/source.h"
@@ -18,6 +17,7 @@
 #include "support/jsonb_values.h"
 #include "support/lookup.h"
 #include "support/provider.h"
+#include "support/sorted_set.h"
 #include "support/trial.h"
 #include "support/utf8.h"
 

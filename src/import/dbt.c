@@ -7,6 +7,7 @@
 #include "common/md5.h"
 
 #include "authz/caller.h"
+#include "connections/reach.h"
 #include "connections/store.h"
 #include "curation/input.h"
 #include "import/offers.h"
@@ -279,11 +280,8 @@ static const Connection *
 writable_connection(const char *name)
 {
 	Caller caller = caller_load();
-	const Connection *connection;
+	const Connection *connection = reached_connection(&caller, name);
 
-	if (!caller_reaches(&caller, name))
-		connection_raise_missing(name);
-	connection = connection_require(name);
 	if (!caller.admin && (connection->governed || !caller_may(&caller, "curate", name) ||
 						  !caller_may(&caller, "ingest", name)))
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),

@@ -7,10 +7,10 @@
 #include "curation/records.h"
 #include "import/definitions.h"
 #include "import/merge.h"
-#include "lineage/sets.h"
 #include "support/jsonb_values.h"
 #include "support/limits.h"
 #include "support/scratch.h"
+#include "support/sorted_set.h"
 #include "support/utf8.h"
 
 #define MANAGED                                                                                    \

@@ -15,9 +15,9 @@
 #include "calls/event.h"
 #include "connections/reach.h"
 #include "import/openlineage_event.h"
-#include "lineage/sets.h"
 #include "support/limits.h"
 #include "support/settings.h"
+#include "support/sorted_set.h"
 #include "support/utf8.h"
 
 #define MAX_RUN_ID_BYTES 500

@@ -14,9 +14,9 @@
 #include "curation/directory.h"
 #include "curation/input.h"
 #include "import/values.h"
-#include "lineage/sets.h"
 #include "support/jsonb_values.h"
 #include "support/limits.h"
+#include "support/sorted_set.h"
 #include "support/trial.h"
 
 typedef struct Making

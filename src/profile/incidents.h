@@ -7,8 +7,7 @@
 
 #include "curation/edit.h"
 
-/* Raise and resolve by the results of all rules on a dataset, whose incidents the edit has loaded.
- */
+/* Raise and resolve by the results of all of a dataset's rules.  Its incidents are loaded. */
 extern void incidents_follow(Edit *edit, const char *dataset_ref, const List *results);
 
 #endif

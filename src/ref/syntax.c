@@ -381,3 +381,11 @@ ref_without_column(const char *ref)
 	}
 	return psprintf("mcp:dataset:%.*s)", (int) (last_comma - inside), inside);
 }
+
+Ref
+ref_in_column(Ref dataset, const char *column)
+{
+	dataset.entity = column != NULL ? REF_COLUMN : REF_DATASET;
+	dataset.name = column;
+	return dataset;
+}

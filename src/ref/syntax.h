@@ -52,6 +52,9 @@ extern char *ref_print_checked(const Ref *ref);
 extern char *ref_of_column(const char *dataset_ref, const char *column);
 extern size_t ref_of_column_length(size_t dataset_ref_length, const char *column);
 
+/* A column of the same dataset, or for NULL the dataset itself. */
+extern Ref ref_in_column(Ref dataset, const char *column);
+
 /* These take canonical text.  The last gives a column's dataset, and any other as it is. */
 extern bool ref_names_dataset(const char *ref);
 extern bool ref_names_column(const char *ref);

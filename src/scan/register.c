@@ -6,6 +6,7 @@
 
 #include "authz/audit.h"
 #include "authz/caller.h"
+#include "connections/reach.h"
 #include "connections/store.h"
 #include "lineage/edges.h"
 #include "ref/type.h"
@@ -26,15 +27,6 @@ typedef struct Intake
 	List *refs;
 	List *file_refs; /* beside refs; NULL for a dataset that names no file */
 } Intake;
-
-/* NULL if the caller may not know of it. */
-static const Connection *
-reached_connection(const Caller *caller, const char *name)
-{
-	const Connection *connection = caller_reaches(caller, name) ? connection_find(name) : NULL;
-
-	return connection == NULL || connection->dropped ? NULL : connection;
-}
 
 static void
 require_ingest(const Caller *caller, const Connection *connection)
@@ -121,8 +113,6 @@ catalog_register(PG_FUNCTION_ARGS)
 	Builder out = build_document();
 	Report *report;
 
-	if (intake.connection == NULL)
-		connection_raise_missing(name);
 	require_ingest(&caller, intake.connection);
 	if (datasets == NULL || JB_ROOT_IS_SCALAR(datasets))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -175,8 +165,10 @@ catalog_unregister(PG_FUNCTION_ARGS)
 	if (parsed.entity != REF_DATASET)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("only a dataset can be unregistered"));
-	connection = reached_connection(&caller, parsed.connection);
-	if (connection == NULL || !caller_sees(&caller, ref) || find_stored(ref).count == 0)
+	connection =
+		caller_reaches(&caller, parsed.connection) ? connection_find(parsed.connection) : NULL;
+	if (connection == NULL || connection->dropped || !caller_sees(&caller, ref) ||
+		find_stored(ref).count == 0)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 				errmsg("dataset \"%s\" does not exist", ref));
 	require_ingest(&caller, connection);

@@ -17,6 +17,7 @@
 #include "support/arguments.h"
 #include "support/jsonb_build.h"
 #include "support/jsonb_values.h"
+#include "support/url.h"
 
 static Response
 jsonb_response(int status, Jsonb *value)
@@ -125,14 +126,7 @@ call_public(const Request *request, const char *name)
 static const char *
 attachment_header(const char *filename)
 {
-	StringInfoData out;
-
-	initStringInfo(&out);
-	appendStringInfoString(&out, "attachment; filename*=UTF-8''");
-	for (const unsigned char *c = (const unsigned char *) filename; *c != '\0'; c++)
-		appendStringInfo(&out, *c < 0x80 && (isalnum(*c) || strchr("-._", *c)) ? "%c" : "%%%02X",
-						 *c);
-	return out.data;
+	return psprintf("attachment; filename*=UTF-8''%s", url_encode(filename));
 }
 
 static Response

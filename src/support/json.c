@@ -44,7 +44,7 @@ refuse(JsonProblem *problem, const char *text, size_t offset, const char *cause,
 	*problem = (JsonProblem){.cause = cause, .line = 1, .past_limit = past_limit};
 	for (size_t i = 0; i < offset; i++)
 	{
-		if (text[i] == '\n')
+		if (text[i] == '\r' || (text[i] == '\n' && (i == 0 || text[i - 1] != '\r')))
 			problem->line++;
 	}
 	return false;

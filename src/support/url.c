@@ -7,7 +7,10 @@
  */
 #include "postgres.h"
 
+#include <ctype.h>
 #include <curl/curl.h>
+
+#include "lib/stringinfo.h"
 
 #include "support/url.h"
 #include "support/utf8.h"
@@ -70,4 +73,16 @@ url_filename(const Url *url)
 		memcpy(name, decoded, length);
 	curl_free(decoded);
 	return utf8_excerpt(name, length, MAX_URL_BYTES);
+}
+
+char *
+url_encode(const char *text)
+{
+	StringInfoData out;
+
+	initStringInfo(&out);
+	for (const unsigned char *c = (const unsigned char *) text; *c != '\0'; c++)
+		appendStringInfo(&out, *c < 0x80 && (isalnum(*c) || strchr("-._", *c)) ? "%c" : "%%%02X",
+						 *c);
+	return out.data;
 }

@@ -20,4 +20,7 @@ extern bool url_parse(const char *text, Url *url);
 /* The last segment of the path, decoded and clean; it may be empty. */
 extern char *url_filename(const Url *url);
 
+/* Percent-encoded, but for ASCII letters, digits and "-._". */
+extern char *url_encode(const char *text);
+
 #endif

@@ -7,9 +7,9 @@
 #include "miscadmin.h"
 
 #include "import/datahub/datahub.h"
-#include "lineage/sets.h"
 #include "support/jsonb_values.h"
 #include "support/limits.h"
+#include "support/sorted_set.h"
 #include "support/utf8.h"
 
 #define REMOVED "DataHub has marked it removed"

@@ -70,14 +70,7 @@ page_url(const Server *server, const Scroll *scroll, int count, const char *scro
 	if (scroll->aspects != NULL)
 		appendStringInfo(&url, "&aspects=%sKey,%s", scroll->type, scroll->aspects);
 	if (scroll_id != NULL)
-		appendStringInfoString(&url, "&scrollId=");
-	for (const char *c = scroll_id; c != NULL && *c != '\0'; c++)
-	{
-		if (!IS_HIGHBIT_SET(*c) && isalnum((unsigned char) *c))
-			appendStringInfoChar(&url, *c);
-		else
-			appendStringInfo(&url, "%%%02X", (unsigned char) *c);
-	}
+		appendStringInfo(&url, "&scrollId=%s", url_encode(scroll_id));
 	return url.data;
 }
 

@@ -9,8 +9,7 @@
 
 #include "sources/document/document.h"
 
-/* Raise an error if the key that this event begins is indented with what only looks like a space.
- */
+/* An error if the key that this event begins is indented with what only looks like a space. */
 extern void spec_yaml_check_key(const yaml_event_t *event);
 
 /* Raise the error at which the parser stopped.  "masked" is as for spec_yaml_as_written. */

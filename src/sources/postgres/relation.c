@@ -184,8 +184,7 @@ read_columns(JsonValue *relation, SourceDataset *dataset)
 	dataset->column_count = (int) count;
 }
 
-/* format_type() reads the present, and prints this for a type that was dropped since the snapshot.
- */
+/* format_type() reads the present, and prints this for a type dropped since the snapshot. */
 static bool
 has_dropped_type(const SourceDataset *dataset)
 {

@@ -1,9 +1,9 @@
 /*
- * sets.h
+ * sorted_set.h
  *		Lists of strings, sorted by their bytes and without repeats.
  */
-#ifndef CATALOG_SETS_H
-#define CATALOG_SETS_H
+#ifndef CATALOG_SORTED_SET_H
+#define CATALOG_SORTED_SET_H
 
 #include "nodes/pg_list.h"
 

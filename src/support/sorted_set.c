@@ -1,10 +1,10 @@
 /*
- * sets.c
+ * sorted_set.c
  *		Lists of strings, sorted by their bytes and without repeats.
  */
 #include "postgres.h"
 
-#include "lineage/sets.h"
+#include "support/sorted_set.h"
 
 static int
 compare_cells(const ListCell *left, const ListCell *right)
