@@ -20,6 +20,13 @@ probe_readiness(void)
 	if (rows.count == 0)
 		return problem_in_full(503, "authorization cannot be evaluated", NULL,
 							   "catalog_health() has the reason.");
+
+	/* Its roles are not bound yet, so tokens would be refused. */
+	rows = sql_read("SELECT WHERE NOT EXISTS (SELECT FROM catalog_store.activation) "
+					"AND EXISTS (SELECT FROM catalog_store.connection)");
+	if (rows.count > 0)
+		return problem_in_full(503, "the catalog was restored, and is not resumed yet", NULL,
+							   "Call catalog_resume() once the restore has finished.");
 	return json_response(200, "{\"status\": \"ready\"}");
 }
 

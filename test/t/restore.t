@@ -3,12 +3,13 @@
 use strict;
 use warnings;
 
+use CatalogServer;
 use CatalogTest;
 use PostgreSQL::Test::Utils qw(command_fails command_like system_or_bail);
 use Test::More;
 
 my $old = CatalogTest->launch('old');
-my $new = CatalogTest->launch('new', preload => 'catalog');
+my $new = CatalogServer->launch('new');
 my $dump = $old->basedir . '/dump';
 
 $old->query(<<~'SQL');
@@ -72,10 +73,13 @@ like($before->{'catalog_store.secret'}, qr/t0ken/, "secrets are in a superuser's
 like($new->json('SELECT catalog_health()')->{note}, qr/catalog_resume/, 'health says what to do');
 like(PostgreSQL::Test::Utils::slurp_file($new->logfile), qr/catalog_resume/, 'as does the log');
 is(seen_by('analyst'), 0, 'no role has rights yet');
+$new->await_status('/healthz', 200);
+like($new->request(undef, GET => '/readyz')->{content}, qr/"status": 503.*catalog_resume/, 'so a load balancer is kept away');
 
 is_deeply($new->json('SELECT catalog_resume()')->{roles_bound}, [qw(analyst postgres scanner)], 'catalog_resume() binds the roles');
 is(seen_by('analyst'), 5, 'which get their rights back');
 is(seen_by('leaver'), 0, 'but not one that had been dropped');
+is($new->request(undef, GET => '/readyz')->{status}, 200, 'and the server is ready');
 
 $new->await(q{SELECT count(*) = 2 FROM catalog.scan_history WHERE connection = 'here'});
 is($new->query(q{SELECT status, changed, removed FROM catalog.scans WHERE connection = 'here'}), 'ok|0|0',
