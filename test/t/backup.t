@@ -48,15 +48,22 @@ subtest 'the export' => sub {
 
 my $dump = $old->basedir . '/dump';
 system_or_bail('pg_dump', '-Fc', '-f', $dump, $old->connstr('postgres'));
+system_or_bail('pg_dump', '-f', "$dump.sql", $old->connstr('postgres'));
 
-for my $jobs (1, 4) {
-    subtest "pg_restore -j$jobs" => sub {
-        my $new = CatalogTest->launch("new$jobs", preload => 'catalog');
+for (
+    [ script   => qw(psql -Xq -v ON_ERROR_STOP=1 -o /dev/null -f), "$dump.sql" ],
+    [ serial   => qw(pg_restore --exit-on-error),                  $dump ],
+    [ parallel => qw(pg_restore --exit-on-error -j4),              $dump ]
+  )
+{
+    my ($way, $program, @arguments) = @$_;
+    subtest "a $way restore" => sub {
+        my $new = CatalogTest->launch($way, preload => 'catalog');
 
         # In this order, the roles get other OIDs than they had.
         $new->query('DROP EXTENSION catalog');
         $new->query("CREATE ROLE $_") for reverse @Everything::ROLES;
-        system_or_bail('pg_restore', "-j$jobs", '--exit-on-error', '-d', $new->connstr('postgres'), $dump);
+        system_or_bail($program, '-d', $new->connstr('postgres'), @arguments);
         is($new->json('SELECT catalog_health()')->{worker}, 'running', 'the worker runs');
         is_deeply(Everything::row_counts($new), $rows, 'and has left the restore alone');
 
