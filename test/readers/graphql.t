@@ -343,6 +343,9 @@ subtest 'introspection' => sub {
 		refused("$to for $from", $text =~ s/\Q$from\E/$to/r, $INVALID, qr/\Q$message\E/);
 	}
 	refused('cut JSON', $text =~ s/"mutationType".*//sr, $INVALID, qr/line 5: the text ends too early/);
+	refused('bad JSON with other line ends', $text =~ s/"mutationType":/"mutationType"/r =~ s/\n/$_/gr,
+		$INVALID, qr/invalid JSON at line 5/)
+	  for "\r", "\r\n";
 	refused('an error reply', '{"data":null,"errors":[{"message":"Introspection is off"}]}',
 		$INVALID, qr/instead of its schema: Introspection is off/);
 	refused("a gateway's reply", '{"message":"Forbidden"}', $INVALID, qr/schema: Forbidden/);
