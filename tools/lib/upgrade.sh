@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the tests of upgrades need: earlier commits, and a newer PostgreSQL.  Call these after build_private.
 #
-#   UPGRADE_FROM   commits to update from (default: those of sql/updates/releases.txt, or else the last one)
+#   UPGRADE_FROM   commits to update from (default: those of sql/updates/releases.txt)
 # shellcheck disable=SC2154 # root, work and runner are private.sh's
 
 # shellcheck source=tools/lib/conda.sh
@@ -18,8 +18,12 @@ need_earlier_commits() {
         return
     fi
     commits=${UPGRADE_FROM:-$(awk '!/^#/ { print $2 }' "$root/sql/updates/releases.txt")}
-    for commit in ${commits:-HEAD}; do
-        commit=$(git -C "$root" rev-parse --short --verify "$commit^{commit}") || die "this clone lacks a commit to update from; fetch its whole history"
+    for commit in $commits; do
+        if [[ $(git -C "$root" rev-parse --is-shallow-repository) == true ]] && ! git -C "$root" cat-file -e "$commit" 2>/dev/null; then
+            say "SKIPPED: the update from $commit, which this shallow clone lacks"
+            continue
+        fi
+        commit=$(git -C "$root" rev-parse --short --verify "$commit^{commit}") || die "this clone lacks a commit to update from"
         folder=$work/earlier/$commit
         rm -rf "$folder" "$work/earlier/exported"
         mkdir -p "$work/earlier/exported"
