@@ -31,7 +31,7 @@ sub sample {
     my ($third) = @_;
     for (split /\n/, $node->query(<<~'SQL')) {
         SELECT pid, coalesce(nullif(application_name, ''), backend_type) FROM pg_stat_activity
-        WHERE application_name LIKE 'workload-%' OR backend_type IN ('catalog launcher', 'catalog http worker')
+        WHERE application_name LIKE 'workload-%' OR backend_type = 'catalog launcher' OR backend_type LIKE 'catalog http%'
         SQL
         my ($pid, $name) = split /[|]/;
         push @{ $samples{"$name $pid"}{memory}[$third] }, slurp_file("/proc/$pid/status") =~ /^RssAnon:\s+(\d+)/m;
