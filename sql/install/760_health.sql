@@ -10,7 +10,8 @@ BEGIN
     CASE part
     WHEN 'authorization' THEN
         PERFORM FROM catalog_store.rights_generation, catalog_store.principal, catalog_store.persona,
-                     catalog_store.access_grant, catalog_store.connection, catalog_store.token LIMIT 0;
+                     catalog_store.access_grant, catalog_store.connection, catalog_store.token,
+                     catalog_store.activation LIMIT 0;
     WHEN 'structure' THEN
         PERFORM FROM catalog_store.dataset, catalog_store.dataset_estimate, catalog_store.dataset_detail,
                      catalog_store.document, catalog_store.schedule LIMIT 0;
@@ -30,7 +31,7 @@ COMMENT ON FUNCTION catalog_store.trouble_with IS 'why the tables of a part cann
 CREATE FUNCTION @extschema@.catalog_health() RETURNS jsonb
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    activated CONSTANT boolean := EXISTS (SELECT FROM catalog_store.activation);
+    activated boolean;
     authorization_trouble text;
     structure_trouble text;
     search_trouble text;
@@ -44,7 +45,8 @@ BEGIN
     structure_trouble := catalog_store.trouble_with('structure');
 
     -- These would wait for the very tables that are in trouble.
-    IF structure_trouble IS NULL THEN
+    IF authorization_trouble IS NULL AND structure_trouble IS NULL THEN
+        activated := EXISTS (SELECT FROM catalog_store.activation);
         waiting := NOT activated AND EXISTS (SELECT FROM catalog_store.connection);
         failed := ARRAY(SELECT c.name FROM catalog_store.last_scan s JOIN catalog_store.connection c ON c.id = s.of_connection
                         WHERE c.dropped_at IS NULL AND s.status = 'failed' ORDER BY 1);

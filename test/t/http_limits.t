@@ -109,7 +109,7 @@ subtest 'a lock wait stalls nobody else' => sub {
 
 subtest 'readiness' => sub {
     is($node->request(undef, GET => '/readyz')->{status}, 200, 'ready');
-    for my $table (qw(persona token)) {
+    for my $table (qw(persona token activation)) {
         my $release = $node->hold("LOCK catalog_store.$table");
         is(join(' ', map { $node->request(undef, GET => $_)->{status} } qw(/readyz /healthz)), '503 200', "but not without $table");
         $release->();

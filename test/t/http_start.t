@@ -57,6 +57,7 @@ subtest 'a restore keeps tokens' => sub {
     system_or_bail('pg_restore', '-d', $node->connstr('restored'), $dump);
     restart_with(qr/database "restored" is served/, database => 'restored', workers => 1);
     is($node->rpc($token, 'whoami')->{role}, 'user', 'which still work');
+    $node->safe_psql('restored', 'SELECT catalog_resume()');
 };
 
 subtest 'TLS' => sub {
