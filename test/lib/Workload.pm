@@ -22,10 +22,10 @@ sub new {
     my %statements = (
         apply  => 'SELECT describe_trio()',
         scan   => 'CALL churn()',
-        import => q{SELECT import_or_undo('} . $hub->url . q{') IS NOT NULL},
+        import => q{SELECT import_or_undo('} . $hub->url . q{') ->> 'import_id'},
         index  => 'SELECT catalog_reindex() IS NOT NULL FROM pg_sleep(0.3)',
     );
-    return bless { node => $node, hub => $hub, statements => \%statements, folder => File::Temp->newdir, acknowledged => [] }, $class;
+    return bless { node => $node, hub => $hub, statements => \%statements, folder => File::Temp->newdir, acknowledged => {} }, $class;
 }
 
 sub statements {
@@ -69,25 +69,33 @@ sub stop {
     my ($self) = @_;
     my $errors = $self->errors;
     $_->kill_kill for values %{ delete $self->{sessions} };
-    push @{ $self->{acknowledged} }, slurp_file("$self->{folder}/apply.out") =~ /^(\d+)\n/mg;
+    push @{ $self->{acknowledged}{$_} }, slurp_file("$self->{folder}/$_.out") =~ /^(\d+)\n/mg for qw(apply import);
     $self->{node}->await(q{SELECT NOT EXISTS (SELECT FROM pg_stat_activity WHERE application_name LIKE 'workload-%')});
     return $errors;
 }
 
+# The ids that the sessions were given, of 'apply' or 'import'.
+sub acknowledged {
+    my ($self, $name) = @_;
+    return @{ $self->{acknowledged}{$name} };
+}
+
 sub lost_nothing {
     my ($self, $title) = @_;
-    my $found = $self->{node}->json(<<~'SQL', '{' . join(',', @{ $self->{acknowledged} }) . '}');
+    my $found = $self->{node}->json(<<~'SQL', map { '{' . join(',', $self->acknowledged($_)) . '}' } qw(apply import));
         SELECT jsonb_build_object(
             'lost', ARRAY(SELECT id FROM unnest($1::bigint[]) AS id
                           EXCEPT SELECT changeset_id FROM catalog.changes JOIN catalog_store.feed USING (changeset_id)
                           WHERE changeset_id = ANY ($1::bigint[]) GROUP BY 1 HAVING count(*) = 3),
+            'lost_imports', ARRAY(SELECT unnest($2::bigint[]) EXCEPT SELECT id FROM catalog.imports WHERE status = 'succeeded'),
+            'whole_fours', (SELECT count(*) FROM (SELECT FROM churned GROUP BY n % 25, name HAVING count(*) = 4) AS four),
             'words', count(DISTINCT description),
             'hits', catalog_search(min(description)) -> 'total',
             'imported', (SELECT count(description) % 500 FROM catalog.columns WHERE mcp_ref_connection(dataset) = 'lake'),
             'breaches', ARRAY(SELECT v FROM catalog_verify() v))
         FROM catalog.datasets WHERE connection = 'trio'
         SQL
-    return is_deeply($found, { lost => [], words => 1, hits => 3, imported => 0, breaches => [] }, $title);
+    return is_deeply($found, { lost => [], lost_imports => [], whole_fours => 25, words => 1, hits => 3, imported => 0, breaches => [] }, $title);
 }
 
 1;

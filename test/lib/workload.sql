@@ -1,6 +1,6 @@
 -- What Workload.pm's clients work on.
 
--- Scans: a schema that is never the same twice.
+-- Scans: tables that change in fours, far apart in the order of a scan, so a partial one would show.
 CREATE SCHEMA churn;
 SELECT format('CREATE TABLE churn.t%s (id int PRIMARY KEY, note text)', n) FROM generate_series(0, 99) n \gexec
 SELECT catalog_add_connection('here', 'postgres');
@@ -9,13 +9,19 @@ SELECT count(*) FROM catalog_scan('here');
 -- It makes no new object, for which the server's own caches would grow.
 CREATE PROCEDURE churn() LANGUAGE plpgsql AS $$
 DECLARE
-    chosen regclass := 'churn.t' || floor(random() * 100);
-    old name := (SELECT attname FROM pg_attribute WHERE attrelid = chosen AND attnum = 2);
+    chosen int := floor(random() * 25);
+    old name := (SELECT attname FROM pg_attribute WHERE attrelid = ('churn.t' || chosen)::regclass AND attnum = 2);
 BEGIN
-    EXECUTE format('ALTER TABLE %s RENAME %I TO %I', chosen, old, CASE old WHEN 'note' THEN 'remark' ELSE 'note' END);
+    FOR n IN chosen .. 99 BY 25 LOOP
+        EXECUTE format('ALTER TABLE churn.t%s RENAME %I TO %I', n, old, CASE old WHEN 'note' THEN 'remark' ELSE 'note' END);
+    END LOOP;
     COMMIT;
     IF random() < 0.5 THEN PERFORM catalog_request_scan('here'); ELSE PERFORM catalog_scan('here'); END IF;
 END $$;
+
+CREATE VIEW churned AS
+SELECT substring(dataset::text FROM 'churn\.t(\d+)')::int AS n, name
+FROM catalog.columns WHERE dataset::text LIKE '%.churn.t%' AND name <> 'id';
 
 -- Applies: each gives one new word to three datasets, so a partial one would show.
 SELECT catalog_add_connection('trio', 'registered');

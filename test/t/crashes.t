@@ -50,6 +50,8 @@ for my $round (1 .. $ENV{CRASH_ROUNDS} // 6) {
 $node->query(q{CREATE TABLE churn.afterwards (); SELECT catalog_request_scan('here')});
 ok($node->await(q{SELECT catalog_search('afterwards') ->> 'total' = '1' AND catalog_health() #>> '{search_index,queued}' = '0'}),
     'the workers scan and index again');
+is($node->query(q{SELECT count(*) FROM churned JOIN pg_attribute ON attrelid = ('churn.t' || n)::regclass AND attname = name}),
+    100, 'and the catalog is as the tables are');
 
 $node->verify_and_stop;
 done_testing();

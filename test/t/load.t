@@ -26,6 +26,7 @@ $node->query(q{CREATE TABLE steady AS SELECT n, md5(n::text) FROM generate_serie
 
 # Of each process that lasts, by name: its private kB and its descriptors.
 my %samples;
+my $scan_errors = '';
 
 sub sample {
     my ($third) = @_;
@@ -49,9 +50,12 @@ for my $third (0 .. 2) {
         $node->rpc($token, @$_) for ([ fetch => ref => $TABLE ], [ search => query => 'note' ]) x 10;
         $node->request($token, POST => '/api/v1/rpc/apply', { ref => $TABLE, changes => 'no list' });
         sample($third);
+        $scan_errors .= $node->query(q{SELECT error FROM catalog.scan_history WHERE status = 'failed'});
     } while (time < $until);
 }
 is($workload->stop, '', 'no session met an error');
+is($scan_errors,    '', 'nor did a scan');
+ok(scalar $workload->acknowledged($_), "an $_ was acknowledged") for qw(apply import);
 $workload->lost_nothing('nothing is lost');
 
 # A leak raises the floor; the work in hand only raises the peaks.
