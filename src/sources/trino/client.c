@@ -179,7 +179,10 @@ take_page(TrinoClient *client, const TrinoQuery *query, const HttpResponse *resp
 		return query_failure(client, jsonc_member(page, "error"));
 	}
 
-	/* To take either for the end of the rows would remove the datasets on the pages after it. */
+	/*
+	 * To take either for the end of the rows would remove the datasets on the pages
+	 * after it.  A state never shows the end, but Trino drops the link only in a final one.
+	 */
 	if (jsonc_member(page, "nextUri") != NULL && (next_uri == NULL || *next_uri == '\0'))
 		return garbled("its nextUri is not an address");
 	if (next_uri == NULL && !same_text(state, "FINISHED"))
