@@ -302,7 +302,8 @@ read_value(Reading *reading)
 {
 	Expression left = read_sum(reading);
 
-	while (reading->next->kind == TOKEN_OPERATOR && strcmp(reading->next->symbol->text, "||") == 0)
+	while (reading->next->kind == TOKEN_OPERATOR && reading->next->symbol != NULL &&
+		   strcmp(reading->next->symbol->text, "||") == 0)
 	{
 		reading->next++;
 		left = VALUE("(%s || %s)", left.sql, read_sum(reading).sql);
