@@ -40,7 +40,7 @@ include $(PGXS)
 
 $(OBJS): $(wildcard src/*/*.h src/*/*/*.h)
 
-src/support/extension.o src/support/http.o: catalog.control
+src/db/extension.o src/net/http.o: catalog.control
 
 $(DATA_built): $(sort $(wildcard sql/install/*.sql))
 	cat $^ >$@

@@ -9,9 +9,9 @@
 #include "utils/guc.h"
 
 #include "connections/log_guard.h"
+#include "db/settings.h"
+#include "jobs/wakeup.h"
 #include "server/settings.h"
-#include "support/settings.h"
-#include "support/wakeup.h"
 #include "worker/launcher.h"
 
 PG_MODULE_MAGIC;

@@ -22,10 +22,10 @@
 
 #include "authz/cache.h"
 #include "authz/rights.h"
-#include "support/compat.h"
-#include "support/locks.h"
-#include "support/lookup.h"
-#include "support/scratch.h"
+#include "base/compat.h"
+#include "base/scratch.h"
+#include "db/locks.h"
+#include "db/lookup.h"
 
 /* A pooled connection serves many roles in turn. */
 #define MAX_KEPT_ROLES 32

@@ -12,11 +12,11 @@
 
 #include "authz/cache.h"
 #include "authz/rights.h"
-#include "support/arguments.h"
-#include "support/compat.h"
-#include "support/identity.h"
-#include "support/scratch.h"
-#include "support/sql.h"
+#include "base/compat.h"
+#include "base/scratch.h"
+#include "db/identity.h"
+#include "db/sql.h"
+#include "json/arguments.h"
 
 #define DOCUMENT_PREFIX "mcp:schema_document:"
 

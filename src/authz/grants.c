@@ -6,7 +6,7 @@
 
 #include "authz/grants.h"
 #include "authz/principal.h"
-#include "support/lookup.h"
+#include "db/lookup.h"
 
 typedef struct Grant
 {

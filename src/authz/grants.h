@@ -5,7 +5,7 @@
 #ifndef CATALOG_GRANTS_H
 #define CATALOG_GRANTS_H
 
-#include "support/jsonb_build.h"
+#include "json/jsonb_build.h"
 
 /* Add "grants" to the open object, and for a space "owners" too. */
 extern void grants_build(Builder *out, const char *ref, bool is_space);

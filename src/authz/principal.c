@@ -10,8 +10,8 @@
 #include "miscadmin.h"
 
 #include "authz/principal.h"
-#include "support/lookup.h"
-#include "support/utf8.h"
+#include "db/lookup.h"
+#include "text/utf8.h"
 
 bool
 principal_is_live(Oid role, const char *name)

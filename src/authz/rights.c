@@ -9,10 +9,10 @@
 
 #include "authz/principal.h"
 #include "authz/rights.h"
-#include "support/arguments.h"
-#include "support/identity.h"
-#include "support/lookup.h"
-#include "support/scratch.h"
+#include "base/scratch.h"
+#include "db/identity.h"
+#include "db/lookup.h"
+#include "json/arguments.h"
 
 typedef struct Grant
 {

@@ -13,9 +13,9 @@
 
 #include "authz/principal.h"
 #include "authz/token.h"
-#include "support/arguments.h"
-#include "support/compat.h"
-#include "support/lookup.h"
+#include "base/compat.h"
+#include "db/lookup.h"
+#include "json/arguments.h"
 
 #define PREFIX "cat_"
 #define RANDOM_BYTES 32

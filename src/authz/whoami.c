@@ -9,7 +9,7 @@
 
 #include "authz/cache.h"
 #include "authz/rights.h"
-#include "support/jsonb_build.h"
+#include "json/jsonb_build.h"
 
 static Datum
 connection_ids(bool only_whole)

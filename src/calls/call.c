@@ -9,14 +9,14 @@
 
 #include "utils/timestamp.h"
 
-#include "authz/audit.h"
+#include "audit/audit.h"
+#include "base/limits.h"
 #include "calls/call.h"
+#include "db/locks.h"
+#include "db/settings.h"
 #include "lineage/popularity.h"
 #include "search/queue.h"
-#include "support/limits.h"
-#include "support/locks.h"
-#include "support/settings.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define EXPIRED_AT_ONCE 20000
 #define MAX_ERROR_BYTES 2000

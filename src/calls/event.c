@@ -8,7 +8,7 @@
 #include "utils/timestamp.h"
 
 #include "calls/event.h"
-#include "support/trial.h"
+#include "db/subtransaction.h"
 
 typedef struct TimeReading
 {
@@ -31,7 +31,8 @@ past_time_of(const char *text, const char *what)
 {
 	TimeReading reading = {text, 0};
 
-	if (strspn(text, "0123456789") != 4 || trial_run(read_time, &reading, TRIAL_KEEP) != NULL)
+	if (strspn(text, "0123456789") != 4 ||
+		run_in_subtransaction(read_time, &reading, SUBTRANSACTION_COMMIT) != NULL)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("\"%s\" must be a time in ISO 8601, such as 2025-03-04T10:15:07Z", what));
 	return Min(reading.time, GetCurrentTimestamp());

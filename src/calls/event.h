@@ -7,7 +7,7 @@
 
 #include "datatype/timestamp.h"
 
-#include "support/arguments.h"
+#include "json/arguments.h"
 
 /* A time in ISO 8601, with the present in place of the future.  "what" names it in the error. */
 extern TimestampTz past_time_of(const char *text, const char *what);

@@ -11,16 +11,16 @@
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
+#include "base/limits.h"
 #include "calls/call.h"
 #include "connections/reach.h"
 #include "connections/store.h"
 #include "curation/input.h"
+#include "db/subtransaction.h"
 #include "fetch/enrich.h"
+#include "json/arguments.h"
 #include "scan/reconcile.h"
-#include "support/arguments.h"
-#include "support/duration.h"
-#include "support/limits.h"
-#include "support/trial.h"
+#include "text/duration.h"
 
 #define DEFAULT_ROWS 1000
 #define DEFAULT_TIMEOUT_MS (5 * MINUTE_MS)
@@ -121,7 +121,7 @@ catalog_target(void *argument)
 
 	if (!sink_excludes(listing, statement->analysis.writes))
 		connection->source->list_one(connection, statement->analysis.writes, listing);
-	while (shelf_next(listing->declarations, &record))
+	while (spill_next(listing->declarations, &record))
 		sorter_put(declarations, record);
 	reconcile_registration(listing->report, declarations,
 						   list_make1(unconstify(char *, statement->writes)), NULL);
@@ -133,11 +133,11 @@ catalog_target(void *argument)
 static void
 try_to_catalog_target(Statement *statement)
 {
-	ErrorData *error = trial_run(catalog_target, statement, TRIAL_KEEP);
+	ErrorData *error = run_in_subtransaction(catalog_target, statement, SUBTRANSACTION_COMMIT);
 
 	if (error != NULL)
 		ereport(WARNING, errmsg("\"%s\" is not cataloged until the next scan", statement->writes),
-				errdetail("%s", connection_scrub(statement->connection, trial_error_text(error))));
+				errdetail("%s", connection_scrub(statement->connection, error_as_line(error))));
 }
 
 static Executed

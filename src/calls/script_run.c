@@ -6,13 +6,13 @@
 
 #include "utils/snapmgr.h"
 
-#include "authz/audit.h"
+#include "audit/audit.h"
+#include "base/scratch.h"
 #include "calls/call.h"
 #include "calls/event.h"
 #include "connections/reach.h"
-#include "support/arguments.h"
-#include "support/scratch.h"
-#include "support/utf8.h"
+#include "json/arguments.h"
+#include "text/utf8.h"
 
 enum
 {

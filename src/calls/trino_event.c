@@ -10,13 +10,13 @@
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
+#include "base/limits.h"
+#include "base/sorted_set.h"
 #include "calls/call.h"
 #include "calls/event.h"
 #include "connections/reach.h"
-#include "support/jsonb_build.h"
-#include "support/limits.h"
-#include "support/sorted_set.h"
-#include "support/utf8.h"
+#include "json/jsonb_build.h"
+#include "text/utf8.h"
 
 /* What REFRESH MATERIALIZED VIEW writes, after the view's name. */
 #define STORAGE_SUFFIX "$materialized_view_storage"

@@ -7,16 +7,16 @@
 #include "miscadmin.h"
 #include "utils/acl.h"
 
-#include "authz/audit.h"
+#include "audit/audit.h"
 #include "authz/cache.h"
 #include "authz/caller.h"
+#include "base/limits.h"
 #include "connections/log_guard.h"
 #include "connections/options.h"
 #include "connections/store.h"
-#include "support/arguments.h"
-#include "support/jsonb_build.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "json/arguments.h"
+#include "json/jsonb_build.h"
+#include "text/utf8.h"
 
 static bool
 is_local(const Connection *connection)

@@ -11,14 +11,14 @@
 #include "miscadmin.h"
 
 #include "authz/caller.h"
+#include "base/limits.h"
 #include "connections/options.h"
-#include "support/arguments.h"
-#include "support/duration.h"
-#include "support/jsonb_build.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/url.h"
-#include "support/utf8.h"
+#include "json/arguments.h"
+#include "json/jsonb_build.h"
+#include "json/jsonb_values.h"
+#include "net/url.h"
+#include "text/duration.h"
+#include "text/utf8.h"
 
 #define MAX_OPTIONS 32
 

@@ -4,15 +4,15 @@
  */
 #include "postgres.h"
 
-#include "authz/audit.h"
+#include "audit/audit.h"
 #include "authz/caller.h"
+#include "base/limits.h"
 #include "connections/exclusions.h"
 #include "connections/store.h"
-#include "support/arguments.h"
-#include "support/duration.h"
-#include "support/limits.h"
-#include "support/locks.h"
-#include "support/sql.h"
+#include "db/locks.h"
+#include "db/sql.h"
+#include "json/arguments.h"
+#include "text/duration.h"
 
 static void
 set_interval(const JsonbValue *value)

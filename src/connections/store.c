@@ -5,10 +5,10 @@
 #include "postgres.h"
 
 #include "connections/store.h"
-#include "support/arguments.h"
-#include "support/jsonb_build.h"
-#include "support/sql.h"
-#include "support/utf8.h"
+#include "db/sql.h"
+#include "json/arguments.h"
+#include "json/jsonb_build.h"
+#include "text/utf8.h"
 
 /* Short enough that a row of the secret table is never compressed or moved out of line. */
 #define SECRET_PIECE_BYTES 1000

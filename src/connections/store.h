@@ -5,8 +5,8 @@
 #ifndef CATALOG_CONNECTION_STORE_H
 #define CATALOG_CONNECTION_STORE_H
 
+#include "base/compat.h"
 #include "sources/source.h"
-#include "support/compat.h"
 
 /* Without secrets and document.  A dropped one is found too; else NULL. */
 extern Connection *connection_find(const char *name);

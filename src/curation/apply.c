@@ -6,14 +6,14 @@
 
 #include "utils/timestamp.h"
 
+#include "base/limits.h"
+#include "base/scratch.h"
 #include "curation/changes.h"
 #include "curation/input.h"
 #include "curation/reading.h"
-#include "support/arguments.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/scratch.h"
-#include "support/trial.h"
+#include "db/subtransaction.h"
+#include "json/arguments.h"
+#include "json/jsonb_values.h"
 
 typedef struct Apply
 {
@@ -66,7 +66,7 @@ error_document(const ErrorData *error, int position)
 }
 
 static void
-run_steps(Apply *apply, int count, TrialBody step)
+run_steps(Apply *apply, int count, SubtransactionBody step)
 {
 	MemoryContext scratch = scratch_begin();
 
@@ -77,7 +77,7 @@ run_steps(Apply *apply, int count, TrialBody step)
 		if (apply->errors == NULL)
 			step(apply);
 		else
-			error = trial_run(step, apply, TRIAL_KEEP);
+			error = run_in_subtransaction(step, apply, SUBTRANSACTION_COMMIT);
 		if (error != NULL)
 		{
 			Jsonb *document = error_document(error, apply->position);
@@ -92,7 +92,7 @@ run_steps(Apply *apply, int count, TrialBody step)
 
 /* In the message itself: few clients show an error's context. */
 static void
-run_naming_the_change(Apply *apply, int count, TrialBody step)
+run_naming_the_change(Apply *apply, int count, SubtransactionBody step)
 {
 	PG_TRY();
 	{

@@ -8,11 +8,11 @@
  */
 #include "postgres.h"
 
+#include "base/string_map.h"
 #include "curation/aspects.h"
+#include "json/jsonb_values.h"
 #include "ref/syntax.h"
-#include "support/jsonb_values.h"
-#include "support/string_map.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define ON_DATA (SCOPE_DATASET | SCOPE_COLUMN)
 #define ON_ALL (ON_DATA | SCOPE_DEFINITION)

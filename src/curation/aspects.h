@@ -8,7 +8,7 @@
 #include "nodes/pg_list.h"
 #include "utils/jsonb.h"
 
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 typedef enum Scope
 {

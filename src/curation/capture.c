@@ -4,15 +4,15 @@
  */
 #include "postgres.h"
 
-#include "authz/audit.h"
+#include "audit/audit.h"
+#include "base/limits.h"
 #include "curation/changes.h"
 #include "curation/input.h"
 #include "curation/records.h"
-#include "support/arguments.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/provider.h"
-#include "support/utf8.h"
+#include "db/provider.h"
+#include "json/arguments.h"
+#include "json/jsonb_values.h"
+#include "text/utf8.h"
 
 enum
 {

@@ -4,14 +4,14 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
 #include "curation/changes.h"
 #include "curation/input.h"
 #include "curation/items.h"
+#include "json/arguments.h"
+#include "json/jsonb_values.h"
 #include "sources/source.h"
-#include "support/arguments.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define COLUMN_PREFIX "column:"
 #define QUALITY_TAG "QualityIssue"

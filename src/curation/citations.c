@@ -9,9 +9,9 @@
 
 #include "lib/stringinfo.h"
 
+#include "base/limits.h"
 #include "curation/citations.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 /* Longer than any reference, so that the parser of references is the one to refuse it. */
 #define LONGEST (8 * MAX_REF_BYTES + 1)

@@ -5,9 +5,9 @@
 #include "postgres.h"
 
 #include "curation/collection.h"
-#include "support/arguments.h"
-#include "support/jsonb_build.h"
-#include "support/jsonb_values.h"
+#include "json/arguments.h"
+#include "json/jsonb_build.h"
+#include "json/jsonb_values.h"
 
 Collection *
 collection_open(const Aspect *aspect, Jsonb *value, MemoryContext context)

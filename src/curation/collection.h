@@ -5,8 +5,8 @@
 #ifndef CATALOG_COLLECTION_H
 #define CATALOG_COLLECTION_H
 
+#include "base/string_map.h"
 #include "curation/aspects.h"
-#include "support/string_map.h"
 
 typedef struct KeyedItem
 {

@@ -6,16 +6,16 @@
 
 #include "miscadmin.h"
 
+#include "base/limits.h"
 #include "curation/fields.h"
 #include "curation/input.h"
 #include "curation/items.h"
 #include "curation/reading.h"
 #include "curation/records.h"
 #include "curation/rules.h"
-#include "support/arguments.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "json/arguments.h"
+#include "json/jsonb_values.h"
+#include "text/utf8.h"
 
 #define MAX_KEYS 24
 

@@ -8,10 +8,10 @@
 
 #include "curation/aspects.h"
 #include "curation/directory.h"
+#include "db/lookup.h"
+#include "json/jsonb_values.h"
 #include "search/queue.h"
-#include "support/jsonb_values.h"
-#include "support/lookup.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define FIELDS "id, ref, slug, name, created_by, created_at, deleted"
 

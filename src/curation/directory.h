@@ -10,8 +10,8 @@
 #include "datatype/timestamp.h"
 #include "utils/jsonb.h"
 
+#include "base/compat.h"
 #include "ref/syntax.h"
-#include "support/compat.h"
 
 typedef struct Definition
 {

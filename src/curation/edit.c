@@ -17,16 +17,16 @@
 #include "common/hashfn.h"
 #include "utils/snapmgr.h"
 
+#include "base/limits.h"
+#include "base/scratch.h"
 #include "curation/edit.h"
 #include "curation/input.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/locks.h"
-#include "support/lookup.h"
-#include "support/provider.h"
-#include "support/scratch.h"
-#include "support/trial.h"
-#include "support/utf8.h"
+#include "db/locks.h"
+#include "db/lookup.h"
+#include "db/provider.h"
+#include "db/subtransaction.h"
+#include "json/jsonb_values.h"
+#include "text/utf8.h"
 
 /* A lock for each definition could fill the server's lock table. */
 #define BUCKETS 32
@@ -96,7 +96,7 @@ edit_refresh(Edit *edit)
 void
 edit_rehearse(void (*body)(void *argument), void *argument)
 {
-	ErrorData *error = trial_run(body, argument, TRIAL_UNDO);
+	ErrorData *error = run_in_subtransaction(body, argument, SUBTRANSACTION_ROLL_BACK);
 
 	if (error != NULL)
 		ReThrowError(error);

@@ -11,8 +11,8 @@
 
 #include "curation/collection.h"
 #include "curation/viewer.h"
+#include "json/jsonb_build.h"
 #include "lineage/graph.h"
-#include "support/jsonb_build.h"
 
 typedef struct Subject
 {

@@ -18,11 +18,11 @@
 #include "utils/syscache.h"
 
 #include "curation/feed.h"
+#include "db/identity.h"
+#include "db/loader.h"
+#include "db/locks.h"
+#include "db/lookup.h"
 #include "search/queue.h"
-#include "support/identity.h"
-#include "support/loader.h"
-#include "support/locks.h"
-#include "support/lookup.h"
 
 #define CHANNEL "catalog_changes"
 

@@ -4,15 +4,15 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
+#include "base/scratch.h"
 #include "curation/fields.h"
 #include "curation/input.h"
 #include "curation/items.h"
 #include "curation/records.h"
-#include "support/arguments.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/scratch.h"
-#include "support/utf8.h"
+#include "json/arguments.h"
+#include "json/jsonb_values.h"
+#include "text/utf8.h"
 
 #define TAG (1 << REF_TAG)
 #define TERM (1 << REF_GLOSSARY_TERM)

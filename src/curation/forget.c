@@ -4,10 +4,10 @@
  */
 #include "postgres.h"
 
+#include "base/scratch.h"
 #include "curation/records.h"
-#include "support/arguments.h"
-#include "support/scratch.h"
-#include "support/utf8.h"
+#include "json/arguments.h"
+#include "text/utf8.h"
 
 static const char *
 drop_if_equal(void *doomed, const char *link)

@@ -6,10 +6,10 @@
 
 #include "utils/builtins.h"
 
+#include "base/limits.h"
 #include "curation/input.h"
-#include "support/arguments.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "json/arguments.h"
+#include "text/utf8.h"
 
 bool
 input_is_given(const JsonbValue *value)

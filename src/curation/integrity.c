@@ -7,12 +7,12 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
+#include "base/scratch.h"
 #include "curation/edit.h"
 #include "curation/reading.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/locks.h"
-#include "support/scratch.h"
+#include "db/locks.h"
+#include "json/jsonb_values.h"
 
 static const char *
 named(const char *ref)

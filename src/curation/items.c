@@ -4,11 +4,11 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
 #include "curation/input.h"
 #include "curation/items.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "json/jsonb_values.h"
+#include "text/utf8.h"
 
 char *
 tag_name_of(const JsonbValue *value, const char *what)

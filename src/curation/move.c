@@ -4,11 +4,11 @@
  */
 #include "postgres.h"
 
+#include "base/scratch.h"
 #include "curation/input.h"
 #include "curation/rules.h"
-#include "support/arguments.h"
-#include "support/jsonb_values.h"
-#include "support/scratch.h"
+#include "json/arguments.h"
+#include "json/jsonb_values.h"
 
 typedef enum OnConflict
 {

@@ -6,11 +6,11 @@
 
 #include "common/hashfn.h"
 
+#include "base/compat.h"
+#include "base/limits.h"
+#include "base/scratch.h"
 #include "curation/operations.h"
-#include "support/compat.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/scratch.h"
+#include "json/jsonb_values.h"
 
 /* An aspect without a value is not shown, so its reader takes it for version 0. */
 static void

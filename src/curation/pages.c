@@ -7,13 +7,13 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
+#include "base/scratch.h"
 #include "curation/citations.h"
 #include "curation/input.h"
 #include "curation/records.h"
-#include "support/arguments.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/scratch.h"
+#include "json/arguments.h"
+#include "json/jsonb_values.h"
 
 enum
 {

@@ -7,7 +7,7 @@
 #include "access/htup_details.h"
 
 #include "curation/reading.h"
-#include "support/lookup.h"
+#include "db/lookup.h"
 
 struct Curation
 {

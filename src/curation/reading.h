@@ -6,7 +6,7 @@
 #define CATALOG_READING_H
 
 #include "curation/viewer.h"
-#include "support/jsonb_build.h"
+#include "json/jsonb_build.h"
 
 typedef struct Curation Curation;
 

@@ -6,11 +6,11 @@
 
 #include "miscadmin.h"
 
+#include "base/limits.h"
 #include "curation/input.h"
 #include "curation/records.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "json/jsonb_values.h"
+#include "text/utf8.h"
 
 #define MADE_SLUG_BYTES 100
 

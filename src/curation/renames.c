@@ -4,12 +4,12 @@
  */
 #include "postgres.h"
 
+#include "base/scratch.h"
 #include "curation/citations.h"
 #include "curation/renames.h"
+#include "json/jsonb_values.h"
 #include "lineage/statement.h"
 #include "sources/source.h"
-#include "support/jsonb_values.h"
-#include "support/scratch.h"
 
 static void
 add_pair(Edit *edit, Renames *renames, const char *from, const char *to)

@@ -4,13 +4,13 @@
  */
 #include "postgres.h"
 
+#include "base/scratch.h"
 #include "curation/rules.h"
+#include "db/lookup.h"
+#include "json/jsonb_values.h"
 #include "scan/packed.h"
 #include "sqlparse/rule.h"
-#include "support/jsonb_values.h"
-#include "support/lookup.h"
-#include "support/scratch.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 static const char *
 collect(void *columns, RuleColumn *column)

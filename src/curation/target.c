@@ -7,11 +7,11 @@
 #include "access/detoast.h"
 #include "utils/datum.h"
 
+#include "base/limits.h"
 #include "curation/viewer.h"
+#include "db/lookup.h"
+#include "json/arguments.h"
 #include "sources/source.h"
-#include "support/arguments.h"
-#include "support/limits.h"
-#include "support/lookup.h"
 
 /* Up to this size, searching a dataset's column names beats indexing them. */
 #define SHORT_NAMES_BYTES 1024

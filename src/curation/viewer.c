@@ -7,11 +7,11 @@
  */
 #include "postgres.h"
 
+#include "base/scratch.h"
 #include "curation/viewer.h"
-#include "support/arguments.h"
-#include "support/jsonb_values.h"
-#include "support/lookup.h"
-#include "support/scratch.h"
+#include "db/lookup.h"
+#include "json/arguments.h"
+#include "json/jsonb_values.h"
 
 Viewer
 viewer_begin(const Caller *caller)

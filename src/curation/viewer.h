@@ -6,9 +6,9 @@
 #define CATALOG_VIEWER_H
 
 #include "authz/caller.h"
+#include "base/string_map.h"
 #include "curation/aspects.h"
 #include "curation/directory.h"
-#include "support/string_map.h"
 
 /* It remembers what it has looked up, in the context in which it began. */
 typedef struct Viewer

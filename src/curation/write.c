@@ -6,16 +6,16 @@
 
 #include "utils/timestamp.h"
 
-#include "authz/audit.h"
+#include "audit/audit.h"
 #include "authz/token.h"
+#include "base/scratch.h"
 #include "curation/edit.h"
 #include "curation/feed.h"
 #include "curation/rules.h"
+#include "db/loader.h"
+#include "db/lookup.h"
+#include "json/jsonb_values.h"
 #include "search/queue.h"
-#include "support/jsonb_values.h"
-#include "support/loader.h"
-#include "support/lookup.h"
-#include "support/scratch.h"
 
 typedef struct Writing
 {

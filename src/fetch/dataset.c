@@ -10,11 +10,11 @@
 
 #include "authz/grants.h"
 #include "curation/viewer.h"
+#include "db/lookup.h"
 #include "fetch/degrade.h"
+#include "json/arguments.h"
 #include "lineage/views.h"
 #include "scan/packed.h"
-#include "support/arguments.h"
-#include "support/lookup.h"
 
 enum
 {

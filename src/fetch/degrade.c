@@ -9,9 +9,9 @@
 
 #include "access/xact.h"
 
+#include "db/provider.h"
+#include "db/subtransaction.h"
 #include "fetch/degrade.h"
-#include "support/provider.h"
-#include "support/trial.h"
 
 typedef struct Attempt
 {
@@ -32,7 +32,7 @@ load(void *argument)
 static const char *
 shown_reason(const Fetch *fetch, const ErrorData *error)
 {
-	const char *reason = trial_error_text(error);
+	const char *reason = error_as_line(error);
 
 	ereport(LOG_SERVER_ONLY, errmsg("could not enrich \"%s\": %s", fetch->ref_text, reason));
 	return psprintf("curation and lineage could not be read (SQLSTATE %s): %s",
@@ -53,7 +53,7 @@ context_or_none(const Fetch *fetch, const char *dataset_ref, Builder *out)
 	if (IsInParallelMode())
 		return context_load(fetch, dataset_ref);
 
-	error = trial_run(load, &attempt, TRIAL_KEEP);
+	error = run_in_subtransaction(load, &attempt, SUBTRANSACTION_COMMIT);
 	if (error == NULL)
 		return attempt.context;
 	build_string(out, "enrichment_error", shown_reason(fetch, error));

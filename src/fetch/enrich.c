@@ -7,19 +7,19 @@
  */
 #include "postgres.h"
 
+#include "base/sorted_set.h"
 #include "connections/reach.h"
 #include "curation/reading.h"
+#include "db/lookup.h"
+#include "db/provider.h"
+#include "db/subtransaction.h"
 #include "fetch/enrich.h"
+#include "json/arguments.h"
+#include "json/jsonb_values.h"
 #include "lineage/walk.h"
 #include "ref/type.h"
 #include "sources/source.h"
-#include "support/arguments.h"
-#include "support/jsonb_values.h"
-#include "support/lookup.h"
-#include "support/provider.h"
-#include "support/sorted_set.h"
-#include "support/trial.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 /* Also what ends a cycle of copies. */
 #define MAX_INHERITED_HOPS 20
@@ -262,14 +262,14 @@ Jsonb *
 enrich_or_explain(const Statement *statement)
 {
 	Enrichment enrichment = {.statement = statement};
-	ErrorData *error = trial_run(enrich, &enrichment, TRIAL_KEEP);
+	ErrorData *error = run_in_subtransaction(enrich, &enrichment, SUBTRANSACTION_COMMIT);
 
 	if (error == NULL && statement->problem == NULL)
 		return enrichment.result;
 
 	/* Our own error could quote what the caller may not see. */
 	if (error != NULL)
-		ereport(LOG_SERVER_ONLY, errmsg("could not enrich a result: %s", trial_error_text(error)));
+		ereport(LOG_SERVER_ONLY, errmsg("could not enrich a result: %s", error_as_line(error)));
 	return jsonb_with(jsonb_of_text("{\"tables\": []}"), "error",
 					  jsonb_of_string(error == NULL
 										  ? statement->problem

@@ -7,11 +7,11 @@
 #include "utils/timestamp.h"
 
 #include "authz/grants.h"
+#include "base/limits.h"
 #include "fetch/fetch.h"
 #include "ref/type.h"
 #include "sources/source.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 static bool
 fetch_document(const Fetch *fetch, Builder *out)

@@ -6,8 +6,8 @@
 #define CATALOG_FETCH_H
 
 #include "authz/caller.h"
+#include "json/jsonb_build.h"
 #include "ref/syntax.h"
-#include "support/jsonb_build.h"
 
 typedef struct Fetch
 {

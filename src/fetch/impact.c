@@ -5,13 +5,13 @@
 #include "postgres.h"
 
 #include "curation/reading.h"
+#include "db/lookup.h"
+#include "db/provider.h"
+#include "json/arguments.h"
+#include "json/jsonb_values.h"
 #include "lineage/dependents.h"
 #include "lineage/popularity.h"
 #include "ref/type.h"
-#include "support/arguments.h"
-#include "support/jsonb_values.h"
-#include "support/lookup.h"
-#include "support/provider.h"
 
 typedef struct Impact
 {

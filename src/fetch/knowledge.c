@@ -7,12 +7,12 @@
 #include "access/xact.h"
 #include "utils/snapmgr.h"
 
+#include "base/limits.h"
 #include "curation/fields.h"
 #include "curation/reading.h"
+#include "db/provider.h"
 #include "fetch/fetch.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/provider.h"
+#include "json/jsonb_values.h"
 
 /* A term that was not defined when it was named may be by now. */
 static void

@@ -5,8 +5,8 @@
 #include "postgres.h"
 
 #include "fetch/fetch.h"
+#include "json/arguments.h"
 #include "lineage/neighbours.h"
-#include "support/arguments.h"
 
 /* The view decides who sees a call. */
 static bool

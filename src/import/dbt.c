@@ -7,14 +7,14 @@
 #include "common/md5.h"
 
 #include "authz/caller.h"
+#include "base/scratch.h"
 #include "connections/reach.h"
 #include "connections/store.h"
 #include "curation/input.h"
 #include "import/offers.h"
-#include "support/arguments.h"
-#include "support/jsonb_values.h"
-#include "support/scratch.h"
-#include "support/utf8.h"
+#include "json/arguments.h"
+#include "json/jsonb_values.h"
+#include "text/utf8.h"
 
 typedef struct Dbt
 {

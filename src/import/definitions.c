@@ -4,14 +4,14 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
+#include "base/scratch.h"
+#include "base/sorted_set.h"
 #include "curation/records.h"
 #include "import/definitions.h"
 #include "import/merge.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/scratch.h"
-#include "support/sorted_set.h"
-#include "support/utf8.h"
+#include "json/jsonb_values.h"
+#include "text/utf8.h"
 
 #define MANAGED                                                                                    \
 	(ASPECT_BIT(DESCRIPTION) | ASPECT_BIT(OWNERS) | ASPECT_BIT(DOCUMENTATION) |                    \

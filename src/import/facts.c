@@ -4,9 +4,9 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
 #include "import/facts.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 void
 fact_put(StringInfo record, Fact fact)

@@ -20,8 +20,8 @@
 #define CATALOG_FACTS_H
 
 #include "curation/aspects.h"
+#include "db/sorter.h"
 #include "ref/path.h"
-#include "support/sorter.h"
 
 #define FACT_UPSTREAM ASPECT_COUNT
 

@@ -6,10 +6,10 @@
  */
 #include "postgres.h"
 
+#include "base/scratch.h"
 #include "import/definitions.h"
 #include "import/merge.h"
-#include "support/jsonb_values.h"
-#include "support/scratch.h"
+#include "json/jsonb_values.h"
 
 typedef struct Doomed
 {

@@ -7,12 +7,12 @@
  */
 #include "postgres.h"
 
+#include "base/scratch.h"
+#include "db/lookup.h"
 #include "import/holdings.h"
+#include "json/arguments.h"
 #include "ref/syntax.h"
-#include "support/arguments.h"
-#include "support/lookup.h"
-#include "support/scratch.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 List *
 holdings_read_mapping(const JsonbValue *option)

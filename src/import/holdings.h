@@ -8,8 +8,8 @@
 #include "nodes/pg_list.h"
 #include "utils/jsonb.h"
 
+#include "base/string_map.h"
 #include "ref/path.h"
-#include "support/string_map.h"
 
 typedef struct Holding
 {

@@ -7,17 +7,17 @@
 #include "miscadmin.h"
 #include "utils/timestamp.h"
 
-#include "authz/audit.h"
+#include "audit/audit.h"
 #include "authz/caller.h"
 #include "curation/input.h"
+#include "db/batch.h"
+#include "db/locks.h"
+#include "db/provider.h"
 #include "import/import.h"
 #include "jobs/jobs.h"
-#include "support/batch.h"
-#include "support/jsonb_values.h"
-#include "support/locks.h"
-#include "support/progress.h"
-#include "support/provider.h"
-#include "support/waiting.h"
+#include "jobs/progress.h"
+#include "json/jsonb_values.h"
+#include "net/waiting.h"
 
 #define NOTICE_EVERY_MS 5000
 

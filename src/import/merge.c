@@ -8,14 +8,14 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
+#include "base/scratch.h"
 #include "curation/changes.h"
 #include "curation/records.h"
+#include "db/lookup.h"
 #include "import/merge.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/lookup.h"
-#include "support/scratch.h"
-#include "support/utf8.h"
+#include "json/jsonb_values.h"
+#include "text/utf8.h"
 
 #define LOT_CHANGES 20000
 #define LOT_BYTES (16 * MEBIBYTE)

@@ -8,12 +8,12 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
+#include "db/sql.h"
 #include "import/facts.h"
 #include "import/namespaces.h"
 #include "lineage/statement.h"
-#include "support/limits.h"
-#include "support/sql.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define GLUE_TABLE "table/"
 

@@ -7,10 +7,10 @@
  */
 #include "postgres.h"
 
+#include "base/scratch.h"
 #include "import/offers.h"
 #include "import/upstream.h"
-#include "support/jsonb_values.h"
-#include "support/scratch.h"
+#include "json/jsonb_values.h"
 
 struct Offers
 {

@@ -10,15 +10,15 @@
 
 #include "utils/snapmgr.h"
 
-#include "authz/audit.h"
+#include "audit/audit.h"
+#include "base/limits.h"
+#include "base/sorted_set.h"
 #include "calls/call.h"
 #include "calls/event.h"
 #include "connections/reach.h"
+#include "db/settings.h"
 #include "import/openlineage_event.h"
-#include "support/limits.h"
-#include "support/settings.h"
-#include "support/sorted_set.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define MAX_RUN_ID_BYTES 500
 #define MAX_JOB_NAME_BYTES 900

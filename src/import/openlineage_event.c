@@ -6,11 +6,11 @@
 
 #include "miscadmin.h"
 
+#include "base/limits.h"
+#include "base/string_map.h"
 #include "calls/event.h"
 #include "import/openlineage_event.h"
-#include "support/limits.h"
-#include "support/string_map.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 typedef struct Reader
 {

@@ -4,10 +4,10 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
 #include "import/report.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "json/jsonb_values.h"
+#include "text/utf8.h"
 
 static const char *const count_names[COUNT_KINDS] = {
 	"definitions",		   "definitions_removed", "datasets",		   "datasets_from_removed",

@@ -5,9 +5,9 @@
 #ifndef CATALOG_IMPORT_REPORT_H
 #define CATALOG_IMPORT_REPORT_H
 
+#include "base/string_map.h"
+#include "json/jsonb_build.h"
 #include "ref/syntax.h"
-#include "support/jsonb_build.h"
-#include "support/string_map.h"
 
 typedef enum Count
 {

@@ -9,9 +9,9 @@
 #include "access/xact.h"
 #include "miscadmin.h"
 
+#include "base/limits.h"
 #include "import/upstream.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
+#include "json/jsonb_values.h"
 
 typedef struct Wanted
 {

@@ -10,14 +10,14 @@
 #include "common/hashfn.h"
 #include "miscadmin.h"
 
+#include "base/limits.h"
+#include "base/sorted_set.h"
 #include "curation/collection.h"
 #include "curation/directory.h"
 #include "curation/input.h"
+#include "db/subtransaction.h"
 #include "import/values.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/sorted_set.h"
-#include "support/trial.h"
+#include "json/jsonb_values.h"
 
 typedef struct Making
 {
@@ -162,7 +162,7 @@ make_documentation(const Making *making)
 	char *url = one_line(making->fact->key);
 	const char *description = making->fact->value;
 
-	if (url == NULL || trial_run(check_link, url, TRIAL_KEEP) != NULL)
+	if (url == NULL || run_in_subtransaction(check_link, url, SUBTRANSACTION_COMMIT) != NULL)
 		return lose(making, "it is no http or https address");
 	return OBJECT_OF("url", url, "description", is_filled(description) ? description : NULL);
 }

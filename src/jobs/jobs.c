@@ -12,11 +12,11 @@
 #include "utils/timestamp.h"
 
 #include "authz/caller.h"
+#include "db/locks.h"
+#include "db/settings.h"
+#include "db/sql.h"
 #include "jobs/jobs.h"
-#include "support/locks.h"
-#include "support/progress.h"
-#include "support/settings.h"
-#include "support/sql.h"
+#include "jobs/progress.h"
 
 #define EXPIRED_AT_ONCE 5000
 

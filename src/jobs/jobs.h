@@ -3,14 +3,14 @@
  *		Long work of any kind, as catalog.jobs shows it.
  *
  * A process runs one job at a time, and reports how far it has come with
- * progress_job() (support/progress.h); a scan inside a job does so by itself.
+ * progress_job() (jobs/progress.h); a scan inside a job does so by itself.
  * Others see that at once, even if the job's row is not committed yet.
  *
  * A job lives from jobs_start until it is finished, its process ends, or a
  * transaction of that process aborts.  One that was committed as running and
  * no longer lives counts as failed.
  *
- * These run as the extension's owner (see support/sql.h) and check no right.
+ * These run as the extension's owner (see db/sql.h) and check no right.
  */
 #ifndef CATALOG_JOBS_H
 #define CATALOG_JOBS_H

@@ -11,10 +11,10 @@
 
 #include "miscadmin.h"
 
+#include "base/limits.h"
 #include "lineage/dependents.h"
 #include "lineage/unread.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define MARK_LISTED 1
 #define MARK_DOUBTS_SOUGHT 2

@@ -16,11 +16,11 @@
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
+#include "base/limits.h"
 #include "lineage/edges.h"
 #include "lineage/rows.h"
 #include "lineage/walk.h"
 #include "ref/syntax.h"
-#include "support/limits.h"
 
 #define LOT_EDGES 2000
 

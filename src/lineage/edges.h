@@ -6,8 +6,8 @@
 #define CATALOG_EDGES_H
 
 #include "authz/caller.h"
+#include "json/jsonb_build.h"
 #include "lineage/graph.h"
-#include "support/jsonb_build.h"
 
 typedef struct EdgeWriter EdgeWriter;
 

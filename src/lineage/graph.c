@@ -14,11 +14,11 @@
 #include "utils/hsearch.h"
 #include "utils/timestamp.h"
 
+#include "base/compat.h"
+#include "db/probe.h"
 #include "lineage/graph.h"
 #include "lineage/places.h"
 #include "ref/type.h"
-#include "support/compat.h"
-#include "support/probe.h"
 
 /* The columns of the two tables. */
 enum

@@ -8,11 +8,11 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
+#include "base/limits.h"
+#include "base/scratch.h"
+#include "db/provider.h"
+#include "json/arguments.h"
 #include "lineage/walk.h"
-#include "support/arguments.h"
-#include "support/limits.h"
-#include "support/provider.h"
-#include "support/scratch.h"
 
 #define BOTH_DIRECTIONS 2 /* in direction_names */
 #define WALK_BLOCK_BYTES ((Size) 2 * MEBIBYTE)

@@ -4,10 +4,10 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
+#include "db/provider.h"
 #include "lineage/neighbours.h"
 #include "lineage/walk.h"
-#include "support/limits.h"
-#include "support/provider.h"
 
 #define FETCHED_HOPS 3
 

@@ -6,7 +6,7 @@
 #define CATALOG_NEIGHBOURS_H
 
 #include "authz/caller.h"
-#include "support/jsonb_build.h"
+#include "json/jsonb_build.h"
 
 /* The member "lineage" of the entity with this stored reference, and of one without edges. */
 extern Jsonb *neighbours_of(const Caller *caller, const char *ref);

@@ -9,8 +9,8 @@
 
 #include "access/xact.h"
 
+#include "base/limits.h"
 #include "lineage/popularity.h"
-#include "support/limits.h"
 
 #define COUNTED_DAYS 30
 

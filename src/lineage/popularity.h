@@ -5,8 +5,8 @@
 #ifndef CATALOG_POPULARITY_H
 #define CATALOG_POPULARITY_H
 
-#include "support/jsonb_build.h"
-#include "support/probe.h"
+#include "db/probe.h"
+#include "json/jsonb_build.h"
 
 /* Returns whether the count of that day and reader has doubled, or is new. */
 extern bool popularity_count(const char *dataset_ref, const char *reader, TimestampTz at);

@@ -7,9 +7,9 @@
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
+#include "json/arguments.h"
+#include "json/jsonb_build.h"
 #include "lineage/rows.h"
-#include "support/arguments.h"
-#include "support/jsonb_build.h"
 
 typedef struct Side
 {

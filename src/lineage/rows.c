@@ -5,7 +5,7 @@
 #include "postgres.h"
 
 #include "lineage/rows.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 /* clang-format off */
 static const char *const node_sql[] = {

@@ -5,8 +5,8 @@
 #ifndef CATALOG_LINEAGE_ROWS_H
 #define CATALOG_LINEAGE_ROWS_H
 
+#include "db/batch.h"
 #include "lineage/graph.h"
-#include "support/batch.h"
 
 typedef struct NewRows
 {

@@ -5,9 +5,9 @@
 #include "postgres.h"
 
 #include "connections/reach.h"
+#include "json/arguments.h"
+#include "json/jsonb_build.h"
 #include "lineage/statement.h"
-#include "support/arguments.h"
-#include "support/jsonb_build.h"
 
 static void
 build_column_name(Builder *out, ColumnName column)

@@ -4,13 +4,13 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
+#include "base/scratch.h"
+#include "db/lookup.h"
+#include "db/subtransaction.h"
 #include "lineage/statement.h"
 #include "lineage/unread.h"
-#include "support/limits.h"
-#include "support/lookup.h"
-#include "support/scratch.h"
-#include "support/trial.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 static const char *
 default_name(const Connection *connection, const char *name)
@@ -188,14 +188,14 @@ statement_read_or_raise(Statement *statement)
 void
 statement_read(Statement *statement)
 {
-	ErrorData *error = trial_run(analyze, statement, TRIAL_KEEP);
+	ErrorData *error = run_in_subtransaction(analyze, statement, SUBTRANSACTION_COMMIT);
 
 	if (error == NULL)
 		return;
 	if (error->sqlerrcode != ERRCODE_INVALID_PARAMETER_VALUE &&
 		ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_PROGRAM_LIMIT_EXCEEDED)
 		ReThrowError(error);
-	statement->problem = trial_error_text(error);
+	statement->problem = error_as_line(error);
 	statement->analysis = (Analysis){.kind = STATEMENT_OTHER};
 	statement->hides_sources = unread_may_write(statement->sql);
 }

@@ -9,10 +9,10 @@
 
 #include "miscadmin.h"
 
+#include "base/limits.h"
+#include "db/sql.h"
 #include "lineage/unread.h"
-#include "support/limits.h"
-#include "support/sql.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 /* clang-format off */
 static const char *const unread_sql =

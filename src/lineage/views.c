@@ -10,11 +10,11 @@
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
+#include "base/scratch.h"
+#include "db/batch.h"
+#include "db/lookup.h"
 #include "lineage/statement.h"
 #include "lineage/views.h"
-#include "support/batch.h"
-#include "support/lookup.h"
-#include "support/scratch.h"
 
 typedef struct View
 {

@@ -7,9 +7,9 @@
  */
 #include "postgres.h"
 
+#include "db/lookup.h"
 #include "lineage/walk.h"
 #include "sources/source.h"
-#include "support/lookup.h"
 
 const char *const direction_names[] = {"upstream", "downstream", "both", NULL};
 

@@ -6,8 +6,8 @@
 #define CATALOG_WALK_H
 
 #include "authz/caller.h"
+#include "base/compat.h"
 #include "lineage/graph.h"
-#include "support/compat.h"
 
 typedef enum Direction
 {

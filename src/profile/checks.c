@@ -7,11 +7,11 @@
 #include "utils/timestamp.h"
 
 #include "curation/rules.h"
+#include "db/subtransaction.h"
+#include "json/jsonb_values.h"
 #include "profile/checks.h"
 #include "profile/incidents.h"
 #include "sqlparse/rule.h"
-#include "support/jsonb_values.h"
-#include "support/trial.h"
 
 #define RULES_IN_A_PASS 40
 
@@ -129,7 +129,7 @@ checks_evaluate(CheckRun *run)
 	const ErrorData *error;
 
 	run->ran_at = GetCurrentTimestamp();
-	error = trial_run(evaluate, run, TRIAL_UNDO);
+	error = run_in_subtransaction(evaluate, run, SUBTRANSACTION_ROLL_BACK);
 	survey_disconnect(run->survey);
 	if (error == NULL)
 		return;

@@ -8,9 +8,9 @@
 #include "postgres.h"
 
 #include "curation/changes.h"
+#include "json/jsonb_values.h"
 #include "profile/incidents.h"
-#include "support/jsonb_values.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define TITLED_RULE_BYTES 200
 #define RESOLVED_KEPT 20

@@ -6,12 +6,12 @@
 
 #include <math.h>
 
+#include "jobs/progress.h"
+#include "json/jsonb_values.h"
 #include "profile/engine.h"
 #include "profile/profile.h"
 #include "sqlparse/lexer.h"
-#include "support/jsonb_values.h"
-#include "support/progress.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define EXACT_ROWS 1000000
 #define EXACT_CELLS 50000000

@@ -9,10 +9,10 @@
 
 #include <math.h>
 
+#include "json/jsonb_values.h"
 #include "profile/engine.h"
 #include "profile/patterns.h"
-#include "support/jsonb_values.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define SAMPLED_ROWS_PER_PAGE 2
 #define FEWEST_SAMPLED_PAGES 2000

@@ -6,13 +6,13 @@
 
 #include "miscadmin.h"
 
-#include "authz/audit.h"
+#include "audit/audit.h"
 #include "jobs/jobs.h"
+#include "jobs/wakeup.h"
+#include "json/arguments.h"
+#include "json/jsonb_values.h"
 #include "profile/profile.h"
-#include "support/arguments.h"
-#include "support/duration.h"
-#include "support/jsonb_values.h"
-#include "support/wakeup.h"
+#include "text/duration.h"
 
 #define SAMPLE_ROWS 30000
 #define FEWEST_SAMPLE_ROWS 100

@@ -6,13 +6,13 @@
 
 #include "miscadmin.h"
 
-#include "authz/audit.h"
+#include "audit/audit.h"
+#include "db/provider.h"
 #include "jobs/jobs.h"
+#include "jobs/progress.h"
+#include "json/arguments.h"
+#include "json/jsonb_values.h"
 #include "profile/checks.h"
-#include "support/arguments.h"
-#include "support/jsonb_values.h"
-#include "support/progress.h"
-#include "support/provider.h"
 
 /* Hidden assets are not even named as skipped. */
 static List *

@@ -6,16 +6,16 @@
 
 #include "utils/timestamp.h"
 
+#include "base/scratch.h"
 #include "connections/store.h"
+#include "db/subtransaction.h"
+#include "json/arguments.h"
+#include "json/jsonb_values.h"
+#include "net/waiting.h"
 #include "profile/engine.h"
 #include "scan/packed.h"
-#include "support/arguments.h"
-#include "support/duration.h"
-#include "support/jsonb_values.h"
-#include "support/scratch.h"
-#include "support/trial.h"
-#include "support/utf8.h"
-#include "support/waiting.h"
+#include "text/duration.h"
+#include "text/utf8.h"
 
 static const char *
 obstacle(const Survey *survey, bool is_removed, bool is_scanned)
@@ -186,7 +186,7 @@ survey_column_sql(const SourceColumn *column)
 const char *
 survey_error_text(const Survey *survey, const ErrorData *error)
 {
-	return connection_scrub(survey->connection, trial_error_text(error));
+	return connection_scrub(survey->connection, error_as_line(error));
 }
 
 bool

@@ -8,10 +8,10 @@
  */
 #include "postgres.h"
 
+#include "json/jsonb_values.h"
 #include "profile/engine.h"
 #include "profile/patterns.h"
 #include "sources/trino/client.h"
-#include "support/jsonb_values.h"
 
 /* clang-format off */
 

@@ -6,8 +6,8 @@
  */
 #include "postgres.h"
 
+#include "db/arrays.h"
 #include "ref/type.h"
-#include "support/arrays.h"
 
 static const char *
 checked_part(const char *part, const char *what)

@@ -5,7 +5,7 @@
 #include "postgres.h"
 
 #include "ref/path.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 static bool
 needs_quotes(const char *part, size_t length)

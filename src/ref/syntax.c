@@ -7,9 +7,9 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
 #include "ref/syntax.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 /* Needless quotes and spaces may make the input longer than the limit, but not endlessly. */
 #define MAX_INPUT_BYTES (8 * MAX_REF_BYTES)

@@ -9,9 +9,9 @@
 
 #include "libpq/pqformat.h"
 
+#include "base/compat.h"
+#include "base/scratch.h"
 #include "ref/type.h"
-#include "support/compat.h"
-#include "support/scratch.h"
 
 #define BINARY_VERSION 1
 

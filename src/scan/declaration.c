@@ -9,9 +9,9 @@
 
 #include "common/hashfn.h"
 
+#include "base/limits.h"
 #include "scan/declaration.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 static void
 put_text(StringInfo buffer, const char *text)

@@ -5,8 +5,8 @@
 #ifndef CATALOG_DECLARATION_H
 #define CATALOG_DECLARATION_H
 
+#include "db/sorter.h"
 #include "sources/source.h"
-#include "support/sorter.h"
 
 /* In the order in which the records of one path sort. */
 typedef enum DeclarationKind

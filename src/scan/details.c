@@ -13,14 +13,14 @@
 
 #include "utils/datum.h"
 
+#include "base/scratch.h"
 #include "connections/store.h"
+#include "db/batch.h"
+#include "db/subtransaction.h"
+#include "jobs/progress.h"
+#include "net/waiting.h"
 #include "scan/details.h"
 #include "scan/writer.h"
-#include "support/batch.h"
-#include "support/progress.h"
-#include "support/scratch.h"
-#include "support/trial.h"
-#include "support/waiting.h"
 
 /* More than any budget is likely to reach; it bounds the memory. */
 #define MAX_DETAILS_IN_A_SCAN 20000
@@ -84,7 +84,7 @@ details_wanted(Sink *listing)
 	details = palloc0(sizeof(Details));
 	details->connection = listing->connection;
 	details->context = CurrentMemoryContext;
-	for (scratch = scratch_begin(); shelf_next(listing->describable, &record);
+	for (scratch = scratch_begin(); spill_next(listing->describable, &record);
 		 scratch_reset(scratch))
 	{
 		Declaration declaration = declaration_read(record_open(record));
@@ -118,7 +118,7 @@ describe_next(void *argument)
 static const char *
 kept_reason(const Details *details, const Detail *detail, const ErrorData *error)
 {
-	const char *reason = psprintf("%s: %s", path_text(detail->path), trial_error_text(error));
+	const char *reason = psprintf("%s: %s", path_text(detail->path), error_as_line(error));
 
 	return MemoryContextStrdup(details->context, connection_scrub(details->connection, reason));
 }
@@ -135,7 +135,8 @@ details_read(Details *details)
 		   !deadline_passed(details->deadline))
 	{
 		const Detail *detail = list_nth(details->wanted, details->read_count);
-		const ErrorData *error = trial_run(describe_next, details, TRIAL_UNDO);
+		const ErrorData *error =
+			run_in_subtransaction(describe_next, details, SUBTRANSACTION_ROLL_BACK);
 
 		if (error != NULL && error->sqlerrcode == ERRCODE_CONNECTION_FAILURE)
 		{

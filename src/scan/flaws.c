@@ -6,9 +6,9 @@
 
 #include "common/hashfn.h"
 
+#include "base/limits.h"
 #include "ref/syntax.h"
 #include "scan/flaws.h"
-#include "support/limits.h"
 
 #define PAST_LIMIT(...) ((Flaw){ERRCODE_PROGRAM_LIMIT_EXCEEDED, psprintf(__VA_ARGS__)})
 #define INVALID(phrase) ((Flaw){ERRCODE_INVALID_PARAMETER_VALUE, phrase})

@@ -8,10 +8,10 @@
  */
 #include "postgres.h"
 
+#include "json/jsonb_build.h"
 #include "scan/flaws.h"
 #include "scan/history.h"
-#include "support/jsonb_build.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define NONE (-1)
 

@@ -6,9 +6,9 @@
 
 #include "utils/timestamp.h"
 
+#include "db/settings.h"
+#include "db/sql.h"
 #include "scan/log.h"
-#include "support/settings.h"
-#include "support/sql.h"
 
 static int64
 id_or_zero(SqlRows rows)

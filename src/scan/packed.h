@@ -6,8 +6,8 @@
 #ifndef CATALOG_PACKED_H
 #define CATALOG_PACKED_H
 
+#include "db/sql.h"
 #include "sources/sink.h"
-#include "support/sql.h"
 
 typedef struct PackedColumns
 {

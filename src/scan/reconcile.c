@@ -9,12 +9,12 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
+#include "base/scratch.h"
+#include "jobs/progress.h"
+#include "json/jsonb_build.h"
 #include "scan/reconcile.h"
 #include "scan/writer.h"
-#include "support/jsonb_build.h"
-#include "support/limits.h"
-#include "support/progress.h"
-#include "support/scratch.h"
 
 /* An unread or doubtful part. */
 typedef struct Gap
@@ -229,7 +229,7 @@ reconcile_listing(Sink *listing)
 	Merge merge = {.report = listing->report, .listing = listing, .declarations = sorter_begin()};
 	Datum record;
 
-	while (shelf_next(listing->declarations, &record))
+	while (spill_next(listing->declarations, &record))
 		sorter_put(merge.declarations, record);
 	if (listing->unread_members != NIL)
 		merge.unread_members = set_of(listing->unread_members);

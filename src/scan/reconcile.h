@@ -5,8 +5,8 @@
 #ifndef CATALOG_RECONCILE_H
 #define CATALOG_RECONCILE_H
 
+#include "db/sorter.h"
 #include "scan/spool.h"
-#include "support/sorter.h"
 
 /* A whole connection: what the listing lacks is removed, unless it was left unread. */
 extern void reconcile_listing(Sink *listing);

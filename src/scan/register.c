@@ -4,18 +4,18 @@
  */
 #include "postgres.h"
 
-#include "authz/audit.h"
+#include "audit/audit.h"
 #include "authz/caller.h"
+#include "base/scratch.h"
 #include "connections/reach.h"
 #include "connections/store.h"
+#include "json/arguments.h"
+#include "json/jsonb_build.h"
 #include "lineage/edges.h"
 #include "ref/type.h"
 #include "scan/reconcile.h"
 #include "scan/registration.h"
 #include "scan/writer.h"
-#include "support/arguments.h"
-#include "support/jsonb_build.h"
-#include "support/scratch.h"
 
 typedef struct Intake
 {

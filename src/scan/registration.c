@@ -6,12 +6,12 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
+#include "json/arguments.h"
 #include "scan/declaration.h"
 #include "scan/flaws.h"
 #include "scan/registration.h"
-#include "support/arguments.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 enum
 {

@@ -4,11 +4,11 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
 #include "connections/store.h"
+#include "json/jsonb_build.h"
 #include "scan/report.h"
-#include "support/jsonb_build.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define MAX_LINE_BYTES 2000
 

@@ -4,14 +4,14 @@
  */
 #include "postgres.h"
 
-#include "authz/audit.h"
+#include "audit/audit.h"
 #include "authz/caller.h"
+#include "base/scratch.h"
 #include "connections/store.h"
+#include "db/locks.h"
+#include "json/arguments.h"
+#include "json/jsonb_build.h"
 #include "scan/writer.h"
-#include "support/arguments.h"
-#include "support/jsonb_build.h"
-#include "support/locks.h"
-#include "support/scratch.h"
 
 static int64
 remove_datasets(const Connection *connection)

@@ -9,19 +9,19 @@
 
 #include "utils/timestamp.h"
 
+#include "base/scratch.h"
 #include "connections/store.h"
+#include "db/subtransaction.h"
 #include "jobs/jobs.h"
+#include "jobs/progress.h"
+#include "jobs/wakeup.h"
+#include "json/arguments.h"
 #include "lineage/views.h"
 #include "scan/details.h"
 #include "scan/log.h"
 #include "scan/reconcile.h"
 #include "scan/scan.h"
 #include "scan/writer.h"
-#include "support/arguments.h"
-#include "support/progress.h"
-#include "support/scratch.h"
-#include "support/trial.h"
-#include "support/wakeup.h"
 
 struct ScanRun
 {
@@ -60,7 +60,7 @@ scan_begin(int32 connection_id, bool in_session)
 					  .in_session = in_session,
 					  .started_at = GetCurrentTimestamp(),
 					  .outcome = {.read_ms = -1, .write_ms = -1}};
-	error = trial_run(load, scan, TRIAL_UNDO);
+	error = run_in_subtransaction(load, scan, SUBTRANSACTION_ROLL_BACK);
 	if (error != NULL)
 		ReThrowError(error);
 	if (scan->connection == NULL || scan->connection->dropped || (!in_session && scan->id == 0))
@@ -77,7 +77,7 @@ scan_begin(int32 connection_id, bool in_session)
 
 /* Returns the step's error as it may be stored, or NULL.  What else it allocated is freed. */
 static const char *
-run_step(ScanRun *scan, TrialBody step, TrialEnd end)
+run_step(ScanRun *scan, SubtransactionBody step, SubtransactionEnd end)
 {
 	MemoryContext scratch = scratch_begin();
 	const char *volatile problem = NULL;
@@ -85,11 +85,11 @@ run_step(ScanRun *scan, TrialBody step, TrialEnd end)
 	progress_begin(scan->connection_id, scan->connection->name, scan->started_at, scan->in_session);
 	PG_TRY();
 	{
-		ErrorData *error = trial_run(step, scan, end);
+		ErrorData *error = run_in_subtransaction(step, scan, end);
 
 		if (error != NULL)
-			problem = MemoryContextStrdup(scan->context,
-										  report_line(scan->report, trial_error_text(error)));
+			problem =
+				MemoryContextStrdup(scan->context, report_line(scan->report, error_as_line(error)));
 	}
 	PG_FINALLY();
 	{
@@ -119,7 +119,7 @@ scan_read(ScanRun *scan)
 {
 	TimestampTz start = GetCurrentTimestamp();
 
-	scan->outcome.error = run_step(scan, list, TRIAL_UNDO);
+	scan->outcome.error = run_step(scan, list, SUBTRANSACTION_ROLL_BACK);
 	scan->outcome.read_ms = milliseconds_since(start);
 }
 
@@ -137,7 +137,7 @@ void
 scan_plan_details(ScanRun *scan)
 {
 	if (scan->outcome.error == NULL)
-		run_step(scan, plan_details, TRIAL_UNDO);
+		run_step(scan, plan_details, SUBTRANSACTION_ROLL_BACK);
 }
 
 static void
@@ -198,7 +198,7 @@ scan_write(ScanRun *scan)
 
 	if (scan->outcome.error == NULL)
 	{
-		scan->outcome.error = run_step(scan, write_listing, TRIAL_KEEP);
+		scan->outcome.error = run_step(scan, write_listing, SUBTRANSACTION_COMMIT);
 		scan->outcome.write_ms = milliseconds_since(start);
 	}
 	spool_end(scan->listing);
@@ -224,7 +224,7 @@ void
 scan_describe(ScanRun *scan)
 {
 	if (scan->details != NULL)
-		run_step(scan, describe, TRIAL_UNDO);
+		run_step(scan, describe, SUBTRANSACTION_ROLL_BACK);
 }
 
 static void
@@ -240,7 +240,7 @@ void
 scan_write_details(ScanRun *scan)
 {
 	if (scan->details != NULL)
-		run_step(scan, write_details, TRIAL_KEEP);
+		run_step(scan, write_details, SUBTRANSACTION_COMMIT);
 }
 
 const char *

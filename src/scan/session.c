@@ -6,14 +6,14 @@
 
 #include "miscadmin.h"
 
-#include "authz/audit.h"
+#include "audit/audit.h"
 #include "authz/caller.h"
 #include "connections/store.h"
+#include "db/locks.h"
 #include "jobs/jobs.h"
+#include "json/arguments.h"
+#include "json/jsonb_build.h"
 #include "scan/scan.h"
-#include "support/arguments.h"
-#include "support/jsonb_build.h"
-#include "support/locks.h"
 
 /* Ids and names in the order of locking: the named connection, or all that are not paused. */
 static SqlRows

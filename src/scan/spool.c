@@ -8,12 +8,12 @@
 #include "utils/builtins.h"
 #include "utils/memutils.h"
 
+#include "base/limits.h"
+#include "jobs/progress.h"
 #include "scan/declaration.h"
 #include "scan/flaws.h"
 #include "scan/spool.h"
-#include "support/limits.h"
-#include "support/progress.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 Sink *
 spool_begin(Report *report)
@@ -27,16 +27,16 @@ spool_begin(Report *report)
 	sink->scratch =
 		AllocSetContextCreate(CurrentMemoryContext, "catalog sink", ALLOCSET_DEFAULT_SIZES);
 	initStringInfo(&sink->record);
-	sink->declarations = shelf_begin();
-	sink->describable = shelf_begin();
+	sink->declarations = spill_begin();
+	sink->describable = spill_begin();
 	return sink;
 }
 
 void
 spool_end(Sink *sink)
 {
-	shelf_end(sink->declarations);
-	shelf_end(sink->describable);
+	spill_end(sink->declarations);
+	spill_end(sink->describable);
 }
 
 bool
@@ -88,9 +88,9 @@ spool_dataset(Sink *sink, SourceDataset dataset)
 		dataset.error = report_line(sink->report, dataset.error);
 
 	declaration_write(&sink->record, &dataset, sink->dataset_count++);
-	shelf_put(sink->declarations, record_datum(&sink->record));
+	spill_put(sink->declarations, record_datum(&sink->record));
 	if (dataset.describable)
-		shelf_put(sink->describable, record_datum(&sink->record));
+		spill_put(sink->describable, record_datum(&sink->record));
 	progress_count();
 }
 
@@ -122,7 +122,7 @@ spool_gap(Sink *sink, DeclarationKind kind, NamePath path, const char *reason)
 		return;
 	}
 	declaration_write_gap(&sink->record, kind, path, reason);
-	shelf_put(sink->declarations, record_datum(&sink->record));
+	spill_put(sink->declarations, record_datum(&sink->record));
 }
 
 void

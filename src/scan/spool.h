@@ -6,8 +6,8 @@
 #define CATALOG_SPOOL_H
 
 #include "connections/exclusions.h"
+#include "db/spill_file.h"
 #include "scan/report.h"
-#include "support/shelf.h"
 
 struct Sink
 {
@@ -18,10 +18,10 @@ struct Sink
 	MemoryContext scratch; /* for one call */
 	StringInfoData record;
 
-	Shelf *declarations;
+	SpillFile *declarations;
 	int64 dataset_count;
-	Shelf *describable;	  /* the declarations of those that the source can tell more about */
-	List *unread_members; /* "key=value", from sink_unread_where */
+	SpillFile *describable; /* the declarations of those that the source can tell more about */
+	List *unread_members;	/* "key=value", from sink_unread_where */
 
 	const char *document_ref; /* NULL if there is no document */
 	const char *document_media_type;

@@ -5,12 +5,12 @@
 #include "postgres.h"
 
 #include "authz/caller.h"
+#include "base/scratch.h"
 #include "connections/store.h"
+#include "db/subtransaction.h"
+#include "json/arguments.h"
+#include "json/jsonb_build.h"
 #include "scan/spool.h"
-#include "support/arguments.h"
-#include "support/jsonb_build.h"
-#include "support/scratch.h"
-#include "support/trial.h"
 
 typedef struct Attempt
 {
@@ -60,7 +60,7 @@ catalog_test_connection(PG_FUNCTION_ARGS)
 
 	/* Deleting this context closes whatever the source opened. */
 	scratch = scratch_begin();
-	error = trial_run(reach, &attempt, TRIAL_UNDO);
+	error = run_in_subtransaction(reach, &attempt, SUBTRANSACTION_ROLL_BACK);
 	MemoryContextSwitchTo(caller);
 
 	out = build_document();
@@ -70,7 +70,7 @@ catalog_test_connection(PG_FUNCTION_ARGS)
 		build_string(&out, "detail", report_line(attempt.report, attempt.answer));
 	else
 	{
-		build_string(&out, "error", report_line(attempt.report, trial_error_text(error)));
+		build_string(&out, "error", report_line(attempt.report, error_as_line(error)));
 		build_string(&out, "sqlstate", pstrdup(unpack_sql_state(error->sqlerrcode)));
 	}
 	MemoryContextDelete(scratch);

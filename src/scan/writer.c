@@ -10,14 +10,14 @@
 #include "utils/timestamp.h"
 
 #include "connections/store.h"
+#include "db/batch.h"
+#include "db/loader.h"
+#include "json/jsonb_build.h"
 #include "scan/history.h"
 #include "scan/packed.h"
 #include "scan/writer.h"
 #include "search/queue.h"
-#include "support/batch.h"
-#include "support/jsonb_build.h"
-#include "support/loader.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 struct Writer
 {

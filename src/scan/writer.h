@@ -5,9 +5,9 @@
 #ifndef CATALOG_WRITER_H
 #define CATALOG_WRITER_H
 
+#include "db/sql.h"
 #include "scan/declaration.h"
 #include "scan/report.h"
-#include "support/sql.h"
 
 /* Enough of a stored dataset to tell whether it must be written. */
 typedef struct Stored

@@ -4,10 +4,10 @@
  */
 #include "postgres.h"
 
+#include "db/lookup.h"
+#include "json/jsonb_values.h"
 #include "search/aspects.h"
 #include "search/keyed.h"
-#include "support/jsonb_values.h"
-#include "support/lookup.h"
 
 /* clang-format off */
 enum {ASPECT_COLUMN, ASPECT_NAME, ASPECT_VALUE};

@@ -5,8 +5,8 @@
 #ifndef CATALOG_SEARCH_ASPECTS_H
 #define CATALOG_SEARCH_ASPECTS_H
 
+#include "base/string_map.h"
 #include "search/entry.h"
-#include "support/string_map.h"
 
 /* The columns of the dataset that is being read. */
 typedef struct EntryColumns

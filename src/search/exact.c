@@ -6,10 +6,10 @@
 
 #include "miscadmin.h"
 
+#include "base/limits.h"
 #include "ref/syntax.h"
 #include "search/search.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define DATASET_PREFIX "mcp:dataset:("
 #define COLUMN_PREFIX "mcp:column:("

@@ -10,8 +10,8 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "base/limits.h"
 #include "search/search.h"
-#include "support/limits.h"
 
 typedef struct Count
 {

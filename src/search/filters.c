@@ -6,9 +6,9 @@
 
 #include "miscadmin.h"
 
+#include "json/arguments.h"
 #include "search/search.h"
-#include "support/arguments.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 const char *const filter_keys[] = {"entity", "connection", "schema",		 "type",	"tags",
 								   "owner",	 "domain",	   "classification", "removed", NULL};

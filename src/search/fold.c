@@ -17,16 +17,16 @@
 #include "utils/timestamp.h"
 
 #include "authz/caller.h"
+#include "base/scratch.h"
+#include "db/locks.h"
+#include "db/lookup.h"
+#include "db/settings.h"
+#include "db/subtransaction.h"
+#include "json/jsonb_build.h"
 #include "search/fold.h"
 #include "search/inverter.h"
 #include "search/queue.h"
 #include "search/segment.h"
-#include "support/jsonb_build.h"
-#include "support/locks.h"
-#include "support/lookup.h"
-#include "support/scratch.h"
-#include "support/settings.h"
-#include "support/trial.h"
 
 /* Each backend that searches indexes the queue for itself: some milliseconds at this length. */
 #define LONG_QUEUE 1024
@@ -298,11 +298,11 @@ TimestampTz
 index_keep_up(bool is_call)
 {
 	Upkeep upkeep = {is_call, 0};
-	ErrorData *error = trial_run(keep_up, &upkeep, TRIAL_KEEP);
+	ErrorData *error = run_in_subtransaction(keep_up, &upkeep, SUBTRANSACTION_COMMIT);
 
 	if (error == NULL)
 		return upkeep.next;
-	ereport(WARNING, errmsg("could not update the search index: %s", trial_error_text(error)));
+	ereport(WARNING, errmsg("could not update the search index: %s", error_as_line(error)));
 	return seconds_after(GetCurrentTimestamp(), RETRY_FAILED_SECONDS);
 }
 

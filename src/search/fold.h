@@ -7,8 +7,8 @@
 #ifndef CATALOG_FOLD_H
 #define CATALOG_FOLD_H
 
+#include "db/sql.h"
 #include "search/keys.h"
-#include "support/sql.h"
 
 /* A transaction that changes so many entries indexes them itself. */
 #define LARGE_BATCH 1000

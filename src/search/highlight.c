@@ -5,7 +5,7 @@
 #include "postgres.h"
 
 #include "search/search.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define FRAGMENTS_PER_FIELD 5
 #define FRAGMENT_BYTES 240

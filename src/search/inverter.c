@@ -10,12 +10,12 @@
 
 #include "port/pg_bitutils.h"
 
+#include "base/scratch.h"
 #include "search/entry.h"
 #include "search/inverter.h"
 #include "search/numbering.h"
 #include "search/prior.h"
-#include "support/scratch.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 /* These bound the memory that one segment takes to make. */
 #define SEGMENT_POSTINGS 6000000

@@ -8,8 +8,8 @@
 #include "utils/array.h"
 #include "utils/rel.h"
 
+#include "base/compat.h"
 #include "search/keyed.h"
-#include "support/compat.h"
 
 Keyed
 keyed_begin(const char *name, const char *index, const char *const *columns)

@@ -8,9 +8,9 @@
 #ifndef CATALOG_KEYED_H
 #define CATALOG_KEYED_H
 
+#include "db/probe.h"
+#include "db/sql.h"
 #include "search/words.h"
-#include "support/probe.h"
-#include "support/sql.h"
 
 typedef struct Keyed
 {

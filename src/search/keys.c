@@ -6,10 +6,10 @@
 
 #include "utils/array.h"
 
+#include "db/probe.h"
+#include "db/sql.h"
 #include "ref/syntax.h"
 #include "search/keys.h"
-#include "support/probe.h"
-#include "support/sql.h"
 
 static inline int
 compare_keys(const void *a, const void *b)

@@ -6,10 +6,10 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
 #include "search/format.h"
 #include "search/query.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define SHORTEST_PREFIX 2
 

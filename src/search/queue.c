@@ -11,16 +11,16 @@
 #include "access/xact.h"
 #include "utils/snapmgr.h"
 
+#include "base/scratch.h"
+#include "db/identity.h"
+#include "db/loader.h"
+#include "db/locks.h"
+#include "db/lookup.h"
+#include "db/settings.h"
+#include "jobs/wakeup.h"
 #include "search/fold.h"
 #include "search/queue.h"
 #include "search/segment.h"
-#include "support/identity.h"
-#include "support/loader.h"
-#include "support/locks.h"
-#include "support/lookup.h"
-#include "support/scratch.h"
-#include "support/settings.h"
-#include "support/wakeup.h"
 
 /* Measuring the queue reads all of it, so only about one change in so many does. */
 #define CHANGES_PER_LOOK 64

@@ -6,11 +6,11 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
+#include "base/scratch.h"
+#include "db/provider.h"
+#include "json/arguments.h"
 #include "search/search.h"
-#include "support/arguments.h"
-#include "support/limits.h"
-#include "support/provider.h"
-#include "support/scratch.h"
 
 static int32
 count_argument(FunctionCallInfo fcinfo, int number, const char *name, int32 if_null)

@@ -5,12 +5,12 @@
 #ifndef CATALOG_SEARCH_H
 #define CATALOG_SEARCH_H
 
+#include "base/string_map.h"
+#include "json/jsonb_build.h"
 #include "search/entry.h"
 #include "search/query.h"
 #include "search/sight.h"
 #include "search/view.h"
-#include "support/jsonb_build.h"
-#include "support/string_map.h"
 
 /* Hits with a higher one come first, whatever their scores. */
 typedef enum Exactness

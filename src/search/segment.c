@@ -11,10 +11,10 @@
 #include "port/pg_bitutils.h"
 #include "utils/memutils.h"
 
+#include "db/loader.h"
+#include "db/lookup.h"
+#include "db/probe.h"
 #include "search/segment.h"
-#include "support/loader.h"
-#include "support/lookup.h"
-#include "support/probe.h"
 
 #define DEAD_BYTES(segment) (PADDED((segment)->header->entries) / 8)
 

@@ -5,10 +5,10 @@
 #ifndef CATALOG_SEGMENT_H
 #define CATALOG_SEGMENT_H
 
+#include "base/compat.h"
+#include "db/sql.h"
 #include "search/format.h"
 #include "search/keys.h"
-#include "support/compat.h"
-#include "support/sql.h"
 
 typedef struct Segment
 {

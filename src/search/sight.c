@@ -8,9 +8,9 @@
  */
 #include "postgres.h"
 
+#include "base/scratch.h"
 #include "search/entry.h"
 #include "search/sight.h"
-#include "support/scratch.h"
 
 /* A pooled connection serves many roles in turn. */
 #define KEPT_SIGHTS 8

@@ -10,8 +10,8 @@
 #include "tsearch/ts_cache.h"
 #include "tsearch/ts_public.h"
 
+#include "base/scratch.h"
 #include "search/words.h"
-#include "support/scratch.h"
 
 #define LONGEST_STEMMED 30
 

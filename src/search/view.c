@@ -16,12 +16,12 @@
 #include "catalog/namespace.h"
 #include "utils/snapmgr.h"
 
+#include "base/scratch.h"
+#include "db/lookup.h"
+#include "db/settings.h"
 #include "search/fold.h"
 #include "search/inverter.h"
 #include "search/view.h"
-#include "support/lookup.h"
-#include "support/scratch.h"
-#include "support/settings.h"
 
 /* Facets' values are forgotten, with all else, once their number has grown this much. */
 #define STALE_VALUES 1000000

@@ -15,7 +15,7 @@
 #include "miscadmin.h"
 
 #include "search/words.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define LONGEST_PART 64
 #define LONGEST_FOLDING 12

@@ -12,11 +12,11 @@
 #include "miscadmin.h"
 #include "utils/builtins.h"
 
+#include "json/arguments.h"
+#include "json/jsonb_values.h"
+#include "json/jsonc.h"
 #include "server/abridge.h"
 #include "server/coerce.h"
-#include "support/arguments.h"
-#include "support/json.h"
-#include "support/jsonb_values.h"
 
 #define BUDGET_BYTES 24000
 #define MAX_LISTED_CUTS 10

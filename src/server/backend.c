@@ -13,9 +13,9 @@
 #include "utils/guc.h"
 #include "utils/memutils.h"
 
+#include "base/compat.h"
 #include "server/backend.h"
 #include "server/settings.h"
-#include "support/compat.h"
 #include "worker/process.h"
 
 void

@@ -10,11 +10,11 @@
  */
 #include "postgres.h"
 
+#include "db/identity.h"
+#include "db/subtransaction.h"
 #include "jobs/jobs.h"
 #include "server/background.h"
 #include "server/failure.h"
-#include "support/identity.h"
-#include "support/trial.h"
 
 typedef struct Work
 {
@@ -69,7 +69,7 @@ call(void *argument)
 static Response
 run(int64 job, Work *work)
 {
-	ErrorData *error = trial_run(call, work, TRIAL_KEEP);
+	ErrorData *error = run_in_subtransaction(call, work, SUBTRANSACTION_COMMIT);
 	SavedIdentity saved = identity_enter(extension_owner());
 	Response response = accepted(job);
 

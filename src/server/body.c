@@ -8,12 +8,12 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
+#include "json/jsonc.h"
+#include "net/gzip.h"
 #include "server/body.h"
 #include "server/problem.h"
-#include "support/gzip.h"
-#include "support/json.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 static void
 undo_encoding(const char *encoding, const char **text, size_t *length)

@@ -12,12 +12,12 @@
 #include "lib/ilist.h"
 #include "utils/timestamp.h"
 
+#include "base/scratch.h"
+#include "net/waiting.h"
 #include "server/clients.h"
 #include "server/problem.h"
 #include "server/settings.h"
 #include "server/shared.h"
-#include "support/scratch.h"
-#include "support/waiting.h"
 
 #define EXPIRE_EVERY_MS 200
 

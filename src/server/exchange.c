@@ -16,6 +16,8 @@
 #include "lib/stringinfo.h"
 #include "utils/memutils.h"
 
+#include "base/limits.h"
+#include "net/waiting.h"
 #include "server/body.h"
 #include "server/clients.h"
 #include "server/exchange.h"
@@ -26,8 +28,6 @@
 #include "server/routes.h"
 #include "server/serve.h"
 #include "server/settings.h"
-#include "support/limits.h"
-#include "support/waiting.h"
 
 #define SMALL_BYTES 65536
 

@@ -4,13 +4,13 @@
  */
 #include "postgres.h"
 
+#include "base/scratch.h"
 #include "server/backend.h"
 #include "server/background.h"
 #include "server/parcel.h"
 #include "server/serve.h"
 #include "server/shared.h"
-#include "support/duration.h"
-#include "support/scratch.h"
+#include "text/duration.h"
 #include "worker/process.h"
 
 extern PGDLLEXPORT void catalog_http_executor_main(Datum seat);

@@ -4,15 +4,14 @@
  */
 #include "postgres.h"
 
+#include "db/subtransaction.h"
 #include "server/failure.h"
 #include "server/problem.h"
-#include "support/trial.h"
 
 Failure
 failure_of(const ErrorData *error)
 {
-	Failure failure = {problem_status(error->sqlerrcode), trial_error_text(error), NULL,
-					   error->hint};
+	Failure failure = {problem_status(error->sqlerrcode), error_as_line(error), NULL, error->hint};
 
 	if (problem_has_sqlstate(error->sqlerrcode))
 		failure.sqlstate = pstrdup(unpack_sql_state(error->sqlerrcode));

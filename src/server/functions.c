@@ -15,15 +15,15 @@
 #include "utils/memutils.h"
 #include "utils/syscache.h"
 
+#include "base/string_map.h"
+#include "db/identity.h"
+#include "db/sql.h"
+#include "json/arguments.h"
 #include "server/coerce.h"
 #include "server/functions.h"
 #include "server/problem.h"
 #include "server/settings.h"
-#include "support/arguments.h"
-#include "support/identity.h"
-#include "support/sql.h"
-#include "support/string_map.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define MAX_ARGUMENTS 32
 

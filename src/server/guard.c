@@ -11,7 +11,7 @@
 #include <arpa/inet.h>
 
 #include "server/guard.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define SEPARATORS ", \t"
 

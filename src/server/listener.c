@@ -17,11 +17,11 @@
 #include "storage/fd.h"
 #include "storage/ipc.h"
 
+#include "base/limits.h"
+#include "net/waiting.h"
 #include "server/listener.h"
 #include "server/settings.h"
-#include "support/duration.h"
-#include "support/limits.h"
-#include "support/waiting.h"
+#include "text/duration.h"
 
 #define NO_HTTP "the catalog serves no HTTP: %s"
 

@@ -5,7 +5,7 @@
 #ifndef CATALOG_LISTENER_H
 #define CATALOG_LISTENER_H
 
-#include "support/compat.h"
+#include "base/compat.h"
 
 /* It waits while the port is taken.  A mistake in the address ends the process for good. */
 extern pgsocket listener_open(void);

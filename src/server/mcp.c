@@ -7,18 +7,18 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
+#include "db/subtransaction.h"
+#include "json/arguments.h"
+#include "json/jsonb_build.h"
+#include "json/jsonb_values.h"
+#include "json/jsonc.h"
 #include "server/abridge.h"
 #include "server/failure.h"
 #include "server/functions.h"
 #include "server/mcp.h"
 #include "server/mcp_message.h"
-#include "support/arguments.h"
-#include "support/json.h"
-#include "support/jsonb_build.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/trial.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define SERVER_INFO "{\"name\": \"catalog\", \"version\": \"" CATALOG_VERSION "\"}"
 #define CACHING "\"ttlMs\": 60000, \"cacheScope\": \"private\""
@@ -75,7 +75,7 @@ run_tool(void *argument)
 static void
 write_call(StringInfo out, ToolCall *call)
 {
-	ErrorData *error = trial_run(run_tool, call, TRIAL_KEEP);
+	ErrorData *error = run_in_subtransaction(run_tool, call, SUBTRANSACTION_COMMIT);
 
 	if (error != NULL && functions_are_in_wrong_lane())
 		ReThrowError(error);

@@ -10,10 +10,10 @@
 
 #include "common/base64.h"
 
+#include "json/jsonc.h"
 #include "server/body.h"
 #include "server/mcp_message.h"
-#include "support/json.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define META "io.modelcontextprotocol/"
 #define NEWEST_LEGACY "2025-11-25"

@@ -11,9 +11,9 @@
 #include "miscadmin.h"
 #include "storage/proc.h"
 
+#include "base/compat.h"
+#include "db/record.h"
 #include "server/parcel.h"
-#include "support/compat.h"
-#include "support/record.h"
 
 #define QUEUE_BYTES ((Size) 128 * 1024)
 

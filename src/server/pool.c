@@ -8,12 +8,12 @@
 
 #include "lib/ilist.h"
 
+#include "net/waiting.h"
 #include "server/parcel.h"
 #include "server/pool.h"
 #include "server/problem.h"
 #include "server/settings.h"
 #include "server/shared.h"
-#include "support/waiting.h"
 
 typedef struct Errand
 {

@@ -6,11 +6,11 @@
 
 #include "utils/memutils.h"
 
+#include "json/jsonb_build.h"
 #include "server/functions.h"
 #include "server/probes.h"
 #include "server/problem.h"
 #include "server/routes.h"
-#include "support/jsonb_build.h"
 
 Response
 probe_readiness(void)

@@ -6,9 +6,9 @@
 
 #include <microhttpd.h>
 
+#include "json/jsonc.h"
 #include "server/problem.h"
-#include "support/json.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 /* An entry is for one SQLSTATE, or for a whole class.  The first that fits decides. */
 static const struct

@@ -6,6 +6,10 @@
 
 #include <ctype.h>
 
+#include "json/arguments.h"
+#include "json/jsonb_build.h"
+#include "json/jsonb_values.h"
+#include "net/url.h"
 #include "server/background.h"
 #include "server/body.h"
 #include "server/functions.h"
@@ -14,10 +18,6 @@
 #include "server/problem.h"
 #include "server/rest.h"
 #include "server/shared.h"
-#include "support/arguments.h"
-#include "support/jsonb_build.h"
-#include "support/jsonb_values.h"
-#include "support/url.h"
 
 static Response
 jsonb_response(int status, Jsonb *value)

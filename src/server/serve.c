@@ -17,6 +17,7 @@
 #include "utils/timeout.h"
 
 #include "authz/token.h"
+#include "base/scratch.h"
 #include "server/failure.h"
 #include "server/functions.h"
 #include "server/guard.h"
@@ -25,8 +26,7 @@
 #include "server/serve.h"
 #include "server/settings.h"
 #include "server/shared.h"
-#include "support/duration.h"
-#include "support/scratch.h"
+#include "text/duration.h"
 
 /* A source has the time limits of its connection. */
 static const int time_limit_ms[] = {[LANE_QUICK] = 25,

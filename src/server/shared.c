@@ -13,9 +13,9 @@
 #include "storage/spin.h"
 #include "utils/timestamp.h"
 
+#include "db/shared_memory.h"
 #include "server/settings.h"
 #include "server/shared.h"
-#include "support/shared_memory.h"
 
 /* Tokens have consecutive ids, so two that are in use seldom meet in one meter. */
 #define METERS 4096

@@ -10,7 +10,7 @@
 #include <ctype.h>
 
 #include "server/target.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define BAD_ENCODING "the address is not percent-encoded UTF-8, or holds a NUL"
 

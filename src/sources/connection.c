@@ -6,11 +6,11 @@
 
 #include "storage/fd.h"
 
+#include "base/limits.h"
+#include "json/arguments.h"
 #include "sources/source.h"
-#include "support/arguments.h"
-#include "support/duration.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "text/duration.h"
+#include "text/utf8.h"
 
 const char *
 connection_option(const Connection *connection, const char *name)

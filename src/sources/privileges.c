@@ -4,9 +4,9 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
+#include "json/jsonc.h"
 #include "sources/privileges.h"
-#include "support/json.h"
-#include "support/limits.h"
 
 char *
 privilege_name(const char *name, bool grantable)

@@ -4,10 +4,10 @@
  */
 #include "postgres.h"
 
+#include "json/arguments.h"
 #include "ref/type.h"
 #include "sources/source.h"
-#include "support/arguments.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 static const Source registered_source = {.kind = "registered"};
 static const Source webhook_source = {.kind = "webhook"};

@@ -11,10 +11,10 @@
 #include "nodes/pg_list.h"
 #include "utils/jsonb.h"
 
+#include "net/http.h"
 #include "ref/syntax.h"
 #include "sources/sink.h"
 #include "sources/table_reader.h"
-#include "support/http.h"
 
 typedef enum OptionType
 {

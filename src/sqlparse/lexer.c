@@ -8,7 +8,7 @@
 #include "postgres.h"
 
 #include "sqlparse/lexer.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define EXCERPT_BYTES 40
 

@@ -7,7 +7,7 @@
 #include "postgres.h"
 
 #include "sqlparse/resolver.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 /* What follows the opening parenthesis, if the type is of that family. */
 static const char *

@@ -7,7 +7,7 @@
 #include "common/hashfn.h"
 
 #include "sqlparse/workspace.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define FIRST_CAPACITY 128
 

@@ -11,9 +11,9 @@
 
 #include "miscadmin.h"
 
+#include "base/compat.h"
+#include "base/limits.h"
 #include "sqlparse/analysis.h"
-#include "support/compat.h"
-#include "support/limits.h"
 
 /* There is one for each distinct text, so names are compared by address. */
 typedef struct Symbol

@@ -7,10 +7,10 @@
  */
 #include "postgres.h"
 
-#include "support/locks.h"
-#include "support/settings.h"
-#include "support/sql.h"
-#include "support/wakeup.h"
+#include "db/locks.h"
+#include "db/settings.h"
+#include "db/sql.h"
+#include "jobs/wakeup.h"
 #include "worker/crew.h"
 #include "worker/process.h"
 #include "worker/scanner.h"

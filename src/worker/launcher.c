@@ -4,7 +4,7 @@
  *
  * It is connected to no database.  A scheduler runs what is due, says when it
  * is wanted again and ends, so an idle database has no process of ours.  A
- * commit that makes work wakes the launcher sooner (see support/wakeup.c).
+ * commit that makes work wakes the launcher sooner (see jobs/wakeup.c).
  *
  * DROP DATABASE and CREATE DATABASE ... TEMPLATE lock the database and then
  * give its processes five seconds to leave.  We watch for that lock while a
@@ -27,10 +27,10 @@
 #include "utils/memutils.h"
 #include "utils/timestamp.h"
 
-#include "support/duration.h"
-#include "support/settings.h"
-#include "support/waiting.h"
-#include "support/wakeup.h"
+#include "db/settings.h"
+#include "jobs/wakeup.h"
+#include "net/waiting.h"
+#include "text/duration.h"
 #include "worker/launcher.h"
 #include "worker/process.h"
 #include "worker/scheduler.h"

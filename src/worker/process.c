@@ -21,8 +21,8 @@
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
-#include "support/identity.h"
-#include "support/progress.h"
+#include "db/identity.h"
+#include "jobs/progress.h"
 #include "worker/process.h"
 
 static SavedIdentity identity_before_step;

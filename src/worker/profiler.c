@@ -12,17 +12,17 @@
 #include "miscadmin.h"
 #include "pgstat.h"
 
+#include "base/limits.h"
+#include "base/scratch.h"
+#include "db/locks.h"
+#include "db/provider.h"
+#include "db/subtransaction.h"
 #include "jobs/jobs.h"
+#include "jobs/progress.h"
+#include "json/jsonb_values.h"
 #include "profile/checks.h"
 #include "profile/profile.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/locks.h"
-#include "support/progress.h"
-#include "support/provider.h"
-#include "support/scratch.h"
-#include "support/trial.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 #include "worker/process.h"
 #include "worker/profiler.h"
 
@@ -93,9 +93,9 @@ keep_checks(void *checks)
 }
 
 static void
-attempt(Visit *visit, TrialBody body, TrialEnd end)
+attempt(Visit *visit, SubtransactionBody body, SubtransactionEnd end)
 {
-	const ErrorData *error = visit->error == NULL ? trial_run(body, visit, end) : NULL;
+	const ErrorData *error = visit->error == NULL ? run_in_subtransaction(body, visit, end) : NULL;
 
 	if (error != NULL)
 		visit->error = survey_error_text(visit->survey, error);
@@ -115,10 +115,10 @@ profile_table(int64 job, const char *ref, Jsonb *options)
 		return true;
 	}
 	step_commit();
-	attempt(&visit, measure, TRIAL_UNDO);
+	attempt(&visit, measure, SUBTRANSACTION_ROLL_BACK);
 	if (!step_begin())
 		return false;
-	attempt(&visit, keep, TRIAL_KEEP);
+	attempt(&visit, keep, SUBTRANSACTION_COMMIT);
 	if (visit.error != NULL)
 		jobs_fail(job, visit.error);
 	else
@@ -156,13 +156,14 @@ sweep_table(Sweep *sweep, const char *ref, bool is_asset)
 		return true;
 	checks = is_asset && provider_is_on() ? checks_load(visit.survey) : NULL;
 	step_commit();
-	attempt(&visit, measure, TRIAL_UNDO);
+	attempt(&visit, measure, SUBTRANSACTION_ROLL_BACK);
 	if (checks != NULL)
 		checks_evaluate(checks);
 	if (!step_begin())
 		return false;
-	attempt(&visit, keep, TRIAL_KEEP);
-	if (checks != NULL && (error = trial_run(keep_checks, checks, TRIAL_KEEP)) != NULL)
+	attempt(&visit, keep, SUBTRANSACTION_COMMIT);
+	if (checks != NULL &&
+		(error = run_in_subtransaction(keep_checks, checks, SUBTRANSACTION_COMMIT)) != NULL)
 		visit.error = visit.error != NULL ? visit.error : survey_error_text(visit.survey, error);
 	else if (checks != NULL)
 		sweep->checked++;

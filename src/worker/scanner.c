@@ -10,8 +10,8 @@
 #include "miscadmin.h"
 #include "pgstat.h"
 
+#include "db/locks.h"
 #include "scan/scan.h"
-#include "support/locks.h"
 #include "worker/process.h"
 #include "worker/scanner.h"
 

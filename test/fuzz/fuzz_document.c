@@ -6,7 +6,7 @@
 
 #include "json_sink.h"
 #include "runtime.h"
-#include "support/json.h"
+#include "json/jsonc.h"
 
 extern int LLVMFuzzerInitialize(int *argc, char ***argv);
 extern int LLVMFuzzerTestOneInput(const uint8 *data, size_t size);

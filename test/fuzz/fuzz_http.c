@@ -7,13 +7,13 @@
  */
 #include "postgres.h"
 
+#include "json/jsonc.h"
 #include "server/guard.h"
 #include "server/mcp_message.h"
 #include "server/portal.h"
 #include "server/problem.h"
 #include "server/routes.h"
-#include "support/json.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #include "runtime.h"
 

@@ -9,8 +9,8 @@
 #include "curation/citations.h"
 #include "import/datahub/urn.h"
 #include "ref/syntax.h"
-#include "support/duration.h"
-#include "support/utf8.h"
+#include "text/duration.h"
+#include "text/utf8.h"
 
 #include "runtime.h"
 

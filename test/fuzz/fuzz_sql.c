@@ -10,7 +10,7 @@
 #include "sqlparse/analysis.h"
 #include "sqlparse/lexer.h"
 #include "sqlparse/rule.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #include "runtime.h"
 

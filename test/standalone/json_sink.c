@@ -4,8 +4,8 @@
  */
 #include "postgres.h"
 
-#include "support/json.h"
-#include "support/utf8.h"
+#include "json/jsonc.h"
+#include "text/utf8.h"
 
 #include "json_sink.h"
 

@@ -12,9 +12,9 @@ FLAGS = -g -O1 -D_GNU_SOURCE -Wall -Wextra -Werror -Wno-unused-parameter \
 	-Isrc -Itest/standalone -isystem $(shell $(PG_CONFIG) --includedir-server)
 LIBS = -L$(shell $(PG_CONFIG) --pkglibdir) -lpgcommon -lpgport -ljson-c -lyaml -lz -lm
 
-RUNTIME = test/standalone/runtime.c src/support/utf8.c
-DOCUMENTS = $(RUNTIME) test/standalone/json_sink.c src/support/json.c src/sources/document/decode.c \
-	src/sources/document/cut.c src/sources/document/parse_json.c src/support/gzip.c
+RUNTIME = test/standalone/runtime.c src/text/utf8.c
+DOCUMENTS = $(RUNTIME) test/standalone/json_sink.c src/json/jsonc.c src/sources/document/decode.c \
+	src/sources/document/cut.c src/sources/document/parse_json.c src/net/gzip.c
 reader_files = $(filter-out %_source.c,$(wildcard src/sources/$(1)/*.c))
 SQL_PARSER = $(RUNTIME) src/ref/path.c $(wildcard src/sqlparse/*.c)
 HEADERS = $(shell find src test/standalone -name '*.h')
@@ -33,7 +33,7 @@ $(BUILD)/fuzz-%: test/fuzz/fuzz_document.c $(DOCUMENTS) $$(call reader_files,$$*
 	@mkdir -p $(BUILD)
 	$(CLANG) $(FLAGS) -fsanitize=fuzzer -DREADER=$*_read $(filter %.c,$^) $(LIBS) -o $@
 
-$(BUILD)/fuzz-ref: test/fuzz/fuzz_ref.c $(RUNTIME) src/ref/path.c src/ref/syntax.c src/support/duration.c src/curation/citations.c \
+$(BUILD)/fuzz-ref: test/fuzz/fuzz_ref.c $(RUNTIME) src/ref/path.c src/ref/syntax.c src/text/duration.c src/curation/citations.c \
 		src/import/datahub/urn.c $(HEADERS)
 	@mkdir -p $(BUILD)
 	$(CLANG) $(FLAGS) -fsanitize=fuzzer $(filter %.c,$^) $(LIBS) -o $@
@@ -46,7 +46,7 @@ $(BUILD)/fuzz-sql: test/fuzz/fuzz_sql.c $(SQL_PARSER) $(HEADERS)
 	@mkdir -p $(BUILD)
 	$(CLANG) $(FLAGS) -fsanitize=fuzzer $(filter %.c,$^) $(LIBS) -o $@
 
-$(BUILD)/fuzz-http: test/fuzz/fuzz_http.c $(RUNTIME) src/support/json.c src/support/gzip.c $(HEADERS) \
+$(BUILD)/fuzz-http: test/fuzz/fuzz_http.c $(RUNTIME) src/json/jsonc.c src/net/gzip.c $(HEADERS) \
 		$(patsubst %,src/server/%.c,body guard mcp_message portal problem routes target)
 	@mkdir -p $(BUILD)
 	$(CLANG) $(FLAGS) -fsanitize=fuzzer $(filter %.c,$^) $(LIBS) -lmicrohttpd -o $@

@@ -11,9 +11,9 @@
 #include "common/shortest_dec.h"
 #include "miscadmin.h"
 
+#include "base/limits.h"
 #include "import/datahub/datahub.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define SYSTEM_TYPE "__system__"
 

@@ -10,16 +10,16 @@
 #include "miscadmin.h"
 
 #include "authz/caller.h"
+#include "base/limits.h"
+#include "base/scratch.h"
 #include "connections/log_guard.h"
 #include "connections/store.h"
 #include "curation/input.h"
 #include "import/datahub/datahub.h"
 #include "import/definitions.h"
 #include "import/offers.h"
-#include "support/arguments.h"
-#include "support/limits.h"
-#include "support/scratch.h"
-#include "support/utf8.h"
+#include "json/arguments.h"
+#include "text/utf8.h"
 
 enum
 {
@@ -101,7 +101,7 @@ write_datasets(DataHub *hub)
 
 	initStringInfo(&attaching.urn);
 	scratch = scratch_begin();
-	for (Datum shelved; shelf_next(hub->shelf, &shelved); scratch_reset(scratch))
+	for (Datum shelved; spill_next(hub->shelf, &shelved); scratch_reset(scratch))
 	{
 		Record record = record_open(shelved);
 		Shelved kind = record_byte(&record);
@@ -120,7 +120,7 @@ write_datasets(DataHub *hub)
 	}
 	turn_to(hub, &attaching, "");
 	scratch_end(scratch);
-	shelf_end(hub->shelf);
+	spill_end(hub->shelf);
 	offers_write(offers);
 }
 
@@ -187,7 +187,7 @@ import_datahub(PG_FUNCTION_ARGS)
 	hub.import.url = server.address;
 	import_begin(&hub.import, "urn");
 
-	hub.shelf = shelf_begin();
+	hub.shelf = spill_begin();
 	initStringInfo(&hub.record);
 	datahub_read(&hub, &server);
 

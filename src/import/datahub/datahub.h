@@ -5,10 +5,10 @@
 #ifndef CATALOG_DATAHUB_H
 #define CATALOG_DATAHUB_H
 
+#include "db/spill_file.h"
 #include "import/datahub/scroll.h"
 #include "import/datahub/urn.h"
 #include "import/values.h"
-#include "support/shelf.h"
 
 /* What a record on the shelf begins with.  The dataset's URN and the facts follow. */
 typedef enum Shelved
@@ -27,7 +27,7 @@ typedef struct DataHub
 	StringMap *property_names; /* by URN; "" for a removed one */
 	StringMap *instances;	   /* in lower case */
 	StringMap *is_removed;	   /* datasets, by URN */
-	Shelf *shelf;
+	SpillFile *shelf;
 	StringInfoData record;
 	RefEntity entity; /* of the definitions being read */
 } DataHub;

@@ -6,11 +6,11 @@
 
 #include "miscadmin.h"
 
+#include "base/limits.h"
+#include "base/sorted_set.h"
 #include "import/datahub/datahub.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/sorted_set.h"
-#include "support/utf8.h"
+#include "json/jsonb_values.h"
+#include "text/utf8.h"
 
 #define REMOVED "DataHub has marked it removed"
 
@@ -171,7 +171,7 @@ read_dataset(void *argument, const char *urn, JsonValue *entity)
 	else
 		report_if_present(hub, urn, entity, "deprecation", "deprecated");
 	put_dataset_facts(hub, begin_shelved(hub, SHELVED_DATASET, urn), &dataset, entity);
-	shelf_put(hub->shelf, record_datum(&hub->record));
+	spill_put(hub->shelf, record_datum(&hub->record));
 }
 
 /* The datasets among these, or those of their fields.  Each is a URN, or has one under the key. */
@@ -203,7 +203,7 @@ attach(DataHub *hub, const char *urn, AspectId aspect, Jsonb *item, const List *
 		CHECK_FOR_INTERRUPTS();
 		fact_put(begin_shelved(hub, SHELVED_ATTACHMENT, list_nth(datasets, i)),
 				 (Fact){aspect, NULL, urn, json});
-		shelf_put(hub->shelf, record_datum(&hub->record));
+		spill_put(hub->shelf, record_datum(&hub->record));
 	}
 }
 

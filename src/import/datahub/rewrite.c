@@ -8,14 +8,14 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
+#include "base/scratch.h"
 #include "curation/citations.h"
 #include "import/datahub/datahub.h"
 #include "import/merge.h"
-#include "support/arguments.h"
-#include "support/jsonb_values.h"
-#include "support/limits.h"
-#include "support/scratch.h"
-#include "support/utf8.h"
+#include "json/arguments.h"
+#include "json/jsonb_values.h"
+#include "text/utf8.h"
 
 #define PAGES_AT_ONCE 100
 #define NO_ENTITY ""

@@ -4,14 +4,14 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
+#include "base/scratch.h"
+#include "base/string_map.h"
 #include "import/datahub/scroll.h"
 #include "import/facts.h"
-#include "support/duration.h"
-#include "support/limits.h"
-#include "support/scratch.h"
-#include "support/string_map.h"
-#include "support/url.h"
-#include "support/waiting.h"
+#include "net/url.h"
+#include "net/waiting.h"
+#include "text/duration.h"
 
 #define CONNECT_TIMEOUT_MS (10 * SECOND_MS)
 #define READ_TIMEOUT_MS (300 * SECOND_MS)

@@ -5,8 +5,8 @@
 #ifndef CATALOG_SCROLL_H
 #define CATALOG_SCROLL_H
 
-#include "support/http.h"
-#include "support/json.h"
+#include "json/jsonc.h"
+#include "net/http.h"
 
 typedef struct Server
 {

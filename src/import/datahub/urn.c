@@ -5,7 +5,7 @@
 #include "postgres.h"
 
 #include "import/datahub/urn.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 /* NULL if it does not begin so. */
 static const char *

@@ -9,10 +9,10 @@
 
 #include "miscadmin.h"
 
+#include "base/limits.h"
+#include "net/gzip.h"
 #include "sources/document/document.h"
-#include "support/gzip.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 typedef struct Encoding
 {

@@ -14,8 +14,8 @@
 #ifndef CATALOG_DOCUMENT_H
 #define CATALOG_DOCUMENT_H
 
+#include "base/compat.h"
 #include "sources/sink.h"
-#include "support/compat.h"
 
 /* Well-formed UTF-8 with no byte order mark and no NUL but the one that ends it. */
 typedef struct DocumentText

@@ -4,10 +4,10 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
+#include "json/arguments.h"
+#include "net/url.h"
 #include "sources/document/download.h"
-#include "support/arguments.h"
-#include "support/limits.h"
-#include "support/url.h"
 
 void
 document_check_origin(const Connection *connection, const char *const *options)

@@ -5,8 +5,8 @@
 #ifndef CATALOG_DOCUMENT_PARSE_JSON_H
 #define CATALOG_DOCUMENT_PARSE_JSON_H
 
+#include "json/jsonc.h"
 #include "sources/document/document.h"
-#include "support/json.h"
 
 /* The hint, which may be NULL, goes with a syntax error. */
 extern JsonValue *document_parse_json(DocumentText text, const char *hint);

@@ -6,9 +6,9 @@
 
 #include "utils/snapmgr.h"
 
+#include "db/sql.h"
+#include "json/arguments.h"
 #include "sources/document/download.h"
-#include "support/arguments.h"
-#include "support/sql.h"
 
 DocumentPrecedent
 document_precedent(const Connection *connection)

@@ -10,8 +10,8 @@
 
 #include "miscadmin.h"
 
+#include "base/limits.h"
 #include "sources/graphql/schema.h"
-#include "support/limits.h"
 
 /*
  * To evaluate a default of an input type, graphql-js first evaluates the defaults

@@ -10,9 +10,9 @@
 
 #include "miscadmin.h"
 
+#include "base/limits.h"
+#include "json/jsonc.h"
 #include "sources/graphql/schema.h"
-#include "support/json.h"
-#include "support/limits.h"
 
 #define MAX_FIELD_DEPTH 3
 #define MAX_DATASETS 250000

@@ -10,10 +10,10 @@
 
 #include "miscadmin.h"
 
+#include "base/limits.h"
 #include "sources/document/parse_json.h"
 #include "sources/graphql/lexer.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define QUOTED_BYTES 300
 

@@ -11,9 +11,9 @@
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 
+#include "base/limits.h"
 #include "sources/graphql/lexer.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define EXCERPT_BYTES 40
 

@@ -8,8 +8,8 @@
 #include "miscadmin.h"
 #include "port/pg_bitutils.h"
 
+#include "base/limits.h"
 #include "sources/graphql/schema.h"
-#include "support/limits.h"
 
 /* The rest is left for the text, its printed form and the listing. */
 #define MAX_MODEL_BYTES (MAX_PARSED_BYTES / 2)

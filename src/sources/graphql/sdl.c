@@ -10,8 +10,8 @@
 
 #include "miscadmin.h"
 
+#include "base/limits.h"
 #include "sources/graphql/lexer.h"
-#include "support/limits.h"
 
 /* What follows a type's name: "!" for the name, and "]!" for each list around it. */
 typedef struct Closers

@@ -9,7 +9,7 @@
 #include "mb/pg_wchar.h"
 
 #include "sources/graphql/lexer.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define LAST_CODE_POINT 0x10FFFF
 

@@ -12,7 +12,7 @@
 #include "port/pg_bitutils.h"
 
 #include "sources/graphql/schema.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 static int
 count_parts(const GqlDefinition *definition)

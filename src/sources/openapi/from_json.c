@@ -8,7 +8,7 @@
 
 #include "sources/document/parse_json.h"
 #include "sources/openapi/tree.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 /* The root, "paths", a path item and its "additionalOperations". */
 #define LOCATED_DEPTH 4

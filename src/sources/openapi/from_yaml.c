@@ -9,10 +9,10 @@
 
 #include "miscadmin.h"
 
+#include "base/limits.h"
 #include "sources/openapi/tree.h"
 #include "sources/openapi/yaml_faults.h"
 #include "sources/openapi/yaml_text.h"
-#include "support/limits.h"
 
 /* What aliases may add to a document, each value counting as its text and VALUE_WEIGHT. */
 #define MAX_EXPANSION_BYTES (4 * MAX_DOCUMENT_BYTES)

@@ -11,9 +11,9 @@
 
 #include "miscadmin.h"
 
+#include "base/limits.h"
 #include "sources/openapi/spec.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 /* How much listing a document may take: this much, and so many times its size. */
 #define BASE_ALLOWANCE (64 * MEBIBYTE)

@@ -7,8 +7,8 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
 #include "sources/openapi/spec.h"
-#include "support/limits.h"
 
 /* What a dataset or a report costs beside its text, so that their number is bounded too. */
 #define ROW_COST 128

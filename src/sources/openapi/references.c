@@ -9,8 +9,8 @@
 
 #include "miscadmin.h"
 
+#include "base/limits.h"
 #include "sources/openapi/spec.h"
-#include "support/limits.h"
 
 #define STEP_COST 8
 #define MAX_INDEX_DIGITS 9

@@ -4,8 +4,8 @@
  */
 #include "postgres.h"
 
+#include "json/jsonc.h"
 #include "sources/openapi/spec.h"
-#include "support/json.h"
 
 /* Append some JSON and then a string or null, and account for both. */
 static void

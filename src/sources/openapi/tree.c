@@ -11,9 +11,9 @@
 #include "common/pg_prng.h"
 #include "miscadmin.h"
 
+#include "base/limits.h"
 #include "sources/openapi/tree.h"
-#include "support/limits.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 /* The rest is for what the YAML or JSON library holds meanwhile. */
 #define MAX_TREE_BYTES (MAX_PARSED_BYTES / 2)

@@ -12,7 +12,7 @@
 #include "miscadmin.h"
 
 #include "sources/openapi/spec.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 /* Whole files have the odd dangling $ref, so it takes this many, and this share of all. */
 #define MIN_LOST_TARGETS 5

@@ -6,7 +6,7 @@
 
 #include "sources/openapi/yaml_faults.h"
 #include "sources/openapi/yaml_text.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define NO_BREAK_SPACE "\xC2\xA0"
 #define FULL_WIDTH_SPACE "\xE3\x80\x80"

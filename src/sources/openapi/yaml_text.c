@@ -17,7 +17,7 @@
 #include "miscadmin.h"
 
 #include "sources/openapi/yaml_text.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define MARK "\xEF\xB7\x90"
 #define MARK_CODE 0xFDD0

@@ -5,7 +5,7 @@
 #ifndef CATALOG_PG_ACL_H
 #define CATALOG_PG_ACL_H
 
-#include "support/json.h"
+#include "json/jsonc.h"
 
 /* From an array of aclitem texts, and an array of [column, such an array]. */
 extern const char *pg_privileges(JsonValue *of_relation, JsonValue *of_columns);

@@ -11,7 +11,7 @@
 #include "libpq-fe.h"
 
 #include "sources/postgres/conninfo.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 /* A list of what is allowed, so that a keyword of a later libpq starts out refused. */
 static const char *const harmless_keywords[] = {"host",

@@ -6,11 +6,11 @@
 
 #include "utils/snapmgr.h"
 
+#include "base/scratch.h"
+#include "db/identity.h"
+#include "db/sql.h"
+#include "db/subtransaction.h"
 #include "sources/postgres/session.h"
-#include "support/identity.h"
-#include "support/scratch.h"
-#include "support/sql.h"
-#include "support/trial.h"
 
 typedef struct LocalSession
 {
@@ -51,8 +51,8 @@ run_local(PgSession *session, const PgQuery *query)
 	ErrorData *error;
 
 	local->query = query;
-	error = trial_run(read_rows, local, TRIAL_UNDO);
-	return error == NULL ? NULL : trial_error_text(error);
+	error = run_in_subtransaction(read_rows, local, SUBTRANSACTION_ROLL_BACK);
+	return error == NULL ? NULL : error_as_line(error);
 }
 
 PgSession *

@@ -18,13 +18,13 @@
 #include "utils/snapmgr.h"
 #include "utils/timeout.h"
 
+#include "base/scratch.h"
+#include "db/identity.h"
+#include "db/sql.h"
+#include "db/subtransaction.h"
+#include "net/waiting.h"
 #include "sources/postgres/owner.h"
 #include "sources/postgres/session.h"
-#include "support/identity.h"
-#include "support/scratch.h"
-#include "support/sql.h"
-#include "support/trial.h"
-#include "support/waiting.h"
 
 /* A function may catch a cancel, so it is sent again. */
 #define CANCEL_EVERY_MS 100
@@ -166,7 +166,7 @@ ErrorData *
 pg_run_as_owner(const Connection *connection, NamePath path, const TableQuery *query)
 {
 	OwnerRun run = {connection, path, query, false};
-	ErrorData *error = trial_run(run_in_time, &run, TRIAL_UNDO);
+	ErrorData *error = run_in_subtransaction(run_in_time, &run, SUBTRANSACTION_ROLL_BACK);
 
 	if (run.is_refused)
 		ReThrowError(error);

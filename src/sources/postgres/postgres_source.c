@@ -10,15 +10,15 @@
 
 #include "common/hashfn.h"
 
+#include "base/scratch.h"
+#include "db/spill_file.h"
 #include "sources/postgres/conninfo.h"
 #include "sources/postgres/naming.h"
 #include "sources/postgres/queries.h"
 #include "sources/postgres/relation.h"
 #include "sources/postgres/rows.h"
 #include "sources/postgres/session.h"
-#include "support/scratch.h"
-#include "support/shelf.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define BATCH_SIZE 64
 
@@ -26,7 +26,7 @@ typedef struct Listing
 {
 	PgOrigin origin;
 	PgSession *session;
-	Shelf *undefined; /* rows that still need their definition */
+	SpillFile *undefined; /* rows that still need their definition */
 } Listing;
 
 typedef struct DefinitionBatch
@@ -78,7 +78,7 @@ on_relation(const char *row, void *argument)
 	initStringInfo(&record);
 	record_begin(&record);
 	record_put_string(&record, row);
-	shelf_put(listing->undefined, record_datum(&record));
+	spill_put(listing->undefined, record_datum(&record));
 }
 
 static int64
@@ -143,7 +143,7 @@ declare_with_definitions(const Listing *listing)
 		DefinitionBatch batch = {.context = scratch};
 		Datum bytes;
 
-		while (batch.count < BATCH_SIZE && shelf_next(listing->undefined, &bytes))
+		while (batch.count < BATCH_SIZE && spill_next(listing->undefined, &bytes))
 		{
 			Record record = record_open(bytes);
 
@@ -179,13 +179,13 @@ list(const Connection *connection, Sink *sink)
 {
 	PgSession *session = open_session(connection);
 	Listing listing = {
-		{connection, sink, identify_cluster(connection, session)}, session, shelf_begin()};
+		{connection, sink, identify_cluster(connection, session)}, session, spill_begin()};
 	const char *patience = psprintf(INT64_FORMAT, connection_read_timeout(connection));
 
 	run_or_fail(listing.session,
 				&(PgQuery){pg_relations_query, NULL, patience, on_relation, &listing});
 	declare_with_definitions(&listing);
-	shelf_end(listing.undefined);
+	spill_end(listing.undefined);
 }
 
 static void

@@ -7,7 +7,7 @@
 #include "sources/postgres/acl.h"
 #include "sources/postgres/queries.h"
 #include "sources/postgres/relation.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 JsonValue *
 pg_parse_row(const char *row)

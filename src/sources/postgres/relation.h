@@ -5,8 +5,8 @@
 #ifndef CATALOG_PG_RELATION_H
 #define CATALOG_PG_RELATION_H
 
+#include "json/jsonc.h"
 #include "sources/source.h"
-#include "support/json.h"
 
 /* Where rows come from, and where their datasets go. */
 typedef struct PgOrigin

@@ -12,14 +12,14 @@
 #include "storage/fd.h"
 #include "storage/latch.h"
 
+#include "base/scratch.h"
+#include "jobs/progress.h"
+#include "net/resolve.h"
+#include "net/waiting.h"
 #include "sources/postgres/conninfo.h"
 #include "sources/postgres/session.h"
-#include "support/duration.h"
-#include "support/progress.h"
-#include "support/resolve.h"
-#include "support/scratch.h"
-#include "support/utf8.h"
-#include "support/waiting.h"
+#include "text/duration.h"
+#include "text/utf8.h"
 
 #define SLICE_MS 100
 #define OLDEST_SERVER 120000

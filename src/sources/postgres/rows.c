@@ -7,11 +7,11 @@
 #include "utils/builtins.h"
 #include "utils/timestamp.h"
 
+#include "db/subtransaction.h"
+#include "net/waiting.h"
 #include "sources/postgres/owner.h"
 #include "sources/postgres/rows.h"
 #include "sources/postgres/session.h"
-#include "support/trial.h"
-#include "support/waiting.h"
 
 typedef struct PgReader
 {
@@ -31,7 +31,7 @@ run_once(const PgReader *pg, const TableQuery *query, int *sqlstate)
 	{
 		error = pg_run_as_owner(pg->connection, pg->path, query);
 		*sqlstate = error == NULL ? 0 : error->sqlerrcode;
-		return error == NULL ? NULL : trial_error_text(error);
+		return error == NULL ? NULL : error_as_line(error);
 	}
 	pg->session->timeout_ms = query->timeout_ms;
 	problem = pg->session->run(pg->session,

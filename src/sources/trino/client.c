@@ -11,13 +11,13 @@
 
 #include "storage/ipc.h"
 
+#include "base/limits.h"
+#include "base/scratch.h"
+#include "jobs/progress.h"
+#include "net/waiting.h"
 #include "sources/trino/client.h"
-#include "support/duration.h"
-#include "support/limits.h"
-#include "support/progress.h"
-#include "support/scratch.h"
-#include "support/utf8.h"
-#include "support/waiting.h"
+#include "text/duration.h"
+#include "text/utf8.h"
 
 /* A user's cancel waits for ours, and must take effect within a second. */
 #define CANCEL_PATIENCE_MS 400

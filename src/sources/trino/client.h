@@ -5,8 +5,8 @@
 #ifndef CATALOG_TRINO_CLIENT_H
 #define CATALOG_TRINO_CLIENT_H
 
+#include "json/jsonc.h"
 #include "sources/source.h"
-#include "support/json.h"
 
 typedef struct TrinoClient TrinoClient;
 

@@ -7,11 +7,11 @@
  */
 #include "postgres.h"
 
+#include "json/jsonb_build.h"
+#include "net/waiting.h"
 #include "sources/trino/client.h"
 #include "sources/trino/describe.h"
-#include "support/jsonb_build.h"
-#include "support/utf8.h"
-#include "support/waiting.h"
+#include "text/utf8.h"
 
 /* Read a quoted string or name at *at, and move past it. */
 static char *

@@ -12,13 +12,13 @@
 #include "miscadmin.h"
 #include "utils/numeric.h"
 
+#include "base/compat.h"
+#include "base/limits.h"
+#include "json/jsonb_build.h"
+#include "net/waiting.h"
 #include "sources/trino/client.h"
 #include "sources/trino/execute.h"
-#include "support/compat.h"
-#include "support/jsonb_build.h"
-#include "support/limits.h"
-#include "support/utf8.h"
-#include "support/waiting.h"
+#include "text/utf8.h"
 
 typedef struct Answer
 {

@@ -4,10 +4,10 @@
  */
 #include "postgres.h"
 
+#include "net/waiting.h"
 #include "sources/trino/client.h"
 #include "sources/trino/rows.h"
-#include "support/utf8.h"
-#include "support/waiting.h"
+#include "text/utf8.h"
 
 typedef struct TrinoReader
 {

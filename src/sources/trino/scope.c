@@ -9,12 +9,12 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
+#include "base/scratch.h"
+#include "db/sorter.h"
 #include "sources/privileges.h"
 #include "sources/trino/scope.h"
-#include "support/limits.h"
-#include "support/scratch.h"
-#include "support/sorter.h"
-#include "support/utf8.h"
+#include "text/utf8.h"
 
 #define COLUMN_RUN_BYTES (64 * 1024)
 

@@ -9,14 +9,14 @@
  */
 #include "postgres.h"
 
+#include "base/scratch.h"
+#include "net/url.h"
+#include "net/waiting.h"
 #include "sources/trino/describe.h"
 #include "sources/trino/execute.h"
 #include "sources/trino/rows.h"
 #include "sources/trino/scope.h"
-#include "support/scratch.h"
-#include "support/url.h"
-#include "support/utf8.h"
-#include "support/waiting.h"
+#include "text/utf8.h"
 
 typedef struct Listing
 {

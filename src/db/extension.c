@@ -1,0 +1,76 @@
+/*
+ * extension.c
+ *		The extension as this database has it installed.
+ *
+ * The type mcp_ref needs no table, so pg_dump works whatever the versions are.
+ */
+#include "postgres.h"
+
+#include "access/genam.h"
+#include "access/htup_details.h"
+#include "access/table.h"
+#include "catalog/pg_extension.h"
+#include "commands/extension.h"
+#include "storage/sinval.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/rel.h"
+
+#include "db/extension.h"
+
+typedef struct Installed
+{
+	Oid owner;
+	char *version; /* NULL if it is not installed */
+} Installed;
+
+static Installed
+read_installed(void)
+{
+	Relation extensions = table_open(ExtensionRelationId, AccessShareLock);
+	Installed installed = {InvalidOid, NULL};
+	ScanKeyData key;
+	SysScanDesc scan;
+	HeapTuple tuple;
+	bool is_null;
+
+	ScanKeyInit(&key, Anum_pg_extension_extname, BTEqualStrategyNumber, F_NAMEEQ,
+				CStringGetDatum("catalog"));
+	scan = systable_beginscan(extensions, ExtensionNameIndexId, true, NULL, 1, &key);
+	tuple = systable_getnext(scan);
+	if (HeapTupleIsValid(tuple))
+	{
+		installed.owner = ((Form_pg_extension) GETSTRUCT(tuple))->extowner;
+		installed.version = TextDatumGetCString(heap_getattr(
+			tuple, Anum_pg_extension_extversion, RelationGetDescr(extensions), &is_null));
+	}
+	systable_endscan(scan);
+	table_close(extensions, AccessShareLock);
+	return installed;
+}
+
+Oid
+extension_owner(void)
+{
+	return read_installed().owner;
+}
+
+/* An update that changes any object sends invalidations, so without one the answer stands. */
+void
+extension_require_own_version(void)
+{
+	static uint64 matched_at = PG_UINT64_MAX;
+	uint64 invalidations = SharedInvalidMessageCounter;
+	const char *version;
+
+	if (matched_at == invalidations || creating_extension)
+		return;
+	version = read_installed().version;
+	if (version != NULL && strcmp(version, CATALOG_VERSION) != 0)
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("the catalog library is version %s, but this database has version %s",
+					   CATALOG_VERSION, version),
+				errhint("If the library is the newer, run ALTER EXTENSION catalog UPDATE. "
+						"Otherwise install the newer one, and restart the server."));
+	matched_at = invalidations;
+}

@@ -1,0 +1,83 @@
+/*
+ * record.c
+ *		Strings and integers, packed into one bytea.
+ */
+#include "postgres.h"
+
+#include "fmgr.h"
+#include "port/pg_bswap.h"
+
+#include "base/compat.h"
+#include "db/record.h"
+
+void
+record_begin(StringInfo buffer)
+{
+	resetStringInfo(buffer);
+	appendStringInfoSpaces(buffer, VARHDRSZ);
+}
+
+void
+record_put_byte(StringInfo buffer, int value)
+{
+	appendStringInfoCharMacro(buffer, (char) value);
+}
+
+void
+record_put_string(StringInfo buffer, const char *string)
+{
+	record_put_byte(buffer, string != NULL);
+	if (string != NULL)
+		appendBinaryStringInfo(buffer, string, (int) strlen(string) + 1);
+}
+
+void
+record_put_int(StringInfo buffer, int64 value)
+{
+	uint64 big_endian = pg_hton64((uint64) value);
+
+	appendBinaryStringInfo(buffer, (const char *) &big_endian, sizeof(big_endian));
+}
+
+Datum
+record_datum(StringInfo buffer)
+{
+	SET_VARSIZE(buffer->data, buffer->len);
+	return PointerGetDatum(buffer->data);
+}
+
+Record
+record_open(Datum bytes)
+{
+	bytea *record = DatumGetByteaPP(bytes);
+
+	return (Record){VARDATA_ANY(record), VARDATA_ANY(record) + VARSIZE_ANY_EXHDR(record)};
+}
+
+int
+record_byte(Record *record)
+{
+	return (unsigned char) *record->at++;
+}
+
+const char *
+record_string(Record *record)
+{
+	const char *string;
+
+	if (record_byte(record) == 0)
+		return NULL;
+	string = record->at;
+	record->at += strlen(string) + 1;
+	return string;
+}
+
+int64
+record_int(Record *record)
+{
+	uint64 big_endian;
+
+	memcpy(&big_endian, record->at, sizeof(big_endian));
+	record->at += sizeof(big_endian);
+	return (int64) pg_ntoh64(big_endian);
+}

@@ -1,0 +1,81 @@
+/*
+ * sorter.c
+ *		Records, sorted in bounded memory.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "fmgr.h"
+#include "utils/datum.h"
+#include "utils/tuplesort.h"
+#include "utils/typcache.h"
+
+#include "base/compat.h"
+#include "db/sorter.h"
+
+/* Not work_mem: what a scan needs should not depend on who runs it. */
+#define SORT_MEMORY_KB (32 * 1024)
+
+struct Sorter
+{
+	Tuplesortstate *state;
+	MemoryContext context;
+	bool sorted;
+	void *next; /* the record that was peeked at, or NULL */
+};
+
+Sorter *
+sorter_begin(void)
+{
+	Sorter *sorter = palloc0(sizeof(Sorter));
+	Oid less_than = lookup_type_cache(BYTEAOID, TYPECACHE_LT_OPR)->lt_opr;
+
+	sorter->state = tuplesort_begin_datum(BYTEAOID, less_than, InvalidOid, false, SORT_MEMORY_KB,
+										  NULL, TUPLESORT_NONE);
+	sorter->context = CurrentMemoryContext;
+	return sorter;
+}
+
+void
+sorter_put(Sorter *sorter, Datum record)
+{
+	tuplesort_putdatum(sorter->state, record, false);
+}
+
+bool
+sorter_peek(Sorter *sorter, Record *record)
+{
+	if (sorter->next == NULL)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(sorter->context);
+		Datum value;
+		bool isnull;
+
+		if (!sorter->sorted)
+			tuplesort_performsort(sorter->state);
+		sorter->sorted = true;
+		if (compat_sorted_copy(sorter->state, &value, &isnull))
+			sorter->next = DatumGetPointer(value);
+		MemoryContextSwitchTo(caller);
+	}
+	if (sorter->next != NULL)
+		*record = record_open(PointerGetDatum(sorter->next));
+	return sorter->next != NULL;
+}
+
+Record
+sorter_take(Sorter *sorter)
+{
+	Datum copy = datumCopy(PointerGetDatum(sorter->next), false, -1);
+
+	pfree(sorter->next);
+	sorter->next = NULL;
+	return record_open(copy);
+}
+
+void
+sorter_end(Sorter *sorter)
+{
+	tuplesort_end(sorter->state);
+	pfree(sorter);
+}

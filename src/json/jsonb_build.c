@@ -1,0 +1,219 @@
+/*
+ * jsonb_build.c
+ *		Building a jsonb document.
+ */
+#include "postgres.h"
+
+#include "utils/builtins.h"
+#include "utils/numeric.h"
+#include "utils/timestamp.h"
+
+#include "json/jsonb_build.h"
+
+static Piece
+piece_of_string(const char *string)
+{
+	if (string == NULL)
+		return (Piece){.type = JENTRY_ISNULL};
+	return (Piece){JENTRY_ISSTRING, string, strlen(string)};
+}
+
+static void
+add_member(Builder *builder, Piece key, Piece value)
+{
+	if (builder->count == builder->room)
+	{
+		builder->room = Max(64, 2 * builder->room);
+		builder->members = builder->members == NULL
+							   ? palloc(builder->room * sizeof(LaidMember))
+							   : repalloc(builder->members, builder->room * sizeof(LaidMember));
+	}
+	builder->members[builder->count++] = (LaidMember){key, value, NULL};
+}
+
+/* Until it ends, a container's own piece holds its kind, and the "first" of the one around it. */
+static void
+open_container(Builder *builder, const char *key, uint32 kind)
+{
+	add_member(builder, piece_of_string(key), (Piece){.type = kind, .length = builder->first});
+	builder->first = builder->count;
+}
+
+Builder
+build_document(void)
+{
+	Builder builder = {0};
+
+	build_object(&builder, NULL);
+	return builder;
+}
+
+Jsonb *
+build_finish(Builder *builder)
+{
+	while (builder->first > 0)
+		build_end(builder);
+	return builder->last;
+}
+
+void
+build_object(Builder *builder, const char *key)
+{
+	open_container(builder, key, JB_FOBJECT);
+}
+
+void
+build_array(Builder *builder, const char *key)
+{
+	open_container(builder, key, JB_FARRAY);
+}
+
+void
+build_end(Builder *builder)
+{
+	const LaidMember *members = &builder->members[builder->first];
+	int count = builder->count - builder->first;
+	LaidMember *ended = &builder->members[builder->first - 1];
+
+	builder->last = ended->value.type == JB_FARRAY ? layout_array(members, count)
+												   : layout_object(members, count);
+
+	/* Or each level of a deep document would hold another copy of it. */
+	for (int i = 0; i < count; i++)
+	{
+		if (members[i].own != NULL)
+			pfree(members[i].own);
+	}
+	builder->count = builder->first;
+	builder->first = (int) ended->value.length;
+	ended->value = piece_of_jsonb(builder->last);
+	ended->own = builder->last;
+}
+
+void
+build_value(Builder *builder, const char *key, JsonbValue *value)
+{
+	add_member(builder, piece_of_string(key), piece_of_value(value));
+}
+
+void
+build_null(Builder *builder, const char *key)
+{
+	build_value(builder, key, &(JsonbValue){.type = jbvNull});
+}
+
+void
+build_bool(Builder *builder, const char *key, bool value)
+{
+	build_value(builder, key, &(JsonbValue){.type = jbvBool, .val.boolean = value});
+}
+
+void
+build_int(Builder *builder, const char *key, int64 value)
+{
+	build_value(builder, key,
+				&(JsonbValue){.type = jbvNumeric, .val.numeric = int64_to_numeric(value)});
+}
+
+void
+build_string(Builder *builder, const char *key, const char *value)
+{
+	add_member(builder, piece_of_string(key), piece_of_string(value));
+}
+
+void
+build_strings(Builder *builder, const char *key, const char *const *strings, int count)
+{
+	build_array(builder, key);
+	for (int i = 0; i < count; i++)
+		build_string(builder, NULL, strings[i]);
+	build_end(builder);
+}
+
+static char *
+put_digits(char *to, int number, int width, char after)
+{
+	to = pg_ultostr_zeropad(to, (uint32) number, width);
+	*to = after;
+	return to + 1;
+}
+
+/* A curated dataset has a time for each aspect, and printf was a tenth of its fetch. */
+void
+build_time(Builder *builder, const char *key, TimestampTz value)
+{
+	char *text = palloc(sizeof("-2147483648-12-31T23:59:59.999999Z"));
+	char *end = text;
+	struct pg_tm utc;
+	fsec_t microseconds;
+
+	if (timestamp2tm(value, NULL, &utc, &microseconds, NULL, NULL) != 0)
+		elog(ERROR, "timestamp out of range");
+	if (utc.tm_year < 0)
+		*end++ = '-';
+	end = put_digits(end, abs(utc.tm_year), 4, '-');
+	end = put_digits(end, utc.tm_mon, 2, '-');
+	end = put_digits(end, utc.tm_mday, 2, 'T');
+	end = put_digits(end, utc.tm_hour, 2, ':');
+	end = put_digits(end, utc.tm_min, 2, ':');
+	end = put_digits(end, utc.tm_sec, 2, '.');
+	end = put_digits(end, microseconds, 6, 'Z');
+	add_member(builder, piece_of_string(key), (Piece){JENTRY_ISSTRING, text, end - text});
+}
+
+void
+build_jsonb(Builder *builder, const char *key, Jsonb *value)
+{
+	if (value == NULL)
+		build_null(builder, key);
+	else
+		add_member(builder, piece_of_string(key), piece_of_jsonb(value));
+}
+
+void
+build_column(Builder *builder, const char *key, SqlRow row, int column)
+{
+	Oid type = TupleDescAttr(row.description, column)->atttypid;
+
+	if (row_is_null(row, column))
+		build_null(builder, key);
+	else if (type == BOOLOID)
+		build_bool(builder, key, row_bool(row, column));
+	else if (type == INT4OID)
+		build_int(builder, key, row_int4(row, column));
+	else if (type == INT8OID)
+		build_int(builder, key, row_int8(row, column));
+	else if (type == TIMESTAMPTZOID)
+		build_time(builder, key, row_int8(row, column));
+	else if (type == JSONBOID)
+		build_jsonb(builder, key, row_jsonb(row, column));
+	else
+		build_string(builder, key, row_text(row, column));
+}
+
+void
+build_members(Builder *builder, Jsonb *object)
+{
+	JsonbIterator *members;
+	JsonbIteratorToken token;
+	JsonbValue key;
+	JsonbValue value;
+
+	if (object == NULL)
+		return;
+	members = JsonbIteratorInit(&object->root);
+	while ((token = JsonbIteratorNext(&members, &key, true)) != WJB_DONE)
+	{
+		if (token != WJB_KEY)
+			continue;
+		JsonbIteratorNext(&members, &value, true);
+		add_member(builder, piece_of_value(&key), piece_of_value(&value));
+	}
+}
+
+Jsonb *
+jsonb_of_text(const char *json)
+{
+	return json == NULL ? NULL
+						: DatumGetJsonbP(DirectFunctionCall1(jsonb_in, CStringGetDatum(json)));
+}

@@ -1,0 +1,58 @@
+/*
+ * gzip.c
+ *		Inflating gzip and zlib streams, within a limit.
+ *
+ * Nothing here needs a running server.
+ */
+#include "postgres.h"
+
+#include <zlib.h>
+
+#include "miscadmin.h"
+
+#include "net/gzip.h"
+
+#define INFLATE_STEP 65536
+#define DETECT_HEADER 32 /* zlib's flag for either a gzip header or its own */
+
+static void *
+zlib_alloc(void *opaque, unsigned int count, unsigned int size)
+{
+	return palloc_extended((Size) count * size, MCXT_ALLOC_NO_OOM);
+}
+
+static void
+zlib_free(void *opaque, void *pointer)
+{
+	pfree(pointer);
+}
+
+const char *
+gzip_inflate(const char *packed, size_t length, int limit, StringInfo plain)
+{
+	z_stream stream = {.next_in = (Bytef *) unconstify(char *, packed),
+					   .avail_in = (uInt) length,
+					   .zalloc = zlib_alloc,
+					   .zfree = zlib_free};
+	int status = inflateInit2(&stream, MAX_WBITS + DETECT_HEADER);
+
+	initStringInfo(plain);
+	while (status == Z_OK && plain->len <= limit)
+	{
+		CHECK_FOR_INTERRUPTS();
+		enlargeStringInfo(plain, INFLATE_STEP);
+		stream.next_out = (Bytef *) plain->data + plain->len;
+		stream.avail_out = INFLATE_STEP;
+		status = inflate(&stream, Z_NO_FLUSH);
+		plain->len += (int) (INFLATE_STEP - stream.avail_out);
+
+		/* A gzip file may be several members, one after another. */
+		if (status == Z_STREAM_END && stream.avail_in > 0 && *stream.next_in == 0x1F)
+			status = inflateReset(&stream);
+	}
+	inflateEnd(&stream);
+	plain->data[plain->len] = '\0';
+	if (status == Z_STREAM_END)
+		return NULL;
+	return status == Z_BUF_ERROR ? "cut short" : "damaged";
+}

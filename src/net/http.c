@@ -1,0 +1,407 @@
+/*
+ * http.c
+ *		The HTTP client: libcurl, kept in bounds.
+ *
+ * Transfers run in short slices so that a cancel is noticed, and no error is
+ * ever raised inside libcurl.  It speaks http and https only, and takes no
+ * proxy, netrc file or cookie from the server's environment.  We follow
+ * redirects ourselves, because libcurl would carry custom headers to any host.
+ */
+#include "postgres.h"
+
+#include <curl/curl.h>
+
+#include "common/base64.h"
+#include "miscadmin.h"
+#include "utils/memutils.h"
+#include "utils/timestamp.h"
+#include "utils/wait_event.h"
+
+#include "base/limits.h"
+#include "net/http.h"
+#include "net/url.h"
+#include "net/waiting.h"
+#include "text/duration.h"
+#include "text/utf8.h"
+
+#define SLICE_MS 100
+#define MAX_REDIRECTS 5
+#define MAX_ATTEMPTS 6
+#define FIRST_PAUSE_MS 75
+
+struct HttpClient
+{
+	HttpOptions options;
+	const char *home_origin;
+	MemoryContextCallback release;
+
+	/* All of these are malloc'd. */
+	CURLM *multi;
+	CURL *easy;
+	struct curl_slist *headers;
+	char *body;
+	size_t length;
+	size_t capacity;
+
+	size_t bytes_heard;
+	bool too_large;
+	char error[CURL_ERROR_SIZE];
+};
+
+static void
+out_of_memory_if(bool failed)
+{
+	if (failed)
+		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"),
+				errdetail("Failed while preparing an HTTP request."));
+}
+
+/* Also ends a transfer that an error left running. */
+static void
+end_transfer(HttpClient *client)
+{
+	if (client->multi != NULL && client->easy != NULL)
+		curl_multi_remove_handle(client->multi, client->easy);
+	curl_slist_free_all(client->headers);
+	client->headers = NULL;
+}
+
+static void
+release_client(void *argument)
+{
+	HttpClient *client = argument;
+
+	end_transfer(client);
+	curl_easy_cleanup(client->easy);
+	curl_multi_cleanup(client->multi);
+	free(client->body);
+}
+
+HttpClient *
+http_open(const HttpOptions *options)
+{
+	HttpClient *client = palloc0(sizeof(HttpClient));
+	Url home;
+
+	client->options = *options;
+	client->home_origin = url_parse(options->home, &home) ? home.origin : "";
+	client->release.func = release_client;
+	client->release.arg = client;
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, &client->release);
+
+	client->easy = curl_easy_init(); /* initialises libcurl on first use */
+	client->multi = curl_multi_init();
+	out_of_memory_if(client->easy == NULL || client->multi == NULL);
+	return client;
+}
+
+static size_t
+receive_body(char *bytes, size_t size, size_t count, void *argument)
+{
+	HttpClient *client = argument;
+
+	client->bytes_heard += count;
+	if (client->length + count > MAX_DOCUMENT_BYTES)
+	{
+		client->too_large = true;
+		return 0;
+	}
+	if (client->length + count >= client->capacity)
+	{
+		size_t capacity = Min(2 * (client->length + count), MAX_DOCUMENT_BYTES) + 1;
+		char *larger = realloc(client->body, capacity);
+
+		if (larger == NULL)
+			return 0;
+		client->body = larger;
+		client->capacity = capacity;
+	}
+	memcpy(client->body + client->length, bytes, count);
+	client->length += count;
+	client->body[client->length] = '\0';
+	return count;
+}
+
+static void
+add_headers(HttpClient *client, const List *lines)
+{
+	for (int i = 0; i < list_length(lines); i++)
+	{
+		struct curl_slist *longer = curl_slist_append(client->headers, list_nth(lines, i));
+
+		out_of_memory_if(longer == NULL);
+		client->headers = longer;
+	}
+}
+
+static void
+prepare(HttpClient *client, const HttpRequest *request, bool is_home)
+{
+	CURL *easy = client->easy;
+
+	end_transfer(client);
+	client->length = 0;
+	client->too_large = false;
+	client->error[0] = '\0';
+
+	add_headers(client, request->headers);
+	add_headers(client, list_make1("Expect:"));
+	if (is_home)
+		add_headers(client, client->options.credentials);
+
+	curl_easy_reset(easy);
+	curl_easy_setopt(easy, CURLOPT_URL, request->url);
+	curl_easy_setopt(easy, CURLOPT_CUSTOMREQUEST, request->method);
+	if (request->body != NULL)
+		curl_easy_setopt(easy, CURLOPT_COPYPOSTFIELDS, request->body);
+	curl_easy_setopt(easy, CURLOPT_HTTPHEADER, client->headers);
+	curl_easy_setopt(easy, CURLOPT_USERAGENT, "catalog/" CATALOG_VERSION);
+	curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, request->keeps_gzip ? "gzip" : "");
+	curl_easy_setopt(easy, CURLOPT_HTTP_CONTENT_DECODING, request->keeps_gzip ? 0L : 1L);
+	curl_easy_setopt(easy, CURLOPT_PROXY, "");
+	curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+	curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long) client->options.connect_timeout_ms);
+	curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive_body);
+	curl_easy_setopt(easy, CURLOPT_WRITEDATA, client);
+	curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, client->error);
+	if (client->options.ca_file != NULL)
+		curl_easy_setopt(easy, CURLOPT_CAINFO, client->options.ca_file);
+#if LIBCURL_VERSION_NUM >= 0x075700
+	/* Otherwise a cancel waits for a slow name lookup to end. */
+	curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
+#endif
+	out_of_memory_if(curl_multi_add_handle(client->multi, easy) != CURLM_OK);
+}
+
+/* Run the transfer to its end.  Returns false if it fell silent or passed its deadline. */
+static bool
+transfer(HttpClient *client, const HttpRequest *request, CURLcode *result)
+{
+	TimestampTz patience = deadline_after(client->options.read_timeout_ms);
+
+	for (;;)
+	{
+		size_t heard_before = client->bytes_heard;
+		sigset_t signals = signals_block();
+		int count;
+		CURLMcode status = curl_multi_perform(client->multi, &count);
+		CURLMsg *done;
+
+		signals_restore(&signals);
+		if (request->deadline != 0 && deadline_passed(request->deadline))
+			return false;
+		done = curl_multi_info_read(client->multi, &count);
+		if (done != NULL || status != CURLM_OK)
+		{
+			*result = done != NULL ? done->data.result : CURLE_OUT_OF_MEMORY;
+			return true;
+		}
+
+		if (client->bytes_heard != heard_before)
+		{
+			patience = deadline_after(client->options.read_timeout_ms);
+			if (request->bytes_are_progress)
+				wait_report(true);
+		}
+		if (deadline_passed(patience))
+			return false;
+
+		pgstat_report_wait_start(PG_WAIT_EXTENSION);
+		curl_multi_poll(client->multi, NULL, 0, SLICE_MS, NULL);
+		pgstat_report_wait_end();
+		wait_briefly(0, PGINVALID_SOCKET, 0);
+	}
+}
+
+bool
+http_echoes_credentials(const HttpClient *client, const char *text, size_t length)
+{
+	for (int i = 0; i < list_length(client->options.credentials); i++)
+	{
+		const char *value = strrchr(list_nth(client->options.credentials, i), ' ') + 1;
+
+		if (memmem(text, length, value, strlen(value)) != NULL)
+			return true;
+	}
+	return false;
+}
+
+static const char *
+status_problem(const HttpClient *client, const char *origin, long status)
+{
+	const char *problem = psprintf("%s answered HTTP %ld", origin, status);
+
+	if (status == 401 || status == 403)
+	{
+		if (client->options.credentials != NIL && strcmp(origin, client->home_origin) != 0)
+			return psprintf("%s: credentials go only to %s", problem, client->home_origin);
+		return psprintf("%s: it wants other credentials", problem);
+	}
+	if (client->length == 0 || strchr("<\x1F", client->body[0]) ||
+		http_echoes_credentials(client, client->body, client->length))
+		return problem;
+	return psprintf("%s: %s", problem, utf8_excerpt(client->body, client->length, 200));
+}
+
+static HttpResponse
+failure(HttpOutcome outcome, const char *problem)
+{
+	return (HttpResponse){.outcome = outcome, .body = "", .problem = problem};
+}
+
+static HttpResponse
+transport_failure(const HttpClient *client, const char *origin, CURLcode result)
+{
+	const char *cause = client->error[0] != '\0' ? client->error : curl_easy_strerror(result);
+
+	if (client->too_large)
+		return failure(HTTP_TOO_LARGE, psprintf("the reply from %s is larger than %d MiB", origin,
+												MAX_DOCUMENT_BYTES / MEBIBYTE));
+	switch (result)
+	{
+		case CURLE_PARTIAL_FILE:
+		case CURLE_GOT_NOTHING:
+		case CURLE_RECV_ERROR:
+		case CURLE_SEND_ERROR:
+		case CURLE_HTTP2_STREAM:
+		case CURLE_BAD_CONTENT_ENCODING:
+			return failure(HTTP_BROKEN, psprintf("the reply from %s was cut short: %s", origin,
+												 utf8_clean(cause)));
+		default:
+			return failure(HTTP_UNREACHABLE,
+						   psprintf("could not connect to %s: %s", origin, utf8_clean(cause)));
+	}
+}
+
+static HttpResponse
+timeout_failure(const HttpClient *client, const HttpRequest *request, const char *origin)
+{
+	const char *problem = psprintf("timed out waiting for %s to answer", origin);
+	const char *cause = request->deadline_cause;
+
+	if (request->deadline == 0 || !deadline_passed(request->deadline))
+		cause = psprintf("read_timeout is %s", duration_text(client->options.read_timeout_ms));
+	return failure(HTTP_TIMED_OUT, cause != NULL ? psprintf("%s (%s)", problem, cause) : problem);
+}
+
+static HttpResponse
+send_once(HttpClient *client, const HttpRequest *request)
+{
+	HttpResponse response = {.outcome = HTTP_ANSWERED};
+	CURLcode result;
+	Url url;
+
+	if (!url_parse(request->url, &url))
+		return failure(HTTP_UNREACHABLE,
+					   "the server pointed to an address that is not http or https");
+
+	prepare(client, request, strcmp(url.origin, client->home_origin) == 0);
+	if (!transfer(client, request, &result))
+	{
+		end_transfer(client);
+		return timeout_failure(client, request, url.origin);
+	}
+	if (result != CURLE_OK)
+		return transport_failure(client, url.origin, result);
+
+	curl_easy_getinfo(client->easy, CURLINFO_RESPONSE_CODE, &response.status);
+	response.body = client->length > 0 ? client->body : "";
+	response.length = client->length;
+	if (response.status < 200 || response.status > 299)
+		response.problem = status_problem(client, url.origin, response.status);
+	return response;
+}
+
+static HttpResponse
+send_following_redirects(HttpClient *client, HttpRequest request)
+{
+	for (int followed = 0; followed <= MAX_REDIRECTS; followed++)
+	{
+		HttpResponse response = send_once(client, &request);
+		char *location = NULL;
+
+		if (response.status / 100 == 3)
+			curl_easy_getinfo(client->easy, CURLINFO_REDIRECT_URL, &location);
+		if (location == NULL)
+			return response;
+
+		request.url = pstrdup(location);
+		if (response.status == 303)
+		{
+			request.method = "GET";
+			request.body = NULL;
+		}
+	}
+	return failure(HTTP_UNREACHABLE, psprintf("%s redirected more than %d times",
+											  client->home_origin, MAX_REDIRECTS));
+}
+
+static bool
+worth_repeating(const HttpRequest *request, const HttpResponse *response)
+{
+	if (response->outcome == HTTP_BROKEN)
+		return request->repeatable;
+	return response->status == 429 || (response->status >= 502 && response->status <= 504);
+}
+
+HttpResponse
+http_send(HttpClient *client, const HttpRequest *request)
+{
+	int64 pause_ms = FIRST_PAUSE_MS;
+
+	for (int attempt = 1;; attempt++, pause_ms *= 2)
+	{
+		HttpResponse response = send_following_redirects(client, *request);
+		curl_off_t asked_seconds = 0;
+		int64 wait_ms;
+
+		if (attempt == MAX_ATTEMPTS || !worth_repeating(request, &response))
+			return response;
+
+		curl_easy_getinfo(client->easy, CURLINFO_RETRY_AFTER, &asked_seconds);
+		wait_ms = Max(pause_ms, Min(asked_seconds, PG_INT32_MAX) * SECOND_MS);
+		if (wait_ms > client->options.read_timeout_ms ||
+			(request->deadline != 0 && deadline_after(wait_ms) > request->deadline))
+			return response;
+		wait_until(deadline_after(wait_ms));
+	}
+}
+
+char *
+http_basic(const char *user, const char *password)
+{
+	const char *pair = psprintf("%s:%s", user, password);
+	int length = (int) strlen(pair);
+	int room = pg_b64_enc_len(length);
+	char *encoded = palloc0(room + 1);
+
+	if (pg_b64_encode((const void *) pair, length, encoded, room) < 0)
+		elog(ERROR, "could not encode base64");
+	return psprintf("Authorization: Basic %s", encoded);
+}
+
+char *
+http_bearer(const char *token)
+{
+	static const char scheme[] = "Bearer ";
+
+	if (pg_strncasecmp(token, scheme, strlen(scheme)) == 0)
+		token += strlen(scheme);
+	return psprintf("Authorization: %s%s", scheme, token);
+}
+
+int
+http_error_code(const HttpResponse *response)
+{
+	switch (response->outcome)
+	{
+		case HTTP_ANSWERED:
+			return ERRCODE_EXTERNAL_ROUTINE_EXCEPTION;
+		case HTTP_UNREACHABLE:
+			return ERRCODE_SQLCLIENT_UNABLE_TO_ESTABLISH_SQLCONNECTION;
+		case HTTP_TOO_LARGE:
+			return ERRCODE_PROGRAM_LIMIT_EXCEEDED;
+		default:
+			return ERRCODE_CONNECTION_FAILURE;
+	}
+}

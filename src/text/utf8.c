@@ -1,0 +1,174 @@
+/*
+ * utf8.c
+ *		Making outside text fit to store.
+ *
+ * The extension installs only in UTF8 databases, so text needs checking but
+ * never converting.  Nothing here needs a running server.
+ */
+#include "postgres.h"
+
+#include <wctype.h>
+
+#include "lib/stringinfo.h"
+#include "mb/pg_wchar.h"
+
+#include "text/utf8.h"
+
+#define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
+#define REPLACEMENT_CODE_POINT 0xFFFD
+#define CAPITAL_I_WITH_DOT 0x130
+#define CAPITAL_SIGMA 0x3A3
+
+size_t
+utf8_valid_prefix(const char *bytes, size_t length)
+{
+	const unsigned char *text = (const unsigned char *) bytes;
+	size_t at = 0;
+
+	while (at < length && text[at] != 0)
+	{
+		size_t width = 1;
+
+		if (IS_HIGHBIT_SET(text[at]))
+		{
+			width = pg_utf_mblen(text + at);
+			if (width > length - at || !pg_utf8_islegal(text + at, (int) width))
+				break;
+		}
+		at += width;
+	}
+	return at;
+}
+
+char *
+utf8_clean_copy(const char *bytes, size_t length)
+{
+	size_t valid = utf8_valid_prefix(bytes, length);
+	StringInfoData clean;
+
+	if (valid == length)
+		return pnstrdup(bytes, length);
+
+	initStringInfo(&clean);
+	while (valid < length)
+	{
+		appendBinaryStringInfo(&clean, bytes, (int) valid);
+		appendStringInfoString(&clean, REPLACEMENT_CHARACTER);
+		bytes += valid + 1;
+		length -= valid + 1;
+		valid = utf8_valid_prefix(bytes, length);
+	}
+	appendBinaryStringInfo(&clean, bytes, (int) valid);
+	return clean.data;
+}
+
+const char *
+utf8_clean(const char *string)
+{
+	size_t length;
+
+	if (string == NULL)
+		return NULL;
+	length = strlen(string);
+	return utf8_valid_prefix(string, length) == length ? string : utf8_clean_copy(string, length);
+}
+
+char *
+utf8_put(char *to, uint32 code)
+{
+	if (code == 0 || is_utf16_surrogate_first(code) || is_utf16_surrogate_second(code))
+		code = REPLACEMENT_CODE_POINT;
+	return to + pg_utf_mblen(unicode_to_utf8(code, (unsigned char *) to));
+}
+
+size_t
+utf8_clip(const char *bytes, size_t length, size_t limit)
+{
+	if (length <= limit)
+		return length;
+	while (limit > 0 && (bytes[limit] & 0xC0) == 0x80)
+		limit--;
+	return limit;
+}
+
+char *
+utf8_excerpt(const char *bytes, size_t length, size_t limit)
+{
+	size_t shown = utf8_clip(bytes, length, limit);
+	char *excerpt = utf8_clean_copy(bytes, shown);
+	size_t kept = 0;
+
+	for (const char *c = excerpt; *c != '\0'; c++)
+	{
+		if ((unsigned char) *c > ' ' && *c != 0x7F)
+			excerpt[kept++] = *c;
+		else if (kept > 0 && excerpt[kept - 1] != ' ')
+			excerpt[kept++] = ' ';
+	}
+	if (kept > 0 && excerpt[kept - 1] == ' ')
+		kept--;
+	excerpt[kept] = '\0';
+	return shown < length ? psprintf("%s...", excerpt) : excerpt;
+}
+
+locale_t
+utf8_locale(void)
+{
+	static locale_t locale;
+
+	if (locale == (locale_t) 0)
+		locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t) 0);
+	if (locale == (locale_t) 0)
+		locale = newlocale(LC_CTYPE_MASK, "C", (locale_t) 0);
+	if (locale == (locale_t) 0)
+		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
+	return locale;
+}
+
+static bool
+is_cased(pg_wchar code, locale_t locale)
+{
+	return iswlower_l(code, locale) || iswupper_l(code, locale);
+}
+
+/* A sigma is final when its word has a cased letter before it and none after. */
+static bool
+cased_letter_follows(const unsigned char *rest, locale_t locale)
+{
+	while (*rest == '_' || *rest == '.' || (*rest >= '0' && *rest <= '9'))
+		rest++;
+	return *rest != 0 && is_cased(utf8_to_unicode(rest), locale);
+}
+
+char *
+utf8_lower(const char *string)
+{
+	const unsigned char *next = (const unsigned char *) utf8_clean(string);
+	locale_t locale = utf8_locale();
+	bool in_cased_word = false;
+	StringInfoData lower;
+
+	initStringInfo(&lower);
+	while (*next != 0)
+	{
+		pg_wchar code = utf8_to_unicode(next);
+		unsigned char encoded[8] = {0};
+
+		next += pg_utf_mblen(next);
+
+		/* The two mappings that depend on more than the one character. */
+		if (code == CAPITAL_I_WITH_DOT)
+			appendStringInfoString(&lower, "i\xCC\x87");
+		else if (code == CAPITAL_SIGMA && in_cased_word && !cased_letter_follows(next, locale))
+			appendStringInfoString(&lower, "\xCF\x82");
+		else
+			appendStringInfoString(&lower,
+								   (char *) unicode_to_utf8(towlower_l(code, locale), encoded));
+
+		if (is_cased(code, locale))
+			in_cased_word = true;
+		else if (code != '_' && code != '.' && !iswalnum_l(code, locale))
+			in_cased_word = false;
+	}
+	return lower.data;
+}
