@@ -20,11 +20,14 @@ else
 
 MODULE_big = catalog
 OBJS = $(patsubst %.c,%.o,$(sort $(wildcard src/*.c src/*/*.c src/*/*/*.c)))
-DATA = $(wildcard sql/updates/catalog--*--*.sql)
-DATA_built = catalog--$(EXTVERSION).sql
+
+# Each earlier release gets a script that updates it straight to this version.
+EARLIER_RELEASES := $(filter-out $(EXTVERSION),$(shell awk '/^[0-9]/ { print $$1 }' sql/updates/releases.txt))
+CREATE_SCRIPT = catalog--$(EXTVERSION).sql
+DATA_built = $(CREATE_SCRIPT) $(EARLIER_RELEASES:%=catalog--%--$(EXTVERSION).sql)
 
 PG_CPPFLAGS = -Isrc -I$(libpq_srcdir) -DCATALOG_VERSION='"$(EXTVERSION)"'
-PG_CFLAGS = -pthread -Wextra -Wno-unused-parameter $(STRICT_CFLAGS)
+PG_CFLAGS = -MMD -MP -pthread -Wextra -Wno-unused-parameter $(STRICT_CFLAGS)
 SHLIB_LINK = -Wl,--version-script=src/exports.map -pthread $(libpq) -lcurl -ljson-c -lyaml -lz -lmicrohttpd -lgnutls
 
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
@@ -32,18 +35,31 @@ REGRESS_OPTS = --encoding=UTF8 --load-extension=catalog
 ISOLATION = $(sort $(basename $(notdir $(wildcard test/isolation/specs/*.spec))))
 ISOLATION_OPTS = --inputdir=test/isolation --encoding=UTF8 --load-extension=catalog
 
+EXTRA_CLEAN = $(OBJS:.o=.d)
+
 # Nothing here gains from JIT inlining, and bitcode would need the server's own clang.
 override with_llvm = no
 
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
-$(OBJS): $(wildcard src/*/*.h src/*/*/*.h)
+-include $(OBJS:.o=.d)
 
 src/db/extension.o src/net/http.o: catalog.control
 
-$(DATA_built): $(sort $(wildcard sql/install/*.sql))
-	cat $^ >$@
+INSTALL_FILES := $(foreach pattern,$(shell grep '^[a-z]' sql/install/order.txt),$(sort $(wildcard sql/install/$(pattern))))
+UNORDERED_FILES := $(filter-out $(INSTALL_FILES),$(wildcard sql/install/*.sql sql/install/*/*.sql))
+
+# $^ names each file once, where it first stands.
+$(CREATE_SCRIPT): $(INSTALL_FILES) sql/install/order.txt
+	$(if $(UNORDERED_FILES),$(error sql/install/order.txt lacks $(UNORDERED_FILES)))
+	cat $(filter %.sql,$^) >$@
+
+# An update runs the migrations from its release on, and then takes the rest from the install script.
+catalog--%--$(EXTVERSION).sql: $(CREATE_SCRIPT) $(wildcard sql/updates/*)
+	cat sql/updates/begin.sql $$(printf 'sql/updates/from-%s.sql\n' $(EARLIER_RELEASES) | sed -n '/from-$*.sql/,$$p') >$@
+	awk -f sql/updates/replaceable.awk $(CREATE_SCRIPT) >>$@
+	cat sql/install/dump.sql sql/install/privileges.sql sql/updates/end.sql >>$@
 
 # "make portal" builds it, and a release archive has it built.  The extension works without it.
 PORTAL = $(DESTDIR)$(datadir)/extension/catalog_web

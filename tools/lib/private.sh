@@ -69,7 +69,7 @@ build_private() {
     say "building in $work"
     cd "$work" || die "cannot enter $work"
     copy_postgres
-    copy_to_work --delete --exclude /.git --exclude '*.o' --exclude '*.so' --exclude /build \
+    copy_to_work --delete --exclude /.git --exclude '*.[od]' --exclude '*.so' --exclude /build \
         --exclude '/catalog--*.sql' --exclude /src/web/node_modules "$root/" "$work/tree/"
     private_make -j"$(nproc)" install
     cd "$work/tree" || die "cannot enter $work/tree"

@@ -31,7 +31,7 @@ need_earlier_commits() {
 
         # Over this build, so that only what differs is compiled.
         copy_to_work --exclude tmp_check --exclude node_modules --exclude /build ./ "$folder/"
-        rsync -rlc --chown "$runner" --delete --exclude '*.o' --exclude '*.so' "$work/earlier/exported/" "$folder/"
+        rsync -rlc --chown "$runner" --delete --exclude '*.[od]' --exclude '*.so' "$work/earlier/exported/" "$folder/"
         CATALOG_EARLIER+=" $folder"
     done
 }

@@ -1,4 +1,6 @@
--- The public views of grants, owners and requests.
+CREATE VIEW catalog.personas WITH (security_barrier) AS
+SELECT * FROM catalog_store.named_persona WHERE (SELECT catalog.caller_is_admin());
+COMMENT ON VIEW catalog.personas IS 'for administrators: the personas';
 
 CREATE VIEW catalog_store.named_grant AS
 SELECT g.*, p.name AS role, pg_get_userbyid(p.role_oid) = p.name AS live

@@ -1,4 +1,15 @@
--- Tables: imports, and what a later one has to know of them.
+CREATE TABLE catalog_store.openlineage_run (
+    author text,
+    run_id text,
+    touched_at timestamptz NOT NULL DEFAULT now(),
+    failed boolean NOT NULL DEFAULT false,
+    inputs text[] COLLATE "C" NOT NULL DEFAULT '{}',
+    outputs text[] COLLATE "C" NOT NULL DEFAULT '{}',
+    explained text[] COLLATE "C" NOT NULL DEFAULT '{}',   -- outputs for which all uses of columns are known
+    PRIMARY KEY (author, run_id)
+);
+CREATE INDEX openlineage_run_time ON catalog_store.openlineage_run (touched_at);
+COMMENT ON TABLE catalog_store.openlineage_run IS 'the datasets that the events of a run have named so far';
 
 CREATE TABLE catalog_store.import (
     id bigint PRIMARY KEY,                -- its job's

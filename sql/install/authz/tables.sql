@@ -89,15 +89,3 @@ CREATE TABLE catalog_store.rights_generation (
 );
 COMMENT ON TABLE catalog_store.rights_generation IS
     'not dumped: the last transaction that changed rights, by which backends know that their copies are good';
-
-CREATE TABLE catalog_store.audit (
-    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    at timestamptz NOT NULL DEFAULT clock_timestamp(),
-    actor text NOT NULL,
-    token_name text,
-    action text NOT NULL,
-    object text,
-    before jsonb,
-    after jsonb
-);
-COMMENT ON TABLE catalog_store.audit IS 'administrative acts and changes of rights';

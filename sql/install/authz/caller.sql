@@ -65,3 +65,11 @@ COMMENT ON FUNCTION catalog_store.lock_administration IS
 CREATE FUNCTION catalog_store.record_act(action text, object text, before jsonb, after jsonb) RETURNS void
 LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_record_act';
 COMMENT ON FUNCTION catalog_store.record_act IS 'writes an audit row, and wakes the worker at commit';
+
+-- A reference without a connection, such as a tag's, asks about any connection.
+CREATE FUNCTION @extschema@.catalog_may(capability text, ref @extschema@.mcp_ref DEFAULT NULL) RETURNS boolean
+LANGUAGE sql STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+RETURN catalog.caller_may(
+    catalog_store.choose(coalesce(capability, ''), ARRAY['curate', 'ingest', 'profile'], 'capability'),
+    catalog_store.stored_form(coalesce(ref, 'mcp:tag:any')));
+COMMENT ON FUNCTION @extschema@.catalog_may IS 'whether the caller may curate, ingest or profile what has this name, or anything';

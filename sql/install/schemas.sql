@@ -3,6 +3,9 @@
 -- Nothing that a user planted in the extension's schema may be picked up by this script.
 SET LOCAL search_path = pg_catalog, pg_temp;
 
+-- Only an update sets this, for privileges.sql.
+SET LOCAL catalog_update.kept_objects = '';
+
 DO $$
 BEGIN
     IF getdatabaseencoding() <> 'UTF8' THEN
@@ -18,3 +21,6 @@ COMMENT ON SCHEMA catalog IS 'read-only views of the catalog, filtered for the c
 
 CREATE SCHEMA catalog_store;
 COMMENT ON SCHEMA catalog_store IS 'the catalog''s tables and internals; not a public interface';
+
+CREATE SCHEMA catalog_http;
+COMMENT ON SCHEMA catalog_http IS 'the routes and tools of the HTTP server; not a public interface';

@@ -1,4 +1,6 @@
--- Importing from DataHub and dbt.
+CREATE FUNCTION @extschema@.catalog_record_openlineage(event jsonb) RETURNS jsonb
+LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION @extschema@.catalog_record_openlineage IS 'records the edges of an OpenLineage event, and reports what matches no connection';
 
 CREATE FUNCTION @extschema@.catalog_import_datahub(url text, token text, options jsonb DEFAULT '{}') RETURNS jsonb
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';

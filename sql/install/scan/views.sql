@@ -1,18 +1,6 @@
 -- The public views.  Each asks who is calling once per query, in a subquery of its own, and
 -- asks about single rows only on governed connections.
 
-CREATE VIEW catalog.connections WITH (security_barrier) AS
-SELECT c.name, c.kind, c.governed, c.paused,
-       CASE WHEN a.admin THEN c.options END AS options,
-       CASE WHEN a.admin THEN c.secret_names END AS secret_names,
-       CASE WHEN a.admin THEN (SELECT name FROM catalog_store.principal WHERE id = c.principal_id) END AS role,
-       CASE WHEN a.admin THEN octet_length(c.document) END AS document_bytes,
-       CASE WHEN a.admin THEN (SELECT due_at FROM catalog_store.schedule WHERE connection_id = c.id) END AS next_scan_at,
-       c.created_at
-FROM catalog_store.connection c, (SELECT (SELECT catalog.caller_is_admin()) AS admin) a
-WHERE c.dropped_at IS NULL AND c.id = ANY ((SELECT catalog.caller_reaches())::integer[]);
-COMMENT ON VIEW catalog.connections IS 'connections that the caller reaches; their set-up is for administrators';
-
 CREATE VIEW catalog.datasets WITH (security_barrier) AS
 SELECT d.ref, c.kind, c.name AS connection, d.path COLLATE "default" AS path,
        d.path[cardinality(d.path)] COLLATE "default" AS name, d.type, d.removed_at IS NOT NULL AS removed,
@@ -103,12 +91,3 @@ COMMENT ON FUNCTION catalog.running_scans IS 'for the view catalog.scan_progress
 CREATE VIEW catalog.scan_progress WITH (security_barrier) AS
 SELECT * FROM catalog.running_scans();
 COMMENT ON VIEW catalog.scan_progress IS 'for administrators: the scans that are running now';
-
-CREATE VIEW catalog.personas WITH (security_barrier) AS
-SELECT * FROM catalog_store.named_persona WHERE (SELECT catalog.caller_is_admin());
-COMMENT ON VIEW catalog.personas IS 'for administrators: the personas';
-
-CREATE VIEW catalog.audit WITH (security_barrier) AS
-SELECT at, actor, token_name, action, object, before, after, id
-FROM catalog_store.audit WHERE (SELECT catalog.caller_is_admin());
-COMMENT ON VIEW catalog.audit IS 'for administrators: administrative acts and changes of rights';

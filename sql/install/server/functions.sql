@@ -3,9 +3,6 @@
 -- The functions of catalog_http only give the public interface the shapes of the routes and tools.  They
 -- run with their caller's privileges and cannot reach catalog_store, so they can hold no rule of their own.
 
-CREATE SCHEMA catalog_http;
-COMMENT ON SCHEMA catalog_http IS 'the routes and tools of the HTTP server; not a public interface';
-
 -- Every catalog_* function is served at /api/v1/rpc, unless it is left out here.
 CREATE VIEW catalog_store.http_exception (name, lane, left_out) AS VALUES
     ('execute', 'source', NULL),

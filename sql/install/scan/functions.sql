@@ -23,27 +23,6 @@ CREATE PROCEDURE @extschema@.catalog_run_due()
 LANGUAGE c AS 'MODULE_PATHNAME';
 COMMENT ON PROCEDURE @extschema@.catalog_run_due IS 'runs all background work that is due, once';
 
-CREATE FUNCTION @extschema@.catalog_settings() RETURNS jsonb
-LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    PERFORM catalog_store.require_admin('read the settings');
-    RETURN catalog_store.settings();
-END
-$$;
-COMMENT ON FUNCTION @extschema@.catalog_settings IS 'the scan interval and the exclusions';
-
-CREATE FUNCTION catalog_store.settings() RETURNS jsonb
-LANGUAGE sql STABLE
-RETURN jsonb_build_object(
-    'scan_interval', (SELECT written FROM catalog_store.current_scan_interval),
-    'exclusions', (SELECT coalesce(jsonb_object_agg(name, exclusions), '{}') FROM catalog_store.connection
-                   WHERE exclusions IS NOT NULL AND dropped_at IS NULL));
-COMMENT ON FUNCTION catalog_store.settings IS 'the settings as results and the audit show them';
-
-CREATE FUNCTION @extschema@.catalog_update_settings(settings jsonb) RETURNS jsonb
-LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.catalog_update_settings IS 'merges settings; a JSON null restores a default';
-
 CREATE FUNCTION @extschema@.catalog_register(connection text, datasets jsonb) RETURNS jsonb
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.catalog_register IS 'declares one dataset or an array of them';

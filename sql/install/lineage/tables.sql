@@ -71,31 +71,6 @@ CREATE INDEX view_reading_doubt ON catalog_store.view_reading (dataset_id) WHERE
 CREATE INDEX dataset_view ON catalog_store.dataset (connection_id) WHERE definition IS NOT NULL;
 COMMENT ON TABLE catalog_store.view_reading IS 'when the edges of each scanned view were read from its definition';
 
-CREATE TABLE catalog_store.call (
-    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    called_at timestamptz NOT NULL,
-    duration_ms bigint,
-    row_count bigint,
-    connection_id integer NOT NULL,
-    principal_id integer NOT NULL,
-    succeeded boolean NOT NULL,
-    author text NOT NULL,
-    via text NOT NULL CHECK (via IN ('execute', 'record', 'trino_event')),
-    query_id text,                        -- the source's own, by which a repeat is known
-    source_user text,
-    error text,
-    parse_error text,
-    reads text[] COLLATE "C" NOT NULL,
-    writes text COLLATE "C",
-    sql text,
-    unread_as bigint                      -- if it may have moved data that has no edge: a hash of its statement
-);
-CREATE INDEX call_unread ON catalog_store.call (unread_as, id) WHERE unread_as IS NOT NULL;
-CREATE UNIQUE INDEX call_query ON catalog_store.call (connection_id, author, query_id)
-    WHERE query_id IS NOT NULL AND via <> 'execute';
-CREATE INDEX call_time ON catalog_store.call (called_at);
-COMMENT ON TABLE catalog_store.call IS 'statements that were run, until catalog.call_retention has passed';
-
 CREATE TABLE catalog_store.dataset_use (
     serial bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     calls bigint NOT NULL,
@@ -107,16 +82,3 @@ CREATE TABLE catalog_store.dataset_use (
 CREATE INDEX dataset_use_ref ON catalog_store.dataset_use (ref, day, reader);
 CREATE INDEX dataset_use_day ON catalog_store.dataset_use (day);
 COMMENT ON TABLE catalog_store.dataset_use IS 'how many calls read a dataset, by day and reader; twins add up';
-
-CREATE TABLE catalog_store.openlineage_run (
-    author text,
-    run_id text,
-    touched_at timestamptz NOT NULL DEFAULT now(),
-    failed boolean NOT NULL DEFAULT false,
-    inputs text[] COLLATE "C" NOT NULL DEFAULT '{}',
-    outputs text[] COLLATE "C" NOT NULL DEFAULT '{}',
-    explained text[] COLLATE "C" NOT NULL DEFAULT '{}',   -- outputs for which all uses of columns are known
-    PRIMARY KEY (author, run_id)
-);
-CREATE INDEX openlineage_run_time ON catalog_store.openlineage_run (touched_at);
-COMMENT ON TABLE catalog_store.openlineage_run IS 'the datasets that the events of a run have named so far';

@@ -155,3 +155,12 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION @extschema@.catalog_download_document IS 'for administrators: a schema document, whole';
+
+CREATE FUNCTION @extschema@.catalog_enrich_dataset(ref @extschema@.mcp_ref) RETURNS jsonb
+LANGUAGE c STABLE STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION @extschema@.catalog_enrich_dataset IS 'as catalog_enrich, for one dataset: its curation, with the notes that its columns inherit';
+
+CREATE FUNCTION @extschema@.catalog_enrich(
+    connection text, sql text, default_catalog text DEFAULT NULL, default_schema text DEFAULT NULL) RETURNS jsonb
+LANGUAGE c STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION @extschema@.catalog_enrich IS 'the curation of each table that a statement names';

@@ -1,0 +1,6 @@
+-- The public view of the audit.
+
+CREATE VIEW catalog.audit WITH (security_barrier) AS
+SELECT at, actor, token_name, action, object, before, after, id
+FROM catalog_store.audit WHERE (SELECT catalog.caller_is_admin());
+COMMENT ON VIEW catalog.audit IS 'for administrators: administrative acts and changes of rights';

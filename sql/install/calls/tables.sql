@@ -1,0 +1,26 @@
+-- The table of statements that were run.
+
+CREATE TABLE catalog_store.call (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    called_at timestamptz NOT NULL,
+    duration_ms bigint,
+    row_count bigint,
+    connection_id integer NOT NULL,
+    principal_id integer NOT NULL,
+    succeeded boolean NOT NULL,
+    author text NOT NULL,
+    via text NOT NULL CHECK (via IN ('execute', 'record', 'trino_event')),
+    query_id text,                        -- the source's own, by which a repeat is known
+    source_user text,
+    error text,
+    parse_error text,
+    reads text[] COLLATE "C" NOT NULL,
+    writes text COLLATE "C",
+    sql text,
+    unread_as bigint                      -- if it may have moved data that has no edge: a hash of its statement
+);
+CREATE INDEX call_unread ON catalog_store.call (unread_as, id) WHERE unread_as IS NOT NULL;
+CREATE UNIQUE INDEX call_query ON catalog_store.call (connection_id, author, query_id)
+    WHERE query_id IS NOT NULL AND via <> 'execute';
+CREATE INDEX call_time ON catalog_store.call (called_at);
+COMMENT ON TABLE catalog_store.call IS 'statements that were run, until catalog.call_retention has passed';

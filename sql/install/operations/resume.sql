@@ -1,0 +1,45 @@
+-- Starting a restored catalog.
+
+-- Both an update and a resume call this.  A dump names no version and a restore runs no update script,
+-- so the rows may be of any release, or already current: each step must be safe to repeat.
+CREATE FUNCTION catalog_store.migrate_rows() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    -- A dump has no search index, and an earlier release's may be in an earlier format.
+    PERFORM catalog_store.request_rebuild();
+END
+$$;
+COMMENT ON FUNCTION catalog_store.migrate_rows IS 'brings the rows that any release stored into the present form';
+
+CREATE FUNCTION @extschema@.catalog_resume() RETURNS jsonb
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    bound text[];
+    result jsonb;
+BEGIN
+    PERFORM catalog_store.require_admin('resume the catalog');
+    PERFORM catalog_store.lock_administration();
+
+    -- Only principals that came from a dump: one whose role was dropped here stays lapsed.
+    WITH rebound AS (
+        UPDATE catalog_store.principal p SET role_oid = r.oid
+        FROM pg_roles r
+        WHERE r.rolname::text = p.name AND p.id NOT IN (SELECT principal_id FROM catalog_store.bound_principal)
+        RETURNING p.id, p.name
+    ), marked AS (
+        INSERT INTO catalog_store.bound_principal SELECT id FROM rebound
+    )
+    SELECT ARRAY(SELECT DISTINCT name FROM rebound ORDER BY 1) INTO bound;
+
+    result := jsonb_build_object(
+        'activated', true,
+        'roles_bound', bound,
+        'roles_missing', ARRAY(
+            SELECT DISTINCT name FROM catalog_store.principal
+            WHERE id NOT IN (SELECT principal_id FROM catalog_store.bound_principal) ORDER BY 1));
+    PERFORM catalog_store.migrate_rows();
+    PERFORM catalog_store.record_act('resume', NULL, NULL, result);
+    RETURN result;
+END
+$$;
+COMMENT ON FUNCTION @extschema@.catalog_resume IS 'after a restore: binds roles by name again and lets background work start';

@@ -1,0 +1,58 @@
+-- Checking the integrity of the stored rows.
+
+CREATE VIEW catalog_store.breach (problem, object) AS
+SELECT 'row of a missing connection', format('%s of connection %s', kind, connection_id)
+FROM (SELECT 'dataset', connection_id FROM catalog_store.dataset
+      UNION SELECT 'document', connection_id FROM catalog_store.document
+      UNION SELECT 'scan', connection_id FROM catalog_store.scan) AS r (kind, connection_id)
+WHERE NOT EXISTS (SELECT FROM catalog_store.connection WHERE id = r.connection_id)
+UNION ALL
+SELECT DISTINCT 'secret of a dropped connection', connection_id::text
+FROM catalog_store.secret s
+WHERE NOT EXISTS (SELECT FROM catalog_store.connection WHERE id = s.connection_id AND dropped_at IS NULL)
+UNION ALL
+SELECT 'row of a missing dataset', format('%s of dataset %s', kind, dataset_id)
+FROM (SELECT 'estimate', dataset_id FROM catalog_store.dataset_estimate
+      UNION ALL SELECT 'detail', dataset_id FROM catalog_store.dataset_detail
+      UNION ALL SELECT 'version', dataset_id FROM catalog_store.dataset_version
+      UNION ALL SELECT 'rename', renamed_to FROM catalog_store.dataset WHERE renamed_to IS NOT NULL)
+     AS r (kind, dataset_id)
+WHERE NOT EXISTS (SELECT FROM catalog_store.dataset WHERE id = r.dataset_id)
+UNION ALL
+SELECT checks.problem, d.ref::text
+FROM catalog_store.dataset d
+JOIN catalog_store.connection c ON c.id = d.connection_id,
+LATERAL (VALUES
+    ('reference differs from connection and path',
+     NOT catalog_store.same_ref(d.ref, @extschema@.mcp_dataset(c.kind, c.name, d.path))),
+    ('column arrays differ in length',
+     cardinality(d.column_names) <> ANY (
+         ARRAY[cardinality(d.column_types), cardinality(d.column_nullable), cardinality(d.column_comments)])),
+    ('removal without a reason, or a reason without one', (d.removed_at IS NULL) <> (d.removed_reason IS NULL)),
+    ('live dataset of a dropped connection', d.removed_at IS NULL AND c.dropped_at IS NOT NULL),
+    ('gap in the schema history',
+     d.version - 1 <> (SELECT count(*) FROM catalog_store.dataset_version WHERE dataset_id = d.id))
+) AS checks (problem, breached)
+WHERE checks.breached
+UNION ALL
+TABLE catalog_store.access_breach
+UNION ALL
+TABLE catalog_store.import_breach
+UNION ALL
+TABLE catalog_store.search_breach
+UNION ALL
+TABLE catalog_store.lineage_breach
+UNION ALL
+TABLE catalog_store.profile_breach
+UNION ALL
+TABLE catalog_store.curation_breach;
+COMMENT ON VIEW catalog_store.breach IS 'what foreign keys and triggers would have refused';
+
+CREATE FUNCTION @extschema@.catalog_verify() RETURNS TABLE (problem text, object text)
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+BEGIN
+    PERFORM catalog_store.require_admin('verify the catalog');
+    RETURN QUERY SELECT b.problem, b.object FROM catalog_store.breach b;
+END
+$$;
+COMMENT ON FUNCTION @extschema@.catalog_verify IS 'for administrators: a row for each breach of integrity';

@@ -1,0 +1,3 @@
+-- The end of every update script.
+
+SELECT catalog_store.migrate_rows();

@@ -1,0 +1,1 @@
+-- The changes to tables since 0.1.0.  Changes to their rows are in catalog_store.migrate_rows().
