@@ -71,7 +71,7 @@ packaged_major() {
 # shellcheck disable=SC2034 # for the scripts that call it
 need_postgres() {
     local packages=(build-essential rsync libpq-dev libcurl4-openssl-dev libjson-c-dev libyaml-dev zlib1g-dev
-        libmicrohttpd-dev libgnutls28-dev)
+        libicu-dev libmicrohttpd-dev libgnutls28-dev)
     if [[ -n ${PG_CONFIG:-} ]]; then
         system_pg_config=$(command -v "$PG_CONFIG") || die "PG_CONFIG is no program: $PG_CONFIG"
     else
