@@ -28,7 +28,7 @@ DATA_built = $(CREATE_SCRIPT) $(EARLIER_RELEASES:%=catalog--%--$(EXTVERSION).sql
 
 PG_CPPFLAGS = -Isrc -I$(libpq_srcdir) -DCATALOG_VERSION='"$(EXTVERSION)"'
 PG_CFLAGS = -MMD -MP -pthread -Wextra -Wno-unused-parameter $(STRICT_CFLAGS)
-SHLIB_LINK = -Wl,--version-script=src/exports.map -pthread $(libpq) -lcurl -ljson-c -lyaml -lz -licuuc -lmicrohttpd -lgnutls
+SHLIB_LINK = -Wl,--version-script=src/exports.map -pthread $(libpq) -lcurl -ljson-c -lyaml -lz -licuuc -lmicrohttpd -lgnutls -lm
 
 REGRESS = $(sort $(basename $(notdir $(wildcard sql/*.sql))))
 REGRESS_OPTS = --encoding=UTF8 --load-extension=catalog
