@@ -5,15 +5,16 @@ package Everything;
 use strict;
 use warnings;
 
+use CatalogTest;
 use DataHubMock;
-use PostgreSQL::Test::Utils qw(slurp_file);
+use PostgreSQL::Test::Utils qw(slurp_file system_or_bail);
 use Test::More;
 use TrinoMock;
 
 our $ORDERS = 'mcp:dataset:(postgres,here,postgres.shop.orders)';
 our @ROLES  = qw(analyst steward scanner);
 
-# The tree is the checkout whose script is run.
+# Fills the node's catalog.  $tree is the checkout whose everything.sql is run, by default this one.
 sub load {
     my ($node, $tree) = @_;
     my $hub = DataHubMock->new(3);
@@ -25,6 +26,7 @@ sub load {
     return;
 }
 
+# The names of the tables whose rows pg_dump takes.
 sub dumped_tables {
     my ($node) = @_;
     return @{ $node->json(<<~'SQL') };
@@ -51,7 +53,7 @@ sub seen {
     return \%seen;
 }
 
-# A later version may have added keys.
+# $value without the keys that $model lacks, since a later version may add keys.
 sub _with_keys_of {
     my ($value, $model) = @_;
     return { map { $_ => _with_keys_of($value->{$_}, $model->{$_}) } grep { exists $value->{$_} } keys %$model }
@@ -60,6 +62,7 @@ sub _with_keys_of {
     return $value;
 }
 
+# Tests that the node gives the answers that seen() gave before.
 sub is_whole {
     my ($node, $before) = @_;
     my $after = _with_keys_of(seen($node), $before);
@@ -70,6 +73,7 @@ sub is_whole {
     return;
 }
 
+# Tests that new writes continue from the stored rows.
 sub goes_on {
     my ($node) = @_;
     is($node->query(<<~'SQL'), '', 'each sequence is past the ids that it gave');
@@ -83,6 +87,49 @@ sub goes_on {
     is($node->query("SELECT aspect, version, value FROM catalog_changes_since($cursor)"), 'description|3|"First words"',
         'an old changeset rolls back, and the feed goes on from where it was');
     is($node->query(q{SELECT catalog_search('zebra') -> 'total'}), 0, 'search follows');
+    return;
+}
+
+# Dumps the node both as a script and as an archive, and returns what restore_each_way needs.
+sub take_dump {
+    my ($node) = @_;
+    my $path = $node->basedir . '/dump';
+    system_or_bail('pg_dump', '-Fc', '-f', $path, $node->connstr('postgres'));
+    system_or_bail('pg_dump', '-f', "$path.sql", $node->connstr('postgres'));
+    return { name => $node->name, path => $path, rows => row_counts($node), seen => seen($node) };
+}
+
+# Restores the dump in each way into a new cluster whose worker is running, resumes the catalog, and tests it.
+# $more_tests, if given, is called with each restored node.
+sub restore_each_way {
+    my ($dump, $more_tests) = @_;
+    for (
+        [ script   => qw(psql -Xq -v ON_ERROR_STOP=1 -o /dev/null -f), "$dump->{path}.sql" ],
+        [ serial   => qw(pg_restore --exit-on-error),                  $dump->{path} ],
+        [ parallel => qw(pg_restore --exit-on-error -j4),              $dump->{path} ]
+      )
+    {
+        my ($way, $program, @arguments) = @$_;
+        subtest "a $way restore" => sub {
+            my $new = CatalogTest->launch("$dump->{name}_$way", preload => 'catalog');
+
+            # In this order, the roles get other OIDs than they had.
+            $new->query('DROP EXTENSION catalog');
+            $new->query("CREATE ROLE $_") for reverse @ROLES;
+            system_or_bail($program, '-d', $new->connstr('postgres'), @arguments);
+            is($new->json('SELECT catalog_health()')->{worker}, 'running', 'the worker runs');
+            is_deeply(_with_keys_of(row_counts($new), $dump->{rows}), $dump->{rows}, 'and has left the restore alone');
+
+            # The scan that is due would change what is compared, as does the act of resuming.
+            $new->append_conf('postgresql.conf', 'catalog.worker = off');
+            $new->restart;
+            $new->query(q{SELECT catalog_resume(); DELETE FROM catalog_store.audit WHERE action = 'resume'});
+            is_whole($new, $dump->{seen});
+            goes_on($new);
+            $more_tests->($new) if $more_tests;
+            $new->verify_and_stop;
+        };
+    }
     return;
 }
 

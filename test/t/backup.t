@@ -5,7 +5,7 @@ use warnings;
 
 use CatalogTest;
 use Everything;
-use PostgreSQL::Test::Utils qw(slurp_file system_or_bail);
+use PostgreSQL::Test::Utils qw(slurp_file);
 use Test::More;
 
 my $old = CatalogTest->launch('old');
@@ -46,36 +46,7 @@ subtest 'the export' => sub {
         SQL
 };
 
-my $dump = $old->basedir . '/dump';
-system_or_bail('pg_dump', '-Fc', '-f', $dump, $old->connstr('postgres'));
-system_or_bail('pg_dump', '-f', "$dump.sql", $old->connstr('postgres'));
-
-for (
-    [ script   => qw(psql -Xq -v ON_ERROR_STOP=1 -o /dev/null -f), "$dump.sql" ],
-    [ serial   => qw(pg_restore --exit-on-error),                  $dump ],
-    [ parallel => qw(pg_restore --exit-on-error -j4),              $dump ]
-  )
-{
-    my ($way, $program, @arguments) = @$_;
-    subtest "a $way restore" => sub {
-        my $new = CatalogTest->launch($way, preload => 'catalog');
-
-        # In this order, the roles get other OIDs than they had.
-        $new->query('DROP EXTENSION catalog');
-        $new->query("CREATE ROLE $_") for reverse @Everything::ROLES;
-        system_or_bail($program, '-d', $new->connstr('postgres'), @arguments);
-        is($new->json('SELECT catalog_health()')->{worker}, 'running', 'the worker runs');
-        is_deeply(Everything::row_counts($new), $rows, 'and has left the restore alone');
-
-        # The scan that is due would change what is compared, as does the act of resuming.
-        $new->append_conf('postgresql.conf', 'catalog.worker = off');
-        $new->restart;
-        $new->query(q{SELECT catalog_resume(); DELETE FROM catalog_store.audit WHERE action = 'resume'});
-        Everything::is_whole($new, $before);
-        Everything::goes_on($new);
-        $new->verify_and_stop;
-    };
-}
+Everything::restore_each_way(Everything::take_dump($old));
 
 $old->verify_and_stop;
 done_testing();

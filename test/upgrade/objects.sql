@@ -1,4 +1,4 @@
--- A line for all that defines each object of the extension, to compare two installations.
+-- A line for each fact that defines an object of the extension, so that two installations can be compared.
 SET search_path = pg_catalog;
 
 WITH member AS (
@@ -11,10 +11,10 @@ WITH member AS (
 ), fact (name, what) AS (
     SELECT name, concat('comment ', obj_description(objid, classid::regclass::name)) FROM member
     UNION ALL
-    SELECT name, concat(proacl, ' ', CASE WHEN prokind <> 'a' THEN pg_get_functiondef(oid) END)
+    SELECT name, concat(proowner::regrole, ' ', proacl, ' ', CASE WHEN prokind <> 'a' THEN pg_get_functiondef(oid) END)
     FROM member JOIN pg_proc ON classid = 'pg_proc'::regclass AND oid = objid
     UNION ALL
-    SELECT name, concat_ws(' ', relacl, reloptions, relpersistence, relrowsecurity, pg_get_viewdef(oid)) FROM relation
+    SELECT name, concat_ws(' ', relowner::regrole, relacl, reloptions, relpersistence, relrowsecurity, pg_get_viewdef(oid)) FROM relation
     UNION ALL
     -- The C code knows some tables' columns by their numbers, so the order counts.
     SELECT name, concat_ws(' ', 'column', attnum, attname, format_type(atttypid, atttypmod), attcollation::regcollation, attnotnull,

@@ -1,5 +1,5 @@
-# A database that an earlier build filled is, after ALTER EXTENSION catalog UPDATE, as a fresh one would be.
-# CATALOG_EARLIER names the earlier builds' folders.  Each is installed over this one for a while.
+# What an earlier release stored opens whole in this build: after ALTER EXTENSION catalog UPDATE, and from its dump.
+# CATALOG_EARLIER names the earlier builds' folders.  Each is installed in place of this one for a while.
 
 use strict;
 use warnings;
@@ -11,9 +11,14 @@ use File::Temp              ();
 use PostgreSQL::Test::Utils qw(append_to_file run_command slurp_file system_or_bail);
 use Test::More;
 
+my $installed = '.';
+
+# Leaves the server with this build alone: no script or library of another version stays.
 sub install {
     my ($tree) = @_;
+    system_or_bail(qw(make -s PG_CONFIG=pg_config uninstall -C), $installed);
     system_or_bail(qw(make -s -j2 PG_CONFIG=pg_config install -C), $tree);
+    $installed = $tree;
     return;
 }
 
@@ -28,71 +33,115 @@ sub lacking {
     return [ grep { !$found{$_} } @$wanted ];
 }
 
-sub filled_by {
+# A node of the installed build, filled by that tree's everything.sql and by this tree's additions.
+sub filled_node {
     my ($tree, $name) = @_;
-    install($tree);
     my $node = CatalogTest->launch($name);
     Everything::load($node, $tree);
+    $node->query(slurp_file('test/upgrade/additions.sql'));
     return $node;
 }
 
+# Tests what additions.sql made.
+sub check_additions {
+    my ($node) = @_;
+    is($node->query(q{SELECT ref FROM own.described WHERE name = 'orders' AND document ? 'columns'}),
+        $Everything::ORDERS, "a user's view on our view and function works");
+    like($node->error(q{SET ROLE analyst; SELECT catalog_may('curate')}), qr/^42501: permission denied for function/,
+        'a privilege that the administrator revoked stays revoked');
+    is($node->query('SELECT count(*), sum(written), sum(changed), sum(removed) FROM unnest($1::text[]) c, catalog_scan(c)', '{here,notes,queries}'),
+        '3|0|0|0', 'a scan finds unchanged sources unchanged');
+    is($node->query(q{SELECT max(version) FROM catalog.documents}), 1, 'and their documents too');
+    like($node->error(q{SELECT catalog_define('glossary_term', '{"name": "équipe iσ"}')}), qr/already exists/,
+        'a stored name still matches in another letter case');
+    return;
+}
+
+# Updates the node as a superuser who is not the extension's owner, and compares it with a fresh installation.
 sub check_update {
     my ($node, $fresh, $before) = @_;
-    $node->query('SET client_min_messages = warning; ALTER EXTENSION catalog UPDATE');
-    is_deeply(lacking(objects($fresh), objects($node)), [], 'it has every object of a fresh installation');
-    is_deeply(lacking(objects($node), objects($fresh)), [], 'and no other');
+    $node->query(<<~'SQL');
+        SET client_min_messages = warning;
+        CREATE ROLE updater SUPERUSER;
+        ALTER DEFAULT PRIVILEGES FOR ROLE updater GRANT ALL ON TABLES TO analyst;
+        ALTER DEFAULT PRIVILEGES FOR ROLE updater GRANT ALL ON FUNCTIONS TO analyst;
+        SET ROLE updater;
+        ALTER EXTENSION catalog UPDATE;
+        SQL
+    is(join("\n", @{ lacking(objects($fresh), objects($node)) }), '', 'it has every object of a fresh installation');
+    is(join("\n", @{ lacking(objects($node),  objects($fresh)) }), '', 'and no other');
     is_deeply(Everything::row_counts($node), Everything::row_counts($fresh), 'and as many rows in each table');
+    like((run_command([ qw(pg_dump --schema-only), $node->connstr('postgres') ]))[0],
+        qr/^GRANT SELECT ON TABLE catalog_store.audit TO steward;/m, "the administrator's own grant is still dumped");
     Everything::is_whole($node, $before);
     Everything::goes_on($node);
+    check_additions($node);
     $_->verify_and_stop for $node, $fresh;
     return;
 }
 
 for my $tree (split ' ', $ENV{CATALOG_EARLIER}) {
     my $commit = basename($tree);
-    subtest "from $commit" => sub {
-        my $node   = filled_by($tree, "old_$commit");
-        my $before = Everything::seen($node);
-        $node->stop;
+    install($tree);
+    my $node = filled_node($tree, "old_$commit");
+    my $dump = Everything::take_dump($node);
+    $node->query('CREATE DATABASE other');
+    $node->safe_psql('other', 'CREATE SCHEMA "My tools"; CREATE EXTENSION catalog SCHEMA "My tools"');
+    $node->stop;
+    install('.');
 
-        install('.');
+    subtest "an update from $commit" => sub {
         $node->start;
-        my $fresh = CatalogTest->launch("fresh_$commit");
-        Everything::load($fresh, $tree);
-        check_update($node, $fresh, $before);
+        my $fresh = filled_node($tree, "fresh_$commit");
+        is($node->query('SELECT count(*) FROM pg_available_extension_versions WHERE name = $1 AND version = (SELECT extversion FROM pg_extension WHERE extname = $1)', 'catalog'),
+            0, 'the earlier release is no longer installed');
+        is($node->safe_psql('other', q{ALTER EXTENSION catalog UPDATE; SELECT "My tools".catalog_health() -> 'ready'}),
+            'true', 'an extension in a schema of its own updates');
+        check_update($node, $fresh, $dump->{seen});
     };
+    subtest "a dump of $commit" => sub { Everything::restore_each_way($dump, \&check_additions) };
 }
 
-# This build under a later number, with one more column.
+# This build under a later number.  Its migration adds a column and a table, and make finds the rest:
+# a new public view, a new public function, and an internal function that is gone.
 sub next_version {
     my ($version) = @_;
     my $tree      = File::Temp::tempdir(CLEANUP => 1);
-    my $change    = "ALTER TABLE catalog_store.changeset ADD rehearsed boolean;\n";
-    system_or_bail(qw(rsync -a --exclude tmp_check --exclude node_modules --exclude /build ./), $tree);
+    my $migration = <<~'SQL';
+        ALTER TABLE catalog_store.changeset ADD rehearsed boolean;
+        CREATE TABLE catalog_store.rehearsal (id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY);
+        SQL
+    system_or_bail(qw(rsync -a --exclude node_modules --exclude /build ./), $tree);
     system_or_bail('sed', '-i', "s/^default_version = .*/default_version = '$version.next'/", "$tree/catalog.control");
-    append_to_file("$tree/sql/install/890_next.sql",                    $change);
-    append_to_file("$tree/sql/updates/catalog--$version--$version.next.sql", $change);
+    append_to_file("$tree/sql/updates/releases.txt",       "$version HEAD\n");
+    append_to_file("$tree/sql/updates/from-$version.sql",  $migration);
+    append_to_file("$tree/sql/install/import/tables.sql", $migration);
+    append_to_file("$tree/sql/install/import/next.sql",    <<~'SQL');
+        CREATE VIEW catalog.rehearsals AS SELECT id FROM catalog_store.rehearsal;
+        CREATE FUNCTION @extschema@.catalog_rehearse() RETURNS integer LANGUAGE sql RETURN 1;
+        SQL
     return $tree;
 }
 
-subtest 'to a version that is yet to come' => sub {
-    my $node    = filled_by('.', 'present');
+subtest 'an update to a version that is yet to come' => sub {
+    my $node    = filled_node('.', 'present');
     my $version = $node->query(q{SELECT extversion FROM pg_extension WHERE extname = 'catalog'});
     my $before  = Everything::seen($node);
-    my $next    = next_version($version);
-    install($next);
+    $node->query('CREATE FUNCTION catalog_store.gone() RETURNS integer RETURN 1; ALTER EXTENSION catalog ADD FUNCTION catalog_store.gone');
+    install(next_version($version));
 
     like($node->error($_), qr/^55000: the catalog library is version \Q$version.next\E, but .* \Q$version\E\n.*ALTER EXTENSION/, $_)
       for "SELECT catalog_fetch('$Everything::ORDERS')", 'TABLE catalog.datasets', 'SELECT catalog_scan()', 'CALL catalog_run_due()',
       q{SELECT catalog_search('orders')}, q{SELECT catalog_define('tag', '{"name": "t"}')}, 'SELECT catalog_health()';
     like((run_command([ 'pg_dump', $node->connstr('postgres') ]))[0], qr/\Q$Everything::ORDERS/, 'a dump can still be taken');
 
-    my $fresh = CatalogTest->launch('fresh');
-    Everything::load($fresh);
+    like($node->error('BEGIN; CREATE VIEW own.inner_parts AS SELECT catalog_store.gone(); ALTER EXTENSION catalog UPDATE'),
+        qr/^2BP01: .*view own.inner_parts depends on/s, "a user's view on an internal function stops the update, and is not dropped");
+
+    my $fresh = filled_node('.', 'fresh');
     like("@{ lacking(objects($fresh), objects($node)) }", qr/changeset: column \d+ rehearsed/, 'the comparison notices a difference');
     check_update($node, $fresh, $before);
 
-    system_or_bail(qw(make -s PG_CONFIG=pg_config uninstall -C), $next);
     install('.');
     $node->start;
     like($node->error('TABLE catalog.datasets'), qr/^55000: the catalog library is version \Q$version\E, /, 'an older library refuses too');

@@ -2,14 +2,14 @@
 # What the tests of upgrades need: earlier commits, and a newer PostgreSQL.  Call these after build_private.
 #
 #   UPGRADE_FROM   commits to update from (default: those of sql/updates/releases.txt)
-# shellcheck disable=SC2154 # root, work and runner are private.sh's
+# shellcheck disable=SC2154 # root, work and bin are private.sh's
 
 # shellcheck source=tools/lib/conda.sh
 source "$(dirname "${BASH_SOURCE[0]}")/conda.sh"
 
 NEWEST_MAJOR=18
 
-# Exports CATALOG_EARLIER, the folders of their sources.
+# Exports CATALOG_EARLIER, the folders in which those commits are built.
 need_earlier_commits() {
     local commits commit folder
     export CATALOG_EARLIER=
@@ -25,13 +25,14 @@ need_earlier_commits() {
         fi
         commit=$(git -C "$root" rev-parse --short --verify "$commit^{commit}") || die "this clone lacks a commit to update from"
         folder=$work/earlier/$commit
-        rm -rf "$folder" "$work/earlier/exported"
-        mkdir -p "$work/earlier/exported"
-        git -C "$root" archive "$commit" | tar -xm -C "$work/earlier/exported"
-
-        # Over this build, so that only what differs is compiled.
-        copy_to_work --exclude tmp_check --exclude node_modules --exclude /build ./ "$folder/"
-        rsync -rlc --chown "$runner" --delete --exclude '*.[od]' --exclude '*.so' "$work/earlier/exported/" "$folder/"
+        if [[ ! -f $folder/.built ]]; then
+            rm -rf "$folder"
+            as_runner mkdir -p "$folder"
+            git -C "$root" archive "$commit" | as_runner tar -x -C "$folder"
+            # It only fills a small database, so it is not worth optimizing.
+            as_runner env -u MAKEFLAGS -u MAKELEVEL make -s -j"$(nproc)" -C "$folder" PG_CONFIG="$bin/pg_config" COPT='-O0 -g0'
+            as_runner touch "$folder/.built"
+        fi
         CATALOG_EARLIER+=" $folder"
     done
 }
@@ -44,6 +45,6 @@ need_newer_postgres() {
         return
     fi
     need_conda_postgres "$NEWEST_MAJOR"
-    (system_pg_config=$conda_pg_config build_private newer)
+    (system_pg_config=$conda_pg_config STRICT_CFLAGS='' build_private newer)
     export CATALOG_NEWER=$conda_prefix
 }
