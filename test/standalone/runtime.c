@@ -24,6 +24,18 @@ static jmp_buf on_error;
 static int error_code;
 static char error_text[2048];
 
+/* What a failed Assert calls. */
+void
+#if PG_VERSION_NUM >= 160000
+ExceptionalCondition(const char *condition, const char *file, int line)
+#else
+ExceptionalCondition(const char *condition, const char *error_type, const char *file, int line)
+#endif
+{
+	fprintf(stderr, "%s:%d: failed Assert(%s)\n", file, line, condition);
+	abort();
+}
+
 void *
 palloc(Size size)
 {

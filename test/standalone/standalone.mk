@@ -7,10 +7,11 @@ CLANG ?= clang
 BUILD = build
 READERS = openapi graphql
 
-FLAGS = -g -O1 -D_GNU_SOURCE -Wall -Wextra -Werror -Wno-unused-parameter \
+FLAGS = -g -O1 -D_GNU_SOURCE -DUSE_ASSERT_CHECKING -Wall -Wextra -Werror -Wno-unused-parameter \
 	-fsanitize=address,undefined -fno-sanitize-recover=all -fwrapv \
 	-Isrc -Itest/standalone -isystem $(shell $(PG_CONFIG) --includedir-server)
-LIBS = -L$(shell $(PG_CONFIG) --pkglibdir) -lpgcommon -lpgport -ljson-c -lyaml -lz -licuuc -lm
+# Debian has libpgcommon in pkglibdir, and a build from source in libdir.
+LIBS = -L$(shell $(PG_CONFIG) --pkglibdir) -L$(shell $(PG_CONFIG) --libdir) -lpgcommon -lpgport -ljson-c -lyaml -lz -licuuc -lm
 
 RUNTIME = test/standalone/runtime.c src/text/utf8.c
 DOCUMENTS = $(RUNTIME) test/standalone/json_sink.c src/json/jsonc.c src/sources/document/decode.c \

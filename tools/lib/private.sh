@@ -32,10 +32,15 @@ claim_work() {
 
 copy_to_work() { rsync -rlpt --chown "$runner" --mkpath "$@"; }
 
+# Prints "libdir" for an installation that has a library folder of its own.  Debian's shares the system's.
+own_libdir() {
+    if [[ $("$system_pg_config" --libdir) == "$(dirname "$bin")"/* ]]; then echo libdir; fi
+}
+
 # PostgreSQL finds its files relative to its programs, so a copy of its folders is a whole installation.
 copy_postgres() {
     local option folder
-    if [[ $(cat "$work/origin" 2>/dev/null) != "$system_pg_config" ]]; then rm -rf "$work/postgres" "$work/tree"; fi
+    if [[ $(cat "$work/origin" 2>/dev/null) != "$system_pg_config" ]]; then rm -rf "$work/postgres" "$work/tree" "$work/earlier"; fi
     as_runner tee "$work/origin" <<<"$system_pg_config" >/dev/null
 
     # One from conda.sh cannot be moved, and is ours already.
@@ -46,10 +51,10 @@ copy_postgres() {
     fi
 
     as_runner mkdir -p "$work/postgres"
-    for option in bindir pkglibdir sharedir includedir; do
+    for option in bindir pkglibdir sharedir includedir $(own_libdir); do
         folder=$("$system_pg_config" "--$option")
         as_runner mkdir -p "$work/postgres$folder"
-        copy_to_work --copy-unsafe-links --exclude /bitcode --exclude /catalog.so --exclude '/extension/catalog[._-]*' \
+        copy_to_work --copy-unsafe-links --exclude /bitcode --exclude catalog.so --exclude '/extension/catalog[._-]*' \
             "$folder/" "$work/postgres$folder/"
     done
     bin=$work/postgres$bin
@@ -75,6 +80,23 @@ build_private() {
     cd "$work/tree" || die "cannot enter $work/tree"
     unset "${!PG@}"
     export PATH=$bin:$PATH LC_ALL=C.UTF-8
+}
+
+# Gives an installation that was built from source these extensions of Debian's PostgreSQL of the same major version.
+# Call it after build_private.
+borrow_extensions() {
+    local major name file
+    [[ ! -f $bin/../.whole ]] || return 0
+    major=$("$bin/pg_config" --version | grep -oE '[0-9]+' | head -n 1)
+    for name in "$@"; do
+        need_packages "postgresql-$major-$name"
+        dpkg-query -L "postgresql-$major-$name" | while read -r file; do
+            case $file in
+            "/usr/share/postgresql/$major/extension/"*) copy_to_work -L "$file" "$("$bin/pg_config" --sharedir)/extension/" ;;
+            "/usr/lib/postgresql/$major/lib/"*.so) copy_to_work -L "$file" "$("$bin/pg_config" --pkglibdir)/" ;;
+            esac
+        done
+    done
 }
 
 cluster_runs() { [[ -f $1/postmaster.pid ]] && as_runner "$bin/pg_ctl" -D "$1" status >/dev/null; }
