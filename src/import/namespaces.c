@@ -42,7 +42,7 @@ normal_form(const char *namespace)
 	char *host = strstr(scheme, "://");
 	const char *loopback = "127.0.0.1";
 	size_t loopback_length = strlen(loopback);
-	bool is_postgres;
+	const NamespaceScheme *known;
 
 	if (host == NULL)
 		return scheme;
@@ -50,9 +50,10 @@ normal_form(const char *namespace)
 	host += strlen("://");
 	if (strncmp(host, loopback, loopback_length) == 0 && strcspn(host, ":") == loopback_length)
 		host = psprintf("localhost%s", host + loopback_length);
-	is_postgres = strcmp(scheme, "postgres") == 0 || strcmp(scheme, "postgresql") == 0;
-	return psprintf("%s://%s%s", is_postgres ? "postgres" : scheme, host,
-					is_postgres && strchr(host, ':') == NULL ? ":5432" : "");
+	known = source_namespace_scheme(scheme);
+	if (known != NULL && known->default_port != NULL && strchr(host, ':') == NULL)
+		host = psprintf("%s:%s", host, known->default_port);
+	return psprintf("%s://%s", known != NULL ? known->name : scheme, host);
 }
 
 static List *
@@ -111,27 +112,45 @@ namespaces_load(const Caller *caller)
 	return namespaces;
 }
 
+/*
+ * Splits a table's name into as many parts as the connection's dialect has.  The name must have
+ * its schema; the parts before that may come from the connection's defaults.  Returns an empty
+ * path if a part is missing, or if the connection cannot reach the table's catalog.
+ */
+static NamePath
+table_path(const Connection *connection, const char *name)
+{
+	int count = connection_dialect(connection)->name_parts;
+	SqlDefaults defaults = connection->source->sql_defaults(connection);
+	const char *parts[MAX_TABLE_NAME_PARTS] = {connection_default_server(connection),
+											   defaults.catalog};
+	NamePath written = split_name(name, count);
+	NamePath path = {count, palloc(count * sizeof(char *))};
+
+	memcpy(&parts[MAX_TABLE_NAME_PARTS - written.length], written.parts,
+		   written.length * sizeof(char *));
+	for (int i = 0; i < count; i++)
+	{
+		if ((path.parts[i] = parts[MAX_TABLE_NAME_PARTS - count + i]) == NULL)
+			return EMPTY_PATH;
+	}
+	if (connection->source->has_one_catalog && defaults.catalog != NULL &&
+		strcmp(parts[1], defaults.catalog) != 0)
+		return EMPTY_PATH;
+	return written.length < count ? path_copy(path) : path;
+}
+
 /* NULL if the connection does not see it. */
 static Match *
 match_on(const Namespace *namespace, const char *name)
 {
 	const Connection *connection = namespace->connection;
 	const Source *source = connection->source;
-	bool is_sql = source->sql_defaults != NULL;
-	const char *catalog = is_sql ? source->sql_defaults(connection).catalog : NULL;
-	NamePath path =
-		split_name(namespace->prefix ? psprintf("%s.%s", namespace->prefix, name) : name,
-				   is_sql ? TABLE_NAME_PARTS : MAX_PATH_PARTS);
+	const char *prefixed = namespace->prefix ? psprintf("%s.%s", namespace->prefix, name) : name;
+	NamePath path = source->sql_defaults != NULL ? table_path(connection, prefixed)
+												 : split_name(prefixed, MAX_PATH_PARTS);
 	Match *match = palloc(sizeof(Match));
 
-	if (is_sql && path.length == TABLE_NAME_PARTS - 1 && catalog != NULL)
-		path = path_copy(NAME_PATH(catalog, path.parts[0], path.parts[1]));
-	if (is_sql && path.length != TABLE_NAME_PARTS)
-		return NULL;
-
-	/* A PostgreSQL connection sees one database of its server. */
-	if (source->speaks_postgres && catalog != NULL && strcmp(path.parts[0], catalog) != 0)
-		return NULL;
 	if (source->folds_case)
 		path = path_lower(path);
 	*match = (Match){connection, path, table_ref(connection, path)};

@@ -20,7 +20,7 @@ default_name(const Connection *connection, const char *name)
 	if (*name == '\0' || has_control_character(name) || strlen(name) > MAX_REF_BYTES)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("a default catalog or schema must be one short line, and not empty"));
-	return connection == NULL || !connection->source->speaks_postgres ? utf8_lower(name) : name;
+	return connection_dialect(connection)->case_folding == FOLD_ALL_NAMES ? utf8_lower(name) : name;
 }
 
 Statement
@@ -131,8 +131,14 @@ is_temporary(void *argument, NamePath table)
 	SqlRow row;
 
 	if (!find_table(statement, table, LOOKUP_COLUMNS("removed_at"), &row))
-		ref =
-			table_ref(statement->connection, NAME_PATH(table.parts[0], "pg_temp", table.parts[2]));
+	{
+		NamePath temporary = {table.length, palloc(table.length * sizeof(char *))};
+
+		memcpy(temporary.parts, table.parts, table.length * sizeof(char *));
+		temporary.parts[table.length - 2] =
+			connection_dialect(statement->connection)->temporary_schema;
+		ref = table_ref(statement->connection, temporary);
+	}
 	is_known = ref != NULL && (statement->caller == NULL || caller_sees(statement->caller, ref)) &&
 			   graph_knows(ref);
 	scratch_end(scratch);
@@ -159,13 +165,13 @@ analyze(void *argument)
 {
 	Statement *statement = argument;
 	const Connection *connection = statement->connection;
-	bool is_postgres = connection != NULL && connection->source->speaks_postgres;
-	SqlSession session = {.dialect = is_postgres ? DIALECT_POSTGRES : DIALECT_TRINO,
+	SqlSession session = {.dialect = connection_dialect(connection),
+						  .server = connection_default_server(connection),
 						  .catalog = statement->defaults.catalog,
 						  .schema = statement->defaults.schema,
 						  .find_columns = find_columns,
 						  .find_type = find_type,
-						  .is_temporary = is_postgres ? is_temporary : NULL,
+						  .is_temporary = connection != NULL ? is_temporary : NULL,
 						  .argument = statement};
 	Analysis analysis = sql_analyze(statement->sql, &session);
 

@@ -50,6 +50,29 @@ static const char *const reading_sql[] = {
 	NULL};
 /* clang-format on */
 
+/* Returns the catalog and the schema of a table, as far as its path has them. */
+static SqlDefaults
+defaults_of_table(NamePath path)
+{
+	return (SqlDefaults){.catalog = path.length >= 3 ? path.parts[path.length - 3] : NULL,
+						 .schema = path.length >= 2 ? path.parts[path.length - 2] : NULL};
+}
+
+/* Whether a table is in the statement's default catalog.  With two-part names, every table is. */
+static bool
+is_in_default_catalog(const Statement *statement, NamePath table)
+{
+	const char *defaults[] = {statement->defaults.catalog,
+							  connection_default_server(statement->connection)};
+
+	for (int i = 0; i < table.length - 2; i++)
+	{
+		if (defaults[i] == NULL || strcmp(defaults[i], table.parts[table.length - 3 - i]) != 0)
+			return false;
+	}
+	return true;
+}
+
 /* The names of the tables that it reads in the default catalog and that are not cataloged. */
 static List *
 unplaced_tables(const Statement *statement)
@@ -62,7 +85,7 @@ unplaced_tables(const Statement *statement)
 		const char *ref = table_ref(statement->connection, path);
 		SqlRow row;
 
-		if (ref != NULL && strcmp(path.parts[0], statement->defaults.catalog) == 0 &&
+		if (ref != NULL && is_in_default_catalog(statement, path) &&
 			!lookup_row("dataset", "ref", CStringGetTextDatum(ref), LOOKUP_COLUMNS("id"), &row))
 			names = lappend(names, unconstify(char *, path.parts[path.length - 1]));
 	}
@@ -77,14 +100,15 @@ unplaced_tables(const Statement *statement)
 static Statement
 read_definition(const Connection *connection, const View *view, List **unplaced)
 {
-	bool is_postgres = connection->source->speaks_postgres;
+	const SqlDialect *dialect = connection_dialect(connection);
 	Statement statement = {.connection = connection, .sql = view->definition};
 	Statement other;
 
-	statement.defaults =
-		(SqlDefaults){view->path.parts[0], is_postgres ? "pg_catalog" : view->path.parts[1]};
+	statement.defaults = defaults_of_table(view->path);
+	if (dialect->qualifies_view_definitions)
+		statement.defaults.schema = dialect->system_schema;
 	statement_read(&statement);
-	*unplaced = is_postgres ? NIL : unplaced_tables(&statement);
+	*unplaced = dialect->qualifies_view_definitions ? NIL : unplaced_tables(&statement);
 	if (*unplaced == NIL)
 		return statement;
 
@@ -102,7 +126,7 @@ read_definition(const Connection *connection, const View *view, List **unplaced)
 static void
 name_outputs(Statement *statement, const View *view)
 {
-	if (!statement->connection->source->speaks_postgres ||
+	if (!connection_dialect(statement->connection)->renames_view_columns ||
 		statement->analysis.output_count != view->column_count)
 		return;
 	for (int i = 0; i < view->column_count; i++)

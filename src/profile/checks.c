@@ -100,8 +100,7 @@ evaluate(void *argument)
 {
 	CheckRun *run = argument;
 	Survey *survey = run->survey;
-	Dialect dialect =
-		survey->connection->source->speaks_postgres ? DIALECT_POSTGRES : DIALECT_TRINO;
+	const SqlDialect *dialect = connection_dialect(survey->connection);
 	List *pass = NIL;
 
 	survey_connect(survey, 0);

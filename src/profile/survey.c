@@ -27,7 +27,7 @@ obstacle(const Survey *survey, bool is_removed, bool is_scanned)
 		return "it was removed";
 
 	/* Or a registration would open what a scan leaves out, such as the system's own tables. */
-	if (!is_scanned || survey->path.length != 3)
+	if (!is_scanned || survey->path.length != connection_dialect(survey->connection)->name_parts)
 		return "it was registered, and no scan has seen it";
 	return NULL;
 }
@@ -60,7 +60,7 @@ survey_load(const char *dataset_ref)
 	if (survey->connection == NULL)
 		return NULL;
 	survey->columns = columns_unpack(row, 7, &survey->column_count);
-	survey->engine = survey->connection->source->speaks_postgres ? &postgres_engine : &trino_engine;
+	survey->engine = survey->connection->source->profile_engine;
 	survey->obstacle = obstacle(survey, row_bool(row, 3), row_bool(row, 4));
 	return survey;
 }

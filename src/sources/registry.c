@@ -9,8 +9,8 @@
 #include "sources/source.h"
 #include "text/utf8.h"
 
-static const Source registered_source = {.kind = "registered"};
-static const Source webhook_source = {.kind = "webhook"};
+static const Source registered_source = {.kind = "registered", .dialect = &trino_dialect};
+static const Source webhook_source = {.kind = "webhook", .dialect = &trino_dialect};
 
 static const Source *const sources[] = {
 	&postgres_source, &trino_source,	  &openapi_source,
@@ -25,6 +25,36 @@ source_of_kind(const char *kind)
 	for (size_t i = 0; i < lengthof(sources); i++)
 		kinds[i] = sources[i]->kind;
 	return sources[choose(kind, kinds, "kind of connection")];
+}
+
+const NamespaceScheme *
+source_namespace_scheme(const char *name)
+{
+	for (size_t i = 0; i < lengthof(sources); i++)
+	{
+		const NamespaceScheme *scheme = &sources[i]->namespace_scheme;
+
+		if ((scheme->name != NULL && strcmp(scheme->name, name) == 0) ||
+			(scheme->alias != NULL && strcmp(scheme->alias, name) == 0))
+			return scheme;
+	}
+	return NULL;
+}
+
+const SqlDialect *
+connection_dialect(const Connection *connection)
+{
+	if (connection == NULL || connection->source->dialect == NULL)
+		return &trino_dialect;
+	return connection->source->dialect;
+}
+
+const char *
+connection_default_server(const Connection *connection)
+{
+	if (connection == NULL || connection->source->default_server == NULL)
+		return NULL;
+	return connection->source->default_server(connection);
 }
 
 Ref

@@ -11,6 +11,7 @@
 #include "nodes/pg_list.h"
 #include "utils/jsonb.h"
 
+#include "dialects/dialect.h"
 #include "net/http.h"
 #include "ref/syntax.h"
 #include "sources/sink.h"
@@ -66,6 +67,14 @@ typedef struct SqlDefaults
 	const char *schema;
 } SqlDefaults;
 
+/* The URL scheme in the OpenLineage namespaces of a kind of source. */
+typedef struct NamespaceScheme
+{
+	const char *name;
+	const char *alias;		  /* another spelling that producers use, or NULL */
+	const char *default_port; /* assumed where a namespace has none, or NULL */
+} NamespaceScheme;
+
 /* A user's statement. */
 typedef struct Execution
 {
@@ -96,7 +105,10 @@ struct Source
 	const SourceOption *options; /* beside the common ones; ends with a NULL name */
 	const char *const *secrets;	 /* ends with NULL */
 	bool folds_case;			 /* its names are all lower case, and look-ups ignore case */
-	bool speaks_postgres;		 /* else its SQL is read as Trino's */
+	bool has_one_catalog;		 /* a connection reaches only its default catalog */
+	const SqlDialect *dialect;	 /* NULL if it has no SQL; see connection_dialect */
+	const struct Engine *profile_engine; /* set if and only if open_table is */
+	NamespaceScheme namespace_scheme;	 /* set only if its namespaces have several spellings */
 
 	/* Refuse options and secrets that do not go together. */
 	void (*check)(const Connection *connection);
@@ -122,6 +134,9 @@ struct Source
 	/* NULL: the kind has no SQL, unless it is never scanned either. */
 	SqlDefaults (*sql_defaults)(const Connection *connection);
 
+	/* The first part of a table's name, in a dialect with four-part names. */
+	const char *(*default_server)(const Connection *connection);
+
 	/* The namespaces by which OpenLineage's producers know its address, as a list of strings. */
 	List *(*namespaces)(const Connection *connection);
 
@@ -142,6 +157,15 @@ extern const Source graphql_source;
 
 /* An error that names the nearest kind if there is none such. */
 extern const Source *source_of_kind(const char *kind);
+
+/* Returns the namespace scheme that has this name or alias, or NULL. */
+extern const NamespaceScheme *source_namespace_scheme(const char *name);
+
+/* The dialect for a connection's SQL.  It is Trino's if "connection" is NULL or names none. */
+extern const SqlDialect *connection_dialect(const Connection *connection);
+
+/* Returns NULL if "connection" is NULL or its kind has no default_server. */
+extern const char *connection_default_server(const Connection *connection);
 
 /* Fold a reference's names if its kind of source does. */
 extern Ref source_stored_form(Ref ref);

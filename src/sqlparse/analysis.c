@@ -203,7 +203,7 @@ sql_analyze(const char *sql, const SqlSession *session)
 {
 	Workspace work;
 	SqlTree tree;
-	Resolver r = {.work = &work, .is_postgres = session->dialect == DIALECT_POSTGRES};
+	Resolver r = {.work = &work, .dialect = session->dialect};
 	Analysis analysis = {0};
 	const Relation *outputs;
 

@@ -7,16 +7,15 @@
 #ifndef CATALOG_ANALYSIS_H
 #define CATALOG_ANALYSIS_H
 
+#include "dialects/dialect.h"
 #include "ref/path.h"
 
+/* Indexes the SQL in profile/patterns.c.  The parser takes a SqlDialect. */
 typedef enum Dialect
 {
 	DIALECT_TRINO,
 	DIALECT_POSTGRES
 } Dialect;
-
-/* PostgreSQL's dialect cuts a longer name, and so does a rule's. */
-#define POSTGRES_NAME_BYTES 63
 
 /* The names of a table's columns, in order.  False if the table or its columns are not known. */
 typedef bool (*ColumnFinder)(void *argument, NamePath table, const char ***columns, int *count);
@@ -29,8 +28,12 @@ typedef bool (*TemporaryFinder)(void *argument, NamePath table);
 
 typedef struct SqlSession
 {
-	Dialect dialect;
-	const char *catalog; /* the defaults, or NULL */
+	const SqlDialect *dialect;
+
+	/* The defaults, or NULL.  Two-part names use only the last, and three-part names the last two.
+	 */
+	const char *server;
+	const char *catalog;
 	const char *schema;
 	ColumnFinder find_columns;
 	void *argument;
@@ -38,7 +41,7 @@ typedef struct SqlSession
 	TemporaryFinder is_temporary;
 } SqlSession;
 
-/* A table's path has three parts. */
+/* A table's path has the dialect's number of parts. */
 typedef struct ColumnName
 {
 	NamePath table;

@@ -108,7 +108,8 @@ sql_parse_identifier(Parser *p)
 Symbol *
 sql_parse_label(Parser *p)
 {
-	return p->is_postgres && is_label(p->token) ? p->token++->symbol : sql_parse_identifier(p);
+	return p->dialect->has_reserved_labels && is_label(p->token) ? p->token++->symbol
+																 : sql_parse_identifier(p);
 }
 
 SqlName
@@ -151,24 +152,24 @@ sql_parse_column_list(Parser *p)
 	return names;
 }
 
-/* Trino does not reserve the first words of these clauses. */
+/* Whether the next word starts a clause, in a dialect that does not reserve such words. */
 static bool
-starts_trino_clause(const Token *token)
+at_unreserved_clause(const Parser *p)
 {
-	const Token *next = token + 1;
+	const Token *next = p->token + 1;
 
+	if (p->dialect->unreserved_clauses == NULL)
+		return false;
 	if (next->kind == TOKEN_NUMBER || next->kind == TOKEN_PARAMETER)
 		return true;
-	return sql_match(token, "limit all|fetch first|fetch next|match_recognize (|copartition (|"
-							"tablesample bernoulli|tablesample system|partition by|keep when|"
-							"prune when") > 0 ||
-		   (sql_match(token, "window") && is_label(next) && sql_match(next + 1, "as ("));
+	return at(p, p->dialect->unreserved_clauses) ||
+		   (at(p, "window") && is_label(next) && sql_match(next + 1, "as ("));
 }
 
 bool
 sql_at_bare_alias(const Parser *p)
 {
-	return is_identifier(p, p->token) && (p->is_postgres || !starts_trino_clause(p->token));
+	return is_identifier(p, p->token) && !at_unreserved_clause(p);
 }
 
 /* Tells "((SELECT 1) UNION ...)" from "((SELECT 1) + 1)" and "((SELECT 1) a JOIN ...)". */
@@ -185,5 +186,6 @@ sql_opens_query(const Parser *p, const Token *token)
 	}
 	if (sql_match(token, "table"))
 		return !is_sign(token + 1, '(');
-	return sql_match(token, p->is_postgres ? "select|with|values (" : "select|with|values") > 0;
+	return sql_match(token, p->dialect->has_bare_values ? "select|with|values"
+														: "select|with|values (") > 0;
 }

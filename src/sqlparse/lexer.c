@@ -15,6 +15,7 @@
 typedef struct Lexer
 {
 	Workspace *work;
+	const SqlDialect *dialect;
 	const char *sql;
 	char *folded;		   /* the same with ASCII in lower case */
 	const char *signs_end; /* up to here are signs that an operator before them gave back */
@@ -45,11 +46,30 @@ is_digit(char c)
 	return c >= '0' && c <= '9';
 }
 
+/* Whether c is one of the characters, which may be NULL. */
+static inline bool
+is_among(char c, const char *characters)
+{
+	return characters != NULL && strchr(characters, c) != NULL;
+}
+
+/* Returns the character that ends a quoted name which starts with c, or NUL if c starts none. */
+static inline char
+closing_name_quote(const Lexer *lexer, char c)
+{
+	for (const char *pair = lexer->dialect->name_quotes; *pair != '\0'; pair += 2)
+	{
+		if (pair[0] == c)
+			return pair[1];
+	}
+	return '\0';
+}
+
 static inline bool
 starts_word(const Lexer *lexer, char c)
 {
 	return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' ||
-		   (IS_HIGHBIT_SET(c) && lexer->work->is_postgres);
+		   (IS_HIGHBIT_SET(c) && lexer->dialect->has_non_ascii_names);
 }
 
 static inline bool
@@ -71,7 +91,7 @@ skip_block_comment(const Lexer *lexer, const char *start)
 				return c + 2;
 			c++;
 		}
-		else if (c[0] == '/' && c[1] == '*' && lexer->work->is_postgres)
+		else if (c[0] == '/' && c[1] == '*' && lexer->dialect->has_nested_comments)
 		{
 			depth++;
 			c++;
@@ -102,7 +122,7 @@ skip_string(const Lexer *lexer, const char *quote, bool has_backslashes)
 {
 	for (;;)
 	{
-		const char *end = sql_skip_quoted(lexer->sql, quote, has_backslashes);
+		const char *end = sql_skip_quoted(lexer->sql, quote, '\'', has_backslashes);
 		bool has_break = false;
 
 		for (quote = end; is_ascii_space(*quote) || (quote[0] == '-' && quote[1] == '-');)
@@ -110,7 +130,7 @@ skip_string(const Lexer *lexer, const char *quote, bool has_backslashes)
 			has_break |= *quote == '\n' || *quote == '\r';
 			quote += *quote == '-' ? strcspn(quote, "\r\n") : 1;
 		}
-		if (!lexer->work->is_postgres || !has_break || *quote != '\'')
+		if (!lexer->dialect->has_continued_strings || !has_break || *quote != '\'')
 			return end;
 	}
 }
@@ -118,8 +138,10 @@ skip_string(const Lexer *lexer, const char *quote, bool has_backslashes)
 static Symbol *
 name_symbol(const Lexer *lexer, const char *bytes, size_t length)
 {
-	if (lexer->work->is_postgres && length > POSTGRES_NAME_BYTES)
-		length = utf8_clip(bytes, length, POSTGRES_NAME_BYTES);
+	size_t limit = lexer->dialect->max_name_bytes;
+
+	if (limit > 0 && length > limit)
+		length = utf8_clip(bytes, length, limit);
 	return symbol_of_bytes(lexer->work, bytes, (int) length);
 }
 
@@ -144,24 +166,26 @@ read_uescape(const Lexer *lexer, const char *end, char *escape)
 static const char *
 read_quoted(Lexer *lexer, Token *token, const char *quote, bool is_unicode)
 {
-	const char *end = *quote == '"' ? sql_skip_quoted(lexer->sql, quote, false)
-									: skip_string(lexer, quote, false);
+	char closer = closing_name_quote(lexer, *quote);
+	const char *end = closer != '\0' ? sql_skip_quoted(lexer->sql, quote, closer, false)
+									 : skip_string(lexer, quote, false);
 	char escape = '\0';
 	char *text;
+	const Symbol *name;
 
 	if (is_unicode)
 		end = read_uescape(lexer, end, &escape);
-	token->kind = *quote == '"' ? TOKEN_QUOTED_NAME : TOKEN_STRING;
+	token->kind = closer != '\0' ? TOKEN_QUOTED_NAME : TOKEN_STRING;
 	if (token->kind == TOKEN_STRING)
 	{
 		token->escape = escape;
 		return end;
 	}
-	text = sql_unquote(lexer->sql, quote, escape);
+	text = sql_unquote(lexer->sql, quote, closer, escape);
 	if (*text == '\0')
 		sql_syntax_error(lexer->sql, quote, "a name cannot be empty");
-	token->symbol = lexer->work->is_postgres ? name_symbol(lexer, text, strlen(text))
-											 : symbol_of_name(lexer->work, text);
+	name = symbol_of_name(lexer->work, text);
+	token->symbol = name_symbol(lexer, name->text, name->length);
 	pfree(text);
 	return end;
 }
@@ -169,18 +193,19 @@ read_quoted(Lexer *lexer, Token *token, const char *quote, bool is_unicode)
 static const char *
 read_word(Lexer *lexer, Token *token, const char *start)
 {
-	bool is_postgres = lexer->work->is_postgres;
+	const SqlDialect *dialect = lexer->dialect;
 	const char *folded = lexer->folded + token->start;
 	const char *c = start;
 
-	if (*folded == 'u' && c[1] == '&' && (c[2] == '\'' || (c[2] == '"' && is_postgres)))
+	if (*folded == 'u' && c[1] == '&' &&
+		(c[2] == '\'' || (dialect->has_unicode_names && closing_name_quote(lexer, c[2]) != '\0')))
 		return read_quoted(lexer, token, c + 2, true);
-	if (c[1] == '\'' && strchr(is_postgres ? "benx" : "x", *folded) != NULL)
+	if (c[1] == '\'' && is_among(*folded, dialect->string_prefixes))
 	{
 		token->kind = TOKEN_STRING;
 		return skip_string(lexer, c + 1, *folded == 'e');
 	}
-	while (starts_word(lexer, *c) || is_digit(*c) || (*c == '$' && is_postgres))
+	while (starts_word(lexer, *c) || is_digit(*c) || (*c == '$' && dialect->has_dollars_in_names))
 		c++;
 	token->kind = TOKEN_WORD;
 	token->symbol = name_symbol(lexer, folded, c - start);
@@ -218,7 +243,7 @@ skip_number(const Lexer *lexer, const char *start)
 
 /* An operator may end with a sign only if it has a character that SQL's own operators lack. */
 static int
-postgres_operator_length(Lexer *lexer, const char *start)
+custom_operator_length(Lexer *lexer, const char *start)
 {
 	bool is_exotic = false;
 	int length = 0;
@@ -236,7 +261,7 @@ postgres_operator_length(Lexer *lexer, const char *start)
 }
 
 static int
-trino_operator_length(const char *c)
+standard_operator_length(const char *c)
 {
 	static const char pairs[] = "<><=>=!=||->=>";
 
@@ -269,7 +294,7 @@ pair_bracket(Lexer *lexer, Token *token, const char *at)
 static const char *
 read_sign(Lexer *lexer, Token *token, const char *c)
 {
-	bool is_postgres = lexer->work->is_postgres;
+	const SqlDialect *dialect = lexer->dialect;
 	int length = 1;
 
 	token->kind = TOKEN_PUNCTUATION;
@@ -277,12 +302,14 @@ read_sign(Lexer *lexer, Token *token, const char *c)
 		pair_bracket(lexer, token, c);
 	else if (*c == ':')
 		length += c[1] == ':' || c[1] == '=';
-	else if (strchr(is_postgres ? ",.;" : ",.;{}|^$@", *c) == NULL || (c[0] == '|' && c[1] == '|'))
+	else if (!(is_among(*c, ",.;") || is_among(*c, dialect->extra_punctuation)) ||
+			 (c[0] == '|' && c[1] == '|'))
 	{
-		length = is_postgres ? postgres_operator_length(lexer, c) : trino_operator_length(c);
+		length = dialect->has_custom_operators ? custom_operator_length(lexer, c)
+											   : standard_operator_length(c);
 		if (length == 0)
 			sql_syntax_error(lexer->sql, c, "unexpected character");
-		if (length != 2 || c[1] != '>' || (*c != '=' && (*c != '-' || is_postgres)))
+		if (length != 2 || c[1] != '>' || (*c != '=' && (*c != '-' || !dialect->has_lambdas)))
 			token->kind = TOKEN_OPERATOR;
 	}
 	token->symbol = symbol_of_bytes(lexer->work, c, length);
@@ -292,24 +319,26 @@ read_sign(Lexer *lexer, Token *token, const char *c)
 static const char *
 read_token(Lexer *lexer, Token *token, const char *c)
 {
-	bool is_postgres = lexer->work->is_postgres;
+	const SqlDialect *dialect = lexer->dialect;
 	const char *end;
 
 	if (starts_word(lexer, *c))
 		return read_word(lexer, token, c);
-	if (*c == '\'' || *c == '"')
+	if (*c == '\'' || closing_name_quote(lexer, *c) != '\0')
 		return read_quoted(lexer, token, c, false);
 	if (is_digit(*c) || (*c == '.' && is_digit(c[1])))
 	{
 		token->kind = TOKEN_NUMBER;
 		return skip_number(lexer, c);
 	}
-	if (is_postgres ? *c == '$' && is_digit(c[1]) : *c == '?')
+	if ((*c == '$' && is_digit(c[1]) && dialect->has_numbered_parameters) ||
+		(*c == '?' && dialect->has_question_mark_parameters))
 	{
 		token->kind = TOKEN_PARAMETER;
-		return is_postgres ? skip_digits(c + 1) : c + 1;
+		return *c == '$' ? skip_digits(c + 1) : c + 1;
 	}
-	if (*c == '$' && (is_postgres || c[1] == '$') &&
+	if (*c == '$' &&
+		(c[1] == '$' ? dialect->has_dollar_quotes : dialect->has_tagged_dollar_quotes) &&
 		(end = sql_skip_dollar_string(lexer->sql, c)) != NULL)
 	{
 		token->kind = TOKEN_STRING;
@@ -338,7 +367,11 @@ Token *
 sql_tokenize(Workspace *work, const char *sql)
 {
 	size_t length = strnlen(sql, MAX_STATEMENT_BYTES + 1);
-	Lexer lexer = {.work = work, .sql = sql, .signs_end = sql, .capacity = 16 + length / 4};
+	Lexer lexer = {.work = work,
+				   .dialect = work->dialect,
+				   .sql = sql,
+				   .signs_end = sql,
+				   .capacity = 16 + length / 4};
 	const char *c;
 
 	if (length > (size_t) MAX_STATEMENT_BYTES)

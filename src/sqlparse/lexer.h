@@ -42,18 +42,18 @@ extern COMPAT_NORETURN void sql_syntax_error(const char *sql, const char *at, co
 /* quoting.c */
 
 /* Each is given the first quote or dollar, and returns what follows the last. */
-extern const char *sql_skip_quoted(const char *sql, const char *at, bool has_backslashes);
+extern const char *sql_skip_quoted(const char *sql, const char *at, char closer,
+								   bool has_backslashes);
 extern const char *sql_skip_dollar_string(const char *sql, const char *at); /* or NULL if none */
 
 /* What is between the quotes.  "escape" is that of a U& literal, or NUL. */
-extern char *sql_unquote(const char *sql, const char *quote, char escape);
+extern char *sql_unquote(const char *sql, const char *quote, char closer, char escape);
 
 /* words.c */
 
 extern bool sql_is_reserved(const Workspace *work, Symbol *word);
 
-/* Whether this is one of PostgreSQL's own functions that are known to change nothing. */
-extern bool sql_is_harmless_function(const char *name);
+extern bool sql_word_in_sorted(const char *word, SortedWords list);
 
 /* Whether the word is among those of a list such as "left|right|full". */
 extern bool sql_word_in(const char *word, const char *list);

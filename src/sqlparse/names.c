@@ -9,6 +9,7 @@
 
 #include "sqlparse/lexer.h"
 #include "sqlparse/resolver.h"
+#include "text/utf8.h"
 
 /* What was passed on the way outwards that could have had a bare name. */
 typedef struct Search
@@ -104,16 +105,18 @@ frame_find_field(Resolver *r, const Scope *scope, const Symbol *name, bool *is_s
 static Range *
 frame_find_range(Resolver *r, const Scope *scope, Symbol *const *parts, int count)
 {
-	if (count > 3)
+	int name_parts = r->dialect->name_parts;
+
+	if (count > name_parts)
 		return NULL;
 	for (Range *range = index_get(r->work, &scope->frame->ranges, parts[count - 1]);
 		 range != NULL && range->position >= scope->first; range = range->namesake)
 	{
 		workspace_step(r->work);
 		if (range->position < scope->end &&
-			(count == 1 ||
-			 (range->table != NULL && !range->has_alias &&
-			  memcmp(&range->table->parts[3 - count], parts, count * sizeof(Symbol *)) == 0)))
+			(count == 1 || (range->table != NULL && !range->has_alias &&
+							memcmp(&range->table->parts[name_parts - count], parts,
+								   count * sizeof(Symbol *)) == 0)))
 			return range;
 	}
 	return NULL;
@@ -136,8 +139,11 @@ scope_find_range(Resolver *r, const Scope *scope, const SqlName *name)
 static bool
 is_system_column(const Resolver *r, const Symbol *name)
 {
-	return r->is_postgres ? sql_word_in(name->text, "ctid|tableoid|xmin|xmax|cmin|cmax")
-						  : name->text[0] == '$';
+	const char *names = r->dialect->system_columns;
+	const char *prefix = r->dialect->system_column_prefix;
+
+	return (names != NULL && sql_word_in(name->text, names)) ||
+		   (prefix != NULL && starts_with(name->text, prefix));
 }
 
 static Outcome
@@ -172,7 +178,8 @@ find_qualified(Resolver *r, const Scope *scope, const SqlUse *use, Search *searc
 	Symbol *const *parts = (Symbol *const *) use->name.parts.items;
 	int count = use->name.parts.count;
 
-	for (int length = Min(count, 4); length >= Max(use->least_parts, 2); length--)
+	for (int length = Min(count, r->dialect->name_parts + 1); length >= Max(use->least_parts, 2);
+		 length--)
 	{
 		Range *range = frame_find_range(r, scope, parts, length - 1);
 		Outcome outcome;
@@ -253,7 +260,7 @@ doubt_scopes(Resolver *r, const Scope *scope, Symbol *name, const Search *search
 static bool
 find_whole_row(Resolver *r, const Scope *scope, const SqlName *name, Value *value)
 {
-	Range *range = r->is_postgres ? scope_find_range(r, scope, name) : NULL;
+	Range *range = r->dialect->has_whole_row_references ? scope_find_range(r, scope, name) : NULL;
 
 	if (range != NULL)
 		*value = derived(relation_whole(r, range->relation));

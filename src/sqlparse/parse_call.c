@@ -42,7 +42,7 @@ sql_parse_document_clauses(Parser *p)
 static void
 parse_json_arguments(Parser *p)
 {
-	if (p->is_postgres && at(p, "select|with"))
+	if (p->dialect->has_json_query_arguments && at(p, "select|with"))
 	{
 		SqlUse *use = sql_add_use(p, USE_QUERY);
 
@@ -102,7 +102,7 @@ parse_cast(Parser *p, SqlExpr *expr)
 	sql_expect(p, "as");
 	first = p->token;
 	type = sql_parse_type(p);
-	if (!p->is_postgres)
+	if (p->dialect->has_structural_types)
 	{
 		expr->shape = SHAPE_CAST;
 		expr->type = sql_span_from(p, first);
@@ -134,7 +134,7 @@ parse_plain_arguments(Parser *p)
 		take(p, "distinct|all");
 	do
 	{
-		if (p->is_postgres)
+		if (p->dialect->has_variadic_arguments)
 			take(p, "variadic");
 		if (is_label(p->token) && sql_match(p->token + 1, "=>|:="))
 			p->token += 2;
@@ -177,9 +177,11 @@ parse_arguments(Parser *p, const char *function, SqlExpr *expr)
 	}
 	else if (function[0] == 'j' && sql_word_in(function, JSON_FUNCTIONS))
 		parse_json_arguments(p);
-	else if (p->is_postgres && function[0] == 'x' && sql_word_in(function, XML_FUNCTIONS))
+	else if (p->dialect->has_xml_functions && function[0] == 'x' &&
+			 sql_word_in(function, XML_FUNCTIONS))
 		parse_xml_arguments(p, function);
-	else if (!p->is_postgres && strcmp(function, "classifier") == 0 && is_label(p->token))
+	else if (p->dialect->has_row_patterns && strcmp(function, "classifier") == 0 &&
+			 is_label(p->token))
 		p->token++;
 	else
 		parse_plain_arguments(p);
@@ -191,10 +193,13 @@ note_call(Parser *p, const SqlName *name)
 {
 	Symbol *const *parts = (Symbol *const *) name->parts.items;
 	int count = name->parts.count;
+	const char *system_schema = p->dialect->system_schema;
+	bool may_be_built_in = count == 1 || (count == 2 && system_schema != NULL &&
+										  strcmp(parts[0]->text, system_schema) == 0);
 
-	if (p->is_postgres && strcmp(parts[0]->text, "cast") != 0 &&
-		(count > 2 || (count == 2 && strcmp(parts[0]->text, "pg_catalog") != 0) ||
-		 !sql_is_harmless_function(parts[count - 1]->text)))
+	if (p->dialect->functions_may_write && strcmp(parts[0]->text, "cast") != 0 &&
+		!(may_be_built_in &&
+		  sql_word_in_sorted(parts[count - 1]->text, p->dialect->read_only_functions)))
 		p->tree.has_side_effects = true;
 }
 

@@ -13,7 +13,7 @@ parse_target(Parser *p, SqlStatement *change, StatementKind kind)
 {
 	change->kind = kind;
 	change->target = sql_parse_table(p);
-	if (!p->is_postgres && take(p, "@"))
+	if (p->dialect->has_table_branches && take(p, "@"))
 		sql_parse_identifier(p); /* a branch */
 	if (take(p, "as") || (kind != STATEMENT_INSERT && !at(p, "set") && is_identifier(p, p->token)))
 		change->target->alias = sql_parse_identifier(p);
@@ -23,7 +23,7 @@ static void
 parse_assigned_column(Parser *p, SqlAssignment *assignment)
 {
 	add(p, &assignment->columns, sql_parse_identifier(p));
-	while (p->is_postgres && at(p, ".|["))
+	while (p->dialect->has_partial_assignments && at(p, ".|["))
 	{
 		assignment->keeps_the_rest = true;
 		if (take(p, "."))
@@ -123,7 +123,7 @@ parse_insert(Parser *p, SqlStatement *change)
 	take(p, OVERRIDING);
 	if (!take(p, "default values"))
 		change->query = sql_parse_query(p);
-	if (p->is_postgres && take(p, "on conflict"))
+	if (p->dialect->has_on_conflict && take(p, "on conflict"))
 		parse_on_conflict(p, add_action(p, change));
 }
 
@@ -164,7 +164,7 @@ parse_merge(Parser *p, SqlStatement *change)
 		if (take(p, "not matched by source"))
 			action->sees_only_target = true;
 		else if (take(p, "not matched by target|not matched"))
-			action->sees_only_source = p->is_postgres;
+			action->sees_only_source = p->dialect->merge_insert_hides_target;
 		else
 			sql_expect(p, "matched|not matched");
 		if (take(p, "and"))
@@ -191,20 +191,20 @@ parse_change(Parser *p, SqlStatement *change)
 	{
 		parse_target(p, change, STATEMENT_UPDATE);
 		parse_assignments(p, add_action(p, change));
-		if (p->is_postgres && take(p, "from"))
+		if (p->dialect->has_update_from && take(p, "from"))
 			change->from = sql_parse_from_list(p);
 		parse_where(p, &change->conditions);
 	}
 	else if (take(p, "delete from"))
 	{
 		parse_target(p, change, STATEMENT_DELETE);
-		if (p->is_postgres && take(p, "using"))
+		if (p->dialect->has_delete_using && take(p, "using"))
 			change->from = sql_parse_from_list(p);
 		parse_where(p, &change->conditions);
 	}
 	else
 		return false;
-	if (p->is_postgres && take(p, "returning"))
+	if (p->dialect->has_returning && take(p, "returning"))
 		change->returning = sql_parse_items(p);
 	return true;
 }

@@ -14,7 +14,7 @@ skip_to_next_element(Parser *p)
 
 	while (!is_sign(p->token, ')') && (angles > 0 || !is_sign(p->token, ',')))
 	{
-		if (!p->is_postgres)
+		if (p->dialect->has_angle_bracket_types)
 			angles += at(p, "array <|map <") - (angles > 0 && is_sign(p->token, '>'));
 		p->token += p->token->to_partner + 1;
 	}
@@ -24,7 +24,7 @@ skip_to_next_element(Parser *p)
 static void
 parse_elements(Parser *p, SqlStatement *create)
 {
-	if (p->is_postgres && take(p, ")"))
+	if (p->dialect->has_empty_column_lists && take(p, ")"))
 		return;
 	do
 	{
@@ -32,8 +32,7 @@ parse_elements(Parser *p, SqlStatement *create)
 
 		if (take(p, "like"))
 			item->like = sql_parse_table(p)->name;
-		else if (!p->is_postgres ||
-				 !at(p, "constraint|check|unique|primary|foreign|not|exclude (|exclude using"))
+		else if (!at_optional(p, p->dialect->table_constraints))
 		{
 			item->name = sql_parse_identifier(p);
 			add(p, &create->columns, item->name);
@@ -117,7 +116,7 @@ sql_parse_create(Parser *p)
 	create->target = sql_parse_table(p);
 	if (take(p, "("))
 		parse_elements(p, create);
-	else if (!p->is_postgres && !at(p, "as|comment|with|security|grace|when"))
+	else if (p->dialect->create_clauses != NULL && !at(p, p->dialect->create_clauses))
 		sql_expect(p, "as");
 	parse_options(p);
 	if (create->kind == STATEMENT_CREATE_TABLE && !at(p, "as"))

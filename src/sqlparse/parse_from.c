@@ -13,16 +13,19 @@
 SqlFrom *
 sql_parse_table(Parser *p)
 {
+	static const char *const numbers[MAX_TABLE_NAME_PARTS + 1] = {[2] = "two", "three", "four"};
 	SqlFrom *table = NEW(p->work, SqlFrom);
-	bool is_enclosed = p->is_postgres && take(p, "only") && take(p, "(");
+	bool is_enclosed = p->dialect->has_table_inheritance && take(p, "only") && take(p, "(");
 	const Token *first = p->token;
 
 	table->name = sql_parse_name(p);
-	if (table->name.parts.count > 3)
-		sql_syntax_error(p->sql, p->sql + first->start, "a table's name has at most three parts");
+	if (table->name.parts.count > p->dialect->name_parts)
+		sql_syntax_error(
+			p->sql, p->sql + first->start,
+			psprintf("a table's name has at most %s parts", numbers[p->dialect->name_parts]));
 	if (is_enclosed)
 		sql_expect(p, ")");
-	else if (p->is_postgres)
+	else if (p->dialect->has_table_inheritance)
 		take(p, "*");
 	return table;
 }
@@ -67,7 +70,7 @@ parse_primary(Parser *p)
 	SqlFrom *from = NEW(p->work, SqlFrom);
 
 	check_stack_depth();
-	if (p->is_postgres || at(p, "lateral ("))
+	if (p->dialect->has_functions_in_from || at(p, "lateral ("))
 		from->is_lateral = take(p, "lateral");
 	if (sql_opens_query(p, p->token))
 	{
@@ -96,7 +99,7 @@ parse_relation(Parser *p)
 {
 	SqlFrom *from = parse_primary(p);
 
-	if (!p->is_postgres && take(p, "match_recognize ("))
+	if (p->dialect->has_row_patterns && take(p, "match_recognize ("))
 	{
 		SqlFrom *pattern = NEW(p->work, SqlFrom);
 
@@ -114,7 +117,7 @@ parse_relation(Parser *p)
 			sql_expect(p, "(");
 			sql_parse_expressions(p, &from->samples);
 			sql_expect(p, ")");
-		} while (p->is_postgres && take(p, "repeatable"));
+		} while (p->dialect->has_repeatable_samples && take(p, "repeatable"));
 	}
 	return from;
 }
@@ -132,7 +135,7 @@ parse_join_keys(Parser *p, SqlJoin *join)
 		add(p, &join->keys, key);
 	} while (take(p, ","));
 	sql_expect(p, ")");
-	if (p->is_postgres && take(p, "as"))
+	if (p->dialect->has_using_aliases && take(p, "as"))
 		join->keys_alias = sql_parse_identifier(p);
 }
 

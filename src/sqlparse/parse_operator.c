@@ -17,7 +17,8 @@ take_operator(Parser *p)
 		p->token++;
 		return true;
 	}
-	return p->is_postgres && at(p, "operator (") && take(p, "operator") && sql_skip_parentheses(p);
+	return p->dialect->has_custom_operators && at(p, "operator (") && take(p, "operator") &&
+		   sql_skip_parentheses(p);
 }
 
 /* Returns whether it had an operator before it. */
@@ -27,8 +28,8 @@ parse_operand(Parser *p, SqlExpr *expr)
 	const Token *first = p->token;
 	bool has_prefix;
 
-	while (take(p, "not|+|-") ||
-		   (p->is_postgres && !at(p, "*|/|%|^|<|>|=|<=|>=|<>|!=") && take_operator(p)))
+	while (take(p, "not|+|-") || (p->dialect->has_custom_operators &&
+								  !at(p, "*|/|%|^|<|>|=|<=|>=|<>|!=") && take_operator(p)))
 		;
 	has_prefix = p->token != first;
 	sql_parse_value(p, expr);
@@ -71,7 +72,7 @@ parse_operators(Parser *p, int *betweens, bool stops_at_in)
 		}
 		if (take(p, "between|not between"))
 		{
-			if (p->is_postgres)
+			if (p->dialect->has_symmetric_between)
 				take(p, "symmetric|asymmetric");
 			++*betweens;
 			return true;
@@ -83,14 +84,14 @@ parse_operators(Parser *p, int *betweens, bool stops_at_in)
 			return true;
 		}
 		if (take(p, "or|like|not like|escape|at time zone") ||
-			(p->is_postgres && take(p, "ilike|not ilike|similar to|not similar to|overlaps")))
+			take_optional(p, p->dialect->extra_infix_operators))
 			return true;
 		if (take(p, "is"))
 		{
 			if (parse_test(p))
 				return true;
 		}
-		else if (!take(p, p->is_postgres ? "at local|isnull|notnull" : "at local"))
+		else if (!take(p, "at local") && !take_optional(p, p->dialect->extra_postfix_operators))
 			return false;
 	}
 }

@@ -40,11 +40,11 @@ parse_cte(Parser *p)
 	sql_expect(p, "as");
 	take(p, "materialized|not materialized");
 	sql_expect(p, "(");
-	if (!p->is_postgres && at(p, "insert|update|delete|merge"))
+	if (!p->dialect->has_writable_ctes && at(p, "insert|update|delete|merge"))
 		sql_expected(p, "a query");
 	cte->body = sql_parse_query_or_change(p);
 	sql_expect(p, ")");
-	if (p->is_postgres)
+	if (p->dialect->has_search_and_cycle)
 		parse_traversal(p, cte);
 	return cte;
 }
@@ -55,7 +55,7 @@ sql_parse_with(Parser *p)
 	SqlWith with = {0};
 
 	check_stack_depth();
-	if (!p->is_postgres)
+	if (p->dialect->has_inline_functions)
 		sql_parse_inline_functions(p);
 	if (!take(p, "with"))
 		return with;
@@ -87,8 +87,8 @@ parse_item(Parser *p)
 		else
 			item->name = sql_parse_label(p);
 	}
-	else if (sql_at_bare_alias(p) ||
-			 (p->is_postgres && is_label(p->token) && sql_match(p->token + 1, ",|from")))
+	else if (sql_at_bare_alias(p) || (p->dialect->has_reserved_labels && is_label(p->token) &&
+									  sql_match(p->token + 1, ",|from")))
 		item->name = p->token++->symbol;
 	return item;
 }
@@ -155,25 +155,26 @@ parse_into(Parser *p)
 static bool
 has_no_items(const Parser *p)
 {
-	return p->is_postgres && (p->token->kind == TOKEN_END ||
-							  at(p, "from|into|where|)|;|union|intersect|except|order|limit"));
+	return p->dialect->has_empty_column_lists &&
+		   (p->token->kind == TOKEN_END ||
+			at(p, "from|into|where|)|;|union|intersect|except|order|limit"));
 }
 
 static void
 parse_select(Parser *p, SqlTerm *term)
 {
-	if (p->is_postgres && take(p, "distinct on ("))
+	if (p->dialect->has_distinct_on && take(p, "distinct on ("))
 	{
 		sql_parse_expressions(p, &term->distinct_on);
 		sql_expect(p, ")");
 	}
 	else if (take(p, "distinct"))
 		term->compares_rows = true;
-	else if (p->is_postgres || !at(p, "all ,|all .|all from|all as"))
+	else if (!(at(p, "all ,|all .|all from|all as") && is_identifier(p, p->token)))
 		take(p, "all");
 	if (!has_no_items(p))
 		term->items = sql_parse_items(p);
-	if (p->is_postgres && at(p, "into"))
+	if (p->dialect->has_select_into && at(p, "into"))
 		parse_into(p);
 	if (take(p, "from"))
 		term->from = sql_parse_from_list(p);
@@ -270,7 +271,8 @@ parse_limits(Parser *p, SqlQuery *query)
 			sql_expect(p, "row|rows");
 			sql_expect(p, "only|with ties");
 		}
-		else if (p->is_postgres && take(p, "for update|for no key update|for share|for key share"))
+		else if (p->dialect->has_row_locking &&
+				 take(p, "for update|for no key update|for share|for key share"))
 			parse_locking(p);
 		else
 			return;
@@ -302,8 +304,8 @@ sql_parse_query_after(Parser *p, SqlWith with)
 	}
 
 	/* In PostgreSQL, what follows the parentheses belongs to the query in them. */
-	if (p->is_postgres && query->terms.count == 1 && term->kind == TERM_QUERY &&
-		with.ctes.count == 0)
+	if (p->dialect->sorts_inside_parentheses && query->terms.count == 1 &&
+		term->kind == TERM_QUERY && with.ctes.count == 0)
 		query = term->query;
 	if (take(p, "order by"))
 		sql_parse_sort_keys(p, &query->order);

@@ -54,7 +54,7 @@ parse_table_name_if_any(Parser *p)
 {
 	SqlName name = is_identifier(p, p->token) ? sql_parse_name(p) : (SqlName){0};
 
-	return name.parts.count <= 3 ? name : (SqlName){0};
+	return name.parts.count <= p->dialect->name_parts ? name : (SqlName){0};
 }
 
 /* Notes which table a statement without lineage is about, and takes nothing. */
@@ -67,7 +67,7 @@ note_subject(Parser *p)
 		take(p, BEFORE_A_TABLE))
 	{
 		take(p, "if exists");
-		if (p->is_postgres)
+		if (!is_identifier(p, p->token))
 			take(p, "only|concurrently");
 		p->tree.subject = parse_table_name_if_any(p);
 		if (sql_match(first, "alter") && take(p, "rename to"))
@@ -112,7 +112,7 @@ parse_explain(Parser *p)
 		p->tree.planned = statement;
 
 	/* Trino begins a write as it plans one: EXPLAIN CREATE TABLE can leave the table behind. */
-	may_write = may_write || (!p->is_postgres && statement->kind != STATEMENT_QUERY);
+	may_write = may_write || (p->dialect->explain_may_write && statement->kind != STATEMENT_QUERY);
 	return bare_statement(p, may_write ? STATEMENT_OTHER : STATEMENT_QUERY);
 }
 
@@ -130,7 +130,7 @@ parse_execute_immediate(Parser *p)
 		sql_parse_expressions(p, NULL);
 	outer = *p;
 	sql_descend(p);
-	statement = parse_text(p, sql_unquote(p->sql, quote, string->escape));
+	statement = parse_text(p, sql_unquote(p->sql, quote, '\'', string->escape));
 	sql_ascend(p);
 	p->sql = outer.sql;
 	p->token = outer.token;
@@ -151,12 +151,13 @@ parse_statement(Parser *p)
 	}
 	if (take(p, "explain"))
 		return parse_explain(p);
-	if (!p->is_postgres && at(p, "execute immediate") && p->token[2].kind == TOKEN_STRING)
+	if (p->dialect->has_execute_immediate && at(p, "execute immediate") &&
+		p->token[2].kind == TOKEN_STRING)
 	{
 		p->token += 2;
 		return parse_execute_immediate(p);
 	}
-	if (!p->is_postgres && at(p, "show stats for ("))
+	if (p->dialect->has_show_stats && at(p, "show stats for ("))
 	{
 		/* It plans the query, which may call a table function. */
 		p->token += 3;
@@ -165,7 +166,7 @@ parse_statement(Parser *p)
 		return bare_statement(p, STATEMENT_QUERY);
 	}
 	note_subject(p);
-	if (take(p, p->is_postgres ? "show" : "show|describe|desc"))
+	if (take_optional(p, p->dialect->describe_verbs))
 	{
 		if (!is_label(p->token))
 			sql_expected(p, "a name");
@@ -197,7 +198,7 @@ parse_text(Parser *p, const char *sql)
 SqlTree
 sql_parse(Workspace *work, const char *sql)
 {
-	Parser p = {.work = work, .is_postgres = work->is_postgres};
+	Parser p = {.work = work, .dialect = work->dialect};
 	SqlStatement *statement = parse_text(&p, sql);
 
 	if (p.into != NULL && statement->kind == STATEMENT_QUERY)

@@ -163,7 +163,7 @@ parse_rows_from(Parser *p, SqlFrom *from)
 }
 
 static bool
-at_postgres_call(const Parser *p)
+at_function_call(const Parser *p)
 {
 	const Token *token = p->token;
 
@@ -188,16 +188,16 @@ sql_parse_from_function(Parser *p, SqlFrom *from)
 		sql_parse_expressions(p, &from->arguments);
 		sql_expect(p, ")");
 	}
-	else if (take(p, p->is_postgres ? "json_table (|xmltable (" : "json_table ("))
+	else if (take(p, p->dialect->has_xml_functions ? "json_table (|xmltable (" : "json_table ("))
 	{
 		add(p, &from->name.parts, first->symbol);
 		parse_document_table(p, from);
 	}
-	else if (!p->is_postgres && take(p, "table ("))
+	else if (p->dialect->has_table_functions && take(p, "table ("))
 		parse_table_function(p, from);
-	else if (p->is_postgres && take(p, "rows from ("))
+	else if (p->dialect->has_functions_in_from && take(p, "rows from ("))
 		parse_rows_from(p, from);
-	else if (p->is_postgres && at_postgres_call(p))
+	else if (p->dialect->has_functions_in_from && at_function_call(p))
 	{
 		SqlExpr *call = sql_parse_expression(p);
 

@@ -11,26 +11,6 @@
 	"double precision|character varying|char varying|bit varying|nchar varying|"                   \
 	"national character varying|national char varying|national character|national char"
 
-/* PostgreSQL names a column after the type's internal name. */
-static const struct
-{
-	const char *written;
-	const char *internal;
-} internal_names[] = {
-	{"int|integer", "int4"},
-	{"bigint", "int8"},
-	{"smallint", "int2"},
-	{"real", "float4"},
-	{"float|double", "float8"},
-	{"boolean", "bool"},
-	{"decimal|dec", "numeric"},
-	{"character varying|char varying", "varchar"},
-	{"character|char", "bpchar"},
-	{"bit varying", "varbit"},
-	{"timestamp with", "timestamptz"},
-	{"time with", "timetz"},
-};
-
 static void
 parse_interval_fields(Parser *p)
 {
@@ -64,7 +44,7 @@ sql_parse_type(Parser *p)
 
 	if (take(p, "interval"))
 		parse_interval_fields(p);
-	else if (!p->is_postgres && take(p, "array <|map <"))
+	else if (p->dialect->has_angle_bracket_types && take(p, "array <|map <"))
 		parse_angled_types(p);
 	else if (!take(p, LONG_TYPE_NAMES))
 	{
@@ -80,10 +60,11 @@ sql_parse_type(Parser *p)
 			p->token = after_brackets(p->token);
 	}
 
-	for (size_t i = 0; p->is_postgres && i < lengthof(internal_names); i++)
+	for (const TypeSynonym *synonym = p->dialect->type_synonyms;
+		 synonym != NULL && synonym->written != NULL; synonym++)
 	{
-		if (sql_match(first, internal_names[i].written))
-			return symbol_of(p->work, internal_names[i].internal);
+		if (sql_match(first, synonym->written))
+			return symbol_of(p->work, synonym->internal);
 	}
 	return label;
 }
@@ -93,7 +74,7 @@ at_typed_literal(const Parser *p)
 {
 	const Token *next = p->token + Max(1, sql_match(p->token, LONG_TYPE_NAMES));
 
-	if (p->is_postgres)
+	if (p->dialect->has_full_typed_literals)
 	{
 		if (is_sign(next, '.') && is_label(next + 1))
 			next += 2;
@@ -110,7 +91,7 @@ sql_parse_typed_literal(Parser *p)
 	Symbol *label = p->token->symbol;
 	bool is_interval = at(p, "interval");
 
-	if (is_interval && !p->is_postgres && sql_match(p->token + 1, "+|-") &&
+	if (is_interval && p->dialect->has_signed_intervals && sql_match(p->token + 1, "+|-") &&
 		p->token[2].kind == TOKEN_STRING)
 		p->token += 2;
 	else if (at_typed_literal(p))

@@ -88,7 +88,7 @@ parse_parenthesized(Parser *p, SqlExpr *expr)
 		return;
 	}
 	expr->shape = SHAPE_ROW;
-	if (p->is_postgres)
+	if (p->dialect->names_columns_after_functions)
 		expr->label = symbol_of(p->work, "row");
 }
 
@@ -101,7 +101,7 @@ parse_row(Parser *p, SqlExpr *expr)
 	do
 	{
 		add(p, &expr->elements, sql_parse_expression(p));
-		if (!p->is_postgres && (take(p, "as") || is_identifier(p, p->token)))
+		if (p->dialect->has_named_row_fields && (take(p, "as") || is_identifier(p, p->token)))
 			sql_parse_identifier(p);
 	} while (take(p, ","));
 	sql_expect(p, ")");
@@ -157,7 +157,7 @@ at_lambda(const Parser *p)
 {
 	const Token *next = is_sign(p->token, '(') ? after_brackets(p->token) : p->token + 1;
 
-	return !p->is_postgres && next->kind == TOKEN_PUNCTUATION && sql_match(next, "->");
+	return p->dialect->has_lambdas && next->kind == TOKEN_PUNCTUATION && sql_match(next, "->");
 }
 
 static void
@@ -186,7 +186,7 @@ parse_keyword_form(Parser *p, SqlExpr *expr)
 	if (!is_reserved && !is_sign(word + 1, '(') && !is_sign(word + 1, '['))
 		return false;
 	expr->label = word->symbol;
-	if (take(p, "null|true|false") || (p->is_postgres && take(p, "default")))
+	if (take(p, "null|true|false") || (is_reserved && take(p, "default")))
 		expr->label = NULL;
 	else if (take(p, "case"))
 		parse_case(p, expr);
@@ -231,21 +231,21 @@ parse_named(Parser *p, SqlExpr *expr)
 		expr->is_label_weak = true;
 		return;
 	}
-	if (!p->is_postgres && at(p, "running|final") && is_identifier(p, p->token + 1) &&
+	if (p->dialect->has_row_patterns && at(p, "running|final") && is_identifier(p, p->token + 1) &&
 		is_sign(p->token + 2, '('))
 		p->token++;
 	name = sql_parse_name(p);
 	expr->label = name.parts.items[name.parts.count - 1];
 	if (is_sign(p->token, '('))
 		sql_parse_call(p, &name, expr);
-	else if (!p->is_postgres && at(p, "over") &&
+	else if (p->dialect->has_row_patterns && at(p, "over") &&
 			 (is_sign(p->token + 1, '(') || is_identifier(p, p->token + 1)))
 		sql_parse_over(p); /* a measure of the window's pattern */
 	else
 	{
 		use = sql_add_use(p, USE_COLUMN);
 		use->name = name;
-		use->least_parts = p->is_postgres ? name.parts.count : 1;
+		use->least_parts = p->dialect->has_bare_field_access ? 1 : name.parts.count;
 		expr->shape = SHAPE_COLUMN;
 	}
 }
@@ -271,7 +271,8 @@ parse_primary(Parser *p, SqlExpr *expr)
 		parse_named(p, expr);
 
 	/* Trino names a column only after a column or a field. */
-	if (!p->is_postgres && expr->shape != SHAPE_COLUMN && !is_sign(token, '('))
+	if (!p->dialect->names_columns_after_functions && expr->shape != SHAPE_COLUMN &&
+		!is_sign(token, '('))
 		expr->label = NULL;
 }
 
@@ -336,12 +337,12 @@ sql_parse_value(Parser *p, SqlExpr *expr)
 				expr->is_label_weak = true;
 			}
 		}
-		else if (p->is_postgres && take(p, "collate"))
+		else if (p->dialect->has_collate && take(p, "collate"))
 			sql_parse_name(p);
 		else
 			return;
 		expr->shape = SHAPE_OTHER;
-		if (!p->is_postgres)
+		if (!p->dialect->names_columns_after_functions)
 			expr->label = NULL;
 	}
 }

@@ -15,7 +15,7 @@ sql_parse_sort_keys(Parser *p, Vector *into)
 
 		if (into != NULL)
 			add(p, into, key);
-		if (p->is_postgres && take(p, "using"))
+		if (p->dialect->has_custom_operators && take(p, "using"))
 		{
 			if (p->token->kind == TOKEN_OPERATOR)
 				p->token++;

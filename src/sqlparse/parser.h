@@ -17,7 +17,7 @@
 typedef struct Parser
 {
 	Workspace *work;
-	bool is_postgres;
+	const SqlDialect *dialect;
 	const char *sql;
 	const Token *token; /* the next */
 	int depth;			/* of the nesting that has no brackets */
@@ -57,6 +57,19 @@ take(Parser *p, const char *pattern)
 
 	p->token += length;
 	return length > 0;
+}
+
+/* The same two for a pattern from the dialect, which is NULL if the dialect has no such syntax. */
+static inline bool
+at_optional(const Parser *p, const char *pattern)
+{
+	return pattern != NULL && at(p, pattern);
+}
+
+static inline bool
+take_optional(Parser *p, const char *pattern)
+{
+	return pattern != NULL && take(p, pattern);
 }
 
 static inline bool

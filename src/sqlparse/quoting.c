@@ -9,13 +9,13 @@
 #include "sqlparse/lexer.h"
 
 const char *
-sql_skip_quoted(const char *sql, const char *at, bool has_backslashes)
+sql_skip_quoted(const char *sql, const char *at, char closer, bool has_backslashes)
 {
 	for (const char *c = at + 1; *c != '\0'; c++)
 	{
-		if (*c == *at && c[1] != *at)
+		if (*c == closer && c[1] != closer)
 			return c + 1;
-		if (*c == *at || (has_backslashes && *c == '\\' && c[1] != '\0'))
+		if (*c == closer || (has_backslashes && *c == '\\' && c[1] != '\0'))
 			c++;
 	}
 	sql_syntax_error(sql, at, "the quote is never closed");
@@ -83,9 +83,9 @@ append_escaped(StringInfo out, const char *sql, const char *at, char escape)
 }
 
 char *
-sql_unquote(const char *sql, const char *quote, char escape)
+sql_unquote(const char *sql, const char *quote, char closer, char escape)
 {
-	const char *end = sql_skip_quoted(sql, quote, false) - 1;
+	const char *end = sql_skip_quoted(sql, quote, closer, false) - 1;
 	/* No escape is shorter than what it stands for, so this never grows. */
 	StringInfoData out = {.data = palloc0(end - quote + 1), .maxlen = (int) (end - quote + 1)};
 
@@ -96,7 +96,7 @@ sql_unquote(const char *sql, const char *quote, char escape)
 		else
 		{
 			out.data[out.len++] = *c;
-			c += *c == *quote || *c == escape ? 2 : 1;
+			c += *c == closer || *c == escape ? 2 : 1;
 		}
 	}
 	return out.data;

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "sqlparse/resolver.h"
+#include "text/utf8.h"
 
 static Column ambiguous;
 
@@ -45,12 +46,16 @@ relation_add(Resolver *r, Relation *relation, Column column)
 void
 relation_add_named(Resolver *r, Relation *relation, Symbol *name, Value value)
 {
-	char made[24] = "?column?";
+	char numbered[NAMEDATALEN];
 
-	if (name == NULL && !r->is_postgres)
-		snprintf(made, sizeof(made), "_col%d", relation->count);
-	relation_add(r, relation,
-				 (Column){.name = name != NULL ? name : symbol_of(r->work, made), .value = value});
+	if (name == NULL && r->dialect->numbers_unnamed_columns)
+	{
+		snprintf(numbered, sizeof(numbered), "%s%d", r->dialect->unnamed_column, relation->count);
+		name = symbol_of(r->work, numbered);
+	}
+	else if (name == NULL)
+		name = symbol_of(r->work, r->dialect->unnamed_column);
+	relation_add(r, relation, (Column){.name = name, .value = value});
 }
 
 const Column *
@@ -121,7 +126,8 @@ relation_renamed(Resolver *r, Relation *relation, const Vector *names, Span span
 		return relation;
 
 	/* Trino wants a name for each column: if the counts differ, what we know is stale. */
-	if (relation->gap_count == 0 && (r->is_postgres ? names->count > known : names->count != known))
+	if (relation->gap_count == 0 &&
+		(r->dialect->has_partial_alias_lists ? names->count > known : names->count != known))
 	{
 		known = 0;
 		gap = &ambiguous;
@@ -142,7 +148,8 @@ relation_renamed(Resolver *r, Relation *relation, const Vector *names, Span span
 	for (int i = 0; i < names->count; i++)
 		relation_add_named(r, renamed, symbol_at(names, i),
 						   i < known ? relation->columns[i].value : unplaced);
-	for (int i = Min(names->count, known); r->is_postgres && i < relation->count; i++)
+	for (int i = Min(names->count, known);
+		 r->dialect->has_partial_alias_lists && i < relation->count; i++)
 	{
 		if (names->count <= known || relation->columns[i].name == NULL)
 			relation_add(r, renamed, relation->columns[i]);
@@ -198,41 +205,62 @@ table_relation(Resolver *r, Table *table)
 	return table->relation;
 }
 
-/* The index has a level for each part. */
+/* Returns the one Table that has this full name.  The index has a level for each part. */
 static Table *
-table_at(Resolver *r, Symbol *catalog, Symbol *schema, Symbol *name)
+table_at(Resolver *r, Symbol *const *parts)
 {
-	void **slot = index_slot(r->work, catalog, schema);
+	int count = r->dialect->name_parts;
+	void **slot = index_slot(r->work, parts[0], parts[1]);
 	Table *table;
 
-	if (*slot == NULL)
-		*slot = NEW(r->work, char);
-	slot = index_slot(r->work, *slot, name);
+	for (int i = 2; i < count; i++)
+	{
+		if (*slot == NULL)
+			*slot = NEW(r->work, char);
+		slot = index_slot(r->work, *slot, parts[i]);
+	}
 	if (*slot != NULL)
 		return *slot;
 	*slot = table = NEW(r->work, Table);
-	table->parts[0] = catalog;
-	table->parts[1] = schema;
-	table->parts[2] = name;
-	table->path = (NamePath){3, workspace_alloc(r->work, 3 * sizeof(char *))};
-	for (int i = 0; i < 3; i++)
-		table->path.parts[i] = table->parts[i]->text;
+	table->path = (NamePath){count, workspace_alloc(r->work, count * sizeof(char *))};
+	for (int i = 0; i < count; i++)
+	{
+		table->parts[i] = parts[i];
+		table->path.parts[i] = parts[i]->text;
+	}
 	vector_add(r->work, &r->tables, table);
 	return table;
 }
 
-/* PostgreSQL looks in pg_catalog first.  Such a name that we find nowhere may be there. */
-static Table *
-system_table(Resolver *r, Symbol *catalog, Symbol *schema, Symbol *name)
+/* Returns the session's default for part i of a table's full name, or NULL. */
+static const char *
+default_part(const Resolver *r, int i)
 {
-	Symbol *system = symbol_of(r->work, "pg_catalog");
-	Table *table = table_at(r, catalog, system, name);
+	const char *defaults[MAX_TABLE_NAME_PARTS] = {r->session->server, r->session->catalog,
+												  r->session->schema, NULL};
 
-	if (schema == system || table_relation(r, table)->gap_count == 0)
+	return defaults[MAX_TABLE_NAME_PARTS - r->dialect->name_parts + i];
+}
+
+/*
+ * Looks for a bare name in the system schema and then in the default schema, which may be NULL.
+ * Returns NULL if neither is known to have it: it may be a system table that is not cataloged.
+ */
+static Table *
+find_system_table(Resolver *r, Symbol **parts)
+{
+	Symbol **schema = &parts[r->dialect->name_parts - 2];
+	Symbol *default_schema = *schema;
+	Table *table;
+
+	*schema = symbol_of(r->work, r->dialect->system_schema);
+	table = table_at(r, parts);
+	if (*schema == default_schema || table_relation(r, table)->gap_count == 0)
 		return table;
-	if (schema == NULL)
+	if (default_schema == NULL)
 		return NULL;
-	table = table_at(r, catalog, schema, name);
+	*schema = default_schema;
+	table = table_at(r, parts);
 	return table_relation(r, table)->gap_count == 0 ? table : NULL;
 }
 
@@ -240,34 +268,43 @@ system_table(Resolver *r, Symbol *catalog, Symbol *schema, Symbol *name)
 Table *
 table_beside(Resolver *r, const Table *table, const SqlName *name)
 {
-	int missing = 3 - name->parts.count;
-	Symbol *parts[3];
+	int missing = r->dialect->name_parts - name->parts.count;
+	Symbol *parts[MAX_TABLE_NAME_PARTS] = {0};
 
-	for (int i = 0; i < 3; i++)
+	for (int i = 0; i < r->dialect->name_parts; i++)
 		parts[i] = i < missing ? table->parts[i] : symbol_at(&name->parts, i - missing);
-	return table_at(r, parts[0], parts[1], parts[2]);
+	return table_at(r, parts);
 }
 
 Table *
 table_named(Resolver *r, const SqlName *name, bool is_temporary)
 {
-	const char *defaults[] = {r->session->catalog, is_temporary ? "pg_temp" : r->session->schema};
-	int missing = 3 - name->parts.count;
-	Symbol *parts[3] = {0};
+	const SqlDialect *dialect = r->dialect;
+	int missing = dialect->name_parts - name->parts.count;
+	int schema = dialect->name_parts - 2;
+	Symbol *parts[MAX_TABLE_NAME_PARTS] = {0};
+	bool has_catalog = true; /* every part before the schema is known */
 	Table *table = NULL;
 
-	for (int i = 0; i < 3; i++)
+	for (int i = 0; i < dialect->name_parts; i++)
 	{
+		const char *fallback = default_part(r, i);
+
+		if (i == schema && is_temporary && dialect->temporary_schema != NULL)
+			fallback = dialect->temporary_schema;
 		if (i >= missing)
 			parts[i] = symbol_at(&name->parts, i - missing);
-		else if (i < 2 && defaults[i] != NULL)
-			parts[i] = symbol_of_name(r->work, defaults[i]);
+		else if (fallback != NULL)
+			parts[i] = symbol_of_name(r->work, fallback);
+		else if (i < schema)
+			has_catalog = false;
 	}
-	if (parts[0] != NULL && r->is_postgres && missing == 2 && !is_temporary &&
-		strncmp(symbol_at(&name->parts, 0)->text, "pg_", 3) == 0)
-		table = system_table(r, parts[0], parts[1], parts[2]);
-	else if (parts[0] != NULL && parts[1] != NULL)
-		table = table_at(r, parts[0], parts[1], parts[2]);
+	if (has_catalog && name->parts.count == 1 && !is_temporary &&
+		dialect->system_table_prefix != NULL &&
+		starts_with(symbol_at(&name->parts, 0)->text, dialect->system_table_prefix))
+		table = find_system_table(r, parts);
+	else if (has_catalog && parts[schema] != NULL)
+		table = table_at(r, parts);
 	if (table == NULL)
 	{
 		report_unresolved(r, name->span);
@@ -276,15 +313,27 @@ table_named(Resolver *r, const SqlName *name, bool is_temporary)
 	return table;
 }
 
+/* Asks the session whether a bare name means a temporary table. */
+static bool
+names_temporary_table(const Resolver *r, const SqlName *name)
+{
+	const char *parts[MAX_TABLE_NAME_PARTS];
+	int count = r->dialect->name_parts;
+
+	if (!r->dialect->searches_temporary_schema || r->session->is_temporary == NULL ||
+		name->parts.count > 1)
+		return false;
+	for (int i = 0; i < count - 1; i++)
+	{
+		if ((parts[i] = default_part(r, i)) == NULL)
+			return false;
+	}
+	parts[count - 1] = symbol_at(&name->parts, 0)->text;
+	return r->session->is_temporary(r->session->argument, (NamePath){count, parts});
+}
+
 Table *
 table_existing(Resolver *r, const SqlName *name)
 {
-	const SqlSession *session = r->session;
-	bool is_temporary =
-		session->is_temporary != NULL && name->parts.count == 1 && session->catalog != NULL &&
-		session->schema != NULL &&
-		session->is_temporary(session->argument, NAME_PATH(session->catalog, session->schema,
-														   symbol_at(&name->parts, 0)->text));
-
-	return table_named(r, name, is_temporary);
+	return table_named(r, name, names_temporary_table(r, name));
 }

@@ -54,7 +54,7 @@ assign_row(Resolver *r, Target *target, const Vector *listed, Relation *values)
 		int count = target->relation->known_count;
 
 		/* PostgreSQL leaves the last columns to their defaults. */
-		if (r->is_postgres && values->gap_count == 0)
+		if (r->dialect->has_partial_inserts && values->gap_count == 0)
 			count = Min(count, values->count);
 		for (int i = 0; i < count; i++)
 			vector_add(r->work, &names, target->relation->columns[i].name);

@@ -202,7 +202,8 @@ add_named_star(Resolver *r, const Scope *scope, const SqlUse *use, Relation *int
 		{
 			/* Trino leaves out the keys of USING. */
 			workspace_step(r->work);
-			if (r->is_postgres || range->fields == NULL || !range->fields[i].is_hidden)
+			if (!r->dialect->star_omits_using_keys || range->fields == NULL ||
+				!range->fields[i].is_hidden)
 				relation_add(r, into, range->relation->columns[i]);
 		}
 		return;
@@ -266,7 +267,8 @@ resolve_items(Resolver *r, const Scope *scope, const Vector *items)
 
 		if (expr->shape >= SHAPE_STAR)
 			add_star_item(r, scope, item, outputs);
-		else if (expr->shape == SHAPE_QUERY && name == NULL && r->is_postgres)
+		else if (expr->shape == SHAPE_QUERY && name == NULL &&
+				 r->dialect->names_columns_after_functions)
 		{
 			Relation *inner = resolve_query(r, scope, r->uses[expr->first]->query, NULL);
 

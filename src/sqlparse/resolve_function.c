@@ -7,20 +7,6 @@
 #include "sqlparse/lexer.h"
 #include "sqlparse/resolver.h"
 
-/* PostgreSQL's functions whose columns need no alias to be known.  NULL: named as the range is. */
-static const struct
-{
-	const char *functions;
-	const char *columns[2];
-} known_results[] = {
-	{"generate_series|generate_subscripts|regexp_split_to_table|regexp_matches|string_to_table|"
-	 "json_object_keys|jsonb_object_keys|jsonb_path_query",
-	 {NULL}},
-	{"json_each|json_each_text|jsonb_each|jsonb_each_text", {"key", "value"}},
-	{"json_array_elements|json_array_elements_text|jsonb_array_elements|jsonb_array_elements_text",
-	 {"value"}},
-};
-
 static Symbol *
 function_name(const SqlFrom *from)
 {
@@ -32,9 +18,11 @@ static Relation *
 finish_function(Resolver *r, const SqlFrom *from, Relation *result)
 {
 	Vector aliases = from->column_aliases;
-	Symbol *ordinality = r->is_postgres ? symbol_of(r->work, "ordinality") : NULL;
+	const char *default_name = r->dialect->ordinality_column;
+	Symbol *ordinality = default_name != NULL ? symbol_of(r->work, default_name) : NULL;
 
-	if (from->has_ordinality && aliases.count > (r->is_postgres ? Max(result->count, 1) : 0))
+	if (from->has_ordinality &&
+		aliases.count > (r->dialect->has_partial_alias_lists ? Max(result->count, 1) : 0))
 		ordinality = symbol_at(&aliases, --aliases.count);
 	result = relation_renamed(r, result, &aliases, from->span);
 
@@ -57,11 +45,12 @@ resolve_call(Resolver *r, const Scope *scope, const SqlFrom *from)
 
 	for (int i = 0; i < from->columns.count; i++)
 		relation_add_named(r, result, symbol_at(&from->columns, i), value);
-	for (size_t i = 0; result->count == 0 && i < lengthof(known_results); i++)
+	for (const FunctionColumns *known = r->dialect->function_columns;
+		 result->count == 0 && known != NULL && known->functions != NULL; known++)
 	{
-		const char *const *columns = known_results[i].columns;
+		const char *const *columns = known->columns;
 
-		if (!sql_word_in(function_name(from)->text, known_results[i].functions))
+		if (!sql_word_in(function_name(from)->text, known->functions))
 			continue;
 		if (columns[0] == NULL)
 			relation_add_named(r, result, from->alias ? from->alias : function_name(from), value);
@@ -120,18 +109,18 @@ resolve_unnest(Resolver *r, const Scope *scope, const SqlFrom *from)
 	for (int i = 0; i < from->arguments.count; i++)
 		add_unnested(r, scope, from->arguments.items[i], needs_type, result);
 	spare = from->column_aliases.count - from->has_ordinality - result->count;
-	if (r->is_postgres && spare < 0 && from->name.parts.count > 0)
+	if (r->dialect->has_scalar_unnest && spare < 0 && from->name.parts.count > 0)
 		spare = 0;
 	if (spare < 0 || (spare > 0 && result->gap_count != 1))
 		return finish_function(r, from, result);
 
 	sized = relation_new(r, result->count + spare);
-	sized->has_fields = r->is_postgres && result->count == 1;
+	sized->has_fields = r->dialect->has_scalar_unnest && result->count == 1;
 	for (int i = 0; i < result->count; i++)
 	{
 		Symbol *name = NULL;
 
-		if (r->is_postgres && from->name.parts.count > 0)
+		if (r->dialect->has_scalar_unnest && from->name.parts.count > 0)
 			name = result->count == 1 && from->alias != NULL ? from->alias : function_name(from);
 		for (int n = result->columns[i].name == NULL ? spare + 1 : 1; n > 0; n--)
 			relation_add_named(r, sized, name, result->columns[i].value);

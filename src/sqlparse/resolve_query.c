@@ -99,8 +99,9 @@ resolve_rows(Resolver *r, const Scope *scope, const SqlTerm *term)
 	for (int i = 0; i < result->count; i++)
 	{
 		result->columns[i].value.is_copy &= term->items.count == 1;
-		if (r->is_postgres && result->columns[i].name != NULL)
-			result->columns[i].name = symbol_of(r->work, psprintf("column%d", i + 1));
+		if (r->dialect->values_column_prefix != NULL && result->columns[i].name != NULL)
+			result->columns[i].name =
+				symbol_of(r->work, psprintf("%s%d", r->dialect->values_column_prefix, i + 1));
 	}
 	return result;
 }
@@ -129,7 +130,8 @@ find_output(Resolver *r, Relation *outputs, const SqlExpr *key)
 static void
 resolve_sort_keys(Resolver *r, const Scope *scope, Relation *outputs, const Vector *keys)
 {
-	Scope with_outputs = {.parent = scope, .outputs = r->is_postgres ? NULL : outputs};
+	Scope with_outputs = {.parent = scope,
+						  .outputs = r->dialect->has_outputs_in_sort_formulas ? outputs : NULL};
 
 	for (int i = 0; i < keys->count; i++)
 	{
@@ -152,11 +154,12 @@ resolve_groups(Resolver *r, const Scope *scope, const Scope *inputs, Relation *o
 		bool is_shared;
 		bool is_foreign = key->shape == SHAPE_COLUMN &&
 						  frame_find_field(r, inputs, key->label, &is_shared) == NULL;
-		const Column *output = key->shape == SHAPE_INTEGER || (r->is_postgres && is_foreign)
-								   ? find_output(r, outputs, key)
-								   : NULL;
+		const Column *output =
+			key->shape == SHAPE_INTEGER || (r->dialect->has_outputs_in_group_by && is_foreign)
+				? find_output(r, outputs, key)
+				: NULL;
 
-		if (!r->is_postgres && is_foreign && key->span.length == 4 &&
+		if (r->dialect->has_group_by_auto && is_foreign && key->span.length == 4 &&
 			strcmp(key->label->text, "auto") == 0)
 			continue;
 		origins_add(r->work, &r->indirect,

@@ -84,7 +84,7 @@ resolve_with(Resolver *r, const Scope *outer, const SqlWith *with)
 	{
 		ctes[i] = (Cte){.syntax = with->ctes.items[i], .scope = scope};
 		/* Only PostgreSQL's RECURSIVE lets one read those after it. */
-		if (with->is_recursive && r->is_postgres)
+		if (with->is_recursive && r->dialect->has_forward_cte_references)
 			*index_slot(r->work, scope, ctes[i].syntax->name) = &ctes[i];
 	}
 	for (int i = 0; i < with->ctes.count; i++)

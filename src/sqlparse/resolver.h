@@ -36,7 +36,7 @@ typedef struct Relation
 
 typedef struct Table
 {
-	Symbol *parts[3];
+	Symbol *parts[MAX_TABLE_NAME_PARTS];
 	NamePath path;
 	Relation *relation;
 	int rank; /* in the order of paths, once all are known */
@@ -115,7 +115,7 @@ typedef struct Write
 typedef struct Resolver
 {
 	Workspace *work;
-	bool is_postgres;
+	const SqlDialect *dialect;
 	const SqlSession *session;
 	SqlUse **uses;
 	const SqlStatement *outermost;

@@ -105,7 +105,8 @@ type_of_meaning(Resolver *r, Meaning meaning, const SqlName *name)
 {
 	const char *type;
 
-	if (r->is_postgres || r->session->find_type == NULL || !meaning.value.is_copy)
+	if (!r->dialect->has_structural_types || r->session->find_type == NULL ||
+		!meaning.value.is_copy)
 		return NULL;
 	type = type_of_leaf(r, meaning.value.origin);
 	for (int i = name->parts.count - meaning.field_count; type != NULL && i < name->parts.count;

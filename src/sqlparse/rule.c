@@ -27,7 +27,7 @@ typedef struct Reading
 {
 	const char *rule;
 	const Token *next;
-	bool for_postgres;
+	const SqlDialect *dialect;
 	RuleNamer namer;
 	void *argument;
 	int64 copied; /* tokens, by the source; see count_copies */
@@ -83,7 +83,8 @@ take_literal(Reading *reading, TokenKind kind)
 
 	if (kind == TOKEN_NUMBER && (token->kind != kind || text[strspn(text, "0123456789.eE+-")] != 0))
 		refuse(reading, token, "expected a decimal number");
-	if (kind == TOKEN_STRING && (*text != '\'' || *sql_skip_quoted(text, text, false) != '\0'))
+	if (kind == TOKEN_STRING &&
+		(*text != '\'' || *sql_skip_quoted(text, text, '\'', false) != '\0'))
 		refuse(reading, token, "expected a string in plain single quotes");
 	return text;
 }
@@ -169,7 +170,7 @@ read_case(Reading *reading)
 static Expression
 matching(const Reading *reading, const char *text, const char *pattern)
 {
-	return TRUTH(reading->for_postgres ? "(%s ~ %s)" : "regexp_like(%s, %s)", text, pattern);
+	return TRUTH(reading->dialect->regex_match_format, text, pattern);
 }
 
 static Expression
@@ -436,9 +437,9 @@ read_or(Reading *reading)
 }
 
 char *
-rule_translate(const char *rule, Dialect dialect, RuleNamer namer, void *argument)
+rule_translate(const char *rule, const SqlDialect *dialect, RuleNamer namer, void *argument)
 {
-	Reading reading = {rule, NULL, dialect == DIALECT_POSTGRES, namer, argument, 0};
+	Reading reading = {rule, NULL, dialect, namer, argument, 0};
 	Workspace work;
 	char *sql;
 

@@ -7,6 +7,10 @@
 
 #include "sqlparse/analysis.h"
 
+/* A rule is split into tokens as this dialect does it, and its names are truncated likewise. */
+#define DIALECT_POSTGRES (&postgres_dialect)
+#define POSTGRES_NAME_BYTES ((size_t) DIALECT_POSTGRES->max_name_bytes)
+
 /* A column as a rule names it. */
 typedef struct RuleColumn
 {
@@ -21,6 +25,7 @@ typedef struct RuleColumn
 typedef const char *(*RuleNamer)(void *argument, RuleColumn *column);
 
 /* The rule as SQL of this dialect.  Raises 22023, with the position, for anything else. */
-extern char *rule_translate(const char *rule, Dialect dialect, RuleNamer namer, void *argument);
+extern char *rule_translate(const char *rule, const SqlDialect *dialect, RuleNamer namer,
+							void *argument);
 
 #endif

@@ -19,10 +19,10 @@ typedef struct IndexEntry
 } IndexEntry;
 
 void
-workspace_init(Workspace *work, Dialect dialect)
+workspace_init(Workspace *work, const SqlDialect *dialect)
 {
 	/* The address differs from server to server, so names cannot be chosen to collide. */
-	*work = (Workspace){.is_postgres = dialect == DIALECT_POSTGRES,
+	*work = (Workspace){.dialect = dialect,
 						.seed = (uintptr_t) work,
 						.symbol_capacity = FIRST_CAPACITY,
 						.index_capacity = FIRST_CAPACITY};
@@ -101,7 +101,7 @@ symbol_of(Workspace *work, const char *text)
 Symbol *
 symbol_of_name(Workspace *work, const char *text)
 {
-	for (const char *c = text; !work->is_postgres && *c != '\0'; c++)
+	for (const char *c = text; work->dialect->case_folding == FOLD_ALL_NAMES && *c != '\0'; c++)
 	{
 		if ((*c >= 'A' && *c <= 'Z') || IS_HIGHBIT_SET(*c))
 			return symbol_of(work, utf8_lower(text));

@@ -45,7 +45,7 @@ typedef struct Vector
 
 typedef struct Workspace
 {
-	bool is_postgres;
+	const SqlDialect *dialect;
 	size_t bytes;
 	int64 steps;
 	uint64 seed;
@@ -57,7 +57,7 @@ typedef struct Workspace
 	uint32 index_capacity;
 } Workspace;
 
-extern void workspace_init(Workspace *work, Dialect dialect);
+extern void workspace_init(Workspace *work, const SqlDialect *dialect);
 
 /* Zeroed. */
 extern void *workspace_alloc(Workspace *work, size_t size);

@@ -1,6 +1,6 @@
 /*
  * fuzz_sql.c
- *		libFuzzer target for the SQL parser, and that of quality rules, in both dialects.
+ *		libFuzzer target for the SQL parser, and that of quality rules, in every dialect.
  *
  * Beyond not crashing, an analysis must keep the promises of analysis.h, and a
  * rule must become one expression as the source's own dialect reads it.
@@ -16,7 +16,7 @@
 
 extern int LLVMFuzzerTestOneInput(const uint8 *data, size_t size);
 
-static Dialect dialect;
+static const SqlDialect *dialect;
 static bool is_translated;
 
 /* The length of its name decides whether a table is known, and how wide it is. */
@@ -24,7 +24,7 @@ static bool
 find_columns(void *argument, NamePath table, const char ***columns, int *count)
 {
 	static const char *names[] = {"order_id", "name", "customer_id", "id", "total", "a", "items"};
-	size_t length = strlen(table.parts[2]);
+	size_t length = strlen(table.parts[table.length - 1]);
 
 	*columns = names;
 	*count = (int) (length % (lengthof(names) + 1));
@@ -51,7 +51,8 @@ static void
 check_paths(const NamePath *paths, int count)
 {
 	for (int i = 0; i < count; i++)
-		require(paths[i].length == 3 && (i == 0 || path_compare(paths[i - 1], paths[i]) < 0));
+		require(paths[i].length == dialect->name_parts &&
+				(i == 0 || path_compare(paths[i - 1], paths[i]) < 0));
 }
 
 static void
@@ -72,6 +73,7 @@ static void
 analyze(const char *bytes, size_t length)
 {
 	SqlSession session = {.dialect = dialect,
+						  .server = "main",
 						  .catalog = "hive",
 						  .schema = length % 8 != 0 ? "sales" : NULL,
 						  .find_columns = find_columns,
@@ -145,8 +147,9 @@ require_refusal(const char *error)
 int
 LLVMFuzzerTestOneInput(const uint8 *data, size_t size)
 {
-	for (dialect = DIALECT_TRINO; dialect <= DIALECT_POSTGRES; dialect++)
+	for (int i = 0; all_dialects[i] != NULL; i++)
 	{
+		dialect = all_dialects[i];
 		is_translated = false;
 		require_refusal(standalone_run(analyze, (const char *) data, size));
 		require_refusal(standalone_run(translate, (const char *) data, size));

@@ -41,8 +41,8 @@ sub summary {
     my ($answer) = @_;
     return $answer->{error} if $answer->{error};
 
-    my $columns = sub { join ' ', map { "$_->[2].$_->[3]" } @{ $_[0] } };
-    my $tables = sub { join ' ', map { $_->[2] } @{ $_[0] } };
+    my $columns = sub { join ' ', map { "$_->[-2].$_->[-1]" } @{ $_[0] } };
+    my $tables = sub { join ' ', map { $_->[-1] } @{ $_[0] } };
     my @outputs = map { $_->{name} . ($_->{is_copy} ? '=' : ':') . $columns->($_->{sources}) }
       @{ $answer->{outputs} };
     my @parts = (

@@ -3,8 +3,9 @@
  *		Prints what sql_analyze makes of statements, for test/readers/sql*.t.
  *
  * Standard input is one JSON object: "tables", each with a "path" and "columns"
- * of "name" and "type"; and "statements", each with "sql", "dialect", "catalog"
- * and "schema".  Each answer is a line of JSON.
+ * of "name" and "type"; and "statements", each with "sql", "dialect" (by
+ * default "trino"), and the defaults "server", "catalog" and "schema".  Each answer
+ * is a line of JSON.
  */
 #include "postgres.h"
 
@@ -36,6 +37,29 @@ member(json_object *object, const char *key)
 	return json_object_get_string(json_object_object_get(object, key));
 }
 
+/* Returns a registered dialect, or one of two made here to test other name lengths and quotes. */
+static const SqlDialect *
+find_dialect(const char *name)
+{
+	static SqlDialect made;
+
+	if (strcmp(name, "two-part") == 0)
+	{
+		made = postgres_dialect;
+		made.name_parts = 2;
+		made.name_quotes = "``";
+		return &made;
+	}
+	if (strcmp(name, "four-part") == 0)
+	{
+		made = trino_dialect;
+		made.name_parts = 4;
+		made.name_quotes = "\"\"[]";
+		return &made;
+	}
+	return dialect_named(name);
+}
+
 static json_object *
 columns_of(NamePath path)
 {
@@ -45,10 +69,13 @@ columns_of(NamePath path)
 		json_object *parts = json_object_object_get(table, "path");
 		int same = 0;
 
-		while (same < 3 && strcmp(json_object_get_string(json_object_array_get_idx(parts, same)),
-								  path.parts[same]) == 0)
+		if (json_object_array_length(parts) != (size_t) path.length)
+			continue;
+		while (same < path.length &&
+			   strcmp(json_object_get_string(json_object_array_get_idx(parts, same)),
+					  path.parts[same]) == 0)
 			same++;
-		if (same == 3)
+		if (same == path.length)
 			return json_object_object_get(table, "columns");
 	}
 	return NULL;
@@ -79,6 +106,16 @@ find_type(void *argument, NamePath table, const char *name)
 			return member(json_object_array_get_idx(columns, i), "type");
 	}
 	return NULL;
+}
+
+/* A table is temporary if the input lists one of its name in the temporary schema. */
+static bool
+is_temporary(void *dialect, NamePath table)
+{
+	NamePath temporary = path_copy(table);
+
+	temporary.parts[table.length - 2] = ((const SqlDialect *) dialect)->temporary_schema;
+	return columns_of(temporary) != NULL;
 }
 
 static json_object *
@@ -120,7 +157,8 @@ describe_output(const OutputColumn *output)
 	{
 		const ColumnSource *source = &output->sources[i];
 
-		json_object_array_add(sources, strings(source->column.table.parts, 3, source->column.name));
+		json_object_array_add(sources, strings(source->column.table.parts,
+											   source->column.table.length, source->column.name));
 		if (source->is_copy)
 			json_object_object_add(object, "is_copy", json_object_new_boolean(true));
 	}
@@ -130,14 +168,16 @@ describe_output(const OutputColumn *output)
 static void
 analyze(const char *sql, size_t length)
 {
-	const char *dialect = member(statement, "dialect");
-	SqlSession session = {.dialect = dialect != NULL && strcmp(dialect, "postgres") == 0
-										 ? DIALECT_POSTGRES
-										 : DIALECT_TRINO,
+	const char *name = member(statement, "dialect");
+	const SqlDialect *dialect = find_dialect(name != NULL ? name : "trino");
+	SqlSession session = {.dialect = dialect,
+						  .server = member(statement, "server"),
 						  .catalog = member(statement, "catalog"),
 						  .schema = member(statement, "schema"),
 						  .find_columns = find_columns,
-						  .find_type = find_type};
+						  .argument = unconstify(SqlDialect *, dialect),
+						  .find_type = find_type,
+						  .is_temporary = is_temporary};
 	Analysis found = sql_analyze(sql, &session);
 	json_object *outputs = new_list(answer, "outputs");
 	json_object *indirect = new_list(answer, "indirect");
@@ -146,10 +186,12 @@ analyze(const char *sql, size_t length)
 	json_object_object_add(answer, "if_not_exists", json_object_new_boolean(found.if_not_exists));
 	json_object_object_add(answer, "calls_table_function",
 						   json_object_new_boolean(found.calls_table_function));
-	json_object_object_add(answer, "writes",
-						   found.writes.length > 0 ? strings(found.writes.parts, 3, NULL) : NULL);
+	json_object_object_add(
+		answer, "writes",
+		found.writes.length > 0 ? strings(found.writes.parts, found.writes.length, NULL) : NULL);
 	json_object_object_add(answer, "unresolved",
 						   strings(found.unresolved, found.unresolved_count, NULL));
+	add_paths("renamed_to", &found.renamed_to, found.renamed_to.length > 0);
 	add_paths("reads", found.reads, found.read_count);
 	add_paths("uncertain", found.uncertain, found.uncertain_count);
 	add_paths("other_writes", found.other_writes, found.other_write_count);
@@ -157,7 +199,8 @@ analyze(const char *sql, size_t length)
 		json_object_array_add(outputs, describe_output(&found.outputs[i]));
 	for (int i = 0; i < found.indirect_count; i++)
 		json_object_array_add(indirect,
-							  strings(found.indirect[i].table.parts, 3, found.indirect[i].name));
+							  strings(found.indirect[i].table.parts, found.indirect[i].table.length,
+									  found.indirect[i].name));
 }
 
 int

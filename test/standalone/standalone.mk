@@ -17,7 +17,7 @@ RUNTIME = test/standalone/runtime.c src/text/utf8.c
 DOCUMENTS = $(RUNTIME) test/standalone/json_sink.c src/json/jsonc.c src/sources/document/decode.c \
 	src/sources/document/cut.c src/sources/document/parse_json.c src/net/gzip.c
 reader_files = $(filter-out %_source.c,$(wildcard src/sources/$(1)/*.c))
-SQL_PARSER = $(RUNTIME) src/ref/path.c $(wildcard src/sqlparse/*.c)
+SQL_PARSER = $(RUNTIME) src/ref/path.c $(wildcard src/dialects/*.c src/sqlparse/*.c)
 HEADERS = $(shell find src test/standalone -name '*.h')
 
 .PHONY: readers fuzzers

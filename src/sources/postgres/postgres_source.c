@@ -12,6 +12,7 @@
 
 #include "base/scratch.h"
 #include "db/spill_file.h"
+#include "profile/engine.h"
 #include "sources/postgres/conninfo.h"
 #include "sources/postgres/naming.h"
 #include "sources/postgres/queries.h"
@@ -218,7 +219,10 @@ check(const Connection *connection)
 
 const Source postgres_source = {
 	.kind = "postgres",
-	.speaks_postgres = true,
+	.has_one_catalog = true,
+	.dialect = &postgres_dialect,
+	.profile_engine = &postgres_engine,
+	.namespace_scheme = {"postgres", "postgresql", "5432"},
 	.sql_defaults = postgres_sql_defaults,
 	.namespaces = postgres_namespaces,
 	.options = (const SourceOption[]){{"conninfo", OPTION_ADDRESS}, {"role", OPTION_TEXT}, {0}},

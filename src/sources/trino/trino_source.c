@@ -12,6 +12,7 @@
 #include "base/scratch.h"
 #include "net/url.h"
 #include "net/waiting.h"
+#include "profile/engine.h"
 #include "sources/trino/describe.h"
 #include "sources/trino/execute.h"
 #include "sources/trino/rows.h"
@@ -282,6 +283,8 @@ const Source trino_source = {
 									  {0}},
 	.secrets = (const char *const[]){"password", "token", NULL},
 	.folds_case = true,
+	.dialect = &trino_dialect,
+	.profile_engine = &trino_engine,
 	.check = check,
 	.list = list,
 	.probe = probe,
