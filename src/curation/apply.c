@@ -154,12 +154,13 @@ insight_ids(const JsonbValue *option)
 static void
 claim_insights(Edit *edit, Jsonb *ids)
 {
+	SqlRows rows;
+
 	if (ids == NULL)
 		return;
-	edit->effects = row_jsonb(sql_row(sql_exec("SELECT catalog_store.claim_insights($1, $2)",
-											   arg_jsonb(ids), arg_bool(edit->only_reads)),
-									  0),
-							  0);
+	rows = sql_exec("SELECT catalog_store.claim_insights($1, $2)", arg_jsonb(ids),
+					arg_bool(edit->only_reads));
+	edit_set_effects(edit, row_jsonb(sql_row(rows, 0), 0));
 }
 
 /* Of a dry run, as it would be. */
@@ -213,7 +214,7 @@ catalog_apply(PG_FUNCTION_ARGS)
 	object_read(&object_argument(fcinfo, 2, "options")->root, keys, options, "option");
 	apply.changes = changes_argument(fcinfo);
 	apply.edit = edit = edit_begin("apply", input_flag(&options[0], "dry_run"));
-	edit_set_note(edit, &options[1]);
+	edit_set_note(edit, input_prose(&options[1], "note"));
 	if (edit->only_reads)
 		apply.errors = palloc0(list_length(apply.changes) * sizeof(Jsonb *));
 	if (apply.aim != NULL)

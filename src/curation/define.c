@@ -49,6 +49,7 @@ read_fields(Define *define)
 	{
 		if (field_is_of(field, define->entity))
 			keys[count++] = field->name;
+		Assert(count < MAX_KEYS);
 	}
 	object_read(define->given, keys, values, psprintf("key of a %s", entity_words(define->entity)));
 
@@ -174,12 +175,13 @@ set_field(const Define *define, Slot *record, const Field *field, Jsonb *value)
 	bool is_required = strcmp(field->name, "name") == 0 || strcmp(field->name, "slug") == 0;
 
 	if (slot == record && (value != NULL || !is_required))
-		slot->value = jsonb_with(slot->value, field->name, value);
+		slot_set(define->edit, slot, jsonb_with(slot->value, field->name, value));
 	else if (slot != record && field->is_list)
-		slot->value = jsonb_of_list(viewer_keep_hidden(&define->edit->viewer, aspect,
-													   list_of_jsonb(value), slot->previous));
+		slot_set(define->edit, slot,
+				 jsonb_of_list(viewer_keep_hidden(&define->edit->viewer, aspect,
+												  list_of_jsonb(value), slot->previous)));
 	else if (slot != record)
-		slot->value = value;
+		slot_set(define->edit, slot, value);
 }
 
 PG_FUNCTION_INFO_V1(catalog_define);
@@ -208,14 +210,15 @@ catalog_define(PG_FUNCTION_ARGS)
 	record = record_load(edit, definition);
 
 	if (record->value == NULL)
-		record->value = define.entity == REF_TAG
-							? OBJECT_OF("name", definition->name)
-							: OBJECT_OF("name", definition->name, "slug", definition->slug);
+		slot_set(edit, record,
+				 define.entity == REF_TAG
+					 ? OBJECT_OF("name", definition->name)
+					 : OBJECT_OF("name", definition->name, "slug", definition->slug));
 	for (int i = 0; i < list_length(define.fields); i++)
 		set_field(&define, record, list_nth(define.fields, i), list_nth(define.values, i));
 	if (define.entity == REF_GLOSSARY_TERM && status->value == NULL)
-		status->value = jsonb_of_string("draft");
-	checks->value = rules_bind(edit, checks->value, checks->previous, assets->value);
+		slot_set(edit, status, jsonb_of_string("draft"));
+	slot_set(edit, checks, rules_bind(edit, checks->value, checks->previous, assets->value));
 
 	edit_write(edit, edit_changed(edit));
 	edit_end(edit);

@@ -20,7 +20,6 @@
 #include "base/limits.h"
 #include "base/scratch.h"
 #include "curation/edit.h"
-#include "curation/input.h"
 #include "db/locks.h"
 #include "db/lookup.h"
 #include "db/provider.h"
@@ -31,23 +30,48 @@
 /* A lock for each definition could fill the server's lock table. */
 #define BUCKETS 32
 
+static void
+push_snapshot(Edit *edit)
+{
+	PushActiveSnapshot(GetLatestSnapshot());
+	edit->snapshot = GetActiveSnapshot();
+}
+
+static void
+pop_snapshot(Edit *edit)
+{
+	Assert(edit->snapshot == GetActiveSnapshot());
+	PopActiveSnapshot();
+	edit->snapshot = NULL;
+}
+
+/* Set one of the const fields that hold the edit's own copy of a value. */
+static void
+store_copy(const Edit *edit, Jsonb *const *field, const Jsonb *value)
+{
+	MemoryContext caller = MemoryContextSwitchTo(edit->context);
+
+	*(Jsonb **) field = jsonb_copy(value);
+	MemoryContextSwitchTo(caller);
+}
+
 static Edit *
 begin(const char *action, bool only_reads)
 {
-	Edit *edit = palloc(sizeof(Edit));
+	Edit initial = {.action = pstrdup(action),
+					.only_reads = only_reads,
+					.caller = caller_load(),
+					.context = CurrentMemoryContext,
+					.by_name = map_create()};
+	Edit *edit = memcpy(palloc(sizeof(Edit)), &initial, sizeof(Edit));
 
-	*edit = (Edit){.action = action,
-				   .only_reads = only_reads,
-				   .caller = caller_load(),
-				   .context = CurrentMemoryContext,
-				   .by_name = map_create()};
 	edit->viewer = viewer_begin(&edit->caller);
 	if (!only_reads)
 	{
 		PreventCommandIfReadOnly("curation");
 		lock_share(LOCK_CURATION, 0);
 	}
-	PushActiveSnapshot(GetLatestSnapshot());
+	push_snapshot(edit);
 	return edit;
 }
 
@@ -76,25 +100,33 @@ edit_begin_upkeep(const char *action)
 void
 edit_end(Edit *edit)
 {
-	PopActiveSnapshot();
+	pop_snapshot(edit);
 }
 
 void
-edit_set_note(Edit *edit, const JsonbValue *option)
+edit_set_note(Edit *edit, const char *note)
 {
-	edit->note = input_prose(option, "note");
+	Assert(!edit->is_written);
+	*(const char **) &edit->note = note == NULL ? NULL : MemoryContextStrdup(edit->context, note);
+}
+
+void
+edit_set_effects(Edit *edit, const Jsonb *effects)
+{
+	Assert(!edit->is_written);
+	store_copy(edit, &edit->effects, effects);
 }
 
 void
 edit_refresh(Edit *edit)
 {
-	PopActiveSnapshot();
+	pop_snapshot(edit);
 	CommandCounterIncrement();
-	PushActiveSnapshot(GetLatestSnapshot());
+	push_snapshot(edit);
 }
 
 void
-edit_rehearse(void (*body)(void *argument), void *argument)
+edit_run_and_roll_back(void (*body)(void *argument), void *argument)
 {
 	ErrorData *error = run_in_subtransaction(body, argument, SUBTRANSACTION_ROLL_BACK);
 
@@ -131,8 +163,10 @@ edit_slot(Edit *edit, const char *subject_ref, const char *column, const Aspect 
 	{
 		MemoryContext caller = MemoryContextSwitchTo(edit->context);
 
-		slot = palloc(sizeof(Slot));
-		*slot = (Slot){.subject = subject, .column = pstrdup(column), .aspect = aspect};
+		slot = palloc0(sizeof(Slot));
+		slot->subject = subject;
+		slot->column = pstrdup(column);
+		slot->aspect = aspect;
 		map_put(edit->by_name, pstrdup(name), slot);
 		edit->slots = lappend(edit->slots, slot);
 		MemoryContextSwitchTo(caller);
@@ -200,6 +234,7 @@ edit_lock_definitions(Edit *edit)
 {
 	if (edit->only_reads || (edit->used_buckets | edit->deleted_buckets) == 0)
 		return;
+	Assert(!edit->has_loaded_subjects);
 	for (int i = 0; i < BUCKETS; i++)
 	{
 		if (edit->deleted_buckets & (1U << i))
@@ -227,6 +262,7 @@ load_subject(const Edit *edit, Subject *subject)
 {
 	SqlRow row;
 
+	Assert(!subject_is_data(subject) || !edit->has_loaded_subjects);
 	if (edit->only_reads)
 		lookup_row("subject", "ref", CStringGetTextDatum(subject->ref), LOOKUP_COLUMNS("id"), &row);
 	else
@@ -247,14 +283,15 @@ load_slot(const Edit *edit, Slot *slot)
 		CStringGetTextDatum(slot->aspect->name));
 	SqlRow row;
 
+	Assert(slot->subject->is_loaded && !slot->is_loaded);
+	slot->is_loaded = true;
 	if (rows.count == 0)
 		return;
 	row = sql_row(rows, 0);
 	slot->id = row_int8(row, 0);
 	slot->version = row_int4(row, 1);
 	slot->standing = row_int4(row, 2);
-	slot_set(edit, slot, row_jsonb(row, 3));
-	slot->previous = slot->value;
+	slot_assume_stored(edit, slot, row_jsonb(row, 3));
 }
 
 void
@@ -262,6 +299,7 @@ edit_load(Edit *edit)
 {
 	MemoryContext scratch;
 
+	Assert(!edit->is_written);
 	edit_lock_definitions(edit);
 	list_sort(edit->subjects, compare_subjects);
 	scratch = scratch_begin();
@@ -272,6 +310,7 @@ edit_load(Edit *edit)
 		if (!subject->is_loaded)
 			load_subject(edit, subject);
 	}
+	edit->has_loaded_subjects = edit->subjects != NIL;
 	edit_refresh(edit);
 	for (; edit->loaded_slots < list_length(edit->slots); scratch_reset(scratch))
 		load_slot(edit, list_nth(edit->slots, edit->loaded_slots++));
@@ -281,6 +320,8 @@ edit_load(Edit *edit)
 Collection *
 slot_collection(const Edit *edit, Slot *slot)
 {
+	Assert(slot->is_loaded && !edit->is_written);
+	Assert(slot->aspect->shape != SHAPE_SINGLE);
 	if (slot->collection == NULL)
 		slot->collection = collection_open(slot->aspect, slot->value, edit->context);
 	return slot->collection;
@@ -289,11 +330,17 @@ slot_collection(const Edit *edit, Slot *slot)
 void
 slot_set(const Edit *edit, Slot *slot, const Jsonb *value)
 {
-	MemoryContext caller = MemoryContextSwitchTo(edit->context);
-
-	slot->value = jsonb_copy(value);
+	Assert(slot->is_loaded && !edit->is_written);
+	store_copy(edit, &slot->value, value);
 	slot->collection = NULL;
-	MemoryContextSwitchTo(caller);
+}
+
+void
+slot_assume_stored(const Edit *edit, Slot *slot, const Jsonb *value)
+{
+	Assert(slot->previous == NULL);
+	slot_set(edit, slot, value);
+	*(Jsonb **) &slot->previous = slot->value;
 }
 
 const char *
@@ -321,6 +368,7 @@ edit_changed(Edit *edit)
 	MemoryContext scratch = scratch_begin();
 	List *changed = NIL;
 
+	Assert(edit->loaded_slots == list_length(edit->slots) && !edit->is_written);
 	for (int i = 0; i < edit->loaded_slots; i++, scratch_reset(scratch))
 	{
 		Slot *slot = list_nth(edit->slots, i);

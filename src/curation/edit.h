@@ -1,25 +1,41 @@
 /*
  * edit.h
- *		The one door for curation.
+ *		The write path for all curation.
  *
- * A writer names the aspects that it will touch (edit_slot) and the definitions
- * that it will refer to, calls edit_load, sets values, and calls edit_write.
- * It checks the caller's rights itself.
+ * An Edit gathers new values for aspects and stores them as one changeset.  A writer calls,
+ * in this order:
+ *
+ *		edit_begin
+ *		edit_will_use and edit_will_delete, for the definitions that it refers to or deletes
+ *		edit_slot, for each aspect that it will read or change
+ *		edit_load, which takes the locks and reads the stored values
+ *		slot_set or slot_collection, to change values
+ *		edit_changed, then edit_write
+ *		edit_end
+ *
+ * The edit copies every value that it is given into the memory context in which it began, so
+ * writers may call it from a scratch context.  The fields that hold those copies are const,
+ * which leaves the copying functions as the only way to set them.
+ *
+ * The writer must check the caller's rights.
  */
 #ifndef CATALOG_EDIT_H
 #define CATALOG_EDIT_H
+
+#include "utils/snapshot.h"
 
 #include "curation/collection.h"
 #include "curation/viewer.h"
 #include "json/jsonb_build.h"
 #include "lineage/graph.h"
 
+/* A dataset, definition or page whose aspects are edited.  A column's subject is its dataset. */
 typedef struct Subject
 {
 	const char *ref;
-	int64 id; /* 0 until it is loaded, and in a dry run if it has no row */
+	int64 id; /* in catalog_store.subject; 0 until loaded, and in a dry run if it has no row */
 	bool is_loaded;
-	bool is_new; /* a definition that this edit creates */
+	bool is_new; /* it is a definition that this edit creates */
 } Subject;
 
 static inline bool
@@ -28,102 +44,133 @@ subject_is_data(const Subject *subject)
 	return ref_names_dataset(subject->ref);
 }
 
-/* One aspect of one entity. */
+/* One aspect of one entity, with its stored value and its new one.  NULL means no value. */
 typedef struct Slot
 {
 	Subject *subject;
 	const char *column; /* "" for the subject itself */
 	const Aspect *aspect;
+	bool is_loaded;
 
-	/* What edit_load found; all zero for an aspect that was never written. */
+	/* What edit_load read.  All are zero for an aspect that was never written. */
 	int64 id;
 	int32 version;
-	int32 standing;
-	Jsonb *previous;
+	int32 standing; /* the effective version: the one that first wrote the stored value */
+	Jsonb *const previous;
 
-	Jsonb *value;
-	Collection *collection; /* once open, it stands for the value */
-	bool is_undoing;		/* written even with an equal value */
-	int32 restores;			/* then: the version that stands again */
+	Jsonb *const value;		/* starts as "previous" */
+	Collection *collection; /* if not NULL, this holds the new value until edit_changed */
+	bool is_undoing;		/* a rollback restores it, so it is written even if it is equal */
+	int32 restores;			/* for a rollback: the version that becomes effective again */
 } Slot;
 
 typedef struct Edit
 {
-	const char *action;
-	const char *note;
-	int64 reverts;	/* the changeset that it rolls back, or 0 */
-	Jsonb *effects; /* with these, a changeset is written even if no aspect changes */
-	bool only_reads;
+	/* These go into the changeset's row. */
+	const char *const action;
+	const char *const note;
+	Jsonb *const effects; /* see edit_set_effects */
+	int64 reverts;		  /* the changeset that this one rolls back, or 0 */
+
+	bool only_reads; /* a dry run, which takes no lock and cannot be written */
 	Caller caller;
 	Viewer viewer;
-	MemoryContext context;
+	MemoryContext context; /* holds the edit and all that it owns */
 	List *subjects;
 	List *slots;
-	int loaded_slots;
-	StringMap *by_name; /* both of those */
+	int loaded_slots;	/* how many of the first slots edit_load has read */
+	StringMap *by_name; /* finds both subjects and slots */
+
+	/* A bit for each bucket of definitions that has yet to be locked. */
 	uint32 used_buckets;
 	uint32 deleted_buckets;
+
+	/* Only assertions read these, to check the order of calls and locks. */
+	Snapshot snapshot; /* the one that the edit pushed; NULL after edit_end */
+	bool has_loaded_subjects;
+	bool is_written;
 } Edit;
 
-/* It pushes a snapshot, which edit_end pops.  One that only reads takes no lock. */
+/* Begin an edit, and push a snapshot that edit_end pops.  Refuses while curation is off. */
 extern Edit *edit_begin(const char *action, bool only_reads);
-extern Edit *edit_begin_upkeep(const char *action); /* even while curation is switched off */
-extern void edit_end(Edit *edit);
-extern void edit_set_note(Edit *edit, const JsonbValue *option);
 
-/* The strings are copied.  A subject is locked even if none of its aspects is named. */
+/* The same for purges, profiles and checks, which must work even while curation is off. */
+extern Edit *edit_begin_upkeep(const char *action);
+extern void edit_end(Edit *edit);
+
+extern void edit_set_note(Edit *edit, const char *note);
+
+/*
+ * Record what the changeset does besides changing aspects, so that a rollback can undo that
+ * too (see sql/install/curation/maintenance.sql).  A changeset with effects is written even
+ * if no aspect changes.
+ */
+extern void edit_set_effects(Edit *edit, const Jsonb *effects);
+
+/* Find or add a subject.  edit_load locks it even if the edit has no slot for it. */
 extern Subject *edit_subject(Edit *edit, const char *ref);
+
+/* Find or add the slot for one aspect of a subject, or of one of its columns. */
 extern Slot *edit_slot(Edit *edit, const char *subject, const char *column, const Aspect *aspect);
 
-/* A slot for each row of a query that begins like this. */
+/* Return a slot for each row of a query that begins with SELECT_SLOTS. */
 #define SELECT_SLOTS                                                                               \
 	"SELECT s.ref, a.column_name, a.name FROM catalog_store.aspect a "                             \
 	"JOIN catalog_store.subject s ON s.id = a.subject_id "
 extern List *edit_slots_of(Edit *edit, SqlRows rows);
 
-/* A slot for each aspect that the subject has a value of, in one column or (NULL) in all. */
+/* Return a slot for each of a subject's aspects that has a value.  A NULL column means all. */
 extern List *edit_written_slots(Edit *edit, const char *subject, const char *only_column);
 
-/* A slot for each aspect that names the entity; with its columns, for a dataset. */
+/* Return a slot for each aspect that refers to an entity, or to a column of it. */
 extern List *edit_linking_slots(Edit *edit, const char *ref);
 
-/* Keep a definition from being deleted (NULL: any), or wait for all who use one. */
+/* Ask for a shared lock, so that nobody deletes this definition.  NULL means all definitions. */
 extern void edit_will_use(Edit *edit, const char *definition_ref);
+
+/* Ask for an exclusive lock, so that nobody adds a use of this definition. */
 extern void edit_will_delete(Edit *edit, const char *definition_ref);
+
+/* Take the locks that those two asked for.  edit_load does so if the writer has not. */
 extern void edit_lock_definitions(Edit *edit);
 
-/* Lock and read what was named since the last call.  Only definitions may follow datasets. */
+/*
+ * Lock the subjects and read the slots that were added since the last call.  To keep the
+ * lock order, the first call that locks anything must cover all the datasets.
+ */
 extern void edit_load(Edit *edit);
 
-/* See what others have committed, and what this edit has written. */
+/* Take a new snapshot, which sees what others have committed and what this edit has written. */
 extern void edit_refresh(Edit *edit);
 
-extern Collection *slot_collection(const Edit *edit, Slot *slot);
+/* Replace the new value of a loaded slot.  NULL removes the aspect. */
 extern void slot_set(const Edit *edit, Slot *slot, const Jsonb *value);
+
+/* Treat a loaded slot that has no stored value as if this one were stored. */
+extern void slot_assume_stored(const Edit *edit, Slot *slot, const Jsonb *value);
+
+/* Open the new value of a loaded list or map aspect, to change it item by item. */
+extern Collection *slot_collection(const Edit *edit, Slot *slot);
+
+/* Return the reference of the entity that the slot is on: its subject, or a column of that. */
 extern const char *slot_ref(const Slot *slot);
+
+/* Raise an error if the value is larger than an aspect may be. */
 extern void slot_check_size(const Slot *slot, Jsonb *value);
 
-/* The slots that change, each checked against the limit. */
+/* Return the slots whose values have changed, and check their sizes. */
 extern List *edit_changed(Edit *edit);
 
-/* Add "changes": what each of them was and becomes. */
+/* Add "changes" to a result: the value of each slot before and after, as the caller sees it. */
 extern void edit_build_changes(Edit *edit, List *changed, Builder *out);
 
-/* write.c.  Returns the changeset, or 0 if there was nothing to write. */
-extern int64 edit_write(Edit *edit, List *changed);
-
-/* Add "changeset_id" and "aspects_written". */
+/* Add "changeset_id" and "aspects_written" to a result. */
 extern void edit_build_outcome(Builder *out, int64 changeset, const List *changed);
 
-/* Run an edit and take it back: a dry run that meets every check of the real one. */
-extern void edit_rehearse(void (*body)(void *argument), void *argument);
+/* Run a whole edit in a subtransaction and roll it back, as a dry run that skips no check. */
+extern void edit_run_and_roll_back(void (*body)(void *argument), void *argument);
 
-/* integrity.c.  Refuse what these written slots have broken among definitions. */
-extern void edit_check_definitions(Edit *edit, List *changed);
-
-/* The slots that keep a definition from being deleted, and the error that says so. */
-extern List *edit_uses_of(Edit *edit, const char *definition_ref);
-extern COMPAT_NORETURN void edit_refuse_in_use(const Edit *edit, const char *definition_ref,
-											   const List *uses, const char *hint);
+/* In write.c: store the changed slots.  Returns the changeset's id, or 0 if there is none. */
+extern int64 edit_write(Edit *edit, List *changed);
 
 #endif

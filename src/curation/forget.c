@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "base/scratch.h"
+#include "curation/integrity.h"
 #include "curation/records.h"
 #include "json/arguments.h"
 #include "text/utf8.h"
@@ -69,7 +70,7 @@ catalog_delete_definition(PG_FUNCTION_ARGS)
 	uses = edit_uses_of(edit, ref);
 	require_force(edit, ref, uses, !PG_ARGISNULL(1) && PG_GETARG_BOOL(1));
 
-	record_load(edit, directory_get(ref))->value = NULL;
+	slot_set(edit, record_load(edit, directory_get(ref)), NULL);
 	own = edit_written_slots(edit, ref, NULL);
 	edit_load(edit);
 	for (int i = 0; i < list_length(own); i++)

@@ -9,7 +9,7 @@
 
 #include "base/limits.h"
 #include "base/scratch.h"
-#include "curation/edit.h"
+#include "curation/integrity.h"
 #include "curation/reading.h"
 #include "db/locks.h"
 #include "json/jsonb_values.h"

@@ -202,7 +202,7 @@ perform(void *argument)
 	List *own;
 	List *changed;
 
-	edit_set_note(edit, move->note);
+	edit_set_note(edit, input_prose(move->note, "note"));
 	move->renames = renames_find(edit, move->from, move->to);
 	edit_will_use(edit, NULL);
 
@@ -218,7 +218,7 @@ perform(void *argument)
 	for_slots(move, own, carry_aspect);
 
 	changed = edit_changed(edit);
-	edit->effects = carry_the_rest(&move->renames);
+	edit_set_effects(edit, carry_the_rest(&move->renames));
 	build_result(move, edit_write(edit, changed), changed);
 	edit_end(edit);
 }
@@ -240,7 +240,7 @@ catalog_move(PG_FUNCTION_ARGS)
 		move.on_conflict =
 			choose(value_as_string(&options[1], "on_conflict"), choices, "on_conflict");
 	if (move.dry_run)
-		edit_rehearse(perform, &move);
+		edit_run_and_roll_back(perform, &move);
 	else
 		perform(&move);
 	PG_RETURN_JSONB_P(move.result);

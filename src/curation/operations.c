@@ -75,6 +75,7 @@ operation_perform(Edit *edit, const Operation *operation)
 	Slot *slot = operation->slot;
 	Collection *items;
 
+	Assert(slot->is_loaded);
 	check_version(operation);
 	if (operation->verb == VERB_APPEND || operation->value != NULL)
 		slot_check_size(slot, operation->value);
@@ -82,7 +83,7 @@ operation_perform(Edit *edit, const Operation *operation)
 	{
 		bool differs = !jsonb_same(slot->value, operation->value);
 
-		slot->value = operation->value;
+		slot_set(edit, slot, operation->value);
 		return differs;
 	}
 
@@ -142,6 +143,7 @@ operations_define_tags(Edit *edit, const List *operations)
 	if (additions == NIL)
 		return;
 
+	Assert(!edit->has_loaded_subjects);
 	list_sort(additions, compare_tags);
 	edit_lock_definitions(edit);
 	scratch = scratch_begin();

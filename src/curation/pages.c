@@ -198,8 +198,9 @@ catalog_write_page(PG_FUNCTION_ARGS)
 			page =
 				jsonb_with(page, keys[key], jsonb_of_string(input_prose(&given[key], keys[key])));
 	}
-	slot->value = with_references(edit, page, slot->previous, &given[KEY_REFERENCES],
-								  object_has(object, "references"));
+	slot_set(edit, slot,
+			 with_references(edit, page, slot->previous, &given[KEY_REFERENCES],
+							 object_has(object, "references")));
 
 	edit_write(edit, edit_changed(edit));
 	edit_end(edit);

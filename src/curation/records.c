@@ -115,7 +115,7 @@ record_add(Edit *edit, RefEntity entity, const char *name, const char *slug)
 }
 
 void
-record_imply(Slot *slot)
+record_imply(const Edit *edit, Slot *slot)
 {
 	const Definition *definition;
 
@@ -123,7 +123,7 @@ record_imply(Slot *slot)
 		return;
 	definition = directory_get(slot->subject->ref);
 	if (!definition->deleted)
-		slot->previous = slot->value = OBJECT_OF("name", definition->name);
+		slot_assume_stored(edit, slot, OBJECT_OF("name", definition->name));
 }
 
 Slot *
@@ -136,7 +136,7 @@ record_load(Edit *edit, const Definition *definition)
 	edit_load(edit);
 	if (directory_get(definition->ref)->deleted)
 		target_raise_missing(&ref);
-	record_imply(slot);
+	record_imply(edit, slot);
 	return slot;
 }
 

@@ -32,6 +32,6 @@ extern Slot *record_load(Edit *edit, const Definition *definition);
 extern const char *record_citation(Viewer *viewer, const char *text);
 
 /* A tag that was only used has no record: give its loaded slot the one that it implies. */
-extern void record_imply(Slot *slot);
+extern void record_imply(const Edit *edit, Slot *slot);
 
 #endif

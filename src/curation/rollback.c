@@ -196,8 +196,8 @@ restore_values(const Rollback *rollback, Builder *out)
 
 		if (slot->standing == undo->standing)
 		{
-			record_imply(slot);
-			slot->value = undo->previous;
+			record_imply(rollback->edit, slot);
+			slot_set(rollback->edit, slot, undo->previous);
 			slot->restores = undo->previous_standing;
 			slot->is_undoing = true;
 			continue;
@@ -223,7 +223,7 @@ roll_back(void *argument)
 	int conflicts;
 	int64 written;
 
-	edit_set_note(edit, &rollback->note);
+	edit_set_note(edit, input_prose(&rollback->note, "note"));
 	find_changeset(rollback);
 	plan(rollback);
 	edit_load(edit);
@@ -231,11 +231,12 @@ roll_back(void *argument)
 	changed = edit_changed(edit);
 
 	if (rollback->effects != NULL && (changed != NIL || rollback->undos == NIL))
-		edit->effects =
-			row_jsonb(sql_row(sql_exec("SELECT catalog_store.undo_effects($1, $2)",
-									   arg_int8(rollback->changeset), arg_jsonb(rollback->effects)),
-							  0),
-					  0);
+	{
+		SqlRows undone = sql_exec("SELECT catalog_store.undo_effects($1, $2)",
+								  arg_int8(rollback->changeset), arg_jsonb(rollback->effects));
+
+		edit_set_effects(edit, row_jsonb(sql_row(undone, 0), 0));
+	}
 	if (changed == NIL && edit->effects == NULL && conflicts == 0)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("%s is already rolled back", rolled_back_thing(rollback)));
@@ -268,7 +269,7 @@ run(FunctionCallInfo fcinfo, Rollback *rollback, int64 *id)
 	rollback->skip_conflicts = input_flag(&options[1], "skip_conflicts");
 	rollback->note = options[2];
 	if (rollback->dry_run)
-		edit_rehearse(roll_back, rollback);
+		edit_run_and_roll_back(roll_back, rollback);
 	else
 		roll_back(rollback);
 	PG_RETURN_JSONB_P(rollback->result);

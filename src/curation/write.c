@@ -11,6 +11,7 @@
 #include "base/scratch.h"
 #include "curation/edit.h"
 #include "curation/feed.h"
+#include "curation/integrity.h"
 #include "curation/rules.h"
 #include "db/loader.h"
 #include "db/lookup.h"
@@ -56,6 +57,9 @@ write_aspects(const Writing *writing)
 	{
 		Slot *slot = list_nth(writing->slots, i);
 
+		/* The subject's row is locked, and edit_changed has closed the collection. */
+		Assert(slot->is_loaded && slot->subject->id != 0 && slot->collection == NULL);
+		Assert(slot->id != 0 || (slot->version == 0 && !slot->is_undoing));
 		if (slot->id != 0)
 		{
 			sql_exec("UPDATE catalog_store.aspect SET version = version + 1, standing = $2, "
@@ -178,6 +182,8 @@ edit_write(Edit *edit, List *changed)
 	/* The clock is read under the locks, so a later version has a later time. */
 	Writing writing = {changed, 0, arg_time(GetCurrentTimestamp()), arg_text(caller_name())};
 
+	Assert(!edit->only_reads && !edit->is_written && edit->snapshot != NULL);
+	edit->is_written = true;
 	if (changed == NIL && edit->effects == NULL)
 		return 0;
 	for (int i = 0; i < list_length(changed); i++)

@@ -290,8 +290,8 @@ carry_out(Merge *merge, const Planned *planned)
 								: merge_keeps(import, subject, &held)))
 		return;
 	if (slot->id == 0 && !import->dry_run)
-		record_imply(slot);
-	slot->value = planned->value;
+		record_imply(merge->edit, slot);
+	slot_set(merge->edit, slot, planned->value);
 	if (import->dry_run)
 		pretend_links(import, slot);
 	import->report.counts[COUNT_ASPECTS_WRITTEN]++;
@@ -306,7 +306,7 @@ merge_write(Import *import, Edit *edit, List *changed, const char *what)
 
 	if (import->dry_run)
 		return;
-	edit->note = psprintf("import " INT64_FORMAT ": %s", import->id, what);
+	edit_set_note(edit, psprintf("import " INT64_FORMAT ": %s", import->id, what));
 	changeset = edit_write(edit, changed);
 	if (changeset == 0)
 		return;
@@ -332,13 +332,14 @@ write_lot(Merge *merge)
 
 	/* The edges are effects of the changeset, as a move's are, so its rollback takes them back. */
 	if (merge->steps != NIL && !edit->only_reads)
-		edit->effects =
-			row_jsonb(sql_row(sql_exec("SELECT catalog_store.moving_effects("
-									   "  $1, '[]', catalog_store.rewire_edges($2), '[]')",
-									   arg_jsonb(jsonb_of_list(merge->fed)),
-									   arg_jsonb(jsonb_of_list(merge->steps))),
-							  0),
-					  0);
+	{
+		SqlRows effects =
+			sql_exec("SELECT catalog_store.moving_effects("
+					 "  $1, '[]', catalog_store.rewire_edges($2), '[]')",
+					 arg_jsonb(jsonb_of_list(merge->fed)), arg_jsonb(jsonb_of_list(merge->steps)));
+
+		edit_set_effects(edit, row_jsonb(sql_row(effects, 0), 0));
+	}
 	merge_write(merge->import, edit, edit_changed(edit), merge->what);
 	edit_end(edit);
 

@@ -10,6 +10,8 @@
 
 #include "json/jsonb_build.h"
 
+#define TIME_BYTES sizeof("-2147483648-12-31T23:59:59.999999Z")
+
 static Piece
 piece_of_string(const char *string)
 {
@@ -19,7 +21,7 @@ piece_of_string(const char *string)
 }
 
 static void
-add_member(Builder *builder, Piece key, Piece value)
+push_member(Builder *builder, Piece key, Piece value)
 {
 	if (builder->count == builder->room)
 	{
@@ -31,11 +33,20 @@ add_member(Builder *builder, Piece key, Piece value)
 	builder->members[builder->count++] = (LaidMember){key, value, NULL};
 }
 
+/* Add a finished value to the innermost open container. */
+static void
+add_member(Builder *builder, Piece key, Piece value)
+{
+	Assert(builder->first > 0);
+	push_member(builder, key, value);
+}
+
 /* Until it ends, a container's own piece holds its kind, and the "first" of the one around it. */
 static void
 open_container(Builder *builder, const char *key, uint32 kind)
 {
-	add_member(builder, piece_of_string(key), (Piece){.type = kind, .length = builder->first});
+	Assert(builder->first > 0 || builder->count == 0);
+	push_member(builder, piece_of_string(key), (Piece){.type = kind, .length = builder->first});
 	builder->first = builder->count;
 }
 
@@ -53,6 +64,7 @@ build_finish(Builder *builder)
 {
 	while (builder->first > 0)
 		build_end(builder);
+	Assert(builder->count == 1 && builder->last != NULL);
 	return builder->last;
 }
 
@@ -71,9 +83,16 @@ build_array(Builder *builder, const char *key)
 void
 build_end(Builder *builder)
 {
-	const LaidMember *members = &builder->members[builder->first];
 	int count = builder->count - builder->first;
-	LaidMember *ended = &builder->members[builder->first - 1];
+	const LaidMember *members;
+	LaidMember *ended;
+
+	/* A container is open, so the calls that open and end them are balanced. */
+	Assert(builder->first > 0 && count >= 0);
+	members = &builder->members[builder->first];
+	ended = &builder->members[builder->first - 1];
+	Assert(ended->value.type == JB_FARRAY || ended->value.type == JB_FOBJECT);
+	Assert(ended->value.length < (size_t) builder->first);
 
 	builder->last = ended->value.type == JB_FARRAY ? layout_array(members, count)
 												   : layout_object(members, count);
@@ -142,7 +161,7 @@ put_digits(char *to, int number, int width, char after)
 void
 build_time(Builder *builder, const char *key, TimestampTz value)
 {
-	char *text = palloc(sizeof("-2147483648-12-31T23:59:59.999999Z"));
+	char *text = palloc(TIME_BYTES);
 	char *end = text;
 	struct pg_tm utc;
 	fsec_t microseconds;
@@ -158,6 +177,7 @@ build_time(Builder *builder, const char *key, TimestampTz value)
 	end = put_digits(end, utc.tm_min, 2, ':');
 	end = put_digits(end, utc.tm_sec, 2, '.');
 	end = put_digits(end, microseconds, 6, 'Z');
+	Assert((size_t) (end - text) <= TIME_BYTES);
 	add_member(builder, piece_of_string(key), (Piece){JENTRY_ISSTRING, text, end - text});
 }
 
@@ -201,6 +221,7 @@ build_members(Builder *builder, Jsonb *object)
 
 	if (object == NULL)
 		return;
+	Assert(builder->first > 0 && builder->members[builder->first - 1].value.type == JB_FOBJECT);
 	members = JsonbIteratorInit(&object->root);
 	while ((token = JsonbIteratorNext(&members, &key, true)) != WJB_DONE)
 	{

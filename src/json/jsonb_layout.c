@@ -53,12 +53,17 @@ piece_of_jsonb(Jsonb *jsonb)
 	return piece_of_value(&value);
 }
 
+static bool
+needs_alignment(const Piece *piece)
+{
+	return piece->type == JENTRY_ISNUMERIC || piece->type == JENTRY_ISCONTAINER;
+}
+
 /* Where a piece begins, if those before it end at "used". */
 static size_t
 start_of(const Piece *piece, size_t used)
 {
-	return piece->type == JENTRY_ISNUMERIC || piece->type == JENTRY_ISCONTAINER ? INTALIGN(used)
-																				: used;
+	return needs_alignment(piece) ? INTALIGN(used) : used;
 }
 
 static void
@@ -68,12 +73,48 @@ put(Layout *layout, const Piece *piece)
 	size_t end = start + piece->length;
 	bool holds_offset = layout->count % JB_OFFSET_STRIDE == 0;
 
+	Assert((piece->type & ~JENTRY_TYPEMASK) == 0);
+	Assert(end <= JENTRY_OFFLENMASK);
+	Assert(!needs_alignment(piece) || (uintptr_t) (layout->data + start) % ALIGNOF_INT == 0);
 	if (piece->length > 0)
 		memcpy(layout->data + start, piece->bytes, piece->length);
 	layout->entries[layout->count++] =
 		piece->type | (holds_offset ? JENTRY_HAS_OFF | end : end - layout->used);
 	layout->used = end;
 }
+
+#ifdef USE_ASSERT_CHECKING
+
+/*
+ * Whether PostgreSQL's own accessors find each member in a container that we laid out.  They
+ * go by the stored offsets, and find keys by binary search, so this checks the key order too.
+ */
+static bool
+reads_back(JsonbContainer *container, const LaidMember *members, int count)
+{
+	bool is_same = JsonContainerSize(container) == (uint32) count;
+
+	for (int i = 0; i < count && is_same; i++)
+	{
+		const Piece *key = &members[i].key;
+		const Piece *given = &members[i].value;
+		JsonbValue *value =
+			JsonContainerIsObject(container)
+				? getKeyJsonValueFromContainer(container, key->bytes, (int) key->length, NULL)
+				: getIthJsonbValueFromContainer(container, i);
+		Piece read;
+
+		if (value == NULL)
+			return false;
+		read = piece_of_value(value);
+		is_same = read.type == given->type && read.length == given->length &&
+				  (read.length == 0 || memcmp(read.bytes, given->bytes, read.length) == 0);
+		pfree(value);
+	}
+	return is_same;
+}
+
+#endif
 
 /* An object has all its keys first, and then all its values. */
 static Jsonb *
@@ -86,7 +127,10 @@ lay_out(uint32 kind, const LaidMember *members, int count)
 	Jsonb *jsonb;
 
 	for (int i = 0; i < key_count; i++)
+	{
+		Assert(members[i].key.type == JENTRY_ISSTRING);
 		size += members[i].key.length;
+	}
 	for (int i = 0; i < count; i++)
 		size = start_of(&members[i].value, size) + members[i].value.length;
 	if (size > JENTRY_OFFLENMASK)
@@ -94,6 +138,7 @@ lay_out(uint32 kind, const LaidMember *members, int count)
 			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 			errmsg("size of jsonb document exceeds the maximum of %d bytes", JENTRY_OFFLENMASK));
 
+	Assert(count >= 0 && (uint32) count <= JB_CMASK);
 	jsonb = palloc0(size);
 	SET_VARSIZE(jsonb, size);
 	jsonb->root.header = kind | count;
@@ -102,6 +147,10 @@ lay_out(uint32 kind, const LaidMember *members, int count)
 		put(&layout, &members[i].key);
 	for (int i = 0; i < count; i++)
 		put(&layout, &members[i].value);
+
+	Assert(head + layout.used == size);
+	Assert(getJsonbOffset(&jsonb->root, layout.count) == layout.used);
+	Assert(reads_back(&jsonb->root, members, count));
 	return jsonb;
 }
 

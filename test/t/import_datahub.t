@@ -113,6 +113,17 @@ check 'a tag that was in use before' => sub {
     is(names(), 'pii', 'and outlasts the rollbacks');
 };
 
+# Such a tag has no stored record, so the import makes one up as the previous value. With several tags, a record that
+# was left in per-row scratch memory is overwritten by the next one, even on a server that does not clear freed memory.
+check 'the history of several tags that were in use before' => sub {
+    my @names = qw(bronze gold silver);
+    apply(d('orders'), 'add_tag', $_) for @names;
+    import_of([ map { entity("urn:li:tag:$_", tagProperties => { name => $_ }) } @names ]);
+    import_of([ map { entity("urn:li:tag:$_", tagProperties => { name => "Tier $_" }) } @names ]);
+    is_deeply($node->json(q{SELECT jsonb_agg(previous ORDER BY ref) FROM catalog.changes WHERE aspect = 'definition'}),
+        [ map { { name => $_ } } @names ], 'each rename records the previous name of its own tag');
+};
+
 check 'parents' => sub {
     like(reasons(import_of([ folder('x', 'y'), folder('y', 'x'), folder('z', 'missing'), folder('p'), folder('q') ])),
         qr/under itself.*\n.*not imported/, 'a cycle and a missing parent cost only the parent');

@@ -282,12 +282,13 @@ rewrite_captures(Import *import)
 	scratch_end(scratch);
 
 	if (shifts != NIL && !import->dry_run)
-		edit->effects =
-			row_jsonb(sql_row(sql_exec("SELECT catalog_store.moving_effects("
-									   "  '[]', '[]', '[]', catalog_store.shift_captures($1))",
-									   arg_jsonb(jsonb_of_list(shifts))),
-							  0),
-					  0);
+	{
+		SqlRows effects = sql_exec("SELECT catalog_store.moving_effects("
+								   "  '[]', '[]', '[]', catalog_store.shift_captures($1))",
+								   arg_jsonb(jsonb_of_list(shifts)));
+
+		edit_set_effects(edit, row_jsonb(sql_row(effects, 0), 0));
+	}
 	merge_write(import, edit, NIL, "references of insights and memories");
 	edit_end(edit);
 }
@@ -329,7 +330,7 @@ with_spellings(const Row *row, Jsonb *page)
 }
 
 static void
-rewrite_page(Import *import, Slot *slot)
+rewrite_page(Import *import, Edit *edit, Slot *slot)
 {
 	static const char *const keys[] = {"summary", "body"};
 	const char *ref = slot->subject->ref;
@@ -347,7 +348,7 @@ rewrite_page(Import *import, Slot *slot)
 	if (page != NULL && piece_of_jsonb(page).length > MAX_ASPECT_BYTES)
 		report_lost(&import->report, ref, "references", "it is larger than an aspect may be");
 	else
-		slot->value = page;
+		slot_set(edit, slot, page);
 }
 
 static void
@@ -367,7 +368,7 @@ rewrite_pages(Import *import)
 
 		edit_load(edit);
 		for (int i = 0; i < list_length(slots); i++)
-			rewrite_page(import, list_nth(slots, i));
+			rewrite_page(import, edit, list_nth(slots, i));
 		merge_write(import, edit, edit_changed(edit), "references of pages");
 		edit_end(edit);
 	}
