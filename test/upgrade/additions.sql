@@ -18,7 +18,8 @@ SELECT catalog_scan('notes');
 SELECT catalog_scan('queries');
 
 -- Names are stored in lower case too, so a later release must lower them in the same way.
-SELECT catalog_define('glossary_term', '{"name": "ÉQUIPE İΣ"}');
+-- The last two letters have special rules.
+SELECT catalog_define('tag', '{"name": "ÉQUIPE İΣ"}');
 
 -- A search index in the release's own format.
 SELECT catalog_reindex();

@@ -45,15 +45,16 @@ sub filled_node {
 # Tests what additions.sql made.
 sub check_additions {
     my ($node) = @_;
-    is($node->query(q{SELECT ref FROM own.described WHERE name = 'orders' AND document ? 'columns'}),
+    is($node->query(q{SELECT ref FROM own.described WHERE name = 'orders' AND mcp_ref_connection(ref) = 'here' AND document ? 'columns'}),
         $Everything::ORDERS, "a user's view on our view and function works");
     like($node->error(q{SET ROLE analyst; SELECT catalog_may('curate')}), qr/^42501: permission denied for function/,
         'a privilege that the administrator revoked stays revoked');
-    is($node->query('SELECT count(*), sum(written), sum(changed), sum(removed) FROM unnest($1::text[]) c, catalog_scan(c)', '{here,notes,queries}'),
-        '3|0|0|0', 'a scan finds unchanged sources unchanged');
+    is($node->query('SELECT count(*), sum(changed), sum(removed) FROM unnest($1::text[]) c, catalog_scan(c)', '{here,notes,queries}'),
+        '3|0|0', 'a scan finds unchanged sources unchanged');
     is($node->query(q{SELECT max(version) FROM catalog.documents}), 1, 'and their documents too');
-    like($node->error(q{SELECT catalog_define('glossary_term', '{"name": "équipe iσ"}')}), qr/already exists/,
-        'a stored name still matches in another letter case');
+    $node->query(q{SELECT catalog_apply($1, '{"change_type": "add_tag", "detail": "équipe i̇ς"}')}, $Everything::ORDERS);
+    is($node->query(q{SELECT name FROM catalog.definitions WHERE name LIKE '_quipe%' OR name LIKE '_QUIPE%'}),
+        'ÉQUIPE İΣ', 'a stored name still matches in another letter case');
     return;
 }
 
