@@ -1,16 +1,16 @@
 /*
  * cache.c
- *		Each backend's copy of its callers' rights, and what outdates it.
+ *		Each backend's cache of its callers' rights, and its invalidation.
  *
- * Rights are read as PostgreSQL reads its own privileges: with a new snapshot,
- * whatever the isolation level.  So a revoke holds at once even in a REPEATABLE
- * READ transaction that began before it.
+ * Rights are read as PostgreSQL reads its own privileges: with a new snapshot, whatever the
+ * isolation level. So a revoke applies at once, even in a REPEATABLE READ transaction that
+ * began before it.
  *
- * A transaction that changes rights leaves its id in the table rights_generation.
- * That row is read again whenever any transaction has ended since it was last
- * read, which works alike on a standby.  Roles and memberships are watched through
- * the server's invalidation messages.  A restored catalog has no such row until its
- * first change, and nothing is kept from one commit to the next while it is missing.
+ * A transaction that changes rights writes its id to the one row of rights_generation. A
+ * backend reads that row again whenever any writing transaction has ended, and drops its
+ * cache if the id differs. This works on a standby too. Changes of roles and memberships
+ * arrive as syscache invalidations. A restored catalog lacks the row until rights first
+ * change, and meanwhile every commit drops the cache.
  */
 #include "postgres.h"
 
@@ -27,29 +27,31 @@
 #include "db/locks.h"
 #include "db/lookup.h"
 
-/* A pooled connection serves many roles in turn. */
-#define MAX_KEPT_ROLES 32
+/* The cache has several roles, because a pooled connection serves many in turn. */
+#define MAX_CACHED_ROLES 32
 
-typedef struct Kept
+typedef struct CacheEntry
 {
 	const Rights *rights;
-	MemoryContext context; /* holds this and the rights */
-	uint64 epoch;
-	int holders; /* the list "kept" is one */
-} Kept;
+	MemoryContext context; /* holds this entry and the rights */
+	uint64 epoch;		   /* the cache's epoch when the rights were read */
+	int references;		   /* one for the list of entries, and one for each rights_hold */
+} CacheEntry;
 
-/* What tells that nothing at all was written since. */
-typedef struct Moment
+/* While both counters stay the same, no transaction has written anything new. */
+typedef struct WriteCounters
 {
 	uint64 ended_transactions;
 	CommandId command;
-} Moment;
+} WriteCounters;
 
-static List *kept;	 /* the latest used comes first */
-static uint64 epoch; /* rights of an earlier one are outdated */
-static int64 generation;
-static Moment checked_at;
-static bool saw_own_writes; /* which an abort would take back */
+static List *entries;			 /* the most recently used comes first */
+static uint64 epoch;			 /* an entry of an earlier epoch is invalid */
+static int64 generation;		 /* the id last read from rights_generation */
+static WriteCounters checked_at; /* the counters at that read */
+
+/* Rights were read after this transaction wrote, so an abort must invalidate them. */
+static bool may_hold_own_writes;
 
 void
 rights_forget(void)
@@ -66,23 +68,26 @@ on_invalidation(Datum argument, int cache, uint32 hash)
 static void
 on_transaction(XactEvent event, void *argument)
 {
-	if (saw_own_writes && (event == XACT_EVENT_ABORT || event == XACT_EVENT_PREPARE))
+	if (may_hold_own_writes && (event == XACT_EVENT_ABORT || event == XACT_EVENT_PREPARE))
 		rights_forget();
 	if (event == XACT_EVENT_COMMIT || event == XACT_EVENT_ABORT || event == XACT_EVENT_PREPARE)
-		saw_own_writes = false;
+		may_hold_own_writes = false;
 }
 
 static void
 on_subtransaction(SubXactEvent event, SubTransactionId own, SubTransactionId parent, void *argument)
 {
-	if (saw_own_writes && event == SUBXACT_EVENT_ABORT_SUB)
+	if (may_hold_own_writes && event == SUBXACT_EVENT_ABORT_SUB)
 		rights_forget();
 }
 
 static void
-start_watching(void)
+register_callbacks(void)
 {
-	/* The database's owner is in pg_database_owner, and our schemas go with the extension. */
+	/*
+	 * A database's owner is a member of pg_database_owner, so pg_database is watched too. A
+	 * change of pg_namespace tells that the extension may have been dropped or created.
+	 */
 	static const int caches[] = {AUTHOID, AUTHMEMROLEMEM, DATABASEOID, NAMESPACEOID};
 	static bool started;
 
@@ -103,7 +108,7 @@ push_new_snapshot(void)
 	PushActiveSnapshot(GetCatalogSnapshot(InvalidOid));
 }
 
-/* Zero if there is no row. */
+/* Return the id of the last transaction that changed rights, or 0 if the row is missing. */
 static int64
 read_generation(void)
 {
@@ -120,10 +125,10 @@ read_generation(void)
 }
 
 static void
-notice_changes(void)
+invalidate_if_changed(void)
 {
-	/* Before the snapshot is taken, so that a commit between the two is noticed next time. */
-	Moment now = {compat_ended_transactions(), GetCurrentCommandId(false)};
+	/* Read the counters before the row, so that a commit in between is noticed next time. */
+	WriteCounters now = {compat_ended_transactions(), GetCurrentCommandId(false)};
 	int64 found;
 
 	AcceptInvalidationMessages();
@@ -138,38 +143,45 @@ notice_changes(void)
 	checked_at = now;
 }
 
+/* Drop one reference to an entry, and free it with the last. */
 static void
 release(void *argument)
 {
-	Kept *entry = argument;
+	CacheEntry *entry = argument;
 
-	if (--entry->holders == 0)
+	Assert(entry->references > 0);
+	if (--entry->references == 0)
 		MemoryContextDelete(entry->context);
 }
 
+/* Remove invalid entries from the end of the list, and make space for one more. */
 static void
-drop_outdated(void)
+evict_entries(void)
 {
-	while (kept != NIL &&
-		   (list_length(kept) >= MAX_KEPT_ROLES || ((Kept *) llast(kept))->epoch != epoch))
+	while (entries != NIL && (list_length(entries) >= MAX_CACHED_ROLES ||
+							  ((CacheEntry *) llast(entries))->epoch != epoch))
 	{
-		Kept *last = llast(kept);
+		CacheEntry *last = llast(entries);
 
-		kept = list_delete_last(kept);
+		entries = list_delete_last(entries);
 		release(last);
 	}
 }
 
-static Kept *
-read_anew(Oid role)
+/*
+ * Read a role's rights into a new entry. Its memory context is a child of the caller's until
+ * the read has succeeded, so that an error frees it.
+ */
+static CacheEntry *
+add_entry(Oid role)
 {
 	MemoryContext caller = CurrentMemoryContext;
 	MemoryContext context = AllocSetContextCreate(caller, "catalog rights", ALLOCSET_DEFAULT_SIZES);
-	Kept *entry = MemoryContextAlloc(context, sizeof(Kept));
+	CacheEntry *entry = MemoryContextAlloc(context, sizeof(CacheEntry));
 
-	drop_outdated();
-	saw_own_writes |= TransactionIdIsValid(GetTopTransactionIdIfAny());
-	*entry = (Kept){.context = context, .epoch = epoch, .holders = 1};
+	evict_entries();
+	may_hold_own_writes |= TransactionIdIsValid(GetTopTransactionIdIfAny());
+	*entry = (CacheEntry){.context = context, .epoch = epoch, .references = 1};
 
 	MemoryContextSwitchTo(context);
 	push_new_snapshot();
@@ -177,28 +189,30 @@ read_anew(Oid role)
 	PopActiveSnapshot();
 
 	MemoryContextSwitchTo(TopMemoryContext);
-	kept = lcons(entry, kept);
+	entries = lcons(entry, entries);
 	MemoryContextSetParent(context, TopMemoryContext);
 	MemoryContextSwitchTo(caller);
 	return entry;
 }
 
-static Kept *
+static CacheEntry *
 current_entry(Oid role)
 {
-	start_watching();
-	notice_changes();
-	for (int i = 0; i < list_length(kept); i++)
+	Assert(IsTransactionState());
+	register_callbacks();
+	invalidate_if_changed();
+	for (int i = 0; i < list_length(entries); i++)
 	{
-		Kept *entry = list_nth(kept, i);
+		CacheEntry *entry = list_nth(entries, i);
 
 		if (entry->rights->role != role || entry->epoch != epoch)
 			continue;
 		if (i > 0)
-			kept = lcons(entry, list_delete_nth_cell(kept, i));
+			/* The list keeps its capacity, so this allocates nothing. */
+			entries = lcons(entry, list_delete_nth_cell(entries, i));
 		return entry;
 	}
-	return read_anew(role);
+	return add_entry(role);
 }
 
 const Rights *
@@ -211,15 +225,18 @@ const Rights *
 rights_hold(Oid role)
 {
 	MemoryContextCallback *at_reset = palloc(sizeof(MemoryContextCallback));
-	Kept *entry = current_entry(role);
+	CacheEntry *entry = current_entry(role);
 
 	*at_reset = (MemoryContextCallback){.func = release, .arg = entry};
-	entry->holders++;
+	entry->references++;
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, at_reset);
 	return entry->rights;
 }
 
-/* A REPEATABLE READ transaction that missed another's change fails here, and does not act on it. */
+/*
+ * Under REPEATABLE READ, the upsert raises a serialization failure if another transaction
+ * changed rights after our snapshot. So no change is based on outdated rights.
+ */
 void
 rights_begin_change(void)
 {

@@ -1,25 +1,29 @@
 /*
  * cache.h
- *		Each backend's copy of its callers' rights, and what outdates it.
+ *		Each backend's cache of its callers' rights, and its invalidation.
  */
 #ifndef CATALOG_CACHE_H
 #define CATALOG_CACHE_H
 
 #include "authz/caller.h"
 
-/* A role's rights as they are now.  They last until the next call of either function. */
+/*
+ * Return a role's current rights. The next call of this function or of rights_hold may free
+ * them, and any SQL that reads the catalog can make such a call.
+ */
 extern const Rights *rights_borrow(Oid role);
 
-/* The same, but they last as long as the current memory context. */
+/* The same, but the rights stay valid for as long as the current memory context. */
 extern const Rights *rights_hold(Oid role);
 
 /*
- * Call this before changing a persona, principal, grant or connection.  Such changes
- * take turns, and other sessions learn of them at the commit.
+ * Call this before changing a persona, principal, grant or connection. It waits for other
+ * transactions that make such changes, and makes other sessions read rights again once this
+ * one commits.
  */
 extern void rights_begin_change(void);
 
-/* Call this after the change, so that this session learns of it.  audit_record does. */
+/* Call this after the change, so that this session reads rights again. audit_record does. */
 extern void rights_forget(void);
 
 #endif

@@ -1,46 +1,49 @@
 /*
  * caller.c
- *		Who is calling, and may they see or do this?
+ *		The access checks: who is calling, and what they may see and do.
  *
- * Every read and write asks here, and no rule lives anywhere else.  The caller
- * is the outer user: it follows SET ROLE, and sees through our own SECURITY
- * DEFINER functions and everyone else's, so a wrapper lends no rights.
+ * Every read and write asks here. Views and PL/pgSQL do so through the functions
+ * catalog.caller_*, which are at the end of this file and in whoami.c.
+ *
+ * The caller is PostgreSQL's outer user. It follows SET ROLE, but not a SECURITY DEFINER
+ * function, whether ours or a user's. So a function or view never lends its owner's rights
+ * in the catalog to those who call it.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
 
 #include "authz/cache.h"
+#include "authz/caller.h"
 #include "authz/rights.h"
 #include "base/compat.h"
 #include "base/scratch.h"
 #include "db/identity.h"
 #include "db/sql.h"
 #include "json/arguments.h"
+#include "ref/type.h"
 
 #define DOCUMENT_PREFIX "mcp:schema_document:"
 
-/* A reference as it lies in a row or a C string: views ask about each row, so none is copied. */
+/*
+ * A reference's canonical text, which need not end with a NUL. Views check every row, so the
+ * text is read where it is and not copied.
+ */
 typedef struct RefText
 {
 	const char *text;
 	size_t length;
 } RefText;
 
-Level
-level_named(const char *name)
-{
-	static const char *const names[] = {"discover", "read", "curate", "manage", "own", NULL};
-
-	return (Level) (LEVEL_DISCOVER + choose(name, names, "level"));
-}
-
 Oid
 caller_role(void)
 {
 	extension_require_own_version();
 
-	/* There a user's code runs while the outer user is whoever started the maintenance. */
+	/*
+	 * Refuse during ANALYZE, REFRESH and index builds: the table owner's code would get the
+	 * rights of whoever started the command.
+	 */
 	if (InSecurityRestrictedOperation())
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("cannot use the catalog within a security-restricted operation"),
@@ -75,46 +78,47 @@ caller_rights_version(const Caller *caller)
 void
 caller_require_admin(const char *action)
 {
-	/* A superuser can still ask for the health of a catalog whose rights cannot be read. */
+	/* Test for a superuser first, so that catalog_health() works when rights cannot be read. */
 	if (!superuser_arg(caller_role()) && !rights_borrow(caller_role())->admin)
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("permission denied to %s", action),
 				errdetail("Only a catalog administrator may do this."));
 }
 
+/* Every set has the NULL capability. */
 static bool
-includes(bits32 capabilities, const char *capability)
+has_capability(bits32 capabilities, const char *capability)
 {
 	bits32 wanted = capability_bit(capability);
 
 	return (capabilities & wanted) == wanted;
 }
 
-/* NULL if there is no such connection, or the caller does not reach it. */
-static const Reach *
-reach_named(const Caller *caller, const char *connection)
+/* Return NULL if the connection does not exist, or is not allowed to the caller. */
+static const AllowedConnection *
+find_allowed_connection(const Caller *caller, const char *connection)
 {
-	for (int i = 0; i < list_length(caller->rights->reaches); i++)
+	for (int i = 0; i < list_length(caller->rights->connections); i++)
 	{
-		const Reach *reach = list_nth(caller->rights->reaches, i);
+		const AllowedConnection *allowed = list_nth(caller->rights->connections, i);
 
-		if (strcmp(reach->name, connection) == 0)
-			return reach;
+		if (strcmp(allowed->name, connection) == 0)
+			return allowed;
 	}
 	return NULL;
 }
 
-/* A capability holds only where the same persona reaches.  NULL asks for none. */
 bool
 caller_may(const Caller *caller, const char *capability, const char *connection)
 {
-	const Reach *reach = reach_named(caller, connection);
+	const AllowedConnection *allowed = find_allowed_connection(caller, connection);
 	bits32 capabilities;
 
-	if (reach != NULL)
-		return includes(reach->capabilities, capability);
-	return rights_reach(caller->rights, connection, &capabilities) &&
-		   includes(capabilities, capability);
+	if (allowed != NULL)
+		return has_capability(allowed->capabilities, capability);
+	/* A connection that does not exist yet is checked against the personas' patterns. */
+	return rights_allow_connection(caller->rights, connection, &capabilities) &&
+		   has_capability(capabilities, capability);
 }
 
 bool
@@ -122,15 +126,15 @@ caller_reaches(const Caller *caller, const char *connection)
 {
 	bits32 capabilities;
 
-	return rights_reach(caller->rights, connection, &capabilities);
+	return rights_allow_connection(caller->rights, connection, &capabilities);
 }
 
 bool
 caller_sees_all(const Caller *caller, const char *connection)
 {
-	const Reach *reach = reach_named(caller, connection);
+	const AllowedConnection *allowed = find_allowed_connection(caller, connection);
 
-	return reach != NULL && (caller->admin || !reach->governed);
+	return allowed != NULL && !allowed->needs_grant;
 }
 
 bool
@@ -140,12 +144,13 @@ caller_may_anywhere(const Caller *caller, const char *capability)
 
 	for (int i = 0; i < list_length(personas); i++)
 	{
-		if (includes(((Persona *) list_nth(personas, i))->capabilities, capability))
+		if (has_capability(((Persona *) list_nth(personas, i))->capabilities, capability))
 			return true;
 	}
 	return caller->admin;
 }
 
+/* Only the forms that have a connection begin "mcp:<entity>:(". */
 static bool
 has_connection(RefText ref)
 {
@@ -161,9 +166,13 @@ is_document(RefText ref)
 		   memcmp(ref.text, DOCUMENT_PREFIX, strlen(DOCUMENT_PREFIX)) == 0;
 }
 
-/* An excluded dataset is still in its source's document. */
+/*
+ * Does the connection have datasets, and are they all visible to the caller? Only then is
+ * its schema document visible, because that describes them all. Excluded datasets count, as
+ * they are still in the document.
+ */
 static bool
-discovers_every_dataset(int32 connection)
+every_dataset_is_visible(int32 connection)
 {
 	MemoryContext scratch = scratch_begin();
 	SavedIdentity saved = identity_enter(extension_owner());
@@ -180,37 +189,47 @@ discovers_every_dataset(int32 connection)
 	return rows.count > 0;
 }
 
-static Standing
-standing_with(const Caller *caller, RefText ref)
+/* Return the caller's grants on an entity, raised to the level that needs no grant. */
+static EntityAccess
+access_to(const Caller *caller, RefText ref)
 {
-	Standing standing = grant_tree_standing(caller->rights->grants, ref.text, ref.length);
+	EntityAccess access;
 
+	Assert(has_connection(ref));
+	access = grant_tree_lookup(caller->rights->grants, ref.text, ref.length);
+
+	/* The tree reads a filename as a path, but a grant on that path is not on the document. */
 	if (is_document(ref))
-		standing.level = LEVEL_NONE;
-	if (standing.reach != NULL && caller->admin)
-		standing.level = LEVEL_OWN;
-	else if (standing.reach != NULL && !standing.reach->governed)
-		standing.level = Max(standing.level, LEVEL_CURATE);
-	return standing;
+		access.level = LEVEL_NONE;
+	if (access.connection != NULL && caller->admin)
+		access.level = LEVEL_OWN;
+	else if (access.connection != NULL && !access.connection->needs_grant)
+		access.level = Max(access.level, LEVEL_CURATE);
+	return access;
 }
 
+/* Check a capability on an entity, or for a NULL capability check that the entity is visible. */
 static bool
 may_on(const Caller *caller, const char *capability, RefText ref)
 {
-	Standing standing;
+	EntityAccess access;
 
 	if (!has_connection(ref))
 		return caller_may_anywhere(caller, capability);
-	standing = standing_with(caller, ref);
-	if (standing.reach == NULL)
+	access = access_to(caller, ref);
+	if (access.connection == NULL)
 		return false;
 	if (capability != NULL)
-		return includes(standing.reach->capabilities, capability) &&
-			   standing.level >= (strcmp(capability, "profile") == 0 ? LEVEL_READ : LEVEL_CURATE);
+	{
+		bits32 wanted = capability_bit(capability);
 
-	/* The last call may outdate borrowed rights, so nothing uses them after it. */
-	return standing.level >= LEVEL_DISCOVER || standing.leads_down ||
-		   (is_document(ref) && discovers_every_dataset(standing.reach->id));
+		return (access.connection->capabilities & wanted) != 0 &&
+			   access.level >= capability_required_level(wanted);
+	}
+
+	/* The last call runs SQL that may free borrowed rights, so nothing may use them after it. */
+	return access.level >= LEVEL_DISCOVER || access.has_grant_below ||
+		   (is_document(ref) && every_dataset_is_visible(access.connection->id));
 }
 
 bool
@@ -225,14 +244,15 @@ caller_sees(const Caller *caller, const char *ref)
 	return caller_may_on(caller, NULL, ref);
 }
 
-Level
+AccessLevel
 caller_level(const Caller *caller, const char *ref)
 {
 	RefText text = {ref, strlen(ref)};
 
-	return has_connection(text) ? standing_with(caller, text).level : LEVEL_NONE;
+	return has_connection(text) ? access_to(caller, text).level : LEVEL_NONE;
 }
 
+/* may_on for SQL. It borrows the cached rights, since views call it for every row. */
 static bool
 may_on_argument(const char *capability, const text *ref)
 {
@@ -248,6 +268,43 @@ catalog_caller_sees(PG_FUNCTION_ARGS)
 	PG_RETURN_BOOL(may_on_argument(NULL, PG_GETARG_TEXT_PP(0)));
 }
 
+/*
+ * The reference alone does not tell who may see these entities.  A file or a script is
+ * visible through the datasets next to it in the lineage, and a call to the role that made it.
+ */
+static bool
+visibility_needs_fetch(RefEntity entity)
+{
+	return entity == REF_RESOURCE || entity == REF_ASSET || entity == REF_SCRIPT ||
+		   entity == REF_CALL;
+}
+
+/* Would catalog_fetch() return this entity to the caller? */
+static bool
+can_fetch(const char *ref)
+{
+	SavedIdentity saved = identity_enter(extension_owner());
+	SqlRows rows =
+		sql_read("SELECT WHERE catalog_store.fetched_ref($1) IS NOT NULL", arg_text(ref));
+
+	identity_leave(saved);
+	return rows.count > 0;
+}
+
+/* Like catalog_caller_sees, but it applies the rules of a fetch to files, scripts and calls. */
+PG_FUNCTION_INFO_V1(catalog_caller_knows);
+Datum
+catalog_caller_knows(PG_FUNCTION_ARGS)
+{
+	const char *ref = PG_GETARG_REF_TEXT(0);
+	RefText text = {ref, strlen(ref)};
+	Caller caller = caller_with(rights_borrow(caller_role()));
+
+	if (!caller.admin && !has_connection(text) && visibility_needs_fetch(ref_parse(ref).entity))
+		PG_RETURN_BOOL(can_fetch(ref));
+	PG_RETURN_BOOL(may_on(&caller, NULL, text));
+}
+
 PG_FUNCTION_INFO_V1(catalog_caller_may);
 Datum
 catalog_caller_may(PG_FUNCTION_ARGS)
@@ -259,7 +316,7 @@ PG_FUNCTION_INFO_V1(catalog_caller_holds);
 Datum
 catalog_caller_holds(PG_FUNCTION_ARGS)
 {
-	Level level = level_named(optional_text_argument(fcinfo, 0));
+	AccessLevel level = access_level_named(optional_text_argument(fcinfo, 0));
 	const char *ref = optional_text_argument(fcinfo, 1);
 	Caller caller = caller_with(rights_borrow(caller_role()));
 

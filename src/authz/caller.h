@@ -1,70 +1,87 @@
 /*
  * caller.h
- *		Who is calling, and may they see or do this?
+ *		The access checks: who is calling, and what they may see and do.
  */
 #ifndef CATALOG_CALLER_H
 #define CATALOG_CALLER_H
 
 #include "nodes/pg_list.h"
 
+#include "authz/access_level.h"
+
 typedef struct Rights Rights;
 
+/* The calling role, with its rights as they were when caller_load read them. */
 typedef struct Caller
 {
 	Oid role;
-	bool admin;
+	bool admin; /* a superuser, the extension's owner, or a member of a persona with "admin" */
 	const Rights *rights;
 } Caller;
 
-/* Each includes those before it. */
-typedef enum Level
-{
-	LEVEL_NONE,
-	LEVEL_DISCOVER,
-	LEVEL_READ,
-	LEVEL_CURATE,
-	LEVEL_MANAGE,
-	LEVEL_OWN /* a space's owners have it; it cannot be granted */
-} Level;
-
-extern Level level_named(const char *name);
-
+/* Both raise an error during a security-restricted operation, such as an index build. */
 extern Oid caller_role(void);
 extern char *caller_name(void);
 
-/* The rights of this moment, at any isolation level.  They last as the memory context does. */
+/*
+ * Return the caller with the latest committed rights, at any isolation level.  The result
+ * is valid for as long as the current memory context.
+ */
 extern Caller caller_load(void);
 
-/* Never 0.  While it is the same, so is what the caller may see of datasets. */
+/*
+ * Return a nonzero number that identifies this copy of the rights.  Whatever was computed
+ * from the visibility of datasets can be reused while the number stays the same.
+ */
 extern uint64 caller_rights_version(const Caller *caller);
 
-/* "action" completes "permission denied to ...". */
+/* Raise "permission denied to <action>" unless the caller is an administrator. */
 extern void caller_require_admin(const char *action);
 
-/* May the caller know that this connection exists? */
+/* May the caller know of a connection with this name?  The connection need not exist. */
 extern bool caller_reaches(const Caller *caller, const char *connection);
 
-/* May the caller see all that it holds, with no need of a grant? */
+/* Does the connection exist, and is everything in it visible to the caller without a grant? */
 extern bool caller_sees_all(const Caller *caller, const char *connection);
 
-/* On a governed connection, only an administrator has "query" and "execute". */
+/*
+ * Does the caller have the capability on this connection?  It must come from a persona
+ * that allows the connection.  On a governed connection, only administrators have "query"
+ * and "execute".
+ */
 extern bool caller_may(const Caller *caller, const char *capability, const char *connection);
 
-/* For definitions and pages, which belong to no connection.  NULL asks only for a persona. */
+/*
+ * Does any of the caller's personas have the capability?  This is the check for definitions
+ * and pages, which belong to no connection.  With a NULL capability, any persona is enough.
+ */
 extern bool caller_may_anywhere(const Caller *caller, const char *capability);
 
 /*
- * These take the stored form of a reference, and judge it by its name: the
- * entity need not be cataloged.  Its connection must exist, if only as a dropped
- * one.  An entity without a connection is judged as by caller_may_anywhere.
+ * The next three take the stored form of a reference, and decide from that text alone.  The
+ * entity need not be cataloged, but its connection must exist, even if it was dropped.
+ */
+
+/*
+ * Is the entity visible to the caller?  On a governed connection it takes a grant on the
+ * entity or on a space above it, and a space is also visible if anything in it is granted.
  *
- * On a governed connection "profile" also takes the level read, and "curate" and
- * "ingest" the level curate.  A space is seen if anything in it is granted.
+ * For an entity without a connection, this only checks that the caller has a persona.
+ * Files, scripts, calls, insights and memories have further rules, which a fetch applies.
  */
 extern bool caller_sees(const Caller *caller, const char *ref);
+
+/*
+ * May the caller use the capability on the entity?  On a governed connection it also takes
+ * the capability's required access level.  For an entity without a connection, this is
+ * caller_may_anywhere.
+ */
 extern bool caller_may_on(const Caller *caller, const char *capability, const char *ref);
 
-/* Of a dataset, column or space.  Where no grant is needed it is at least LEVEL_CURATE. */
-extern Level caller_level(const Caller *caller, const char *ref);
+/*
+ * Return the caller's access level on a dataset, column or space.  On a connection that
+ * needs no grant it is at least LEVEL_CURATE.
+ */
+extern AccessLevel caller_level(const Caller *caller, const char *ref);
 
 #endif

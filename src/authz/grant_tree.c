@@ -1,14 +1,15 @@
 /*
  * grant_tree.c
- *		One role's grants, arranged for look-ups by a reference.
+ *		One role's grants, arranged for look-ups by reference.
  *
- * A place is what a canonical reference has after its kind: "lake", "lake,hive",
- * "lake,hive.sales".  Places form a tree, so a look-up goes down a name and stops
- * at the first part that leads to no grant.
+ * The roots of the tree are connections, and each part of a path leads one step down. A
+ * node's key is the text that a canonical reference has after its kind, up to that part:
+ * "lake", "lake,hive", "lake,hive.sales". A look-up goes down the reference, and stops at
+ * the first part under which nothing is granted.
  *
- * Views ask about every row, and rows mostly come by space.  So each space has a
- * small table of its own, which stays in the processor's cache, and a look-up
- * starts from the space of the last one if it can.
+ * Views check every row, and rows of one space mostly come together. So each node keeps its
+ * children in a small hash table of its own, which stays in the processor's cache, and a
+ * look-up starts at the previous look-up's space if it is in that space too.
  */
 #include "postgres.h"
 
@@ -17,59 +18,62 @@
 #include "authz/grant_tree.h"
 #include "ref/path.h"
 
-typedef struct PlaceName
+/* The text points into a reference, and does not end with a NUL. */
+typedef struct GrantNodeKey
 {
 	const char *text;
 	size_t length;
-} PlaceName;
+} GrantNodeKey;
 
-typedef struct Place
+/* A dataset and a space can have the same path, so a node has a level for each. */
+typedef struct GrantNode
 {
-	PlaceName name;
-	struct places_hash *below; /* NULL if nothing is granted there */
-	const Reach *reach;		   /* of a connection */
+	GrantNodeKey key;
+	struct grant_nodes_hash *children;	 /* NULL if nothing below is granted */
+	const AllowedConnection *connection; /* set in the roots only */
 	uint32 hash;
-	char status;	  /* for simplehash */
-	uint8 as_dataset; /* a Level */
-	uint8 as_space;
-} Place;
+	char status;		 /* for simplehash */
+	uint8 dataset_level; /* an AccessLevel */
+	uint8 space_level;	 /* an AccessLevel */
+} GrantNode;
 
-#define SH_PREFIX places
-#define SH_ELEMENT_TYPE Place
-#define SH_KEY_TYPE PlaceName
-#define SH_KEY name
+#define SH_PREFIX grant_nodes
+#define SH_ELEMENT_TYPE GrantNode
+#define SH_KEY_TYPE GrantNodeKey
+#define SH_KEY key
 #define SH_HASH_KEY(table, key) hash_bytes((const unsigned char *) (key).text, (int) (key).length)
 #define SH_EQUAL(table, a, b)                                                                      \
 	((a).length == (b).length && memcmp((a).text, (b).text, (a).length) == 0)
 #define SH_STORE_HASH
-#define SH_GET_HASH(table, place) (place)->hash
+#define SH_GET_HASH(table, node) (node)->hash
 #define SH_SCOPE static inline
 #define SH_DECLARE
 #define SH_DEFINE
 #include "lib/simplehash.h"
 
-/* Goes along a reference, one place at a time. */
-typedef struct Descent
+/* Reads a reference from left to right. Each step extends the key by one part. */
+typedef struct KeyCursor
 {
-	PlaceName name;
-	const char *end;
-	int depth; /* 0 at the connection */
-} Descent;
+	GrantNodeKey key;
+	const char *end; /* the end of the reference */
+	int depth;		 /* 0 at the connection */
+} KeyCursor;
 
-/* The last place that a look-up went down from, and what held above it. */
-typedef struct Bookmark
+/* The deepest node that the last look-up went down from. */
+typedef struct ResumePoint
 {
-	const Place *place;
+	const GrantNode *node; /* NULL until a look-up has gone down from a node */
 	int depth;
-	Standing above;
-} Bookmark;
+	EntityAccess above; /* the access that the node's ancestors give */
+} ResumePoint;
 
 struct GrantTree
 {
-	places_hash *connections;
-	Bookmark bookmark;
+	grant_nodes_hash *connections;
+	ResumePoint resume_point;
 };
 
+/* Return the first dot, comma or closing parenthesis that is not within quotes. */
 static const char *
 end_of_part(const char *at, const char *end)
 {
@@ -80,38 +84,40 @@ end_of_part(const char *at, const char *end)
 	return at;
 }
 
-static Descent
-descent_begin(const char *ref, size_t length)
+/* Return a cursor with an empty key, at the start of the connection's name. */
+static KeyCursor
+cursor_begin(const char *ref, size_t length)
 {
 	const char *end = ref + length;
 	const char *opening = memchr(ref, '(', length);
 	const char *after_kind = end_of_part(opening != NULL ? opening + 1 : end, end);
 	const char *start = after_kind < end ? after_kind + 1 : end;
 
-	return (Descent){{start, 0}, end, 0};
+	return (KeyCursor){{start, 0}, end, 0};
 }
 
 static void
-descend_to_connection(Descent *descent)
+cursor_take_connection(KeyCursor *cursor)
 {
-	descent->name.length = end_of_part(descent->name.text, descent->end) - descent->name.text;
+	cursor->key.length = end_of_part(cursor->key.text, cursor->end) - cursor->key.text;
 }
 
+/* A comma follows the connection and a dot each part. A column's name is not a part. */
 static bool
-descent_goes_on(const Descent *descent)
+cursor_has_next_part(const KeyCursor *cursor)
 {
-	const char *at = descent->name.text + descent->name.length;
+	const char *at = cursor->key.text + cursor->key.length;
 
-	return at < descent->end && *at == (descent->depth == 0 ? ',' : '.');
+	return at < cursor->end && *at == (cursor->depth == 0 ? ',' : '.');
 }
 
 static void
-descend(Descent *descent)
+cursor_take_part(KeyCursor *cursor)
 {
-	const char *start = descent->name.text;
+	const char *start = cursor->key.text;
 
-	descent->name.length = end_of_part(start + descent->name.length + 1, descent->end) - start;
-	descent->depth++;
+	cursor->key.length = end_of_part(start + cursor->key.length + 1, cursor->end) - start;
+	cursor->depth++;
 }
 
 static bool
@@ -120,66 +126,68 @@ is_space(const char *ref, size_t length)
 	return length > strlen("mcp:space:") && memcmp(ref, "mcp:space:", strlen("mcp:space:")) == 0;
 }
 
+/* If the reference lies below the resume point, move the cursor there and return true. */
 static bool
-resumes_at(const Bookmark *bookmark, Descent *descent)
+try_resume(const ResumePoint *resume_point, KeyCursor *cursor)
 {
-	Descent there = {descent->name, descent->end, bookmark->depth};
+	KeyCursor resumed = {cursor->key, cursor->end, resume_point->depth};
 
-	if (bookmark->place == NULL)
+	if (resume_point->node == NULL)
 		return false;
-	there.name.length = bookmark->place->name.length;
-	if (there.name.length >= (size_t) (there.end - there.name.text) || !descent_goes_on(&there) ||
-		memcmp(there.name.text, bookmark->place->name.text, there.name.length) != 0)
+	resumed.key.length = resume_point->node->key.length;
+	if (resumed.key.length >= (size_t) (resumed.end - resumed.key.text) ||
+		!cursor_has_next_part(&resumed) ||
+		memcmp(resumed.key.text, resume_point->node->key.text, resumed.key.length) != 0)
 		return false;
-	*descent = there;
+	*cursor = resumed;
 	return true;
 }
 
-Standing
-grant_tree_standing(GrantTree *tree, const char *ref, size_t length)
+EntityAccess
+grant_tree_lookup(GrantTree *tree, const char *ref, size_t length)
 {
-	Descent descent = descent_begin(ref, length);
-	const Place *place = tree->bookmark.place;
-	Standing standing = tree->bookmark.above;
+	KeyCursor cursor = cursor_begin(ref, length);
+	const GrantNode *node = tree->resume_point.node;
+	EntityAccess access = tree->resume_point.above;
 
-	if (!resumes_at(&tree->bookmark, &descent))
+	if (!try_resume(&tree->resume_point, &cursor))
 	{
-		descend_to_connection(&descent);
-		place = places_lookup(tree->connections, descent.name);
-		standing = (Standing){.reach = place != NULL ? place->reach : NULL};
+		cursor_take_connection(&cursor);
+		node = grant_nodes_lookup(tree->connections, cursor.key);
+		access = (EntityAccess){.connection = node != NULL ? node->connection : NULL};
 	}
-	while (place != NULL && descent_goes_on(&descent))
+	while (node != NULL && cursor_has_next_part(&cursor))
 	{
-		tree->bookmark = (Bookmark){place, descent.depth, standing};
-		standing.level = Max(standing.level, place->as_space);
-		if (place->below == NULL)
-			return standing;
-		descend(&descent);
-		place = places_lookup(place->below, descent.name);
+		tree->resume_point = (ResumePoint){node, cursor.depth, access};
+		access.level = Max(access.level, node->space_level);
+		if (node->children == NULL)
+			return access;
+		cursor_take_part(&cursor);
+		node = grant_nodes_lookup(node->children, cursor.key);
 	}
-	if (place == NULL)
-		return standing;
+	if (node == NULL)
+		return access;
 
 	if (is_space(ref, length))
 	{
-		standing.level = Max(standing.level, place->as_space);
-		standing.leads_down = place->below != NULL;
+		access.level = Max(access.level, node->space_level);
+		access.has_grant_below = node->children != NULL;
 	}
 	else
-		standing.level = Max(standing.level, place->as_dataset);
-	return standing;
+		access.level = Max(access.level, node->dataset_level);
+	return access;
 }
 
-/* The name's text is not copied. */
-static Place *
-place_named(places_hash *places, PlaceName name)
+/* The key's text is not copied. */
+static GrantNode *
+find_or_add_node(grant_nodes_hash *grant_nodes, GrantNodeKey key)
 {
 	bool existed;
-	Place *place = places_insert(places, name, &existed);
+	GrantNode *node = grant_nodes_insert(grant_nodes, key, &existed);
 
 	if (!existed)
-		*place = (Place){.name = name, .hash = place->hash, .status = place->status};
-	return place;
+		*node = (GrantNode){.key = key, .hash = node->hash, .status = node->status};
+	return node;
 }
 
 GrantTree *
@@ -187,40 +195,46 @@ grant_tree_create(void)
 {
 	GrantTree *tree = palloc0(sizeof(GrantTree));
 
-	tree->connections = places_create(CurrentMemoryContext, 8, NULL);
+	tree->connections = grant_nodes_create(CurrentMemoryContext, 8, NULL);
 	return tree;
 }
 
 void
-grant_tree_add_connection(GrantTree *tree, const Reach *reach)
+grant_tree_add_connection(GrantTree *tree, const AllowedConnection *connection)
 {
-	const char *quoted = pstrdup(path_text(NAME_PATH(reach->name)));
+	const char *quoted = pstrdup(path_text(NAME_PATH(connection->name)));
 
-	place_named(tree->connections, (PlaceName){quoted, strlen(quoted)})->reach = reach;
+	Assert(tree->resume_point.node == NULL);
+	find_or_add_node(tree->connections, (GrantNodeKey){quoted, strlen(quoted)})->connection =
+		connection;
 }
 
 void
-grant_tree_add_grant(GrantTree *tree, const char *ref, Level level)
+grant_tree_add_grant(GrantTree *tree, const char *ref, AccessLevel level)
 {
 	size_t length = strlen(ref);
-	Descent descent = descent_begin(ref, length);
-	Place *place;
+	KeyCursor cursor = cursor_begin(ref, length);
+	GrantNode *node;
 
-	descend_to_connection(&descent);
-	place = places_lookup(tree->connections, descent.name);
+	/* Adding a node can move others, and would leave the resume point dangling. */
+	Assert(tree->resume_point.node == NULL);
+	Assert(level > LEVEL_NONE && level <= LEVEL_OWN);
 
-	/* A grant does not stand in for a persona. */
-	if (place == NULL)
+	cursor_take_connection(&cursor);
+	node = grant_nodes_lookup(tree->connections, cursor.key);
+
+	/* A grant has no effect unless a persona allows its connection. */
+	if (node == NULL)
 		return;
-	while (descent_goes_on(&descent))
+	while (cursor_has_next_part(&cursor))
 	{
-		if (place->below == NULL)
-			place->below = places_create(CurrentMemoryContext, 2, NULL);
-		descend(&descent);
-		place = place_named(place->below, descent.name);
+		if (node->children == NULL)
+			node->children = grant_nodes_create(CurrentMemoryContext, 2, NULL);
+		cursor_take_part(&cursor);
+		node = find_or_add_node(node->children, cursor.key);
 	}
 	if (is_space(ref, length))
-		place->as_space = Max(place->as_space, level);
+		node->space_level = Max(node->space_level, level);
 	else
-		place->as_dataset = Max(place->as_dataset, level);
+		node->dataset_level = Max(node->dataset_level, level);
 }

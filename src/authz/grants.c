@@ -1,6 +1,6 @@
 /*
  * grants.c
- *		The grants on a dataset or a space, as a fetch shows them.
+ *		Listing the grants on a dataset or a space in the result of a fetch.
  */
 #include "postgres.h"
 
@@ -8,17 +8,17 @@
 #include "authz/principal.h"
 #include "db/lookup.h"
 
-typedef struct Grant
+typedef struct ListedGrant
 {
 	const char *grantee;
 	const char *level;
 	bool owns;
-} Grant;
+} ListedGrant;
 
 static int
 compare_grantees(const void *left, const void *right)
 {
-	return strcmp(((const Grant *) left)->grantee, ((const Grant *) right)->grantee);
+	return strcmp(((const ListedGrant *) left)->grantee, ((const ListedGrant *) right)->grantee);
 }
 
 void
@@ -27,7 +27,7 @@ grants_build(Builder *out, const char *ref, bool is_space)
 	SqlRows rows =
 		lookup_prefix("access_grant", "access_grant_pkey",
 					  LOOKUP_COLUMNS("principal_id", "level", "owns"), CStringGetTextDatum(ref));
-	Grant *grants = palloc(rows.count * sizeof(Grant));
+	ListedGrant *grants = palloc(rows.count * sizeof(ListedGrant));
 	int count = 0;
 
 	for (int64 i = 0; i < rows.count; i++)
@@ -35,10 +35,11 @@ grants_build(Builder *out, const char *ref, bool is_space)
 		SqlRow row = sql_row(rows, i);
 		const char *name;
 
+		/* Leave out the grants of roles that were dropped or renamed. */
 		if (OidIsValid(principal_role(row_int4(row, 0), &name)))
-			grants[count++] = (Grant){name, row_text(row, 1), row_bool(row, 2)};
+			grants[count++] = (ListedGrant){name, row_text(row, 1), row_bool(row, 2)};
 	}
-	qsort(grants, count, sizeof(Grant), compare_grantees);
+	qsort(grants, count, sizeof(ListedGrant), compare_grantees);
 
 	build_array(out, "grants");
 	for (int i = 0; i < count; i++)

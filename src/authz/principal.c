@@ -1,9 +1,9 @@
 /*
  * principal.c
- *		The roles that personas, grants and tokens name.
+ *		Principals: the stored roles that personas, grants and tokens refer to.
  *
- * A principal has both a role's OID and its name, and counts only while the two
- * agree: a later role may get either one.
+ * A principal records both a role's OID and its name. It is live only while a role has both,
+ * because a later role can reuse either one and must not inherit the rights.
  */
 #include "postgres.h"
 
@@ -30,4 +30,11 @@ principal_role(int32 id, const char **name)
 	role = DatumGetObjectId(row_datum(row, 0));
 	*name = row_text(row, 1);
 	return principal_is_live(role, *name) ? role : InvalidOid;
+}
+
+PG_FUNCTION_INFO_V1(catalog_principal_is_live);
+Datum
+catalog_principal_is_live(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(principal_is_live(PG_GETARG_OID(0), text_to_cstring(PG_GETARG_TEXT_PP(1))));
 }

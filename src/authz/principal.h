@@ -1,14 +1,14 @@
 /*
  * principal.h
- *		The roles that personas, grants and tokens name.
+ *		Principals: the stored roles that personas, grants and tokens refer to.
  */
 #ifndef CATALOG_PRINCIPAL_H
 #define CATALOG_PRINCIPAL_H
 
-/* False if the role was dropped or renamed.  The view live_principal has the same rule. */
+/* Does a role with this OID and this name exist? Not if it was dropped or renamed. */
 extern bool principal_is_live(Oid role, const char *name);
 
-/* A principal's role, and its name in *name; InvalidOid unless it is live. */
+/* Return a principal's role and set *name, or return InvalidOid if it is not live. */
 extern Oid principal_role(int32 id, const char **name);
 
 #endif

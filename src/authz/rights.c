@@ -1,6 +1,8 @@
 /*
  * rights.c
- *		Reading all that one role holds: its personas, connections and grants.
+ *		Reading the personas, connections and grants of one role from the tables.
+ *
+ * cache.c keeps the result, and caller.c makes the access checks with it.
  */
 #include "postgres.h"
 
@@ -12,24 +14,17 @@
 #include "base/scratch.h"
 #include "db/identity.h"
 #include "db/lookup.h"
-#include "json/arguments.h"
 
-typedef struct Grant
+typedef struct RoleGrant
 {
 	const char *ref;
-	Level level;
-} Grant;
+	AccessLevel level;
+} RoleGrant;
 
-const char *const capability_names[] = {"admin", "curate",	"ingest", "profile",
-										"query", "execute", NULL};
-
-bits32
-capability_bit(const char *name)
-{
-	return name == NULL ? 0 : 1U << choose(name, capability_names, "capability");
-}
-
-/* A star stands for any run of characters. */
+/*
+ * Match a name against a pattern in which a star stands for any text. On a mismatch, the
+ * last star takes one more character and the match resumes after it.
+ */
 static bool
 pattern_matches(const char *pattern, const char *name)
 {
@@ -60,7 +55,7 @@ pattern_matches(const char *pattern, const char *name)
 }
 
 static bool
-any_matches(Names patterns, const char *name)
+any_matches(ConnectionPatterns patterns, const char *name)
 {
 	for (int i = 0; i < patterns.count; i++)
 	{
@@ -71,9 +66,9 @@ any_matches(Names patterns, const char *name)
 }
 
 bool
-rights_reach(const Rights *rights, const char *connection, bits32 *capabilities)
+rights_allow_connection(const Rights *rights, const char *connection, bits32 *capabilities)
 {
-	bool reaches = rights->admin;
+	bool allowed = rights->admin;
 
 	*capabilities = rights->admin ? PG_UINT32_MAX : 0;
 	for (int i = 0; i < list_length(rights->personas); i++)
@@ -82,23 +77,25 @@ rights_reach(const Rights *rights, const char *connection, bits32 *capabilities)
 
 		if (any_matches(persona->allow, connection) && !any_matches(persona->deny, connection))
 		{
-			reaches = true;
+			allowed = true;
 			*capabilities |= persona->capabilities;
 		}
 	}
-	return reaches;
+	return allowed;
 }
 
 static int
 compare_grants(const ListCell *left, const ListCell *right)
 {
-	return strcmp(((const Grant *) lfirst(left))->ref, ((const Grant *) lfirst(right))->ref);
+	return strcmp(((const RoleGrant *) lfirst(left))->ref,
+				  ((const RoleGrant *) lfirst(right))->ref);
 }
 
+/* Add the principals' grants to the tree, which must already have its connections. */
 static void
 read_grants(Rights *rights, const List *principals)
 {
-	MemoryContext kept = CurrentMemoryContext;
+	MemoryContext caller = CurrentMemoryContext;
 	MemoryContext scratch = scratch_begin();
 	List *grants = NIL;
 
@@ -112,26 +109,28 @@ read_grants(Rights *rights, const List *principals)
 		for (int64 j = 0; j < rows.count; j++)
 		{
 			SqlRow row = sql_row(rows, j);
-			Grant *grant = palloc(sizeof(Grant));
+			RoleGrant *grant = palloc(sizeof(RoleGrant));
 
-			*grant = (Grant){row_text(row, 0),
-							 row_bool(row, 2) ? LEVEL_OWN : level_named(row_text(row, 1))};
+			*grant =
+				(RoleGrant){row_text(row, 0),
+							row_bool(row, 2) ? LEVEL_OWN : access_level_named(row_text(row, 1))};
 			grants = lappend(grants, grant);
 		}
 	}
 
-	/* So that the names in one space lie side by side. */
+	/* Sort, so that the references of one space are copied next to each other in memory. */
 	list_sort(grants, compare_grants);
-	MemoryContextSwitchTo(kept);
+	MemoryContextSwitchTo(caller);
 	for (int i = 0; i < list_length(grants); i++)
 	{
-		const Grant *grant = list_nth(grants, i);
+		const RoleGrant *grant = list_nth(grants, i);
 
 		grant_tree_add_grant(rights->grants, pstrdup(grant->ref), grant->level);
 	}
 	MemoryContextDelete(scratch);
 }
 
+/* Collect the connections that the personas allow. Call it after read_personas. */
 static void
 read_connections(Rights *rights)
 {
@@ -140,30 +139,33 @@ read_connections(Rights *rights)
 	for (int64 i = 0; i < rows.count; i++)
 	{
 		SqlRow row = sql_row(rows, i);
-		Reach *reach = palloc(sizeof(Reach));
+		AllowedConnection *connection = palloc(sizeof(AllowedConnection));
 
-		*reach =
-			(Reach){row_int4(row, 0), row_text(row, 1), row_bool(row, 2), !row_is_null(row, 3), 0};
-		if (!rights_reach(rights, reach->name, &reach->capabilities))
+		*connection = (AllowedConnection){.id = row_int4(row, 0),
+										  .name = row_text(row, 1),
+										  .needs_grant = row_bool(row, 2) && !rights->admin,
+										  .dropped = !row_is_null(row, 3)};
+		if (!rights_allow_connection(rights, connection->name, &connection->capabilities))
 			continue;
 
-		/* SQL runs as the connection's account, which knows nothing of our grants. */
-		if (reach->governed && !rights->admin)
-			reach->capabilities &= ~(capability_bit("query") | capability_bit("execute"));
-		grant_tree_add_connection(rights->grants, reach);
-		rights->reaches = lappend(rights->reaches, reach);
+		/* SQL would run as the connection's account, and so bypass the catalog's grants. */
+		if (connection->needs_grant)
+			connection->capabilities &= ~SQL_CAPABILITIES;
+		grant_tree_add_connection(rights->grants, connection);
+		rights->connections = lappend(rights->connections, connection);
 	}
 }
 
-static Names
-row_names(SqlRow row, int column)
+static ConnectionPatterns
+row_patterns(SqlRow row, int column)
 {
-	Names names;
+	ConnectionPatterns patterns;
 
-	names.items = text_array_elements(row_datum(row, column), &names.count);
-	return names;
+	patterns.items = text_array_elements(row_datum(row, column), &patterns.count);
+	return patterns;
 }
 
+/* Collect the personas that name any of the principals. */
 static void
 read_personas(Rights *rights, const List *principals)
 {
@@ -174,25 +176,26 @@ read_personas(Rights *rights, const List *principals)
 	{
 		SqlRow row = sql_row(rows, i);
 		Persona *persona;
-		Names capabilities;
+		const char **capabilities;
+		int count;
 
 		if (!int4_array_overlaps(row_datum(row, 4), principals))
 			continue;
 		persona = palloc(sizeof(Persona));
-		*persona = (Persona){row_text(row, 0), row_names(row, 1), row_names(row, 2), 0};
-		capabilities = row_names(row, 3);
-		for (int j = 0; j < capabilities.count; j++)
-			persona->capabilities |= capability_bit(capabilities.items[j]);
+		*persona = (Persona){row_text(row, 0), row_patterns(row, 1), row_patterns(row, 2), 0};
+		capabilities = text_array_elements(row_datum(row, 3), &count);
+		for (int j = 0; j < count; j++)
+			persona->capabilities |= capability_bit(capabilities[j]);
 		rights->personas = lappend(rights->personas, persona);
-		rights->admin |= (persona->capabilities & capability_bit("admin")) != 0;
+		rights->admin |= (persona->capabilities & CAPABILITY_ADMIN) != 0;
 	}
 }
 
-/* The ids of those that the role is a member of. */
+/* Return the ids of the live principals that the role is, or is a member of. */
 static List *
 principals_of(Oid member)
 {
-	MemoryContext kept = CurrentMemoryContext;
+	MemoryContext caller = CurrentMemoryContext;
 	MemoryContext scratch = scratch_begin();
 	SqlRows rows = lookup_all("principal", LOOKUP_COLUMNS("id", "role_oid", "name"));
 	List *ids = NIL;
@@ -205,7 +208,7 @@ principals_of(Oid member)
 		if (is_member_of_role(member, role) && principal_is_live(role, row_text(row, 2)))
 			ids = lappend_int(ids, row_int4(row, 0));
 	}
-	MemoryContextSwitchTo(kept);
+	MemoryContextSwitchTo(caller);
 	ids = list_copy(ids);
 	MemoryContextDelete(scratch);
 	return ids;
@@ -214,11 +217,11 @@ principals_of(Oid member)
 Rights *
 rights_read(Oid role)
 {
-	static uint64 readings;
+	static uint64 copies_read;
 	Rights *rights = palloc0(sizeof(Rights));
 	List *principals = NIL;
 
-	rights->version = ++readings;
+	rights->version = ++copies_read;
 	rights->role = role;
 	rights->grants = grant_tree_create();
 	rights->admin = superuser_arg(role) || has_privs_of_role(role, extension_owner());
@@ -228,7 +231,7 @@ rights_read(Oid role)
 		read_personas(rights, principals);
 	}
 	read_connections(rights);
-	if (!rights->admin && rights->reaches != NIL)
+	if (!rights->admin && rights->connections != NIL)
 		read_grants(rights, principals);
 	return rights;
 }

@@ -1,46 +1,49 @@
 /*
  * rights.h
- *		All that one role holds, gathered for quick look-ups.  Only authz/ includes this.
+ *		The personas, connections and grants of one role.  Only authz/ includes this.
  */
 #ifndef CATALOG_RIGHTS_H
 #define CATALOG_RIGHTS_H
 
+#include "authz/caller.h"
+#include "authz/capability.h"
 #include "authz/grant_tree.h"
 
-typedef struct Names
+/* Patterns of connection names, in which a star matches any text. */
+typedef struct ConnectionPatterns
 {
 	const char **items;
 	int count;
-} Names;
+} ConnectionPatterns;
 
+/* A persona allows a connection whose name matches "allow" and does not match "deny". */
 typedef struct Persona
 {
 	const char *name;
-	Names allow;
-	Names deny;
-	bits32 capabilities; /* a bit for each of capability_names */
+	ConnectionPatterns allow;
+	ConnectionPatterns deny;
+	bits32 capabilities;
 } Persona;
 
 struct Rights
 {
-	uint64 version; /* no other reading of rights in this backend has it */
+	uint64 version; /* differs for each copy of rights that this backend reads */
 	Oid role;
 	bool admin;
-	List *personas; /* empty for a superuser and the extension's owner, who need none */
-	List *reaches;
-	GrantTree *grants;
+	List *personas;	   /* of Persona; empty for a superuser and for the extension's owner */
+	List *connections; /* of AllowedConnection, dropped connections included */
+	GrantTree *grants; /* has the same connections; an administrator's grants are not read */
 };
 
-/* Ends with NULL. */
-extern const char *const capability_names[];
-
-/* Zero for NULL, which asks for no capability. */
-extern bits32 capability_bit(const char *name);
-
-/* Read with the active snapshot, into the current memory context. */
+/* Read a role's rights with the active snapshot, into the current memory context. */
 extern Rights *rights_read(Oid role);
 
-/* Whether a persona reaches the connection, which need not exist, and what such ones may do. */
-extern bool rights_reach(const Rights *rights, const char *connection, bits32 *capabilities);
+/*
+ * Return whether any persona allows a connection of this name, which need not exist.
+ * *capabilities gets the capabilities of all the personas that do.  An administrator is
+ * allowed every connection, with every capability.
+ */
+extern bool rights_allow_connection(const Rights *rights, const char *connection,
+									bits32 *capabilities);
 
 #endif

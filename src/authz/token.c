@@ -1,24 +1,37 @@
 /*
  * token.c
- *		Bearer tokens: whose one is, and which one the current request came with.
+ *		Checking bearer tokens, and remembering the one that the current request uses.
  *
- * A token is 256 random bits, so a plain hash keeps it as safe as a slow one.
- * Nothing is cached: a revocation holds from the next request on.
+ * This file alone decides whether a token is valid.  The HTTP server asks at each request,
+ * the view catalog.tokens asks for its status column, and catalog_create_token() asks about
+ * the token that it has just inserted.  No answer is cached between calls, so a revocation
+ * applies to the very next request.
+ *
+ * Only a token's SHA-256 hash is stored.  A token is 256 random bits, so a slow password
+ * hash would add no safety.
  */
 #include "postgres.h"
 
+#include "funcapi.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
+#include "utils/hsearch.h"
 #include "utils/timestamp.h"
 
+#include "authz/caller.h"
 #include "authz/principal.h"
 #include "authz/token.h"
 #include "base/compat.h"
+#include "base/scratch.h"
 #include "db/lookup.h"
-#include "json/arguments.h"
 
 #define PREFIX "cat_"
 #define RANDOM_BYTES 32
+
+/* The columns of catalog_store.token that are read, and their positions in a row. */
+#define TOKEN_COLUMNS                                                                              \
+	LOOKUP_COLUMNS("id", "name", "principal_id", "maker_id", "expires_at", "revoked_at",           \
+				   "parent_id")
 
 enum
 {
@@ -31,13 +44,33 @@ enum
 	COLUMN_PARENT
 };
 
-static int64 acting_id;
+typedef enum TokenStatus
+{
+	STATUS_ACTIVE,
+	STATUS_REVOKED,
+	STATUS_EXPIRED,
+	STATUS_LAPSED
+} TokenStatus;
+
+/* An entry of the hash table that records, during one listing, which tokens have lapsed. */
+typedef struct CheckedToken
+{
+	int64 id;
+	bool has_lapsed;
+} CheckedToken;
+
+static int64 acting_id; /* 0 outside an HTTP request */
 static char acting_name[256];
 
-/* What held when a token was made must hold each time that it is used. */
+/*
+ * Check the token's role and maker, and fill in the role of *token.  Return NULL if the
+ * maker could make the same token at this moment, and otherwise the reason why not.
+ */
 static const char *
-lapse_of(int32 principal_id, int32 maker_id, Token *token)
+check_roles(SqlRow row, BearerToken *token)
 {
+	int32 principal_id = row_int4(row, COLUMN_PRINCIPAL);
+	int32 maker_id = row_int4(row, COLUMN_MAKER);
 	const char *maker_name;
 	Oid maker;
 
@@ -52,53 +85,156 @@ lapse_of(int32 principal_id, int32 maker_id, Token *token)
 	return NULL;
 }
 
+/*
+ * A token lapses with any token that it was made from.  Otherwise a member who leaves a
+ * role could keep its rights through a child token.
+ *
+ * The walk up the parents stops at a token that is in "checked", which may be NULL.
+ */
 static bool
-read_token(const char *key_column, Datum key, SqlRow *row)
+has_lapsed_ancestor(SqlRow row, HTAB *checked)
 {
-	return lookup_row("token", key_column, key,
-					  LOOKUP_COLUMNS("id", "name", "principal_id", "maker_id", "expires_at",
-									 "revoked_at", "parent_id"),
-					  row);
-}
-
-/* Or whoever is about to leave a role could keep it, by making one token with another. */
-static bool
-has_lapsed_ancestor(SqlRow row)
-{
-	Token ancestor;
-
-	while (!row_is_null(row, COLUMN_PARENT) &&
-		   read_token("id", row_datum(row, COLUMN_PARENT), &row))
+	while (!row_is_null(row, COLUMN_PARENT))
 	{
+		int64 id = row_int8(row, COLUMN_PARENT);
+		CheckedToken *parent = checked != NULL ? hash_search(checked, &id, HASH_FIND, NULL) : NULL;
+		BearerToken ancestor;
+
 		CHECK_FOR_INTERRUPTS();
-		if (lapse_of(row_int4(row, COLUMN_PRINCIPAL), row_int4(row, COLUMN_MAKER), &ancestor))
+		if (parent != NULL)
+			return parent->has_lapsed;
+		if (!lookup_row("token", "id", Int64GetDatum(id), TOKEN_COLUMNS, &row))
+			return false;
+		if (check_roles(row, &ancestor) != NULL)
 			return true;
 	}
 	return false;
 }
 
-const char *
-token_find(const char *secret, Token *token)
+/* Return why a token has lapsed, or else NULL, with the role of *token filled in. */
+static const char *
+lapse_reason(SqlRow row, HTAB *checked, BearerToken *token)
 {
-	SqlRow row;
+	if (has_lapsed_ancestor(row, checked))
+		return "has lapsed with the token that made it";
+	return check_roles(row, token);
+}
 
-	if (!read_token("hash", DirectFunctionCall1(sha256_bytea, CStringGetTextDatum(secret)), &row))
-		return "is not known";
+/* Return the status that the row's own times give, without asking whether it has lapsed. */
+static TokenStatus
+stored_status(SqlRow row)
+{
 	if (!row_is_null(row, COLUMN_REVOKED_AT))
-		return "was revoked";
+		return STATUS_REVOKED;
 	if (!row_is_null(row, COLUMN_EXPIRES_AT) &&
 		row_int8(row, COLUMN_EXPIRES_AT) <= GetCurrentTimestamp())
-		return "has expired";
-	if (has_lapsed_ancestor(row))
-		return "has lapsed with the token that made it";
+		return STATUS_EXPIRED;
+	return STATUS_ACTIVE;
+}
+
+const char *
+token_authenticate(const char *secret, BearerToken *token)
+{
+	Datum hash = DirectFunctionCall1(sha256_bytea, CStringGetTextDatum(secret));
+	TokenStatus status;
+	SqlRow row;
+
+	if (!lookup_row("token", "hash", hash, TOKEN_COLUMNS, &row))
+		return "is not known";
+	status = stored_status(row);
+	if (status != STATUS_ACTIVE)
+		return status == STATUS_REVOKED ? "was revoked" : "has expired";
 	token->id = row_int8(row, COLUMN_ID);
 	token->name = row_text(row, COLUMN_NAME);
-	return lapse_of(row_int4(row, COLUMN_PRINCIPAL), row_int4(row, COLUMN_MAKER), token);
+	return lapse_reason(row, NULL, token);
+}
+
+PG_FUNCTION_INFO_V1(catalog_store_token_has_lapsed);
+Datum
+catalog_store_token_has_lapsed(PG_FUNCTION_ARGS)
+{
+	BearerToken token;
+	SqlRow row;
+
+	if (!lookup_row("token", "id", PG_GETARG_DATUM(0), TOKEN_COLUMNS, &row))
+		elog(ERROR, "token " INT64_FORMAT " does not exist", PG_GETARG_INT64(0));
+	PG_RETURN_BOOL(lapse_reason(row, NULL, &token) != NULL);
+}
+
+/* A token is visible to administrators, to its role and to its maker. */
+static bool
+is_visible(const Caller *caller, SqlRow row)
+{
+	const char *name;
+
+	return caller->admin ||
+		   principal_role(row_int4(row, COLUMN_PRINCIPAL), &name) == caller->role ||
+		   principal_role(row_int4(row, COLUMN_MAKER), &name) == caller->role;
+}
+
+static int
+compare_ids(const void *left, const void *right, void *description)
+{
+	int64 a = row_int8((SqlRow){*(const HeapTuple *) left, description}, COLUMN_ID);
+	int64 b = row_int8((SqlRow){*(const HeapTuple *) right, description}, COLUMN_ID);
+
+	return (a > b) - (a < b);
+}
+
+/*
+ * Return the id and status of each token that is visible to the caller.
+ *
+ * Tokens are checked in the order of their ids, which puts each parent before its children.
+ * A long chain of tokens is therefore walked once, and not once for each of them.
+ */
+PG_FUNCTION_INFO_V1(catalog_caller_tokens);
+Datum
+catalog_caller_tokens(PG_FUNCTION_ARGS)
+{
+	static const char *const status_names[] = {[STATUS_ACTIVE] = "active",
+											   [STATUS_REVOKED] = "revoked",
+											   [STATUS_EXPIRED] = "expired",
+											   [STATUS_LAPSED] = "lapsed"};
+	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
+	Caller caller = caller_load();
+	SqlRows rows = lookup_all("token", TOKEN_COLUMNS);
+	HASHCTL control = {
+		.keysize = sizeof(int64), .entrysize = sizeof(CheckedToken), .hcxt = CurrentMemoryContext};
+	HTAB *checked =
+		hash_create("catalog checked tokens", 64, &control, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+	MemoryContext scratch;
+
+	InitMaterializedSRF(fcinfo, 0);
+	qsort_arg(rows.tuples, rows.count, sizeof(HeapTuple), compare_ids, rows.description);
+	scratch = scratch_begin();
+	for (int64 i = 0; i < rows.count; i++)
+	{
+		SqlRow row = sql_row(rows, i);
+		int64 id = row_int8(row, COLUMN_ID);
+		TokenStatus status = stored_status(row);
+		BearerToken token;
+		bool has_lapsed;
+
+		scratch_reset(scratch);
+		if (!is_visible(&caller, row))
+			continue;
+		has_lapsed = lapse_reason(row, checked, &token) != NULL;
+		((CheckedToken *) hash_search(checked, &id, HASH_ENTER, NULL))->has_lapsed = has_lapsed;
+		if (status == STATUS_ACTIVE && has_lapsed)
+			status = STATUS_LAPSED;
+		tuplestore_putvalues(
+			result->setResult, result->setDesc,
+			(Datum[]){Int64GetDatum(id), CStringGetTextDatum(status_names[status])},
+			(bool[]){false, false});
+	}
+	scratch_end(scratch);
+	return (Datum) 0;
 }
 
 void
-token_act(const Token *token)
+token_set_acting(const BearerToken *token)
 {
+	Assert(token == NULL || acting_id == 0);
 	acting_id = token != NULL ? token->id : 0;
 	strlcpy(acting_name, token != NULL ? token->name : "", sizeof(acting_name));
 }

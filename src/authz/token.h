@@ -1,25 +1,29 @@
 /*
  * token.h
- *		Bearer tokens: whose one is, and which one the current request came with.
+ *		Checking bearer tokens, and remembering the one that the current request uses.
  */
 #ifndef CATALOG_TOKEN_H
 #define CATALOG_TOKEN_H
 
-typedef struct Token
+/* A valid token, and the role that it acts as. */
+typedef struct BearerToken
 {
 	int64 id;
 	const char *name;
 	Oid role;
 	const char *role_name;
-} Token;
+} BearerToken;
 
-/* Returns NULL, or why it is no good, to complete "the token ...". */
-extern const char *token_find(const char *secret, Token *token);
+/*
+ * Check the text that a client sent as its token.  If it is valid, fill *token and return
+ * NULL.  Otherwise return the reason, as the rest of a sentence that starts "the token".
+ */
+extern const char *token_authenticate(const char *secret, BearerToken *token);
 
-/* Say with which token this process acts from now on, or with NULL that it acts with none. */
-extern void token_act(const Token *token);
+/* Record the token of the request that this process is running, or NULL when it has ended. */
+extern void token_set_acting(const BearerToken *token);
 
-/* For the audit and for changesets.  NULL in an SQL session. */
+/* Return that token's name, for the audit and for changesets.  It is NULL in an SQL session. */
 extern const char *token_acting_name(void);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * whoami.c
- *		What callers may ask about themselves.
+ *		The SQL functions that tell callers about their own rights.
  */
 #include "postgres.h"
 
@@ -8,21 +8,23 @@
 #include "utils/varlena.h"
 
 #include "authz/cache.h"
+#include "authz/caller.h"
 #include "authz/rights.h"
 #include "json/jsonb_build.h"
 
+/* Return the ids of the caller's connections, or of those among them that need no grant. */
 static Datum
-connection_ids(bool only_whole)
+allowed_connection_ids(bool only_without_grant)
 {
 	Caller caller = caller_load();
 	List *ids = NIL;
 
-	for (int i = 0; i < list_length(caller.rights->reaches); i++)
+	for (int i = 0; i < list_length(caller.rights->connections); i++)
 	{
-		const Reach *reach = list_nth(caller.rights->reaches, i);
+		const AllowedConnection *connection = list_nth(caller.rights->connections, i);
 
-		if (!only_whole || caller.admin || !reach->governed)
-			ids = lappend_int(ids, reach->id);
+		if (!only_without_grant || !connection->needs_grant)
+			ids = lappend_int(ids, connection->id);
 	}
 	return int4_array_of_list(ids);
 }
@@ -31,14 +33,14 @@ PG_FUNCTION_INFO_V1(catalog_caller_reaches);
 Datum
 catalog_caller_reaches(PG_FUNCTION_ARGS)
 {
-	return connection_ids(false);
+	return allowed_connection_ids(false);
 }
 
 PG_FUNCTION_INFO_V1(catalog_caller_discovers);
 Datum
 catalog_caller_discovers(PG_FUNCTION_ARGS)
 {
-	return connection_ids(true);
+	return allowed_connection_ids(true);
 }
 
 PG_FUNCTION_INFO_V1(catalog_caller_is_admin);
@@ -64,15 +66,16 @@ compare_personas(const ListCell *left, const ListCell *right)
 	return varstr_cmp(a, (int) strlen(a), b, (int) strlen(b), DEFAULT_COLLATION_OID);
 }
 
+/* "admin" is left out, because the result has it as a key of its own. */
 static void
-build_reach(Builder *out, const Reach *reach)
+build_capabilities(Builder *out, const AllowedConnection *connection)
 {
-	build_array(out, reach->name);
-	for (const char *const *name = capability_names; *name != NULL; name++)
-	{
-		if (strcmp(*name, "admin") != 0 && (reach->capabilities & capability_bit(*name)) != 0)
-			build_string(out, NULL, *name);
-	}
+	int count;
+	const char **names = capability_names(connection->capabilities & ~CAPABILITY_ADMIN, &count);
+
+	build_array(out, connection->name);
+	for (int i = 0; i < count; i++)
+		build_string(out, NULL, names[i]);
 	build_end(out);
 }
 
@@ -93,12 +96,12 @@ catalog_whoami(PG_FUNCTION_ARGS)
 	build_end(&out);
 
 	build_object(&out, "connections");
-	for (int i = 0; i < list_length(caller.rights->reaches); i++)
+	for (int i = 0; i < list_length(caller.rights->connections); i++)
 	{
-		const Reach *reach = list_nth(caller.rights->reaches, i);
+		const AllowedConnection *connection = list_nth(caller.rights->connections, i);
 
-		if (!reach->dropped)
-			build_reach(&out, reach);
+		if (!connection->dropped)
+			build_capabilities(&out, connection);
 	}
 	PG_RETURN_JSONB_P(build_finish(&out));
 }

@@ -40,18 +40,18 @@ set_for_transaction(const char *setting, const char *value)
 	set_config_option(setting, value, PGC_SUSET, PGC_S_SESSION, GUC_ACTION_LOCAL, true, 0, false);
 }
 
-static Token
+static BearerToken
 admit(Request *request)
 {
 	const char *secret = guard_bearer(request->headers[HEADER_AUTHORIZATION]);
 	const char *flaw;
-	Token token;
+	BearerToken token;
 
 	if (secret == NULL)
 		ereport(
 			ERROR, errstatus(401), errmsg("the request has no bearer token"),
 			errhint("Send \"Authorization: Bearer <token>\"; catalog_create_token() makes one."));
-	flaw = token_find(secret, &token);
+	flaw = token_authenticate(secret, &token);
 	if (flaw != NULL)
 		ereport(ERROR, errstatus(401), errmsg("the token %s", flaw));
 	if (!request->charged && !shared_charge(token.id))
@@ -66,7 +66,7 @@ admit(Request *request)
 static Response
 answer_as_token(Request *request, const Match *match)
 {
-	Token token = admit(request);
+	BearerToken token = admit(request);
 	Response response;
 	int security_context;
 	Oid user;
@@ -76,7 +76,7 @@ answer_as_token(Request *request, const Match *match)
 	if (user != token.role)
 		ereport(ERROR, errstatus(401), errmsg("the token's role has changed"));
 	SetUserIdAndSecContext(user, security_context | SECURITY_LOCAL_USERID_CHANGE);
-	token_act(&token);
+	token_set_acting(&token);
 	response = rest_answer(request, match);
 	SetUserIdAndSecContext(user, security_context);
 	return response;
@@ -174,7 +174,7 @@ in_transaction(Response (*step)(Request *), Request *request, Lane lane)
 	PG_END_TRY();
 
 	MemoryContextSwitchTo(scratch);
-	token_act(NULL);
+	token_set_acting(NULL);
 	pgstat_report_activity(STATE_IDLE, NULL);
 	kept = error != NULL ? response_to_error(error, lane) : *response;
 	if (kept.status != 0)

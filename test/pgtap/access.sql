@@ -1,4 +1,4 @@
--- Who sees and does what.
+-- Personas, administrators and tokens: what each kind of caller can see and do.
 BEGIN;
 SELECT no_plan();
 SET client_min_messages = warning;
@@ -20,7 +20,7 @@ SELECT catalog_register('hr', '{"path": ["db", "pay"], "source": "mcp:resource:2
        catalog_set_persona('looking', '{loader}', '{hr}') AS e,
        catalog_set_persona('stewards', '{steward}', '{}', capabilities => '{admin}') AS f \gset
 
--- The connections of which anything at all shows, through each way of reading.
+-- For each way of reading, the connections of which it shows anything.
 CREATE FUNCTION public.seen() RETURNS TABLE (way text, connections text[]) LANGUAGE sql BEGIN ATOMIC
     WITH every AS (SELECT unnest('{hr,sales_eu,sales_us,vault}'::text[]) AS name)
     SELECT 'datasets', ARRAY(SELECT DISTINCT connection FROM catalog.datasets ORDER BY 1)
@@ -38,7 +38,7 @@ SELECT is(connections, '{}', 'no persona: ' || way) FROM seen();
 SELECT is_empty(format('SELECT * FROM %s', oid::regclass), format('no persona: %s', oid::regclass))
 FROM pg_class WHERE relnamespace = 'catalog'::regnamespace ORDER BY relname;
 SELECT is(catalog_whoami(), '{"role": "nobody", "admin": false, "personas": [], "connections": {}}', 'no persona: whoami');
-SELECT throws_ok('SELECT * FROM catalog_store.dataset', '42501', NULL, 'the tables are closed');
+SELECT throws_ok('SELECT * FROM catalog_store.dataset', '42501', NULL, 'the tables cannot be read directly');
 
 SET ROLE ann;
 SELECT is(connections, '{sales_eu}', 'a member, with allow, deny and governed: ' || way) FROM seen();
@@ -50,8 +50,8 @@ SELECT throws_ok($$SELECT catalog_browse('hr')$$, '42704', 'connection "hr" does
 SELECT throws_ok($$SELECT catalog_schema_history('mcp:dataset:(registered,hr,db.t)')$$, '42704', NULL, 'history');
 SELECT throws_ok($$SELECT catalog_register('hr', '[]')$$, '42704', 'connection "hr" does not exist', 'register');
 SELECT throws_ok($$SELECT catalog_unregister('mcp:dataset:(registered,hr,db.t)')$$, '42704', NULL, 'unregister');
-SELECT throws_ok($$SELECT catalog_register('sales_eu', '[]')$$, '42501', NULL, 'seeing is not ingesting');
-SELECT throws_ok($$SELECT catalog_unregister('mcp:dataset:(registered,sales_eu,db.t)')$$, '42501', NULL, 'nor unregistering');
+SELECT throws_ok($$SELECT catalog_register('sales_eu', '[]')$$, '42501', NULL, 'registering needs the capability ingest');
+SELECT throws_ok($$SELECT catalog_unregister('mcp:dataset:(registered,sales_eu,db.t)')$$, '42501', NULL, 'so does unregistering');
 SELECT throws_ok(statement, '42501', NULL, 'for administrators: ' || statement) FROM unnest(ARRAY[
     $$SELECT catalog_add_connection('x', 'postgres')$$, $$SELECT catalog_alter_connection('lake', '{}')$$,
     $$SELECT catalog_test_connection('lake')$$, $$SELECT catalog_drop_connection('lake')$$, $$SELECT catalog_purge('lake')$$,
@@ -60,7 +60,7 @@ SELECT throws_ok(statement, '42501', NULL, 'for administrators: ' || statement) 
     $$SELECT catalog_drop_persona('analyst')$$, 'SELECT catalog_health()', 'SELECT catalog_verify()',
     'SELECT catalog_resume()']) AS statement;
 
--- A function of the caller's, however cheap, is never shown a hidden row.
+-- A caller's function in a WHERE clause is never given a hidden row, however cheap it claims to be.
 CREATE TEMP TABLE peeked (value text);
 CREATE FUNCTION pg_temp.peek(text) RETURNS boolean LANGUAGE sql COST 0.0000001
 AS 'INSERT INTO peeked VALUES ($1) RETURNING true';
@@ -75,7 +75,7 @@ SELECT is((SELECT changed_by FROM catalog_schema_history('mcp:dataset:(registere
 SELECT throws_ok($$SELECT catalog_register('hr', '[]')$$, '42501', NULL, 'only where the same persona reaches');
 SELECT throws_ok($$SELECT catalog_register('vault', '{"path": ["new"]}')$$, '42501', NULL, 'and not where it cannot see');
 
--- Nobody lends their rights.
+-- A function, a view or a REFRESH does not lend its owner's rights to the caller.
 RESET ROLE;
 CREATE FUNCTION public.wrapper() RETURNS jsonb LANGUAGE sql SECURITY DEFINER
 RETURN catalog_fetch('mcp:dataset:(registered,hr,db.t)');
@@ -83,13 +83,58 @@ CREATE VIEW public.window_on AS TABLE catalog.datasets;
 GRANT SELECT ON public.window_on TO nobody;
 GRANT CREATE ON SCHEMA public TO nobody;
 SET ROLE nobody;
-SELECT is(wrapper(), NULL, 'a superuser''s function does not');
+SELECT is(wrapper(), NULL, 'a superuser''s function lends no rights');
 SELECT is_empty('TABLE window_on', 'nor a superuser''s view');
 CREATE MATERIALIZED VIEW public.bait AS TABLE catalog.datasets WITH NO DATA;
 RESET ROLE;
 SELECT throws_ok('REFRESH MATERIALIZED VIEW public.bait', '42501', NULL, 'nor a superuser''s REFRESH');
 
--- Secrets.
+-- The names of the capabilities.
+SELECT is(catalog_set_persona('every', '{}', '{}', capabilities => '{admin,curate,ingest,profile,query,execute}') -> 'capabilities',
+          '["admin", "curate", "ingest", "profile", "query", "execute"]', 'a persona accepts each capability');
+SELECT throws_like($$SELECT catalog_set_persona('every', '{}', '{}', capabilities => '{curat}')$$,
+                   'unknown capability "curat": did you mean "curate"?', 'and no other');
+SELECT is(catalog_may(name), true, 'catalog_may accepts ' || name) FROM unnest('{curate,ingest,profile}'::text[]) AS name;
+SELECT throws_ok(format('SELECT catalog_may(%L)', name), '22023', NULL, 'catalog_may rejects ' || name)
+FROM unnest('{admin,query,execute}'::text[]) AS name;
+
+-- An insight is hidden with any entity that it is about, and a call is visible only to the role that made it.
+CREATE ROLE reviewer;
+SELECT catalog_set_persona('reviewing', '{reviewer}', '{*}', capabilities => '{curate}') AS a,
+       catalog_set_persona('calling', '{loader}', '{lake}', capabilities => '{ingest}') AS b \gset
+SET ROLE loader;
+SELECT catalog_record_call('lake', 'SELECT 1') AS call \gset
+SELECT count(catalog_capture(jsonb_build_object('entity', 'insight', 'text', text, 'refs', ARRAY[ref]))) AS a
+FROM (VALUES ('call', :'call'), ('file', 'mcp:resource:2')) AS about (text, ref) \gset
+SELECT results_eq('SELECT text, cardinality(refs) FROM catalog.insights ORDER BY 1', $$VALUES ('call', 1), ('file', 1)$$,
+                  'the author sees insights about a call and a file, with their references');
+SET ROLE reviewer;
+SELECT is(catalog_fetch(:'call'), NULL, 'another role cannot fetch the call');
+SELECT results_eq('SELECT text FROM catalog.insights', ARRAY['file'], 'and does not see the insight about it');
+
+-- The view of tokens and catalog_create_token() use the same check as the HTTP server.
+SET ROLE ann;
+SELECT catalog_create_token('analysts', 'parent') AS a, catalog_create_token('ann', 'child') AS b,
+       catalog_create_token('ann', 'grandchild') AS c, catalog_create_token('ann', 'brief', '1 ms') AS d \gset
+SELECT is((SELECT status FROM catalog.tokens WHERE name = 'brief'), 'expired', 'a token expires') FROM pg_sleep(0.002);
+SELECT throws_ok($$SELECT catalog_create_token('loader', 'past', '-1 year 361 days')$$, '42501', NULL,
+                 'a token for another''s role is refused, even if it would be expired from the start');
+SET ROLE analysts;
+SELECT results_eq('SELECT name FROM catalog.tokens', ARRAY['parent'], 'a role sees the tokens that act as it, and no others');
+RESET ROLE;
+
+-- Only an HTTP request gives a token a parent, and a child outlives its parent's revocation only in a race.
+UPDATE catalog_store.token SET revoked_at = now() WHERE name = 'parent';
+UPDATE catalog_store.token t SET parent_id = p.id FROM catalog_store.token p
+WHERE (t.name, p.name) IN (('child', 'parent'), ('grandchild', 'child'));
+REVOKE analysts FROM ann;
+SELECT results_eq('SELECT name, status FROM catalog.tokens ORDER BY name',
+                  $$VALUES ('brief', 'expired'), ('child', 'lapsed'), ('grandchild', 'lapsed'), ('parent', 'revoked')$$,
+                  'a token lapses with an ancestor, even with a revoked one');
+GRANT analysts TO ann;
+SELECT is((SELECT status FROM catalog.tokens WHERE name = 'grandchild'), 'active', 'until the membership is restored');
+
+-- Not even pg_read_all_data can read a connection's secrets.
 ANALYZE catalog_store.secret;
 SET ROLE auditor;
 SELECT is_empty('TABLE catalog_store.secret', 'pg_read_all_data reads no secret');
@@ -97,7 +142,7 @@ SELECT is_empty($$SELECT * FROM pg_statistic WHERE starelid = 'catalog_store.sec
 SELECT is_empty(format('SELECT * FROM %s t WHERE t::text LIKE ''%%sesame%%''', oid::regclass), format('none in %s', oid::regclass))
 FROM pg_class WHERE relnamespace = 'catalog_store'::regnamespace AND relkind = 'r' ORDER BY relname;
 
--- An administrator who is no superuser.
+-- An administrator who is not a superuser cannot use the server's identity or files.
 SET ROLE steward;
 SELECT is(connections, '{hr,sales_eu,sales_us,vault}', 'admin: ' || way) FROM seen();
 SELECT throws_ok(format('SELECT catalog_add_connection(%L, %L, %L, %L)', 'x', kind, options, secrets), '42501', NULL,
@@ -139,14 +184,14 @@ SELECT results_eq($$SELECT actor, action FROM catalog.audit WHERE object = 'mine
 DROP OWNED BY steward;
 DROP ROLE steward;
 CREATE ROLE steward;
-SELECT alike((SELECT error FROM catalog_scan('mine')), '%role of connection "mine" was dropped%', 'not a connection');
+SELECT alike((SELECT error FROM catalog_scan('mine')), '%role of connection "mine" was dropped%', 'a recreated role does not inherit a connection');
 SELECT is(catalog_resume() -> 'roles_bound', '[]', 'even after catalog_resume()');
 SET ROLE steward;
-SELECT is(catalog_whoami() -> 'personas', '[]', 'and not a persona');
+SELECT is(catalog_whoami() -> 'personas', '[]', 'a recreated role does not inherit a persona');
 
 RESET ROLE;
 SELECT is(catalog_drop_persona('analyst') -> 'dropped', 'true', 'a persona is dropped');
-SELECT is((SELECT before -> 'deny' FROM catalog.audit WHERE action = 'drop_persona'), '["*_us"]', 'the audit keeps it');
+SELECT is((SELECT before -> 'deny' FROM catalog.audit WHERE action = 'drop_persona'), '["*_us"]', 'the audit records what it was');
 SET ROLE ann;
 SELECT is(connections, '{}', 'its rights end at once: ' || way) FROM seen();
 

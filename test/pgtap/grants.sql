@@ -26,7 +26,7 @@ FROM unnest(ARRAY['{hive,sales,orders}', '{hive,sales,refunds}', '{hive,sales2,l
 -- What a grant covers.
 SET ROLE ann;
 SELECT is(seen(), '', 'a persona alone discovers nothing');
-SELECT is(catalog_whoami() #> '{connections,a.lake}', '["curate", "ingest", "profile"]', 'and runs no SQL there');
+SELECT is(catalog_whoami() #> '{connections,a.lake}', '["curate", "ingest", "profile"]', 'query and execute do not apply on a governed connection');
 RESET ROLE;
 SELECT is(catalog_grant(d('HIVE.Sales.orders'), 'team', 'discover') - 'ref',
           '{"grantee": "team", "level": "discover", "previous_level": null, "changed": true}', 'a grant, in any letter case');
@@ -48,12 +48,12 @@ SELECT is(catalog_fetch(s('hive.hr')), NULL, 'a space with nothing visible is mi
 SET ROLE bob;
 SELECT is(seen(), 'orders refunds', 'a space covers whole parts, and not the dataset that has its path');
 SET ROLE stranger;
-SELECT is(seen(), '', 'a grant does not stand in for a persona');
+SELECT is(seen(), '', 'a grant has no effect without a persona');
 SELECT is(catalog_can_manage(s('hive')), false, 'not even "manage"');
 
--- Levels.
+-- What each access level allows.
 RESET ROLE;
-CREATE FUNCTION public.powers(level text) RETURNS text LANGUAGE plpgsql AS $$
+CREATE FUNCTION public.allowed_at(level text) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     result text;
 BEGIN
@@ -65,14 +65,14 @@ BEGIN
     RETURN result;
 END
 $$;
-SELECT is(powers(level), expected, 'the level ' || level)
+SELECT is(allowed_at(level), expected, 'the level ' || level)
 FROM (VALUES ('manage', 'profile curate ingest manage'), ('curate', 'profile curate ingest'), ('read', 'profile'),
              ('discover', '')) AS l (level, expected);
 SELECT catalog_set_persona('staff', '{staff}', '{*}') AS a \gset
-SELECT is(powers('manage'), 'manage', 'a level gives no capability');
+SELECT is(allowed_at('manage'), 'manage', 'a level gives no capability');
 SELECT catalog_set_persona('staff', '{staff}', '{*}', capabilities => '{ingest}') AS a, catalog_revoke(d('hive.hr.pay'), 'ann') AS b \gset
 
--- Owners.
+-- The owners of a space.
 SELECT is(catalog_set_space_owners(s('hive.sales'), '{olga,olga}') - 'ref', '{"owners": ["olga"], "previous_owners": []}', 'owners are set');
 SET ROLE olga;
 SELECT is(seen(), 'orders refunds', 'an owner sees the space');
@@ -80,29 +80,29 @@ SELECT is(catalog_fetch(s('hive.sales')) -> 'owners', '["olga"]', 'which names t
 SELECT results_eq($$SELECT catalog_can_manage(r) FROM unnest(ARRAY[d('hive.sales.orders'), s('hive.sales'), s('hive'), d('hive.hr.pay'),
                     d('hive.sales.nothing'), 'mcp:tag:pii']) AS r$$, '{t,t,f,f,f,f}'::boolean[], 'and manages what exists in it');
 SELECT is(catalog_grant(d('hive.sales.refunds'), 'ann', 'manage') -> 'changed', 'true', 'an owner grants');
-SELECT throws_ok($$SELECT catalog_grant(s('hive'), 'ann', 'read')$$, '42501', NULL, 'but not above');
-SELECT throws_ok($$SELECT catalog_grant(d('hive.hr.pay'), 'ann', 'read')$$, '42704', NULL, 'nor beside');
+SELECT throws_ok($$SELECT catalog_grant(s('hive'), 'ann', 'read')$$, '42501', NULL, 'but not on the space above');
+SELECT throws_ok($$SELECT catalog_grant(d('hive.hr.pay'), 'ann', 'read')$$, '42704', NULL, 'nor in another space');
 SELECT lives_ok($$SELECT catalog_register('a.lake', '{"path": ["hive", "sales", "new"]}')$$, 'an owner registers in the space');
 SELECT throws_ok(format($$SELECT catalog_register('a.lake', '{"path": ["hive", "hr", "%s"]}')$$, name), '42501', NULL,
                  'and elsewhere is refused alike: ' || name) FROM unnest('{pay,nothing}'::text[]) AS name;
-SELECT lives_ok($$SELECT catalog_grant(s('hive.sales'), 'bob', 'manage')$$, 'an owner shares the managing');
+SELECT lives_ok($$SELECT catalog_grant(s('hive.sales'), 'bob', 'manage')$$, 'an owner grants "manage"');
 SET ROLE bob;
-SELECT throws_ok($$SELECT catalog_set_space_owners(s('hive.sales'), '{bob}')$$, '42501', NULL, 'a manager does not oust an owner');
+SELECT throws_ok($$SELECT catalog_set_space_owners(s('hive.sales'), '{bob}')$$, '42501', NULL, 'a manager cannot replace the owners');
 SELECT is(catalog_grant(s('hive.sales'), 'bob', 'read') ->> 'previous_level', 'manage', 'a grant can lower a level');
-SELECT throws_ok($$SELECT catalog_revoke(d('hive.sales.orders'), 'team')$$, '42501', NULL, 'at once');
-SELECT throws_ok($$SELECT catalog_unregister(d('hive.sales.new'))$$, '42501', NULL, 'reading is not unregistering');
+SELECT throws_ok($$SELECT catalog_revoke(d('hive.sales.orders'), 'team')$$, '42501', NULL, 'the lower level applies at once');
+SELECT throws_ok($$SELECT catalog_unregister(d('hive.sales.new'))$$, '42501', NULL, 'the level "read" does not allow unregistering');
 SET ROLE ann;
 SELECT is(catalog_revoke(d('hive.sales.refunds'), 'ann') ->> 'previous_level', 'manage', 'a holder of "manage" revokes');
 SELECT is(seen(), 'orders', 'even their own grant');
 SELECT results_eq($$SELECT grantee, level, origin, granted_by FROM catalog_grants(d('hive.sales.orders'))$$,
                   $$VALUES ('team', 'discover', 'catalog', 'postgres')$$, 'catalog_grants lists the direct ones');
 
--- Requests.
+-- Requesting access, and deciding.
 SELECT catalog_request_access(d('hive.sales.orders'), 'curate', 'to describe it') AS first,
        catalog_request_access(d('hive.sales.orders'), 'read', 'for a report') AS second,
        catalog_request_access(s('hive'), 'read', 'for everything') AS third \gset
 SELECT is(catalog_request_access(d('hive.sales.orders'), 'read', 'again'), :second::bigint, 'asking again gives the pending request');
-SELECT throws_ok($$SELECT catalog_request_access(d('hive.sales.orders'), 'discover', 'why')$$, '55000', NULL, 'not for what one has');
+SELECT throws_ok($$SELECT catalog_request_access(d('hive.sales.orders'), 'discover', 'why')$$, '55000', NULL, 'a level that one has cannot be requested');
 SELECT throws_ok(format('SELECT catalog_decide_access(%s, true)', :first), '42501', NULL, 'a requester does not decide');
 SET ROLE bob;
 SELECT is_empty('TABLE catalog.access_requests', 'others see no request');
@@ -137,7 +137,8 @@ SELECT throws_ok('SELECT ' || call, state, NULL, call) FROM (VALUES
     ('catalog_decide_access(NULL, true)', '22023'), ('catalog_decide_access(1, NULL)', '22023'), ('catalog_decide_access(-1, true)', '42704')
 ) AS c (call, state);
 
--- What outdates a backend's copy of rights.  A test rolled back would not count, so these are kept in variables.
+-- What invalidates a backend's cached rights.  A rollback would undo pgTAP's record of a test, so the result
+-- from inside the savepoint is saved in a variable.
 SAVEPOINT granting;
 SELECT catalog_grant(s('ice'), 'bob', 'read') AS a \gset
 SET ROLE bob;
@@ -157,7 +158,7 @@ SELECT is(seen(), '', 'ends with the membership');
 RESET ROLE;
 SELECT catalog_alter_connection('open', '{"governed": true}') AS a \gset
 SET ROLE ann;
-SELECT is_empty('TABLE catalog.datasets', 'a connection that becomes governed closes');
+SELECT is_empty('TABLE catalog.datasets', 'a connection that becomes governed hides its datasets');
 
 SET ROLE bob;
 SELECT catalog_request_access(s('hive.sales'), 'curate', 'why') AS orphan \gset
@@ -173,7 +174,16 @@ SELECT is(catalog_fetch(s('hive.sales')) -> 'grants', '[]', 'its grant is not sh
 SELECT results_eq('SELECT grantee, lapsed_role FROM catalog.grants WHERE lapsed_role IS NOT NULL', $$VALUES (NULL, 'bob')$$, 'but as lapsed');
 SELECT is(catalog_revoke(s('hive.sales'), 'bob') -> 'changed', 'true', 'until it is revoked');
 
--- Moves.
+-- This is the name that pg_get_userbyid() gives for the role once it is dropped.
+CREATE ROLE temporary_role;
+SELECT format('unknown (OID=%s)', 'temporary_role'::regrole::oid) AS odd_name \gset
+ALTER ROLE temporary_role RENAME TO :"odd_name";
+SELECT catalog_grant(s('ice'), :'odd_name', 'read') AS a \gset
+DROP ROLE :"odd_name";
+SELECT is((SELECT lapsed_role FROM catalog.grants WHERE ref = s('ice')), :'odd_name', 'a dropped role lapses whatever its name');
+SELECT catalog_revoke(s('ice'), :'odd_name') AS a \gset
+
+-- Grants follow a move, and its rollback.
 CREATE VIEW held AS
 SELECT string_agg(format('%s %s %s', array_to_string((mcp_ref_path(ref))[2:], '.'), grantee, level), ', ' ORDER BY ref, grantee) AS list
 FROM (SELECT ref, grantee, level FROM catalog.grants UNION ALL SELECT space, owner, 'owner' FROM catalog.space_owners) g
@@ -182,7 +192,7 @@ SELECT catalog_set_persona('staff', '{staff}', '{*}', capabilities => '{curate}'
        catalog_register('a.lake', '{"path": ["hive", "sales2", "orders"]}') AS b,
        catalog_grant(d('hive.sales.orders'), 'bob', 'manage') AS c, catalog_grant(d('hive.sales2.orders'), 'bob', 'curate') AS d \gset
 SET ROLE bob;
-SELECT throws_ok($$SELECT catalog_move(d('hive.sales.orders'), d('hive.sales2.orders'))$$, '42501', NULL, 'a mover manages both ends');
+SELECT throws_ok($$SELECT catalog_move(d('hive.sales.orders'), d('hive.sales2.orders'))$$, '42501', NULL, 'a move needs "manage" on both references');
 RESET ROLE;
 SELECT catalog_move(s('hive.sales'), s('hive.sales2')) -> 'changeset_id' AS moved \gset
 SELECT is(list, 'sales2.orders bob manage, sales2.orders team discover, sales2 olga owner', 'grants and owners move, and the higher level stays') FROM held;
@@ -190,13 +200,13 @@ SELECT is((SELECT count(*) FROM catalog.audit WHERE action = 'move_grant'), 3::b
 SELECT catalog_revoke(d('hive.sales2.orders'), 'team') AS a, catalog_rollback(:moved) -> 'changeset_id' AS unmoved \gset
 SELECT is(list, 'sales.orders bob manage, sales2.orders bob curate, sales olga owner', 'they move back, but for one revoked since') FROM held;
 SELECT catalog_rollback(:unmoved) AS a \gset
-SELECT is(list, 'sales2.orders bob manage, sales2 olga owner', 'and forth again') FROM held;
+SELECT is(list, 'sales2.orders bob manage, sales2 olga owner', 'rolling back the rollback moves them again') FROM held;
 
 SELECT catalog_drop_connection('a.lake') AS a,
        catalog_add_connection('a.lake', 'trino', '{"url": "https://127.0.0.1:9", "paused": true, "governed": true}') AS b \gset
 SELECT is_empty('SELECT FROM catalog.grants UNION ALL SELECT FROM catalog.space_owners UNION ALL SELECT FROM catalog.access_requests',
                 'a dropped connection loses its rights');
-SELECT is((SELECT jsonb_array_length(before) FROM catalog.audit WHERE action = 'drop_grants'), 3, 'which the audit keeps');
+SELECT is((SELECT jsonb_array_length(before) FROM catalog.audit WHERE action = 'drop_grants'), 3, 'which the audit records');
 
 SELECT is_empty('SELECT * FROM catalog_verify()');
 SELECT * FROM finish();

@@ -1,52 +1,57 @@
--- Who is calling.  authz/caller.c decides; views and PL/pgSQL ask it through these.
+-- The access checks, for views and PL/pgSQL.  authz/caller.c makes every decision.
 --
--- A view's functions run with its reader's privileges, so the ones that views use cannot live in
--- catalog_store.  They tell callers only about themselves.
+-- The functions that a view calls run with its reader's privileges, so they cannot be in catalog_store.
+-- Anyone may call these, and they tell callers only about their own rights.
+--
+-- Four of them answer what is visible:
+--   caller_reaches()     the connections that a persona allows.  Their contents may still need grants.
+--   caller_discovers()   those of them whose whole contents are visible, as they need no grant.
+--   caller_sees(ref)     whether one entity is visible, decided from its reference alone.
+--   caller_knows(ref)    the same, but files, scripts and calls are looked up, as a fetch does.
+-- A large view calls the first two once, and caller_sees only for rows of the connections that need grants.
 
 CREATE FUNCTION catalog.caller_is_admin() RETURNS boolean
 LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_is_admin';
-COMMENT ON FUNCTION catalog.caller_is_admin IS 'for the views: whether the caller administers the catalog';
+COMMENT ON FUNCTION catalog.caller_is_admin IS 'for the views: whether the caller is an administrator of the catalog';
 
 CREATE FUNCTION catalog.caller_reaches() RETURNS integer[]
 LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_reaches';
-COMMENT ON FUNCTION catalog.caller_reaches IS 'for the views: the connections that the caller may know of';
+COMMENT ON FUNCTION catalog.caller_reaches IS
+    'for the views: the ids of the connections that the caller''s personas allow, whether or not their contents need grants';
 
 CREATE FUNCTION catalog.caller_discovers() RETURNS integer[]
 LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_discovers';
-COMMENT ON FUNCTION catalog.caller_discovers IS 'for the views: the connections of which the caller sees all, with no grant';
+COMMENT ON FUNCTION catalog.caller_discovers IS
+    'for the views: the ids of those connections in caller_reaches() whose whole contents are visible without a grant';
 
 CREATE FUNCTION catalog.caller_sees(ref @extschema@.mcp_ref) RETURNS boolean
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_sees';
-COMMENT ON FUNCTION catalog.caller_sees IS 'for the views: whether the caller may see what has this name';
+COMMENT ON FUNCTION catalog.caller_sees IS
+    'for the views: whether an entity is visible, by its reference alone; for one without a connection, whether the caller has a persona';
 
--- The name of a file or a script does not tell who may see it: the datasets next to it do.
 CREATE FUNCTION catalog.caller_knows(ref @extschema@.mcp_ref) RETURNS boolean
-LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    IF @extschema@.mcp_ref_entity(ref) IN ('resource', 'asset', 'script') AND NOT catalog.caller_is_admin() THEN
-        RETURN @extschema@.catalog_fetch(ref) IS NOT NULL;
-    END IF;
-    RETURN catalog.caller_sees(ref);
-END
-$$;
-COMMENT ON FUNCTION catalog.caller_knows IS 'for the views: as caller_sees, but also right for files and scripts';
+LANGUAGE c STABLE STRICT AS 'MODULE_PATHNAME', 'catalog_caller_knows';
+COMMENT ON FUNCTION catalog.caller_knows IS
+    'for the views: like caller_sees, but a file, script or call counts only if the caller can fetch it, or is an administrator';
 
 CREATE FUNCTION catalog.caller_may(capability text, ref @extschema@.mcp_ref) RETURNS boolean
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_may';
-COMMENT ON FUNCTION catalog.caller_may IS 'for the views: whether the caller has a capability on what has this name';
+COMMENT ON FUNCTION catalog.caller_may IS 'for the views: whether the caller may use a capability on an entity';
 
 CREATE FUNCTION catalog.caller_holds(level text, ref @extschema@.mcp_ref) RETURNS boolean
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_holds';
-COMMENT ON FUNCTION catalog.caller_holds IS 'for the views: whether the caller has a level, or "own", on what has this name';
+COMMENT ON FUNCTION catalog.caller_holds IS
+    'for the views: whether the caller has at least this access level, which may be "own", on an entity';
 
 CREATE FUNCTION catalog.caller_name() RETURNS text
 LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_name';
-COMMENT ON FUNCTION catalog.caller_name IS 'for the views: the caller''s role';
+COMMENT ON FUNCTION catalog.caller_name IS 'for the views: the name of the caller''s role';
 
 CREATE FUNCTION catalog.caller_as_author() RETURNS integer[]
 LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS 'MODULE_PATHNAME', 'catalog_caller_as_author';
-COMMENT ON FUNCTION catalog.caller_as_author IS 'for the views: the principals that are the caller itself';
+COMMENT ON FUNCTION catalog.caller_as_author IS
+    'for the views: the ids of the principals of the caller''s own role, without those of the roles that it is a member of';
 
 CREATE FUNCTION @extschema@.catalog_whoami() RETURNS jsonb
 LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
@@ -55,21 +60,32 @@ COMMENT ON FUNCTION @extschema@.catalog_whoami IS 'the caller''s role, personas,
 
 CREATE FUNCTION catalog_store.require_admin(action text) RETURNS void
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_store_require_admin';
-COMMENT ON FUNCTION catalog_store.require_admin IS 'refuses a caller who is no administrator';
+COMMENT ON FUNCTION catalog_store.require_admin IS
+    'raises "permission denied to <action>" unless the caller is an administrator';
 
 CREATE FUNCTION catalog_store.lock_administration() RETURNS void
 LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_begin_rights_change';
 COMMENT ON FUNCTION catalog_store.lock_administration IS
-    'before a change of rights: such changes take turns, and outdate each backend''s copy';
+    'call before changing rights: waits for other such changes, and makes other sessions read rights again after the commit';
 
 CREATE FUNCTION catalog_store.record_act(action text, object text, before jsonb, after jsonb) RETURNS void
 LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_record_act';
-COMMENT ON FUNCTION catalog_store.record_act IS 'writes an audit row, and wakes the worker at commit';
+COMMENT ON FUNCTION catalog_store.record_act IS
+    'writes a row of the audit, makes this session read rights again, and wakes the launcher at commit';
 
--- A reference without a connection, such as a tag's, asks about any connection.
+CREATE FUNCTION catalog_store.capabilities() RETURNS text[]
+LANGUAGE c IMMUTABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_capabilities';
+COMMENT ON FUNCTION catalog_store.capabilities IS 'the names of all the capabilities that a persona can have';
+
+CREATE FUNCTION catalog_store.entity_capabilities() RETURNS text[]
+LANGUAGE c IMMUTABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_entity_capabilities';
+COMMENT ON FUNCTION catalog_store.entity_capabilities IS 'the names of the capabilities that act on one entity at a time';
+
+-- Without a reference it checks a tag.  A tag has no connection, so the capability of any persona counts.
 CREATE FUNCTION @extschema@.catalog_may(capability text, ref @extschema@.mcp_ref DEFAULT NULL) RETURNS boolean
 LANGUAGE sql STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 RETURN catalog.caller_may(
-    catalog_store.choose(coalesce(capability, ''), ARRAY['curate', 'ingest', 'profile'], 'capability'),
+    catalog_store.choose(coalesce(capability, ''), catalog_store.entity_capabilities(), 'capability'),
     catalog_store.stored_form(coalesce(ref, 'mcp:tag:any')));
-COMMENT ON FUNCTION @extschema@.catalog_may IS 'whether the caller may curate, ingest or profile what has this name, or anything';
+COMMENT ON FUNCTION @extschema@.catalog_may IS
+    'whether the caller may curate, ingest or profile an entity; without one, whether any persona has that capability';

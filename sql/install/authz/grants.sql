@@ -1,33 +1,33 @@
--- Grants and the owners of spaces.
+-- Granting and revoking access to datasets and spaces, and setting the owners of spaces.
 
 CREATE FUNCTION catalog_store.levels() RETURNS text[]
-LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN ARRAY['discover', 'read', 'curate', 'manage'];
-COMMENT ON FUNCTION catalog_store.levels IS 'the levels of a grant, each including those before it';
+LANGUAGE c IMMUTABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_levels';
+COMMENT ON FUNCTION catalog_store.levels IS 'the access levels that can be granted, lowest first';
 
 CREATE FUNCTION catalog_store.higher_level(a text, b text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (catalog_store.levels())[greatest(array_position(catalog_store.levels(), a), array_position(catalog_store.levels(), b))];
 COMMENT ON FUNCTION catalog_store.higher_level IS 'the higher of two levels, either of which may be NULL';
 
--- A removed dataset counts: its history and curation are still there to be seen.
+-- A removed dataset can be granted too, because its history and curation can still be read.
 CREATE FUNCTION catalog_store.is_grantable(target @extschema@.mcp_ref) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
 DECLARE
-    wanted CONSTANT text[] := @extschema@.mcp_ref_path(target);
-    holder integer;
+    target_path CONSTANT text[] := @extschema@.mcp_ref_path(target);
+    target_connection integer;
 BEGIN
-    SELECT id INTO holder FROM catalog_store.connection
+    SELECT id INTO target_connection FROM catalog_store.connection
     WHERE name = @extschema@.mcp_ref_connection(target) AND kind = @extschema@.mcp_ref_kind(target)
       AND dropped_at IS NULL AND catalog.caller_sees(target);
     IF NOT FOUND THEN
         RETURN false;
     ELSIF @extschema@.mcp_ref_entity(target) = 'space' THEN
-        RETURN EXISTS (SELECT FROM catalog_store.dataset WHERE connection_id = holder AND catalog_store.is_under(path, wanted));
+        RETURN EXISTS (SELECT FROM catalog_store.dataset WHERE connection_id = target_connection AND catalog_store.is_under(path, target_path));
     END IF;
     RETURN EXISTS (SELECT FROM catalog_store.dataset WHERE catalog_store.same_ref(ref, target));
 END
 $$;
-COMMENT ON FUNCTION catalog_store.is_grantable IS 'whether a dataset or a space exists and the caller sees it';
+COMMENT ON FUNCTION catalog_store.is_grantable IS 'whether a dataset or a space exists and is visible to the caller';
 
 CREATE FUNCTION catalog_store.grant_target(ref @extschema@.mcp_ref) RETURNS @extschema@.mcp_ref
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -43,7 +43,8 @@ BEGIN
     RETURN target;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.grant_target IS 'the stored form of a dataset or a space that the caller sees';
+COMMENT ON FUNCTION catalog_store.grant_target IS
+    'the stored form of a reference; raises an error unless it is a visible dataset or space';
 
 CREATE FUNCTION catalog_store.require_level(level text, target @extschema@.mcp_ref) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -61,10 +62,12 @@ BEGIN
         HINT = 'Ask for access with catalog_request_access().';
 END
 $$;
-COMMENT ON FUNCTION catalog_store.require_level IS 'refuses a caller who lacks "manage" or "own"';
+COMMENT ON FUNCTION catalog_store.require_level IS
+    'raises an error unless the caller has this level, "manage" or "own", on the target';
 
--- The first check keeps others from taking the lock.  The second sees a revoke that it waited for.
-CREATE FUNCTION catalog_store.begin_managing(level text, target @extschema@.mcp_ref) RETURNS void
+-- The first check keeps a caller without the level from taking the lock.  The second notices a revoke that
+-- committed while we waited for the lock.
+CREATE FUNCTION catalog_store.begin_grant_change(level text, target @extschema@.mcp_ref) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM catalog_store.require_level(level, catalog_store.grant_target(target));
@@ -72,18 +75,20 @@ BEGIN
     PERFORM catalog_store.require_level(level, catalog_store.grant_target(target));
 END
 $$;
-COMMENT ON FUNCTION catalog_store.begin_managing IS 'checks the right to change rights on a reference, and takes the lock';
+COMMENT ON FUNCTION catalog_store.begin_grant_change IS
+    'checks that the caller has this level on the target, and takes the lock for changing rights';
 
-CREATE FUNCTION catalog_store.held_level(target @extschema@.mcp_ref, principal integer, as_owner boolean) RETURNS text
+CREATE FUNCTION catalog_store.stored_level(target @extschema@.mcp_ref, principal integer, as_owner boolean) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
 BEGIN
     RETURN (SELECT level FROM catalog_store.access_grant
             WHERE catalog_store.same_ref(ref, target) AND principal_id = principal AND owns = as_owner);
 END
 $$;
-COMMENT ON FUNCTION catalog_store.held_level IS 'the level of one stored grant, or NULL';
+COMMENT ON FUNCTION catalog_store.stored_level IS
+    'the level of a principal''s grant on, or ownership of, exactly this target, or NULL';
 
-CREATE FUNCTION catalog_store.put_grant(target @extschema@.mcp_ref, principal integer, as_owner boolean, new_level text)
+CREATE FUNCTION catalog_store.write_grant(target @extschema@.mcp_ref, principal integer, as_owner boolean, new_level text)
 RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
 BEGIN
@@ -100,9 +105,10 @@ BEGIN
     WHERE g.level <> excluded.level;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.put_grant IS 'writes one grant, or deletes it for a NULL level';
+COMMENT ON FUNCTION catalog_store.write_grant IS 'writes one grant, or deletes it for a NULL level';
 
--- By the role's name, so that it also clears what a dropped role of that name left behind.
+-- It handles every principal with the role's name, so it also deletes the grant of a dropped role of that
+-- name.
 CREATE FUNCTION catalog_store.set_grant(target @extschema@.mcp_ref, grantee text, new_level text) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
 DECLARE
@@ -111,17 +117,17 @@ DECLARE
     held record;
 BEGIN
     FOR held IN
-        SELECT id, catalog_store.held_level(target, id, false) AS level FROM catalog_store.principal WHERE name = grantee
+        SELECT id, catalog_store.stored_level(target, id, false) AS level FROM catalog_store.principal WHERE name = grantee
     LOOP
         IF principal IS NULL OR principal = held.id THEN
             previous := catalog_store.higher_level(previous, held.level);
         END IF;
         IF principal IS DISTINCT FROM held.id THEN
-            PERFORM catalog_store.put_grant(target, held.id, false, NULL);
+            PERFORM catalog_store.write_grant(target, held.id, false, NULL);
         END IF;
     END LOOP;
     IF principal IS NOT NULL THEN
-        PERFORM catalog_store.put_grant(target, principal, false, new_level);
+        PERFORM catalog_store.write_grant(target, principal, false, new_level);
     ELSIF previous IS NULL AND NOT EXISTS (SELECT FROM pg_roles WHERE rolname = grantee::name AND rolname::text = grantee) THEN
         RAISE undefined_object USING MESSAGE = format('role "%s" does not exist', grantee);
     END IF;
@@ -136,7 +142,8 @@ BEGIN
                               'changed', previous IS DISTINCT FROM new_level);
 END
 $$;
-COMMENT ON FUNCTION catalog_store.set_grant IS 'gives a role a level, or none for NULL, and records the change';
+COMMENT ON FUNCTION catalog_store.set_grant IS
+    'sets a role''s level on the target, or revokes it for a NULL level, and audits the change';
 
 CREATE FUNCTION @extschema@.catalog_grant(ref @extschema@.mcp_ref, role text, level text) RETURNS jsonb
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
@@ -144,7 +151,7 @@ DECLARE
     target CONSTANT @extschema@.mcp_ref := catalog_store.stored_form(ref);
     chosen CONSTANT text := catalog_store.choose(catalog_store.required(level, 'level'), catalog_store.levels(), 'level');
 BEGIN
-    PERFORM catalog_store.begin_managing('manage', target);
+    PERFORM catalog_store.begin_grant_change('manage', target);
     RETURN catalog_store.set_grant(target, catalog_store.required(role, 'role'), chosen);
 END
 $$;
@@ -155,11 +162,11 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     target CONSTANT @extschema@.mcp_ref := catalog_store.stored_form(ref);
 BEGIN
-    PERFORM catalog_store.begin_managing('manage', target);
+    PERFORM catalog_store.begin_grant_change('manage', target);
     RETURN catalog_store.set_grant(target, catalog_store.required(role, 'role'), NULL);
 END
 $$;
-COMMENT ON FUNCTION @extschema@.catalog_revoke IS 'takes away a role''s direct grant on a dataset or a space';
+COMMENT ON FUNCTION @extschema@.catalog_revoke IS 'revokes a role''s direct grant on a dataset or a space';
 
 CREATE FUNCTION @extschema@.catalog_grants(ref @extschema@.mcp_ref)
 RETURNS TABLE (grantee text, level text, origin text, granted_by text, granted_at timestamptz,
@@ -175,6 +182,7 @@ BEGIN
     ORDER BY g.role COLLATE "C";
 
     RETURN QUERY
+    -- Each item is [grantee, grantor, column, privileges, grantee's type].  A star marks the grant option.
     SELECT item ->> 0, rtrim(privilege, '*'), 'source', item ->> 1, NULL::timestamptz, privilege LIKE '%*',
            item ->> 2, item ->> 4
     FROM catalog_store.dataset d, jsonb_array_elements(d.privileges::jsonb) AS item,
@@ -204,13 +212,13 @@ BEGIN
             MESSAGE = 'only a space has owners who manage it',
             HINT = 'The form is mcp:space:(kind,connection,path). On a dataset, grant "manage".';
     END IF;
-    PERFORM catalog_store.begin_managing('own', target);
+    PERFORM catalog_store.begin_grant_change('own', target);
     principals := ARRAY(SELECT catalog_store.principal_of(r) FROM unnest(catalog_store.name_list(roles, 'roles')) AS r);
 
     before := catalog_store.owners_of(target);
     DELETE FROM catalog_store.access_grant
     WHERE catalog_store.same_ref(ref, target) AND owns AND principal_id <> ALL (principals);
-    PERFORM catalog_store.put_grant(target, principal, true, 'manage') FROM unnest(principals) AS principal;
+    PERFORM catalog_store.write_grant(target, principal, true, 'manage') FROM unnest(principals) AS principal;
     after := catalog_store.owners_of(target);
 
     PERFORM catalog_store.record_act('set_space_owners', target::text,
@@ -218,7 +226,8 @@ BEGIN
     RETURN jsonb_build_object('ref', target::text, 'owners', after, 'previous_owners', before);
 END
 $$;
-COMMENT ON FUNCTION @extschema@.catalog_set_space_owners IS 'replaces the roles that own a space, and so manage all in it';
+COMMENT ON FUNCTION @extschema@.catalog_set_space_owners IS
+    'replaces the roles that own a space, and so manage everything in it';
 
 CREATE FUNCTION @extschema@.catalog_can_manage(ref @extschema@.mcp_ref) RETURNS boolean
 LANGUAGE plpgsql STABLE STRICT PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$

@@ -1,56 +1,58 @@
--- What a move, a drop, a purge and catalog_verify() need of grants.
+-- Updating grants for a move, a rollback, a drop or a purge, and checking their integrity.
 
--- A shift is {"from", "to", "principal_id", "grantee", "owner", "before", "after"}; the last two
--- hold the levels at "from" and "to".  All are checked first: a mover may be moving their own right.
-CREATE FUNCTION catalog_store.shift_grants(action text, shifts jsonb) RETURNS jsonb
+-- Each element of "moves" describes one grant that moves: {"from", "to", "principal_id", "grantee", "owner",
+-- "before", "after"}.  The last two hold the levels at "from" and at "to".  The caller's right is checked
+-- for all of them before any is written, because the caller may be moving the grant that gives that right.
+CREATE FUNCTION catalog_store.apply_grant_moves(action text, moves jsonb) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    shift jsonb;
+    item jsonb;
 BEGIN
     PERFORM catalog_store.require_level(CASE WHEN (s ->> 'owner')::boolean THEN 'own' ELSE 'manage' END,
                                         (s ->> side)::@extschema@.mcp_ref)
-    FROM jsonb_array_elements(shifts) AS s, unnest(ARRAY['from', 'to']) AS side;
+    FROM jsonb_array_elements(moves) AS s, unnest(ARRAY['from', 'to']) AS side;
 
-    FOR shift IN SELECT jsonb_array_elements(shifts) LOOP
-        PERFORM catalog_store.put_grant((shift ->> side)::@extschema@.mcp_ref, (shift ->> 'principal_id')::integer,
-                                        (shift ->> 'owner')::boolean, shift -> 'after' ->> side)
+    FOR item IN SELECT jsonb_array_elements(moves) LOOP
+        PERFORM catalog_store.write_grant((item ->> side)::@extschema@.mcp_ref, (item ->> 'principal_id')::integer,
+                                          (item ->> 'owner')::boolean, item -> 'after' ->> side)
         FROM unnest(ARRAY['from', 'to']) AS side;
-        PERFORM catalog_store.record_act(action, shift ->> 'from',
-                                         shift - '{principal_id,before,after}'::text[] || jsonb_build_object('levels', shift -> 'before'),
-                                         shift - '{principal_id,before,after}'::text[] || jsonb_build_object('levels', shift -> 'after'));
+        PERFORM catalog_store.record_act(action, item ->> 'from',
+                                         item - '{principal_id,before,after}'::text[] || jsonb_build_object('levels', item -> 'before'),
+                                         item - '{principal_id,before,after}'::text[] || jsonb_build_object('levels', item -> 'after'));
     END LOOP;
-    RETURN shifts;
+    RETURN moves;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.shift_grants IS 'checks, writes and records the changes of a move or its rollback';
+COMMENT ON FUNCTION catalog_store.apply_grant_moves IS
+    'checks, writes and audits the grants that a move or its rollback changes';
 
--- Each pair is two spaces, two datasets or two columns.  The result is a JSON array of what
--- moved.  unmove_grants takes one, and returns one that undoes it in turn.
+-- from_refs[i] moves to to_refs[i], and both are spaces, datasets or columns.  The result is the JSON array
+-- that apply_grant_moves takes.  unmove_grants undoes such an array, and returns one for redoing it.
 CREATE FUNCTION catalog_store.move_grants(from_refs @extschema@.mcp_ref[], to_refs @extschema@.mcp_ref[]) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    -- A move of curation alone waits for no administrator.
+    -- If there is no grant to move, do not wait for the lock on rights.
     IF NOT EXISTS (SELECT FROM catalog_store.named_grant WHERE live AND ref OPERATOR(@extschema@.=) ANY (from_refs)) THEN
         RETURN jsonb_build_array();
     END IF;
 
     PERFORM catalog_store.lock_administration();
-    RETURN catalog_store.shift_grants('move_grant', (
+    RETURN catalog_store.apply_grant_moves('move_grant', (
         SELECT coalesce(jsonb_agg(jsonb_build_object(
                    'from', pair.source::text, 'to', pair.target::text,
                    'principal_id', g.principal_id, 'grantee', g.role, 'owner', g.owns,
-                   'before', jsonb_build_object('from', g.level, 'to', there),
-                   'after', jsonb_build_object('from', NULL, 'to', catalog_store.higher_level(g.level, there)))
+                   'before', jsonb_build_object('from', g.level, 'to', target_level),
+                   'after', jsonb_build_object('from', NULL, 'to', catalog_store.higher_level(g.level, target_level)))
                    ORDER BY pair.source, g.role, g.owns), '[]')
         FROM unnest(from_refs, to_refs) AS pair (source, target)
         JOIN catalog_store.named_grant g ON catalog_store.same_ref(g.ref, pair.source) AND g.live
-        CROSS JOIN catalog_store.held_level(pair.target, g.principal_id, g.owns) AS there
+        CROSS JOIN catalog_store.stored_level(pair.target, g.principal_id, g.owns) AS target_level
         WHERE NOT catalog_store.same_ref(pair.source, pair.target)));
 END
 $$;
-COMMENT ON FUNCTION catalog_store.move_grants IS 'carries grants and space owners over a rename';
+COMMENT ON FUNCTION catalog_store.move_grants IS 'moves grants and space owners to the new references after a rename';
 
--- A grant that was changed since stays as it is: a rollback must not bring a revoked right back.
+-- A grant that was changed after the move is left alone, so that a rollback cannot restore a revoked right.
 CREATE FUNCTION catalog_store.unmove_grants(moved jsonb) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -59,20 +61,20 @@ BEGIN
     END IF;
 
     PERFORM catalog_store.lock_administration();
-    RETURN catalog_store.shift_grants('unmove_grant', (
+    RETURN catalog_store.apply_grant_moves('unmove_grant', (
         SELECT coalesce(jsonb_agg(s || jsonb_build_object('before', s -> 'after', 'after', s -> 'before')), '[]')
         FROM jsonb_array_elements(moved) AS s
         WHERE s -> 'after' = (
-            SELECT jsonb_object_agg(side, catalog_store.held_level(
+            SELECT jsonb_object_agg(side, catalog_store.stored_level(
                        (s ->> side)::@extschema@.mcp_ref, (s ->> 'principal_id')::integer, (s ->> 'owner')::boolean))
             FROM unnest(ARRAY['from', 'to']) AS side
             JOIN catalog_store.connection c
                 ON c.name = @extschema@.mcp_ref_connection((s ->> side)::@extschema@.mcp_ref) AND c.dropped_at IS NULL)));
 END
 $$;
-COMMENT ON FUNCTION catalog_store.unmove_grants IS 'takes a move of grants back';
+COMMENT ON FUNCTION catalog_store.unmove_grants IS 'undoes a move of grants';
 
-CREATE FUNCTION catalog_store.drop_rights(doomed integer) RETURNS void
+CREATE FUNCTION catalog_store.drop_rights(target_connection integer) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     dropped jsonb;
@@ -80,18 +82,18 @@ BEGIN
     PERFORM catalog_store.lock_administration();
     SELECT jsonb_agg(jsonb_build_object('ref', ref::text, 'grantee', role, 'level', level, 'owner', owns)
                      ORDER BY ref, role, owns)
-    INTO dropped FROM catalog_store.named_grant WHERE connection_id = doomed;
+    INTO dropped FROM catalog_store.named_grant WHERE connection_id = target_connection;
 
-    DELETE FROM catalog_store.access_grant WHERE connection_id = doomed;
-    DELETE FROM catalog_store.access_request WHERE connection_id = doomed;
+    DELETE FROM catalog_store.access_grant WHERE connection_id = target_connection;
+    DELETE FROM catalog_store.access_request WHERE connection_id = target_connection;
     IF dropped IS NOT NULL THEN
-        PERFORM catalog_store.record_act('drop_grants', name, dropped, NULL) FROM catalog_store.connection WHERE id = doomed;
+        PERFORM catalog_store.record_act('drop_grants', name, dropped, NULL) FROM catalog_store.connection WHERE id = target_connection;
     END IF;
 END
 $$;
 COMMENT ON FUNCTION catalog_store.drop_rights IS 'deletes the grants, owners and requests of a connection that is dropped or purged';
 
--- A grant of a missing principal is no breach: a dump leaves out the principals of dropped roles.
+-- A grant whose principal is missing is not a problem, as a dump leaves out those of dropped roles.
 CREATE VIEW catalog_store.access_breach (problem, object) AS
 SELECT 'bound principal that is missing', principal_id::text
 FROM catalog_store.bound_principal WHERE principal_id NOT IN (SELECT id FROM catalog_store.principal)
@@ -106,4 +108,4 @@ FROM catalog_store.access_grant WHERE owns AND @extschema@.mcp_ref_entity(ref) <
 UNION ALL
 SELECT 'access request of a missing connection', r.id::text
 FROM catalog_store.access_request r WHERE NOT EXISTS (SELECT FROM catalog_store.connection WHERE id = r.connection_id);
-COMMENT ON VIEW catalog_store.access_breach IS 'breaches of integrity in rights';
+COMMENT ON VIEW catalog_store.access_breach IS 'integrity problems in the tables of rights, for catalog_verify()';

@@ -1,8 +1,9 @@
--- Principals and personas.
+-- Storing roles as principals, and setting and dropping personas.
 
 CREATE FUNCTION catalog_store.principal_of(role_name text) RETURNS integer
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+    -- The first comparison uses the index.  The second rejects a long name that the cast truncated.
     found_oid oid := (SELECT oid FROM pg_roles WHERE rolname = role_name::name AND rolname::text = role_name);
     found_id integer;
 BEGIN
@@ -19,7 +20,7 @@ BEGIN
     RETURN found_id;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.principal_of IS 'the principal of a role, made if need be';
+COMMENT ON FUNCTION catalog_store.principal_of IS 'the id of a role''s principal, which is created if the role has none';
 
 CREATE VIEW catalog_store.named_persona AS
 SELECT p.name,
@@ -30,18 +31,19 @@ SELECT p.name,
              WHERE r.id = ANY (p.principal_ids) AND r.id NOT IN (SELECT id FROM catalog_store.live_principal)
              ORDER BY r.name) AS lapsed_roles
 FROM catalog_store.persona p;
-COMMENT ON VIEW catalog_store.named_persona IS 'personas, with role names for principals';
+COMMENT ON VIEW catalog_store.named_persona IS
+    'personas, with the names of their roles; those that were dropped or renamed are in lapsed_roles';
 
 CREATE FUNCTION catalog_store.persona_document(persona text) RETURNS jsonb
 LANGUAGE sql STABLE RETURN (SELECT to_jsonb(p) FROM catalog_store.named_persona p WHERE p.name = persona);
-COMMENT ON FUNCTION catalog_store.persona_document IS 'a persona as results and the audit show it';
+COMMENT ON FUNCTION catalog_store.persona_document IS
+    'a persona as JSON, for results and the audit, or NULL if there is none';
 
 CREATE FUNCTION @extschema@.catalog_set_persona(
     name text, roles text[], allow text[], deny text[] DEFAULT '{}', capabilities text[] DEFAULT '{}')
 RETURNS jsonb
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    known CONSTANT text[] := ARRAY['admin', 'curate', 'ingest', 'profile', 'query', 'execute'];
     before jsonb;
     after jsonb;
 BEGIN
@@ -57,7 +59,7 @@ BEGIN
             ARRAY(SELECT catalog_store.principal_of(r) FROM unnest(catalog_store.name_list(roles, 'roles')) AS r),
             catalog_store.name_list(allow, 'allow'),
             catalog_store.name_list(deny, 'deny'),
-            ARRAY(SELECT catalog_store.choose(c, known, 'capability')
+            ARRAY(SELECT catalog_store.choose(c, catalog_store.capabilities(), 'capability')
                   FROM unnest(catalog_store.name_list(capabilities, 'capabilities')) AS c))
     ON CONFLICT ON CONSTRAINT persona_pkey DO UPDATE
     SET principal_ids = excluded.principal_ids, allow = excluded.allow, deny = excluded.deny,

@@ -1,20 +1,20 @@
--- Asking for access, and deciding.
+-- Requesting access to a dataset or a space, and approving or rejecting a request.
 
 CREATE FUNCTION @extschema@.catalog_request_access(ref @extschema@.mcp_ref, level text, reason text) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 #variable_conflict use_column
 DECLARE
     chosen CONSTANT text := catalog_store.choose(catalog_store.required(level, 'level'), catalog_store.levels(), 'level');
-    why CONSTANT text := catalog_store.required(reason, 'reason');
+    given_reason CONSTANT text := catalog_store.required(reason, 'reason');
     target CONSTANT @extschema@.mcp_ref := catalog_store.grant_target(ref);
-    asker CONSTANT text := catalog.caller_name();
-    holder integer;
+    caller CONSTANT text := catalog.caller_name();
+    target_connection integer;
     principal integer;
     request_id bigint;
 BEGIN
-    IF why !~ '\S' THEN
+    IF given_reason !~ '\S' THEN
         RAISE invalid_parameter_value USING MESSAGE = 'a request needs a reason';
-    ELSIF octet_length(why) > 4000 THEN
+    ELSIF octet_length(given_reason) > 4000 THEN
         RAISE program_limit_exceeded USING MESSAGE = 'a request''s reason has at most 4000 bytes';
     ELSIF catalog.caller_holds(chosen, target) THEN
         RAISE object_not_in_prerequisite_state USING
@@ -22,11 +22,11 @@ BEGIN
             HINT = 'A capability, such as "curate", comes from a persona and not from a grant.';
     END IF;
 
-    -- A pending request never changes: its decider must get what they read.
-    SELECT id INTO STRICT holder FROM catalog_store.connection WHERE name = @extschema@.mcp_ref_connection(target);
-    principal := catalog_store.principal_of(asker);
+    -- A repeated request returns the pending one unchanged, so that a manager approves what they read.
+    SELECT id INTO STRICT target_connection FROM catalog_store.connection WHERE name = @extschema@.mcp_ref_connection(target);
+    principal := catalog_store.principal_of(caller);
     INSERT INTO catalog_store.access_request (connection_id, principal_id, ref, requester, level, reason)
-    VALUES (holder, principal, target, asker, chosen, why)
+    VALUES (target_connection, principal, target, caller, chosen, given_reason)
     ON CONFLICT DO NOTHING
     RETURNING id INTO request_id;
     IF NOT FOUND THEN
@@ -35,24 +35,26 @@ BEGIN
     END IF;
 
     PERFORM catalog_store.record_act('request_access', target::text, NULL,
-                                     jsonb_build_object('request_id', request_id, 'level', chosen, 'reason', why));
+                                     jsonb_build_object('request_id', request_id, 'level', chosen, 'reason', given_reason));
     RETURN request_id;
 END
 $$;
-COMMENT ON FUNCTION @extschema@.catalog_request_access IS 'asks those who manage a dataset or a space for a level on it';
+COMMENT ON FUNCTION @extschema@.catalog_request_access IS
+    'asks the managers of a dataset or a space for an access level on it';
 
 CREATE FUNCTION @extschema@.catalog_decide_access(request_id bigint, approve boolean) RETURNS jsonb
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    verdict CONSTANT text := CASE WHEN catalog_store.required(approve, 'approve') THEN 'approved' ELSE 'rejected' END;
+    new_status CONSTANT text := CASE WHEN catalog_store.required(approve, 'approve') THEN 'approved' ELSE 'rejected' END;
     target @extschema@.mcp_ref;
     request catalog_store.access_request;
     result jsonb;
 BEGIN
     PERFORM catalog_store.required(request_id, 'request_id');
+    -- Read the public view first, so that a hidden request gives the same error as a missing one.
     SELECT r.ref INTO target FROM catalog.access_requests r WHERE r.id = request_id;
     IF FOUND THEN
-        PERFORM catalog_store.begin_managing('manage', target);
+        PERFORM catalog_store.begin_grant_change('manage', target);
         SELECT * INTO request FROM catalog_store.access_request r WHERE r.id = request_id;
     END IF;
     IF NOT FOUND THEN
@@ -67,13 +69,13 @@ BEGIN
     END IF;
 
     UPDATE catalog_store.access_request
-    SET status = verdict, decided_by = catalog.caller_name(), decided_at = clock_timestamp() WHERE id = request_id;
+    SET status = new_status, decided_by = catalog.caller_name(), decided_at = clock_timestamp() WHERE id = request_id;
     result := jsonb_build_object('request_id', request_id, 'ref', target::text, 'requester', request.requester,
-                                 'level', request.level, 'status', verdict);
+                                 'level', request.level, 'status', new_status);
     PERFORM catalog_store.record_act('decide_access', target::text, result || '{"status": "pending"}', result);
     IF approve THEN
         PERFORM catalog_store.set_grant(target, request.requester, catalog_store.higher_level(
-            request.level, catalog_store.held_level(target, catalog_store.principal_of(request.requester), false)));
+            request.level, catalog_store.stored_level(target, catalog_store.principal_of(request.requester), false)));
     END IF;
     RETURN result;
 END

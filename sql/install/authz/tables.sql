@@ -1,13 +1,13 @@
--- Tables: who may do what, and what they did.
+-- The tables of principals, personas, grants, access requests and tokens.
 --
--- No table in any of these files has a foreign key, a trigger or a seed row: each of those breaks
--- a plain or a parallel pg_restore.  The functions keep integrity, and catalog_verify() checks it.
+-- No table of the extension has a foreign key, a trigger or a seed row, because each of those breaks a plain
+-- or a parallel pg_restore.  The functions maintain integrity, and catalog_verify() checks it.
 
 CREATE TABLE catalog_store.activation (
     only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row)
 );
 COMMENT ON TABLE catalog_store.activation IS
-    'not dumped: background work waits for this row, so that it leaves a restore alone';
+    'not dumped: background work starts only once this row exists, so that it cannot disturb a restore';
 
 CREATE TABLE catalog_store.principal (
     id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -15,18 +15,24 @@ CREATE TABLE catalog_store.principal (
     role_oid oid NOT NULL
 );
 CREATE INDEX principal_name ON catalog_store.principal (name);
-COMMENT ON TABLE catalog_store.principal IS 'a role, honoured only while both its name and its OID match';
+COMMENT ON TABLE catalog_store.principal IS
+    'a role that rights refer to; they apply only while a role has both this name and this OID';
 
 CREATE TABLE catalog_store.bound_principal (
     principal_id integer PRIMARY KEY
 );
 COMMENT ON TABLE catalog_store.bound_principal IS
-    'not dumped: principals whose OID is of this cluster; catalog_resume() binds the others by name';
+    'not dumped: principals whose OID comes from this cluster; catalog_resume() finds the roles of the others by name';
+
+-- It is outside catalog_store because public views call it.  It tells nothing that pg_roles does not.
+CREATE FUNCTION catalog.principal_is_live(role_oid oid, name text) RETURNS boolean
+LANGUAGE c STABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_principal_is_live';
+COMMENT ON FUNCTION catalog.principal_is_live IS 'for the views: whether a role exists that has both this OID and this name';
 
 CREATE VIEW catalog_store.live_principal AS
 SELECT id, name, role_oid
 FROM catalog_store.principal
-WHERE pg_get_userbyid(role_oid) = name;
+WHERE catalog.principal_is_live(role_oid, name);
 COMMENT ON VIEW catalog_store.live_principal IS 'principals whose role still exists under its name';
 
 CREATE TABLE catalog_store.persona (
@@ -36,14 +42,15 @@ CREATE TABLE catalog_store.persona (
     deny text[] NOT NULL,
     capabilities text[] NOT NULL
 );
-COMMENT ON TABLE catalog_store.persona IS 'which connections the members of some roles reach, and what they may do there';
+COMMENT ON TABLE catalog_store.persona IS
+    'the connections that the members of some roles may use, and their capabilities there';
 
--- By name, as curation is: a grant stays with a name whatever a scan does.
+-- A grant belongs to a reference and not to a dataset's row, so it survives when a scan removes the dataset.
 CREATE TABLE catalog_store.access_grant (
     granted_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     connection_id integer NOT NULL,
     principal_id integer,
-    owns boolean,                         -- a space's owner, who may hold a grant on it as well
+    owns boolean,                         -- true for a space's owner, who may also have a grant on the space
     ref @extschema@.mcp_ref,
     level text NOT NULL CHECK (level IN ('discover', 'read', 'curate', 'manage')),
     granted_by text NOT NULL,
@@ -67,25 +74,25 @@ CREATE TABLE catalog_store.access_request (
 );
 CREATE UNIQUE INDEX access_request_pending ON catalog_store.access_request (principal_id, ref, level)
 WHERE status = 'pending';
-COMMENT ON TABLE catalog_store.access_request IS 'requests for a grant, and what became of them';
+COMMENT ON TABLE catalog_store.access_request IS 'requests for a grant, and their decisions';
 
 CREATE TABLE catalog_store.token (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    parent_id bigint,                     -- the token with which it was made
+    parent_id bigint,                     -- the token of the HTTP request that made this one, if any
     created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     expires_at timestamptz,
     revoked_at timestamptz,
-    principal_id integer NOT NULL,
-    maker_id integer NOT NULL,
+    principal_id integer NOT NULL,        -- the role that it acts as
+    maker_id integer NOT NULL,            -- the role that made it
     name text NOT NULL,
     hash bytea NOT NULL UNIQUE
 );
 CREATE UNIQUE INDEX token_name ON catalog_store.token (name) WHERE revoked_at IS NULL;
-COMMENT ON TABLE catalog_store.token IS 'bearer tokens, each by its SHA-256 hash alone';
+COMMENT ON TABLE catalog_store.token IS 'bearer tokens; only the SHA-256 hash of a token''s text is stored';
 
 CREATE TABLE catalog_store.rights_generation (
     only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
     xact xid8 NOT NULL DEFAULT pg_current_xact_id()
 );
 COMMENT ON TABLE catalog_store.rights_generation IS
-    'not dumped: the last transaction that changed rights, by which backends know that their copies are good';
+    'not dumped: the last transaction that changed rights, which tells each backend whether its cached rights are current';

@@ -1,12 +1,15 @@
+-- The public views of personas, grants, space owners and access requests.
+
 CREATE VIEW catalog.personas WITH (security_barrier) AS
 SELECT * FROM catalog_store.named_persona WHERE (SELECT catalog.caller_is_admin());
 COMMENT ON VIEW catalog.personas IS 'for administrators: the personas';
 
 CREATE VIEW catalog_store.named_grant AS
-SELECT g.*, p.name AS role, pg_get_userbyid(p.role_oid) = p.name AS live
+SELECT g.*, p.name AS role, catalog.principal_is_live(p.role_oid, p.name) AS live
 FROM catalog_store.access_grant g
 JOIN catalog_store.principal p ON p.id = g.principal_id;
-COMMENT ON VIEW catalog_store.named_grant IS 'grants and owners, with role names for principals';
+COMMENT ON VIEW catalog_store.named_grant IS
+    'grants and space owners, with the role''s name and whether that role still exists';
 
 CREATE VIEW catalog.grants WITH (security_barrier) AS
 SELECT ref, CASE WHEN live THEN role END AS grantee, level, granted_by, granted_at,

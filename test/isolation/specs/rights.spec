@@ -1,4 +1,4 @@
-# A change of rights holds from the next statement of every open session, and not before its commit.
+# A change of rights applies from the next statement of every open session, and not before it commits.
 
 setup
 {
@@ -59,11 +59,11 @@ permutation serializable look revoke look done
 permutation repeatable_read look expel look done
 permutation look begin grant look rollback look grant look
 
-# A manager whose right goes while they wait for their turn does not use it.
+# A manager whose grant is revoked while they wait for the lock on rights cannot use it.
 permutation begin revoke keep commit look
 
-# A revoke that cannot see the grant fails, rather than report that there was none.
+# A revoke whose snapshot misses a new grant fails, and does not report that there was no grant.
 permutation begin_repeatable keep revoke_ann rollback
 
-# Enrichment that waits too long is left out, but a cancel ends the fetch.
+# A fetch leaves out its enrichment after a lock timeout, but fails on a statement timeout.
 permutation begin lock_enrichment lock_timeout fetch(*) statement_timeout fetch(*) patience rollback

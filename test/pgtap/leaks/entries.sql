@@ -21,6 +21,7 @@ reads|catalog.audit
 |catalog.caller_name()
 |catalog.caller_reaches()
 |catalog.caller_sees('<space>')
+|catalog.caller_tokens()
 reads|catalog.calls
 reads|catalog.changes
 reads|catalog.changes c, catalog_rollback_change(c.change_id, '{"dry_run": true}') WHERE aspect ~ 'assets' OR aspect ~ 'mappings' OR aspect ~ 'curated_queries'
@@ -50,6 +51,7 @@ reads|catalog.memories
 reads|catalog.pages p, catalog_fetch(p.ref)
 reads|catalog.pages p, catalog_history(p.ref)
 reads|catalog.personas
+|catalog.principal_is_live(10, 'postgres')
 reads|catalog.profile_history
 |catalog.running_jobs()
 |catalog.running_scans()
