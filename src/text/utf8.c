@@ -7,7 +7,7 @@
  */
 #include "postgres.h"
 
-#include <wctype.h>
+#include <unicode/uchar.h>
 
 #include "lib/stringinfo.h"
 #include "mb/pg_wchar.h"
@@ -18,6 +18,8 @@
 #define REPLACEMENT_CODE_POINT 0xFFFD
 #define CAPITAL_I_WITH_DOT 0x130
 #define CAPITAL_SIGMA 0x3A3
+#define SMALL_I_AND_COMBINING_DOT "i\xCC\x87"
+#define SMALL_FINAL_SIGMA "\xCF\x82"
 
 size_t
 utf8_valid_prefix(const char *bytes, size_t length)
@@ -126,25 +128,34 @@ utf8_locale(void)
 }
 
 static bool
-is_cased(pg_wchar code, locale_t locale)
+is_cased(pg_wchar code)
 {
-	return iswlower_l(code, locale) || iswupper_l(code, locale);
+	return u_hasBinaryProperty((UChar32) code, UCHAR_CASED);
 }
 
-/* A sigma is final when its word has a cased letter before it and none after. */
+/* Whether a character belongs to a word.  A qualified name such as a_b.c counts as one word. */
 static bool
-cased_letter_follows(const unsigned char *rest, locale_t locale)
+continues_word(pg_wchar code)
 {
-	while (*rest == '_' || *rest == '.' || (*rest >= '0' && *rest <= '9'))
-		rest++;
-	return *rest != 0 && is_cased(utf8_to_unicode(rest), locale);
+	return code == '_' || code == '.' || u_hasBinaryProperty((UChar32) code, UCHAR_POSIX_ALNUM);
 }
 
-char *
-utf8_lower(const char *string)
+/* Whether the text begins with a cased letter, after any digits, underscores and dots. */
+static bool
+cased_letter_follows(const unsigned char *rest)
+{
+	rest += strspn((const char *) rest, "0123456789_.");
+	return *rest != 0 && is_cased(utf8_to_unicode(rest));
+}
+
+/*
+ * ICU maps one character at a time here.  Its u_strToLower would find the end of a word by
+ * other rules, and so would spell some sigmas differently from the keys that are stored.
+ */
+static char *
+unicode_lower(const char *string)
 {
 	const unsigned char *next = (const unsigned char *) utf8_clean(string);
-	locale_t locale = utf8_locale();
 	bool in_cased_word = false;
 	StringInfoData lower;
 
@@ -156,19 +167,33 @@ utf8_lower(const char *string)
 
 		next += pg_utf_mblen(next);
 
-		/* The two mappings that depend on more than the one character. */
+		/* A dotted I becomes two characters, and a sigma has its own form at the end of a word. */
 		if (code == CAPITAL_I_WITH_DOT)
-			appendStringInfoString(&lower, "i\xCC\x87");
-		else if (code == CAPITAL_SIGMA && in_cased_word && !cased_letter_follows(next, locale))
-			appendStringInfoString(&lower, "\xCF\x82");
+			appendStringInfoString(&lower, SMALL_I_AND_COMBINING_DOT);
+		else if (code == CAPITAL_SIGMA && in_cased_word && !cased_letter_follows(next))
+			appendStringInfoString(&lower, SMALL_FINAL_SIGMA);
 		else
 			appendStringInfoString(&lower,
-								   (char *) unicode_to_utf8(towlower_l(code, locale), encoded));
+								   (char *) unicode_to_utf8(u_tolower((UChar32) code), encoded));
 
-		if (is_cased(code, locale))
-			in_cased_word = true;
-		else if (code != '_' && code != '.' && !iswalnum_l(code, locale))
-			in_cased_word = false;
+		in_cased_word = is_cased(code) || (in_cased_word && continues_word(code));
 	}
 	return lower.data;
+}
+
+char *
+utf8_lower(const char *string)
+{
+	char *lower = pstrdup(string);
+
+	for (char *c = lower; *c != '\0'; c++)
+	{
+		if (IS_HIGHBIT_SET(*c))
+		{
+			pfree(lower);
+			return unicode_lower(string);
+		}
+		*c = (char) pg_ascii_tolower(*c);
+	}
+	return lower;
 }

@@ -4,31 +4,18 @@
  */
 #include "postgres.h"
 
-#include <errno.h>
-#include <iconv.h>
-
-#include "miscadmin.h"
+#include <unicode/ucnv.h>
+#include <unicode/ustring.h>
 
 #include "base/limits.h"
 #include "net/gzip.h"
 #include "sources/document/document.h"
 #include "text/utf8.h"
 
-typedef struct Encoding
-{
-	const char *name;
-	const char *mark;
-	size_t mark_length;
-	const char *zeros; /* without a mark: '0' where ASCII text has a zero byte */
-} Encoding;
+#define WINDOWS_1252 "WINDOWS-1252"
 
-/* Longer marks first: UTF-32LE's begins with UTF-16LE's. */
-static const Encoding wide_encodings[] = {
-	{"UTF-32LE", "\xFF\xFE\0\0", 4, "x000"},
-	{"UTF-32BE", "\0\0\xFE\xFF", 4, "000x"},
-	{"UTF-16LE", "\xFF\xFE", 2, "x0x0"},
-	{"UTF-16BE", "\xFE\xFF", 2, "0x0x"},
-};
+/* Windows-1252 assigns no character to these bytes.  ICU would read them as control codes. */
+#define UNASSIGNED_IN_WINDOWS_1252 "\x81\x8D\x8F\x90\x9D"
 
 static void
 check_size(size_t length)
@@ -87,39 +74,78 @@ document_inflate(DocumentText bytes)
 	return bytes;
 }
 
-static const Encoding *
-wide_encoding(DocumentText text)
+/*
+ * Return ICU's name for the encoding if the bytes are UTF-16 or UTF-32, or else NULL.
+ *
+ * Without a byte order mark, the zeros among the first four bytes decide, because a
+ * document begins with ASCII (RFC 4627, section 3).  ICU's statistical detector is not used:
+ * it takes the wrong byte order for some texts that have Chinese or Japanese near the start.
+ */
+static const char *
+wide_encoding(DocumentText bytes)
 {
-	for (size_t i = 0; i < lengthof(wide_encodings); i++)
-	{
-		const Encoding *encoding = &wide_encodings[i];
-		bool same_zeros = text.length >= 4;
+	/* Bit i of the index is set if byte i is zero. */
+	static const char *const by_zero_bytes[16] = {
+		[0x5] = "UTF-16BE", [0x7] = "UTF-32BE", [0xA] = "UTF-16LE", [0xE] = "UTF-32LE"};
+	UErrorCode status = U_ZERO_ERROR;
+	const char *marked =
+		ucnv_detectUnicodeSignature(bytes.data, (int32) bytes.length, NULL, &status);
+	int zero_bytes = 0;
 
-		for (int j = 0; j < 4 && same_zeros; j++)
-			same_zeros = (text.data[j] == 0) == (encoding->zeros[j] == '0');
-		if (same_zeros || has_signature(text, encoding->mark, encoding->mark_length))
-			return encoding;
-	}
-	return NULL;
+	if (marked != NULL && (starts_with(marked, "UTF-16") || starts_with(marked, "UTF-32")))
+		return marked;
+	for (int i = 0; i < 4 && bytes.length >= 4; i++)
+		zero_bytes |= (bytes.data[i] == 0) << i;
+	return by_zero_bytes[zero_bytes];
 }
 
-/* Convert as far as the input is well-formed; *whole says whether that was all of it. */
+/*
+ * Convert to UTF-8, stopping at the first ill-formed character.  *complete says whether all of
+ * the input was converted.  Nothing may raise an error while the converter is open, since
+ * ICU allocates it with malloc.
+ */
 static DocumentText
-convert(DocumentText text, const char *encoding, bool *whole)
+convert(DocumentText bytes, const char *encoding, bool *complete)
 {
-	size_t room = text.length * 3;
-	char *converted = palloc(room + 1);
-	char *in = unconstify(char *, text.data);
-	char *out = converted;
-	iconv_t converter = iconv_open("UTF-8", encoding);
+	/* A byte gives at most one UTF-16 unit, and a unit at most three bytes of UTF-8. */
+	int32 length = (int32) bytes.length;
+	UChar *units = palloc((length + 1) * sizeof(UChar));
+	UErrorCode status = U_ZERO_ERROR;
+	UConverter *converter = ucnv_open(encoding, &status);
+	int32 unit_count;
+	char *converted;
 
-	if (converter == (iconv_t) -1)
+	if (U_FAILURE(status))
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 				errmsg("the document is in %s, which this system cannot convert", encoding));
-	*whole = iconv(converter, &in, &text.length, &out, &room) != (size_t) -1;
-	iconv_close(converter);
-	*out = '\0';
-	return (DocumentText){converted, out - converted};
+	ucnv_setToUCallBack(converter, UCNV_TO_U_CALLBACK_STOP, NULL, NULL, NULL, &status);
+	unit_count = ucnv_toUChars(converter, units, length + 1, bytes.data, length, &status);
+	ucnv_close(converter);
+	*complete = U_SUCCESS(status);
+	Assert(unit_count <= length);
+
+	status = U_ZERO_ERROR;
+	converted = palloc(3 * unit_count + 1);
+	u_strToUTF8(converted, 3 * unit_count + 1, &length, units, unit_count, &status);
+	if (U_FAILURE(status))
+		elog(ERROR, "could not convert UTF-16 to UTF-8: %s", u_errorName(status));
+	pfree(units);
+	return (DocumentText){converted, length};
+}
+
+/* Like convert(), for Windows-1252.  It also stops at a byte that has no character. */
+static DocumentText
+convert_windows_1252(DocumentText bytes, bool *complete)
+{
+	size_t assigned = 0;
+	DocumentText text;
+
+	while (assigned < bytes.length &&
+		   strchr(UNASSIGNED_IN_WINDOWS_1252, bytes.data[assigned]) == NULL)
+		assigned++;
+	text = convert((DocumentText){bytes.data, assigned}, WINDOWS_1252, complete);
+	*complete &= assigned == bytes.length;
+	return text;
 }
 
 /* True if any character outside ASCII is well-formed UTF-8, which other encodings rarely are. */
@@ -138,26 +164,20 @@ has_utf8_character(DocumentText text)
 static DocumentText
 to_utf8(DocumentText text)
 {
-	const Encoding *wide = wide_encoding(text);
-	const char *encoding = wide != NULL ? wide->name : "UTF-8";
-	bool whole = true;
+	const char *wide = wide_encoding(text);
+	bool complete = true;
 	size_t valid;
 
 	if (wide != NULL)
-		text = convert(text, encoding, &whole);
+		text = convert(text, wide, &complete);
 	else if (utf8_valid_prefix(text.data, text.length) < text.length &&
 			 memchr(text.data, 0, text.length) == NULL && !has_utf8_character(text))
-	{
-		/* What Windows calls ANSI. */
-		encoding = "WINDOWS-1252";
-		text = convert(text, encoding, &whole);
-	}
+		text = convert_windows_1252(text, &complete);
 
-	if (!whole)
+	if (!complete)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 				errmsg("the document is not valid %s at line %d: save it as UTF-8",
-					   wide != NULL ? encoding : "UTF-8",
-					   document_line_at(text.data, text.length)));
+					   wide != NULL ? wide : "UTF-8", document_line_at(text.data, text.length)));
 
 	valid = utf8_valid_prefix(text.data, text.length);
 	if (valid < text.length)
