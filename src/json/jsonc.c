@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "utils/json.h"
 
 #include "base/limits.h"
 #include "json/jsonc.h"
@@ -233,20 +234,40 @@ void
 jsontext_string(StringInfo out, const char *string)
 {
 	if (string == NULL)
-	{
 		appendStringInfoString(out, "null");
+	else
+		escape_json(out, string);
+}
+
+void
+jsontext_stored_string(StringInfo out, const char *string)
+{
+	/* The control characters for which escape_json writes a short escape such as \n. */
+	static const char respelled[] = "\b\f\n\r\t";
+	static const char letters[] = "bfnrt";
+	StringInfoData escaped;
+
+	if (string == NULL || strpbrk(string, respelled) == NULL)
+	{
+		jsontext_string(out, string);
 		return;
 	}
 
-	appendStringInfoChar(out, '"');
-	for (const char *c = string; *c != '\0'; c++)
+	initStringInfo(&escaped);
+	escape_json(&escaped, string);
+	for (const char *c = escaped.data; *c != '\0'; c++)
 	{
-		if (*c == '"' || *c == '\\')
-			appendStringInfoChar(out, '\\');
-		if ((unsigned char) *c < ' ')
-			appendStringInfo(out, "\\u%04x", *c);
+		const char *letter = NULL;
+
+		if (*c == '\\')
+		{
+			appendStringInfoChar(out, *c++);
+			letter = strchr(letters, *c);
+		}
+		if (letter != NULL)
+			appendStringInfo(out, "u%04x", respelled[letter - letters]);
 		else
 			appendStringInfoCharMacro(out, *c);
 	}
-	appendStringInfoChar(out, '"');
+	pfree(escaped.data);
 }

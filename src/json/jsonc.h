@@ -46,4 +46,11 @@ extern const char *jsonc_text(JsonValue *value);
 /* Append a string as a JSON literal, or null for NULL. */
 extern void jsontext_string(StringInfo out, const char *string);
 
+/*
+ * The same, but every control character is written as \u00XX, never as \n or \t.  Use it for
+ * text that a scan hashes or stores as text: with another spelling than the stored one, an
+ * unchanged dataset would be rewritten and an unchanged document would get a new version.
+ */
+extern void jsontext_stored_string(StringInfo out, const char *string);
+
 #endif

@@ -7,10 +7,7 @@
  */
 #include "postgres.h"
 
-#include <ctype.h>
 #include <curl/curl.h>
-
-#include "lib/stringinfo.h"
 
 #include "net/url.h"
 #include "text/utf8.h"
@@ -66,23 +63,35 @@ url_filename(const Url *url)
 {
 	const char *slash = strrchr(url->path, '/');
 	char *name = pstrdup(slash != NULL ? slash + 1 : url->path);
-	int length = 0;
-	char *decoded = curl_easy_unescape(NULL, name, 0, &length);
 
-	if (decoded != NULL)
-		memcpy(name, decoded, length);
-	curl_free(decoded);
-	return utf8_excerpt(name, length, MAX_URL_BYTES);
+	return utf8_excerpt(name, url_decode_in_place(name), MAX_URL_BYTES);
 }
 
 char *
 url_encode(const char *text)
 {
-	StringInfoData out;
+	/* Allocated first, so that an error cannot leak libcurl's result. */
+	size_t capacity = 3 * strlen(text) + 1;
+	char *copy = palloc(capacity);
+	char *encoded = curl_easy_escape(NULL, text, 0);
 
-	initStringInfo(&out);
-	for (const unsigned char *c = (const unsigned char *) text; *c != '\0'; c++)
-		appendStringInfo(&out, *c < 0x80 && (isalnum(*c) || strchr("-._", *c)) ? "%c" : "%%%02X",
-						 *c);
-	return out.data;
+	if (encoded == NULL)
+		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
+	strlcpy(copy, encoded, capacity);
+	curl_free(encoded);
+	return copy;
+}
+
+size_t
+url_decode_in_place(char *text)
+{
+	int length;
+	char *decoded = curl_easy_unescape(NULL, text, 0, &length);
+
+	if (decoded == NULL)
+		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
+	Assert((size_t) length <= strlen(text));
+	memcpy(text, decoded, length + 1);
+	curl_free(decoded);
+	return length;
 }

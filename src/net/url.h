@@ -20,7 +20,13 @@ extern bool url_parse(const char *text, Url *url);
 /* The last segment of the path, decoded and clean; it may be empty. */
 extern char *url_filename(const Url *url);
 
-/* Percent-encoded, but for ASCII letters, digits and "-._". */
+/* Percent-encode every byte except ASCII letters, digits and "-._~". */
 extern char *url_encode(const char *text);
+
+/*
+ * Decode the percent escapes, and return the new length: %00 puts a NUL inside the text.  A %
+ * that begins no escape stands for itself.
+ */
+extern size_t url_decode_in_place(char *text);
 
 #endif

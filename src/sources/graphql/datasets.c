@@ -157,7 +157,7 @@ send_dataset(Listing *listing, const GqlField *field, int depth, bool opens_name
 					 "\"deprecation_reason\":",
 					 field->type.text, opens_namespace ? "true" : "false",
 					 field->deprecation_reason != NULL ? "true" : "false");
-	jsontext_string(structure, field->deprecation_reason);
+	jsontext_stored_string(structure, field->deprecation_reason);
 	appendStringInfoChar(structure, '}');
 	dataset.structure = structure->data;
 	sink_dataset(listing->schema->sink, &dataset);

@@ -61,7 +61,7 @@ print_value(StringInfo out, const GqlValue *value)
 	if (value->kind == GQL_VALUE_LIST || value->kind == GQL_VALUE_OBJECT)
 		print_items(out, value->items, value->kind == GQL_VALUE_LIST ? "[]" : "{}");
 	else if (value->kind == GQL_VALUE_STRING)
-		jsontext_string(out, value->text);
+		jsontext_stored_string(out, value->text);
 	else
 		appendStringInfoString(out, value->text);
 }
@@ -140,7 +140,7 @@ print_preamble(StringInfo out, const char *description, const GqlUse *uses, int 
 	if (suits_block_string(description))
 		print_block_string(out, description, indent);
 	else
-		jsontext_string(out, description);
+		jsontext_stored_string(out, description);
 	new_line(out, indent);
 }
 

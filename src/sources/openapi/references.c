@@ -10,6 +10,7 @@
 #include "miscadmin.h"
 
 #include "base/limits.h"
+#include "net/url.h"
 #include "sources/openapi/spec.h"
 
 #define STEP_COST 8
@@ -32,46 +33,31 @@ spec_reference(const SpecNode *node)
 	return spec_text(spec_get(node, "$ref"));
 }
 
-/* Take the next byte of a URI fragment.  A % that begins no escape stands for itself. */
-static char
-take_byte(const char **fragment)
-{
-	const char *at = *fragment;
-
-	if (at[0] == '%' && isxdigit((unsigned char) at[1]) && isxdigit((unsigned char) at[2]))
-	{
-		char digits[] = {at[1], at[2], '\0'};
-		long byte = strtol(digits, NULL, 16);
-
-		if (byte != 0)
-		{
-			*fragment += 3;
-			return (char) byte;
-		}
-	}
-	return *(*fragment)++;
-}
-
 /*
- * Take the pointer's next step, up to a slash.  By the RFC %2F would end it
- * too, but those who write that mean a slash within a key.
+ * Decode the pointer's next token, which ends at a slash, and advance *fragment past it.  By
+ * RFC 6901 a %2F would end the token too, but authors who write one mean a slash in a key.
  */
 static const char *
 take_token(const char **fragment, StringInfo token)
 {
-	bool after_tilde = false;
+	char *decoded = pnstrdup(*fragment, strcspn(*fragment, "/"));
+	size_t length = strlen(decoded);
+
+	*fragment += length;
+	if (strchr(decoded, '%') != NULL)
+		length = url_decode_in_place(decoded);
 
 	resetStringInfo(token);
-	while (**fragment != '\0' && **fragment != '/')
+	for (size_t i = 0; i < length; i++)
 	{
-		char byte = take_byte(fragment);
-
-		if (after_tilde && (byte == '0' || byte == '1'))
-			token->data[token->len - 1] = byte == '0' ? '~' : '/';
+		if (decoded[i] == '~' && (decoded[i + 1] == '0' || decoded[i + 1] == '1'))
+			appendStringInfoChar(token, decoded[++i] == '0' ? '~' : '/');
+		else if (decoded[i] == '\0')
+			appendStringInfoString(token, "%00"); /* a key cannot hold a NUL */
 		else
-			appendStringInfoCharMacro(token, byte);
-		after_tilde = byte == '~';
+			appendStringInfoCharMacro(token, decoded[i]);
 	}
+	pfree(decoded);
 	return token->data;
 }
 

@@ -14,7 +14,7 @@ write_string(Spec *spec, StringInfo out, const char *before, const char *string)
 	int start = out->len;
 
 	appendStringInfoString(out, before);
-	jsontext_string(out, string);
+	jsontext_stored_string(out, string);
 	spec_spend(spec, out->len - start);
 }
 
