@@ -1,9 +1,10 @@
 /*
  * jsonc.c
- *		JSON from outside, read with json-c, and JSON text written by hand.
+ *		Parses untrusted JSON with json-c, and writes strings into JSON text.
  *
- * json-c allocates with malloc, so each tree is tied to a memory context and
- * an error cannot leak it.  Nothing here needs a running server.
+ * json-c allocates with malloc, so each tree is freed by a memory context callback and an
+ * error cannot leak it.  This file also links into the standalone parsers, so it must not
+ * need a running server.
  */
 #include "postgres.h"
 
@@ -17,11 +18,12 @@
 /* How much is parsed between two checks for a cancel. */
 #define CHUNK_BYTES (256 * 1024)
 
-/* What json-c 0.16 allocates for each, with malloc's overhead. */
+/* The bytes that json-c 0.16 allocates for each kind of value, with malloc's overhead. */
 #define OBJECT_COST 800
 #define ARRAY_COST 360
 #define VALUE_COST 80
 
+/* The json-c allocations that release_tree frees when the memory context is reset. */
 typedef struct OwnedTree
 {
 	MemoryContextCallback callback;
@@ -39,6 +41,7 @@ release_tree(void *argument)
 	json_object_put(tree->root);
 }
 
+/* Fill *problem for an error at this offset.  Always returns false. */
 static bool
 refuse(JsonProblem *problem, const char *text, size_t offset, const char *cause, bool past_limit)
 {
@@ -51,7 +54,7 @@ refuse(JsonProblem *problem, const char *text, size_t offset, const char *cause,
 	return false;
 }
 
-/* Name the mistakes that people make by hand, for which json-c has only vague words. */
+/* Like refuse(), but name common editing mistakes, for which json-c's messages are vague. */
 static bool
 refuse_syntax(JsonProblem *problem, const char *text, size_t offset, const char *cause)
 {
@@ -72,12 +75,11 @@ refuse_syntax(JsonProblem *problem, const char *text, size_t offset, const char 
 }
 
 /*
- * Three bytes of "{}," cost json-c most of a kilobyte, so a text within the
- * size limit could still exhaust the server's memory.  Price it before parsing.
- * *priced is how much of it json-c may be given.
+ * The three bytes "{}," cost json-c almost a kilobyte, so a text within the size limit
+ * could still exhaust the server's memory.  This estimates the cost from the punctuation.
  */
 bool
-json_within_limits(const char *text, size_t length, size_t *priced, JsonProblem *problem)
+json_within_limits(const char *text, size_t length, size_t *checked_length, JsonProblem *problem)
 {
 	size_t cost = length;
 	int depth = 0;
@@ -107,8 +109,12 @@ json_within_limits(const char *text, size_t length, size_t *priced, JsonProblem 
 				break;
 			case '\'':
 			case '\0':
-				/* json-c would take these for a quote and for the end. */
-				*priced = i;
+				/*
+				 * Neither is valid JSON, but json-c would read them as the start of a string and
+				 * the end of the text, which this estimate does not follow.  It must not parse
+				 * further.
+				 */
+				*checked_length = i;
 				return true;
 			default:
 				continue;
@@ -116,11 +122,14 @@ json_within_limits(const char *text, size_t length, size_t *priced, JsonProblem 
 		if (cost > MAX_PARSED_BYTES)
 			return refuse(problem, text, i, "there are too many values to hold in memory", true);
 	}
-	*priced = length;
+	*checked_length = length;
 	return true;
 }
 
-/* json-c mishandles an escape that is split between chunks, so split at punctuation. */
+/*
+ * Return where the chunk that begins at "start" ends.  Chunks end after a comma, because
+ * json-c mishandles an escape that is split between two of them.
+ */
 static size_t
 chunk_end(const char *text, size_t start, size_t length)
 {
@@ -137,10 +146,10 @@ jsonc_parse(const char *text, size_t length, JsonValue **root, JsonProblem *prob
 {
 	enum json_tokener_error status = json_tokener_continue;
 	OwnedTree *tree;
-	size_t priced = 0;
+	size_t checked_length = 0;
 	size_t done = 0;
 
-	if (!json_within_limits(text, length, &priced, problem))
+	if (!json_within_limits(text, length, &checked_length, problem))
 		return false;
 
 	tree = palloc0(sizeof(OwnedTree));
@@ -152,19 +161,20 @@ jsonc_parse(const char *text, size_t length, JsonValue **root, JsonProblem *prob
 		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
 	json_tokener_set_flags(tree->tokener, JSON_TOKENER_STRICT);
 
-	while (status == json_tokener_continue && done < priced)
+	while (status == json_tokener_continue && done < checked_length)
 	{
 		CHECK_FOR_INTERRUPTS();
 		tree->root = json_tokener_parse_ex(tree->tokener, text + done,
-										   (int) (chunk_end(text, done, priced) - done));
+										   (int) (chunk_end(text, done, checked_length) - done));
 		status = json_tokener_get_error(tree->tokener);
 		done += json_tokener_get_parse_end(tree->tokener);
 	}
+	Assert(done <= length);
 	if (status != json_tokener_success && done < length)
 		return refuse_syntax(problem, text, done, json_tokener_error_desc(status));
 	if (status == json_tokener_continue)
 	{
-		/* A bare number or keyword ends only at the next character. */
+		/* json-c finishes a top-level number or keyword only when it sees another character. */
 		tree->root = json_tokener_parse_ex(tree->tokener, " ", 1);
 		if (json_tokener_get_error(tree->tokener) != json_tokener_success)
 			return refuse(problem, text, length, "the text ends too early", false);

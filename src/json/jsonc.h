@@ -1,9 +1,9 @@
 /*
  * jsonc.h
- *		JSON from outside, read with json-c, and JSON text written by hand.
+ *		Parses untrusted JSON with json-c, and writes strings into JSON text.
  *
- * Include json-c through this header only: its json_object typedef collides
- * with a function of the server, so here the type is called jsonc_object.
+ * Include json-c only through this header.  Its json_object typedef collides with a
+ * function of the server, so the type is renamed here.
  */
 #ifndef CATALOG_JSONC_H
 #define CATALOG_JSONC_H
@@ -16,34 +16,42 @@
 
 typedef struct jsonc_object JsonValue;
 
+/* Why a text could not be parsed. */
 typedef struct JsonProblem
 {
 	const char *cause; /* a lower-case phrase */
 	int line;
-	bool past_limit; /* too deep or too large, rather than malformed */
+	bool past_limit; /* the text is too deep or too large, rather than malformed */
 } JsonProblem;
 
 /*
- * Parse a whole text.  Returns false and fills *problem if it is not JSON.  The
- * tree (NULL for a JSON null) lives as long as the current memory context.
+ * Parse a complete JSON text into *root, which is NULL for a JSON null.  Returns false and
+ * fills *problem if that fails.  The tree is freed with the current memory context.
  */
 extern bool jsonc_parse(const char *text, size_t length, JsonValue **root, JsonProblem *problem);
 
-/* Whether a text is neither too deep nor has too many values.  jsonc_parse checks this itself. */
-extern bool json_within_limits(const char *text, size_t length, size_t *priced,
+/*
+ * Check, without parsing, that a text is not nested too deeply and would not take too much
+ * memory.  jsonc_parse calls this itself.  On success, *checked_length is how many bytes
+ * were checked: all of them, unless a single quote or a NUL outside a string came first.
+ */
+extern bool json_within_limits(const char *text, size_t length, size_t *checked_length,
 							   JsonProblem *problem);
 
-/* These take any value or NULL, and give NULL, 0 or the fallback when it has another shape. */
+/* These accept any value or NULL, and return NULL, 0, false or the fallback for a wrong type. */
 extern JsonValue *jsonc_member(JsonValue *object, const char *key);
 extern JsonValue *jsonc_element(JsonValue *array, size_t index);
 extern size_t jsonc_length(JsonValue *array);
 extern int64 jsonc_integer(JsonValue *value, int64 fallback);
 extern bool jsonc_is_true(JsonValue *value);
 
-/* A string's text, fit to store (see utf8_clean_copy).  It lives as long as the tree. */
+/*
+ * Return a string's text as valid UTF-8 (see utf8_clean_copy), or NULL for any other
+ * value.  The result points into the tree, or is a copy in the current memory context.
+ */
 extern const char *jsonc_text(JsonValue *value);
 
-/* Append a string as a JSON literal, or null for NULL. */
+/* Append a string as a JSON literal, or append null if it is NULL. */
 extern void jsontext_string(StringInfo out, const char *string);
 
 /*

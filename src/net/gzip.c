@@ -1,8 +1,9 @@
 /*
  * gzip.c
- *		Inflating gzip and zlib streams, within a limit.
+ *		Decompresses gzip and zlib streams, up to a size limit.
  *
- * Nothing here needs a running server.
+ * This serves downloaded documents and HTTP request bodies.  It also links into the
+ * standalone parsers, so it must not need a running server.
  */
 #include "postgres.h"
 
@@ -13,8 +14,9 @@
 #include "net/gzip.h"
 
 #define INFLATE_STEP 65536
-#define DETECT_HEADER 32 /* zlib's flag for either a gzip header or its own */
+#define DETECT_HEADER 32 /* makes zlib accept a gzip header or a zlib header */
 
+/* zlib allocates in the current memory context, so that a cancel leaks nothing. */
 static void *
 zlib_alloc(void *opaque, unsigned int count, unsigned int size)
 {
@@ -46,7 +48,7 @@ gzip_inflate(const char *packed, size_t length, int limit, StringInfo plain)
 		status = inflate(&stream, Z_NO_FLUSH);
 		plain->len += (int) (INFLATE_STEP - stream.avail_out);
 
-		/* A gzip file may be several members, one after another. */
+		/* A gzip file may hold several streams, one after another.  Each begins with 0x1F. */
 		if (status == Z_STREAM_END && stream.avail_in > 0 && *stream.next_in == 0x1F)
 			status = inflateReset(&stream);
 	}

@@ -1,6 +1,6 @@
 /*
  * gzip.h
- *		Inflating gzip and zlib streams, within a limit.
+ *		Decompresses gzip and zlib streams, up to a size limit.
  */
 #ifndef CATALOG_GZIP_H
 #define CATALOG_GZIP_H
@@ -8,8 +8,11 @@
 #include "lib/stringinfo.h"
 
 /*
- * Initializes *plain and fills it, but stops soon after "limit" bytes: the caller
- * looks at its length first.  Returns NULL, "cut short" or "damaged".
+ * Initialize *plain and decompress into it.  Returns NULL on success, or "cut short" or
+ * "damaged" for use in a message.
+ *
+ * Decompression stops soon after the output exceeds "limit" bytes.  The caller must check
+ * for that first, since the result may then say "damaged".
  */
 extern const char *gzip_inflate(const char *packed, size_t length, int limit, StringInfo plain);
 

@@ -1,11 +1,11 @@
 /*
  * http.c
- *		The HTTP client: libcurl, kept in bounds.
+ *		The HTTP client for Trino, DataHub and schema documents, built on libcurl.
  *
- * Transfers run in short slices so that a cancel is noticed, and no error is
- * ever raised inside libcurl.  It speaks http and https only, and takes no
- * proxy, netrc file or cookie from the server's environment.  We follow
- * redirects ourselves, because libcurl would carry custom headers to any host.
+ * A transfer is polled in short slices so that a cancel is noticed, and no error is ever
+ * raised inside a libcurl callback.  Only http and https are allowed, and no proxy, netrc
+ * file or cookie is taken from the server's environment.  Redirects are followed here
+ * rather than by libcurl, which would send our credential headers to any host.
  */
 #include "postgres.h"
 
@@ -32,10 +32,10 @@
 struct HttpClient
 {
 	HttpOptions options;
-	const char *home_origin;
+	const char *base_origin; /* the only origin that is sent credentials */
 	MemoryContextCallback release;
 
-	/* All of these are malloc'd. */
+	/* These pointers are malloc'd, and release_client frees them. */
 	CURLM *multi;
 	CURL *easy;
 	struct curl_slist *headers;
@@ -43,8 +43,8 @@ struct HttpClient
 	size_t length;
 	size_t capacity;
 
-	size_t bytes_heard;
-	bool too_large;
+	size_t bytes_received; /* over all requests; shows whether a transfer is advancing */
+	bool too_large;		   /* the current body exceeded MAX_DOCUMENT_BYTES */
 	char error[CURL_ERROR_SIZE];
 };
 
@@ -56,7 +56,7 @@ out_of_memory_if(bool failed)
 				errdetail("Failed while preparing an HTTP request."));
 }
 
-/* Also ends a transfer that an error left running. */
+/* Stop the current transfer, if there is one.  An error may have left it running. */
 static void
 end_transfer(HttpClient *client)
 {
@@ -84,7 +84,7 @@ http_open(const HttpOptions *options)
 	Url home;
 
 	client->options = *options;
-	client->home_origin = url_parse(options->home, &home) ? home.origin : "";
+	client->base_origin = url_parse(options->home, &home) ? home.origin : "";
 	client->release.func = release_client;
 	client->release.arg = client;
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, &client->release);
@@ -95,12 +95,13 @@ http_open(const HttpOptions *options)
 	return client;
 }
 
+/* libcurl's write callback.  Returning 0 makes the transfer fail. */
 static size_t
 receive_body(char *bytes, size_t size, size_t count, void *argument)
 {
 	HttpClient *client = argument;
 
-	client->bytes_heard += count;
+	client->bytes_received += count;
 	if (client->length + count > MAX_DOCUMENT_BYTES)
 	{
 		client->too_large = true;
@@ -116,6 +117,7 @@ receive_body(char *bytes, size_t size, size_t count, void *argument)
 		client->body = larger;
 		client->capacity = capacity;
 	}
+	Assert(client->length + count < client->capacity);
 	memcpy(client->body + client->length, bytes, count);
 	client->length += count;
 	client->body[client->length] = '\0';
@@ -134,8 +136,9 @@ add_headers(HttpClient *client, const List *lines)
 	}
 }
 
+/* Set up libcurl's handle for one request. */
 static void
-prepare(HttpClient *client, const HttpRequest *request, bool is_home)
+prepare(HttpClient *client, const HttpRequest *request, bool send_credentials)
 {
 	CURL *easy = client->easy;
 
@@ -146,7 +149,7 @@ prepare(HttpClient *client, const HttpRequest *request, bool is_home)
 
 	add_headers(client, request->headers);
 	add_headers(client, list_make1("Expect:"));
-	if (is_home)
+	if (send_credentials)
 		add_headers(client, client->options.credentials);
 
 	curl_easy_reset(easy);
@@ -167,22 +170,25 @@ prepare(HttpClient *client, const HttpRequest *request, bool is_home)
 	if (client->options.ca_file != NULL)
 		curl_easy_setopt(easy, CURLOPT_CAINFO, client->options.ca_file);
 #if LIBCURL_VERSION_NUM >= 0x075700
-	/* Otherwise a cancel waits for a slow name lookup to end. */
+	/* Do not wait for a pending name lookup at cleanup, which would delay a cancel. */
 	curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
 #endif
 	out_of_memory_if(curl_multi_add_handle(client->multi, easy) != CURLM_OK);
 }
 
-/* Run the transfer to its end.  Returns false if it fell silent or passed its deadline. */
+/*
+ * Run the prepared transfer until libcurl finishes it, and set *result.  Returns false
+ * instead if the read timeout or the request's deadline passes first.
+ */
 static bool
 transfer(HttpClient *client, const HttpRequest *request, CURLcode *result)
 {
-	TimestampTz patience = deadline_after(client->options.read_timeout_ms);
+	TimestampTz read_deadline = deadline_after(client->options.read_timeout_ms);
 
 	for (;;)
 	{
-		size_t heard_before = client->bytes_heard;
-		sigset_t signals = signals_block();
+		size_t received_before = client->bytes_received;
+		sigset_t signals = signals_block(); /* libcurl may start a resolver thread */
 		int count;
 		CURLMcode status = curl_multi_perform(client->multi, &count);
 		CURLMsg *done;
@@ -197,13 +203,13 @@ transfer(HttpClient *client, const HttpRequest *request, CURLcode *result)
 			return true;
 		}
 
-		if (client->bytes_heard != heard_before)
+		if (client->bytes_received != received_before)
 		{
-			patience = deadline_after(client->options.read_timeout_ms);
+			read_deadline = deadline_after(client->options.read_timeout_ms);
 			if (request->bytes_are_progress)
 				wait_report(true);
 		}
-		if (deadline_passed(patience))
+		if (deadline_passed(read_deadline))
 			return false;
 
 		pgstat_report_wait_start(PG_WAIT_EXTENSION);
@@ -226,6 +232,10 @@ http_echoes_credentials(const HttpClient *client, const char *text, size_t lengt
 	return false;
 }
 
+/*
+ * Describe a reply whose status is not 2xx.  The start of its body is quoted, unless the
+ * body is HTML, is gzipped or echoes a secret.
+ */
 static const char *
 status_problem(const HttpClient *client, const char *origin, long status)
 {
@@ -233,8 +243,8 @@ status_problem(const HttpClient *client, const char *origin, long status)
 
 	if (status == 401 || status == 403)
 	{
-		if (client->options.credentials != NIL && strcmp(origin, client->home_origin) != 0)
-			return psprintf("%s: credentials go only to %s", problem, client->home_origin);
+		if (client->options.credentials != NIL && strcmp(origin, client->base_origin) != 0)
+			return psprintf("%s: credentials go only to %s", problem, client->base_origin);
 		return psprintf("%s: it wants other credentials", problem);
 	}
 	if (client->length == 0 || strchr("<\x1F", client->body[0]) ||
@@ -249,6 +259,7 @@ failure(HttpOutcome outcome, const char *problem)
 	return (HttpResponse){.outcome = outcome, .body = "", .problem = problem};
 }
 
+/* Build the response for a transfer that libcurl ended with an error. */
 static HttpResponse
 transport_failure(const HttpClient *client, const char *origin, CURLcode result)
 {
@@ -284,6 +295,7 @@ timeout_failure(const HttpClient *client, const HttpRequest *request, const char
 	return failure(HTTP_TIMED_OUT, cause != NULL ? psprintf("%s (%s)", problem, cause) : problem);
 }
 
+/* Make one request, with no redirect or retry. */
 static HttpResponse
 send_once(HttpClient *client, const HttpRequest *request)
 {
@@ -295,7 +307,7 @@ send_once(HttpClient *client, const HttpRequest *request)
 		return failure(HTTP_UNREACHABLE,
 					   "the server pointed to an address that is not http or https");
 
-	prepare(client, request, strcmp(url.origin, client->home_origin) == 0);
+	prepare(client, request, strcmp(url.origin, client->base_origin) == 0);
 	if (!transfer(client, request, &result))
 	{
 		end_transfer(client);
@@ -325,6 +337,7 @@ send_following_redirects(HttpClient *client, HttpRequest request)
 		if (location == NULL)
 			return response;
 
+		/* libcurl frees its own copy at the next request. */
 		request.url = pstrdup(location);
 		if (response.status == 303)
 		{
@@ -333,11 +346,11 @@ send_following_redirects(HttpClient *client, HttpRequest request)
 		}
 	}
 	return failure(HTTP_UNREACHABLE, psprintf("%s redirected more than %d times",
-											  client->home_origin, MAX_REDIRECTS));
+											  client->base_origin, MAX_REDIRECTS));
 }
 
 static bool
-worth_repeating(const HttpRequest *request, const HttpResponse *response)
+should_retry(const HttpRequest *request, const HttpResponse *response)
 {
 	if (response->outcome == HTTP_BROKEN)
 		return request->repeatable;
@@ -355,9 +368,10 @@ http_send(HttpClient *client, const HttpRequest *request)
 		curl_off_t asked_seconds = 0;
 		int64 wait_ms;
 
-		if (attempt == MAX_ATTEMPTS || !worth_repeating(request, &response))
+		if (attempt == MAX_ATTEMPTS || !should_retry(request, &response))
 			return response;
 
+		/* Obey Retry-After, but give up if the wait would exceed a timeout. */
 		curl_easy_getinfo(client->easy, CURLINFO_RETRY_AFTER, &asked_seconds);
 		wait_ms = Max(pause_ms, Min(asked_seconds, PG_INT32_MAX) * SECOND_MS);
 		if (wait_ms > client->options.read_timeout_ms ||
@@ -372,10 +386,10 @@ http_basic(const char *user, const char *password)
 {
 	const char *pair = psprintf("%s:%s", user, password);
 	int length = (int) strlen(pair);
-	int room = pg_b64_enc_len(length);
-	char *encoded = palloc0(room + 1);
+	int capacity = pg_b64_enc_len(length);
+	char *encoded = palloc0(capacity + 1);
 
-	if (pg_b64_encode((const void *) pair, length, encoded, room) < 0)
+	if (pg_b64_encode((const void *) pair, length, encoded, capacity) < 0)
 		elog(ERROR, "could not encode base64");
 	return psprintf("Authorization: Basic %s", encoded);
 }
@@ -393,6 +407,7 @@ http_bearer(const char *token)
 int
 http_error_code(const HttpResponse *response)
 {
+	Assert(response->problem != NULL);
 	switch (response->outcome)
 	{
 		case HTTP_ANSWERED:

@@ -1,6 +1,6 @@
 /*
  * http.h
- *		The HTTP client: libcurl, kept in bounds.
+ *		The HTTP client for Trino, DataHub and schema documents, built on libcurl.
  */
 #ifndef CATALOG_HTTP_H
 #define CATALOG_HTTP_H
@@ -10,13 +10,14 @@
 
 typedef struct HttpClient HttpClient;
 
+/* Settings for all the requests of one client. */
 typedef struct HttpOptions
 {
-	const char *home;	 /* the connection's own address */
-	List *credentials;	 /* "Name: value" lines, sent to home's origin and nowhere else */
-	const char *ca_file; /* or NULL for the system's */
+	const char *home;	 /* the URL that the user configured */
+	List *credentials;	 /* "Name: value" headers, sent only to that URL's origin */
+	const char *ca_file; /* certificates to trust, or NULL for the system's */
 	int64 connect_timeout_ms;
-	int64 read_timeout_ms; /* without a byte arriving */
+	int64 read_timeout_ms; /* the longest wait for the next byte of the body */
 } HttpOptions;
 
 typedef struct HttpRequest
@@ -26,17 +27,19 @@ typedef struct HttpRequest
 	List *headers;				/* "Name: value" lines */
 	const char *body;			/* or NULL */
 	TimestampTz deadline;		/* for all attempts together; 0 for none */
-	const char *deadline_cause; /* a phrase for the message, or NULL */
-	bool repeatable;			/* may be sent again after a broken reply */
-	bool bytes_are_progress;	/* false where a server answers only to say "not yet" */
-	bool keeps_gzip; /* the caller inflates: libcurl takes a cut stream for a whole one */
+	const char *deadline_cause; /* explains the deadline in a message, or NULL */
+	bool repeatable;			/* safe to send again after HTTP_BROKEN */
+	bool bytes_are_progress;	/* report arriving bytes to the wait observer as progress */
+
+	/* Leave a gzipped body compressed.  libcurl would not notice that it is truncated. */
+	bool keeps_gzip;
 } HttpRequest;
 
 typedef enum HttpOutcome
 {
-	HTTP_ANSWERED,
+	HTTP_ANSWERED, /* a complete reply came, with any status */
 	HTTP_UNREACHABLE,
-	HTTP_BROKEN, /* the reply was cut or garbled */
+	HTTP_BROKEN, /* the reply was truncated or garbled */
 	HTTP_TIMED_OUT,
 	HTTP_TOO_LARGE
 } HttpOutcome;
@@ -44,33 +47,40 @@ typedef enum HttpOutcome
 typedef struct HttpResponse
 {
 	HttpOutcome outcome;
-	long status;
-	const char *body; /* inflated and terminated; valid until the client's next request */
+	long status;	  /* 0 unless the outcome is HTTP_ANSWERED */
+	const char *body; /* NUL-terminated; valid until the client's next request */
 	size_t length;
 
-	/* Why this is no 2xx answer, as a phrase with no secret in it, or NULL. */
+	/* NULL for a 2xx reply.  Otherwise a phrase that says what failed, and holds no secret. */
 	const char *problem;
 } HttpResponse;
 
-/* The client lives as long as the current memory context. */
+/*
+ * Create a client, which is freed with the current memory context.  The strings in the
+ * options are not copied, and must live as long.
+ */
 extern HttpClient *http_open(const HttpOptions *options);
 
 /*
- * Follows redirects, and tries again a few times after 429, 502, 503 and 504.
- * It raises no error but a cancel.
+ * Send a request and follow its redirects.  It is retried a few times after HTTP 429, 502,
+ * 503 and 504.  Network and HTTP failures are returned in the response, not raised.
  */
 extern HttpResponse http_send(HttpClient *client, const HttpRequest *request);
 
-/* A server may echo what it was sent, and its words end up in the scan's record. */
+/*
+ * Whether the text contains one of the client's secrets.  Check this before quoting a
+ * reply in an error: a server may echo a header, and errors are stored where others can
+ * read them.
+ */
 extern bool http_echoes_credentials(const HttpClient *client, const char *text, size_t length);
 
-/* The header line for Basic authentication. */
+/* Build the Authorization header for Basic authentication. */
 extern char *http_basic(const char *user, const char *password);
 
-/* The header line for a token, which is often pasted with its scheme. */
+/* Build the Authorization header for a token, which may already begin with "Bearer ". */
 extern char *http_bearer(const char *token);
 
-/* The SQLSTATE for a response that has a problem. */
+/* Return the SQLSTATE with which to report a response's problem. */
 extern int http_error_code(const HttpResponse *response);
 
 #endif

@@ -1,9 +1,10 @@
 /*
  * resolve.c
- *		Looking a host name up, with a deadline and without missing a cancel.
+ *		Host name lookups that obey a deadline and a cancel.
  *
- * getaddrinfo cannot be interrupted, so a thread calls it.  The thread touches
- * nothing of the server's, and is left to finish alone when we stop waiting.
+ * getaddrinfo cannot be interrupted, so it runs in a thread while the backend waits.  The
+ * thread calls no PostgreSQL function.  If the backend stops waiting, the thread finishes
+ * on its own.
  */
 #include "postgres.h"
 
@@ -18,29 +19,33 @@
 #define MAX_ADDRESSES 8
 #define ADDRESS_BYTES 64
 
-/* Shared with the thread; whoever lets go last frees it. */
-typedef struct Lookup
+/*
+ * One lookup, malloc'd and shared by the backend and the thread.  Each holds a reference,
+ * and the last to release it frees it.  The backend reads the results only after the
+ * thread has released its reference.
+ */
+typedef struct HostLookup
 {
-	atomic_int holders;
-	int status;
+	atomic_int reference_count;
+	int status; /* what getaddrinfo returned */
 	int count;
 	char addresses[MAX_ADDRESSES][ADDRESS_BYTES];
 	char host[FLEXIBLE_ARRAY_MEMBER];
-} Lookup;
+} HostLookup;
 
 static void
-let_go(void *argument)
+release_lookup(void *argument)
 {
-	Lookup *lookup = argument;
+	HostLookup *lookup = argument;
 
-	if (atomic_fetch_sub(&lookup->holders, 1) == 1)
+	if (atomic_fetch_sub(&lookup->reference_count, 1) == 1)
 		free(lookup);
 }
 
 static void *
-look_up(void *argument)
+lookup_thread(void *argument)
 {
-	Lookup *lookup = argument;
+	HostLookup *lookup = argument;
 	struct addrinfo hints = {.ai_socktype = SOCK_STREAM};
 	struct addrinfo *found;
 
@@ -56,15 +61,16 @@ look_up(void *argument)
 		}
 		freeaddrinfo(found);
 	}
-	let_go(lookup);
+	release_lookup(lookup);
 	return NULL;
 }
 
-static Lookup *
+/* Start the thread.  The backend's reference is released with the current memory context. */
+static HostLookup *
 start_lookup(const char *host)
 {
 	MemoryContextCallback *release = palloc0(sizeof(MemoryContextCallback));
-	Lookup *lookup = calloc(1, offsetof(Lookup, host) + strlen(host) + 1);
+	HostLookup *lookup = calloc(1, offsetof(HostLookup, host) + strlen(host) + 1);
 	sigset_t signals;
 	pthread_t thread;
 	int failure;
@@ -72,17 +78,17 @@ start_lookup(const char *host)
 	if (lookup == NULL)
 		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
 	memcpy(lookup->host, host, strlen(host) + 1);
-	atomic_init(&lookup->holders, 2);
-	release->func = let_go;
+	atomic_init(&lookup->reference_count, 2);
+	release->func = release_lookup;
 	release->arg = lookup;
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, release);
 
 	signals = signals_block();
-	failure = pthread_create(&thread, NULL, look_up, lookup);
+	failure = pthread_create(&thread, NULL, lookup_thread, lookup);
 	signals_restore(&signals);
 	if (failure != 0)
 	{
-		atomic_store(&lookup->holders, 1);
+		atomic_store(&lookup->reference_count, 1);
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_RESOURCES),
 				errmsg("could not start a name lookup: %s", strerror(failure)));
 	}
@@ -93,10 +99,10 @@ start_lookup(const char *host)
 List *
 resolve_host(const char *host, TimestampTz deadline, const char **problem)
 {
-	Lookup *lookup = start_lookup(host);
+	HostLookup *lookup = start_lookup(host);
 	List *addresses = NIL;
 
-	while (atomic_load(&lookup->holders) > 1)
+	while (atomic_load(&lookup->reference_count) > 1)
 	{
 		if (deadline_passed(deadline))
 		{
@@ -106,6 +112,7 @@ resolve_host(const char *host, TimestampTz deadline, const char **problem)
 		wait_briefly(0, PGINVALID_SOCKET, 2);
 	}
 
+	Assert(lookup->count <= MAX_ADDRESSES);
 	for (int i = 0; i < lookup->count; i++)
 		addresses = lappend(addresses, pstrdup(lookup->addresses[i]));
 	*problem = gai_strerror(lookup->status != 0 ? lookup->status : EAI_NONAME);

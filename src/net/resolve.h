@@ -1,6 +1,6 @@
 /*
  * resolve.h
- *		Looking a host name up, with a deadline and without missing a cancel.
+ *		Host name lookups that obey a deadline and a cancel.
  */
 #ifndef CATALOG_RESOLVE_H
 #define CATALOG_RESOLVE_H
@@ -8,7 +8,7 @@
 #include "datatype/timestamp.h"
 #include "nodes/pg_list.h"
 
-/* The host's numeric addresses as strings, or NIL with the cause in *problem. */
+/* Return the host's numeric addresses as strings, or NIL with the cause in *problem. */
 extern List *resolve_host(const char *host, TimestampTz deadline, const char **problem);
 
 #endif

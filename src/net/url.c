@@ -1,9 +1,10 @@
 /*
  * url.c
- *		http and https addresses, as libcurl reads them.
+ *		Parses, encodes and decodes http and https URLs, using libcurl.
  *
- * The parser that decides where credentials may go must be the one that
- * decides where the request goes, or the two could be made to disagree.
+ * The origin found here decides whether a request may carry credentials.  It must come
+ * from the parser that libcurl uses to send the request, or a crafted URL could send them
+ * to another host.
  */
 #include "postgres.h"
 
@@ -14,7 +15,11 @@
 
 #define MAX_URL_BYTES 8192
 
-/* Into a fixed buffer, so that no error can be raised while libcurl's memory is held. */
+/*
+ * Copy one part of the URL into a buffer of MAX_URL_BYTES, and return whether it is
+ * present.  The caller allocates the buffer beforehand, so that no error can leak
+ * libcurl's memory.
+ */
 static bool
 get_part(CURLU *parsed, CURLUPart part, char *buffer)
 {
@@ -39,7 +44,7 @@ url_parse(const char *text, Url *url)
 
 	if (valid)
 	{
-		url->has_query = strchr(text, '?') != NULL; /* libcurl overlooks an empty one */
+		url->has_query = strchr(text, '?') != NULL; /* libcurl ignores an empty query */
 		url->has_fragment = strchr(text, '#') != NULL;
 		url->has_credentials =
 			get_part(parsed, CURLUPART_USER, path) || get_part(parsed, CURLUPART_PASSWORD, path);

@@ -1,23 +1,23 @@
 /*
  * url.h
- *		http and https addresses, as libcurl reads them.
+ *		Parses, encodes and decodes http and https URLs, using libcurl.
  */
 #ifndef CATALOG_URL_H
 #define CATALOG_URL_H
 
 typedef struct Url
 {
-	const char *origin; /* scheme://host:port, with the port spelled out */
+	const char *origin; /* scheme://host:port, even if the port is the default */
 	const char *path;	/* still percent-encoded */
 	bool has_query;
 	bool has_fragment;
-	bool has_credentials;
+	bool has_credentials; /* a user name or password precedes the host */
 } Url;
 
-/* False unless it is an absolute http or https address. */
+/* Fill *url.  Returns false unless the text is an absolute http or https URL. */
 extern bool url_parse(const char *text, Url *url);
 
-/* The last segment of the path, decoded and clean; it may be empty. */
+/* Return the last segment of the path, decoded and valid as UTF-8.  It may be empty. */
 extern char *url_filename(const Url *url);
 
 /* Percent-encode every byte except ASCII letters, digits and "-._~". */

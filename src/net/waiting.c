@@ -1,6 +1,6 @@
 /*
  * waiting.c
- *		Waiting on the outside world, without missing a cancel.
+ *		Interruptible waits and deadlines, for code that talks to other servers.
  */
 #include "postgres.h"
 
@@ -44,17 +44,17 @@ deadline_passed(TimestampTz deadline)
 int
 wait_briefly(int events, pgsocket socket, long milliseconds)
 {
-	int came;
+	int occurred;
 
-	/* A snapshot that outlived its use would keep VACUUM from its work while we wait. */
+	/* Drop the cached catalog snapshot, which would hold back VACUUM during a long wait. */
 	InvalidateCatalogSnapshotConditionally();
-	came = WaitLatchOrSocket(MyLatch, events | WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH,
-							 socket, milliseconds, PG_WAIT_EXTENSION);
-	if (came & WL_LATCH_SET)
+	occurred = WaitLatchOrSocket(MyLatch, events | WL_LATCH_SET | WL_TIMEOUT | WL_EXIT_ON_PM_DEATH,
+								 socket, milliseconds, PG_WAIT_EXTENSION);
+	if (occurred & WL_LATCH_SET)
 		ResetLatch(MyLatch);
 	CHECK_FOR_INTERRUPTS();
 	wait_report(false);
-	return came & events;
+	return occurred & events;
 }
 
 void

@@ -1,6 +1,6 @@
 /*
  * waiting.h
- *		Waiting on the outside world, without missing a cancel.
+ *		Interruptible waits and deadlines, for code that talks to other servers.
  */
 #ifndef CATALOG_WAITING_H
 #define CATALOG_WAITING_H
@@ -9,8 +9,11 @@
 
 #include "datatype/timestamp.h"
 
-/* A callback that is told after each short wait whether data arrived.  Scans report progress with
- * it. */
+/*
+ * A callback that runs during waits, which scans use to report their progress.
+ * wait_report calls it, if one is set: with false after each wait, and with true when data
+ * has arrived.
+ */
 typedef void (*WaitObserver)(bool received_data);
 extern void wait_set_observer(WaitObserver observer);
 extern void wait_report(bool received_data);
@@ -19,13 +22,19 @@ extern TimestampTz deadline_after(int64 milliseconds);
 extern bool deadline_passed(TimestampTz deadline);
 
 /*
- * Wait for WL_SOCKET_* events on a socket, or with no events for the latch
- * alone.  Returns the events that came, or 0 at the latch or the timeout.
+ * Wait once, for WL_SOCKET_* events on a socket, the process latch or the timeout, and
+ * then check for interrupts.  "events" may be 0.  Returns the socket events that occurred,
+ * if any.
  */
 extern int wait_briefly(int events, pgsocket socket, long milliseconds);
+
+/* Sleep until the deadline, checking for interrupts. */
 extern void wait_until(TimestampTz deadline);
 
-/* A thread inherits its maker's mask, and the server's handlers must never run on one. */
+/*
+ * Block all signals and return the previous mask.  Call this before starting a thread: the
+ * thread inherits the mask, and PostgreSQL's signal handlers must never run in it.
+ */
 extern sigset_t signals_block(void);
 extern void signals_restore(const sigset_t *saved);
 

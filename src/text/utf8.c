@@ -1,9 +1,10 @@
 /*
  * utf8.c
- *		Making outside text fit to store.
+ *		Helpers for UTF-8 text: validating, repairing, shortening and case folding.
  *
- * The extension installs only in UTF8 databases, so text needs checking but
- * never converting.  Nothing here needs a running server.
+ * Text from sources may be ill-formed, and must be repaired before it is stored.  It never
+ * needs converting, since the extension installs only in UTF8 databases.  This file also
+ * links into the standalone parsers, so it must not need a running server.
  */
 #include "postgres.h"
 
@@ -78,6 +79,7 @@ utf8_clean(const char *string)
 char *
 utf8_put(char *to, uint32 code)
 {
+	Assert(code <= UCHAR_MAX_VALUE);
 	if (code == 0 || is_utf16_surrogate_first(code) || is_utf16_surrogate_second(code))
 		code = REPLACEMENT_CODE_POINT;
 	return to + pg_utf_mblen(unicode_to_utf8(code, (unsigned char *) to));
@@ -149,8 +151,9 @@ cased_letter_follows(const unsigned char *rest)
 }
 
 /*
- * ICU maps one character at a time here.  Its u_strToLower would find the end of a word by
- * other rules, and so would spell some sigmas differently from the keys that are stored.
+ * The general case of utf8_lower.  ICU maps one character at a time: its u_strToLower
+ * finds the end of a word by other rules, and would spell some sigmas differently from
+ * stored keys.
  */
 static char *
 unicode_lower(const char *string)

@@ -11,14 +11,17 @@
 extern int LLVMFuzzerInitialize(int *argc, char ***argv);
 extern int LLVMFuzzerTestOneInput(const uint8 *data, size_t size);
 
-/* A document that is accepted is read again without its last bytes, as if it had been stored. */
+/*
+ * If the input is accepted, read it again without some of its last bytes.  The first
+ * result is then the stored version, which exercises the truncation checks.
+ */
 static void
 read_document(const char *bytes, size_t length)
 {
-	DocumentPrecedent precedent = {0};
+	DocumentBaseline baseline = {0};
 
-	json_sink_read(READER, bytes, length, &precedent);
-	json_sink_read(READER, bytes, length - (unsigned char) bytes[length / 2] % length, &precedent);
+	json_sink_read(READER, bytes, length, &baseline);
+	json_sink_read(READER, bytes, length - (unsigned char) bytes[length / 2] % length, &baseline);
 }
 
 int
@@ -28,7 +31,7 @@ LLVMFuzzerTestOneInput(const uint8 *data, size_t size)
 	return 0;
 }
 
-/* json-c seeds its usual hash at random, which would make two runs from one seed differ. */
+/* Use an unseeded hash in json-c, so that two runs from the same fuzzer seed are identical. */
 int
 LLVMFuzzerInitialize(int *argc, char ***argv)
 {

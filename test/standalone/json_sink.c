@@ -1,6 +1,6 @@
 /*
  * json_sink.c
- *		A sink that needs no server: it writes what it is given as lines of JSON.
+ *		A sink for tests that need no server.  It writes each dataset as a line of JSON.
  */
 #include "postgres.h"
 
@@ -14,6 +14,7 @@ struct Sink
 	StringInfoData out;
 };
 
+/* Append the JSON text "before" and then a string, which must be valid UTF-8. */
 static void
 put(Sink *sink, const char *before, const char *string)
 {
@@ -76,15 +77,14 @@ sink_warning(Sink *sink, const char *message)
 }
 
 char *
-json_sink_read(DocumentReader reader, const char *bytes, size_t length,
-			   DocumentPrecedent *precedent)
+json_sink_read(DocumentReader reader, const char *bytes, size_t length, DocumentBaseline *baseline)
 {
 	Sink sink;
 	SchemaDocument document;
 
 	initStringInfo(&sink.out);
-	document = reader(bytes, length, precedent, &sink);
-	precedent->stored = document.body;
+	document = reader(bytes, length, baseline, &sink);
+	baseline->stored = document.body;
 	if (strlen(document.body.data) != document.body.length)
 		abort();
 	put(&sink, "{\"media_type\":", document.media_type);

@@ -1,6 +1,6 @@
 /*
  * json_sink.h
- *		A sink that needs no server: it writes what it is given as lines of JSON.
+ *		A sink for tests that need no server.  It writes each dataset as a line of JSON.
  */
 #ifndef CATALOG_JSON_SINK_H
 #define CATALOG_JSON_SINK_H
@@ -8,13 +8,14 @@
 #include "sources/document/document.h"
 
 typedef SchemaDocument (*DocumentReader)(const char *bytes, size_t length,
-										 const DocumentPrecedent *precedent, Sink *sink);
+										 const DocumentBaseline *baseline, Sink *sink);
 
 /*
- * All that a reader makes of a file, whose body then becomes the precedent's
- * stored version.  Aborts if the reader breaks the sink's contract.
+ * Run a reader on a file, and return its datasets, warnings and document as lines of JSON.
+ * The document becomes the baseline's stored version.  Aborts if the reader produces
+ * invalid UTF-8 or JSON.
  */
 extern char *json_sink_read(DocumentReader reader, const char *bytes, size_t length,
-							DocumentPrecedent *precedent);
+							DocumentBaseline *baseline);
 
 #endif

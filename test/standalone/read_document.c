@@ -1,18 +1,20 @@
 /*
  * read_document.c
- *		Prints what the reader named by -DREADER makes of standard input.
+ *		Runs the reader named by -DREADER on standard input, and prints the result.
  *
- * A file given as the argument is read first, and is then the stored version.
+ * If a file is given as the argument, it is read first and serves as the stored version.
+ * When the reader raises an error, its SQLSTATE and message go to standard error and the
+ * exit status is 2.
  */
 #include "postgres.h"
 
 #include "json_sink.h"
 #include "runtime.h"
 
-static FILE *earlier;
+static FILE *stored_file;
 
 static char *
-read_file(FILE *file, DocumentPrecedent *precedent)
+read_file(FILE *file, DocumentBaseline *baseline)
 {
 	StringInfoData input;
 	char block[65536];
@@ -21,17 +23,17 @@ read_file(FILE *file, DocumentPrecedent *precedent)
 	initStringInfo(&input);
 	while ((length = fread(block, 1, sizeof(block), file)) > 0)
 		appendBinaryStringInfo(&input, block, (int) length);
-	return json_sink_read(READER, input.data, input.len, precedent);
+	return json_sink_read(READER, input.data, input.len, baseline);
 }
 
 static void
 print_document(const char *unused, size_t unused_length)
 {
-	DocumentPrecedent precedent = {0};
+	DocumentBaseline baseline = {0};
 
-	if (earlier != NULL)
-		read_file(earlier, &precedent);
-	fputs(read_file(stdin, &precedent), stdout);
+	if (stored_file != NULL)
+		read_file(stored_file, &baseline);
+	fputs(read_file(stdin, &baseline), stdout);
 }
 
 int
@@ -39,7 +41,7 @@ main(int argc, char **argv)
 {
 	const char *error;
 
-	if (argc > 1 && (earlier = fopen(argv[1], "rb")) == NULL)
+	if (argc > 1 && (stored_file = fopen(argv[1], "rb")) == NULL)
 	{
 		perror(argv[1]);
 		return 1;

@@ -11,6 +11,7 @@
 
 #include "lib/ilist.h"
 #include "miscadmin.h"
+#include "utils/json.h"
 #include "utils/memutils.h"
 
 #include "runtime.h"
@@ -96,6 +97,28 @@ char *
 pstrdup(const char *in)
 {
 	return pnstrdup(in, strlen(in));
+}
+
+/* Writes the same escapes as the server's function. */
+void
+escape_json(StringInfo buf, const char *str)
+{
+	static const char special[] = "\"\\\b\f\n\r\t";
+	static const char letters[] = "\"\\bfnrt";
+
+	appendStringInfoChar(buf, '"');
+	for (; *str != '\0'; str++)
+	{
+		const char *found = strchr(special, *str);
+
+		if (found != NULL)
+			appendStringInfo(buf, "\\%c", letters[found - special]);
+		else if ((unsigned char) *str < ' ')
+			appendStringInfo(buf, "\\u%04x", *str);
+		else
+			appendStringInfoCharMacro(buf, *str);
+	}
+	appendStringInfoChar(buf, '"');
 }
 
 void

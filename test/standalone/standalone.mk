@@ -15,7 +15,7 @@ LIBS = -L$(shell $(PG_CONFIG) --pkglibdir) -L$(shell $(PG_CONFIG) --libdir) -lpg
 
 RUNTIME = test/standalone/runtime.c src/text/utf8.c
 DOCUMENTS = $(RUNTIME) test/standalone/json_sink.c src/json/jsonc.c src/sources/document/decode.c \
-	src/sources/document/cut.c src/sources/document/parse_json.c src/net/gzip.c
+	src/sources/document/truncation.c src/sources/document/parse_json.c src/net/gzip.c src/net/url.c
 reader_files = $(filter-out %_source.c,$(wildcard src/sources/$(1)/*.c))
 SQL_PARSER = $(RUNTIME) src/ref/path.c $(wildcard src/dialects/*.c src/sqlparse/*.c)
 HEADERS = $(shell find src test/standalone -name '*.h')
@@ -28,11 +28,11 @@ fuzzers: $(READERS:%=$(BUILD)/fuzz-%) $(BUILD)/fuzz-ref $(BUILD)/fuzz-sql $(BUIL
 
 $(BUILD)/read-%: test/standalone/read_document.c $(DOCUMENTS) $$(call reader_files,$$*) $(HEADERS)
 	@mkdir -p $(BUILD)
-	$(CLANG) $(FLAGS) -DREADER=$*_read $(filter %.c,$^) $(LIBS) -o $@
+	$(CLANG) $(FLAGS) -DREADER=$*_read $(filter %.c,$^) $(LIBS) -lcurl -o $@
 
 $(BUILD)/fuzz-%: test/fuzz/fuzz_document.c $(DOCUMENTS) $$(call reader_files,$$*) $(HEADERS)
 	@mkdir -p $(BUILD)
-	$(CLANG) $(FLAGS) -fsanitize=fuzzer -DREADER=$*_read $(filter %.c,$^) $(LIBS) -o $@
+	$(CLANG) $(FLAGS) -fsanitize=fuzzer -DREADER=$*_read $(filter %.c,$^) $(LIBS) -lcurl -o $@
 
 $(BUILD)/fuzz-ref: test/fuzz/fuzz_ref.c $(RUNTIME) src/ref/path.c src/ref/syntax.c src/text/duration.c src/curation/citations.c \
 		src/import/datahub/urn.c $(HEADERS)

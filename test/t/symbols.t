@@ -27,7 +27,7 @@ is_deeply([ grep { !/^(?:(?:pg_finfo_)?(?:catalog|mcp)_|_PG_init$|Pg_magic_func$
     [], 'the extension exports only its entry points');
 
 my %linked = output_of('ldd', $library) =~ /^\s*lib([\w-]+?)(?:-0)?\.so\S* => (\S+)/mg;
-for my $name (qw(curl json-c yaml z microhttpd gnutls)) {
+for my $name (qw(curl json-c yaml z icuuc microhttpd gnutls)) {
     my @names = exports($linked{$name});
     ok(@names > 0, "lib$name is linked");
     is_deeply([ grep { $in_server{$_} } @names ], [], 'and shares no name with the server');

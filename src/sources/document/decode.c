@@ -1,6 +1,10 @@
 /*
  * decode.c
- *		From the bytes of a file, however it was saved, to UTF-8.
+ *		Turns the bytes of a document into UTF-8 text.
+ *
+ * A file may be gzipped, and may be in UTF-8, UTF-16, UTF-32 or Windows-1252.  ICU
+ * recognizes byte order marks and does the conversions.  Ill-formed text is refused with
+ * its line number rather than repaired, since a replaced character could rename a dataset.
  */
 #include "postgres.h"
 
@@ -26,7 +30,7 @@ check_size(size_t length)
 }
 
 static bool
-has_signature(DocumentText text, const char *prefix, size_t length)
+has_prefix(DocumentText text, const char *prefix, size_t length)
 {
 	return text.length >= length && memcmp(text.data, prefix, length) == 0;
 }
@@ -48,28 +52,31 @@ document_at_line(int line)
 }
 
 static DocumentText
-unpack(DocumentText packed)
+decompress(DocumentText packed)
 {
 	StringInfoData plain;
-	const char *flaw = gzip_inflate(packed.data, packed.length, MAX_DOCUMENT_BYTES, &plain);
+	const char *problem = gzip_inflate(packed.data, packed.length, MAX_DOCUMENT_BYTES, &plain);
 
 	check_size(plain.len);
-	if (flaw != NULL)
+	if (problem != NULL)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
-				errmsg("the gzip file is %s", flaw));
+				errmsg("the gzip file is %s", problem));
 	return (DocumentText){plain.data, plain.len};
 }
 
 DocumentText
 document_inflate(DocumentText bytes)
 {
-	/* gzip, and HTTP's "deflate" at each level whose header no text begins with. */
+	/*
+	 * The gzip header, and the zlib headers of HTTP's "deflate" encoding.  The fourth zlib
+	 * header, "x^", is left out because a text could begin with it.
+	 */
 	static const char *const headers[] = {"\x1F\x8B", "x\x01", "x\x9C", "x\xDA"};
 
 	for (size_t i = 0; i < lengthof(headers); i++)
 	{
-		if (has_signature(bytes, headers[i], 2))
-			return unpack(bytes);
+		if (has_prefix(bytes, headers[i], 2))
+			return decompress(bytes);
 	}
 	return bytes;
 }
@@ -148,7 +155,10 @@ convert_windows_1252(DocumentText bytes, bool *complete)
 	return text;
 }
 
-/* True if any character outside ASCII is well-formed UTF-8, which other encodings rarely are. */
+/*
+ * Whether the text has a well-formed UTF-8 character outside ASCII.  Such sequences are
+ * rare in other encodings, so the file was then meant to be UTF-8.
+ */
 static bool
 has_utf8_character(DocumentText text)
 {
@@ -161,6 +171,10 @@ has_utf8_character(DocumentText text)
 	return false;
 }
 
+/*
+ * Convert the text from its encoding, or raise an error.  A text that is not valid UTF-8,
+ * and has no NUL and no multibyte UTF-8 character, is read as Windows-1252.
+ */
 static DocumentText
 to_utf8(DocumentText text)
 {
@@ -197,7 +211,7 @@ document_decode(const char *bytes, size_t length)
 
 	check_size(length);
 	text = to_utf8(document_inflate(text));
-	while (has_signature(text, "\xEF\xBB\xBF", 3))
+	while (has_prefix(text, "\xEF\xBB\xBF", 3))
 		text = (DocumentText){text.data + 3, text.length - 3};
 	check_size(text.length);
 	text.data = pnstrdup(text.data, text.length);
@@ -206,6 +220,8 @@ document_decode(const char *bytes, size_t length)
 	if (blank == text.length)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 				errmsg("the document is empty"));
+
+	/* A leading "<<" is a YAML merge key, not a tag. */
 	if (text.data[blank] == '<' && text.data[blank + 1] != '<')
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 				errmsg("the document is an HTML or XML page, perhaps a login page: line %d "

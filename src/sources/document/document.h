@@ -1,15 +1,14 @@
 /*
  * document.h
- *		The readers of schema documents.
+ *		The readers of OpenAPI and GraphQL documents, and the helpers that they share.
  *
- * A reader takes the bytes of a file however it was saved, lists its datasets
- * into a sink and returns the document to keep.  When the file is not what it
- * should be, the reader raises an error whose message names the cause and the
- * line: ERRCODE_PROGRAM_LIMIT_EXCEEDED past a limit, else
+ * A reader takes the raw bytes of a file, lists its datasets into a sink, and returns the
+ * schema document to store.  For a bad file it raises an error that names the cause and
+ * the line: ERRCODE_PROGRAM_LIMIT_EXCEEDED if a limit was passed, and otherwise
  * ERRCODE_EXTERNAL_ROUTINE_EXCEPTION.
  *
- * Readers touch no table and no network, and link into the fuzzers, so they use
- * only what test/standalone/runtime.c provides of the server.
+ * Readers use no table and no network.  They also link into the fuzzers, so they may call
+ * only the server functions that test/standalone/runtime.c provides.
  */
 #ifndef CATALOG_DOCUMENT_H
 #define CATALOG_DOCUMENT_H
@@ -26,50 +25,53 @@ typedef struct DocumentText
 
 typedef struct SchemaDocument
 {
-	const char *media_type; /* from the content, never from a header or a name */
+	const char *media_type; /* decided by the content, not by a header or file name */
 	const char *default_filename;
 	DocumentText body;
 } SchemaDocument;
 
-/* The option that turns off the checks for a cut. */
+/* The connection option that turns off the checks for a truncated file. */
 #define ASSUME_WHOLE "assume_whole"
 
-/* What helps a reader to tell a file that was cut short from a whole one. */
-typedef struct DocumentPrecedent
+/* What a reader needs in order to tell whether a file is truncated. */
+typedef struct DocumentBaseline
 {
-	DocumentText stored; /* the body that the reader last returned; its data may be NULL */
+	DocumentText stored; /* the version that the last scan stored; data is NULL if none */
 	bool assume_whole;
-} DocumentPrecedent;
+} DocumentBaseline;
 
-/* CR LF counts once, at its LF. */
+/* Whether this byte ends a line.  A CR LF pair counts once, at its LF. */
 static inline bool
 document_ends_line(const char *at)
 {
 	return at[0] == '\n' || (at[0] == '\r' && at[1] != '\n');
 }
 
-/* The line, from 1, of the byte at this offset.  That byte must be readable. */
+/* Return the line number, from 1, of the byte at this offset.  That byte must be readable. */
 extern int document_line_at(const char *text, size_t offset);
 
-/* " at line 7" for a message, or "" for line 0. */
+/* Return a phrase such as " at line 7" for a message, or "" if the line is 0 (unknown). */
 extern const char *document_at_line(int line);
 
-/* Undo one layer of gzip, if there is one.  What was inflated is terminated. */
+/* Decompress gzip or zlib data once, and NUL-terminate it.  Other bytes are returned as is. */
 extern DocumentText document_inflate(DocumentText bytes);
 
-/* Undo gzip and the file's encoding.  Refuses an empty or binary file, and a web page. */
+/* Decompress a file and convert it to UTF-8.  Refuses empty, binary and HTML files. */
 extern DocumentText document_decode(const char *bytes, size_t length);
 
-/* False if the text is assumed whole, or was accepted before. */
-extern bool document_may_be_cut(const DocumentPrecedent *precedent, DocumentText text);
+/* Whether to check for truncation: not if assume_whole is set or the text is the stored one. */
+extern bool document_may_be_truncated(const DocumentBaseline *baseline, DocumentText text);
 
 /* Raise an error if the text ends in the middle of a line of the stored version. */
 extern void document_check_last_line(DocumentText stored, DocumentText text);
-extern COMPAT_NORETURN void document_refuse_cut(int line, const char *sign);
 
+/* Raise the error for a truncated file.  "evidence" is a phrase that says what shows it. */
+extern COMPAT_NORETURN void document_refuse_truncated(int line, const char *evidence);
+
+/* The two readers. */
 extern SchemaDocument openapi_read(const char *bytes, size_t length,
-								   const DocumentPrecedent *precedent, Sink *sink);
+								   const DocumentBaseline *baseline, Sink *sink);
 extern SchemaDocument graphql_read(const char *bytes, size_t length,
-								   const DocumentPrecedent *precedent, Sink *sink);
+								   const DocumentBaseline *baseline, Sink *sink);
 
 #endif

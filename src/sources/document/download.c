@@ -1,6 +1,6 @@
 /*
  * download.c
- *		Getting a connection's schema document, and keeping it.
+ *		What the api and graphql source kinds share: getting a document and storing it.
  */
 #include "postgres.h"
 
@@ -10,7 +10,7 @@
 #include "sources/document/download.h"
 
 void
-document_check_origin(const Connection *connection, const char *const *options)
+document_check_options(const Connection *connection, const char *const *options)
 {
 	const char *filename = connection_option(connection, "filename");
 	int given = connection->document != NULL;
@@ -42,6 +42,7 @@ has_header(const List *lines, const char *name_and_colon)
 	return false;
 }
 
+/* Build header lines from the secrets.  An Authorization header overrides the token. */
 static List *
 credentials_of(const Connection *connection)
 {
@@ -113,7 +114,7 @@ document_bytes(const Connection *connection, const char *url_option)
 	return (DocumentText){response.body, response.length};
 }
 
-/* Where the suffix begins, in any letter case, or NULL. */
+/* Return where the suffix begins, ignoring case, or NULL if the text does not end with it. */
 static char *
 find_suffix(char *text, const char *suffix)
 {
@@ -123,6 +124,7 @@ find_suffix(char *text, const char *suffix)
 	return start != NULL && pg_strcasecmp(start, suffix) == 0 ? start : NULL;
 }
 
+/* Return the address's file name if it has one of the suffixes and is short enough, or NULL. */
 static const char *
 filename_in(const char *address, const char *const *suffixes)
 {
@@ -145,8 +147,8 @@ filename_in(const char *address, const char *const *suffixes)
 }
 
 void
-document_keep(const Connection *connection, Sink *sink, const SchemaDocument *document,
-			  const char *address, const char *const *suffixes)
+document_store(const Connection *connection, Sink *sink, const SchemaDocument *document,
+			   const char *address, const char *const *suffixes)
 {
 	const char *filename = connection_option(connection, "filename");
 

@@ -1,6 +1,6 @@
 /*
  * download.h
- *		Getting a connection's schema document, and keeping it.
+ *		What the api and graphql source kinds share: getting a document and storing it.
  */
 #ifndef CATALOG_DOWNLOAD_H
 #define CATALOG_DOWNLOAD_H
@@ -8,25 +8,34 @@
 #include "sources/document/document.h"
 #include "sources/source.h"
 
-/* Exactly one of these options, which end with NULL, must be given. */
-extern void document_check_origin(const Connection *connection, const char *const *options);
+/*
+ * Raise an error unless exactly one of the named options is set, or if "filename" is too
+ * long.  The array of names ends with NULL.
+ */
+extern void document_check_options(const Connection *connection, const char *const *options);
 
-/* GET the address, or POST JSON to it, with the connection's token and headers. */
+/*
+ * GET the URL, or POST "json" to it if that is not NULL, with the connection's token and
+ * headers.  The body comes back decompressed, and lives as long as the current memory
+ * context.
+ */
 extern HttpResponse document_request(const Connection *connection, const char *url,
 									 const char *json);
 extern void document_raise_unless_ok(const HttpResponse *response);
 
-/* The option "document", or else what the address in the named option serves. */
+/* Return the option "document" if it is set, or else download the URL in the named option. */
 extern DocumentText document_bytes(const Connection *connection, const char *url_option);
 
-extern DocumentPrecedent document_precedent(const Connection *connection);
+/* Read the connection's stored document and its option assume_whole (baseline.c). */
+extern DocumentBaseline document_baseline(const Connection *connection);
 
 /*
- * Give the document to the sink.  Its name is the option "filename", or the
- * last segment of the address (which may be NULL) if that has one of the
- * suffixes before any ".gz", or the document's default.
+ * Pass the document to the sink under its file name.  The name is the option "filename" if
+ * that is set.  Otherwise it is the last segment of the address, without any ".gz", if
+ * that ends in one of the suffixes.  Otherwise, or if the address is NULL, it is the
+ * document's default.
  */
-extern void document_keep(const Connection *connection, Sink *sink, const SchemaDocument *document,
-						  const char *address, const char *const *suffixes);
+extern void document_store(const Connection *connection, Sink *sink, const SchemaDocument *document,
+						   const char *address, const char *const *suffixes);
 
 #endif

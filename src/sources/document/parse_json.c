@@ -1,6 +1,6 @@
 /*
  * parse_json.c
- *		Parsing a document that is JSON, or saying where it is not.
+ *		Parses a JSON document, and raises a reader's error if that fails.
  */
 #include "postgres.h"
 

@@ -1,6 +1,6 @@
 /*
  * parse_json.h
- *		Parsing a document that is JSON, or saying where it is not.
+ *		Parses a JSON document, and raises a reader's error if that fails.
  */
 #ifndef CATALOG_DOCUMENT_PARSE_JSON_H
 #define CATALOG_DOCUMENT_PARSE_JSON_H
@@ -8,7 +8,7 @@
 #include "json/jsonc.h"
 #include "sources/document/document.h"
 
-/* The hint, which may be NULL, goes with a syntax error. */
+/* Return the root value.  "hint", which may be NULL, is added to a syntax error. */
 extern JsonValue *document_parse_json(DocumentText text, const char *hint);
 
 #endif

@@ -1,10 +1,10 @@
 /*
  * buildable.c
- *		Takes out of a schema the directives and defaults that graphql-js refuses.
+ *		Removes the directives and default values that graphql-js would refuse.
  *
- * The stored document must pass graphql-js's buildSchema.  None of what is found
- * here changes a dataset, so none of it is an error: the offender is set aside,
- * and the document is printed anew without it.
+ * The stored document must pass graphql-js's buildSchema.  Nothing found here affects a
+ * dataset, so nothing is an error.  A bad default is dropped with a warning, a bad
+ * directive is marked as rejected, and the schema is marked for printing.
  */
 #include "postgres.h"
 
@@ -14,24 +14,24 @@
 #include "sources/graphql/schema.h"
 
 /*
- * To evaluate a default of an input type, graphql-js first evaluates the defaults
- * of all that type's fields, by recursion.  A default's height counts the levels
- * that takes.  On a cycle, or a long enough chain, graphql-js runs out of stack.
+ * To evaluate a default of an input type, graphql-js first evaluates the defaults of all
+ * that type's fields, recursively.  A default's height is how many levels of recursion
+ * that takes.  With a cycle or a very long chain, graphql-js runs out of stack.
  */
 #define MAX_HEIGHT (2 * MAX_NESTING + 1)
 #define UNBUILDABLE (MAX_HEIGHT + 1)
 
-/* What is known of an input type or a directive. */
-typedef struct GqlChecked
+/* What check_inputs finds out about an input type's fields or a directive's arguments. */
+typedef struct GqlInputInfo
 {
-	GqlField **by_name; /* sorted by the name's address */
+	GqlField **by_name; /* the fields, sorted by the address of their name */
 	size_t field_count;
 	int required_count;
-	int height;	 /* of its highest default; UNBUILDABLE while they are being checked */
-	uint32 mark; /* of the last place where the directive was used */
-} GqlChecked;
+	int height;	 /* the greatest height of a default; UNBUILDABLE during the check */
+	uint32 mark; /* identifies the list of uses in which the directive last appeared */
+} GqlInputInfo;
 
-static GqlChecked *check_inputs(GqlSchema *schema, GqlDefinition *definition, int depth);
+static GqlInputInfo *check_inputs(GqlSchema *schema, GqlDefinition *definition, int depth);
 
 static int
 compare_fields(const void *a, const void *b)
@@ -44,7 +44,7 @@ compare_fields(const void *a, const void *b)
 }
 
 static const GqlField *
-find_field(const GqlChecked *checked, GqlName *name)
+find_field(const GqlInputInfo *checked, GqlName *name)
 {
 	GqlField wanted = {.name = name};
 	GqlField *key = &wanted;
@@ -54,6 +54,7 @@ find_field(const GqlChecked *checked, GqlName *name)
 	return found != NULL ? *found : NULL;
 }
 
+/* Whether these items, or any object nested in them, have the same key twice. */
 static bool
 repeats_a_key(GqlSchema *schema, const GqlValue *items)
 {
@@ -75,12 +76,15 @@ repeats_a_key(GqlSchema *schema, const GqlValue *items)
 	return false;
 }
 
-/* "depth" is the height above this value, which bounds our own recursion. */
+/*
+ * Return the height of a value of this type, or UNBUILDABLE.  "depth" is the number of
+ * levels above the value, and limits our own recursion.
+ */
 static int
 value_height(GqlSchema *schema, const GqlValue *value, GqlTypeRef type, int depth)
 {
 	GqlKind kind = gql_kind_of(type.name);
-	const GqlChecked *input = NULL;
+	const GqlInputInfo *input = NULL;
 	int own = 1;
 	int below = 0;
 
@@ -93,7 +97,7 @@ value_height(GqlSchema *schema, const GqlValue *value, GqlTypeRef type, int dept
 
 	if (value->kind == GQL_VALUE_OBJECT)
 	{
-		/* A lone object stands for a list of one, at the price of a level for each list. */
+		/* A single object is accepted for a list type, and each list adds a level. */
 		own += (int) strspn(type.text, "[");
 		input = check_inputs(schema, type.name->type, depth + own);
 		below = input->height;
@@ -111,7 +115,7 @@ value_height(GqlSchema *schema, const GqlValue *value, GqlTypeRef type, int dept
 	return Min(own + below, UNBUILDABLE);
 }
 
-/* Drop the defaults that cannot be built, and return the height of the highest one left. */
+/* Drop the defaults that cannot be built, and return the greatest height of the others. */
 static int
 check_defaults(GqlSchema *schema, GqlField *fields, const GqlName *owner, int depth)
 {
@@ -138,15 +142,21 @@ check_defaults(GqlSchema *schema, GqlField *fields, const GqlName *owner, int de
 	return highest;
 }
 
-static GqlChecked *
+/*
+ * Check the defaults of an input type or a directive, and index its fields.  This is done
+ * once for each definition.  A default that leads back to it meanwhile finds the height
+ * UNBUILDABLE, which is how cycles are detected.
+ */
+static GqlInputInfo *
 check_inputs(GqlSchema *schema, GqlDefinition *definition, int depth)
 {
-	GqlChecked *checked = definition->checked;
+	GqlInputInfo *checked = definition->checked;
 	size_t count = 0;
 
+	Assert(definition->kind == GQL_INPUT || definition->kind == GQL_DIRECTIVE);
 	if (checked != NULL)
 		return checked;
-	checked = definition->checked = gql_alloc(schema, sizeof(GqlChecked));
+	checked = definition->checked = gql_alloc(schema, sizeof(GqlInputInfo));
 	checked->height = UNBUILDABLE;
 	checked->height = check_defaults(schema, definition->fields, definition->name, depth);
 
@@ -163,8 +173,9 @@ check_inputs(GqlSchema *schema, GqlDefinition *definition, int depth)
 	return checked;
 }
 
+/* Whether a use gives every required argument, and no unknown or repeated one. */
 static bool
-arguments_match(GqlSchema *schema, const GqlUse *use, const GqlChecked *directive)
+arguments_match(GqlSchema *schema, const GqlDirectiveUse *use, const GqlInputInfo *directive)
 {
 	int required_count = 0;
 
@@ -179,9 +190,12 @@ arguments_match(GqlSchema *schema, const GqlUse *use, const GqlChecked *directiv
 	return required_count == directive->required_count && !repeats_a_key(schema, use->arguments);
 }
 
-/* graphql-js reads two directives itself, by its own definitions whatever the document's are. */
+/*
+ * Whether graphql-js can read this use if it is @deprecated or @specifiedBy.  It reads
+ * those two by its own definitions, even if the document redefines them.
+ */
 static bool
-built_in_can_read(const GqlUse *use)
+built_in_can_read(const GqlDirectiveUse *use)
 {
 	const GqlValue *value;
 
@@ -198,15 +212,16 @@ built_in_can_read(const GqlUse *use)
 	return true;
 }
 
+/* Reject the uses of directives that are unknown, misplaced, repeated or wrongly called. */
 static void
-check_uses(GqlSchema *schema, GqlUse *uses, GqlLocation location, bool in_extension)
+check_uses(GqlSchema *schema, GqlDirectiveUse *uses, GqlLocation location, bool in_extension)
 {
 	uint32 mark = gql_new_mark(schema);
 
-	for (GqlUse *use = uses; use != NULL; use = use->next)
+	for (GqlDirectiveUse *use = uses; use != NULL; use = use->next)
 	{
 		GqlDefinition *directive = use->name->directive;
-		GqlChecked *checked = directive != NULL ? check_inputs(schema, directive, 0) : NULL;
+		GqlInputInfo *checked = directive != NULL ? check_inputs(schema, directive, 0) : NULL;
 
 		CHECK_FOR_INTERRUPTS();
 		if (directive == NULL || (directive->locations & (1U << location)) == 0 ||
@@ -219,7 +234,10 @@ check_uses(GqlSchema *schema, GqlUse *uses, GqlLocation location, bool in_extens
 		}
 		checked->mark = mark;
 
-		/* graphql-js takes the fields of "extend input" for arguments.  Printing merges them. */
+		/*
+		 * graphql-js checks a field of "extend input" as if it were an argument, and would refuse
+		 * this directive there.  Printing avoids that by merging the extension into its type.
+		 */
 		if (location == GQL_ON_INPUT_FIELD && in_extension &&
 			(directive->locations & (1U << GQL_ON_ARGUMENT)) == 0)
 			schema->needs_printing = true;

@@ -1,10 +1,13 @@
 /*
  * datasets.c
- *		Lists the fields of the query and mutation roots, and of their namespaces.
+ *		Lists a dataset for each field of the query and mutation roots, and of their
+ *		namespaces.
  *
- * Namespaces multiply: three types of a thousand fields each spell a billion
- * datasets.  So the walk runs twice, first only to price the listing, and one
- * that is past a limit is refused before any of it reaches the sink.
+ * A namespace is a field that only groups other fields, such as "billing" in
+ * query.billing.invoice; docs/apis.md gives the rule.  Namespaces multiply: three types of
+ * a thousand fields each make a billion datasets.  So the fields are walked twice.  The
+ * first walk only measures the listing, and raises an error past a limit before anything
+ * reaches the sink.
  */
 #include "postgres.h"
 
@@ -18,28 +21,32 @@
 #define MAX_DATASETS 250000
 #define MAX_LISTING_BYTES (256 * MEBIBYTE)
 
-/* Roughly what a column takes to store, beside its text. */
+/* Roughly what it takes to store a column, in addition to its text. */
 #define COLUMN_BYTES 64
 
 #define DEFAULT_DEPRECATION_REASON "No longer supported"
 
-typedef struct Listing
+typedef struct FieldListing
 {
 	GqlSchema *schema;
-	bool pricing;
-	const char *path[1 + MAX_FIELD_DEPTH];
+	bool measuring;						   /* this is the first walk */
+	const char *path[1 + MAX_FIELD_DEPTH]; /* "query" or "mutation", then the field names */
 	const GqlDefinition *types[1 + MAX_FIELD_DEPTH]; /* the type of each field in the path */
 
+	/* What the first walk measures. */
 	int dataset_count;
 	size_t bytes;
-	int most_columns;
+	int max_columns;
 
 	/* Reused for each dataset. */
 	SourceColumn *columns;
 	StringInfoData structure;
-} Listing;
+} FieldListing;
 
-/* The clauses of the namespace rule that depend on the type alone. */
+/*
+ * Whether a type can serve as a namespace: an object type other than a root, with no
+ * interface and no "id" field, and with at least one field that takes arguments.
+ */
 static bool
 groups_fields(const GqlSchema *schema, const GqlDefinition *type)
 {
@@ -61,8 +68,12 @@ groups_fields(const GqlSchema *schema, const GqlDefinition *type)
 	return has_arguments;
 }
 
+/*
+ * Whether a field is a namespace: it takes no arguments, and returns a single object of a
+ * type that can serve as one and is not already on the path.
+ */
 static bool
-is_namespace(const Listing *listing, const GqlField *field, int depth)
+is_namespace(const FieldListing *listing, const GqlField *field, int depth)
 {
 	const GqlDefinition *type = field->type.name->type;
 
@@ -77,11 +88,11 @@ is_namespace(const Listing *listing, const GqlField *field, int depth)
 	return true;
 }
 
-/* NULL if the field is not deprecated. */
+/* Return the reason for a field's @deprecated, or NULL if it has none. */
 static const char *
 deprecation_reason(const GqlField *field)
 {
-	for (const GqlUse *use = field->uses; use != NULL; use = use->next)
+	for (const GqlDirectiveUse *use = field->uses; use != NULL; use = use->next)
 	{
 		const GqlValue *reason;
 
@@ -94,7 +105,7 @@ deprecation_reason(const GqlField *field)
 	return NULL;
 }
 
-/* Many servers give an empty description for none. */
+/* Return the description, or NULL.  Many servers send an empty string when there is none. */
 static const char *
 comment_of(const GqlField *field)
 {
@@ -108,7 +119,7 @@ text_bytes(const GqlField *field)
 }
 
 static void
-price_dataset(Listing *listing, const GqlField *field, int depth)
+measure_dataset(FieldListing *listing, const GqlField *field, int depth)
 {
 	int column_count = 0;
 
@@ -122,7 +133,7 @@ price_dataset(Listing *listing, const GqlField *field, int depth)
 		listing->bytes += COLUMN_BYTES + strlen(argument->name->text) + text_bytes(argument);
 		column_count++;
 	}
-	listing->most_columns = Max(listing->most_columns, column_count);
+	listing->max_columns = Max(listing->max_columns, column_count);
 
 	if (++listing->dataset_count > MAX_DATASETS)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
@@ -136,7 +147,7 @@ price_dataset(Listing *listing, const GqlField *field, int depth)
 }
 
 static void
-send_dataset(Listing *listing, const GqlField *field, int depth, bool opens_namespace)
+send_dataset(FieldListing *listing, const GqlField *field, int depth, bool opens_namespace)
 {
 	StringInfo structure = &listing->structure;
 	SourceDataset dataset = {.path = {.length = 1 + depth, .parts = listing->path},
@@ -150,6 +161,7 @@ send_dataset(Listing *listing, const GqlField *field, int depth, bool opens_name
 						   .type = argument->type.text,
 						   .comment = comment_of(argument),
 						   .nullable = !gql_is_non_null(argument->type)};
+	Assert(dataset.column_count <= listing->max_columns);
 
 	resetStringInfo(structure);
 	appendStringInfo(structure,
@@ -164,8 +176,9 @@ send_dataset(Listing *listing, const GqlField *field, int depth, bool opens_name
 }
 
 static void
-walk_fields(Listing *listing, const GqlDefinition *type, int depth)
+walk_fields(FieldListing *listing, const GqlDefinition *type, int depth)
 {
+	Assert(depth >= 1 && depth <= MAX_FIELD_DEPTH);
 	for (const GqlField *field = type->fields; field != NULL; field = field->next)
 	{
 		bool opens_namespace = is_namespace(listing, field, depth);
@@ -173,8 +186,8 @@ walk_fields(Listing *listing, const GqlDefinition *type, int depth)
 		CHECK_FOR_INTERRUPTS();
 		listing->path[depth] = field->name->text;
 		listing->types[depth] = field->type.name->type;
-		if (listing->pricing)
-			price_dataset(listing, field, depth);
+		if (listing->measuring)
+			measure_dataset(listing, field, depth);
 		else
 			send_dataset(listing, field, depth, opens_namespace);
 		if (opens_namespace)
@@ -183,9 +196,9 @@ walk_fields(Listing *listing, const GqlDefinition *type, int depth)
 }
 
 static void
-walk_roots(Listing *listing, bool pricing)
+walk_roots(FieldListing *listing, bool measuring)
 {
-	listing->pricing = pricing;
+	listing->measuring = measuring;
 	for (GqlOperation operation = GQL_QUERY; operation <= GQL_MUTATION; operation++)
 	{
 		const GqlName *root = listing->schema->roots[operation].name;
@@ -199,9 +212,9 @@ walk_roots(Listing *listing, bool pricing)
 void
 gql_list_datasets(GqlSchema *schema)
 {
-	Listing listing = {.schema = schema};
+	FieldListing listing = {.schema = schema};
 
-	/* Worked out once, since the walk may come to one type many times. */
+	/* Compute these once, since the walk may reach a type many times. */
 	for (GqlDefinition *type = schema->definitions; type != NULL; type = type->next)
 	{
 		CHECK_FOR_INTERRUPTS();
@@ -211,7 +224,7 @@ gql_list_datasets(GqlSchema *schema)
 	}
 
 	walk_roots(&listing, true);
-	listing.columns = gql_alloc(schema, listing.most_columns * sizeof(SourceColumn));
+	listing.columns = gql_alloc(schema, listing.max_columns * sizeof(SourceColumn));
 	initStringInfo(&listing.structure);
 	walk_roots(&listing, false);
 }

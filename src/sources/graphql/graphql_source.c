@@ -1,6 +1,6 @@
 /*
  * graphql_source.c
- *		The graphql kind: a live endpoint, or a schema from an address or given as text.
+ *		The source kind "graphql": a live endpoint, or a schema from a URL or given as text.
  */
 #include "postgres.h"
 
@@ -10,7 +10,7 @@
 static void
 check(const Connection *connection)
 {
-	document_check_origin(connection, (const char *const[]){"url", "sdl_url", "document", NULL});
+	document_check_options(connection, (const char *const[]){"url", "sdl_url", "document", NULL});
 }
 
 static bool
@@ -19,15 +19,20 @@ mentions(const HttpResponse *response, const char *text)
 	return strstr(response->body, text) != NULL;
 }
 
-/* An older server refuses the newer fields, with whatever status it likes. */
+/*
+ * Whether the server may have refused the query for its newer fields.  Servers do that
+ * with any status, so this rules out only success, wrong credentials, rate limits and
+ * gateway errors.
+ */
 static bool
-may_want_older_query(const HttpResponse *response)
+should_try_older_query(const HttpResponse *response)
 {
 	return response->outcome == HTTP_ANSWERED && response->status != 401 &&
 		   response->status != 429 && response->status < 502 &&
 		   !mentions(response, "\"queryType\"");
 }
 
+/* Send the introspection query, trying older editions as needed, and return the reply. */
 static DocumentText
 introspect(const Connection *connection, const char *url)
 {
@@ -36,9 +41,9 @@ introspect(const Connection *connection, const char *url)
 
 	do
 		response = document_request(connection, url, graphql_introspection_request(edition));
-	while (edition++ != GQL_EDITION_2018 && may_want_older_query(&response));
+	while (edition++ != GQL_EDITION_2018 && should_try_older_query(&response));
 
-	/* The reader quotes a GraphQL error, which says more than its status. */
+	/* Let the reader report a GraphQL error, since its message says more than HTTP 400. */
 	if (response.status != 400 || !mentions(&response, "\"errors\""))
 		document_raise_unless_ok(&response);
 	return (DocumentText){response.body, response.length};
@@ -50,11 +55,11 @@ list(const Connection *connection, Sink *sink)
 	const char *endpoint = connection_option(connection, "url");
 	DocumentText bytes =
 		endpoint != NULL ? introspect(connection, endpoint) : document_bytes(connection, "sdl_url");
-	DocumentPrecedent precedent = document_precedent(connection);
-	SchemaDocument document = graphql_read(bytes.data, bytes.length, &precedent, sink);
+	DocumentBaseline baseline = document_baseline(connection);
+	SchemaDocument document = graphql_read(bytes.data, bytes.length, &baseline, sink);
 
-	document_keep(connection, sink, &document, connection_option(connection, "sdl_url"),
-				  (const char *const[]){".graphql", ".graphqls", ".gql", ".sdl", NULL});
+	document_store(connection, sink, &document, connection_option(connection, "sdl_url"),
+				   (const char *const[]){".graphql", ".graphqls", ".gql", ".sdl", NULL});
 }
 
 const Source graphql_source = {

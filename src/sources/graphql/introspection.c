@@ -2,9 +2,9 @@
  * introspection.c
  *		Reads the JSON result of an introspection query into the model.
  *
- * Names end up in printed SDL, so each is checked.  A list that decides which
- * datasets or columns exist must be present: a server puts null where it failed,
- * and that must not pass for an empty list.
+ * Names are validated, because they are printed into SDL.  A list that decides which
+ * datasets or columns exist must be present: a server returns null for a part that failed,
+ * and reading that as an empty list would remove datasets.
  */
 #include "postgres.h"
 
@@ -29,7 +29,7 @@ excerpt(const char *text)
 	return text != NULL ? utf8_excerpt(text, strlen(text), QUOTED_BYTES) : "";
 }
 
-/* "owner" names what the object belongs to, for the message. */
+/* Return an object's validated "name".  "owner" says where the object is, for an error. */
 static GqlName *
 name_of(GqlSchema *schema, JsonValue *object, const char *owner)
 {
@@ -53,14 +53,15 @@ required_list(JsonValue *object, const char *key, const char *owner)
 	return list;
 }
 
+/* Read a type, which introspection gives as nested LIST and NON_NULL wrappers around a name. */
 static GqlTypeRef
 read_type_ref(GqlSchema *schema, JsonValue *type, const char *owner)
 {
-	/* Filled from the end, outermost first.  JSON's own limit bounds the wrappers. */
-	char closers[MAX_NESTING + 1];
+	/* Filled from the end, outermost wrapper first.  The limit on JSON nesting bounds it. */
+	char suffix[MAX_NESTING + 1];
 	int first = MAX_NESTING;
 
-	closers[first] = '\0';
+	suffix[first] = '\0';
 	for (;; type = jsonc_member(type, "ofType"))
 	{
 		const char *kind = text_of(type, "kind");
@@ -68,23 +69,27 @@ read_type_ref(GqlSchema *schema, JsonValue *type, const char *owner)
 		if (type == NULL)
 			gql_fail(0, "the type of " GQL_NAME " is missing, or deeper than the query reached",
 					 owner);
+		Assert(first > 0);
 		if (kind != NULL && strcmp(kind, "LIST") == 0)
-			closers[--first] = ']';
+			suffix[--first] = ']';
 		else if (kind == NULL || strcmp(kind, "NON_NULL") != 0)
 			break;
-		else if (closers[first] == '!')
+		else if (suffix[first] == '!')
 			gql_fail(0, "the type of " GQL_NAME " is NON_NULL twice over", owner);
 		else
-			closers[--first] = '!';
+			suffix[--first] = '!';
 	}
-	return gql_type_ref(schema, name_of(schema, type, owner), closers + first, MAX_NESTING - first);
+	return gql_type_ref(schema, name_of(schema, type, owner), suffix + first, MAX_NESTING - first);
 }
 
-/* What SDL says with a built-in directive, which has one string argument or none. */
-static GqlUse *
+/*
+ * Build a use of a built-in directive, which is how SDL says what introspection has fields
+ * for.  It has one string argument, or none if "text" is NULL.
+ */
+static GqlDirectiveUse *
 new_use(GqlSchema *schema, const char *directive, const char *key, const char *text)
 {
-	GqlUse *use = gql_alloc(schema, sizeof(GqlUse));
+	GqlDirectiveUse *use = gql_alloc(schema, sizeof(GqlDirectiveUse));
 
 	use->name = gql_name(schema, directive);
 	if (text != NULL)
@@ -110,7 +115,10 @@ read_default(GqlSchema *schema, GqlField *field, JsonValue *json, const char *ow
 				 field->name->text, owner);
 }
 
-/* Append the fields under a key to a list, and return its new end. */
+/*
+ * Read the fields, arguments or enum values under a key.  Appends them at a list's end,
+ * and returns its new end.
+ */
 static GqlField **
 read_fields(GqlSchema *schema, GqlField **end, JsonValue *parent, const char *key,
 			GqlLocation location, const char *owner)
@@ -156,7 +164,7 @@ read_members(GqlSchema *schema, GqlDefinition *type, JsonValue *list)
 		gql_add_member(schema, type, name_of(schema, jsonc_element(list, i), type->name->text), 0);
 }
 
-/* Introspection calls a kind of type what a directive's definition calls its location. */
+/* Read a type's kind.  Introspection spells kinds like the matching directive locations. */
 static GqlKind
 read_kind(JsonValue *json, const char *name)
 {
@@ -185,7 +193,7 @@ read_type(GqlSchema *schema, JsonValue *json)
 	switch (type->kind)
 	{
 		case GQL_SCALAR:
-			/* graphql-js 15 spelled it the second way. */
+			/* graphql-js 15 calls this field specifiedByUrl. */
 			if (url != NULL || (url = text_of(json, "specifiedByUrl")) != NULL)
 				type->uses = new_use(schema, "specifiedBy", "url", url);
 			break;
@@ -225,7 +233,7 @@ read_directive(GqlSchema *schema, JsonValue *json)
 		locations |= location != NULL ? gql_location_bit(location) : 0;
 	}
 
-	/* SDL cannot spell a directive with no location, and need not spell a built-in one. */
+	/* Skip a directive with no known location, which SDL cannot express, or one already defined. */
 	if (locations == 0 || name->directive != NULL)
 		return;
 	directive = gql_define(schema, GQL_DIRECTIVE, name, 0, false);
@@ -235,9 +243,9 @@ read_directive(GqlSchema *schema, JsonValue *json)
 	read_fields(schema, &directive->fields, json, "args", GQL_ON_ARGUMENT, name->text);
 }
 
-/* What a server, or a gateway in front of it, said went wrong; or NULL. */
+/* Return the error that a server, or a gateway in front of it, put in the reply, or NULL. */
 static const char *
-complaint_in(JsonValue *reply)
+error_message_in(JsonValue *reply)
 {
 	JsonValue *errors = jsonc_member(reply, "errors");
 	JsonValue *candidates[] = {jsonc_element(errors, 0), errors, jsonc_member(reply, "error"),
@@ -253,27 +261,28 @@ complaint_in(JsonValue *reply)
 	return jsonc_length(errors) > 0 ? "no message given" : NULL;
 }
 
+/* Find the schema object: under "data" and "__schema", under "__schema" alone, or at the top. */
 static JsonValue *
 find_schema(GqlSchema *schema, JsonValue *reply)
 {
 	JsonValue *found = jsonc_member(jsonc_member(reply, "data"), "__schema");
-	const char *complaint = complaint_in(reply);
+	const char *server_error = error_message_in(reply);
 
 	if (found == NULL)
 		found = jsonc_member(reply, "__schema");
 	if (found == NULL && jsonc_member(reply, "queryType") != NULL)
 		found = reply;
 
-	if (found == NULL && complaint != NULL)
+	if (found == NULL && server_error != NULL)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 				errmsg("the GraphQL server answered with an error instead of its schema: %s",
-					   complaint));
+					   server_error));
 	if (found == NULL)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 				errmsg("the document is JSON but no GraphQL introspection result: "
 					   "it has no \"__schema\""));
-	if (complaint != NULL)
-		gql_warn(schema, 0, "the server also reported an error: %s", complaint);
+	if (server_error != NULL)
+		gql_warn(schema, 0, "the server also reported an error: %s", server_error);
 	return found;
 }
 

@@ -1,11 +1,11 @@
 /*
  * introspection.h
- *		What a live endpoint is asked.
+ *		The introspection query that is sent to a live GraphQL endpoint (request.c).
  */
 #ifndef CATALOG_GRAPHQL_INTROSPECTION_H
 #define CATALOG_GRAPHQL_INTROSPECTION_H
 
-/* Editions of the introspection schema, newest first: the order in which to try them. */
+/* Editions of the GraphQL specification, in the order in which to try them: newest first. */
 typedef enum GqlEdition
 {
 	GQL_EDITION_2025, /* adds @oneOf */
@@ -13,7 +13,7 @@ typedef enum GqlEdition
 	GQL_EDITION_2018,
 } GqlEdition;
 
-/* The JSON body of the request. */
+/* Return the JSON body of a request that uses only this edition's introspection fields. */
 extern const char *graphql_introspection_request(GqlEdition edition);
 
 #endif

@@ -2,9 +2,10 @@
  * lexer.c
  *		Splits GraphQL text into tokens.
  *
- * The lexer accepts exactly the specification's tokens, since a document that
- * passes through it may be stored unchanged.  It looks ahead only past
- * characters that it has seen not to be the final NUL.
+ * The lexer accepts exactly the specification's tokens, because a document that passes may
+ * be stored unchanged.  It has no length checks: it reads ahead only past characters that
+ * it has found not to be the terminating NUL.  Each scan_* function returns the end of its
+ * token.
  */
 #include "postgres.h"
 
@@ -13,6 +14,7 @@
 
 #include "base/limits.h"
 #include "sources/graphql/lexer.h"
+#include "sources/graphql/string_values.h"
 #include "text/utf8.h"
 
 #define EXCERPT_BYTES 40
@@ -50,11 +52,14 @@ gql_is_enum_value(const char *text)
 		   strcmp(text, "null") != 0;
 }
 
-/* Returns only in a forgiving lexer, with the end of an empty text to go on from. */
+/*
+ * Raise a syntax error.  A lenient lexer records the failure instead, and returns an empty
+ * text to continue from, so that its next token is the end.
+ */
 static const char *
 refuse(GqlLexer *lexer, const char *cause)
 {
-	if (!lexer->forgiving)
+	if (!lexer->lenient)
 		gql_fail(lexer->line, "%s", cause);
 	lexer->failed = true;
 	lexer->kind = GQL_TOKEN_END;
@@ -62,10 +67,11 @@ refuse(GqlLexer *lexer, const char *cause)
 	return lexer->end;
 }
 
+/* Like refuse(), quoting the text from "start" to "end". */
 static const char *
 refuse_text(GqlLexer *lexer, const char *cause, const char *start, const char *end)
 {
-	if (lexer->forgiving)
+	if (lexer->lenient)
 		return refuse(lexer, cause);
 	return refuse(lexer,
 				  psprintf("%s \"%s\"", cause, utf8_excerpt(start, end - start, EXCERPT_BYTES)));
@@ -84,6 +90,7 @@ refuse_character(GqlLexer *lexer, const char *at)
 	return refuse(lexer, cause);
 }
 
+/* Skip white space, commas, comments and byte order marks, and count the lines. */
 static const char *
 skip_ignored(GqlLexer *lexer, const char *at)
 {
@@ -137,7 +144,7 @@ scan_string(GqlLexer *lexer, const char *at)
 	}
 }
 
-/* Pass over digits, and say whether there were any. */
+/* Advance past digits, and return whether there were any. */
 static bool
 skip_digits(const char **at)
 {
@@ -169,6 +176,7 @@ scan_number(GqlLexer *lexer, const char *start)
 	return at;
 }
 
+/* Set the kind of the token that begins at "at", and return its end. */
 static const char *
 scan_token(GqlLexer *lexer, const char *at)
 {
@@ -182,7 +190,7 @@ scan_token(GqlLexer *lexer, const char *at)
 		case '(':
 			if (++lexer->depth <= MAX_NESTING)
 				return at + 1;
-			if (!lexer->forgiving)
+			if (!lexer->lenient)
 				ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 						errmsg("the GraphQL schema is nested deeper than %d levels at line %d",
 							   MAX_NESTING, lexer->line));
@@ -225,15 +233,15 @@ gql_advance(GqlLexer *lexer)
 	CHECK_FOR_INTERRUPTS();
 	lexer->start = skip_ignored(lexer, lexer->end);
 
-	/* The end is reported on the last line that has a token. */
+	/* An unexpected end of the text is reported on the last line that has a token. */
 	lexer->line = *lexer->start == '\0' ? last_line : lexer->end_line;
 	lexer->end = scan_token(lexer, lexer->start);
 }
 
 void
-gql_start_lexer(GqlLexer *lexer, GqlSchema *schema, const char *text, bool forgiving)
+gql_start_lexer(GqlLexer *lexer, GqlSchema *schema, const char *text, bool lenient)
 {
-	*lexer = (GqlLexer){.schema = schema, .end = text, .end_line = 1, .forgiving = forgiving};
+	*lexer = (GqlLexer){.schema = schema, .end = text, .end_line = 1, .lenient = lenient};
 	gql_advance(lexer);
 }
 
@@ -261,10 +269,23 @@ gql_accept_word(GqlLexer *lexer, const char *word)
 	return gql_at_word(lexer, word) && gql_accept(lexer, GQL_TOKEN_NAME);
 }
 
+const char *
+gql_accept_string(GqlLexer *lexer)
+{
+	char *value;
+
+	if (lexer->kind != GQL_TOKEN_STRING)
+		return NULL;
+	value = gql_alloc(lexer->schema, lexer->end - lexer->start);
+	gql_string_value(lexer->start, lexer->end, value);
+	gql_advance(lexer);
+	return value;
+}
+
 void
 gql_unexpected(GqlLexer *lexer, const char *expected)
 {
-	if (lexer->forgiving)
+	if (lexer->lenient)
 		refuse(lexer, expected);
 	else if (lexer->kind == GQL_TOKEN_END)
 		gql_fail(lexer->line, "expected %s, but the document ends: it may be cut short", expected);

@@ -2,9 +2,12 @@
  * print.c
  *		Prints the model as SDL.
  *
- * Definitions come in the document's order, each with its extensions merged in.
- * A directive that graphql-js would refuse, such as federation's undeclared
- * @key, still tells a reader something, so it is kept as a comment.
+ * Definitions come in the document's order, each with its extensions merged in.  A
+ * directive that graphql-js would refuse, such as federation's undeclared @key, is still
+ * useful to people, so it is printed as a comment.
+ *
+ * The output is stored, and compared at each scan.  Any change to its layout gives a new
+ * version to every document that is printed.
  */
 #include "postgres.h"
 
@@ -16,9 +19,12 @@
 
 #define INDENT 2
 
-/* Called for each thing printed, none of which alone can outgrow a StringInfo. */
+/*
+ * Check the size limit, and for a cancel.  This is called for each item printed, and no
+ * single item can overflow a StringInfo.
+ */
 static void
-check_progress(StringInfo out)
+check_size(StringInfo out)
 {
 	CHECK_FOR_INTERRUPTS();
 	if (out->len > MAX_DOCUMENT_BYTES)
@@ -30,7 +36,7 @@ check_progress(StringInfo out)
 static void
 new_line(StringInfo out, int indent)
 {
-	check_progress(out);
+	check_size(out);
 	appendStringInfoChar(out, '\n');
 	appendStringInfoSpaces(out, indent);
 }
@@ -53,11 +59,11 @@ print_items(StringInfo out, const GqlValue *items, const char *brackets)
 	appendStringInfoChar(out, brackets[1]);
 }
 
-/* Always on one line.  A JSON string is also a GraphQL string. */
+/* Print a value on one line.  A JSON string is also a valid GraphQL string. */
 static void
 print_value(StringInfo out, const GqlValue *value)
 {
-	check_progress(out);
+	check_size(out);
 	if (value->kind == GQL_VALUE_LIST || value->kind == GQL_VALUE_OBJECT)
 		print_items(out, value->items, value->kind == GQL_VALUE_LIST ? "[]" : "{}");
 	else if (value->kind == GQL_VALUE_STRING)
@@ -67,25 +73,25 @@ print_value(StringInfo out, const GqlValue *value)
 }
 
 static void
-print_use(StringInfo out, const GqlUse *use)
+print_use(StringInfo out, const GqlDirectiveUse *use)
 {
-	check_progress(out);
+	check_size(out);
 	appendStringInfo(out, " @%s", use->name->text);
 	if (use->arguments != NULL)
 		print_items(out, use->arguments, "()");
 }
 
 static void
-print_uses(StringInfo out, const GqlUse *uses)
+print_uses(StringInfo out, const GqlDirectiveUse *uses)
 {
-	for (const GqlUse *use = uses; use != NULL; use = use->next)
+	for (const GqlDirectiveUse *use = uses; use != NULL; use = use->next)
 	{
 		if (!use->rejected)
 			print_use(out, use);
 	}
 }
 
-/* True for text of several lines that a block string would give back unchanged. */
+/* Whether the text has several lines, and would read back unchanged from a block string. */
 static bool
 suits_block_string(const char *text)
 {
@@ -123,11 +129,11 @@ print_block_string(StringInfo out, const char *text, int indent)
 	appendStringInfoString(out, "\"\"\"");
 }
 
-/* The lines that stand above a definition or a field. */
+/* Print the lines above a definition or a field: rejected directives, then the description. */
 static void
-print_preamble(StringInfo out, const char *description, const GqlUse *uses, int indent)
+print_preamble(StringInfo out, const char *description, const GqlDirectiveUse *uses, int indent)
 {
-	for (const GqlUse *use = uses; use != NULL; use = use->next)
+	for (const GqlDirectiveUse *use = uses; use != NULL; use = use->next)
 	{
 		if (!use->rejected)
 			continue;
@@ -159,6 +165,7 @@ print_field_lines(StringInfo out, const GqlField *fields, const char *brackets, 
 	appendStringInfoChar(out, brackets[1]);
 }
 
+/* Print arguments on one line, or on a line each if any has a description or a directive. */
 static void
 print_arguments(StringInfo out, const GqlField *arguments, int indent)
 {
@@ -184,7 +191,7 @@ print_arguments(StringInfo out, const GqlField *arguments, int indent)
 static void
 print_field(StringInfo out, const GqlField *field, int indent)
 {
-	check_progress(out);
+	check_size(out);
 	print_preamble(out, field->description, field->uses, indent);
 	appendStringInfoString(out, field->name->text);
 	print_arguments(out, field->arguments, indent);
@@ -203,7 +210,7 @@ print_members(StringInfo out, const GqlMember *members, const char *opening, con
 {
 	for (const GqlMember *member = members; member != NULL; member = member->next)
 	{
-		check_progress(out);
+		check_size(out);
 		appendStringInfo(out, " %s %s", member == members ? opening : separator,
 						 member->name->text);
 	}
@@ -276,6 +283,6 @@ gql_print(const GqlSchema *schema)
 			print_type(&out, each);
 		new_line(&out, 0);
 	}
-	check_progress(&out);
+	check_size(&out);
 	return (DocumentText){out.data, out.len};
 }

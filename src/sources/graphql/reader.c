@@ -1,6 +1,9 @@
 /*
  * reader.c
- *		The GraphQL reader: from SDL or introspection JSON to datasets and stored SDL.
+ *		The GraphQL reader: turns SDL or introspection JSON into datasets and a document.
+ *
+ * The stored document is always SDL that graphql-js can build.  It is the original text if
+ * that qualifies, and is otherwise printed from the model.
  */
 #include "postgres.h"
 
@@ -28,7 +31,10 @@ static const struct
 	{"__TypeKind", GQL_ENUM},
 };
 
-/* Built-ins can be found by name, but are not among the definitions, so are never printed. */
+/*
+ * Define the built-in types and directives.  They can be found by name, but are left out
+ * of the list of definitions, so that they are never printed.
+ */
 static void
 add_built_ins(GqlSchema *schema)
 {
@@ -43,7 +49,10 @@ add_built_ins(GqlSchema *schema)
 	schema->definitions_end = &schema->definitions;
 }
 
-/* GraphQL too may begin with a brace, that of an operation, but then a name comes next. */
+/*
+ * Whether the text is JSON.  GraphQL can begin with a brace too, as an anonymous query,
+ * but then a name follows it.
+ */
 static bool
 is_json(const char *text)
 {
@@ -54,8 +63,9 @@ is_json(const char *text)
 	return strchr("\"'}/", text[strspn(text, BLANK)]) != NULL;
 }
 
+/* Raise an error if the stored version shows that the SDL is truncated. */
 static void
-check_whole(GqlSchema *schema, DocumentText text, DocumentText stored_text)
+check_truncation(GqlSchema *schema, DocumentText text, DocumentText stored_text)
 {
 	document_check_last_line(stored_text, text);
 	if (stored_text.data != NULL && schema->open_definition != NULL)
@@ -68,7 +78,7 @@ check_whole(GqlSchema *schema, DocumentText text, DocumentText stored_text)
 }
 
 SchemaDocument
-graphql_read(const char *bytes, size_t length, const DocumentPrecedent *precedent, Sink *sink)
+graphql_read(const char *bytes, size_t length, const DocumentBaseline *baseline, Sink *sink)
 {
 	DocumentText text = document_decode(bytes, length);
 	bool json = is_json(text.data);
@@ -80,8 +90,8 @@ graphql_read(const char *bytes, size_t length, const DocumentPrecedent *preceden
 	else
 		gql_parse_sdl(schema, text.data);
 	gql_resolve(schema);
-	if (!json && document_may_be_cut(precedent, text))
-		check_whole(schema, text, precedent->stored);
+	if (!json && document_may_be_truncated(baseline, text))
+		check_truncation(schema, text, baseline->stored);
 	if (schema->lacks_last_body)
 		gql_warn(schema, schema->last_line,
 				 "the document may be cut short, since " GQL_NAME " has no body",

@@ -1,6 +1,6 @@
 /*
  * request.c
- *		The introspection query, as the body of an HTTP request.
+ *		Builds the introspection query that is sent to a live GraphQL endpoint.
  */
 #include "postgres.h"
 
@@ -8,9 +8,10 @@
 
 #define WRAPPED(inner) "kind name ofType { " inner " }"
 
-/* GraphQL has no recursive query.  Seven wrappers reach the name in [[[T!]!]!]!. */
+/* A query cannot recurse, so "ofType" is nested by hand.  Seven levels reach T in [[[T!]!]!]!. */
 #define SEVEN_WRAPPERS WRAPPED(WRAPPED(WRAPPED(WRAPPED(WRAPPED(WRAPPED(WRAPPED("kind name")))))))
 
+/* The arguments are the parts of the query that differ between editions. */
 /* clang-format off */
 #define REQUEST(of_schema, of_directive, of_type, of_input, with_deprecated, type_ref) \
 	"{\"operationName\":\"IntrospectionQuery\",\"query\":\"" \

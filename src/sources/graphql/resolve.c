@@ -1,10 +1,11 @@
 /*
  * resolve.c
- *		Settles what a parsed schema means: its roots, repeated names and missing types.
+ *		Checks a parsed schema: finds its roots, merges repeated names and rejects undefined
+ *		types.
  *
- * A scan removes the datasets that a listing lacks, so a schema that looks like
- * part of one is refused.  A file cut between two definitions is good syntax; its
- * signs are a type that is used and never defined, or no root.
+ * A scan removes the datasets that a listing lacks, so a schema that looks incomplete is
+ * refused.  A file that is truncated between two definitions has valid syntax.  It shows
+ * only by a type that is used but never defined, or by having no root.
  */
 #include "postgres.h"
 
@@ -12,7 +13,7 @@
 
 #include "sources/graphql/schema.h"
 
-/* Types that a platform or library supplies, so that whole files leave them undeclared. */
+/* Types that a platform or library supplies, so that even complete files do not declare them. */
 static const char *const supplied_types[] = {
 	/* AppSync */
 	"AWSDate", "AWSDateTime", "AWSEmail", "AWSIPAddress", "AWSJSON", "AWSPhone", "AWSTime",
@@ -35,6 +36,7 @@ require_defined(const GqlName *name, int line)
 				 name->text);
 }
 
+/* If an undefined type is one of supplied_types, declare it as a scalar, with a warning. */
 static void
 declare_if_supplied(GqlSchema *schema, GqlName *name, int line)
 {
@@ -49,7 +51,7 @@ declare_if_supplied(GqlSchema *schema, GqlName *name, int line)
 	}
 }
 
-/* Of fields with one name the last counts, in the place of the first, as in graphql-js. */
+/* Of fields with the same name, keep the last, at the position of the first, as graphql-js does. */
 static void
 merge_repeated_fields(GqlSchema *schema, GqlField **link, const GqlName *owner)
 {
@@ -93,6 +95,7 @@ resolve_fields(GqlSchema *schema, GqlField **fields, const GqlName *owner)
 	}
 }
 
+/* Check that a type's interfaces or union members are defined, and drop duplicates. */
 static void
 resolve_members(GqlSchema *schema, GqlMember **link)
 {
@@ -112,7 +115,10 @@ resolve_members(GqlSchema *schema, GqlMember **link)
 	}
 }
 
-/* With no schema block, an object type is a root by its name, unless an extension names another. */
+/*
+ * Without a schema block, an object type named Query, Mutation or Subscription is that
+ * root, unless "extend schema" names another.
+ */
 static void
 find_default_root(GqlSchema *schema, GqlOperation operation)
 {
@@ -123,7 +129,7 @@ find_default_root(GqlSchema *schema, GqlOperation operation)
 	if (root->name == NULL && gql_kind_of(name) == GQL_OBJECT)
 		root->name = name;
 
-	/* graphql-js would take any type of this name for the root. */
+	/* graphql-js would make any type of this name the root, so print an explicit schema block. */
 	schema->needs_printing |= name->type != NULL && root->name != name;
 }
 

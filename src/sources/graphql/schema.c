@@ -1,6 +1,6 @@
 /*
  * schema.c
- *		Building the model of a GraphQL schema: memory, names and messages.
+ *		Builds the model of a GraphQL schema: its memory, names, definitions and messages.
  */
 #include "postgres.h"
 
@@ -11,10 +11,10 @@
 #include "base/limits.h"
 #include "sources/graphql/schema.h"
 
-/* The rest is left for the text, its printed form and the listing. */
+/* The other half of the limit is left for the text, its printed form and the datasets. */
 #define MAX_MODEL_BYTES (MAX_PARSED_BYTES / 2)
 
-/* The server rounds small requests up to a power of two, and puts a header on each. */
+/* To estimate real usage: palloc rounds small requests up to a power of two, and adds a header. */
 #define LARGEST_ROUNDED_CHUNK 8192
 #define CHUNK_HEADER_BYTES 16
 
@@ -87,6 +87,7 @@ link_name(GqlSchema *schema, GqlName *name)
 {
 	GqlName **bucket = &schema->buckets[name->hash & (schema->bucket_count - 1)];
 
+	Assert((schema->bucket_count & (schema->bucket_count - 1)) == 0);
 	name->same_bucket = *bucket;
 	*bucket = name;
 }
@@ -116,7 +117,7 @@ grow_buckets(GqlSchema *schema)
 GqlName *
 gql_intern(GqlSchema *schema, const char *text, size_t length)
 {
-	/* An address is a seed that the document's author cannot choose names to collide under. */
+	/* Seed the hash with an address, so that a document's author cannot make names collide. */
 	uint32 hash = hash_bytes_extended((const unsigned char *) text, length, (uintptr_t) schema);
 	GqlName *name = schema->buckets[hash & (schema->bucket_count - 1)];
 
@@ -148,8 +149,9 @@ gql_new_mark(GqlSchema *schema)
 	return ++schema->last_mark;
 }
 
+/* Initialize a definition as empty, keeping its position in the schema's list. */
 static void
-empty_definition(GqlDefinition *definition, GqlKind kind, GqlName *name, int line)
+reset_definition(GqlDefinition *definition, GqlKind kind, GqlName *name, int line)
 {
 	*definition = (GqlDefinition){.next = definition->next,
 								  .kind = kind,
@@ -166,10 +168,13 @@ gql_define(GqlSchema *schema, GqlKind kind, GqlName *name, int line, bool extens
 	GqlDefinition **slot = kind == GQL_DIRECTIVE ? &name->directive : &name->type;
 	GqlDefinition *definition = *slot;
 
+	Assert(kind != GQL_UNDEFINED);
+
+	/* A document may replace a built-in directive, which is not in the list of definitions. */
 	if (definition == NULL || (kind == GQL_DIRECTIVE && !definition->declared))
 	{
 		definition = *slot = gql_alloc(schema, sizeof(GqlDefinition));
-		empty_definition(definition, kind, name, line);
+		reset_definition(definition, kind, name, line);
 		*schema->definitions_end = definition;
 		schema->definitions_end = &definition->next;
 	}
@@ -180,7 +185,7 @@ gql_define(GqlSchema *schema, GqlKind kind, GqlName *name, int line, bool extens
 	{
 		schema->needs_printing = true;
 		if (kind == GQL_DIRECTIVE)
-			empty_definition(definition, kind, name, line);
+			reset_definition(definition, kind, name, line);
 	}
 	definition->declared |= !extension;
 	return definition;
@@ -198,7 +203,7 @@ gql_add_member(GqlSchema *schema, GqlDefinition *type, GqlName *name, int line)
 }
 
 GqlTypeRef
-gql_type_ref(GqlSchema *schema, GqlName *name, const char *closers, int length)
+gql_type_ref(GqlSchema *schema, GqlName *name, const char *suffix, int length)
 {
 	size_t lists = 0;
 	char *text;
@@ -207,10 +212,10 @@ gql_type_ref(GqlSchema *schema, GqlName *name, const char *closers, int length)
 		return (GqlTypeRef){name, name->text};
 
 	for (int i = 0; i < length; i++)
-		lists += closers[i] == ']';
+		lists += suffix[i] == ']';
 	text = gql_alloc(schema, lists + strlen(name->text) + length + 1);
 	memset(text, '[', lists);
-	memcpy(stpcpy(text + lists, name->text), closers, length);
+	memcpy(stpcpy(text + lists, name->text), suffix, length);
 	return (GqlTypeRef){name, text};
 }
 
@@ -228,7 +233,7 @@ gql_kind_of(const GqlName *name)
 }
 
 const GqlValue *
-gql_argument(const GqlUse *use, const char *name)
+gql_argument(const GqlDirectiveUse *use, const char *name)
 {
 	const GqlValue *argument = use->arguments;
 

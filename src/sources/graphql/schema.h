@@ -1,18 +1,19 @@
 /*
  * schema.h
- *		The model of a GraphQL schema, and the steps that work on it.
+ *		The in-memory model of a GraphQL schema, and the steps that work on it.
  *
- * SDL and introspection fill the same model, with extensions merged into their
- * types.  Names are interned, so they compare by address and lead straight to
- * what they name.  Lists keep the document's order.  A line number of 0 means
- * that there is none, as in introspection.
+ * SDL (the schema definition language) and introspection JSON fill the same model.
+ * Extensions are merged into their types.  Names are interned, so they can be compared by
+ * address and point directly to their definitions.  Linked lists keep the document's
+ * order, and a field named *_end points to where the next element goes.  A line number of
+ * 0 means that the line is unknown, as in introspection.
  */
 #ifndef CATALOG_GRAPHQL_SCHEMA_H
 #define CATALOG_GRAPHQL_SCHEMA_H
 
 #include "sources/document/document.h"
 
-/* How a message quotes a name, which is ASCII and may be of any length. */
+/* The format for quoting a name in a message.  Names are ASCII, but may be very long. */
 #define GQL_NAME "\"%.100s\""
 
 typedef enum GqlKind
@@ -35,7 +36,10 @@ typedef enum GqlOperation
 	GQL_OPERATION_COUNT,
 } GqlOperation;
 
-/* Where a directive may stand.  A kind of type has the number of its GqlKind. */
+/*
+ * Where a directive may be applied.  The locations for types have the values of their
+ * GqlKind, and so are not listed.
+ */
 typedef enum GqlLocation
 {
 	GQL_ON_SCHEMA,
@@ -43,13 +47,13 @@ typedef enum GqlLocation
 	GQL_ON_ARGUMENT,
 	GQL_ON_ENUM_VALUE,
 	GQL_ON_INPUT_FIELD,
-	GQL_LOCATION_COUNT = 20, /* the others stand in operations */
+	GQL_LOCATION_COUNT = 20, /* the rest are named only in gql_locations */
 } GqlLocation;
 
 typedef struct GqlKindInfo
 {
-	const char *keyword;
-	GqlLocation field_location;
+	const char *keyword;		/* begins the definition in SDL */
+	GqlLocation field_location; /* the directive location of its fields */
 } GqlKindInfo;
 
 extern const GqlKindInfo gql_kinds[GQL_DIRECTIVE + 1];
@@ -58,13 +62,13 @@ extern const char *const gql_locations[GQL_LOCATION_COUNT];
 
 typedef struct GqlName
 {
-	struct GqlName *same_bucket;
-	struct GqlDefinition *type;
-	struct GqlDefinition *directive;
-	struct GqlField *marked_field; /* what bore this name when it was marked */
-	uint32 mark;				   /* see gql_new_mark */
+	struct GqlName *same_bucket;	 /* the next name in the hash bucket */
+	struct GqlDefinition *type;		 /* the type of this name, or NULL */
+	struct GqlDefinition *directive; /* the directive of this name, or NULL */
+	struct GqlField *marked_field;	 /* the field that had this name when it was marked */
+	uint32 mark;					 /* see gql_new_mark */
 	uint32 hash;
-	GqlKind built_in; /* a built-in type stays what it is, even if the document defines it */
+	GqlKind built_in; /* set for a built-in type, and overrides the document's definition */
 	char text[FLEXIBLE_ARRAY_MEMBER];
 } GqlName;
 
@@ -80,20 +84,20 @@ typedef enum GqlValueKind
 typedef struct GqlValue
 {
 	struct GqlValue *next;
-	GqlName *key; /* in an object, or as a directive's argument */
+	GqlName *key; /* its name in an object or a list of arguments, or NULL */
 	GqlValueKind kind;
-	const char *text;
-	struct GqlValue *items;
+	const char *text;		/* with its list and non-null wrappers, as in [Order!]! */
+	struct GqlValue *items; /* of a list or an object */
 } GqlValue;
 
-/* A directive applied to something. */
-typedef struct GqlUse
+/* A directive applied to something, such as @deprecated(reason: "old"). */
+typedef struct GqlDirectiveUse
 {
-	struct GqlUse *next;
+	struct GqlDirectiveUse *next;
 	GqlName *name;
 	GqlValue *arguments;
 	bool rejected; /* graphql-js would refuse it, so it is printed as a comment */
-} GqlUse;
+} GqlDirectiveUse;
 
 typedef struct GqlTypeRef
 {
@@ -110,14 +114,14 @@ typedef struct GqlField
 	GqlTypeRef type;
 	struct GqlField *arguments;
 	GqlValue *default_value;
-	GqlUse *uses;
+	GqlDirectiveUse *uses;
 	int line;
-	bool in_extension;
-	bool required;					/* private to buildable.c */
-	const char *deprecation_reason; /* private to datasets.c */
+	bool in_extension;				/* it was added by "extend" */
+	bool required;					/* set by buildable.c: non-null, with no default */
+	const char *deprecation_reason; /* set by datasets.c; NULL if not deprecated */
 } GqlField;
 
-/* An interface that a type implements, or a member of a union. */
+/* A mention of a type: an implemented interface, a union's member, or a root type. */
 typedef struct GqlMember
 {
 	struct GqlMember *next;
@@ -136,17 +140,17 @@ typedef struct GqlDefinition
 	GqlField **fields_end;
 	GqlMember *members;
 	GqlMember **members_end;
-	GqlUse *uses;
-	GqlUse **uses_end;
+	GqlDirectiveUse *uses;
+	GqlDirectiveUse **uses_end;
 	int line;
-	bool declared;		/* rather than only extended, or built in */
-	bool groups_fields; /* has the shape of a namespace */
+	bool declared;		/* false if it is only extended, or is built in */
+	bool groups_fields; /* set by datasets.c: the type can serve as a namespace */
 
-	/* Of a directive. */
+	/* These two apply only to directives. */
 	bool repeatable;
 	uint32 locations; /* a bit for each GqlLocation */
 
-	struct GqlChecked *checked; /* private to buildable.c */
+	struct GqlInputInfo *checked; /* set by buildable.c */
 } GqlDefinition;
 
 typedef struct GqlSchema
@@ -154,63 +158,78 @@ typedef struct GqlSchema
 	GqlDefinition *definitions;
 	GqlDefinition **definitions_end;
 
-	/* The schema block and its extensions. */
+	/* What "schema { ... }" and its extensions say. */
 	bool has_block;
 	const char *description;
-	GqlMember roots[GQL_OPERATION_COUNT]; /* one that is absent has no name */
-	GqlUse *uses;
-	GqlUse **uses_end;
+	GqlMember roots[GQL_OPERATION_COUNT]; /* the name is NULL if there is no such root */
+	GqlDirectiveUse *uses;
+	GqlDirectiveUse **uses_end;
 
-	/* The document cannot be stored as it is, because graphql-js would not build it. */
+	/* Store printed SDL instead of the original text, which graphql-js could not build. */
 	bool needs_printing;
 
-	int last_line; /* of the last token */
+	int last_line; /* the line of the last token */
 
-	/* The definition that ends the SDL, unless a brace closes it. */
+	/* The last definition of the SDL, unless it ends in a brace.  It may be truncated. */
 	GqlDefinition *open_definition;
-	bool lacks_last_body; /* it is no scalar, directive or extension, yet has only a head */
+	bool lacks_last_body; /* that definition is a type that should have a body, and has none */
 
 	Sink *sink;
 	int warning_count;
-	size_t allocated;
+	size_t allocated; /* the bytes that gql_alloc has handed out */
 	uint32 last_mark;
-	GqlName **buckets;
+	GqlName **buckets; /* the hash table of interned names */
 	uint32 bucket_count;
 	uint32 name_count;
 } GqlSchema;
 
-/* schema.c */
+/* A whole schema, and the state of reading it. */
 extern GqlSchema *gql_new_schema(Sink *sink);
 
-/* Zeroed memory, counted against the limit of one schema. */
+/* Allocate zeroed memory, and raise an error if the schema has used too much. */
 extern void *gql_alloc(GqlSchema *schema, size_t size);
+
+/* Return the one GqlName for a text.  gql_name does the same for a C string. */
 extern GqlName *gql_intern(GqlSchema *schema, const char *text, size_t length);
 extern GqlName *gql_name(GqlSchema *schema, const char *text);
 
-/* A number that no name bears yet: marking names with it finds repeats in one pass. */
+/*
+ * Return a number that no name's "mark" holds yet.  To find duplicates in a list in one
+ * pass, store it in each name, and look for a name that has it already.
+ */
 extern uint32 gql_new_mark(GqlSchema *schema);
 
-/* The definition to add to.  A type is merged with its namesakes; a directive replaces them. */
+/*
+ * Return the definition of this name, creating it if needed.  A type that is defined again
+ * is merged with its earlier definitions, whereas a directive replaces them.
+ */
 extern GqlDefinition *gql_define(GqlSchema *schema, GqlKind kind, GqlName *name, int line,
 								 bool extension);
 extern void gql_add_member(GqlSchema *schema, GqlDefinition *type, GqlName *name, int line);
 
-/* "closers" is what follows the name, as in "!]!". */
-extern GqlTypeRef gql_type_ref(GqlSchema *schema, GqlName *name, const char *closers, int length);
+/* Build a type reference.  "suffix" is the text after the name, such as "!]!". */
+extern GqlTypeRef gql_type_ref(GqlSchema *schema, GqlName *name, const char *suffix, int length);
 extern bool gql_is_non_null(GqlTypeRef type);
-extern GqlKind gql_kind_of(const GqlName *name);
-extern const GqlValue *gql_argument(const GqlUse *use, const char *name);
 
-/* A location's bit, or 0 if there is no such location. */
+/* Return the kind of the type with this name, or GQL_UNDEFINED. */
+extern GqlKind gql_kind_of(const GqlName *name);
+
+/* Return a directive's argument by name, or NULL. */
+extern const GqlValue *gql_argument(const GqlDirectiveUse *use, const char *name);
+
+/* Return the bit of the directive location with this name, or 0 if there is none. */
 extern uint32 gql_location_bit(const char *name);
 
-/* Not pg_attribute_printf: it names a format that clang rejects in a server built by gcc. */
+/*
+ * Raise an error, or pass a warning to the sink.  These avoid pg_attribute_printf: in a
+ * server built by gcc, it names a format that clang rejects.
+ */
 extern void gql_fail(int line, const char *format, ...)
 	__attribute__((format(__printf__, 2, 3), noreturn));
 extern void gql_warn(GqlSchema *schema, int line, const char *format, ...)
 	__attribute__((format(__printf__, 3, 4)));
 
-/* The steps, in the order that reader.c takes them. */
+/* The steps of reading, in the order in which reader.c runs them.  Each has its own file. */
 extern void gql_parse_sdl(GqlSchema *schema, const char *text);
 extern void gql_parse_introspection(GqlSchema *schema, DocumentText text);
 extern void gql_resolve(GqlSchema *schema);

@@ -1,10 +1,11 @@
 /*
  * sdl.c
- *		Parses the schema definition language into the model.
+ *		Parses the schema definition language (SDL) into the model.
  *
- * Beyond the specification's grammar it takes what older tools wrote: interfaces
- * listed without "&", and empty braces or parentheses.  Operations and fragments
- * are skipped.  Each of these makes the document one that must be printed anew.
+ * Besides the specification's grammar, this accepts what older tools wrote: interfaces
+ * listed without "&", and empty braces or parentheses.  Operations and fragments are
+ * skipped.  Each of these sets needs_printing, so that standard SDL is stored instead of
+ * the original text.
  */
 #include "postgres.h"
 
@@ -13,50 +14,52 @@
 #include "base/limits.h"
 #include "sources/graphql/lexer.h"
 
-/* What follows a type's name: "!" for the name, and "]!" for each list around it. */
-typedef struct Closers
+/* The text after a type's name: "!" for the name, and "]" or "]!" for each list around it. */
+typedef struct TypeSuffix
 {
 	char text[2 * MAX_NESTING + 1];
 	int length;
-} Closers;
+} TypeSuffix;
 
+/* Parse a type such as [Order!]!, return its name, and append the rest to the suffix. */
 static GqlName *
-parse_wrapped_name(GqlLexer *lexer, Closers *closers)
+parse_wrapped_name(GqlLexer *lexer, TypeSuffix *suffix)
 {
 	GqlName *name;
 
 	check_stack_depth();
 	if (gql_accept(lexer, '['))
 	{
-		name = parse_wrapped_name(lexer, closers);
+		name = parse_wrapped_name(lexer, suffix);
 		gql_expect(lexer, ']');
-		closers->text[closers->length++] = ']';
+		suffix->text[suffix->length++] = ']';
 	}
 	else
 		name = gql_expect_name(lexer, "a type");
 	if (gql_accept(lexer, '!'))
-		closers->text[closers->length++] = '!';
+		suffix->text[suffix->length++] = '!';
+	Assert(suffix->length <= (int) sizeof(suffix->text)); /* the lexer limits nesting */
 	return name;
 }
 
 static GqlTypeRef
 parse_type_ref(GqlLexer *lexer)
 {
-	Closers closers;
+	TypeSuffix suffix;
 	GqlName *name;
 
-	closers.length = 0;
-	name = parse_wrapped_name(lexer, &closers);
-	return gql_type_ref(lexer->schema, name, closers.text, closers.length);
+	suffix.length = 0;
+	name = parse_wrapped_name(lexer, &suffix);
+	return gql_type_ref(lexer->schema, name, suffix.text, suffix.length);
 }
 
-/* Append the directives that come next to a list, and return its new end. */
-static GqlUse **
-parse_uses(GqlLexer *lexer, GqlUse **end)
+/* Parse any directives, append them at a list's end, and return its new end. */
+static GqlDirectiveUse **
+parse_uses(GqlLexer *lexer, GqlDirectiveUse **end)
 {
 	while (gql_accept(lexer, '@'))
 	{
-		GqlUse *use = gql_alloc(lexer->schema, sizeof(GqlUse));
+		GqlDirectiveUse *use = gql_alloc(lexer->schema, sizeof(GqlDirectiveUse));
 
 		use->name = gql_expect_name(lexer, "the name of a directive");
 		if (gql_accept(lexer, '('))
@@ -78,7 +81,10 @@ expected_in_list(GqlLocation location)
 	return location == GQL_ON_ENUM_VALUE ? "an enum value or \"}\"" : "a field or \"}\"";
 }
 
-/* Append the bracketed fields that come next, if any, to a list, and return its new end. */
+/*
+ * Parse a bracketed list of fields, arguments or enum values, if one comes next.  Appends
+ * them at a list's end, and returns its new end.
+ */
 static GqlField **
 parse_fields(GqlLexer *lexer, GqlField **end, GqlLocation location, bool extension)
 {
@@ -115,6 +121,7 @@ parse_fields(GqlLexer *lexer, GqlField **end, GqlLocation location, bool extensi
 	return end;
 }
 
+/* Return the kind of definition that the current keyword begins, or GQL_UNDEFINED. */
 static GqlKind
 kind_at(const GqlLexer *lexer)
 {
@@ -126,7 +133,7 @@ kind_at(const GqlLexer *lexer)
 	return GQL_UNDEFINED;
 }
 
-/* Returns GQL_OPERATION_COUNT if the token names no operation. */
+/* Return the operation that the current token names, or GQL_OPERATION_COUNT. */
 static GqlOperation
 operation_at(const GqlLexer *lexer)
 {
@@ -137,6 +144,7 @@ operation_at(const GqlLexer *lexer)
 	return operation;
 }
 
+/* Whether an operation or a fragment begins here. */
 static bool
 at_executable(const GqlLexer *lexer)
 {
@@ -144,7 +152,10 @@ at_executable(const GqlLexer *lexer)
 		   gql_at_word(lexer, "fragment");
 }
 
-/* True at the B of "implements A, B".  Where a type has no fields, a keyword may stand there. */
+/*
+ * Whether the current token is another interface in the old syntax "implements A, B".  A
+ * keyword is not: it begins the next definition, after a type that has no fields.
+ */
 static bool
 accept_legacy_interface(GqlLexer *lexer)
 {
@@ -155,6 +166,7 @@ accept_legacy_interface(GqlLexer *lexer)
 	return true;
 }
 
+/* Parse the interfaces of a type, separated by "&", or the members of a union. */
 static void
 parse_members(GqlLexer *lexer, GqlDefinition *type, char separator)
 {
@@ -167,6 +179,7 @@ parse_members(GqlLexer *lexer, GqlDefinition *type, char separator)
 	} while (gql_accept(lexer, separator) || (separator == '&' && accept_legacy_interface(lexer)));
 }
 
+/* Parse a type's definition or extension, from after its name. */
 static void
 parse_type(GqlLexer *lexer, GqlDefinition *type, bool extension)
 {
@@ -191,6 +204,7 @@ parse_type(GqlLexer *lexer, GqlDefinition *type, bool extension)
 		gql_unexpected(lexer, psprintf("something to add to " GQL_NAME, type->name->text));
 }
 
+/* Parse a directive's definition, from after its name. */
 static void
 parse_directive(GqlLexer *lexer, GqlDefinition *directive)
 {
@@ -212,6 +226,7 @@ parse_directive(GqlLexer *lexer, GqlDefinition *directive)
 	} while (gql_accept(lexer, '|'));
 }
 
+/* Parse one entry of a schema block, such as "query: Query". */
 static void
 parse_root(GqlLexer *lexer)
 {
@@ -257,7 +272,7 @@ parse_schema_block(GqlLexer *lexer, const char *description, bool extension)
 	while (!gql_accept(lexer, '}'));
 }
 
-/* Pass over a pair of brackets with all that it holds. */
+/* Skip a pair of brackets and everything between them. */
 static void
 skip_brackets(GqlLexer *lexer, char opener)
 {
@@ -275,7 +290,10 @@ skip_brackets(GqlLexer *lexer, char opener)
 	gql_expect(lexer, closer);
 }
 
-/* The head is parsed in earnest, or a stray "mutation" would swallow the type after it. */
+/*
+ * Skip an operation or a fragment.  Its head is parsed rather than skipped up to the first
+ * brace, or a stray word "mutation" would swallow the type definition after it.
+ */
 static void
 skip_executable(GqlLexer *lexer)
 {

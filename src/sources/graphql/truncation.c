@@ -1,10 +1,11 @@
 /*
  * truncation.c
- *		Telling cut SDL from edited SDL, by the stored version.
+ *		Tells truncated SDL from edited SDL, by comparing it with the stored version.
  *
- * A cut within braces is a syntax error, and most others leave a type undefined.
- * What remains is a cut in a definition that has no closing mark, or before its
- * body.  The stored version may have been printed anew, so models are compared.
+ * A truncation inside braces is a syntax error, and most others leave a type undefined.
+ * This file handles the rest: a text that ends in a definition with no closing brace, such
+ * as a union, or just before a type's body.  It compares models rather than texts, because
+ * the stored version may be printed SDL.
  */
 #include "postgres.h"
 
@@ -14,6 +15,7 @@
 #include "sources/graphql/schema.h"
 #include "text/utf8.h"
 
+/* Measure a definition, which may be NULL: itself plus its fields, members, and so on. */
 static int
 count_parts(const GqlDefinition *definition)
 {
@@ -26,44 +28,51 @@ count_parts(const GqlDefinition *definition)
 		count++;
 	for (const GqlMember *member = definition->members; member != NULL; member = member->next)
 		count++;
-	for (const GqlUse *use = definition->uses; use != NULL; use = use->next)
+	for (const GqlDirectiveUse *use = definition->uses; use != NULL; use = use->next)
 		count++;
 	return count;
 }
 
+/* Return the schema's definition with the same name as one from another schema, or NULL. */
 static const GqlDefinition *
-namesake(GqlSchema *schema, const GqlDefinition *definition)
+find_same_name(GqlSchema *schema, const GqlDefinition *definition)
 {
 	const GqlName *name = gql_name(schema, definition->name->text);
 
 	return definition->kind == GQL_DIRECTIVE ? name->directive : name->type;
 }
 
-/* An author may shorten a definition, but not to its head, nor delete what follows it too. */
+/*
+ * Raise an error if the last definition is shorter than its stored version, and either has
+ * lost its whole body or other definitions have lost something too.  A last name that is
+ * new, and is the start of a missing one, counts as that definition shortened.  Nothing is
+ * raised if the stored version ends in the same open definition.
+ */
 void
 gql_compare_ends(GqlSchema *schema, GqlSchema *stored)
 {
 	const GqlDefinition *open = schema->open_definition;
 	const char *name = open->name->text;
-	bool is_new = namesake(stored, open) == NULL;
-	const GqlDefinition *continued = NULL;
+	bool is_new = find_same_name(stored, open) == NULL;
+	const GqlDefinition *shortened = NULL;
 	bool lost_others = false;
 
 	for (const GqlDefinition *each = stored->definitions; each != NULL; each = each->next)
 	{
-		const GqlDefinition *now = namesake(schema, each);
+		const GqlDefinition *now = find_same_name(schema, each);
 
 		CHECK_FOR_INTERRUPTS();
 		if (count_parts(now) >= count_parts(each))
 			continue;
 		if (now == open ||
-			(is_new && now == NULL && continued == NULL && starts_with(each->name->text, name)))
-			continued = each;
+			(is_new && now == NULL && shortened == NULL && starts_with(each->name->text, name)))
+			shortened = each;
 		else
 			lost_others = true;
 	}
-	if (continued != NULL && continued != stored->open_definition &&
+	if (shortened != NULL && shortened != stored->open_definition &&
 		(lost_others || schema->lacks_last_body))
-		document_refuse_cut(schema->last_line, psprintf("the stored version has more of " GQL_NAME,
-														continued->name->text));
+		document_refuse_truncated(
+			schema->last_line,
+			psprintf("the stored version has more of " GQL_NAME, shortened->name->text));
 }

@@ -2,8 +2,9 @@
  * values.c
  *		Parses constant values: defaults, and the arguments of directives.
  *
- * Introspection gives defaults as text that some servers get wrong, so all of
- * this also works with a forgiving lexer, whose errors return.
+ * Introspection gives defaults as text, which some servers get wrong.  Those are parsed
+ * with a lenient lexer, whose errors return, so each loop here must also stop at
+ * lexer->failed.
  */
 #include "postgres.h"
 

@@ -1,11 +1,12 @@
 /*
  * comparison.c
- *		Telling a cut YAML document from an edited one, by the stored version.
+ *		Tells a truncated YAML document from an edited one, by comparing it with the stored
+ *		version.
  *
- * The nodes in which the text ends are found in the stored version by their
- * keys, so edits earlier in the file do not matter.  An author deletes the end
- * of one node, or whole operations, paths and definitions.  A cut takes the end
- * of every node that is open.
+ * The text ends inside a chain of nested nodes: the root, its last member, that one's last
+ * member, and so on.  Each is found in the stored version by its key, so edits earlier in
+ * the file do not matter.  An author either shortens one of these nodes, or deletes whole
+ * operations, paths or definitions.  A truncation removes the end of all of them at once.
  */
 #include "postgres.h"
 
@@ -13,7 +14,8 @@
 
 #include "sources/openapi/spec.h"
 
-typedef enum Place
+/* What a node represents in the document. */
+typedef enum NodeRole
 {
 	IN_ROOT,
 	IN_PATHS,
@@ -21,21 +23,21 @@ typedef enum Place
 	IN_ADDITIONAL_OPERATIONS,
 	IN_OPERATION,
 	IN_COMPONENTS,
-	IN_DEFINITIONS, /* or in another section at their depth */
-	IN_DETAIL
-} Place;
+	IN_DEFINITIONS, /* "definitions", a section of "components", or another top-level key */
+	IN_DETAIL		/* anything deeper */
+} NodeRole;
 
-/* What the open nodes lack of their stored versions, gathered from the innermost outwards. */
-typedef struct Loss
+/* What the final nodes lack of their stored versions, collected from the innermost out. */
+typedef struct MissingContent
 {
-	const Spec *spec;
-	const char *first; /* a phrase for what would have come next, or NULL if nothing */
-	bool partial;	   /* that is part of an operation, a path item or a definition */
-	bool cut;
-} Loss;
+	const OpenApiSpec *spec;
+	const char *first; /* describes the first thing missing, or NULL if nothing is */
+	bool partial;	   /* that thing is only a part of an operation, path item or definition */
+	bool truncated;	   /* the verdict so far */
+} MissingContent;
 
-static Place
-place_of(const Spec *spec, Place parent, const char *key)
+static NodeRole
+role_of_member(const OpenApiSpec *spec, NodeRole parent, const char *key)
 {
 	switch (parent)
 	{
@@ -58,18 +60,22 @@ place_of(const Spec *spec, Place parent, const char *key)
 	}
 }
 
+/*
+ * Record that a node lacks something.  If a node inside it already lacked a part, content
+ * is missing at two levels, which means a truncation.
+ */
 static void
-note_loss(Loss *loss, const char *phrase, bool partial)
+note_missing(MissingContent *missing, const char *phrase, bool partial)
 {
-	loss->cut |= loss->partial;
-	if (loss->first != NULL)
+	missing->truncated |= missing->partial;
+	if (missing->first != NULL)
 		return;
-	loss->first = phrase;
-	loss->partial = partial;
+	missing->first = phrase;
+	missing->partial = partial;
 }
 
 static bool
-has_operation(const Spec *spec, const SpecNode *item)
+has_operation(const OpenApiSpec *spec, const SpecNode *item)
 {
 	for (int i = 0; i < item->count; i++)
 	{
@@ -79,50 +85,58 @@ has_operation(const Spec *spec, const SpecNode *item)
 	return false;
 }
 
-/* True if a mapping that stops before this key stops between two things that are whole. */
+/* Whether a mapping that ends before this key ends between complete items, such as paths. */
 static bool
-is_boundary(const Spec *spec, Place place, const SpecNode *mapping, const char *key)
+is_boundary(const OpenApiSpec *spec, NodeRole role, const SpecNode *mapping, const char *key)
 {
-	if (place == IN_PATH_ITEM)
-		return place_of(spec, place, key) != IN_DETAIL && has_operation(spec, mapping);
-	return place != IN_OPERATION && place != IN_DETAIL;
+	if (role == IN_PATH_ITEM)
+		return role_of_member(spec, role, key) != IN_DETAIL && has_operation(spec, mapping);
+	return role != IN_OPERATION && role != IN_DETAIL;
 }
 
-/* True if an author would have kept this member. */
+/* Whether the loss of this member suggests a truncation rather than an edit. */
 static bool
-is_missed(const Loss *loss, Place place, const char *key)
+is_essential(const MissingContent *missing, NodeRole role, const char *key)
 {
-	if (place == IN_OPERATION)
+	if (role == IN_OPERATION)
 		return strcmp(key, "operationId") == 0 || strcmp(key, "responses") == 0;
 
-	/* Definitions may go with the paths that used them.  If not, $refs dangle and tell. */
-	return place == IN_ROOT && loss->first != NULL && strcmp(key, "components") != 0 &&
+	/*
+	 * A top-level section counts if the section before it was shortened too.  Definitions are
+	 * the exception, since an author may delete them with the paths that used them.  If they
+	 * were cut off instead, truncation.c notices the dangling $refs.
+	 */
+	return role == IN_ROOT && missing->first != NULL && strcmp(key, "components") != 0 &&
 		   strcmp(key, "definitions") != 0;
 }
 
-/* Note the stored members that come after "last" and that the mapping lacks. */
+/* Record the members that follow the key "last" in the stored mapping, and are now missing. */
 static void
-compare_members(Loss *loss, Place place, const SpecNode *mapping, const SpecNode *stored,
-				const char *last)
+compare_members(MissingContent *missing, NodeRole role, const SpecNode *mapping,
+				const SpecNode *stored, const char *last)
 {
 	const char *next = NULL;
 
+	Assert(spec_get(stored, last) != NULL);
 	for (int i = stored->count - 1; strcmp(stored->members[i].key, last) != 0; i--)
 	{
 		CHECK_FOR_INTERRUPTS();
 		if (spec_get(mapping, stored->members[i].key) != NULL)
 			continue;
 		next = stored->members[i].key;
-		loss->cut |= is_missed(loss, place, next);
+		missing->truncated |= is_essential(missing, role, next);
 	}
 	if (next != NULL)
-		note_loss(loss, psprintf("\"%s\"", spec_excerpt(next)),
-				  !is_boundary(loss->spec, place, mapping, next));
+		note_missing(missing, psprintf("\"%s\"", spec_excerpt(next)),
+					 !is_boundary(missing->spec, role, mapping, next));
 }
 
-/* What is left of a collection can read as a scalar: the start of its first key or item. */
+/*
+ * compare() for a scalar.  The stored node may be a collection, because what remains of a
+ * truncated one can parse as a scalar: the start of its first key or item.
+ */
 static bool
-compare_scalar(Loss *loss, const SpecNode *scalar, const SpecNode *stored)
+compare_scalar(MissingContent *missing, const SpecNode *scalar, const SpecNode *stored)
 {
 	const SpecNode *first = stored;
 	int length = spec_trimmed_length(scalar->text);
@@ -138,17 +152,21 @@ compare_scalar(Loss *loss, const SpecNode *scalar, const SpecNode *stored)
 
 	if (stored->kind == SPEC_LIST || stored->kind == SPEC_MAPPING)
 	{
-		note_loss(loss, psprintf("\"%s\"", spec_excerpt(text)), true);
-		loss->cut |= length == 0;
+		note_missing(missing, psprintf("\"%s\"", spec_excerpt(text)), true);
+		missing->truncated |= length == 0;
 	}
 	else if (spec_trimmed_length(text) > length)
-		note_loss(loss, "more of that text", true);
+		note_missing(missing, "more of that text", true);
 	return true;
 }
 
-/* False if the node does not end as some part of the stored one does. */
+/*
+ * Record what the end of a node lacks of its stored version.  Returns false if it does not
+ * end with a prefix of the stored content, in which case it was edited rather than
+ * truncated.
+ */
 static bool
-compare(Loss *loss, Place place, const SpecNode *node, const SpecNode *stored)
+compare(MissingContent *missing, NodeRole role, const SpecNode *node, const SpecNode *stored)
 {
 	const SpecMember *last;
 
@@ -156,34 +174,35 @@ compare(Loss *loss, Place place, const SpecNode *node, const SpecNode *stored)
 	if (stored == NULL)
 		return false;
 	if (node->height == 0)
-		return compare_scalar(loss, node, stored);
+		return compare_scalar(missing, node, stored);
 	if (!node->at_end || node->count == 0)
 		return true;
 
 	if (node->kind == SPEC_LIST)
 	{
 		if (spec_length(stored) < node->count ||
-			!compare(loss, IN_DETAIL, node->items[node->count - 1], stored->items[node->count - 1]))
+			!compare(missing, IN_DETAIL, node->items[node->count - 1],
+					 stored->items[node->count - 1]))
 			return false;
 		if (stored->count > node->count)
-			note_loss(loss, "more of that list", true);
+			note_missing(missing, "more of that list", true);
 		return true;
 	}
 
 	last = &node->members[node->count - 1];
-	if (!compare(loss, place_of(loss->spec, place, last->key), last->value,
+	if (!compare(missing, role_of_member(missing->spec, role, last->key), last->value,
 				 spec_get(stored, last->key)))
 		return false;
-	compare_members(loss, place, node, stored, last->key);
+	compare_members(missing, role, node, stored, last->key);
 	return true;
 }
 
 void
-spec_compare_ends(const Spec *spec, const SpecNode *stored)
+spec_compare_ends(const OpenApiSpec *spec, const SpecNode *stored)
 {
-	Loss loss = {.spec = spec};
+	MissingContent missing = {.spec = spec};
 
-	if (compare(&loss, IN_ROOT, spec->root, stored) && loss.cut)
-		document_refuse_cut(spec->last_line,
-							psprintf("the stored version goes on with %s", loss.first));
+	if (compare(&missing, IN_ROOT, spec->root, stored) && missing.truncated)
+		document_refuse_truncated(spec->last_line,
+								  psprintf("the stored version goes on with %s", missing.first));
 }

@@ -1,6 +1,9 @@
 /*
  * from_json.c
- *		From JSON text to the tree.  Strings stay in json-c's own tree.
+ *		Parses a JSON document into the tree of tree.h.
+ *
+ * Strings are not copied: nodes point into json-c's tree, which lives in the same memory
+ * context.
  */
 #include "postgres.h"
 
@@ -10,10 +13,10 @@
 #include "sources/openapi/tree.h"
 #include "text/utf8.h"
 
-/* The root, "paths", a path item and its "additionalOperations". */
+/* Lines are found for members of the root, "paths", path items and "additionalOperations". */
 #define LOCATED_DEPTH 4
 
-/* json-c ends a key at \u0000, which could make it equal to another. */
+/* Replace each \u0000 by \uFFFD.  json-c would end a key there, and so might merge two keys. */
 static const char *
 without_nul_escapes(DocumentText text)
 {
@@ -45,11 +48,11 @@ scalar_text(SpecTree *tree, JsonValue *value)
 		case json_type_boolean:
 			return jsonc_is_true(value) ? "true" : "false";
 		case json_type_int:
-			/* json-c's own printing would keep a buffer for each number. */
+			/* json_object_get_string would allocate a buffer for each number. */
 			snprintf(digits, sizeof(digits), INT64_FORMAT, jsonc_integer(value, 0));
 			return spec_copy(tree, digits, strlen(digits));
 		case json_type_double:
-			/* The parser leaves the spelling there, except for NaN and Infinity. */
+			/* json-c keeps a number's spelling as user data, except for NaN and Infinity. */
 			return json_object_get_userdata(value) != NULL ? json_object_get_userdata(value) : "";
 		default:
 			return jsonc_text(value);
@@ -92,7 +95,11 @@ convert(SpecTree *tree, JsonValue *value)
 	return node;
 }
 
-/* Give a line to the member with this quoted key.  Returns it if its own members need one. */
+/*
+ * Set the line of the member whose key is the JSON string "quoted", and mark the member as
+ * repeated if it had one.  Returns the member if its own members need lines too, or else
+ * NULL.
+ */
 static SpecNode *
 locate_member(const SpecNode *mapping, int depth, DocumentText quoted, int line)
 {
@@ -117,11 +124,15 @@ locate_member(const SpecNode *mapping, int depth, DocumentText quoted, int line)
 	return member;
 }
 
-/* json-c tells neither positions nor repeated keys, so find those that matter in the text. */
+/*
+ * Scan the text for the lines of members and for repeated keys, neither of which json-c
+ * reports.  The text has been parsed already, so it is known to be valid.
+ */
 static void
 locate_members(SpecNode *root, DocumentText text)
 {
-	SpecNode *open[LOCATED_DEPTH + 2] = {NULL, root}; /* by depth */
+	SpecNode *open[LOCATED_DEPTH + 2] = {NULL,
+										 root}; /* the mapping at each depth, if it needs lines */
 	size_t string_start = 0;
 	size_t string_end = 0;
 	int depth = 0;

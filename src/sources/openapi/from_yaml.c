@@ -1,9 +1,10 @@
 /*
  * from_yaml.c
- *		From YAML text to the tree, on libyaml's events.
+ *		Parses a YAML document into the tree of tree.h, from libyaml's events.
  *
- * libyaml leaves aliases, merge keys, repeated keys and every limit to us.  It
- * allocates with malloc, so its state is tied to the memory context.
+ * libyaml does not handle aliases, merge keys, repeated keys or limits, so this file does.
+ * libyaml allocates with malloc, so a memory context callback frees its state after an
+ * error.
  */
 #include "postgres.h"
 
@@ -11,12 +12,12 @@
 
 #include "base/limits.h"
 #include "sources/openapi/tree.h"
-#include "sources/openapi/yaml_faults.h"
-#include "sources/openapi/yaml_text.h"
+#include "sources/openapi/yaml_errors.h"
+#include "sources/openapi/yaml_compat.h"
 
-/* What aliases may add to a document, each value counting as its text and VALUE_WEIGHT. */
+/* The most that aliases may add to a document.  A value counts as its text plus an overhead. */
 #define MAX_EXPANSION_BYTES (4 * MAX_DOCUMENT_BYTES)
-#define VALUE_WEIGHT 32
+#define VALUE_OVERHEAD 32
 
 /* The depth of an operation, below the root, "paths" and its path item. */
 #define OPERATION_DEPTH 3
@@ -25,23 +26,24 @@ typedef struct YamlReader
 {
 	MemoryContextCallback cleanup;
 	yaml_parser_t parser;
-	yaml_event_t event; /* the current one */
+	yaml_event_t event; /* the current event */
 	SpecTree *tree;
-	SpecNode *anchors;
-	bool masked;	  /* the text went through spec_yaml_mask_anchors */
-	size_t weight;	  /* of all that was read, with aliases written out */
-	size_t expansion; /* the part of it that the text does not spell out */
+	SpecNode *anchors;	  /* a mapping from anchor names to their nodes */
+	bool masked;		  /* the text went through spec_yaml_mask_anchors */
+	size_t expanded_size; /* the size of all that was read, with aliases written out */
+	size_t expansion;	  /* the part of that which aliases, merges and tags added */
 
 	/*
-	 * The latest value at each depth, down to the last one read.  NULL stands
-	 * for one that is visibly whole, such as a collection in brackets.
+	 * The latest value at each depth, down to the last one read.  When parsing ends, these are
+	 * the nodes in which the file ends.  A value with a closing bracket or quote is entered as
+	 * NULL.
 	 */
 	SpecNode *tail[MAX_NESTING + 2];
 } YamlReader;
 
 static SpecNode *read_node(YamlReader *reader, int depth);
 
-/* Both calls zero what they free, so this may run again. */
+/* Free libyaml's state.  This may be called repeatedly, since libyaml zeroes what it frees. */
 static void
 release_libyaml(void *argument)
 {
@@ -51,7 +53,7 @@ release_libyaml(void *argument)
 	yaml_parser_delete(&reader->parser);
 }
 
-/* False at a syntax error. */
+/* Advance to the next event.  Returns false at a syntax error. */
 static bool
 next_event(YamlReader *reader)
 {
@@ -63,18 +65,19 @@ next_event(YamlReader *reader)
 	return true;
 }
 
+/* Count bytes that the text does not spell out, and raise an error past the limit. */
 static void
-expand(YamlReader *reader, size_t weight)
+count_expansion(YamlReader *reader, size_t size)
 {
-	reader->weight += weight;
-	reader->expansion += weight;
+	reader->expanded_size += size;
+	reader->expansion += size;
 	if (reader->expansion > MAX_EXPANSION_BYTES)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("YAML aliases expand to more than %d MiB at line %d",
 					   MAX_EXPANSION_BYTES / MEBIBYTE, reader->tree->line));
 }
 
-/* Note that a collection at this depth has so many levels, counting itself. */
+/* Make a collection's height at least "height", and raise an error if it nests too deeply. */
 static void
 raise_height(const YamlReader *reader, SpecNode *node, int depth, int height)
 {
@@ -85,19 +88,20 @@ raise_height(const YamlReader *reader, SpecNode *node, int depth, int height)
 			errmsg("nesting is deeper than %d levels at line %d", MAX_NESTING, reader->tree->line));
 }
 
+/* Create a node, and register it under its anchor if it has one. */
 static SpecNode *
 start_node(YamlReader *reader, SpecKind kind, const yaml_char_t *anchor, const yaml_char_t *tag)
 {
 	SpecNode *node = spec_node(reader->tree, kind);
 	const char *name = (const char *) anchor;
 
-	reader->weight += VALUE_WEIGHT;
+	reader->expanded_size += VALUE_OVERHEAD;
 	if (name != NULL)
 		spec_put(reader->tree, reader->anchors, spec_copy(reader->tree, name, strlen(name)), node);
 
-	/* A tag's handle is an alias too: libyaml copies its prefix for each use. */
+	/* Tags expand too: libyaml copies a %TAG directive's prefix into each tag that uses it. */
 	if (tag != NULL)
-		expand(reader, strlen((const char *) tag));
+		count_expansion(reader, strlen((const char *) tag));
 	return node;
 }
 
@@ -112,16 +116,16 @@ read_alias(YamlReader *reader)
 				errmsg("invalid YAML at line %d: alias *%s has no anchor before it",
 					   reader->tree->line,
 					   spec_excerpt(spec_yaml_as_written(name, strlen(name), reader->masked))));
-	if (node->weight == 0)
+	if (node->expanded_size == 0)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("YAML alias *%s at line %d is inside its own anchor, and so nests forever",
 					   spec_excerpt(spec_yaml_as_written(name, strlen(name), reader->masked)),
 					   reader->tree->line));
-	expand(reader, node->weight);
+	count_expansion(reader, node->expanded_size);
 	return node;
 }
 
-/* True if the scalar has this tag, or has none and is plain, so that its spelling decides. */
+/* Whether the scalar has this tag, or is plain and untagged, so that its spelling decides. */
 static bool
 may_have_tag(const yaml_event_t *event, const char *tag)
 {
@@ -161,12 +165,13 @@ read_scalar(YamlReader *reader)
 
 	node->count = (int) (restored != NULL ? strlen(restored) : length);
 	node->text = spec_copy(reader->tree, restored != NULL ? restored : text, node->count);
-	reader->weight += node->count;
+	reader->expanded_size += node->count;
 	if (restored != NULL)
 		pfree(restored);
 	return node;
 }
 
+/* Read a sequence.  This and the functions below return NULL at a syntax error. */
 static SpecNode *
 read_list(YamlReader *reader, int depth)
 {
@@ -189,7 +194,7 @@ read_list(YamlReader *reader, int depth)
 	return NULL;
 }
 
-/* What the mapping has already stays, and a key of its own that comes later replaces. */
+/* Apply a merge key (<<): add the members of "source" that the mapping does not have yet. */
 static void
 merge(YamlReader *reader, SpecNode *mapping, int depth, const SpecNode *source)
 {
@@ -206,14 +211,14 @@ merge(YamlReader *reader, SpecNode *mapping, int depth, const SpecNode *source)
 
 		CHECK_FOR_INTERRUPTS();
 
-		/* Merges within merges copy the same members again and again without any alias. */
-		expand(reader, VALUE_WEIGHT + strlen(member->key));
+		/* Nested merges copy the same members repeatedly, even with no alias. */
+		count_expansion(reader, VALUE_OVERHEAD + strlen(member->key));
 		if (spec_get(mapping, member->key) == NULL)
 			spec_put(reader->tree, mapping, member->key, member->value);
 	}
 }
 
-/* An alias shares its node with other keys, so it is a copy that is marked. */
+/* Mark a value as that of a repeated key.  An alias's node is shared, so a copy is marked. */
 static SpecNode *
 mark_repeated(YamlReader *reader, SpecNode *value)
 {
@@ -231,7 +236,7 @@ read_mapping(YamlReader *reader, int depth)
 {
 	SpecNode *mapping = start_node(reader, SPEC_MAPPING, reader->event.data.mapping_start.anchor,
 								   reader->event.data.mapping_start.tag);
-	bool has_merged = false; /* then a key may rightly replace another */
+	bool has_merged = false; /* after a merge, overriding a key is not a mistake */
 
 	raise_height(reader, mapping, depth, 1);
 	while (next_event(reader))
@@ -257,7 +262,7 @@ read_mapping(YamlReader *reader, int depth)
 		}
 		else if (merging)
 			merge(reader, mapping, depth, value);
-		else if (key->height == 0) /* an unquoted {{placeholder}} has a mapping for a key */
+		else if (key->height == 0) /* skip other keys, as in an unquoted {{variable}} */
 		{
 			raise_height(reader, mapping, depth, value->height + 1);
 			if (spec_put(reader->tree, mapping, key->text, value) && !has_merged)
@@ -267,16 +272,17 @@ read_mapping(YamlReader *reader, int depth)
 	return NULL;
 }
 
-/* Read the value that the current event begins.  NULL at a syntax error. */
+/* Read the value that begins at the current event. */
 static SpecNode *
 read_node(YamlReader *reader, int depth)
 {
 	const yaml_event_t *event = &reader->event;
-	size_t weight_before = reader->weight;
+	size_t size_before = reader->expanded_size;
 	SpecNode *node;
 	bool open_ended;
 
 	check_stack_depth();
+	Assert(depth <= MAX_NESTING);
 	reader->tail[depth] = reader->tail[depth + 1] = NULL;
 	switch (event->type)
 	{
@@ -299,13 +305,13 @@ read_node(YamlReader *reader, int depth)
 					errmsg("invalid YAML at line %d: a value is missing", reader->tree->line));
 	}
 	if (node != NULL)
-		node->weight = (uint32) (reader->weight - weight_before);
+		node->expanded_size = (uint32) (reader->expanded_size - size_before);
 	if (open_ended)
 		reader->tail[depth] = node;
 	return node;
 }
 
-/* NULL at a syntax error, which the parser then describes. */
+/* Parse the text from its start into a list of roots.  After NULL, the parser has the error. */
 static SpecNode *
 read_stream(YamlReader *reader, DocumentText text)
 {
@@ -316,7 +322,7 @@ read_stream(YamlReader *reader, DocumentText text)
 		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
 	yaml_parser_set_encoding(&reader->parser, YAML_UTF8_ENCODING);
 	yaml_parser_set_input_string(&reader->parser, (const unsigned char *) text.data, text.length);
-	reader->weight = reader->expansion = 0;
+	reader->expanded_size = reader->expansion = 0;
 
 	while (next_event(reader))
 	{
@@ -339,24 +345,28 @@ read_stream(YamlReader *reader, DocumentText text)
 	return NULL;
 }
 
-/* Mend the kind of fault that the parser may have stopped at.  Each kind is tried once. */
+/*
+ * After a syntax error, rewrite what YAML 1.2 allows and libyaml may have rejected: anchor
+ * names or tabs.  Each repair is tried once.  Returns the same text if nothing was
+ * rewritten.
+ */
 static DocumentText
-mend(YamlReader *reader, DocumentText text, bool *tried_tabs)
+repair(YamlReader *reader, DocumentText text, bool *tried_tabs)
 {
 	const char *context = reader->parser.context != NULL ? reader->parser.context : "";
-	DocumentText mended = text;
+	DocumentText repaired = text;
 
 	if (!reader->masked && (strstr(context, "anchor") != NULL || strstr(context, "alias") != NULL))
 	{
-		mended = spec_yaml_mask_anchors(text);
-		reader->masked = mended.data != text.data;
+		repaired = spec_yaml_mask_anchors(text);
+		reader->masked = repaired.data != text.data;
 	}
 	else if (!*tried_tabs)
 	{
-		mended = spec_yaml_mend_tabs(text);
+		repaired = spec_yaml_repair_tabs(text);
 		*tried_tabs = true;
 	}
-	return mended;
+	return repaired;
 }
 
 SpecNode *
@@ -371,14 +381,14 @@ spec_parse_yaml(SpecTree *tree, DocumentText text)
 	reader->cleanup.arg = reader;
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, &reader->cleanup);
 
-	text = spec_yaml_disguise(text);
+	text = spec_yaml_insert_placeholders(text);
 	while ((roots = read_stream(reader, text)) == NULL)
 	{
-		DocumentText mended = mend(reader, text, &tried_tabs);
+		DocumentText repaired = repair(reader, text, &tried_tabs);
 
-		if (mended.data == text.data)
+		if (repaired.data == text.data)
 			spec_yaml_refuse(&reader->parser, text, reader->masked);
-		text = mended;
+		text = repaired;
 	}
 	release_libyaml(reader);
 

@@ -2,10 +2,12 @@
  * openapi.c
  *		The reader of Swagger 2.0 and OpenAPI 3.0 to 3.2 documents.
  *
- * The text becomes a tree (from_json.c, from_yaml.c), is checked here and in
- * truncation.c and comparison.c, and gives its datasets in operations.c.
- * Whatever is not such a document must be an error: an empty listing would
- * remove every dataset.
+ * The text is parsed into a tree (from_json.c, from_yaml.c).  Its version and "paths" are
+ * checked here, and signs of truncation in truncation.c and comparison.c.  operations.c
+ * then lists the datasets.
+ *
+ * Any other kind of file must raise an error, because an empty listing would remove all
+ * the connection's datasets.
  */
 #include "postgres.h"
 
@@ -15,27 +17,18 @@
 #include "sources/openapi/spec.h"
 #include "text/utf8.h"
 
-/* How much listing a document may take: this much, and so many times its size. */
-#define BASE_ALLOWANCE (64 * MEBIBYTE)
-#define ALLOWANCE_PER_BYTE 4
-
-#define MAX_WARNINGS 20
+/* The work limit of a document is a fixed amount plus a multiple of its size. */
+#define BASE_WORK_LIMIT (64 * MEBIBYTE)
+#define WORK_LIMIT_PER_BYTE 4
 
 #define WHITE_SPACE " \t\r\n"
 
-void
-spec_warn(Spec *spec, const char *message)
-{
-	if (++spec->warning_count <= MAX_WARNINGS)
-		sink_warning(spec->sink, message);
-	else if (spec->warning_count == MAX_WARNINGS + 1)
-		sink_warning(spec->sink, "further warnings are not shown");
-}
-
 /*
- * YAML in flow style begins with a brace too, and most faulty JSON is valid
- * YAML that may mean something else.  The first key's quotes tell them apart,
- * and a comment that begins with a slash was meant for JSON.
+ * Whether to parse the text as JSON rather than YAML.
+ *
+ * YAML in flow style also begins with a brace, but seldom quotes its first key.  A text
+ * that was meant as JSON, such as one that begins with a // comment, must get JSON's
+ * errors: most malformed JSON is valid YAML with another meaning.
  */
 static bool
 is_json(const char *text)
@@ -53,7 +46,10 @@ declares_version(const SpecNode *root)
 	return spec_get(root, "openapi") != NULL || spec_get(root, "swagger") != NULL;
 }
 
-/* Other YAML documents in the file, such as front matter, are passed over. */
+/*
+ * Pick the OpenAPI document among a YAML file's documents, skipping others such as front
+ * matter.  If there is none, return the first document, or NULL if there are no documents.
+ */
 static SpecNode *
 choose_root(const SpecNode *roots)
 {
@@ -73,7 +69,7 @@ choose_root(const SpecNode *roots)
 	return chosen == NULL && roots->count > 0 ? roots->items[0] : chosen;
 }
 
-/* Quoting the text shows an error body, or a file of another kind, for what it is. */
+/* Refuse a text that is not OpenAPI.  Quoting its start shows what was served instead. */
 static void
 refuse_other_text(DocumentText text)
 {
@@ -84,7 +80,10 @@ refuse_other_text(DocumentText text)
 				   document_line_at(text.data, start - text.data), spec_excerpt(start)));
 }
 
-/* "3.1" covers 3.1 and 3.1.0 but not 3.10.  A formatter may have turned 2.0 into 2. */
+/*
+ * Match a version: "3.1" and "3.1.0" are 3.1, but "3.10" is not.  A bare "2" counts as
+ * 2.0, since a formatter may rewrite the number.
+ */
 static bool
 is_version(const char *text, char major, char minor)
 {
@@ -118,15 +117,16 @@ read_version(const SpecNode *root)
 			errhint("Swagger 2.0 and OpenAPI 3.0 to 3.2 are supported."));
 }
 
+/* Return the "paths" mapping, or NULL if it is absent and the version allows that. */
 static SpecNode *
-find_paths(Spec *spec)
+find_paths(OpenApiSpec *spec)
 {
 	SpecNode *paths = spec_get(spec->root, "paths");
-	SpecTarget target = spec_resolve(spec, paths);
+	SpecRefTarget target = spec_resolve(spec, paths);
 
 	if (paths == NULL)
 	{
-		/* From 3.1 on, either of these will do instead. */
+		/* From 3.1 on, a document may have only webhooks or components. */
 		if (spec->version >= OPENAPI_3_1 &&
 			(spec_is(spec_get(spec->root, "webhooks"), SPEC_MAPPING) ||
 			 spec_is(spec_get(spec->root, "components"), SPEC_MAPPING)))
@@ -155,8 +155,12 @@ parse(SpecTree *tree, DocumentText text)
 							  : choose_root(spec_parse_yaml(tree, text));
 }
 
+/*
+ * Raise an error if the stored version shows that the text is truncated.  That is possible
+ * only if the text's end is unmarked, as in block-style YAML, or if it has no "paths".
+ */
 static void
-compare_with_stored(const Spec *spec, DocumentText text, DocumentText stored_text)
+compare_with_stored(const OpenApiSpec *spec, DocumentText text, DocumentText stored_text)
 {
 	SpecTree tree = {0};
 	const SpecNode *stored;
@@ -170,19 +174,20 @@ compare_with_stored(const Spec *spec, DocumentText text, DocumentText stored_tex
 	stored = parse(&tree, stored_text);
 	paths = spec_get(stored, "paths");
 	if (spec->paths == NULL && paths != NULL && paths->count > 0)
-		document_refuse_cut(spec->last_line, "it has lost the \"paths\" of the stored version");
+		document_refuse_truncated(spec->last_line,
+								  "it has lost the \"paths\" of the stored version");
 	spec_compare_ends(spec, stored);
 }
 
 SchemaDocument
-openapi_read(const char *bytes, size_t length, const DocumentPrecedent *precedent, Sink *sink)
+openapi_read(const char *bytes, size_t length, const DocumentBaseline *baseline, Sink *sink)
 {
 	DocumentText text = document_decode(bytes, length);
 	bool json = is_json(text.data);
-	Spec spec = {.sink = sink,
-				 .lost_parameters = {.kind = SPEC_MAPPING},
-				 .last_line = document_line_at(text.data, text.length - 1),
-				 .allowance = BASE_ALLOWANCE + ALLOWANCE_PER_BYTE * text.length};
+	OpenApiSpec spec = {.sink = sink,
+						.warned_references = {.kind = SPEC_MAPPING},
+						.last_line = document_line_at(text.data, text.length - 1),
+						.work_limit = BASE_WORK_LIMIT + WORK_LIMIT_PER_BYTE * text.length};
 
 	initStringInfo(&spec.token);
 	spec.root = parse(&spec.tree, text);
@@ -191,10 +196,10 @@ openapi_read(const char *bytes, size_t length, const DocumentPrecedent *preceden
 
 	spec.version = read_version(spec.root);
 	spec.paths = find_paths(&spec);
-	if (document_may_be_cut(precedent, text))
+	if (document_may_be_truncated(baseline, text))
 	{
-		spec_check_whole(&spec);
-		compare_with_stored(&spec, text, precedent->stored);
+		spec_check_truncation(&spec);
+		compare_with_stored(&spec, text, baseline->stored);
 	}
 	spec_warn_of_last_key(&spec, spec.paths);
 	spec_list_operations(&spec);

@@ -1,6 +1,6 @@
 /*
  * openapi_source.c
- *		The api kind: a Swagger or OpenAPI document, from an address or given as text.
+ *		The source kind "api": a Swagger or OpenAPI document, from a URL or given as text.
  */
 #include "postgres.h"
 
@@ -9,18 +9,18 @@
 static void
 check(const Connection *connection)
 {
-	document_check_origin(connection, (const char *const[]){"url", "document", NULL});
+	document_check_options(connection, (const char *const[]){"url", "document", NULL});
 }
 
 static void
 list(const Connection *connection, Sink *sink)
 {
 	DocumentText bytes = document_bytes(connection, "url");
-	DocumentPrecedent precedent = document_precedent(connection);
-	SchemaDocument document = openapi_read(bytes.data, bytes.length, &precedent, sink);
+	DocumentBaseline baseline = document_baseline(connection);
+	SchemaDocument document = openapi_read(bytes.data, bytes.length, &baseline, sink);
 
-	document_keep(connection, sink, &document, connection_option(connection, "url"),
-				  (const char *const[]){".json", ".yaml", ".yml", NULL});
+	document_store(connection, sink, &document, connection_option(connection, "url"),
+				   (const char *const[]){".json", ".yaml", ".yml", NULL});
 }
 
 const Source openapi_source = {

@@ -1,38 +1,23 @@
 /*
  * operations.c
- *		One dataset for each operation under "paths".
+ *		Lists one dataset for each operation under "paths".
  *
- * A path item or an operation that cannot be understood is reported unread, so
- * that the datasets which it gave before are kept.
+ * If a path item or an operation cannot be understood, its path is reported as unread.
+ * The scan then keeps the datasets that the path had before.
  */
 #include "postgres.h"
 
 #include "base/limits.h"
 #include "sources/openapi/spec.h"
 
-/* What a dataset or a report costs beside its text, so that their number is bounded too. */
+/* The work counted for each dataset or unread path, so that their number is limited too. */
 #define ROW_COST 128
 
-typedef struct Method
+/* The state of spec_list_operations.  The four buffers are reused for each operation. */
+typedef struct OperationListing
 {
-	const char *key;
-	const char *name;
-	SpecVersion since;
-} Method;
-
-/* Swagger 2.0 has no "trace", but its generators write one. */
-static const Method methods[] = {
-	{"get", "GET", SWAGGER_2_0},		 {"put", "PUT", SWAGGER_2_0},
-	{"post", "POST", SWAGGER_2_0},		 {"delete", "DELETE", SWAGGER_2_0},
-	{"options", "OPTIONS", SWAGGER_2_0}, {"head", "HEAD", SWAGGER_2_0},
-	{"patch", "PATCH", SWAGGER_2_0},	 {"trace", "TRACE", SWAGGER_2_0},
-	{"query", "QUERY", OPENAPI_3_2},
-};
-
-typedef struct Listing
-{
-	Spec *spec;
-	SpecNode *names; /* those taken, as the keys of a mapping */
+	OpenApiSpec *spec;
+	SpecNode *names; /* a set: the dataset names assigned so far */
 	StringInfoData name;
 	StringInfoData comment;
 	StringInfoData structure;
@@ -41,40 +26,23 @@ typedef struct Listing
 	/* The path item being listed. */
 	const char *path;
 	SpecNode *shared_parameters;
-	bool reported;
-} Listing;
+	bool reported; /* it was already reported as unread */
+} OperationListing;
 
-static const char *
-method_name(const Spec *spec, const char *key)
-{
-	for (size_t i = 0; i < lengthof(methods); i++)
-	{
-		if (spec->version >= methods[i].since && strcmp(methods[i].key, key) == 0)
-			return methods[i].name;
-	}
-	return NULL;
-}
-
-bool
-spec_is_method(const Spec *spec, const char *key)
-{
-	return method_name(spec, key) != NULL;
-}
-
-/* Report the current path, if this is its first fault. */
+/* Report the current path as unread.  Only its first problem is reported. */
 static void
-report_path(Listing *listing, const char *reason)
+report_path(OperationListing *listing, const char *reason)
 {
 	if (listing->reported)
 		return;
 	listing->reported = true;
-	spec_spend(listing->spec, ROW_COST + strlen(listing->path) + strlen(reason));
+	spec_count_work(listing->spec, ROW_COST + strlen(listing->path) + strlen(reason));
 	sink_unread_where(listing->spec->sink, "path", listing->path, reason);
 }
 
-/* For a part whose $ref leads nowhere or that is no mapping. */
+/* Report the current path because a part of it has a dangling $ref or is not a mapping. */
 static void
-report_unread(Listing *listing, const char *part, SpecTarget target)
+report_unread(OperationListing *listing, const char *part, SpecRefTarget target)
 {
 	StringInfo reason = &listing->reason;
 
@@ -90,9 +58,9 @@ report_unread(Listing *listing, const char *part, SpecTarget target)
 	report_path(listing, reason->data);
 }
 
-/* What the key held before is lost, and may have been operations. */
+/* Report the current path if this key was repeated: its earlier value may have had operations. */
 static void
-report_if_repeated(Listing *listing, const SpecMember *member)
+report_if_repeated(OperationListing *listing, const SpecMember *member)
 {
 	if (member->value->repeated && !listing->reported)
 		report_path(listing,
@@ -100,21 +68,24 @@ report_if_repeated(Listing *listing, const SpecMember *member)
 							 spec_excerpt(member->key), document_at_line(member->value->line)));
 }
 
-/* NULL for a field that is absent, blank or not text. */
+/* Return an operation's field, or NULL if it is absent, blank or not a scalar. */
 static const char *
-field_text(Listing *listing, const SpecNode *operation, const char *key)
+field_text(OperationListing *listing, const SpecNode *operation, const char *key)
 {
 	const SpecNode *field = spec_get(operation, key);
 
 	if (!spec_is(field, SPEC_SCALAR))
 		return NULL;
-	spec_spend(listing->spec, field->count);
+	spec_count_work(listing->spec, field->count);
 	return field->text[strspn(field->text, " \t\r\n")] != '\0' ? field->text : NULL;
 }
 
-/* The first that is free of: the operationId, "GET /path", "GET /path (2)", and so on. */
+/*
+ * Name an operation with the first of these that is still unused: its operationId, "GET
+ * /path", "GET /path (2)", and so on.
+ */
 static const char *
-take_name(Listing *listing, const char *method, const SpecNode *operation)
+assign_name(OperationListing *listing, const char *method, const SpecNode *operation)
 {
 	SpecTree *tree = &listing->spec->tree;
 	const char *id = field_text(listing, operation, "operationId");
@@ -126,11 +97,11 @@ take_name(Listing *listing, const char *method, const SpecNode *operation)
 		appendStringInfo(&listing->name, "%s %s", method, listing->path);
 		if (attempt > 1)
 			appendStringInfo(&listing->name, " (%d)", attempt);
-		spec_spend(listing->spec, listing->name.len);
+		spec_count_work(listing->spec, listing->name.len);
 		name = listing->name.data;
 	}
 
-	/* Reordering the document would hand the name, and its curation, to this operation. */
+	/* Warn, since reordering the document would move the name and its curation to this one. */
 	if (id != NULL && name != id)
 		spec_warn(listing->spec,
 				  psprintf("the operationId \"%s\" is used again, so that operation is named "
@@ -141,8 +112,9 @@ take_name(Listing *listing, const char *method, const SpecNode *operation)
 	return name;
 }
 
+/* Join the summary and the description, unless they are equal.  NULL if there is neither. */
 static const char *
-compose_comment(Listing *listing, const SpecNode *operation)
+compose_comment(OperationListing *listing, const SpecNode *operation)
 {
 	const char *summary = field_text(listing, operation, "summary");
 	const char *description = field_text(listing, operation, "description");
@@ -165,19 +137,21 @@ compose_comment(Listing *listing, const SpecNode *operation)
 }
 
 /*
- * No version allows a $ref in place of an operation, yet documents split over
- * many files use one.  Where it cannot be followed, the operation's name is
- * unknown, unless an operationId stands beside it.
+ * List one operation.
+ *
+ * No version allows a $ref in place of an operation, but documents that are split into
+ * files use one.  If it cannot be followed, the operation is listed only if an operationId
+ * beside the $ref gives its name.
  */
 static void
-list_operation(Listing *listing, const char *method, SpecNode *declared)
+list_operation(OperationListing *listing, const char *method, SpecNode *declared)
 {
-	SpecTarget target = spec_resolve(listing->spec, declared);
+	SpecRefTarget target = spec_resolve(listing->spec, declared);
 	const SpecNode *operation = target.node != NULL ? target.node : declared;
 	SourceDataset dataset = {.type = "operation"};
 	const char *name;
 
-	spec_spend(listing->spec, ROW_COST);
+	spec_count_work(listing->spec, ROW_COST);
 
 	/* Some generators write null for each method that a path does not have. */
 	if (operation->kind == SPEC_NULL)
@@ -191,21 +165,22 @@ list_operation(Listing *listing, const char *method, SpecNode *declared)
 	resetStringInfo(&listing->structure);
 	spec_write_structure(listing->spec, &listing->structure, method, listing->path, operation,
 						 listing->shared_parameters);
-	name = take_name(listing, method, spec_get(declared, "operationId") ? declared : operation);
+	name = assign_name(listing, method, spec_get(declared, "operationId") ? declared : operation);
 	dataset.path = (NamePath){.length = 1, .parts = &name};
 	dataset.comment = compose_comment(listing, operation);
 	dataset.structure = listing->structure.data;
 	sink_dataset(listing->spec->sink, &dataset);
 }
 
+/* List OpenAPI 3.2's "additionalOperations", whose keys are the names of other methods. */
 static void
-list_additional_operations(Listing *listing, const SpecNode *operations)
+list_additional_operations(OperationListing *listing, const SpecNode *operations)
 {
 	for (int i = 0; spec_is(operations, SPEC_MAPPING) && i < operations->count; i++)
 	{
 		const SpecMember *member = &operations->members[i];
 
-		spec_spend(listing->spec, 0);
+		spec_count_work(listing->spec, 0);
 		if (spec_is_extension(member->key))
 			continue;
 		report_if_repeated(listing, member);
@@ -213,13 +188,16 @@ list_additional_operations(Listing *listing, const SpecNode *operations)
 	}
 }
 
-/* Put into "fields" what a path item says: its $ref's target first, then its own over that. */
+/*
+ * Collect a path item's operations and parameters into the mapping "fields".  If the item
+ * has a $ref, the target's fields come first, and the item's own override them.
+ */
 static void
-gather_fields(Listing *listing, SpecNode *fields, SpecNode *item)
+gather_fields(OperationListing *listing, SpecNode *fields, SpecNode *item)
 {
-	Spec *spec = listing->spec;
+	OpenApiSpec *spec = listing->spec;
 	const SpecNode *chain[MAX_NESTING + 1];
-	SpecTarget end = spec_resolve(spec, item);
+	SpecRefTarget end = spec_resolve(spec, item);
 	int length = 0;
 
 	if (end.node == NULL || end.node->kind == SPEC_SCALAR || item->kind == SPEC_LIST)
@@ -239,7 +217,7 @@ gather_fields(Listing *listing, SpecNode *fields, SpecNode *item)
 		{
 			const SpecMember *member = &chain[length]->members[i];
 
-			spec_spend(spec, 0);
+			spec_count_work(spec, 0);
 			if (spec_is_method(spec, member->key) || strcmp(member->key, "parameters") == 0 ||
 				(spec->version >= OPENAPI_3_2 && strcmp(member->key, "additionalOperations") == 0))
 				spec_put(&spec->tree, fields, member->key, member->value);
@@ -248,9 +226,9 @@ gather_fields(Listing *listing, SpecNode *fields, SpecNode *item)
 }
 
 static void
-list_path_item(Listing *listing, const SpecMember *item)
+list_path_item(OperationListing *listing, const SpecMember *item)
 {
-	Spec *spec = listing->spec;
+	OpenApiSpec *spec = listing->spec;
 	SpecNode fields = {.kind = SPEC_MAPPING};
 
 	spec->tree.line = item->value->line;
@@ -263,7 +241,7 @@ list_path_item(Listing *listing, const SpecMember *item)
 	for (int i = 0; i < fields.count; i++)
 	{
 		const SpecMember *field = &fields.members[i];
-		const char *method = method_name(spec, field->key);
+		const char *method = spec_method_name(spec, field->key);
 
 		if (strcmp(field->key, "parameters") != 0)
 			report_if_repeated(listing, field);
@@ -275,9 +253,9 @@ list_path_item(Listing *listing, const SpecMember *item)
 }
 
 void
-spec_list_operations(Spec *spec)
+spec_list_operations(OpenApiSpec *spec)
 {
-	Listing listing = {.spec = spec, .names = spec_node(&spec->tree, SPEC_MAPPING)};
+	OperationListing listing = {.spec = spec, .names = spec_node(&spec->tree, SPEC_MAPPING)};
 
 	initStringInfo(&listing.name);
 	initStringInfo(&listing.comment);
@@ -288,7 +266,7 @@ spec_list_operations(Spec *spec)
 	{
 		const SpecMember *member = &spec->paths->members[i];
 
-		spec_spend(spec, 0);
+		spec_count_work(spec, 0);
 		if (!spec_is_extension(member->key))
 			list_path_item(&listing, member);
 	}

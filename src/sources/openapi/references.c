@@ -1,31 +1,17 @@
 /*
  * references.c
- *		Following $refs within the document, and bounding what they add up to.
+ *		Follows $refs within the document.
  *
- * A local $ref is a URI fragment that holds a JSON pointer (RFC 6901).  No
- * other file is ever fetched.
+ * A local $ref is a URI fragment that holds a JSON pointer (RFC 6901).  A $ref to another
+ * file is never followed.
  */
 #include "postgres.h"
-
-#include "miscadmin.h"
 
 #include "base/limits.h"
 #include "net/url.h"
 #include "sources/openapi/spec.h"
 
-#define STEP_COST 8
 #define MAX_INDEX_DIGITS 9
-
-void
-spec_spend(Spec *spec, size_t bytes)
-{
-	CHECK_FOR_INTERRUPTS();
-	spec->spent += STEP_COST + bytes;
-	if (spec->spent > spec->allowance)
-		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-				errmsg("the document's $refs and aliases expand to more than %d MiB%s",
-					   (int) (spec->allowance / MEBIBYTE), document_at_line(spec->tree.line)));
-}
 
 const char *
 spec_reference(const SpecNode *node)
@@ -61,6 +47,7 @@ take_token(const char **fragment, StringInfo token)
 	return token->data;
 }
 
+/* Return the member or list item that a pointer's token names, or NULL. */
 static SpecNode *
 child(const SpecNode *node, const char *token)
 {
@@ -75,17 +62,17 @@ child(const SpecNode *node, const char *token)
 	return index < node->count ? node->items[index] : NULL;
 }
 
-SpecTarget
-spec_locate(Spec *spec, const char *reference)
+SpecRefTarget
+spec_locate(OpenApiSpec *spec, const char *reference)
 {
 	const char *rest = reference + 1;
 	SpecNode *node = spec->root;
 
-	spec_spend(spec, strlen(reference));
+	spec_count_work(spec, strlen(reference));
 	if (reference[0] != '#')
-		return (SpecTarget){.reference = reference, .problem = "points outside the document"};
+		return (SpecRefTarget){.reference = reference, .problem = "points outside the document"};
 	if (*rest != '/')
-		return (SpecTarget){.reference = reference, .problem = "has no target"};
+		return (SpecRefTarget){.reference = reference, .problem = "has no target"};
 
 	while (*rest++ == '/')
 	{
@@ -93,23 +80,23 @@ spec_locate(Spec *spec, const char *reference)
 
 		node = child(parent, take_token(&rest, &spec->token));
 		if (node == NULL)
-			return (SpecTarget){
-				.reference = reference, .problem = "has no target", .dead_end = parent};
+			return (SpecRefTarget){
+				.reference = reference, .problem = "has no target", .last_found = parent};
 	}
-	return (SpecTarget){.node = node, .reference = reference};
+	return (SpecRefTarget){.node = node, .reference = reference};
 }
 
-SpecTarget
-spec_resolve(Spec *spec, SpecNode *node)
+SpecRefTarget
+spec_resolve(OpenApiSpec *spec, SpecNode *node)
 {
-	SpecTarget target = {.node = node};
+	SpecRefTarget target = {.node = node};
 	const char *reference;
 
 	for (int hops = 0; (reference = spec_reference(target.node)) != NULL; hops++)
 	{
 		if (hops == MAX_NESTING)
-			return (SpecTarget){.reference = reference,
-								.problem = "is part of a cycle or of too long a chain"};
+			return (SpecRefTarget){.reference = reference,
+								   .problem = "is part of a cycle or of too long a chain"};
 		target = spec_locate(spec, reference);
 	}
 	return target;

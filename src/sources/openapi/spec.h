@@ -1,6 +1,8 @@
 /*
  * spec.h
- *		An OpenAPI document while its operations are listed.
+ *		The state of the OpenAPI reader, and the functions that its files share.
+ *
+ * openapi.c describes the steps of reading a document.
  */
 #ifndef CATALOG_OPENAPI_SPEC_H
 #define CATALOG_OPENAPI_SPEC_H
@@ -15,77 +17,86 @@ typedef enum SpecVersion
 	OPENAPI_3_2
 } SpecVersion;
 
-typedef struct Spec
+/* One document while it is checked and its operations are listed. */
+typedef struct OpenApiSpec
 {
 	SpecTree tree;
 	SpecNode *root;
-	SpecNode *paths; /* a mapping, or NULL where the version allows none */
+	SpecNode *paths; /* a mapping, or NULL if the document has none (3.1 and later) */
 	SpecVersion version;
 	int last_line;
-	size_t allowance; /* see spec_spend */
-	size_t spent;
-	StringInfoData token; /* scratch space for JSON pointers */
+	size_t work_limit; /* in bytes; see spec_count_work */
+	size_t work_done;
+	StringInfoData token; /* a scratch buffer, for JSON pointer tokens and other short text */
 	Sink *sink;
 	int warning_count;
-	SpecNode lost_parameters; /* the $refs that were warned of, as the keys of a mapping */
-} Spec;
+	SpecNode warned_references; /* a set: the parameter $refs already warned about */
+} OpenApiSpec;
 
 /* Where a chain of $refs, or a JSON pointer, leads. */
-typedef struct SpecTarget
+typedef struct SpecRefTarget
 {
-	SpecNode *node;			  /* NULL if nowhere; then the rest say why */
-	const char *reference;	  /* the last $ref tried */
-	const char *problem;	  /* a phrase that goes on from the $ref, such as "has no target" */
-	const SpecNode *dead_end; /* the node that lacks the pointer's next step, or NULL */
-} SpecTarget;
+	SpecNode *node;				/* the target, or NULL if there is none; the other fields say why */
+	const char *reference;		/* the last $ref tried */
+	const char *problem;		/* completes a sentence about the $ref: "has no target" */
+	const SpecNode *last_found; /* the node that lacks the pointer's next token, or NULL */
+} SpecRefTarget;
 
-/* openapi.c */
+/* spec.c */
 
-/* Only the first few reach the sink. */
-extern void spec_warn(Spec *spec, const char *message);
+/* Return "GET" for the key "get", and so on, or NULL if this version has no such method. */
+extern const char *spec_method_name(const OpenApiSpec *spec, const char *key);
+extern bool spec_is_method(const OpenApiSpec *spec, const char *key);
+
+/*
+ * Count one step of work and the bytes that it reads or writes, and check for a cancel.
+ * Raises an error past the work limit: with $refs and aliases, a small file can expand
+ * enormously.
+ */
+extern void spec_count_work(OpenApiSpec *spec, size_t bytes);
+
+/* Pass a warning to the sink, unless too many have been passed already. */
+extern void spec_warn(OpenApiSpec *spec, const char *message);
 
 /* references.c */
 
-/*
- * Account for one step of work and the bytes that it reads or writes.  A $ref
- * or an alias lets a small file say a great deal, so past the allowance this
- * raises an error.  It also checks for a cancel.
- */
-extern void spec_spend(Spec *spec, size_t bytes);
-
-/* A node's $ref, or NULL. */
+/* Return the text of a node's $ref, or NULL if it has none. */
 extern const char *spec_reference(const SpecNode *node);
 
-/* What one $ref points at. */
-extern SpecTarget spec_locate(Spec *spec, const char *reference);
+/* Find the node that a $ref points at, without following that node's own $ref. */
+extern SpecRefTarget spec_locate(OpenApiSpec *spec, const char *reference);
 
-/* The node itself or, if it has a $ref, the end of that chain. */
-extern SpecTarget spec_resolve(Spec *spec, SpecNode *node);
+/* Follow a node's chain of $refs to its end.  A node without a $ref resolves to itself. */
+extern SpecRefTarget spec_resolve(OpenApiSpec *spec, SpecNode *node);
 
 /* truncation.c */
 
-/* Raise an error if the document shows that it was cut short. */
-extern void spec_check_whole(Spec *spec);
+/* Raise an error if the document itself shows signs of being truncated. */
+extern void spec_check_truncation(OpenApiSpec *spec);
 
-/* Warn if the file ends in this node, which may be NULL, on a key that lacks its value. */
-extern void spec_warn_of_last_key(Spec *spec, const SpecNode *node);
+/* Warn if the file ends inside this node (which may be NULL) with a key that has no value. */
+extern void spec_warn_of_last_key(OpenApiSpec *spec, const SpecNode *node);
 
 /* comparison.c */
 
-/* Raise an error if the stored version, given by its root, shows that the document was cut. */
-extern void spec_compare_ends(const Spec *spec, const SpecNode *stored);
+/* Raise an error if a comparison with the stored version's root shows a truncation. */
+extern void spec_compare_ends(const OpenApiSpec *spec, const SpecNode *stored);
 
 /* operations.c */
 
-extern bool spec_is_method(const Spec *spec, const char *key);
-extern void spec_list_operations(Spec *spec);
+/* Pass one dataset for each operation to the sink. */
+extern void spec_list_operations(OpenApiSpec *spec);
 
 /* structure.c */
 
-/* Append an operation's structure as JSON.  "shared" is its path item's parameters, or NULL. */
-extern void spec_write_structure(Spec *spec, StringInfo out, const char *method, const char *path,
-								 const SpecNode *operation, SpecNode *shared);
+/*
+ * Append an operation's structure as JSON.  "shared" is the list of parameters that its
+ * path item declares for all its operations, or NULL.
+ */
+extern void spec_write_structure(OpenApiSpec *spec, StringInfo out, const char *method,
+								 const char *path, const SpecNode *operation, SpecNode *shared);
 
+/* Whether a key is a vendor extension, such as "x-internal". */
 static inline bool
 spec_is_extension(const char *key)
 {

@@ -1,33 +1,37 @@
 /*
  * structure.c
- *		An operation's method, path, parameters, tags and deprecation, as JSON.
+ *		Writes an operation's "structure": its method, path, parameters, tags and
+ *		deprecation, as JSON.
  */
 #include "postgres.h"
 
 #include "json/jsonc.h"
 #include "sources/openapi/spec.h"
 
-/* Append some JSON and then a string or null, and account for both. */
+/* Append the JSON text "before" and then a string or null, and count both as work. */
 static void
-write_string(Spec *spec, StringInfo out, const char *before, const char *string)
+write_string(OpenApiSpec *spec, StringInfo out, const char *before, const char *string)
 {
 	int start = out->len;
 
 	appendStringInfoString(out, before);
 	jsontext_stored_string(out, string);
-	spec_spend(spec, out->len - start);
+	spec_count_work(spec, out->len - start);
 }
 
-/* A parameter whose $ref leads nowhere has no name to list, so it is only warned of. */
+/*
+ * Follow the $ref of a parameter or a list of them.  If it has no target, warn once and
+ * return NULL: the parameter's name is unknown, so it is left out.
+ */
 static const SpecNode *
-resolve_or_warn(Spec *spec, SpecNode *node)
+resolve_or_warn(OpenApiSpec *spec, SpecNode *node)
 {
-	SpecTarget target = spec_resolve(spec, node);
+	SpecRefTarget target = spec_resolve(spec, node);
 
 	if (node != NULL && target.node == NULL &&
-		spec_get(&spec->lost_parameters, target.reference) == NULL)
+		spec_get(&spec->warned_references, target.reference) == NULL)
 	{
-		spec_put(&spec->tree, &spec->lost_parameters, target.reference, node);
+		spec_put(&spec->tree, &spec->warned_references, target.reference, node);
 		spec_warn(spec, psprintf("a parameter is left out: the $ref \"%s\"%s %s",
 								 spec_excerpt(target.reference), document_at_line(node->line),
 								 target.problem));
@@ -35,9 +39,12 @@ resolve_or_warn(Spec *spec, SpecNode *node)
 	return target.node;
 }
 
-/* Add parameters to a mapping by location and name, so that one declared again replaces. */
+/*
+ * Add a list of parameters to "collected", keyed by location and name.  An operation's
+ * parameter thus overrides its path item's.
+ */
 static void
-collect_parameters(Spec *spec, SpecNode *collected, SpecNode *declared)
+collect_parameters(OpenApiSpec *spec, SpecNode *collected, SpecNode *declared)
 {
 	const SpecNode *list = resolve_or_warn(spec, declared);
 
@@ -57,13 +64,16 @@ collect_parameters(Spec *spec, SpecNode *collected, SpecNode *declared)
 			spec_put(&spec->tree, collected, spec_copy(&spec->tree, key->data, key->len),
 					 list->items[i]);
 		}
-		spec_spend(spec, key->len);
+		spec_count_work(spec, key->len);
 	}
 }
 
-/* Swagger 2.0 types the parameter itself; otherwise its schema or its one media type does. */
+/*
+ * Find a parameter's "type": in its schema, in the schema of its only media type, or, in
+ * Swagger 2.0, in the parameter itself.
+ */
 static const SpecNode *
-find_type(Spec *spec, const SpecNode *parameter)
+find_type(OpenApiSpec *spec, const SpecNode *parameter)
 {
 	const SpecNode *content = spec_get(parameter, "content");
 	SpecNode *schema = spec_get(parameter, "schema");
@@ -78,9 +88,12 @@ find_type(Spec *spec, const SpecNode *parameter)
 	return type != NULL ? type : spec_get(parameter, "type");
 }
 
-/* Several types, which OpenAPI 3.1 allows, read "string | null". */
+/*
+ * Return a type as text, or NULL.  A list of types (OpenAPI 3.1) is joined with bars.  The
+ * result may be in spec->token, and is valid only until the next $ref is followed.
+ */
 static const char *
-type_text(Spec *spec, const SpecNode *type)
+type_text(OpenApiSpec *spec, const SpecNode *type)
 {
 	StringInfo text = &spec->token;
 
@@ -92,7 +105,7 @@ type_text(Spec *spec, const SpecNode *type)
 	{
 		const char *name = spec_is(type->items[i], SPEC_NULL) ? "null" : spec_text(type->items[i]);
 
-		spec_spend(spec, name != NULL ? strlen(name) : 0);
+		spec_count_work(spec, name != NULL ? strlen(name) : 0);
 		if (name == NULL)
 			continue;
 		appendStringInfoString(text, text->len > 0 ? " | " : "");
@@ -102,7 +115,7 @@ type_text(Spec *spec, const SpecNode *type)
 }
 
 static void
-write_parameter(Spec *spec, StringInfo out, SpecNode *declared)
+write_parameter(OpenApiSpec *spec, StringInfo out, SpecNode *declared)
 {
 	const SpecNode *parameter = spec_resolve(spec, declared).node;
 	const char *location = spec_text(spec_get(parameter, "in"));
@@ -126,17 +139,17 @@ write_parameter(Spec *spec, StringInfo out, SpecNode *declared)
 }
 
 static void
-write_tags(Spec *spec, StringInfo out, const SpecNode *tags)
+write_tags(OpenApiSpec *spec, StringInfo out, const SpecNode *tags)
 {
 	const char *separator = "";
 
-	/* A lone tag is often written without its list. */
+	/* A single tag is often written without a list around it. */
 	if (spec_text(tags) != NULL)
 		write_string(spec, out, "", spec_text(tags));
 
 	for (int i = 0; i < spec_length(tags); i++)
 	{
-		spec_spend(spec, 0);
+		spec_count_work(spec, 0);
 		if (spec_text(tags->items[i]) == NULL)
 			continue;
 		write_string(spec, out, separator, spec_text(tags->items[i]));
@@ -145,7 +158,7 @@ write_tags(Spec *spec, StringInfo out, const SpecNode *tags)
 }
 
 void
-spec_write_structure(Spec *spec, StringInfo out, const char *method, const char *path,
+spec_write_structure(OpenApiSpec *spec, StringInfo out, const char *method, const char *path,
 					 const SpecNode *operation, SpecNode *shared)
 {
 	SpecNode parameters = {.kind = SPEC_MAPPING};

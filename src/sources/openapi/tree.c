@@ -1,9 +1,10 @@
 /*
  * tree.c
- *		Nodes, lists and ordered mappings, within a budget of memory.
+ *		Builds and reads the nodes, lists and ordered mappings of a parsed document.
  *
- * A list or a mapping has room for the next power of two of its count.  A large
- * mapping's members are followed by a hash index with two slots for each.
+ * A list's or a mapping's capacity is not stored: it is its count, rounded up to a power
+ * of two.  A large mapping's array of members is followed by an open-addressing hash
+ * index, with two slots for each member that the array can hold.
  */
 #include "postgres.h"
 
@@ -15,15 +16,15 @@
 #include "sources/openapi/tree.h"
 #include "text/utf8.h"
 
-/* The rest is for what the YAML or JSON library holds meanwhile. */
+/* The other half of the limit is left for the YAML or JSON library. */
 #define MAX_TREE_BYTES (MAX_PARSED_BYTES / 2)
 
 #define BLOCK_BYTES (64 * 1024)
 #define MAX_UNINDEXED_MEMBERS 8
 #define EXCERPT_BYTES 120
 
-/* A position in the members plus one, or 0 when free. */
-typedef int Slot;
+/* An entry of a mapping's hash index: a member's position plus one, or 0 if it is free. */
+typedef int IndexSlot;
 
 static void *
 allocate_block(SpecTree *tree, size_t size)
@@ -36,7 +37,7 @@ allocate_block(SpecTree *tree, size_t size)
 	return palloc0(size);
 }
 
-/* Zeroed memory. */
+/* Return zeroed memory.  Small requests share a block, which avoids palloc's overhead. */
 static void *
 allocate(SpecTree *tree, size_t size)
 {
@@ -69,17 +70,18 @@ spec_copy(SpecTree *tree, const char *bytes, size_t length)
 }
 
 static size_t
-room_for(int count)
+capacity_for(int count)
 {
-	size_t room = 2;
+	size_t capacity = 2;
 
-	while (room < (size_t) count)
-		room *= 2;
-	return room;
+	while (capacity < (size_t) count)
+		capacity *= 2;
+	return capacity;
 }
 
+/* Whether the array is full.  It is first allocated for two elements, and then doubles. */
 static bool
-is_full(const SpecNode *node)
+needs_growth(const SpecNode *node)
 {
 	return node->count != 1 && (node->count & (node->count - 1)) == 0;
 }
@@ -87,9 +89,10 @@ is_full(const SpecNode *node)
 void
 spec_append(SpecTree *tree, SpecNode *list, SpecNode *item)
 {
-	if (is_full(list))
+	Assert(list->kind == SPEC_LIST);
+	if (needs_growth(list))
 	{
-		SpecNode **items = allocate(tree, room_for(list->count + 1) * sizeof(SpecNode *));
+		SpecNode **items = allocate(tree, capacity_for(list->count + 1) * sizeof(SpecNode *));
 
 		if (list->count > 0)
 			memcpy(items, list->items, list->count * sizeof(SpecNode *));
@@ -98,7 +101,7 @@ spec_append(SpecTree *tree, SpecNode *list, SpecNode *item)
 	list->items[list->count++] = item;
 }
 
-/* Seeded at random, so that a document cannot be written to make its keys collide. */
+/* The seed is random, so that nobody can write a document whose keys all collide. */
 static uint64
 hash_key(const char *key)
 {
@@ -109,15 +112,16 @@ hash_key(const char *key)
 	return hash_bytes_extended((const unsigned char *) key, (int) strlen(key), seed);
 }
 
-/* The slot that has the key, or else the free one where it belongs. */
-static Slot *
+/* Return the index slot that holds the key, or else the free slot where it belongs. */
+static IndexSlot *
 find_slot(const SpecNode *mapping, const char *key)
 {
-	size_t room = room_for(mapping->count);
-	size_t mask = room * 2 - 1;
-	Slot *slots = (Slot *) (mapping->members + room);
+	size_t capacity = capacity_for(mapping->count);
+	size_t mask = capacity * 2 - 1;
+	IndexSlot *slots = (IndexSlot *) (mapping->members + capacity);
 	size_t at = hash_key(key) & mask;
 
+	Assert(mapping->count > MAX_UNINDEXED_MEMBERS); /* a smaller mapping has no index */
 	while (slots[at] != 0 && strcmp(mapping->members[slots[at] - 1].key, key) != 0)
 		at = (at + 1) & mask;
 	return &slots[at];
@@ -128,7 +132,7 @@ find_member(const SpecNode *mapping, const char *key)
 {
 	if (mapping->count > MAX_UNINDEXED_MEMBERS)
 	{
-		Slot slot = *find_slot(mapping, key);
+		IndexSlot slot = *find_slot(mapping, key);
 
 		return slot != 0 ? &mapping->members[slot - 1] : NULL;
 	}
@@ -144,19 +148,21 @@ bool
 spec_put(SpecTree *tree, SpecNode *mapping, const char *key, SpecNode *value)
 {
 	SpecMember *member = find_member(mapping, key);
-	int indexed = mapping->count;
+	int indexed = mapping->count; /* how many members the hash index has */
 
+	Assert(mapping->kind == SPEC_MAPPING && value != NULL);
 	if (member != NULL)
 	{
 		member->value = value;
 		return true;
 	}
 
-	if (is_full(mapping))
+	if (needs_growth(mapping))
 	{
-		size_t room = room_for(mapping->count + 1);
-		size_t slots = room > MAX_UNINDEXED_MEMBERS ? room * 2 : 0;
-		SpecMember *members = allocate(tree, room * sizeof(SpecMember) + slots * sizeof(Slot));
+		size_t capacity = capacity_for(mapping->count + 1);
+		size_t slots = capacity > MAX_UNINDEXED_MEMBERS ? capacity * 2 : 0;
+		SpecMember *members =
+			allocate(tree, capacity * sizeof(SpecMember) + slots * sizeof(IndexSlot));
 
 		if (mapping->count > 0)
 			memcpy(members, mapping->members, mapping->count * sizeof(SpecMember));
@@ -189,7 +195,7 @@ spec_text(const SpecNode *scalar)
 	return spec_is(scalar, SPEC_SCALAR) ? scalar->text : NULL;
 }
 
-/* "yes" is how YAML 1.1 may spell it. */
+/* YAML 1.1 also spells true as "yes". */
 bool
 spec_is_true(const SpecNode *scalar)
 {

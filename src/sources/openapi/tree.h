@@ -1,10 +1,10 @@
 /*
  * tree.h
- *		The parsed form of an OpenAPI document, alike for JSON and YAML.
+ *		The parsed form of an OpenAPI document, which is the same for JSON and YAML.
  *
- * A scalar keeps its spelling, so that an operationId of 007 stays 007.  A YAML
- * alias shares its anchor's node; there are no cycles, and no chain of nodes is
- * longer than MAX_NESTING.  All text is fit to store.
+ * A scalar keeps its spelling, so that an operationId of 007 stays 007.  A YAML alias
+ * shares its anchor's node.  There are no cycles, and nesting is at most MAX_NESTING deep.
+ * All text is valid UTF-8 without NUL.
  */
 #ifndef CATALOG_OPENAPI_TREE_H
 #define CATALOG_OPENAPI_TREE_H
@@ -21,6 +21,7 @@ typedef enum SpecKind
 
 typedef struct SpecNode SpecNode;
 
+/* One key and value of a mapping. */
 typedef struct SpecMember
 {
 	const char *key;
@@ -29,25 +30,28 @@ typedef struct SpecMember
 
 struct SpecNode
 {
-	uint8 kind;		   /* a SpecKind */
-	bool at_end : 1;   /* YAML: the file ends in this node, and nothing marks it as whole */
-	bool repeated : 1; /* it replaced an earlier value of its key; known where "line" is */
-	uint16 height;	   /* YAML: levels of nesting, 0 for a scalar */
-	uint32 weight;	   /* YAML: its size with every alias written out, 0 until it is parsed */
-	int line;		   /* in JSON, known only at the top and down to the operations */
-	int count;		   /* of bytes, items or members */
+	uint8 kind;			  /* a SpecKind */
+	bool at_end : 1;	  /* YAML: the file ends in this node, with no closing bracket or quote */
+	bool repeated : 1;	  /* it replaced an earlier value of its key; set only where "line" is */
+	uint16 height;		  /* YAML: levels of nesting in it, 0 for a scalar */
+	uint32 expanded_size; /* YAML: its size with aliases written out; 0 while parsing it */
+	int line;			  /* the line being read, for new nodes and messages; 0 if unknown */
+	int count;			  /* of bytes, items or members */
 	union
 	{
 		const char *text;
 		SpecNode **items;
-		SpecMember *members; /* in the order in which the keys first came */
+		SpecMember *members; /* in the order in which the keys first appeared */
 	};
 };
 
-/* Owns the nodes, which live as long as the current memory context.  Starts zeroed. */
+/*
+ * Allocates nodes and limits their total size.  They live as long as the current memory
+ * context.  Initialize this to zeros.
+ */
 typedef struct SpecTree
 {
-	char *free_space;
+	char *free_space; /* the current block; its first free_bytes are unused */
 	size_t free_bytes;
 	size_t total_bytes;
 	int line; /* where the reading has come to, or 0 if that is not known */
@@ -57,10 +61,13 @@ extern SpecNode *spec_node(SpecTree *tree, SpecKind kind);
 extern const char *spec_copy(SpecTree *tree, const char *bytes, size_t length);
 extern void spec_append(SpecTree *tree, SpecNode *list, SpecNode *item);
 
-/* A repeated key keeps its place, takes the new value and gives true.  The key is not copied. */
+/*
+ * Set a mapping's member, without copying the key.  If the key exists already, it keeps
+ * its position and takes the new value, and the result is true.
+ */
 extern bool spec_put(SpecTree *tree, SpecNode *mapping, const char *key, SpecNode *value);
 
-/* These take any node or NULL, and give NULL, 0 or false when it has another shape. */
+/* These accept any node or NULL, and return NULL, 0 or false for a node of the wrong kind. */
 extern SpecNode *spec_get(const SpecNode *mapping, const char *key);
 extern const char *spec_text(const SpecNode *scalar);
 extern bool spec_is_true(const SpecNode *scalar);
@@ -77,16 +84,16 @@ spec_length(const SpecNode *list)
 	return spec_is(list, SPEC_LIST) ? list->count : 0;
 }
 
-/* Less its trailing white space: block text ends in a line break that is no part of it. */
+/* Return the length without trailing white space, such as a YAML block scalar's line break. */
 extern int spec_trimmed_length(const char *text);
 
-/* Outside text, short enough for a message. */
+/* Shorten text from the document for quoting in a message. */
 extern const char *spec_excerpt(const char *text);
 
-/* The root of a JSON text. */
+/* Parse JSON and return its root (from_json.c). */
 extern SpecNode *spec_parse_json(SpecTree *tree, DocumentText text);
 
-/* A list of the roots of the documents in a YAML text. */
+/* Parse YAML and return a list with the root of each document in it (from_yaml.c). */
 extern SpecNode *spec_parse_yaml(SpecTree *tree, DocumentText text);
 
 #endif

@@ -1,11 +1,11 @@
 /*
  * truncation.c
- *		Signs that a YAML document was cut short.
+ *		Finds signs that a YAML document is truncated, without using the stored version.
  *
- * YAML in block style has no closing mark, so the first part of a file is often
- * well-formed, and reading it would remove the datasets of the rest.  A cut can
- * take only from the nodes in which the file ends.  A fault anywhere else is
- * the author's, and is no reason to refuse the document.
+ * Block-style YAML has no closing mark, so the first part of a file is often well-formed,
+ * and reading it would remove the datasets of the rest.  A truncation can damage only the
+ * nodes in which the file ends (those with at_end set).  A mistake anywhere else is the
+ * author's, and is no reason to refuse the document.
  */
 #include "postgres.h"
 
@@ -14,90 +14,101 @@
 #include "sources/openapi/spec.h"
 #include "text/utf8.h"
 
-/* Whole files have the odd dangling $ref, so it takes this many, and this share of all. */
-#define MIN_LOST_TARGETS 5
-#define MIN_LOST_PERCENT 10
+/* Complete files have a few dangling $refs, so both this number and this share are needed. */
+#define MIN_DANGLING_REFS 5
+#define MIN_DANGLING_PERCENT 10
 
-/* It takes this many operations with responses to show that the author always writes them. */
-#define MIN_WHOLE_OPERATIONS 3
+/* This many operations, all with responses, show that the author always writes them. */
+#define MIN_OPERATIONS_WITH_RESPONSES 3
 
-typedef struct Census
+typedef struct RefCounts
 {
-	SpecNode *targets; /* the distinct local $refs, as the keys of a mapping */
-	int lost;		   /* those that a cut would explain */
-	const SpecNode *first_lost;
-} Census;
+	SpecNode *targets;				/* a set: the distinct local $refs */
+	int dangling;					/* how many of them a truncation would explain */
+	const SpecNode *first_dangling; /* the mapping that holds the first of those */
+} RefCounts;
 
+/* Whether a $ref's target is missing from a node in which the file ends. */
 static bool
-is_lost(SpecTarget target)
+target_may_be_cut_off(SpecRefTarget target)
 {
-	return target.dead_end != NULL && target.dead_end->at_end;
+	return target.last_found != NULL && target.last_found->at_end;
 }
 
+/* Whether the file ends in this node, which should be a mapping but is null or a scalar. */
 static bool
-is_stump(const SpecNode *node)
+is_unfinished(const SpecNode *node)
 {
 	return node != NULL && node->at_end && (node->kind == SPEC_NULL || node->kind == SPEC_SCALAR);
 }
 
 static const char *
-describe_lost(const SpecNode *holder)
+describe_dangling(const SpecNode *holder)
 {
 	return psprintf("the $ref \"%s\" at line %d has no target",
 					spec_excerpt(spec_reference(holder)), spec_get(holder, "$ref")->line);
 }
 
-/* "*whole" counts the operations so far, and is negative once one lacked responses. */
+/*
+ * Raise an error if the file ends in this operation and it is unfinished.  *with_responses
+ * counts the operations so far, and is negative once one of them has lacked responses.
+ */
 static void
-check_operation(Spec *spec, const char *path, const SpecMember *operation, int *whole)
+check_operation(OpenApiSpec *spec, const char *path, const SpecMember *operation,
+				int *with_responses)
 {
 	const SpecNode *responses = spec_get(operation->value, "responses");
-	bool has_responses = responses != NULL && !is_stump(responses);
+	bool has_responses = responses != NULL && !is_unfinished(responses);
 
-	if (is_stump(operation->value))
-		document_refuse_cut(spec->last_line, psprintf("\"%s\" of path \"%s\" is not a mapping",
-													  operation->key, spec_excerpt(path)));
-	if (operation->value->at_end && !has_responses && *whole >= MIN_WHOLE_OPERATIONS &&
-		spec->version <= OPENAPI_3_0 && spec_reference(operation->value) == NULL)
-		document_refuse_cut(spec->last_line, psprintf("\"%s\" of path \"%s\" has no responses",
-													  operation->key, spec_excerpt(path)));
-	*whole = has_responses && *whole >= 0 ? *whole + 1 : -1;
+	if (is_unfinished(operation->value))
+		document_refuse_truncated(
+			spec->last_line,
+			psprintf("\"%s\" of path \"%s\" is not a mapping", operation->key, spec_excerpt(path)));
+	if (operation->value->at_end && !has_responses &&
+		*with_responses >= MIN_OPERATIONS_WITH_RESPONSES && spec->version <= OPENAPI_3_0 &&
+		spec_reference(operation->value) == NULL)
+		document_refuse_truncated(
+			spec->last_line,
+			psprintf("\"%s\" of path \"%s\" has no responses", operation->key, spec_excerpt(path)));
+	*with_responses = has_responses && *with_responses >= 0 ? *with_responses + 1 : -1;
 }
 
+/* Raise an error if the file ends in an unfinished path item or operation. */
 static void
-check_paths(Spec *spec)
+check_paths(OpenApiSpec *spec)
 {
-	int whole = 0;
+	int with_responses = 0;
 
 	for (int i = 0; spec->paths != NULL && i < spec->paths->count; i++)
 	{
 		const char *path = spec->paths->members[i].key;
 		SpecNode *item = spec->paths->members[i].value;
-		SpecTarget target;
+		SpecRefTarget target;
 
-		spec_spend(spec, 0);
+		spec_count_work(spec, 0);
 		if (spec_is_extension(path))
 			continue;
 
 		spec->tree.line = item->line;
 		target = spec_resolve(spec, item);
-		if (is_lost(target))
-			document_refuse_cut(spec->last_line,
-								psprintf("the $ref \"%s\" of path \"%s\" has no target",
-										 spec_excerpt(target.reference), spec_excerpt(path)));
-		if (is_stump(target.node))
-			document_refuse_cut(spec->last_line,
-								psprintf("path \"%s\" is not a mapping", spec_excerpt(path)));
+		if (target_may_be_cut_off(target))
+			document_refuse_truncated(spec->last_line,
+									  psprintf("the $ref \"%s\" of path \"%s\" has no target",
+											   spec_excerpt(target.reference), spec_excerpt(path)));
+		if (is_unfinished(target.node))
+			document_refuse_truncated(spec->last_line,
+									  psprintf("path \"%s\" is not a mapping", spec_excerpt(path)));
 
 		for (int j = 0; spec_is(target.node, SPEC_MAPPING) && j < target.node->count; j++)
 		{
-			spec_spend(spec, 0);
+			spec_count_work(spec, 0);
 			if (spec_is_method(spec, target.node->members[j].key))
-				check_operation(spec, path, &target.node->members[j], &whole);
+				check_operation(spec, path, &target.node->members[j], &with_responses);
 		}
 	}
 }
 
+/* Whether authors commonly leave this key without a value. */
 static bool
 may_be_empty(const char *key)
 {
@@ -113,7 +124,7 @@ may_be_empty(const char *key)
 }
 
 void
-spec_warn_of_last_key(Spec *spec, const SpecNode *node)
+spec_warn_of_last_key(OpenApiSpec *spec, const SpecNode *node)
 {
 	check_stack_depth();
 	if (spec_length(node) > 0 && node->items[node->count - 1]->at_end)
@@ -142,73 +153,85 @@ points_into(const char *reference, const char *section)
 		   reference[2 + length] == '/';
 }
 
+/*
+ * Count a mapping's $ref, if it is local and new.  Raises an error at once if it points
+ * into "components" or "definitions" and that whole section is missing.
+ */
 static void
-count_reference(Spec *spec, Census *census, SpecNode *holder)
+count_reference(OpenApiSpec *spec, RefCounts *counts, SpecNode *holder)
 {
 	const char *reference = spec_reference(holder);
 	const char *section = spec->version == SWAGGER_2_0 ? "definitions" : "components";
-	SpecTarget target;
+	SpecRefTarget target;
 
-	if (reference == NULL || reference[0] != '#' || spec_get(census->targets, reference) != NULL)
+	if (reference == NULL || reference[0] != '#' || spec_get(counts->targets, reference) != NULL)
 		return;
-	spec_put(&spec->tree, census->targets, reference, holder);
+	spec_put(&spec->tree, counts->targets, reference, holder);
 
 	target = spec_locate(spec, reference);
-	if (!is_lost(target))
+	if (!target_may_be_cut_off(target))
 		return;
-	if (target.dead_end == spec->root)
+	if (target.last_found == spec->root)
 	{
 		if (points_into(reference, section))
-			document_refuse_cut(spec->last_line, psprintf("%s, and there is no \"%s\"",
-														  describe_lost(holder), section));
+			document_refuse_truncated(
+				spec->last_line,
+				psprintf("%s, and there is no \"%s\"", describe_dangling(holder), section));
 
-		/* The rest are left from another version, or relative to a schema's own $id. */
+		/*
+		 * A $ref into another missing section is usually left over from another OpenAPI version,
+		 * or is relative to a schema's own $id.  Only Swagger 2.0's other two sections count.
+		 */
 		if (spec->version != SWAGGER_2_0 ||
 			!(points_into(reference, "parameters") || points_into(reference, "responses")))
 			return;
 	}
-	if (census->lost++ == 0)
-		census->first_lost = holder;
+	if (counts->dangling++ == 0)
+		counts->first_dangling = holder;
 }
 
-/* The limit on aliases bounds this walk.  In examples and extensions, a $ref may be mere data. */
+/*
+ * Count the $refs under a node.  Examples and extensions are skipped, since a $ref there
+ * may be just data.  The limit on alias expansion bounds this walk.
+ */
 static void
-count_references(Spec *spec, Census *census, SpecNode *node)
+count_references(OpenApiSpec *spec, RefCounts *counts, SpecNode *node)
 {
 	CHECK_FOR_INTERRUPTS();
 	check_stack_depth();
 
 	for (int i = 0; i < spec_length(node); i++)
-		count_references(spec, census, node->items[i]);
+		count_references(spec, counts, node->items[i]);
 	if (node->kind != SPEC_MAPPING)
 		return;
 
-	count_reference(spec, census, node);
+	count_reference(spec, counts, node);
 	for (int i = 0; i < node->count; i++)
 	{
 		const char *key = node->members[i].key;
 
 		if (!spec_is_extension(key) && strcmp(key, "example") != 0 && strcmp(key, "value") != 0 &&
 			(spec->version != SWAGGER_2_0 || strcmp(key, "examples") != 0))
-			count_references(spec, census, node->members[i].value);
+			count_references(spec, counts, node->members[i].value);
 	}
 }
 
 void
-spec_check_whole(Spec *spec)
+spec_check_truncation(OpenApiSpec *spec)
 {
-	Census census = {0};
+	RefCounts counts = {0};
 
 	if (!spec->root->at_end)
 		return;
 
 	check_paths(spec);
 
-	census.targets = spec_node(&spec->tree, SPEC_MAPPING);
-	count_references(spec, &census, spec->root);
-	if (census.lost >= MIN_LOST_TARGETS &&
-		(int64) census.lost * 100 >= (int64) census.targets->count * MIN_LOST_PERCENT)
-		document_refuse_cut(
-			spec->last_line,
-			psprintf("%s, nor have %d others", describe_lost(census.first_lost), census.lost - 1));
+	counts.targets = spec_node(&spec->tree, SPEC_MAPPING);
+	count_references(spec, &counts, spec->root);
+	if (counts.dangling >= MIN_DANGLING_REFS &&
+		(int64) counts.dangling * 100 >= (int64) counts.targets->count * MIN_DANGLING_PERCENT)
+		document_refuse_truncated(spec->last_line,
+								  psprintf("%s, nor have %d others",
+										   describe_dangling(counts.first_dangling),
+										   counts.dangling - 1));
 }

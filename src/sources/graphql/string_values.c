@@ -1,19 +1,17 @@
 /*
- * strings.c
- *		The values of GraphQL strings: escapes, and the indentation of block strings.
- *
- * A value is never longer than its token, which the lexer has checked already.
+ * string_values.c
+ *		Decodes GraphQL string tokens: escapes, and the indentation of block strings.
  */
 #include "postgres.h"
 
 #include "mb/pg_wchar.h"
 
-#include "sources/graphql/lexer.h"
+#include "sources/graphql/string_values.h"
 #include "text/utf8.h"
 
 #define LAST_CODE_POINT 0x10FFFF
 
-/* Read at least "least" and at most "most" hexadecimal digits.  Returns -1 if it cannot. */
+/* Read between "least" and "most" hex digits as a code point.  Returns -1 if that fails. */
 static int32
 read_hex(const char **at, int least, int most)
 {
@@ -36,7 +34,7 @@ read_hex(const char **at, int least, int most)
 	return count >= least ? code : -1;
 }
 
-/* What follows \u: {1F600}, 00E9, or D83D\uDE00. */
+/* Read what follows \u: {1F600}, 00E9, or a surrogate pair such as D83D\uDE00. */
 static int32
 read_unicode_escape(const char **at)
 {
@@ -95,17 +93,18 @@ unescape(const char *at, const char *end, char *out)
 	}
 }
 
-typedef struct Line
+/* One line of a block string. */
+typedef struct BlockLine
 {
 	const char *text; /* after the indentation; equal to "end" in a blank line */
 	const char *end;
-	const char *next; /* past the end of the string after its last line */
-} Line;
+	const char *next; /* the start of the next line; past the string's end after the last */
+} BlockLine;
 
-static Line
+static BlockLine
 line_at(const char *start, const char *end)
 {
-	Line line = {.text = start};
+	BlockLine line = {.text = start};
 
 	while (line.text < end && (*line.text == ' ' || *line.text == '\t'))
 		line.text++;
@@ -116,14 +115,17 @@ line_at(const char *start, const char *end)
 	return line;
 }
 
-/* Drop the blank lines at both ends, and the indentation that lines after the first share. */
+/*
+ * Write a block string's value: drop the blank lines at both ends and the indentation that
+ * the lines after the first share, and turn \""" into """.
+ */
 static void
 dedent(const char *start, const char *end, char *out)
 {
 	const char *first = NULL;
 	const char *last = NULL;
 	ptrdiff_t indent = end - start;
-	Line line;
+	BlockLine line;
 
 	for (const char *at = start; at < end; at = line.next)
 	{
@@ -152,18 +154,12 @@ dedent(const char *start, const char *end, char *out)
 	}
 }
 
-const char *
-gql_accept_string(GqlLexer *lexer)
+void
+gql_string_value(const char *start, const char *end, char *value)
 {
-	char *value;
-
-	if (lexer->kind != GQL_TOKEN_STRING)
-		return NULL;
-	value = gql_alloc(lexer->schema, lexer->end - lexer->start);
-	if (strncmp(lexer->start, "\"\"\"", 3) == 0)
-		dedent(lexer->start + 3, lexer->end - 3, value);
+	Assert(end - start >= 2 && *start == '"' && end[-1] == '"');
+	if (starts_with(start, "\"\"\""))
+		dedent(start + 3, end - 3, value);
 	else
-		unescape(lexer->start + 1, lexer->end - 1, value);
-	gql_advance(lexer);
-	return value;
+		unescape(start + 1, end - 1, value);
 }

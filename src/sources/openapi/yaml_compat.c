@@ -1,14 +1,15 @@
 /*
- * yaml_text.c
- *		Carries through libyaml, which reads YAML 1.1, what only YAML 1.2 allows.
+ * yaml_compat.c
+ *		Rewrites YAML 1.2 text so that libyaml, which implements YAML 1.1, can parse it.
  *
- * libyaml rejects DEL, the C1 controls and \u escapes of surrogates, takes
- * U+0085, U+2028 and U+2029 for line breaks, and allows few tabs at the start
- * of a line.  Each such character travels as a stand-in: U+FDD0, which Unicode
- * sets aside for a program's internal use, and its code in four hex digits.
+ * libyaml rejects DEL, the C1 controls and \u escapes of surrogates, treats U+0085, U+2028
+ * and U+2029 as line breaks, and rejects most tabs at the start of a line.  Before
+ * parsing, each such character is replaced by a placeholder: U+FDD0, which Unicode
+ * reserves for a program's internal use, and then the character's code in four hex digits.
+ * The characters are restored in each scalar afterwards.
  *
- * An anchor's name may have only letters, digits, "-" and "_", so any other
- * byte of one travels as a mask: an unlikely word, and four hex digits again.
+ * libyaml allows only letters, digits, "-" and "_" in an anchor's name.  Any other byte
+ * there is masked in a similar way: it becomes the unlikely word MASK and four hex digits.
  */
 #include "postgres.h"
 
@@ -16,32 +17,33 @@
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 
-#include "sources/openapi/yaml_text.h"
+#include "sources/openapi/yaml_compat.h"
 #include "text/utf8.h"
 
 #define MARK "\xEF\xB7\x90"
 #define MARK_CODE 0xFDD0
 #define MARK_BYTES 3
-#define STAND_IN_BYTES (MARK_BYTES + 4)
+#define PLACEHOLDER_BYTES (MARK_BYTES + 4)
 
 #define MASK "_zQ7j"
 #define MASK_BYTES 5
 
-/* A stand-in or a mask is up to nine times as long as its character. */
-#define MAX_STAND_INS 1000000
+/* This limits the text's growth: a placeholder or a mask takes up to nine bytes for one. */
+#define MAX_PLACEHOLDERS 1000000
 
 /* libyaml compares each %TAG directive with all before it, and cannot be interrupted. */
 #define MAX_TAG_DIRECTIVES 100
 
-/* A text with replacements, copied only once there is one. */
+/* A text that is being rewritten.  It is copied only if something is replaced. */
 typedef struct Rewrite
 {
 	DocumentText source;
-	const char *copied_to;
+	const char *copied_to; /* the source is copied up to here; NULL before any replacement */
 	StringInfoData out;
-	int stand_ins;
+	int placeholders; /* how many placeholders or masks were inserted */
 } Rewrite;
 
+/* Replace "length" bytes of the source at "at".  Calls must go from left to right. */
 static void
 replace(Rewrite *rewrite, const char *at, size_t length, const char *replacement)
 {
@@ -51,6 +53,7 @@ replace(Rewrite *rewrite, const char *at, size_t length, const char *replacement
 		initStringInfo(&rewrite->out);
 		rewrite->copied_to = rewrite->source.data;
 	}
+	Assert(at >= rewrite->copied_to);
 	appendBinaryStringInfo(&rewrite->out, rewrite->copied_to, (int) (at - rewrite->copied_to));
 	appendStringInfoString(&rewrite->out, replacement);
 	rewrite->copied_to = at + length;
@@ -76,18 +79,18 @@ check_count(const Rewrite *rewrite, const char *at, int count, int limit, const 
 }
 
 static void
-put_stand_in(Rewrite *rewrite, const char *at)
+put_placeholder(Rewrite *rewrite, const char *at)
 {
 	const unsigned char *character = (const unsigned char *) at;
-	char stand_in[STAND_IN_BYTES + 1];
+	char placeholder[PLACEHOLDER_BYTES + 1];
 
-	check_count(rewrite, at, ++rewrite->stand_ins, MAX_STAND_INS,
+	check_count(rewrite, at, ++rewrite->placeholders, MAX_PLACEHOLDERS,
 				"control characters and surrogate escapes");
-	snprintf(stand_in, sizeof(stand_in), MARK "%04X", utf8_to_unicode(character) & 0xFFFF);
-	replace(rewrite, at, pg_utf_mblen(character), stand_in);
+	snprintf(placeholder, sizeof(placeholder), MARK "%04X", utf8_to_unicode(character) & 0xFFFF);
+	replace(rewrite, at, pg_utf_mblen(character), placeholder);
 }
 
-/* The value of four hex digits, or 0. */
+/* Return the value of four hex digits, or 0 if the text does not begin with four. */
 static pg_wchar
 hex_code(const char *text)
 {
@@ -109,14 +112,14 @@ is_surrogate(pg_wchar code)
 }
 
 static bool
-needs_stand_in(pg_wchar code)
+needs_placeholder(pg_wchar code)
 {
 	return (code >= 0x7F && code <= 0x9F) || code == 0x2028 || code == 0x2029 ||
 		   code == MARK_CODE || code == 0xFFFE || code == 0xFFFF;
 }
 
 DocumentText
-spec_yaml_disguise(DocumentText text)
+spec_yaml_insert_placeholders(DocumentText text)
 {
 	Rewrite rewrite = {.source = text};
 	int directives = 0;
@@ -127,16 +130,19 @@ spec_yaml_disguise(DocumentText text)
 
 		if (byte == 0x7F || byte >= 0xC0)
 		{
-			if (needs_stand_in(utf8_to_unicode((const unsigned char *) c)))
-				put_stand_in(&rewrite, c);
+			if (needs_placeholder(utf8_to_unicode((const unsigned char *) c)))
+				put_placeholder(&rewrite, c);
 		}
 		else if (byte == '\\')
 		{
-			/* Whether this is an escape shows only when the scalar's style is known. */
+			/*
+			 * Only the backslash is replaced.  It begins an escape only in a double-quoted scalar,
+			 * which spec_yaml_restore knows and this function does not.
+			 */
 			if (c[1] == '\\')
 				c++;
 			else if (c[1] == 'u' && (is_surrogate(hex_code(c + 2)) || hex_code(c + 2) == MARK_CODE))
-				put_stand_in(&rewrite, c);
+				put_placeholder(&rewrite, c);
 		}
 		else if (byte == '%' && (c == text.data || c[-1] == '\n' || c[-1] == '\r') &&
 				 starts_with(c, "%TAG"))
@@ -145,7 +151,7 @@ spec_yaml_disguise(DocumentText text)
 	return finish(&rewrite);
 }
 
-/* True if the line's last word, before any comment, is | or > with an optional + or -. */
+/* Whether the line's last word, before any comment, opens a block scalar, as ">-" does. */
 static bool
 ends_in_block_header(const char *line, const char *end)
 {
@@ -162,9 +168,9 @@ ends_in_block_header(const char *line, const char *end)
 	return header;
 }
 
-/* Pass over the "-", "?" and ":" that open entries, making spaces of the tabs after them. */
+/* Turn into spaces the tabs after the "-", "?" and ":" that begin a line's entries. */
 static void
-mend_tabs_after_indicators(Rewrite *rewrite, const char *at)
+repair_tabs_after_indicators(Rewrite *rewrite, const char *at)
 {
 	while (*at != '\0' && strchr("-?:", *at) != NULL && (at[1] == ' ' || at[1] == '\t'))
 	{
@@ -177,7 +183,7 @@ mend_tabs_after_indicators(Rewrite *rewrite, const char *at)
 }
 
 DocumentText
-spec_yaml_mend_tabs(DocumentText text)
+spec_yaml_repair_tabs(DocumentText text)
 {
 	Rewrite rewrite = {.source = text};
 	bool after_header = false;
@@ -195,12 +201,12 @@ spec_yaml_mend_tabs(DocumentText text)
 			if (content == end)
 				replace(&rewrite, line, content - line, "");
 			else if (after_header && indent > header_indent)
-				put_stand_in(&rewrite, line + indent);
+				put_placeholder(&rewrite, line + indent);
 			else if (*content == '#')
 				replace(&rewrite, line + indent, content - (line + indent), "");
 		}
 		else
-			mend_tabs_after_indicators(&rewrite, content);
+			repair_tabs_after_indicators(&rewrite, content);
 		if (content != end)
 		{
 			after_header = ends_in_block_header(content, end);
@@ -213,7 +219,10 @@ spec_yaml_mend_tabs(DocumentText text)
 	return finish(&rewrite);
 }
 
-/* What only looks like a name may be in a scalar, so no byte that has a meaning there is masked. */
+/*
+ * Text inside a scalar can look like an anchor too.  So quotes, backslashes and other
+ * bytes that would matter to the parser there end the name, and are never masked.
+ */
 DocumentText
 spec_yaml_mask_anchors(DocumentText text)
 {
@@ -222,7 +231,7 @@ spec_yaml_mask_anchors(DocumentText text)
 
 	if (strstr(text.data, MASK) != NULL)
 		return text;
-	for (const char *c = text.data; *c != '\0' && rewrite.stand_ins < MAX_STAND_INS; c++)
+	for (const char *c = text.data; *c != '\0' && rewrite.placeholders < MAX_PLACEHOLDERS; c++)
 	{
 		char mask[MASK_BYTES + 5];
 
@@ -235,7 +244,7 @@ spec_yaml_mask_anchors(DocumentText text)
 		{
 			snprintf(mask, sizeof(mask), MASK "%04X", (unsigned char) *c);
 			replace(&rewrite, c, 1, mask);
-			rewrite.stand_ins++;
+			rewrite.placeholders++;
 		}
 	}
 	return finish(&rewrite);
@@ -268,7 +277,7 @@ spec_yaml_as_written(const char *text, size_t length, bool masked)
 	return copy;
 }
 
-/* The code of the \u escape whose backslash this stand-in is, or 0. */
+/* If the text is a backslash's placeholder followed by uXXXX, return that code.  Otherwise 0. */
 static pg_wchar
 escaped_code(const char *text)
 {
@@ -277,26 +286,30 @@ escaped_code(const char *text)
 	return starts_with(text, escape) ? hex_code(text + strlen(escape)) : 0;
 }
 
-/* The character that a stand-in is for.  *length is how many bytes it accounts for. */
+/*
+ * Return the character that a placeholder stands for, and set *length to the bytes that it
+ * takes up.  In a double-quoted scalar, that includes the rest of a \u escape or of a
+ * surrogate pair.
+ */
 static pg_wchar
-original_character(const char *stand_in, bool double_quoted, size_t *length)
+original_character(const char *placeholder, bool double_quoted, size_t *length)
 {
-	const size_t escape_bytes = STAND_IN_BYTES + strlen("uD800");
-	pg_wchar code = double_quoted ? escaped_code(stand_in) : 0;
+	const size_t escape_bytes = PLACEHOLDER_BYTES + strlen("uD800");
+	pg_wchar code = double_quoted ? escaped_code(placeholder) : 0;
 
 	if (code == 0)
 	{
-		code = hex_code(stand_in + MARK_BYTES);
-		*length = code != 0 ? STAND_IN_BYTES : MARK_BYTES;
+		code = hex_code(placeholder + MARK_BYTES);
+		*length = code != 0 ? PLACEHOLDER_BYTES : MARK_BYTES;
 		return code != 0 ? code : MARK_CODE;
 	}
 
 	*length = escape_bytes;
 	if (is_utf16_surrogate_first(code) &&
-		is_utf16_surrogate_second(escaped_code(stand_in + escape_bytes)))
+		is_utf16_surrogate_second(escaped_code(placeholder + escape_bytes)))
 	{
 		*length += escape_bytes;
-		return surrogate_pair_to_codepoint(code, escaped_code(stand_in + escape_bytes));
+		return surrogate_pair_to_codepoint(code, escaped_code(placeholder + escape_bytes));
 	}
 	return code;
 }
@@ -310,7 +323,7 @@ spec_yaml_restore(const char *scalar, size_t length, bool double_quoted)
 	if (utf8_valid_prefix(scalar, length) == length && strstr(scalar, MARK) == NULL)
 		return NULL;
 
-	/* No character is longer than its stand-in, so the copy can be rewritten in place. */
+	/* No character is longer than its placeholder, so the copy can be rewritten in place. */
 	restored = out = utf8_clean_copy(scalar, length);
 	for (const char *c = restored; *c != '\0';)
 	{
@@ -323,6 +336,7 @@ spec_yaml_restore(const char *scalar, size_t length, bool double_quoted)
 		}
 		out = utf8_put(out, original_character(c, double_quoted, &used));
 		c += used;
+		Assert(out <= c);
 	}
 	*out = '\0';
 	return restored;

@@ -1,19 +1,19 @@
 /*
- * yaml_faults.c
- *		Saying what is wrong with a YAML text, so that its author can find it.
+ * yaml_errors.c
+ *		Error messages for invalid YAML that point its author to the mistake.
  */
 #include "postgres.h"
 
-#include "sources/openapi/yaml_faults.h"
-#include "sources/openapi/yaml_text.h"
+#include "sources/openapi/yaml_errors.h"
+#include "sources/openapi/yaml_compat.h"
 #include "text/utf8.h"
 
 #define NO_BREAK_SPACE "\xC2\xA0"
 #define FULL_WIDTH_SPACE "\xE3\x80\x80"
 
-/* The name of the blank that the text begins with, if YAML takes it for a letter; else NULL. */
+/* If the text begins with a space that YAML treats as a letter, name it.  Otherwise NULL. */
 static const char *
-false_indent(const char *text)
+unicode_space_name(const char *text)
 {
 	if (starts_with(text, NO_BREAK_SPACE))
 		return "a no-break space";
@@ -22,12 +22,12 @@ false_indent(const char *text)
 	return NULL;
 }
 
-/* Such a key lands in another mapping under another name, and its operations would be lost. */
+/* Such a key is valid YAML, but gets another name and parent, so operations would be lost. */
 void
 spec_yaml_check_key(const yaml_event_t *event)
 {
 	const char *blank = event->type == YAML_SCALAR_EVENT && event->data.scalar.plain_implicit
-							? false_indent((const char *) event->data.scalar.value)
+							? unicode_space_name((const char *) event->data.scalar.value)
 							: NULL;
 
 	if (blank != NULL)
@@ -36,7 +36,7 @@ spec_yaml_check_key(const yaml_event_t *event)
 					   (int) event->start_mark.line + 1, blank));
 }
 
-/* libyaml's words seldom show the cause, so add what the line looks like. */
+/* Return a remark about the line to add to libyaml's message, which seldom shows the cause. */
 static const char *
 describe_line(DocumentText text, bool masked, int line)
 {
@@ -45,7 +45,10 @@ describe_line(DocumentText text, bool masked, int line)
 	int pasted_line = pasted != NULL ? document_line_at(text.data, pasted - text.data) : -1;
 	size_t length;
 
-	/* That makes a key part of a text, which the parser may notice only on the next line. */
+	/*
+	 * A no-break space after a colon turns the key into plain text.  The parser may notice
+	 * that only on the next line.
+	 */
 	if (pasted_line == line || pasted_line == line - 1)
 		return psprintf(" (line %d has a no-break space after a colon)", pasted_line);
 
@@ -57,8 +60,8 @@ describe_line(DocumentText text, bool masked, int line)
 
 	if (*start == '\t')
 		return " (the line is indented with a tab)";
-	if (false_indent(start) != NULL)
-		return psprintf(" (the line is indented with %s)", false_indent(start));
+	if (unicode_space_name(start) != NULL)
+		return psprintf(" (the line is indented with %s)", unicode_space_name(start));
 	return length > 0 ? psprintf(" (the line is \"%s\")", utf8_excerpt(start, length, 60)) : "";
 }
 
