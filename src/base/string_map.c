@@ -8,16 +8,16 @@
 
 #include "base/string_map.h"
 
-typedef struct Entry
+typedef struct MapEntry
 {
 	const char *key;
 	const void *value;
 	uint32 hash;
 	char status;
-} Entry;
+} MapEntry;
 
 #define SH_PREFIX entries
-#define SH_ELEMENT_TYPE Entry
+#define SH_ELEMENT_TYPE MapEntry
 #define SH_KEY_TYPE const char *
 #define SH_KEY key
 #define SH_HASH_KEY(table, key) hash_bytes((const unsigned char *) (key), (int) strlen(key))
@@ -38,7 +38,7 @@ map_create(void)
 void *
 map_get(StringMap *map, const char *key)
 {
-	Entry *entry = entries_lookup((entries_hash *) map, key);
+	MapEntry *entry = entries_lookup((entries_hash *) map, key);
 
 	return entry == NULL ? NULL : unconstify(void *, entry->value);
 }

@@ -18,17 +18,17 @@
 
 #include "db/extension.h"
 
-typedef struct Installed
+typedef struct InstalledExtension
 {
 	Oid owner;
 	char *version; /* NULL if it is not installed */
-} Installed;
+} InstalledExtension;
 
-static Installed
+static InstalledExtension
 read_installed(void)
 {
 	Relation extensions = table_open(ExtensionRelationId, AccessShareLock);
-	Installed installed = {InvalidOid, NULL};
+	InstalledExtension installed = {InvalidOid, NULL};
 	ScanKeyData key;
 	SysScanDesc scan;
 	HeapTuple tuple;

@@ -21,11 +21,11 @@
 #include "db/loader.h"
 
 /* Where a column's value comes from.  With neither, it is null. */
-typedef struct Origin
+typedef struct ColumnSource
 {
 	int position; /* among the given values, or -1 */
 	ExprState *default_value;
-} Origin;
+} ColumnSource;
 
 struct Loader
 {
@@ -33,29 +33,29 @@ struct Loader
 	EState *executor;
 	ResultRelInfo *target;
 	TupleTableSlot *row;
-	Origin *origins; /* one for each column of the table */
-	int identity;	 /* that column's place in the row */
+	ColumnSource *sources; /* one for each column of the table */
+	int identity;		   /* that column's place in the row */
 };
 
 static void
-find_origins(Loader *loader, const char *const *columns)
+find_sources(Loader *loader, const char *const *columns)
 {
 	TupleDesc description = RelationGetDescr(loader->table);
 
-	loader->origins = palloc(description->natts * sizeof(Origin));
+	loader->sources = palloc(description->natts * sizeof(ColumnSource));
 	for (int i = 0; i < description->natts; i++)
 	{
 		Form_pg_attribute column = TupleDescAttr(description, i);
-		Origin *origin = &loader->origins[i];
+		ColumnSource *source = &loader->sources[i];
 
-		*origin = (Origin){-1, NULL};
+		*source = (ColumnSource){-1, NULL};
 		for (int given = 0; columns[given] != NULL; given++)
 		{
 			if (strcmp(columns[given], NameStr(column->attname)) == 0)
-				origin->position = given;
+				source->position = given;
 		}
-		if (origin->position < 0 && !column->attisdropped && !column->attgenerated)
-			origin->default_value = ExecPrepareExpr(
+		if (source->position < 0 && !column->attisdropped && !column->attgenerated)
+			source->default_value = ExecPrepareExpr(
 				(Expr *) build_column_default(loader->table, i + 1), loader->executor);
 		if (column->attidentity)
 			loader->identity = i;
@@ -82,7 +82,7 @@ loader_begin(const char *table, const char *const *columns)
 	loader->executor->es_opened_result_relations = list_make1(loader->target);
 	loader->row =
 		ExecInitExtraTupleSlot(loader->executor, RelationGetDescr(loader->table), &TTSOpsVirtual);
-	find_origins(loader, columns);
+	find_sources(loader, columns);
 
 	MemoryContextSwitchTo(caller);
 	AfterTriggerBeginQuery();
@@ -101,14 +101,14 @@ loader_insert_row(Loader *loader, const SqlArg *values)
 	caller = MemoryContextSwitchTo(evaluation->ecxt_per_tuple_memory);
 	for (int i = 0; i < row->tts_tupleDescriptor->natts; i++)
 	{
-		const Origin *origin = &loader->origins[i];
+		const ColumnSource *source = &loader->sources[i];
 
-		row->tts_isnull[i] = origin->position < 0 || values[origin->position].isnull;
-		if (origin->position >= 0)
-			row->tts_values[i] = values[origin->position].value;
-		else if (origin->default_value != NULL)
+		row->tts_isnull[i] = source->position < 0 || values[source->position].isnull;
+		if (source->position >= 0)
+			row->tts_values[i] = values[source->position].value;
+		else if (source->default_value != NULL)
 			row->tts_values[i] =
-				ExecEvalExpr(origin->default_value, evaluation, &row->tts_isnull[i]);
+				ExecEvalExpr(source->default_value, evaluation, &row->tts_isnull[i]);
 	}
 	ExecSimpleRelationInsert(loader->target, loader->executor, ExecStoreVirtualTuple(row));
 	MemoryContextSwitchTo(caller);

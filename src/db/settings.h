@@ -5,11 +5,11 @@
 #ifndef CATALOG_SETTINGS_H
 #define CATALOG_SETTINGS_H
 
-typedef enum Provider
+typedef enum SemanticProvider
 {
 	PROVIDER_CATALOG,
 	PROVIDER_NOOP
-} Provider;
+} SemanticProvider;
 
 extern int setting_semantic_provider;
 extern bool setting_audit_log_parameters;

@@ -11,14 +11,14 @@
 
 #include "db/shared_memory.h"
 
-typedef struct Area
+typedef struct SharedArea
 {
 	const char *name;
 	Size size;
-	void (*adopt)(void *area);
-} Area;
+	void (*initialize)(void *area);
+} SharedArea;
 
-static Area areas[4];
+static SharedArea areas[4];
 static int area_count;
 static shmem_request_hook_type next_request_hook;
 static shmem_startup_hook_type next_startup_hook;
@@ -44,14 +44,14 @@ make_areas(void)
 	{
 		bool existed;
 
-		areas[i].adopt(
+		areas[i].initialize(
 			memset(ShmemInitStruct(areas[i].name, areas[i].size, &existed), 0, areas[i].size));
 	}
 	LWLockRelease(AddinShmemInitLock);
 }
 
 void
-shared_memory_reserve(const char *name, Size size, void (*adopt)(void *area))
+shared_memory_reserve(const char *name, Size size, void (*initialize)(void *area))
 {
 	if (area_count == lengthof(areas))
 		elog(ERROR, "too many areas of shared memory");
@@ -62,5 +62,5 @@ shared_memory_reserve(const char *name, Size size, void (*adopt)(void *area))
 		next_startup_hook = shmem_startup_hook;
 		shmem_startup_hook = make_areas;
 	}
-	areas[area_count++] = (Area){name, size, adopt};
+	areas[area_count++] = (SharedArea){name, size, initialize};
 }

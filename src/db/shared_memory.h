@@ -9,6 +9,6 @@
  * Call it while the library is being preloaded.  "adopt" gets the area, all zero,
  * each time that the postmaster makes it: at the start, and after a crash.
  */
-extern void shared_memory_reserve(const char *name, Size size, void (*adopt)(void *area));
+extern void shared_memory_reserve(const char *name, Size size, void (*initialize)(void *area));
 
 #endif

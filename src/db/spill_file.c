@@ -11,7 +11,7 @@
 #include "db/spill_file.h"
 
 /* Small, because a scan of all connections holds one shelf for each. */
-#define SHELF_MEMORY_KB 128
+#define SPILL_MEMORY_KB 128
 
 struct SpillFile
 {
@@ -23,41 +23,41 @@ struct SpillFile
 SpillFile *
 spill_begin(void)
 {
-	SpillFile *shelf = palloc(sizeof(SpillFile));
+	SpillFile *file = palloc(sizeof(SpillFile));
 	TupleDesc description = CreateTemplateTupleDesc(1);
 
 	TupleDescInitEntry(description, 1, "record", BYTEAOID, -1, 0);
-	shelf->store = tuplestore_begin_heap(false, false, SHELF_MEMORY_KB);
-	shelf->slot = MakeSingleTupleTableSlot(description, &TTSOpsMinimalTuple);
-	shelf->context = CurrentMemoryContext;
-	return shelf;
+	file->store = tuplestore_begin_heap(false, false, SPILL_MEMORY_KB);
+	file->slot = MakeSingleTupleTableSlot(description, &TTSOpsMinimalTuple);
+	file->context = CurrentMemoryContext;
+	return file;
 }
 
 void
-spill_put(SpillFile *shelf, Datum record)
+spill_put(SpillFile *file, Datum record)
 {
 	bool isnull = false;
 
-	tuplestore_putvalues(shelf->store, shelf->slot->tts_tupleDescriptor, &record, &isnull);
+	tuplestore_putvalues(file->store, file->slot->tts_tupleDescriptor, &record, &isnull);
 }
 
 bool
-spill_next(SpillFile *shelf, Datum *record)
+spill_next(SpillFile *file, Datum *record)
 {
 	/* The slot frees each record at the next call, so the caller's context must not hold it. */
-	MemoryContext caller = MemoryContextSwitchTo(shelf->context);
-	bool found = tuplestore_gettupleslot(shelf->store, true, false, shelf->slot);
+	MemoryContext caller = MemoryContextSwitchTo(file->context);
+	bool found = tuplestore_gettupleslot(file->store, true, false, file->slot);
 	bool isnull;
 
 	MemoryContextSwitchTo(caller);
 	if (found)
-		*record = slot_getattr(shelf->slot, 1, &isnull);
+		*record = slot_getattr(file->slot, 1, &isnull);
 	return found;
 }
 
 void
-spill_end(SpillFile *shelf)
+spill_end(SpillFile *file)
 {
-	ExecDropSingleTupleTableSlot(shelf->slot);
-	tuplestore_end(shelf->store);
+	ExecDropSingleTupleTableSlot(file->slot);
+	tuplestore_end(file->store);
 }

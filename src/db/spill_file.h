@@ -11,10 +11,10 @@ typedef struct SpillFile SpillFile;
 
 /* It may be filled inside a later subtransaction, even one that is rolled back. */
 extern SpillFile *spill_begin(void);
-extern void spill_put(SpillFile *shelf, Datum record);
+extern void spill_put(SpillFile *file, Datum record);
 
 /* After the last put.  The record is valid until the next call. */
-extern bool spill_next(SpillFile *shelf, Datum *record);
-extern void spill_end(SpillFile *shelf);
+extern bool spill_next(SpillFile *file, Datum *record);
+extern void spill_end(SpillFile *file);
 
 #endif

@@ -18,19 +18,19 @@
 
 #define CURSOR_BATCH 200
 
-typedef struct KeptPlan
+typedef struct CachedPlanEntry
 {
 	const char *statement;
 	SPIPlanPtr plan;
-} KeptPlan;
+} CachedPlanEntry;
 
-typedef enum Mode
+typedef enum RunMode
 {
 	MODE_READ,
 	MODE_EXEC,
 	MODE_BULK,
 	MODE_CURSOR
-} Mode;
+} RunMode;
 
 struct SqlCursor
 {
@@ -41,35 +41,35 @@ struct SqlCursor
 };
 
 static SPIPlanPtr
-kept_plan(const char *statement, int count, Oid *types, Mode mode)
+get_plan(const char *statement, int count, Oid *types, RunMode mode)
 {
 	static HTAB *plans;
 	int planning = mode >= MODE_BULK ? CURSOR_OPT_CUSTOM_PLAN : CURSOR_OPT_GENERIC_PLAN;
-	KeptPlan *kept;
+	CachedPlanEntry *entry;
 	SPIPlanPtr plan;
 
 	if (plans == NULL)
 	{
-		HASHCTL control = {.keysize = sizeof(char *), .entrysize = sizeof(KeptPlan)};
+		HASHCTL control = {.keysize = sizeof(char *), .entrysize = sizeof(CachedPlanEntry)};
 
 		plans = hash_create("catalog plans", 64, &control, HASH_ELEM | HASH_BLOBS);
 	}
 
-	kept = hash_search(plans, &statement, HASH_FIND, NULL);
-	if (kept != NULL)
-		return kept->plan;
+	entry = hash_search(plans, &statement, HASH_FIND, NULL);
+	if (entry != NULL)
+		return entry->plan;
 
 	plan = SPI_prepare_cursor(statement, count, types, planning | CURSOR_OPT_NO_SCROLL);
 	if (plan == NULL || SPI_keepplan(plan) != 0)
 		elog(ERROR, "could not prepare \"%s\"", statement);
-	kept = hash_search(plans, &statement, HASH_ENTER, NULL);
-	kept->plan = plan;
+	entry = hash_search(plans, &statement, HASH_ENTER, NULL);
+	entry->plan = plan;
 	return plan;
 }
 
 /* Take the last result over from SPI, so that it outlives SPI_finish. */
 static SqlRows
-adopt_result(MemoryContext owner)
+take_result(MemoryContext owner)
 {
 	SqlRows rows = {.count = (int64) SPI_processed};
 
@@ -83,7 +83,7 @@ adopt_result(MemoryContext owner)
 }
 
 static void
-execute(const char *statement, const SqlArg *args, Mode mode, SqlRows *rows, Portal *portal)
+execute(const char *statement, const SqlArg *args, RunMode mode, SqlRows *rows, Portal *portal)
 {
 	MemoryContext caller = CurrentMemoryContext;
 	Oid types[SQL_MAX_ARGS];
@@ -103,11 +103,11 @@ execute(const char *statement, const SqlArg *args, Mode mode, SqlRows *rows, Por
 
 	extension_require_own_version();
 	SPI_connect();
-	plan = kept_plan(statement, count, types, mode);
+	plan = get_plan(statement, count, types, mode);
 	if (mode == MODE_CURSOR)
 		*portal = SPI_cursor_open(NULL, plan, values, nulls, false);
 	else if (SPI_execute_plan(plan, values, nulls, mode == MODE_READ, 0) >= 0)
-		*rows = adopt_result(caller);
+		*rows = take_result(caller);
 	else
 		elog(ERROR, "could not run \"%s\"", statement);
 	SPI_finish();
@@ -119,7 +119,7 @@ execute(const char *statement, const SqlArg *args, Mode mode, SqlRows *rows, Por
  * puts on a scan with no index would wake the JIT compiler, hence that setting.
  */
 static void
-execute_with_indexes(const char *statement, const SqlArg *args, Mode mode, SqlRows *rows,
+execute_with_indexes(const char *statement, const SqlArg *args, RunMode mode, SqlRows *rows,
 					 Portal *portal)
 {
 	bool saved_seqscan = enable_seqscan;
@@ -188,7 +188,7 @@ sql_cursor_next(SqlCursor *cursor, SqlRow *row)
 		MemoryContextReset(cursor->batch_context);
 		SPI_connect();
 		SPI_cursor_fetch(cursor->portal, true, CURSOR_BATCH);
-		cursor->batch = adopt_result(cursor->batch_context);
+		cursor->batch = take_result(cursor->batch_context);
 		cursor->next = 0;
 		if (cursor->batch.count < CURSOR_BATCH)
 		{

@@ -17,16 +17,16 @@
 #include "text/utf8.h"
 
 #define MARK_LISTED 1
-#define MARK_DOUBTS_SOUGHT 2
+#define MARK_POSSIBLE_SOUGHT 2
 
-typedef struct Search
+typedef struct ImpactSearch
 {
 	Graph *graph;
 	const Caller *caller;
-	List *unread;
-	List *doubts; /* of Dependent, not yet listed */
+	List *unanalyzed;
+	List *possible; /* of Dependent, not yet listed */
 	Dependents found;
-} Search;
+} ImpactSearch;
 
 static Dependent *
 successor(const Dependent *of, GraphNode *node, const char *doubt)
@@ -38,16 +38,16 @@ successor(const Dependent *of, GraphNode *node, const char *doubt)
 }
 
 static void
-list_dependent(Search *search, Dependent *dependent)
+list_dependent(ImpactSearch *impact, Dependent *dependent)
 {
-	Dependents *found = &search->found;
+	Dependents *found = &impact->found;
 	List **list = dependent->doubt != NULL ? &found->unresolved : &found->certain;
 	GraphNode *node = dependent->node;
 
 	if (node == NULL || (node->marks & MARK_LISTED) != 0)
 		return;
 	node->marks |= MARK_LISTED;
-	if (!walk_sees(search->caller, node))
+	if (!walk_sees(impact->caller, node))
 		found->withheld++;
 	else if (list_length(found->certain) + list_length(found->unresolved) == MAX_DEPENDENTS)
 		found->truncated = true;
@@ -56,95 +56,98 @@ list_dependent(Search *search, Dependent *dependent)
 }
 
 static void
-doubt_unread(Search *search, const Dependent *hit, const GraphNode *dataset)
+add_unanalyzed_readers(ImpactSearch *impact, const Dependent *affected, const GraphNode *dataset)
 {
 	Ref ref = ref_parse(dataset->ref);
 	const char *lower_name = utf8_lower(ref.path.parts[ref.path.length - 1]);
 
-	for (int i = 0; i < list_length(search->unread); i++)
+	for (int i = 0; i < list_length(impact->unanalyzed); i++)
 	{
-		const Unread *unread = list_nth(search->unread, i);
-		const char *doubt = unread_doubt(unread, &ref, lower_name);
+		const UnanalyzedSql *unanalyzed = list_nth(impact->unanalyzed, i);
+		const char *doubt = unanalyzed_may_read(unanalyzed, &ref, lower_name);
 
 		CHECK_FOR_INTERRUPTS();
-		if (doubt != NULL && strcmp(unread->ref, dataset->ref) != 0)
-			search->doubts =
-				lappend(search->doubts,
-						successor(hit, graph_node_named(search->graph, unread->ref), doubt));
+		if (doubt != NULL && strcmp(unanalyzed->ref, dataset->ref) != 0)
+			impact->possible = lappend(
+				impact->possible,
+				successor(affected, graph_node_named(impact->graph, unanalyzed->ref), doubt));
 	}
 }
 
 /* Once for each dataset of which anything is hit. */
 static void
-seek_doubts(Search *search, const Dependent *hit)
+add_possible_dependents(ImpactSearch *impact, const Dependent *affected)
 {
-	GraphNode *dataset = graph_node_named(search->graph, ref_without_column(hit->node->ref));
+	GraphNode *dataset = graph_node_named(impact->graph, ref_without_column(affected->node->ref));
 	List *edges;
 
-	if ((dataset->marks & MARK_DOUBTS_SOUGHT) != 0 || !ref_names_dataset(dataset->ref))
+	if ((dataset->marks & MARK_POSSIBLE_SOUGHT) != 0 || !ref_names_dataset(dataset->ref))
 		return;
-	dataset->marks |= MARK_DOUBTS_SOUGHT;
-	if (search->unread != NIL)
-		doubt_unread(search, hit, dataset);
+	dataset->marks |= MARK_POSSIBLE_SOUGHT;
+	if (impact->unanalyzed != NIL)
+		add_unanalyzed_readers(impact, affected, dataset);
 
-	edges = dataset != hit->node ? graph_edges_from(search->graph, dataset->id) : NIL;
+	edges = dataset != affected->node ? graph_edges_from(impact->graph, dataset->id) : NIL;
 	for (int i = 0; i < list_length(edges); i++)
 	{
 		const Edge *edge = list_nth(edges, i);
 
 		if (edge->unresolved_by != 0)
-			search->doubts =
-				lappend(search->doubts, successor(hit, graph_node(search->graph, edge->to_id),
-												  "it is not known which columns it uses"));
+			impact->possible = lappend(impact->possible,
+									   successor(affected, graph_node(impact->graph, edge->to_id),
+												 "it is not known which columns it uses"));
 	}
 }
 
 static void
-follow(Search *search, const Dependent *hit)
+follow_edges(ImpactSearch *impact, const Dependent *affected)
 {
-	List *edges = graph_edges_from(search->graph, hit->node->id);
+	List *edges = graph_edges_from(impact->graph, affected->node->id);
 
-	for (int i = 0; i < list_length(edges) && !search->found.truncated; i++)
+	for (int i = 0; i < list_length(edges) && !impact->found.truncated; i++)
 	{
 		const Edge *edge = list_nth(edges, i);
-		Dependent *next = successor(hit, graph_node(search->graph, edge->to_id),
-									hit->doubt != NULL ? "it depends on an unresolved one" : NULL);
+		Dependent *next =
+			successor(affected, graph_node(impact->graph, edge->to_id),
+					  affected->doubt != NULL ? "it depends on an unresolved one" : NULL);
 
 		next->is_indirect = next->is_indirect || edge->kind == EDGE_INDIRECT;
-		list_dependent(search, next);
+		list_dependent(impact, next);
 		if (edge->defines && edge->kind >= EDGE_VALUE && next->node != NULL)
 		{
-			next =
-				successor(hit, graph_node_named(search->graph, ref_without_column(next->node->ref)),
-						  next->doubt);
+			next = successor(affected,
+							 graph_node_named(impact->graph, ref_without_column(next->node->ref)),
+							 next->doubt);
 			next->is_indirect = true;
-			list_dependent(search, next);
+			list_dependent(impact, next);
 		}
 	}
-	seek_doubts(search, hit);
+	add_possible_dependents(impact, affected);
 }
 
 Dependents
 dependents_of(Graph *graph, const Caller *caller, GraphNode *start)
 {
-	bool is_cut = false;
-	Search search = {.graph = graph, .caller = caller, .unread = unread_load(&is_cut)};
-	const Dependents *found = &search.found;
+	bool is_truncated = false;
+	ImpactSearch impact = {
+		.graph = graph, .caller = caller, .unanalyzed = unanalyzed_load(&is_truncated)};
+	const Dependents *found = &impact.found;
 	int followed = 0;
 
 	start->marks |= MARK_LISTED;
-	follow(&search, &(Dependent){.node = start});
+	follow_edges(&impact, &(Dependent){.node = start});
 	for (int i = 0; i < list_length(found->certain) && !found->truncated; i++)
-		follow(&search, list_nth(found->certain, i));
+		follow_edges(&impact, list_nth(found->certain, i));
 
-	while (!found->truncated && (search.doubts != NIL || followed < list_length(found->unresolved)))
+	while (!found->truncated &&
+		   (impact.possible != NIL || followed < list_length(found->unresolved)))
 	{
-		for (int i = 0; i < list_length(search.doubts); i++)
-			list_dependent(&search, list_nth(search.doubts, i));
-		search.doubts = NIL;
+		for (int i = 0; i < list_length(impact.possible); i++)
+			list_dependent(&impact, list_nth(impact.possible, i));
+		impact.possible = NIL;
 		if (followed < list_length(found->unresolved))
-			follow(&search, list_nth(found->unresolved, followed++));
+			follow_edges(&impact, list_nth(found->unresolved, followed++));
 	}
-	search.found.truncated = found->truncated || is_cut;
-	return search.found;
+	impact.found.truncated = found->truncated || is_truncated;
+	return impact.found;
 }

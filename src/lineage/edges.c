@@ -17,18 +17,18 @@
 #include "utils/snapmgr.h"
 
 #include "base/limits.h"
+#include "lineage/edge_rows.h"
 #include "lineage/edges.h"
-#include "lineage/rows.h"
 #include "lineage/walk.h"
 #include "ref/syntax.h"
 
-#define LOT_EDGES 2000
+#define BATCH_EDGES 2000
 
 /* The marks of a target's node. */
-#define MARK_ASKED 1
+#define MARK_CHECKED 1
 #define MARK_WRITABLE 2
 
-typedef struct Given
+typedef struct PendingEdge
 {
 	int64 ends[2]; /* the key */
 	GraphNode *from;
@@ -36,7 +36,7 @@ typedef struct Given
 	Edge edge;
 	int64 identity;
 	bool is_refused;
-} Given;
+} PendingEdge;
 
 struct EdgeWriter
 {
@@ -48,11 +48,11 @@ struct EdgeWriter
 	/* The lot, if graph is not NULL. */
 	MemoryContext context;
 	Graph *graph;
-	HTAB *given;
+	HTAB *pending;
 	List *in_order;
 	List *defined; /* nodes */
 
-	Edge model; /* what the producer's edges have in common */
+	Edge common; /* what the producer's edges have in common */
 	int64 identity;
 };
 
@@ -85,7 +85,7 @@ may_write(const EdgeWriter *writer, GraphNode *node)
 {
 	if (node->marks == 0)
 	{
-		node->marks = MARK_ASKED;
+		node->marks = MARK_CHECKED;
 		if (writer->caller == NULL || caller_may_on(writer->caller, writer->capability, node->ref))
 			node->marks |= MARK_WRITABLE;
 	}
@@ -94,7 +94,7 @@ may_write(const EdgeWriter *writer, GraphNode *node)
 
 /* The source's own word on a view also outdates the statement that once created it. */
 static bool
-outdates(const EdgeWriter *writer, const Edge *edge)
+is_replaced_by_definition(const EdgeWriter *writer, const Edge *edge)
 {
 	return edge->defines &&
 		   (strcmp(edge->origin, writer->origin) == 0 || strcmp(writer->origin, "view") == 0);
@@ -111,23 +111,24 @@ drop_outdated(const EdgeWriter *writer, const GraphNode *target)
 		int64 ends[2] = {edge->from_id, edge->to_id};
 		GraphNode *from;
 
-		if (!outdates(writer, edge) || hash_search(writer->given, ends, HASH_FIND, NULL) != NULL)
+		if (!is_replaced_by_definition(writer, edge) ||
+			hash_search(writer->pending, ends, HASH_FIND, NULL) != NULL)
 			continue;
 		from = graph_node(writer->graph, edge->from_id);
 		if (from == NULL || may_read(writer, from))
-			rows_delete(edge);
+			edge_rows_delete(edge);
 	}
 }
 
 static Edge
-merged(const Edge *stored, const Given *given)
+combine_with_stored(const Edge *stored, const PendingEdge *pending)
 {
-	Edge edge = given->edge;
+	Edge edge = pending->edge;
 
 	if (!edge.defines)
 	{
 		edge.kind = Min(edge.kind, stored->kind);
-		if (stored->unresolved_by != given->identity)
+		if (stored->unresolved_by != pending->identity)
 			edge.unresolved_by = unresolved_by_both(edge.unresolved_by, stored->unresolved_by);
 	}
 	if (edge.last_seen_at <= stored->last_seen_at)
@@ -140,18 +141,18 @@ merged(const Edge *stored, const Given *given)
 
 /* Returns whether the edge is new. */
 static bool
-write_edge(const EdgeWriter *writer, NewRows rows, const Given *given)
+write_edge(const EdgeWriter *writer, EdgeInserts rows, const PendingEdge *pending)
 {
 	List *stored_rows = NIL;
 	bool is_new = true;
-	bool needs_twin = false;
+	bool needs_duplicate = false;
 
-	if (given->from->is_stored && given->to->is_stored)
-		stored_rows = graph_rows_between(writer->graph, given->from->id, given->to->id);
+	if (pending->from->is_stored && pending->to->is_stored)
+		stored_rows = graph_rows_between(writer->graph, pending->from->id, pending->to->id);
 	for (int i = 0; i < list_length(stored_rows); i++)
 	{
 		const Edge *stored = list_nth(stored_rows, i);
-		Edge edge = merged(stored, given);
+		Edge edge = combine_with_stored(stored, pending);
 
 		if (strcmp(stored->origin, writer->origin) != 0)
 			continue;
@@ -161,39 +162,40 @@ write_edge(const EdgeWriter *writer, NewRows rows, const Given *given)
 			continue;
 
 		/* Whoever holds the row is refreshing it: only what makes it say less must not be lost. */
-		if (!rows_update(stored, &edge))
-			needs_twin = needs_twin || edge.kind < stored->kind ||
-						 (edge.unresolved_by != 0 && edge.unresolved_by != stored->unresolved_by);
+		if (!edge_rows_update(stored, &edge))
+			needs_duplicate =
+				needs_duplicate || edge.kind < stored->kind ||
+				(edge.unresolved_by != 0 && edge.unresolved_by != stored->unresolved_by);
 	}
-	if (is_new || needs_twin)
-		rows_insert(rows, given->from, given->to, &given->edge);
+	if (is_new || needs_duplicate)
+		edge_rows_insert(rows, pending->from, pending->to, &pending->edge);
 	return is_new;
 }
 
 static void
-write_lot(EdgeWriter *writer)
+write_batch(EdgeWriter *writer)
 {
 	MemoryContext caller = MemoryContextSwitchTo(writer->context);
-	NewRows rows = rows_begin();
+	EdgeInserts rows = edge_rows_begin();
 
 	for (int i = 0; i < list_length(writer->defined); i++)
 		drop_outdated(writer, list_nth(writer->defined, i));
 	for (int i = 0; i < list_length(writer->in_order); i++)
 	{
-		const Given *given = list_nth(writer->in_order, i);
-		bool is_new = !given->is_refused && write_edge(writer, rows, given);
+		const PendingEdge *pending = list_nth(writer->in_order, i);
+		bool is_new = !pending->is_refused && write_edge(writer, rows, pending);
 
-		if (given->is_refused)
+		if (pending->is_refused)
 			writer->tally.refused++;
-		else if (given->edge.kind == EDGE_TABLE)
+		else if (pending->edge.kind == EDGE_TABLE)
 		{
 			writer->tally.given++;
 			writer->tally.added += is_new;
 		}
 		else
-			writer->tally.columns += given->edge.kind != EDGE_INDIRECT;
+			writer->tally.columns += pending->edge.kind != EDGE_INDIRECT;
 	}
-	rows_end(rows);
+	edge_rows_end(rows);
 	graph_close(writer->graph);
 	PopActiveSnapshot();
 
@@ -203,14 +205,14 @@ write_lot(EdgeWriter *writer)
 }
 
 static void
-begin_lot(EdgeWriter *writer)
+begin_batch(EdgeWriter *writer)
 {
 	HASHCTL control = {
-		.keysize = 2 * sizeof(int64), .entrysize = sizeof(Given), .hcxt = writer->context};
+		.keysize = 2 * sizeof(int64), .entrysize = sizeof(PendingEdge), .hcxt = writer->context};
 
 	snapshot_push_fresh();
 	writer->graph = graph_open();
-	writer->given =
+	writer->pending =
 		hash_create("catalog edges", 64, &control, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
 	writer->in_order = NIL;
 	writer->defined = NIL;
@@ -224,18 +226,18 @@ edges_produce(EdgeWriter *writer, const Producer *producer)
 	MemoryContext caller;
 
 	if (writer->graph != NULL &&
-		list_length(writer->in_order) + list_length(writer->defined) >= LOT_EDGES)
-		write_lot(writer);
+		list_length(writer->in_order) + list_length(writer->defined) >= BATCH_EDGES)
+		write_batch(writer);
 	caller = MemoryContextSwitchTo(writer->context);
 	if (writer->graph == NULL)
-		begin_lot(writer);
+		begin_batch(writer);
 
 	writer->identity = graph_hash(producer->identity);
-	writer->model = (Edge){.first_seen_at = at,
-						   .last_seen_at = at,
-						   .origin = writer->origin,
-						   .recorded_by = pstrdup(producer->recorded_by),
-						   .defines = producer->defines != NULL};
+	writer->common = (Edge){.first_seen_at = at,
+							.last_seen_at = at,
+							.origin = writer->origin,
+							.recorded_by = pstrdup(producer->recorded_by),
+							.defines = producer->defines != NULL};
 	if (producer->defines != NULL)
 	{
 		GraphNode *target = graph_node_named(writer->graph, producer->defines);
@@ -247,46 +249,47 @@ edges_produce(EdgeWriter *writer, const Producer *producer)
 }
 
 /* NULL for an edge from a node to itself, which tells nothing. */
-static Given *
-give(EdgeWriter *writer, GraphNode *from, GraphNode *to, EdgeKind kind)
+static PendingEdge *
+add_pending(EdgeWriter *writer, GraphNode *from, GraphNode *to, EdgeKind kind)
 {
 	int64 ends[2] = {from->id, to->id};
-	Given *given;
+	PendingEdge *pending;
 	bool found;
 
 	CHECK_FOR_INTERRUPTS();
 	if (from == to)
 		return NULL;
-	given = hash_search(writer->given, ends, HASH_ENTER, &found);
+	pending = hash_search(writer->pending, ends, HASH_ENTER, &found);
 	if (found)
-		given->edge.kind = Min(given->edge.kind, kind);
+		pending->edge.kind = Min(pending->edge.kind, kind);
 	else
 	{
 		if (writer->caller != NULL && list_length(writer->in_order) == MAX_RECORDED_EDGES)
 			ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 					errmsg("cannot record more than %d edges at once", MAX_RECORDED_EDGES));
-		*given = (Given){{from->id, to->id}, from, to, writer->model, writer->identity, false};
-		given->edge.kind = kind;
-		writer->in_order = lappend(writer->in_order, given);
+		*pending =
+			(PendingEdge){{from->id, to->id}, from, to, writer->common, writer->identity, false};
+		pending->edge.kind = kind;
+		writer->in_order = lappend(writer->in_order, pending);
 	}
-	return given;
+	return pending;
 }
 
 /* Returns whether the caller may record it. */
 static bool
-give_table_edge(EdgeWriter *writer, const char *from_ref, const char *to_ref, bool is_resolved)
+add_table_edge(EdgeWriter *writer, const char *from_ref, const char *to_ref, bool is_resolved)
 {
 	GraphNode *from = graph_node_named(writer->graph, from_ref);
 	GraphNode *to = graph_node_named(writer->graph, to_ref);
-	Given *given = give(writer, from, to, EDGE_TABLE);
+	PendingEdge *pending = add_pending(writer, from, to, EDGE_TABLE);
 	bool is_allowed = may_read(writer, from) && may_write(writer, to);
 
-	if (given != NULL)
+	if (pending != NULL)
 	{
-		given->is_refused = !is_allowed;
+		pending->is_refused = !is_allowed;
 		if (!is_resolved)
-			given->edge.unresolved_by =
-				unresolved_by_both(given->edge.unresolved_by, writer->identity);
+			pending->edge.unresolved_by =
+				unresolved_by_both(pending->edge.unresolved_by, writer->identity);
 	}
 	return is_allowed;
 }
@@ -296,7 +299,7 @@ edges_add(EdgeWriter *writer, const char *from, const char *to, bool is_resolved
 {
 	MemoryContext caller = MemoryContextSwitchTo(writer->context);
 
-	give_table_edge(writer, from, to, is_resolved);
+	add_table_edge(writer, from, to, is_resolved);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -328,11 +331,11 @@ edges_add_use(EdgeWriter *writer, const char *from, const char *from_column, con
 
 	if (!can_be_named(to, to_column))
 		kind = EDGE_INDIRECT;
-	if (give_table_edge(writer, from, to, is_resolved) && is_resolved)
-		give(writer, column_node(writer, from, from_column),
-			 kind == EDGE_INDIRECT ? graph_node_named(writer->graph, to)
-								   : column_node(writer, to, to_column),
-			 kind);
+	if (add_table_edge(writer, from, to, is_resolved) && is_resolved)
+		add_pending(writer, column_node(writer, from, from_column),
+					kind == EDGE_INDIRECT ? graph_node_named(writer->graph, to)
+										  : column_node(writer, to, to_column),
+					kind);
 	MemoryContextSwitchTo(caller);
 }
 
@@ -347,7 +350,7 @@ EdgeTally
 edges_end(EdgeWriter *writer)
 {
 	if (writer->graph != NULL)
-		write_lot(writer);
+		write_batch(writer);
 	MemoryContextDelete(writer->context);
 	return writer->tally;
 }

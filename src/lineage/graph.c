@@ -15,48 +15,37 @@
 #include "utils/timestamp.h"
 
 #include "base/compat.h"
-#include "db/probe.h"
+#include "db/lookup.h"
 #include "lineage/graph.h"
-#include "lineage/places.h"
+#include "lineage/tid_cache.h"
 #include "ref/type.h"
 
-/* The columns of the two tables. */
-enum
-{
-	NODE_ID,
-	NODE_DATASET_ID,
-	NODE_SERIAL,
-	NODE_WAS_CATALOGED,
-	NODE_REF,
-	NODE_COLUMNS
-};
-enum
-{
-	ROW_FROM_ID,
-	ROW_TO_ID,
-	ROW_TARGET_ID,
-	ROW_SERIAL,
-	ROW_FIRST_SEEN_AT,
-	ROW_LAST_SEEN_AT,
-	ROW_UNRESOLVED_BY,
-	ROW_SCRIPT_ID,
-	ROW_DEFINES,
-	ROW_KIND,
-	ROW_ORIGIN,
-	ROW_RECORDED_BY,
-	ROW_COLUMNS
-};
+/* These are each table's first columns in their order, which a Lookup reads without copying. */
+/* clang-format off */
+enum {NODE_ID, NODE_DATASET_ID, NODE_SERIAL, NODE_WAS_CATALOGED, NODE_REF};
+enum {ROW_FROM_ID, ROW_TO_ID, ROW_TARGET_ID, ROW_SERIAL, ROW_FIRST_SEEN_AT, ROW_LAST_SEEN_AT,
+	  ROW_UNRESOLVED_BY, ROW_SCRIPT_ID, ROW_DEFINES, ROW_KIND, ROW_ORIGIN, ROW_RECORDED_BY};
+
+static const char *const node_columns[] = {"id", "dataset_id", "serial", "was_cataloged", "ref",
+	NULL};
+static const char *const edge_columns[] = {"from_id", "to_id", "target_id", "serial",
+	"first_seen_at", "last_seen_at", "unresolved_by", "script_id", "defines", "kind", "origin",
+	"recorded_by", NULL};
+static const char *const no_columns[] = {NULL};
+/* clang-format on */
 
 struct Graph
 {
-	HTAB *nodes;
-	Probe node_by_id;
-	Probe dataset_by_ref;
-	Probe from;
-	Probe between;
-	Probe into;
-	Probe into_dataset;
-	Probe of_script;
+	HTAB *nodes; /* GraphNode by id: each node that was asked for, stored or not */
+	Lookup node_by_id;
+	Lookup dataset_by_ref;
+
+	/* Edges, by the same keys as the graph_edges_* functions take. */
+	Lookup from;
+	Lookup between;
+	Lookup into;
+	Lookup into_dataset;
+	Lookup of_script;
 };
 
 const char *const edge_kind_names[] = {"table", "indirect", "value", "copy", NULL};
@@ -76,27 +65,27 @@ graph_open(void)
 					   .hcxt = CurrentMemoryContext};
 	Graph *graph = palloc(sizeof(Graph));
 
-	*graph = (Graph){.nodes = hash_create("catalog nodes", 256, &control,
-										  HASH_ELEM | HASH_FUNCTION | HASH_CONTEXT),
-					 .node_by_id = {.table_name = "lineage_node", "lineage_node_pkey", 1},
-					 .dataset_by_ref = {.table_name = "dataset", "dataset_ref_key", 1},
-					 .from = {.table_name = "lineage_edge", "lineage_edge_pkey", 1},
-					 .between = {.table_name = "lineage_edge", "lineage_edge_pkey", 2},
-					 .into = {.table_name = "lineage_edge", "lineage_edge_to", 2},
-					 .into_dataset = {.table_name = "lineage_edge", "lineage_edge_to", 1},
-					 .of_script = {.table_name = "lineage_edge", "lineage_edge_script", 1}};
+	graph->nodes =
+		hash_create("catalog nodes", 256, &control, HASH_ELEM | HASH_FUNCTION | HASH_CONTEXT);
+	lookup_init(&graph->node_by_id, "lineage_node", "lineage_node_pkey", 1, node_columns);
+	lookup_init(&graph->dataset_by_ref, "dataset", "dataset_ref_key", 1, no_columns);
+	lookup_init(&graph->from, "lineage_edge", "lineage_edge_pkey", 1, edge_columns);
+	lookup_init(&graph->between, "lineage_edge", "lineage_edge_pkey", 2, edge_columns);
+	lookup_init(&graph->into, "lineage_edge", "lineage_edge_to", 2, edge_columns);
+	lookup_init(&graph->into_dataset, "lineage_edge", "lineage_edge_to", 1, edge_columns);
+	lookup_init(&graph->of_script, "lineage_edge", "lineage_edge_script", 1, edge_columns);
 	return graph;
 }
 
 void
 graph_close(Graph *graph)
 {
-	Probe *probes[] = {&graph->node_by_id, &graph->dataset_by_ref, &graph->from,
-					   &graph->between,	   &graph->into,		   &graph->into_dataset,
-					   &graph->of_script};
+	Lookup *lookups[] = {&graph->node_by_id, &graph->dataset_by_ref, &graph->from,
+						 &graph->between,	 &graph->into,			 &graph->into_dataset,
+						 &graph->of_script};
 
-	for (size_t i = 0; i < lengthof(probes); i++)
-		probe_close(probes[i]);
+	for (size_t i = 0; i < lengthof(lookups); i++)
+		lookup_close(lookups[i]);
 }
 
 int64
@@ -117,21 +106,16 @@ graph_hash(const char *text)
 	return (int64) (start > UNRESOLVED_BY_SEVERAL ? start : start + 2);
 }
 
-static bool
-has_row(Probe *probe, const char *ref)
-{
-	probe_start(probe, CStringGetTextDatum(ref), 0);
-	return probe_next(probe, 1) != NULL;
-}
-
 bool
 graph_knows(const char *ref)
 {
-	Probe probe = {.table_name = "lineage_node", "lineage_node_ref", 1};
-	bool known = has_row(&probe, ref);
+	Lookup nodes;
+	bool found;
 
-	probe_close(&probe);
-	return known;
+	lookup_init(&nodes, "lineage_node", "lineage_node_ref", 1, no_columns);
+	found = lookup_find(&nodes, CStringGetTextDatum(ref));
+	lookup_close(&nodes);
+	return found;
 }
 
 static bool
@@ -139,22 +123,21 @@ is_cataloged(Graph *graph, const char *ref)
 {
 	const char *dataset = ref_without_column(ref);
 
-	return !ref_names_dataset(dataset) || has_row(&graph->dataset_by_ref, dataset);
+	return !ref_names_dataset(dataset) ||
+		   lookup_find(&graph->dataset_by_ref, CStringGetTextDatum(dataset));
 }
 
 static const Datum *
-row_of_node(Probe *probe, int64 id)
+row_of_node(Lookup *nodes, int64 id)
 {
-	ItemPointer place = place_of(id);
-	const Datum *row = place != NULL ? probe_at(probe, place, NODE_COLUMNS) : NULL;
+	ItemPointer tid = tid_cache_get(id);
 
-	if (row != NULL && DatumGetInt64(row[NODE_ID]) == id)
-		return row;
-	probe_start(probe, Int64GetDatum(id), 0);
-	row = probe_next(probe, NODE_COLUMNS);
-	if (row != NULL)
-		place_note(id, probe->row->tts_tid);
-	return row;
+	if (tid != NULL && lookup_at_tid(nodes, tid) && DatumGetInt64(nodes->values[NODE_ID]) == id)
+		return nodes->values;
+	if (!lookup_find(nodes, Int64GetDatum(id)))
+		return NULL;
+	tid_cache_put(id, lookup_tid(nodes));
+	return nodes->values;
 }
 
 GraphNode *
@@ -218,47 +201,45 @@ edge_of_row(const Datum *row)
 }
 
 void
-edge_absorb(Edge *edge, const Edge *twin)
+edge_merge(Edge *edge, const Edge *duplicate)
 {
-	edge->kind = Min(edge->kind, twin->kind);
-	edge->unresolved_by = unresolved_by_both(edge->unresolved_by, twin->unresolved_by);
-	if (twin->last_seen_at > edge->last_seen_at)
+	edge->kind = Min(edge->kind, duplicate->kind);
+	edge->unresolved_by = unresolved_by_both(edge->unresolved_by, duplicate->unresolved_by);
+	if (duplicate->last_seen_at > edge->last_seen_at)
 	{
-		edge->last_seen_at = twin->last_seen_at;
-		edge->recorded_by = twin->recorded_by;
+		edge->last_seen_at = duplicate->last_seen_at;
+		edge->recorded_by = duplicate->recorded_by;
 	}
 }
 
 /* Rows between the same two nodes are next to each other in the list. */
 static bool
-joins_twin(List *edges, const Edge *edge)
+merge_into_duplicate(List *edges, const Edge *edge)
 {
 	for (int i = list_length(edges) - 1; i >= 0; i--)
 	{
-		Edge *twin = list_nth(edges, i);
+		Edge *duplicate = list_nth(edges, i);
 
-		if (twin->from_id != edge->from_id || twin->to_id != edge->to_id)
+		if (duplicate->from_id != edge->from_id || duplicate->to_id != edge->to_id)
 			break;
-		if (strcmp(twin->origin, edge->origin) != 0)
+		if (strcmp(duplicate->origin, edge->origin) != 0)
 			continue;
-		edge_absorb(twin, edge);
+		edge_merge(duplicate, edge);
 		return true;
 	}
 	return false;
 }
 
 static List *
-read_edges(Probe *probe, int64 first_key, int64 second_key, bool joins_twins)
+read_edges(Lookup *rows, bool merges_duplicates)
 {
 	List *edges = NIL;
-	const Datum *row;
 
-	probe_start(probe, Int64GetDatum(first_key), Int64GetDatum(second_key));
-	while ((row = probe_next(probe, ROW_COLUMNS)) != NULL)
+	while (lookup_next(rows))
 	{
-		Edge *edge = edge_of_row(row);
+		Edge *edge = edge_of_row(rows->values);
 
-		if (!joins_twins || !joins_twin(edges, edge))
+		if (!merges_duplicates || !merge_into_duplicate(edges, edge))
 			edges = lappend(edges, edge);
 	}
 	return edges;
@@ -267,31 +248,36 @@ read_edges(Probe *probe, int64 first_key, int64 second_key, bool joins_twins)
 List *
 graph_edges_from(Graph *graph, int64 id)
 {
-	return read_edges(&graph->from, id, 0, true);
+	lookup_start(&graph->from, Int64GetDatum(id));
+	return read_edges(&graph->from, true);
 }
 
 List *
 graph_edges_into(Graph *graph, const GraphNode *node)
 {
-	return read_edges(&graph->into, node->dataset_id, node->id, true);
+	lookup_start(&graph->into, Int64GetDatum(node->dataset_id), Int64GetDatum(node->id));
+	return read_edges(&graph->into, true);
 }
 
 List *
 graph_edges_into_dataset(Graph *graph, int64 id)
 {
-	return read_edges(&graph->into_dataset, id, 0, true);
+	lookup_start(&graph->into_dataset, Int64GetDatum(id));
+	return read_edges(&graph->into_dataset, true);
 }
 
 List *
 graph_edges_of_script(Graph *graph, const char *ref)
 {
-	return read_edges(&graph->of_script, graph_hash(ref), 0, true);
+	lookup_start(&graph->of_script, Int64GetDatum(graph_hash(ref)));
+	return read_edges(&graph->of_script, true);
 }
 
 List *
 graph_rows_between(Graph *graph, int64 from_id, int64 to_id)
 {
-	return read_edges(&graph->between, from_id, to_id, false);
+	lookup_start(&graph->between, Int64GetDatum(from_id), Int64GetDatum(to_id));
+	return read_edges(&graph->between, false);
 }
 
 PG_FUNCTION_INFO_V1(catalog_store_node_id);

@@ -32,7 +32,7 @@ typedef struct GraphNode
 	bool is_cataloged; /* a file always is, and a column if its dataset is */
 
 	/* For whoever walks or writes. */
-	bool is_judged;
+	bool is_checked;
 	bool is_visible;
 	int marks;
 } GraphNode;
@@ -63,7 +63,7 @@ unresolved_by_both(int64 one, int64 other)
 }
 
 /* Makes one edge of two that have the same ends and origin. */
-extern void edge_absorb(Edge *edge, const Edge *twin);
+extern void edge_merge(Edge *edge, const Edge *duplicate);
 
 typedef struct Graph Graph;
 

@@ -25,7 +25,7 @@ typedef struct TextBuffer
 } TextBuffer;
 
 static Datum
-text_within(TextBuffer *buffer, const char *string)
+text_in_buffer(TextBuffer *buffer, const char *string)
 {
 	size_t length = strnlen(string, MAX_REF_BYTES);
 
@@ -35,22 +35,22 @@ text_within(TextBuffer *buffer, const char *string)
 }
 
 static void
-return_steps(const ReturnSetInfo *result, const Walk *walk, Direction direction)
+return_edges(const ReturnSetInfo *result, const LineageWalk *walk, WalkDirection direction)
 {
 	Datum direction_name = CStringGetTextDatum(direction_names[direction]);
 	TextBuffer *buffers = palloc(5 * sizeof(TextBuffer));
 
-	for (int i = 0; i < list_length(walk->steps[direction]); i++)
+	for (int i = 0; i < list_length(walk->edges[direction]); i++)
 	{
-		const Step *step = list_nth(walk->steps[direction], i);
+		const WalkedEdge *walked = list_nth(walk->edges[direction], i);
 		Datum values[] = {direction_name,
-						  Int32GetDatum(step->hops),
-						  text_within(&buffers[0], step->from->ref),
-						  text_within(&buffers[1], step->to->ref),
-						  text_within(&buffers[2], step->edge->origin),
-						  text_within(&buffers[3], step->edge->recorded_by),
-						  TimestampTzGetDatum(step->edge->last_seen_at),
-						  text_within(&buffers[4], edge_kind_names[step->edge->kind]),
+						  Int32GetDatum(walked->hops),
+						  text_in_buffer(&buffers[0], walked->from->ref),
+						  text_in_buffer(&buffers[1], walked->to->ref),
+						  text_in_buffer(&buffers[2], walked->edge->origin),
+						  text_in_buffer(&buffers[3], walked->edge->recorded_by),
+						  TimestampTzGetDatum(walked->edge->last_seen_at),
+						  text_in_buffer(&buffers[4], edge_kind_names[walked->edge->kind]),
 						  BoolGetDatum(walk->truncated)};
 		bool nulls[lengthof(values)] = {0};
 
@@ -67,7 +67,7 @@ catalog_lineage(PG_FUNCTION_ARGS)
 		choose(required_text_argument(fcinfo, 1, "direction"), direction_names, "direction");
 	int max_hops = PG_ARGISNULL(2) ? 0 : PG_GETARG_INT32(2);
 	Caller caller = caller_load();
-	Walk walk = {.caller = &caller, .max_steps = MAX_WALKED_EDGES};
+	LineageWalk walk = {.caller = &caller, .max_edges = MAX_WALKED_EDGES};
 	MemoryContext context;
 	GraphNode *start;
 
@@ -81,7 +81,7 @@ catalog_lineage(PG_FUNCTION_ARGS)
 	MemoryContextSwitchTo(context);
 	walk.graph = graph_open();
 	start = walk_start(walk.graph, &caller, ref);
-	for (Direction direction = UPSTREAM; direction <= DOWNSTREAM; direction++)
+	for (WalkDirection direction = UPSTREAM; direction <= DOWNSTREAM; direction++)
 	{
 		if ((wanted == BOTH_DIRECTIONS || wanted == (int) direction) && provider_is_on())
 			walk_from(&walk, start, direction, max_hops);
@@ -89,8 +89,8 @@ catalog_lineage(PG_FUNCTION_ARGS)
 	graph_close(walk.graph);
 
 	InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
-	return_steps((ReturnSetInfo *) fcinfo->resultinfo, &walk, UPSTREAM);
-	return_steps((ReturnSetInfo *) fcinfo->resultinfo, &walk, DOWNSTREAM);
+	return_edges((ReturnSetInfo *) fcinfo->resultinfo, &walk, UPSTREAM);
+	return_edges((ReturnSetInfo *) fcinfo->resultinfo, &walk, DOWNSTREAM);
 	scratch_end(context);
 	return (Datum) 0;
 }

@@ -11,32 +11,32 @@
 
 #define FETCHED_HOPS 3
 
-static Walk
-begin(const Caller *caller)
+static LineageWalk
+begin_walk(const Caller *caller)
 {
-	return (Walk){.graph = graph_open(), .caller = caller, .max_steps = MAX_FETCHED_EDGES};
+	return (LineageWalk){.graph = graph_open(), .caller = caller, .max_edges = MAX_FETCHED_EDGES};
 }
 
 static Jsonb *
-finish(const Walk *walk)
+finish_walk(const LineageWalk *walk)
 {
 	Builder out = build_document();
 
 	if (walk->graph != NULL)
 		graph_close(walk->graph);
-	for (Direction direction = UPSTREAM; direction <= DOWNSTREAM; direction++)
+	for (WalkDirection direction = UPSTREAM; direction <= DOWNSTREAM; direction++)
 	{
 		build_array(&out, direction_names[direction]);
-		for (int i = 0; i < list_length(walk->steps[direction]); i++)
+		for (int i = 0; i < list_length(walk->edges[direction]); i++)
 		{
-			const Step *step = list_nth(walk->steps[direction], i);
+			const WalkedEdge *walked = list_nth(walk->edges[direction], i);
 
 			build_object(&out, NULL);
-			build_string(&out, "to", step->to->ref);
-			build_string(&out, "from", step->from->ref);
-			build_int(&out, "hops", step->hops);
-			build_string(&out, "origin", step->edge->origin);
-			build_string(&out, "recorded_by", step->edge->recorded_by);
+			build_string(&out, "to", walked->to->ref);
+			build_string(&out, "from", walked->from->ref);
+			build_int(&out, "hops", walked->hops);
+			build_string(&out, "origin", walked->edge->origin);
+			build_string(&out, "recorded_by", walked->edge->recorded_by);
 			build_end(&out);
 		}
 		build_end(&out);
@@ -49,33 +49,33 @@ finish(const Walk *walk)
 Jsonb *
 neighbours_none(void)
 {
-	return finish(&(Walk){0});
+	return finish_walk(&(LineageWalk){0});
 }
 
 Jsonb *
 neighbours_of(const Caller *caller, const char *ref)
 {
-	Walk walk;
+	LineageWalk walk;
 	GraphNode *start;
 
 	if (!provider_is_on() || !graph_knows(ref))
 		return neighbours_none();
-	walk = begin(caller);
+	walk = begin_walk(caller);
 	start = graph_node_named(walk.graph, ref);
 	walk_from(&walk, start, UPSTREAM, FETCHED_HOPS);
 	walk_from(&walk, start, DOWNSTREAM, FETCHED_HOPS);
-	return finish(&walk);
+	return finish_walk(&walk);
 }
 
 Jsonb *
 neighbours_of_script(const Caller *caller, const char *ref)
 {
-	Walk walk = begin(caller);
+	LineageWalk walk = begin_walk(caller);
 	List *edges = provider_is_on() ? graph_edges_of_script(walk.graph, ref) : NIL;
 
 	for (int i = 0; i < list_length(edges); i++)
-		walk_take(&walk, list_nth(edges, i), DOWNSTREAM);
-	return finish(&walk);
+		walk_add_edge(&walk, list_nth(edges, i), DOWNSTREAM);
+	return finish_walk(&walk);
 }
 
 /* By what it read and wrote: an edge names only the last call that recorded it. */
@@ -83,7 +83,7 @@ Jsonb *
 neighbours_of_call(const Caller *caller, const char *const *reads, int read_count,
 				   const char *writes)
 {
-	Walk walk = begin(caller);
+	LineageWalk walk = begin_walk(caller);
 
 	for (int i = 0; i < read_count && writes != NULL && provider_is_on(); i++)
 	{
@@ -93,10 +93,10 @@ neighbours_of_call(const Caller *caller, const char *const *reads, int read_coun
 		{
 			if (strcmp(((const Edge *) list_nth(rows, j))->origin, "sql") == 0)
 			{
-				walk_take(&walk, list_nth(rows, j), DOWNSTREAM);
+				walk_add_edge(&walk, list_nth(rows, j), DOWNSTREAM);
 				break;
 			}
 		}
 	}
-	return finish(&walk);
+	return finish_walk(&walk);
 }

@@ -14,15 +14,11 @@
 
 #define COUNTED_DAYS 30
 
-/* The leading columns of the table. */
-enum
-{
-	USE_SERIAL,
-	USE_CALLS,
-	USE_LAST_READ_AT,
-	USE_DAY,
-	USE_COLUMNS
-};
+/* clang-format off */
+enum {USE_SERIAL, USE_CALLS, USE_LAST_READ_AT, USE_DAY};
+
+static const char *const use_columns[] = {"serial", "calls", "last_read_at", "day", NULL};
+/* clang-format on */
 
 static int32
 day_of(TimestampTz at)
@@ -58,24 +54,22 @@ popularity_count(const char *dataset_ref, const char *reader, TimestampTz at)
 	return rows.count == 0;
 }
 
-Probe
-popularity_probe(void)
+void
+popularity_lookup_init(Lookup *uses)
 {
-	return (Probe){.table_name = "dataset_use", "dataset_use_ref", 1};
+	lookup_init(uses, "dataset_use", "dataset_use_ref", 1, use_columns);
 }
 
 int64
-popularity_in(Probe *probe, Datum dataset_ref)
+popularity_in(Lookup *uses, Datum dataset_ref)
 {
 	int32 first_day = first_counted_day();
 	int64 calls = 0;
-	const Datum *row;
 
-	probe_start(probe, dataset_ref, 0);
-	while ((row = probe_next(probe, USE_COLUMNS)) != NULL)
+	for (lookup_start(uses, dataset_ref); lookup_next(uses);)
 	{
-		if (DatumGetInt32(row[USE_DAY]) >= first_day)
-			calls += DatumGetInt64(row[USE_CALLS]);
+		if (DatumGetInt32(uses->values[USE_DAY]) >= first_day)
+			calls += DatumGetInt64(uses->values[USE_CALLS]);
 	}
 	return calls;
 }
@@ -83,10 +77,12 @@ popularity_in(Probe *probe, Datum dataset_ref)
 int64
 popularity_of(const char *dataset_ref)
 {
-	Probe probe = popularity_probe();
-	int64 calls = popularity_in(&probe, CStringGetTextDatum(dataset_ref));
+	Lookup uses;
+	int64 calls;
 
-	probe_close(&probe);
+	popularity_lookup_init(&uses);
+	calls = popularity_in(&uses, CStringGetTextDatum(dataset_ref));
+	lookup_close(&uses);
 	return calls;
 }
 

@@ -5,7 +5,7 @@
 #ifndef CATALOG_POPULARITY_H
 #define CATALOG_POPULARITY_H
 
-#include "db/probe.h"
+#include "db/lookup.h"
 #include "json/jsonb_build.h"
 
 /* Returns whether the count of that day and reader has doubled, or is new. */
@@ -16,8 +16,8 @@ extern int64 popularity_of(const char *dataset_ref);
 extern void popularity_build_readers(Builder *out, const char *key, const List *dataset_refs);
 
 /* popularity_of for many datasets, each as a value of mcp_ref.  The caller closes the probe. */
-extern Probe popularity_probe(void);
-extern int64 popularity_in(Probe *probe, Datum dataset_ref);
+extern void popularity_lookup_init(Lookup *uses);
+extern int64 popularity_in(Lookup *uses, Datum dataset_ref);
 
 /* Delete at most so many counts that are older, and return how many. */
 extern int64 popularity_expire(int limit);

@@ -9,15 +9,15 @@
 
 #include "json/arguments.h"
 #include "json/jsonb_build.h"
-#include "lineage/rows.h"
+#include "lineage/edge_rows.h"
 
-typedef struct Side
+typedef struct StepEdge
 {
-	bool is_there; /* false if the step has no such edge, or had no need of it */
+	bool exists; /* false if the step has no such edge, or had no need of it */
 	GraphNode *from;
 	GraphNode *to;
 	Edge edge;
-} Side;
+} StepEdge;
 
 static TimestampTz
 time_at(JsonbContainer *object, const char *key)
@@ -27,12 +27,12 @@ time_at(JsonbContainer *object, const char *key)
 							ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1)));
 }
 
-static Side
+static StepEdge
 read_side(Graph *graph, Jsonb *steps, uint32 index, const char *key)
 {
 	JsonbValue *step = getIthJsonbValueFromContainer(&steps->root, index);
 	const JsonbValue *given = object_get(value_as_object(step, "step"), key);
-	Side side = {.is_there = given != NULL};
+	StepEdge side = {.exists = given != NULL};
 	JsonbContainer *object;
 
 	if (given == NULL)
@@ -53,11 +53,11 @@ read_side(Graph *graph, Jsonb *steps, uint32 index, const char *key)
 }
 
 /* The stored edge with the same ends and origin, if there is one. */
-static Side
-stored_twin(Graph *graph, const Side *side)
+static StepEdge
+stored_duplicate(Graph *graph, const StepEdge *side)
 {
 	List *rows = graph_rows_between(graph, side->from->id, side->to->id);
-	Side twin = {.from = side->from, .to = side->to};
+	StepEdge duplicate = {.from = side->from, .to = side->to};
 
 	for (int i = 0; i < list_length(rows); i++)
 	{
@@ -65,21 +65,21 @@ stored_twin(Graph *graph, const Side *side)
 
 		if (strcmp(row->origin, side->edge.origin) != 0)
 			continue;
-		if (twin.is_there)
-			edge_absorb(&twin.edge, row);
+		if (duplicate.exists)
+			edge_merge(&duplicate.edge, row);
 		else
-			twin.edge = *row;
-		twin.is_there = true;
+			duplicate.edge = *row;
+		duplicate.exists = true;
 	}
-	return twin;
+	return duplicate;
 }
 
 static void
-build_side(Builder *out, const char *key, const Side *side)
+build_side(Builder *out, const char *key, const StepEdge *side)
 {
 	const Edge *edge = &side->edge;
 
-	if (!side->is_there)
+	if (!side->exists)
 	{
 		build_null(out, key);
 		return;
@@ -99,12 +99,12 @@ build_side(Builder *out, const char *key, const Side *side)
 
 /* "before" is deleted already. */
 static void
-finish_step(Builder *out, NewRows rows, const Side *before, const Side *after)
+finish_step(Builder *out, EdgeInserts rows, const StepEdge *before, const StepEdge *after)
 {
-	if (!before->is_there && !after->is_there)
+	if (!before->exists && !after->exists)
 		return;
-	if (after->is_there)
-		rows_insert(rows, after->from, after->to, &after->edge);
+	if (after->exists)
+		edge_rows_insert(rows, after->from, after->to, &after->edge);
 	build_object(out, NULL);
 	build_side(out, "before", before);
 	build_side(out, "after", after);
@@ -113,17 +113,17 @@ finish_step(Builder *out, NewRows rows, const Side *before, const Side *after)
 
 /* A step of its own, so that a rollback restores it.  A view's edge says all there is already. */
 static void
-merge_into(Builder *out, NewRows rows, const Side *twin, const Edge *arriving)
+merge_into(Builder *out, EdgeInserts rows, const StepEdge *duplicate, const Edge *arriving)
 {
-	Side merged = *twin;
+	StepEdge merged = *duplicate;
 
-	edge_absorb(&merged.edge, arriving);
-	if (!twin->edge.defines &&
-		(merged.edge.kind != twin->edge.kind ||
-		 merged.edge.unresolved_by != twin->edge.unresolved_by ||
-		 merged.edge.last_seen_at != twin->edge.last_seen_at) &&
-		rows_delete(&twin->edge))
-		finish_step(out, rows, twin, &merged);
+	edge_merge(&merged.edge, arriving);
+	if (!duplicate->edge.defines &&
+		(merged.edge.kind != duplicate->edge.kind ||
+		 merged.edge.unresolved_by != duplicate->edge.unresolved_by ||
+		 merged.edge.last_seen_at != duplicate->edge.last_seen_at) &&
+		edge_rows_delete(&duplicate->edge))
+		finish_step(out, rows, duplicate, &merged);
 }
 
 /* All go before any comes, so that two names can swap. */
@@ -132,8 +132,8 @@ Datum
 catalog_store_rewire_edges(PG_FUNCTION_ARGS)
 {
 	Jsonb *steps = PG_GETARG_JSONB_P(0);
-	Side *gone = palloc(JB_ROOT_COUNT(steps) * sizeof(Side));
-	NewRows rows = rows_begin();
+	StepEdge *removed = palloc(JB_ROOT_COUNT(steps) * sizeof(StepEdge));
+	EdgeInserts rows = edge_rows_begin();
 	Builder out = {0};
 	Graph *graph;
 
@@ -141,8 +141,8 @@ catalog_store_rewire_edges(PG_FUNCTION_ARGS)
 	graph = graph_open();
 	for (uint32 i = 0; i < JB_ROOT_COUNT(steps); i++)
 	{
-		gone[i] = read_side(graph, steps, i, "before");
-		gone[i].is_there = gone[i].is_there && rows_delete(&gone[i].edge);
+		removed[i] = read_side(graph, steps, i, "before");
+		removed[i].exists = removed[i].exists && edge_rows_delete(&removed[i].edge);
 	}
 	graph_close(graph);
 	PopActiveSnapshot();
@@ -152,15 +152,15 @@ catalog_store_rewire_edges(PG_FUNCTION_ARGS)
 	build_array(&out, NULL);
 	for (uint32 i = 0; i < JB_ROOT_COUNT(steps); i++)
 	{
-		Side come = read_side(graph, steps, i, "after");
-		Side twin = come.is_there ? stored_twin(graph, &come) : come;
+		StepEdge added = read_side(graph, steps, i, "after");
+		StepEdge duplicate = added.exists ? stored_duplicate(graph, &added) : added;
 
-		if (twin.is_there)
-			merge_into(&out, rows, &twin, &come.edge);
-		come.is_there = come.is_there && !twin.is_there && come.from != come.to;
-		finish_step(&out, rows, &gone[i], &come);
+		if (duplicate.exists)
+			merge_into(&out, rows, &duplicate, &added.edge);
+		added.exists = added.exists && !duplicate.exists && added.from != added.to;
+		finish_step(&out, rows, &removed[i], &added);
 	}
-	rows_end(rows);
+	edge_rows_end(rows);
 	graph_close(graph);
 	PopActiveSnapshot();
 	PG_RETURN_JSONB_P(build_finish(&out));

@@ -15,7 +15,7 @@
 #include "text/utf8.h"
 
 /* clang-format off */
-static const char *const unread_sql =
+static const char *const unanalyzed_sql =
 	"SELECT ref, name, CASE WHEN sum(octet_length(sql)) OVER (ROWS UNBOUNDED PRECEDING) <= $1 "
 	"                  THEN sql END, unplaced, sql IS NOT NULL FROM ("
 	"SELECT d.ref::text, c.name, CASE WHEN r.problem IS NOT NULL THEN d.definition END, r.unplaced "
@@ -67,33 +67,34 @@ unread_may_write(const char *sql)
 }
 
 List *
-unread_load(bool *is_cut)
+unanalyzed_load(bool *is_truncated)
 {
-	SqlRows rows = sql_read(unread_sql, arg_int4(MAX_UNREAD_BYTES));
+	SqlRows rows = sql_read(unanalyzed_sql, arg_int4(MAX_UNREAD_BYTES));
 	List *all = NIL;
 
 	for (int64 i = 0; i < rows.count; i++)
 	{
 		SqlRow row = sql_row(rows, i);
-		Unread *unread = palloc(sizeof(Unread));
+		UnanalyzedSql *unanalyzed = palloc(sizeof(UnanalyzedSql));
 
-		*unread =
-			(Unread){row_text(row, 0), row_text(row, 1),
-					 row_is_null(row, 2) ? NULL : utf8_lower(row_text(row, 2)), row_datum(row, 3)};
-		*is_cut = *is_cut || (unread->sql == NULL && row_bool(row, 4));
-		all = lappend(all, unread);
+		*unanalyzed = (UnanalyzedSql){row_text(row, 0), row_text(row, 1),
+									  row_is_null(row, 2) ? NULL : utf8_lower(row_text(row, 2)),
+									  row_datum(row, 3)};
+		*is_truncated = *is_truncated || (unanalyzed->sql == NULL && row_bool(row, 4));
+		all = lappend(all, unanalyzed);
 	}
 	return all;
 }
 
 const char *
-unread_doubt(const Unread *unread, const Ref *dataset, const char *lower_name)
+unanalyzed_may_read(const UnanalyzedSql *unanalyzed, const Ref *dataset, const char *lower_name)
 {
-	if (strcmp(unread->connection, dataset->connection) != 0)
+	if (strcmp(unanalyzed->connection, dataset->connection) != 0)
 		return NULL;
-	if (unread->sql != NULL && has_word(unread->sql, lower_name))
+	if (unanalyzed->sql != NULL && has_word(unanalyzed->sql, lower_name))
 		return "its SQL holds the table's name, and not all that it reads or writes could be told";
-	if (text_array_has(unread->unplaced, dataset->path.parts[dataset->path.length - 1]))
+	if (text_array_has(unanalyzed->unresolved_tables,
+					   dataset->path.parts[dataset->path.length - 1]))
 		return "it reads a table of this name, in a schema that is not known";
 	return NULL;
 }

@@ -9,21 +9,22 @@
 
 #include "ref/syntax.h"
 
-typedef struct Unread
+typedef struct UnanalyzedSql
 {
 	const char *ref; /* the view, what the call wrote, or else the call */
 	const char *connection;
-	const char *sql; /* in lower case; NULL if only "unplaced" is in doubt */
-	Datum unplaced;	 /* names of tables whose schema is not known */
-} Unread;
+	const char *sql;		 /* in lower case; NULL if only "unplaced" is in doubt */
+	Datum unresolved_tables; /* names of tables whose schema is not known */
+} UnanalyzedSql;
 
 /* Of a text that could not be parsed. */
 extern bool unread_may_write(const char *sql);
 
 /* Sets "is_cut" if their SQL is too much to hold. */
-extern List *unread_load(bool *is_cut);
+extern List *unanalyzed_load(bool *is_truncated);
 
 /* Why it may read the dataset, or NULL. */
-extern const char *unread_doubt(const Unread *unread, const Ref *dataset, const char *lower_name);
+extern const char *unanalyzed_may_read(const UnanalyzedSql *unanalyzed, const Ref *dataset,
+									   const char *lower_name);
 
 #endif

@@ -16,17 +16,17 @@ const char *const direction_names[] = {"upstream", "downstream", "both", NULL};
 bool
 walk_sees(const Caller *caller, GraphNode *node)
 {
-	if (!node->is_judged)
+	if (!node->is_checked)
 		node->is_visible = caller_sees(caller, node->ref);
-	node->is_judged = true;
+	node->is_checked = true;
 	return node->is_visible;
 }
 
 /* Returns whether the edge became a step. */
 static bool
-take_step(Walk *walk, Step step, GraphNode *far_end, Direction direction)
+add_edge(LineageWalk *walk, WalkedEdge walked, GraphNode *far_end, WalkDirection direction)
 {
-	Step *kept;
+	WalkedEdge *copy;
 
 	if (far_end == NULL || !far_end->is_cataloged)
 		return false;
@@ -35,22 +35,22 @@ take_step(Walk *walk, Step step, GraphNode *far_end, Direction direction)
 		walk->withheld++;
 		return false;
 	}
-	if (list_length(walk->steps[direction]) >= walk->max_steps)
+	if (list_length(walk->edges[direction]) >= walk->max_edges)
 	{
 		walk->truncated = true;
 		return false;
 	}
-	kept = palloc(sizeof(Step));
-	*kept = step;
-	walk->steps[direction] = lappend(walk->steps[direction], kept);
+	copy = palloc(sizeof(WalkedEdge));
+	*copy = walked;
+	walk->edges[direction] = lappend(walk->edges[direction], copy);
 	return true;
 }
 
 static int
-compare_steps(const ListCell *left, const ListCell *right)
+compare_walked_edges(const ListCell *left, const ListCell *right)
 {
-	const Step *a = lfirst(left);
-	const Step *b = lfirst(right);
+	const WalkedEdge *a = lfirst(left);
+	const WalkedEdge *b = lfirst(right);
 
 	if (a->hops != b->hops)
 		return a->hops - b->hops;
@@ -84,7 +84,7 @@ compare_to_ids(const ListCell *left, const ListCell *right)
  * the order of their ids, one look-up finds the index page of the last still warm.
  */
 static List *
-follow_edges(Walk *walk, List *edges, Direction direction, int hops, List *next_level)
+follow_edges(LineageWalk *walk, List *edges, WalkDirection direction, int hops, List *next_level)
 {
 	list_sort(edges, direction == UPSTREAM ? compare_from_ids : compare_to_ids);
 	for (int i = 0; i < list_length(edges) && !walk->truncated; i++)
@@ -99,7 +99,7 @@ follow_edges(Walk *walk, List *edges, Direction direction, int hops, List *next_
 		from = graph_node(walk->graph, edge->from_id);
 		to = graph_node(walk->graph, edge->to_id);
 		far_end = direction == UPSTREAM ? from : to;
-		if (take_step(walk, (Step){edge, from, to, hops}, far_end, direction) &&
+		if (add_edge(walk, (WalkedEdge){edge, from, to, hops}, far_end, direction) &&
 			(far_end->marks & (1 << direction)) == 0)
 		{
 			far_end->marks |= 1 << direction;
@@ -110,7 +110,7 @@ follow_edges(Walk *walk, List *edges, Direction direction, int hops, List *next_
 }
 
 static List *
-leave_level(Walk *walk, const List *level, Direction direction, int hops)
+expand_level(LineageWalk *walk, const List *level, WalkDirection direction, int hops)
 {
 	List *next_level = NIL;
 	List *edges = NIL;
@@ -121,7 +121,7 @@ leave_level(Walk *walk, const List *level, Direction direction, int hops)
 
 		edges = list_concat(edges, direction == UPSTREAM ? graph_edges_into(walk->graph, node)
 														 : graph_edges_from(walk->graph, node->id));
-		if (list_length(edges) > walk->max_steps || i + 1 == list_length(level))
+		if (list_length(edges) > walk->max_edges || i + 1 == list_length(level))
 		{
 			next_level = follow_edges(walk, edges, direction, hops, next_level);
 			edges = NIL;
@@ -131,7 +131,7 @@ leave_level(Walk *walk, const List *level, Direction direction, int hops)
 }
 
 void
-walk_from(Walk *walk, GraphNode *start, Direction direction, int max_hops)
+walk_from(LineageWalk *walk, GraphNode *start, WalkDirection direction, int max_hops)
 {
 	bool other_was_truncated = walk->truncated;
 	List *level = list_make1(start);
@@ -139,20 +139,20 @@ walk_from(Walk *walk, GraphNode *start, Direction direction, int max_hops)
 	walk->truncated = false;
 	start->marks |= 1 << direction;
 	for (int hops = 1; hops <= max_hops && level != NIL; hops++)
-		level = leave_level(walk, level, direction, hops);
-	list_sort(walk->steps[direction], compare_steps);
+		level = expand_level(walk, level, direction, hops);
+	list_sort(walk->edges[direction], compare_walked_edges);
 	walk->truncated = walk->truncated || other_was_truncated;
 }
 
 void
-walk_take(Walk *walk, const Edge *edge, Direction direction)
+walk_add_edge(LineageWalk *walk, const Edge *edge, WalkDirection direction)
 {
 	GraphNode *from = graph_node(walk->graph, edge->from_id);
 	GraphNode *to = graph_node(walk->graph, edge->to_id);
 
 	if (from != NULL && to != NULL && from->is_cataloged && to->is_cataloged)
-		take_step(walk, (Step){edge, from, to, 1}, walk_sees(walk->caller, from) ? to : from,
-				  direction);
+		add_edge(walk, (WalkedEdge){edge, from, to, 1}, walk_sees(walk->caller, from) ? to : from,
+				 direction);
 }
 
 static bool

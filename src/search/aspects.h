@@ -11,8 +11,8 @@
 /* The columns of the dataset that is being read. */
 typedef struct EntryColumns
 {
-	Span *names;
-	Span *comments; /* or descriptions, once those were read */
+	TextSpan *names;
+	TextSpan *comments; /* or descriptions, once those were read */
 	int count;
 	StringMap *by_name;
 } EntryColumns;
@@ -22,7 +22,8 @@ typedef struct AspectReader AspectReader;
 extern AspectReader *aspects_begin(void);
 
 /* It reads nothing unless entry->is_curated, and clears that if there is nothing to read. */
-extern void aspects_read(AspectReader *reader, Entry *entry, Datum ref, EntryColumns *columns);
+extern void aspects_read(AspectReader *reader, SearchEntry *entry, Datum ref,
+						 EntryColumns *columns);
 extern void aspects_end(AspectReader *reader);
 
 #endif

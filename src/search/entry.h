@@ -13,9 +13,9 @@
 #include "search/words.h"
 
 /* What a factor is when nothing is known of it. */
-#define NEUTRAL 0.5
+#define NEUTRAL_FACTOR 0.5
 
-typedef enum Field
+typedef enum EntryField
 {
 	FIELD_NAME,
 	FIELD_PATH,
@@ -31,15 +31,15 @@ typedef enum Field
 	FIELD_COLUMN_TAG,
 	FIELD_COLUMN_TERM,
 	FIELD_COUNT
-} Field;
+} EntryField;
 
-typedef struct Passage
+typedef struct FieldText
 {
-	Span text;
-	Field field;
-} Passage;
+	TextSpan text;
+	EntryField field;
+} FieldText;
 
-typedef enum Facet
+typedef enum SearchFacet
 {
 	FACET_ENTITY,
 	FACET_CONNECTION,
@@ -55,53 +55,44 @@ typedef enum Facet
 	FACET_SCHEMA_PATH = SHOWN_FACETS,
 	FACET_DOMAIN_ALIAS,
 	FACET_SPACE_REF
-} Facet;
+} SearchFacet;
 
 /* A facet's value is a string whose first byte is the facet. */
 #define FACET_BYTE(facet) ((char) ('a' + (facet)))
-#define FACET_OF(value) ((Facet) ((value)[0] - 'a'))
+#define FACET_OF(value) ((SearchFacet) ((value)[0] - 'a'))
 
-typedef struct Entry
+typedef struct SearchEntry
 {
 	int64 key;
-	Span ref;
-	Span name;
+	TextSpan ref;
+	TextSpan name;
 	const char *entity;
 	const char *connection; /* NULL unless it is a dataset */
-	Span *path;
+	TextSpan *path;
 	int path_length;
-	Span type;
-	Span description; /* the written one, or else the source's comment */
+	TextSpan type;
+	TextSpan description; /* the written one, or else the source's comment */
 	List *tags;
 	bool removed;
 	bool is_curated;
 
-	Passage *passages;
-	int passage_count;
-	int passage_room;
+	FieldText *texts;
+	int text_count;
+	int text_capacity;
 
 	/* Facets' values, in two groups because many entries have the same ones in each. */
-	List *place;
-	List *labels;
+	List *location_facets;
+	List *curated_facets;
 
 	/* Read only for the index. */
 	int64 calls;
 	double quality;
 	double completeness;
 	TimestampTz changed_at; /* 0 unless it was seen to change */
-} Entry;
+} SearchEntry;
 
 /* Empty text is left out. */
-extern void entry_add_passage(Entry *entry, Field field, Span text);
-extern List *with_facet(List *values, Facet facet, Span text);
-
-typedef struct EntryReader EntryReader;
-
-/* It reads with the active snapshot. */
-extern EntryReader *entries_begin(bool with_factors);
-
-/* False if there is none.  It lasts until the next call, and as the current context does. */
-extern bool entries_read(EntryReader *reader, int64 key, bool may_be_curated, Entry *entry);
-extern void entries_end(EntryReader *reader);
+extern void entry_add_text(SearchEntry *entry, EntryField field, TextSpan text);
+extern List *facet_list_append(List *values, SearchFacet facet, TextSpan text);
 
 #endif

@@ -15,21 +15,21 @@
 #define COLUMN_PREFIX "mcp:column:("
 
 /* One way to read the query, as the last parts of a connection's name and a path. */
-typedef struct Reading
+typedef struct QueryPath
 {
 	List *parts;
 	List *lowered;
-} Reading;
+} QueryPath;
 
-static Reading *
-reading_of(List *parts)
+static QueryPath *
+make_query_path(List *parts)
 {
-	Reading *reading = palloc0(sizeof(Reading));
+	QueryPath *path = palloc0(sizeof(QueryPath));
 
-	reading->parts = parts;
+	path->parts = parts;
 	for (int i = 0; i < list_length(parts); i++)
-		reading->lowered = lappend(reading->lowered, utf8_lower(list_nth(parts, i)));
-	return reading;
+		path->lowered = lappend(path->lowered, utf8_lower(list_nth(parts, i)));
+	return path;
 }
 
 /* Unlike a reference's parser, this refuses nothing. */
@@ -61,7 +61,7 @@ split_parts(const char *text, const char *separators)
 List *
 exact_paths_of(const char *text)
 {
-	List *readings = list_make1(reading_of(list_make1(unconstify(char *, text))));
+	List *paths = list_make1(make_query_path(list_make1(unconstify(char *, text))));
 	List *parts = NIL;
 
 	if (starts_with(text, DATASET_PREFIX))
@@ -71,67 +71,67 @@ exact_paths_of(const char *text)
 	else if (strpbrk(text, ".\"`") != NULL)
 		parts = split_parts(text, ".");
 	if (parts != NIL && list_length(parts) <= MAX_PATH_PARTS + 1)
-		readings = lappend(readings, reading_of(parts));
-	return readings;
+		paths = lappend(paths, make_query_path(parts));
+	return paths;
 }
 
-static Exactness
-dataset_exactness(const Reading *reading, const char *ref_text)
+static HitExactness
+dataset_exactness(const QueryPath *path, const char *ref_text)
 {
 	Ref ref = ref_parse(ref_text);
-	int first = ref.path.length - list_length(reading->parts);
-	Exactness exactness = EXACT_AS_WRITTEN;
+	int first = ref.path.length - list_length(path->parts);
+	HitExactness exactness = EXACT_AS_WRITTEN;
 
 	if (first < -1)
 		return EXACT_NOT;
-	for (int i = 0; i < list_length(reading->parts); i++)
+	for (int i = 0; i < list_length(path->parts); i++)
 	{
 		const char *part = first + i < 0 ? ref.connection : ref.path.parts[first + i];
 
-		if (strcmp(part, list_nth(reading->parts, i)) == 0)
+		if (strcmp(part, list_nth(path->parts, i)) == 0)
 			continue;
-		if (strcmp(utf8_lower(part), list_nth(reading->lowered, i)) != 0)
+		if (strcmp(utf8_lower(part), list_nth(path->lowered, i)) != 0)
 			return EXACT_NOT;
 		exactness = EXACT_IN_ANY_CASE;
 	}
 	return exactness;
 }
 
-static Exactness
-exactness_of(const Reading *reading, Segment *segment, uint32 entry)
+static HitExactness
+exactness_of(const QueryPath *path, IndexSegment *segment, uint32 entry)
 {
-	const char *name = span_copy(segment_listed(segment, SECTION_NAMES, entry)).text;
+	const char *name = span_copy(segment_list_item(segment, SECTION_NAMES, entry)).text;
 
 	if (*SEGMENT_ITEM(segment, SECTION_KEYS, int64, entry) > 0)
-		return dataset_exactness(reading, name);
-	if (list_length(reading->parts) == 1 &&
-		strcmp(utf8_lower(name), linitial(reading->lowered)) == 0)
+		return dataset_exactness(path, name);
+	if (list_length(path->parts) == 1 && strcmp(utf8_lower(name), linitial(path->lowered)) == 0)
 		return EXACT_DEFINITION;
 	return EXACT_NOT;
 }
 
 bool
-exact_mark(const Search *search, const Part *part, uint8 *marks)
+exact_mark(const SearchState *search, const SegmentMatches *matches, uint8 *marks)
 {
 	bool has_any = false;
 
 	for (int i = 0; i < list_length(search->exact_paths); i++)
 	{
-		const Reading *reading = list_nth(search->exact_paths, i);
-		List *entries = segment_follow(part->segment, LEAD_NAME, span_of(llast(reading->lowered)));
+		const QueryPath *path = list_nth(search->exact_paths, i);
+		List *entries =
+			segment_hash_find(matches->segment, HASHED_NAME, span_of(llast(path->lowered)));
 
 		for (int j = 0; j < list_length(entries); j++)
 		{
 			int entry = list_nth_int(entries, j);
-			Exactness exactness;
+			HitExactness exactness;
 
 			CHECK_FOR_INTERRUPTS();
-			if ((part->sight->states[entry] & search->states) == 0)
+			if ((matches->visible->states[entry] & search->states) == 0)
 				continue;
-			exactness = exactness_of(reading, part->segment, entry);
+			exactness = exactness_of(path, matches->segment, entry);
 			if (exactness == EXACT_NOT)
 				continue;
-			marks[entry] = Max(marks[entry], MARK | exactness);
+			marks[entry] = Max(marks[entry], MATCH_BIT | exactness);
 			has_any = true;
 		}
 	}

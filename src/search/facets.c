@@ -13,15 +13,15 @@
 #include "base/limits.h"
 #include "search/search.h"
 
-typedef struct Count
+typedef struct FacetCount
 {
-	Span value;
+	TextSpan value;
 	int64 count;
-} Count;
+} FacetCount;
 
 /* Give each of its values the number that it has in all segments. */
 static void
-number_values(View *view, Segment *segment)
+assign_value_numbers(IndexSnapshot *index, IndexSegment *segment)
 {
 	uint32 *numbers;
 
@@ -29,64 +29,64 @@ number_values(View *view, Segment *segment)
 		return;
 	numbers = MemoryContextAlloc(segment->context, segment->header->values * sizeof(uint32));
 	for (uint32 i = 0; i < segment->header->values; i++)
-		numbers[i] = numbering_add(&view->values, segment_listed(segment, SECTION_VALUES, i));
+		numbers[i] = interner_add(&index->values, segment_list_item(segment, SECTION_VALUES, i));
 	segment->value_numbers = numbers;
 }
 
 static inline void
-count_set(Segment *segment, uint32 set, uint32 matches, int64 *counts)
+count_set(IndexSegment *segment, uint32 set, uint32 occurrences, int64 *counts)
 {
 	uint32 count;
 	const uint32 *members = segment_set(segment, set, &count);
 
 	for (uint32 i = 0; i < count; i++)
-		counts[segment->value_numbers[members[i]]] += matches;
+		counts[segment->value_numbers[members[i]]] += occurrences;
 }
 
 /* Neighbours mostly have the same sets, and would wait for each other at one counter. */
-#define LANES 4
+#define COUNTERS 4
 
 static void
-count_part(const Part *part, int64 *counts)
+count_segment(const SegmentMatches *matches, int64 *counts)
 {
-	Segment *segment = part->segment;
-	const Groups *groups = segment_groups(segment, part->entries, part->count);
-	const uint16 *entries = part->entries;
-	uint32 count = part->count;
-	uint32(*by_set)[LANES];
+	IndexSegment *segment = matches->segment;
+	const FacetSetIds *set_ids = segment_set_ids(segment, matches->entries, matches->count);
+	const uint16 *entries = matches->entries;
+	uint32 count = matches->count;
+	uint32(*by_set)[COUNTERS];
 
-	if (count < segment->header->sets / LANES)
+	if (count < segment->header->sets / COUNTERS)
 	{
 		for (uint32 i = 0; i < count; i++)
 		{
-			count_set(segment, groups[entries[i]].place, 1, counts);
-			count_set(segment, groups[entries[i]].labels, 1, counts);
+			count_set(segment, set_ids[entries[i]].location, 1, counts);
+			count_set(segment, set_ids[entries[i]].curated, 1, counts);
 		}
 		return;
 	}
 	by_set = palloc0(segment->header->sets * sizeof(*by_set));
 	for (uint32 i = 0; i < count; i++)
 	{
-		Groups own = groups[entries[i]];
+		FacetSetIds own = set_ids[entries[i]];
 
-		by_set[own.place][i % LANES]++;
-		by_set[own.labels][i % LANES]++;
+		by_set[own.location][i % COUNTERS]++;
+		by_set[own.curated][i % COUNTERS]++;
 	}
 	for (uint32 set = 0; set < segment->header->sets; set++)
 	{
-		uint32 matches = 0;
+		uint32 occurrences = 0;
 
-		for (int lane = 0; lane < LANES; lane++)
-			matches += by_set[set][lane];
-		if (matches > 0)
-			count_set(segment, set, matches, counts);
+		for (int counter = 0; counter < COUNTERS; counter++)
+			occurrences += by_set[set][counter];
+		if (occurrences > 0)
+			count_set(segment, set, occurrences, counts);
 	}
 	pfree(by_set);
 }
 
 /* By facet, then the most frequent first, then in byte order. */
 static inline int
-compare_counts(const Count *a, const Count *b)
+compare_counts(const FacetCount *a, const FacetCount *b)
 {
 	int order;
 
@@ -99,51 +99,51 @@ compare_counts(const Count *a, const Count *b)
 }
 
 #define ST_SORT sort_counts
-#define ST_ELEMENT_TYPE Count
+#define ST_ELEMENT_TYPE FacetCount
 #define ST_COMPARE(a, b) compare_counts(a, b)
 #define ST_CHECK_FOR_INTERRUPTS
 #define ST_SCOPE static
 #define ST_DEFINE
 #include "lib/sort_template.h"
 
-static Count *
-count_values(const Search *search, uint32 *count)
+static FacetCount *
+count_values(const SearchState *search, uint32 *count)
 {
-	const Numbering *values = &search->view->values;
+	const Interner *values = &search->index->values;
 	int64 *counts;
-	Count *found;
+	FacetCount *found;
 
-	for (int i = 0; i < search->part_count; i++)
+	for (int i = 0; i < search->segment_count; i++)
 	{
-		if (search->parts[i].count > 0)
-			number_values(search->view, search->parts[i].segment);
+		if (search->segments[i].count > 0)
+			assign_value_numbers(search->index, search->segments[i].segment);
 	}
 	counts = palloc0(values->count * sizeof(int64));
-	for (int i = 0; i < search->part_count; i++)
+	for (int i = 0; i < search->segment_count; i++)
 	{
-		if (search->parts[i].count > 0)
-			count_part(&search->parts[i], counts);
+		if (search->segments[i].count > 0)
+			count_segment(&search->segments[i], counts);
 	}
 
-	found = palloc(values->count * sizeof(Count));
+	found = palloc(values->count * sizeof(FacetCount));
 	for (uint32 i = 0; i < values->count; i++)
 	{
-		if (counts[i] > 0 && FACET_OF(numbered(values, i).text) < SHOWN_FACETS)
-			found[(*count)++] = (Count){numbered(values, i), counts[i]};
+		if (counts[i] > 0 && FACET_OF(interner_get(values, i).text) < SHOWN_FACETS)
+			found[(*count)++] = (FacetCount){interner_get(values, i), counts[i]};
 	}
 	sort_counts(found, *count);
 	return found;
 }
 
 void
-facets_build(const Search *search, Builder *out)
+facets_build(const SearchState *search, Builder *out)
 {
 	uint32 count = 0;
-	const Count *found = search->total > 0 ? count_values(search, &count) : NULL;
+	const FacetCount *found = search->total > 0 ? count_values(search, &count) : NULL;
 	uint32 next = 0;
 
 	build_object(out, "facets");
-	for (Facet facet = 0; facet < SHOWN_FACETS; facet++)
+	for (SearchFacet facet = 0; facet < SHOWN_FACETS; facet++)
 	{
 		build_array(out, filter_keys[facet]);
 		for (uint32 first = next; next < count && FACET_OF(found[next].value.text) == facet; next++)
@@ -153,7 +153,7 @@ facets_build(const Search *search, Builder *out)
 			build_object(out, NULL);
 			build_int(out, "count", found[next].count);
 			build_span(out, "value",
-					   (Span){found[next].value.text + 1, found[next].value.length - 1});
+					   (TextSpan){found[next].value.text + 1, found[next].value.length - 1});
 			build_end(out);
 		}
 		build_end(out);

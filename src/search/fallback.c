@@ -19,10 +19,10 @@
 #define SHORTEST_HALF 2
 
 /* Each takes a pass over all words of the index. */
-#define MOST_CORRECTED_WORDS 8
+#define MAX_CORRECTED_WORDS 8
 
 static bool
-differs_by_swap(Span a, Span b)
+differs_by_swap(TextSpan a, TextSpan b)
 {
 	int at = 0;
 
@@ -36,7 +36,7 @@ differs_by_swap(Span a, Span b)
 
 /* Two edits are allowed only after the first letter. */
 static bool
-is_within(Span typed, Span word, int edits)
+is_within_edits(TextSpan typed, TextSpan word, int edits)
 {
 	if (edits > 1 && typed.text[0] != word.text[0])
 		return false;
@@ -46,9 +46,9 @@ is_within(Span typed, Span word, int edits)
 }
 
 static void
-add_close_words(Segment *segment, Span typed, int edits, Numbering *close)
+add_close_words(IndexSegment *segment, TextSpan typed, int edits, Interner *close)
 {
-	const Term *terms = segment_section(segment, SECTION_TERMS);
+	const IndexTerm *terms = segment_section(segment, SECTION_TERMS);
 	uint32 letters = letters_of(typed);
 	int slack = edits * pg_utf_mblen((const unsigned char *) typed.text);
 
@@ -58,49 +58,50 @@ add_close_words(Segment *segment, Span typed, int edits, Numbering *close)
 		if (abs(terms[i].length - typed.length) <= slack &&
 			pg_popcount32(terms[i].letters & ~letters) <= slack &&
 			pg_popcount32(letters & ~terms[i].letters) <= slack &&
-			is_within(typed, term_word(segment, &terms[i]), edits))
-			numbering_add(close, term_word(segment, &terms[i]));
+			is_within_edits(typed, term_word(segment, &terms[i]), edits))
+			interner_add(close, term_word(segment, &terms[i]));
 	}
 }
 
 /* How many entries have this very word: hidden ones may be all that put it among the terms. */
 static int64
-uses_of(const Search *search, Span word)
+count_entries_with(const SearchState *search, TextSpan word)
 {
-	Clause clause = clause_of(word);
+	QueryClause clause = clause_of(word);
 
-	clause.inner = (Span){0};
+	clause.infix = (TextSpan){0};
 	clause.is_literal = true;
 	return match_count(search, &clause);
 }
 
 /* The most used of the words that are so close, and of equals the first in byte order. */
-static Span
-closest_word(const Search *search, Span typed, int edits)
+static TextSpan
+closest_word(const SearchState *search, TextSpan typed, int edits)
 {
-	Span best = {0};
+	TextSpan best = {0};
 	int64 most = 0;
-	Numbering close;
+	Interner close;
 
-	numbering_begin(&close);
-	for (int i = 0; i < search->part_count; i++)
-		add_close_words(search->parts[i].segment, typed, edits, &close);
+	interner_init(&close);
+	for (int i = 0; i < search->segment_count; i++)
+		add_close_words(search->segments[i].segment, typed, edits, &close);
 	for (uint32 i = 0; i < close.count; i++)
 	{
-		Span word = span_copy(numbered(&close, i));
-		int64 uses = uses_of(search, word);
+		TextSpan word = span_copy(interner_get(&close, i));
+		int64 count = count_entries_with(search, word);
 
-		if (uses > most || (uses == most && best.text != NULL && strcmp(word.text, best.text) < 0))
+		if (count > most ||
+			(count == most && best.text != NULL && strcmp(word.text, best.text) < 0))
 		{
 			best = word;
-			most = uses;
+			most = count;
 		}
 	}
 	return best;
 }
 
 static void
-replace(Clause *clause, Span word, Span typed)
+replace_clause(QueryClause *clause, TextSpan word, TextSpan typed)
 {
 	*clause = clause_of(word);
 	clause->typed = typed;
@@ -108,34 +109,34 @@ replace(Clause *clause, Span word, Span typed)
 
 /* "billingaddress" is two words. */
 static bool
-split_in_two(const Search *search, int number)
+split_in_two(const SearchState *search, int number)
 {
 	SearchQuery *query = search->query;
-	Span typed = query->clauses[number].word;
+	TextSpan typed = query->clauses[number].word;
 
 	for (int cut = typed.length - SHORTEST_HALF;
 		 cut >= SHORTEST_HALF && query->count < MAX_QUERY_WORDS; cut--)
 	{
-		Span first = {typed.text, cut};
-		Span second = {typed.text + cut, typed.length - cut};
+		TextSpan first = {typed.text, cut};
+		TextSpan second = {typed.text + cut, typed.length - cut};
 
-		if (IS_HIGHBIT_SET(typed.text[cut]) || uses_of(search, first) == 0 ||
-			uses_of(search, second) == 0)
+		if (IS_HIGHBIT_SET(typed.text[cut]) || count_entries_with(search, first) == 0 ||
+			count_entries_with(search, second) == 0)
 			continue;
-		replace(&query->clauses[number], first, typed);
-		replace(&query->clauses[query->count++], second, typed);
+		replace_clause(&query->clauses[number], first, typed);
+		replace_clause(&query->clauses[query->count++], second, typed);
 		return true;
 	}
 	return false;
 }
 
 static bool
-correct(const Search *search, int number)
+correct_clause(const SearchState *search, int number)
 {
-	Clause *clause = &search->query->clauses[number];
-	Span typed = clause->word;
+	QueryClause *clause = &search->query->clauses[number];
+	TextSpan typed = clause->word;
 	int characters = pg_mbstrlen_with_len(typed.text, typed.length);
-	Span word;
+	TextSpan word;
 
 	if (characters < SHORTEST_CORRECTED || word_is_number(typed))
 		return false;
@@ -145,22 +146,22 @@ correct(const Search *search, int number)
 	if (word.text == NULL && characters >= SHORTEST_TWICE_CORRECTED)
 		word = closest_word(search, typed, 2);
 	if (word.text != NULL)
-		replace(clause, word, typed);
+		replace_clause(clause, word, typed);
 	return word.text != NULL;
 }
 
 /* Only the words that nothing has, even as a prefix. */
 static bool
-correct_unknown_words(const Search *search)
+correct_unknown_words(const SearchState *search)
 {
 	int tries = 0;
 	bool has_any = false;
 
-	for (int i = search->query->count - 1; i >= 0 && tries < MOST_CORRECTED_WORDS; i--)
+	for (int i = search->query->count - 1; i >= 0 && tries < MAX_CORRECTED_WORDS; i--)
 	{
 		if (search->frequencies[i] > 0)
 			continue;
-		has_any |= correct(search, i);
+		has_any |= correct_clause(search, i);
 		tries++;
 	}
 	return has_any;
@@ -174,7 +175,7 @@ drop_stop_words(SearchQuery *query)
 
 	for (int i = 0; i < query->count; i++)
 	{
-		Clause clause = query->clauses[i];
+		QueryClause clause = query->clauses[i];
 
 		if (!word_is_stop(clause.typed.text != NULL ? clause.typed : clause.word))
 			query->clauses[kept++] = clause;
@@ -184,7 +185,7 @@ drop_stop_words(SearchQuery *query)
 }
 
 const char *
-match_or_fall_back(Search *search)
+match_or_fall_back(SearchState *search)
 {
 	SearchQuery *query = search->query;
 	bool is_known[MAX_QUERY_WORDS];

@@ -15,7 +15,7 @@ const char *const filter_keys[] = {"entity", "connection", "schema",		 "type",	"
 
 /* Two connections or schemas may differ in letter case alone. */
 static const char *
-compared_form(Facet facet, const char *value)
+compared_form(SearchFacet facet, const char *value)
 {
 	return facet == FACET_CONNECTION || facet == FACET_SCHEMA ? value : utf8_lower(value);
 }
@@ -31,7 +31,7 @@ check_entity(const char *name)
 }
 
 static void
-read_filter(Search *search, Facet facet, JsonbValue *filter)
+read_filter(SearchState *search, SearchFacet facet, JsonbValue *filter)
 {
 	const char *what = psprintf("filter \"%s\"", filter_keys[facet]);
 	JsonbContainer *array = filter->type == jbvBinary ? value_as_array(filter, what) : NULL;
@@ -68,7 +68,7 @@ states_wanted(const JsonbValue *removed)
 }
 
 void
-filters_read(Search *search, Jsonb *filters)
+filters_read(SearchState *search, Jsonb *filters)
 {
 	JsonbValue values[lengthof(filter_keys)];
 
@@ -83,9 +83,9 @@ filters_read(Search *search, Jsonb *filters)
 
 /* The bit of the filter that a stored value meets, or 0. */
 static uint8
-filter_met_by(const Search *search, Span stored)
+filter_met_by(const SearchState *search, TextSpan stored)
 {
-	Facet facet = FACET_OF(stored.text);
+	SearchFacet facet = FACET_OF(stored.text);
 
 	if (facet == FACET_SCHEMA_PATH || facet == FACET_DOMAIN_ALIAS)
 		facet = facet == FACET_SCHEMA_PATH ? FACET_SCHEMA : FACET_DOMAIN;
@@ -99,26 +99,26 @@ filter_met_by(const Search *search, Span stored)
 }
 
 void
-filters_prepare(Search *search)
+filters_prepare(SearchState *search)
 {
-	for (int i = 0; i < search->part_count && search->filtered != 0; i++)
+	for (int i = 0; i < search->segment_count && search->filtered != 0; i++)
 	{
-		Part *part = &search->parts[i];
-		const Header *header = part->segment->header;
+		SegmentMatches *matches = &search->segments[i];
+		const SegmentHeader *header = matches->segment->header;
 		uint8 *met = palloc(header->values);
 
 		CHECK_FOR_INTERRUPTS();
 		for (uint32 value = 0; value < header->values; value++)
 			met[value] =
-				filter_met_by(search, segment_listed(part->segment, SECTION_VALUES, value));
-		part->set_filters = palloc0(header->sets);
+				filter_met_by(search, segment_list_item(matches->segment, SECTION_VALUES, value));
+		matches->set_filters = palloc0(header->sets);
 		for (uint32 set = 0; set < header->sets; set++)
 		{
 			uint32 count;
-			const uint32 *members = segment_set(part->segment, set, &count);
+			const uint32 *members = segment_set(matches->segment, set, &count);
 
 			for (uint32 j = 0; j < count; j++)
-				part->set_filters[set] |= met[members[j]];
+				matches->set_filters[set] |= met[members[j]];
 		}
 	}
 }

@@ -21,13 +21,13 @@
 /* What fits a row that is not toasted. */
 #define PAGE_BYTES (BLCKSZ - 96)
 
-typedef enum Section
+typedef enum SegmentSection
 {
-	SECTION_KEYS,	  /* int64 for each entry */
-	SECTION_STATES,	  /* a byte for each entry: STATE_PRESENT or STATE_REMOVED */
-	SECTION_TRAITS,	  /* Traits for each entry */
-	SECTION_CEILINGS, /* a byte for each entry: see prior.h */
-	SECTION_GROUPS,	  /* Groups for each entry */
+	SECTION_KEYS,		  /* int64 for each entry */
+	SECTION_STATES,		  /* a byte for each entry: STATE_PRESENT or STATE_REMOVED */
+	SECTION_FEATURES,	  /* Traits for each entry */
+	SECTION_SCORE_BOUNDS, /* a byte for each entry: see prior.h */
+	SECTION_SET_IDS,	  /* Groups for each entry */
 
 	/* Each of these lists has uint32 offsets into the section that follows it. */
 	SECTION_NAMES, /* for each entry: a dataset's reference, or a definition's name */
@@ -43,25 +43,25 @@ typedef enum Section
 	SECTION_TERM_BYTES,
 	SECTION_POSTINGS,
 	SECTION_COUNT
-} Section;
+} SegmentSection;
 
 #define STATE_PRESENT 0x80
 #define STATE_REMOVED 0x40
 
 /* What BM25 needs to know of a set of entries. */
-typedef struct Census
+typedef struct CorpusStats
 {
 	int64 entries;
 	int64 name_words;
 	int64 body_words;
-} Census;
+} CorpusStats;
 
 /* A factor is stored as so many parts of this. */
 #define FACTOR_STEPS 200
 
-#define MOST_NAME_WORDS 127
+#define MAX_NAME_WORDS 127
 
-typedef struct Traits
+typedef struct EntryFeatures
 {
 	uint16 body_words;
 	uint16 changed_day; /* from 2000-01-01 in UTC; 0 if unknown */
@@ -70,16 +70,16 @@ typedef struct Traits
 	uint8 popularity;
 	uint8 quality;
 	uint8 completeness;
-} Traits;
+} EntryFeatures;
 
 /* The two sets of facets' values that an entry has. */
-typedef struct Groups
+typedef struct FacetSetIds
 {
-	uint16 place;
-	uint16 labels;
-} Groups;
+	uint16 location;
+	uint16 curated;
+} FacetSetIds;
 
-typedef struct Header
+typedef struct SegmentHeader
 {
 	uint32 entries;
 	uint32 terms;
@@ -89,14 +89,14 @@ typedef struct Header
 	uint32 starts[SECTION_COUNT + 1];
 	int64 first_key;
 	int64 last_key;
-	Census census[2]; /* of present entries, and of removed ones */
-} Header;
+	CorpusStats stats[2]; /* of present entries, and of removed ones */
+} SegmentHeader;
 
 /*
  * Words are stored as they are written, not as stems, so that prefixes and close
  * spellings meet real words, and each word's postings say who may know of it.
  */
-typedef struct Term
+typedef struct IndexTerm
 {
 	uint32 text; /* the word and then its stem, in SECTION_TERM_BYTES */
 	uint32 postings;
@@ -106,7 +106,7 @@ typedef struct Term
 	uint8 stem_length;
 	bool is_in_names;
 	bool is_dense; /* a code for every entry; else uint16 entries, followed by their codes */
-} Term;
+} IndexTerm;
 
 /* A posting's code. */
 #define CODE_IN_NAME 0x80
@@ -129,32 +129,32 @@ code_sum(uint8 a, uint8 b)
 #define PADDED(entries) TYPEALIGN(8, entries)
 
 /* One hash table leads to all of these. */
-typedef enum Lead
+typedef enum SegmentHashKind
 {
-	LEAD_STEM, /* the terms that have this stem */
-	LEAD_GRAM, /* those in names that hold these GRAM_BYTES */
-	LEAD_NAME  /* the entries that have this name, in lower case */
-} Lead;
+	HASHED_STEM, /* the terms that have this stem */
+	HASHED_GRAM, /* those in names that hold these GRAM_BYTES */
+	HASHED_NAME	 /* the entries that have this name, in lower case */
+} SegmentHashKind;
 
-typedef struct Signpost
+typedef struct SegmentHashItem
 {
 	uint32 hash;
 	uint32 number;
-} Signpost;
+} SegmentHashItem;
 
 /* A word is found inside one that is at least two letters longer, if it has this many itself. */
 #define GRAM_BYTES 4
 #define INSIDE_MARGIN 2
 
 static inline uint32
-lead_hash(Lead lead, Span text)
+segment_hash(SegmentHashKind kind, TextSpan text)
 {
-	return hash_bytes((const unsigned char *) text.text, text.length) >> 2 | (uint32) lead << 30;
+	return hash_bytes((const unsigned char *) text.text, text.length) >> 2 | (uint32) kind << 30;
 }
 
 /* A bit for each byte that occurs: words that differ in many bits are not close in spelling. */
 static inline uint32
-letters_of(Span word)
+letters_of(TextSpan word)
 {
 	uint32 letters = 0;
 

@@ -7,10 +7,10 @@
 #include "search/search.h"
 #include "text/utf8.h"
 
-#define FRAGMENTS_PER_FIELD 5
-#define FRAGMENT_BYTES 240
-#define LEAD_IN_BYTES 60
-#define MARKS_PER_FRAGMENT 64
+#define SNIPPETS_PER_FIELD 5
+#define SNIPPET_BYTES 240
+#define CONTEXT_BYTES 60
+#define MARKS_PER_SNIPPET 64
 #define ELLIPSIS "\xE2\x80\xA6"
 
 static const char *const field_keys[FIELD_COUNT] = {
@@ -28,52 +28,54 @@ static const char *const field_keys[FIELD_COUNT] = {
 	[FIELD_COLUMN_TERM] = "column_terms",
 };
 
-typedef struct Marker
+typedef struct Highlighter
 {
 	const SearchQuery *query;
-	Fit least; /* that counts in this passage */
+	WordMatch weakest_match; /* that counts in this passage */
 	uint32 letters[2 * MAX_QUERY_WORDS];
 	int letter_sets;
 	int count;
-	Span marks[MARKS_PER_FRAGMENT];
-} Marker;
+	TextSpan marks[MARKS_PER_SNIPPET];
+} Highlighter;
 
 static const char *
-end_of(Span span)
+end_of(TextSpan span)
 {
 	return span.text + span.length;
 }
 
 /* Marks that overlap or touch become one. */
 static void
-add_mark(Marker *marker, Span mark)
+add_mark(Highlighter *highlighter, TextSpan mark)
 {
-	while (marker->count > 0 && end_of(marker->marks[marker->count - 1]) >= mark.text)
+	while (highlighter->count > 0 &&
+		   end_of(highlighter->marks[highlighter->count - 1]) >= mark.text)
 	{
-		Span last = marker->marks[--marker->count];
+		TextSpan last = highlighter->marks[--highlighter->count];
 		const char *start = Min(last.text, mark.text);
 
-		mark = (Span){start, (int) (Max(end_of(last), end_of(mark)) - start)};
+		mark = (TextSpan){start, (int) (Max(end_of(last), end_of(mark)) - start)};
 	}
-	if (marker->count < MARKS_PER_FRAGMENT)
-		marker->marks[marker->count++] = mark;
+	if (highlighter->count < MARKS_PER_SNIPPET)
+		highlighter->marks[highlighter->count++] = mark;
 }
 
 static void
-mark_word(void *argument, const Word *word)
+mark_word(void *argument, const SearchWord *word)
 {
-	Marker *marker = argument;
+	Highlighter *highlighter = argument;
 
 	/* What fits inside a camelCase word has mostly marked one of its parts already. */
-	bool has_marked_part = word->role == WORD_JOINED && marker->count > 0 &&
-						   end_of(marker->marks[marker->count - 1]) > word->written.text;
-	Fit least = has_marked_part ? FIT_WHOLE : marker->least;
+	bool has_marked_part = word->role == WORD_JOINED && highlighter->count > 0 &&
+						   end_of(highlighter->marks[highlighter->count - 1]) > word->written.text;
+	WordMatch weakest_match = has_marked_part ? MATCH_WHOLE : highlighter->weakest_match;
 
-	for (int i = 0; i < marker->query->count; i++)
+	for (int i = 0; i < highlighter->query->count; i++)
 	{
-		if (clause_fit(&marker->query->clauses[i], word->folded, (Span){0}) >= least)
+		if (clause_match(&highlighter->query->clauses[i], word->folded, (TextSpan){0}) >=
+			weakest_match)
 		{
-			add_mark(marker, word->written);
+			add_mark(highlighter, word->written);
 			return;
 		}
 	}
@@ -95,41 +97,41 @@ append_escaped(StringInfo out, const char *from, const char *to)
 }
 
 /* All of a short text; of a long one, what lies around its first mark. */
-static Span
-window_of(Span text, Span mark)
+static TextSpan
+window_of(TextSpan text, TextSpan mark)
 {
 	size_t before = mark.text - text.text;
 	const char *start = text.text;
 
-	if (text.length <= FRAGMENT_BYTES)
+	if (text.length <= SNIPPET_BYTES)
 		return text;
-	if (before > LEAD_IN_BYTES)
+	if (before > CONTEXT_BYTES)
 	{
 		const char *space;
 
-		start += utf8_clip(text.text, text.length, before - LEAD_IN_BYTES);
+		start += utf8_clip(text.text, text.length, before - CONTEXT_BYTES);
 		space = memchr(start, ' ', mark.text - start);
 		start = space != NULL ? space + 1 : start;
 	}
-	return (Span){start, (int) utf8_clip(start, end_of(text) - start, FRAGMENT_BYTES)};
+	return (TextSpan){start, (int) utf8_clip(start, end_of(text) - start, SNIPPET_BYTES)};
 }
 
 static char *
-fragment_of(Span text, const Marker *marker)
+make_snippet(TextSpan text, const Highlighter *highlighter)
 {
-	Span window = window_of(text, marker->marks[0]);
+	TextSpan window = window_of(text, highlighter->marks[0]);
 	const char *at = window.text;
 	StringInfoData out;
 
 	initStringInfo(&out);
 	if (window.text > text.text)
 		appendStringInfoString(&out, ELLIPSIS);
-	for (int i = 0; i < marker->count && marker->marks[i].text < end_of(window); i++)
+	for (int i = 0; i < highlighter->count && highlighter->marks[i].text < end_of(window); i++)
 	{
-		append_escaped(&out, at, marker->marks[i].text);
-		at = Min(end_of(marker->marks[i]), end_of(window));
+		append_escaped(&out, at, highlighter->marks[i].text);
+		at = Min(end_of(highlighter->marks[i]), end_of(window));
 		appendStringInfoString(&out, "<em>");
-		append_escaped(&out, marker->marks[i].text, at);
+		append_escaped(&out, highlighter->marks[i].text, at);
 		appendStringInfoString(&out, "</em>");
 	}
 	append_escaped(&out, at, end_of(window));
@@ -140,14 +142,14 @@ fragment_of(Span text, const Marker *marker)
 
 /* This spares most names of columns the splitting.  Other letters than ASCII's may fold to any. */
 static bool
-may_fit(const Marker *marker, Span text)
+may_match(const Highlighter *highlighter, TextSpan text)
 {
 	uint32 letters = letters_of(text);
 	char bits = 0;
 
-	for (int i = 0; i < marker->letter_sets; i++)
+	for (int i = 0; i < highlighter->letter_sets; i++)
 	{
-		if ((letters & marker->letters[i]) == marker->letters[i])
+		if ((letters & highlighter->letters[i]) == highlighter->letters[i])
 			return true;
 	}
 	for (int i = 0; i < text.length; i++)
@@ -156,41 +158,42 @@ may_fit(const Marker *marker, Span text)
 }
 
 /* A comment is shown as the description where none was written. */
-static Field
-shown_as(const Entry *entry, const Passage *passage)
+static EntryField
+shown_as(const SearchEntry *entry, const FieldText *field_text)
 {
-	if (passage->field == FIELD_COMMENT && passage->text.text == entry->description.text)
+	if (field_text->field == FIELD_COMMENT && field_text->text.text == entry->description.text)
 		return FIELD_DESCRIPTION;
-	return passage->field == FIELD_COLUMN_COMMENT ? FIELD_COLUMN_DESCRIPTION : passage->field;
+	return field_text->field == FIELD_COLUMN_COMMENT ? FIELD_COLUMN_DESCRIPTION : field_text->field;
 }
 
 void
-highlights_build(const SearchQuery *query, const Entry *entry, Builder *out)
+highlights_build(const SearchQuery *query, const SearchEntry *entry, Builder *out)
 {
-	const char *fragments[FIELD_COUNT][FRAGMENTS_PER_FIELD];
+	const char *snippets[FIELD_COUNT][SNIPPETS_PER_FIELD];
 	int counts[FIELD_COUNT] = {0};
-	Marker marker = {.query = query};
+	Highlighter highlighter = {.query = query};
 
-	marker.letter_sets = query_letters(query, marker.letters);
-	for (int i = 0; i < entry->passage_count && query->count > 0; i++)
+	highlighter.letter_sets = query_letters(query, highlighter.letters);
+	for (int i = 0; i < entry->text_count && query->count > 0; i++)
 	{
-		const Passage *passage = &entry->passages[i];
-		Field field = shown_as(entry, passage);
+		const FieldText *field_text = &entry->texts[i];
+		EntryField field = shown_as(entry, field_text);
 
-		if (counts[field] == FRAGMENTS_PER_FIELD || !may_fit(&marker, passage->text))
+		if (counts[field] == SNIPPETS_PER_FIELD || !may_match(&highlighter, field_text->text))
 			continue;
-		marker.least = field == FIELD_NAME || field == FIELD_COLUMN ? FIT_INSIDE : FIT_WHOLE;
-		marker.count = 0;
-		words_split(passage->text, mark_word, &marker);
-		if (marker.count > 0)
-			fragments[field][counts[field]++] = fragment_of(passage->text, &marker);
+		highlighter.weakest_match =
+			field == FIELD_NAME || field == FIELD_COLUMN ? MATCH_INSIDE : MATCH_WHOLE;
+		highlighter.count = 0;
+		words_split(field_text->text, mark_word, &highlighter);
+		if (highlighter.count > 0)
+			snippets[field][counts[field]++] = make_snippet(field_text->text, &highlighter);
 	}
 
 	build_object(out, "highlights");
 	for (int field = 0; field < FIELD_COUNT; field++)
 	{
 		if (counts[field] > 0)
-			build_strings(out, field_keys[field], fragments[field], counts[field]);
+			build_strings(out, field_keys[field], snippets[field], counts[field]);
 	}
 	build_end(out);
 }

@@ -6,7 +6,7 @@
 
 #include "utils/array.h"
 
-#include "db/probe.h"
+#include "db/lookup.h"
 #include "db/sql.h"
 #include "ref/syntax.h"
 #include "search/keys.h"
@@ -27,16 +27,16 @@ compare_keys(const void *a, const void *b)
 Keys
 keys_begin(void)
 {
-	return (Keys){.items = palloc(16 * sizeof(int64)), .room = 16};
+	return (Keys){.items = palloc(16 * sizeof(int64)), .capacity = 16};
 }
 
 void
 keys_add(Keys *keys, int64 key)
 {
-	if (keys->count == keys->room)
+	if (keys->count == keys->capacity)
 	{
-		keys->room *= 2;
-		keys->items = repalloc_huge(keys->items, keys->room * sizeof(int64));
+		keys->capacity *= 2;
+		keys->items = repalloc_huge(keys->items, keys->capacity * sizeof(int64));
 	}
 	keys->items[keys->count++] = key;
 }
@@ -58,28 +58,29 @@ keys_sort(Keys *keys)
 void
 keys_add_refs(Keys *keys, const List *refs)
 {
-	Probe datasets = {.table_name = "dataset", "dataset_ref_key", 1};
-	Probe definitions = {.table_name = "definition", "definition_ref_key", 1};
+	static const char *const columns[] = {"id", NULL};
+	Lookup datasets;
+	Lookup definitions;
 
+	lookup_init(&datasets, "dataset", "dataset_ref_key", 1, columns);
+	lookup_init(&definitions, "definition", "definition_ref_key", 1, columns);
 	for (int i = 0; i < list_length(refs); i++)
 	{
 		const char *ref = list_nth(refs, i);
 		bool is_dataset = ref_names_dataset(ref);
-		Probe *probe = is_dataset ? &datasets : &definitions;
-		const Datum *row;
+		Lookup *lookup = is_dataset ? &datasets : &definitions;
 
-		probe_start(probe, CStringGetTextDatum(ref), 0);
-		row = probe_next(probe, 1);
-		if (row != NULL)
-			keys_add(keys, is_dataset ? DatumGetInt64(row[0]) : -DatumGetInt64(row[0]));
+		if (lookup_find(lookup, CStringGetTextDatum(ref)))
+			keys_add(keys, is_dataset ? DatumGetInt64(lookup->values[0])
+									  : -DatumGetInt64(lookup->values[0]));
 	}
-	probe_close(&datasets);
-	probe_close(&definitions);
+	lookup_close(&datasets);
+	lookup_close(&definitions);
 }
 
 /* The one value of the rows is an array, which is an eighth of the size that rows would be. */
 static void
-add_found(Keys *keys, SqlRows rows)
+add_array_result(Keys *keys, SqlRows rows)
 {
 	keys_add_array(keys, row_datum(sql_row(rows, 0), 0));
 }
@@ -114,14 +115,15 @@ keys_to_array(const Keys *keys)
 void
 keys_add_all(Keys *keys)
 {
-	add_found(keys, sql_read("SELECT ARRAY(SELECT id FROM catalog_store.dataset UNION ALL "
-							 "  SELECT -id FROM catalog_store.definition WHERE NOT deleted)"));
+	add_array_result(keys,
+					 sql_read("SELECT ARRAY(SELECT id FROM catalog_store.dataset UNION ALL "
+							  "  SELECT -id FROM catalog_store.definition WHERE NOT deleted)"));
 }
 
 void
 keys_add_members(Keys *keys, int64 definition_key)
 {
-	add_found(
+	add_array_result(
 		keys,
 		sql_read(
 			"SELECT ARRAY(SELECT member.key FROM catalog_store.definition f "

@@ -14,7 +14,7 @@ typedef struct Keys
 {
 	int64 *items;
 	int64 count;
-	int64 room;
+	int64 capacity;
 } Keys;
 
 /* It lives, and grows, in the current memory context. */

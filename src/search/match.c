@@ -14,77 +14,81 @@
 #define EACH_BYTE(byte) (UINT64CONST(0x0101010101010101) * (byte))
 
 /* Only what is touched of these takes memory, and no search runs inside another. */
-static uint64 clause_room[MAX_QUERY_WORDS][SEGMENT_ENTRIES / 8];
+static uint64 clause_buffers[MAX_QUERY_WORDS][SEGMENT_ENTRIES / 8];
 static uint64 marks[SEGMENT_ENTRIES / 8];
 static uint16 found[SEGMENT_ENTRIES + 8];
 
 /* The terms that answer one clause in one segment. */
-typedef struct Answers
+typedef struct MatchingTerms
 {
 	List *whole;
 	List *inside;
-} Answers;
+} MatchingTerms;
 
 static void
-consider(Segment *segment, const Clause *clause, const Term *term, Answers *answers,
-		 bool only_inside)
+check_term(IndexSegment *segment, const QueryClause *clause, const IndexTerm *term,
+		   MatchingTerms *matching, bool only_inside)
 {
-	Span word = term_word(segment, term);
-	Fit fit = clause_fit(clause, word, (Span){word.text + word.length, term->stem_length});
+	TextSpan word = term_word(segment, term);
+	WordMatch match =
+		clause_match(clause, word, (TextSpan){word.text + word.length, term->stem_length});
 
-	if (fit == FIT_WHOLE && !only_inside)
-		answers->whole = lappend(answers->whole, unconstify(Term *, term));
-	else if (fit == FIT_INSIDE && term->is_in_names)
-		answers->inside = lappend(answers->inside, unconstify(Term *, term));
+	if (match == MATCH_WHOLE && !only_inside)
+		matching->whole = lappend(matching->whole, unconstify(IndexTerm *, term));
+	else if (match == MATCH_INSIDE && term->is_in_names)
+		matching->inside = lappend(matching->inside, unconstify(IndexTerm *, term));
 }
 
 static void
-follow(Segment *segment, const Clause *clause, Lead lead, Span text, Answers *answers)
+check_hashed_terms(IndexSegment *segment, const QueryClause *clause, SegmentHashKind kind,
+				   TextSpan text, MatchingTerms *matching)
 {
-	List *numbers = segment_follow(segment, lead, text);
+	List *numbers = segment_hash_find(segment, kind, text);
 
 	for (int i = 0; i < list_length(numbers); i++)
-		consider(segment, clause,
-				 SEGMENT_ITEM(segment, SECTION_TERMS, Term, list_nth_int(numbers, i)), answers,
-				 lead == LEAD_GRAM);
+		check_term(segment, clause,
+				   SEGMENT_ITEM(segment, SECTION_TERMS, IndexTerm, list_nth_int(numbers, i)),
+				   matching, kind == HASHED_GRAM);
 	list_free(numbers);
 }
 
 static void
-scan_terms(Segment *segment, const Clause *clause, Answers *answers)
+scan_terms(IndexSegment *segment, const QueryClause *clause, MatchingTerms *matching)
 {
-	const Term *terms = segment_section(segment, SECTION_TERMS);
+	const IndexTerm *terms = segment_section(segment, SECTION_TERMS);
 
 	/* Stems may have letters that their words lack, and are found by their leads. */
-	uint32 letters = letters_of(clause->inner.length > 0 ? clause->inner : clause->word);
-	Answers scanned = {0};
+	uint32 letters = letters_of(clause->infix.length > 0 ? clause->infix : clause->word);
+	MatchingTerms scanned = {0};
 
 	for (uint32 i = 0; i < segment->header->terms; i++)
 	{
 		if ((terms[i].letters & letters) == letters)
-			consider(segment, clause, &terms[i], &scanned, false);
+			check_term(segment, clause, &terms[i], &scanned, false);
 	}
-	answers->whole = list_concat(scanned.whole, list_difference_ptr(answers->whole, scanned.whole));
-	answers->inside = scanned.inside;
+	matching->whole =
+		list_concat(scanned.whole, list_difference_ptr(matching->whole, scanned.whole));
+	matching->inside = scanned.inside;
 }
 
-static Answers
-find_answers(Segment *segment, const Clause *clause)
+static MatchingTerms
+find_terms(IndexSegment *segment, const QueryClause *clause)
 {
-	Answers answers = {0};
+	MatchingTerms matching = {0};
 
-	follow(segment, clause, LEAD_STEM, clause->stem, &answers);
+	check_hashed_terms(segment, clause, HASHED_STEM, clause->stem, &matching);
 	if (clause->joined_stem.length > 0 && !span_equals(clause->joined_stem, clause->stem))
-		follow(segment, clause, LEAD_STEM, clause->joined_stem, &answers);
+		check_hashed_terms(segment, clause, HASHED_STEM, clause->joined_stem, &matching);
 	if (clause->as_prefix)
-		scan_terms(segment, clause, &answers);
-	else if (clause->inner.length > 0)
-		follow(segment, clause, LEAD_GRAM, (Span){clause->inner.text, GRAM_BYTES}, &answers);
-	return answers;
+		scan_terms(segment, clause, &matching);
+	else if (clause->infix.length > 0)
+		check_hashed_terms(segment, clause, HASHED_GRAM, (TextSpan){clause->infix.text, GRAM_BYTES},
+						   &matching);
+	return matching;
 }
 
 static const uint8 *
-postings_of(Segment *segment, const Term *term)
+postings_of(IndexSegment *segment, const IndexTerm *term)
 {
 	return segment_bytes(segment, SECTION_POSTINGS, term->postings,
 						 term->is_dense ? PADDED(segment->header->entries) : 3 * term->count);
@@ -100,7 +104,8 @@ code_with_inside(uint8 code, uint8 posting)
 }
 
 static pg_attribute_always_inline void
-add_postings(Segment *segment, const Term *term, uint8 *codes, uint8 (*combine)(uint8, uint8))
+add_postings(IndexSegment *segment, const IndexTerm *term, uint8 *codes,
+			 uint8 (*combine)(uint8, uint8))
 {
 	const uint8 *postings = postings_of(segment, term);
 	const uint16 *entries = (const uint16 *) postings;
@@ -118,32 +123,33 @@ add_postings(Segment *segment, const Term *term, uint8 *codes, uint8 (*combine)(
 
 /* A code for each entry, in the room or in the segment; or NULL if none has one. */
 static const uint8 *
-codes_of(Segment *segment, const Clause *clause, uint64 *room)
+codes_of(IndexSegment *segment, const QueryClause *clause, uint64 *buffer)
 {
-	Answers answers = find_answers(segment, clause);
+	MatchingTerms matching = find_terms(segment, clause);
 	size_t size = PADDED(segment->header->entries);
-	uint8 *codes = (uint8 *) room;
-	const Term *dense = NULL;
+	uint8 *codes = (uint8 *) buffer;
+	const IndexTerm *dense = NULL;
 
 	CHECK_FOR_INTERRUPTS();
-	if (answers.whole == NIL && answers.inside == NIL)
+	if (matching.whole == NIL && matching.inside == NIL)
 		return NULL;
-	for (int i = 0; i < list_length(answers.whole) && dense == NULL; i++)
-		dense = ((Term *) list_nth(answers.whole, i))->is_dense ? list_nth(answers.whole, i) : NULL;
-	if (dense != NULL && list_length(answers.whole) == 1 && answers.inside == NIL)
+	for (int i = 0; i < list_length(matching.whole) && dense == NULL; i++)
+		dense = ((IndexTerm *) list_nth(matching.whole, i))->is_dense ? list_nth(matching.whole, i)
+																	  : NULL;
+	if (dense != NULL && list_length(matching.whole) == 1 && matching.inside == NIL)
 		return postings_of(segment, dense);
 
 	if (dense != NULL)
 		memcpy(codes, postings_of(segment, dense), size);
 	else
 		memset(codes, 0, size);
-	for (int i = 0; i < list_length(answers.whole); i++)
+	for (int i = 0; i < list_length(matching.whole); i++)
 	{
-		if (list_nth(answers.whole, i) != dense)
-			add_postings(segment, list_nth(answers.whole, i), codes, code_sum);
+		if (list_nth(matching.whole, i) != dense)
+			add_postings(segment, list_nth(matching.whole, i), codes, code_sum);
 	}
-	for (int i = 0; i < list_length(answers.inside); i++)
-		add_postings(segment, list_nth(answers.inside, i), codes, code_with_inside);
+	for (int i = 0; i < list_length(matching.inside); i++)
+		add_postings(segment, list_nth(matching.inside, i), codes, code_with_inside);
 	return codes;
 }
 
@@ -160,7 +166,7 @@ eight_at(const uint8 *bytes, size_t group)
 static inline uint64
 nonzero(uint64 eight)
 {
-	return (((eight & EACH_BYTE(0x7F)) + EACH_BYTE(0x7F)) | eight) & EACH_BYTE(MARK);
+	return (((eight & EACH_BYTE(0x7F)) + EACH_BYTE(0x7F)) | eight) & EACH_BYTE(MATCH_BIT);
 }
 
 /* MARK for each entry that the caller sees and that is searched. */
@@ -169,22 +175,23 @@ searched(const uint8 *states, uint64 wanted, size_t group)
 {
 	uint64 eight = eight_at(states, group) & wanted;
 
-	return (eight | eight << 1) & EACH_BYTE(MARK);
+	return (eight | eight << 1) & EACH_BYTE(MATCH_BIT);
 }
 
-typedef enum Meeting
+typedef enum Combination
 {
-	MEET_FIRST,
-	MEET_BOTH,
-	MEET_EITHER
-} Meeting;
+	COMBINE_FIRST,
+	COMBINE_AND,
+	COMBINE_OR
+} Combination;
 
 /* Meet a clause with the marks so far.  Returns how many entries the clause itself matches. */
 static pg_attribute_always_inline int64
-meet(const Search *search, const Part *part, const uint8 *codes, Meeting meeting)
+combine_clause(const SearchState *search, const SegmentMatches *matches, const uint8 *codes,
+			   Combination combination)
 {
-	size_t groups = PADDED(part->segment->header->entries) / 8;
-	const uint8 *states = part->sight->states;
+	size_t groups = PADDED(matches->segment->header->entries) / 8;
+	const uint8 *states = matches->visible->states;
 	uint64 wanted = EACH_BYTE(search->states);
 	int64 count = 0;
 
@@ -193,19 +200,19 @@ meet(const Search *search, const Part *part, const uint8 *codes, Meeting meeting
 		uint64 own = nonzero(eight_at(codes, i)) & searched(states, wanted, i);
 
 		count += (int64) (((own >> 7) * EACH_BYTE(1)) >> 56);
-		marks[i] = meeting == MEET_FIRST  ? own
-				   : meeting == MEET_BOTH ? marks[i] & own
-										  : marks[i] | own;
+		marks[i] = combination == COMBINE_FIRST ? own
+				   : combination == COMBINE_AND ? marks[i] & own
+												: marks[i] | own;
 	}
 	return count;
 }
 
 /* Which of eight entries are marked. */
-typedef struct Pattern
+typedef struct MarkPattern
 {
 	uint16 offsets[8];
 	uint32 count;
-} Pattern;
+} MarkPattern;
 
 /* The product gathers one bit of each byte into the highest. */
 static inline uint8
@@ -214,21 +221,21 @@ pattern_number(uint64 eight)
 	return (uint8) ((((eight >> 7) & EACH_BYTE(1)) * UINT64CONST(0x0102040810204080)) >> 56);
 }
 
-static const Pattern *
+static const MarkPattern *
 patterns(void)
 {
-	static Pattern known[PG_UINT8_MAX + 1];
+	static MarkPattern known[PG_UINT8_MAX + 1];
 
 	for (int bits = 0; known[PG_UINT8_MAX].count == 0; bits++)
 	{
-		Pattern pattern = {0};
+		MarkPattern pattern = {0};
 		uint8 bytes[8] = {0};
 
 		for (int i = 0; i < 8; i++)
 		{
 			if ((bits & (1 << i)) == 0)
 				continue;
-			bytes[i] = MARK;
+			bytes[i] = MATCH_BIT;
 			pattern.offsets[pattern.count++] = i;
 		}
 		known[pattern_number(eight_at(bytes, 0))] = pattern;
@@ -237,15 +244,15 @@ patterns(void)
 }
 
 static uint32
-list_marked(const Part *part)
+list_marked(const SegmentMatches *matches)
 {
-	size_t groups = PADDED(part->segment->header->entries) / 8;
-	const Pattern *pattern_of = patterns();
+	size_t groups = PADDED(matches->segment->header->entries) / 8;
+	const MarkPattern *pattern_of = patterns();
 	uint32 count = 0;
 
 	for (size_t i = 0; i < groups; i++)
 	{
-		const Pattern *pattern = &pattern_of[pattern_number(marks[i])];
+		const MarkPattern *pattern = &pattern_of[pattern_number(marks[i])];
 		uint64 entries[2];
 
 		/* All eight are written, four to a word, and those past the count are overwritten next. */
@@ -259,26 +266,26 @@ list_marked(const Part *part)
 }
 
 static uint32
-apply_filters(const Search *search, const Part *part, uint32 count)
+apply_filters(const SearchState *search, const SegmentMatches *matches, uint32 count)
 {
-	const Groups *groups = segment_groups(part->segment, found, count);
+	const FacetSetIds *set_ids = segment_set_ids(matches->segment, found, count);
 	uint32 kept = 0;
 
 	for (uint32 i = 0; i < count; i++)
 	{
-		const Groups *own = &groups[found[i]];
+		const FacetSetIds *own = &set_ids[found[i]];
 
 		found[kept] = found[i];
-		kept +=
-			(part->set_filters[own->place] | part->set_filters[own->labels]) == search->filtered;
+		kept += (matches->set_filters[own->location] | matches->set_filters[own->curated]) ==
+				search->filtered;
 	}
 	return kept;
 }
 
 static void
-gather(const Part *part, const uint8 *for_all, uint8 *for_matches)
+gather(const SegmentMatches *matches, const uint8 *for_all, uint8 *for_matches)
 {
-	uint32 count = part->count;
+	uint32 count = matches->count;
 
 	if (for_all == NULL)
 		memset(for_matches, 0, count);
@@ -288,80 +295,80 @@ gather(const Part *part, const uint8 *for_all, uint8 *for_matches)
 
 /* Returns false if nothing is marked for certain, and then the marks are not set. */
 static bool
-mark_matches(Search *search, const Part *part, const uint8 **codes)
+mark_matches(SearchState *search, const SegmentMatches *matches, const uint8 **codes)
 {
 	const SearchQuery *query = search->query;
 	bool is_first = true;
 	bool lacks_one = false;
 
 	if (query->wants_all)
-		return meet(search, part, part->sight->states, MEET_FIRST) > 0;
+		return combine_clause(search, matches, matches->visible->states, COMBINE_FIRST) > 0;
 	for (int i = 0; i < query->count; i++)
 	{
-		codes[i] = codes_of(part->segment, &query->clauses[i], clause_room[i]);
+		codes[i] = codes_of(matches->segment, &query->clauses[i], clause_buffers[i]);
 		lacks_one |= codes[i] == NULL;
 		if (codes[i] == NULL)
 			continue;
 		if (is_first)
-			search->frequencies[i] += meet(search, part, codes[i], MEET_FIRST);
+			search->frequencies[i] += combine_clause(search, matches, codes[i], COMBINE_FIRST);
 		else if (query->any_word)
-			search->frequencies[i] += meet(search, part, codes[i], MEET_EITHER);
+			search->frequencies[i] += combine_clause(search, matches, codes[i], COMBINE_OR);
 		else
-			search->frequencies[i] += meet(search, part, codes[i], MEET_BOTH);
+			search->frequencies[i] += combine_clause(search, matches, codes[i], COMBINE_AND);
 		is_first = false;
 	}
 	return !is_first && (query->any_word || !lacks_one);
 }
 
 static void
-match_part(Search *search, Part *part)
+match_segment(SearchState *search, SegmentMatches *matches)
 {
 	const uint8 *codes[MAX_QUERY_WORDS] = {0};
-	bool has_marks = mark_matches(search, part, codes);
+	bool has_marks = mark_matches(search, matches, codes);
 	bool has_exact;
 
 	if (!has_marks)
-		memset(marks, 0, PADDED(part->segment->header->entries));
-	has_exact = exact_mark(search, part, (uint8 *) marks);
-	part->count = has_marks || has_exact ? list_marked(part) : 0;
+		memset(marks, 0, PADDED(matches->segment->header->entries));
+	has_exact = exact_mark(search, matches, (uint8 *) marks);
+	matches->count = has_marks || has_exact ? list_marked(matches) : 0;
 	if (search->filtered != 0)
-		part->count = apply_filters(search, part, part->count);
-	if (part->count == 0)
+		matches->count = apply_filters(search, matches, matches->count);
+	if (matches->count == 0)
 		return;
 
-	part->entries =
-		memcpy(palloc(part->count * sizeof(uint16)), found, part->count * sizeof(uint16));
-	part->codes = palloc(part->count * search->query->count);
+	matches->entries =
+		memcpy(palloc(matches->count * sizeof(uint16)), found, matches->count * sizeof(uint16));
+	matches->codes = palloc(matches->count * search->query->count);
 	for (int i = 0; i < search->query->count; i++)
-		gather(part, codes[i], part->codes + i * part->count);
-	part->exactness = has_exact ? palloc(part->count) : NULL;
-	for (uint32 i = 0; i < part->count && has_exact; i++)
-		part->exactness[i] = ((const uint8 *) marks)[found[i]] & ~MARK;
+		gather(matches, codes[i], matches->codes + i * matches->count);
+	matches->exactness = has_exact ? palloc(matches->count) : NULL;
+	for (uint32 i = 0; i < matches->count && has_exact; i++)
+		matches->exactness[i] = ((const uint8 *) marks)[found[i]] & ~MATCH_BIT;
 }
 
 void
-match_query(Search *search)
+match_query(SearchState *search)
 {
 	search->total = 0;
 	memset(search->frequencies, 0, sizeof(search->frequencies));
-	for (int i = 0; i < search->part_count; i++)
+	for (int i = 0; i < search->segment_count; i++)
 	{
-		match_part(search, &search->parts[i]);
-		search->total += search->parts[i].count;
+		match_segment(search, &search->segments[i]);
+		search->total += search->segments[i].count;
 	}
 }
 
 int64
-match_count(const Search *search, const Clause *clause)
+match_count(const SearchState *search, const QueryClause *clause)
 {
 	int64 count = 0;
 
-	for (int i = 0; i < search->part_count; i++)
+	for (int i = 0; i < search->segment_count; i++)
 	{
-		const uint8 *codes = codes_of(search->parts[i].segment, clause, clause_room[0]);
+		const uint8 *codes = codes_of(search->segments[i].segment, clause, clause_buffers[0]);
 
 		if (codes != NULL)
-			count += meet(search, &search->parts[i], codes, MEET_FIRST);
+			count += combine_clause(search, &search->segments[i], codes, COMBINE_FIRST);
 	}
 	return count;
 }

@@ -10,16 +10,17 @@
 /* Words after these are left out. */
 #define MAX_QUERY_WORDS 64
 
-typedef struct Clause
+typedef struct QueryClause
 {
-	Span word;
-	Span stem;
-	Span joined_stem; /* of the camelCase word that it is a part of, which will do in its place */
-	Span inner;		  /* what is looked for inside the words of names, if anything */
-	Span typed;		  /* if the word is a correction: what of */
+	TextSpan word;
+	TextSpan stem;
+	TextSpan
+		joined_stem; /* of the camelCase word that it is a part of, which will do in its place */
+	TextSpan infix;	 /* what is looked for inside the words of names, if anything */
+	TextSpan typed;	 /* if the word is a correction: what of */
 	bool as_prefix;
 	bool is_literal; /* no other word with its stem will do */
-} Clause;
+} QueryClause;
 
 typedef struct SearchQuery
 {
@@ -27,23 +28,23 @@ typedef struct SearchQuery
 	bool wants_all;	  /* it is empty, or a star */
 	bool any_word;
 	int count;
-	Clause clauses[MAX_QUERY_WORDS];
+	QueryClause clauses[MAX_QUERY_WORDS];
 } SearchQuery;
 
-typedef enum Fit
+typedef enum WordMatch
 {
-	FIT_NONE,
-	FIT_INSIDE, /* which counts only in the name of an entry or a column */
-	FIT_WHOLE
-} Fit;
+	MATCH_NONE,
+	MATCH_INSIDE, /* which counts only in the name of an entry or a column */
+	MATCH_WHOLE
+} WordMatch;
 
 extern SearchQuery *query_parse(const char *text);
-extern Clause clause_of(Span word);
+extern QueryClause clause_of(TextSpan word);
 
 /* Sets of letters (see letters_of), at most two for a clause.  A word that fits has all of one. */
 extern int query_letters(const SearchQuery *query, uint32 *letters);
 
 /* The stem is looked up if it is needed and has no text. */
-extern Fit clause_fit(const Clause *clause, Span word, Span stem);
+extern WordMatch clause_match(const QueryClause *clause, TextSpan word, TextSpan stem);
 
 #endif

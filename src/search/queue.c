@@ -18,40 +18,41 @@
 #include "db/lookup.h"
 #include "db/settings.h"
 #include "jobs/wakeup.h"
-#include "search/fold.h"
+#include "search/backlog.h"
+#include "search/index_writer.h"
 #include "search/queue.h"
 #include "search/segment.h"
 
 /* Measuring the queue reads all of it, so only about one change in so many does. */
-#define CHANGES_PER_LOOK 64
+#define CHANGES_PER_CHECK 64
 
 /* What the current transaction has queued, in subtransactions that were rolled back too. */
 static struct
 {
 	int64 keys;
-	bool wants_look;
+	bool needs_check;
 } queued;
 
 static void
-settle(void)
+merge_or_wake_worker(void)
 {
 	bool is_large = queued.keys >= LARGE_BATCH;
 
 	/* With an older snapshot a fold could fail, and so could a mere look at the queue. */
 	if (IsolationUsesXactSnapshot())
 	{
-		if (queued.wants_look)
+		if (queued.needs_check)
 			wakeup_at_commit();
 		return;
 	}
-	if (!is_large && !(queued.wants_look ? backlog_is_urgent() : !index_is_built()))
+	if (!is_large && !(queued.needs_check ? backlog_is_urgent() : !index_is_built()))
 		return;
 	wakeup_at_commit();
 	if ((is_large || !setting_worker || !wakeup_has_listener()) && lock_try(LOCK_INDEX, 0))
 	{
 		SavedIdentity saved = identity_enter(extension_owner());
 
-		index_fold(FOLD_QUICKLY);
+		index_merge_queue(MERGE_AT_COMMIT);
 		identity_leave(saved);
 	}
 }
@@ -60,12 +61,12 @@ void
 search_before_commit(void)
 {
 	/* The extension may have been dropped since. */
-	if ((queued.keys > 0 || queued.wants_look) && !XactReadOnly && OidIsValid(extension_owner()))
+	if ((queued.keys > 0 || queued.needs_check) && !XactReadOnly && OidIsValid(extension_owner()))
 	{
 		MemoryContext scratch = scratch_begin();
 
 		PushActiveSnapshot(GetTransactionSnapshot());
-		settle();
+		merge_or_wake_worker();
 		PopActiveSnapshot();
 		scratch_end(scratch);
 	}
@@ -100,8 +101,8 @@ search_keys_changed(const Keys *keys, Extent extent)
 				  arg_datum(INT8ARRAYOID, keys_to_array(keys)));
 	loader_end(loader);
 	queued.keys += keys->count;
-	queued.wants_look |=
-		extent != EXTENT_ENTRIES || ((uint64) id >> 1) % CHANGES_PER_LOOK < (uint64) keys->count;
+	queued.needs_check |=
+		extent != EXTENT_ENTRIES || ((uint64) id >> 1) % CHANGES_PER_CHECK < (uint64) keys->count;
 }
 
 void

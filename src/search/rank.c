@@ -13,8 +13,8 @@
 #include "miscadmin.h"
 #include "utils/numeric.h"
 
-#include "search/prior.h"
 #include "search/search.h"
+#include "search/static_score.h"
 
 #define K1 1.2F
 #define B 0.75F
@@ -27,20 +27,20 @@
 #define INSIDE_NAME_SCORE 0.03F
 #define INSIDE_COLUMN_SCORE 0.015F
 
-#define BLOCK 512
+#define BLOCK_MATCHES 512
 
 typedef struct Ranking
 {
 	int clause_count;
-	float shares[MAX_QUERY_WORDS];			/* of each clause, by its idf */
-	float name_scores[MOST_NAME_WORDS + 1]; /* by the number of words in the name */
+	float weights[MAX_QUERY_WORDS];		   /* of each clause, by its idf */
+	float name_scores[MAX_NAME_WORDS + 1]; /* by the number of words in the name */
 	float body_slope;
-	float ceilings[PG_UINT8_MAX + 1]; /* the most that each code can score */
+	float bounds[PG_UINT8_MAX + 1]; /* the most that each code can score */
 	int today;
 
-	Hit *heap; /* the worst comes first */
+	SearchHit *heap; /* the worst comes first */
 	int64 count;
-	int64 room;
+	int64 capacity;
 } Ranking;
 
 static int
@@ -50,7 +50,7 @@ today(void)
 }
 
 static float
-per_average(int64 words, int64 entries)
+inverse_average(int64 words, int64 entries)
 {
 	return words > 0 ? (float) ((double) entries / (double) words) : 0;
 }
@@ -67,10 +67,10 @@ code_score(uint8 code, float name_score, float damping)
 }
 
 static void
-prepare(Ranking *ranking, const Search *search)
+prepare_ranking(Ranking *ranking, const SearchState *search)
 {
-	const Census *census = &search->census;
-	float name_slope = K1 * B * per_average(census->name_words, census->entries);
+	const CorpusStats *stats = &search->stats;
+	float name_slope = K1 * B * inverse_average(stats->name_words, stats->entries);
 	float sum = 0;
 
 	ranking->clause_count = search->query->count;
@@ -79,23 +79,23 @@ prepare(Ranking *ranking, const Search *search)
 		double frequency = (double) search->frequencies[i];
 
 		if (frequency > 0)
-			ranking->shares[i] =
-				(float) log1p(((double) census->entries - frequency + 0.5) / (frequency + 0.5));
-		sum += ranking->shares[i];
+			ranking->weights[i] =
+				(float) log1p(((double) stats->entries - frequency + 0.5) / (frequency + 0.5));
+		sum += ranking->weights[i];
 	}
 	for (int i = 0; i < ranking->clause_count && sum > 0; i++)
-		ranking->shares[i] /= sum;
-	for (int words = 0; words <= MOST_NAME_WORDS; words++)
+		ranking->weights[i] /= sum;
+	for (int words = 0; words <= MAX_NAME_WORDS; words++)
 		ranking->name_scores[words] = NAME_SHARE * NAME_FREQUENCY /
 									  (NAME_FREQUENCY + K1 * (1 - B) + name_slope * (float) words);
-	ranking->body_slope = K1 * B * per_average(census->body_words, census->entries);
+	ranking->body_slope = K1 * B * inverse_average(stats->body_words, stats->entries);
 	ranking->today = today();
 	for (int code = 0; code <= PG_UINT8_MAX; code++)
-		ranking->ceilings[code] = code_score(code, ranking->name_scores[1], K1 * (1 - B));
+		ranking->bounds[code] = code_score(code, ranking->name_scores[1], K1 * (1 - B));
 }
 
 static inline bool
-is_better(const Hit *a, const Hit *b)
+is_better(const SearchHit *a, const SearchHit *b)
 {
 	if (a->exactness != b->exactness)
 		return a->exactness > b->exactness;
@@ -104,7 +104,7 @@ is_better(const Hit *a, const Hit *b)
 
 /* Put a hit in the place of the worst. */
 static void
-sift_down(Hit *heap, int64 count, Hit hit)
+sift_down(SearchHit *heap, int64 count, SearchHit hit)
 {
 	int64 at = 0;
 
@@ -119,12 +119,12 @@ sift_down(Hit *heap, int64 count, Hit hit)
 }
 
 static void
-offer(Ranking *ranking, Hit hit)
+heap_offer(Ranking *ranking, SearchHit hit)
 {
-	Hit *heap = ranking->heap;
+	SearchHit *heap = ranking->heap;
 	int64 at = ranking->count;
 
-	if (ranking->count == ranking->room)
+	if (ranking->count == ranking->capacity)
 	{
 		if (is_better(&hit, &heap[0]))
 			sift_down(heap, ranking->count, hit);
@@ -137,103 +137,106 @@ offer(Ranking *ranking, Hit hit)
 
 /* The score that a hit which is not exact must reach to be of interest. */
 static float
-bar(const Ranking *ranking)
+score_threshold(const Ranking *ranking)
 {
-	if (ranking->count < ranking->room)
+	if (ranking->count < ranking->capacity)
 		return -1;
 	return ranking->heap[0].exactness == EXACT_NOT ? ranking->heap[0].score : 2;
 }
 
 static float
-text_factor(const Ranking *ranking, const Part *part, uint32 match, const Traits *traits)
+text_factor(const Ranking *ranking, const SegmentMatches *matches, uint32 match,
+			const EntryFeatures *features)
 {
-	float name_score = ranking->name_scores[traits->name_words];
-	float damping = K1 * (1 - B) + ranking->body_slope * (float) traits->body_words;
-	float text = ranking->clause_count == 0 ? (float) NEUTRAL : 0;
+	float name_score = ranking->name_scores[features->name_words];
+	float damping = K1 * (1 - B) + ranking->body_slope * (float) features->body_words;
+	float text = ranking->clause_count == 0 ? (float) NEUTRAL_FACTOR : 0;
 
 	for (int i = 0; i < ranking->clause_count; i++)
-		text += ranking->shares[i] *
-				code_score(part->codes[i * part->count + match], name_score, damping);
+		text += ranking->weights[i] *
+				code_score(matches->codes[i * matches->count + match], name_score, damping);
 	return text;
 }
 
 static void
-rank_match(Ranking *ranking, const Part *part, uint32 match, Traits traits)
+rank_match(Ranking *ranking, const SegmentMatches *matches, uint32 match, EntryFeatures features)
 {
-	uint16 entry = part->entries[match];
-	Hit hit = {.exactness = part->exactness != NULL ? part->exactness[match] : EXACT_NOT,
-			   .traits = traits};
+	uint16 entry = matches->entries[match];
+	SearchHit hit = {.exactness =
+						 matches->exactness != NULL ? matches->exactness[match] : EXACT_NOT,
+					 .features = features};
 
-	hit.text = hit.exactness != EXACT_NOT ? 1 : text_factor(ranking, part, match, &traits);
-	hit.score = TEXT_WEIGHT * hit.text + prior(&traits, ranking->today);
-	if (hit.score < bar(ranking) && hit.exactness == EXACT_NOT)
+	hit.text = hit.exactness != EXACT_NOT ? 1 : text_factor(ranking, matches, match, &features);
+	hit.score = TEXT_WEIGHT * hit.text + static_score(&features, ranking->today);
+	if (hit.score < score_threshold(ranking) && hit.exactness == EXACT_NOT)
 		return;
-	hit.key = *SEGMENT_ITEM(part->segment, SECTION_KEYS, int64, entry);
-	offer(ranking, hit);
+	hit.key = *SEGMENT_ITEM(matches->segment, SECTION_KEYS, int64, entry);
+	heap_offer(ranking, hit);
 }
 
 /* Most matches of a common word are ruled out by their codes and a byte of prior. */
 static uint32
-find_contenders(const Ranking *ranking, const Part *part, uint32 first, uint32 *contenders)
+find_candidates(const Ranking *ranking, const SegmentMatches *matches, uint32 first,
+				uint32 *candidates)
 {
-	uint32 size = Min(BLOCK, part->count - first);
-	const uint8 *priors = segment_section(part->segment, SECTION_CEILINGS);
-	float needed = bar(ranking);
-	float without_words = ranking->clause_count == 0 ? TEXT_WEIGHT * (float) NEUTRAL : 0;
-	float ceilings[BLOCK];
+	uint32 size = Min(BLOCK_MATCHES, matches->count - first);
+	const uint8 *static_bounds = segment_section(matches->segment, SECTION_SCORE_BOUNDS);
+	float needed = score_threshold(ranking);
+	float without_words = ranking->clause_count == 0 ? TEXT_WEIGHT * (float) NEUTRAL_FACTOR : 0;
+	float bounds[BLOCK_MATCHES];
 	uint32 count = 0;
 
 	for (uint32 i = 0; i < size; i++)
-		ceilings[i] =
-			without_words + (float) priors[part->entries[first + i]] * (1.0F / CEILING_STEPS);
+		bounds[i] = without_words +
+					(float) static_bounds[matches->entries[first + i]] * (1.0F / SCORE_BOUND_STEPS);
 	for (int clause = 0; clause < ranking->clause_count; clause++)
 	{
-		const uint8 *codes = &part->codes[clause * part->count + first];
-		float share = TEXT_WEIGHT * ranking->shares[clause];
+		const uint8 *codes = &matches->codes[clause * matches->count + first];
+		float weight = TEXT_WEIGHT * ranking->weights[clause];
 
 		for (uint32 i = 0; i < size; i++)
-			ceilings[i] += share * ranking->ceilings[codes[i]];
+			bounds[i] += weight * ranking->bounds[codes[i]];
 	}
 	for (uint32 i = 0; i < size; i++)
 	{
-		contenders[count] = first + i;
-		count += (ceilings[i] >= needed) |
-				 (part->exactness != NULL && part->exactness[first + i] != EXACT_NOT);
+		candidates[count] = first + i;
+		count += (bounds[i] >= needed) |
+				 (matches->exactness != NULL && matches->exactness[first + i] != EXACT_NOT);
 	}
 	return count;
 }
 
 /* The traits are gathered first, so that the waits for memory overlap. */
 static void
-rank_block(Ranking *ranking, const Part *part, uint32 first)
+rank_block(Ranking *ranking, const SegmentMatches *matches, uint32 first)
 {
-	uint32 contenders[BLOCK] = {0};
-	Traits traits[BLOCK];
-	uint32 count = find_contenders(ranking, part, first, contenders);
+	uint32 candidates[BLOCK_MATCHES] = {0};
+	EntryFeatures features[BLOCK_MATCHES];
+	uint32 count = find_candidates(ranking, matches, first, candidates);
 
 	for (uint32 i = 0; i < count; i++)
-		traits[i] =
-			*SEGMENT_ITEM(part->segment, SECTION_TRAITS, Traits, part->entries[contenders[i]]);
+		features[i] = *SEGMENT_ITEM(matches->segment, SECTION_FEATURES, EntryFeatures,
+									matches->entries[candidates[i]]);
 	for (uint32 i = 0; i < count; i++)
-		rank_match(ranking, part, contenders[i], traits[i]);
+		rank_match(ranking, matches, candidates[i], features[i]);
 }
 
-Hit *
-rank_matches(const Search *search, int64 wanted)
+SearchHit *
+rank_matches(const SearchState *search, int64 wanted)
 {
-	Ranking ranking = {.heap = palloc_extended(wanted * sizeof(Hit), MCXT_ALLOC_HUGE),
-					   .room = wanted};
+	Ranking ranking = {.heap = palloc_extended(wanted * sizeof(SearchHit), MCXT_ALLOC_HUGE),
+					   .capacity = wanted};
 
-	prepare(&ranking, search);
-	for (int i = 0; i < search->part_count && wanted > 0; i++)
+	prepare_ranking(&ranking, search);
+	for (int i = 0; i < search->segment_count && wanted > 0; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		for (uint32 first = 0; first < search->parts[i].count; first += BLOCK)
-			rank_block(&ranking, &search->parts[i], first);
+		for (uint32 first = 0; first < search->segments[i].count; first += BLOCK_MATCHES)
+			rank_block(&ranking, &search->segments[i], first);
 	}
 	for (int64 last = ranking.count - 1; last > 0; last--)
 	{
-		Hit worst = ranking.heap[0];
+		SearchHit worst = ranking.heap[0];
 
 		CHECK_FOR_INTERRUPTS();
 		sift_down(ranking.heap, last, ranking.heap[last]);
@@ -243,22 +246,22 @@ rank_matches(const Search *search, int64 wanted)
 }
 
 void
-build_share(Builder *out, const char *key, float share)
+build_fraction(Builder *out, const char *key, float fraction)
 {
-	build_value(
-		out, key,
-		&(JsonbValue){.type = jbvNumeric,
-					  .val.numeric = int64_div_fast_to_numeric((int64) rintf(share * 10000), 4)});
+	build_value(out, key,
+				&(JsonbValue){.type = jbvNumeric,
+							  .val.numeric =
+								  int64_div_fast_to_numeric((int64) rintf(fraction * 10000), 4)});
 }
 
 void
-rank_build_factors(const Hit *hit, Builder *out)
+rank_build_factors(const SearchHit *hit, Builder *out)
 {
 	build_object(out, "factors");
-	build_share(out, "text", hit->text);
-	build_share(out, "quality", (float) hit->traits.quality / FACTOR_STEPS);
-	build_share(out, "freshness", freshness(&hit->traits, today()));
-	build_share(out, "popularity", (float) hit->traits.popularity / FACTOR_STEPS);
-	build_share(out, "completeness", (float) hit->traits.completeness / FACTOR_STEPS);
+	build_fraction(out, "text", hit->text);
+	build_fraction(out, "quality", (float) hit->features.quality / FACTOR_STEPS);
+	build_fraction(out, "freshness", freshness(&hit->features, today()));
+	build_fraction(out, "popularity", (float) hit->features.popularity / FACTOR_STEPS);
+	build_fraction(out, "completeness", (float) hit->features.completeness / FACTOR_STEPS);
 	build_end(out);
 }

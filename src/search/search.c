@@ -10,6 +10,7 @@
 #include "base/scratch.h"
 #include "db/provider.h"
 #include "json/arguments.h"
+#include "search/entry_reader.h"
 #include "search/search.h"
 
 static int32
@@ -24,38 +25,39 @@ count_argument(FunctionCallInfo fcinfo, int number, const char *name, int32 if_n
 }
 
 static void
-add_census(Census *sum, const Census *census)
+add_stats(CorpusStats *sum, const CorpusStats *stats)
 {
-	sum->entries += census->entries;
-	sum->name_words += census->name_words;
-	sum->body_words += census->body_words;
+	sum->entries += stats->entries;
+	sum->name_words += stats->name_words;
+	sum->body_words += stats->body_words;
 }
 
 /* Segments in which the caller sees nothing are left out. */
 static void
-open_parts(Search *search, const Caller *caller)
+open_segments(SearchState *search, const Caller *caller)
 {
-	search->view = view_open();
-	search->parts = palloc(list_length(search->view->segments) * sizeof(Part));
-	for (int i = 0; i < list_length(search->view->segments); i++)
+	search->index = index_cache_open();
+	search->segments = palloc(list_length(search->index->segments) * sizeof(SegmentMatches));
+	for (int i = 0; i < list_length(search->index->segments); i++)
 	{
-		Segment *segment = list_nth(search->view->segments, i);
-		const Sight *sight = sight_of(segment, caller);
-		int64 before = search->census.entries;
+		IndexSegment *segment = list_nth(search->index->segments, i);
+		const VisibleEntries *visible = visible_entries(segment, caller);
+		int64 before = search->stats.entries;
 
 		if ((search->states & STATE_PRESENT) != 0)
-			add_census(&search->census, &sight->census[0]);
+			add_stats(&search->stats, &visible->stats[0]);
 		if ((search->states & STATE_REMOVED) != 0)
-			add_census(&search->census, &sight->census[1]);
-		if (search->census.entries > before)
-			search->parts[search->part_count++] = (Part){.segment = segment, .sight = sight};
+			add_stats(&search->stats, &visible->stats[1]);
+		if (search->stats.entries > before)
+			search->segments[search->segment_count++] =
+				(SegmentMatches){.segment = segment, .visible = visible};
 	}
 	filters_prepare(search);
 }
 
 /* The keys are in the order in which jsonb keeps them, which spares it a sort. */
 static void
-build_hit(const Search *search, const Hit *hit, const Entry *entry, Builder *out)
+build_hit(const SearchState *search, const SearchHit *hit, const SearchEntry *entry, Builder *out)
 {
 	build_object(out, NULL);
 	build_span(out, "ref", entry->ref);
@@ -75,7 +77,7 @@ build_hit(const Search *search, const Hit *hit, const Entry *entry, Builder *out
 	build_end(out);
 	build_span(out, "type", entry->type);
 	build_bool(out, "exact", hit->exactness != EXACT_NOT);
-	build_share(out, "score", hit->score);
+	build_fraction(out, "score", hit->score);
 	build_string(out, "entity", entry->entity);
 	rank_build_factors(hit, out);
 	build_bool(out, "removed", entry->removed);
@@ -86,7 +88,7 @@ build_hit(const Search *search, const Hit *hit, const Entry *entry, Builder *out
 }
 
 static void
-build_results(const Search *search, int64 skip, int64 max_results, Builder *out)
+build_results(const SearchState *search, int64 skip, int64 max_results, Builder *out)
 {
 	int64 end =
 		skip < search->total && max_results > 0 ? Min(skip + max_results, search->total) : 0;
@@ -94,37 +96,37 @@ build_results(const Search *search, int64 skip, int64 max_results, Builder *out)
 	build_array(out, "results");
 	if (end > 0)
 	{
-		const Hit *hits = rank_matches(search, end);
-		EntryReader *reader = entries_begin(false);
+		const SearchHit *hits = rank_matches(search, end);
+		EntryReader *reader = entry_reader_begin(false);
 		MemoryContext caller = CurrentMemoryContext;
 		MemoryContext for_entry = scratch_begin();
-		Entry entry;
+		SearchEntry entry;
 
 		/* An entry of a wide table is far larger than the hit that is made of it. */
 		for (int64 i = skip; i < end; i++, scratch_reset(for_entry))
 		{
-			if (!entries_read(reader, hits[i].key, hits[i].traits.is_curated, &entry))
+			if (!entry_read(reader, hits[i].key, hits[i].features.is_curated, &entry))
 				index_raise_damaged();
 			MemoryContextSwitchTo(caller);
 			build_hit(search, &hits[i], &entry, out);
 			MemoryContextSwitchTo(for_entry);
 		}
 		scratch_end(for_entry);
-		entries_end(reader);
+		entry_reader_end(reader);
 	}
 	build_end(out);
 }
 
 /* What was typed, and the word or words that were searched for in its place. */
 static void
-build_corrections(const Search *search, Builder *out)
+build_corrections(const SearchState *search, Builder *out)
 {
 	const SearchQuery *query = search->query;
 
 	build_object(out, "corrections");
 	for (int i = 0; i < query->count && search->total > 0; i++)
 	{
-		const Clause *clause = &query->clauses[i];
+		const QueryClause *clause = &query->clauses[i];
 		const char *words = clause->word.text;
 
 		for (int j = 0; j < i && clause->typed.text != NULL; j++)
@@ -146,7 +148,7 @@ catalog_search(PG_FUNCTION_ARGS)
 	int32 max_results = count_argument(fcinfo, 2, "max_results", 20);
 	int32 skip = count_argument(fcinfo, 3, "skip", 0);
 	Caller caller = caller_load();
-	Search search = {.query = query_parse(text != NULL ? text : "")};
+	SearchState search = {.query = query_parse(text != NULL ? text : "")};
 	Builder out = build_document();
 	const char *fallback = NULL;
 
@@ -158,7 +160,7 @@ catalog_search(PG_FUNCTION_ARGS)
 	if (provider_is_on() && caller_may_anywhere(&caller, NULL))
 	{
 		search.exact_paths = search.query->wants_all ? NIL : exact_paths_of(search.query->text);
-		open_parts(&search, &caller);
+		open_segments(&search, &caller);
 		fallback = match_or_fall_back(&search);
 	}
 

@@ -12,11 +12,11 @@
 #include "utils/memutils.h"
 
 #include "db/loader.h"
+#include "db/locks.h"
 #include "db/lookup.h"
-#include "db/probe.h"
 #include "search/segment.h"
 
-#define DEAD_BYTES(segment) (PADDED((segment)->header->entries) / 8)
+#define BITMAP_BYTES(segment) (PADDED((segment)->header->entries) / 8)
 
 /* A sequence would start again after DROP EXTENSION, while backends still knew its old values. */
 int64
@@ -39,14 +39,12 @@ index_raise_damaged(void)
 }
 
 static void
-read_page(Segment *segment, Probe *probe, size_t number)
+read_page(IndexSegment *segment, Lookup *pages, size_t number)
 {
-	const Datum *row;
-	const bytea *page;
+	const bytea *page = NULL;
 
-	probe_start(probe, Int64GetDatum(segment->id), Int32GetDatum((int32) number));
-	row = probe_next(probe, 3);
-	page = row != NULL ? DatumGetByteaPP(row[2]) : NULL;
+	if (lookup_find(pages, Int64GetDatum(segment->id), Int32GetDatum((int32) number)))
+		page = DatumGetByteaPP(pages->values[0]);
 	if (page == NULL || VARSIZE_ANY_EXHDR(page) > PAGE_BYTES)
 		index_raise_damaged();
 	memcpy(segment->image + number * PAGE_BYTES, VARDATA_ANY(page), VARSIZE_ANY_EXHDR(page));
@@ -55,42 +53,44 @@ read_page(Segment *segment, Probe *probe, size_t number)
 }
 
 void
-segment_read_pages(Segment *segment, size_t first, size_t last)
+segment_read_pages(IndexSegment *segment, size_t first, size_t last)
 {
 	while (first <= last && segment->has_page[first])
 		first++;
 	if (first <= last)
 	{
-		Probe probe = {.table_name = "search_page", "search_page_pkey", 2};
+		static const char *const columns[] = {"bytes", NULL};
+		Lookup pages;
 
+		lookup_init(&pages, "search_page", "search_page_pkey", 2, columns);
 		for (; first <= last; first++)
 		{
 			if (!segment->has_page[first])
-				read_page(segment, &probe, first);
+				read_page(segment, &pages, first);
 		}
-		probe_close(&probe);
+		lookup_close(&pages);
 	}
 }
 
-static Segment *
+static IndexSegment *
 new_segment(size_t bytes)
 {
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "catalog segment", ALLOCSET_SMALL_SIZES);
-	Segment *segment = MemoryContextAllocZero(context, sizeof(Segment));
+	IndexSegment *segment = MemoryContextAllocZero(context, sizeof(IndexSegment));
 
 	segment->context = context;
 	segment->image = MemoryContextAllocHuge(context, bytes);
-	segment->header = (Header *) segment->image;
+	segment->header = (SegmentHeader *) segment->image;
 	return segment;
 }
 
-Segment *
+IndexSegment *
 segment_open(SqlRow row)
 {
 	size_t bytes = row_int4(row, SEGMENT_BYTES);
 	size_t pages = bytes / PAGE_BYTES + 1;
-	Segment *segment = new_segment(pages * PAGE_BYTES);
+	IndexSegment *segment = new_segment(pages * PAGE_BYTES);
 
 	segment->id = row_int8(row, SEGMENT_ID);
 	segment->has_page = MemoryContextAllocZero(segment->context, pages);
@@ -98,35 +98,36 @@ segment_open(SqlRow row)
 	if (segment->header->starts[SECTION_COUNT] != bytes ||
 		segment->header->entries > SEGMENT_ENTRIES)
 		index_raise_damaged();
-	segment->dead = MemoryContextAlloc(segment->context, DEAD_BYTES(segment));
-	segment_read_dead(segment, row);
+	segment->deleted = MemoryContextAlloc(segment->context, BITMAP_BYTES(segment));
+	segment_read_deletions(segment, row);
 	return segment;
 }
 
 void
-segment_read_dead(Segment *segment, SqlRow row)
+segment_read_deletions(IndexSegment *segment, SqlRow row)
 {
-	const bytea *dead = DatumGetByteaPP(row_datum(row, SEGMENT_DEAD));
+	const bytea *deleted = DatumGetByteaPP(row_datum(row, SEGMENT_DELETIONS));
 
-	memset(segment->dead, 0, DEAD_BYTES(segment));
-	memcpy(segment->dead, VARDATA_ANY(dead), Min(VARSIZE_ANY_EXHDR(dead), DEAD_BYTES(segment)));
-	segment->dead_count = pg_popcount((char *) segment->dead, (int) DEAD_BYTES(segment));
+	memset(segment->deleted, 0, BITMAP_BYTES(segment));
+	memcpy(segment->deleted, VARDATA_ANY(deleted),
+		   Min(VARSIZE_ANY_EXHDR(deleted), BITMAP_BYTES(segment)));
+	segment->deleted_count = pg_popcount((char *) segment->deleted, (int) BITMAP_BYTES(segment));
 	segment->revision++;
 }
 
-Segment *
-segment_of_image(const Header *image)
+IndexSegment *
+segment_of_image(const SegmentHeader *image)
 {
-	Segment *segment = new_segment(image->starts[SECTION_COUNT]);
+	IndexSegment *segment = new_segment(image->starts[SECTION_COUNT]);
 
 	memcpy(segment->image, image, image->starts[SECTION_COUNT]);
-	segment->dead = MemoryContextAllocZero(segment->context, DEAD_BYTES(segment));
+	segment->deleted = MemoryContextAllocZero(segment->context, BITMAP_BYTES(segment));
 	segment->revision = 1;
 	return segment;
 }
 
 void
-segment_close(Segment *segment)
+segment_close(IndexSegment *segment)
 {
 	MemoryContextDelete(segment->context);
 }
@@ -141,7 +142,7 @@ arg_bytes(bytea *buffer, const void *bytes, size_t length)
 }
 
 void
-segment_store(const Header *image)
+segment_store(const SegmentHeader *image)
 {
 	uint32 bytes = image->starts[SECTION_COUNT];
 	bytea *buffer = palloc(VARHDRSZ + PAGE_BYTES);
@@ -158,12 +159,13 @@ segment_store(const Header *image)
 }
 
 void
-segment_store_dead(const Segment *segment)
+segment_store_deletions(const IndexSegment *segment)
 {
 	sql_exec(
 		"UPDATE catalog_store.search_segment SET stamp = $2, live = $3, dead = $4 WHERE id = $1",
 		arg_int8(segment->id), arg_int8(index_new_id()), arg_int4((int32) segment_live(segment)),
-		arg_bytes(palloc(VARHDRSZ + DEAD_BYTES(segment)), segment->dead, DEAD_BYTES(segment)));
+		arg_bytes(palloc(VARHDRSZ + BITMAP_BYTES(segment)), segment->deleted,
+				  BITMAP_BYTES(segment)));
 }
 
 void
@@ -176,7 +178,7 @@ segment_delete(int64 id)
 
 /* The first entry from "low" on whose key is not less. */
 static uint32
-find_key(Segment *segment, uint32 low, int64 key)
+find_key(IndexSegment *segment, uint32 low, int64 key)
 {
 	uint32 high = segment->header->entries;
 
@@ -193,9 +195,9 @@ find_key(Segment *segment, uint32 low, int64 key)
 }
 
 bool
-segment_kill(Segment *segment, const Keys *keys)
+segment_mark_deleted(IndexSegment *segment, const Keys *keys)
 {
-	uint32 dead_before = segment->dead_count;
+	uint32 deleted_before = segment->deleted_count;
 	uint32 entry = 0;
 
 	if (keys->count == 0 || keys->items[keys->count - 1] < segment->header->first_key)
@@ -206,50 +208,51 @@ segment_kill(Segment *segment, const Keys *keys)
 			continue;
 		entry = find_key(segment, entry, keys->items[i]);
 		if (*SEGMENT_ITEM(segment, SECTION_KEYS, int64, entry) != keys->items[i] ||
-			segment_is_dead(segment, entry))
+			segment_is_deleted(segment, entry))
 			continue;
-		segment->dead[entry / 8] |= 1 << (entry % 8);
-		segment->dead_count++;
+		segment->deleted[entry / 8] |= 1 << (entry % 8);
+		segment->deleted_count++;
 		segment->revision++;
 	}
-	return segment->dead_count > dead_before;
+	return segment->deleted_count > deleted_before;
 }
 
 void
-segment_add_live_keys(Segment *segment, Keys *keys)
+segment_add_live_keys(IndexSegment *segment, Keys *keys)
 {
 	const int64 *own = segment_section(segment, SECTION_KEYS);
 
 	for (uint32 i = 0; i < segment->header->entries; i++)
 	{
-		if (!segment_is_dead(segment, i))
+		if (!segment_is_deleted(segment, i))
 			keys_add(keys, own[i]);
 	}
 }
 
-const Groups *
-segment_groups(Segment *segment, const uint16 *entries, uint32 count)
+const FacetSetIds *
+segment_set_ids(IndexSegment *segment, const uint16 *entries, uint32 count)
 {
-	if (count > segment->header->entries * sizeof(Groups) / PAGE_BYTES)
-		return segment_section(segment, SECTION_GROUPS);
+	if (count > segment->header->entries * sizeof(FacetSetIds) / PAGE_BYTES)
+		return segment_section(segment, SECTION_SET_IDS);
 	for (uint32 i = 0; i < count; i++)
-		(void) SEGMENT_ITEM(segment, SECTION_GROUPS, Groups, entries[i]);
-	return segment_bytes(segment, SECTION_GROUPS, 0, 0);
+		(void) SEGMENT_ITEM(segment, SECTION_SET_IDS, FacetSetIds, entries[i]);
+	return segment_bytes(segment, SECTION_SET_IDS, 0, 0);
 }
 
 List *
-segment_follow(Segment *segment, Lead lead, Span text)
+segment_hash_find(IndexSegment *segment, SegmentHashKind kind, TextSpan text)
 {
-	uint32 hash = lead_hash(lead, text);
-	Span bucket = segment_listed(segment, SECTION_BUCKETS, hash & (segment->header->buckets - 1));
-	const Signpost *signposts = (const Signpost *) bucket.text;
+	uint32 hash = segment_hash(kind, text);
+	TextSpan bucket =
+		segment_list_item(segment, SECTION_BUCKETS, hash & (segment->header->buckets - 1));
+	const SegmentHashItem *hash_items = (const SegmentHashItem *) bucket.text;
 	List *numbers = NIL;
 
-	for (size_t i = 0; i < bucket.length / sizeof(Signpost); i++)
+	for (size_t i = 0; i < bucket.length / sizeof(SegmentHashItem); i++)
 	{
-		if (signposts[i].hash == hash &&
-			(numbers == NIL || llast_int(numbers) != (int) signposts[i].number))
-			numbers = lappend_int(numbers, (int) signposts[i].number);
+		if (hash_items[i].hash == hash &&
+			(numbers == NIL || llast_int(numbers) != (int) hash_items[i].number))
+			numbers = lappend_int(numbers, (int) hash_items[i].number);
 	}
 	return numbers;
 }

@@ -16,16 +16,16 @@
 #define LONGEST_STEMMED 30
 
 /* The dictionary takes about a microsecond for a word, and the same words come again and again. */
-typedef struct Known
+typedef struct CachedStem
 {
 	uint8 word_length;
 	uint8 stem_length;
 	char word[LONGEST_STEMMED];
 	char stem[LONGEST_STEMMED + 2];
-} Known;
+} CachedStem;
 
 static bool
-may_be_english(Span word)
+may_be_english(TextSpan word)
 {
 	for (int i = 0; i < word.length; i++)
 	{
@@ -37,7 +37,7 @@ may_be_english(Span word)
 
 /* The stem, until the next call; or NULL for a stop word. */
 static const char *
-ask_dictionary(Span word)
+lexize_word(TextSpan word)
 {
 	static MemoryContext scratch;
 	static Oid english;
@@ -61,34 +61,34 @@ ask_dictionary(Span word)
 }
 
 bool
-word_is_stop(Span word)
+word_is_stop(TextSpan word)
 {
-	return may_be_english(word) && ask_dictionary(word) == NULL;
+	return may_be_english(word) && lexize_word(word) == NULL;
 }
 
 static void
-learn(Known *known, Span word)
+cache_stem(CachedStem *cached, TextSpan word)
 {
-	Span stem = span_of(ask_dictionary(word));
+	TextSpan stem = span_of(lexize_word(word));
 
 	/* Stop words are kept: "order_by" and "is_on" are names to find. */
-	if (stem.length == 0 || stem.length > (int) sizeof(known->stem))
+	if (stem.length == 0 || stem.length > (int) sizeof(cached->stem))
 		stem = word;
-	*known = (Known){.word_length = word.length, .stem_length = stem.length};
-	memcpy(known->word, word.text, word.length);
-	memcpy(known->stem, stem.text, stem.length);
+	*cached = (CachedStem){.word_length = word.length, .stem_length = stem.length};
+	memcpy(cached->word, word.text, word.length);
+	memcpy(cached->stem, stem.text, stem.length);
 }
 
-Span
-word_stem(Span word)
+TextSpan
+word_stem(TextSpan word)
 {
-	static Known recent[16384];
-	Known *known;
+	static CachedStem recent[16384];
+	CachedStem *cached;
 
 	if (word.length <= 2 || !may_be_english(word))
 		return word;
-	known = &recent[hash_bytes((const unsigned char *) word.text, word.length) % lengthof(recent)];
-	if (!span_equals((Span){known->word, known->word_length}, word))
-		learn(known, word);
-	return (Span){known->stem, known->stem_length};
+	cached = &recent[hash_bytes((const unsigned char *) word.text, word.length) % lengthof(recent)];
+	if (!span_equals((TextSpan){cached->word, cached->word_length}, word))
+		cache_stem(cached, word);
+	return (TextSpan){cached->stem, cached->stem_length};
 }

@@ -19,17 +19,17 @@
 
 #define LONGEST_PART 64
 #define LONGEST_FOLDING 12
-#define UNSPACED_PIECE 256
+#define UNSPACED_CHUNK 256
 
-typedef enum Class
+typedef enum CharacterClass
 {
-	CLASS_GAP,
+	CLASS_SEPARATOR,
 	CLASS_LOWER, /* or without case */
 	CLASS_UPPER,
 	CLASS_DIGIT,
 	CLASS_ACCENT,
 	CLASS_UNSPACED
-} Class;
+} CharacterClass;
 
 typedef struct Character
 {
@@ -43,7 +43,7 @@ typedef struct Character
 typedef struct Splitter
 {
 	const char *end;
-	WordReader read;
+	WordCallback callback;
 	void *argument;
 } Splitter;
 
@@ -94,7 +94,7 @@ spelled_out(pg_wchar lower)
 }
 
 static void
-fold(Character *character)
+fold_character(Character *character)
 {
 	pg_wchar *pieces = unicode_normalize(UNICODE_NFKD, (pg_wchar[]){character->code, 0});
 
@@ -116,9 +116,9 @@ fold(Character *character)
 }
 
 static Character
-describe(pg_wchar code, int width)
+classify(pg_wchar code, int width)
 {
-	Character character = {.code = code, .class = CLASS_GAP, .width = width};
+	Character character = {.code = code, .class = CLASS_SEPARATOR, .width = width};
 
 	if (is_unspaced(code))
 		character.class = CLASS_UNSPACED;
@@ -126,7 +126,7 @@ describe(pg_wchar code, int width)
 		character.class = CLASS_ACCENT;
 	else if (iswalnum_l(code, utf8_locale()) || (code >= 0x900 && code <= 0xDFF && code != 0x964))
 	{
-		fold(&character);
+		fold_character(&character);
 		if (character.folded[0] >= '0' && character.folded[0] <= '9')
 			character.class = CLASS_DIGIT;
 		else
@@ -148,7 +148,7 @@ wide_character_at(const unsigned char *at, const unsigned char *end)
 	code = utf8_to_unicode(at);
 	known = &recent[code % lengthof(recent)];
 	if (known->code != code || known->width != width)
-		*known = describe(code, width);
+		*known = classify(code, width);
 	return known;
 }
 
@@ -164,10 +164,11 @@ character_at(const Splitter *splitter, const char *at)
 }
 
 static inline void
-emit(const Splitter *splitter, Span folded, const char *from, const char *to, WordRole role)
+emit(const Splitter *splitter, TextSpan folded, const char *from, const char *to, WordRole role)
 {
 	if (folded.length > 0)
-		splitter->read(splitter->argument, &(Word){folded, {from, (int) (to - from)}, role});
+		splitter->callback(splitter->argument,
+						   &(SearchWord){folded, {from, (int) (to - from)}, role});
 }
 
 /* The "S" of HTTPServer begins a word, but the "D" of userIDs does not. */
@@ -183,7 +184,7 @@ ends_acronym(const Splitter *splitter, const char *next)
 static const char *
 fold_part(const Splitter *splitter, const char *at, char *folded, int *length)
 {
-	Class before = character_at(splitter, at)->class;
+	CharacterClass before = character_at(splitter, at)->class;
 	const char *start = at;
 	int used = 0;
 
@@ -245,13 +246,13 @@ split_spaced(const Splitter *splitter, const char *start)
 		int length;
 
 		at = fold_part(splitter, from, part, &length);
-		emit(splitter, (Span){part, length}, from, at, WORD_PLAIN);
+		emit(splitter, (TextSpan){part, length}, from, at, WORD_PLAIN);
 		joined = Min(joined + length, LONGEST_PART + 1);
 		parts++;
 	} while (!is_number && character_at(splitter, at)->class == CLASS_UPPER);
 
 	if (parts > 1 && joined <= LONGEST_PART)
-		emit(splitter, (Span){folded, joined}, start, at, WORD_JOINED);
+		emit(splitter, (TextSpan){folded, joined}, start, at, WORD_JOINED);
 	return at;
 }
 
@@ -265,19 +266,19 @@ needs_composing(pg_wchar code)
 static const char *
 split_unspaced(const Splitter *splitter, const char *start)
 {
-	pg_wchar codes[UNSPACED_PIECE + 1];
-	const char *places[UNSPACED_PIECE + 1] = {start};
+	pg_wchar codes[UNSPACED_CHUNK + 1];
+	const char *positions[UNSPACED_CHUNK + 1] = {start};
 	pg_wchar *composed = codes;
 	bool is_respelled = false;
 	const Character *next;
 	int count = 0;
 
-	while (count < UNSPACED_PIECE &&
-		   (next = character_at(splitter, places[count]))->class == CLASS_UNSPACED)
+	while (count < UNSPACED_CHUNK &&
+		   (next = character_at(splitter, positions[count]))->class == CLASS_UNSPACED)
 	{
 		is_respelled |= needs_composing(next->code);
 		codes[count] = next->code;
-		places[count + 1] = places[count] + next->width;
+		positions[count + 1] = positions[count] + next->width;
 		count++;
 	}
 	codes[count] = 0;
@@ -289,27 +290,27 @@ split_unspaced(const Splitter *splitter, const char *start)
 		unsigned char pair[4 * MAX_MULTIBYTE_CHAR_LEN] = {0};
 		int first = pg_utf_mblen(unicode_to_utf8(composed[i], pair));
 		bool is_last = composed[i + 1] == 0;
-		const char *from = places[is_respelled ? 0 : i];
+		const char *from = positions[is_respelled ? 0 : i];
 
-		emit(splitter, (Span){(char *) pair, first}, from, places[is_respelled ? count : i + 1],
-			 i == 0 && is_last ? WORD_PLAIN : WORD_SINGLE);
+		emit(splitter, (TextSpan){(char *) pair, first}, from,
+			 positions[is_respelled ? count : i + 1], i == 0 && is_last ? WORD_PLAIN : WORD_SINGLE);
 		if (is_last)
 			break;
 		unicode_to_utf8(composed[i + 1], pair + first);
-		emit(splitter, span_of((char *) pair), from, places[is_respelled ? count : i + 2],
+		emit(splitter, span_of((char *) pair), from, positions[is_respelled ? count : i + 2],
 			 WORD_PLAIN);
 	}
 	if (is_respelled)
 		pfree(composed);
 
 	/* The next piece of a long run repeats a character, for the pair across the cut. */
-	return places[count == UNSPACED_PIECE ? count - 1 : count];
+	return positions[count == UNSPACED_CHUNK ? count - 1 : count];
 }
 
 void
-words_split(Span text, WordReader read, void *argument)
+words_split(TextSpan text, WordCallback callback, void *argument)
 {
-	Splitter splitter = {.read = read, .argument = argument};
+	Splitter splitter = {.callback = callback, .argument = argument};
 	const char *at = text.text;
 
 	if (text.length == 0)
@@ -317,7 +318,7 @@ words_split(Span text, WordReader read, void *argument)
 	if (ascii[lengthof(ascii) - 1].width == 0)
 	{
 		for (pg_wchar code = 0; code < lengthof(ascii); code++)
-			ascii[code] = describe(code, 1);
+			ascii[code] = classify(code, 1);
 	}
 	for (splitter.end = at + text.length; at < splitter.end;)
 	{
@@ -326,10 +327,10 @@ words_split(Span text, WordReader read, void *argument)
 
 		if (plain_end > at)
 		{
-			emit(&splitter, (Span){at, (int) (plain_end - at)}, at, plain_end, WORD_PLAIN);
+			emit(&splitter, (TextSpan){at, (int) (plain_end - at)}, at, plain_end, WORD_PLAIN);
 			at = plain_end;
 		}
-		else if (next->class == CLASS_GAP || next->class == CLASS_ACCENT)
+		else if (next->class == CLASS_SEPARATOR || next->class == CLASS_ACCENT)
 			at += next->width;
 		else if (next->class == CLASS_UNSPACED)
 			at = split_unspaced(&splitter, at);

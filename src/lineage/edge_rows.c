@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "lineage/rows.h"
+#include "lineage/edge_rows.h"
 #include "text/utf8.h"
 
 /* clang-format off */
@@ -35,16 +35,17 @@ script_id(const Edge *edge)
 	return is_script && edge->kind == EDGE_TABLE ? graph_hash(edge->recorded_by) : 0;
 }
 
-NewRows
-rows_begin(void)
+EdgeInserts
+edge_rows_begin(void)
 {
 	const SqlArg none[1] = {0};
 
-	return (NewRows){batch_create_inserts(node_sql, none), batch_create_inserts(edge_sql, none)};
+	return (EdgeInserts){batch_create_inserts(node_sql, none),
+						 batch_create_inserts(edge_sql, none)};
 }
 
 static void
-insert_node(NewRows rows, GraphNode *node)
+insert_node(EdgeInserts rows, GraphNode *node)
 {
 	if (!node->is_stored)
 		batch_add(rows.nodes, arg_int8(node->id), arg_int8(node->dataset_id),
@@ -53,7 +54,7 @@ insert_node(NewRows rows, GraphNode *node)
 }
 
 void
-rows_insert(NewRows rows, GraphNode *from, GraphNode *to, const Edge *edge)
+edge_rows_insert(EdgeInserts rows, GraphNode *from, GraphNode *to, const Edge *edge)
 {
 	insert_node(rows, from);
 	insert_node(rows, to);
@@ -63,14 +64,14 @@ rows_insert(NewRows rows, GraphNode *from, GraphNode *to, const Edge *edge)
 }
 
 void
-rows_end(NewRows rows)
+edge_rows_end(EdgeInserts rows)
 {
 	batch_flush(rows.nodes);
 	batch_flush(rows.edges);
 }
 
 bool
-rows_update(const Edge *stored, const Edge *edge)
+edge_rows_update(const Edge *stored, const Edge *edge)
 {
 	return sql_exec("UPDATE catalog_store.lineage_edge "
 					"SET (last_seen_at, unresolved_by, script_id, defines, kind, recorded_by) "
@@ -86,7 +87,7 @@ rows_update(const Edge *stored, const Edge *edge)
 }
 
 bool
-rows_delete(const Edge *edge)
+edge_rows_delete(const Edge *edge)
 {
 	return sql_exec("DELETE FROM catalog_store.lineage_edge "
 					"WHERE from_id = $1 AND to_id = $2 AND serial = ANY (ARRAY("

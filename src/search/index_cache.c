@@ -19,59 +19,59 @@
 #include "base/scratch.h"
 #include "db/lookup.h"
 #include "db/settings.h"
-#include "search/fold.h"
-#include "search/inverter.h"
-#include "search/view.h"
+#include "search/backlog.h"
+#include "search/index_cache.h"
+#include "search/segment_builder.h"
 
 /* Facets' values are forgotten, with all else, once their number has grown this much. */
-#define STALE_VALUES 1000000
+#define MAX_STALE_VALUES 1000000
 
 /* Two snapshots that have the same of these see the same rows. */
-typedef struct Moment
+typedef struct SnapshotKey
 {
 	TransactionId xmax;
 	uint64 running; /* a hash of those that have not ended */
-} Moment;
+} SnapshotKey;
 
 static struct
 {
 	MemoryContext context; /* NULL until the first search */
-	bool is_sound;		   /* false while it changes, and so after an error */
-	View view;
-	Moment moment;
+	bool is_valid;		   /* false while it changes, and so after an error */
+	IndexSnapshot index;
+	SnapshotKey snapshot_key;
 	uint64 stamp; /* of the stored segments; 0 if the overlay cannot be kept */
 	Keys queue_rows;
 } cache;
 
 /* Zero if the snapshot is one that cannot be compared. */
-static Moment
-moment_of(Snapshot snapshot)
+static SnapshotKey
+key_of_snapshot(Snapshot snapshot)
 {
 	if (TransactionIdIsValid(GetTopTransactionIdIfAny()) || snapshot->suboverflowed)
-		return (Moment){0};
-	return (Moment){snapshot->xmax,
-					hash_bytes_extended(
-						(const unsigned char *) snapshot->xip,
-						(int) (snapshot->xcnt * sizeof(TransactionId)),
-						hash_bytes_extended((const unsigned char *) snapshot->subxip,
-											(int) (snapshot->subxcnt * sizeof(TransactionId)), 0))};
+		return (SnapshotKey){0};
+	return (SnapshotKey){
+		snapshot->xmax,
+		hash_bytes_extended(
+			(const unsigned char *) snapshot->xip, (int) (snapshot->xcnt * sizeof(TransactionId)),
+			hash_bytes_extended((const unsigned char *) snapshot->subxip,
+								(int) (snapshot->subxcnt * sizeof(TransactionId)), 0))};
 }
 
 static void
-start_over(void)
+reset_cache(void)
 {
 	MemoryContext caller;
 
 	if (cache.context == NULL)
 		cache.context =
 			AllocSetContextCreate(TopMemoryContext, "catalog search", ALLOCSET_DEFAULT_SIZES);
-	cache.is_sound = false;
+	cache.is_valid = false;
 	MemoryContextReset(cache.context);
 	caller = MemoryContextSwitchTo(cache.context);
-	cache.view.segments = NIL;
-	numbering_begin(&cache.view.values);
+	cache.index.segments = NIL;
+	interner_init(&cache.index.values);
 	cache.queue_rows = keys_begin();
-	cache.moment = (Moment){0};
+	cache.snapshot_key = (SnapshotKey){0};
 	cache.stamp = 0;
 	MemoryContextSwitchTo(caller);
 }
@@ -82,54 +82,54 @@ is_too_large(void)
 	int64 bytes = 0;
 	int64 values = 0;
 
-	for (int i = 0; i < list_length(cache.view.segments); i++)
+	for (int i = 0; i < list_length(cache.index.segments); i++)
 	{
-		const Segment *segment = list_nth(cache.view.segments, i);
+		const IndexSegment *segment = list_nth(cache.index.segments, i);
 
 		bytes += segment->bytes_read;
 		values += segment->header->values;
 	}
 	return bytes / 1024 > setting_search_cache_kilobytes ||
-		   cache.view.values.count > values + STALE_VALUES;
+		   cache.index.values.count > values + MAX_STALE_VALUES;
 }
 
 static void
-keep(Segment *segment)
+cache_segment(IndexSegment *segment)
 {
 	MemoryContext caller = MemoryContextSwitchTo(cache.context);
 
 	MemoryContextSetParent(segment->context, cache.context);
-	cache.view.segments = lappend(cache.view.segments, segment);
+	cache.index.segments = lappend(cache.index.segments, segment);
 	MemoryContextSwitchTo(caller);
 }
 
 static void
-keep_image(void *argument, const Header *image)
+cache_image(void *argument, const SegmentHeader *image)
 {
-	keep(segment_of_image(image));
+	cache_segment(segment_of_image(image));
 }
 
 /* Leave only the stored segments, as these rows have them. */
 static void
-use_stored(SqlRows rows)
+load_stored_segments(SqlRows rows)
 {
-	List *earlier = cache.view.segments;
+	List *earlier = cache.index.segments;
 
-	cache.view.segments = NIL;
+	cache.index.segments = NIL;
 	for (int64 i = 0; i < rows.count; i++)
 	{
 		SqlRow row = sql_row(rows, i);
-		Segment *segment = NULL;
+		IndexSegment *segment = NULL;
 
 		for (int j = 0; j < list_length(earlier) && segment == NULL; j++)
 		{
-			if (((Segment *) list_nth(earlier, j))->id != row_int8(row, SEGMENT_ID))
+			if (((IndexSegment *) list_nth(earlier, j))->id != row_int8(row, SEGMENT_ID))
 				continue;
 			segment = list_nth(earlier, j);
 			earlier = list_delete_nth_cell(earlier, j);
-			segment_read_dead(segment, row);
+			segment_read_deletions(segment, row);
 		}
-		keep(segment != NULL ? segment : segment_open(row));
+		cache_segment(segment != NULL ? segment : segment_open(row));
 	}
 	for (int i = 0; i < list_length(earlier); i++)
 		segment_close(list_nth(earlier, i));
@@ -138,23 +138,23 @@ use_stored(SqlRows rows)
 
 /* The overlay's smallest segments join the new one, so that there are always few. */
 static void
-lay_over(Keys *keys)
+add_to_overlay(Keys *keys)
 {
 	keys_sort(keys);
-	for (int i = 0; i < list_length(cache.view.segments); i++)
-		segment_kill(list_nth(cache.view.segments, i), keys);
-	while (cache.view.segments != NIL)
+	for (int i = 0; i < list_length(cache.index.segments); i++)
+		segment_mark_deleted(list_nth(cache.index.segments, i), keys);
+	while (cache.index.segments != NIL)
 	{
-		Segment *last = llast(cache.view.segments);
+		IndexSegment *last = llast(cache.index.segments);
 
 		if (last->id != 0 || segment_live(last) > 2 * keys->count)
 			break;
 		segment_add_live_keys(last, keys);
 		segment_close(last);
-		cache.view.segments = list_delete_last(cache.view.segments);
+		cache.index.segments = list_delete_last(cache.index.segments);
 	}
 	keys_sort(keys);
-	invert_entries(keys, keep_image, NULL);
+	segments_build(keys, cache_image, NULL);
 }
 
 /* A restore writes to the tables without a word to the queue, until the catalog is activated. */
@@ -172,35 +172,36 @@ stamp_of(SqlRows segments, bool is_built)
 
 /* The rows that are not in the overlay yet; or all, if it has one that is not among them. */
 static List *
-unseen_rows(SqlRows queue, bool *is_continued)
+unseen_rows(SqlRows queue, bool *is_incremental)
 {
 	List *unseen = NIL;
 
 	for (int64 i = 0; i < queue.count; i++)
 	{
-		if (!*is_continued || !keys_have(&cache.queue_rows, row_int8(sql_row(queue, i), QUEUED_ID)))
+		if (!*is_incremental ||
+			!keys_have(&cache.queue_rows, row_int8(sql_row(queue, i), QUEUED_ID)))
 			unseen = lappend_int(unseen, (int) i);
 	}
-	if (!*is_continued || queue.count - list_length(unseen) == cache.queue_rows.count)
+	if (!*is_incremental || queue.count - list_length(unseen) == cache.queue_rows.count)
 		return unseen;
-	*is_continued = false;
-	return unseen_rows(queue, is_continued);
+	*is_incremental = false;
+	return unseen_rows(queue, is_incremental);
 }
 
 static void
-refresh(void)
+refresh_cache(void)
 {
 	bool is_built = index_is_built();
 	SqlRows segments = is_built ? segments_list() : (SqlRows){0};
 	SqlRows queue = backlog_list();
 	uint64 stamp = stamp_of(segments, is_built);
-	bool is_continued = stamp != 0 && stamp == cache.stamp;
-	List *unseen = unseen_rows(queue, &is_continued);
+	bool is_incremental = stamp != 0 && stamp == cache.stamp;
+	List *unseen = unseen_rows(queue, &is_incremental);
 	Keys keys = keys_begin();
 
-	if (!is_continued)
+	if (!is_incremental)
 	{
-		use_stored(segments);
+		load_stored_segments(segments);
 		cache.queue_rows.count = 0;
 		if (!is_built)
 			keys_add_all(&keys);
@@ -214,29 +215,29 @@ refresh(void)
 	}
 	keys_sort(&cache.queue_rows);
 	if (keys.count > 0)
-		lay_over(&keys);
+		add_to_overlay(&keys);
 	cache.stamp = stamp;
 }
 
-View *
-view_open(void)
+IndexSnapshot *
+index_cache_open(void)
 {
-	Moment moment = moment_of(GetActiveSnapshot());
+	SnapshotKey snapshot_key = key_of_snapshot(GetActiveSnapshot());
 
-	if (!cache.is_sound || is_too_large())
-		start_over();
+	if (!cache.is_valid || is_too_large())
+		reset_cache();
 
 	/* A SERIALIZABLE transaction must be seen to read the queue. */
-	if (moment.xmax == InvalidTransactionId || moment.xmax != cache.moment.xmax ||
-		moment.running != cache.moment.running || IsolationIsSerializable())
+	if (snapshot_key.xmax == InvalidTransactionId || snapshot_key.xmax != cache.snapshot_key.xmax ||
+		snapshot_key.running != cache.snapshot_key.running || IsolationIsSerializable())
 	{
 		MemoryContext scratch = scratch_begin();
 
-		cache.is_sound = false;
-		refresh();
-		cache.moment = moment;
-		cache.is_sound = true;
+		cache.is_valid = false;
+		refresh_cache();
+		cache.snapshot_key = snapshot_key;
+		cache.is_valid = true;
 		scratch_end(scratch);
 	}
-	return &cache.view;
+	return &cache.index;
 }

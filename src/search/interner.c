@@ -10,56 +10,56 @@
 #include "common/hashfn.h"
 #include "utils/memutils.h"
 
-#include "search/numbering.h"
+#include "search/interner.h"
 
 #define FIRST_SLOTS 64
 #define SHORT_BYTES 16
 
-typedef struct NumberSlot
+typedef struct InternerSlot
 {
 	uint64 ends[2]; /* the first bytes and the last, which overlap in a short string */
 	uint32 hash;	/* 0 while it is free.  Its highest bits are the length, if that is short */
 	uint32 number;
-} NumberSlot;
+} InternerSlot;
 
 void
-numbering_begin(Numbering *numbering)
+interner_init(Interner *interner)
 {
-	*numbering = (Numbering){.starts = palloc0((FIRST_SLOTS / 2 + 1) * sizeof(uint32)),
-							 .slots = palloc0(FIRST_SLOTS * sizeof(NumberSlot)),
-							 .slot_count = FIRST_SLOTS};
-	initStringInfo(&numbering->bytes);
+	*interner = (Interner){.starts = palloc0((FIRST_SLOTS / 2 + 1) * sizeof(uint32)),
+						   .slots = palloc0(FIRST_SLOTS * sizeof(InternerSlot)),
+						   .slot_count = FIRST_SLOTS};
+	initStringInfo(&interner->bytes);
 }
 
 static void
-grow(Numbering *numbering)
+grow(Interner *interner)
 {
-	uint32 count = 2 * numbering->slot_count;
-	NumberSlot *slots;
+	uint32 count = 2 * interner->slot_count;
+	InternerSlot *slots;
 
-	numbering->starts = repalloc(numbering->starts, (count / 2 + 1) * sizeof(uint32));
-	slots =
-		MemoryContextAllocZero(GetMemoryChunkContext(numbering->slots), count * sizeof(NumberSlot));
-	for (uint32 i = 0; i < numbering->slot_count; i++)
+	interner->starts = repalloc(interner->starts, (count / 2 + 1) * sizeof(uint32));
+	slots = MemoryContextAllocZero(GetMemoryChunkContext(interner->slots),
+								   count * sizeof(InternerSlot));
+	for (uint32 i = 0; i < interner->slot_count; i++)
 	{
-		uint32 at = numbering->slots[i].hash;
+		uint32 at = interner->slots[i].hash;
 
 		if (at == 0)
 			continue;
 		while (slots[at & (count - 1)].hash != 0)
 			at++;
-		slots[at & (count - 1)] = numbering->slots[i];
+		slots[at & (count - 1)] = interner->slots[i];
 	}
-	pfree(numbering->slots);
-	numbering->slots = slots;
-	numbering->slot_count = count;
+	pfree(interner->slots);
+	interner->slots = slots;
+	interner->slot_count = count;
 }
 
-static inline NumberSlot
-slot_for(Span string)
+static inline InternerSlot
+slot_for(TextSpan string)
 {
 	const unsigned char *bytes = (const unsigned char *) string.text;
-	NumberSlot slot = {0};
+	InternerSlot slot = {0};
 	uint32 halves[2];
 	uint64 mixed;
 
@@ -86,26 +86,26 @@ slot_for(Span string)
 }
 
 uint32
-numbering_add(Numbering *numbering, Span string)
+interner_add(Interner *interner, TextSpan string)
 {
-	NumberSlot wanted = slot_for(string);
+	InternerSlot wanted = slot_for(string);
 
-	if (numbering->count == numbering->slot_count / 2)
-		grow(numbering);
+	if (interner->count == interner->slot_count / 2)
+		grow(interner);
 	for (uint32 at = wanted.hash;; at++)
 	{
-		NumberSlot *slot = &numbering->slots[at & (numbering->slot_count - 1)];
+		InternerSlot *slot = &interner->slots[at & (interner->slot_count - 1)];
 
 		if (slot->hash == wanted.hash && slot->ends[0] == wanted.ends[0] &&
 			slot->ends[1] == wanted.ends[1] &&
 			(string.length <= SHORT_BYTES ||
-			 span_equals(numbered(numbering, slot->number), string)))
+			 span_equals(interner_get(interner, slot->number), string)))
 			return slot->number;
 		if (slot->hash == 0)
 		{
-			appendBinaryStringInfo(&numbering->bytes, string.text, string.length);
-			wanted.number = numbering->count++;
-			numbering->starts[numbering->count] = numbering->bytes.len;
+			appendBinaryStringInfo(&interner->bytes, string.text, string.length);
+			wanted.number = interner->count++;
+			interner->starts[interner->count] = interner->bytes.len;
 			*slot = wanted;
 			return slot->number;
 		}

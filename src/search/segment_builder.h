@@ -2,16 +2,16 @@
  * inverter.h
  *		Making segments' images from entries.
  */
-#ifndef CATALOG_INVERTER_H
-#define CATALOG_INVERTER_H
+#ifndef CATALOG_SEGMENT_BUILDER_H
+#define CATALOG_SEGMENT_BUILDER_H
 
 #include "search/format.h"
 #include "search/keys.h"
 
 /* The image lasts only during the call. */
-typedef void (*ImageTaker)(void *argument, const Header *image);
+typedef void (*ImageCallback)(void *argument, const SegmentHeader *image);
 
 /* Read the entries of these sorted keys with the active snapshot, and make as many as it takes. */
-extern void invert_entries(const Keys *keys, ImageTaker take, void *argument);
+extern void segments_build(const Keys *keys, ImageCallback callback, void *argument);
 
 #endif

@@ -2,35 +2,35 @@
  * numbering.h
  *		Giving each distinct string of bytes a number, from 0 up.
  */
-#ifndef CATALOG_NUMBERING_H
-#define CATALOG_NUMBERING_H
+#ifndef CATALOG_INTERNER_H
+#define CATALOG_INTERNER_H
 
 #include "lib/stringinfo.h"
 
 #include "search/words.h"
 
 /* It lives, and grows, in the context in which it began. */
-typedef struct Numbering
+typedef struct Interner
 {
 	uint32 count;
 	StringInfoData bytes; /* the strings, one after another */
 	uint32 *starts;		  /* of each of them there, and the end of the last */
-	struct NumberSlot *slots;
+	struct InternerSlot *slots;
 	uint32 slot_count;
-} Numbering;
+} Interner;
 
-extern void numbering_begin(Numbering *numbering);
+extern void interner_init(Interner *interner);
 
 /* A string that is new gets the number "count", and is copied. */
-extern uint32 numbering_add(Numbering *numbering, Span string);
+extern uint32 interner_add(Interner *interner, TextSpan string);
 
 /* Valid until the next string is added. */
-static inline Span
-numbered(const Numbering *numbering, uint32 number)
+static inline TextSpan
+interner_get(const Interner *interner, uint32 number)
 {
-	const uint32 *start = &numbering->starts[number];
+	const uint32 *start = &interner->starts[number];
 
-	return (Span){numbering->bytes.data + start[0], (int) (start[1] - start[0])};
+	return (TextSpan){interner->bytes.data + start[0], (int) (start[1] - start[0])};
 }
 
 #endif

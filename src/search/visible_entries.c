@@ -1,0 +1,180 @@
+/*
+ * sight.c
+ *		Which entries of a segment the caller sees.
+ *
+ * All that a search counts, it counts through these states, so a hidden entry is
+ * as if it had never been indexed.  authz is asked about each space, and about single
+ * datasets only where a space is granted in part.
+ */
+#include "postgres.h"
+
+#include "base/scratch.h"
+#include "search/entry.h"
+#include "search/visible_entries.h"
+
+/* A pooled connection serves many roles in turn. */
+#define CACHED_CALLERS 8
+
+typedef enum SetVisibility
+{
+	ALL_VISIBLE,
+	SOME_VISIBLE,
+	NONE_VISIBLE
+} SetVisibility;
+
+static const char *
+value_in_set(IndexSegment *segment, uint32 set, SearchFacet facet)
+{
+	uint32 count;
+	const uint32 *members = segment_set(segment, set, &count);
+
+	for (uint32 i = 0; i < count; i++)
+	{
+		TextSpan value = segment_list_item(segment, SECTION_VALUES, members[i]);
+
+		if (FACET_OF(value.text) == facet)
+			return span_copy(value).text + 1;
+	}
+	return NULL;
+}
+
+/* Sets of labels have no connection either, and no entry has one as its place. */
+static SetVisibility
+location_visibility(IndexSegment *segment, uint32 set, const Caller *caller)
+{
+	const char *connection = value_in_set(segment, set, FACET_CONNECTION);
+	const char *space;
+
+	if (connection == NULL)
+		return caller_may_anywhere(caller, NULL) ? ALL_VISIBLE : NONE_VISIBLE;
+	if (caller_sees_all(caller, connection))
+		return ALL_VISIBLE;
+	space = value_in_set(segment, set, FACET_SPACE_REF);
+	if (space == NULL)
+		return SOME_VISIBLE;
+	if (caller_level(caller, space) >= LEVEL_DISCOVER)
+		return ALL_VISIBLE;
+	return caller_sees(caller, space) ? SOME_VISIBLE : NONE_VISIBLE;
+}
+
+static void
+hide_entry(uint8 *states, CorpusStats *stats_by_state, uint32 entry, const EntryFeatures *features)
+{
+	CorpusStats *stats = &stats_by_state[states[entry] == STATE_REMOVED];
+
+	stats->entries--;
+	stats->name_words -= features->name_words;
+	stats->body_words -= features->body_words;
+	states[entry] = 0;
+}
+
+static void
+find_granted(IndexSegment *segment, const Caller *caller, VisibleEntries *visible)
+{
+	const SegmentHeader *header = segment->header;
+	MemoryContext scratch = scratch_begin();
+	uint8 *visibilities = palloc(header->sets);
+	bool all_visible = true;
+	StringInfoData ref;
+
+	memcpy(visible->granted, segment_section(segment, SECTION_STATES), PADDED(header->entries));
+	memcpy(visible->granted_stats, header->stats, sizeof(header->stats));
+	for (uint32 i = 0; i < header->sets; i++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		visibilities[i] = location_visibility(segment, i, caller);
+		all_visible &= visibilities[i] == ALL_VISIBLE;
+	}
+
+	initStringInfo(&ref);
+	for (uint32 i = 0; i < header->entries && !all_visible; i++)
+	{
+		SetVisibility visibility =
+			visibilities[SEGMENT_ITEM(segment, SECTION_SET_IDS, FacetSetIds, i)->location];
+		bool is_visible = visibility == ALL_VISIBLE;
+
+		if (visibility == SOME_VISIBLE)
+		{
+			TextSpan name = segment_list_item(segment, SECTION_NAMES, i);
+
+			resetStringInfo(&ref);
+			appendBinaryStringInfo(&ref, name.text, name.length);
+			is_visible = caller_sees(caller, ref.data);
+		}
+		if (!is_visible)
+			hide_entry(visible->granted, visible->granted_stats, i,
+					   SEGMENT_ITEM(segment, SECTION_FEATURES, EntryFeatures, i));
+	}
+	scratch_end(scratch);
+}
+
+static void
+hide_deleted(IndexSegment *segment, VisibleEntries *visible)
+{
+	uint32 entries = segment->header->entries;
+
+	memcpy(visible->states, visible->granted, PADDED(entries));
+	memcpy(visible->stats, visible->granted_stats, sizeof(visible->stats));
+	for (uint32 first = 0; first < entries && segment->deleted_count > 0; first += 8)
+	{
+		for (uint32 i = first; segment->deleted[first / 8] != 0 && i < first + 8; i++)
+		{
+			if (segment_is_deleted(segment, i) && visible->states[i] != 0)
+				hide_entry(visible->states, visible->stats, i,
+						   SEGMENT_ITEM(segment, SECTION_FEATURES, EntryFeatures, i));
+		}
+	}
+}
+
+/* The one for these rights, or else one to fill.  It becomes the first. */
+static VisibleEntries *
+cache_slot_for(IndexSegment *segment, uint64 rights)
+{
+	MemoryContext caller = MemoryContextSwitchTo(segment->context);
+	int count = list_length(segment->visibility_cache);
+	VisibleEntries *visible;
+	int at = 0;
+
+	while (at < count && at < CACHED_CALLERS - 1 &&
+		   ((VisibleEntries *) list_nth(segment->visibility_cache, at))->rights != rights)
+		at++;
+	if (at < count)
+	{
+		visible = list_nth(segment->visibility_cache, at);
+		for (; at > 0; at--)
+			lfirst(list_nth_cell(segment->visibility_cache, at)) =
+				list_nth(segment->visibility_cache, at - 1);
+		linitial(segment->visibility_cache) = visible;
+	}
+	else
+	{
+		visible = palloc0(sizeof(VisibleEntries));
+		visible->states = palloc(PADDED(segment->header->entries));
+		visible->granted = palloc(PADDED(segment->header->entries));
+		segment->visibility_cache = lcons(visible, segment->visibility_cache);
+	}
+	MemoryContextSwitchTo(caller);
+	return visible;
+}
+
+const VisibleEntries *
+visible_entries(IndexSegment *segment, const Caller *caller)
+{
+	uint64 rights = caller_rights_version(caller);
+	VisibleEntries *visible = cache_slot_for(segment, rights);
+
+	/* Each is marked good only once it is whole, for an error may come between. */
+	if (visible->rights != rights)
+	{
+		visible->rights = visible->revision = 0;
+		find_granted(segment, caller, visible);
+		visible->rights = rights;
+	}
+	if (visible->revision != segment->revision)
+	{
+		visible->revision = 0;
+		hide_deleted(segment, visible);
+		visible->revision = segment->revision;
+	}
+	return visible;
+}
