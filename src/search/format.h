@@ -14,7 +14,7 @@
 #include "search/words.h"
 
 /* Raise it when the layout or the splitting of words changes: the index is then built anew. */
-#define INDEX_FORMAT 3
+#define INDEX_FORMAT 4
 
 #define SEGMENT_ENTRIES 65536
 

@@ -8,14 +8,13 @@
  */
 #include "postgres.h"
 
-#include <wctype.h>
+#include <unicode/uchar.h>
 
 #include "common/unicode_norm.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 
 #include "search/words.h"
-#include "text/utf8.h"
 
 #define LONGEST_PART 64
 #define LONGEST_FOLDING 12
@@ -101,7 +100,7 @@ fold_character(Character *character)
 	for (pg_wchar *piece = pieces; *piece != 0 && character->folded_length < LONGEST_FOLDING;
 		 piece++)
 	{
-		pg_wchar lower = towlower_l(*piece, utf8_locale());
+		pg_wchar lower = (pg_wchar) u_tolower((UChar32) *piece);
 		unsigned char encoded[8] = {0};
 		const char *text = spelled_out(lower);
 
@@ -115,6 +114,25 @@ fold_character(Character *character)
 	pfree(pieces);
 }
 
+/*
+ * Return whether a character is alphabetic or a decimal digit.  All signs of the Indic scripts
+ * count too, except the danda (a full stop): a virama or nukta is not alphabetic, but it stands
+ * inside a word.
+ */
+static bool
+is_word_character(pg_wchar code)
+{
+	return u_hasBinaryProperty((UChar32) code, UCHAR_POSIX_ALNUM) ||
+		   (code >= 0x900 && code <= 0xDFF && code != 0x964);
+}
+
+/* Return whether a character is in upper case or title case. */
+static bool
+is_capital(pg_wchar code)
+{
+	return u_isUUppercase((UChar32) code) || u_istitle((UChar32) code);
+}
+
 static Character
 classify(pg_wchar code, int width)
 {
@@ -124,13 +142,13 @@ classify(pg_wchar code, int width)
 		character.class = CLASS_UNSPACED;
 	else if (is_accent(code))
 		character.class = CLASS_ACCENT;
-	else if (iswalnum_l(code, utf8_locale()) || (code >= 0x900 && code <= 0xDFF && code != 0x964))
+	else if (is_word_character(code))
 	{
 		fold_character(&character);
 		if (character.folded[0] >= '0' && character.folded[0] <= '9')
 			character.class = CLASS_DIGIT;
 		else
-			character.class = iswupper_l(code, utf8_locale()) ? CLASS_UPPER : CLASS_LOWER;
+			character.class = is_capital(code) ? CLASS_UPPER : CLASS_LOWER;
 	}
 	return character;
 }
