@@ -1,6 +1,9 @@
 -- A line for each fact that defines an object of the extension, so that two installations can be compared.
 SET search_path = pg_catalog;
 
+-- The order of a list of privileges means nothing.
+CREATE FUNCTION pg_temp.sorted(privileges aclitem[]) RETURNS text[] RETURN ARRAY(SELECT unnest(privileges)::text ORDER BY 1);
+
 WITH member AS (
     SELECT classid, objid, pg_describe_object(classid, objid, 0) AS name
     FROM pg_depend
@@ -11,10 +14,10 @@ WITH member AS (
 ), fact (name, what) AS (
     SELECT name, concat('comment ', obj_description(objid, classid::regclass::name)) FROM member
     UNION ALL
-    SELECT name, concat(proowner::regrole, ' ', proacl, ' ', CASE WHEN prokind <> 'a' THEN pg_get_functiondef(oid) END)
+    SELECT name, concat(proowner::regrole, ' ', pg_temp.sorted(proacl), ' ', CASE WHEN prokind <> 'a' THEN pg_get_functiondef(oid) END)
     FROM member JOIN pg_proc ON classid = 'pg_proc'::regclass AND oid = objid
     UNION ALL
-    SELECT name, concat_ws(' ', relowner::regrole, relacl, reloptions, relpersistence, relrowsecurity, pg_get_viewdef(oid)) FROM relation
+    SELECT name, concat_ws(' ', relowner::regrole, pg_temp.sorted(relacl), reloptions, relpersistence, relrowsecurity, pg_get_viewdef(oid)) FROM relation
     UNION ALL
     -- The C code knows some tables' columns by their numbers, so the order counts.
     SELECT name, concat_ws(' ', 'column', attnum, attname, format_type(atttypid, atttypmod), attcollation::regcollation, attnotnull,
@@ -27,7 +30,11 @@ WITH member AS (
     UNION ALL
     SELECT name, concat(conname, ' ', pg_get_constraintdef(k.oid)) FROM relation r JOIN pg_constraint k ON conrelid = r.oid
     UNION ALL
-    SELECT name, concat(nspacl) FROM member JOIN pg_namespace ON classid = 'pg_namespace'::regclass AND oid = objid
+    SELECT name, concat(pg_temp.sorted(nspacl)) FROM member JOIN pg_namespace ON classid = 'pg_namespace'::regclass AND oid = objid
+    UNION ALL
+    -- pg_dump writes only the privileges that differ from these.
+    SELECT name, concat('initial privileges ', pg_temp.sorted(initprivs))
+    FROM member JOIN pg_init_privs ON (classoid, objoid) = (classid, objid)
     UNION ALL
     SELECT dumped::regclass::text, 'is dumped ' || condition
     FROM pg_extension, unnest(extconfig, extcondition) AS config (dumped, condition) WHERE extname = 'catalog'
