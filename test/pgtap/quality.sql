@@ -40,6 +40,16 @@ SELECT throws_like($$SELECT set_rules('[{"rule": "paid", "severity": "critcal"}]
 SELECT throws_ok(format('SELECT catalog_define(%L, %L)', 'data_product', jsonb_build_object('name', 'X', 'sla', sla)), '22023', NULL, 'refused: ' || sla::text)
 FROM unnest(ARRAY['{"freshness": "soon"}', '{"freshness": "> 1h"}', '{"availability": "101%"}', '{"quality_score": "< 0.5"}']::jsonb[]) AS sla;
 
+-- SLAs, settings and options share one grammar of durations.
+SELECT is(catalog_store.sla_bound('freshness', target), seconds, 'the freshness target ' || target) FROM (VALUES
+    ('1w', 604800), ('<= 2 Weeks', 1209600), ('<1H 30 mins', 5400), ('2 hrs5secs', 7205), ('DAILY', 86400), ('0.1h', 360),
+    ('1500ms', 1.5), ('1.0004s', 1.0004), ('999999999.5 weeks', 604799999697600), (U&'1\2003day', 86400),
+    ('', NULL), ('<', NULL), ('1', NULL), ('.5h', NULL), ('1h <', NULL), ('1 month', NULL), ('daily 1h', NULL)) AS t (target, seconds);
+SELECT catalog_update_settings('{"scan_interval": "1w"}') AS a \gset
+SELECT is(duration, '7 days', 'a week is a valid scan interval') FROM catalog_store.current_scan_interval;
+SELECT catalog_update_settings('{"scan_interval": "Hourly"}') AS a \gset
+SELECT is(duration, '1 hour', 'and so is "Hourly"') FROM catalog_store.current_scan_interval;
+
 CREATE TABLE examples (rule text, failing int);
 \ir lib/rules.psql
 SELECT set_rules(jsonb_agg(rule)) AS a FROM examples \gset

@@ -90,6 +90,10 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.keep_checks IS 'records a run of a dataset''s rules';
 
+CREATE FUNCTION catalog_store.duration_seconds(duration text) RETURNS numeric
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_duration_seconds';
+COMMENT ON FUNCTION catalog_store.duration_seconds IS 'the seconds of a duration such as 1h30m; NULL if it is malformed';
+
 -- Freshness in seconds, or a share.  NULL if it cannot be read.
 CREATE FUNCTION catalog_store.sla_bound(name text, target text) RETURNS numeric
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -98,10 +102,8 @@ RETURN CASE
         SELECT bound FROM regexp_match(target, '^(?:>=?)?\s*([0-9]{1,3}(?:\.[0-9]+)?)\s*(%?)$') AS m,
              LATERAL (SELECT m[1]::numeric * CASE m[2] WHEN '%' THEN 0.01 ELSE 1 END AS bound) b
         WHERE bound <= 1)
-    WHEN target ~* '^(hourly|daily|weekly)$' THEN CASE WHEN target ~* '^h' THEN 3600 WHEN target ~* '^d' THEN 86400 ELSE 604800 END
-    WHEN target ~* '^(<=?)?(\s*[0-9]{1,9}(\.[0-9]+)?\s*(s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?))+$' THEN (
-        SELECT sum(m[1]::numeric * (ARRAY[1, 60, 3600, 86400, 604800])[strpos('smhdw', lower(m[2] COLLATE "C"))])
-        FROM regexp_matches(target, '([0-9.]+)\s*([a-zA-Z])', 'g') AS m)
+    -- An SLA may begin with a comparison, and may have any Unicode space where a duration has an ASCII one.
+    ELSE catalog_store.duration_seconds(regexp_replace(target, '^<=?|\s', ' ', 'g'))
     END;
 COMMENT ON FUNCTION catalog_store.sla_bound IS 'the number in an SLA''s target';
 

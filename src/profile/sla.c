@@ -1,0 +1,38 @@
+/*
+ * sla.c
+ *		Gives the SQL that reads freshness SLAs access to the parser of durations.
+ */
+#include "postgres.h"
+
+#include "utils/builtins.h"
+#include "utils/numeric.h"
+
+#include "text/duration.h"
+
+static void
+add_seconds(DurationTerm term, void *argument)
+{
+	Datum *total = argument;
+	Datum number =
+		DirectFunctionCall3(numeric_in, CStringGetDatum(pnstrdup(term.number, term.number_length)),
+							ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1));
+	Datum unit_seconds = NumericGetDatum(int64_div_fast_to_numeric(term.unit_ms, 3));
+
+	*total = DirectFunctionCall2(numeric_add, *total,
+								 DirectFunctionCall2(numeric_mul, number, unit_seconds));
+}
+
+/*
+ * Return the seconds of a duration, or NULL if it is malformed.  The sum is exact, because an
+ * SLA such as "< 1h" is missed when the actual age equals it.
+ */
+PG_FUNCTION_INFO_V1(catalog_store_duration_seconds);
+Datum
+catalog_store_duration_seconds(PG_FUNCTION_ARGS)
+{
+	Datum total = NumericGetDatum(int64_to_numeric(0));
+
+	if (!duration_split(text_to_cstring(PG_GETARG_TEXT_PP(0)), add_seconds, &total))
+		PG_RETURN_NULL();
+	PG_RETURN_DATUM(total);
+}
