@@ -1,9 +1,10 @@
 /*
  * execute.c
- *		catalog_execute: running a statement at the source, as the connection's account.
+ *		catalog_execute: running a user's statement at the source, as the connection's account.
  *
- * What the source does cannot be rolled back, but the call can.  So nothing runs
- * unless the call could be written, and the server log has a line for each run.
+ * The record of the call rolls back with the caller's transaction, but the statement's effects
+ * at the source do not. So the statement is refused unless the call can be recorded, and every
+ * run also leaves a line in the server log.
  */
 #include "postgres.h"
 
@@ -39,7 +40,7 @@ static const char *const keys[] = {"catalog", "schema",	   "max_rows", "timeout"
 								   "raise",	  "read_only", NULL};
 
 static void
-refuse(const Connection *connection, const char *reason)
+refuse_statement(const Connection *connection, const char *reason)
 {
 	ereport(
 		ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
@@ -47,6 +48,7 @@ refuse(const Connection *connection, const char *reason)
 		errdetail("%s", reason));
 }
 
+/* Load the connection with its secrets, if the caller may run SQL on it and its source can. */
 static const Connection *
 open_connection(const Caller *caller, const char *name)
 {
@@ -55,9 +57,9 @@ open_connection(const Caller *caller, const char *name)
 	if (connection == NULL || connection->dropped)
 		connection_raise_missing(name);
 	if (!caller_may(caller, "query", name) && !caller_may(caller, "execute", name))
-		refuse(connection, connection->governed
-							   ? "On a governed connection, only administrators run SQL."
-							   : "It takes the capability \"query\" or \"execute\".");
+		refuse_statement(connection, connection->governed
+										 ? "On a governed connection, only administrators run SQL."
+										 : "It takes the capability \"query\" or \"execute\".");
 	if (connection->source->execute == NULL)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("connection \"%s\" is of kind %s, which runs no statement", name,
@@ -66,7 +68,7 @@ open_connection(const Caller *caller, const char *name)
 	return connection;
 }
 
-/* NULL if it only reads. */
+/* Return a sentence that says why the statement might write, or NULL if it only reads. */
 static const char *
 reason_it_may_write(const Statement *statement)
 {
@@ -77,17 +79,19 @@ reason_it_may_write(const Statement *statement)
 	return statement->analysis.kind != STATEMENT_QUERY ? "It does more than read" : NULL;
 }
 
+/* Check that the caller may run this statement, and prepare the request for the source. */
 static Execution
-plan(const Statement *statement, const JsonbValue *options)
+checked_request(const Statement *statement, const JsonbValue *options)
 {
 	const char *timeout = option_string(&options[KEY_TIMEOUT], "timeout");
 	const char *reason = reason_it_may_write(statement);
 
 	if (input_flag(&options[KEY_READ_ONLY], "read_only") && reason != NULL)
-		refuse(statement->connection, psprintf("%s, and this call is read-only.", reason));
+		refuse_statement(statement->connection,
+						 psprintf("%s, and this call is read-only.", reason));
 	if (reason != NULL && !caller_may(statement->caller, "execute", statement->connection->name))
-		refuse(statement->connection,
-			   psprintf("%s, so it takes the capability \"execute\".", reason));
+		refuse_statement(statement->connection,
+						 psprintf("%s, so it takes the capability \"execute\".", reason));
 	return (Execution){
 		.sql = statement->problem == NULL ? pnstrdup(statement->sql, statement->analysis.length)
 										  : statement->sql,
@@ -100,7 +104,7 @@ plan(const Statement *statement, const JsonbValue *options)
 }
 
 static bool
-creates(const Statement *statement)
+creates_dataset(const Statement *statement)
 {
 	StatementKind kind = statement->analysis.kind;
 
@@ -109,9 +113,12 @@ creates(const Statement *statement)
 			kind == STATEMENT_CREATE_MATERIALIZED_VIEW);
 }
 
-/* As a scan of that one table would, so that exclusions hold and a later scan may remove it. */
+/*
+ * Add the table or view that the statement created to the catalog. It is listed as a scan
+ * would list it, so that exclusions apply and a later scan can remove it.
+ */
 static void
-catalog_target(void *argument)
+catalog_created_dataset(void *argument)
 {
 	const Statement *statement = argument;
 	const Connection *connection = statement->connection;
@@ -119,6 +126,7 @@ catalog_target(void *argument)
 	Sorter *declarations = sorter_begin();
 	Datum record;
 
+	Assert(connection->source->list_one != NULL);
 	if (!sink_excludes(listing, statement->analysis.writes))
 		connection->source->list_one(connection, statement->analysis.writes, listing);
 	while (spill_next(listing->declarations, &record))
@@ -129,24 +137,32 @@ catalog_target(void *argument)
 	spool_end(listing);
 }
 
-/* The statement has run, so a failure here must not lose its call. */
+/*
+ * The statement has already run, so a failure here is only a warning: an error would lose the
+ * record of the call. If the source cannot list a single dataset, the next scan finds it.
+ */
 static void
-try_to_catalog_target(Statement *statement)
+try_to_catalog_created_dataset(Statement *statement)
 {
-	ErrorData *error = run_in_subtransaction(catalog_target, statement, SUBTRANSACTION_COMMIT);
+	ErrorData *error;
 
+	if (statement->connection->source->list_one == NULL)
+		return;
+	error = run_in_subtransaction(catalog_created_dataset, statement, SUBTRANSACTION_COMMIT);
 	if (error != NULL)
 		ereport(WARNING, errmsg("\"%s\" is not cataloged until the next scan", statement->writes),
 				errdetail("%s", connection_scrub(statement->connection, error_as_line(error))));
 }
 
+/* Run the statement at the source, and describe the outcome in *call. */
 static Executed
-run(Statement *statement, const Execution *execution, Call *call)
+run_at_source(Statement *statement, const Execution *execution, Call *call)
 {
 	const Connection *connection = statement->connection;
 	TimestampTz start = GetCurrentTimestamp();
 	Executed executed;
 
+	Assert(connection->source->execute != NULL);
 	PreventCommandIfReadOnly("catalog_execute()");
 	ereport(LOG_SERVER_ONLY,
 			errmsg("role \"%s\" runs a statement on catalog connection \"%s\"", execution->role,
@@ -165,15 +181,16 @@ run(Statement *statement, const Execution *execution, Call *call)
 	return executed;
 }
 
+/* Store the call and its lineage. CREATE ... IF NOT EXISTS of an existing table adds no edges. */
 static void
-record(Statement *statement, Call *call)
+record_call(Statement *statement, Call *call)
 {
-	bool did_nothing =
-		creates(statement) && statement->analysis.if_not_exists && table_is_live(statement->writes);
+	bool did_nothing = creates_dataset(statement) && statement->analysis.if_not_exists &&
+					   table_is_live(statement->writes);
 	EdgeWriter *writer;
 
-	if (call->succeeded && creates(statement))
-		try_to_catalog_target(statement);
+	if (call->succeeded && creates_dataset(statement))
+		try_to_catalog_created_dataset(statement);
 	writer = call_write(call);
 	if (writer == NULL)
 		return;
@@ -227,19 +244,22 @@ catalog_execute(PG_FUNCTION_ARGS)
 							 (SqlDefaults){option_string(&options[KEY_CATALOG], "catalog"),
 										   option_string(&options[KEY_SCHEMA], "schema")});
 	statement_read(&statement);
-	execution = plan(&statement, options);
+	execution = checked_request(&statement, options);
 
-	executed = run(&statement, &execution, &call);
+	executed = run_at_source(&statement, &execution, &call);
 	if (!call.succeeded && raises)
 		ereport(ERROR, errcode(executed.sqlstate),
 				errmsg("the statement failed on connection \"%s\": %s", name, call.error));
 	PopActiveSnapshot();
 
-	/* Not before: nobody is to wait for the source.  The connection may be gone by now. */
+	/*
+	 * Lock only now, so that no writer waits while the source runs the statement. The
+	 * connection may have been purged in the meantime.
+	 */
 	caller = recording_begin();
 	if (connection_load(statement.connection->id) == NULL)
 		connection_raise_missing(name);
-	record(&statement, &call);
+	record_call(&statement, &call);
 	PopActiveSnapshot();
 	PG_RETURN_JSONB_P(result_of(&call, &executed));
 }
