@@ -1,6 +1,9 @@
 /*
  * admin.c
- *		Adding and altering connections.
+ *		catalog_add_connection and catalog_alter_connection.
+ *
+ * options.c checks and merges what the caller gave. This file stores the result and writes the
+ * audit record.
  */
 #include "postgres.h"
 
@@ -24,7 +27,10 @@ is_local(const Connection *connection)
 	return connection->source->is_local != NULL && connection->source->is_local(connection);
 }
 
-/* The name of the role that is to read this database. */
+/*
+ * Return the role with whose rights a local connection reads this database: the option "role",
+ * if the caller may become that role, or else the caller.
+ */
 static const char *
 checked_role(const Connection *connection)
 {
@@ -39,7 +45,7 @@ checked_role(const Connection *connection)
 	return name;
 }
 
-/* Returns whether the connection now reads as somebody else. */
+/* Store that role, or NULL for a remote connection. Returns true if it changed. */
 static bool
 store_role(const Connection *connection, const char *role)
 {
@@ -52,17 +58,18 @@ store_role(const Connection *connection, const char *role)
 			   .count > 0;
 }
 
+/* Merge the given options and secrets into a connection and store it. Returns its summary. */
 static Jsonb *
-revise(const Connection *before, bool is_new, Jsonb *options, Jsonb *secrets)
+apply_change(const Connection *before, bool is_new, Jsonb *options, Jsonb *secrets)
 {
-	Revision revision = connection_revise(before, options, secrets);
-	const Connection *after = &revision.connection;
+	ConnectionChange change = connection_merge(before, options, secrets);
+	const Connection *after = &change.connection;
 	bool names_role = object_has(&options->root, "role");
 	Builder out = build_document();
 
 	if (is_new || names_role || is_local(before) != is_local(after))
-		revision.needs_scan |= store_role(after, is_local(after) ? checked_role(after) : NULL);
-	if (revision.secrets_changed)
+		change.needs_scan |= store_role(after, is_local(after) ? checked_role(after) : NULL);
+	if (change.secrets_changed)
 		connection_store_secrets(after->id, after->secrets);
 	sql_exec("UPDATE catalog_store.connection "
 			 "SET options = $2, document = $3, trusted = $4, dropped_at = NULL, "
@@ -70,13 +77,13 @@ revise(const Connection *before, bool is_new, Jsonb *options, Jsonb *secrets)
 			 "  revised_at = CASE WHEN $5 THEN clock_timestamp() ELSE revised_at END "
 			 "WHERE id = $1",
 			 arg_int4(after->id), arg_jsonb(after->options), arg_text(after->document),
-			 arg_bool(after->trusted), arg_bool(is_new || revision.needs_scan));
+			 arg_bool(after->trusted), arg_bool(is_new || change.needs_scan));
 
 	build_members(&out, connection_summary(after->id));
 	if (!is_new)
 	{
-		build_bool(&out, "secrets_changed", revision.secrets_changed);
-		build_bool(&out, "secrets_cleared", revision.secrets_cleared);
+		build_bool(&out, "secrets_changed", change.secrets_changed);
+		build_bool(&out, "secrets_cleared", change.secrets_cleared);
 	}
 	return build_finish(&out);
 }
@@ -89,7 +96,7 @@ check_name(const char *name)
 				errmsg("a connection's name must be one line of 1 to %d bytes", MAX_NAME_BYTES));
 }
 
-/* A new row, or the one that a dropped connection of this name left behind. */
+/* Return the id for a new connection: a new row's, or that of a dropped one with the same name. */
 static int32
 claim_name(const char *name, const Source *source)
 {
@@ -127,8 +134,8 @@ add_connection(FunctionCallInfo fcinfo)
 
 	rights_begin_change();
 	blank.id = claim_name(blank.name, blank.source);
-	added = revise(&blank, true, object_argument(fcinfo, 2, "options"),
-				   object_argument(fcinfo, 3, "secrets"));
+	added = apply_change(&blank, true, object_argument(fcinfo, 2, "options"),
+						 object_argument(fcinfo, 3, "secrets"));
 	audit_record("add_connection", blank.name, NULL, added);
 	PG_RETURN_JSONB_P(added);
 }
@@ -144,8 +151,8 @@ alter_connection(FunctionCallInfo fcinfo)
 	rights_begin_change();
 	connection = connection_load(connection_require(required_text_argument(fcinfo, 0, "name"))->id);
 	before = connection_summary(connection->id);
-	after = revise(connection, false, object_argument(fcinfo, 1, "options"),
-				   object_argument(fcinfo, 2, "secrets"));
+	after = apply_change(connection, false, object_argument(fcinfo, 1, "options"),
+						 object_argument(fcinfo, 2, "secrets"));
 	audit_record("alter_connection", connection->name, before, after);
 	PG_RETURN_JSONB_P(after);
 }

@@ -1,6 +1,6 @@
 /*
  * exclusions.c
- *		The prefixes that a connection leaves out of the catalog.
+ *		Matching paths against a connection's exclusions: the prefixes that scans leave out.
  */
 #include "postgres.h"
 

@@ -1,6 +1,6 @@
 /*
  * exclusions.h
- *		The prefixes that a connection leaves out of the catalog.
+ *		Matching paths against a connection's exclusions: the prefixes that scans leave out.
  */
 #ifndef CATALOG_EXCLUSIONS_H
 #define CATALOG_EXCLUSIONS_H
@@ -11,11 +11,18 @@ typedef struct Exclusions
 {
 	int count;
 	NamePath *prefixes;
-	bool *used; /* beside them: whether each has matched, or lies under a part that has */
+
+	/*
+	 * For each prefix, whether it has matched a path or lies under a path that was excluded.
+	 * A scan warns about the others, which are probably mistyped.
+	 */
+	bool *used;
 } Exclusions;
 
-/* Read a list such as "hive.tmp, legacy", or NULL, as this source spells its names. */
+/* Parse a list such as "hive.tmp, legacy", or NULL. Names are folded if the source's are. */
 extern Exclusions exclusions_parse(const Source *source, const char *list);
+
+/* True if the path is at or under an excluded prefix.  Updates "used". */
 extern bool exclusions_match(Exclusions exclusions, NamePath path);
 
 #endif

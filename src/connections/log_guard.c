@@ -1,9 +1,9 @@
 /*
  * log_guard.c
- *		Keeping a failed statement that holds secrets out of the server log.
+ *		Keeping the text of a failed statement out of the server log when it may hold secrets.
  *
- * What log_statement writes is left alone: if naming one of our functions in a
- * comment could hide a statement from it, any user could evade an audit.
+ * Only error reports are changed. What log_statement writes is left alone: otherwise any user
+ * could hide a statement from an audit by naming one of our functions in a comment.
  */
 #include "postgres.h"
 
@@ -21,6 +21,7 @@ may_hold_secrets(const char *sql)
 						   strcasestr(sql, "catalog_import_datahub") != NULL);
 }
 
+/* Remove from an error report every part that can quote the statement. */
 static void
 hide_statement(ErrorData *error)
 {
@@ -29,12 +30,12 @@ hide_statement(ErrorData *error)
 	error->hide_stmt = true;
 	error->hide_ctx = true;
 
-	/* The client shares these fields, and still gets the position of the fault. */
+	/* The report for the client uses these fields too. It still has the error's position. */
 	error->internalquery = NULL;
 	if (error->sqlerrcode == ERRCODE_SYNTAX_ERROR && quotation != NULL)
 		*quotation = '\0';
 
-	/* The JSON parser quotes the token that it stumbled on. */
+	/* The detail of a JSON syntax error quotes the offending token. */
 	if (error->sqlerrcode == ERRCODE_INVALID_TEXT_REPRESENTATION && error->detail != NULL)
 		error->detail_log = pstrdup("The detail is left out, as it may quote a secret.");
 }

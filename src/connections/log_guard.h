@@ -1,16 +1,19 @@
 /*
  * log_guard.h
- *		Keeping a failed statement that holds secrets out of the server log.
+ *		Keeping the text of a failed statement out of the server log when it may hold secrets.
  */
 #ifndef CATALOG_LOG_GUARD_H
 #define CATALOG_LOG_GUARD_H
 
 #include "fmgr.h"
 
-/* Covers statements that fail before or after the call, from when the library is loaded. */
+/*
+ * Install the log hook, when the library is loaded. It covers statements that name one of our
+ * functions and fail outside it, for example on malformed JSON.
+ */
 extern void log_guard_install(void);
 
-/* Covers whatever the function raises, however it was reached. */
+/* Call a function so that nothing it raises logs the statement, even if that does not name it. */
 extern Datum log_guard_call(PGFunction function, FunctionCallInfo fcinfo);
 
 #endif

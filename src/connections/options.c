@@ -2,9 +2,10 @@
  * options.c
  *		Checking options and secrets, and merging them into a connection.
  *
- * Secrets and the server's own identity go only to an address that their giver
- * chose.  So a new address clears the old secrets, and a connection is trusted
- * only until someone other than a superuser touches its address or secrets.
+ * An administrator must not be able to send someone else's secrets, or the server's own
+ * identity, to an address of their choice. So changing the address clears the secrets. And a
+ * connection stops being trusted (see Connection) when anyone but a superuser changes its
+ * address or its secrets.
  */
 #include "postgres.h"
 
@@ -54,9 +55,12 @@ option_named(const Source *source, const char *name)
 	return options[choose(name, names, psprintf("%s option", source->kind))];
 }
 
-/* These end up in headers and connection strings, where a line break would start another. */
+/*
+ * Return a value that must be one non-empty line. Options and secrets end up in HTTP headers
+ * and connection strings, where a line break would inject another header or keyword.
+ */
 static const char *
-one_line(const JsonbValue *value, const char *what, size_t limit)
+checked_line(const JsonbValue *value, const char *what, size_t limit)
 {
 	const char *text = value_as_string(value, what);
 
@@ -111,16 +115,17 @@ check_option(const SourceOption *option, const JsonbValue *value)
 							   MAX_DOCUMENT_BYTES / MEBIBYTE));
 			break;
 		case OPTION_URL:
-			check_url(one_line(value, option->name, MAX_OPTION_BYTES), option->name);
+			check_url(checked_line(value, option->name, MAX_OPTION_BYTES), option->name);
 			break;
 		case OPTION_TEXT:
 		case OPTION_FILE:
 		case OPTION_ADDRESS:
-			one_line(value, option->name, MAX_OPTION_BYTES);
+			checked_line(value, option->name, MAX_OPTION_BYTES);
 			break;
 	}
 }
 
+/* Check the secret "headers": an object of HTTP header names and one-line values. */
 static void
 check_headers(const JsonbValue *value)
 {
@@ -139,7 +144,7 @@ check_headers(const JsonbValue *value)
 			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 					errmsg("a key of \"headers\" is not the name of an HTTP header"),
 					errhint("Write it as '{\"headers\": {\"X-Api-Key\": \"...\"}}'."));
-		one_line(&header->value, header->key, MAX_SECRET_BYTES);
+		checked_line(&header->value, header->key, MAX_SECRET_BYTES);
 	}
 }
 
@@ -155,10 +160,10 @@ check_secret(const Source *source, const Member *secret)
 	if (strcmp(secret->key, "headers") == 0)
 		check_headers(&secret->value);
 	else
-		one_line(&secret->value, secret->key, MAX_SECRET_BYTES);
+		checked_line(&secret->value, secret->key, MAX_SECRET_BYTES);
 }
 
-/* A JSON document may be given as it is, rather than as a string that holds it. */
+/* Return the text of the option "document", which is given as a string or directly as JSON. */
 static const char *
 document_text(const Member *given)
 {
@@ -170,7 +175,7 @@ document_text(const Member *given)
 	return value_as_string(&given->value, given->key);
 }
 
-/* Returns whether that changed anything. */
+/* Set or delete one option. Returns true if that changed the connection. */
 static bool
 set_option(Connection *connection, const SourceOption *option, Member *given)
 {
@@ -185,30 +190,33 @@ set_option(Connection *connection, const SourceOption *option, Member *given)
 		   !jsonb_same(old_options, connection->options);
 }
 
-/* The password file counts as a secret, unless this very call names it. */
+/*
+ * Delete the secrets after a change of address. password_file counts as a secret, so it is
+ * deleted too unless the same call sets it.
+ */
 static void
-clear_secrets(Revision *revision, Jsonb *given_options)
+clear_secrets(ConnectionChange *change, Jsonb *given_options)
 {
-	Connection *connection = &revision->connection;
+	Connection *connection = &change->connection;
 
-	revision->secrets_cleared = JB_ROOT_COUNT(connection->secrets) > 0;
+	change->secrets_cleared = JB_ROOT_COUNT(connection->secrets) > 0;
 	connection->secrets = jsonb_of_text("{}");
 	if (object_get(&given_options->root, "password_file") == NULL &&
 		connection_option(connection, "password_file") != NULL)
 	{
 		connection->options = jsonb_with(connection->options, "password_file", NULL);
-		revision->secrets_cleared = true;
+		change->secrets_cleared = true;
 	}
 }
 
-Revision
-connection_revise(const Connection *before, Jsonb *options, Jsonb *secrets)
+ConnectionChange
+connection_merge(const Connection *before, Jsonb *options, Jsonb *secrets)
 {
-	Revision revision = {.connection = *before};
-	Connection *after = &revision.connection;
+	ConnectionChange change = {.connection = *before};
+	Connection *after = &change.connection;
 	List *given = object_members(&options->root);
-	bool vouched = object_get(&options->root, "password_file") != NULL;
-	bool moved = false;
+	bool gives_address_or_file = object_get(&options->root, "password_file") != NULL;
+	bool address_changed = false;
 
 	for (int i = 0; i < list_length(given); i++)
 	{
@@ -217,15 +225,15 @@ connection_revise(const Connection *before, Jsonb *options, Jsonb *secrets)
 		bool is_address = option->type == OPTION_URL || option->type == OPTION_ADDRESS;
 
 		check_option(option, &member->value);
-		vouched = vouched || is_address;
+		gives_address_or_file = gives_address_or_file || is_address;
 		if (set_option(after, option, member))
 		{
-			moved = moved || is_address;
-			revision.needs_scan = revision.needs_scan || option->type != OPTION_BOOL;
+			address_changed = address_changed || is_address;
+			change.needs_scan = change.needs_scan || option->type != OPTION_BOOL;
 		}
 	}
-	if (moved)
-		clear_secrets(&revision, options);
+	if (address_changed)
+		clear_secrets(&change, options);
 
 	given = object_members(&secrets->root);
 	for (int i = 0; i < list_length(given); i++)
@@ -236,16 +244,19 @@ connection_revise(const Connection *before, Jsonb *options, Jsonb *secrets)
 		after->secrets = jsonb_with(after->secrets, member->key, jsonb_of_value(&member->value));
 	}
 
-	/* Not by comparing them: the answer would confirm a guess. */
-	revision.secrets_changed = given != NIL || revision.secrets_cleared;
-	revision.needs_scan = revision.needs_scan || revision.secrets_changed;
+	/*
+	 * Any given secret counts as a change. Comparing it with the stored one would let the
+	 * caller confirm a guess.
+	 */
+	change.secrets_changed = given != NIL || change.secrets_cleared;
+	change.needs_scan = change.needs_scan || change.secrets_changed;
 
 	if (superuser_arg(caller_role()))
-		after->trusted = after->trusted || vouched;
-	else if (moved || revision.secrets_changed)
+		after->trusted = after->trusted || gives_address_or_file;
+	else if (address_changed || change.secrets_changed)
 		after->trusted = false;
 
 	if (after->source->check != NULL)
 		after->source->check(after);
-	return revision;
+	return change;
 }

@@ -7,15 +7,16 @@
 
 #include "sources/source.h"
 
-typedef struct Revision
+/* The outcome of merging new options and secrets into a connection. */
+typedef struct ConnectionChange
 {
-	Connection connection; /* as it is to be */
-	bool needs_scan;
+	Connection connection; /* after the change */
+	bool needs_scan;	   /* the change can affect what a scan reads */
 	bool secrets_changed;
-	bool secrets_cleared; /* by a change of address */
-} Revision;
+	bool secrets_cleared; /* the address changed, so the old secrets were deleted */
+} ConnectionChange;
 
-/* Apply what the caller gave, or refuse it.  A JSON null deletes a key. */
-extern Revision connection_revise(const Connection *before, Jsonb *options, Jsonb *secrets);
+/* Check what the caller gave and merge it, in memory only. A JSON null deletes a key. */
+extern ConnectionChange connection_merge(const Connection *before, Jsonb *options, Jsonb *secrets);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * reach.c
- *		Finding a connection for a caller, and the right to record on it.
+ *		Looking up a connection by name, with the caller's access checked.
  */
 #include "postgres.h"
 

@@ -1,6 +1,6 @@
 /*
  * reach.h
- *		Finding a connection for a caller, and the right to record on it.
+ *		Looking up a connection by name, with the caller's access checked.
  */
 #ifndef CATALOG_CONNECTION_REACH_H
 #define CATALOG_CONNECTION_REACH_H
@@ -8,11 +8,16 @@
 #include "authz/caller.h"
 #include "sources/source.h"
 
-/* Raises 42704 unless the caller may know of it. */
+/* Raises the same error (42704) for a connection that is hidden from the caller or missing. */
 extern Connection *reached_connection(const Caller *caller, const char *name);
 
-/* Also refuses a caller who may not record there.  "what" completes "record ...". */
+/*
+ * The same, and also requires the capability "ingest" on the connection. "what" completes the
+ * message "permission denied to record ...".
+ */
 extern Connection *ingested_connection(const Caller *caller, const char *name, const char *what);
+
+/* Require the capability "ingest" on at least one connection. */
 extern void require_ingest_anywhere(const Caller *caller, const char *what);
 
 #endif

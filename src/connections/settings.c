@@ -1,6 +1,8 @@
 /*
  * settings.c
- *		The settings that live in the database: the scan interval and exclusions.
+ *		catalog_update_settings: the scan interval and the exclusions.
+ *
+ * Unlike the catalog.* configuration parameters, these settings are stored in tables.
  */
 #include "postgres.h"
 

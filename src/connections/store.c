@@ -1,6 +1,6 @@
 /*
  * store.c
- *		Connections, between their tables and memory.
+ *		Loading connections from their tables, and storing and masking their secrets.
  */
 #include "postgres.h"
 
@@ -10,11 +10,14 @@
 #include "json/jsonb_build.h"
 #include "text/utf8.h"
 
-/* Short enough that a row of the secret table is never compressed or moved out of line. */
+/*
+ * Secrets are stored in pieces this short so that they never reach a TOAST table, which row
+ * security does not protect.
+ */
 #define SECRET_PIECE_BYTES 1000
 
-/* Masking a shorter one would garble ordinary words, and so give it away. */
-#define SHORTEST_SCRUBBED_SECRET 8
+/* A shorter secret may occur in ordinary words, and masking those would reveal it. */
+#define SHORTEST_MASKED_SECRET 8
 
 #define CONNECTION_COLUMNS                                                                         \
 	"id, revision, name, kind, options, exclusions, trusted, dropped_at IS NOT NULL, "             \
@@ -65,7 +68,7 @@ connection_require(const char *name)
 	return connection;
 }
 
-/* One statement: two could pair an old address with the secrets meant for a new one. */
+/* This uses one statement, because two could pair an old address with the secrets of a new one. */
 Connection *
 connection_load(int32 id)
 {
@@ -117,6 +120,7 @@ connection_summary(int32 id)
 	return row_jsonb(sql_row(rows, 0), 0);
 }
 
+/* Replace each occurrence of a secret in a message with asterisks. */
 static const char *
 mask(const char *message, const char *secret)
 {
@@ -124,7 +128,7 @@ mask(const char *message, const char *secret)
 	const char *start = pnstrdup(secret, 16);
 	StringInfoData masked;
 
-	if (strlen(secret) < SHORTEST_SCRUBBED_SECRET || strstr(message, start) == NULL)
+	if (strlen(secret) < SHORTEST_MASKED_SECRET || strstr(message, start) == NULL)
 		return message;
 
 	initStringInfo(&masked);
@@ -133,7 +137,7 @@ mask(const char *message, const char *secret)
 		appendStringInfo(&masked, "%.*s***", (int) (at - message), message);
 		for (const char *c = secret; *c != '\0' && *c == *at; c++)
 			at++;
-		at += strcspn(at, " \""); /* it may be another secret that begins alike */
+		at += strcspn(at, " \""); /* the rest of a secret that only starts the same */
 	}
 	appendStringInfoString(&masked, message);
 	return masked.data;

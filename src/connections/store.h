@@ -1,6 +1,6 @@
 /*
  * store.h
- *		Connections, between their tables and memory.
+ *		Loading connections from their tables, and storing and masking their secrets.
  */
 #ifndef CATALOG_CONNECTION_STORE_H
 #define CATALOG_CONNECTION_STORE_H
@@ -8,22 +8,26 @@
 #include "base/compat.h"
 #include "sources/source.h"
 
-/* Without secrets and document.  A dropped one is found too; else NULL. */
+/*
+ * Find a connection, even a dropped one, without its secrets and document. NULL if there is
+ * none.
+ */
 extern Connection *connection_find(const char *name);
 
-/* The same, or an error if it is missing or dropped. */
+/* The same, but raises an error if it is missing or dropped. */
 extern Connection *connection_require(const char *name);
 extern COMPAT_NORETURN void connection_raise_missing(const char *name);
 
-/* With secrets and document, all as of one moment.  NULL once it is purged. */
+/* Load a connection with its secrets and document. Returns NULL if it was purged. */
 extern Connection *connection_load(int32 id);
 
+/* Replace all of a connection's secrets. */
 extern void connection_store_secrets(int32 id, Jsonb *secrets);
 
-/* Its set-up as results and the audit show it: with the names of its secrets only. */
+/* A connection's configuration for results and the audit log. Secrets appear by name only. */
 extern Jsonb *connection_summary(int32 id);
 
-/* The text with each of the connection's secrets masked, should a source have echoed one. */
+/* Mask the connection's secrets in a message, in case the source echoed one. */
 extern const char *connection_scrub(const Connection *connection, const char *message);
 
 #endif

@@ -1,6 +1,8 @@
 /*
  * connection.c
- *		A connection's options and secrets, as a source uses them.
+ *		Reading a connection's options and secrets, for the code of each source.
+ *
+ * The values were checked when they were stored (connections/options.c).
  */
 #include "postgres.h"
 
@@ -69,6 +71,7 @@ connection_password(const Connection *connection, const char *secret)
 	FreeFile(file);
 
 	line += after_byte_order_mark(line) - line;
+	/* A UTF-16 byte order mark starts with 0xFE or 0xFF, which UTF-8 never uses. */
 	if ((unsigned char) line[0] >= 0xFE)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("password_file \"%s\" is in UTF-16: save it as UTF-8", path));

@@ -1,6 +1,6 @@
 /*
  * privileges.c
- *		Writing down the privileges that a source reports on a dataset.
+ *		Encoding the privileges that a source reports on a dataset.
  */
 #include "postgres.h"
 
@@ -24,7 +24,7 @@ append_field(StringInfo list, const char *value)
 void
 privileges_add(StringInfo list, const SourceGrant *grant)
 {
-	/* That is enough for the sink to refuse the dataset. */
+	/* Stop growing: the sink already refuses a dataset of this size. */
 	if (list->len > MAX_DATASET_BYTES)
 		return;
 

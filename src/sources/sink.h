@@ -1,12 +1,15 @@
 /*
  * sink.h
- *		Where a source lists what it sees.
+ *		The sink: the interface through which a source reports what it finds during a scan.
  *
- * A sink copies what it is given, replaces ill-formed text, applies the
- * exclusions and reports as unread a dataset that is past a limit.  A source
- * that cannot list the connection at all raises an error instead, and the sink
- * is thrown away.  Scans implement the sink in scan/spool.c; the fuzzers have
- * one that needs no server.
+ * A sink copies what it is given, replaces ill-formed text, applies the exclusions, and
+ * reports a dataset that exceeds a limit as unread. A source that cannot list the connection
+ * at all raises an error instead, and the sink is discarded.
+ *
+ * A scan removes the datasets that the source did not report. So a source must declare every
+ * part that it could not read as "unread", which protects the datasets in it.
+ *
+ * Scans implement the sink in scan/spool.c. The fuzzers have one that needs no server.
  */
 #ifndef CATALOG_SINK_H
 #define CATALOG_SINK_H
@@ -23,7 +26,7 @@ typedef struct SourceColumn
 	bool nullable;
 } SourceColumn;
 
-/* Parts of a dataset that could not be read.  Unknown is not empty: they keep their value. */
+/* Parts of a dataset that could not be read. They keep their stored value. */
 #define UNKNOWN_TYPE 0x01
 #define UNKNOWN_COMMENT 0x02
 #define UNKNOWN_DEFINITION 0x04
@@ -32,14 +35,15 @@ typedef struct SourceColumn
 #define UNKNOWN_PRIVILEGES 0x20
 #define UNKNOWN_ALL 0x3F
 
-/* Figures that drift.  They are kept apart, so that a change rewrites no dataset. */
+/* Figures that change often. They are stored separately, so that the dataset is not rewritten. */
 typedef struct SourceEstimates
 {
-	int64 source_id;  /* survives a rename at the source */
+	int64 source_id;  /* an id that survives a rename at the source */
 	int64 row_count;  /* negative if unknown */
 	int64 size_bytes; /* negative if unknown */
 } SourceEstimates;
 
+/* One table, view or API operation, as the source describes it. */
 typedef struct SourceDataset
 {
 	NamePath path;
@@ -50,31 +54,31 @@ typedef struct SourceDataset
 	const char *privileges; /* see privileges.h; or NULL */
 	int column_count;
 	const SourceColumn *columns;
-	int unknown;	   /* UNKNOWN_* bits */
-	const char *error; /* why a part is unknown: the scan lists the dataset as unread */
-	bool describable;  /* the source's describe() can tell more */
+	int unknown;					  /* UNKNOWN_* bits */
+	const char *error;				  /* why a part is unknown; the scan then lists it as unread */
+	bool describable;				  /* the source's describe() can add details */
 	const SourceEstimates *estimates; /* or NULL */
 } SourceDataset;
 
 extern void sink_dataset(Sink *sink, const SourceDataset *dataset);
 
-/* Nothing at or under this path is removed, and the scan lists it as unread. */
+/* Report a path as unread. The scan removes no dataset at or under it. */
 extern void sink_unread(Sink *sink, NamePath path, const char *reason);
 
-/* The same for a part that came back empty: it is listed only if it had datasets before. */
+/* The same, for a path that may really be empty: it is reported only if it had datasets. */
 extern void sink_doubt(Sink *sink, NamePath path, const char *reason);
 
-/* The same for a part that no path names: the datasets whose structure has key = value. */
+/* The same, for datasets that share no path: those whose structure has key = value. */
 extern void sink_unread_where(Sink *sink, const char *key, const char *value, const char *reason);
 
-/* Something the administrator should know, which protects no dataset. */
+/* Add a warning to the scan's result. It protects no dataset from removal. */
 extern void sink_warning(Sink *sink, const char *message);
 
-/* The connection's schema document, in well-formed UTF-8. */
+/* Report the connection's schema document. The body must be well-formed UTF-8. */
 extern void sink_document(Sink *sink, const char *filename, const char *media_type,
 						  const char *body, size_t length);
 
-/* True if all at or under this path is excluded, so that reading it would be wasted. */
+/* True if everything at or under this path is excluded, so the source need not read it. */
 extern bool sink_excludes(const Sink *sink, NamePath path);
 
 #endif

@@ -1,20 +1,21 @@
 /*
  * acl.c
- *		From a relation's access control lists to its privileges.
+ *		Converting a PostgreSQL relation's access control lists to the privileges of a dataset.
  *
- * An item reads grantee=letters/grantor.  Taking it apart here costs a fraction of
- * what aclexplode() and an aggregate for each table would cost the source.
+ * An ACL item is printed as grantee=letters/grantor. Parsing that here is much cheaper than
+ * having the source run aclexplode() and an aggregate for each table.
  */
 #include "postgres.h"
 
 #include "sources/postgres/acl.h"
 #include "sources/privileges.h"
 
+/* Each privilege's letter in an ACL item, and below in the same order, its name. */
 static const char letters[] = "rawdDxtm";
 static const char *const words[] = {"SELECT",	"INSERT",	  "UPDATE",	 "DELETE",
 									"TRUNCATE", "REFERENCES", "TRIGGER", "MAINTAIN"};
 
-/* Leaves *at on the terminator, or at the end. */
+/* Read a role name, which may be quoted. Leaves *at on the terminator or at the end. */
 static const char *
 read_role(const char **at, char terminator)
 {

@@ -1,13 +1,16 @@
 /*
  * acl.h
- *		From a relation's access control lists to its privileges.
+ *		Converting a PostgreSQL relation's access control lists to the privileges of a dataset.
  */
 #ifndef CATALOG_PG_ACL_H
 #define CATALOG_PG_ACL_H
 
 #include "json/jsonc.h"
 
-/* From an array of aclitem texts, and an array of [column, such an array]. */
+/*
+ * Return the text for SourceDataset.privileges. of_relation is an array of ACL items as text,
+ * and of_columns is an array of [column name, array of ACL items].
+ */
 extern const char *pg_privileges(JsonValue *of_relation, JsonValue *of_columns);
 
 #endif

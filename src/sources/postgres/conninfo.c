@@ -1,10 +1,10 @@
 /*
  * conninfo.c
- *		What a connection's conninfo may say, and what we add to it.
+ *		Parsing and checking the option "conninfo", a libpq connection string.
  *
- * libpq runs as the server's operating system user, so left alone it signs in
- * with that user's password file, certificate, Kerberos ticket or peer
- * identity.  Only a superuser may have that.
+ * libpq runs as the server's operating system user. By default it would sign in with that
+ * user's password file, certificate, Kerberos ticket or peer identity. Only a trusted
+ * connection, one that a superuser configured, may use those.
  */
 #include "postgres.h"
 
@@ -13,7 +13,7 @@
 #include "sources/postgres/conninfo.h"
 #include "text/utf8.h"
 
-/* A list of what is allowed, so that a keyword of a later libpq starts out refused. */
+/* The keywords that any administrator may use. A keyword that a later libpq adds is refused. */
 static const char *const harmless_keywords[] = {"host",
 												"hostaddr",
 												"port",
@@ -88,6 +88,7 @@ conninfo_set(Conninfo *conninfo, const char *keyword, const char *value)
 	}
 }
 
+/* Split at commas, keeping empty items. NULL gives one empty item. */
 static List *
 comma_list(const char *text)
 {
@@ -139,7 +140,7 @@ conninfo_split(const char *text)
 	{
 		char problem[256];
 
-		/* libpq quotes the text, which might hold a password. */
+		/* libpq's message quotes the input, so omit it if the input might hold a password. */
 		bool is_safe = strcasestr(text, "pass") == NULL && strchr(text, '@') == NULL;
 
 		strlcpy(problem, libpq_problem != NULL ? libpq_problem : "out of memory", sizeof(problem));
@@ -206,7 +207,7 @@ conninfo_for_scan(const Connection *connection)
 	}
 	if (!connection->trusted)
 	{
-		/* libpq takes a certificate that cannot exist as none, and looks no further. */
+		/* A path that cannot exist stops libpq from using the server's own certificate. */
 		conninfo_set(&conninfo, "sslcert", "/dev/null/none");
 		conninfo_set(&conninfo, "gssencmode", "disable");
 	}

@@ -1,6 +1,6 @@
 /*
  * local.c
- *		Querying this database, with the rights of the connection's role.
+ *		The PgSession that queries this database, with the rights of the connection's role.
  */
 #include "postgres.h"
 
@@ -14,9 +14,9 @@
 
 typedef struct LocalSession
 {
-	PgSession session;
+	PgSession session; /* must be first */
 	Oid role;
-	const PgQuery *query;
+	const PgQuery *query; /* the one that is running */
 } LocalSession;
 
 static void
@@ -44,6 +44,7 @@ read_rows(void *argument)
 	identity_leave(saved);
 }
 
+/* Rolling the subtransaction back releases the locks that the query took. */
 static const char *
 run_local(PgSession *session, const PgQuery *query)
 {

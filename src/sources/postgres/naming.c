@@ -1,6 +1,7 @@
 /*
  * naming.c
- *		How SQL and OpenLineage name what a PostgreSQL connection sees.
+ *		The default database and schema of a PostgreSQL connection, and its OpenLineage
+ *		namespaces.
  */
 #include "postgres.h"
 
@@ -12,6 +13,7 @@
 #include "sources/postgres/conninfo.h"
 #include "sources/postgres/naming.h"
 
+/* As in libpq, the database defaults to the user's name. */
 SqlDefaults
 postgres_sql_defaults(const Connection *connection)
 {
@@ -25,6 +27,7 @@ postgres_sql_defaults(const Connection *connection)
 	return (SqlDefaults){database != NULL ? database : conninfo_get(conninfo, "user"), "public"};
 }
 
+/* A host that is a Unix socket, or is not given, is called localhost. */
 static char *
 namespace_of_host(Conninfo conninfo, int n)
 {

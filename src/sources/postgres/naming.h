@@ -1,6 +1,7 @@
 /*
  * naming.h
- *		How SQL and OpenLineage name what a PostgreSQL connection sees.
+ *		The default database and schema of a PostgreSQL connection, and its OpenLineage
+ *		namespaces.
  */
 #ifndef CATALOG_POSTGRES_NAMING_H
 #define CATALOG_POSTGRES_NAMING_H

@@ -1,10 +1,10 @@
 /*
  * owner.c
- *		Querying a table of this database as its owner.
+ *		Running a profile's or check's query on a table of this database, as the table's owner.
  *
- * Reading a view runs its owner's code, which must not get the rights of the
- * connection's role.  So that role is only asked whether it may read everything,
- * and the query runs as ANALYZE does: as the owner, in a restricted operation.
+ * Reading a view runs code that its owner wrote, which must not get the rights of the
+ * connection's role. So we only check that this role may read the whole table. The query then
+ * runs as ANALYZE does: as the owner, in a security-restricted operation.
  */
 #include "postgres.h"
 
@@ -26,7 +26,7 @@
 #include "sources/postgres/owner.h"
 #include "sources/postgres/session.h"
 
-/* A function may catch a cancel, so it is sent again. */
+/* After a timeout the cancel is repeated, because a PL/pgSQL function can catch it. */
 #define CANCEL_EVERY_MS 100
 
 typedef struct OwnerRun
@@ -34,11 +34,12 @@ typedef struct OwnerRun
 	const Connection *connection;
 	NamePath path;
 	const TableQuery *query;
-	bool is_refused;
+	bool is_refused; /* the connection's role may not read the whole table */
 } OwnerRun;
 
 static volatile sig_atomic_t has_timed_out;
 
+/* Runs in a signal handler. It cancels the query as SIGINT would. */
 static void
 on_timeout(void)
 {
@@ -49,9 +50,12 @@ on_timeout(void)
 }
 
 /*
- * What a view with security_invoker reads is checked against whoever runs the
- * query, however deep in other views it lies.  That will be the owner, so the
- * role is asked here.
+ * Return the relation's owner, or raise an error unless the current user, who is the
+ * connection's role, may read all of its columns and rows.
+ *
+ * PostgreSQL checks the relations under a security_invoker view against the user who runs the
+ * query, however deeply the view is nested. That user will be the owner, so those relations
+ * are checked against the connection's role here as well.
  */
 static Oid
 owner_if_readable(OwnerRun *run, Oid relation)
@@ -85,7 +89,7 @@ owner_if_readable(OwnerRun *run, Oid relation)
 	return DatumGetObjectId(row_datum(row, 0));
 }
 
-/* A row at a time, so that progress shows. */
+/* Fetch one row at a time, so that the job's progress is updated as rows arrive. */
 static void
 read_rows(const TableQuery *query)
 {
@@ -107,7 +111,7 @@ read_rows(const TableQuery *query)
 	SPI_finish();
 }
 
-/* The subtransaction's rollback restores the user, read-write, the settings and the locks. */
+/* The caller's subtransaction rollback restores the user, the settings and read-write mode. */
 static void
 check_and_read(OwnerRun *run)
 {
@@ -116,11 +120,14 @@ check_and_read(OwnerRun *run)
 		RangeVarGetRelid(makeRangeVar(pstrdup(run->path.parts[1]), pstrdup(run->path.parts[2]), -1),
 						 AccessShareLock, false);
 
+	Assert(IsSubTransaction());
 	PushActiveSnapshot(GetTransactionSnapshot());
 	SetUserIdAndSecContext(owner_if_readable(run, relation), saved.security_context |
 																 SECURITY_LOCAL_USERID_CHANGE |
 																 SECURITY_RESTRICTED_OPERATION);
-	XactReadOnly = true; /* from 16 on, the setting cannot be changed for a while */
+
+	/* From version 16 on, transaction_read_only cannot be set temporarily as a setting. */
+	XactReadOnly = true;
 	identity_set_all(pg_output_settings);
 	identity_set_all(pg_table_settings);
 	pgstat_clear_snapshot();
@@ -136,8 +143,9 @@ stop_timer(TimeoutId timer)
 		QueryCancelPending = false;
 }
 
+/* A timeout is raised as an ordinary error, because a cancel would end the whole transaction. */
 static void
-run_in_time(void *argument)
+run_with_timeout(void *argument)
 {
 	static TimeoutId timer = MAX_TIMEOUTS;
 	OwnerRun *run = argument;
@@ -166,7 +174,7 @@ ErrorData *
 pg_run_as_owner(const Connection *connection, NamePath path, const TableQuery *query)
 {
 	OwnerRun run = {connection, path, query, false};
-	ErrorData *error = run_in_subtransaction(run_in_time, &run, SUBTRANSACTION_ROLL_BACK);
+	ErrorData *error = run_in_subtransaction(run_with_timeout, &run, SUBTRANSACTION_ROLL_BACK);
 
 	if (run.is_refused)
 		ReThrowError(error);

@@ -1,6 +1,8 @@
 /*
  * queries.c
- *		What we ask a PostgreSQL database, of version 12 or later.
+ *		The queries that a scan sends to PostgreSQL, version 12 or later.
+ *
+ * queries.h describes their results.
  */
 #include "postgres.h"
 
@@ -19,13 +21,14 @@ const char *const pg_output_settings[][2] = {
 	{NULL, NULL},
 };
 
-/* Without row security, a query that a policy would filter fails instead. */
+/* With row_security off, a query fails if a policy would hide rows, instead of miscounting. */
 const char *const pg_table_settings[][2] = {
 	{"row_security", "off"},  {"work_mem", "64MB"}, {"jit", "off"},
 	{"enable_hashagg", "on"}, {NULL, NULL},
 };
 
-#define SOME_USE "'SELECT, INSERT, UPDATE, REFERENCES'"
+/* A role sees a table or column on which it holds any of these privileges. */
+#define USAGE_PRIVILEGES "'SELECT, INSERT, UPDATE, REFERENCES'"
 
 /* The names of a relation's columns whose numbers are in an array, in its order. */
 #define COLUMN_NAMES(relation, numbers)                                                            \
@@ -33,23 +36,27 @@ const char *const pg_table_settings[][2] = {
 	" AND attnum = number) "                                                                       \
 	"      FROM unnest(" numbers ") number WHERE number <> 0)"
 
+/* True if the current role sees every one of these columns. */
 #define SEES_COLUMNS(relation, numbers)                                                            \
 	"NOT EXISTS (SELECT FROM unnest(" numbers ") number "                                          \
-	"            WHERE NOT has_column_privilege(" relation ", number, " SOME_USE "))"
+	"            WHERE NOT has_column_privilege(" relation ", number, " USAGE_PRIVILEGES "))"
 
-/* The figures of the last VACUUM or ANALYZE.  Before version 14, "never" shows as 0 rows. */
+/*
+ * The rows and bytes of the relations "r", as of their last VACUUM or ANALYZE. Before version
+ * 14, a table that was never analyzed shows 0 rows.
+ */
 #define ESTIMATES_OF_R                                                                                          \
 	"SELECT json_build_array(sum(r.reltuples::float8)::int8, "                                                  \
 	"  sum(r.relpages::int8 + coalesce((SELECT relpages FROM pg_class WHERE oid = r.reltoastrelid), 0))::int8 " \
 	"  * current_setting('block_size')::int8) "
 
 /*
- * One statement, so one snapshot.  It locks no user table: a migration cannot
- * stall it, and 100,000 tables do not fill the lock table.
+ * List all relations in one statement, and so from one snapshot. It locks no user table: a
+ * migration cannot stall it, and 100,000 tables do not fill the lock table.
  *
- * A role sees what it has some use of.  The rest still exists, so it is named as
- * unreadable.  So is what was dropped since the snapshot, which may have been
- * replaced: the privilege functions read the present, and give NULL for it.
+ * A relation that the role cannot see still exists, so it is reported as unreadable and not
+ * left out. So is one that was dropped after the snapshot was taken, since it may have been
+ * replaced. The privilege functions ignore the snapshot, and return NULL for it.
  *
  * OFFSET 0 keeps the planner from reading all of pg_class once for each schema.
  */
@@ -59,9 +66,9 @@ const char *const pg_relations_query =
 	"  'path', json_build_array(current_database(), n.nspname),"
 	"  'reason', CASE WHEN may.enter IS NULL THEN 'it was dropped or replaced during the scan'"
 	"    ELSE format('role %I has no USAGE on this schema', current_user) END) "
-	"WHEN (may.see_all OR has_any_column_privilege(c.oid, " SOME_USE ")) IS NOT TRUE THEN json_build_object("
+	"WHEN (may.see_all OR has_any_column_privilege(c.oid, " USAGE_PRIVILEGES ")) IS NOT TRUE THEN json_build_object("
 	"  'path', json_build_array(current_database(), n.nspname, c.relname),"
-	"  'reason', CASE WHEN has_any_column_privilege(c.oid, " SOME_USE ") IS NULL"
+	"  'reason', CASE WHEN has_any_column_privilege(c.oid, " USAGE_PRIVILEGES ") IS NULL"
 	"    THEN 'it was dropped or replaced during the scan'"
 	"    ELSE format('role %I has no privilege to use it', current_user) END) "
 	"ELSE json_build_array("
@@ -85,7 +92,7 @@ const char *const pg_relations_query =
 	"     json_agg(json_build_array(attname, attacl)) FILTER (WHERE attacl IS NOT NULL))"
 	"   FROM (SELECT attnum, attname, atttypid, atttypmod, attnotnull, attacl FROM pg_attribute"
 	"     WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped"
-	"       AND (may.see_all OR has_column_privilege(c.oid, attnum, " SOME_USE "))"
+	"       AND (may.see_all OR has_column_privilege(c.oid, attnum, " USAGE_PRIVILEGES "))"
 	"     ORDER BY attnum) a),"
 	"  to_json(ARRAY("
 	"    SELECT json_build_array(k.contype, k.conname, " COLUMN_NAMES("k.conrelid", "k.conkey") ","
@@ -105,7 +112,7 @@ const char *const pg_relations_query =
 	"FROM pg_class c,"
 	"  LATERAL (SELECT oid, nspname FROM pg_namespace WHERE oid = c.relnamespace OFFSET 0) n,"
 	"  LATERAL (SELECT has_schema_privilege(c.relnamespace, 'USAGE') AS enter,"
-	"    pg_has_role(c.relowner, 'USAGE') OR has_table_privilege(c.oid, " SOME_USE ") AS see_all OFFSET 0) may "
+	"    pg_has_role(c.relowner, 'USAGE') OR has_table_privilege(c.oid, " USAGE_PRIVILEGES ") AS see_all OFFSET 0) may "
 	"WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition"
 	"  AND NOT starts_with(n.nspname, 'pg_') AND n.nspname <> 'information_schema'"
 	"  AND n.oid NOT IN ("

@@ -1,13 +1,14 @@
 /*
  * queries.h
- *		What we ask a PostgreSQL database, of version 12 or later.
+ *		The queries that a scan sends to PostgreSQL, version 12 or later.
  */
 #ifndef CATALOG_PG_QUERIES_H
 #define CATALOG_PG_QUERIES_H
 
 /*
- * The fields of a row of pg_relations_query, which is a JSON array.  The row of
- * a relation that cannot be read is {"path": its own or its schema's, "reason"}.
+ * pg_relations_query returns one JSON array for each relation, with these elements. For a
+ * relation that cannot be read it returns {"path", "reason"} instead, where the path is the
+ * relation's or its schema's.
  */
 enum
 {
@@ -17,22 +18,23 @@ enum
 	RELATION_SCHEMA,
 	RELATION_NAME,
 	RELATION_TYPE,
-	RELATION_COMMENTS,	/* {column number: comment}, where "0" is the relation itself, or null */
+	RELATION_COMMENTS,	/* {column number: comment} or null; "0" is the relation */
 	RELATION_ESTIMATES, /* [rows, bytes], either of them null if unknown */
-	RELATION_COLUMNS, /* [numbers, names, types, nullable], side by side, then [[name, ACL], ...] */
-	RELATION_KEYS,	  /* [[contype, name, columns, [schema, table, its columns]], ...] */
+	RELATION_COLUMNS,	/* [[number...], [name...], [type...], [nullable...], [[name, ACL]...]] */
+	RELATION_KEYS,		/* [[contype, name, columns, [schema, table, its columns]], ...] */
 	RELATION_PARTITIONING, /* [strategy, columns, has an expression] or null */
 	RELATION_ACL
 };
 
 extern const char *const pg_relations_query;
 
-/* For an array of OIDs, rows of [oid, a view's SQL or a table's partition key]. */
+/* Takes an array of OIDs. Each row is [oid, a view's SQL or a table's partition key]. */
 extern const char *const pg_definitions_query;
 
-/* What tells this cluster from others.  A hardened server may refuse it. */
+/* Returns the cluster's system identifier. A server may deny access to it. */
 extern const char *const pg_cluster_query;
 
+/* Returns the server's version, the database and the user, for catalog_test_connection. */
 extern const char *const pg_probe_query;
 
 #endif

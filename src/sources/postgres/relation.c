@@ -1,6 +1,6 @@
 /*
  * relation.c
- *		From a row of pg_relations_query to a dataset.
+ *		Converting a row of pg_relations_query to a dataset, and reporting it to the sink.
  */
 #include "postgres.h"
 
@@ -21,7 +21,7 @@ pg_parse_row(const char *row)
 	return parsed;
 }
 
-/* A field that a real server never leaves null. */
+/* Return a string that a real server never leaves null, or raise an error. */
 static const char *
 required_text(JsonValue *array, size_t index)
 {
@@ -103,7 +103,7 @@ append_foreign_key(StringInfo out, const Connection *connection, JsonValue *rela
 	appendStringInfoChar(out, '}');
 }
 
-/* The keys of one contype, with commas between them.  Returns how many there are. */
+/* Append the keys of one pg_constraint.contype, separated by commas. Returns their number. */
 static int
 append_keys(StringInfo out, const Connection *connection, JsonValue *relation, char contype)
 {
@@ -125,6 +125,7 @@ append_keys(StringInfo out, const Connection *connection, JsonValue *relation, c
 	return count;
 }
 
+/* The JSON text of a table's structure: its keys and its partitioning. */
 static const char *
 structure_text(const Connection *connection, JsonValue *relation, const char *partition_key)
 {
@@ -184,7 +185,7 @@ read_columns(JsonValue *relation, SourceDataset *dataset)
 	dataset->column_count = (int) count;
 }
 
-/* format_type() reads the present, and prints this for a type dropped since the snapshot. */
+/* format_type() ignores the snapshot, and prints "???" for a type that was dropped since. */
 static bool
 has_dropped_type(const SourceDataset *dataset)
 {
@@ -196,22 +197,25 @@ has_dropped_type(const SourceDataset *dataset)
 	return false;
 }
 
-/* OIDs repeat from one cluster to the next, and another cluster must not look like renames. */
+/*
+ * The id by which a scan recognizes a renamed relation. It mixes in the cluster, because OIDs
+ * repeat across clusters and pointing a connection at another one must not look like renames.
+ */
 static int64
-source_id_of(const PgOrigin *origin, JsonValue *relation)
+source_id_of(const PgOrigin *scan, JsonValue *relation)
 {
 	uint32 database = jsonc_integer(jsonc_element(relation, RELATION_DATABASE_OID), 0);
 	uint32 oid = jsonc_integer(jsonc_element(relation, RELATION_OID), 0);
 
-	return (int64) ((uint64) (database ^ origin->cluster) << 32 | oid);
+	return (int64) ((uint64) (database ^ scan->cluster) << 32 | oid);
 }
 
 void
-pg_relation_declare(const PgOrigin *origin, JsonValue *relation, const char *definition,
+pg_relation_declare(const PgOrigin *scan, JsonValue *relation, const char *definition,
 					const char *problem)
 {
 	JsonValue *figures = jsonc_element(relation, RELATION_ESTIMATES);
-	SourceEstimates estimates = {.source_id = source_id_of(origin, relation),
+	SourceEstimates estimates = {.source_id = source_id_of(scan, relation),
 								 .row_count = jsonc_integer(jsonc_element(figures, 0), -1),
 								 .size_bytes = jsonc_integer(jsonc_element(figures, 1), -1)};
 	SourceDataset dataset = {.path = pg_relation_path(relation),
@@ -225,7 +229,7 @@ pg_relation_declare(const PgOrigin *origin, JsonValue *relation, const char *def
 	if (is_view(relation))
 		dataset.definition = definition;
 	else
-		dataset.structure = structure_text(origin->connection, relation, definition);
+		dataset.structure = structure_text(scan->connection, relation, definition);
 
 	if (problem != NULL)
 	{
@@ -238,5 +242,5 @@ pg_relation_declare(const PgOrigin *origin, JsonValue *relation, const char *def
 		dataset.column_count = 0;
 		dataset.error = "the type of a column was dropped during the scan";
 	}
-	sink_dataset(origin->sink, &dataset);
+	sink_dataset(scan->sink, &dataset);
 }

@@ -1,10 +1,10 @@
 /*
  * remote.c
- *		Querying another database through libpq, from opening to cleanup.
+ *		The PgSession that queries another database through libpq.
  *
- * Only libpq's asynchronous calls are used, so that a cancel and our timeouts
- * work.  Its cancel request blocks on a hung host, so we send none: we close
- * the socket, and have told the other server to watch for that.
+ * Only libpq's asynchronous calls are used, so that cancels and timeouts work. PQcancel()
+ * blocks on a hung host, so we never call it. To stop a query we close the socket, which the
+ * other server notices because we set client_connection_check_interval there.
  */
 #include "postgres.h"
 
@@ -21,17 +21,17 @@
 #include "text/duration.h"
 #include "text/utf8.h"
 
-#define SLICE_MS 100
+#define POLL_INTERVAL_MS 100
 #define OLDEST_SERVER 120000
 
 typedef struct RemoteSession
 {
-	PgSession session;
+	PgSession session; /* must be first */
 	const Connection *connection;
-	MemoryContextCallback release;
-	bool holds_descriptor;
+	MemoryContextCallback release; /* closes the connection with its memory context */
+	bool holds_descriptor;		   /* AcquireExternalFD() succeeded */
 	PGconn *server;
-	PGresult *result;
+	PGresult *result; /* kept here so that an error does not leak it */
 } RemoteSession;
 
 static void
@@ -74,7 +74,7 @@ terminated_array(const List *strings)
 	return array;
 }
 
-/* Returns NULL, or why it failed. */
+/* Connect to one address. Returns NULL, or why it failed. */
 static const char *
 connect_once(RemoteSession *remote, Conninfo conninfo)
 {
@@ -96,13 +96,16 @@ connect_once(RemoteSession *remote, Conninfo conninfo)
 		if (deadline_passed(deadline))
 			return psprintf("timed out waiting for \"%s\" (connect_timeout is %s)",
 							one_line(PQhost(remote->server)), duration_text(timeout));
-		if (wait_briefly(event, PQsocket(remote->server), SLICE_MS) != 0)
+		if (wait_briefly(event, PQsocket(remote->server), POLL_INTERVAL_MS) != 0)
 			status = PQconnectPoll(remote->server);
 	}
 	return NULL;
 }
 
-/* Try each address of the nth host.  libpq's own lookup could not be cancelled. */
+/*
+ * Try each address of the nth host. Returns NULL, or why the last one failed. We resolve the
+ * name ourselves because libpq's lookup cannot be cancelled.
+ */
 static const char *
 connect_to_host(RemoteSession *remote, Conninfo conninfo, int n)
 {
@@ -152,7 +155,7 @@ connect_to_any_host(RemoteSession *remote)
 }
 
 static void
-lost_if(const RemoteSession *remote, bool failed)
+raise_if_lost(const RemoteSession *remote, bool failed)
 {
 	if (failed)
 		ereport(ERROR, errcode(ERRCODE_CONNECTION_FAILURE),
@@ -160,7 +163,7 @@ lost_if(const RemoteSession *remote, bool failed)
 					   one_line(PQerrorMessage(remote->server))));
 }
 
-/* Put the next result in remote->result, where cleanup finds it.  False after the last. */
+/* Wait for the next result and put it in remote->result. Returns false after the last. */
 static bool
 next_result(RemoteSession *remote)
 {
@@ -173,8 +176,8 @@ next_result(RemoteSession *remote)
 			ereport(ERROR, errcode(ERRCODE_CONNECTION_FAILURE),
 					errmsg("timed out waiting for PostgreSQL to answer (read_timeout is %s)",
 						   duration_text(timeout)));
-		if (wait_briefly(WL_SOCKET_READABLE, PQsocket(remote->server), SLICE_MS) != 0)
-			lost_if(remote, !PQconsumeInput(remote->server));
+		if (wait_briefly(WL_SOCKET_READABLE, PQsocket(remote->server), POLL_INTERVAL_MS) != 0)
+			raise_if_lost(remote, !PQconsumeInput(remote->server));
 	}
 
 	progress_heard();
@@ -183,9 +186,9 @@ next_result(RemoteSession *remote)
 	return remote->result != NULL;
 }
 
-/* Read every result, giving rows to the query if there is one.  Returns NULL or the error. */
+/* Read all results, and pass their rows to the query if one is given. Returns NULL or the error. */
 static const char *
-drain(RemoteSession *remote, const PgQuery *query)
+read_results(RemoteSession *remote, const PgQuery *query)
 {
 	MemoryContext caller = CurrentMemoryContext;
 	MemoryContext scratch = scratch_begin();
@@ -195,7 +198,7 @@ drain(RemoteSession *remote, const PgQuery *query)
 	{
 		ExecStatusType status = PQresultStatus(remote->result);
 
-		lost_if(remote, PQstatus(remote->server) == CONNECTION_BAD);
+		raise_if_lost(remote, PQstatus(remote->server) == CONNECTION_BAD);
 		if (status == PGRES_SINGLE_TUPLE && query != NULL && PQnfields(remote->result) == 1)
 			query->on_row(PQgetvalue(remote->result, 0, 0), query->argument);
 		else if (status == PGRES_FATAL_ERROR)
@@ -216,13 +219,14 @@ drain(RemoteSession *remote, const PgQuery *query)
 	return problem;
 }
 
+/* Run statements whose rows are not needed, or raise an error. */
 static void
 command(RemoteSession *remote, const char *sql)
 {
 	const char *problem;
 
-	lost_if(remote, !PQsendQuery(remote->server, sql));
-	problem = drain(remote, NULL);
+	raise_if_lost(remote, !PQsendQuery(remote->server, sql));
+	problem = read_results(remote, NULL);
 	if (problem != NULL)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 				errmsg("PostgreSQL reported an error: %s", problem));
@@ -253,8 +257,9 @@ run_remote(PgSession *session, const PgQuery *query)
 	}
 
 	/*
-	 * All is set for one transaction, which is safe behind a pooler.  A SQL_ASCII
-	 * server would fail the query over one ill-formed byte; the sink replaces it.
+	 * Every setting is local to the transaction, which is safe behind a connection pooler. A
+	 * SQL_ASCII server is asked not to convert text, since one ill-formed byte would fail the
+	 * query. We replace such bytes ourselves.
 	 */
 	command(remote,
 			psprintf("BEGIN READ ONLY; SET LOCAL search_path = pg_catalog, pg_temp; "
@@ -266,10 +271,10 @@ run_remote(PgSession *session, const PgQuery *query)
 					 query->lock_timeout, settings.data,
 					 encoding != NULL && strcmp(encoding, "SQL_ASCII") == 0 ? encoding : "UTF8"));
 
-	lost_if(remote, !PQsendQueryParams(remote->server, query->sql, query->parameter != NULL, NULL,
-									   &query->parameter, NULL, NULL, 0));
+	raise_if_lost(remote, !PQsendQueryParams(remote->server, query->sql, query->parameter != NULL,
+											 NULL, &query->parameter, NULL, NULL, 0));
 	PQsetSingleRowMode(remote->server);
-	problem = drain(remote, query);
+	problem = read_results(remote, query);
 	command(remote, "ROLLBACK");
 	return problem;
 }

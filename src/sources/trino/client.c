@@ -1,11 +1,11 @@
 /*
  * client.c
- *		Trino's client protocol.
+ *		A client for Trino's HTTP protocol.
  *
- * POST the statement, then GET each nextUri until a page has none.  A failure
- * arrives as HTTP 200 with an "error" member.  A query that we stop reading,
- * for whatever reason, is cancelled with DELETE so that it does not run on.
- * An answer that never ends is given up by its size or by its time.
+ * We POST the statement, then GET each page's nextUri until a page has none. A failed query
+ * arrives as HTTP 200 with an "error" member. Whenever we stop reading early, we cancel the
+ * query with DELETE so that it does not keep running. Limits on size and time stop a result
+ * that never ends.
  */
 #include "postgres.h"
 
@@ -19,15 +19,18 @@
 #include "text/duration.h"
 #include "text/utf8.h"
 
-/* A user's cancel waits for ours, and must take effect within a second. */
-#define CANCEL_PATIENCE_MS 400
+/* How long to wait for our DELETE. A user's cancel waits for it, and must act within a second. */
+#define CANCEL_TIMEOUT_MS 400
 
-/* Trino holds a GET until it has news; a proxy might not, and we must not spin. */
+/*
+ * Trino delays its reply to a GET until it has news. A proxy may not, so pause to avoid
+ * spinning.
+ */
 #define EMPTY_PAGES_BEFORE_PAUSING 10
 #define EMPTY_PAGE_PAUSE_MS 50
 
-/* For one query.  The columns of a million tables are about 2 GiB. */
-#define MAX_KEPT_MEBIBYTES 16
+/* Limits for one query. The columns of a million tables take about 2 GiB. */
+#define MAX_IN_MEMORY_MEBIBYTES 16
 #define MAX_SPOOLED_MEBIBYTES 8192
 #define MAX_READ_TIMEOUTS 20
 
@@ -36,12 +39,12 @@ struct TrinoClient
 	HttpClient *http;
 	const char *statement_url;
 	List *headers;
-	bool signs_in_without_tls;
+	bool signs_in_without_tls; /* credentials are sent over plain http */
 	int64 connect_timeout_ms;
 	int64 read_timeout_ms;
-	StringInfoData next_uri; /* empty unless a query is running */
-	PageWatcher watcher;	 /* or NULL */
-	bool has_enough;
+	StringInfoData next_uri;   /* empty unless a query is running */
+	TrinoPageCallback on_page; /* or NULL */
+	bool has_enough;		   /* on_page asked to stop */
 };
 
 typedef struct TextList
@@ -50,13 +53,14 @@ typedef struct TextList
 	List *texts;
 } TextList;
 
+/* Return the authorization header, if any, in a list. May set *user to the default user. */
 static List *
 credentials_of(const Connection *connection, const char **user)
 {
 	const char *token = connection_secret(connection, "token");
 	const char *password;
 
-	/* A token names its own user, and naming another would be impersonation. */
+	/* A token identifies its user. Trino would treat a default user as impersonation. */
 	if (token != NULL)
 		return list_make1(http_bearer(token));
 
@@ -98,11 +102,12 @@ trino_add_header(TrinoClient *client, const char *line)
 }
 
 void
-trino_watch(TrinoClient *client, PageWatcher watcher)
+trino_watch(TrinoClient *client, TrinoPageCallback on_page)
 {
-	client->watcher = watcher;
+	client->on_page = on_page;
 }
 
+/* Cancel the running query, if there is one. This is also the cleanup callback for errors. */
 static void
 cancel_query(int code, Datum argument)
 {
@@ -114,18 +119,19 @@ cancel_query(int code, Datum argument)
 	http_send(client->http, &(HttpRequest){.method = "DELETE",
 										   .url = client->next_uri.data,
 										   .headers = client->headers,
-										   .deadline = deadline_after(CANCEL_PATIENCE_MS)});
+										   .deadline = deadline_after(CANCEL_TIMEOUT_MS)});
 	RESUME_INTERRUPTS();
 	resetStringInfo(&client->next_uri);
 }
 
 static TrinoResult
-garbled(const char *how)
+protocol_violation(const char *how)
 {
 	return (TrinoResult){TRINO_UNANSWERED, ERRCODE_PROTOCOL_VIOLATION,
 						 psprintf("the reply is not Trino's protocol: %s", how)};
 }
 
+/* Describe Trino's "error" member as "ERROR_NAME: message". */
 static TrinoResult
 query_failure(const TrinoClient *client, JsonValue *error)
 {
@@ -153,9 +159,10 @@ has_required_texts(JsonValue *row, int count)
 	return true;
 }
 
-/* Hand a page's rows over, count them in *rows and note the link to the next page. */
+/* Pass a page's rows to the query, count them in *rows, and save the link to the next page. */
 static TrinoResult
-take_page(TrinoClient *client, const TrinoQuery *query, const HttpResponse *response, size_t *rows)
+process_page(TrinoClient *client, const TrinoQuery *query, const HttpResponse *response,
+			 size_t *rows)
 {
 	JsonValue *page;
 	JsonValue *data;
@@ -165,11 +172,11 @@ take_page(TrinoClient *client, const TrinoQuery *query, const HttpResponse *resp
 	bool links_to_itself;
 
 	if (!jsonc_parse(response->body, response->length, &page, &problem))
-		return garbled(psprintf("invalid JSON (%s)", problem.cause));
+		return protocol_violation(psprintf("invalid JSON (%s)", problem.cause));
 
 	/* Without this, any JSON at all would read as a finished query with no rows. */
 	if (jsonc_text(jsonc_member(page, "id")) == NULL)
-		return garbled("it has no query id");
+		return protocol_violation("it has no query id");
 
 	next_uri = jsonc_text(jsonc_member(page, "nextUri"));
 	state = jsonc_text(jsonc_member(jsonc_member(page, "stats"), "state"));
@@ -180,13 +187,14 @@ take_page(TrinoClient *client, const TrinoQuery *query, const HttpResponse *resp
 	}
 
 	/*
-	 * To take either for the end of the rows would remove the datasets on the pages
-	 * after it.  A state never shows the end, but Trino drops the link only in a final one.
+	 * Mistaking a damaged page for the last one would remove the datasets on later pages.
+	 * Trino omits nextUri only when the query has reached a final state, so require that. The
+	 * state alone is not enough: a FINISHED query can have more pages.
 	 */
 	if (jsonc_member(page, "nextUri") != NULL && (next_uri == NULL || *next_uri == '\0'))
-		return garbled("its nextUri is not an address");
+		return protocol_violation("its nextUri is not an address");
 	if (next_uri == NULL && !same_text(state, "FINISHED"))
-		return garbled("it ends before the query has finished");
+		return protocol_violation("it ends before the query has finished");
 
 	links_to_itself = same_text(next_uri, client->next_uri.data);
 	resetStringInfo(&client->next_uri);
@@ -194,20 +202,21 @@ take_page(TrinoClient *client, const TrinoQuery *query, const HttpResponse *resp
 
 	data = jsonc_member(page, "data");
 	if (data != NULL && !json_object_is_type(data, json_type_array))
-		return garbled("its data is not a list of rows");
+		return protocol_violation("its data is not a list of rows");
 	*rows = jsonc_length(data);
 	if (*rows > 0 && links_to_itself)
-		return garbled("a page of rows links to itself");
+		return protocol_violation("a page of rows links to itself");
 	for (size_t i = 0; i < *rows; i++)
 	{
 		if (!has_required_texts(jsonc_element(data, i), query->required_texts))
-			return garbled("a row lacks a name");
+			return protocol_violation("a row lacks a name");
 		query->on_row(jsonc_element(data, i), query->argument);
 	}
-	client->has_enough = client->watcher != NULL && !client->watcher(page, query->argument);
+	client->has_enough = client->on_page != NULL && !client->on_page(page, query->argument);
 	return (TrinoResult){TRINO_FINISHED, 0, NULL};
 }
 
+/* Use this deadline if it is earlier than the request's. 0 means no deadline. */
 static void
 tighten_deadline(HttpRequest *request, TimestampTz deadline, const char *cause)
 {
@@ -218,6 +227,7 @@ tighten_deadline(HttpRequest *request, TimestampTz deadline, const char *cause)
 	}
 }
 
+/* Send the query and read its pages. The scratch context is reset after each page. */
 static TrinoResult
 read_pages(TrinoClient *client, const TrinoQuery *query, MemoryContext scratch)
 {
@@ -226,9 +236,9 @@ read_pages(TrinoClient *client, const TrinoQuery *query, MemoryContext scratch)
 						   .headers = client->headers,
 						   .body = query->sql,
 						   .repeatable = true}; /* nothing runs before the first GET */
-	TimestampTz patience = deadline_after(client->read_timeout_ms);
+	TimestampTz idle_deadline = deadline_after(client->read_timeout_ms);
 	TimestampTz latest_end = deadline_after(MAX_READ_TIMEOUTS * client->read_timeout_ms);
-	int max_mebibytes = query->spools_rows ? MAX_SPOOLED_MEBIBYTES : MAX_KEPT_MEBIBYTES;
+	int max_mebibytes = query->spools_rows ? MAX_SPOOLED_MEBIBYTES : MAX_IN_MEMORY_MEBIBYTES;
 	uint64 bytes = 0;
 
 	for (int empty_pages = 0;; scratch_reset(scratch))
@@ -239,8 +249,8 @@ read_pages(TrinoClient *client, const TrinoQuery *query, MemoryContext scratch)
 
 		request.deadline = 0;
 		tighten_deadline(&request, query->deadline,
-						 client->watcher != NULL ? "the option \"timeout\" sets the limit" : NULL);
-		tighten_deadline(&request, patience,
+						 client->on_page != NULL ? "the option \"timeout\" sets the limit" : NULL);
+		tighten_deadline(&request, idle_deadline,
 						 psprintf("read_timeout is %s", duration_text(client->read_timeout_ms)));
 		tighten_deadline(&request, latest_end,
 						 psprintf("a query may take %d times read_timeout", MAX_READ_TIMEOUTS));
@@ -251,17 +261,17 @@ read_pages(TrinoClient *client, const TrinoQuery *query, MemoryContext scratch)
 		if (response.problem != NULL)
 			return (TrinoResult){TRINO_UNANSWERED, http_error_code(&response), response.problem};
 
-		result = take_page(client, query, &response, &rows);
+		result = process_page(client, query, &response, &rows);
 		if (rows > 0 || client->next_uri.len == 0)
 		{
 			progress_heard();
-			patience = deadline_after(client->read_timeout_ms);
+			idle_deadline = deadline_after(client->read_timeout_ms);
 			empty_pages = 0;
 		}
 		if (result.problem != NULL || client->next_uri.len == 0 || client->has_enough)
 			return result;
-		if (client->watcher != NULL)
-			patience = deadline_after(client->read_timeout_ms);
+		if (client->on_page != NULL)
+			idle_deadline = deadline_after(client->read_timeout_ms);
 
 		bytes += rows > 0 ? response.length : 0;
 		if (bytes > (uint64) max_mebibytes * MEBIBYTE)
@@ -283,6 +293,7 @@ trino_run(TrinoClient *client, const TrinoQuery *query)
 	MemoryContext scratch = scratch_begin();
 	TrinoResult result;
 
+	Assert(client->next_uri.len == 0); /* one query at a time */
 	PG_ENSURE_ERROR_CLEANUP(cancel_query, PointerGetDatum(client));
 	{
 		result = read_pages(client, query, scratch);
@@ -360,6 +371,7 @@ trino_identifier(const char *name)
 char *
 trino_table_name(NamePath path)
 {
+	Assert(path.length == 3);
 	return psprintf("%s.%s.%s", trino_identifier(path.parts[0]), trino_identifier(path.parts[1]),
 					trino_identifier(path.parts[2]));
 }

@@ -1,6 +1,6 @@
 /*
  * client.h
- *		Trino's client protocol.
+ *		A client for Trino's HTTP protocol.
  */
 #ifndef CATALOG_TRINO_CLIENT_H
 #define CATALOG_TRINO_CLIENT_H
@@ -13,20 +13,20 @@ typedef struct TrinoClient TrinoClient;
 typedef struct TrinoQuery
 {
 	const char *sql;
-	int required_texts;	  /* so many leading values of each row must be strings */
-	TimestampTz deadline; /* 0 leaves only the connection's read_timeout */
+	int required_texts;	  /* how many leading values of each row must be strings */
+	TimestampTz deadline; /* 0 if only the connection's read_timeout applies */
 
 	/* Called for each row, in a memory context that is reset after each page. */
 	void (*on_row)(JsonValue *row, void *argument);
 	void *argument;
-	bool spools_rows; /* on_row does not keep them in memory, so there may be far more */
+	bool spools_rows; /* on_row keeps no rows in memory, so a larger result is allowed */
 } TrinoQuery;
 
 typedef enum TrinoOutcome
 {
 	TRINO_FINISHED,
 	TRINO_FAILED,	  /* Trino said that the query failed */
-	TRINO_UNANSWERED, /* the server, the network or the time gave out */
+	TRINO_UNANSWERED, /* no valid answer: a network error, a timeout or a limit */
 } TrinoOutcome;
 
 typedef struct TrinoResult
@@ -39,30 +39,32 @@ typedef struct TrinoResult
 /* The client lives as long as the current memory context. */
 extern TrinoClient *trino_open(const Connection *connection);
 
-/* A "Name: value" line for all later requests. */
+/* Add a "Name: value" header to all later requests. */
 extern void trino_add_header(TrinoClient *client, const char *line);
 
 /*
- * Have each page shown after its rows, as a sign of life.  If the watcher returns
- * false, the query is cancelled and counts as finished.
+ * Set a callback that gets each page, after its rows. If it returns false, the query is
+ * cancelled and counts as finished. With a callback, even a page without rows restarts
+ * read_timeout.
  */
-typedef bool (*PageWatcher)(JsonValue *page, void *argument);
-extern void trino_watch(TrinoClient *client, PageWatcher watcher);
+typedef bool (*TrinoPageCallback)(JsonValue *page, void *argument);
+extern void trino_watch(TrinoClient *client, TrinoPageCallback on_page);
 
-/* A query can fail after it gave rows: trust none of them unless it finished. */
+/* Run a query. It can fail after returning rows, so use them only if it finished. */
 extern TrinoResult trino_run(TrinoClient *client, const TrinoQuery *query);
 
-/* The first value of each row, as a list of strings. */
+/* Run a query and collect the first value of each row. *texts is NIL if it did not finish. */
 extern TrinoResult trino_run_texts(TrinoClient *client, const char *sql, TimestampTz deadline,
 								   List **texts);
 
-/* After a query went unanswered: whether the trouble is with that query alone. */
+/* After TRINO_UNANSWERED, test whether the server answers a trivial query. */
 extern bool trino_still_answers(TrinoClient *client);
 
 extern void trino_raise_unless_finished(TrinoResult result);
 
+/* Quoting for Trino's SQL. */
 extern char *trino_identifier(const char *name);
-extern char *trino_table_name(NamePath path); /* of three parts */
+extern char *trino_table_name(NamePath path); /* the path has three parts */
 extern char *trino_literal(const char *value);
 
 /* A row's value if it is a string, else NULL. */

@@ -1,9 +1,9 @@
 /*
  * describe.c
- *		A Hive or Iceberg table's location, format and partitioning.
+ *		Reading the location, format and partitioning of a Hive or Iceberg table.
  *
- * Trino shows them only in the WITH clause of SHOW CREATE TABLE, and a managed
- * Hive table's location not even there: that comes from one of its files.
+ * Trino shows these only in the WITH clause of SHOW CREATE TABLE. A managed Hive table's
+ * location is missing even there, so we derive it from the path of one of its files.
  */
 #include "postgres.h"
 
@@ -44,7 +44,7 @@ find_unquoted(const char *at, const char *token)
 	return *at == '\0' ? NULL : at;
 }
 
-/* The strings in a property's value.  Trino prints each property on a line of its own. */
+/* Return the string literals in a WITH property's value. Trino prints one property on each line. */
 static List *
 property(const char *statement, const char *name)
 {
@@ -69,7 +69,7 @@ first_or_null(const List *strings)
 	return strings == NIL ? NULL : linitial(strings);
 }
 
-/* The column of an Iceberg partition field: id, day(ts), bucket("a b", 4). */
+/* The column in an Iceberg partition field such as id, day(ts) or bucket("a b", 4). */
 static const char *
 partition_column(const char *field)
 {
@@ -100,7 +100,10 @@ is_transaction_folder(const char *name)
 	return starts_with(name, "delta_") || starts_with(name, "base_");
 }
 
-/* From a data file up to its table: past the file's name and one folder for each partition key. */
+/*
+ * Derive a table's folder from the path of a data file, by removing the file name and one
+ * folder for each partition key. Modifies "file". Returns NULL if the path has another shape.
+ */
 static const char *
 table_folder(char *file, int partition_keys, bool is_transactional)
 {
@@ -115,7 +118,7 @@ table_folder(char *file, int partition_keys, bool is_transactional)
 
 	for (; partition_keys > 0; partition_keys--)
 	{
-		/* A partition that was put elsewhere says nothing of the table's place. */
+		/* A partition with a custom location tells us nothing about the table's. */
 		slash = strrchr(file, '/');
 		if (slash == NULL || strchr(slash, '=') == NULL)
 			return NULL;
@@ -124,7 +127,10 @@ table_folder(char *file, int partition_keys, bool is_transactional)
 	return file;
 }
 
-/* Raises a connection failure if the server is gone, and another error for this table alone. */
+/*
+ * Return the result of SHOW CREATE TABLE. Raises ERRCODE_CONNECTION_FAILURE if the server no
+ * longer answers, and another error if only this table fails.
+ */
 static const char *
 create_statement(TrinoClient *client, const char *table, TimestampTz deadline)
 {

@@ -1,6 +1,6 @@
 /*
  * describe.h
- *		A Hive or Iceberg table's location, format and partitioning.
+ *		Reading the location, format and partitioning of a Hive or Iceberg table.
  */
 #ifndef CATALOG_TRINO_DESCRIBE_H
 #define CATALOG_TRINO_DESCRIBE_H

@@ -1,9 +1,9 @@
 /*
  * execute.c
- *		Users' SQL on a Trino connection.
+ *		Running a user's statement on Trino, and collecting its rows as jsonb.
  *
- * A statement that only reads is cancelled once it has given enough rows.  Any
- * other runs to its end, and the rows past the cap are dropped.
+ * A statement that only reads is cancelled once it has returned enough rows. Any other
+ * statement runs to its end, and the rows beyond the limit are discarded.
  */
 #include "postgres.h"
 
@@ -20,16 +20,16 @@
 #include "sources/trino/execute.h"
 #include "text/utf8.h"
 
-typedef struct Answer
+typedef struct ResultCollector
 {
 	const Execution *execution;
-	MemoryContext context;
+	MemoryContext context; /* outlives the pages */
 	Executed executed;
 	Builder rows;
-	size_t bytes;
-} Answer;
+	size_t bytes; /* the size of the rows so far */
+} ResultCollector;
 
-/* By its text, so that no digit is lost. */
+/* Add a number by its text, so that no digit is lost. A non-finite one becomes a string. */
 static void
 build_number(Builder *out, const char *key, JsonValue *value)
 {
@@ -46,6 +46,7 @@ build_number(Builder *out, const char *key, JsonValue *value)
 	build_value(out, key, &number);
 }
 
+/* Convert a json-c value to jsonb. */
 static void
 build_json(Builder *out, const char *key, JsonValue *value)
 {
@@ -83,47 +84,48 @@ build_json(Builder *out, const char *key, JsonValue *value)
 	}
 }
 
-/* The page's memory does not last. */
+/* Finish a document and copy it out of the page's memory context, which is about to be reset. */
 static Jsonb *
-kept(const Answer *answer, Builder *built)
+finish_and_copy(const ResultCollector *collector, Builder *built)
 {
 	Jsonb *document = build_finish(built);
 
-	return memcpy(MemoryContextAlloc(answer->context, VARSIZE(document)), document,
+	return memcpy(MemoryContextAlloc(collector->context, VARSIZE(document)), document,
 				  VARSIZE(document));
 }
 
 static void
 on_row(JsonValue *row, void *argument)
 {
-	Answer *answer = argument;
-	Executed *executed = &answer->executed;
+	ResultCollector *collector = argument;
+	Executed *executed = &collector->executed;
 	Builder values = {0};
 	MemoryContext page;
 	Jsonb *copy;
 
-	executed->truncated = executed->truncated || executed->row_count == answer->execution->max_rows;
+	executed->truncated =
+		executed->truncated || executed->row_count == collector->execution->max_rows;
 	if (executed->truncated)
 		return;
 
 	build_array(&values, NULL);
 	for (size_t i = 0; i < jsonc_length(row); i++)
 		build_json(&values, NULL, jsonc_element(row, i));
-	copy = kept(answer, &values);
+	copy = finish_and_copy(collector, &values);
 	pfree(values.members);
-	answer->bytes += VARSIZE(copy);
-	executed->truncated = answer->bytes > MAX_RESULT_BYTES;
+	collector->bytes += VARSIZE(copy);
+	executed->truncated = collector->bytes > MAX_RESULT_BYTES;
 	if (executed->truncated)
 		return;
 
-	page = MemoryContextSwitchTo(answer->context);
-	build_jsonb(&answer->rows, NULL, copy);
+	page = MemoryContextSwitchTo(collector->context);
+	build_jsonb(&collector->rows, NULL, copy);
 	MemoryContextSwitchTo(page);
 	executed->row_count++;
 }
 
 static Jsonb *
-columns_of(const Answer *answer, JsonValue *columns)
+columns_of(const ResultCollector *collector, JsonValue *columns)
 {
 	Builder out = {0};
 
@@ -135,26 +137,27 @@ columns_of(const Answer *answer, JsonValue *columns)
 		build_string(&out, "type", jsonc_text(jsonc_member(jsonc_element(columns, i), "type")));
 		build_end(&out);
 	}
-	return kept(answer, &out);
+	return finish_and_copy(collector, &out);
 }
 
+/* Note the query id, the columns and the update count. Returns false to stop reading. */
 static bool
 on_page(JsonValue *page, void *argument)
 {
-	Answer *answer = argument;
-	Executed *executed = &answer->executed;
+	ResultCollector *collector = argument;
+	Executed *executed = &collector->executed;
 
 	if (executed->query_id == NULL)
 		executed->query_id =
-			MemoryContextStrdup(answer->context, jsonc_text(jsonc_member(page, "id")));
+			MemoryContextStrdup(collector->context, jsonc_text(jsonc_member(page, "id")));
 	if (JB_ROOT_COUNT(executed->columns) == 0 && jsonc_member(page, "columns") != NULL)
-		executed->columns = columns_of(answer, jsonc_member(page, "columns"));
+		executed->columns = columns_of(collector, jsonc_member(page, "columns"));
 	executed->update_count =
 		jsonc_integer(jsonc_member(page, "updateCount"), executed->update_count);
-	return !(executed->truncated && answer->execution->only_reads);
+	return !(executed->truncated && collector->execution->only_reads);
 }
 
-/* Trino refuses the semicolon that people end a statement with. */
+/* Trino rejects a trailing semicolon, which users often type. */
 static const char *
 without_semicolon(const char *sql)
 {
@@ -170,7 +173,7 @@ trino_execute(const Connection *connection, const Execution *execution)
 {
 	TrinoClient *client = trino_open(connection);
 	SqlDefaults defaults = execution->defaults;
-	Answer answer = {.execution = execution, .context = CurrentMemoryContext};
+	ResultCollector collector = {.execution = execution, .context = CurrentMemoryContext};
 	TrinoResult result;
 
 	if (defaults.catalog != NULL)
@@ -181,15 +184,15 @@ trino_execute(const Connection *connection, const Execution *execution)
 		trino_add_header(client, psprintf("X-Trino-Client-Info: role %s", execution->role));
 	trino_watch(client, on_page);
 
-	answer.executed = (Executed){.columns = jsonb_of_text("[]"), .update_count = -1};
-	build_array(&answer.rows, NULL);
+	collector.executed = (Executed){.columns = jsonb_of_text("[]"), .update_count = -1};
+	build_array(&collector.rows, NULL);
 	result = trino_run(client, &(TrinoQuery){.sql = without_semicolon(execution->sql),
 											 .deadline = deadline_after(execution->timeout_ms),
 											 .on_row = on_row,
-											 .argument = &answer,
+											 .argument = &collector,
 											 .spools_rows = true});
-	answer.executed.problem = result.problem;
-	answer.executed.sqlstate = result.sqlstate;
-	answer.executed.rows = build_finish(&answer.rows);
-	return answer.executed;
+	collector.executed.problem = result.problem;
+	collector.executed.sqlstate = result.sqlstate;
+	collector.executed.rows = build_finish(&collector.rows);
+	return collector.executed;
 }

@@ -1,6 +1,6 @@
 /*
  * execute.h
- *		Users' SQL on a Trino connection.
+ *		Running a user's statement on Trino, and collecting its rows as jsonb.
  */
 #ifndef CATALOG_TRINO_EXECUTE_H
 #define CATALOG_TRINO_EXECUTE_H

@@ -1,11 +1,13 @@
 /*
  * scope.c
- *		Reading a Trino catalog, schema or table in a few bulk queries.
+ *		Listing one scope of Trino (a catalog, a schema or a table) with a few bulk queries.
  *
- * Rows come in no order and can be millions, so each becomes a record of
- * (schema, table, fact, values) in a sorter, which brings a table's together.
- * Existence is taken from information_schema.tables alone: the other queries
- * can answer with nothing, and no error, for a table that is there.
+ * Each query returns one kind of fact about all tables in the scope, such as their columns or
+ * their comments. The rows are unordered and can number millions. So each becomes a record of
+ * (schema, table, fact, values) in a sorter, which brings the facts of each table together.
+ *
+ * Only information_schema.tables decides whether a table exists. The other queries can
+ * silently omit a table that is there.
  */
 #include "postgres.h"
 
@@ -16,9 +18,9 @@
 #include "sources/trino/scope.h"
 #include "text/utf8.h"
 
-#define COLUMN_RUN_BYTES (64 * 1024)
+#define COLUMN_RECORD_BYTES (64 * 1024)
 
-/* In the order in which a table's records are read back. */
+/* The kinds of record, in the order in which a table's records come out of the sorter. */
 typedef enum Fact
 {
 	FACT_TABLE,
@@ -29,13 +31,14 @@ typedef enum Fact
 	FACT_PRIVILEGE
 } Fact;
 
+/* How to query one kind of fact. */
 typedef struct FactQuery
 {
-	const char *what;
-	const char *values;
-	const char *relation; /* in the catalog's information_schema, or else in system.metadata */
-	const char *system_table_column;
-	int unknown; /* what its failure leaves unknown; 0 if the scope fails with it */
+	const char *what;	  /* for warnings */
+	const char *values;	  /* the select list, after the schema and the table */
+	const char *relation; /* in system.metadata, or in the catalog's information_schema */
+	const char *system_table_column; /* in system.metadata, the table's name; else NULL */
+	int unknown; /* the UNKNOWN_* bits if it fails; 0 if the whole scope fails */
 } FactQuery;
 
 static const FactQuery fact_queries[] = {
@@ -52,15 +55,15 @@ static const FactQuery fact_queries[] = {
 						"table_privileges", NULL, UNKNOWN_PRIVILEGES},
 };
 
-typedef struct Gathering
+typedef struct FactCollector
 {
 	const TrinoScope *scope;
 	Sorter *sorter;
-	Fact fact;
-	int unknown;
-	StringInfoData record; /* holds a run of one table's columns until it is flushed */
-	bool run_is_open;
-} Gathering;
+	Fact fact;			   /* of the running query */
+	int unknown;		   /* the UNKNOWN_* bits of the queries that failed */
+	StringInfoData record; /* the record being built, which may hold several columns */
+	bool has_open_record;
+} FactCollector;
 
 typedef struct TableColumn
 {
@@ -69,13 +72,14 @@ typedef struct TableColumn
 	bool is_partition_key;
 } TableColumn;
 
-typedef struct Table
+/* A table, while its facts are read back from the sorter. */
+typedef struct TrinoTable
 {
 	SourceDataset dataset;
-	bool is_listed;
+	bool is_listed; /* information_schema.tables has it */
 	List *columns;
 	StringInfo privileges; /* NULL until it has one */
-} Table;
+} TrinoTable;
 
 static const char *
 query_text(NamePath path, const FactQuery *query)
@@ -106,61 +110,64 @@ query_text(NamePath path, const FactQuery *query)
 }
 
 static void
-flush_record(Gathering *gathering)
+flush_record(FactCollector *collector)
 {
-	if (gathering->run_is_open)
-		sorter_put(gathering->sorter, record_datum(&gathering->record));
-	gathering->run_is_open = false;
+	if (collector->has_open_record)
+		sorter_put(collector->sorter, record_datum(&collector->record));
+	collector->has_open_record = false;
 }
 
-/* Whether the record is this table's.  If so, what remains of it begins with the fact. */
+/* Read a record's schema and table, and compare them. After a match, the fact is read next. */
 static bool
-opens_with(Record *record, const char *schema, const char *table)
+read_key_matches(Record *record, const char *schema, const char *table)
 {
 	return strcmp(record_string(record), schema) == 0 && strcmp(record_string(record), table) == 0;
 }
 
-/* Neighbouring columns of one table share a record, which makes the sort far smaller. */
+/*
+ * True if a row can be added to the open record. Consecutive columns of one table share a
+ * record, which leaves far fewer records to sort.
+ */
 static bool
-continues_run(Gathering *gathering, const char *schema, const char *table)
+continues_record(FactCollector *collector, const char *schema, const char *table)
 {
 	Record run;
 
-	if (!gathering->run_is_open || gathering->fact != FACT_COLUMNS ||
-		gathering->record.len > COLUMN_RUN_BYTES)
+	if (!collector->has_open_record || collector->fact != FACT_COLUMNS ||
+		collector->record.len > COLUMN_RECORD_BYTES)
 		return false;
-	run = record_open(record_datum(&gathering->record));
-	return opens_with(&run, schema, table);
+	run = record_open(record_datum(&collector->record));
+	return read_key_matches(&run, schema, table);
 }
 
 static void
 on_row(JsonValue *row, void *argument)
 {
-	Gathering *gathering = argument;
-	StringInfo record = &gathering->record;
+	FactCollector *collector = argument;
+	StringInfo record = &collector->record;
 	const char *schema = trino_text(row, 0);
 	const char *table = trino_text(row, 1);
 
-	if (!continues_run(gathering, schema, table))
+	if (!continues_record(collector, schema, table))
 	{
-		flush_record(gathering);
+		flush_record(collector);
 		record_begin(record);
 		record_put_string(record, schema);
 		record_put_string(record, table);
-		record_put_byte(record, gathering->fact);
-		gathering->run_is_open = true;
+		record_put_byte(record, collector->fact);
+		collector->has_open_record = true;
 	}
 
 	record_put_string(record, trino_text(row, 2));
 	record_put_string(record, trino_text(row, 3));
-	if (gathering->fact == FACT_COLUMNS)
+	if (collector->fact == FACT_COLUMNS)
 	{
 		record_put_int(record, jsonc_integer(jsonc_element(row, 4), 0));
 		record_put_byte(record, !same_text(trino_text(row, 5), "NO"));
 		record_put_string(record, trino_text(row, 6));
 		record_put_byte(record, same_text(trino_text(row, 7), "partition key"));
 	}
-	else if (gathering->fact == FACT_PRIVILEGE)
+	else if (collector->fact == FACT_PRIVILEGE)
 	{
 		record_put_byte(record, same_text(trino_text(row, 4), "YES"));
 		record_put_string(record, trino_text(row, 5));
@@ -168,34 +175,35 @@ on_row(JsonValue *row, void *argument)
 	}
 }
 
-/* So answers a catalog without access control of its own, such as Hive with allow-all. */
+/* A catalog without access control, such as Hive with allow-all, rejects the privileges query. */
 static bool
-keeps_no_privileges(Fact fact, const char *problem)
+has_no_access_control(Fact fact, const char *problem)
 {
 	return fact == FACT_PRIVILEGE && strstr(problem, "NOT_SUPPORTED: ") == problem;
 }
 
+/* Run all fact queries into the sorter. The failure of an optional one only adds a warning. */
 static TrinoResult
-gather(Gathering *gathering)
+collect_facts(FactCollector *collector)
 {
-	const TrinoScope *scope = gathering->scope;
+	const TrinoScope *scope = collector->scope;
 
 	for (Fact fact = FACT_TABLE; fact <= FACT_PRIVILEGE; fact++)
 	{
 		const FactQuery *query = &fact_queries[fact];
 		TrinoResult result;
 
-		gathering->fact = fact;
+		collector->fact = fact;
 		result = trino_run(scope->client, &(TrinoQuery){query_text(scope->path, query),
 														fact == FACT_COLUMNS ? 4 : 2,
-														scope->deadline, on_row, gathering, true});
-		flush_record(gathering);
-		if (result.problem == NULL || keeps_no_privileges(fact, result.problem))
+														scope->deadline, on_row, collector, true});
+		flush_record(collector);
+		if (result.problem == NULL || has_no_access_control(fact, result.problem))
 			continue;
 		if (query->unknown == 0)
 			return result;
 
-		gathering->unknown |= query->unknown;
+		collector->unknown |= query->unknown;
 		sink_warning(scope->sink, psprintf("the %s of %s could not be read: %s", query->what,
 										   path_text(scope->path), result.problem));
 	}
@@ -203,7 +211,7 @@ gather(Gathering *gathering)
 }
 
 static void
-add_columns(Table *table, Record *record)
+add_columns(TrinoTable *table, Record *record)
 {
 	/* One past the limit is enough for the sink to refuse the table. */
 	while (record->at < record->end && list_length(table->columns) <= MAX_DATASET_COLUMNS)
@@ -221,14 +229,14 @@ add_columns(Table *table, Record *record)
 }
 
 static void
-add_privilege(Table *table, Record *record)
+add_privilege(TrinoTable *table, Record *record)
 {
 	SourceGrant grant = {.grantee = record_string(record)};
 	const char *name = record_string(record);
 	bool grantable = record_byte(record);
 	const char *type = record_string(record);
 
-	/* A query that failed may have given only some of them. */
+	/* If the privileges query failed, its rows may be incomplete, so ignore them. */
 	if (grant.grantee == NULL || name == NULL || (table->dataset.unknown & UNKNOWN_PRIVILEGES))
 		return;
 	grant.grantee_type = type != NULL ? utf8_lower(type) : NULL;
@@ -239,8 +247,9 @@ add_privilege(Table *table, Record *record)
 	privileges_add(table->privileges, &grant);
 }
 
+/* Add one record to its table. The table points into the record, which must outlive it. */
 static void
-add_fact(Table *table, Record *record)
+add_fact(TrinoTable *table, Record *record)
 {
 	SourceDataset *dataset = &table->dataset;
 	Fact fact = record_byte(record);
@@ -297,7 +306,7 @@ compare_positions(const ListCell *left, const ListCell *right)
 }
 
 static void
-declare_table(const TrinoScope *scope, Table *table)
+declare_table(const TrinoScope *scope, TrinoTable *table)
 {
 	SourceDataset *dataset = &table->dataset;
 	SourceColumn *columns = palloc(list_length(table->columns) * sizeof(SourceColumn));
@@ -324,7 +333,7 @@ declare_table(const TrinoScope *scope, Table *table)
 
 	if (dataset->column_count == 0)
 	{
-		/* Whatever hid its columns hides its comment and privileges too. */
+		/* Whatever hid its columns probably hid its comment and privileges too. */
 		dataset->unknown |= UNKNOWN_COLUMNS | UNKNOWN_STRUCTURE;
 		dataset->unknown |= dataset->comment == NULL ? UNKNOWN_COMMENT : 0;
 		dataset->unknown |= dataset->privileges == NULL ? UNKNOWN_PRIVILEGES : 0;
@@ -335,28 +344,30 @@ declare_table(const TrinoScope *scope, Table *table)
 	sink_dataset(scope->sink, dataset);
 }
 
+/* Read the sorted records, report each table to the sink, and return the number of tables. */
 static int64
-declare_tables(const Gathering *gathering)
+declare_tables(const FactCollector *collector)
 {
 	MemoryContext scratch = scratch_begin();
 	int64 count = 0;
 	Record record;
 
-	for (; sorter_peek(gathering->sorter, &record); scratch_reset(scratch))
+	for (; sorter_peek(collector->sorter, &record); scratch_reset(scratch))
 	{
 		const char *schema = pstrdup(record_string(&record));
 		const char *name = pstrdup(record_string(&record));
-		Table table = {.dataset = {.path = NAME_PATH(gathering->scope->path.parts[0], schema, name),
-								   .unknown = gathering->unknown}};
+		TrinoTable table = {
+			.dataset = {.path = NAME_PATH(collector->scope->path.parts[0], schema, name),
+						.unknown = collector->unknown}};
 
-		while (sorter_peek(gathering->sorter, &record) && opens_with(&record, schema, name))
+		while (sorter_peek(collector->sorter, &record) && read_key_matches(&record, schema, name))
 		{
-			record = sorter_take(gathering->sorter);
-			opens_with(&record, schema, name);
+			record = sorter_take(collector->sorter);
+			read_key_matches(&record, schema, name);
 			add_fact(&table, &record);
 		}
 		if (table.is_listed)
-			declare_table(gathering->scope, &table);
+			declare_table(collector->scope, &table);
 		count += table.is_listed;
 	}
 	scratch_end(scratch);
@@ -366,12 +377,12 @@ declare_tables(const Gathering *gathering)
 TrinoResult
 trino_read_scope(const TrinoScope *scope, int64 *tables)
 {
-	Gathering gathering = {.scope = scope, .sorter = sorter_begin()};
+	FactCollector collector = {.scope = scope, .sorter = sorter_begin()};
 	TrinoResult result;
 
-	initStringInfo(&gathering.record);
-	result = gather(&gathering);
-	*tables = result.problem == NULL ? declare_tables(&gathering) : 0;
-	sorter_end(gathering.sorter);
+	initStringInfo(&collector.record);
+	result = collect_facts(&collector);
+	*tables = result.problem == NULL ? declare_tables(&collector) : 0;
+	sorter_end(collector.sorter);
 	return result;
 }

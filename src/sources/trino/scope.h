@@ -1,6 +1,6 @@
 /*
  * scope.h
- *		Reading a Trino catalog, schema or table in a few bulk queries.
+ *		Listing one scope of Trino (a catalog, a schema or a table) with a few bulk queries.
  */
 #ifndef CATALOG_TRINO_SCOPE_H
 #define CATALOG_TRINO_SCOPE_H
@@ -12,11 +12,11 @@ typedef struct TrinoScope
 	TrinoClient *client;
 	Sink *sink;
 	NamePath path;		  /* a catalog, catalog.schema or catalog.schema.table */
-	bool has_files;		  /* its tables have a location and a format */
+	bool has_files;		  /* Hive or Iceberg: its tables have a location and a format */
 	TimestampTz deadline; /* or 0 */
 } TrinoScope;
 
-/* Declare all tables in the scope and count them, or, if that fails, declare none. */
+/* Report all tables in the scope to the sink and count them. On failure, none is reported. */
 extern TrinoResult trino_read_scope(const TrinoScope *scope, int64 *tables);
 
 #endif
