@@ -180,7 +180,7 @@ BEGIN ATOMIC
         'results', ARRAY(SELECT catalog_http.hit_shape(item) FROM catalog_http.items(answer -> 'results') ORDER BY n),
         'facets', (answer -> 'facets') - 'connection' || jsonb_build_object('dataSource', answer #> '{facets,connection}'))
     FROM @extschema@.catalog_search(q, jsonb_strip_nulls(jsonb_build_object(
-        'type', type || (SELECT '{partitioned_table}'::text[] FROM unnest(type) AS t WHERE lower(t) = 'table' LIMIT 1),
+        'type', type || (SELECT '{partitioned_table}'::text[] FROM unnest(type) AS t WHERE catalog_http.fold_case(t) = 'table' LIMIT 1),
         'tags', string_to_array(array_to_string(tags, ','), ','), 'connection', "dataSource", 'schema', schema,
         'owner', owner, 'domain', domain, 'classification', classification, 'entity', entity, 'removed', removed)),
         catalog_http.bounded('limit', "limit"::text, 20, 0, 100), "offset") AS answer;

@@ -9,7 +9,8 @@ CREATE FUNCTION catalog_http.ensure_domain(given text) RETURNS text
 LANGUAGE plpgsql STRICT SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF NOT starts_with(given, 'mcp:') AND NOT EXISTS (
-        SELECT FROM catalog.definitions d WHERE d.entity = 'domain' AND lower(given) IN (lower(d.name), lower(d.slug)))
+        SELECT FROM catalog.definitions d
+        WHERE d.entity = 'domain' AND catalog_http.fold_case(given) IN (catalog_http.fold_case(d.name), d.slug))
     THEN
         RETURN @extschema@.catalog_define('domain', jsonb_build_object('name', given));
     END IF;
@@ -83,7 +84,7 @@ BEGIN
         'owners', CASE WHEN nullif(owner, shown ->> 'owner') IS NOT NULL THEN ARRAY[owner] END,
         'related_terms', nullif(to_jsonb("relatedTerms"), shown -> 'relatedTerms'),
         'mappings', catalog_http.with_refs(nullif(tables, shown -> 'tables'), 'tables'),
-        'synonyms', synonyms, 'formula', formula, 'status', lower(status)))));
+        'synonyms', synonyms, 'formula', formula, 'status', catalog_http.fold_case(status)))));
     RETURN catalog_http.get_term(written) || jsonb_build_object('url', '/v1/catalog/glossary/terms/' || written);
 END
 $$;

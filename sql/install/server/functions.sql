@@ -53,6 +53,11 @@ CREATE FUNCTION catalog_http.choose(name text, choices text[], what text) RETURN
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_choose';
 COMMENT ON FUNCTION catalog_http.choose IS 'the name if it is a choice, else an error with the nearest one';
 
+-- SQL's lower() follows the database's locale, and in the C locale changes only ASCII.
+CREATE FUNCTION catalog_http.fold_case(name text) RETURNS text
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_fold_case';
+COMMENT ON FUNCTION catalog_http.fold_case IS 'a name in the form in which the catalog compares names without regard to case';
+
 CREATE FUNCTION catalog_http.as_list(value jsonb) RETURNS text[]
 LANGUAGE sql IMMUTABLE STRICT
 RETURN ARRAY(SELECT jsonb_array_elements_text(CASE jsonb_typeof(value) WHEN 'array' THEN value ELSE jsonb_build_array(value) END));
