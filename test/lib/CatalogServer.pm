@@ -9,11 +9,19 @@ use parent 'CatalogTest';
 use Carp qw(croak);
 use HTTP::Tiny;
 use IO::Socket::INET;
+use IPC::Run ();
 use JSON::PP;
+use MIME::Base64 qw(encode_base64);
+use PostgreSQL::Test::Utils ();
+use Test::More ();
 
 my $json = JSON::PP->new->utf8->canonical->allow_nonref;
 
-# The options of CatalogTest's launch, and "port".  Rates are not limited unless "conf" says so.
+# HTTP::Tiny's status for a request that failed before it was answered.
+my $NO_RESPONSE = 599;
+
+# Takes the options of CatalogTest's launch, and "port".  Rates are not limited unless "conf" says so.
+# With "check_responses", every response is recorded, and verify_and_stop checks them all against /openapi.json.
 sub launch {
     my ($class, $name, %options) = @_;
     my $port = $options{port} // PostgreSQL::Test::Cluster::get_free_port();
@@ -21,11 +29,13 @@ sub launch {
       'max_worker_processes = 16', $options{conf} // '';
     my $node = $class->SUPER::launch($name, preload => 'catalog', %options, conf => $conf);
     $node->{http_port} = $port;
+    $node->{responses} = [] if $options{check_responses};
     $node->await_status('/healthz', 200);
     return $node;
 }
 
-# With a port of its own, and ready.  The options of CatalogTest's standby, and "host", a name of the loopback address.
+# Starts a standby that serves HTTP on a port of its own, and waits until it is ready.
+# Takes the options of CatalogTest's standby, and "host", a name of the loopback address.
 sub standby {
     my ($self, %options) = @_;
     my $port    = PostgreSQL::Test::Cluster::get_free_port();
@@ -49,13 +59,13 @@ sub user {
     return $self->token($role);
 }
 
-# A token for a role that exists, by default under the role's name.
+# Makes a token for a role that exists.  By default the token has the role's name.
 sub token {
     my ($self, $role, $name, $expires) = @_;
     return $self->query('SELECT catalog_create_token($1, $2, $3)', $role, $name // $role, $expires);
 }
 
-# HTTP::Tiny's response, with "json" added if it has such a body.  A body that is a reference goes as JSON.
+# Returns HTTP::Tiny's response, with a JSON body decoded under "json".  A request body that is a hash or an array is sent as JSON.
 sub request {    ## no critic (ProhibitManyArgs)
     my ($self, $token, $method, $path, $body, $headers) = @_;
     my %request = (headers => { (defined $token ? (authorization => "Bearer $token") : ()), %{ $headers // {} } });
@@ -67,10 +77,12 @@ sub request {    ## no critic (ProhibitManyArgs)
     my $response = $client->request($method, $self->url . $path, \%request);
     $response->{json} = $json->decode($response->{content})
       if ($response->{headers}{'content-type'} // '') =~ /json/ && length $response->{content};
+    push @{ $self->{responses} }, [ $method, $path, $response->{status}, $response->{headers}{'content-type'} // '', $response->{content} ]
+      if $self->{responses} && $response->{status} != $NO_RESPONSE;
     return $response;
 }
 
-# The JSON of an answer that must be a success.
+# Returns the JSON of a response, and dies unless the request succeeded.
 sub answer {
     my ($self, @request) = @_;
     my $response = $self->request(@request);
@@ -94,7 +106,7 @@ sub tool_call {
     return { jsonrpc => '2.0', id => 1, method => 'tools/call', params => { name => $name, arguments => $arguments } };
 }
 
-# The result of a tool, which may be an error of its own.
+# Calls an MCP tool and returns its result, in which isError may be set.
 sub tool {
     my ($self, $token, $name, %arguments) = @_;
     return $self->answer($token, POST => '/mcp', tool_call($name, \%arguments))->{result};
@@ -106,7 +118,7 @@ sub tools {
     return @{ $self->answer($token, POST => '/mcp', { jsonrpc => '2.0', id => 1, method => 'tools/list' })->{result}{tools} };
 }
 
-# A connection of its own, on which these bytes have been sent.
+# Opens a connection, sends these bytes, and returns the socket.
 sub send_bytes {
     my ($self, $bytes) = @_;
     my $socket = IO::Socket::INET->new("127.0.0.1:$self->{http_port}") or croak "could not connect: $!";
@@ -136,6 +148,31 @@ sub await_job {
     croak "$request[1] gave $accepted->{status}: $accepted->{content}" if $accepted->{status} != 202;
     $self->await(q{SELECT status IN ('succeeded', 'failed') FROM catalog.jobs WHERE id = $1}, $accepted->{json}{job});
     return $self->get($token, $accepted->{headers}{location});
+}
+
+# Checks responses against /openapi.json, and returns the findings of test/node/check-responses.mjs.
+# Each is [ method, path, status, content type, body ].  By default they are the recorded ones.
+sub check_responses {
+    my ($self, @responses) = @_;
+    my $folder = PostgreSQL::Test::Utils::tempdir();
+    PostgreSQL::Test::Utils::append_to_file("$folder/document", $self->request(undef, GET => '/openapi.json')->{content});
+    for (@responses ? @responses : @{ $self->{responses} }) {
+        my ($method, $path, $status, $type, $body) = @$_;
+        PostgreSQL::Test::Utils::append_to_file("$folder/responses",
+            join("\t", $method, $path =~ s/[?].*//sr, $status, $type =~ s/;.*//r, encode_base64($body // '', '')) . "\n");
+    }
+    IPC::Run::run([ qw(node test/node/check-responses.mjs), "$folder/document", "$folder/responses" ], \undef, \my $findings)
+      or croak 'the responses could not be checked';
+    return $json->decode($findings);
+}
+
+sub verify_and_stop {
+    my ($self) = @_;
+    if ($self->{responses}) {
+        my $found = $self->check_responses;
+        Test::More::is(join("\n", @{ $found->{mismatches} }), '', "all $found->{checked} responses fit their schemas");
+    }
+    return $self->SUPER::verify_and_stop;
 }
 
 1;

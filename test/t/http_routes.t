@@ -9,7 +9,7 @@ use IO::Compress::Gzip qw(gzip);
 use JSON::PP;
 use Test::More;
 
-my $node = CatalogServer->launch('routes');
+my $node = CatalogServer->launch('routes', check_responses => 1);
 $node->query(<<~'SQL');
     CREATE SCHEMA sales; CREATE SCHEMA staging;
     CREATE TABLE sales.customers (id bigint PRIMARY KEY, email varchar(255));

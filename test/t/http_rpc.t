@@ -8,7 +8,7 @@ use CatalogServer;
 use IO::Compress::Gzip qw(gzip);
 use Test::More;
 
-my $node = CatalogServer->launch('rpc', conf => 'catalog.worker = off');
+my $node = CatalogServer->launch('rpc', conf => 'catalog.worker = off', check_responses => 1);
 $node->add($_, 'registered') for qw(files vault);
 $node->register('files', [ map { { path => [ 'db', 'sales', $_ ], columns => [ { name => 'id', type => 'bigint' } ] } } qw(a b c d größe) ]);
 $node->register('vault', { path => ['keys'] });

@@ -18,7 +18,11 @@ CREATE FUNCTION catalog_http.shown_type(type text) RETURNS text
 LANGUAGE sql IMMUTABLE RETURN CASE type WHEN 'partitioned_table' THEN 'TABLE' ELSE upper(type COLLATE "C") END;
 COMMENT ON FUNCTION catalog_http.shown_type IS 'the type of a dataset, or an entity, as the routes name it';
 
--- Not for what holds keys that users chose.
+CREATE FUNCTION catalog_http.camel_key(key text) RETURNS text
+LANGUAGE sql IMMUTABLE RETURN (left(key, 1) || substr(replace(initcap(key COLLATE "C"), '_', ''), 2)) COLLATE "default";
+COMMENT ON FUNCTION catalog_http.camel_key IS 'a snake_case key in camelCase';
+
+-- It renames every key at every depth, so do not give it a document with keys that users chose.
 CREATE FUNCTION catalog_http.camel(value jsonb) RETURNS jsonb
 LANGUAGE plpgsql IMMUTABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -28,7 +32,7 @@ BEGIN
                 FROM jsonb_array_elements(value) WITH ORDINALITY AS e (item, n));
     WHEN 'object' THEN
         RETURN (SELECT coalesce(jsonb_object_agg(
-                    left(m.key, 1) || substr(replace(initcap(m.key COLLATE "C"), '_', ''), 2),
+                    catalog_http.camel_key(m.key),
                     CASE WHEN jsonb_typeof(m.value) IN ('array', 'object') THEN catalog_http.camel(m.value)
                          WHEN m.key ~ '_at$|^timestamp$' THEN replace(m.value::text, '+00:00"', 'Z"')::jsonb
                          ELSE m.value END), '{}')

@@ -1,0 +1,77 @@
+-- The responses about lineage, impact, and the statements and events that it is recorded from.
+-- server/json_schema.sql explains the notation.
+
+CREATE VIEW catalog_store.lineage_responses AS SELECT * FROM json_each($json${
+    "EdgeOrigin": "string -- What wrote the edge: sql, view, script, registration, openlineage, datahub or dbt.",
+    "EdgeKind": "'table' | 'indirect' | 'value' | 'copy'",
+    "Lineage": {
+        "upstream": "Edge[]", "downstream": "Edge[]", "truncated": "boolean",
+        "withheld": "integer -- How many neighbours the caller may not see."},
+    "Edge": {"from": "ref", "to": "ref", "hops": "integer", "origin": "EdgeOrigin", "recorded_by": "ref"},
+    "rpc_lineage": "LineageStep",
+    "LineageStep": {"@columns": "catalog_lineage", "direction": "'upstream' | 'downstream'", "origin": "EdgeOrigin", "kind": "EdgeKind"},
+    "view_lineage": {"@columns": "catalog.lineage", "origin": "EdgeOrigin", "kind": "EdgeKind"},
+
+    "rpc_impact": {
+        "ref": "ref", "dependents": "Dependent[]", "unresolved": "Dependent[] -- What may depend on it, each with a reason.",
+        "owners": "Owner[] -- Whom to tell.",
+        "data_products": [{"ref": "ref", "name": "string", "assets": "ref[]", "owners": "Owner[]"}],
+        "recent_readers": [{"reader": "string", "reads": "integer", "last_read_at": "time"}],
+        "withheld": "integer -- How many dependents the caller may not see.", "truncated": "boolean",
+        "note?": "string -- Set if lineage is switched off."},
+    "Dependent": {
+        "ref": "ref", "hops": "integer", "through": "ref -- The entity before it on the way.", "owners": "Owner[]",
+        "indirect?": "boolean -- Whether the column only filters, joins or groups its rows.", "reason?": "string",
+        "dataset?": "ref", "cataloged?": "boolean", "removed?": "boolean"},
+
+    "rpc_enrich": "EnrichedTables",
+    "rpc_enrich_dataset": "EnrichedTables",
+    "EnrichedTables": {"tables": "EnrichedTable[]"},
+    "CuratedSummary": {
+        "name": "string", "description": "string | null", "tags": "string[]", "glossary_terms": "NamedRef[]",
+        "classification": "Classification | null"},
+    "EnrichedTable": {
+        "...": "CuratedSummary", "ref": "ref", "path": "string[]", "type": "DatasetType", "removed": "boolean", "owners": "Owner[]",
+        "domain": "NamedRef | null", "incidents": "Incident[] -- The open ones.", "columns": "EnrichedColumn[]"},
+    "EnrichedColumn": {
+        "...": "CuratedSummary", "inherited": "boolean", "inherited_from?": "ref -- The column that this one is a copy of."},
+
+    "rpc_sql_lineage": {
+        "--": "A table is an array of the parts of its name. A column has its own name as one more part.",
+        "reads": "string[][]", "writes": "string[] | null", "columns": "map<string[][]> -- For each output, the columns that it is computed from.",
+        "indirect": "string[][] -- The columns that only filter, join or group.", "unresolved": "string[]"},
+
+    "rpc_execute": {
+        "call": "ref | null", "columns": [{"name": "string", "type": "string"}], "rows": "any[][]", "truncated": "boolean",
+        "update_count?": "integer", "enrichment?": "EnrichedTables | EnrichmentFailure",
+        "error?": "string -- Set if the statement failed, and the option raise is false.", "sqlstate?": "string"},
+    "EnrichmentFailure": {"tables": "EnrichedTable[]", "error": "string"},
+    "CallDetails": {
+        "via": "'execute' | 'record' | 'trino_event'", "status": "'succeeded' | 'failed'", "sql": "string | null",
+        "error": "string | null", "parse_error": "string | null -- Why no lineage could be read from the SQL.", "writes": "ref | null",
+        "duration_ms": "integer | null", "row_count": "integer | null", "source_user": "string | null", "query_id": "string | null"},
+    "view_calls": {"@columns": "catalog.calls", "...": "CallDetails"},
+    "Call": {
+        "--": "A statement that ran on a source.", "...": "CallDetails", "ref": "ref", "entity": "'call'", "name": "string",
+        "connection": "string", "called_at": "time", "author": "string", "reads": "ref[]", "lineage": "Lineage"},
+    "FileOrScript": {"ref": "ref", "entity": "'resource' | 'asset' | 'script'", "name": "string", "lineage": "Lineage"},
+    "rpc_promote_call": {"...": "WriteResult", "call": "ref", "datasets": "ref[]", "changes_applied": "integer"},
+
+    "EdgeCounts": {
+        "edges": "integer", "edges_added": "integer", "column_edges": "integer",
+        "edges_refused": "integer -- Those that the caller has no right to record."},
+    "rpc_record_script_run": {
+        "...": "EdgeCounts", "script": "ref", "unparsed": [{"query": "integer -- Its position, from 1.", "error": "string"}]},
+    "rpc_record_trino_event": "RecordedTrinoEvent",
+    "take_trino_event": "RecordedTrinoEvent",
+    "RecordedTrinoEvent": {"...": "EdgeCounts", "call": "ref | null -- Null if the event is ignored.", "recorded": "boolean -- False for a duplicate too."},
+    "rpc_record_openlineage": "RecordedOpenLineage",
+    "take_openlineage": "RecordedOpenLineage",
+    "RecordedOpenLineage": {
+        "...": "EdgeCounts", "job": "ref | null",
+        "unmatched": [{"--": "A dataset that belongs to no connection.", "namespace": "string", "name": "string"}]},
+    "take_openlineage_batch": {
+        "status": "'success' | 'partial_success'", "summary": {"received": "integer", "successful": "integer", "failed": "integer"},
+        "failed_events": [{"index": "integer -- From 0.", "reason": "string", "retriable": "boolean"}]}
+}$json$);
+COMMENT ON VIEW catalog_store.lineage_responses IS 'the schemas of responses about lineage and calls';
