@@ -1,8 +1,9 @@
 /*
  * jobs.c
- *		Long work of any kind, as catalog.jobs shows it.
+ *		Recording jobs: the long work that the view catalog.jobs shows.
  *
- * A job lives while its process holds its LOCK_JOB.
+ * A job's process holds LOCK_JOB while it runs the job (see interrupt.h).  A row
+ * that says "running" while nobody holds that lock belongs to an interrupted job.
  */
 #include "postgres.h"
 
@@ -15,42 +16,48 @@
 #include "db/locks.h"
 #include "db/settings.h"
 #include "db/sql.h"
+#include "jobs/interrupt.h"
 #include "jobs/jobs.h"
 #include "jobs/progress.h"
 
-#define EXPIRED_AT_ONCE 5000
+#define EXPIRY_BATCH_SIZE 5000
 
+/* The job that this process runs, or 0. */
 static int64 own_job;
-static SubTransactionId own_start; /* invalid once the start is committed */
-static JobJoin on_join;
-static void *join_argument;
+
+/* The subtransaction that started it, or invalid once the start is committed. */
+static SubTransactionId started_in;
+
+static JobBeginCallback begin_callback;
+static void *begin_argument;
 
 static void
-let_go(void)
+forget_own_job(void)
 {
 	if (own_job == 0)
 		return;
 	progress_job_end();
-	lock_release_session(LOCK_JOB, (int32) own_job);
+	interrupt_disarm();
 	own_job = 0;
-	on_join = NULL;
+	begin_callback = NULL;
 }
 
 static void
 at_transaction_end(XactEvent event, void *argument)
 {
 	if (event == XACT_EVENT_ABORT)
-		let_go();
+		forget_own_job();
 	else if (event == XACT_EVENT_COMMIT)
-		own_start = InvalidSubTransactionId;
+		started_in = InvalidSubTransactionId;
 }
 
+/* A job also stops when the subtransaction that started it, or one around that, aborts. */
 static void
 at_subtransaction_end(SubXactEvent event, SubTransactionId ended, SubTransactionId parent,
 					  void *argument)
 {
-	if (event == SUBXACT_EVENT_ABORT_SUB && ended <= own_start)
-		let_go();
+	if (event == SUBXACT_EVENT_ABORT_SUB && ended <= started_in)
+		forget_own_job();
 }
 
 int64
@@ -64,41 +71,40 @@ jobs_queue(const char *kind, const char *target, Jsonb *options)
 	return row_int8(sql_row(rows, 0), 0);
 }
 
-bool
+void
 jobs_start(int64 id)
 {
-	static bool is_watching = false;
+	static bool has_callbacks = false;
 	TimestampTz now = GetCurrentTimestamp();
 	SqlRows rows = sql_exec("UPDATE catalog_store.job SET status = 'running', started_at = $2 "
 							"WHERE id = $1 AND status = 'queued' RETURNING kind",
 							arg_int8(id), arg_time(now));
 
+	Assert(own_job == 0);
 	if (rows.count == 0)
-		return false;
-	if (!is_watching)
+		elog(ERROR, "job " INT64_FORMAT " is not queued", id);
+	if (!has_callbacks)
 	{
 		RegisterXactCallback(at_transaction_end, NULL);
 		RegisterSubXactCallback(at_subtransaction_end, NULL);
-		is_watching = true;
+		has_callbacks = true;
 	}
 
-	let_go();
-	lock_wait_session(LOCK_JOB, (int32) id);
+	interrupt_arm(JOB_KEY(id));
 	own_job = id;
-	own_start = GetCurrentSubTransactionId();
+	started_in = GetCurrentSubTransactionId();
 	progress_job_begin(id, row_text(sql_row(rows, 0), 0), caller_role(), now);
-	return true;
 }
 
 int64
 jobs_begin(const char *kind, const char *target)
 {
-	JobJoin callback = on_join;
+	JobBeginCallback callback = begin_callback;
 	int64 id;
 
-	on_join = NULL;
+	begin_callback = NULL;
 	if (callback != NULL)
-		callback(join_argument, target);
+		callback(begin_argument, target);
 	if (own_job != 0)
 		return 0;
 	id = jobs_queue(kind, target, NULL);
@@ -107,10 +113,11 @@ jobs_begin(const char *kind, const char *target)
 }
 
 void
-jobs_await_join(JobJoin callback, void *argument)
+jobs_on_nested_begin(JobBeginCallback callback, void *argument)
 {
-	on_join = callback;
-	join_argument = argument;
+	Assert(own_job != 0);
+	begin_callback = callback;
+	begin_argument = argument;
 }
 
 void
@@ -121,16 +128,28 @@ jobs_set_target(int64 id, const char *target)
 }
 
 void
-jobs_withdraw(int64 id)
+jobs_delete(int64 id)
 {
-	jobs_fail(id, "withdrawn");
+	Assert(id == own_job);
 	sql_exec("DELETE FROM catalog_store.job WHERE id = $1", arg_int8(id));
+	jobs_release();
 }
 
 int64
 jobs_current(void)
 {
 	return own_job;
+}
+
+void
+jobs_release(void)
+{
+	if (own_job == 0)
+		return;
+
+	/* Exchange the session lock for one that lasts until the transaction ends. */
+	lock_wait(LOCK_JOB, JOB_KEY(own_job));
+	forget_own_job();
 }
 
 static void
@@ -148,11 +167,7 @@ finish(int64 id, Jsonb *result, const char *error)
 			 arg_int8(id), arg_jsonb(result), arg_text(error), arg_int8(progress.done),
 			 arg_count(progress.total));
 	if (id == own_job)
-	{
-		/* To others it lives until its end is committed. */
-		lock_wait(LOCK_JOB, (int32) id);
-		let_go();
-	}
+		jobs_release();
 }
 
 void
@@ -164,6 +179,7 @@ jobs_succeed(int64 id, Jsonb *result)
 void
 jobs_fail(int64 id, const char *error)
 {
+	Assert(error != NULL);
 	finish(id, NULL, error);
 }
 
@@ -178,10 +194,11 @@ jobs_expire(void)
 					"  SELECT id FROM catalog_store.job "
 					"  WHERE finished_at < now() - make_interval(mins => $1) "
 					"  LIMIT $2 FOR UPDATE SKIP LOCKED))",
-					arg_int4(setting_history_retention_minutes), arg_int4(EXPIRED_AT_ONCE))
-			   .count == EXPIRED_AT_ONCE;
+					arg_int4(setting_history_retention_minutes), arg_int4(EXPIRY_BATCH_SIZE))
+			   .count == EXPIRY_BATCH_SIZE;
 }
 
+/* Return the error of a job whose row says "running" although no process runs it, else NULL. */
 PG_FUNCTION_INFO_V1(catalog_job_fate);
 Datum
 catalog_job_fate(PG_FUNCTION_ARGS)
@@ -189,11 +206,11 @@ catalog_job_fate(PG_FUNCTION_ARGS)
 	int64 id = PG_GETARG_INT64(0);
 	bool is_unfinished;
 
-	/* A standby knows nothing of the primary's processes. */
-	if (id == own_job || RecoveryInProgress() || lock_is_held(LOCK_JOB, (int32) id))
+	/* A standby cannot see the primary's locks, so it takes the row at its word. */
+	if (id == own_job || RecoveryInProgress() || lock_is_held(LOCK_JOB, JOB_KEY(id)))
 		PG_RETURN_NULL();
 
-	/* It may have ended in good order since the reader's snapshot was taken. */
+	/* The job may have ended normally since the reader's snapshot was taken. */
 	PushActiveSnapshot(GetLatestSnapshot());
 	is_unfinished =
 		sql_read("SELECT FROM catalog_store.job WHERE id = $1 AND status = 'running'", arg_int8(id))

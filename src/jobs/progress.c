@@ -1,13 +1,15 @@
 /*
  * progress.c
- *		How far a scan or a job has come, visible to other sessions before it commits.
+ *		Showing other sessions how far a scan or a job has come, before it commits.
  *
- * Without preloading we have no shared memory of our own, so the figures go in
- * the progress slots that every backend has.  We take the last slots, which the
- * commands that can contain a function call (such as COPY) leave alone.
+ * Without preloading we have no shared memory of our own, so the figures go in the
+ * progress slots that every backend has for the pg_stat_progress views. We take the
+ * last slots, which the commands that can contain a function call (such as COPY) leave
+ * alone.
  */
 #include "postgres.h"
 
+#include "common/hashfn.h"
 #include "funcapi.h"
 #include "miscadmin.h"
 #include "pgstat.h"
@@ -18,26 +20,27 @@
 #include "jobs/progress.h"
 #include "net/waiting.h"
 
-#define OUR_MARK INT64CONST(0x636174616C6F6721)
+/* A mark in its slot says that the slots after it are ours and valid.  It is written last. */
+#define SCAN_MARK INT64CONST(0x636174616C6F6721)
 #define JOB_MARK 0x6A6F6221
 #define NOTICE_EVERY_MS 2000
 
 enum
 {
-	SLOT_JOB_MARK = PGSTAT_NUM_PROGRESS_PARAM - 13, /* its lower half is the role */
+	SLOT_JOB_MARK = PGSTAT_NUM_PROGRESS_PARAM - 13, /* the upper 32 bits; the lower are the role */
 	SLOT_JOB,
 	SLOT_JOB_KIND,
 	SLOT_JOB_STARTED,
 	SLOT_JOB_DONE,
 	SLOT_JOB_TOTAL,
 
-	SLOT_MARK,
+	SLOT_SCAN_MARK,
 	SLOT_CONNECTION,
 	SLOT_PHASE,
 	SLOT_DONE,
 	SLOT_TOTAL,
 	SLOT_STARTED,
-	SLOT_HEARD
+	SLOT_LAST_DATA
 };
 
 static const char *const phase_names[] = {
@@ -46,56 +49,75 @@ static const char *const phase_names[] = {
 	[PHASE_DESCRIBING] = "describing",
 };
 
+/* The scan that this process is running. */
 static struct
 {
 	const char *name; /* NULL outside a scan */
 	bool notify;
-	TimestampTz noticed;
+	TimestampTz last_notice_at;
 	ScanPhase phase;
 	int64 done;
 	int64 total;
-} current;
+} own_scan;
 
 static bool in_job;
-static JobProgress job;
+static JobProgress own_progress;
 
+/* Tell the client of a session's scan how far it has come, at most every NOTICE_EVERY_MS. */
+static void
+send_notice_if_due(void)
+{
+	if (own_scan.name == NULL || !own_scan.notify ||
+		!TimestampDifferenceExceeds(own_scan.last_notice_at, GetCurrentTimestamp(),
+									NOTICE_EVERY_MS))
+		return;
+
+	own_scan.last_notice_at = GetCurrentTimestamp();
+	ereport(NOTICE,
+			errmsg("scan of \"%s\": %s, " INT64_FORMAT "%s datasets so far", own_scan.name,
+				   phase_names[own_scan.phase], own_scan.done,
+				   own_scan.total < 0 ? "" : psprintf(" of " INT64_FORMAT, own_scan.total)));
+}
+
+/* net/waiting.c calls this during each wait for a source. */
 static void
 observe_wait(bool received_data)
 {
 	if (received_data)
 		progress_heard();
 	else
-		progress_waiting();
+		send_notice_if_due();
 }
 
 void
-progress_begin(int32 connection_id, const char *name, TimestampTz started_at, bool notify)
+progress_scan_begin(int32 connection_id, const char *name, TimestampTz started_at, bool notify)
 {
+	Assert(own_scan.name == NULL);
 	wait_set_observer(observe_wait);
-	current.name = name;
-	current.notify = notify;
-	current.noticed = GetCurrentTimestamp();
+	own_scan.name = name;
+	own_scan.notify = notify;
+	own_scan.last_notice_at = GetCurrentTimestamp();
 	pgstat_progress_update_param(SLOT_CONNECTION, connection_id);
 	pgstat_progress_update_param(SLOT_STARTED, started_at);
-	progress_phase(PHASE_READING, -1);
-	pgstat_progress_update_param(SLOT_MARK, OUR_MARK);
+	progress_scan_phase(PHASE_READING, -1);
+	pgstat_progress_update_param(SLOT_SCAN_MARK, SCAN_MARK);
 }
 
 void
-progress_end(void)
+progress_scan_end(void)
 {
-	current.name = NULL;
-	pgstat_progress_update_param(SLOT_MARK, 0);
+	own_scan.name = NULL;
+	pgstat_progress_update_param(SLOT_SCAN_MARK, 0);
 }
 
 void
-progress_phase(ScanPhase phase, int64 total)
+progress_scan_phase(ScanPhase phase, int64 total)
 {
-	if (current.name == NULL)
+	if (own_scan.name == NULL)
 		return;
-	current.phase = phase;
-	current.done = 0;
-	current.total = total;
+	own_scan.phase = phase;
+	own_scan.done = 0;
+	own_scan.total = total;
 	pgstat_progress_update_param(SLOT_PHASE, phase);
 	pgstat_progress_update_param(SLOT_DONE, 0);
 	pgstat_progress_update_param(SLOT_TOTAL, total);
@@ -104,45 +126,32 @@ progress_phase(ScanPhase phase, int64 total)
 }
 
 void
-progress_count(void)
+progress_scan_count(void)
 {
-	if (current.name == NULL)
+	if (own_scan.name == NULL)
 		return;
-	pgstat_progress_update_param(SLOT_DONE, ++current.done);
-	progress_job(current.done, current.total);
+	pgstat_progress_update_param(SLOT_DONE, ++own_scan.done);
+	progress_job(own_scan.done, own_scan.total);
 	progress_heard();
 }
 
 void
 progress_heard(void)
 {
-	if (current.name == NULL)
+	if (own_scan.name == NULL)
 		return;
-	pgstat_progress_update_param(SLOT_HEARD, GetCurrentTimestamp());
-	progress_waiting();
+	pgstat_progress_update_param(SLOT_LAST_DATA, GetCurrentTimestamp());
+	send_notice_if_due();
 }
 
-void
-progress_waiting(void)
-{
-	if (current.name == NULL || !current.notify ||
-		!TimestampDifferenceExceeds(current.noticed, GetCurrentTimestamp(), NOTICE_EVERY_MS))
-		return;
-
-	current.noticed = GetCurrentTimestamp();
-	ereport(NOTICE, errmsg("scan of \"%s\": %s, " INT64_FORMAT "%s datasets so far", current.name,
-						   phase_names[current.phase], current.done,
-						   current.total < 0 ? "" : psprintf(" of " INT64_FORMAT, current.total)));
-}
-
-/* The backend with this index, if it is scanning. */
+/* Return the status of the backend with this index, or NULL if it is not scanning. */
 static const PgBackendStatus *
 scanning_backend(int index)
 {
 	const PgBackendStatus *backend = &compat_backend_entry(index)->backendStatus;
 
-	/* A mark that a dead process left in the slot is older than its new owner. */
-	if (backend->st_progress_param[SLOT_MARK] != OUR_MARK ||
+	/* A process that died may have left its mark to the next user of the backend entry. */
+	if (backend->st_progress_param[SLOT_SCAN_MARK] != SCAN_MARK ||
 		backend->st_progress_param[SLOT_STARTED] < backend->st_proc_start_timestamp)
 		return NULL;
 	return backend;
@@ -158,12 +167,15 @@ progress_silent_since(int pid)
 
 		if (backend != NULL && backend->st_procpid == pid &&
 			backend->st_progress_param[SLOT_PHASE] == PHASE_READING)
-			return backend->st_progress_param[SLOT_HEARD];
+			return backend->st_progress_param[SLOT_LAST_DATA];
 	}
 	return 0;
 }
 
-/* Like pg_stat_activity, this is read once in a transaction. */
+/*
+ * Return a row for each scan in this database. Like pg_stat_activity, the figures are
+ * read once in a transaction.
+ */
 PG_FUNCTION_INFO_V1(catalog_store_scan_progress);
 Datum
 catalog_store_scan_progress(PG_FUNCTION_ARGS)
@@ -185,7 +197,7 @@ catalog_store_scan_progress(PG_FUNCTION_ARGS)
 							  Int64GetDatum(slots[SLOT_DONE]),
 							  Int64GetDatum(slots[SLOT_TOTAL]),
 							  TimestampTzGetDatum(slots[SLOT_STARTED]),
-							  TimestampTzGetDatum(slots[SLOT_HEARD])};
+							  TimestampTzGetDatum(slots[SLOT_LAST_DATA])};
 
 			tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
 		}
@@ -196,13 +208,11 @@ catalog_store_scan_progress(PG_FUNCTION_ARGS)
 void
 progress_job_begin(int64 id, const char *kind, Oid role, TimestampTz started_at)
 {
-	int64 packed_kind = 0;
-
-	memcpy(&packed_kind, kind, strnlen(kind, sizeof(packed_kind)));
+	Assert(!in_job);
 	in_job = true;
 	progress_job(0, -1);
 	pgstat_progress_update_param(SLOT_JOB, id);
-	pgstat_progress_update_param(SLOT_JOB_KIND, packed_kind);
+	pgstat_progress_update_param(SLOT_JOB_KIND, progress_kind_hash(kind));
 	pgstat_progress_update_param(SLOT_JOB_STARTED, started_at);
 	pgstat_progress_update_param(SLOT_JOB_MARK, (int64) JOB_MARK << 32 | role);
 }
@@ -219,7 +229,7 @@ progress_job(int64 done, int64 total)
 {
 	if (!in_job)
 		return;
-	job = (JobProgress){done, total};
+	own_progress = (JobProgress){done, total};
 	pgstat_progress_update_multi_param(2, (const int[]){SLOT_JOB_DONE, SLOT_JOB_TOTAL},
 									   (const int64[]){done, total});
 }
@@ -227,35 +237,37 @@ progress_job(int64 done, int64 total)
 JobProgress
 progress_of_own_job(void)
 {
-	return job;
+	return own_progress;
 }
 
-PG_FUNCTION_INFO_V1(catalog_store_job_progress);
-Datum
-catalog_store_job_progress(PG_FUNCTION_ARGS)
+List *
+progress_running_jobs(void)
 {
-	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
+	List *jobs = NIL;
 
-	InitMaterializedSRF(fcinfo, 0);
 	for (int i = 1; i <= pgstat_fetch_stat_numbackends(); i++)
 	{
 		const PgBackendStatus *backend = &compat_backend_entry(i)->backendStatus;
 		const int64 *slots = backend->st_progress_param;
+		RunningJob *job;
 
-		if (slots[SLOT_JOB_MARK] >> 32 == JOB_MARK && backend->st_databaseid == MyDatabaseId &&
-			slots[SLOT_JOB_STARTED] >= backend->st_proc_start_timestamp)
-		{
-			bool nulls[] = {false, false, false, false, false, slots[SLOT_JOB_TOTAL] < 0};
-			Datum values[] = {
-				Int64GetDatum(slots[SLOT_JOB]),
-				CStringGetTextDatum(pnstrdup((const char *) &slots[SLOT_JOB_KIND], sizeof(int64))),
-				ObjectIdGetDatum((Oid) slots[SLOT_JOB_MARK]),
-				TimestampTzGetDatum(slots[SLOT_JOB_STARTED]),
-				Int64GetDatum(slots[SLOT_JOB_DONE]),
-				Int64GetDatum(slots[SLOT_JOB_TOTAL])};
-
-			tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
-		}
+		/* As in scanning_backend(), a mark may be left over from a process that died. */
+		if (slots[SLOT_JOB_MARK] >> 32 != JOB_MARK || backend->st_databaseid != MyDatabaseId ||
+			slots[SLOT_JOB_STARTED] < backend->st_proc_start_timestamp)
+			continue;
+		job = palloc(sizeof(RunningJob));
+		*job = (RunningJob){.id = slots[SLOT_JOB],
+							.kind_hash = slots[SLOT_JOB_KIND],
+							.role = (Oid) slots[SLOT_JOB_MARK],
+							.started_at = slots[SLOT_JOB_STARTED],
+							.progress = {slots[SLOT_JOB_DONE], slots[SLOT_JOB_TOTAL]}};
+		jobs = lappend(jobs, job);
 	}
-	return (Datum) 0;
+	return jobs;
+}
+
+int64
+progress_kind_hash(const char *kind)
+{
+	return (int64) hash_bytes_extended((const unsigned char *) kind, (int) strlen(kind), 0);
 }

@@ -38,7 +38,7 @@ profile_options(Jsonb *given)
 }
 
 Jsonb *
-profile_keep(const Survey *survey, Jsonb *measures)
+profile_store(const Survey *survey, Jsonb *measures)
 {
 	Edit *edit = edit_begin_upkeep("profile");
 	Jsonb *summary = NULL;
@@ -85,7 +85,7 @@ catalog_profile(PG_FUNCTION_ARGS)
 	survey_look(survey);
 	measures = profile_measure(survey, &options);
 	survey_disconnect(survey);
-	jobs_succeed(job, profile_keep(survey, measures));
+	jobs_succeed(job, profile_store(survey, measures));
 	audit_note_write();
 
 	profile = row_jsonb(

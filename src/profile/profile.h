@@ -22,6 +22,6 @@ extern ProfileOptions profile_options(Jsonb *given);
 extern Jsonb *profile_measure(Survey *survey, const ProfileOptions *options);
 
 /* With NULL, only the look is kept.  Returns what a job says of it, or NULL. */
-extern Jsonb *profile_keep(const Survey *survey, Jsonb *measures);
+extern Jsonb *profile_store(const Survey *survey, Jsonb *measures);
 
 #endif

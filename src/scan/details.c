@@ -130,7 +130,7 @@ details_read(Details *details)
 
 	details->deadline = deadline_after(connection_detail_budget(details->connection));
 	if (details->wanted != NIL)
-		progress_phase(PHASE_DESCRIBING, details->wanted_count);
+		progress_scan_phase(PHASE_DESCRIBING, details->wanted_count);
 	while (details->read_count < list_length(details->wanted) &&
 		   !deadline_passed(details->deadline))
 	{
@@ -154,7 +154,7 @@ details_read(Details *details)
 		if (error != NULL && details->first_failure == NULL)
 			details->first_failure = kept_reason(details, detail, error);
 		details->read_count++;
-		progress_count();
+		progress_scan_count();
 		scratch_reset(scratch);
 	}
 	scratch_end(scratch);

@@ -8,6 +8,7 @@
 
 #include "db/settings.h"
 #include "db/sql.h"
+#include "jobs/interrupt.h"
 #include "scan/log.h"
 
 static int64
@@ -25,12 +26,25 @@ scan_log_attempt(int32 connection_id, int32 revision, TimestampTz started_at)
 				 arg_int4(connection_id), arg_int4(revision), arg_time(started_at)));
 }
 
-int64
-scan_log_open_attempt(int32 connection_id)
+static int64
+open_attempt(int32 connection_id)
 {
 	return id_or_zero(sql_exec("SELECT id FROM catalog_store.scan "
 							   "WHERE connection_id = $1 AND finished_at IS NULL",
 							   arg_int4(connection_id)));
+}
+
+int64
+scan_log_claim_attempt(int32 connection_id)
+{
+	int64 scan_id = open_attempt(connection_id);
+
+	if (scan_id == 0)
+		return 0;
+
+	/* This waits for a cancel that came first, so look again afterwards. */
+	interrupt_arm(SCAN_ATTEMPT_KEY(scan_id));
+	return open_attempt(connection_id);
 }
 
 /* The last scan and the last successful one stay, however old they are. */
@@ -45,16 +59,21 @@ prune(int64 scan_id)
 }
 
 void
-scan_log_finish(int64 scan_id, const Outcome *outcome)
+scan_log_finish(int64 scan_id, const ScanOutcome *outcome)
 {
 	const Report *report = outcome->report != NULL ? outcome->report : report_begin(NULL);
 
-	/* An attempt that died unnoticed must not pass for newer than a scan that ran since. */
+	Assert((outcome->error == NULL) == (outcome->report != NULL));
+
+	/*
+	 * If a session has scanned since this attempt died, date the failure at the attempt's
+	 * start.  Otherwise it would become the connection's last scan.
+	 */
 	sql_exec(
 		"UPDATE catalog_store.scan s SET (finished_at, last_success_at, consecutive_failures) = ("
 		"    SELECT CASE WHEN $3 IS NOT NULL AND l.id > s.id THEN s.started_at ELSE $2 END, "
 		"      CASE WHEN $3 IS NULL THEN $2 ELSE l.last_success_at END, "
-		"      CASE WHEN $3 IS NULL THEN 0 ELSE coalesce(l.consecutive_failures, 0) + 1 END "
+		"      CASE WHEN $3 IS NULL THEN 0 ELSE coalesce(l.consecutive_failures, 0) + $11 END "
 		"    FROM (SELECT) AS one "
 		"    LEFT JOIN catalog_store.last_scan l ON l.of_connection = s.connection_id), "
 		"  error = $3, written = $4, changed = $5, removed = $6, unread = $7, warnings = $8, "
@@ -63,6 +82,7 @@ scan_log_finish(int64 scan_id, const Outcome *outcome)
 		arg_int8(scan_id), arg_time(GetCurrentTimestamp()), arg_text(outcome->error),
 		arg_int8(report->written), arg_int8(report->changed), arg_int8(report->removed),
 		arg_jsonb(report_unread_list(report)), arg_jsonb(report_warning_list(report)),
-		arg_count(outcome->read_ms), arg_count(outcome->write_ms));
+		arg_count(outcome->read_ms), arg_count(outcome->write_ms),
+		arg_int4(outcome->is_cancelled ? 0 : 1));
 	prune(scan_id);
 }

@@ -7,19 +7,26 @@
 
 #include "scan/report.h"
 
-typedef struct Outcome
+typedef struct ScanOutcome
 {
-	const char *error;	  /* NULL for a scan that was written */
-	const Report *report; /* NULL for one that was not */
-	int64 read_ms;		  /* negative if it never came to that */
+	const char *error;	  /* NULL if the scan was written */
+	const Report *report; /* NULL if it was not */
+	bool is_cancelled;	  /* the error is a cancel, which is no failure of the source */
+	int64 read_ms;		  /* this and the next are negative if the step never ran */
 	int64 write_ms;
-} Outcome;
+} ScanOutcome;
 
-/* The caller holds the connection's LOCK_SCANNING for all of these. */
+/* Insert a scan's row with no outcome, and return its id.  The caller holds LOCK_SCANNING. */
 extern int64 scan_log_attempt(int32 connection_id, int32 revision, TimestampTz started_at);
-extern void scan_log_finish(int64 scan_id, const Outcome *outcome);
 
-/* The connection's attempt that has no outcome yet, or 0. */
-extern int64 scan_log_open_attempt(int32 connection_id);
+/* Record an attempt's outcome.  The caller holds LOCK_SCANNING, or has stopped the attempt. */
+extern void scan_log_finish(int64 scan_id, const ScanOutcome *outcome);
+
+/*
+ * Return the attempt that the scheduler has recorded for the connection, or 0 if there is
+ * none any more.  The caller holds LOCK_SCANNING.  The process is armed with the attempt's
+ * key (jobs/interrupt.h), and the caller must disarm it.
+ */
+extern int64 scan_log_claim_attempt(int32 connection_id);
 
 #endif

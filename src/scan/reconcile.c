@@ -166,7 +166,7 @@ merge_declared(Merge *merge, const Stored *stored)
 		merge->has_row = sql_cursor_next(merge->cursor, &merge->row);
 	}
 	skip_repeats(merge, declaration.path);
-	progress_count();
+	progress_scan_count();
 }
 
 static void

@@ -34,7 +34,7 @@ struct ScanRun
 	Report *report;
 	Sink *listing;
 	Details *details;
-	Outcome outcome;
+	ScanOutcome outcome;
 };
 
 static void
@@ -44,7 +44,7 @@ load(void *argument)
 
 	scan->connection = connection_load(scan->connection_id);
 	if (!scan->in_session)
-		scan->id = scan_log_open_attempt(scan->connection_id);
+		scan->id = scan_log_claim_attempt(scan->connection_id);
 }
 
 ScanRun *
@@ -82,7 +82,8 @@ run_step(ScanRun *scan, SubtransactionBody step, SubtransactionEnd end)
 	MemoryContext scratch = scratch_begin();
 	const char *volatile problem = NULL;
 
-	progress_begin(scan->connection_id, scan->connection->name, scan->started_at, scan->in_session);
+	progress_scan_begin(scan->connection_id, scan->connection->name, scan->started_at,
+						scan->in_session);
 	PG_TRY();
 	{
 		ErrorData *error = run_in_subtransaction(step, scan, end);
@@ -93,7 +94,7 @@ run_step(ScanRun *scan, SubtransactionBody step, SubtransactionEnd end)
 	}
 	PG_FINALLY();
 	{
-		progress_end();
+		progress_scan_end();
 	}
 	PG_END_TRY();
 	scratch_end(scratch);
@@ -161,7 +162,7 @@ write_listing(void *argument)
 {
 	ScanRun *scan = argument;
 
-	progress_phase(PHASE_WRITING, scan->listing->dataset_count);
+	progress_scan_phase(PHASE_WRITING, scan->listing->dataset_count);
 	writer_lock(scan->connection);
 	if (connection_require(scan->connection->name)->revision != scan->connection->revision)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),

@@ -91,7 +91,7 @@ spool_dataset(Sink *sink, SourceDataset dataset)
 	spill_put(sink->declarations, record_datum(&sink->record));
 	if (dataset.describable)
 		spill_put(sink->describable, record_datum(&sink->record));
-	progress_count();
+	progress_scan_count();
 }
 
 void

@@ -1,30 +1,33 @@
 /*
  * background.c
- *		A request that is answered with 202, and then goes on as a job in its executor.
+ *		An HTTP request that is answered with 202, and then goes on as a job in its executor.
  *
- * An import cannot be queued in a table, since its token must never be written.
- * One transaction commits the job as running, so that a crash leaves a failed
- * one.  The next calls the function, and the client is answered when that has
- * passed its own checks and joins the job.  An error before then is the answer,
- * and no job remains.
+ * An import cannot wait in a table for a worker, since its token must never be stored.
+ * So its executor runs it, in two transactions.  The first commits the job as running,
+ * so that a crash leaves a failed job.  The second calls the function, and answers the
+ * client as soon as the function has checked its arguments and calls jobs_begin().  An
+ * error before that point is sent as the response, and the job is deleted.
  */
 #include "postgres.h"
 
 #include "db/identity.h"
 #include "db/subtransaction.h"
+#include "jobs/interrupt.h"
 #include "jobs/jobs.h"
 #include "server/background.h"
 #include "server/failure.h"
 
-typedef struct Work
+typedef struct BackgroundCall
 {
-	MemoryContext context;
+	MemoryContext context; /* outlives the function's own memory */
 	Function *function;
 	Jsonb *arguments;
-	bool accepted;
-	const char *target;
+	bool is_accepted;	/* the client has had its 202 */
+	bool is_cancelled;	/* by catalog_cancel_job() */
+	const char *target; /* as the function gave it to jobs_begin() */
 	Jsonb *result;
-} Work;
+	ErrorData *error;
+} BackgroundCall;
 
 static EarlyAnswer early_answer;
 
@@ -35,7 +38,7 @@ background_answer_through(EarlyAnswer answer)
 }
 
 static Response
-accepted(int64 job)
+accepted_response(int64 job)
 {
 	const char *url = psprintf("/api/v1/jobs/" INT64_FORMAT, job);
 	Response response =
@@ -46,45 +49,68 @@ accepted(int64 job)
 	return response;
 }
 
+/* The function has passed its own checks, so answer the client. */
 static void
-on_join(void *argument, const char *target)
+accept_call(void *argument, const char *target)
 {
-	Work *work = argument;
-	Response response = accepted(jobs_current());
+	BackgroundCall *call = argument;
+	Response response = accepted_response(jobs_current());
 
-	work->accepted = true;
-	work->target = target != NULL ? MemoryContextStrdup(work->context, target) : NULL;
+	Assert(early_answer != NULL);
+	call->is_accepted = true;
+	call->target = target != NULL ? MemoryContextStrdup(call->context, target) : NULL;
 	early_answer(&response);
 }
 
 static void
-call(void *argument)
+call_function(void *argument)
 {
-	Work *work = argument;
+	BackgroundCall *call = argument;
 
-	jobs_await_join(on_join, work);
-	work->result = function_call(work->function, work->arguments);
+	jobs_on_nested_begin(accept_call, call);
+	call->result = function_call(call->function, call->arguments);
+}
+
+/* Catch catalog_cancel_job() too, so that the cancelled job's target can still be stored. */
+static void
+call_catching_errors(BackgroundCall *call)
+{
+	PG_TRY();
+	{
+		call->error = run_in_subtransaction(call_function, call, SUBTRANSACTION_COMMIT);
+	}
+	PG_CATCH();
+	{
+		if (!interrupt_caused_error())
+			PG_RE_THROW();
+		interrupt_hold();
+		MemoryContextSwitchTo(call->context);
+		call->error = CopyErrorData();
+		FlushErrorState();
+		call->is_cancelled = true;
+	}
+	PG_END_TRY();
 }
 
 static Response
-run(int64 job, Work *work)
+run_job(int64 job, BackgroundCall *call)
 {
-	ErrorData *error = run_in_subtransaction(call, work, SUBTRANSACTION_COMMIT);
-	SavedIdentity saved = identity_enter(extension_owner());
-	Response response = accepted(job);
+	SavedIdentity saved;
 
-	jobs_set_target(job, work->target);
-	if (error == NULL)
-		jobs_succeed(job, work->result);
-	else if (work->accepted)
-		jobs_fail(job, failure_of(error).text);
+	call_catching_errors(call);
+	saved = identity_enter(extension_owner());
+	jobs_set_target(job, call->target);
+	if (call->is_cancelled)
+		jobs_release(); /* whoever cancelled it records the failure */
+	else if (call->error == NULL)
+		jobs_succeed(job, call->result);
+	else if (call->is_accepted)
+		jobs_fail(job, failure_of(call->error).text);
 	else
-	{
-		jobs_withdraw(job);
-		response = failure_response(error);
-	}
+		jobs_delete(job);
 	identity_leave(saved);
-	return response;
+	return call->error == NULL || call->is_accepted ? accepted_response(job)
+													: failure_response(call->error);
 }
 
 Response
@@ -94,9 +120,12 @@ background_call(const char *kind, Function *function, Jsonb *arguments)
 
 	functions_enter_lane(LANE_SOURCE);
 	if (jobs_current() != 0)
-		return run(
-			jobs_current(),
-			&(Work){.context = CurrentMemoryContext, .function = function, .arguments = arguments});
+	{
+		BackgroundCall call = {
+			.context = CurrentMemoryContext, .function = function, .arguments = arguments};
+
+		return run_job(jobs_current(), &call);
+	}
 
 	saved = identity_enter(extension_owner());
 	jobs_begin(kind, NULL);

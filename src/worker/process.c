@@ -1,49 +1,44 @@
 /*
  * process.c
- *		Starting background processes, and their transactions.
+ *		Starting the catalog's background processes, and setting them up.
  *
- * A process commits through SPI, as CALL catalog_run_due() must, so the two
- * share all their code.
+ * The launcher, the schedulers, the job workers and the HTTP server's processes all
+ * use this.
  */
 #include "postgres.h"
 
 #include "access/xact.h"
-#include "catalog/pg_extension.h"
-#include "commands/extension.h"
 #include "executor/spi.h"
 #include "miscadmin.h"
 #include "pgstat.h"
 #include "postmaster/interrupt.h"
-#include "storage/lmgr.h"
 #include "tcop/tcopprot.h"
 #include "utils/guc.h"
 #include "utils/memutils.h"
-#include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
-#include "db/identity.h"
 #include "jobs/progress.h"
 #include "worker/process.h"
 
-static SavedIdentity identity_before_step;
-static Oid extension_of_step;
-
 BackgroundWorker
-process_describe(const char *role, const char *entry_point)
+process_describe(const char *name, const char *entry_point)
 {
 	BackgroundWorker worker = {.bgw_flags =
 								   BGWORKER_SHMEM_ACCESS | BGWORKER_BACKEND_DATABASE_CONNECTION,
 							   .bgw_start_time = BgWorkerStart_RecoveryFinished,
 							   .bgw_restart_time = BGW_NEVER_RESTART};
 
-	snprintf(worker.bgw_name, sizeof(worker.bgw_name), "catalog %s", role);
+	snprintf(worker.bgw_name, sizeof(worker.bgw_name), "catalog %s", name);
 	strlcpy(worker.bgw_type, worker.bgw_name, sizeof(worker.bgw_type));
 	strlcpy(worker.bgw_library_name, "catalog", sizeof(worker.bgw_library_name));
 	strlcpy(worker.bgw_function_name, entry_point, sizeof(worker.bgw_function_name));
 	return worker;
 }
 
-/* pg_upgrade starts both servers for a while, and copies the files of one that must not change. */
+/*
+ * pg_upgrade starts both servers for a while and then copies their files, so nothing
+ * of ours may write meanwhile.
+ */
 void
 process_register(BackgroundWorker *process)
 {
@@ -52,15 +47,13 @@ process_register(BackgroundWorker *process)
 }
 
 BackgroundWorkerHandle *
-process_start(const char *role, const char *entry_point, Oid database, int32 argument)
+process_start(BackgroundWorker *process, Oid database)
 {
-	BackgroundWorker worker = process_describe(role, entry_point);
 	BackgroundWorkerHandle *handle;
 
-	worker.bgw_main_arg = ObjectIdGetDatum(database);
-	memcpy(worker.bgw_extra, &argument, sizeof(argument));
-	worker.bgw_notify_pid = MyProcPid;
-	return RegisterDynamicBackgroundWorker(&worker, &handle) ? handle : NULL;
+	process->bgw_main_arg = ObjectIdGetDatum(database);
+	process->bgw_notify_pid = MyProcPid;
+	return RegisterDynamicBackgroundWorker(process, &handle) ? handle : NULL;
 }
 
 bool
@@ -80,10 +73,13 @@ process_is_stalled(BackgroundWorkerHandle *handle)
 	if (GetBackgroundWorkerPid(handle, &pid) != BGWH_STARTED)
 		return false;
 	since = progress_silent_since(pid);
-	return since != 0 && TimestampDifferenceExceeds(since, GetCurrentTimestamp(), SILENCE_MS);
+	return since != 0 && TimestampDifferenceExceeds(since, GetCurrentTimestamp(), STALLED_AFTER_MS);
 }
 
-/* A database's owner can set these for every process that connects to it. */
+/*
+ * With ALTER DATABASE, a database's owner could set these for our processes too, which
+ * run as a superuser. Not every version of PostgreSQL has all of them.
+ */
 void
 process_pin_settings(void)
 {
@@ -102,11 +98,9 @@ process_pin_settings(void)
 	}
 }
 
-int32
+void
 process_connect(void)
 {
-	int32 argument;
-
 	pqsignal(SIGTERM, die);
 	pqsignal(SIGHUP, SignalHandlerForConfigReload);
 	BackgroundWorkerUnblockSignals();
@@ -117,11 +111,8 @@ process_connect(void)
 
 	SetCurrentStatementStartTimestamp();
 	StartTransactionCommand();
-	PortalContext = TopMemoryContext; /* where SPI keeps what outlives a commit */
+	PortalContext = TopMemoryContext; /* SPI allocates what outlives a commit here */
 	SPI_connect_ext(SPI_OPT_NONATOMIC);
-
-	memcpy(&argument, MyBgworkerEntry->bgw_extra, sizeof(argument));
-	return argument;
 }
 
 void
@@ -134,7 +125,7 @@ process_finish(void)
 void
 process_reload(void)
 {
-	/* A session reloads between its statements, and must not be made to within one. */
+	/* A session reloads between statements, so its settings must not change during a CALL. */
 	if (ConfigReloadPending && MyBackendType == B_BG_WORKER)
 	{
 		ConfigReloadPending = false;
@@ -142,49 +133,9 @@ process_reload(void)
 	}
 }
 
-/* DROP EXTENSION takes this lock before any table's, so the two cannot deadlock. */
-static bool
-hold_extension(void)
-{
-	if (!OidIsValid(extension_of_step))
-		return false;
-	LockDatabaseObject(ExtensionRelationId, extension_of_step, 0, AccessShareLock);
-	InvalidateCatalogSnapshot();
-	return get_extension_oid("catalog", true) == extension_of_step;
-}
-
-bool
-step_begin(void)
-{
-	XactIsoLevel = XACT_READ_COMMITTED;
-	extension_of_step = get_extension_oid("catalog", true);
-	if (!hold_extension())
-		return false;
-	PushActiveSnapshot(GetTransactionSnapshot());
-	identity_before_step = identity_enter(extension_owner());
-	return true;
-}
-
 void
-step_pause(void)
+process_report_activity(const char *work, const char *target)
 {
-	PopActiveSnapshot();
-	UnlockDatabaseObject(ExtensionRelationId, extension_of_step, 0, AccessShareLock);
-}
-
-bool
-step_resume(void)
-{
-	bool is_installed = hold_extension();
-
-	PushActiveSnapshot(GetTransactionSnapshot());
-	return is_installed;
-}
-
-void
-step_commit(void)
-{
-	identity_leave(identity_before_step);
-	PopActiveSnapshot();
-	SPI_commit();
+	if (MyBackendType == B_BG_WORKER)
+		pgstat_report_activity(STATE_RUNNING, psprintf("%s of %s", work, target));
 }

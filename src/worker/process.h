@@ -1,52 +1,45 @@
 /*
  * process.h
- *		Starting background processes, and their transactions.
+ *		Starting the catalog's background processes, and setting them up.
  */
 #ifndef CATALOG_PROCESS_H
 #define CATALOG_PROCESS_H
 
 #include "postmaster/bgworker.h"
 
-/* What all our processes have in common.  "role" completes the name "catalog ...". */
-extern BackgroundWorker process_describe(const char *role, const char *entry_point);
+/* A scan is stalled once its source has sent nothing for this long. */
+#define STALLED_AFTER_MS 3000
 
-/* A standing process, while the library is being preloaded. */
+/* Describe a process whose backend_type is "catalog " and the name.  It is never restarted. */
+extern BackgroundWorker process_describe(const char *name, const char *entry_point);
+
+/* Register a process that starts with the server.  Call it while the library is preloaded. */
 extern void process_register(BackgroundWorker *process);
 
-/* NULL when the server has no free slot.  The handle is the caller's to free. */
-extern BackgroundWorkerHandle *process_start(const char *role, const char *entry_point,
-											 Oid database, int32 argument);
+/*
+ * Start a process for a database.  Returns a handle in the current memory context, or
+ * NULL if max_worker_processes leaves no free slot.
+ */
+extern BackgroundWorkerHandle *process_start(BackgroundWorker *process, Oid database);
 extern bool process_has_ended(BackgroundWorkerHandle *handle);
 
-/* Whether it is reading a source that has been silent for this long. */
-#define SILENCE_MS 3000
+/* Return whether the process is running a scan that is stalled. */
 extern bool process_is_stalled(BackgroundWorkerHandle *handle);
 
 /*
- * In the new process: set up signals and connect.  It is then inside a
- * transaction that may commit, as a procedure is.  Returns the argument.
+ * In a process from process_start(): set up its signals and connect to its database.
+ * Until process_finish() it may then commit as a procedure does (see transaction.h).
  */
-extern int32 process_connect(void);
+extern void process_connect(void);
 extern void process_finish(void);
 
-/* For a process that connects by itself: override what a database's owner could have set. */
+/* In a process that connects by itself: override settings that the database's owner controls. */
 extern void process_pin_settings(void);
 
-/* Read the configuration again if the server was told to. */
+/* In a background process, read the configuration again if a SIGHUP came. */
 extern void process_reload(void);
 
-/*
- * A step is one READ COMMITTED transaction as the extension's owner.  False if
- * this database does not have the extension, and then there is no step to end.
- */
-extern bool step_begin(void);
-extern void step_commit(void);
-
-/*
- * Around a wait within a step, so that it holds back neither VACUUM nor DROP
- * EXTENSION.  False if the extension is gone; the step must still be ended.
- */
-extern void step_pause(void);
-extern bool step_resume(void);
+/* In a background process, show "<work> of <target>" as its query in pg_stat_activity. */
+extern void process_report_activity(const char *work, const char *target);
 
 #endif

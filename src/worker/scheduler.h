@@ -1,6 +1,6 @@
 /*
  * scheduler.h
- *		Running what is due in one database.
+ *		Running the background work that is due in one database.
  */
 #ifndef CATALOG_SCHEDULER_H
 #define CATALOG_SCHEDULER_H
@@ -8,8 +8,8 @@
 #include "postmaster/bgworker.h"
 
 /*
- * Start a process that runs what is due, reports to the launcher when it is
- * wanted again, and ends.  NULL if the server has no free slot.
+ * Start a process that runs what is due, tells the launcher when there will be work
+ * again, and exits.  Returns NULL if the server has no free process slot.
  */
 extern BackgroundWorkerHandle *scheduler_start(Oid database);
 

@@ -1,21 +1,21 @@
--- Tables: long work of any kind.
+-- The table of jobs: long work, whose kinds src/worker/job_kinds.c lists.
 
 CREATE TABLE catalog_store.job (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     requested_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     started_at timestamptz,
     finished_at timestamptz,
-    done bigint NOT NULL DEFAULT 0,       -- while it runs, these two are in its process's progress slots
+    done bigint NOT NULL DEFAULT 0,       -- while a process runs the job, its progress slots have done and total
     total bigint,
-    principal_id integer,                 -- NULL: the catalog asked for it itself
-    requested_by text NOT NULL,
-    kind text NOT NULL CHECK (octet_length(kind) <= 8),
+    principal_id integer,                 -- the requester, who may see and cancel the job
+    requested_by text NOT NULL,           -- the requester's name
+    kind text NOT NULL,
     status text NOT NULL DEFAULT 'queued' CHECK (status IN ('queued', 'running', 'succeeded', 'failed')),
-    target text,
-    options jsonb,
+    target text,                          -- a reference, a connection's name, or an import's URL
+    options jsonb,                        -- a requested profile's options, or a scan job's connection ids
     error text,
     result jsonb
 );
 CREATE INDEX job_open ON catalog_store.job (target) WHERE finished_at IS NULL;
 CREATE INDEX job_finished ON catalog_store.job (finished_at) WHERE finished_at IS NOT NULL;
-COMMENT ON TABLE catalog_store.job IS 'every job, from its request on';
+COMMENT ON TABLE catalog_store.job IS 'jobs, from their request until catalog.history_retention after their end';

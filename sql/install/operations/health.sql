@@ -1,8 +1,14 @@
--- Health.
+-- catalog_health(), and the conditions that it shares with the scheduler and /readyz.
+
+-- A dump has the connections but not the activation row, which catalog_resume() or any other write inserts.
+CREATE FUNCTION catalog_store.awaits_resume() RETURNS boolean
+LANGUAGE sql STABLE
+RETURN NOT EXISTS (SELECT FROM catalog_store.activation) AND EXISTS (SELECT FROM catalog_store.connection);
+COMMENT ON FUNCTION catalog_store.awaits_resume IS 'whether the catalog was restored from a dump and is not resumed yet';
 
 CREATE FUNCTION catalog_store.worker_state() RETURNS text
 LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_store_worker_state';
-COMMENT ON FUNCTION catalog_store.worker_state IS 'running, starting, off, standby or not preloaded';
+COMMENT ON FUNCTION catalog_store.worker_state IS 'the state of the launcher: running, starting, off, standby or not preloaded';
 
 CREATE FUNCTION catalog_store.trouble_with(part text) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET lock_timeout = '1s' AS $$
@@ -26,7 +32,8 @@ EXCEPTION WHEN OTHERS THEN
     RETURN SQLERRM;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.trouble_with IS 'why the tables of a part cannot be opened within a second, or NULL';
+COMMENT ON FUNCTION catalog_store.trouble_with IS
+    'why the tables for authorization, structure, search or enrichment cannot be opened within a second, or NULL';
 
 CREATE FUNCTION @extschema@.catalog_health() RETURNS jsonb
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
@@ -44,12 +51,13 @@ BEGIN
     authorization_trouble := catalog_store.trouble_with('authorization');
     structure_trouble := catalog_store.trouble_with('structure');
 
-    -- These would wait for the very tables that are in trouble.
+    -- Skip these queries if their tables are locked, or the health check itself would hang.
     IF authorization_trouble IS NULL AND structure_trouble IS NULL THEN
         activated := EXISTS (SELECT FROM catalog_store.activation);
-        waiting := NOT activated AND EXISTS (SELECT FROM catalog_store.connection);
+        waiting := catalog_store.awaits_resume();
+        -- A cancelled scan has the status "failed", but adds no failure of the source.
         failed := ARRAY(SELECT c.name FROM catalog_store.last_scan s JOIN catalog_store.connection c ON c.id = s.of_connection
-                        WHERE c.dropped_at IS NULL AND s.status = 'failed' ORDER BY 1);
+                        WHERE c.dropped_at IS NULL AND s.consecutive_failures > 0 ORDER BY 1);
         overdue := ARRAY(SELECT c.name FROM catalog_store.schedule s JOIN catalog_store.connection c ON c.id = s.connection_id
                          WHERE NOT s.running AND s.due_at < now() - interval '5 minutes' ORDER BY 1);
     END IF;

@@ -1,0 +1,12 @@
+/*
+ * profile_job.h
+ *		The function of the job kind "profile": profiles and checks in the background.
+ */
+#ifndef CATALOG_PROFILE_JOB_H
+#define CATALOG_PROFILE_JOB_H
+
+#include "worker/job_kind.h"
+
+extern void profile_job_run(const JobTask *task);
+
+#endif

@@ -1,0 +1,13 @@
+/*
+ * queue_policy.h
+ *		The policy for jobs that wait in catalog_store.job, and are never retried.
+ */
+#ifndef CATALOG_QUEUE_POLICY_H
+#define CATALOG_QUEUE_POLICY_H
+
+#include "worker/job_kind.h"
+
+/* The kind's function finds its job running, and ends it with jobs_succeed() or jobs_fail(). */
+extern const JobPolicy queue_policy;
+
+#endif
