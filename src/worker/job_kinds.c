@@ -10,6 +10,7 @@
 #include "funcapi.h"
 #include "postmaster/bgworker.h"
 #include "utils/builtins.h"
+#include "utils/timestamp.h"
 
 #include "db/settings.h"
 #include "jobs/progress.h"
