@@ -44,6 +44,7 @@ reads|catalog.grants
 reads|catalog.insights
 |catalog.job_fate(1)
 reads|catalog.jobs
+reads|catalog.jobs j, catalog_cancel_job(j.id)
 reads|catalog.lineage
 |catalog.lineage_is_on()
 reads|catalog.memories
@@ -74,6 +75,7 @@ reads|catalog_browse('lake', '{hive,mart}')
 reads|catalog_browse('lake', '{hive}')
 reads|catalog_browse()
 |catalog_can_manage('<ref>')
+|catalog_cancel_job(1)
 |catalog_capture('{"text": "new", "refs": ["<ref>"]}')
 reads|catalog_changes_since()
 |catalog_create_token('nobody', 'new') AS secret WHERE secret IS NULL
