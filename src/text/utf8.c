@@ -115,20 +115,6 @@ utf8_excerpt(const char *bytes, size_t length, size_t limit)
 	return shown < length ? psprintf("%s...", excerpt) : excerpt;
 }
 
-locale_t
-utf8_locale(void)
-{
-	static locale_t locale;
-
-	if (locale == (locale_t) 0)
-		locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t) 0);
-	if (locale == (locale_t) 0)
-		locale = newlocale(LC_CTYPE_MASK, "C", (locale_t) 0);
-	if (locale == (locale_t) 0)
-		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
-	return locale;
-}
-
 static bool
 is_cased(pg_wchar code)
 {

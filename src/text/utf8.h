@@ -5,8 +5,6 @@
 #ifndef CATALOG_UTF8_H
 #define CATALOG_UTF8_H
 
-#include <locale.h>
-
 /* Like isspace(), but independent of the locale. */
 static inline bool
 is_ascii_space(char c)
@@ -70,9 +68,6 @@ extern size_t utf8_clip(const char *bytes, size_t length, size_t limit);
  * left out.
  */
 extern char *utf8_excerpt(const char *bytes, size_t length, size_t limit);
-
-/* The C library's Unicode tables.  Where it has none, only ASCII has letters and case. */
-extern locale_t utf8_locale(void);
 
 /*
  * Return a copy in lower case by Unicode's rules, whatever the locale of the database or
