@@ -16,13 +16,17 @@
 #include "base/compat.h"
 #include "sources/sink.h"
 
-/* Well-formed UTF-8 with no byte order mark and no NUL but the one that ends it. */
+/*
+ * A document's content.  Before document_decode it is any bytes.  Afterwards it is
+ * well-formed UTF-8 with no byte order mark, and its only NUL is the terminator.
+ */
 typedef struct DocumentText
 {
 	const char *data;
 	size_t length;
 } DocumentText;
 
+/* What a reader returns, to be stored as the connection's schema document. */
 typedef struct SchemaDocument
 {
 	const char *media_type; /* decided by the content, not by a header or file name */

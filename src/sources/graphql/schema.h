@@ -16,6 +16,7 @@
 /* The format for quoting a name in a message.  Names are ASCII, but may be very long. */
 #define GQL_NAME "\"%.100s\""
 
+/* The kinds of definition. */
 typedef enum GqlKind
 {
 	GQL_UNDEFINED,
@@ -60,6 +61,7 @@ extern const GqlKindInfo gql_kinds[GQL_DIRECTIVE + 1];
 extern const char *const gql_operations[GQL_OPERATION_COUNT];
 extern const char *const gql_locations[GQL_LOCATION_COUNT];
 
+/* An interned name.  A type and a directive may have the same name. */
 typedef struct GqlName
 {
 	struct GqlName *same_bucket;	 /* the next name in the hash bucket */
@@ -81,12 +83,13 @@ typedef enum GqlValueKind
 	GQL_VALUE_OBJECT,
 } GqlValueKind;
 
+/* A constant: a default value, or an argument of a directive. */
 typedef struct GqlValue
 {
 	struct GqlValue *next;
 	GqlName *key; /* its name in an object or a list of arguments, or NULL */
 	GqlValueKind kind;
-	const char *text;		/* with its list and non-null wrappers, as in [Order!]! */
+	const char *text;		/* of a word or a string */
 	struct GqlValue *items; /* of a list or an object */
 } GqlValue;
 
@@ -99,10 +102,11 @@ typedef struct GqlDirectiveUse
 	bool rejected; /* graphql-js would refuse it, so it is printed as a comment */
 } GqlDirectiveUse;
 
+/* The type of a field or an argument. */
 typedef struct GqlTypeRef
 {
 	GqlName *name;
-	const char *text; /* with its wrappers, as in [Order!]! */
+	const char *text; /* with its list and non-null wrappers, as in [Order!]! */
 } GqlTypeRef;
 
 /* A field, an argument, an input field or an enum value (which has no type). */
@@ -153,6 +157,7 @@ typedef struct GqlDefinition
 	struct GqlInputInfo *checked; /* set by buildable.c */
 } GqlDefinition;
 
+/* A whole schema, and the state of reading it. */
 typedef struct GqlSchema
 {
 	GqlDefinition *definitions;
@@ -183,7 +188,7 @@ typedef struct GqlSchema
 	uint32 name_count;
 } GqlSchema;
 
-/* A whole schema, and the state of reading it. */
+/* Create an empty schema in the current memory context. */
 extern GqlSchema *gql_new_schema(Sink *sink);
 
 /* Allocate zeroed memory, and raise an error if the schema has used too much. */

@@ -131,8 +131,8 @@ locate_member(const SpecNode *mapping, int depth, DocumentText quoted, int line)
 static void
 locate_members(SpecNode *root, DocumentText text)
 {
-	SpecNode *open[LOCATED_DEPTH + 2] = {NULL,
-										 root}; /* the mapping at each depth, if it needs lines */
+	/* The open mapping at each depth, if its members need lines. */
+	SpecNode *open[LOCATED_DEPTH + 2] = {NULL, root};
 	size_t string_start = 0;
 	size_t string_end = 0;
 	int depth = 0;

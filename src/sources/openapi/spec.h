@@ -33,7 +33,7 @@ typedef struct OpenApiSpec
 	SpecNode warned_references; /* a set: the parameter $refs already warned about */
 } OpenApiSpec;
 
-/* Where a chain of $refs, or a JSON pointer, leads. */
+/* The result of following a $ref. */
 typedef struct SpecRefTarget
 {
 	SpecNode *node;				/* the target, or NULL if there is none; the other fields say why */

@@ -35,8 +35,8 @@ struct SpecNode
 	bool repeated : 1;	  /* it replaced an earlier value of its key; set only where "line" is */
 	uint16 height;		  /* YAML: levels of nesting in it, 0 for a scalar */
 	uint32 expanded_size; /* YAML: its size with aliases written out; 0 while parsing it */
-	int line;			  /* the line being read, for new nodes and messages; 0 if unknown */
-	int count;			  /* of bytes, items or members */
+	int line;			  /* 0 if unknown; JSON has lines only down to the operations */
+	int count;			  /* bytes of a scalar, items of a list or members of a mapping */
 	union
 	{
 		const char *text;
@@ -54,9 +54,10 @@ typedef struct SpecTree
 	char *free_space; /* the current block; its first free_bytes are unused */
 	size_t free_bytes;
 	size_t total_bytes;
-	int line; /* where the reading has come to, or 0 if that is not known */
+	int line; /* the line being read, for new nodes and messages; 0 if unknown */
 } SpecTree;
 
+/* Allocate an empty node, copy text into the tree, or append to a list. */
 extern SpecNode *spec_node(SpecTree *tree, SpecKind kind);
 extern const char *spec_copy(SpecTree *tree, const char *bytes, size_t length);
 extern void spec_append(SpecTree *tree, SpecNode *list, SpecNode *item);
