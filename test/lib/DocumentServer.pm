@@ -1,7 +1,7 @@
 package DocumentServer;
 
-# The servers in test/node that api and graphql connections read, and helpers for their documents.
-# A server stops when its object goes.
+# Starts the mock servers in test/node for api and graphql connections, and has helpers for their
+# documents.  A server stops when its object is destroyed.
 
 use strict;
 use warnings;
@@ -40,7 +40,7 @@ sub gzipped {
     return $packed;
 }
 
-# The ways that one text may arrive: [title, bytes, headers].
+# The same text in several encodings and compressions, each as [title, bytes, HTTP headers].
 sub saved_forms {
     my ($text) = @_;
     my $bytes = encode('UTF-8', $text);
@@ -56,7 +56,7 @@ sub saved_forms {
         [ 'UTF-16 in a .gz file', gzipped(encode('UTF-16BE', "\x{FEFF}$text")), {} ]);
 }
 
-# The answers of graphql-judge.mjs to one question about each of the texts.
+# Asks graphql-js one question (see graphql-judge.mjs) about each SDL text, and returns its answers.
 sub graphql_js {
     my ($ask, @texts) = @_;
     my $questions = join '', map { $json->encode({ ask => $ask, sdl => $_ }) . "\n" } @texts;
@@ -71,13 +71,14 @@ sub _start {
     return $self;
 }
 
+# Starts a server of static files, which serve() adds.
 sub files {
     my ($class) = @_;
     my $folder = File::Temp->newdir;
     return $class->_start($folder, 'document-server.mjs', "$folder");
 }
 
-# An endpoint for the SDL, which may demand a token.
+# Starts a GraphQL endpoint for this SDL.  If a token is given, the endpoint requires it.
 sub graphql {
     my ($class, $sdl, @token) = @_;
     my $folder = File::Temp->newdir;
@@ -104,7 +105,7 @@ sub url {
     return $self->SUPER::url . "/$name";
 }
 
-# Returns the file's address.  document-server.mjs lists the keys of %how.
+# Publishes a file and returns its URL.  %how sets the status, headers or a fault; see document-server.mjs.
 sub serve {
     my ($self, $name, $bytes, %how) = @_;
     $self->_write($name,       $bytes);
@@ -117,7 +118,7 @@ sub redirect {
     return $self->serve($name, '', status => 302, headers => { location => $target });
 }
 
-# The requests since the last call: method, url, and headers with a list of values for each.
+# The requests received since the last call.  Each has method, url and headers (name => list of values).
 sub requests {
     my ($self) = @_;
     my $log = "$self->{folder}/requests.jsonl";

@@ -5,7 +5,7 @@ use strict;
 use warnings;
 use utf8;
 
-use DocumentReader qw(run_reader slurp);
+use DocumentReader qw(corpus_cases run_reader slurp);
 use Encode qw(encode encode_utf8);
 use IO::Compress::Gzip qw(gzip);
 use IPC::Run qw(start);
@@ -19,17 +19,17 @@ my $INVALID = '38000';
 my $PAST_LIMIT = '54000';
 my $ROOT = "type Query { a: Int }\n";
 
-my ($to_judge, $from_judge) = ('', '');
-my $judge = start [ 'node', 'test/node/graphql-judge.mjs' ], \$to_judge, \$from_judge;
+my ($to_node, $from_node) = ('', '');
+my $node = start [ 'node', 'test/node/graphql-judge.mjs' ], \$to_node, \$from_node;
 
-# What graphql-js answers about some SDL, or its error.
+# Asks graphql-js about some SDL, and returns { answer => ... } or { error => ... }.
 sub graphql_js
 {
 	my ($ask, $sdl) = @_;
-	$to_judge = $json->encode({ ask => $ask, sdl => $sdl }) . "\n";
-	$from_judge = '';
-	$judge->pump until substr($from_judge, -1) eq "\n";
-	return $json->decode($from_judge);
+	$to_node = $json->encode({ ask => $ask, sdl => $sdl }) . "\n";
+	$from_node = '';
+	$node->pump until substr($from_node, -1) eq "\n";
+	return $json->decode($from_node);
 }
 
 sub fixture
@@ -38,6 +38,7 @@ sub fixture
 	return Encode::decode_utf8(slurp("test/readers/graphql/$name"));
 }
 
+# What the reader makes of a file that it must accept.
 sub read_bytes
 {
 	my ($bytes) = @_;
@@ -54,7 +55,8 @@ sub read_bytes
 	};
 }
 
-# Whatever is accepted must be stored as SDL that graphql-js builds, and that means the same.
+# Reads a text, and tests that graphql-js builds the SDL to be stored and that this SDL gives the
+# same datasets.
 sub accepted
 {
 	my ($name, $text) = @_;
@@ -69,6 +71,7 @@ sub accepted
 	return $result;
 }
 
+# Tests that the reader raises an error with this SQLSTATE and a matching message.
 sub refused
 {
 	my ($name, $text, $state, $message) = @_;
@@ -83,6 +86,7 @@ sub columns_of
 	return [ map { [ $_->{name}, $_->{type} ] } @{ $dataset->{columns} } ];
 }
 
+# So many lines of the template, each with its number in place of "#".
 sub numbered
 {
 	my ($count, $template) = @_;
@@ -99,7 +103,7 @@ subtest 'a whole schema' => sub {
 		qw(query.orders query.receipt query.version query.reports query.reports.sales
 		  query.reports.updated mutation.cancel)
 	  ],
-	  'the roots are those of the schema block, less subscriptions';
+	  'the roots are those of the schema block, without subscriptions';
 	is_deeply $at->{'query.orders'},
 	  {
 		path => [qw(query orders)],
@@ -135,7 +139,7 @@ subtest 'the grammar' => sub {
 	  [ (map { "query.$_" } qw(early type query escapes block blank)), 'mutation.extend' ],
 	  'keywords are names, and extensions count wherever they stand';
 	is_deeply columns_of($at->{'query.query'}), [ [ 'fragment', '[[scalar!]]!' ] ],
-	  'types lose their spaces';
+	  'spaces inside a type are dropped';
 	is $at->{'query.escapes'}{comment}, qq{"\\/\b\f\n\r\t é 😀 😀 A # no comment}, 'escapes';
 	is $at->{'query.block'}{comment}, qq{  first line\n  second \\n line\n"""third"""},
 	  'a block string';
@@ -158,7 +162,7 @@ subtest 'roots' => sub {
 	for (
 		[ 'default names', "$ROOT$mutation", qw(query.a mutation.m) ],
 		[ 'a block without mutation', "schema { query: Query } $ROOT$mutation", 'query.a' ],
-		[ 'an extension of none', "extend schema { query: R } type R { r: Int } $ROOT$mutation",
+		[ 'an extension with no schema block', "extend schema { query: R } type R { r: Int } $ROOT$mutation",
 			qw(query.r mutation.m) ],
 		[ 'an extended block',
 			"extend schema { mutation: Mutation } schema { query: Query } $ROOT$mutation",
@@ -234,7 +238,7 @@ subtest 'a subgraph' => sub {
 		SDL
 };
 
-subtest 'what graphql-js refuses is mended' => sub {
+subtest 'what graphql-js refuses is repaired' => sub {
 	my $d = 'directive @d(x: Int, y: Int! = 1) on OBJECT';
 	my $chain = join "\n", map { "input I$_ { i: I" . ($_ + 1) . ' = {} }' } 1 .. 5000;
 	for (
@@ -299,6 +303,16 @@ subtest 'printing loses nothing' => sub {
 		my $body = accepted($name, "$sdl\nquery ForcesPrinting { a }")->{body};
 		is graphql_js(print => $body)->{answer}, $expected, "$name: graphql-js sees one schema";
 	}
+};
+
+# A scan compares these texts with the stored ones, so another spelling would count as a change.
+subtest 'the spelling of printed strings' => sub {
+	my $sdl = 'type Query { "a\tb\n" a: Int @deprecated(reason: "c\r\\\\n") } query ForcesPrinting { a }';
+	my ($description, $reason) = ('"a\u0009b\u000a"', '"c\u000d\\\\n"');
+	is accepted('control characters', $sdl)->{body},
+	  "schema {\n  query: Query\n}\n\ntype Query {\n  $description\n  a: Int \@deprecated(reason: $reason)\n}\n",
+	  'in the document';
+	like((run_reader('graphql', $sdl))[1], qr/"deprecation_reason":\Q$reason\E/, 'in a structure');
 };
 
 subtest 'introspection' => sub {
@@ -448,13 +462,13 @@ subtest 'limits' => sub {
 		$PAST_LIMIT, qr/more than 256 MiB of datasets/);
 	refused('many columns repeated', $groups->(100, 'c(' . numbered(1000, 'x#: Int') . '): Int'),
 		$PAST_LIMIT, qr/more than 256 MiB of datasets/);
-	refused('a model past its memory', 'enum E { ' . 'a ' x 4e6 . '}',
+	refused('a schema that needs too much memory', 'enum E { ' . 'a ' x 4e6 . '}',
 		$PAST_LIMIT, qr/more than 512 MiB of memory/);
-	refused('a body that grows in print', '"' . "\x01" x 12e6 . qq{" $ROOT { a }},
+	refused('a schema that is too large when printed', '"' . "\x01" x 12e6 . qq{" $ROOT { a }},
 		$PAST_LIMIT, qr/larger than 64 MiB when printed/);
 };
 
-subtest '100,000 of a kind' => sub {
+subtest 'schemas with 100,000 similar items' => sub {
 	my $many = sub { numbered(100_000, $_[0]) };
 	for (
 		[ 'types and fields', 100_001,
@@ -473,21 +487,16 @@ subtest '100,000 of a kind' => sub {
 	}
 };
 
-subtest 'public schemas' => sub {
-	my $folder = ($ENV{CATALOG_CASES} // '../shared/cases') . '/graphql';
-	plan skip_all => "$folder does not exist" unless -d $folder;
-	my $expected = $json->decode(slurp("$folder/expected.json"));
-	opendir my $listing, $folder or die "$folder: $!";
-	my @files = sort grep { /\.(graphql|json)$/ && $_ ne 'expected.json' } readdir $listing;
-	is_deeply \@files, [ sort keys %$expected ], 'each file has its answer';
-	for my $file (@files)
+subtest 'the corpus' => sub {
+	for my $case (corpus_cases('graphql'))
 	{
-		my $result = read_bytes(slurp("$folder/$file"));
+		my ($file, $expected) = @$case;
+		my $result = read_bytes(slurp($file));
 		my %found = map { $_ => columns_of($result->{by_path}{$_}) } @{ $result->{paths} };
-		is_deeply \%found, $expected->{$file}, "$file: datasets and columns";
+		is_deeply \%found, $expected, "$file: datasets and columns";
 		is graphql_js(build => $result->{body})->{error}, undef, "$file: graphql-js builds the body";
 	}
 };
 
-$judge->kill_kill;
+$node->kill_kill;
 done_testing;

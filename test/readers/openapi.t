@@ -4,7 +4,7 @@ use strict;
 use warnings;
 use utf8;
 
-use DocumentReader     qw(run_reader slurp);
+use DocumentReader     qw(corpus_cases run_reader slurp);
 use Encode             qw(encode);
 use IO::Compress::Gzip qw(gzip);
 use JSON::PP;
@@ -21,6 +21,7 @@ sub fixture {
     return slurp("$FIXTURES/$name");
 }
 
+# What the reader makes of a document that it must accept.
 sub listing {
     my ($bytes) = @_;
     my ( $status, $out, $error ) = run_reader( 'openapi', $bytes );
@@ -37,11 +38,13 @@ sub listing {
     };
 }
 
+# Tests that the document gives datasets with these names, in this order.
 sub lists {
     my ( $bytes, $names, $title ) = @_;
     return is_deeply( listing($bytes)->{names}, $names, $title );
 }
 
+# Tests that the reader raises an error with this SQLSTATE and a matching message.
 sub refuses {
     my ( $bytes, $state, $message, $title ) = @_;
     my ( $status, undef, $error ) = run_reader( 'openapi', $bytes );
@@ -214,13 +217,32 @@ subtest 'references and OpenAPI 3.2' => sub {
     is_deeply(
         listing("${HEAD}paths: {/a: {parameters: {\$ref: p.yaml}, get: {}, put: {}}}")->{warnings},
         ['a parameter is left out: the $ref "p.yaml" at line 2 points outside the document'],
-        'a list of them, warned of once'
+        'a list of parameters behind a $ref is warned of once'
     );
     lists( "${HEAD}paths: {/a: {get: {\$ref: a.yaml, operationId: a}, put: {\$ref: b.yaml}}}",
-        ['a'], 'an operation elsewhere is listed only if its name is here' );
+        ['a'], 'an operation in another file is listed only if its operationId is beside the $ref' );
 
     lists( "${HEAD}x-all: {/a: {get: {}}}\npaths: {\$ref: '#/x-all'}\n",
         ['GET /a'], 'paths by $ref' );
+};
+
+subtest 'escapes in a $ref' => sub {
+    for my $case (
+        [ 'a%20b%C3%A9', 'a bé' ], [ 'a%2Fb', 'a/b' ], [ '~01~1~', '~1/~' ], [ '%7E1', '/' ],
+        [ '100%+%zz', '100%+%zz' ], [ '%00%41', '%00A' ]
+      )
+    {
+        my ( $token, $key ) = @{$case};
+        lists( encode( 'UTF-8', "${HEAD}x-items: {'$key': {get: {}}}\npaths: {/a: {\$ref: '#/x-items/$token'}}\n" ),
+            ['GET /a'], $token );
+    }
+};
+
+# A scan hashes this text, so another spelling would make it rewrite unchanged datasets.
+subtest 'the spelling of a structure' => sub {
+    my ( undef, $out ) = run_reader( 'openapi', $HEAD . 'paths: {/a: {get: {tags: ["\b\f\n\r\t\x01 \\\\n \" /"]}}}' );
+    is( $out =~ /"tags":\[(.*?)\]/ ? $1 : $out, '"\u0008\u000c\u000a\u000d\u0009\u0001 \\\\n \" /"',
+        'control characters are written as \u00XX' );
 };
 
 subtest 'names' => sub {
@@ -234,7 +256,7 @@ subtest 'names' => sub {
     lists(
         "${HEAD}paths: {/a: {get: {operationId: GET /b}, put: {operationId: GET /b (2)}}, /b: {get: {}}}",
         [ 'GET /b', 'GET /b (2)', 'GET /b (3)' ],
-        'a fallback that is taken'
+        'a generated name that is already in use gets a number'
     );
     lists(
         '{"swagger": 2.0, "paths": {"/a": {"get": {"operationId": 12}, "put": {"operationId": 1.50}}}}',
@@ -279,11 +301,11 @@ subtest 'repeated keys' => sub {
         is_deeply(
             listing( $text =~ s/"x-other".*/"paths": {}}/sr )->{warnings},
             ['"paths" is given again at line 7, and only the last counts'],
-            "$title: all of the paths"
+            "$title: a repeated 'paths' is warned of"
         );
     }
     is_deeply( [ keys %{ listing("${HEAD}paths: {/a: &a {get: {}}, /b: {}, /b: *a}")->{unread} } ],
-        ['path=/b'], 'an alias leaves its anchor alone' );
+        ['path=/b'], 'a repeated key whose value is an alias does not affect the anchor' );
     is_deeply( listing("${HEAD}paths: {/a: &a {get: {}}, /b: {<<: *a, get: {}}}")->{unread},
         {}, 'a merged key may be replaced' );
 };
@@ -308,8 +330,8 @@ subtest 'anchors and tabs of YAML 1.2' => sub {
             encode( 'UTF-8', "the anchor &$name" )
         );
     }
-    refuses( "${HEAD}a: &a.b 1\npaths: *a.c\n", $MALFORMED, qr/alias \*a[.]c has no anchor/, 'another name' );
-    refuses( "${HEAD}a: &a.b ]\n", $MALFORMED, qr/the line is "a: &a[.]b \]"/, 'an error beside one' );
+    refuses( "${HEAD}a: &a.b 1\npaths: *a.c\n", $MALFORMED, qr/alias \*a[.]c has no anchor/, 'an alias with no anchor' );
+    refuses( "${HEAD}a: &a.b ]\n", $MALFORMED, qr/the line is "a: &a[.]b \]"/, 'a syntax error beside such an anchor' );
 };
 
 subtest 'forms of YAML' => sub {
@@ -436,7 +458,7 @@ subtest 'YAML that was cut short' => sub {
     lists( "$paths  /a:\n    get:\n      summary:\n", ['GET /a'], 'a blank summary at the end' );
     lists( $refs->( 'a' .. 'e' ) . $schemas,          ['GET /a'], 'a few dangling $refs' );
     lists( $refs->( 'a' .. 'z' ) . "${schemas}tags: []\n",
-        ['GET /a'], 'many, into a whole section' );
+        ['GET /a'], 'many dangling $refs into a section that the file does not end in' );
     lists( $refs->('a') =~ s/responses/example/r,      ['GET /a'], 'a $ref in an example' );
     lists( $refs->('a') =~ s/components/definitions/r, ['GET /a'], 'a $ref of another version' );
     lists( "$paths  /a:\n    get:\n      summary: A\n", ['GET /a'], 'no responses anywhere' );
@@ -528,14 +550,11 @@ subtest 'large documents' => sub {
     }
 };
 
-subtest 'public documents' => sub {
-    my $folder = ( $ENV{CATALOG_CASES} // '../shared/cases' ) . '/openapi';
-    plan skip_all => "$folder is absent" if !-d $folder;
-
-    my $expected = $JSON->decode( slurp("$folder/expected.json") );
-    for my $name ( sort keys %{$expected} ) {
-        my $read = listing( slurp("$folder/$name") );
-        is_deeply( [ $read->{names}, $read->{unread} ], [ $expected->{$name}, {} ], $name );
+subtest 'the corpus' => sub {
+    for my $case ( corpus_cases('openapi') ) {
+        my ( $path, $expected ) = @{$case};
+        my $read = listing( slurp($path) );
+        is_deeply( [ $read->{names}, $read->{unread} ], [ $expected, {} ], $path );
     }
 };
 

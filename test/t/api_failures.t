@@ -15,12 +15,14 @@ my $yaml   = read_bytes('test/readers/openapi/library.yaml');
 my $json   = read_bytes('test/readers/openapi/library.json');
 my $empty  = "openapi: 3.0.3\npaths: {}\n";
 
+# The number of live datasets and the document's version.
 sub stored {
     return $node->query(<<~'SQL');
         SELECT count(*), (SELECT version FROM catalog.documents) FROM catalog.datasets WHERE NOT removed
         SQL
 }
 
+# Serves the bytes, and tests that the scan fails with this error and changes nothing.
 sub fails {
     my ($title, $sqlstate, $message, $bytes, %how) = @_;
     $server->serve('spec', $bytes, %how);
@@ -34,7 +36,7 @@ sub fails {
 $node->add('library', 'api', { url => $server->serve('spec', $yaml) });
 is($node->scan('library')->{status}, 'ok', 'the good document is read');
 
-subtest 'what is no document' => sub {
+subtest 'replies that are not documents' => sub {
     my $login = $server->serve('login', "\n<!DOCTYPE html>\n<form>Sign in</form>");
     fails('a redirect to a login page', '38000', qr/login page: line 2/, '', status => 302, headers => { location => $login });
     fails('an error with status 200', '38000', qr/no "openapi".*line 1 .*expired/, '{"error": "expired"}');
@@ -44,7 +46,7 @@ subtest 'what is no document' => sub {
     fails('a redirect loop', '08001', qr/redirected more than 5 times/, '', status => 302, headers => { location => '/spec' });
 };
 
-subtest 'damage' => sub {
+subtest 'damaged documents' => sub {
     my $lines = 10;
     my ($head) = $json =~ /\A((?:.*\n){$lines})/;
     fails('cut JSON', '38000', qr/line $lines: the text ends too early/, $head =~ s/\n\z//r);
@@ -72,12 +74,12 @@ subtest 'a cut that leaves well-formed YAML' => sub {
     is($scan->($whole =~ s/\n  \/b.*//sr), 'removed 1', 'so are fewer lines');
 
     my $assume = sub { $node->alter('plain', { assume_whole => $_[0] }) };
-    for my $case ([ 'the stored version', $whole =~ s/ the a\n\K.*//sr =~ s/ the a//r ], [ 'its own sign', $whole =~ s/\/b:\n\K.*//sr ]) {
+    for my $case ([ 'the stored version', $whole =~ s/ the a\n\K.*//sr =~ s/ the a//r ], [ 'the text alone', $whole =~ s/\/b:\n\K.*//sr ]) {
         my ($title, $text) = @$case;
         $scan->($whole);
         like($scan->($text), qr/cut short.*scan it once with the option "assume_whole"/, "refused by $title");
         $assume->(JSON::PP::true);
-        is($scan->($text), 'removed 1', 'the option lets it in');
+        is($scan->($text), 'removed 1', 'assume_whole accepts it');
         $assume->(undef);
         is($scan->($text), 'removed 0', 'and is needed only once');
     }

@@ -1,5 +1,5 @@
 #!/usr/bin/perl
-# Scanning an api connection: what becomes of a document's operations.
+# Scanning an api connection: how a document's operations become datasets.
 use strict;
 use warnings;
 use utf8;
@@ -15,6 +15,7 @@ my $server  = DocumentServer->files;
 my $library = 'test/readers/openapi/library.yaml';
 my @names   = ('DELETE /books/{id}', 'GET /books', 'books.add', 'getBook');
 
+# Scans, and returns [status, written, changed, removed, error].
 sub outcome {
     my ($name) = @_;
     return [ @{ $node->scan($name) }{qw(status written changed removed error)} ];
@@ -61,7 +62,7 @@ subtest 'a document given as JSON' => sub {
     is_deeply($node->datasets('object'), ['GET /a'],               'its dataset');
 };
 
-subtest 'exactly one origin' => sub {
+subtest 'exactly one of url and document is required' => sub {
     my $add = q{SELECT catalog_add_connection('bad', 'api', $1)};
     like($node->error($add, {}), qr/^22023: give exactly one of the options "url", "document"/, 'none');
     like($node->error($add, { url => $server->url('a'), document => 'a' }), qr/^22023: give exactly one/, 'both');
@@ -108,11 +109,11 @@ subtest 'a changing document' => sub {
     is_deeply([ @$scan{qw(status written removed)}, map { $_->{path} } @{ $scan->{unread} } ],
         [ 'partial', 1, 1, '/split' ], 'a path item behind an external $ref is unread');
     like($scan->{unread}[0]{error}, qr/split.yaml" of the path item points outside/, 'with the reason');
-    is_deeply($node->datasets('changing'), [ 'PUT /split', 'kept', 'one' ], 'its operations alone are spared');
+    is_deeply($node->datasets('changing'), [ 'PUT /split', 'kept', 'one' ], 'only its operations are kept from removal');
     is_deeply([ map { $_->{url} } $server->requests ], ['/changing'], 'the $ref is not downloaded');
 
     $publish->('/kept: {get: {operationId: kept, summary: New}}');
-    is_deeply(outcome('changing'), [ 'ok', 1, 1, 2, undef ], 'they go when their path does');
+    is_deeply(outcome('changing'), [ 'ok', 1, 1, 2, undef ], 'they are removed once their path is deleted');
     is(operation('changing', 'kept')->{comment}, 'New', 'a comment follows the document');
     ok(operation('changing', 'one')->{removed}, 'a removed operation can still be fetched');
 
@@ -133,7 +134,7 @@ subtest 'an operation that can no longer be read' => sub {
         my ($title, $paths, $names) = @$case;
         $server->serve('hidden', "$head$paths");
         is_deeply([ map { $_->{path} } @{ $node->scan('hidden')->{unread} } ], ['/b'], "$title: unread");
-        is_deeply($node->datasets('hidden'), $names, "$title: its dataset stays, with no twin");
+        is_deeply($node->datasets('hidden'), $names, "$title: its dataset stays, with no duplicate");
     }
 };
 

@@ -1,33 +1,29 @@
 #!/usr/bin/perl
-# Public documents, scanned inside the server and compared with their folder's expected.json.
+# Scans each document of the corpus in a server, and compares the datasets with its expected.json.
 use strict;
 use warnings;
 
 use CatalogTest;
+use DocumentReader qw(corpus_cases);
 use DocumentServer qw(graphql_js read_bytes);
 use File::Basename qw(basename);
 use JSON::PP;
 use Test::More;
 
-my $cases = $ENV{CATALOG_CASES};
-plan skip_all => 'CATALOG_CASES names no folder' if !defined $cases || !-d $cases;
-
 my $node   = CatalogTest->launch('cases');
 my $server = DocumentServer->files;
+my $count  = 0;
 
-# Scans each file through a connection of its name, and gives the check that name and its answer.
+# Scans each document through a connection of its own, and calls $check with the connection's name
+# and the expected answer.
 sub each_case {
-    my ($folder, $kind, $option, $check) = @_;
-    plan skip_all => "$cases/$folder is absent" if !-d "$cases/$folder";
-
-    my $expected = decode_json(read_bytes("$cases/$folder/expected.json"));
-    my @files    = grep { $_ ne 'expected.json' && !/[.]md\z/ } map { basename($_) } glob qq{"$cases/$folder/*"};
-    is_deeply([ sort @files ], [ sort keys %$expected ], 'each file has its answer');
-    for my $file (@files) {
-        my $name = "$folder-$file" =~ s/[^\w-]/_/gr;
-        $node->add($name, $kind, { $option => $server->serve($file, read_bytes("$cases/$folder/$file")) });
-        is_deeply([ @{ $node->scan($name) }{qw(status error unread)} ], [ 'ok', undef, [] ], "$file is read");
-        $check->($name, $expected->{$file});
+    my ($reader, $kind, $option, $check) = @_;
+    for my $case (corpus_cases($reader)) {
+        my ($path, $expected) = @$case;
+        my $name = 'case' . ++$count;
+        $node->add($name, $kind, { $option => $server->serve(basename($path), read_bytes($path)) });
+        is_deeply([ @{ $node->scan($name) }{qw(status error unread)} ], [ 'ok', undef, [] ], "$path is read");
+        $check->($name, $expected);
         is_deeply([ @{ $node->scan($name) }{qw(status changed removed)} ], [ 'ok', 0, 0 ], 'a second scan changes nothing');
     }
     return;

@@ -1,5 +1,5 @@
 #!/usr/bin/perl
-# Schema documents: their names, versions, readers and size.
+# Stored schema documents: their names, their versions, who may read them, and long bodies.
 use strict;
 use warnings;
 use utf8;
@@ -79,12 +79,12 @@ subtest 'the name comes from the address' => sub {
     }
 };
 
-subtest 'who sees a document' => sub {
+subtest 'who may read a document' => sub {
     $node->query(<<~'SQL');
-        CREATE ROLE reader; CREATE ROLE denied; CREATE ROLE stranger; CREATE ROLE keeper;
+        CREATE ROLE reader; CREATE ROLE denied; CREATE ROLE stranger; CREATE ROLE administrator;
         SELECT catalog_set_persona('readers', '{reader}', '{bill*}');
         SELECT catalog_set_persona('others', '{denied}', '{*}', '{billing}');
-        SELECT catalog_set_persona('keepers', '{keeper}', '{*}', '{}', '{admin}');
+        SELECT catalog_set_persona('admins', '{administrator}', '{*}', '{}', '{admin}');
         SQL
     my $sees = sub {
         my ($role) = @_;
@@ -97,14 +97,14 @@ subtest 'who sees a document' => sub {
 
     is($sees->('reader'), 't|1', 'a persona that reaches the connection');
     like($download->('reader'), qr/^42501/, 'may not download it');
-    is($download->('keeper'), '', 'an administrator may');
+    is($download->('administrator'), '', 'an administrator may');
     for my $role (qw(denied stranger)) {
         is($sees->($role), 'f|0', "$role does not see it");
         like($download->($role), qr/^42704/, 'and is told that it does not exist');
     }
 
     $node->alter('billing', { governed => \1 });
-    is_deeply([ map { $sees->($_) } qw(reader keeper) ], [ 'f|0', 't|1' ], 'on a governed connection a persona is not enough');
+    is_deeply([ map { $sees->($_) } qw(reader administrator) ], [ 'f|0', 't|1' ], 'on a governed connection a persona is not enough');
 };
 
 subtest 'a long body is cut' => sub {
@@ -112,7 +112,7 @@ subtest 'a long body is cut' => sub {
     $node->add('long', 'graphql', { sdl_url => $server->url('long') });
     my $long = 'mcp:schema_document:(graphql,long,schema.graphql)';
 
-    # The last character has four bytes, of which so many lie past the limit.
+    # The last character has four bytes, and $over of them lie past the limit.
     for my $over (0 .. 4) {
         my $kept  = $head . 'x' x ($MIB - length($head) - 4 + $over);
         my $whole = encode_utf8("$kept📚");
@@ -129,7 +129,7 @@ subtest 'a long body is cut' => sub {
     }
 };
 
-subtest 'purging a connection forgets its document' => sub {
+subtest 'purging a connection deletes its document' => sub {
     $node->forget('billing');
     $node->add('billing', 'api', { url => $server->url('spec') });
     is($node->fetch($ref), undef, 'a new connection of that name has none');

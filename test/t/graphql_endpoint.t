@@ -18,6 +18,7 @@ sub scan_endpoint {
     return $node->scan($name);
 }
 
+# Everything about a connection's datasets but their references.
 sub listing {
     my ($name) = @_;
     return $node->json(<<~'SQL', $name);
@@ -33,7 +34,7 @@ sub document {
     return $node->fetch("mcp:schema_document:(graphql,$name,schema.graphql)");
 }
 
-subtest 'an endpoint gives what its SDL gives' => sub {
+subtest 'an endpoint gives the same datasets as its SDL' => sub {
     is_deeply([ @{ scan_endpoint('live', 'graphql') }{qw(status written)} ], [ 'ok', 7 ], 'the scan');
     $node->add('text', 'graphql', { document => $shop });
     $node->scan('text');

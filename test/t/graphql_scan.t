@@ -16,6 +16,7 @@ my $shop    = read_text('test/readers/graphql/shop.graphql');
 my @queries = map { "query.$_" } qw(orders receipt reports reports.sales reports.updated version);
 my ($introspection) = map { $_->{answer} } graphql_js(introspect => $shop);
 
+# Scans, and returns [status, written, changed, removed, error].
 sub outcome {
     my ($name) = @_;
     return [ @{ $node->scan($name) }{qw(status written changed removed error)} ];
@@ -50,7 +51,7 @@ subtest 'SDL given as text' => sub {
         ],
         'its arguments are the columns');
     like($node->error(q{SELECT catalog_alter_connection('text', $1)}, { sdl_url => $server->url('a') }),
-        qr/^22023: give exactly one of the options "url", "sdl_url", "document"/, 'a second origin is refused');
+        qr/^22023: give exactly one of the options "url", "sdl_url", "document"/, 'sdl_url is refused beside document');
 };
 
 subtest 'however it is saved and served' => sub {
@@ -73,7 +74,7 @@ subtest 'however it is saved and served' => sub {
     is_deeply(\@stored, [ ({ answer => $original->{answer} }) x 3 ], 'graphql-js builds the same schema from each');
 };
 
-subtest 'a schema that needs mending' => sub {
+subtest 'a schema that needs repair' => sub {
     my $subgraph = read_text('test/readers/graphql/subgraph.graphql');
     $node->add('subgraph', 'graphql', { document => $subgraph });
     my $scan = $node->scan('subgraph');
@@ -109,9 +110,9 @@ subtest 'a last type with no body' => sub {
     $node->add('bare', 'graphql', { sdl_url => $server->serve('bare', $bare) });
     like("@{ $node->scan('bare')->{warnings} }", qr/line 2: .*"Mutation" has no body/, 'is warned of');
     $server->serve('bare', "$bare\{ m: Int }\n");
-    is_deeply(outcome('bare'), [ 'ok', 2, 1, 0, undef ], 'it gains one');
+    is_deeply(outcome('bare'), [ 'ok', 2, 1, 0, undef ], 'a body is added');
     $server->serve('bare', $bare);
-    like($node->scan('bare')->{error}, qr/cut short at line 2: .*"assume_whole"/, 'and may not lose it');
+    like($node->scan('bare')->{error}, qr/cut short at line 2: .*"assume_whole"/, 'losing the body again counts as a truncation');
     $node->query(q{SELECT catalog_alter_connection('bare', '{"assume_whole": true}')});
     is_deeply(outcome('bare'), [ 'ok', 1, 0, 1, undef ], 'unless it is assumed whole');
 };

@@ -1,5 +1,6 @@
 #!/usr/bin/perl
-# Telling a cut file from an edited one by its stored version.  Run from the repository's root.
+# The readers tell a truncated file from an edited one by comparing it with the stored version.
+# Run from the repository's root.
 use strict;
 use warnings;
 
@@ -8,13 +9,14 @@ use Test::More;
 
 my $CUT = qr/\A38000 the document seems cut short at line \d+: .*"assume_whole"/;
 
-# The last parts of the datasets' names, or the error.
+# Reads $text with $stored as the stored version.  Returns the datasets' names, or the error.
 sub reread {
     my ($reader, $stored, $text) = @_;
     my ($status, $out, $error) = run_reader($reader, $text, $stored);
     return $status == 0 ? join ' ', $out =~ /^[{]"path":\[(?:"\w+",)*"(.*?)"\]/mg : $error;
 }
 
+# The text up to the first occurrence of $lost.
 sub before {
     my ($text, $lost) = @_;
     my $at = index $text, $lost;
@@ -64,7 +66,7 @@ subtest 'YAML cut after each line' => sub {
         my ($title, $edit) = @$form;
         my @lines = split /^/, $paths;
         my @passed = grep { reread('openapi', "$paths$servers", $edit->(join '', @lines[ 0 .. $_ - 1 ])) !~ $CUT } 3 .. @lines;
-        is_deeply(\@passed, [ scalar @lines ], "$title: only the last leaves every operation whole");
+        is_deeply(\@passed, [ scalar @lines ], "$title: only a cut after the last operation is accepted");
     }
 };
 
@@ -100,7 +102,7 @@ subtest 'YAML whose end was deleted' => sub {
         [ 'the last field',            $paths,           $paths =~ s/ +tags:\n.*\n\z//r,        'first second third' ],
         [ 'the last definition',       $whole,           before($whole, '    B:'),              'first second third' ],
         [ 'the last section',          $whole,           $paths,                                'first second third' ],
-        [ 'anything, if it is marked', $paths,           before($paths, '      tags') . "...\n", 'GET /a' ])
+        [ 'anything, with an end marker', $paths,           before($paths, '      tags') . "...\n", 'GET /a' ])
     {
         my ($title, $stored, $text, $names) = @$case;
         is(reread('openapi', $stored, $text), $names, $title);
@@ -126,7 +128,7 @@ SDL
 subtest 'SDL that was cut' => sub {
     for my $lost ('  | B', '  | ENUM', 'stant', 'tation', '{ m:') {
         like(reread('graphql', $sdl, "# v2\n" . before($sdl, $lost)), $CUT, "before $lost");
-        like(reread('graphql', "query { a }\n$sdl", before($sdl, $lost)), $CUT, '... when it is stored printed anew');
+        like(reread('graphql', "query { a }\n$sdl", before($sdl, $lost)), $CUT, '... when the stored version is printed SDL');
     }
     like(reread('graphql', $sdl, "# v2\n" . before($sdl, 'nges')), $CUT, 'in a comment');
 };
