@@ -1,6 +1,11 @@
 /*
  * apply.c
- *		catalog_apply: any number of changes to any number of entities, as one changeset.
+ *		catalog_apply: writes any number of changes to any entities, as one changeset.
+ *
+ * It makes two passes.  The first checks each change and turns it into operations
+ * (changes.c), which tells the edit what to lock.  The second performs the operations on
+ * the loaded values (operations.c).  A dry run does each step in a subtransaction, so that
+ * it can report the errors of all the changes, and writes nothing.
  */
 #include "postgres.h"
 
@@ -15,17 +20,18 @@
 #include "json/arguments.h"
 #include "json/jsonb_values.h"
 
+/* The state of one call of catalog_apply. */
 typedef struct Apply
 {
 	Edit *edit;
-	const char *aim; /* the first argument, or NULL */
+	const char *default_ref; /* the entity for changes that name none, or NULL */
 	List *changes;
 	List *operations;
-	int step;
-	int position;		/* of the change that the step concerns */
-	int last_effective; /* the position of the last change that made a difference */
-	int effective_count;
-	Jsonb **errors; /* of a dry run: one for each change, or NULL */
+	int step;			 /* the index of the change or operation that is being run */
+	int position;		 /* the index of the change that this step belongs to */
+	int last_effective;	 /* the index of the last change that made a difference */
+	int effective_count; /* how many changes made a difference */
+	Jsonb **errors;		 /* in a dry run, each change's error or NULL; otherwise NULL */
 } Apply;
 
 static void
@@ -34,7 +40,7 @@ plan_change(void *argument)
 	Apply *apply = argument;
 
 	apply->position = apply->step;
-	change_plan(apply->edit, list_nth(apply->changes, apply->step), apply->step, apply->aim,
+	change_plan(apply->edit, list_nth(apply->changes, apply->step), apply->step, apply->default_ref,
 				&apply->operations);
 }
 
@@ -65,6 +71,7 @@ error_document(const ErrorData *error, int position)
 	return build_finish(&out);
 }
 
+/* Call "step" so many times.  In a dry run, save each step's error and go on. */
 static void
 run_steps(Apply *apply, int count, SubtransactionBody step)
 {
@@ -90,9 +97,12 @@ run_steps(Apply *apply, int count, SubtransactionBody step)
 	scratch_end(scratch);
 }
 
-/* In the message itself: few clients show an error's context. */
+/*
+ * Run the steps, and prefix any error with the number of its change.  The number goes in
+ * the message because few clients show an error's context.
+ */
 static void
-run_naming_the_change(Apply *apply, int count, SubtransactionBody step)
+run_steps_with_position(Apply *apply, int count, SubtransactionBody step)
 {
 	PG_TRY();
 	{
@@ -129,7 +139,7 @@ changes_argument(FunctionCallInfo fcinfo)
 	return input_list(value);
 }
 
-/* Each by its id or its reference.  NULL for none. */
+/* Parse the option insight_ids, whose items are ids or references.  Returns NULL for none. */
 static Jsonb *
 insight_ids(const JsonbValue *option)
 {
@@ -151,6 +161,7 @@ insight_ids(const JsonbValue *option)
 	return jsonb_of_list(ids);
 }
 
+/* Mark approved insights as applied, and record that for a rollback. */
 static void
 claim_insights(Edit *edit, Jsonb *ids)
 {
@@ -163,9 +174,12 @@ claim_insights(Edit *edit, Jsonb *ids)
 	edit_set_effects(edit, row_jsonb(sql_row(rows, 0), 0));
 }
 
-/* Of a dry run, as it would be. */
+/*
+ * Add the target's aspects to the result.  In a dry run, the values of the unwritten slots
+ * take the place of the stored ones.
+ */
 static void
-build_resulting_state(Edit *edit, const Target *target, const List *unwritten, Builder *out)
+build_resulting_state(Edit *edit, const CurationTarget *target, const List *unwritten, Builder *out)
 {
 	Curation *curation = curation_of(&edit->caller, target->subject, target->column, DT_NOEND);
 	TimestampTz now = GetCurrentTimestamp();
@@ -178,9 +192,9 @@ build_resulting_state(Edit *edit, const Target *target, const List *unwritten, B
 			strcmp(slot->column, target->column) == 0)
 			curation =
 				curation_with(curation, slot->column,
-							  (Written){slot->aspect, slot->value,
-										viewer_show(&edit->viewer, slot->aspect, slot->value),
-										slot->version + 1, caller_name(), now});
+							  (AspectVersion){slot->aspect, slot->value,
+											  viewer_show(&edit->viewer, slot->aspect, slot->value),
+											  slot->version + 1, caller_name(), now});
 	}
 	curation_build(curation, target->column, target->scope, out, "resulting_state");
 }
@@ -205,9 +219,9 @@ catalog_apply(PG_FUNCTION_ARGS)
 {
 	static const char *const keys[] = {"dry_run", "note", "insight_ids", NULL};
 	JsonbValue options[lengthof(keys)];
-	Apply apply = {.aim = optional_text_argument(fcinfo, 0), .last_effective = -1};
+	Apply apply = {.default_ref = optional_text_argument(fcinfo, 0), .last_effective = -1};
 	Builder out = build_document();
-	Target first = {0};
+	CurationTarget default_target = {0};
 	List *changed;
 	Edit *edit;
 
@@ -217,20 +231,20 @@ catalog_apply(PG_FUNCTION_ARGS)
 	edit_set_note(edit, input_prose(&options[1], "note"));
 	if (edit->only_reads)
 		apply.errors = palloc0(list_length(apply.changes) * sizeof(Jsonb *));
-	if (apply.aim != NULL)
-		first = target_find(&edit->viewer, ref_parse(apply.aim), PRESENT_ONLY);
+	if (apply.default_ref != NULL)
+		default_target = target_find(&edit->viewer, ref_parse(apply.default_ref), PRESENT_ONLY);
 
-	run_naming_the_change(&apply, list_length(apply.changes), plan_change);
+	run_steps_with_position(&apply, list_length(apply.changes), plan_change);
 	operations_define_tags(edit, apply.operations);
 	edit_load(edit);
-	run_naming_the_change(&apply, list_length(apply.operations), perform_operation);
+	run_steps_with_position(&apply, list_length(apply.operations), perform_operation);
 	changed = edit_changed(edit);
 	claim_insights(edit, insight_ids(&options[2]));
 
 	edit_build_outcome(&out, edit->only_reads ? 0 : edit_write(edit, changed), changed);
 	build_int(&out, "changes_applied", changed == NIL ? 0 : apply.effective_count);
-	if (apply.aim != NULL)
-		build_resulting_state(edit, &first, edit->only_reads ? changed : NIL, &out);
+	if (apply.default_ref != NULL)
+		build_resulting_state(edit, &default_target, edit->only_reads ? changed : NIL, &out);
 	else
 		build_null(&out, "resulting_state");
 	if (edit->only_reads)

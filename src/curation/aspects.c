@@ -1,10 +1,10 @@
 /*
  * aspects.c
- *		The aspects, and the references inside their values.
+ *		The kinds of aspect, and the references inside their values.
  *
- * The record of a definition or page is made of aspects too, so that one history
- * and one rollback serve everything.  A value names a definition by its
- * reference alone; viewer.c adds the name that it has when it is read.
+ * Definitions and pages are stored as aspects too, so that one history and one rollback
+ * serve all curation.  A stored value names a definition only by its reference.  viewer.c
+ * adds the definition's current name when the value is read.
  */
 #include "postgres.h"
 
@@ -14,21 +14,23 @@
 #include "ref/syntax.h"
 #include "text/utf8.h"
 
-#define ON_DATA (SCOPE_DATASET | SCOPE_COLUMN)
-#define ON_ALL (ON_DATA | SCOPE_DEFINITION)
+#define DATA_SCOPES (SCOPE_DATASET | SCOPE_COLUMN)
+#define ALL_SCOPES (DATA_SCOPES | SCOPE_DEFINITION)
 
 const Aspect aspects[ASPECT_COUNT] = {
-	[ASPECT_DESCRIPTION] = {"description", ON_ALL, SHAPE_SINGLE, NULL, LINKS_NONE, false},
-	[ASPECT_TAGS] = {"tags", ON_DATA, SHAPE_LIST, NULL, LINKS_TAGS, false},
-	[ASPECT_GLOSSARY_TERMS] = {"glossary_terms", ON_DATA, SHAPE_LIST, "ref", LINKS_DEFINITIONS,
+	[ASPECT_DESCRIPTION] = {"description", ALL_SCOPES, SHAPE_SINGLE, NULL, LINKS_NONE, false},
+	[ASPECT_TAGS] = {"tags", DATA_SCOPES, SHAPE_LIST, NULL, LINKS_TAGS, false},
+	[ASPECT_GLOSSARY_TERMS] = {"glossary_terms", DATA_SCOPES, SHAPE_LIST, "ref", LINKS_DEFINITIONS,
 							   false},
-	[ASPECT_OWNERS] = {"owners", ON_ALL, SHAPE_LIST, "id", LINKS_NONE, false},
-	[ASPECT_DOMAIN] = {"domain", ON_DATA, SHAPE_SINGLE, "ref", LINKS_DEFINITIONS, false},
-	[ASPECT_CUSTOM_PROPERTIES] = {"custom_properties", ON_ALL, SHAPE_MAP, NULL, LINKS_NONE, false},
-	[ASPECT_STRUCTURED_PROPERTIES] = {"structured_properties", ON_DATA, SHAPE_MAP, NULL, LINKS_NONE,
-									  false},
-	[ASPECT_DOCUMENTATION] = {"documentation", ON_ALL, SHAPE_LIST, "url", LINKS_NONE, false},
-	[ASPECT_CLASSIFICATION] = {"classification", ON_DATA, SHAPE_SINGLE, NULL, LINKS_NONE, false},
+	[ASPECT_OWNERS] = {"owners", ALL_SCOPES, SHAPE_LIST, "id", LINKS_NONE, false},
+	[ASPECT_DOMAIN] = {"domain", DATA_SCOPES, SHAPE_SINGLE, "ref", LINKS_DEFINITIONS, false},
+	[ASPECT_CUSTOM_PROPERTIES] = {"custom_properties", ALL_SCOPES, SHAPE_MAP, NULL, LINKS_NONE,
+								  false},
+	[ASPECT_STRUCTURED_PROPERTIES] = {"structured_properties", DATA_SCOPES, SHAPE_MAP, NULL,
+									  LINKS_NONE, false},
+	[ASPECT_DOCUMENTATION] = {"documentation", ALL_SCOPES, SHAPE_LIST, "url", LINKS_NONE, false},
+	[ASPECT_CLASSIFICATION] = {"classification", DATA_SCOPES, SHAPE_SINGLE, NULL, LINKS_NONE,
+							   false},
 	[ASPECT_CURATED_QUERIES] = {"curated_queries", SCOPE_DATASET, SHAPE_LIST, "id", LINKS_NONE,
 								true},
 	[ASPECT_INCIDENTS] = {"incidents", SCOPE_DATASET, SHAPE_LIST, "id", LINKS_NONE, false},
@@ -54,7 +56,7 @@ aspect_named(const char *name)
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("unknown aspect \"%s\"", name));
 }
 
-/* An edit may keep thousands, so each gets only the room that it needs. */
+/* Copy out of ref_print's large buffer, because an edit may hold thousands of these. */
 char *
 tag_ref(const char *name)
 {
@@ -68,6 +70,7 @@ tag_ref(const char *name)
 List *
 aspect_items(const Aspect *aspect, Jsonb *value)
 {
+	Assert(aspect->shape != SHAPE_MAP);
 	if (aspect->links == LINKS_CITATIONS)
 		return list_of_jsonb(member_of(value, "references"));
 	if (aspect->shape == SHAPE_LIST)
@@ -107,28 +110,27 @@ List *
 aspect_links_gained(const Aspect *aspect, Jsonb *before, Jsonb *after)
 {
 	List *items;
-	StringMap *held;
+	StringMap *in_before;
 	List *gained = NIL;
 
 	if (aspect->links == LINKS_NONE || after == NULL)
 		return NIL;
-	held = map_create();
+	in_before = map_create();
 	items = aspect_items(aspect, before);
 	for (int i = 0; i < list_length(items); i++)
-		map_put(held, aspect_item_link(aspect, list_nth(items, i)), items);
+		map_put(in_before, aspect_item_link(aspect, list_nth(items, i)), items);
 
 	items = aspect_items(aspect, after);
 	for (int i = 0; i < list_length(items); i++)
 	{
 		char *link = aspect_item_link(aspect, list_nth(items, i));
 
-		if (map_get(held, link) == NULL)
+		if (map_get(in_before, link) == NULL)
 			gained = lappend(gained, link);
 	}
 	return gained;
 }
 
-/* Of two items that come to name one entity, the first is kept. */
 Jsonb *
 aspect_map_links(const Aspect *aspect, Jsonb *value, LinkMapper map, void *argument)
 {

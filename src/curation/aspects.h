@@ -1,6 +1,9 @@
 /*
  * aspects.h
- *		The aspects, and the references inside their values.
+ *		The kinds of aspect, and the references inside their values.
+ *
+ * An aspect is one named, versioned jsonb value that is written on an entity, such as its
+ * description or its tags.  A link is a reference to another entity inside such a value.
  */
 #ifndef CATALOG_ASPECTS_H
 #define CATALOG_ASPECTS_H
@@ -10,39 +13,42 @@
 
 #include "text/utf8.h"
 
-typedef enum Scope
+/* The kinds of entity that aspects are written on, as bits. */
+typedef enum AspectScope
 {
 	SCOPE_DATASET = 1 << 0,
 	SCOPE_COLUMN = 1 << 1,
 	SCOPE_DEFINITION = 1 << 2,
 	SCOPE_PAGE = 1 << 3
-} Scope;
+} AspectScope;
 
-typedef enum Shape
+/* Whether an aspect's value is one item, an array of items, or an object of them by key. */
+typedef enum AspectShape
 {
 	SHAPE_SINGLE,
 	SHAPE_LIST,
 	SHAPE_MAP
-} Shape;
+} AspectShape;
 
-/* What the value, or each item of its list, refers to. */
-typedef enum Links
+/* What an aspect's items refer to. */
+typedef enum AspectLinks
 {
 	LINKS_NONE,
-	LINKS_TAGS,		   /* by name */
-	LINKS_DEFINITIONS, /* by "ref", as are the following */
-	LINKS_DATA,		   /* datasets and columns */
-	LINKS_CITATIONS	   /* anything; the list is the value's "references" */
-} Links;
+	LINKS_TAGS,		   /* each item is a tag's name */
+	LINKS_DEFINITIONS, /* each item's "ref" names a definition */
+	LINKS_DATA,		   /* each item's "ref" names a dataset or column */
+	LINKS_CITATIONS	   /* each item's "ref" names anything, or is a DataHub URN */
+} AspectLinks;
 
+/* The description of one kind of aspect. */
 typedef struct Aspect
 {
 	const char *name;
-	int scopes; /* where an apply may write it; 0 if it is a part of a definition or page */
-	Shape shape;
-	const char *key; /* the member that tells a list's items apart; NULL for tags */
-	Links links;
-	bool may_name_data; /* its items list under "reads" the datasets that their text names */
+	int scopes; /* where catalog_apply may write it; 0 for a part of a definition or page */
+	AspectShape shape;
+	const char *key; /* the member that identifies an item; NULL if the item is a string */
+	AspectLinks links;
+	bool has_reads; /* each item lists under "reads" the datasets that its SQL reads */
 } Aspect;
 
 typedef enum AspectId
@@ -59,8 +65,8 @@ typedef enum AspectId
 	ASPECT_CURATED_QUERIES,
 	ASPECT_INCIDENTS,
 	ASPECT_CONTEXT_DOCUMENTS,
-	ASPECT_DEFINITION, /* a definition exists while this has a value */
-	ASPECT_PAGE,	   /* and a page while this has */
+	ASPECT_DEFINITION, /* a definition's record: the definition exists while this has a value */
+	ASPECT_PAGE,	   /* likewise a page's record; its items are its "references" */
 	ASPECT_PARENT,
 	ASPECT_STATUS,
 	ASPECT_ASSETS,
@@ -73,29 +79,34 @@ extern const Aspect aspects[ASPECT_COUNT];
 
 #define ASPECT(id) (&aspects[ASPECT_##id])
 
+/* Raises an error for an unknown name. */
 extern const Aspect *aspect_named(const char *name);
 
-/* The items of a value that has links or "reads"; a single value is its own only item. */
+/* Return the items of a value, which must not be a map.  A single value is its own only item. */
 extern List *aspect_items(const Aspect *aspect, Jsonb *value);
 
-/* The value with these items instead.  NULL if nothing is left of it. */
+/* Return the value with its items replaced, or NULL if that leaves it empty. */
 extern Jsonb *aspect_with_items(const Aspect *aspect, Jsonb *value, List *items);
 
+/* Return the string that identifies an item within its list.  A tag's is in lower case. */
 extern char *aspect_item_key(const Aspect *aspect, Jsonb *item);
 
-/* The reference, or the DataHub URN, that an item holds. */
+/* Return the reference or DataHub URN that an item links to. */
 extern char *aspect_item_link(const Aspect *aspect, Jsonb *item);
 
-/* Those that "after" holds and "before" does not. */
+/* Return the links that "after" has and "before" lacks. */
 extern List *aspect_links_gained(const Aspect *aspect, Jsonb *before, Jsonb *after);
 
-/* Gives its argument, another reference, or NULL to drop the item. */
+/* Returns the same link, a replacement for it, or NULL to drop the item. */
 typedef const char *(*LinkMapper)(void *argument, const char *link);
+
+/* Pass each link through a mapper.  Of items that end up with one link, the first is kept. */
 extern Jsonb *aspect_map_links(const Aspect *aspect, Jsonb *value, LinkMapper map, void *argument);
 
-/* The same for what the items read, of which none is dropped. */
+/* The same for the "reads" of each item.  The mapper must not return NULL. */
 extern Jsonb *aspect_map_reads(const Aspect *aspect, Jsonb *value, LinkMapper map, void *argument);
 
+/* Return the reference of the tag with this name. */
 extern char *tag_ref(const char *name);
 
 static inline bool

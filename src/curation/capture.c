@@ -1,6 +1,9 @@
 /*
  * capture.c
- *		Capturing insights and memories.  Their review is plain SQL.
+ *		catalog_capture: saves an insight or a memory.
+ *
+ * Neither is an aspect: they are rows of catalog_store.capture.  Reviewing, applying and
+ * deleting them is in sql/install/curation/insights.sql.
  */
 #include "postgres.h"
 
@@ -24,6 +27,7 @@ enum
 	KEY_COUNT
 };
 
+/* The distinct references that an insight or memory is about, in the order given. */
 typedef struct Capture
 {
 	Viewer viewer;
@@ -31,6 +35,7 @@ typedef struct Capture
 	StringMap *is_listed;
 } Capture;
 
+/* Check a reference, add it to the list unless it is there, and return its stored form. */
 static const char *
 add_ref(Capture *capture, const char *text)
 {
@@ -45,7 +50,10 @@ add_ref(Capture *capture, const char *text)
 	return ref;
 }
 
-/* What they are aimed at counts among the refs, which decide who sees the insight. */
+/*
+ * Check the suggested changes.  The entities that they would change are added to the
+ * references, because those decide who may see the insight.
+ */
 static Jsonb *
 read_suggestions(Capture *capture, const JsonbValue *value)
 {
@@ -113,7 +121,11 @@ catalog_capture(PG_FUNCTION_ARGS)
 	return CStringGetTextDatum(row_text(sql_row(added, 0), 0));
 }
 
-/* Membership is not enough: a superuser is a member of every role. */
+/*
+ * Return the ids of the principals that are exactly the caller's role, to find what the
+ * caller captured.  Role membership would not do, since a superuser is a member of every
+ * role.
+ */
 PG_FUNCTION_INFO_V1(catalog_caller_as_author);
 Datum
 catalog_caller_as_author(PG_FUNCTION_ARGS)

@@ -1,6 +1,11 @@
 /*
  * changes.c
- *		The change types of catalog_apply: from a change to its operations.
+ *		The change types of catalog_apply.
+ *
+ * Each change type has a function that checks the keys "target" and "detail" of a change,
+ * and returns the operation to perform on one aspect.  The table "types" lists them.  A
+ * change's "target" is only an argument, such as a property's key; its "ref" and "column"
+ * name the entity.
  */
 #include "postgres.h"
 
@@ -24,7 +29,7 @@ enum
 	KEY_VERSION,
 	KEY_TARGET,
 	KEY_DETAIL,
-	KEY_OWNER_TYPE, /* from here on, each belongs to one aspect */
+	KEY_OWNER_TYPE, /* this key and the later ones are each valid for only one aspect */
 	KEY_SQL,
 	KEY_QUERY_DESCRIPTION,
 	KEY_READS,
@@ -43,19 +48,20 @@ static const AspectId aspect_of_key[KEY_COUNT] = {[KEY_OWNER_TYPE] = ASPECT_OWNE
 												  [KEY_READS] = ASPECT_CURATED_QUERIES,
 												  [KEY_TITLE] = ASPECT_CONTEXT_DOCUMENTS};
 
-typedef struct Change
+/* A change as the caller gave it, with the value of each key. */
+typedef struct GivenChange
 {
 	Edit *edit;
 	JsonbContainer *object;
 	JsonbValue given[KEY_COUNT];
-} Change;
+} GivenChange;
 
 #define TARGET (&change->given[KEY_TARGET])
 #define DETAIL (&change->given[KEY_DETAIL])
 
-/* Of a change type that takes one thing. */
+/* Return the argument of a change type that takes only one, given under either key. */
 static const JsonbValue *
-only_argument(const Change *change)
+only_argument(const GivenChange *change)
 {
 	if (input_is_given(TARGET) && input_is_given(DETAIL))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -64,9 +70,12 @@ only_argument(const Change *change)
 	return input_is_given(TARGET) ? TARGET : DETAIL;
 }
 
-/* Of a removal, which may repeat the detail that added it. */
+/*
+ * Return the key of the item to remove.  A "target" wins, so that a removal may repeat
+ * both keys of the change that added the item.
+ */
 static char *
-removed_key(const Change *change)
+removed_key(const GivenChange *change)
 {
 	return input_line(input_is_given(TARGET) ? TARGET : DETAIL, "target", MAX_LINK_BYTES);
 }
@@ -77,9 +86,12 @@ operation(Verb verb, const char *key, Jsonb *value)
 	return (Operation){.verb = verb, .key = key, .value = value};
 }
 
-/* A null or empty detail removes it.  An absent one is more likely a slip. */
+/*
+ * A null or empty detail removes the description.  A missing one is more likely a mistake,
+ * and is an error.
+ */
 static Operation
-update_description(const Change *change)
+update_description(const GivenChange *change)
 {
 	if (!object_has(change->object, "detail"))
 		input_text(DETAIL, "detail");
@@ -90,26 +102,26 @@ update_description(const Change *change)
 }
 
 static Operation
-adding_tag(Edit *edit, const char *name)
+tag_operation(Edit *edit, const char *name)
 {
 	edit_will_use(edit, tag_ref(name));
 	return operation(VERB_ADD, utf8_lower(name), jsonb_of_string(name));
 }
 
 static Operation
-add_tag(const Change *change)
+add_tag(const GivenChange *change)
 {
-	return adding_tag(change->edit, tag_name_of(only_argument(change), "detail"));
+	return tag_operation(change->edit, tag_name_of(only_argument(change), "detail"));
 }
 
 static Operation
-remove_tag(const Change *change)
+remove_tag(const GivenChange *change)
 {
 	return operation(VERB_PUT, utf8_lower(tag_name_of(only_argument(change), "detail")), NULL);
 }
 
 static Operation
-add_term(const Change *change)
+add_term(const GivenChange *change)
 {
 	Jsonb *term = definition_link(change->edit, REF_GLOSSARY_TERM, only_argument(change), "detail");
 
@@ -117,14 +129,14 @@ add_term(const Change *change)
 }
 
 static Operation
-remove_term(const Change *change)
+remove_term(const GivenChange *change)
 {
 	return operation(VERB_PUT, add_term(change).key, NULL);
 }
 
-/* An owner is listed once.  Only a type that is given replaces the one it has. */
+/* An owner is listed only once.  An existing owner's type changes only if a type is given. */
 static Operation
-add_owner(const Change *change)
+add_owner(const GivenChange *change)
 {
 	const JsonbValue *type = &change->given[KEY_OWNER_TYPE];
 	Jsonb *owner = owner_of(only_argument(change), type, "detail");
@@ -133,20 +145,20 @@ add_owner(const Change *change)
 }
 
 static Operation
-remove_owner(const Change *change)
+remove_owner(const GivenChange *change)
 {
 	return operation(VERB_PUT, add_owner(change).key, NULL);
 }
 
 static Operation
-set_domain(const Change *change)
+set_domain(const GivenChange *change)
 {
 	return operation(VERB_SET, NULL,
 					 definition_link(change->edit, REF_DOMAIN, only_argument(change), "detail"));
 }
 
 static Operation
-set_classification(const Change *change)
+set_classification(const GivenChange *change)
 {
 	static const char *const levels[] = {"PUBLIC", "INTERNAL", "CONFIDENTIAL", "RESTRICTED", NULL};
 
@@ -156,25 +168,27 @@ set_classification(const Change *change)
 }
 
 static Operation
-remove_value(const Change *change)
+remove_value(const GivenChange *change)
 {
 	return operation(VERB_SET, NULL, NULL);
 }
 
+/* Remove a property or a link.  It need not exist. */
 static Operation
-remove_key(const Change *change)
+remove_key(const GivenChange *change)
 {
 	return operation(VERB_PUT, removed_key(change), NULL);
 }
 
+/* Remove a curated query or a context document.  It must exist. */
 static Operation
-remove_id(const Change *change)
+remove_id(const GivenChange *change)
 {
 	return operation(VERB_AMEND, removed_key(change), NULL);
 }
 
 static Operation
-set_custom_property(const Change *change)
+set_custom_property(const GivenChange *change)
 {
 	const char *key = input_line(TARGET, "target", MAX_LABEL_BYTES);
 
@@ -184,7 +198,7 @@ set_custom_property(const Change *change)
 }
 
 static Operation
-set_structured_property(const Change *change)
+set_structured_property(const GivenChange *change)
 {
 	const char *key = input_line(TARGET, "target", MAX_LABEL_BYTES);
 	List *given = input_list(DETAIL);
@@ -204,7 +218,7 @@ set_structured_property(const Change *change)
 }
 
 static Operation
-add_documentation(const Change *change)
+add_documentation(const GivenChange *change)
 {
 	const char *url = input_link(TARGET, "target");
 	const char *description = input_optional(DETAIL, "detail");
@@ -214,7 +228,7 @@ add_documentation(const Change *change)
 }
 
 static Operation
-add_curated_query(const Change *change)
+add_curated_query(const GivenChange *change)
 {
 	const char *name = input_line(only_argument(change), "detail", MAX_LABEL_BYTES);
 	const char *sql = input_text(&change->given[KEY_SQL], "query_sql");
@@ -234,27 +248,30 @@ add_curated_query(const Change *change)
 }
 
 static Operation
-raising(const char *title, const char *description)
+incident_operation(const char *title, const char *description)
 {
 	return operation(VERB_APPEND, NULL,
 					 OBJECT_OF("title", title, "description", description, "status", "open"));
 }
 
 static Operation
-raise_incident(const Change *change)
+raise_incident(const GivenChange *change)
 {
-	return raising(input_line(TARGET, "target", MAX_LABEL_BYTES), input_optional(DETAIL, "detail"));
+	return incident_operation(input_line(TARGET, "target", MAX_LABEL_BYTES),
+							  input_optional(DETAIL, "detail"));
+}
+
+/* Raise an incident, with a default title.  change_plan adds the tag. */
+static Operation
+flag_quality_issue(const GivenChange *change)
+{
+	return input_is_given(TARGET)
+			   ? raise_incident(change)
+			   : incident_operation("Quality issue", input_optional(DETAIL, "detail"));
 }
 
 static Operation
-flag_quality_issue(const Change *change)
-{
-	return input_is_given(TARGET) ? raise_incident(change)
-								  : raising("Quality issue", input_optional(DETAIL, "detail"));
-}
-
-static Operation
-resolve_incident(const Change *change)
+resolve_incident(const GivenChange *change)
 {
 	const char *id = input_line(TARGET, "target", MAX_LABEL_BYTES);
 
@@ -264,7 +281,7 @@ resolve_incident(const Change *change)
 }
 
 static Operation
-add_context_document(const Change *change)
+add_context_document(const GivenChange *change)
 {
 	const JsonbValue *given = input_is_given(TARGET) ? TARGET : &change->given[KEY_TITLE];
 	const char *title = input_line(given, "target", MAX_LABEL_BYTES);
@@ -274,7 +291,7 @@ add_context_document(const Change *change)
 }
 
 static Operation
-update_context_document(const Change *change)
+update_context_document(const GivenChange *change)
 {
 	const char *id = input_line(TARGET, "target", MAX_LABEL_BYTES);
 	const JsonbValue *title = &change->given[KEY_TITLE];
@@ -291,7 +308,7 @@ typedef struct ChangeType
 {
 	const char *name;
 	AspectId aspect;
-	Operation (*read)(const Change *change);
+	Operation (*read)(const GivenChange *change);
 } ChangeType;
 
 static const ChangeType types[] = {
@@ -322,8 +339,9 @@ static const ChangeType types[] = {
 	{"remove_context_document", ASPECT_CONTEXT_DOCUMENTS, remove_id},
 };
 
+/* Fill in change->given, check that the keys suit the change's type, and return that type. */
 static const ChangeType *
-read_change(Change *change, const JsonbValue *given)
+read_change(GivenChange *change, const JsonbValue *given)
 {
 	const char *names[lengthof(types) + 1] = {0};
 	const ChangeType *type;
@@ -347,15 +365,19 @@ read_change(Change *change, const JsonbValue *given)
 char *
 change_check_form(const JsonbValue *given)
 {
-	Change change = {0};
+	GivenChange change = {0};
 
 	read_change(&change, given);
 	return input_optional(&change.given[KEY_REF], "ref");
 }
 
-/* Beside the key "column", even a null one, a target is taken as it is. */
+/*
+ * Return the column that a change names, or NULL.  It comes from the key "column", or else
+ * from a target of the form "column:<name>", which is then cleared.  If the key "column"
+ * is present, even as null, the target is not read in that way.
+ */
 static const char *
-take_column(Change *change)
+take_column(GivenChange *change)
 {
 	JsonbValue *column = &change->given[KEY_COLUMN];
 	const char *target = TARGET->type == jbvString ? value_as_string(TARGET, "target") : "";
@@ -368,17 +390,18 @@ take_column(Change *change)
 	return target + strlen(COLUMN_PREFIX);
 }
 
-static Target
-find_target(Change *change, const char *aim)
+/* Look up the entity that a change applies to. */
+static CurationTarget
+find_target(GivenChange *change, const char *default_ref)
 {
 	const char *text = input_optional(&change->given[KEY_REF], "ref");
 	const char *column = take_column(change);
 	Ref ref;
 
-	if (text == NULL && aim == NULL)
+	if (text == NULL && default_ref == NULL)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("it needs a \"ref\", as the first argument is null"));
-	ref = ref_parse(text != NULL ? text : aim);
+	ref = ref_parse(text != NULL ? text : default_ref);
 	if (column != NULL && ref.entity != REF_DATASET &&
 		(ref.entity != REF_COLUMN || strcmp(ref.name, column) != 0))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -387,8 +410,9 @@ find_target(Change *change, const char *aim)
 					   PRESENT_ONLY);
 }
 
+/* Raise an error, which lists the valid types, if the entity cannot have this type's aspect. */
 static void
-require_scope(const ChangeType *type, const Target *target)
+require_scope(const ChangeType *type, const CurationTarget *target)
 {
 	StringInfoData valid;
 
@@ -407,28 +431,31 @@ require_scope(const ChangeType *type, const Target *target)
 						  : errhint("Change a page with catalog_write_page()."));
 }
 
+/* Copy an operation into the edit's context, give it its slot, and append it to the list. */
 static void
-keep(Edit *edit, Operation planned, const Target *target, const Aspect *aspect, List **operations)
+append_operation(Edit *edit, Operation planned, const CurationTarget *target, const Aspect *aspect,
+				 List **operations)
 {
 	Slot *slot = edit_slot(edit, target->subject, target->column, aspect);
 	MemoryContext caller = MemoryContextSwitchTo(edit->context);
-	Operation *kept = palloc(sizeof(Operation));
+	Operation *copy = palloc(sizeof(Operation));
 
-	*kept = planned;
-	kept->slot = slot;
-	kept->key = planned.key != NULL ? pstrdup(planned.key) : NULL;
-	kept->value = jsonb_copy(planned.value);
-	*operations = lappend(*operations, kept);
+	*copy = planned;
+	copy->slot = slot;
+	copy->key = planned.key != NULL ? pstrdup(planned.key) : NULL;
+	copy->value = jsonb_copy(planned.value);
+	*operations = lappend(*operations, copy);
 	MemoryContextSwitchTo(caller);
 }
 
 void
-change_plan(Edit *edit, const JsonbValue *given, int position, const char *aim, List **operations)
+change_plan(Edit *edit, const JsonbValue *given, int position, const char *default_ref,
+			List **operations)
 {
-	Change change = {.edit = edit};
+	GivenChange change = {.edit = edit};
 	const ChangeType *type = read_change(&change, given);
 	const JsonbValue *version = &change.given[KEY_VERSION];
-	Target target = find_target(&change, aim);
+	CurationTarget target = find_target(&change, default_ref);
 	Operation planned;
 
 	target_require_curate(&edit->viewer, target.subject);
@@ -437,13 +464,13 @@ change_plan(Edit *edit, const JsonbValue *given, int position, const char *aim, 
 	planned.position = position;
 	planned.expected_version =
 		input_is_given(version) ? input_number(version, "expected_version") : -1;
-	keep(edit, planned, &target, &aspects[type->aspect], operations);
+	append_operation(edit, planned, &target, &aspects[type->aspect], operations);
 
 	if (type->read == flag_quality_issue)
 	{
-		planned = adding_tag(edit, QUALITY_TAG);
+		planned = tag_operation(edit, QUALITY_TAG);
 		planned.position = position;
 		planned.expected_version = -1;
-		keep(edit, planned, &target, ASPECT(TAGS), operations);
+		append_operation(edit, planned, &target, ASPECT(TAGS), operations);
 	}
 }

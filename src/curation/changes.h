@@ -8,13 +8,14 @@
 #include "curation/operations.h"
 
 /*
- * Check a change, and append its operations to the list, in the edit's context.
- * It is aimed at "aim" unless it has a "ref"; that may be NULL.
+ * Check a change and the caller's right to make it, and append its operations to the list,
+ * in the edit's memory context.  A change without a "ref" applies to default_ref, which
+ * may be NULL.
  */
-extern void change_plan(Edit *edit, const JsonbValue *change, int position, const char *aim,
+extern void change_plan(Edit *edit, const JsonbValue *change, int position, const char *default_ref,
 						List **operations);
 
-/* Check only that it has the form of a change, and return its "ref" or NULL. */
+/* Check only a change's type and keys, for a suggestion.  Returns its "ref", or NULL. */
 extern char *change_check_form(const JsonbValue *change);
 
 #endif

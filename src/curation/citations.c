@@ -2,8 +2,8 @@
  * citations.c
  *		Finding references and DataHub URNs in Markdown.
  *
- * Markdown itself is not parsed: a citation is found wherever it stands, and ends
- * at its closing bracket, or where prose would take over again.
+ * The Markdown is not parsed.  A citation is recognized anywhere by its prefix, and ends
+ * at its closing bracket or quote, or else at white space or punctuation.
  */
 #include "postgres.h"
 
@@ -13,8 +13,11 @@
 #include "curation/citations.h"
 #include "text/utf8.h"
 
-/* Longer than any reference, so that the parser of references is the one to refuse it. */
-#define LONGEST (8 * MAX_REF_BYTES + 1)
+/*
+ * A citation is cut at this length.  It is longer than any valid reference, so the
+ * reference parser will reject what was cut.
+ */
+#define MAX_CITATION_BYTES (8 * MAX_REF_BYTES + 1)
 
 static bool
 is_word_character(char c)
@@ -22,21 +25,24 @@ is_word_character(char c)
 	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
 }
 
-/* Editors escape these two inside names, where they could be taken for emphasis. */
+/* Markdown editors escape "_" and "*" in names, where they could be taken for emphasis. */
 static bool
 is_escape(const char *at)
 {
 	return at[0] == '\\' && (at[1] == '_' || at[1] == '*');
 }
 
-/* And these in the address of a link. */
+/* They also escape parentheses in the address of a link. */
 static bool
 is_escaped_bracket(const char *at)
 {
 	return at[0] == '\\' && (at[1] == '(' || at[1] == ')');
 }
 
-/* Spaces, dashes, quotes and stops beyond ASCII: Latin-1, general, CJK and full width. */
+/*
+ * Whether a non-ASCII space or punctuation mark begins here: a no-break space, a
+ * guillemet, or one from Unicode's general, CJK or full-width punctuation.
+ */
 static bool
 is_wide_punctuation(const char *at)
 {
@@ -48,7 +54,7 @@ is_wide_punctuation(const char *at)
 			((c[2] >= 0x81 && c[2] <= 0x8F) || (c[2] >= 0x9A && c[2] <= 0x9F)));
 }
 
-/* After "mcp:<entity>:" or "urn:li:<type>:", or NULL if neither begins here. */
+/* Return the position after "mcp:<entity>:" or "urn:li:<type>:", or NULL if neither is here. */
 static const char *
 skip_prefix(const char *at)
 {
@@ -62,7 +68,10 @@ skip_prefix(const char *at)
 	return at > word && *at == ':' ? at + 1 : NULL;
 }
 
-/* To the bracket or quote that closes the one at "at"; without one, to the end of the line. */
+/*
+ * Return the position after the parenthesis or quote that closes the one at "at".  If
+ * there is none, return the end of the line.
+ */
 static const char *
 end_of_enclosed(const char *at)
 {
@@ -70,7 +79,7 @@ end_of_enclosed(const char *at)
 	bool is_quoted = false;
 	int depth = 0;
 
-	for (; *at != '\0' && at - start < LONGEST && (is_quoted || *at != '\n'); at++)
+	for (; *at != '\0' && at - start < MAX_CITATION_BYTES && (is_quoted || *at != '\n'); at++)
 	{
 		if (*at == '"')
 			is_quoted = !is_quoted;
@@ -82,7 +91,10 @@ end_of_enclosed(const char *at)
 	return at;
 }
 
-/* In backticks or angle brackets, a name may have spaces. */
+/*
+ * Return the end of a name that is not quoted.  "opener" is the character before the
+ * citation: after a backtick or an angle bracket, the name may contain spaces.
+ */
 static const char *
 end_of_name(const char *name, char opener)
 {
@@ -90,18 +102,20 @@ end_of_name(const char *name, char opener)
 
 	if (opener == '`' || opener == '<')
 	{
-		while (*at != '\0' && at - name < LONGEST && strchr("`<>\n,()\"", *at) == NULL)
+		while (*at != '\0' && at - name < MAX_CITATION_BYTES && strchr("`<>\n,()\"", *at) == NULL)
 			at++;
 		if (*at == (opener == '`' ? '`' : '>'))
 			return at;
 	}
 
-	for (at = name; at - name < LONGEST; at += is_escape(at) ? 2 : 1)
+	for (at = name; at - name < MAX_CITATION_BYTES; at += is_escape(at) ? 2 : 1)
 	{
 		if (!is_escape(at) && (*at == '\0' || is_ascii_space(*at) || is_wide_punctuation(at) ||
 							   strchr("`'\"()[]{}<>,;*|\\", *at) != NULL))
 			break;
 	}
+
+	/* Leave out the punctuation that ends a sentence, and a closing mark of emphasis. */
 	while (at > name && (strchr(".:!?~", at[-1]) != NULL || (opener == '_' && at[-1] == '_')))
 		at--;
 	return at;
@@ -140,6 +154,8 @@ citation_next(const char *markdown, Citation *citation)
 															  : end_of_name(name, opener);
 		if (end == name)
 			continue;
+
+		/* The length limit may have fallen inside a UTF-8 character. */
 		while ((*end & 0xC0) == 0x80)
 			end++;
 		*citation = (Citation){at - markdown, end - markdown, unescaped(at, end, is_escaped)};

@@ -5,14 +5,18 @@
 #ifndef CATALOG_CITATIONS_H
 #define CATALOG_CITATIONS_H
 
+/* A reference or URN that was found in a text. */
 typedef struct Citation
 {
-	size_t start; /* its bytes in the text */
+	size_t start; /* its byte offsets in the text */
 	size_t end;
-	char *text; /* without Markdown's escapes; it may yet be malformed */
+	char *text; /* without Markdown's escapes; its syntax has not been checked */
 } Citation;
 
-/* The first one that begins at or after citation->end, which is 0 at first.  False if none. */
+/*
+ * Find the first citation at or after citation->end, which must be 0 for the first call.
+ * Returns false if there is none.
+ */
 extern bool citation_next(const char *markdown, Citation *citation);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * collection.c
- *		A list or map aspect, taken apart so that many changes to it cost no more than one each.
+ *		The items of a list or map aspect, indexed by key.
  */
 #include "postgres.h"
 
@@ -49,7 +49,7 @@ collection_put(Collection *collection, const char *key, const Jsonb *value)
 {
 	MemoryContext caller = MemoryContextSwitchTo(collection->context);
 	KeyedItem *item = map_get(collection->by_key, key);
-	Jsonb *copy = jsonb_copy(value);
+	Jsonb *copy = jsonb_copy(value); /* first, since it may be the item that we free */
 
 	if (item == NULL)
 	{

@@ -1,6 +1,9 @@
 /*
  * collection.h
- *		A list or map aspect, taken apart so that many changes to it cost no more than one each.
+ *		The items of a list or map aspect, indexed by key.
+ *
+ * Changing a jsonb value means rebuilding it.  A collection lets many changes to one
+ * aspect take constant time each, and rebuilds the value once.
  */
 #ifndef CATALOG_COLLECTION_H
 #define CATALOG_COLLECTION_H
@@ -11,23 +14,27 @@
 typedef struct KeyedItem
 {
 	const char *key;
-	Jsonb *value; /* NULL once it is dropped; it keeps its place in case it returns */
+	Jsonb *value; /* NULL once removed; if it is added again, it keeps its position */
 } KeyedItem;
 
 typedef struct Collection
 {
 	const Aspect *aspect;
 	MemoryContext context;
-	List *items;
+	List *items; /* KeyedItems, in the order of the list */
 	StringMap *by_key;
 } Collection;
 
-/* It lives in the given context, and copies what is put into it. */
+/* Make a collection of a value's items, in the given context.  The value may be NULL. */
 extern Collection *collection_open(const Aspect *aspect, Jsonb *value, MemoryContext context);
+
+/* Return an item, or NULL.  It is valid only until the next collection_put with its key. */
 extern Jsonb *collection_get(const Collection *collection, const char *key);
+
+/* Store a copy of an item under its key.  A NULL value removes the item. */
 extern void collection_put(Collection *collection, const char *key, const Jsonb *value);
 
-/* NULL if it is empty. */
+/* Build the aspect's value from the items.  Returns NULL if there are none. */
 extern Jsonb *collection_value(const Collection *collection);
 
 #endif

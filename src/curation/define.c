@@ -1,6 +1,10 @@
 /*
  * define.c
- *		catalog_define: creating and changing definitions.
+ *		catalog_define: creates or changes a tag, glossary term or node, domain or data
+ *		product.
+ *
+ * fields.c checks each given field.  This file finds or adds the definition's row, and
+ * stores each field in its aspect.
  */
 #include "postgres.h"
 
@@ -19,13 +23,14 @@
 
 #define MAX_KEYS 24
 
+/* The state of one call of catalog_define. */
 typedef struct Define
 {
 	Edit *edit;
 	RefEntity entity;
 	JsonbContainer *given;
-	List *fields; /* those that are given */
-	List *values; /* beside them */
+	List *fields; /* the fields that the caller gave */
+	List *values; /* their checked values, in the same order */
 } Define;
 
 static RefEntity
@@ -37,6 +42,7 @@ entity_argument(FunctionCallInfo fcinfo)
 	return REF_TAG + choose(required_text_argument(fcinfo, 0, "entity"), names, "entity");
 }
 
+/* Reject unknown keys, then check each given field and save its value. */
 static void
 read_fields(Define *define)
 {
@@ -44,8 +50,8 @@ read_fields(Define *define)
 	JsonbValue values[MAX_KEYS];
 	int count = 3;
 
-	/* The first two fields are among those already, and a tag takes their keys too. */
-	for (const Field *field = definition_fields + 2; field->name != NULL; field++)
+	/* Skip the fields "name" and "slug", whose keys are listed already, even for a tag. */
+	for (const DefinitionField *field = definition_fields + 2; field->name != NULL; field++)
 	{
 		if (field_is_of(field, define->entity))
 			keys[count++] = field->name;
@@ -53,7 +59,7 @@ read_fields(Define *define)
 	}
 	object_read(define->given, keys, values, psprintf("key of a %s", entity_words(define->entity)));
 
-	for (const Field *field = definition_fields; field->name != NULL; field++)
+	for (const DefinitionField *field = definition_fields; field->name != NULL; field++)
 	{
 		JsonbValue value;
 
@@ -61,23 +67,25 @@ read_fields(Define *define)
 			!getKeyJsonValueFromContainer(define->given, field->name, (int) strlen(field->name),
 										  &value))
 			continue;
-		define->fields = lappend(define->fields, unconstify(Field *, field));
+		define->fields = lappend(define->fields, unconstify(DefinitionField *, field));
 		define->values =
 			lappend(define->values, field_read(define->edit, define->entity, field, &value));
 	}
 }
 
+/* Return the checked value of a field, or NULL if it was not given or is null. */
 static Jsonb *
 given_value(const Define *define, const char *name)
 {
 	for (int i = 0; i < list_length(define->fields); i++)
 	{
-		if (strcmp(((Field *) list_nth(define->fields, i))->name, name) == 0)
+		if (strcmp(((DefinitionField *) list_nth(define->fields, i))->name, name) == 0)
 			return list_nth(define->values, i);
 	}
 	return NULL;
 }
 
+/* Return the unchecked value of a key.  An absent key gives a JSON null. */
 static const JsonbValue *
 given_key(const Define *define, const char *key)
 {
@@ -87,7 +95,11 @@ given_key(const Define *define, const char *key)
 	return value != NULL ? value : &absent;
 }
 
-/* A tag may exist just because it was used, so defining it again describes it. */
+/*
+ * Return the tag to change, adding it if need be.  Unlike for other definitions, an
+ * existing name is no error, because merely using a tag creates it.  "named" is the tag
+ * that the key "ref" names, or NULL.
+ */
 static const Definition *
 find_or_add_tag(const Define *define, const Definition *named)
 {
@@ -103,7 +115,7 @@ find_or_add_tag(const Define *define, const Definition *named)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("a tag's name never changes"), errhint("Set its \"display_name\" instead."));
 
-	/* Of two who define it at once, the second describes what the first has added. */
+	/* If another session adds the same tag first, find its row and use that. */
 	while (tag == NULL || tag->deleted)
 	{
 		tag = record_try_add(define->edit, REF_TAG, name, utf8_lower(name));
@@ -115,16 +127,19 @@ find_or_add_tag(const Define *define, const Definition *named)
 	return tag;
 }
 
-/* A script that is run twice must not leave two of everything. */
+/*
+ * Raise an error if a definition with this name and parent exists.  Otherwise a script
+ * that is run twice would create everything twice.
+ */
 static void
-refuse_twin(const Define *define, const char *name)
+refuse_duplicate(const Define *define, const char *name)
 {
-	List *namesakes = directory_named(define->entity, name);
+	List *same_name = directory_named(define->entity, name);
 	const char *parent = member_string(given_value(define, "parent"), "ref");
 
-	for (int i = 0; i < list_length(namesakes); i++)
+	for (int i = 0; i < list_length(same_name); i++)
 	{
-		const char *ref = ((Definition *) list_nth(namesakes, i))->ref;
+		const char *ref = ((Definition *) list_nth(same_name, i))->ref;
 		Curation *curation = curation_of(&define->edit->caller, ref, "", DT_NOEND);
 
 		if (same_text(parent, member_string(curation_value(curation, "", ASPECT(PARENT)), "ref")))
@@ -135,6 +150,7 @@ refuse_twin(const Define *define, const char *name)
 	}
 }
 
+/* Return the definition that the key "ref" names, or else add one. */
 static const Definition *
 find_or_add(const Define *define)
 {
@@ -154,21 +170,29 @@ find_or_add(const Define *define)
 	{
 		const Definition *added;
 
-		refuse_twin(define, name);
+		refuse_duplicate(define, name);
 		added = record_try_add(define->edit, define->entity, name,
 							   slug_from_name(define->entity, name));
 		if (added != NULL)
 			return added;
 
-		/* Two who define one name at once meet at its slug, and the second then sees the first. */
+		/*
+		 * The slug is taken.  If that is because another session has just defined the same
+		 * name, a new snapshot shows it.  Otherwise we go on to a numbered slug.
+		 */
 		edit_refresh(define->edit);
-		refuse_twin(define, name);
+		refuse_duplicate(define, name);
 	}
 	return record_add(define->edit, define->entity, name, slug);
 }
 
+/*
+ * Store a field's value, either as a member of the definition's record or as an aspect of
+ * its own.  A null never clears the name or the slug, and a list aspect keeps the items
+ * that are hidden from the caller.
+ */
 static void
-set_field(const Define *define, Slot *record, const Field *field, Jsonb *value)
+set_field(const Define *define, Slot *record, const DefinitionField *field, Jsonb *value)
 {
 	const Aspect *aspect = &aspects[field->aspect];
 	Slot *slot = edit_slot(define->edit, record->subject->ref, "", aspect);
@@ -203,7 +227,7 @@ catalog_define(PG_FUNCTION_ARGS)
 	edit_slot(edit, definition->ref, "", ASPECT(DEFINITION));
 	for (int i = 0; i < list_length(define.fields); i++)
 		edit_slot(edit, definition->ref, "",
-				  &aspects[((Field *) list_nth(define.fields, i))->aspect]);
+				  &aspects[((DefinitionField *) list_nth(define.fields, i))->aspect]);
 	status = edit_slot(edit, definition->ref, "", ASPECT(STATUS));
 	assets = edit_slot(edit, definition->ref, "", ASPECT(ASSETS));
 	checks = edit_slot(edit, definition->ref, "", ASPECT(QUALITY_CHECKS));

@@ -1,8 +1,9 @@
 /*
  * directory.c
- *		Definitions and pages by id, slug and name.
+ *		Looking up definitions and pages by reference, slug and name.
  *
- * A row is never deleted, so an id is never used twice and history keeps its names.
+ * A deleted definition's row is only marked, so that its id is never reused and the
+ * history can still show its name.
  */
 #include "postgres.h"
 
@@ -49,8 +50,9 @@ directory_get(const char *ref)
 			   : NULL;
 }
 
+/* Return the rows that are not deleted and have this entity and key in the given index. */
 static List *
-live_by(const char *index, RefEntity entity, const char *key)
+lookup_live(const char *index, RefEntity entity, const char *key)
 {
 	SqlRows rows =
 		lookup_prefix("definition", index, fields, CStringGetTextDatum(ref_entity_name(entity)),
@@ -70,7 +72,7 @@ live_by(const char *index, RefEntity entity, const char *key)
 static const Definition *
 by_slug(RefEntity entity, const char *slug)
 {
-	List *found = live_by("definition_slug", entity, slug);
+	List *found = lookup_live("definition_slug", entity, slug);
 
 	return found == NIL ? NULL : linitial(found);
 }
@@ -86,7 +88,7 @@ directory_find(const Ref *ref)
 List *
 directory_named(RefEntity entity, const char *name)
 {
-	return live_by("definition_name", entity, utf8_lower(name));
+	return lookup_live("definition_name", entity, utf8_lower(name));
 }
 
 const Definition *
@@ -140,7 +142,10 @@ directory_add(RefEntity entity, const char *name, const char *slug, const char *
 	if (rows.count == 0)
 		return NULL;
 
-	/* A tag that is only used has no record, whose writing would say so. */
+	/*
+	 * Queue a tag for search here: one that is merely used gets no record, whose write
+	 * would queue it.
+	 */
 	if (entity == REF_TAG)
 		search_definition_changed(row_int8(sql_row(rows, 0), 0));
 	return definition_of_row(sql_row(rows, 0));
@@ -154,7 +159,11 @@ directory_refuse_slug(RefEntity entity, const char *slug)
 				   entity == REF_TAG ? "name" : "slug", slug));
 }
 
-/* Another may have taken the slug, and committed only while this waited. */
+/*
+ * Set a row's slug and name, and clear its deleted mark.  A concurrent session may take
+ * the slug after the caller has checked it, so a unique violation is reported as a taken
+ * slug.
+ */
 static void
 rename_or_restore(const char *ref, RefEntity entity, const char *slug, const char *name)
 {

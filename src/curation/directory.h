@@ -1,8 +1,9 @@
 /*
  * directory.h
- *		Definitions and pages by id, slug and name.
+ *		Looking up definitions and pages by reference, slug and name.
  *
- * Nothing here asks who is calling.
+ * The directory is the table catalog_store.definition.  Nothing here checks the caller's
+ * rights.  Each lookup returns NULL if it finds nothing.
  */
 #ifndef CATALOG_DIRECTORY_H
 #define CATALOG_DIRECTORY_H
@@ -13,6 +14,7 @@
 #include "base/compat.h"
 #include "ref/syntax.h"
 
+/* One row of the directory: a definition or a page. */
 typedef struct Definition
 {
 	int64 id;
@@ -24,35 +26,39 @@ typedef struct Definition
 	bool deleted;
 } Definition;
 
-/* A tag, term, node, domain, data product or page. */
+/* Whether it is a tag, glossary term or node, domain, data product or page. */
 static inline bool
 is_in_directory(RefEntity entity)
 {
 	return entity >= REF_TAG && entity <= REF_KNOWLEDGE_PAGE;
 }
 
-/* "glossary term" and so on, for messages. */
+/* Return an entity's name for messages, such as "glossary term". */
 extern char *entity_words(RefEntity entity);
 
-/* By its stored reference, deleted or not.  NULL if there is none, here and below. */
+/* Look up by stored reference, whether it is deleted or not. */
 extern const Definition *directory_get(const char *ref);
 
-/* By id or slug, or a tag by its name in any case.  A deleted one only by its stored reference. */
+/*
+ * Look up by a reference that holds an id, a slug, or a tag's name in any letter case.  A
+ * deleted row is found only by its stored reference.
+ */
 extern const Definition *directory_find(const Ref *ref);
 
-/* The live ones that have this name, in any case. */
+/* Return the rows that are not deleted and have this name, in any letter case. */
 extern List *directory_named(RefEntity entity, const char *name);
 
-/* A live one by reference, slug or name.  A name that several have is an error. */
+/* Look up a row that is not deleted by reference, slug or name.  An ambiguous name is an error. */
 extern const Definition *directory_search(RefEntity entity, const char *text);
 
-/* Add one, or bring a deleted tag back.  NULL if a live one has the slug. */
+/* Add a row, or restore a deleted tag.  Returns NULL if the slug is taken. */
 extern const Definition *directory_add(RefEntity entity, const char *name, const char *slug,
 									   const char *author);
 
-/* Follow a new value of its aspect "definition" or "page".  NULL deletes it. */
+/* Update a row to match its new record, the aspect "definition" or "page".  NULL deletes it. */
 extern void directory_update(const char *ref, Jsonb *record);
 
+/* Raise the error for a slug that is taken. */
 extern COMPAT_NORETURN void directory_refuse_slug(RefEntity entity, const char *slug);
 
 #endif

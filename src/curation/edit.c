@@ -1,15 +1,17 @@
 /*
  * edit.c
- *		The one door for curation: locking and reading what is to be changed.
+ *		The write path for all curation: locking and reading what is to be changed.
  *
- * Writers take their locks in one order, so no two deadlock: the buckets of the
- * definitions they use, then new tags by name, then subjects by reference, datasets
- * before the rest.  A subject is locked by updating its row, which is also what gives
- * a REPEATABLE READ writer its serialization failure.  No dataset's row is locked, so
- * no scan is waited for.
+ * edit.h gives the order of calls, and write.c stores the result.
  *
- * All reading is done with the latest snapshot, as a foreign key's check is: an
- * older one would miss a use of the definition that is being deleted.
+ * All writers take their locks in one order, so that they cannot deadlock: first the
+ * definitions that they use or delete, then new tags by name, then subjects by reference,
+ * datasets before the rest.  A subject is locked by updating its row in
+ * catalog_store.subject, which also gives a REPEATABLE READ writer its serialization
+ * failure.  No row of catalog_store.dataset is locked, so no writer waits for a scan.
+ *
+ * An edit reads with the latest snapshot, as a foreign key check does.  With an older one,
+ * deleting a definition could miss a use that was committed meanwhile.
  */
 #include "postgres.h"
 
@@ -27,7 +29,7 @@
 #include "json/jsonb_values.h"
 #include "text/utf8.h"
 
-/* A lock for each definition could fill the server's lock table. */
+/* Definitions are locked in hash buckets, because a lock for each could fill the lock table. */
 #define BUCKETS 32
 
 static void
@@ -82,7 +84,7 @@ edit_begin(const char *action, bool only_reads)
 	return begin(action, only_reads);
 }
 
-/* The same refusal, for the writers that are plain SQL. */
+/* Lets writers in SQL raise the same error as edit_begin while curation is off. */
 PG_FUNCTION_INFO_V1(catalog_store_require_provider);
 Datum
 catalog_store_require_provider(PG_FUNCTION_ARGS)
@@ -134,16 +136,16 @@ edit_run_and_roll_back(void (*body)(void *argument), void *argument)
 		ReThrowError(error);
 }
 
-Subject *
+EditSubject *
 edit_subject(Edit *edit, const char *ref)
 {
-	Subject *subject = map_get(edit->by_name, ref);
+	EditSubject *subject = map_get(edit->by_name, ref);
 
 	if (subject == NULL)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(edit->context);
 
-		subject = palloc0(sizeof(Subject));
+		subject = palloc0(sizeof(EditSubject));
 		subject->ref = pstrdup(ref);
 		map_put(edit->by_name, subject->ref, subject);
 		edit->subjects = lappend(edit->subjects, subject);
@@ -155,7 +157,9 @@ edit_subject(Edit *edit, const char *ref)
 Slot *
 edit_slot(Edit *edit, const char *subject_ref, const char *column, const Aspect *aspect)
 {
-	Subject *subject = edit_subject(edit, subject_ref);
+	EditSubject *subject = edit_subject(edit, subject_ref);
+
+	/* No subject's key can equal this, since references begin with "mcp:". */
 	char *name = psprintf("%p %s %s", subject, aspect->name, column);
 	Slot *slot = map_get(edit->by_name, name);
 
@@ -208,7 +212,10 @@ edit_linking_slots(Edit *edit, const char *ref)
 					   arg_text(ref)));
 }
 
-/* A tag is used by a name in any case, before it is known how the tag spells it. */
+/*
+ * Return the bit of a definition's bucket.  Letter case is ignored, because a writer locks
+ * a tag before it knows how the stored tag is spelled.
+ */
 static uint32
 bucket_of(const char *ref)
 {
@@ -246,23 +253,25 @@ edit_lock_definitions(Edit *edit)
 	edit_refresh(edit);
 }
 
+/* The order in which subjects are locked. */
 static int
 compare_subjects(const ListCell *left, const ListCell *right)
 {
-	const Subject *a = lfirst(left);
-	const Subject *b = lfirst(right);
+	const EditSubject *a = lfirst(left);
+	const EditSubject *b = lfirst(right);
 
-	if (subject_is_data(a) != subject_is_data(b))
-		return subject_is_data(a) ? -1 : 1;
+	if (subject_is_dataset(a) != subject_is_dataset(b))
+		return subject_is_dataset(a) ? -1 : 1;
 	return strcmp(a->ref, b->ref);
 }
 
+/* Find a subject's id.  Unless the edit only reads, lock its row, adding one if need be. */
 static void
-load_subject(const Edit *edit, Subject *subject)
+load_subject(const Edit *edit, EditSubject *subject)
 {
 	SqlRow row;
 
-	Assert(!subject_is_data(subject) || !edit->has_loaded_subjects);
+	Assert(!subject_is_dataset(subject) || !edit->has_loaded_subjects);
 	if (edit->only_reads)
 		lookup_row("subject", "ref", CStringGetTextDatum(subject->ref), LOOKUP_COLUMNS("id"), &row);
 	else
@@ -305,12 +314,14 @@ edit_load(Edit *edit)
 	scratch = scratch_begin();
 	for (int i = 0; i < list_length(edit->subjects); i++, scratch_reset(scratch))
 	{
-		Subject *subject = list_nth(edit->subjects, i);
+		EditSubject *subject = list_nth(edit->subjects, i);
 
 		if (!subject->is_loaded)
 			load_subject(edit, subject);
 	}
 	edit->has_loaded_subjects = edit->subjects != NIL;
+
+	/* Read with a new snapshot, to see the writes of those whom we waited for. */
 	edit_refresh(edit);
 	for (; edit->loaded_slots < list_length(edit->slots); scratch_reset(scratch))
 		load_slot(edit, list_nth(edit->slots, edit->loaded_slots++));
@@ -375,7 +386,7 @@ edit_changed(Edit *edit)
 
 		if (slot->collection != NULL)
 			slot_set(edit, slot, collection_value(slot->collection));
-		if (!slot->is_undoing && jsonb_same(slot->previous, slot->value))
+		if (!slot->is_restored && jsonb_same(slot->previous, slot->value))
 			continue;
 		if (slot->value != NULL)
 			slot_check_size(slot, slot->value);

@@ -2,7 +2,7 @@
  * edit.h
  *		The write path for all curation.
  *
- * An Edit gathers new values for aspects and stores them as one changeset.  A writer calls,
+ * An edit gathers new values for aspects and stores them as one changeset.  A writer calls,
  * in this order:
  *
  *		edit_begin
@@ -30,16 +30,16 @@
 #include "lineage/graph.h"
 
 /* A dataset, definition or page whose aspects are edited.  A column's subject is its dataset. */
-typedef struct Subject
+typedef struct EditSubject
 {
 	const char *ref;
 	int64 id; /* in catalog_store.subject; 0 until loaded, and in a dry run if it has no row */
 	bool is_loaded;
 	bool is_new; /* it is a definition that this edit creates */
-} Subject;
+} EditSubject;
 
 static inline bool
-subject_is_data(const Subject *subject)
+subject_is_dataset(const EditSubject *subject)
 {
 	return ref_names_dataset(subject->ref);
 }
@@ -47,7 +47,7 @@ subject_is_data(const Subject *subject)
 /* One aspect of one entity, with its stored value and its new one.  NULL means no value. */
 typedef struct Slot
 {
-	Subject *subject;
+	EditSubject *subject;
 	const char *column; /* "" for the subject itself */
 	const Aspect *aspect;
 	bool is_loaded;
@@ -60,8 +60,8 @@ typedef struct Slot
 
 	Jsonb *const value;		/* starts as "previous" */
 	Collection *collection; /* if not NULL, this holds the new value until edit_changed */
-	bool is_undoing;		/* a rollback restores it, so it is written even if it is equal */
-	int32 restores;			/* for a rollback: the version that becomes effective again */
+	bool is_restored;		/* a rollback restores it, so it is written even if it is equal */
+	int32 restored_version; /* for a rollback: the version that becomes effective again */
 } Slot;
 
 typedef struct Edit
@@ -108,7 +108,7 @@ extern void edit_set_note(Edit *edit, const char *note);
 extern void edit_set_effects(Edit *edit, const Jsonb *effects);
 
 /* Find or add a subject.  edit_load locks it even if the edit has no slot for it. */
-extern Subject *edit_subject(Edit *edit, const char *ref);
+extern EditSubject *edit_subject(Edit *edit, const char *ref);
 
 /* Find or add the slot for one aspect of a subject, or of one of its columns. */
 extern Slot *edit_slot(Edit *edit, const char *subject, const char *column, const Aspect *aspect);

@@ -1,11 +1,12 @@
 /*
  * feed.c
- *		Telling listeners and the feed of a changeset, when it commits.
+ *		Announcing a changeset to listeners and in the change feed, when it commits.
  *
- * Ids are drawn long before a commit, so a reader that followed them would skip
- * a slow transaction.  Cursors are drawn at the commit itself, under a lock that
- * lasts until others see it: whoever sees one cursor sees all that are lower.
- * NOTIFY makes commits take turns in the same way, so this adds no waiting.
+ * A changeset gets its id long before it commits, so a reader that followed ids would skip
+ * a slow transaction.  The feed therefore has its own numbers, the cursors.  They are
+ * assigned during the commit, under a lock that is held until the commit is visible, so a
+ * reader that sees one cursor sees all the lower ones.  NOTIFY already serializes these
+ * commits in the same way, so the lock adds no waiting.
  */
 #include "postgres.h"
 
@@ -26,19 +27,23 @@
 
 #define CHANNEL "catalog_changes"
 
+/* A changeset of this transaction that still needs its cursors. */
 typedef struct Pending
 {
 	int64 changeset;
 	int change_count;
-	TransactionId writer; /* a subtransaction may yet be rolled back */
-	Oid sequence;		  /* and the extension may yet be dropped */
+	TransactionId writer; /* to skip it if its subtransaction was rolled back */
+	Oid sequence;		  /* feed_cursor; to skip it if the extension was dropped */
 } Pending;
 
-static List *pending;
+static List *pending; /* in TopTransactionContext */
 
-/* A commit runs as the session's own role, which has no right to the table. */
+/*
+ * Give each pending change a cursor, and add each changeset to the feed.  This switches to
+ * the extension's owner, because a commit runs as the session's role.
+ */
 static void
-take_places(void)
+assign_cursors(void)
 {
 	Loader *loader = NULL;
 	SavedIdentity identity = {0};
@@ -67,14 +72,14 @@ take_places(void)
 	identity_leave(identity);
 }
 
-/* A transaction that has sent a NOTIFY cannot be prepared. */
+/* PREPARE needs no handling, because a transaction that has sent a NOTIFY cannot be prepared. */
 static void
 at_transaction_end(XactEvent event, void *argument)
 {
 	if (event == XACT_EVENT_PRE_COMMIT)
 	{
 		search_before_commit();
-		take_places();
+		assign_cursors();
 	}
 	pending = NIL;
 }

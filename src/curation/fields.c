@@ -1,6 +1,6 @@
 /*
  * fields.c
- *		The fields of definitions, and how each is read from what a curator gives.
+ *		The fields of definitions, and the function that checks each one's input.
  */
 #include "postgres.h"
 
@@ -14,10 +14,11 @@
 #include "json/jsonb_values.h"
 #include "text/utf8.h"
 
+/* Sets of entities. */
 #define TAG (1 << REF_TAG)
 #define TERM (1 << REF_GLOSSARY_TERM)
 #define PRODUCT (1 << REF_DATA_PRODUCT)
-#define NAMED (TERM | PRODUCT | (1 << REF_GLOSSARY_NODE) | (1 << REF_DOMAIN))
+#define ALL_BUT_TAGS (TERM | PRODUCT | (1 << REF_GLOSSARY_NODE) | (1 << REF_DOMAIN))
 
 static char *
 optional_label(const JsonbValue *value, const char *what)
@@ -59,7 +60,10 @@ read_owner(const FieldInput *input)
 	return owner_of(&given[0], &given[1], "id");
 }
 
-/* By reference, slug or name, or as the {"ref", "name"} that a fetch gives. */
+/*
+ * Return the string that names another definition.  The caller may give a reference, slug
+ * or name, or the object {"ref", "name"} that a fetch returns.
+ */
 static JsonbValue
 named_definition(const FieldInput *input)
 {
@@ -91,7 +95,10 @@ read_domain(const FieldInput *input)
 	return definition_link(input->edit, REF_DOMAIN, &domain, "domain");
 }
 
-/* Its reference if it is defined, and else its name, which is looked up at each fetch. */
+/*
+ * Store a related term's reference if the term exists.  Otherwise store its name, which
+ * each fetch looks up again.
+ */
 static Jsonb *
 read_related_term(const FieldInput *input)
 {
@@ -112,7 +119,11 @@ read_term_status(const FieldInput *input)
 	return jsonb_of_string(input_choice(input->value, steps, "status"));
 }
 
-/* A dataset or a column, and the part that it plays.  A dropped column may stay in the list. */
+/*
+ * Read a product's asset or a term's mapping: a dataset or column, with its role or
+ * relationship.  A dropped column is accepted, so that a fetched list can be given back as
+ * it is.
+ */
 static Jsonb *
 read_member(const FieldInput *input)
 {
@@ -171,13 +182,13 @@ read_check(const FieldInput *input)
 	return OBJECT_OF("rule", rule, "severity", optional_label(&given[1], "severity"));
 }
 
-const Field definition_fields[] = {
-	{"name", NAMED, ASPECT_DEFINITION, false, read_label},
-	{"slug", NAMED, ASPECT_DEFINITION, false, read_slug},
+const DefinitionField definition_fields[] = {
+	{"name", ALL_BUT_TAGS, ASPECT_DEFINITION, false, read_label},
+	{"slug", ALL_BUT_TAGS, ASPECT_DEFINITION, false, read_slug},
 	{"display_name", TAG, ASPECT_DEFINITION, false, read_label},
-	{"description", NAMED | TAG, ASPECT_DESCRIPTION, false, read_text},
-	{"owners", NAMED | TAG, ASPECT_OWNERS, true, read_owner},
-	{"parent", NAMED | TAG, ASPECT_PARENT, false, read_parent},
+	{"description", ALL_BUT_TAGS | TAG, ASPECT_DESCRIPTION, false, read_text},
+	{"owners", ALL_BUT_TAGS | TAG, ASPECT_OWNERS, true, read_owner},
+	{"parent", ALL_BUT_TAGS | TAG, ASPECT_PARENT, false, read_parent},
 	{"domain", TERM | PRODUCT, ASPECT_DOMAIN, false, read_domain},
 	{"synonyms", TERM, ASPECT_DEFINITION, true, read_label},
 	{"related_terms", TERM, ASPECT_DEFINITION, true, read_related_term},
@@ -194,7 +205,7 @@ const Field definition_fields[] = {
 	{NULL, 0, 0, false, NULL}};
 
 Jsonb *
-field_read(Edit *edit, RefEntity entity, const Field *field, const JsonbValue *value)
+field_read(Edit *edit, RefEntity entity, const DefinitionField *field, const JsonbValue *value)
 {
 	const Aspect *aspect = &aspects[field->aspect];
 	FieldInput input = {edit, entity, field, value};
@@ -205,7 +216,7 @@ field_read(Edit *edit, RefEntity entity, const Field *field, const JsonbValue *v
 	if (!field->is_list)
 		return value->type == jbvNull ? NULL : field->read(&input);
 
-	/* Of two items with one key the later counts. */
+	/* If two items have the same key, the later one wins. */
 	items = collection_open(aspect, NULL, CurrentMemoryContext);
 	scratch = scratch_begin();
 	for (int i = 0; i < list_length(given); i++, scratch_reset(scratch))

@@ -1,41 +1,45 @@
 /*
  * fields.h
- *		The fields of definitions.
+ *		The fields of definitions: the keys that catalog_define takes and a fetch
+ *		returns.
  */
 #ifndef CATALOG_FIELDS_H
 #define CATALOG_FIELDS_H
 
 #include "curation/edit.h"
 
-typedef struct Field Field;
+typedef struct DefinitionField DefinitionField;
 
+/* The argument of a field's read function. */
 typedef struct FieldInput
 {
 	Edit *edit;
 	RefEntity entity;
-	const Field *field;
+	const DefinitionField *field;
 	const JsonbValue *value; /* never a JSON null */
 } FieldInput;
 
-struct Field
+struct DefinitionField
 {
 	const char *name;
-	int entities;	 /* a bit for each RefEntity */
-	AspectId aspect; /* ASPECT_DEFINITION: it is a member of that, and else a whole aspect */
+	int entities;	 /* a bit for each RefEntity that has the field */
+	AspectId aspect; /* where it is stored: as a member of ASPECT_DEFINITION, or as all of another
+						aspect */
 	bool is_list;
-	Jsonb *(*read)(const FieldInput *input); /* the value, or one item of the list */
+	Jsonb *(*read)(const FieldInput *input); /* checks the value, or one item of a list */
 };
 
-/* It ends with a NULL name. */
-extern const Field definition_fields[];
+/* All the fields.  The last has a NULL name. */
+extern const DefinitionField definition_fields[];
 
 static inline bool
-field_is_of(const Field *field, RefEntity entity)
+field_is_of(const DefinitionField *field, RefEntity entity)
 {
 	return (field->entities & (1 << entity)) != 0;
 }
 
-/* As it is stored; NULL for a JSON null or an empty list. */
-extern Jsonb *field_read(Edit *edit, RefEntity entity, const Field *field, const JsonbValue *value);
+/* Check a given value and return its stored form, which is NULL for a null or an empty list. */
+extern Jsonb *field_read(Edit *edit, RefEntity entity, const DefinitionField *field,
+						 const JsonbValue *value);
 
 #endif

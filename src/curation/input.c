@@ -1,6 +1,6 @@
 /*
  * input.c
- *		Checking the values that curators give.
+ *		Checking the JSON values that curators give.
  */
 #include "postgres.h"
 
@@ -80,7 +80,10 @@ input_line(const JsonbValue *value, const char *what, size_t limit)
 	return required(line, what);
 }
 
-/* Nobody follows it but a reader's browser, so the scheme is what matters. */
+/*
+ * The server never requests the link; only a reader's browser does.  So we check little
+ * but the scheme, to keep out addresses such as "javascript:".
+ */
 char *
 input_link(const JsonbValue *value, const char *what)
 {
@@ -117,6 +120,7 @@ input_choice(const JsonbValue *value, const char *const *choices, const char *wh
 	char *name = input_line(value, what, MAX_NAME_BYTES);
 	bool is_upper = pg_ascii_toupper(choices[0][0]) == (unsigned char) choices[0][0];
 
+	/* The choices are either all in upper case or all in lower case. */
 	for (char *c = name; *c != '\0'; c++)
 		*c = (char) (is_upper ? pg_ascii_toupper(*c) : pg_ascii_tolower(*c));
 	return choices[choose(name, choices, what)];

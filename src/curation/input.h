@@ -1,6 +1,8 @@
 /*
  * input.h
- *		Checking the values that curators give.  "what" names the value in an error.
+ *		Checking the JSON values that curators give.
+ *
+ * Each function raises an error for a bad value, in which "what" names the value.
  */
 #ifndef CATALOG_INPUT_H
 #define CATALOG_INPUT_H
@@ -8,38 +10,42 @@
 #include "nodes/pg_list.h"
 #include "utils/jsonb.h"
 
-/* Neither a JSON null nor an empty string. */
+/* Whether the value is neither a JSON null nor an empty string. */
 extern bool input_is_given(const JsonbValue *value);
 
-/* A string as it is, or a number or boolean as text.  NULL unless it is given. */
+/* Return a string, number or boolean as text, or NULL if the value is not given. */
 extern char *input_optional(const JsonbValue *value, const char *what);
 
-/* The same, for text that is no part of an aspect: it is held to an aspect's limit. */
+/* Like input_optional, for long text such as a note: it may be no larger than an aspect. */
 extern char *input_prose(const JsonbValue *value, const char *what);
 
-/* As input_optional, but required. */
+/* Like input_optional, but the value is required. */
 extern char *input_text(const JsonbValue *value, const char *what);
 
-/* One line of at most so many bytes, without the white space around it. */
+/* Return one line of at most "limit" bytes, without the white space around it.  Required. */
 extern char *input_line(const JsonbValue *value, const char *what, size_t limit);
 
-/* An http or https address. */
+/* Return an http or https address.  Required. */
 extern char *input_link(const JsonbValue *value, const char *what);
 
-/* The JsonbValues of an array.  A null gives none, and any other value gives itself. */
+/*
+ * Return an array's elements, as JsonbValues.  A null gives none, and any other value a
+ * list of itself.
+ */
 extern List *input_list(const JsonbValue *value);
 
-/* One of the choices, which end with NULL, in any letter case. */
+/* Return the choice that the value names in any letter case.  The choices end with NULL. */
 extern const char *input_choice(const JsonbValue *value, const char *const *choices,
 								const char *what);
 
-/* As object_read, for an item that may also be just the value of its first key. */
+/* Like object_read, but a scalar is accepted too, as the value of the first key. */
 extern void input_item(const JsonbValue *value, const char *const *keys, JsonbValue *values,
 					   const char *what);
 
+/* Return a boolean, which is false for a null. */
 extern bool input_flag(const JsonbValue *value, const char *what);
 
-/* A whole number that is not negative. */
+/* Return a whole number that is not negative.  Required. */
 extern int64 input_number(const JsonbValue *value, const char *what);
 
 #endif

@@ -1,9 +1,11 @@
 /*
  * integrity.c
- *		What must hold among definitions after any edit, a rollback included.
+ *		The constraints between definitions, and the aspects that use them.
  *
- * Nothing refers to a deleted definition, a deleted one has no aspects, and none
- * is its own ancestor.  A page's citation is no use: its text cannot be mended.
+ * Every edit is checked after it is written, so these hold after a rollback too: nothing
+ * refers to a deleted definition, a deleted definition has no aspects, and no definition
+ * is its own ancestor.  A page's citation does not count as a use, because we could not
+ * remove it from the page's text.
  */
 #include "postgres.h"
 
@@ -14,8 +16,9 @@
 #include "db/locks.h"
 #include "json/jsonb_values.h"
 
+/* Describe a definition for a message, as in: domain "Sales". */
 static const char *
-named(const char *ref)
+describe(const char *ref)
 {
 	return psprintf("%s \"%s\"", entity_words(ref_parse(ref).entity), directory_get(ref)->name);
 }
@@ -34,18 +37,18 @@ edit_uses_of(Edit *edit, const char *definition_ref)
 	return uses;
 }
 
-/* The count is of those that the caller may see. */
+/* The message counts only the uses that are visible to the caller. */
 void
 edit_refuse_in_use(const Edit *edit, const char *definition_ref, const List *uses, const char *hint)
 {
-	int seen = 0;
+	int visible = 0;
 
 	for (int i = 0; i < list_length(uses); i++)
-		seen += caller_sees(&edit->caller, ((Slot *) list_nth(uses, i))->subject->ref);
+		visible += caller_sees(&edit->caller, ((Slot *) list_nth(uses, i))->subject->ref);
 	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			seen == 0 ? errmsg("%s is in use", named(definition_ref))
-					  : errmsg_plural("%s is in use by %d entity", "%s is in use by %d entities",
-									  seen, named(definition_ref), seen),
+			visible == 0 ? errmsg("%s is in use", describe(definition_ref))
+						 : errmsg_plural("%s is in use by %d entity", "%s is in use by %d entities",
+										 visible, describe(definition_ref), visible),
 			errhint("%s", hint));
 }
 
@@ -55,10 +58,14 @@ require_live(const char *ref)
 	if (directory_get(ref)->deleted)
 		ereport(
 			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("%s is deleted", named(ref)),
+			errmsg("%s is deleted", describe(ref)),
 			errhint("Roll its deletion back first; catalog_history('%s') has the changeset.", ref));
 }
 
+/*
+ * Raise an error if a definition that was just deleted is still used, or still has an
+ * aspect.  That happens when its creation is rolled back before later changes are.
+ */
 static void
 require_nothing_left(Edit *edit, const char *ref)
 {
@@ -74,33 +81,37 @@ require_nothing_left(Edit *edit, const char *ref)
 		edit_refuse_in_use(edit, ref, uses, "This would delete it. Roll those uses back first.");
 	if (left.count > 0)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("cannot delete %s while changeset %lld still stands", named(ref),
+				errmsg("cannot delete %s while changeset %lld still stands", describe(ref),
 					   (long long) row_int8(sql_row(left, 0), 0)),
 				errhint("Roll that changeset back first."));
 }
 
-/* A new definition has no descendants, so only an older one can close a cycle. */
+/*
+ * Raise an error if a new parent makes a cycle, or too deep a hierarchy.  The lock keeps
+ * two sessions from each making half of a cycle.  A new definition has no descendants, so
+ * it needs no lock.
+ */
 static void
 require_no_cycle(Edit *edit, const Slot *slot)
 {
 	const char *ref = slot->subject->ref;
-	const char *above = member_string(slot->value, "ref");
+	const char *ancestor = member_string(slot->value, "ref");
 
 	if (!slot->subject->is_new)
 	{
 		lock_wait(LOCK_HIERARCHY, 0);
 		edit_refresh(edit);
 	}
-	for (int depth = 1; above != NULL; depth++)
+	for (int depth = 1; ancestor != NULL; depth++)
 	{
-		if (strcmp(above, ref) == 0)
+		if (strcmp(ancestor, ref) == 0)
 			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-					errmsg("%s cannot lie under itself: that would be a cycle", named(ref)));
+					errmsg("%s cannot lie under itself: that would be a cycle", describe(ref)));
 		if (depth >= MAX_NESTING)
 			ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 					errmsg("definitions nest at most %d levels deep", MAX_NESTING));
-		above = member_string(
-			curation_value(curation_of(&edit->caller, above, "", DT_NOEND), "", ASPECT(PARENT)),
+		ancestor = member_string(
+			curation_value(curation_of(&edit->caller, ancestor, "", DT_NOEND), "", ASPECT(PARENT)),
 			"ref");
 	}
 }
@@ -118,7 +129,7 @@ check_slot(Edit *edit, const Slot *slot)
 		for (int i = 0; i < list_length(gained); i++)
 			require_live(list_nth(gained, i));
 	}
-	if (subject_is_data(slot->subject))
+	if (subject_is_dataset(slot->subject))
 		return;
 	if (slot->value != NULL)
 		require_live(ref);

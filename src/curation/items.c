@@ -1,6 +1,6 @@
 /*
  * items.c
- *		Owners, tags and links to definitions, as a change or a definition gives them.
+ *		Reading the owners, tags and links that both changes and definitions contain.
  */
 #include "postgres.h"
 

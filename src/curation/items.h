@@ -1,19 +1,22 @@
 /*
  * items.h
- *		Owners, tags and links to definitions, as a change or a definition gives them.
+ *		Reading the owners, tags and links that both changes and definitions contain.
  */
 #ifndef CATALOG_CURATION_ITEMS_H
 #define CATALOG_CURATION_ITEMS_H
 
 #include "curation/edit.h"
 
-/* An owner as the aspect holds it.  The type may be a JSON null. */
+/* Return an owner in its stored form.  A JSON null for the type gives the default type. */
 extern Jsonb *owner_of(const JsonbValue *id, const JsonbValue *type, const char *what);
 
-/* A tag's name, from that or from its reference. */
+/* Return a tag's name, given either the name or the tag's reference. */
 extern char *tag_name_of(const JsonbValue *value, const char *what);
 
-/* {"ref"} of a live definition, which the edit keeps from being deleted. */
+/*
+ * Look up a definition by reference, slug or name, and return {"ref": ...} for it.  The
+ * edit will lock it against deletion.
+ */
 extern Jsonb *definition_link(Edit *edit, RefEntity entity, const JsonbValue *value,
 							  const char *what);
 

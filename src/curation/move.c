@@ -1,6 +1,11 @@
 /*
  * move.c
- *		catalog_move: carrying all that hangs on a name over to a new name, as one changeset.
+ *		catalog_move: moves all that belongs to a name over to a new name, as one
+ *		changeset.
+ *
+ * renames.c pairs the old references with the new ones.  This file moves the aspects of
+ * the old names, and rewrites the aspects that refer to them.  Grants, lineage and
+ * insights are moved in SQL, by catalog_store.move_effects().
  */
 #include "postgres.h"
 
@@ -10,6 +15,7 @@
 #include "json/arguments.h"
 #include "json/jsonb_values.h"
 
+/* What to do if the new name already has a different value. */
 typedef enum OnConflict
 {
 	CONFLICT_REFUSE,
@@ -17,6 +23,7 @@ typedef enum OnConflict
 	CONFLICT_OVERWRITE
 } OnConflict;
 
+/* The state of one call of catalog_move. */
 typedef struct Move
 {
 	Ref from;
@@ -25,10 +32,11 @@ typedef struct Move
 	bool dry_run;
 	OnConflict on_conflict;
 	Edit *edit;
-	Renames renames;
+	RenameMap renames;
 	Jsonb *result;
 } Move;
 
+/* Return the slot for the same aspect under the new name. */
 static Slot *
 destination_of(Move *move, const Slot *slot)
 {
@@ -38,22 +46,23 @@ destination_of(Move *move, const Slot *slot)
 	return edit_slot(move->edit, ref_print(&dataset), to.name != NULL ? to.name : "", slot->aspect);
 }
 
-/* Of two values for one place. */
+/* Choose between the value that the new name has and the one that is being moved there. */
 static Jsonb *
-settle(const Move *move, const Slot *to, const char *key, Jsonb *held, Jsonb *moved)
+resolve_conflict(const Move *move, const Slot *to, const char *key, Jsonb *existing, Jsonb *moved)
 {
-	if (held == NULL || move->on_conflict == CONFLICT_OVERWRITE)
+	if (existing == NULL || move->on_conflict == CONFLICT_OVERWRITE)
 		return moved;
-	if (move->on_conflict == CONFLICT_REFUSE && !jsonb_same(held, moved))
+	if (move->on_conflict == CONFLICT_REFUSE && !jsonb_same(existing, moved))
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("\"%s\" already has another value for %s%s", slot_ref(to), to->aspect->name,
 					   key != NULL ? psprintf(" \"%s\"", key) : ""),
 				errhint("Set the option on_conflict to \"keep\" or \"overwrite\"."));
-	return held;
+	return existing;
 }
 
+/* Move one aspect to the new name.  Lists and maps are merged item by item. */
 static void
-carry_aspect(Move *move, Slot *from)
+move_aspect(Move *move, Slot *from)
 {
 	Slot *to = destination_of(move, from);
 
@@ -62,34 +71,35 @@ carry_aspect(Move *move, Slot *from)
 	if (to->value == NULL && to->collection == NULL)
 		slot_set(move->edit, to, from->value);
 	else if (from->aspect->shape == SHAPE_SINGLE)
-		slot_set(move->edit, to, settle(move, to, NULL, to->value, from->value));
+		slot_set(move->edit, to, resolve_conflict(move, to, NULL, to->value, from->value));
 	else
 	{
 		List *items = collection_open(from->aspect, from->value, CurrentMemoryContext)->items;
-		Collection *held = slot_collection(move->edit, to);
+		Collection *existing = slot_collection(move->edit, to);
 
 		for (int i = 0; i < list_length(items); i++)
 		{
 			const KeyedItem *item = list_nth(items, i);
 
-			collection_put(
-				held, item->key,
-				settle(move, to, item->key, collection_get(held, item->key), item->value));
+			collection_put(existing, item->key,
+						   resolve_conflict(move, to, item->key,
+											collection_get(existing, item->key), item->value));
 		}
 	}
 	slot_set(move->edit, from, NULL);
 }
 
+/* Replace the old names inside a slot's value. */
 static void
 rename_inside(Move *move, Slot *slot)
 {
 	const Aspect *aspect = slot->aspect;
-	Renames *renames = &move->renames;
+	RenameMap *renames = &move->renames;
 	Jsonb *value = slot->value;
 
 	if (aspect == ASPECT(QUALITY_CHECKS))
 		value = rules_renamed(renames, value);
-	else if (aspect->may_name_data)
+	else if (aspect->has_reads)
 		value = aspect_map_reads(aspect, value, renames_map, renames);
 	else if (aspect->links == LINKS_DATA || aspect->links == LINKS_CITATIONS)
 		value = aspect_map_links(aspect, value, renames_map, renames);
@@ -108,9 +118,12 @@ for_slots(Move *move, const List *slots, void (*action)(Move *move, Slot *slot))
 	scratch_end(scratch);
 }
 
-/* Queries or rules that read an old name.  Those of what the mover may not curate stay. */
+/*
+ * Add a slot for each list of curated queries or rules that reads an old name.  Lists on
+ * entities that the caller may not curate are left unchanged.
+ */
 static void
-name_readers(Move *move, const Aspect *aspect)
+add_reader_slots(Move *move, const Aspect *aspect)
 {
 	edit_slots_of(move->edit,
 				  sql_read(SELECT_SLOTS "WHERE a.id IN (SELECT catalog_store.readers_of($1, $2)) "
@@ -119,8 +132,9 @@ name_readers(Move *move, const Aspect *aspect)
 						   arg_text(aspect->name)));
 }
 
+/* Add the dataset of each of these references as a subject, so that it gets locked. */
 static void
-name_datasets(Edit *edit, const List *refs)
+add_datasets(Edit *edit, const List *refs)
 {
 	MemoryContext scratch = scratch_begin();
 
@@ -135,13 +149,16 @@ name_datasets(Edit *edit, const List *refs)
 	scratch_end(scratch);
 }
 
-/* Names each aspect that refers to an old name, and returns the old names' own. */
+/*
+ * Add slots for the aspects of the old names, for their destinations, and for the aspects
+ * that refer to the old names.  Returns the first kind.
+ */
 static List *
-name_slots(Move *move)
+add_slots(Move *move)
 {
 	Edit *edit = move->edit;
 	MemoryContext scratch = scratch_begin();
-	List *own = NIL;
+	List *moved_slots = NIL;
 
 	for (int i = 0; i < list_length(move->renames.from); i++, scratch_reset(scratch))
 	{
@@ -155,16 +172,17 @@ name_slots(Move *move)
 			destination_of(move, list_nth(slots, j));
 		edit_linking_slots(edit, text);
 		MemoryContextSwitchTo(edit->context);
-		own = list_concat(own, slots);
+		moved_slots = list_concat(moved_slots, slots);
 		MemoryContextSwitchTo(scratch);
 	}
 	scratch_end(scratch);
-	name_readers(move, ASPECT(QUALITY_CHECKS));
-	return own;
+	add_reader_slots(move, ASPECT(QUALITY_CHECKS));
+	return moved_slots;
 }
 
+/* Move grants, lineage and the references of insights.  Returns the changeset's effects. */
 static Jsonb *
-carry_the_rest(const Renames *renames)
+move_other_data(const RenameMap *renames)
 {
 	return row_jsonb(sql_row(sql_exec("SELECT catalog_store.move_effects($1, $2)",
 									  arg_datum(TEXTARRAYOID, text_array_of_list(renames->from)),
@@ -199,26 +217,29 @@ perform(void *argument)
 {
 	Move *move = argument;
 	Edit *edit = move->edit = edit_begin("move", false);
-	List *own;
+	List *moved_slots;
 	List *changed;
 
 	edit_set_note(edit, input_prose(move->note, "note"));
 	move->renames = renames_find(edit, move->from, move->to);
 	edit_will_use(edit, NULL);
 
-	/* The datasets are locked before it looks, so it carries what their holders wrote. */
-	name_datasets(edit, move->renames.from);
-	name_datasets(edit, move->renames.to);
-	name_readers(move, ASPECT(CURATED_QUERIES));
+	/*
+	 * Lock the datasets before listing their aspects, so that we also move what the
+	 * previous holders of the locks wrote.
+	 */
+	add_datasets(edit, move->renames.from);
+	add_datasets(edit, move->renames.to);
+	add_reader_slots(move, ASPECT(CURATED_QUERIES));
 	edit_load(edit);
-	own = name_slots(move);
+	moved_slots = add_slots(move);
 	edit_load(edit);
 
 	for_slots(move, edit->slots, rename_inside);
-	for_slots(move, own, carry_aspect);
+	for_slots(move, moved_slots, move_aspect);
 
 	changed = edit_changed(edit);
-	edit_set_effects(edit, carry_the_rest(&move->renames));
+	edit_set_effects(edit, move_other_data(&move->renames));
 	build_result(move, edit_write(edit, changed), changed);
 	edit_end(edit);
 }

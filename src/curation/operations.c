@@ -1,6 +1,6 @@
 /*
  * operations.c
- *		Performing what changes ask for, on the values that an edit has loaded.
+ *		Performing operations on the values that an edit has loaded.
  */
 #include "postgres.h"
 
@@ -12,7 +12,10 @@
 #include "curation/operations.h"
 #include "json/jsonb_values.h"
 
-/* An aspect without a value is not shown, so its reader takes it for version 0. */
+/*
+ * Raise an error unless the aspect has the expected version.  A removed aspect also
+ * matches version 0, because a fetch omits it and so does not show its version.
+ */
 static void
 check_version(const Operation *operation)
 {
@@ -26,6 +29,7 @@ check_version(const Operation *operation)
 				errhint("Fetch it again, and see whether your change still holds."));
 }
 
+/* Set or remove an item, and return whether that changed anything. */
 static bool
 put(Collection *items, const char *key, Jsonb *value)
 {
@@ -35,7 +39,11 @@ put(Collection *items, const char *key, Jsonb *value)
 	return true;
 }
 
-/* The id comes from the content, so a dry run shows the real one and a repeat adds nothing. */
+/*
+ * Add an item, with a hash of its content as its id.  So a dry run shows the real id, and
+ * adding the same item again changes nothing.  If a different item has that id, as a
+ * resolved incident does, try the next seed.
+ */
 static bool
 append(Collection *items, Jsonb *value)
 {
@@ -44,23 +52,24 @@ append(Collection *items, Jsonb *value)
 		uint64 hash = hash_bytes_extended((unsigned char *) VARDATA(value),
 										  (int) VARSIZE(value) - VARHDRSZ, seed);
 		const char *id = psprintf("%012llx", (unsigned long long) (hash >> 16));
-		Jsonb *held = collection_get(items, id);
+		Jsonb *existing = collection_get(items, id);
 		Jsonb *item = jsonb_with(value, "id", jsonb_of_string(id));
 
 		CHECK_FOR_INTERRUPTS();
-		if (held == NULL || jsonb_same(held, item))
+		if (existing == NULL || jsonb_same(existing, item))
 			return put(items, id, item);
 		pfree(item);
 	}
 }
 
+/* Change or remove an item by its id.  An item that is hidden from the caller counts as missing. */
 static bool
 amend(Edit *edit, Collection *items, const Operation *operation)
 {
 	Jsonb *item = collection_get(items, operation->key);
 	Builder out = build_document();
 
-	if (item == NULL || !viewer_sees_item(&edit->viewer, items->aspect, item))
+	if (item == NULL || !viewer_item_is_visible(&edit->viewer, items->aspect, item))
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 				errmsg("none of the %s of \"%s\" has the id \"%s\"", items->aspect->name,
 					   slot_ref(operation->slot), operation->key));
@@ -107,8 +116,8 @@ compare_tags(const ListCell *left, const ListCell *right)
 }
 
 /*
- * A new tag is no part of the changeset that first uses it: others may use it
- * next, and that must not stand in the way of a rollback.
+ * Return the stored spelling of a tag, creating the tag if need be.  The creation is not
+ * part of the changeset, or others who went on to use the tag would block its rollback.
  */
 static const char *
 define_tag(Edit *edit, const char *name, const char *folded)
@@ -143,6 +152,7 @@ operations_define_tags(Edit *edit, const List *operations)
 	if (additions == NIL)
 		return;
 
+	/* Create tags in the order of their names, so that two writers cannot deadlock. */
 	Assert(!edit->has_loaded_subjects);
 	list_sort(additions, compare_tags);
 	edit_lock_definitions(edit);

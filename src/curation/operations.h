@@ -1,6 +1,6 @@
 /*
  * operations.h
- *		What a change does to one aspect, and performing it.
+ *		Operations: the few ways in which a change can alter the value of one aspect.
  */
 #ifndef CATALOG_CURATION_OPERATIONS_H
 #define CATALOG_CURATION_OPERATIONS_H
@@ -9,27 +9,30 @@
 
 typedef enum Verb
 {
-	VERB_SET,	 /* the whole value */
-	VERB_PUT,	 /* the item with a key; a NULL value drops it */
-	VERB_ADD,	 /* the same, unless there is one */
-	VERB_APPEND, /* an item that gets an id */
-	VERB_AMEND	 /* members of the item with an id, which must exist; NULL drops it */
+	VERB_SET,	 /* replace the whole value */
+	VERB_PUT,	 /* set the item with this key, or remove it if the value is NULL */
+	VERB_ADD,	 /* add the item, unless one has this key already */
+	VERB_APPEND, /* add an item, and give it an id */
+	VERB_AMEND	 /* set members of the existing item with this id; NULL removes the item */
 } Verb;
 
 typedef struct Operation
 {
-	int position; /* of its change, from 0 */
+	int position; /* the index of the change that it comes from */
 	Slot *slot;
 	Verb verb;
 	const char *key;
 	Jsonb *value;
-	int64 expected_version; /* or -1 */
+	int64 expected_version; /* the version that the aspect must have, or -1 for any */
 } Operation;
 
-/* After edit_load.  Returns whether it made a difference. */
+/* Perform an operation on its loaded slot.  Returns whether the value changed. */
 extern bool operation_perform(Edit *edit, const Operation *operation);
 
-/* Before edit_load: spell each added tag as its definition does, and define the new ones. */
+/*
+ * Create the tags that these operations add and that do not exist, and make each operation
+ * use its tag's stored spelling.  To keep the lock order, call it before edit_load.
+ */
 extern void operations_define_tags(Edit *edit, const List *operations);
 
 #endif

@@ -1,9 +1,11 @@
 /*
  * pages.c
- *		Writing knowledge pages.
+ *		catalog_write_page: creates or changes a knowledge page.
  *
- * Each of a page's references says whether it was listed.  Those stay until the
- * list is given again; the others come and go with the text that cites them.
+ * A page stores its references as items {"ref", "listed", "as"}.  A listed one was given
+ * under the key "references", and stays until that key is given again.  The others are
+ * found in the summary and body at each write, and "as" holds their spelling there if it
+ * differs from the stored form.
  */
 #include "postgres.h"
 
@@ -28,16 +30,20 @@ enum
 
 static const char *const keys[] = {"ref", "slug", "title", "summary", "body", "references", NULL};
 
-typedef struct Citing
+/* The state for collecting the references of a page's new version. */
+typedef struct PageCitations
 {
 	Edit *edit;
-	Jsonb *earlier;
-	StringMap *was_cited; /* by the text in the earlier page: its reference there */
+	Jsonb *earlier;		  /* the previous version, or NULL */
+	StringMap *was_cited; /* from previous_citations */
 	Collection *references;
-	const char *where;
-} Citing;
+	const char *where; /* the key that is being read, for errors */
+} PageCitations;
 
-/* Two who write the same new slug at once write one page, in turns. */
+/*
+ * Return the page that the key "ref" or "slug" names, or else add one.  If two sessions
+ * write the same new slug at once, the second changes the page that the first has added.
+ */
 static const Definition *
 find_or_add(Edit *edit, const JsonbValue *given)
 {
@@ -64,71 +70,80 @@ find_or_add(Edit *edit, const JsonbValue *given)
 }
 
 /*
- * What the page cited before is not checked again: its new editor may not see
- * it, and a column may have been dropped since.
+ * Add a reference to the page.  One that the previous version cited is not checked again:
+ * this editor may not see it, or it may be a column that has been dropped since.
  */
 static void
-cite(Citing *citing, const char *text, bool is_listed)
+cite(PageCitations *citations, const char *text, bool is_listed)
 {
-	const char *ref = map_get(citing->was_cited, text);
+	const char *ref = map_get(citations->was_cited, text);
 	Builder out = build_document();
 
 	if (ref == NULL)
-		ref = record_citation(&citing->edit->viewer, text);
-	if (collection_get(citing->references, ref) != NULL)
+		ref = record_citation(&citations->edit->viewer, text);
+	if (collection_get(citations->references, ref) != NULL)
 		return;
 	build_string(&out, "ref", ref);
 	build_bool(&out, "listed", is_listed);
 	build_string(&out, "as", is_listed || strcmp(ref, text) == 0 ? NULL : text);
-	collection_put(citing->references, ref, build_finish(&out));
+	collection_put(citations->references, ref, build_finish(&out));
 }
 
 static void
-say_where(void *citing)
+citation_error_context(void *citations)
 {
-	errcontext("citation in the page's %s", ((Citing *) citing)->where);
+	errcontext("citation in the page's %s", ((PageCitations *) citations)->where);
 }
 
 static void
-cite_in_text(Citing *citing, Jsonb *page, const char *key)
+cite_in_text(PageCitations *citations, Jsonb *page, const char *key)
 {
 	const char *text = member_string(page, key);
 	Citation citation = {0};
 	MemoryContext scratch = scratch_begin();
 
-	citing->where = key;
+	citations->where = key;
 	for (; text != NULL && citation_next(text, &citation); scratch_reset(scratch))
-		cite(citing, citation.text, false);
+		cite(citations, citation.text, false);
 	scratch_end(scratch);
 }
 
+/*
+ * Add the listed references.  If the key "references" is not given, the previous ones
+ * stay.  If it is, those of them that are hidden from the editor stay.
+ */
 static void
-cite_listed(Citing *citing, const JsonbValue *given, bool is_given)
+cite_listed(PageCitations *citations, const JsonbValue *given, bool is_given)
 {
-	List *earlier = aspect_items(ASPECT(PAGE), citing->earlier);
+	List *earlier = aspect_items(ASPECT(PAGE), citations->earlier);
 	List *listed = input_list(given);
 	MemoryContext scratch = scratch_begin();
 
-	citing->where = "references";
+	citations->where = "references";
 	for (int i = 0; i < list_length(listed); i++, scratch_reset(scratch))
-		cite(citing, input_line(list_nth(listed, i), "references", (size_t) 8 * MAX_REF_BYTES),
+		cite(citations, input_line(list_nth(listed, i), "references", (size_t) 8 * MAX_REF_BYTES),
 			 true);
 	scratch_end(scratch);
 
 	if (is_given)
-		earlier = viewer_keep_hidden(&citing->edit->viewer, ASPECT(PAGE), NIL, citing->earlier);
+		earlier =
+			viewer_keep_hidden(&citations->edit->viewer, ASPECT(PAGE), NIL, citations->earlier);
 	for (int i = 0; i < list_length(earlier); i++)
 	{
 		Jsonb *item = list_nth(earlier, i);
 
 		if (object_get(&item->root, "listed")->val.boolean)
-			collection_put(citing->references, member_string(item, "ref"), item);
+			collection_put(citations->references, member_string(item, "ref"), item);
 	}
 }
 
-/* A hidden reference that was only listed is not known to the editor, so must not be confirmed. */
+/*
+ * Map the citations of the previous version to their stored references.  It leaves out a
+ * hidden reference that was only listed, since accepting that unchecked would let the
+ * editor confirm a guess at a hidden name.
+ */
 static StringMap *
-earlier_citations(Edit *edit, Jsonb *earlier)
+previous_citations(Edit *edit, Jsonb *earlier)
 {
 	List *items = aspect_items(ASPECT(PAGE), earlier);
 	const char *summary = member_string(earlier, "summary");
@@ -147,7 +162,7 @@ earlier_citations(Edit *edit, Jsonb *earlier)
 		map_put(by_text, ref, ref);
 		if (spelling != NULL)
 			map_put(by_text, spelling, ref);
-		if (viewer_sees_item(&edit->viewer, ASPECT(PAGE), item))
+		if (viewer_item_is_visible(&edit->viewer, ASPECT(PAGE), item))
 			map_put(known, ref, ref);
 	}
 	while (citation_next(text, &citation))
@@ -155,19 +170,20 @@ earlier_citations(Edit *edit, Jsonb *earlier)
 	return known;
 }
 
+/* Return the page with its member "references" filled in. */
 static Jsonb *
 with_references(Edit *edit, Jsonb *page, Jsonb *earlier, const JsonbValue *listed, bool is_given)
 {
-	Citing citing = {edit, earlier, earlier_citations(edit, earlier),
-					 collection_open(ASPECT(PAGE), NULL, edit->context), NULL};
-	ErrorContextCallback where = {error_context_stack, say_where, &citing};
+	PageCitations citations = {edit, earlier, previous_citations(edit, earlier),
+							   collection_open(ASPECT(PAGE), NULL, edit->context), NULL};
+	ErrorContextCallback where = {error_context_stack, citation_error_context, &citations};
 
 	error_context_stack = &where;
-	cite_listed(&citing, listed, is_given);
-	cite_in_text(&citing, page, "summary");
-	cite_in_text(&citing, page, "body");
+	cite_listed(&citations, listed, is_given);
+	cite_in_text(&citations, page, "summary");
+	cite_in_text(&citations, page, "body");
 	error_context_stack = where.previous;
-	return jsonb_with(page, "references", collection_value(citing.references));
+	return jsonb_with(page, "references", collection_value(citations.references));
 }
 
 PG_FUNCTION_INFO_V1(catalog_write_page);

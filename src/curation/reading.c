@@ -11,12 +11,13 @@
 
 struct Curation
 {
-	StringMap *columns; /* each a List of Written */
+	StringMap *columns; /* for each column's name, a list of its aspects */
 };
 
 static const char *const fields[] = {"column_name", "name",		  "value", "version",
 									 "written_by",	"written_at", NULL};
 
+/* Read the present values from the table of aspects, or past ones from the history. */
 static SqlRows
 read_rows(int64 subject, const char *only_column, TimestampTz as_of)
 {
@@ -40,30 +41,30 @@ of_column(const Curation *curation, const char *column)
 	return curation == NULL ? NIL : map_get(curation->columns, column);
 }
 
-static const Written *
+static const AspectVersion *
 find(const List *all, const Aspect *aspect)
 {
 	for (int i = 0; i < list_length(all); i++)
 	{
-		if (((Written *) list_nth(all, i))->aspect == aspect)
+		if (((AspectVersion *) list_nth(all, i))->aspect == aspect)
 			return list_nth(all, i);
 	}
 	return NULL;
 }
 
 Curation *
-curation_with(Curation *curation, const char *column, Written written)
+curation_with(Curation *curation, const char *column, AspectVersion written)
 {
 	List *all = of_column(curation, column);
 
-	all = list_delete_ptr(all, unconstify(Written *, find(all, written.aspect)));
+	all = list_delete_ptr(all, unconstify(AspectVersion *, find(all, written.aspect)));
 	if (curation == NULL)
 	{
 		curation = palloc(sizeof(Curation));
 		curation->columns = map_create();
 	}
 	if (written.value != NULL)
-		all = lappend(all, memcpy(palloc(sizeof(Written)), &written, sizeof(Written)));
+		all = lappend(all, memcpy(palloc(sizeof(AspectVersion)), &written, sizeof(AspectVersion)));
 	map_put(curation->columns, column, all);
 	return curation;
 }
@@ -86,23 +87,23 @@ curation_of(const Caller *caller, const char *subject_ref, const char *only_colu
 	{
 		Datum values[lengthof(fields)];
 		bool nulls[lengthof(fields)];
-		Written written;
+		AspectVersion written;
 
 		heap_deform_tuple(rows.tuples[i], rows.description, values, nulls);
 		if (nulls[2])
 			continue;
-		written = (Written){.aspect = aspect_named(TextDatumGetCString(values[1])),
-							.stored = DatumGetJsonbP(values[2]),
-							.version = DatumGetInt32(values[3]),
-							.by = TextDatumGetCString(values[4]),
-							.at = DatumGetInt64(values[5])};
+		written = (AspectVersion){.aspect = aspect_named(TextDatumGetCString(values[1])),
+								  .stored = DatumGetJsonbP(values[2]),
+								  .version = DatumGetInt32(values[3]),
+								  .by = TextDatumGetCString(values[4]),
+								  .at = DatumGetInt64(values[5])};
 		written.value = viewer_show(&viewer, written.aspect, written.stored);
 		curation = curation_with(curation, TextDatumGetCString(values[0]), written);
 	}
 	return curation;
 }
 
-const Written *
+const AspectVersion *
 curation_get(const Curation *curation, const char *column, const Aspect *aspect)
 {
 	return find(of_column(curation, column), aspect);
@@ -111,13 +112,13 @@ curation_get(const Curation *curation, const char *column, const Aspect *aspect)
 Jsonb *
 curation_value(const Curation *curation, const char *column, const Aspect *aspect)
 {
-	const Written *written = curation_get(curation, column, aspect);
+	const AspectVersion *written = curation_get(curation, column, aspect);
 
 	return written == NULL ? NULL : written->value;
 }
 
 void
-curation_build(const Curation *curation, const char *column, Scope scope, Builder *out,
+curation_build(const Curation *curation, const char *column, AspectScope scope, Builder *out,
 			   const char *key)
 {
 	const List *all = of_column(curation, column);
@@ -125,7 +126,7 @@ curation_build(const Curation *curation, const char *column, Scope scope, Builde
 	build_object(out, key);
 	for (int i = 0; i < list_length(all); i++)
 	{
-		const Written *written = list_nth(all, i);
+		const AspectVersion *written = list_nth(all, i);
 
 		if ((written->aspect->scopes & scope) == 0)
 			continue;

@@ -8,35 +8,41 @@
 #include "curation/viewer.h"
 #include "json/jsonb_build.h"
 
+/* The aspects of one subject.  Every function takes NULL for a subject that has none. */
 typedef struct Curation Curation;
 
-typedef struct Written
+/* One version of an aspect, with its author and time. */
+typedef struct AspectVersion
 {
 	const Aspect *aspect;
 	Jsonb *stored;
-	Jsonb *value; /* as the caller sees it */
+	Jsonb *value; /* the stored value as the caller sees it */
 	int32 version;
 	const char *by;
 	TimestampTz at;
-} Written;
+} AspectVersion;
 
 /*
- * It is for the caller to check that the subject may be seen.  only_column is NULL
- * for all, and "" for the subject's own aspects alone.  as_of is DT_NOEND for now.
+ * Read a subject's aspects as of a time, or DT_NOEND for the present.  only_column is a
+ * column's name, "" for just the subject's own aspects, or NULL for all.  The calling code
+ * must check that the subject is visible.
  */
 extern Curation *curation_of(const Caller *caller, const char *subject_ref, const char *only_column,
 							 TimestampTz as_of);
 
-/* The same with one aspect replaced.  A curation may be NULL, here and below. */
-extern Curation *curation_with(Curation *curation, const char *column, Written written);
+/* Add or replace one aspect in memory, or remove it if its value is NULL. */
+extern Curation *curation_with(Curation *curation, const char *column, AspectVersion written);
 
-/* NULL if it has no value.  The column is "" for the subject itself. */
-extern const Written *curation_get(const Curation *curation, const char *column,
-								   const Aspect *aspect);
+/* These return NULL if the aspect has no value.  The column is "" for the subject itself. */
+extern const AspectVersion *curation_get(const Curation *curation, const char *column,
+										 const Aspect *aspect);
 extern Jsonb *curation_value(const Curation *curation, const char *column, const Aspect *aspect);
 
-/* Add those that an apply may write in this scope, each with its version, author and time. */
-extern void curation_build(const Curation *curation, const char *column, Scope scope, Builder *out,
-						   const char *key);
+/*
+ * Add an object of the aspects that catalog_apply can write in this scope, each with its
+ * value, version, author and time.
+ */
+extern void curation_build(const Curation *curation, const char *column, AspectScope scope,
+						   Builder *out, const char *key);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * records.c
- *		What writing a definition and writing a page share.
+ *		Code shared by the writers of definitions and pages.
  */
 #include "postgres.h"
 
@@ -43,7 +43,7 @@ is_slug_letter(char c)
 	return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || IS_HIGHBIT_SET(c);
 }
 
-/* It would be taken for an id. */
+/* A slug must not be all digits, or it would be taken for an id.  An empty one counts too. */
 static bool
 is_number(const char *slug)
 {
@@ -156,7 +156,7 @@ record_citation(Viewer *viewer, const char *text)
 	ref = ref_parse(text);
 	if (ref.entity == REF_DATASET || ref.entity == REF_COLUMN)
 		return target_find(viewer, ref, PRESENT_ONLY).ref;
-	reached = viewer_reaches(viewer, ref_print_checked(&ref));
+	reached = viewer_resolve_citation(viewer, ref_print_checked(&ref));
 	if (reached == NULL)
 		target_raise_missing(&ref);
 	return reached;

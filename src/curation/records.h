@@ -1,37 +1,52 @@
 /*
  * records.h
- *		What writing a definition and writing a page share.
+ *		Code shared by the writers of definitions and pages.
+ *
+ * The record of a definition or page is its aspect "definition" or "page", which holds its
+ * name and slug.  It exists for as long as its record has a value.  The exception is a tag
+ * that was created by being used, which has only a row in the directory.
  */
 #ifndef CATALOG_RECORDS_H
 #define CATALOG_RECORDS_H
 
 #include "curation/edit.h"
 
-/* An edit by someone who may write definitions and pages. */
+/* Begin an edit, after checking that the caller may write definitions and pages. */
 extern Edit *record_edit(const char *action);
 
-/* The live one of this entity that the key "ref" names. */
+/* Return the definition or page that a "ref" names.  It must exist, and be of this kind. */
 extern const Definition *record_named_by(Edit *edit, RefEntity entity, const JsonbValue *ref);
 
-/* A slug that was given, checked; and one made from a name. */
+/* Check a slug that the caller gave, and return it in lower case. */
 extern char *slug_given(const JsonbValue *value);
+
+/* Make a valid slug from a name. */
 extern char *slug_from_name(RefEntity entity, const char *name);
 
-/* NULL if the slug is taken. */
+/* Add a row to the directory.  Returns NULL if the slug is taken. */
 extern const Definition *record_try_add(Edit *edit, RefEntity entity, const char *name,
 										const char *slug);
 
-/* Add one with this slug, or (NULL) with the first free one that is made from its name. */
+/*
+ * Add a row with this slug, or raise an error if it is taken.  For a NULL slug, make one
+ * from the name, and number it if need be.
+ */
 extern const Definition *record_add(Edit *edit, RefEntity entity, const char *name,
 									const char *slug);
 
-/* Load the edit, and return the slot of the definition's or page's own record. */
+/* Call edit_load, and return the slot of a definition's or page's record. */
 extern Slot *record_load(Edit *edit, const Definition *definition);
 
-/* A DataHub URN as it is, or the stored form of something that the caller can fetch. */
+/*
+ * Return the stored form of a cited reference, or raise an error if the caller cannot
+ * fetch it.  A DataHub URN is returned unchecked.
+ */
 extern const char *record_citation(Viewer *viewer, const char *text);
 
-/* A tag that was only used has no record: give its loaded slot the one that it implies. */
+/*
+ * If this loaded slot is the record of a tag that has none, treat {"name": ...} as its
+ * stored value.  A rollback then restores that record, and does not delete the tag.
+ */
 extern void record_imply(const Edit *edit, Slot *slot);
 
 #endif

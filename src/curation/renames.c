@@ -1,6 +1,7 @@
 /*
  * renames.c
- *		What a renamed column, dataset or space comes to: pairs of old and new references.
+ *		Pairing the old references of a renamed column, dataset or space with the new
+ *		ones.
  */
 #include "postgres.h"
 
@@ -12,7 +13,7 @@
 #include "sources/source.h"
 
 static void
-add_pair(Edit *edit, Renames *renames, const char *from, const char *to)
+add_pair(Edit *edit, RenameMap *renames, const char *from, const char *to)
 {
 	MemoryContext caller = MemoryContextSwitchTo(edit->context);
 
@@ -22,11 +23,12 @@ add_pair(Edit *edit, Renames *renames, const char *from, const char *to)
 	MemoryContextSwitchTo(caller);
 }
 
+/* Pair one dataset or column.  The old one may be gone, but the new one must exist. */
 static void
-find_one(Edit *edit, Renames *renames, Ref from, Ref to)
+find_one(Edit *edit, RenameMap *renames, Ref from, Ref to)
 {
-	Target old = target_find(&edit->viewer, from, PAST_TOO);
-	Target new = target_find(&edit->viewer, to, PRESENT_ONLY);
+	CurationTarget old = target_find(&edit->viewer, from, PAST_TOO);
+	CurationTarget new = target_find(&edit->viewer, to, PRESENT_ONLY);
 
 	target_require_curate(&edit->viewer, old.subject);
 	target_require_curate(&edit->viewer, new.subject);
@@ -38,7 +40,10 @@ find_one(Edit *edit, Renames *renames, Ref from, Ref to)
 	renames->dataset_count = from.entity == REF_DATASET;
 }
 
-/* The first "length" parts of a path under "from", as they are under "to". */
+/*
+ * Return the reference for the first "length" parts of a path that lies in the space
+ * "from", with that prefix replaced by the space "to".
+ */
 static Ref
 rebased(Ref from, Ref to, NamePath path, int length, RefEntity entity)
 {
@@ -52,8 +57,12 @@ rebased(Ref from, Ref to, NamePath path, int length, RefEntity entity)
 	return source_stored_form(to);
 }
 
+/*
+ * Pair a dataset of the old space, and the spaces above it, with those of the same names
+ * in the new space.  If there is no such dataset, list it as unmatched.
+ */
 static void
-match_dataset(Edit *edit, Renames *renames, Ref from, Ref to, const char *old)
+match_dataset(Edit *edit, RenameMap *renames, Ref from, Ref to, const char *old)
 {
 	NamePath path = ref_parse(old).path;
 	Ref dataset = rebased(from, to, path, path.length, REF_DATASET);
@@ -82,6 +91,7 @@ match_dataset(Edit *edit, Renames *renames, Ref from, Ref to, const char *old)
 	}
 }
 
+/* Return a space's visible datasets, removed ones included.  It is an error if there are none. */
 static SqlRows
 datasets_under(Ref space)
 {
@@ -99,7 +109,7 @@ datasets_under(Ref space)
 }
 
 static void
-find_all_under(Edit *edit, Renames *renames, Ref from, Ref to)
+find_all_under(Edit *edit, RenameMap *renames, Ref from, Ref to)
 {
 	SqlRows rows = datasets_under(from);
 	MemoryContext scratch = scratch_begin();
@@ -114,10 +124,10 @@ find_all_under(Edit *edit, Renames *renames, Ref from, Ref to)
 	scratch_end(scratch);
 }
 
-Renames
+RenameMap
 renames_find(Edit *edit, Ref from, Ref to)
 {
-	Renames renames = {.entity = from.entity, .by_from = map_create()};
+	RenameMap renames = {.entity = from.entity, .by_from = map_create()};
 
 	from = source_stored_form(from);
 	to = source_stored_form(to);
@@ -139,7 +149,7 @@ renames_find(Edit *edit, Ref from, Ref to)
 const char *
 renames_map(void *argument, const char *link)
 {
-	const Renames *renames = argument;
+	const RenameMap *renames = argument;
 	const char *mapped;
 	Ref owner;
 	Ref ref;
@@ -159,8 +169,9 @@ renames_map(void *argument, const char *link)
 	return ref_print_checked(&ref);
 }
 
+/* Return a text with each citation of an old name replaced. */
 static Jsonb *
-renamed_in_text(Renames *renames, const char *text)
+renamed_in_text(RenameMap *renames, const char *text)
 {
 	Citation citation = {0};
 	StringInfoData out;
@@ -186,7 +197,7 @@ renamed_in_text(Renames *renames, const char *text)
 }
 
 Jsonb *
-renames_in_page(Renames *renames, Jsonb *page)
+renames_in_page(RenameMap *renames, Jsonb *page)
 {
 	if (page == NULL)
 		return NULL;

@@ -1,29 +1,30 @@
 /*
  * renames.h
- *		What a renamed column, dataset or space comes to: pairs of old and new references.
+ *		Pairing the old references of a renamed column, dataset or space with the new
+ *		ones.
  */
 #ifndef CATALOG_RENAMES_H
 #define CATALOG_RENAMES_H
 
 #include "curation/edit.h"
 
-typedef struct Renames
+typedef struct RenameMap
 {
 	RefEntity entity;
-	List *from; /* one column; or datasets, each with its columns, and the spaces around them */
-	List *to;
-	List *unmatched; /* datasets of the old space that the new one lacks */
+	List *from;		 /* the old references: one column, or datasets and the spaces that hold them */
+	List *to;		 /* the new references, in the same order */
+	List *unmatched; /* datasets of the old space that the new space lacks */
 	int dataset_count;
-	StringMap *by_from;
-} Renames;
+	StringMap *by_from; /* the new reference for each old one */
+} RenameMap;
 
-/* Only what the caller sees, and an error unless the caller may curate all that. */
-extern Renames renames_find(Edit *edit, Ref from, Ref to);
+/* Pair the entities that are visible to the caller, who must have the right to curate them all. */
+extern RenameMap renames_find(Edit *edit, Ref from, Ref to);
 
-/* A LinkMapper. */
+/* A LinkMapper that returns a link's new name.  A column follows its dataset. */
 extern const char *renames_map(void *renames, const char *link);
 
-/* A page whose text cites the new names. */
-extern Jsonb *renames_in_page(Renames *renames, Jsonb *page);
+/* Return a page with the old names in its summary and body replaced. */
+extern Jsonb *renames_in_page(RenameMap *renames, Jsonb *page);
 
 #endif

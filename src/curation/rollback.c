@@ -1,11 +1,15 @@
 /*
  * rollback.c
- *		Taking back a changeset, or one change.
+ *		catalog_rollback and catalog_rollback_change: undo a changeset, or one of its
+ *		changes.
  *
- * Each aspect knows which version's value stands.  A write makes its own version
- * stand; a rollback makes the one stand again that stood before the change it
- * takes back.  So a change can be taken back exactly while the version that it
- * left standing stands, which holds for a rollback's own changes too.
+ * A rollback writes a new version, so version numbers only grow.  To know what can be
+ * undone, each aspect also has an effective version (the column "standing"): the version
+ * that first wrote its present value.  An ordinary write makes its own version effective.
+ * A rollback restores the effective version from before the change that it undoes.
+ *
+ * So a change can be undone exactly while the aspect's effective version is the one that
+ * the change left.  That holds for the changes of a rollback too.
  */
 #include "postgres.h"
 
@@ -15,24 +19,26 @@
 #include "json/arguments.h"
 #include "json/jsonb_values.h"
 
+/* One change that is to be undone, from its row in catalog_store.change. */
 typedef struct Undo
 {
 	Slot *slot;
 	int32 version;
-	int32 standing;
-	int32 previous_standing;
-	Jsonb *previous;
+	int32 standing;					  /* the effective version after the change */
+	int32 previous_effective_version; /* the effective version before it */
+	Jsonb *previous;				  /* the value that it replaced */
 } Undo;
 
+/* The state of one rollback. */
 typedef struct Rollback
 {
-	int64 changeset; /* one of these two is given */
-	int64 change;
+	int64 changeset; /* as given, or the one that holds the given change */
+	int64 change;	 /* the only change to undo, or 0 for all */
 	JsonbValue note;
 	bool dry_run;
 	bool skip_conflicts;
 	Edit *edit;
-	Jsonb *effects;
+	Jsonb *effects; /* those of the changeset, if they are to be undone too */
 	List *undos;
 	Jsonb *result;
 } Rollback;
@@ -46,6 +52,10 @@ raise_missing(const Rollback *rollback)
 				: errmsg("changeset %lld does not exist", (long long) rollback->changeset));
 }
 
+/*
+ * Read the changeset's row.  If it has changes, plan_undos checks that the caller sees
+ * one.  Otherwise the view catalog.changesets decides whether it is visible.
+ */
 static void
 find_changeset(Rollback *rollback)
 {
@@ -61,11 +71,12 @@ find_changeset(Rollback *rollback)
 	rollback->changeset = row_int8(sql_row(rows, 0), 0);
 	rollback->effects = row_jsonb(sql_row(rows, 0), 1);
 
-	/* One change is no reason to take a whole rename back. */
+	/* Undoing one change of a move leaves its grants, lineage and insights where they are. */
 	if (rollback->change != 0 && member_of(rollback->effects, "moved") != NULL)
 		rollback->effects = NULL;
 }
 
+/* Add the slot for one change, and ask for the locks that restoring its value needs. */
 static void
 plan_undo(Rollback *rollback, SqlRow row)
 {
@@ -82,7 +93,11 @@ plan_undo(Rollback *rollback, SqlRow row)
 	for (int i = 0; i < list_length(links); i++)
 		edit_will_use(edit, list_nth(links, i));
 
-	/* Using a deleted tag brings it back too, and takes its row before any subject. */
+	/*
+	 * Lock a definition exclusively if we delete it or restore it.  A writer that uses a
+	 * deleted tag restores it too, and locks its directory row before any subject, which
+	 * is the opposite of our order.
+	 */
 	if (aspect == ASPECT(DEFINITION) && (previous == NULL || row_bool(row, 7)))
 		edit_will_delete(edit, slot->subject->ref);
 
@@ -94,8 +109,9 @@ plan_undo(Rollback *rollback, SqlRow row)
 	MemoryContextSwitchTo(caller);
 }
 
+/* Plan each change's undo, and check that the caller may curate everything concerned. */
 static void
-plan(Rollback *rollback)
+plan_undos(Rollback *rollback)
 {
 	SqlRows rows = sql_read(
 		"SELECT s.ref, a.column_name, a.name, c.version, c.standing, c.previous_standing, c.previous, "
@@ -108,7 +124,7 @@ plan(Rollback *rollback)
 	MemoryContext scratch = scratch_begin();
 	List *moved = list_of_jsonb(member_of(rollback->effects, "moved"));
 	bool may_curate_all = caller_may_anywhere(caller, "curate");
-	bool sees_any = rows.count == 0;
+	bool any_is_visible = rows.count == 0;
 
 	for (int i = 0; i < list_length(moved); i++)
 		may_curate_all &= caller_may_on(caller, "curate", string_of_jsonb(list_nth(moved, i)));
@@ -116,13 +132,13 @@ plan(Rollback *rollback)
 	{
 		const char *subject = row_text(sql_row(rows, i), 0);
 
-		sees_any |= caller_sees(caller, subject);
+		any_is_visible |= caller_sees(caller, subject);
 		may_curate_all &= caller_may_on(caller, "curate", subject);
 		plan_undo(rollback, sql_row(rows, i));
 	}
 	scratch_end(scratch);
 
-	if (!sees_any)
+	if (!any_is_visible)
 		raise_missing(rollback);
 	if (!may_curate_all)
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
@@ -132,36 +148,39 @@ plan(Rollback *rollback)
 }
 
 /*
- * The changeset whose write stands in the way, or 0 if the change has been taken
- * back already.  The standing versions form a chain, each pointing at the one
- * before.  A write is in force while it is in the chain, a rollback while the
- * write that it took back is not.
+ * For a change whose effective version is no longer the aspect's, return the later
+ * changeset that blocks its undo.  Returns 0 if the change has been undone already.
+ *
+ * Effective versions form a chain, in which each points to the one before it.  A write is
+ * in force while it is in the chain.  A rollback is in force while the write that it undid
+ * is not.
  */
 static int64
-find_obstacle(const Undo *undo)
+find_blocking_changeset(const Undo *undo)
 {
-	SqlRows rows =
-		sql_read("WITH RECURSIVE chain (version) AS (SELECT $2 UNION ALL "
-				 "  SELECT c.previous_standing FROM chain JOIN catalog_store.change c "
-				 "    ON c.aspect_id = $1 AND c.version = chain.version WHERE chain.version > $3) "
-				 "SELECT changeset_id FROM catalog_store.change "
-				 "WHERE aspect_id = $1 AND version > $5 AND standing = $2 "
-				 "  AND EXISTS (SELECT FROM chain WHERE version = $3) = $4 "
-				 "ORDER BY standing > previous_standing DESC, version DESC LIMIT 1",
-				 arg_int8(undo->slot->id), arg_int4(undo->slot->standing),
-				 arg_int4(Max(undo->standing, undo->previous_standing)),
-				 arg_bool(undo->standing > undo->previous_standing), arg_int4(undo->version));
+	SqlRows rows = sql_read(
+		"WITH RECURSIVE chain (version) AS (SELECT $2 UNION ALL "
+		"  SELECT c.previous_standing FROM chain JOIN catalog_store.change c "
+		"    ON c.aspect_id = $1 AND c.version = chain.version WHERE chain.version > $3) "
+		"SELECT changeset_id FROM catalog_store.change "
+		"WHERE aspect_id = $1 AND version > $5 AND standing = $2 "
+		"  AND EXISTS (SELECT FROM chain WHERE version = $3) = $4 "
+		"ORDER BY standing > previous_standing DESC, version DESC LIMIT 1",
+		arg_int8(undo->slot->id), arg_int4(undo->slot->standing),
+		arg_int4(Max(undo->standing, undo->previous_effective_version)),
+		arg_bool(undo->standing > undo->previous_effective_version), arg_int4(undo->version));
 
 	return rows.count == 0 ? 0 : row_int8(sql_row(rows, 0), 0);
 }
 
 static char *
-rolled_back_thing(const Rollback *rollback)
+describe_target(const Rollback *rollback)
 {
 	return rollback->change != 0 ? psprintf("change " INT64_FORMAT, rollback->change)
 								 : psprintf("changeset " INT64_FORMAT, rollback->changeset);
 }
 
+/* Raise an error for a blocked change, or list it in the result if the options say so. */
 static void
 report_conflict(const Rollback *rollback, const Slot *slot, int64 later, Builder *out)
 {
@@ -169,7 +188,7 @@ report_conflict(const Rollback *rollback, const Slot *slot, int64 later, Builder
 		ereport(
 			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			errmsg("cannot roll back %s while the later changeset %lld stands",
-				   rolled_back_thing(rollback), (long long) later),
+				   describe_target(rollback), (long long) later),
 			errdetail("That one wrote aspect %s of \"%s\".", slot->aspect->name, slot_ref(slot)),
 			errhint("Roll it back first, or leave such aspects as they are with the option "
 					"skip_conflicts."));
@@ -180,7 +199,7 @@ report_conflict(const Rollback *rollback, const Slot *slot, int64 later, Builder
 	build_end(out);
 }
 
-/* Adds "conflicts", and returns how many there are. */
+/* Set each slot that can be restored.  Lists the others under "conflicts", and counts them. */
 static int
 restore_values(const Rollback *rollback, Builder *out)
 {
@@ -198,12 +217,12 @@ restore_values(const Rollback *rollback, Builder *out)
 		{
 			record_imply(rollback->edit, slot);
 			slot_set(rollback->edit, slot, undo->previous);
-			slot->restores = undo->previous_standing;
-			slot->is_undoing = true;
+			slot->restored_version = undo->previous_effective_version;
+			slot->is_restored = true;
 			continue;
 		}
 		scratch = scratch_begin();
-		later = find_obstacle(undo);
+		later = find_blocking_changeset(undo);
 		scratch_end(scratch);
 		if (later != 0)
 			report_conflict(rollback, slot, later, out);
@@ -225,7 +244,7 @@ roll_back(void *argument)
 
 	edit_set_note(edit, input_prose(&rollback->note, "note"));
 	find_changeset(rollback);
-	plan(rollback);
+	plan_undos(rollback);
 	edit_load(edit);
 	conflicts = restore_values(rollback, &out);
 	changed = edit_changed(edit);
@@ -239,7 +258,7 @@ roll_back(void *argument)
 	}
 	if (changed == NIL && edit->effects == NULL && conflicts == 0)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("%s is already rolled back", rolled_back_thing(rollback)));
+				errmsg("%s is already rolled back", describe_target(rollback)));
 	edit->reverts = rollback->changeset;
 	written = edit_write(edit, changed);
 
@@ -254,6 +273,7 @@ roll_back(void *argument)
 	edit_end(edit);
 }
 
+/* Read the arguments and roll back.  "id" is the field of *rollback that takes the first one. */
 static Datum
 run(FunctionCallInfo fcinfo, Rollback *rollback, int64 *id)
 {

@@ -1,6 +1,6 @@
 /*
  * rules.c
- *		The rules of data products, and the dataset that each is on.
+ *		The quality rules of data products, and the dataset that each applies to.
  */
 #include "postgres.h"
 
@@ -12,6 +12,7 @@
 #include "sqlparse/rule.h"
 #include "text/utf8.h"
 
+/* A callback for rule_translate, which appends each column to a list. */
 static const char *
 collect(void *columns, RuleColumn *column)
 {
@@ -36,14 +37,19 @@ dataset_of_rule(Jsonb *item)
 	return reads == NIL ? NULL : string_of_jsonb(linitial(reads));
 }
 
+/* Return a rule's item, bound to this dataset. */
 static Jsonb *
-rule_on(Jsonb *item, const char *dataset_ref)
+bind_rule(Jsonb *item, const char *dataset_ref)
 {
 	return jsonb_with(item, "reads", jsonb_of_list(list_make1(jsonb_of_string(dataset_ref))));
 }
 
+/*
+ * Whether a name in a rule matches a stored name, ignoring letter case.  The rule's parser
+ * truncates names as PostgreSQL does, so we truncate the stored one too.
+ */
 static bool
-is_alike(const char *stored, const char *written)
+names_match(const char *stored, const char *written)
 {
 	return strcmp(
 			   utf8_lower(pnstrdup(stored, utf8_clip(stored, strlen(stored), POSTGRES_NAME_BYTES))),
@@ -53,8 +59,8 @@ is_alike(const char *stored, const char *written)
 const SourceColumn *
 rule_column(const SourceColumn *columns, int count, const char *name)
 {
-	const SourceColumn *alike = NULL;
-	int alikes = 0;
+	const SourceColumn *match = NULL;
+	int match_count = 0;
 
 	for (int i = 0; i < count; i++)
 	{
@@ -64,14 +70,15 @@ rule_column(const SourceColumn *columns, int count, const char *name)
 	for (int i = 0; i < count; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		if (is_alike(columns[i].name, name) && alikes++ == 0)
-			alike = &columns[i];
+		if (names_match(columns[i].name, name) && match_count++ == 0)
+			match = &columns[i];
 	}
-	return alikes == 1 ? alike : NULL;
+	return match_count == 1 ? match : NULL;
 }
 
+/* Whether the table name before each of these columns, if any, is a suffix of the path. */
 static bool
-has_tables_name(NamePath path, const List *named)
+qualifiers_match(NamePath path, const List *named)
 {
 	for (int i = 0; i < list_length(named); i++)
 	{
@@ -80,7 +87,7 @@ has_tables_name(NamePath path, const List *named)
 		for (int j = 1; j <= table.length; j++)
 		{
 			if (j > path.length ||
-				!is_alike(path.parts[path.length - j], table.parts[table.length - j]))
+				!names_match(path.parts[path.length - j], table.parts[table.length - j]))
 				return false;
 		}
 	}
@@ -101,9 +108,12 @@ columns_of(const char *dataset_ref, int *count)
 	return columns_unpack(row, 0, count);
 }
 
-/* NULL if the rule can be on this dataset, or else why not. */
+/*
+ * Return why a rule with these columns cannot apply to a dataset, or NULL if it can.  Sets
+ * *has_columns if the dataset has all the columns.
+ */
 static char *
-misfit(const char *dataset_ref, const List *named, bool *has_columns)
+why_not_applicable(const char *dataset_ref, const List *named, bool *has_columns)
 {
 	char *problem = NULL;
 	int count;
@@ -124,6 +134,10 @@ misfit(const char *dataset_ref, const List *named, bool *has_columns)
 	return problem;
 }
 
+/*
+ * Return the one dataset of the list that a rule fits, or raise an error.  If none fits,
+ * the error prefers the problem of a dataset that has all the columns.
+ */
 static const char *
 find_dataset(const char *rule, const List *datasets)
 {
@@ -137,14 +151,14 @@ find_dataset(const char *rule, const List *datasets)
 	for (int i = 0; i < list_length(datasets) && named != NIL; i++)
 	{
 		const char *ref = list_nth(datasets, i);
-		bool has_nearer = has_columns;
+		bool had_columns = has_columns;
 		const char *reason;
 
 		CHECK_FOR_INTERRUPTS();
-		if (!has_tables_name(ref_parse(ref).path, named))
+		if (!qualifiers_match(ref_parse(ref).path, named))
 			continue;
-		if ((reason = misfit(ref, named, &has_columns)) != NULL)
-			problem = has_nearer ? problem : reason;
+		if ((reason = why_not_applicable(ref, named, &has_columns)) != NULL)
+			problem = had_columns ? problem : reason;
 		else if (found == NULL)
 			found = ref;
 		else
@@ -187,7 +201,7 @@ rules_bind(Edit *edit, Jsonb *rules, Jsonb *earlier_rules, Jsonb *assets)
 		if (dataset_of_rule(item) != NULL)
 			continue;
 
-		/* One that is given again stays where it was, even if its column has gone since. */
+		/* A rule that is given again keeps its dataset, even if its column has been dropped. */
 		if (ref == NULL || map_get(is_asset, ref) == NULL)
 		{
 			MemoryContext scratch = scratch_begin();
@@ -195,7 +209,7 @@ rules_bind(Edit *edit, Jsonb *rules, Jsonb *earlier_rules, Jsonb *assets)
 			ref = find_dataset(rule, datasets);
 			scratch_end(scratch);
 		}
-		lfirst(list_nth_cell(items, i)) = rule_on(item, ref);
+		lfirst(list_nth_cell(items, i)) = bind_rule(item, ref);
 	}
 	return jsonb_of_list(items);
 }
@@ -219,6 +233,7 @@ rules_require_right(const Edit *edit, const Slot *slot)
 	}
 }
 
+/* Print a moved column's name, qualified by as many parts of its table as the old name had. */
 static const char *
 new_name(const RuleColumn *use, Ref moved, NamePath table)
 {
@@ -231,9 +246,13 @@ new_name(const RuleColumn *use, Ref moved, NamePath table)
 	return out.data;
 }
 
-/* A rule may have the moved column in another letter case, unless a column is spelled just so. */
+/*
+ * Return the stored name of a column that a rule mentions.  A name that differs from the
+ * moved column's only in letter case means that column, unless the dataset has one spelled
+ * exactly so.
+ */
 static const char *
-column_meant(const Renames *renames, const char *dataset_ref, const char *name)
+column_meant(const RenameMap *renames, const char *dataset_ref, const char *name)
 {
 	const char *moved =
 		renames->entity == REF_COLUMN ? ref_parse(linitial(renames->from)).name : NULL;
@@ -241,15 +260,16 @@ column_meant(const Renames *renames, const char *dataset_ref, const char *name)
 	const SourceColumn *present;
 	int count;
 
-	if (moved == NULL || strcmp(moved, name) == 0 || !is_alike(moved, name))
+	if (moved == NULL || strcmp(moved, name) == 0 || !names_match(moved, name))
 		return name;
 	columns = columns_of(dataset_ref, &count);
 	present = rule_column(columns, count, name);
 	return present != NULL && strcmp(present->name, name) == 0 ? name : moved;
 }
 
+/* Rewrite one rule's text and its dataset for a move. */
 static Jsonb *
-rule_renamed(Renames *renames, Jsonb *item)
+rule_renamed(RenameMap *renames, Jsonb *item)
 {
 	const char *rule = member_string(item, "rule");
 	const char *from = dataset_of_rule(item);
@@ -267,20 +287,23 @@ rule_renamed(Renames *renames, Jsonb *item)
 		const char *mapped = renames_map(renames, column);
 		Ref moved = ref_parse(mapped);
 
-		/* A rule is on one table, so it cannot follow a column into another. */
+		/*
+		 * Leave the name if it still fits, or if the column moved to a table other than
+		 * the rule's.
+		 */
 		if (mapped == column || strcmp(mapped, ref_of_column(to, moved.name)) != 0 ||
-			(strcmp(moved.name, use->name) == 0 && has_tables_name(table, list_make1(use))))
+			(strcmp(moved.name, use->name) == 0 && qualifiers_match(table, list_make1(use))))
 			continue;
 		appendStringInfo(&out, "%.*s%s", use->start - copied, rule + copied,
 						 new_name(use, moved, table));
 		copied = use->end;
 	}
 	appendStringInfoString(&out, rule + copied);
-	return rule_on(jsonb_with(item, "rule", jsonb_of_string(out.data)), to);
+	return bind_rule(jsonb_with(item, "rule", jsonb_of_string(out.data)), to);
 }
 
 Jsonb *
-rules_renamed(Renames *renames, Jsonb *rules)
+rules_renamed(RenameMap *renames, Jsonb *rules)
 {
 	Collection *renamed = collection_open(ASPECT(QUALITY_CHECKS), NULL, CurrentMemoryContext);
 	List *items = list_of_jsonb(rules);

@@ -1,9 +1,10 @@
 /*
  * rules.h
- *		The rules of data products, and the dataset that each is on.
+ *		The quality rules of data products, and the dataset that each applies to.
  *
- * A stored rule has that dataset as its only "reads".  It is checked only while
- * the dataset is among the product's assets.
+ * A rule is a condition on the columns of one dataset.  The stored rule has that dataset
+ * as the only element of its "reads".  It is run only while the dataset is among the
+ * product's assets.
  */
 #ifndef CATALOG_RULES_H
 #define CATALOG_RULES_H
@@ -11,16 +12,22 @@
 #include "curation/renames.h"
 #include "sources/sink.h"
 
-/* The rules, each with its dataset among these assets.  Raises 22023 for one that is no rule. */
+/*
+ * Return the rules, each bound to the one asset that it fits.  Raises SQLSTATE 22023 for a
+ * rule that is malformed, or fits no asset or several.
+ */
 extern Jsonb *rules_bind(Edit *edit, Jsonb *rules, Jsonb *earlier_rules, Jsonb *assets);
 
-/* The column that a rule means by this name, or NULL.  Letter case only tells two apart. */
+/*
+ * Return the column that a rule means by a name: the exact match, or else the only one
+ * that matches in another letter case.  Returns NULL if there is none.
+ */
 extern const SourceColumn *rule_column(const SourceColumn *columns, int count, const char *name);
 
-/* For edit_write: a new or changed rule takes the right to profile its dataset. */
+/* Raise an error unless the caller may profile the dataset of each new or changed rule. */
 extern void rules_require_right(const Edit *edit, const Slot *slot);
 
-/* For a move: the rules with the new names of their tables and columns. */
-extern Jsonb *rules_renamed(Renames *renames, Jsonb *rules);
+/* Return the rules with the old names of moved tables and columns replaced. */
+extern Jsonb *rules_renamed(RenameMap *renames, Jsonb *rules);
 
 #endif

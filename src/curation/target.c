@@ -1,6 +1,9 @@
 /*
  * target.c
- *		Finding what a reference names, to write or read its aspects.
+ *		Finding the entity that a reference names, in order to write or read its
+ *		aspects.
+ *
+ * An entity that is hidden from the caller gets the same error as one that does not exist.
  */
 #include "postgres.h"
 
@@ -13,18 +16,22 @@
 #include "json/arguments.h"
 #include "sources/source.h"
 
-/* Up to this size, searching a dataset's column names beats indexing them. */
+/* If a dataset's column names take no more bytes than this, we search them without an index. */
 #define SHORT_NAMES_BYTES 1024
 
-/* A dry run may miss thousands of times, so a wider table's names are not compared. */
+/*
+ * For a missing column we suggest the nearest name, but not in a table wider than this: a
+ * dry run may report thousands of missing columns.
+ */
 #define MAX_SUGGESTING_COLUMNS 300
 
+/* A visible dataset, as cached in the viewer. */
 typedef struct FoundDataset
 {
 	int64 id;
-	Datum column_names;
-	bool was_searched;
-	StringMap *columns;
+	Datum column_names; /* a text[], perhaps compressed */
+	bool was_searched;	/* has_column has been called for it */
+	StringMap *columns; /* an index of the names, or NULL */
 } FoundDataset;
 
 void
@@ -34,6 +41,7 @@ target_raise_missing(const Ref *ref)
 			errmsg("%s \"%s\" does not exist", entity_words(ref->entity), ref_print(ref)));
 }
 
+/* Return a dataset from the cache or the table, or NULL if it is missing or hidden. */
 static FoundDataset *
 find_dataset(Viewer *viewer, const char *ref)
 {
@@ -48,7 +56,7 @@ find_dataset(Viewer *viewer, const char *ref)
 					LOOKUP_COLUMNS("id", "column_names"), &row))
 		return NULL;
 
-	/* Still compressed: a change to the dataset itself never unpacks them. */
+	/* Leave the names compressed, since a change to the dataset itself does not need them. */
 	caller = MemoryContextSwitchTo(viewer->context);
 	dataset = palloc0(sizeof(FoundDataset));
 	dataset->id = row_int8(row, 0);
@@ -58,6 +66,7 @@ find_dataset(Viewer *viewer, const char *ref)
 	return dataset;
 }
 
+/* Whether the dataset has a column now.  A wide dataset's names are indexed at the second call. */
 static bool
 has_column(const Viewer *viewer, FoundDataset *dataset, const char *column)
 {
@@ -78,9 +87,12 @@ has_column(const Viewer *viewer, FoundDataset *dataset, const char *column)
 									: text_array_has(dataset->column_names, column);
 }
 
-/* Curation that was moved here may be that of a column which this dataset never had. */
+/*
+ * Whether a column is in the dataset's schema history, or has aspects.  A move can put
+ * aspects on a column that this dataset never had.
+ */
 static bool
-had_column(const FoundDataset *dataset, const Target *target)
+had_column(const FoundDataset *dataset, const CurationTarget *target)
 {
 	return sql_read("SELECT FROM catalog_store.dataset_version "
 					"WHERE dataset_id = $1 AND $3 = ANY (previous_names) "
@@ -106,11 +118,11 @@ raise_missing_column(const FoundDataset *dataset, const Ref *ref)
 			errhint("The nearest name is \"%s\".", nearest_choice(ref->name, choices)));
 }
 
-static Target
-find_data(Viewer *viewer, Ref ref, Presence presence)
+static CurationTarget
+find_data(Viewer *viewer, Ref ref, TargetPresence presence)
 {
 	Ref owner = ref_in_column(ref, NULL);
-	Target target = {.subject = ref_print(&owner), .column = "", .scope = SCOPE_DATASET};
+	CurationTarget target = {.subject = ref_print(&owner), .column = "", .scope = SCOPE_DATASET};
 	FoundDataset *dataset = find_dataset(viewer, target.subject);
 
 	if (dataset == NULL)
@@ -128,8 +140,8 @@ find_data(Viewer *viewer, Ref ref, Presence presence)
 	return target;
 }
 
-Target
-target_find(Viewer *viewer, Ref ref, Presence presence)
+CurationTarget
+target_find(Viewer *viewer, Ref ref, TargetPresence presence)
 {
 	const Definition *definition;
 
@@ -144,8 +156,8 @@ target_find(Viewer *viewer, Ref ref, Presence presence)
 	definition = caller_may_anywhere(viewer->caller, NULL) ? directory_find(&ref) : NULL;
 	if (definition == NULL || (definition->deleted && presence == PRESENT_ONLY))
 		target_raise_missing(&ref);
-	return (Target){definition->ref, definition->ref, "",
-					ref.entity == REF_KNOWLEDGE_PAGE ? SCOPE_PAGE : SCOPE_DEFINITION};
+	return (CurationTarget){definition->ref, definition->ref, "",
+							ref.entity == REF_KNOWLEDGE_PAGE ? SCOPE_PAGE : SCOPE_DEFINITION};
 }
 
 void

@@ -1,9 +1,10 @@
 /*
  * viewer.c
- *		Stored values as one caller sees them.
+ *		Showing stored values as far as one caller may see them.
  *
- * Every value leaves through viewer_show: in a fetch, a view, the history or a
- * dry run.  So a data product's hidden asset is left out of them all alike.
+ * Every value that is returned to a caller goes through viewer_show, whether in a fetch, a
+ * view, the history or a dry run.  So an item that names a hidden dataset is left out of
+ * them all.
  */
 #include "postgres.h"
 
@@ -37,7 +38,7 @@ definition_name(Viewer *viewer, const char *ref)
 }
 
 const char *
-viewer_reaches(Viewer *viewer, const char *link)
+viewer_resolve_citation(Viewer *viewer, const char *link)
 {
 	Ref ref = ref_parse(link);
 	const Definition *definition;
@@ -49,21 +50,24 @@ viewer_reaches(Viewer *viewer, const char *link)
 	return definition == NULL || definition->deleted ? NULL : definition->ref;
 }
 
-/* A dataset or column is never deleted while its connection lasts, so its name is enough. */
+/*
+ * Whether a link is visible.  For an entity of a connection we check only the caller's
+ * rights, not that it exists, since no dataset is deleted while its connection exists.
+ */
 static bool
-sees_link(Viewer *viewer, const char *link)
+link_is_visible(Viewer *viewer, const char *link)
 {
 	if (link_is_urn(link))
 		return true;
 	if (ref_parse(link).connection != NULL)
 		return caller_sees(viewer->caller, link);
-	return viewer_reaches(viewer, link) != NULL;
+	return viewer_resolve_citation(viewer, link) != NULL;
 }
 
 bool
-viewer_sees_item(Viewer *viewer, const Aspect *aspect, Jsonb *item)
+viewer_item_is_visible(Viewer *viewer, const Aspect *aspect, Jsonb *item)
 {
-	List *reads = aspect->may_name_data ? list_of_jsonb(member_of(item, "reads")) : NIL;
+	List *reads = aspect->has_reads ? list_of_jsonb(member_of(item, "reads")) : NIL;
 
 	for (int i = 0; i < list_length(reads) && !viewer->caller->admin; i++)
 	{
@@ -71,9 +75,10 @@ viewer_sees_item(Viewer *viewer, const Aspect *aspect, Jsonb *item)
 			return false;
 	}
 	return (aspect->links != LINKS_DATA && aspect->links != LINKS_CITATIONS) ||
-		   sees_link(viewer, aspect_item_link(aspect, item));
+		   link_is_visible(viewer, aspect_item_link(aspect, item));
 }
 
+/* Return an item for display, or NULL if it is hidden. */
 static Jsonb *
 show_item(Viewer *viewer, const Aspect *aspect, Jsonb *item)
 {
@@ -83,13 +88,12 @@ show_item(Viewer *viewer, const Aspect *aspect, Jsonb *item)
 
 		return OBJECT_OF("ref", ref, "name", definition_name(viewer, ref));
 	}
-	if (!viewer_sees_item(viewer, aspect, item))
+	if (!viewer_item_is_visible(viewer, aspect, item))
 		return NULL;
 	if (aspect->links == LINKS_CITATIONS)
 		return member_of(item, "ref");
-	return aspect->may_name_data && object_has(&item->root, "reads")
-			   ? jsonb_with(item, "reads", NULL)
-			   : item;
+	return aspect->has_reads && object_has(&item->root, "reads") ? jsonb_with(item, "reads", NULL)
+																 : item;
 }
 
 Jsonb *
@@ -98,7 +102,7 @@ viewer_show(Viewer *viewer, const Aspect *aspect, Jsonb *value)
 	List *items;
 	List *shown = NIL;
 
-	if (!aspect->may_name_data && (aspect->links == LINKS_NONE || aspect->links == LINKS_TAGS))
+	if (!aspect->has_reads && (aspect->links == LINKS_NONE || aspect->links == LINKS_TAGS))
 		return value;
 
 	items = aspect_items(aspect, value);
@@ -125,16 +129,22 @@ viewer_keep_hidden(Viewer *viewer, const Aspect *aspect, List *items, Jsonb *ear
 	{
 		Jsonb *item = list_nth(earlier_items, i);
 		const char *key = aspect_item_key(aspect, item);
+
+		/* Whoever edits a page sees all definitions, so one that is not visible is deleted. */
 		bool is_deleted = aspect->links == LINKS_CITATIONS && !link_is_urn(key) &&
 						  is_in_directory(ref_parse(key).entity);
 
-		if (map_get(given, key) == NULL && !viewer_sees_item(viewer, aspect, item) && !is_deleted)
+		if (map_get(given, key) == NULL && !viewer_item_is_visible(viewer, aspect, item) &&
+			!is_deleted)
 			items = lappend(items, item);
 	}
 	return items;
 }
 
-/* Anyone may call it with any value, so it gives nothing to one who may not read definitions. */
+/*
+ * viewer_show for the views.  Anyone can call it with any value, so it returns NULL to a
+ * caller without a persona, who could otherwise learn the names of definitions.
+ */
 PG_FUNCTION_INFO_V1(catalog_shown_value);
 Datum
 catalog_shown_value(PG_FUNCTION_ARGS)
@@ -151,6 +161,7 @@ catalog_shown_value(PG_FUNCTION_ARGS)
 	PG_RETURN_JSONB_P(shown);
 }
 
+/* target_find for SQL functions.  Returns the stored form of the reference. */
 PG_FUNCTION_INFO_V1(catalog_store_curated_ref);
 Datum
 catalog_store_curated_ref(PG_FUNCTION_ARGS)

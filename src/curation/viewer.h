@@ -1,6 +1,7 @@
 /*
  * viewer.h
- *		Curation as one caller finds and sees it.
+ *		Finding curated entities and showing their values, as far as one caller may see
+ *		them.
  */
 #ifndef CATALOG_VIEWER_H
 #define CATALOG_VIEWER_H
@@ -10,46 +11,53 @@
 #include "curation/aspects.h"
 #include "curation/directory.h"
 
-/* It remembers what it has looked up, in the context in which it began. */
+/* A caller, with caches of what was looked up for it.  They live in the context of viewer_begin. */
 typedef struct Viewer
 {
 	const Caller *caller;
 	MemoryContext context;
-	StringMap *datasets;
-	StringMap *names; /* of definitions, by reference */
+	StringMap *datasets; /* the visible datasets that target.c has found, by reference */
+	StringMap *names;	 /* the names of definitions, by reference */
 } Viewer;
 
-/* What aspects are written on. */
-typedef struct Target
+/* An entity that aspects are written on. */
+typedef struct CurationTarget
 {
 	const char *ref;	 /* in its stored form */
-	const char *subject; /* the same, or a column's dataset */
-	const char *column;	 /* "" unless it is one */
-	Scope scope;
-} Target;
+	const char *subject; /* the same reference, or for a column that of its dataset */
+	const char *column;	 /* a column's name, or "" for any other entity */
+	AspectScope scope;
+} CurationTarget;
 
-typedef enum Presence
+typedef enum TargetPresence
 {
 	PRESENT_ONLY,
-	PAST_TOO /* a dropped column or a deleted definition will do */
-} Presence;
+	PAST_TOO /* also accept a dropped column or a deleted definition */
+} TargetPresence;
 
 extern Viewer viewer_begin(const Caller *caller);
 
-/* target.c.  42704 alike for what is absent and what is hidden; 22023 for what takes no aspect. */
-extern Target target_find(Viewer *viewer, Ref ref, Presence presence);
+/*
+ * In target.c: look up an entity.  Raises SQLSTATE 42704 if it is missing or hidden, and
+ * 22023 if it is of a kind that has no aspects.
+ */
+extern CurationTarget target_find(Viewer *viewer, Ref ref, TargetPresence presence);
 extern void target_require_curate(const Viewer *viewer, const char *ref);
 extern COMPAT_NORETURN void target_raise_missing(const Ref *ref);
 
-/* The stored form of what a page or an insight cites, or NULL if the caller cannot fetch it. */
-extern const char *viewer_reaches(Viewer *viewer, const char *link);
+/* Return the stored form of a cited reference, or NULL if the caller cannot fetch it. */
+extern const char *viewer_resolve_citation(Viewer *viewer, const char *link);
 
-extern bool viewer_sees_item(Viewer *viewer, const Aspect *aspect, Jsonb *item);
+/* Whether all that an item links to or reads is visible to the caller. */
+extern bool viewer_item_is_visible(Viewer *viewer, const Aspect *aspect, Jsonb *item);
 
-/* A stored value with the names of definitions, and without the items that are hidden. */
+/* Return a stored value for display: with the names of definitions, and without hidden items. */
 extern Jsonb *viewer_show(Viewer *viewer, const Aspect *aspect, Jsonb *value);
 
-/* The items, and then those of an earlier value that the caller had no way to give again. */
+/*
+ * Append to "items" those items of the earlier value that are hidden from the caller.  A
+ * caller who replaces a list cannot repeat them, and must not remove them unknowingly.
+ */
 extern List *viewer_keep_hidden(Viewer *viewer, const Aspect *aspect, List *items, Jsonb *earlier);
 
 #endif

@@ -1,6 +1,9 @@
 /*
  * write.c
- *		The one door for curation: writing a changeset.
+ *		The write path for all curation: storing an edit as a changeset.
+ *
+ * This writes the changeset, the new values, their history, and all that is derived from
+ * them: links, the directory, the change feed and the search queue.
  */
 #include "postgres.h"
 
@@ -18,54 +21,57 @@
 #include "json/jsonb_values.h"
 #include "search/queue.h"
 
-typedef struct Writing
+/* A changeset that is being written. */
+typedef struct ChangesetWrite
 {
-	List *slots;
+	List *slots; /* those that changed */
 	int64 changeset;
 	SqlArg at;
 	SqlArg by;
-} Writing;
+} ChangesetWrite;
 
+/* Return the effective version that a slot will have (see rollback.c). */
 static int32
-new_standing(const Slot *slot)
+new_effective_version(const Slot *slot)
 {
-	return slot->is_undoing ? slot->restores : slot->version + 1;
+	return slot->is_restored ? slot->restored_version : slot->version + 1;
 }
 
 static void
-write_changeset(const Edit *edit, Writing *writing)
+write_changeset(const Edit *edit, ChangesetWrite *pending)
 {
 	Loader *loader = loader_begin("changeset", LOOKUP_COLUMNS("written_at", "written_by", "action",
 															  "note", "reverts", "change_count",
 															  "effects", "token_name"));
 
-	loader_insert(loader, writing->at, writing->by, arg_text(edit->action), arg_text(edit->note),
+	loader_insert(loader, pending->at, pending->by, arg_text(edit->action), arg_text(edit->note),
 				  edit->reverts == 0 ? arg_null(INT8OID) : arg_int8(edit->reverts),
-				  arg_int4(list_length(writing->slots)), arg_jsonb(edit->effects),
+				  arg_int4(list_length(pending->slots)), arg_jsonb(edit->effects),
 				  arg_text(token_acting_name()));
-	writing->changeset = loader_last_id(loader);
+	pending->changeset = loader_last_id(loader);
 	loader_end(loader);
 }
 
+/* Update or insert each aspect's present value, and set the ids of the new ones. */
 static void
-write_aspects(const Writing *writing)
+write_aspects(const ChangesetWrite *pending)
 {
 	Loader *loader = NULL;
 	MemoryContext scratch = scratch_begin();
 
-	for (int i = 0; i < list_length(writing->slots); i++, scratch_reset(scratch))
+	for (int i = 0; i < list_length(pending->slots); i++, scratch_reset(scratch))
 	{
-		Slot *slot = list_nth(writing->slots, i);
+		Slot *slot = list_nth(pending->slots, i);
 
 		/* The subject's row is locked, and edit_changed has closed the collection. */
 		Assert(slot->is_loaded && slot->subject->id != 0 && slot->collection == NULL);
-		Assert(slot->id != 0 || (slot->version == 0 && !slot->is_undoing));
+		Assert(slot->id != 0 || (slot->version == 0 && !slot->is_restored));
 		if (slot->id != 0)
 		{
 			sql_exec("UPDATE catalog_store.aspect SET version = version + 1, standing = $2, "
 					 "value = $3, written_at = $4, written_by = $5 WHERE id = $1",
-					 arg_int8(slot->id), arg_int4(new_standing(slot)), arg_jsonb(slot->value),
-					 writing->at, writing->by);
+					 arg_int8(slot->id), arg_int4(new_effective_version(slot)),
+					 arg_jsonb(slot->value), pending->at, pending->by);
 			continue;
 		}
 		if (loader == NULL)
@@ -78,7 +84,7 @@ write_aspects(const Writing *writing)
 		}
 		loader_insert(loader, arg_int8(slot->subject->id), arg_text(slot->column),
 					  arg_text(slot->aspect->name), arg_int4(1), arg_int4(1),
-					  arg_jsonb(slot->value), writing->at, writing->by);
+					  arg_jsonb(slot->value), pending->at, pending->by);
 		slot->id = loader_last_id(loader);
 	}
 	scratch_end(scratch);
@@ -87,25 +93,26 @@ write_aspects(const Writing *writing)
 }
 
 static void
-write_history(const Writing *writing)
+write_history(const ChangesetWrite *pending)
 {
 	Loader *loader = loader_begin("change", LOOKUP_COLUMNS("changeset_id", "position", "aspect_id",
 														   "version", "previous_standing",
 														   "standing", "previous", "value"));
 
-	for (int i = 0; i < list_length(writing->slots); i++)
+	for (int i = 0; i < list_length(pending->slots); i++)
 	{
-		const Slot *slot = list_nth(writing->slots, i);
+		const Slot *slot = list_nth(pending->slots, i);
 
 		CHECK_FOR_INTERRUPTS();
-		loader_insert(loader, arg_int8(writing->changeset), arg_int4(i + 1), arg_int8(slot->id),
+		loader_insert(loader, arg_int8(pending->changeset), arg_int4(i + 1), arg_int8(slot->id),
 					  arg_int4(slot->version + 1), arg_int4(slot->standing),
-					  arg_int4(new_standing(slot)), arg_jsonb(slot->previous),
+					  arg_int4(new_effective_version(slot)), arg_jsonb(slot->previous),
 					  arg_jsonb(slot->value));
 	}
 	loader_end(loader);
 }
 
+/* Update catalog_store.link, which finds the aspects that refer to an entity. */
 static void
 write_links(const Slot *slot)
 {
@@ -120,27 +127,34 @@ write_links(const Slot *slot)
 				 arg_int8(slot->id), arg_datum(TEXTARRAYOID, text_array_of_list(gained)));
 }
 
-/* What is derived from the values.  Returns whether a definition is concerned. */
+/*
+ * Update the links and the directory.  Returns whether any slot has links or belongs to a
+ * definition or page, and so needs the checks of integrity.c.
+ */
 static bool
-write_indexes(const Writing *writing)
+write_indexes(const ChangesetWrite *pending)
 {
 	MemoryContext scratch = scratch_begin();
 	bool concerns_definitions = false;
 
-	for (int i = 0; i < list_length(writing->slots); i++, scratch_reset(scratch))
+	for (int i = 0; i < list_length(pending->slots); i++, scratch_reset(scratch))
 	{
-		const Slot *slot = list_nth(writing->slots, i);
+		const Slot *slot = list_nth(pending->slots, i);
 
 		write_links(slot);
 		if (slot->aspect == ASPECT(DEFINITION) || slot->aspect == ASPECT(PAGE))
 			directory_update(slot->subject->ref, slot->value);
 		concerns_definitions |=
-			slot->aspect->links != LINKS_NONE || !subject_is_data(slot->subject);
+			slot->aspect->links != LINKS_NONE || !subject_is_dataset(slot->subject);
 	}
 	scratch_end(scratch);
 	return concerns_definitions;
 }
 
+/*
+ * Queue the subjects for indexing.  If a definition's record changed, it may have a new
+ * name, so the entities that use it are queued too.
+ */
 static void
 queue_for_search(const List *slots)
 {
@@ -159,28 +173,28 @@ queue_for_search(const List *slots)
 	search_refs_changed(refs, extent);
 }
 
-/* A restricted column loses its profiled values, and a rule that is gone its last result. */
+/* Delete the profiled values of newly restricted columns, and the results of removed rules. */
 static void
-update_profiles(const Writing *writing)
+update_profiles(const ChangesetWrite *pending)
 {
 	bool concerns_profiles = false;
 
-	for (int i = 0; i < list_length(writing->slots) && !concerns_profiles; i++)
+	for (int i = 0; i < list_length(pending->slots) && !concerns_profiles; i++)
 	{
-		const Aspect *aspect = ((Slot *) list_nth(writing->slots, i))->aspect;
+		const Aspect *aspect = ((Slot *) list_nth(pending->slots, i))->aspect;
 
 		concerns_profiles = aspect == ASPECT(CLASSIFICATION) || aspect == ASPECT(QUALITY_CHECKS) ||
 							aspect == ASPECT(ASSETS);
 	}
 	if (concerns_profiles)
-		sql_exec("SELECT catalog_store.follow_curation($1)", arg_int8(writing->changeset));
+		sql_exec("SELECT catalog_store.follow_curation($1)", arg_int8(pending->changeset));
 }
 
 int64
 edit_write(Edit *edit, List *changed)
 {
-	/* The clock is read under the locks, so a later version has a later time. */
-	Writing writing = {changed, 0, arg_time(GetCurrentTimestamp()), arg_text(caller_name())};
+	/* Read the clock only now, under the locks, so that a later version has a later time. */
+	ChangesetWrite pending = {changed, 0, arg_time(GetCurrentTimestamp()), arg_text(caller_name())};
 
 	Assert(!edit->only_reads && !edit->is_written && edit->snapshot != NULL);
 	edit->is_written = true;
@@ -191,10 +205,10 @@ edit_write(Edit *edit, List *changed)
 		if (((Slot *) list_nth(changed, i))->aspect == ASPECT(QUALITY_CHECKS))
 			rules_require_right(edit, list_nth(changed, i));
 	}
-	write_changeset(edit, &writing);
-	write_aspects(&writing);
-	write_history(&writing);
-	if (write_indexes(&writing))
+	write_changeset(edit, &pending);
+	write_aspects(&pending);
+	write_history(&pending);
+	if (write_indexes(&pending))
 	{
 		edit_refresh(edit);
 		edit_check_definitions(edit, changed);
@@ -202,11 +216,11 @@ edit_write(Edit *edit, List *changed)
 	if (member_of(edit->effects, "applied") != NULL)
 		sql_exec("UPDATE catalog_store.capture SET changeset_id = $1 "
 				 "WHERE id IN (SELECT jsonb_array_elements_text($2 -> 'applied')::bigint)",
-				 arg_int8(writing.changeset), arg_jsonb(edit->effects));
-	update_profiles(&writing);
-	feed_announce(writing.changeset, list_length(changed));
+				 arg_int8(pending.changeset), arg_jsonb(edit->effects));
+	update_profiles(&pending);
+	feed_announce(pending.changeset, list_length(changed));
 	audit_note_write();
 	edit_refresh(edit);
 	queue_for_search(changed);
-	return writing.changeset;
+	return pending.changeset;
 }

@@ -1,6 +1,6 @@
 /*
  * context.c
- *		The business context of a dataset: its curation and its lineage.
+ *		The business context of a dataset: its curation, lineage and popularity.
  */
 #include "postgres.h"
 
@@ -9,18 +9,18 @@
 #include "lineage/neighbours.h"
 #include "lineage/popularity.h"
 
-struct Context
+struct BusinessContext
 {
-	const char *column; /* the one that is fetched, or "" */
+	const char *column; /* the fetched column, or "" for the dataset */
 	const Curation *curation;
 	Jsonb *lineage;
-	int64 popularity;
+	int64 popularity; /* -1 for a column */
 };
 
-Context *
-context_load(const Fetch *fetch, const char *dataset_ref)
+BusinessContext *
+context_load(const FetchRequest *fetch, const char *dataset_ref)
 {
-	Context *context = palloc0(sizeof(Context));
+	BusinessContext *context = palloc0(sizeof(BusinessContext));
 
 	context->column = fetch->ref.name != NULL ? fetch->ref.name : "";
 	context->curation = curation_of(&fetch->caller, dataset_ref, fetch->ref.name, fetch->as_of);
@@ -30,7 +30,7 @@ context_load(const Fetch *fetch, const char *dataset_ref)
 }
 
 void
-context_build(const Context *context, Builder *out, const char *comment)
+context_build(const BusinessContext *context, Builder *out, const char *comment)
 {
 	const char *column = context != NULL ? context->column : "";
 	Jsonb *written =
@@ -47,7 +47,7 @@ context_build(const Context *context, Builder *out, const char *comment)
 }
 
 void
-context_build_column(const Context *context, Builder *out, const char *column)
+context_build_column(const BusinessContext *context, Builder *out, const char *column)
 {
 	curation_build(context != NULL ? context->curation : NULL, column, SCOPE_DATASET, out,
 				   "aspects");

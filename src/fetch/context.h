@@ -1,21 +1,28 @@
 /*
  * context.h
- *		The business context of a dataset: its curation and its lineage.
+ *		The business context of a dataset: its curation, lineage and popularity.
+ *
+ * Reading it is separate from adding it to a document, so that degrade.c can catch a
+ * failure before the document is changed.
  */
 #ifndef CATALOG_CONTEXT_H
 #define CATALOG_CONTEXT_H
 
 #include "fetch/fetch.h"
 
-typedef struct Context Context;
+typedef struct BusinessContext BusinessContext;
 
-/* Of a dataset and its columns, or of the one column that is fetched.  It does all the reading. */
-extern Context *context_load(const Fetch *fetch, const char *dataset_ref);
+/* Read the context of a dataset and its columns, or of the one column that is fetched. */
+extern BusinessContext *context_load(const FetchRequest *fetch, const char *dataset_ref);
 
-/* Add "aspects" and the other members of the fetched entity.  A NULL context gives empty ones. */
-extern void context_build(const Context *context, Builder *out, const char *comment);
+/*
+ * Add "description", "aspects", "lineage" and "popularity" for the fetched entity.  The
+ * description falls back to the source's comment.  A NULL context gives empty aspects and
+ * lineage.
+ */
+extern void context_build(const BusinessContext *context, Builder *out, const char *comment);
 
-/* Add "aspects" to one of a dataset's columns. */
-extern void context_build_column(const Context *context, Builder *out, const char *column);
+/* Add "aspects" for one of a dataset's columns. */
+extern void context_build_column(const BusinessContext *context, Builder *out, const char *column);
 
 #endif

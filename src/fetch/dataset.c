@@ -2,9 +2,10 @@
  * dataset.c
  *		Fetching a dataset, or one of its columns.
  *
- * A fetch of the present reads rows only by their keys.  The past comes from the
- * schema history, which holds the type, the columns and the removals; the other
- * fields are always the present ones.
+ * A fetch of the present reads rows by their keys and runs no SQL.  A fetch of the past
+ * also reads the schema history, which covers the type, the columns and whether the
+ * dataset was removed.  The other fields of its structure always have their present
+ * values.
  */
 #include "postgres.h"
 
@@ -31,7 +32,7 @@ enum
 	FIELD_DEFINITION,
 	FIELD_STRUCTURE,
 	FIELD_RENAMED_TO,
-	FIELD_COLUMNS /* and the three that follow */
+	FIELD_COLUMNS /* the first of the four arrays that columns_unpack reads */
 };
 
 /* clang-format off */
@@ -41,7 +42,8 @@ static const char *const fields[] = {
 	"column_names", "column_types", "column_nullable", "column_comments", NULL};
 /* clang-format on */
 
-typedef struct Dataset
+/* A dataset's present row, and the fields that may differ at the fetched time. */
+typedef struct FetchedDataset
 {
 	SqlRow row;
 	const char *ref;
@@ -50,11 +52,14 @@ typedef struct Dataset
 	bool removed;
 	const SourceColumn *columns;
 	int column_count;
-} Dataset;
+} FetchedDataset;
 
-/* Each version records what it replaced, so the first one after a time tells of that time. */
+/*
+ * Set the dataset's fields to their values at an earlier time.  Each row of the history
+ * records what its version replaced, so the first row after that time has them.
+ */
 static void
-go_back(Dataset *dataset, TimestampTz as_of)
+rewind_dataset(FetchedDataset *dataset, TimestampTz as_of)
 {
 	SqlRows rows = sql_read(
 		"WITH later AS (SELECT * FROM catalog_store.dataset_version "
@@ -80,8 +85,9 @@ go_back(Dataset *dataset, TimestampTz as_of)
 		dataset->columns = columns_unpack(row, 3, &dataset->column_count);
 }
 
+/* Returns false if the dataset is not cataloged, or was not yet at the fetched time. */
 static bool
-load_dataset(const Fetch *fetch, const char *ref, Dataset *dataset)
+load_dataset(const FetchRequest *fetch, const char *ref, FetchedDataset *dataset)
 {
 	SqlRow row;
 
@@ -89,20 +95,20 @@ load_dataset(const Fetch *fetch, const char *ref, Dataset *dataset)
 		row_int8(row, FIELD_CREATED_AT) > fetch->as_of)
 		return false;
 
-	*dataset = (Dataset){.row = row,
-						 .ref = ref,
-						 .version = row_int4(row, FIELD_VERSION),
-						 .type = row_text(row, FIELD_TYPE),
-						 .removed = !row_is_null(row, FIELD_REMOVED_AT)};
+	*dataset = (FetchedDataset){.row = row,
+								.ref = ref,
+								.version = row_int4(row, FIELD_VERSION),
+								.type = row_text(row, FIELD_TYPE),
+								.removed = !row_is_null(row, FIELD_REMOVED_AT)};
 	dataset->columns = columns_unpack(row, FIELD_COLUMNS, &dataset->column_count);
 	if (!TIMESTAMP_IS_NOEND(fetch->as_of))
-		go_back(dataset, fetch->as_of);
+		rewind_dataset(dataset, fetch->as_of);
 	return true;
 }
 
-/* In the order in which jsonb keeps these keys, which spares it the sorting. */
+/* The keys are added in jsonb's own order, so that they need no sorting. */
 static void
-build_column_fields(Builder *out, const Context *context, const SourceColumn *column)
+build_column_fields(Builder *out, const BusinessContext *context, const SourceColumn *column)
 {
 	build_string(out, "name", column->name);
 	build_string(out, "type", column->type);
@@ -112,7 +118,7 @@ build_column_fields(Builder *out, const Context *context, const SourceColumn *co
 }
 
 static void
-build_columns(Builder *out, const Context *context, const Dataset *dataset)
+build_columns(Builder *out, const BusinessContext *context, const FetchedDataset *dataset)
 {
 	build_array(out, "columns");
 	for (int i = 0; i < dataset->column_count; i++)
@@ -125,7 +131,10 @@ build_columns(Builder *out, const Context *context, const Dataset *dataset)
 	build_end(out);
 }
 
-/* Even a key's name and columns tell of the dataset that it refers to. */
+/*
+ * Add the foreign keys whose referenced dataset is visible.  The others are left out
+ * whole, because even their names and columns reveal something about it.
+ */
 static void
 build_visible_keys(Builder *out, const Caller *caller, Jsonb *structure)
 {
@@ -145,9 +154,9 @@ build_visible_keys(Builder *out, const Caller *caller, Jsonb *structure)
 	build_end(out);
 }
 
-/* A view's SQL names what it reads. */
+/* Add the definition, unless it is a view's SQL that names a table hidden from the caller. */
 static void
-build_visible_definition(Builder *out, const Fetch *fetch, SqlRow row)
+build_visible_definition(Builder *out, const FetchRequest *fetch, SqlRow row)
 {
 	if (row_is_null(row, FIELD_DEFINITION) ||
 		caller_sees_all(&fetch->caller, fetch->ref.connection) ||
@@ -161,8 +170,12 @@ build_visible_definition(Builder *out, const Fetch *fetch, SqlRow row)
 	}
 }
 
+/*
+ * Add "structure".  Stored members replace the defaults, and the visible foreign keys
+ * replace the stored ones.
+ */
 static void
-build_structure(Builder *out, const Fetch *fetch, SqlRow row)
+build_structure(Builder *out, const FetchRequest *fetch, SqlRow row)
 {
 	Jsonb *declared = row_jsonb(row, FIELD_STRUCTURE);
 	Datum id = row_datum(row, FIELD_ID);
@@ -186,7 +199,7 @@ build_structure(Builder *out, const Fetch *fetch, SqlRow row)
 	build_end(out);
 }
 
-/* NULL if the table has no such row, or the caller may not see it. */
+/* Return a row's reference, or NULL if there is no such row or it is hidden from the caller. */
 static const char *
 visible_ref(const Caller *caller, const char *table, const char *key_column, Datum key)
 {
@@ -197,17 +210,18 @@ visible_ref(const Caller *caller, const char *table, const char *key_column, Dat
 	return caller_sees(caller, row_text(row, 0)) ? row_text(row, 0) : NULL;
 }
 
-/* The source's words may name other tables. */
+/* The source's error may name other tables, so only a caller who sees them all gets it. */
 static const char *
-shown_error(const Fetch *fetch, SqlRow row)
+shown_error(const FetchRequest *fetch, SqlRow row)
 {
 	if (caller_sees_all(&fetch->caller, fetch->ref.connection))
 		return row_text(row, FIELD_ERROR);
 	return "the last scan could not read all of it";
 }
 
+/* Add "removed".  The reason and time are stored only for the latest removal. */
 static void
-build_removal(Builder *out, const Caller *caller, const Dataset *dataset)
+build_removal(Builder *out, const Caller *caller, const FetchedDataset *dataset)
 {
 	SqlRow row = dataset->row;
 	bool is_latest = dataset->version == row_int4(row, FIELD_VERSION);
@@ -224,7 +238,7 @@ build_removal(Builder *out, const Caller *caller, const Dataset *dataset)
 	build_string(out, "renamed_to", renamed_to);
 }
 
-/* Both are null for a dataset that was never profiled or checked. */
+/* Add "profile" and "quality", which are null if the dataset was never profiled or checked. */
 static void
 build_health(Builder *out, SqlRow row)
 {
@@ -237,12 +251,12 @@ build_health(Builder *out, SqlRow row)
 }
 
 bool
-fetch_dataset(const Fetch *fetch, Builder *out)
+fetch_dataset(const FetchRequest *fetch, Builder *out)
 {
 	NamePath path = fetch->ref.path;
 	const char *document = NULL;
-	const Context *context;
-	Dataset dataset;
+	const BusinessContext *context;
+	FetchedDataset dataset;
 
 	if (!load_dataset(fetch, fetch->ref_text, &dataset))
 		return false;
@@ -271,10 +285,10 @@ fetch_dataset(const Fetch *fetch, Builder *out)
 }
 
 bool
-fetch_column(const Fetch *fetch, Builder *out)
+fetch_column(const FetchRequest *fetch, Builder *out)
 {
 	Ref owner = ref_in_column(fetch->ref, NULL);
-	Dataset dataset;
+	FetchedDataset dataset;
 
 	if (!load_dataset(fetch, ref_print(&owner), &dataset))
 		return false;
@@ -283,7 +297,7 @@ fetch_column(const Fetch *fetch, Builder *out)
 	{
 		if (strcmp(dataset.columns[i].name, fetch->ref.name) == 0)
 		{
-			const Context *context = context_or_none(fetch, dataset.ref, out);
+			const BusinessContext *context = context_or_none(fetch, dataset.ref, out);
 
 			build_string(out, "dataset", dataset.ref);
 			build_strings(out, "path", owner.path.parts, owner.path.length);

@@ -1,9 +1,10 @@
 /*
  * degrade.c
- *		Fetching without the business context when it is switched off, or fails.
+ *		Letting a fetch succeed without the business context, if that is switched off or
+ *		fails.
  *
- * The caller's rights were loaded before this, so no failure of authorization is
- * ever taken for one of enrichment.
+ * The caller's rights are loaded before this runs, so a failure to read them is never
+ * caught here, and still fails the fetch.
  */
 #include "postgres.h"
 
@@ -13,11 +14,12 @@
 #include "db/subtransaction.h"
 #include "fetch/degrade.h"
 
+/* The arguments and result of context_load, for the subtransaction. */
 typedef struct Attempt
 {
-	const Fetch *fetch;
+	const FetchRequest *fetch;
 	const char *dataset_ref;
-	const Context *context;
+	const BusinessContext *context;
 } Attempt;
 
 static void
@@ -28,9 +30,12 @@ load(void *argument)
 	attempt->context = context_load(attempt->fetch, attempt->dataset_ref);
 }
 
-/* An error may quote a hidden neighbour, so others get only its SQLSTATE. */
+/*
+ * Log the error, and return the text for the caller.  An error may name a hidden dataset,
+ * so callers other than administrators get only its SQLSTATE.
+ */
 static const char *
-shown_reason(const Fetch *fetch, const ErrorData *error)
+shown_reason(const FetchRequest *fetch, const ErrorData *error)
 {
 	const char *reason = error_as_line(error);
 
@@ -40,8 +45,8 @@ shown_reason(const Fetch *fetch, const ErrorData *error)
 					fetch->caller.admin ? reason : "the server's log has the reason");
 }
 
-const Context *
-context_or_none(const Fetch *fetch, const char *dataset_ref, Builder *out)
+const BusinessContext *
+context_or_none(const FetchRequest *fetch, const char *dataset_ref, Builder *out)
 {
 	Attempt attempt = {fetch, dataset_ref, NULL};
 	const ErrorData *error;
@@ -49,7 +54,7 @@ context_or_none(const Fetch *fetch, const char *dataset_ref, Builder *out)
 	if (!provider_is_on())
 		return NULL;
 
-	/* Called by a function that a parallel query may run, which cannot start a subtransaction. */
+	/* A function in a parallel query may call us, and no subtransaction can start there. */
 	if (IsInParallelMode())
 		return context_load(fetch, dataset_ref);
 

@@ -1,9 +1,10 @@
 /*
  * enrich.c
- *		What people have written about the tables that a statement names.
+ *		Enrichment: the curation of the tables that an SQL statement names.
  *
- * A column without a description shows that of the column it is a plain copy of,
- * and its tags.  Nothing of this is stored, so it follows the upstream column.
+ * If lineage shows that a column without a description is a plain copy of another, it
+ * inherits that column's description and tags.  They are looked up at each read and never
+ * stored, so they follow changes to the upstream column.
  */
 #include "postgres.h"
 
@@ -21,7 +22,7 @@
 #include "sources/source.h"
 #include "text/utf8.h"
 
-/* Also what ends a cycle of copies. */
+/* How far upstream to look.  This also ends the search in a cycle of copies. */
 #define MAX_INHERITED_HOPS 20
 
 enum
@@ -34,37 +35,40 @@ enum
 	FIELD_COLUMN_COMMENTS
 };
 
-typedef struct Table
+/* A visible dataset, with its curation. */
+typedef struct EnrichedTable
 {
 	const char *ref;
 	SqlRow row;
 	const Curation *curation;
 	const char **columns;
 	int column_count;
-	StringMap *comments; /* by column */
-} Table;
+	StringMap *comments; /* the source's comments, by column name */
+} EnrichedTable;
 
+/* The state of one enrichment. */
 typedef struct Enrichment
 {
 	const Statement *statement;
 	Graph *graph;
-	StringMap *tables;
+	StringMap *tables; /* those that table_of has loaded, by reference */
 	Jsonb *result;
 } Enrichment;
 
-typedef struct Note
+/* The description and tags of a table or column. */
+typedef struct Annotation
 {
 	const char *description;
 	List *tags;
-	const char *inherited_from;
-} Note;
+	const char *inherited_from; /* the upstream column that they come from, or NULL */
+} Annotation;
 
-/* NULL if it is not cataloged, or not the caller's to see. */
-static const Table *
+/* Load a table, or return NULL if it is not cataloged or is hidden from the caller. */
+static const EnrichedTable *
 table_of(const Enrichment *enrichment, const char *ref)
 {
 	const Caller *caller = enrichment->statement->caller;
-	Table *table = map_get(enrichment->tables, ref);
+	EnrichedTable *table = map_get(enrichment->tables, ref);
 	const char **comments;
 	SqlRow row;
 
@@ -75,8 +79,9 @@ table_of(const Enrichment *enrichment, const char *ref)
 					&row))
 		return table;
 
-	table = palloc(sizeof(Table));
-	*table = (Table){ref, row, curation_of(caller, ref, NULL, DT_NOEND), NULL, 0, map_create()};
+	table = palloc(sizeof(EnrichedTable));
+	*table =
+		(EnrichedTable){ref, row, curation_of(caller, ref, NULL, DT_NOEND), NULL, 0, map_create()};
 	table->columns = text_array_elements(row_datum(row, FIELD_COLUMN_NAMES), &table->column_count);
 	comments = text_array_elements(row_datum(row, FIELD_COLUMN_COMMENTS), &table->column_count);
 	for (int i = 0; i < table->column_count; i++)
@@ -88,25 +93,29 @@ table_of(const Enrichment *enrichment, const char *ref)
 	return table;
 }
 
-/* Of a column, or for "" of the table.  A written description wins over the source's comment. */
-static Note
-own_note(const Table *table, const char *column)
+/*
+ * Return what a column, or for "" the table, has without inheriting.  A written
+ * description wins over the source's comment.
+ */
+static Annotation
+own_annotation(const EnrichedTable *table, const char *column)
 {
 	Jsonb *written = curation_value(table->curation, column, ASPECT(DESCRIPTION));
-	Note note = {.tags = list_of_jsonb(curation_value(table->curation, column, ASPECT(TAGS)))};
+	Annotation annotation = {
+		.tags = list_of_jsonb(curation_value(table->curation, column, ASPECT(TAGS)))};
 
-	for (int i = 0; i < list_length(note.tags); i++)
-		lfirst(list_nth_cell(note.tags, i)) = string_of_jsonb(list_nth(note.tags, i));
+	for (int i = 0; i < list_length(annotation.tags); i++)
+		lfirst(list_nth_cell(annotation.tags, i)) = string_of_jsonb(list_nth(annotation.tags, i));
 	if (written != NULL)
-		note.description = string_of_jsonb(written);
+		annotation.description = string_of_jsonb(written);
 	else if (*column == '\0')
-		note.description = row_text(table->row, FIELD_COMMENT);
+		annotation.description = row_text(table->row, FIELD_COMMENT);
 	else
-		note.description = map_get(table->comments, column);
-	return note;
+		annotation.description = map_get(table->comments, column);
+	return annotation;
 }
 
-/* NULL unless all its producers agree that it is a copy of one column. */
+/* Return the column that this one is a copy of, or NULL unless all its incoming edges agree. */
 static GraphNode *
 original_of(Graph *graph, const GraphNode *column)
 {
@@ -122,17 +131,18 @@ original_of(Graph *graph, const GraphNode *column)
 	return edges != NIL ? graph_node(graph, ((const Edge *) linitial(edges))->from_id) : NULL;
 }
 
+/* Follow copies upstream, collecting tags, until a column has a description or is hidden. */
 static void
-inherit(const Enrichment *enrichment, const char *column_ref, Note *note)
+inherit(const Enrichment *enrichment, const char *column_ref, Annotation *annotation)
 {
 	const GraphNode *start = graph_node_named(enrichment->graph, column_ref);
 	const GraphNode *column = start;
 
-	for (int hops = 0; hops < MAX_INHERITED_HOPS && note->description == NULL; hops++)
+	for (int hops = 0; hops < MAX_INHERITED_HOPS && annotation->description == NULL; hops++)
 	{
 		GraphNode *original = original_of(enrichment->graph, column);
-		const Table *table;
-		Note upstream;
+		const EnrichedTable *table;
+		Annotation upstream;
 
 		if (original == NULL || original == start ||
 			!walk_sees(enrichment->statement->caller, original))
@@ -142,18 +152,19 @@ inherit(const Enrichment *enrichment, const char *column_ref, Note *note)
 		if (table == NULL)
 			continue;
 
-		upstream = own_note(table, ref_parse(original->ref).name);
+		upstream = own_annotation(table, ref_parse(original->ref).name);
 		if (upstream.description != NULL || upstream.tags != NIL)
 		{
-			note->description = upstream.description;
-			note->tags = sorted_set(list_concat(note->tags, upstream.tags));
-			note->inherited_from = original->ref;
+			annotation->description = upstream.description;
+			annotation->tags = sorted_set(list_concat(annotation->tags, upstream.tags));
+			annotation->inherited_from = original->ref;
 		}
 	}
 }
 
 static void
-build_list_aspect(Builder *out, const Table *table, const char *column, const Aspect *aspect)
+build_list_aspect(Builder *out, const EnrichedTable *table, const char *column,
+				  const Aspect *aspect)
 {
 	Jsonb *value = curation_value(table->curation, column, aspect);
 
@@ -161,21 +172,22 @@ build_list_aspect(Builder *out, const Table *table, const char *column, const As
 }
 
 static void
-build_note(Builder *out, const Table *table, const char *column, Note note)
+build_annotation(Builder *out, const EnrichedTable *table, const char *column,
+				 Annotation annotation)
 {
-	build_string(out, "description", note.description);
+	build_string(out, "description", annotation.description);
 	build_array(out, "tags");
-	for (int i = 0; i < list_length(note.tags); i++)
-		build_string(out, NULL, list_nth(note.tags, i));
+	for (int i = 0; i < list_length(annotation.tags); i++)
+		build_string(out, NULL, list_nth(annotation.tags, i));
 	build_end(out);
 	build_list_aspect(out, table, column, ASPECT(GLOSSARY_TERMS));
 	build_jsonb(out, "classification",
 				curation_value(table->curation, column, ASPECT(CLASSIFICATION)));
 }
 
-/* Only those of which there is something to say. */
+/* Add the columns that have a description, a tag, a term or a classification. */
 static void
-build_columns(Builder *out, const Enrichment *enrichment, const Table *table)
+build_columns(Builder *out, const Enrichment *enrichment, const EnrichedTable *table)
 {
 	bool has_lineage = graph_knows(table->ref);
 
@@ -183,28 +195,28 @@ build_columns(Builder *out, const Enrichment *enrichment, const Table *table)
 	for (int i = 0; i < table->column_count; i++)
 	{
 		const char *column = table->columns[i];
-		Note note = own_note(table, column);
+		Annotation annotation = own_annotation(table, column);
 
-		if (note.description == NULL && has_lineage)
-			inherit(enrichment, ref_of_column(table->ref, column), &note);
-		if (note.description == NULL && note.tags == NIL &&
+		if (annotation.description == NULL && has_lineage)
+			inherit(enrichment, ref_of_column(table->ref, column), &annotation);
+		if (annotation.description == NULL && annotation.tags == NIL &&
 			curation_value(table->curation, column, ASPECT(GLOSSARY_TERMS)) == NULL &&
 			curation_value(table->curation, column, ASPECT(CLASSIFICATION)) == NULL)
 			continue;
 
 		build_object(out, NULL);
 		build_string(out, "name", column);
-		build_note(out, table, column, note);
-		build_bool(out, "inherited", note.inherited_from != NULL);
-		if (note.inherited_from != NULL)
-			build_string(out, "inherited_from", note.inherited_from);
+		build_annotation(out, table, column, annotation);
+		build_bool(out, "inherited", annotation.inherited_from != NULL);
+		if (annotation.inherited_from != NULL)
+			build_string(out, "inherited_from", annotation.inherited_from);
 		build_end(out);
 	}
 	build_end(out);
 }
 
 static void
-build_open_incidents(Builder *out, const Table *table)
+build_open_incidents(Builder *out, const EnrichedTable *table)
 {
 	List *incidents = list_of_jsonb(curation_value(table->curation, "", ASPECT(INCIDENTS)));
 
@@ -218,7 +230,7 @@ build_open_incidents(Builder *out, const Table *table)
 }
 
 static void
-build_table(Builder *out, const Enrichment *enrichment, const Table *table)
+build_table(Builder *out, const Enrichment *enrichment, const EnrichedTable *table)
 {
 	NamePath path = path_from_array(row_datum(table->row, FIELD_PATH));
 
@@ -228,7 +240,7 @@ build_table(Builder *out, const Enrichment *enrichment, const Table *table)
 	build_string(out, "name", path.parts[path.length - 1]);
 	build_column(out, "type", table->row, FIELD_TYPE);
 	build_bool(out, "removed", !row_is_null(table->row, FIELD_REMOVED_AT));
-	build_note(out, table, "", own_note(table, ""));
+	build_annotation(out, table, "", own_annotation(table, ""));
 	build_list_aspect(out, table, "", ASPECT(OWNERS));
 	build_jsonb(out, "domain", curation_value(table->curation, "", ASPECT(DOMAIN)));
 	build_open_incidents(out, table);
@@ -249,7 +261,7 @@ enrich(void *argument)
 	build_array(&out, "tables");
 	for (int i = 0; i < list_length(refs); i++)
 	{
-		const Table *table = table_of(enrichment, list_nth(refs, i));
+		const EnrichedTable *table = table_of(enrichment, list_nth(refs, i));
 
 		if (table != NULL)
 			build_table(&out, enrichment, table);
@@ -267,7 +279,7 @@ enrich_or_explain(const Statement *statement)
 	if (error == NULL && statement->problem == NULL)
 		return enrichment.result;
 
-	/* Our own error could quote what the caller may not see. */
+	/* The error could name something that is hidden from the caller, so it is only logged. */
 	if (error != NULL)
 		ereport(LOG_SERVER_ONLY, errmsg("could not enrich a result: %s", error_as_line(error)));
 	return jsonb_with(jsonb_of_text("{\"tables\": []}"), "error",

@@ -1,13 +1,16 @@
 /*
  * enrich.h
- *		What people have written about the tables that a statement names.
+ *		Enrichment: the curation of the tables that an SQL statement names.
  */
 #ifndef CATALOG_ENRICH_H
 #define CATALOG_ENRICH_H
 
 #include "lineage/statement.h"
 
-/* For a statement that has run: should this fail, the result has no tables, and an "error". */
+/*
+ * Return the enrichment of a statement that has already run.  If that fails, the result
+ * has no tables and an "error", so that the statement's own result is not lost.
+ */
 extern Jsonb *enrich_or_explain(const Statement *statement);
 
 #endif

@@ -1,6 +1,10 @@
 /*
  * fetch.c
- *		catalog_fetch, and the entities that take little to fetch.
+ *		catalog_fetch: returns one JSON document with all that the caller may know of an
+ *		entity.
+ *
+ * This file checks access and picks the function for the kind of entity.  It also fetches
+ * schema documents and spaces, which need little code.
  */
 #include "postgres.h"
 
@@ -13,10 +17,14 @@
 #include "sources/source.h"
 #include "text/utf8.h"
 
+/* Fetch an API's schema document, with its body truncated if it is large. */
 static bool
-fetch_document(const Fetch *fetch, Builder *out)
+fetch_document(const FetchRequest *fetch, Builder *out)
 {
-	/* No character is shorter than a byte, and a slice spares reading all of a large body. */
+	/*
+	 * substr avoids reading all of a large body.  It counts characters, so it returns at
+	 * least as many bytes as we show.
+	 */
 	SqlRows rows = sql_read("SELECT d.media_type, d.version, d.updated_at, "
 							"  octet_length(d.body), substr(d.body, 1, $2) "
 							"FROM catalog_store.document d "
@@ -46,9 +54,9 @@ fetch_document(const Fetch *fetch, Builder *out)
 	return true;
 }
 
-/* A space exists for as long as a live dataset that the caller sees lies under it. */
+/* A space has no row.  It exists while it holds a visible dataset that is not removed. */
 static bool
-fetch_space(const Fetch *fetch, Builder *out)
+fetch_space(const FetchRequest *fetch, Builder *out)
 {
 	NamePath path = fetch->ref.path;
 	SqlRows rows =
@@ -75,7 +83,7 @@ fetch_space(const Fetch *fetch, Builder *out)
 }
 
 static bool
-fetch_entity(const Fetch *fetch, Builder *out)
+fetch_entity(const FetchRequest *fetch, Builder *out)
 {
 	switch (fetch->ref.entity)
 	{
@@ -102,14 +110,14 @@ Datum
 catalog_fetch(PG_FUNCTION_ARGS)
 {
 	Builder out = build_document();
-	Fetch fetch;
+	FetchRequest fetch;
 
 	if (PG_ARGISNULL(0))
 		PG_RETURN_NULL();
 	fetch.caller = caller_load();
 	fetch.ref = source_stored_form(PG_GETARG_REF(0));
 	fetch.ref_text = ref_print(&fetch.ref);
-	if (strlen(fetch.ref_text) > MAX_REF_BYTES) /* lower case can be the longer one */
+	if (strlen(fetch.ref_text) > MAX_REF_BYTES) /* case folding can lengthen it */
 		PG_RETURN_NULL();
 	fetch.as_of = PG_ARGISNULL(1) ? DT_NOEND : PG_GETARG_TIMESTAMPTZ(1);
 
@@ -117,7 +125,10 @@ catalog_fetch(PG_FUNCTION_ARGS)
 	build_string(&out, "entity", ref_entity_name(fetch.ref.entity));
 	if (fetch.ref.connection != NULL)
 	{
-		/* Before any look-up, so that not even the time taken tells what a hidden one holds. */
+		/*
+		 * Check before any lookup, so that timing does not reveal whether a hidden entity
+		 * exists.
+		 */
 		if (!caller_sees(&fetch.caller, fetch.ref_text))
 			PG_RETURN_NULL();
 		build_string(&out, "kind", fetch.ref.kind);

@@ -1,6 +1,6 @@
 /*
  * fetch.h
- *		The fetchers of each entity.
+ *		The functions that fetch each kind of entity for catalog_fetch.
  */
 #ifndef CATALOG_FETCH_H
 #define CATALOG_FETCH_H
@@ -9,22 +9,25 @@
 #include "json/jsonb_build.h"
 #include "ref/syntax.h"
 
-typedef struct Fetch
+/* The arguments of one fetch. */
+typedef struct FetchRequest
 {
 	Caller caller;
-	Ref ref; /* in the letter case that is stored */
+	Ref ref; /* in its stored letter case */
 	const char *ref_text;
-	TimestampTz as_of; /* DT_NOEND for now */
-} Fetch;
+	TimestampTz as_of; /* DT_NOEND for the present */
+} FetchRequest;
 
 /*
- * Each adds to a document that has "ref" and "entity", and for a connection's
- * entity also "kind" and "connection"; the caller is then known to see its name.
- * False: absent, or hidden from the caller.
+ * Each of these adds members to a document that already has "ref" and "entity".  For an
+ * entity of a connection it also has "kind" and "connection", and the reference has passed
+ * the access check.  They return false if the entity does not exist or is hidden from the
+ * caller.
  */
-extern bool fetch_dataset(const Fetch *fetch, Builder *out);
-extern bool fetch_column(const Fetch *fetch, Builder *out);
-extern bool fetch_producer(const Fetch *fetch, Builder *out);  /* a call, script or file */
-extern bool fetch_knowledge(const Fetch *fetch, Builder *out); /* what curators and users write */
+extern bool fetch_dataset(const FetchRequest *fetch, Builder *out);
+extern bool fetch_column(const FetchRequest *fetch, Builder *out);
+extern bool fetch_producer(const FetchRequest *fetch, Builder *out); /* a call, script or file */
+extern bool fetch_knowledge(const FetchRequest *fetch,
+							Builder *out); /* a definition, page, insight or memory */
 
 #endif

@@ -1,6 +1,10 @@
 /*
  * impact.c
- *		catalog_impact: what breaks if something goes, and whom to tell.
+ *		catalog_impact: what would break if a dataset or column were dropped, and who
+ *		owns it.
+ *
+ * lineage/dependents.c finds the dependents.  This file adds their owners, the data
+ * products that contain them, and their recent readers.
  */
 #include "postgres.h"
 
@@ -13,17 +17,19 @@
 #include "lineage/popularity.h"
 #include "ref/type.h"
 
+/* What is affected, gathered while the dependents are listed. */
 typedef struct Impact
 {
 	const Caller *caller;
-	List *hit;		  /* the references of the start and its dependents */
-	List *datasets;	  /* those, with a column's dataset for the column */
-	StringMap *taken; /* those datasets, and the owners' ids */
-	List *owners;
+	List *affected;		  /* the references of the starting entity and its dependents */
+	List *datasets;		  /* the distinct datasets of those */
+	StringMap *is_listed; /* the datasets and owner ids that are listed already */
+	List *owners;		  /* the distinct owners of all of them */
 } Impact;
 
+/* Append the owners of a dataset or column to a list, and add the new ones to impact->owners. */
 static List *
-with_owners(Impact *impact, List *owners, const char *dataset, const char *column)
+append_owners(Impact *impact, List *owners, const char *dataset, const char *column)
 {
 	const Curation *curation = curation_of(impact->caller, dataset, column, DT_NOEND);
 	List *own = list_of_jsonb(curation_value(curation, column, ASPECT(OWNERS)));
@@ -32,29 +38,29 @@ with_owners(Impact *impact, List *owners, const char *dataset, const char *colum
 	{
 		const char *id = member_string(list_nth(own, i), "id");
 
-		if (map_get(impact->taken, id) == NULL)
+		if (map_get(impact->is_listed, id) == NULL)
 			impact->owners = lappend(impact->owners, list_nth(own, i));
-		map_put(impact->taken, id, id);
+		map_put(impact->is_listed, id, id);
 	}
 	return list_concat(owners, own);
 }
 
-/* Note that it is hit, and return its owners: a column's own, then its dataset's. */
+/* Record that a node is affected, and return its owners: a column's own, then its dataset's. */
 static List *
-take_in(Impact *impact, const GraphNode *node)
+add_affected(Impact *impact, const GraphNode *node)
 {
 	const char *dataset = ref_without_column(node->ref);
 	List *owners = NIL;
 
 	if (!ref_names_dataset(dataset))
 		return NIL;
-	impact->hit = lappend(impact->hit, unconstify(char *, node->ref));
-	if (map_get(impact->taken, dataset) == NULL)
+	impact->affected = lappend(impact->affected, unconstify(char *, node->ref));
+	if (map_get(impact->is_listed, dataset) == NULL)
 		impact->datasets = lappend(impact->datasets, unconstify(char *, dataset));
-	map_put(impact->taken, dataset, dataset);
+	map_put(impact->is_listed, dataset, dataset);
 	if (dataset != node->ref)
-		owners = with_owners(impact, owners, dataset, ref_parse(node->ref).name);
-	return with_owners(impact, owners, dataset, "");
+		owners = append_owners(impact, owners, dataset, ref_parse(node->ref).name);
+	return append_owners(impact, owners, dataset, "");
 }
 
 static void
@@ -108,13 +114,16 @@ build_dependents(Builder *out, const char *key, Impact *impact, List *dependents
 		else
 			build_bool(out, "indirect", dependent->is_indirect);
 		build_dataset_state(out, dependent->node);
-		build_values(out, "owners", take_in(impact, dependent->node));
+		build_values(out, "owners", add_affected(impact, dependent->node));
 		build_end(out);
 	}
 	build_end(out);
 }
 
-/* An asset is hit if it is, if one of its columns is, or if all of its dataset is. */
+/*
+ * Add the data products that have an affected asset.  A dataset is affected if it or one
+ * of its columns is, and a column if it or its whole dataset is.
+ */
 static void
 build_data_products(Builder *out, const Impact *impact)
 {
@@ -133,7 +142,7 @@ build_data_products(Builder *out, const Impact *impact)
 		"JOIN catalog_store.subject s ON s.id = a.subject_id "
 		"JOIN catalog_store.definition d ON catalog_store.same_ref(d.ref, s.ref) AND NOT d.deleted "
 		"GROUP BY d.id ORDER BY d.name, d.id",
-		arg_datum(TEXTARRAYOID, text_array_of_list(impact->hit)),
+		arg_datum(TEXTARRAYOID, text_array_of_list(impact->affected)),
 		arg_datum(TEXTARRAYOID, text_array_of_list(impact->datasets)));
 
 	build_array(out, "data_products");
@@ -157,7 +166,7 @@ Datum
 catalog_impact(PG_FUNCTION_ARGS)
 {
 	Caller caller = caller_load();
-	Impact impact = {.caller = &caller, .taken = map_create()};
+	Impact impact = {.caller = &caller, .is_listed = map_create()};
 	Graph *graph = graph_open();
 	GraphNode *start = walk_start(graph, &caller, required_text_argument(fcinfo, 0, "ref"));
 	Builder out = build_document();
@@ -167,7 +176,7 @@ catalog_impact(PG_FUNCTION_ARGS)
 	if (provider_is_on())
 	{
 		found = dependents_of(graph, &caller, start);
-		take_in(&impact, start);
+		add_affected(&impact, start);
 	}
 	else
 		build_string(&out, "note", "Nothing is known: catalog.semantic_provider is \"noop\".");

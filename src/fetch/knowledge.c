@@ -14,7 +14,10 @@
 #include "fetch/fetch.h"
 #include "json/jsonb_values.h"
 
-/* A term that was not defined when it was named may be by now. */
+/*
+ * Add a term's related terms.  One that was undefined when it was named, or has been
+ * deleted, is looked up by name, since a term of that name may exist now.
+ */
 static void
 build_related_terms(Builder *out, Jsonb *stored)
 {
@@ -31,10 +34,10 @@ build_related_terms(Builder *out, Jsonb *stored)
 			name = term->name;
 		if (term == NULL || term->deleted)
 		{
-			List *namesakes = directory_named(REF_GLOSSARY_TERM, name);
+			List *same_name = directory_named(REF_GLOSSARY_TERM, name);
 
-			term = namesakes != NIL
-					   ? linitial(namesakes)
+			term = same_name != NIL
+					   ? linitial(same_name)
 					   : directory_find(&(Ref){.entity = REF_GLOSSARY_TERM, .name = name});
 		}
 		if (term == NULL || term->deleted)
@@ -46,7 +49,7 @@ build_related_terms(Builder *out, Jsonb *stored)
 }
 
 static void
-build_field(Builder *out, const Curation *curation, const Field *field)
+build_field(Builder *out, const Curation *curation, const DefinitionField *field)
 {
 	Jsonb *value = curation_value(curation, "", &aspects[field->aspect]);
 
@@ -63,6 +66,7 @@ build_field(Builder *out, const Curation *curation, const Field *field)
 		build_jsonb(out, field->name, value);
 }
 
+/* Add the first members of a definition, and the count of them all. */
 static void
 build_members_page(Builder *out, const char *ref)
 {
@@ -84,12 +88,12 @@ build_members_page(Builder *out, const char *ref)
 }
 
 static void
-build_definition(const Fetch *fetch, const Definition *definition, const Curation *curation,
+build_definition(const FetchRequest *fetch, const Definition *definition, const Curation *curation,
 				 Builder *out)
 {
-	const Written *status = curation_get(curation, "", ASPECT(STATUS));
+	const AspectVersion *status = curation_get(curation, "", ASPECT(STATUS));
 
-	for (const Field *field = definition_fields; field->name != NULL; field++)
+	for (const DefinitionField *field = definition_fields; field->name != NULL; field++)
 	{
 		if (field_is_of(field, fetch->ref.entity))
 			build_field(out, curation, field);
@@ -114,6 +118,7 @@ build_definition(const Fetch *fetch, const Definition *definition, const Curatio
 	build_members_page(out, definition->ref);
 }
 
+/* Add either the links that are DataHub URNs, or those that are not. */
 static void
 build_citations(Builder *out, const char *key, const List *links, bool urns)
 {
@@ -129,7 +134,7 @@ build_citations(Builder *out, const char *key, const List *links, bool urns)
 }
 
 static void
-build_page(const Written *page, Builder *out)
+build_page(const AspectVersion *page, Builder *out)
 {
 	List *shown = aspect_items(page->aspect, page->value);
 
@@ -145,7 +150,10 @@ build_page(const Written *page, Builder *out)
 	build_time(out, "written_at", page->at);
 }
 
-/* A tag that came into being by being used has no record, only a deletion perhaps. */
+/*
+ * Whether a tag that has no record at this time existed.  A tag that was created by being
+ * used has none, so it existed from its creation until a change to its record deleted it.
+ */
 static bool
 tag_existed(const Definition *tag, TimestampTz as_of)
 {
@@ -158,8 +166,9 @@ tag_existed(const Definition *tag, TimestampTz as_of)
 				   .count == 0;
 }
 
+/* Fetch an insight or a memory.  The views decide whether it is visible. */
 static bool
-fetch_capture(const Fetch *fetch, Builder *out)
+fetch_capture(const FetchRequest *fetch, Builder *out)
 {
 	Jsonb *document = row_jsonb(
 		sql_row(sql_read("SELECT catalog_store.capture_document($1)", arg_text(fetch->ref_text)),
@@ -170,13 +179,14 @@ fetch_capture(const Fetch *fetch, Builder *out)
 	return document != NULL;
 }
 
+/* Fetch a definition or a page. */
 static bool
-fetch_record(const Fetch *fetch, Builder *out)
+fetch_record(const FetchRequest *fetch, Builder *out)
 {
 	bool is_page = fetch->ref.entity == REF_KNOWLEDGE_PAGE;
 	const Definition *definition = directory_find(&fetch->ref);
 	const Curation *curation;
-	const Written *record;
+	const AspectVersion *record;
 
 	if (definition == NULL)
 		return false;
@@ -195,9 +205,12 @@ fetch_record(const Fetch *fetch, Builder *out)
 	return true;
 }
 
-/* It sees what its own statement has written, so that catalog_fetch(catalog_define(...)) works. */
+/*
+ * This sees what its own statement has written, so that catalog_fetch(catalog_define(...))
+ * works.
+ */
 bool
-fetch_knowledge(const Fetch *fetch, Builder *out)
+fetch_knowledge(const FetchRequest *fetch, Builder *out)
 {
 	bool found;
 

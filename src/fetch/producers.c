@@ -1,6 +1,7 @@
 /*
  * producers.c
- *		Fetching calls, scripts and files.
+ *		Fetching recorded calls, scripts and files, which are known mainly by their
+ *		lineage.
  */
 #include "postgres.h"
 
@@ -8,9 +9,9 @@
 #include "json/arguments.h"
 #include "lineage/neighbours.h"
 
-/* The view decides who sees a call. */
+/* The view catalog.calls decides whether the call is visible. */
 static bool
-fetch_call(const Fetch *fetch, Builder *out)
+fetch_call(const FetchRequest *fetch, Builder *out)
 {
 	const char *id = fetch->ref.name;
 	const char **reads;
@@ -43,9 +44,9 @@ shows_edges(Jsonb *lineage, const char *direction)
 	return JsonContainerSize(object_get(&lineage->root, direction)->val.binary.data) > 0;
 }
 
-/* A file or a script is visible only through a visible dataset next to it. */
+/* A file or script is visible only if it has an edge to or from a visible dataset. */
 bool
-fetch_producer(const Fetch *fetch, Builder *out)
+fetch_producer(const FetchRequest *fetch, Builder *out)
 {
 	Jsonb *lineage;
 

@@ -1,6 +1,6 @@
 /*
  * arguments.c
- *		Reading the arguments of public functions, JSON ones above all.
+ *		Reading and checking the arguments of public functions, JSON ones above all.
  */
 #include "postgres.h"
 
@@ -27,6 +27,7 @@ required_text_argument(FunctionCallInfo fcinfo, int number, const char *name)
 	return optional_text_argument(fcinfo, number);
 }
 
+/* Raise the error for a value of the wrong JSON type, unless is_right. */
 static void
 require_type(bool is_right, const char *what, const char *type)
 {
@@ -113,6 +114,7 @@ object_read(JsonbContainer *object, const char *const *keys, JsonbValue *values,
 	if (found == JsonContainerSize(object))
 		return;
 
+	/* Some key is unknown, and choose() raises the error for it. */
 	members = object_members(object);
 	for (int i = 0; i < list_length(members); i++)
 		choose(((Member *) list_nth(members, i))->key, keys, what);
@@ -169,7 +171,10 @@ nearest_choice(const char *name, const char *const *choices)
 	const char *nearest = NULL;
 	int fewest = PG_INT32_MAX;
 
-	/* Adding letters is cheap, so that "interval" is nearest to "scan_interval". */
+	/*
+	 * An insertion costs less than other edits, so that an abbreviation such as "interval"
+	 * is nearest to "scan_interval".
+	 */
 	for (; *choices != NULL; choices++)
 	{
 		int edits =
@@ -210,6 +215,7 @@ choose(const char *name, const char *const *choices, const char *what)
 			errhint("The choices are: %s.", valid.data));
 }
 
+/* Lets SQL functions check a name with choose().  Returns the name if it is valid. */
 PG_FUNCTION_INFO_V1(catalog_store_choose);
 Datum
 catalog_store_choose(PG_FUNCTION_ARGS)

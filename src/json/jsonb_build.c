@@ -1,6 +1,10 @@
 /*
  * jsonb_build.c
- *		Building a jsonb document.
+ *		Building a jsonb document, value by value.
+ *
+ * The builder keeps the members of all open containers on one stack.  When a container
+ * ends, jsonb_layout.c lays its members out, and the result replaces them on the stack as
+ * a single value.
  */
 #include "postgres.h"
 
@@ -12,41 +16,46 @@
 
 #define TIME_BYTES sizeof("-2147483648-12-31T23:59:59.999999Z")
 
-static Piece
-piece_of_string(const char *string)
+static JsonbChild
+child_of_string(const char *string)
 {
 	if (string == NULL)
-		return (Piece){.type = JENTRY_ISNULL};
-	return (Piece){JENTRY_ISSTRING, string, strlen(string)};
+		return (JsonbChild){.type = JENTRY_ISNULL};
+	return (JsonbChild){JENTRY_ISSTRING, string, strlen(string)};
 }
 
 static void
-push_member(Builder *builder, Piece key, Piece value)
+push_member(Builder *builder, JsonbChild key, JsonbChild value)
 {
-	if (builder->count == builder->room)
+	if (builder->count == builder->capacity)
 	{
-		builder->room = Max(64, 2 * builder->room);
-		builder->members = builder->members == NULL
-							   ? palloc(builder->room * sizeof(LaidMember))
-							   : repalloc(builder->members, builder->room * sizeof(LaidMember));
+		builder->capacity = Max(64, 2 * builder->capacity);
+		builder->members =
+			builder->members == NULL
+				? palloc(builder->capacity * sizeof(LayoutMember))
+				: repalloc(builder->members, builder->capacity * sizeof(LayoutMember));
 	}
-	builder->members[builder->count++] = (LaidMember){key, value, NULL};
+	builder->members[builder->count++] = (LayoutMember){key, value, NULL};
 }
 
 /* Add a finished value to the innermost open container. */
 static void
-add_member(Builder *builder, Piece key, Piece value)
+add_member(Builder *builder, JsonbChild key, JsonbChild value)
 {
 	Assert(builder->first > 0);
 	push_member(builder, key, value);
 }
 
-/* Until it ends, a container's own piece holds its kind, and the "first" of the one around it. */
+/*
+ * Push a placeholder for a container.  Until the container ends, the placeholder's "type"
+ * holds its kind, and its "length" holds builder->first of the enclosing container.
+ */
 static void
 open_container(Builder *builder, const char *key, uint32 kind)
 {
 	Assert(builder->first > 0 || builder->count == 0);
-	push_member(builder, piece_of_string(key), (Piece){.type = kind, .length = builder->first});
+	push_member(builder, child_of_string(key),
+				(JsonbChild){.type = kind, .length = builder->first});
 	builder->first = builder->count;
 }
 
@@ -84,8 +93,8 @@ void
 build_end(Builder *builder)
 {
 	int count = builder->count - builder->first;
-	const LaidMember *members;
-	LaidMember *ended;
+	const LayoutMember *members;
+	LayoutMember *ended;
 
 	/* A container is open, so the calls that open and end them are balanced. */
 	Assert(builder->first > 0 && count >= 0);
@@ -97,22 +106,22 @@ build_end(Builder *builder)
 	builder->last = ended->value.type == JB_FARRAY ? layout_array(members, count)
 												   : layout_object(members, count);
 
-	/* Or each level of a deep document would hold another copy of it. */
+	/* Free the nested containers, or each level of a deep document would keep a copy. */
 	for (int i = 0; i < count; i++)
 	{
-		if (members[i].own != NULL)
-			pfree(members[i].own);
+		if (members[i].owned != NULL)
+			pfree(members[i].owned);
 	}
 	builder->count = builder->first;
 	builder->first = (int) ended->value.length;
 	ended->value = piece_of_jsonb(builder->last);
-	ended->own = builder->last;
+	ended->owned = builder->last;
 }
 
 void
 build_value(Builder *builder, const char *key, JsonbValue *value)
 {
-	add_member(builder, piece_of_string(key), piece_of_value(value));
+	add_member(builder, child_of_string(key), child_of_value(value));
 }
 
 void
@@ -137,7 +146,7 @@ build_int(Builder *builder, const char *key, int64 value)
 void
 build_string(Builder *builder, const char *key, const char *value)
 {
-	add_member(builder, piece_of_string(key), piece_of_string(value));
+	add_member(builder, child_of_string(key), child_of_string(value));
 }
 
 void
@@ -149,6 +158,7 @@ build_strings(Builder *builder, const char *key, const char *const *strings, int
 	build_end(builder);
 }
 
+/* Write a zero-padded number and a separator, and return the position after them. */
 static char *
 put_digits(char *to, int number, int width, char after)
 {
@@ -157,7 +167,10 @@ put_digits(char *to, int number, int width, char after)
 	return to + 1;
 }
 
-/* A curated dataset has a time for each aspect, and printf was a tenth of its fetch. */
+/*
+ * Add a time in ISO 8601 form, in UTC.  It avoids printf, which takes a tenth of the fetch
+ * of a dataset with many aspects.
+ */
 void
 build_time(Builder *builder, const char *key, TimestampTz value)
 {
@@ -178,7 +191,7 @@ build_time(Builder *builder, const char *key, TimestampTz value)
 	end = put_digits(end, utc.tm_sec, 2, '.');
 	end = put_digits(end, microseconds, 6, 'Z');
 	Assert((size_t) (end - text) <= TIME_BYTES);
-	add_member(builder, piece_of_string(key), (Piece){JENTRY_ISSTRING, text, end - text});
+	add_member(builder, child_of_string(key), (JsonbChild){JENTRY_ISSTRING, text, end - text});
 }
 
 void
@@ -187,7 +200,7 @@ build_jsonb(Builder *builder, const char *key, Jsonb *value)
 	if (value == NULL)
 		build_null(builder, key);
 	else
-		add_member(builder, piece_of_string(key), piece_of_jsonb(value));
+		add_member(builder, child_of_string(key), piece_of_jsonb(value));
 }
 
 void
@@ -228,7 +241,7 @@ build_members(Builder *builder, Jsonb *object)
 		if (token != WJB_KEY)
 			continue;
 		JsonbIteratorNext(&members, &value, true);
-		add_member(builder, piece_of_value(&key), piece_of_value(&value));
+		add_member(builder, child_of_value(&key), child_of_value(&value));
 	}
 }
 

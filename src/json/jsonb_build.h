@@ -1,10 +1,13 @@
 /*
  * jsonb_build.h
- *		Building a jsonb document.
+ *		Building a jsonb document, value by value.
  *
- * Each call takes the key under which the value goes, or NULL inside an array
- * and for the outermost container.  Of two values under one key the later wins.
- * Strings are not copied: they must last until build_finish.
+ * Each call takes the key under which the value goes, or NULL inside an array and for the
+ * outermost container.  If a key is used twice in one object, the later value wins.
+ *
+ * Keys and values are not copied until their container ends, so they must stay valid until
+ * then.  All calls on one builder should run in one memory context, or in contexts that
+ * outlive it.
  */
 #ifndef CATALOG_JSONB_BUILD_H
 #define CATALOG_JSONB_BUILD_H
@@ -15,19 +18,23 @@
 #include "db/sql.h"
 #include "json/jsonb_layout.h"
 
+/* A document under construction.  To build an array, zero it and call build_array. */
 typedef struct Builder
 {
-	LaidMember *members; /* each open container, followed by the members that it has so far */
+	LayoutMember *members; /* a stack: each open container, then its members so far */
 	int count;
-	int room;
-	int first;	 /* the first member of the innermost open container; 0 if none is open */
+	int capacity;
+	int first;	 /* index of the innermost open container's first member; 0 if none is open */
 	Jsonb *last; /* the container that ended last */
 } Builder;
 
-/* A builder with its outermost object open. */
+/* Return a builder whose outermost object is open. */
 extern Builder build_document(void);
+
+/* End all the open containers, and return the document. */
 extern Jsonb *build_finish(Builder *builder);
 
+/* Open a container, to which the following values are added until build_end. */
 extern void build_object(Builder *builder, const char *key);
 extern void build_array(Builder *builder, const char *key);
 extern void build_end(Builder *builder);
@@ -39,14 +46,14 @@ extern void build_time(Builder *builder, const char *key, TimestampTz value);
 extern void build_value(Builder *builder, const char *key, JsonbValue *value);
 extern void build_strings(Builder *builder, const char *key, const char *const *strings, int count);
 
-/* These give a JSON null for NULL. */
+/* These add a JSON null if the value is NULL. */
 extern void build_string(Builder *builder, const char *key, const char *value);
 extern void build_jsonb(Builder *builder, const char *key, Jsonb *value);
 
-/* A column of any type that our tables use, or a JSON null. */
+/* Add a column of a row, of any type that our tables use.  An SQL null gives a JSON null. */
 extern void build_column(Builder *builder, const char *key, SqlRow row, int column);
 
-/* Add each member of an object (or of none, for NULL) to the open object. */
+/* Copy all the members of an object into the open object.  NULL adds nothing. */
 extern void build_members(Builder *builder, Jsonb *object);
 
 /* Parse JSON text that we wrote ourselves.  NULL gives NULL. */

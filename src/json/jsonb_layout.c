@@ -1,10 +1,11 @@
 /*
  * jsonb_layout.c
- *		Laying out one jsonb object or array from finished members.
+ *		Laying out one jsonb object or array in PostgreSQL's stored format.
  *
- * The format is the stored one that utils/jsonb.h describes, which pg_upgrade
- * keeps stable.  pushJsonbValue would first make a tree, with several
- * allocations for each column of a dataset, and that was a fifth of a fetch.
+ * utils/jsonb.h describes the format, which pg_upgrade keeps stable: a header, a JEntry
+ * for each child, and then the children's data.  We write it directly because
+ * pushJsonbValue first builds a tree, with several allocations for each column of a
+ * dataset, which takes a fifth of a fetch.
  */
 #include "postgres.h"
 
@@ -15,71 +16,78 @@
 typedef struct Layout
 {
 	JEntry *entries;
-	int count;
-	char *data;
-	size_t used;
+	int count;	 /* entries written so far */
+	char *data;	 /* the area after the entries */
+	size_t used; /* bytes of it written so far, padding included */
 } Layout;
 
-Piece
-piece_of_value(JsonbValue *value)
+JsonbChild
+child_of_value(JsonbValue *value)
 {
 	JsonbValue scalar;
 
+	/* A scalar document is stored as an array of one element, which we unwrap. */
 	if (value->type == jbvBinary && JsonbExtractScalar(value->val.binary.data, &scalar))
 		value = &scalar;
 	switch (value->type)
 	{
 		case jbvNull:
-			return (Piece){.type = JENTRY_ISNULL};
+			return (JsonbChild){.type = JENTRY_ISNULL};
 		case jbvBool:
-			return (Piece){.type = value->val.boolean ? JENTRY_ISBOOL_TRUE : JENTRY_ISBOOL_FALSE};
+			return (JsonbChild){.type =
+									value->val.boolean ? JENTRY_ISBOOL_TRUE : JENTRY_ISBOOL_FALSE};
 		case jbvString:
-			return (Piece){JENTRY_ISSTRING, value->val.string.val, value->val.string.len};
+			return (JsonbChild){JENTRY_ISSTRING, value->val.string.val, value->val.string.len};
 		case jbvNumeric:
-			return (Piece){JENTRY_ISNUMERIC, value->val.numeric, VARSIZE_ANY(value->val.numeric)};
+			return (JsonbChild){JENTRY_ISNUMERIC, value->val.numeric,
+								VARSIZE_ANY(value->val.numeric)};
 		case jbvBinary:
-			return (Piece){JENTRY_ISCONTAINER, value->val.binary.data, value->val.binary.len};
+			return (JsonbChild){JENTRY_ISCONTAINER, value->val.binary.data, value->val.binary.len};
 		default:
 			elog(ERROR, "unexpected type of jsonb value: %d", (int) value->type);
 	}
 }
 
-Piece
+JsonbChild
 piece_of_jsonb(Jsonb *jsonb)
 {
 	JsonbValue value;
 
 	JsonbToJsonbValue(jsonb, &value);
-	return piece_of_value(&value);
+	return child_of_value(&value);
 }
 
 static bool
-needs_alignment(const Piece *piece)
+needs_alignment(const JsonbChild *child)
 {
-	return piece->type == JENTRY_ISNUMERIC || piece->type == JENTRY_ISCONTAINER;
+	return child->type == JENTRY_ISNUMERIC || child->type == JENTRY_ISCONTAINER;
 }
 
-/* Where a piece begins, if those before it end at "used". */
+/* Return the offset at which a child's data begins, if the data before it ends at "used". */
 static size_t
-start_of(const Piece *piece, size_t used)
+start_of(const JsonbChild *child, size_t used)
 {
-	return needs_alignment(piece) ? INTALIGN(used) : used;
+	return needs_alignment(child) ? INTALIGN(used) : used;
 }
 
+/*
+ * Append a child's data and its JEntry.  Every JB_OFFSET_STRIDE'th entry holds the offset
+ * of the child's end.  The others hold its length, which includes the padding before it.
+ */
 static void
-put(Layout *layout, const Piece *piece)
+append_child(Layout *layout, const JsonbChild *child)
 {
-	size_t start = start_of(piece, layout->used);
-	size_t end = start + piece->length;
+	size_t start = start_of(child, layout->used);
+	size_t end = start + child->length;
 	bool holds_offset = layout->count % JB_OFFSET_STRIDE == 0;
 
-	Assert((piece->type & ~JENTRY_TYPEMASK) == 0);
+	Assert((child->type & ~JENTRY_TYPEMASK) == 0);
 	Assert(end <= JENTRY_OFFLENMASK);
-	Assert(!needs_alignment(piece) || (uintptr_t) (layout->data + start) % ALIGNOF_INT == 0);
-	if (piece->length > 0)
-		memcpy(layout->data + start, piece->bytes, piece->length);
+	Assert(!needs_alignment(child) || (uintptr_t) (layout->data + start) % ALIGNOF_INT == 0);
+	if (child->length > 0)
+		memcpy(layout->data + start, child->bytes, child->length);
 	layout->entries[layout->count++] =
-		piece->type | (holds_offset ? JENTRY_HAS_OFF | end : end - layout->used);
+		child->type | (holds_offset ? JENTRY_HAS_OFF | end : end - layout->used);
 	layout->used = end;
 }
 
@@ -90,23 +98,23 @@ put(Layout *layout, const Piece *piece)
  * go by the stored offsets, and find keys by binary search, so this checks the key order too.
  */
 static bool
-reads_back(JsonbContainer *container, const LaidMember *members, int count)
+reads_back(JsonbContainer *container, const LayoutMember *members, int count)
 {
 	bool is_same = JsonContainerSize(container) == (uint32) count;
 
 	for (int i = 0; i < count && is_same; i++)
 	{
-		const Piece *key = &members[i].key;
-		const Piece *given = &members[i].value;
+		const JsonbChild *key = &members[i].key;
+		const JsonbChild *given = &members[i].value;
 		JsonbValue *value =
 			JsonContainerIsObject(container)
 				? getKeyJsonValueFromContainer(container, key->bytes, (int) key->length, NULL)
 				: getIthJsonbValueFromContainer(container, i);
-		Piece read;
+		JsonbChild read;
 
 		if (value == NULL)
 			return false;
-		read = piece_of_value(value);
+		read = child_of_value(value);
 		is_same = read.type == given->type && read.length == given->length &&
 				  (read.length == 0 || memcmp(read.bytes, given->bytes, read.length) == 0);
 		pfree(value);
@@ -116,13 +124,17 @@ reads_back(JsonbContainer *container, const LaidMember *members, int count)
 
 #endif
 
-/* An object has all its keys first, and then all its values. */
+/*
+ * Build a container.  An object's members must be sorted and have distinct keys.  It
+ * stores all its keys first, and then all its values.
+ */
 static Jsonb *
-lay_out(uint32 kind, const LaidMember *members, int count)
+lay_out(uint32 kind, const LayoutMember *members, int count)
 {
 	int key_count = kind == JB_FOBJECT ? count : 0;
-	size_t head = offsetof(Jsonb, root.children) + (size_t) (key_count + count) * sizeof(JEntry);
-	size_t size = head;
+	size_t header_size =
+		offsetof(Jsonb, root.children) + (size_t) (key_count + count) * sizeof(JEntry);
+	size_t size = header_size;
 	Layout layout;
 	Jsonb *jsonb;
 
@@ -142,54 +154,55 @@ lay_out(uint32 kind, const LaidMember *members, int count)
 	jsonb = palloc0(size);
 	SET_VARSIZE(jsonb, size);
 	jsonb->root.header = kind | count;
-	layout = (Layout){.entries = jsonb->root.children, .data = (char *) jsonb + head};
+	layout = (Layout){.entries = jsonb->root.children, .data = (char *) jsonb + header_size};
 	for (int i = 0; i < key_count; i++)
-		put(&layout, &members[i].key);
+		append_child(&layout, &members[i].key);
 	for (int i = 0; i < count; i++)
-		put(&layout, &members[i].value);
+		append_child(&layout, &members[i].value);
 
-	Assert(head + layout.used == size);
+	Assert(header_size + layout.used == size);
 	Assert(getJsonbOffset(&jsonb->root, layout.count) == layout.used);
 	Assert(reads_back(&jsonb->root, members, count));
 	return jsonb;
 }
 
 Jsonb *
-layout_array(const LaidMember *members, int count)
+layout_array(const LayoutMember *members, int count)
 {
 	return lay_out(JB_FARRAY, members, count);
 }
 
-/* As jsonb orders keys: the shorter first. */
+/* Compare keys in jsonb's order: by length, and then by bytes. */
 static int
-compare_keys(const LaidMember *a, const LaidMember *b)
+compare_keys(const LayoutMember *a, const LayoutMember *b)
 {
 	if (a->key.length != b->key.length)
 		return a->key.length < b->key.length ? -1 : 1;
 	return memcmp(a->key.bytes, b->key.bytes, a->key.length);
 }
 
-/* Members with one key stay in the order of their addresses. */
+/* For qsort.  Members with equal keys keep their order, so that the later one can win. */
 static int
 compare_members(const void *left, const void *right)
 {
-	const LaidMember *a = *(const LaidMember *const *) left;
-	const LaidMember *b = *(const LaidMember *const *) right;
+	const LayoutMember *a = *(const LayoutMember *const *) left;
+	const LayoutMember *b = *(const LayoutMember *const *) right;
 	int order = compare_keys(a, b);
 
 	return order != 0 ? order : (a > b) - (a < b);
 }
 
+/* Sort an object's members, drop all but the last of each key, and lay it out. */
 static Jsonb *
-lay_out_sorted(const LaidMember *members, int count)
+sort_and_lay_out(const LayoutMember *members, int count)
 {
-	const LaidMember **sorted = palloc(count * sizeof(LaidMember *));
-	LaidMember *kept = palloc(count * sizeof(LaidMember));
+	const LayoutMember **sorted = palloc(count * sizeof(LayoutMember *));
+	LayoutMember *kept = palloc(count * sizeof(LayoutMember));
 	int kept_count = 0;
 
 	for (int i = 0; i < count; i++)
 		sorted[i] = &members[i];
-	qsort(sorted, count, sizeof(LaidMember *), compare_members);
+	qsort(sorted, count, sizeof(LayoutMember *), compare_members);
 	for (int i = 0; i < count; i++)
 	{
 		if (i + 1 == count || compare_keys(sorted[i], sorted[i + 1]) != 0)
@@ -199,12 +212,12 @@ lay_out_sorted(const LaidMember *members, int count)
 }
 
 Jsonb *
-layout_object(const LaidMember *members, int count)
+layout_object(const LayoutMember *members, int count)
 {
 	for (int i = 1; i < count; i++)
 	{
 		if (compare_keys(&members[i - 1], &members[i]) >= 0)
-			return lay_out_sorted(members, count);
+			return sort_and_lay_out(members, count);
 	}
 	return lay_out(JB_FOBJECT, members, count);
 }

@@ -1,6 +1,6 @@
 /*
  * jsonb_values.c
- *		Small jsonb values, each whole in itself.
+ *		Making and taking apart small jsonb values.
  */
 #include "postgres.h"
 
@@ -9,7 +9,7 @@
 #include "json/jsonb_build.h"
 #include "json/jsonb_values.h"
 
-/* A builder's room is larger than most of these values, and there can be very many. */
+/* Free the builder's stack too: it is larger than most of these values, which can be many. */
 static Jsonb *
 finish_and_free(Builder *builder)
 {
@@ -40,7 +40,7 @@ jsonb_of_value(JsonbValue *value)
 		return JsonbValueToJsonb(value);
 
 	/* A scalar is stored as an array of one, with a flag. */
-	result = layout_array(&(LaidMember){.value = piece_of_value(value)}, 1);
+	result = layout_array(&(LayoutMember){.value = child_of_value(value)}, 1);
 	result->root.header |= JB_FSCALAR;
 	return result;
 }
@@ -76,6 +76,7 @@ jsonb_copy(const Jsonb *value)
 	return value == NULL ? NULL : memcpy(palloc(VARSIZE(value)), value, VARSIZE(value));
 }
 
+/* Describe a datum as a JsonbValue, unwrapping a scalar. */
 static JsonbValue
 value_of_jsonb(Jsonb *jsonb)
 {

@@ -1,6 +1,6 @@
 /*
- * forget.c
- *		Deleting a definition or page, and purging a connection's curation.
+ * delete.c
+ *		Deleting a definition or page, and removing the links to a purged connection.
  */
 #include "postgres.h"
 
@@ -10,10 +10,11 @@
 #include "json/arguments.h"
 #include "text/utf8.h"
 
+/* A LinkMapper that drops the links to one entity. */
 static const char *
-drop_if_equal(void *doomed, const char *link)
+drop_if_equal(void *deleted_ref, const char *link)
 {
-	return strcmp(link, doomed) == 0 ? NULL : link;
+	return strcmp(link, deleted_ref) == 0 ? NULL : link;
 }
 
 static void
@@ -31,8 +32,12 @@ drop_links(Edit *edit, const List *slots, LinkMapper drop, const char *argument)
 	scratch_end(scratch);
 }
 
+/*
+ * Raise an error unless the definition is unused, or the caller forces the deletion and
+ * may curate everything that uses it.
+ */
 static void
-require_force(const Edit *edit, const char *ref, const List *uses, bool force)
+check_uses(const Edit *edit, const char *ref, const List *uses, bool force)
 {
 	if (uses != NIL && !force)
 		edit_refuse_in_use(edit, ref, uses,
@@ -64,11 +69,11 @@ catalog_delete_definition(PG_FUNCTION_ARGS)
 	ref = target_find(&edit->viewer, given, PRESENT_ONLY).ref;
 	target_require_curate(&edit->viewer, ref);
 
-	/* From here on, no use is added. */
+	/* Lock out writers that would add a use, before we list the uses. */
 	edit_will_delete(edit, ref);
 	edit_lock_definitions(edit);
 	uses = edit_uses_of(edit, ref);
-	require_force(edit, ref, uses, !PG_ARGISNULL(1) && PG_GETARG_BOOL(1));
+	check_uses(edit, ref, uses, !PG_ARGISNULL(1) && PG_GETARG_BOOL(1));
 
 	slot_set(edit, record_load(edit, directory_get(ref)), NULL);
 	own = edit_written_slots(edit, ref, NULL);
@@ -86,13 +91,14 @@ catalog_delete_definition(PG_FUNCTION_ARGS)
 	PG_RETURN_JSONB_P(build_finish(&out));
 }
 
+/* A LinkMapper that drops the links to all entities of one connection. */
 static const char *
-drop_if_on(void *connection, const char *link)
+drop_if_on_connection(void *connection, const char *link)
 {
 	return !link_is_urn(link) && same_text(ref_parse(link).connection, connection) ? NULL : link;
 }
 
-/* Takes a connection's entities out of definitions and pages, as a changeset. */
+/* Remove the links to a connection's entities from definitions and pages, as a changeset. */
 PG_FUNCTION_INFO_V1(catalog_store_unlink_connection);
 Datum
 catalog_store_unlink_connection(PG_FUNCTION_ARGS)
@@ -107,7 +113,7 @@ catalog_store_unlink_connection(PG_FUNCTION_ARGS)
 		sql_read(SELECT_SLOTS "WHERE a.id IN (SELECT catalog_store.links_into($1)) ORDER BY a.id",
 				 arg_text(connection)));
 	edit_load(edit);
-	drop_links(edit, slots, drop_if_on, connection);
+	drop_links(edit, slots, drop_if_on_connection, connection);
 	edit_write(edit, edit_changed(edit));
 	edit_end(edit);
 	PG_RETURN_VOID();
