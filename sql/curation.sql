@@ -1,4 +1,4 @@
--- Every change type, what a fetch and the history show of it, and taking it back.
+-- Tests every change type, what a fetch and the history show of it, and rolling it back.
 \set VERBOSITY default
 \set SHOW_CONTEXT never
 \pset format unaligned
@@ -75,7 +75,7 @@ SELECT catalog_apply(:'orders', format('[
 SELECT * FROM aspect_values(:'orders');
 SELECT catalog_apply(:'orders', jsonb_build_object('change_type', 'remove_context_document', 'target', :'document')) - 'resulting_state';
 
--- Later writes stand in the way until they are rolled back.
+-- Later writes block a rollback until they are rolled back themselves.
 SELECT catalog_rollback(4);
 SELECT catalog_rollback(4, '{"dry_run": true}') - 'changes';
 SELECT catalog_rollback(5);

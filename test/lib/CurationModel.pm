@@ -1,8 +1,8 @@
 package CurationModel;
 
-# What curation should do, in the plainest terms.  Each aspect of each place is a stack of the
-# writes that stand.  A changeset remembers each stack before and after, and a rollback puts the
-# earlier stack back if the later one is still there.
+# A simple model of curation, which curation_model.t compares with the real one. Each aspect of each table or
+# column is a stack of the writes that are in effect. A changeset remembers each stack before and after it. A
+# rollback restores the earlier stack if the later one is still current.
 
 use strict;
 use warnings;
@@ -40,7 +40,7 @@ sub _map_with {
     return %members ? \%members : undef;
 }
 
-# For each change type: its aspect, and its new value from the old one, the detail and the target.
+# For each change type: its aspect, and a function from the old value, the detail and the target to the new value.
 my %TYPES = (
     update_description     => [ description       => sub { $_[1] } ],
     set_classification     => [ classification    => sub { $_[1] } ],
@@ -103,10 +103,10 @@ sub rollback {
         my ($before, $after) = @{ $changeset->{$slot} }{qw(before after)};
         my $was_push = @$after > @$before;
         my $write    = ($was_push ? $after : $before)->[-1];
-        my $stands   = any { $_ == $write } @{ $self->{stacks}{$slot} };
+        my $in_effect   = any { $_ == $write } @{ $self->{stacks}{$slot} };
 
         if    (_ids($self->{stacks}{$slot}) eq _ids($after)) { $restored{$slot} = $before }
-        elsif (!$stands == !$was_push)                       { $conflicts++ }
+        elsif (!$in_effect == !$was_push)                       { $conflicts++ }
     }
     return 'conflict' if $conflicts && !$skips_conflicts;
     return $self->_set_stacks(%restored) // ($conflicts ? 'skipped' : 'already');

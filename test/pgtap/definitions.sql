@@ -1,4 +1,4 @@
--- Glossary nodes and terms, domains, tags and data products.
+-- Tests creating, changing and deleting glossary nodes and terms, domains, tags and data products.
 BEGIN;
 SELECT no_plan();
 \ir lib/curation.psql
@@ -14,12 +14,12 @@ SELECT catalog_define('glossary_node', '{"name": "Finance"}') AS finance,
        catalog_define('glossary_term', '{"name": " Net Revenue (EU) ", "related_terms": ["ARPU"], "synonyms": ["a", "a"]}') AS revenue \gset
 SELECT put(d('sales.orders'), 'add_glossary_term', 'net-revenue-eu') AS carried \gset
 SELECT is(catalog_fetch('mcp:glossary_term:net-revenue-eu'), catalog_fetch(:'revenue'), 'a slug fetches what the id does');
-SELECT is(catalog_fetch(replace(:'revenue', 'glossary_term', 'domain')), NULL, 'an id is of one entity');
+SELECT is(catalog_fetch(replace(:'revenue', 'glossary_term', 'domain')), NULL, 'a term''s id does not fetch a domain');
 SELECT pg_temp.edit(:'revenue', '{"name": "Turnover"}') AS renamed \gset
 SELECT is(val(d('sales.orders'), 'glossary_terms'), jsonb_build_array(jsonb_build_object('ref', :'revenue', 'name', 'Turnover')),
           'a rename changes no reference, and shows wherever the term is carried');
-SELECT is(catalog_fetch('mcp:glossary_term:net-revenue-eu') -> 'synonyms', '["a"]', 'the slug stays, as does what was left out');
-SELECT is(pg_temp.edit(:'revenue', '{"name": "Turnover"}'), :renamed::bigint, 'the same again writes no version');
+SELECT is(catalog_fetch('mcp:glossary_term:net-revenue-eu') -> 'synonyms', '["a"]', 'a rename keeps the slug, and the fields that were not given');
+SELECT is(pg_temp.edit(:'revenue', '{"name": "Turnover"}'), :renamed::bigint, 'repeating an edit writes no version');
 SELECT throws_ok($$SELECT catalog_define('glossary_term', '{"name": "TURNOVER"}')$$, '55000', 'glossary term "TURNOVER" already exists');
 SELECT is(catalog_fetch(catalog_define('glossary_term', '{"name": "Turnover", "parent": "Finance"}')) ->> 'slug', 'turnover',
           'under another node the name is free');
@@ -29,7 +29,7 @@ SELECT is(catalog_fetch(catalog_define('domain', jsonb_build_object('name', name
 FROM (VALUES ('2024', 'domain-2024'), ('?!', 'domain'), ('R&D', 'r-d'), ('R+D', 'r-d-2'), ('Größe 売上', 'größe-売上')) AS t (name, slug);
 SELECT is(catalog_fetch(:'revenue') #> '{related_terms,0}', '{"ref": null, "name": "ARPU"}', 'a related term need not be defined');
 SELECT catalog_define('glossary_term', '{"name": "arpu"}') AS arpu \gset
-SELECT is(catalog_fetch(:'revenue') #>> '{related_terms,0,ref}', :'arpu', 'and is found once it is');
+SELECT is(catalog_fetch(:'revenue') #>> '{related_terms,0,ref}', :'arpu', 'a related term is found once it is defined');
 
 SELECT throws_ok(format('SELECT catalog_define(%L, %L)', entity, definition), state::char(5), message, definition)
 FROM (VALUES
@@ -61,11 +61,11 @@ SELECT count(catalog_define('glossary_term', jsonb_build_object('ref', :'arpu', 
 FROM unnest('{review,Approved,deprecated}'::text[]) AS status \gset
 RESET ROLE;
 SELECT pg_temp.edit(:'arpu', '{"description": "Per user"}') AS described \gset
-SELECT is(catalog_fetch(:'arpu') ->> 'status_changed_by', 'steward', 'a fetch says who moved it');
-SELECT cmp_ok((catalog_fetch(:'arpu') ->> 'status_changed_at')::timestamptz, '>', :'drafted', 'and when');
+SELECT is(catalog_fetch(:'arpu') ->> 'status_changed_by', 'steward', 'a fetch says who changed the status');
+SELECT cmp_ok((catalog_fetch(:'arpu') ->> 'status_changed_at')::timestamptz, '>', :'drafted', 'a fetch says when the status changed');
 SELECT results_eq(format($$SELECT value #>> '{}' FROM catalog_history(%L) WHERE aspect = 'status'$$, :'arpu'),
                   ARRAY['deprecated', 'approved', 'review', 'draft'], 'the history has each step');
-SELECT is(catalog_fetch(:'arpu', :'drafted') ->> 'status', 'draft', 'as_of goes back');
+SELECT is(catalog_fetch(:'arpu', :'drafted') ->> 'status', 'draft', 'as_of gives the earlier status');
 
 -- Cycles.
 SELECT catalog_define('domain', '{"name": "A"}') AS a, catalog_define('domain', '{"name": "B", "parent": "A"}') AS b,
@@ -74,12 +74,12 @@ SELECT throws_ok(format($$SELECT pg_temp.edit('mcp:domain:a', '{"parent": "%s"}'
                  'domain "A" cannot lie under itself: that would be a cycle', 'A under ' || parent)
 FROM unnest('{A,B,C}'::text[]) AS parent;
 SELECT pg_temp.edit('mcp:domain:b', '{"parent": null}') AS freed, pg_temp.edit('mcp:domain:a', '{"parent": "C"}') AS a \gset
-SELECT throws_ok(format('SELECT undo(%s)', :freed), '22023', NULL, 'nor does a rollback make one');
+SELECT throws_ok(format('SELECT undo(%s)', :freed), '22023', NULL, 'a rollback that would make a cycle is refused');
 
 -- Tags.
 SELECT put(d('sales.orders'), 'add_tag', 'Gold Tier') AS tagged, put(c('hr.pay', 'salary'), 'add_tag', 'mcp:tag:GOLD TIER') AS a \gset
 SELECT is(val(c('hr.pay', 'salary'), 'tags'), '["Gold Tier"]', 'a tag matches in any case, and keeps its spelling');
-SELECT is(catalog_define('tag', '{"name": "gold tier", "display_name": "Gold"}'), 'mcp:tag:Gold Tier', 'defining it describes it');
+SELECT is(catalog_define('tag', '{"name": "gold tier", "display_name": "Gold"}'), 'mcp:tag:Gold Tier', 'defining an existing tag changes that tag');
 SELECT undo(latest()) AS a \gset
 SELECT is(catalog_fetch('mcp:tag:gold tier') -> 'display_name', 'null', 'and a rollback of that leaves the tag');
 SELECT throws_ok($$SELECT pg_temp.edit('mcp:tag:Gold Tier', '{"name": "Silver"}')$$, '22023', 'a tag''s name never changes');
@@ -93,34 +93,34 @@ SELECT throws_ok($$SELECT catalog_delete_definition('mcp:tag:gold tier')$$, '550
 SELECT throws_ok(format('SELECT catalog_delete_definition(%L)', :'finance'), '55000', 'glossary node "Finance" is in use by 1 entity');
 SELECT is(catalog_delete_definition(ref, true) -> 'uses_removed', uses, 'forced: ' || ref::text)
 FROM (VALUES ('mcp:tag:gold tier'::mcp_ref, '2'::jsonb), (:'revenue', '1'), (:'finance', '1'), (:'arpu', '0')) AS t (ref, uses);
-SELECT is(catalog_fetch(d('sales.orders')) -> 'aspects', '{}', 'force takes it off all that carries it');
-SELECT is(catalog_fetch('mcp:glossary_term:turnover') -> 'parent', 'null', 'and frees its children');
-SELECT is(catalog_fetch(:'revenue'), NULL, 'it is gone');
-SELECT is(catalog_fetch('mcp:tag:Gold Tier'), NULL, 'as is a tag');
-SELECT isnt(catalog_fetch('mcp:tag:Gold Tier', :'alive'), NULL, 'but not from the past');
+SELECT is(catalog_fetch(d('sales.orders')) -> 'aspects', '{}', 'force removes a definition from all that uses it');
+SELECT is(catalog_fetch('mcp:glossary_term:turnover') -> 'parent', 'null', 'force leaves its children without a parent');
+SELECT is(catalog_fetch(:'revenue'), NULL, 'a deleted term cannot be fetched');
+SELECT is(catalog_fetch('mcp:tag:Gold Tier'), NULL, 'a deleted tag cannot be fetched');
+SELECT isnt(catalog_fetch('mcp:tag:Gold Tier', :'alive'), NULL, 'as_of still finds a deleted tag');
 SELECT throws_ok(format('SELECT catalog_delete_definition(%L)', :'revenue'), '42704', NULL, 'it cannot be deleted twice');
 SELECT throws_ok($$SELECT catalog_delete_definition(d('hr.pay'))$$, '22023', NULL, 'a dataset is no definition');
 SELECT throws_ok(format($$SELECT catalog_rollback_change(max(change_id)) FROM catalog_history(%L) WHERE aspect = 'description'$$, :'arpu'),
-                 '55000', 'glossary term "arpu" is deleted', 'no aspect returns without its definition');
+                 '55000', 'glossary term "arpu" is deleted', 'a rollback cannot restore an aspect of a deleted definition');
 SELECT count(undo(id)) AS a FROM (SELECT id FROM catalog.changesets WHERE action = 'delete' ORDER BY id DESC) deletions \gset
 SELECT is(everything() - 'mcp:tag:Gold Tier definition', :'before'::jsonb - 'mcp:tag:Gold Tier definition', 'rollbacks restore it all');
-SELECT is(catalog_fetch('mcp:glossary_term:net-revenue-eu') ->> 'ref', :'revenue', 'under the same id and slug');
+SELECT is(catalog_fetch('mcp:glossary_term:net-revenue-eu') ->> 'ref', :'revenue', 'a restored term has the same id and slug');
 
 SELECT put(d('hr.pay'), 'add_tag', 'Old') AS a, put(d('hr.pay'), 'remove_tag', 'Old') AS removal,
        catalog_delete_definition('mcp:tag:old') AS b \gset
-SELECT throws_ok(format('SELECT undo(%s)', :removal), '55000', 'tag "Old" is deleted', 'no use returns without its definition');
+SELECT throws_ok(format('SELECT undo(%s)', :removal), '55000', 'tag "Old" is deleted', 'a rollback cannot restore a use of a deleted definition');
 SELECT put(d('hr.pay'), 'add_tag', 'OLD') AS a \gset
 SELECT is(catalog_fetch('mcp:tag:old') ->> 'name', 'OLD', 'a deleted tag''s name is free in any spelling');
 SELECT catalog_delete_definition('mcp:tag:old', true) AS a, put(d('hr.pay'), 'add_tag', 'Old') AS b \gset
-SELECT is(catalog_fetch('mcp:tag:OLD') ->> 'member_count', '1', 'its old one included');
+SELECT is(catalog_fetch('mcp:tag:OLD') ->> 'member_count', '1', 'a deleted tag can be used again in its old spelling');
 
 SELECT catalog_define('domain', '{"name": "New"}') AS a \gset
 SELECT latest() AS created, put(d('hr.pay'), 'set_domain', 'New') AS used, put('mcp:domain:new', 'add_owner', 'o') AS owned \gset
-SELECT throws_ok(format('SELECT undo(%s)', :created), '55000', 'domain "New" is in use by 1 entity', 'rolling a creation back deletes');
+SELECT throws_ok(format('SELECT undo(%s)', :created), '55000', 'domain "New" is in use by 1 entity', 'a creation cannot be rolled back while the definition is in use');
 SELECT undo(:used) AS a \gset
 SELECT throws_ok(format('SELECT undo(%s)', :created), '55000', format('cannot delete domain "New" while changeset %s still stands', :owned));
 SELECT undo(:owned) AS a, undo(:created) AS b \gset
-SELECT is(catalog_fetch('mcp:domain:new'), NULL, 'once nothing is left of it');
+SELECT is(catalog_fetch('mcp:domain:new'), NULL, 'a creation can be rolled back after its uses and later changes are');
 
 -- Members, in pages.
 SELECT declare('wide', VARIADIC ARRAY(SELECT 'c' || n FROM generate_series(100, 349) n)) AS a \gset
@@ -135,7 +135,7 @@ SELECT catalog_define('tag', '{"name": "back", "display_name": "Back"}') AS a \g
 SELECT catalog_delete_definition('mcp:tag:back') ->> 'changeset_id' AS deletion \gset
 SELECT put(d('sales.orders'), 'add_tag', 'back') AS a \gset
 SELECT undo(undo(:deletion)) AS a \gset
-SELECT is(catalog_fetch('mcp:tag:back') -> 'display_name', 'null', 'a tag that a use brought back outlasts two rollbacks of its deletion');
+SELECT is(catalog_fetch('mcp:tag:back') -> 'display_name', 'null', 'a deleted tag that was used again survives undoing and redoing its deletion');
 
 SELECT is_empty('SELECT * FROM catalog_verify()', 'catalog_verify() finds nothing');
 SELECT * FROM finish();

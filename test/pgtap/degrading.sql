@@ -1,4 +1,5 @@
--- What a fetch gives when one of its three parts is off or fails, and what it leaves out for a partly granted caller.
+-- Tests what a fetch hides from a caller with only some grants, and what it returns when one of its three parts
+-- (authorization, structure and enrichment) is switched off or fails.
 BEGIN;
 SELECT no_plan();
 SET client_min_messages = warning;
@@ -22,28 +23,28 @@ SELECT ref AS document FROM catalog.documents \gset
 UPDATE catalog_store.dataset SET error = 'people and People clash' WHERE ref = d('orders');
 
 SELECT is(jsonb_array_length(catalog_fetch(d('orders')) #> '{structure,foreign_keys}'), 2, 'an administrator gets every foreign key');
-SELECT is(catalog_fetch(d('old')) ->> 'renamed_to', d('new')::text, 'the new name');
-SELECT is(catalog_fetch(d('orders')) ->> 'error', 'people and People clash', 'and the source''s error');
+SELECT is(catalog_fetch(d('old')) ->> 'renamed_to', d('new')::text, 'an administrator gets the new name of a renamed table');
+SELECT is(catalog_fetch(d('orders')) ->> 'error', 'people and People clash', 'an administrator gets the source''s error');
 SET ROLE ann;
 SELECT is(jsonb_path_query_array(catalog_fetch(d('orders')), '$.structure.foreign_keys.references'), jsonb_build_array(d('goods')),
-          'others get the keys to what they see');
-SELECT is(catalog_fetch(d('old')) -> 'renamed_to', 'null', 'no hidden new name');
+          'others get only the foreign keys to visible tables');
+SELECT is(catalog_fetch(d('old')) -> 'renamed_to', 'null', 'a hidden new name is left out');
 SELECT results_eq($$SELECT catalog_fetch(ref) ->> 'error', error FROM catalog.datasets WHERE name = 'orders'$$,
-                  $$VALUES ('the last scan could not read all of it', 'the last scan could not read all of it')$$, 'and an error in our words');
-SELECT is(catalog_fetch(:'document'), NULL, 'one operation does not open the schema document');
-SELECT is(catalog_fetch('mcp:dataset:(api,pets,list)') -> 'schema_document', 'null', 'or name it');
+                  $$VALUES ('the last scan could not read all of it', 'the last scan could not read all of it')$$, 'others get a generic error in place of the source''s');
+SELECT is(catalog_fetch(:'document'), NULL, 'a grant on one operation does not make the schema document visible');
+SELECT is(catalog_fetch('mcp:dataset:(api,pets,list)') -> 'schema_document', 'null', 'the operation''s fetch does not name the hidden document');
 RESET ROLE;
 SELECT catalog_grant('mcp:dataset:(api,pets,add)', 'ann', 'discover') AS a \gset
 SET ROLE ann;
-SELECT alike(catalog_fetch(:'document') ->> 'body', '%openapi%', 'all of them do');
-SELECT results_eq('SELECT ref FROM catalog.documents', ARRAY[:'document'::mcp_ref], 'in the view too');
+SELECT alike(catalog_fetch(:'document') ->> 'body', '%openapi%', 'grants on all operations make the document visible');
+SELECT results_eq('SELECT ref FROM catalog.documents', ARRAY[:'document'::mcp_ref], 'catalog.documents lists it too');
 RESET ROLE;
 SELECT catalog_revoke('mcp:dataset:(api,pets,add)', 'ann') AS a, catalog_update_settings('{"exclusions": {"pets": "add"}}') AS b,
        (SELECT status FROM catalog_scan('pets')) AS c \gset
 SET ROLE ann;
-SELECT is_empty('TABLE catalog.documents', 'an excluded operation is still in the document');
+SELECT is_empty('TABLE catalog.documents', 'the document stays hidden if it contains an excluded operation');
 
--- The parts of a fetch, and whether each is there.
+-- This view lists the parts that a fetch contains.
 CREATE TEMP VIEW parts AS
 SELECT concat_ws(' ', CASE WHEN f #> '{structure,primary_key}' = '["id"]' THEN 'structure' END,
                  CASE WHEN f -> 'grants' <> '[]' THEN 'grants' END,
@@ -51,7 +52,7 @@ SELECT concat_ws(' ', CASE WHEN f #> '{structure,primary_key}' = '["id"]' THEN '
 FROM catalog_fetch(d('goods')) AS f;
 SELECT is(list, 'structure grants lineage', 'a fetch merges three parts') FROM parts;
 
--- Rights are read, and a fetch is made, in the leader of a parallel query too.
+-- The leader of a parallel query can read rights and fetch too.
 RESET ROLE;
 CREATE TABLE public.many AS SELECT generate_series(1, 3) AS n;
 CREATE FUNCTION public.fetched(n integer) RETURNS boolean LANGUAGE plpgsql STABLE PARALLEL RESTRICTED
@@ -71,12 +72,12 @@ SELECT is(catalog_health() - '{search_index,worker,activated,note,failed_scans,o
           '{"ready": true, "authorization": "ok", "structure": "ok", "enrichment": "ok"}', 'all is well');
 SET catalog.semantic_provider = noop;
 SELECT is(list, 'structure grants', 'noop: no enrichment and no error') FROM parts;
-SELECT is(catalog_health() ->> 'enrichment', 'off', 'health says so');
+SELECT is(catalog_health() ->> 'enrichment', 'off', 'catalog_health() says that enrichment is off');
 RESET catalog.semantic_provider;
 
 ALTER TABLE catalog_store.lineage_node RENAME TO away;
-SELECT alike(list, 'structure grants curation and lineage could not be read (SQLSTATE 42P01): %lineage_node%', 'enrichment fails') FROM parts;
-SELECT ok(catalog_fetch(mcp_column(d('goods'), 'id')) ?& '{type,enrichment_error}', 'for a column too');
+SELECT alike(list, 'structure grants curation and lineage could not be read (SQLSTATE 42P01): %lineage_node%', 'if enrichment fails, a fetch has the rest and the reason') FROM parts;
+SELECT ok(catalog_fetch(mcp_column(d('goods'), 'id')) ?& '{type,enrichment_error}', 'a column''s fetch degrades in the same way');
 SELECT ok((h -> 'ready')::boolean AND h ->> 'enrichment' LIKE '%lineage_node%', 'the catalog is still ready') FROM catalog_health() AS h;
 SET ROLE ann;
 SELECT is(list, 'structure grants curation and lineage could not be read (SQLSTATE 42P01): the server''s log has the reason',

@@ -1,4 +1,4 @@
--- Knowledge pages, insights and memories.
+-- Tests knowledge pages and their citations, insights and memories.
 BEGIN;
 SELECT no_plan();
 \ir lib/curation.psql
@@ -23,8 +23,8 @@ SELECT is(cited('`mcp:tag:Gold Tier`'), '["mcp:tag:Gold Tier"]', 'in backticks a
 SELECT is(cited('"mcp:tag:pii" and mcp:glossary\_term:net'), jsonb_build_array('mcp:tag:pii', :'net'), 'quotes around it, and an editor''s escapes');
 SELECT is(cited(format('[link](%s).', regexp_replace(ref::text, '[()]', '\\\&', 'g'))), jsonb_build_array(ref), 'and its escaped brackets: ' || ref::text)
 FROM unnest(ARRAY[d('sales.orders'), d('sales."a (b), ""c"".d"')]) AS ref;
-SELECT is(cited('The mcp: scheme, xmcp:tag:no, mcp:tag:<name> and mcp\:tag:no'), '[]', 'what cites nothing');
-SELECT is(cited(format('%s, %s', s('sales'), s('sales'))), jsonb_build_array(s('sales')), 'a space, once');
+SELECT is(cited('The mcp: scheme, xmcp:tag:no, mcp:tag:<name> and mcp\:tag:no'), '[]', 'text that only resembles a citation cites nothing');
+SELECT is(cited(format('%s, %s', s('sales'), s('sales'))), jsonb_build_array(s('sales')), 'a space that is cited twice is listed once');
 SELECT throws_ok($$SELECT cited('mcp:dataset:(registered,lake,nope).')$$, '42704', 'dataset "mcp:dataset:(registered,lake,nope)" does not exist');
 SELECT throws_ok($$SELECT cited('mcp:domain:nope')$$, '42704', 'domain "mcp:domain:nope" does not exist');
 SELECT throws_ok($$SELECT cited('mcp:dataset:(registered,lake,sales.orders and so on')$$, '22P02', NULL, 'a malformed citation');
@@ -40,12 +40,12 @@ SELECT is(catalog_write_page('{"slug": "pay-orders", "body": "None"}'), :'page',
 SELECT is(catalog_fetch(:'page') - '{ref,entity,slug,summary,created_at,created_by,written_at,written_by}'::text[],
           jsonb_build_object('title', 'Pay & Orders', 'body', 'None', 'version', 2, 'references', ARRAY[d('sales.orders'), d('hr.pay')],
                              'references_withheld', 0, 'unresolved_references', '[]'::jsonb),
-          'listed references stay, and the body''s go with it');
+          'a new body keeps the listed references, and drops those of the old body');
 SELECT is(catalog_fetch(:'page', :'then'), :'first', 'as_of gives an earlier version');
 SELECT undo(latest()) AS a \gset
 SELECT is(catalog_fetch(:'page') -> 'references', :'first'::jsonb -> 'references', 'and a rollback restores it');
 
--- A reader who may not reach all that it cites.
+-- A reader who may not see all that the page cites.
 CREATE ROLE reader; CREATE ROLE other; CREATE ROLE curator; CREATE ROLE payroll; CREATE ROLE nobody;
 SELECT catalog_set_persona('readers', '{reader,other}', '{*}') AS a,
        catalog_set_persona('curators', '{curator,payroll}', '{*}', capabilities => '{curate}') AS b,
@@ -53,12 +53,12 @@ SELECT catalog_set_persona('readers', '{reader,other}', '{*}') AS a,
 SELECT count(catalog_grant(s('sales'), role, 'curate')) AS a FROM unnest('{reader,other,curator}'::text[]) AS role \gset
 SET ROLE reader;
 SELECT is(ARRAY[f -> 'references', f -> 'references_withheld'], ARRAY[jsonb_build_array(d('sales.orders'), d('sales.refunds')), '2'],
-          'a reader gets those in reach, and a count of the rest') FROM catalog_fetch(:'page') AS f;
-SELECT throws_ok($$SELECT cited('x')$$, '42501', NULL, 'and writes no page');
+          'a reader gets the visible references, and a count of the rest') FROM catalog_fetch(:'page') AS f;
+SELECT throws_ok($$SELECT cited('x')$$, '42501', NULL, 'a reader cannot write a page');
 SET ROLE curator;
 SELECT throws_ok($$SELECT cited(d('hr.pay')::text)$$, '42704', NULL, 'a hidden dataset cannot be cited');
 SELECT throws_ok($$SELECT catalog_write_page(jsonb_build_object('slug', 'pay-orders', 'references', ARRAY[d('hr.pay')]))$$, '42704', NULL,
-                 'nor guessed from a page that lists it');
+                 'editing a page that lists a hidden dataset does not confirm a guess at its name');
 SELECT catalog_write_page(jsonb_build_object('ref', :'page', 'references', '[]'::jsonb, 'body', (catalog_fetch(:'page') ->> 'body') || '!')) AS a \gset
 RESET ROLE;
 SELECT is(catalog_fetch(:'page') -> 'references', jsonb_build_array(d('hr.pay'), c('hr.pay', 'salary'), d('sales.refunds')),
@@ -67,7 +67,7 @@ SELECT catalog_delete_definition(:'page') AS a \gset
 SELECT results_eq('SELECT slug FROM catalog.pages', ARRAY['p'], 'a page can be deleted');
 
 -- Insights.
-CREATE FUNCTION public.seers(ref mcp_ref) RETURNS text LANGUAGE plpgsql AS $$
+CREATE FUNCTION public.roles_that_see(ref mcp_ref) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     name text;
     names text[];
@@ -96,8 +96,8 @@ FROM (VALUES ('{}', '22023'), ('{"text": "x", "entity": "page"}', '22023'), ('{"
              (format('{"text": "x", "refs": ["%s"]}', :'memory'), '22023'),
              ('{"text": "x", "suggested_changes": [{"change_type": "nope"}]}', '22023')) AS t (record, state);
 RESET ROLE;
-SELECT is(seers(:'insight'), 'reader curator postgres', 'only its author and its curators see it');
-SELECT is(seers(:'memory'), 'reader', 'a memory is its author''s alone');
+SELECT is(roles_that_see(:'insight'), 'reader curator postgres', 'only its author and its curators see it');
+SELECT is(roles_that_see(:'memory'), 'reader', 'a memory is its author''s alone');
 
 CREATE FUNCTION public.apply_insight(ref mcp_ref) RETURNS bigint LANGUAGE sql
 RETURN (catalog_apply(NULL, catalog_fetch(ref) -> 'suggested_changes', jsonb_build_object('insight_ids', ARRAY[ref])) ->> 'changeset_id')::bigint;
@@ -114,10 +114,10 @@ SELECT apply_insight(:'insight') AS applied \gset
 SELECT results_eq(format('SELECT status, changeset_id FROM catalog.insights WHERE ref = %L', :'insight'),
                   format($$VALUES ('applied', %s::bigint)$$, :applied), 'and applied by the apply that names it');
 RESET ROLE;
-SELECT is(seers(:'insight'), 'reader other curator postgres', 'then all who see what it is about see it');
+SELECT is(roles_that_see(:'insight'), 'reader other curator postgres', 'then all who see what it is about see it');
 SELECT undo(:applied) AS undone \gset
 SELECT is(catalog_fetch(:'insight') ->> 'status', 'pending', 'a rollback returns it to pending');
-SELECT is(seers(:'insight'), 'reader curator postgres', 'and to its few readers');
+SELECT is(roles_that_see(:'insight'), 'reader curator postgres', 'after the rollback, only its author and its curators see it');
 SELECT undo(:undone) AS a \gset
 SELECT is(catalog_fetch(:'insight') ->> 'status', 'applied', 'a rollback of that applies it again');
 
@@ -129,7 +129,7 @@ SELECT is(catalog_fetch(:'idle') ->> 'status', 'pending', 'and can be rolled bac
 
 SELECT :applied AS first, catalog_review(:'idle', 'approve') AS a \gset
 SELECT apply_insight(:'idle') AS applied \gset
-SELECT throws_ok(format('SELECT undo(%s)', :first), '55000', NULL, 'once another apply has it, the first has nothing to return');
+SELECT throws_ok(format('SELECT undo(%s)', :first), '55000', NULL, 'an apply that was rolled back cannot be rolled back again after another applies its insight');
 
 SELECT declare('sales.old', 'id') AS a, declare('sales.new', 'id') AS b \gset
 SELECT catalog_capture(jsonb_build_object('text', 'x', 'refs', d('sales.orders'), 'suggested_changes', ARRAY[
@@ -137,7 +137,7 @@ SELECT catalog_capture(jsonb_build_object('text', 'x', 'refs', d('sales.orders')
 SELECT catalog_fetch(:'early') -> 'suggested_changes' AS suggested, catalog_move(d('sales.old'), d('sales.new')) ->> 'changeset_id' AS moved \gset
 SELECT is(catalog_fetch(:'early') -> 'suggested_changes', replace(:'suggested', 'sales.old', 'sales.new')::jsonb, 'a suggested change follows a rename');
 SELECT undo(:moved) AS a \gset
-SELECT is(catalog_fetch(:'early') -> 'suggested_changes', :'suggested', 'and its rollback');
+SELECT is(catalog_fetch(:'early') -> 'suggested_changes', :'suggested', 'rolling the move back restores the suggested change');
 
 SELECT throws_ok(format('SELECT catalog_forget(%L)', :'memory'), '42704', NULL, 'an administrator cannot delete a memory');
 SET ROLE reader;
@@ -148,7 +148,7 @@ DROP ROLE reader;
 CREATE ROLE reader;
 SELECT catalog_set_persona('readers', '{reader}', '{*}') AS a \gset
 SET ROLE reader;
-SELECT is_empty('TABLE catalog.memories', 'a new role of that name inherits none');
+SELECT is_empty('TABLE catalog.memories', 'a new role with the same name does not get the old one''s memories');
 RESET ROLE;
 
 SELECT is_empty('SELECT * FROM catalog_verify()', 'catalog_verify() finds nothing');

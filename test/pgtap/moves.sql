@@ -1,4 +1,4 @@
--- Curation through scans and renames of a real database, with the faults that other catalogs have had.
+-- Tests that curation survives rescans of a real database, and that catalog_move follows renames.
 BEGIN;
 SELECT no_plan();
 \ir lib/curation.psql
@@ -53,7 +53,7 @@ SELECT catalog_drop_connection('here') AS a, catalog_add_connection('here', 'pos
        catalog_update_settings('{"exclusions": {"here": "pgtap.tap"}}') AS c, pg_temp.scan() AS d \gset
 SELECT is(everything(), :'before', 'as it does with a connection that is added again');
 
--- dbt's swap.
+-- dbt replaces a table by building a new one and swapping their names.
 CREATE TABLE shop.orders__tmp (LIKE shop.orders);
 ALTER TABLE shop.orders RENAME TO orders__backup;
 ALTER TABLE shop.orders__tmp RENAME TO orders;
@@ -89,7 +89,7 @@ SELECT pg_temp.scan() AS a, everything() AS before \gset
 SELECT catalog_fetch(:orders) ->> 'renamed_to' AS renamed \gset
 SELECT is(jsonb_array_length(catalog_move(:orders, :'renamed', '{"dry_run": true}') -> 'changes'), 7, 'a dry run lists what would move');
 SELECT is(everything(), :'before', 'and moves nothing');
-SELECT throws_ok(format('SELECT catalog_move(%L, %L)', :'renamed', :orders), '55000', NULL, 'the arguments swapped');
+SELECT throws_ok(format('SELECT catalog_move(%L, %L)', :'renamed', :orders), '55000', NULL, 'a move to the removed name is refused');
 SELECT catalog_move(:orders, :'renamed') ->> 'changeset_id' AS moved \gset
 SELECT pg_temp.follows('shop', 'Orders (v2)', 'mail');
 SELECT undo(:moved) AS undone \gset
@@ -106,7 +106,7 @@ SELECT is(catalog_move(pg_temp.schema('shop'), pg_temp.schema('store')) - '{chan
           jsonb_build_object('datasets_moved', 3, 'unmatched', ARRAY[pg_temp.t('shop', 'extra'), :orders]),
           'a schema moves in one call, which lists the tables that have no new name');
 SELECT pg_temp.follows('store', 'Orders (v2)', 'mail');
-SELECT is(val(pg_temp.t('shop', 'extra'), 'owners') #>> '{0,id}', 'o', 'those keep their curation');
+SELECT is(val(pg_temp.t('shop', 'extra'), 'owners') #>> '{0,id}', 'o', 'an unmatched table keeps its curation');
 
 -- The new name has curation already.
 SELECT catalog_apply(d('sales.orders'), jsonb_build_array(change('update_description', 'old'), change('add_tag', 'a'))) AS a,
@@ -122,7 +122,7 @@ FROM (VALUES ($$d('hr.pay'), d('hr.pay')$$, '22023'), ($$d('hr.pay'), s('sales')
              ($$d('hr.pay'), NULL$$, '22023'), ($$d('hr.pay'), d('nope')$$, '42704'), ($$c('hr.pay', 'nope'), c('hr.pay', 'id')$$, '42704'),
              ($$s('hr'), s('nope')$$, '42704'), ($$'mcp:space:(postgres,here,pgtap)', 'mcp:space:(postgres,here,pgtap.a)'$$, '22023')) AS t (arguments, state);
 
--- Grants go along, if the mover may manage them.
+-- Grants move too, if the caller may manage them.
 CREATE ROLE curator; CREATE ROLE reader;
 SELECT catalog_set_persona('all', '{curator,reader}', '{*}', capabilities => '{curate}') AS a,
        catalog_alter_connection('lake', '{"governed": true}') AS b, declare('hr.wages', 'id') AS c,

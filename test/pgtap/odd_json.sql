@@ -1,4 +1,5 @@
--- Any JSON under any key of curation's arguments is taken, or refused with one of the stated SQLSTATEs.
+-- Tests that any JSON value under any key of curation's arguments is accepted, or refused with a documented
+-- SQLSTATE.
 BEGIN;
 SELECT no_plan();
 SET client_min_messages = warning;
@@ -19,9 +20,9 @@ SELECT DISTINCT shape AS value FROM scalar, unnest(ARRAY[
     value, '[]', '{}', '[[]]', '[{}]', jsonb_build_array(value, value), jsonb_build_array(jsonb_build_object('ref', value)),
     jsonb_build_object('ref', value), jsonb_build_object('id', value), jsonb_build_object('rule', value, 'reads', value)]) AS shape;
 
--- Each is a statement with $1, a document, and the key of it that gets the odd value.
-CREATE TABLE place (statement text, base jsonb, key text);
-INSERT INTO place
+-- Each row has a statement with a parameter $1, a valid document for it, and the key whose value is replaced.
+CREATE TABLE call_template (statement text, base jsonb, key text);
+INSERT INTO call_template
 SELECT format('catalog_apply(%L, $1)', :'t'), jsonb_build_object('change_type', type, 'target', target, 'detail', 'x') || more::jsonb, key
 FROM (VALUES ('update_description', NULL, '{}'), ('add_tag', NULL, '{}'), ('remove_tag', NULL, '{}'), ('add_glossary_term', NULL, '{}'),
              ('add_owner', NULL, '{"owner_type": "x"}'), ('set_domain', NULL, '{}'), ('set_classification', NULL, '{}'),
@@ -47,7 +48,7 @@ SELECT statement, base::jsonb, unnest(keys::text[]) FROM (VALUES
 UNION ALL
 SELECT format('catalog.shown_value(%L, $1 -> ''value'')', aspect), '{}', 'value'
 FROM unnest('{domain,glossary_terms,assets,curated_queries,quality_checks,page}'::text[]) AS aspect;
-GRANT SELECT ON place, odd TO curator;
+GRANT SELECT ON call_template, odd TO curator;
 
 CREATE FUNCTION public.failure(statement text, argument jsonb) RETURNS text LANGUAGE plpgsql AS $$
 BEGIN
@@ -59,7 +60,7 @@ END
 $$;
 
 SET ROLE curator;
-CREATE TEMP TABLE tried AS SELECT statement, key, value, failure(statement, base || jsonb_build_object(key, value)) FROM place, odd;
+CREATE TEMP TABLE tried AS SELECT statement, key, value, failure(statement, base || jsonb_build_object(key, value)) FROM call_template, odd;
 SELECT is_empty($$SELECT statement, key, left(value::text, 60), left(failure, 100) FROM tried
                   WHERE failure !~ '^(UNDO0|22023|22P02|42704|54000|55000)'$$, 'no error but the stated ones');
 SELECT is_empty($$SELECT statement FROM tried GROUP BY statement HAVING NOT bool_or(failure ~ '^UNDO0')$$, 'each statement also succeeds');

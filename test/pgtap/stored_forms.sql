@@ -1,4 +1,5 @@
--- The jsonb and the arrays that the extension lays out itself are, byte for byte, what PostgreSQL makes.
+-- Tests that the jsonb values and arrays that the extension lays out itself are byte for byte what PostgreSQL
+-- makes.
 BEGIN;
 SELECT no_plan();
 SET client_min_messages = warning;
@@ -38,6 +39,6 @@ SELECT catalog_fetch('mcp:dataset:(registered,made,t)') AS document \gset
 SELECT ok(pg_temp.is_as_parsed(catalog_fetch('mcp:dataset:(registered,made,t)')), 'an object of many kinds of value, out of order');
 SELECT is(:'document'::jsonb #>> '{structure,location}', 's3://b/k', 'of two values under one key the later wins');
 
-SELECT is_empty('SELECT * FROM catalog_verify()', 'the catalog is whole');
+SELECT is_empty('SELECT * FROM catalog_verify()', 'catalog_verify() finds nothing');
 SELECT * FROM finish();
 ROLLBACK;

@@ -1,4 +1,4 @@
--- The times that browsing, fetching the past and the schema history give.
+-- Tests last_synced_at in catalog_browse, as_of for spaces, and the schema history of removed columns.
 BEGIN;
 SELECT no_plan();
 
@@ -21,8 +21,8 @@ SELECT results_eq($$SELECT name, dataset_count FROM catalog_browse('up')$$, $$VA
 
 SELECT catalog_register('up', '{"path": ["lone", "t"]}') AS a \gset
 SELECT is(catalog_fetch('mcp:space:(registered,up,lone)', at) ->> 'dataset_count', expected, title)
-FROM (VALUES (:'registered'::timestamptz, '1', 'a space before its table went'),
-             (:'unregistered', NULL, 'while it was gone'), (NULL, '1', 'after it returned')) AS t (at, expected, title);
+FROM (VALUES (:'registered'::timestamptz, '1', 'a space exists before its only table is removed'),
+             (:'unregistered', NULL, 'it does not exist while the table is removed'), (NULL, '1', 'it exists again after the table returns')) AS t (at, expected, title);
 
 CREATE FUNCTION pg_temp.spec(b jsonb) RETURNS jsonb LANGUAGE sql
 RETURN jsonb_build_object('document', jsonb_build_object('openapi', '3.0.0', 'paths',

@@ -19,7 +19,7 @@ my $json  = JSON::PP->new->canonical;
 my $model = CurationModel->new;
 my %columns = map { $_ => [@COLUMNS] } @TABLES;    # as last scanned
 my %is_gone;
-my @changesets;    # each the step that wrote it, and the model's changeset
+my @changesets;    # pairs of a step's number and the model's changeset for it
 my (@script, @expected, %tally);
 
 sub pick { my @choices = @_; return $choices[ rand @choices ] }
@@ -39,7 +39,8 @@ sub is_missing {
     return defined $change->{column} && !any { $_ eq $change->{column} } @{ $columns{ $change->{table} } };
 }
 
-# These three return a call and its outcome: a changeset of the model, or a word.
+# Each of these three returns an SQL call and its expected outcome: the model's changeset, or a word for why there
+# is none.
 sub random_apply {
     my @changes = map { random_change() } 0 .. rand 4;
     my @sent    = map { +{ %$_{qw(column change_type detail target)}, ref => ref_of($_->{table}) } } @changes;
@@ -48,7 +49,7 @@ sub random_apply {
 }
 
 sub random_rollback {
-    my $reach = min(rand() < 0.2 ? 150 : 12, scalar @changesets);    # an old changeset meets more conflicts
+    my $reach = min(rand() < 0.2 ? 150 : 12, scalar @changesets);    # older changesets have more conflicts
     my ($step, $changeset) = @{ $changesets[ -1 - int(rand($reach) * rand()) ] };
     if (rand() < 0.25) {
         my $slot = pick(sort keys %$changeset);

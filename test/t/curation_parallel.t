@@ -21,10 +21,10 @@ my $column = 'mcp:column:(registered,lake,t1,c)';
 is($node->together(map { qq{SELECT catalog_apply('$column', '{"change_type": "add_tag", "detail": "tag $_"}');} } 1 .. $SESSIONS), '',
     "$SESSIONS sessions each add another tag to one column");
 my $tags = $node->fetch($column)->{aspects}{tags};
-is_deeply([ sort @{ $tags->{value} } ], [ sort map { "tag $_" } 1 .. $SESSIONS ], 'and all land');
-is($tags->{version}, $SESSIONS, 'each as a version');
+is_deeply([ sort @{ $tags->{value} } ], [ sort map { "tag $_" } 1 .. $SESSIONS ], 'no tag is lost');
+is($tags->{version}, $SESSIONS, 'each apply wrote a version');
 
-# Each apply names three tables and three new tags in an order of its own, and commits a little late.
+# Each apply names three tables and three new tags in a random order, and pauses before it commits.
 sub writer {
     my ($session) = @_;
     return <<~"SQL";
@@ -43,7 +43,7 @@ is($node->query(q{SELECT sum(jsonb_array_length(value)) FROM catalog.aspects WHE
 
 1 while $node->query("WITH more AS ($follow RETURNING 1) SELECT count(*) FROM more") > 0;
 is($node->query('SELECT count(*), count(DISTINCT change_id) FROM followed'), $node->query('SELECT count(*), count(*) FROM catalog.changes'),
-    'a follower of the feed meets each change once');
+    'a reader of the feed gets each change once');
 is($node->query(<<~'SQL'), 0, 'and the versions of an aspect in order');
     SELECT count(*) FROM (SELECT version - row_number() OVER (PARTITION BY ref, aspect ORDER BY cursor) AS gap
                           FROM catalog_changes_since(0, 100000)) t WHERE gap <> 0

@@ -1,4 +1,4 @@
--- Definitions and knowledge pages.
+-- The functions that write definitions and knowledge pages, and list what uses a definition.
 
 CREATE FUNCTION @extschema@.catalog_define(entity text, definition jsonb) RETURNS @extschema@.mcp_ref
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
@@ -14,9 +14,11 @@ COMMENT ON FUNCTION @extschema@.catalog_write_page IS 'creates a knowledge page,
 
 CREATE FUNCTION catalog_store.fetched_ref(ref text) RETURNS text
 LANGUAGE sql STABLE RETURN @extschema@.catalog_fetch(ref::@extschema@.mcp_ref) ->> 'ref';
-COMMENT ON FUNCTION catalog_store.fetched_ref IS 'the stored form of what the caller can fetch, or NULL';
+COMMENT ON FUNCTION catalog_store.fetched_ref IS
+    'the stored form of a reference, or NULL if the caller cannot fetch it';
 
--- The references of a dataset's columns all begin alike, and "-" is the byte after ",".
+-- The references of a dataset's columns share a prefix that ends in ",".  The next byte is "-", so one index range
+-- finds them all.
 CREATE FUNCTION catalog_store.links_to(ref text) RETURNS SETOF bigint
 LANGUAGE sql STABLE ROWS 10
 BEGIN ATOMIC
@@ -27,7 +29,7 @@ BEGIN ATOMIC
       AND target > 'mcp:column:' || left(substr(ref, 13), -1) || ','
       AND target < 'mcp:column:' || left(substr(ref, 13), -1) || '-';
 END;
-COMMENT ON FUNCTION catalog_store.links_to IS 'the aspects that name an entity, or a column of it';
+COMMENT ON FUNCTION catalog_store.links_to IS 'the ids of the aspects that refer to an entity, or to a column of it';
 
 CREATE FUNCTION catalog_store.members_of(wanted text)
 RETURNS TABLE (ref @extschema@.mcp_ref, via text, removed boolean)
@@ -45,7 +47,7 @@ BEGIN
              LATERAL (SELECT (item ->> 'ref')::@extschema@.mcp_ref AS ref) asset
         WHERE catalog_store.same_ref(a.subject, wanted::@extschema@.mcp_ref) AND a.column_name = '' AND a.name = 'assets'
     ), present AS MATERIALIZED (
-        -- Each dataset's names are unpacked once, however many of its columns are members.
+        -- Leave out dropped columns.  Grouping unpacks each dataset's column names only once.
         SELECT g.subject, name, d.removed_at IS NOT NULL AS removed
         FROM (SELECT m.subject, array_agg(m.column_name) AS names FROM member m GROUP BY m.subject) g
         LEFT JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, g.subject),
@@ -56,7 +58,8 @@ BEGIN
     ORDER BY m.via = 'page', m.ref, m.via;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.members_of IS 'all rows of catalog_members; a dropped column is none of them';
+COMMENT ON FUNCTION catalog_store.members_of IS
+    'all the rows of catalog_members, before paging; dropped columns are left out';
 
 CREATE FUNCTION @extschema@.catalog_members(ref @extschema@.mcp_ref, max_results integer DEFAULT 100, skip integer DEFAULT 0)
 RETURNS TABLE (ref @extschema@.mcp_ref, entity text, via text, removed boolean)
@@ -66,4 +69,5 @@ BEGIN ATOMIC
     FROM catalog_store.members_of(catalog_store.curated_ref($1, false)::text) m
     LIMIT catalog_store.page_size(max_results, 'max_results') OFFSET catalog_store.page_size(skip, 'skip');
 END;
-COMMENT ON FUNCTION @extschema@.catalog_members IS 'what carries a definition, or names a dataset, a page at a time';
+COMMENT ON FUNCTION @extschema@.catalog_members IS
+    'lists, a page at a time, the entities that use a definition or refer to a dataset';

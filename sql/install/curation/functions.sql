@@ -1,4 +1,4 @@
--- Applying, rolling back and moving curation, and its history.
+-- The functions that apply, roll back and move curation, and read its history.
 
 CREATE FUNCTION @extschema@.catalog_apply(ref @extschema@.mcp_ref, changes jsonb, options jsonb DEFAULT '{}')
 RETURNS jsonb
@@ -17,13 +17,16 @@ CREATE FUNCTION @extschema@.catalog_move(
     from_ref @extschema@.mcp_ref, to_ref @extschema@.mcp_ref, options jsonb DEFAULT '{}')
 RETURNS jsonb
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.catalog_move IS 'carries curation over the rename of a column, dataset or space';
+COMMENT ON FUNCTION @extschema@.catalog_move IS
+    'moves curation, lineage and grants from the old name of a column, dataset or space to its new name';
 
 CREATE FUNCTION catalog_store.curated_ref(ref @extschema@.mcp_ref, past_too boolean) RETURNS @extschema@.mcp_ref
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_store_curated_ref';
-COMMENT ON FUNCTION catalog_store.curated_ref IS 'the stored form of what takes aspects; an error if it is absent or hidden';
+COMMENT ON FUNCTION catalog_store.curated_ref IS
+    'the stored form of a reference that can have aspects; an error if the entity is missing or hidden';
 
--- PL/pgSQL refuses an argument and a result column of one name, so the public ones below are wrappers.
+-- PL/pgSQL does not allow an argument and a result column with the same name.  So catalog_history and
+-- catalog_changes_since are SQL wrappers around internal functions.
 CREATE FUNCTION catalog_store.history_of(wanted @extschema@.mcp_ref)
 RETURNS TABLE (change_id bigint, changeset_id bigint, ref @extschema@.mcp_ref, aspect text, version integer,
                previous jsonb, value jsonb, written_by text, written_at timestamptz)
@@ -50,21 +53,21 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION @extschema@.catalog_history IS 'the changes of an entity, and of a dataset''s columns, newest first';
 
--- A changeset at a time, so that a page from the middle of a large one reads only that page.
-CREATE FUNCTION catalog_store.feed_after(seen bigint, wanted integer)
+-- This reads one changeset at a time, so that a page from the middle of a large changeset reads only its own rows.
+CREATE FUNCTION catalog_store.feed_after(after_cursor bigint, wanted integer)
 RETURNS TABLE (change_id bigint, changeset_id bigint, ref @extschema@.mcp_ref, aspect text, version integer,
                previous jsonb, value jsonb, written_by text, written_at timestamptz, cursor bigint)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off SET enable_sort = off
 SET enable_hashjoin = off SET enable_mergejoin = off AS $$
 DECLARE
     remaining integer := wanted;
-    given integer;
+    returned integer;
     next record;
 BEGIN
     FOR next IN
         SELECT s.id, s.written_by, s.written_at, f.last_cursor - s.change_count AS base
         FROM catalog_store.feed f JOIN catalog_store.changeset s ON s.id = f.changeset_id
-        WHERE f.last_cursor > seen ORDER BY f.last_cursor
+        WHERE f.last_cursor > after_cursor ORDER BY f.last_cursor
     LOOP
         EXIT WHEN remaining = 0;
         RETURN QUERY
@@ -72,10 +75,10 @@ BEGIN
                catalog.shown_value(a.name, c.previous), catalog.shown_value(a.name, c.value),
                next.written_by, next.written_at, next.base + c.position
         FROM catalog_store.change c JOIN catalog_store.named_aspect a ON a.id = c.aspect_id
-        WHERE c.changeset_id = next.id AND c.position > greatest(seen, 0) - next.base AND catalog.caller_sees(a.subject)
+        WHERE c.changeset_id = next.id AND c.position > greatest(after_cursor, 0) - next.base AND catalog.caller_sees(a.subject)
         ORDER BY c.position LIMIT remaining;
-        GET DIAGNOSTICS given = ROW_COUNT;
-        remaining := remaining - given;
+        GET DIAGNOSTICS returned = ROW_COUNT;
+        remaining := remaining - returned;
     END LOOP;
 END
 $$;

@@ -1,12 +1,14 @@
--- Insights and memories.
+-- Capturing, reviewing and applying insights, and capturing and deleting memories.
 
 CREATE FUNCTION @extschema@.catalog_capture(record jsonb) RETURNS @extschema@.mcp_ref
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.catalog_capture IS 'keeps an insight for curators to review, or a memory for the caller alone';
+COMMENT ON FUNCTION @extschema@.catalog_capture IS
+    'saves an insight for curators to review, or a memory that only the caller can see';
 
 CREATE FUNCTION catalog_store.require_provider() RETURNS void
 LANGUAGE c STABLE AS 'MODULE_PATHNAME', 'catalog_store_require_provider';
-COMMENT ON FUNCTION catalog_store.require_provider IS 'refuses curation while the semantic provider is noop';
+COMMENT ON FUNCTION catalog_store.require_provider IS
+    'raises an error if curation is switched off, that is, if the semantic provider is noop';
 
 CREATE FUNCTION catalog_store.capture_id(ref @extschema@.mcp_ref, entity text) RETURNS bigint
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -61,7 +63,8 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.require_insight IS 'locks an insight that the caller may decide on and that has this status';
+COMMENT ON FUNCTION catalog_store.require_insight IS
+    'raises an error unless the caller may review the insight and it has the needed status; locks it unless only_reads';
 
 CREATE FUNCTION @extschema@.catalog_review(insight @extschema@.mcp_ref, decision text, note text DEFAULT NULL) RETURNS jsonb
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
@@ -93,7 +96,8 @@ BEGIN
     RETURN jsonb_build_object('applied', ids);
 END
 $$;
-COMMENT ON FUNCTION catalog_store.claim_insights IS 'marks the insights of an apply, and returns that as its effects';
+COMMENT ON FUNCTION catalog_store.claim_insights IS
+    'marks approved insights as applied, and returns the effects for the changeset that applies them';
 
 CREATE FUNCTION @extschema@.catalog_forget(memory @extschema@.mcp_ref) RETURNS jsonb
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
@@ -107,4 +111,4 @@ BEGIN
     RETURN jsonb_build_object('ref', memory::text, 'forgotten', true);
 END
 $$;
-COMMENT ON FUNCTION @extschema@.catalog_forget IS 'deletes one of the caller''s memories for good';
+COMMENT ON FUNCTION @extschema@.catalog_forget IS 'permanently deletes one of the caller''s memories';

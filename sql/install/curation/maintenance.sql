@@ -1,28 +1,31 @@
--- What a move and a rollback do beside aspects, and what a purge and catalog_verify() need of curation.
+-- The effects of changesets, and curation's part in a purge and in catalog_verify().
 --
--- A changeset's effects are {"applied" or "returned": insight ids} after an apply, and
--- {"moved": the references concerned, "grants", "edges", "captures"} after a move.
+-- A changeset's effects record what it did besides changing aspects, so that a rollback can undo that too.  They
+-- are {"applied": [insight ids]} after an apply, and {"returned": [insight ids]} after its rollback.  After a move
+-- or its rollback they are {"moved": [references], "grants", "edges", "captures"}.
 
--- Each shift is {"id", "before", "after"}: the refs of an insight or memory, place by place.  What its
--- suggested changes are aimed at is among them.  Rows are locked in the order in which an apply claims them.
-CREATE FUNCTION catalog_store.shift_captures(shifts jsonb) RETURNS jsonb
+-- Replaces the references of insights and memories.  Each element of the argument is {"id", "before", "after"},
+-- where the two arrays correspond element by element.  The "ref" of each suggested change is among them, and is
+-- replaced too.  Rows are locked in the order of their ids, as in claim_insights, to avoid deadlocks.
+CREATE FUNCTION catalog_store.shift_captures(replacements jsonb) RETURNS jsonb
 LANGUAGE sql
 BEGIN ATOMIC
     SELECT count(*) FROM (SELECT FROM catalog_store.capture
-                          WHERE id IN (SELECT (jsonb_array_elements(shifts) ->> 'id')::bigint)
+                          WHERE id IN (SELECT (jsonb_array_elements(replacements) ->> 'id')::bigint)
                           ORDER BY id FOR NO KEY UPDATE) AS locked;
-    WITH shifted AS (
+    WITH replaced AS (
         UPDATE catalog_store.capture c
         SET refs = ARRAY(SELECT jsonb_array_elements_text(s -> 'after')),
             suggested_changes = to_jsonb(ARRAY(
                 SELECT coalesce(jsonb_set(change, '{ref}', s -> 'after' -> (array_position(c.refs, change ->> 'ref') - 1)), change)
                 FROM jsonb_array_elements(c.suggested_changes) AS change))
-        FROM jsonb_array_elements(shifts) AS s
+        FROM jsonb_array_elements(replacements) AS s
         WHERE c.id = (s ->> 'id')::bigint AND to_jsonb(c.refs) = s -> 'before'
         RETURNING s)
-    SELECT coalesce(jsonb_agg(s), '[]') FROM shifted;
+    SELECT coalesce(jsonb_agg(s), '[]') FROM replaced;
 END;
-COMMENT ON FUNCTION catalog_store.shift_captures IS 'rewrites the refs that are still as they were, and returns those shifts';
+COMMENT ON FUNCTION catalog_store.shift_captures IS
+    'replaces the references of each row that still has the "before" ones, and returns the replacements made';
 
 CREATE FUNCTION catalog_store.move_captures(from_refs @extschema@.mcp_ref[], to_refs @extschema@.mcp_ref[]) RETURNS jsonb
 LANGUAGE sql
@@ -42,27 +45,30 @@ RETURN catalog_store.shift_captures((
               CASE @extschema@.mcp_ref_entity(from_refs[1]) WHEN 'column' THEN r.ref ELSE catalog_store.subject_of(r.ref) END)
           GROUP BY c.id) s
     WHERE before <> after));
-COMMENT ON FUNCTION catalog_store.move_captures IS 'carries what insights and memories are about over a rename';
+COMMENT ON FUNCTION catalog_store.move_captures IS
+    'replaces the old names of a move in the references of insights and memories';
 
-CREATE FUNCTION catalog_store.readers_of(refs text[], aspect text) RETURNS SETOF bigint
+CREATE FUNCTION catalog_store.aspects_reading(refs text[], aspect text) RETURNS SETOF bigint
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT a.id
     FROM catalog_store.aspect a, jsonb_path_query(a.value, 'lax $[*].reads[*]') AS item,
          unnest(ARRAY[item #>> '{}', catalog_store.subject_of((item #>> '{}')::@extschema@.mcp_ref)::text]) AS name_read
     WHERE a.name = aspect AND name_read IN (
-        -- A rule reads its whole dataset, but names columns.
+        -- A rule's "reads" has only its dataset, so a moved column matches by its dataset.
         SELECT CASE aspect WHEN 'quality_checks' THEN catalog_store.subject_of(r::@extschema@.mcp_ref)::text ELSE r END FROM unnest(refs) AS r);
 END;
-COMMENT ON FUNCTION catalog_store.readers_of IS 'the aspects of one name whose items read one of these, or a column of one';
+COMMENT ON FUNCTION catalog_store.aspects_reading IS
+    'the ids of the aspects with this name in which an item reads one of these references, or a column of one';
 
 CREATE FUNCTION catalog_store.moving_effects(moved jsonb, grants jsonb, edges jsonb, captures jsonb) RETURNS jsonb
 LANGUAGE sql IMMUTABLE
 RETURN CASE WHEN grants <> '[]' OR edges <> '[]' OR captures <> '[]'
             THEN jsonb_build_object('moved', moved, 'grants', grants, 'edges', edges, 'captures', captures) END;
-COMMENT ON FUNCTION catalog_store.moving_effects IS 'the effects of a move or its rollback; NULL if there are none';
+COMMENT ON FUNCTION catalog_store.moving_effects IS
+    'builds the effects of a move or its rollback; NULL if there are none';
 
--- Grants go last: the mover may be moving the very right that the others check.
+-- Grants move last, because the other steps check rights that the caller may lose when they move.
 CREATE FUNCTION catalog_store.move_effects(from_texts text[], to_texts text[]) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -76,14 +82,16 @@ BEGIN
         catalog_store.move_grants(from_refs, to_refs), edges, captures);
 END
 $$;
-COMMENT ON FUNCTION catalog_store.move_effects IS 'carries all that is no aspect over a rename';
+COMMENT ON FUNCTION catalog_store.move_effects IS
+    'moves insights, lineage and grants to their new names, and returns the effects';
 
-CREATE FUNCTION catalog_store.original_of(changeset bigint) RETURNS bigint
+CREATE FUNCTION catalog_store.original_changeset(changeset bigint) RETURNS bigint
 LANGUAGE sql STABLE
 RETURN (WITH RECURSIVE chain (id) AS (
             SELECT changeset UNION ALL SELECT s.reverts FROM chain JOIN catalog_store.changeset s USING (id))
         SELECT min(id) FROM chain);
-COMMENT ON FUNCTION catalog_store.original_of IS 'the changeset that a chain of rollbacks began with';
+COMMENT ON FUNCTION catalog_store.original_changeset IS
+    'follows a chain of rollbacks back to the changeset that it began with';
 
 CREATE FUNCTION catalog_store.undo_effects(changeset bigint, effects jsonb) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -101,10 +109,10 @@ BEGIN
         RETURN catalog_store.moving_effects(effects -> 'moved', catalog_store.unmove_grants(effects -> 'grants'), edges, captures);
     END IF;
 
-    -- One that was rejected in the meantime stays so, as does one that another apply has claimed.
+    -- Leave an insight as it is if it has since been rejected, or applied by another changeset.
     ids := ARRAY(SELECT c.id FROM catalog_store.capture c
                  WHERE c.id = ANY (ids) AND c.status <> 'rejected' AND (c.status = 'applied') = was_applied
-                   AND (NOT was_applied OR catalog_store.original_of(c.changeset_id) = catalog_store.original_of(changeset))
+                   AND (NOT was_applied OR catalog_store.original_changeset(c.changeset_id) = catalog_store.original_changeset(changeset))
                  ORDER BY c.id FOR NO KEY UPDATE);
     UPDATE catalog_store.capture
     SET status = CASE WHEN was_applied THEN 'pending' ELSE 'applied' END, changeset_id = NULL WHERE id = ANY (ids);
@@ -112,7 +120,8 @@ BEGIN
                 THEN jsonb_build_object(CASE WHEN was_applied THEN 'returned' ELSE 'applied' END, ids) END;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.undo_effects IS 'takes a changeset''s effects back, and returns the effects of that';
+COMMENT ON FUNCTION catalog_store.undo_effects IS
+    'undoes a changeset''s effects, and returns the effects of the rollback';
 
 CREATE FUNCTION catalog_store.links_into(connection text) RETURNS SETOF bigint
 LANGUAGE sql STABLE
@@ -120,22 +129,23 @@ BEGIN ATOMIC
     SELECT aspect_id FROM catalog_store.link
     WHERE CASE WHEN target LIKE 'mcp:%' THEN @extschema@.mcp_ref_connection(target::@extschema@.mcp_ref) END = connection;
 END;
-COMMENT ON FUNCTION catalog_store.links_into IS 'the aspects that name an entity of a connection';
+COMMENT ON FUNCTION catalog_store.links_into IS 'the ids of the aspects that refer to any entity of a connection';
 
 CREATE FUNCTION catalog_store.unlink_connection(connection text) RETURNS void
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'catalog_store_unlink_connection';
-COMMENT ON FUNCTION catalog_store.unlink_connection IS 'takes a connection''s entities out of definitions and pages';
+COMMENT ON FUNCTION catalog_store.unlink_connection IS
+    'removes the links to a connection''s entities from definitions and pages';
 
-CREATE FUNCTION catalog_store.purge_curation(doomed integer) RETURNS void
+CREATE FUNCTION catalog_store.purge_curation(purged_id integer) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     subjects CONSTANT bigint[] := ARRAY(
         SELECT s.id FROM catalog_store.subject s
-        JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, s.ref) WHERE d.connection_id = doomed);
+        JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, s.ref) WHERE d.connection_id = purged_id);
     aspects CONSTANT bigint[] := ARRAY(SELECT id FROM catalog_store.aspect WHERE subject_id = ANY (subjects));
     changesets bigint[] := ARRAY(SELECT DISTINCT changeset_id FROM catalog_store.change WHERE aspect_id = ANY (aspects));
 BEGIN
-    PERFORM catalog_store.unlink_connection(name) FROM catalog_store.connection WHERE id = doomed;
+    PERFORM catalog_store.unlink_connection(name) FROM catalog_store.connection WHERE id = purged_id;
     DELETE FROM catalog_store.link WHERE aspect_id = ANY (aspects);
     DELETE FROM catalog_store.change WHERE aspect_id = ANY (aspects);
     DELETE FROM catalog_store.aspect WHERE id = ANY (aspects);
@@ -177,8 +187,8 @@ FULL JOIN (
     FROM catalog_store.aspect a,
          jsonb_path_query(coalesce(a.value -> 'references', a.value), 'lax $[*]') AS item
     WHERE a.name = 'tags' OR (a.name NOT LIKE '%properties' AND jsonb_typeof(item) = 'object' AND item ? 'ref')
-) AS held (aspect_id, target) USING (aspect_id, target)
-WHERE l.target IS NULL OR held.target IS NULL
+) AS expected (aspect_id, target) USING (aspect_id, target)
+WHERE l.target IS NULL OR expected.target IS NULL
 UNION ALL
 SELECT 'use of a deleted definition', format('%s in %s', d.ref, a.ref)
 FROM catalog_store.definition d
@@ -192,4 +202,4 @@ LEFT JOIN catalog_store.named_aspect a ON catalog_store.same_ref(a.subject, d.re
 WHERE CASE WHEN a.value IS NULL THEN NOT d.deleted AND d.entity <> 'tag'
            ELSE d.deleted OR d.name <> coalesce(a.value ->> 'name', a.value ->> 'title')
                 OR d.slug <> coalesce(a.value ->> 'slug', d.slug) END;
-COMMENT ON VIEW catalog_store.curation_breach IS 'breaches of integrity in curation';
+COMMENT ON VIEW catalog_store.curation_breach IS 'the integrity problems in curation, for catalog_verify()';

@@ -10,7 +10,8 @@ SELECT a.*, s.ref AS subject,
        CASE a.column_name WHEN '' THEN s.ref
             ELSE @extschema@.mcp_column(s.ref, a.column_name COLLATE "default") END AS ref
 FROM catalog_store.aspect a JOIN catalog_store.subject s ON s.id = a.subject_id;
-COMMENT ON VIEW catalog_store.named_aspect IS 'aspects, with the references of what they are written on';
+COMMENT ON VIEW catalog_store.named_aspect IS
+    'aspects, each with the references of its subject and of the entity that it is on';
 
 CREATE VIEW catalog.aspects WITH (security_barrier) AS
 SELECT a.ref, a.name COLLATE "default" AS aspect, shown AS value, a.version, a.written_by, a.written_at, a.subject,
@@ -31,19 +32,19 @@ JOIN catalog_store.changeset s ON s.id = c.changeset_id
 WHERE catalog.caller_sees(a.subject);
 COMMENT ON VIEW catalog.changes IS 'every version of each aspect that the caller may see';
 
--- A note may speak of any of the changes, so it takes seeing them all.
+-- A note may mention any of the changes, so it is shown only to a caller who may see them all.
 CREATE VIEW catalog.changesets WITH (security_barrier) AS
 SELECT s.id, s.action, s.written_by, s.written_at, s.token_name,
-       CASE WHEN seen.all_of_them THEN s.note END AS note, seen.changes AS change_count,
+       CASE WHEN visible.all_visible THEN s.note END AS note, visible.changes AS change_count,
        s.reverts AS rolls_back,
        (SELECT max(id) FROM catalog_store.changeset WHERE reverts = s.id) AS last_rollback,
-       ARRAY(SELECT jsonb_array_elements_text(s.effects -> 'applied')::bigint WHERE seen.all_of_them) AS insight_ids
+       ARRAY(SELECT jsonb_array_elements_text(s.effects -> 'applied')::bigint WHERE visible.all_visible) AS insight_ids
 FROM catalog_store.changeset s,
      LATERAL (SELECT count(*) FILTER (WHERE catalog.caller_sees(a.subject)) AS changes,
-                     coalesce(bool_and(catalog.caller_sees(a.subject)), catalog.caller_is_admin()) AS all_of_them
+                     coalesce(bool_and(catalog.caller_sees(a.subject)), catalog.caller_is_admin()) AS all_visible
               FROM catalog_store.change c JOIN catalog_store.named_aspect a ON a.id = c.aspect_id
-              WHERE c.changeset_id = s.id) seen
-WHERE seen.changes > 0 OR (s.change_count = 0 AND (seen.all_of_them OR s.written_by = catalog.caller_name()));
+              WHERE c.changeset_id = s.id) visible
+WHERE visible.changes > 0 OR (s.change_count = 0 AND (visible.all_visible OR s.written_by = catalog.caller_name()));
 COMMENT ON VIEW catalog.changesets IS 'changesets of which the caller may see a change';
 
 CREATE VIEW catalog.definitions WITH (security_barrier) AS
@@ -67,34 +68,35 @@ JOIN catalog_store.named_aspect a ON a.subject OPERATOR(@extschema@.=) d.ref AND
 WHERE NOT d.deleted AND d.entity = 'knowledge_page' AND catalog.caller_sees(d.ref);
 COMMENT ON VIEW catalog.pages IS 'knowledge pages';
 
-CREATE VIEW catalog_store.seen_capture AS
+CREATE VIEW catalog_store.capture_access AS
 SELECT c.*, self.ref, c.principal_id = ANY ((SELECT catalog.caller_as_author())::integer[]) AS is_own,
-       catalog.caller_sees(self.ref) AS has_persona, about.seen_refs, about.urns, about.sees_all,
+       catalog.caller_sees(self.ref) AS has_persona, about.visible_refs, about.urns, about.all_visible,
        to_jsonb(ARRAY(SELECT change FROM jsonb_array_elements(c.suggested_changes) AS change
                       WHERE CASE WHEN change ->> 'ref' LIKE 'mcp:%'
                                  THEN catalog.caller_knows((change ->> 'ref')::@extschema@.mcp_ref) ELSE true END))
-           AS seen_changes,
-       catalog.caller_is_admin() OR (catalog.caller_may('curate', self.ref) AND about.sees_all AND about.curates_all) AS may_review
+           AS visible_changes,
+       catalog.caller_is_admin() OR (catalog.caller_may('curate', self.ref) AND about.all_visible AND about.may_curate_all) AS may_review
 FROM catalog_store.capture c,
      LATERAL (SELECT ('mcp:' || c.entity || ':' || c.id)::@extschema@.mcp_ref AS ref) self,
-     LATERAL (SELECT coalesce(array_agg(r.ref) FILTER (WHERE catalog.caller_knows(r.ref)), '{}') AS seen_refs,
+     LATERAL (SELECT coalesce(array_agg(r.ref) FILTER (WHERE catalog.caller_knows(r.ref)), '{}') AS visible_refs,
                      coalesce(array_agg(link) FILTER (WHERE r.ref IS NULL), '{}') COLLATE "default" AS urns,
-                     coalesce(bool_and(catalog.caller_knows(r.ref)), true) AS sees_all,
-                     coalesce(bool_and(catalog.caller_may('curate', r.ref)), true) AS curates_all
-              FROM (SELECT link FROM unnest(c.refs) WITH ORDINALITY AS u (link, n) GROUP BY link ORDER BY min(n)) once,
+                     coalesce(bool_and(catalog.caller_knows(r.ref)), true) AS all_visible,
+                     coalesce(bool_and(catalog.caller_may('curate', r.ref)), true) AS may_curate_all
+              FROM (SELECT link FROM unnest(c.refs) WITH ORDINALITY AS u (link, n) GROUP BY link ORDER BY min(n)) distinct_link,
                    LATERAL (SELECT CASE WHEN link LIKE 'mcp:%' THEN link::@extschema@.mcp_ref END AS ref) r) about;
-COMMENT ON VIEW catalog_store.seen_capture IS 'insights and memories, with how the caller stands to each';
+COMMENT ON VIEW catalog_store.capture_access IS
+    'insights and memories, each with the parts that the caller may see and whether the caller may review it';
 
--- Its text is about all of its refs, so a stranger to one of them sees none of it.
+-- An insight's text may mention any of its references, so only its author sees it without seeing them all.
 CREATE VIEW catalog.insights WITH (security_barrier) AS
-SELECT ref, id, status, text, category, seen_refs AS refs, urns AS unresolved_refs, seen_changes AS suggested_changes,
+SELECT ref, id, status, text, category, visible_refs AS refs, urns AS unresolved_refs, visible_changes AS suggested_changes,
        author, created_at, reviewed_by, reviewed_at, review_note, changeset_id, may_review
-FROM catalog_store.seen_capture
-WHERE entity = 'insight' AND has_persona AND (is_own OR may_review OR (status = 'applied' AND sees_all));
+FROM catalog_store.capture_access
+WHERE entity = 'insight' AND has_persona AND (is_own OR may_review OR (status = 'applied' AND all_visible));
 COMMENT ON VIEW catalog.insights IS 'insights: the caller''s own, those that the caller may review, and applied ones';
 
 CREATE VIEW catalog.memories WITH (security_barrier) AS
-SELECT ref, id, text, category, seen_refs AS refs, urns AS unresolved_refs, seen_changes AS suggested_changes, author, created_at
-FROM catalog_store.seen_capture
+SELECT ref, id, text, category, visible_refs AS refs, urns AS unresolved_refs, visible_changes AS suggested_changes, author, created_at
+FROM catalog_store.capture_access
 WHERE entity = 'memory' AND has_persona AND is_own;
 COMMENT ON VIEW catalog.memories IS 'the caller''s own memories';

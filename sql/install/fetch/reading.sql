@@ -1,14 +1,17 @@
--- Fetch, browse, schema history and downloads.
+-- The functions that fetch, browse and enrich entities, and read schema histories and schema documents.
+--
+-- Each gives the same answer for a hidden entity as for a missing one, so that a caller cannot tell them apart.
 
--- Hidden and missing entities give the same answer, here and below.
--- A fetch reads its enrichment in a subtransaction, which a parallel query cannot start.
+-- This is PARALLEL UNSAFE because it reads curation and lineage in a subtransaction, which a parallel query cannot
+-- start.
 CREATE FUNCTION @extschema@.catalog_fetch(ref @extschema@.mcp_ref, as_of timestamptz DEFAULT NULL)
 RETURNS jsonb
 LANGUAGE c STABLE PARALLEL UNSAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.catalog_fetch IS 'all that the caller may know of an entity, or NULL';
 
--- An API's scan lists what it could not read by its URL path.
+-- A scan lists what it could not read by dotted path, or for an API by URL path.  So url_path is given for
+-- operations.
 CREATE FUNCTION catalog_store.last_read_at(connection integer, path text[], url_path text DEFAULT NULL)
 RETURNS timestamptz
 LANGUAGE sql STABLE PARALLEL SAFE
@@ -20,7 +23,7 @@ RETURN (
           SELECT FROM generate_series(0, cardinality(path)) AS depth
           WHERE s.unread @> jsonb_build_array(jsonb_build_object('path', catalog_store.path_text(path[:depth])))))
     ORDER BY s.finished_at DESC LIMIT 1);
-COMMENT ON FUNCTION catalog_store.last_read_at IS 'the end of the last scan that did not leave this path unread';
+COMMENT ON FUNCTION catalog_store.last_read_at IS 'when the last scan that succeeded in reading this path ended';
 
 CREATE FUNCTION catalog_store.browse_below(c catalog_store.connection, space text[], sees_all boolean)
 RETURNS TABLE (name text, level text, ref @extschema@.mcp_ref, dataset_count bigint, last_synced_at timestamptz)
@@ -66,7 +69,8 @@ BEGIN
     ORDER BY u.position;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.browse_below IS 'what lies directly below a path';
+COMMENT ON FUNCTION catalog_store.browse_below IS
+    'the rows of catalog_browse for one path: the spaces and datasets directly in it, or a dataset''s columns';
 
 CREATE FUNCTION @extschema@.catalog_browse(connection text DEFAULT NULL, path text[] DEFAULT '{}')
 RETURNS TABLE (name text, level text, ref @extschema@.mcp_ref, dataset_count bigint, last_synced_at timestamptz)
@@ -105,7 +109,8 @@ BEGIN
     RETURN QUERY SELECT * FROM catalog_store.browse_below(c, space, c.id = ANY (discovered));
 END
 $$;
-COMMENT ON FUNCTION @extschema@.catalog_browse IS 'one level of source, database, schema, table and column';
+COMMENT ON FUNCTION @extschema@.catalog_browse IS
+    'lists one level of the tree of connections, databases, schemas, tables and columns';
 
 CREATE FUNCTION @extschema@.catalog_schema_history(ref @extschema@.mcp_ref)
 RETURNS TABLE (version integer, changed_at timestamptz, change_type text, column_name text,
@@ -154,11 +159,12 @@ BEGIN
     RETURN (SELECT d.body FROM catalog_store.document d WHERE catalog_store.same_ref(d.ref, catalog_download_document.ref));
 END
 $$;
-COMMENT ON FUNCTION @extschema@.catalog_download_document IS 'for administrators: a schema document, whole';
+COMMENT ON FUNCTION @extschema@.catalog_download_document IS 'for administrators: the whole text of a schema document';
 
 CREATE FUNCTION @extschema@.catalog_enrich_dataset(ref @extschema@.mcp_ref) RETURNS jsonb
 LANGUAGE c STABLE STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.catalog_enrich_dataset IS 'as catalog_enrich, for one dataset: its curation, with the notes that its columns inherit';
+COMMENT ON FUNCTION @extschema@.catalog_enrich_dataset IS
+    'like catalog_enrich, for one dataset: its curation, with the descriptions and tags that its columns inherit';
 
 CREATE FUNCTION @extschema@.catalog_enrich(
     connection text, sql text, default_catalog text DEFAULT NULL, default_schema text DEFAULT NULL) RETURNS jsonb

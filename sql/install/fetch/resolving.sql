@@ -1,6 +1,7 @@
--- From the dotted name that a person writes to a dataset's reference.
+-- catalog_resolve: finds a dataset's reference from a dotted name, as a person would write it.
 
--- Only what the caller sees counts, so a hidden namesake makes nothing ambiguous.
+-- The name is first tried as connection.path, and then as the ending of a path.  Only visible datasets count, so a
+-- hidden one never makes a name ambiguous.  Removed datasets count only if no other matches.
 CREATE FUNCTION @extschema@.catalog_resolve(name text) RETURNS @extschema@.mcp_ref
 LANGUAGE plpgsql STABLE STRICT PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 DECLARE
@@ -24,13 +25,13 @@ BEGIN
     WITH wanted AS MATERIALIZED (
         SELECT c.id, @extschema@.mcp_ref_path(catalog_store.stored_form(@extschema@.mcp_dataset(c.kind, 'c', parts))) AS ending
         FROM catalog_store.connection c WHERE parts IS NOT NULL AND c.id = ANY (catalog.caller_reaches())
-    ), fitting AS MATERIALIZED (
+    ), matching AS MATERIALIZED (
         SELECT d.ref, d.removed_at IS NOT NULL AS removed
         FROM catalog_store.dataset d JOIN wanted w ON w.id = d.connection_id
         WHERE d.path[cardinality(d.path)] = ANY (ARRAY(SELECT DISTINCT ending[cardinality(ending)] FROM wanted))
           AND d.path[cardinality(d.path) - cardinality(parts) + 1:] = w.ending
-    ), seen AS (SELECT * FROM fitting WHERE catalog.caller_sees(ref))
-    SELECT ARRAY(SELECT ref::text FROM seen WHERE removed = (SELECT bool_and(removed) FROM seen) ORDER BY ref LIMIT 10)
+    ), visible AS (SELECT * FROM matching WHERE catalog.caller_sees(ref))
+    SELECT ARRAY(SELECT ref::text FROM visible WHERE removed = (SELECT bool_and(removed) FROM visible) ORDER BY ref LIMIT 10)
     INTO candidates;
 
     IF candidates = '{}' THEN

@@ -1,4 +1,5 @@
-# Applies to one entity take turns and all land; others do not wait; the feed is in commit order.
+# Tests concurrent applies: those to one entity take turns and none is lost, others do not wait, and the change
+# feed is in commit order.
 
 setup
 {
@@ -12,7 +13,7 @@ setup
     SELECT count(declare(name, 'int')) FROM unnest(ARRAY['a', 'b', 'c']) AS name;
 }
 
-# A new installation, so that every permutation begins with the same ids.
+# Reinstall the extension, so that every permutation begins with the same ids.
 teardown
 {
     DO $$ BEGIN ASSERT NOT EXISTS (SELECT FROM catalog_verify()); END $$;
@@ -55,28 +56,30 @@ step look { SELECT mcp_ref_name(ref) AS name, aspect, version, jsonb_path_query_
 step feed { SELECT cursor, changeset_id FROM catalog_changes_since(); }
 step feed_on { SELECT cursor, changeset_id FROM catalog_changes_since(1); }
 
-# Two applies to one aspect both land, whether or not it existed.
+# Two applies to one aspect both take effect, whether or not the aspect existed.
 permutation tag_a tag_a_too commit look
 permutation own_a_too tag_a tag_a_too abort look
 
 # Two spellings of one new tag become one tag.
 permutation tag_a same_tag_b commit look
 
-# Opposite orders, with both stopped in the middle: in the order given, each would hold what the other needs.
+# Two applies name the same datasets in opposite orders, and both wait for the middle one. They would deadlock if
+# they locked in the order given.
 permutation own_b own_abc own_cba(own_abc) commit look
 
-# A writer that cannot see the other's write is refused, with or without an earlier value.
+# A REPEATABLE READ writer whose snapshot lacks the other's write fails, whether or not the dataset was curated
+# before.
 permutation snapshot tag_a commit tag_a_too end_too look
 permutation own_a_too snapshot tag_a tag_a_too commit end_too look
 
-# Curation waits for no writer of structure, and holds none up.
+# An apply does not wait for an uncommitted registration of the same dataset.
 permutation redeclare tag_a_too commit look
 
 # A rollback sees the write that it waited for, and only one of two rollbacks happens.
 permutation own_a_too own_a undo_too commit
 permutation own_a_too undo undo_too commit look
 
-# A move carries what it waited for.
+# A move includes the write that it waited for.
 permutation own_a_too tag_a move commit look
 
 # A late commit with a lower id comes later in the feed; only commits are announced.

@@ -1,4 +1,5 @@
-# No race leaves a use of a deleted definition, a cycle, twins, or an insight applied twice.
+# Tests that no race leaves a use of a deleted definition, a cycle, a duplicate definition, or an insight applied
+# twice.
 
 setup
 {
@@ -19,7 +20,7 @@ setup
     SELECT catalog_review(catalog_capture(jsonb_build_object('text', 'x')), 'approve') -> 'status';
 }
 
-# A new installation, so that every permutation begins with the same ids.
+# Reinstall the extension, so that every permutation begins with the same ids.
 teardown
 {
     DO $$ BEGIN ASSERT NOT EXISTS (SELECT FROM catalog_verify()); END $$;
@@ -53,6 +54,7 @@ step end_too { ROLLBACK; }
 # Users of one definition do not wait for each other.
 permutation use use_too commit
 
+# A definition cannot be both deleted and used, at either isolation level.
 permutation use delete_too commit
 permutation use force_too commit
 permutation delete use_too commit
@@ -60,9 +62,11 @@ permutation snapshot use commit delete_too end_too
 permutation snapshot use commit force_too end_too
 permutation snapshot delete commit use_too end_too
 
+# Two sessions cannot each make half of a cycle.
 permutation nest nest_too commit
 permutation snapshot nest commit nest_too end_too
 
+# The second writer of one name, slug or insight sees the first, and a purge waits for writers.
 permutation define define_too commit
 permutation write write_too commit
 permutation insight insight_too commit
