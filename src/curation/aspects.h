@@ -77,6 +77,7 @@ typedef enum AspectId
 
 extern const Aspect aspects[ASPECT_COUNT];
 
+/* For example, ASPECT(TAGS). */
 #define ASPECT(id) (&aspects[ASPECT_##id])
 
 /* Raises an error for an unknown name. */

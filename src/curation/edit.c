@@ -47,7 +47,10 @@ pop_snapshot(Edit *edit)
 	edit->snapshot = NULL;
 }
 
-/* Set one of the const fields that hold the edit's own copy of a value. */
+/*
+ * Set one of the const fields that hold the edit's own copy of a value.  Casting the const
+ * away is safe, because edits and slots are always in allocated memory.
+ */
 static void
 store_copy(const Edit *edit, Jsonb *const *field, const Jsonb *value)
 {

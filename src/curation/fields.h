@@ -23,8 +23,7 @@ struct DefinitionField
 {
 	const char *name;
 	int entities;	 /* a bit for each RefEntity that has the field */
-	AspectId aspect; /* where it is stored: as a member of ASPECT_DEFINITION, or as all of another
-						aspect */
+	AspectId aspect; /* the aspect that it is, or ASPECT_DEFINITION for a member of that */
 	bool is_list;
 	Jsonb *(*read)(const FieldInput *input); /* checks the value, or one item of a list */
 };

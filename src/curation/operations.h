@@ -16,6 +16,7 @@ typedef enum Verb
 	VERB_AMEND	 /* set members of the existing item with this id; NULL removes the item */
 } Verb;
 
+/* One step of a change, checked and ready to perform. */
 typedef struct Operation
 {
 	int position; /* the index of the change that it comes from */

@@ -42,7 +42,11 @@ extern Viewer viewer_begin(const Caller *caller);
  * 22023 if it is of a kind that has no aspects.
  */
 extern CurationTarget target_find(Viewer *viewer, Ref ref, TargetPresence presence);
+
+/* Raise an error unless the caller may curate this subject. */
 extern void target_require_curate(const Viewer *viewer, const char *ref);
+
+/* Raise the error for an entity that is missing or hidden. */
 extern COMPAT_NORETURN void target_raise_missing(const Ref *ref);
 
 /* Return the stored form of a cited reference, or NULL if the caller cannot fetch it. */

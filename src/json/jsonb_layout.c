@@ -192,7 +192,7 @@ compare_members(const void *left, const void *right)
 	return order != 0 ? order : (a > b) - (a < b);
 }
 
-/* Sort an object's members, drop all but the last of each key, and lay it out. */
+/* Sort an object's members, drop all but the last of each key, and lay the object out. */
 static Jsonb *
 sort_and_lay_out(const LayoutMember *members, int count)
 {
