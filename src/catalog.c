@@ -1,6 +1,10 @@
 /*
  * catalog.c
  *		The library's entry point.
+ *
+ * Any session may load the library, which defines the settings and the hook that keeps
+ * secrets out of the log. Shared memory and background workers exist only if it is in
+ * shared_preload_libraries.
  */
 #include "postgres.h"
 
@@ -11,7 +15,7 @@
 #include "connections/log_guard.h"
 #include "db/settings.h"
 #include "jobs/wakeup.h"
-#include "server/settings.h"
+#include "server/startup.h"
 #include "worker/launcher.h"
 
 PG_MODULE_MAGIC;

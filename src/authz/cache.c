@@ -207,8 +207,9 @@ current_entry(Oid role)
 
 		if (entry->rights->role != role || entry->epoch != epoch)
 			continue;
+
+		/* Move it to the front. The list keeps its capacity, so this allocates nothing. */
 		if (i > 0)
-			/* The list keeps its capacity, so this allocates nothing. */
 			entries = lcons(entry, list_delete_nth_cell(entries, i));
 		return entry;
 	}

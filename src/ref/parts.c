@@ -1,14 +1,16 @@
 /*
  * parts.c
- *		Taking an mcp_ref apart and putting one together, from SQL.
+ *		The SQL functions that take an mcp_ref apart, and that build one from parts.
  *
- * A part that a form lacks is NULL, so one query can group mixed references.
+ * A part that a reference lacks is NULL and not an error, so that one query can group a
+ * column of mixed references.
  */
 #include "postgres.h"
 
 #include "db/arrays.h"
 #include "ref/type.h"
 
+/* Return the part, or raise an error that calls it "what" if it is null or empty. */
 static const char *
 checked_part(const char *part, const char *what)
 {
@@ -90,6 +92,7 @@ mcp_ref_name(PG_FUNCTION_ARGS)
 {
 	Ref ref = PG_GETARG_REF(0);
 
+	Assert(ref.name != NULL || ref.path.length > 0);
 	return text_or_null(fcinfo, ref.name != NULL ? ref.name : ref.path.parts[ref.path.length - 1]);
 }
 
@@ -99,6 +102,7 @@ part_argument(FunctionCallInfo fcinfo, int number, const char *what)
 	return checked_part(text_to_cstring(PG_GETARG_TEXT_PP(number)), what);
 }
 
+/* Start a reference from the first two arguments: the kind and the connection. */
 static Ref
 connection_ref(FunctionCallInfo fcinfo, RefEntity entity)
 {
@@ -107,6 +111,7 @@ connection_ref(FunctionCallInfo fcinfo, RefEntity entity)
 				 .connection = part_argument(fcinfo, 1, "a connection's name")};
 }
 
+/* Build a dataset's or a space's reference from the arguments kind, connection and path. */
 static Datum
 path_ref(FunctionCallInfo fcinfo, RefEntity entity)
 {

@@ -1,6 +1,6 @@
 /*
  * path.c
- *		Dotted names: printing and comparing them.  syntax.c reads them.
+ *		Printing, copying and comparing dotted names. syntax.c parses them.
  */
 #include "postgres.h"
 
@@ -71,6 +71,7 @@ path_text(NamePath path)
 	return text.data;
 }
 
+/* Return a new path that has the function's result for each part. */
 static NamePath
 map_parts(NamePath path, char *(*map)(const char *) )
 {

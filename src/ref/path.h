@@ -1,6 +1,6 @@
 /*
  * path.h
- *		Dotted names, such as hive.sales."orders.v2".
+ *		Paths: dotted names such as hive.sales."orders.v2".
  */
 #ifndef CATALOG_PATH_H
 #define CATALOG_PATH_H
@@ -10,7 +10,7 @@
 typedef struct NamePath
 {
 	int length;
-	const char **parts;
+	const char **parts; /* without quotes */
 } NamePath;
 
 /* A path of the given parts that lasts until the end of the enclosing block. */
@@ -20,7 +20,7 @@ typedef struct NamePath
 
 #define EMPTY_PATH ((NamePath){0})
 
-/* Append a part or a path in canonical form: quoted only where it must be. */
+/* Print a part or a path in canonical form, with quotes only where they are needed. */
 extern void path_append_part(StringInfo out, const char *part);
 extern void path_append(StringInfo out, NamePath path);
 extern char *path_text(NamePath path);
@@ -28,17 +28,17 @@ extern char *path_text(NamePath path);
 /* Append text between quotes, with each quote inside it doubled. */
 extern void append_quoted(StringInfo out, const char *text, char quote);
 
-/* The length that path_append_part would add. */
+/* Return the number of bytes that path_append_part would add. */
 extern size_t path_part_length(const char *part);
 
-/* Both copies are fit to store (see utf8_clean_copy). */
+/* Copy a path, as it is or in lower case. Invalid UTF-8 is replaced, so it can be stored. */
 extern NamePath path_copy(NamePath path);
 extern NamePath path_lower(NamePath path);
 
-/* Whole parts are compared: hive.tmp is no prefix of hive.tmp2. */
+/* This compares whole parts: hive.tmp is not a prefix of hive.tmp2. */
 extern bool path_has_prefix(NamePath path, NamePath prefix);
 
-/* Part by part, as text[] sorts in the C collation. */
+/* Compare part by part, in the order of text[] under the C collation. */
 extern int path_compare(NamePath a, NamePath b);
 
 #endif

@@ -1,9 +1,9 @@
 /*
  * syntax.c
- *		The one parser and the one printer of references.
+ *		Parsing and printing references.
  *
- * Nothing here reads a table or needs a running server: a reference may name
- * something that does not exist, and any kind of connection.
+ * Nothing here reads a table, so a reference may name something that does not exist, and any
+ * kind of connection. The file links without a server, for the fuzzer.
  */
 #include "postgres.h"
 
@@ -11,19 +11,20 @@
 #include "ref/syntax.h"
 #include "text/utf8.h"
 
-/* Needless quotes and spaces may make the input longer than the limit, but not endlessly. */
+/* Input may exceed MAX_REF_BYTES, since needless quotes and spaces are dropped from it. */
 #define MAX_INPUT_BYTES (8 * MAX_REF_BYTES)
 
-typedef struct Form
+/* The parts that the reference of one kind of entity has. */
+typedef struct RefSyntax
 {
 	const char *entity;
-	const char *shape;
-	const char *name; /* what the last part is called, if the form has one */
+	const char *usage; /* what follows "mcp:<entity>:", for the hint of an error */
+	const char *name;  /* what errors call the last part; NULL if the path comes last */
 	bool has_connection;
 	bool has_path;
-} Form;
+} RefSyntax;
 
-static const Form forms[] = {
+static const RefSyntax syntaxes[] = {
 	[REF_DATASET] = {"dataset", "(kind,connection,path)", NULL, true, true},
 	[REF_COLUMN] = {"column", "(kind,connection,path,column)", "column", true, true},
 	[REF_SCHEMA_DOCUMENT] = {"schema_document", "(kind,connection,filename)", "filename", true,
@@ -46,10 +47,11 @@ static const Form forms[] = {
 typedef struct Reader
 {
 	const char *input;
-	const char *at;
-	const Form *form; /* NULL when reading a list of paths */
+	const char *at;			 /* the next character to read */
+	const RefSyntax *syntax; /* NULL when reading a list of paths */
 } Reader;
 
+/* Return the reader's position for an error message, in characters and counting from 1. */
 static int
 position(const Reader *reader)
 {
@@ -61,11 +63,11 @@ position(const Reader *reader)
 }
 
 static void
-malformed(const Reader *reader, const char *problem)
+syntax_error(const Reader *reader, const char *problem)
 {
 	const char *shown = utf8_excerpt(reader->input, strlen(reader->input), 300);
 
-	if (reader->form == NULL)
+	if (reader->syntax == NULL)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("invalid list of paths: \"%s\"", shown),
 				errdetail("At character %d: %s.", position(reader), problem),
@@ -76,7 +78,7 @@ malformed(const Reader *reader, const char *problem)
 			errdetail("At character %d: %s.", position(reader), problem),
 			errhint("The form is mcp:%s:%s. Put a part that holds . , ( ) or \" in double "
 					"quotes, and double a quote inside it.",
-					reader->form->entity, reader->form->shape));
+					reader->syntax->entity, reader->syntax->usage));
 }
 
 static void
@@ -101,6 +103,7 @@ skip_space(Reader *reader)
 		reader->at++;
 }
 
+/* Skip spaces, and consume the wanted character if it comes next. */
 static bool
 take(Reader *reader, char wanted)
 {
@@ -115,7 +118,7 @@ static void
 expect(Reader *reader, char wanted, const char *why)
 {
 	if (!take(reader, wanted))
-		malformed(reader, psprintf("expected \"%c\" %s", wanted, why));
+		syntax_error(reader, psprintf("expected \"%c\" %s", wanted, why));
 }
 
 static void
@@ -123,9 +126,10 @@ expect_end(Reader *reader)
 {
 	skip_space(reader);
 	if (*reader->at != '\0')
-		malformed(reader, "unexpected text");
+		syntax_error(reader, "unexpected text");
 }
 
+/* Read a part in double quotes, in which a doubled quote stands for one. */
 static char *
 read_quoted(Reader *reader)
 {
@@ -133,10 +137,11 @@ read_quoted(Reader *reader)
 	char *part;
 	char *out;
 
+	Assert(*reader->at == '"');
 	for (; *end != '"' || end[1] == '"'; end += *end == '"' ? 2 : 1)
 	{
 		if (*end == '\0')
-			malformed(reader, "this quote is never closed");
+			syntax_error(reader, "this quote is never closed");
 	}
 
 	part = out = palloc(end - reader->at);
@@ -147,11 +152,12 @@ read_quoted(Reader *reader)
 	return part;
 }
 
+/* Read an unquoted part, without its trailing spaces. */
 static char *
-read_bare(Reader *reader, bool may_hold_dots)
+read_bare(Reader *reader, bool allow_dots)
 {
 	const char *start = reader->at;
-	size_t length = strcspn(start, may_hold_dots ? ",()\"" : ".,()\"");
+	size_t length = strcspn(start, allow_dots ? ",()\"" : ".,()\"");
 
 	reader->at += length;
 	while (length > 0 && is_ascii_space(start[length - 1]))
@@ -159,19 +165,20 @@ read_bare(Reader *reader, bool may_hold_dots)
 	return pnstrdup(start, length);
 }
 
+/* Read a quoted or unquoted part, which must not be empty. Errors call it "what". */
 static char *
-read_part(Reader *reader, const char *what, bool may_hold_dots)
+read_part(Reader *reader, const char *what, bool allow_dots)
 {
 	const char *start;
 	char *part;
 
 	skip_space(reader);
 	start = reader->at;
-	part = *start == '"' ? read_quoted(reader) : read_bare(reader, may_hold_dots);
+	part = *start == '"' ? read_quoted(reader) : read_bare(reader, allow_dots);
 	if (*part == '\0')
 	{
 		reader->at = start;
-		malformed(reader, psprintf("the %s is missing", what));
+		syntax_error(reader, psprintf("the %s is missing", what));
 	}
 	return part;
 }
@@ -192,6 +199,7 @@ read_path(Reader *reader)
 	return path;
 }
 
+/* Read "mcp:" and the name of the kind of entity. */
 static RefEntity
 read_entity(Reader *reader)
 {
@@ -200,13 +208,14 @@ read_entity(Reader *reader)
 
 	skip_space(reader);
 	if (!starts_with(reader->at, "mcp:"))
-		malformed(reader, "a reference begins with \"mcp:\"");
+		syntax_error(reader, "a reference begins with \"mcp:\"");
 	reader->at += 4;
 
 	length = strcspn(reader->at, ":(");
-	for (size_t i = 0; i < lengthof(forms); i++)
+	for (size_t i = 0; i < lengthof(syntaxes); i++)
 	{
-		if (strncmp(reader->at, forms[i].entity, length) == 0 && forms[i].entity[length] == '\0')
+		if (strncmp(reader->at, syntaxes[i].entity, length) == 0 &&
+			syntaxes[i].entity[length] == '\0')
 		{
 			reader->at += length;
 			return (RefEntity) i;
@@ -214,9 +223,9 @@ read_entity(Reader *reader)
 	}
 
 	initStringInfo(&known);
-	for (size_t i = 0; i < lengthof(forms); i++)
-		appendStringInfo(&known, "%s%s", i > 0 ? ", " : "expected one of ", forms[i].entity);
-	malformed(reader, known.data);
+	for (size_t i = 0; i < lengthof(syntaxes); i++)
+		appendStringInfo(&known, "%s%s", i > 0 ? ", " : "expected one of ", syntaxes[i].entity);
+	syntax_error(reader, known.data);
 	pg_unreachable();
 }
 
@@ -230,15 +239,15 @@ ref_check_input(const char *input)
 Ref
 ref_parse(const char *input)
 {
-	Reader reader = {input, input, &forms[REF_DATASET]};
+	Reader reader = {input, input, &syntaxes[REF_DATASET]};
 	Ref ref = {0};
 
 	ref_check_input(input);
 	ref.entity = read_entity(&reader);
-	reader.form = &forms[ref.entity];
+	reader.syntax = &syntaxes[ref.entity];
 	expect(&reader, ':', "after the entity");
 
-	if (reader.form->has_connection)
+	if (reader.syntax->has_connection)
 	{
 		expect(&reader, '(', "before the kind");
 		ref.kind = read_part(&reader, "kind", false);
@@ -246,13 +255,13 @@ ref_parse(const char *input)
 		ref.connection = read_part(&reader, "connection", false);
 		expect(&reader, ',', "after the connection");
 	}
-	if (reader.form->has_path)
+	if (reader.syntax->has_path)
 		ref.path = read_path(&reader);
-	if (reader.form->has_path && reader.form->name != NULL)
+	if (reader.syntax->has_path && reader.syntax->name != NULL)
 		expect(&reader, ',', "after the path");
-	if (reader.form->name != NULL)
-		ref.name = read_part(&reader, reader.form->name, true);
-	if (reader.form->has_connection)
+	if (reader.syntax->name != NULL)
+		ref.name = read_part(&reader, reader.syntax->name, true);
+	if (reader.syntax->has_connection)
 		expect(&reader, ')', "to close the reference");
 	expect_end(&reader);
 	return ref;
@@ -262,12 +271,12 @@ int
 ref_parse_path_list(const char *input, NamePath **paths)
 {
 	Reader reader = {input, input, NULL};
-	size_t most = 1;
+	size_t capacity = 1;
 	int count = 0;
 
 	for (const char *c = input; *c != '\0'; c++)
-		most += *c == ',';
-	*paths = palloc(most * sizeof(NamePath));
+		capacity += *c == ',';
+	*paths = palloc(capacity * sizeof(NamePath));
 
 	do
 	{
@@ -282,14 +291,14 @@ ref_parse_path_list(const char *input, NamePath **paths)
 char *
 ref_print(const Ref *ref)
 {
-	const Form *form = &forms[ref->entity];
+	const RefSyntax *syntax = &syntaxes[ref->entity];
 	StringInfoData out;
 
 	initStringInfo(&out);
 	appendStringInfoString(&out, "mcp:");
-	appendStringInfoString(&out, form->entity);
+	appendStringInfoString(&out, syntax->entity);
 	appendStringInfoChar(&out, ':');
-	if (form->has_connection)
+	if (syntax->has_connection)
 	{
 		appendStringInfoChar(&out, '(');
 		path_append_part(&out, ref->kind);
@@ -297,13 +306,13 @@ ref_print(const Ref *ref)
 		path_append_part(&out, ref->connection);
 		appendStringInfoChar(&out, ',');
 	}
-	if (form->has_path)
+	if (syntax->has_path)
 		path_append(&out, ref->path);
-	if (form->has_path && form->name != NULL)
+	if (syntax->has_path && syntax->name != NULL)
 		appendStringInfoChar(&out, ',');
-	if (form->name != NULL)
+	if (syntax->name != NULL)
 		path_append_part(&out, ref->name);
-	if (form->has_connection)
+	if (syntax->has_connection)
 		appendStringInfoChar(&out, ')');
 	return out.data;
 }
@@ -319,7 +328,7 @@ ref_print_checked(const Ref *ref)
 	return text;
 }
 
-/* "column" is one byte shorter than "dataset", and the comma makes up for it. */
+/* "column" is one byte shorter than "dataset", which cancels out the added comma. */
 size_t
 ref_of_column_length(size_t dataset_ref_length, const char *column)
 {
@@ -333,10 +342,11 @@ ref_of_column(const char *dataset_ref, const char *column)
 	size_t length = ref_of_column_length(strlen(dataset_ref), column);
 	StringInfoData out = {.maxlen = (int) length + 2};
 
+	Assert(inside != NULL);
 	if (length > MAX_REF_BYTES)
 		too_long(length);
 
-	/* A wide table has thousands of these, so each gets only the room that it needs. */
+	/* A wide table has thousands of these, so allocate only the length that is needed. */
 	out.data = palloc(out.maxlen);
 	appendStringInfoString(&out, "mcp:column:");
 	appendBinaryStringInfo(&out, inside, (int) strlen(inside) - 1);
@@ -349,7 +359,7 @@ ref_of_column(const char *dataset_ref, const char *column)
 const char *
 ref_entity_name(RefEntity entity)
 {
-	return forms[entity].entity;
+	return syntaxes[entity].entity;
 }
 
 bool

@@ -1,12 +1,13 @@
 /*
  * syntax.h
- *		The one parser and the one printer of references.
+ *		Parsing and printing references.
  */
 #ifndef CATALOG_SYNTAX_H
 #define CATALOG_SYNTAX_H
 
 #include "ref/path.h"
 
+/* The kinds of entity that a reference can name. */
 typedef enum RefEntity
 {
 	REF_DATASET,
@@ -27,42 +28,49 @@ typedef enum RefEntity
 	REF_ASSET
 } RefEntity;
 
-/* What a form lacks is NULL or empty. */
+/* A parsed reference. A part that its kind of entity does not have is NULL, or an empty path. */
 typedef struct Ref
 {
 	RefEntity entity;
-	const char *kind;
+	const char *kind; /* the connection's kind, such as "trino" */
 	const char *connection;
 	NamePath path;
 	const char *name; /* the column, the filename, the tag or the id */
 } Ref;
 
+/* Raise an error, with the position of the fault, if the input is malformed. */
 extern Ref ref_parse(const char *input);
 
-/* Refuse a text too long to be a reference or a part of one.  ref_parse does this itself. */
+/* Raise an error if a text is too long to be a reference. ref_parse does this itself. */
 extern void ref_check_input(const char *input);
 
-/* The canonical text, however long. */
+/* Return the canonical text, without checking any limit. */
 extern char *ref_print(const Ref *ref);
 
-/* The same, or an error if it is past the limit. */
+/* The same, but raise an error if it is too long or its path has too many parts. */
 extern char *ref_print_checked(const Ref *ref);
 
-/* A column's reference, from its dataset's canonical one. */
+/* Return a column's reference, or just its length, given its dataset's canonical reference. */
 extern char *ref_of_column(const char *dataset_ref, const char *column);
 extern size_t ref_of_column_length(size_t dataset_ref_length, const char *column);
 
-/* A column of the same dataset, or for NULL the dataset itself. */
+/* Return the reference of a column of the same dataset, or for NULL of the dataset itself. */
 extern Ref ref_in_column(Ref dataset, const char *column);
 
-/* These take canonical text.  The last gives a column's dataset, and any other as it is. */
+/*
+ * These take canonical text. The last turns a column's reference into its dataset's, and
+ * returns any other unchanged.
+ */
 extern bool ref_names_dataset(const char *ref);
 extern bool ref_names_column(const char *ref);
 extern const char *ref_without_column(const char *ref);
 
 extern const char *ref_entity_name(RefEntity entity);
 
-/* Parse "hive.tmp, legacy" into *paths and return how many there are.  Bound the input first. */
+/*
+ * Parse a list such as "hive.tmp, legacy" into *paths, and return how many there are. The
+ * caller must limit the input's length.
+ */
 extern int ref_parse_path_list(const char *input, NamePath **paths);
 
 #endif

@@ -1,9 +1,9 @@
 /*
  * type.c
- *		Input, output and comparison of mcp_ref.
+ *		Input, output and comparison of the type mcp_ref.
  *
- * Only canonical text is ever stored, so equal references have equal bytes and
- * comparisons raise no error that depends on a value: they are leakproof.
+ * Only canonical text is ever stored, so equal references have equal bytes. Comparisons
+ * therefore raise no error that depends on a value, and can be marked leakproof.
  */
 #include "postgres.h"
 
@@ -15,7 +15,10 @@
 
 #define BINARY_VERSION 1
 
-/* Parsing takes over a kilobyte, which the cast of an array would keep for each element. */
+/*
+ * Parse the input and return it as an mcp_ref. Parsing allocates over a kilobyte, which is
+ * freed here because the cast of an array would accumulate it for each element.
+ */
 static Datum
 canonical(const char *input)
 {

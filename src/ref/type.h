@@ -16,7 +16,7 @@
 #define PG_GETARG_REF(n) ref_parse(PG_GETARG_REF_TEXT(n))
 #define PG_RETURN_REF(ref) PG_RETURN_TEXT_P(cstring_to_text(ref_print_checked(ref)))
 
-/* The path of a text[].  A null or empty part is an error. */
+/* Convert a text[] to a path. A null or empty part is an error. */
 extern NamePath path_from_array(Datum array);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * backend.c
- *		What workers and executors alike do as processes of the database.
+ *		The start-up and the idle wait that HTTP workers and executors have in common.
  */
 #include "postgres.h"
 
@@ -21,6 +21,7 @@
 void
 backend_connect(void)
 {
+	/* Responses must not depend on what the server, database or role has set for these. */
 	static const char *const pinned[][2] = {{"TimeZone", "UTC"},
 											{"DateStyle", "ISO, YMD"},
 											{"IntervalStyle", "iso_8601"},
@@ -63,6 +64,7 @@ backend_wait(pgsocket socket, long milliseconds)
 	ResetLatch(MyLatch);
 	CHECK_FOR_INTERRUPTS();
 	process_reload();
+	/* An idle process must read invalidation messages too, or they pile up for everyone. */
 	if (catchupInterruptPending)
 	{
 		ProcessCatchupInterrupt();

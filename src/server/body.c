@@ -1,10 +1,11 @@
 /*
  * body.c
- *		A request's body as text that is safe to parse.
+ *		Turning a request's body into text that is safe to parse.
  *
- * The Content-Type is not asked for: every route takes JSON, and no browser
- * adds a bearer token to a form that another site submits.  Nothing here needs a
- * running server.
+ * The Content-Type is ignored. Every route takes JSON, and a form that another site submits
+ * is harmless, because a browser adds no bearer token to it.
+ *
+ * This file links without a server, for the fuzzer.
  */
 #include "postgres.h"
 
@@ -16,10 +17,10 @@
 #include "text/utf8.h"
 
 static void
-undo_encoding(const char *encoding, const char **text, size_t *length)
+decompress(const char *encoding, const char **text, size_t *length)
 {
 	StringInfoData plain;
-	const char *flaw;
+	const char *gzip_problem;
 
 	if (encoding == NULL || pg_strcasecmp(encoding, "identity") == 0)
 		return;
@@ -27,12 +28,12 @@ undo_encoding(const char *encoding, const char **text, size_t *length)
 		pg_strcasecmp(encoding, "deflate") != 0)
 		ereport(ERROR, errstatus(415), errmsg("the Content-Encoding must be gzip or deflate"));
 
-	flaw = gzip_inflate(*text, *length, MAX_HTTP_BODY_BYTES, &plain);
+	gzip_problem = gzip_inflate(*text, *length, MAX_HTTP_BODY_BYTES, &plain);
 	if (plain.len > MAX_HTTP_BODY_BYTES)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("%s once it is inflated", BODY_TOO_LARGE));
-	if (flaw != NULL)
-		ereport(ERROR, errstatus(400), errmsg("the compressed body is %s", flaw));
+	if (gzip_problem != NULL)
+		ereport(ERROR, errstatus(400), errmsg("the compressed body is %s", gzip_problem));
 	*text = plain.data;
 	*length = plain.len;
 }
@@ -43,14 +44,15 @@ body_text(const Request *request)
 	const char *text = request->body;
 	size_t length = request->length;
 	JsonProblem excess;
-	size_t good;
+	size_t parsed_size;
+	size_t valid_length;
 
-	undo_encoding(request->headers[HEADER_CONTENT_ENCODING], &text, &length);
-	good = utf8_valid_prefix(text, length);
-	if (good < length)
+	decompress(request->headers[HEADER_CONTENT_ENCODING], &text, &length);
+	valid_length = utf8_valid_prefix(text, length);
+	if (valid_length < length)
 		ereport(ERROR, errstatus(400),
-				errmsg("the body is not UTF-8 text: see byte %zu", good + 1));
-	if (!json_within_limits(text, length, &good, &excess))
+				errmsg("the body is not UTF-8 text: see byte %zu", valid_length + 1));
+	if (!json_within_limits(text, length, &parsed_size, &excess))
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("in the body, %s", excess.cause));
 	return after_byte_order_mark(text);

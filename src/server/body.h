@@ -1,6 +1,6 @@
 /*
  * body.h
- *		A request's body as text that is safe to parse.
+ *		Turning a request's body into text that is safe to parse.
  */
 #ifndef CATALOG_BODY_H
 #define CATALOG_BODY_H
@@ -9,7 +9,10 @@
 
 #define BODY_TOO_LARGE "the body is larger than 16 MiB"
 
-/* Inflated, in UTF-8 without a byte order mark, and within the limits of JSON; else an error. */
+/*
+ * Return the body decompressed and without a byte order mark. Raise an error unless it is
+ * UTF-8 and within the limits on the size and depth of JSON.
+ */
 extern const char *body_text(const Request *request);
 
 #endif

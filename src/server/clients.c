@@ -1,9 +1,10 @@
 /*
  * clients.c
- *		A worker's connections, and how long each may take.
+ *		An HTTP worker's open connections, and their time limits.
  *
- * libmicrohttpd's own timeout starts again with every byte, so a client that
- * sends one now and then would keep its place for ever.
+ * Each stage of a request has a fixed deadline. libmicrohttpd's own timeout starts again
+ * with every byte, so a client that sent a byte now and then could hold its connection for
+ * ever.
  */
 #include "postgres.h"
 
@@ -25,17 +26,17 @@ typedef struct Client
 {
 	dlist_node link;
 	struct MHD_Connection *connection;
-	Stage stage;
+	ClientStage stage;
 	TimestampTz deadline;
-	bool is_surplus;
+	bool is_over_limit;
 } Client;
 
-/* In units of catalog.http_header_timeout.  Work has its own limits. */
-static const int patience[] = {[STAGE_NEW] = 1,		[STAGE_HEADERS] = 1,	[STAGE_BODY] = 6,
-							   [STAGE_WORKING] = 0, [STAGE_ANSWERING] = 12, [STAGE_IDLE] = 12};
+/* In multiples of catalog.http_header_timeout. 0 is no limit: serve.c limits the work itself. */
+static const int time_limits[] = {[STAGE_NEW] = 1,	   [STAGE_HEADERS] = 1,	   [STAGE_BODY] = 6,
+								  [STAGE_WORKING] = 0, [STAGE_ANSWERING] = 12, [STAGE_IDLE] = 12};
 
 static dlist_head clients = DLIST_STATIC_INIT(clients);
-static int admitted;
+static int open_count; /* without those over the limit */
 
 static Client *
 client_of(struct MHD_Connection *connection)
@@ -44,18 +45,18 @@ client_of(struct MHD_Connection *connection)
 }
 
 static void
-enter(Client *client, Stage stage)
+set_stage(Client *client, ClientStage stage)
 {
 	client->stage = stage;
 	client->deadline =
-		patience[stage] == 0
+		time_limits[stage] == 0
 			? DT_NOEND
-			: deadline_after((int64) patience[stage] * setting_http_header_timeout_ms);
+			: deadline_after((int64) time_limits[stage] * setting_http_header_timeout_ms);
 }
 
 void
-client_notice(void *unused, struct MHD_Connection *connection, void **state,
-			  enum MHD_ConnectionNotificationCode event)
+client_on_connection(void *unused, struct MHD_Connection *connection, void **state,
+					 enum MHD_ConnectionNotificationCode event)
 {
 	Client *client = *state;
 
@@ -63,28 +64,29 @@ client_notice(void *unused, struct MHD_Connection *connection, void **state,
 	{
 		*state = client = MemoryContextAlloc(TopMemoryContext, sizeof(Client));
 		client->connection = connection;
-		client->is_surplus = admitted >= setting_http_max_connections;
-		enter(client, STAGE_NEW);
+		client->is_over_limit = open_count >= setting_http_max_connections;
+		set_stage(client, STAGE_NEW);
 		dlist_push_tail(&clients, &client->link);
-		admitted += !client->is_surplus;
+		open_count += !client->is_over_limit;
 	}
 	else if (client != NULL)
 	{
-		admitted -= !client->is_surplus;
+		open_count -= !client->is_over_limit;
+		Assert(open_count >= 0);
 		dlist_delete(&client->link);
 		pfree(client);
 		*state = NULL;
 	}
-	shared_count_connections(admitted);
+	shared_count_connections(open_count);
 }
 
 void
-client_enter(struct MHD_Connection *connection, Stage stage)
+client_set_stage(struct MHD_Connection *connection, ClientStage stage)
 {
 	Client *client = client_of(connection);
 
 	if (client != NULL)
-		enter(client, stage);
+		set_stage(client, stage);
 }
 
 pgsocket
@@ -94,14 +96,14 @@ client_socket(struct MHD_Connection *connection)
 }
 
 bool
-client_is_surplus(struct MHD_Connection *connection)
+client_is_over_limit(struct MHD_Connection *connection)
 {
-	return client_of(connection)->is_surplus;
+	return client_of(connection)->is_over_limit;
 }
 
-/* libmicrohttpd takes no response in the middle of a request, so this one goes past it. */
+/* Write a 408 straight to the socket, as libmicrohttpd takes no response in mid-request. */
 static void
-say_too_slow(const Client *client, pgsocket socket)
+send_timeout_response(const Client *client, pgsocket socket)
 {
 	MemoryContext scratch = scratch_begin();
 	Response response =
@@ -142,9 +144,9 @@ clients_expire(void)
 			continue;
 		socket = client_socket(client->connection);
 		if (client->stage == STAGE_HEADERS || client->stage == STAGE_BODY)
-			say_too_slow(client, socket);
+			send_timeout_response(client, socket);
 
-		/* The library finds it closed, and cleans up. */
+		/* libmicrohttpd notices that the socket is shut down, and frees the connection. */
 		(void) shutdown(socket, SHUT_RDWR);
 		client->deadline = DT_NOEND;
 	}

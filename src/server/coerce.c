@@ -1,9 +1,9 @@
 /*
  * coerce.c
- *		From a JSON value to a function's argument.
+ *		Converting a JSON value to an argument of an SQL function.
  *
- * A string serves for any type, since a query's parameters are all strings, and
- * one value serves for a list of one.
+ * A string is accepted for any type, because the parameters of a URL are all strings. A
+ * single value is accepted for an array, as an array of one.
  */
 #include "postgres.h"
 
@@ -14,6 +14,7 @@
 
 #include "server/coerce.h"
 
+/* Return the text to pass to the type's input function. */
 static char *
 scalar_text(const JsonbValue *value, Oid type, const char *name)
 {

@@ -1,13 +1,16 @@
 /*
  * coerce.h
- *		From a JSON value to a function's argument.
+ *		Converting a JSON value to an argument of an SQL function.
  */
 #ifndef CATALOG_COERCE_H
 #define CATALOG_COERCE_H
 
 #include "utils/jsonb.h"
 
-/* The value is not a JSON null.  One that does not fit the type is an error. */
+/*
+ * Convert a value, which must not be a JSON null, to the type. If it does not fit, raise an
+ * error that uses "name" for the argument.
+ */
 extern Datum coerce_argument(JsonbValue *value, Oid type, const char *name);
 
 #endif

@@ -1,14 +1,14 @@
 /*
  * exchange.c
- *		One request on a connection, from its first line to its response.
+ *		One HTTP request in a worker, from its first line to its response.
  *
- * A request that is refused by its headers still has its body read and thrown
- * away: closing on a client that is sending would lose it the answer.
+ * A small request is first tried in the worker itself, for a few milliseconds. If it turns
+ * out to write or to take longer, it is rolled back and sent to an executor. After a request
+ * has run out of time, similar ones go straight to an executor for a second, so that many
+ * failed tries cannot stall the worker.
  *
- * A small request is first tried here, for a few milliseconds.  If it turns out
- * to write, to wait or to take longer, nothing of it is left, and it goes to an
- * executor.  After one that ran out of time, its like go straight there for a
- * while, so that many of them cannot add up to a stall.
+ * The body of a request that is refused for its headers is still read, and discarded.
+ * Closing the connection on a client that is still sending would make it lose the response.
  */
 #include "postgres.h"
 
@@ -20,34 +20,36 @@
 #include "net/waiting.h"
 #include "server/body.h"
 #include "server/clients.h"
+#include "server/dispatch.h"
 #include "server/exchange.h"
 #include "server/guard.h"
-#include "server/pool.h"
 #include "server/problem.h"
 #include "server/reply.h"
 #include "server/routes.h"
 #include "server/serve.h"
 #include "server/settings.h"
 
+/* A request up to this size may run in the worker, and is never refused for lack of memory. */
 #define SMALL_BYTES 65536
 
-/* Of bodies and responses, on all of a worker's connections together. */
-#define MAX_HELD_BYTES ((size_t) 256 * MEBIBYTE)
-#define TOO_MUCH_HELD "the server holds too many large requests and responses just now"
+/* The limit on the bodies and responses that one worker has in memory at a time. */
+#define MAX_BUFFERED_BYTES ((size_t) 256 * MEBIBYTE)
+#define TOO_MUCH_BUFFERED "the server holds too many large requests and responses just now"
 
-#define SLOW_KINDS 1024
+#define SLOW_BUCKETS 1024
 #define SLOW_FOR_MS 1000
 
+/* The state of one request, which libmicrohttpd passes to each callback. */
 typedef struct Exchange
 {
 	MemoryContext context; /* holds this, and all that belongs to the request */
 	struct MHD_Connection *connection;
-	Request request; /* without a method until the headers are in */
+	Request request; /* its method is NULL until the headers have arrived */
 	Match match;
-	const char *origin; /* if it is allowed */
+	const char *origin; /* the Origin header, if it is an allowed one */
 	StringInfoData body;
-	size_t held;
-	Response response; /* without a status until there is one */
+	size_t buffered;   /* this request's share of total_buffered */
+	Response response; /* its status is 0 until there is a response */
 } Exchange;
 
 static const char *const header_names[HEADER_COUNT] = {
@@ -57,8 +59,9 @@ static const char *const header_names[HEADER_COUNT] = {
 	[HEADER_MCP_METHOD] = "Mcp-Method",
 	[HEADER_MCP_NAME] = "Mcp-Name"};
 
-static size_t held_bytes;
-static TimestampTz slow_until[SLOW_KINDS];
+static size_t total_buffered;
+/* For each bucket of similar requests, the time until which they skip the try in the worker. */
+static TimestampTz slow_until[SLOW_BUCKETS];
 
 void *
 exchange_begin(void *unused, const char *target, struct MHD_Connection *connection)
@@ -70,7 +73,7 @@ exchange_begin(void *unused, const char *target, struct MHD_Connection *connecti
 	exchange->context = context;
 	exchange->connection = connection;
 	exchange->request.target = MemoryContextStrdup(context, target != NULL ? target : "");
-	client_enter(connection, STAGE_HEADERS);
+	client_set_stage(connection, STAGE_HEADERS);
 	return exchange;
 }
 
@@ -80,24 +83,28 @@ exchange_end(void *unused, struct MHD_Connection *connection, void **state,
 {
 	Exchange *exchange = *state;
 
-	client_enter(connection, STAGE_IDLE);
+	client_set_stage(connection, STAGE_IDLE);
 	if (exchange == NULL)
 		return;
-	held_bytes -= exchange->held;
+	total_buffered -= exchange->buffered;
 	MemoryContextDelete(exchange->context);
 	*state = NULL;
 }
 
-/* False if it may not hold this much.  A small exchange always may. */
+/*
+ * Record that the exchange has this many bytes in memory. Return false if it must be
+ * refused, because it is large and the others have already used up the limit.
+ */
 static bool
-hold(Exchange *exchange, size_t bytes)
+account_memory(Exchange *exchange, size_t bytes)
 {
-	held_bytes += bytes - exchange->held;
-	exchange->held = bytes;
-	return bytes <= SMALL_BYTES || held_bytes - bytes < MAX_HELD_BYTES;
+	Assert(total_buffered >= exchange->buffered);
+	total_buffered += bytes - exchange->buffered;
+	exchange->buffered = bytes;
+	return bytes <= SMALL_BYTES || total_buffered - bytes < MAX_BUFFERED_BYTES;
 }
 
-/* Spaces after a value are no part of it (RFC 9110), but libmicrohttpd may leave them. */
+/* Return a header's value or NULL, without the trailing spaces that libmicrohttpd may leave. */
 static const char *
 header(const Exchange *exchange, const char *name)
 {
@@ -117,16 +124,17 @@ announced_length(const Exchange *exchange)
 	return length != NULL ? strtoull(length, NULL, 10) : 0;
 }
 
+/* Check the connection limit, Host and Origin. The status is 0 if they all pass. */
 static Response
 check_sender(Exchange *exchange)
 {
 	const char *host = header(exchange, "Host");
 	const char *origin = header(exchange, "Origin");
 
-	/* A certificate already shows that the name is ours. */
+	/* With TLS, the client has already checked the host name against our certificate. */
 	bool any_host = server_uses_tls() && setting_http_allowed_hosts[0] == '\0';
 
-	if (client_is_surplus(exchange->connection))
+	if (client_is_over_limit(exchange->connection))
 		return problem_in_full(503, "there are too many connections", NULL,
 							   "The limit is catalog.http_max_connections.");
 	if (host == NULL)
@@ -141,15 +149,16 @@ check_sender(Exchange *exchange)
 	return (Response){0};
 }
 
+/* Is it a browser's CORS preflight request? */
 static bool
 is_preflight(const Exchange *exchange)
 {
 	return exchange->origin != NULL && strcmp(exchange->request.method, "OPTIONS") == 0;
 }
 
-/* What can be answered from the headers alone. */
+/* Return the response if the headers alone decide it, and otherwise a status of 0. */
 static Response
-judge_headers(Exchange *exchange)
+check_headers(Exchange *exchange)
 {
 	Response response = check_sender(exchange);
 	const Route *route;
@@ -169,24 +178,28 @@ judge_headers(Exchange *exchange)
 	if (route != NULL && route->handler == HANDLE_HEALTH)
 		return json_response(200, "{\"status\": \"ok\"}");
 
-	/* No large body is kept, and no executor troubled, for a stranger. */
+	/*
+	 * Check the token before a body that may be large, so that a client without one cannot
+	 * use up memory or executors.
+	 */
 	if (route != NULL && route_needs_token(route) &&
 		(announced_length(exchange) > SMALL_BYTES || header(exchange, "Transfer-Encoding") ||
 		 header(exchange, "Content-Encoding")))
-		return serve_admit(&exchange->request);
+		return serve_check_token(&exchange->request);
 	return response;
 }
 
 static enum MHD_Result
-take_headers(Exchange *exchange, const char *method)
+on_headers(Exchange *exchange, const char *method)
 {
 	exchange->request.method = strcmp(method, "HEAD") == 0 ? "GET" : method;
 	for (int i = 0; i < HEADER_COUNT; i++)
 		exchange->request.headers[i] = header(exchange, header_names[i]);
 	initStringInfo(&exchange->body);
-	client_enter(exchange->connection, STAGE_BODY);
-	exchange->response = judge_headers(exchange);
+	client_set_stage(exchange->connection, STAGE_BODY);
+	exchange->response = check_headers(exchange);
 
+	/* Answer at once if the client waits for "100 Continue", or its body is too long to discard. */
 	if (exchange->response.status != 0 &&
 		(header(exchange, "Expect") != NULL ||
 		 announced_length(exchange) > (uint64) 4 * MAX_HTTP_BODY_BYTES))
@@ -194,8 +207,9 @@ take_headers(Exchange *exchange, const char *method)
 	return MHD_YES;
 }
 
+/* Append a piece of the body, or discard it if the request is refused or takes no body. */
 static void
-take_body(Exchange *exchange, const char *data, size_t size)
+on_body_data(Exchange *exchange, const char *data, size_t size)
 {
 	const Route *route = exchange->match.route;
 	size_t length;
@@ -206,46 +220,50 @@ take_body(Exchange *exchange, const char *data, size_t size)
 	length = exchange->body.len + size;
 	if (length > MAX_HTTP_BODY_BYTES)
 		exchange->response = problem_in_full(413, BODY_TOO_LARGE, "54000", NULL);
-	else if (!hold(exchange, length))
-		exchange->response = problem(503, TOO_MUCH_HELD);
+	else if (!account_memory(exchange, length))
+		exchange->response = problem(503, TOO_MUCH_BUFFERED);
 	else
 	{
 		appendBinaryStringInfo(&exchange->body, data, (int) size);
 		return;
 	}
 	pfree(exchange->body.data);
-	hold(exchange, 0);
+	account_memory(exchange, 0);
 }
 
-/* That of a write is given however large: it tells what was done. */
+/*
+ * Store the response, or a 503 if there is no memory for it. The response to a write is
+ * always stored, because it tells the client what was committed.
+ */
 static void
-keep_response(Exchange *exchange, Response response)
+store_response(Exchange *exchange, Response response)
 {
 	size_t length = response.body != NULL ? strlen(response.body) : 0;
 
-	if (!hold(exchange, exchange->body.len + length) && length > SMALL_BYTES &&
+	if (!account_memory(exchange, exchange->body.len + length) && length > SMALL_BYTES &&
 		response.lane < LANE_WRITE)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(exchange->context);
 
-		response = problem(503, TOO_MUCH_HELD);
+		response = problem(503, TOO_MUCH_BUFFERED);
 		MemoryContextSwitchTo(caller);
 	}
 	exchange->response = response;
 }
 
+/* dispatch.c calls this with an executor's response. */
 static void
 on_executed(void *argument, Response response)
 {
 	Exchange *exchange = argument;
 
-	keep_response(exchange, response);
+	store_response(exchange, response);
 	MHD_resume_connection(exchange->connection);
 }
 
-/* Requests are alike if they have one token and one route, and name one function or view. */
+/* Requests are similar if they have the same token, route, and function or view name. */
 static TimestampTz *
-slowness_of(const Exchange *exchange)
+slow_until_for(const Exchange *exchange)
 {
 	const Route *route = exchange->match.route;
 	bool is_named = route->handler == HANDLE_RPC || route->handler == HANDLE_VIEW;
@@ -260,14 +278,15 @@ slowness_of(const Exchange *exchange)
 			hash = hash_combine(
 				hash, hash_bytes((const unsigned char *) parts[i], (int) strlen(parts[i])));
 	}
-	return &slow_until[hash % SLOW_KINDS];
+	return &slow_until[hash % SLOW_BUCKETS];
 }
 
+/* Return the response, or a status of 0 and the queue that the request needs. */
 static Response
-try_here(Exchange *exchange)
+try_in_worker(Exchange *exchange)
 {
 	Request *request = &exchange->request;
-	TimestampTz *slow = slowness_of(exchange);
+	TimestampTz *slow = slow_until_for(exchange);
 	Response response;
 
 	if (request->length > SMALL_BYTES || request->headers[HEADER_CONTENT_ENCODING] != NULL)
@@ -280,8 +299,9 @@ try_here(Exchange *exchange)
 	return response;
 }
 
+/* Send the response if there is one by now, or else suspend the connection for an executor. */
 static enum MHD_Result
-answer(Exchange *exchange)
+on_request_complete(Exchange *exchange)
 {
 	if (exchange->response.status == 0 && exchange->match.route == NULL)
 		return reply_with_portal(exchange->connection, &exchange->match.target);
@@ -290,19 +310,22 @@ answer(Exchange *exchange)
 	{
 		exchange->request.body = exchange->body.data;
 		exchange->request.length = exchange->body.len;
-		keep_response(exchange, try_here(exchange));
+		store_response(exchange, try_in_worker(exchange));
 	}
 	if (exchange->response.status != 0)
 		return reply_with(exchange->connection, &exchange->response, exchange->origin);
 
-	client_enter(exchange->connection, STAGE_WORKING);
+	client_set_stage(exchange->connection, STAGE_WORKING);
 	MHD_suspend_connection(exchange->connection);
-	pool_submit(&exchange->request, exchange->response.lane, client_socket(exchange->connection),
-				on_executed, exchange);
+	dispatch_submit(&exchange->request, exchange->response.lane,
+					client_socket(exchange->connection), on_executed, exchange);
 	return MHD_YES;
 }
 
-/* Called with the headers, with each piece of the body, at its end, and again once resumed. */
+/*
+ * libmicrohttpd calls this with the headers, with each piece of the body, at the body's end,
+ * and once more when a suspended connection is resumed.
+ */
 enum MHD_Result
 exchange_advance(void *unused, struct MHD_Connection *connection, const char *path,
 				 const char *method, const char *version, const char *data, size_t *size,
@@ -313,11 +336,11 @@ exchange_advance(void *unused, struct MHD_Connection *connection, const char *pa
 	enum MHD_Result result = MHD_YES;
 
 	if (exchange->request.method == NULL)
-		result = take_headers(exchange, method);
+		result = on_headers(exchange, method);
 	else if (*size > 0)
-		take_body(exchange, data, *size);
+		on_body_data(exchange, data, *size);
 	else
-		result = answer(exchange);
+		result = on_request_complete(exchange);
 	*size = 0;
 	MemoryContextSwitchTo(caller);
 	return result;

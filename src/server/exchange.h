@@ -1,13 +1,16 @@
 /*
  * exchange.h
- *		One request on a connection, from its first line to its response.
+ *		One HTTP request in a worker, from its first line to its response.
  */
 #ifndef CATALOG_EXCHANGE_H
 #define CATALOG_EXCHANGE_H
 
 #include <microhttpd.h>
 
-/* For libmicrohttpd. */
+/*
+ * libmicrohttpd calls these: at a request's first line, as the rest of it arrives, and when
+ * it has been answered or abandoned.
+ */
 extern void *exchange_begin(void *unused, const char *target, struct MHD_Connection *connection);
 extern enum MHD_Result exchange_advance(void *unused, struct MHD_Connection *connection,
 										const char *path, const char *method, const char *version,

@@ -1,29 +1,33 @@
 /*
  * executor.c
- *		A process that runs the requests that may wait, one at a time.
+ *		The executor process, which runs writes and slow requests, one at a time.
+ *
+ * It sleeps until a worker puts a request's channel in its slot (see shared.c), reads the
+ * request from that channel, and sends the response back through it.
  */
 #include "postgres.h"
 
 #include "base/scratch.h"
 #include "server/backend.h"
 #include "server/background.h"
-#include "server/parcel.h"
+#include "server/channel.h"
 #include "server/serve.h"
 #include "server/shared.h"
 #include "text/duration.h"
 #include "worker/process.h"
 
-extern PGDLLEXPORT void catalog_http_executor_main(Datum seat);
+extern PGDLLEXPORT void catalog_http_executor_main(Datum slot);
 
-static Parcel parcel;
+static ExecutorChannel channel;
 static Request request;
 static bool is_answered;
 
+/* Only the first response is sent: an import answers early, and then goes on working. */
 static void
-answer(const Response *response)
+send_response(const Response *response)
 {
 	if (!is_answered)
-		parcel_send(&parcel, parcel_pack_response(response, request.charged), true);
+		channel_send(&channel, channel_pack_response(response, request.charged), true);
 	is_answered = true;
 }
 
@@ -33,29 +37,30 @@ execute(Lane lane, dsm_handle handle)
 	Response response = {.lane = lane};
 
 	is_answered = false;
-	if (parcel_attach(&parcel, handle) &&
-		parcel_receive_request(&parcel, &request) == SHM_MQ_SUCCESS)
+	if (channel_attach(&channel, handle) &&
+		channel_receive_request(&channel, &request) == SHM_MQ_SUCCESS)
 	{
+		/* A request may ask for a second transaction in the same queue, as an import does. */
 		while (response.status == 0 && response.lane == lane)
 			response = serve(&request, lane);
-		answer(&response);
+		send_response(&response);
 	}
-	parcel_close(&parcel);
+	channel_close(&channel);
 }
 
 void
-catalog_http_executor_main(Datum seat)
+catalog_http_executor_main(Datum slot)
 {
 	backend_connect();
-	background_answer_through(answer);
-	shared_seat_executor(DatumGetInt32(seat));
+	background_answer_through(send_response);
+	shared_claim_executor_slot(DatumGetInt32(slot));
 
 	for (;;)
 	{
 		dsm_handle handle;
 		Lane lane;
 
-		while (shared_take_work(&lane, &handle))
+		while (shared_assigned_request(&lane, &handle))
 		{
 			MemoryContext scratch;
 
@@ -63,7 +68,7 @@ catalog_http_executor_main(Datum seat)
 			scratch = scratch_begin();
 			execute(lane, handle);
 			scratch_end(scratch);
-			shared_finish_work();
+			shared_set_idle();
 		}
 		backend_wait(PGINVALID_SOCKET, 10 * SECOND_MS);
 	}

@@ -1,6 +1,6 @@
 /*
  * failure.c
- *		What a client is told of an error that was raised.
+ *		Turning a PostgreSQL error into what an HTTP or MCP client is told.
  */
 #include "postgres.h"
 
@@ -18,7 +18,7 @@ failure_of(const ErrorData *error)
 	if (failure.status != 500)
 		return failure;
 
-	/* Nobody has judged whether this text is the caller's to see. */
+	/* The text of an unexpected error may name things that are hidden from the caller. */
 	ereport(LOG, errmsg("a catalog HTTP request failed with SQLSTATE %s: %s", failure.sqlstate,
 						failure.text));
 	failure.text = "the request failed; the server's log has the reason";

@@ -1,6 +1,6 @@
 /*
  * failure.h
- *		What a client is told of an error that was raised.
+ *		Turning a PostgreSQL error into what an HTTP or MCP client is told.
  */
 #ifndef CATALOG_FAILURE_H
 #define CATALOG_FAILURE_H
@@ -9,13 +9,16 @@
 
 typedef struct Failure
 {
-	int status;
-	const char *text;
+	int status;			  /* the HTTP status */
+	const char *text;	  /* the message and the detail, on one line */
 	const char *sqlstate; /* or NULL */
 	const char *hint;	  /* or NULL */
 } Failure;
 
-/* An error that nobody foresaw goes to the server's log instead. */
+/*
+ * An error that maps to status 500 is written to the server's log, and the client gets only
+ * its SQLSTATE.
+ */
 extern Failure failure_of(const ErrorData *error);
 extern Response failure_response(const ErrorData *error);
 

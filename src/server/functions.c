@@ -1,10 +1,11 @@
 /*
  * functions.c
- *		Calling the extension's SQL functions by name, with JSON for arguments.
+ *		Calling the extension's SQL functions by name, with JSON arguments.
  *
- * The view catalog_store.http_function says which there are, so a new public
- * function is served without a change here.  Each is planned once for each set
- * of arguments that it is given.
+ * The view catalog_store.http_function lists the functions, so a new public function is
+ * served without a change here. Each process caches that list until pg_proc changes. A call
+ * names only the arguments that the client gave, so that the others take their defaults, and
+ * each such combination has a prepared plan of its own.
  */
 #include "postgres.h"
 
@@ -27,35 +28,39 @@
 
 #define MAX_ARGUMENTS 32
 
-/* A function with 13 optional arguments alone could be given 8192 sets of them. */
-#define MAX_VARIANTS 256
+/*
+ * The cache is emptied when it has more plans than this. One function with 13 optional
+ * arguments could otherwise collect 8192.
+ */
+#define MAX_PLANS 256
 
-typedef struct Variant
+/* The plan for calling a function with one combination of its arguments. */
+typedef struct CallPlan
 {
-	bits32 given; /* a bit for each argument */
+	bits32 given; /* a bit for each argument that is passed */
 	SPIPlanPtr plan;
-} Variant;
+} CallPlan;
 
 struct Function
 {
 	const char *call;	  /* a SELECT, with %s for the arguments */
 	const char *left_out; /* why it is not served, or NULL */
 	Lane lane;
-	int count;
-	int required;
-	const char *names[MAX_ARGUMENTS + 1];
+	int count;							  /* of its arguments */
+	int required;						  /* this many leading arguments have no default */
+	const char *names[MAX_ARGUMENTS + 1]; /* ends with NULL */
 	Oid types[MAX_ARGUMENTS];
-	List *variants;
+	List *plans; /* of CallPlan */
 };
 
-static MemoryContext directory_context;
-static StringMap *directories[2]; /* by whether they are public */
-static List *variants;
-static bool is_current;
-static bool is_installed;
+static MemoryContext cache_context;
+static StringMap *by_name[2]; /* [false] has those of catalog_http, [true] the public ones */
+static List *plans;			  /* those of all functions */
+static bool is_current;		  /* the cache can be used */
+static bool is_installed;	  /* the database has the extension */
 static uint64 generation;
-static Lane this_lane;
-static Lane wanted_lane;
+static Lane current_queue;
+static Lane needed_queue;
 
 static void
 on_function_change(Datum argument, int cache, uint32 hash)
@@ -67,7 +72,7 @@ on_function_change(Datum argument, int cache, uint32 hash)
 static Function *
 function_of_row(SqlRow row)
 {
-	static const char *const lanes[] = {"quick", "read", "write", "source", NULL};
+	static const char *const queue_names[] = {"quick", "read", "write", "source", NULL};
 	Function *function = palloc0(sizeof(Function));
 	const char **names = text_array_elements(row_datum(row, 6), &function->count);
 
@@ -75,7 +80,7 @@ function_of_row(SqlRow row)
 		elog(ERROR, "function \"%s\" has too many arguments", row_text(row, 0));
 	function->call = row_text(row, 2);
 	function->left_out = row_text(row, 3);
-	function->lane = (Lane) choose(row_text(row, 4), lanes, "lane");
+	function->lane = (Lane) choose(row_text(row, 4), queue_names, "lane");
 	function->required = row_int4(row, 5);
 	memcpy(function->names, names, function->count * sizeof(char *));
 	memcpy(function->types, ((oidvector *) DatumGetPointer(row_datum(row, 7)))->values,
@@ -84,55 +89,56 @@ function_of_row(SqlRow row)
 }
 
 static void
-forget_directory(void)
+reset_cache(void)
 {
-	if (directory_context == NULL)
+	if (cache_context == NULL)
 	{
-		directory_context =
+		cache_context =
 			AllocSetContextCreate(TopMemoryContext, "catalog functions", ALLOCSET_DEFAULT_SIZES);
 		CacheRegisterSyscacheCallback(PROCOID, on_function_change, 0);
 	}
-	for (int i = 0; i < list_length(variants); i++)
-		SPI_freeplan(((Variant *) list_nth(variants, i))->plan);
-	variants = NIL;
-	MemoryContextReset(directory_context);
+	for (int i = 0; i < list_length(plans); i++)
+		SPI_freeplan(((CallPlan *) list_nth(plans, i))->plan);
+	plans = NIL;
+	MemoryContextReset(cache_context);
 }
 
 static void
-read_directory(void)
+load_cache(void)
 {
 	uint64 started_at = generation;
 	SqlRows rows = {0};
 	MemoryContext caller;
 
-	forget_directory();
+	reset_cache();
 	is_installed = OidIsValid(extension_owner());
 	if (is_installed)
 		rows = sql_read("SELECT name, is_public, call, left_out, lane, required, argument_names, "
 						"argument_types FROM catalog_store.http_function");
 
-	caller = MemoryContextSwitchTo(directory_context);
-	directories[false] = map_create();
-	directories[true] = map_create();
+	caller = MemoryContextSwitchTo(cache_context);
+	by_name[false] = map_create();
+	by_name[true] = map_create();
 	for (int64 i = 0; i < rows.count; i++)
 	{
 		SqlRow row = sql_row(rows, i);
 
-		map_put(directories[row_bool(row, 1)], row_text(row, 0), function_of_row(row));
+		map_put(by_name[row_bool(row, 1)], row_text(row, 0), function_of_row(row));
 	}
 	MemoryContextSwitchTo(caller);
+	/* If a function changed during the read, the next request reads the list again. */
 	is_current = generation == started_at;
 }
 
 void
 functions_begin(Lane lane)
 {
-	this_lane = lane;
-	wanted_lane = LANE_QUICK;
-	if (list_length(variants) > MAX_VARIANTS)
+	current_queue = lane;
+	needed_queue = LANE_QUICK;
+	if (list_length(plans) > MAX_PLANS)
 		is_current = false;
 	if (!is_current)
-		read_directory();
+		load_cache();
 	if (!is_installed)
 		ereport(ERROR, errstatus(503),
 				errmsg("the catalog is not installed in database \"%s\"", setting_http_database),
@@ -140,15 +146,15 @@ functions_begin(Lane lane)
 }
 
 Lane
-functions_wanted_lane(void)
+functions_needed_queue(void)
 {
-	return wanted_lane;
+	return needed_queue;
 }
 
 bool
-functions_are_in_wrong_lane(void)
+functions_need_later_queue(void)
 {
-	return wanted_lane > this_lane;
+	return needed_queue > current_queue;
 }
 
 uint64
@@ -160,7 +166,7 @@ functions_generation(void)
 Function *
 function_named(const char *name)
 {
-	Function *function = map_get(directories[false], name);
+	Function *function = map_get(by_name[false], name);
 
 	if (function == NULL)
 		elog(ERROR, "function catalog_http.%s is missing", name);
@@ -170,7 +176,7 @@ function_named(const char *name)
 Function *
 function_public(const char *name)
 {
-	Function *function = map_get(directories[true], name);
+	Function *function = map_get(by_name[true], name);
 
 	if (function == NULL)
 		ereport(
@@ -201,31 +207,35 @@ functions_enter_lane(Lane lane)
 		ereport(ERROR, errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
 				errmsg("this server is a standby, and answers only reads"),
 				errhint("Send the request to the primary."));
-	wanted_lane = Max(wanted_lane, lane);
-	if (lane > this_lane)
+	needed_queue = Max(needed_queue, lane);
+	if (lane > current_queue)
 		ereport(ERROR, errstatus(503), errmsg("the request belongs in another lane"));
 }
 
-/* Within SPI.  Every argument is a parameter, and those that were not given go unused. */
+/*
+ * Find or prepare the plan for the given arguments. The caller is connected to SPI. Argument
+ * i is always parameter i + 1, and the parameters of the others are unused.
+ */
 static SPIPlanPtr
 plan_for(Function *function, bits32 given)
 {
-	const char *hole = strstr(function->call, "%s");
+	const char *placeholder = strstr(function->call, "%s");
 	const char *separator = "";
 	MemoryContext caller;
 	StringInfoData sql;
-	Variant *variant;
+	CallPlan *call_plan;
 	SPIPlanPtr plan;
 
-	for (int i = 0; i < list_length(function->variants); i++)
+	for (int i = 0; i < list_length(function->plans); i++)
 	{
-		variant = list_nth(function->variants, i);
-		if (variant->given == given)
-			return variant->plan;
+		call_plan = list_nth(function->plans, i);
+		if (call_plan->given == given)
+			return call_plan->plan;
 	}
 
+	Assert(placeholder != NULL);
 	initStringInfo(&sql);
-	appendBinaryStringInfo(&sql, function->call, (int) (hole - function->call));
+	appendBinaryStringInfo(&sql, function->call, (int) (placeholder - function->call));
 	for (int i = 0; i < function->count; i++)
 	{
 		if ((given & (1U << i)) == 0)
@@ -234,22 +244,23 @@ plan_for(Function *function, bits32 given)
 						 i + 1);
 		separator = ", ";
 	}
-	appendStringInfoString(&sql, hole + 2);
+	appendStringInfoString(&sql, placeholder + 2);
 	plan = SPI_prepare_cursor(sql.data, function->count, function->types, CURSOR_OPT_GENERIC_PLAN);
 	if (plan == NULL || SPI_keepplan(plan) != 0)
 		elog(ERROR, "could not prepare \"%s\"", sql.data);
 
-	caller = MemoryContextSwitchTo(directory_context);
-	variant = palloc(sizeof(Variant));
-	*variant = (Variant){given, plan};
-	variants = lappend(variants, variant);
-	function->variants = lappend(function->variants, variant);
+	caller = MemoryContextSwitchTo(cache_context);
+	call_plan = palloc(sizeof(CallPlan));
+	*call_plan = (CallPlan){given, plan};
+	plans = lappend(plans, call_plan);
+	function->plans = lappend(function->plans, call_plan);
 	MemoryContextSwitchTo(caller);
 	return plan;
 }
 
+/* Convert the arguments into values and nulls for SPI, and return which were given. */
 static bits32
-bind(const Function *function, Jsonb *arguments, Datum *values, char *nulls)
+bind_arguments(const Function *function, Jsonb *arguments, Datum *values, char *nulls)
 {
 	List *members = object_members(&arguments->root);
 	bits32 given = 0;
@@ -260,7 +271,7 @@ bind(const Function *function, Jsonb *arguments, Datum *values, char *nulls)
 		Member *member = list_nth(members, i);
 		int at = choose(member->key, function->names, "argument");
 
-		/* Clients send a null for what they mean to leave out. */
+		/* A null for an optional argument means its default: clients send null for "not set". */
 		if (member->value.type == jbvNull && at >= function->required)
 			continue;
 		given |= 1U << at;
@@ -290,11 +301,12 @@ function_call(Function *function, Jsonb *arguments)
 	bool isnull;
 
 	functions_enter_lane(function->lane);
-	given = bind(function, arguments, values, nulls);
+	given = bind_arguments(function, arguments, values, nulls);
 
 	SPI_connect();
 	if (SPI_execute_plan(plan_for(function, given), values, nulls, only_reads, 0) != SPI_OK_SELECT)
 		elog(ERROR, "could not run \"%s\"", function->call);
+	Assert(SPI_processed == 1);
 	result = SPI_getbinval(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1, &isnull);
 	if (!isnull)
 		result = SPI_datumTransfer(result, false, -1);

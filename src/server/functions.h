@@ -1,6 +1,6 @@
 /*
  * functions.h
- *		Calling the extension's SQL functions by name, with JSON for arguments.
+ *		Calling the extension's SQL functions by name, with JSON arguments.
  */
 #ifndef CATALOG_FUNCTIONS_H
 #define CATALOG_FUNCTIONS_H
@@ -11,28 +11,40 @@
 
 typedef struct Function Function;
 
-/* At the start of each transaction, before it takes a token's role. */
+/*
+ * Call this at the start of each request's transaction, before it takes the token's role. It
+ * reloads the list of functions if need be, which frees the functions looked up before.
+ */
 extern void functions_begin(Lane lane);
 
-/* The lane that this transaction's calls have needed.  One that needs a later lane fails. */
-extern Lane functions_wanted_lane(void);
-extern bool functions_are_in_wrong_lane(void);
+/* Return the latest queue that any call in this transaction has required. */
+extern Lane functions_needed_queue(void);
 
-/* What a call does first: it fails in an earlier lane, and on a standby unless it only reads. */
+/* Did a call fail because it requires a later queue?  Then the request must run again there. */
+extern bool functions_need_later_queue(void);
+
+/*
+ * Raise an error if the request is running in an earlier queue than this one, or if this one
+ * is for writes and the server is a standby. function_call does this itself.
+ */
 extern void functions_enter_lane(Lane lane);
 
-/* It grows when the extension's functions may have changed. */
+/* Return a counter that grows whenever the extension's functions may have changed. */
 extern uint64 functions_generation(void);
 
-/* One of catalog_http. */
+/* Look up a function of the schema catalog_http, which must exist. */
 extern Function *function_named(const char *name);
 
-/* A public one, without "catalog_"; else an error. */
+/* Look up a public function by its name without "catalog_". Raise a 404 if none is served. */
 extern Function *function_public(const char *name);
 
+/* Does the function have an argument of this name? */
 extern bool function_takes(const Function *function, const char *argument);
 
-/* Rows come as an array of objects, and an SQL NULL as NULL. */
+/*
+ * Call a function with an object of named arguments, and return its result as JSON. A set of
+ * rows becomes an array of objects, and an SQL NULL becomes NULL.
+ */
 extern Jsonb *function_call(Function *function, Jsonb *arguments);
 
 #endif

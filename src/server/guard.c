@@ -1,10 +1,12 @@
 /*
  * guard.c
- *		Judging the headers that say where a request is from, and whose it is.
+ *		Checking the Host and Origin headers, and reading the Authorization header.
  *
- * A web page can point its own host name at our address, so only names that we
- * were told of are served.  An address or "localhost" cannot be anyone else's.
- * Nothing here needs a running server.
+ * The Host check prevents DNS rebinding, in which a web page points its own host name at our
+ * address. So only configured names are served, besides IP addresses and "localhost", which
+ * no other site can own.
+ *
+ * This file links without a server, for the fuzzer.
  */
 #include "postgres.h"
 
@@ -49,7 +51,7 @@ guard_allows_host(const char *host, const char *allowed_hosts)
 			is_listed(name, allowed_hosts));
 }
 
-/* Either scheme, since a proxy in front may be what speaks TLS. */
+/* Our own pages are allowed under either scheme, since a proxy in front may add TLS. */
 bool
 guard_allows_origin(const char *origin, const char *host, const char *allowed_origins)
 {

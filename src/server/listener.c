@@ -1,9 +1,9 @@
 /*
  * listener.c
- *		The listening socket, and the files that TLS needs.
+ *		Opening the listening socket, and reading the TLS files.
  *
- * A mistake in our settings must not keep the database from starting, nor fill
- * its log with one restart after another.
+ * A mistake in the HTTP settings must not keep the database from starting, nor fill its log
+ * with one restart after another. So it is logged once, and the worker exits or waits.
  */
 #include "postgres.h"
 
@@ -27,7 +27,7 @@
 
 COMPAT_NORETURN static void give_up(const char *reason, const char *hint);
 
-/* The settings that it is for change only with a restart. */
+/* Exit with status 0, which is not restarted: only a server restart can change these settings. */
 static void
 give_up(const char *reason, const char *hint)
 {
@@ -35,9 +35,8 @@ give_up(const char *reason, const char *hint)
 	proc_exit(0);
 }
 
-/* A certificate that was renewed badly must not cost the database a restart. */
 void
-listener_await_files(const char *reason, const char *hint)
+listener_restart_on_reload(const char *reason, const char *hint)
 {
 	ereport(WARNING, errmsg(NO_HTTP, reason), errhint("%s", hint),
 			errdetail("It tries again when the configuration is reloaded."));
@@ -46,6 +45,7 @@ listener_await_files(const char *reason, const char *hint)
 	proc_exit(1);
 }
 
+/* Parse catalog.http_listen, which is a numeric address or "localhost", and a port. */
 static struct addrinfo *
 resolve_address(void)
 {
@@ -81,7 +81,7 @@ is_loopback(const struct addrinfo *address)
 	return ntohl(((struct sockaddr_in *) address->ai_addr)->sin_addr.s_addr) >> 24 == 127;
 }
 
-/* On failure, errno says why. */
+/* Return PGINVALID_SOCKET on failure, with errno set. Several workers share one port. */
 static pgsocket
 listen_on(const struct addrinfo *address)
 {
@@ -133,12 +133,13 @@ listener_read_pem(const char *setting, const char *path, bool is_key)
 	char *text;
 
 	if (file == NULL || fstat(fileno(file), &status) != 0)
-		listener_await_files(
+		listener_restart_on_reload(
 			psprintf("could not read %s \"%s\": %m", setting, path),
 			"TLS needs both files.  A relative path starts at the data directory.");
 	if (is_key && (status.st_mode & S_IRWXO) != 0)
-		listener_await_files(psprintf("every user has access to the private key \"%s\"", path),
-							 "Give it the permissions 0600 or 0640.");
+		listener_restart_on_reload(
+			psprintf("every user has access to the private key \"%s\"", path),
+			"Give it the permissions 0600 or 0640.");
 
 	length = Min(status.st_size, MEBIBYTE);
 	text = palloc(length + 1);

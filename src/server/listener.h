@@ -1,17 +1,24 @@
 /*
  * listener.h
- *		The listening socket, and the files that TLS needs.
+ *		Opening the listening socket, and reading the TLS files.
  */
 #ifndef CATALOG_LISTENER_H
 #define CATALOG_LISTENER_H
 
 #include "base/compat.h"
 
-/* It waits while the port is taken.  A mistake in the address ends the process for good. */
+/*
+ * Return the listening socket, waiting while the port is in use. If the address is invalid
+ * or unsafe, log that and exit without being restarted.
+ */
 extern pgsocket listener_open(void);
 
-/* These log what is wrong with the files, and at the next reload make way for a new process. */
+/* Return a PEM file's text. If it is unreadable or an exposed key, call the function below. */
 extern char *listener_read_pem(const char *setting, const char *path, bool is_key);
-extern COMPAT_NORETURN void listener_await_files(const char *reason, const char *hint);
+/*
+ * Log a problem with the TLS files, wait for a configuration reload, and exit to be
+ * restarted. So a badly renewed certificate can be replaced without restarting the database.
+ */
+extern COMPAT_NORETURN void listener_restart_on_reload(const char *reason, const char *hint);
 
 #endif

@@ -1,9 +1,9 @@
 /*
  * mcp.c
- *		MCP over stateless Streamable HTTP.
+ *		Answering MCP requests, over stateless Streamable HTTP.
  *
- * The tools and their descriptions are in SQL: a tool is the function
- * catalog_http.tool_<name>, or tool_<name>_<action> if it has actions.
+ * mcp_message.c parses the request. The tools and their descriptions are written in SQL: a
+ * tool is the function catalog_http.tool_<name>, or tool_<name>_<action> if it has actions.
  */
 #include "postgres.h"
 
@@ -13,11 +13,11 @@
 #include "json/jsonb_build.h"
 #include "json/jsonb_values.h"
 #include "json/jsonc.h"
-#include "server/abridge.h"
 #include "server/failure.h"
 #include "server/functions.h"
 #include "server/mcp.h"
 #include "server/mcp_message.h"
+#include "server/shorten.h"
 #include "text/utf8.h"
 
 #define SERVER_INFO "{\"name\": \"catalog\", \"version\": \"" CATALOG_VERSION "\"}"
@@ -32,11 +32,12 @@
 typedef struct ToolCall
 {
 	const McpMessage *message;
-	Jsonb *tool; /* what catalog_http.tool_facts knows of it */
-	const char *result;
+	Jsonb *tool;		/* the tool's description, from catalog_http.tool_facts */
+	const char *result; /* JSON, or the text of an error */
 	bool failed;
 } ToolCall;
 
+/* Return the SQL function for a call, and remove "action" from the arguments if it is used. */
 static Function *
 function_of_action(const ToolCall *call, Jsonb **arguments)
 {
@@ -61,23 +62,31 @@ run_tool(void *argument)
 	ToolCall *call = argument;
 	Jsonb *arguments = jsonb_of_text(call->message->arguments);
 	Function *function = function_of_action(call, &arguments);
-	Portion portion = abridge_take_portion(&arguments, member_string(call->tool, "for_the_rest"));
+	ResultPart wanted =
+		shorten_take_arguments(&arguments, member_string(call->tool, "for_the_rest"));
 	Jsonb *result = function_call(function, arguments);
 
 	if (result == NULL)
 		elog(ERROR, "tool \"%s\" gave no result", call->message->tool);
 
-	/* A statement that failed at its source is still recorded as a call. */
+	/*
+	 * A statement that fails at its source returns the error as a result, so that the record
+	 * of the call is committed.
+	 */
 	call->failed = member_of(result, "sqlstate") != NULL;
-	call->result = abridge(result, &portion);
+	call->result = shorten_result(result, &wanted);
 }
 
+/*
+ * Run a tool in a subtransaction, and write its result. MCP reports a tool's error as a
+ * result with isError. Only the need for a later queue aborts the whole request.
+ */
 static void
 write_call(StringInfo out, ToolCall *call)
 {
 	ErrorData *error = run_in_subtransaction(run_tool, call, SUBTRANSACTION_COMMIT);
 
-	if (error != NULL && functions_are_in_wrong_lane())
+	if (error != NULL && functions_need_later_queue())
 		ReThrowError(error);
 	if (error != NULL)
 	{
@@ -93,6 +102,7 @@ write_call(StringInfo out, ToolCall *call)
 	appendStringInfo(out, "}], \"isError\": %s", call->failed ? "true" : "false");
 }
 
+/* Write the members of a successful answer's "result". That of a ping has none. */
 static void
 write_result(StringInfo out, ToolCall *call)
 {
@@ -122,6 +132,7 @@ write_result(StringInfo out, ToolCall *call)
 	}
 }
 
+/* Write the JSON-RPC response to one message. */
 static void
 write_answer(StringInfo out, McpMessage *message)
 {

@@ -1,10 +1,11 @@
 /*
  * mcp_message.c
- *		Reading MCP's JSON-RPC messages, of either era of the protocol.
+ *		Parsing and validating MCP's JSON-RPC messages.
  *
- * A modern message carries its protocol version itself, and repeats some of its
- * fields in headers.  A legacy client shakes hands first, of which we keep
- * nothing.  Nothing here needs a running server.
+ * A modern message carries its own protocol version, and repeats some of its fields in HTTP
+ * headers. A legacy client first sends "initialize", which is answered but not remembered.
+ *
+ * This file links without a server, for the fuzzer.
  */
 #include "postgres.h"
 
@@ -26,6 +27,7 @@
 #define RPC_HEADER_MISMATCH (-32020)
 #define RPC_UNSUPPORTED_VERSION (-32022)
 
+/* What each method is in the legacy and in the modern protocol. */
 static const struct
 {
 	const char *name;
@@ -54,11 +56,12 @@ excerpt(const char *text)
 }
 
 static void
-refuse_with(McpMessage *message, int status, int code, const char *text, const char *more)
+refuse_with(McpMessage *message, int status, int code, const char *text, const char *extra_members)
 {
 	message->kind = MCP_REFUSED;
 	message->status = status;
-	message->error = psprintf("{\"code\": %d, \"message\": %s%s}", code, quoted(text), more);
+	message->error =
+		psprintf("{\"code\": %d, \"message\": %s%s}", code, quoted(text), extra_members);
 }
 
 void
@@ -98,9 +101,9 @@ is_object(JsonValue *value)
 	return json_object_is_type(value, json_type_object);
 }
 
-/* A header may give its value as =?base64?...?= */
+/* A header may give its value as it is, or encoded as =?base64?...?= */
 static bool
-header_says(const char *header, const char *value)
+header_matches(const char *header, const char *value)
 {
 	int length;
 	char *encoded;
@@ -115,19 +118,20 @@ header_says(const char *header, const char *value)
 		   strcmp(header, psprintf("=?base64?%s?=", encoded)) == 0;
 }
 
+/* Refuse a modern message if it lacks its metadata, or if its headers differ from its body. */
 static void
 check_modern(const Request *request, const char *method, JsonValue *params, McpMessage *message)
 {
 	JsonValue *meta = jsonc_member(params, "_meta");
 	const char *version = jsonc_text(jsonc_member(meta, META "protocolVersion"));
 	const char *name = jsonc_text(jsonc_member(params, "name"));
-	const char *unlike = NULL;
+	const char *mismatched = NULL;
 
 	if (!same_text(request->headers[HEADER_MCP_METHOD], method))
-		unlike = "Mcp-Method";
+		mismatched = "Mcp-Method";
 	else if (strcmp(method, "tools/call") == 0 && name != NULL &&
-			 !header_says(request->headers[HEADER_MCP_NAME], name))
-		unlike = "Mcp-Name";
+			 !header_matches(request->headers[HEADER_MCP_NAME], name))
+		mismatched = "Mcp-Name";
 
 	if (version == NULL || !is_object(jsonc_member(meta, META "clientCapabilities")))
 		mcp_refuse(message, 400, RPC_INVALID_PARAMS,
@@ -137,9 +141,9 @@ check_modern(const Request *request, const char *method, JsonValue *params, McpM
 				   "the header MCP-Protocol-Version is missing, or differs from the body");
 	else if (strcmp(version, MCP_MODERN) != 0)
 		refuse_version(message, version);
-	else if (unlike != NULL)
+	else if (mismatched != NULL)
 		mcp_refuse(message, 400, RPC_HEADER_MISMATCH,
-				   psprintf("the header %s is missing, or differs from the body", unlike));
+				   psprintf("the header %s is missing, or differs from the body", mismatched));
 }
 
 static void
@@ -172,7 +176,7 @@ read_method(const char *method, JsonValue *params, McpMessage *message)
 			message->kind = message->is_modern ? methods[i].modern : methods[i].legacy;
 	}
 
-	/* To a legacy client, 404 means that its session has ended. */
+	/* A legacy client would take a 404 to mean that its session has ended. */
 	if (message->kind == MCP_REFUSED)
 		mcp_refuse(message, message->is_modern ? 404 : 200, RPC_NO_SUCH_METHOD,
 				   psprintf("there is no method \"%s\"", excerpt(method)));
@@ -194,7 +198,10 @@ read_message(const Request *request, JsonValue *value, McpMessage *message)
 	if (json_object_is_type(id, json_type_string) || json_object_is_type(id, json_type_int))
 		message->id = json_of(id);
 
-	/* A client that was told our versions may try again with any of them. */
+	/*
+	 * A version in the body marks a modern message, unless the header and the body agree on
+	 * a legacy one: a client that was sent our list of versions may retry with any of them.
+	 */
 	message->is_modern =
 		same_text(header, MCP_MODERN) ||
 		(declared != NULL && !(is_legacy(header) && same_text(header, jsonc_text(declared))));
@@ -219,13 +226,13 @@ mcp_read(const Request *request, McpBatch *batch)
 {
 	const char *version = request->headers[HEADER_MCP_VERSION];
 	const char *text = body_text(request);
-	JsonProblem flaw;
+	JsonProblem json_problem;
 	JsonValue *root;
 
 	*batch = (McpBatch){.count = 1};
-	if (!jsonc_parse(text, strlen(text), &root, &flaw))
+	if (!jsonc_parse(text, strlen(text), &root, &json_problem))
 		mcp_refuse(batch->messages, 400, RPC_PARSE_ERROR,
-				   psprintf("the body is not JSON: %s", flaw.cause));
+				   psprintf("the body is not JSON: %s", json_problem.cause));
 	else if (jsonc_length(root) == 0)
 		read_message(request, root, batch->messages);
 	else if ((version != NULL && strcmp(version, LAST_WITH_BATCHES) != 0) ||

@@ -1,6 +1,6 @@
 /*
  * message.h
- *		A request and a response, apart from the connection that carries them.
+ *		A request and a response, independent of the connection that carries them.
  */
 #ifndef CATALOG_MESSAGE_H
 #define CATALOG_MESSAGE_H
@@ -8,8 +8,8 @@
 #define JSON_TYPE "application/json"
 #define PROBLEM_TYPE "application/problem+json"
 
-/* The headers that are still needed once a request has left its connection. */
-typedef enum Header
+/* The headers that are needed to answer a request, and so are sent on to an executor. */
+typedef enum RequestHeader
 {
 	HEADER_AUTHORIZATION,
 	HEADER_CONTENT_ENCODING,
@@ -17,34 +17,38 @@ typedef enum Header
 	HEADER_MCP_METHOD,
 	HEADER_MCP_NAME,
 	HEADER_COUNT
-} Header;
+} RequestHeader;
 
 typedef struct Request
 {
 	const char *method;				   /* GET for HEAD */
 	const char *target;				   /* the path and query, as they were sent */
 	const char *headers[HEADER_COUNT]; /* NULL when absent */
-	const char *body;				   /* terminated, but it may hold any byte */
-	size_t length;
-	bool charged; /* already counted against its token's rate */
+	const char *body;				   /* followed by a NUL, but may contain any byte */
+	size_t length;					   /* of the body */
+	bool charged;					   /* already counted against its token's rate limit */
 } Request;
 
-/* Where a request runs.  Each is for longer waits than the one before. */
+/*
+ * The queue in which a request runs. Each later one is for longer waits. A request starts
+ * again in a later queue when it turns out to need one.
+ */
 typedef enum Lane
 {
-	LANE_QUICK, /* in the HTTP worker itself; the others are in an executor */
-	LANE_READ,
-	LANE_WRITE,
-	LANE_SOURCE /* it waits on another system */
+	LANE_QUICK, /* runs at once in the HTTP worker; the others wait for an executor */
+	LANE_READ,	/* a read that was too slow for the worker */
+	LANE_WRITE, /* a write, or any request with a large or compressed body */
+	LANE_SOURCE /* waits for another system */
 } Lane;
 
+/* A status of 0 means that nothing was done, and the request must be run again. */
 typedef struct Response
 {
-	int status; /* 0 if nothing was done, and the request must go to "lane" */
-	Lane lane;
-	const char *type;
+	int status;		  /* the HTTP status, or 0 */
+	Lane lane;		  /* the queue that the request needs, or needed */
+	const char *type; /* the Content-Type */
 	const char *body;
-	const char *header_name; /* one more header, or NULL */
+	const char *header_name; /* one more header: a string constant, or NULL */
 	const char *header_value;
 } Response;
 

@@ -1,9 +1,11 @@
 /*
  * portal.c
- *		The portal's files, which need no token.
+ *		Finding the portal's static files, which are served without a token.
  *
- * Every state of the portal has an address, and all of those get index.html.
- * Nothing here needs a running server.
+ * Paths under /assets name files. Every other path gets index.html, because the portal is a
+ * single page that does its own routing.
+ *
+ * This file links without a server, for the fuzzer.
  */
 #include "postgres.h"
 
@@ -39,6 +41,7 @@ media_type(const char *name)
 	return "application/octet-stream";
 }
 
+/* Does an Accept-Encoding header list gzip, with a weight other than zero? */
 static bool
 accepts_gzip(const char *header)
 {
@@ -72,6 +75,7 @@ open_regular(const char *path, PortalFile *file)
 	return true;
 }
 
+/* Open a file or its .gz copy. A name that could leave the folder, or is hidden, is refused. */
 static bool
 open_named(const char *folder, const char *name, bool gzip, PortalFile *file)
 {

@@ -1,6 +1,6 @@
 /*
  * portal.h
- *		The portal's files, which need no token.
+ *		Finding the portal's static files, which are served without a token.
  */
 #ifndef CATALOG_PORTAL_H
 #define CATALOG_PORTAL_H
@@ -10,14 +10,14 @@
 
 typedef struct PortalFile
 {
-	int descriptor; /* the caller's to close */
+	int descriptor; /* the caller must close it */
 	off_t size;
 	const char *type;
-	bool is_gzip;
-	bool is_immutable;
+	bool is_gzip;	   /* it is the precompressed copy */
+	bool is_immutable; /* its name has a hash of its content, so it can be cached for ever */
 } PortalFile;
 
-/* False if there is none, and then *refusal says so.  The header may be NULL. */
+/* Open the file for a path, or return false and set *refusal. accept_encoding may be NULL. */
 extern bool portal_open(const char *share_folder, const Target *target, const char *accept_encoding,
 						PortalFile *file, Response *refusal);
 

@@ -1,6 +1,6 @@
 /*
  * problem.c
- *		Errors as HTTP shows them: RFC 9457.
+ *		Error responses in the format of RFC 9457, and the HTTP status of each SQLSTATE.
  */
 #include "postgres.h"
 
@@ -10,7 +10,7 @@
 #include "server/problem.h"
 #include "text/utf8.h"
 
-/* An entry is for one SQLSTATE, or for a whole class.  The first that fits decides. */
+/* An entry is for one SQLSTATE or for a whole class. The first match applies. */
 static const struct
 {
 	int code;
@@ -47,6 +47,7 @@ problem_status(int sqlerrcode)
 
 	if (!problem_has_sqlstate(sqlerrcode))
 	{
+		/* The last three characters of the code are the digits of the status. */
 		for (int i = 2; i < 5; i++)
 			status = status * 10 + PGUNSIXBIT(sqlerrcode >> (6 * i)) - '0';
 		return status;

@@ -1,6 +1,6 @@
 /*
  * reply.c
- *		Handing a response to libmicrohttpd, with the headers that all of ours have.
+ *		Handing a response to libmicrohttpd, with its security and caching headers.
  */
 #include "postgres.h"
 
@@ -18,23 +18,25 @@
 	"frame-ancestors 'none'"
 #define DATA_POLICY "default-src 'none'; frame-ancestors 'none'"
 
+/* A NULL name or value adds nothing. */
 static void
-add(struct MHD_Response *reply, const char *name, const char *value)
+add_header(struct MHD_Response *reply, const char *name, const char *value)
 {
 	if (name != NULL && value != NULL)
 		(void) MHD_add_response_header(reply, name, value);
 }
 
+/* Add the headers that every response has, pass it to libmicrohttpd, and count it. */
 static enum MHD_Result
-queue(struct MHD_Connection *connection, int status, struct MHD_Response *reply)
+send_reply(struct MHD_Connection *connection, int status, struct MHD_Response *reply)
 {
 	enum MHD_Result result;
 
-	add(reply, "X-Content-Type-Options", "nosniff");
-	add(reply, "Connection", client_is_surplus(connection) ? "close" : NULL);
+	add_header(reply, "X-Content-Type-Options", "nosniff");
+	add_header(reply, "Connection", client_is_over_limit(connection) ? "close" : NULL);
 	result = MHD_queue_response(connection, status, reply);
 	MHD_destroy_response(reply);
-	client_enter(connection, STAGE_ANSWERING);
+	client_set_stage(connection, STAGE_ANSWERING);
 	shared_count_response(status);
 	return result;
 }
@@ -48,17 +50,17 @@ reply_with(struct MHD_Connection *connection, const Response *response, const ch
 
 	if (reply == NULL)
 		return MHD_NO;
-	add(reply, "Content-Type", response->type);
-	add(reply, "Cache-Control", "no-store");
-	add(reply, "Content-Security-Policy", DATA_POLICY);
-	add(reply, response->header_name, response->header_value);
+	add_header(reply, "Content-Type", response->type);
+	add_header(reply, "Cache-Control", "no-store");
+	add_header(reply, "Content-Security-Policy", DATA_POLICY);
+	add_header(reply, response->header_name, response->header_value);
 	if (origin != NULL)
 	{
-		add(reply, "Access-Control-Allow-Origin", origin);
-		add(reply, "Access-Control-Allow-Methods", "GET, POST, PUT, DELETE");
-		add(reply, "Access-Control-Expose-Headers", response->header_name);
+		add_header(reply, "Access-Control-Allow-Origin", origin);
+		add_header(reply, "Access-Control-Allow-Methods", "GET, POST, PUT, DELETE");
+		add_header(reply, "Access-Control-Expose-Headers", response->header_name);
 	}
-	return queue(connection, response->status, reply);
+	return send_reply(connection, response->status, reply);
 }
 
 enum MHD_Result
@@ -81,12 +83,12 @@ reply_with_portal(struct MHD_Connection *connection, const Target *target)
 		close(file.descriptor);
 		return MHD_NO;
 	}
-	add(reply, "Content-Type", file.type);
-	add(reply, "Content-Encoding", file.is_gzip ? "gzip" : NULL);
-	add(reply, "Vary", "Accept-Encoding");
-	add(reply, "Cache-Control",
-		file.is_immutable ? "public, max-age=31536000, immutable" : "no-cache");
-	add(reply, "Content-Security-Policy", PORTAL_POLICY);
-	add(reply, "Referrer-Policy", "same-origin");
-	return queue(connection, 200, reply);
+	add_header(reply, "Content-Type", file.type);
+	add_header(reply, "Content-Encoding", file.is_gzip ? "gzip" : NULL);
+	add_header(reply, "Vary", "Accept-Encoding");
+	add_header(reply, "Cache-Control",
+			   file.is_immutable ? "public, max-age=31536000, immutable" : "no-cache");
+	add_header(reply, "Content-Security-Policy", PORTAL_POLICY);
+	add_header(reply, "Referrer-Policy", "same-origin");
+	return send_reply(connection, 200, reply);
 }

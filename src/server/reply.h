@@ -1,6 +1,6 @@
 /*
  * reply.h
- *		Handing a response to libmicrohttpd, with the headers that all of ours have.
+ *		Handing a response to libmicrohttpd, with its security and caching headers.
  */
 #ifndef CATALOG_REPLY_H
 #define CATALOG_REPLY_H
@@ -10,9 +10,14 @@
 #include "server/message.h"
 #include "server/target.h"
 
-/* "origin" is that of a page that may read the answer, or NULL.  The body is not copied. */
+/*
+ * Send a response. "origin" is the allowed Origin that gets CORS headers, or NULL. The body
+ * is not copied, so it must last until the request has ended.
+ */
 extern enum MHD_Result reply_with(struct MHD_Connection *connection, const Response *response,
 								  const char *origin);
+
+/* Send the portal's file for this path. */
 extern enum MHD_Result reply_with_portal(struct MHD_Connection *connection, const Target *target);
 
 #endif

@@ -1,10 +1,8 @@
 /*
  * rest.c
- *		What each kind of route does.
+ *		Running a matched route: building its arguments, and calling its SQL function.
  */
 #include "postgres.h"
-
-#include <ctype.h>
 
 #include "json/arguments.h"
 #include "json/jsonb_build.h"
@@ -14,10 +12,10 @@
 #include "server/body.h"
 #include "server/functions.h"
 #include "server/mcp.h"
-#include "server/probes.h"
 #include "server/problem.h"
 #include "server/rest.h"
 #include "server/shared.h"
+#include "server/tokenless.h"
 
 static Response
 jsonb_response(int status, Jsonb *value)
@@ -26,7 +24,7 @@ jsonb_response(int status, Jsonb *value)
 		status, value == NULL ? "null" : JsonbToCString(NULL, &value->root, (int) VARSIZE(value)));
 }
 
-/* What was made, or is to be polled, has its address in a header too. */
+/* A NULL result is a 404. A 201 or 202 repeats the result's "url" as its Location. */
 static Response
 found_response(int status, Jsonb *value)
 {
@@ -63,7 +61,7 @@ named_arguments(const Request *request)
 	return arguments;
 }
 
-/* A name that is given more than once has an array for its value. */
+/* Add the query's parameters to the open object. One that is repeated becomes an array. */
 static void
 build_parameters(Builder *out, const Target *target)
 {
@@ -85,7 +83,10 @@ build_parameters(Builder *out, const Target *target)
 	}
 }
 
-/* A function takes the body whole if it has an argument "body", and else member by member. */
+/*
+ * Combine the query, the body and the path's placeholder into named arguments. A function
+ * with an argument "body" gets the whole body in it, and any other gets the body's members.
+ */
 static Jsonb *
 route_arguments(const Request *request, const Match *match)
 {
@@ -113,6 +114,7 @@ call_route(const Request *request, const Match *match)
 	return function_call(function_named(match->route->name), route_arguments(request, match));
 }
 
+/* Answer /api/v1/rpc/{name}. Only for a fetch does a NULL result mean 404. */
 static Response
 call_public(const Request *request, const char *name)
 {
@@ -122,7 +124,7 @@ call_public(const Request *request, const char *name)
 	return strcmp(name, "fetch") == 0 ? found_response(200, result) : jsonb_response(200, result);
 }
 
-/* RFC 6266.  The name is a user's text. */
+/* The filename is a user's text, so it is percent-encoded as RFC 6266 describes. */
 static const char *
 attachment_header(const char *filename)
 {
@@ -139,14 +141,15 @@ download(Jsonb *document)
 					  .header_value = attachment_header(member_string(document, "filename"))};
 }
 
+/* Join the HTTP server's own metrics and those that SQL computed. */
 static Response
-metrics(Jsonb *of_catalog)
+metrics(Jsonb *catalog_metrics)
 {
 	StringInfoData out;
 
 	initStringInfo(&out);
 	shared_write_metrics(&out);
-	appendStringInfoString(&out, string_of_jsonb(of_catalog));
+	appendStringInfoString(&out, string_of_jsonb(catalog_metrics));
 	return (Response){
 		.status = 200, .type = "text/plain; version=0.0.4; charset=utf-8", .body = out.data};
 }
@@ -157,9 +160,9 @@ rest_answer(const Request *request, const Match *match)
 	switch (match->route->handler)
 	{
 		case HANDLE_READINESS:
-			return probe_readiness();
+			return answer_readiness();
 		case HANDLE_OPENAPI:
-			return probe_openapi();
+			return answer_openapi();
 		case HANDLE_RPC:
 			return call_public(request, match->placeholder.value);
 		case HANDLE_MCP:

@@ -1,13 +1,13 @@
 /*
  * rest.h
- *		What each kind of route does.
+ *		Running a matched route: building its arguments, and calling its SQL function.
  */
 #ifndef CATALOG_REST_H
 #define CATALOG_REST_H
 
 #include "server/routes.h"
 
-/* Within a transaction, which has the token's role if the route needs one. */
+/* Call this in a transaction, which runs as the token's role if the route needs a token. */
 extern Response rest_answer(const Request *request, const Match *match);
 
 #endif

@@ -1,10 +1,10 @@
 /*
  * serve.c
- *		Answering a request in one transaction, as its token's role.
+ *		Running a request in one transaction, as its token's role.
  *
- * The role is a setting of that transaction alone, and is locked as within a
- * SECURITY DEFINER function, so no SQL can change it and none of it outlasts the
- * commit or the abort.
+ * The process is connected as a superuser, and sets "role" for the one transaction. It then
+ * locks the role as a SECURITY DEFINER function does, so that no SQL can change it. The
+ * commit or abort restores both.
  */
 #include "postgres.h"
 
@@ -28,7 +28,7 @@
 #include "server/shared.h"
 #include "text/duration.h"
 
-/* A source has the time limits of its connection. */
+/* A call to a source has no limit here, because its connection has timeouts of its own. */
 static const int time_limit_ms[] = {[LANE_QUICK] = 25,
 									[LANE_READ] = 2 * MINUTE_MS,
 									[LANE_WRITE] = 10 * MINUTE_MS,
@@ -40,21 +40,25 @@ set_for_transaction(const char *setting, const char *value)
 	set_config_option(setting, value, PGC_SUSET, PGC_S_SESSION, GUC_ACTION_LOCAL, true, 0, false);
 }
 
+/*
+ * Return the request's token, and count the request against its rate limit, only once
+ * however often it is run. Raise a 401 or a 429 if it is refused.
+ */
 static BearerToken
-admit(Request *request)
+authenticate(Request *request)
 {
 	const char *secret = guard_bearer(request->headers[HEADER_AUTHORIZATION]);
-	const char *flaw;
+	const char *reason;
 	BearerToken token;
 
 	if (secret == NULL)
 		ereport(
 			ERROR, errstatus(401), errmsg("the request has no bearer token"),
 			errhint("Send \"Authorization: Bearer <token>\"; catalog_create_token() makes one."));
-	flaw = token_authenticate(secret, &token);
-	if (flaw != NULL)
-		ereport(ERROR, errstatus(401), errmsg("the token %s", flaw));
-	if (!request->charged && !shared_charge(token.id))
+	reason = token_authenticate(secret, &token);
+	if (reason != NULL)
+		ereport(ERROR, errstatus(401), errmsg("the token %s", reason));
+	if (!request->charged && !shared_charge_token(token.id))
 		ereport(
 			ERROR, errstatus(429),
 			errmsg("the token has made more than %d requests a second", setting_http_rate_limit),
@@ -66,13 +70,14 @@ admit(Request *request)
 static Response
 answer_as_token(Request *request, const Match *match)
 {
-	BearerToken token = admit(request);
+	BearerToken token = authenticate(request);
 	Response response;
 	int security_context;
 	Oid user;
 
 	set_for_transaction("role", token.role_name);
 	GetUserIdAndSecContext(&user, &security_context);
+	/* The role is set by name, and another role may have taken that name since the check. */
 	if (user != token.role)
 		ereport(ERROR, errstatus(401), errmsg("the token's role has changed"));
 	SetUserIdAndSecContext(user, security_context | SECURITY_LOCAL_USERID_CHANGE);
@@ -82,6 +87,7 @@ answer_as_token(Request *request, const Match *match)
 	return response;
 }
 
+/* The route is matched again, because an executor receives only the request. */
 static Response
 answer_request(Request *request)
 {
@@ -96,17 +102,19 @@ answer_request(Request *request)
 }
 
 static Response
-only_admit(Request *request)
+only_authenticate(Request *request)
 {
-	admit(request);
+	authenticate(request);
 	return (Response){0};
 }
 
+/* Start the transaction, with the time limit of its queue, and allow cancels. */
 static void
-begin(Lane lane)
+begin_transaction(Lane lane)
 {
 	MemoryContext context = CurrentMemoryContext;
 
+	Assert(!IsTransactionState());
 	QueryCancelPending = false;
 	QueryCancelHoldoffCount = 0;
 	if (time_limit_ms[lane] > 0)
@@ -120,19 +128,21 @@ begin(Lane lane)
 	functions_begin(lane);
 }
 
+/* Stop the time limit and hold off cancels, so that neither can interrupt the commit or abort. */
 static void
-stop_the_clock(void)
+disable_cancels(void)
 {
 	disable_timeout(STATEMENT_TIMEOUT, false);
 	QueryCancelHoldoffCount = 1;
 	QueryCancelPending = false;
 }
 
+/* A request that needs a later queue, or ran out of time in the worker, is to be run again. */
 static Response
 response_to_error(const ErrorData *error, Lane lane)
 {
-	if (functions_are_in_wrong_lane())
-		return (Response){.lane = functions_wanted_lane()};
+	if (functions_need_later_queue())
+		return (Response){.lane = functions_needed_queue()};
 	if (lane == LANE_QUICK && error->sqlerrcode == ERRCODE_QUERY_CANCELED)
 		return (Response){.lane = LANE_READ};
 	return failure_response(error);
@@ -144,6 +154,10 @@ copy_to(MemoryContext context, const char *text)
 	return text != NULL ? MemoryContextStrdup(context, text) : NULL;
 }
 
+/*
+ * Run a step in a transaction of its own, and turn any error into a response. Only the
+ * response is copied to the caller's memory context; all else is freed.
+ */
 static Response
 in_transaction(Response (*step)(Request *), Request *request, Lane lane)
 {
@@ -151,20 +165,20 @@ in_transaction(Response (*step)(Request *), Request *request, Lane lane)
 	MemoryContext scratch = scratch_begin();
 	ErrorData *volatile error = NULL;
 	Response *response = palloc(sizeof(Response));
-	Response kept;
+	Response result;
 
 	PG_TRY();
 	{
-		begin(lane);
+		begin_transaction(lane);
 		*response = step(request);
-		stop_the_clock();
+		disable_cancels();
 		PopActiveSnapshot();
 		CommitTransactionCommand();
 	}
 	PG_CATCH();
 	{
 		HOLD_INTERRUPTS();
-		stop_the_clock();
+		disable_cancels();
 		MemoryContextSwitchTo(scratch);
 		error = CopyErrorData();
 		FlushErrorState();
@@ -176,14 +190,15 @@ in_transaction(Response (*step)(Request *), Request *request, Lane lane)
 	MemoryContextSwitchTo(scratch);
 	token_set_acting(NULL);
 	pgstat_report_activity(STATE_IDLE, NULL);
-	kept = error != NULL ? response_to_error(error, lane) : *response;
-	if (kept.status != 0)
-		kept.lane = functions_wanted_lane();
-	kept.type = copy_to(caller, kept.type);
-	kept.body = copy_to(caller, kept.body);
-	kept.header_value = copy_to(caller, kept.header_value);
+	result = error != NULL ? response_to_error(error, lane) : *response;
+	if (result.status != 0)
+		result.lane = functions_needed_queue();
+	/* header_name is always a string constant, and needs no copy. */
+	result.type = copy_to(caller, result.type);
+	result.body = copy_to(caller, result.body);
+	result.header_value = copy_to(caller, result.header_value);
 	scratch_end(scratch);
-	return kept;
+	return result;
 }
 
 Response
@@ -193,7 +208,7 @@ serve(Request *request, Lane lane)
 }
 
 Response
-serve_admit(Request *request)
+serve_check_token(Request *request)
 {
-	return in_transaction(only_admit, request, LANE_QUICK);
+	return in_transaction(only_authenticate, request, LANE_QUICK);
 }

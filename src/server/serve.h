@@ -1,16 +1,19 @@
 /*
  * serve.h
- *		Answering a request in one transaction, as its token's role.
+ *		Running a request in one transaction, as its token's role.
  */
 #ifndef CATALOG_SERVE_H
 #define CATALOG_SERVE_H
 
 #include "server/message.h"
 
-/* These raise no error.  The response is in the current memory context. */
+/*
+ * Run a request with the limits of this queue. An error becomes the response, which is in
+ * the current memory context. A status of 0 asks to be run again, in the queue given.
+ */
 extern Response serve(Request *request, Lane lane);
 
-/* Only check the token, and quickly.  The response has no status unless it is a refusal. */
-extern Response serve_admit(Request *request);
+/* Check only the token and its rate limit. The status is 0 unless the request is refused. */
+extern Response serve_check_token(Request *request);
 
 #endif

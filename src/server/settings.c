@@ -1,6 +1,6 @@
 /*
  * settings.c
- *		The HTTP server's settings, and its start.
+ *		The settings catalog.http_*, which docs/rest.md describes for users.
  */
 #include "postgres.h"
 
@@ -8,8 +8,6 @@
 #include "utils/guc.h"
 
 #include "server/settings.h"
-#include "server/shared.h"
-#include "worker/process.h"
 
 char *setting_http_listen;
 char *setting_http_database;
@@ -33,10 +31,10 @@ define_text(const char *name, const char *description, char **variable, const ch
 							   GUC_SUPERUSER_ONLY, NULL, NULL, NULL);
 }
 
-static void
-define_settings(void)
+void
+server_define_settings(void)
 {
-	/* A library that a session loads may not define a setting of the server's start. */
+	/* PostgreSQL lets only a preloaded library define a PGC_POSTMASTER setting. */
 	GucContext at_start =
 		process_shared_preload_libraries_in_progress ? PGC_POSTMASTER : PGC_SIGHUP;
 
@@ -76,39 +74,4 @@ define_settings(void)
 							"How many requests a token may make a second.", "Zero is no limit.",
 							&setting_http_rate_limit, 200, 0, 1000000, PGC_SIGHUP, 0, NULL, NULL,
 							NULL);
-}
-
-static void
-register_processes(const char *role, const char *entry_point, int count)
-{
-	BackgroundWorker process = process_describe(role, entry_point);
-
-	process.bgw_start_time = BgWorkerStart_ConsistentState;
-	process.bgw_restart_time = 1;
-	for (int i = 0; i < count; i++)
-	{
-		process.bgw_main_arg = Int32GetDatum(i);
-		process_register(&process);
-	}
-}
-
-void
-server_install(void)
-{
-	/* PostgreSQL's own launcher and ours, a scheduler and a scan worker. */
-	const int others = 4;
-
-	define_settings();
-	if (!process_shared_preload_libraries_in_progress || setting_http_listen[0] == '\0')
-		return;
-
-	if (setting_http_workers + setting_http_executors + others > max_worker_processes)
-		ereport(
-			WARNING,
-			errmsg("max_worker_processes is too low for the catalog's HTTP server and its scans"),
-			errhint("Raise it to at least %d.",
-					setting_http_workers + setting_http_executors + others));
-	shared_install();
-	register_processes("http worker", "catalog_http_worker_main", setting_http_workers);
-	register_processes("http executor", "catalog_http_executor_main", setting_http_executors);
 }

@@ -1,6 +1,6 @@
 /*
  * settings.h
- *		The HTTP server's settings, and its start.
+ *		The settings catalog.http_*.
  */
 #ifndef CATALOG_SERVER_SETTINGS_H
 #define CATALOG_SERVER_SETTINGS_H
@@ -22,13 +22,13 @@ extern int setting_http_header_timeout_ms;
 extern int setting_http_wait_timeout_ms;
 extern int setting_http_rate_limit;
 
+/* True if either file is set, so that forgetting the other is an error and not plain HTTP. */
 static inline bool
 server_uses_tls(void)
 {
 	return setting_http_tls_cert[0] != '\0' || setting_http_tls_key[0] != '\0';
 }
 
-/* For _PG_init.  It registers the processes if the library is preloaded and there is an address. */
-extern void server_install(void);
+extern void server_define_settings(void);
 
 #endif

@@ -1,6 +1,8 @@
 /*
  * shared.c
- *		What the HTTP server's processes share: executors' seats, rates and counts.
+ *		The HTTP server's shared memory: process slots, rate limits and counters.
+ *
+ * One spinlock protects the slots and the rate limits. The counts of responses are atomic.
  */
 #include "postgres.h"
 
@@ -17,41 +19,46 @@
 #include "server/settings.h"
 #include "server/shared.h"
 
-/* Tokens have consecutive ids, so two that are in use seldom meet in one meter. */
-#define METERS 4096
+/* A token's bucket is its id modulo this. Ids are consecutive, so active tokens seldom collide. */
+#define RATE_BUCKETS 4096
 #define BURST_USECS (2 * USECS_PER_SEC)
 #define STATUSES 600
 
-typedef struct Seat
+/* The slot of one worker or executor. */
+typedef struct ProcessSlot
 {
-	Latch *latch; /* NULL while it is empty */
-	int pid;	  /* an executor's */
-	Lane lane;	  /* of an executor's request; LANE_QUICK when it has none */
-	dsm_handle parcel;
-	int connections; /* a worker's */
-} Seat;
+	Latch *latch; /* NULL while no process has the slot */
+	int pid;
+	Lane lane;			/* the queue of an executor's request; LANE_QUICK while it is idle */
+	dsm_handle channel; /* the channel of an executor's request */
+	int connections;	/* a worker's open connections */
+} ProcessSlot;
 
-/* Each request moves the time on by its share of a second; it may run ahead by one burst. */
-typedef struct Meter
+/*
+ * The rate limit of one token. Each request moves paid_until forward by a second divided by
+ * the limit. A request is refused while paid_until is BURST_USECS or more ahead of the
+ * clock.
+ */
+typedef struct RateBucket
 {
 	int64 token_id;
 	TimestampTz paid_until;
-} Meter;
+} RateBucket;
 
-typedef struct Shared
+typedef struct HttpSharedState
 {
 	slock_t mutex;
-	Seat workers[MAX_HTTP_WORKERS];
-	Seat executors[MAX_HTTP_EXECUTORS];
-	Meter meters[METERS];
+	ProcessSlot workers[MAX_HTTP_WORKERS];
+	ProcessSlot executors[MAX_HTTP_EXECUTORS];
+	RateBucket buckets[RATE_BUCKETS];
 	pg_atomic_uint64 responses[STATUSES];
-} Shared;
+} HttpSharedState;
 
-static Shared *shared;
-static Seat *my_seat;
+static HttpSharedState *shared;
+static ProcessSlot *my_slot;
 
 static void
-adopt_shared(void *area)
+initialize_shared(void *area)
 {
 	shared = area;
 	SpinLockInit(&shared->mutex);
@@ -62,16 +69,16 @@ adopt_shared(void *area)
 void
 shared_install(void)
 {
-	shared_memory_reserve("catalog http", sizeof(Shared), adopt_shared);
+	shared_memory_reserve("catalog http", sizeof(HttpSharedState), initialize_shared);
 }
 
-/* Setting the latch of a process that has just left does no harm. */
+/* This reads the slots without the lock: it is harmless to set the latch of an exited process. */
 static void
 wake_workers(void)
 {
 	for (int i = 0; i < setting_http_workers; i++)
 	{
-		Latch *latch = ((volatile Seat *) &shared->workers[i])->latch;
+		Latch *latch = ((volatile ProcessSlot *) &shared->workers[i])->latch;
 
 		if (latch != NULL)
 			SetLatch(latch);
@@ -79,91 +86,95 @@ wake_workers(void)
 }
 
 static void
-set_my_seat(Seat seat)
+set_my_slot(ProcessSlot slot)
 {
+	Assert(my_slot != NULL);
 	SpinLockAcquire(&shared->mutex);
-	*my_seat = seat;
+	*my_slot = slot;
 	SpinLockRelease(&shared->mutex);
 	wake_workers();
 }
 
 static void
-leave_seat(int code, Datum unused)
+clear_my_slot(int code, Datum unused)
 {
-	set_my_seat((Seat){0});
+	set_my_slot((ProcessSlot){0});
 }
 
-/* The process is in its seat, and has no request. */
 void
-shared_finish_work(void)
+shared_set_idle(void)
 {
-	set_my_seat((Seat){.latch = MyLatch, .pid = MyProcPid});
+	set_my_slot((ProcessSlot){.latch = MyLatch, .pid = MyProcPid});
 }
 
 static void
-take_seat(Seat *seat)
+claim_slot(ProcessSlot *slot)
 {
-	my_seat = seat;
-	before_shmem_exit(leave_seat, (Datum) 0);
-	shared_finish_work();
+	Assert(my_slot == NULL);
+	my_slot = slot;
+	before_shmem_exit(clear_my_slot, (Datum) 0);
+	shared_set_idle();
 }
 
 void
-shared_seat_worker(int index)
+shared_claim_worker_slot(int index)
 {
-	take_seat(&shared->workers[index]);
+	Assert(index >= 0 && index < setting_http_workers);
+	claim_slot(&shared->workers[index]);
 }
 
 void
-shared_seat_executor(int index)
+shared_claim_executor_slot(int index)
 {
-	take_seat(&shared->executors[index]);
+	Assert(index >= 0 && index < setting_http_executors);
+	claim_slot(&shared->executors[index]);
 }
 
-/* With the mutex held.  -1 if there is none. */
+/* Return the lowest idle executor that the queue may use, or -1. The caller holds the mutex. */
 static int
-free_executor(Lane lane)
+find_free_executor(Lane lane)
 {
 	int found = -1;
-	int in_lane = 0;
+	int in_same_queue = 0;
 
 	for (int i = setting_http_executors - 1; i >= 0; i--)
 	{
-		const Seat *seat = &shared->executors[i];
+		const ProcessSlot *slot = &shared->executors[i];
 
-		in_lane += seat->lane == lane;
-		if (seat->latch != NULL && seat->lane == LANE_QUICK)
+		in_same_queue += slot->lane == lane;
+		if (slot->latch != NULL && slot->lane == LANE_QUICK)
 			found = i;
 	}
-	return in_lane < setting_http_executors - 1 ? found : -1;
+	return in_same_queue < setting_http_executors - 1 ? found : -1;
 }
 
 bool
-shared_has_room(Lane lane)
+shared_has_free_executor(Lane lane)
 {
 	int found;
 
 	SpinLockAcquire(&shared->mutex);
-	found = free_executor(lane);
+	found = find_free_executor(lane);
 	SpinLockRelease(&shared->mutex);
 	return found >= 0;
 }
 
 bool
-shared_assign(Lane lane, dsm_handle parcel, Assignment *assignment)
+shared_assign(Lane lane, dsm_handle channel, ExecutorAssignment *assignment)
 {
 	Latch *latch = NULL;
 
+	Assert(lane != LANE_QUICK);
 	SpinLockAcquire(&shared->mutex);
-	assignment->seat = free_executor(lane);
-	if (assignment->seat >= 0)
+	assignment->slot = find_free_executor(lane);
+	if (assignment->slot >= 0)
 	{
-		Seat *seat = &shared->executors[assignment->seat];
+		ProcessSlot *slot = &shared->executors[assignment->slot];
 
-		seat->lane = lane;
-		seat->parcel = parcel;
-		assignment->pid = seat->pid;
-		latch = seat->latch;
+		slot->lane = lane;
+		slot->channel = channel;
+		assignment->pid = slot->pid;
+		latch = slot->latch;
 	}
 	SpinLockRelease(&shared->mutex);
 
@@ -173,43 +184,43 @@ shared_assign(Lane lane, dsm_handle parcel, Assignment *assignment)
 }
 
 bool
-shared_is_alive(Assignment assignment)
+shared_is_alive(ExecutorAssignment assignment)
 {
 	int pid;
 
 	SpinLockAcquire(&shared->mutex);
-	pid = shared->executors[assignment.seat].pid;
+	pid = shared->executors[assignment.slot].pid;
 	SpinLockRelease(&shared->mutex);
 	return pid == assignment.pid;
 }
 
 void
-shared_cancel(Assignment assignment, dsm_handle parcel)
+shared_cancel(ExecutorAssignment assignment, dsm_handle channel)
 {
-	const Seat *seat = &shared->executors[assignment.seat];
-	bool is_at_it;
+	const ProcessSlot *slot = &shared->executors[assignment.slot];
+	bool is_running_it;
 
 	SpinLockAcquire(&shared->mutex);
-	is_at_it = seat->pid == assignment.pid && seat->parcel == parcel;
+	is_running_it = slot->pid == assignment.pid && slot->channel == channel;
 	SpinLockRelease(&shared->mutex);
-	if (is_at_it)
+	if (is_running_it)
 		(void) kill(assignment.pid, SIGINT);
 }
 
 bool
-shared_take_work(Lane *lane, dsm_handle *parcel)
+shared_assigned_request(Lane *lane, dsm_handle *channel)
 {
 	SpinLockAcquire(&shared->mutex);
-	*lane = my_seat->lane;
-	*parcel = my_seat->parcel;
+	*lane = my_slot->lane;
+	*channel = my_slot->channel;
 	SpinLockRelease(&shared->mutex);
 	return *lane != LANE_QUICK;
 }
 
 bool
-shared_charge(int64 token_id)
+shared_charge_token(int64 token_id)
 {
-	Meter *meter = &shared->meters[token_id % METERS];
+	RateBucket *bucket = &shared->buckets[token_id % RATE_BUCKETS];
 	TimestampTz now;
 	bool allowed;
 
@@ -219,13 +230,13 @@ shared_charge(int64 token_id)
 	now = GetCurrentTimestamp();
 	SpinLockAcquire(&shared->mutex);
 
-	/* It is that far ahead only after the clock was set back. */
-	if (meter->token_id != token_id || meter->paid_until < now ||
-		meter->paid_until > now + 2 * BURST_USECS)
-		*meter = (Meter){token_id, now};
-	allowed = meter->paid_until < now + BURST_USECS;
+	/* Start afresh for another token, after a pause, or when the clock was set back. */
+	if (bucket->token_id != token_id || bucket->paid_until < now ||
+		bucket->paid_until > now + 2 * BURST_USECS)
+		*bucket = (RateBucket){token_id, now};
+	allowed = bucket->paid_until < now + BURST_USECS;
 	if (allowed)
-		meter->paid_until += USECS_PER_SEC / setting_http_rate_limit;
+		bucket->paid_until += USECS_PER_SEC / setting_http_rate_limit;
 	SpinLockRelease(&shared->mutex);
 	return allowed;
 }
@@ -240,7 +251,7 @@ void
 shared_count_connections(int open)
 {
 	SpinLockAcquire(&shared->mutex);
-	my_seat->connections = open;
+	my_slot->connections = open;
 	SpinLockRelease(&shared->mutex);
 }
 

@@ -1,39 +1,44 @@
 /*
  * target.c
- *		A request's path and query, taken apart and decoded.
+ *		Splitting and decoding a request's path and query.
  *
- * libmicrohttpd would decode a path before we could split it, and the name of a
- * table may hold a slash.  Nothing here needs a running server.
+ * libmicrohttpd would decode the path before we could split it, and a table's name may
+ * contain an encoded slash. So we take the raw text, split it, and decode each piece.
+ *
+ * This file links without a server, for the fuzzer.
  */
 #include "postgres.h"
 
 #include <ctype.h>
+#include <microhttpd.h>
 
 #include "server/target.h"
 #include "text/utf8.h"
 
 #define BAD_ENCODING "the address is not percent-encoded UTF-8, or holds a NUL"
 
-/* In place. */
+/* libmicrohttpd would pass a malformed escape through, but such a request is refused. */
 static bool
-decode(char *text, bool plus_is_space)
+has_valid_escapes(const char *text)
 {
-	char *out = text;
-
-	for (const char *in = text; *in != '\0'; in++)
+	for (text = strchr(text, '%'); text != NULL; text = strchr(text + 1, '%'))
 	{
-		if (*in != '%')
-			*out++ = (char) (*in == '+' && plus_is_space ? ' ' : *in);
-		else if (isxdigit((unsigned char) in[1]) && isxdigit((unsigned char) in[2]))
-		{
-			*out++ = (char) strtol((const char[]){in[1], in[2], '\0'}, NULL, 16);
-			in += 2;
-		}
-		else
+		if (!isxdigit((unsigned char) text[1]) || !isxdigit((unsigned char) text[2]))
 			return false;
 	}
-	*out = '\0';
-	return utf8_valid_prefix(text, out - text) == (size_t) (out - text);
+	return true;
+}
+
+/* Percent-decode in place.  Return false unless the result is UTF-8 without a NUL. */
+static bool
+decode(char *text)
+{
+	size_t length;
+
+	if (!has_valid_escapes(text))
+		return false;
+	length = MHD_http_unescape(text);
+	return utf8_valid_prefix(text, length) == length;
 }
 
 static const char *
@@ -45,7 +50,7 @@ parse_path(char *path, Target *target)
 			continue;
 		if (target->segment_count == MAX_SEGMENTS)
 			return "the path has too many parts";
-		if (!decode(segment, false))
+		if (!decode(segment))
 			return BAD_ENCODING;
 		target->segments[target->segment_count++] = segment;
 	}
@@ -55,6 +60,10 @@ parse_path(char *path, Target *target)
 static const char *
 parse_query(char *query, Target *target)
 {
+	/* In a query, but not in a path, a plus sign stands for a space. */
+	for (char *plus = query; plus != NULL && (plus = strchr(plus, '+')) != NULL;)
+		*plus = ' ';
+
 	for (char *value; (value = strsep(&query, "&")) != NULL;)
 	{
 		char *name = strsep(&value, "=");
@@ -63,7 +72,7 @@ parse_query(char *query, Target *target)
 			continue;
 		if (target->parameter_count == MAX_PARAMETERS)
 			return "the query has too many parameters";
-		if (!decode(name, true) || (value != NULL && !decode(value, true)))
+		if (!decode(name) || (value != NULL && !decode(value)))
 			return BAD_ENCODING;
 		target->parameters[target->parameter_count++] = (Parameter){name, value ? value : ""};
 	}
@@ -75,12 +84,12 @@ target_parse(const char *text, Target *target)
 {
 	char *query = pstrdup(text);
 	char *path = strsep(&query, "?");
-	const char *flaw;
+	const char *problem;
 
 	target->segment_count = 0;
 	target->parameter_count = 0;
 	if (*path != '/')
 		return "the path must begin with a slash";
-	flaw = parse_path(path, target);
-	return flaw != NULL ? flaw : parse_query(query, target);
+	problem = parse_path(path, target);
+	return problem != NULL ? problem : parse_query(query, target);
 }

@@ -1,6 +1,6 @@
 /*
  * target.h
- *		A request's path and query, taken apart and decoded.
+ *		Splitting and decoding a request's path and query.
  */
 #ifndef CATALOG_TARGET_H
 #define CATALOG_TARGET_H
@@ -14,16 +14,16 @@ typedef struct Parameter
 	const char *value;
 } Parameter;
 
-/* Every string is well-formed UTF-8. */
+/* A decoded path and query. Every string is well-formed UTF-8. */
 typedef struct Target
 {
-	int segment_count; /* empty ones are left out */
+	int segment_count; /* the parts between slashes, without empty ones */
 	const char *segments[MAX_SEGMENTS];
 	int parameter_count;
 	Parameter parameters[MAX_PARAMETERS];
 } Target;
 
-/* Returns NULL, or what is wrong with it. */
+/* Fill *target and return NULL, or return a message that says what is wrong. */
 extern const char *target_parse(const char *text, Target *target);
 
 #endif

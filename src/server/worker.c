@@ -1,10 +1,10 @@
 /*
  * worker.c
- *		A process that accepts HTTP connections.
+ *		The HTTP worker process, which accepts connections and answers quick reads.
  *
- * libmicrohttpd runs without threads, from our own wait on its epoll descriptor.
- * A worker answers quick reads itself.  Whatever writes, waits or takes long goes
- * to an executor while its connection is suspended (see exchange.c and pool.c).
+ * libmicrohttpd runs without threads: the main loop waits on its epoll descriptor and then
+ * lets it call exchange.c. A request that writes or takes long goes to an executor, through
+ * dispatch.c, and its connection is suspended meanwhile.
  */
 #include "postgres.h"
 
@@ -12,23 +12,26 @@
 
 #include "server/backend.h"
 #include "server/clients.h"
+#include "server/dispatch.h"
 #include "server/exchange.h"
 #include "server/listener.h"
-#include "server/pool.h"
 #include "server/settings.h"
 #include "server/shared.h"
 
-/* Connections past the limit that are still accepted, to be told so. */
-#define SURPLUS_CONNECTIONS 64
+/* This many connections past the limit are still accepted, so that they can be sent a 503. */
+#define EXTRA_CONNECTIONS 64
 #define HEADER_MEMORY_BYTES ((size_t) 48 * 1024)
 #define TLS_VERSIONS "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"
 #define TICK_MS 250
 
-extern PGDLLEXPORT void catalog_http_worker_main(Datum seat);
+extern PGDLLEXPORT void catalog_http_worker_main(Datum slot);
 
-/* The database has planned with the descriptors there were.  A client takes a socket and a file. */
+/*
+ * PostgreSQL counts on all the descriptors that the process had at its start. So raise the
+ * limit by two for each client: its socket, and a file of the portal.
+ */
 static void
-allow_descriptors(int connections)
+raise_descriptor_limit(int connections)
 {
 	struct rlimit limit;
 
@@ -39,7 +42,7 @@ allow_descriptors(int connections)
 	}
 }
 
-/* By default it aborts, which would restart the whole database. */
+/* libmicrohttpd's default is to abort(), which would restart the whole database. */
 static void
 on_panic(void *unused, const char *file, unsigned int line, const char *reason)
 {
@@ -50,7 +53,7 @@ static struct MHD_Daemon *
 start_daemon(void)
 {
 	unsigned int flags = MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME;
-	int connections = setting_http_max_connections + SURPLUS_CONNECTIONS;
+	int connections = setting_http_max_connections + EXTRA_CONNECTIONS;
 	struct MHD_OptionItem tls[4] = {{MHD_OPTION_END, 0, NULL}};
 	struct MHD_Daemon *daemon;
 
@@ -65,7 +68,7 @@ start_daemon(void)
 			listener_read_pem("catalog.http_tls_key", setting_http_tls_key, true)};
 		tls[2] = (struct MHD_OptionItem){MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_VERSIONS};
 	}
-	allow_descriptors(connections);
+	raise_descriptor_limit(connections);
 	MHD_set_panic_func(on_panic, NULL);
 
 	/* clang-format off */
@@ -74,22 +77,23 @@ start_daemon(void)
 							  MHD_OPTION_CONNECTION_LIMIT, (unsigned int) connections,
 							  MHD_OPTION_CONNECTION_MEMORY_LIMIT, HEADER_MEMORY_BYTES,
 							  MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1,
-							  MHD_OPTION_NOTIFY_CONNECTION, client_notice, NULL,
+							  MHD_OPTION_NOTIFY_CONNECTION, client_on_connection, NULL,
 							  MHD_OPTION_URI_LOG_CALLBACK, exchange_begin, NULL,
 							  MHD_OPTION_NOTIFY_COMPLETED, exchange_end, NULL,
 							  MHD_OPTION_ARRAY, tls,
 							  MHD_OPTION_END);
 	/* clang-format on */
 	if (daemon == NULL && server_uses_tls())
-		listener_await_files("the certificate and the key were not accepted",
-							 "They must be PEM files that belong together, with no passphrase.");
+		listener_restart_on_reload(
+			"the certificate and the key were not accepted",
+			"They must be PEM files that belong together, with no passphrase.");
 	if (daemon == NULL)
 		elog(ERROR, "could not start libmicrohttpd");
 	return daemon;
 }
 
 void
-catalog_http_worker_main(Datum seat)
+catalog_http_worker_main(Datum slot)
 {
 	struct MHD_Daemon *daemon;
 	pgsocket events;
@@ -97,7 +101,7 @@ catalog_http_worker_main(Datum seat)
 	backend_connect();
 	daemon = start_daemon();
 	events = MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
-	shared_seat_worker(DatumGetInt32(seat));
+	shared_claim_worker_slot(DatumGetInt32(slot));
 	ereport(LOG,
 			errmsg("the catalog of database \"%s\" is served at %s://%s", setting_http_database,
 				   server_uses_tls() ? "https" : "http", setting_http_listen));
@@ -106,9 +110,9 @@ catalog_http_worker_main(Datum seat)
 	{
 		MHD_UNSIGNED_LONG_LONG timeout = TICK_MS;
 
-		/* A connection that the pool resumes makes the descriptor readable. */
+		/* When dispatch_poll resumes a connection, the descriptor becomes readable again. */
 		MHD_run(daemon);
-		pool_tend();
+		dispatch_poll();
 		clients_expire();
 		(void) MHD_get_timeout(daemon, &timeout);
 		backend_wait(events, (long) Min(timeout, TICK_MS));

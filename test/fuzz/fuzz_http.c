@@ -1,9 +1,11 @@
 /*
  * fuzz_http.c
- *		libFuzzer target for all that the HTTP server does with a request before SQL.
+ *		libFuzzer target for everything that the HTTP server does with a request before SQL.
  *
- * An input is a line for each field below, and then the body.  A line "-" is an
- * absent header.  Whatever is answered must be JSON, whatever the request held.
+ * An input has one line each for the method, the target, Host, Origin, Accept-Encoding and
+ * the headers of RequestHeader, and then the body. For those last headers, the line "-"
+ * means absent. Every error response must be valid JSON, and every decoded string valid
+ * UTF-8.
  */
 #include "postgres.h"
 
@@ -70,16 +72,16 @@ require_text(const char *text)
 static void
 require_json(const char *text)
 {
-	JsonProblem flaw;
+	JsonProblem json_problem;
 	JsonValue *root;
 
 	require_text(text);
-	if (text != NULL && !jsonc_parse(text, strlen(text), &root, &flaw))
+	if (text != NULL && !jsonc_parse(text, strlen(text), &root, &json_problem))
 		abort();
 }
 
 static void
-judge_headers(const char *bytes, size_t length)
+check_headers(const char *bytes, size_t length)
 {
 	Input input = read_input(bytes, length);
 
@@ -112,7 +114,7 @@ find_route(const char *bytes, size_t length)
 		require_text(match.target.parameters[i].value);
 	}
 
-	/* There is no portal in this folder, so any file would lie outside it. */
+	/* This folder has no portal, so a file that opens was reached by escaping from it. */
 	if (match.route == NULL &&
 		portal_open("test/fuzz", &match.target, input.accept_encoding, &file, &refusal))
 		abort();
@@ -142,7 +144,7 @@ read_mcp(const char *bytes, size_t length)
 int
 LLVMFuzzerTestOneInput(const uint8 *data, size_t size)
 {
-	standalone_run(judge_headers, (const char *) data, size);
+	standalone_run(check_headers, (const char *) data, size);
 	standalone_run(find_route, (const char *) data, size);
 	standalone_run(read_mcp, (const char *) data, size);
 	return 0;

@@ -1,8 +1,9 @@
 /*
  * fuzz_ref.c
- *		libFuzzer target for references, lists of paths, durations, citations and DataHub's URNs.
+ *		libFuzzer target for references, lists of paths, durations, citations and DataHub's
+ *		URNs.
  *
- * Whatever parses must print to a text that parses to itself.
+ * A reference or duration that parses must print as a text that parses to the same value.
  */
 #include "postgres.h"
 
@@ -16,7 +17,7 @@
 
 extern int LLVMFuzzerTestOneInput(const uint8 *data, size_t size);
 
-/* Set between a first parse and the end of the second, where no error is allowed. */
+/* True from a successful first parse to the end of the second, when an error is a bug. */
 static bool must_succeed;
 
 static void

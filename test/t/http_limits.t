@@ -1,4 +1,4 @@
-# What keeps one client from harming the others: guards, limits, executors and restarts.
+# One client must not harm the others: Host and Origin checks, limits, executors and restarts.
 
 use strict;
 use warnings;
@@ -37,7 +37,7 @@ sub eventually {
     return ok(CatalogTest::comes_true($condition), $name);
 }
 
-# A worker has read the new settings once it answers to a new host name.
+# Change settings and reload.  A new allowed host name is added, to tell when the worker has read them.
 sub configure {
     my %settings = @_;
     my $mark     = 'mark' . time;
@@ -79,14 +79,14 @@ subtest 'slow and many clients' => sub {
     eventually('a trickle of headers is answered', sub { return !waits($trickle) || !print {$trickle} 'x' });
     like(scalar <$trickle>, qr/^HTTP\S+ 408/,                 'with 408');
     like(rest_of($body),    qr/^HTTP\S+ 408.*body did not/s, 'as is half a body');
-    is(rest_of($silent), '', 'and a silent client is let go');
+    is(rest_of($silent), '', 'and a silent client is disconnected');
     configure(header_timeout => '1min');
 };
 
 subtest 'rates' => sub {
     configure(rate_limit => 1);
     my $last;
-    eventually('a token is slowed', sub { ($last = $node->request($token, POST => '/api/v1/rpc/whoami'))->{status} == 429 });
+    eventually('a token is rate-limited', sub { ($last = $node->request($token, POST => '/api/v1/rpc/whoami'))->{status} == 429 });
     is($last->{headers}{'retry-after'},    1,       'and told to retry');
     is($node->rpc($other, 'whoami')->{role}, 'other', 'another is not');
     $node->await_status('/api/v1/views/tokens', 200, $token);
@@ -100,7 +100,7 @@ subtest 'a lock wait stalls nobody else' => sub {
     is($node->rpc($other, 'whoami')->{role}, 'other', 'writes leave an executor to others');
     my $read = $node->begin_post($other, '/api/v1/rpc/schema_history', { ref => $ref });
     await_executors(3, q{wait_event_type = 'Lock'});
-    is($node->request(undef, GET => '/healthz')->{status}, 200, 'a read that waits leaves the worker');
+    is($node->request(undef, GET => '/healthz')->{status}, 200, 'a read that waits does not block the worker');
     ok(waits($read, @writes), 'while they all wait');
     $release->();
     like(rest_of($_), qr/^HTTP\S+ 200/, 'and then succeed') for $read, @writes;
@@ -116,7 +116,7 @@ subtest 'readiness' => sub {
     }
 };
 
-subtest 'nor does a long statement' => sub {
+subtest 'a long statement stalls nobody else' => sub {
     $mock->faults({ sql => 'slow', act => 'hang' });
     my $call = CatalogServer::tool_call(trino_execute => { sql => 'DELETE FROM slow' });
     my @slow = map { $node->begin_post($token, '/mcp', $call) } 1, 2;
@@ -148,14 +148,14 @@ subtest 'memory' => sub {
     is($node->rpc($token, 'apply', %{ tagging('room') })->{changes_applied}, 1, 'until there is some');
     is($node->query($worker), $pid, 'and the worker lives');
 
-    # Each set of arguments is planned before its caller is refused.
+    # Each combination of arguments gets a prepared plan, even though this caller is then refused.
     my @keys = qw(name description owner documentation status version consumers id sla);
     for my $set (0 .. 2**@keys - 1) {
         $node->request($other, POST => '/v1/catalog/data-products', { map { $keys[$_] => 'x' } grep { $set >> $_ & 1 } 0 .. $#keys });
     }
     my $offset = -s $node->logfile;
     $node->query(q{SELECT pg_log_backend_memory_contexts(pid) FROM pg_stat_activity WHERE backend_type = 'catalog http executor'});
-    eventually('the executors tell their memory', sub { (() = slurp_file($node->logfile, $offset) =~ /Grand total/g) == 3 });
+    eventually('the executors log their memory contexts', sub { (() = slurp_file($node->logfile, $offset) =~ /Grand total/g) == 3 });
     my @contexts = slurp_file($node->logfile, $offset) =~ /(\d+) more child contexts/g;
     cmp_ok(max(0, @contexts), '<', 3 * 400, 'not all of 512 plans, of three contexts each, are kept');
 };
@@ -177,7 +177,7 @@ subtest 'damaged requests' => sub {
         substr $bytes, rand length $bytes, rand 3, rand() < 0.5 ? chr rand 256 : substr $bytes, rand length $bytes, rand 5;
         my $socket = $node->send_bytes($bytes);
 
-        # Some leave the server waiting for more, and those clients hang up rudely.
+        # Some damaged requests leave the server waiting for more.  Every client then resets its connection.
         $seen{$_}++ for IO::Select->new($socket)->can_read(0.03) ? (readline($socket) // '') =~ /^HTTP\S+ (\d+)/ : ();
         setsockopt $socket, SOL_SOCKET, SO_LINGER, pack 'ii', 1, 0;
     }
@@ -188,7 +188,7 @@ subtest 'damaged requests' => sub {
     my $offset = -s $node->logfile;
     $node->query("SELECT pg_log_backend_memory_contexts($pid)");
     $node->wait_for_log(qr/Grand total/, $offset);
-    unlike(slurp_file($node->logfile, $offset), qr/catalog exchange/, 'which keeps nothing of them');
+    unlike(slurp_file($node->logfile, $offset), qr/catalog exchange/, 'and the worker has freed their memory');
 };
 
 subtest 'a worker comes back' => sub {

@@ -1,4 +1,4 @@
-# Every route and tool, with values that nobody should send: none is a crash or a 500.
+# Calls every route and MCP tool with odd values.  None may cause a crash or a 500.
 
 use strict;
 use warnings;
@@ -14,18 +14,18 @@ $node->register('files', { path => [qw(db s t)], columns => [ { name => 'id', ty
 my $token = $node->user('boss', capabilities => [qw(admin curate ingest profile)]);
 my $json  = JSON::PP->new->canonical->allow_nonref;
 my @ODD   = (undef, '', -1, [undef], { a => undef });
-my %FAIR  = (string => 'files.db.s.t', integer => 1, number => 1, boolean => \0, array => []);
+my %VALID  = (string => 'files.db.s.t', integer => 1, number => 1, boolean => \0, array => []);
 my %seen;
 
-# One argument at a time is odd, and the others that are required are fair.
+# Return sets of arguments in which one at a time is odd, and the other required ones are valid.
 sub variations {
     my ($schema) = @_;
     my $properties = $schema->{properties} or return grep { ref } @ODD;
-    my $fair = sub { return $_[0]{pattern} ? 'mcp:dataset:(registered,files,db.s.t)' : $FAIR{ $_[0]{type} // '' } // {} };
-    my %fair = map { $_ => $fair->($properties->{$_}) } @{ $schema->{required} // [] };
-    my @all  = (\%fair);
+    my $valid = sub { return $_[0]{pattern} ? 'mcp:dataset:(registered,files,db.s.t)' : $VALID{ $_[0]{type} // '' } // {} };
+    my %valid = map { $_ => $valid->($properties->{$_}) } @{ $schema->{required} // [] };
+    my @all  = (\%valid);
     for my $name (sort keys %$properties) {
-        push @all, map { +{ %fair, $name => $_ } } $properties->{$name}{type} ? @ODD[ 0 .. 2 ] : @ODD;
+        push @all, map { +{ %valid, $name => $_ } } $properties->{$name}{type} ? @ODD[ 0 .. 2 ] : @ODD;
     }
     return @all;
 }

@@ -80,7 +80,7 @@ subtest 'TLS' => sub {
     };
     my $head = "POST /api/v1/rpc/whoami HTTP/1.1\r\nHost: catalog.example\r\nConnection: close\r\nAuthorization: Bearer $token\r\n";
     like($exchange->("$head\r\n", $_), qr/^HTTP\S+ 200.*"role": "user"/s, $_) for qw(TLSv1_2 TLSv1_3);
-    is($exchange->("$head\r\n", 'TLSv1_1'), 'no handshake', 'nothing older');
+    is($exchange->("$head\r\n", 'TLSv1_1'), 'no handshake', 'older TLS versions are refused');
     like($exchange->($head, 'TLSv1_3'), qr/^HTTP\S+ 408/, 'a slow client is told so');
     is($node->request($token, GET => '/healthz')->{status}, 599, 'plain HTTP gets no answer');
 
@@ -91,7 +91,7 @@ subtest 'TLS' => sub {
     rename "$folder/kept.key", "$folder/a.key";
     $node->reload;
     $node->wait_for_log(qr{served at https://}, $offset);
-    like($exchange->("$head\r\n", 'TLSv1_3'), qr/^HTTP\S+ 200/, 'a bad renewal is mended without a restart');
+    like($exchange->("$head\r\n", 'TLSv1_3'), qr/^HTTP\S+ 200/, 'a restored key file is used after a reload, without a restart');
 };
 
 subtest 'other addresses' => sub {
@@ -112,9 +112,9 @@ subtest 'mistakes leave the database running' => sub {
     $node->await("SELECT ($WORKERS) = 0");
     restart_with(qr/not an address and a port/, listen => '8080');
 
-    my $squatter = IO::Socket::INET->new(LocalAddr => "127.0.0.1:$port", Listen => 1, ReuseAddr => 1);
+    my $occupant = IO::Socket::INET->new(LocalAddr => "127.0.0.1:$port", Listen => 1, ReuseAddr => 1);
     restart_with(qr/could not listen/, listen => "127.0.0.1:$port");
-    close $squatter;
+    close $occupant;
     ok($node->await_status('/healthz', 200), 'a port that was taken is tried again');
 
     restart_with(qr/ready to accept/, listen => '');

@@ -1,4 +1,4 @@
-# MCP: the tools through the official clients of both eras, and the protocol's edges by hand.
+# MCP: the tools through the official legacy and modern clients, and the protocol's edge cases.
 
 use strict;
 use warnings;
@@ -45,7 +45,7 @@ sub result {
     return $result->{structuredContent};
 }
 
-sub fault {
+sub error_text {
     my @call   = @_;
     my $result = call(@call);
     return $result->{isError} ? $result->{content}[0]{text} : 'no error';
@@ -67,7 +67,7 @@ for my $era (qw(negotiating legacy modern)) {
         my $fetched = call(reader => 'fetch', reference => $orders);
         is($fetched->{structuredContent}{columns}[0]{name}, 'id', 'fetch');
         is_deeply(JSON::PP->new->decode($fetched->{content}[0]{text}), $fetched->{structuredContent}, 'as text too');
-        like(fault(reader => 'fetch', reference => 'mcp:dataset:(registered,vault,keys)'), qr/does not exist\nFind its/, 'nothing hidden');
+        like(error_text(reader => 'fetch', reference => 'mcp:dataset:(registered,vault,keys)'), qr/does not exist\nFind its/, 'a hidden dataset looks missing');
 
         my $applied = knowledge(apply => reference => $orders, changes => [ { change_type => 'update_description', detail => "Für $era" } ]);
         is(result(reader => 'fetch', reference => 'orders')->{description}, "Für $era", 'apply');
@@ -93,15 +93,15 @@ subtest 'the schemas fit the functions' => sub {
                           FROM catalog_http.tools() t JOIN catalog_store.http_function f ON starts_with(f.name, 'tool_' || t.name))
         (TABLE property EXCEPT TABLE argument) UNION (TABLE argument EXCEPT TABLE property)
         SQL
-    like(fault(reader => 'fetch', ref => $orders), qr/did you mean "reference"/, 'a wrong argument is named');
-    like(fault(curate => 'apply_knowledge', action => 'aply'), qr/did you mean "apply"/, 'as is a wrong action');
+    like(error_text(reader => 'fetch', ref => $orders), qr/did you mean "reference"/, 'a wrong argument is named');
+    like(error_text(curate => 'apply_knowledge', action => 'aply'), qr/did you mean "apply"/, 'as is a wrong action');
 };
 
 subtest 'knowledge' => sub {
     my $changes = [ { change_type => 'add_tag', detail => 'cents' } ];
     my @ids = map { result(reader => 'memory_capture', text => $_, refs => ['s.orders'], suggested_changes => $changes)->{id} } qw(right wrong);
     like(result(reader => 'memory_capture', text => 'mine')->{ref}, qr/^mcp:memory:/, 'a memory');
-    is_deeply([ map { $_->{text} } @{ knowledge(review => reference => $orders)->{insights} } ], [qw(right wrong)], 'insights wait');
+    is_deeply([ map { $_->{text} } @{ knowledge(review => reference => $orders)->{insights} } ], [qw(right wrong)], 'insights are listed for review');
     knowledge(approve => insight_ids => [ $ids[0] ]);
     knowledge(reject  => insight_ids => [ $ids[1] ], note => 'no');
     knowledge(apply   => reference => $orders, changes => $changes, insight_ids => [ $ids[0] ]);
@@ -118,7 +118,7 @@ subtest 'knowledge' => sub {
     }
     ok($read eq $body, 'a long page is read in parts');
     knowledge(rollback => changeset_id => $page->{changeset_id}, sink => 'knowledge_page');
-    like(fault(reader => 'fetch', reference => $page->{ref}), qr/does not exist/, 'and is rolled back');
+    like(error_text(reader => 'fetch', reference => $page->{ref}), qr/does not exist/, 'and is rolled back');
 };
 
 subtest 'results are bounded' => sub {
@@ -132,7 +132,7 @@ subtest 'results are bounded' => sub {
         push @columns, @{ $part->{value} };
     }
     is_deeply([ map { $_->{name} } @columns ], [ map { "column_$_" } 1 .. 3000 ], 'which gives every column once');
-    like(fault(reader => 'fetch', reference => 'wide', part => $_), qr/no such part/, "no part $_") for qw(/columns/3000 /name/x /nil);
+    like(error_text(reader => 'fetch', reference => 'wide', part => $_), qr/no such part/, "no part $_") for qw(/columns/3000 /name/x /nil);
     my $hits = result(reader => 'search', query => 'hive', limit => 2);
     is("$hits->{total} $hits->{next_offset} $hits->{facets}{connection}[0]{value}", '3 2 lake', 'a search says how to get more, or fewer');
     is(result(reader => 'browse', connection => 'lake', path => [qw(hive s)])->{entries}[1]{ref}, $orders, 'browse');
@@ -148,11 +148,11 @@ subtest 'Trino' => sub {
     my $result = result(query => 'trino_query', sql => 'SELECT * FROM hive.s.orders');
     is_deeply($result->{rows}, [ [ undef, { k => undef } ] ], 'rows keep their nulls');
     is_deeply($result->{enrichment}{tables}[0]{tags}, ['cents'], 'and come with context');
-    like(fault(query => 'trino_query', sql => 'SELECT * FROM nowhere'), qr/no such table/, 'a failure');
+    like(error_text(query => 'trino_query', sql => 'SELECT * FROM nowhere'), qr/no such table/, 'a failure');
     is($node->query(q{SELECT count(*) FROM catalog.calls WHERE status = 'failed'}), 1, 'is recorded');
 
-    like(fault(execute => 'trino_query', sql => $insert), qr/read-only/, 'trino_query never writes');
-    is(scalar $mock->heard('INSERT'), 0, 'nor asks Trino to');
+    like(error_text(execute => 'trino_query', sql => $insert), qr/read-only/, 'trino_query never writes');
+    is(scalar $mock->heard('INSERT'), 0, 'and does not send the statement to Trino');
     is(result(execute => 'trino_execute', sql => $insert)->{update_count}, 1, 'trino_execute does');
     is(scalar $mock->heard('INSERT'), 1, 'once');
     is(result(reader => 'lineage', reference => 'copy')->{edges}[0]{from_ref}, $orders, 'lineage');

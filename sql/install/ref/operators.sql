@@ -85,12 +85,12 @@ CREATE OPERATOR CLASS @extschema@.mcp_ref_ops DEFAULT FOR TYPE @extschema@.mcp_r
     FUNCTION 2 @extschema@.mcp_ref_hash_extended(@extschema@.mcp_ref, bigint);
 COMMENT ON OPERATOR CLASS @extschema@.mcp_ref_ops USING hash IS 'hashes references';
 
--- Under our pinned search_path a bare = does not find the operator, and C does not know the
--- extension's schema.  The planner inlines this, so it uses the index.
+-- With search_path pinned to pg_catalog, a bare = does not find our operator, and SQL written in C cannot
+-- name the extension's schema.  The planner inlines this function, so it can use an index.
 CREATE FUNCTION catalog_store.same_ref(a @extschema@.mcp_ref, b @extschema@.mcp_ref) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN a OPERATOR(@extschema@.=) b;
-COMMENT ON FUNCTION catalog_store.same_ref IS 'equality that works under any search_path';
+COMMENT ON FUNCTION catalog_store.same_ref IS 'whether two references are equal; works under any search_path';
 
 CREATE FUNCTION catalog_store.ref_among(a @extschema@.mcp_ref, refs text[]) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN a OPERATOR(@extschema@.=) ANY (refs::@extschema@.mcp_ref[]);
-COMMENT ON FUNCTION catalog_store.ref_among IS 'the same for a list of references';
+COMMENT ON FUNCTION catalog_store.ref_among IS 'whether a reference equals any in a list; works under any search_path';

@@ -1,4 +1,4 @@
--- The mcp_ref type.
+-- The type mcp_ref, its casts, and the functions that take a reference apart or build one.
 
 CREATE TYPE @extschema@.mcp_ref;
 
@@ -29,8 +29,9 @@ CREATE FUNCTION @extschema@.mcp_ref_from_text(text) RETURNS @extschema@.mcp_ref
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.mcp_ref_from_text IS 'cast from text';
 
--- Implicit, so that a driver's text parameter works wherever a reference is expected.  The way
--- back is not: with both, a comparison would be made on text and miss the index.
+-- The casts from text are implicit, so that a driver's text parameter works wherever a reference is
+-- expected. The cast to text is not: if it were, comparisons would be made on text and could not use an
+-- index.
 CREATE CAST (text AS @extschema@.mcp_ref) WITH FUNCTION @extschema@.mcp_ref_from_text(text) AS IMPLICIT;
 CREATE CAST (varchar AS @extschema@.mcp_ref) WITH FUNCTION @extschema@.mcp_ref_from_text(text) AS IMPLICIT;
 CREATE CAST (@extschema@.mcp_ref AS text) WITHOUT FUNCTION AS ASSIGNMENT;
@@ -40,7 +41,8 @@ COMMENT ON CAST (@extschema@.mcp_ref AS text) IS 'the canonical text';
 
 CREATE FUNCTION @extschema@.mcp_ref_entity(ref @extschema@.mcp_ref) RETURNS text
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.mcp_ref_entity IS 'dataset, column, tag and so on';
+COMMENT ON FUNCTION @extschema@.mcp_ref_entity IS
+    'the kind of entity that a reference names: dataset, column, tag and so on';
 
 CREATE FUNCTION @extschema@.mcp_ref_kind(ref @extschema@.mcp_ref) RETURNS text
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME';

@@ -1,6 +1,9 @@
 /*
- * probes.c
- *		What the database answers without a token: nothing in it is anyone's data.
+ * tokenless.c
+ *		The routes that read the database without a token: /readyz and /openapi.json.
+ *
+ * They run as the server's superuser, so they must take no input and return no cataloged
+ * data.
  */
 #include "postgres.h"
 
@@ -8,12 +11,12 @@
 
 #include "json/jsonb_build.h"
 #include "server/functions.h"
-#include "server/probes.h"
 #include "server/problem.h"
 #include "server/routes.h"
+#include "server/tokenless.h"
 
 Response
-probe_readiness(void)
+answer_readiness(void)
 {
 	SqlRows rows = sql_read("SELECT WHERE catalog_store.trouble_with('authorization') IS NULL");
 
@@ -21,7 +24,7 @@ probe_readiness(void)
 		return problem_in_full(503, "authorization cannot be evaluated", NULL,
 							   "catalog_health() has the reason.");
 
-	/* Its roles are not bound yet, so tokens would be refused. */
+	/* After a restore, tokens may be refused until catalog_resume() has found their roles. */
 	rows = sql_read("SELECT WHERE NOT EXISTS (SELECT FROM catalog_store.activation) "
 					"AND EXISTS (SELECT FROM catalog_store.connection)");
 	if (rows.count > 0)
@@ -30,6 +33,7 @@ probe_readiness(void)
 	return json_response(200, "{\"status\": \"ready\"}");
 }
 
+/* Return the table of routes as JSON, for catalog_store.openapi(). */
 static Jsonb *
 route_list(void)
 {
@@ -49,15 +53,15 @@ route_list(void)
 	return build_finish(&out);
 }
 
-/* It is kept, so that a stranger who asks again and again costs little. */
+/* The document is cached until a function changes, since anyone can request it at any rate. */
 Response
-probe_openapi(void)
+answer_openapi(void)
 {
 	static char *document;
-	static uint64 made_in;
+	static uint64 cached_generation;
 	uint64 generation = functions_generation();
 
-	if (document == NULL || made_in != generation)
+	if (document == NULL || cached_generation != generation)
 	{
 		SqlRows rows = sql_read("SELECT catalog_store.openapi($1)::text", arg_jsonb(route_list()));
 		char *fresh = MemoryContextStrdup(TopMemoryContext, row_text(sql_row(rows, 0), 0));
@@ -65,7 +69,7 @@ probe_openapi(void)
 		if (document != NULL)
 			pfree(document);
 		document = fresh;
-		made_in = generation;
+		cached_generation = generation;
 	}
 	return json_response(200, document);
 }

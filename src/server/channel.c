@@ -1,9 +1,10 @@
 /*
- * parcel.c
- *		Carrying one request to an executor, and its response back.
+ * channel.c
+ *		The channel that carries one request to an executor, and its response back.
  *
- * A parcel is a segment of dynamic shared memory with a queue each way, so
- * either side learns at once when the other dies, and nothing is left behind.
+ * A channel is a segment of dynamic shared memory with one shm_mq in each direction. So
+ * either side learns at once when the other exits, and the memory is freed when both have
+ * detached.
  */
 #include "postgres.h"
 
@@ -13,34 +14,37 @@
 
 #include "base/compat.h"
 #include "db/record.h"
-#include "server/parcel.h"
+#include "server/channel.h"
 
-#define QUEUE_BYTES ((Size) 128 * 1024)
+/* The size of each shm_mq. A longer message passes through it in pieces. */
+#define RING_BYTES ((Size) 128 * 1024)
 
 static void
-connect_queues(Parcel *parcel, shm_mq *out, shm_mq *in)
+attach_ends(ExecutorChannel *channel, shm_mq *out, shm_mq *in)
 {
 	shm_mq_set_sender(out, MyProc);
 	shm_mq_set_receiver(in, MyProc);
-	parcel->out = shm_mq_attach(out, parcel->segment, NULL);
-	parcel->in = shm_mq_attach(in, parcel->segment, NULL);
+	channel->out = shm_mq_attach(out, channel->segment, NULL);
+	channel->in = shm_mq_attach(in, channel->segment, NULL);
 }
 
 /*
- * Other sessions can fill /dev/shm, and an error here would end the worker with all
- * its connections.  The transaction is there to clean up after one.
+ * Return a new segment, or log the error and return NULL. Other sessions can fill /dev/shm,
+ * and an uncaught error would end the worker with all its connections. The transaction
+ * exists only so that its abort cleans up after such an error.
  */
 static dsm_segment *
-try_segment(void)
+try_create_segment(void)
 {
 	MemoryContext caller = CurrentMemoryContext;
 	uint32 holdoff = QueryCancelHoldoffCount;
 	dsm_segment *volatile segment = NULL;
 
+	Assert(!IsTransactionState());
 	StartTransactionCommand();
 	PG_TRY();
 	{
-		segment = dsm_create(2 * QUEUE_BYTES, 0);
+		segment = dsm_create(2 * RING_BYTES, 0);
 		dsm_pin_mapping(segment);
 	}
 	PG_CATCH();
@@ -60,45 +64,47 @@ try_segment(void)
 }
 
 bool
-parcel_create(Parcel *parcel)
+channel_create(ExecutorChannel *channel)
 {
 	char *memory;
 
-	parcel->segment = try_segment();
-	if (parcel->segment == NULL)
+	Assert(channel->segment == NULL);
+	channel->segment = try_create_segment();
+	if (channel->segment == NULL)
 		return false;
-	memory = dsm_segment_address(parcel->segment);
-	connect_queues(parcel, shm_mq_create(memory, QUEUE_BYTES),
-				   shm_mq_create(memory + QUEUE_BYTES, QUEUE_BYTES));
+	memory = dsm_segment_address(channel->segment);
+	attach_ends(channel, shm_mq_create(memory, RING_BYTES),
+				shm_mq_create(memory + RING_BYTES, RING_BYTES));
 	return true;
 }
 
 bool
-parcel_attach(Parcel *parcel, dsm_handle handle)
+channel_attach(ExecutorChannel *channel, dsm_handle handle)
 {
 	char *memory;
 
-	parcel->segment = dsm_attach(handle);
-	if (parcel->segment == NULL)
+	Assert(channel->segment == NULL);
+	channel->segment = dsm_attach(handle);
+	if (channel->segment == NULL)
 		return false;
-	memory = dsm_segment_address(parcel->segment);
-	connect_queues(parcel, (shm_mq *) (memory + QUEUE_BYTES), (shm_mq *) memory);
+	memory = dsm_segment_address(channel->segment);
+	attach_ends(channel, (shm_mq *) (memory + RING_BYTES), (shm_mq *) memory);
 	return true;
 }
 
 void
-parcel_close(Parcel *parcel)
+channel_close(ExecutorChannel *channel)
 {
-	if (parcel->segment == NULL)
+	if (channel->segment == NULL)
 		return;
-	shm_mq_detach(parcel->out);
-	shm_mq_detach(parcel->in);
-	dsm_detach(parcel->segment);
-	parcel->segment = NULL;
+	shm_mq_detach(channel->out);
+	shm_mq_detach(channel->in);
+	dsm_detach(channel->segment);
+	channel->segment = NULL;
 }
 
 bytea *
-parcel_pack_request(const Request *request)
+channel_pack_request(const Request *request)
 {
 	StringInfo out = makeStringInfo();
 
@@ -108,12 +114,15 @@ parcel_pack_request(const Request *request)
 	record_put_string(out, request->target);
 	for (int i = 0; i < HEADER_COUNT; i++)
 		record_put_string(out, request->headers[i]);
+
+	/* The body may contain NULs, so it comes last and takes the rest of the message. */
+	Assert(request->body[request->length] == '\0');
 	appendBinaryStringInfo(out, request->body, (int) request->length + 1);
 	return DatumGetByteaP(record_datum(out));
 }
 
 bytea *
-parcel_pack_response(const Response *response, bool charged)
+channel_pack_response(const Response *response, bool charged)
 {
 	StringInfo out = makeStringInfo();
 
@@ -129,17 +138,17 @@ parcel_pack_response(const Response *response, bool charged)
 }
 
 shm_mq_result
-parcel_send(Parcel *parcel, const bytea *packed, bool wait)
+channel_send(ExecutorChannel *channel, const bytea *packed, bool wait)
 {
-	return shm_mq_send(parcel->out, VARSIZE(packed), packed, !wait, true);
+	return shm_mq_send(channel->out, VARSIZE(packed), packed, !wait, true);
 }
 
 static shm_mq_result
-receive(Parcel *parcel, bool wait, Record *record)
+receive(ExecutorChannel *channel, bool wait, Record *record)
 {
 	Size size;
 	void *bytes;
-	shm_mq_result result = shm_mq_receive(parcel->in, &size, &bytes, !wait);
+	shm_mq_result result = shm_mq_receive(channel->in, &size, &bytes, !wait);
 
 	if (result == SHM_MQ_SUCCESS)
 		*record = record_open(PointerGetDatum(memcpy(palloc(size), bytes, size)));
@@ -147,10 +156,10 @@ receive(Parcel *parcel, bool wait, Record *record)
 }
 
 shm_mq_result
-parcel_receive_request(Parcel *parcel, Request *request)
+channel_receive_request(ExecutorChannel *channel, Request *request)
 {
 	Record record;
-	shm_mq_result result = receive(parcel, true, &record);
+	shm_mq_result result = receive(channel, true, &record);
 
 	if (result != SHM_MQ_SUCCESS)
 		return result;
@@ -159,16 +168,17 @@ parcel_receive_request(Parcel *parcel, Request *request)
 	request->target = record_string(&record);
 	for (int i = 0; i < HEADER_COUNT; i++)
 		request->headers[i] = record_string(&record);
+	Assert(record.at < record.end && record.end[-1] == '\0');
 	request->body = record.at;
 	request->length = record.end - record.at - 1;
 	return result;
 }
 
 shm_mq_result
-parcel_receive_response(Parcel *parcel, Response *response, bool *charged)
+channel_receive_response(ExecutorChannel *channel, Response *response, bool *charged)
 {
 	Record record;
-	shm_mq_result result = receive(parcel, false, &record);
+	shm_mq_result result = receive(channel, false, &record);
 
 	if (result != SHM_MQ_SUCCESS)
 		return result;

@@ -1,0 +1,44 @@
+/*
+ * channel.h
+ *		The channel that carries one request to an executor, and its response back.
+ */
+#ifndef CATALOG_CHANNEL_H
+#define CATALOG_CHANNEL_H
+
+#include "storage/shm_mq.h"
+
+#include "server/message.h"
+
+/* One process's end of a channel. */
+typedef struct ExecutorChannel
+{
+	dsm_segment *segment; /* NULL while the channel is closed */
+	shm_mq_handle *out;
+	shm_mq_handle *in;
+} ExecutorChannel;
+
+/* For a worker, outside any transaction. Returns false if there is no shared memory. */
+extern bool channel_create(ExecutorChannel *channel);
+
+/* For an executor.  Returns false if the worker has exited meanwhile. */
+extern bool channel_attach(ExecutorChannel *channel, dsm_handle handle);
+
+/* Closing a closed channel does nothing. */
+extern void channel_close(ExecutorChannel *channel);
+
+/* Serialize a message for channel_send. "charged" reports the request's flag of that name. */
+extern bytea *channel_pack_request(const Request *request);
+extern bytea *channel_pack_response(const Response *response, bool charged);
+
+/* Without "wait", call again with the same arguments after SHM_MQ_WOULD_BLOCK. */
+extern shm_mq_result channel_send(ExecutorChannel *channel, const bytea *packed, bool wait);
+
+/*
+ * These copy the message into the current memory context. An executor waits for its request;
+ * a worker gets SHM_MQ_WOULD_BLOCK until the response is complete.
+ */
+extern shm_mq_result channel_receive_request(ExecutorChannel *channel, Request *request);
+extern shm_mq_result channel_receive_response(ExecutorChannel *channel, Response *response,
+											  bool *charged);
+
+#endif

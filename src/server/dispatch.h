@@ -1,0 +1,23 @@
+/*
+ * dispatch.h
+ *		Sending a worker's requests to executors, and collecting their responses.
+ */
+#ifndef CATALOG_DISPATCH_H
+#define CATALOG_DISPATCH_H
+
+#include "server/message.h"
+
+typedef void (*DispatchCallback)(void *argument, Response response);
+
+/*
+ * Queue a request for an executor. dispatch_poll later calls the callback exactly once. The
+ * request and the current memory context must last until then, and the response is allocated
+ * in that context.
+ */
+extern void dispatch_submit(Request *request, Lane lane, pgsocket client, DispatchCallback callback,
+							void *argument);
+
+/* Advance every queued request without waiting. The latch is set when there is more to do. */
+extern void dispatch_poll(void);
+
+#endif

@@ -1,0 +1,28 @@
+/*
+ * shorten.h
+ *		Shortening an MCP tool's result so that a language model can read it.
+ */
+#ifndef CATALOG_SHORTEN_H
+#define CATALOG_SHORTEN_H
+
+#include "utils/jsonb.h"
+
+/* The part of a result that the client asked for. */
+typedef struct ResultPart
+{
+	const char *part;		  /* a JSON Pointer; empty for the whole result */
+	int offset;				  /* how many items, members or characters of that part to skip */
+	const char *for_the_rest; /* tells the model how to get what was left out */
+} ResultPart;
+
+/*
+ * Remove "part" and "part_offset" from a tool's arguments, and return what they ask for. A
+ * tool that must not be run twice passes its own advice on getting the rest, and takes
+ * neither argument.
+ */
+extern ResultPart shorten_take_arguments(Jsonb **arguments, const char *own_advice);
+
+/* Return the wanted part of a result, as the text of a JSON object. */
+extern const char *shorten_result(Jsonb *result, const ResultPart *wanted);
+
+#endif
