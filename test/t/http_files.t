@@ -50,10 +50,11 @@ is($node->request(undef, HEAD => '/assets/a-1f.js')->{headers}{'content-length'}
 is(get($_)->{status}, 404, "$_ is no file")
   for qw(/assets /assets/gone.js /assets/folder /assets/.hidden.txt /assets/../index.html /assets/..%2Findex.html
   /assets/%2e%2e /api/v1/x /v1/x /mcp/x /.well-known/oauth-protected-resource);
-'/', '{}') => is(get($_)->{status}, 400, "$_ is not percent-encoded UTF-8") for qw(/a%zz /a%4 /a% /a%00b /a%ff /?a=%4 /?%00=b);
+is($node->request(undef, POST => '/', '{}')->{status}, 404, 'only GET gets the page');
+
+is(get($_)->{status}, 400, "$_ is not percent-encoded UTF-8") for qw(/a%zz /a%4 /a% /a%00b /a%ff /?a=%4 /?%00=b);
 is(get('/assets/a%2D1f%2ejs')->{content}, 'let a;', 'escapes are decoded, in either letter case');
 is(get('/assets/a%252D1f.js')->{status},  404,      'but only once');
-is($node->request(undef, POST => '/', '{}') => '/', '{}')->{status}, 404, 'only GET gets the page');
 
 $node->verify_and_stop;
 done_testing();
