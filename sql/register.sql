@@ -1,3 +1,4 @@
+-- catalog_register() and catalog_unregister().
 \pset format unaligned
 SET client_min_messages = warning;
 \set keys '''mcp:dataset:(registered,uploads,scratch.uploads.keys)'''
@@ -10,12 +11,12 @@ SELECT catalog_register('uploads', '{"path": ["scratch", "uploads", "keys"], "ty
 SELECT jsonb_pretty(catalog_fetch(:keys));
 SELECT catalog_fetch('mcp:resource:42');
 
--- The same again changes nothing, and adds no edge.
+-- Registering the same again changes nothing, and adds no edge.
 SELECT catalog_register('uploads', '[{"path": ["scratch", "uploads", "keys"], "type": "table", "comment": null,
     "columns": [{"name": "id", "type": "bigint", "nullable": false}], "source": "mcp:resource:42"}]');
 SELECT from_ref, to_ref, origin FROM catalog.lineage;
 
--- What is left out is kept, and a new file replaces the old one.
+-- A key that is left out keeps its value, and a new source file replaces the old one's edge.
 SELECT catalog_register('uploads', '{"path": ["scratch", "uploads", "keys"], "comment": "API keys"}') -> 'changed' AS changed;
 SELECT catalog_register('uploads', '{"path": ["scratch", "uploads", "keys"], "source": "mcp:asset:7"}') -> 'changed' AS changed;
 SELECT comment, column_count FROM catalog.datasets WHERE ref = :keys;
@@ -30,7 +31,7 @@ SELECT catalog_register('uploads', '{"path": ["scratch", "uploads", "keys"],
 SELECT version, change_type, column_name, previous_type, new_type, changed_by = current_user AS by_me
 FROM catalog_schema_history(:keys);
 
--- More than one batch of rows, and then a change to some of them.
+-- Register more datasets than fit into one batch, and then change some of them.
 CREATE FUNCTION pg_temp.events(total int, wide_every int) RETURNS jsonb LANGUAGE sql RETURN (
     SELECT jsonb_agg(jsonb_build_object('path', ARRAY['events', 't' || n], 'source', 'mcp:asset:' || n % 10,
         'columns', CASE WHEN n % wide_every = 0 THEN '[{"name": "a", "type": "int"}]' ELSE '[]' END::jsonb))
@@ -41,7 +42,7 @@ SELECT catalog_register('hooks', '[]');
 SELECT count(*) AS edges FROM catalog.lineage;
 SELECT name, level, dataset_count, last_synced_at IS NOT NULL AS synced FROM catalog_browse();
 
--- One bad dataset refuses them all, and the error says which.
+-- One bad dataset makes the whole call fail, and the error says which it is.
 SELECT catalog_register('hooks', '[{"path": ["fine"]}, {"path": ["bad"], "colums": []}]');
 SELECT catalog_register('hooks', '[{"path": ["twice"]}, {"path": ["twice"]}]');
 SELECT count(*) AS stored FROM catalog.datasets WHERE name IN ('fine', 'twice');
@@ -55,7 +56,7 @@ SELECT written, changed, removed FROM catalog_scan('here');
 DROP TABLE soon;
 SELECT written, removed FROM catalog_scan('here');
 
--- Names on a Trino connection are stored as Trino has them.
+-- Names on a Trino connection are stored in lower case, as Trino reports them.
 SELECT catalog_add_connection('lake', 'trino', '{"url": "http://127.0.0.1:9", "paused": true}') ->> 'name' AS added;
 SELECT catalog_register('lake', '{"path": ["Hive", "Tmp", "Größe"], "columns": [{"name": "ID", "type": "bigint"}]}') ->> 'ref' AS ref;
 SELECT catalog_fetch('mcp:column:(trino,lake,HIVE.tmp.GRÖßE,Id)') ->> 'ref' AS found;

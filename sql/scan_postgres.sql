@@ -1,3 +1,4 @@
+-- Scanning the catalog's own database, and fetching and browsing what the scan found.
 \pset format unaligned
 SET client_min_messages = warning;
 
@@ -37,7 +38,7 @@ FROM catalog.datasets WHERE name IN ('orders', 'logins', 'answer', 'snapshot') O
 SELECT ref, position, name, type, nullable, comment FROM catalog.columns
 WHERE dataset = 'mcp:dataset:(postgres,here,contrib_regression.shop.customers)';
 
--- What is absent is NULL.
+-- Fetching something that does not exist gives NULL.
 SELECT ref, catalog_fetch(ref) IS NULL AS absent FROM unnest(ARRAY[
     'mcp:dataset:(postgres,here,contrib_regression.shop.Customers)',
     'mcp:dataset:(trino,here,contrib_regression.shop.customers)',
@@ -45,7 +46,7 @@ SELECT ref, catalog_fetch(ref) IS NULL AS absent FROM unnest(ARRAY[
     'mcp:space:(postgres,here,contrib_regression.sho)',
     'mcp:schema_document:(postgres,here,x)', 'mcp:resource:1', 'mcp:tag:pii', NULL]) AS ref;
 
--- A rescan rewrites no dataset, even when the estimates drift.
+-- A rescan rewrites no dataset, even when its row count has changed.
 CREATE TEMP TABLE places AS SELECT id, ctid AS place FROM catalog_store.dataset;
 INSERT INTO shop.customers SELECT n, n || '@example.com' FROM generate_series(11, 25) AS n;
 ANALYZE shop.customers;

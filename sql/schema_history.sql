@@ -1,3 +1,4 @@
+-- The schema history that scans record, renames, and fetching an earlier version.
 \pset format unaligned
 SET client_min_messages = warning;
 \set t '''mcp:dataset:(postgres,here,contrib_regression.public.t)'''
@@ -32,14 +33,14 @@ SELECT removed, removed_reason, renamed_to FROM catalog.datasets WHERE ref = :t;
 SELECT version, change_type, column_name, previous_type, new_type, changed_by FROM catalog_schema_history(:t);
 SELECT version, change_type FROM catalog_schema_history(mcp_column(:t, 'd'));
 
--- A fetch of the past.
+-- Fetch the dataset as it was at earlier times.
 SELECT moment, d -> 'schema_version' AS version, d ->> 'type' AS type, d -> 'removed' AS removed,
        jsonb_path_query_array(d, '$.columns[*].name') AS columns
 FROM (VALUES ('before all', :'before_all'::timestamptz), ('at first', :'at_first'),
              ('while gone', :'while_gone'), ('now', clock_timestamp())) AS m (moment, at),
      catalog_fetch(:t, at) AS d;
 
--- When a new table takes the old name, the dataset stays with the name.
+-- When a new table takes the old name, it becomes that dataset, and no rename is recorded.
 CREATE TABLE orders (id int);
 CREATE TABLE orders_new (id int, total numeric);
 :scan;
@@ -48,7 +49,7 @@ ALTER TABLE orders_new RENAME TO orders;
 :scan;
 SELECT name, removed, renamed_to, column_count FROM catalog.datasets WHERE name LIKE 'orders%' ORDER BY ref;
 
--- A move to another schema is a rename, and a drop is none.
+-- A move to another schema counts as a rename, and a drop does not.
 CREATE SCHEMA attic;
 ALTER TABLE orders_old SET SCHEMA attic;
 DROP TABLE orders;

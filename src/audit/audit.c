@@ -1,6 +1,6 @@
 /*
  * audit.c
- *		What every public write leaves behind.
+ *		The audit trail, and the activation of a restored catalog by its first write.
  */
 #include "postgres.h"
 
@@ -33,6 +33,7 @@ audit_record(const char *action, const char *object, Jsonb *before, Jsonb *after
 	wakeup_at_commit();
 }
 
+/* audit_record(), for functions that are written in SQL. */
 PG_FUNCTION_INFO_V1(catalog_store_record_act);
 Datum
 catalog_store_record_act(PG_FUNCTION_ARGS)

@@ -1,16 +1,24 @@
 /*
  * audit.h
- *		What every public write leaves behind.
+ *		The audit trail, and the activation of a restored catalog by its first write.
  */
 #ifndef CATALOG_AUDIT_H
 #define CATALOG_AUDIT_H
 
 #include "utils/jsonb.h"
 
-/* A public write shows that no restore is under way, so background work may start. */
+/*
+ * Every public function that writes calls this or audit_record(). A write shows that
+ * no restore is in progress, so it inserts the activation row, which lets background
+ * work start.
+ */
 extern void audit_note_write(void);
 
-/* Record an administrative act, and wake the worker at commit.  All but the action may be NULL. */
+/*
+ * Record an administrative action by the caller. Since it may have changed rights or
+ * made work due, also discard the session's cached rights, and wake the launcher at
+ * commit. All arguments but the action may be NULL.
+ */
 extern void audit_record(const char *action, const char *object, Jsonb *before, Jsonb *after);
 
 #endif

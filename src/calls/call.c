@@ -1,9 +1,10 @@
 /*
  * call.c
- *		The record of statements that were run.
+ *		Recording calls: statements that were run on a connection.
  *
- * Without catalog.audit_log_parameters, nothing that comes of the SQL is kept:
- * not its text, its tables, its edges, or an error that could quote it.
+ * catalog_execute(), catalog_record_call() and Trino's events all store their calls
+ * here. With catalog.audit_log_parameters off, nothing that is derived from the SQL is
+ * stored: not its text, its tables, its edges, or an error that could quote it.
  */
 #include "postgres.h"
 
@@ -18,11 +19,12 @@
 #include "search/queue.h"
 #include "text/utf8.h"
 
-#define EXPIRED_AT_ONCE 20000
+#define EXPIRY_BATCH_SIZE 20000
 #define MAX_ERROR_BYTES 2000
 
+/* Return the text, or raise an error if it is too long. "what" names it in the error. */
 static const char *
-label(const char *text, const char *what)
+checked_label(const char *text, const char *what)
 {
 	if (text != NULL && strlen(text) > MAX_LABEL_BYTES)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
@@ -38,9 +40,12 @@ recording_begin(void)
 	return caller_load();
 }
 
-/* Without the digits of its literals, a job's statement is the same from day to day. */
+/*
+ * Return the SQL without the digits of its literals. A scheduled statement whose dates
+ * change then has the same identity from day to day. Digits inside a name stay.
+ */
 static const char *
-identity_of(const char *sql)
+statement_identity(const char *sql)
 {
 	char *identity = palloc(strlen(sql) + 1);
 	char *end = identity;
@@ -59,17 +64,20 @@ identity_of(const char *sql)
 	return identity;
 }
 
-/* Returns its id. */
+/*
+ * Insert the call's row and return its id. For a repeat, set is_repeat and return the
+ * earlier row's id.
+ */
 static int64
 insert_call(Call *call, const char *author, TimestampTz at)
 {
-	Statement kept = {.connection = call->statement->connection};
+	Statement stored = {.connection = call->statement->connection};
 	const char *error = NULL;
 	SqlRows rows;
 
 	if (setting_audit_log_parameters)
 	{
-		kept = *call->statement;
+		stored = *call->statement;
 		error =
 			call->error ? utf8_excerpt(call->error, strlen(call->error), MAX_ERROR_BYTES) : NULL;
 	}
@@ -82,27 +90,33 @@ insert_call(Call *call, const char *author, TimestampTz at)
 		"   ON principal_id = id WHERE role_oid = $4 AND name = $2), catalog_store.principal_of($2)), "
 		"  $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, nullif($16, 0)) "
 		"ON CONFLICT DO NOTHING RETURNING id",
-		arg_int4(kept.connection->id), arg_text(author),
-		arg_text(label(call->query_id, "the query's id")),
+		arg_int4(stored.connection->id), arg_text(author),
+		arg_text(checked_label(call->query_id, "the query's id")),
 		arg_datum(OIDOID, ObjectIdGetDatum(caller_role())), arg_time(at),
 		arg_count(call->duration_ms), arg_count(call->row_count), arg_bool(call->succeeded),
-		arg_text(call->via), arg_text(label(call->source_user, "the user's name")), arg_text(error),
-		arg_text(kept.problem), arg_datum(TEXTARRAYOID, text_array_of_list(kept.reads)),
-		arg_text(kept.writes), arg_text(kept.sql),
-		arg_int8(kept.hides_sources && call->succeeded ? graph_hash(identity_of(kept.sql)) : 0));
+		arg_text(call->via), arg_text(checked_label(call->source_user, "the user's name")),
+		arg_text(error), arg_text(stored.problem),
+		arg_datum(TEXTARRAYOID, text_array_of_list(stored.reads)), arg_text(stored.writes),
+		arg_text(stored.sql),
+		arg_int8(stored.hides_sources && call->succeeded
+					 ? graph_hash(statement_identity(stored.sql))
+					 : 0));
 
 	call->is_repeat = rows.count == 0;
 	if (call->is_repeat)
-		rows = sql_exec("SELECT coalesce(min(id), 0) FROM catalog_store.call "
-						"WHERE connection_id = $1 AND author = $2 AND query_id = $3 "
-						"  AND via <> 'execute'",
-						arg_int4(kept.connection->id), arg_text(author), arg_text(call->query_id));
+		rows =
+			sql_exec("SELECT coalesce(min(id), 0) FROM catalog_store.call "
+					 "WHERE connection_id = $1 AND author = $2 AND query_id = $3 "
+					 "  AND via <> 'execute'",
+					 arg_int4(stored.connection->id), arg_text(author), arg_text(call->query_id));
 	return row_int8(sql_row(rows, 0), 0);
 }
 
 /*
- * dbt and its like build a table under a passing name, and then rename it.  What
- * is cataloged keeps its lineage, as it does its curation, until catalog_move.
+ * If the statement renames a table that is not cataloged, move its edges to the new
+ * name. Tools such as dbt build a table under a temporary name and then rename it. A
+ * cataloged table keeps its lineage, like its curation, until catalog_move() is
+ * called.
  */
 static void
 follow_rename(const Statement *statement, const char *capability)
@@ -122,12 +136,15 @@ EdgeWriter *
 call_write(Call *call)
 {
 	const Statement *statement = call->statement;
+
+	/* catalog_execute() has checked the right to run the statement, and needs no other. */
 	const char *capability = strcmp(call->via, "execute") == 0 ? NULL : "ingest";
 	const char *author = caller_name();
 	TimestampTz at = call->at != 0 ? call->at : GetCurrentTimestamp();
 	List *more_popular = NIL;
 	EdgeWriter *writer;
 
+	Assert(statement->caller != NULL && call->ref == NULL);
 	call->ref = psprintf("mcp:call:" INT64_FORMAT, insert_call(call, author, at));
 	if (call->is_repeat)
 		return NULL;
@@ -144,7 +161,7 @@ call_write(Call *call)
 			more_popular = lappend(more_popular, ref);
 	}
 
-	/* Search ranks by the logarithm, so it need not hear of every call. */
+	/* Search ranks by the logarithm of the count, so it is told only when a count doubles. */
 	search_refs_changed(more_popular, EXTENT_ENTRIES);
 	follow_rename(statement, capability);
 	if (statement->writes == NULL)
@@ -153,7 +170,7 @@ call_write(Call *call)
 	writer = edges_begin("sql");
 	edges_restrict(writer, statement->caller, capability);
 	edges_produce(writer,
-				  &(Producer){call->ref, identity_of(statement->sql), call->at,
+				  &(Producer){call->ref, statement_identity(statement->sql), call->at,
 							  statement_defines_view(statement) ? statement->writes : NULL});
 	return writer;
 }
@@ -177,15 +194,15 @@ calls_expire(void)
 						   "  SELECT id FROM catalog_store.call "
 						   "  WHERE called_at < now() - make_interval(mins => $1) "
 						   "  LIMIT $2 FOR UPDATE SKIP LOCKED))",
-						   arg_int4(setting_call_retention_minutes), arg_int4(EXPIRED_AT_ONCE))
+						   arg_int4(setting_call_retention_minutes), arg_int4(EXPIRY_BATCH_SIZE))
 					  .count;
 	int64 runs = sql_exec("DELETE FROM catalog_store.openlineage_run WHERE ctid = ANY (ARRAY("
 						  "  SELECT ctid FROM catalog_store.openlineage_run "
 						  "  WHERE touched_at < now() - interval '7 days' "
 						  "  LIMIT $1 FOR UPDATE SKIP LOCKED))",
-						  arg_int4(EXPIRED_AT_ONCE))
+						  arg_int4(EXPIRY_BATCH_SIZE))
 					 .count;
 
-	return popularity_expire(EXPIRED_AT_ONCE) == EXPIRED_AT_ONCE || calls == EXPIRED_AT_ONCE ||
-		   runs == EXPIRED_AT_ONCE;
+	return popularity_expire(EXPIRY_BATCH_SIZE) == EXPIRY_BATCH_SIZE ||
+		   calls == EXPIRY_BATCH_SIZE || runs == EXPIRY_BATCH_SIZE;
 }

@@ -1,6 +1,6 @@
 /*
  * event.c
- *		Reading the members and times of other programs' events.
+ *		Reading the JSON events that other programs send, such as Trino's and OpenLineage's.
  */
 #include "postgres.h"
 
@@ -31,6 +31,7 @@ past_time_of(const char *text, const char *what)
 {
 	TimeReading reading = {text, 0};
 
+	/* Demand a year first, since timestamptz_in() also takes words such as "yesterday". */
 	if (strspn(text, "0123456789") != 4 ||
 		run_in_subtransaction(read_time, &reading, SUBTRANSACTION_COMMIT) != NULL)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),

@@ -1,6 +1,6 @@
 /*
  * event.h
- *		Reading the members and times of other programs' events.
+ *		Reading the JSON events that other programs send, such as Trino's and OpenLineage's.
  */
 #ifndef CATALOG_EVENT_H
 #define CATALOG_EVENT_H
@@ -9,17 +9,23 @@
 
 #include "json/arguments.h"
 
-/* A time in ISO 8601, with the present in place of the future.  "what" names it in the error. */
+/*
+ * Parse a time in ISO 8601. A time in the future gives the present time. "what" names
+ * the value in the error.
+ */
 extern TimestampTz past_time_of(const char *text, const char *what);
 
 /*
- * For events, whose other keys are ignored.  The object may be NULL.  An absent
- * member gives NULL or an empty list; one of another type is an error.
+ * Return a member of an event's object. Unlike our own arguments, an event may have
+ * any other keys. The object may be NULL. An absent member gives NULL or an empty
+ * list, and one of another type is an error.
  */
 extern JsonbContainer *event_object(JsonbContainer *object, const char *key);
 extern const char *event_string(JsonbContainer *object, const char *key);
 extern const char *event_required_string(JsonbContainer *object, const char *key, const char *what);
 extern List *event_objects(JsonbContainer *object, const char *key);
+
+/* Return whether the member is present and has this value. */
 extern bool event_flag_is(JsonbContainer *object, const char *key, bool value);
 
 #endif

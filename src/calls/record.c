@@ -1,6 +1,6 @@
 /*
  * record.c
- *		catalog_record_call: a statement that was run elsewhere.
+ *		catalog_record_call(): recording a statement that was run elsewhere.
  */
 #include "postgres.h"
 
@@ -10,6 +10,7 @@
 #include "calls/event.h"
 #include "connections/reach.h"
 
+/* The largest count that a JSON client can be sure to read exactly. */
 #define LARGEST_COUNT (INT64CONST(1) << 53)
 
 enum
@@ -30,7 +31,7 @@ static const char *const keys[] = {"catalog", "schema",	   "status",	  "error",	
 static const char *const statuses[] = {"succeeded", "failed", NULL};
 
 static Call
-described_call(const JsonbValue *options)
+call_from_options(const JsonbValue *options)
 {
 	const char *status = option_string(&options[KEY_STATUS], "status");
 	const char *called_at = option_string(&options[KEY_CALLED_AT], "called_at");
@@ -64,7 +65,7 @@ catalog_record_call(PG_FUNCTION_ARGS)
 	statement = statement_on(ingested_connection(&caller, name, "calls"), &caller, sql,
 							 (SqlDefaults){option_string(&options[KEY_CATALOG], "catalog"),
 										   option_string(&options[KEY_SCHEMA], "schema")});
-	call = described_call(options);
+	call = call_from_options(options);
 	call.statement = &statement;
 
 	statement_read(&statement);

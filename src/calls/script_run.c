@@ -1,6 +1,10 @@
 /*
  * script_run.c
- *		catalog_record_script_run: from every table that a script read to every file it exported.
+ *		catalog_record_script_run(): recording the lineage of a script's run.
+ *
+ * Every table that the script read gets an edge to every file that it exported, and
+ * each query that writes a table gives its own edges. A run that did not succeed is
+ * checked, but records nothing.
  */
 #include "postgres.h"
 
@@ -37,7 +41,7 @@ static const char *const query_keys[] = {"connection", "sql", "catalog", "schema
 static const char *const statuses[] = {"succeeded", "failed",  "cancelled", "timed_out",
 									   "running",	"skipped", NULL};
 
-/* Its id, or its whole reference. */
+/* Return the script's reference, given either that or its id. */
 static const char *
 script_ref(const char *given)
 {
@@ -51,6 +55,7 @@ script_ref(const char *given)
 	return ref_print_checked(&script);
 }
 
+/* Return the references of the exported files. */
 static List *
 read_exports(const JsonbValue *value)
 {
@@ -109,8 +114,9 @@ add_edges(const Statement *statement, EdgeWriter *writer, const List *files)
 }
 
 /*
- * One at a time, as an analysis can be far larger than its text.  The writer is NULL if
- * nothing is to be recorded.  Returns for each query why it could not be parsed, or NULL.
+ * Analyze the queries and add their edges, one query at a time, since an analysis can
+ * be far larger than its text. The writer is NULL if nothing is to be recorded.
+ * Returns for each query why it could not be parsed, or NULL.
  */
 static const char **
 read_queries(const Caller *caller, const List *queries, EdgeWriter *writer, const List *files)

@@ -1,9 +1,10 @@
 /*
  * trino_event.c
- *		catalog_record_trino_event: what Trino's event listener says of a query.
+ *		catalog_record_trino_event(): recording a query that Trino's event listener reports.
  *
- * Our parser knows more of a statement than the event does, as long as its
- * tables are cataloged.  Where it falls short, the event's own lists stand in.
+ * Our parser finds more lineage in a statement than the event lists, provided that the
+ * statement's tables are cataloged. Where the parser cannot resolve it, we use the
+ * event's own lists of tables and columns.
  */
 #include "postgres.h"
 
@@ -18,21 +19,25 @@
 #include "json/jsonb_build.h"
 #include "text/utf8.h"
 
-/* What REFRESH MATERIALIZED VIEW writes, after the view's name. */
+/* REFRESH MATERIALIZED VIEW is reported as a write to the view's name with this suffix. */
 #define STORAGE_SUFFIX "$materialized_view_storage"
 
-typedef struct Event
+/* An event, and the objects in it that we read. */
+typedef struct TrinoEvent
 {
 	const Connection *connection;
 	JsonbContainer *whole;
 	JsonbContainer *metadata;
 	JsonbContainer *context;
-	JsonbContainer *output; /* or NULL */
-} Event;
+	JsonbContainer *output; /* ioMetadata.output: the table that was written, or NULL */
+} TrinoEvent;
 
-/* NULL if no dataset can have that name. */
+/*
+ * Return the reference of the table that an object of the event names, or NULL if no
+ * dataset can have that name.
+ */
 static const char *
-named_table(const Event *event, JsonbContainer *object, const char *catalog_key)
+table_ref_of(const TrinoEvent *event, JsonbContainer *object, const char *catalog_key)
 {
 	NamePath path = path_lower(NAME_PATH(event_required_string(object, catalog_key, "a table"),
 										 event_required_string(object, "schema", "a table"),
@@ -50,9 +55,12 @@ column_name(JsonbContainer *object, const char *key)
 	return utf8_lower(event_required_string(object, key, "a column"));
 }
 
-/* Not those behind a view. */
+/*
+ * Return the event's objects for the tables that the query names, leaving out those
+ * that it reads only through a view.
+ */
 static List *
-named_tables(const Event *event)
+direct_tables(const TrinoEvent *event)
 {
 	List *all = event_objects(event->metadata, "tables");
 	List *named = NIL;
@@ -60,27 +68,31 @@ named_tables(const Event *event)
 	for (int i = 0; i < list_length(all); i++)
 	{
 		if (!event_flag_is(list_nth(all, i), "directlyReferenced", false) &&
-			named_table(event, list_nth(all, i), "catalog") != NULL)
+			table_ref_of(event, list_nth(all, i), "catalog") != NULL)
 			named = lappend(named, list_nth(all, i));
 	}
 	return named;
 }
 
 static List *
-reads_of(const Event *event)
+reads_of(const TrinoEvent *event)
 {
-	List *tables = named_tables(event);
+	List *tables = direct_tables(event);
 	List *refs = NIL;
 
 	for (int i = 0; i < list_length(tables); i++)
 		refs =
-			lappend(refs, unconstify(char *, named_table(event, list_nth(tables, i), "catalog")));
+			lappend(refs, unconstify(char *, table_ref_of(event, list_nth(tables, i), "catalog")));
 	return sorted_set(refs);
 }
 
-/* Returns the columns that feed a value, each as its table's reference and its name. */
+/*
+ * Add an edge to each output column from the columns that its value comes from.
+ * Returns those columns as a sorted set, each as its table's reference followed by its
+ * name.
+ */
 static List *
-add_values(const Event *event, EdgeWriter *writer, const char *target)
+add_value_edges(const TrinoEvent *event, EdgeWriter *writer, const char *target)
 {
 	List *outputs = event_objects(event->output, "columns");
 	List *used = NIL;
@@ -91,7 +103,7 @@ add_values(const Event *event, EdgeWriter *writer, const char *target)
 
 		for (int j = 0; j < list_length(sources); j++)
 		{
-			const char *table = named_table(event, list_nth(sources, j), "catalog");
+			const char *table = table_ref_of(event, list_nth(sources, j), "catalog");
 			const char *column = column_name(list_nth(sources, j), "columnName");
 
 			if (table == NULL)
@@ -104,16 +116,19 @@ add_values(const Event *event, EdgeWriter *writer, const char *target)
 	return sorted_set(used);
 }
 
-/* The event lists each column that was used, but not for what. */
+/*
+ * Add the edges that the event lists. It says which columns were used but not how, so
+ * one that feeds no output column counts as used indirectly, as in a filter.
+ */
 static void
-add_listed_edges(const Event *event, EdgeWriter *writer, const char *target)
+add_listed_edges(const TrinoEvent *event, EdgeWriter *writer, const char *target)
 {
-	List *values = add_values(event, writer, target);
-	List *tables = named_tables(event);
+	List *values = add_value_edges(event, writer, target);
+	List *tables = direct_tables(event);
 
 	for (int i = 0; i < list_length(tables); i++)
 	{
-		const char *table = named_table(event, list_nth(tables, i), "catalog");
+		const char *table = table_ref_of(event, list_nth(tables, i), "catalog");
 		List *columns = event_objects(list_nth(tables, i), "columns");
 
 		edges_add(writer, table, target, object_get(list_nth(tables, i), "columns") != NULL);
@@ -127,9 +142,12 @@ add_listed_edges(const Event *event, EdgeWriter *writer, const char *target)
 	}
 }
 
-/* Only the session's defaults count, not the connection's. */
+/*
+ * Analyze the event's SQL. Bare names resolve by the defaults of the query's own
+ * session, never by the connection's.
+ */
 static Statement
-statement_of(const Event *event, const Caller *caller)
+statement_of(const TrinoEvent *event, const Caller *caller)
 {
 	const char *prepared = event_string(event->metadata, "preparedQuery");
 	const char *sql =
@@ -146,7 +164,7 @@ statement_of(const Event *event, const Caller *caller)
 }
 
 static Call
-call_of(const Event *event, const Statement *statement)
+call_of(const TrinoEvent *event, const Statement *statement)
 {
 	JsonbContainer *failure = event_object(event->whole, "failureInfo");
 	const char *created = event_string(event->whole, "createTime");
@@ -169,11 +187,11 @@ call_of(const Event *event, const Statement *statement)
 }
 
 static void
-record(const Event *event, const Caller *caller, Builder *out)
+record_event(const TrinoEvent *event, const Caller *caller, Builder *out)
 {
 	Statement statement = statement_of(event, caller);
-	const char *target =
-		event->output != NULL ? named_table(event, event->output, "catalogName") : statement.writes;
+	const char *target = event->output != NULL ? table_ref_of(event, event->output, "catalogName")
+											   : statement.writes;
 	bool lists_tables = object_get(event->metadata, "tables") != NULL;
 	bool trusts_parser =
 		!lists_tables || (statement_is_resolved(&statement) &&
@@ -182,6 +200,7 @@ record(const Event *event, const Caller *caller, Builder *out)
 	EdgeTally tally = {0};
 	EdgeWriter *writer;
 
+	/* Replace what the parser found with what the event says, where the event knows better. */
 	if (!trusts_parser)
 		statement.reads = reads_of(event);
 	if (lists_tables && !statement.analysis.calls_table_function)
@@ -201,9 +220,12 @@ record(const Event *event, const Caller *caller, Builder *out)
 	edges_build_tally(out, tally);
 }
 
-/* A scan's queries are nobody's calls, and catalog_execute records its own. */
+/*
+ * Ignore a query that has not ended, and our own: a scan's queries are not calls, and
+ * catalog_execute() records its statements itself.
+ */
 static bool
-is_ignored(const Event *event)
+is_ignored(const TrinoEvent *event)
 {
 	const char *state = event_required_string(event->metadata, "queryState", "metadata");
 
@@ -216,7 +238,7 @@ Datum
 catalog_record_trino_event(PG_FUNCTION_ARGS)
 {
 	const char *name = required_text_argument(fcinfo, 0, "connection");
-	Event event = {.whole = &object_argument(fcinfo, 1, "event")->root};
+	TrinoEvent event = {.whole = &object_argument(fcinfo, 1, "event")->root};
 	Builder out = build_document();
 	Caller caller;
 
@@ -240,7 +262,7 @@ catalog_record_trino_event(PG_FUNCTION_ARGS)
 		edges_build_tally(&out, (EdgeTally){0});
 	}
 	else
-		record(&event, &caller, &out);
+		record_event(&event, &caller, &out);
 	PopActiveSnapshot();
 	PG_RETURN_JSONB_P(build_finish(&out));
 }

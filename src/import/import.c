@@ -1,6 +1,6 @@
 /*
  * import.c
- *		The start and the end of an import.
+ *		The start and the end of an import, which are the same for every source.
  */
 #include "postgres.h"
 
@@ -60,7 +60,9 @@ import_begin(Import *import, const char *id_key)
 void
 import_begin_writing(Import *import)
 {
-	/* From here on, none of these datasets is purged. */
+	Assert(import->id != 0);
+
+	/* This lock keeps the datasets that we load from being purged until we commit. */
 	if (!import->dry_run)
 		lock_share(LOCK_CURATION, 0);
 	import->holdings =
@@ -105,6 +107,7 @@ import_finish(Import *import)
 	Jsonb *summary;
 	Jsonb *report;
 
+	Assert(import->id == jobs_current());
 	build_int(&brief, "import_id", import->id);
 	build_string(&brief, "source", import->source);
 	build_bool(&brief, "dry_run", import->dry_run);

@@ -1,10 +1,10 @@
 /*
  * import.h
- *		One run of an import, whatever its source.
+ *		One run of an import, from DataHub or from dbt.
  *
- * A source reads all that it has into facts, before anything is locked.  The
- * facts then become values (values.c), which merge.c compares with what is
- * stored and writes through curation's door.  It is all one transaction.
+ * The source first reads everything into facts, before anything is locked. values.c
+ * turns the facts into the values of aspects. merge.c compares those with what is
+ * stored, and writes the differences as changesets. All of this is one transaction.
  */
 #ifndef CATALOG_IMPORT_H
 #define CATALOG_IMPORT_H
@@ -13,6 +13,7 @@
 #include "import/holdings.h"
 #include "import/report.h"
 
+/* The bit of an aspect in the field "aspects" below. */
 #define ASPECT_BIT(id) (1U << ASPECT_##id)
 
 typedef struct Import Import;
@@ -20,39 +21,55 @@ typedef struct Import Import;
 struct Import
 {
 	/* The source fills these in. */
-	const char *source; /* "datahub" or "dbt" */
-	const char *scope;	/* its platform or project: imports of other scopes are strangers to it */
-	const char *url;
+	const char *source;	 /* "datahub" or "dbt" */
+	const char *scope;	 /* platform or project; it does not own what other scopes wrote */
+	const char *url;	 /* the DataHub's address, or NULL */
 	int32 connection_id; /* 0 for all Trino connections */
-	List *mapping;
-	List *overwritten; /* the sources whose aspects it replaces */
+	List *mapping;		 /* the option catalog_mapping */
+	List *overwritten;	 /* the option overwrite: sources whose aspects it may replace */
 	bool dry_run;
-	uint32 aspects; /* a bit for each that it has read, and so may remove */
-	List *(*find_datasets)(Import *import, const char *key); /* Holdings */
+	uint32 aspects; /* a bit for each aspect that it has read, and so may remove */
 
-	int64 id;
-	int64 job;
+	/* Return the datasets, as Holding pointers, that one of the source's keys names. */
+	List *(*find_datasets)(Import *import, const char *key);
+
+	/* The functions below fill these in. */
+	int64 id;  /* of the import, and of the job that it runs in */
+	int64 job; /* the same, or 0 if an HTTP executor began that job and will end it */
 	Report report;
 	Holdings holdings;		/* from import_begin_writing on */
-	StringMap *definitions; /* Foreigns, by their keys */
+	StringMap *definitions; /* the source's definitions, as Foreign pointers by key */
 	StringMap *pretended;	/* for merge.c: links that a dry run would have changed */
-	TimestampTz notice_at;
+	TimestampTz notice_at;	/* when the next progress notice is due */
 };
 
-/* The keys of the options that all sources take, and their values in that order. */
+/*
+ * The keys of the options that every source takes. import_read_options() gets their
+ * values in this order.
+ */
 #define IMPORT_OPTIONS "dry_run", "overwrite", "catalog_mapping"
 #define IMPORT_OPTION_COUNT 3
 extern void import_read_options(Import *import, const JsonbValue *values);
 
-/* An error if another is running.  See Report for "id_key". */
+/*
+ * Begin the import and its job, or raise an error if another import is running.
+ * import/report.h explains "id_key".
+ */
 extern void import_begin(Import *import, const char *id_key);
+
+/* Call this once the source has been read. It loads the datasets that may be written to. */
 extern void import_begin_writing(Import *import);
+
+/* Store and audit the report, end the job, and return the report. */
 extern Jsonb *import_finish(Import *import);
 
-/* A negative total is unknown. */
+/* Report progress to the job and, every few seconds, to the client. A negative total is unknown. */
 extern void import_progress(Import *import, const char *doing, int64 done, int64 total);
 
-/* Remember the dataset, so that a later import looks there for what to remove. */
+/*
+ * Remember that this source and scope wrote to these datasets, so that a later import
+ * looks there for aspects to remove.
+ */
 extern void import_add_targets(Import *import, const List *holdings);
 
 #endif

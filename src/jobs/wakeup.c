@@ -1,9 +1,9 @@
 /*
  * wakeup.c
- *		Telling the launcher when a database needs its attention.
+ *		Telling the launcher when a database has work due.
  *
- * The mailbox, in shared memory, holds hints only: what is due is in each
- * database's tables, so losing it loses nothing.
+ * Wake-ups pass through a mailbox in shared memory. They are only hints: each
+ * database's tables say what is due, so a lost wake-up delays work but never loses it.
  */
 #include "postgres.h"
 
@@ -17,16 +17,16 @@
 #include "db/shared_memory.h"
 #include "jobs/wakeup.h"
 
-/* Longer than the time between two tries for a slot. */
-#define WANT_LASTS_MS 600
+/* A request for a process slot expires unless it is repeated, which happens every 200 ms. */
+#define SLOT_REQUEST_EXPIRY_MS 600
 
 typedef struct Mailbox
 {
-	slock_t mutex;
-	Latch *listener;
-	TimestampTz slot_wanted_at;
-	bool slot_offered;
-	bool overflowed;
+	slock_t mutex;				/* protects all the other fields */
+	Latch *listener;			/* the launcher's, or NULL */
+	TimestampTz slot_wanted_at; /* when a process last failed to get a process slot */
+	bool slot_offered;			/* a stalled scan has given way since then */
+	bool overflowed;			/* a wake-up did not fit */
 	int count;
 	Wakeup wakeups[MAX_WAKEUPS];
 } Mailbox;
@@ -34,6 +34,7 @@ typedef struct Mailbox
 static Mailbox *mailbox;
 static bool wake_at_commit;
 
+/* Add a wake-up for this database, and set the launcher's latch. */
 static void
 post(TimestampTz at, bool is_report)
 {
@@ -64,7 +65,7 @@ at_transaction_end(XactEvent event, void *argument)
 }
 
 static void
-adopt_mailbox(void *area)
+attach_mailbox(void *area)
 {
 	mailbox = area;
 	SpinLockInit(&mailbox->mutex);
@@ -73,7 +74,7 @@ adopt_mailbox(void *area)
 void
 wakeup_install(void)
 {
-	shared_memory_reserve("catalog wakeups", sizeof(Mailbox), adopt_mailbox);
+	shared_memory_reserve("catalog wakeups", sizeof(Mailbox), attach_mailbox);
 	RegisterXactCallback(at_transaction_end, NULL);
 }
 
@@ -130,7 +131,7 @@ wakeup_slot_is_wanted(void)
 	SpinLockAcquire(&mailbox->mutex);
 	wanted_at = mailbox->slot_wanted_at;
 	SpinLockRelease(&mailbox->mutex);
-	return !TimestampDifferenceExceeds(wanted_at, GetCurrentTimestamp(), WANT_LASTS_MS);
+	return !TimestampDifferenceExceeds(wanted_at, GetCurrentTimestamp(), SLOT_REQUEST_EXPIRY_MS);
 }
 
 bool
@@ -147,6 +148,7 @@ wakeup_offer_slot(void)
 	return !was_offered;
 }
 
+/* Set or clear the launcher's latch. The signature is that of an exit callback. */
 static void
 set_listener(int code, Datum latch)
 {
@@ -158,6 +160,7 @@ set_listener(int code, Datum latch)
 void
 wakeup_listen(void)
 {
+	Assert(mailbox != NULL);
 	before_shmem_exit(set_listener, PointerGetDatum(NULL));
 	set_listener(0, PointerGetDatum(MyLatch));
 }
@@ -167,6 +170,7 @@ wakeup_collect(Wakeup wakeups[MAX_WAKEUPS])
 {
 	int count;
 
+	Assert(mailbox != NULL && mailbox->listener == MyLatch);
 	SpinLockAcquire(&mailbox->mutex);
 	memcpy(wakeups, mailbox->wakeups, mailbox->count * sizeof(Wakeup));
 	count = mailbox->overflowed ? -1 : mailbox->count;

@@ -1,8 +1,8 @@
 /*
  * wakeup.h
- *		Telling the launcher when a database needs its attention.
+ *		Telling the launcher when a database has work due.
  *
- * All of this does nothing unless the library was preloaded.
+ * These functions do nothing unless the library was preloaded.
  */
 #ifndef CATALOG_WAKEUP_H
 #define CATALOG_WAKEUP_H
@@ -11,34 +11,47 @@
 
 #define MAX_WAKEUPS 128
 
+/* A request to start a database's scheduler. */
 typedef struct Wakeup
 {
 	TimestampTz at;
 	Oid database;
-	bool is_report; /* from the database's scheduler, as it ends in good order */
+	bool is_report; /* sent by wakeup_report(), so the scheduler did not die */
 } Wakeup;
 
+/* Reserve the shared memory, while the library is being preloaded. */
 extern void wakeup_install(void);
 extern bool wakeup_installed(void);
+
+/* Return whether the launcher is running. */
 extern bool wakeup_has_listener(void);
 
-/* Have this database looked at as soon as the current transaction commits. */
+/* Have this database's scheduler started as soon as the current transaction commits. */
 extern void wakeup_at_commit(void);
+
+/* For a scheduler that exits normally: say when it should be started again. */
 extern void wakeup_report(TimestampTz next);
 
-/* The same for a scheduler that is about to scan by itself, and so stops looking. */
+/* For a scheduler that is about to run a task itself: say when other work will be due. */
 extern void wakeup_at(TimestampTz time);
 
 /*
- * Process slots are shared by all databases.  Whoever gets none says so at each
- * try, and one stalled scan gives way: that of the process whose answer is taken.
+ * All databases share the slots of max_worker_processes. A process that fails to get
+ * one calls wakeup_want_slot() at each try. The supervisor of a stalled scan then
+ * calls wakeup_offer_slot(), and stops that scan if it returns true. It does so for
+ * only one caller after each try.
  */
 extern void wakeup_want_slot(void);
 extern bool wakeup_slot_is_wanted(void);
 extern bool wakeup_offer_slot(void);
 
-/* For the launcher.  Collecting gives the count, or -1 if some were lost: then wake all. */
+/* For the launcher: have its latch set at each wake-up. */
 extern void wakeup_listen(void);
+
+/*
+ * For the launcher: take the wake-ups, and return their number. Returns -1 if some
+ * were lost, in which case every database must be woken.
+ */
 extern int wakeup_collect(Wakeup wakeups[MAX_WAKEUPS]);
 
 #endif

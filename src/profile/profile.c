@@ -1,6 +1,8 @@
 /*
  * profile.c
- *		Asking for a profile, and keeping it.
+ *		catalog_profile() and catalog_request_profile(), and the storing of a profile.
+ *
+ * measure.c does the measuring, and worker/profile_job.c runs the requested profiles.
  */
 #include "postgres.h"
 
@@ -14,9 +16,9 @@
 #include "profile/profile.h"
 #include "text/duration.h"
 
-#define SAMPLE_ROWS 30000
-#define FEWEST_SAMPLE_ROWS 100
-#define MOST_ROWS INT64CONST(1000000000000)
+#define DEFAULT_SAMPLE_ROWS 30000
+#define MIN_SAMPLE_ROWS 100
+#define MAX_ROWS INT64CONST(1000000000000)
 
 ProfileOptions
 profile_options(Jsonb *given)
@@ -29,11 +31,11 @@ profile_options(Jsonb *given)
 	object_read(&(given != NULL ? given : jsonb_of_text("{}"))->root, keys, values, "option");
 	if ((timeout = option_string(&values[0], "timeout")) != NULL)
 		options.timeout_ms = duration_parse(timeout, "timeout", 1, DAY_MS);
-	options.exact_rows = option_count(&values[1], "exact_rows", -1, MOST_ROWS);
-	options.sample_rows = option_count(&values[2], "sample_rows", SAMPLE_ROWS, MOST_ROWS);
-	if (options.sample_rows < FEWEST_SAMPLE_ROWS)
+	options.exact_rows = option_count(&values[1], "exact_rows", -1, MAX_ROWS);
+	options.sample_rows = option_count(&values[2], "sample_rows", DEFAULT_SAMPLE_ROWS, MAX_ROWS);
+	if (options.sample_rows < MIN_SAMPLE_ROWS)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("\"sample_rows\" must be at least %d", FEWEST_SAMPLE_ROWS));
+				errmsg("\"sample_rows\" must be at least %d", MIN_SAMPLE_ROWS));
 	return options;
 }
 
@@ -60,8 +62,9 @@ profile_store(const Survey *survey, Jsonb *measures)
 	return summary;
 }
 
+/* Load the table that the first argument names, if the caller may profile it. */
 static Survey *
-survey_argument(FunctionCallInfo fcinfo)
+target_argument(FunctionCallInfo fcinfo)
 {
 	Caller caller = caller_load();
 	Survey *survey =
@@ -76,7 +79,7 @@ Datum
 catalog_profile(PG_FUNCTION_ARGS)
 {
 	ProfileOptions options = profile_options(object_argument(fcinfo, 1, "options"));
-	Survey *survey = survey_argument(fcinfo);
+	Survey *survey = target_argument(fcinfo);
 	int64 job = jobs_begin("profile", survey->ref);
 	Jsonb *measures;
 	Jsonb *profile;
@@ -95,6 +98,7 @@ catalog_profile(PG_FUNCTION_ARGS)
 	PG_RETURN_JSONB_P(profile);
 }
 
+/* Queue a profile. If the caller's identical request is still queued, return that job. */
 PG_FUNCTION_INFO_V1(catalog_request_profile);
 Datum
 catalog_request_profile(PG_FUNCTION_ARGS)
@@ -102,18 +106,19 @@ catalog_request_profile(PG_FUNCTION_ARGS)
 	Jsonb *options = object_argument(fcinfo, 1, "options");
 	Builder out = build_document();
 	const Survey *survey;
-	SqlRows same;
+	SqlRows duplicates;
 
+	/* Refuse bad options here, since the worker cannot report them to the caller. */
 	profile_options(options);
-	survey = survey_argument(fcinfo);
-	same = sql_exec("SELECT id FROM catalog_store.job "
-					"WHERE target = $1 AND finished_at IS NULL AND status = 'queued' "
-					"  AND kind = 'profile' AND options = $2 "
-					"  AND principal_id = ANY (catalog.caller_as_author())",
-					arg_text(survey->ref), arg_jsonb(options));
+	survey = target_argument(fcinfo);
+	duplicates = sql_exec("SELECT id FROM catalog_store.job "
+						  "WHERE target = $1 AND finished_at IS NULL AND status = 'queued' "
+						  "  AND kind = 'profile' AND options = $2 "
+						  "  AND principal_id = ANY (catalog.caller_as_author())",
+						  arg_text(survey->ref), arg_jsonb(options));
 	build_int(&out, "job",
-			  same.count > 0 ? row_int8(sql_row(same, 0), 0)
-							 : jobs_queue("profile", survey->ref, options));
+			  duplicates.count > 0 ? row_int8(sql_row(duplicates, 0), 0)
+								   : jobs_queue("profile", survey->ref, options));
 	build_string(&out, "ref", survey->ref);
 	build_string(&out, "status", "queued");
 	audit_note_write();

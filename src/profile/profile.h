@@ -1,6 +1,6 @@
 /*
  * profile.h
- *		Measuring a table's columns at its source, and keeping the result.
+ *		Measuring a table's columns at its source, and storing the result.
  */
 #ifndef CATALOG_PROFILE_H
 #define CATALOG_PROFILE_H
@@ -9,19 +9,22 @@
 
 typedef struct ProfileOptions
 {
-	int64 timeout_ms; /* 0: the connection's read_timeout */
-	int64 exact_rows; /* negative: by the table's width */
-	int64 sample_rows;
-	bool counts_progress; /* in columns, as the job's */
+	int64 timeout_ms;	  /* 0 for the connection's read_timeout */
+	int64 exact_rows;	  /* a larger table is sampled; if negative, its width decides */
+	int64 sample_rows;	  /* the size of a sample */
+	bool counts_progress; /* report the columns that are done as the job's progress */
 } ProfileOptions;
 
-/* From a public function's argument, or NULL. */
+/* Check and read a public function's options. NULL gives those of a connection's profile job. */
 extern ProfileOptions profile_options(Jsonb *given);
 
-/* After survey_look.  Raises an error unless some column could be read. */
+/* Measure the columns, after survey_look(). Raises an error if none could be read. */
 extern Jsonb *profile_measure(Survey *survey, const ProfileOptions *options);
 
-/* With NULL, only the look is kept.  Returns what a job says of it, or NULL. */
+/*
+ * Store what survey_look() found and, unless they are NULL, the measures. Returns the
+ * job's result, or NULL if there are no measures or the dataset was purged meanwhile.
+ */
 extern Jsonb *profile_store(const Survey *survey, Jsonb *measures);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * run_checks.c
- *		catalog_run_checks: the checks of a dataset, or of each asset of a data product.
+ *		catalog_run_checks(): running the checks of a dataset, or of a data product's assets.
  */
 #include "postgres.h"
 
@@ -14,7 +14,10 @@
 #include "json/jsonb_values.h"
 #include "profile/checks.h"
 
-/* Hidden assets are not even named as skipped. */
+/*
+ * Return the product's assets that the caller may check. Other visible assets are
+ * added to *skipped with the reason; hidden ones are not mentioned at all.
+ */
 static List *
 assets_to_check(const Caller *caller, const char *product, List **skipped)
 {
@@ -69,7 +72,7 @@ catalog_run_checks(PG_FUNCTION_ARGS)
 										  : assets_to_check(&caller, ref, &skipped);
 	PreventCommandIfReadOnly("catalog_run_checks()");
 
-	/* All is read before anything is written, so no curator waits for a source. */
+	/* Run all checks before storing any result, so no row is locked while a source works. */
 	job = jobs_begin("checks", ref);
 	for (int i = 0; i < list_length(surveys); i++)
 	{

@@ -1,9 +1,10 @@
 /*
  * declaration.c
- *		What a source or a registration says about a path, as a sortable record.
+ *		What a source or a registration says about one path, as a sortable record.
  *
- * The hash of the content is stored with each dataset.  Changing the content's
- * layout is safe: the next scan compares each dataset in full, and finds it equal.
+ * Each dataset is stored with the hash of its record's content, so that an unchanged
+ * one is skipped. It is safe to change the layout: the next scan finds every hash
+ * different, compares each dataset in full, and reports no change.
  */
 #include "postgres.h"
 
@@ -19,10 +20,12 @@ put_text(StringInfo buffer, const char *text)
 	record_put_string(buffer, utf8_clean(text));
 }
 
+/* Write the fields by which records sort, and the estimates. None of these is hashed. */
 static void
 put_head(StringInfo buffer, DeclarationKind kind, NamePath path, int64 sequence,
 		 const SourceEstimates *estimates)
 {
+	Assert(path.length <= MAX_PATH_PARTS);
 	record_begin(buffer);
 	for (int i = 0; i < path.length; i++)
 		record_put_string(buffer, path.parts[i]);
@@ -40,7 +43,7 @@ put_head(StringInfo buffer, DeclarationKind kind, NamePath path, int64 sequence,
 }
 
 void
-declaration_write_gap(StringInfo buffer, DeclarationKind kind, NamePath path, const char *reason)
+declaration_write_unread(StringInfo buffer, DeclarationKind kind, NamePath path, const char *reason)
 {
 	put_head(buffer, kind, path, 0, NULL);
 	put_text(buffer, reason);
@@ -84,7 +87,10 @@ declaration_read_head(Record record)
 	Declaration declaration = {.path.parts = palloc(MAX_PATH_PARTS * sizeof(char *))};
 
 	for (const char *part; (part = record_string(&record)) != NULL;)
+	{
+		Assert(declaration.path.length < MAX_PATH_PARTS);
 		declaration.path.parts[declaration.path.length++] = part;
+	}
 	declaration.kind = record_byte(&record);
 	declaration.content = record;
 	return declaration;
@@ -96,7 +102,7 @@ declaration_read(Record record)
 	Declaration declaration = declaration_read_head(record);
 
 	record = declaration.content;
-	record_int(&record); /* the sequence */
+	record_int(&record); /* skip the sequence number */
 	if (record_byte(&record))
 		declaration.estimates = read_estimates(&record);
 
@@ -114,6 +120,7 @@ declaration_content(const Declaration *declaration)
 	Record record = declaration->content;
 	SourceColumn *columns;
 
+	Assert(declaration->kind == DECLARED_DATASET);
 	dataset.unknown = record_byte(&record);
 	dataset.type = record_string(&record);
 	dataset.comment = record_string(&record);
@@ -130,6 +137,7 @@ declaration_content(const Declaration *declaration)
 		columns[i].comment = record_string(&record);
 		columns[i].nullable = record_byte(&record);
 	}
+	Assert(record.at == record.end);
 	dataset.columns = columns;
 	return dataset;
 }

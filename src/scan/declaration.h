@@ -1,6 +1,9 @@
 /*
  * declaration.h
- *		What a source or a registration says about a path, as a sortable record.
+ *		What a source or a registration says about one path, as a sortable record.
+ *
+ * A scan writes these records while it reads its source, and reconcile.c merges them
+ * with the stored datasets.
  */
 #ifndef CATALOG_DECLARATION_H
 #define CATALOG_DECLARATION_H
@@ -8,39 +11,44 @@
 #include "db/sorter.h"
 #include "sources/source.h"
 
-/* In the order in which the records of one path sort. */
+/* The records of one path sort in this order. */
 typedef enum DeclarationKind
 {
-	DECLARED_UNREAD,
-	DECLARED_DOUBT,
+	DECLARED_UNREAD, /* a part of the source that could not be read */
+	DECLARED_DOUBT,	 /* a part that came back empty, and so may be unreadable */
 	DECLARED_DATASET
 } DeclarationKind;
 
-/* Its strings point into the record that it was read from. */
+/* A record, read back. Its strings point into the record. */
 typedef struct Declaration
 {
 	DeclarationKind kind;
 	NamePath path;
-	const char *error; /* why this path, or a part of this dataset, is unread */
+	const char *error; /* why this part, or some of this dataset, was not read */
 	const SourceEstimates *estimates;
-	int64 hash;		/* of the content */
-	Record content; /* for declaration_content, which an unchanged dataset never needs */
+	int64 hash;		/* of the error and the content; the estimates do not count */
+	Record content; /* the rest of the record, which an unchanged dataset never needs */
 } Declaration;
 
 /*
- * Records sort by path, as text[] does in the C collation, then by kind, then
- * by sequence.  Paths must be clean already; other text is cleaned here.
+ * Replace the buffer's content with a record. Records sort by path, as text[] does in
+ * the C collation, then by kind, then by sequence number. The path must be valid UTF-8
+ * already; other text is made valid here.
  */
-extern void declaration_write_gap(StringInfo buffer, DeclarationKind kind, NamePath path,
-								  const char *reason);
+extern void declaration_write_unread(StringInfo buffer, DeclarationKind kind, NamePath path,
+									 const char *reason);
 extern void declaration_write(StringInfo buffer, const SourceDataset *dataset, int64 sequence);
 
-/* The head is the kind and the path. */
+/* Read only the kind and the path, which is enough to order the record. */
 extern Declaration declaration_read_head(Record record);
+
+/* Read all but the content, which is only hashed. */
 extern Declaration declaration_read(Record record);
+
+/* Read the dataset that a record of the kind DECLARED_DATASET describes. */
 extern SourceDataset declaration_content(const Declaration *declaration);
 
-/* The canonical reference of a connection's dataset, however long. */
+/* Return the canonical reference of a connection's dataset, without checking its length. */
 extern char *dataset_ref(const Connection *connection, NamePath path);
 
 #endif

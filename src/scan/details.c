@@ -1,13 +1,14 @@
 /*
  * details.c
- *		The part of a structure that costs a query for each dataset.
+ *		Reading details: what costs a query for each table, such as its files' location.
  *
- * Each detail is stored with the hash of the declaration that it was read for,
- * so a scan goes on where the last one's budget ended.  The dataset's version
- * is mixed in, because a table that returns unchanged may lie somewhere else.
+ * A scan has a time budget for details. Each is stored with the hash of the
+ * declaration that it was read for, so the next scan can go on where the budget ended.
+ * The dataset's version is mixed into that hash, because a table that was dropped and
+ * created again may have the same declaration but another location.
  *
- * An error from the source's describe() fails that dataset alone, except that
- * ERRCODE_CONNECTION_FAILURE leaves it and the rest for the next scan.
+ * An error from the source's describe() fails only that dataset. After
+ * ERRCODE_CONNECTION_FAILURE, that dataset and the rest are left for the next scan.
  */
 #include "postgres.h"
 
@@ -22,28 +23,29 @@
 #include "scan/details.h"
 #include "scan/writer.h"
 
-/* More than any budget is likely to reach; it bounds the memory. */
+/* This bounds the memory. A budget is unlikely to allow for so many. */
 #define MAX_DETAILS_IN_A_SCAN 20000
 
-typedef struct Detail
+typedef struct TableDetail
 {
 	NamePath path;
-	int64 hash;
-	Description description;
-} Detail;
+	int64 hash;				 /* of the declaration */
+	Description description; /* its structure is NULL until it has been read */
+} TableDetail;
 
-struct Details
+struct ScanDetails
 {
 	const Connection *connection;
 	MemoryContext context;
-	List *wanted;
-	int64 wanted_count; /* including those that are past the list's limit */
-	int read_count;
+	List *wanted;		/* TableDetails, at most MAX_DETAILS_IN_A_SCAN */
+	int64 wanted_count; /* including those that did not fit into the list */
+	int read_count;		/* how many of the list were read, or failed */
 	TimestampTz deadline;
 	const char *first_failure; /* "path: reason", or NULL */
 	const char *outage;		   /* why the source stopped answering, or NULL */
 };
 
+/* Return whether the stored details are of this declaration, and are not due for another try. */
 static bool
 is_current(const Connection *connection, const Declaration *declaration)
 {
@@ -57,31 +59,31 @@ is_current(const Connection *connection, const Declaration *declaration)
 }
 
 static void
-want(Details *details, const Declaration *declaration)
+add_wanted(ScanDetails *details, const Declaration *declaration)
 {
 	MemoryContext caller = MemoryContextSwitchTo(details->context);
 
 	if (++details->wanted_count <= MAX_DETAILS_IN_A_SCAN)
 	{
-		Detail *detail = palloc(sizeof(Detail));
+		TableDetail *detail = palloc(sizeof(TableDetail));
 
-		*detail = (Detail){path_copy(declaration->path), declaration->hash, {NULL, true}};
+		*detail = (TableDetail){path_copy(declaration->path), declaration->hash, {NULL, true}};
 		details->wanted = lappend(details->wanted, detail);
 	}
 	MemoryContextSwitchTo(caller);
 }
 
-Details *
-details_wanted(Sink *listing)
+ScanDetails *
+details_plan(Sink *listing)
 {
-	Details *details;
+	ScanDetails *details;
 	MemoryContext scratch;
 	Datum record;
 
 	if (listing->connection->source->describe == NULL)
 		return NULL;
 
-	details = palloc0(sizeof(Details));
+	details = palloc0(sizeof(ScanDetails));
 	details->connection = listing->connection;
 	details->context = CurrentMemoryContext;
 	for (scratch = scratch_begin(); spill_next(listing->describable, &record);
@@ -90,18 +92,19 @@ details_wanted(Sink *listing)
 		Declaration declaration = declaration_read(record_open(record));
 
 		if (!is_current(listing->connection, &declaration))
-			want(details, &declaration);
+			add_wanted(details, &declaration);
 	}
 	scratch_end(scratch);
 	return details;
 }
 
+/* Read the details of the first wanted dataset that has not been read. */
 static void
 describe_next(void *argument)
 {
-	const Details *details = argument;
+	const ScanDetails *details = argument;
 	const Connection *connection = details->connection;
-	Detail *detail = list_nth(details->wanted, details->read_count);
+	TableDetail *detail = list_nth(details->wanted, details->read_count);
 	Description description =
 		connection->source->describe(connection, detail->path, details->deadline);
 
@@ -115,8 +118,9 @@ describe_next(void *argument)
 	detail->description = description;
 }
 
+/* Return "path: error", without secrets, in the memory context that outlives the loop. */
 static const char *
-kept_reason(const Details *details, const Detail *detail, const ErrorData *error)
+failure_text(const ScanDetails *details, const TableDetail *detail, const ErrorData *error)
 {
 	const char *reason = psprintf("%s: %s", path_text(detail->path), error_as_line(error));
 
@@ -124,7 +128,7 @@ kept_reason(const Details *details, const Detail *detail, const ErrorData *error
 }
 
 void
-details_read(Details *details)
+details_read(ScanDetails *details)
 {
 	MemoryContext scratch = scratch_begin();
 
@@ -134,25 +138,26 @@ details_read(Details *details)
 	while (details->read_count < list_length(details->wanted) &&
 		   !deadline_passed(details->deadline))
 	{
-		const Detail *detail = list_nth(details->wanted, details->read_count);
+		const TableDetail *detail = list_nth(details->wanted, details->read_count);
 		const ErrorData *error =
 			run_in_subtransaction(describe_next, details, SUBTRANSACTION_ROLL_BACK);
 
 		if (error != NULL && error->sqlerrcode == ERRCODE_CONNECTION_FAILURE)
 		{
-			details->outage = kept_reason(details, detail, error);
+			details->outage = failure_text(details, detail, error);
 			break;
 		}
 
 		/*
-		 * One that the deadline cut short comes first next time.  If it had the
-		 * whole budget it waits like any failure, or it would starve the rest.
+		 * A dataset that the deadline cut short is left for the next scan.  But if it
+		 * had the whole budget, it counts as failed and waits a day; otherwise it would
+		 * use up the budget of every scan.
 		 */
 		if (detail->description.incomplete && deadline_passed(details->deadline) &&
 			details->read_count > 0)
 			break;
 		if (error != NULL && details->first_failure == NULL)
-			details->first_failure = kept_reason(details, detail, error);
+			details->first_failure = failure_text(details, detail, error);
 		details->read_count++;
 		progress_scan_count();
 		scratch_reset(scratch);
@@ -160,6 +165,7 @@ details_read(Details *details)
 	scratch_end(scratch);
 }
 
+/* Details of a dataset that has changed since they were read are left out. */
 static const char *const write_sql[] = {
 	"INSERT INTO catalog_store.dataset_detail AS t "
 	"SELECT DISTINCT ON (d.id) d.id, d.hash # d.version, "
@@ -181,9 +187,9 @@ add_warning(int64 scan_id, int64 count, const char *phrase, const char *reason)
 								   reason != NULL ? ": " : "", reason != NULL ? reason : "")));
 }
 
-/* A view that took a table's name has no files. */
+/* A view that has replaced a table of the same name must not show that table's files. */
 static void
-forget_former_tables(const Connection *connection)
+delete_details_of_views(const Connection *connection)
 {
 	sql_bulk("DELETE FROM catalog_store.dataset_detail t USING catalog_store.dataset d "
 			 "WHERE d.id = t.dataset_id AND d.connection_id = $1 AND d.type <> 'table'",
@@ -191,15 +197,16 @@ forget_former_tables(const Connection *connection)
 }
 
 void
-details_write(const Details *details, int64 scan_id)
+details_write(const ScanDetails *details, int64 scan_id)
 {
 	Batch *batch = batch_begin(write_sql);
 	int failed = 0;
 
+	Assert(details->read_count <= list_length(details->wanted));
 	writer_lock(details->connection);
 	for (int i = 0; i < details->read_count; i++)
 	{
-		const Detail *detail = list_nth(details->wanted, i);
+		const TableDetail *detail = list_nth(details->wanted, i);
 
 		failed += detail->description.structure == NULL;
 		batch_add(batch, arg_text(dataset_ref(details->connection, detail->path)),
@@ -207,7 +214,7 @@ details_write(const Details *details, int64 scan_id)
 				  arg_jsonb(detail->description.structure));
 	}
 	batch_flush(batch);
-	forget_former_tables(details->connection);
+	delete_details_of_views(details->connection);
 
 	add_warning(scan_id, failed, "could not be read, and will be asked for again in a day",
 				details->first_failure);

@@ -1,24 +1,25 @@
 /*
  * details.h
- *		The part of a structure that costs a query for each dataset.
+ *		Reading details: what costs a query for each table, such as its files' location.
  */
 #ifndef CATALOG_DETAILS_H
 #define CATALOG_DETAILS_H
 
 #include "scan/spool.h"
 
-typedef struct Details Details;
+typedef struct ScanDetails ScanDetails;
 
 /*
- * Those of the listed datasets that are new, changed or due another try; NULL
- * if the source has no details.  It lives in the current memory context, past a commit.
+ * Choose the listed datasets whose details are missing, outdated or due for another
+ * try. Returns NULL if the source has no details. The result is allocated in the
+ * current memory context, and may outlive the transaction.
  */
-extern Details *details_wanted(Sink *listing);
+extern ScanDetails *details_plan(Sink *listing);
 
-/* Ask the source until the connection's budget is spent.  It touches no table. */
-extern void details_read(Details *details);
+/* Ask the source until the connection's detail_budget is spent. This uses no table. */
+extern void details_read(ScanDetails *details);
 
-/* Store what was read, and note on the scan's row what is left for later. */
-extern void details_write(const Details *details, int64 scan_id);
+/* Store what was read, and add warnings about the rest to the scan's row. */
+extern void details_write(const ScanDetails *details, int64 scan_id);
 
 #endif

@@ -1,15 +1,15 @@
 /*
  * history.c
- *		What a schema's history says about a change.
+ *		Comparing two versions of a dataset, for its schema history.
  *
- * Columns are matched by name.  One that only shifted, because another came,
- * went or moved, has not changed its order: the columns reported as moved are
- * the fewest that explain the new order.
+ * Columns are matched by name. A column that only shifted because another was added,
+ * dropped or moved has not changed its order: we report as moved the fewest columns
+ * that explain the new order.
  */
 #include "postgres.h"
 
 #include "json/jsonb_build.h"
-#include "scan/flaws.h"
+#include "scan/problems.h"
 #include "scan/history.h"
 #include "text/utf8.h"
 
@@ -21,7 +21,7 @@ add_change(Builder *out, const char *type, const char *column, const char *was, 
 	build_strings(out, NULL, (const char *[]){type, column, was, is}, 4);
 }
 
-/* For each column after the change, its position before it, or NONE. */
+/* Return, for each column after the change, its position before the change, or NONE. */
 static int *
 old_positions(const SourceDataset *before, const SourceDataset *after)
 {
@@ -43,16 +43,17 @@ old_positions(const SourceDataset *before, const SourceDataset *after)
 }
 
 /*
- * Mark a longest rising subsequence of the positions.  It is built from the
- * right, so that of two swapped columns the one that went to the back has moved,
- * as it has when a migration drops a column and adds it again.
+ * Mark the columns that have not moved: a longest increasing subsequence of their old
+ * positions. It is built from the right, so that of two swapped columns the one that
+ * went to the back counts as moved. That is what happens when a migration drops a
+ * column and adds it again.
  */
 static bool *
 columns_in_order(const int *positions, int count)
 {
 	bool *in_order = palloc0(count * sizeof(bool));
-	int *follower = palloc(count * sizeof(int));
-	int *heads = palloc(count * sizeof(int)); /* the best start for each length */
+	int *follower = palloc(count * sizeof(int)); /* each column's successor in its sequence */
+	int *heads = palloc(count * sizeof(int));	 /* the best first column for each length */
 	int longest = 0;
 
 	for (int i = count - 1; i >= 0; i--)

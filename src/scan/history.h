@@ -1,6 +1,6 @@
 /*
  * history.h
- *		What a schema's history says about a change.
+ *		Comparing two versions of a dataset, for its schema history.
  */
 #ifndef CATALOG_HISTORY_H
 #define CATALOG_HISTORY_H
@@ -9,7 +9,10 @@
 
 #include "sources/sink.h"
 
-/* In the form of dataset_version.changes, or NULL if the change makes no new version. */
+/*
+ * Return the changes in the form of dataset_version.changes, or NULL if they make no
+ * new version. "was_removed" says that the dataset is coming back.
+ */
 extern Jsonb *history_changes(const SourceDataset *before, const SourceDataset *after,
 							  bool was_removed);
 

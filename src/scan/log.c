@@ -1,6 +1,9 @@
 /*
  * log.c
- *		The rows that record scans, from the attempt to the outcome.
+ *		The rows of catalog_store.scan, which record each scan from its attempt to its outcome.
+ *
+ * The scheduler commits a background scan's row before the scan starts. A scan in a
+ * session inserts its row when it writes its datasets.
  */
 #include "postgres.h"
 
@@ -26,6 +29,7 @@ scan_log_attempt(int32 connection_id, int32 revision, TimestampTz started_at)
 				 arg_int4(connection_id), arg_int4(revision), arg_time(started_at)));
 }
 
+/* Return the connection's attempt that has no outcome yet, or 0. */
 static int64
 open_attempt(int32 connection_id)
 {
@@ -47,7 +51,10 @@ scan_log_claim_attempt(int32 connection_id)
 	return open_attempt(connection_id);
 }
 
-/* The last scan and the last successful one stay, however old they are. */
+/*
+ * Delete the connection's scans that are past catalog.history_retention. This one and
+ * the last successful one stay.
+ */
 static void
 prune(int64 scan_id)
 {
@@ -61,7 +68,7 @@ prune(int64 scan_id)
 void
 scan_log_finish(int64 scan_id, const ScanOutcome *outcome)
 {
-	const Report *report = outcome->report != NULL ? outcome->report : report_begin(NULL);
+	const ScanReport *report = outcome->report != NULL ? outcome->report : report_begin(NULL);
 
 	Assert((outcome->error == NULL) == (outcome->report != NULL));
 
@@ -81,7 +88,7 @@ scan_log_finish(int64 scan_id, const ScanOutcome *outcome)
 		"WHERE id = $1",
 		arg_int8(scan_id), arg_time(GetCurrentTimestamp()), arg_text(outcome->error),
 		arg_int8(report->written), arg_int8(report->changed), arg_int8(report->removed),
-		arg_jsonb(report_unread_list(report)), arg_jsonb(report_warning_list(report)),
+		arg_jsonb(scan_report_unread_list(report)), arg_jsonb(scan_report_warning_list(report)),
 		arg_count(outcome->read_ms), arg_count(outcome->write_ms),
 		arg_int4(outcome->is_cancelled ? 0 : 1));
 	prune(scan_id);

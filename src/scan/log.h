@@ -1,6 +1,6 @@
 /*
  * log.h
- *		The rows that record scans, from the attempt to the outcome.
+ *		The rows of catalog_store.scan, which record each scan from its attempt to its outcome.
  */
 #ifndef CATALOG_SCAN_LOG_H
 #define CATALOG_SCAN_LOG_H
@@ -9,10 +9,10 @@
 
 typedef struct ScanOutcome
 {
-	const char *error;	  /* NULL if the scan was written */
-	const Report *report; /* NULL if it was not */
-	bool is_cancelled;	  /* the error is a cancel, which is no failure of the source */
-	int64 read_ms;		  /* this and the next are negative if the step never ran */
+	const char *error;		  /* NULL if the scan was written */
+	const ScanReport *report; /* NULL if it was not */
+	bool is_cancelled;		  /* the error is a cancel, which is no failure of the source */
+	int64 read_ms;			  /* this and the next are negative if the step never ran */
 	int64 write_ms;
 } ScanOutcome;
 

@@ -1,6 +1,6 @@
 /*
  * packed.c
- *		A dataset's columns as its row holds them.
+ *		Converting a dataset's columns to and from the four parallel arrays in its row.
  */
 #include "postgres.h"
 

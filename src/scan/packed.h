@@ -1,7 +1,6 @@
 /*
  * packed.h
- *		A dataset's columns as its row holds them: names, types, nullable and
- *		comments, in four arrays side by side.
+ *		Converting a dataset's columns to and from the four parallel arrays in its row.
  */
 #ifndef CATALOG_PACKED_H
 #define CATALOG_PACKED_H
@@ -9,6 +8,7 @@
 #include "db/sql.h"
 #include "sources/sink.h"
 
+/* The arrays, as arguments of a statement. */
 typedef struct PackedColumns
 {
 	SqlArg names;
@@ -19,7 +19,7 @@ typedef struct PackedColumns
 
 extern PackedColumns columns_pack(const SourceColumn *columns, int count);
 
-/* From the four columns of the row that begin at "first". */
+/* Read the arrays from four consecutive columns of a row, in the order above, from "first" on. */
 extern const SourceColumn *columns_unpack(SqlRow row, int first, int *count);
 
 #endif

@@ -1,11 +1,11 @@
 /*
  * reconcile.c
- *		The one door for structure: making the stored datasets match declarations.
+ *		Making the stored datasets match what a scan or a registration declares.
  *
- * Declarations and stored datasets both come in the order of their paths and
- * are merged, so memory does not grow with the estate.  A path sorts just
- * before all that lies under it, so the unread parts that cover the current
- * path form a stack.
+ * This is the one write path for both. Declarations and stored datasets are read in
+ * the order of their paths and merged, so memory does not grow with the number of
+ * datasets. A path sorts just before everything under it, so the unread parts that
+ * contain the current path form a stack.
  */
 #include "postgres.h"
 
@@ -16,78 +16,84 @@
 #include "scan/reconcile.h"
 #include "scan/writer.h"
 
-/* An unread or doubtful part. */
-typedef struct Gap
+/*
+ * A part of the source, such as a schema, in which no dataset may be marked removed. A
+ * doubt is a part that came back empty; it is reported only if it had datasets before.
+ */
+typedef struct UnreadPart
 {
 	NamePath path;
-	const char *unlisted_reason; /* of a doubt, until it has protected a dataset */
-	MemoryContext context;
-} Gap;
+	const char *pending_reason; /* a doubt's reason, until it is reported; else NULL */
+	MemoryContext context;		/* holds this struct */
+} UnreadPart;
 
 typedef struct Merge
 {
-	Report *report;
+	ScanReport *report;
 	const Sink *listing; /* NULL for a registration */
-	Writer *writer;
+	DatasetWriter *writer;
 	Sorter *declarations;
-	SqlCursor *cursor;
-	SqlRow row; /* the next stored dataset, if has_row */
+	SqlCursor *cursor; /* over the stored datasets */
+	SqlRow row;		   /* the next stored dataset, if has_row */
 	bool has_row;
-	MemoryContext context;
-	Jsonb *unread_members;
-	List *gaps;
+	MemoryContext context; /* outlives each dataset's scratch context */
+	Jsonb *unread_members; /* the sink's, as the keys of an object; or NULL */
+	List *unread_parts;	   /* those that contain the current path, outermost first */
 } Merge;
 
+/* Pop the unread parts that do not contain this path. */
 static void
-leave_gaps(Merge *merge, NamePath path)
+leave_unread_parts(Merge *merge, NamePath path)
 {
-	while (merge->gaps != NIL && !path_has_prefix(path, ((Gap *) llast(merge->gaps))->path))
+	while (merge->unread_parts != NIL &&
+		   !path_has_prefix(path, ((UnreadPart *) llast(merge->unread_parts))->path))
 	{
-		MemoryContextDelete(((Gap *) llast(merge->gaps))->context);
-		merge->gaps = list_delete_last(merge->gaps);
+		MemoryContextDelete(((UnreadPart *) llast(merge->unread_parts))->context);
+		merge->unread_parts = list_delete_last(merge->unread_parts);
 	}
 }
 
 static void
-enter_gap(Merge *merge, const Declaration *declaration)
+enter_unread_part(Merge *merge, const Declaration *declaration)
 {
 	MemoryContext context =
-		AllocSetContextCreate(merge->context, "catalog gap", ALLOCSET_SMALL_SIZES);
+		AllocSetContextCreate(merge->context, "catalog unread part", ALLOCSET_SMALL_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	Gap *gap = palloc(sizeof(Gap));
+	UnreadPart *part = palloc(sizeof(UnreadPart));
 	bool is_doubt = declaration->kind == DECLARED_DOUBT;
 
-	*gap =
-		(Gap){path_copy(declaration->path), is_doubt ? pstrdup(declaration->error) : NULL, context};
+	*part = (UnreadPart){path_copy(declaration->path),
+						 is_doubt ? pstrdup(declaration->error) : NULL, context};
 	MemoryContextSwitchTo(merge->context);
-	leave_gaps(merge, gap->path);
-	merge->gaps = lappend(merge->gaps, gap);
+	leave_unread_parts(merge, part->path);
+	merge->unread_parts = lappend(merge->unread_parts, part);
 	MemoryContextSwitchTo(caller);
 
 	if (!is_doubt)
-		report_unread_part(merge->report, path_text(gap->path), declaration->error);
+		scan_report_unread(merge->report, path_text(part->path), declaration->error);
 }
 
-/* A source may doubt a part once for each table in it. */
+/* A source may declare the same doubt once for each table in the part. */
 static bool
-repeats_gap(const Merge *merge, const Declaration *declaration)
+is_repeated_doubt(const Merge *merge, const Declaration *declaration)
 {
-	return declaration->kind == DECLARED_DOUBT && merge->gaps != NIL &&
-		   path_compare(declaration->path, ((Gap *) llast(merge->gaps))->path) == 0;
+	return declaration->kind == DECLARED_DOUBT && merge->unread_parts != NIL &&
+		   path_compare(declaration->path, ((UnreadPart *) llast(merge->unread_parts))->path) == 0;
 }
 
+/* Return whether a stored dataset lies in a part that the scan could not read. */
 static bool
-was_left_unread(Merge *merge, const Stored *stored)
+was_left_unread(Merge *merge, const StoredDataset *stored)
 {
-	leave_gaps(merge, stored->path);
-	if (merge->gaps != NIL)
+	leave_unread_parts(merge, stored->path);
+	if (merge->unread_parts != NIL)
 	{
-		Gap *gap = llast(merge->gaps);
+		UnreadPart *part = llast(merge->unread_parts);
 
-		if (gap->unlisted_reason != NULL && stored->removed_reason == NULL)
+		if (part->pending_reason != NULL && stored->removed_reason == NULL)
 		{
-			report_unread_part(merge->report, path_text(gap->path), gap->unlisted_reason);
-			gap->unlisted_reason = NULL;
+			scan_report_unread(merge->report, path_text(part->path), part->pending_reason);
+			part->pending_reason = NULL;
 		}
 		return true;
 	}
@@ -98,9 +104,12 @@ was_left_unread(Merge *merge, const Stored *stored)
 				   .count > 0;
 }
 
-/* A stored dataset that the listing lacks. */
+/*
+ * Handle a stored dataset that has no declaration. Only a scan removes one, and only
+ * if an earlier scan has seen it.
+ */
 static void
-merge_missing(Merge *merge, const Stored *stored)
+merge_missing(Merge *merge, const StoredDataset *stored)
 {
 	bool is_live = stored->removed_reason == NULL;
 
@@ -109,6 +118,7 @@ merge_missing(Merge *merge, const Stored *stored)
 		return;
 	if (sink_excludes(merge->listing, stored->path))
 	{
+		/* A dataset that is already gone from the source keeps that reason. */
 		if (is_live || strcmp(stored->removed_reason, "gone") != 0)
 			writer_remove(merge->writer, stored, "excluded");
 	}
@@ -127,8 +137,9 @@ peek_declaration(const Merge *merge, Declaration *declaration)
 	return true;
 }
 
+/* Skip further declarations of this path. For a registration, they are an error. */
 static void
-skip_repeats(const Merge *merge, NamePath path)
+skip_duplicates(const Merge *merge, NamePath path)
 {
 	Declaration next;
 
@@ -137,27 +148,28 @@ skip_repeats(const Merge *merge, NamePath path)
 		if (merge->listing == NULL)
 			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 					errmsg("dataset \"%s\" is declared twice", path_text(path)));
-		report_warning(merge->report,
-					   psprintf("%s is listed twice; the first is kept", path_text(path)));
+		scan_report_warning(merge->report,
+							psprintf("%s is listed twice; the first is kept", path_text(path)));
 		sorter_take(merge->declarations);
 	}
 }
 
-/* "stored" is NULL unless it has the next declaration's path. */
+/* Handle the next declaration. "stored" is the dataset with the same path, or NULL. */
 static void
-merge_declared(Merge *merge, const Stored *stored)
+merge_declared(Merge *merge, const StoredDataset *stored)
 {
 	Declaration declaration = declaration_read(sorter_take(merge->declarations));
 
+	Assert(stored == NULL || path_compare(stored->path, declaration.path) == 0);
 	if (declaration.kind != DECLARED_DATASET)
 	{
-		if (!repeats_gap(merge, &declaration))
-			enter_gap(merge, &declaration);
+		if (!is_repeated_doubt(merge, &declaration))
+			enter_unread_part(merge, &declaration);
 		return;
 	}
 
 	if (declaration.error != NULL)
-		report_unread_part(merge->report, path_text(declaration.path), declaration.error);
+		scan_report_unread(merge->report, path_text(declaration.path), declaration.error);
 	if (stored == NULL)
 		writer_create(merge->writer, &declaration);
 	else
@@ -165,7 +177,7 @@ merge_declared(Merge *merge, const Stored *stored)
 		writer_redeclare(merge->writer, stored, &declaration);
 		merge->has_row = sql_cursor_next(merge->cursor, &merge->row);
 	}
-	skip_repeats(merge, declaration.path);
+	skip_duplicates(merge, declaration.path);
 	progress_scan_count();
 }
 
@@ -178,7 +190,8 @@ merge_all(Merge *merge)
 	merge->has_row = sql_cursor_next(merge->cursor, &merge->row);
 	for (scratch = scratch_begin();; scratch_reset(scratch))
 	{
-		Stored stored = merge->has_row ? stored_of_row(merge->row) : (Stored){0};
+		StoredDataset stored =
+			merge->has_row ? stored_dataset_of_row(merge->row) : (StoredDataset){0};
 		Declaration next;
 		int order = 1;
 
@@ -199,6 +212,7 @@ merge_all(Merge *merge)
 	writer_end(merge->writer);
 }
 
+/* Return an object with these keys, for the jsonb operator "?". */
 static Jsonb *
 set_of(const List *strings)
 {
@@ -209,17 +223,21 @@ set_of(const List *strings)
 	return build_finish(&out);
 }
 
-/* A mistyped one leaves in the catalog what was meant to stay out. */
+/*
+ * A mistyped exclusion lets in what was meant to stay out. After a partial scan we
+ * cannot tell, since it may match in an unread part.
+ */
 static void
-warn_of_idle_exclusions(const Sink *listing)
+warn_of_unused_exclusions(const Sink *listing)
 {
 	for (int i = 0; i < listing->exclusions.count && listing->report->unread_count == 0; i++)
 	{
 		if (!listing->exclusions.used[i])
-			report_warning(listing->report,
-						   psprintf("the exclusion %s matches nothing; it must be the start of a "
-									"dataset's path",
-									path_text(listing->exclusions.prefixes[i])));
+			scan_report_warning(
+				listing->report,
+				psprintf("the exclusion %s matches nothing; it must be the start of a "
+						 "dataset's path",
+						 path_text(listing->exclusions.prefixes[i])));
 	}
 }
 
@@ -235,21 +253,22 @@ reconcile_listing(Sink *listing)
 		merge.unread_members = set_of(listing->unread_members);
 
 	merge.writer = writer_begin(listing->report, NULL);
-	merge.cursor = sql_cursor(SELECT_STORED "WHERE d.connection_id = $1 ORDER BY d.path",
+	merge.cursor = sql_cursor(SELECT_STORED_DATASET "WHERE d.connection_id = $1 ORDER BY d.path",
 							  arg_int4(listing->connection->id));
 	merge_all(&merge);
 	sorter_end(merge.declarations);
-	warn_of_idle_exclusions(listing);
+	warn_of_unused_exclusions(listing);
 }
 
 void
-reconcile_registration(Report *report, Sorter *declarations, const List *refs, const char *author)
+reconcile_registration(ScanReport *report, Sorter *declarations, const List *refs,
+					   const char *author)
 {
 	Merge merge = {.report = report, .declarations = declarations};
 
 	merge.writer = writer_begin(report, author);
 	merge.cursor =
-		sql_cursor(SELECT_STORED "WHERE catalog_store.ref_among(d.ref, $1) ORDER BY d.path",
+		sql_cursor(SELECT_STORED_DATASET "WHERE catalog_store.ref_among(d.ref, $1) ORDER BY d.path",
 				   arg_datum(TEXTARRAYOID, text_array_of_list(refs)));
 	merge_all(&merge);
 }

@@ -1,6 +1,6 @@
 /*
  * reconcile.h
- *		The one door for structure: making the stored datasets match declarations.
+ *		Making the stored datasets match what a scan or a registration declares.
  */
 #ifndef CATALOG_RECONCILE_H
 #define CATALOG_RECONCILE_H
@@ -8,11 +8,14 @@
 #include "db/sorter.h"
 #include "scan/spool.h"
 
-/* A whole connection: what the listing lacks is removed, unless it was left unread. */
+/*
+ * Write a scan of a whole connection. Datasets that it lacks are marked removed,
+ * unless they lie in a part that it could not read.
+ */
 extern void reconcile_listing(Sink *listing);
 
-/* Only the declared datasets, whose references are given as a list of strings. */
-extern void reconcile_registration(Report *report, Sorter *declarations, const List *refs,
+/* Write only the declared datasets. "refs" is the list of their references, as strings. */
+extern void reconcile_registration(ScanReport *report, Sorter *declarations, const List *refs,
 								   const char *author);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * register.c
- *		Declaring datasets, and taking one back, without a scan.
+ *		catalog_register() and catalog_unregister(): declaring datasets without a scan.
  */
 #include "postgres.h"
 
@@ -17,16 +17,17 @@
 #include "scan/registration.h"
 #include "scan/writer.h"
 
-typedef struct Intake
+/* The datasets of one call, as far as they have been read. */
+typedef struct RegisterCall
 {
 	const Caller *caller;
 	const Connection *connection;
-	MemoryContext context;
-	StringInfoData record;
+	MemoryContext context; /* outlives each dataset's scratch context */
+	StringInfoData record; /* a buffer that is reused */
 	Sorter *declarations;
-	List *refs;
-	List *file_refs; /* beside refs; NULL for a dataset that names no file */
-} Intake;
+	List *refs;		 /* strings, in the order given */
+	List *file_refs; /* parallel to refs; NULL for a dataset that names no file */
+} RegisterCall;
 
 static void
 require_ingest(const Caller *caller, const Connection *connection)
@@ -38,7 +39,7 @@ require_ingest(const Caller *caller, const Connection *connection)
 			errdetail("It takes the capability \"ingest\"."));
 }
 
-/* It judges by the name alone, so a refusal does not tell whether a hidden dataset has it. */
+/* This checks the name alone, so a refusal does not reveal whether a hidden dataset has it. */
 static void
 require_ingest_of(const Caller *caller, const char *ref)
 {
@@ -50,52 +51,54 @@ require_ingest_of(const Caller *caller, const char *ref)
 }
 
 static void
-take_in(Intake *intake, const JsonbValue *given)
+add_dataset(RegisterCall *call, const JsonbValue *given)
 {
-	Registration registration = registration_read(intake->connection, given);
+	Registration registration = registration_read(call->connection, given);
 	MemoryContext caller;
 
-	require_ingest_of(intake->caller, registration.ref);
-	declaration_write(&intake->record, &registration.dataset, 0);
-	sorter_put(intake->declarations, record_datum(&intake->record));
+	require_ingest_of(call->caller, registration.ref);
+	declaration_write(&call->record, &registration.dataset, 0);
+	sorter_put(call->declarations, record_datum(&call->record));
 
-	caller = MemoryContextSwitchTo(intake->context);
-	intake->refs = lappend(intake->refs, pstrdup(registration.ref));
-	intake->file_refs = lappend(
-		intake->file_refs, registration.file_ref != NULL ? pstrdup(registration.file_ref) : NULL);
+	caller = MemoryContextSwitchTo(call->context);
+	call->refs = lappend(call->refs, pstrdup(registration.ref));
+	call->file_refs = lappend(
+		call->file_refs, registration.file_ref != NULL ? pstrdup(registration.file_ref) : NULL);
 	MemoryContextSwitchTo(caller);
 }
 
 static void
-say_which(void *intake)
+report_array_position(void *call)
 {
-	errcontext("dataset %d of the array", list_length(((Intake *) intake)->refs) + 1);
+	errcontext("dataset %d of the array", list_length(((RegisterCall *) call)->refs) + 1);
 }
 
 static void
-take_all_in(Intake *intake, Jsonb *datasets)
+add_datasets(RegisterCall *call, Jsonb *datasets)
 {
-	ErrorContextCallback position = {error_context_stack, say_which, intake};
+	ErrorContextCallback position = {error_context_stack, report_array_position, call};
 	MemoryContext scratch = scratch_begin();
 
 	error_context_stack = &position;
 	for (uint32 i = 0; i < JB_ROOT_COUNT(datasets); i++, scratch_reset(scratch))
-		take_in(intake, getIthJsonbValueFromContainer(&datasets->root, i));
+		add_dataset(call, getIthJsonbValueFromContainer(&datasets->root, i));
 	error_context_stack = position.previous;
 	scratch_end(scratch);
 }
 
+/* Record a lineage edge to each dataset from its file, in place of any earlier one. */
 static void
-record_edges(const Intake *intake)
+record_edges(const RegisterCall *call)
 {
 	EdgeWriter *edges = edges_begin("registration");
 
-	for (int i = 0; i < list_length(intake->refs); i++)
+	Assert(list_length(call->refs) == list_length(call->file_refs));
+	for (int i = 0; i < list_length(call->refs); i++)
 	{
-		const char *ref = list_nth(intake->refs, i);
+		const char *ref = list_nth(call->refs, i);
 
-		if (list_nth(intake->file_refs, i) != NULL)
-			edges_set(edges, list_nth(intake->file_refs, i), ref, ref);
+		if (list_nth(call->file_refs, i) != NULL)
+			edges_set(edges, list_nth(call->file_refs, i), ref, ref);
 	}
 	edges_end(edges);
 }
@@ -107,34 +110,34 @@ catalog_register(PG_FUNCTION_ARGS)
 	const char *name = required_text_argument(fcinfo, 0, "connection");
 	Jsonb *datasets = PG_ARGISNULL(1) ? NULL : PG_GETARG_JSONB_P(1);
 	Caller caller = caller_load();
-	Intake intake = {.caller = &caller,
-					 .connection = reached_connection(&caller, name),
-					 .context = CurrentMemoryContext};
+	RegisterCall call = {.caller = &caller,
+						 .connection = reached_connection(&caller, name),
+						 .context = CurrentMemoryContext};
 	Builder out = build_document();
-	Report *report;
+	ScanReport *report;
 
-	require_ingest(&caller, intake.connection);
+	require_ingest(&caller, call.connection);
 	if (datasets == NULL || JB_ROOT_IS_SCALAR(datasets))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("\"datasets\" must be a JSON object or an array of them"));
 
-	initStringInfo(&intake.record);
-	intake.declarations = sorter_begin();
+	initStringInfo(&call.record);
+	call.declarations = sorter_begin();
 	if (JB_ROOT_IS_ARRAY(datasets))
-		take_all_in(&intake, datasets);
+		add_datasets(&call, datasets);
 	else
 	{
 		JsonbValue only;
 
 		JsonbToJsonbValue(datasets, &only);
-		take_in(&intake, &only);
-		build_string(&out, "ref", linitial(intake.refs));
+		add_dataset(&call, &only);
+		build_string(&out, "ref", linitial(call.refs));
 	}
 
-	report = report_begin(intake.connection);
-	reconcile_registration(report, intake.declarations, intake.refs, caller_name());
-	sorter_end(intake.declarations);
-	record_edges(&intake);
+	report = report_begin(call.connection);
+	reconcile_registration(report, call.declarations, call.refs, caller_name());
+	sorter_end(call.declarations);
+	record_edges(&call);
 	audit_note_write();
 
 	build_string(&out, "connection", name);
@@ -146,7 +149,7 @@ catalog_register(PG_FUNCTION_ARGS)
 static SqlRows
 find_stored(const char *ref)
 {
-	return sql_exec(SELECT_STORED "WHERE catalog_store.same_ref(d.ref, $1)", arg_text(ref));
+	return sql_exec(SELECT_STORED_DATASET "WHERE catalog_store.same_ref(d.ref, $1)", arg_text(ref));
 }
 
 PG_FUNCTION_INFO_V1(catalog_unregister);
@@ -158,9 +161,9 @@ catalog_unregister(PG_FUNCTION_ARGS)
 	Caller caller = caller_load();
 	Builder out = build_document();
 	const Connection *connection;
-	Report *report;
-	Writer *writer;
-	Stored stored;
+	ScanReport *report;
+	DatasetWriter *writer;
+	StoredDataset stored;
 
 	if (parsed.entity != REF_DATASET)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -174,10 +177,10 @@ catalog_unregister(PG_FUNCTION_ARGS)
 	require_ingest(&caller, connection);
 	require_ingest_of(&caller, ref);
 
-	/* Read it again under the writer's lock. */
+	/* Read the dataset again, since it may have changed before the writer took its lock. */
 	report = report_begin(connection);
 	writer = writer_begin(report, caller_name());
-	stored = stored_of_row(sql_row(find_stored(ref), 0));
+	stored = stored_dataset_of_row(sql_row(find_stored(ref), 0));
 	if (stored.removed_reason == NULL)
 		writer_remove(writer, &stored, "unregistered");
 	writer_end(writer);

@@ -1,15 +1,16 @@
 /*
  * registration.c
- *		Reading one dataset of catalog_register's argument.
+ *		Reading and checking one dataset of catalog_register()'s JSON argument.
  *
- * What a registration leaves out is unknown, and so keeps its stored value.
+ * A key that is left out is marked unknown, so that the dataset keeps its stored
+ * value.
  */
 #include "postgres.h"
 
 #include "base/limits.h"
 #include "json/arguments.h"
 #include "scan/declaration.h"
-#include "scan/flaws.h"
+#include "scan/problems.h"
 #include "scan/registration.h"
 #include "text/utf8.h"
 
@@ -34,6 +35,7 @@ enum
 };
 static const char *const column_keys[] = {"name", "type", "nullable", "comment", NULL};
 
+/* Return a name as it is stored: in lower case, if the source ignores case. */
 static const char *
 stored_name(const Connection *connection, const JsonbValue *value, const char *what)
 {
@@ -67,6 +69,7 @@ read_column(const Connection *connection, const JsonbValue *given)
 							  value_as_bool(&values[COLUMN_NULLABLE], "columns[].nullable")};
 }
 
+/* This reads one column past the limit at most, which is enough for problem_of_content(). */
 static void
 read_columns(const Connection *connection, const JsonbValue *value, SourceDataset *dataset)
 {
@@ -92,15 +95,15 @@ read_file_ref(const JsonbValue *value)
 }
 
 static void
-refuse_for(Flaw flaw, NamePath path)
+raise_if_problem(DatasetProblem problem, NamePath path)
 {
-	if (flaw.phrase != NULL)
+	if (problem.phrase != NULL)
 	{
 		const char *name = path_text(path);
 
-		ereport(ERROR, errcode(flaw.sqlstate),
+		ereport(ERROR, errcode(problem.sqlstate),
 				errmsg("cannot register \"%s\": %s", utf8_excerpt(name, strlen(name), 200),
-					   flaw.phrase));
+					   problem.phrase));
 	}
 }
 
@@ -117,7 +120,7 @@ registration_read(const Connection *connection, const JsonbValue *given)
 	object_read(object, dataset_keys, values, "key of a dataset");
 	dataset->path = read_path(connection, &values[KEY_PATH]);
 	registration.ref = dataset_ref(connection, dataset->path);
-	refuse_for(flaw_of_path(dataset->path, strlen(registration.ref)), dataset->path);
+	raise_if_problem(problem_of_path(dataset->path, strlen(registration.ref)), dataset->path);
 
 	dataset->type = option_string(&values[KEY_TYPE], "type");
 	if (dataset->type == NULL)
@@ -139,11 +142,11 @@ registration_read(const Connection *connection, const JsonbValue *given)
 	if (values[KEY_SOURCE].type != jbvNull)
 		registration.file_ref = read_file_ref(&values[KEY_SOURCE]);
 
-	refuse_for(flaw_of_content(dataset, strlen(registration.ref)), dataset->path);
+	raise_if_problem(problem_of_content(dataset, strlen(registration.ref)), dataset->path);
 	repeated = drop_repeated_columns(dataset);
 	if (repeated != NULL)
-		refuse_for((Flaw){ERRCODE_INVALID_PARAMETER_VALUE,
-						  psprintf("it has two columns named \"%s\"", repeated)},
-				   dataset->path);
+		raise_if_problem((DatasetProblem){ERRCODE_INVALID_PARAMETER_VALUE,
+										  psprintf("it has two columns named \"%s\"", repeated)},
+						 dataset->path);
 	return registration;
 }

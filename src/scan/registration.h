@@ -1,6 +1,6 @@
 /*
  * registration.h
- *		Reading one dataset of catalog_register's argument.
+ *		Reading and checking one dataset of catalog_register()'s JSON argument.
  */
 #ifndef CATALOG_REGISTRATION_H
 #define CATALOG_REGISTRATION_H
@@ -11,10 +11,10 @@ typedef struct Registration
 {
 	SourceDataset dataset;
 	const char *ref;
-	const char *file_ref; /* the file that it lies over, or NULL */
+	const char *file_ref; /* the file that it was made from, or NULL */
 } Registration;
 
-/* Refuses anything that could not be stored just as it is given. */
+/* Raises an error for anything that could not be stored just as it is given. */
 extern Registration registration_read(const Connection *connection, const JsonbValue *given);
 
 #endif

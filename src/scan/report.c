@@ -1,6 +1,6 @@
 /*
  * report.c
- *		What a scan or a registration did, and what it could not read.
+ *		What a scan or a registration wrote, and what it could not read.
  */
 #include "postgres.h"
 
@@ -12,10 +12,10 @@
 
 #define MAX_LINE_BYTES 2000
 
-Report *
+ScanReport *
 report_begin(const Connection *connection)
 {
-	Report *report = palloc0(sizeof(Report));
+	ScanReport *report = palloc0(sizeof(ScanReport));
 
 	report->connection = connection;
 	report->context = CurrentMemoryContext;
@@ -23,7 +23,7 @@ report_begin(const Connection *connection)
 }
 
 const char *
-report_line(const Report *report, const char *message)
+scan_report_line(const ScanReport *report, const char *message)
 {
 	const char *scrubbed = connection_scrub(report->connection, message);
 
@@ -31,7 +31,7 @@ report_line(const Report *report, const char *message)
 }
 
 static void
-keep(const Report *report, List **list, const char *text)
+append_copy(const ScanReport *report, List **list, const char *text)
 {
 	MemoryContext caller = MemoryContextSwitchTo(report->context);
 
@@ -40,27 +40,28 @@ keep(const Report *report, List **list, const char *text)
 }
 
 void
-report_unread_part(Report *report, const char *path, const char *reason)
+scan_report_unread(ScanReport *report, const char *path, const char *reason)
 {
 	if (++report->unread_count > MAX_LISTED_UNREAD)
 		return;
-	keep(report, &report->unread,
-		 utf8_clean_copy(path, utf8_clip(path, strlen(path), MAX_REF_BYTES)));
-	keep(report, &report->unread, report_line(report, reason));
+	append_copy(report, &report->unread,
+				utf8_clean_copy(path, utf8_clip(path, strlen(path), MAX_REF_BYTES)));
+	append_copy(report, &report->unread, scan_report_line(report, reason));
 }
 
 void
-report_warning(Report *report, const char *message)
+scan_report_warning(ScanReport *report, const char *message)
 {
 	if (++report->warning_count <= MAX_LISTED_WARNINGS)
-		keep(report, &report->warnings, report_line(report, message));
+		append_copy(report, &report->warnings, scan_report_line(report, message));
 }
 
 Jsonb *
-report_unread_list(const Report *report)
+scan_report_unread_list(const ScanReport *report)
 {
 	Builder out = {0};
 
+	Assert(list_length(report->unread) % 2 == 0);
 	build_array(&out, NULL);
 	for (int i = 0; i < list_length(report->unread); i += 2)
 	{
@@ -72,6 +73,7 @@ report_unread_list(const Report *report)
 	return build_finish(&out);
 }
 
+/* Add a warning that says how many entries a list lacks, if it lacks any. */
 static void
 build_overflow(Builder *out, int64 count, int listed, const char *what)
 {
@@ -80,7 +82,7 @@ build_overflow(Builder *out, int64 count, int listed, const char *what)
 }
 
 Jsonb *
-report_warning_list(const Report *report)
+scan_report_warning_list(const ScanReport *report)
 {
 	Builder out = {0};
 

@@ -1,34 +1,35 @@
 /*
  * report.h
- *		What a scan or a registration did, and what it could not read.
+ *		What a scan or a registration wrote, and what it could not read.
  */
 #ifndef CATALOG_REPORT_H
 #define CATALOG_REPORT_H
 
 #include "sources/source.h"
 
-typedef struct Report
+typedef struct ScanReport
 {
 	const Connection *connection;
 	MemoryContext context;
-	int64 written; /* datasets declared */
-	int64 changed; /* of those: new, returned or different */
-	int64 removed;
-	List *unread; /* paths and reasons by turns */
-	int64 unread_count;
-	List *warnings;
-	int64 warning_count;
-} Report;
+	int64 written;		 /* datasets declared */
+	int64 changed;		 /* those of them that are new, different, or back after a removal */
+	int64 removed;		 /* datasets newly marked removed */
+	List *unread;		 /* strings: a path, its reason, the next path, and so on */
+	int64 unread_count;	 /* including those that did not fit into the list */
+	List *warnings;		 /* strings */
+	int64 warning_count; /* including those that did not fit into the list */
+} ScanReport;
 
-/* The report lives in the current memory context, and keeps copies. */
-extern Report *report_begin(const Connection *connection);
-extern void report_unread_part(Report *report, const char *path, const char *reason);
-extern void report_warning(Report *report, const char *message);
+/* The report is allocated in the current memory context, and copies the strings it is given. */
+extern ScanReport *report_begin(const Connection *connection);
+extern void scan_report_unread(ScanReport *report, const char *path, const char *reason);
+extern void scan_report_warning(ScanReport *report, const char *message);
 
-/* A message as it may be stored: one clean line, of bounded length, with no secret. */
-extern const char *report_line(const Report *report, const char *message);
+/* Return a message in the form that may be stored: one line of bounded length, with no secret. */
+extern const char *scan_report_line(const ScanReport *report, const char *message);
 
-extern Jsonb *report_unread_list(const Report *report);
-extern Jsonb *report_warning_list(const Report *report);
+/* Return the columns "unread" and "warnings" of catalog.scans. */
+extern Jsonb *scan_report_unread_list(const ScanReport *report);
+extern Jsonb *scan_report_warning_list(const ScanReport *report);
 
 #endif

@@ -2,8 +2,8 @@
  * scan.c
  *		One scan of one connection, in steps.
  *
- * Each step is a subtransaction.  Those that only read are rolled back even
- * when they succeed, which releases their locks.
+ * Each step is a subtransaction. Those that only read are rolled back even when they
+ * succeed, which releases their locks.
  */
 #include "postgres.h"
 
@@ -29,14 +29,15 @@ struct ScanRun
 	int32 connection_id;
 	bool in_session;
 	TimestampTz started_at;
-	int64 id;
+	int64 id; /* of its row in catalog_store.scan; in a session, 0 until the write */
 	Connection *connection;
-	Report *report;
-	Sink *listing;
-	Details *details;
+	ScanReport *report;
+	Sink *listing;		  /* what the source has listed */
+	ScanDetails *details; /* NULL if there are none to read */
 	ScanOutcome outcome;
 };
 
+/* Load the connection and, for a background scan, claim its attempt. */
 static void
 load(void *argument)
 {
@@ -75,7 +76,10 @@ scan_begin(int32 connection_id, bool in_session)
 	return scan;
 }
 
-/* Returns the step's error as it may be stored, or NULL.  What else it allocated is freed. */
+/*
+ * Run a step, and return its error in the form that may be stored, or NULL. What the
+ * step allocates in the current memory context is freed.
+ */
 static const char *
 run_step(ScanRun *scan, SubtransactionBody step, SubtransactionEnd end)
 {
@@ -89,8 +93,8 @@ run_step(ScanRun *scan, SubtransactionBody step, SubtransactionEnd end)
 		ErrorData *error = run_in_subtransaction(step, scan, end);
 
 		if (error != NULL)
-			problem =
-				MemoryContextStrdup(scan->context, report_line(scan->report, error_as_line(error)));
+			problem = MemoryContextStrdup(scan->context,
+										  scan_report_line(scan->report, error_as_line(error)));
 	}
 	PG_FINALLY();
 	{
@@ -130,17 +134,19 @@ plan_details(void *argument)
 	ScanRun *scan = argument;
 	MemoryContext caller = MemoryContextSwitchTo(scan->context);
 
-	scan->details = details_wanted(scan->listing);
+	scan->details = details_plan(scan->listing);
 	MemoryContextSwitchTo(caller);
 }
 
 void
 scan_plan_details(ScanRun *scan)
 {
+	Assert(scan->outcome.read_ms >= 0);
 	if (scan->outcome.error == NULL)
 		run_step(scan, plan_details, SUBTRANSACTION_ROLL_BACK);
 }
 
+/* Store an API's schema document, unless it is unchanged. A new body gets a new version. */
 static void
 write_document(const Sink *listing)
 {
@@ -174,7 +180,11 @@ write_listing(void *argument)
 		write_document(scan->listing);
 }
 
-/* After a failed scan too: the checks then record that the source was not available. */
+/*
+ * Queue a profile of the connection if it has that option on and none is waiting. This
+ * follows a failed scan too, so that the checks record that the source was
+ * unavailable.
+ */
 static void
 request_profiles(const Connection *connection)
 {
@@ -197,6 +207,7 @@ scan_write(ScanRun *scan)
 {
 	TimestampTz start = GetCurrentTimestamp();
 
+	Assert(scan->outcome.read_ms >= 0);
 	if (scan->outcome.error == NULL)
 	{
 		scan->outcome.error = run_step(scan, write_listing, SUBTRANSACTION_COMMIT);
@@ -236,10 +247,11 @@ write_details(void *argument)
 	details_write(scan->details, scan->id);
 }
 
-/* Should this fail, the next scan finds the same details wanted. */
+/* An error here is ignored, since the next scan asks for the same details again. */
 void
 scan_write_details(ScanRun *scan)
 {
+	Assert(scan->id != 0);
 	if (scan->details != NULL)
 		run_step(scan, write_details, SUBTRANSACTION_COMMIT);
 }

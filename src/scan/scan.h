@@ -2,9 +2,10 @@
  * scan.h
  *		One scan of one connection, in steps.
  *
- * The steps that wait on the source (read, describe) hold no lock on a table or
- * a row, and need no snapshot.  A failure of the source or of the write becomes
- * the scan's error; only a cancel or a serialization failure is raised.
+ * A session (session.c) and a worker (worker/scan_job.c) call the steps in different
+ * orders. The steps that wait for the source, scan_read() and scan_describe(), hold no
+ * lock on a table or a row, and need no snapshot. A failure of the source or of the
+ * write becomes the scan's error; only a cancel or a serialization failure is raised.
  */
 #ifndef CATALOG_SCAN_H
 #define CATALOG_SCAN_H
@@ -14,19 +15,27 @@
 typedef struct ScanRun ScanRun;
 
 /*
- * The caller holds the connection's LOCK_SCANNING until it has written.  A scan
- * in a session tells its client how it goes, and has no attempt on record yet.
- * It lives in a child of the current memory context.  NULL if there is nothing
- * to do: the connection was dropped, or the attempt was withdrawn.
+ * Begin a scan in a child of the current memory context. The caller holds the
+ * connection's LOCK_SCANNING until it has called scan_write().
+ *
+ * A scan in a session sends its client notices. Any other claims the attempt that the
+ * scheduler has recorded (see log.h). Returns NULL if there is nothing to do, because
+ * the connection was dropped or the attempt was cancelled or deleted.
  */
 extern ScanRun *scan_begin(int32 connection_id, bool in_session);
 
-/* These three run in the transaction of scan_begin, in this order. */
+/*
+ * List the datasets, choose those whose details to read, and write the datasets and
+ * the outcome. Call these in this order, in the transaction of scan_begin().
+ */
 extern void scan_read(ScanRun *scan);
 extern void scan_plan_details(ScanRun *scan);
 extern void scan_write(ScanRun *scan);
 
-/* Describing may come before or after the write, and in a later transaction. */
+/*
+ * Read the details, before or after scan_write(), and store them after it. Both may
+ * run in later transactions.
+ */
 extern void scan_describe(ScanRun *scan);
 extern void scan_write_details(ScanRun *scan);
 

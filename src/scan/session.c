@@ -1,6 +1,6 @@
 /*
  * session.c
- *		Scanning, and asking for a scan, from a session.
+ *		catalog_scan(), which scans in the caller's session, and catalog_request_scan().
  */
 #include "postgres.h"
 
@@ -15,7 +15,10 @@
 #include "json/jsonb_build.h"
 #include "scan/scan.h"
 
-/* Ids and names in the order of locking: the named connection, or all that are not paused. */
+/*
+ * Return the id and name of the named connection, or of all that are not paused. They
+ * come in the order of their ids, so that two sessions lock them in the same order.
+ */
 static SqlRows
 connections_to_scan(const char *name)
 {
@@ -29,9 +32,12 @@ connections_to_scan(const char *name)
 					arg_text(name));
 }
 
-/* A worker gives way at once, but another session scans to its end. */
+/*
+ * If a worker holds the lock, the scheduler stops it for us. Another session's scan
+ * runs to its end.
+ */
 static void
-await_turn(int32 connection_id, const char *name)
+lock_for_scan(int32 connection_id, const char *name)
 {
 	if (lock_try(LOCK_SCANNING, connection_id))
 		return;
@@ -39,7 +45,10 @@ await_turn(int32 connection_id, const char *name)
 	lock_wait(LOCK_SCANNING, connection_id);
 }
 
-/* All is read before anything is written, so no row is locked while a source is slow. */
+/*
+ * Scan, and return the names of the scanned connections. All sources are read before
+ * anything is written, so no row is locked while a source is slow.
+ */
 PG_FUNCTION_INFO_V1(catalog_store_scan_now);
 Datum
 catalog_store_scan_now(PG_FUNCTION_ARGS)
@@ -58,7 +67,7 @@ catalog_store_scan_now(PG_FUNCTION_ARGS)
 		int32 id = row_int4(sql_row(rows, i), 0);
 		ScanRun *scan;
 
-		await_turn(id, row_text(sql_row(rows, i), 1));
+		lock_for_scan(id, row_text(sql_row(rows, i), 1));
 		scan = scan_begin(id, true);
 		if (scan == NULL)
 			continue;
@@ -80,6 +89,7 @@ catalog_store_scan_now(PG_FUNCTION_ARGS)
 	return text_array_of_list(names);
 }
 
+/* Make connections due, and queue a job that follows their scans (see worker/scan_policy.c). */
 PG_FUNCTION_INFO_V1(catalog_request_scan);
 Datum
 catalog_request_scan(PG_FUNCTION_ARGS)

@@ -1,6 +1,9 @@
 /*
  * spool.c
- *		The sink of a scan: it keeps what the source lists until it is written.
+ *		The sink of a scan, which holds what the source lists until the scan writes it.
+ *
+ * This implements sources/sink.h. Each dataset is checked against the limits, and
+ * written to a spill file as a declaration.
  */
 #include "postgres.h"
 
@@ -11,12 +14,12 @@
 #include "base/limits.h"
 #include "jobs/progress.h"
 #include "scan/declaration.h"
-#include "scan/flaws.h"
+#include "scan/problems.h"
 #include "scan/spool.h"
 #include "text/utf8.h"
 
 Sink *
-spool_begin(Report *report)
+spool_begin(ScanReport *report)
 {
 	Sink *sink = palloc0(sizeof(Sink));
 
@@ -45,7 +48,10 @@ sink_excludes(const Sink *sink, NamePath path)
 	return exclusions_match(sink->exclusions, path);
 }
 
-/* Before names are measured and compared: cleaning can lengthen one, or make two equal. */
+/*
+ * Copy the columns with their names made valid UTF-8. This must come before the names
+ * are measured and compared, since it can lengthen one or make two equal.
+ */
 static const SourceColumn *
 with_clean_names(const SourceDataset *dataset)
 {
@@ -59,33 +65,38 @@ with_clean_names(const SourceDataset *dataset)
 	return columns;
 }
 
+/*
+ * A dataset whose path is unusable is skipped. One whose content is unusable is
+ * declared with that content unknown. Both are reported as unread.
+ */
 static void
 spool_dataset(Sink *sink, SourceDataset dataset)
 {
 	size_t ref_length = strlen(dataset_ref(sink->connection, dataset.path));
-	Flaw flaw = flaw_of_path(dataset.path, ref_length);
+	DatasetProblem problem = problem_of_path(dataset.path, ref_length);
 	const char *repeated;
 
-	if (flaw.phrase != NULL)
+	if (problem.phrase != NULL)
 	{
-		report_unread_part(sink->report, path_text(dataset.path), flaw.phrase);
+		scan_report_unread(sink->report, path_text(dataset.path), problem.phrase);
 		return;
 	}
 
 	dataset.columns = with_clean_names(&dataset);
-	flaw = flaw_of_content(&dataset, ref_length);
-	if (flaw.phrase != NULL)
+	problem = problem_of_content(&dataset, ref_length);
+	if (problem.phrase != NULL)
 		dataset = (SourceDataset){.path = dataset.path,
 								  .type = dataset.type,
 								  .unknown = dataset.unknown | (UNKNOWN_ALL & ~UNKNOWN_TYPE),
-								  .error = flaw.phrase,
+								  .error = problem.phrase,
 								  .estimates = dataset.estimates};
 	repeated = drop_repeated_columns(&dataset);
 	if (repeated != NULL)
-		report_warning(sink->report, psprintf("%s has two columns named \"%s\"; the first is kept",
-											  path_text(dataset.path), repeated));
+		scan_report_warning(sink->report,
+							psprintf("%s has two columns named \"%s\"; the first is kept",
+									 path_text(dataset.path), repeated));
 	if (dataset.error != NULL)
-		dataset.error = report_line(sink->report, dataset.error);
+		dataset.error = scan_report_line(sink->report, dataset.error);
 
 	declaration_write(&sink->record, &dataset, sink->dataset_count++);
 	spill_put(sink->declarations, record_datum(&sink->record));
@@ -109,32 +120,32 @@ sink_dataset(Sink *sink, const SourceDataset *dataset)
 }
 
 static void
-spool_gap(Sink *sink, DeclarationKind kind, NamePath path, const char *reason)
+spool_unread(Sink *sink, DeclarationKind kind, NamePath path, const char *reason)
 {
 	path = path_copy(path);
 	if (sink_excludes(sink, path))
 		return;
 
-	/* No dataset lies deeper, so there is none to protect. */
+	/* No dataset can have so long a path, so the part is only reported. */
 	if (path.length > MAX_PATH_PARTS)
 	{
-		report_unread_part(sink->report, path_text(path), reason);
+		scan_report_unread(sink->report, path_text(path), reason);
 		return;
 	}
-	declaration_write_gap(&sink->record, kind, path, reason);
+	declaration_write_unread(&sink->record, kind, path, reason);
 	spill_put(sink->declarations, record_datum(&sink->record));
 }
 
 void
 sink_unread(Sink *sink, NamePath path, const char *reason)
 {
-	spool_gap(sink, DECLARED_UNREAD, path, reason);
+	spool_unread(sink, DECLARED_UNREAD, path, reason);
 }
 
 void
 sink_doubt(Sink *sink, NamePath path, const char *reason)
 {
-	spool_gap(sink, DECLARED_DOUBT, path, reason);
+	spool_unread(sink, DECLARED_DOUBT, path, reason);
 }
 
 void
@@ -144,13 +155,13 @@ sink_unread_where(Sink *sink, const char *key, const char *value, const char *re
 
 	sink->unread_members = lappend(sink->unread_members, psprintf("%s=%s", key, utf8_clean(value)));
 	MemoryContextSwitchTo(caller);
-	report_unread_part(sink->report, value, reason);
+	scan_report_unread(sink->report, value, reason);
 }
 
 void
 sink_warning(Sink *sink, const char *message)
 {
-	report_warning(sink->report, message);
+	scan_report_warning(sink->report, message);
 }
 
 void

@@ -1,6 +1,6 @@
 /*
  * spool.h
- *		The sink of a scan: it keeps what the source lists until it is written.
+ *		The sink of a scan, which holds what the source lists until the scan writes it.
  */
 #ifndef CATALOG_SPOOL_H
 #define CATALOG_SPOOL_H
@@ -12,24 +12,24 @@
 struct Sink
 {
 	const Connection *connection;
-	Report *report;
+	ScanReport *report;
 	Exclusions exclusions;
 	MemoryContext context;
-	MemoryContext scratch; /* for one call */
-	StringInfoData record;
+	MemoryContext scratch; /* reset after each dataset */
+	StringInfoData record; /* a buffer that is reused */
 
-	SpillFile *declarations;
+	SpillFile *declarations; /* records (declaration.h), in the order of the listing */
 	int64 dataset_count;
-	SpillFile *describable; /* the declarations of those that the source can tell more about */
-	List *unread_members;	/* "key=value", from sink_unread_where */
+	SpillFile *describable; /* copies of the records of datasets that have details */
+	List *unread_members;	/* a "key=value" for each call of sink_unread_where() */
 
 	const char *document_ref; /* NULL if there is no document */
 	const char *document_media_type;
 	text *document_body;
 };
 
-/* It lives in the current memory context and transaction. */
-extern Sink *spool_begin(Report *report);
+/* The sink lasts as long as the current memory context and transaction do. */
+extern Sink *spool_begin(ScanReport *report);
 extern void spool_end(Sink *sink);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * test_connection.c
- *		catalog_test_connection: reaching a source without storing anything.
+ *		catalog_test_connection(): contacting a source without storing anything.
  */
 #include "postgres.h"
 
@@ -12,30 +12,30 @@
 #include "json/jsonb_build.h"
 #include "scan/spool.h"
 
-typedef struct Attempt
+typedef struct ConnectionTest
 {
-	Report *report;
-	const char *answer;
-} Attempt;
+	ScanReport *report;
+	const char *answer; /* a phrase that says what answered */
+} ConnectionTest;
 
+/* A source that has no probe function is listed whole, and the listing is thrown away. */
 static void
-reach(void *argument)
+contact_source(void *argument)
 {
-	Attempt *attempt = argument;
-	const Connection *connection = attempt->report->connection;
+	ConnectionTest *test = argument;
+	const Connection *connection = test->report->connection;
 	const Source *source = connection->source;
 
 	if (source->probe != NULL)
-		attempt->answer = source->probe(connection);
+		test->answer = source->probe(connection);
 	else if (source->list == NULL)
-		attempt->answer = "this kind is never scanned, so there is nothing to reach";
+		test->answer = "this kind is never scanned, so there is nothing to contact_source";
 	else
 	{
-		Sink *sink = spool_begin(attempt->report);
+		Sink *sink = spool_begin(test->report);
 
 		source->list(connection, sink);
-		attempt->answer =
-			psprintf("a document with " INT64_FORMAT " datasets", sink->dataset_count);
+		test->answer = psprintf("a document with " INT64_FORMAT " datasets", sink->dataset_count);
 		spool_end(sink);
 	}
 }
@@ -49,28 +49,28 @@ catalog_test_connection(PG_FUNCTION_ARGS)
 	const Connection *connection;
 	MemoryContext scratch;
 	ErrorData *error;
-	Attempt attempt = {0};
+	ConnectionTest test = {0};
 	Builder out;
 
 	caller_require_admin("test a connection");
 	connection = connection_load(connection_require(name)->id);
 	if (connection == NULL)
 		connection_raise_missing(name);
-	attempt.report = report_begin(connection);
+	test.report = report_begin(connection);
 
 	/* Deleting this context closes whatever the source opened. */
 	scratch = scratch_begin();
-	error = run_in_subtransaction(reach, &attempt, SUBTRANSACTION_ROLL_BACK);
+	error = run_in_subtransaction(contact_source, &test, SUBTRANSACTION_ROLL_BACK);
 	MemoryContextSwitchTo(caller);
 
 	out = build_document();
 	build_string(&out, "connection", name);
 	build_bool(&out, "ok", error == NULL);
 	if (error == NULL)
-		build_string(&out, "detail", report_line(attempt.report, attempt.answer));
+		build_string(&out, "detail", scan_report_line(test.report, test.answer));
 	else
 	{
-		build_string(&out, "error", report_line(attempt.report, error_as_line(error)));
+		build_string(&out, "error", scan_report_line(test.report, error_as_line(error)));
 		build_string(&out, "sqlstate", pstrdup(unpack_sql_state(error->sqlerrcode)));
 	}
 	MemoryContextDelete(scratch);

@@ -1,9 +1,10 @@
 /*
  * writer.c
- *		The only writer of datasets and their history.
+ *		The one module that writes datasets and their schema history.
  *
- * New datasets go straight in, and the rest in batches.  A writer is told about
- * each dataset at most once, so the order in which the batches flush does not matter.
+ * New datasets are inserted at once, and other changes are written in batches. A
+ * writer gets each dataset at most once, so the order in which the batches are flushed
+ * does not matter.
  */
 #include "postgres.h"
 
@@ -19,18 +20,18 @@
 #include "search/queue.h"
 #include "text/utf8.h"
 
-struct Writer
+struct DatasetWriter
 {
-	Report *report;
+	ScanReport *report;
 	bool is_scan;
-	TimestampTz at;
+	TimestampTz at; /* the one time that all its writes are dated with */
 	SqlArg author;
 	Loader *creations;
 	Batch *updates;
 	Batch *versions;
 	Batch *removals;
 	Batch *estimates;
-	Keys changed;
+	Keys changed; /* ids of the datasets to index again */
 };
 
 /* A dataset's content: as arguments, as the fields of a batch's row, and as columns. */
@@ -52,9 +53,9 @@ static const char *const created_columns[] = {
 	"type", "error", "comment", "definition", "structure",
 	"column_names", "column_types", "column_nullable", "column_comments", "privileges", NULL};
 
-/* In all of these $2 is the time, $3 the author, $4 the connection, $5 whether it is a scan. */
+/* In these statements $2 is the time, $3 the author, $4 the connection, and $5 is_scan. */
 
-/* A registration that brings a dataset back protects it from scans as a first one does. */
+/* A removed dataset that is registered again counts as not yet seen by a scan. */
 static const char *const update_sql[] = {
 	"UPDATE catalog_store.dataset d "
 	"SET hash = r.hash, version = r.version, removed_at = NULL, removed_reason = NULL, "
@@ -93,23 +94,23 @@ static const char *const estimate_sql[] = {
 	NULL};
 /* clang-format on */
 
-Stored
-stored_of_row(SqlRow row)
+StoredDataset
+stored_dataset_of_row(SqlRow row)
 {
-	Stored stored = {.id = row_int8(row, 0),
-					 .hash = row_int8(row, 2),
-					 .removed_reason = row_text(row, 3),
-					 .scanned = row_bool(row, 4),
-					 .has_estimates = !row_is_null(row, 5),
-					 .estimates = {row_int8(row, 5), row_int8(row, 6), row_int8(row, 7)}};
+	StoredDataset stored = {.id = row_int8(row, 0),
+							.hash = row_int8(row, 2),
+							.removed_reason = row_text(row, 3),
+							.scanned = row_bool(row, 4),
+							.has_estimates = !row_is_null(row, 5),
+							.estimates = {row_int8(row, 5), row_int8(row, 6), row_int8(row, 7)}};
 
 	stored.path.parts = text_array_elements(row_datum(row, 1), &stored.path.length);
 	return stored;
 }
 
 /*
- * The lock is a row's rather than an advisory one, so that a REPEATABLE READ
- * transaction gets a serialization failure instead of acting on a stale view.
+ * We lock a row and not an advisory lock, so that a REPEATABLE READ transaction gets a
+ * serialization failure instead of acting on an outdated snapshot.
  */
 void
 writer_lock(const Connection *connection)
@@ -124,10 +125,10 @@ writer_lock(const Connection *connection)
 		connection_raise_missing(connection->name);
 }
 
-Writer *
-writer_begin(Report *report, const char *author)
+DatasetWriter *
+writer_begin(ScanReport *report, const char *author)
 {
-	Writer *writer = palloc(sizeof(Writer));
+	DatasetWriter *writer = palloc(sizeof(DatasetWriter));
 	SqlArg fixed[5] = {0};
 
 	writer_lock(report->connection);
@@ -150,14 +151,14 @@ writer_begin(Report *report, const char *author)
 }
 
 static void
-write_estimates(Writer *writer, int64 id, const SourceEstimates *estimates)
+write_estimates(DatasetWriter *writer, int64 id, const SourceEstimates *estimates)
 {
 	batch_add(writer->estimates, arg_int8(id), arg_int8(estimates->source_id),
 			  arg_count(estimates->row_count), arg_count(estimates->size_bytes));
 }
 
 void
-writer_create(Writer *writer, const Declaration *declaration)
+writer_create(DatasetWriter *writer, const Declaration *declaration)
 {
 	const Connection *connection = writer->report->connection;
 	SourceDataset dataset = declaration_content(declaration);
@@ -175,8 +176,9 @@ writer_create(Writer *writer, const Declaration *declaration)
 	writer->report->changed++;
 }
 
+/* What the declaration marks as unknown keeps its stored value. */
 static void
-keep_what_is_unknown(SourceDataset *new, const SourceDataset *old)
+fill_unknown_parts(SourceDataset *new, const SourceDataset *old)
 {
 	if (new->unknown & UNKNOWN_TYPE)
 		new->type = old->type;
@@ -195,10 +197,14 @@ keep_what_is_unknown(SourceDataset *new, const SourceDataset *old)
 	}
 }
 
-/* Apart from what makes a new version.  The two have the same columns.  Privileges do not count. */
+/*
+ * Compare what counts as a change but makes no new version: comments, the definition
+ * and the structure. Privileges do not count. The two datasets have the same columns.
+ */
 static bool
-reads_the_same(const SourceDataset *old, const SourceDataset *new, Jsonb *new_structure)
+has_same_description(const SourceDataset *old, const SourceDataset *new, Jsonb *new_structure)
 {
+	Assert(old->column_count == new->column_count);
 	for (int i = 0; i < new->column_count; i++)
 	{
 		if (!same_text(old->columns[i].comment, new->columns[i].comment))
@@ -209,8 +215,9 @@ reads_the_same(const SourceDataset *old, const SourceDataset *new, Jsonb *new_st
 					 new_structure != NULL ? JsonbToCString(NULL, &new_structure->root, 0) : NULL);
 }
 
+/* Update a dataset from its declaration, and add a version to its history if its schema differs. */
 static void
-rewrite(Writer *writer, const Stored *stored, const Declaration *declaration)
+rewrite(DatasetWriter *writer, const StoredDataset *stored, const Declaration *declaration)
 {
 	SqlRow row = sql_row(sql_exec("SELECT version, type, comment, definition, structure::text, "
 								  "  column_names, column_types, column_nullable, column_comments, "
@@ -232,10 +239,10 @@ rewrite(Writer *writer, const Stored *stored, const Declaration *declaration)
 	bool changed;
 
 	old.columns = columns_unpack(row, 5, &old.column_count);
-	keep_what_is_unknown(&new, &old);
+	fill_unknown_parts(&new, &old);
 	structure = jsonb_of_text(new.structure);
 	changes = history_changes(&old, &new, was_removed);
-	changed = changes != NULL || !reads_the_same(&old, &new, structure);
+	changed = changes != NULL || !has_same_description(&old, &new, structure);
 
 	if (changes != NULL)
 	{
@@ -252,7 +259,7 @@ rewrite(Writer *writer, const Stored *stored, const Declaration *declaration)
 }
 
 void
-writer_redeclare(Writer *writer, const Stored *stored, const Declaration *declaration)
+writer_redeclare(DatasetWriter *writer, const StoredDataset *stored, const Declaration *declaration)
 {
 	const SourceEstimates *estimates = declaration->estimates;
 
@@ -266,10 +273,11 @@ writer_redeclare(Writer *writer, const Stored *stored, const Declaration *declar
 }
 
 void
-writer_remove(Writer *writer, const Stored *stored, const char *reason)
+writer_remove(DatasetWriter *writer, const StoredDataset *stored, const char *reason)
 {
 	bool was_live = stored->removed_reason == NULL;
 
+	Assert(reason != NULL);
 	if (same_text(stored->removed_reason, reason))
 		return;
 	batch_add(writer->removals, arg_int8(stored->id), arg_text(reason), arg_bool(was_live));
@@ -277,9 +285,9 @@ writer_remove(Writer *writer, const Stored *stored, const char *reason)
 	writer->report->removed += was_live;
 }
 
-/* A dataset that is gone was renamed if a live one now has its identity at the source. */
+/* A dataset that this scan found gone was renamed, if a live one has its id at the source. */
 static void
-link_renames(const Writer *writer)
+link_renames(const DatasetWriter *writer)
 {
 	sql_bulk("UPDATE catalog_store.dataset d SET renamed_to = ("
 			 "  SELECT min(n.id) FROM catalog_store.dataset_estimate e "
@@ -292,7 +300,7 @@ link_renames(const Writer *writer)
 }
 
 void
-writer_end(Writer *writer)
+writer_end(DatasetWriter *writer)
 {
 	loader_end(writer->creations);
 	batch_flush(writer->updates);

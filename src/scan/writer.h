@@ -1,6 +1,6 @@
 /*
  * writer.h
- *		The only writer of datasets and their history.
+ *		The one module that writes datasets and their schema history.
  */
 #ifndef CATALOG_WRITER_H
 #define CATALOG_WRITER_H
@@ -10,39 +10,44 @@
 #include "scan/report.h"
 
 /* Enough of a stored dataset to tell whether it must be written. */
-typedef struct Stored
+typedef struct StoredDataset
 {
 	int64 id;
 	NamePath path;
-	int64 hash;
+	int64 hash;					/* of its last declaration */
 	const char *removed_reason; /* NULL while it is live */
-	bool scanned;
+	bool scanned;				/* a scan has seen it, so a scan may remove it */
 	bool has_estimates;
 	SourceEstimates estimates;
-} Stored;
+} StoredDataset;
 
-/* Add conditions on "d" to this, and give its rows to stored_of_row. */
-#define SELECT_STORED                                                                              \
+/* Add conditions on "d" to this query, and pass its rows to stored_dataset_of_row(). */
+#define SELECT_STORED_DATASET                                                                      \
 	"SELECT d.id, d.path, d.hash, d.removed_reason, d.scanned, e.source_id, "                      \
 	"  coalesce(e.row_count, -1), coalesce(e.size_bytes, -1) "                                     \
 	"FROM catalog_store.dataset d "                                                                \
 	"LEFT JOIN catalog_store.dataset_estimate e ON e.dataset_id = d.id "
 
-extern Stored stored_of_row(SqlRow row);
+extern StoredDataset stored_dataset_of_row(SqlRow row);
 
-typedef struct Writer Writer;
+typedef struct DatasetWriter DatasetWriter;
 
 /*
- * Waits until no other transaction writes this connection's datasets, and
- * refuses to go on if the connection was dropped meanwhile.
+ * Wait until no other transaction is writing this connection's datasets. Raises an
+ * error if the connection was dropped meanwhile.
  */
 extern void writer_lock(const Connection *connection);
 
-/* Takes that lock.  Counts go into the report.  A NULL author is a scan. */
-extern Writer *writer_begin(Report *report, const char *author);
-extern void writer_create(Writer *writer, const Declaration *declaration);
-extern void writer_redeclare(Writer *writer, const Stored *stored, const Declaration *declaration);
-extern void writer_remove(Writer *writer, const Stored *stored, const char *reason);
-extern void writer_end(Writer *writer);
+/* Take that lock, and count the writes in the report. The author is NULL for a scan. */
+extern DatasetWriter *writer_begin(ScanReport *report, const char *author);
+
+/* Pass each dataset to at most one of these. Redeclaring writes only what differs. */
+extern void writer_create(DatasetWriter *writer, const Declaration *declaration);
+extern void writer_redeclare(DatasetWriter *writer, const StoredDataset *stored,
+							 const Declaration *declaration);
+extern void writer_remove(DatasetWriter *writer, const StoredDataset *stored, const char *reason);
+
+/* Write the remaining rows, and tell the search index what has changed. */
+extern void writer_end(DatasetWriter *writer);
 
 #endif

@@ -1,14 +1,14 @@
 /*
  * launcher.c
- *		The standing process that starts each database's scheduler.
+ *		The permanent process that starts each database's scheduler.
  *
- * It is connected to no database.  A scheduler runs what is due, says when it
- * is wanted again and ends, so an idle database has no process of ours.  A
- * commit that makes work wakes the launcher sooner (see jobs/wakeup.c).
+ * The launcher is connected to no database. A scheduler runs what is due, reports when
+ * it is needed again, and exits, so an idle database has no process of ours. A commit
+ * that makes work due wakes the launcher sooner (see jobs/wakeup.c).
  *
- * DROP DATABASE and CREATE DATABASE ... TEMPLATE lock the database and then
- * give its processes five seconds to leave.  We watch for that lock while a
- * scheduler runs, and stop the scheduler, which stops its workers.
+ * DROP DATABASE and CREATE DATABASE ... TEMPLATE lock the database and then give its
+ * processes five seconds to exit. We watch for that lock while a scheduler runs, and
+ * stop the scheduler, which stops its scan workers.
  */
 #include "postgres.h"
 
@@ -39,31 +39,38 @@
 #define LIST_DATABASES_MS (10 * SECOND_MS)
 #define LONGEST_BACKOFF_MS (5 * MINUTE_MS)
 
-/* Starting all at once, in a cluster of many databases, would leave no slot for a scan worker. */
+/*
+ * Only this many schedulers may be younger than STARTING_MS. In a cluster of many
+ * databases, starting them all at once would leave no process slot for a worker.
+ */
 #define MAX_STARTING 2
 #define STARTING_MS 1000
 
 extern PGDLLEXPORT void catalog_launcher_main(Datum unused);
 
+/* What the launcher knows about one database. */
 typedef struct Database
 {
 	Oid oid;
-	bool listed;
-	TimestampTz wake_at;
-	TimestampTz not_before; /* after a scheduler died */
-	int deaths;
+	bool is_listed;			/* it is in pg_database, allows connections, and is no template */
+	TimestampTz wake_at;	/* when it has work due; 0 for at once */
+	TimestampTz not_before; /* the end of the backoff after its scheduler died */
+	int crashes;			/* how many schedulers in a row have died */
 
 	BackgroundWorkerHandle *scheduler; /* NULL when none runs */
 	TimestampTz started_at;
-	bool ended;
-	bool reported;
+	bool ended;	   /* the scheduler has exited */
+	bool reported; /* it has said when it is needed again, so it did not die */
 } Database;
 
 static List *databases;
 
-/* A new one is due at once: only its scheduler can tell whether it has the extension. */
+/*
+ * A database that is new to us is due at once, since only its scheduler can tell
+ * whether it has the extension.
+ */
 static Database *
-known_database(Oid oid)
+find_or_add_database(Oid oid)
 {
 	MemoryContext caller;
 	Database *database;
@@ -83,6 +90,7 @@ known_database(Oid oid)
 	return database;
 }
 
+/* Read pg_database, and set is_listed in every entry. */
 static void
 list_databases(void)
 {
@@ -90,14 +98,14 @@ list_databases(void)
 	TableScanDesc scan = table_beginscan_catalog(relation, 0, NULL);
 
 	for (int i = 0; i < list_length(databases); i++)
-		((Database *) list_nth(databases, i))->listed = false;
+		((Database *) list_nth(databases, i))->is_listed = false;
 	for (HeapTuple tuple; HeapTupleIsValid(tuple = heap_getnext(scan, ForwardScanDirection));)
 	{
 		Form_pg_database row = (Form_pg_database) GETSTRUCT(tuple);
 
-		/* A limit below -1 marks what an interrupted DROP DATABASE left. */
+		/* A connection limit below -1 marks a database whose DROP was interrupted. */
 		if (row->datallowconn && !row->datistemplate && row->datconnlimit >= -1)
-			known_database(row->oid)->listed = true;
+			find_or_add_database(row->oid)->is_listed = true;
 	}
 	table_endscan(scan);
 	table_close(relation, AccessShareLock);
@@ -111,7 +119,7 @@ take_wakeups(void)
 
 	for (int i = 0; i < count; i++)
 	{
-		Database *database = known_database(wakeups[i].database);
+		Database *database = find_or_add_database(wakeups[i].database);
 
 		database->wake_at = Min(database->wake_at, Max(wakeups[i].at, 0));
 		database->reported |= wakeups[i].is_report;
@@ -120,27 +128,29 @@ take_wakeups(void)
 		((Database *) list_nth(databases, i))->wake_at = 0;
 }
 
+/* A scheduler that exited without a report has died. Start it again, with exponential backoff. */
 static void
-note_end(Database *database)
+handle_scheduler_exit(Database *database)
 {
+	Assert(database->scheduler != NULL);
 	pfree(database->scheduler);
 	database->scheduler = NULL;
 
 	if (database->reported ||
 		TimestampDifferenceExceeds(database->started_at, GetCurrentTimestamp(), LONGEST_BACKOFF_MS))
-		database->deaths = 0;
+		database->crashes = 0;
 	if (!database->reported)
 	{
 		database->wake_at = 0;
 		database->not_before =
-			deadline_after(Min(SECOND_MS << Min(database->deaths, 16), LONGEST_BACKOFF_MS));
-		database->deaths++;
+			deadline_after(Min(SECOND_MS << Min(database->crashes, 16), LONGEST_BACKOFF_MS));
+		database->crashes++;
 	}
 }
 
-/* Whether some command wants the database to itself. */
+/* Return whether a command such as DROP DATABASE has locked the database. */
 static bool
-is_claimed(const Database *database)
+is_locked(const Database *database)
 {
 	LOCKTAG tag;
 
@@ -184,30 +194,34 @@ start_scheduler(Database *database)
 	database->reported = false;
 }
 
-/* A scheduler that got no worker scans by itself, and cannot give way as a worker does. */
+/*
+ * A scheduler that could start no worker runs a scan itself, and then cannot start
+ * other work. Return whether that scan is stalled while other work is due or its
+ * process slot is wanted.
+ */
 static bool
-holds_others_up(const Database *database)
+is_blocking_other_work(const Database *database)
 {
 	return process_is_stalled(database->scheduler) &&
 		   (deadline_passed(database->wake_at) || wakeup_offer_slot());
 }
 
-/* Returns when this database next needs looking at. */
+/* Start or stop the database's scheduler as needed, and return when to check again. */
 static TimestampTz
-tend(Database *database)
+check_database(Database *database)
 {
 	TimestampTz due;
 
 	if (database->ended)
-		note_end(database);
+		handle_scheduler_exit(database);
 	if (database->scheduler != NULL)
 	{
-		if (!database->listed || is_claimed(database) || holds_others_up(database))
+		if (!database->is_listed || is_locked(database) || is_blocking_other_work(database))
 			TerminateBackgroundWorker(database->scheduler);
 		return deadline_after(WATCH_MS);
 	}
 
-	if (!setting_worker || !database->listed)
+	if (!setting_worker || !database->is_listed)
 	{
 		database->wake_at = 0;
 		return DT_NOEND;
@@ -215,20 +229,21 @@ tend(Database *database)
 	due = Max(database->wake_at, database->not_before);
 	if (!deadline_passed(due))
 		return due;
-	if (count_starting() < MAX_STARTING && !is_claimed(database))
+	if (count_starting() < MAX_STARTING && !is_locked(database))
 		start_scheduler(database);
 	return deadline_after(WATCH_MS);
 }
 
+/* Check every database, and return when to check again. */
 static TimestampTz
-tend_all(void)
+check_databases(void)
 {
 	TimestampTz next = deadline_after(LIST_DATABASES_MS);
 
 	SetCurrentStatementStartTimestamp();
 	StartTransactionCommand();
 
-	/* In this order, or a scheduler could be seen to end before its report is. */
+	/* Check for exits first.  Otherwise we could see an exit and miss the report before it. */
 	for (int i = 0; i < list_length(databases); i++)
 	{
 		Database *database = list_nth(databases, i);
@@ -240,10 +255,10 @@ tend_all(void)
 	for (int i = list_length(databases) - 1; i >= 0; i--)
 	{
 		Database *database = list_nth(databases, i);
-		TimestampTz wanted = tend(database);
+		TimestampTz wanted = check_database(database);
 
 		next = Min(next, wanted);
-		if (!database->listed && database->scheduler == NULL)
+		if (!database->is_listed && database->scheduler == NULL)
 		{
 			databases = list_delete_nth_cell(databases, i);
 			pfree(database);
@@ -253,7 +268,7 @@ tend_all(void)
 	return next;
 }
 
-/* A scheduler that outlived us would have nobody to stop it for DROP DATABASE. */
+/* At exit, stop the schedulers. Nobody else would stop them for DROP DATABASE. */
 static void
 stop_schedulers(int code, Datum unused)
 {
@@ -278,7 +293,7 @@ catalog_launcher_main(Datum unused)
 
 	for (;;)
 	{
-		TimestampTz next = tend_all();
+		TimestampTz next = check_databases();
 
 		wait_briefly(0, PGINVALID_SOCKET,
 					 TimestampDifferenceMilliseconds(GetCurrentTimestamp(), next));
@@ -295,6 +310,7 @@ launcher_register(void)
 	process_register(&launcher);
 }
 
+/* Return the key "worker" of catalog_health(). */
 PG_FUNCTION_INFO_V1(catalog_store_worker_state);
 Datum
 catalog_store_worker_state(PG_FUNCTION_ARGS)

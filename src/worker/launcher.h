@@ -1,11 +1,11 @@
 /*
  * launcher.h
- *		The standing process that starts each database's scheduler.
+ *		The permanent process that starts each database's scheduler.
  */
 #ifndef CATALOG_LAUNCHER_H
 #define CATALOG_LAUNCHER_H
 
-/* While the library is being preloaded. */
+/* Call this while the library is being preloaded. */
 extern void launcher_register(void);
 
 #endif

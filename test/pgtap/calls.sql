@@ -28,7 +28,7 @@ SELECT is(catalog_fetch(:'failed') ->> 'status', 'failed', 'a call with an error
 SELECT is(edges(), '{s.id>t.n,s>t}', 'and leaves no edge');
 
 SET ROLE colleague;
-SELECT is_empty('TABLE catalog.calls', 'calls are their author''s');
+SELECT is_empty('TABLE catalog.calls', 'a call is hidden from other users');
 SELECT is(catalog_fetch(:'call'), NULL, 'in a fetch too');
 SET ROLE viewer;
 SELECT throws_ok($$SELECT catalog_record_call('lake', 'SELECT 1')$$, '42501', NULL, 'recording takes ingest');
@@ -51,13 +51,13 @@ CREATE FUNCTION public.event(id text, sql text, more jsonb DEFAULT '{}') RETURNS
 SELECT tables('e1 e2 e3 e4') AS a \gset
 SELECT is(catalog_record_trino_event('lake', event('1', 'INSERT INTO e1 (n) SELECT id FROM s')) - 'call',
           '{"recorded": true, "edges": 1, "edges_added": 1, "column_edges": 1, "edges_refused": 0}', 'an event is a call');
-SELECT is(catalog_record_trino_event('lake', event('1', 'INSERT INTO e1 (n) SELECT id FROM s')) -> 'recorded', 'false', 'a replay is not');
-SELECT is((SELECT count(*) FROM catalog.calls WHERE via = 'trino_event' AND source_user = 'ann'), 1::bigint, 'and adds none');
-SELECT is(catalog_record_trino_event('lake', event('2', 'SELECT * FROM s', '{"context": {"source": "catalog"}}')) -> 'call', 'null', 'a scan''s query is none');
+SELECT is(catalog_record_trino_event('lake', event('1', 'INSERT INTO e1 (n) SELECT id FROM s')) -> 'recorded', 'false', 'a replay is not recorded');
+SELECT is((SELECT count(*) FROM catalog.calls WHERE via = 'trino_event' AND source_user = 'ann'), 1::bigint, 'and adds no second call');
+SELECT is(catalog_record_trino_event('lake', event('2', 'SELECT * FROM s', '{"context": {"source": "catalog"}}')) -> 'call', 'null', 'a scan''s query is not a call');
 SELECT is(catalog_record_trino_event('lake', event('3', 'INSERT INTO e2 SELECT * FROM s', '{"metadata": {"queryState": "FAILED"}}')) -> 'edges',
           '0', 'a failed query leaves no edge');
 SELECT is(catalog_record_trino_event('lake', event('4', 'CREATE TABLE IF NOT EXISTS e2 AS SELECT * FROM s', '{"metadata": {"tables": []}}')) -> 'edges',
-          '0', 'nor does one that found its table there');
+          '0', 'nor does a CREATE of a table that already existed');
 SELECT catalog_record_trino_event('lake', event('5', 'EXECUTE p', '{"metadata": {"preparedQuery": "INSERT INTO e3 (n) SELECT k FROM s"}}')) AS a \gset
 SELECT is(walk('e3.n'), '{1:s.k>e3.n}', 'a prepared statement counts');
 SELECT catalog_record_trino_event('lake', event('6', 'REFRESH MATERIALIZED VIEW e4', '{
@@ -65,7 +65,7 @@ SELECT catalog_record_trino_event('lake', event('6', 'REFRESH MATERIALIZED VIEW 
                             {"catalog": "hive", "schema": "x", "table": "t", "columns": [], "directlyReferenced": false}]},
     "ioMetadata": {"output": {"catalogName": "hive", "schema": "x", "table": "e4$materialized_view_storage", "columns": [
         {"columnName": "V", "sourceColumns": [{"catalog": "hive", "schema": "x", "table": "s", "columnName": "p"}]}]}}}')) AS a \gset
-SELECT is(walk('e4') || walk('e4.v'), '{1:s>e4,1:s.p>e4.v}', 'where the SQL does not tell, the event does');
+SELECT is(walk('e4') || walk('e4.v'), '{1:s>e4,1:s.p>e4.v}', 'the event''s lists give the lineage that the SQL does not');
 
 -- On a governed connection.
 SELECT feed('pay', 'cost') AS secret, feed('s', 'pay') AS a, feed('cost', 'total') AS b,
@@ -80,7 +80,7 @@ SELECT is(edges(), '{cost.id>total.id,cost>total,s.id>t.n,s>t}', 'nor does the v
 SELECT is(catalog_fetch(:'secret'), NULL, 'the SQL that names it is hidden');
 SELECT throws_ok($$SELECT catalog_lineage(at('pay'))$$, '42704', 'dataset "mcp:dataset:(trino,lake,hive.x.pay)" does not exist', 'hidden looks like missing');
 SELECT is(catalog_sql_lineage('SELECT * FROM pay', 'lake')::text, replace(catalog_sql_lineage('SELECT * FROM nil', 'lake')::text, 'nil', 'pay'),
-          'a star reveals nothing');
+          'SELECT * reveals no column of a hidden table');
 SELECT feed('pay', 'total') AS a, feed('cost', 'pay') AS b, feed('cost', 't') AS c,
        catalog_record_call('lake', 'CREATE VIEW total AS SELECT id FROM s') AS d \gset
 RESET ROLE;
@@ -111,6 +111,6 @@ SELECT throws_ok(statement, code, NULL, statement) FROM (VALUES
     ($$SELECT catalog_record_trino_event('files', event('1', 'SELECT 1'))$$, '22023')
 ) AS refused (statement, code);
 
-SELECT is_empty('SELECT * FROM catalog_verify()', 'all is intact');
+SELECT is_empty('SELECT * FROM catalog_verify()', 'catalog_verify() finds nothing');
 SELECT * FROM finish();
 ROLLBACK;

@@ -19,8 +19,8 @@ my $SECRET = 'hush-hush-datahub-token';
 my @POST   = (POST => '/api/v1/admin/catalog/imports');
 my $ref    = 'mcp:dataset:(trino,lake,hive.s.t)';
 
-subtest 'what is wrong at the start is the answer' => sub {
-    is($node->request($reader, @POST, { url => $mock->url, token => $SECRET })->{status}, 403, 'no right');
+subtest 'an error before the import starts is the response' => sub {
+    is($node->request($reader, @POST, { url => $mock->url, token => $SECRET })->{status}, 403, 'a caller who is no administrator');
     is($node->request($admin, @POST, $_)->{status}, 400, 'a bad argument')
       for {}, { url => 'ftp://x', token => $SECRET }, { url => $mock->url, token => $SECRET, options => { dryrun => \1 } };
     is($node->query('SELECT count(*) FROM catalog.jobs'), 0, 'and leaves no job');
@@ -30,8 +30,8 @@ subtest 'DataHub' => sub {
     $mock->configure(token => $SECRET, entities => [ entity(dataset_urn('hive.s.t'), datasetProperties => { description => 'From DataHub' }) ]);
     my $job = $node->await_job($admin, @POST, { url => $mock->url, token => $SECRET, platform => 'trino' });
     is($job->{status}, 'succeeded', 'an import is a job') or diag $job->{error};
-    is($node->fetch($ref)->{description}, 'From DataHub', 'that writes');
-    is($node->query('SELECT DISTINCT token_name FROM catalog.changesets'), 'boss', 'under the token');
+    is($node->fetch($ref)->{description}, 'From DataHub', 'which writes curation');
+    is($node->query('SELECT DISTINCT token_name FROM catalog.changesets'), 'boss', 'in the name of the HTTP token');
     is($node->get($admin, $job->{result}{report_url})->{report}{source}, 'datahub', 'and has a report');
 
     $job = $node->await_job($admin, @POST, { url => $mock->url, token => "$SECRET-wrong" });
@@ -40,23 +40,23 @@ subtest 'DataHub' => sub {
         [ 'failed datahub', 'succeeded datahub' ], 'both are listed');
 };
 
-subtest 'one that hangs' => sub {
+subtest 'an import that hangs' => sub {
     my $silent  = SilentServer->new;
     my %import  = (url => $silent->url, token => $SECRET);
     my $started = $node->request($admin, @POST, \%import);
     is("$started->{status} " . $node->get($admin, $started->{json}{url})->{status}, '202 running', 'is answered while it runs');
-    is($node->request($admin, @POST, \%import)->{status}, 409, 'and keeps a second one out');
+    is($node->request($admin, @POST, \%import)->{status}, 409, 'a second import is refused meanwhile');
 
     $node->query(q{SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE backend_type = 'catalog http executor'});
-    like($node->get($admin, $started->{json}{url})->{error}, qr/interrupted/, 'with its executor it fails');
+    like($node->get($admin, $started->{json}{url})->{error}, qr/interrupted/, 'it fails when its executor is terminated');
 };
 
 subtest 'dbt' => sub {
     my $model    = { resource_type => 'model', database => 'hive', schema => 's', name => 't', alias => 't', tags => ['dbt'] };
     my $manifest = { metadata => { dbt_schema_version => 'https://schemas.getdbt.com/dbt/manifest/v12.json', project_name => 'p' },
                      nodes    => { 'model.p.t' => $model } };
-    is($node->await_job($admin, @POST, { connection => 'lake', manifest => $manifest })->{status}, 'succeeded', 'a manifest');
-    is_deeply($node->fetch($ref)->{aspects}{tags}{value}, ['dbt'], 'is imported');
+    is($node->await_job($admin, @POST, { connection => 'lake', manifest => $manifest })->{status}, 'succeeded', 'the import of a manifest succeeds');
+    is_deeply($node->fetch($ref)->{aspects}{tags}{value}, ['dbt'], 'and writes its tags');
 };
 
 my @places = ($node->data_dir, $node->logfile);

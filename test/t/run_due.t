@@ -26,17 +26,17 @@ $node->query(q{CREATE TABLE t (id int); CREATE ROLE timer LOGIN;
                SELECT catalog_set_persona('timers', '{timer}', '{}', capabilities => '{admin}')});
 
 subtest 'without preloading' => sub {
-    is($node->json('SELECT catalog_health()')->{worker}, 'not preloaded', 'health says so');
+    is($node->json('SELECT catalog_health()')->{worker}, 'not preloaded', 'catalog_health() says that no worker is preloaded');
     $node->add($_, 'postgres') for qw(a b c d e f);
     $node->add('paused', 'postgres', { paused => \1 });
     $node->query('SET ROLE timer; SET default_transaction_isolation = serializable; CALL catalog_run_due()');
     is(counts(), 'a 1, b 1, c 1, d 1, e 1, f 1', 'all that is due has run when the call returns');
     $node->query(q{SELECT catalog_request_scan('paused'); CALL catalog_run_due(); DO $$ BEGIN CALL catalog_run_due(); END $$});
-    is(counts(), 'a 1, b 1, c 1, d 1, e 1, f 1, paused 1', 'and nothing else');
+    is(counts(), 'a 1, b 1, c 1, d 1, e 1, f 1, paused 1', 'later calls scan only what was requested');
     $node->forget(qw(b c d e f paused));
 };
 
-subtest 'one lock guards the scans' => sub {
+subtest 'only one call at a time runs the schedule' => sub {
     $node->add('hung', 'trino', { url => $silent->url });
     my ($call, $output) = $node->start_query('CALL catalog_run_due()');
     $node->await('SELECT EXISTS (TABLE catalog.scan_progress)');
@@ -62,7 +62,7 @@ subtest 'with no slot for a worker' => sub {
     $node->query(q{SELECT catalog_request_scan('a'); CALL catalog_run_due()});
     is($node->query('SELECT count(*) FROM catalog.jobs WHERE finished_at IS NULL'), 0, 'the jobs of the requests have ended');
     is(counts(), 'a 3, b 1', 'the caller scans by itself');
-    is($node->query('SELECT DISTINCT status, written FROM catalog.scans'), 'ok|1', 'and as well');
+    is($node->query('SELECT DISTINCT status, written FROM catalog.scans'), 'ok|1', 'with the same result as a worker');
 };
 
 SKIP: {

@@ -1,4 +1,4 @@
-# The preloaded launcher: when it scans, and what it survives.
+# Background scans with the library preloaded: when they start, how hung ones give way, and recovery from killed processes.
 
 use strict;
 use warnings;
@@ -26,7 +26,7 @@ sub add_hung {
     return $node->add($name, 'trino', { url => $silent->url });
 }
 
-# Returns the worker's process id.
+# Waits until a worker is reading the connection, and returns its process id.
 sub await_reading {
     my ($name) = @_;
     $node->await(q{SELECT EXISTS (SELECT FROM catalog.scan_progress WHERE connection = $1 AND phase = 'reading')}, $name);
@@ -44,7 +44,7 @@ sub forget {
     return await_idle();
 }
 
-# Moves a connection's past back in time, and has the scheduler look.
+# Backdates a connection's scans, and wakes the scheduler.
 sub age {
     my ($name, $interval) = @_;
     return $node->query(<<~'SQL', $name, $interval);
@@ -59,7 +59,7 @@ subtest 'a new connection is due at once, and a request wakes the worker' => sub
     $node->add('here', 'postgres');
     $node->await("SELECT ${\ scans_of('here')} = 1");
     is_deeply($node->datasets('here'), ['postgres.public.first'], 'scanned with no call');
-    is($node->json('SELECT catalog_health()')->{worker}, 'running', 'health says so');
+    is($node->json('SELECT catalog_health()')->{worker}, 'running', 'catalog_health() reports the worker');
     await_idle();
 
     $node->query(q{BEGIN; SELECT catalog_request_scan('here'); ROLLBACK});
@@ -113,14 +113,14 @@ subtest 'altering a connection replaces its hung scan' => sub {
     await_reading('typo');
     $node->alter('typo', { url => undef, document => '{"openapi": "3.0.0", "paths": {"/a": {"get": {}}}}' });
     $node->await("SELECT ${\ scans_of('typo')} > 0");
-    is($node->query(q{SELECT status, written, error FROM catalog.scans WHERE connection = 'typo'}), 'ok|1|', 'with a good one');
+    is($node->query(q{SELECT status, written, error FROM catalog.scans WHERE connection = 'typo'}), 'ok|1|', 'the new scan succeeds');
     forget('typo');
 };
 
 subtest 'a worker gives way to a session' => sub {
     add_hung('held');
     await_reading('held');
-    is($node->error(<<~'SQL'), '', 'that drops and purges in one transaction');
+    is($node->error(<<~'SQL'), '', 'a session can drop and purge the connection in one transaction');
         SET lock_timeout = '60s'; BEGIN; SELECT catalog_drop_connection('held'); SELECT catalog_purge('held'); COMMIT
         SQL
 
@@ -132,8 +132,8 @@ subtest 'a worker gives way to a session' => sub {
         SELECT FROM catalog_alter_connection('held', '{"read_timeout": "100ms"}');
         SELECT status FROM catalog_scan('held'); ROLLBACK
         SQL
-    is($status, 'failed', 'or scans the connection itself');
-    like($notices, qr/waiting for the scan that is under way/, 'which says what it waits for');
+    is($status, 'failed', 'or scan the connection itself');
+    like($notices, qr/waiting for the scan that is under way/, 'with a notice about the wait');
     await_reading('held');
     is($node->query("SELECT ${\ scans_of('held')}"), 0, 'the scan starts again, and has not failed');
     forget('held');
@@ -189,7 +189,7 @@ subtest 'other databases' => sub {
     ok(await_idle(), 'after which its processes leave');
 };
 
-subtest 'catalog.worker' => sub {
+subtest 'the setting catalog.worker' => sub {
     $node->append_conf('postgresql.conf', 'catalog.worker = off');
     $node->reload;
     $node->await(q{SELECT catalog_health() ->> 'worker' = 'off'});
@@ -203,7 +203,7 @@ subtest 'catalog.worker' => sub {
 subtest 'past scans are kept for catalog.history_retention' => sub {
     age('later', '401 days');
     $node->await(q{SELECT finished_at > now() - interval '1 day' FROM catalog.scans WHERE connection = 'later'});
-    is($node->query("SELECT ${\ scans_of('later')}"), 1, 'and no longer');
+    is($node->query("SELECT ${\ scans_of('later')}"), 1, 'an older scan is deleted');
 };
 
 unlike(slurp_file($node->logfile), qr/ERROR:(?!  canceling statement)/, 'no process met an error');

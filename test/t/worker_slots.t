@@ -1,4 +1,4 @@
-# Hung sources do not hold up others when process slots run out.
+# When max_worker_processes runs out, scans of hung sources do not hold up other work.
 
 use strict;
 use warnings;
@@ -24,9 +24,9 @@ subtest "workers give way to another database's scan" => sub {
     $node->add("hung$_", 'trino', { url => $silent->url }) for 1, 2;
     await_reading(2);
     $node->safe_psql('other', q{SELECT catalog_add_connection('here', 'postgres')});
-    ok($node->poll_query_until('other', 'SELECT count(*) = 1 FROM catalog.datasets'), 'it is scanned');
+    ok($node->poll_query_until('other', 'SELECT count(*) = 1 FROM catalog.datasets'), 'the other database is scanned');
     await_reading(2);
-    is($node->query('SELECT count(*) FROM catalog.scans'), 0, 'they get their slots back, and have not failed');
+    is($node->query('SELECT count(*) FROM catalog.scans'), 0, 'the hung scans get their slots back, and have not failed');
     $node->query("SELECT catalog_drop_connection('hung$_')") for 1, 2;
 };
 
@@ -41,12 +41,12 @@ subtest 'with no slot for a worker, the scheduler scans' => sub {
         'which counts as a failure, so that the hung source waits longer each time');
 };
 
-subtest 'and it profiles' => sub {
+subtest 'with no slot for a worker, the scheduler runs profiles' => sub {
     $node->query(q{SELECT catalog_drop_connection('hung'); CREATE VIEW slow AS SELECT pg_sleep(4)::text AS nap});
     $node->scan('here');
     my $job = $node->query(q{SELECT catalog_request_profile('mcp:dataset:(postgres,here,postgres.public.slow)') -> 'job'});
     $node->await('SELECT finished_at IS NOT NULL FROM catalog.jobs WHERE id = $1', $job);
-    is($node->query('SELECT status, error FROM catalog.jobs WHERE id = $1', $job), 'succeeded|', 'for longer than a silent scan is given');
+    is($node->query('SELECT status, error FROM catalog.jobs WHERE id = $1', $job), 'succeeded|', 'a slow profile is not stopped as a stalled scan would be');
 };
 
 $node->verify_and_stop;

@@ -1,13 +1,13 @@
--- The table of administrative actions.
+-- The audit trail.
 
 CREATE TABLE catalog_store.audit (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     at timestamptz NOT NULL DEFAULT clock_timestamp(),
     actor text NOT NULL,
-    token_name text,
+    token_name text,                      -- the token of an HTTP request
     action text NOT NULL,
-    object text,
-    before jsonb,
+    object text,                          -- the name or id of what was acted on
+    before jsonb,                         -- its state before and after, where the action records that
     after jsonb
 );
-COMMENT ON TABLE catalog_store.audit IS 'administrative acts and changes of rights';
+COMMENT ON TABLE catalog_store.audit IS 'administrative actions and changes of rights';

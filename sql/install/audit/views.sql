@@ -1,6 +1,6 @@
--- The public view of the audit.
+-- The public view of the audit trail.
 
 CREATE VIEW catalog.audit WITH (security_barrier) AS
 SELECT at, actor, token_name, action, object, before, after, id
 FROM catalog_store.audit WHERE (SELECT catalog.caller_is_admin());
-COMMENT ON VIEW catalog.audit IS 'for administrators: administrative acts and changes of rights';
+COMMENT ON VIEW catalog.audit IS 'for administrators: administrative actions and changes of rights';

@@ -18,14 +18,16 @@ BEGIN
     IF @extschema@.mcp_ref_entity(call) IS DISTINCT FROM 'call' OR coalesce(btrim(name), '') = '' THEN
         RAISE invalid_parameter_value USING MESSAGE = 'a promotion takes a call, as mcp:call:<id>, and a name';
     END IF;
-    SELECT k.sql, k.succeeded, array_remove(k.reads || k.writes, NULL) AS named, v.reads::text[] AS seen INTO promoted
+    -- The view checks access, and its "reads" has only the visible tables.  The query stores all that the call names,
+    -- so that it is shown only to those who may see them all.
+    SELECT k.sql, k.succeeded, array_remove(k.reads || k.writes, NULL) AS named, v.reads::text[] AS visible INTO promoted
     FROM catalog.calls v JOIN catalog_store.call k USING (id)
     WHERE v.id = substring(@extschema@.mcp_ref_name(call) FROM '^[0-9]{1,18}$')::bigint;
     IF NOT FOUND THEN
         RAISE undefined_object USING MESSAGE = format('call "%s" does not exist', call);
     END IF;
 
-    datasets := ARRAY(SELECT d.ref::text FROM catalog_store.dataset d WHERE catalog_store.ref_among(d.ref, promoted.seen) ORDER BY d.ref);
+    datasets := ARRAY(SELECT d.ref::text FROM catalog_store.dataset d WHERE catalog_store.ref_among(d.ref, promoted.visible) ORDER BY d.ref);
     refusal := CASE WHEN promoted.sql IS NULL THEN 'its SQL was not kept'
                     WHEN NOT promoted.succeeded THEN 'it failed'
                     WHEN datasets = '{}' THEN 'it read no cataloged dataset' END;

@@ -10,14 +10,15 @@ CREATE TABLE catalog_store.call (
     succeeded boolean NOT NULL,
     author text NOT NULL,
     via text NOT NULL CHECK (via IN ('execute', 'record', 'trino_event')),
-    query_id text,                        -- the source's own, by which a repeat is known
-    source_user text,
+    query_id text,                        -- the source's id for the query, by which a repeat is recognized
+    source_user text,                     -- who ran it at the source
     error text,
     parse_error text,
-    reads text[] COLLATE "C" NOT NULL,
+    reads text[] COLLATE "C" NOT NULL,    -- the references of the tables that it read, and of the one that it wrote
     writes text COLLATE "C",
     sql text,
-    unread_as bigint                      -- if it may have moved data that has no edge: a hash of its statement
+    unread_as bigint                      -- a hash of the statement, set if it may read tables that the parser could not
+                                          -- identify; impact analysis then searches its text
 );
 CREATE INDEX call_unread ON catalog_store.call (unread_as, id) WHERE unread_as IS NOT NULL;
 CREATE UNIQUE INDEX call_query ON catalog_store.call (connection_id, author, query_id)

@@ -1,4 +1,5 @@
--- Jobs, as their requesters and administrators see them.
+-- The view catalog.jobs, which shows a job to its requester and to administrators.  It combines the table with the
+-- progress slots (src/jobs/progress.c), since a job that runs in a session has no committed row.
 
 CREATE FUNCTION catalog_store.job_progress(
     OUT id bigint, OUT kind text, OUT role_oid oid, OUT started_at timestamptz, OUT done bigint, OUT total bigint)
@@ -6,6 +7,7 @@ RETURNS SETOF record
 LANGUAGE c STABLE PARALLEL RESTRICTED ROWS 4 AS 'MODULE_PATHNAME', 'catalog_store_job_progress';
 COMMENT ON FUNCTION catalog_store.job_progress IS 'the progress slots of the backends that are running a job';
 
+-- A job with no visible row belongs to the role that runs it.
 CREATE FUNCTION catalog.running_jobs(
     OUT id bigint, OUT kind text, OUT requested_by text, OUT started_at timestamptz, OUT done bigint, OUT total bigint)
 RETURNS SETOF record
@@ -24,8 +26,9 @@ COMMENT ON FUNCTION catalog.running_jobs IS 'for the view catalog.jobs: how far 
 CREATE FUNCTION catalog.job_fate(id bigint) RETURNS text
 LANGUAGE c STABLE STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS 'MODULE_PATHNAME', 'catalog_job_fate';
-COMMENT ON FUNCTION catalog.job_fate IS 'for the view catalog.jobs: the error of a running job that has died, else NULL';
+COMMENT ON FUNCTION catalog.job_fate IS 'for the view catalog.jobs: the error of a job whose process stopped without recording an outcome, else NULL';
 
+-- OFFSET 0 makes job_fate() run once for each row, so that the status and the error agree.
 CREATE VIEW catalog.jobs WITH (security_barrier) AS
 WITH running AS MATERIALIZED (SELECT * FROM catalog.running_jobs())
 SELECT j.id, j.kind, j.target,
@@ -39,7 +42,7 @@ LEFT JOIN running p ON p.id = j.id AND j.finished_at IS NULL
 CROSS JOIN LATERAL (SELECT CASE j.status WHEN 'running' THEN catalog.job_fate(j.id) END AS error OFFSET 0) died
 WHERE (SELECT catalog.caller_is_admin()) OR j.principal_id = ANY ((SELECT catalog.caller_as_author())::integer[])
 UNION ALL
--- Those whose transaction has not committed yet.
+-- Jobs whose rows are not committed yet.
 SELECT p.id, p.kind, NULL, 'running', p.requested_by, p.started_at, p.started_at, NULL, p.done, p.total, NULL, NULL
 FROM running p
 WHERE NOT EXISTS (SELECT FROM catalog_store.job j WHERE j.id = p.id);

@@ -1,8 +1,8 @@
--- Scans, their settings, and registrations.
+-- The public functions that scan connections and register datasets.
 
 CREATE FUNCTION catalog_store.scan_now(connection text) RETURNS text[]
 LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_scan_now';
-COMMENT ON FUNCTION catalog_store.scan_now IS 'scans in this session and names the connections scanned';
+COMMENT ON FUNCTION catalog_store.scan_now IS 'scans in this session, and returns the names of the scanned connections';
 
 CREATE FUNCTION @extschema@.catalog_scan(connection text DEFAULT NULL) RETURNS SETOF catalog.scans
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$

@@ -1,21 +1,21 @@
--- Tables: what sources and registrations declare.
+-- The tables of datasets, as scans and registrations declare them, with their schema history and API documents.
 
 CREATE TABLE catalog_store.structure_writer (
     connection_id integer PRIMARY KEY,
-    xact xid8 NOT NULL DEFAULT pg_current_xact_id()
+    xact xid8 NOT NULL DEFAULT pg_current_xact_id()     -- the last transaction that did so
 );
 COMMENT ON TABLE catalog_store.structure_writer IS
-    'not dumped: whoever writes a connection''s datasets updates its row here first';
+    'not dumped: a transaction locks a connection''s row here by updating it, before it writes that connection''s datasets';
 
 CREATE TABLE catalog_store.dataset (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     connection_id integer NOT NULL,
     version integer NOT NULL DEFAULT 1,
-    hash bigint NOT NULL,                 -- of the last declaration: an equal one is skipped
+    hash bigint NOT NULL,                 -- of the last declaration, so that a scan can skip an unchanged dataset
     created_at timestamptz NOT NULL,
     changed_at timestamptz NOT NULL,
     removed_at timestamptz,
-    renamed_to bigint,
+    renamed_to bigint,                    -- for a removed dataset, the one that it became
     scanned boolean NOT NULL,             -- a scan has seen it, so a scan may remove it
     ref @extschema@.mcp_ref NOT NULL UNIQUE,
     path text[] COLLATE "C" NOT NULL,
@@ -24,8 +24,8 @@ CREATE TABLE catalog_store.dataset (
     removed_reason text CHECK (removed_reason IN ('gone', 'excluded', 'unregistered', 'connection_dropped')),
     error text,                           -- why the last scan could not read all of it
     comment text,
-    definition text,
-    structure jsonb,
+    definition text,                      -- a view's SQL
+    structure jsonb,                      -- what else the source says, such as keys and partitions
     privileges text,                      -- as the source reports them: see sources/privileges.h
     column_names text[] NOT NULL,
     column_types text[] NOT NULL,
@@ -33,40 +33,40 @@ CREATE TABLE catalog_store.dataset (
     column_comments text[] NOT NULL
 );
 CREATE INDEX dataset_path ON catalog_store.dataset (connection_id, path);
-COMMENT ON TABLE catalog_store.dataset IS 'datasets, each with its columns packed in its row';
+COMMENT ON TABLE catalog_store.dataset IS 'datasets, each with its columns in four parallel arrays';
 
 CREATE TABLE catalog_store.dataset_estimate (
     dataset_id bigint PRIMARY KEY,
-    source_id bigint,                     -- the same after a rename at the source
+    source_id bigint,                     -- the source's own id for it, by which a rename is recognized
     row_count bigint,
     size_bytes bigint
 );
 CREATE INDEX dataset_estimate_source ON catalog_store.dataset_estimate (source_id);
-COMMENT ON TABLE catalog_store.dataset_estimate IS 'what drifts, kept apart so that it rewrites no dataset';
+COMMENT ON TABLE catalog_store.dataset_estimate IS 'row counts and sizes, which are stored apart so that a change in them rewrites no dataset';
 
 CREATE TABLE catalog_store.dataset_detail (
     dataset_id bigint PRIMARY KEY,
     hash bigint NOT NULL,                 -- the dataset's hash # version, when this was read
-    retry_at timestamptz,                 -- set when not all could be read
+    retry_at timestamptz,                 -- when to ask again, if not all could be read
     structure jsonb
 );
-COMMENT ON TABLE catalog_store.dataset_detail IS 'the part of a structure that costs a query for each table';
+COMMENT ON TABLE catalog_store.dataset_detail IS 'the facts that cost a query for each table, such as the location and format of its files';
 
--- Version 1 has no row: it is the dataset's created_at and created_by.
+-- Version 1 has no row here; the dataset's created_at and created_by describe it.
 CREATE TABLE catalog_store.dataset_version (
     dataset_id bigint,
     version integer,
     changed_at timestamptz NOT NULL,
-    was_removed boolean NOT NULL,
+    was_removed boolean NOT NULL,         -- the dataset was marked removed before this version
     changed_by text NOT NULL,
     changes jsonb NOT NULL,               -- [[change_type, column, previous_type, new_type], ...]
-    previous_names text[],                -- the columns that this version replaced, if it did
+    previous_names text[],                -- the columns before this version; NULL if it only marks a removal
     previous_types text[],
     previous_nullable boolean[],
     previous_comments text[],
     PRIMARY KEY (dataset_id, version)
 );
-COMMENT ON TABLE catalog_store.dataset_version IS 'schema history';
+COMMENT ON TABLE catalog_store.dataset_version IS 'the schema history: a row for each change of a dataset''s columns, type or existence';
 
 CREATE TABLE catalog_store.document (
     connection_id integer PRIMARY KEY,
@@ -76,9 +76,9 @@ CREATE TABLE catalog_store.document (
     media_type text NOT NULL,
     body text NOT NULL
 );
-COMMENT ON TABLE catalog_store.document IS 'each connection''s schema document';
+COMMENT ON TABLE catalog_store.document IS 'the OpenAPI or GraphQL document of each connection that has one';
 
--- The default method, pglz, would take a third of a schema document's scan.
+-- Compress with lz4 where the server has it.  The default, pglz, would take a third of the time of an API's scan.
 DO $$
 BEGIN
     IF (SELECT 'lz4' = ANY (enumvals) FROM pg_settings WHERE name = 'default_toast_compression') THEN

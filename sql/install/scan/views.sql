@@ -1,5 +1,7 @@
--- The public views.  Each asks who is calling once per query, in a subquery of its own, and
--- asks about single rows only on governed connections.
+-- The public views of datasets, columns, documents and scans.
+--
+-- A call such as (SELECT catalog.caller_reaches()) is a subquery so that it runs once, and not for each row.
+-- Datasets need an access check for each row only where the caller's visibility depends on grants.
 
 CREATE VIEW catalog.datasets WITH (security_barrier) AS
 SELECT d.ref, c.kind, c.name AS connection, d.path COLLATE "default" AS path,
@@ -86,7 +88,7 @@ BEGIN ATOMIC
     LEFT JOIN catalog_store.connection c ON c.id = p.connection_id
     WHERE catalog.caller_is_admin();
 END;
-COMMENT ON FUNCTION catalog.running_scans IS 'for the view catalog.scan_progress';
+COMMENT ON FUNCTION catalog.running_scans IS 'for the view catalog.scan_progress: the running scans, if the caller is an administrator';
 
 CREATE VIEW catalog.scan_progress WITH (security_barrier) AS
 SELECT * FROM catalog.running_scans();

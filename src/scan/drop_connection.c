@@ -1,6 +1,9 @@
 /*
- * retire.c
- *		Dropping a connection, and forgetting a dropped one.
+ * drop_connection.c
+ *		catalog_drop_connection() and catalog_purge().
+ *
+ * Dropping marks a connection's datasets removed, and deletes its secrets and grants.
+ * Purging then deletes the connection with everything that is stored about it.
  */
 #include "postgres.h"
 
@@ -13,20 +16,21 @@
 #include "json/jsonb_build.h"
 #include "scan/writer.h"
 
+/* Mark the connection's live datasets removed, and return their number. */
 static int64
 remove_datasets(const Connection *connection)
 {
-	Report *report = report_begin(connection);
-	Writer *writer = writer_begin(report, caller_name());
+	ScanReport *report = report_begin(connection);
+	DatasetWriter *writer = writer_begin(report, caller_name());
 	SqlCursor *cursor =
-		sql_cursor(SELECT_STORED "WHERE d.connection_id = $1 AND d.removed_at IS NULL",
+		sql_cursor(SELECT_STORED_DATASET "WHERE d.connection_id = $1 AND d.removed_at IS NULL",
 				   arg_int4(connection->id));
 	MemoryContext scratch = scratch_begin();
 	SqlRow row;
 
 	for (; sql_cursor_next(cursor, &row); scratch_reset(scratch))
 	{
-		Stored stored = stored_of_row(row);
+		StoredDataset stored = stored_dataset_of_row(row);
 
 		writer_remove(writer, &stored, "connection_dropped");
 	}
@@ -35,9 +39,10 @@ remove_datasets(const Connection *connection)
 	return report->removed;
 }
 
+/* Audit the action, and return {"name": name, <done>: true, <counted>: count}. */
 static Datum
-record_result(const char *action, const char *name, Jsonb *before, const char *done,
-			  const char *counted, int64 count)
+audit_and_return(const char *action, const char *name, Jsonb *before, const char *done,
+				 const char *counted, int64 count)
 {
 	Builder out = build_document();
 	Jsonb *result;
@@ -50,7 +55,7 @@ record_result(const char *action, const char *name, Jsonb *before, const char *d
 	PG_RETURN_JSONB_P(result);
 }
 
-/* It does not wait for a scan that is still reading: that one fails when it comes to write. */
+/* This does not wait for a scan that is still reading; that scan fails when it tries to write. */
 PG_FUNCTION_INFO_V1(catalog_drop_connection);
 Datum
 catalog_drop_connection(PG_FUNCTION_ARGS)
@@ -71,10 +76,11 @@ catalog_drop_connection(PG_FUNCTION_ARGS)
 			 "SET dropped_at = clock_timestamp(), revision = revision + 1, trusted = false, "
 			 "  document = NULL, exclusions = NULL, principal_id = NULL WHERE id = $1",
 			 arg_int4(connection->id));
-	return record_result("drop_connection", connection->name, before, "dropped", "datasets_removed",
-						 removed);
+	return audit_and_return("drop_connection", connection->name, before, "dropped",
+							"datasets_removed", removed);
 }
 
+/* Return the connection, or raise an error unless it exists and is dropped. */
 static const Connection *
 dropped_connection(const char *name)
 {
@@ -100,7 +106,7 @@ catalog_purge(PG_FUNCTION_ARGS)
 
 	caller_require_admin("purge a connection");
 
-	/* A scan from before the drop must leave its row first, or that row would be an orphan. */
+	/* Wait for a scan that began before the drop, or its row would outlive the connection. */
 	lock_wait(LOCK_SCANNING, dropped_connection(name)->id);
 	lock_wait(LOCK_CURATION, 0);
 	lock_wait(LOCK_ADMINISTRATION, 0);
@@ -108,6 +114,6 @@ catalog_purge(PG_FUNCTION_ARGS)
 
 	before = connection_summary(connection->id);
 	deleted = sql_exec("SELECT catalog_store.delete_connection($1)", arg_int4(connection->id));
-	return record_result("purge", name, before, "purged", "datasets_forgotten",
-						 row_int8(sql_row(deleted, 0), 0));
+	return audit_and_return("purge", name, before, "purged", "datasets_forgotten",
+							row_int8(sql_row(deleted, 0), 0));
 }

@@ -1,6 +1,6 @@
 /*
- * flaws.c
- *		What keeps a dataset from being stored as it was declared.
+ * problems.c
+ *		Finding what keeps a dataset from being stored as it was declared.
  */
 #include "postgres.h"
 
@@ -8,13 +8,13 @@
 
 #include "base/limits.h"
 #include "ref/syntax.h"
-#include "scan/flaws.h"
+#include "scan/problems.h"
 
-#define PAST_LIMIT(...) ((Flaw){ERRCODE_PROGRAM_LIMIT_EXCEEDED, psprintf(__VA_ARGS__)})
-#define INVALID(phrase) ((Flaw){ERRCODE_INVALID_PARAMETER_VALUE, phrase})
+#define PAST_LIMIT(...) ((DatasetProblem){ERRCODE_PROGRAM_LIMIT_EXCEEDED, psprintf(__VA_ARGS__)})
+#define INVALID(phrase) ((DatasetProblem){ERRCODE_INVALID_PARAMETER_VALUE, phrase})
 
-Flaw
-flaw_of_path(NamePath path, size_t ref_length)
+DatasetProblem
+problem_of_path(NamePath path, size_t ref_length)
 {
 	if (path.length == 0)
 		return INVALID("its path is empty");
@@ -29,7 +29,7 @@ flaw_of_path(NamePath path, size_t ref_length)
 	if (ref_length > MAX_REF_BYTES)
 		return PAST_LIMIT("its reference would have %zu bytes, and the limit is %d", ref_length,
 						  MAX_REF_BYTES);
-	return (Flaw){0};
+	return (DatasetProblem){0};
 }
 
 static size_t
@@ -38,8 +38,8 @@ size_of(const char *text)
 	return text == NULL ? 0 : strlen(text);
 }
 
-Flaw
-flaw_of_content(const SourceDataset *dataset, size_t ref_length)
+DatasetProblem
+problem_of_content(const SourceDataset *dataset, size_t ref_length)
 {
 	size_t bytes = size_of(dataset->type) + size_of(dataset->comment) +
 				   size_of(dataset->definition) + size_of(dataset->structure) +
@@ -60,7 +60,7 @@ flaw_of_content(const SourceDataset *dataset, size_t ref_length)
 	}
 	if (bytes > MAX_DATASET_BYTES)
 		return PAST_LIMIT("its description is larger than %d MiB", MAX_DATASET_BYTES / MEBIBYTE);
-	return (Flaw){0};
+	return (DatasetProblem){0};
 }
 
 static int
@@ -85,8 +85,9 @@ columns_by_name(const SourceColumn *columns, int count)
 }
 
 /*
- * A quick look that spares most datasets the sorting: it finds whether two names
- * have the same hash.  Names that crowd the table count as such, which bounds its time.
+ * Return false if all column names have different hashes, which spares most datasets a
+ * sort. After too many collisions in the hash table it gives up and returns true, so
+ * that crafted names cannot make it slow.
  */
 static bool
 names_may_repeat(const SourceDataset *dataset)
