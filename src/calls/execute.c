@@ -80,7 +80,7 @@ reason_it_may_write(const Statement *statement)
 }
 
 /* Check that the caller may run this statement, and prepare the request for the source. */
-static Execution
+static ExecuteRequest
 checked_request(const Statement *statement, const JsonbValue *options)
 {
 	const char *timeout = option_string(&options[KEY_TIMEOUT], "timeout");
@@ -92,7 +92,7 @@ checked_request(const Statement *statement, const JsonbValue *options)
 	if (reason != NULL && !caller_may(statement->caller, "execute", statement->connection->name))
 		refuse_statement(statement->connection,
 						 psprintf("%s, so it takes the capability \"execute\".", reason));
-	return (Execution){
+	return (ExecuteRequest){
 		.sql = statement->problem == NULL ? pnstrdup(statement->sql, statement->analysis.length)
 										  : statement->sql,
 		.defaults = statement->defaults,
@@ -155,12 +155,12 @@ try_to_catalog_created_dataset(Statement *statement)
 }
 
 /* Run the statement at the source, and describe the outcome in *call. */
-static Executed
-run_at_source(Statement *statement, const Execution *execution, Call *call)
+static ExecuteResult
+run_at_source(Statement *statement, const ExecuteRequest *execution, Call *call)
 {
 	const Connection *connection = statement->connection;
 	TimestampTz start = GetCurrentTimestamp();
-	Executed executed;
+	ExecuteResult executed;
 
 	Assert(connection->source->execute != NULL);
 	PreventCommandIfReadOnly("catalog_execute()");
@@ -200,7 +200,7 @@ record_call(Statement *statement, Call *call)
 }
 
 static Jsonb *
-result_of(const Call *call, const Executed *executed)
+result_of(const Call *call, const ExecuteResult *executed)
 {
 	Builder out = build_document();
 
@@ -230,8 +230,8 @@ catalog_execute(PG_FUNCTION_ARGS)
 	const char *sql = required_text_argument(fcinfo, 1, "sql");
 	JsonbValue options[KEY_COUNT];
 	Statement statement;
-	Execution execution;
-	Executed executed;
+	ExecuteRequest execution;
+	ExecuteResult executed;
 	Caller caller;
 	Call call;
 	bool raises;

@@ -179,7 +179,8 @@ typedef struct SqlDialect
 	bool renames_view_columns;		 /* a view's columns may be named unlike its query's */
 
 	/* SQL that we print. */
-	const char *regex_match_format; /* required: for the text and the regular expression */
+	const char *regex_match_format;		  /* required: for the text and the regular expression */
+	const struct ProfileSql *profile_sql; /* for profiles and checks; see profile_sql.h */
 } SqlDialect;
 
 extern const SqlDialect postgres_dialect;

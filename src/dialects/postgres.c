@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "dialects/dialect.h"
+#include "dialects/profile_sql.h"
 
 /* clang-format off */
 static const char *const reserved_words[] = {
@@ -161,4 +161,5 @@ const SqlDialect postgres_dialect = {
 	.renames_view_columns = true,
 
 	.regex_match_format = "(%s ~ %s)",
+	.profile_sql = &postgres_profile_sql,
 };

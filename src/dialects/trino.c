@@ -4,7 +4,7 @@
  */
 #include "postgres.h"
 
-#include "dialects/dialect.h"
+#include "dialects/profile_sql.h"
 
 /* clang-format off */
 static const char *const reserved_words[] = {
@@ -74,4 +74,5 @@ const SqlDialect trino_dialect = {
 	.temporary_schema = "pg_temp",
 
 	.regex_match_format = "regexp_like(%s, %s)",
+	.profile_sql = &trino_profile_sql,
 };

@@ -1,6 +1,6 @@
 /*
  * checks.c
- *		Running the rules that are on a table, and keeping the results.
+ *		Running the quality rules of a table at its source, and storing the results.
  */
 #include "postgres.h"
 
@@ -11,38 +11,42 @@
 #include "json/jsonb_values.h"
 #include "profile/checks.h"
 #include "profile/incidents.h"
+#include "profile/query.h"
+#include "profile/results.h"
 #include "sqlparse/rule.h"
 
-#define RULES_IN_A_PASS 40
+#define BATCH_RULES 40
 
+/* One rule, and its result. */
 typedef struct Check
 {
 	const char *rule;
 	const char *severity;
-	const char *sql;
-	Jsonb *counts; /* the table's rows and those that fail, once it has run */
-	int place;	   /* in the counts */
+	const char *sql; /* the rule in the source's dialect */
+	bool is_counted; /* the next two fields are set */
+	int64 total_rows;
+	int64 failing_rows;
 	const char *error;
 } Check;
 
 struct CheckRun
 {
-	Survey *survey;
+	Survey *target;
 	List *checks;
-	Check *current;
+	Check *current; /* the one that is being translated */
 	TimestampTz ran_at;
-	bool reached;
-	const char *error;
+	bool reached;	   /* the source answered */
+	const char *error; /* a failure of the whole run, or NULL */
 };
 
 CheckRun *
-checks_load(Survey *survey)
+checks_load(Survey *target)
 {
 	CheckRun *run = palloc0(sizeof(CheckRun));
 	SqlRows rows =
-		sql_exec("SELECT rule, severity FROM catalog_store.rules_of($1)", arg_text(survey->ref));
+		sql_exec("SELECT rule, severity FROM catalog_store.rules_of($1)", arg_text(target->ref));
 
-	run->survey = survey;
+	run->target = target;
 	for (int64 i = 0; i < rows.count; i++)
 	{
 		Check *check = palloc0(sizeof(Check));
@@ -54,70 +58,84 @@ checks_load(Survey *survey)
 	return run;
 }
 
+/* Return the SQL for a column that the current rule names. This is a RuleNamer. */
 static const char *
 name_column(void *argument, RuleColumn *use)
 {
 	CheckRun *run = argument;
 	const SourceColumn *column =
-		rule_column(run->survey->columns, run->survey->column_count, use->name);
+		rule_column(run->target->columns, run->target->column_count, use->name);
 
 	if (column == NULL)
 		run->current->error = psprintf("the table no longer has a column \"%s\"", use->name);
-	return column != NULL ? survey_column_sql(column) : "";
+	return column != NULL ? profile_column_sql(run->target, column) : "";
 }
 
-/* As with a CHECK constraint, a row for which the rule is null does not fail. */
+/*
+ * Count the failing rows of several rules with one query.  As with a CHECK constraint, a row
+ * for which a rule is null does not fail.  If the query fails, each rule is run alone.
+ */
 static void
-count_failures(Survey *survey, const List *checks)
+count_failures(Survey *target, const List *checks)
 {
+	int count = list_length(checks);
 	StringInfoData sql;
 	const char *problem;
-	Jsonb *counts;
+	const char **counts;
 
 	initStringInfo(&sql);
-	appendStringInfoString(&sql, "SELECT '{\"0\": ' || CAST(count(*) AS varchar)");
-	for (int i = 0; i < list_length(checks); i++)
-		appendStringInfo(&sql,
-						 " || ', \"%d\": ' || CAST(count(*) FILTER (WHERE NOT %s) AS varchar)",
-						 i + 1, ((Check *) list_nth(checks, i))->sql);
-	appendStringInfo(&sql, " || '}' FROM %s AS t", survey->reader->table);
-	counts = survey_try(survey, sql.data, &problem);
+	appendStringInfoString(&sql, "SELECT count(*)");
+	for (int i = 0; i < count; i++)
+	{
+		const Check *check = list_nth(checks, i);
 
-	for (int i = 0; i < list_length(checks); i++)
+		appendStringInfoString(&sql, ", ");
+		appendStringInfo(&sql, target->sql->count_where_format, psprintf("NOT %s", check->sql));
+	}
+	appendStringInfo(&sql, " FROM %s AS t", target->reader->table);
+	counts = profile_try_row(target, sql.data, 1 + count, &problem);
+
+	for (int i = 0; i < count; i++)
 	{
 		Check *check = list_nth(checks, i);
 
-		check->counts = counts;
-		check->place = i + 1;
-		check->error = list_length(checks) == 1 ? problem : NULL;
-		if (counts == NULL && list_length(checks) > 1)
-			count_failures(survey, list_make1(check));
+		if (counts != NULL)
+		{
+			check->total_rows = (int64) result_number(counts[0]);
+			check->failing_rows = (int64) result_number(counts[1 + i]);
+			check->is_counted = true;
+		}
+		else if (count > 1)
+			count_failures(target, list_make1(check));
+		else
+			check->error = problem;
 	}
 }
 
+/* Translate the rules and run them in batches. The caller provides a subtransaction. */
 static void
 evaluate(void *argument)
 {
 	CheckRun *run = argument;
-	Survey *survey = run->survey;
-	const SqlDialect *dialect = connection_dialect(survey->connection);
-	List *pass = NIL;
+	Survey *target = run->target;
+	const SqlDialect *dialect = connection_dialect(target->connection);
+	List *batch = NIL;
 
-	survey_connect(survey, 0);
+	survey_connect(target, 0);
 	run->reached = true;
-	if (survey->look == NULL)
-		survey_look(survey);
+	if (target->look == NULL)
+		survey_look(target);
 	for (int i = 0; i < list_length(run->checks); i++)
 	{
 		run->current = list_nth(run->checks, i);
 		run->current->sql = rule_translate(run->current->rule, dialect, name_column, run);
 		if (run->current->error == NULL)
-			pass = lappend(pass, run->current);
-		if (pass != NIL &&
-			(list_length(pass) == RULES_IN_A_PASS || i + 1 == list_length(run->checks)))
+			batch = lappend(batch, run->current);
+		if (batch != NIL &&
+			(list_length(batch) == BATCH_RULES || i + 1 == list_length(run->checks)))
 		{
-			count_failures(survey, pass);
-			pass = NIL;
+			count_failures(target, batch);
+			batch = NIL;
 		}
 	}
 }
@@ -129,10 +147,10 @@ checks_evaluate(CheckRun *run)
 
 	run->ran_at = GetCurrentTimestamp();
 	error = run_in_subtransaction(evaluate, run, SUBTRANSACTION_ROLL_BACK);
-	survey_disconnect(run->survey);
+	survey_disconnect(run->target);
 	if (error == NULL)
 		return;
-	run->error = survey_error_text(run->survey, error);
+	run->error = survey_error_text(run->target, error);
 	if (ERRCODE_TO_CATEGORY(error->sqlerrcode) == ERRCODE_CONNECTION_EXCEPTION)
 		run->reached = false;
 }
@@ -145,13 +163,11 @@ result_of(const CheckRun *run, const Check *check)
 	build_string(&out, "rule", check->rule);
 	build_string(&out, "severity", check->severity);
 	build_time(&out, "checked_at", run->ran_at);
-	if (check->counts != NULL)
+	if (check->is_counted)
 	{
-		int64 failing = (int64) survey_number(check->counts, psprintf("%d", check->place));
-
-		build_string(&out, "status", failing == 0 ? "passed" : "failed");
-		build_int(&out, "failing_rows", failing);
-		build_int(&out, "total_rows", (int64) survey_number(check->counts, "0"));
+		build_string(&out, "status", check->failing_rows == 0 ? "passed" : "failed");
+		build_int(&out, "failing_rows", check->failing_rows);
+		build_int(&out, "total_rows", check->total_rows);
 	}
 	else
 	{
@@ -164,17 +180,17 @@ result_of(const CheckRun *run, const Check *check)
 }
 
 static Jsonb *
-keep_run(Edit *edit, const CheckRun *run)
+store_run(Edit *edit, const CheckRun *run)
 {
 	List *results = NIL;
 
 	for (int i = 0; i < list_length(run->checks); i++)
 		results = lappend(results, result_of(run, list_nth(run->checks, i)));
-	incidents_follow(edit, run->survey->ref, results);
-	survey_keep_look(run->survey);
+	incidents_update(edit, run->target->ref, results);
+	survey_keep_look(run->target);
 	return row_jsonb(
-		sql_row(sql_exec("SELECT to_jsonb(catalog_store.keep_checks($1, $2, $3, $4, $5))",
-						 arg_int8(run->survey->id), arg_time(run->ran_at), arg_bool(run->reached),
+		sql_row(sql_exec("SELECT to_jsonb(catalog_store.store_checks($1, $2, $3, $4, $5))",
+						 arg_int8(run->target->id), arg_time(run->ran_at), arg_bool(run->reached),
 						 arg_text(run->error), arg_jsonb(jsonb_of_list(results))),
 				0),
 		0);
@@ -184,21 +200,21 @@ Jsonb *
 checks_keep(const List *runs)
 {
 	Edit *edit = edit_begin_upkeep("check");
-	List *claimed = NIL;
+	List *locked = NIL;
 	List *ids = NIL;
 
 	for (int i = 0; i < list_length(runs); i++)
 	{
 		CheckRun *run = list_nth(runs, i);
 
-		if (!survey_claim(run->survey, edit))
+		if (!survey_claim(run->target, edit))
 			continue;
-		edit_slot(edit, run->survey->ref, "", ASPECT(INCIDENTS));
-		claimed = lappend(claimed, run);
+		edit_slot(edit, run->target->ref, "", ASPECT(INCIDENTS));
+		locked = lappend(locked, run);
 	}
 	edit_load(edit);
-	for (int i = 0; i < list_length(claimed); i++)
-		ids = lappend(ids, keep_run(edit, list_nth(claimed, i)));
+	for (int i = 0; i < list_length(locked); i++)
+		ids = lappend(ids, store_run(edit, list_nth(locked, i)));
 	edit_write(edit, edit_changed(edit));
 	edit_end(edit);
 	return jsonb_of_list(ids);

@@ -1,6 +1,6 @@
 /*
  * checks.h
- *		Running the rules that are on a table, and keeping the results.
+ *		Running the quality rules of a table at its source, and storing the results.
  */
 #ifndef CATALOG_CHECKS_H
 #define CATALOG_CHECKS_H
@@ -9,13 +9,13 @@
 
 typedef struct CheckRun CheckRun;
 
-/* The rules of every data product that has the dataset; there may be none. */
-extern CheckRun *checks_load(Survey *survey);
+/* Load the rules that all data products have on the dataset. There may be none. */
+extern CheckRun *checks_load(Survey *target);
 
-/* It connects and disconnects, and raises no error but a cancel. */
+/* Connect, run the rules and disconnect. Any error but a cancel is recorded in the run. */
 extern void checks_evaluate(CheckRun *run);
 
-/* Keep these runs, raise and resolve their incidents, and return their ids as a JSON array. */
+/* Store these CheckRuns, and raise or resolve incidents. Returns their ids as a JSON array. */
 extern Jsonb *checks_keep(const List *runs);
 
 #endif

@@ -1,9 +1,10 @@
 /*
  * incidents.c
- *		The incidents of critical rules.
+ *		Raising and resolving the incidents of critical quality rules.
  *
- * Such an incident holds its rule, which a person's cannot.  So nothing else
- * need remember it, whatever is rolled back, moved or resolved by hand.
+ * An incident that a rule raised has the key "rule", which people cannot set. That key is the
+ * only link between the two, so it stays correct when an incident is rolled back, moved or
+ * resolved by hand.
  */
 #include "postgres.h"
 
@@ -13,10 +14,10 @@
 #include "text/utf8.h"
 
 #define TITLED_RULE_BYTES 200
-#define RESOLVED_KEPT 20
+#define MAX_RESOLVED_INCIDENTS 20
 
 static void
-change(Edit *edit, Slot *slot, Verb verb, const char *id, Jsonb *value)
+edit_incidents(Edit *edit, Slot *slot, Verb verb, const char *id, Jsonb *value)
 {
 	operation_perform(
 		edit, &(Operation){
@@ -32,20 +33,24 @@ is_critical(Jsonb *result)
 }
 
 static void
-raise_for(Edit *edit, Slot *slot, const char *rule)
+raise_incident(Edit *edit, Slot *slot, const char *rule)
 {
-	change(edit, slot, VERB_APPEND, NULL,
-		   OBJECT_OF("title",
-					 psprintf("Critical rule failed: %s",
-							  utf8_excerpt(rule, strlen(rule), TITLED_RULE_BYTES)),
-					 "description",
-					 "Rows of this table break a critical rule. catalog.check_runs has the counts.",
-					 "status", "open", "rule", rule));
+	edit_incidents(
+		edit, slot, VERB_APPEND, NULL,
+		OBJECT_OF("title",
+				  psprintf("Critical rule failed: %s",
+						   utf8_excerpt(rule, strlen(rule), TITLED_RULE_BYTES)),
+				  "description",
+				  "Rows of this table break a critical rule. catalog.check_runs has the counts.",
+				  "status", "open", "rule", rule));
 }
 
-/* Or a rule that fails now and then would fill the aspect.  Its history still has them. */
+/*
+ * Otherwise a rule that fails intermittently would grow the aspect without bound. The deleted
+ * incidents remain in its history.
+ */
 static void
-forget_oldest(Edit *edit, Slot *slot, const List *incidents)
+delete_oldest_resolved(Edit *edit, Slot *slot, const List *incidents)
 {
 	int resolved = 0;
 
@@ -54,13 +59,14 @@ forget_oldest(Edit *edit, Slot *slot, const List *incidents)
 		Jsonb *incident = list_nth(incidents, i);
 
 		if (member_string(incident, "rule") != NULL &&
-			same_text(member_string(incident, "status"), "resolved") && ++resolved > RESOLVED_KEPT)
-			change(edit, slot, VERB_AMEND, member_string(incident, "id"), NULL);
+			same_text(member_string(incident, "status"), "resolved") &&
+			++resolved > MAX_RESOLVED_INCIDENTS)
+			edit_incidents(edit, slot, VERB_AMEND, member_string(incident, "id"), NULL);
 	}
 }
 
 void
-incidents_follow(Edit *edit, const char *dataset_ref, const List *results)
+incidents_update(Edit *edit, const char *dataset_ref, const List *results)
 {
 	Slot *slot = edit_slot(edit, dataset_ref, "", ASPECT(INCIDENTS));
 	List *incidents = list_of_jsonb(slot->previous);
@@ -84,17 +90,18 @@ incidents_follow(Edit *edit, const char *dataset_ref, const List *results)
 		map_put(open, rule, incident);
 		status = map_get(statuses, rule);
 		if (status == NULL || strcmp(status, "passed") == 0)
-			change(edit, slot, VERB_AMEND, member_string(incident, "id"),
-				   OBJECT_OF("status", "resolved", "resolution",
-							 status != NULL ? "The rule passed."
-											: "The table no longer has this critical rule."));
+			edit_incidents(edit, slot, VERB_AMEND, member_string(incident, "id"),
+						   OBJECT_OF("status", "resolved", "resolution",
+									 status != NULL
+										 ? "The rule passed."
+										 : "The table no longer has this critical rule."));
 	}
 	for (int i = 0; i < list_length(results); i++)
 	{
 		const char *rule = member_string(list_nth(results, i), "rule");
 
 		if (same_text(map_get(statuses, rule), "failed") && map_get(open, rule) == NULL)
-			raise_for(edit, slot, rule);
+			raise_incident(edit, slot, rule);
 	}
-	forget_oldest(edit, slot, incidents);
+	delete_oldest_resolved(edit, slot, incidents);
 }

@@ -1,13 +1,16 @@
 /*
  * incidents.h
- *		The incidents of critical rules.
+ *		Raising and resolving the incidents of critical quality rules.
  */
 #ifndef CATALOG_INCIDENTS_H
 #define CATALOG_INCIDENTS_H
 
 #include "curation/edit.h"
 
-/* Raise and resolve by the results of all of a dataset's rules.  Its incidents are loaded. */
-extern void incidents_follow(Edit *edit, const char *dataset_ref, const List *results);
+/*
+ * Update a dataset's incidents from the results of all its rules, a list of jsonb objects. The
+ * edit must have loaded the dataset's incidents.
+ */
+extern void incidents_update(Edit *edit, const char *dataset_ref, const List *results);
 
 #endif

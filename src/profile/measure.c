@@ -1,190 +1,229 @@
 /*
  * measure.c
- *		Measuring a table's columns at its source, in as few passes as will work.
+ *		Having the source compute the figures of a table's columns.
+ *
+ * Columns are measured in batches of one query each, so that the table is read only a few
+ * times.  A column that makes its query fail is isolated, and the others keep their figures.
  */
 #include "postgres.h"
 
 #include <math.h>
 
+#include "base/string_map.h"
+#include "dialects/profile_sql.h"
 #include "jobs/progress.h"
 #include "json/jsonb_values.h"
-#include "profile/engine.h"
-#include "profile/profile.h"
-#include "sqlparse/lexer.h"
+#include "profile/query.h"
+#include "profile/results.h"
+#include "profile/sample.h"
 #include "text/utf8.h"
 
-#define EXACT_ROWS 1000000
-#define EXACT_CELLS 50000000
-#define COLUMNS_IN_A_PASS 50
+#define BATCH_COLUMNS 50
 
+/* The names by which the functions in figures.sql know each ColumnKind. */
 static const char *const kind_names[KIND_COUNT] = {"integer",	"float",   "decimal", "date",
 												   "timestamp", "instant", "text",	  "boolean",
 												   "category",	"opaque",  "nulls"};
 
-typedef struct Measuring
+typedef struct MeasuredColumn
 {
-	Survey *survey;
+	ProfiledColumn profiled;
+	Jsonb *figures;	   /* NULL unless a query for it succeeded */
+	const char *error; /* why some or all of its figures are missing */
+} MeasuredColumn;
+
+typedef struct Measurement
+{
+	Survey *target;
 	const ProfileOptions *options;
-	MemoryContext context;
-	Sample sample;
-	bool is_sampled;
-	const List *pass; /* the columns of the query that is running */
-	int done;
-} Measuring;
-
-ColumnKind
-kind_of_type(const TypeKind *kinds, const char *type)
-{
-	while (kinds->types != NULL && !sql_word_in(type, kinds->types))
-		kinds++;
-	return kinds->kind;
-}
-
-static double
-count_rows(Survey *survey, const char *rows)
-{
-	return survey_number(
-		survey_ask(survey,
-				   psprintf("SELECT '{\"n\": ' || CAST(count(*) AS varchar) || '}' FROM %s", rows)),
-		"n");
-}
-
-/* Counted, since a source's estimate can be absent or far off. */
-static void
-choose_rows(Measuring *measuring)
-{
-	Survey *survey = measuring->survey;
-	const Engine *engine = survey->engine;
-	const char *table = survey->reader->table;
-	Sample *sample = &measuring->sample;
-	int64 wanted = measuring->options->sample_rows;
-	int64 limit = measuring->options->exact_rows;
-
-	if (limit < 0)
-		limit = Min(EXACT_ROWS, EXACT_CELLS / Max(survey->column_count, 1));
-	limit = Max(limit, wanted);
-	sample->rows = psprintf("%s AS t", table);
-	sample->row_count =
-		count_rows(survey, psprintf("(SELECT 1 AS one FROM %s LIMIT " INT64_FORMAT ") AS t", table,
-									limit + 1));
-	measuring->is_sampled = sample->row_count > (double) limit;
-	if (!measuring->is_sampled ||
-		(engine->sample_pages != NULL && engine->sample_pages(survey, wanted, sample)))
-		return;
-	sample->row_count = count_rows(survey, table);
-	sample->rows = psprintf(engine->sample_rows, table,
-							100 * (double) wanted / Max(sample->row_count, (double) wanted));
-}
+	MemoryContext context; /* outlives the rows of a query */
+	ProfileSample sample;
+	StringMap *types;  /* by column name, if the dialect queries them */
+	const List *batch; /* the MeasuredColumns of the running query */
+	int columns_done;
+} Measurement;
 
 static void
-count_done(Measuring *measuring, int done)
+on_column_type(const char *const *row, void *argument)
 {
-	measuring->done = done;
-	if (measuring->options->counts_progress)
-		progress_job(done, measuring->survey->column_count);
+	const Measurement *measurement = argument;
+	MemoryContext row_context = MemoryContextSwitchTo(measurement->context);
+
+	if (row[0] != NULL && row[1] != NULL)
+		map_put(measurement->types, pstrdup(utf8_clean(row[0])), pstrdup(row[1]));
+	MemoryContextSwitchTo(row_context);
+}
+
+/* Return an array that parallels the target's columns, with each one's kind or its error. */
+static MeasuredColumn *
+classify_columns(Measurement *measurement)
+{
+	Survey *target = measurement->target;
+	MeasuredColumn *columns = palloc0(target->column_count * sizeof(MeasuredColumn));
+
+	if (target->sql->column_types_query != NULL)
+	{
+		TableQuery query = {.sql = target->sql->column_types_query(target->reader->table),
+							.column_count = 2,
+							.on_row = on_column_type,
+							.argument = measurement};
+
+		measurement->types = map_create();
+		profile_raise_if_failed(target, profile_query(target, query));
+	}
+	for (int i = 0; i < target->column_count; i++)
+	{
+		const SourceColumn *column = &target->columns[i];
+		const char *type =
+			measurement->types != NULL ? map_get(measurement->types, column->name) : column->type;
+
+		if (type == NULL)
+			columns[i].error = "the table no longer has this column";
+		else
+			columns[i].profiled = (ProfiledColumn){profile_column_sql(target, column), type,
+												   target->sql->kind_of_type(type)};
+	}
+	return columns;
 }
 
 static void
-on_figures(const char *row, void *argument)
+set_progress(Measurement *measurement, int columns_done)
 {
-	Measuring *measuring = argument;
-	Jsonb *figures = jsonb_of_text(utf8_clean(row));
-	double place = JB_ROOT_IS_OBJECT(figures) ? survey_number(figures, "i") : 0;
-	MemoryContext caller;
+	measurement->columns_done = columns_done;
+	if (measurement->options->counts_progress)
+		progress_job(columns_done, measurement->target->column_count);
+}
 
-	if (place < 1 || place > list_length(measuring->pass))
+static void
+on_figures(const char *const *row, void *argument)
+{
+	Measurement *measurement = argument;
+	double position = result_number(row[FIGURE_POSITION]);
+	Jsonb *figures = result_figures(row);
+	MeasuredColumn *column;
+	MemoryContext row_context;
+
+	if (!(position >= 1 && position <= list_length(measurement->batch)))
 		ereport(ERROR, errcode(ERRCODE_PROTOCOL_VIOLATION),
 				errmsg("the source gave figures that were not asked for"));
-	caller = MemoryContextSwitchTo(measuring->context);
-	((Measured *) list_nth(measuring->pass, (int) place - 1))->figures = jsonb_copy(figures);
-	MemoryContextSwitchTo(caller);
-	count_done(measuring, measuring->done + 1);
+	column = list_nth(measurement->batch, (int) position - 1);
+	row_context = MemoryContextSwitchTo(measurement->context);
+	column->figures = jsonb_copy(figures);
+	MemoryContextSwitchTo(row_context);
+	set_progress(measurement, measurement->columns_done + 1);
 }
 
-/* A pass that fails is halved until the column at fault is alone, which is then asked for less. */
-static void
-run_pass(Measuring *measuring, List *columns)
+/* Run one query, and set the figures of all its columns or of none.  Returns NULL or its error. */
+static const char *
+query_batch(Measurement *measurement, const List *batch)
 {
-	const Engine *engine = measuring->survey->engine;
-	Measured *first = linitial(columns);
-	int count = list_length(columns);
-	int done = measuring->done;
+	ProfiledColumn profiled[BATCH_COLUMNS];
+	int count = list_length(batch);
+	int done_before = measurement->columns_done;
+	TableQuery query = {
+		.column_count = FIGURE_COLUMN_COUNT, .on_row = on_figures, .argument = measurement};
 	const char *problem;
 
-	measuring->pass = columns;
-	problem = survey_run(measuring->survey, (TableQuery){engine->query(columns, &measuring->sample),
-														 0, on_figures, measuring});
-	count_done(measuring, problem == NULL ? done + count : done);
+	Assert(count > 0 && count <= BATCH_COLUMNS);
+	for (int i = 0; i < count; i++)
+		profiled[i] = ((const MeasuredColumn *) list_nth(batch, i))->profiled;
+	query.sql = measurement->target->sql->figures_query(profiled, count, measurement->sample.rows);
+	measurement->batch = batch;
+	problem = profile_query(measurement->target, query);
+
+	set_progress(measurement, problem == NULL ? done_before + count : done_before);
 	for (int i = 0; i < count; i++)
 	{
-		Measured *measured = list_nth(columns, i);
+		MeasuredColumn *column = list_nth(batch, i);
 
-		if (problem != NULL || measured->figures == NULL)
-			measured->figures = problem != NULL ? NULL : jsonb_of_text("{}");
+		if (problem != NULL)
+			column->figures = NULL;
+		else if (column->figures == NULL)
+			column->figures = jsonb_of_text("{}"); /* an empty table */
 	}
+	return problem;
+}
+
+/*
+ * A batch that fails is split in half until the failing column is alone.  That column is tried
+ * again with exact arithmetic if it is a float, and finally with only its nulls counted.
+ */
+static void
+measure_batch(Measurement *measurement, List *batch)
+{
+	const char *problem = query_batch(measurement, batch);
+	MeasuredColumn *first = linitial(batch);
+	int count = list_length(batch);
+
 	if (problem == NULL)
 		return;
-
 	if (count > 1)
 	{
-		run_pass(measuring, list_truncate(list_copy(columns), count / 2));
-		run_pass(measuring, list_copy_tail(columns, count / 2));
+		measure_batch(measurement, list_truncate(list_copy(batch), count / 2));
+		measure_batch(measurement, list_copy_tail(batch, count / 2));
 	}
-	else if (first->kind == KIND_NULLS)
-		count_done(measuring, done + 1);
-	else
+	else if (first->profiled.kind == KIND_FLOAT && measurement->target->sql->floats_overflow)
 	{
-		first->kind =
-			first->kind == KIND_FLOAT && engine->floats_overflow ? KIND_DECIMAL : KIND_NULLS;
-		first->error = first->kind == KIND_NULLS ? problem : NULL;
-		run_pass(measuring, columns);
+		first->profiled.kind = KIND_DECIMAL;
+		measure_batch(measurement, batch);
 	}
+	else if (first->profiled.kind != KIND_NULLS)
+	{
+		first->profiled.kind = KIND_NULLS;
+		first->error = problem;
+		measure_batch(measurement, batch);
+	}
+	else
+		set_progress(measurement, measurement->columns_done + 1);
 }
 
 static void
-run_passes(Measuring *measuring, Measured *columns)
+measure_columns(Measurement *measurement, MeasuredColumn *columns)
 {
-	const Survey *survey = measuring->survey;
-	List *waiting[KIND_COUNT] = {NIL};
+	const Survey *target = measurement->target;
+	List *batches[KIND_COUNT] = {NIL};
 
-	for (int i = 0; i < survey->column_count; i++)
+	for (int i = 0; i < target->column_count; i++)
 	{
-		List **pass = &waiting[survey->engine->passes[columns[i].kind]];
+		int group = target->sql->query_group[columns[i].profiled.kind];
 
+		Assert(group >= 0 && group < KIND_COUNT);
 		if (columns[i].error == NULL)
-			*pass = lappend(*pass, &columns[i]);
-		if (list_length(*pass) == COLUMNS_IN_A_PASS)
+			batches[group] = lappend(batches[group], &columns[i]);
+		if (list_length(batches[group]) == BATCH_COLUMNS)
 		{
-			run_pass(measuring, *pass);
-			*pass = NIL;
+			measure_batch(measurement, batches[group]);
+			batches[group] = NIL;
 		}
 	}
-	for (int i = 0; i < KIND_COUNT; i++)
+	for (int group = 0; group < KIND_COUNT; group++)
 	{
-		if (waiting[i] != NIL)
-			run_pass(measuring, waiting[i]);
+		if (batches[group] != NIL)
+			measure_batch(measurement, batches[group]);
 	}
 }
 
+/* Build the argument "measures" of catalog_store.keep_profile(). */
 static Jsonb *
-document_of(const Measuring *measuring, const Measured *columns)
+measures_document(const Measurement *measurement, const MeasuredColumn *columns)
 {
-	const Sample *sample = &measuring->sample;
+	const Survey *target = measurement->target;
+	const ProfileSample *sample = &measurement->sample;
 	Builder out = build_document();
 
 	build_int(&out, "row_count", llround(sample->row_count));
 	build_int(&out, "row_count_margin", llround(ceil(sample->row_count_margin)));
 	build_int(&out, "pages", llround(sample->pages));
-	build_bool(&out, "sampled", measuring->is_sampled);
+	build_bool(&out, "sampled", sample->is_sampled);
 	build_array(&out, "columns");
-	for (int i = 0; i < measuring->survey->column_count; i++)
+	for (int i = 0; i < target->column_count; i++)
 	{
 		build_object(&out, NULL);
 		build_members(&out, columns[i].figures);
 		build_bool(&out, "was_read", columns[i].figures != NULL);
-		build_string(&out, "name", columns[i].column->name);
-		build_string(&out, "type", columns[i].column->type);
-		build_string(&out, "kind", kind_names[columns[i].kind]);
+		build_string(&out, "name", target->columns[i].name);
+		build_string(&out, "type", target->columns[i].type);
+		build_string(&out, "kind", kind_names[columns[i].profiled.kind]);
 		build_string(&out, "error", columns[i].error);
 		build_end(&out);
 	}
@@ -193,23 +232,22 @@ document_of(const Measuring *measuring, const Measured *columns)
 }
 
 Jsonb *
-profile_measure(Survey *survey, const ProfileOptions *options)
+profile_measure(Survey *target, const ProfileOptions *options)
 {
-	Measuring measuring = {.survey = survey, .options = options, .context = CurrentMemoryContext};
-	Measured *columns = palloc0(survey->column_count * sizeof(Measured));
-	bool read_any = survey->column_count == 0;
+	Measurement measurement = {
+		.target = target, .options = options, .context = CurrentMemoryContext};
+	bool read_any = target->column_count == 0;
+	MeasuredColumn *columns;
 
-	for (int i = 0; i < survey->column_count; i++)
-		columns[i].column = &survey->columns[i];
-	count_done(&measuring, 0);
-	survey->engine->classify(survey, columns);
-	choose_rows(&measuring);
-	run_passes(&measuring, columns);
+	set_progress(&measurement, 0);
+	columns = classify_columns(&measurement);
+	measurement.sample = sample_choose(target, options);
+	measure_columns(&measurement, columns);
 
-	for (int i = 0; i < survey->column_count; i++)
+	for (int i = 0; i < target->column_count; i++)
 		read_any |= columns[i].figures != NULL;
 	if (!read_any)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
-				errmsg("could not read any column of \"%s\": %s", survey->ref, columns[0].error));
-	return document_of(&measuring, columns);
+				errmsg("could not read any column of \"%s\": %s", target->ref, columns[0].error));
+	return measures_document(&measurement, columns);
 }

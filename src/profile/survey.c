@@ -1,6 +1,6 @@
 /*
  * survey.c
- *		One visit to a table at its source, for a profile or for checks.
+ *		A table that is being profiled or checked, from loading it to storing its status.
  */
 #include "postgres.h"
 
@@ -9,25 +9,27 @@
 #include "base/scratch.h"
 #include "connections/store.h"
 #include "db/subtransaction.h"
-#include "json/arguments.h"
-#include "json/jsonb_values.h"
 #include "net/waiting.h"
-#include "profile/engine.h"
+#include "profile/query.h"
+#include "profile/results.h"
 #include "scan/packed.h"
-#include "text/duration.h"
 #include "text/utf8.h"
 
+/* Return why the dataset's rows cannot be read, or NULL if they can. */
 static const char *
-obstacle(const Survey *survey, bool is_removed, bool is_scanned)
+find_obstacle(const Survey *target, bool is_removed, bool is_scanned)
 {
-	if (survey->connection->source->open_table == NULL)
+	if (target->connection->source->open_table == NULL)
 		return psprintf("the catalog cannot query a connection of kind \"%s\"",
-						survey->connection->source->kind);
-	if (is_removed || survey->connection->dropped)
+						target->connection->source->kind);
+	if (is_removed || target->connection->dropped)
 		return "it was removed";
 
-	/* Or a registration would open what a scan leaves out, such as the system's own tables. */
-	if (!is_scanned || survey->path.length != connection_dialect(survey->connection)->name_parts)
+	/*
+	 * Require a scan. Otherwise anyone who may register a dataset could profile a table that
+	 * scans leave out, such as a system table.
+	 */
+	if (!is_scanned || target->path.length != connection_dialect(target->connection)->name_parts)
 		return "it was registered, and no scan has seen it";
 	return NULL;
 }
@@ -44,164 +46,143 @@ survey_load(const char *dataset_ref)
 		"LEFT JOIN catalog_store.profile p ON (p.dataset_id, p.version) = (d.id, d.version) "
 		"WHERE catalog_store.same_ref(d.ref, $1)",
 		arg_text(dataset_ref));
-	Survey *survey = palloc(sizeof(Survey));
+	Survey *target = palloc(sizeof(Survey));
 	SqlRow row;
 
 	if (rows.count == 0)
 		return NULL;
 	row = sql_row(rows, 0);
-	*survey = (Survey){.id = row_int8(row, 0),
+	*target = (Survey){.id = row_int8(row, 0),
 					   .ref = dataset_ref,
 					   .path = ref_parse(dataset_ref).path,
 					   .version = row_int4(row, 2),
 					   .connection = connection_load(row_int4(row, 1)),
 					   .last_fingerprint = row_text(row, 5),
 					   .profiled_fingerprint = row_text(row, 6)};
-	if (survey->connection == NULL)
+	if (target->connection == NULL)
 		return NULL;
-	survey->columns = columns_unpack(row, 7, &survey->column_count);
-	survey->engine = survey->connection->source->profile_engine;
-	survey->obstacle = obstacle(survey, row_bool(row, 3), row_bool(row, 4));
-	return survey;
+	target->columns = columns_unpack(row, 7, &target->column_count);
+	target->obstacle = find_obstacle(target, row_bool(row, 3), row_bool(row, 4));
+	return target;
 }
 
 Survey *
 survey_require(const Caller *caller, Ref ref, const char *action)
 {
 	Viewer viewer = viewer_begin(caller);
-	Survey *survey;
+	Survey *target;
 
 	if (ref.entity != REF_DATASET)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("cannot %s \"%s\": it is not a dataset", action, ref_print(&ref)));
-	survey = survey_load(target_find(&viewer, ref, PRESENT_ONLY).ref);
-	if (survey == NULL)
+	target = survey_load(target_find(&viewer, ref, PRESENT_ONLY).ref);
+	if (target == NULL)
 		target_raise_missing(&ref);
-	if (!caller_may_on(caller, "profile", survey->ref))
+	if (!caller_may_on(caller, "profile", target->ref))
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-				errmsg("permission denied to %s \"%s\"", action, survey->ref),
+				errmsg("permission denied to %s \"%s\"", action, target->ref),
 				errdetail("It takes the capability \"profile\", and on a governed connection a "
 						  "grant of the level \"read\" too."));
-	if (survey->obstacle != NULL)
+	if (target->obstacle != NULL)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("cannot %s \"%s\": %s", action, survey->ref, survey->obstacle));
-	return survey;
+				errmsg("cannot %s \"%s\": %s", action, target->ref, target->obstacle));
+	return target;
 }
 
 void
-survey_connect(Survey *survey, int64 timeout_ms)
+survey_connect(Survey *target, int64 timeout_ms)
 {
 	MemoryContext caller = CurrentMemoryContext;
 
-	survey->session = scratch_begin();
-	survey->reader = survey->connection->source->open_table(survey->connection, survey->path);
+	Assert(target->obstacle == NULL && target->session == NULL);
+	target->sql = connection_dialect(target->connection)->profile_sql;
+	target->session = scratch_begin();
+	target->reader = target->connection->source->open_table(target->connection, target->path);
 	MemoryContextSwitchTo(caller);
-	survey->timeout_ms = timeout_ms > 0 ? timeout_ms : connection_read_timeout(survey->connection);
-	survey->deadline = deadline_after(survey->timeout_ms);
+	target->timeout_ms = timeout_ms > 0 ? timeout_ms : connection_read_timeout(target->connection);
+	target->deadline = deadline_after(target->timeout_ms);
 }
 
-void
-survey_look(Survey *survey)
+/* Return the row of the first status query that succeeds.  Its values may all be NULL. */
+static const char **
+query_status(Survey *target)
 {
-	survey->looked_at = GetCurrentTimestamp();
-	survey->look = survey->engine->look(survey);
+	const char *problem = NULL;
+	const char *sql;
+
+	for (int i = 0;
+		 (sql = target->sql->status_query(target->reader->table, target->path, i)) != NULL; i++)
+	{
+		const char **row = profile_try_row(target, sql, STATUS_COLUMN_COUNT, &problem);
+
+		if (row != NULL)
+			return row;
+	}
+	if (!target->sql->status_is_optional)
+		profile_raise_if_failed(target, problem);
+	return palloc0(STATUS_COLUMN_COUNT * sizeof(char *));
 }
 
-void
-survey_disconnect(Survey *survey)
-{
-	if (survey->session != NULL)
-		MemoryContextDelete(survey->session);
-	survey->session = NULL;
-	survey->reader = NULL;
-}
-
-const char *
-survey_run(Survey *survey, TableQuery query)
-{
-	const char *problem = "";
-
-	query.timeout_ms = TimestampDifferenceMilliseconds(GetCurrentTimestamp(), survey->deadline);
-	if (query.timeout_ms > 0)
-		problem = survey->reader->run(survey->reader, &query);
-	if (problem != NULL && deadline_passed(survey->deadline))
-		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-				errmsg("reading \"%s\" timed out after %s", survey->ref,
-					   duration_text(survey->timeout_ms)),
-				errhint("The limit is the connection's read_timeout, or a profile's option "
-						"\"timeout\"."));
-	return problem == NULL ? NULL : connection_scrub(survey->connection, problem);
-}
-
-static void
-keep_text(const char *value, void *answer)
-{
-	resetStringInfo(answer);
-	appendStringInfoString(answer, utf8_clean(value));
-}
-
-Jsonb *
-survey_try(Survey *survey, const char *sql, const char **problem)
-{
-	StringInfo answer = makeStringInfo();
-
-	*problem = survey_run(survey, (TableQuery){sql, 0, keep_text, answer});
-	return *problem == NULL ? jsonb_of_text(answer->len > 0 ? answer->data : "{}") : NULL;
-}
-
-Jsonb *
-survey_ask(Survey *survey, const char *sql)
+/* Return the commit time of the table's newest row, or NULL if the source cannot tell. */
+static const char *
+query_commit_time(Survey *target)
 {
 	const char *problem;
-	Jsonb *answer = survey_try(survey, sql, &problem);
+	const char **row = profile_try_row(
+		target, psprintf(target->sql->commit_time_format, target->reader->table), 1, &problem);
 
-	if (answer == NULL)
-		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
-				errmsg("could not read \"%s\": %s", survey->ref, problem));
-	return answer;
+	return row != NULL ? row[0] : NULL;
 }
 
-double
-survey_number(Jsonb *object, const char *key)
+void
+survey_look(Survey *target)
 {
-	const JsonbValue *value = object_get(&object->root, key);
+	const char **status;
+	bool is_unchanged;
 
-	if (value == NULL || value->type != jbvNumeric)
-		return 0;
-	return DatumGetFloat8(
-		DirectFunctionCall1(numeric_float8_no_overflow, NumericGetDatum(value->val.numeric)));
+	target->looked_at = GetCurrentTimestamp();
+	status = query_status(target);
+
+	/* Finding the commit time reads the whole table, so skip it if the rows are unchanged. */
+	is_unchanged = target->last_fingerprint != NULL &&
+				   same_text(status[STATUS_FINGERPRINT], target->last_fingerprint);
+	if (!is_unchanged && target->sql->commit_time_format != NULL &&
+		result_number(status[STATUS_HAS_COMMIT_TIME]) != 0)
+		status[STATUS_MODIFIED_AT] = query_commit_time(target);
+
+	target->look = result_status(status);
+	target->page_count = result_number(status[STATUS_PAGES]);
+	target->has_partitions = result_number(status[STATUS_PARTS]) > 1;
 }
 
-char *
-survey_column_sql(const SourceColumn *column)
+void
+survey_disconnect(Survey *target)
 {
-	StringInfoData out;
-
-	initStringInfo(&out);
-	appendStringInfoString(&out, "t.");
-	append_quoted(&out, column->name, '"');
-	return out.data;
+	if (target->session != NULL)
+		MemoryContextDelete(target->session);
+	target->session = NULL;
+	target->reader = NULL;
 }
 
 const char *
-survey_error_text(const Survey *survey, const ErrorData *error)
+survey_error_text(const Survey *target, const ErrorData *error)
 {
-	return connection_scrub(survey->connection, error_as_line(error));
+	return connection_scrub(target->connection, error_as_line(error));
 }
 
 bool
-survey_claim(const Survey *survey, Edit *edit)
+survey_claim(const Survey *target, Edit *edit)
 {
-	if (sql_read("SELECT FROM catalog_store.dataset WHERE id = $1", arg_int8(survey->id)).count ==
+	if (sql_read("SELECT FROM catalog_store.dataset WHERE id = $1", arg_int8(target->id)).count ==
 		0)
 		return false;
-	edit_subject(edit, survey->ref);
+	edit_subject(edit, target->ref);
 	return true;
 }
 
 void
-survey_keep_look(const Survey *survey)
+survey_keep_look(const Survey *target)
 {
-	sql_exec("SELECT catalog_store.keep_look($1, $2, $3)", arg_int8(survey->id),
-			 arg_time(survey->looked_at), arg_jsonb(survey->look));
+	sql_exec("SELECT catalog_store.store_status($1, $2, $3)", arg_int8(target->id),
+			 arg_time(target->looked_at), arg_jsonb(target->look));
 }

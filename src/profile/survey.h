@@ -1,20 +1,21 @@
 /*
  * survey.h
- *		One visit to a table at its source, for a profile or for checks.
+ *		A table that is being profiled or checked, from loading it to storing its status.
  *
- * Loading and keeping use our tables.  What lies between uses only the source,
- * so it may run in another transaction, and without a snapshot.
+ * The steps are: load, connect, read the status, run queries (query.h), disconnect, lock, store.
+ * Only loading, locking and storing use our tables.  The steps between them use only the source,
+ * so they may run in another transaction, and without a snapshot.
  */
 #ifndef CATALOG_SURVEY_H
 #define CATALOG_SURVEY_H
 
 #include "curation/edit.h"
+#include "dialects/profile_sql.h"
 #include "sources/source.h"
-
-typedef struct Engine Engine;
 
 typedef struct Survey
 {
+	/* The dataset, as the last scan stored it. */
 	int64 id;
 	const char *ref;
 	NamePath path;
@@ -22,53 +23,54 @@ typedef struct Survey
 	const SourceColumn *columns;
 	int column_count;
 	const Connection *connection;
-	const Engine *engine;
-	const char *obstacle; /* why its rows cannot be read, or NULL */
+	const char *obstacle; /* why its rows cannot be read, or NULL if they can */
 
-	/* A fingerprint changes whenever the rows do.  NULL if there is none. */
-	const char *last_fingerprint;
-	const char *profiled_fingerprint; /* of a kept profile of these columns */
+	/* A fingerprint is text that changes whenever the rows do.  Either may be NULL. */
+	const char *last_fingerprint;	  /* of the stored status */
+	const char *profiled_fingerprint; /* of the stored profile, if that is of this version */
 
-	/* From survey_connect on. */
-	MemoryContext session;
+	/* Set by survey_connect(). */
+	const ProfileSql *sql;
+	MemoryContext session; /* deleting it closes the reader */
 	TableReader *reader;
 	int64 timeout_ms;
 	TimestampTz deadline;
+
+	/* Set by survey_look(). */
 	TimestampTz looked_at;
-	Jsonb *look; /* see Engine */
+	Jsonb *look;	   /* the status; see result_status() */
+	double page_count; /* 0 if unknown */
+	bool has_partitions;
 } Survey;
 
-/* NULL if there is no such dataset.  It asks for no right. */
+/* Load a dataset, with no access check.  Returns NULL if it does not exist. */
 extern Survey *survey_load(const char *dataset_ref);
 
-/* The same for a public function, with its errors.  "action" completes "cannot ...". */
+/*
+ * The same for a public function: raises an error unless the caller may profile the dataset and
+ * its rows can be read.  "action" completes the message "cannot ...".
+ */
 extern Survey *survey_require(const Caller *caller, Ref ref, const char *action);
 
-/* Reach the source, or raise an error.  A timeout of 0 is the connection's read_timeout. */
-extern void survey_connect(Survey *survey, int64 timeout_ms);
-extern void survey_look(Survey *survey);
-extern void survey_disconnect(Survey *survey);
+/* Connect, or raise an error.  The timeout covers all queries; 0 means read_timeout. */
+extern void survey_connect(Survey *target, int64 timeout_ms);
 
-/* As TableReader's run, in the time that is left.  Running out of it is an error. */
-extern const char *survey_run(Survey *survey, TableQuery query);
+/* Read the table's status: its size, its fingerprint and the time of its last change. */
+extern void survey_look(Survey *target);
 
-/* The JSON value that a query gives.  If it fails, the first gives NULL and the second an error. */
-extern Jsonb *survey_try(Survey *survey, const char *sql, const char **problem);
-extern Jsonb *survey_ask(Survey *survey, const char *sql);
+/* This is safe to call when not connected, and after an error. */
+extern void survey_disconnect(Survey *target);
 
-/* A member that the source gave as a number; 0 if it is absent. */
-extern double survey_number(Jsonb *object, const char *key);
-
-extern char *survey_column_sql(const SourceColumn *column);
-
-/* An error as it may be stored. */
-extern const char *survey_error_text(const Survey *survey, const ErrorData *error);
+/* An error as one line with the connection's secrets masked, fit to be stored. */
+extern const char *survey_error_text(const Survey *target, const ErrorData *error);
 
 /*
- * Before what was found is kept: lock each dataset against curators and other
- * visits until the commit, and keep its look.  False if it was purged meanwhile.
+ * Add the dataset to an edit, so that edit_load() locks it until the commit against curators and
+ * against other profiles and checks.  Returns false if it was purged since it was loaded.
  */
-extern bool survey_claim(const Survey *survey, Edit *edit);
-extern void survey_keep_look(const Survey *survey);
+extern bool survey_claim(const Survey *target, Edit *edit);
+
+/* Store the status, if one was read.  The dataset must be locked. */
+extern void survey_keep_look(const Survey *target);
 
 #endif

@@ -1,8 +1,8 @@
 /*
  * source.h
- *		The source interface.
+ *		The interface that each kind of source implements, and the connection that it is given.
  *
- * A new kind of connection is one Source and one line in registry.c.
+ * To add a kind, define a Source in a folder of its own and list it in registry.c.
  */
 #ifndef CATALOG_SOURCE_H
 #define CATALOG_SOURCE_H
@@ -23,10 +23,10 @@ typedef enum OptionType
 	OPTION_BOOL,
 	OPTION_DURATION,
 	OPTION_BUDGET,	 /* a duration that may be zero */
-	OPTION_FILE,	 /* on the server, so for superusers only */
-	OPTION_DOCUMENT, /* long text, stored apart from the other options */
-	OPTION_URL,		 /* an address: changing one clears the secrets */
-	OPTION_ADDRESS	 /* the same, in a form that the source checks */
+	OPTION_FILE,	 /* a path on the server, so only superusers may set it */
+	OPTION_DOCUMENT, /* long text, stored in Connection.document */
+	OPTION_URL,		 /* an http or https address; changing it clears the secrets */
+	OPTION_ADDRESS	 /* the same for another form of address, which the source checks */
 } OptionType;
 
 typedef struct SourceOption
@@ -37,30 +37,31 @@ typedef struct SourceOption
 
 typedef struct Source Source;
 
+/* One configured system that the catalog describes. connections/store.c loads it. */
 typedef struct Connection
 {
 	int32 id;
-	int32 revision;
+	int32 revision; /* grows with each change that needs a new scan */
 	const char *name;
 	const Source *source;
 	Jsonb *options;
-	Jsonb *secrets;
-	const char *document;	/* the option of that name, or NULL */
-	const char *exclusions; /* or NULL */
-	Oid role;				/* who reads this database; InvalidOid if nobody or dropped */
-	bool trusted;			/* may use the server's own identity and files */
-	bool governed;
+	Jsonb *secrets;			/* NULL unless loaded by connection_load() */
+	const char *document;	/* the option "document", or NULL */
+	const char *exclusions; /* the prefixes that scans leave out, or NULL */
+	Oid role;				/* whose rights read this database; InvalidOid if remote or dropped */
+	bool trusted;  /* a superuser set it up, so it may use the server's identity and files */
+	bool governed; /* each dataset requires a grant */
 	bool dropped;
 } Connection;
 
-/* What describe() found out: members for the dataset's structure. */
+/* The result of describe(). */
 typedef struct Description
 {
-	Jsonb *structure;
-	bool incomplete; /* worth asking again another day */
+	Jsonb *structure; /* keys to add to the dataset's structure */
+	bool incomplete;  /* something is missing, so ask again after a day */
 } Description;
 
-/* Where a table's name without a catalog or a schema is looked for.  Either may be NULL. */
+/* The catalog and schema of a table whose name omits them. Either may be NULL. */
 typedef struct SqlDefaults
 {
 	const char *catalog;
@@ -75,18 +76,18 @@ typedef struct NamespaceScheme
 	const char *default_port; /* assumed where a namespace has none, or NULL */
 } NamespaceScheme;
 
-/* A user's statement. */
-typedef struct Execution
+/* A user's statement, for catalog_execute. */
+typedef struct ExecuteRequest
 {
 	const char *sql;
 	SqlDefaults defaults;
-	const char *role; /* for the source's own log */
+	const char *role; /* the caller, for the source's own log */
 	int64 timeout_ms;
 	int64 max_rows;
-	bool only_reads; /* so it may be cancelled once there are enough rows */
-} Execution;
+	bool only_reads; /* it may be cancelled once it has returned max_rows */
+} ExecuteRequest;
 
-typedef struct Executed
+typedef struct ExecuteResult
 {
 	const char *problem; /* NULL if it succeeded */
 	int sqlstate;
@@ -94,59 +95,65 @@ typedef struct Executed
 	Jsonb *columns; /* [{name, type}] */
 	Jsonb *rows;	/* an array of arrays */
 	int64 row_count;
-	int64 update_count; /* negative unless the source tells */
-	bool truncated;
-} Executed;
+	int64 update_count; /* negative if the source reports none */
+	bool truncated;		/* rows were left out because of a limit */
+} ExecuteResult;
 
-/* Any function may be NULL.  They run in a memory context that is freed afterwards. */
+/*
+ * A kind of source. Only "kind" is required, so callers must test a member before they use it.
+ * registry.c asserts which members require others. The functions run in a memory context that
+ * is freed afterwards.
+ */
 struct Source
 {
 	const char *kind;
-	const SourceOption *options; /* beside the common ones; ends with a NULL name */
-	const char *const *secrets;	 /* ends with NULL */
-	bool folds_case;			 /* its names are all lower case, and look-ups ignore case */
-	bool has_one_catalog;		 /* a connection reaches only its default catalog */
-	const SqlDialect *dialect;	 /* NULL if it has no SQL; see connection_dialect */
-	const struct Engine *profile_engine; /* set if and only if open_table is */
-	NamespaceScheme namespace_scheme;	 /* set only if its namespaces have several spellings */
+	const SourceOption *options;	  /* besides the common ones; ends with a NULL name */
+	const char *const *secrets;		  /* ends with NULL */
+	bool folds_case;				  /* its names are all lower case, and look-ups ignore case */
+	bool has_one_catalog;			  /* a connection reaches only its default catalog */
+	const SqlDialect *dialect;		  /* NULL if it has no SQL; see connection_dialect */
+	NamespaceScheme namespace_scheme; /* set only if its namespaces have several spellings */
 
-	/* Refuse options and secrets that do not go together. */
+	/* Raise an error if the options and secrets do not go together. */
 	void (*check)(const Connection *connection);
 
 	/* True if the connection reads this database, and so needs a role. */
 	bool (*is_local)(const Connection *connection);
 
 	/*
-	 * List what the connection sees, or raise an error.  NULL: the kind is never scanned.
-	 * A worker calls it with no snapshot, so push one around any SQL.
+	 * Report every dataset to the sink, or raise an error. If this is NULL, the kind is never
+	 * scanned. A worker calls it without a snapshot, so push one around any SQL.
 	 */
 	void (*list)(const Connection *connection, Sink *sink);
 
-	/* Say in a phrase what answered, or raise an error.  NULL: a test lists it all. */
+	/*
+	 * Reach the source and return a phrase that identifies it, or raise an error. If this is
+	 * NULL, catalog_test_connection runs list() instead.
+	 */
 	const char *(*probe)(const Connection *connection);
 
 	/*
-	 * Read what costs a query for each dataset, or raise an error.  After
-	 * ERRCODE_CONNECTION_FAILURE the remaining datasets wait for the next scan.
+	 * Read details that take a query for each dataset, or raise an error. After
+	 * ERRCODE_CONNECTION_FAILURE, the remaining datasets wait for the next scan.
 	 */
 	Description (*describe)(const Connection *connection, NamePath path, TimestampTz deadline);
 
-	/* NULL: the kind has no SQL, unless it is never scanned either. */
+	/* A scanned kind without this has no SQL, and recording a statement on it is refused. */
 	SqlDefaults (*sql_defaults)(const Connection *connection);
 
 	/* The first part of a table's name, in a dialect with four-part names. */
 	const char *(*default_server)(const Connection *connection);
 
-	/* The namespaces by which OpenLineage's producers know its address, as a list of strings. */
+	/* The OpenLineage namespaces that stand for the connection's address, as strings. */
 	List *(*namespaces)(const Connection *connection);
 
-	/* Run a statement, and raise no error but a cancel. */
-	Executed (*execute)(const Connection *connection, const Execution *execution);
+	/* Run a user's statement. A failure at the source is returned, not raised. */
+	ExecuteResult (*execute)(const Connection *connection, const ExecuteRequest *execution);
 
-	/* List one dataset alone, or raise an error. */
+	/* Report the one dataset that a statement has just created, or raise an error. */
 	void (*list_one)(const Connection *connection, NamePath path, Sink *sink);
 
-	/* Reach a table's rows, or raise an error.  It lasts as the memory context does. */
+	/* Connect for profiles and checks, or raise an error. Freeing the context disconnects. */
 	TableReader *(*open_table)(const Connection *connection, NamePath path);
 };
 
@@ -155,7 +162,7 @@ extern const Source trino_source;
 extern const Source openapi_source;
 extern const Source graphql_source;
 
-/* An error that names the nearest kind if there is none such. */
+/* Raises an error, which suggests the nearest name, if there is no such kind. */
 extern const Source *source_of_kind(const char *kind);
 
 /* Returns the namespace scheme that has this name or alias, or NULL. */
@@ -167,10 +174,10 @@ extern const SqlDialect *connection_dialect(const Connection *connection);
 /* Returns NULL if "connection" is NULL or its kind has no default_server. */
 extern const char *connection_default_server(const Connection *connection);
 
-/* Fold a reference's names if its kind of source does. */
+/* Return a reference as it is stored: with its names in lower case if its source folds case. */
 extern Ref source_stored_form(Ref ref);
 
-/* Options and secrets.  Strings are NULL when not given. */
+/* These return NULL for an option or secret that is not set. Durations are in milliseconds. */
 extern const char *connection_option(const Connection *connection, const char *name);
 extern const char *connection_secret(const Connection *connection, const char *name);
 extern int64 connection_connect_timeout(const Connection *connection);
@@ -180,7 +187,7 @@ extern int64 connection_detail_budget(const Connection *connection);
 /* The named secret, or else the first line of password_file. */
 extern const char *connection_password(const Connection *connection, const char *secret);
 
-/* A client that sends the credentials ("Name: value" lines) to this address's origin only. */
+/* An HTTP client that sends the credentials ("Name: value" lines) only to this URL's origin. */
 extern HttpClient *connection_http(const Connection *connection, const char *url,
 								   List *credentials);
 

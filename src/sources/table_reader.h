@@ -1,30 +1,37 @@
 /*
  * table_reader.h
- *		Running our own aggregates on the rows of one table at a source.
+ *		The interface through which profiles and checks query one table at its source.
  */
 #ifndef CATALOG_TABLE_READER_H
 #define CATALOG_TABLE_READER_H
 
-/* A query that only reads, and returns one text column. */
+/*
+ * Receives a row's values as text, with NULL for a null.  Numbers are in decimal notation, perhaps
+ * with an exponent, and lose no digits.  Text may be ill-formed UTF-8.  The values and the current
+ * memory context last only for the call.
+ */
+typedef void (*TableRowCallback)(const char *const *values, void *argument);
+
+/* A read-only query whose result columns are numbers or text. */
 typedef struct TableQuery
 {
 	const char *sql;
+	int column_count; /* a row of another width is a protocol violation */
 	int64 timeout_ms;
-
-	/* Called for each row, in a memory context that is reset after it. */
-	void (*on_row)(const char *value, void *argument);
+	TableRowCallback on_row;
 	void *argument;
 } TableQuery;
 
 typedef struct TableReader TableReader;
 
+/* A source embeds this as the first member of its own reader. */
 struct TableReader
 {
-	const char *table; /* its name in the source's SQL */
+	const char *table; /* the table's name, quoted for the source's SQL */
 
 	/*
-	 * Returns NULL, or why the query failed in words that quote none of the
-	 * table's values.  Losing the source is an error.
+	 * Run a query.  Returns NULL, or why it failed, in words that quote none of the table's
+	 * values.  Raises an error if the connection to the source is lost.
 	 */
 	const char *(*run)(TableReader *reader, const TableQuery *query);
 };

@@ -1,24 +1,24 @@
--- Administering connections.
+-- The public functions that administer connections.
 
 CREATE FUNCTION @extschema@.catalog_add_connection(
     name text, kind text, options jsonb DEFAULT '{}', secrets jsonb DEFAULT '{}')
 RETURNS jsonb
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.catalog_add_connection IS 'adds a connection, or brings a dropped one back';
+COMMENT ON FUNCTION @extschema@.catalog_add_connection IS 'adds a connection, or restores a dropped one of the same name';
 
 CREATE FUNCTION @extschema@.catalog_alter_connection(name text, options jsonb DEFAULT NULL, secrets jsonb DEFAULT NULL)
 RETURNS jsonb
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.catalog_alter_connection IS 'merges options and secrets; a JSON null deletes a key';
+COMMENT ON FUNCTION @extschema@.catalog_alter_connection IS 'changes a connection''s options and secrets; a JSON null deletes a key';
 
 CREATE FUNCTION @extschema@.catalog_test_connection(name text) RETURNS jsonb
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.catalog_test_connection IS 'tries to reach the source, and writes nothing';
+COMMENT ON FUNCTION @extschema@.catalog_test_connection IS 'tries to reach a connection''s source, and writes nothing';
 
 CREATE FUNCTION @extschema@.catalog_drop_connection(name text) RETURNS jsonb
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.catalog_drop_connection IS 'marks its datasets removed and forgets its secrets';
+COMMENT ON FUNCTION @extschema@.catalog_drop_connection IS 'marks a connection''s datasets as removed, and deletes its secrets';
 
 CREATE FUNCTION @extschema@.catalog_purge(connection text) RETURNS jsonb
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.catalog_purge IS 'forgets a dropped connection for good';
+COMMENT ON FUNCTION @extschema@.catalog_purge IS 'permanently deletes a dropped connection and all that belongs to it';

@@ -1,4 +1,4 @@
--- The scan interval and the exclusions.
+-- Reading and changing the settings that are stored in tables: the scan interval and the exclusions.
 
 CREATE FUNCTION @extschema@.catalog_settings() RETURNS jsonb
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
@@ -15,8 +15,8 @@ RETURN jsonb_build_object(
     'scan_interval', (SELECT written FROM catalog_store.current_scan_interval),
     'exclusions', (SELECT coalesce(jsonb_object_agg(name, exclusions), '{}') FROM catalog_store.connection
                    WHERE exclusions IS NOT NULL AND dropped_at IS NULL));
-COMMENT ON FUNCTION catalog_store.settings IS 'the settings as results and the audit show them';
+COMMENT ON FUNCTION catalog_store.settings IS 'the scan interval and the exclusions as JSON, with no access check';
 
 CREATE FUNCTION @extschema@.catalog_update_settings(settings jsonb) RETURNS jsonb
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.catalog_update_settings IS 'merges settings; a JSON null restores a default';
+COMMENT ON FUNCTION @extschema@.catalog_update_settings IS 'changes the given settings; a JSON null restores a default';

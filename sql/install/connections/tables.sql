@@ -1,27 +1,28 @@
--- Tables: connections and their scans.
+-- The tables of connections, their secrets and their scans, and the views that schedule scans.
 
 CREATE TABLE catalog_store.connection (
     id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     name text NOT NULL UNIQUE,
     kind text NOT NULL,
-    scannable boolean NOT NULL,
+    scannable boolean NOT NULL,           -- its kind has the ability "scan"
     options jsonb NOT NULL DEFAULT '{}',
     governed boolean GENERATED ALWAYS AS (options @> '{"governed": true}') STORED,
     paused boolean GENERATED ALWAYS AS (options @> '{"paused": true}') STORED,
-    document text,                        -- the option of that name, too large to keep with the rest
+    document text,                        -- the option "document", which is too large for the column "options"
     secret_names text[] NOT NULL DEFAULT '{}',
-    principal_id integer,                 -- the role that reads this database
-    trusted boolean NOT NULL DEFAULT false,   -- a superuser gave its address and secrets
+    principal_id integer,                 -- for a connection to this database, the role whose rights it reads with
+    trusted boolean NOT NULL DEFAULT false,   -- a superuser set it up, so it may use the server's identity and files
     exclusions text,
-    revision integer NOT NULL DEFAULT 0,  -- raised by a change that calls for a new scan
+    revision integer NOT NULL DEFAULT 0,  -- incremented by each change that needs a new scan
     created_at timestamptz NOT NULL DEFAULT now(),
     revised_at timestamptz NOT NULL DEFAULT now(),
     dropped_at timestamptz
 );
 COMMENT ON TABLE catalog_store.connection IS 'connections, dropped ones included until they are purged';
 
--- pg_read_all_data reads every table, pg_statistic and the TOAST tables too.  Row security with no
--- policy keeps it out of this one, and short plain pieces keep the text out of the other two.
+-- Members of pg_read_all_data can read every table, including pg_statistic and TOAST tables. Row security without a
+-- policy hides this table's rows from them. The text is stored in short, plain pieces without statistics, so that it
+-- never reaches those other tables.
 CREATE TABLE catalog_store.secret (
     connection_id integer,
     position integer,
@@ -30,11 +31,11 @@ CREATE TABLE catalog_store.secret (
 );
 ALTER TABLE catalog_store.secret
     ALTER piece SET STORAGE PLAIN, ALTER piece SET STATISTICS 0, ENABLE ROW LEVEL SECURITY;
-COMMENT ON TABLE catalog_store.secret IS 'each connection''s secrets as JSON text, in pieces';
+COMMENT ON TABLE catalog_store.secret IS 'each connection''s secrets as JSON text, split into pieces';
 
 CREATE TABLE catalog_store.scan_interval (
     only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
-    written text NOT NULL,
+    written text NOT NULL,                -- as the administrator wrote it, such as 90m
     duration interval NOT NULL
 );
 COMMENT ON TABLE catalog_store.scan_interval IS 'the time between scans, if it is not the default';
@@ -42,23 +43,23 @@ COMMENT ON TABLE catalog_store.scan_interval IS 'the time between scans, if it i
 CREATE VIEW catalog_store.current_scan_interval AS
 SELECT coalesce(written, '6h') AS written, coalesce(duration, '6h') AS duration
 FROM (SELECT) AS one LEFT JOIN catalog_store.scan_interval ON true;
-COMMENT ON VIEW catalog_store.current_scan_interval IS 'the time between scans';
+COMMENT ON VIEW catalog_store.current_scan_interval IS 'the time between scans, as set or by default';
 
--- Only inserted into and deleted from, so a request never waits for a scan.
+-- Rows are never updated, so making a request does not wait for a running scan.
 CREATE TABLE catalog_store.scan_request (
     connection_id integer NOT NULL,
     requested_at timestamptz NOT NULL DEFAULT now(),
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY
 );
 CREATE INDEX scan_request_connection ON catalog_store.scan_request (connection_id);
-COMMENT ON TABLE catalog_store.scan_request IS 'scans that were asked for and have not started';
+COMMENT ON TABLE catalog_store.scan_request IS 'scans that were requested and have not started';
 
 CREATE TABLE catalog_store.scan (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     connection_id integer NOT NULL,
-    revision integer NOT NULL,
+    revision integer NOT NULL,            -- the connection's, when the scan started
     started_at timestamptz NOT NULL,
-    finished_at timestamptz,              -- NULL: an attempt that is running, or died
+    finished_at timestamptz,              -- NULL while the scan runs, or if its process died
     written bigint NOT NULL DEFAULT 0,
     changed bigint NOT NULL DEFAULT 0,
     removed bigint NOT NULL DEFAULT 0,
@@ -74,7 +75,7 @@ CREATE TABLE catalog_store.scan (
 );
 CREATE INDEX scan_finished ON catalog_store.scan (connection_id, finished_at, id);
 CREATE INDEX scan_unfinished ON catalog_store.scan (connection_id) WHERE finished_at IS NULL;
-COMMENT ON TABLE catalog_store.scan IS 'every scan, from its attempt on';
+COMMENT ON TABLE catalog_store.scan IS 'one row for each scan, running or finished';
 
 CREATE VIEW catalog_store.last_scan AS
 SELECT c.id AS of_connection, s.*
@@ -85,6 +86,9 @@ CROSS JOIN LATERAL (
     ORDER BY finished_at DESC, id DESC LIMIT 1) s;
 COMMENT ON VIEW catalog_store.last_scan IS 'each connection''s last finished scan';
 
+-- A scan is due at the earliest request. Unless the connection is paused, it is also due after a change of the
+-- connection, after a failure (30 seconds later, doubling up to the scan interval), and otherwise one interval after
+-- the last scan began. "asked_for" means that a request or a change is waiting.
 CREATE VIEW catalog_store.schedule AS
 SELECT c.id AS connection_id, c.revision, coalesce(s.consecutive_failures, 0) AS failures,
        least(

@@ -1,59 +1,65 @@
--- Keeping and showing profiles.
+-- Storing and reading profiles.
 
-CREATE FUNCTION catalog_store.former_selves(dataset bigint) RETURNS SETOF bigint
+CREATE FUNCTION catalog_store.earlier_datasets(dataset bigint) RETURNS SETOF bigint
 LANGUAGE sql STABLE ROWS 1
 BEGIN ATOMIC
     WITH RECURSIVE former (id) AS (
         SELECT dataset UNION SELECT d.id FROM former JOIN catalog_store.dataset d ON d.renamed_to = former.id)
     SELECT id FROM former;
 END;
-COMMENT ON FUNCTION catalog_store.former_selves IS 'a dataset, and those that it was before renames at the source';
+COMMENT ON FUNCTION catalog_store.earlier_datasets IS 'the ids of a dataset and of the datasets that were renamed to it at the source';
 
--- PostgreSQL does not say when a table changed, only that its count of writes grew between two looks.
--- Its newest row's commit time misses a later DELETE, so one from before the last look is not believed.
-CREATE FUNCTION catalog_store.keep_look(dataset bigint, at timestamptz, look jsonb) RETURNS void
+-- Update the bounds of the table's last change from a status (see result_status() in C) that was read at the time
+-- "at".
+--
+-- PostgreSQL has no modification time. If its count of writes has grown, the change lies between the previous status
+-- and this one. The commit time of the newest row is more exact, but misses a later DELETE. So it is ignored if it is
+-- older than the previous status and the count has grown since.
+CREATE FUNCTION catalog_store.store_status(dataset bigint, at timestamptz, status jsonb) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    modified_at timestamptz := (look ->> 'modified_at')::timestamptz;
+    modified_at timestamptz := (status ->> 'modified_at')::timestamptz;
     earlier catalog_store.dataset_health;
     was_written boolean;
 BEGIN
     INSERT INTO catalog_store.dataset_health (dataset_id, looked_at) VALUES (dataset, now()) ON CONFLICT DO NOTHING;
     SELECT * INTO earlier FROM catalog_store.dataset_health WHERE dataset_id = dataset FOR UPDATE;
-    IF look IS NULL OR (at < earlier.looked_at AND earlier.changed_before IS NOT NULL) THEN
+    IF status IS NULL OR (at < earlier.looked_at AND earlier.changed_before IS NOT NULL) THEN
         RETURN;
-    ELSIF earlier.fingerprint = look ->> 'fingerprint' THEN
+    ELSIF earlier.fingerprint = status ->> 'fingerprint' THEN
         UPDATE catalog_store.dataset_health SET looked_at = at WHERE dataset_id = dataset;
         RETURN;
     END IF;
 
-    was_written := earlier.writes < (look ->> 'writes')::numeric;
+    was_written := earlier.writes < (status ->> 'writes')::numeric;
     IF was_written AND modified_at < earlier.looked_at - interval '1 minute' THEN
         modified_at := NULL;
     END IF;
     UPDATE catalog_store.dataset_health
-    SET looked_at = at, fingerprint = look ->> 'fingerprint', writes = (look ->> 'writes')::numeric,
+    SET looked_at = at, fingerprint = status ->> 'fingerprint', writes = (status ->> 'writes')::numeric,
         changed_after = coalesce(modified_at, CASE WHEN was_written THEN earlier.looked_at ELSE earlier.changed_after END),
-        changed_before = coalesce(modified_at, CASE WHEN look ->> 'fingerprint' IS NOT NULL THEN at END)
+        changed_before = coalesce(modified_at, CASE WHEN status ->> 'fingerprint' IS NOT NULL THEN at END)
     WHERE dataset_id = dataset;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.keep_look IS 'records what a source told of a table''s last change';
+COMMENT ON FUNCTION catalog_store.store_status IS 'records what a source reported about a table''s last change';
 
--- After a rename at the source the classification stays with the old name until somebody moves it, but the values
--- are the same.  A scan sees a renamed column as one that went while another came.
+-- After a rename at the source, a classification stays on the old name until someone moves it. The values are the
+-- same, so they must stay withheld. A scan sees a renamed column as one removed and one added. Therefore every column
+-- that was added together with the removal of a restricted one counts as restricted, until it has its own
+-- classification.
 CREATE FUNCTION catalog_store.restricted_columns(dataset bigint) RETURNS text[]
 LANGUAGE sql STABLE
 RETURN ARRAY(
     WITH RECURSIVE self AS (
         SELECT d.id, d.ref, d.renamed_to, d.removed_at, d.column_names FROM catalog_store.dataset d
-        WHERE d.id = ANY (ARRAY(SELECT catalog_store.former_selves(dataset)))
+        WHERE d.id = ANY (ARRAY(SELECT catalog_store.earlier_datasets(dataset)))
     ), classified AS (
         SELECT DISTINCT ON (1) a.column_name COLLATE "default" AS name, a.value
         FROM self JOIN catalog_store.subject s ON catalog_store.same_ref(s.ref, self.ref)
         JOIN catalog_store.aspect a ON a.subject_id = s.id AND a.name = 'classification' AND a.value IS NOT NULL
         ORDER BY 1, self.id = dataset DESC, self.id DESC
-    ), step (went, came) AS MATERIALIZED (
+    ), step (removed, added) AS MATERIALIZED (
         SELECT array_agg(change ->> 1) FILTER (WHERE change ->> 0 = 'COLUMN_REMOVED'),
                array_agg(change ->> 1) FILTER (WHERE change ->> 0 = 'COLUMN_ADDED')
         FROM self JOIN catalog_store.dataset_version v ON v.dataset_id = self.id, jsonb_array_elements(v.changes) AS change
@@ -68,60 +74,62 @@ RETURN ARRAY(
     ), restricted (name) AS (
         SELECT name FROM classified WHERE value = '"RESTRICTED"'
         UNION
-        SELECT heir COLLATE "default" FROM restricted r JOIN step ON r.name = ANY (step.went), unnest(step.came) AS heir
-        WHERE heir NOT IN (SELECT name FROM classified))
+        SELECT successor COLLATE "default" FROM restricted r JOIN step ON r.name = ANY (step.removed), unnest(step.added) AS successor
+        WHERE successor NOT IN (SELECT name FROM classified))
     SELECT name FROM restricted);
 COMMENT ON FUNCTION catalog_store.restricted_columns IS 'the columns that are classified RESTRICTED, also under an earlier name; an empty name stands for the dataset';
 
-CREATE FUNCTION catalog_store.table_figures(dataset bigint, at timestamptz, look jsonb, measures jsonb) RETURNS jsonb
+CREATE FUNCTION catalog_store.table_figures(dataset bigint, at timestamptz, status jsonb, measures jsonb) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     rows_now CONSTANT bigint := (measures -> 'row_count')::bigint;
     is_estimate CONSTANT boolean := (measures -> 'row_count_margin')::bigint > 0;
-    selves CONSTANT bigint[] := ARRAY(SELECT catalog_store.former_selves(dataset));
+    dataset_ids CONSTANT bigint[] := ARRAY(SELECT catalog_store.earlier_datasets(dataset));
     base catalog_store.profile_history;
     health catalog_store.dataset_health;
 BEGIN
-    -- Less than an hour says nothing of a day.
+    -- Growth is measured from the profile nearest to 30 days ago. One under an hour old is too recent for a daily
+    -- rate.
     SELECT * INTO base FROM catalog_store.profile_history
-    WHERE dataset_id = ANY (selves) AND profiled_at <= at - interval '1 hour'
+    WHERE dataset_id = ANY (dataset_ids) AND profiled_at <= at - interval '1 hour'
     ORDER BY abs(extract(epoch FROM at - interval '30 days' - profiled_at)) LIMIT 1;
     SELECT * INTO health FROM catalog_store.dataset_health WHERE dataset_id = dataset;
 
     RETURN jsonb_build_object(
-        'profiled_at', catalog_store.utc(at), 'row_count', rows_now, 'size_bytes', look -> 'size_bytes',
+        'profiled_at', catalog_store.utc(at), 'row_count', rows_now, 'size_bytes', status -> 'size_bytes',
         'column_count', jsonb_array_length(measures -> 'columns'), 'sampled', measures -> 'sampled', 'sample', NULL,
         'last_modified', CASE WHEN health.changed_after = health.changed_before THEN catalog_store.utc(health.changed_after) END,
         'modified_between', ARRAY[catalog_store.utc(health.changed_after), catalog_store.utc(health.changed_before)],
         'growth_rate', trim_scale(round((rows_now - base.row_count) * 86400 / extract(epoch FROM at - base.profiled_at), 2)),
         'schema_stability', (
             SELECT count(*) FROM catalog_store.dataset_version v, jsonb_array_elements(v.changes) AS change
-            WHERE v.dataset_id = ANY (selves) AND v.changed_at > at - interval '90 days' AND change ->> 0 LIKE 'COLUMN%'),
+            WHERE v.dataset_id = ANY (dataset_ids) AND v.changed_at > at - interval '90 days' AND change ->> 0 LIKE 'COLUMN%'),
         'estimated', array_remove(ARRAY[CASE WHEN is_estimate THEN 'row_count' END,
                                         CASE WHEN (is_estimate OR base.is_estimate) AND base.row_count IS NOT NULL THEN 'growth_rate' END], NULL));
 END
 $$;
 COMMENT ON FUNCTION catalog_store.table_figures IS 'the table-level part of a profile';
 
--- The caller has locked the dataset's subject, so no classification comes between the look and the write.
-CREATE FUNCTION catalog_store.keep_profile(dataset bigint, version integer, at timestamptz, look jsonb, measures jsonb) RETURNS jsonb
+-- "measures" comes from profile/measure.c. The caller has locked the dataset's subject, so nobody can classify a
+-- column between our reading of the classifications and our storing of its values.
+CREATE FUNCTION catalog_store.keep_profile(dataset bigint, version integer, at timestamptz, status jsonb, measures jsonb) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     dataset_ref CONSTANT @extschema@.mcp_ref := (SELECT d.ref FROM catalog_store.dataset d WHERE d.id = dataset);
     restricted CONSTANT text[] := catalog_store.restricted_columns(dataset);
     row_count CONSTANT bigint := (measures -> 'row_count')::bigint;
-    whole jsonb := catalog_store.table_figures(dataset, at, look, measures);
+    whole jsonb := catalog_store.table_figures(dataset, at, status, measures);
     sampled_rows numeric;
-    spread numeric;
+    margin_factor numeric;
     summary jsonb;
 BEGIN
-    -- At worst all rows of a page are alike, and then only the pages count.
+    -- Assume the worst case, that all rows of a page are alike: the number of pages then limits the precision too.
     IF (measures -> 'sampled')::boolean THEN
         sampled_rows := (SELECT min((m ->> 'rows')::numeric) FROM jsonb_array_elements(measures -> 'columns') AS m);
-        spread := 1.96 * sqrt(1 / greatest(sampled_rows, 1) + coalesce(1 / nullif((measures -> 'pages')::numeric, 0), 0));
+        margin_factor := 1.96 * sqrt(1 / greatest(sampled_rows, 1) + coalesce(1 / nullif((measures -> 'pages')::numeric, 0), 0));
         whole := whole || jsonb_build_object('sample', jsonb_build_object(
             'rows', sampled_rows, 'fraction', catalog_store.share(sampled_rows, row_count), 'confidence', 0.95,
-            'ratio_margin', round(spread / 2, 6), 'row_count_margin', measures -> 'row_count_margin'));
+            'ratio_margin', round(margin_factor / 2, 6), 'row_count_margin', measures -> 'row_count_margin'));
     END IF;
 
     DELETE FROM catalog_store.profile_column WHERE dataset_id = dataset;
@@ -130,22 +138,22 @@ BEGIN
            f.figures || jsonb_build_object(
                'values_withheld', w.reason,
                'sensitive', CASE WHEN s.finding IS NOT NULL THEN
-                   s.finding || jsonb_build_object('insight', catalog_store.propose(dataset_ref, c.m ->> 'name', s.finding)) END,
+                   s.finding || jsonb_build_object('insight', catalog_store.propose_sensitivity(dataset_ref, c.m ->> 'name', s.finding)) END,
                'estimated', ARRAY(
                    SELECT key FROM jsonb_each(f.figures || f.data)
-                   WHERE spread IS NOT NULL AND value <> 'null' AND key NOT IN ('name', 'type', 'error', 'distinct_range', 'mean_margin')
+                   WHERE margin_factor IS NOT NULL AND value <> 'null' AND key NOT IN ('name', 'type', 'error', 'distinct_range', 'mean_margin')
                    ORDER BY key)),
            CASE WHEN w.reason IS NULL THEN f.data END
     FROM jsonb_array_elements(measures -> 'columns') WITH ORDINALITY AS c (m, position),
-         catalog_store.column_figures(c.m, row_count, spread) AS f,
+         catalog_store.column_figures(c.m, row_count, margin_factor) AS f,
          catalog_store.sensitivity(c.m ->> 'kind', f.figures) AS s (finding),
          LATERAL (SELECT CASE WHEN restricted && ARRAY['', c.m ->> 'name'] THEN 'restricted'
                               WHEN s.finding IS NOT NULL THEN 'sensitive' END AS reason) w;
 
-    INSERT INTO catalog_store.profile VALUES (dataset, keep_profile.version, look ->> 'fingerprint', whole)
+    INSERT INTO catalog_store.profile VALUES (dataset, keep_profile.version, status ->> 'fingerprint', whole)
     ON CONFLICT (dataset_id) DO UPDATE SET version = excluded.version, fingerprint = excluded.fingerprint, figures = excluded.figures;
     INSERT INTO catalog_store.profile_history
-    VALUES (dataset, at, row_count, (look ->> 'size_bytes')::bigint, whole -> 'estimated' ? 'row_count') ON CONFLICT DO NOTHING;
+    VALUES (dataset, at, row_count, (status ->> 'size_bytes')::bigint, whole -> 'estimated' ? 'row_count') ON CONFLICT DO NOTHING;
 
     summary := jsonb_build_object('profiled_at', whole -> 'profiled_at', 'row_count', row_count, 'sampled', whole -> 'sampled');
     UPDATE catalog_store.dataset_health
@@ -156,13 +164,13 @@ BEGIN
     RETURN summary;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.keep_profile IS 'replaces a dataset''s profile, and proposes what it detects';
+COMMENT ON FUNCTION catalog_store.keep_profile IS 'replaces a dataset''s profile, and captures an insight for each sensitive column that it detects';
 
 CREATE FUNCTION catalog_store.shown_profile(dataset bigint) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     dataset_ref CONSTANT @extschema@.mcp_ref := (SELECT d.ref FROM catalog_store.dataset d WHERE d.id = dataset);
-    sees_values CONSTANT boolean := catalog.caller_may('profile', dataset_ref);
+    may_read_values CONSTANT boolean := catalog.caller_may('profile', dataset_ref);
     unknown CONSTANT jsonb := (
         SELECT jsonb_object_agg(key, NULL::jsonb)
         FROM unnest('{null_count,null_ratio,distinct_count,distinct_ratio,min,max,mean,median,stddev,histogram,top_values,
@@ -171,7 +179,7 @@ BEGIN
     RETURN (
         SELECT p.figures || jsonb_build_object('ref', dataset_ref::text, 'columns', ARRAY(
             SELECT unknown || c.figures || CASE
-                       WHEN sees_values THEN coalesce(c.data, '{}')
+                       WHEN may_read_values THEN coalesce(c.data, '{}')
                        ELSE jsonb_strip_nulls(jsonb_build_object(
                            'values_withheld', CASE WHEN c.data IS NOT NULL THEN 'permission' END,
                            'error', CASE WHEN c.figures ? 'error' THEN 'not all of its figures could be read' END)) END
@@ -179,11 +187,11 @@ BEGIN
         FROM catalog_store.profile p WHERE p.dataset_id = dataset);
 END
 $$;
-COMMENT ON FUNCTION catalog_store.shown_profile IS 'the kept profile of a dataset that the caller sees, or NULL';
+COMMENT ON FUNCTION catalog_store.shown_profile IS 'a dataset''s stored profile or NULL, without the values that the caller may not read; it does not check that the dataset is visible';
 
 CREATE FUNCTION @extschema@.catalog_profile(ref @extschema@.mcp_ref, options jsonb DEFAULT '{}') RETURNS jsonb
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.catalog_profile IS 'profiles a table at its source, now and in this session, and keeps the result';
+COMMENT ON FUNCTION @extschema@.catalog_profile IS 'profiles a table at its source in this session, and stores the result';
 
 CREATE FUNCTION @extschema@.catalog_request_profile(ref @extschema@.mcp_ref, options jsonb DEFAULT '{}') RETURNS jsonb
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
@@ -200,7 +208,7 @@ BEGIN
     RETURN (SELECT catalog_store.shown_profile(d.id) FROM catalog_store.dataset d WHERE catalog_store.same_ref(d.ref, stored));
 END
 $$;
-COMMENT ON FUNCTION @extschema@.catalog_last_profile IS 'the kept profile of a dataset; NULL if there is none, or it is not the caller''s to see';
+COMMENT ON FUNCTION @extschema@.catalog_last_profile IS 'the stored profile of a dataset; NULL if there is none, or the dataset is not visible to the caller';
 
 CREATE VIEW catalog.profile_history WITH (security_barrier) AS
 SELECT d.ref AS dataset, h.profiled_at, h.row_count, h.size_bytes, h.is_estimate

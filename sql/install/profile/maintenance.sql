@@ -1,16 +1,17 @@
--- What curation, time, a purge and catalog_verify() need of profiles and checks.
+-- Maintenance of profiles and checks: after curation, at expiry, at a purge, and for catalog_verify().
 
--- The values may also lie under an earlier name: of the dataset, or of a column that it no longer has.
+-- The same values may be stored under an earlier name of the dataset or of the column. So this covers earlier datasets
+-- too, and if anything is restricted, every profiled column that the dataset no longer has.
 CREATE FUNCTION catalog_store.erase_restricted(dataset bigint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = auto AS $$
 DECLARE
-    selves CONSTANT bigint[] := ARRAY(SELECT catalog_store.former_selves(dataset));
+    dataset_ids CONSTANT bigint[] := ARRAY(SELECT catalog_store.earlier_datasets(dataset));
 BEGIN
-    IF EXISTS (SELECT FROM catalog_store.profile WHERE dataset_id = ANY (selves)) THEN
+    IF EXISTS (SELECT FROM catalog_store.profile WHERE dataset_id = ANY (dataset_ids)) THEN
         UPDATE catalog_store.profile_column c
         SET data = NULL, figures = c.figures || '{"values_withheld": "restricted"}'
         FROM catalog_store.dataset d, catalog_store.restricted_columns(dataset) AS restricted
-        WHERE d.id = dataset AND c.dataset_id = ANY (selves) AND c.data IS NOT NULL AND restricted <> '{}'
+        WHERE d.id = dataset AND c.dataset_id = ANY (dataset_ids) AND c.data IS NOT NULL AND restricted <> '{}'
           AND (restricted && ARRAY['', c.name] OR c.name <> ALL (d.column_names));
     END IF;
 END
@@ -31,7 +32,7 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.drop_outdated_checks IS 'takes rules that are gone out of a dataset''s score';
+COMMENT ON FUNCTION catalog_store.drop_outdated_checks IS 'removes the results of rules that were deleted, updates severities, and recomputes the score';
 
 CREATE FUNCTION catalog_store.follow_curation(changeset bigint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan AS $$
@@ -40,7 +41,8 @@ BEGIN
         RETURN;
     END IF;
 
-    -- Taking a classification away can lay bare that of an earlier name, which holds for the later names too.
+    -- Removing a classification counts too: it can expose RESTRICTED on an earlier name, which then applies to all
+    -- later names.
     PERFORM catalog_store.erase_restricted(id) FROM (
         WITH RECURSIVE classified (id, renamed_to) AS (
             SELECT d.id, d.renamed_to FROM catalog_store.change c
@@ -60,27 +62,27 @@ BEGIN
         WHERE c.changeset_id = changeset ORDER BY 1) concerned;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.follow_curation IS 'brings profiles and scores in line with a changeset';
+COMMENT ON FUNCTION catalog_store.follow_curation IS 'erases profiled values and updates scores as a changeset requires';
 
--- A dataset's last profile and the last result of each rule stay, however old they are.
+-- Only history expires. A dataset's last profile and the last result of each rule remain, however old.
 CREATE FUNCTION catalog_store.expire_profiles() RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     oldest CONSTANT timestamptz := now() - current_setting('catalog.history_retention')::interval;
-    at_once CONSTANT integer := 5000;
+    batch_size CONSTANT integer := 5000;
     profiles integer;
     runs integer;
 BEGIN
     DELETE FROM catalog_store.profile_history WHERE ctid = ANY (ARRAY(
-        SELECT ctid FROM catalog_store.profile_history WHERE profiled_at < oldest LIMIT at_once FOR UPDATE SKIP LOCKED));
+        SELECT ctid FROM catalog_store.profile_history WHERE profiled_at < oldest LIMIT batch_size FOR UPDATE SKIP LOCKED));
     GET DIAGNOSTICS profiles = ROW_COUNT;
     DELETE FROM catalog_store.check_run WHERE id = ANY (ARRAY(
-        SELECT id FROM catalog_store.check_run WHERE ran_at < oldest LIMIT at_once FOR UPDATE SKIP LOCKED));
+        SELECT id FROM catalog_store.check_run WHERE ran_at < oldest LIMIT batch_size FOR UPDATE SKIP LOCKED));
     GET DIAGNOSTICS runs = ROW_COUNT;
-    RETURN at_once IN (profiles, runs);
+    RETURN batch_size IN (profiles, runs);
 END
 $$;
-COMMENT ON FUNCTION catalog_store.expire_profiles IS 'forgets some of what is older than catalog.history_retention; true if there is more';
+COMMENT ON FUNCTION catalog_store.expire_profiles IS 'deletes a batch of history that is older than catalog.history_retention; true if there may be more';
 
 CREATE FUNCTION catalog_store.purge_profiles(datasets bigint[]) RETURNS void
 LANGUAGE sql
@@ -114,4 +116,4 @@ UNION ALL
 SELECT 'score differs from its health', dataset_id::text
 FROM catalog_store.dataset_health h LEFT JOIN catalog_store.dataset_quality q USING (dataset_id)
 WHERE (h.quality ->> 'score')::double precision IS DISTINCT FROM q.score;
-COMMENT ON VIEW catalog_store.profile_breach IS 'breaches of integrity in profiles and checks';
+COMMENT ON VIEW catalog_store.profile_breach IS 'integrity problems in profiles and checks, for catalog_verify()';

@@ -1,4 +1,4 @@
--- Rules, their results, the quality score, and the health of a data product.
+-- Quality rules and their results, the quality score, and the SLAs and health of a data product.
 
 CREATE VIEW catalog_store.product_dataset AS
 SELECT DISTINCT p.ref AS product, d.id AS dataset_id, d.ref AS dataset
@@ -8,9 +8,9 @@ JOIN catalog_store.aspect a ON a.subject_id = s.id AND a.column_name = '' AND a.
 CROSS JOIN jsonb_array_elements(a.value) AS asset
 JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, catalog_store.subject_of((asset ->> 'ref')::@extschema@.mcp_ref))
 WHERE p.entity = 'data_product' AND NOT p.deleted;
-COMMENT ON VIEW catalog_store.product_dataset IS 'the datasets of each data product, be they assets themselves or by a column';
+COMMENT ON VIEW catalog_store.product_dataset IS 'the datasets of each data product: its assets, and the datasets of its column assets';
 
--- A rule rests while its dataset is no asset of the product.
+-- A rule is inactive while its dataset is not an asset of its product.
 CREATE VIEW catalog_store.rule AS
 SELECT p.ref AS product, r.position, r.item ->> 'rule' AS rule, r.item ->> 'severity' AS severity,
        r.item #>> '{reads,0}' AS dataset
@@ -22,20 +22,20 @@ CROSS JOIN jsonb_array_elements(a.value) WITH ORDINALITY AS r (item, position)
 WHERE p.entity = 'data_product' AND NOT p.deleted
   AND EXISTS (SELECT FROM jsonb_array_elements(assets.value) AS asset
               WHERE catalog_store.subject_of((asset ->> 'ref')::@extschema@.mcp_ref)::text = r.item #>> '{reads,0}');
-COMMENT ON VIEW catalog_store.rule IS 'the rules in force, each with the dataset that it is on';
+COMMENT ON VIEW catalog_store.rule IS 'the active rules, each with its product and its dataset';
 
-CREATE FUNCTION catalog_store.weight(severity text) RETURNS integer
+CREATE FUNCTION catalog_store.severity_weight(severity text) RETURNS integer
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE lower(severity COLLATE "C") WHEN 'critical' THEN 8 WHEN 'high' THEN 4 WHEN 'low' THEN 1 WHEN 'info' THEN 1 ELSE 2 END;
-COMMENT ON FUNCTION catalog_store.weight IS 'what a rule of this severity counts for in the quality score';
+COMMENT ON FUNCTION catalog_store.severity_weight IS 'the weight of a rule of this severity in the quality score';
 
 CREATE FUNCTION catalog_store.rules_of(ref text) RETURNS TABLE (rule text, severity text)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT DISTINCT ON (r.rule) r.rule, r.severity FROM catalog_store.rule r
-    WHERE r.dataset = ref ORDER BY r.rule, catalog_store.weight(r.severity) DESC, r.severity;
+    WHERE r.dataset = ref ORDER BY r.rule, catalog_store.severity_weight(r.severity) DESC, r.severity;
 END;
-COMMENT ON FUNCTION catalog_store.rules_of IS 'the rules on a dataset; of one that several products have, the highest severity';
+COMMENT ON FUNCTION catalog_store.rules_of IS 'the active rules on a dataset; a rule that several products have gets its highest severity';
 
 -- docs/quality.md explains the formula.
 CREATE FUNCTION catalog_store.rescore(dataset bigint) RETURNS void
@@ -49,7 +49,7 @@ BEGIN
     SELECT sum(weight * CASE c ->> 'status' WHEN 'passed' THEN 1 WHEN 'error' THEN 0
                         ELSE 0.5 * (1 - (c ->> 'failing_rows')::numeric / (c ->> 'total_rows')::numeric) END) / sum(weight)
     INTO validity
-    FROM jsonb_array_elements(health.checks) AS c, catalog_store.weight(c ->> 'severity') AS weight
+    FROM jsonb_array_elements(health.checks) AS c, catalog_store.severity_weight(c ->> 'severity') AS weight
     WHERE c ->> 'status' <> 'unreachable';
     new_score := trim_scale(round(coalesce(0.8 * validity + 0.2 * health.completeness, validity, health.completeness), 4));
 
@@ -68,10 +68,10 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.rescore IS 'works a dataset''s quality score out anew';
+COMMENT ON FUNCTION catalog_store.rescore IS 'recomputes a dataset''s quality score, and has it indexed again if the score changed';
 
--- A source that was not reached says nothing of the rows, so the earlier result stands.
-CREATE FUNCTION catalog_store.keep_checks(dataset bigint, ran_at timestamptz, reached boolean, error text, results jsonb) RETURNS bigint
+-- If the source was unreachable, a rule's earlier result remains its last result.
+CREATE FUNCTION catalog_store.store_checks(dataset bigint, ran_at timestamptz, reached boolean, error text, results jsonb) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     run bigint;
@@ -88,13 +88,13 @@ BEGIN
     RETURN run;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.keep_checks IS 'records a run of a dataset''s rules';
+COMMENT ON FUNCTION catalog_store.store_checks IS 'records a run of a dataset''s rules, updates its score, and returns the run''s id';
 
 CREATE FUNCTION catalog_store.duration_seconds(duration text) RETURNS numeric
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_duration_seconds';
 COMMENT ON FUNCTION catalog_store.duration_seconds IS 'the seconds of a duration such as 1h30m; NULL if it is malformed';
 
--- Freshness in seconds, or a share.  NULL if it cannot be read.
+-- The target of "freshness" is an age such as "< 1 hour". The others are shares, such as "99.9%" or "> 0.95".
 CREATE FUNCTION catalog_store.sla_bound(name text, target text) RETURNS numeric
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE
@@ -105,7 +105,7 @@ RETURN CASE
     -- An SLA may begin with a comparison, and may have any Unicode space where a duration has an ASCII one.
     ELSE catalog_store.duration_seconds(regexp_replace(target, '^<=?|\s', ' ', 'g'))
     END;
-COMMENT ON FUNCTION catalog_store.sla_bound IS 'the number in an SLA''s target';
+COMMENT ON FUNCTION catalog_store.sla_bound IS 'the number in an SLA''s target: seconds, or a share from 0 to 1; NULL if the target is malformed';
 
 CREATE FUNCTION catalog_store.require_sla(sla jsonb) RETURNS void
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -119,9 +119,10 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.require_sla IS 'refuses a target that could never be measured against';
+COMMENT ON FUNCTION catalog_store.require_sla IS 'raises an error if a target in an object of SLAs is malformed';
 
--- The truth lies between "best" and "worst", and either may be unknown.
+-- The actual figure lies between "best" and "worst", either of which may be NULL. The SLA is met if the worst case
+-- meets it, missed if the best case misses it, and otherwise unknown.
 CREATE FUNCTION catalog_store.sla_state(sla jsonb, name text, best numeric, worst numeric) RETURNS jsonb
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN (
@@ -133,7 +134,8 @@ RETURN (
                  CASE name WHEN 'freshness' THEN -1 ELSE 1 END AS sign) target);
 COMMENT ON FUNCTION catalog_store.sla_state IS 'an SLA with its target, its actual figure, and whether it is met';
 
--- Of the assets that the caller sees, since even an average would tell of the others.
+-- Only the assets that are visible to the caller count, because even an average would reveal something about the
+-- others.
 CREATE FUNCTION catalog_store.product_health(ref text, sla jsonb) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -171,7 +173,8 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.product_health IS 'a data product''s score, SLAs and last check results';
 
--- The source's words may name its host and other tables.
+-- An error is shown only to callers who may profile the table, because a source's message can name its host and other
+-- tables.
 CREATE VIEW catalog.check_runs WITH (security_barrier) AS
 SELECT r.id AS run, d.ref AS dataset, r.ran_at, c.rule, c.severity,
        coalesce(c.status, CASE WHEN NOT r.reached THEN 'unreachable' WHEN r.error IS NOT NULL THEN 'error' ELSE 'passed' END) AS status,
@@ -181,7 +184,7 @@ FROM catalog_store.check_run r
 JOIN catalog_store.dataset d ON d.id = r.dataset_id
 LEFT JOIN jsonb_to_recordset(r.results) AS c (rule text, severity text, status text, failing_rows bigint, total_rows bigint, error text) ON true
 WHERE catalog.caller_sees(d.ref);
-COMMENT ON VIEW catalog.check_runs IS 'the result of each rule at each run; a run of no rule has one row';
+COMMENT ON VIEW catalog.check_runs IS 'the result of each rule at each run; a run without rules has one row';
 
 CREATE FUNCTION catalog_store.checks_report(ref text, runs jsonb, skipped jsonb) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -204,7 +207,7 @@ BEGIN
         || CASE WHEN fetched ? 'health' THEN jsonb_build_object('health', fetched -> 'health') ELSE '{}' END;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.checks_report IS 'what catalog_run_checks returns';
+COMMENT ON FUNCTION catalog_store.checks_report IS 'builds the result of catalog_run_checks from the ids of its runs';
 
 CREATE FUNCTION @extschema@.catalog_run_checks(ref @extschema@.mcp_ref) RETURNS jsonb
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';

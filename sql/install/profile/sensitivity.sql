@@ -1,7 +1,10 @@
--- Finding sensitive columns by their names and the patterns of their values.
+-- Detecting sensitive columns by their names and by the patterns of their values.
 
--- A name is matched at its end, in snake case.  "strength" is what values of the pattern prove by
--- themselves: a checksum or an @ much, and a shape that part and version numbers also have, less.
+-- strength     the confidence if all values have the kind's pattern: high for a checksum or an @, lower for a shape
+--              that part and version numbers share, and NULL if the kind has no pattern
+-- least_share  the share of the values that must have the pattern
+-- kinds        the kinds of column whose name counts as evidence
+-- names        a regular expression for the end of the column's name, in snake case
 CREATE VIEW catalog_store.sensitive_kind (kind, tags, classification, strength, least_share, kinds, names) AS
 VALUES ('email', '{PII,email}'::text[], 'RESTRICTED', 0.95, 0.2, '{text}'::text[], 'e_?mail(_?addr(ess)?)?'),
        ('phone', '{PII,phone}', 'RESTRICTED', 0.75, 0.4, '{text,integer,decimal}', '((tele|cell|mobile)?phone|mobile|tel|fax|msisdn)(_?(number|num|no))?'),
@@ -20,7 +23,7 @@ VALUES ('email', '{PII,email}'::text[], 'RESTRICTED', 0.95, 0.2, '{text}'::text[
        ('postal_address', '{PII,postal_address}', 'CONFIDENTIAL', NULL, NULL, '{text,opaque}',
         '(street|home|postal|mailing|billing|shipping)_?address|address_?line|street'),
        ('salary', '{PII,salary}', 'CONFIDENTIAL', NULL, NULL, '{text,integer,decimal,float}', 'salary');
-COMMENT ON VIEW catalog_store.sensitive_kind IS 'what detection looks for, and what it proposes';
+COMMENT ON VIEW catalog_store.sensitive_kind IS 'the kinds of sensitive data that profiles detect, with the tags and classification proposed for each';
 
 CREATE FUNCTION catalog_store.sensitivity(column_kind text, figures jsonb) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -28,7 +31,7 @@ DECLARE
     words CONSTANT text := btrim(regexp_replace(
         lower(regexp_replace(figures ->> 'name', '([a-z0-9])([A-Z])', '\1_\2', 'g') COLLATE "C"), '[^a-z0-9]+', '_', 'g'), '_');
 
-    -- What such a column holds only looks like a phone number, an SSN or an address.
+    -- The values of such a column may resemble a phone number, an SSN or an IP address by accident.
     is_a_code CONSTANT boolean := words ~ '(^|_)(version|build|release|firmware|order|invoice|part|sku|serial|tracking|ticket|oid)(_?(id|no|num|number|code|ref))?$';
     is_a_flag CONSTANT boolean := words ~ '^(is|has|send|allow|show|use|num|n|count)_';
 BEGIN
@@ -49,10 +52,11 @@ BEGIN
         ORDER BY confidence DESC, k.kind LIMIT 1);
 END
 $$;
-COMMENT ON FUNCTION catalog_store.sensitivity IS 'what a column likeliest holds that is sensitive, or NULL';
+COMMENT ON FUNCTION catalog_store.sensitivity IS 'the most likely kind of sensitive data in a column, with its confidence and evidence; NULL if there is none';
 
--- Once for a column, whatever became of it, and only what nobody has written or taken away.
-CREATE FUNCTION catalog_store.propose(dataset @extschema@.mcp_ref, name text, finding jsonb) RETURNS text
+-- A column gets at most one such insight, even if that one was rejected. The insight leaves out the tags that the
+-- column has, and the classification if someone has ever set or removed one.
+CREATE FUNCTION catalog_store.propose_sensitivity(dataset @extschema@.mcp_ref, name text, finding jsonb) RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     target CONSTANT text := @extschema@.mcp_column(dataset, name);
@@ -66,7 +70,7 @@ BEGIN
     END IF;
     SELECT coalesce(jsonb_object_agg(a.name, a.value), '{}') INTO written
     FROM catalog_store.subject s JOIN catalog_store.aspect a ON a.subject_id = s.id
-    WHERE catalog_store.same_ref(s.ref, dataset) AND a.column_name = propose.name;
+    WHERE catalog_store.same_ref(s.ref, dataset) AND a.column_name = propose_sensitivity.name;
 
     changes := ARRAY(
         SELECT jsonb_build_object('change_type', 'add_tag', 'ref', target, 'detail', tag)
@@ -85,4 +89,4 @@ BEGIN
                        array_to_string(ARRAY(SELECT jsonb_array_elements_text(finding -> 'evidence')), ' and '), finding ->> 'confidence')));
 END
 $$;
-COMMENT ON FUNCTION catalog_store.propose IS 'the insight that proposes a sensitive column''s tags and classification';
+COMMENT ON FUNCTION catalog_store.propose_sensitivity IS 'captures an insight that proposes tags and a classification for a sensitive column, and returns its reference';

@@ -1,4 +1,4 @@
--- Tables: profiles and quality.
+-- The tables of profiles, check runs and quality scores.
 
 CREATE TABLE catalog_store.dataset_quality (
     dataset_id bigint PRIMARY KEY,
@@ -6,20 +6,21 @@ CREATE TABLE catalog_store.dataset_quality (
 );
 COMMENT ON TABLE catalog_store.dataset_quality IS 'the quality score of each dataset that was profiled or checked';
 
--- What a fetch shows, in one row, and what is known of the table's last change.
+-- One row has all that a fetch shows of a dataset's profile and checks, and the table's status: what its source last
+-- reported about its changes.
 CREATE TABLE catalog_store.dataset_health (
     dataset_id bigint PRIMARY KEY,
-    looked_at timestamptz NOT NULL,
-    changed_after timestamptz,            -- the last change lies between these two; they are equal if the source tells
+    looked_at timestamptz NOT NULL,       -- when the status was last read from the source
+    changed_after timestamptz,            -- the last change lies between these two; equal if its time is known
     changed_before timestamptz,
-    writes numeric,
-    fingerprint text,
+    writes numeric,                       -- PostgreSQL's count of the rows written
+    fingerprint text,                     -- changes whenever the rows do
     profile jsonb,                        -- {"profiled_at", "row_count", "sampled"}
-    completeness numeric,
+    completeness numeric,                 -- the share of cells that are not null
     checks jsonb NOT NULL DEFAULT '[]',   -- the last result of each rule
-    quality jsonb
+    quality jsonb                         -- {"score", "validity", "completeness", "checks"}
 );
-COMMENT ON TABLE catalog_store.dataset_health IS 'the present state of each dataset that was profiled or checked';
+COMMENT ON TABLE catalog_store.dataset_health IS 'the status, profile summary and check results of each dataset that was profiled or checked';
 
 CREATE TABLE catalog_store.profile (
     dataset_id bigint PRIMARY KEY,
@@ -34,10 +35,10 @@ CREATE TABLE catalog_store.profile_column (
     position integer,
     name text NOT NULL,
     figures jsonb NOT NULL,
-    data jsonb,                           -- the figures that tell of values; NULL where they may not be kept
+    data jsonb,                           -- the figures that reveal values; NULL if they may not be stored
     PRIMARY KEY (dataset_id, position)
 );
--- A copy in pg_statistic would outlast an erasure.
+-- Collect no statistics: values copied to pg_statistic would remain after we erase them here.
 ALTER TABLE catalog_store.profile_column ALTER data SET STATISTICS 0;
 COMMENT ON TABLE catalog_store.profile_column IS 'the columns of each dataset''s last profile';
 
@@ -56,14 +57,14 @@ CREATE TABLE catalog_store.check_run (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     dataset_id bigint NOT NULL,
     ran_at timestamptz NOT NULL,
-    reached boolean NOT NULL,
+    reached boolean NOT NULL,             -- the source answered
     error text,
     results jsonb NOT NULL
 );
 CREATE INDEX check_run_dataset ON catalog_store.check_run (dataset_id, ran_at);
 CREATE INDEX check_run_time ON catalog_store.check_run (ran_at);
-COMMENT ON TABLE catalog_store.check_run IS 'each time that the rules on a dataset were run';
+COMMENT ON TABLE catalog_store.check_run IS 'one row for each run of the rules on a dataset';
 
--- For former_selves() and propose().
+-- For earlier_datasets() and propose_sensitivity().
 CREATE INDEX dataset_renamed ON catalog_store.dataset (renamed_to) WHERE renamed_to IS NOT NULL;
 CREATE INDEX capture_sensitive ON catalog_store.capture USING hash ((refs[1])) WHERE category = 'sensitive_data';

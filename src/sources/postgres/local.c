@@ -56,16 +56,28 @@ run_local(PgSession *session, const PgQuery *query)
 	return error == NULL ? NULL : error_as_line(error);
 }
 
-PgSession *
-pg_local_session(const Connection *connection)
+bool
+pg_is_local(const Connection *connection)
 {
-	LocalSession *local = palloc0(sizeof(LocalSession));
+	return connection_option(connection, "conninfo") == NULL;
+}
 
+void
+pg_require_role(const Connection *connection)
+{
 	if (!OidIsValid(connection->role))
 		ereport(
 			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			errmsg("the role of connection \"%s\" was dropped or renamed", connection->name),
 			errdetail("Set the option \"role\" again, or after a restore call catalog_resume()."));
+}
+
+PgSession *
+pg_local_session(const Connection *connection)
+{
+	LocalSession *local = palloc0(sizeof(LocalSession));
+
+	pg_require_role(connection);
 	local->session.run = run_local;
 	local->role = connection->role;
 	return &local->session;

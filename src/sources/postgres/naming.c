@@ -12,6 +12,7 @@
 
 #include "sources/postgres/conninfo.h"
 #include "sources/postgres/naming.h"
+#include "sources/postgres/session.h"
 
 /* As in libpq, the database defaults to the user's name. */
 SqlDefaults
@@ -20,7 +21,7 @@ postgres_sql_defaults(const Connection *connection)
 	Conninfo conninfo;
 	const char *database;
 
-	if (connection_option(connection, "conninfo") == NULL)
+	if (pg_is_local(connection))
 		return (SqlDefaults){get_database_name(MyDatabaseId), "public"};
 	conninfo = conninfo_split(connection_option(connection, "conninfo"));
 	database = conninfo_get(conninfo, "dbname");
@@ -48,7 +49,7 @@ postgres_namespaces(const Connection *connection)
 	Conninfo conninfo;
 	int hosts;
 
-	if (connection_option(connection, "conninfo") == NULL)
+	if (pg_is_local(connection))
 		return list_make1(psprintf("postgres://localhost:%d", PostPortNumber));
 	conninfo = conninfo_split(connection_option(connection, "conninfo"));
 	hosts = conninfo_host_count(conninfo);

@@ -101,9 +101,12 @@ read_rows(const TableQuery *query)
 	for (SPI_cursor_fetch(portal, true, 1); SPI_processed > 0; SPI_cursor_fetch(portal, true, 1))
 	{
 		MemoryContext scratch = scratch_begin();
+		const char **values = palloc(query->column_count * sizeof(char *));
 
-		query->on_row(SPI_getvalue(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, 1),
-					  query->argument);
+		Assert(SPI_tuptable->tupdesc->natts == query->column_count);
+		for (int i = 0; i < query->column_count; i++)
+			values[i] = SPI_getvalue(SPI_tuptable->vals[0], SPI_tuptable->tupdesc, i + 1);
+		query->on_row(values, query->argument);
 		scratch_end(scratch);
 		SPI_freetuptable(SPI_tuptable);
 	}

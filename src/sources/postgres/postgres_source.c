@@ -1,10 +1,10 @@
 /*
  * postgres_source.c
- *		The postgres kind: this database, or another through libpq.
+ *		The source kind "postgres": this database, or another one through libpq.
  *
- * One query lists everything but definitions.  Printing a definition locks
- * what it names, so those come afterwards, in small batches that give up
- * quickly: a table that a migration has locked costs only its own views.
+ * One query lists everything except definitions. Printing a definition locks the relations
+ * that it uses, so definitions are read afterwards, in small batches with a short lock
+ * timeout. A table that a migration has locked then affects only the views that use it.
  */
 #include "postgres.h"
 
@@ -12,7 +12,6 @@
 
 #include "base/scratch.h"
 #include "db/spill_file.h"
-#include "profile/engine.h"
 #include "sources/postgres/conninfo.h"
 #include "sources/postgres/naming.h"
 #include "sources/postgres/queries.h"
@@ -23,31 +22,25 @@
 
 #define BATCH_SIZE 64
 
-typedef struct Listing
+typedef struct PgListing
 {
-	PgOrigin origin;
+	PgScan scan;
 	PgSession *session;
-	SpillFile *undefined; /* rows that still need their definition */
-} Listing;
+	SpillFile *awaiting_definition; /* rows of pg_relations_query */
+} PgListing;
 
 typedef struct DefinitionBatch
 {
-	MemoryContext context;
+	MemoryContext context; /* lasts as long as the batch */
 	int count;
 	JsonValue *relations[BATCH_SIZE];
-	const char *definitions[BATCH_SIZE];
+	const char *definitions[BATCH_SIZE]; /* parallel to relations; NULL until read */
 } DefinitionBatch;
-
-static bool
-is_local(const Connection *connection)
-{
-	return connection_option(connection, "conninfo") == NULL;
-}
 
 static PgSession *
 open_session(const Connection *connection)
 {
-	return is_local(connection) ? pg_local_session(connection) : pg_remote_session(connection);
+	return pg_is_local(connection) ? pg_local_session(connection) : pg_remote_session(connection);
 }
 
 static void
@@ -60,26 +53,27 @@ run_or_fail(PgSession *session, const PgQuery *query)
 				errmsg("PostgreSQL reported an error: %s", problem));
 }
 
+/* Report a relation at once, or set it aside if its definition must be read first. */
 static void
 on_relation(const char *row, void *argument)
 {
-	const Listing *listing = argument;
+	const PgListing *listing = argument;
 	JsonValue *relation = pg_parse_row(row);
 	StringInfoData record;
 
-	if (pg_relation_doubt(listing->origin.sink, relation) ||
-		sink_excludes(listing->origin.sink, pg_relation_path(relation)))
+	if (pg_relation_report_unreadable(listing->scan.sink, relation) ||
+		sink_excludes(listing->scan.sink, pg_relation_path(relation)))
 		return;
 	if (!pg_relation_has_definition(relation))
 	{
-		pg_relation_declare(&listing->origin, relation, NULL, NULL);
+		pg_relation_declare(&listing->scan, relation, NULL, NULL);
 		return;
 	}
 
 	initStringInfo(&record);
 	record_begin(&record);
 	record_put_string(&record, row);
-	spill_put(listing->undefined, record_datum(&record));
+	spill_put(listing->awaiting_definition, record_datum(&record));
 }
 
 static int64
@@ -102,9 +96,10 @@ on_definition(const char *row, void *argument)
 	}
 }
 
+/* Read the definitions of "count" relations of a batch. Returns NULL, or why the query failed. */
 static const char *
-read_definitions(const Listing *listing, DefinitionBatch *batch, int first, int count,
-				 const char *patience)
+read_definitions(const PgListing *listing, DefinitionBatch *batch, int first, int count,
+				 const char *lock_timeout)
 {
 	StringInfoData oids;
 
@@ -114,11 +109,12 @@ read_definitions(const Listing *listing, DefinitionBatch *batch, int first, int 
 						 oid_of(batch->relations[i]));
 	appendStringInfoChar(&oids, '}');
 	return listing->session->run(listing->session, &(PgQuery){pg_definitions_query, oids.data,
-															  patience, on_definition, batch});
+															  lock_timeout, on_definition, batch});
 }
 
+/* Read a batch's definitions and report its relations. If the batch fails, retry each alone. */
 static void
-declare_batch(const Listing *listing, DefinitionBatch *batch)
+declare_batch(const PgListing *listing, DefinitionBatch *batch)
 {
 	bool batch_failed = read_definitions(listing, batch, 0, batch->count, "500ms") != NULL;
 
@@ -130,12 +126,12 @@ declare_batch(const Listing *listing, DefinitionBatch *batch)
 			problem = read_definitions(listing, batch, i, 1, "10ms");
 		if (problem == NULL && batch->definitions[i] == NULL)
 			problem = "it was dropped during the scan";
-		pg_relation_declare(&listing->origin, batch->relations[i], batch->definitions[i], problem);
+		pg_relation_declare(&listing->scan, batch->relations[i], batch->definitions[i], problem);
 	}
 }
 
 static void
-declare_with_definitions(const Listing *listing)
+declare_with_definitions(const PgListing *listing)
 {
 	MemoryContext scratch = scratch_begin();
 
@@ -144,7 +140,7 @@ declare_with_definitions(const Listing *listing)
 		DefinitionBatch batch = {.context = scratch};
 		Datum bytes;
 
-		while (batch.count < BATCH_SIZE && spill_next(listing->undefined, &bytes))
+		while (batch.count < BATCH_SIZE && spill_next(listing->awaiting_definition, &bytes))
 		{
 			Record record = record_open(bytes);
 
@@ -163,13 +159,13 @@ hash_into(const char *text, void *hash)
 	*(uint32 *) hash = hash_bytes((const unsigned char *) text, (int) strlen(text));
 }
 
-/* Where the server will not say, its address has to do. */
+/* Hash the cluster's system identifier or, if the server denies that, the connection string. */
 static uint32
 identify_cluster(const Connection *connection, PgSession *session)
 {
 	uint32 hash = 0;
 
-	if (!is_local(connection))
+	if (!pg_is_local(connection))
 		hash_into(connection_option(connection, "conninfo"), &hash);
 	session->run(session, &(PgQuery){pg_cluster_query, NULL, "1s", hash_into, &hash});
 	return hash;
@@ -179,14 +175,14 @@ static void
 list(const Connection *connection, Sink *sink)
 {
 	PgSession *session = open_session(connection);
-	Listing listing = {
+	PgListing listing = {
 		{connection, sink, identify_cluster(connection, session)}, session, spill_begin()};
-	const char *patience = psprintf(INT64_FORMAT, connection_read_timeout(connection));
+	const char *lock_timeout = psprintf(INT64_FORMAT, connection_read_timeout(connection));
 
 	run_or_fail(listing.session,
-				&(PgQuery){pg_relations_query, NULL, patience, on_relation, &listing});
+				&(PgQuery){pg_relations_query, NULL, lock_timeout, on_relation, &listing});
 	declare_with_definitions(&listing);
-	spill_end(listing.undefined);
+	spill_end(listing.awaiting_definition);
 }
 
 static void
@@ -207,7 +203,7 @@ probe(const Connection *connection)
 static void
 check(const Connection *connection)
 {
-	if (is_local(connection))
+	if (pg_is_local(connection))
 		return;
 	if (connection_option(connection, "role") != NULL)
 		ereport(
@@ -221,14 +217,13 @@ const Source postgres_source = {
 	.kind = "postgres",
 	.has_one_catalog = true,
 	.dialect = &postgres_dialect,
-	.profile_engine = &postgres_engine,
 	.namespace_scheme = {"postgres", "postgresql", "5432"},
 	.sql_defaults = postgres_sql_defaults,
 	.namespaces = postgres_namespaces,
 	.options = (const SourceOption[]){{"conninfo", OPTION_ADDRESS}, {"role", OPTION_TEXT}, {0}},
 	.secrets = (const char *const[]){"password", NULL},
 	.check = check,
-	.is_local = is_local,
+	.is_local = pg_is_local,
 	.list = list,
 	.probe = probe,
 	.open_table = pg_open_table,

@@ -34,7 +34,7 @@ required_text(JsonValue *array, size_t index)
 }
 
 bool
-pg_relation_doubt(Sink *sink, JsonValue *row)
+pg_relation_report_unreadable(Sink *sink, JsonValue *row)
 {
 	const char *reason = jsonc_text(jsonc_member(row, "reason"));
 	JsonValue *parts = jsonc_member(row, "path");
@@ -202,7 +202,7 @@ has_dropped_type(const SourceDataset *dataset)
  * repeat across clusters and pointing a connection at another one must not look like renames.
  */
 static int64
-source_id_of(const PgOrigin *scan, JsonValue *relation)
+source_id_of(const PgScan *scan, JsonValue *relation)
 {
 	uint32 database = jsonc_integer(jsonc_element(relation, RELATION_DATABASE_OID), 0);
 	uint32 oid = jsonc_integer(jsonc_element(relation, RELATION_OID), 0);
@@ -211,7 +211,7 @@ source_id_of(const PgOrigin *scan, JsonValue *relation)
 }
 
 void
-pg_relation_declare(const PgOrigin *scan, JsonValue *relation, const char *definition,
+pg_relation_declare(const PgScan *scan, JsonValue *relation, const char *definition,
 					const char *problem)
 {
 	JsonValue *figures = jsonc_element(relation, RELATION_ESTIMATES);

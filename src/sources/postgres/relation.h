@@ -9,18 +9,18 @@
 #include "sources/source.h"
 
 /* What all relations of one scan share. */
-typedef struct PgOrigin
+typedef struct PgScan
 {
 	const Connection *connection;
 	Sink *sink;
 	uint32 cluster; /* a hash that identifies the scanned cluster */
-} PgOrigin;
+} PgScan;
 
 /* Parse a row as JSON, or raise an error. */
 extern JsonValue *pg_parse_row(const char *row);
 
 /* If the row describes a relation that cannot be read, tell the sink and return true. */
-extern bool pg_relation_doubt(Sink *sink, JsonValue *row);
+extern bool pg_relation_report_unreadable(Sink *sink, JsonValue *row);
 
 extern NamePath pg_relation_path(JsonValue *relation);
 
@@ -31,7 +31,7 @@ extern bool pg_relation_has_definition(JsonValue *relation);
  * Report a relation to the sink. If pg_relation_has_definition() is true of it, pass either
  * its definition or the problem that kept it from being read.
  */
-extern void pg_relation_declare(const PgOrigin *scan, JsonValue *relation, const char *definition,
+extern void pg_relation_declare(const PgScan *scan, JsonValue *relation, const char *definition,
 								const char *problem);
 
 #endif

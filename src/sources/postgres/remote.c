@@ -32,6 +32,8 @@ typedef struct RemoteSession
 	bool holds_descriptor;		   /* AcquireExternalFD() succeeded */
 	PGconn *server;
 	PGresult *result; /* kept here so that an error does not leak it */
+	int64 timeout_ms; /* of the running query; 0 unless it reads a user's table */
+	int sqlstate;	  /* of the last error */
 } RemoteSession;
 
 static void
@@ -168,7 +170,7 @@ static bool
 next_result(RemoteSession *remote)
 {
 	int64 timeout = PQisBusy(remote->server) ? connection_read_timeout(remote->connection) : 0;
-	TimestampTz deadline = deadline_after(remote->session.timeout_ms + timeout);
+	TimestampTz deadline = deadline_after(remote->timeout_ms + timeout);
 
 	while (PQisBusy(remote->server))
 	{
@@ -186,9 +188,20 @@ next_result(RemoteSession *remote)
 	return remote->result != NULL;
 }
 
+/* The values of a result's only row, with NULL for a null. */
+static const char **
+row_values(const PGresult *result)
+{
+	const char **values = palloc(PQnfields(result) * sizeof(char *));
+
+	for (int i = 0; i < PQnfields(result); i++)
+		values[i] = PQgetisnull(result, 0, i) ? NULL : PQgetvalue(result, 0, i);
+	return values;
+}
+
 /* Read all results, and pass their rows to the query if one is given. Returns NULL or the error. */
 static const char *
-read_results(RemoteSession *remote, const PgQuery *query)
+read_results(RemoteSession *remote, const TableQuery *query)
 {
 	MemoryContext caller = CurrentMemoryContext;
 	MemoryContext scratch = scratch_begin();
@@ -199,17 +212,17 @@ read_results(RemoteSession *remote, const PgQuery *query)
 		ExecStatusType status = PQresultStatus(remote->result);
 
 		raise_if_lost(remote, PQstatus(remote->server) == CONNECTION_BAD);
-		if (status == PGRES_SINGLE_TUPLE && query != NULL && PQnfields(remote->result) == 1)
-			query->on_row(PQgetvalue(remote->result, 0, 0), query->argument);
+		if (status == PGRES_SINGLE_TUPLE && query != NULL &&
+			PQnfields(remote->result) == query->column_count)
+			query->on_row(row_values(remote->result), query->argument);
 		else if (status == PGRES_FATAL_ERROR)
 		{
 			const char *code = PQresultErrorField(remote->result, PG_DIAG_SQLSTATE);
 
 			problem = MemoryContextStrdup(caller, one_line(PQresultErrorMessage(remote->result)));
-			remote->session.sqlstate =
-				code != NULL && strlen(code) == 5
-					? MAKE_SQLSTATE(code[0], code[1], code[2], code[3], code[4])
-					: ERRCODE_INTERNAL_ERROR;
+			remote->sqlstate = code != NULL && strlen(code) == 5
+								   ? MAKE_SQLSTATE(code[0], code[1], code[2], code[3], code[4])
+								   : ERRCODE_INTERNAL_ERROR;
 		}
 		else if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK)
 			ereport(ERROR, errcode(ERRCODE_PROTOCOL_VIOLATION),
@@ -239,21 +252,23 @@ append_settings(StringInfo out, const char *const settings[][2])
 		appendStringInfo(out, "SET LOCAL %s = '%s'; ", settings[i][0], settings[i][1]);
 }
 
+/* Run a query in a read-only transaction that is rolled back.  Returns NULL or its error. */
 static const char *
-run_remote(PgSession *session, const PgQuery *query)
+run_query(RemoteSession *remote, const TableQuery *query, const char *parameter,
+		  const char *lock_timeout)
 {
-	RemoteSession *remote = (RemoteSession *) session;
 	const char *encoding = PQparameterStatus(remote->server, "server_encoding");
 	const char *problem;
 	StringInfoData settings;
 
+	remote->timeout_ms = query->timeout_ms;
 	initStringInfo(&settings);
 	append_settings(&settings, pg_output_settings);
-	if (session->timeout_ms > 0)
+	if (query->timeout_ms > 0)
 	{
 		append_settings(&settings, pg_table_settings);
 		appendStringInfo(&settings, "SET LOCAL statement_timeout = " INT64_FORMAT "; ",
-						 session->timeout_ms);
+						 query->timeout_ms);
 	}
 
 	/*
@@ -268,14 +283,45 @@ run_remote(PgSession *session, const PgQuery *query)
 					 "SELECT set_config('client_connection_check_interval', '500', true) "
 					 "WHERE current_setting('client_connection_check_interval', true) = '0' "
 					 "AND version() ~ 'linux'",
-					 query->lock_timeout, settings.data,
+					 lock_timeout, settings.data,
 					 encoding != NULL && strcmp(encoding, "SQL_ASCII") == 0 ? encoding : "UTF8"));
 
-	raise_if_lost(remote, !PQsendQueryParams(remote->server, query->sql, query->parameter != NULL,
-											 NULL, &query->parameter, NULL, NULL, 0));
+	raise_if_lost(remote, !PQsendQueryParams(remote->server, query->sql, parameter != NULL, NULL,
+											 &parameter, NULL, NULL, 0));
 	PQsetSingleRowMode(remote->server);
 	problem = read_results(remote, query);
 	command(remote, "ROLLBACK");
+	return problem;
+}
+
+static void
+pass_only_value(const char *const *values, void *argument)
+{
+	const PgQuery *query = argument;
+
+	query->on_row(values[0] != NULL ? values[0] : "", query->argument);
+}
+
+static const char *
+run_remote(PgSession *session, const PgQuery *query)
+{
+	TableQuery rows = {.sql = query->sql,
+					   .column_count = 1,
+					   .on_row = pass_only_value,
+					   .argument = unconstify(PgQuery *, query)};
+
+	return run_query((RemoteSession *) session, &rows, query->parameter, query->lock_timeout);
+}
+
+const char *
+pg_remote_query_table(PgSession *session, const TableQuery *query, int *sqlstate)
+{
+	RemoteSession *remote = (RemoteSession *) session;
+	const char *problem;
+
+	Assert(session->run == run_remote && query->timeout_ms > 0);
+	problem = run_query(remote, query, NULL, "0");
+	*sqlstate = remote->sqlstate;
 	return problem;
 }
 

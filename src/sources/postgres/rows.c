@@ -1,6 +1,6 @@
 /*
  * rows.c
- *		Querying the rows of a PostgreSQL table, in this database or another.
+ *		The TableReader for a PostgreSQL table, in this database or another.
  */
 #include "postgres.h"
 
@@ -15,31 +15,25 @@
 
 typedef struct PgReader
 {
-	TableReader reader;
+	TableReader reader; /* must be first */
 	const Connection *connection;
 	NamePath path;
-	PgSession *session;
+	PgSession *remote; /* NULL for a table of this database */
 } PgReader;
 
 static const char *
 run_once(const PgReader *pg, const TableQuery *query, int *sqlstate)
 {
 	const ErrorData *error;
-	const char *problem;
 
-	if (postgres_source.is_local(pg->connection))
-	{
-		error = pg_run_as_owner(pg->connection, pg->path, query);
-		*sqlstate = error == NULL ? 0 : error->sqlerrcode;
-		return error == NULL ? NULL : error_as_line(error);
-	}
-	pg->session->timeout_ms = query->timeout_ms;
-	problem = pg->session->run(pg->session,
-							   &(PgQuery){query->sql, NULL, "0", query->on_row, query->argument});
-	*sqlstate = pg->session->sqlstate;
-	return problem;
+	if (pg->remote != NULL)
+		return pg_remote_query_table(pg->remote, query, sqlstate);
+	error = pg_run_as_owner(pg->connection, pg->path, query);
+	*sqlstate = error == NULL ? 0 : error->sqlerrcode;
+	return error == NULL ? NULL : error_as_line(error);
 }
 
+/* True for the errors that concern rights or the server's state, and so quote no value. */
 static bool
 is_about_the_server(int sqlstate)
 {
@@ -51,8 +45,10 @@ is_about_the_server(int sqlstate)
 }
 
 /*
- * An error's class does not tell whether it quotes a value: a failed cast to
- * tsquery is a syntax error.  But one that also comes when no row is read cannot.
+ * An error message must not reveal a value of the table, and its SQLSTATE does not tell us
+ * whether it does: a failed cast to tsquery is a syntax error, for example. So a failed query
+ * is run again with LIMIT 0. If it still fails, that message cannot come from a row and is
+ * returned. Otherwise only the SQLSTATE is.
  */
 static const char *
 run(TableReader *reader, const TableQuery *query)
@@ -81,17 +77,19 @@ TableReader *
 pg_open_table(const Connection *connection, NamePath path)
 {
 	PgReader *pg = palloc(sizeof(PgReader));
-	bool is_local = postgres_source.is_local(connection);
 	StringInfoData table;
 
-	/* Always quoted: the other server may reserve words that this one does not. */
+	Assert(path.length == 3);
+
+	/* Always quote the names, since another server may reserve words that this one does not. */
 	initStringInfo(&table);
 	append_quoted(&table, path.parts[1], '"');
 	appendStringInfoChar(&table, '.');
 	append_quoted(&table, path.parts[2], '"');
-	*pg = (PgReader){{table.data, run},
-					 connection,
-					 path,
-					 is_local ? pg_local_session(connection) : pg_remote_session(connection)};
+	*pg = (PgReader){.reader = {table.data, run}, .connection = connection, .path = path};
+	if (pg_is_local(connection))
+		pg_require_role(connection);
+	else
+		pg->remote = pg_remote_session(connection);
 	return &pg->reader;
 }

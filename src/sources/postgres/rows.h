@@ -1,6 +1,6 @@
 /*
  * rows.h
- *		Querying the rows of a PostgreSQL table, in this database or another.
+ *		The TableReader for a PostgreSQL table, in this database or another.
  */
 #ifndef CATALOG_PG_ROWS_H
 #define CATALOG_PG_ROWS_H

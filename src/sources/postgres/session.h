@@ -1,13 +1,13 @@
 /*
  * session.h
- *		Querying a PostgreSQL database, be it this one or another.
+ *		One interface for querying a PostgreSQL database, whether it is this one or another.
  */
 #ifndef CATALOG_PG_SESSION_H
 #define CATALOG_PG_SESSION_H
 
 #include "sources/source.h"
 
-/* A query that returns one text column.  A local session needs a constant (see sql.h). */
+/* A scan's query, which returns one text column. The SQL must be a constant (see db/sql.h). */
 typedef struct PgQuery
 {
 	const char *sql;
@@ -20,12 +20,12 @@ typedef struct PgQuery
 } PgQuery;
 
 /*
- * What a query runs under, as pairs that end with NULL.  A definition must read
- * the same whoever scans, or each scan would see a change.
+ * The settings under which every query runs, as (name, value) pairs that end with NULL. They
+ * make a definition print the same for every role, or each scan would see a change.
  */
 extern const char *const pg_output_settings[][2];
 
-/* The same, in addition, for a query of a user's table. */
+/* More settings, for a query that reads a user's table. */
 extern const char *const pg_table_settings[][2];
 
 typedef struct PgSession PgSession;
@@ -33,19 +33,24 @@ typedef struct PgSession PgSession;
 struct PgSession
 {
 	/*
-	 * Run a query in a transaction of its own that is rolled back, so that it
-	 * keeps no lock.  Returns NULL, or why the query failed.  Losing the server
-	 * is an error.
+	 * Run a query in its own transaction, which is rolled back so that no lock remains.
+	 * Returns NULL, or why the query failed. Raises an error if the connection is lost.
 	 */
 	const char *(*run)(PgSession *session, const PgQuery *query);
-
-	/* Of a session with another server. */
-	int64 timeout_ms; /* if set, the next query reads a user's table, for at most so long */
-	int sqlstate;	  /* of its last error */
 };
 
-/* Both live as long as the current memory context. */
+/* True if the connection reads this database. */
+extern bool pg_is_local(const Connection *connection);
+
+/* Raise an error if the role of a local connection no longer exists. */
+extern void pg_require_role(const Connection *connection);
+
+/* Open a session, which lasts as long as the current memory context. */
 extern PgSession *pg_local_session(const Connection *connection);
 extern PgSession *pg_remote_session(const Connection *connection);
+
+/* Query a user's table in a remote session.  Returns NULL, or the error and its *sqlstate. */
+extern const char *pg_remote_query_table(PgSession *session, const TableQuery *query,
+										 int *sqlstate);
 
 #endif

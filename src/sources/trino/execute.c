@@ -22,9 +22,9 @@
 
 typedef struct ResultCollector
 {
-	const Execution *execution;
+	const ExecuteRequest *execution;
 	MemoryContext context; /* outlives the pages */
-	Executed executed;
+	ExecuteResult executed;
 	Builder rows;
 	size_t bytes; /* the size of the rows so far */
 } ResultCollector;
@@ -98,7 +98,7 @@ static void
 on_row(JsonValue *row, void *argument)
 {
 	ResultCollector *collector = argument;
-	Executed *executed = &collector->executed;
+	ExecuteResult *executed = &collector->executed;
 	Builder values = {0};
 	MemoryContext page;
 	Jsonb *copy;
@@ -145,7 +145,7 @@ static bool
 on_page(JsonValue *page, void *argument)
 {
 	ResultCollector *collector = argument;
-	Executed *executed = &collector->executed;
+	ExecuteResult *executed = &collector->executed;
 
 	if (executed->query_id == NULL)
 		executed->query_id =
@@ -168,8 +168,8 @@ without_semicolon(const char *sql)
 	return pnstrdup(sql, length);
 }
 
-Executed
-trino_execute(const Connection *connection, const Execution *execution)
+ExecuteResult
+trino_execute(const Connection *connection, const ExecuteRequest *execution)
 {
 	TrinoClient *client = trino_open(connection);
 	SqlDefaults defaults = execution->defaults;
@@ -184,7 +184,7 @@ trino_execute(const Connection *connection, const Execution *execution)
 		trino_add_header(client, psprintf("X-Trino-Client-Info: role %s", execution->role));
 	trino_watch(client, on_page);
 
-	collector.executed = (Executed){.columns = jsonb_of_text("[]"), .update_count = -1};
+	collector.executed = (ExecuteResult){.columns = jsonb_of_text("[]"), .update_count = -1};
 	build_array(&collector.rows, NULL);
 	result = trino_run(client, &(TrinoQuery){.sql = without_semicolon(execution->sql),
 											 .deadline = deadline_after(execution->timeout_ms),

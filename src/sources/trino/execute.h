@@ -7,6 +7,6 @@
 
 #include "sources/source.h"
 
-extern Executed trino_execute(const Connection *connection, const Execution *execution);
+extern ExecuteResult trino_execute(const Connection *connection, const ExecuteRequest *execution);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * rows.c
- *		Querying the rows of a Trino table.
+ *		The TableReader for a Trino table.
  */
 #include "postgres.h"
 
@@ -11,26 +11,48 @@
 
 typedef struct TrinoReader
 {
-	TableReader reader;
+	TableReader reader; /* must be first */
 	TrinoClient *client;
 } TrinoReader;
+
+/* A value as text.  json-c gives a number back as it was written, so no digit is lost. */
+static const char *
+value_text(JsonValue *value)
+{
+	if (value == NULL || json_object_is_type(value, json_type_string))
+		return jsonc_text(value);
+	return json_object_get_string(value);
+}
 
 static void
 on_row(JsonValue *row, void *argument)
 {
 	const TableQuery *query = argument;
+	const char **values = palloc(query->column_count * sizeof(char *));
 
-	query->on_row(trino_text(row, 0), query->argument);
+	if (jsonc_length(row) != (size_t) query->column_count)
+		ereport(ERROR, errcode(ERRCODE_PROTOCOL_VIOLATION),
+				errmsg("Trino sent a row with %zu values instead of %d", jsonc_length(row),
+					   query->column_count));
+	for (int i = 0; i < query->column_count; i++)
+		values[i] = value_text(jsonc_element(row, i));
+	query->on_row(values, query->argument);
 }
 
-/* An aggregate gives no row before its end, so a page must count as a sign of life. */
+/*
+ * An aggregate returns no row until it ends. This callback makes every page restart
+ * read_timeout.
+ */
 static bool
-go_on(JsonValue *page, void *argument)
+keep_reading(JsonValue *page, void *argument)
 {
 	return true;
 }
 
-/* A problem begins with the error's name.  One that is found before any row is read has a line. */
+/*
+ * Reduce a problem to Trino's error name if its message could quote a value of the table. A
+ * message with a line number is safe: Trino found the error before it read any row.
+ */
 static const char *
 without_values(const char *problem)
 {
@@ -47,9 +69,11 @@ static const char *
 run(TableReader *reader, const TableQuery *query)
 {
 	TimestampTz deadline = deadline_after(query->timeout_ms);
-	TrinoResult result = trino_run(
-		((TrinoReader *) reader)->client,
-		&(TrinoQuery){query->sql, 1, deadline, on_row, unconstify(TableQuery *, query), false});
+	TrinoResult result = trino_run(((TrinoReader *) reader)->client,
+								   &(TrinoQuery){.sql = query->sql,
+												 .deadline = deadline,
+												 .on_row = on_row,
+												 .argument = unconstify(TableQuery *, query)});
 
 	if (result.outcome == TRINO_UNANSWERED && !deadline_passed(deadline))
 		trino_raise_unless_finished(result);
@@ -64,8 +88,8 @@ trino_open_table(const Connection *connection, NamePath path)
 
 	*trino = (TrinoReader){{trino_table_name(path), run}, trino_open(connection)};
 
-	/* So that a hung server is unreachable, rather than slow at the first aggregate. */
+	/* Ask a trivial query first, so that a hung server is reported as unreachable, not as slow. */
 	trino_raise_unless_finished(trino_run_texts(trino->client, "SELECT version()", 0, &version));
-	trino_watch(trino->client, go_on);
+	trino_watch(trino->client, keep_reading);
 	return &trino->reader;
 }

@@ -1,6 +1,6 @@
 /*
  * rows.h
- *		Querying the rows of a Trino table.
+ *		The TableReader for a Trino table.
  */
 #ifndef CATALOG_TRINO_ROWS_H
 #define CATALOG_TRINO_ROWS_H

@@ -1,43 +1,45 @@
 /*
  * trino_source.c
- *		The trino kind: which parts to read, and what to do when one fails.
+ *		The source kind "trino": which parts of Trino to read, and what to do when one fails.
  *
- * One bad table can fail a query on its whole catalog.  So a catalog that fails
- * is read schema by schema, and a schema that fails table by table, which
- * leaves only the bad part unread.  Trino also answers with nothing, and no
- * error, for parts that it cannot read; such an answer removes no dataset.
+ * One bad table can fail a query on its whole catalog. So a catalog that fails is read schema
+ * by schema, and a schema that fails is read table by table, which leaves only the bad part
+ * unread. Trino can also return no rows and no error for a part that it cannot read, so an
+ * empty catalog is treated as unread too.
  */
 #include "postgres.h"
 
 #include "base/scratch.h"
 #include "net/url.h"
 #include "net/waiting.h"
-#include "profile/engine.h"
 #include "sources/trino/describe.h"
 #include "sources/trino/execute.h"
 #include "sources/trino/rows.h"
 #include "sources/trino/scope.h"
 #include "text/utf8.h"
 
-typedef struct Listing
+typedef struct TrinoListing
 {
 	const Connection *connection;
 	TrinoClient *client;
 	Sink *sink;
-	MemoryContext context;
-	List *catalogs;
-	TimestampTz table_deadline; /* set when reading table by table first begins */
-} Listing;
+	MemoryContext context;		/* outlives the pages of a query */
+	List *catalogs;				/* of TrinoCatalog */
+	TimestampTz table_deadline; /* for all reading table by table; 0 until that begins */
+} TrinoListing;
 
-typedef struct Catalog
+typedef struct TrinoCatalog
 {
 	const char *name;
-	bool has_files;
-} Catalog;
+	bool has_files; /* see TrinoScope */
+} TrinoCatalog;
 
-/* If the server is gone, the other parts would each wait out their timeout: fail the scan. */
+/*
+ * Report a part as unread. If the server has stopped answering, fail the scan instead, since
+ * every other part would wait for its own timeout.
+ */
 static void
-report_unread(const Listing *listing, NamePath path, TrinoResult result)
+report_unread(const TrinoListing *listing, NamePath path, TrinoResult result)
 {
 	if (result.outcome == TRINO_UNANSWERED && !trino_still_answers(listing->client))
 		trino_raise_unless_finished(result);
@@ -45,7 +47,7 @@ report_unread(const Listing *listing, NamePath path, TrinoResult result)
 }
 
 static TrinoResult
-read_scope(const Listing *listing, const Catalog *catalog, NamePath path, int64 *tables)
+read_scope(const TrinoListing *listing, const TrinoCatalog *catalog, NamePath path, int64 *tables)
 {
 	TimestampTz deadline = path.length == 3 ? listing->table_deadline : 0;
 
@@ -53,8 +55,9 @@ read_scope(const Listing *listing, const Catalog *catalog, NamePath path, int64 
 		&(TrinoScope){listing->client, listing->sink, path, catalog->has_files, deadline}, tables);
 }
 
+/* Read one table. If that fails or the time is up, report it with all its parts unknown. */
 static void
-read_table(const Listing *listing, const Catalog *catalog, NamePath path,
+read_table(const TrinoListing *listing, const TrinoCatalog *catalog, NamePath path,
 		   const char *schema_problem)
 {
 	const char *problem = NULL;
@@ -69,13 +72,15 @@ read_table(const Listing *listing, const Catalog *catalog, NamePath path,
 													 .error = problem ? problem : schema_problem});
 }
 
+/* Read a schema whose bulk queries failed, one table at a time. */
 static void
-read_by_table(Listing *listing, const Catalog *catalog, NamePath schema, TrinoResult failure)
+read_by_table(TrinoListing *listing, const TrinoCatalog *catalog, NamePath schema,
+			  TrinoResult failure)
 {
 	MemoryContext scratch;
 	List *names;
 
-	/* Without table_type, Trino does not open the tables. */
+	/* Trino opens no table for this query, because it does not ask for table_type. */
 	trino_run_texts(listing->client,
 					psprintf("SELECT DISTINCT table_name FROM %s.information_schema.tables "
 							 "WHERE table_schema = %s",
@@ -100,8 +105,10 @@ read_by_table(Listing *listing, const Catalog *catalog, NamePath schema, TrinoRe
 	scratch_end(scratch);
 }
 
+/* Read one schema of a catalog whose bulk queries failed. */
 static void
-read_schema(Listing *listing, const Catalog *catalog, NamePath schema, const char *catalog_problem)
+read_schema(TrinoListing *listing, const TrinoCatalog *catalog, NamePath schema,
+			const char *catalog_problem)
 {
 	int64 tables;
 	TrinoResult result = read_scope(listing, catalog, schema, &tables);
@@ -112,7 +119,7 @@ read_schema(Listing *listing, const Catalog *catalog, NamePath schema, const cha
 		report_unread(listing, schema, result);
 	else if (tables == 0)
 	{
-		/* A schema whose name has capitals at the source is empty when asked for by name. */
+		/* Trino finds no tables in a schema whose real name has capitals, if asked by name. */
 		sink_doubt(listing->sink, schema,
 				   psprintf("it lists no table when asked for alone, and its catalog failed: %s",
 							catalog_problem));
@@ -120,7 +127,7 @@ read_schema(Listing *listing, const Catalog *catalog, NamePath schema, const cha
 }
 
 static void
-read_catalog(Listing *listing, const Catalog *catalog)
+read_catalog(TrinoListing *listing, const TrinoCatalog *catalog)
 {
 	NamePath path = NAME_PATH(catalog->name);
 	int64 tables;
@@ -162,10 +169,10 @@ read_catalog(Listing *listing, const Catalog *catalog)
 static void
 on_catalog(JsonValue *row, void *argument)
 {
-	Listing *listing = argument;
+	TrinoListing *listing = argument;
 	MemoryContext page = MemoryContextSwitchTo(listing->context);
 	const char *connector = trino_text(row, 1);
-	Catalog *catalog = palloc(sizeof(Catalog));
+	TrinoCatalog *catalog = palloc(sizeof(TrinoCatalog));
 
 	catalog->name = pstrdup(trino_text(row, 0));
 	catalog->has_files =
@@ -177,7 +184,7 @@ on_catalog(JsonValue *row, void *argument)
 static void
 list(const Connection *connection, Sink *sink)
 {
-	Listing listing = {connection, trino_open(connection), sink, CurrentMemoryContext, NIL, 0};
+	TrinoListing listing = {connection, trino_open(connection), sink, CurrentMemoryContext, NIL, 0};
 	MemoryContext scratch;
 
 	trino_raise_unless_finished(
@@ -193,7 +200,7 @@ list(const Connection *connection, Sink *sink)
 	scratch = scratch_begin();
 	for (int i = 0; i < list_length(listing.catalogs); i++, scratch_reset(scratch))
 	{
-		const Catalog *catalog = list_nth(listing.catalogs, i);
+		const TrinoCatalog *catalog = list_nth(listing.catalogs, i);
 
 		if (!sink_excludes(sink, NAME_PATH(catalog->name)))
 			read_catalog(&listing, catalog);
@@ -217,7 +224,7 @@ sql_defaults(const Connection *connection)
 						 connection_option(connection, "schema")};
 }
 
-/* A producer leaves the port out where the address does. */
+/* OpenLineage producers omit the port if their URL does, so list a default port both ways. */
 static List *
 namespaces_of(const Connection *connection)
 {
@@ -284,7 +291,6 @@ const Source trino_source = {
 	.secrets = (const char *const[]){"password", "token", NULL},
 	.folds_case = true,
 	.dialect = &trino_dialect,
-	.profile_engine = &trino_engine,
 	.check = check,
 	.list = list,
 	.probe = probe,

@@ -1,0 +1,41 @@
+/*
+ * patterns.h
+ *		The formats of text that a profile recognizes, such as email addresses.
+ */
+#ifndef CATALOG_DIALECTS_PATTERNS_H
+#define CATALOG_DIALECTS_PATTERNS_H
+
+typedef enum TextPattern
+{
+	PATTERN_URL,
+	PATTERN_EMAIL,
+	PATTERN_UUID,
+	PATTERN_SSN,
+	PATTERN_CARD_NUMBER,
+	PATTERN_IBAN,
+	PATTERN_IP_ADDRESS,
+	PATTERN_PHONE,
+	PATTERN_COUNT
+} TextPattern;
+
+extern const char *const pattern_names[PATTERN_COUNT];
+
+/* The text "v" without the separators that people type in such numbers. */
+#define CARD_DIGITS "translate(v, ' -', '')"
+#define IBAN_CHARACTERS "translate(v, ' ', '')"
+
+/* For the Luhn check: a digit's index in this string is the digit sum of its double. */
+#define LUHN_DOUBLED "'0516273849'"
+
+/* The parts of the matching expression that differ between dialects. */
+typedef struct PatternSql
+{
+	const char *match_format;			  /* for printf, with a text and a regular expression */
+	const char *length;					  /* the cheapest way to get the length of "v" */
+	const char *checksums[PATTERN_COUNT]; /* conditions on "v", for card numbers and IBANs */
+} PatternSql;
+
+/* Return an expression that gives the name of the pattern that the text "v" has, or NULL. */
+extern char *patterns_expression(const PatternSql *sql);
+
+#endif
