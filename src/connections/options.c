@@ -21,8 +21,6 @@
 #include "text/duration.h"
 #include "text/utf8.h"
 
-#define MAX_OPTIONS 32
-
 static const SourceOption common_options[] = {
 	{"governed", OPTION_BOOL},
 	{"paused", OPTION_BOOL},
@@ -35,24 +33,30 @@ static const SourceOption common_options[] = {
 	{0},
 };
 
-static const SourceOption *
-option_named(const Source *source, const char *name)
+List *
+connection_known_options(const Source *source)
 {
 	const SourceOption *lists[] = {source->options, common_options};
-	const SourceOption *options[MAX_OPTIONS];
-	const char *names[MAX_OPTIONS + 1] = {0};
-	int count = 0;
+	List *options = NIL;
 
 	for (size_t i = 0; i < lengthof(lists); i++)
 	{
 		for (const SourceOption *option = lists[i]; option != NULL && option->name != NULL;
 			 option++)
-		{
-			options[count] = option;
-			names[count++] = option->name;
-		}
+			options = lappend(options, unconstify(SourceOption *, option));
 	}
-	return options[choose(name, names, psprintf("%s option", source->kind))];
+	return options;
+}
+
+static const SourceOption *
+option_named(const Source *source, const char *name)
+{
+	List *options = connection_known_options(source);
+	const char **names = palloc0((list_length(options) + 1) * sizeof(char *));
+
+	for (int i = 0; i < list_length(options); i++)
+		names[i] = ((const SourceOption *) list_nth(options, i))->name;
+	return list_nth(options, choose(name, names, psprintf("%s option", source->kind)));
 }
 
 /*

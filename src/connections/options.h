@@ -16,6 +16,9 @@ typedef struct ConnectionChange
 	bool secrets_cleared; /* the address changed, so the old secrets were deleted */
 } ConnectionChange;
 
+/* The SourceOptions of a kind: its own, and then those that every kind takes. */
+extern List *connection_known_options(const Source *source);
+
 /* Check what the caller gave and merge it, in memory only. A JSON null deletes a key. */
 extern ConnectionChange connection_merge(const Connection *before, Jsonb *options, Jsonb *secrets);
 

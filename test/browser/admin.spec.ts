@@ -67,6 +67,44 @@ test("a connection is added, scanned with progress, tested, changed and dropped"
   source.close();
 });
 
+test("the connection form is built from the kinds that the server lists", async ({ page, visit }) => {
+  await page.route("**/views/source_kinds?*", async (route) => {
+    const json = (await (await route.fetch()).json()) as { rows: object[] };
+    const field = (name: string, type: string, label: string) => ({ name, type, label, hint: null, placeholder: null });
+    const form = [field("host", "address", "Host"), field("tls", "boolean", "Use TLS"), field("key", "secret", "Key")];
+    json.rows.push({ kind: "novel", label: "Novel", abilities: ["scan"], form });
+    await route.fulfill({ json });
+  });
+  await page.route("**/rpc/add_connection", (route) => route.fulfill({ json: {} }));
+  await visit("keeper", "/admin/connections");
+  await expect(row(page, "shop")).toContainText("PostgreSQL");
+  await button(page, "New connection").click();
+  const labels = page.getByRole("dialog").locator("label");
+  await expect(labels).toHaveText([
+    "Name",
+    "Kind",
+    "Connection string",
+    "Password",
+    /^Governed/,
+    /^Paused/,
+    /^Profile/,
+  ]);
+  await expect(page.getByText("Leave it empty to read this database.")).toBeVisible();
+  await page.getByLabel("Kind").selectOption("Webhook");
+  await expect(labels).toHaveText(["Name", "Kind", /^Governed/]);
+
+  await page.getByLabel("Kind").selectOption("Novel");
+  await page.getByLabel("Use TLS").check();
+  const sent = page.waitForRequest("**/rpc/add_connection");
+  await submit(page, { Name: "new", Host: "db", Key: "k" });
+  expect((await sent).postDataJSON()).toEqual({
+    name: "new",
+    kind: "novel",
+    options: { host: "db", tls: true },
+    secrets: { key: "k" },
+  });
+});
+
 test("settings are checked and saved, and a document is downloaded whole", async ({ page, visit }) => {
   await visit("keeper", "/admin/catalog?tab=settings");
   await submit(page, { "Scan every": "1m" });

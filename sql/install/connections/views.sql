@@ -1,4 +1,4 @@
--- The public view of connections.
+-- The public views of connections and of their kinds.
 
 CREATE VIEW catalog.connections WITH (security_barrier) AS
 SELECT c.name, c.kind, c.governed, c.paused,
@@ -10,4 +10,14 @@ SELECT c.name, c.kind, c.governed, c.paused,
        c.created_at
 FROM catalog_store.connection c, (SELECT (SELECT catalog.caller_is_admin()) AS admin) a
 WHERE c.dropped_at IS NULL AND c.id = ANY ((SELECT catalog.caller_reaches())::integer[]);
-COMMENT ON VIEW catalog.connections IS 'connections that the caller reaches; their set-up is for administrators';
+COMMENT ON VIEW catalog.connections IS 'the connections that are visible to the caller; only administrators see their configuration';
+
+-- A view's functions run with the reader's privileges, so this one cannot be in catalog_store.
+CREATE FUNCTION catalog.registered_kinds() RETURNS jsonb
+LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_registered_kinds';
+COMMENT ON FUNCTION catalog.registered_kinds IS 'the rows of catalog.source_kinds, as a JSON array';
+
+CREATE VIEW catalog.source_kinds WITH (security_barrier) AS
+SELECT * FROM jsonb_to_recordset(catalog.registered_kinds())
+    AS k (kind text, options text[], secrets text[], dialect text, abilities text[], label text, form jsonb, "position" integer);
+COMMENT ON VIEW catalog.source_kinds IS 'the kinds of connection, with the options and secrets that each takes and what it can do';

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { canBeProfiled, connectionKinds, isScanned } from "../api/connectionKinds";
+import { sourceKind, type Ability, type FormField, type SourceKind } from "../api/connectionKinds";
 import { write } from "../api/load";
 import type { Connection } from "../api/types";
 import { bytes, plain } from "../lib/format";
@@ -8,22 +8,35 @@ import { Checkbox, Field, Select, TextArea } from "../ui/Field";
 import type { Values } from "../ui/Form";
 import { toast } from "../ui/Toasts";
 
-const kindChoices = Object.entries(connectionKinds).map(([value, { label }]) => ({ value, label }));
-
-const switches = [
-  { name: "governed", label: "Governed: each dataset takes a grant", offered: () => true },
-  { name: "paused", label: "Paused: scan only on request", offered: isScanned },
-  { name: "profile", label: "Profile its tables after each scan", offered: canBeProfiled },
+/** The switches that are not particular to one kind. Each is offered if the kind has the ability that it needs. */
+const commonSwitches: { name: string; label: string; needs?: Ability }[] = [
+  { name: "governed", label: "Governed: each dataset takes a grant" },
+  { name: "paused", label: "Paused: scan only on request", needs: "scan" },
+  { name: "profile", label: "Profile its tables after each scan", needs: "profile" },
 ];
 
-export function ConnectionForm({ old }: { old?: Connection }) {
-  const [kind, setKind] = useState(old?.kind ?? "postgres");
-  const { options = [], secrets = [] } = connectionKinds[kind] ?? {};
-  const offered = switches.filter((flag) => flag.offered({ kind }));
-  const stored = (name: string) => plain(old?.options?.[name] ?? "");
-  const isOn = (name: string) => Boolean(name === "governed" || name === "paused" ? old?.[name] : old?.options?.[name]);
+const fieldProps = ({ name, label, hint, placeholder }: FormField) => ({
+  name,
+  label,
+  hint: hint ?? undefined,
+  placeholder: placeholder ?? undefined,
+});
 
-  // Only what differs is sent, since sending an address again could clear the secrets.
+/** Adds a connection, or edits the one given as "old". Options that have no field here are left as they are. */
+export function ConnectionForm({ kinds, old }: { kinds: SourceKind[]; old?: Connection }) {
+  const [kind, setKind] = useState(old?.kind ?? kinds[0]?.kind ?? "");
+  const kindChoices = kinds.map(({ kind, label }) => ({ value: kind, label }));
+  const { form, abilities } = sourceKind(kinds, kind);
+  const options = form.filter(({ type }) => type !== "boolean" && type !== "secret");
+  const secrets = form.filter(({ type }) => type === "secret");
+  const offered = [
+    ...form.filter(({ type }) => type === "boolean"),
+    ...commonSwitches.filter(({ needs }) => !needs || abilities.includes(needs)),
+  ];
+  const stored = (name: string) => plain(old?.options?.[name] ?? "");
+  const isOn = (name: string) => Boolean(old?.options?.[name]);
+
+  // Send only what changed: a secret field that is left empty must keep the stored secret.
   const save = async ({ text, optional, raw, checked }: Values) => {
     const changes = {
       options: Object.fromEntries([
@@ -45,27 +58,31 @@ export function ConnectionForm({ old }: { old?: Connection }) {
           <Select name="kind" label="Kind" choices={kindChoices} onChange={setKind} />
         </div>
       )}
-      {options.map(({ long, ...option }) =>
-        long ? (
+      {options.map((option) =>
+        option.type === "document" ? (
           <TextArea
             key={kind + option.name}
             code
-            {...option}
-            hint={old?.document_bytes ? `Leave it empty to keep the stored ${bytes(old.document_bytes)}.` : undefined}
+            {...fieldProps(option)}
+            hint={
+              old?.document_bytes
+                ? `Leave it empty to keep the stored ${bytes(old.document_bytes)}.`
+                : (option.hint ?? undefined)
+            }
           />
         ) : (
-          <Field key={kind + option.name} {...option} value={stored(option.name)} />
+          <Field key={kind + option.name} {...fieldProps(option)} value={stored(option.name)} />
         ),
       )}
       {secrets.map((secret) => (
         <Field
           key={kind + secret.name}
           secret
-          {...secret}
+          {...fieldProps(secret)}
           hint={
             old?.secret_names?.includes(secret.name)
               ? "One is stored. It is kept unless you type another, or change the address."
-              : undefined
+              : (secret.hint ?? undefined)
           }
         />
       ))}

@@ -1,8 +1,9 @@
 import { Plug, Plus } from "lucide-preact";
 import { Problem, rpc } from "../api/client";
-import { connectionKinds, isScanned } from "../api/connectionKinds";
+import { sourceKind, useSourceKinds, type SourceKind } from "../api/connectionKinds";
 import type { Connection } from "../api/types";
 import { bytes, plain } from "../lib/format";
+import { Await } from "../ui/Await";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
@@ -22,15 +23,16 @@ async function test(name: string) {
   toast(`It answers: ${detail ?? name}`);
 }
 
-function addressOf({ kind, options, document_bytes }: Connection) {
-  const address = options?.url ?? options?.sdl_url ?? options?.conninfo;
+function addressOf({ options, document_bytes }: Connection, { form, abilities }: SourceKind) {
+  const address = form.map(({ name, type }) => type === "address" && options?.[name]).find(Boolean);
   if (address) return plain(address);
   if (document_bytes) return `A stored document of ${bytes(document_bytes)}`;
-  return kind === "postgres" ? "This database" : "";
+  return abilities.includes("local") ? "This database" : "";
 }
 
-function Row({ connection }: { connection: Connection }) {
-  const { name, kind, governed, paused } = connection;
+function Row({ connection, kinds }: { connection: Connection; kinds: SourceKind[] }) {
+  const { name, governed, paused } = connection;
+  const kind = sourceKind(kinds, connection.kind);
   return (
     <tr>
       <th scope="row">
@@ -40,10 +42,10 @@ function Row({ connection }: { connection: Connection }) {
           {paused && <Badge tone="warn">Paused</Badge>}
         </div>
       </th>
-      <td>{connectionKinds[kind]?.label ?? kind}</td>
-      <td class="muted wrap">{addressOf(connection)}</td>
+      <td>{kind.label}</td>
+      <td class="muted wrap">{addressOf(connection, kind)}</td>
       <td class="actions">
-        {isScanned(connection) && (
+        {kind.abilities.includes("scan") && (
           <Button look="quiet" label={`Test ${name}`} onClick={() => test(name)}>
             Test
           </Button>
@@ -51,7 +53,7 @@ function Row({ connection }: { connection: Connection }) {
         <RowActions
           of="connection"
           name={name}
-          form={<ConnectionForm old={connection} />}
+          form={<ConnectionForm kinds={kinds} old={connection} />}
           consequence="Its datasets are marked removed, and its secrets and grants are deleted. Adding it again brings the curation back."
         />
       </td>
@@ -59,11 +61,15 @@ function Row({ connection }: { connection: Connection }) {
   );
 }
 
-export function Connections() {
+function ConnectionList({ kinds }: { kinds: SourceKind[] }) {
   return (
     <div class="stack close">
       <Toolbar says="The sources that the catalog describes.">
-        <Button look="primary" icon={Plus} onClick={() => openDialog("New connection", <ConnectionForm />)}>
+        <Button
+          look="primary"
+          icon={Plus}
+          onClick={() => openDialog("New connection", <ConnectionForm kinds={kinds} />)}
+        >
           New connection
         </Button>
       </Toolbar>
@@ -78,11 +84,15 @@ export function Connections() {
         {(rows) => (
           <Table label="Connections" headings={["Name", "Kind", "Address", ""]}>
             {rows.map((row) => (
-              <Row key={row.name} connection={row} />
+              <Row key={row.name} connection={row} kinds={kinds} />
             ))}
           </Table>
         )}
       </Listing>
     </div>
   );
+}
+
+export function Connections() {
+  return <Await loaded={useSourceKinds()}>{(kinds) => <ConnectionList kinds={kinds} />}</Await>;
 }

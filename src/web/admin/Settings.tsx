@@ -1,5 +1,5 @@
 import { rpc, view } from "../api/client";
-import { isScanned } from "../api/connectionKinds";
+import { hasAbility, loadSourceKinds } from "../api/connectionKinds";
 import { useLoad, write } from "../api/load";
 import type { Connection } from "../api/types";
 import { Await } from "../ui/Await";
@@ -8,14 +8,17 @@ import { Form, type Values } from "../ui/Form";
 import { toast } from "../ui/Toasts";
 
 async function load() {
-  const [settings, connections] = await Promise.all([
+  const [settings, connections, kinds] = await Promise.all([
     rpc<{ scan_interval: string; exclusions: Record<string, string> }>("settings"),
     view<Connection>("connections"),
+    loadSourceKinds(),
   ]);
   const exclusions = new Map(Object.entries(settings.exclusions));
   return {
     interval: settings.scan_interval,
-    scanned: connections.rows.filter(isScanned).map(({ name }) => ({ name, excluded: exclusions.get(name) ?? "" })),
+    scanned: connections.rows
+      .filter((row) => hasAbility(kinds, row, "scan"))
+      .map(({ name }) => ({ name, excluded: exclusions.get(name) ?? "" })),
   };
 }
 

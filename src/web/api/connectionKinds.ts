@@ -1,56 +1,43 @@
-// The kinds of connection, and the fields that the form offers for each.
-// The server checks them, and options not listed here are left alone.
+// The kinds of connection that the server supports, from the view catalog.source_kinds.
+import { view } from "./client";
+import { useLoad } from "./load";
 
-interface Option {
+export type Ability = "scan" | "profile" | "execute" | "local";
+
+export interface FormField {
   name: string;
+  type: "text" | "address" | "document" | "boolean" | "secret";
   label: string;
-  hint?: string;
-  placeholder?: string;
-  long?: boolean;
+  hint: string | null;
+  placeholder: string | null;
 }
 
-interface Kind {
+export interface SourceKind {
+  kind: string;
   label: string;
-  options: Option[];
-  secrets: Option[];
+  abilities: Ability[];
+  form: FormField[];
 }
 
-const password = { name: "password", label: "Password" };
-const token = { name: "token", label: "Token" };
-const document = { name: "document", label: "Or the document itself", long: true };
+export const loadSourceKinds = async () => (await view<SourceKind>("source_kinds", { order: "position" })).rows;
 
-export const connectionKinds: Record<string, Kind> = {
-  postgres: {
-    label: "PostgreSQL",
-    options: [
-      {
-        name: "conninfo",
-        label: "Connection string",
-        placeholder: "host=db.example.com dbname=shop user=reader",
-        hint: "Leave it empty to read this database.",
-      },
-    ],
-    secrets: [password],
-  },
-  trino: {
-    label: "Trino",
-    options: [
-      { name: "url", label: "Address", placeholder: "https://trino.example.com" },
-      { name: "user", label: "User" },
-      { name: "catalog", label: "Default catalog" },
-      { name: "schema", label: "Default schema" },
-    ],
-    secrets: [password, token],
-  },
-  api: { label: "OpenAPI", options: [{ name: "url", label: "Address of the document" }, document], secrets: [token] },
-  graphql: {
-    label: "GraphQL",
-    options: [{ name: "url", label: "Endpoint" }, { name: "sdl_url", label: "Or the address of the schema" }, document],
-    secrets: [token],
-  },
-  registered: { label: "Registered", options: [], secrets: [] },
-  webhook: { label: "Webhook", options: [], secrets: [] },
+export const useSourceKinds = () => useLoad("source_kinds", loadSourceKinds);
+
+/** A kind that the server does not list has no abilities and no fields. */
+export const sourceKind = (kinds: SourceKind[], kind: string): SourceKind =>
+  kinds.find((known) => known.kind === kind) ?? { kind, label: kind, abilities: [], form: [] };
+
+export const hasAbility = (kinds: SourceKind[], { kind }: { kind: string }, ability: Ability) =>
+  sourceKind(kinds, kind).abilities.includes(ability);
+
+// For the pages that do not load the kinds.
+export const connectionKinds: Record<string, { label: string }> = {
+  postgres: { label: "PostgreSQL" },
+  trino: { label: "Trino" },
+  api: { label: "OpenAPI" },
+  graphql: { label: "GraphQL" },
+  registered: { label: "Registered" },
+  webhook: { label: "Webhook" },
 };
-
 export const isScanned = ({ kind }: { kind: string }) => kind !== "registered" && kind !== "webhook";
 export const canBeProfiled = ({ kind }: { kind: string }) => kind === "postgres" || kind === "trino";
