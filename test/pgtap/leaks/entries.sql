@@ -54,6 +54,7 @@ reads|catalog.pages p, catalog_history(p.ref)
 reads|catalog.personas
 |catalog.principal_is_live(10, 'postgres')
 reads|catalog.profile_history
+|catalog.registered_kinds()
 |catalog.running_jobs()
 |catalog.running_scans()
 reads|catalog.scan_history
@@ -61,6 +62,7 @@ reads|catalog.scan_history
 reads|catalog.scans
 reads|catalog.shown_value('assets', '[{"ref": "<ref>"}]')
 reads|catalog.shown_value('page', '{"references": [{"ref": "mcp:resource:zqhidden"}]}')
+|catalog.source_kinds
 reads|catalog.space_owners
 reads|catalog.tokens
 |catalog_add_connection('<connection>', 'registered')
