@@ -1,10 +1,11 @@
 /*
  * namespaces.c
- *		Matching OpenLineage's names of datasets to connections.
+ *		Finds the connections and datasets that OpenLineage's names refer to.
  *
- * A connection answers to its own address, and to what its option "namespaces"
- * lists: "trino://lb:8080, hive://metastore:9083=hive".  After "=" comes the
- * start of the path that the producer's names lack.
+ * OpenLineage identifies a dataset by a namespace, which is usually a server's address,
+ * and a dotted name.  A connection matches its own address, and each entry of its option
+ * "namespaces", such as "trino://lb:8080, hive://metastore:9083=hive".  The text after "="
+ * is put before the dotted name, to supply parts that the producer leaves out.
  */
 #include "postgres.h"
 
@@ -17,13 +18,15 @@
 
 #define GLUE_TABLE "table/"
 
-typedef struct Namespace
+/* One namespace that a connection matches. */
+typedef struct ConnectionNamespace
 {
 	const Connection *connection;
-	const char *text;
-	const char *prefix; /* dotted; or NULL */
-} Namespace;
+	const char *text;	/* normalized */
+	const char *prefix; /* the dotted parts to put before a name, or NULL */
+} ConnectionNamespace;
 
+/* Copies the text without its leading spaces, and without any "trailing" characters at its end. */
 static char *
 trimmed(const char *text, size_t length, const char *trailing)
 {
@@ -34,9 +37,12 @@ trimmed(const char *text, size_t length, const char *trailing)
 	return pnstrdup(text, length);
 }
 
-/* One spelling for the many that mean the same address. */
+/*
+ * Returns one spelling for all namespaces that mean the same address: in lower case, with
+ * localhost for 127.0.0.1, and with the scheme's usual name and default port.
+ */
 static const char *
-normal_form(const char *namespace)
+normalize_namespace(const char *namespace)
 {
 	char *scheme = utf8_lower(trimmed(namespace, strlen(namespace), " /"));
 	char *host = strstr(scheme, "://");
@@ -57,16 +63,17 @@ normal_form(const char *namespace)
 }
 
 static List *
-with_namespace(List *namespaces, const Connection *connection, const char *text, const char *prefix)
+add_namespace(List *namespaces, const Connection *connection, const char *text, const char *prefix)
 {
-	Namespace *namespace = palloc(sizeof(Namespace));
+	ConnectionNamespace *namespace = palloc(sizeof(ConnectionNamespace));
 
-	*namespace = (Namespace){connection, normal_form(text), prefix};
+	*namespace = (ConnectionNamespace){connection, normalize_namespace(text), prefix};
 	return lappend(namespaces, namespace);
 }
 
+/* Appends the namespaces in the connection's option, and then those of its own address. */
 static List *
-with_those_of(List *namespaces, const Connection *connection)
+add_connection_namespaces(List *namespaces, const Connection *connection)
 {
 	const char *listed = connection_option(connection, "namespaces");
 	List *own = connection->source->namespaces ? connection->source->namespaces(connection) : NIL;
@@ -82,11 +89,11 @@ with_those_of(List *namespaces, const Connection *connection)
 			*prefix = '\0';
 			prefix = trimmed(prefix + 1, strlen(prefix + 1), " .");
 		}
-		namespaces = with_namespace(namespaces, connection, entry, prefix);
+		namespaces = add_namespace(namespaces, connection, entry, prefix);
 		listed += length + (listed[length] == ',');
 	}
 	for (int i = 0; i < list_length(own); i++)
-		namespaces = with_namespace(namespaces, connection, list_nth(own, i), NULL);
+		namespaces = add_namespace(namespaces, connection, list_nth(own, i), NULL);
 	return namespaces;
 }
 
@@ -107,7 +114,7 @@ namespaces_load(const Caller *caller)
 								   .source = source_of_kind(row_text(row, 2)),
 								   .options = row_jsonb(row, 3)};
 		if (caller_reaches(caller, connection->name))
-			namespaces = with_those_of(namespaces, connection);
+			namespaces = add_connection_namespaces(namespaces, connection);
 	}
 	return namespaces;
 }
@@ -127,6 +134,8 @@ table_path(const Connection *connection, const char *name)
 	NamePath written = split_name(name, count);
 	NamePath path = {count, palloc(count * sizeof(char *))};
 
+	/* Align the written parts at the right of server.catalog.schema.table. */
+	Assert(written.length <= count && count <= MAX_TABLE_NAME_PARTS);
 	memcpy(&parts[MAX_TABLE_NAME_PARTS - written.length], written.parts,
 		   written.length * sizeof(char *));
 	for (int i = 0; i < count; i++)
@@ -140,9 +149,9 @@ table_path(const Connection *connection, const char *name)
 	return written.length < count ? path_copy(path) : path;
 }
 
-/* NULL if the connection does not see it. */
+/* Returns the dataset that a name means in this namespace, or NULL if it can mean none. */
 static Match *
-match_on(const Namespace *namespace, const char *name)
+match_dataset(const ConnectionNamespace *namespace, const char *name)
 {
 	const Connection *connection = namespace->connection;
 	const Source *source = connection->source;
@@ -157,7 +166,7 @@ match_on(const Namespace *namespace, const char *name)
 	return match->ref != NULL ? match : NULL;
 }
 
-/* In AWS Glue's namespace a table is "table/{database}/{table}". */
+/* Returns the name with dots.  AWS Glue writes a table's name as "table/{database}/{table}". */
 static const char *
 dotted_name(const char *namespace, const char *name)
 {
@@ -174,18 +183,19 @@ dotted_name(const char *namespace, const char *name)
 List *
 namespaces_match(const List *namespaces, const char *namespace, const char *name)
 {
-	const char *wanted = normal_form(namespace);
+	const char *wanted = normalize_namespace(namespace);
 	List *matches = NIL;
 
 	for (int i = 0; i < list_length(namespaces); i++)
 	{
-		const Namespace *candidate = list_nth(namespaces, i);
+		const ConnectionNamespace *candidate = list_nth(namespaces, i);
 		Match *match;
 
+		/* Only a connection's first match counts.  Its namespaces are adjacent in the list. */
 		if (strcmp(candidate->text, wanted) != 0 ||
 			(matches != NIL && ((Match *) llast(matches))->connection == candidate->connection))
 			continue;
-		match = match_on(candidate, dotted_name(wanted, name));
+		match = match_dataset(candidate, dotted_name(wanted, name));
 		if (match != NULL)
 			matches = lappend(matches, match);
 	}

@@ -1,6 +1,6 @@
 /*
  * namespaces.h
- *		Matching OpenLineage's names of datasets to connections.
+ *		Finds the connections and datasets that OpenLineage's names refer to.
  */
 #ifndef CATALOG_NAMESPACES_H
 #define CATALOG_NAMESPACES_H
@@ -8,6 +8,7 @@
 #include "authz/caller.h"
 #include "sources/source.h"
 
+/* The dataset that an OpenLineage name means on one connection.  It need not be cataloged. */
 typedef struct Match
 {
 	const Connection *connection;
@@ -15,10 +16,10 @@ typedef struct Match
 	const char *ref;
 } Match;
 
-/* The namespaces of all connections that the caller reaches. */
+/* Returns the namespaces of all connections that the caller has access to, for namespaces_match. */
 extern List *namespaces_load(const Caller *caller);
 
-/* A list of Match, with one for each connection that sees this dataset. */
+/* Returns a list with one match for each connection through which the dataset can be read. */
 extern List *namespaces_match(const List *namespaces, const char *namespace, const char *name);
 
 #endif

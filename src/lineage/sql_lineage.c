@@ -1,6 +1,7 @@
 /*
  * sql_lineage.c
- *		catalog_sql_lineage: what a statement reads and writes, without recording it.
+ *		The SQL function catalog_sql_lineage, which returns what a statement reads and writes as
+ *		JSON, and records nothing.
  */
 #include "postgres.h"
 
@@ -9,8 +10,9 @@
 #include "json/jsonb_build.h"
 #include "lineage/statement.h"
 
+/* Adds a column as an array: the parts of its table's path, and then its name. */
 static void
-build_column_name(Builder *out, ColumnName column)
+build_column_name(Builder *out, QualifiedColumn column)
 {
 	build_array(out, NULL);
 	for (int i = 0; i < column.table.length; i++)
@@ -29,13 +31,14 @@ compare_outputs(const ListCell *left, const ListCell *right)
 static int
 compare_columns(const ListCell *left, const ListCell *right)
 {
-	const ColumnName *a = lfirst(left);
-	const ColumnName *b = lfirst(right);
+	const QualifiedColumn *a = lfirst(left);
+	const QualifiedColumn *b = lfirst(right);
 	int order = path_compare(a->table, b->table);
 
 	return order != 0 ? order : strcmp(a->name, b->name);
 }
 
+/* Adds the member for one output: its sources, sorted and without duplicates. */
 static void
 build_sources(Builder *out, const char *output, List *sources)
 {
@@ -45,14 +48,17 @@ build_sources(Builder *out, const char *output, List *sources)
 	{
 		if (i == 0 ||
 			compare_columns(list_nth_cell(sources, i - 1), list_nth_cell(sources, i)) != 0)
-			build_column_name(out, *(const ColumnName *) list_nth(sources, i));
+			build_column_name(out, *(const QualifiedColumn *) list_nth(sources, i));
 	}
 	build_end(out);
 }
 
-/* A query may give two outputs one name, which then has the sources of both. */
+/*
+ * Adds the object "columns".  Outputs with the same name share one member, with all their
+ * sources.
+ */
 static void
-build_outputs(Builder *out, const Analysis *analysis)
+build_outputs(Builder *out, const SqlAnalysis *analysis)
 {
 	List *outputs = NIL;
 	List *sources = NIL;
@@ -91,7 +97,7 @@ catalog_sql_lineage(PG_FUNCTION_ARGS)
 	Statement statement = statement_on(
 		name != NULL ? reached_connection(&caller, name) : NULL, &caller, sql,
 		(SqlDefaults){optional_text_argument(fcinfo, 2), optional_text_argument(fcinfo, 3)});
-	const Analysis *analysis = &statement.analysis;
+	const SqlAnalysis *analysis = &statement.analysis;
 	Builder out = build_document();
 
 	statement_read_or_raise(&statement);

@@ -1,6 +1,11 @@
 /*
  * statement.c
- *		SQL on a connection, read with what the catalog knows of its tables.
+ *		Analyzes a statement for a connection, and turns the result into lineage edges.
+ *
+ * This file connects the parser in sqlparse/ to the catalog.  It answers the parser's
+ * questions from the cataloged datasets, and converts the paths in the result to
+ * references.  A table that is hidden from the caller is treated like one that is not
+ * cataloged, so that the result reveals nothing about it.
  */
 #include "postgres.h"
 
@@ -12,6 +17,7 @@
 #include "lineage/unread.h"
 #include "text/utf8.h"
 
+/* Checks a default catalog or schema, which may be NULL, and folds its case as the dialect does. */
 static const char *
 default_name(const Connection *connection, const char *name)
 {
@@ -75,16 +81,23 @@ table_is_live(const char *ref)
 		   row_is_null(row, 0);
 }
 
+/*
+ * Reads columns of a table's row in catalog_store.dataset.  Returns false if the table is
+ * not cataloged, was removed, or is hidden from the caller.  "columns" must start with
+ * removed_at.
+ */
 static bool
 find_table(const Statement *statement, NamePath table, const char *const *columns, SqlRow *row)
 {
 	const char *ref = statement->connection ? table_ref(statement->connection, table) : NULL;
 
+	Assert(strcmp(columns[0], "removed_at") == 0);
 	return ref != NULL && (statement->caller == NULL || caller_sees(statement->caller, ref)) &&
 		   lookup_row("dataset", "ref", CStringGetTextDatum(ref), columns, row) &&
 		   row_is_null(*row, 0);
 }
 
+/* The parser's ColumnFinder. */
 static bool
 find_columns(void *argument, NamePath table, const char ***columns, int *count)
 {
@@ -96,6 +109,7 @@ find_columns(void *argument, NamePath table, const char ***columns, int *count)
 	return *count > 0;
 }
 
+/* The parser's TypeFinder.  Only the answer is kept, since a wide table may be asked for often. */
 static const char *
 find_type(void *argument, NamePath table, const char *column)
 {
@@ -120,7 +134,10 @@ find_type(void *argument, NamePath table, const char *column)
 	return type;
 }
 
-/* No cataloged table has the name, and an earlier statement filled a temporary one that has. */
+/*
+ * The parser's TemporaryFinder.  A name means a temporary table if no cataloged table has
+ * it, and the lineage graph has a temporary table of that name from an earlier statement.
+ */
 static bool
 is_temporary(void *argument, NamePath table)
 {
@@ -145,6 +162,7 @@ is_temporary(void *argument, NamePath table)
 	return is_known;
 }
 
+/* Returns the references of the paths, leaving out any that no dataset can have. */
 static List *
 table_refs(const Connection *connection, const NamePath *paths, int count)
 {
@@ -160,6 +178,7 @@ table_refs(const Connection *connection, const NamePath *paths, int count)
 	return refs;
 }
 
+/* Runs the parser and fills in the statement's output.  It is a SubtransactionBody. */
 static void
 analyze(void *argument)
 {
@@ -173,7 +192,7 @@ analyze(void *argument)
 						  .find_type = find_type,
 						  .is_temporary = connection != NULL ? is_temporary : NULL,
 						  .argument = statement};
-	Analysis analysis = sql_analyze(statement->sql, &session);
+	SqlAnalysis analysis = sql_analyze(statement->sql, &session);
 
 	statement->analysis = analysis;
 	if (connection == NULL)
@@ -181,8 +200,9 @@ analyze(void *argument)
 	statement->named = table_refs(connection, analysis.named, analysis.named_count);
 	statement->reads = table_refs(connection, analysis.reads, analysis.read_count);
 	statement->writes = table_ref(connection, analysis.writes);
-	statement->hides_sources = (analysis.has_unplaced_table || analysis.calls_table_function) &&
-							   analysis.kind != STATEMENT_QUERY && analysis.kind != STATEMENT_OTHER;
+	statement->hides_sources =
+		(analysis.has_incomplete_table_name || analysis.calls_table_function) &&
+		analysis.kind != STATEMENT_QUERY && analysis.kind != STATEMENT_OTHER;
 }
 
 void
@@ -202,7 +222,7 @@ statement_read(Statement *statement)
 		ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_PROGRAM_LIMIT_EXCEEDED)
 		ReThrowError(error);
 	statement->problem = error_as_line(error);
-	statement->analysis = (Analysis){.kind = STATEMENT_OTHER};
+	statement->analysis = (SqlAnalysis){.kind = STATEMENT_OTHER};
 	statement->hides_sources = unread_may_write(statement->sql);
 }
 
@@ -221,9 +241,9 @@ statement_is_resolved(const Statement *statement)
 		   statement->analysis.uncertain_count == 0;
 }
 
-/* A statement may have a million uses. */
+/* Adds the edge from one column.  It frees the reference, as a statement may have a million. */
 static void
-add_use(const Statement *statement, EdgeWriter *writer, ColumnName used, const char *target,
+add_use(const Statement *statement, EdgeWriter *writer, QualifiedColumn used, const char *target,
 		const char *output, EdgeKind kind)
 {
 	const char *table = table_ref(statement->connection, used.table);
@@ -237,8 +257,9 @@ add_use(const Statement *statement, EdgeWriter *writer, ColumnName used, const c
 void
 statement_add_edges(const Statement *statement, EdgeWriter *writer, const char *target)
 {
-	const Analysis *analysis = &statement->analysis;
+	const SqlAnalysis *analysis = &statement->analysis;
 
+	Assert(statement->connection != NULL);
 	for (int i = 0; i < list_length(statement->reads); i++)
 		edges_add(writer, list_nth(statement->reads, i), target, true);
 	for (int i = 0; i < analysis->uncertain_count; i++)
@@ -265,6 +286,8 @@ statement_add_written_edges(const Statement *statement, EdgeWriter *writer)
 {
 	if (statement->writes != NULL)
 		statement_add_edges(statement, writer, statement->writes);
+
+	/* The parser traces no columns into the other tables that CTEs write. */
 	for (int i = 0; i < statement->analysis.other_write_count; i++)
 	{
 		const char *target = table_ref(statement->connection, statement->analysis.other_writes[i]);

@@ -1,6 +1,6 @@
 /*
  * statement.h
- *		SQL on a connection, read with what the catalog knows of its tables.
+ *		Analyzes a statement for a connection, and turns the result into lineage edges.
  */
 #ifndef CATALOG_STATEMENT_H
 #define CATALOG_STATEMENT_H
@@ -9,44 +9,54 @@
 #include "sources/source.h"
 #include "sqlparse/analysis.h"
 
+/* The SQL of one statement, and what the parser found in it. */
 typedef struct Statement
 {
-	/* Given. */
-	const Connection *connection;
-	const Caller *caller; /* what it may not see counts as unknown; NULL sees all */
+	/* Input.  The strings are not copied. */
+	const Connection *connection; /* if NULL, no table is known and no reference is made */
+	const Caller *caller; /* tables hidden from it count as unknown; if NULL, none is hidden */
 	const char *sql;
 	SqlDefaults defaults;
 
-	/* Found by statement_read. */
-	const char *problem; /* why it could not be parsed, and then the rest is empty */
-	Analysis analysis;
-	List *named; /* references, as the next two */
-	List *reads;
-	const char *writes;
-	bool hides_sources; /* it may move data between tables that cannot be told */
+	/* Output of statement_read. */
+	const char *problem; /* why it could not be parsed, or NULL; if set, the lists are empty */
+	SqlAnalysis analysis;
+	List *named;		/* the references of all tables that it names */
+	List *reads;		/* the references of those that it reads */
+	const char *writes; /* the reference of the table that it writes, or NULL */
+	bool hides_sources; /* it may move data between tables that we cannot identify */
 } Statement;
 
-/* On a connection that takes SQL, with its defaults unless others are given. */
+/*
+ * Prepares a statement for statement_read.  The connection's own defaults apply where "given"
+ * has none.  Raises an error if the connection's kind has no SQL, or if the text is too long.
+ */
 extern Statement statement_on(const Connection *connection, const Caller *caller, const char *sql,
 							  SqlDefaults given);
 
-/* The first raises what the parser raises; the second makes it the statement's problem. */
+/*
+ * Both analyze the statement.  If it cannot be parsed or exceeds a limit, the first raises the
+ * error, and the second stores it in "problem".
+ */
 extern void statement_read_or_raise(Statement *statement);
 extern void statement_read(Statement *statement);
 
-/* NULL if no dataset can have this name. */
+/* Returns the reference of a connection's table, or NULL if no dataset can have this path. */
 extern const char *table_ref(const Connection *connection, NamePath path);
 
-/* Whether it is cataloged, and not removed. */
+/* Whether the dataset is cataloged and has not been removed. */
 extern bool table_is_live(const char *ref);
 
+/* Whether the statement certainly sets a view's definition, which IF NOT EXISTS may not do. */
 extern bool statement_defines_view(const Statement *statement);
+
+/* Whether the statement was parsed, and every name in it was resolved. */
 extern bool statement_is_resolved(const Statement *statement);
 
-/* From all that it uses, to a dataset or a file. */
+/* Adds edges from every table and column that it uses to "target", a dataset or a file. */
 extern void statement_add_edges(const Statement *statement, EdgeWriter *writer, const char *target);
 
-/* The same, to whatever it writes. */
+/* Adds those edges for each table that the statement itself writes. */
 extern void statement_add_written_edges(const Statement *statement, EdgeWriter *writer);
 
 #endif

@@ -1,9 +1,10 @@
 /*
  * views.c
- *		The edges of scanned views.
+ *		Records the lineage of scanned views, from their definitions.
  *
- * A definition is read again when it changes, and when a table that it reads
- * does, since that can change what a star or a bare name stands for.
+ * A definition is parsed again when it changes, and also when a table that it reads
+ * changes, because that can change what a star or an unqualified column means.  The table
+ * view_reading records when each definition was last parsed, and with what result.
  */
 #include "postgres.h"
 
@@ -16,17 +17,21 @@
 #include "lineage/statement.h"
 #include "lineage/views.h"
 
-typedef struct View
+typedef struct ScannedView
 {
 	const char *ref;
 	NamePath path;
 	const char *definition;
 	const char **columns;
 	int column_count;
-} View;
+} ScannedView;
 
 #define IS_VIEW "d.definition IS NOT NULL AND d.type IN ('view', 'materialized_view') "
 
+/*
+ * The views of connection $1 that were never parsed or have changed since.  If any dataset has
+ * changed ($2), also those that read a changed table, or a table that was not found.
+ */
 /* clang-format off */
 static const char *const outdated_sql =
 	"SELECT d.id, d.ref, d.path, d.definition, d.column_names FROM catalog_store.dataset d "
@@ -40,6 +45,7 @@ static const char *const outdated_sql =
 	"      AND e.kind = 'table' AND e.origin = 'view' AND source.changed_at > r.read_at))) "
 	"  FROM catalog_store.view_reading r WHERE r.dataset_id = d.id), true)";
 
+/* Stores the results of parsing a batch of views at the time $2. */
 static const char *const reading_sql[] = {
 	"INSERT INTO catalog_store.view_reading "
 	"SELECT id, $2, reads, unplaced, problem "
@@ -65,6 +71,7 @@ is_in_default_catalog(const Statement *statement, NamePath table)
 	const char *defaults[] = {statement->defaults.catalog,
 							  connection_default_server(statement->connection)};
 
+	Assert(table.length <= MAX_TABLE_NAME_PARTS);
 	for (int i = 0; i < table.length - 2; i++)
 	{
 		if (defaults[i] == NULL || strcmp(defaults[i], table.parts[table.length - 3 - i]) != 0)
@@ -73,9 +80,13 @@ is_in_default_catalog(const Statement *statement, NamePath table)
 	return true;
 }
 
-/* The names of the tables that it reads in the default catalog and that are not cataloged. */
+/*
+ * Returns the last name part of each table that the statement reads in the default catalog
+ * and that is not cataloged.  Such a table suggests that we assumed the wrong default
+ * schema.
+ */
 static List *
-unplaced_tables(const Statement *statement)
+missing_tables(const Statement *statement)
 {
 	List *names = NIL;
 
@@ -93,38 +104,41 @@ unplaced_tables(const Statement *statement)
 }
 
 /*
- * PostgreSQL prints a schema with all but its own tables.  Trino does not tell
- * the session's defaults under which a view was made: they are taken to be the
- * view's own schema, or the connection's if only that has all the tables.
+ * Analyzes a view's definition, and sets *unplaced to the tables that could not be found.
+ *
+ * Some servers, such as PostgreSQL, print every table with its schema, except their system
+ * tables.  Others, such as Trino, return the text as written and do not say which defaults
+ * applied.  For those we assume the view's own schema, or else the connection's default
+ * schema if only that has all the tables.
  */
 static Statement
-read_definition(const Connection *connection, const View *view, List **unplaced)
+read_definition(const Connection *connection, const ScannedView *view, List **unplaced)
 {
 	const SqlDialect *dialect = connection_dialect(connection);
 	Statement statement = {.connection = connection, .sql = view->definition};
-	Statement other;
+	Statement retry;
 
 	statement.defaults = defaults_of_table(view->path);
 	if (dialect->qualifies_view_definitions)
 		statement.defaults.schema = dialect->system_schema;
 	statement_read(&statement);
-	*unplaced = dialect->qualifies_view_definitions ? NIL : unplaced_tables(&statement);
+	*unplaced = dialect->qualifies_view_definitions ? NIL : missing_tables(&statement);
 	if (*unplaced == NIL)
 		return statement;
 
-	other = statement_on(connection, NULL, view->definition, (SqlDefaults){0});
-	if (other.defaults.schema == NULL)
+	retry = statement_on(connection, NULL, view->definition, (SqlDefaults){0});
+	if (retry.defaults.schema == NULL)
 		return statement;
-	statement_read(&other);
-	if (other.problem != NULL || unplaced_tables(&other) != NIL)
+	statement_read(&retry);
+	if (retry.problem != NULL || missing_tables(&retry) != NIL)
 		return statement;
 	*unplaced = NIL;
-	return other;
+	return retry;
 }
 
-/* The view's own names count, where PostgreSQL prints an output as "?column?" or renames it. */
+/* Names the outputs after the view's columns, where the definition may call them otherwise. */
 static void
-name_outputs(Statement *statement, const View *view)
+use_view_column_names(Statement *statement, const ScannedView *view)
 {
 	if (!connection_dialect(statement->connection)->renames_view_columns ||
 		statement->analysis.output_count != view->column_count)
@@ -133,17 +147,18 @@ name_outputs(Statement *statement, const View *view)
 		statement->analysis.outputs[i].name = view->columns[i];
 }
 
+/* Analyzes one row of outdated_sql, replaces the view's edges, and records the result. */
 static void
 record_view(const Connection *connection, SqlRow row, EdgeWriter *writer, Batch *readings)
 {
-	View view = {.ref = row_text(row, 1), .definition = row_text(row, 3)};
+	ScannedView view = {.ref = row_text(row, 1), .definition = row_text(row, 3)};
 	Statement statement;
 	List *unplaced;
 
 	view.path.parts = text_array_elements(row_datum(row, 2), &view.path.length);
 	view.columns = text_array_elements(row_datum(row, 4), &view.column_count);
 	statement = read_definition(connection, &view, &unplaced);
-	name_outputs(&statement, &view);
+	use_view_column_names(&statement, &view);
 	if (statement.analysis.calls_table_function)
 		statement.problem = "it calls a table function";
 
@@ -154,7 +169,10 @@ record_view(const Connection *connection, SqlRow row, EdgeWriter *writer, Batch 
 			  arg_datum(TEXTARRAYOID, text_array_of_list(unplaced)), arg_text(statement.problem));
 }
 
-/* A table has taken the name.  A view that is only missing keeps its edges, should it return. */
+/*
+ * Deletes the edges of views that have been replaced by a table of the same name.  A view
+ * that is only missing keeps its edges, in case it returns.
+ */
 static void
 forget_former_views(const Connection *connection, EdgeWriter *writer)
 {
@@ -169,6 +187,7 @@ forget_former_views(const Connection *connection, EdgeWriter *writer)
 	{
 		const char *ref = row_text(sql_row(rows, i), 0);
 
+		/* Defining the dataset with no edges removes those of its earlier definition. */
 		edges_produce(writer, &(Producer){ref, "", 0, ref});
 	}
 }

@@ -1,6 +1,6 @@
 /*
  * views.h
- *		The edges of scanned views.
+ *		Records the lineage of scanned views, from their definitions.
  */
 #ifndef CATALOG_LINEAGE_VIEWS_H
 #define CATALOG_LINEAGE_VIEWS_H
@@ -8,10 +8,16 @@
 #include "authz/caller.h"
 #include "sources/source.h"
 
-/* At the end of a scan.  It writes nothing unless a view, or what one reads, has changed. */
+/*
+ * Brings the edges of a connection's views up to date at the end of a scan.  It writes nothing
+ * unless a view, or a table that a view reads, has changed.
+ */
 extern void views_record(const Connection *connection, bool datasets_changed);
 
-/* False also if not all that its definition names is known. */
+/*
+ * Whether every table that the view reads is visible to the caller.  Returns false if we do not
+ * know all of those tables.
+ */
 extern bool view_reads_only_visible(const Caller *caller, int64 dataset_id);
 
 #endif

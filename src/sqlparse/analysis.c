@@ -1,6 +1,9 @@
 /*
  * analysis.c
- *		Parses a statement, resolves its names, and lists what was found.
+ *		The entry point: parses a statement, resolves its names, and builds the result.
+ *
+ * Name resolution leaves a provenance graph and a list of tables.  The functions here turn
+ * those into the sorted lists of SqlAnalysis.
  */
 #include "postgres.h"
 
@@ -9,14 +12,15 @@
 static int
 compare_tables(const void *a, const void *b)
 {
-	return path_compare((*(Table *const *) a)->path, (*(Table *const *) b)->path);
+	return path_compare((*(ResolvedTable *const *) a)->path, (*(ResolvedTable *const *) b)->path);
 }
 
+/* Orders leaves by table and then by column.  The tables' ranks must be set. */
 static int
 compare_leaves(const void *a, const void *b)
 {
-	const Origin *x = *(Origin *const *) a;
-	const Origin *y = *(Origin *const *) b;
+	const Provenance *x = *(Provenance *const *) a;
+	const Provenance *y = *(Provenance *const *) b;
 
 	CHECK_FOR_INTERRUPTS();
 	return x->table != y->table ? x->table->rank - y->table->rank
@@ -26,26 +30,29 @@ compare_leaves(const void *a, const void *b)
 static int
 compare_symbols(const void *a, const void *b)
 {
-	return strcmp((*(Symbol *const *) a)->text, (*(Symbol *const *) b)->text);
+	return strcmp((*(SqlSymbol *const *) a)->text, (*(SqlSymbol *const *) b)->text);
 }
 
 static void
-sort(Vector *vector, int (*compare)(const void *, const void *))
+sort(PointerVector *vector, int (*compare)(const void *, const void *))
 {
 	if (vector->count > 1)
 		qsort(vector->items, vector->count, sizeof(void *), compare);
 }
 
-/* The columns that these come from.  A table of which it is unknown columns is uncertain. */
+/*
+ * Replaces the contents of "leaves" with the columns that these provenances lead to.  If
+ * one leads to a table's unknown columns, that table is marked uncertain instead.
+ */
 static void
-find_columns(Resolver *r, const Vector *origins, Vector *leaves)
+find_columns(SqlResolver *r, const PointerVector *provenances, PointerVector *leaves)
 {
 	int count = 0;
 
-	origins_leaves(r->work, origins, leaves);
+	provenance_leaves(r->work, provenances, leaves);
 	for (int i = 0; i < leaves->count; i++)
 	{
-		Origin *leaf = leaves->items[i];
+		Provenance *leaf = leaves->items[i];
 
 		if (leaf->column == NULL)
 			leaf->table->is_uncertain = true;
@@ -55,35 +62,36 @@ find_columns(Resolver *r, const Vector *origins, Vector *leaves)
 	leaves->count = count;
 }
 
+/* Lists each output with its sources.  A placeholder is left out, and its tables are uncertain. */
 static void
-list_outputs(Resolver *r, const Relation *outputs, Analysis *analysis)
+list_outputs(SqlResolver *r, const ResolvedRelation *outputs, SqlAnalysis *analysis)
 {
-	Vector leaves = {0};
+	PointerVector leaves = {0};
 	int total = 0;
 
 	analysis->outputs = workspace_alloc(r->work, outputs->count * sizeof(OutputColumn));
 	for (int i = 0; i < outputs->count; i++)
 	{
-		const Column *column = &outputs->columns[i];
-		void *origin = column->value.origin;
+		const ResolvedColumn *column = &outputs->columns[i];
+		void *provenance = column->value.provenance;
 		OutputColumn *output;
 
 		if (column->name == NULL)
 		{
-			origins_add(r->work, &r->doubted, origin);
+			provenance_add(r->work, &r->uncertain, provenance);
 			continue;
 		}
-		find_columns(r, &(Vector){&origin, origin != NULL, 1}, &leaves);
+		find_columns(r, &(PointerVector){&provenance, provenance != NULL, 1}, &leaves);
 		sort(&leaves, compare_leaves);
 		if ((total += leaves.count) > MAX_ANALYSIS_SOURCES)
-			workspace_refuse("sources of its columns", MAX_ANALYSIS_SOURCES);
+			workspace_limit_error("sources of its columns", MAX_ANALYSIS_SOURCES);
 		output = &analysis->outputs[analysis->output_count++];
 		output->name = column->name->text;
 		output->sources = workspace_alloc(r->work, leaves.count * sizeof(ColumnSource));
 		output->source_count = leaves.count;
 		for (int j = 0; j < leaves.count; j++)
 		{
-			Origin *leaf = leaves.items[j];
+			Provenance *leaf = leaves.items[j];
 
 			leaf->feeds_output = true;
 			output->sources[j] =
@@ -92,46 +100,54 @@ list_outputs(Resolver *r, const Relation *outputs, Analysis *analysis)
 	}
 }
 
-/* A column that is named and feeds no output still breaks the statement if it is dropped. */
+/*
+ * Lists the columns that filter, join, group or order.  A column that is named but feeds
+ * no output is listed too, because dropping it would break the statement.  Call this after
+ * list_outputs, which marks the columns that feed an output.
+ */
 static void
-list_indirect(Resolver *r, Analysis *analysis)
+list_indirect(SqlResolver *r, SqlAnalysis *analysis)
 {
-	Vector leaves = {0};
+	PointerVector leaves = {0};
 
 	find_columns(r, &r->named, &leaves);
 	for (int i = 0; i < leaves.count; i++)
 	{
-		if (!((Origin *) leaves.items[i])->feeds_output)
+		if (!((Provenance *) leaves.items[i])->feeds_output)
 			vector_add(r->work, &r->indirect, leaves.items[i]);
 	}
 	find_columns(r, &r->indirect, &leaves);
 	sort(&leaves, compare_leaves);
-	analysis->indirect = workspace_alloc(r->work, leaves.count * sizeof(ColumnName));
+	analysis->indirect = workspace_alloc(r->work, leaves.count * sizeof(QualifiedColumn));
 	analysis->indirect_count = leaves.count;
 	for (int i = 0; i < leaves.count; i++)
 	{
-		const Origin *leaf = leaves.items[i];
+		const Provenance *leaf = leaves.items[i];
 
-		analysis->indirect[i] = (ColumnName){leaf->table->path, leaf->column->text};
+		analysis->indirect[i] = (QualifiedColumn){leaf->table->path, leaf->column->text};
 	}
 }
 
+/*
+ * Lists the tables that are read, uncertain or written by a CTE.  Call this after the
+ * columns are listed, which can make more tables uncertain.
+ */
 static void
-list_tables(Resolver *r, Analysis *analysis)
+list_tables(SqlResolver *r, SqlAnalysis *analysis)
 {
 	size_t size = r->tables.count * sizeof(NamePath);
-	Vector leaves = {0};
+	PointerVector leaves = {0};
 
-	origins_leaves(r->work, &r->doubted, &leaves);
+	provenance_leaves(r->work, &r->uncertain, &leaves);
 	for (int i = 0; i < leaves.count; i++)
-		((Origin *) leaves.items[i])->table->is_uncertain = true;
+		((Provenance *) leaves.items[i])->table->is_uncertain = true;
 
 	analysis->reads = workspace_alloc(r->work, size);
 	analysis->uncertain = workspace_alloc(r->work, size);
 	analysis->other_writes = workspace_alloc(r->work, size);
 	for (int i = 0; i < r->tables.count; i++)
 	{
-		const Table *table = r->tables.items[i];
+		const ResolvedTable *table = r->tables.items[i];
 
 		if (table->is_read)
 			analysis->reads[analysis->read_count++] = table->path;
@@ -142,10 +158,11 @@ list_tables(Resolver *r, Analysis *analysis)
 	}
 }
 
+/* Lists the unresolved names, each once. */
 static void
-list_unresolved(Resolver *r, Analysis *analysis)
+list_unresolved(SqlResolver *r, SqlAnalysis *analysis)
 {
-	Vector *names = &r->unresolved;
+	PointerVector *names = &r->unresolved;
 
 	sort(names, compare_symbols);
 	analysis->unresolved = workspace_alloc(r->work, names->count * sizeof(char *));
@@ -156,11 +173,17 @@ list_unresolved(Resolver *r, Analysis *analysis)
 	}
 }
 
-/* The statement's own, or else the first in its WITH that writes columns, or else the first. */
-static const Write *
-choose_write(Resolver *r)
+/*
+ * Returns the write whose columns become the outputs: the statement's own, or else the
+ * first in its CTEs that writes any column.  What the other writes use counts as indirect.
+ */
+static const TableWrite *
+choose_write(SqlResolver *r)
 {
-	const Write *chosen = r->writes.items[0];
+	const TableWrite *chosen;
+
+	Assert(r->writes.count > 0);
+	chosen = r->writes.items[0];
 
 	for (int i = 1; r->outermost->target == NULL && i < r->writes.count; i++)
 	{
@@ -169,25 +192,30 @@ choose_write(Resolver *r)
 	}
 	for (int i = 0; i < r->writes.count; i++)
 	{
-		const Write *write = r->writes.items[i];
+		const TableWrite *write = r->writes.items[i];
 
-		origins_add(r->work, &r->named, write == chosen ? NULL : relation_whole(r, write->outputs));
+		provenance_add(r->work, &r->named,
+					   write == chosen ? NULL : relation_row_provenance(r, write->outputs));
 		if (write->table != NULL && write->table != chosen->table)
 			write->table->is_also_written = true;
 	}
 	return chosen;
 }
 
-/* Last, since what is only planned or described has no part in the other lists. */
+/*
+ * Lists every table that the statement names.  This resolves what is only planned or
+ * described, so it must come last, to keep those tables out of the other lists.
+ */
 static void
-list_named(Resolver *r, const SqlTree *tree, Analysis *analysis)
+list_named(SqlResolver *r, const SqlTree *tree, SqlAnalysis *analysis)
 {
-	const Table *subject = tree->subject.parts.count > 0 ? table_existing(r, &tree->subject) : NULL;
+	const ResolvedTable *subject =
+		tree->subject.parts.count > 0 ? table_existing(r, &tree->subject) : NULL;
 
 	if (subject != NULL && tree->new_name.parts.count > 0)
 	{
 		analysis->renamed = subject->path;
-		analysis->renamed_to = table_beside(r, subject, &tree->new_name)->path;
+		analysis->renamed_to = table_after_rename(r, subject, &tree->new_name)->path;
 	}
 	if (tree->planned != NULL)
 		resolve_statement(r, NULL, tree->planned);
@@ -195,17 +223,18 @@ list_named(Resolver *r, const SqlTree *tree, Analysis *analysis)
 	sort(&r->tables, compare_tables);
 	analysis->named = workspace_alloc(r->work, r->tables.count * sizeof(NamePath));
 	for (int i = 0; i < r->tables.count; i++)
-		analysis->named[analysis->named_count++] = ((const Table *) r->tables.items[i])->path;
+		analysis->named[analysis->named_count++] =
+			((const ResolvedTable *) r->tables.items[i])->path;
 }
 
-Analysis
+SqlAnalysis
 sql_analyze(const char *sql, const SqlSession *session)
 {
-	Workspace work;
+	SqlWorkspace work;
 	SqlTree tree;
-	Resolver r = {.work = &work, .dialect = session->dialect};
-	Analysis analysis = {0};
-	const Relation *outputs;
+	SqlResolver r = {.work = &work, .dialect = session->dialect};
+	SqlAnalysis analysis = {0};
+	const ResolvedRelation *outputs;
 
 	workspace_init(&work, session->dialect);
 	tree = sql_parse(&work, sql);
@@ -217,11 +246,11 @@ sql_analyze(const char *sql, const SqlSession *session)
 	analysis.kind = tree.statement->kind;
 	analysis.if_not_exists = tree.statement->if_not_exists;
 	analysis.calls_table_function = tree.calls_table_function;
-	analysis.has_unplaced_table = r.has_unplaced_table;
+	analysis.has_incomplete_table_name = r.has_incomplete_table_name;
 	analysis.length = tree.length;
 	if (r.writes.count > 0)
 	{
-		const Write *write = choose_write(&r);
+		const TableWrite *write = choose_write(&r);
 
 		analysis.kind = write->kind;
 		analysis.writes = write->table != NULL ? write->table->path : EMPTY_PATH;
@@ -232,7 +261,7 @@ sql_analyze(const char *sql, const SqlSession *session)
 
 	sort(&r.tables, compare_tables);
 	for (int i = 0; i < r.tables.count; i++)
-		((Table *) r.tables.items[i])->rank = i;
+		((ResolvedTable *) r.tables.items[i])->rank = i;
 	list_outputs(&r, outputs, &analysis);
 	list_indirect(&r, &analysis);
 	list_tables(&r, &analysis);

@@ -2,10 +2,12 @@
  * analysis.h
  *		What a SQL statement reads and writes, down to the column.
  *
- * Nothing in this folder touches a table: what it needs to know of one, it asks.
+ * This is the interface of the folder; README.md explains how it works.  Nothing here
+ * reads a table of the catalog.  The caller passes callbacks that describe the source's
+ * tables.
  */
-#ifndef CATALOG_ANALYSIS_H
-#define CATALOG_ANALYSIS_H
+#ifndef CATALOG_SQLPARSE_ANALYSIS_H
+#define CATALOG_SQLPARSE_ANALYSIS_H
 
 #include "dialects/dialect.h"
 #include "ref/path.h"
@@ -17,43 +19,53 @@ typedef enum Dialect
 	DIALECT_POSTGRES
 } Dialect;
 
-/* The names of a table's columns, in order.  False if the table or its columns are not known. */
+/* Gives the names of a table's columns, in order.  Returns false if they are not known. */
 typedef bool (*ColumnFinder)(void *argument, NamePath table, const char ***columns, int *count);
 
-/* A column's type as Trino prints it, or NULL.  Asked only to expand a row or an UNNEST. */
+/*
+ * Returns a column's type as the source prints it, or NULL.  It is called only to expand a row
+ * or an UNNEST, and the text must last until sql_analyze returns.
+ */
 typedef const char *(*TypeFinder)(void *argument, NamePath table, const char *column);
 
-/* Whether a bare name, which would be this table, is a temporary table's. */
+/* Whether an unqualified name means a temporary table.  "table" is what it would otherwise mean. */
 typedef bool (*TemporaryFinder)(void *argument, NamePath table);
 
+/* What the source's session would know when it ran the statement. */
 typedef struct SqlSession
 {
 	const SqlDialect *dialect;
 
-	/* The defaults, or NULL.  Two-part names use only the last, and three-part names the last two.
+	/*
+	 * The defaults that complete a table's name; any may be NULL.  A dialect with two-part
+	 * names uses only the schema, and one with three-part names does not use the server.
 	 */
 	const char *server;
 	const char *catalog;
 	const char *schema;
+
+	/* Any callback may be NULL.  Each is passed "argument". */
 	ColumnFinder find_columns;
-	void *argument;
-	TypeFinder find_type; /* this and the next may be NULL */
+	TypeFinder find_type;
 	TemporaryFinder is_temporary;
+	void *argument;
 } SqlSession;
 
-/* A table's path has the dialect's number of parts. */
-typedef struct ColumnName
+/* A column of a table.  Here and below, a table's path has the dialect's number of parts. */
+typedef struct QualifiedColumn
 {
 	NamePath table;
 	const char *name;
-} ColumnName;
+} QualifiedColumn;
 
+/* A column that an output is computed from. */
 typedef struct ColumnSource
 {
-	ColumnName column;
-	bool is_copy; /* the output is this column as it is: no expression, and no other source */
+	QualifiedColumn column;
+	bool is_copy; /* the output is this column unchanged, and has no other source */
 } ColumnSource;
 
+/* A column that the statement returns or writes. */
 typedef struct OutputColumn
 {
 	const char *name;
@@ -61,9 +73,10 @@ typedef struct OutputColumn
 	int source_count;
 } OutputColumn;
 
+/* The order matters: the kinds that create a table come before STATEMENT_INSERT. */
 typedef enum StatementKind
 {
-	STATEMENT_QUERY, /* writes nothing: SELECT, VALUES, SHOW, DESCRIBE, EXPLAIN of those */
+	STATEMENT_QUERY, /* writes nothing: SELECT, VALUES, SHOW, DESCRIBE, or EXPLAIN of those */
 	STATEMENT_CREATE_TABLE,
 	STATEMENT_CREATE_VIEW,
 	STATEMENT_CREATE_MATERIALIZED_VIEW,
@@ -71,37 +84,54 @@ typedef enum StatementKind
 	STATEMENT_MERGE,
 	STATEMENT_UPDATE,
 	STATEMENT_DELETE,
-	STATEMENT_OTHER /* may change something, and moves no data that we can follow */
+	STATEMENT_OTHER /* may change something, but moves no data that we can follow */
 } StatementKind;
 
-/* Each list is sorted and has no repeats, except that outputs are in the statement's order. */
-typedef struct Analysis
+/* Each list is sorted and free of duplicates, except that outputs keep the statement's order. */
+typedef struct SqlAnalysis
 {
-	StatementKind kind; /* through EXPLAIN ANALYZE and EXECUTE IMMEDIATE, that of what they run */
-	bool if_not_exists;
-	bool calls_table_function; /* one such as system.query can do anything at the source */
-	bool has_unplaced_table;   /* whose name needs a default that the session lacks */
-	int length;				   /* in bytes, up to the semicolon that ends it */
-	NamePath renamed;		   /* this and the next are empty unless it renames a table */
+	StatementKind kind; /* for EXPLAIN ANALYZE and EXECUTE IMMEDIATE, the kind that they run */
+	bool if_not_exists; /* CREATE ... IF NOT EXISTS */
+	bool calls_table_function;		/* such as system.query, which can do anything at the source */
+	bool has_incomplete_table_name; /* a name needs a default that the session lacks */
+	int length;						/* in bytes, without the closing semicolon */
+
+	/* The old and the new name if it renames a table, and otherwise empty. */
+	NamePath renamed;
 	NamePath renamed_to;
+
 	NamePath *reads;
 	int read_count;
+
+	/* Every table that it names, including those that it only describes, plans or alters. */
+	NamePath *named;
 	int named_count;
-	NamePath *named;		/* all its tables, also those that it only describes or alters */
-	NamePath writes;		/* empty if none */
-	NamePath *other_writes; /* of PostgreSQL's WITH, if the statement writes more than one table */
+
+	/* The table that receives the outputs, or empty; and any others that its CTEs write. */
+	NamePath writes;
+	NamePath *other_writes;
 	int other_write_count;
+
 	OutputColumn *outputs;
 	int output_count;
-	ColumnName *indirect; /* used to filter, join, group or order, or named and feeding no output */
-	int indirect_count;
-	const char **unresolved; /* each as the statement has it: a table, a column or a star */
-	int unresolved_count;
-	NamePath *uncertain; /* tables of which it may use columns that are not listed above */
-	int uncertain_count;
-} Analysis;
 
-/* Raises 22023 with the position for what it cannot parse, and 54000 past a limit. */
-extern Analysis sql_analyze(const char *sql, const SqlSession *session);
+	/* Columns that filter, join, group or order, and columns that are named but feed no output. */
+	QualifiedColumn *indirect;
+	int indirect_count;
+
+	/* The tables, columns and stars that could not be resolved, as they are written. */
+	const char **unresolved;
+	int unresolved_count;
+
+	/* Tables of which it may use more columns than the lists above show. */
+	NamePath *uncertain;
+	int uncertain_count;
+} SqlAnalysis;
+
+/*
+ * Analyzes one statement.  The result is allocated in the current memory context.  Raises 22023,
+ * with the position, for text that it cannot parse, and 54000 past a limit.
+ */
+extern SqlAnalysis sql_analyze(const char *sql, const SqlSession *session);
 
 #endif

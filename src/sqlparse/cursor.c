@@ -1,20 +1,21 @@
 /*
  * cursor.c
- *		Looking at the next tokens, and reading names from them.
+ *		The parser's basic steps: matching the next tokens, and reading names.
  */
 #include "postgres.h"
 
 #include "sqlparse/parser.h"
 
 int
-sql_match(const Token *token, const char *pattern)
+sql_match(const SqlToken *token, const char *pattern)
 {
-	const Token *next = token;
+	const SqlToken *next = token;
 
 	if (token->symbol == NULL || token->kind == TOKEN_QUOTED_NAME)
 		return 0;
 	for (;; pattern++)
 	{
+		/* A token that cannot be a keyword is compared as "|", which matches nothing. */
 		const char *c =
 			next->symbol == NULL || next->kind == TOKEN_QUOTED_NAME ? "|" : next->symbol->text;
 
@@ -27,6 +28,8 @@ sql_match(const Token *token, const char *pattern)
 			next++;
 			continue;
 		}
+
+		/* This phrase does not match, so go on to the next one. */
 		while (*pattern != '|')
 		{
 			if (*pattern++ == '\0')
@@ -37,13 +40,13 @@ sql_match(const Token *token, const char *pattern)
 }
 
 void
-sql_expected(const Parser *p, const char *what)
+sql_expected(const SqlParser *p, const char *what)
 {
 	sql_syntax_error(p->sql, p->sql + p->token->start, psprintf("expected %s", what));
 }
 
 void
-sql_expect(Parser *p, const char *pattern)
+sql_expect(SqlParser *p, const char *pattern)
 {
 	StringInfoData what;
 
@@ -61,7 +64,7 @@ sql_expect(Parser *p, const char *pattern)
 }
 
 void
-sql_expect_string(Parser *p)
+sql_expect_string(SqlParser *p)
 {
 	if (p->token->kind != TOKEN_STRING)
 		sql_expected(p, "a string");
@@ -69,57 +72,59 @@ sql_expect_string(Parser *p)
 }
 
 bool
-sql_skip_parentheses(Parser *p)
+sql_skip_parentheses(SqlParser *p)
 {
-	if (!is_sign(p->token, '('))
+	if (!is_character(p->token, '('))
 		return false;
 	p->token = after_brackets(p->token);
 	return true;
 }
 
 void
-sql_descend(Parser *p)
+sql_enter_nesting(SqlParser *p)
 {
 	check_stack_depth();
 	if (++p->depth + p->token->depth > MAX_NESTING)
-		workspace_refuse("levels of nesting", MAX_NESTING);
+		workspace_limit_error("levels of nesting", MAX_NESTING);
 }
 
 void
-sql_ascend(Parser *p)
+sql_leave_nesting(SqlParser *p)
 {
+	Assert(p->depth > 0);
 	p->depth--;
 }
 
-Span
-sql_span_from(const Parser *p, const Token *first)
+SqlSpan
+sql_span_from(const SqlParser *p, const SqlToken *first)
 {
-	return (Span){p->sql + first->start, p->token[-1].end - first->start};
+	Assert(first < p->token);
+	return (SqlSpan){p->sql + first->start, p->token[-1].end - first->start};
 }
 
-Symbol *
-sql_parse_identifier(Parser *p)
+SqlSymbol *
+sql_parse_identifier(SqlParser *p)
 {
 	if (!is_identifier(p, p->token))
 		sql_expected(p, "a name");
 	return p->token++->symbol;
 }
 
-Symbol *
-sql_parse_label(Parser *p)
+SqlSymbol *
+sql_parse_label(SqlParser *p)
 {
 	return p->dialect->has_reserved_labels && is_label(p->token) ? p->token++->symbol
 																 : sql_parse_identifier(p);
 }
 
 SqlName
-sql_parse_name(Parser *p)
+sql_parse_name(SqlParser *p)
 {
-	const Token *first = p->token;
+	const SqlToken *first = p->token;
 	SqlName name = {0};
 
 	add(p, &name.parts, sql_parse_identifier(p));
-	while (is_sign(p->token, '.') && !is_sign(p->token + 1, '*'))
+	while (is_character(p->token, '.') && !is_character(p->token + 1, '*'))
 	{
 		p->token++;
 		add(p, &name.parts, sql_parse_label(p));
@@ -128,10 +133,10 @@ sql_parse_name(Parser *p)
 	return name;
 }
 
-Vector
-sql_parse_identifiers(Parser *p)
+PointerVector
+sql_parse_identifiers(SqlParser *p)
 {
-	Vector names = {0};
+	PointerVector names = {0};
 
 	do
 		add(p, &names, sql_parse_identifier(p));
@@ -139,10 +144,10 @@ sql_parse_identifiers(Parser *p)
 	return names;
 }
 
-Vector
-sql_parse_column_list(Parser *p)
+PointerVector
+sql_parse_column_list(SqlParser *p)
 {
-	Vector names = {0};
+	PointerVector names = {0};
 
 	if (take(p, "("))
 	{
@@ -154,12 +159,14 @@ sql_parse_column_list(Parser *p)
 
 /* Whether the next word starts a clause, in a dialect that does not reserve such words. */
 static bool
-at_unreserved_clause(const Parser *p)
+at_unreserved_clause(const SqlParser *p)
 {
-	const Token *next = p->token + 1;
+	const SqlToken *next = p->token + 1;
 
 	if (p->dialect->unreserved_clauses == NULL)
 		return false;
+
+	/* No alias is followed by a number, so this is LIMIT 10, OFFSET ? or the like. */
 	if (next->kind == TOKEN_NUMBER || next->kind == TOKEN_PARAMETER)
 		return true;
 	return at(p, p->dialect->unreserved_clauses) ||
@@ -167,25 +174,26 @@ at_unreserved_clause(const Parser *p)
 }
 
 bool
-sql_at_bare_alias(const Parser *p)
+sql_at_bare_alias(const SqlParser *p)
 {
 	return is_identifier(p, p->token) && !at_unreserved_clause(p);
 }
 
-/* Tells "((SELECT 1) UNION ...)" from "((SELECT 1) + 1)" and "((SELECT 1) a JOIN ...)". */
 bool
-sql_opens_query(const Parser *p, const Token *token)
+sql_opens_query(const SqlParser *p, const SqlToken *token)
 {
-	if (!is_sign(token, '('))
+	if (!is_character(token, '('))
 		return false;
-	for (token++; is_sign(token, '('); token++)
+
+	/* What follows inner parentheses tells "((SELECT 1) UNION ...)" from "((SELECT 1) + 1)". */
+	for (token++; is_character(token, '('); token++)
 	{
 		if (!sql_match(after_brackets(token),
 					   ")|union|intersect|except|order by|limit|offset|fetch|for"))
 			return false;
 	}
 	if (sql_match(token, "table"))
-		return !is_sign(token + 1, '(');
+		return !is_character(token + 1, '(');
 	return sql_match(token, p->dialect->has_bare_values ? "select|with|values"
 														: "select|with|values (") > 0;
 }

@@ -1,44 +1,33 @@
 /*
  * lexer.c
- *		Splits a SQL statement into tokens.
+ *		Splits a SQL statement into tokens, and pairs its brackets.
  *
- * A comment or a string ends exactly where the dialect's own server ends it:
- * otherwise a statement could show us one thing and do another.
+ * A comment or a string must end exactly where the dialect's own server ends it.
+ * Otherwise a statement could look read-only to us and still write at the source.
+ *
+ * Each skip_ and read_ function returns a pointer to the text after what it consumed.
  */
 #include "postgres.h"
 
 #include "sqlparse/lexer.h"
+#include "sqlparse/quoting.h"
 #include "text/utf8.h"
 
-#define EXCERPT_BYTES 40
-
-typedef struct Lexer
+typedef struct SqlLexer
 {
-	Workspace *work;
+	SqlWorkspace *work;
 	const SqlDialect *dialect;
 	const char *sql;
-	char *folded;		   /* the same with ASCII in lower case */
-	const char *signs_end; /* up to here are signs that an operator before them gave back */
-	Token *tokens;
+	char *folded;		 /* a copy of "sql" with ASCII letters in lower case */
+	const char *run_end; /* the end of the last run of operator characters */
+	SqlToken *tokens;
 	int count;
 	int capacity;
-	int openers[MAX_NESTING];
+	int openers[MAX_NESTING]; /* the positions of the open brackets among the tokens */
 	int depth;
-} Lexer;
+} SqlLexer;
 
-void
-sql_syntax_error(const char *sql, const char *at, const char *cause)
-{
-	int position = 1;
-
-	for (const char *c = sql; c < at; c++)
-		position += (*c & 0xC0) != 0x80;
-	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("cannot parse SQL at character %d: %s", position, cause),
-			*at == '\0' ? errdetail("The statement ends there.")
-						: errdetail("The text there is \"%s\".",
-									utf8_excerpt(at, strlen(at), EXCERPT_BYTES)));
-}
+StaticAssertDecl(MAX_NESTING <= PG_UINT8_MAX, "SqlToken.depth must be able to hold MAX_NESTING");
 
 static inline bool
 is_digit(char c)
@@ -50,12 +39,13 @@ is_digit(char c)
 static inline bool
 is_among(char c, const char *characters)
 {
+	Assert(c != '\0');
 	return characters != NULL && strchr(characters, c) != NULL;
 }
 
 /* Returns the character that ends a quoted name which starts with c, or NUL if c starts none. */
 static inline char
-closing_name_quote(const Lexer *lexer, char c)
+closing_name_quote(const SqlLexer *lexer, char c)
 {
 	for (const char *pair = lexer->dialect->name_quotes; *pair != '\0'; pair += 2)
 	{
@@ -66,7 +56,7 @@ closing_name_quote(const Lexer *lexer, char c)
 }
 
 static inline bool
-starts_word(const Lexer *lexer, char c)
+starts_word(const SqlLexer *lexer, char c)
 {
 	return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' ||
 		   (IS_HIGHBIT_SET(c) && lexer->dialect->has_non_ascii_names);
@@ -79,7 +69,7 @@ starts_comment(const char *c)
 }
 
 static const char *
-skip_block_comment(const Lexer *lexer, const char *start)
+skip_block_comment(const SqlLexer *lexer, const char *start)
 {
 	int depth = 1;
 
@@ -100,8 +90,9 @@ skip_block_comment(const Lexer *lexer, const char *start)
 	sql_syntax_error(lexer->sql, start, "the comment is never closed");
 }
 
+/* Skips white space and comments. */
 static const char *
-skip_space(const Lexer *lexer, const char *c)
+skip_space(const SqlLexer *lexer, const char *c)
 {
 	for (;;)
 	{
@@ -116,9 +107,12 @@ skip_space(const Lexer *lexer, const char *c)
 	}
 }
 
-/* PostgreSQL joins two strings that have a line break, and no block comment, between them. */
+/*
+ * Skips a string.  In a dialect with continued strings, it also skips any string that
+ * follows after a line break, unless a block comment lies between them.
+ */
 static const char *
-skip_string(const Lexer *lexer, const char *quote, bool has_backslashes)
+skip_string(const SqlLexer *lexer, const char *quote, bool has_backslashes)
 {
 	for (;;)
 	{
@@ -135,8 +129,9 @@ skip_string(const Lexer *lexer, const char *quote, bool has_backslashes)
 	}
 }
 
-static Symbol *
-name_symbol(const Lexer *lexer, const char *bytes, size_t length)
+/* Interns a name, truncated to the dialect's limit. */
+static SqlSymbol *
+name_symbol(const SqlLexer *lexer, const char *bytes, size_t length)
 {
 	size_t limit = lexer->dialect->max_name_bytes;
 
@@ -145,9 +140,9 @@ name_symbol(const Lexer *lexer, const char *bytes, size_t length)
 	return symbol_of_bytes(lexer->work, bytes, (int) length);
 }
 
-/* What may follow a U& literal. */
+/* Reads the optional UESCAPE clause after a U& literal, and sets the escape character. */
 static const char *
-read_uescape(const Lexer *lexer, const char *end, char *escape)
+read_uescape(const SqlLexer *lexer, const char *end, char *escape)
 {
 	const char *c = skip_space(lexer, end);
 
@@ -163,15 +158,16 @@ read_uescape(const Lexer *lexer, const char *end, char *escape)
 	return c + 3;
 }
 
+/* Reads a string or a quoted name.  "is_unicode" says that U& came before the quote. */
 static const char *
-read_quoted(Lexer *lexer, Token *token, const char *quote, bool is_unicode)
+read_quoted(SqlLexer *lexer, SqlToken *token, const char *quote, bool is_unicode)
 {
 	char closer = closing_name_quote(lexer, *quote);
 	const char *end = closer != '\0' ? sql_skip_quoted(lexer->sql, quote, closer, false)
 									 : skip_string(lexer, quote, false);
 	char escape = '\0';
 	char *text;
-	const Symbol *name;
+	const SqlSymbol *name;
 
 	if (is_unicode)
 		end = read_uescape(lexer, end, &escape);
@@ -190,8 +186,9 @@ read_quoted(Lexer *lexer, Token *token, const char *quote, bool is_unicode)
 	return end;
 }
 
+/* Reads a word, or a literal with a prefix such as X'00' or U&'text'. */
 static const char *
-read_word(Lexer *lexer, Token *token, const char *start)
+read_word(SqlLexer *lexer, SqlToken *token, const char *start)
 {
 	const SqlDialect *dialect = lexer->dialect;
 	const char *folded = lexer->folded + token->start;
@@ -221,7 +218,7 @@ skip_digits(const char *c)
 }
 
 static const char *
-skip_number(const Lexer *lexer, const char *start)
+skip_number(const SqlLexer *lexer, const char *start)
 {
 	const char *c = start;
 
@@ -241,25 +238,32 @@ skip_number(const Lexer *lexer, const char *start)
 	return c;
 }
 
-/* An operator may end with a sign only if it has a character that SQL's own operators lack. */
+/*
+ * Returns the length of an operator where users can define their own.  The rule is
+ * PostgreSQL's: an operator is the longest run of operator characters, but it may end in +
+ * or - only if it has a character that standard operators lack.  So "a*-b" has two
+ * operators.
+ */
 static int
-custom_operator_length(Lexer *lexer, const char *start)
+custom_operator_length(SqlLexer *lexer, const char *start)
 {
-	bool is_exotic = false;
+	bool has_nonstandard = false;
 	int length = 0;
 
-	if (start < lexer->signs_end)
+	/* What is left of the last run is single signs.  Scanning it again would be quadratic. */
+	if (start < lexer->run_end)
 		return 1;
 	for (; start[length] != '\0' && strchr("+-*/<>=~!@#%^&|`?", start[length]) != NULL &&
 		   !starts_comment(start + length);
 		 length++)
-		is_exotic |= strchr("+-*/<>=", start[length]) == NULL;
-	lexer->signs_end = start + length;
-	while (!is_exotic && length > 1 && (start[length - 1] == '+' || start[length - 1] == '-'))
+		has_nonstandard |= strchr("+-*/<>=", start[length]) == NULL;
+	lexer->run_end = start + length;
+	while (!has_nonstandard && length > 1 && (start[length - 1] == '+' || start[length - 1] == '-'))
 		length--;
 	return length;
 }
 
+/* Returns the length of the standard operator at c, or 0 if there is none. */
 static int
 standard_operator_length(const char *c)
 {
@@ -273,26 +277,27 @@ standard_operator_length(const char *c)
 	return strchr("+-*/%<>=", *c) != NULL;
 }
 
+/* Remembers an opening bracket, or links a closing bracket to the one that it closes. */
 static void
-pair_bracket(Lexer *lexer, Token *token, const char *at)
+pair_bracket(SqlLexer *lexer, SqlToken *token, const char *at)
 {
-	Token *opener;
+	SqlToken *opener;
 
 	if (*at == '(' || *at == '[')
 	{
 		if (lexer->depth == MAX_NESTING)
-			workspace_refuse("levels of nesting", MAX_NESTING);
+			workspace_limit_error("levels of nesting", MAX_NESTING);
 		lexer->openers[lexer->depth++] = lexer->count;
 		return;
 	}
 	opener = lexer->depth > 0 ? &lexer->tokens[lexer->openers[--lexer->depth]] : NULL;
 	if (opener == NULL || lexer->sql[opener->start] != (*at == ')' ? '(' : '['))
 		sql_syntax_error(lexer->sql, at, "the bracket closes nothing");
-	opener->to_partner = (int) (token - opener);
+	opener->to_closer = (int) (token - opener);
 }
 
 static const char *
-read_sign(Lexer *lexer, Token *token, const char *c)
+read_operator_or_punctuation(SqlLexer *lexer, SqlToken *token, const char *c)
 {
 	const SqlDialect *dialect = lexer->dialect;
 	int length = 1;
@@ -309,6 +314,8 @@ read_sign(Lexer *lexer, Token *token, const char *c)
 											   : standard_operator_length(c);
 		if (length == 0)
 			sql_syntax_error(lexer->sql, c, "unexpected character");
+
+		/* "=>" and a lambda's "->" are punctuation. */
 		if (length != 2 || c[1] != '>' || (*c != '=' && (*c != '-' || !dialect->has_lambdas)))
 			token->kind = TOKEN_OPERATOR;
 	}
@@ -317,7 +324,7 @@ read_sign(Lexer *lexer, Token *token, const char *c)
 }
 
 static const char *
-read_token(Lexer *lexer, Token *token, const char *c)
+read_token(SqlLexer *lexer, SqlToken *token, const char *c)
 {
 	const SqlDialect *dialect = lexer->dialect;
 	const char *end;
@@ -344,56 +351,58 @@ read_token(Lexer *lexer, Token *token, const char *c)
 		token->kind = TOKEN_STRING;
 		return end;
 	}
-	return read_sign(lexer, token, c);
+	return read_operator_or_punctuation(lexer, token, c);
 }
 
-static Token *
-next_token(Lexer *lexer, const char *at)
+/* Returns a blank token at the end of the array.  This may move the earlier tokens. */
+static SqlToken *
+next_token(SqlLexer *lexer, const char *at)
 {
 	int start = (int) (at - lexer->sql);
 
 	CHECK_FOR_INTERRUPTS();
 	if (lexer->count == lexer->capacity)
 	{
-		lexer->work->bytes += lexer->capacity * sizeof(Token);
+		lexer->work->bytes += lexer->capacity * sizeof(SqlToken);
 		lexer->capacity *= 2;
-		lexer->tokens = repalloc(lexer->tokens, lexer->capacity * sizeof(Token));
+		lexer->tokens = repalloc(lexer->tokens, lexer->capacity * sizeof(SqlToken));
 	}
-	lexer->tokens[lexer->count] = (Token){.start = start, .end = start, .depth = lexer->depth};
+	lexer->tokens[lexer->count] = (SqlToken){.start = start, .end = start, .depth = lexer->depth};
 	return &lexer->tokens[lexer->count];
 }
 
-Token *
-sql_tokenize(Workspace *work, const char *sql)
+SqlToken *
+sql_tokenize(SqlWorkspace *work, const char *sql)
 {
 	size_t length = strnlen(sql, MAX_STATEMENT_BYTES + 1);
-	Lexer lexer = {.work = work,
-				   .dialect = work->dialect,
-				   .sql = sql,
-				   .signs_end = sql,
-				   .capacity = 16 + length / 4};
+	SqlLexer lexer = {.work = work,
+					  .dialect = work->dialect,
+					  .sql = sql,
+					  .run_end = sql,
+					  .capacity = 16 + length / 4};
 	const char *c;
 
 	if (length > (size_t) MAX_STATEMENT_BYTES)
-		workspace_refuse("bytes", MAX_STATEMENT_BYTES);
+		workspace_limit_error("bytes", MAX_STATEMENT_BYTES);
 	if (utf8_valid_prefix(sql, length) < length)
 		sql_syntax_error(sql, sql + utf8_valid_prefix(sql, length), "invalid UTF-8");
-	lexer.tokens = workspace_alloc(work, lexer.capacity * sizeof(Token));
+	lexer.tokens = workspace_alloc(work, lexer.capacity * sizeof(SqlToken));
 	lexer.folded = workspace_alloc(work, length + 1);
 	for (size_t i = 0; i < length; i++)
 		lexer.folded[i] = sql[i] >= 'A' && sql[i] <= 'Z' ? sql[i] + ('a' - 'A') : sql[i];
 
 	for (c = skip_space(&lexer, sql); *c != '\0'; c = skip_space(&lexer, c), lexer.count++)
 	{
-		Token *token = next_token(&lexer, c);
+		SqlToken *token = next_token(&lexer, c);
 
 		c = read_token(&lexer, token, c);
 		token->end = (int) (c - sql);
+		Assert(token->start < token->end && (size_t) token->end <= length);
 	}
 	if (lexer.depth > 0)
 		sql_syntax_error(sql, sql + lexer.tokens[lexer.openers[lexer.depth - 1]].start,
 						 "the bracket is never closed");
-	for (int i = 0; i < LOOKAHEAD; i++, lexer.count++)
+	for (int i = 0; i < TOKEN_LOOKAHEAD; i++, lexer.count++)
 		next_token(&lexer, c);
 	pfree(lexer.folded);
 	return lexer.tokens;

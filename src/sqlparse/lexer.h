@@ -5,57 +5,47 @@
 #ifndef CATALOG_SQLPARSE_LEXER_H
 #define CATALOG_SQLPARSE_LEXER_H
 
+#include "sqlparse/syntax_error.h"
 #include "sqlparse/workspace.h"
 
-typedef enum TokenKind
+/* The order matters: only the last two kinds are made of operator and punctuation characters. */
+typedef enum SqlTokenKind
 {
 	TOKEN_END,
-	TOKEN_WORD,
+	TOKEN_WORD, /* a keyword or an unquoted name */
 	TOKEN_QUOTED_NAME,
 	TOKEN_STRING,
 	TOKEN_NUMBER,
 	TOKEN_PARAMETER,
 	TOKEN_OPERATOR,
 	TOKEN_PUNCTUATION
-} TokenKind;
+} SqlTokenKind;
 
-typedef struct Token
+typedef struct SqlToken
 {
-	Symbol *symbol; /* of a name, folded; of an operator or punctuation, as it is */
-	int start;
+	SqlSymbol *symbol; /* its text, case-folded; NULL for a literal, a parameter and the end */
+	int start;		   /* byte offsets in the statement; "end" is just past the token */
 	int end;
-	int to_partner; /* from an opening bracket, how many tokens on its closing one is */
-	uint8 kind;
-	uint8 depth; /* of the brackets around it */
-	char escape; /* of a U& string */
-} Token;
+	int to_closer; /* for an opening bracket, the distance to its closing one; else 0 */
+	uint8 kind;	   /* a SqlTokenKind */
+	uint8 depth;   /* how many brackets are open before it */
+	char escape;   /* the escape character of a U& string, or NUL */
+} SqlToken;
 
-/* The array ends with this many TOKEN_END, so that looking ahead needs no check. */
-#define LOOKAHEAD 6
+/* A token array ends with this many TOKEN_END, so that looking ahead needs no bounds check. */
+#define TOKEN_LOOKAHEAD 6
 
-/* Brackets are balanced in the result. */
-extern Token *sql_tokenize(Workspace *work, const char *sql);
-
-/* The message has the position alone, since it may be stored where the statement may not. */
-extern COMPAT_NORETURN void sql_syntax_error(const char *sql, const char *at, const char *cause);
-
-/* quoting.c */
-
-/* Each is given the first quote or dollar, and returns what follows the last. */
-extern const char *sql_skip_quoted(const char *sql, const char *at, char closer,
-								   bool has_backslashes);
-extern const char *sql_skip_dollar_string(const char *sql, const char *at); /* or NULL if none */
-
-/* What is between the quotes.  "escape" is that of a U& literal, or NUL. */
-extern char *sql_unquote(const char *sql, const char *quote, char closer, char escape);
+/* Returns the tokens, in the workspace's dialect.  Unbalanced brackets are a syntax error. */
+extern SqlToken *sql_tokenize(SqlWorkspace *work, const char *sql);
 
 /* words.c */
 
-extern bool sql_is_reserved(const Workspace *work, Symbol *word);
+/* Whether the workspace's dialect reserves the word.  The answer is cached in the symbol. */
+extern bool sql_is_reserved(const SqlWorkspace *work, SqlSymbol *word);
 
 extern bool sql_word_in_sorted(const char *word, SortedWords list);
 
-/* Whether the word is among those of a list such as "left|right|full". */
+/* Whether the word is in a list such as "left|right|full". */
 extern bool sql_word_in(const char *word, const char *list);
 
 #endif

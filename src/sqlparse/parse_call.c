@@ -1,6 +1,7 @@
 /*
  * parse_call.c
- *		Calls, and the functions that have words among their arguments.
+ *		Parses function calls, including those with keywords among their arguments, such as
+ *		CAST, TRIM and the JSON and XML functions.
  */
 #include "postgres.h"
 
@@ -12,7 +13,7 @@
 #define XML_FUNCTIONS                                                                              \
 	"xmlattributes|xmlelement|xmlexists|xmlforest|xmlparse|xmlpi|xmlroot|xmlserialize"
 
-/* The options of JSON and XML functions that hold no expression. */
+/* The options of JSON and XML functions that contain no expression. */
 #define DOCUMENT_OPTIONS                                                                           \
 	"format json|encoding utf8|encoding utf16|encoding utf32|on empty|on error|null on null|"      \
 	"absent on null|not null|null|error|empty array|empty object|empty|true|false|unknown|"        \
@@ -20,9 +21,13 @@
 	"keep quotes|omit quotes|on scalar string|by ref|by value|strip whitespace|"                   \
 	"preserve whitespace|no indent|indent"
 
-/* What may follow an argument of a JSON or XML function, or a column of its table. */
+/*
+ * Parses the clauses after an argument of a JSON or XML function, or after a column of
+ * JSON_TABLE or XMLTABLE.  It accepts them in any order, since only their expressions
+ * matter.
+ */
 void
-sql_parse_document_clauses(Parser *p)
+sql_parse_document_clauses(SqlParser *p)
 {
 	for (;;)
 	{
@@ -40,7 +45,7 @@ sql_parse_document_clauses(Parser *p)
 }
 
 static void
-parse_json_arguments(Parser *p)
+parse_json_arguments(SqlParser *p)
 {
 	if (p->dialect->has_json_query_arguments && at(p, "select|with"))
 	{
@@ -56,10 +61,10 @@ parse_json_arguments(Parser *p)
 	}
 	do
 	{
-		const Token *next = p->token + 1;
+		const SqlToken *next = p->token + 1;
 
-		/* A column may be named "key", and another "value". */
-		if (at(p, "key") && (next->kind < TOKEN_OPERATOR || is_sign(next, '(')) &&
+		/* Skip the keyword in KEY k VALUE v, but not a column that is named "key". */
+		if (at(p, "key") && (next->kind < TOKEN_OPERATOR || is_character(next, '(')) &&
 			(!sql_match(next, "value|format json") || sql_match(next, "value value")))
 			p->token++;
 		sql_parse_expression(p);
@@ -68,7 +73,7 @@ parse_json_arguments(Parser *p)
 }
 
 static void
-parse_xml_arguments(Parser *p, const char *function)
+parse_xml_arguments(SqlParser *p, const char *function)
 {
 	if (sql_word_in(function, "xmlparse|xmlserialize"))
 		sql_expect(p, "document|content");
@@ -92,12 +97,13 @@ parse_xml_arguments(Parser *p, const char *function)
 			 take(p, ","));
 }
 
+/* Parses "value AS type".  The cast keeps the value's label, or else takes the type's name. */
 static void
-parse_cast(Parser *p, SqlExpr *expr)
+parse_cast(SqlParser *p, SqlExpr *expr)
 {
 	const SqlExpr *value = sql_parse_expression(p);
-	const Token *first;
-	Symbol *type;
+	const SqlToken *first;
+	SqlSymbol *type;
 
 	sql_expect(p, "as");
 	first = p->token;
@@ -111,8 +117,9 @@ parse_cast(Parser *p, SqlExpr *expr)
 	expr->label = expr->is_label_weak ? type : value->label;
 }
 
+/* Parses the arguments of TRIM.  Its label is the function that the server rewrites it to. */
 static void
-parse_trim(Parser *p, SqlExpr *expr)
+parse_trim(SqlParser *p, SqlExpr *expr)
 {
 	const char *label = at(p, "leading") ? "ltrim" : at(p, "trailing") ? "rtrim" : "btrim";
 
@@ -125,8 +132,9 @@ parse_trim(Parser *p, SqlExpr *expr)
 	while (take(p, "from|,"));
 }
 
+/* Parses the arguments of an ordinary function or aggregate. */
 static void
-parse_plain_arguments(Parser *p)
+parse_plain_arguments(SqlParser *p)
 {
 	if (at(p, ")") || take(p, "*"))
 		return;
@@ -151,8 +159,9 @@ parse_plain_arguments(Parser *p)
 		take(p, "on overflow error");
 }
 
+/* Parses the arguments in the syntax of the named function; "" stands for the ordinary syntax. */
 static void
-parse_arguments(Parser *p, const char *function, SqlExpr *expr)
+parse_arguments(SqlParser *p, const char *function, SqlExpr *expr)
 {
 	if (sql_word_in(function, "cast|try_cast|treat"))
 		parse_cast(p, expr);
@@ -187,11 +196,14 @@ parse_arguments(Parser *p, const char *function, SqlExpr *expr)
 		parse_plain_arguments(p);
 }
 
-/* Trino's scalar functions cannot write.  PostgreSQL's can, so only known ones are trusted. */
+/*
+ * Records that the statement may have side effects, unless the function is known to have
+ * none.  A function in a user's schema is never trusted, whatever its name.
+ */
 static void
-note_call(Parser *p, const SqlName *name)
+note_call(SqlParser *p, const SqlName *name)
 {
-	Symbol *const *parts = (Symbol *const *) name->parts.items;
+	SqlSymbol *const *parts = (SqlSymbol *const *) name->parts.items;
 	int count = name->parts.count;
 	const char *system_schema = p->dialect->system_schema;
 	bool may_be_built_in = count == 1 || (count == 2 && system_schema != NULL &&
@@ -203,11 +215,11 @@ note_call(Parser *p, const SqlName *name)
 		p->tree.has_side_effects = true;
 }
 
-/* From the opening parenthesis on. */
+/* Parses a call whose name has been consumed, with any WITHIN GROUP, FILTER and OVER. */
 void
-sql_parse_call(Parser *p, const SqlName *name, SqlExpr *expr)
+sql_parse_call(SqlParser *p, const SqlName *name, SqlExpr *expr)
 {
-	const Symbol *function = name->parts.items[0];
+	const SqlSymbol *function = name->parts.items[0];
 	bool is_plain = name->parts.count > 1 || p->token[-1].kind == TOKEN_QUOTED_NAME;
 
 	note_call(p, name);
@@ -225,6 +237,6 @@ sql_parse_call(Parser *p, const SqlName *name, SqlExpr *expr)
 		sql_expect(p, ")");
 	}
 	take(p, "ignore nulls|respect nulls");
-	if (at(p, "over") && (is_sign(p->token + 1, '(') || is_identifier(p, p->token + 1)))
+	if (at(p, "over") && (is_character(p->token + 1, '(') || is_identifier(p, p->token + 1)))
 		sql_parse_over(p);
 }

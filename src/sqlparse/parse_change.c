@@ -1,6 +1,6 @@
 /*
  * parse_change.c
- *		INSERT, UPDATE, DELETE and MERGE.
+ *		Parses INSERT, UPDATE, DELETE and MERGE.
  */
 #include "postgres.h"
 
@@ -8,24 +8,26 @@
 
 #define OVERRIDING "overriding system value|overriding user value"
 
+/* Parses the table to be written, with its alias. */
 static void
-parse_target(Parser *p, SqlStatement *change, StatementKind kind)
+parse_target(SqlParser *p, SqlStatement *change, StatementKind kind)
 {
 	change->kind = kind;
 	change->target = sql_parse_table(p);
 	if (p->dialect->has_table_branches && take(p, "@"))
-		sql_parse_identifier(p); /* a branch */
+		sql_parse_identifier(p); /* the name of a branch of the table */
 	if (take(p, "as") || (kind != STATEMENT_INSERT && !at(p, "set") && is_identifier(p, p->token)))
 		change->target->alias = sql_parse_identifier(p);
 }
 
+/* Parses a column to be assigned, with any fields and subscripts after it. */
 static void
-parse_assigned_column(Parser *p, SqlAssignment *assignment)
+parse_assigned_column(SqlParser *p, SqlAssignment *assignment)
 {
 	add(p, &assignment->columns, sql_parse_identifier(p));
 	while (p->dialect->has_partial_assignments && at(p, ".|["))
 	{
-		assignment->keeps_the_rest = true;
+		assignment->is_partial = true;
 		if (take(p, "."))
 		{
 			sql_parse_label(p);
@@ -41,9 +43,9 @@ parse_assigned_column(Parser *p, SqlAssignment *assignment)
 	}
 }
 
-/* After the opening parenthesis. */
+/* Parses a list of columns to be assigned, after its opening parenthesis. */
 static void
-parse_assigned_columns(Parser *p, SqlAssignment *assignment)
+parse_assigned_columns(SqlParser *p, SqlAssignment *assignment)
 {
 	do
 		parse_assigned_column(p, assignment);
@@ -52,7 +54,7 @@ parse_assigned_columns(Parser *p, SqlAssignment *assignment)
 }
 
 static void
-parse_assignments(Parser *p, SqlAction *action)
+parse_assignments(SqlParser *p, SqlAction *action)
 {
 	sql_expect(p, "set");
 	do
@@ -71,7 +73,7 @@ parse_assignments(Parser *p, SqlAction *action)
 }
 
 static SqlAction *
-add_action(Parser *p, SqlStatement *change)
+add_action(SqlParser *p, SqlStatement *change)
 {
 	SqlAction *action = NEW(p->work, SqlAction);
 
@@ -80,7 +82,7 @@ add_action(Parser *p, SqlStatement *change)
 }
 
 static void
-parse_where(Parser *p, Vector *conditions)
+parse_where(SqlParser *p, PointerVector *conditions)
 {
 	if (take(p, "where current of"))
 		sql_parse_identifier(p);
@@ -89,7 +91,7 @@ parse_where(Parser *p, Vector *conditions)
 }
 
 static void
-parse_on_conflict(Parser *p, SqlAction *action)
+parse_on_conflict(SqlParser *p, SqlAction *action)
 {
 	if (take(p, "on constraint"))
 		sql_parse_identifier(p);
@@ -112,7 +114,7 @@ parse_on_conflict(Parser *p, SqlAction *action)
 }
 
 static void
-parse_insert(Parser *p, SqlStatement *change)
+parse_insert(SqlParser *p, SqlStatement *change)
 {
 	SqlAssignment listed = {0};
 
@@ -127,8 +129,9 @@ parse_insert(Parser *p, SqlStatement *change)
 		parse_on_conflict(p, add_action(p, change));
 }
 
+/* Parses the INSERT of a MERGE, as one assignment of a row. */
 static void
-parse_merge_insert(Parser *p, SqlAction *action)
+parse_merge_insert(SqlParser *p, SqlAction *action)
 {
 	SqlAssignment *assignment = NEW(p->work, SqlAssignment);
 
@@ -139,7 +142,7 @@ parse_merge_insert(Parser *p, SqlAction *action)
 		return;
 	sql_expect(p, "values (");
 	assignment->is_row = true;
-	assignment->keeps_the_rest = false;
+	assignment->is_partial = false;
 	assignment->value = sql_begin_expression(p);
 	assignment->value->shape = SHAPE_ROW;
 	sql_parse_expressions(p, &assignment->value->elements);
@@ -149,7 +152,7 @@ parse_merge_insert(Parser *p, SqlAction *action)
 }
 
 static void
-parse_merge(Parser *p, SqlStatement *change)
+parse_merge(SqlParser *p, SqlStatement *change)
 {
 	parse_target(p, change, STATEMENT_MERGE);
 	sql_expect(p, "using");
@@ -162,9 +165,9 @@ parse_merge(Parser *p, SqlStatement *change)
 		SqlAction *action = add_action(p, change);
 
 		if (take(p, "not matched by source"))
-			action->sees_only_target = true;
+			action->names_only_target = true;
 		else if (take(p, "not matched by target|not matched"))
-			action->sees_only_source = p->dialect->merge_insert_hides_target;
+			action->names_only_source = p->dialect->merge_insert_hides_target;
 		else
 			sql_expect(p, "matched|not matched");
 		if (take(p, "and"))
@@ -179,9 +182,12 @@ parse_merge(Parser *p, SqlStatement *change)
 	} while (take(p, "when"));
 }
 
-/* False, having taken nothing, if there is none. */
+/*
+ * Parses a statement that changes rows.  Returns false, and consumes nothing, if none
+ * comes next.
+ */
 static bool
-parse_change(Parser *p, SqlStatement *change)
+parse_change(SqlParser *p, SqlStatement *change)
 {
 	if (take(p, "insert into"))
 		parse_insert(p, change);
@@ -209,8 +215,9 @@ parse_change(Parser *p, SqlStatement *change)
 	return true;
 }
 
+/* Parses a query or a statement that changes rows.  Either may start with WITH. */
 SqlStatement *
-sql_parse_query_or_change(Parser *p)
+sql_parse_query_or_change(SqlParser *p)
 {
 	SqlStatement *statement = NEW(p->work, SqlStatement);
 	SqlWith with = sql_parse_with(p);

@@ -1,28 +1,32 @@
 /*
  * parse_create.c
- *		CREATE TABLE, CREATE VIEW and CREATE MATERIALIZED VIEW.
+ *		Parses CREATE TABLE, CREATE VIEW and CREATE MATERIALIZED VIEW.
  */
 #include "postgres.h"
 
 #include "sqlparse/parser.h"
 
-/* Types, defaults and constraints move no data. */
+/* Skips a column's type, default and constraints, none of which affect lineage. */
 static void
-skip_to_next_element(Parser *p)
+skip_to_next_element(SqlParser *p)
 {
-	int angles = 0;
+	int angles = 0; /* how many < are open, as in MAP<k, v> */
 
-	while (!is_sign(p->token, ')') && (angles > 0 || !is_sign(p->token, ',')))
+	while (!is_character(p->token, ')') && (angles > 0 || !is_character(p->token, ',')))
 	{
 		if (p->dialect->has_angle_bracket_types)
-			angles += at(p, "array <|map <") - (angles > 0 && is_sign(p->token, '>'));
-		p->token += p->token->to_partner + 1;
+			angles += at(p, "array <|map <") - (angles > 0 && is_character(p->token, '>'));
+		p->token += p->token->to_closer + 1;
 	}
 }
 
-/* After the opening parenthesis: bare names before AS, or definitions. */
+/*
+ * Parses the list after the table's name, from after its opening parenthesis.  The list
+ * has column definitions, constraints and LIKE, or just the column names of CREATE ...
+ * AS.
+ */
 static void
-parse_elements(Parser *p, SqlStatement *create)
+parse_elements(SqlParser *p, SqlStatement *create)
 {
 	if (p->dialect->has_empty_column_lists && take(p, ")"))
 		return;
@@ -44,8 +48,9 @@ parse_elements(Parser *p, SqlStatement *create)
 	sql_expect(p, ")");
 }
 
+/* Skips the options before AS.  Those of all dialects are accepted, in any order. */
 static void
-parse_options(Parser *p)
+parse_options(SqlParser *p)
 {
 	for (;;)
 	{
@@ -72,9 +77,9 @@ parse_options(Parser *p)
 	}
 }
 
-/* CREATE RECURSIVE VIEW v (a) AS q is a view of WITH RECURSIVE v (a) AS (q) TABLE v. */
+/* Rewrites the query q of CREATE RECURSIVE VIEW v (a) as WITH RECURSIVE v (a) AS (q) TABLE v. */
 static SqlQuery *
-make_recursive(Parser *p, const SqlStatement *create)
+make_recursive(SqlParser *p, const SqlStatement *create)
 {
 	const SqlName *view = &create->target->name;
 	SqlCte *cte = NEW(p->work, SqlCte);
@@ -93,8 +98,12 @@ make_recursive(Parser *p, const SqlStatement *create)
 	return query;
 }
 
+/*
+ * Parses what follows CREATE.  Returns NULL if it creates neither a table nor a view, or
+ * does so with AS EXECUTE; the caller then skips the rest.
+ */
 SqlStatement *
-sql_parse_create(Parser *p)
+sql_parse_create(SqlParser *p)
 {
 	SqlStatement *create = NEW(p->work, SqlStatement);
 	bool is_recursive;

@@ -1,6 +1,6 @@
 /*
  * parse_from.c
- *		FROM: tables, subqueries, joins and their aliases.
+ *		Parses FROM: tables, subqueries, joins and their aliases.
  */
 #include "postgres.h"
 
@@ -10,13 +10,14 @@
 	"join|inner join|left join|right join|full join|left outer join|right outer join|"             \
 	"full outer join"
 
+/* Parses a table's name, without any alias. */
 SqlFrom *
-sql_parse_table(Parser *p)
+sql_parse_table(SqlParser *p)
 {
 	static const char *const numbers[MAX_TABLE_NAME_PARTS + 1] = {[2] = "two", "three", "four"};
 	SqlFrom *table = NEW(p->work, SqlFrom);
 	bool is_enclosed = p->dialect->has_table_inheritance && take(p, "only") && take(p, "(");
-	const Token *first = p->token;
+	const SqlToken *first = p->token;
 
 	table->name = sql_parse_name(p);
 	if (table->name.parts.count > p->dialect->name_parts)
@@ -30,9 +31,9 @@ sql_parse_table(Parser *p)
 	return table;
 }
 
-/* A function's alias in PostgreSQL may give each column a type. */
+/* Parses column aliases after their opening parenthesis.  Those of a function may have types. */
 static void
-parse_column_aliases(Parser *p, SqlFrom *from)
+parse_column_aliases(SqlParser *p, SqlFrom *from)
 {
 	do
 	{
@@ -47,10 +48,11 @@ parse_column_aliases(Parser *p, SqlFrom *from)
 	sql_expect(p, ")");
 }
 
+/* Parses an alias and its column aliases, if there are any. */
 void
-sql_parse_alias(Parser *p, SqlFrom *from)
+sql_parse_alias(SqlParser *p, SqlFrom *from)
 {
-	const Token *first = p->token + at(p, "as");
+	const SqlToken *first = p->token + at(p, "as");
 
 	if (from->kind == FROM_FUNCTION && take(p, "as ("))
 		parse_column_aliases(p, from);
@@ -64,8 +66,9 @@ sql_parse_alias(Parser *p, SqlFrom *from)
 		from->span = sql_span_from(p, first);
 }
 
+/* Parses a table, a subquery, a function or joins in parentheses, with its alias. */
 static SqlFrom *
-parse_primary(Parser *p)
+parse_primary(SqlParser *p)
 {
 	SqlFrom *from = NEW(p->work, SqlFrom);
 
@@ -88,14 +91,15 @@ parse_primary(Parser *p)
 		pfree(from);
 		from = sql_parse_table(p);
 		if (take(p, "for version as of|for timestamp as of"))
-			add(p, &from->samples, sql_parse_expression(p));
+			add(p, &from->modifiers, sql_parse_expression(p));
 	}
 	sql_parse_alias(p, from);
 	return from;
 }
 
+/* Parses one side of a join, with any MATCH_RECOGNIZE and TABLESAMPLE. */
 static SqlFrom *
-parse_relation(Parser *p)
+parse_relation(SqlParser *p)
 {
 	SqlFrom *from = parse_primary(p);
 
@@ -115,19 +119,20 @@ parse_relation(Parser *p)
 		do
 		{
 			sql_expect(p, "(");
-			sql_parse_expressions(p, &from->samples);
+			sql_parse_expressions(p, &from->modifiers);
 			sql_expect(p, ")");
 		} while (p->dialect->has_repeatable_samples && take(p, "repeatable"));
 	}
 	return from;
 }
 
+/* Parses what follows "USING (". */
 static void
-parse_join_keys(Parser *p, SqlJoin *join)
+parse_join_keys(SqlParser *p, SqlJoin *join)
 {
 	do
 	{
-		const Token *first = p->token;
+		const SqlToken *first = p->token;
 		SqlName *key = NEW(p->work, SqlName);
 
 		add(p, &key->parts, sql_parse_identifier(p));
@@ -140,13 +145,14 @@ parse_join_keys(Parser *p, SqlJoin *join)
 }
 
 static bool
-at_join(const Parser *p)
+at_join(const SqlParser *p)
 {
 	return at(p, "join|inner|left|right|full|cross|natural");
 }
 
+/* Parses the chain of joins that follows "first".  Returns "first" if there is no join. */
 static SqlFrom *
-parse_joins_after(Parser *p, SqlFrom *first)
+parse_joins_after(SqlParser *p, SqlFrom *first)
 {
 	SqlFrom *from;
 
@@ -158,7 +164,7 @@ parse_joins_after(Parser *p, SqlFrom *first)
 	while (at_join(p))
 	{
 		SqlJoin *join = NEW(p->work, SqlJoin);
-		const Token *words = p->token;
+		const SqlToken *words = p->token;
 		bool is_cross = take(p, "cross join");
 
 		if (!is_cross)
@@ -174,10 +180,10 @@ parse_joins_after(Parser *p, SqlFrom *first)
 			continue;
 		if (at_join(p))
 		{
-			/* a JOIN b JOIN c ON x ON y */
-			sql_descend(p);
+			/* The right side is itself a join: a JOIN b JOIN c ON x ON y. */
+			sql_enter_nesting(p);
 			join->right = parse_joins_after(p, join->right);
-			sql_ascend(p);
+			sql_leave_nesting(p);
 		}
 		if (take(p, "using ("))
 			parse_join_keys(p, join);
@@ -190,16 +196,17 @@ parse_joins_after(Parser *p, SqlFrom *first)
 	return from;
 }
 
+/* Parses one item of a FROM list, with its joins. */
 SqlFrom *
-sql_parse_joins(Parser *p)
+sql_parse_joins(SqlParser *p)
 {
 	return parse_joins_after(p, parse_relation(p));
 }
 
-Vector
-sql_parse_from_list(Parser *p)
+PointerVector
+sql_parse_from_list(SqlParser *p)
 {
-	Vector list = {0};
+	PointerVector list = {0};
 
 	do
 		add(p, &list, sql_parse_joins(p));

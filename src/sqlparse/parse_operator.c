@@ -1,16 +1,17 @@
 /*
  * parse_operator.c
- *		Operators, and the expressions that they make.
+ *		Parses expressions that are made of operands and operators.
  *
- * Precedence does not change which columns an expression uses, so an
- * expression is read as operands with operators between them, in one loop.
+ * Precedence does not change which columns an expression uses.  So one loop reads operands
+ * and the operators between them, without building a tree.
  */
 #include "postgres.h"
 
 #include "sqlparse/parser.h"
 
+/* Consumes a symbolic operator or OPERATOR(...), if one comes next. */
 static bool
-take_operator(Parser *p)
+take_operator(SqlParser *p)
 {
 	if (p->token->kind == TOKEN_OPERATOR)
 	{
@@ -21,11 +22,11 @@ take_operator(Parser *p)
 		   sql_skip_parentheses(p);
 }
 
-/* Returns whether it had an operator before it. */
+/* Parses an operand with its prefix operators.  Returns whether it had any. */
 static bool
-parse_operand(Parser *p, SqlExpr *expr)
+parse_operand(SqlParser *p, SqlExpr *expr)
 {
-	const Token *first = p->token;
+	const SqlToken *first = p->token;
 	bool has_prefix;
 
 	while (take(p, "not|+|-") || (p->dialect->has_custom_operators &&
@@ -36,9 +37,9 @@ parse_operand(Parser *p, SqlExpr *expr)
 	return has_prefix;
 }
 
-/* What follows IS.  Returns whether an operand follows it. */
+/* Parses what follows IS.  Returns whether an operand must follow, as after IS DISTINCT FROM. */
 static bool
-parse_test(Parser *p)
+parse_test(SqlParser *p)
 {
 	take(p, "not");
 	if (take(p, "distinct from"))
@@ -55,9 +56,13 @@ parse_test(Parser *p)
 	return false;
 }
 
-/* Returns whether an operand follows.  "betweens" counts those that still lack their AND. */
+/*
+ * Consumes any postfix operators and then one infix operator.  Returns false if there is
+ * no infix operator, which ends the expression.  "betweens" counts each BETWEEN that still
+ * needs its AND.
+ */
 static bool
-parse_operators(Parser *p, int *betweens, bool stops_at_in)
+parse_operators(SqlParser *p, int *betweens, bool stops_at_in)
 {
 	for (;;)
 	{
@@ -79,7 +84,7 @@ parse_operators(Parser *p, int *betweens, bool stops_at_in)
 		}
 		if (!stops_at_in && take(p, "in|not in"))
 		{
-			if (!is_sign(p->token, '('))
+			if (!is_character(p->token, '('))
 				sql_expected(p, "\"(\"");
 			return true;
 		}
@@ -97,11 +102,11 @@ parse_operators(Parser *p, int *betweens, bool stops_at_in)
 }
 
 static SqlExpr *
-parse_expression(Parser *p, bool stops_at_in)
+parse_expression(SqlParser *p, bool stops_at_in)
 {
 	SqlExpr *expr = sql_begin_expression(p);
 	bool has_prefix = parse_operand(p, expr);
-	const Token *after_operand = p->token;
+	const SqlToken *after_operand = p->token;
 	int betweens = 0;
 
 	while (parse_operators(p, &betweens, stops_at_in))
@@ -113,6 +118,8 @@ parse_expression(Parser *p, bool stops_at_in)
 	}
 	if (betweens > 0)
 		sql_expected(p, "\"AND\"");
+
+	/* With any operator, the expression loses the shape and the label of its first operand. */
 	if (has_prefix || p->token != after_operand)
 	{
 		expr->shape = SHAPE_OTHER;
@@ -122,13 +129,14 @@ parse_expression(Parser *p, bool stops_at_in)
 }
 
 SqlExpr *
-sql_parse_expression(Parser *p)
+sql_parse_expression(SqlParser *p)
 {
 	return parse_expression(p, false);
 }
 
+/* Parses an expression that ends at IN, for POSITION(a IN b). */
 SqlExpr *
-sql_parse_position_operand(Parser *p)
+sql_parse_position_operand(SqlParser *p)
 {
 	return parse_expression(p, true);
 }

@@ -1,14 +1,14 @@
 /*
  * parse_query.c
- *		Queries: WITH, set operations, SELECT, VALUES and TABLE.
+ *		Parses queries: WITH, set operations, SELECT, VALUES and TABLE.
  */
 #include "postgres.h"
 
 #include "sqlparse/parser.h"
 
-/* PostgreSQL's SEARCH and CYCLE. */
+/* Parses the SEARCH and CYCLE clauses of a recursive CTE. */
 static void
-parse_traversal(Parser *p, SqlCte *cte)
+parse_search_and_cycle(SqlParser *p, SqlCte *cte)
 {
 	while (take(p, "search depth first by|search breadth first by|cycle"))
 	{
@@ -29,9 +29,9 @@ parse_traversal(Parser *p, SqlCte *cte)
 }
 
 static SqlCte *
-parse_cte(Parser *p)
+parse_cte(SqlParser *p)
 {
-	const Token *first = p->token;
+	const SqlToken *first = p->token;
 	SqlCte *cte = NEW(p->work, SqlCte);
 
 	cte->name = sql_parse_identifier(p);
@@ -45,12 +45,13 @@ parse_cte(Parser *p)
 	cte->body = sql_parse_query_or_change(p);
 	sql_expect(p, ")");
 	if (p->dialect->has_search_and_cycle)
-		parse_traversal(p, cte);
+		parse_search_and_cycle(p, cte);
 	return cte;
 }
 
+/* Parses a WITH clause.  The result has no CTEs if there is none. */
 SqlWith
-sql_parse_with(Parser *p)
+sql_parse_with(SqlParser *p)
 {
 	SqlWith with = {0};
 
@@ -67,11 +68,11 @@ sql_parse_with(Parser *p)
 }
 
 static SqlItem *
-parse_item(Parser *p)
+parse_item(SqlParser *p)
 {
 	SqlItem *item = NEW(p->work, SqlItem);
 
-	if (is_sign(p->token, '*'))
+	if (is_character(p->token, '*'))
 	{
 		item->expr = sql_begin_expression(p);
 		item->expr->shape = SHAPE_STAR;
@@ -82,7 +83,7 @@ parse_item(Parser *p)
 	item->expr = sql_parse_expression(p);
 	if (take(p, "as"))
 	{
-		if (item->expr->shape >= SHAPE_STAR && is_sign(p->token, '('))
+		if (item->expr->shape >= SHAPE_STAR && is_character(p->token, '('))
 			item->star_names = sql_parse_column_list(p);
 		else
 			item->name = sql_parse_label(p);
@@ -93,10 +94,11 @@ parse_item(Parser *p)
 	return item;
 }
 
-Vector
-sql_parse_items(Parser *p)
+/* Parses a select list or a RETURNING list. */
+PointerVector
+sql_parse_items(SqlParser *p)
 {
-	Vector items = {0};
+	PointerVector items = {0};
 
 	do
 		add(p, &items, parse_item(p));
@@ -104,8 +106,9 @@ sql_parse_items(Parser *p)
 	return items;
 }
 
+/* Parses GROUP BY into one flat list, however its grouping sets are nested. */
 static void
-parse_groups(Parser *p, Vector *groups)
+parse_groups(SqlParser *p, PointerVector *groups)
 {
 	check_stack_depth();
 	do
@@ -123,7 +126,7 @@ parse_groups(Parser *p, Vector *groups)
 }
 
 static void
-parse_windows(Parser *p, Vector *windows)
+parse_windows(SqlParser *p, PointerVector *windows)
 {
 	do
 	{
@@ -136,8 +139,9 @@ parse_windows(Parser *p, Vector *windows)
 	} while (take(p, ","));
 }
 
+/* Parses the INTO of SELECT INTO.  A table may itself be named "temp" or "unlogged". */
 static void
-parse_into(Parser *p)
+parse_into(SqlParser *p)
 {
 	if (p->into != NULL)
 		sql_expected(p, "only one INTO");
@@ -151,17 +155,18 @@ parse_into(Parser *p)
 	p->into = sql_parse_table(p);
 }
 
-/* PostgreSQL allows a query with no columns. */
+/* Whether the select list is empty, in a dialect that allows it. */
 static bool
-has_no_items(const Parser *p)
+has_no_items(const SqlParser *p)
 {
 	return p->dialect->has_empty_column_lists &&
 		   (p->token->kind == TOKEN_END ||
 			at(p, "from|into|where|)|;|union|intersect|except|order|limit"));
 }
 
+/* Parses what follows SELECT, up to any set operation or ORDER BY. */
 static void
-parse_select(Parser *p, SqlTerm *term)
+parse_select(SqlParser *p, SqlTerm *term)
 {
 	if (p->dialect->has_distinct_on && take(p, "distinct on ("))
 	{
@@ -191,9 +196,9 @@ parse_select(Parser *p, SqlTerm *term)
 		parse_windows(p, &term->windows);
 }
 
-/* TABLE t is SELECT * FROM t. */
+/* Makes the term SELECT * FROM table, which is what TABLE means. */
 static void
-select_all(Parser *p, SqlTerm *term, SqlFrom *table)
+select_all(SqlParser *p, SqlTerm *term, SqlFrom *table)
 {
 	SqlItem *item = NEW(p->work, SqlItem);
 
@@ -204,8 +209,9 @@ select_all(Parser *p, SqlTerm *term, SqlFrom *table)
 	add(p, &term->from, table);
 }
 
+/* Returns the query TABLE name.  It consumes nothing. */
 SqlQuery *
-sql_query_of_table(Parser *p, SqlName name)
+sql_query_of_table(SqlParser *p, SqlName name)
 {
 	SqlQuery *query = NEW(p->work, SqlQuery);
 	SqlTerm *term = NEW(p->work, SqlTerm);
@@ -218,9 +224,9 @@ sql_query_of_table(Parser *p, SqlName name)
 }
 
 static void
-parse_term(Parser *p, SqlTerm *term)
+parse_term(SqlParser *p, SqlTerm *term)
 {
-	term->span = (Span){p->sql + p->token->start, p->token->end - p->token->start};
+	term->span = (SqlSpan){p->sql + p->token->start, p->token->end - p->token->start};
 	if (take(p, "select"))
 		parse_select(p, term);
 	else if (take(p, "table"))
@@ -230,7 +236,7 @@ parse_term(Parser *p, SqlTerm *term)
 		term->kind = TERM_VALUES;
 		sql_parse_expressions(p, &term->items);
 	}
-	else if (is_sign(p->token, '('))
+	else if (is_character(p->token, '('))
 	{
 		term->kind = TERM_QUERY;
 		term->query = sql_parse_subquery(p);
@@ -239,8 +245,9 @@ parse_term(Parser *p, SqlTerm *term)
 		sql_expected(p, "a query");
 }
 
+/* Parses what follows FOR UPDATE or FOR SHARE.  Taking row locks counts as a side effect. */
 static void
-parse_locking(Parser *p)
+parse_locking(SqlParser *p)
 {
 	p->tree.has_side_effects = true;
 	if (take(p, "of"))
@@ -252,8 +259,9 @@ parse_locking(Parser *p)
 	take(p, "nowait|skip locked");
 }
 
+/* Parses LIMIT, OFFSET, FETCH and locking clauses, in any order. */
 static void
-parse_limits(Parser *p, SqlQuery *query)
+parse_limits(SqlParser *p, SqlQuery *query)
 {
 	for (;;)
 	{
@@ -279,8 +287,9 @@ parse_limits(Parser *p, SqlQuery *query)
 	}
 }
 
+/* Parses the rest of a query whose WITH clause has been parsed. */
 SqlQuery *
-sql_parse_query_after(Parser *p, SqlWith with)
+sql_parse_query_after(SqlParser *p, SqlWith with)
 {
 	SqlQuery *query = NEW(p->work, SqlQuery);
 	SqlTerm *term = NEW(p->work, SqlTerm);
@@ -303,7 +312,7 @@ sql_parse_query_after(Parser *p, SqlWith with)
 			term->corresponding = sql_parse_column_list(p);
 	}
 
-	/* In PostgreSQL, what follows the parentheses belongs to the query in them. */
+	/* In some dialects, ORDER BY after a query in parentheses is part of that query. */
 	if (p->dialect->sorts_inside_parentheses && query->terms.count == 1 &&
 		term->kind == TERM_QUERY && with.ctes.count == 0)
 		query = term->query;
@@ -315,13 +324,14 @@ sql_parse_query_after(Parser *p, SqlWith with)
 }
 
 SqlQuery *
-sql_parse_query(Parser *p)
+sql_parse_query(SqlParser *p)
 {
 	return sql_parse_query_after(p, sql_parse_with(p));
 }
 
+/* Parses a query with the parentheses around it. */
 SqlQuery *
-sql_parse_subquery(Parser *p)
+sql_parse_subquery(SqlParser *p)
 {
 	SqlQuery *query;
 

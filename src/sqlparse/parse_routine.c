@@ -1,42 +1,43 @@
 /*
  * parse_routine.c
- *		Trino's WITH SESSION and WITH FUNCTION.
+ *		Parses WITH SESSION and WITH FUNCTION, which may precede a query in Trino.
  *
- * A routine sees only its parameters and can hold no query, so it is read only
- * to find where it ends.  Its uses belong to no expression of the query.
+ * An inline function can name only its parameters and cannot contain a query.  So its body
+ * is parsed only to find where it ends, and its uses are never resolved.
  */
 #include "postgres.h"
 
 #include "sqlparse/parser.h"
 
-static void parse_control(Parser *p);
+static void parse_routine_statement(SqlParser *p);
 
 static void
-parse_controls(Parser *p)
+parse_routine_statements(SqlParser *p)
 {
 	while (!at(p, "end|else|elseif|when|until"))
 	{
-		parse_control(p);
+		parse_routine_statement(p);
 		sql_expect(p, ";");
 	}
 }
 
-/* Any number of a word, an expression, THEN and statements; and perhaps an ELSE. */
+/* Parses the branches of IF or CASE, with any ELSE.  "word" starts each branch but the first. */
 static void
-parse_branches(Parser *p, const char *word)
+parse_branches(SqlParser *p, const char *word)
 {
 	do
 	{
 		sql_parse_expression(p);
 		sql_expect(p, "then");
-		parse_controls(p);
+		parse_routine_statements(p);
 	} while (take(p, word));
 	if (take(p, "else"))
-		parse_controls(p);
+		parse_routine_statements(p);
 }
 
+/* Parses what follows BEGIN. */
 static void
-parse_block(Parser *p)
+parse_block(SqlParser *p)
 {
 	while (take(p, "declare"))
 	{
@@ -46,30 +47,30 @@ parse_block(Parser *p)
 			sql_parse_expression(p);
 		sql_expect(p, ";");
 	}
-	parse_controls(p);
+	parse_routine_statements(p);
 	sql_expect(p, "end");
 }
 
 static void
-parse_loop(Parser *p)
+parse_loop(SqlParser *p)
 {
 	if (take(p, "while"))
 	{
 		sql_parse_expression(p);
 		sql_expect(p, "do");
-		parse_controls(p);
+		parse_routine_statements(p);
 		sql_expect(p, "end while");
 	}
 	else if (take(p, "repeat"))
 	{
-		parse_controls(p);
+		parse_routine_statements(p);
 		sql_expect(p, "until");
 		sql_parse_expression(p);
 		sql_expect(p, "end repeat");
 	}
 	else if (take(p, "loop"))
 	{
-		parse_controls(p);
+		parse_routine_statements(p);
 		sql_expect(p, "end loop");
 	}
 	else
@@ -77,11 +78,11 @@ parse_loop(Parser *p)
 }
 
 static void
-parse_control(Parser *p)
+parse_routine_statement(SqlParser *p)
 {
-	sql_descend(p);
-	if (is_label(p->token) && is_sign(p->token + 1, ':'))
-		p->token += 2;
+	sql_enter_nesting(p);
+	if (is_label(p->token) && is_character(p->token + 1, ':'))
+		p->token += 2; /* a loop's label */
 	if (take(p, "return|set"))
 		sql_parse_expression(p);
 	else if (take(p, "iterate|leave"))
@@ -103,11 +104,11 @@ parse_control(Parser *p)
 	}
 	else
 		parse_loop(p);
-	sql_ascend(p);
+	sql_leave_nesting(p);
 }
 
 static void
-parse_function(Parser *p)
+parse_function(SqlParser *p)
 {
 	sql_expect(p, "function");
 	sql_parse_name(p);
@@ -129,15 +130,17 @@ parse_function(Parser *p)
 	if (take(p, "as"))
 		sql_expect_string(p);
 	else
-		parse_control(p);
+		parse_routine_statement(p);
 }
 
+/* Parses WITH SESSION and WITH FUNCTION, if they come next.  It leaves an ordinary WITH alone. */
 void
-sql_parse_inline_functions(Parser *p)
+sql_parse_inline_functions(SqlParser *p)
 {
-	/* A CTE may have either name. */
 	if (!at(p, "with"))
 		return;
+
+	/* The third token tells these from a CTE that is named "session" or "function". */
 	if (at(p, "with session") && is_identifier(p, p->token + 2))
 	{
 		p->token += 2;

@@ -1,31 +1,35 @@
 /*
  * parse_statement.c
- *		Which kind of statement a text is.
+ *		The parser's entry point, which decides what kind of statement a text is.
  *
- * Callers let someone who may only read run a STATEMENT_QUERY, so that kind is
- * never a default: a text has it only if all of it was read and found harmless.
+ * Callers let a user who may only read run a STATEMENT_QUERY.  So that kind is never a
+ * fallback: a statement gets it only if all of its text was examined and cannot write.
  */
 #include "postgres.h"
 
 #include "sqlparse/parser.h"
+#include "sqlparse/quoting.h"
 
+/* The first words of statements that we recognize but take no lineage from. */
 #define OTHER_VERBS                                                                                \
 	"abort|alter|analyse|analyze|begin|call|checkpoint|close|cluster|comment|commit|copy|"         \
 	"deallocate|declare|deny|discard|do|drop|end|execute|fetch|grant|import|listen|load|lock|"     \
 	"move|notify|prepare|reassign|refresh|reindex|release|reset|revoke|rollback|savepoint|"        \
 	"security|set|start|truncate|unlisten|use|vacuum"
 
-#define BEFORE_A_TABLE                                                                             \
+/* The starts of statements without lineage that are followed by a table's name. */
+#define TABLE_COMMANDS                                                                             \
 	"alter table|alter view|alter materialized view|analyze|comment on table|comment on view|"     \
 	"desc|describe|drop table|drop view|drop materialized view|refresh materialized view|"         \
 	"show columns from|show columns in|show create table|show create view|"                        \
 	"show create materialized view|show stats for|truncate table|truncate"
 
-static SqlStatement *parse_statement(Parser *p);
-static SqlStatement *parse_text(Parser *p, const char *sql);
+static SqlStatement *parse_statement(SqlParser *p);
+static SqlStatement *parse_text(SqlParser *p, const char *sql);
 
+/* Returns a statement that has nothing but its kind. */
 static SqlStatement *
-bare_statement(Parser *p, StatementKind kind)
+bare_statement(SqlParser *p, StatementKind kind)
 {
 	SqlStatement *statement = NEW(p->work, SqlStatement);
 
@@ -33,38 +37,45 @@ bare_statement(Parser *p, StatementKind kind)
 	return statement;
 }
 
-/* A routine's body has semicolons of its own.  Brackets could hide a query. */
+/*
+ * Skips the rest of a statement without parsing it.  That of a function or procedure goes
+ * to the end of the text, because its body has semicolons.  Any brackets make the kind
+ * STATEMENT_OTHER, because they could hide a query that we have not examined.
+ */
 static SqlStatement *
-skip_statement(Parser *p, StatementKind kind)
+skip_statement(SqlParser *p, StatementKind kind)
 {
 	bool is_routine = kind == STATEMENT_OTHER && at(p, "function|procedure");
 
-	while (p->token->kind != TOKEN_END && (is_routine || !is_sign(p->token, ';')))
+	while (p->token->kind != TOKEN_END && (is_routine || !is_character(p->token, ';')))
 	{
-		if (p->token->to_partner > 0)
+		if (p->token->to_closer > 0)
 			kind = STATEMENT_OTHER;
-		p->token += p->token->to_partner + 1;
+		p->token += p->token->to_closer + 1;
 	}
 	return bare_statement(p, kind);
 }
 
-/* Empty if there is none. */
+/*
+ * Parses a table's name.  The result is empty if no name comes next, or if it has too many
+ * parts.
+ */
 static SqlName
-parse_table_name_if_any(Parser *p)
+parse_table_name_if_any(SqlParser *p)
 {
 	SqlName name = is_identifier(p, p->token) ? sql_parse_name(p) : (SqlName){0};
 
 	return name.parts.count <= p->dialect->name_parts ? name : (SqlName){0};
 }
 
-/* Notes which table a statement without lineage is about, and takes nothing. */
+/* Records the table of a command such as DROP or DESCRIBE, and any new name.  Consumes nothing. */
 static void
-note_subject(Parser *p)
+note_subject(SqlParser *p)
 {
-	const Token *first = p->token;
+	const SqlToken *first = p->token;
 
 	if (!(at(p, "describe input|describe output") && is_label(first + 2)) &&
-		take(p, BEFORE_A_TABLE))
+		take(p, TABLE_COMMANDS))
 	{
 		take(p, "if exists");
 		if (!is_identifier(p, p->token))
@@ -76,16 +87,16 @@ note_subject(Parser *p)
 	p->token = first;
 }
 
-/* Returns whether the statement is run. */
+/* Parses the options of EXPLAIN.  Returns whether they make it run the statement. */
 static bool
-parse_explain_options(Parser *p)
+parse_explain_options(SqlParser *p)
 {
 	bool is_run = take(p, "analyze|analyse");
 
 	take(p, "verbose");
-	if (sql_opens_query(p, p->token) || !is_sign(p->token, '(') || !is_label(p->token + 1))
+	if (sql_opens_query(p, p->token) || !is_character(p->token, '(') || !is_label(p->token + 1))
 		return is_run;
-	for (const Token *end = after_brackets(p->token); p->token < end; p->token++)
+	for (const SqlToken *end = after_brackets(p->token); p->token < end; p->token++)
 	{
 		if (is_label(p->token) && sql_word_in(p->token->symbol->text, "analyze|analyse") &&
 			!sql_match(p->token + 1, "false|off"))
@@ -94,16 +105,17 @@ parse_explain_options(Parser *p)
 	return is_run;
 }
 
+/* Parses what follows EXPLAIN.  With ANALYZE, the result is the explained statement itself. */
 static SqlStatement *
-parse_explain(Parser *p)
+parse_explain(SqlParser *p)
 {
 	bool is_run = parse_explain_options(p);
 	bool may_write = at(p, "explain|execute");
 	SqlStatement *statement;
 
-	sql_descend(p);
+	sql_enter_nesting(p);
 	statement = parse_statement(p);
-	sql_ascend(p);
+	sql_leave_nesting(p);
 	if (is_run)
 		return statement;
 	p->into = NULL;
@@ -111,17 +123,18 @@ parse_explain(Parser *p)
 	if (p->tree.planned == NULL)
 		p->tree.planned = statement;
 
-	/* Trino begins a write as it plans one: EXPLAIN CREATE TABLE can leave the table behind. */
+	/* Some servers begin a write while they plan it, so only a query is safe to explain. */
 	may_write = may_write || (p->dialect->explain_may_write && statement->kind != STATEMENT_QUERY);
 	return bare_statement(p, may_write ? STATEMENT_OTHER : STATEMENT_QUERY);
 }
 
+/* Parses the statement inside the string of EXECUTE IMMEDIATE, and returns it. */
 static SqlStatement *
-parse_execute_immediate(Parser *p)
+parse_execute_immediate(SqlParser *p)
 {
-	const Token *string = p->token++;
+	const SqlToken *string = p->token++;
 	const char *quote = p->sql + string->start + (string->escape != '\0' ? 2 : 0);
-	Parser outer;
+	SqlParser outer;
 	SqlStatement *statement;
 
 	if (*quote != '\'')
@@ -129,16 +142,16 @@ parse_execute_immediate(Parser *p)
 	if (take(p, "using"))
 		sql_parse_expressions(p, NULL);
 	outer = *p;
-	sql_descend(p);
+	sql_enter_nesting(p);
 	statement = parse_text(p, sql_unquote(p->sql, quote, '\'', string->escape));
-	sql_ascend(p);
+	sql_leave_nesting(p);
 	p->sql = outer.sql;
 	p->token = outer.token;
 	return statement;
 }
 
 static SqlStatement *
-parse_statement(Parser *p)
+parse_statement(SqlParser *p)
 {
 	SqlStatement *statement;
 
@@ -159,7 +172,7 @@ parse_statement(Parser *p)
 	}
 	if (p->dialect->has_show_stats && at(p, "show stats for ("))
 	{
-		/* It plans the query, which may call a table function. */
+		/* The server plans this query, so we must see whether it calls a table function. */
 		p->token += 3;
 		p->tree.planned = bare_statement(p, STATEMENT_QUERY);
 		p->tree.planned->query = sql_parse_subquery(p);
@@ -178,8 +191,9 @@ parse_statement(Parser *p)
 	return skip_statement(p, STATEMENT_OTHER);
 }
 
+/* Tokenizes and parses a text, which must hold exactly one statement. */
 static SqlStatement *
-parse_text(Parser *p, const char *sql)
+parse_text(SqlParser *p, const char *sql)
 {
 	SqlStatement *statement;
 
@@ -190,23 +204,25 @@ parse_text(Parser *p, const char *sql)
 	while (take(p, ";"))
 		;
 	if (p->token->kind != TOKEN_END)
-		sql_expected(p, is_sign(p->token - 1, ';') ? "only one statement"
-												   : "the end of the statement");
+		sql_expected(p, is_character(p->token - 1, ';') ? "only one statement"
+														: "the end of the statement");
 	return statement;
 }
 
 SqlTree
-sql_parse(Workspace *work, const char *sql)
+sql_parse(SqlWorkspace *work, const char *sql)
 {
-	Parser p = {.work = work, .dialect = work->dialect};
+	SqlParser p = {.work = work, .dialect = work->dialect};
 	SqlStatement *statement = parse_text(&p, sql);
 
+	/* SELECT INTO is another spelling of CREATE TABLE AS. */
 	if (p.into != NULL && statement->kind == STATEMENT_QUERY)
 	{
 		statement->kind = STATEMENT_CREATE_TABLE;
 		statement->target = p.into;
 		statement->is_temporary = p.is_into_temporary;
 	}
+	Assert(p.depth == 0);
 	p.tree.statement = statement;
 	return p.tree;
 }

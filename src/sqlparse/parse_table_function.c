@@ -1,13 +1,15 @@
 /*
  * parse_table_function.c
- *		Functions in FROM: UNNEST, JSON_TABLE, XMLTABLE, Trino's TABLE(f(...)), and PostgreSQL's.
+ *		Parses functions in FROM: UNNEST, JSON_TABLE, XMLTABLE, TABLE(f(...)), ROWS FROM and
+ *		plain calls.
  */
 #include "postgres.h"
 
 #include "sqlparse/parser.h"
 
+/* Parses the COLUMNS of JSON_TABLE or XMLTABLE.  Nested columns go in the same flat list. */
 static void
-parse_document_columns(Parser *p, SqlFrom *from)
+parse_document_columns(SqlParser *p, SqlFrom *from)
 {
 	check_stack_depth();
 	do
@@ -30,9 +32,12 @@ parse_document_columns(Parser *p, SqlFrom *from)
 	} while (take(p, ","));
 }
 
-/* JSON_TABLE or XMLTABLE, after its opening parenthesis. */
+/*
+ * Parses JSON_TABLE or XMLTABLE after its opening parenthesis.  Every expression inside it
+ * becomes part of one argument.
+ */
 static void
-parse_document_table(Parser *p, SqlFrom *from)
+parse_document_table(SqlParser *p, SqlFrom *from)
 {
 	SqlExpr *arguments = sql_begin_expression(p);
 	bool is_enclosed;
@@ -56,8 +61,9 @@ parse_document_table(Parser *p, SqlFrom *from)
 	add(p, &from->arguments, sql_end_expression(p, arguments));
 }
 
+/* Parses a table function's argument after the word TABLE. */
 static SqlFrom *
-parse_table_argument(Parser *p)
+parse_table_argument(SqlParser *p)
 {
 	SqlFrom *table;
 
@@ -94,8 +100,9 @@ parse_table_argument(Parser *p)
 	return table;
 }
 
+/* Parses what follows "DESCRIPTOR (". */
 static void
-parse_descriptor(Parser *p, SqlFrom *from)
+parse_descriptor(SqlParser *p, SqlFrom *from)
 {
 	do
 	{
@@ -106,10 +113,11 @@ parse_descriptor(Parser *p, SqlFrom *from)
 	sql_expect(p, ")");
 }
 
+/* Whether this is a table function whose result resolve_function.c can work out. */
 static bool
 is_built_in(const SqlName *name)
 {
-	Symbol *const *parts = (Symbol *const *) name->parts.items;
+	SqlSymbol *const *parts = (SqlSymbol *const *) name->parts.items;
 	int count = name->parts.count;
 
 	return sql_word_in(parts[count - 1]->text, "exclude_columns|sequence") &&
@@ -117,9 +125,9 @@ is_built_in(const SqlName *name)
 						   strcmp(parts[1]->text, "builtin") == 0));
 }
 
-/* After "TABLE (". */
+/* Parses what follows "TABLE (". */
 static void
-parse_table_function(Parser *p, SqlFrom *from)
+parse_table_function(SqlParser *p, SqlFrom *from)
 {
 	from->kind = FROM_TABLE_FUNCTION;
 	from->name = sql_parse_name(p);
@@ -148,9 +156,9 @@ parse_table_function(Parser *p, SqlFrom *from)
 	sql_expect(p, ") )");
 }
 
-/* After "ROWS FROM (".  Each call is one argument, as if of UNNEST. */
+/* Parses what follows "ROWS FROM (".  Each call is treated like one argument of UNNEST. */
 static void
-parse_rows_from(Parser *p, SqlFrom *from)
+parse_rows_from(SqlParser *p, SqlFrom *from)
 {
 	from->kind = FROM_UNNEST;
 	do
@@ -162,23 +170,24 @@ parse_rows_from(Parser *p, SqlFrom *from)
 	sql_expect(p, ")");
 }
 
+/* Whether the next item of FROM is a call, rather than a table's name. */
 static bool
-at_function_call(const Parser *p)
+at_function_call(const SqlParser *p)
 {
-	const Token *token = p->token;
+	const SqlToken *token = p->token;
 
-	while (is_label(token) && is_sign(token + 1, '.'))
+	while (is_label(token) && is_character(token + 1, '.'))
 		token += 2;
 	if (at(p, "current_date|current_timestamp|current_user|current_schema|session_user|user"))
 		return true;
-	return is_label(token) && is_sign(token + 1, '(') && !at(p, "only");
+	return is_label(token) && is_character(token + 1, '(') && !at(p, "only");
 }
 
-/* False, having taken nothing, if there is no function. */
+/* Parses a function into "from".  Returns false, and consumes nothing, if none comes next. */
 bool
-sql_parse_from_function(Parser *p, SqlFrom *from)
+sql_parse_from_function(SqlParser *p, SqlFrom *from)
 {
-	const Token *first = p->token;
+	const SqlToken *first = p->token;
 
 	from->kind = FROM_FUNCTION;
 	if (take(p, "unnest ("))

@@ -1,6 +1,6 @@
 /*
  * parse_type.c
- *		The names of types, and the literals that start with one.
+ *		Parses the names of types, and literals that start with one, such as DATE '2020-01-31'.
  */
 #include "postgres.h"
 
@@ -11,8 +11,9 @@
 	"double precision|character varying|char varying|bit varying|nchar varying|"                   \
 	"national character varying|national char varying|national character|national char"
 
+/* Parses the optional fields of an interval, such as DAY TO SECOND(3). */
 static void
-parse_interval_fields(Parser *p)
+parse_interval_fields(SqlParser *p)
 {
 	if (!take(p, INTERVAL_FIELDS))
 		return;
@@ -24,23 +25,24 @@ parse_interval_fields(Parser *p)
 	}
 }
 
-/* Trino's older ARRAY<t> and MAP<k, v>. */
+/* Parses what follows "ARRAY <" or "MAP <". */
 static void
-parse_angled_types(Parser *p)
+parse_angled_types(SqlParser *p)
 {
-	sql_descend(p);
+	sql_enter_nesting(p);
 	do
 		sql_parse_type(p);
 	while (take(p, ","));
 	sql_expect(p, ">");
-	sql_ascend(p);
+	sql_leave_nesting(p);
 }
 
-Symbol *
-sql_parse_type(Parser *p)
+/* Parses a type.  Returns the name that a cast to this type gives an output column. */
+SqlSymbol *
+sql_parse_type(SqlParser *p)
 {
-	const Token *first = p->token;
-	Symbol *label = first->symbol;
+	const SqlToken *first = p->token;
+	SqlSymbol *label = first->symbol;
 
 	if (take(p, "interval"))
 		parse_interval_fields(p);
@@ -54,9 +56,9 @@ sql_parse_type(Parser *p)
 	}
 	sql_skip_parentheses(p);
 	take(p, "with time zone|without time zone");
-	while (take(p, "array") || is_sign(p->token, '['))
+	while (take(p, "array") || is_character(p->token, '['))
 	{
-		if (is_sign(p->token, '['))
+		if (is_character(p->token, '['))
 			p->token = after_brackets(p->token);
 	}
 
@@ -69,26 +71,28 @@ sql_parse_type(Parser *p)
 	return label;
 }
 
+/* Whether a type's name and then a string come next. */
 static bool
-at_typed_literal(const Parser *p)
+at_typed_literal(const SqlParser *p)
 {
-	const Token *next = p->token + Max(1, sql_match(p->token, LONG_TYPE_NAMES));
+	const SqlToken *next = p->token + Max(1, sql_match(p->token, LONG_TYPE_NAMES));
 
 	if (p->dialect->has_full_typed_literals)
 	{
-		if (is_sign(next, '.') && is_label(next + 1))
+		if (is_character(next, '.') && is_label(next + 1))
 			next += 2;
-		if (is_sign(next, '('))
+		if (is_character(next, '('))
 			next = after_brackets(next);
 		next += sql_match(next, "with time zone|without time zone");
 	}
 	return next->kind == TOKEN_STRING;
 }
 
-Symbol *
-sql_parse_typed_literal(Parser *p)
+/* Parses a typed literal and returns its label.  Returns NULL if none comes next. */
+SqlSymbol *
+sql_parse_typed_literal(SqlParser *p)
 {
-	Symbol *label = p->token->symbol;
+	SqlSymbol *label = p->token->symbol;
 	bool is_interval = at(p, "interval");
 
 	if (is_interval && p->dialect->has_signed_intervals && sql_match(p->token + 1, "+|-") &&

@@ -1,21 +1,31 @@
 /*
  * parse_value.c
- *		The operands of expressions.
+ *		Parses the operands of expressions: names, literals, subqueries, CASE, rows, arrays and
+ *		lambdas.
+ *
+ * Each function sets the shape and the label of the expression that it is given, and
+ * records what the operand uses in the tree's array of uses.
  */
 #include "postgres.h"
 
 #include "sqlparse/parser.h"
 
+/* Functions that are called without parentheses, where the dialect reserves their names. */
 #define SESSION_VALUES                                                                             \
 	"current_date|current_time|current_timestamp|localtime|localtimestamp|current_user|"           \
 	"current_catalog|current_schema|current_path|current_role|session_user|system_user|user"
 
+/* Words that may be called as functions even where the dialect reserves them. */
 #define RESERVED_FUNCTIONS                                                                         \
 	"cast|extract|trim|grouping|listagg|normalize|json_array|json_exists|json_object|"             \
 	"json_query|json_value|left|right|any|some|all|collation"
 
+/*
+ * Appends a use to the tree.  If others are nested in it, the caller updates its "end"
+ * after them.
+ */
 SqlUse *
-sql_add_use(Parser *p, UseKind kind)
+sql_add_use(SqlParser *p, SqlUseKind kind)
 {
 	SqlUse *use = NEW(p->work, SqlUse);
 
@@ -25,29 +35,32 @@ sql_add_use(Parser *p, UseKind kind)
 	return use;
 }
 
+/* Starts an expression at the next token.  It gets all uses added until sql_end_expression. */
 SqlExpr *
-sql_begin_expression(Parser *p)
+sql_begin_expression(SqlParser *p)
 {
 	SqlExpr *expr = NEW(p->work, SqlExpr);
 
 	check_stack_depth();
 	if (p->depth + p->token->depth > MAX_NESTING)
-		workspace_refuse("levels of nesting", MAX_NESTING);
+		workspace_limit_error("levels of nesting", MAX_NESTING);
 	expr->first = p->tree.uses.count;
 	expr->span.start = p->sql + p->token->start;
 	return expr;
 }
 
 SqlExpr *
-sql_end_expression(Parser *p, SqlExpr *expr)
+sql_end_expression(SqlParser *p, SqlExpr *expr)
 {
+	Assert(expr->first <= p->tree.uses.count);
 	expr->end = p->tree.uses.count;
 	expr->span.length = (int) (p->sql + p->token[-1].end - expr->span.start);
 	return expr;
 }
 
+/* Parses expressions with commas between them, and appends them to "into" unless it is NULL. */
 void
-sql_parse_expressions(Parser *p, Vector *into)
+sql_parse_expressions(SqlParser *p, PointerVector *into)
 {
 	do
 	{
@@ -59,7 +72,7 @@ sql_parse_expressions(Parser *p, Vector *into)
 }
 
 static void
-parse_subquery(Parser *p, UseKind kind)
+parse_subquery(SqlParser *p, SqlUseKind kind)
 {
 	SqlUse *use = sql_add_use(p, kind);
 
@@ -67,8 +80,9 @@ parse_subquery(Parser *p, UseKind kind)
 	use->end = p->tree.uses.count;
 }
 
+/* Parses a subquery, an expression in parentheses, or a row such as (a, b). */
 static void
-parse_parenthesized(Parser *p, SqlExpr *expr)
+parse_parenthesized(SqlParser *p, SqlExpr *expr)
 {
 	if (sql_opens_query(p, p->token))
 	{
@@ -81,7 +95,7 @@ parse_parenthesized(Parser *p, SqlExpr *expr)
 	sql_expect(p, ")");
 	if (expr->elements.count == 1)
 	{
-		Span span = expr->span;
+		SqlSpan span = expr->span;
 
 		*expr = *(SqlExpr *) expr->elements.items[0];
 		expr->span = span;
@@ -92,8 +106,9 @@ parse_parenthesized(Parser *p, SqlExpr *expr)
 		expr->label = symbol_of(p->work, "row");
 }
 
+/* Parses what follows "ROW (". */
 static void
-parse_row(Parser *p, SqlExpr *expr)
+parse_row(SqlParser *p, SqlExpr *expr)
 {
 	expr->shape = SHAPE_ROW;
 	if (take(p, ")"))
@@ -107,8 +122,9 @@ parse_row(Parser *p, SqlExpr *expr)
 	sql_expect(p, ")");
 }
 
+/* Parses the brackets of ARRAY[...], which may be nested. */
 static void
-parse_array(Parser *p)
+parse_array(SqlParser *p)
 {
 	check_stack_depth();
 	sql_expect(p, "[");
@@ -116,7 +132,7 @@ parse_array(Parser *p)
 		return;
 	do
 	{
-		if (is_sign(p->token, '['))
+		if (is_character(p->token, '['))
 			parse_array(p);
 		else
 			sql_parse_expression(p);
@@ -124,11 +140,12 @@ parse_array(Parser *p)
 	sql_expect(p, "]");
 }
 
+/* Parses what follows CASE.  Its label is that of its ELSE, if that has a strong one. */
 static void
-parse_case(Parser *p, SqlExpr *expr)
+parse_case(SqlParser *p, SqlExpr *expr)
 {
 	expr->is_label_weak = true;
-	sql_descend(p);
+	sql_enter_nesting(p);
 	if (!at(p, "when"))
 		sql_parse_expression(p);
 	sql_expect(p, "when");
@@ -149,41 +166,41 @@ parse_case(Parser *p, SqlExpr *expr)
 		}
 	}
 	sql_expect(p, "end");
-	sql_ascend(p);
+	sql_leave_nesting(p);
 }
 
 static bool
-at_lambda(const Parser *p)
+at_lambda(const SqlParser *p)
 {
-	const Token *next = is_sign(p->token, '(') ? after_brackets(p->token) : p->token + 1;
+	const SqlToken *next = is_character(p->token, '(') ? after_brackets(p->token) : p->token + 1;
 
 	return p->dialect->has_lambdas && next->kind == TOKEN_PUNCTUATION && sql_match(next, "->");
 }
 
 static void
-parse_lambda(Parser *p)
+parse_lambda(SqlParser *p)
 {
 	SqlUse *use = sql_add_use(p, USE_LAMBDA);
 
-	if (!is_sign(p->token, '('))
+	if (!is_character(p->token, '('))
 		add(p, &use->name.parts, sql_parse_identifier(p));
 	else if (!take(p, "( )"))
 		use->name.parts = sql_parse_column_list(p);
 	sql_expect(p, "->");
-	sql_descend(p);
+	sql_enter_nesting(p);
 	sql_parse_expression(p);
-	sql_ascend(p);
+	sql_leave_nesting(p);
 	use->end = p->tree.uses.count;
 }
 
-/* False if the word starts none of the forms that SQL spells out. */
+/* Parses an operand that starts with a keyword.  Returns false if the next word starts none. */
 static bool
-parse_keyword_form(Parser *p, SqlExpr *expr)
+parse_keyword_form(SqlParser *p, SqlExpr *expr)
 {
-	const Token *word = p->token;
+	const SqlToken *word = p->token;
 	bool is_reserved = sql_is_reserved(p->work, word->symbol);
 
-	if (!is_reserved && !is_sign(word + 1, '(') && !is_sign(word + 1, '['))
+	if (!is_reserved && !is_character(word + 1, '(') && !is_character(word + 1, '['))
 		return false;
 	expr->label = word->symbol;
 	if (take(p, "null|true|false") || (is_reserved && take(p, "default")))
@@ -209,7 +226,7 @@ parse_keyword_form(Parser *p, SqlExpr *expr)
 		SqlName name = {0};
 
 		add(p, &name.parts, p->token++->symbol);
-		if (!take(p, "for") && !is_sign(p->token, '('))
+		if (!take(p, "for") && !is_character(p->token, '('))
 			sql_expected(p, "\"(\"");
 		sql_parse_call(p, &name, expr);
 	}
@@ -218,8 +235,9 @@ parse_keyword_form(Parser *p, SqlExpr *expr)
 	return true;
 }
 
+/* Parses an operand that starts with a name: a typed literal, a call or a column. */
 static void
-parse_named(Parser *p, SqlExpr *expr)
+parse_named(SqlParser *p, SqlExpr *expr)
 {
 	SqlName name;
 	SqlUse *use;
@@ -232,28 +250,28 @@ parse_named(Parser *p, SqlExpr *expr)
 		return;
 	}
 	if (p->dialect->has_row_patterns && at(p, "running|final") && is_identifier(p, p->token + 1) &&
-		is_sign(p->token + 2, '('))
+		is_character(p->token + 2, '('))
 		p->token++;
 	name = sql_parse_name(p);
 	expr->label = name.parts.items[name.parts.count - 1];
-	if (is_sign(p->token, '('))
+	if (is_character(p->token, '('))
 		sql_parse_call(p, &name, expr);
 	else if (p->dialect->has_row_patterns && at(p, "over") &&
-			 (is_sign(p->token + 1, '(') || is_identifier(p, p->token + 1)))
-		sql_parse_over(p); /* a measure of the window's pattern */
+			 (is_character(p->token + 1, '(') || is_identifier(p, p->token + 1)))
+		sql_parse_over(p); /* the name is a measure of the window's row pattern */
 	else
 	{
 		use = sql_add_use(p, USE_COLUMN);
 		use->name = name;
-		use->least_parts = p->dialect->has_bare_field_access ? 1 : name.parts.count;
+		use->min_column_parts = p->dialect->has_bare_field_access ? 1 : name.parts.count;
 		expr->shape = SHAPE_COLUMN;
 	}
 }
 
 static void
-parse_primary(Parser *p, SqlExpr *expr)
+parse_primary(SqlParser *p, SqlExpr *expr)
 {
-	const Token *token = p->token;
+	const SqlToken *token = p->token;
 
 	if (token->kind == TOKEN_NUMBER || token->kind == TOKEN_STRING ||
 		token->kind == TOKEN_PARAMETER)
@@ -265,19 +283,20 @@ parse_primary(Parser *p, SqlExpr *expr)
 	}
 	else if (at_lambda(p))
 		parse_lambda(p);
-	else if (is_sign(token, '('))
+	else if (is_character(token, '('))
 		parse_parenthesized(p, expr);
 	else if (token->kind != TOKEN_WORD || !parse_keyword_form(p, expr))
 		parse_named(p, expr);
 
-	/* Trino names a column only after a column or a field. */
+	/* In some dialects, only a column or a field gives its name to an output. */
 	if (!p->dialect->names_columns_after_functions && expr->shape != SHAPE_COLUMN &&
-		!is_sign(token, '('))
+		!is_character(token, '('))
 		expr->label = NULL;
 }
 
+/* Parses the field or the star after a dot.  After a column, it extends that column's use. */
 static void
-parse_field(Parser *p, SqlExpr *expr)
+parse_field(SqlParser *p, SqlExpr *expr)
 {
 	SqlUse *use = expr->shape == SHAPE_COLUMN || expr->shape == SHAPE_NAMED_STAR
 					  ? p->tree.uses.items[expr->first]
@@ -288,9 +307,9 @@ parse_field(Parser *p, SqlExpr *expr)
 		if (use != NULL)
 			use->kind = USE_ROW;
 		if (expr->shape != SHAPE_ROW)
-			expr->elements = (Vector){0};
+			expr->elements = (PointerVector){0};
 		if (expr->shape != SHAPE_CAST)
-			expr->type = (Span){0};
+			expr->type = (SqlSpan){0};
 		expr->shape = use != NULL ? SHAPE_NAMED_STAR : SHAPE_VALUE_STAR;
 		return;
 	}
@@ -304,8 +323,9 @@ parse_field(Parser *p, SqlExpr *expr)
 	}
 }
 
+/* Parses a subscript or a slice, after its opening bracket. */
 static void
-parse_subscript(Parser *p)
+parse_subscript(SqlParser *p)
 {
 	if (!at(p, ":"))
 		sql_parse_expression(p);
@@ -314,8 +334,9 @@ parse_subscript(Parser *p)
 	sql_expect(p, "]");
 }
 
+/* Parses an operand with any fields, subscripts, casts and collation after it. */
 void
-sql_parse_value(Parser *p, SqlExpr *expr)
+sql_parse_value(SqlParser *p, SqlExpr *expr)
 {
 	parse_primary(p, expr);
 	for (;;)
@@ -329,7 +350,7 @@ sql_parse_value(Parser *p, SqlExpr *expr)
 			parse_subscript(p);
 		else if (take(p, "::"))
 		{
-			Symbol *type = sql_parse_type(p);
+			SqlSymbol *type = sql_parse_type(p);
 
 			if (expr->label == NULL || expr->is_label_weak)
 			{

@@ -1,13 +1,14 @@
 /*
  * parse_window.c
- *		Sort keys, windows and row patterns.
+ *		Parses sort keys, windows and row patterns.
  */
 #include "postgres.h"
 
 #include "sqlparse/parser.h"
 
+/* Parses what follows ORDER BY, and appends the keys to "into" unless it is NULL. */
 void
-sql_parse_sort_keys(Parser *p, Vector *into)
+sql_parse_sort_keys(SqlParser *p, PointerVector *into)
 {
 	do
 	{
@@ -29,7 +30,7 @@ sql_parse_sort_keys(Parser *p, Vector *into)
 }
 
 static void
-parse_measures(Parser *p, Vector *into)
+parse_measures(SqlParser *p, PointerVector *into)
 {
 	do
 	{
@@ -42,9 +43,12 @@ parse_measures(Parser *p, Vector *into)
 	} while (take(p, ","));
 }
 
-/* From AFTER MATCH to DEFINE.  Of the pattern itself, only its variables matter. */
+/*
+ * Parses a row pattern, from AFTER MATCH to the end of DEFINE.  Of PATTERN itself only the
+ * variables are kept, because they can qualify columns.
+ */
 static void
-parse_pattern(Parser *p, SqlUse *variables, Vector *conditions)
+parse_pattern(SqlParser *p, SqlUse *variables, PointerVector *conditions)
 {
 	if (take(p, "after match skip") && !take(p, "to next row|past last row"))
 	{
@@ -55,7 +59,7 @@ parse_pattern(Parser *p, SqlUse *variables, Vector *conditions)
 	}
 	take(p, "initial|seek");
 	sql_expect(p, "pattern (");
-	for (const Token *end = after_brackets(p->token - 1); p->token < end; p->token++)
+	for (const SqlToken *end = after_brackets(p->token - 1); p->token < end; p->token++)
 	{
 		if (is_label(p->token))
 			add(p, &variables->name.parts, p->token->symbol);
@@ -78,8 +82,9 @@ parse_pattern(Parser *p, SqlUse *variables, Vector *conditions)
 	} while (take(p, ","));
 }
 
+/* Parses what follows "MATCH_RECOGNIZE (". */
 void
-sql_parse_match_recognize(Parser *p, SqlFrom *from)
+sql_parse_match_recognize(SqlParser *p, SqlFrom *from)
 {
 	from->variables = NEW(p->work, SqlUse);
 	from->variables->kind = USE_PATTERN;
@@ -99,7 +104,7 @@ sql_parse_match_recognize(Parser *p, SqlFrom *from)
 }
 
 static void
-parse_bound(Parser *p)
+parse_bound(SqlParser *p)
 {
 	if (take(p, "unbounded preceding|unbounded following|current row"))
 		return;
@@ -107,11 +112,12 @@ parse_bound(Parser *p)
 	sql_expect(p, "preceding|following");
 }
 
+/* Parses a window's frame.  It is nested in a USE_PATTERN, since it may have a row pattern. */
 static void
-parse_frame(Parser *p)
+parse_frame(SqlParser *p)
 {
 	SqlUse *variables = sql_add_use(p, USE_PATTERN);
-	Vector parts = {0};
+	PointerVector parts = {0};
 
 	if (take(p, "measures"))
 		parse_measures(p, &parts);
@@ -129,17 +135,18 @@ parse_frame(Parser *p)
 }
 
 static void
-parse_window_name(Parser *p)
+parse_window_name(SqlParser *p)
 {
-	const Token *first = p->token;
+	const SqlToken *first = p->token;
 	SqlUse *use = sql_add_use(p, USE_WINDOW);
 
 	add(p, &use->name.parts, sql_parse_identifier(p));
 	use->name.span = sql_span_from(p, first);
 }
 
+/* Parses a window in parentheses, as one expression that uses all of its keys. */
 SqlExpr *
-sql_parse_window(Parser *p)
+sql_parse_window(SqlParser *p)
 {
 	SqlExpr *window = sql_begin_expression(p);
 
@@ -156,11 +163,12 @@ sql_parse_window(Parser *p)
 	return sql_end_expression(p, window);
 }
 
+/* Parses OVER with a window or a window's name. */
 void
-sql_parse_over(Parser *p)
+sql_parse_over(SqlParser *p)
 {
 	sql_expect(p, "over");
-	if (is_sign(p->token, '('))
+	if (is_character(p->token, '('))
 		sql_parse_window(p);
 	else
 		parse_window_name(p);

@@ -1,12 +1,14 @@
 /*
  * parser.h
- *		What the files of the grammar share.
+ *		The parser's state, and the functions that its files share.
  *
- * The parser descends and never goes back.  Where the next few tokens do not
- * decide, it looks at what follows a closing bracket, which the lexer found.
+ * This is a recursive-descent parser that never backtracks.  Where the next few tokens do
+ * not decide between two constructs, it looks at what follows a closing bracket; the lexer
+ * has already paired the brackets.
  *
- * A pattern is phrases between bars, as in "nulls first|nulls last".  The first
- * phrase that fits is taken.  Quoted names and strings fit none.
+ * Keywords are matched with patterns such as "nulls first|nulls last": lower-case phrases
+ * with | between them, and one space between tokens.  The first phrase that matches wins.
+ * Quoted names and literals never match.
  */
 #ifndef CATALOG_SQLPARSE_PARSER_H
 #define CATALOG_SQLPARSE_PARSER_H
@@ -14,44 +16,49 @@
 #include "sqlparse/lexer.h"
 #include "sqlparse/syntax.h"
 
-typedef struct Parser
+typedef struct SqlParser
 {
-	Workspace *work;
+	SqlWorkspace *work;
 	const SqlDialect *dialect;
 	const char *sql;
-	const Token *token; /* the next */
-	int depth;			/* of the nesting that has no brackets */
+	const SqlToken *token; /* the next token to consume */
+	int depth;			   /* levels entered with sql_enter_nesting */
 	SqlTree tree;
-	SqlFrom *into; /* SELECT INTO's table */
+	SqlFrom *into; /* the table of SELECT INTO, or NULL */
 	bool is_into_temporary;
-} Parser;
+} SqlParser;
 
 /* cursor.c */
 
-/* How many tokens the pattern takes from there on, or 0. */
-extern int sql_match(const Token *token, const char *pattern);
+/* Returns how many tokens match the pattern, starting at this one, or 0. */
+extern int sql_match(const SqlToken *token, const char *pattern);
 
+/* Whether the token is this one character of punctuation, or this one-character operator. */
 static inline bool
-is_sign(const Token *token, char sign)
+is_character(const SqlToken *token, char sign)
 {
 	return token->kind >= TOKEN_OPERATOR && token->symbol->text[0] == sign &&
 		   token->symbol->length == 1;
 }
 
-static inline const Token *
-after_brackets(const Token *opener)
+/* Given an opening bracket, returns the token after its closing one. */
+static inline const SqlToken *
+after_brackets(const SqlToken *opener)
 {
-	return opener + opener->to_partner + 1;
+	Assert(opener->to_closer > 0);
+	return opener + opener->to_closer + 1;
 }
 
+/* Whether the next tokens match the pattern. */
 static inline bool
-at(const Parser *p, const char *pattern)
+at(const SqlParser *p, const char *pattern)
 {
 	return sql_match(p->token, pattern) > 0;
 }
 
+/* Consumes the next tokens if they match the pattern, and returns whether they did. */
 static inline bool
-take(Parser *p, const char *pattern)
+take(SqlParser *p, const char *pattern)
 {
 	int length = sql_match(p->token, pattern);
 
@@ -59,107 +66,126 @@ take(Parser *p, const char *pattern)
 	return length > 0;
 }
 
-/* The same two for a pattern from the dialect, which is NULL if the dialect has no such syntax. */
+/* Like at and take, for a pattern from the dialect, which may be NULL. */
 static inline bool
-at_optional(const Parser *p, const char *pattern)
+at_optional(const SqlParser *p, const char *pattern)
 {
 	return pattern != NULL && at(p, pattern);
 }
 
 static inline bool
-take_optional(Parser *p, const char *pattern)
+take_optional(SqlParser *p, const char *pattern)
 {
 	return pattern != NULL && take(p, pattern);
 }
 
+/* Whether the token is a quoted name or any word, reserved or not. */
 static inline bool
-is_label(const Token *token)
+is_label(const SqlToken *token)
 {
 	return token->kind == TOKEN_WORD || token->kind == TOKEN_QUOTED_NAME;
 }
 
+/* Whether the token is a quoted name or a word that is not reserved. */
 static inline bool
-is_identifier(const Parser *p, const Token *token)
+is_identifier(const SqlParser *p, const SqlToken *token)
 {
 	return token->kind == TOKEN_QUOTED_NAME ||
 		   (token->kind == TOKEN_WORD && !sql_is_reserved(p->work, token->symbol));
 }
 
 static inline void
-add(Parser *p, Vector *vector, void *item)
+add(SqlParser *p, PointerVector *vector, void *item)
 {
 	vector_add(p->work, vector, item);
 }
 
-extern COMPAT_NORETURN void sql_expected(const Parser *p, const char *what);
-extern void sql_expect(Parser *p, const char *pattern);
-extern void sql_expect_string(Parser *p);
+/* Raises the syntax error "expected <what>" at the next token. */
+extern COMPAT_NORETURN void sql_expected(const SqlParser *p, const char *what);
 
-/* For parentheses in which no column can be named.  False if there are none. */
-extern bool sql_skip_parentheses(Parser *p);
+/* These consume the pattern or a string literal, or else raise a syntax error. */
+extern void sql_expect(SqlParser *p, const char *pattern);
+extern void sql_expect_string(SqlParser *p);
 
-/* Around each recursion that no bracket marks. */
-extern void sql_descend(Parser *p);
-extern void sql_ascend(Parser *p);
+/* Skips parentheses whose contents cannot name a column.  Returns false if none come next. */
+extern bool sql_skip_parentheses(SqlParser *p);
 
-extern Span sql_span_from(const Parser *p, const Token *first);
-extern Symbol *sql_parse_identifier(Parser *p);
-extern Symbol *sql_parse_label(Parser *p); /* PostgreSQL allows any word after AS or a dot */
-extern SqlName sql_parse_name(Parser *p);
-extern Vector sql_parse_identifiers(Parser *p);
-extern Vector sql_parse_column_list(Parser *p); /* the same in parentheses, if there are any */
-extern bool sql_at_bare_alias(const Parser *p);
-extern bool sql_opens_query(const Parser *p, const Token *token);
+/* Call these around any recursion without brackets, such as CASE, so that its depth is limited. */
+extern void sql_enter_nesting(SqlParser *p);
+extern void sql_leave_nesting(SqlParser *p);
+
+/* Returns the text from "first" to the last token consumed. */
+extern SqlSpan sql_span_from(const SqlParser *p, const SqlToken *first);
+
+extern SqlSymbol *sql_parse_identifier(SqlParser *p);
+
+/* Parses a name after AS or a dot, where some dialects allow reserved words. */
+extern SqlSymbol *sql_parse_label(SqlParser *p);
+
+/* Parses a dotted name, and stops before a final ".*". */
+extern SqlName sql_parse_name(SqlParser *p);
+
+/* The first parses "a, b".  The second parses "(a, b)", or nothing if no parenthesis comes next. */
+extern PointerVector sql_parse_identifiers(SqlParser *p);
+extern PointerVector sql_parse_column_list(SqlParser *p);
+
+/* Whether the next token is an alias without AS. */
+extern bool sql_at_bare_alias(const SqlParser *p);
+
+/* Whether the token is a parenthesis that opens a query, rather than an expression or a join. */
+extern bool sql_opens_query(const SqlParser *p, const SqlToken *token);
+
+/* The functions below are described where they are defined. */
 
 /* parse_operator.c */
-extern SqlExpr *sql_parse_expression(Parser *p);
-extern SqlExpr *sql_parse_position_operand(Parser *p); /* stops at IN */
+extern SqlExpr *sql_parse_expression(SqlParser *p);
+extern SqlExpr *sql_parse_position_operand(SqlParser *p);
 
 /* parse_value.c */
-extern void sql_parse_value(Parser *p, SqlExpr *expr); /* with its fields, subscripts and casts */
-extern void sql_parse_expressions(Parser *p, Vector *into); /* which may be NULL */
-extern SqlUse *sql_add_use(Parser *p, UseKind kind);
-extern SqlExpr *sql_begin_expression(Parser *p);
-extern SqlExpr *sql_end_expression(Parser *p, SqlExpr *expr);
+extern void sql_parse_value(SqlParser *p, SqlExpr *expr);
+extern void sql_parse_expressions(SqlParser *p, PointerVector *into);
+extern SqlUse *sql_add_use(SqlParser *p, SqlUseKind kind);
+extern SqlExpr *sql_begin_expression(SqlParser *p);
+extern SqlExpr *sql_end_expression(SqlParser *p, SqlExpr *expr);
 
 /* parse_type.c */
-extern Symbol *sql_parse_type(Parser *p);		   /* returns what PostgreSQL calls a cast to it */
-extern Symbol *sql_parse_typed_literal(Parser *p); /* the same, or NULL if there is none */
+extern SqlSymbol *sql_parse_type(SqlParser *p);
+extern SqlSymbol *sql_parse_typed_literal(SqlParser *p);
 
 /* parse_call.c */
-extern void sql_parse_call(Parser *p, const SqlName *name, SqlExpr *expr);
-extern void sql_parse_document_clauses(Parser *p);
+extern void sql_parse_call(SqlParser *p, const SqlName *name, SqlExpr *expr);
+extern void sql_parse_document_clauses(SqlParser *p);
 
 /* parse_window.c */
-extern void sql_parse_sort_keys(Parser *p, Vector *into);
-extern void sql_parse_over(Parser *p);
-extern SqlExpr *sql_parse_window(Parser *p);
-extern void sql_parse_match_recognize(Parser *p, SqlFrom *from);
+extern void sql_parse_sort_keys(SqlParser *p, PointerVector *into);
+extern void sql_parse_over(SqlParser *p);
+extern SqlExpr *sql_parse_window(SqlParser *p);
+extern void sql_parse_match_recognize(SqlParser *p, SqlFrom *from);
 
 /* parse_query.c */
-extern SqlWith sql_parse_with(Parser *p);
-extern SqlQuery *sql_parse_query(Parser *p);
-extern SqlQuery *sql_parse_query_after(Parser *p, SqlWith with);
-extern SqlQuery *sql_parse_subquery(Parser *p); /* with its parentheses */
-extern SqlQuery *sql_query_of_table(Parser *p, SqlName name);
-extern Vector sql_parse_items(Parser *p);
+extern SqlWith sql_parse_with(SqlParser *p);
+extern SqlQuery *sql_parse_query(SqlParser *p);
+extern SqlQuery *sql_parse_query_after(SqlParser *p, SqlWith with);
+extern SqlQuery *sql_parse_subquery(SqlParser *p);
+extern SqlQuery *sql_query_of_table(SqlParser *p, SqlName name);
+extern PointerVector sql_parse_items(SqlParser *p);
 
 /* parse_from.c */
-extern Vector sql_parse_from_list(Parser *p);
-extern SqlFrom *sql_parse_joins(Parser *p);
-extern SqlFrom *sql_parse_table(Parser *p); /* the name alone */
-extern void sql_parse_alias(Parser *p, SqlFrom *from);
+extern PointerVector sql_parse_from_list(SqlParser *p);
+extern SqlFrom *sql_parse_joins(SqlParser *p);
+extern SqlFrom *sql_parse_table(SqlParser *p);
+extern void sql_parse_alias(SqlParser *p, SqlFrom *from);
 
 /* parse_table_function.c */
-extern bool sql_parse_from_function(Parser *p, SqlFrom *from);
+extern bool sql_parse_from_function(SqlParser *p, SqlFrom *from);
 
 /* parse_change.c */
-extern SqlStatement *sql_parse_query_or_change(Parser *p);
+extern SqlStatement *sql_parse_query_or_change(SqlParser *p);
 
 /* parse_create.c */
-extern SqlStatement *sql_parse_create(Parser *p); /* NULL, unless of a table or a view */
+extern SqlStatement *sql_parse_create(SqlParser *p);
 
 /* parse_routine.c */
-extern void sql_parse_inline_functions(Parser *p);
+extern void sql_parse_inline_functions(SqlParser *p);
 
 #endif

@@ -1,12 +1,14 @@
 /*
  * quoting.c
- *		Where quoted text ends, and what it says.
+ *		Finds the end of a quoted string or name, and decodes it.
  */
 #include "postgres.h"
 
+#include "lib/stringinfo.h"
 #include "mb/pg_wchar.h"
 
-#include "sqlparse/lexer.h"
+#include "sqlparse/quoting.h"
+#include "sqlparse/syntax_error.h"
 
 const char *
 sql_skip_quoted(const char *sql, const char *at, char closer, bool has_backslashes)
@@ -32,7 +34,8 @@ sql_skip_dollar_string(const char *sql, const char *at)
 	if (*c != '$')
 		return NULL;
 	length = c + 1 - at;
-	/* A tag has no dollar inside, so no byte is compared more than twice. */
+
+	/* This takes linear time: a tag contains no dollar sign, so each comparison stops at one. */
 	while ((c = strchr(c + 1, '$')) != NULL)
 	{
 		if (strncmp(c, at, length) == 0)
@@ -41,7 +44,7 @@ sql_skip_dollar_string(const char *sql, const char *at)
 	sql_syntax_error(sql, at, "the dollar quote is never closed");
 }
 
-/* Reads XXXX or +XXXXXX, and moves past it. */
+/* Reads the hexadecimal XXXX or +XXXXXX of a Unicode escape, and advances *at past it. */
 static pg_wchar
 read_code_point(const char *sql, const char **at)
 {
@@ -58,6 +61,10 @@ read_code_point(const char *sql, const char **at)
 	return code;
 }
 
+/*
+ * Appends the character of the Unicode escape at "at", and returns what follows the
+ * escape.  Two escapes that form a surrogate pair give one character.
+ */
 static const char *
 append_escaped(StringInfo out, const char *sql, const char *at, char escape)
 {
@@ -86,7 +93,8 @@ char *
 sql_unquote(const char *sql, const char *quote, char closer, char escape)
 {
 	const char *end = sql_skip_quoted(sql, quote, closer, false) - 1;
-	/* No escape is shorter than what it stands for, so this never grows. */
+
+	/* Decoding never makes the text longer, so this buffer is large enough. */
 	StringInfoData out = {.data = palloc0(end - quote + 1), .maxlen = (int) (end - quote + 1)};
 
 	for (const char *c = quote + 1; c < end;)
@@ -99,5 +107,6 @@ sql_unquote(const char *sql, const char *quote, char closer, char escape)
 			c += *c == closer || *c == escape ? 2 : 1;
 		}
 	}
+	Assert(out.len < out.maxlen);
 	return out.data;
 }

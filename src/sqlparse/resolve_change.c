@@ -1,60 +1,66 @@
 /*
  * resolve_change.c
- *		What a statement writes: CREATE, INSERT, UPDATE, DELETE and MERGE.
+ *		Resolves what a statement writes: CREATE, INSERT, UPDATE, DELETE and MERGE.
  */
 #include "postgres.h"
 
 #include "sqlparse/resolver.h"
 
-/* The columns written so far.  The index has the Blend of each. */
-typedef struct Target
+/*
+ * The table that a statement changes.  The workspace's map has the ValueAlternatives of
+ * each assigned column under this struct's address.
+ */
+typedef struct WriteTarget
 {
 	const SqlFrom *syntax;
-	Table *table;
-	Relation *relation;
-	Vector names;
-} Target;
+	ResolvedTable *table;
+	ResolvedRelation *relation;
+	PointerVector names; /* of SqlSymbol: the assigned columns, in order */
+} WriteTarget;
 
+/* Records one value for a column.  MERGE and ON CONFLICT may assign several to the same one. */
 static void
-assign(Resolver *r, Target *target, Symbol *name, Value value)
+assign(SqlResolver *r, WriteTarget *target, SqlSymbol *name, TracedValue value)
 {
-	Blend **slot = (Blend **) index_slot(r->work, target, name);
+	ValueAlternatives **slot = (ValueAlternatives **) workspace_slot(r->work, target, name);
 
 	if (*slot == NULL)
 	{
-		*slot = NEW(r->work, Blend);
+		*slot = NEW(r->work, ValueAlternatives);
 		vector_add(r->work, &target->names, name);
 	}
-	blend_add(r->work, *slot, value);
+	alternatives_add(r->work, *slot, value);
 }
 
-static Relation *
-assigned_columns(Resolver *r, const Target *target)
+/* Returns the columns assigned so far, each with all of its values combined. */
+static ResolvedRelation *
+assigned_columns(SqlResolver *r, const WriteTarget *target)
 {
-	Relation *outputs = relation_new(r, target->names.count);
+	ResolvedRelation *outputs = relation_new(r, target->names.count);
 
 	for (int i = 0; i < target->names.count; i++)
 	{
-		Symbol *name = symbol_at(&target->names, i);
+		SqlSymbol *name = symbol_at(&target->names, i);
 
 		relation_add_named(r, outputs, name,
-						   blend_value(r->work, index_get(r->work, target, name)));
+						   alternatives_value(r->work, workspace_get(r->work, target, name)));
 	}
 	return outputs;
 }
 
-/* With no names listed, the values go to the table's columns in order. */
+/* Assigns values by position to the listed columns, or to the table's own if none are listed. */
 static void
-assign_row(Resolver *r, Target *target, const Vector *listed, Relation *values)
+assign_row(SqlResolver *r, WriteTarget *target, const PointerVector *listed,
+		   ResolvedRelation *values)
 {
-	Vector names = *listed;
+	PointerVector names = *listed;
 
 	if (names.count == 0)
 	{
 		int count = target->relation->known_count;
 
-		/* PostgreSQL leaves the last columns to their defaults. */
-		if (r->dialect->has_partial_inserts && values->gap_count == 0)
+		/* With fewer values than columns, the last columns get their defaults. */
+		if (r->dialect->has_partial_inserts && values->placeholder_count == 0)
 			count = Min(count, values->count);
 		for (int i = 0; i < count; i++)
 			vector_add(r->work, &names, target->relation->columns[i].name);
@@ -62,7 +68,7 @@ assign_row(Resolver *r, Target *target, const Vector *listed, Relation *values)
 	if (names.count == 0)
 	{
 		report_unresolved(r, target->syntax->name.span);
-		relation_doubt(r, values);
+		relation_mark_uncertain(r, values);
 		return;
 	}
 	values = relation_renamed(r, values, &names, target->syntax->name.span);
@@ -71,31 +77,36 @@ assign_row(Resolver *r, Target *target, const Vector *listed, Relation *values)
 }
 
 static void
-resolve_assignment(Resolver *r, const Scope *scope, Target *target, const SqlAssignment *set)
+resolve_assignment(SqlResolver *r, const NameScope *scope, WriteTarget *target,
+				   const SqlAssignment *set)
 {
 	if (set->is_row)
 		assign_row(r, target, &set->columns, resolve_row(r, scope, set->value));
 	else
 		assign(r, target, symbol_at(&set->columns, 0), resolve_value(r, scope, set->value));
 	resolve_conditions(r, scope, &set->subscripts);
-	for (int i = 0; set->keeps_the_rest && i < set->columns.count; i++)
-		assign(r, target, symbol_at(&set->columns, i), (Value){0});
+
+	/* A column that keeps part of its old value is not a copy of the new one. */
+	for (int i = 0; set->is_partial && i < set->columns.count; i++)
+		assign(r, target, symbol_at(&set->columns, i), (TracedValue){0});
 }
 
-/* The target is the frame's first range. */
+/* Resolves SET, WHEN and ON CONFLICT.  The target must be the first range of "all". */
 static void
-resolve_actions(Resolver *r, const Scope *all, Target *target, const Vector *actions)
+resolve_actions(SqlResolver *r, const NameScope *all, WriteTarget *target,
+				const PointerVector *actions)
 {
-	Scope only_target = *all;
-	Scope only_source = *all;
+	NameScope only_target = *all;
+	NameScope only_source = *all;
 
+	Assert(all->first == 0 && all->end >= 1);
 	only_target.end = only_source.first = 1;
 	for (int i = 0; i < actions->count; i++)
 	{
 		const SqlAction *action = actions->items[i];
-		const Scope *scope = action->sees_only_target	? &only_target
-							 : action->sees_only_source ? &only_source
-														: all;
+		const NameScope *scope = action->names_only_target	 ? &only_target
+								 : action->names_only_source ? &only_source
+															 : all;
 
 		resolve_conditions(r, &only_target, &action->keys);
 		resolve_conditions(r, scope, &action->conditions);
@@ -104,89 +115,96 @@ resolve_actions(Resolver *r, const Scope *all, Target *target, const Vector *act
 	}
 }
 
-/* ON CONFLICT's "excluded": the row that was to be inserted. */
-static Relation *
-excluded_row(Resolver *r, const Target *target)
+/* Returns the row that was to be inserted, which ON CONFLICT calls "excluded". */
+static ResolvedRelation *
+excluded_row(SqlResolver *r, const WriteTarget *target)
 {
-	Relation *row = assigned_columns(r, target);
+	ResolvedRelation *row = assigned_columns(r, target);
 
 	for (int i = 0; i < target->relation->count; i++)
 	{
-		Symbol *name = target->relation->columns[i].name;
+		SqlSymbol *name = target->relation->columns[i].name;
 
-		if (index_get(r->work, target, name) == NULL)
-			relation_add(r, row, (Column){.name = name, .is_opaque = target->names.count == 0});
+		if (workspace_get(r->work, target, name) == NULL)
+			relation_add(r, row,
+						 (ResolvedColumn){.name = name, .is_opaque = target->names.count == 0});
 	}
 	return row;
 }
 
-static Relation *
-resolve_change(Resolver *r, const Scope *outer, const SqlStatement *change, Write *write)
+/* Resolves an INSERT, UPDATE, DELETE or MERGE.  Sets write->outputs, and returns its RETURNING. */
+static ResolvedRelation *
+resolve_change(SqlResolver *r, const NameScope *outer, const SqlStatement *change,
+			   TableWrite *write)
 {
 	const SqlFrom *table = change->target;
-	Target *target = NEW(r->work, Target);
-	Frame *frame = NEW(r->work, Frame);
-	Symbol *name = symbol_at(&table->name.parts, table->name.parts.count - 1);
-	Range *range;
-	Scope scope;
+	WriteTarget *target = NEW(r->work, WriteTarget);
+	FromClause *clause = NEW(r->work, FromClause);
+	SqlSymbol *name = symbol_at(&table->name.parts, table->name.parts.count - 1);
+	RangeEntry *range;
+	NameScope scope;
 
 	outer = resolve_with(r, outer, &change->with);
-	*target = (Target){table, write->table, table_relation(r, write->table), {0}};
-	range = frame_add_range(r, frame, table->alias != NULL ? table->alias : name, target->relation);
+	*target = (WriteTarget){table, write->table, table_relation(r, write->table), {0}};
+	range = from_add_range(r, clause, table->alias != NULL ? table->alias : name, target->relation);
 	range->table = target->table;
 	range->has_alias = table->alias != NULL;
-	frame->fields = frame_add_fields(r, frame, target->relation);
+	clause->columns = from_add_columns(r, clause, target->relation);
 	if (change->query != NULL)
 		assign_row(r, target, &change->columns, resolve_query(r, outer, change->query, NULL));
 	if (change->kind == STATEMENT_INSERT && change->actions.count > 0)
-		frame_add_range(r, frame, symbol_of(r->work, "excluded"), excluded_row(r, target));
-	resolve_from_list(r, outer, frame, &change->from);
+		from_add_range(r, clause, symbol_of(r->work, "excluded"), excluded_row(r, target));
+	resolve_from_list(r, outer, clause, &change->from);
 
-	scope = frame_scope(outer, frame);
+	scope = from_scope(outer, clause);
 	resolve_conditions(r, &scope, &change->conditions);
 	resolve_actions(r, &scope, target, &change->actions);
 	write->outputs = assigned_columns(r, target);
 	return resolve_items(r, &scope, &change->returning);
 }
 
-/* LIKE copies names and no rows. */
-static Relation *
-defined_columns(Resolver *r, const Vector *definitions)
+/* Returns the columns of a CREATE TABLE without a query.  None has a source, even under LIKE. */
+static ResolvedRelation *
+defined_columns(SqlResolver *r, const PointerVector *definitions)
 {
-	Relation *columns = relation_new(r, definitions->count);
+	ResolvedRelation *columns = relation_new(r, definitions->count);
 
 	for (int i = 0; i < definitions->count; i++)
 	{
 		const SqlItem *item = definitions->items[i];
-		const Relation *model;
+		const ResolvedRelation *model;
 
 		if (item->name != NULL)
 		{
-			relation_add_named(r, columns, item->name, (Value){0});
+			relation_add_named(r, columns, item->name, (TracedValue){0});
 			continue;
 		}
 		model = table_relation(r, table_named(r, &item->like, false));
-		if (model->gap_count > 0)
+		if (model->placeholder_count > 0)
 			report_unresolved(r, item->like.span);
 		for (int j = 0; j < model->known_count; j++)
-			relation_add_named(r, columns, model->columns[j].name, (Value){0});
+			relation_add_named(r, columns, model->columns[j].name, (TracedValue){0});
 	}
 	return columns;
 }
 
-Relation *
-resolve_statement(Resolver *r, const Scope *outer, const SqlStatement *statement)
+/*
+ * Resolves a statement, and adds it to r->writes if it writes a table.  Returns the
+ * columns of a query or of a new table, or the RETURNING list of any other write.
+ */
+ResolvedRelation *
+resolve_statement(SqlResolver *r, const NameScope *outer, const SqlStatement *statement)
 {
-	Write *write;
-	Relation *returned;
+	TableWrite *write;
+	ResolvedRelation *returned;
 
 	if (statement->target == NULL)
 		return statement->query != NULL ? resolve_query(r, outer, statement->query, NULL)
 										: relation_new(r, 0);
 	check_stack_depth();
 	if (r->depth > MAX_NESTING)
-		workspace_refuse("levels of nesting", MAX_NESTING);
-	write = NEW(r->work, Write);
+		workspace_limit_error("levels of nesting", MAX_NESTING);
+	write = NEW(r->work, TableWrite);
 	write->kind = statement->kind;
 	write->table = statement->kind >= STATEMENT_INSERT
 					   ? table_existing(r, &statement->target->name)
@@ -197,6 +215,8 @@ resolve_statement(Resolver *r, const Scope *outer, const SqlStatement *statement
 		r->depth++;
 		returned = resolve_change(r, outer, statement, write);
 		r->depth--;
+
+		/* A CTE with RETURNING passes the table's rows on, so it also reads the table. */
 		if (write->table != NULL && returned->count > 0 && statement != r->outermost)
 			write->table->is_read = true;
 		return returned;

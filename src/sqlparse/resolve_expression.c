@@ -1,72 +1,80 @@
 /*
  * resolve_expression.c
- *		The origins of expressions and of select lists.
+ *		Resolves expressions and select lists, and expands stars.
  */
 #include "postgres.h"
 
 #include "sqlparse/resolver.h"
 
-Scope
-resolve_binding(Resolver *r, const Scope *scope, const SqlUse *use)
+/* Returns a scope that has a lambda's parameters or a row pattern's variables. */
+NameScope
+resolve_binding(SqlResolver *r, const NameScope *scope, const SqlUse *use)
 {
 	for (int i = 0; i < use->name.parts.count; i++)
-		*index_slot(r->work, use, symbol_at(&use->name.parts, i)) = r;
-	return (Scope){.parent = scope, .binding = use};
+		*workspace_slot(r->work, use, symbol_at(&use->name.parts, i)) = r; /* just not NULL */
+	return (NameScope){.parent = scope, .binding = use};
 }
 
-static Meaning
-resolve_column(Resolver *r, const Scope *scope, const SqlUse *use)
+/* Resolves a column, and records that the statement names it. */
+static ResolvedName
+resolve_column(SqlResolver *r, const NameScope *scope, const SqlUse *use)
 {
-	Meaning meaning = scope_resolve(r, scope, use);
+	ResolvedName resolved = scope_resolve(r, scope, use);
 
-	origins_add(r->work, &r->named, meaning.value.origin);
-	return meaning;
+	provenance_add(r->work, &r->named, resolved.value.provenance);
+	return resolved;
 }
 
-static Origin *
-resolve_window(Resolver *r, const Scope *scope, const SqlUse *use)
+/* Returns the provenance of a named window's keys. */
+static Provenance *
+resolve_window(SqlResolver *r, const NameScope *scope, const SqlUse *use)
 {
 	for (; scope != NULL; scope = scope->parent)
 	{
-		const Value *window = scope->windows == NULL ? NULL
-													 : index_get(r->work, scope->windows,
-																 symbol_at(&use->name.parts, 0));
+		const TracedValue *window =
+			scope->windows == NULL
+				? NULL
+				: workspace_get(r->work, scope->windows, symbol_at(&use->name.parts, 0));
 
 		if (window != NULL)
-			return window->origin;
+			return window->provenance;
 	}
 	report_unresolved(r, use->name.span);
 	return NULL;
 }
 
-/* count(a.*) counts the rows of a pattern's variable. */
+/* Whether the name is a variable of a row pattern, as in count(a.*), which uses no column. */
 static bool
-is_pattern_variable(Resolver *r, const Scope *scope, const SqlName *name)
+is_pattern_variable(SqlResolver *r, const NameScope *scope, const SqlName *name)
 {
 	for (; scope != NULL && name->parts.count == 1; scope = scope->parent)
 	{
 		if (scope->binding != NULL &&
-			index_get(r->work, scope->binding, symbol_at(&name->parts, 0)) != NULL)
+			workspace_get(r->work, scope->binding, symbol_at(&name->parts, 0)) != NULL)
 			return true;
 	}
 	return false;
 }
 
-static Origin *
-resolve_whole_row(Resolver *r, const Scope *scope, const SqlUse *use)
+/* Resolves name.* inside an expression.  The name is a range, or a column that holds a row. */
+static Provenance *
+resolve_whole_row(SqlResolver *r, const NameScope *scope, const SqlUse *use)
 {
-	Range *range;
+	RangeEntry *range;
 
 	if (is_pattern_variable(r, scope, &use->name))
 		return NULL;
 	range = scope_find_range(r, scope, &use->name);
-	return range != NULL ? relation_whole(r, range->relation)
-						 : resolve_column(r, scope, use).value.origin;
+	return range != NULL ? relation_row_provenance(r, range->relation)
+						 : resolve_column(r, scope, use).value.provenance;
 }
 
-/* No value leaves EXISTS, and its star reads no column. */
+/*
+ * Resolves the subquery of EXISTS, whose values are not used.  A lone star in it is
+ * dropped, so that a table with unknown columns is not reported as unresolved.
+ */
 static void
-resolve_exists(Resolver *r, const Scope *scope, const SqlQuery *query)
+resolve_exists(SqlResolver *r, const NameScope *scope, const SqlQuery *query)
 {
 	SqlQuery trimmed = *query;
 	SqlTerm term = *(SqlTerm *) query->terms.items[0];
@@ -82,144 +90,158 @@ resolve_exists(Resolver *r, const Scope *scope, const SqlQuery *query)
 	resolve_query(r, scope, &trimmed, NULL);
 }
 
+/* Resolves the uses from "first" up to "end", and appends the provenance of each. */
 static void
-gather_uses(Resolver *r, const Scope *scope, int first, int end, Vector *origins)
+gather_uses(SqlResolver *r, const NameScope *scope, int first, int end, PointerVector *provenances)
 {
 	check_stack_depth();
 	for (int i = first; i < end; i = r->uses[i]->end)
 	{
 		const SqlUse *use = r->uses[i];
-		Origin *origin = NULL;
-		Scope inner;
+		Provenance *provenance = NULL;
+		NameScope inner;
 
+		Assert(use->end > i && use->end <= end);
 		switch (use->kind)
 		{
 			case USE_COLUMN:
-				origin = resolve_column(r, scope, use).value.origin;
+				provenance = resolve_column(r, scope, use).value.provenance;
 				break;
 			case USE_ROW:
-				origin = resolve_whole_row(r, scope, use);
+				provenance = resolve_whole_row(r, scope, use);
 				break;
 			case USE_QUERY:
-				origin = relation_whole(r, resolve_query(r, scope, use->query, NULL));
+				provenance = relation_row_provenance(r, resolve_query(r, scope, use->query, NULL));
 				break;
 			case USE_EXISTS:
 				resolve_exists(r, scope, use->query);
 				break;
 			case USE_WINDOW:
-				origin = resolve_window(r, scope, use);
+				provenance = resolve_window(r, scope, use);
 				break;
 			case USE_LAMBDA:
 			case USE_PATTERN:
 				inner = resolve_binding(r, scope, use);
-				gather_uses(r, &inner, i + 1, use->end, origins);
+				gather_uses(r, &inner, i + 1, use->end, provenances);
 				break;
 		}
-		origins_add(r->work, origins, origin);
+		provenance_add(r->work, provenances, provenance);
 	}
 }
 
-Value
-resolve_value(Resolver *r, const Scope *scope, const SqlExpr *expr)
+/* Resolves an expression.  Only a plain column can be a copy. */
+TracedValue
+resolve_value(SqlResolver *r, const NameScope *scope, const SqlExpr *expr)
 {
-	Vector origins = {0};
+	PointerVector provenances = {0};
 
 	if (expr->shape == SHAPE_COLUMN)
 	{
-		Meaning meaning = resolve_column(r, scope, r->uses[expr->first]);
+		ResolvedName resolved = resolve_column(r, scope, r->uses[expr->first]);
 
-		return meaning.field_count == 0 ? meaning.value : derived(meaning.value.origin);
+		return resolved.field_count == 0 ? resolved.value
+										 : derived_value(resolved.value.provenance);
 	}
-	gather_uses(r, scope, expr->first, expr->end, &origins);
-	return derived(origins_join(r->work, &origins));
+	gather_uses(r, scope, expr->first, expr->end, &provenances);
+	return derived_value(provenance_combine(r->work, &provenances));
 }
 
 static void
-gather_expressions(Resolver *r, const Scope *scope, const Vector *exprs, Vector *origins)
+gather_expressions(SqlResolver *r, const NameScope *scope, const PointerVector *exprs,
+				   PointerVector *provenances)
 {
 	for (int i = 0; i < exprs->count; i++)
 	{
 		const SqlExpr *expr = exprs->items[i];
 
-		gather_uses(r, scope, expr->first, expr->end, origins);
+		gather_uses(r, scope, expr->first, expr->end, provenances);
 	}
 }
 
-Origin *
-resolve_values(Resolver *r, const Scope *scope, const Vector *exprs)
+/* Resolves the expressions, and returns their combined provenance. */
+Provenance *
+resolve_values(SqlResolver *r, const NameScope *scope, const PointerVector *exprs)
 {
-	Vector origins = {0};
+	PointerVector provenances = {0};
 
-	gather_expressions(r, scope, exprs, &origins);
-	return origins_join(r->work, &origins);
+	gather_expressions(r, scope, exprs, &provenances);
+	return provenance_combine(r->work, &provenances);
 }
 
+/* Resolves expressions that choose or order rows, and records their columns as indirect. */
 void
-resolve_conditions(Resolver *r, const Scope *scope, const Vector *exprs)
+resolve_conditions(SqlResolver *r, const NameScope *scope, const PointerVector *exprs)
 {
 	gather_expressions(r, scope, exprs, &r->indirect);
 }
 
+/* Expands a bare star, from the nearest FROM clause. */
 static void
-add_all_fields(Resolver *r, const Scope *scope, Relation *into)
+add_all_columns(SqlResolver *r, const NameScope *scope, ResolvedRelation *into)
 {
-	while (scope->frame == NULL)
+	while (scope->clause == NULL)
+	{
 		scope = scope->parent;
-	frame_columns(r, scope->frame, into);
+		Assert(scope != NULL);
+	}
+	from_expand_star(r, scope->clause, into);
 }
 
-/* False if the type is not known to be a row. */
+/* Appends a column for each field of a row type.  Returns false if the type is not a known row. */
 static bool
-add_row_fields(Resolver *r, const char *type, Origin *origin, Relation *into)
+add_row_fields(SqlResolver *r, const char *type, Provenance *provenance, ResolvedRelation *into)
 {
-	Vector names = {0};
+	PointerVector names = {0};
 
 	if (!type_row_fields(r, type, &names))
 		return false;
 	for (int i = 0; i < names.count; i++)
-		relation_add_named(r, into, symbol_at(&names, i), derived(origin));
+		relation_add_named(r, into, symbol_at(&names, i), derived_value(provenance));
 	return true;
 }
 
+/* Expands (expression).*, into a placeholder unless a cast tells the fields. */
 static void
-add_value_star(Resolver *r, const Scope *scope, const SqlExpr *star, Relation *into)
+add_value_star(SqlResolver *r, const NameScope *scope, const SqlExpr *star, ResolvedRelation *into)
 {
-	Value value = resolve_value(r, scope, star);
+	TracedValue value = resolve_value(r, scope, star);
 
-	if (star->type.length == 0 || !add_row_fields(r, type_of_cast(r, star), value.origin, into))
-		relation_add(r, into, (Column){.value = value});
+	if (star->type.length == 0 || !add_row_fields(r, type_of_cast(r, star), value.provenance, into))
+		relation_add(r, into, (ResolvedColumn){.value = value});
 }
 
+/* Expands name.*, where the name is a range or a column that holds a row. */
 static void
-add_named_star(Resolver *r, const Scope *scope, const SqlUse *use, Relation *into)
+add_named_star(SqlResolver *r, const NameScope *scope, const SqlUse *use, ResolvedRelation *into)
 {
-	const Range *range = scope_find_range(r, scope, &use->name);
-	Meaning meaning;
+	const RangeEntry *range = scope_find_range(r, scope, &use->name);
+	ResolvedName resolved;
 
 	if (range != NULL)
 	{
 		for (int i = 0; i < range->relation->count; i++)
 		{
-			/* Trino leaves out the keys of USING. */
+
 			workspace_step(r->work);
-			if (!r->dialect->star_omits_using_keys || range->fields == NULL ||
-				!range->fields[i].is_hidden)
+			if (!r->dialect->star_omits_using_keys || range->columns == NULL ||
+				!range->columns[i].is_hidden)
 				relation_add(r, into, range->relation->columns[i]);
 		}
 		return;
 	}
-	meaning = resolve_column(r, scope, use);
-	if (!add_row_fields(r, type_of_meaning(r, meaning, &use->name), meaning.value.origin, into))
+	resolved = resolve_column(r, scope, use);
+	if (!add_row_fields(r, type_of_name(r, resolved, &use->name), resolved.value.provenance, into))
 		relation_add(r, into,
-					 (Column){.value = derived(meaning.value.origin),
-							  .is_opaque = meaning.value.origin == NULL});
+					 (ResolvedColumn){.value = derived_value(resolved.value.provenance),
+									  .is_opaque = resolved.value.provenance == NULL});
 }
 
+/* Expands any of the three kinds of star. */
 static void
-add_star(Resolver *r, const Scope *scope, const SqlExpr *star, Relation *into)
+add_star(SqlResolver *r, const NameScope *scope, const SqlExpr *star, ResolvedRelation *into)
 {
 	if (star->shape == SHAPE_STAR)
-		add_all_fields(r, scope, into);
+		add_all_columns(r, scope, into);
 	else if (star->shape == SHAPE_NAMED_STAR)
 		add_named_star(r, scope, r->uses[star->first], into);
 	else if (star->elements.count == 0)
@@ -228,11 +250,12 @@ add_star(Resolver *r, const Scope *scope, const SqlExpr *star, Relation *into)
 		relation_add_named(r, into, NULL, resolve_value(r, scope, star->elements.items[i]));
 }
 
+/* Expands a star and applies its aliases.  Reports it as unresolved if it leaves a placeholder. */
 static void
-add_star_item(Resolver *r, const Scope *scope, const SqlItem *item, Relation *into)
+add_star_item(SqlResolver *r, const NameScope *scope, const SqlItem *item, ResolvedRelation *into)
 {
-	int gaps_before = into->gap_count;
-	Relation *columns = item->star_names.count > 0 ? relation_new(r, 0) : into;
+	int placeholders_before = into->placeholder_count;
+	ResolvedRelation *columns = item->star_names.count > 0 ? relation_new(r, 0) : into;
 
 	add_star(r, scope, item->expr, columns);
 	if (columns != into)
@@ -241,39 +264,42 @@ add_star_item(Resolver *r, const Scope *scope, const SqlItem *item, Relation *in
 		for (int i = 0; i < columns->count; i++)
 			relation_add(r, into, columns->columns[i]);
 	}
-	if (into->gap_count == gaps_before)
+	if (into->placeholder_count == placeholders_before)
 		return;
 	report_unresolved(r, item->expr->span);
-	for (int i = into->count - 1, left = into->gap_count - gaps_before; left > 0; i--)
+	for (int i = into->count - 1, left = into->placeholder_count - placeholders_before; left > 0;
+		 i--)
 	{
 		if (into->columns[i].name == NULL)
 		{
-			origins_add(r->work, &r->doubted, into->columns[i].value.origin);
+			provenance_add(r->work, &r->uncertain, into->columns[i].value.provenance);
 			left--;
 		}
 	}
 }
 
-Relation *
-resolve_items(Resolver *r, const Scope *scope, const Vector *items)
+/* Returns the outputs of a select list or a RETURNING list. */
+ResolvedRelation *
+resolve_items(SqlResolver *r, const NameScope *scope, const PointerVector *items)
 {
-	Relation *outputs = relation_new(r, items->count);
+	ResolvedRelation *outputs = relation_new(r, items->count);
 
 	for (int i = 0; i < items->count; i++)
 	{
 		const SqlItem *item = items->items[i];
 		const SqlExpr *expr = item->expr;
-		Symbol *name = item->name != NULL ? item->name : expr->label;
+		SqlSymbol *name = item->name != NULL ? item->name : expr->label;
 
 		if (expr->shape >= SHAPE_STAR)
 			add_star_item(r, scope, item, outputs);
 		else if (expr->shape == SHAPE_QUERY && name == NULL &&
 				 r->dialect->names_columns_after_functions)
 		{
-			Relation *inner = resolve_query(r, scope, r->uses[expr->first]->query, NULL);
+			/* A scalar subquery gives the output the name of its own column. */
+			ResolvedRelation *inner = resolve_query(r, scope, r->uses[expr->first]->query, NULL);
 
 			relation_add_named(r, outputs, inner->columns[0].name,
-							   derived(relation_whole(r, inner)));
+							   derived_value(relation_row_provenance(r, inner)));
 		}
 		else
 			relation_add_named(r, outputs, name, resolve_value(r, scope, expr));
@@ -281,11 +307,11 @@ resolve_items(Resolver *r, const Scope *scope, const Vector *items)
 	return outputs;
 }
 
-/* One row of VALUES, or the right side of SET (a, b) = ... */
-Relation *
-resolve_row(Resolver *r, const Scope *scope, const SqlExpr *row)
+/* Returns the columns of one row of VALUES, or of the right side of SET (a, b) = ... */
+ResolvedRelation *
+resolve_row(SqlResolver *r, const NameScope *scope, const SqlExpr *row)
 {
-	Relation *columns;
+	ResolvedRelation *columns;
 
 	if (row->shape == SHAPE_QUERY)
 		return resolve_query(r, scope, r->uses[row->first]->query, NULL);

@@ -1,58 +1,63 @@
 /*
  * resolve_from.c
- *		Fills a frame from FROM: tables, subqueries and joins.
+ *		Resolves a FROM clause: its tables, subqueries and joins.
+ *
+ * Where a function takes "sides", that is an array of two scopes, for the left and the
+ * right side of a join.
  */
 #include "postgres.h"
 
 #include "sqlparse/resolver.h"
 
-/* Where an item of FROM stands. */
-typedef struct Place
+/* The clause that an item is added to, and the scopes around that clause. */
+typedef struct FromScopes
 {
-	Frame *frame;
-	const Scope *outer;	 /* what a plain subquery sees */
-	const Scope *beside; /* what a lateral one sees beyond the frame */
-} Place;
+	FromClause *clause;
+	const NameScope *outer;	  /* the scope of a subquery that is not lateral */
+	const NameScope *lateral; /* where a lateral item looks after the clause itself */
+} FromScopes;
 
-static FieldList add_item(Resolver *r, const Place *place, const SqlFrom *from);
+static FromColumnList add_item(SqlResolver *r, const FromScopes *scopes, const SqlFrom *from);
 
-static FieldList
-concatenate(FieldList first, FieldList second)
+static FromColumnList
+concatenate(FromColumnList first, FromColumnList second)
 {
 	if (first.head == NULL || second.head == NULL)
 		return first.head != NULL ? first : second;
 	first.tail->next = second.head;
-	return (FieldList){first.head, second.tail};
+	return (FromColumnList){first.head, second.tail};
 }
 
-/* The value that one side of a join gives a key, which it then stops offering. */
-static Value
-take_key(Resolver *r, const Scope *side, const SqlName *key)
+/* Returns one side's value of a join key, and hides that side's column from unqualified names. */
+static TracedValue
+take_key(SqlResolver *r, const NameScope *side, const SqlName *key)
 {
-	SqlUse use = {.name = *key, .least_parts = 1};
-	Value value = scope_resolve(r, side, &use).value;
-	bool is_shared;
-	Field *field = frame_find_field(r, side, symbol_at(&key->parts, 0), &is_shared);
+	SqlUse use = {.name = *key, .min_column_parts = 1};
+	TracedValue value = scope_resolve(r, side, &use).value;
+	bool is_ambiguous;
+	FromColumn *from_column = from_find_column(r, side, symbol_at(&key->parts, 0), &is_ambiguous);
 
-	if (field != NULL)
-		field->is_hidden = true;
-	origins_add(r->work, &r->indirect, value.origin);
+	if (from_column != NULL)
+		from_column->is_hidden = true;
+	provenance_add(r->work, &r->indirect, value.provenance);
 	return value;
 }
 
-/* The names that both sides have, in the order of the left. */
-static Vector
-natural_keys(Resolver *r, const Scope *sides, FieldList left, FieldList right)
+/* Returns the keys of a NATURAL join: the names that both sides have, in the left side's order. */
+static PointerVector
+natural_keys(SqlResolver *r, const NameScope *sides, FromColumnList left, FromColumnList right)
 {
-	Vector keys = {0};
+	PointerVector keys = {0};
 	int count = 0;
-	bool is_shared;
+	bool is_ambiguous;
 
-	for (const Field *field = right.head; field != NULL; field = field->next)
+	for (const FromColumn *from_column = right.head; from_column != NULL;
+		 from_column = from_column->next)
 	{
-		Field *match = field->is_hidden || field->column->name == NULL
-						   ? NULL
-						   : frame_find_field(r, &sides[0], field->column->name, &is_shared);
+		FromColumn *match =
+			from_column->is_hidden || from_column->column->name == NULL
+				? NULL
+				: from_find_column(r, &sides[0], from_column->column->name, &is_ambiguous);
 
 		workspace_step(r->work);
 		if (match != NULL && !match->is_key)
@@ -61,123 +66,135 @@ natural_keys(Resolver *r, const Scope *sides, FieldList left, FieldList right)
 			count++;
 		}
 	}
-	for (Field *field = left.head; field != NULL && keys.count < count; field = field->next)
+	for (FromColumn *from_column = left.head; from_column != NULL && keys.count < count;
+		 from_column = from_column->next)
 	{
 		SqlName *key;
 
 		workspace_step(r->work);
-		if (!field->is_key)
+		if (!from_column->is_key)
 			continue;
-		field->is_key = false;
+		from_column->is_key = false;
 		key = NEW(r->work, SqlName);
-		vector_add(r->work, &key->parts, field->column->name);
-		key->span = (Span){field->column->name->text, field->column->name->length};
+		vector_add(r->work, &key->parts, from_column->column->name);
+		key->span = (SqlSpan){from_column->column->name->text, from_column->column->name->length};
 		vector_add(r->work, &keys, key);
 	}
 	return keys;
 }
 
-/* With a gap on either side, any column of the other may be a key. */
+/* Reports a NATURAL join as unresolved if a side has unknown columns, since any may be a key. */
 static void
-doubt_natural_join(Resolver *r, const Scope *sides, Span span)
+check_natural_join(SqlResolver *r, const NameScope *sides, SqlSpan span)
 {
-	Frame *frame = sides->frame;
-	bool is_shared;
+	FromClause *clause = sides->clause;
+	bool is_ambiguous;
 
-	if (frame_find_field(r, &sides[0], NULL, &is_shared) == NULL &&
-		frame_find_field(r, &sides[1], NULL, &is_shared) == NULL)
+	if (from_find_column(r, &sides[0], NULL, &is_ambiguous) == NULL &&
+		from_find_column(r, &sides[1], NULL, &is_ambiguous) == NULL)
 		return;
 	report_unresolved(r, span);
-	for (; frame->doubted_ranges < frame->ranges.count; frame->doubted_ranges++)
-		relation_doubt(r, ((Range *) frame->ranges.items[frame->doubted_ranges])->relation);
+	for (; clause->uncertain_ranges < clause->ranges.count; clause->uncertain_ranges++)
+		relation_mark_uncertain(
+			r, ((RangeEntry *) clause->ranges.items[clause->uncertain_ranges])->relation);
 }
 
-/* Each key becomes one column, made of both sides, and they come first. */
-static FieldList
-merge_keys(Resolver *r, const Scope *sides, const Vector *keys, Symbol *alias)
+/* Makes one column for each key of USING or NATURAL, from the values of both sides. */
+static FromColumnList
+merge_keys(SqlResolver *r, const NameScope *sides, const PointerVector *keys, SqlSymbol *alias)
 {
-	Relation *merged = relation_new(r, keys->count);
+	ResolvedRelation *merged = relation_new(r, keys->count);
 
 	for (int i = 0; i < keys->count; i++)
 	{
 		const SqlName *key = keys->items[i];
-		Blend blend = {0};
+		ValueAlternatives alternatives = {0};
 
-		blend_add(r->work, &blend, take_key(r, &sides[0], key));
-		blend_add(r->work, &blend, take_key(r, &sides[1], key));
-		relation_add_named(r, merged, symbol_at(&key->parts, 0), blend_value(r->work, &blend));
+		alternatives_add(r->work, &alternatives, take_key(r, &sides[0], key));
+		alternatives_add(r->work, &alternatives, take_key(r, &sides[1], key));
+		relation_add_named(r, merged, symbol_at(&key->parts, 0),
+						   alternatives_value(r->work, &alternatives));
 	}
 	if (alias != NULL)
-		frame_add_range(r, sides->frame, alias, merged);
-	return frame_add_fields(r, sides->frame, merged);
+		from_add_range(r, sides->clause, alias, merged);
+	return from_add_columns(r, sides->clause, merged);
 }
 
-static FieldList
-add_joins(Resolver *r, const Place *place, const SqlFrom *from)
+/* Adds a chain of joins to the clause.  Returns its columns as a star lists them, keys first. */
+static FromColumnList
+add_joins(SqlResolver *r, const FromScopes *scopes, const SqlFrom *from)
 {
-	Frame *frame = place->frame;
-	int first = frame->ranges.count;
-	FieldList fields = add_item(r, place, from->input);
+	FromClause *clause = scopes->clause;
+	int first = clause->ranges.count;
+	FromColumnList columns = add_item(r, scopes, from->input);
 
 	for (int i = 0; i < from->joins.count; i++)
 	{
 		const SqlJoin *join = from->joins.items[i];
-		int middle = frame->ranges.count;
-		FieldList right = add_item(r, place, join->right);
-		Scope sides[] = {{.frame = frame, .first = first, .end = middle},
-						 {.frame = frame, .first = middle, .end = frame->ranges.count}};
-		Scope both = {.parent = place->outer, .frame = frame, .first = first, .end = sides[1].end};
-		Vector keys = join->keys;
+		int middle = clause->ranges.count;
+		FromColumnList right = add_item(r, scopes, join->right);
+		NameScope sides[] = {{.clause = clause, .first = first, .end = middle},
+							 {.clause = clause, .first = middle, .end = clause->ranges.count}};
+		NameScope both = {
+			.parent = scopes->outer, .clause = clause, .first = first, .end = sides[1].end};
+		PointerVector keys = join->keys;
 
 		if (join->is_natural)
 		{
-			doubt_natural_join(r, sides, join->span);
-			keys = natural_keys(r, sides, fields, right);
+			check_natural_join(r, sides, join->span);
+			keys = natural_keys(r, sides, columns, right);
 		}
-		fields = concatenate(fields, right);
+		columns = concatenate(columns, right);
 		if (keys.count > 0)
-			fields = concatenate(merge_keys(r, sides, &keys, join->keys_alias), fields);
+			columns = concatenate(merge_keys(r, sides, &keys, join->keys_alias), columns);
 		if (join->condition != NULL)
-			origins_add(r->work, &r->indirect, resolve_value(r, &both, join->condition).origin);
+			provenance_add(r->work, &r->indirect,
+						   resolve_value(r, &both, join->condition).provenance);
 	}
-	return fields;
+	return columns;
 }
 
-/* An item in a frame of its own, which must be empty. */
-Relation *
-resolve_alone(Resolver *r, const Scope *outer, const SqlFrom *from, Frame *frame)
+/* Resolves one item as the only content of an empty clause, and returns its columns. */
+ResolvedRelation *
+resolve_single_item(SqlResolver *r, const NameScope *outer, const SqlFrom *from, FromClause *clause)
 {
-	frame->fields = add_item(r, &(Place){frame, outer, outer}, from);
-	return frame_columns(r, frame, relation_new(r, 0));
+	Assert(clause->ranges.count == 0);
+	clause->columns = add_item(r, &(FromScopes){clause, outer, outer}, from);
+	return from_expand_star(r, clause, relation_new(r, 0));
 }
 
-static FieldList
-add_item(Resolver *r, const Place *place, const SqlFrom *from)
+/*
+ * Adds an item to the clause, and returns its columns for the caller to link into the
+ * clause's list.  Joins with an alias become a single range, which hides the tables
+ * inside.
+ */
+static FromColumnList
+add_item(SqlResolver *r, const FromScopes *scopes, const SqlFrom *from)
 {
-	Scope lateral = frame_scope(place->beside, place->frame);
-	Symbol *name = from->alias;
-	Table *table = NULL;
-	Relation *relation;
-	Range *range;
-	FieldList fields;
+	NameScope lateral = from_scope(scopes->lateral, scopes->clause);
+	SqlSymbol *name = from->alias;
+	ResolvedTable *table = NULL;
+	ResolvedRelation *relation;
+	RangeEntry *range;
+	FromColumnList columns;
 
 	check_stack_depth();
-	resolve_conditions(r, place->outer, &from->samples);
+	resolve_conditions(r, scopes->outer, &from->modifiers);
 	if (from->kind == FROM_JOINS && from->alias == NULL)
-		return add_joins(r, place, from);
+		return add_joins(r, scopes, from);
 	if (from->kind == FROM_JOINS)
 	{
-		Frame *inner = NEW(r->work, Frame);
+		FromClause *inner = NEW(r->work, FromClause);
 
-		inner->fields = add_joins(r, &(Place){inner, place->outer, &lateral}, from);
-		relation = frame_columns(r, inner, relation_new(r, 0));
+		inner->columns = add_joins(r, &(FromScopes){inner, scopes->outer, &lateral}, from);
+		relation = from_expand_star(r, inner, relation_new(r, 0));
 	}
 	else if (from->kind == FROM_QUERY)
-		relation = resolve_query(r, from->is_lateral ? &lateral : place->outer, from->query, NULL);
+		relation = resolve_query(r, from->is_lateral ? &lateral : scopes->outer, from->query, NULL);
 	else if (from->kind != FROM_TABLE)
 		relation =
-			resolve_function(r, from->kind < FROM_TABLE_FUNCTION ? &lateral : place->outer, from);
-	else if ((relation = find_cte(r, place->outer, &from->name)) == NULL)
+			resolve_function(r, from->kind < FROM_TABLE_FUNCTION ? &lateral : scopes->outer, from);
+	else if ((relation = find_cte(r, scopes->outer, &from->name)) == NULL)
 	{
 		table = table_existing(r, &from->name);
 		relation = table_relation(r, table);
@@ -187,21 +204,25 @@ add_item(Resolver *r, const Place *place, const SqlFrom *from)
 
 	if (name == NULL && from->name.parts.count > 0)
 		name = symbol_at(&from->name.parts, from->name.parts.count - 1);
+
+	/* resolve_function has applied the aliases of these two kinds. */
 	if (from->kind != FROM_UNNEST && from->kind != FROM_FUNCTION)
 		relation = relation_renamed(r, relation, &from->column_aliases, from->span);
-	range = frame_add_range(r, place->frame, name, relation);
+	range = from_add_range(r, scopes->clause, name, relation);
 	range->table = table;
 	range->has_alias = from->alias != NULL;
-	fields = frame_add_fields(r, place->frame, relation);
-	range->fields = fields.head;
-	return fields;
+	columns = from_add_columns(r, scopes->clause, relation);
+	range->columns = columns.head;
+	return columns;
 }
 
+/* Adds each item of a FROM list to the clause. */
 void
-resolve_from_list(Resolver *r, const Scope *outer, Frame *frame, const Vector *list)
+resolve_from_list(SqlResolver *r, const NameScope *outer, FromClause *clause,
+				  const PointerVector *list)
 {
-	Place place = {frame, outer, outer};
+	FromScopes scopes = {clause, outer, outer};
 
 	for (int i = 0; i < list->count; i++)
-		frame->fields = concatenate(frame->fields, add_item(r, &place, list->items[i]));
+		clause->columns = concatenate(clause->columns, add_item(r, &scopes, list->items[i]));
 }

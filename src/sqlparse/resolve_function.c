@@ -1,47 +1,57 @@
 /*
  * resolve_function.c
- *		The columns of UNNEST, of functions in FROM, and of MATCH_RECOGNIZE.
+ *		Works out the columns of UNNEST, of other functions in FROM, and of MATCH_RECOGNIZE.
  */
 #include "postgres.h"
 
 #include "sqlparse/lexer.h"
 #include "sqlparse/resolver.h"
 
-static Symbol *
+static SqlSymbol *
 function_name(const SqlFrom *from)
 {
 	return symbol_at(&from->name.parts, from->name.parts.count - 1);
 }
 
-/* Adds WITH ORDINALITY's column and applies the aliases, of which the last is then its own. */
-static Relation *
-finish_function(Resolver *r, const SqlFrom *from, Relation *result)
+/*
+ * Applies a function's column aliases, and appends the column of WITH ORDINALITY.  That
+ * column takes the last alias, if there are enough.
+ */
+static ResolvedRelation *
+finish_function(SqlResolver *r, const SqlFrom *from, ResolvedRelation *result)
 {
-	Vector aliases = from->column_aliases;
+	PointerVector aliases = from->column_aliases;
 	const char *default_name = r->dialect->ordinality_column;
-	Symbol *ordinality = default_name != NULL ? symbol_of(r->work, default_name) : NULL;
+	SqlSymbol *ordinality = default_name != NULL ? symbol_of(r->work, default_name) : NULL;
 
 	if (from->has_ordinality &&
 		aliases.count > (r->dialect->has_partial_alias_lists ? Max(result->count, 1) : 0))
-		ordinality = symbol_at(&aliases, --aliases.count);
+	{
+		ordinality = symbol_at(&aliases, aliases.count - 1);
+		aliases.count--;
+	}
 	result = relation_renamed(r, result, &aliases, from->span);
 
-	/* A function's aliases are taken to be all of its columns. */
-	if (aliases.count > 0 && result->gap_count > 0)
+	/* Assume that the aliases name all of the function's columns, so drop the placeholder. */
+	if (aliases.count > 0 && result->placeholder_count > 0)
 	{
 		result->count = result->known_count;
-		result->gap_count = 0;
+		result->placeholder_count = 0;
 	}
 	if (from->has_ordinality)
-		relation_add_named(r, result, ordinality, (Value){0});
+		relation_add_named(r, result, ordinality, (TracedValue){0});
 	return result;
 }
 
-static Relation *
-resolve_call(Resolver *r, const Scope *scope, const SqlFrom *from)
+/*
+ * Resolves a plain call, JSON_TABLE or XMLTABLE.  The columns are those that it declares,
+ * or those that the dialect lists for the function, or else a placeholder.
+ */
+static ResolvedRelation *
+resolve_call(SqlResolver *r, const NameScope *scope, const SqlFrom *from)
 {
-	Value value = derived(resolve_values(r, scope, &from->arguments));
-	Relation *result = relation_new(r, from->columns.count);
+	TracedValue value = derived_value(resolve_values(r, scope, &from->arguments));
+	ResolvedRelation *result = relation_new(r, from->columns.count);
 
 	for (int i = 0; i < from->columns.count; i++)
 		relation_add_named(r, result, symbol_at(&from->columns, i), value);
@@ -58,150 +68,167 @@ resolve_call(Resolver *r, const Scope *scope, const SqlFrom *from)
 			relation_add_named(r, result, symbol_of(r->work, columns[j]), value);
 	}
 	if (result->count == 0)
-		relation_add(r, result, (Column){.value = value});
-	origins_add(r->work, &r->named, value.origin);
+		relation_add(r, result, (ResolvedColumn){.value = value});
+	provenance_add(r->work, &r->named, value.provenance);
 	return finish_function(r, from, result);
 }
 
-/* Adds its columns if its type is known, or else a gap. */
+/*
+ * Appends the columns of one argument of UNNEST, or a placeholder if its type is not
+ * known.  The type is looked up only if "needs_type" is set.
+ */
 static void
-add_unnested(Resolver *r, const Scope *scope, const SqlExpr *argument, bool needs_type,
-			 Relation *into)
+add_unnested(SqlResolver *r, const NameScope *scope, const SqlExpr *argument, bool needs_type,
+			 ResolvedRelation *into)
 {
 	const char *type = NULL;
-	Vector names = {0};
-	Origin *origin;
+	PointerVector names = {0};
+	Provenance *provenance;
 
 	if (needs_type && argument->shape == SHAPE_COLUMN)
 	{
 		const SqlUse *use = r->uses[argument->first];
-		Meaning meaning = scope_resolve(r, scope, use);
+		ResolvedName resolved = scope_resolve(r, scope, use);
 
-		origin = meaning.value.origin;
-		origins_add(r->work, &r->named, origin);
-		type = type_of_meaning(r, meaning, &use->name);
+		provenance = resolved.value.provenance;
+		provenance_add(r->work, &r->named, provenance);
+		type = type_of_name(r, resolved, &use->name);
 	}
 	else
-		origin = resolve_value(r, scope, argument).origin;
+		provenance = resolve_value(r, scope, argument).provenance;
 	if (needs_type && argument->shape == SHAPE_CAST)
 		type = type_of_cast(r, argument);
 	if (!type_unnested_columns(r, type, &names))
 	{
-		relation_add(r, into, (Column){.value = derived(origin)});
+		relation_add(r, into, (ResolvedColumn){.value = derived_value(provenance)});
 		return;
 	}
 	for (int i = 0; i < names.count; i++)
-		relation_add_named(r, into, symbol_at(&names, i), derived(origin));
+		relation_add_named(r, into, symbol_at(&names, i), derived_value(provenance));
 }
 
 /*
- * An argument of unknown type makes one column or more.  The count of aliases
- * tells how many, if there is only one such argument or if each makes just one.
+ * Resolves UNNEST or ROWS FROM.  An argument of unknown type gives one column or more.
+ * The number of aliases tells how many, if there is only one such argument or if each
+ * gives just one.
  */
-static Relation *
-resolve_unnest(Resolver *r, const Scope *scope, const SqlFrom *from)
+static ResolvedRelation *
+resolve_unnest(SqlResolver *r, const NameScope *scope, const SqlFrom *from)
 {
-	Relation *result = relation_new(r, from->arguments.count);
+	ResolvedRelation *result = relation_new(r, from->arguments.count);
 	bool needs_type = from->arguments.count > 1 || from->column_aliases.count == 0;
-	Relation *sized;
-	int spare;
+	ResolvedRelation *sized;
+	int extra_aliases;
 
 	for (int i = 0; i < from->arguments.count; i++)
 		add_unnested(r, scope, from->arguments.items[i], needs_type, result);
-	spare = from->column_aliases.count - from->has_ordinality - result->count;
-	if (r->dialect->has_scalar_unnest && spare < 0 && from->name.parts.count > 0)
-		spare = 0;
-	if (spare < 0 || (spare > 0 && result->gap_count != 1))
+	extra_aliases = from->column_aliases.count - from->has_ordinality - result->count;
+	if (r->dialect->has_scalar_unnest && extra_aliases < 0 && from->name.parts.count > 0)
+		extra_aliases = 0;
+	if (extra_aliases < 0 || (extra_aliases > 0 && result->placeholder_count != 1))
 		return finish_function(r, from, result);
 
-	sized = relation_new(r, result->count + spare);
+	sized = relation_new(r, result->count + extra_aliases);
 	sized->has_fields = r->dialect->has_scalar_unnest && result->count == 1;
 	for (int i = 0; i < result->count; i++)
 	{
-		Symbol *name = NULL;
+		SqlSymbol *name = NULL;
 
 		if (r->dialect->has_scalar_unnest && from->name.parts.count > 0)
 			name = result->count == 1 && from->alias != NULL ? from->alias : function_name(from);
-		for (int n = result->columns[i].name == NULL ? spare + 1 : 1; n > 0; n--)
+		for (int n = result->columns[i].name == NULL ? extra_aliases + 1 : 1; n > 0; n--)
 			relation_add_named(r, sized, name, result->columns[i].value);
 	}
 	return finish_function(r, from, sized);
 }
 
-static Relation *
-exclude_columns(Resolver *r, const Relation *input, const SqlFrom *from)
+/* Returns the result of the table function exclude_columns: its input without the listed ones. */
+static ResolvedRelation *
+exclude_columns(SqlResolver *r, const ResolvedRelation *input, const SqlFrom *from)
 {
-	Relation *result = relation_new(r, input->count);
+	ResolvedRelation *result = relation_new(r, input->count);
 
 	for (int i = 0; i < from->columns.count; i++)
-		*index_slot(r->work, from, symbol_at(&from->columns, i)) = r;
+		*workspace_slot(r->work, from, symbol_at(&from->columns, i)) = r;
 	for (int i = 0; i < input->count; i++)
 	{
-		if (index_get(r->work, from, input->columns[i].name) == NULL)
+		if (workspace_get(r->work, from, input->columns[i].name) == NULL)
 			relation_add(r, result, input->columns[i]);
 		else
-			origins_add(r->work, &r->named, input->columns[i].value.origin);
+			provenance_add(r->work, &r->named, input->columns[i].value.provenance);
 	}
 	return result;
 }
 
-/* What a connector's function reads, and what it returns, only the connector knows. */
-static Relation *
-resolve_table_function(Resolver *r, const Scope *scope, const SqlFrom *from)
+/*
+ * Resolves TABLE(f(...)).  Only the connector knows what its own functions read and
+ * return, so any function but the two built-in ones is reported as unresolved.
+ */
+static ResolvedRelation *
+resolve_table_function(SqlResolver *r, const NameScope *scope, const SqlFrom *from)
 {
-	Relation *result = relation_new(r, 1);
+	ResolvedRelation *result = relation_new(r, 1);
 
 	resolve_conditions(r, scope, &from->arguments);
 	for (int i = 0; i < from->tables.count; i++)
 	{
 		const SqlFrom *table = from->tables.items[i];
-		Frame *frame = NEW(r->work, Frame);
-		Relation *input = resolve_alone(r, scope, table, frame);
-		Scope inner = frame_scope(scope, frame);
+		FromClause *clause = NEW(r->work, FromClause);
+		ResolvedRelation *input = resolve_single_item(r, scope, table, clause);
+		NameScope inner = from_scope(scope, clause);
 
 		resolve_conditions(r, &inner, &table->partition);
 		resolve_conditions(r, &inner, &table->order);
 		if (from->is_built_in && from->tables.count == 1)
 			return exclude_columns(r, input, from);
-		relation_doubt(r, input);
+		relation_mark_uncertain(r, input);
 	}
 	if (from->is_built_in)
-		relation_add_named(r, result, symbol_of(r->work, "sequential_number"), (Value){0});
+		relation_add_named(r, result, symbol_of(r->work, "sequential_number"), (TracedValue){0});
 	else
 	{
 		report_unresolved(r, from->name.span);
-		relation_add(r, result, (Column){.is_opaque = true});
+		relation_add(r, result, (ResolvedColumn){.is_opaque = true});
 	}
 	return result;
 }
 
-/* The index notes which are shown already, under the result's count. */
+/*
+ * Resolves the PARTITION BY or ORDER BY of MATCH_RECOGNIZE, and appends the keys to the
+ * result if "are_shown".  The map records the appended names, with &into->count as their
+ * owner.
+ */
 static void
-add_pattern_keys(Resolver *r, const Scope *scope, const Vector *keys, bool are_shown,
-				 Relation *into)
+add_pattern_keys(SqlResolver *r, const NameScope *scope, const PointerVector *keys, bool are_shown,
+				 ResolvedRelation *into)
 {
 	for (int i = 0; i < keys->count; i++)
 	{
 		const SqlExpr *key = keys->items[i];
-		Value value = resolve_value(r, scope, key);
+		TracedValue value = resolve_value(r, scope, key);
 
-		origins_add(r->work, &r->indirect, value.origin);
-		if (are_shown && key->label != NULL && index_get(r->work, &into->count, key->label) == NULL)
+		provenance_add(r->work, &r->indirect, value.provenance);
+		if (are_shown && key->label != NULL &&
+			workspace_get(r->work, &into->count, key->label) == NULL)
 		{
-			*index_slot(r->work, &into->count, key->label) = r;
+			*workspace_slot(r->work, &into->count, key->label) = r;
 			relation_add_named(r, into, key->label, value);
 		}
 	}
 }
 
-static Relation *
-resolve_pattern(Resolver *r, const Scope *outer, const SqlFrom *from)
+/*
+ * Resolves MATCH_RECOGNIZE.  Its columns are the partition keys and the measures; ALL ROWS
+ * PER MATCH adds the sort keys and the rest of the input.
+ */
+static ResolvedRelation *
+resolve_pattern(SqlResolver *r, const NameScope *outer, const SqlFrom *from)
 {
-	Frame *frame = NEW(r->work, Frame);
-	Relation *input = resolve_alone(r, outer, from->input, frame);
-	Scope rows = frame_scope(outer, frame);
-	Scope matches = resolve_binding(r, &rows, from->variables);
-	Relation *result = relation_new(r, 0);
+	FromClause *clause = NEW(r->work, FromClause);
+	ResolvedRelation *input = resolve_single_item(r, outer, from->input, clause);
+	NameScope rows = from_scope(outer, clause);
+	NameScope matches = resolve_binding(r, &rows, from->variables);
+	ResolvedRelation *result = relation_new(r, 0);
 
 	add_pattern_keys(r, &rows, &from->partition, true, result);
 	add_pattern_keys(r, &rows, &from->order, from->has_all_rows, result);
@@ -211,19 +238,22 @@ resolve_pattern(Resolver *r, const Scope *outer, const SqlFrom *from)
 		const SqlItem *measure = from->measures.items[i];
 
 		relation_add_named(r, result, measure->name,
-						   derived(resolve_value(r, &matches, measure->expr).origin));
+						   derived_value(resolve_value(r, &matches, measure->expr).provenance));
 	}
 	for (int i = 0; from->has_all_rows && i < input->count; i++)
 	{
-		if (index_get(r->work, &result->count, input->columns[i].name) == NULL)
+		if (workspace_get(r->work, &result->count, input->columns[i].name) == NULL)
 			relation_add(r, result, input->columns[i]);
 	}
 	return result;
 }
 
-/* UNNEST and PostgreSQL's functions come with their aliases applied. */
-Relation *
-resolve_function(Resolver *r, const Scope *scope, const SqlFrom *from)
+/*
+ * Returns the columns of a function in FROM.  For FROM_UNNEST and FROM_FUNCTION, the
+ * column aliases have been applied; for the other kinds, the caller applies them.
+ */
+ResolvedRelation *
+resolve_function(SqlResolver *r, const NameScope *scope, const SqlFrom *from)
 {
 	if (from->kind == FROM_UNNEST)
 		return resolve_unnest(r, scope, from);
@@ -231,5 +261,6 @@ resolve_function(Resolver *r, const Scope *scope, const SqlFrom *from)
 		return resolve_call(r, scope, from);
 	if (from->kind == FROM_PATTERN)
 		return resolve_pattern(r, scope, from);
+	Assert(from->kind == FROM_TABLE_FUNCTION);
 	return resolve_table_function(r, scope, from);
 }

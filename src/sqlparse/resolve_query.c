@@ -1,91 +1,98 @@
 /*
  * resolve_query.c
- *		SELECT, VALUES and set operations.
+ *		Resolves queries: SELECT, VALUES and set operations.
  */
 #include "postgres.h"
 
 #include "sqlparse/resolver.h"
 
-/* The branches of a set operation, or the rows of VALUES, so far. */
+/* Collects the branches of a set operation, or the rows of VALUES. */
 typedef struct Branches
 {
-	Relation *first; /* which names the columns */
-	Blend *blends;
+	ResolvedRelation *first;		 /* the first branch, which names the columns */
+	ValueAlternatives *alternatives; /* one for each of its columns */
 } Branches;
 
 static void
-begin_branches(Resolver *r, Branches *branches, Relation *first)
+begin_branches(SqlResolver *r, Branches *branches, ResolvedRelation *first)
 {
 	branches->first = first;
-	branches->blends = workspace_alloc(r->work, first->count * sizeof(Blend));
+	branches->alternatives = workspace_alloc(r->work, first->count * sizeof(ValueAlternatives));
 	for (int i = 0; i < first->count; i++)
-		blend_add(r->work, &branches->blends[i], first->columns[i].value);
+		alternatives_add(r->work, &branches->alternatives[i], first->columns[i].value);
 }
 
-static Relation *
-end_branches(Resolver *r, const Branches *branches)
+/* Returns the first branch's columns, each with the combined values of all branches. */
+static ResolvedRelation *
+end_branches(SqlResolver *r, const Branches *branches)
 {
-	Relation *result = relation_new(r, branches->first->count);
+	ResolvedRelation *result = relation_new(r, branches->first->count);
 
 	for (int i = 0; i < branches->first->count; i++)
 	{
-		Column column = branches->first->columns[i];
+		ResolvedColumn column = branches->first->columns[i];
 
-		column.value = blend_value(r->work, &branches->blends[i]);
+		column.value = alternatives_value(r->work, &branches->alternatives[i]);
 		relation_add(r, result, column);
 	}
 	return result;
 }
 
-/* Past a gap, or where the widths differ, no position is certain: those columns are left apart. */
+/*
+ * Adds a branch by matching its columns to the first branch's by position.  No position is
+ * certain after a placeholder, or if the numbers of columns differ; such columns are
+ * marked uncertain instead.
+ */
 static void
-add_branch(Resolver *r, Branches *branches, Relation *next, Span span)
+add_branch(SqlResolver *r, Branches *branches, ResolvedRelation *next, SqlSpan span)
 {
-	Relation *first = branches->first;
+	ResolvedRelation *first = branches->first;
 	int paired = Min(first->known_count, next->known_count);
 
-	if (first->gap_count + next->gap_count == 0 && first->count != next->count)
+	if (first->placeholder_count + next->placeholder_count == 0 && first->count != next->count)
 	{
 		report_unresolved(r, span);
-		relation_doubt(r, first);
+		relation_mark_uncertain(r, first);
 		paired = 0;
 	}
 	for (int i = 0; i < first->count; i++)
-		blend_add(r->work, &branches->blends[i], i < paired ? next->columns[i].value : (Value){0});
+		alternatives_add(r->work, &branches->alternatives[i],
+						 i < paired ? next->columns[i].value : (TracedValue){0});
 	for (int i = paired; i < next->count; i++)
-		origins_add(r->work, &r->doubted, next->columns[i].value.origin);
+		provenance_add(r->work, &r->uncertain, next->columns[i].value.provenance);
 }
 
-/* CORRESPONDING keeps the columns that both sides name, or those that it lists. */
+/* Adds a branch under CORRESPONDING, which keeps the listed columns, or those of both sides. */
 static void
-add_corresponding(Resolver *r, Branches *branches, Relation *next, const SqlTerm *term)
+add_corresponding(SqlResolver *r, Branches *branches, ResolvedRelation *next, const SqlTerm *term)
 {
-	Relation *left = end_branches(r, branches);
+	ResolvedRelation *left = end_branches(r, branches);
 	bool is_listed = term->corresponding.count > 0;
-	Relation *sides[] = {relation_new(r, 0), relation_new(r, 0)};
+	ResolvedRelation *sides[] = {relation_new(r, 0), relation_new(r, 0)};
 
 	for (int i = 0; i < (is_listed ? term->corresponding.count : left->count); i++)
 	{
-		Symbol *name = is_listed ? symbol_at(&term->corresponding, i) : left->columns[i].name;
-		const Column *pair[] = {relation_find(r, left, name), relation_find(r, next, name)};
+		SqlSymbol *name = is_listed ? symbol_at(&term->corresponding, i) : left->columns[i].name;
+		const ResolvedColumn *pair[] = {relation_find(r, left, name), relation_find(r, next, name)};
 
 		for (int j = 0; j < 2 && name != NULL && pair[0] != NULL && pair[1] != NULL; j++)
 			relation_add_named(r, sides[j], name, pair[j]->value);
 	}
-	if (left->gap_count + next->gap_count > 0)
+	if (left->placeholder_count + next->placeholder_count > 0)
 	{
-		relation_doubt(r, left);
-		relation_doubt(r, next);
+		relation_mark_uncertain(r, left);
+		relation_mark_uncertain(r, next);
 	}
 	begin_branches(r, branches, sides[0]);
 	add_branch(r, branches, sides[1], term->span);
 }
 
-static Relation *
-resolve_rows(Resolver *r, const Scope *scope, const SqlTerm *term)
+/* Resolves VALUES.  After the first row, rows of constants add nothing and are skipped. */
+static ResolvedRelation *
+resolve_rows(SqlResolver *r, const NameScope *scope, const SqlTerm *term)
 {
 	Branches branches;
-	Relation *result;
+	ResolvedRelation *result;
 
 	begin_branches(r, &branches, resolve_row(r, scope, term->items.items[0]));
 	for (int i = 1; i < term->items.count; i++)
@@ -106,12 +113,12 @@ resolve_rows(Resolver *r, const Scope *scope, const SqlTerm *term)
 	return result;
 }
 
-/* The output that a key names by its position, or by a name that is all of the key. */
-static const Column *
-find_output(Resolver *r, Relation *outputs, const SqlExpr *key)
+/* Returns the output that a key means, if the whole key is its position or its name; else NULL. */
+static const ResolvedColumn *
+find_keyed_output(SqlResolver *r, ResolvedRelation *outputs, const SqlExpr *key)
 {
 	const SqlName *name;
-	const Column *output;
+	const ResolvedColumn *output;
 
 	if (key->shape == SHAPE_INTEGER)
 	{
@@ -126,64 +133,73 @@ find_output(Resolver *r, Relation *outputs, const SqlExpr *key)
 	return output != NULL && output->name != NULL ? output : NULL;
 }
 
-/* Trino sees the outputs anywhere in a sort key, and PostgreSQL only as a whole key. */
+/*
+ * Resolves ORDER BY or DISTINCT ON.  A whole key may always name an output, and in some
+ * dialects so may a part of a key.
+ */
 static void
-resolve_sort_keys(Resolver *r, const Scope *scope, Relation *outputs, const Vector *keys)
+resolve_sort_keys(SqlResolver *r, const NameScope *scope, ResolvedRelation *outputs,
+				  const PointerVector *keys)
 {
-	Scope with_outputs = {.parent = scope,
-						  .outputs = r->dialect->has_outputs_in_sort_formulas ? outputs : NULL};
+	NameScope with_outputs = {.parent = scope,
+							  .outputs = r->dialect->has_outputs_in_sort_formulas ? outputs : NULL};
 
 	for (int i = 0; i < keys->count; i++)
 	{
-		const Column *output = find_output(r, outputs, keys->items[i]);
-		Value value =
+		const ResolvedColumn *output = find_keyed_output(r, outputs, keys->items[i]);
+		TracedValue value =
 			output != NULL ? output->value : resolve_value(r, &with_outputs, keys->items[i]);
 
-		origins_add(r->work, &r->indirect, value.origin);
+		provenance_add(r->work, &r->indirect, value.provenance);
 	}
 }
 
-/* PostgreSQL groups by an output's name if no input has it.  Trino's AUTO is all that is listed. */
+/*
+ * Resolves GROUP BY.  In some dialects, a name that no input has may be an output's, or
+ * the keyword AUTO, which uses only what the select list uses.
+ */
 static void
-resolve_groups(Resolver *r, const Scope *scope, const Scope *inputs, Relation *outputs,
-			   const Vector *keys)
+resolve_groups(SqlResolver *r, const NameScope *scope, const NameScope *inputs,
+			   ResolvedRelation *outputs, const PointerVector *keys)
 {
 	for (int i = 0; i < keys->count; i++)
 	{
 		const SqlExpr *key = keys->items[i];
-		bool is_shared;
-		bool is_foreign = key->shape == SHAPE_COLUMN &&
-						  frame_find_field(r, inputs, key->label, &is_shared) == NULL;
-		const Column *output =
-			key->shape == SHAPE_INTEGER || (r->dialect->has_outputs_in_group_by && is_foreign)
-				? find_output(r, outputs, key)
+		bool is_ambiguous;
+		bool is_not_input = key->shape == SHAPE_COLUMN &&
+							from_find_column(r, inputs, key->label, &is_ambiguous) == NULL;
+		const ResolvedColumn *output =
+			key->shape == SHAPE_INTEGER || (r->dialect->has_outputs_in_group_by && is_not_input)
+				? find_keyed_output(r, outputs, key)
 				: NULL;
 
-		if (r->dialect->has_group_by_auto && is_foreign && key->span.length == 4 &&
+		if (r->dialect->has_group_by_auto && is_not_input && key->span.length == 4 &&
 			strcmp(key->label->text, "auto") == 0)
 			continue;
-		origins_add(r->work, &r->indirect,
-					(output != NULL ? output->value : resolve_value(r, scope, key)).origin);
+		provenance_add(r->work, &r->indirect,
+					   (output != NULL ? output->value : resolve_value(r, scope, key)).provenance);
 	}
 }
 
-static Relation *
-resolve_select(Resolver *r, const Scope *outer, const SqlTerm *term, const Vector *order)
+/* Resolves a SELECT.  "order" is the query's ORDER BY if this is its only term, and else NULL. */
+static ResolvedRelation *
+resolve_select(SqlResolver *r, const NameScope *outer, const SqlTerm *term,
+			   const PointerVector *order)
 {
-	Frame *frame = NEW(r->work, Frame);
-	Scope inputs;
-	Scope scope = {.parent = &inputs, .windows = &term->windows};
-	Relation *outputs;
+	FromClause *clause = NEW(r->work, FromClause);
+	NameScope inputs;
+	NameScope scope = {.parent = &inputs, .windows = &term->windows};
+	ResolvedRelation *outputs;
 
-	resolve_from_list(r, outer, frame, &term->from);
-	inputs = frame_scope(outer, frame);
+	resolve_from_list(r, outer, clause, &term->from);
+	inputs = from_scope(outer, clause);
 	for (int i = 0; i < term->windows.count; i++)
 	{
 		const SqlItem *window = term->windows.items[i];
-		Value *value = NEW(r->work, Value);
+		TracedValue *value = NEW(r->work, TracedValue);
 
 		*value = resolve_value(r, &scope, window->expr);
-		*index_slot(r->work, scope.windows, window->name) = value;
+		*workspace_slot(r->work, scope.windows, window->name) = value;
 	}
 	outputs = resolve_items(r, &scope, &term->items);
 	resolve_conditions(r, &scope, &term->conditions);
@@ -192,12 +208,12 @@ resolve_select(Resolver *r, const Scope *outer, const SqlTerm *term, const Vecto
 	if (order != NULL)
 		resolve_sort_keys(r, &scope, outputs, order);
 	if (term->compares_rows)
-		origins_add(r->work, &r->named, relation_whole(r, outputs));
+		provenance_add(r->work, &r->named, relation_row_provenance(r, outputs));
 	return outputs;
 }
 
-static Relation *
-resolve_term(Resolver *r, const Scope *scope, const SqlTerm *term, Cte *cte)
+static ResolvedRelation *
+resolve_term(SqlResolver *r, const NameScope *scope, const SqlTerm *term, ResolvedCte *cte)
 {
 	if (term->kind == TERM_SELECT)
 		return resolve_select(r, scope, term, NULL);
@@ -206,10 +222,11 @@ resolve_term(Resolver *r, const Scope *scope, const SqlTerm *term, Cte *cte)
 	return resolve_query(r, scope, term->query, cte);
 }
 
-static Relation *
-resolve_terms(Resolver *r, const Scope *scope, const SqlQuery *query, Cte *cte)
+/* Resolves the terms of a query, and combines them. */
+static ResolvedRelation *
+resolve_terms(SqlResolver *r, const NameScope *scope, const SqlQuery *query, ResolvedCte *cte)
 {
-	Relation *result =
+	ResolvedRelation *result =
 		resolve_term(r, scope, query->terms.items[0], query->terms.count == 1 ? cte : NULL);
 	Branches branches;
 
@@ -221,7 +238,7 @@ resolve_terms(Resolver *r, const Scope *scope, const SqlQuery *query, Cte *cte)
 	for (int i = 1; i < query->terms.count; i++)
 	{
 		const SqlTerm *term = query->terms.items[i];
-		Relation *next = resolve_term(r, scope, term, NULL);
+		ResolvedRelation *next = resolve_term(r, scope, term, NULL);
 
 		if (term->is_corresponding)
 			add_corresponding(r, &branches, next, term);
@@ -230,21 +247,24 @@ resolve_terms(Resolver *r, const Scope *scope, const SqlQuery *query, Cte *cte)
 	}
 	result = end_branches(r, &branches);
 	if (query->compares_rows)
-		origins_add(r->work, &r->named, relation_whole(r, result));
+		provenance_add(r->work, &r->named, relation_row_provenance(r, result));
 	return result;
 }
 
-/* "cte" is the one that this query defines, if it may read itself. */
-Relation *
-resolve_query(Resolver *r, const Scope *outer, const SqlQuery *query, Cte *cte)
+/*
+ * Resolves a query and returns its outputs.  "cte" is the CTE that the query defines if
+ * that may be recursive, and otherwise NULL.
+ */
+ResolvedRelation *
+resolve_query(SqlResolver *r, const NameScope *outer, const SqlQuery *query, ResolvedCte *cte)
 {
 	const SqlTerm *first = query->terms.items[0];
-	const Scope *scope;
-	Relation *result;
+	const NameScope *scope;
+	ResolvedRelation *result;
 
 	check_stack_depth();
 	if (r->depth++ > MAX_NESTING)
-		workspace_refuse("levels of nesting", MAX_NESTING);
+		workspace_limit_error("levels of nesting", MAX_NESTING);
 	scope = resolve_with(r, outer, &query->with);
 	if (query->terms.count == 1 && first->kind == TERM_SELECT)
 		result = resolve_select(r, scope, first, &query->order);
@@ -253,16 +273,18 @@ resolve_query(Resolver *r, const Scope *outer, const SqlQuery *query, Cte *cte)
 		result = resolve_terms(r, scope, query, cte);
 		if (query->order.count > 0)
 		{
-			Frame *frame = NEW(r->work, Frame);
-			Scope sorted;
+			/* Here ORDER BY can name only the outputs, so they act as its FROM clause. */
+			FromClause *clause = NEW(r->work, FromClause);
+			NameScope sorted;
 
-			frame_add_range(r, frame, NULL, result);
-			frame_add_fields(r, frame, result);
-			sorted = frame_scope(scope, frame);
+			from_add_range(r, clause, NULL, result);
+			from_add_columns(r, clause, result);
+			sorted = from_scope(scope, clause);
 			resolve_sort_keys(r, &sorted, result, &query->order);
 		}
 	}
 	resolve_conditions(r, scope, &query->limits);
+	Assert(r->depth > 0);
 	r->depth--;
 	return result;
 }

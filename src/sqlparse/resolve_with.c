@@ -1,29 +1,29 @@
 /*
  * resolve_with.c
- *		CTEs.  Each is resolved once, however often it is read.
+ *		Resolves CTEs.  Each is resolved once, however often it is read.
  */
 #include "postgres.h"
 
 #include "sqlparse/resolver.h"
 
-/* The columns of SEARCH and CYCLE are made of those that they go by. */
-static Relation *
-name_columns(Resolver *r, const SqlCte *cte, Relation *body)
+/* Applies a CTE's column aliases, and appends the columns of SEARCH and CYCLE. */
+static ResolvedRelation *
+name_columns(SqlResolver *r, const SqlCte *cte, ResolvedRelation *body)
 {
-	Relation *named = relation_renamed(r, body, &cte->column_aliases, cte->span);
-	Relation *extended;
-	Vector keys = {0};
-	Value value;
+	ResolvedRelation *named = relation_renamed(r, body, &cte->column_aliases, cte->span);
+	ResolvedRelation *extended;
+	PointerVector keys = {0};
+	TracedValue value;
 
 	if (cte->added.count == 0)
 		return named;
 	for (int i = 0; i < cte->keys.count; i++)
 	{
-		const Column *key = relation_find(r, named, symbol_at(&cte->keys, i));
+		const ResolvedColumn *key = relation_find(r, named, symbol_at(&cte->keys, i));
 
-		origins_add(r->work, &keys, key != NULL ? key->value.origin : NULL);
+		provenance_add(r->work, &keys, key != NULL ? key->value.provenance : NULL);
 	}
-	value = derived(origins_join(r->work, &keys));
+	value = derived_value(provenance_combine(r->work, &keys));
 	extended = relation_new(r, named->count + cte->added.count);
 	for (int i = 0; i < named->count; i++)
 		relation_add(r, extended, named->columns[i]);
@@ -32,81 +32,92 @@ name_columns(Resolver *r, const SqlCte *cte, Relation *body)
 	return extended;
 }
 
-/* Later branches read open origins, which gain those branches' own once they are resolved. */
+/*
+ * Gives a recursive CTE provisional columns once its first branch is resolved, so that the
+ * later branches can read it.  Each column is an open node; resolve_cte adds the values of
+ * the later branches to it afterwards.
+ */
 void
-cte_begin_recursion(Resolver *r, Cte *cte, Relation *first_branch)
+cte_begin_recursion(SqlResolver *r, ResolvedCte *cte, ResolvedRelation *first_branch)
 {
-	const Relation *named = name_columns(r, cte->syntax, first_branch);
+	const ResolvedRelation *named = name_columns(r, cte->syntax, first_branch);
 
 	cte->relation = relation_new(r, named->count);
 	for (int i = 0; i < named->count; i++)
 	{
-		Column column = named->columns[i];
-		Origin *open = NEW(r->work, Origin);
+		ResolvedColumn column = named->columns[i];
+		Provenance *open = NEW(r->work, Provenance);
 
 		open->is_open = true;
-		origins_add(r->work, &open->inputs, column.value.origin);
-		column.value = derived(open);
+		provenance_add(r->work, &open->inputs, column.value.provenance);
+		column.value = derived_value(open);
 		column.is_opaque = column.name == NULL;
 		relation_add(r, cte->relation, column);
 	}
 }
 
+/* Resolves a CTE's body, and sets cte->relation. */
 static void
-resolve_cte(Resolver *r, Cte *cte, bool may_recur)
+resolve_cte(SqlResolver *r, ResolvedCte *cte, bool may_be_recursive)
 {
 	const SqlStatement *body = cte->syntax->body;
-	Relation *result;
+	ResolvedRelation *result;
 
+	Assert(!cte->is_started);
 	cte->is_started = true;
 	result = body->kind == STATEMENT_QUERY
-				 ? resolve_query(r, cte->scope, body->query, may_recur ? cte : NULL)
+				 ? resolve_query(r, cte->scope, body->query, may_be_recursive ? cte : NULL)
 				 : resolve_statement(r, cte->scope, body);
 	result = name_columns(r, cte->syntax, result);
+
+	/* If cte_begin_recursion made provisional columns, close the cycle through them. */
 	for (int i = 0; cte->relation != NULL && i < Min(result->count, cte->relation->count); i++)
-		origins_add(r->work, &cte->relation->columns[i].value.origin->inputs,
-					result->columns[i].value.origin);
+		provenance_add(r->work, &cte->relation->columns[i].value.provenance->inputs,
+					   result->columns[i].value.provenance);
 	cte->relation = result;
 }
 
-const Scope *
-resolve_with(Resolver *r, const Scope *outer, const SqlWith *with)
+/* Resolves the CTEs of a WITH clause in order, and returns a scope that has them. */
+const NameScope *
+resolve_with(SqlResolver *r, const NameScope *outer, const SqlWith *with)
 {
-	Scope *scope;
-	Cte *ctes;
+	NameScope *scope;
+	ResolvedCte *ctes;
 
 	if (with->ctes.count == 0)
 		return outer;
-	scope = NEW(r->work, Scope);
-	*scope = (Scope){.parent = outer, .has_ctes = true};
-	ctes = workspace_alloc(r->work, with->ctes.count * sizeof(Cte));
+	scope = NEW(r->work, NameScope);
+	*scope = (NameScope){.parent = outer, .has_ctes = true};
+	ctes = workspace_alloc(r->work, with->ctes.count * sizeof(ResolvedCte));
 	for (int i = 0; i < with->ctes.count; i++)
 	{
-		ctes[i] = (Cte){.syntax = with->ctes.items[i], .scope = scope};
-		/* Only PostgreSQL's RECURSIVE lets one read those after it. */
+		ctes[i] = (ResolvedCte){.syntax = with->ctes.items[i], .scope = scope};
+
+		/* In some dialects, RECURSIVE also lets a CTE read those that come after it. */
 		if (with->is_recursive && r->dialect->has_forward_cte_references)
-			*index_slot(r->work, scope, ctes[i].syntax->name) = &ctes[i];
+			*workspace_slot(r->work, scope, ctes[i].syntax->name) = &ctes[i];
 	}
 	for (int i = 0; i < with->ctes.count; i++)
 	{
 		if (with->is_recursive)
-			*index_slot(r->work, scope, ctes[i].syntax->name) = &ctes[i];
+			*workspace_slot(r->work, scope, ctes[i].syntax->name) = &ctes[i];
 		if (!ctes[i].is_started)
 			resolve_cte(r, &ctes[i], with->is_recursive);
-		*index_slot(r->work, scope, ctes[i].syntax->name) = &ctes[i];
+		*workspace_slot(r->work, scope, ctes[i].syntax->name) = &ctes[i];
 	}
 	return scope;
 }
 
-Relation *
-find_cte(Resolver *r, const Scope *scope, const SqlName *name)
+/* Returns the columns of the CTE that a table's name means, or NULL if it means none. */
+ResolvedRelation *
+find_cte(SqlResolver *r, const NameScope *scope, const SqlName *name)
 {
-	Cte *cte = NULL;
+	ResolvedCte *cte = NULL;
 
 	for (; scope != NULL && cte == NULL && name->parts.count == 1; scope = scope->parent)
 	{
 		if (scope->has_ctes)
-			cte = index_get(r->work, scope, symbol_at(&name->parts, 0));
+			cte = workspace_get(r->work, scope, symbol_at(&name->parts, 0));
 	}
 	if (cte == NULL)
 		return NULL;
@@ -115,7 +126,7 @@ find_cte(Resolver *r, const Scope *scope, const SqlName *name)
 	if (cte->relation != NULL)
 		return cte->relation;
 
-	/* It is read before its first branch is done, which no server allows. */
+	/* The CTE is read inside its own first branch, which no server allows. */
 	report_unresolved(r, name->span);
 	return table_relation(r, NULL);
 }

@@ -1,220 +1,249 @@
 /*
  * resolver.h
- *		What the files of name resolution share.
+ *		The state of name resolution, and the functions that its files share.
  *
- * A statement is taken to be valid at its source.  So a name that only one
- * table can have is that table's, even if its columns are unknown; where two
- * could have it, or none does, it is reported as unresolved.
+ * The resolver walks the parse tree and works out which columns of which tables each name
+ * means.  It assumes that the statement is valid at its source.  So a name that only one
+ * table can have belongs to that table, even if the table's columns are unknown.  A name
+ * that two tables could have, or that none has, is reported as unresolved, and those
+ * tables become "uncertain": the statement may use any of their columns.
  */
 #ifndef CATALOG_SQLPARSE_RESOLVER_H
 #define CATALOG_SQLPARSE_RESOLVER_H
 
-#include "sqlparse/origins.h"
+#include "sqlparse/provenance.h"
 #include "sqlparse/syntax.h"
 
-/* A column without a name is a gap: it stands for any number of columns that we cannot list. */
-typedef struct Column
+/*
+ * A column of a table or of a query's result.  One without a name is a "placeholder": it stands
+ * for any number of columns that we cannot list, such as those of a table that is not scanned.
+ */
+typedef struct ResolvedColumn
 {
-	Symbol *name;
-	Value value;
-	bool is_opaque; /* a gap whose columns need not come from its value */
-} Column;
+	SqlSymbol *name;
+	TracedValue value;
+	bool is_opaque; /* a placeholder whose columns may come from elsewhere than "value" */
+} ResolvedColumn;
 
-typedef struct Relation
+/* The columns of a table, a query or a function, in order. */
+typedef struct ResolvedRelation
 {
-	Column *columns;
-	int count;
+	ResolvedColumn *columns;
+	int count; /* includes the placeholders */
 	int capacity;
-	int gap_count;
-	int known_count; /* the columns before the first gap, whose positions are certain */
-	bool has_fields; /* its first column may be a row, which would have any other name */
-	bool is_indexed;
-	bool is_doubted;
-	bool has_whole;
-	Origin *whole;
-} Relation;
+	int placeholder_count;
+	int known_count;   /* the columns before the first placeholder, whose positions are certain */
+	bool has_fields;   /* its first column may be a row, so any other name is one of its fields */
+	bool is_mapped;	   /* the workspace's map has its columns by name */
+	bool is_uncertain; /* relation_mark_uncertain was called */
+	bool has_row_provenance; /* the next field has been computed */
+	Provenance *row_provenance;
+} ResolvedRelation;
 
-typedef struct Table
+/* A table or view at the source.  There is one for each full name, however often it is used. */
+typedef struct ResolvedTable
 {
-	Symbol *parts[MAX_TABLE_NAME_PARTS];
-	NamePath path;
-	Relation *relation;
-	int rank; /* in the order of paths, once all are known */
+	SqlSymbol *parts[MAX_TABLE_NAME_PARTS];
+	NamePath path;				/* the same parts as strings */
+	ResolvedRelation *relation; /* NULL until table_relation is called */
+	int rank;					/* its position among the sorted tables, set after resolution */
 	bool is_read;
-	bool is_uncertain;
-	bool is_also_written;
-} Table;
+	bool is_uncertain;	  /* the statement may use any of its columns */
+	bool is_also_written; /* a CTE writes it, and it is not the statement's main target */
+} ResolvedTable;
 
-/* A column as a FROM offers it to bare names and to the star. */
-typedef struct Field
+/* A column that a FROM clause offers to unqualified names and to a bare star. */
+typedef struct FromColumn
 {
-	const Column *column;
-	int position;	/* of its range */
-	bool is_hidden; /* by USING */
-	bool is_key;	/* of the NATURAL join being made */
-	struct Field *next;
-	struct Field *namesake; /* the latest before it */
-} Field;
+	const ResolvedColumn *column;
+	int position;			 /* of its range in the clause */
+	bool is_hidden;			 /* USING or NATURAL has replaced it with a merged column */
+	bool is_key;			 /* a temporary mark, set while the keys of a NATURAL join are found */
+	struct FromColumn *next; /* in the order in which a star lists them */
+	struct FromColumn *same_name; /* the clause's previous column of this name */
+} FromColumn;
 
-/* One item of a FROM. */
-typedef struct Range
+/* A table, subquery or function in a FROM clause, like PostgreSQL's range table entry. */
+typedef struct RangeEntry
 {
-	Symbol *name;
-	Table *table;
+	SqlSymbol *name;	  /* its alias, or else its own name; may be NULL */
+	ResolvedTable *table; /* NULL unless it is a table */
 	bool has_alias;
-	Relation *relation;
-	Field *fields; /* NULL if bare names do not see it */
-	int position;
-	struct Range *namesake;
-} Range;
+	ResolvedRelation *relation;
+	FromColumn *columns;		  /* parallel to relation->columns; may be NULL */
+	int position;				  /* in the clause's ranges */
+	struct RangeEntry *same_name; /* the clause's previous range of this name */
+} RangeEntry;
 
-typedef struct FieldList
+typedef struct FromColumnList
 {
-	Field *head;
-	Field *tail;
-} FieldList;
+	FromColumn *head;
+	FromColumn *tail;
+} FromColumnList;
 
-/* A FROM.  The workspace's index has its latest Field of each name, and under "ranges" a Range. */
-typedef struct Frame
+/*
+ * A resolved FROM clause.  For each name, the workspace's map has the latest FromColumn under
+ * the clause's address, and the latest RangeEntry under the address of "ranges".
+ */
+typedef struct FromClause
 {
-	FieldList fields;
-	Vector ranges;
-	int doubted_ranges; /* so many were doubted, and so many if they have a gap */
-	int doubted_gaps;
-} Frame;
+	FromColumnList columns;
+	PointerVector ranges; /* of RangeEntry */
 
-/* Each has one kind of thing to offer. */
-typedef struct Scope
+	/* These two keep many unresolved names from visiting the same ranges again. */
+	int uncertain_ranges;		/* the ranges before this position are marked uncertain */
+	int uncertain_placeholders; /* so are those before this one that have a placeholder */
+} FromClause;
+
+/* One level in the chain of scopes where a name is sought.  Each offers one kind of name. */
+typedef struct NameScope
 {
-	const struct Scope *parent;
-	Frame *frame; /* its ranges from "first" up to "end" */
+	const struct NameScope *parent;
+
+	/* The ranges of a FROM clause, from "first" up to, but not including, "end". */
+	FromClause *clause;
 	int first;
 	int end;
-	Relation *outputs;	   /* to ORDER BY */
-	bool has_ctes;		   /* the index has its Cte of each name */
-	const Vector *windows; /* the index has the Value of each */
-	const SqlUse *binding; /* the index has its parameters or variables */
-} Scope;
 
-typedef struct Cte
+	ResolvedRelation *outputs; /* a query's outputs, for its ORDER BY */
+
+	/* The workspace's map holds the names of these three kinds. */
+	bool has_ctes;				  /* each ResolvedCte, under the scope's address */
+	const PointerVector *windows; /* each window's TracedValue, under this address */
+	const SqlUse *binding;		  /* a lambda's parameters or a pattern's variables, likewise */
+} NameScope;
+
+typedef struct ResolvedCte
 {
 	const SqlCte *syntax;
-	const Scope *scope;
-	Relation *relation;
+	const NameScope *scope;		/* in which its body is resolved */
+	ResolvedRelation *relation; /* NULL until its body, or its first branch, is resolved */
 	bool is_started;
-} Cte;
+} ResolvedCte;
 
-/* A table that is written, and with what. */
-typedef struct Write
+/* A table that the statement or one of its CTEs writes. */
+typedef struct TableWrite
 {
 	StatementKind kind;
-	Table *table;
-	Relation *outputs;
-} Write;
+	ResolvedTable *table;	   /* NULL if its name could not be completed */
+	ResolvedRelation *outputs; /* the columns written, with their values */
+} TableWrite;
 
-typedef struct Resolver
+typedef struct SqlResolver
 {
-	Workspace *work;
+	SqlWorkspace *work;
 	const SqlDialect *dialect;
 	const SqlSession *session;
-	SqlUse **uses;
+	SqlUse **uses; /* SqlTree.uses */
 	const SqlStatement *outermost;
-	bool has_unplaced_table;
-	int depth; /* of queries, which a CTE that reads a later one deepens */
-	Vector tables;
-	Vector writes;
-	Vector indirect;   /* of Origin, as the next two */
-	Vector named;	   /* whatever the statement would miss if it were dropped */
-	Vector doubted;	   /* whatever an unresolved name may have meant */
-	Vector unresolved; /* of Symbol */
-} Resolver;
+	int depth; /* of nested queries; a CTE that reads a later one adds a level too */
 
-/* What a dotted name means: a column, and then so many fields of it. */
-typedef struct Meaning
+	/* What has been found so far. */
+	bool has_incomplete_table_name;
+	PointerVector tables;	  /* of ResolvedTable */
+	PointerVector writes;	  /* of TableWrite */
+	PointerVector indirect;	  /* of Provenance: values that filter, join, group or order */
+	PointerVector named;	  /* of Provenance: values that the statement cannot do without */
+	PointerVector uncertain;  /* of Provenance: whatever an unresolved name may have meant */
+	PointerVector unresolved; /* of SqlSymbol: the text of each unresolved name */
+} SqlResolver;
+
+/* What a dotted name means: a column, followed by some number of fields within it. */
+typedef struct ResolvedName
 {
-	Value value;
+	TracedValue value; /* of the column */
 	int field_count;
-} Meaning;
+} ResolvedName;
 
-static inline Symbol *
-symbol_at(const Vector *symbols, int i)
+static inline SqlSymbol *
+symbol_at(const PointerVector *symbols, int i)
 {
+	Assert(i >= 0 && i < symbols->count);
 	return symbols->items[i];
 }
 
-/* relations.c */
-extern Relation *relation_new(Resolver *r, int capacity);
-extern void relation_add(Resolver *r, Relation *relation, Column column);
-extern void relation_add_named(Resolver *r, Relation *relation, Symbol *name, Value value);
-
-/* NULL if there is none.  Where two have the name, the result has none. */
-extern const Column *relation_find(Resolver *r, Relation *relation, const Symbol *name);
-extern Origin *relation_whole(Resolver *r, Relation *relation);
-extern Relation *relation_renamed(Resolver *r, Relation *relation, const Vector *names, Span span);
-extern void relation_doubt(Resolver *r, Relation *relation);
-
-/* The column of that name in a gap, if being there tells where it comes from. */
-extern bool gap_value(Resolver *r, const Column *gap, Symbol *name, Value *value);
-
-/* NULL, having reported it, if the session lacks a default that the name needs. */
-extern Table *table_named(Resolver *r, const SqlName *name, bool is_temporary);
-extern Table *table_existing(Resolver *r, const SqlName *name); /* which may be temporary */
-extern Table *table_beside(Resolver *r, const Table *table, const SqlName *name);
-extern Relation *table_relation(Resolver *r, Table *table); /* which may be NULL */
-extern Value table_unlisted_column(Resolver *r, Table *table, Symbol *name);
-extern void report_unresolved(Resolver *r, Span span);
-
-/* names.c */
-extern Range *frame_add_range(Resolver *r, Frame *frame, Symbol *name, Relation *relation);
-extern FieldList frame_add_fields(Resolver *r, Frame *frame, Relation *relation);
-extern Field *frame_find_field(Resolver *r, const Scope *scope, const Symbol *name,
-							   bool *is_shared);
-extern Relation *frame_columns(Resolver *r, const Frame *frame, Relation *into);
-extern Range *scope_find_range(Resolver *r, const Scope *scope, const SqlName *name);
-extern Meaning scope_resolve(Resolver *r, const Scope *scope, const SqlUse *use);
-
-static inline Scope
-frame_scope(const Scope *parent, Frame *frame)
+/* Returns a scope with all the ranges that the clause has so far. */
+static inline NameScope
+from_scope(const NameScope *parent, FromClause *clause)
 {
-	return (Scope){.parent = parent, .frame = frame, .end = frame->ranges.count};
+	return (NameScope){.parent = parent, .clause = clause, .end = clause->ranges.count};
 }
 
+/* The functions below are described where they are defined. */
+
+/* relations.c */
+extern void report_unresolved(SqlResolver *r, SqlSpan span);
+extern ResolvedRelation *relation_new(SqlResolver *r, int capacity);
+extern void relation_add(SqlResolver *r, ResolvedRelation *relation, ResolvedColumn column);
+extern void relation_add_named(SqlResolver *r, ResolvedRelation *relation, SqlSymbol *name,
+							   TracedValue value);
+extern const ResolvedColumn *relation_find(SqlResolver *r, ResolvedRelation *relation,
+										   const SqlSymbol *name);
+extern Provenance *relation_row_provenance(SqlResolver *r, ResolvedRelation *relation);
+extern void relation_mark_uncertain(SqlResolver *r, ResolvedRelation *relation);
+extern bool placeholder_value(SqlResolver *r, const ResolvedColumn *placeholder, SqlSymbol *name,
+							  TracedValue *value);
+extern ResolvedRelation *relation_renamed(SqlResolver *r, ResolvedRelation *relation,
+										  const PointerVector *names, SqlSpan span);
+extern TracedValue table_unlisted_column(SqlResolver *r, ResolvedTable *table, SqlSymbol *name);
+
+/* tables.c */
+extern ResolvedRelation *table_relation(SqlResolver *r, ResolvedTable *table);
+extern ResolvedTable *table_after_rename(SqlResolver *r, const ResolvedTable *table,
+										 const SqlName *name);
+extern ResolvedTable *table_named(SqlResolver *r, const SqlName *name, bool is_temporary);
+extern ResolvedTable *table_existing(SqlResolver *r, const SqlName *name);
+
+/* scopes.c */
+extern RangeEntry *from_add_range(SqlResolver *r, FromClause *clause, SqlSymbol *name,
+								  ResolvedRelation *relation);
+extern FromColumnList from_add_columns(SqlResolver *r, FromClause *clause,
+									   ResolvedRelation *relation);
+extern ResolvedRelation *from_expand_star(SqlResolver *r, const FromClause *clause,
+										  ResolvedRelation *into);
+extern FromColumn *from_find_column(SqlResolver *r, const NameScope *scope, const SqlSymbol *name,
+									bool *is_ambiguous);
+extern RangeEntry *scope_find_range(SqlResolver *r, const NameScope *scope, const SqlName *name);
+extern ResolvedName scope_resolve(SqlResolver *r, const NameScope *innermost,
+								  const SqlUse *written);
+
 /* row_types.c */
-
-/* The type of an expression that is a table's column or a field of one, or NULL. */
-extern const char *type_of_meaning(Resolver *r, Meaning meaning, const SqlName *name);
-extern const char *type_of_cast(Resolver *r, const SqlExpr *cast);
-extern bool type_row_fields(Resolver *r, const char *type, Vector *names);
-
-/* Adds a name, or NULL, for each column that UNNEST makes of it. */
-extern bool type_unnested_columns(Resolver *r, const char *type, Vector *names);
+extern bool type_row_fields(SqlResolver *r, const char *type, PointerVector *names);
+extern const char *type_of_name(SqlResolver *r, ResolvedName resolved, const SqlName *name);
+extern const char *type_of_cast(SqlResolver *r, const SqlExpr *cast);
+extern bool type_unnested_columns(SqlResolver *r, const char *type, PointerVector *names);
 
 /* resolve_expression.c */
-extern Value resolve_value(Resolver *r, const Scope *scope, const SqlExpr *expr);
-extern Origin *resolve_values(Resolver *r, const Scope *scope, const Vector *exprs);
-extern void resolve_conditions(Resolver *r, const Scope *scope, const Vector *exprs);
-extern Scope resolve_binding(Resolver *r, const Scope *scope, const SqlUse *use);
-extern Relation *resolve_items(Resolver *r, const Scope *scope, const Vector *items);
-extern Relation *resolve_row(Resolver *r, const Scope *scope, const SqlExpr *row);
+extern NameScope resolve_binding(SqlResolver *r, const NameScope *scope, const SqlUse *use);
+extern TracedValue resolve_value(SqlResolver *r, const NameScope *scope, const SqlExpr *expr);
+extern Provenance *resolve_values(SqlResolver *r, const NameScope *scope,
+								  const PointerVector *exprs);
+extern void resolve_conditions(SqlResolver *r, const NameScope *scope, const PointerVector *exprs);
+extern ResolvedRelation *resolve_items(SqlResolver *r, const NameScope *scope,
+									   const PointerVector *items);
+extern ResolvedRelation *resolve_row(SqlResolver *r, const NameScope *scope, const SqlExpr *row);
 
 /* resolve_from.c */
-extern void resolve_from_list(Resolver *r, const Scope *outer, Frame *frame, const Vector *list);
-extern Relation *resolve_alone(Resolver *r, const Scope *outer, const SqlFrom *from, Frame *frame);
+extern ResolvedRelation *resolve_single_item(SqlResolver *r, const NameScope *outer,
+											 const SqlFrom *from, FromClause *clause);
+extern void resolve_from_list(SqlResolver *r, const NameScope *outer, FromClause *clause,
+							  const PointerVector *list);
 
 /* resolve_function.c */
-extern Relation *resolve_function(Resolver *r, const Scope *scope, const SqlFrom *from);
+extern ResolvedRelation *resolve_function(SqlResolver *r, const NameScope *scope,
+										  const SqlFrom *from);
 
 /* resolve_query.c */
-extern Relation *resolve_query(Resolver *r, const Scope *outer, const SqlQuery *query, Cte *cte);
+extern ResolvedRelation *resolve_query(SqlResolver *r, const NameScope *outer,
+									   const SqlQuery *query, ResolvedCte *cte);
 
 /* resolve_with.c */
-extern const Scope *resolve_with(Resolver *r, const Scope *outer, const SqlWith *with);
-extern Relation *find_cte(Resolver *r, const Scope *scope, const SqlName *name);
-extern void cte_begin_recursion(Resolver *r, Cte *cte, Relation *first_branch);
+extern void cte_begin_recursion(SqlResolver *r, ResolvedCte *cte, ResolvedRelation *first_branch);
+extern const NameScope *resolve_with(SqlResolver *r, const NameScope *outer, const SqlWith *with);
+extern ResolvedRelation *find_cte(SqlResolver *r, const NameScope *scope, const SqlName *name);
 
 /* resolve_change.c */
-
-/* Notes its Write, and returns what it returns: a query's outputs, or RETURNING. */
-extern Relation *resolve_statement(Resolver *r, const Scope *outer, const SqlStatement *statement);
+extern ResolvedRelation *resolve_statement(SqlResolver *r, const NameScope *outer,
+										   const SqlStatement *statement);
 
 #endif

@@ -2,16 +2,17 @@
  * row_types.c
  *		Reads the fields out of a type such as array(row(sku varchar, n integer)).
  *
- * The text is a source's and may be anything.  What is not understood is unknown.
+ * This tells which columns UNNEST and row.* produce.  The text comes from a source and may
+ * be anything, so a type that is not understood counts as unknown and raises no error.
  */
 #include "postgres.h"
 
 #include "sqlparse/resolver.h"
 #include "text/utf8.h"
 
-/* What follows the opening parenthesis, if the type is of that family. */
+/* If the type is written "family(...)", returns what follows the parenthesis; else NULL. */
 static const char *
-inside(const char *type, const char *family)
+type_arguments(const char *type, const char *family)
 {
 	size_t length = strlen(family);
 
@@ -20,9 +21,9 @@ inside(const char *type, const char *family)
 			   : NULL;
 }
 
-/* The comma or parenthesis after a field, or NULL if there is none. */
+/* Returns the comma or parenthesis that ends the field at c, or NULL if there is none. */
 static const char *
-end_of_field(Resolver *r, const char *c)
+end_of_field(SqlResolver *r, const char *c)
 {
 	bool is_quoted = false;
 
@@ -39,9 +40,9 @@ end_of_field(Resolver *r, const char *c)
 	return NULL;
 }
 
-/* Moves on to the field's type.  NULL if the field has no name. */
-static Symbol *
-read_field_name(Resolver *r, const char **at, const char *end)
+/* Returns a field's name and advances *at to its type.  Returns NULL if the field has no name. */
+static SqlSymbol *
+read_field_name(SqlResolver *r, const char **at, const char *end)
 {
 	const char *c = *at + strspn(*at, " ");
 	bool is_quoted = *c == '"';
@@ -57,14 +58,18 @@ read_field_name(Resolver *r, const char **at, const char *end)
 	return symbol_of_name(r->work, name);
 }
 
-/* Adds the name of each field, and finds the type of the wanted one.  False if it is no row. */
+/*
+ * Appends the name of each field to "names", and sets *found to the type of the field
+ * "wanted".  Returns false if the type is not a row.
+ */
 static bool
-read_row(Resolver *r, const char *type, Vector *names, const Symbol *wanted, const char **found)
+read_row(SqlResolver *r, const char *type, PointerVector *names, const SqlSymbol *wanted,
+		 const char **found)
 {
-	for (const char *c = inside(type, "row"); c != NULL;)
+	for (const char *c = type_arguments(type, "row"); c != NULL;)
 	{
 		const char *end = end_of_field(r, c);
-		Symbol *name;
+		SqlSymbol *name;
 
 		if (end == NULL)
 			break;
@@ -79,20 +84,22 @@ read_row(Resolver *r, const char *type, Vector *names, const Symbol *wanted, con
 	return false;
 }
 
+/* Appends the name of each field, or NULL for one without.  Returns false if the type is no row. */
 bool
-type_row_fields(Resolver *r, const char *type, Vector *names)
+type_row_fields(SqlResolver *r, const char *type, PointerVector *names)
 {
 	const char *unused;
 
 	return read_row(r, type, names, NULL, &unused);
 }
 
-/* The session is asked once for a column: the index has the answer, which is "" for none. */
+/* Returns a column's type, or NULL.  The answer is cached in the map, with "" for unknown. */
 static const char *
-type_of_leaf(Resolver *r, const Origin *leaf)
+type_of_leaf(SqlResolver *r, const Provenance *leaf)
 {
-	const char **type = (const char **) index_slot(r->work, leaf, NULL);
+	const char **type = (const char **) workspace_slot(r->work, leaf, NULL);
 
+	Assert(leaf->table != NULL && leaf->column != NULL);
 	if (*type == NULL)
 		*type = r->session->find_type(r->session->argument, leaf->table->path, leaf->column->text);
 	if (*type == NULL)
@@ -100,20 +107,21 @@ type_of_leaf(Resolver *r, const Origin *leaf)
 	return **type != '\0' ? *type : NULL;
 }
 
+/* Returns the type of a name that means a table's column or a field within one; else NULL. */
 const char *
-type_of_meaning(Resolver *r, Meaning meaning, const SqlName *name)
+type_of_name(SqlResolver *r, ResolvedName resolved, const SqlName *name)
 {
 	const char *type;
 
 	if (!r->dialect->has_structural_types || r->session->find_type == NULL ||
-		!meaning.value.is_copy)
+		!resolved.value.is_copy)
 		return NULL;
-	type = type_of_leaf(r, meaning.value.origin);
-	for (int i = name->parts.count - meaning.field_count; type != NULL && i < name->parts.count;
+	type = type_of_leaf(r, resolved.value.provenance);
+	for (int i = name->parts.count - resolved.field_count; type != NULL && i < name->parts.count;
 		 i++)
 	{
 		const char *row = type;
-		Vector names = {0};
+		PointerVector names = {0};
 
 		type = NULL;
 		read_row(r, row, &names, symbol_at(&name->parts, i), &type);
@@ -121,15 +129,20 @@ type_of_meaning(Resolver *r, Meaning meaning, const SqlName *name)
 	return type;
 }
 
-/* With its white space as Trino prints a type.  NULL if it may have a comment inside. */
+/*
+ * Returns the type of a cast, with its white space normalized to what read_row expects.
+ * Returns NULL if the text may contain a comment.
+ */
 const char *
-type_of_cast(Resolver *r, const SqlExpr *cast)
+type_of_cast(SqlResolver *r, const SqlExpr *cast)
 {
 	const char *end = cast->type.start + cast->type.length;
 	char *type = workspace_alloc(r->work, cast->type.length + 1);
 	bool is_quoted = false;
 	int length = 0;
 
+	/* The first character is not a space, so type[length - 1] below is in bounds. */
+	Assert(cast->type.length > 0 && !is_ascii_space(*cast->type.start));
 	for (const char *c = cast->type.start; c < end; c++)
 	{
 		is_quoted ^= *c == '"';
@@ -143,14 +156,18 @@ type_of_cast(Resolver *r, const SqlExpr *cast)
 	return type;
 }
 
+/*
+ * Appends a name, or NULL, for each column that UNNEST makes of a value of this type.
+ * Returns false if the type is not known to be an array or a map.
+ */
 bool
-type_unnested_columns(Resolver *r, const char *type, Vector *names)
+type_unnested_columns(SqlResolver *r, const char *type, PointerVector *names)
 {
-	const char *element = inside(type, "array");
+	const char *element = type_arguments(type, "array");
 
-	if (inside(element, "row") != NULL)
+	if (type_arguments(element, "row") != NULL)
 		return type_row_fields(r, element, names);
-	if (element == NULL && inside(type, "map") == NULL)
+	if (element == NULL && type_arguments(type, "map") == NULL)
 		return false;
 	for (int i = element != NULL ? 1 : 2; i > 0; i--)
 		vector_add(r->work, names, NULL);

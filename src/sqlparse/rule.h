@@ -1,30 +1,35 @@
 /*
  * rule.h
- *		A quality rule: one boolean expression on the columns of one table.
+ *		Translates a quality rule, which is a boolean expression on the columns of one table.
  */
 #ifndef CATALOG_SQLPARSE_RULE_H
 #define CATALOG_SQLPARSE_RULE_H
 
+#include "dialects/dialect.h"
+#include "ref/path.h"
 #include "sqlparse/analysis.h"
 
-/* A rule is split into tokens as this dialect does it, and its names are truncated likewise. */
+/* Every rule is split into tokens as in this dialect, which also truncates long names. */
 #define DIALECT_POSTGRES (&postgres_dialect)
 #define POSTGRES_NAME_BYTES ((size_t) DIALECT_POSTGRES->max_name_bytes)
 
-/* A column as a rule names it. */
+/* One mention of a column in a rule. */
 typedef struct RuleColumn
 {
-	NamePath table; /* what is written before it; may be empty */
+	NamePath table; /* the qualifiers written before it; may be empty */
 	const char *name;
-	int start; /* where all of that is in the rule */
+	int start; /* the byte offsets of the qualified name in the rule */
 	int end;
-	bool is_condition; /* it stands alone, so it must be boolean */
+	bool is_condition; /* it is used alone as a condition, so it must be boolean */
 } RuleColumn;
 
-/* Gives the SQL that stands for a column.  It is called in the order of the text. */
+/*
+ * Returns the SQL to print for a column.  It is called for each mention, in the order of the
+ * text.  It may keep the pointer; is_condition is set only after it returns.
+ */
 typedef const char *(*RuleNamer)(void *argument, RuleColumn *column);
 
-/* The rule as SQL of this dialect.  Raises 22023, with the position, for anything else. */
+/* Returns the rule as SQL of the dialect.  Raises 22023, with the position, if it is no rule. */
 extern char *rule_translate(const char *rule, const SqlDialect *dialect, RuleNamer namer,
 							void *argument);
 

@@ -1,189 +1,208 @@
 /*
  * syntax.h
- *		A parsed statement: as much of it as bears on where data comes from.
+ *		The parse tree, which holds only what affects where data comes from.
  *
- * An expression is not a tree.  Its operators do not matter here, only the
- * names and subqueries that it uses, and those of a whole statement are in one
- * array of which each expression has a stretch.  Joins and set operations are
- * lists too, so no walk goes deeper than the statement's own nesting.
+ * An expression is not stored as a tree, because its operators do not matter for lineage.
+ * Only its "uses" do: the columns, subqueries and windows that it names.  All uses of a
+ * statement are in one array, in the order of the text, and an expression is a range of
+ * that array.
+ *
+ * Joins and set operations are flat lists too, so a long chain of them causes no deep
+ * recursion.
  */
 #ifndef CATALOG_SQLPARSE_SYNTAX_H
 #define CATALOG_SQLPARSE_SYNTAX_H
 
+#include "sqlparse/analysis.h"
 #include "sqlparse/workspace.h"
 
+/* A name, which may have several parts with dots between them. */
 typedef struct SqlName
 {
-	Vector parts; /* of Symbol */
-	Span span;
+	PointerVector parts; /* of SqlSymbol */
+	SqlSpan span;
 } SqlName;
 
-typedef enum UseKind
+typedef enum SqlUseKind
 {
-	USE_COLUMN, /* with its qualifiers before it, and its fields after */
+	USE_COLUMN, /* a column, with any qualifiers before it and fields after it */
 	USE_ROW,	/* name.* */
-	USE_QUERY,
-	USE_EXISTS,
-	USE_WINDOW,
-	USE_LAMBDA, /* the parts of "name" are its parameters */
-	USE_PATTERN /* the parts of "name" are its variables */
-} UseKind;
+	USE_QUERY,	/* a subquery whose values are used */
+	USE_EXISTS, /* a subquery under EXISTS */
+	USE_WINDOW, /* the name of a window */
+	USE_LAMBDA, /* a lambda; the parts of "name" are its parameters */
+	USE_PATTERN /* a window frame or row pattern; the parts of "name" are its variables */
+} SqlUseKind;
 
+/* Something that an expression uses. */
 typedef struct SqlUse
 {
-	UseKind kind;
-	int end; /* those between this one and there are inside it */
+	SqlUseKind kind;
+	int end; /* the position in SqlTree.uses after the uses nested in this one */
 	SqlName name;
-	int least_parts; /* so many parts are certainly not fields */
-	struct SqlQuery *query;
+	int min_column_parts;	/* this many leading parts name the column; any others may be fields */
+	struct SqlQuery *query; /* for USE_QUERY and USE_EXISTS */
 } SqlUse;
 
-typedef enum Shape
+/* The forms of expression that name resolution tells apart.  The stars must come last. */
+typedef enum SqlExprShape
 {
 	SHAPE_OTHER,
-	SHAPE_COLUMN,  /* one USE_COLUMN and nothing else */
-	SHAPE_QUERY,   /* one USE_QUERY and nothing else */
-	SHAPE_INTEGER, /* which in ORDER BY is a position */
-	SHAPE_ROW,	   /* a constructor, with its elements */
-	SHAPE_CAST,	   /* one CAST and nothing else */
-	SHAPE_STAR,
-	SHAPE_NAMED_STAR, /* one USE_ROW and nothing else */
-	SHAPE_VALUE_STAR  /* the fields of any other value, with elements if it is a constructor */
-} Shape;
+	SHAPE_COLUMN,	  /* one USE_COLUMN and nothing else */
+	SHAPE_QUERY,	  /* one USE_QUERY and nothing else */
+	SHAPE_INTEGER,	  /* an integer, which in ORDER BY and GROUP BY is an output's position */
+	SHAPE_ROW,		  /* a row constructor */
+	SHAPE_CAST,		  /* one CAST and nothing else, in a dialect with structural types */
+	SHAPE_STAR,		  /* a bare star */
+	SHAPE_NAMED_STAR, /* name.*, which is one USE_ROW */
+	SHAPE_VALUE_STAR  /* (expression).* */
+} SqlExprShape;
 
 typedef struct SqlExpr
 {
-	int first; /* its uses */
+	int first; /* its uses are SqlTree.uses from "first" up to, but not including, "end" */
 	int end;
-	Shape shape;
-	bool is_label_weak; /* a cast around it names the column instead */
-	Symbol *label;		/* the name of a column made of it, if it gives one */
-	Vector elements;	/* of SqlExpr */
-	Span type;			/* of SHAPE_CAST, and of a SHAPE_VALUE_STAR over one */
-	Span span;
+	SqlExprShape shape;
+	bool is_label_weak;		/* a cast around it would replace the label with the type's name */
+	SqlSymbol *label;		/* its name as an output column without an alias, or NULL */
+	PointerVector elements; /* of SqlExpr: those of a SHAPE_ROW, or of a star on one */
+	SqlSpan type;			/* the type of a SHAPE_CAST, or of a star on one */
+	SqlSpan span;
 } SqlExpr;
 
-/* An output, a named window, a measure, or a column defined in CREATE TABLE. */
+/* An item of a select list, a named window, a measure, or an element of CREATE TABLE. */
 typedef struct SqlItem
 {
-	Symbol *name;
+	SqlSymbol *name; /* NULL if none is written */
 	SqlExpr *expr;
-	Vector star_names; /* t.* AS (a, b) */
-	SqlName like;	   /* LIKE t */
+	PointerVector star_names; /* of SqlSymbol: t.* AS (a, b) */
+	SqlName like;			  /* the table in CREATE TABLE (LIKE t) */
 } SqlItem;
 
-typedef enum FromKind
+/* The order matters: of the functions, those before FROM_TABLE_FUNCTION are always lateral. */
+typedef enum SqlFromKind
 {
-	FROM_TABLE,
+	FROM_TABLE, /* a table, a view or a CTE */
 	FROM_QUERY,
 	FROM_JOINS,
-	FROM_UNNEST,
-	FROM_FUNCTION,		 /* every column is made of all the arguments */
-	FROM_TABLE_FUNCTION, /* Trino's TABLE(f(...)) */
+	FROM_UNNEST,		 /* UNNEST or ROWS FROM: each argument gives columns of its own */
+	FROM_FUNCTION,		 /* any other call: every column comes from all the arguments */
+	FROM_TABLE_FUNCTION, /* TABLE(f(...)) */
 	FROM_PATTERN		 /* MATCH_RECOGNIZE */
-} FromKind;
+} SqlFromKind;
 
+/* An item of FROM, or the target of a write. */
 typedef struct SqlFrom
 {
-	FromKind kind;
+	SqlFromKind kind;
 	SqlName name; /* of the table or function */
-	Symbol *alias;
-	Vector column_aliases;
-	Span span; /* of the alias with its columns */
+	SqlSymbol *alias;
+	PointerVector column_aliases; /* of SqlSymbol */
+	SqlSpan span;				  /* of the alias with its column aliases */
+	PointerVector modifiers;	  /* of SqlExpr: the arguments of TABLESAMPLE and FOR ... AS OF */
+
+	/* FROM_QUERY */
 	struct SqlQuery *query;
 	bool is_lateral;
+
+	/* FROM_JOINS */
+	struct SqlFrom *input; /* the leftmost item; for FROM_PATTERN, the rows to search */
+	PointerVector joins;   /* of SqlJoin */
+
+	/* Functions */
+	PointerVector arguments; /* of SqlExpr */
+	PointerVector tables;	 /* of SqlFrom: the TABLE arguments of a table function */
+	PointerVector columns;	 /* of SqlSymbol: the COLUMNS of JSON_TABLE, or a DESCRIPTOR */
 	bool has_ordinality;
-	bool is_built_in;	   /* exclude_columns or sequence */
-	bool has_all_rows;	   /* ALL ROWS PER MATCH */
-	struct SqlFrom *input; /* the first of the joins, or what the pattern is sought in */
-	Vector joins;		   /* of SqlJoin */
-	Vector arguments;	   /* of SqlExpr */
-	Vector tables;		   /* of SqlFrom: a table function's */
-	Vector columns;		   /* of Symbol: a function's result, or a DESCRIPTOR */
-	Vector partition;	   /* of SqlExpr: a pattern's or a table argument's */
-	Vector order;
-	Vector measures;   /* of SqlItem */
-	Vector conditions; /* of SqlExpr: DEFINE */
-	Vector samples;	   /* of SqlExpr: the arguments of TABLESAMPLE and of FOR ... AS OF */
-	SqlUse *variables;
+	bool is_built_in; /* the table function is exclude_columns or sequence */
+
+	/* FROM_PATTERN; a TABLE argument may have the first two as well */
+	PointerVector partition;  /* of SqlExpr */
+	PointerVector order;	  /* of SqlExpr */
+	PointerVector measures;	  /* of SqlItem */
+	PointerVector conditions; /* of SqlExpr: DEFINE */
+	SqlUse *variables;		  /* a USE_PATTERN */
+	bool has_all_rows;		  /* ALL ROWS PER MATCH */
 } SqlFrom;
 
+/* One join of a chain.  Its left side is everything before it in the chain. */
 typedef struct SqlJoin
 {
 	SqlFrom *right;
-	Span span; /* of its words */
+	SqlSpan span; /* of its keywords, such as NATURAL LEFT JOIN */
 	bool is_natural;
-	SqlExpr *condition;
-	Vector keys; /* of SqlName: USING */
-	Symbol *keys_alias;
+	SqlExpr *condition;	   /* ON */
+	PointerVector keys;	   /* of SqlName: USING */
+	SqlSymbol *keys_alias; /* USING (...) AS alias */
 } SqlJoin;
 
-typedef enum TermKind
+typedef enum SqlTermKind
 {
 	TERM_SELECT,
 	TERM_VALUES,
-	TERM_QUERY
-} TermKind;
+	TERM_QUERY /* a query in parentheses */
+} SqlTermKind;
 
-/* An operand of a set operation. */
+/* An operand of a set operation.  A query without set operations has exactly one. */
 typedef struct SqlTerm
 {
-	TermKind kind;
-	Span span;			   /* its first word */
-	bool compares_rows;	   /* DISTINCT */
-	bool is_corresponding; /* matched to those before it by name */
-	Vector corresponding;  /* of Symbol */
-	Vector items;		   /* of SqlItem; for VALUES, of SqlExpr */
-	Vector from;		   /* of SqlFrom */
-	Vector conditions;	   /* of SqlExpr: WHERE and HAVING */
-	Vector groups;
-	Vector distinct_on;
-	Vector windows; /* of SqlItem */
-	struct SqlQuery *query;
+	SqlTermKind kind;
+	SqlSpan span;				 /* of its first token */
+	bool compares_rows;			 /* SELECT DISTINCT */
+	bool is_corresponding;		 /* its columns are matched to the earlier terms by name */
+	PointerVector corresponding; /* of SqlSymbol: CORRESPONDING BY */
+	PointerVector items;		 /* of SqlItem; for VALUES, one SqlExpr for each row */
+	PointerVector from;			 /* of SqlFrom */
+	PointerVector conditions;	 /* of SqlExpr: WHERE and HAVING */
+	PointerVector groups;		 /* of SqlExpr */
+	PointerVector distinct_on;	 /* of SqlExpr */
+	PointerVector windows;		 /* of SqlItem */
+	struct SqlQuery *query;		 /* for TERM_QUERY */
 } SqlTerm;
 
 typedef struct SqlCte
 {
-	Symbol *name;
-	Vector column_aliases;
-	Span span;
+	SqlSymbol *name;
+	PointerVector column_aliases; /* of SqlSymbol */
+	SqlSpan span;				  /* of the name with its column aliases */
 	struct SqlStatement *body;
-	Vector added; /* of Symbol: the columns that SEARCH and CYCLE add */
-	Vector keys;  /* of Symbol: those that they go by */
+	PointerVector added; /* of SqlSymbol: the columns that SEARCH and CYCLE add */
+	PointerVector keys;	 /* of SqlSymbol: the columns that those are computed from */
 } SqlCte;
 
 typedef struct SqlWith
 {
-	Vector ctes;
+	PointerVector ctes; /* of SqlCte */
 	bool is_recursive;
 } SqlWith;
 
 typedef struct SqlQuery
 {
 	SqlWith with;
-	Vector terms;
-	bool compares_rows; /* it has a set operation other than UNION ALL */
-	Vector order;		/* of SqlExpr */
-	Vector limits;
+	PointerVector terms;  /* of SqlTerm; never empty */
+	bool compares_rows;	  /* it has a set operation other than UNION ALL */
+	PointerVector order;  /* of SqlExpr */
+	PointerVector limits; /* of SqlExpr: LIMIT, OFFSET and FETCH */
 } SqlQuery;
 
+/* One item of SET, or the INSERT of a MERGE. */
 typedef struct SqlAssignment
 {
-	Vector columns; /* of Symbol; none stands for all, in order */
+	PointerVector columns; /* of SqlSymbol; if empty, all of the table's columns in order */
 	SqlExpr *value;
-	bool is_row;		 /* the value has an element for each column */
-	Vector subscripts;	 /* of SqlExpr */
-	bool keeps_the_rest; /* of the column: only a field or an element is set */
+	bool is_row;			  /* the value has one element for each column */
+	PointerVector subscripts; /* of SqlExpr: the i in SET tags[i] = ... */
+	bool is_partial;		  /* only a field or an element of the column is set */
 } SqlAssignment;
 
-/* An UPDATE's or a DELETE's only action, a WHEN of MERGE, or ON CONFLICT. */
+/* The SET of an UPDATE, one WHEN of a MERGE, or the ON CONFLICT of an INSERT. */
 typedef struct SqlAction
 {
-	Vector assignments;
-	Vector conditions;
-	Vector keys; /* of SqlExpr: what conflicts */
-	bool sees_only_source;
-	bool sees_only_target;
+	PointerVector assignments; /* of SqlAssignment */
+	PointerVector conditions;  /* of SqlExpr */
+	PointerVector keys;		   /* of SqlExpr: the conflict target of ON CONFLICT */
+	bool names_only_source;	   /* in this WHEN, the target's columns are out of scope */
+	bool names_only_target;	   /* in this WHEN, the source's columns are out of scope */
 } SqlAction;
 
 typedef struct SqlStatement
@@ -191,29 +210,31 @@ typedef struct SqlStatement
 	StatementKind kind;
 	bool if_not_exists;
 	bool is_temporary;
-	SqlWith with;
-	SqlFrom *target;
-	Vector columns;		/* of Symbol */
-	Vector definitions; /* of SqlItem */
-	SqlQuery *query;
-	Vector from;
-	Vector conditions;
-	Vector actions;
-	Vector returning; /* of SqlItem */
+	SqlWith with;			   /* before a write; a query keeps its own */
+	SqlFrom *target;		   /* the table that it writes or creates, or NULL */
+	PointerVector columns;	   /* of SqlSymbol: the column list after the target */
+	PointerVector definitions; /* of SqlItem: the elements of CREATE TABLE */
+	SqlQuery *query;		   /* or NULL */
+	PointerVector from;		  /* of SqlFrom: the FROM of UPDATE, or the USING of DELETE and MERGE */
+	PointerVector conditions; /* of SqlExpr: WHERE, or the ON of MERGE */
+	PointerVector actions;	  /* of SqlAction */
+	PointerVector returning;  /* of SqlItem */
 } SqlStatement;
 
+/* The result of parsing. */
 typedef struct SqlTree
 {
 	SqlStatement *statement;
-	SqlStatement *planned; /* what EXPLAIN or SHOW STATS plans, and does not run */
-	SqlName subject;	   /* the table of DESCRIBE, DROP and their like */
-	SqlName new_name;	   /* the subject's, if it is renamed */
-	int length;
-	Vector uses;
-	bool calls_table_function;
-	bool has_side_effects; /* it locks rows, or calls a function that may change something */
+	SqlStatement *planned; /* what EXPLAIN or SHOW STATS plans without running it, or NULL */
+	SqlName subject;	   /* the table of a command without lineage, such as DESCRIBE or DROP */
+	SqlName new_name;	   /* the new name in ALTER ... RENAME TO */
+	int length;			   /* in bytes, without the closing semicolon */
+	PointerVector uses;	   /* of SqlUse */
+	bool calls_table_function; /* one that is not built in */
+	bool has_side_effects;	   /* it locks rows, or calls a function that may change something */
 } SqlTree;
 
-extern SqlTree sql_parse(Workspace *work, const char *sql);
+/* Parses one statement, in the workspace's dialect.  The tree's spans point into "sql". */
+extern SqlTree sql_parse(SqlWorkspace *work, const char *sql);
 
 #endif

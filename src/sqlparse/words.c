@@ -20,12 +20,12 @@ sql_word_in_sorted(const char *word, SortedWords list)
 }
 
 bool
-sql_is_reserved(const Workspace *work, Symbol *word)
+sql_is_reserved(const SqlWorkspace *work, SqlSymbol *word)
 {
-	if (word->class == SYMBOL_UNCLASSED)
+	if (word->class == SYMBOL_UNKNOWN)
 		word->class = sql_word_in_sorted(word->text, work->dialect->reserved_words)
 						  ? SYMBOL_RESERVED
-						  : SYMBOL_FREE;
+						  : SYMBOL_UNRESERVED;
 	return word->class == SYMBOL_RESERVED;
 }
 

@@ -1,6 +1,6 @@
 /*
  * workspace.c
- *		The memory, the names and the allowance of work of one analysis.
+ *		The memory, interned names and work limits of one analysis.
  */
 #include "postgres.h"
 
@@ -11,47 +11,56 @@
 
 #define FIRST_CAPACITY 128
 
-typedef struct IndexEntry
+/* An entry of the map.  It is unused if it has no owner. */
+typedef struct WorkspaceEntry
 {
 	const void *owner;
-	const Symbol *name;
+	const SqlSymbol *name;
 	void *value;
-} IndexEntry;
+} WorkspaceEntry;
 
 void
-workspace_init(Workspace *work, const SqlDialect *dialect)
+workspace_init(SqlWorkspace *work, const SqlDialect *dialect)
 {
-	/* The address differs from server to server, so names cannot be chosen to collide. */
-	*work = (Workspace){.dialect = dialect,
-						.seed = (uintptr_t) work,
-						.symbol_capacity = FIRST_CAPACITY,
-						.index_capacity = FIRST_CAPACITY};
-	work->symbols = workspace_alloc(work, FIRST_CAPACITY * sizeof(Symbol *));
-	work->index = workspace_alloc(work, FIRST_CAPACITY * sizeof(IndexEntry));
+	Assert(dialect->name_parts >= MIN_TABLE_NAME_PARTS &&
+		   dialect->name_parts <= MAX_TABLE_NAME_PARTS);
+	Assert(dialect->name_quotes != NULL && strlen(dialect->name_quotes) % 2 == 0);
+	Assert(dialect->unnamed_column != NULL);
+	Assert(dialect->system_table_prefix == NULL || dialect->system_schema != NULL);
+	Assert(!dialect->searches_temporary_schema || dialect->temporary_schema != NULL);
+
+	/* The seed is an address, which varies, so that nobody can pick names whose hashes collide. */
+	*work = (SqlWorkspace){.dialect = dialect,
+						   .seed = (uintptr_t) work,
+						   .symbol_capacity = FIRST_CAPACITY,
+						   .map_capacity = FIRST_CAPACITY};
+	work->symbols = workspace_alloc(work, FIRST_CAPACITY * sizeof(SqlSymbol *));
+	work->map = workspace_alloc(work, FIRST_CAPACITY * sizeof(WorkspaceEntry));
 }
 
 void
-workspace_refuse(const char *excess, int limit)
+workspace_limit_error(const char *excess, int limit)
 {
 	ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 			errmsg("SQL statement has more than %d %s", limit, excess));
 }
 
 void *
-workspace_alloc(Workspace *work, size_t size)
+workspace_alloc(SqlWorkspace *work, size_t size)
 {
 	CHECK_FOR_INTERRUPTS();
 	work->bytes += size;
 	if (work->bytes > (size_t) MAX_ANALYSIS_BYTES)
-		workspace_refuse("bytes in its analyzed form", MAX_ANALYSIS_BYTES);
+		workspace_limit_error("bytes in its analyzed form", MAX_ANALYSIS_BYTES);
 	return memset(palloc(size), 0, size);
 }
 
+/* Doubles the table of symbols. */
 static void
-grow_symbols(Workspace *work)
+grow_symbols(SqlWorkspace *work)
 {
 	uint32 capacity = work->symbol_capacity * 2;
-	Symbol **symbols = workspace_alloc(work, capacity * sizeof(Symbol *));
+	SqlSymbol **symbols = workspace_alloc(work, capacity * sizeof(SqlSymbol *));
 
 	for (uint32 i = 0; i < work->symbol_capacity; i++)
 	{
@@ -68,13 +77,13 @@ grow_symbols(Workspace *work)
 	work->symbol_capacity = capacity;
 }
 
-Symbol *
-symbol_of_bytes(Workspace *work, const char *bytes, int length)
+SqlSymbol *
+symbol_of_bytes(SqlWorkspace *work, const char *bytes, int length)
 {
 	uint32 hash = (uint32) hash_bytes_extended((const unsigned char *) bytes, length, work->seed);
 	uint32 mask = work->symbol_capacity - 1;
 	uint32 slot = hash & mask;
-	Symbol *symbol;
+	SqlSymbol *symbol;
 
 	for (; (symbol = work->symbols[slot]) != NULL; slot = (slot + 1) & mask)
 	{
@@ -82,7 +91,7 @@ symbol_of_bytes(Workspace *work, const char *bytes, int length)
 			memcmp(symbol->text, bytes, length) == 0)
 			return symbol;
 	}
-	symbol = workspace_alloc(work, offsetof(Symbol, text) + length + sizeof(int));
+	symbol = workspace_alloc(work, offsetof(SqlSymbol, text) + length + sizeof(int));
 	symbol->hash = hash;
 	symbol->length = length;
 	memcpy(symbol->text, bytes, length);
@@ -92,14 +101,14 @@ symbol_of_bytes(Workspace *work, const char *bytes, int length)
 	return symbol;
 }
 
-Symbol *
-symbol_of(Workspace *work, const char *text)
+SqlSymbol *
+symbol_of(SqlWorkspace *work, const char *text)
 {
 	return symbol_of_bytes(work, text, (int) strlen(text));
 }
 
-Symbol *
-symbol_of_name(Workspace *work, const char *text)
+SqlSymbol *
+symbol_of_name(SqlWorkspace *work, const char *text)
 {
 	for (const char *c = text; work->dialect->case_folding == FOLD_ALL_NAMES && *c != '\0'; c++)
 	{
@@ -109,14 +118,17 @@ symbol_of_name(Workspace *work, const char *text)
 	return symbol_of(work, text);
 }
 
-static IndexEntry *
-find_entry(IndexEntry *entries, uint32 capacity, const void *owner, const Symbol *name)
+/* Returns the entry with this key, or else the unused entry where it would go. */
+static WorkspaceEntry *
+find_entry(WorkspaceEntry *entries, uint32 capacity, const void *owner, const SqlSymbol *name)
 {
 	uint32 slot = murmurhash32((uint32) (uintptr_t) owner) + (name != NULL ? name->hash : 0);
 
+	Assert(owner != NULL);
+	Assert((capacity & (capacity - 1)) == 0);
 	for (;; slot++)
 	{
-		IndexEntry *entry = &entries[slot & (capacity - 1)];
+		WorkspaceEntry *entry = &entries[slot & (capacity - 1)];
 
 		if (entry->owner == NULL || (entry->owner == owner && entry->name == name))
 			return entry;
@@ -124,50 +136,51 @@ find_entry(IndexEntry *entries, uint32 capacity, const void *owner, const Symbol
 }
 
 void *
-index_get(Workspace *work, const void *owner, const Symbol *name)
+workspace_get(SqlWorkspace *work, const void *owner, const SqlSymbol *name)
 {
 	workspace_step(work);
-	return find_entry(work->index, work->index_capacity, owner, name)->value;
+	return find_entry(work->map, work->map_capacity, owner, name)->value;
 }
 
+/* Doubles the map, which moves its entries. */
 static void
-grow_index(Workspace *work)
+grow_map(SqlWorkspace *work)
 {
-	uint32 capacity = work->index_capacity * 2;
-	IndexEntry *entries = workspace_alloc(work, capacity * sizeof(IndexEntry));
+	uint32 capacity = work->map_capacity * 2;
+	WorkspaceEntry *entries = workspace_alloc(work, capacity * sizeof(WorkspaceEntry));
 
-	for (uint32 i = 0; i < work->index_capacity; i++)
+	for (uint32 i = 0; i < work->map_capacity; i++)
 	{
-		const IndexEntry *entry = &work->index[i];
+		const WorkspaceEntry *entry = &work->map[i];
 
 		if (entry->owner != NULL)
 			*find_entry(entries, capacity, entry->owner, entry->name) = *entry;
 	}
-	pfree(work->index);
-	work->bytes -= work->index_capacity * sizeof(IndexEntry);
-	work->index = entries;
-	work->index_capacity = capacity;
+	pfree(work->map);
+	work->bytes -= work->map_capacity * sizeof(WorkspaceEntry);
+	work->map = entries;
+	work->map_capacity = capacity;
 }
 
 void **
-index_slot(Workspace *work, const void *owner, const Symbol *name)
+workspace_slot(SqlWorkspace *work, const void *owner, const SqlSymbol *name)
 {
-	IndexEntry *entry;
+	WorkspaceEntry *entry;
 
 	workspace_step(work);
-	if (work->index_count > work->index_capacity / 3 * 2)
-		grow_index(work);
-	entry = find_entry(work->index, work->index_capacity, owner, name);
+	if (work->map_count > work->map_capacity / 3 * 2)
+		grow_map(work);
+	entry = find_entry(work->map, work->map_capacity, owner, name);
 	if (entry->owner == NULL)
 	{
-		*entry = (IndexEntry){owner, name, NULL};
-		work->index_count++;
+		*entry = (WorkspaceEntry){owner, name, NULL};
+		work->map_count++;
 	}
 	return &entry->value;
 }
 
 void
-vector_add(Workspace *work, Vector *vector, void *item)
+vector_add(SqlWorkspace *work, PointerVector *vector, void *item)
 {
 	if (vector->count == vector->capacity)
 	{

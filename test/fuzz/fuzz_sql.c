@@ -1,9 +1,10 @@
 /*
  * fuzz_sql.c
- *		libFuzzer target for the SQL parser, and that of quality rules, in every dialect.
+ *		libFuzzer target for the SQL parser and the translator of quality rules, in every
+ *		dialect.
  *
- * Beyond not crashing, an analysis must keep the promises of analysis.h, and a
- * rule must become one expression as the source's own dialect reads it.
+ * Neither may crash.  Besides that, an analysis must keep the promises in analysis.h, and
+ * a translated rule must be a single expression when the target dialect's lexer reads it.
  */
 #include "postgres.h"
 
@@ -17,9 +18,10 @@
 extern int LLVMFuzzerTestOneInput(const uint8 *data, size_t size);
 
 static const SqlDialect *dialect;
+/* Set once the rule has been accepted.  After that, a syntax error is a fault in our output. */
 static bool is_translated;
 
-/* The length of its name decides whether a table is known, and how wide it is. */
+/* Makes up a table's columns.  The length of its name decides whether and how many there are. */
 static bool
 find_columns(void *argument, NamePath table, const char ***columns, int *count)
 {
@@ -31,7 +33,7 @@ find_columns(void *argument, NamePath table, const char ***columns, int *count)
 	return length % 5 != 2;
 }
 
-/* A column's name is the only text that the fuzzer can put in a type. */
+/* Makes up a column's type.  Most columns use their name, so that the fuzzer controls the text. */
 static const char *
 find_type(void *argument, NamePath table, const char *column)
 {
@@ -47,6 +49,7 @@ require(bool promise)
 		abort();
 }
 
+/* Requires full names, sorted and without duplicates. */
 static void
 check_paths(const NamePath *paths, int count)
 {
@@ -56,7 +59,7 @@ check_paths(const NamePath *paths, int count)
 }
 
 static void
-check_order(ColumnName earlier, ColumnName later)
+check_order(QualifiedColumn earlier, QualifiedColumn later)
 {
 	int order = path_compare(earlier.table, later.table);
 
@@ -78,7 +81,7 @@ analyze(const char *bytes, size_t length)
 						  .schema = length % 8 != 0 ? "sales" : NULL,
 						  .find_columns = find_columns,
 						  .find_type = find_type};
-	Analysis found = sql_analyze(pnstrdup(bytes, length), &session);
+	SqlAnalysis found = sql_analyze(pnstrdup(bytes, length), &session);
 
 	require(
 		found.kind != STATEMENT_QUERY ||
@@ -104,6 +107,7 @@ analyze(const char *bytes, size_t length)
 	}
 }
 
+/* Requires that a rule's columns are reported in the order of the text, and prints each as "c". */
 static const char *
 name_column(void *last_end, RuleColumn *column)
 {
@@ -118,13 +122,13 @@ translate(const char *bytes, size_t length)
 	int last_end = 0;
 	const char *sql = rule_translate(pnstrdup(bytes, length), dialect, name_column, &last_end);
 	const char *gap = sql;
-	Workspace work;
+	SqlWorkspace work;
 
 	is_translated = true;
 	workspace_init(&work, dialect);
-	for (const Token *token = sql_tokenize(&work, sql);; gap = sql + (token++)->end)
+	for (const SqlToken *token = sql_tokenize(&work, sql);; gap = sql + (token++)->end)
 	{
-		/* No comment lies between two tokens, and no name but the namer's is among them. */
+		/* The output must have no comment, no quoted name but "c", and no way to start a query. */
 		require(gap + strspn(gap, " ") == sql + token->start);
 		if (token->kind == TOKEN_END)
 			break;
@@ -137,6 +141,7 @@ translate(const char *bytes, size_t length)
 	}
 }
 
+/* Requires that any error is a limit, or a syntax error in the input itself. */
 static void
 require_refusal(const char *error)
 {

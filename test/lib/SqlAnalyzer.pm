@@ -15,6 +15,7 @@ my $json = JSON::PP->new->utf8->canonical;
 
 binmode Test::More->builder->$_, ':encoding(UTF-8)' for qw(output failure_output);
 
+# Returns the lines of a file in test/readers/sql, as bytes.
 sub read_lines {
     my ($name) = @_;
     open my $file, '<:raw', "test/readers/sql/$name" or die "$name: $!";
@@ -23,11 +24,12 @@ sub read_lines {
     return @lines;
 }
 
+# Returns the tables that the examples and Trino's recorded answers refer to.
 sub known_tables {
     return $json->decode(join '', read_lines('trino-tables.json'));
 }
 
-# An answer for each statement.  The time limit is what catches work that grows with a square.
+# Returns the parser's answer for each statement.  The time limit catches quadratic behaviour.
 sub analyze {
     my ($tables, @statements) = @_;
     my $input = $json->encode({ tables => $tables, statements => \@statements });
@@ -36,7 +38,8 @@ sub analyze {
     return map { $json->decode($_) } split /\n/, $out;
 }
 
-# An answer on one line.  A table goes by its last name, and "=" marks a plain copy.
+# Returns an answer as one line of text.  A table is shown by the last part of its name.  An output
+# is shown as "name=source" if it is a copy, and as "name:sources" otherwise.
 sub summary {
     my ($answer) = @_;
     return $answer->{error} if $answer->{error};
@@ -56,7 +59,8 @@ sub summary {
     return join('; ', map { "@$_" } grep { $_->[1] ne '' } @parts) || 'nothing';
 }
 
-# The file has paragraphs of a statement, and after "=> " its summary.  "#" starts a heading.
+# Tests each example in a file.  An example is a paragraph with a statement, and then "=> " and the
+# expected summary.  Lines that start with "#" are comments.
 sub check_examples {
     my ($name, $dialect) = @_;
     my $text = join '', grep { !/^#/ } read_lines($name);

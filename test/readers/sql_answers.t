@@ -1,5 +1,5 @@
 #!/usr/bin/perl
-# The SQL parser against the answers that Trino 434 gave in its completed-query events.
+# Compares the SQL parser's lineage with what Trino 434 reported in its completed-query events.
 use strict;
 use warnings;
 
@@ -16,7 +16,7 @@ for my $case (@cases) {
       "$case->{id}: tables";
     is_deeply [ @$answer{qw(unresolved uncertain)} ], [ [], [] ], "$case->{id}: all is resolved";
 
-    # For the rest Trino has no answer, or a partial one.
+    # Skip the statements for which Trino reported no column lineage, or only part of it.
     next unless $case->{columns};
     my %columns = map { $_->{name} => $_->{sources} } @{ $answer->{outputs} };
     is_deeply \%columns, $case->{columns}, "$case->{id}: columns";

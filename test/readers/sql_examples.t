@@ -1,5 +1,6 @@
 #!/usr/bin/perl
-# The SQL parser on each construct of the two dialects.
+# Tests the SQL parser on each construct of Trino's and PostgreSQL's dialects.  Most examples are in
+# sql/*.txt; those below need other defaults or other parts of the answer.
 use strict;
 use warnings;
 
@@ -17,12 +18,12 @@ sub answer {
 is summary(answer('INSERT INTO a (n) SELECT x FROM b', catalog => 'hive')),
   'kind insert; gives n:; unresolved a, b, x', 'without a default schema, no table is guessed';
 is_deeply answer('TABLE orders', catalog => 'HIVE', schema => 'Web')->{reads},
-  [ [qw(hive web orders)] ], 'Trino folds the defaults too';
+  [ [qw(hive web orders)] ], 'Trino lower-cases the default catalog and schema too';
 is_deeply answer('SELECT 1 INTO TEMP t', dialect => 'postgres', catalog => 'd', schema => 's')
-  ->{writes}, [qw(d pg_temp t)], 'a temporary table is not the default schema\'s';
-ok answer('CREATE TABLE IF NOT EXISTS a.b.c AS SELECT 1')->{if_not_exists}, 'IF NOT EXISTS is told';
+  ->{writes}, [qw(d pg_temp t)], 'a temporary table is in pg_temp, not in the default schema';
+ok answer('CREATE TABLE IF NOT EXISTS a.b.c AS SELECT 1')->{if_not_exists}, 'IF NOT EXISTS is reported';
 ok answer('INSERT INTO a.b.c SELECT * FROM TABLE(system.query(1))')->{calls_table_function},
-  'and so is a table function';
+  'a call of a table function is reported';
 is answer("--x\rDELETE FROM a.b.c --\nSELECT 1")->{error},
   '22023 cannot parse SQL at character 26: expected the end of the statement',
   'a carriage return ends a comment';

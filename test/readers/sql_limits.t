@@ -1,5 +1,6 @@
 #!/usr/bin/perl
-# Long statements are analyzed, and deep or exploding ones refused.
+# Tests the SQL parser's limits.  Very long statements must be analyzed, and statements that nest too
+# deeply or expand too far must be refused.
 use strict;
 use warnings;
 
@@ -15,6 +16,7 @@ sub outcome {
     return summary(analyze(\@tables, { sql => $sql, catalog => 'c', schema => 's', dialect => $dialect }));
 }
 
+# Joins $count pieces of SQL.  $link makes each piece, with its number in $_.
 sub chain {
     my ($count, $separator, $link) = @_;
     return join $separator, map { $link->() } 1 .. $count;
@@ -64,22 +66,22 @@ my %nested = (
 my $TOO_DEEP = '54000 SQL statement has more than 200 levels of nesting';
 for my $name (sort keys %nested) {
     unlike outcome($nested{$name}->(200)), qr/^\d{5} /, "200 levels of $name are read";
-    is_deeply [ map { outcome($nested{$name}->($_)) } 201, $N ], [ ($TOO_DEEP) x 2 ], 'and more are refused';
+    is_deeply [ map { outcome($nested{$name}->($_)) } 201, $N ], [ ($TOO_DEEP) x 2 ], "more levels of $name are refused";
 }
 is outcome('WITH RECURSIVE ' . chain($N, ', ', sub { "c$_ AS (TABLE c" . ($_ + 1) . ')' }) . ' TABLE c1', 'postgres'),
-  $TOO_DEEP, 'CTEs that each wait for the next are nested';
+  $TOO_DEEP, 'CTEs that each read the next one count as nesting';
 
 my $full = 'SELECT a FROM t' . ' ' x (1024 * 1024 - 15);
 is outcome($full), $COPY, 'a statement of 1 MiB is read';
-is outcome("$full "), '54000 SQL statement has more than 1048576 bytes', 'and a longer one refused';
+is outcome("$full "), '54000 SQL statement has more than 1048576 bytes', 'a longer statement is refused';
 
 is outcome('WITH c0 AS (TABLE t), ' . chain(60, ', ', sub { "c$_ AS (SELECT *, * FROM c" . ($_ - 1) . ')' }) . ' TABLE c60'),
-  '54000 SQL statement has more than 20000 columns in one result', 'a star that doubles is refused';
+  '54000 SQL statement has more than 20000 columns in one result', 'stars that double the columns in each CTE are refused';
 is outcome('SELECT 1 FROM ' . chain($N, ', ', sub { "wide w$_" })),
-  '54000 SQL statement has more than 268435456 bytes in its analyzed form', 'and so are 20 million columns in FROM';
+  '54000 SQL statement has more than 268435456 bytes in its analyzed form', '20 million columns in FROM are refused';
 is outcome('SELECT ' . chain(1000, ', ', sub { 'w' }) . ' FROM wide w', 'postgres'),
-  '54000 SQL statement has more than 1000000 sources of its columns', 'and an answer of 2 million edges';
+  '54000 SQL statement has more than 1000000 sources of its columns', 'a result with 2 million sources is refused';
 is outcome('SELECT ' . chain(10, ', ', sub { '*' }) . ' FROM wide' . ' UNION TABLE unknown' x $N),
-  '54000 SQL statement has more than 50000000 steps to resolve its names', 'and 200 million pairings of columns';
+  '54000 SQL statement has more than 50000000 steps to resolve its names', 'unions that pair 200 million columns are refused';
 
 done_testing;

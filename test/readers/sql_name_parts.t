@@ -42,7 +42,7 @@ subtest 'two parts' => sub {
     is sources('SELECT old.orders.id, shop.orders.id FROM orders, old.orders', %two),
       'old.orders.id shop.orders.id', 'a column may have the full name before it';
     is summary(answer('SELECT c.shop.orders.id FROM orders', %two)),
-      'reads orders; gives id:; unresolved c.shop.orders.id; uncertain orders', 'but no more';
+      'reads orders; gives id:; unresolved c.shop.orders.id; uncertain orders', 'a qualifier with three parts is unresolved';
     is summary(answer('TABLE orders', %two, schema => undef, catalog => 'shop')),
       'unresolved orders', 'without a default schema, a bare name is unresolved';
     is answer('TABLE c.shop.orders', %two)->{error},
@@ -56,7 +56,7 @@ subtest 'two parts' => sub {
       'pg_catalog.pg_class pg_temp.staged', 'system tables and temporary tables are found';
     is names(answer('SELECT 1 FROM `My ``Shop```.`a.b`', %two)->{reads}), 'My `Shop`.a.b',
       'the dialect chooses the quotes';
-    like answer('TABLE "orders"', %two)->{error}, qr/unexpected character/, 'and other quotes are refused';
+    like answer('TABLE "orders"', %two)->{error}, qr/unexpected character/, 'other quotes are refused';
 };
 
 subtest 'four parts' => sub {

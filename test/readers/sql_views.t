@@ -1,5 +1,6 @@
 #!/usr/bin/perl
-# Every view of pg_catalog and information_schema, against what PostgreSQL itself recorded of it.
+# Parses every view of pg_catalog and information_schema, and those in sql/views.sql, and compares
+# the tables and columns found with those that PostgreSQL recorded in pg_depend.
 use strict;
 use warnings;
 
@@ -11,7 +12,7 @@ use Test::More;
 my $node = CatalogTest->launch('views');
 $node->query(join '', read_lines('views.sql'));
 
-# pg_depend records nothing on the system's tables, so each view is made again on copies of them.
+# pg_depend omits dependencies on system tables, so each view is recreated on copies of those tables.
 $node->query(<<'SQL');
 SET allow_system_table_mods = on;
 SET search_path = pg_catalog;
@@ -24,7 +25,7 @@ SELECT format('CREATE TABLE mirror.%I (LIKE %s)', relname, oid::regclass) FROM p
 SELECT format('CREATE FUNCTION %s(mirror.pg_attribute, mirror.pg_type) RETURNS %s RETURN NULL::%2$s',
               oid::regproc, prorettype::regtype) FROM pg_proc WHERE proname LIKE '\_pg\_truetyp%' \gexec
 SET search_path = mirror, pg_catalog;
--- A regclass constant is a dependency too, but no read.
+-- Remove regclass constants, which create a dependency on a table without reading it.
 SELECT format('CREATE VIEW v%s AS %s', oid, regexp_replace(sql, '''\w+''(?=::regclass)', '0', 'g')) FROM views \gexec
 SQL
 
@@ -56,7 +57,7 @@ for my $view (@$views) {
     my @used = uniq map { "$_->[2].$_->[3]" } @{ $answer->{indirect} // [] }, map { @{ $_->{sources} } } @outputs;
     my %recorded = map { $_ => 1 } @{ $view->{used} // [] };
 
-    # Of a whole row, PostgreSQL records no column and we record all.
+    # For a whole-row reference, PostgreSQL records no column, while the parser records them all.
     @used = grep { $recorded{$_} || !/^pg_(?:attribute|type)[.]/ } @used if $view->{sql} =~ /\w[.][*]/;
     is_deeply(
         {   error      => $answer->{error},

@@ -1,11 +1,11 @@
 /*
  * analyze_sql.c
- *		Prints what sql_analyze makes of statements, for test/readers/sql*.t.
+ *		Runs sql_analyze without a server and prints the results, for test/readers/sql*.t.
  *
- * Standard input is one JSON object: "tables", each with a "path" and "columns"
- * of "name" and "type"; and "statements", each with "sql", "dialect" (by
- * default "trino"), and the defaults "server", "catalog" and "schema".  Each answer
- * is a line of JSON.
+ * Standard input is one JSON object with two arrays.  Each of "tables" has a "path", and
+ * "columns" with a "name" and a "type".  Each of "statements" has "sql", and may have a
+ * "dialect" (by default "trino") and the defaults "server", "catalog" and "schema".  The
+ * output is one line of JSON for each statement.
  */
 #include "postgres.h"
 
@@ -37,7 +37,7 @@ member(json_object *object, const char *key)
 	return json_object_get_string(json_object_object_get(object, key));
 }
 
-/* Returns a registered dialect, or one of two made here to test other name lengths and quotes. */
+/* Returns a registered dialect, or one of two that exist only to test name parts and quotes. */
 static const SqlDialect *
 find_dialect(const char *name)
 {
@@ -60,6 +60,7 @@ find_dialect(const char *name)
 	return dialect_named(name);
 }
 
+/* Returns the columns that the input lists for a table, or NULL. */
 static json_object *
 columns_of(NamePath path)
 {
@@ -118,6 +119,7 @@ is_temporary(void *dialect, NamePath table)
 	return columns_of(temporary) != NULL;
 }
 
+/* Returns a JSON array of the texts, followed by "last" unless it is NULL. */
 static json_object *
 strings(const char *const *texts, int count, const char *last)
 {
@@ -128,6 +130,7 @@ strings(const char *const *texts, int count, const char *last)
 	return array;
 }
 
+/* Adds an empty array to the object, and returns the array. */
 static json_object *
 new_list(json_object *object, const char *key)
 {
@@ -165,6 +168,7 @@ describe_output(const OutputColumn *output)
 	return object;
 }
 
+/* Analyzes the current statement, and fills in the current answer. */
 static void
 analyze(const char *sql, size_t length)
 {
@@ -178,7 +182,7 @@ analyze(const char *sql, size_t length)
 						  .argument = unconstify(SqlDialect *, dialect),
 						  .find_type = find_type,
 						  .is_temporary = is_temporary};
-	Analysis found = sql_analyze(sql, &session);
+	SqlAnalysis found = sql_analyze(sql, &session);
 	json_object *outputs = new_list(answer, "outputs");
 	json_object *indirect = new_list(answer, "indirect");
 

@@ -1,4 +1,4 @@
--- Views that use what the system's own do not.
+-- Views with constructs that PostgreSQL's system views do not use, for sql_views.t.
 CREATE TYPE pair AS (a int, b text);
 CREATE TABLE t (id int, "Mixed Case" text, p pair, list int[], doc jsonb, at timestamptz, "select" int, spare int);
 CREATE TABLE u (id int, t_id int, pairs pair[], note text, span interval, spare int);
