@@ -87,7 +87,7 @@ list_outputs(SqlResolver *r, const ResolvedRelation *outputs, SqlAnalysis *analy
 			workspace_limit_error("sources of its columns", MAX_ANALYSIS_SOURCES);
 		output = &analysis->outputs[analysis->output_count++];
 		output->name = column->name->text;
-		output->sources = workspace_alloc(r->work, leaves.count * sizeof(ColumnSource));
+		output->sources = workspace_alloc(r->work, leaves.count * sizeof(OutputSource));
 		output->source_count = leaves.count;
 		for (int j = 0; j < leaves.count; j++)
 		{
@@ -95,7 +95,7 @@ list_outputs(SqlResolver *r, const ResolvedRelation *outputs, SqlAnalysis *analy
 
 			leaf->feeds_output = true;
 			output->sources[j] =
-				(ColumnSource){{leaf->table->path, leaf->column->text}, column->value.is_copy};
+				(OutputSource){{leaf->table->path, leaf->column->text}, column->value.is_copy};
 		}
 	}
 }

@@ -12,13 +12,6 @@
 #include "dialects/dialect.h"
 #include "ref/path.h"
 
-/* Indexes the SQL in profile/patterns.c.  The parser takes a SqlDialect. */
-typedef enum Dialect
-{
-	DIALECT_TRINO,
-	DIALECT_POSTGRES
-} Dialect;
-
 /* Gives the names of a table's columns, in order.  Returns false if they are not known. */
 typedef bool (*ColumnFinder)(void *argument, NamePath table, const char ***columns, int *count);
 
@@ -59,17 +52,17 @@ typedef struct QualifiedColumn
 } QualifiedColumn;
 
 /* A column that an output is computed from. */
-typedef struct ColumnSource
+typedef struct OutputSource
 {
 	QualifiedColumn column;
 	bool is_copy; /* the output is this column unchanged, and has no other source */
-} ColumnSource;
+} OutputSource;
 
 /* A column that the statement returns or writes. */
 typedef struct OutputColumn
 {
 	const char *name;
-	ColumnSource *sources;
+	OutputSource *sources;
 	int source_count;
 } OutputColumn;
 

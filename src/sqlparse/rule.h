@@ -7,7 +7,6 @@
 
 #include "dialects/dialect.h"
 #include "ref/path.h"
-#include "sqlparse/analysis.h"
 
 /* Every rule is split into tokens as in this dialect, which also truncates long names. */
 #define DIALECT_POSTGRES (&postgres_dialect)

@@ -158,7 +158,7 @@ describe_output(const OutputColumn *output)
 	json_object_object_add(object, "name", json_object_new_string(output->name));
 	for (int i = 0; i < output->source_count; i++)
 	{
-		const ColumnSource *source = &output->sources[i];
+		const OutputSource *source = &output->sources[i];
 
 		json_object_array_add(sources, strings(source->column.table.parts,
 											   source->column.table.length, source->column.name));
