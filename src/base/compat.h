@@ -1,6 +1,6 @@
 /*
  * compat.h
- *		All that differs between PostgreSQL 15 and 18.
+ *		Macros that hide the differences between PostgreSQL 15, 16, 17 and 18.
  */
 #ifndef CATALOG_COMPAT_H
 #define CATALOG_COMPAT_H
@@ -19,7 +19,7 @@
 #define compat_can_set_role(member, role) is_member_of_role(member, role)
 #endif
 
-/* From 16 on, the caller says whether it wants a copy of each sorted value. */
+/* Fetch a copy of the next sorted Datum.  From 16 on, the copy must be asked for. */
 #if PG_VERSION_NUM >= 160000
 #define compat_sorted_copy(sort, value, isnull)                                                    \
 	tuplesort_getdatum(sort, true, true, value, isnull, NULL)
@@ -27,13 +27,18 @@
 #define compat_sorted_copy(sort, value, isnull) tuplesort_getdatum(sort, true, value, isnull, NULL)
 #endif
 
-/* The first grows when any transaction that wrote ends, on a standby too. */
+/*
+ * compat_ended_transactions increases whenever a transaction that wrote ends, on a standby too.
+ * compat_lasting_wait_set creates a WaitEventSet that outlives the transaction.
+ */
 #if PG_VERSION_NUM >= 170000
 #define compat_ended_transactions() (TransamVariables->xactCompletionCount)
 #define compat_lasting_wait_set(events) CreateWaitEventSet(NULL, events)
+#define compat_lock_held_by_me(tag, mode) LockHeldByMe(tag, mode, false)
 #else
 #define compat_ended_transactions() (ShmemVariableCache->xactCompletionCount)
 #define compat_lasting_wait_set(events) CreateWaitEventSet(TopMemoryContext, events)
+#define compat_lock_held_by_me(tag, mode) LockHeldByMe(tag, mode)
 #endif
 
 #if PG_VERSION_NUM >= 180000

@@ -1,6 +1,8 @@
 /*
  * scratch.h
- *		A memory context for what one step of a long loop leaves behind.
+ *		A temporary memory context, for what each iteration of a long loop allocates.
+ *
+ * Anything that must outlive an iteration has to be copied to another context.
  */
 #ifndef CATALOG_SCRATCH_H
 #define CATALOG_SCRATCH_H
@@ -8,7 +10,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-/* Make a child of the current context and switch to it. */
+/* Create a child of the current context, and switch to it. */
 static inline MemoryContext
 scratch_begin(void)
 {
@@ -19,7 +21,7 @@ scratch_begin(void)
 	return scratch;
 }
 
-/* Between two steps. */
+/* Free what one iteration allocated, and check for interrupts. */
 static inline void
 scratch_reset(MemoryContext scratch)
 {
@@ -27,7 +29,7 @@ scratch_reset(MemoryContext scratch)
 	MemoryContextReset(scratch);
 }
 
-/* Switch back to the parent, and free it all. */
+/* Switch back to the parent context, and delete this one. */
 static inline void
 scratch_end(MemoryContext scratch)
 {

@@ -1,6 +1,6 @@
 /*
  * sorted_set.c
- *		Lists of strings, sorted by their bytes and without repeats.
+ *		Sets of strings, as lists that are sorted by strcmp and have no duplicates.
  */
 #include "postgres.h"
 

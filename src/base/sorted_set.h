@@ -1,13 +1,13 @@
 /*
  * sorted_set.h
- *		Lists of strings, sorted by their bytes and without repeats.
+ *		Sets of strings, as lists that are sorted by strcmp and have no duplicates.
  */
 #ifndef CATALOG_SORTED_SET_H
 #define CATALOG_SORTED_SET_H
 
 #include "nodes/pg_list.h"
 
-/* It uses the given list up. */
+/* Sort a list and remove its duplicates, in place.  Use only the returned list afterwards. */
 extern List *sorted_set(List *strings);
 extern bool sorted_set_has(const List *set, const char *string);
 

@@ -7,13 +7,13 @@
 
 typedef struct StringMap StringMap;
 
-/* It lives, and grows, in the current memory context. */
+/* Create a map.  It stays in the current memory context, wherever it later grows. */
 extern StringMap *map_create(void);
 
-/* NULL if the key is absent. */
+/* Return a key's value, or NULL if the key is absent. */
 extern void *map_get(StringMap *map, const char *key);
 
-/* The key is not copied. */
+/* Set a key's value.  Neither is copied, so both must last as long as the map. */
 extern void map_put(StringMap *map, const char *key, const void *value);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * arrays.c
- *		Between C arrays and SQL arrays.
+ *		Converting between C arrays or lists and SQL arrays.
  */
 #include "postgres.h"
 
@@ -12,7 +12,10 @@
 #include "base/compat.h"
 #include "db/arrays.h"
 
-/* A zeroed array of one dimension, in which every element is null if any may be. */
+/*
+ * Allocate a zeroed, one-dimensional array.  Its data is its last "data_bytes" bytes.  With
+ * "has_nulls", it has a null bitmap in which every element starts as null.
+ */
 static ArrayType *
 blank_array(Oid type, int count, size_t data_bytes, bool has_nulls)
 {
@@ -35,7 +38,10 @@ blank_array(Oid type, int count, size_t data_bytes, bool has_nulls)
 	return array;
 }
 
-/* construct_md_array would need a copy of each string as text first, and a scan has millions. */
+/*
+ * The array is laid out by hand.  construct_md_array would need a text copy of each string
+ * first, and a scan has millions of them.
+ */
 Datum
 text_array(const char *const *strings, int count)
 {
@@ -68,6 +74,7 @@ text_array(const char *const *strings, int count)
 		memcpy(VARDATA(element), strings[i], lengths[i]);
 		element += INTALIGN(VARHDRSZ + lengths[i]);
 	}
+	Assert(element == (char *) array + VARSIZE(array));
 	return PointerGetDatum(array);
 }
 
@@ -103,7 +110,8 @@ text_array_has(Datum array, const char *string)
 	const char *end = (char *) elements + VARSIZE(elements);
 	size_t length = strlen(string);
 
-	/* A null takes no room. */
+	Assert(ARR_ELEMTYPE(elements) == TEXTOID);
+	/* Null elements take no space in the data, so the null bitmap can be ignored. */
 	for (char *at = array_data(elements); at < end; at += INTALIGN(VARSIZE_ANY(at)))
 	{
 		if (VARSIZE_ANY_EXHDR(at) == length && memcmp(VARDATA_ANY(at), string, length) == 0)

@@ -1,6 +1,6 @@
 /*
  * arrays.h
- *		Between C arrays and SQL arrays.
+ *		Converting between C arrays or lists and SQL arrays.
  */
 #ifndef CATALOG_ARRAYS_H
 #define CATALOG_ARRAYS_H
@@ -8,7 +8,7 @@
 #include "nodes/pg_list.h"
 #include "utils/array.h"
 
-/* ARR_DATA_PTR, which mixes signs in a way that -Wextra refuses. */
+/* Return an array's data, as ARR_DATA_PTR does.  That macro draws a warning from -Wextra. */
 static inline char *
 array_data(ArrayType *array)
 {
@@ -16,18 +16,21 @@ array_data(ArrayType *array)
 												: ARR_OVERHEAD_NONULLS(ARR_NDIM(array)));
 }
 
-/* A NULL string is a null element, in both directions. */
+/* Convert to and from a text[].  A NULL string is a null element. */
 extern Datum text_array(const char *const *strings, int count);
 extern Datum text_array_of_list(const List *strings);
 extern const char **text_array_elements(Datum array, int *count);
 
-/* Without unpacking it. */
+/* Return whether a text[] has this string, without deconstructing the array. */
 extern bool text_array_has(Datum array, const char *string);
 
+/* Convert to and from a boolean[] without nulls. */
 extern Datum bool_array(const bool *values, int count);
 extern bool *bool_array_elements(Datum array);
 
 extern Datum int4_array_of_list(const List *integers);
+
+/* Return whether an integer[] has any member of a list of integers. */
 extern bool int4_array_overlaps(Datum array, const List *integers);
 
 #endif

@@ -12,10 +12,11 @@
 #include "base/limits.h"
 #include "db/batch.h"
 
+/* A batch is flushed when it reaches either limit. */
 #define BATCH_ROWS 500
 #define BATCH_BYTES (4 * MEBIBYTE)
 
-/* With no planning to spread over the rows, lots that stay in the CPU's cache do best. */
+/* Without a cost of planning to spread over the rows, batches that fit the CPU cache win. */
 #define INSERT_BATCH_BYTES (32 * 1024)
 
 struct Batch
@@ -23,10 +24,10 @@ struct Batch
 	const char *const *statements;
 	SqlRows (*run)(const char *statement, const SqlArg *args);
 	size_t byte_limit;
-	SqlArg args[SQL_MAX_ARGS + 1];
+	SqlArg args[SQL_MAX_ARGS + 1]; /* the rows, the fixed arguments, and a zeroed one */
 	MemoryContext context;
-	MemoryContext rows_context;
-	TupleDesc description; /* taken from the first row */
+	MemoryContext rows_context; /* reset after each flush */
+	TupleDesc description;		/* taken from the first row */
 	int count;
 	size_t bytes;
 	Datum rows[BATCH_ROWS];
@@ -41,7 +42,10 @@ batch_create(const char *const *statements, const SqlArg *fixed)
 	batch->run = sql_run_bulk;
 	batch->byte_limit = BATCH_BYTES;
 	for (int i = 0; OidIsValid(fixed[i].type); i++)
+	{
+		Assert(i + 1 < SQL_MAX_ARGS);
 		batch->args[i + 1] = fixed[i];
+	}
 	batch->context = CurrentMemoryContext;
 	batch->rows_context =
 		AllocSetContextCreate(CurrentMemoryContext, "catalog batch", ALLOCSET_DEFAULT_SIZES);
@@ -58,6 +62,7 @@ batch_create_inserts(const char *const *statements, const SqlArg *fixed)
 	return batch;
 }
 
+/* Register an anonymous record type that has the types of these values. */
 static TupleDesc
 describe_row(const SqlArg *values, int count)
 {
@@ -79,12 +84,17 @@ batch_add_row(Batch *batch, const SqlArg *values)
 
 	for (; OidIsValid(values[count].type); count++)
 	{
+		Assert(count < SQL_MAX_ARGS);
+		Assert(batch->description == NULL ||
+			   (count < batch->description->natts &&
+				TupleDescAttr(batch->description, count)->atttypid == values[count].type));
 		datums[count] = values[count].value;
 		nulls[count] = values[count].isnull;
 	}
 	if (batch->description == NULL)
 		batch->description = describe_row(values, count);
 
+	Assert(count == batch->description->natts && batch->count < BATCH_ROWS);
 	MemoryContextSwitchTo(batch->rows_context);
 	row = heap_form_tuple(batch->description, datums, nulls);
 	batch->rows[batch->count++] = HeapTupleGetDatum(row);

@@ -1,8 +1,9 @@
 /*
  * extension.c
- *		The extension as this database has it installed.
+ *		The owner and the version of the extension in this database.
  *
- * The type mcp_ref needs no table, so pg_dump works whatever the versions are.
+ * The functions of the type mcp_ref read no table and so skip the version check.  That lets
+ * pg_dump work even while the library and the database have different versions.
  */
 #include "postgres.h"
 
@@ -24,6 +25,7 @@ typedef struct InstalledExtension
 	char *version; /* NULL if it is not installed */
 } InstalledExtension;
 
+/* Read the extension's row of pg_extension. */
 static InstalledExtension
 read_installed(void)
 {
@@ -55,7 +57,10 @@ extension_owner(void)
 	return read_installed().owner;
 }
 
-/* An update that changes any object sends invalidations, so without one the answer stands. */
+/*
+ * A successful check is repeated only after this backend has received an invalidation message.
+ * An update of the extension that changes any object sends one.
+ */
 void
 extension_require_own_version(void)
 {

@@ -1,14 +1,17 @@
 /*
  * extension.h
- *		The extension as this database has it installed.
+ *		The owner and the version of the extension in this database.
  */
 #ifndef CATALOG_EXTENSION_H
 #define CATALOG_EXTENSION_H
 
-/* InvalidOid when this database does not have the extension. */
+/* Return the extension's owner, or InvalidOid if it is not installed. */
 extern Oid extension_owner(void);
 
-/* Refuse tables of another version than this library's.  Every way to them calls it. */
+/*
+ * Raise an error if the installed version is not this library's.  All C code that opens our
+ * tables calls this first, since another version's tables may have other columns.
+ */
 extern void extension_require_own_version(void);
 
 #endif

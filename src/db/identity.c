@@ -1,6 +1,6 @@
 /*
  * identity.c
- *		Acting as another role for a while.
+ *		Switching temporarily to another role, as a SECURITY DEFINER function does.
  */
 #include "postgres.h"
 
@@ -37,6 +37,7 @@ identity_set_all(const char *const settings[][2])
 void
 identity_leave(SavedIdentity saved)
 {
+	Assert(InLocalUserIdChange());
 	AtEOXact_GUC(false, saved.settings_level);
 	SetUserIdAndSecContext(saved.user, saved.security_context);
 }

@@ -1,9 +1,9 @@
 /*
  * loader.c
- *		Inserting many rows into one of our tables, without a statement.
+ *		Inserting many rows into one of our tables, without running a statement.
  *
- * Rows go in as logical replication applies them.  A batch would copy a wide row
- * five times on its way through an array and unnest().
+ * Rows go in through ExecSimpleRelationInsert, as in logical replication.  With batch.h, a wide
+ * row would be copied five times on its way through an array and unnest().
  */
 #include "postgres.h"
 
@@ -14,16 +14,17 @@
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "rewrite/rewriteHandler.h"
+#include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/snapmgr.h"
 
 #include "db/extension.h"
 #include "db/loader.h"
 
-/* Where a column's value comes from.  With neither, it is null. */
+/* Where a column's value comes from.  A column that is not supplied and has no default is null. */
 typedef struct ColumnSource
 {
-	int position; /* among the given values, or -1 */
+	int position; /* among the supplied values, or -1 */
 	ExprState *default_value;
 } ColumnSource;
 
@@ -34,14 +35,17 @@ struct Loader
 	ResultRelInfo *target;
 	TupleTableSlot *row;
 	ColumnSource *sources; /* one for each column of the table */
-	int identity;		   /* that column's place in the row */
+	int identity;		   /* the index of the identity column, or -1 */
+	int value_count;	   /* how many columns each row supplies */
 };
 
+/* Work out where each column of the table gets its value. */
 static void
 find_sources(Loader *loader, const char *const *columns)
 {
 	TupleDesc description = RelationGetDescr(loader->table);
 
+	loader->identity = -1;
 	loader->sources = palloc(description->natts * sizeof(ColumnSource));
 	for (int i = 0; i < description->natts; i++)
 	{
@@ -54,6 +58,7 @@ find_sources(Loader *loader, const char *const *columns)
 			if (strcmp(columns[given], NameStr(column->attname)) == 0)
 				source->position = given;
 		}
+		loader->value_count += source->position >= 0;
 		if (source->position < 0 && !column->attisdropped && !column->attgenerated)
 			source->default_value = ExecPrepareExpr(
 				(Expr *) build_column_default(loader->table, i + 1), loader->executor);
@@ -83,6 +88,7 @@ loader_begin(const char *table, const char *const *columns)
 	loader->row =
 		ExecInitExtraTupleSlot(loader->executor, RelationGetDescr(loader->table), &TTSOpsVirtual);
 	find_sources(loader, columns);
+	Assert(columns[loader->value_count] == NULL); /* each name was found */
 
 	MemoryContextSwitchTo(caller);
 	AfterTriggerBeginQuery();
@@ -96,6 +102,8 @@ loader_insert_row(Loader *loader, const SqlArg *values)
 	TupleTableSlot *row = loader->row;
 	MemoryContext caller;
 
+	Assert(OidIsValid(values[loader->value_count - 1].type));
+	Assert(!OidIsValid(values[loader->value_count].type));
 	ExecClearTuple(row);
 	ResetExprContext(evaluation);
 	caller = MemoryContextSwitchTo(evaluation->ecxt_per_tuple_memory);
@@ -103,6 +111,8 @@ loader_insert_row(Loader *loader, const SqlArg *values)
 	{
 		const ColumnSource *source = &loader->sources[i];
 
+		Assert(source->position < 0 || get_typlen(values[source->position].type) ==
+										   TupleDescAttr(row->tts_tupleDescriptor, i)->attlen);
 		row->tts_isnull[i] = source->position < 0 || values[source->position].isnull;
 		if (source->position >= 0)
 			row->tts_values[i] = values[source->position].value;
@@ -117,6 +127,7 @@ loader_insert_row(Loader *loader, const SqlArg *values)
 int64
 loader_last_id(const Loader *loader)
 {
+	Assert(loader->identity >= 0 && !TTS_EMPTY(loader->row));
 	return DatumGetInt64(loader->row->tts_values[loader->identity]);
 }
 

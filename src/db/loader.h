@@ -1,9 +1,9 @@
 /*
  * loader.h
- *		Inserting many rows into one of our tables, without a statement.
+ *		Inserting many rows into one of our tables, without running a statement.
  *
- * Defaults, constraints and indexes work as they do for INSERT.  Privileges are
- * not checked, and there is no ON CONFLICT: for that, see batch.h.
+ * Defaults, constraints and indexes work as they do for INSERT.  Privileges are not checked, and
+ * there is no ON CONFLICT; batch.h can do that.
  */
 #ifndef CATALOG_LOADER_H
 #define CATALOG_LOADER_H
@@ -12,17 +12,20 @@
 
 typedef struct Loader Loader;
 
-/* A table of catalog_store, and the columns that each row gives, ending with NULL. */
+/* Open a table of catalog_store.  "columns" names those that rows supply, and ends with NULL. */
 extern Loader *loader_begin(const char *table, const char *const *columns);
 
-/* One value for each of those columns, laid out as the column's type is. */
+/*
+ * loader_insert(loader, values...) inserts one row.  The values are not converted, so each must
+ * have its column's binary layout.
+ */
 #define loader_insert(...) SQL_CALL(loader_insert_row, __VA_ARGS__, {0})
 extern void loader_insert_row(Loader *loader, const SqlArg *values);
 
-/* What the last row got for its identity column. */
+/* Return the value that the last row got for the table's bigint identity column. */
 extern int64 loader_last_id(const Loader *loader);
 
-/* Loaders end in the reverse order of their beginning. */
+/* Finish, and make the rows visible to later commands.  Nested loaders end innermost first. */
 extern void loader_end(Loader *loader);
 
 #endif

@@ -1,15 +1,19 @@
 /*
  * locks.c
- *		Our advisory locks, all of them.
+ *		All the advisory locks that the extension takes.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
 #include "storage/lock.h"
 
+#include "base/compat.h"
 #include "db/locks.h"
 
-/* SQL's advisory locks have 1 or 2 in this field, so no user can take or block ours. */
+/*
+ * The last field of our lock tags.  pg_advisory_lock and its relatives put 1 or 2 there, so no
+ * user can take or block our locks.
+ */
 #define CATALOG_LOCK_SPACE 0x4341
 
 static LOCKTAG
@@ -17,6 +21,7 @@ lock_tag(LockClass class, int32 id)
 {
 	LOCKTAG tag;
 
+	Assert(class >= LOCK_SCHEDULE && OidIsValid(MyDatabaseId));
 	SET_LOCKTAG_ADVISORY(tag, MyDatabaseId, class, id, CATALOG_LOCK_SPACE);
 	return tag;
 }
@@ -61,11 +66,19 @@ lock_is_held(LockClass class, int32 id)
 }
 
 bool
+lock_is_held_by_me(LockClass class, int32 id)
+{
+	LOCKTAG tag = lock_tag(class, id);
+
+	return compat_lock_held_by_me(&tag, ExclusiveLock);
+}
+
+bool
 lock_is_awaited(LockClass class, int32 id)
 {
 	LOCKTAG tag = lock_tag(class, id);
 
-	/* The count includes the holder. */
+	/* LockWaiterCount includes the holder. */
 	return LockWaiterCount(&tag) > 1;
 }
 
@@ -86,5 +99,6 @@ lock_release_session(LockClass class, int32 id)
 {
 	LOCKTAG tag = lock_tag(class, id);
 
+	Assert(lock_is_held_by_me(class, id));
 	LockRelease(&tag, ExclusiveLock, true);
 }

@@ -1,58 +1,72 @@
 /*
  * locks.h
- *		Our advisory locks, all of them.
+ *		All the advisory locks that the extension takes.
+ *
+ * A lock is a class and an id within one database.  The id is 0 unless its class says otherwise.
  */
 #ifndef CATALOG_LOCKS_H
 #define CATALOG_LOCKS_H
 
 typedef enum LockClass
 {
-	/* The scan lock: its holder alone decides what is due and starts it. */
+	/* Held by the one process that decides which work is due, and starts it. */
 	LOCK_SCHEDULE = 1,
 
-	/* A connection is being scanned: held from the first read to the commit. */
+	/* Held by a scan from its first read until its commit.  The id is the connection's. */
 	LOCK_SCANNING,
 
-	/* Connections, rights or settings are being changed.  Taken after LOCK_SCANNING. */
+	/*
+	 * Held to change connections, rights or settings.  Take LOCK_SCANNING first if both are
+	 * needed.
+	 */
 	LOCK_ADMINISTRATION,
 
-	/* Shared by all who write curation or lineage, so that a purge can wait for them. */
+	/*
+	 * Shared by all writers of curation or lineage.  A purge takes it exclusively to wait for
+	 * them.
+	 */
 	LOCK_CURATION,
 
-	/* A bucket of definitions: shared by who refers to one, and held alone to delete one. */
+	/* Shared to link to a definition, and exclusive to delete one.  The id is a hash bucket. */
 	LOCK_DEFINITIONS,
 
-	/* A definition is given another parent. */
+	/* Held to give a definition another parent, so that concurrent changes cannot form a cycle. */
 	LOCK_HIERARCHY,
 
-	/* The search index is being written.  A writer of anything else only tries it. */
+	/* Held to write the search index.  Only catalog_reindex() waits for it. */
 	LOCK_INDEX,
 
-	/* From a changeset's place in the feed to its commit. */
+	/* Held from when a changeset gets its position in the change feed until its commit. */
 	LOCK_FEED,
 
-	/* An import is running. */
+	/* Held while an import runs. */
 	LOCK_IMPORT,
 
-	/* A job lives. */
+	/* Held by the process that runs a job, to show that it is alive.  The id is the job's. */
 	LOCK_JOB,
 
-	/* A worker runs one lane of profile jobs. */
+	/* Held by the worker that serves one queue of profile jobs.  The id is the queue's number. */
 	LOCK_PROFILING
 } LockClass;
 
-/* These hold until the transaction ends.  The id is a connection's, or 0. */
+/*
+ * These locks last until the transaction ends.  lock_share waits for a shared lock, and the
+ * others take an exclusive one.  lock_try returns false if it would have to wait.
+ */
 extern void lock_wait(LockClass class, int32 id);
 extern void lock_share(LockClass class, int32 id);
 extern bool lock_try(LockClass class, int32 id);
 
-/* Whether another process holds it alone. */
+/* Return whether another process holds the lock exclusively. */
 extern bool lock_is_held(LockClass class, int32 id);
 
-/* Whether one process holds it and another waits for it. */
+/* Return whether this process holds the lock exclusively.  This is for assertions. */
+extern bool lock_is_held_by_me(LockClass class, int32 id);
+
+/* Return whether one process holds the lock and another waits for it. */
 extern bool lock_is_awaited(LockClass class, int32 id);
 
-/* These outlive commits and aborts alike: the taker must release. */
+/* These exclusive locks survive both commit and abort, until they are released. */
 extern void lock_wait_session(LockClass class, int32 id);
 extern bool lock_try_session(LockClass class, int32 id);
 extern void lock_release_session(LockClass class, int32 id);

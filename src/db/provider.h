@@ -1,6 +1,6 @@
 /*
  * provider.h
- *		Refusing what needs the semantic layer while it is switched off.
+ *		The setting catalog.semantic_provider, whose value "noop" turns curation and lineage off.
  */
 #ifndef CATALOG_PROVIDER_H
 #define CATALOG_PROVIDER_H
@@ -13,7 +13,7 @@ provider_is_on(void)
 	return setting_semantic_provider != PROVIDER_NOOP;
 }
 
-/* "action" completes "cannot ...". */
+/* Raise an error if they are off.  "action" completes the message "cannot ...". */
 static inline void
 provider_require(const char *action)
 {

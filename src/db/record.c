@@ -1,6 +1,9 @@
 /*
  * record.c
- *		Strings and integers, packed into one bytea.
+ *		Records: strings and integers packed into one bytea, for sorting and spilling.
+ *
+ * A string is a byte that says whether it is present, followed by its bytes and a NUL.  An
+ * integer is eight bytes in big-endian order.  Both therefore sort correctly as plain bytes.
  */
 #include "postgres.h"
 
@@ -20,6 +23,8 @@ record_begin(StringInfo buffer)
 void
 record_put_byte(StringInfo buffer, int value)
 {
+	Assert(buffer->len >= VARHDRSZ);
+	Assert(value >= 0 && value <= PG_UINT8_MAX);
 	appendStringInfoCharMacro(buffer, (char) value);
 }
 
@@ -36,12 +41,14 @@ record_put_int(StringInfo buffer, int64 value)
 {
 	uint64 big_endian = pg_hton64((uint64) value);
 
+	Assert(buffer->len >= VARHDRSZ);
 	appendBinaryStringInfo(buffer, (const char *) &big_endian, sizeof(big_endian));
 }
 
 Datum
 record_datum(StringInfo buffer)
 {
+	Assert(buffer->len >= VARHDRSZ);
 	SET_VARSIZE(buffer->data, buffer->len);
 	return PointerGetDatum(buffer->data);
 }
@@ -57,6 +64,7 @@ record_open(Datum bytes)
 int
 record_byte(Record *record)
 {
+	Assert(record->at < record->end);
 	return (unsigned char) *record->at++;
 }
 
@@ -68,6 +76,7 @@ record_string(Record *record)
 	if (record_byte(record) == 0)
 		return NULL;
 	string = record->at;
+	Assert(memchr(string, '\0', record->end - string) != NULL);
 	record->at += strlen(string) + 1;
 	return string;
 }
@@ -77,6 +86,7 @@ record_int(Record *record)
 {
 	uint64 big_endian;
 
+	Assert(record->at + sizeof(big_endian) <= record->end);
 	memcpy(&big_endian, record->at, sizeof(big_endian));
 	record->at += sizeof(big_endian);
 	return (int64) pg_ntoh64(big_endian);

@@ -1,26 +1,33 @@
 /*
  * record.h
- *		Strings and integers, packed into one bytea.
+ *		Records: strings and integers packed into one bytea, for sorting and spilling.
+ *
+ * A record does not describe its fields, so it must be read in the order in which it was
+ * written.  Records are compared by their bytes; see sorter.h.
  */
 #ifndef CATALOG_RECORD_H
 #define CATALOG_RECORD_H
 
 #include "lib/stringinfo.h"
 
-/* The unread rest of a record.  Strings that are taken from it point into it. */
+/* A position from which a record is being read. */
 typedef struct Record
 {
 	const char *at;
 	const char *end;
 } Record;
 
-/* Write a record: begin (which empties the buffer), fields, then record_datum. */
+/*
+ * To write a record, call record_begin, which empties the buffer, and then add the fields.
+ * record_datum returns the result as a bytea that points into the buffer.
+ */
 extern void record_begin(StringInfo buffer);
 extern void record_put_string(StringInfo buffer, const char *string); /* may be NULL */
 extern void record_put_byte(StringInfo buffer, int value);
 extern void record_put_int(StringInfo buffer, int64 value);
-extern Datum record_datum(StringInfo buffer); /* a bytea that points into the buffer */
+extern Datum record_datum(StringInfo buffer);
 
+/* Read a record field by field.  Strings point into the bytea, and are not copied. */
 extern Record record_open(Datum bytes);
 extern const char *record_string(Record *record);
 extern int record_byte(Record *record);

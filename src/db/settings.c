@@ -1,6 +1,6 @@
 /*
  * settings.c
- *		The server settings, but for those of HTTP.
+ *		The extension's settings, except those of the HTTP server.
  */
 #include "postgres.h"
 
@@ -20,6 +20,7 @@ int setting_index_sync_seconds = 6 * 3600;
 int setting_search_cache_kilobytes = 128 * 1024;
 int setting_history_retention_minutes = 400 * MINUTES_PER_DAY;
 
+/* "datahub" is accepted as a hidden alias of "catalog". */
 static const struct config_enum_entry providers[] = {{"catalog", PROVIDER_CATALOG, false},
 													 {"datahub", PROVIDER_CATALOG, true},
 													 {"noop", PROVIDER_NOOP, false},

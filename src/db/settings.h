@@ -1,6 +1,6 @@
 /*
  * settings.h
- *		The server settings, but for those of HTTP.
+ *		The extension's settings, except those of the HTTP server.
  */
 #ifndef CATALOG_SETTINGS_H
 #define CATALOG_SETTINGS_H
@@ -21,7 +21,7 @@ extern int setting_index_reconcile_seconds;
 extern int setting_index_sync_seconds;
 extern int setting_search_cache_kilobytes;
 
-/* For _PG_init. */
+/* Define the settings. _PG_init calls this. */
 extern void settings_install(void);
 
 #endif

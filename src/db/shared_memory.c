@@ -1,6 +1,6 @@
 /*
  * shared_memory.c
- *		Fixed areas of the server's shared memory.
+ *		Reserving fixed-size areas of the server's shared memory.
  */
 #include "postgres.h"
 
@@ -32,7 +32,7 @@ request_areas(void)
 		RequestAddinShmemSpace(areas[i].size);
 }
 
-/* On Linux only the postmaster comes here, and its children inherit the pointers. */
+/* Create and zero the areas.  Only the postmaster runs this; its children inherit the pointers. */
 static void
 make_areas(void)
 {
@@ -53,6 +53,7 @@ make_areas(void)
 void
 shared_memory_reserve(const char *name, Size size, void (*initialize)(void *area))
 {
+	Assert(process_shared_preload_libraries_in_progress);
 	if (area_count == lengthof(areas))
 		elog(ERROR, "too many areas of shared memory");
 	if (area_count == 0)

@@ -1,6 +1,6 @@
 /*
  * sorter.c
- *		Records, sorted in bounded memory.
+ *		Sorting records in bounded memory, spilling to temporary files.
  */
 #include "postgres.h"
 
@@ -13,7 +13,7 @@
 #include "base/compat.h"
 #include "db/sorter.h"
 
-/* Not work_mem: what a scan needs should not depend on who runs it. */
+/* This is used in place of work_mem, so that a scan's memory does not depend on who runs it. */
 #define SORT_MEMORY_KB (32 * 1024)
 
 struct Sorter
@@ -39,6 +39,7 @@ sorter_begin(void)
 void
 sorter_put(Sorter *sorter, Datum record)
 {
+	Assert(!sorter->sorted);
 	tuplesort_putdatum(sorter->state, record, false);
 }
 
@@ -66,8 +67,10 @@ sorter_peek(Sorter *sorter, Record *record)
 Record
 sorter_take(Sorter *sorter)
 {
-	Datum copy = datumCopy(PointerGetDatum(sorter->next), false, -1);
+	Datum copy;
 
+	Assert(sorter->next != NULL);
+	copy = datumCopy(PointerGetDatum(sorter->next), false, -1);
 	pfree(sorter->next);
 	sorter->next = NULL;
 	return record_open(copy);

@@ -1,6 +1,6 @@
 /*
  * spill_file.c
- *		Records put aside in order, on disk once they are many.
+ *		A sequence of records that is written once and read once, and spills to disk.
  */
 #include "postgres.h"
 
@@ -10,7 +10,7 @@
 
 #include "db/spill_file.h"
 
-/* Small, because a scan of all connections holds one shelf for each. */
+/* This is small, because a scan of all connections has a spill file open for each. */
 #define SPILL_MEMORY_KB 128
 
 struct SpillFile
@@ -44,7 +44,7 @@ spill_put(SpillFile *file, Datum record)
 bool
 spill_next(SpillFile *file, Datum *record)
 {
-	/* The slot frees each record at the next call, so the caller's context must not hold it. */
+	/* The slot frees each record at the next call, so it must not be in the caller's context. */
 	MemoryContext caller = MemoryContextSwitchTo(file->context);
 	bool found = tuplestore_gettupleslot(file->store, true, false, file->slot);
 	bool isnull;

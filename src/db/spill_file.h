@@ -1,6 +1,6 @@
 /*
  * spill_file.h
- *		Records put aside in order, on disk once they are many.
+ *		A sequence of records that is written once and read once, and spills to disk.
  */
 #ifndef CATALOG_SPILL_FILE_H
 #define CATALOG_SPILL_FILE_H
@@ -9,11 +9,14 @@
 
 typedef struct SpillFile SpillFile;
 
-/* It may be filled inside a later subtransaction, even one that is rolled back. */
+/*
+ * Begin in the current memory context and resource owner.  Records may be added inside a later
+ * subtransaction, and they survive its rollback.
+ */
 extern SpillFile *spill_begin(void);
 extern void spill_put(SpillFile *file, Datum record);
 
-/* After the last put.  The record is valid until the next call. */
+/* Read the next record, once all are added.  It is valid until the next call. */
 extern bool spill_next(SpillFile *file, Datum *record);
 extern void spill_end(SpillFile *file);
 

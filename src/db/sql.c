@@ -1,6 +1,8 @@
 /*
  * sql.c
- *		Short, parameterised SQL on our own tables, planned once.
+ *		Running parameterized SQL on our own tables, with cached plans.
+ *
+ * Each call connects to SPI and disconnects again, so callers need not manage SPI.
  */
 #include "postgres.h"
 
@@ -24,6 +26,7 @@ typedef struct CachedPlanEntry
 	SPIPlanPtr plan;
 } CachedPlanEntry;
 
+/* One mode for each of sql_read, sql_exec, sql_bulk and sql_cursor. */
 typedef enum RunMode
 {
 	MODE_READ,
@@ -34,12 +37,13 @@ typedef enum RunMode
 
 struct SqlCursor
 {
-	Portal portal;
+	Portal portal; /* NULL once the last batch is fetched */
 	MemoryContext batch_context;
 	SqlRows batch;
-	int64 next;
+	int64 next; /* the position in "batch" of the next row */
 };
 
+/* Return a statement's plan.  It is prepared at its first use, and lasts for the session. */
 static SPIPlanPtr
 get_plan(const char *statement, int count, Oid *types, RunMode mode)
 {
@@ -67,7 +71,7 @@ get_plan(const char *statement, int count, Oid *types, RunMode mode)
 	return plan;
 }
 
-/* Take the last result over from SPI, so that it outlives SPI_finish. */
+/* Move SPI's last result into the owner's memory context, so that it outlives SPI_finish. */
 static SqlRows
 take_result(MemoryContext owner)
 {
@@ -82,6 +86,7 @@ take_result(MemoryContext owner)
 	return rows;
 }
 
+/* Run a statement.  A cursor is returned in *portal, and any other result in *rows. */
 static void
 execute(const char *statement, const SqlArg *args, RunMode mode, SqlRows *rows, Portal *portal)
 {
@@ -114,9 +119,10 @@ execute(const char *statement, const SqlArg *args, RunMode mode, SqlRows *rows, 
 }
 
 /*
- * A plan made while a table was small is kept while one scan fills that table,
- * so it must use the index whatever the statistics say.  The price that this
- * puts on a scan with no index would wake the JIT compiler, hence that setting.
+ * Run a statement with sequential scans disabled.  A plan that was made while a table was small
+ * stays in use while one scan fills that table, so it must use indexes whatever the statistics
+ * say.  JIT is off too, because the cost of a disabled but unavoidable sequential scan would
+ * trigger it.
  */
 static void
 execute_with_indexes(const char *statement, const SqlArg *args, RunMode mode, SqlRows *rows,
@@ -206,6 +212,7 @@ sql_cursor_next(SqlCursor *cursor, SqlRow *row)
 bool
 row_is_null(SqlRow row, int column)
 {
+	Assert(column >= 0 && column < row.description->natts);
 	return heap_attisnull(row.tuple, column + 1, row.description);
 }
 
@@ -215,6 +222,7 @@ row_datum(SqlRow row, int column)
 	bool isnull;
 	Datum value = SPI_getbinval(row.tuple, row.description, column + 1, &isnull);
 
+	Assert(column >= 0 && column < row.description->natts);
 	return isnull ? (Datum) 0 : value;
 }
 

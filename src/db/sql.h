@@ -1,10 +1,10 @@
 /*
  * sql.h
- *		Short, parameterised SQL on our own tables, planned once.
+ *		Running parameterized SQL on our own tables, with cached plans.
  *
- * The statement must be a string constant: its address is the key of its plan.
- * It runs as the current user under the current search_path, so the caller is a
- * SECURITY DEFINER function with a pinned path, or inside identity_enter().
+ * A statement must be a string constant, because its address is the key of its plan.  It runs as
+ * the current user under the current search_path.  The caller must therefore be a SECURITY
+ * DEFINER function with a pinned path, or be inside identity_enter().
  */
 #ifndef CATALOG_SQL_H
 #define CATALOG_SQL_H
@@ -21,6 +21,7 @@
 
 #define SQL_MAX_ARGS 24
 
+/* An argument of a statement.  The arg_* functions below make one. */
 typedef struct SqlArg
 {
 	Datum value;
@@ -28,7 +29,7 @@ typedef struct SqlArg
 	bool isnull;
 } SqlArg;
 
-/* Rows live in the memory context that was current when they were read. */
+/* A statement's result.  It lives in the memory context that was current when it was read. */
 typedef struct SqlRows
 {
 	int64 count; /* rows returned, or changed by a statement that returns none */
@@ -44,17 +45,22 @@ typedef struct SqlRow
 
 typedef struct SqlCursor SqlCursor;
 
-/* The arguments end with a zeroed one, which also lets a statement have none. */
+/*
+ * The macros below take a statement and its arguments, and append a zeroed argument as an end
+ * mark.  That also lets a statement have no arguments.
+ */
 #define SQL_CALL(function, statement, ...) function(statement, (const SqlArg[]){__VA_ARGS__})
 
-/* With the caller's snapshot, as a STABLE function reads. */
+/* Run a read-only statement with the active snapshot, as a STABLE function does. */
 #define sql_read(...) SQL_CALL(sql_run_read, __VA_ARGS__, {0})
 
-/* With a new snapshot that sees our own writes: for any statement of a writer. */
+/* Run a statement with a new snapshot, which sees this transaction's earlier writes. */
 #define sql_exec(...) SQL_CALL(sql_run_exec, __VA_ARGS__, {0})
 
-/* The same for many rows: planned at each run, for the size that the tables have by then. */
+/* Like sql_exec, but planned at each run for the tables' current sizes.  Use it for many rows. */
 #define sql_bulk(...) SQL_CALL(sql_run_bulk, __VA_ARGS__, {0})
+
+/* Like sql_bulk, but returns a cursor, which fetches a few rows at a time. */
 #define sql_cursor(...) SQL_CALL(sql_run_cursor, __VA_ARGS__, {0})
 
 extern SqlRows sql_run_read(const char *statement, const SqlArg *args);
@@ -62,7 +68,10 @@ extern SqlRows sql_run_exec(const char *statement, const SqlArg *args);
 extern SqlRows sql_run_bulk(const char *statement, const SqlArg *args);
 extern SqlCursor *sql_run_cursor(const char *statement, const SqlArg *args);
 
-/* The row is valid until the next call.  The cursor closes itself at its end. */
+/*
+ * Fetch the next row, or return false at the end, where the cursor closes itself.  The row, and
+ * any Datum or jsonb that was read from it, is valid only until the next call.
+ */
 extern bool sql_cursor_next(SqlCursor *cursor, SqlRow *row);
 
 static inline SqlArg
@@ -95,7 +104,7 @@ arg_int8(int64 value)
 	return arg_datum(INT8OID, Int64GetDatum(value));
 }
 
-/* A count, where a negative one is unknown. */
+/* Make a bigint argument from a count.  A negative count means unknown, and gives null. */
 static inline SqlArg
 arg_count(int64 value)
 {
@@ -129,10 +138,14 @@ arg_texts(const char *const *strings, int count)
 static inline SqlRow
 sql_row(SqlRows rows, int64 index)
 {
+	Assert(index >= 0 && index < rows.count && rows.tuples != NULL);
 	return (SqlRow){rows.tuples[index], rows.description};
 }
 
-/* Columns count from 0.  A null gives 0, false or NULL. */
+/*
+ * Read a column, counting from 0.  A null gives 0, false or NULL.  row_text returns a copy, but
+ * the results of row_datum and row_jsonb may point into the row.
+ */
 extern bool row_is_null(SqlRow row, int column);
 extern Datum row_datum(SqlRow row, int column);
 extern bool row_bool(SqlRow row, int column);
@@ -141,7 +154,7 @@ extern int64 row_int8(SqlRow row, int column); /* bigint or timestamptz */
 extern char *row_text(SqlRow row, int column); /* text or mcp_ref */
 extern Jsonb *row_jsonb(SqlRow row, int column);
 
-/* For a writer: make the active snapshot one that sees all that is written by now. */
+/* Push a new active snapshot that sees this transaction's writes so far.  The caller pops it. */
 extern void snapshot_push_fresh(void);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * subtransaction.c
- *		Running something that may fail, in a subtransaction.
+ *		Running a function in a subtransaction, and catching its error.
  */
 #include "postgres.h"
 

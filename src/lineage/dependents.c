@@ -1,11 +1,13 @@
 /*
  * dependents.c
- *		All that depends on a dataset, a column or a file, at any depth.
+ *		Impact analysis: finding all that depends on a dataset, a column or a file.
  *
- * A column's loss spreads to the columns that its value feeds.  Where it filters
- * or joins, or feeds a view, all of the target is hit, and so is all that reads
- * the target.  What reads its table in an unknown way may be hit: that is
- * followed last, so that nothing certain is listed as a doubt.
+ * The loss of a column affects the columns that are computed from it.  If the column is used to
+ * filter or join, or feeds a view, it affects the whole target and all that reads the target.
+ *
+ * A reader of the column's table whose columns are not known may be affected.  Those are
+ * followed last, so that a dependent which is also reached in a certain way is listed as
+ * certain.
  */
 #include "postgres.h"
 
@@ -16,18 +18,20 @@
 #include "lineage/unread.h"
 #include "text/utf8.h"
 
-#define MARK_LISTED 1
-#define MARK_POSSIBLE_SOUGHT 2
+/* Flags in GraphNode.marks. */
+#define MARK_LISTED 1		   /* the node was reached already */
+#define MARK_POSSIBLE_SOUGHT 2 /* add_possible_dependents has handled this dataset */
 
 typedef struct ImpactSearch
 {
 	Graph *graph;
 	const Caller *caller;
-	List *unanalyzed;
-	List *possible; /* of Dependent, not yet listed */
+	List *unanalyzed; /* of UnanalyzedSql */
+	List *possible;	  /* uncertain Dependents that are not listed yet */
 	Dependents found;
 } ImpactSearch;
 
+/* Make a dependent that is one hop beyond another. */
 static Dependent *
 successor(const Dependent *of, GraphNode *node, const char *doubt)
 {
@@ -37,6 +41,7 @@ successor(const Dependent *of, GraphNode *node, const char *doubt)
 	return dependent;
 }
 
+/* Add a dependent to the results, unless it was reached before.  A hidden one is only counted. */
 static void
 list_dependent(ImpactSearch *impact, Dependent *dependent)
 {
@@ -55,6 +60,7 @@ list_dependent(ImpactSearch *impact, Dependent *dependent)
 		*list = lappend(*list, dependent);
 }
 
+/* Note the views and calls that may read a dataset although they have no edge from it. */
 static void
 add_unanalyzed_readers(ImpactSearch *impact, const Dependent *affected, const GraphNode *dataset)
 {
@@ -74,7 +80,10 @@ add_unanalyzed_readers(ImpactSearch *impact, const Dependent *affected, const Gr
 	}
 }
 
-/* Once for each dataset of which anything is hit. */
+/*
+ * Note what may depend on an affected node's dataset, once for each dataset: SQL that could not
+ * be analyzed, and, if the node is a column, the targets of the dataset's unresolved edges.
+ */
 static void
 add_possible_dependents(ImpactSearch *impact, const Dependent *affected)
 {
@@ -99,6 +108,7 @@ add_possible_dependents(ImpactSearch *impact, const Dependent *affected)
 	}
 }
 
+/* List what depends directly on an affected node. */
 static void
 follow_edges(ImpactSearch *impact, const Dependent *affected)
 {
@@ -113,6 +123,8 @@ follow_edges(ImpactSearch *impact, const Dependent *affected)
 
 		next->is_indirect = next->is_indirect || edge->kind == EDGE_INDIRECT;
 		list_dependent(impact, next);
+
+		/* A view breaks as a whole if the source of one of its columns goes. */
 		if (edge->defines && edge->kind >= EDGE_VALUE && next->node != NULL)
 		{
 			next = successor(affected,

@@ -1,6 +1,6 @@
 /*
  * dependents.h
- *		All that depends on a dataset, a column or a file, at any depth.
+ *		Impact analysis: finding all that depends on a dataset, a column or a file.
  */
 #ifndef CATALOG_DEPENDENTS_H
 #define CATALOG_DEPENDENTS_H
@@ -10,19 +10,19 @@
 typedef struct Dependent
 {
 	GraphNode *node;
-	const GraphNode *through; /* what it depends on at first hand */
+	const GraphNode *through; /* the node that it depends on directly */
 	int hops;
-	bool is_indirect;  /* it breaks, though the value does not reach it */
-	const char *doubt; /* why it cannot be told whether it depends; or NULL */
+	bool is_indirect;  /* it would break, although the value does not reach it */
+	const char *doubt; /* why the dependency is uncertain, or NULL if it is certain */
 } Dependent;
 
-/* The lists have the nearest first.  They include datasets that are not cataloged yet. */
+/* The lists have the nearest Dependent first, and include datasets that are not cataloged. */
 typedef struct Dependents
 {
 	List *certain;
-	List *unresolved;
-	int64 withheld;
-	bool truncated;
+	List *unresolved; /* those that may or may not depend on the start */
+	int64 withheld;	  /* how many dependents are hidden from the caller */
+	bool truncated;	  /* a limit was reached, so there may be more */
 } Dependents;
 
 extern Dependents dependents_of(Graph *graph, const Caller *caller, GraphNode *start);

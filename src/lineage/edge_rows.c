@@ -1,6 +1,8 @@
 /*
- * rows.c
- *		Writing the rows of nodes and edges.  No statement here waits for a lock.
+ * edge_rows.c
+ *		Inserting, updating and deleting the rows of lineage nodes and edges.
+ *
+ * No statement here waits for a row lock, so recording lineage cannot deadlock.
  */
 #include "postgres.h"
 
@@ -22,11 +24,12 @@ static const char *const edge_sql[] = {
 	NULL};
 /* clang-format on */
 
-/* The columns from last_seen_at to kind. */
+/* The arguments for the columns from last_seen_at to kind. */
 #define EDGE_ARGS(edge)                                                                            \
 	arg_time((edge)->last_seen_at), arg_int8((edge)->unresolved_by), arg_int8(script_id(edge)),    \
 		arg_bool((edge)->defines), arg_text(edge_kind_names[(edge)->kind])
 
+/* Return the key by which a script's own edges are indexed, or 0 for any other edge. */
 static int64
 script_id(const Edge *edge)
 {

@@ -1,6 +1,8 @@
 /*
- * rows.h
- *		Writing the rows of nodes and edges, for edges.c and rewire.c only.
+ * edge_rows.h
+ *		Inserting, updating and deleting the rows of lineage nodes and edges.
+ *
+ * Only edges.c and rewire.c use this.
  */
 #ifndef CATALOG_EDGE_ROWS_H
 #define CATALOG_EDGE_ROWS_H
@@ -8,6 +10,7 @@
 #include "db/batch.h"
 #include "lineage/graph.h"
 
+/* Rows that wait to be inserted, until edge_rows_end at the latest. */
 typedef struct EdgeInserts
 {
 	Batch *nodes;
@@ -16,14 +19,20 @@ typedef struct EdgeInserts
 
 extern EdgeInserts edge_rows_begin(void);
 
-/* With its nodes, where those are new. */
+/* Insert an edge, and those of its nodes that are not stored yet. */
 extern void edge_rows_insert(EdgeInserts rows, GraphNode *from, GraphNode *to, const Edge *edge);
 extern void edge_rows_end(EdgeInserts rows);
 
-/* False if somebody else holds that row, or has changed what it says since it was read. */
+/*
+ * Update the row that "stored" was read from.  Returns false if another transaction has locked
+ * the row, or has changed its kind or unresolved_by since.
+ */
 extern bool edge_rows_update(const Edge *stored, const Edge *edge);
 
-/* With its twins, but not one that somebody else is recording again just now. */
+/*
+ * Delete an edge and its duplicates, except for rows that another transaction has locked because
+ * it is recording the edge again.  Returns whether any row was deleted.
+ */
 extern bool edge_rows_delete(const Edge *edge);
 
 #endif

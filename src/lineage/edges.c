@@ -1,12 +1,12 @@
 /*
  * edges.c
- *		The one door for lineage.
+ *		The write path for lineage edges.
  *
- * There is one edge for each from, to and origin, however often it is recorded.
- * Where producers disagree, it says the lesser: a copy that one of them changes
- * is no copy, and a use that one of them left unresolved stays so.
+ * There is one edge for each source, target and origin, however often it is recorded.  Where
+ * producers disagree, the weaker claim wins: an edge is not a copy if any producer changes the
+ * value, and it stays unresolved while any producer leaves it so.
  *
- * Edges gather in a lot, which is then compared with what is stored.
+ * Edges are collected in a batch, which is then compared with the stored rows and written.
  */
 #include "postgres.h"
 
@@ -22,20 +22,22 @@
 #include "lineage/walk.h"
 #include "ref/syntax.h"
 
+/* A batch is written once it has this many edges, but only between two producers. */
 #define BATCH_EDGES 2000
 
-/* The marks of a target's node. */
+/* Flags in GraphNode.marks, which cache the result of may_write. */
 #define MARK_CHECKED 1
 #define MARK_WRITABLE 2
 
+/* An edge in the current batch. */
 typedef struct PendingEdge
 {
-	int64 ends[2]; /* the key */
+	int64 ends[2]; /* the hash key: the ids of "from" and "to" */
 	GraphNode *from;
 	GraphNode *to;
 	Edge edge;
-	int64 identity;
-	bool is_refused;
+	int64 identity;	 /* the hash of its first producer's identity */
+	bool is_refused; /* the caller may not record it */
 } PendingEdge;
 
 struct EdgeWriter
@@ -45,14 +47,15 @@ struct EdgeWriter
 	const char *capability;
 	EdgeTally tally;
 
-	/* The lot, if graph is not NULL. */
+	/* The current batch.  There is none while "graph" is NULL. */
 	MemoryContext context;
 	Graph *graph;
-	HTAB *pending;
-	List *in_order;
-	List *defined; /* nodes */
+	HTAB *pending;	/* PendingEdge by its ends */
+	List *in_order; /* the same edges, in the order of their arrival */
+	List *defined;	/* the GraphNodes that producers have defined again */
 
-	Edge common; /* what the producer's edges have in common */
+	/* The current producer: the fields that its edges share, and the hash of its identity. */
+	Edge common;
 	int64 identity;
 };
 
@@ -92,7 +95,10 @@ may_write(const EdgeWriter *writer, GraphNode *node)
 	return (node->marks & MARK_WRITABLE) != 0;
 }
 
-/* The source's own word on a view also outdates the statement that once created it. */
+/*
+ * Return whether a new definition from this writer replaces a stored edge.  A view's scanned
+ * definition also replaces the edges of the statement that created the view.
+ */
 static bool
 is_replaced_by_definition(const EdgeWriter *writer, const Edge *edge)
 {
@@ -100,6 +106,10 @@ is_replaced_by_definition(const EdgeWriter *writer, const Edge *edge)
 		   (strcmp(edge->origin, writer->origin) == 0 || strcmp(writer->origin, "view") == 0);
 }
 
+/*
+ * Delete the edges of a target's earlier definition, except those that are recorded again and
+ * those from a source that the caller may not see.
+ */
 static void
 drop_outdated(const EdgeWriter *writer, const GraphNode *target)
 {
@@ -120,6 +130,10 @@ drop_outdated(const EdgeWriter *writer, const GraphNode *target)
 	}
 }
 
+/*
+ * Return what a stored edge should become when it is recorded again.  A definition overrides the
+ * stored kind and unresolved_by, while any other producer is combined with them.
+ */
 static Edge
 combine_with_stored(const Edge *stored, const PendingEdge *pending)
 {
@@ -139,7 +153,7 @@ combine_with_stored(const Edge *stored, const PendingEdge *pending)
 	return edge;
 }
 
-/* Returns whether the edge is new. */
+/* Insert an edge, or update its stored rows.  Returns whether the edge is new. */
 static bool
 write_edge(const EdgeWriter *writer, EdgeInserts rows, const PendingEdge *pending)
 {
@@ -161,7 +175,10 @@ write_edge(const EdgeWriter *writer, EdgeInserts rows, const PendingEdge *pendin
 			edge.defines == stored->defines && edge.last_seen_at == stored->last_seen_at)
 			continue;
 
-		/* Whoever holds the row is refreshing it: only what makes it say less must not be lost. */
+		/*
+		 * The update fails if another transaction is changing the row.  A newer timestamp may
+		 * then be lost, but a weaker claim must not be, so that goes into a duplicate row.
+		 */
 		if (!edge_rows_update(stored, &edge))
 			needs_duplicate =
 				needs_duplicate || edge.kind < stored->kind ||
@@ -172,6 +189,7 @@ write_edge(const EdgeWriter *writer, EdgeInserts rows, const PendingEdge *pendin
 	return is_new;
 }
 
+/* Write and count the batch, and release its snapshot and memory. */
 static void
 write_batch(EdgeWriter *writer)
 {
@@ -210,6 +228,7 @@ begin_batch(EdgeWriter *writer)
 	HASHCTL control = {
 		.keysize = 2 * sizeof(int64), .entrysize = sizeof(PendingEdge), .hcxt = writer->context};
 
+	Assert(writer->graph == NULL && CurrentMemoryContext == writer->context);
 	snapshot_push_fresh();
 	writer->graph = graph_open();
 	writer->pending =
@@ -248,7 +267,7 @@ edges_produce(EdgeWriter *writer, const Producer *producer)
 	MemoryContextSwitchTo(caller);
 }
 
-/* NULL for an edge from a node to itself, which tells nothing. */
+/* Add an edge to the batch, or find it there.  An edge from a node to itself gives NULL. */
 static PendingEdge *
 add_pending(EdgeWriter *writer, GraphNode *from, GraphNode *to, EdgeKind kind)
 {
@@ -275,7 +294,7 @@ add_pending(EdgeWriter *writer, GraphNode *from, GraphNode *to, EdgeKind kind)
 	return pending;
 }
 
-/* Returns whether the caller may record it. */
+/* Add an edge between datasets or files.  Returns whether the caller may record it. */
 static bool
 add_table_edge(EdgeWriter *writer, const char *from_ref, const char *to_ref, bool is_resolved)
 {
@@ -299,10 +318,12 @@ edges_add(EdgeWriter *writer, const char *from, const char *to, bool is_resolved
 {
 	MemoryContext caller = MemoryContextSwitchTo(writer->context);
 
+	Assert(writer->graph != NULL); /* edges_produce was called */
 	add_table_edge(writer, from, to, is_resolved);
 	MemoryContextSwitchTo(caller);
 }
 
+/* Return whether a column can have a reference: it has a name that fits, and a dataset. */
 static bool
 can_be_named(const char *dataset, const char *column)
 {
@@ -310,7 +331,7 @@ can_be_named(const char *dataset, const char *column)
 		   ref_of_column_length(strlen(dataset), column) <= MAX_REF_BYTES;
 }
 
-/* An edge may be given any number of times, so nothing but the node is kept. */
+/* Return a column's node.  The reference is freed, since one batch may repeat it very often. */
 static GraphNode *
 column_node(const EdgeWriter *writer, const char *dataset, const char *column)
 {
@@ -321,7 +342,10 @@ column_node(const EdgeWriter *writer, const char *dataset, const char *column)
 	return node;
 }
 
-/* A value that goes into something without a name still makes its target depend on it. */
+/*
+ * If the source column cannot be named, only the edge between the datasets is added, as
+ * unresolved.  If the target column cannot, the whole target depends on the source column.
+ */
 void
 edges_add_use(EdgeWriter *writer, const char *from, const char *from_column, const char *to,
 			  const char *to_column, EdgeKind kind)
@@ -329,6 +353,8 @@ edges_add_use(EdgeWriter *writer, const char *from, const char *from_column, con
 	MemoryContext caller = MemoryContextSwitchTo(writer->context);
 	bool is_resolved = can_be_named(from, from_column);
 
+	Assert(writer->graph != NULL); /* edges_produce was called */
+	Assert(kind != EDGE_TABLE);
 	if (!can_be_named(to, to_column))
 		kind = EDGE_INDIRECT;
 	if (add_table_edge(writer, from, to, is_resolved) && is_resolved)

@@ -1,6 +1,10 @@
 /*
  * edges.h
- *		The one door for lineage.  References are in their stored form.
+ *		The write path for lineage edges.
+ *
+ * Call edges_begin, then edges_produce before the edges of each statement, view or job, and last
+ * edges_end.  References must be in their stored form.  From the first edges_produce until
+ * edges_end, the writer has an active snapshot pushed.
  */
 #ifndef CATALOG_EDGES_H
 #define CATALOG_EDGES_H
@@ -11,48 +15,55 @@
 
 typedef struct EdgeWriter EdgeWriter;
 
-/* What the edges that follow are recorded by.  Its strings are copied. */
+/* The statement, view or job that edges come from. */
 typedef struct Producer
 {
-	const char *recorded_by;
+	const char *recorded_by; /* its reference */
 
-	/* Its SQL or its job.  Only the one that left a use unresolved can resolve it. */
+	/* Its SQL or its job's name.  Only the producer that left an edge unresolved can resolve it. */
 	const char *identity;
 	TimestampTz seen_at; /* 0 for the start of this transaction */
 
-	/*
-	 * A dataset that it defines, or NULL.  Its edges take the place of those
-	 * from the earlier definition.
-	 */
+	/* The dataset that it defines, or NULL.  Its edges replace those of the earlier definition. */
 	const char *defines;
 } Producer;
 
+/* How many edges a writer was given. */
 typedef struct EdgeTally
 {
 	int64 given;   /* between datasets and files */
 	int64 added;   /* of those, the new ones */
 	int64 columns; /* between columns */
-	int64 refused; /* between datasets and files, for want of a right */
+	int64 refused; /* between datasets and files, left out for lack of access */
 } EdgeTally;
 
+/* Begin writing edges of one origin, such as "sql".  The string is not copied. */
 extern EdgeWriter *edges_begin(const char *origin);
 
-/* Leave out edges unless the caller sees both ends, and has the capability on the target. */
+/* Refuse edges unless the caller may see the source and has this capability on the target. */
 extern void edges_restrict(EdgeWriter *writer, const Caller *caller, const char *capability);
+
+/* Set the producer of the edges that follow.  Its strings need not outlive the call. */
 extern void edges_produce(EdgeWriter *writer, const Producer *producer);
 
-/* Between datasets and files.  Unless resolved, "to" may use any column of "from". */
+/* Add an edge between datasets or files.  Unless resolved, "to" may use any column of "from". */
 extern void edges_add(EdgeWriter *writer, const char *from, const char *to, bool is_resolved);
 
-/* From a column of "from" to one of "to", or for EDGE_INDIRECT to all of it. */
+/*
+ * Add an edge from a column of "from" to a column of "to", or for EDGE_INDIRECT to all of "to".
+ * This also adds the edge between the two datasets.
+ */
 extern void edges_add_use(EdgeWriter *writer, const char *from, const char *from_column,
 						  const char *to, const char *to_column, EdgeKind kind);
 
-/* The only edge of this origin into its target: it replaces an earlier one from elsewhere. */
+/* Make this the only edge of the writer's origin into "to".  It needs no edges_produce. */
 extern void edges_set(EdgeWriter *writer, const char *from, const char *to,
 					  const char *recorded_by);
 
+/* Write the remaining edges, and return the counts. */
 extern EdgeTally edges_end(EdgeWriter *writer);
+
+/* Add the counts to a JSON answer. */
 extern void edges_build_tally(Builder *out, EdgeTally tally);
 
 #endif

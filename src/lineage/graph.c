@@ -1,10 +1,10 @@
 /*
  * graph.c
- *		The stored nodes and edges, as of the active snapshot.
+ *		Reading the stored lineage graph with the active snapshot.
  *
- * A node's id is the start of the SHA-256 of its reference.  So writers agree on
- * it without waiting for each other, and nobody can make a name that takes the
- * place of a hidden one.
+ * A node's id is the first eight bytes of the SHA-256 of its reference.  Concurrent writers
+ * therefore agree on it without waiting, and a user cannot craft a name that has the id of a
+ * hidden node.
  */
 #include "postgres.h"
 
@@ -36,7 +36,8 @@ static const char *const no_columns[] = {NULL};
 
 struct Graph
 {
-	HTAB *nodes; /* GraphNode by id: each node that was asked for, stored or not */
+	HTAB *nodes;		   /* GraphNode by id: each node that was asked for, stored or not */
+	MemoryContext context; /* holds the nodes and their references */
 	Lookup node_by_id;
 	Lookup dataset_by_ref;
 
@@ -50,6 +51,7 @@ struct Graph
 
 const char *const edge_kind_names[] = {"table", "indirect", "value", "copy", NULL};
 
+/* The hash function for node ids, which are hashes already. */
 static uint32
 low_bits(const void *id, Size size)
 {
@@ -65,6 +67,7 @@ graph_open(void)
 					   .hcxt = CurrentMemoryContext};
 	Graph *graph = palloc(sizeof(Graph));
 
+	graph->context = CurrentMemoryContext;
 	graph->nodes =
 		hash_create("catalog nodes", 256, &control, HASH_ELEM | HASH_FUNCTION | HASH_CONTEXT);
 	lookup_init(&graph->node_by_id, "lineage_node", "lineage_node_pkey", 1, node_columns);
@@ -118,6 +121,7 @@ graph_knows(const char *ref)
 	return found;
 }
 
+/* Return whether a reference's dataset is in the catalog.  A file needs none. */
 static bool
 is_cataloged(Graph *graph, const char *ref)
 {
@@ -127,6 +131,7 @@ is_cataloged(Graph *graph, const char *ref)
 		   lookup_find(&graph->dataset_by_ref, CStringGetTextDatum(dataset));
 }
 
+/* Return a node's columns, valid until the next lookup, or NULL if it is not stored. */
 static const Datum *
 row_of_node(Lookup *nodes, int64 id)
 {
@@ -147,6 +152,7 @@ graph_node(Graph *graph, int64 id)
 	GraphNode *node = hash_search(graph->nodes, &id, HASH_ENTER, &found);
 	const Datum *row;
 
+	Assert(CurrentMemoryContext == graph->context);
 	if (!found)
 	{
 		*node = (GraphNode){.id = id};
@@ -180,6 +186,7 @@ graph_node_named(Graph *graph, const char *ref)
 	return node;
 }
 
+/* Copy a row of lineage_edge. */
 static Edge *
 edge_of_row(const Datum *row)
 {
@@ -195,6 +202,8 @@ edge_of_row(const Datum *row)
 				   .origin = TextDatumGetCString(row[ROW_ORIGIN]),
 				   .recorded_by = TextDatumGetCString(row[ROW_RECORDED_BY]),
 				   .defines = DatumGetBool(row[ROW_DEFINES])};
+
+	/* The names of the kinds differ in their first letters. */
 	while (edge->kind < EDGE_COPY && *edge_kind_names[edge->kind] != *kind)
 		edge->kind++;
 	return edge;
@@ -203,6 +212,7 @@ edge_of_row(const Datum *row)
 void
 edge_merge(Edge *edge, const Edge *duplicate)
 {
+	Assert(edge->from_id == duplicate->from_id && edge->to_id == duplicate->to_id);
 	edge->kind = Min(edge->kind, duplicate->kind);
 	edge->unresolved_by = unresolved_by_both(edge->unresolved_by, duplicate->unresolved_by);
 	if (duplicate->last_seen_at > edge->last_seen_at)
@@ -212,7 +222,10 @@ edge_merge(Edge *edge, const Edge *duplicate)
 	}
 }
 
-/* Rows between the same two nodes are next to each other in the list. */
+/*
+ * Merge an edge into its duplicate in the list, and return whether there was one.  Every index
+ * returns the rows between two nodes together, so only the end of the list is searched.
+ */
 static bool
 merge_into_duplicate(List *edges, const Edge *edge)
 {
@@ -230,6 +243,7 @@ merge_into_duplicate(List *edges, const Edge *edge)
 	return false;
 }
 
+/* Read all rows of a lookup that has just been started. */
 static List *
 read_edges(Lookup *rows, bool merges_duplicates)
 {
@@ -287,6 +301,7 @@ catalog_store_node_id(PG_FUNCTION_ARGS)
 	PG_RETURN_INT64(graph_hash(PG_GETARG_REF_TEXT(0)));
 }
 
+/* Return text as an mcp_ref without checking it, for use as a bound in comparisons. */
 PG_FUNCTION_INFO_V1(catalog_store_ref_bound);
 Datum
 catalog_store_ref_bound(PG_FUNCTION_ARGS)

@@ -1,8 +1,11 @@
 /*
  * graph.h
- *		The stored nodes and edges, as of the active snapshot.
+ *		Reading the stored lineage graph with the active snapshot.
  *
- * Nothing here asks who is calling: walk.h and edges.h do.
+ * Nodes are datasets, columns and files.  Writers never wait for each other, so one node or edge
+ * may be stored in several rows, called duplicates.  Readers merge those.
+ *
+ * Nothing here checks access: walk.h and edges.h do.
  */
 #ifndef CATALOG_GRAPH_H
 #define CATALOG_GRAPH_H
@@ -12,12 +15,13 @@
 
 #include "ref/syntax.h"
 
+/* Where two recordings of one edge disagree, the lower value wins. */
 typedef enum EdgeKind
 {
 	EDGE_TABLE,	   /* between datasets and files */
 	EDGE_INDIRECT, /* from a column that filters, joins or groups, to a dataset or file */
-	EDGE_VALUE,	   /* between columns */
-	EDGE_COPY	   /* the same, and the value is left as it is */
+	EDGE_VALUE,	   /* between columns: the target is computed from the source */
+	EDGE_COPY	   /* between columns: the value is copied unchanged */
 } EdgeKind;
 
 /* The names of the kinds, ending with NULL. */
@@ -25,35 +29,40 @@ extern const char *const edge_kind_names[];
 
 typedef struct GraphNode
 {
-	int64 id;
-	int64 dataset_id; /* the node of a column's dataset; else its own id */
+	int64 id;		  /* graph_hash of its reference */
+	int64 dataset_id; /* for a column, the id of its dataset's node; else its own */
 	const char *ref;
-	bool is_stored;
-	bool is_cataloged; /* a file always is, and a column if its dataset is */
+	bool is_stored;	   /* it has a row in lineage_node */
+	bool is_cataloged; /* its dataset is in the catalog; always true for a file */
 
-	/* For whoever walks or writes. */
-	bool is_checked;
+	/* Working state for the user of the graph.  It starts as zero. */
+	bool is_checked; /* is_visible is known */
 	bool is_visible;
-	int marks;
+	int marks; /* flags that each user defines for itself */
 } GraphNode;
 
-/* An edge's unresolved_by when more than one producer is. */
+/*
+ * An edge is unresolved if its target may use columns of its source that have no edge.  Its
+ * unresolved_by is then the hash of the producer that left it so, or this value if several did.
+ * It is 0 for a resolved edge.
+ */
 #define UNRESOLVED_BY_SEVERAL 1
 
 typedef struct Edge
 {
 	int64 from_id;
 	int64 to_id;
-	int64 serial;
+	int64 serial; /* tells duplicates apart */
 	TimestampTz first_seen_at;
 	TimestampTz last_seen_at;
-	int64 unresolved_by; /* not 0: the target may use columns that have no edge */
-	const char *origin;
-	const char *recorded_by;
+	int64 unresolved_by;
+	const char *origin;		 /* the kind of producer, such as "sql" or "view" */
+	const char *recorded_by; /* the reference of the latest call, script or view to record it */
 	EdgeKind kind;
-	bool defines;
+	bool defines; /* it is part of the target's definition, and the next one replaces it */
 } Edge;
 
+/* Combine the unresolved_by of two recordings of one edge. */
 static inline int64
 unresolved_by_both(int64 one, int64 other)
 {
@@ -62,32 +71,39 @@ unresolved_by_both(int64 one, int64 other)
 	return one == other ? one : UNRESOLVED_BY_SEVERAL;
 }
 
-/* Makes one edge of two that have the same ends and origin. */
+/* Merge into an edge another one that has the same ends and origin. */
 extern void edge_merge(Edge *edge, const Edge *duplicate);
 
 typedef struct Graph Graph;
 
-/* All that it returns lives in the memory context that is current here. */
+/*
+ * Open the graph.  Nodes are cached in the current memory context, which must be current again
+ * whenever a node is asked for.  After graph_close the nodes remain, and further reads use the
+ * snapshot that is active then.
+ */
 extern Graph *graph_open(void);
 extern void graph_close(Graph *graph);
 
-/* Never 0 or 1. */
+/* Return the id of a reference, or the hash of any other text.  It is never 0 or 1. */
 extern int64 graph_hash(const char *text);
 
-/* Whether any edge was ever recorded at this reference, for the price of one index probe. */
+/* Return whether an edge was ever recorded at this reference.  It costs one index lookup. */
 extern bool graph_knows(const char *ref);
 
-/* The same node each time.  By reference it need not be stored; by id it is NULL unless it is. */
+/*
+ * Return a node, which is the same struct each time.  graph_node_named makes one up if none is
+ * stored, while graph_node returns NULL for an id that is neither stored nor made up.
+ */
 extern GraphNode *graph_node_named(Graph *graph, const char *ref);
 extern GraphNode *graph_node(Graph *graph, int64 id);
 
-/* Lists of Edge, in which twins are one. */
+/* These return a list of edges, with duplicates merged. */
 extern List *graph_edges_from(Graph *graph, int64 id);
 extern List *graph_edges_into(Graph *graph, const GraphNode *node);
 extern List *graph_edges_into_dataset(Graph *graph, int64 id); /* and into its columns */
 extern List *graph_edges_of_script(Graph *graph, const char *ref);
 
-/* Each row between two nodes, twins included. */
+/* Return one edge for each stored row between two nodes, without merging duplicates. */
 extern List *graph_rows_between(Graph *graph, int64 from_id, int64 to_id);
 
 #endif

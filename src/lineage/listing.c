@@ -1,6 +1,6 @@
 /*
  * listing.c
- *		catalog_lineage: the steps of a walk, as rows.
+ *		catalog_lineage, which returns the edges of a walk as rows.
  */
 #include "postgres.h"
 
@@ -17,13 +17,14 @@
 #define BOTH_DIRECTIONS 2 /* in direction_names */
 #define WALK_BLOCK_BYTES ((Size) 2 * MEBIBYTE)
 
-/* Room for a reference or a name, to be used for row after row. */
+/* A text value that is reused for each row, to save an allocation.  It fits any reference. */
 typedef struct TextBuffer
 {
 	int32 header;
 	char bytes[MAX_REF_BYTES];
 } TextBuffer;
 
+/* Copy a string into the buffer, and return that as a text or mcp_ref. */
 static Datum
 text_in_buffer(TextBuffer *buffer, const char *string)
 {
@@ -75,7 +76,10 @@ catalog_lineage(PG_FUNCTION_ARGS)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("max_hops must be at least 1"));
 
-	/* malloc keeps one large block for the next walk, but gives small ones back. */
+	/*
+	 * Use large blocks: malloc retains one for the next walk, whereas it would return many small
+	 * ones to the system.
+	 */
 	context = AllocSetContextCreate(CurrentMemoryContext, "catalog walk", 0, WALK_BLOCK_BYTES,
 									WALK_BLOCK_BYTES);
 	MemoryContextSwitchTo(context);

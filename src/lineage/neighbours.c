@@ -1,6 +1,6 @@
 /*
  * neighbours.c
- *		The edges around an entity, as a fetch shows them.
+ *		The member "lineage" of what catalog_fetch returns.
  */
 #include "postgres.h"
 
@@ -17,6 +17,7 @@ begin_walk(const Caller *caller)
 	return (LineageWalk){.graph = graph_open(), .caller = caller, .max_edges = MAX_FETCHED_EDGES};
 }
 
+/* Close the walk's graph, if it has one, and return its results as JSON. */
 static Jsonb *
 finish_walk(const LineageWalk *walk)
 {
@@ -78,7 +79,10 @@ neighbours_of_script(const Caller *caller, const char *ref)
 	return finish_walk(&walk);
 }
 
-/* By what it read and wrote: an edge names only the last call that recorded it. */
+/*
+ * A call's edges are found by what it read and wrote.  They cannot be found by recorded_by,
+ * which names only the latest call that recorded an edge.
+ */
 Jsonb *
 neighbours_of_call(const Caller *caller, const char *const *reads, int read_count,
 				   const char *writes)

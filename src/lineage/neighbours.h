@@ -1,6 +1,6 @@
 /*
  * neighbours.h
- *		The edges around an entity, as a fetch shows them.
+ *		The member "lineage" of what catalog_fetch returns.
  */
 #ifndef CATALOG_NEIGHBOURS_H
 #define CATALOG_NEIGHBOURS_H
@@ -8,11 +8,16 @@
 #include "authz/caller.h"
 #include "json/jsonb_build.h"
 
-/* The member "lineage" of the entity with this stored reference, and of one without edges. */
+/* Return the visible edges within three hops of the entity with this stored reference. */
 extern Jsonb *neighbours_of(const Caller *caller, const char *ref);
+
+/* Return the same object without any edges. */
 extern Jsonb *neighbours_none(void);
 
-/* A script's or a call's own edges lie downstream of it.  A call may have written nothing. */
+/*
+ * Return the edges that a script or a call recorded, all listed as downstream.  "writes" is NULL
+ * for a call that wrote nothing.
+ */
 extern Jsonb *neighbours_of_script(const Caller *caller, const char *ref);
 extern Jsonb *neighbours_of_call(const Caller *caller, const char *const *reads, int read_count,
 								 const char *writes);

@@ -1,9 +1,10 @@
 /*
  * popularity.c
- *		How often calls read each dataset, and who made them.
+ *		Counting how often calls read each dataset, and who made those calls.
  *
- * Counts by day keep a fetch quick however many calls there were, and outlive
- * the calls.  Whoever finds a count locked starts another beside it.
+ * Reads are counted by dataset, day and reader in the table dataset_use.  A fetch thus stays
+ * fast however many calls there were, and the counts outlive the calls.  A writer that finds a
+ * count's row locked inserts another row instead of waiting, and readers add the rows up.
  */
 #include "postgres.h"
 

@@ -1,6 +1,9 @@
 /*
  * rewire.c
- *		Putting edges in the place of others, for a move and its rollback.
+ *		Replacing edges by others, for catalog_move and its rollback.
+ *
+ * The input is a JSON array of steps, each {"before": edge, "after": edge}, where either may be
+ * null.  The output lists the steps that were really taken.  Swapping its two sides undoes them.
  */
 #include "postgres.h"
 
@@ -11,9 +14,10 @@
 #include "json/jsonb_build.h"
 #include "lineage/edge_rows.h"
 
+/* The "before" or the "after" of one step. */
 typedef struct StepEdge
 {
-	bool exists; /* false if the step has no such edge, or had no need of it */
+	bool exists; /* false if the step has none, or if it turned out to need no write */
 	GraphNode *from;
 	GraphNode *to;
 	Edge edge;
@@ -27,6 +31,7 @@ time_at(JsonbContainer *object, const char *key)
 							ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1)));
 }
 
+/* Parse the "before" or the "after" of one step. */
 static StepEdge
 read_side(Graph *graph, Jsonb *steps, uint32 index, const char *key)
 {
@@ -52,7 +57,7 @@ read_side(Graph *graph, Jsonb *steps, uint32 index, const char *key)
 	return side;
 }
 
-/* The stored edge with the same ends and origin, if there is one. */
+/* Return the stored edge that has the same ends and origin, if there is one. */
 static StepEdge
 stored_duplicate(Graph *graph, const StepEdge *side)
 {
@@ -97,7 +102,7 @@ build_side(Builder *out, const char *key, const StepEdge *side)
 	build_end(out);
 }
 
-/* "before" is deleted already. */
+/* Insert a step's "after", and report the step.  Its "before" must be deleted already. */
 static void
 finish_step(Builder *out, EdgeInserts rows, const StepEdge *before, const StepEdge *after)
 {
@@ -111,7 +116,11 @@ finish_step(Builder *out, EdgeInserts rows, const StepEdge *before, const StepEd
 	build_end(out);
 }
 
-/* A step of its own, so that a rollback restores it.  A view's edge says all there is already. */
+/*
+ * Merge a moved edge into one that is stored already.  That is reported as a step of its own, so
+ * that a rollback restores the stored edge.  An edge that is part of a definition is left as it
+ * is.
+ */
 static void
 merge_into(Builder *out, EdgeInserts rows, const StepEdge *duplicate, const Edge *arriving)
 {
@@ -126,7 +135,7 @@ merge_into(Builder *out, EdgeInserts rows, const StepEdge *duplicate, const Edge
 		finish_step(out, rows, duplicate, &merged);
 }
 
-/* All go before any comes, so that two names can swap. */
+/* All deletions come before any insertion, so that two names can be swapped. */
 PG_FUNCTION_INFO_V1(catalog_store_rewire_edges);
 Datum
 catalog_store_rewire_edges(PG_FUNCTION_ARGS)

@@ -1,6 +1,9 @@
 /*
- * places.c
- *		Where this process last found the row of each node.
+ * tid_cache.c
+ *		A backend's cache of the tuple id at which it last found each lineage node.
+ *
+ * The cache is set-associative.  A node's id is a hash already, so its low bits choose the set
+ * and its high bits are the tag.
  */
 #include "postgres.h"
 
@@ -15,10 +18,10 @@ typedef struct CachedTid
 	ItemPointerData tid;
 } CachedTid;
 
-/* 2 MiB, of which a process pays only for the pages that it writes.  An id is a hash already. */
+/* This is 2 MiB, but a process gets memory only for the pages that it writes. */
 static CachedTid cache[SETS][WAYS];
 
-/* The entry of this id, or else a free one, or else the one to give up. */
+/* Return this id's entry, or else a free one, or else the one to evict. */
 static CachedTid *
 entry_for(int64 id, uint16 *tag)
 {
@@ -49,5 +52,6 @@ tid_cache_put(int64 id, ItemPointerData tid)
 	uint16 tag;
 	CachedTid *entry = entry_for(id, &tag);
 
+	Assert(ItemPointerIsValid(&tid));
 	*entry = (CachedTid){tag, tid};
 }

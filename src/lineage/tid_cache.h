@@ -1,16 +1,16 @@
 /*
- * places.h
- *		Where this process last found the row of each node.
+ * tid_cache.h
+ *		A backend's cache of the tuple id at which it last found each lineage node.
  *
- * A walk spends a third of its time descending the index of nodes.  A place is
- * only a hint: its user checks the row there, so nothing has to outdate it.
+ * Without it, a walk spends a third of its time descending the index of nodes.  A cached id is
+ * only a hint: the user checks the row that it leads to, so the cache needs no invalidation.
  */
 #ifndef CATALOG_TID_CACHE_H
 #define CATALOG_TID_CACHE_H
 
 #include "storage/itemptr.h"
 
-/* NULL if none is known. */
+/* Return the node's cached tuple id, or NULL. */
 extern ItemPointer tid_cache_get(int64 id);
 extern void tid_cache_put(int64 id, ItemPointerData tid);
 

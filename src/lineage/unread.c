@@ -1,9 +1,9 @@
 /*
  * unread.c
- *		Views and calls that may read tables from which they have no edge.
+ *		SQL that could not be fully analyzed, and so may read tables without having an edge.
  *
- * Their text is searched for a table's name.  That gives no edge, only a reason
- * for impact analysis not to say that nothing depends on the table.
+ * Impact analysis searches this SQL for a table's name.  A match creates no edge.  It only makes
+ * the view or call an unresolved dependent, so that the table is not reported as unused.
  */
 #include "postgres.h"
 
@@ -14,6 +14,10 @@
 #include "lineage/unread.h"
 #include "text/utf8.h"
 
+/*
+ * Select the scanned views that were not fully analyzed, and the latest call of each such
+ * statement.  The SQL is null once the running total of its size exceeds $1.
+ */
 /* clang-format off */
 static const char *const unanalyzed_sql =
 	"SELECT ref, name, CASE WHEN sum(octet_length(sql)) OVER (ROWS UNBOUNDED PRECEDING) <= $1 "
@@ -38,6 +42,7 @@ is_in_word(char c)
 	return isalnum((unsigned char) c) || c == '_' || IS_HIGHBIT_SET(c);
 }
 
+/* Return whether a word occurs in the text, other than inside a longer identifier. */
 static bool
 has_word(const char *text, const char *word)
 {

@@ -1,6 +1,6 @@
 /*
  * unread.h
- *		Views and calls that may read tables from which they have no edge.
+ *		SQL that could not be fully analyzed, and so may read tables without having an edge.
  */
 #ifndef CATALOG_UNREAD_H
 #define CATALOG_UNREAD_H
@@ -9,21 +9,22 @@
 
 #include "ref/syntax.h"
 
+/* One such view or call. */
 typedef struct UnanalyzedSql
 {
-	const char *ref; /* the view, what the call wrote, or else the call */
+	const char *ref; /* the view, or the dataset that the call wrote, or else the call */
 	const char *connection;
-	const char *sql;		 /* in lower case; NULL if only "unplaced" is in doubt */
-	Datum unresolved_tables; /* names of tables whose schema is not known */
+	const char *sql;		 /* in lower case; NULL if it was analyzed, or is over the size limit */
+	Datum unresolved_tables; /* a text[] of the table names whose schema is not known */
 } UnanalyzedSql;
 
-/* Of a text that could not be parsed. */
+/* Guess from its keywords whether a statement that could not be parsed may write. */
 extern bool unread_may_write(const char *sql);
 
-/* Sets "is_cut" if their SQL is too much to hold. */
+/* Return them all.  Sets *is_truncated if some SQL was left out because of its total size. */
 extern List *unanalyzed_load(bool *is_truncated);
 
-/* Why it may read the dataset, or NULL. */
+/* Return the reason why it may read a dataset, or NULL.  "lower_name" is the dataset's name. */
 extern const char *unanalyzed_may_read(const UnanalyzedSql *unanalyzed, const Ref *dataset,
 									   const char *lower_name);
 

@@ -1,9 +1,10 @@
 /*
  * walk.c
- *		Following edges, as far as the caller may see.
+ *		Walking the lineage graph through the nodes that are visible to the caller.
  *
- * The walk is breadth first and leaves each node once, so a cycle or a stack of
- * diamonds costs what its edges cost, and "hops" is the shortest way.
+ * The walk is breadth first and expands each node once, marking it with a bit for the direction.
+ * Its cost is therefore linear in the edges, despite cycles and diamonds, and "hops" is the
+ * shortest distance.
  */
 #include "postgres.h"
 
@@ -22,7 +23,7 @@ walk_sees(const Caller *caller, GraphNode *node)
 	return node->is_visible;
 }
 
-/* Returns whether the edge became a step. */
+/* Add an edge to the results if its far end may be shown.  Returns whether it was added. */
 static bool
 add_edge(LineageWalk *walk, WalkedEdge walked, GraphNode *far_end, WalkDirection direction)
 {
@@ -80,8 +81,9 @@ compare_to_ids(const ListCell *left, const ListCell *right)
 }
 
 /*
- * Returns the next level with the nodes that are reached for the first time.  In
- * the order of their ids, one look-up finds the index page of the last still warm.
+ * Add these edges to the walk, and append the nodes that they reach for the first time to
+ * next_level.  The edges are taken in the order of those nodes' ids, so that consecutive lookups
+ * touch the same index pages.
  */
 static List *
 follow_edges(LineageWalk *walk, List *edges, WalkDirection direction, int hops, List *next_level)
@@ -109,6 +111,10 @@ follow_edges(LineageWalk *walk, List *edges, WalkDirection direction, int hops, 
 	return next_level;
 }
 
+/*
+ * Follow the edges of all nodes at one distance, and return the nodes at the next.  Edges are
+ * followed as soon as there are more than max_edges, which bounds their memory.
+ */
 static List *
 expand_level(LineageWalk *walk, const List *level, WalkDirection direction, int hops)
 {
@@ -136,6 +142,7 @@ walk_from(LineageWalk *walk, GraphNode *start, WalkDirection direction, int max_
 	bool other_was_truncated = walk->truncated;
 	List *level = list_make1(start);
 
+	Assert(walk->edges[direction] == NIL && (start->marks & (1 << direction)) == 0);
 	walk->truncated = false;
 	start->marks |= 1 << direction;
 	for (int hops = 1; hops <= max_hops && level != NIL; hops++)
@@ -155,6 +162,7 @@ walk_add_edge(LineageWalk *walk, const Edge *edge, WalkDirection direction)
 				 direction);
 }
 
+/* Return whether a file has an edge to or from any visible, cataloged node. */
 static bool
 has_visible_neighbour(Graph *graph, const Caller *caller, const GraphNode *file)
 {
@@ -172,6 +180,7 @@ has_visible_neighbour(Graph *graph, const Caller *caller, const GraphNode *file)
 	return false;
 }
 
+/* Return whether a column is among its dataset's current columns. */
 static bool
 is_declared_column(const char *ref, const char *name)
 {
@@ -182,7 +191,10 @@ is_declared_column(const char *ref, const char *name)
 		   text_array_has(row_datum(row, 0), name);
 }
 
-/* A column that is gone can still be asked about while lineage knows of it. */
+/*
+ * Return whether a node exists, as far as this caller may know.  A dropped column still does if
+ * lineage has a node for it.  A file does only if it is next to something visible.
+ */
 static bool
 exists_for(Graph *graph, const Caller *caller, const Ref *ref, GraphNode *node)
 {

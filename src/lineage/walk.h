@@ -1,6 +1,6 @@
 /*
  * walk.h
- *		Following edges, as far as the caller may see.
+ *		Walking the lineage graph through the nodes that are visible to the caller.
  */
 #ifndef CATALOG_WALK_H
 #define CATALOG_WALK_H
@@ -15,40 +15,49 @@ typedef enum WalkDirection
 	DOWNSTREAM
 } WalkDirection;
 
+/* The names of the directions, then "both" and NULL. */
 extern const char *const direction_names[];
 
+/* An edge that a walk has reached. */
 typedef struct WalkedEdge
 {
 	const Edge *edge;
 	const GraphNode *from;
 	const GraphNode *to;
-	int hops;
+	int hops; /* 1 for an edge at the start node */
 } WalkedEdge;
 
+/* The user sets the first three fields, and leaves the results zero. */
 typedef struct LineageWalk
 {
 	Graph *graph;
 	const Caller *caller;
-	int max_edges;
+	int max_edges; /* in each direction */
 
-	/* By direction, in the order of hops and then of references. */
+	/* For each direction, a list of WalkedEdge, ordered by hops and then by references. */
 	List *edges[2];
-	int64 withheld; /* edges to what is hidden */
-	bool truncated; /* a direction has more than max_steps */
+	int64 withheld; /* how many edges lead to hidden nodes */
+	bool truncated; /* a direction has more than max_edges */
 } LineageWalk;
 
-/* A file counts as visible, as it is once a visible dataset lies next to it. */
+/*
+ * Return whether a node is visible to the caller, and cache the answer in the node.  A file
+ * always passes: it is visible if any neighbour is, and a walk arrives from a visible node.
+ */
 extern bool walk_sees(const Caller *caller, GraphNode *node);
 
-/* Once for each direction.  It neither shows nor passes what is hidden or not yet cataloged. */
+/*
+ * Walk in one direction, at most once for each.  Nodes that are hidden or not cataloged are
+ * neither listed nor passed through.
+ */
 extern void walk_from(LineageWalk *walk, GraphNode *start, WalkDirection direction, int max_hops);
 
-/* Take one edge that no walk led to, as a step of one hop, if both its ends may be shown. */
+/* Add a single edge, with 1 for its hops, if both its ends are cataloged and visible. */
 extern void walk_add_edge(LineageWalk *walk, const Edge *edge, WalkDirection direction);
 
 /*
- * The dataset, column or file that a public function is asked about.  Raises
- * 42704 if it is missing or hidden, and 22023 for another kind of entity.
+ * Return the node of the dataset, column or file that a user asked about.  Raises 42704 if it is
+ * missing or hidden, and 22023 for another kind of entity.
  */
 extern GraphNode *walk_start(Graph *graph, const Caller *caller, const char *given_ref);
 

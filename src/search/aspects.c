@@ -1,6 +1,9 @@
 /*
  * aspects.c
- *		What its curation adds to an entry.
+ *		Adding curation to a search entry: descriptions, tags, terms, owners and the like.
+ *
+ * An entry is also found by the names and synonyms of its glossary terms, and is filtered by the
+ * name of its domain.  Those are read from their definitions, once for each reader.
  */
 #include "postgres.h"
 
@@ -16,7 +19,7 @@ static const char *const aspect_columns[] = {"column_name", "name", "value", NUL
 static const char *const subject_columns[] = {"id", NULL};
 /* clang-format on */
 
-/* A term or a domain, as those that carry it are found by it. */
+/* The names of a glossary term or domain that entries link to. */
 typedef struct LinkedDefinition
 {
 	const char *name;
@@ -29,7 +32,7 @@ struct AspectReader
 	MemoryContext context;
 	Lookup subjects;
 	Lookup aspects;
-	StringMap *linked;
+	StringMap *linked; /* LinkedDefinition by reference */
 };
 
 static void
@@ -39,6 +42,7 @@ add_strings(SearchEntry *entry, EntryField field, const List *strings)
 		entry_add_text(entry, field, span_of(string_of_jsonb(list_nth(strings, i))));
 }
 
+/* Return the definition that an item {"ref": ...} links to.  A missing one has no names. */
 static const LinkedDefinition *
 linked_definition(AspectReader *reader, Jsonb *item)
 {
@@ -121,6 +125,7 @@ add_description(SearchEntry *entry, const char *description)
 	entry->description = span_of(description);
 }
 
+/* Add an aspect of the entity itself.  Aspects that are not searchable are ignored. */
 static void
 read_own_aspect(AspectReader *reader, SearchEntry *entry, const char *name, Jsonb *value)
 {
@@ -150,7 +155,7 @@ read_own_aspect(AspectReader *reader, SearchEntry *entry, const char *name, Json
 	}
 }
 
-/* The place of its comment, or NULL for a column that was dropped, whose curation lies dormant. */
+/* Return the named column's item of columns->comments, or NULL if the column was dropped. */
 static TextSpan *
 column_named(EntryColumns *columns, TextSpan name)
 {
@@ -163,6 +168,7 @@ column_named(EntryColumns *columns, TextSpan name)
 	return map_get(columns->by_name, span_copy(name).text);
 }
 
+/* Add an aspect of a column.  "described" is NULL for a dropped column, which is not indexed. */
 static void
 read_column_aspect(AspectReader *reader, SearchEntry *entry, TextSpan *described, const char *name,
 				   Jsonb *value)

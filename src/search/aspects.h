@@ -1,6 +1,6 @@
 /*
  * aspects.h
- *		What its curation adds to an entry.
+ *		Adding curation to a search entry: descriptions, tags, terms, owners and the like.
  */
 #ifndef CATALOG_SEARCH_ASPECTS_H
 #define CATALOG_SEARCH_ASPECTS_H
@@ -12,16 +12,20 @@
 typedef struct EntryColumns
 {
 	TextSpan *names;
-	TextSpan *comments; /* or descriptions, once those were read */
+	TextSpan *comments; /* the source's; aspects_read puts curated descriptions in their place */
 	int count;
-	StringMap *by_name;
+	StringMap *by_name; /* from a name to its item of "comments"; built at first need */
 } EntryColumns;
 
 typedef struct AspectReader AspectReader;
 
+/* The reader and its caches live in the current memory context. */
 extern AspectReader *aspects_begin(void);
 
-/* It reads nothing unless entry->is_curated, and clears that if there is nothing to read. */
+/*
+ * Add the aspects of the entity with this reference to its entry.  This does nothing unless
+ * entry->is_curated is set, and clears that flag if the entity was never curated.
+ */
 extern void aspects_read(AspectReader *reader, SearchEntry *entry, Datum ref,
 						 EntryColumns *columns);
 extern void aspects_end(AspectReader *reader);

@@ -1,5 +1,6 @@
 /*
  * backlog.c
+ *		Reading what remains to be indexed: the queue, and whether an index is stored at all.
  */
 #include "postgres.h"
 
@@ -9,7 +10,10 @@
 #include "search/backlog.h"
 #include "search/format.h"
 
-/* Each backend that searches indexes the queue for itself: some milliseconds at this length. */
+/*
+ * A queue with more keys than this is merged at once.  Each backend that searches must index the
+ * queue for itself, which takes some milliseconds at this length.
+ */
 #define LONG_QUEUE 1024
 
 /* 0 if it is not built, or was built by a version that lays it out differently. */
@@ -35,7 +39,10 @@ backlog_list(void)
 	return lookup_all("search_queue", LOOKUP_COLUMNS("id", "queued_at", "size", "extent", "keys"));
 }
 
-/* Members are looked for now: the writer could not see those that were added beside it. */
+/*
+ * The entries that link to a term or domain are found now, and not when it is queued: its writer
+ * could not see links that other transactions were adding at the same time.
+ */
 void
 backlog_add_keys(SqlRow row, Keys *keys)
 {

@@ -1,5 +1,8 @@
 /*
  * backlog.h
+ *		Reading what remains to be indexed: the queue, and whether an index is stored at all.
+ *
+ * All of this reads with the active snapshot.
  */
 #ifndef CATALOG_BACKLOG_H
 #define CATALOG_BACKLOG_H
@@ -7,12 +10,13 @@
 #include "db/sql.h"
 #include "search/queue.h"
 
+/* Return when the index was last rebuilt, or 0 if none is stored in this version's format. */
 extern TimestampTz index_rebuilt_at(void);
 
-/* False after a restore, until the first fold. */
+/* Return whether there is a usable stored index.  After a restore there is none at first. */
 extern bool index_is_built(void);
 
-/* The rows of the queue, and the entries that one of them stands for. */
+/* The columns of the rows that backlog_list returns. */
 enum
 {
 	QUEUED_ID,
@@ -21,18 +25,23 @@ enum
 	QUEUED_EXTENT,
 	QUEUED_KEYS
 };
+
+/* Return all rows of the queue. */
 extern SqlRows backlog_list(void);
+
+/* Add the keys of the entries that one row of the queue asks to have indexed again. */
 extern void backlog_add_keys(SqlRow row, Keys *keys);
 
-/* Whether it should be folded without waiting for the interval. */
+/* Return whether the queue should be merged before catalog.index_reconcile_interval is up. */
 extern bool backlog_is_urgent(void);
 
+/* The whole queue, with a summary. */
 typedef struct QueueBacklog
 {
 	SqlRows rows;
-	int64 size;
-	Extent extent;
-	TimestampTz oldest;
+	int64 size;			/* how many keys, counting repeats */
+	Extent extent;		/* the widest that any row asks for */
+	TimestampTz oldest; /* DT_NOEND if the queue is empty */
 } QueueBacklog;
 
 extern QueueBacklog backlog_read(void);

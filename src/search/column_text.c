@@ -1,5 +1,6 @@
 /*
  * column_text.c
+ *		Reading the text columns of a Lookup's current row as spans.
  */
 #include "postgres.h"
 

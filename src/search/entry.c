@@ -1,5 +1,6 @@
 /*
  * entry.c
+ *		Adding text and facet values to a search entry.
  */
 #include "postgres.h"
 
@@ -8,6 +9,7 @@
 void
 entry_add_text(SearchEntry *entry, EntryField field, TextSpan text)
 {
+	Assert(entry->text_capacity > 0 && entry->text_count <= entry->text_capacity);
 	if (text.length == 0)
 		return;
 	if (entry->text_count == entry->text_capacity)

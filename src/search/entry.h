@@ -1,8 +1,8 @@
 /*
  * entry.h
- *		What the index holds of one dataset, definition or page, read from the tables.
+ *		A search entry: the searchable text and facets of one dataset, definition or page.
  *
- * The same reading serves the index and a hit's highlights.  Nothing here asks who is calling.
+ * entry_reader.c reads entries from the tables, both to index them and to show them as hits.
  */
 #ifndef CATALOG_ENTRY_H
 #define CATALOG_ENTRY_H
@@ -12,19 +12,20 @@
 
 #include "search/words.h"
 
-/* What a factor is when nothing is known of it. */
+/* The value of a ranking factor about which nothing is known. */
 #define NEUTRAL_FACTOR 0.5
 
+/* Where a text comes from.  Fields have different weights, and are highlighted separately. */
 typedef enum EntryField
 {
 	FIELD_NAME,
 	FIELD_PATH,
-	FIELD_DESCRIPTION,
-	FIELD_COMMENT,
+	FIELD_DESCRIPTION, /* written in the catalog */
+	FIELD_COMMENT,	   /* read from the source */
 	FIELD_TAG,
-	FIELD_TERM,
+	FIELD_TERM, /* the name of a glossary term */
 	FIELD_SYNONYM,
-	FIELD_BODY,
+	FIELD_BODY, /* a page's body, or a definition's formula */
 	FIELD_COLUMN,
 	FIELD_COLUMN_DESCRIPTION,
 	FIELD_COLUMN_COMMENT,
@@ -49,21 +50,24 @@ typedef enum SearchFacet
 	FACET_OWNER,
 	FACET_DOMAIN,
 	FACET_CLASSIFICATION,
-	SHOWN_FACETS,
+	SHOWN_FACETS, /* how many facets a search reports */
 
-	/* Other names that a filter may use, and what rights are asked about. */
+	/*
+	 * The rest are not reported.  Two let a filter use another name for a schema or a domain,
+	 * and the space's reference serves access checks.
+	 */
 	FACET_SCHEMA_PATH = SHOWN_FACETS,
 	FACET_DOMAIN_ALIAS,
 	FACET_SPACE_REF
 } SearchFacet;
 
-/* A facet's value is a string whose first byte is the facet. */
+/* A facet value is stored as a string whose first byte identifies the facet. */
 #define FACET_BYTE(facet) ((char) ('a' + (facet)))
 #define FACET_OF(value) ((SearchFacet) ((value)[0] - 'a'))
 
 typedef struct SearchEntry
 {
-	int64 key;
+	int64 key; /* see keys.h */
 	TextSpan ref;
 	TextSpan name;
 	const char *entity;
@@ -71,28 +75,35 @@ typedef struct SearchEntry
 	TextSpan *path;
 	int path_length;
 	TextSpan type;
-	TextSpan description; /* the written one, or else the source's comment */
+	TextSpan description; /* the curated one, or else the source's comment */
 	List *tags;
-	bool removed;
-	bool is_curated;
+	bool removed;	 /* the dataset is gone from its source */
+	bool is_curated; /* it has a row in the table "subject" */
 
+	/* All of its searchable text. */
 	FieldText *texts;
 	int text_count;
 	int text_capacity;
 
-	/* Facets' values, in two groups because many entries have the same ones in each. */
+	/*
+	 * Its facet values, in two lists: entity, connection, schema and type; and tags, owners,
+	 * domain and classification.  Many entries share each list, so a segment stores it only
+	 * once.
+	 */
 	List *location_facets;
 	List *curated_facets;
 
-	/* Read only for the index. */
+	/* The inputs of the static score.  They are read only when the entry is being indexed. */
 	int64 calls;
 	double quality;
 	double completeness;
-	TimestampTz changed_at; /* 0 unless it was seen to change */
+	TimestampTz changed_at; /* 0 if it has not changed since it was first cataloged */
 } SearchEntry;
 
-/* Empty text is left out. */
+/* Add searchable text to an entry, unless it is empty.  The text is not copied. */
 extern void entry_add_text(SearchEntry *entry, EntryField field, TextSpan text);
+
+/* Append a copy of the text to a list of facet values. */
 extern List *facet_list_append(List *values, SearchFacet facet, TextSpan text);
 
 #endif

@@ -1,9 +1,9 @@
 /*
- * entry.c
- *		What the index holds of one dataset, definition or page, read from the tables.
+ * entry_reader.c
+ *		Reading search entries from the tables.
  *
- * A first scan comes through here for each of its datasets, so no statement is
- * run, and text stays where it lies in its row.
+ * Every dataset of a first scan is read here, so no statement is run, and text is not copied out
+ * of its row.  aspects.c adds the curation.
  */
 #include "postgres.h"
 
@@ -35,13 +35,17 @@ struct EntryReader
 	Lookup uses;
 	AspectReader *aspects;
 
-	/* Neighbours mostly lie in one space, and parsing a reference costs more than comparing it. */
+	/*
+	 * The connection and facet values of the last dataset's space.  Consecutive datasets are
+	 * mostly in one space, and comparing the start of a reference is cheaper than parsing it.
+	 */
 	MemoryContext space_context;
-	TextSpan space_prefix;
+	TextSpan space_prefix; /* a dataset's reference, up to its name */
 	const char *connection;
 	List *space_values;
 };
 
+/* Make the reader's cached space that of this dataset. */
 static void
 read_space(EntryReader *reader, const SearchEntry *entry)
 {
@@ -72,7 +76,10 @@ read_space(EntryReader *reader, const SearchEntry *entry)
 	MemoryContextSwitchTo(caller);
 }
 
-/* Six parts: description, owner, tag or term, domain, classification, described columns. */
+/*
+ * Compute the completeness factor from six equal parts: a description, an owner, a tag or
+ * glossary term, a domain, a classification, and the share of columns that are described.
+ */
 static double
 completeness_of(const SearchEntry *entry, const EntryColumns *columns)
 {
@@ -91,6 +98,7 @@ completeness_of(const SearchEntry *entry, const EntryColumns *columns)
 		   6;
 }
 
+/* Read the inputs of the static score, for the dataset that was just read. */
 static void
 read_factors(EntryReader *reader, SearchEntry *entry, const EntryColumns *columns)
 {
@@ -102,7 +110,7 @@ read_factors(EntryReader *reader, SearchEntry *entry, const EntryColumns *column
 		entry->quality = DatumGetFloat8(reader->qualities.values[0]);
 	entry->completeness = completeness_of(entry, columns);
 
-	/* When a scan first came by says nothing of a dataset's age. */
+	/* The time of the first scan says nothing about a dataset's age, so it is not used. */
 	if (changed_at != DatumGetInt64(row->values[DATASET_CREATED_AT]))
 		entry->changed_at = changed_at;
 }
@@ -190,6 +198,7 @@ entry_reader_begin(bool with_factors)
 bool
 entry_read(EntryReader *reader, int64 key, bool may_be_curated, SearchEntry *entry)
 {
+	Assert(key != 0);
 	*entry = (SearchEntry){.key = key,
 						   .is_curated = may_be_curated,
 						   .texts = palloc(64 * sizeof(FieldText)),

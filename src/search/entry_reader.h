@@ -1,5 +1,8 @@
 /*
  * entry_reader.h
+ *		Reading search entries from the tables.
+ *
+ * The reader uses the active snapshot, and makes no access check.
  */
 #ifndef CATALOG_ENTRY_READER_H
 #define CATALOG_ENTRY_READER_H
@@ -8,10 +11,14 @@
 
 typedef struct EntryReader EntryReader;
 
-/* It reads with the active snapshot. */
+/* Begin reading.  "with_factors" also reads the inputs of the static score. */
 extern EntryReader *entry_reader_begin(bool with_factors);
 
-/* False if there is none.  It lasts until the next call, and as the current context does. */
+/*
+ * Read the entry that has this key, or return false if there is none.  Its curation is skipped
+ * unless "may_be_curated".  The entry is valid until the next call, or until the current memory
+ * context is reset.
+ */
 extern bool entry_read(EntryReader *reader, int64 key, bool may_be_curated, SearchEntry *entry);
 extern void entry_reader_end(EntryReader *reader);
 

@@ -1,6 +1,8 @@
 /*
  * exact.c
- *		The entries that a query names outright: by name, dotted path or reference.
+ *		Finding the entries that a query names exactly: by name, dotted path or reference.
+ *
+ * They match whatever their words are, and rank above all other hits.
  */
 #include "postgres.h"
 
@@ -14,11 +16,11 @@
 #define DATASET_PREFIX "mcp:dataset:("
 #define COLUMN_PREFIX "mcp:column:("
 
-/* One way to read the query, as the last parts of a connection's name and a path. */
+/* One way to read the query as the end of "connection.path.name". */
 typedef struct QueryPath
 {
-	List *parts;
-	List *lowered;
+	List *parts;   /* as written */
+	List *lowered; /* in lower case */
 } QueryPath;
 
 static QueryPath *
@@ -32,7 +34,10 @@ make_query_path(List *parts)
 	return path;
 }
 
-/* Unlike a reference's parser, this refuses nothing. */
+/*
+ * Split text at the separators, except within double quotes or backticks.  Unlike the parser of
+ * references, this accepts any text.
+ */
 static List *
 split_parts(const char *text, const char *separators)
 {
@@ -58,6 +63,11 @@ split_parts(const char *text, const char *separators)
 	return part.len > 0 ? lappend(parts, part.data) : parts;
 }
 
+/*
+ * The whole query is always tried as a name.  It is also tried as a path if it is the reference
+ * of a dataset or column, or has a dot or a quote.  A reference's source kind and column are
+ * dropped.
+ */
 List *
 exact_paths_of(const char *text)
 {
@@ -75,6 +85,7 @@ exact_paths_of(const char *text)
 	return paths;
 }
 
+/* Compare a path with the end of a dataset's path, which the connection's name may precede. */
 static HitExactness
 dataset_exactness(const QueryPath *path, const char *ref_text)
 {
@@ -97,6 +108,7 @@ dataset_exactness(const QueryPath *path, const char *ref_text)
 	return exactness;
 }
 
+/* Recheck an entry that the hash table gave for the path's last part. */
 static HitExactness
 exactness_of(const QueryPath *path, IndexSegment *segment, uint32 entry)
 {
@@ -126,6 +138,7 @@ exact_mark(const SearchState *search, const SegmentMatches *matches, uint8 *mark
 			HitExactness exactness;
 
 			CHECK_FOR_INTERRUPTS();
+			Assert((uint32) entry < matches->segment->header->entries);
 			if ((matches->visible->states[entry] & search->states) == 0)
 				continue;
 			exactness = exactness_of(path, matches->segment, entry);

@@ -1,9 +1,9 @@
 /*
  * facets.c
- *		Counting the values of facets among the matches.
+ *		Counting the facet values of a search's matches.
  *
- * An entry has two sets of values, which it shares with many others.  So matches
- * are counted by set, and each set that occurs is then added to its values.
+ * An entry has two sets of values, which it shares with many others.  So the matches are counted
+ * by set first, and each set's count is then added to its values.
  */
 #include "postgres.h"
 
@@ -15,11 +15,11 @@
 
 typedef struct FacetCount
 {
-	TextSpan value;
+	TextSpan value; /* with its FACET_BYTE */
 	int64 count;
 } FacetCount;
 
-/* Give each of its values the number that it has in all segments. */
+/* Map a segment's own value numbers to numbers that are the same in all segments. */
 static void
 assign_value_numbers(IndexSnapshot *index, IndexSegment *segment)
 {
@@ -33,6 +33,7 @@ assign_value_numbers(IndexSnapshot *index, IndexSegment *segment)
 	segment->value_numbers = numbers;
 }
 
+/* Add to the count of each value in a set. */
 static inline void
 count_set(IndexSegment *segment, uint32 set, uint32 occurrences, int64 *counts)
 {
@@ -40,12 +41,19 @@ count_set(IndexSegment *segment, uint32 set, uint32 occurrences, int64 *counts)
 	const uint32 *members = segment_set(segment, set, &count);
 
 	for (uint32 i = 0; i < count; i++)
+	{
+		Assert(members[i] < segment->header->values);
 		counts[segment->value_numbers[members[i]]] += occurrences;
+	}
 }
 
-/* Neighbours mostly have the same sets, and would wait for each other at one counter. */
+/*
+ * Each set has this many counters, used in turn.  Consecutive entries mostly have the same sets,
+ * and the CPU cannot overlap increments of a single counter.
+ */
 #define COUNTERS 4
 
+/* Add one segment's matches to the counts. */
 static void
 count_segment(const SegmentMatches *matches, int64 *counts)
 {
@@ -55,6 +63,7 @@ count_segment(const SegmentMatches *matches, int64 *counts)
 	uint32 count = matches->count;
 	uint32(*by_set)[COUNTERS];
 
+	/* With few matches, counting them one by one is cheaper than a pass over all sets. */
 	if (count < segment->header->sets / COUNTERS)
 	{
 		for (uint32 i = 0; i < count; i++)
@@ -69,6 +78,7 @@ count_segment(const SegmentMatches *matches, int64 *counts)
 	{
 		FacetSetIds own = set_ids[entries[i]];
 
+		Assert(own.location < segment->header->sets && own.curated < segment->header->sets);
 		by_set[own.location][i % COUNTERS]++;
 		by_set[own.curated][i % COUNTERS]++;
 	}
@@ -84,7 +94,7 @@ count_segment(const SegmentMatches *matches, int64 *counts)
 	pfree(by_set);
 }
 
-/* By facet, then the most frequent first, then in byte order. */
+/* Order by facet, then by descending count, then by the value's bytes. */
 static inline int
 compare_counts(const FacetCount *a, const FacetCount *b)
 {
@@ -106,6 +116,7 @@ compare_counts(const FacetCount *a, const FacetCount *b)
 #define ST_DEFINE
 #include "lib/sort_template.h"
 
+/* Return the shown facets' values that occur among the matches, sorted, with their counts. */
 static FacetCount *
 count_values(const SearchState *search, uint32 *count)
 {

@@ -1,8 +1,9 @@
 /*
  * fallback.c
- *		Loosening a query that finds nothing: prefixes, close spellings, then any word.
+ *		Loosening a query that finds nothing: to prefixes, then close spellings, then any word.
  *
- * A correction is chosen by the entries that the caller sees, so it tells of no other.
+ * A correction is chosen by how many visible entries have it, so it never reveals a word that
+ * only hidden entries have.
  */
 #include "postgres.h"
 
@@ -13,14 +14,17 @@
 
 #include "search/search.h"
 
-/* In characters: a shorter word is close to too many. */
+/* The fewest characters for one edit and for two.  A shorter word is close to too many. */
 #define SHORTEST_CORRECTED 4
 #define SHORTEST_TWICE_CORRECTED 6
+
+/* The fewest bytes in each half of a word that is split in two. */
 #define SHORTEST_HALF 2
 
-/* Each takes a pass over all words of the index. */
+/* The most words to correct in one query, since each takes a scan of all terms. */
 #define MAX_CORRECTED_WORDS 8
 
+/* Return whether two words differ only by a swap of two adjacent bytes. */
 static bool
 differs_by_swap(TextSpan a, TextSpan b)
 {
@@ -34,7 +38,7 @@ differs_by_swap(TextSpan a, TextSpan b)
 		   memcmp(a.text + at + 2, b.text + at + 2, a.length - at - 2) == 0;
 }
 
-/* Two edits are allowed only after the first letter. */
+/* Return whether a word is within so many edits.  For two, the first letter must match. */
 static bool
 is_within_edits(TextSpan typed, TextSpan word, int edits)
 {
@@ -45,6 +49,7 @@ is_within_edits(TextSpan typed, TextSpan word, int edits)
 										 edits, true) <= edits;
 }
 
+/* Add a segment's words that are within so many edits of the typed one. */
 static void
 add_close_words(IndexSegment *segment, TextSpan typed, int edits, Interner *close)
 {
@@ -63,7 +68,10 @@ add_close_words(IndexSegment *segment, TextSpan typed, int edits, Interner *clos
 	}
 }
 
-/* How many entries have this very word: hidden ones may be all that put it among the terms. */
+/*
+ * Count the visible entries that have this very word.  The term dictionary cannot tell, since it
+ * has the words of hidden and deleted entries too.
+ */
 static int64
 count_entries_with(const SearchState *search, TextSpan word)
 {
@@ -74,7 +82,10 @@ count_entries_with(const SearchState *search, TextSpan word)
 	return match_count(search, &clause);
 }
 
-/* The most used of the words that are so close, and of equals the first in byte order. */
+/*
+ * Return the word within so many edits that the most visible entries have, or an empty span.  Of
+ * equally common words, the first in byte order wins.
+ */
 static TextSpan
 closest_word(const SearchState *search, TextSpan typed, int edits)
 {
@@ -107,7 +118,7 @@ replace_clause(QueryClause *clause, TextSpan word, TextSpan typed)
 	clause->typed = typed;
 }
 
-/* "billingaddress" is two words. */
+/* Try to replace a clause by two known words, as "billingaddress" by "billing" and "address". */
 static bool
 split_in_two(const SearchState *search, int number)
 {
@@ -130,6 +141,7 @@ split_in_two(const SearchState *search, int number)
 	return false;
 }
 
+/* Try one edit, then a split, then two edits.  Returns whether the clause was replaced. */
 static bool
 correct_clause(const SearchState *search, int number)
 {
@@ -150,7 +162,7 @@ correct_clause(const SearchState *search, int number)
 	return word.text != NULL;
 }
 
-/* Only the words that nothing has, even as a prefix. */
+/* Correct the words that match nothing, even as a prefix.  Returns whether any was corrected. */
 static bool
 correct_unknown_words(const SearchState *search)
 {
@@ -167,7 +179,10 @@ correct_unknown_words(const SearchState *search)
 	return has_any;
 }
 
-/* Or a question would find all that has "the".  A query of nothing else stays as it is. */
+/*
+ * Remove stop words, unless the query has no others.  Otherwise a question would match every
+ * entry that has "the".
+ */
 static void
 drop_stop_words(SearchQuery *query)
 {
@@ -205,6 +220,7 @@ match_or_fall_back(SearchState *search)
 	if (search->total > 0)
 		return "prefix";
 
+	/* From here on, only the words that matched in no other way remain prefixes. */
 	for (int i = 0; i < typed_count; i++)
 		query->clauses[i].as_prefix = !is_known[i] && search->frequencies[i] > 0;
 	if (correct_unknown_words(search))

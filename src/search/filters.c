@@ -1,6 +1,9 @@
 /*
  * filters.c
- *		Reading a search's filters, and finding the sets of values that meet them.
+ *		A search's filters.
+ *
+ * Entries share sets of facet values, so the filters are evaluated once for each set.  An entry
+ * passes if its two sets together meet every filter, which match.c checks.
  */
 #include "postgres.h"
 
@@ -13,7 +16,13 @@
 const char *const filter_keys[] = {"entity", "connection", "schema",		 "type",	"tags",
 								   "owner",	 "domain",	   "classification", "removed", NULL};
 
-/* Two connections or schemas may differ in letter case alone. */
+StaticAssertDecl(lengthof(filter_keys) == SHOWN_FACETS + 2, "each shown facet needs a key");
+StaticAssertDecl(SHOWN_FACETS <= 8, "each shown facet needs a bit of a uint8");
+
+/*
+ * Return a value as it is compared.  Connections and schemas keep their letter case, because two
+ * of them may differ in nothing else.
+ */
 static const char *
 compared_form(SearchFacet facet, const char *value)
 {
@@ -30,6 +39,7 @@ check_entity(const char *name)
 	choose(name, entities, "entity");
 }
 
+/* Add one facet's filter, which is a string or an array of strings. */
 static void
 read_filter(SearchState *search, SearchFacet facet, JsonbValue *filter)
 {
@@ -53,6 +63,7 @@ read_filter(SearchState *search, SearchFacet facet, JsonbValue *filter)
 	}
 }
 
+/* Return the entry states that the filter "removed" selects. */
 static uint8
 states_wanted(const JsonbValue *removed)
 {
@@ -81,7 +92,7 @@ filters_read(SearchState *search, Jsonb *filters)
 	search->states = states_wanted(&values[SHOWN_FACETS]);
 }
 
-/* The bit of the filter that a stored value meets, or 0. */
+/* Return the bit of the filter that a stored facet value meets, or 0. */
 static uint8
 filter_met_by(const SearchState *search, TextSpan stored)
 {

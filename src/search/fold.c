@@ -1,5 +1,9 @@
 /*
  * fold.c
+ *		Scheduled maintenance of the search index, and catalog_reindex().
+ *
+ * This decides when the queue is merged and when the index is rebuilt.  index_writer.c does the
+ * work.
  */
 #include "postgres.h"
 
@@ -18,19 +22,24 @@
 #define RETRY_BUSY_SECONDS 2
 #define RETRY_FAILED_SECONDS 60
 
+/* Add seconds to a time.  DT_NOEND stays as it is. */
 static TimestampTz
 seconds_after(TimestampTz time, int seconds)
 {
 	return time == DT_NOEND ? time : time + seconds * USECS_PER_SEC;
 }
 
+/* The argument and the result of run_due_maintenance. */
 typedef struct Maintenance
 {
 	bool is_call;
 	TimestampTz next;
 } Maintenance;
 
-/* Whoever schedules CALL catalog_run_due() has chosen the interval, so a call folds it all. */
+/*
+ * Merge or rebuild if either is due, and set the time of the next check.  A CALL does not wait
+ * for catalog.index_reconcile_interval, because whoever schedules it has chosen the interval.
+ */
 static void
 run_due_maintenance(void *argument)
 {
@@ -51,7 +60,10 @@ run_due_maintenance(void *argument)
 		maintenance->next = seconds_after(now, RETRY_BUSY_SECONDS);
 }
 
-/* Scans go on even if the index cannot be kept: search is then slower, and still right. */
+/*
+ * An error is only logged as a warning, so that the scheduler goes on with its scans.  Without
+ * maintenance, searches get slower but stay correct.
+ */
 TimestampTz
 index_keep_up(bool is_call)
 {
@@ -65,6 +77,7 @@ index_keep_up(bool is_call)
 	return seconds_after(GetCurrentTimestamp(), RETRY_FAILED_SECONDS);
 }
 
+/* Rebuild the index now, after waiting for any merge that is running. */
 PG_FUNCTION_INFO_V1(catalog_reindex);
 Datum
 catalog_reindex(PG_FUNCTION_ARGS)

@@ -1,15 +1,16 @@
 /*
  * fold.h
- *		Folding the queue into the stored index, and building that anew.
- *
- * All of this reads with the active snapshot.
+ *		Scheduled maintenance of the search index.
  */
 #ifndef CATALOG_FOLD_H
 #define CATALOG_FOLD_H
 
 #include "datatype/timestamp.h"
 
-/* Do what is due, unless another is at it.  Returns when to come again. */
+/*
+ * Merge or rebuild the index if that is due, and return when to call again.  "is_call" is true
+ * for CALL catalog_run_due(), and false for the background worker.
+ */
 extern TimestampTz index_keep_up(bool is_call);
 
 #endif

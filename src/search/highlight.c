@@ -1,6 +1,9 @@
 /*
  * highlight.c
- *		Showing where a hit matched, as escaped HTML with <em>.
+ *		Snippets that show where a hit matched, as escaped HTML with <em>.
+ *
+ * The index has no word positions, so the hit's text is split into words again, and each word is
+ * compared with the query.
  */
 #include "postgres.h"
 
@@ -9,10 +12,13 @@
 
 #define SNIPPETS_PER_FIELD 5
 #define SNIPPET_BYTES 240
+
+/* About this much of a long text is shown before its first match. */
 #define CONTEXT_BYTES 60
 #define MARKS_PER_SNIPPET 64
 #define ELLIPSIS "\xE2\x80\xA6"
 
+/* Each field's key in "highlights".  See shown_as for FIELD_COLUMN_COMMENT. */
 static const char *const field_keys[FIELD_COUNT] = {
 	[FIELD_NAME] = "name",
 	[FIELD_PATH] = "path",
@@ -28,14 +34,15 @@ static const char *const field_keys[FIELD_COUNT] = {
 	[FIELD_COLUMN_TERM] = "column_terms",
 };
 
+/* The state of marking the matches in one text. */
 typedef struct Highlighter
 {
 	const SearchQuery *query;
-	WordMatch weakest_match; /* that counts in this passage */
-	uint32 letters[2 * MAX_QUERY_WORDS];
+	WordMatch weakest_match;			 /* the weakest kind of match that counts in this field */
+	uint32 letters[2 * MAX_QUERY_WORDS]; /* from query_letters */
 	int letter_sets;
 	int count;
-	TextSpan marks[MARKS_PER_SNIPPET];
+	TextSpan marks[MARKS_PER_SNIPPET]; /* the ranges to put in <em>, in order */
 } Highlighter;
 
 static const char *
@@ -44,7 +51,7 @@ end_of(TextSpan span)
 	return span.text + span.length;
 }
 
-/* Marks that overlap or touch become one. */
+/* Add a range to highlight.  Ranges that overlap or touch are joined. */
 static void
 add_mark(Highlighter *highlighter, TextSpan mark)
 {
@@ -60,12 +67,16 @@ add_mark(Highlighter *highlighter, TextSpan mark)
 		highlighter->marks[highlighter->count++] = mark;
 }
 
+/* Highlight a word if it matches any clause. */
 static void
 mark_word(void *argument, const SearchWord *word)
 {
 	Highlighter *highlighter = argument;
 
-	/* What fits inside a camelCase word has mostly marked one of its parts already. */
+	/*
+	 * A camelCase word comes after its parts.  If one of them is marked already, a match inside
+	 * the whole word is probably the same one, and must not widen the mark.
+	 */
 	bool has_marked_part = word->role == WORD_JOINED && highlighter->count > 0 &&
 						   end_of(highlighter->marks[highlighter->count - 1]) > word->written.text;
 	WordMatch weakest_match = has_marked_part ? MATCH_WHOLE : highlighter->weakest_match;
@@ -96,7 +107,7 @@ append_escaped(StringInfo out, const char *from, const char *to)
 	}
 }
 
-/* All of a short text; of a long one, what lies around its first mark. */
+/* Return the part of a text to show: all of a short one, or else what surrounds the mark. */
 static TextSpan
 window_of(TextSpan text, TextSpan mark)
 {
@@ -116,6 +127,7 @@ window_of(TextSpan text, TextSpan mark)
 	return (TextSpan){start, (int) utf8_clip(start, end_of(text) - start, SNIPPET_BYTES)};
 }
 
+/* Return the HTML for a text that has at least one mark. */
 static char *
 make_snippet(TextSpan text, const Highlighter *highlighter)
 {
@@ -128,6 +140,7 @@ make_snippet(TextSpan text, const Highlighter *highlighter)
 		appendStringInfoString(&out, ELLIPSIS);
 	for (int i = 0; i < highlighter->count && highlighter->marks[i].text < end_of(window); i++)
 	{
+		Assert(at <= highlighter->marks[i].text);
 		append_escaped(&out, at, highlighter->marks[i].text);
 		at = Min(end_of(highlighter->marks[i]), end_of(window));
 		appendStringInfoString(&out, "<em>");
@@ -140,7 +153,10 @@ make_snippet(TextSpan text, const Highlighter *highlighter)
 	return out.data;
 }
 
-/* This spares most names of columns the splitting.  Other letters than ASCII's may fold to any. */
+/*
+ * Return false if a text lacks the letters to match, which saves splitting most column names.
+ * Text that is not ASCII always passes, since case folding may turn it into any letters.
+ */
 static bool
 may_match(const Highlighter *highlighter, TextSpan text)
 {
@@ -157,7 +173,10 @@ may_match(const Highlighter *highlighter, TextSpan text)
 	return IS_HIGHBIT_SET(bits);
 }
 
-/* A comment is shown as the description where none was written. */
+/*
+ * Return the field under which a text is shown.  A source's comment counts as the description if
+ * there is no curated one, and a column's comment always does.
+ */
 static EntryField
 shown_as(const SearchEntry *entry, const FieldText *field_text)
 {

@@ -1,14 +1,14 @@
 /*
- * view.c
- *		The index as the active snapshot has it.
+ * index_cache.c
+ *		Each backend's cache of the search index.
  *
- * A backend keeps the stored segments that it has read, and lays over them small
- * ones of its own, which it makes from the entries that the queue names.  These
- * stay good for as long as the stored segments are the same and every row of the
- * queue that went into them is still seen.  So a search after one more change
- * reads one entry, and one after a rollback reads the queue anew.
+ * The cache has the stored segments, followed by an overlay: small segments in memory, built
+ * from the entries that the queue names.  Older copies of those entries are marked deleted, in
+ * memory only.  If no index is stored, as after a restore, all entries are in the overlay.
  *
- * Where no index is built, as after a restore, all entries are in the overlay.
+ * The overlay stays valid while the stored segments are unchanged and every queue row that went
+ * into it is still visible.  So a search after one more change reads one entry, while a search
+ * after a rollback or a merge builds the overlay again.
  */
 #include "postgres.h"
 
@@ -23,27 +23,30 @@
 #include "search/index_cache.h"
 #include "search/segment_builder.h"
 
-/* Facets' values are forgotten, with all else, once their number has grown this much. */
+/* The cache is emptied once it has this many more facet values than its segments have. */
 #define MAX_STALE_VALUES 1000000
 
-/* Two snapshots that have the same of these see the same rows. */
+/* Identifies a snapshot.  Two snapshots with the same key see the same rows. */
 typedef struct SnapshotKey
 {
 	TransactionId xmax;
-	uint64 running; /* a hash of those that have not ended */
+	uint64 running; /* a hash of the ids of the running transactions */
 } SnapshotKey;
 
 static struct
 {
 	MemoryContext context; /* NULL until the first search */
-	bool is_valid;		   /* false while it changes, and so after an error */
+	bool is_valid;		   /* false during a refresh, so that an error empties the cache */
 	IndexSnapshot index;
-	SnapshotKey snapshot_key;
-	uint64 stamp; /* of the stored segments; 0 if the overlay cannot be kept */
-	Keys queue_rows;
+	SnapshotKey snapshot_key; /* of the last refresh */
+	uint64 stamp;			  /* see stamp_of */
+	Keys queue_rows;		  /* the sorted ids of the queue rows in the overlay */
 } cache;
 
-/* Zero if the snapshot is one that cannot be compared. */
+/*
+ * Return a snapshot's key.  It is zero, and matches nothing, if this transaction has written or
+ * if the snapshot's list of subtransactions has overflowed.
+ */
 static SnapshotKey
 key_of_snapshot(Snapshot snapshot)
 {
@@ -76,6 +79,7 @@ reset_cache(void)
 	MemoryContextSwitchTo(caller);
 }
 
+/* Return whether the cache has outgrown catalog.search_cache, or has too many stale values. */
 static bool
 is_too_large(void)
 {
@@ -93,6 +97,7 @@ is_too_large(void)
 		   cache.index.values.count > values + MAX_STALE_VALUES;
 }
 
+/* Append a segment to the cache, which takes its memory over. */
 static void
 cache_segment(IndexSegment *segment)
 {
@@ -109,7 +114,10 @@ cache_image(void *argument, const SegmentHeader *image)
 	cache_segment(segment_of_image(image));
 }
 
-/* Leave only the stored segments, as these rows have them. */
+/*
+ * Make the cache hold exactly these stored segments, with their stored deletions and no overlay.
+ * A segment that is cached already keeps its loaded pages.
+ */
 static void
 load_stored_segments(SqlRows rows)
 {
@@ -136,7 +144,10 @@ load_stored_segments(SqlRows rows)
 	list_free(earlier);
 }
 
-/* The overlay's smallest segments join the new one, so that there are always few. */
+/*
+ * Index these entries in the overlay.  The overlay's last segments are merged with them, as long
+ * as they are at most twice as large, so that the overlay has few segments.
+ */
 static void
 add_to_overlay(Keys *keys)
 {
@@ -157,7 +168,11 @@ add_to_overlay(Keys *keys)
 	segments_build(keys, cache_image, NULL);
 }
 
-/* A restore writes to the tables without a word to the queue, until the catalog is activated. */
+/*
+ * Return a number that changes whenever the stored segments do, or the extension is created
+ * again.  Returns 0 if the overlay must not be reused: until the catalog is activated, a restore
+ * may be filling the tables without queuing anything.
+ */
 static uint64
 stamp_of(SqlRows segments, bool is_built)
 {
@@ -170,7 +185,10 @@ stamp_of(SqlRows segments, bool is_built)
 	return stamp;
 }
 
-/* The rows that are not in the overlay yet; or all, if it has one that is not among them. */
+/*
+ * Return the positions of the queue rows that must be added to the overlay.  If the overlay has
+ * a row that is no longer visible, this clears *is_incremental and returns all rows.
+ */
 static List *
 unseen_rows(SqlRows queue, bool *is_incremental)
 {
@@ -188,6 +206,7 @@ unseen_rows(SqlRows queue, bool *is_incremental)
 	return unseen_rows(queue, is_incremental);
 }
 
+/* Bring the cached segments and the overlay up to date with the active snapshot. */
 static void
 refresh_cache(void)
 {
@@ -227,7 +246,7 @@ index_cache_open(void)
 	if (!cache.is_valid || is_too_large())
 		reset_cache();
 
-	/* A SERIALIZABLE transaction must be seen to read the queue. */
+	/* A SERIALIZABLE transaction always reads the queue, so that it takes its predicate locks. */
 	if (snapshot_key.xmax == InvalidTransactionId || snapshot_key.xmax != cache.snapshot_key.xmax ||
 		snapshot_key.running != cache.snapshot_key.running || IsolationIsSerializable())
 	{

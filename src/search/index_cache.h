@@ -1,6 +1,6 @@
 /*
- * view.h
- *		The index as the active snapshot has it.
+ * index_cache.h
+ *		Each backend's cache of the search index.
  */
 #ifndef CATALOG_INDEX_CACHE_H
 #define CATALOG_INDEX_CACHE_H
@@ -8,13 +8,14 @@
 #include "search/interner.h"
 #include "search/segment.h"
 
+/* The index as one snapshot sees it, including the changes that are still queued. */
 typedef struct IndexSnapshot
 {
-	List *segments;	 /* each entry is live in one of them */
-	Interner values; /* of facets, across the segments */
+	List *segments;	 /* of IndexSegment; each entry is live in exactly one */
+	Interner values; /* numbers facet values across the segments, for facets.c */
 } IndexSnapshot;
 
-/* It is the backend's own, and lasts until the next call. */
+/* Bring the cache up to date with the active snapshot.  The result lasts until the next call. */
 extern IndexSnapshot *index_cache_open(void);
 
 #endif

@@ -1,13 +1,14 @@
 /*
- * fold.c
- *		Folding the queue into the stored index, and building that anew.
+ * index_writer.c
+ *		Merging the queue into the stored search index, and rebuilding the index.
  *
- * A fold reads the queue and the entries that it names with one snapshot, writes
- * them as a segment, marks their older copies dead, and deletes exactly the rows that
- * it read.  A change that it did not see keeps its row.  Folds take turns under
- * LOCK_INDEX, so a later one never holds an earlier state; writers only ever try it.
+ * A merge reads the queue and the entries that it names under one snapshot.  It writes those
+ * entries as new segments, marks their older copies deleted, and deletes exactly the queue rows
+ * that it read, so a change that it did not see stays queued.  LOCK_INDEX serializes merges, so
+ * that an older state never overwrites a newer one.
  *
- * Segments are merged by reading their entries again, so there is one way to make one.
+ * Segments are merged by dropping them and reading their live entries from the tables again.
+ * That way, there is only one way to build a segment.
  */
 #include "postgres.h"
 
@@ -22,13 +23,17 @@
 #include "search/segment.h"
 #include "search/segment_builder.h"
 
-/* With more segments that could be merged than these, a commit merges too. */
+/* If there are more small segments than this, even a commit merges all sizes of them. */
 #define MAX_SMALL_SEGMENTS 128
 
-/* One that is larger is merged only to be rid of its dead entries.  A full one always is. */
+/*
+ * A segment that reaches either size is large, and is rewritten only once most of its entries
+ * are deleted.  The size in bytes covers segments that filled up with few entries.
+ */
 #define LARGE_SEGMENT_ENTRIES (SEGMENT_ENTRIES / 4)
 #define LARGE_SEGMENT_BYTES (5 * 1024 * 1024)
 
+/* Return a segment's size in entries.  One that is large in bytes counts as full. */
 static int
 merge_size(const IndexSegment *segment)
 {
@@ -44,8 +49,11 @@ compare_sizes(const ListCell *a, const ListCell *b)
 }
 
 /*
- * Small segments join the new one if together they are no smaller than half the
- * largest of them.  So sizes grow geometrically, and an entry is read a few times only.
+ * Return how many of the smallest segments should be merged with the new entries.
+ *
+ * A segment is merged, with all smaller ones, if those and the new entries together are at least
+ * half its size.  Sizes therefore grow geometrically, and each entry is rewritten only a few
+ * times.
  */
 static int
 count_to_merge(const List *by_size, int64 new_entries, IndexMergeMode mode)
@@ -69,6 +77,10 @@ count_to_merge(const List *by_size, int64 new_entries, IndexMergeMode mode)
 	return count;
 }
 
+/*
+ * Open all stored segments, the smallest first, and mark the outdated keys deleted in memory.
+ * The segments that had any of those keys are appended to *changed.
+ */
 static List *
 open_by_size(const Keys *outdated, List **changed)
 {
@@ -87,7 +99,10 @@ open_by_size(const Keys *outdated, List **changed)
 	return segments;
 }
 
-/* Take the keys out of the stored segments, and add those of the segments that are given up. */
+/*
+ * Mark these keys deleted in the stored segments.  Drop the segments that are to be merged, and
+ * add their live keys to "keys".
+ */
 static void
 retire_old_entries(Keys *keys, IndexMergeMode mode)
 {
@@ -125,7 +140,7 @@ merge_queue(IndexMergeMode mode)
 	Keys read_rows = keys_begin();
 	Keys keys = keys_begin();
 
-	/* A REPEATABLE READ transaction that missed another's fold fails here. */
+	/* This also fails a REPEATABLE READ transaction whose snapshot misses another merge. */
 	sql_exec(
 		"INSERT INTO catalog_store.search_state AS s (format, folded_at, rebuilt_at) VALUES ($1, $2, $2) "
 		"ON CONFLICT (only_row) DO UPDATE "
@@ -162,6 +177,7 @@ index_merge_queue(IndexMergeMode mode)
 	MemoryContext scratch = scratch_begin();
 	int64 count;
 
+	Assert(lock_is_held_by_me(LOCK_INDEX, 0));
 	snapshot_push_fresh();
 	count = merge_queue(mode);
 	PopActiveSnapshot();

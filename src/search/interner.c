@@ -1,9 +1,10 @@
 /*
- * numbering.c
- *		Giving each distinct string of bytes a number, from 0 up.
+ * interner.c
+ *		Interning byte strings: each distinct string gets a number, counting from 0.
  *
- * Every word of every dataset passes through here.  A slot holds all of a short
- * string, so looking a word up reads one place in memory and calls nothing.
+ * Every word of every dataset passes through here, which is why this is not a simplehash.  A
+ * slot holds all the bytes of a short string, so finding a word touches one cache line and calls
+ * neither a hash function nor memcmp.
  */
 #include "postgres.h"
 
@@ -13,12 +14,14 @@
 #include "search/interner.h"
 
 #define FIRST_SLOTS 64
+
+/* A string of up to this length is identified by its slot alone. */
 #define SHORT_BYTES 16
 
 typedef struct InternerSlot
 {
-	uint64 ends[2]; /* the first bytes and the last, which overlap in a short string */
-	uint32 hash;	/* 0 while it is free.  Its highest bits are the length, if that is short */
+	uint64 ends[2]; /* the string's first and last bytes, which may overlap */
+	uint32 hash;	/* 0 in a free slot; the top five bits encode a short string's length */
 	uint32 number;
 } InternerSlot;
 
@@ -31,6 +34,7 @@ interner_init(Interner *interner)
 	initStringInfo(&interner->bytes);
 }
 
+/* Double the hash table, and the capacity of "starts" with it. */
 static void
 grow(Interner *interner)
 {
@@ -55,6 +59,7 @@ grow(Interner *interner)
 	interner->slot_count = count;
 }
 
+/* Compute the "ends" and the hash of a string. */
 static inline InternerSlot
 slot_for(TextSpan string)
 {
@@ -92,6 +97,7 @@ interner_add(Interner *interner, TextSpan string)
 
 	if (interner->count == interner->slot_count / 2)
 		grow(interner);
+	Assert(wanted.hash != 0 && interner->count < interner->slot_count / 2);
 	for (uint32 at = wanted.hash;; at++)
 	{
 		InternerSlot *slot = &interner->slots[at & (interner->slot_count - 1)];

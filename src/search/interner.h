@@ -1,6 +1,6 @@
 /*
- * numbering.h
- *		Giving each distinct string of bytes a number, from 0 up.
+ * interner.h
+ *		Interning byte strings: each distinct string gets a number, counting from 0.
  */
 #ifndef CATALOG_INTERNER_H
 #define CATALOG_INTERNER_H
@@ -9,27 +9,28 @@
 
 #include "search/words.h"
 
-/* It lives, and grows, in the context in which it began. */
+/* An interner stays in the memory context of interner_init, wherever it later grows. */
 typedef struct Interner
 {
 	uint32 count;
-	StringInfoData bytes; /* the strings, one after another */
-	uint32 *starts;		  /* of each of them there, and the end of the last */
-	struct InternerSlot *slots;
-	uint32 slot_count;
+	StringInfoData bytes;		/* the strings, one after another */
+	uint32 *starts;				/* each string's offset in "bytes", and then the end of the last */
+	struct InternerSlot *slots; /* a hash table with linear probing, at most half full */
+	uint32 slot_count;			/* a power of two */
 } Interner;
 
 extern void interner_init(Interner *interner);
 
-/* A string that is new gets the number "count", and is copied. */
+/* Return the string's number.  A new string is copied, and gets the next number. */
 extern uint32 interner_add(Interner *interner, TextSpan string);
 
-/* Valid until the next string is added. */
+/* Return the string that has this number.  It is valid until another string is added. */
 static inline TextSpan
 interner_get(const Interner *interner, uint32 number)
 {
 	const uint32 *start = &interner->starts[number];
 
+	Assert(number < interner->count);
 	return (TextSpan){interner->bytes.data + start[0], (int) (start[1] - start[0])};
 }
 

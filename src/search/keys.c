@@ -1,6 +1,6 @@
 /*
  * keys.c
- *		Lists of entries' keys.
+ *		Growing arrays of search entries' keys.
  */
 #include "postgres.h"
 
@@ -78,7 +78,7 @@ keys_add_refs(Keys *keys, const List *refs)
 	lookup_close(&definitions);
 }
 
-/* The one value of the rows is an array, which is an eighth of the size that rows would be. */
+/* Add the keys from a result that is one bigint[], which takes far less memory than rows. */
 static void
 add_array_result(Keys *keys, SqlRows rows)
 {
@@ -92,6 +92,7 @@ keys_add_array(Keys *keys, Datum datum)
 	const char *items = array_data(array);
 	int count = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
 
+	Assert(ARR_ELEMTYPE(array) == INT8OID && !array_contains_nulls(array));
 	for (int i = 0; i < count; i++)
 	{
 		int64 key;
@@ -123,6 +124,7 @@ keys_add_all(Keys *keys)
 void
 keys_add_members(Keys *keys, int64 definition_key)
 {
+	Assert(definition_key < 0);
 	add_array_result(
 		keys,
 		sql_read(

@@ -1,9 +1,8 @@
 /*
  * keys.h
- *		Lists of entries' keys.
+ *		Growing arrays of search entries' keys.
  *
- * An entry is what a search can find.  A dataset's key is its id, and that of a
- * definition or page is its id negated.
+ * A dataset's key is its id.  The key of a definition or page is its id negated.
  */
 #ifndef CATALOG_KEYS_H
 #define CATALOG_KEYS_H
@@ -17,25 +16,42 @@ typedef struct Keys
 	int64 capacity;
 } Keys;
 
-/* It lives, and grows, in the current memory context. */
+/* Make an empty array.  It stays in the current memory context, wherever it later grows. */
 extern Keys keys_begin(void);
 extern void keys_add(Keys *keys, int64 key);
 
-/* From and to a bigint[] without nulls. */
+/* Convert from and to a bigint[] without nulls. */
 extern void keys_add_array(Keys *keys, Datum array);
 extern Datum keys_to_array(const Keys *keys);
 
-/* Ascending, and each once, as keys_have needs them. */
+/* Sort the keys in ascending order, and remove duplicates. */
 extern void keys_sort(Keys *keys);
+
+/* Return whether a sorted array has this key. */
 extern bool keys_have(const Keys *keys, int64 key);
 
-/* Add the key of a dataset, definition or page by its stored reference, if it is there. */
+/* Return whether the keys are as keys_sort leaves them.  This is for assertions. */
+static inline bool
+keys_are_sorted(const Keys *keys)
+{
+	for (int64 i = 1; i < keys->count; i++)
+	{
+		if (keys->items[i - 1] >= keys->items[i])
+			return false;
+	}
+	return true;
+}
+
+/* Add the keys of the datasets, definitions and pages that have these stored references. */
 extern void keys_add_refs(Keys *keys, const List *refs);
 
-/* Add every entry. */
+/* Add the key of every entry. */
 extern void keys_add_all(Keys *keys);
 
-/* Add the entries that carry this term or domain, whose words are then theirs too. */
+/*
+ * Add the keys of the entries that link to this glossary term or domain.  They are indexed under
+ * its names, so they must be indexed again when it changes.
+ */
 extern void keys_add_members(Keys *keys, int64 definition_key);
 
 #endif

@@ -2,8 +2,10 @@
  * match.c
  *		Finding the entries that match a query.
  *
- * In each segment a clause becomes an array with a code for every entry, which a
- * common word is already.  The arrays are then met eight entries at a time.
+ * Each segment is matched in three steps.  First, each clause's postings are expanded to an
+ * array with one code for every entry, which the dense postings of a common word already are.
+ * Then those arrays are combined with the caller's visibility, eight entries at a time in a
+ * uint64, into one mark for each entry.  Last, the marked entries are listed and filtered.
  */
 #include "postgres.h"
 
@@ -11,20 +13,25 @@
 
 #include "search/search.h"
 
+/* A uint64 that has this value in each of its bytes. */
 #define EACH_BYTE(byte) (UINT64CONST(0x0101010101010101) * (byte))
 
-/* Only what is touched of these takes memory, and no search runs inside another. */
-static uint64 clause_buffers[MAX_QUERY_WORDS][SEGMENT_ENTRIES / 8];
-static uint64 marks[SEGMENT_ENTRIES / 8];
-static uint16 found[SEGMENT_ENTRIES + 8];
+/*
+ * Work space for the segment that is being matched.  It can be static because searches do not
+ * nest, and it takes memory only where it is touched.
+ */
+static uint64 clause_buffers[MAX_QUERY_WORDS][SEGMENT_ENTRIES / 8]; /* each clause's codes */
+static uint64 marks[SEGMENT_ENTRIES / 8]; /* a byte for each entry: see MATCH_BIT */
+static uint16 found[SEGMENT_ENTRIES + 8]; /* the numbers of the marked entries */
 
-/* The terms that answer one clause in one segment. */
+/* The terms of one segment that match one clause, as MATCH_WHOLE and as MATCH_INSIDE. */
 typedef struct MatchingTerms
 {
 	List *whole;
 	List *inside;
 } MatchingTerms;
 
+/* Add a term to the list for the way in which it matches the clause, if it does. */
 static void
 check_term(IndexSegment *segment, const QueryClause *clause, const IndexTerm *term,
 		   MatchingTerms *matching, bool only_inside)
@@ -39,6 +46,7 @@ check_term(IndexSegment *segment, const QueryClause *clause, const IndexTerm *te
 		matching->inside = lappend(matching->inside, unconstify(IndexTerm *, term));
 }
 
+/* Check the terms that the hash table has for a stem or a gram. */
 static void
 check_hashed_terms(IndexSegment *segment, const QueryClause *clause, SegmentHashKind kind,
 				   TextSpan text, MatchingTerms *matching)
@@ -52,12 +60,16 @@ check_hashed_terms(IndexSegment *segment, const QueryClause *clause, SegmentHash
 	list_free(numbers);
 }
 
+/* Scan the whole term dictionary for a prefix clause, and add what matches. */
 static void
 scan_terms(IndexSegment *segment, const QueryClause *clause, MatchingTerms *matching)
 {
 	const IndexTerm *terms = segment_section(segment, SECTION_TERMS);
 
-	/* Stems may have letters that their words lack, and are found by their leads. */
+	/*
+	 * This signature misses words that match only by their stem, so the terms that the hash
+	 * table has given already are retained.
+	 */
 	uint32 letters = letters_of(clause->infix.length > 0 ? clause->infix : clause->word);
 	MatchingTerms scanned = {0};
 
@@ -87,14 +99,20 @@ find_terms(IndexSegment *segment, const QueryClause *clause)
 	return matching;
 }
 
+/* Load and return a term's postings.  IndexTerm describes their two layouts. */
 static const uint8 *
 postings_of(IndexSegment *segment, const IndexTerm *term)
 {
+	Assert(term->count > 0 && term->count <= segment->header->entries);
+	Assert(term->postings % sizeof(uint16) == 0);
 	return segment_bytes(segment, SECTION_POSTINGS, term->postings,
 						 term->is_dense ? PADDED(segment->header->entries) : 3 * term->count);
 }
 
-/* A whole word beats one inside a name, which beats one inside a column's. */
+/*
+ * Combine an entry's code with the posting of a word that contains the clause's.  A whole word
+ * outranks a match inside the entry's name, which outranks one inside a column's name.
+ */
 static inline uint8
 code_with_inside(uint8 code, uint8 posting)
 {
@@ -103,6 +121,7 @@ code_with_inside(uint8 code, uint8 posting)
 	return code | ((posting & CODE_IN_NAME) != 0 ? CODE_INSIDE_NAME : posting & CODE_INSIDE_COLUMN);
 }
 
+/* Combine a term's postings into the entries' codes.  It is inlined for each "combine". */
 static pg_attribute_always_inline void
 add_postings(IndexSegment *segment, const IndexTerm *term, uint8 *codes,
 			 uint8 (*combine)(uint8, uint8))
@@ -118,10 +137,16 @@ add_postings(IndexSegment *segment, const IndexTerm *term, uint8 *codes,
 		return;
 	}
 	for (uint32 i = 0; i < count; i++)
+	{
+		Assert(entries[i] < segment->header->entries);
 		codes[entries[i]] = combine(codes[entries[i]], postings[2 * count + i]);
+	}
 }
 
-/* A code for each entry, in the room or in the segment; or NULL if none has one. */
+/*
+ * Return a clause's code for each entry, or NULL if no term matches.  The array is "buffer", or
+ * the segment's own postings if a single dense term matches.
+ */
 static const uint8 *
 codes_of(IndexSegment *segment, const QueryClause *clause, uint64 *buffer)
 {
@@ -153,6 +178,7 @@ codes_of(IndexSegment *segment, const QueryClause *clause, uint64 *buffer)
 	return codes;
 }
 
+/* Read the bytes of one group of eight entries. */
 static inline uint64
 eight_at(const uint8 *bytes, size_t group)
 {
@@ -162,19 +188,21 @@ eight_at(const uint8 *bytes, size_t group)
 	return eight;
 }
 
-/* MARK in each byte that is not zero. */
+/* Return MATCH_BIT in each byte that is not zero. */
 static inline uint64
 nonzero(uint64 eight)
 {
 	return (((eight & EACH_BYTE(0x7F)) + EACH_BYTE(0x7F)) | eight) & EACH_BYTE(MATCH_BIT);
 }
 
-/* MARK for each entry that the caller sees and that is searched. */
+/* Return MATCH_BIT for each of eight entries that is visible and has a wanted state. */
 static inline uint64
 searched(const uint8 *states, uint64 wanted, size_t group)
 {
 	uint64 eight = eight_at(states, group) & wanted;
 
+	StaticAssertStmt(STATE_PRESENT == MATCH_BIT && STATE_REMOVED << 1 == MATCH_BIT,
+					 "either state must shift to MATCH_BIT");
 	return (eight | eight << 1) & EACH_BYTE(MATCH_BIT);
 }
 
@@ -185,7 +213,7 @@ typedef enum Combination
 	COMBINE_OR
 } Combination;
 
-/* Meet a clause with the marks so far.  Returns how many entries the clause itself matches. */
+/* Combine a clause with the marks.  Returns how many visible entries the clause matches. */
 static pg_attribute_always_inline int64
 combine_clause(const SearchState *search, const SegmentMatches *matches, const uint8 *codes,
 			   Combination combination)
@@ -199,6 +227,7 @@ combine_clause(const SearchState *search, const SegmentMatches *matches, const u
 	{
 		uint64 own = nonzero(eight_at(codes, i)) & searched(states, wanted, i);
 
+		/* The multiplication sums the eight bytes into the top one. */
 		count += (int64) (((own >> 7) * EACH_BYTE(1)) >> 56);
 		marks[i] = combination == COMBINE_FIRST ? own
 				   : combination == COMBINE_AND ? marks[i] & own
@@ -207,20 +236,21 @@ combine_clause(const SearchState *search, const SegmentMatches *matches, const u
 	return count;
 }
 
-/* Which of eight entries are marked. */
+/* The offsets of the marked entries within a group of eight. */
 typedef struct MarkPattern
 {
 	uint16 offsets[8];
 	uint32 count;
 } MarkPattern;
 
-/* The product gathers one bit of each byte into the highest. */
+/* Pack eight marks into one byte: the multiplication gathers their bits in the top byte. */
 static inline uint8
 pattern_number(uint64 eight)
 {
 	return (uint8) ((((eight >> 7) & EACH_BYTE(1)) * UINT64CONST(0x0102040810204080)) >> 56);
 }
 
+/* Return the MarkPattern for each pattern_number.  The table is filled at the first call. */
 static const MarkPattern *
 patterns(void)
 {
@@ -243,6 +273,7 @@ patterns(void)
 	return known;
 }
 
+/* Write the numbers of the marked entries to "found", and return how many there are. */
 static uint32
 list_marked(const SegmentMatches *matches)
 {
@@ -255,16 +286,21 @@ list_marked(const SegmentMatches *matches)
 		const MarkPattern *pattern = &pattern_of[pattern_number(marks[i])];
 		uint64 entries[2];
 
-		/* All eight are written, four to a word, and those past the count are overwritten next. */
+		/*
+		 * To avoid branches, always write eight numbers, adding the group's first entry to four
+		 * offsets at a time.  The next group overwrites those beyond the count.
+		 */
 		memcpy(entries, pattern->offsets, sizeof(entries));
 		entries[0] += 8 * i * UINT64CONST(0x0001000100010001);
 		entries[1] += 8 * i * UINT64CONST(0x0001000100010001);
+		Assert(count + 8 <= lengthof(found));
 		memcpy(&found[count], entries, sizeof(entries));
 		count += pattern->count;
 	}
 	return count;
 }
 
+/* Remove from "found" the entries that fail a filter, and return how many are left. */
 static uint32
 apply_filters(const SearchState *search, const SegmentMatches *matches, uint32 count)
 {
@@ -282,6 +318,7 @@ apply_filters(const SearchState *search, const SegmentMatches *matches, uint32 c
 	return kept;
 }
 
+/* Copy the codes of the entries in "found".  "for_all" is NULL if no term matched the clause. */
 static void
 gather(const SegmentMatches *matches, const uint8 *for_all, uint8 *for_matches)
 {
@@ -293,7 +330,10 @@ gather(const SegmentMatches *matches, const uint8 *for_all, uint8 *for_matches)
 		for_matches[i] = for_all[found[i]];
 }
 
-/* Returns false if nothing is marked for certain, and then the marks are not set. */
+/*
+ * Mark the entries that match the query's words, and set codes[i] for each clause.  Returns
+ * false if no entry can match, and then the marks are undefined.
+ */
 static bool
 mark_matches(SearchState *search, const SegmentMatches *matches, const uint8 **codes)
 {
@@ -320,6 +360,7 @@ mark_matches(SearchState *search, const SegmentMatches *matches, const uint8 **c
 	return !is_first && (query->any_word || !lacks_one);
 }
 
+/* Find one segment's matches, and copy what ranking needs out of the static work space. */
 static void
 match_segment(SearchState *search, SegmentMatches *matches)
 {
@@ -327,6 +368,7 @@ match_segment(SearchState *search, SegmentMatches *matches)
 	bool has_marks = mark_matches(search, matches, codes);
 	bool has_exact;
 
+	Assert(matches->segment->header->entries <= SEGMENT_ENTRIES);
 	if (!has_marks)
 		memset(marks, 0, PADDED(matches->segment->header->entries));
 	has_exact = exact_mark(search, matches, (uint8 *) marks);

@@ -1,8 +1,9 @@
 /*
  * query.c
- *		The words of a query, and which indexed words answer them.
+ *		Parsing a search query into clauses, and deciding which words match a clause.
  *
- * There is no syntax: what is no letter or digit only parts words.
+ * A query has no syntax.  It is split into words just as indexed text is, and each distinct word
+ * becomes a clause.
  */
 #include "postgres.h"
 
@@ -16,10 +17,13 @@
 typedef struct QueryParser
 {
 	SearchQuery *query;
-	const char *positions[MAX_QUERY_WORDS]; /* where each clause was written */
+	const char *positions[MAX_QUERY_WORDS]; /* where each clause's word starts in the query */
 } QueryParser;
 
-/* A plural is looked for as its singular.  A shorter stem would be found inside too much. */
+/*
+ * Return what to look for inside other words: nothing for a number or a short word, the singular
+ * for a plural, and else the word.  Other stems are not used, as they match too much.
+ */
 static TextSpan
 infix_of(TextSpan word, TextSpan stem)
 {
@@ -40,6 +44,7 @@ clause_of(TextSpan word)
 	return clause;
 }
 
+/* Add a clause for a new word.  A whole camelCase word is noted in the clauses of its parts. */
 static void
 add_word(void *argument, const SearchWord *word)
 {
@@ -79,6 +84,7 @@ query_parse(const char *text)
 	return parser.query;
 }
 
+/* Return whether a word contains the infix, and is at least INSIDE_MARGIN bytes longer. */
 static bool
 contains(TextSpan word, TextSpan infix)
 {
@@ -92,13 +98,17 @@ contains(TextSpan word, TextSpan infix)
 	return false;
 }
 
-/* What every word with this stem begins with: "skies" has the stem "sky", and "dying" "die". */
+/*
+ * Return the prefix that all words with this stem share.  Stemming can change the last two
+ * letters: "skies" has the stem "sky", and "dying" has "die".
+ */
 static TextSpan
 stem_prefix(TextSpan stem)
 {
 	return (TextSpan){stem.text, Max(stem.length - 2, 1)};
 }
 
+/* Return whether a word has the wanted stem.  Cheap tests come first, as stemming is slow. */
 static bool
 has_stem(TextSpan word, TextSpan stem, TextSpan wanted)
 {
@@ -126,6 +136,7 @@ query_letters(const SearchQuery *query, uint32 *letters)
 WordMatch
 clause_match(const QueryClause *clause, TextSpan word, TextSpan stem)
 {
+	Assert(word.length > 0 && clause->word.length > 0);
 	if (clause->is_literal)
 		return span_equals(word, clause->word) ? MATCH_WHOLE : MATCH_NONE;
 	if (has_stem(word, stem, clause->stem) || has_stem(word, stem, clause->joined_stem))
@@ -136,7 +147,10 @@ clause_match(const QueryClause *clause, TextSpan word, TextSpan stem)
 	if (contains(word, clause->infix))
 		return MATCH_INSIDE;
 
-	/* A word that is too short to look for everywhere is tried once prefixes are. */
+	/*
+	 * A word one byte too short for the hash table is still looked for inside others in the
+	 * prefix fallback, which scans all terms anyway.
+	 */
 	if (clause->as_prefix && clause->word.length == GRAM_BYTES - 1 &&
 		!word_is_number(clause->word) && contains(word, clause->word))
 		return MATCH_INSIDE;

@@ -1,32 +1,32 @@
 /*
  * query.h
- *		The words of a query, and which indexed words answer them.
+ *		Parsing a search query into clauses, and deciding which words match a clause.
  */
 #ifndef CATALOG_QUERY_H
 #define CATALOG_QUERY_H
 
 #include "search/words.h"
 
-/* Words after these are left out. */
+/* A query's words beyond this many are ignored. */
 #define MAX_QUERY_WORDS 64
 
+/* One word of the query, and the ways in which it may match. */
 typedef struct QueryClause
 {
-	TextSpan word;
+	TextSpan word; /* without case and accents */
 	TextSpan stem;
-	TextSpan
-		joined_stem; /* of the camelCase word that it is a part of, which will do in its place */
-	TextSpan infix;	 /* what is looked for inside the words of names, if anything */
-	TextSpan typed;	 /* if the word is a correction: what of */
-	bool as_prefix;
-	bool is_literal; /* no other word with its stem will do */
+	TextSpan joined_stem; /* of the camelCase word that it is part of, which matches too */
+	TextSpan infix;		  /* what to look for inside the words of names; may be empty */
+	TextSpan typed;		  /* the misspelled word, if "word" is its correction */
+	bool as_prefix;		  /* words that begin with it match too */
+	bool is_literal;	  /* only this very word matches */
 } QueryClause;
 
 typedef struct SearchQuery
 {
-	const char *text; /* without the space around it */
-	bool wants_all;	  /* it is empty, or a star */
-	bool any_word;
+	const char *text; /* without surrounding white space */
+	bool wants_all;	  /* the query is empty or "*" */
+	bool any_word;	  /* one matching clause is enough */
 	int count;
 	QueryClause clauses[MAX_QUERY_WORDS];
 } SearchQuery;
@@ -34,17 +34,22 @@ typedef struct SearchQuery
 typedef enum WordMatch
 {
 	MATCH_NONE,
-	MATCH_INSIDE, /* which counts only in the name of an entry or a column */
+	MATCH_INSIDE, /* counts only in the name of an entry or of a column */
 	MATCH_WHOLE
 } WordMatch;
 
 extern SearchQuery *query_parse(const char *text);
+
+/* Make the clause for a word that is already without case and accents. */
 extern QueryClause clause_of(TextSpan word);
 
-/* Sets of letters (see letters_of), at most two for a clause.  A word that fits has all of one. */
+/*
+ * Fill "letters" with at most two signatures (see letters_of) for each clause, and return how
+ * many.  A word can match the query only if it has all the letters of one signature.
+ */
 extern int query_letters(const SearchQuery *query, uint32 *letters);
 
-/* The stem is looked up if it is needed and has no text. */
+/* Return how a word matches a clause.  If stem.text is NULL, the stem is computed if needed. */
 extern WordMatch clause_match(const QueryClause *clause, TextSpan word, TextSpan stem);
 
 #endif

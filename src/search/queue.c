@@ -1,10 +1,10 @@
 /*
  * queue.c
- *		Telling search what has changed.
+ *		Queuing changed entries for the search index, and merging a long queue at commit.
  *
- * The queue names entries and holds none of their text.  A scan and an apply may
- * change one dataset at the same time, and neither sees what the other wrote, so
- * only a later reader can say what the dataset's words are.
+ * The queue holds keys, not text.  A scan and an apply may change one dataset concurrently, and
+ * neither sees what the other wrote, so only a later reader can tell what the dataset's words
+ * are.
  */
 #include "postgres.h"
 
@@ -23,22 +23,29 @@
 #include "search/queue.h"
 #include "search/segment.h"
 
-/* Measuring the queue reads all of it, so only about one change in so many does. */
+/* Measuring the queue reads all of it, so only about one change in this many does so. */
 #define CHANGES_PER_CHECK 64
 
-/* What the current transaction has queued, in subtransactions that were rolled back too. */
+/* What the current transaction has queued, including in subtransactions that rolled back. */
 static struct
 {
-	int64 keys;
-	bool needs_check;
+	int64 keys;		  /* how many */
+	bool needs_check; /* at commit, check whether the queue needs merging */
 } queued;
 
+/*
+ * If the queue needs merging, wake the worker.  Also merge it here if this transaction queued
+ * many entries or if no worker runs, unless another process is merging already.
+ */
 static void
 merge_or_wake_worker(void)
 {
 	bool is_large = queued.keys >= LARGE_BATCH;
 
-	/* With an older snapshot a fold could fail, and so could a mere look at the queue. */
+	/*
+	 * Under REPEATABLE READ or above, merging or even reading the queue could make this
+	 * transaction fail with a serialization error.  Leave both to the worker.
+	 */
 	if (IsolationUsesXactSnapshot())
 	{
 		if (queued.needs_check)
@@ -60,7 +67,7 @@ merge_or_wake_worker(void)
 void
 search_before_commit(void)
 {
-	/* The extension may have been dropped since. */
+	/* The transaction may have dropped the extension after it queued something. */
 	if ((queued.keys > 0 || queued.needs_check) && !XactReadOnly && OidIsValid(extension_owner()))
 	{
 		MemoryContext scratch = scratch_begin();
@@ -101,6 +108,8 @@ search_keys_changed(const Keys *keys, Extent extent)
 				  arg_datum(INT8ARRAYOID, keys_to_array(keys)));
 	loader_end(loader);
 	queued.keys += keys->count;
+
+	/* The row's random id decides whether this change is one that checks the queue. */
 	queued.needs_check |=
 		extent != EXTENT_ENTRIES || ((uint64) id >> 1) % CHANGES_PER_CHECK < (uint64) keys->count;
 }
@@ -129,6 +138,7 @@ queue_array(Datum array, Extent extent)
 	search_keys_changed(&keys, extent);
 }
 
+/* Queue the datasets that have these ids. */
 PG_FUNCTION_INFO_V1(catalog_store_request_indexing);
 Datum
 catalog_store_request_indexing(PG_FUNCTION_ARGS)
@@ -137,6 +147,7 @@ catalog_store_request_indexing(PG_FUNCTION_ARGS)
 	PG_RETURN_VOID();
 }
 
+/* Queue the datasets that have these ids, and ask for a rebuild of the whole index. */
 PG_FUNCTION_INFO_V1(catalog_store_request_rebuild);
 Datum
 catalog_store_request_rebuild(PG_FUNCTION_ARGS)

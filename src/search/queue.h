@@ -1,32 +1,33 @@
 /*
  * queue.h
- *		Telling search what has changed.
+ *		Queuing changed entries for the search index.
  *
- * Whoever writes something that is indexed says so here, in the same transaction.
- * That adds one row to a queue and waits for nobody.
+ * Code that changes anything searchable calls one of these in the same transaction.  That
+ * inserts one row into search_queue, and never waits for another writer.
  */
 #ifndef CATALOG_QUEUE_H
 #define CATALOG_QUEUE_H
 
 #include "search/keys.h"
 
+/* What a row of the queue asks to have indexed again.  These values are stored. */
 typedef enum Extent
 {
-	EXTENT_ENTRIES, /* only the entries themselves */
-	EXTENT_MEMBERS, /* and, of terms and domains, the entries that carry them */
-	EXTENT_INDEX	/* the entries, and the whole index is to be built anew */
+	EXTENT_ENTRIES, /* the entries that it names */
+	EXTENT_MEMBERS, /* those, and the entries that link to its terms and domains */
+	EXTENT_INDEX	/* those at once, and the whole index soon */
 } Extent;
 
-/* This definition's indexed values changed. */
+/* Queue one definition or page. */
 extern void search_definition_changed(int64 definition_id);
 
-/* The same for many entries: by key, or by stored reference as the active snapshot finds them. */
+/* Queue entries by key, or by stored reference as the active snapshot finds them. */
 extern void search_keys_changed(const Keys *keys, Extent extent);
 extern void search_refs_changed(const List *refs, Extent extent);
 
 /*
- * A transaction that queued much indexes it as it commits.  This does that now,
- * for one that is about to take a lock which other commits wait for.
+ * Do now the indexing that this transaction would do as it commits.  Call this before taking a
+ * lock that other commits wait for, so that they do not wait for the indexing too.
  */
 extern void search_before_commit(void);
 

@@ -1,9 +1,13 @@
 /*
  * rank.c
- *		Scoring matches, and keeping the best.
+ *		Scoring the matches, and selecting the best.
  *
- * The text factor is BM25 of the name and BM25 of all else, as a share of the most
- * that the query could score.  It lies between 0 and 1 whatever the other hits are.
+ * A score is the weighted text factor plus the static score.  The text factor is the BM25 of the
+ * name plus the BM25 of all other text, as a fraction of the most that the query could score.
+ * It therefore lies between 0 and 1, whatever the other hits are.
+ *
+ * The best hits so far are in a heap.  A match is scored in full only if a cheap upper bound of
+ * its score reaches the worst of them.
  */
 #include "postgres.h"
 
@@ -16,29 +20,32 @@
 #include "search/search.h"
 #include "search/static_score.h"
 
+/* BM25's parameters: the saturation of term frequency, and the effect of a text's length. */
 #define K1 1.2F
 #define B 0.75F
 
+/* How the text factor is divided between the name and all other text. */
 #define NAME_SHARE 0.7F
 #define BODY_SHARE 0.3F
-#define NAME_FREQUENCY 3.0F /* what a word of the name counts as */
+#define NAME_FREQUENCY 3.0F /* the term frequency of any word in the name */
 
-/* Less than a whole word scores anywhere, in all but the longest entries. */
+/* Scores for a match inside a word.  A whole word scores more, except in very long entries. */
 #define INSIDE_NAME_SCORE 0.03F
 #define INSIDE_COLUMN_SCORE 0.015F
 
+/* Matches are ranked this many at a time. */
 #define BLOCK_MATCHES 512
 
 typedef struct Ranking
 {
 	int clause_count;
-	float weights[MAX_QUERY_WORDS];		   /* of each clause, by its idf */
-	float name_scores[MAX_NAME_WORDS + 1]; /* by the number of words in the name */
-	float body_slope;
-	float bounds[PG_UINT8_MAX + 1]; /* the most that each code can score */
+	float weights[MAX_QUERY_WORDS];		   /* each clause's share of the summed IDF */
+	float name_scores[MAX_NAME_WORDS + 1]; /* of a word in a name that has so many words */
+	float body_slope;				/* what each word of the body adds to BM25's denominator */
+	float bounds[PG_UINT8_MAX + 1]; /* the most that each posting code can score */
 	int today;
 
-	SearchHit *heap; /* the worst comes first */
+	SearchHit *heap; /* the best hits so far, with the worst of them at the root */
 	int64 count;
 	int64 capacity;
 } Ranking;
@@ -49,12 +56,14 @@ today(void)
 	return (int) (GetCurrentStatementStartTimestamp() / USECS_PER_DAY);
 }
 
+/* Return one over the average number of words in an entry. */
 static float
 inverse_average(int64 words, int64 entries)
 {
 	return words > 0 ? (float) ((double) entries / (double) words) : 0;
 }
 
+/* Score one clause from its posting code.  "damping" is BM25's length term for the body. */
 static inline float
 code_score(uint8 code, float name_score, float damping)
 {
@@ -66,6 +75,7 @@ code_score(uint8 code, float name_score, float damping)
 		   BODY_SHARE * frequency / (frequency + damping);
 }
 
+/* Compute all that depends on the query and the visible entries, but not on a single match. */
 static void
 prepare_ranking(Ranking *ranking, const SearchState *search)
 {
@@ -94,6 +104,7 @@ prepare_ranking(Ranking *ranking, const SearchState *search)
 		ranking->bounds[code] = code_score(code, ranking->name_scores[1], K1 * (1 - B));
 }
 
+/* Order hits by exactness, then by score.  The key breaks ties, so that paging is stable. */
 static inline bool
 is_better(const SearchHit *a, const SearchHit *b)
 {
@@ -102,7 +113,7 @@ is_better(const SearchHit *a, const SearchHit *b)
 	return a->score != b->score ? a->score > b->score : a->key < b->key;
 }
 
-/* Put a hit in the place of the worst. */
+/* Replace the heap's root by this hit, and restore the heap's order. */
 static void
 sift_down(SearchHit *heap, int64 count, SearchHit hit)
 {
@@ -118,6 +129,7 @@ sift_down(SearchHit *heap, int64 count, SearchHit hit)
 	heap[at] = hit;
 }
 
+/* Add a hit to the heap.  Once that is full, the hit replaces the worst if it is better. */
 static void
 heap_offer(Ranking *ranking, SearchHit hit)
 {
@@ -135,7 +147,10 @@ heap_offer(Ranking *ranking, SearchHit hit)
 	heap[at] = hit;
 }
 
-/* The score that a hit which is not exact must reach to be of interest. */
+/*
+ * Return the score that an inexact hit needs to enter the heap.  Scores lie between 0 and 1, so
+ * -1 admits every hit and 2 admits none.
+ */
 static float
 score_threshold(const Ranking *ranking)
 {
@@ -158,6 +173,7 @@ text_factor(const Ranking *ranking, const SegmentMatches *matches, uint32 match,
 	return text;
 }
 
+/* Score one match in full, and offer it to the heap. */
 static void
 rank_match(Ranking *ranking, const SegmentMatches *matches, uint32 match, EntryFeatures features)
 {
@@ -174,7 +190,10 @@ rank_match(Ranking *ranking, const SegmentMatches *matches, uint32 match, EntryF
 	heap_offer(ranking, hit);
 }
 
-/* Most matches of a common word are ruled out by their codes and a byte of prior. */
+/*
+ * List the matches of one block that are exact, or whose upper bound reaches the threshold.  For
+ * a common word, this rules out most matches without reading their features.
+ */
 static uint32
 find_candidates(const Ranking *ranking, const SegmentMatches *matches, uint32 first,
 				uint32 *candidates)
@@ -186,6 +205,7 @@ find_candidates(const Ranking *ranking, const SegmentMatches *matches, uint32 fi
 	float bounds[BLOCK_MATCHES];
 	uint32 count = 0;
 
+	Assert(first < matches->count);
 	for (uint32 i = 0; i < size; i++)
 		bounds[i] = without_words +
 					(float) static_bounds[matches->entries[first + i]] * (1.0F / SCORE_BOUND_STEPS);
@@ -206,7 +226,7 @@ find_candidates(const Ranking *ranking, const SegmentMatches *matches, uint32 fi
 	return count;
 }
 
-/* The traits are gathered first, so that the waits for memory overlap. */
+/* Rank one block.  Features are fetched in a loop of their own, so that cache misses overlap. */
 static void
 rank_block(Ranking *ranking, const SegmentMatches *matches, uint32 first)
 {
@@ -227,6 +247,7 @@ rank_matches(const SearchState *search, int64 wanted)
 	Ranking ranking = {.heap = palloc_extended(wanted * sizeof(SearchHit), MCXT_ALLOC_HUGE),
 					   .capacity = wanted};
 
+	Assert(wanted <= search->total);
 	prepare_ranking(&ranking, search);
 	for (int i = 0; i < search->segment_count && wanted > 0; i++)
 	{
@@ -234,6 +255,8 @@ rank_matches(const SearchState *search, int64 wanted)
 		for (uint32 first = 0; first < search->segments[i].count; first += BLOCK_MATCHES)
 			rank_block(&ranking, &search->segments[i], first);
 	}
+
+	/* Sort the heap in place, with the best hit first. */
 	for (int64 last = ranking.count - 1; last > 0; last--)
 	{
 		SearchHit worst = ranking.heap[0];
@@ -242,6 +265,7 @@ rank_matches(const SearchState *search, int64 wanted)
 		sift_down(ranking.heap, last, ranking.heap[last]);
 		ranking.heap[last] = worst;
 	}
+	Assert(ranking.count == wanted);
 	return ranking.heap;
 }
 

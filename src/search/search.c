@@ -1,8 +1,9 @@
 /*
  * search.c
- *		catalog_search: from its arguments to its answer.
+ *		catalog_search, from its arguments to its answer.
  *
- * The index gives keys, scores and counts.  What a hit shows is read from the tables.
+ * The index supplies the hits' keys, scores and counts.  What a hit shows is then read from the
+ * tables.  README.md describes the steps.
  */
 #include "postgres.h"
 
@@ -13,6 +14,7 @@
 #include "search/entry_reader.h"
 #include "search/search.h"
 
+/* Return an integer argument that must not be negative. */
 static int32
 count_argument(FunctionCallInfo fcinfo, int number, const char *name, int32 if_null)
 {
@@ -32,7 +34,7 @@ add_stats(CorpusStats *sum, const CorpusStats *stats)
 	sum->body_words += stats->body_words;
 }
 
-/* Segments in which the caller sees nothing are left out. */
+/* Open the index, and list the segments that have visible entries to search. */
 static void
 open_segments(SearchState *search, const Caller *caller)
 {
@@ -55,7 +57,7 @@ open_segments(SearchState *search, const Caller *caller)
 	filters_prepare(search);
 }
 
-/* The keys are in the order in which jsonb keeps them, which spares it a sort. */
+/* Add one hit.  Its keys come in jsonb's own order, so that they need no sorting. */
 static void
 build_hit(const SearchState *search, const SearchHit *hit, const SearchEntry *entry, Builder *out)
 {
@@ -87,6 +89,7 @@ build_hit(const SearchState *search, const SearchHit *hit, const SearchEntry *en
 	build_end(out);
 }
 
+/* Rank the matches, and add the requested page of them as the member "results". */
 static void
 build_results(const SearchState *search, int64 skip, int64 max_results, Builder *out)
 {
@@ -102,7 +105,10 @@ build_results(const SearchState *search, int64 skip, int64 max_results, Builder 
 		MemoryContext for_entry = scratch_begin();
 		SearchEntry entry;
 
-		/* An entry of a wide table is far larger than the hit that is made of it. */
+		/*
+		 * The entry of a wide table is far larger than its hit, so each is freed in turn.  That
+		 * is safe because build_hit ends the hit's object, which copies the entry's strings.
+		 */
 		for (int64 i = skip; i < end; i++, scratch_reset(for_entry))
 		{
 			if (!entry_read(reader, hits[i].key, hits[i].features.is_curated, &entry))
@@ -117,7 +123,10 @@ build_results(const SearchState *search, int64 skip, int64 max_results, Builder 
 	build_end(out);
 }
 
-/* What was typed, and the word or words that were searched for in its place. */
+/*
+ * Add the member "corrections", which maps each misspelled word to its replacement.  A word that
+ * was split has two clauses.  Both add its key, and the later value, with both halves, wins.
+ */
 static void
 build_corrections(const SearchState *search, Builder *out)
 {

@@ -1,6 +1,6 @@
 /*
  * search.h
- *		One search, and its steps.  Only search/ includes this.
+ *		The state of one search, and the functions of its steps.  Only search/ includes this.
  */
 #ifndef CATALOG_SEARCH_H
 #define CATALOG_SEARCH_H
@@ -12,37 +12,37 @@
 #include "search/query.h"
 #include "search/visible_entries.h"
 
-/* Hits with a higher one come first, whatever their scores. */
+/* Whether the query is an entry's name.  A higher value ranks first, whatever the score. */
 typedef enum HitExactness
 {
 	EXACT_NOT,
-	EXACT_DEFINITION,
-	EXACT_IN_ANY_CASE,
-	EXACT_AS_WRITTEN
+	EXACT_DEFINITION,  /* the name of a definition or page, in any letter case */
+	EXACT_IN_ANY_CASE, /* a dataset's name or path, in another letter case */
+	EXACT_AS_WRITTEN   /* a dataset's name or path, in the same letter case */
 } HitExactness;
 
-/* In the byte of an entry that matches, beside its Exactness. */
+/* While a segment is matched, each entry has a byte: this bit, and its HitExactness. */
 #define MATCH_BIT 0x80
 
-/* What the search knows of one segment. */
+/* One segment's part in a search. */
 typedef struct SegmentMatches
 {
 	IndexSegment *segment;
 	const VisibleEntries *visible;
-	uint8 *set_filters; /* for each set, a bit for each facet whose filter it meets */
+	uint8 *set_filters; /* for each set of facet values, a bit for each filter that it meets */
 
-	/* The matches. */
+	/* The matching entries.  The arrays are set only if there are any. */
 	uint32 count;
-	uint16 *entries;
-	uint8 *codes;	  /* those of the first clause for all of them, then of the next */
-	uint8 *exactness; /* NULL if none is exact */
+	uint16 *entries;  /* their numbers, ascending */
+	uint8 *codes;	  /* their posting codes, at [clause * count + match] */
+	uint8 *exactness; /* their HitExactness; NULL if none is exact */
 } SegmentMatches;
 
 typedef struct SearchHit
 {
 	int64 key;
 	float score;
-	float text;
+	float text; /* the text factor of the score */
 	HitExactness exactness;
 	EntryFeatures features;
 } SearchHit;
@@ -50,47 +50,60 @@ typedef struct SearchHit
 typedef struct SearchState
 {
 	SearchQuery *query;
-	uint8 states;		/* which of them are searched */
-	StringMap *filters; /* facets' values: a hit has one of each facet that is among them */
+	uint8 states;		/* which entries to search: STATE_PRESENT, STATE_REMOVED or both */
+	StringMap *filters; /* its keys are the facet values that the filters list */
 	uint8 filtered;		/* a bit for each facet that has a filter */
-	List *exact_paths;
+	List *exact_paths;	/* from exact_paths_of */
 
 	IndexSnapshot *index;
-	SegmentMatches *segments;
+	SegmentMatches *segments; /* those that have any visible entry to search */
 	int segment_count;
-	CorpusStats stats; /* of the entries that are searched and that the caller sees */
+	CorpusStats stats; /* of the visible entries that are searched */
 
-	int64 total;
-	int64 frequencies[MAX_QUERY_WORDS]; /* how many of those each clause matches */
+	int64 total;						/* how many entries match the query and the filters */
+	int64 frequencies[MAX_QUERY_WORDS]; /* how many match each clause, before the filters */
 } SearchState;
 
-/* filters.c.  The keys are the shown facets in order, and then "removed". */
+/* filters.c: the names of the shown facets in order, then "removed" and NULL. */
 extern const char *const filter_keys[];
+
+/* Check the argument "filters", and store it in the search. */
 extern void filters_read(SearchState *search, Jsonb *filters);
+
+/* Fill in each segment's set_filters. */
 extern void filters_prepare(SearchState *search);
 
-/* facets.c */
+/* facets.c: add the member "facets" to the answer. */
 extern void facets_build(const SearchState *search, Builder *out);
 
-/* exact.c.  The second marks the entries that the query names, and says if there is any. */
+/* exact.c: return the ways in which a query can be read as a name or a path. */
 extern List *exact_paths_of(const char *text);
+
+/* Mark the entries that one of those paths names.  Returns whether there are any. */
 extern bool exact_mark(const SearchState *search, const SegmentMatches *matches, uint8 *marks);
 
-/* match.c.  The first fills the parts' matches, "total" and "frequencies". */
+/* match.c: fill in each segment's matches, "total" and "frequencies". */
 extern void match_query(SearchState *search);
+
+/* Return how many visible entries match one clause, before the filters. */
 extern int64 match_count(const SearchState *search, const QueryClause *clause);
 
-/* fallback.c.  Match as strictly as finds anything.  Returns the name of the fallback, or NULL. */
+/* fallback.c: loosen the query until it matches.  Returns the fallback's name, or NULL. */
 extern const char *match_or_fall_back(SearchState *search);
 
-/* rank.c.  The best hits in order: as many as are wanted, which is no more than there are. */
+/* rank.c: return the best "wanted" hits in order.  There must be that many matches. */
 extern SearchHit *rank_matches(const SearchState *search, int64 wanted);
-extern void rank_build_factors(const SearchHit *hit, Builder *out);
-extern void build_fraction(Builder *out, const char *key, float fraction); /* to four places */
 
-/* highlight.c */
+/* Add the member "factors" to a hit. */
+extern void rank_build_factors(const SearchHit *hit, Builder *out);
+
+/* Add a number between 0 and 1, rounded to four decimal places. */
+extern void build_fraction(Builder *out, const char *key, float fraction);
+
+/* highlight.c: add the member "highlights" to a hit. */
 extern void highlights_build(const SearchQuery *query, const SearchEntry *entry, Builder *out);
 
+/* Add a span as a JSON string, or null if it has no text.  The text is not copied. */
 static inline void
 build_span(Builder *out, const char *key, TextSpan span)
 {

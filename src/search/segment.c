@@ -1,9 +1,10 @@
 /*
  * segment.c
- *		Storing a segment, and reading it page by page.
+ *		Storing the segments of the search index, and reading them page by page.
  *
- * Room for the whole image is reserved at once.  The system gives it memory only
- * where a page is read into it.
+ * A stored segment is one row of search_segment, and a row of search_page for each page.
+ * Opening it allocates space for the whole image, but the operating system provides memory only
+ * for the pages that are loaded.
  */
 #include "postgres.h"
 
@@ -18,7 +19,10 @@
 
 #define BITMAP_BYTES(segment) (PADDED((segment)->header->entries) / 8)
 
-/* A sequence would start again after DROP EXTENSION, while backends still knew its old values. */
+/*
+ * Ids are random because backends cache segments by id.  A sequence would start again after DROP
+ * EXTENSION, and repeat ids that are still cached.
+ */
 int64
 index_new_id(void)
 {
@@ -43,6 +47,7 @@ read_page(IndexSegment *segment, Lookup *pages, size_t number)
 {
 	const bytea *page = NULL;
 
+	Assert(number == 0 || number * PAGE_BYTES < segment->header->starts[SECTION_COUNT]);
 	if (lookup_find(pages, Int64GetDatum(segment->id), Int32GetDatum((int32) number)))
 		page = DatumGetByteaPP(pages->values[0]);
 	if (page == NULL || VARSIZE_ANY_EXHDR(page) > PAGE_BYTES)
@@ -72,6 +77,7 @@ segment_read_pages(IndexSegment *segment, size_t first, size_t last)
 	}
 }
 
+/* Allocate a segment in a context of its own, with an uninitialized image of this size. */
 static IndexSegment *
 new_segment(size_t bytes)
 {
@@ -81,6 +87,7 @@ new_segment(size_t bytes)
 
 	segment->context = context;
 	segment->image = MemoryContextAllocHuge(context, bytes);
+	Assert(PointerIsAligned(segment->image, int64));
 	segment->header = (SegmentHeader *) segment->image;
 	return segment;
 }
@@ -132,7 +139,7 @@ segment_close(IndexSegment *segment)
 	MemoryContextDelete(segment->context);
 }
 
-/* It points into the buffer, which has room for a header. */
+/* Make a bytea argument in "buffer", which must hold VARHDRSZ + length bytes. */
 static SqlArg
 arg_bytes(bytea *buffer, const void *bytes, size_t length)
 {
@@ -149,6 +156,7 @@ segment_store(const SegmentHeader *image)
 	int64 id = index_new_id();
 	Loader *pages = loader_begin("search_page", LOOKUP_COLUMNS("segment_id", "number", "bytes"));
 
+	Assert(lock_is_held_by_me(LOCK_INDEX, 0));
 	for (uint32 at = 0; at < bytes; at += PAGE_BYTES)
 		loader_insert(pages, arg_int8(id), arg_int4((int32) (at / PAGE_BYTES)),
 					  arg_bytes(buffer, (const char *) image + at, Min(bytes - at, PAGE_BYTES)));
@@ -161,6 +169,7 @@ segment_store(const SegmentHeader *image)
 void
 segment_store_deletions(const IndexSegment *segment)
 {
+	Assert(lock_is_held_by_me(LOCK_INDEX, 0) && segment->id != 0);
 	sql_exec(
 		"UPDATE catalog_store.search_segment SET stamp = $2, live = $3, dead = $4 WHERE id = $1",
 		arg_int8(segment->id), arg_int8(index_new_id()), arg_int4((int32) segment_live(segment)),
@@ -171,12 +180,13 @@ segment_store_deletions(const IndexSegment *segment)
 void
 segment_delete(int64 id)
 {
+	Assert(lock_is_held_by_me(LOCK_INDEX, 0));
 	sql_exec("WITH pages AS (DELETE FROM catalog_store.search_page WHERE segment_id = $1) "
 			 "DELETE FROM catalog_store.search_segment WHERE id = $1",
 			 arg_int8(id));
 }
 
-/* The first entry from "low" on whose key is not less. */
+/* Return the first entry, from "low" on, whose key is not less than this one. */
 static uint32
 find_key(IndexSegment *segment, uint32 low, int64 key)
 {
@@ -200,6 +210,7 @@ segment_mark_deleted(IndexSegment *segment, const Keys *keys)
 	uint32 deleted_before = segment->deleted_count;
 	uint32 entry = 0;
 
+	Assert(keys_are_sorted(keys));
 	if (keys->count == 0 || keys->items[keys->count - 1] < segment->header->first_key)
 		return false;
 	for (int64 i = 0; i < keys->count && keys->items[i] <= segment->header->last_key; i++)
@@ -207,6 +218,7 @@ segment_mark_deleted(IndexSegment *segment, const Keys *keys)
 		if (keys->items[i] < segment->header->first_key)
 			continue;
 		entry = find_key(segment, entry, keys->items[i]);
+		Assert(entry < segment->header->entries);
 		if (*SEGMENT_ITEM(segment, SECTION_KEYS, int64, entry) != keys->items[i] ||
 			segment_is_deleted(segment, entry))
 			continue;
@@ -232,6 +244,7 @@ segment_add_live_keys(IndexSegment *segment, Keys *keys)
 const FacetSetIds *
 segment_set_ids(IndexSegment *segment, const uint16 *entries, uint32 count)
 {
+	/* With more entries than the section has pages, it is cheaper to load all of it. */
 	if (count > segment->header->entries * sizeof(FacetSetIds) / PAGE_BYTES)
 		return segment_section(segment, SECTION_SET_IDS);
 	for (uint32 i = 0; i < count; i++)
@@ -248,8 +261,10 @@ segment_hash_find(IndexSegment *segment, SegmentHashKind kind, TextSpan text)
 	const SegmentHashItem *hash_items = (const SegmentHashItem *) bucket.text;
 	List *numbers = NIL;
 
+	Assert(PointerIsAligned(hash_items, uint32) && bucket.length % sizeof(SegmentHashItem) == 0);
 	for (size_t i = 0; i < bucket.length / sizeof(SegmentHashItem); i++)
 	{
+		/* A word that contains one gram twice has two items, which are next to each other. */
 		if (hash_items[i].hash == hash &&
 			(numbers == NIL || llast_int(numbers) != (int) hash_items[i].number))
 			numbers = lappend_int(numbers, (int) hash_items[i].number);

@@ -1,8 +1,10 @@
 /*
- * inverter.c
- *		Making segments' images from entries.
+ * segment_builder.c
+ *		Building the images of index segments from search entries.
  *
- * Postings are gathered in the order of entries, and then dealt out to their terms.
+ * Entries are added in key order.  Their words are interned as terms, and their postings are
+ * collected in one flat array.  When the segment is full, the number of postings of each term is
+ * known, so a second pass moves each posting to its term's list.  format.h has the layout.
  */
 #include "postgres.h"
 
@@ -17,17 +19,18 @@
 #include "search/static_score.h"
 #include "text/utf8.h"
 
-/* These bound the memory that one segment takes to make. */
+/* A segment ends at any of these limits, which bound the memory that building it takes. */
 #define SEGMENT_POSTINGS 6000000
 #define SEGMENT_TERMS 500000
 #define SEGMENT_TEXT_BYTES (16 * 1024 * 1024)
 
-/* A term that one entry in so many has gets a code for every entry. */
+/* A term gets dense postings if at least one entry in this many has it. */
 #define DENSE_RATIO 6
 
-/* So many calls in 30 days make a dataset as popular as one can be. */
+/* The popularity factor reaches 1 at this many calls in 30 days. */
 #define MAX_COUNTED_CALLS 1000
 
+/* What one occurrence of a word in each field adds to its posting's code. */
 static const uint8 field_codes[FIELD_COUNT] = {
 	[FIELD_NAME] = CODE_IN_NAME,
 	[FIELD_PATH] = 2,
@@ -51,33 +54,36 @@ typedef struct Posting
 	uint8 code;
 } Posting;
 
+/* What has been collected for one term so far. */
 typedef struct TermTally
 {
-	uint32 count;
-	uint32 last; /* its latest posting */
+	uint32 count; /* of postings */
+	uint32 last;  /* the position of its latest posting */
 } TermTally;
 
 typedef struct SegmentBuilder
 {
 	SegmentHeader header;
 	StringInfoData sections[SECTION_COUNT];
-	Interner words;
-	Interner values;
-	Interner sets;
-	StringInfoData tallies;
-	StringInfoData postings;
-	StringInfoData hash_items;
+	Interner words;			   /* numbers the terms */
+	Interner values;		   /* numbers the facet values */
+	Interner sets;			   /* numbers the sets of facet values */
+	StringInfoData tallies;	   /* a TermTally for each term */
+	StringInfoData postings;   /* Postings, in the order of their entries */
+	StringInfoData hash_items; /* SegmentHashItems, not yet in buckets */
 
-	/* Of the entry and the passage that are being added. */
-	uint32 first_posting;
-	uint8 code;
-	int64 *word_count;
+	/* State for add_word, about the entry and the text that are being added. */
+	uint32 first_posting; /* the position of the entry's first posting */
+	uint8 code;			  /* of the text's field */
+	int64 *word_count;	  /* the counter of name words, or of body words */
 } SegmentBuilder;
 
+/* These use a StringInfo as a growing array of any type. */
 #define ITEMS(type, list) ((type *) (list).data)
 #define ITEM_COUNT(type, list) ((uint32) ((list).len / sizeof(type)))
 #define APPEND(list, type, ...) (*(type *) extend(list, sizeof(type)) = (type){__VA_ARGS__})
 
+/* Lengthen an array by some uninitialized bytes, and return a pointer to them. */
 static inline void *
 extend(StringInfo list, int bytes)
 {
@@ -102,6 +108,7 @@ begin_segment(SegmentBuilder *builder)
 	initStringInfo(&builder->hash_items);
 }
 
+/* Record one occurrence of a word.  An entry has one posting for it, however often it occurs. */
 static void
 add_word(void *argument, const SearchWord *word)
 {
@@ -109,6 +116,8 @@ add_word(void *argument, const SearchWord *word)
 	uint32 term = interner_add(&builder->words, word->folded);
 	TermTally *tally;
 
+	Assert(word->folded.length <= MAX_WORD_BYTES);
+	Assert(term <= ITEM_COUNT(TermTally, builder->tallies));
 	*builder->word_count += word->role == WORD_PLAIN;
 	if (term == ITEM_COUNT(TermTally, builder->tallies))
 		APPEND(&builder->tallies, TermTally, 0, 0);
@@ -124,6 +133,7 @@ add_word(void *argument, const SearchWord *word)
 	APPEND(&builder->postings, Posting, term, builder->header.entries, builder->code);
 }
 
+/* Return the number of a set of facet values, adding the set and its values if they are new. */
 static uint32
 intern_set(SegmentBuilder *builder, const List *values)
 {
@@ -131,6 +141,7 @@ intern_set(SegmentBuilder *builder, const List *values)
 
 	for (int i = 0; i < list_length(values); i++)
 		members[i] = interner_add(&builder->values, span_of(list_nth(values, i)));
+	Assert(builder->sets.count <= PG_UINT16_MAX);
 	return interner_add(&builder->sets,
 						(TextSpan){(char *) members, list_length(values) * (int) sizeof(uint32)});
 }
@@ -141,6 +152,7 @@ quantize_factor(double factor)
 	return (uint8) rint(FACTOR_STEPS * Min(factor, 1));
 }
 
+/* Store the reference or name by which exact matches and access checks identify an entry. */
 static void
 add_name(SegmentBuilder *builder, const SearchEntry *entry)
 {
@@ -165,6 +177,8 @@ add_entry(SegmentBuilder *builder, const SearchEntry *entry)
 	int64 body_words = 0;
 	EntryFeatures features;
 
+	Assert(header->entries < SEGMENT_ENTRIES);
+	Assert(header->entries == 0 || entry->key > header->last_key);
 	builder->first_posting = ITEM_COUNT(Posting, builder->postings);
 	for (int i = 0; i < entry->text_count; i++)
 	{
@@ -201,7 +215,10 @@ add_entry(SegmentBuilder *builder, const SearchEntry *entry)
 	header->last_key = entry->key;
 }
 
-/* Returns the size of their postings. */
+/*
+ * Build the term dictionary, and return the size of all postings.  Each term's count starts at
+ * 0, since write_postings uses it as the position of the term's next posting.
+ */
 static uint32
 make_terms(SegmentBuilder *builder)
 {
@@ -218,6 +235,7 @@ make_terms(SegmentBuilder *builder)
 								 sizeof(IndexTerm));
 
 		CHECK_FOR_INTERRUPTS();
+		Assert(stem.length <= PG_UINT8_MAX && postings % sizeof(uint16) == 0);
 		*term = (IndexTerm){bytes->len,	 postings,	  0,	 letters_of(word),
 							word.length, stem.length, false, is_dense};
 		appendBinaryStringInfo(bytes, word.text, word.length);
@@ -228,6 +246,7 @@ make_terms(SegmentBuilder *builder)
 	return postings;
 }
 
+/* Move the collected postings to their terms' lists, which take "size" bytes in all. */
 static void
 write_postings(SegmentBuilder *builder, uint32 size)
 {
@@ -240,10 +259,14 @@ write_postings(SegmentBuilder *builder, uint32 size)
 		IndexTerm *term = &terms[posting.term];
 		uint8 *own = (uint8 *) bytes + term->postings;
 
+		Assert(posting.entry < builder->header.entries && posting.code != 0);
+		Assert(term->count < ITEMS(TermTally, builder->tallies)[posting.term].count);
 		if (term->is_dense)
 			own[posting.entry] = posting.code;
 		else
 		{
+			Assert(term->postings + 3 * (term->count + 1) <= size);
+			Assert(term->count == 0 || ((uint16 *) own)[term->count - 1] < posting.entry);
 			((uint16 *) own)[term->count] = posting.entry;
 			own[2 * ITEMS(TermTally, builder->tallies)[posting.term].count + term->count] =
 				posting.code;
@@ -254,6 +277,7 @@ write_postings(SegmentBuilder *builder, uint32 size)
 	pfree(builder->postings.data);
 }
 
+/* Hash every run of GRAM_BYTES bytes of the words in names, for searches inside words. */
 static void
 add_grams(SegmentBuilder *builder)
 {
@@ -270,7 +294,7 @@ add_grams(SegmentBuilder *builder)
 	}
 }
 
-/* In a bucket, signposts stay in the order in which they were added. */
+/* Sort the hash items into buckets with a counting sort, which preserves their order. */
 static void
 make_buckets(SegmentBuilder *builder)
 {
@@ -292,9 +316,11 @@ make_buckets(SegmentBuilder *builder)
 		*start -= sizeof(SegmentHashItem);
 		*(SegmentHashItem *) (sorted + *start) = hash_items[i];
 	}
+	Assert(starts[0] == 0 && starts[buckets] == count * sizeof(SegmentHashItem));
 	builder->header.buckets = buckets;
 }
 
+/* Make an interner's strings the items of a list.  Returns how many there are. */
 static uint32
 store_list(SegmentBuilder *builder, SegmentSection list, const Interner *interner)
 {
@@ -304,6 +330,7 @@ store_list(SegmentBuilder *builder, SegmentSection list, const Interner *interne
 	return interner->count;
 }
 
+/* Finish the remaining sections, and join them all into one image. */
 static const SegmentHeader *
 make_image(SegmentBuilder *builder)
 {
@@ -317,6 +344,9 @@ make_image(SegmentBuilder *builder)
 	header->values = store_list(builder, SECTION_VALUES, &builder->values);
 	header->sets = store_list(builder, SECTION_SETS, &builder->sets);
 
+	Assert(ITEM_COUNT(int64, builder->sections[SECTION_KEYS]) == header->entries);
+	Assert(ITEM_COUNT(uint32, builder->sections[SECTION_NAMES]) == header->entries + 1);
+	Assert(ITEM_COUNT(IndexTerm, builder->sections[SECTION_TERMS]) == header->terms);
 	header->starts[0] = sizeof(SegmentHeader);
 	for (int i = 0; i < SECTION_COUNT; i++)
 		header->starts[i + 1] = header->starts[i] + PADDED(builder->sections[i].len);
@@ -327,6 +357,7 @@ make_image(SegmentBuilder *builder)
 	return (SegmentHeader *) image;
 }
 
+/* Return whether the segment must end.  One more entry may add two sets, with uint16 numbers. */
 static bool
 is_full(const SegmentBuilder *builder)
 {
@@ -341,6 +372,7 @@ segments_build(const Keys *keys, ImageCallback callback, void *argument)
 {
 	MemoryContext for_segment = scratch_begin();
 
+	Assert(keys_are_sorted(keys));
 	for (int64 next = 0; next < keys->count; scratch_reset(for_segment))
 	{
 		EntryReader *reader = entry_reader_begin(true);

@@ -1,6 +1,6 @@
 /*
- * inverter.h
- *		Making segments' images from entries.
+ * segment_builder.h
+ *		Building the images of index segments from search entries.
  */
 #ifndef CATALOG_SEGMENT_BUILDER_H
 #define CATALOG_SEGMENT_BUILDER_H
@@ -8,10 +8,13 @@
 #include "search/format.h"
 #include "search/keys.h"
 
-/* The image lasts only during the call. */
+/* Receives a finished image, which is freed after the call. */
 typedef void (*ImageCallback)(void *argument, const SegmentHeader *image);
 
-/* Read the entries of these sorted keys with the active snapshot, and make as many as it takes. */
+/*
+ * Index the entries of these sorted keys, as the active snapshot sees them, in as many segments
+ * as they need.  Keys that have no entry are skipped.
+ */
 extern void segments_build(const Keys *keys, ImageCallback callback, void *argument);
 
 #endif

@@ -1,6 +1,9 @@
 /*
- * prior.h
- *		The part of a score that does not depend on the query.
+ * static_score.h
+ *		The static score: the part of a hit's score that does not depend on the query.
+ *
+ * A score is a weighted sum of five factors, each between 0 and 1.  rank.c computes the text
+ * factor, and the other four make up the static score.
  */
 #ifndef CATALOG_STATIC_SCORE_H
 #define CATALOG_STATIC_SCORE_H
@@ -14,13 +17,16 @@
 #define FRESHNESS_WEIGHT 0.10F
 #define COMPLETENESS_WEIGHT 0.10F
 
-/* Freshness is a half at this age. */
+/* The freshness factor is 0.5 this many days after a change. */
 #define HALF_FRESH_DAYS 90.0F
 
-/* A prior's ceiling is stored as so many parts of this. */
+/* A bound of the static score is stored as a byte, in units of one over this. */
 #define SCORE_BOUND_STEPS 400
 
-/* By whole days, so that the order of hits holds from one page to the next. */
+/*
+ * Return the freshness factor.  It changes only from day to day, so that the order of hits stays
+ * the same while a caller pages through them.
+ */
 static inline float
 freshness(const EntryFeatures *features, int day)
 {
@@ -38,11 +44,14 @@ static_score(const EntryFeatures *features, int day)
 		   FRESHNESS_WEIGHT * freshness(features, day);
 }
 
-/* More than the prior is on any day. */
+/* Return an upper bound of the static score that holds on every day. */
 static inline uint8
 static_score_bound(const EntryFeatures *features)
 {
-	return (uint8) (static_score(features, features->changed_day) * SCORE_BOUND_STEPS + 1.5F);
+	float bound = static_score(features, features->changed_day) * SCORE_BOUND_STEPS + 1.5F;
+
+	Assert(bound < PG_UINT8_MAX + 1);
+	return (uint8) bound;
 }
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * stems.c
- *		English stems, from the server's Snowball dictionary.
+ *		English stems and stop words, from the server's Snowball dictionary.
  */
 #include "postgres.h"
 
@@ -15,7 +15,7 @@
 
 #define LONGEST_STEMMED 30
 
-/* The dictionary takes about a microsecond for a word, and the same words come again and again. */
+/* An item of the cache of stems.  The dictionary takes about a microsecond for each word. */
 typedef struct CachedStem
 {
 	uint8 word_length;
@@ -24,6 +24,7 @@ typedef struct CachedStem
 	char stem[LONGEST_STEMMED + 2];
 } CachedStem;
 
+/* Return whether a word has only ASCII letters, and is short enough to stem. */
 static bool
 may_be_english(TextSpan word)
 {
@@ -35,7 +36,7 @@ may_be_english(TextSpan word)
 	return word.length <= LONGEST_STEMMED;
 }
 
-/* The stem, until the next call; or NULL for a stop word. */
+/* Return the dictionary's stem, which is valid until the next call, or NULL for a stop word. */
 static const char *
 lexize_word(TextSpan word)
 {
@@ -71,9 +72,10 @@ cache_stem(CachedStem *cached, TextSpan word)
 {
 	TextSpan stem = span_of(lexize_word(word));
 
-	/* Stop words are kept: "order_by" and "is_on" are names to find. */
+	/* A stop word is its own stem, so that names such as "order_by" and "is_on" are found. */
 	if (stem.length == 0 || stem.length > (int) sizeof(cached->stem))
 		stem = word;
+	Assert(word.length <= (int) sizeof(cached->word));
 	*cached = (CachedStem){.word_length = word.length, .stem_length = stem.length};
 	memcpy(cached->word, word.text, word.length);
 	memcpy(cached->stem, stem.text, stem.length);

@@ -1,14 +1,14 @@
 /*
  * text_span.h
+ *		TextSpan, a piece of text that need not end with NUL and is not owned.
  */
 #ifndef CATALOG_TEXT_SPAN_H
 #define CATALOG_TEXT_SPAN_H
 
-/* Text that is not terminated. */
 typedef struct TextSpan
 {
-	const char *text;
-	int length;
+	const char *text; /* NULL for no text */
+	int length;		  /* in bytes */
 } TextSpan;
 
 static inline TextSpan
@@ -29,6 +29,7 @@ span_starts_with(TextSpan span, TextSpan prefix)
 	return span.length >= prefix.length && memcmp(span.text, prefix.text, prefix.length) == 0;
 }
 
+/* Return a copy that ends with NUL, in the current memory context. */
 static inline TextSpan
 span_copy(TextSpan span)
 {

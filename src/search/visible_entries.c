@@ -1,10 +1,10 @@
 /*
- * sight.c
- *		Which entries of a segment the caller sees.
+ * visible_entries.c
+ *		Which entries of a segment are visible to the caller.
  *
- * All that a search counts, it counts through these states, so a hidden entry is
- * as if it had never been indexed.  authz is asked about each space, and about single
- * datasets only where a space is granted in part.
+ * A search counts only visible entries, so a hidden one affects no hit, total, facet, score or
+ * correction.  Access is checked once for each set of location facets, which stands for one
+ * space.  Single datasets are checked only in a space that is partly visible.
  */
 #include "postgres.h"
 
@@ -12,9 +12,10 @@
 #include "search/entry.h"
 #include "search/visible_entries.h"
 
-/* A pooled connection serves many roles in turn. */
+/* How many callers' results each segment caches.  A pooled session serves many roles in turn. */
 #define CACHED_CALLERS 8
 
+/* How many of the entries that share a set of location facets are visible. */
 typedef enum SetVisibility
 {
 	ALL_VISIBLE,
@@ -22,6 +23,7 @@ typedef enum SetVisibility
 	NONE_VISIBLE
 } SetVisibility;
 
+/* Return a copy of a set's value for one facet, or NULL if it has none. */
 static const char *
 value_in_set(IndexSegment *segment, uint32 set, SearchFacet facet)
 {
@@ -38,7 +40,11 @@ value_in_set(IndexSegment *segment, uint32 set, SearchFacet facet)
 	return NULL;
 }
 
-/* Sets of labels have no connection either, and no entry has one as its place. */
+/*
+ * Check access to the entries that have this set as their location.  A set without a connection
+ * is the location of definitions or pages, or else a set of curated facets, whose result is not
+ * used.
+ */
 static SetVisibility
 location_visibility(IndexSegment *segment, uint32 set, const Caller *caller)
 {
@@ -57,17 +63,21 @@ location_visibility(IndexSegment *segment, uint32 set, const Caller *caller)
 	return caller_sees(caller, space) ? SOME_VISIBLE : NONE_VISIBLE;
 }
 
+/* Clear an entry's state, and subtract the entry from the statistics. */
 static void
 hide_entry(uint8 *states, CorpusStats *stats_by_state, uint32 entry, const EntryFeatures *features)
 {
 	CorpusStats *stats = &stats_by_state[states[entry] == STATE_REMOVED];
 
+	Assert(states[entry] == STATE_PRESENT || states[entry] == STATE_REMOVED);
+	Assert(stats->entries > 0);
 	stats->entries--;
 	stats->name_words -= features->name_words;
 	stats->body_words -= features->body_words;
 	states[entry] = 0;
 }
 
+/* Compute visible->granted and its statistics from the caller's rights. */
 static void
 find_granted(IndexSegment *segment, const Caller *caller, VisibleEntries *visible)
 {
@@ -108,6 +118,7 @@ find_granted(IndexSegment *segment, const Caller *caller, VisibleEntries *visibl
 	scratch_end(scratch);
 }
 
+/* Compute visible->states and its statistics, by taking the deleted entries out of "granted". */
 static void
 hide_deleted(IndexSegment *segment, VisibleEntries *visible)
 {
@@ -126,7 +137,10 @@ hide_deleted(IndexSegment *segment, VisibleEntries *visible)
 	}
 }
 
-/* The one for these rights, or else one to fill.  It becomes the first. */
+/*
+ * Move the cached result for these rights to the front of the segment's list, and return it.  If
+ * there is none, use a new one, or else the least recently used; the caller must fill it.
+ */
 static VisibleEntries *
 cache_slot_for(IndexSegment *segment, uint64 rights)
 {
@@ -163,7 +177,8 @@ visible_entries(IndexSegment *segment, const Caller *caller)
 	uint64 rights = caller_rights_version(caller);
 	VisibleEntries *visible = cache_slot_for(segment, rights);
 
-	/* Each is marked good only once it is whole, for an error may come between. */
+	Assert(rights != 0 && segment->revision != 0);
+	/* Each version is cleared while its arrays are being filled, in case an error interrupts. */
 	if (visible->rights != rights)
 	{
 		visible->rights = visible->revision = 0;

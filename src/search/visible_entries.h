@@ -1,6 +1,6 @@
 /*
- * sight.h
- *		Which entries of a segment the caller sees.
+ * visible_entries.h
+ *		Which entries of a segment are visible to the caller.
  */
 #ifndef CATALOG_VISIBLE_ENTRIES_H
 #define CATALOG_VISIBLE_ENTRIES_H
@@ -10,15 +10,20 @@
 
 typedef struct VisibleEntries
 {
-	uint8 *states;		  /* as the segment has them, but 0 for an entry that is hidden or dead */
-	CorpusStats stats[2]; /* of the others */
-	uint8 *granted;		  /* the same before the dead are taken out */
+	/* Each entry's byte of SECTION_STATES, but 0 if the entry is hidden or deleted. */
+	uint8 *states;
+	CorpusStats stats[2]; /* of the present and the removed entries among the rest */
+
+	/* The same with the deleted entries still in, so that a deletion needs no access checks. */
+	uint8 *granted;
 	CorpusStats granted_stats[2];
-	uint64 rights;
-	uint64 revision;
+
+	/* What the arrays were computed for; 0 while they are being computed. */
+	uint64 rights;	 /* caller_rights_version */
+	uint64 revision; /* of the segment's deletions */
 } VisibleEntries;
 
-/* It is kept with the segment, and lasts until the next search. */
+/* The result is cached with the segment, and is valid until the next search. */
 extern const VisibleEntries *visible_entries(IndexSegment *segment, const Caller *caller);
 
 #endif

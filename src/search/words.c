@@ -2,9 +2,12 @@
  * words.c
  *		Splitting text into the words that are indexed and searched for.
  *
- * Words end at anything that is no letter or digit, between letters and digits,
- * and at the humps of camelCase.  Scripts without spaces give every character and
- * every pair of neighbours.  Nothing depends on the database's locale.
+ * A word ends at any character that is not a letter or digit, between a letter and a digit, and
+ * where camelCase starts a new part.  Text in a script without spaces, such as Chinese, gives
+ * each character and each pair of adjacent characters.  Words are "folded": put in lower case,
+ * and stripped of accents.  ICU classifies characters, so nothing depends on a locale.
+ *
+ * Any change to the resulting words needs a new INDEX_FORMAT.
  */
 #include "postgres.h"
 
@@ -16,25 +19,28 @@
 
 #include "search/words.h"
 
+/* A word, and the folded form of one character, stop growing once they have this many bytes. */
 #define LONGEST_PART 64
 #define LONGEST_FOLDING 12
+
+/* Text without spaces is processed this many characters at a time. */
 #define UNSPACED_CHUNK 256
 
 typedef enum CharacterClass
 {
 	CLASS_SEPARATOR,
-	CLASS_LOWER, /* or without case */
+	CLASS_LOWER, /* also letters that have no case */
 	CLASS_UPPER,
 	CLASS_DIGIT,
-	CLASS_ACCENT,
-	CLASS_UNSPACED
+	CLASS_ACCENT,  /* a combining mark that is dropped */
+	CLASS_UNSPACED /* of a script that has no spaces between words */
 } CharacterClass;
 
 typedef struct Character
 {
 	pg_wchar code;
-	uint8 class;
-	uint8 width;
+	uint8 class; /* a CharacterClass */
+	uint8 width; /* its length in the text, in bytes */
 	uint8 folded_length;
 	char folded[LONGEST_FOLDING + MAX_MULTIBYTE_CHAR_LEN];
 } Character;
@@ -46,8 +52,10 @@ typedef struct Splitter
 	void *argument;
 } Splitter;
 
+/* The ASCII characters, classified at the first call of words_split. */
 static Character ascii[128];
 
+/* Return whether a character is Thai, Lao, Myanmar, Khmer, Chinese, Japanese or Korean. */
 static bool
 is_unspaced(pg_wchar code)
 {
@@ -64,7 +72,7 @@ is_unspaced(pg_wchar code)
 	return false;
 }
 
-/* Latin and Greek accents, and the optional vowels of Hebrew and Arabic. */
+/* Return whether a character is a combining accent, or a Hebrew or Arabic vowel mark. */
 static bool
 is_accent(pg_wchar code)
 {
@@ -72,7 +80,7 @@ is_accent(pg_wchar code)
 		   (code >= 0x64B && code <= 0x655);
 }
 
-/* Letters that Unicode does not take apart. */
+/* Return the folded form of a letter that NFKD does not decompose, such as "ss" for sharp s. */
 static const char *
 spelled_out(pg_wchar lower)
 {
@@ -92,6 +100,7 @@ spelled_out(pg_wchar lower)
 	return NULL;
 }
 
+/* Fill in a character's folded form: decomposed, in lower case, and without accents. */
 static void
 fold_character(Character *character)
 {
@@ -111,6 +120,7 @@ fold_character(Character *character)
 		for (; *text != '\0'; text++)
 			character->folded[character->folded_length++] = *text;
 	}
+	Assert(character->folded_length <= sizeof(character->folded));
 	pfree(pieces);
 }
 
@@ -153,6 +163,7 @@ classify(pg_wchar code, int width)
 	return character;
 }
 
+/* Classify a multibyte character, through a cache.  A truncated one counts as a space. */
 static const Character *
 wide_character_at(const unsigned char *at, const unsigned char *end)
 {
@@ -170,7 +181,10 @@ wide_character_at(const unsigned char *at, const unsigned char *end)
 	return known;
 }
 
-/* It is valid until the next call.  The end of the text is a gap. */
+/*
+ * Classify the character at a position.  The result is valid until the next call.  The end of
+ * the text counts as a space.
+ */
 static inline const Character *
 character_at(const Splitter *splitter, const char *at)
 {
@@ -189,7 +203,10 @@ emit(const Splitter *splitter, TextSpan folded, const char *from, const char *to
 						   &(SearchWord){folded, {from, (int) (to - from)}, role});
 }
 
-/* The "S" of HTTPServer begins a word, but the "D" of userIDs does not. */
+/*
+ * Return whether the capital just before "next" begins a new word after an acronym.  The "S" of
+ * HTTPServer does, but the "D" of userIDs does not, since a lone "s" is a plural.
+ */
 static bool
 ends_acronym(const Splitter *splitter, const char *next)
 {
@@ -198,7 +215,10 @@ ends_acronym(const Splitter *splitter, const char *next)
 	return *next != 's' || character_at(splitter, next + 1)->class == CLASS_LOWER;
 }
 
-/* One part of a camelCase run, or a number.  Returns where it ends. */
+/*
+ * Fold one number, or one part of a camelCase word, into "folded".  Returns the end of the part
+ * in the text.  The buffer must hold MAX_WORD_BYTES: bytes are written past *length.
+ */
 static const char *
 fold_part(const Splitter *splitter, const char *at, char *folded, int *length)
 {
@@ -226,6 +246,7 @@ fold_part(const Splitter *splitter, const char *at, char *folded, int *length)
 				break;
 			before = next.class;
 		}
+		Assert(used + sizeof(next.folded) <= MAX_WORD_BYTES);
 		memcpy(folded + used, next.folded, sizeof(next.folded));
 		used += used < LONGEST_PART ? next.folded_length : 0;
 		at += next.width;
@@ -234,7 +255,10 @@ fold_part(const Splitter *splitter, const char *at, char *folded, int *length)
 	return at;
 }
 
-/* Most words are lower-case ASCII, and need no copy.  Returns "start" for any other. */
+/*
+ * Return the end of a word that is all lower-case ASCII, or "start" for any other.  Most words
+ * are of that kind, and need no folded copy.
+ */
 static inline const char *
 end_of_plain_word(const Splitter *splitter, const char *start)
 {
@@ -248,6 +272,10 @@ end_of_plain_word(const Splitter *splitter, const char *start)
 	return at;
 }
 
+/*
+ * Report a number, or a run of letters: each camelCase part, and then the whole if it has
+ * several.  Returns the end of the run.
+ */
 static const char *
 split_spaced(const Splitter *splitter, const char *start)
 {
@@ -274,13 +302,21 @@ split_spaced(const Splitter *splitter, const char *start)
 	return at;
 }
 
-/* Ideographs and Hangul syllables have one form only, and are most of such text. */
+/*
+ * Return whether NFKC may change an unspaced character or join it to its neighbour.  Most such
+ * text is ideographs and Hangul syllables, which skip the normalization.
+ */
 static bool
 needs_composing(pg_wchar code)
 {
 	return (code >= 0x1100 && code <= 0x11FF) || code == 0x3099 || code == 0x309A || code >= 0xF900;
 }
 
+/*
+ * Report each character and each adjacent pair in a run of unspaced text, and return where to go
+ * on.  If the run had to be normalized, positions are lost, so each word's range is the whole
+ * run.
+ */
 static const char *
 split_unspaced(const Splitter *splitter, const char *start)
 {
@@ -321,7 +357,7 @@ split_unspaced(const Splitter *splitter, const char *start)
 	if (is_respelled)
 		pfree(composed);
 
-	/* The next piece of a long run repeats a character, for the pair across the cut. */
+	/* The next chunk of a long run repeats the last character, so that no pair is lost. */
 	return positions[count == UNSPACED_CHUNK ? count - 1 : count];
 }
 

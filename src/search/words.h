@@ -1,13 +1,13 @@
 /*
  * words.h
- *		Splitting text into the words that are indexed and searched for.
+ *		Splitting text into the words that are indexed and searched for, and stemming them.
  */
 #ifndef CATALOG_WORDS_H
 #define CATALOG_WORDS_H
 
 #include "search/text_span.h"
 
-/* A word is cut a little short of this. */
+/* An upper bound of a word's length.  Longer words are truncated. */
 #define MAX_WORD_BYTES 96
 
 static inline bool
@@ -18,27 +18,27 @@ word_is_number(TextSpan word)
 
 typedef enum WordRole
 {
-	WORD_PLAIN,
-	WORD_JOINED, /* all of "GitHub", which follows its parts */
-	WORD_SINGLE	 /* one character of a script without spaces, beside the pairs that hold it */
+	WORD_PLAIN,	 /* counts towards a text's length, and becomes a clause of a query */
+	WORD_JOINED, /* a whole camelCase word such as "GitHub", reported after its parts */
+	WORD_SINGLE	 /* one character of a script without spaces; pairs are WORD_PLAIN */
 } WordRole;
 
 typedef struct SearchWord
 {
-	TextSpan folded;  /* without case and accents; valid only during the call */
-	TextSpan written; /* where it stands in the text */
+	TextSpan folded;  /* without case and accents; valid only during the callback */
+	TextSpan written; /* its range in the original text */
 	WordRole role;
 } SearchWord;
 
 typedef void (*WordCallback)(void *argument, const SearchWord *word);
 
-/* The text is well-formed UTF-8. */
+/* Call the callback for each word of a text, which must be valid UTF-8. */
 extern void words_split(TextSpan text, WordCallback callback, void *argument);
 
-/* The English stem of a folded word, or the word itself.  It is valid until the next call. */
+/* Return a folded word's English stem, or the word itself.  It is valid until the next call. */
 extern TextSpan word_stem(TextSpan word);
 
-/* Whether a folded word is one like "the" or "where". */
+/* Return whether a folded word is an English stop word, such as "the" or "where". */
 extern bool word_is_stop(TextSpan word);
 
 #endif
