@@ -1,7 +1,7 @@
 package SearchModel;
 
-# A naive search over datasets in a hash, with no index.  It knows only the plain words of its tests:
-# lower case, with a plural in "s".
+# A naive search with no index, with which test/t/search_model.t compares catalog_search.  It handles only
+# the words that the test uses: those in lower case whose plural ends in "s".
 
 use strict;
 use warnings;
@@ -42,7 +42,8 @@ sub _count {
     return scalar grep { _stem($_) eq $stem } @$words;
 }
 
-sub _holds {
+# Whether the stem occurs inside any of the words.
+sub _contains {
     my ($words, $stem) = @_;
     return length $stem >= 4 && any { length() >= length($stem) + 2 && index($_, $stem) >= 0 } @$words;
 }
@@ -57,11 +58,11 @@ sub _word_score {
     my $in_body = min 31.5, sum0 map { $WEIGHT{$_} * _count($fields->{$_}, $stem) } keys %WEIGHT;
     my $score   = 0.3 * _saturated($in_body, _body_length($fields) / $average->{body});
     $score += 0.7 * _saturated(3, @{ $fields->{name} } / $average->{name}) if _count($fields->{name}, $stem);
-    return $score || (_holds($fields->{name}, $stem) ? 0.03 : _holds($fields->{columns}, $stem) ? 0.015 : 0);
+    return $score || (_contains($fields->{name}, $stem) ? 0.03 : _contains($fields->{columns}, $stem) ? 0.015 : 0);
 }
 
-# The datasets are those that are searched and seen.  The definitions, each [name, other words], only
-# count towards the statistics.  Returns the text factor of each dataset that has all the words.
+# Returns the text factor, by name, of each dataset that has all the query's words.  Pass only the datasets that
+# are visible and searched.  The definitions, each [name, other words], count only towards BM25's statistics.
 sub text_factors {
     my ($datasets, $definitions, $synonym, $query) = @_;
     my @entries = map { _fields($_, $synonym) } @$datasets;

@@ -1,9 +1,10 @@
--- Impact, enrichment, popularity and promotion.
+-- Tests catalog_impact, catalog_enrich, popularity and catalog_promote_call.
 BEGIN;
 SELECT no_plan();
 SET client_min_messages = error;
 \ir ../lib/lineage.sql
 
+-- Lists the dependents of a table or column, each as "hops:name", or as "hops~name" if it is indirect.
 CREATE FUNCTION public.hit(name text, list text DEFAULT 'dependents') RETURNS text[] LANGUAGE sql RETURN ARRAY(
     SELECT concat(d ->> 'hops', CASE WHEN d @> '{"indirect": true}' THEN '~' ELSE ':' END, short(d ->> 'ref'))
     FROM jsonb_array_elements(catalog_impact(at(name)) -> list) AS d);
@@ -18,13 +19,13 @@ SELECT tables('src mid mart deep blind after job') AS a, run(
     'INSERT INTO deep (n) SELECT count(*) FROM mart') AS b \gset
 
 SELECT is(hit('src.id'), '{1:mid.id,2:mart.id}', 'a column''s loss follows its value');
-SELECT is(hit('src.k'), '{1~mid,2~mart,3~deep}', 'a column that only filters hits all that lies downstream');
-SELECT is(hit('src'), '{1:mid,2:mart,3:deep}', 'as does a dataset');
+SELECT is(hit('src.k'), '{1~mid,2~mart,3~deep}', 'a column that only filters affects everything downstream');
+SELECT is(hit('src'), '{1:mid,2:mart,3:deep}', 'a dataset affects everything downstream');
 SELECT is(catalog_impact(at('src.p')) - 'recent_readers' - 'ref',
-          '{"dependents": [], "unresolved": [], "owners": [], "data_products": [], "withheld": 0, "truncated": false}', 'an unused column hits nothing');
+          '{"dependents": [], "unresolved": [], "owners": [], "data_products": [], "withheld": 0, "truncated": false}', 'an unused column affects nothing');
 
 SELECT run('CREATE TABLE scratch AS SELECT v FROM src', 'INSERT INTO after (v) SELECT v FROM scratch') AS a \gset
-SELECT is(catalog_impact(at('src.v')) #> '{dependents,0,cataloged}', 'false', 'what is not cataloged counts');
+SELECT is(catalog_impact(at('src.v')) #> '{dependents,0,cataloged}', 'false', 'a dependent that is not cataloged is listed');
 SELECT is(hit('src.v'), '{1:scratch.v,2:after.v}', 'and is passed through');
 
 SELECT run('INSERT INTO unknown SELECT 1, 2, 3, p, 5 FROM mid', 'INSERT INTO blind (p) SELECT p FROM unknown') AS a \gset
@@ -33,7 +34,7 @@ SELECT tables('unknown') AS a \gset
 SELECT run('INSERT INTO unknown (p) SELECT p FROM mid') AS a \gset
 SELECT is(hit('mid.v', 'unresolved'), '{1:unknown,2:blind}', 'another statement does not resolve them');
 SELECT run('INSERT INTO unknown SELECT 1, 2, 3, p, 2025 FROM mid') AS a \gset
-SELECT is(hit('mid.v', 'unresolved'), '{}', 'the same one does, whatever its numbers, once its tables are known');
+SELECT is(hit('mid.v', 'unresolved'), '{}', 'the same statement with other literals resolves them, once its tables are cataloged');
 
 CREATE FUNCTION public.job(run text, facets jsonb DEFAULT '{}') RETURNS jsonb LANGUAGE sql RETURN catalog_record_openlineage(
     jsonb_build_object('run', jsonb_build_object('runId', run), 'job', jsonb_build_object('namespace', 'n', 'name', 'j', 'facets', facets),
@@ -42,7 +43,7 @@ CREATE FUNCTION public.job(run text, facets jsonb DEFAULT '{}') RETURNS jsonb LA
 SELECT job('1') AS a \gset
 SELECT is(hit('after.k', 'unresolved'), '{1:job}', 'a job without column lineage may use any column');
 SELECT job('1', '{"sql": {"query": "SELECT id FROM after WHERE k = 1"}}') AS a, job('1') AS b \gset
-SELECT is(hit('after.k') || hit('after.p', 'unresolved'), '{1~job}', 'until it gives its SQL, which a replay does not undo');
+SELECT is(hit('after.k') || hit('after.p', 'unresolved'), '{1~job}', 'its SQL resolves the columns, and replaying the earlier event does not undo that');
 
 SELECT catalog_record_script_run('{"script": "s", "status": "succeeded", "exports": ["mcp:asset:7"],
                                    "queries": [{"connection": "lake", "sql": "SELECT p FROM deep"}]}') AS a \gset
@@ -57,13 +58,13 @@ SELECT tables('murky remote') AS a, catalog_record_call('lake', 'INSERT INTO job
        run('SELECT * FROM murky QUALIFY true', 'INSERT INTO job SELECT * FROM murky_2 QUALIFY true',
            $$CREATE TABLE remote AS SELECT * FROM TABLE(pg.system.query('TABLE murky'))$$) AS b,
        catalog_record_call('lake', 'INSERT INTO murky ((', '{"status": "failed"}') AS c \gset
-SELECT is(hit('murky.id', 'unresolved'), ARRAY['1:' || short(:'garbled'), '1:remote'], 'a write that could not be followed, and names the table, is a doubt');
+SELECT is(hit('murky.id', 'unresolved'), ARRAY['1:' || short(:'garbled'), '1:remote'], 'a write that could not be analyzed is unresolved if it names the table');
 SELECT catalog_add_connection('bare', 'registered') AS a, catalog_register('bare', '{"path": ["c", "s", "t"]}') AS b,
        catalog_record_call('bare', 'INSERT INTO c.s.u SELECT * FROM t') AS c \gset
 SELECT is(catalog_impact('mcp:dataset:(registered,bare,c.s.t)') #>> '{unresolved,0,ref}', 'mcp:dataset:(registered,bare,c.s.u)',
-          'as is one that names it without a schema to look in');
+          'so is a write that names it without a default schema');
 
--- Whom to tell.
+-- Owners, data products and readers of the dependents.
 SELECT write('mart', 'add_owner', 'ann') AS a, write('mid.id', 'add_owner', 'bob') AS b, write('blind', 'add_owner', 'eve') AS c,
        catalog_define('data_product', jsonb_build_object('name', 'Revenue', 'assets', ARRAY[at('mart')])) AS d,
        catalog_define('data_product', jsonb_build_object('name', 'Counts', 'assets', ARRAY[at('deep.n')])) AS e,
@@ -71,7 +72,7 @@ SELECT write('mart', 'add_owner', 'ann') AS a, write('mid.id', 'add_owner', 'bob
        catalog_record_call('lake', 'SELECT * FROM mart', jsonb_build_object('user', 'former', 'called_at', now() - interval '32 days')) AS f \gset
 SELECT is(jsonb_path_query_array(catalog_impact(at('src.id')), '$.owners.id'), '["bob", "ann"]', 'owners');
 SELECT is(jsonb_path_query_array(catalog_impact(at('src.id')), '$.data_products.name'), '["Revenue"]', 'data products');
-SELECT is(jsonb_path_query_array(catalog_impact(at('src.k')), '$.data_products.name'), '["Counts", "Revenue"]', 'also by a column of what is hit');
+SELECT is(jsonb_path_query_array(catalog_impact(at('src.k')), '$.data_products.name'), '["Counts", "Revenue"]', 'a data product is also found through a column of a dependent');
 SELECT is(jsonb_path_query_array(catalog_impact(at('mart.id')), '$.recent_readers.reader'), jsonb_build_array('dashboard', current_user), 'recent readers');
 SELECT is(catalog_fetch(at('mart')) -> 'popularity', '2', 'popularity counts the last 30 days');
 
@@ -87,16 +88,16 @@ SELECT catalog_apply(at('mart'), jsonb_build_array(jsonb_build_object('change_ty
 SELECT results_eq($$SELECT t ->> 'description', t -> 'tags', t #>> '{owners,0,id}', t #>> '{glossary_terms,0,name}', jsonb_path_query_array(t, '$.incidents.title')
                     FROM jsonb_array_elements(catalog_enrich('lake', 'SELECT * FROM mart, nowhere') -> 'tables') AS t$$,
                   $$VALUES ('The mart', '["gold"]'::jsonb, 'ann', 'Sales', '["Late"]'::jsonb)$$, 'a table has its curation, and its open incidents');
-SELECT is(jsonb_path_query_array(catalog_enrich('lake', 'INSERT INTO deep TABLE mart'), '$.tables.name'), '["deep", "mart"]', 'a written one too');
+SELECT is(jsonb_path_query_array(catalog_enrich('lake', 'INSERT INTO deep TABLE mart'), '$.tables.name'), '["deep", "mart"]', 'the written table is enriched too');
 SELECT is(jsonb_path_query_array(catalog_enrich('lake', sql), '$.tables.name'), '["mart"]', sql) FROM unnest(ARRAY[
     'DESCRIBE mart', 'SHOW COLUMNS FROM x.mart', 'SHOW STATS FOR (TABLE mart)', 'EXPLAIN SELECT id FROM mart', 'DROP TABLE IF EXISTS mart',
     'ALTER TABLE mart DROP COLUMN id', 'CREATE TABLE alike (LIKE mart)']) AS sql;
 SELECT is(notes('mart'), jsonb_build_array(jsonb_build_object('name', 'id', 'description', 'The key', 'tags', ARRAY['pii'],
                                                               'inherited', true, 'inherited_from', at('src.id'))), 'a copy of a copy inherits');
-SELECT is(catalog_enrich_dataset(at('mart')), catalog_enrich('lake', 'TABLE mart'), 'a reference gives what a statement does');
-SELECT throws_ok($$SELECT catalog_enrich_dataset(at('mart.id'))$$, '22023', NULL, 'if it is a dataset''s');
-SELECT is(jsonb_path_query_array(notes('mid'), '$.name'), '["id"]', 'a computed column does not');
-SELECT is(catalog_fetch(at('mart.id')) -> 'aspects', '{}', 'nothing is stored');
+SELECT is(catalog_enrich_dataset(at('mart')), catalog_enrich('lake', 'TABLE mart'), 'a reference gives the same enrichment as a statement');
+SELECT throws_ok($$SELECT catalog_enrich_dataset(at('mart.id'))$$, '22023', NULL, 'it must be the reference of a dataset');
+SELECT is(jsonb_path_query_array(notes('mid'), '$.name'), '["id"]', 'a computed column inherits nothing');
+SELECT is(catalog_fetch(at('mart.id')) -> 'aspects', '{}', 'inherited notes are not stored');
 SELECT write('mid.id', 'update_description', 'Its own') AS a \gset
 SELECT is(notes('mid'), '[{"name": "id", "description": "Its own", "tags": [], "inherited": false}]', 'a documented column has its own notes');
 
@@ -118,7 +119,7 @@ SELECT throws_ok(statement, code, NULL, statement) FROM (VALUES
 
 SELECT catalog_promote_call(catalog_record_call('lake', 'INSERT INTO deep (n) SELECT count(*) FROM mart'), 'Load') AS a \gset
 
--- What is hidden is only counted.
+-- Hidden dependents are counted, but not named.
 CREATE ROLE analyst;
 SELECT catalog_set_persona('analysts', '{analyst}', '{lake}') AS a, catalog_alter_connection('lake', '{"governed": true}') AS b,
        catalog_grant(at('mart'), 'analyst', 'discover') AS c \gset
@@ -133,7 +134,7 @@ RESET ROLE;
 
 SET LOCAL catalog.semantic_provider = noop;
 SELECT is(catalog_enrich('lake', 'TABLE mart'), '{"tables": []}', 'noop has no enrichment');
-SELECT ok(catalog_impact(at('src')) @> '{"dependents": []}' AND catalog_impact(at('src')) ? 'note', 'and says why nothing is hit');
+SELECT ok(catalog_impact(at('src')) @> '{"dependents": []}' AND catalog_impact(at('src')) ? 'note', 'impact says why it is empty under noop');
 RESET catalog.semantic_provider;
 
 SELECT is_empty('SELECT * FROM catalog_verify()', 'all is intact');

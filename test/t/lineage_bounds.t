@@ -1,4 +1,5 @@
-# A short input that asks for the same work many times over, in a server with capped memory.
+# Tests that lineage needs bounded memory and can be cancelled, when a short input repeats the same work many
+# times.  The server runs with a limit on its memory.
 
 use strict;
 use warnings;
@@ -10,7 +11,7 @@ use Time::HiRes qw(time);
 
 my $node = CatalogTest->launch('lineage_bounds', conf => "statement_timeout = 120s\nlog_min_error_statement = panic");
 
-# AddressSanitizer reserves terabytes.
+# AddressSanitizer reserves terabytes of address space, so it cannot run under the limit.
 system_or_bail('prlimit', '--pid=' . $node->postmaster, '--data=' . 256 * 2**20) if !$ENV{SANITIZE};
 
 $node->add('r', 'registered');
@@ -24,11 +25,11 @@ $node->query(<<~'SQL');
     SQL
 
 is($node->query(q{SELECT run('SELECT c1 FROM c.s.t', 1000, 1) -> 'edges'}), 1, 'a script that reads a wide table again and again');
-is($node->query(q{SELECT run('SELECT ' || repeat('c1, ', 5000) || 'c1 FROM c.s.t', 1, 80) -> 'edges'}), 80, 'one that exports a column many times');
+is($node->query(q{SELECT run('SELECT ' || repeat('c1, ', 5000) || 'c1 FROM c.s.t', 1, 80) -> 'edges'}), 80, 'a script that exports a column many times');
 
 my $start = time;
-like($node->error(q{SET statement_timeout = '1s'; SELECT run('SELECT 1 FROM c.s.t', 3000, 20000)}), qr/^57014: /, 'a long one is cancelled');
-cmp_ok(time - $start, '<', 15, 'without running to its end');
+like($node->error(q{SET statement_timeout = '1s'; SELECT run('SELECT 1 FROM c.s.t', 3000, 20000)}), qr/^57014: /, 'a long script run is cancelled');
+cmp_ok(time - $start, '<', 15, 'the cancel takes effect promptly');
 
 is($node->query(<<~'SQL'), '[["c", "s", "t"]]', 'a statement that asks for the type of each column, twice');
     SELECT catalog_sql_lineage('SELECT 1 FROM c.s.t' || string_agg(format(', UNNEST(c%s)', 1 + n % 3000), ''), 'r') -> 'reads'
@@ -37,7 +38,7 @@ is($node->query(<<~'SQL'), '[["c", "s", "t"]]', 'a statement that asks for the t
 
 $node->add('p', 'postgres');
 is($node->query(q{SELECT catalog_sql_lineage('SELECT 1 FROM a' || repeat(', a', 100000), 'p', 'c', 's') -> 'reads'}),
-    '[["c", "s", "a"]]', 'one that names a table many times, which might be a temporary one');
+    '[["c", "s", "a"]]', 'a statement that names a possibly temporary table many times');
 
 $node->verify_and_stop;
 done_testing();

@@ -1,5 +1,5 @@
-# Search agrees with a naive one through seeded changes, rollbacks, folds, merges and rebuilds.
-# The steps run in one session, so that what it keeps between searches is tested too.
+# Compares catalog_search with the naive search in SearchModel.pm, through seeded random changes, rollbacks,
+# merges and rebuilds.  All steps run in one session, so that its cache of the index is tested too.
 
 use strict;
 use warnings;
@@ -30,6 +30,7 @@ sub words {
     return map { pick(@WORDS) } 0 .. rand $most;
 }
 
+# Appends a statement to the script, which runs once it is complete.
 sub run {
     my ($sql, @values) = @_;
     push @script, CatalogTest::bound($sql, @values) . ';';
@@ -43,6 +44,7 @@ sub ref_of {
     return "mcp:dataset:(registered,lake,db.$dataset->{schema}.$dataset->{name})";
 }
 
+# Registers these datasets with new random comments and columns.
 sub declare {
     my @datasets = @_;
     @$_{qw(comment columns removed)} = (join(' ', words(6)), [ uniq map { join '_', words(2) } 0 .. rand 4 ], 0) for @datasets;
@@ -80,6 +82,7 @@ my @CHANGES = (
     \&toggle_grant,
 );
 
+# Counts values as a facet does.
 sub tally {
     my @values = @_;
     my %count;
@@ -87,6 +90,7 @@ sub tally {
     return [ map { +{ value => $_, count => $count{$_} } } sort { $count{$b} <=> $count{$a} || $a cmp $b } keys %count ];
 }
 
+# Appends a random search to the script, and the answer of the model to @expected.
 sub search {
     my ($query, $is_reader, $removed) = (join(' ', uniq words(3)), rand() < 0.4, rand() < 0.2);
     my $schema = rand() < 0.3 ? pick(@SCHEMAS) : undef;
@@ -102,7 +106,8 @@ sub search {
     return run('RESET ROLE');
 }
 
-sub undone {
+# Makes changes and searches in a transaction that is rolled back.
+sub rolled_back {
     my $before = dclone($model);
     run('BEGIN');
     pick(@CHANGES)->() for 0 .. rand 3;
@@ -115,7 +120,7 @@ sub undone {
 create(150);
 for my $step (1 .. $STEPS) {
     my $dice = rand;
-    $dice < 0.1 ? undone() : $dice < 0.2 ? run('CALL catalog_run_due()') : $dice < 0.21 ? run('SELECT FROM catalog_reindex()') : pick(@CHANGES)->();
+    $dice < 0.1 ? rolled_back() : $dice < 0.2 ? run('CALL catalog_run_due()') : $dice < 0.21 ? run('SELECT FROM catalog_reindex()') : pick(@CHANGES)->();
     create(1000) if $step == $STEPS - 25;
     search()     if rand() < 0.7;
 }
@@ -136,8 +141,8 @@ my @answers = map { decode_json($_) } grep { length } split /\n/, $node->query(j
         FROM catalog_search(query, filters, 1000) answer);
     SQL
 
-is(scalar @answers, scalar @expected, 'each search answered');
-cmp_ok(scalar(grep { %{ $_->{factors} } } @expected), '>', @expected / 2, 'most have hits');
+is(scalar @answers, scalar @expected, 'every search gave an answer');
+cmp_ok(scalar(grep { %{ $_->{factors} } } @expected), '>', @expected / 2, 'most searches have hits');
 for my $at (0 .. $#expected) {
     my ($got, $wanted, $factors) = ($answers[$at], $expected[$at], $expected[$at]{factors});
     my @hits = @{ $got->{hits} };

@@ -1,4 +1,5 @@
--- Checking arguments, and showing times.
+-- Helpers for other functions: checking arguments, and formatting times.
+-- In each, "what" is the name of the argument as the error message shows it.
 
 CREATE FUNCTION catalog_store.required(value anyelement, what text) RETURNS anyelement
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
@@ -9,11 +10,12 @@ BEGIN
     RETURN value;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.required IS 'an argument, unless it is null';
+COMMENT ON FUNCTION catalog_store.required IS 'returns the value, or raises an error if it is null';
 
 CREATE FUNCTION catalog_store.choose(name text, choices text[], what text) RETURNS text
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_choose';
-COMMENT ON FUNCTION catalog_store.choose IS 'the name if it is a choice, else an error with the nearest one';
+COMMENT ON FUNCTION catalog_store.choose IS
+    'returns the name if it is one of the choices, or raises an error that suggests the nearest';
 
 CREATE FUNCTION catalog_store.name_list(names text[], what text) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -25,7 +27,8 @@ BEGIN
     RETURN ARRAY(SELECT n FROM unnest(names) WITH ORDINALITY AS u (n, i) GROUP BY n ORDER BY min(i));
 END
 $$;
-COMMENT ON FUNCTION catalog_store.name_list IS 'an argument that lists names: checked, flat and without repeats';
+COMMENT ON FUNCTION catalog_store.name_list IS
+    'checks an array of names, and returns it with one dimension and without duplicates';
 
 CREATE FUNCTION catalog_store.page_size(size integer, what text) RETURNS integer
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -36,8 +39,8 @@ BEGIN
     RETURN size;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.page_size IS 'an argument that counts rows, checked';
+COMMENT ON FUNCTION catalog_store.page_size IS 'returns a number of rows, or raises an error if it is null or negative';
 
 CREATE FUNCTION catalog_store.utc(at timestamptz) RETURNS text
 LANGUAGE sql STABLE PARALLEL SAFE RETURN to_char(at AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"');
-COMMENT ON FUNCTION catalog_store.utc IS 'a time as documents show it';
+COMMENT ON FUNCTION catalog_store.utc IS 'formats a time for JSON: ISO 8601 in UTC, with microseconds';

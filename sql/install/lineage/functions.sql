@@ -1,17 +1,19 @@
--- Recording lineage and calls, and following edges.
+-- The public functions that read lineage.
 
 CREATE FUNCTION @extschema@.catalog_lineage(ref @extschema@.mcp_ref, direction text DEFAULT 'both', max_hops integer DEFAULT 3)
 RETURNS TABLE (direction text, hops integer, from_ref @extschema@.mcp_ref, to_ref @extschema@.mcp_ref, origin text,
                recorded_by @extschema@.mcp_ref, last_seen_at timestamptz, kind text, truncated boolean)
 LANGUAGE c STABLE PARALLEL RESTRICTED ROWS 50 SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.catalog_lineage IS 'the edges upstream and downstream of a dataset, a column or a file';
+COMMENT ON FUNCTION @extschema@.catalog_lineage IS
+    'returns the lineage edges upstream and downstream of a dataset, a column or a file';
 
 CREATE FUNCTION @extschema@.catalog_impact(ref @extschema@.mcp_ref) RETURNS jsonb
 LANGUAGE c STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.catalog_impact IS 'what breaks if a dataset, a column or a file goes';
+COMMENT ON FUNCTION @extschema@.catalog_impact IS 'returns what would break if a dataset, a column or a file were removed';
 
 CREATE FUNCTION @extschema@.catalog_sql_lineage(
     sql text, connection text DEFAULT NULL, default_catalog text DEFAULT NULL, default_schema text DEFAULT NULL) RETURNS jsonb
 LANGUAGE c STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.catalog_sql_lineage IS 'what a statement reads and writes, down to the column; it records nothing';
+COMMENT ON FUNCTION @extschema@.catalog_sql_lineage IS
+    'returns the tables and columns that a statement reads and writes, without recording them';

@@ -1,13 +1,14 @@
--- What a move, a purge and catalog_verify() need of lineage.
+-- The lineage side of catalog_move(), its rollback, catalog_purge() and catalog_verify().
 
--- Each step is {"before": edge, "after": edge}, and either may be null.  The result has the steps
--- as they were taken: where "after" was there already, the two are merged in a step of its own.
+-- Each step is {"before": edge, "after": edge}, and either may be null.  The result lists the steps that were
+-- really taken.  If "after" exists already, the two edges are merged in a step of its own.
 CREATE FUNCTION catalog_store.rewire_edges(steps jsonb) RETURNS jsonb
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'catalog_store_rewire_edges';
-COMMENT ON FUNCTION catalog_store.rewire_edges IS 'puts edges in the place of others';
+COMMENT ON FUNCTION catalog_store.rewire_edges IS 'replaces lineage edges by others, and returns the steps taken';
 
--- The nodes of a column, or of a dataset and its columns, each with its new name.  A space has
--- none: of the datasets in it, only those move that the mover may move, and each has its own pair.
+-- For a column this is its own node, and for a dataset also the nodes of its columns.  They are found as a
+-- range of references with a common prefix.  A space gives no rows: the caller passes a pair for each dataset
+-- in it that the user may move.
 CREATE FUNCTION catalog_store.renamed_nodes(old_ref @extschema@.mcp_ref, new_ref @extschema@.mcp_ref)
 RETURNS TABLE (id bigint, ref text)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -26,27 +27,28 @@ BEGIN
     WHERE p.of_entity = entity;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.renamed_nodes IS 'the nodes that a move concerns';
+COMMENT ON FUNCTION catalog_store.renamed_nodes IS 'returns the lineage nodes that a move renames, with their new references';
 
--- Each step is {"use": a serial, "before": reference, "after": reference}.
-CREATE FUNCTION catalog_store.shift_uses(steps jsonb) RETURNS jsonb
+-- Each step is {"use": the serial of a row, "before": reference, "after": reference}. Locked rows are skipped.
+-- The datasets on both sides are queued for indexing, since their popularity changes.
+CREATE FUNCTION catalog_store.move_read_counts(steps jsonb) RETURNS jsonb
 LANGUAGE sql BEGIN ATOMIC
     SELECT catalog_store.request_indexing(ARRAY(
         SELECT DISTINCT d.id
         FROM jsonb_array_elements(steps) AS step, unnest(ARRAY[step ->> 'before', step ->> 'after']) AS side
         JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, catalog_store.ref_bound(side))));
-    WITH shifted AS (
+    WITH moved AS (
         UPDATE catalog_store.dataset_use u SET ref = (step ->> 'after')::@extschema@.mcp_ref
         FROM jsonb_array_elements(steps) AS step
         WHERE u.serial = (SELECT serial FROM catalog_store.dataset_use
                           WHERE serial = (step ->> 'use')::bigint AND ref::text = step ->> 'before' FOR NO KEY UPDATE SKIP LOCKED)
         RETURNING step)
-    SELECT coalesce(jsonb_agg(step), '[]') FROM shifted;
+    SELECT coalesce(jsonb_agg(step), '[]') FROM moved;
 END;
-COMMENT ON FUNCTION catalog_store.shift_uses IS 'gives counts of reads to other datasets, and returns the steps taken';
+COMMENT ON FUNCTION catalog_store.move_read_counts IS 'moves rows of dataset_use to other datasets, and returns the steps taken';
 
--- Each pair is two spaces, two datasets (their columns and their popularity go along) or two columns.
--- The result is a JSON array of what moved.  unmove_edges takes one, and returns one that undoes it in turn.
+-- The arrays hold pairs of spaces, of datasets or of columns.  A dataset's columns and popularity move with
+-- it.  The result is a JSON array of the steps taken, by which the move can be undone.
 CREATE FUNCTION catalog_store.move_edges(from_refs @extschema@.mcp_ref[], to_refs @extschema@.mcp_ref[]) RETURNS jsonb
 LANGUAGE sql BEGIN ATOMIC
     WITH renamed AS MATERIALIZED (
@@ -71,49 +73,50 @@ LANGUAGE sql BEGIN ATOMIC
     ), step AS (
         TABLE moved
         UNION ALL
-        -- A column that goes to another dataset makes that one a neighbour too.
+        -- A column that moves to another dataset needs an edge between the datasets too.
         SELECT DISTINCT ON (ends, after ->> 'origin') NULL::jsonb, after || ends
         FROM moved, jsonb_build_object('from', catalog_store.subject_of((after ->> 'from')::@extschema@.mcp_ref)::text,
                                        'to', catalog_store.subject_of((after ->> 'to')::@extschema@.mcp_ref)::text, 'kind', 'table') AS ends
         WHERE @extschema@.mcp_ref_entity(from_refs[1]) = 'column'
     )
-    SELECT catalog_store.rewire_edges((SELECT coalesce(jsonb_agg(step), '[]') FROM step)) || catalog_store.shift_uses((
+    SELECT catalog_store.rewire_edges((SELECT coalesce(jsonb_agg(step), '[]') FROM step)) || catalog_store.move_read_counts((
         SELECT jsonb_agg(jsonb_build_object('use', u.serial, 'before', old_ref::text, 'after', new_ref::text))
         FROM unnest(from_refs, to_refs) AS pair (old_ref, new_ref)
         JOIN catalog_store.dataset_use u ON catalog_store.same_ref(u.ref, old_ref)));
 END;
-COMMENT ON FUNCTION catalog_store.move_edges IS 'carries edges over a rename';
+COMMENT ON FUNCTION catalog_store.move_edges IS 'moves lineage edges and popularity to new references';
 
+-- The result has the form of the argument, so the undoing can itself be undone.
 CREATE FUNCTION catalog_store.unmove_edges(moved jsonb) RETURNS jsonb
 LANGUAGE sql BEGIN ATOMIC
     SELECT catalog_store.rewire_edges(coalesce(jsonb_agg(back) FILTER (WHERE NOT back ? 'use'), '[]')) ||
-           catalog_store.shift_uses(jsonb_agg(back) FILTER (WHERE back ? 'use'))
+           catalog_store.move_read_counts(jsonb_agg(back) FILTER (WHERE back ? 'use'))
     FROM (SELECT step || jsonb_build_object('before', step -> 'after', 'after', step -> 'before') AS back
           FROM jsonb_array_elements(moved) AS step) steps;
 END;
-COMMENT ON FUNCTION catalog_store.unmove_edges IS 'takes a move of edges back';
+COMMENT ON FUNCTION catalog_store.unmove_edges IS 'undoes move_edges, given its result';
 
-CREATE FUNCTION catalog_store.purge_lineage(doomed integer) RETURNS void
+CREATE FUNCTION catalog_store.purge_lineage(purged_id integer) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    doomed_name text := (SELECT name FROM catalog_store.connection WHERE id = doomed);
+    purged_name text := (SELECT name FROM catalog_store.connection WHERE id = purged_id);
 BEGIN
     WITH nodes AS (
-        DELETE FROM catalog_store.lineage_node WHERE @extschema@.mcp_ref_connection(ref) = doomed_name RETURNING id
+        DELETE FROM catalog_store.lineage_node WHERE @extschema@.mcp_ref_connection(ref) = purged_name RETURNING id
     )
     DELETE FROM catalog_store.lineage_edge WHERE serial IN (
         SELECT serial FROM catalog_store.lineage_edge JOIN nodes ON id = from_id
         UNION ALL SELECT serial FROM catalog_store.lineage_edge JOIN nodes ON id = target_id);
 
     DELETE FROM catalog_store.view_reading
-    WHERE dataset_id IN (SELECT id FROM catalog_store.dataset WHERE connection_id = doomed);
-    DELETE FROM catalog_store.call WHERE connection_id = doomed;
-    DELETE FROM catalog_store.dataset_use WHERE @extschema@.mcp_ref_connection(ref) = doomed_name;
+    WHERE dataset_id IN (SELECT id FROM catalog_store.dataset WHERE connection_id = purged_id);
+    DELETE FROM catalog_store.call WHERE connection_id = purged_id;
+    DELETE FROM catalog_store.dataset_use WHERE @extschema@.mcp_ref_connection(ref) = purged_name;
     DELETE FROM catalog_store.openlineage_run
-    WHERE EXISTS (SELECT FROM unnest(inputs || outputs) AS r WHERE @extschema@.mcp_ref_connection(r) = doomed_name);
+    WHERE EXISTS (SELECT FROM unnest(inputs || outputs) AS r WHERE @extschema@.mcp_ref_connection(r) = purged_name);
 END
 $$;
-COMMENT ON FUNCTION catalog_store.purge_lineage IS 'deletes the lineage and the calls of a connection that is purged';
+COMMENT ON FUNCTION catalog_store.purge_lineage IS 'deletes the lineage and the calls of a connection that is being purged';
 
 CREATE VIEW catalog_store.lineage_breach (problem, object) AS
 SELECT 'edge with a missing end', format('%s to %s', from_id, to_id)
@@ -129,4 +132,4 @@ FROM catalog_store.view_reading r WHERE NOT EXISTS (SELECT FROM catalog_store.da
 UNION ALL
 SELECT 'row of a missing connection', format('call %s of connection %s', id, connection_id)
 FROM catalog_store.call k WHERE NOT EXISTS (SELECT FROM catalog_store.connection WHERE id = k.connection_id);
-COMMENT ON VIEW catalog_store.lineage_breach IS 'breaches of integrity in lineage';
+COMMENT ON VIEW catalog_store.lineage_breach IS 'integrity problems of lineage and calls';

@@ -1,20 +1,21 @@
--- Tables: lineage and calls.
+-- The tables of lineage and popularity.
 --
--- Recording lineage never waits, so it cannot deadlock, whatever else its transaction does.  A
--- node's id is a hash of its reference, and a writer who cannot see or lock a row adds a twin of
--- it, which differs in "serial".  Readers show twins as one.  lineage/graph.c knows the order of
--- the first two tables' columns.
+-- Recording lineage never waits for a row lock, so it cannot deadlock, whatever else its transaction does.
+-- A node's id is a hash of its reference, and a writer that cannot see or lock a row inserts a duplicate,
+-- which has another "serial".  Readers merge duplicates.  lineage/graph.c lists the columns of the first
+-- two tables in their order here, which is the fastest to read.
 
 CREATE TABLE catalog_store.lineage_node (
     id bigint,
-    dataset_id bigint NOT NULL,           -- the node of a column's dataset; else its own id
+    dataset_id bigint NOT NULL,           -- for a column, the id of its dataset's node; else its own id
     serial bigint GENERATED ALWAYS AS IDENTITY,
-    was_cataloged boolean NOT NULL,       -- when the row was made; if not, readers look again
+    was_cataloged boolean NOT NULL,       -- at the time of the insert; if false, readers check the table "dataset"
     ref @extschema@.mcp_ref NOT NULL,
     PRIMARY KEY (id, serial)
 );
 CREATE INDEX lineage_node_ref ON catalog_store.lineage_node (ref);
-COMMENT ON TABLE catalog_store.lineage_node IS 'the ends of edges, which need not be cataloged';
+COMMENT ON TABLE catalog_store.lineage_node IS
+    'the datasets, columns and files at the ends of edges, which need not be cataloged';
 
 CREATE TABLE catalog_store.lineage_edge (
     from_id bigint,
@@ -23,9 +24,9 @@ CREATE TABLE catalog_store.lineage_edge (
     serial bigint GENERATED ALWAYS AS IDENTITY,
     first_seen_at timestamptz NOT NULL,
     last_seen_at timestamptz NOT NULL,
-    unresolved_by bigint NOT NULL,        -- a hash of the producer that may use any column; 0: none, 1: several
-    script_id bigint NOT NULL,            -- the hash of recorded_by if that is a script; else 0
-    defines boolean NOT NULL,             -- the target's next definition replaces it
+    unresolved_by bigint NOT NULL,        -- the hash of a producer that may use any column; 0: none, 1: several
+    script_id bigint NOT NULL,            -- for a table edge that a script recorded, the script's hash; else 0
+    defines boolean NOT NULL,             -- part of the target's definition, so the next definition replaces it
     kind text NOT NULL CHECK (kind IN ('table', 'indirect', 'value', 'copy')),
     origin text NOT NULL,
     recorded_by @extschema@.mcp_ref NOT NULL,
@@ -33,11 +34,11 @@ CREATE TABLE catalog_store.lineage_edge (
 );
 CREATE INDEX lineage_edge_to ON catalog_store.lineage_edge (target_id, to_id, from_id);
 CREATE INDEX lineage_edge_script ON catalog_store.lineage_edge (script_id, from_id, to_id) WHERE script_id <> 0;
-COMMENT ON TABLE catalog_store.lineage_edge IS 'one edge for each from, to and origin';
+COMMENT ON TABLE catalog_store.lineage_edge IS 'one lineage edge for each source, target and origin, apart from duplicates';
 
 CREATE FUNCTION catalog_store.node_id(ref @extschema@.mcp_ref) RETURNS bigint
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_node_id';
-COMMENT ON FUNCTION catalog_store.node_id IS 'the id that a reference has in lineage';
+COMMENT ON FUNCTION catalog_store.node_id IS 'returns the id of the lineage node for a reference';
 
 CREATE VIEW catalog_store.named_node AS
 SELECT n.id, n.dataset_id, n.ref,
@@ -47,8 +48,8 @@ SELECT n.id, n.dataset_id, n.ref,
                @extschema@.mcp_ref_kind(n.ref), @extschema@.mcp_ref_connection(n.ref), @extschema@.mcp_ref_path(n.ref))
        ) AS cataloged
 FROM catalog_store.lineage_node n
-WHERE NOT EXISTS (SELECT FROM catalog_store.lineage_node twin WHERE twin.id = n.id AND twin.serial > n.serial);
-COMMENT ON VIEW catalog_store.named_node IS 'nodes without their twins';
+WHERE NOT EXISTS (SELECT FROM catalog_store.lineage_node later WHERE later.id = n.id AND later.serial > n.serial);
+COMMENT ON VIEW catalog_store.named_node IS 'lineage nodes without duplicates, with whether each is cataloged now';
 
 CREATE VIEW catalog_store.named_edge AS
 SELECT e.*, f.ref AS from_ref, t.ref AS to_ref, f.cataloged AND t.cataloged AS cataloged
@@ -56,29 +57,31 @@ FROM catalog_store.lineage_edge e
 JOIN catalog_store.named_node f ON f.id = e.from_id
 JOIN catalog_store.named_node t ON t.id = e.to_id
 WHERE NOT EXISTS (
-    SELECT FROM catalog_store.lineage_edge twin
-    WHERE (twin.from_id, twin.to_id, twin.origin) = (e.from_id, e.to_id, e.origin) AND twin.serial > e.serial);
-COMMENT ON VIEW catalog_store.named_edge IS 'edges without their twins, with references for ids';
+    SELECT FROM catalog_store.lineage_edge later
+    WHERE (later.from_id, later.to_id, later.origin) = (e.from_id, e.to_id, e.origin) AND later.serial > e.serial);
+COMMENT ON VIEW catalog_store.named_edge IS 'lineage edges without duplicates, with the references of their ends';
 
 CREATE TABLE catalog_store.view_reading (
     dataset_id bigint PRIMARY KEY,
     read_at timestamptz NOT NULL,
-    reads text[] COLLATE "C" NOT NULL,    -- as its definition names them, whatever has moved since
-    unplaced text[] NOT NULL,             -- tables that it names without a schema, and that were not found
-    problem text                          -- why not all that it reads is known
+    reads text[] COLLATE "C" NOT NULL,    -- the datasets that its definition names; catalog_move does not change them
+    unplaced text[] NOT NULL,             -- the tables that it names without a schema, and that were not found
+    problem text                          -- why the definition could not be fully analyzed
 );
 CREATE INDEX view_reading_doubt ON catalog_store.view_reading (dataset_id) WHERE problem IS NOT NULL OR unplaced <> '{}';
 CREATE INDEX dataset_view ON catalog_store.dataset (connection_id) WHERE definition IS NOT NULL;
-COMMENT ON TABLE catalog_store.view_reading IS 'when the edges of each scanned view were read from its definition';
+COMMENT ON TABLE catalog_store.view_reading IS
+    'for each scanned view, when its definition was parsed for lineage, and what was found';
 
 CREATE TABLE catalog_store.dataset_use (
     serial bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     calls bigint NOT NULL,
     last_read_at timestamptz NOT NULL,
-    day integer NOT NULL,                 -- in UTC, from 2000-01-01
+    day integer NOT NULL,                 -- days since 2000-01-01, in UTC
     ref @extschema@.mcp_ref NOT NULL,
     reader text COLLATE "C" NOT NULL
 );
 CREATE INDEX dataset_use_ref ON catalog_store.dataset_use (ref, day, reader);
 CREATE INDEX dataset_use_day ON catalog_store.dataset_use (day);
-COMMENT ON TABLE catalog_store.dataset_use IS 'how many calls read a dataset, by day and reader; twins add up';
+COMMENT ON TABLE catalog_store.dataset_use IS
+    'how many calls read a dataset, by day and reader; the counts of duplicate rows add up';

@@ -1,4 +1,4 @@
-# Those who record lineage never wait for each other, in whatever order they go.
+# Transactions that record lineage never wait for each other, in whatever order they record edges.
 
 setup
 {
@@ -55,14 +55,15 @@ step walk
 }
 step count { SELECT count(*) AS edges, catalog_fetch('mcp:dataset:(registered,lake,c.s.a)') -> 'popularity' AS reads FROM catalog.lineage; }
 
-# New edges in opposite orders are each there once, and no read or change is lost.
+# Two transactions add the same edges in opposite orders.  Each edge appears once, and neither a counted read
+# nor the change from "copy" to "value" is lost.
 permutation ab cd_too cd ab_changed commit commit_too walk count
 
-# The same for edges that were there before.
+# The same holds when the edges exist already.
 permutation earlier ab cd_too cd ab_changed commit commit_too walk count
 
-# Only the events of one run take turns, so that each sees the other's datasets.
+# The exception: OpenLineage events of one run wait for each other, so that each sees the other's datasets.
 permutation input output commit commit_too walk
 
-# A purge waits for those who record, so that it leaves nothing of theirs behind.
+# A purge waits for transactions that are recording lineage, so that it deletes their rows too.
 permutation ab drop purge commit add commit_too

@@ -1,4 +1,4 @@
-# Search sees each commit, whatever is being folded or rebuilt, and no writer waits for the index.
+# A search sees every committed change, even during a merge or a rebuild, and no writer waits for the index.
 
 setup
 {
@@ -43,7 +43,7 @@ session indexer
 step i_begin    { BEGIN; }
 step i_snapshot { BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT hits('zebra'); }
 step i_rebuild  { SELECT catalog_reindex() ? 'indexed' AS done; }
-step i_fold     { CALL catalog_run_due(); }
+step i_merge    { CALL catalog_run_due(); }
 step i_find     { SELECT hits('zebra'); }
 step i_commit   { COMMIT; }
 
@@ -56,15 +56,15 @@ step r_find_many { SELECT hits('many 1000'); }
 permutation c_begin c_describe c_find r_find c_commit r_find
 permutation c_begin c_describe c_find c_rollback c_find r_find
 
-# Two writers of one dataset, neither of which sees the other, with a fold between their commits.
-permutation c_begin c_describe o_begin o_comment o_commit i_fold r_find_both c_commit r_find_both i_fold r_find_both
+# Two writers of one dataset, neither of which sees the other, with a merge between their commits.
+permutation c_begin c_describe o_begin o_comment o_commit i_merge r_find_both c_commit r_find_both i_merge r_find_both
 
 # A term gets a synonym while it is being given to a dataset.
-permutation c_describe c_begin c_term o_synonym i_fold c_commit r_find_both
-permutation c_describe o_begin o_synonym c_term i_fold r_find_both o_commit r_find_both
+permutation c_describe c_begin c_term o_synonym i_merge c_commit r_find_both
+permutation c_describe o_begin o_synonym c_term i_merge r_find_both o_commit r_find_both
 
-# During a rebuild, writers small and large go through, and what they wrote is not lost with the queue.
+# Small and large writers do not wait for a rebuild, and their changes stay queued when it empties the queue.
 permutation r_find i_begin i_rebuild c_describe o_many r_find r_find_many i_commit r_find r_find_many
 
-# An old snapshot keeps its index, and cannot write one over a newer.
+# A REPEATABLE READ transaction searches the index as of its snapshot, and cannot overwrite a newer index.
 permutation i_snapshot c_describe o_many i_find i_rebuild i_commit i_find
