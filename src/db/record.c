@@ -23,7 +23,6 @@ record_begin(StringInfo buffer)
 void
 record_put_byte(StringInfo buffer, int value)
 {
-	Assert(buffer->len >= VARHDRSZ);
 	Assert(value >= 0 && value <= PG_UINT8_MAX);
 	appendStringInfoCharMacro(buffer, (char) value);
 }
@@ -41,7 +40,6 @@ record_put_int(StringInfo buffer, int64 value)
 {
 	uint64 big_endian = pg_hton64((uint64) value);
 
-	Assert(buffer->len >= VARHDRSZ);
 	appendBinaryStringInfo(buffer, (const char *) &big_endian, sizeof(big_endian));
 }
 

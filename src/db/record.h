@@ -19,7 +19,8 @@ typedef struct Record
 
 /*
  * To write a record, call record_begin, which empties the buffer, and then add the fields.
- * record_datum returns the result as a bytea that points into the buffer.
+ * record_datum returns the result as a bytea that points into the buffer.  Fields can also be
+ * added to a plain buffer, to be appended to a record later.
  */
 extern void record_begin(StringInfo buffer);
 extern void record_put_string(StringInfo buffer, const char *string); /* may be NULL */

@@ -16,7 +16,6 @@
  */
 #define LONG_QUEUE 1024
 
-/* 0 if it is not built, or was built by a version that lays it out differently. */
 TimestampTz
 index_rebuilt_at(void)
 {

@@ -14,7 +14,7 @@ typedef struct Interner
 {
 	uint32 count;
 	StringInfoData bytes;		/* the strings, one after another */
-	uint32 *starts;				/* each string's offset in "bytes", and then the end of the last */
+	uint32 *starts;				/* each string's offset in "bytes", then the end of the last */
 	struct InternerSlot *slots; /* a hash table with linear probing, at most half full */
 	uint32 slot_count;			/* a power of two */
 } Interner;
