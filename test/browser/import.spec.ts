@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { expectAccessible } from "./appearance";
 import { aspectsOf, table } from "./database";
 import { button, complete, expect, submit, test } from "./portal";
+import { silentServer } from "./silent";
 
 const entity = (platform: string, name: string) => ({
   urn: `urn:li:dataset:(urn:li:dataPlatform:${platform},${name},PROD)`,
@@ -52,4 +53,18 @@ test("an import fails on a wrong token, reports a dry run, writes, and is rolled
   await complete(latest, "Roll back");
   await expect(latest).toContainText("Rolled back");
   expect(aspectsOf(ref)).toEqual({});
+});
+
+test("an import that hangs is cancelled", async ({ page, visit }) => {
+  const url = await silentServer();
+  const latest = page.getByRole("article").first();
+  await visit("keeper", "/admin/catalog?tab=import");
+  await complete(page, "Import from DataHub", {
+    "DataHub's address": url,
+    "Access token": "secret",
+    "Onto connection": "lab",
+  });
+  await button(latest, "Cancel the import").click();
+  await expect(latest).toContainText(/Failed.*the job was cancelled by "keeper"/);
+  await expect(latest).toContainText(url);
 });

@@ -2,6 +2,7 @@ import { Import } from "lucide-preact";
 import { isUnderWay } from "../api/types";
 import { Badge, Status } from "../ui/Badge";
 import { Button } from "../ui/Button";
+import { CancelJob } from "../ui/CancelJob";
 import { openDialog } from "../ui/Dialog";
 import { Empty } from "../ui/Empty";
 import { Listing } from "../ui/Listing";
@@ -44,7 +45,14 @@ function RunCard({ run }: { run: Run }) {
         </small>
         {run.report && <ImportRollback id={run.id} changesets={run.report.changesets ?? []} />}
       </header>
-      {isUnderWay(run) && <Progress label="Importing" done={run.done} total={run.total} />}
+      {isUnderWay(run) && (
+        <div class="row">
+          <div class="grow">
+            <Progress label="Importing" done={run.done} total={run.total} />
+          </div>
+          <CancelJob id={run.id} what="the import" />
+        </div>
+      )}
       {run.error && <Notice tone="bad" title={<span class="sentence">{run.error}</span>} />}
       {run.report && <ImportReport report={run.report} />}
     </article>

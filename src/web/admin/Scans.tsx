@@ -14,6 +14,7 @@ import { Progress } from "../ui/Progress";
 import { Table } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { toast } from "../ui/Toasts";
+import { ScanJobs } from "./ScanJobs";
 import { Toolbar } from "./Toolbar";
 
 interface Scan {
@@ -117,6 +118,7 @@ export function Scans() {
           Scan now
         </Button>
       </Toolbar>
+      <ScanJobs />
       <Await loaded={loaded}>
         {(lines) =>
           lines.length === 0 ? (

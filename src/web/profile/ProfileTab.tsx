@@ -5,6 +5,7 @@ import { isUnderWay, type Dataset } from "../api/types";
 import { bytes, count, figure, hasText, percent, plural } from "../lib/format";
 import { Await } from "../ui/Await";
 import { Button } from "../ui/Button";
+import { CancelJob } from "../ui/CancelJob";
 import { Empty } from "../ui/Empty";
 import { Facts } from "../ui/Facts";
 import { useFilter } from "../ui/filter";
@@ -91,8 +92,11 @@ export function ProfileTab({ dataset: { ref, quality, removed } }: { dataset: Da
               </>
             )}
           </p>
-          {isUnderWay(job) ? (
-            <Progress label={job?.status === "queued" ? "Queued" : "Profiling"} done={job?.done} total={job?.total} />
+          {job && isUnderWay(job) ? (
+            <>
+              <Progress label={job.status === "queued" ? "Queued" : "Profiling"} done={job.done} total={job.total} />
+              <CancelJob id={job.id} what="the profile" />
+            </>
           ) : (
             mayProfile && (
               <Button icon={ChartColumn} onClick={() => write("request_profile", { ref })}>
