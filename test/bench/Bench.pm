@@ -1,4 +1,4 @@
-# What the benchmarks share: running programs, taking medians, and the table of results.
+# Helpers that all benchmarks share: they run and time programs, take medians, and collect the table of results.
 package Bench;
 
 use strict;
@@ -19,6 +19,7 @@ our @PSQL = qw(psql -XqAt -v ON_ERROR_STOP=1);
 
 my @rows;
 
+# Runs a program and returns its output without the last newline.  Dies if the program fails.
 sub output_of {
     my @command = @_;
     open my $pipe, '-|', @command or die "cannot run $command[0]: $!\n";
@@ -28,18 +29,20 @@ sub output_of {
     return $output;
 }
 
-# Each step is a statement, a psql command or the name of a .sql file.  All run in one new session.
+# Runs the steps in one new psql session and returns its output.  A step is a statement, a psql command or the
+# name of a .sql file.
 sub psql {
     my @steps = @_;
     return output_of(@PSQL, map { (/[.]sql\z/ ? '-f' : '-c', $_) } @steps);
 }
 
-# The milliseconds of all statements that ran under \timing, commits included.
+# Runs the steps as psql() does, and returns the total milliseconds of the statements that ran under \timing.
 sub timed_psql {
     my @steps = @_;
     return sum(psql(@steps) =~ /^Time: ([\d.]+) ms/mg);
 }
 
+# Runs a program and returns the elapsed milliseconds, including its start-up.
 sub wall_ms {
     my @command = @_;
     my $start   = clock_gettime(CLOCK_MONOTONIC);
@@ -55,7 +58,8 @@ sub _private_bytes {
     return 1024 * $kibibytes;
 }
 
-# Samples the backend every 5 ms until the statement is done.  Its result must have no columns.
+# Runs a statement and returns the peak private memory of its backend, sampled every 5 ms.  The statement must
+# print nothing (use SELECT FROM ...), because the first output is taken to mean that it has finished.
 sub peak_bytes {
     my ($statement) = @_;
     my $psql = open2(my $from, my $to, @PSQL);
@@ -71,7 +75,7 @@ sub peak_bytes {
     return $peak;
 }
 
-# A figure counts only if the work was done.
+# Dies unless the query returns the wanted text.  Benchmarks use this to confirm that the timed work was really done.
 sub expect {
     my ($query, $wanted) = @_;
     my $got = psql($query);
@@ -84,7 +88,7 @@ sub new_database {
     return;
 }
 
-# Calls the body with the address of a script of test/node that serves this many datasets.
+# Starts a mock server from test/node with this many datasets, calls $body with its URL, and then stops it.
 sub with_server {
     my ($script, $datasets, $body) = @_;
     my $pid = open2(my $from, my $to, 'node', "test/node/$script", $datasets);
@@ -101,7 +105,8 @@ sub with_trino {
     return with_server('bench-trino.mjs', $datasets, $body);
 }
 
-# The round measures each contender once and returns names and figures, so the repeats interleave.
+# Calls $round several times and returns the median of each figure, by name.  $round measures our code and its
+# baselines once each and returns (name => figure) pairs, so a slow period of the machine affects them all alike.
 sub medians {
     my ($round) = @_;
     my (%figures, %median);
@@ -126,7 +131,8 @@ sub _verdict {
     return $met ? 'met' : 'MISSED';
 }
 
-# A row for two times in milliseconds.  Without a highest ratio, it is only for information.
+# Adds a result row that compares our time with the baseline's, both in milliseconds.  $highest is the largest
+# ratio that meets the target.  Without it, the row is only for information.
 sub compare {
     my ($measure, $ours, $baseline, $highest) = @_;
     my $ratio = $ours / $baseline;
@@ -135,14 +141,14 @@ sub compare {
     return;
 }
 
-# A row for a figure that must stay under a bound.
+# Adds a result row for a figure that has no baseline and must stay under $bound.
 sub limit {
     my ($measure, $ours, $bound, $unit) = @_;
     push @rows, [ $measure, sprintf('%.0f %s', $ours, $unit), '', '', "< $bound $unit", _verdict($ours < $bound) ];
     return;
 }
 
-# In Markdown, for docs/performance.md.
+# Prints the result rows as a Markdown table, in the form that docs/performance.md uses.
 sub print_table {
     my @table = ([qw(Measure Ours Baseline Ratio Target Result)], @rows);
     my @widths;

@@ -1,4 +1,5 @@
-# The seeded estate that the benchmarks scan and read.
+# Loads the "estate" into a catalog and times reads of it.  In the benchmarks, the estate is the generated set of
+# datasets (see test/node/bench-tables.mjs), and also the name of the connection that holds them.
 package Estate;
 
 use strict;
@@ -20,7 +21,7 @@ our $files    = tempdir('bench-XXXXXX', DIR => $ENV{HOME}, CLEANUP => 1);
 my $COLUMNS_IN_EACH = 20;
 my $FETCH_SECONDS   = 3;
 
-# Writes the estate in one of the forms of bench-estate.mjs, and returns the file's name.
+# Writes $count datasets to a SQL file and returns its name.  $form is register, stage or create: see bench-estate.mjs.
 sub estate_file {
     my ($form, $count) = @_;
     my $file = "$files/$form.sql";
@@ -28,7 +29,7 @@ sub estate_file {
     return $file;
 }
 
-# An empty catalog with the one connection "estate".  The options are a SQL expression.
+# Recreates the extension and adds one connection, "estate".  $options is a SQL expression.
 sub new_catalog {
     my ($kind, $options) = @_;
     psql(
@@ -44,6 +45,7 @@ sub new_trino_catalog {
     return new_catalog('trino', "jsonb_build_object('url', '$url')");
 }
 
+# Dies unless the catalog holds this many datasets with all their columns, and every scan succeeded.
 sub expect_estate {
     my ($datasets) = @_;
     expect('SELECT count(*), sum(cardinality(column_names)) FROM catalog_store.dataset WHERE removed_at IS NULL',
@@ -52,6 +54,7 @@ sub expect_estate {
     return;
 }
 
+# Scans the mock Trino at $url into an empty catalog, and returns the milliseconds that the scan took.
 sub scan_estate {
     my ($url) = @_;
     new_trino_catalog($url);
@@ -60,7 +63,8 @@ sub scan_estate {
     return $ms;
 }
 
-# Further arguments set the script's variables, and the seed.
+# Runs test/bench/$script.sql under pgbench as $role, and returns the mean milliseconds of one transaction.
+# Further (name => value) pairs set the script's variables; "seed" is also pgbench's random seed.
 sub latency_ms {
     my ($script, $role, @given) = @_;
     my %variables = (datasets => $DATASETS, seed => 1, @given);

@@ -1,1 +1,2 @@
+-- pgbench script: browses the tables of one schema.
 SELECT * FROM catalog_browse('estate', '{lake,area_0}');

@@ -1,1 +1,2 @@
+-- pgbench script: browses the list of connections.
 SELECT * FROM catalog_browse();

@@ -1,4 +1,5 @@
--- 1,000 roles share 50,000 grants: role n has every dataset whose number is 2n, give or take 2,000s.
+-- Makes the connection governed, and gives 1,000 group roles 50 grants each: group_n may read the tables numbered
+-- 2n, 2n + 2,000, 2n + 4,000 and so on.  The two login roles are members of 20 and of all 1,000 groups.
 
 SELECT catalog_alter_connection('estate', '{"governed": true}');
 SELECT format('CREATE ROLE %s', 'group_' || n) FROM generate_series(0, 999) n \gexec

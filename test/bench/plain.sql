@@ -1,4 +1,5 @@
--- The baseline of a reconcile: two tables with no index that a catalog could do without.
+-- The baseline for a scan's writes: inserts the same datasets and columns into two plain tables, which have only the
+-- indexes that any catalog would need.
 
 CREATE TABLE plain_dataset (LIKE staged_dataset, PRIMARY KEY (id), UNIQUE (catalog, schema, name));
 CREATE TABLE plain_column (LIKE staged_column, PRIMARY KEY (dataset_id, position));

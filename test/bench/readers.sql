@@ -1,6 +1,7 @@
--- What fetch.sql and prebuilt.sql read, and a role that holds two of ten personas through its groups.
+-- Set-up for the fetch benchmarks.  It stores each dataset's fetch result in the table "prebuilt", which is the
+-- baseline, and creates the role "analyst", which gets two of ten personas through its groups.
 
--- The extension's tables use lz4 too.  The default method would slow the baseline down.
+-- The extension's tables use lz4 too.  The default compression would make the baseline unfairly slow.
 CREATE TABLE prebuilt (ref text COLLATE "C" PRIMARY KEY, document jsonb COMPRESSION lz4 NOT NULL);
 INSERT INTO prebuilt SELECT ref::text, catalog_fetch(ref) FROM catalog.datasets;
 

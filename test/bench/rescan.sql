@@ -1,6 +1,6 @@
--- Scans the connection "estate" again, and prints the datasets rewritten and the bytes of WAL.
+-- Scans the connection "estate" again, and prints how many dataset rows it rewrote and how many bytes of WAL it wrote.
 
--- After a checkpoint, the first change to any page logs the whole page.
+-- The checkpoint makes this the worst case for WAL: afterwards, the first change to any page logs the whole page.
 VACUUM ANALYZE;
 CREATE TEMPORARY TABLE earlier AS SELECT id, xmin AS writer, ctid AS place FROM catalog_store.dataset;
 CHECKPOINT;

@@ -1,6 +1,7 @@
 #!/usr/bin/env perl
-# The benchmarks.  tools/bench runs this in a built copy of the checkout, beside a private cluster.
-# Each file of parts/ returns the names of its parts and their code.  A part gets an empty database.
+# Runs the benchmarks and prints their results.  tools/bench calls this in a built copy of the checkout, after it
+# has started a private cluster.  Each file of parts/ returns (name => function) pairs, one for each benchmark.
+# Every benchmark starts with an empty database.
 use strict;
 use warnings;
 

@@ -1,4 +1,5 @@
--- The tables and the chosen statements of the SQL parser's cases, from the variables tables, cases and ids.
+-- Set-up for the SQL parser's benchmark.  It registers the tables in :tables, and loads into the table "cases" the
+-- statements of :cases (one JSON object a line) whose ids are listed in :ids.
 SELECT FROM catalog_register('estate', :'tables');
 
 CREATE TABLE cases AS

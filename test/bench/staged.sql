@@ -1,4 +1,5 @@
--- The rows of staged_batch as plain rows, in the order of the keys that plain.sql gives them.
+-- Unpacks the JSON in staged_batch into rows of datasets and columns, for plain.sql to insert.  They are sorted by
+-- the primary keys of its tables, which is the baseline's best case.
 
 CREATE TABLE staged_dataset AS
 SELECT first + position AS id, d -> 'path' ->> 0 AS catalog, d -> 'path' ->> 1 AS schema, d -> 'path' ->> 2 AS name,

@@ -1,4 +1,5 @@
-// Writes a seeded schema document of at least the given size, and prints how many datasets it declares.
+// Generates an OpenAPI or GraphQL document of at least the given size for the scan benchmarks, and prints how many
+// datasets it declares.  The document is the same on every run.
 //
 //   node bench-documents.mjs api|graphql BYTES FILE
 
@@ -16,7 +17,7 @@ const pascal = (name) => camel(`_${name}`);
 const paragraphs = () => random.several(1, 3, () => random.several(1, 4, () => random.sentence()).join(" ")).join("\n\n");
 const earlierResource = () => pascal(random.pick([...resources]));
 
-// An object with from "least" to "most" new names as its keys.
+// Returns an object with between "least" and "most" random keys, whose values come from make().
 function named(least, most, make) {
   const taken = new Set();
   return Object.fromEntries(random.several(least, most, () => [random.newName(taken), make()]));
@@ -54,6 +55,7 @@ function operation(verb, resource, { hasBody, hasId }) {
   };
 }
 
+// Returns an OpenAPI document in YAML, and its number of operations.
 function openapi(bytes) {
   const paths = {};
   const schemas = {};
@@ -98,6 +100,7 @@ function fields(least, most, mayLink) {
       : `${camel(name)}: ${random.pick(SCALARS)}`);
 }
 
+// Returns a GraphQL schema in SDL, and its number of queries and mutations.
 function graphql(bytes) {
   const types = ["scalar DateTime", block("interface Node", ["id: ID!"]), block("type PageInfo", ["endCursor: String"])];
   const queries = [];

@@ -1,4 +1,4 @@
-// Prints the benchmarks' estate as SQL.
+// Prints the benchmarks' generated datasets (see bench-tables.mjs) as SQL, in one of three forms.
 //
 //   node bench-estate.mjs register COUNT   calls of catalog_register, 1,000 datasets in each
 //   node bench-estate.mjs stage COUNT      the same batches as rows of the table staged_batch
@@ -19,7 +19,7 @@ function batchFrom(first) {
   );
 }
 
-// Every second table refers to the one before it.
+// Returns the SQL that creates a table.  Every second table has a foreign key to the one before it.
 function definitionOf(number) {
   const { schema, name, comment } = tableOf(number);
   const table = `${schema}.${name}`;

@@ -1,5 +1,5 @@
-// Prints the milliseconds that Node needs to load a schema document that it already holds as text.
-// It is the fastest of several loads, so the JIT compiler's warm-up does not count.
+// The baseline for scanning a schema document: prints the milliseconds that Node's libraries need to parse it from
+// memory.  It takes the fastest of several runs, so that the JIT compiler's warm-up does not count.
 //
 //   node bench-load.mjs api|graphql FILE
 

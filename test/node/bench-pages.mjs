@@ -1,4 +1,7 @@
-// Reads every page of datasets from a DataHub, parses none, and prints the milliseconds it took.
+// Part of the import's baseline: downloads every page of datasets from a DataHub without parsing it, and prints the
+// milliseconds that this took.
+//
+//   node bench-pages.mjs URL TOKEN
 const [address, token] = process.argv.slice(2);
 const start = performance.now();
 let scrollId = "";

@@ -1,4 +1,4 @@
-// Seeded choices and filler text for the benchmarks' generators.
+// Random choices and filler text for the benchmarks' generators.  The same seed always gives the same results.
 
 const WORDS = `account address amount balance batch billing branch campaign carrier category channel
   charge city claim comment contract country coupon currency customer delivery deposit device discount
@@ -13,7 +13,7 @@ export class Random {
     this.state = Math.imul(seed + 1, 0x85ebca6b);
   }
 
-  // An integer from 0 to limit - 1.
+  // Returns an integer from 0 to limit - 1.
   below(limit) {
     this.state = (this.state + 0x9e3779b9) | 0;
     let mixed = Math.imul(this.state ^ (this.state >>> 16), 0x21f0aaad);
@@ -29,7 +29,7 @@ export class Random {
     return choices[this.below(choices.length)];
   }
 
-  // From "least" to "most" results of make(index).
+  // Returns an array of between "least" and "most" results of make(index).
   several(least, most, make) {
     return Array.from({ length: least + this.below(most - least + 1) }, (_, index) => make(index));
   }
@@ -38,7 +38,7 @@ export class Random {
     return this.pick(WORDS);
   }
 
-  // A name in snake case that is not yet in the set, and now is.
+  // Returns a snake_case name that is not in the set "taken", and adds it there.
   newName(taken) {
     let name = `${this.word()}_${this.word()}`;
     while (taken.has(name)) name += `_${this.word()}`;

@@ -1,7 +1,7 @@
-// Prints the estate and the queries of the search benchmarks.  Words follow Zipf's law.
+// Generates the datasets and the queries of the search benchmarks.  Word frequencies follow Zipf's law.
 //
-//   node bench-search.mjs estate FROM TO   calls of catalog_register for the datasets of those numbers
-//   node bench-search.mjs queries          a class and a query on each line
+//   node bench-search.mjs estate FROM TO   prints catalog_register calls for the datasets numbered FROM to TO - 1
+//   node bench-search.mjs queries          prints one query a line, after its class and a tab
 
 import { once } from "node:events";
 
@@ -13,7 +13,8 @@ const BATCH_SIZE = 1000;
 const QUERIES_IN_A_CLASS = 30;
 const TYPES = ["table", "table", "table", "view"];
 
-// Two to four syllables and a last consonant.  The more common a word, the shorter it is likely to be.
+// Invents the vocabulary, most common word first.  A word is two to four syllables and a final consonant.
+// The first 1,000 have at most three syllables, as common words tend to be short.
 function makeWords() {
   const random = new Random(7);
   const words = new Set();
@@ -26,7 +27,7 @@ function makeWords() {
 
 const WORDS = makeWords();
 
-// With a chance that is in inverse proportion to the rank.
+// Picks a word whose rank is between "first" and "last", with a probability inversely proportional to its rank.
 function wordBetween(random, first, last) {
   const share = random.below(1_000_000) / 1_000_000;
   return WORDS[Math.floor(first * ((last + 1) / first) ** share) - 1];

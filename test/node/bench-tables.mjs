@@ -1,15 +1,16 @@
-// The benchmarks' estate.  A table depends only on its number, so no estate is ever held in memory.
+// Generates the tables that the benchmarks use, which together are called the "estate".  A table is computed from
+// its number alone, so the whole set never has to be in memory.
 
 import { Random } from "./bench-random.mjs";
 
-// Most tables are narrow and a few are wide.  The mean is exactly 20.
+// The numbers of columns, used in rotation.  Most tables are narrow and a few are wide.  The mean is exactly 20.
 const WIDTHS = [4, 26, 5, 18, 6, 50, 7, 16, 8, 22, 9, 15, 10, 100, 11, 14, 12, 34, 13, 20];
 
-// Trino and PostgreSQL both know these.
+// Column types that are valid in both Trino and PostgreSQL.
 const TYPES = ["bigint", "bigint", "integer", "varchar", "varchar", "varchar(255)", "varchar(32)", "boolean",
   "date", "decimal(18,2)", "timestamp(3)", "timestamp(6) with time zone"];
 
-// test/bench/fetch.sql and prebuilt.sql compute the same names.
+// The pgbench scripts, such as test/bench/fetch.sql, compute the same names and must agree with these.
 export const CATALOG = "lake";
 export const TABLES_IN_A_SCHEMA = 500;
 export const schemaOf = (number) => `area_${Math.floor(number / TABLES_IN_A_SCHEMA)}`;

@@ -1,5 +1,5 @@
-// A stand-in for Trino that serves the benchmarks' estate as one catalog.  It prints its address,
-// and ends when its standard input closes.
+// A mock Trino that serves COUNT generated tables (see bench-tables.mjs) as one catalog, for the benchmarks.
+// It prints its address, and exits when its standard input closes.
 //
 //   node bench-trino.mjs COUNT
 
@@ -9,10 +9,11 @@ import { CATALOG, TABLES_IN_A_SCHEMA, columnsOf, schemaOf, tableOf } from "./ben
 
 const count = Number(process.argv[2]);
 
-// Up to this size pages are made ahead, so that a timed scan does not wait for them.
+// Up to this many tables, all result pages are generated at start-up, so that a timed scan does not wait for them.
 const MOST_TABLES_PREPARED = 100_000;
 
-// The rows that each table adds to a relation.  A page holds one schema, about 1 MB of columns.
+// For each metadata table that a scan queries, a function that returns the rows about one generated table.
+// A result page covers one schema, which for "columns" is about 1 MB.
 const RELATIONS = {
   catalogs: (table, number) => (number === 0 ? [[CATALOG, "postgresql"]] : []),
   schemata: (table, number) => (number % TABLES_IN_A_SCHEMA === 0 ? [[schemaOf(number)]] : []),

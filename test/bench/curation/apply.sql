@@ -1,3 +1,4 @@
+-- pgbench script: gives a random dataset a new description.
 \set table random(0, :datasets - 1)
 \set schema :table / 500
 \set edition random(1, 1000000000)

@@ -1,4 +1,5 @@
--- Every aspect on each dataset, and a description, a tag and a term or a classification on each column.
+-- Curates every dataset fully: it gets all twelve aspects, and each of its columns gets a description, a tag, and
+-- either a glossary term or a classification.
 SELECT count(catalog_define('glossary_term', jsonb_build_object('name', 'Term ' || n))) FROM generate_series(0, 199) n;
 SELECT count(catalog_define('domain', jsonb_build_object('name', 'Domain ' || n))) FROM generate_series(0, 9) n;
 

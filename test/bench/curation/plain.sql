@@ -1,4 +1,4 @@
--- What upsert.sql writes to: one text for each name, and its history.
+-- The baseline's tables, which upsert.sql writes to: the current value of each aspect, and its history.
 CREATE TABLE plain_aspect (
     ref text COLLATE "C", aspect text COLLATE "C", value jsonb, version integer, written_by text, written_at timestamptz,
     PRIMARY KEY (ref, aspect));

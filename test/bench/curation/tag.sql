@@ -1,4 +1,4 @@
--- Rolled back, so that each one is a new tag on the column.
+-- pgbench script: tags a random column of the table that has :width columns.  It rolls back, so the tag is always new.
 \set column random(1, :width)
 BEGIN;
 SELECT catalog_apply('mcp:' || 'dataset:(registered,widths,of_' || :width || ')',

@@ -1,4 +1,5 @@
--- A table of 5 tagged columns and one of 5,000, and many changes made ahead.
+-- Set-up for the apply benchmarks: two tables whose 5 and 5,000 columns are all tagged, for tag.sql, and the table
+-- "bulk", which holds ready-made lists of 1,000 and 10,000 changes.
 SELECT catalog_add_connection('widths', 'registered');
 SELECT count(catalog_register('widths', jsonb_build_object('path', ARRAY['of_' || width], 'columns',
     (SELECT jsonb_agg(jsonb_build_object('name', 'c' || n, 'type', 'bigint')) FROM generate_series(1, width) n))))

@@ -1,3 +1,4 @@
+-- pgbench script, the baseline for apply.sql: upserts a description into a plain table and adds a history row.
 \set table random(0, :datasets - 1)
 \set schema :table / 500
 \set edition random(1, 1000000000)

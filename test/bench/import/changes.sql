@@ -1,4 +1,5 @@
--- The aspects of those records, as the changes of applies that are as large as one may be.
+-- Set-up for the import's baseline: the aspects that datahub-mock.mjs generates, as lists of changes for
+-- catalog_apply.  Each list is just within the limit of 100,000 changes.
 CREATE TABLE changes (list jsonb);
 ALTER TABLE changes ALTER list SET STORAGE EXTERNAL;
 INSERT INTO changes

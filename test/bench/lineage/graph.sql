@@ -1,4 +1,5 @@
--- 100,000 datasets that each feed ten others, 12 stacked diamonds, and the baselines.
+-- Set-up for the lineage walks: 100,000 datasets that each feed ten others, 12 stacked diamonds, and the baseline
+-- functions.  In a diamond, one table feeds two that both feed a fourth, so each diamond doubles the number of paths.
 SELECT FROM setseed(0.5);
 CREATE TEMP TABLE pair AS
 SELECT 'table_' || n AS source, 'table_' || (n + 1 + 9999 * k + floor(random() * 9999)::integer) % 100000 AS target
@@ -12,7 +13,7 @@ SELECT FROM catalog_register('estate', (SELECT jsonb_agg(jsonb_build_object('pat
 CREATE TEMP TABLE node AS SELECT path[2] COLLATE "default" AS name, ref, catalog_store.node_id(ref) AS id FROM catalog_store.dataset;
 INSERT INTO catalog_store.lineage_node (id, dataset_id, was_cataloged, ref) SELECT id, id, true, ref FROM node;
 
--- In no order, as statements come.
+-- The edges are inserted in random order, as they would be when statements are recorded over time.
 INSERT INTO catalog_store.lineage_edge (from_id, to_id, target_id, first_seen_at, last_seen_at, unresolved_by, script_id, defines, kind, origin, recorded_by)
 SELECT f.id, t.id, t.id, now(), now(), 0, 0, false, 'table', 'sql', 'mcp:call:1'
 FROM pair JOIN node f ON f.name = source JOIN node t ON t.name = target ORDER BY random();
@@ -22,7 +23,8 @@ DROP ROLE IF EXISTS walker;
 CREATE ROLE walker LOGIN;
 SELECT FROM catalog_set_persona('walking', '{walker}', '{estate}');
 
--- Neither asks who is calling, or sorts.  Both are inlined.
+-- The baselines are recursive CTEs: by_levels visits a node once for each depth, and by_paths follows every path.
+-- Neither checks access or sorts its result, and the planner inlines both.
 CREATE FUNCTION by_levels(start mcp_ref, max_hops integer)
 RETURNS TABLE (hops integer, from_ref mcp_ref, to_ref mcp_ref, origin text, recorded_by mcp_ref, last_seen_at timestamptz)
 LANGUAGE sql STABLE AS $$

@@ -1,4 +1,4 @@
--- 1,000 tables of 20 columns, and statements that join two of them into a third.
+-- Registers 1,000 tables of 20 columns.  statement(n) returns an INSERT that joins two of them into a third.
 SELECT FROM catalog_register('estate', (
     SELECT jsonb_agg(jsonb_build_object('path', ARRAY['lake', 'area', 't' || n], 'columns', columns))
     FROM generate_series(0, 999) n,

@@ -1,4 +1,4 @@
-# Scans and registrations: their time and their memory.
+# Benchmarks the time and memory of scans and registrations.
 package Scans;
 
 use strict;
@@ -9,6 +9,7 @@ use Estate qw($DATASETS $SCAN $files estate_file new_catalog new_trino_catalog e
 
 my $POSTGRES_TABLES = 10_000;
 
+# Runs a psql step that registers all datasets in an empty catalog, and returns its milliseconds.
 sub register_estate {
     my ($step) = @_;
     new_catalog('registered', q{'{}'});
@@ -17,6 +18,7 @@ sub register_estate {
     return $ms;
 }
 
+# Compares a first scan, and two ways to register the same datasets, with inserting them into plain tables.
 sub reconcile {
     my ($url) = @_;
     my $calls = estate_file('register', $DATASETS);
@@ -47,6 +49,7 @@ sub reconcile {
     return;
 }
 
+# Scans an unchanged source again, which should rewrite no dataset and write little WAL.
 sub measure_rescan {
     my ($source, $datasets) = @_;
     my ($rewritten, $wal_bytes) = split /[|]/, psql('test/bench/rescan.sql');
@@ -63,7 +66,8 @@ sub rescan {
     return;
 }
 
-# Whole programs are timed on both sides, because pg_dump can be timed in no other way.
+# Returns the milliseconds of a first scan of PostgreSQL.  It times the whole psql process, because the baseline,
+# pg_dump, can only be timed as a whole process.
 sub scan_postgres {
     my ($options) = @_;
     new_catalog('postgres', $options);
@@ -98,6 +102,7 @@ sub memory {
     return;
 }
 
+# Compares the scan of a generated schema document with the time that Node's libraries need to parse it.
 sub measure_document {
     my ($measure, $kind, $bytes) = @_;
     my $file     = "$files/$kind";

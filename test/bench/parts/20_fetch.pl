@@ -1,4 +1,4 @@
-# Fetching a dataset that nobody has curated.
+# Benchmarks fetching a dataset that has no curation, against reading the same document by primary key.
 package Fetch;
 
 use strict;
@@ -12,7 +12,7 @@ sub fetch {
     scan_estate($url);
     psql('test/bench/readers.sql');
 
-    # A fetch that finds nothing would be quick.
+    # Confirm that the role gets every document: a fetch that found nothing would look fast.
     expect(<<~"SQL", $DATASETS);
         SET ROLE analyst;
         SELECT count(*) FROM generate_series(0, $DATASETS - 1) n

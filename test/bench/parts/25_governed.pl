@@ -1,4 +1,4 @@
-# What grants add to a fetch and to browsing.
+# Benchmarks how much grants slow down fetching and browsing, against the same calls by an administrator.
 package Governed;
 
 use strict;
@@ -9,6 +9,7 @@ use List::Util qw(pairs);
 use Bench  qw(psql expect with_trino medians compare);
 use Estate qw($DATASETS scan_estate latency_ms);
 
+# The roles of grants.sql, with the number of datasets that each may read.
 my @CALLERS = (in_20_groups => 1_000, in_1000_groups => 50_000);
 my @READS   = (
     fetch_granted     => 'Fetch',
@@ -22,7 +23,7 @@ sub governed {
     scan_estate($url);
     psql('test/bench/grants.sql');
 
-    # A read that finds nothing would be quick.
+    # Confirm that the roles get their datasets: a read that found nothing would look fast.
     expect('SELECT count(*) FROM catalog.grants', 50_000);
     for my $caller (pairs @CALLERS) {
         my ($role, $granted) = @{$caller};

@@ -1,4 +1,4 @@
-# Applying changes, and fetching a dataset that has every aspect.
+# Benchmarks applying changes, and fetching a dataset that has every aspect.
 package Curation;
 
 use strict;
@@ -9,6 +9,7 @@ use Estate qw($DATASETS new_trino_catalog scan_estate latency_ms $SCAN);
 
 my $CURATED = 5000;
 
+# Times one apply of $size changes and rolls it back.  The division fails unless all of them were written.
 sub bulk_ms {
     my ($size) = @_;
     return timed_psql('BEGIN', '\timing on', "SELECT 1 / (catalog_apply(NULL, changes) ->> 'aspects_written' = '$size')::int FROM bulk WHERE size = $size",

@@ -1,4 +1,5 @@
-# Column lineage of the statements that Trino answered, beside sqlglot.
+# Benchmarks reading column lineage from SQL, against sqlglot.  The statements are the parser's test cases whose
+# answers were recorded from a real Trino.
 package SqlParser;
 
 use strict;
@@ -15,8 +16,9 @@ my $PREFIX = "$ENV{HOME}/sqlglot";
 
 my ($OUR_PASSES, $THEIR_PASSES) = (200, 5);
 
-# sqlglot's quickest way: one schema for all, and for each statement one parse, one qualification
-# and one scope, with no copies.  A first pass warms it up and drops what it raises an error on.
+# The baseline, a Python program that uses sqlglot in its fastest way: it builds the schema once, and parses,
+# qualifies and scopes each statement once, without copying trees.  An untimed first pass warms it up and drops the
+# statements that sqlglot fails on.  It prints its milliseconds and the ids of the remaining statements.
 my $SQLGLOT = join '; ',
   'import concurrent.futures, json, logging, time, sqlglot',
   'logging.disable()',
@@ -42,7 +44,8 @@ sub sqlglot {
     return decode_json(output_of("$PREFIX/bin/python", '-c', $SQLGLOT));
 }
 
-sub has_sqlglot {
+# Installs sqlglot if it is missing.  Returns false if that is impossible because there is no micromamba.
+sub ensure_sqlglot {
     return 1 if -x "$PREFIX/bin/python";
     return 0 if !grep { -x "$_/micromamba" } split /:/, $ENV{PATH};
     output_of(qw(micromamba create -y -q --override-channels -c conda-forge -p), $PREFIX, 'sqlglot=28.10.1');
@@ -50,7 +53,7 @@ sub has_sqlglot {
 }
 
 sub column_lineage {
-    if (!has_sqlglot()) {
+    if (!ensure_sqlglot()) {
         print {*STDERR} map { "$_\n" } '*' x 72, '*  SKIPPED: sqlglot is the baseline, and it takes micromamba to install.', '*' x 72;
         return;
     }

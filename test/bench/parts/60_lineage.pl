@@ -1,4 +1,4 @@
-# Walking lineage, and recording calls.
+# Benchmarks walking lineage, against recursive CTEs, and recording calls and Trino events.
 package Lineage;
 
 use strict;
@@ -14,7 +14,7 @@ sub walk {
     psql('test/bench/lineage/graph.sql');
     expect('SELECT count(*) >= 1000000 FROM catalog_store.lineage_edge', 't');
 
-    # All contenders give the same rows.
+    # Confirm that catalog_lineage and the baselines return the same edges.
     for my $case ([ 'by_levels', 'table_7', 3 ], [ 'by_levels', 'top_0', 24 ], [ 'by_paths', 'top_0', 24 ]) {
         my ($baseline, $table, $hops) = @{$case};
         my $start = "'mcp:dataset:(registered,estate,lake.$table)'";
@@ -39,6 +39,7 @@ sub walk {
     return;
 }
 
+# Runs a pgbench script $CALLS times and returns the seconds.  The sequence restarts, so a second run is a replay.
 sub seconds_for {
     my ($script) = @_;
     psql('ALTER SEQUENCE event_number RESTART');

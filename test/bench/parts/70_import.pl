@@ -1,4 +1,5 @@
-# Importing from DataHub.  It runs once: a round takes over a minute.
+# Benchmarks an import from DataHub, against downloading the same pages and applying the same aspects.
+# It runs once instead of taking a median, because one round takes over a minute.
 package Import;
 
 use strict;

@@ -1,4 +1,4 @@
-# Search: beside GIN and Lucene, and on ten times the estate.
+# Benchmarks search against a GIN index and against Lucene, and measures how it scales to ten times the datasets.
 package Search;
 
 use strict;
@@ -14,6 +14,7 @@ my @CLASSES        = qw(common rare several);
 my $WARMING_PASSES = 30;
 my $QUEUED         = 1000;
 
+# The queries by class.  The class "mix" holds those of all three classes.
 my %queries;
 
 sub read_queries {
@@ -32,31 +33,35 @@ sub register_datasets {
     return;
 }
 
+# Returns one statement for each query of the class.
 sub calls {
     my ($function, $class) = @_;
     return map { "SELECT $function('$_')" } @{ $queries{$class} };
 }
 
-# The mean that psql sees, in a session that has run the queries once.
+# Returns the mean time of a search as psql measures it, in a session that has already run each query once.
+# The @setup steps run first.
 sub mean_ms {
     my ($class, @setup) = @_;
     my @calls = calls('catalog_search', $class);
     return timed_psql(@setup, @calls, '\timing on', (@calls) x 3) / (3 * @calls);
 }
 
-# Its pages are in shared buffers, so one query is enough to warm a session.
+# The same for the GIN baseline.  It has no cache of its own in the session, so one query is enough to warm it up.
 sub gin_ms {
     my ($class) = @_;
     my @calls = calls('gin_search', $class);
     return timed_psql($calls[0], '\timing on', @calls) / @calls;
 }
 
+# Returns the mean time of the first search in a new session, over five queries.
 sub first_query_ms {
     my ($function, $class) = @_;
     my @calls = (calls($function, $class))[ 0 .. 4 ];
     return sum(map { timed_psql('\timing on', $_) } @calls) / @calls;
 }
 
+# Returns the total number of matches of the class's queries.
 sub matches {
     my ($function, $class) = @_;
     return sum split /\n/, psql(map { "$_ -> 'total'" } calls($function, $class));
@@ -72,7 +77,8 @@ sub index_bytes {
     return psql(q{SELECT catalog_health() #> '{search_index,bytes}'});
 }
 
-# Returns its time to build, its size, and a function from a class to the mean time and the matches.
+# Starts LuceneSearch.java on the same datasets.  Returns the milliseconds that it took to build its index, the
+# index's bytes, and a function that runs a class of queries and returns their mean time and total matches.
 sub start_lucene {
     psql("\\copy (SELECT schema, type, tag, ref, prior, name, description, body FROM flat ORDER BY id) TO '$files/flat'");
     my $jars = join ':', map { glob "/usr/share/java/lucene-$_-8*.jar" } qw(core analyzers-common facet queries);
@@ -88,11 +94,11 @@ sub start_lucene {
     return (@built, $search);
 }
 
-sub beside_baselines {
+sub compare_with_baselines {
     psql('test/bench/search/gin.sql', 'VACUUM ANALYZE', 'CHECKPOINT');
     my ($lucene_build_ms, $lucene_bytes, $lucene) = start_lucene();
 
-    # Ours finds more: also the words that lie inside names.
+    # The baselines must agree.  Our search finds a few more, because it also matches words inside names.
     my ($ours, $gin, $theirs) = (matches('catalog_search', 'mix'), matches('gin_search', 'mix'), ($lucene->('mix'))[1]);
     die "the matches differ: $ours here, $gin by GIN, $theirs by Lucene\n" if $gin != $theirs || $ours < $gin || $ours > 1.2 * $gin;
 
@@ -114,6 +120,7 @@ sub beside_baselines {
     return;
 }
 
+# Compares the searches of a role that is granted 1% of the datasets with those of an administrator.
 sub with_few_grants {
     psql(
         'CREATE ROLE searcher', q{SELECT catalog_set_persona('searchers', '{searcher}', '{estate}')},
@@ -126,13 +133,14 @@ sub with_few_grants {
     return;
 }
 
+# Compares searches while changes wait in the index's queue with searches after the queue has been merged.
 sub with_queue {
     my $round = 0;
     my %ms    = medians(
         sub {
             $round++;
             psql('CALL catalog_run_due()');
-            my @folded = (folded => mean_ms('mix'), first_folded => first_query_ms('catalog_search', 'several'));
+            my @merged = (merged => mean_ms('mix'), first_merged => first_query_ms('catalog_search', 'several'));
             psql('SET synchronous_commit = off', <<~"SQL");
                 DO \$\$ BEGIN FOR n IN 1 .. $QUEUED LOOP
                     PERFORM catalog_apply(ref, '{"change_type": "update_description", "detail": "round $round"}')
@@ -141,11 +149,11 @@ sub with_queue {
                 END LOOP; END \$\$
                 SQL
             expect(q{SELECT catalog_health() #> '{search_index,queued}'}, $QUEUED);
-            return (@folded, queued => mean_ms('mix'), first_queued => first_query_ms('catalog_search', 'several'));
+            return (@merged, queued => mean_ms('mix'), first_queued => first_query_ms('catalog_search', 'several'));
         }
     );
-    compare('Search, with 1,000 changes queued / none',         $ms{queued},       $ms{folded}, 1.5);
-    compare('Search, first of a connection with those / none', $ms{first_queued}, $ms{first_folded});
+    compare('Search, with 1,000 changes queued / none',         $ms{queued},       $ms{merged}, 1.5);
+    compare('Search, first of a connection with those / none', $ms{first_queued}, $ms{first_merged});
     return;
 }
 
@@ -155,25 +163,27 @@ sub search {
     register_datasets(0, $DATASETS);
     psql('test/bench/search/curate.sql');
     build_ms();
-    beside_baselines();
+    compare_with_baselines();
     with_few_grants();
     with_queue();
     return;
 }
 
-# What the mix adds to the private memory of a new session.
+# Returns how many bytes of private memory a new session gains by running all the queries.
 sub session_bytes {
     my $memory = q{SELECT 'memory ' || substring(pg_read_file('/proc/self/status') FROM 'RssAnon:\s*(\d+)')};
     my ($before, $after) = psql(q{LOAD 'catalog'}, $memory, calls('catalog_search', 'mix'), $memory) =~ /^memory (\d+)/mg;
     return 1024 * ($after - $before);
 }
 
+# Rebuilds the index, and returns all measurements for the datasets that the catalog holds at this point.
 sub figures {
     my $build_ms = build_ms();
     return { build => $build_ms, memory => session_bytes(), bytes => index_bytes(), matches => matches('catalog_search', 'mix'),
         medians(sub { return (first => first_query_ms('catalog_search', 'several'), map { $_ => mean_ms($_) } 'mix', @CLASSES) }) };
 }
 
+# Compares 1,000,000 datasets with 100,000.  Time and memory should grow no faster than the number of matches.
 sub million {
     read_queries();
     new_catalog('registered', q{'{}'});

@@ -1,4 +1,5 @@
-# Fetching over HTTP.  The server is restarted with the HTTP server on, and again without it.
+# Benchmarks fetching over HTTP, against the same call under pgbench, and watches memory under a long load.
+# It restarts PostgreSQL to turn the HTTP server on, and again at the end to turn it off.
 package Http;
 
 use strict;
@@ -28,6 +29,7 @@ sub write_file {
     return;
 }
 
+# Turns the HTTP server on, and returns its URL once it is ready.
 sub start_serving {
     my $port    = IO::Socket::INET->new(LocalAddr => '127.0.0.1', Listen => 1)->sockport;
     my $workers = min(output_of('nproc'), 4);
@@ -49,7 +51,8 @@ sub start_serving {
     die "the HTTP server did not start\n";
 }
 
-# The milliseconds for each request, and the number that failed.  A fetch that finds nothing is one of those.
+# Sends fetches with wrk, and calls $meanwhile while they run.  Returns the mean milliseconds between responses and
+# the number of failed requests.  A fetch that finds nothing counts as failed.
 sub wrk {
     my ($url, $connections, $seconds, $meanwhile) = @_;
     my @command = (qw(wrk --threads 1 --timeout 30s), '--connections', $connections, '--duration', "${seconds}s",
@@ -77,7 +80,8 @@ sub pgbench_ms {
     return 1000 / $per_second;
 }
 
-# The most that the workers and executors hold unshared in the next seconds.  It swings with the buffers in use.
+# Returns the peak total private memory of the HTTP workers and executors over the next $seconds.  A single sample
+# would not do, because their memory varies with the buffers in use.
 sub peak_kb {
     my ($seconds) = @_;
     my @pids = split /\n/, psql(q{SELECT pid FROM pg_stat_activity WHERE backend_type LIKE 'catalog http%'});

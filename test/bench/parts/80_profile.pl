@@ -1,4 +1,4 @@
-# An exact profile beside queries written by hand, and a sampled one beside ANALYZE.
+# Benchmarks an exact profile against hand-written queries, and a sampled profile against ANALYZE.
 package Profile;
 
 use strict;

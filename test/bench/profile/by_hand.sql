@@ -1,4 +1,5 @@
--- The baseline: one grouped query for each column, with the memory that a profile allows itself.
+-- The baseline for an exact profile: one grouped query for each column, with the same work_mem that a profile uses.
+-- The queries are generated into a file first, so that only running them is timed.  Their results go to "by_hand".
 SET work_mem = '64MB';
 SET jit = off;
 SET timezone = 'UTC';

@@ -1,4 +1,5 @@
--- "facts" has :rows rows of 20 columns, from unique to two-valued.
+-- Creates and scans the tables to profile.  "facts" has :rows rows and 20 columns, which range from unique to
+-- two-valued.  "many_facts" has ten times the rows.
 SELECT setseed(0);
 CREATE UNLOGGED TABLE facts AS
 SELECT n::bigint AS id, (random() * :rows / 10)::int AS customer, (random() * 5000)::int AS product, (1 + random() * 9)::int AS quantity,

@@ -39,8 +39,9 @@ import org.apache.lucene.util.QueryBuilder;
 /**
  * The baseline of the search benchmark: Lucene in this process.
  *
- * It indexes a file of datasets into a folder, and prints the milliseconds and the bytes that this
- * took.  Then, for each line of queries between tabs, it prints their mean time and summed totals.
+ * It indexes a file of datasets into a folder, and prints the milliseconds that this took and the
+ * size of the index in bytes.  Then it reads lines of tab-separated queries from standard input.
+ * For each line, it prints the mean time of a query and the total number of matches.
  */
 public final class LuceneSearch
 {
@@ -57,7 +58,7 @@ public final class LuceneSearch
 		words = new QueryBuilder(analyzer);
 	}
 
-	/** The fields are those of FACETS, then ref, prior, name, description and body. */
+	/** Converts one input line, whose fields are FACETS, ref, prior, name, description and body. */
 	private static Document documentOf(String[] fields)
 	{
 		Document document = new Document();
@@ -103,7 +104,7 @@ public final class LuceneSearch
 											   DoubleValuesSource.fromFloatField("prior"));
 	}
 
-	/** The top 20 with their stored fields, and the facets.  Returns the total. */
+	/** Reads the top 20 hits and the facets, and returns the number of matches. */
 	private long
 	search(String text) throws IOException
 	{

@@ -1,4 +1,5 @@
--- The same words in a narrow table with a GIN index.  Lucene reads them from the view.
+-- The GIN baseline for search: the datasets' words in a narrow table with a GIN index, and a function that searches
+-- it.  The view "flat" is also Lucene's input.  Its column "prior" stands for a ranking boost such as popularity.
 CREATE VIEW flat AS
 SELECT d.id, d.ref::text, d.path[2] AS schema, d.type, coalesce(shown.tags[1], '') AS tag, (d.id % 100) / 100.0::real AS prior,
        translate(d.path[3], '_', ' ') AS name, coalesce(d.comment, '') AS description,
@@ -12,7 +13,7 @@ SELECT id, ref, schema, type, prior, name, description, setweight(to_tsvector('e
 SET maintenance_work_mem = '512MB';
 CREATE INDEX ON plain_search USING gin (words) WITH (fastupdate = off);
 
--- One pass over the matches gives the top 20, the total and two facets.
+-- Computes the top 20, the total and two facets from one index scan.
 CREATE FUNCTION gin_search(query text) RETURNS jsonb LANGUAGE plpgsql STABLE SET work_mem = '64MB' SET jit = off AS $$
 DECLARE
     wanted CONSTANT tsquery := plainto_tsquery('english', query);
