@@ -8,11 +8,11 @@ CREATE EXTENSION catalog;
 -- With no options, a postgres connection is this database.
 SELECT catalog_add_connection('shop', 'postgres');
 
--- These take a "url" just as well.
+-- These two connections hold their schema document inline.  The option "url" would download it instead.
 SELECT catalog_add_connection('shipping', 'api', jsonb_build_object('document', :'shipping'::text));
 SELECT catalog_add_connection('storefront', 'graphql', jsonb_build_object('document', :'storefront'::text));
 
--- A table that no scan finds, and the file that it was made from.
+-- Register a table that no scan can find, together with the file that it was loaded from.
 SELECT catalog_add_connection('uploads', 'registered');
 SELECT catalog_register('uploads', '{
     "path": ["scratch", "marketing", "vouchers"],
@@ -21,7 +21,7 @@ SELECT catalog_register('uploads', '{
     "source": "mcp:resource:vouchers"
 }');
 
--- On a governed connection, each dataset takes a grant.
+-- On a governed connection, a role needs a grant to see a dataset.
 SELECT catalog_add_connection('ledger', 'registered', '{"governed": true}');
 SELECT catalog_register('ledger', '{
     "path": ["books", "payments", "refunds"],
@@ -29,7 +29,7 @@ SELECT catalog_register('ledger', '{
     "columns": [{"name": "order_id", "type": "bigint", "nullable": false}, {"name": "amount", "type": "numeric(10,2)"}]
 }');
 
--- A superuser gets no token, so the portal's administrator is a role of its own.
+-- A superuser cannot have a token, so the portal's administrator is a separate role.
 CREATE ROLE keeper LOGIN;
 SELECT catalog_set_persona('administrators', roles => '{keeper}', allow => '{*}', capabilities => '{admin}');
 
@@ -37,6 +37,6 @@ SELECT catalog_set_persona('administrators', roles => '{keeper}', allow => '{*}'
 CREATE ROLE steward LOGIN;
 SELECT catalog_set_persona('stewards', roles => '{steward}', allow => '{*}', capabilities => '{curate,profile}');
 
--- The analyst sees all but the uploads.
+-- The analyst can see every connection except "uploads".
 CREATE ROLE analyst LOGIN;
 SELECT catalog_set_persona('analysts', roles => '{analyst}', allow => '{*}', deny => '{uploads}');

@@ -1,9 +1,9 @@
--- What the shop's teams know about their data.  Run it after catalog.sql, once the shop is scanned.
+-- Adds the shop's curation, such as descriptions, owners and definitions.  Run it after catalog.sql and a first scan.
 
 CREATE FUNCTION pg_temp.shop(name text) RETURNS mcp_ref
 RETURN mcp_dataset('postgres', 'shop', current_database()::text || string_to_array(name, '.'));
 
--- A migration, and the scan that notices it.
+-- Change a table and scan again, so that it has a schema history.
 ALTER TABLE sales.orders ADD COLUMN voucher_code text, ADD COLUMN channel text NOT NULL DEFAULT 'web';
 DROP TABLE sales.carts;
 SELECT status FROM catalog_scan('shop');
@@ -128,7 +128,7 @@ FROM (VALUES ('redeem_vouchers', 'uploads', 'scratch.marketing.vouchers', 'shop'
              ('book_refunds', 'shop', current_database() || '.sales.orders', 'ledger', 'books.payments.refunds'))
     AS jobs (job, source, input, target, output);
 
--- The ledger is governed: the analyst may discover it, and the steward owns it.
+-- The ledger is governed.  The analyst gets the access level "discover" on it, and the steward owns it.
 SELECT catalog_set_space_owners('mcp:space:(registered,ledger,books)', '{steward}');
 SELECT catalog_grant('mcp:space:(registered,ledger,books)', 'analyst', 'discover');
 

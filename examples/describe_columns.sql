@@ -1,5 +1,5 @@
--- Describes columns from a spreadsheet, as one changeset.  Save it as descriptions.csv, with
--- a header and the columns schema, table, column and description.
+-- Sets column descriptions from a spreadsheet, as one changeset.  Save the spreadsheet as descriptions.csv, with
+-- a header row and the columns schema, table, column and description.
 
 CREATE TEMP TABLE sheet (schema_name text, table_name text, column_name text, description text);
 \copy sheet FROM 'descriptions.csv' WITH (FORMAT csv, HEADER)

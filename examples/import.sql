@@ -1,4 +1,5 @@
--- Imports the shop's dbt project.  Run it after curation.sql: the report then lists a description that it kept.
+-- Imports the shop's dbt project.  Run it after curation.sql, so that the report shows a curated description that
+-- the import did not overwrite.
 
 \set manifest `cat examples/manifest.json`
 

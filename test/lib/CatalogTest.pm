@@ -1,6 +1,6 @@
 package CatalogTest;
 
-# A PostgreSQL node with the extension installed, and the few calls that most tests need.
+# A PostgreSQL test node with the extension installed, and shortcuts for the calls that most tests make.
 
 use strict;
 use warnings;
@@ -15,7 +15,8 @@ use Time::HiRes qw(sleep time);
 
 my $json = JSON::PP->new->utf8->canonical->allow_nonref;
 
-# Options: preload (the value of shared_preload_libraries), conf (more settings), init (for initdb).
+# Creates and starts a node, and creates the extension in its database "postgres".
+# Options: preload (the value of shared_preload_libraries), conf (more settings), init (arguments for init).
 sub launch {
     my ($class, $name, %options) = @_;
     my $node = bless PostgreSQL::Test::Cluster->new($name), $class;
@@ -29,7 +30,8 @@ sub launch {
     return $node;
 }
 
-# A streaming standby that has caught up.  This node must have been launched with init => { allows_streaming => 1 }.
+# Starts a streaming standby of this node, and returns it once it has caught up.
+# This node must have been launched with init => { allows_streaming => 1 }.
 # Options: conf (more settings).
 sub standby {
     my ($self, %options) = @_;
@@ -42,7 +44,7 @@ sub standby {
     return $standby;
 }
 
-# A string as an SQL literal; a hash or an array goes as JSON.
+# Quotes a value as an SQL literal.  A hash or an array is encoded as JSON first.
 sub literal {
     my ($value) = @_;
     return 'NULL' if !defined $value;
@@ -52,6 +54,7 @@ sub literal {
     return "'$text'";
 }
 
+# Returns the statement with $1, $2 and so on replaced by the values as literals.
 sub bound {
     my ($sql, @values) = @_;
     utf8::encode($sql) if utf8::is_utf8($sql);
@@ -59,20 +62,20 @@ sub bound {
     return $sql;
 }
 
-# The output of psql -At.  $1, $2 and so on stand for the values.
+# Runs SQL and returns the output of psql -At, or dies on an error.  $1, $2 and so on stand for the values.
 sub query {
     my ($self, $sql, @values) = @_;
     return $self->safe_psql('postgres', bound($sql, @values));
 }
 
-# The one JSON value that the query returns, or undef for NULL.
+# Runs a query that returns one JSON value, and returns it decoded, or undef for NULL.
 sub json {
     my ($self, $sql, @values) = @_;
     my $text = $self->query($sql, @values);
     return $text eq '' ? undef : $json->decode($text);
 }
 
-# "SQLSTATE: message" with its detail and hint, or '' if the statement succeeds.
+# Runs a statement and returns its error as "SQLSTATE: message" with the detail and hint, or '' if it succeeds.
 sub error {
     my ($self, $sql, @values) = @_;
     my (undef, undef, $stderr) =
@@ -92,7 +95,8 @@ sub together {
     return join '', @errors;
 }
 
-# Starts the statement and does not wait.  Returns its session, to finish, and a reference to all that it prints.
+# Starts the statement in the background.  Returns its IPC::Run session, which the caller must finish, and a
+# reference to the text that it prints.
 sub start_query {
     my ($self, $sql) = @_;
     my $session = IPC::Run::start([ qw(psql -XqAt -v VERBOSITY=verbose -d), $self->connstr('postgres'), '-c', $sql ],
@@ -109,11 +113,13 @@ sub hold {
     return sub { $input .= "ROLLBACK;\n"; $session->finish };
 }
 
+# Adds a connection.
 sub add {
     my ($self, $name, $kind, $options, $secrets) = @_;
     return $self->json('SELECT catalog_add_connection($1, $2, $3, $4)', $name, $kind, $options // {}, $secrets // {});
 }
 
+# Changes a connection's options.
 sub alter {
     my ($self, $name, $options) = @_;
     return $self->query('SELECT catalog_alter_connection($1, $2)', $name, $options);
@@ -137,7 +143,7 @@ sub register {
     return $self->query('SELECT catalog_register($1, $2)', $name, $tables);
 }
 
-# The connection's row of catalog.scans, after a scan in a session.
+# Scans a connection in the foreground, and returns its row of catalog.scans as a hash.
 sub scan {
     my ($self, $name) = @_;
     return $self->json('SET client_min_messages = warning; SELECT to_jsonb(s) FROM catalog_scan($1) s', $name);
@@ -148,7 +154,7 @@ sub fetch {
     return $self->json('SELECT catalog_fetch($1)', $ref);
 }
 
-# The dotted paths of a connection's live datasets, in order.
+# Returns the sorted dotted paths of a connection's datasets, without the removed ones.
 sub datasets {
     my ($self, $name) = @_;
     return $self->json(<<~'SQL', $name);
@@ -157,7 +163,7 @@ sub datasets {
         SQL
 }
 
-# Whether the function returned true before the time for any one wait ran out.
+# Polls the function until it returns true, for at most 90 seconds.  Returns whether it did.
 sub comes_true {
     my ($condition) = @_;
     my $deadline = time + 90;
@@ -179,8 +185,8 @@ sub postmaster {
     return $self->{_pid};
 }
 
-# SIGKILL for the postmaster, if it still runs, and all its children.  Returns when they are gone.
-sub kill_whole {
+# Kills this node's postmaster, if it still runs, and all its children with SIGKILL.  Returns when they are gone.
+sub kill_all_processes {
     my ($self) = @_;
     my $pid = $self->postmaster;
     kill STOP => $pid;
@@ -191,7 +197,8 @@ sub kill_whole {
     return;
 }
 
-# Every test file ends with this.
+# Checks the catalog's integrity, checks the server log for crashes and leaks, and stops the node.
+# Call it at the end of a test file.
 sub verify_and_stop {
     my ($self) = @_;
     is($self->query('SELECT * FROM catalog_verify()'), '', 'catalog_verify() finds nothing');

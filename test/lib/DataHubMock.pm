@@ -1,6 +1,7 @@
 package DataHubMock;
 
-# test/node/datahub-mock.mjs, which explains the settings.  It stops when its object goes.
+# Runs the mock DataHub of test/node/datahub-mock.mjs, whose head explains the settings.
+# The mock stops when this object is destroyed.
 
 use strict;
 use warnings;
@@ -16,19 +17,20 @@ sub dataset_urn {
     return sprintf 'urn:li:dataset:(urn:li:dataPlatform:%s,%s,%s)', $platform // 'trino', $name, $environment // 'PROD';
 }
 
-# An entity with its key aspect and these.
+# Builds an entity as DataHub's API returns it, with the given aspects and the key aspect that every entity has.
 sub entity {
     my ($urn, %aspects) = @_;
     my ($type) = $urn =~ /^urn:li:(\w+)/;
     return { urn => $urn, "${type}Key" => { value => {} }, map { $_ => { value => $aspects{$_} } } keys %aspects };
 }
 
+# Starts the mock with $generated generated datasets.  A PEM file with a key and a certificate turns on HTTPS.
 sub new {
     my ($class, $generated, @pem) = @_;
     return $class->start('datahub-mock.mjs', $generated // 0, @pem);
 }
 
-# Returns the number of requests heard since the last call.
+# Replaces the given settings, and returns the number of requests received since the last call.
 sub configure {
     my ($self, %settings) = @_;
     return $self->ask(\%settings);

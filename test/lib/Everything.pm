@@ -1,6 +1,6 @@
 package Everything;
 
-# A catalog in which every feature was used, and the checks that it came through a restore or an upgrade.
+# Fills a catalog by using every feature, and checks that nothing is lost in a restore, a failover or an upgrade.
 
 use strict;
 use warnings;
@@ -26,7 +26,7 @@ sub load {
     return;
 }
 
-# The names of the tables whose rows pg_dump takes.
+# Returns the names of the extension's tables whose rows pg_dump includes.
 sub dumped_tables {
     my ($node) = @_;
     return @{ $node->json(<<~'SQL') };
@@ -41,7 +41,7 @@ sub row_counts {
     return $node->json("SELECT jsonb_object_agg(name, n) FROM ($counts) c (name, n)");
 }
 
-# The export, and each role's fetch of every reference in it.
+# Records what the catalog answers, for a later comparison: the export, and each role's fetch of every reference in it.
 sub seen {
     my ($node) = @_;
     my $export = $node->json(q{SELECT jsonb_agg(e - '{exported_at,version}'::text[]) FROM catalog_export() e});
@@ -53,7 +53,7 @@ sub seen {
     return \%seen;
 }
 
-# $value without the keys that $model lacks, since a later version may add keys.
+# Returns $value without the keys that $model lacks, at any depth.  A later version may add keys to its answers.
 sub _with_keys_of {
     my ($value, $model) = @_;
     return { map { $_ => _with_keys_of($value->{$_}, $model->{$_}) } grep { exists $value->{$_} } keys %$model }
@@ -62,18 +62,19 @@ sub _with_keys_of {
     return $value;
 }
 
-# Tests that the node gives the answers that seen() gave before.
+# Tests that the node still gives the answers in $before, which seen() recorded, and that search works.
 sub is_whole {
     my ($node, $before) = @_;
     my $after = _with_keys_of(seen($node), $before);
-    is_deeply($after->{export}, $before->{export}, 'the export is as it was');
-    is_deeply($after->{$_},     $before->{$_},     "and so is every fetch of $_") for 'postgres', @ROLES;
-    cmp_ok(scalar grep({ defined } values %{ $after->{analyst} }), '>', 15, 'which are not empty');
+    is_deeply($after->{export}, $before->{export}, 'the export is unchanged');
+    is_deeply($after->{$_},     $before->{$_},     "every fetch by $_ is unchanged") for 'postgres', @ROLES;
+    cmp_ok(scalar grep({ defined } values %{ $after->{analyst} }), '>', 15, 'the fetches are not empty');
     is($node->query(q{SET ROLE analyst; SELECT ref FROM catalog_find('zebra purchase')}), $ORDERS, 'search works');
     return;
 }
 
-# Tests that new writes continue from the stored rows.
+# Tests that the catalog can still be written: sequences, rollback, the change feed and search continue from the
+# stored rows.
 sub goes_on {
     my ($node) = @_;
     is($node->query(<<~'SQL'), '', 'each sequence is past the ids that it gave');
@@ -86,7 +87,7 @@ sub goes_on {
     $node->query(q{SET ROLE steward; SELECT catalog_rollback(id) FROM catalog.changesets WHERE note = 'to undo'});
     is($node->query("SELECT aspect, version, value FROM catalog_changes_since($cursor)"), 'description|3|"First words"',
         'an old changeset rolls back, and the feed goes on from where it was');
-    is($node->query(q{SELECT catalog_search('zebra') -> 'total'}), 0, 'search follows');
+    is($node->query(q{SELECT catalog_search('zebra') -> 'total'}), 0, 'search reflects the rollback');
     return;
 }
 
@@ -99,8 +100,9 @@ sub take_dump {
     return { name => $node->name, path => $path, rows => row_counts($node), seen => seen($node) };
 }
 
-# Restores the dump in each way into a new cluster whose worker is running, resumes the catalog, and tests it.
-# $more_tests, if given, is called with each restored node.
+# Restores the dump in three ways: as a script, with pg_restore, and with a parallel pg_restore.  Each goes into a
+# new cluster whose background worker is running, and is then resumed and tested.  $more_tests, if given, is called
+# with each restored node.
 sub restore_each_way {
     my ($dump, $more_tests) = @_;
     for (
@@ -113,14 +115,14 @@ sub restore_each_way {
         subtest "a $way restore" => sub {
             my $new = CatalogTest->launch("$dump->{name}_$way", preload => 'catalog');
 
-            # In this order, the roles get other OIDs than they had.
+            # The roles are created in reverse order, so that their OIDs differ from those in the dumped cluster.
             $new->query('DROP EXTENSION catalog');
             $new->query("CREATE ROLE $_") for reverse @ROLES;
             system_or_bail($program, '-d', $new->connstr('postgres'), @arguments);
             is($new->json('SELECT catalog_health()')->{worker}, 'running', 'the worker runs');
-            is_deeply(_with_keys_of(row_counts($new), $dump->{rows}), $dump->{rows}, 'and has left the restore alone');
+            is_deeply(_with_keys_of(row_counts($new), $dump->{rows}), $dump->{rows}, 'the worker has added and deleted no restored row');
 
-            # The scan that is due would change what is compared, as does the act of resuming.
+            # The due scan and the audit entry of catalog_resume() would both change the answers that are compared.
             $new->append_conf('postgresql.conf', 'catalog.worker = off');
             $new->restart;
             $new->query(q{SELECT catalog_resume(); DELETE FROM catalog_store.audit WHERE action = 'resume'});

@@ -1,6 +1,6 @@
 package Manual;
 
-# The pages of the manual, and the parts of their Markdown that the tests look at.
+# Lists the pages of the manual, and extracts their code blocks, links and headings for the tests.
 
 use strict;
 use warnings;
@@ -14,7 +14,7 @@ my $FENCED = qr/^ *```(\w*)[^\n]*\n(.*?)^ *```$/ms;
 
 sub pages { return 'README.md', glob 'docs/*.md' }
 
-# The fenced blocks of one language, in order: text, and the line of the fence.
+# Returns a page's fenced code blocks in one language, in order.  Each is a hash of its text and its line number.
 sub blocks {
     my ($page, $language) = @_;
     my $markdown = slurp_file($page);
@@ -25,18 +25,19 @@ sub blocks {
     return @blocks;
 }
 
+# Returns a page's text without its fenced code blocks.
 sub prose {
     my ($page) = @_;
     return slurp_file($page) =~ s/$FENCED//gr;
 }
 
-# The targets of links and images that stay within the project.
+# Returns the targets of a page's links and images, without those that lead outside the project.
 sub links {
     my ($page) = @_;
     return grep { !/^\w+:/ } (prose($page) =~ s/`[^`\n]*`//gr) =~ /\]\(([^)]*)\)/g;
 }
 
-# Those that GitHub makes of the headings.
+# Returns the anchors that GitHub generates for a page's headings.
 sub anchors {
     my ($page) = @_;
     my %seen;

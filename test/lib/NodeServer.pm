@@ -1,7 +1,7 @@
 package NodeServer;
 
-# A script of test/node that prints one line once it listens, and ends with its input.
-# It stops when its object goes.
+# Runs a script of test/node as a child process; the base class of the mock servers.  The script must print one line
+# when it is ready, usually its URL, and exit when its standard input closes.  It stops when this object is destroyed.
 
 use strict;
 use warnings;
@@ -25,7 +25,7 @@ sub url {
     return $self->{address};
 }
 
-# Sends a line of JSON, and returns the line that answers it.
+# Sends the message as one line of JSON, and returns the decoded reply.
 sub ask {
     my ($self, $message) = @_;
     print { $self->{input} } $json->encode($message), "\n";

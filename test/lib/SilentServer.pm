@@ -1,6 +1,6 @@
 package SilentServer;
 
-# A loopback port that takes connections and never answers: a source that hangs.
+# Listens on a loopback port and never answers, to simulate a source that hangs.
 
 use strict;
 use warnings;

@@ -1,6 +1,7 @@
 package TrinoMock;
 
-# test/node/trino-mock.mjs, which explains the settings and the faults.  It stops when its object goes.
+# Runs the mock Trino of test/node/trino-mock.mjs, whose head explains the settings and the faults.
+# The mock stops when this object is destroyed.
 
 use strict;
 use warnings;
@@ -11,13 +12,13 @@ use Exporter qw(import);
 
 our @EXPORT_OK = qw(failure table);
 
-# A table at a dotted path, with one column unless %more says otherwise.
+# Builds an entry for the setting "tables" from a dotted path.  It has one column unless %more gives others.
 sub table {
     my ($path, %more) = @_;
     return { path => [ split /[.]/, $path ], columns => [ [ 'id', 'bigint' ] ], %more };
 }
 
-# The part of a fault that makes Trino report a failed query.
+# Returns the keys to put in a fault so that the mock reports a failed query.
 sub failure {
     my ($name, $message) = @_;
     return (members =>
@@ -31,7 +32,7 @@ sub new {
     return $self;
 }
 
-# Returns the requests heard since the last call, and forgets them.
+# Replaces the given settings, and returns the requests received since the last call.
 sub configure {
     my ($self, %settings) = @_;
     return @{ $self->ask(\%settings) };
@@ -42,13 +43,14 @@ sub faults {
     return $self->configure(faults => \@faults);
 }
 
-# Those requests since the last call whose statement matches: method, url, headers, sql, page, at.
+# Returns the requests received since the last call, or only those whose statement matches $pattern.
+# Each is a hash of method, url, headers, sql, page and at (the time in milliseconds).
 sub heard {
     my ($self, $pattern) = @_;
     return grep { !$pattern || $_->{sql} =~ $pattern } $self->configure;
 }
 
-# How many of the requests since the last call cancelled a query.
+# Returns how many of the requests since the last call cancelled a query.
 sub cancels {
     my ($self) = @_;
     return scalar grep { $_->{method} eq 'DELETE' } $self->heard;

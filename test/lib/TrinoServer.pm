@@ -1,6 +1,6 @@
 package TrinoServer;
 
-# The real Trino at TRINO_URL, and the files of tools/trino-up in TRINO_DIR.
+# A client for the real Trino that tools/trino-up started.  TRINO_URL is its address, and TRINO_DIR its folder.
 
 use strict;
 use warnings;
@@ -19,7 +19,7 @@ sub new {
     return bless { url => $url, http => HTTP::Tiny->new(no_proxy => ['127.0.0.1'], timeout => 120) }, $class;
 }
 
-# The same for a test file that needs what TRINO_EXTRAS adds.
+# Like new, for a test file that needs a Trino started with TRINO_EXTRAS.  Without one, it skips the file, or dies in CI.
 sub with_extras {
     my ($class) = @_;
     if (!$ENV{TRINO_DIR} || !-d "$ENV{TRINO_DIR}/extras") {
@@ -30,7 +30,7 @@ sub with_extras {
     return $class->new;
 }
 
-# The same server, for a catalog with sql-standard security.
+# Returns a client that acts as the administrator of a catalog that has sql-standard security.
 sub as_admin_of {
     my ($self, $catalog) = @_;
     return bless { %$self, headers => { 'X-Trino-User' => 'admin', 'X-Trino-Role' => "$catalog=ROLE{admin}" } }, ref $self;
@@ -46,6 +46,7 @@ sub file {
     return "$ENV{TRINO_DIR}/$name";
 }
 
+# Returns the content of a file that TRINO_EXTRAS adds, such as "password".
 sub extra {
     my ($self, $name) = @_;
     return slurp_file($self->file("extras/$name")) =~ s/\n\z//r;
@@ -75,13 +76,13 @@ sub run {
     return \@rows;
 }
 
-# Makes each catalog.schema anew, whatever an earlier run left in it.
+# Drops and recreates each catalog.schema, to clear what an earlier run left in it.
 sub fresh_schemas {
     my ($self, @schemas) = @_;
     return $self->run(map { ("DROP SCHEMA IF EXISTS $_ CASCADE", "CREATE SCHEMA $_") } @schemas);
 }
 
-# Exclusions that leave only the given catalogs and catalog.schemas.
+# Returns a list of exclusions that limits a scan to the given catalogs and catalog.schemas.
 sub all_but {
     my ($self, @kept) = @_;
     my %is_kept  = map { $_ => 1 } @kept;
@@ -93,7 +94,7 @@ sub all_but {
     return join ', ', grep { !$is_kept{$_} && !/^system$|[.]information_schema$/ } @parts;
 }
 
-# The statements that a user has run and Trino still remembers, oldest first: [text, state, error].
+# Returns the statements of a user that are still in Trino's history, oldest first, each as [text, state, error].
 sub queries_of {
     my ($self, $user) = @_;
     return $self->run(qq{SELECT query, state, error_code FROM system.runtime.queries WHERE "user" = '$user' ORDER BY query_id});

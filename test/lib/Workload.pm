@@ -1,6 +1,7 @@
 package Workload;
 
-# Sessions that scan, apply, import and index without pause, and the checks of what they left.
+# A background load for the tests of crashes, failover, a full disk and memory growth.  Four sessions scan, apply,
+# import and reindex in a loop (see workload.sql).  Afterwards, lost_nothing() checks what they left behind.
 
 use strict;
 use warnings;
@@ -28,19 +29,20 @@ sub new {
     return bless { node => $node, hub => $hub, statements => \%statements, folder => File::Temp->newdir, acknowledged => {} }, $class;
 }
 
+# Returns each session's statement, by name.  A caller may add more before start().
 sub statements {
     my ($self) = @_;
     return $self->{statements};
 }
 
-# After a failover.
+# Switches to another node, after a failover.
 sub move_to {
     my ($self, $node) = @_;
     $self->{node} = $node;
     return;
 }
 
-# Each session ends at its first error.  This returns once an apply has been acknowledged.
+# Starts the sessions, and returns once an apply has committed.  Each session ends at its first error.
 sub start {
     my ($self) = @_;
     while (my ($name, $sql) = each %{ $self->{statements} }) {
@@ -64,7 +66,7 @@ sub errors {
     return join '', map { slurp_file($_) } glob "$self->{folder}/*.errors";
 }
 
-# Returns the errors that the sessions had met by then.
+# Stops the sessions, and returns the errors that they had reported before that.
 sub stop {
     my ($self) = @_;
     my $errors = $self->errors;
@@ -74,12 +76,15 @@ sub stop {
     return $errors;
 }
 
-# The ids that the sessions were given, of 'apply' or 'import'.
+# Returns the ids that the server returned to the session 'apply' (changesets) or 'import' (imports).
+# Each stands for a committed write, which must survive.
 sub acknowledged {
     my ($self, $name) = @_;
     return @{ $self->{acknowledged}{$name} };
 }
 
+# Tests that every acknowledged write is still there, that no scan, apply or import is stored in part, and that the
+# search index and catalog_verify() agree.
 sub lost_nothing {
     my ($self, $title) = @_;
     my $found = $self->{node}->json(<<~'SQL', map { '{' . join(',', $self->acknowledged($_)) . '}' } qw(apply import));
@@ -88,14 +93,14 @@ sub lost_nothing {
                           EXCEPT SELECT changeset_id FROM catalog.changes JOIN catalog_store.feed USING (changeset_id)
                           WHERE changeset_id = ANY ($1::bigint[]) GROUP BY 1 HAVING count(*) = 3),
             'lost_imports', ARRAY(SELECT unnest($2::bigint[]) EXCEPT SELECT id FROM catalog.imports WHERE status = 'succeeded'),
-            'whole_fours', (SELECT count(*) FROM (SELECT FROM churned GROUP BY n % 25, name HAVING count(*) = 4) AS four),
+            'consistent_groups', (SELECT count(*) FROM (SELECT FROM churned GROUP BY n % 25, name HAVING count(*) = 4) AS four),
             'words', count(DISTINCT description),
             'hits', catalog_search(min(description)) -> 'total',
             'imported', (SELECT count(description) % 500 FROM catalog.columns WHERE mcp_ref_connection(dataset) = 'lake'),
-            'breaches', ARRAY(SELECT v FROM catalog_verify() v))
+            'problems', ARRAY(SELECT v FROM catalog_verify() v))
         FROM catalog.datasets WHERE connection = 'trio'
         SQL
-    return is_deeply($found, { lost => [], lost_imports => [], whole_fours => 25, words => 1, hits => 3, imported => 0, breaches => [] }, $title);
+    return is_deeply($found, { lost => [], lost_imports => [], consistent_groups => 25, words => 1, hits => 3, imported => 0, problems => [] }, $title);
 }
 
 1;

@@ -1,5 +1,6 @@
--- Uses every feature, so that each dumped table has a row.  It needs the roles of Everything.pm, and its stand-ins' addresses.
--- A later version's test runs this file as it is at this commit.
+-- Uses every feature, so that each dumped table has a row.  Everything.pm runs it, after creating the roles and
+-- setting :hub and :trino to the URLs of its mock servers.
+-- The upgrade tests of later versions run this commit's copy of the file against this commit's extension.
 
 CREATE SCHEMA shop
     CREATE TABLE customers (id int PRIMARY KEY, email text)

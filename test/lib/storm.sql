@@ -1,4 +1,5 @@
--- A few datasets and definitions, and any_call(), which makes one random call that writes some of them.
+-- Set-up for testing concurrent curation: a few datasets, and any_call(), which makes one random write.
+-- The writes choose among very few names, so that concurrent sessions often collide.
 
 CREATE ROLE curator;
 SELECT catalog_add_connection('lake', 'registered', '{"governed": true}');
@@ -47,7 +48,7 @@ BEGIN
     ELSE PERFORM catalog_rollback(coalesce(recent, 0), '{"skip_conflicts": true}');
     END CASE;
 EXCEPTION
-    -- What it meant to change may be gone, taken or written since.
+    -- These errors are expected: the chosen entity may be missing, its name taken, or its value changed meanwhile.
     WHEN undefined_object OR object_not_in_prerequisite_state OR invalid_parameter_value THEN
         NULL;
 END

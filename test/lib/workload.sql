@@ -1,12 +1,14 @@
--- What Workload.pm's clients work on.
+-- The tables and routines that the sessions of Workload.pm use.
 
--- Scans: tables that change in fours, far apart in the order of a scan, so a partial one would show.
+-- For scans: 100 tables in 25 groups of four.  churn() renames a column in all tables of one group at once.  They
+-- are far apart in a scan's order, so a scan that was stored only in part would leave a group inconsistent.
 CREATE SCHEMA churn;
 SELECT format('CREATE TABLE churn.t%s (id int PRIMARY KEY, note text)', n) FROM generate_series(0, 99) n \gexec
 SELECT catalog_add_connection('here', 'postgres');
 SELECT count(*) FROM catalog_scan('here');
 
--- It makes no new object, for which the server's own caches would grow.
+-- This renames columns instead of creating objects, because new objects would grow the server's own caches, which
+-- would look like a memory leak.
 CREATE PROCEDURE churn() LANGUAGE plpgsql AS $$
 DECLARE
     chosen int := floor(random() * 25);
@@ -23,7 +25,7 @@ CREATE VIEW churned AS
 SELECT substring(dataset::text FROM 'churn\.t(\d+)')::int AS n, name
 FROM catalog.columns WHERE dataset::text LIKE '%.churn.t%' AND name <> 'id';
 
--- Applies: each gives one new word to three datasets, so a partial one would show.
+-- For applies: each gives three datasets the same new description, so one that was stored in part would be noticed.
 SELECT catalog_add_connection('trio', 'registered');
 SELECT count(catalog_register('trio', jsonb_build_object('path', ARRAY[name], 'columns', '[{"name": "id", "type": "int"}]'::jsonb)))
 FROM unnest('{a,b,c}'::text[]) AS name;
@@ -34,7 +36,7 @@ RETURN (WITH chosen AS (SELECT translate(md5(random()::text), '0123456789', 'qrs
                    ->> 'changeset_id'
         FROM catalog.datasets, chosen WHERE connection = 'trio');
 
--- Imports: the datasets that datahub-mock.mjs generates, imported and rolled back in turn.
+-- For imports: the datasets that datahub-mock.mjs generates.  Their curation is imported and rolled back alternately.
 SELECT catalog_add_connection('lake', 'trino', '{"url": "http://127.0.0.1:9", "paused": true}');
 SELECT catalog_register('lake', jsonb_agg(jsonb_build_object('path', ARRAY['lake', 'area_0', 'table_' || n], 'columns',
     (SELECT jsonb_agg(jsonb_build_object('name', 'c' || c, 'type', 'varchar')) FROM generate_series(0, 9) c))))

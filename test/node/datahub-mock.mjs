@@ -1,16 +1,20 @@
-// A stand-in for the entity scroll of DataHub's OpenAPI v3.  It prints its address, and ends when
-// its standard input closes.  Its first argument is a number of generated datasets to serve too.
-// The second, for https, is a file with a key and its certificate.
+// A mock of DataHub's OpenAPI v3 endpoint that pages through entities.  It prints its address, and exits when
+// its standard input closes.
 //
-// Each line of input is a JSON object that replaces settings, and is answered with the number of
-// requests heard since the one before.  The settings:
+//   node datahub-mock.mjs [COUNT [PEM_FILE]]
 //
-//   entities    as the API returns them
-//   token       what a request must carry
-//   page_limit  the largest page
-//   fail_every  every so many requests get a 429, 503 or 500, in turn
-//   faults      [{type, page, status, body, act}]: the first that matches applies.  Pages count
-//               from 0.  An act is "hang", "cut" (half-way) or "circle" (always the same scrollId)
+// COUNT adds that many generated datasets.  PEM_FILE holds a key and its certificate, and turns on HTTPS.
+//
+// Each line of input is a JSON object that replaces some settings.  The reply is the number of requests
+// received since the previous line.  The settings are:
+//
+//   entities    the entities to serve, in the form that the API returns
+//   token       the bearer token that a request must carry
+//   page_limit  the most entities in one page
+//   fail_every  if N, every Nth request fails, with status 429, 503 and 500 in rotation
+//   faults      [{type, page, status, body, act}].  The first whose entity type and page (counted from 0) match a
+//               request applies.  It replies with its status and body, or does its act: "hang" never replies,
+//               "cut" disconnects half-way, and "circle" always returns the first page's scrollId
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { createServer as createTlsServer } from "node:https";
@@ -18,15 +22,16 @@ import { createInterface } from "node:readline";
 
 const ROUTE = /^(?:\/api\/gms)?\/openapi\/v3\/entity\/(\w+)$/;
 
-// Some of the aspects that these types lack.  The oldest servers fail when asked for one.
+// Some of the aspects that these entity types do not have.  Old DataHub servers fail when asked for one, as does this mock.
 const LACKS = { domain: ["status"], incident: ["status"], tag: ["institutionalMemory"], glossaryNode: ["domains"] };
 
 const settings = { entities: [], token: "secret", page_limit: 10000, fail_every: 0, faults: [] };
-let heard = 0;
+let received = 0;
 
 const generatedUrn = (n) => `urn:li:dataset:(urn:li:dataPlatform:trino,lake.area_${Math.floor(n / 500)}.table_${n},PROD)`;
 
-// 14 aspects and, for all but the first of a schema, an edge.
+// Returns generated dataset n as JSON text.  Importing it writes 14 aspects and, unless it is the first dataset of
+// its schema, one edge.
 function generated(n) {
   const fields = Array.from({ length: 10 }, (_, column) => ({
     fieldPath: `c${column}`,
@@ -46,10 +51,11 @@ function generated(n) {
   return JSON.stringify({ urn: generatedUrn(n), ...Object.fromEntries(Object.entries(aspects).map(([name, value]) => [name, { value }])) });
 }
 
-// Made ahead, so that no measurement includes it.
+// These are generated at start-up, so that no benchmark times their generation.
 const generatedTexts = Array.from({ length: Number(process.argv[2] ?? 0) }, (_, n) => generated(n));
 
-// An entity with none of the wanted aspects leaves a gap in its page.
+// Returns the JSON text of each entity of a type.  An entity that has none of the requested aspects gives null:
+// it counts towards the size of its page, but is left out of the reply.
 function textsOf(type, parameters) {
   const wanted = parameters.get("aspects")?.split(",");
   const texts = settings.entities
@@ -63,7 +69,7 @@ function textsOf(type, parameters) {
   return type === "dataset" ? texts.concat(generatedTexts) : texts;
 }
 
-// A scrollId has the characters that must be percent-encoded.
+// Answers one request.  A scrollId is "PAGE+/OFFSET=", which tests that the client percent-encodes "+", "/" and "=".
 function serve(request, response) {
   const { pathname, searchParams } = new URL(request.url, "http://127.0.0.1");
   const type = ROUTE.exec(pathname)?.[1];
@@ -71,9 +77,9 @@ function serve(request, response) {
   const fault = settings.faults.find((f) => (f.type ?? type) === type && (f.page ?? page) === page) ?? {};
   const reply = (status, body) => response.writeHead(status).end(body);
 
-  heard++;
+  received++;
   if (type === undefined) return reply(200, "<html>The frontend</html>");
-  if (heard % settings.fail_every === 0) return reply([429, 503, 500][(heard / settings.fail_every) % 3], "Later");
+  if (received % settings.fail_every === 0) return reply([429, 503, 500][(received / settings.fail_every) % 3], "Later");
   if (request.headers.authorization !== `Bearer ${settings.token}`) return reply(401, "<html>Unauthorized</html>");
   if (page === undefined) return reply(400, '{"error": "Invalid scroll id"}');
   if (searchParams.get("aspects")?.split(",").some((name) => LACKS[type]?.includes(name))) return reply(500, '{"error": "No value present"}');
@@ -94,8 +100,8 @@ server.listen(0, "127.0.0.1", async () => {
   console.log(`${pem ? "https" : "http"}://127.0.0.1:${server.address().port}`);
   for await (const line of createInterface({ input: process.stdin })) {
     Object.assign(settings, JSON.parse(line));
-    console.log(heard);
-    heard = 0;
+    console.log(received);
+    received = 0;
   }
   process.exit(0);
 });

@@ -1,9 +1,9 @@
-// Serves a folder's files, well or badly: node document-server.mjs FOLDER
+// Serves the files of a folder over HTTP, with faults on request: node document-server.mjs FOLDER
 //
 // Prints its address, appends each request to FOLDER/requests.jsonl, and exits when its standard
 // input closes.  NAME.how, beside the file NAME, is a JSON object that says how to serve it:
 //
-//   status, headers  of the reply
+//   status, headers  the status and the extra headers of the reply
 //   fault            "hang" never answers; "stall" stops half-way; "cut" hangs up half-way;
 //                    "endless" repeats the file for ever
 //   drip_ms          sends a line at a time, with this pause after each

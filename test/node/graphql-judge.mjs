@@ -1,9 +1,10 @@
-// What graphql-js makes of SDL.  Each line of input is a JSON object, {"ask": ..., "sdl": ...},
-// and gets one line back: {"answer": ...}, or {"error": ...} if buildSchema refuses the SDL.
+// Runs graphql-js, the reference implementation, so that tests can compare our GraphQL reader with it.
+// Each line of input is a JSON object, {"ask": ..., "sdl": ...}.  The reply is one line: {"answer": ...}, or
+// {"error": ...} if graphql-js rejects the SDL.  The answer depends on "ask":
 //
-//   print       the schema in graphql-js's own printing, sorted by name
-//   build       true
-//   introspect  the result of its fullest introspection query, as JSON text
+//   print       the schema as graphql-js prints it, sorted by name
+//   build       true, which only says that the SDL is valid
+//   introspect  the result of the fullest introspection query, as JSON text
 import { createInterface } from "node:readline";
 import {
   buildSchema,

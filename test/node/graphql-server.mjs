@@ -1,12 +1,12 @@
-// A graphql-js endpoint to scan: node graphql-server.mjs SDL_FILE [TOKEN]
+// A GraphQL endpoint, built on graphql-js, for tests to scan: node graphql-server.mjs SDL_FILE [TOKEN]
 //
 // Prints its address, reads the file again for each request, and exits when its
 // standard input closes.  With a TOKEN it demands "Authorization: Bearer TOKEN".
 //
 //   /graphql  answers any query
 //   /closed   has introspection disabled
-//   /2021     knows all but @oneOf
-//   /old      knows only the introspection of the June 2018 specification
+//   /2021     rejects the introspection field isOneOf, as servers of the 2021 specification do
+//   /old      supports only the introspection of the June 2018 specification
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
@@ -26,6 +26,7 @@ if (file === undefined) {
   process.exit(2);
 }
 
+// The introspection fields that were added after June 2018, and the fields that gained an argument since then.
 const LATER_FIELDS = new Set([
   "__Schema.description",
   "__Type.specifiedByURL",

@@ -1,9 +1,12 @@
-// One of the official MCP clients, driven from a test.  It ends when its standard input closes.
+// Lets a test drive one of the official MCP clients.  It exits when its standard input closes.
 //
 //   mcp-client.mjs legacy|negotiating|modern URL
 //
-// It prints "ready".  Each line of input is {token, method, params}, where the method is one of the
-// client's, and is answered with a line: {result} or {error, code}.
+// "legacy" uses the older package, @modelcontextprotocol/sdk.  The other two use @modelcontextprotocol/client:
+// "negotiating" with its defaults, and "modern" pinned to protocol version 2026-07-28.
+//
+// It first prints "ready".  Each line of input is {token, method, params}, where "method" names a method of the
+// client object.  The reply is one line: {result} or {error, code}.
 import { createInterface } from "node:readline";
 import * as current from "@modelcontextprotocol/client";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";

@@ -1,27 +1,28 @@
-// A stand-in for Trino that misbehaves on request.  It prints its address, and ends when its
+// A mock Trino that can be told to misbehave.  It prints its address, and exits when its
 // standard input closes.
 //
-// Each line of input is a JSON object that replaces settings, and is answered with a line that
-// lists the requests heard since the one before.  The settings:
+// Each line of input is a JSON object that replaces some settings.  The reply is one line that
+// lists the requests received since the previous line.  The settings are:
 //
 //   catalogs   {name: connector}
 //   tables     [{path, type, comment, columns: [[name, type, comment]], privileges: [[grantee,
-//              privilege, is_grantable, grantee_type, grantor]]}]; they make the schemas
-//   page_rows  the rows in a page
+//              privilege, is_grantable, grantee_type, grantor]]}]; the schemas follow from the paths
+//   page_rows  the number of rows in a result page
 //   faults     a list; the first that matches a request applies
 //
-// A fault matches by "sql" (a regular expression) and "page" (0 is the POST), at most "times"
-// times, and only once a statement matching "after" was heard.  It has any of:
+// A fault matches by "sql" (a regular expression) and "page" (0 is the POST).  It applies at most
+// "times" times, and only after a statement that matches "after" was received.  Its effect is any of:
 //
-//   delay_ms               a pause before the reply
-//   status, headers, body  another reply altogether
-//   redirect               an origin to send the same request to
-//   link                   an origin for the nextUri
-//   members                replace the page's own
-//   deaf                   a DELETE is never answered
-//   act                    "hang", "stall" (half-way), "cut" (half-way), "queue" (a page with no
-//                          rows that links to itself), "loop" (the same, with its rows), "endless"
-//                          (the first page's rows, always with a new link) or "flood"
+//   delay_ms               waits this long before replying
+//   status, headers, body  sends these instead of the normal reply
+//   redirect               redirects the request to this origin
+//   link                   uses this origin in the nextUri
+//   members                overrides these members of the page's JSON
+//   deaf                   never answers a DELETE, which is how a client cancels a query
+//   act                    "hang" never replies; "stall" stops half-way; "cut" disconnects half-way;
+//                          "queue" sends an empty page that links to itself; "loop" does so with rows;
+//                          "endless" repeats the first page's rows, each time with a new link;
+//                          "flood" sends spaces without end
 //
 // "<0xFF>" anywhere in a page stands for that byte.
 import { createServer } from "node:http";
@@ -34,7 +35,7 @@ const settings = { catalogs: {}, tables: [], page_rows: 1000, faults: [] };
 let heard = [];
 let origin;
 
-// The rows that one table adds to each relation.
+// For each metadata table that a scan queries, a function that returns the rows about one table.
 const RELATIONS = {
   tables: (table) => [[table.type ?? "BASE TABLE"]],
   columns: (table) =>
@@ -45,6 +46,7 @@ const RELATIONS = {
   table_privileges: (table) => table.privileges ?? [],
 };
 
+// Returns the tables that pass the statement's filters on catalog, schema and table name.
 function tablesAskedFor(sql) {
   const filters = [/(?:FROM "|catalog_name = ')([^"']*)/, /(?:table_schema|schema_name) = '([^']*)/, /(?:table_| )name = '([^']*)/];
   const wanted = filters.map((filter) => filter.exec(sql)?.[1]);
@@ -66,7 +68,7 @@ function rowsOf(sql) {
   return tables.flatMap((table) => RELATIONS[relation](table).map((values) => [...table.path.slice(1), ...values]));
 }
 
-// A link holds its statement, so that a second mock can take a query over.
+// Builds a result page.  Its nextUri encodes the statement, so that a second mock can continue the same query.
 function pageOf(sql, number, fault) {
   const rows = rowsOf(sql);
   const first = fault.act === "endless" ? 0 : (number - 1) * settings.page_rows;

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs the last commit from the PGXN archive, the Debian package and a clone, each into a copy of
-# PostgreSQL outside the checkout, and has it scan and fetch.
+# Tests the three ways to install the last commit: from the PGXN archive, the Debian package and a clone.
+# Each is installed into a private copy of PostgreSQL, where it must then scan and fetch a table.
 set -euo pipefail
 
 # shellcheck source=tools/lib/private.sh
@@ -21,7 +21,7 @@ from_archive() {
     has_portal
 }
 
-# apt says whether it could be installed here, and dpkg unpacks it over the copy.
+# apt only checks that the package's dependencies can be met here.  dpkg then unpacks it into the private copy.
 from_package() {
     local package
     package=$("$root/tools/deb")

@@ -1,8 +1,9 @@
--- Each kind of bad input gets its SQLSTATE, names its cause, and leaves nothing behind.
+-- Tests that bad input raises the right SQLSTATE with a message that names the cause, and that it stores nothing.
 BEGIN;
 SELECT no_plan();
 SELECT catalog_add_connection('uploads', 'registered') AS a, catalog_add_connection('here', 'postgres') AS b \gset
 
+-- Passes if "SELECT statement" fails with this SQLSTATE and a message that contains "cause".
 CREATE FUNCTION pg_temp.refused(statement text, state text, cause text) RETURNS text LANGUAGE plpgsql AS $$
 BEGIN
     EXECUTE 'SELECT ' || statement;
@@ -102,10 +103,10 @@ SELECT pg_temp.refused(statement, state, cause) FROM (VALUES
 
 SELECT throws_ok('CALL catalog_run_due()', '55000', NULL, 'catalog_run_due cannot commit inside a transaction');
 SELECT results_eq('SELECT name FROM catalog.connections ORDER BY 1', ARRAY['here', 'uploads'], 'no connection was left behind');
-SELECT is_empty('SELECT * FROM catalog.datasets', 'nor a dataset');
-SELECT is(catalog_settings() ->> 'scan_interval', '6h', 'nor a setting');
+SELECT is_empty('SELECT * FROM catalog.datasets', 'no dataset was left behind');
+SELECT is(catalog_settings() ->> 'scan_interval', '6h', 'no setting was changed');
 
--- Right at the limits.
+-- Input that is exactly at a limit is accepted.
 SELECT catalog_register('uploads', jsonb_build_object('path', '{wide}'::text[], 'columns',
     (SELECT jsonb_agg(jsonb_build_object('name', 'c' || n, 'type', 't')) FROM generate_series(1, 20000) n))) AS a \gset
 SELECT is(jsonb_array_length(catalog_fetch('mcp:dataset:(registered,uploads,wide)') -> 'columns'), 20000, '20,000 columns');

@@ -1,4 +1,4 @@
--- Rules that every object of the extension follows.
+-- Tests the rules that every object of the extension must follow: comments, search_path, privileges and dumping.
 BEGIN;
 SELECT no_plan();
 
@@ -46,20 +46,21 @@ SELECT results_eq($$SELECT string_agg(attname, ' ' ORDER BY attnum) COLLATE "def
                         'dataset ref position name type nullable comment description tags classification'],
                   'the views begin with their documented columns');
 
--- In the database's collation the range would miss the index, and take in the wrong spaces.
+-- is_under() must compare paths in the index's collation.  In the database's collation it could not use the index,
+-- and its range would include other spaces.
 CREATE FUNCTION pg_temp.plan_of(query text) RETURNS SETOF text LANGUAGE plpgsql SET enable_seqscan = off
 AS $$ BEGIN RETURN QUERY EXECUTE 'EXPLAIN ' || query; END $$;
 SELECT alike(string_agg(line, ' '), '%Index Cond: ((connection_id = 1) AND (path >%', 'a space is a range of the index on paths')
 FROM pg_temp.plan_of($$SELECT FROM catalog_store.dataset WHERE connection_id = 1 AND catalog_store.is_under(path, '{a}')$$) AS line;
 
--- catalog_verify() can fail.
+-- catalog_verify() reports rows that are corrupted on purpose.  Other tests rely on it to find nothing.
 SELECT catalog_register(catalog_add_connection('c', 'registered') ->> 'name', '{"path": ["t"], "source": "mcp:asset:1"}') AS a \gset
 UPDATE catalog_store.dataset SET version = 3, path = '{u}';
 DELETE FROM catalog_store.lineage_node;
 INSERT INTO catalog_store.dataset_estimate VALUES (-1);
 SELECT set_eq('SELECT problem FROM catalog_verify()',
               ARRAY['gap in the schema history', 'reference differs from connection and path', 'edge with a missing end',
-                    'row of a missing dataset'], 'catalog_verify() reports breaches');
+                    'row of a missing dataset'], 'catalog_verify() reports integrity problems');
 
 SELECT * FROM finish();
 ROLLBACK;

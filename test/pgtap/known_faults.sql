@@ -1,4 +1,5 @@
--- Faults that users of other catalogs have reported.  Those that need a failing source are in the Trino suites.
+-- Tests that scans avoid faults that users of other data catalogs have reported.  The cases that need a failing
+-- source are in the Trino tests.
 BEGIN;
 SELECT no_plan();
 SET client_min_messages = warning;
@@ -18,7 +19,7 @@ SELECT catalog_add_connection('here', 'postgres') AS a,
        catalog_update_settings('{"exclusions": {"here": "pgtap.tap"}}') AS b \gset
 SELECT is(pg_temp.scan(), 'ok, 8 changed, 0 removed', 'the first scan');
 
--- Names.
+-- Names that contain dots or quotes, or differ only in case, stay distinct.
 SELECT is(catalog_fetch(pg_temp.ref('a.b', 'c')) #>> '{columns,0,name}', 'one', '"a.b".c');
 SELECT is(catalog_fetch(pg_temp.ref('a', 'b.c')) #>> '{columns,0,name}', 'two', 'a."b.c" is another table');
 SELECT is(catalog_fetch(pg_temp.ref('a', 'Users')) #>> '{columns,0,name}', 'upper', '"Users" beside users');
@@ -32,7 +33,7 @@ SELECT results_eq($$SELECT name FROM catalog_browse('here', '{pgtap,a}')$$, ARRA
 -- A whole schema is dropped.
 DROP SCHEMA doomed CASCADE;
 SELECT is(pg_temp.scan(), 'ok, 0 changed, 2 removed', 'a dropped schema takes its tables along');
-SELECT results_eq($$SELECT name FROM catalog_browse('here', '{pgtap}')$$, ARRAY['a', 'a.b', 'tmp', 'tmp2'], 'and leaves browse');
+SELECT results_eq($$SELECT name FROM catalog_browse('here', '{pgtap}')$$, ARRAY['a', 'a.b', 'tmp', 'tmp2'], 'a dropped schema is not listed by browsing');
 SELECT is(catalog_fetch('mcp:space:(postgres,here,pgtap.doomed)'), NULL, 'and its space is gone');
 SELECT is(pg_temp.scan(), 'ok, 0 changed, 0 removed', 'a removal is counted once');
 
@@ -43,18 +44,18 @@ DROP TABLE a."Users";
 SELECT is(pg_temp.scan(), 'ok, 0 changed, 1 removed', 'a table vanishes');
 SELECT is(catalog_fetch(pg_temp.ref('a', 'Users')) #>> '{columns,0,name}', 'upper', 'it stays readable');
 CREATE TABLE a."Users" (upper int);
-SELECT is(pg_temp.scan(), 'ok, 1 changed, 0 removed', 'and returns');
-SELECT is((SELECT id FROM catalog_store.dataset WHERE ref = pg_temp.ref('a', 'Users')), :users_id::bigint, 'as the same dataset');
+SELECT is(pg_temp.scan(), 'ok, 1 changed, 0 removed', 'the table returns');
+SELECT is((SELECT id FROM catalog_store.dataset WHERE ref = pg_temp.ref('a', 'Users')), :users_id::bigint, 'it is the same dataset');
 SELECT results_eq($$SELECT change_type FROM catalog_schema_history(pg_temp.ref('a', 'Users'))$$,
-                  ARRAY['DATASET_RETURNED', 'DATASET_REMOVED', 'DATASET_CREATED'], 'with its history');
-SELECT is(catalog_fetch(pg_temp.ref('a', 'Users')) #>> '{lineage,upstream,0,from}', 'mcp:resource:1', 'and its edge');
+                  ARRAY['DATASET_RETURNED', 'DATASET_REMOVED', 'DATASET_CREATED'], 'it keeps its history');
+SELECT is(catalog_fetch(pg_temp.ref('a', 'Users')) #>> '{lineage,upstream,0,from}', 'mcp:resource:1', 'it keeps its edge');
 
--- A table is newly excluded.
+-- A table is excluded after it was scanned.
 SELECT catalog_update_settings('{"exclusions": {"here": "pgtap.tap, pgtap.tmp, pgtap.\"a.b\".c, pgtap.doomed"}}') AS a \gset
 SELECT is(pg_temp.scan(), 'ok, 0 changed, 2 removed', 'exclusions match whole parts');
 SELECT results_eq('SELECT path[2], removed_reason FROM catalog.datasets WHERE removed ORDER BY 1',
                   $$VALUES ('a.b', 'excluded'), ('doomed', 'gone'), ('doomed', 'gone'), ('tmp', 'excluded')$$,
-                  'excluded is told from gone');
+                  'removed_reason distinguishes excluded from gone');
 DROP TABLE tmp.t;
 SELECT catalog_update_settings('{"exclusions": {"here": "pgtap.tap"}}') AS a \gset
 SELECT is(pg_temp.scan(), 'ok, 1 changed, 0 removed', 'lifting an exclusion brings back what is still there');
@@ -64,7 +65,7 @@ SELECT is(catalog_fetch(pg_temp.ref('tmp', 't')) ->> 'removed_reason', 'gone', '
 COMMENT ON TABLE tmp2.t IS 'first';
 SELECT is(pg_temp.scan(), 'ok, 1 changed, 0 removed', 'a comment is a change');
 COMMENT ON TABLE tmp2.t IS E'second\n"line" \\ <b>';
-SELECT is(pg_temp.scan(), 'ok, 1 changed, 0 removed', 'and so is another');
+SELECT is(pg_temp.scan(), 'ok, 1 changed, 0 removed', 'a changed comment is a change');
 SELECT is(catalog_fetch(pg_temp.ref('tmp2', 't')) ->> 'comment', E'second\n"line" \\ <b>', 'the new comment shows');
 
 -- A scan that cannot write changes nothing.
@@ -73,7 +74,7 @@ CREATE TABLE tmp2.y ();
 CREATE TABLE tmp2.z ();
 DROP TABLE tmp2.t;
 SELECT is(pg_temp.scan(), 'failed, 0 changed, 0 removed', 'a failed write fails the scan');
-SELECT alike((SELECT error FROM catalog.scans), '%full_disk%', 'with its cause');
+SELECT alike((SELECT error FROM catalog.scans), '%full_disk%', 'the error names the cause');
 SELECT results_eq($$SELECT name FROM catalog_browse('here', '{pgtap,tmp2}')$$, ARRAY['t'], 'and no dataset changed');
 SELECT is((SELECT next_scan_at - finished_at FROM catalog.connections, catalog.scans), interval '30s', 'it is retried soon');
 SELECT is(pg_temp.scan(), 'failed, 0 changed, 0 removed', 'it fails again');

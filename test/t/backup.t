@@ -1,4 +1,5 @@
-# A catalog with every feature used survives pg_dump, into a cluster whose worker is running.  And its export is whole.
+# Tests that a catalog with every feature used survives pg_dump and a restore into a cluster whose worker is running,
+# and that catalog_export() covers every dumped table.
 
 use strict;
 use warnings;
@@ -16,6 +17,7 @@ my $rows   = Everything::row_counts($old);
 is_deeply([ grep { !$rows->{$_} } sort keys %$rows ], [], 'each dumped table has rows');
 
 subtest 'the export' => sub {
+    # Each dumped table either has a kind of record of its own, is exported inside other records, or is left out.
     my %record_of = (
         access_grant => 'grant', dataset_use => 'use', dataset_version => 'schema_version', lineage_edge => 'edge', profile_history => 'size',
         map { $_ => $_ } qw(access_request audit call change changeset check_run connection dataset definition document import job persona profile scan token),
@@ -39,7 +41,7 @@ subtest 'the export' => sub {
     my $hash = $old->query(q{SELECT encode(hash, 'hex') FROM catalog_store.token});
     unlike($old->query('SELECT catalog_export()'), qr/t0ken|$hash/, 'holds no secret');
     like($old->error('SET ROLE steward; SELECT catalog_export()'), qr/^42501: /, 'is for administrators');
-    is($old->query(<<~'SQL'), 'header|1', "who get no other role's memory unless they are superusers");
+    is($old->query(<<~'SQL'), 'header|1', "an administrator who is no superuser gets no other role's memory");
         BEGIN; CREATE ROLE keeper; SELECT FROM catalog_set_persona('keepers', '{keeper}', '{}', '{}', '{admin}') \g /dev/null
         SET ROLE keeper;
         SELECT e ->> 'record', e ->> 'memories_withheld' FROM catalog_export() e WHERE e ->> 'record' IN ('header', 'memory')

@@ -1,5 +1,5 @@
-# The server or a worker is killed among scans, applies, imports and index merges.
-# CRASH_ROUNDS sets how often; `make soak` has 100.
+# Tests that nothing committed is lost when the server or a worker is killed during scans, applies, imports and
+# index merges.  CRASH_ROUNDS sets the number of kills; `make soak` uses 100.
 
 use strict;
 use warnings;
@@ -13,7 +13,7 @@ use Workload;
 my $node     = CatalogTest->launch('crashes', preload => 'catalog', conf => "$Workload::SETTINGS\nrestart_after_crash = on");
 my $workload = Workload->new($node);
 
-# Those at work, or else the launcher.
+# Returns the pids of the extension's background processes in random order, with the launcher last.
 sub workers {
     my (undef, $pids) = $node->psql('postgres', <<~'SQL');
         SELECT pid FROM pg_stat_activity WHERE backend_type LIKE 'catalog %' ORDER BY backend_type = 'catalog launcher', random()
@@ -21,12 +21,12 @@ sub workers {
     return split /\n/, $pids;
 }
 
-my @blows = (
-    [ 'the server is killed' => sub { $node->kill_whole; $node->start } ],
+my @crashes = (
+    [ 'the server is killed' => sub { $node->kill_all_processes; $node->start } ],
     [   'a worker is killed' => sub {
             my $logged = -s $node->logfile;
 
-            # One that has just ended by itself is no victim.
+            # The chosen worker may have exited already, so repeat until the log shows that one was killed.
             until (slurp_file($node->logfile, $logged) =~ /terminated by signal 9/) {
                 kill KILL => (workers())[0] // ();
                 sleep 0.3;
@@ -38,11 +38,11 @@ my @blows = (
 );
 
 for my $round (1 .. $ENV{CRASH_ROUNDS} // 6) {
-    my ($title, $blow) = @{ $blows[ $round % @blows ] };
+    my ($title, $crash) = @{ $crashes[ $round % @crashes ] };
     $workload->start;
     sleep rand 1.5;
     is($workload->errors, '', "round $round: no session fails beforehand");
-    $blow->();
+    $crash->();
     $workload->stop;
     $workload->lost_nothing("round $round: $title, and nothing is lost or partial");
 }
@@ -51,7 +51,7 @@ $node->query(q{CREATE TABLE churn.afterwards (); SELECT catalog_request_scan('he
 ok($node->await(q{SELECT catalog_search('afterwards') ->> 'total' = '1' AND catalog_health() #>> '{search_index,queued}' = '0'}),
     'the workers scan and index again');
 is($node->query(q{SELECT count(*) FROM churned JOIN pg_attribute ON attrelid = ('churn.t' || n)::regclass AND attname = name}),
-    100, 'and the catalog is as the tables are');
+    100, 'the cataloged columns match the real tables');
 
 $node->verify_and_stop;
 done_testing();

@@ -1,5 +1,5 @@
-# A streaming standby serves every kind of read.  Promoted in the middle of a scan and of applies, it takes
-# the scan over and has all curation that was committed.
+# Tests that a streaming standby serves reads over SQL and HTTP.  It is then promoted in the middle of a scan and of
+# applies: it must run the scan again, and have all the curation that was committed.
 
 use strict;
 use warnings;
@@ -26,10 +26,10 @@ for (
 {
     my $answer = $standby->rpc($token, @$_);
     ok(ref $answer eq 'HASH' || @$answer, "over HTTP, $_->[0] has an answer");
-    is_deeply($answer, $primary->rpc($token, @$_), "which is the primary's");
+    is_deeply($answer, $primary->rpc($token, @$_), "the answer equals the primary's");
 }
 
-# With synchronous replication, what was acknowledged is what must survive.
+# Replication is made synchronous, so that every acknowledged write must survive the failover.
 $primary->append_conf('postgresql.conf', "catalog.worker = on\nsynchronous_standby_names = '*'");
 $primary->reload;
 $primary->await(q{SELECT sync_state = 'sync' FROM pg_stat_replication});
@@ -43,7 +43,7 @@ my $workload = Workload->new($primary);
 $workload->start;
 $primary->await(q{SELECT count(*) > 60 FROM catalog.changes WHERE mcp_ref_connection(ref) = 'trio'});
 is($primary->query(q{SELECT phase FROM catalog.scan_progress WHERE connection = 'slow'}), 'reading', 'the scan is under way');
-$primary->kill_whole;
+$primary->kill_all_processes;
 $standby->promote;
 
 $workload->move_to($standby);

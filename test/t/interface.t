@@ -1,5 +1,5 @@
-# Programs are written against what test/interface.txt lists, so no line of it may vanish.
-# A new one is added by hand: the test prints it.
+# Tests that the public interface equals test/interface.txt.  Users' programs rely on what that file lists, so no line
+# may be removed.  When you add to the interface, this test prints the lines to add to the file.
 
 use strict;
 use warnings;
@@ -12,7 +12,7 @@ my $node  = CatalogServer->launch('interface');
 my $token = $node->user('keeper', capabilities => [qw(admin curate ingest profile query execute)]);
 $node->add('lake', 'trino', { url => 'http://127.0.0.1:9', paused => \1 });
 
-# A line for each argument and column, so that one more at the end breaks none.
+# Each argument and column has a line of its own, so that adding one at the end changes no existing line.
 my @present = split /\n/, $node->query(<<~'SQL');
     WITH member AS (
         SELECT objid FROM pg_depend WHERE deptype = 'e' AND refobjid = (SELECT oid FROM pg_extension WHERE extname = 'catalog')

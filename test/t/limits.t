@@ -1,4 +1,5 @@
-# Each stated limit, at its value and one past it, in a server with capped memory and time.
+# Tests the main limits of docs/limits.md, each at its value and one past it, in a server whose memory and statement
+# time are capped.
 
 use strict;
 use warnings;
@@ -12,7 +13,8 @@ my $MIB  = 2**20;
 my $node = CatalogServer->launch('limits',
     conf => "statement_timeout = 120s\nclient_min_messages = warning\nlog_min_error_statement = panic\ncatalog.worker = off");
 
-# The HTTP processes are there already, so they do not inherit the cap.  AddressSanitizer reserves terabytes.
+# The HTTP processes have already started and do not inherit the postmaster's cap, so each is capped too.
+# There is no cap under AddressSanitizer, which reserves terabytes of address space.
 my $HTTP_PROCESSES = q{FROM pg_stat_activity WHERE backend_type LIKE 'catalog http%'};
 $node->await("SELECT count(*) = 4 $HTTP_PROCESSES");
 my $capped = $node->query("SELECT pid $HTTP_PROCESSES ORDER BY pid");
@@ -39,7 +41,8 @@ $node->query(<<~'SQL');
 
 my $SPEC = q('{"openapi": "3.0.0", "paths": {"/a": {"get": {}}}, "x-pad": ');
 
-# In three statements, so that the test's own copies of a document are freed between them.
+# Returns SQL that adds a connection with this document and scans it.  It uses three statements, so that the
+# test's own copies of the document are freed in between and do not count against the cap.
 sub scan_of {
     my ($kind, $document) = @_;
     return <<~"SQL";
@@ -49,7 +52,7 @@ sub scan_of {
         SQL
 }
 
-# Each has the limit, a statement with $1 for the size, and what that gives at the limit.
+# Each case is a name, the limit, a statement in which $1 is the size, and its expected result at the limit.
 my @limits = (
     [ 'a reference', 2000, <<~'SQL', 2000 ],
         SELECT FROM catalog_register('r', jsonb_build_object('path', ARRAY[noise($1::int - 27)]));
@@ -86,7 +89,8 @@ for (@limits) {
 is($node->query(q{SELECT catalog_resolve(rpad('r.t0', 2000))}), 'mcp:dataset:(registered,r,t0)', 'a dotted name may be padded');
 like($node->error(q{SELECT catalog_resolve(repeat('a,', 8000000))}), qr/^54000: /, 'a very long one is refused before it is taken apart');
 
-# In a scan these two cost only their own dataset.  Each makes a GraphQL field of a given size.
+# In a scan, exceeding one of these two limits leaves only that dataset unread.  Each case's function generates a
+# GraphQL field of the given size.
 my $NAMED = 'mcp:dataset:(graphql,gN,query.)';
 for ([ g1 => 'a reference', 2000, sub { 'f' x ($_[0] - length $NAMED) } ],
     [ g2 => 'the columns of a dataset', 20_000, sub { 'f(' . join(' ', map { "c$_: ID" } 1 .. $_[0]) . ')' } ])
@@ -106,7 +110,7 @@ for ([ g1 => 'a reference', 2000, sub { 'f' x ($_[0] - length $NAMED) } ],
 
 my $token = $node->user('boss', capabilities => ['admin']);
 
-# A call of this many bytes that adds a connection, nearly all of them its document.
+# Returns an add_connection request body of exactly $bytes, and the size of the document that pads it.
 sub body_of {
     my ($name, $bytes) = @_;
     my ($head, $tail)  = (qq({"name": "$name", "kind": "graphql", "options": {"document": "), '"}}');
@@ -128,7 +132,7 @@ for ([ plain => sub { @_ } ], [ chunked => \&in_chunks ], [ gzipped => \&gzipped
     is($node->query('SELECT document_bytes FROM catalog.connections WHERE name = $1', $name), $document_bytes, 'and all of it arrives');
 }
 
-# 1 GiB of zeros, which the cap could not hold.
+# This body inflates to 1 GiB of zeros, which would exceed the memory cap if the server inflated all of it.
 my $bomb = IO::Compress::Gzip->new(\my $packed, Level => 1);
 $bomb->print("\0" x $MIB) for 1 .. 1024;
 $bomb->close;

@@ -1,5 +1,5 @@
-# Under a mixed load, memory and descriptors stay flat, and retention bounds the logs.
-# LOAD_SECONDS sets how long it runs; `make soak` has ten minutes.
+# Tests that memory and file descriptors do not grow under a mixed load, and that old history is deleted.
+# LOAD_SECONDS sets how long the load runs; `make soak` uses ten minutes.
 
 use strict;
 use warnings;
@@ -24,7 +24,7 @@ $statements->{call} = q{SELECT catalog_record_call('lake', 'INSERT INTO lake.are
 $statements->{profile} = "SELECT catalog_profile('mcp:dataset:(postgres,here,postgres.public.steady)') IS NOT NULL";
 $node->query(q{CREATE TABLE steady AS SELECT n, md5(n::text) FROM generate_series(1, 100) n; SELECT count(*) FROM catalog_scan('here')});
 
-# Of each process that lasts, by name: its private kB and its descriptors.
+# For each long-lived process, the samples of its private memory (kB) and open descriptors in each third of the run.
 my %samples;
 my $scan_errors = '';
 
@@ -37,7 +37,7 @@ sub sample {
         my ($pid, $name) = split /[|]/;
         push @{ $samples{"$name $pid"}{memory}[$third] }, slurp_file("/proc/$pid/status") =~ /^RssAnon:\s+(\d+)/m;
 
-        # The server keeps the files of tables open, up to its own limit.
+        # The files of tables are not counted: PostgreSQL keeps them open, up to its own limit.
         push @{ $samples{"$name $pid"}{descriptors}[$third] }, scalar grep { (readlink() // '') !~ m{/(?:base|global)/\d} } glob "/proc/$pid/fd/*";
     }
     return;
@@ -54,11 +54,12 @@ for my $third (0 .. 2) {
     } while (time < $until);
 }
 is($workload->stop, '', 'no session met an error');
-is($scan_errors,    '', 'nor did a scan');
+is($scan_errors,    '', 'no scan failed');
 ok(scalar $workload->acknowledged($_), "an $_ was acknowledged") for qw(apply import);
 $workload->lost_nothing('nothing is lost');
 
-# A leak raises the floor; the work in hand only raises the peaks.
+# A leak raises a process's lowest sample, while work in progress only raises its peaks.  So the minimum of the
+# last third is compared with the maximum of the first.
 cmp_ok(scalar keys %samples, '>', scalar keys %$statements, 'the sessions and the workers were watched');
 for my $process (sort keys %samples) {
     my ($memory, $descriptors) = @{ $samples{$process} }{qw(memory descriptors)};
@@ -68,7 +69,7 @@ for my $process (sort keys %samples) {
 }
 
 $node->query('SELECT catalog_request_scan()');
-ok($node->await(<<~'SQL'), 'scans, calls, jobs and profiles have been thinned out');
+ok($node->await(<<~'SQL'), 'scans, calls, jobs and profiles past their retention have been deleted');
     SELECT (SELECT count(*) FROM catalog.scan_history) < 5 AND NOT EXISTS (TABLE catalog.calls)
        AND (SELECT count(*) FROM catalog.jobs) < 5 AND (SELECT count(*) FROM catalog_store.profile_history) < 5
     SQL

@@ -1,4 +1,4 @@
-# The manual is true: its links lead somewhere, its reference is whole, and its SQL examples run.
+# Tests the manual: its links resolve, its SQL reference lists the whole interface, and its SQL examples run.
 
 use strict;
 use warnings;
@@ -72,6 +72,7 @@ my $trino     = TrinoMock->new(
 $datahub->configure(entities => [ entity(dataset_urn('hive.sales.orders'), datasetProperties => { description => 'Orders' }) ]);
 append_to_file($node->basedir . '/descriptions.csv', "schema,table,column,description\nsales,orders,id,The order's number\n");
 
+# The addresses that the examples use, and the local servers that replace them.
 my %STAND_IN = (
     'https://billing.example.com/openapi.yaml' => $documents->serve('openapi.yaml', slurp_file('examples/shipping.yaml')),
     'https://trino.example.com:8443'           => $trino->url,
@@ -81,7 +82,7 @@ my %STAND_IN = (
     'host=db.example.com'                      => sprintf('host=%s port=%s', $node->host, $node->port),
 );
 
-# An example with an address that has no stand-in is never run.
+# Replaces the addresses in an example.  It dies on any other address, so that no example reaches a real host.
 sub with_stand_ins {
     my ($text) = @_;
     my $rest = $text;
@@ -93,7 +94,8 @@ sub with_stand_ins {
     return $text;
 }
 
-# Where a page begins, if not on the demo's shop with a Trino connection "warehouse".
+# The set-up SQL of the pages that start in an empty database.  All other pages start with the demo's shop and a
+# Trino connection named "warehouse".
 my %START = (
     'README.md'            => '\i examples/shop.sql',
     'docs/install.md'      => '',
@@ -105,14 +107,14 @@ my %START = (
 # The examples that cannot run here: a pattern, and the reason.
 my @CANNOT_RUN = $has_cron ? () : ([ qr/\bcron[.]/, 'pg_cron is not installed for this PostgreSQL' ]);
 
-# Runs a page's examples in one session, and returns what they printed.  One that raises no error may
-# still be wrong, so none may give a lone NULL, an empty result or a failure's row.
+# Runs a page's examples in one session, and returns what they printed.  An example can be wrong without raising an
+# error, so one also fails if it returns a lone NULL, no rows, or "ok": false.
 sub run_examples {
     my ($page, $database) = @_;
     my @blocks;
     for my $block (blocks($page, 'sql')) {
-        my ($excuse) = grep { $block->{text} =~ $_->[0] } @CANNOT_RUN;
-        $excuse ? Test::More->builder->skip("$page:$block->{line}: $excuse->[1]") : push @blocks, $block;
+        my ($skip) = grep { $block->{text} =~ $_->[0] } @CANNOT_RUN;
+        $skip ? Test::More->builder->skip("$page:$block->{line}: $skip->[1]") : push @blocks, $block;
     }
     my $script = join '', "\\cd ${\ $node->basedir}\n\\set token secret\n",
       map { with_stand_ins($_->{text}) . "\\echo <end>\n" } @blocks;
@@ -127,7 +129,7 @@ sub run_examples {
     }
     unlike($errors, qr/WARNING/, "$page gives no warning");
     is($node->safe_psql($database, q{SELECT connection, error, unread FROM catalog.scans WHERE status <> 'ok'; SELECT catalog_verify()}),
-        '', "$page leaves no failed scan and no breach");
+        '', "$page leaves no failed scan and no integrity problem");
     return $output;
 }
 

@@ -1,4 +1,5 @@
-# What users stored survives pg_dump and a parallel pg_restore into another cluster.
+# Tests that stored data survives pg_dump and a parallel pg_restore into another cluster, and that neither rights nor
+# background work are active there until catalog_resume().
 
 use strict;
 use warnings;
@@ -33,7 +34,7 @@ $old->query(<<~'SQL');
     SELECT catalog_request_scan('here');
     SQL
 
-# Principals are compared through the views, as their OIDs are meant to change.
+# Returns the rows of every dumped table but "principal", whose role OIDs are meant to change in a restore.
 sub contents {
     my ($node) = @_;
     my $tables = $node->json(<<~'SQL');
@@ -43,7 +44,8 @@ sub contents {
     return { map { $_ => $node->query("SELECT t::text FROM $_ t ORDER BY 1") } @$tables };
 }
 
-sub seen_by {
+# Returns how many datasets are visible to a role in the restored cluster.
+sub visible_datasets {
     my ($role) = @_;
     return $new->query("SET ROLE $role; SELECT count(*) FROM catalog.datasets");
 }
@@ -61,7 +63,7 @@ for ([ backup => '--exclude-table-data=catalog_store.secret', qr/COPY catalog_st
     command_like([ @command, $option ], qr/\A(?!.*t0ken).*$holds/s, "with $option it gets one, without secrets");
 }
 
-# In this order, the roles get other OIDs than they had.
+# The roles are created in another order, so that their OIDs differ from those in the dumped cluster.
 $new->query('DROP EXTENSION catalog; CREATE ROLE leaver; CREATE ROLE scanner; CREATE ROLE analyst');
 system_or_bail('pg_restore', '-j4', '--exit-on-error', '-d', $new->connstr('postgres'), $dump);
 
@@ -71,14 +73,14 @@ $new->query('CALL catalog_run_due()');
 is_deeply(contents($new), $before, 'every table is as it was, though a scan is due');
 like($before->{'catalog_store.secret'}, qr/t0ken/, "secrets are in a superuser's dump");
 like($new->json('SELECT catalog_health()')->{note}, qr/catalog_resume/, 'health says what to do');
-like(PostgreSQL::Test::Utils::slurp_file($new->logfile), qr/catalog_resume/, 'as does the log');
-is(seen_by('analyst'), 0, 'no role has rights yet');
+like(PostgreSQL::Test::Utils::slurp_file($new->logfile), qr/catalog_resume/, 'the log says what to do');
+is(visible_datasets('analyst'), 0, 'no role has rights yet');
 $new->await_status('/healthz', 200);
-like($new->request(undef, GET => '/readyz')->{content}, qr/"status": 503.*catalog_resume/, 'so a load balancer is kept away');
+like($new->request(undef, GET => '/readyz')->{content}, qr/"status": 503.*catalog_resume/, '/readyz reports that the server is not ready');
 
 is_deeply($new->json('SELECT catalog_resume()')->{roles_bound}, [qw(analyst postgres scanner)], 'catalog_resume() binds the roles');
-is(seen_by('analyst'), 5, 'which get their rights back');
-is(seen_by('leaver'), 0, 'but not one that had been dropped');
+is(visible_datasets('analyst'), 5, 'a bound role has its rights back');
+is(visible_datasets('leaver'), 0, 'a new role with the name of a dropped one gets no rights');
 is($new->request(undef, GET => '/readyz')->{status}, 200, 'and the server is ready');
 
 $new->await(q{SELECT count(*) = 2 FROM catalog.scan_history WHERE connection = 'here'});
@@ -86,7 +88,7 @@ is($new->query(q{SELECT status, changed, removed FROM catalog.scans WHERE connec
     'the scan that was due runs, and finds nothing changed');
 $new->query(q{SELECT catalog_add_connection('more', 'registered'); SELECT catalog_register('more', '{"path": ["t"]}');
               SELECT catalog_set_persona('more', '{leaver}', '{more,uploads}')});
-is(seen_by('leaver'), 1, 'new rows get new ids, and no old grant');
+is(visible_datasets('leaver'), 1, 'new rows get new ids, and no old grant');
 
 my $cursor = $old->query('SELECT max(cursor) FROM catalog_changes_since()');
 $new->query(q{SELECT catalog_rollback(id) FROM catalog.changesets WHERE note = 'old'});

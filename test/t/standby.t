@@ -1,4 +1,4 @@
-# Every read works on a hot standby, and a promoted one takes the scans over.
+# Tests that reads work on a hot standby, that changes of rights reach it, and that it runs due scans once promoted.
 
 use strict;
 use warnings;
@@ -43,22 +43,23 @@ $primary->wait_for_catchup($standby);
 my ($input, $output) = ("BEGIN ISOLATION LEVEL REPEATABLE READ; SET ROLE analyst;\n", '');
 my $session = IPC::Run::start([ qw(psql -XqAt -d), $standby->connstr('postgres') ], \$input, \$output, IPC::Run::timeout(90));
 
-sub open_session_sees {
+# Returns 1 if the table is visible to the transaction that is open on the standby, and 0 if not.
+sub visible_in_open_session {
     $output = '';
     $input .= "SELECT count(*) FROM catalog_fetch($table) AS f WHERE f IS NOT NULL;\n";
     $session->pump until $output =~ /\n/;
     return 0 + $output;
 }
-is(open_session_sees(), 1, 'a grant holds there');
+is(visible_in_open_session(), 1, 'a grant applies on the standby');
 $primary->query("SELECT catalog_revoke($table, 'analyst')");
 $primary->wait_for_catchup($standby);
-is(open_session_sees(), 0, 'and a revoke reaches a transaction that is open');
+is(visible_in_open_session(), 0, 'and a revoke reaches a transaction that is open');
 $session->finish;
 $primary->query(q{SELECT catalog_alter_connection('here', '{"governed": false}')});
 
 $primary->query(q{SELECT catalog_drop_persona('all')});
 $primary->wait_for_catchup($standby);
-is($standby->query("SET ROLE analyst; SELECT catalog_fetch($table)"), '', 'a right that is withdrawn is gone there too');
+is($standby->query("SET ROLE analyst; SELECT catalog_fetch($table)"), '', 'dropping a persona withdraws its rights on the standby');
 
 $primary->append_conf('postgresql.conf', 'catalog.worker = off');
 $primary->restart;

@@ -1,11 +1,12 @@
 # shellcheck shell=bash
-# Other major versions of PostgreSQL, from conda-forge.  Source it after machine.sh.
+# Installs other major versions of PostgreSQL from conda-forge.  Source it after machine.sh.
 #
 #   CATALOG_CONDA   where they are kept (default: a folder under /var/tmp)
 
 conda_home=${CATALOG_CONDA:-/var/tmp/catalog-conda-$EUID}
 
-# Sets conda_prefix to an installation of this package, such as "postgresql=17".
+# Installs a package, such as "postgresql=17", unless it is there already, and sets conda_prefix to its folder.
+# The file .whole marks an installation that was completed.
 need_conda() {
     conda_prefix=$conda_home/${1/=/-}
     [[ -O $conda_home || ! -e $conda_home ]] || die "$conda_home is another user's; remove it or set CATALOG_CONDA"
@@ -17,9 +18,10 @@ need_conda() {
     touch "$conda_prefix/.whole"
 }
 
-# Sets conda_pg_config.  These builds name a compiler of their own, and lack pgTAP and the TAP
-# modules, which they borrow from the packaged PostgreSQL.  Call need_postgres pgtap first.
-# shellcheck disable=SC2034,SC2154 # for, and from, the scripts that call it
+# Installs PostgreSQL $1 and sets conda_pg_config.  conda-forge's builds expect conda's compiler, so this points
+# them at gcc.  They also lack pgTAP and the TAP modules, which this copies from the packaged PostgreSQL.
+# Call "need_postgres pgtap" first.
+# shellcheck disable=SC2034,SC2154 # the calling script sets and reads these variables
 need_conda_postgres() {
     need_conda "postgresql=$1"
     conda_pg_config=$conda_prefix/bin/pg_config

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# A private copy of PostgreSQL with the extension built into it, and clusters that run from it.
+# Makes a private copy of PostgreSQL, builds the extension into it, and runs clusters from it.
 # Nothing is installed into the system's PostgreSQL, and its clusters are never touched.
 #
 #   CATALOG_WORK   where all of that lives (default: a folder under /var/tmp for this checkout)
@@ -7,7 +7,8 @@
 # shellcheck source=tools/lib/machine.sh
 source "$(dirname "${BASH_SOURCE[0]}")/machine.sh"
 
-# PostgreSQL refuses to run as root, and its own user may be unable to read the checkout.
+# Runs a command as the user who runs the server: the caller, or postgres if the caller is root, because PostgreSQL
+# refuses to run as root.  That user may be unable to read the checkout, which is why it is copied to $work.
 as_runner() {
     if ((EUID == 0)); then
         setpriv --reuid postgres --regid postgres --init-groups env HOME="$work" USER=postgres LOGNAME=postgres "$@"
@@ -16,11 +17,12 @@ as_runner() {
     fi
 }
 
-# Sets work.  Each purpose (test, demo, ...) has its own, so that one never disturbs another.
+# Sets work to the work folder of a purpose (test, demo, ...).  Each has its own, so that one never disturbs another.
 locate_work() {
     work=${CATALOG_WORK:-/var/tmp/catalog-$EUID-$(cksum <<<"$root" | cut -d' ' -f1)}-$1
 }
 
+# Sets runner to the user who runs the server, and creates the work folder or checks that this user owns it.
 claim_work() {
     runner=$(id -un)
     ((EUID != 0)) || runner=postgres
@@ -37,13 +39,14 @@ own_libdir() {
     if [[ $("$system_pg_config" --libdir) == "$(dirname "$bin")"/* ]]; then echo libdir; fi
 }
 
-# PostgreSQL finds its files relative to its programs, so a copy of its folders is a whole installation.
+# Copies PostgreSQL into the work folder and sets bin.  PostgreSQL finds its files relative to its programs, so a
+# copy of its folders is a complete installation.
 copy_postgres() {
     local option folder
     if [[ $(cat "$work/origin" 2>/dev/null) != "$system_pg_config" ]]; then rm -rf "$work/postgres" "$work/tree" "$work/earlier"; fi
     as_runner tee "$work/origin" <<<"$system_pg_config" >/dev/null
 
-    # One from conda.sh cannot be moved, and is ours already.
+    # An installation from conda.sh cannot be moved.  It is already private, so it is used where it is.
     bin=$("$system_pg_config" --bindir)
     if [[ -f $bin/../.whole ]]; then
         chown "$runner" "$("$system_pg_config" --pkglibdir)" "$("$system_pg_config" --sharedir)/extension"
@@ -66,7 +69,7 @@ private_make() {
         STRICT_CFLAGS="${STRICT_CFLAGS:-}" "$@"
 }
 
-# Sets work and bin, and leaves the current folder at a built copy of the checkout.
+# Copies the checkout to the work folder, builds and installs it, and changes to that copy.  Sets work and bin.
 # Call need_postgres first.
 build_private() {
     locate_work "$1"
@@ -82,7 +85,8 @@ build_private() {
     export PATH=$bin:$PATH LC_ALL=C.UTF-8
 }
 
-# Gives an installation that was built from source these extensions of Debian's PostgreSQL of the same major version.
+# Copies the named extensions from Debian's packages of the same major version into an installation that was
+# built from source.
 # Call it after build_private.
 borrow_extensions() {
     local major name file
@@ -105,8 +109,8 @@ stop_cluster() {
     if cluster_runs "$1"; then as_runner "$bin/pg_ctl" -D "$1" -s -m fast stop; fi
 }
 
-# A new cluster in the given folder, reached only through a socket there; further arguments are
-# lines for its postgresql.conf.  Points PGHOST and PGUSER at it.
+# Creates and starts a cluster in the given folder, and points PGHOST and PGUSER at it.  It listens only on a
+# socket in that folder.  Further arguments are lines for its postgresql.conf.
 start_cluster() {
     local data=$1
     shift

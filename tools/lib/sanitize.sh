@@ -1,19 +1,20 @@
 # shellcheck shell=bash
-# The extension under AddressSanitizer and UndefinedBehaviorSanitizer, in a packaged server.
-# ASan sees the stack, globals and malloc; of palloc's memory, it sees whole blocks.
+# Runs the extension under AddressSanitizer and UndefinedBehaviorSanitizer, in a server that was built without them.
+# ASan checks the stack, globals and malloc.  For palloc's memory it checks only whole blocks, not single chunks.
 # shellcheck disable=SC2154 # work and bin are private.sh's
 
-# Before build_private.
+# Adds the sanitizers' compiler flags.  Call it before build_private.
 sanitize_build() {
     STRICT_CFLAGS="${STRICT_CFLAGS:-} -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"
 }
 
-# After it.  ASan must be the first library, and the server never frees most of its memory.
+# Replaces the postgres program with a script that preloads ASan, which must be the first library loaded.
+# Leak detection is off, because the server never frees most of its memory.  Call it after build_private.
 sanitize_server() {
     rm -rf "$work/sanitizer"
     as_runner mkdir "$work/sanitizer"
 
-    # Started by p11-kit's constructor, ASan would deadlock on the locale's lock.
+    # This small library starts ASan first.  If p11-kit's constructor started it, it would deadlock on the locale's lock.
     gcc -x c -shared -fPIC -Wl,-z,initfirst -o "$work/asan-first.so" - \
         <<<'void __asan_init(void); __attribute__((constructor)) static void first(void) { __asan_init(); }'
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The shop of examples/, cataloged and served with the portal: what the demo shows and the browser tests use.
+# Loads the sample shop of examples/ into a catalog and serves it with the portal, for the demo and the browser tests.
 
 # shellcheck source=tools/lib/private.sh
 source "$(dirname "${BASH_SOURCE[0]}")/private.sh"
@@ -28,7 +28,8 @@ scans_are_done() {
                         EXCEPT SELECT connection FROM catalog.scans") == '' ]]
 }
 
-# A new cluster in the given folder, with further arguments for its postgresql.conf.  Sets portal_url.
+# Starts a new cluster in the given folder, loads the shop, and sets portal_url.  Further arguments are lines for
+# its postgresql.conf.
 # Call build_private first.
 serve_shop() {
     local address failures

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the tests of upgrades need: earlier commits, and a newer PostgreSQL.  Call these after build_private.
+# Prepares the upgrade tests: builds earlier commits, and installs a newer PostgreSQL.  Call these after build_private.
 #
 #   UPGRADE_FROM   commits to update from (default: those of sql/updates/releases.txt)
 # shellcheck disable=SC2154 # root, work and bin are private.sh's
@@ -9,7 +9,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/conda.sh"
 
 NEWEST_MAJOR=18
 
-# Exports CATALOG_EARLIER, the folders in which those commits are built.
+# Builds the commits to update from, and exports their folders in CATALOG_EARLIER.
 need_earlier_commits() {
     local commits commit folder
     export CATALOG_EARLIER=
@@ -29,7 +29,7 @@ need_earlier_commits() {
             rm -rf "$folder"
             as_runner mkdir -p "$folder"
             git -C "$root" archive "$commit" | as_runner tar -x -C "$folder"
-            # It only fills a small database, so it is not worth optimizing.
+            # This build only fills a small database, so it is compiled without optimization to save time.
             as_runner env -u MAKEFLAGS -u MAKELEVEL make -s -j"$(nproc)" -C "$folder" PG_CONFIG="$bin/pg_config" COPT='-O0 -g0'
             as_runner touch "$folder/.built"
         fi
@@ -37,7 +37,8 @@ need_earlier_commits() {
     done
 }
 
-# Exports CATALOG_NEWER, an installation with this checkout built into it, if there can be one.
+# Installs the newest PostgreSQL, builds this checkout into it, and exports its folder in CATALOG_NEWER.
+# Does nothing if the tests already run on that version.
 need_newer_postgres() {
     [[ $(pg_config --version) != "PostgreSQL $NEWEST_MAJOR"* ]] || return 0
     if ! command -v micromamba >/dev/null && [[ -z ${CI:-} ]]; then

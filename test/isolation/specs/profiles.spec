@@ -1,4 +1,5 @@
-# However a profile and a classification overlap, no value of a RESTRICTED column stays.
+# Tests that a profile never leaves values of a RESTRICTED column stored, however it overlaps with the apply that
+# classifies the column.
 
 setup
 {
@@ -37,10 +38,10 @@ step p_commit   { COMMIT; }
 session auditor
 step a_stored   { SELECT name FROM catalog_store.profile_column WHERE data IS NOT NULL ORDER BY position; }
 
-# Whoever comes second waits, and then sees what the first wrote.
+# Under READ COMMITTED, the second session waits for the first and then sees what it wrote.
 permutation c_begin c_classify p_profile c_commit a_stored
 permutation p_begin p_profile c_classify p_commit a_stored
 
-# One whose snapshot is too old to see that fails.
+# Under REPEATABLE READ, the second session's snapshot cannot see what the first wrote, so it fails.
 permutation p_snapshot c_classify p_profile p_commit a_stored
 permutation c_snapshot p_profile c_classify c_commit c_classify a_stored

@@ -1,4 +1,4 @@
-# Writers of one connection's datasets take turns, and nobody else waits for them.
+# Tests that the scans, registrations and drop of one connection run one at a time, and that they block nothing else.
 
 setup
 {
@@ -43,18 +43,19 @@ step still_due { SELECT next_scan_at <= now() AS due FROM catalog.connections WH
 step history { SELECT version, change_type, new_type FROM catalog_schema_history('mcp:dataset:(registered,a,t)'); }
 step rollback { ROLLBACK; }
 
-# Two registrations of one new table both land, in order.
+# Two concurrent registrations of the same new table are both stored, one after the other.
 permutation register register_too commit history
 
-# One that could not see the other is refused rather than lost.
+# A registration whose snapshot predates another's commit fails, rather than overwriting it.
 permutation snapshot register commit register_too rollback history
 
-# Two scans of one connection write once.
+# The second of two concurrent scans waits for the first, and then finds nothing to change.
 permutation scan scan_too commit
 
-# A scan holds up no read, no other connection and no administration, and a request outlasts it.
+# A scan blocks neither reads, nor other connections, nor changes to its own connection's options.  A scan that is
+# requested meanwhile is still due afterwards.
 permutation scan read register_other request pause commit still_due
 
-# A drop leaves no live dataset, whichever comes first.
+# When a drop races with a registration, no live dataset remains, whichever comes first.
 permutation register drop_too commit
 permutation drop register_too commit

@@ -1,6 +1,7 @@
-# Writers of different kinds take their locks in one order, and one who loses a race gets a stated error.
+# Tests that different kinds of curation writers take their locks in the same order, so that they do not deadlock,
+# and that a writer that loses a race gets one of our own errors.
 
-# Other specs have used ids up.
+# The extension is recreated because the steps name a changeset by its id, and earlier specs have used ids.
 setup
 {
     DROP EXTENSION catalog;
@@ -18,7 +19,7 @@ setup
     SELECT count(define('data_product', 'name', name)) FROM unnest(ARRAY['p', 'q']) AS name;
 }
 
-# A new installation, so that every permutation begins with the same ids.
+# The extension is recreated so that every permutation begins with the same ids.
 teardown
 {
     DO $$ BEGIN ASSERT NOT EXISTS (SELECT FROM catalog_verify()); END $$;
@@ -48,14 +49,15 @@ step add_asset { SELECT define('data_product', 'ref', 'mcp:data_product:p', 'ass
 step own_both { SELECT put('add_owner', 'three', 'mcp:data_product:p', d('a')) AS written; }
 step use_deleted { SELECT put('add_tag', 'gone', d('a')) AS written; }
 
-# While a move waits, a product comes to name the dataset, and another writer wants both.
+# While a move of a dataset waits, the dataset is added to a data product, and a third writer changes both.
 permutation hold_a move add_asset own_both(move) commit
 
-# A tag's deletion is rolled back while its use brings it back too.
+# One session rolls back the deletion of a tag, while another revives the tag by using it.
 permutation hold_a undelete use_deleted(undelete) commit
 
+# Two sessions give two data products the same slug, or define the same new tag.
 permutation slug slug_too commit
 permutation new_tag new_tag_too commit
 
-# Health reports a table that it cannot open, and does not wait for it.
+# When another session has locked a table, catalog_health() reports that after a short timeout instead of hanging.
 permutation lock_connections health(*) done commit
