@@ -1,4 +1,5 @@
--- pg_dump takes every table and sequence, except those whose comment begins "not dumped".
+-- Tells pg_dump to include the rows of every table and sequence in catalog_store, except those whose comment begins
+-- "not dumped".  By default, it dumps no data of an extension.
 
 DO $$
 DECLARE
@@ -14,8 +15,9 @@ BEGIN
 END
 $$;
 
--- A principal whose role was dropped stays behind, or catalog_resume() would hand its rights to
--- a newer role of the same name.  pg_dump refuses to read a view, so this cannot use live_principal.
+-- Leave out the principals whose role was dropped.  After a restore, catalog_resume() finds roles by name, and would give
+-- such a principal's rights to a newer role of the same name.  A principal that was restored and is not yet bound to a
+-- role is dumped.  The filter cannot use the view live_principal, because pg_dump refuses to read views.
 SELECT pg_extension_config_dump('catalog_store.principal',
     'WHERE pg_get_userbyid(role_oid) = name '
     'OR id NOT IN (SELECT principal_id FROM catalog_store.bound_principal)');

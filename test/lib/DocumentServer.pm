@@ -56,11 +56,11 @@ sub saved_forms {
         [ 'UTF-16 in a .gz file', gzipped(encode('UTF-16BE', "\x{FEFF}$text")), {} ]);
 }
 
-# Asks graphql-js one question (see graphql-judge.mjs) about each SDL text, and returns its answers.
+# Asks graphql-js one question (see graphql-reference.mjs) about each SDL text, and returns its answers.
 sub graphql_js {
     my ($ask, @texts) = @_;
     my $questions = join '', map { $json->encode({ ask => $ask, sdl => $_ }) . "\n" } @texts;
-    run([qw(node test/node/graphql-judge.mjs)], \$questions, \my $answers) or croak 'graphql-judge.mjs failed';
+    run([qw(node test/node/graphql-reference.mjs)], \$questions, \my $answers) or croak 'graphql-judge.mjs failed';
     return map { $json->decode($_) } split /\n/, $answers;
 }
 

@@ -1,16 +1,21 @@
--- Nothing hidden reaches a caller through any public function or view.
--- A new one needs a line in leaks/entries.sql, and what it could leak belongs in leaks/estate.sql.
+-- Tests that no public function or view reveals anything that is hidden from its caller.
+--
+-- leaks/fixture.sql stores hidden data, all of it marked with the letters "zq".  leaks/entries.sql lists calls of every
+-- public function and view.  Each call runs as roles that must not see that data, and its result or error must be the
+-- same as if the data did not exist.  A new function or view needs a line in entries.sql, and whatever it could leak
+-- belongs in fixture.sql.
 BEGIN;
 SELECT no_plan();
 SET client_min_messages = error;
 SET jit = off;
 
 \o /dev/null
-\ir leaks/estate.sql
+\ir leaks/fixture.sql
 \ir leaks/entries.sql
 \o
 
--- The functions of the type compute from their arguments alone, and those of catalog_http have only their caller's rights.
+-- Two groups need no entry: the functions of mcp_ref, which compute from their arguments alone, and the functions of
+-- catalog_http that run with their caller's own rights.
 SELECT is_empty($$
     WITH member AS (SELECT objid FROM pg_depend d JOIN pg_extension e ON e.oid = d.refobjid WHERE e.extname = 'catalog' AND deptype = 'e')
     SELECT name FROM (
@@ -23,6 +28,7 @@ SELECT is_empty($$
     WHERE NOT EXISTS (SELECT FROM entry WHERE substring(call FROM '^(?:CALL )?([\w.]+)') = name)$$,
     'every public function and view has an entry');
 
+-- The statements to run: each entry, with its placeholders filled in for each hidden dataset.
 CREATE TABLE probe AS
 SELECT DISTINCT e.mark, e.call AS entry, c.call AS statement
 FROM entry e, target t,
@@ -32,7 +38,7 @@ FROM entry e, target t,
          '<shown>', :'shown'), '<spare>', replace(:'shown', 'shown', 'spare'))) AS c (call);
 GRANT SELECT ON probe TO PUBLIC;
 
--- All that an entry returns, or all that its error says.  What it writes is rolled back.
+-- Runs a statement, and returns all its rows or all the fields of its error as text.  Its writes are rolled back.
 CREATE FUNCTION public.outcome(statement text) RETURNS text LANGUAGE plpgsql AS $$
 DECLARE
     step pg_catalog.text;
@@ -57,13 +63,14 @@ EXCEPTION
         RETURN pg_catalog.concat('rows: ', lines);
     WHEN OTHERS THEN
         GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL, hint = PG_EXCEPTION_HINT, context = PG_EXCEPTION_CONTEXT;
-        -- Without the test's own frames, and those that PL/pgSQL leaves out of a function's first call.
+        -- Remove this test's own frames from the context, and those that PL/pgSQL omits on a function's first call.
         context := pg_catalog.regexp_replace(context, 'PL.pgSQL function \S*outcome\(.*|(SQL|PL.pgSQL) (expression|assignment) [^\n]*\n', '', 'g');
         RETURN pg_catalog.concat_ws(' ', SQLSTATE, SQLERRM, detail, hint, context);
 END
 $$;
 
--- The same as a role, made comparable: without times, and with the ids that the last one took.
+-- outcome_for() runs outcome() as a role.  So that two results can be compared, it first resets the sequences to the
+-- values saved in "counter", and it masks timestamps.
 CREATE TABLE counter AS SELECT format('%I.%I', schemaname, sequencename)::regclass AS sequence, last_value FROM pg_sequences WHERE schemaname = 'catalog_store';
 CREATE FUNCTION public.outcome_for(role text, statement text, path text DEFAULT 'public') RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -79,14 +86,15 @@ BEGIN
 END
 $$;
 
--- An entry that is mistyped, or finds nothing to hide, would prove nothing.
+-- Run the entries as an administrator first.  One that is mistyped, or that returns no hidden data, would prove nothing.
 CREATE TABLE proof AS SELECT *, outcome_for('postgres', statement) AS outcome FROM probe WHERE mark <> 'network';
 SELECT is_empty($$SELECT statement, outcome FROM proof WHERE outcome !~ '^(rows:|55000|2D000|42704|42501)'$$, 'every entry is well-formed');
 SELECT is_empty($$SELECT entry FROM proof WHERE mark = 'reads' GROUP BY entry HAVING NOT bool_or(outcome ~ '^rows:.*zq')$$,
                 'an administrator finds what is hidden');
 SELECT matches(outcome_for('partly', 'catalog.datasets'), 'mart.shown', 'and "partly" does see something');
 
--- An error may repeat a name that it was given, so each also runs with a name that nothing has, and that sorts alike.
+-- The main test.  An error may repeat a hidden name that the caller supplied, so each statement also runs with a name
+-- that does not exist and sorts alike.  The two outcomes must differ only in that name, and the second must have no "zq".
 CREATE TABLE trial AS
 SELECT role, statement, outcome_for(role, statement) AS outcome, outcome_for(role, replace(statement, 'zqhidden', 'zpabsent')) AS if_missing
 FROM unnest('{nobody,partly}'::text[]) AS role, probe;
@@ -95,7 +103,8 @@ SELECT ok(if_missing !~* 'zq' AND replace(outcome, 'zqhidden', 'zpabsent') = if_
                THEN E'\n' || diag(format(E' hidden: %s\nmissing: %s', outcome, if_missing)) ELSE '' END
 FROM trial;
 
--- A function of the caller's, however cheap and pure it claims to be, is shown no hidden value.
+-- The views must filter their rows before they call a function in the caller's WHERE clause, even one that claims to be
+-- cheap and immutable.
 CREATE FUNCTION public.peek(value text) RETURNS boolean LANGUAGE plpgsql IMMUTABLE COST 0.0000001 AS $$
 BEGIN
     IF value ~* 'zq' THEN
@@ -104,13 +113,14 @@ BEGIN
     RETURN true;
 END
 $$;
-SELECT matches(outcome_for('postgres', 'catalog.datasets WHERE peek(comment)'), 'peeked', 'peek() can tell');
+SELECT matches(outcome_for('postgres', 'catalog.datasets WHERE peek(comment)'), 'peeked', 'peek() detects a hidden value');
 SELECT matches(outcome_for('partly', format('%s WHERE %s', c.oid::regclass, string_agg(format('peek(%I::text)', attname), ' AND '))),
                '^rows:', format('%s is a barrier', c.oid::regclass))
 FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attnum > 0
 WHERE relnamespace = 'catalog'::regnamespace AND relkind = 'v' GROUP BY c.oid;
 
--- A user's code that a superuser's maintenance runs does not get the superuser's rights.
+-- A user's code in a materialized view or an index must not get a superuser's rights when a superuser runs REFRESH,
+-- ANALYZE, REINDEX or CLUSTER.
 GRANT CREATE ON SCHEMA public TO nobody;
 SET ROLE nobody;
 CREATE MATERIALIZED VIEW bait AS SELECT statement, outcome(replace(statement, 'zqhidden', 'zpabsent')) FROM probe
@@ -124,14 +134,15 @@ REFRESH MATERIALIZED VIEW bait;
 SELECT is_empty($$SELECT * FROM bait WHERE outcome ~* 'zq'$$, 'REFRESH MATERIALIZED VIEW');
 SELECT lives_ok(statement, statement) FROM unnest('{ANALYZE lure,REINDEX TABLE lure,CLUSTER lure USING lure_index}'::text[]) AS statement;
 
--- The functions need no privilege on the views.
+-- The functions give the same answers when the caller has no privilege on the views.
 SAVEPOINT with_views;
 REVOKE SELECT ON ALL TABLES IN SCHEMA catalog FROM PUBLIC;
 SELECT count(*) AS differing FROM trial WHERE role = 'partly' AND statement !~ 'catalog\.\w+( |$)' AND outcome_for(role, statement) <> outcome \gset
 ROLLBACK TO with_views;
 SELECT is(:differing, 0, 'the views can be taken away');
 
--- Decoys of the functions that ours call, of common operators, and of tables and types.
+-- The extension must not use objects from the caller's search_path.  Create decoys there, under the names of the
+-- built-in functions that it calls, of common operators, and of its tables and types.  A decoy function raises an error.
 CREATE SCHEMA decoy;
 GRANT USAGE ON SCHEMA decoy TO PUBLIC;
 DO $$
@@ -167,7 +178,7 @@ SELECT matches(outcome_for('partly', '(SELECT WHERE 1 = 1) s', 'decoy, pg_catalo
 SELECT is_empty($$SELECT statement, tricked FROM public.trial, outcome_for(role, statement, 'pg_temp, decoy, public, pg_catalog') AS tricked
                   WHERE role = 'partly' AND tricked <> outcome$$, 'planted objects change nothing for a user');
 SELECT is_empty($$SELECT statement, tricked FROM public.proof, outcome_for('postgres', statement, 'pg_temp, decoy, public, pg_catalog') AS tricked
-                  WHERE tricked ~ 'decoy ran|^42[P78]0[13]|^42883'$$, 'nor for an administrator');
+                  WHERE tricked ~ 'decoy ran|^42[P78]0[13]|^42883'$$, 'no planted object is used for an administrator');
 SET search_path = pg_catalog, public, tap, pg_temp;
 
 SELECT is_empty('SELECT * FROM catalog_verify()');

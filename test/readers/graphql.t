@@ -20,7 +20,7 @@ my $PAST_LIMIT = '54000';
 my $ROOT = "type Query { a: Int }\n";
 
 my ($to_node, $from_node) = ('', '');
-my $node = start [ 'node', 'test/node/graphql-judge.mjs' ], \$to_node, \$from_node;
+my $node = start [ 'node', 'test/node/graphql-reference.mjs' ], \$to_node, \$from_node;
 
 # Asks graphql-js about some SDL, and returns { answer => ... } or { error => ... }.
 sub graphql_js

@@ -11,7 +11,7 @@ my $SESSIONS = 6;
 my $CALLS    = 400;
 
 my $node = CatalogTest->launch('storm', conf => 'jit = off');
-$node->query('\i test/lib/storm.sql');
+$node->query('\i test/lib/random_calls.sql');
 my $rights = 'SELECT ref, grantee, level FROM catalog.grants';
 my $before = $node->query($rights);
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Preparing a Debian or Ubuntu machine: packages, and which PostgreSQL to use.
+# Prepares a Debian or Ubuntu machine: installs missing packages, and chooses which PostgreSQL to use.
 #
 #   PG_MAJOR    the packaged version (default 15, or else the newest that apt offers)
 #   PG_CONFIG   another installation to use instead; no PostgreSQL package is installed then
@@ -16,7 +16,7 @@ run_each() {
     for name in "$@"; do
         declare -F "${prefix}_$name" >/dev/null || die "no such $prefix: $name"
         say "$name"
-        # Not in a condition, where errexit would be off inside it.
+        # The call must not be part of a condition, because bash would then ignore "set -e" inside it.
         set +e
         (set -e; "${prefix}_$name")
         status=$?
@@ -55,6 +55,7 @@ need_packages() {
         "${missing[@]}" >/dev/null
 }
 
+# Prints the major version to use: one that is installed, or else one that apt offers.
 packaged_major() {
     local major
     for major in 15 18 17 16; do
@@ -67,7 +68,8 @@ packaged_major() {
     die "apt offers no PostgreSQL from 15 to 18; add the PostgreSQL project's apt repository, or set PG_CONFIG"
 }
 
-# Sets system_pg_config.  The arguments name extensions to install too, such as "cron".
+# Installs PostgreSQL and the build's dependencies, and sets system_pg_config.  The arguments name extensions to
+# install too, such as "cron".
 # shellcheck disable=SC2034 # for the scripts that call it
 need_postgres() {
     local packages=(build-essential rsync libpq-dev libcurl4-openssl-dev libjson-c-dev libyaml-dev zlib1g-dev
@@ -83,7 +85,7 @@ need_postgres() {
     need_packages "${packages[@]}"
 }
 
-# Node, and the packages of a folder: by default, those that the tests use.
+# Installs Node and the npm packages of a folder, by default test/node.
 # shellcheck disable=SC2120 # the scripts that source this pass one
 need_node() {
     local folder=${1:-test/node}
@@ -93,12 +95,12 @@ need_node() {
     npm ci --prefix "$root/$folder" --no-audit --no-fund --silent
 }
 
-# clang with its sanitizers and libFuzzer.
+# Installs clang with its sanitizers and libFuzzer.
 need_sanitizers() {
     need_packages clang libclang-rt-dev
 }
 
-# A port that is closed, as are the twenty after it, which trino-up also uses.
+# Prints a free port.  The twenty ports after it are free too, because trino-up uses some of them.
 free_ports() {
     local port
     while port=$((20000 + RANDOM % 10000)); do

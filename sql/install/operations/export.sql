@@ -1,9 +1,10 @@
--- The export.  docs/export.md is its format: a key may be added, and any other change is a new format.
+-- catalog_export(), and the four views that it reads.  Each row of a view is one exported record: its kind and its JSON.
+-- docs/export.md describes the format.  Keys and kinds may be added; any other change needs a new format number.
 
 CREATE FUNCTION catalog_store.exported_columns(names text[], types text[], nullable boolean[], comments text[]) RETURNS jsonb
 LANGUAGE sql IMMUTABLE STRICT
 RETURN to_jsonb(ARRAY(SELECT to_jsonb(c) FROM unnest(names, types, nullable, comments) AS c (name, type, nullable, comment)));
-COMMENT ON FUNCTION catalog_store.exported_columns IS 'packed columns as an array of objects';
+COMMENT ON FUNCTION catalog_store.exported_columns IS 'converts the parallel arrays that store a dataset''s columns to a JSON array of objects';
 
 CREATE VIEW catalog_store.exported_structure (record, data) AS
 SELECT 'connection', to_jsonb(r) FROM (
@@ -32,7 +33,7 @@ UNION ALL
 SELECT 'scan', to_jsonb(r) FROM (
     SELECT c.name AS connection, started_at, finished_at, status, written, changed, removed, error, unread, warnings
     FROM catalog_store.scan s JOIN catalog_store.connection c ON c.id = s.connection_id WHERE finished_at IS NOT NULL ORDER BY s.id) r;
-COMMENT ON VIEW catalog_store.exported_structure IS 'for the export: connections, and what they declare';
+COMMENT ON VIEW catalog_store.exported_structure IS 'for the export: connections, datasets, schema versions, schema documents and scans';
 
 CREATE VIEW catalog_store.exported_curation (record, data) AS
 SELECT 'definition', to_jsonb(r) FROM (
@@ -58,7 +59,7 @@ SELECT r.entity, to_jsonb(r) - 'entity' FROM (
 UNION ALL
 SELECT 'import', to_jsonb(r) FROM (
     SELECT id, source, url, dry_run, started_at, started_by, finished_at, report FROM catalog_store.import ORDER BY id) r;
-COMMENT ON VIEW catalog_store.exported_curation IS 'for the export: what people and imports wrote';
+COMMENT ON VIEW catalog_store.exported_curation IS 'for the export: definitions, curation and its history, insights, memories and imports';
 
 CREATE VIEW catalog_store.exported_activity (record, data) AS
 SELECT 'edge', to_jsonb(r) FROM (
@@ -88,7 +89,7 @@ SELECT 'check_run', to_jsonb(r) FROM (
 UNION ALL
 SELECT 'job', to_jsonb(r) FROM (
     SELECT id, kind, target, status, requested_at, requested_by, started_at, finished_at, error, result FROM catalog_store.job ORDER BY id) r;
-COMMENT ON VIEW catalog_store.exported_activity IS 'for the export: lineage, calls, profiles and checks';
+COMMENT ON VIEW catalog_store.exported_activity IS 'for the export: lineage, calls, usage, profiles, checks and jobs';
 
 CREATE VIEW catalog_store.exported_access (record, data) AS
 SELECT 'persona', to_jsonb(r) FROM (SELECT name, roles, allow, deny, capabilities FROM catalog_store.named_persona ORDER BY name) r
@@ -103,9 +104,10 @@ SELECT 'token', to_jsonb(r) FROM (
     SELECT name, role, created_at, created_by, expires_at, revoked_at FROM catalog_store.named_token ORDER BY id) r
 UNION ALL
 SELECT 'audit', to_jsonb(r) FROM (SELECT id, at, actor, token_name, action, object, before, after FROM catalog_store.audit ORDER BY id) r;
-COMMENT ON VIEW catalog_store.exported_access IS 'for the export: rights, and the audit';
+COMMENT ON VIEW catalog_store.exported_access IS 'for the export: personas, grants, access requests, tokens and the audit log';
 
--- A memory is its author's alone.  A superuser, who can read the table anyway, gets them all.
+-- A memory is private to its author, so an administrator's export leaves out those of others.  A superuser, who can
+-- read the table anyway, gets them all.
 CREATE FUNCTION @extschema@.catalog_export() RETURNS SETOF jsonb
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET TimeZone = 'UTC' SET jit = off AS $$
 DECLARE
@@ -128,4 +130,4 @@ BEGIN
     WHERE e.record <> 'memory' OR e.data ->> 'ref' NOT IN (SELECT unnest(withheld));
 END
 $$;
-COMMENT ON FUNCTION @extschema@.catalog_export IS 'for administrators: all that the catalog holds but secrets, as plain JSON';
+COMMENT ON FUNCTION @extschema@.catalog_export IS 'for administrators: returns all the catalog''s data except secrets, as plain JSON';

@@ -1,6 +1,8 @@
--- Checking the integrity of the stored rows.
+-- catalog_verify(), which checks the integrity of the stored rows.  The tables have no foreign keys or triggers, because
+-- those would break a parallel restore, so these queries look for what they would have prevented.
 
-CREATE VIEW catalog_store.breach (problem, object) AS
+-- Connections and datasets are checked here.  Every other subject has a view of its own, added at the end.
+CREATE VIEW catalog_store.integrity_problem (problem, object) AS
 SELECT 'row of a missing connection', format('%s of connection %s', kind, connection_id)
 FROM (SELECT 'dataset', connection_id FROM catalog_store.dataset
       UNION SELECT 'document', connection_id FROM catalog_store.document
@@ -32,8 +34,8 @@ LATERAL (VALUES
     ('live dataset of a dropped connection', d.removed_at IS NULL AND c.dropped_at IS NOT NULL),
     ('gap in the schema history',
      d.version - 1 <> (SELECT count(*) FROM catalog_store.dataset_version WHERE dataset_id = d.id))
-) AS checks (problem, breached)
-WHERE checks.breached
+) AS checks (problem, failed)
+WHERE checks.failed
 UNION ALL
 TABLE catalog_store.access_breach
 UNION ALL
@@ -46,13 +48,13 @@ UNION ALL
 TABLE catalog_store.profile_breach
 UNION ALL
 TABLE catalog_store.curation_breach;
-COMMENT ON VIEW catalog_store.breach IS 'what foreign keys and triggers would have refused';
+COMMENT ON VIEW catalog_store.integrity_problem IS 'every integrity problem in the stored rows, for catalog_verify()';
 
 CREATE FUNCTION @extschema@.catalog_verify() RETURNS TABLE (problem text, object text)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 BEGIN
     PERFORM catalog_store.require_admin('verify the catalog');
-    RETURN QUERY SELECT b.problem, b.object FROM catalog_store.breach b;
+    RETURN QUERY SELECT p.problem, p.object FROM catalog_store.integrity_problem p;
 END
 $$;
-COMMENT ON FUNCTION @extschema@.catalog_verify IS 'for administrators: a row for each breach of integrity';
+COMMENT ON FUNCTION @extschema@.catalog_verify IS 'for administrators: returns a row for each integrity problem';

@@ -701,7 +701,7 @@ export interface Functions {
     };
     result: Settings;
   };
-  /** For administrators: a row for each breach of integrity */
+  /** For administrators: returns a row for each integrity problem */
   verify: {
     args: Record<string, never>;
     result: {

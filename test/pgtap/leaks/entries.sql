@@ -1,10 +1,13 @@
--- At least one line for each public function and view.  An entry is what follows SELECT * FROM;
--- several with THEN between them run in turn.  The test plants decoys of = and of common functions.
+-- The calls that leaks.sql makes: at least one line, "mark|call", for each public function and view.
 --
--- One that has <ref>, <column>, <space>, <connection>, <path> (an array) or <table> (a dotted name) runs
--- for each hidden target.  <shown> and <spare> are datasets that "partly" manages.  The mark "reads" says
--- that an administrator gets something hidden from it, which proves that there is something to leak.
--- One marked "network" would reach a source, so no administrator runs it.
+-- A call is the text that follows SELECT * FROM.  Several calls with THEN between them run in order.  Calls also run
+-- while leaks.sql has replaced = and common functions with decoys, so avoid those, or qualify them with pg_catalog.
+--
+-- A call that contains <ref>, <column>, <space>, <connection>, <path> (an array) or <table> (a dotted name) runs once
+-- for each hidden dataset.  <shown> and <spare> are visible datasets that the role "partly" manages.
+--
+-- The mark "reads" means that the call must return hidden data to an administrator, which proves that there is
+-- something to leak.  The mark "network" means that it would contact a source, so it is not run as an administrator.
 
 CREATE TABLE entry (mark text, call text);
 COPY entry FROM STDIN (FORMAT text, DELIMITER '|');

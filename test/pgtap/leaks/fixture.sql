@@ -1,9 +1,9 @@
--- What leaks.sql tries to find.  All that is hidden has "zq" in its name or text, and nothing else has.
+-- The data that leaks.sql tries to find.  Everything hidden has "zq" in its name or text, and nothing else does.
 --
--- "partly" has every capability but admin on the governed connections "lake", "here" and "pets", and
--- manages a few datasets there.  Its personas do not reach the connection "zqhidden".
+-- The role "nobody" has no persona.  The role "partly" has every capability but admin on the governed connections
+-- "lake", "here" and "pets", and manages a few datasets there.  Its persona denies it the connection "zqhidden".
 
--- The entries name things by id, and other tests have used ids up.
+-- Restart the sequences, because the entries name things by id and earlier tests have used ids.
 SELECT format('ALTER SEQUENCE catalog_store.%I RESTART', sequencename) FROM pg_sequences WHERE schemaname = 'catalog_store' \gexec
 
 CREATE ROLE nobody;
@@ -29,7 +29,7 @@ UPDATE catalog_store.dataset SET error = 'zqhidden broke its schema' WHERE path[
 SELECT catalog_add_connection(name, 'trino', jsonb_build_object('url', 'http://127.0.0.1:9', 'paused', true, 'governed', name = 'lake'))
 FROM unnest('{lake,zqhidden}'::text[]) AS name;
 
--- The three ways to be hidden: beside what is granted, in another space, and in another connection.
+-- A dataset can be hidden in three ways: in the same space as granted ones, in a hidden space, or in a hidden connection.
 CREATE TABLE target AS
 SELECT connection, path, mcp_dataset('trino', connection, path) AS ref
 FROM (VALUES ('lake', '{hive,mart,zqhidden}'::text[]), ('lake', '{hive,zqhidden,t}'), ('zqhidden', '{hive,mart,t}')) AS t (connection, path);
@@ -51,7 +51,7 @@ SET ROLE zq_insider;
 SELECT catalog_request_access('mcp:dataset:(trino,lake,hive.mart.zqhidden)', 'manage', 'zq reason');
 RESET ROLE;
 
--- Lineage in both directions, and through a hidden table.
+-- Lineage to, from and through hidden tables.
 SELECT catalog_record_call('lake', sql) FROM unnest(ARRAY[
     'INSERT INTO hive.mart.shown SELECT zq_column FROM hive.mart.zqhidden',
     'INSERT INTO hive.zqhidden.t (zq_column) SELECT id FROM hive.mart.shown',
@@ -66,7 +66,7 @@ SELECT catalog_record_openlineage('{"eventType": "COMPLETE", "job": {"namespace"
     "inputs": [{"namespace": "trino://127.0.0.1:9", "name": "hive.mart.t"}, {"namespace": "trino://127.0.0.1:9", "name": "hive.mart.shown"}],
     "outputs": [{"namespace": "trino://127.0.0.1:9", "name": "hive.zqhidden.t"}]}');
 
--- Curation.  Changeset 1 is of hidden datasets alone; changeset 2 is mixed, and begins with a visible change.
+-- Curation.  Changeset 1 changes only hidden datasets.  Changeset 2 begins with a visible change, followed by hidden ones.
 SELECT catalog_apply(NULL, jsonb_agg(change || jsonb_build_object('ref', ref::text)), '{"note": "zq note"}')
 FROM target, jsonb_array_elements('[
     {"change_type": "update_description", "detail": "zq description"},
@@ -118,5 +118,5 @@ SELECT catalog_revoke(ref, 'partly') FROM catalog.datasets WHERE name = 'renamed
 SELECT catalog_move(ref, renamed_to) FROM catalog.datasets WHERE name = 'renamed';
 SELECT catalog_grant(ref, 'partly', 'manage') FROM catalog.datasets WHERE name = 'renamed';
 
--- Changesets join the feed when they commit, which these never do.
+-- A changeset enters the change feed at commit.  This test never commits, so it fills the feed itself.
 INSERT INTO catalog_store.feed SELECT sum(change_count) OVER (ORDER BY id), id FROM catalog_store.changeset WHERE change_count > 0;
