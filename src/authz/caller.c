@@ -269,14 +269,14 @@ catalog_caller_sees(PG_FUNCTION_ARGS)
 }
 
 /*
- * The reference alone does not tell who may see these entities.  A file or a script is
- * visible through the datasets next to it in the lineage, and a call to the role that made it.
+ * The reference alone does not tell who may see a file or a script: it is visible through the
+ * datasets next to it in the lineage.  A call is not among these.  Its reference is only a
+ * number, and a curator must be able to review an insight that cites another role's call.
  */
 static bool
 visibility_needs_fetch(RefEntity entity)
 {
-	return entity == REF_RESOURCE || entity == REF_ASSET || entity == REF_SCRIPT ||
-		   entity == REF_CALL;
+	return entity == REF_RESOURCE || entity == REF_ASSET || entity == REF_SCRIPT;
 }
 
 /* Would catalog_fetch() return this entity to the caller? */
@@ -291,7 +291,7 @@ can_fetch(const char *ref)
 	return rows.count > 0;
 }
 
-/* Like catalog_caller_sees, but it applies the rules of a fetch to files, scripts and calls. */
+/* Like catalog_caller_sees, but it applies the rules of a fetch to files and scripts. */
 PG_FUNCTION_INFO_V1(catalog_caller_knows);
 Datum
 catalog_caller_knows(PG_FUNCTION_ARGS)

@@ -98,7 +98,7 @@ SELECT is(catalog_may(name), true, 'catalog_may accepts ' || name) FROM unnest('
 SELECT throws_ok(format('SELECT catalog_may(%L)', name), '22023', NULL, 'catalog_may rejects ' || name)
 FROM unnest('{admin,query,execute}'::text[]) AS name;
 
--- An insight is hidden with any entity that it is about, and a call is visible only to the role that made it.
+-- A call is visible only to the role that made it, but a curator can still review an insight that cites it.
 CREATE ROLE reviewer;
 SELECT catalog_set_persona('reviewing', '{reviewer}', '{*}', capabilities => '{curate}') AS a,
        catalog_set_persona('calling', '{loader}', '{lake}', capabilities => '{ingest}') AS b \gset
@@ -110,7 +110,7 @@ SELECT results_eq('SELECT text, cardinality(refs) FROM catalog.insights ORDER BY
                   'the author sees insights about a call and a file, with their references');
 SET ROLE reviewer;
 SELECT is(catalog_fetch(:'call'), NULL, 'another role cannot fetch the call');
-SELECT results_eq('SELECT text FROM catalog.insights', ARRAY['file'], 'and does not see the insight about it');
+SELECT results_eq('SELECT text FROM catalog.insights ORDER BY 1', ARRAY['call', 'file'], 'but sees the insight about it');
 
 -- The view of tokens and catalog_create_token() use the same check as the HTTP server.
 SET ROLE ann;

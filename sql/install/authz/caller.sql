@@ -7,7 +7,7 @@
 --   caller_reaches()     the connections that a persona allows.  Their contents may still need grants.
 --   caller_discovers()   those of them whose whole contents are visible, as they need no grant.
 --   caller_sees(ref)     whether one entity is visible, decided from its reference alone.
---   caller_knows(ref)    the same, but files, scripts and calls are looked up, as a fetch does.
+--   caller_knows(ref)    the same, but files and scripts are looked up, as a fetch does.
 -- A large view calls the first two once, and caller_sees only for rows of the connections that need grants.
 
 CREATE FUNCTION catalog.caller_is_admin() RETURNS boolean
@@ -32,7 +32,7 @@ COMMENT ON FUNCTION catalog.caller_sees IS
 CREATE FUNCTION catalog.caller_knows(ref @extschema@.mcp_ref) RETURNS boolean
 LANGUAGE c STABLE STRICT AS 'MODULE_PATHNAME', 'catalog_caller_knows';
 COMMENT ON FUNCTION catalog.caller_knows IS
-    'for the views: like caller_sees, but a file, script or call counts only if the caller can fetch it, or is an administrator';
+    'for the views: like caller_sees, but a file or script counts only if the caller can fetch it, or is an administrator';
 
 CREATE FUNCTION catalog.caller_may(capability text, ref @extschema@.mcp_ref) RETURNS boolean
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_may';
