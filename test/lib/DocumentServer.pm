@@ -60,7 +60,7 @@ sub saved_forms {
 sub graphql_js {
     my ($ask, @texts) = @_;
     my $questions = join '', map { $json->encode({ ask => $ask, sdl => $_ }) . "\n" } @texts;
-    run([qw(node test/node/graphql-reference.mjs)], \$questions, \my $answers) or croak 'graphql-judge.mjs failed';
+    run([qw(node test/node/graphql-reference.mjs)], \$questions, \my $answers) or croak 'graphql-reference.mjs failed';
     return map { $json->decode($_) } split /\n/, $answers;
 }
 
