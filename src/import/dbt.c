@@ -1,6 +1,9 @@
 /*
  * dbt.c
- *		catalog_import_dbt: the curation and the lineage of a dbt project, from its manifest.
+ *		catalog_import_dbt: imports a dbt project's curation and lineage from its manifest.
+ *
+ * Each model, snapshot, seed and source in manifest.json becomes a record of raw items, which
+ * records.c writes. A node's key is its unique_id, such as "model.shop.orders".
  */
 #include "postgres.h"
 
@@ -11,19 +14,24 @@
 #include "connections/reach.h"
 #include "connections/store.h"
 #include "curation/input.h"
-#include "import/offers.h"
+#include "import/records.h"
 #include "json/arguments.h"
 #include "json/jsonb_values.h"
 #include "text/utf8.h"
 
-typedef struct Dbt
+typedef struct DbtImport
 {
-	Import import; /* first, for find_datasets */
-	const char *default_catalog;
+	Import import;				 /* must be first: find_datasets casts from it */
+	const char *default_catalog; /* the connection's, for nodes without a database; or NULL */
 	JsonbValue *manifest;
-} Dbt;
+} DbtImport;
 
-/* Manifests differ by version, so these give nothing for a value of another shape. */
+StaticAssertDecl(offsetof(DbtImport, import) == 0, "find_datasets casts from Import");
+
+/*
+ * The shape of a manifest differs between versions of dbt. So the accessors from here to
+ * text_of accept NULL and values of any type, and do not raise an error for them.
+ */
 static bool
 is_object(const JsonbValue *value)
 {
@@ -32,7 +40,7 @@ is_object(const JsonbValue *value)
 }
 
 static JsonbValue *
-at(const JsonbValue *object, const char *key)
+member_at(const JsonbValue *object, const char *key)
 {
 	return is_object(object) && key != NULL ? object_get(object->val.binary.data, key) : NULL;
 }
@@ -43,6 +51,7 @@ members_of(const JsonbValue *object)
 	return is_object(object) ? object_members(object->val.binary.data) : NIL;
 }
 
+/* Return an array's elements. A single value counts as a list of one, as it does in dbt. */
 static List *
 elements_of(const JsonbValue *value)
 {
@@ -56,20 +65,23 @@ text_of(const JsonbValue *value)
 }
 
 static JsonbValue *
-node_named(const Dbt *dbt, const char *id)
+node_named(const DbtImport *dbt, const char *id)
 {
-	JsonbValue *node = at(at(dbt->manifest, "nodes"), id);
+	JsonbValue *node = member_at(member_at(dbt->manifest, "nodes"), id);
 
-	return node != NULL ? node : at(at(dbt->manifest, "sources"), id);
+	return node != NULL ? node : member_at(member_at(dbt->manifest, "sources"), id);
 }
 
 static bool
 is_ephemeral(const JsonbValue *node)
 {
-	return same_text(text_of(at(at(node, "config"), "materialized")), "ephemeral");
+	return same_text(text_of(member_at(member_at(node, "config"), "materialized")), "ephemeral");
 }
 
-/* What builds a table knows it better than what reads it.  Negative for what is no table. */
+/*
+ * Rank a node for import_records_add. A node that builds a table comes before a source, which
+ * only reads it. Returns -1 for tests, analyses and other nodes that are not tables.
+ */
 static int
 rank_of(const JsonbValue *node)
 {
@@ -77,12 +89,13 @@ rank_of(const JsonbValue *node)
 
 	for (int i = 0; i < (int) lengthof(types); i++)
 	{
-		if (same_text(text_of(at(node, "resource_type")), types[i]))
+		if (same_text(text_of(member_at(node, "resource_type")), types[i]))
 			return i;
 	}
 	return -1;
 }
 
+/* Strip the double quotes or backquotes that a project may have put around a name. */
 static const char *
 unquoted(const char *name)
 {
@@ -92,18 +105,23 @@ unquoted(const char *name)
 	return is_quoted ? pnstrdup(name + 1, length - 2) : name;
 }
 
+/* Return the unquoted name under a key, or the fallback. */
 static const char *
 name_at(const JsonbValue *node, const char *key, const char *fallback)
 {
-	const char *name = unquoted(text_of(at(node, key)));
+	const char *name = unquoted(text_of(member_at(node, key)));
 
 	return name != NULL ? name : fallback;
 }
 
+/*
+ * Return the datasets that a node stands for. Its table is named by "identifier" for a source,
+ * and by "alias" for other nodes.
+ */
 static List *
 find_datasets(Import *import, const char *id)
 {
-	const Dbt *dbt = (const Dbt *) import;
+	const DbtImport *dbt = (const DbtImport *) import;
 	const JsonbValue *node = node_named(dbt, id);
 	const char *parts[] = {
 		name_at(node, "database", dbt->default_catalog), name_at(node, "schema", NULL),
@@ -112,34 +130,35 @@ find_datasets(Import *import, const char *id)
 
 	if (parts[1] == NULL || parts[2] == NULL)
 		return NIL;
-	return holdings_find(&import->holdings, (NamePath){3 - skipped, parts + skipped});
+	return targets_find(&import->holdings, (NamePath){3 - skipped, parts + skipped});
 }
 
-/* An owner is a name, or an object as a group has it. */
+/* Add one or several owners. Each is a string, or an object with a name or an email. */
 static void
-put_owners(StringInfo facts, const char *column, const JsonbValue *given)
+put_owners(StringInfo raw_items, const char *column, const JsonbValue *given)
 {
 	List *owners = elements_of(given);
 
 	for (int i = 0; i < list_length(owners); i++)
 	{
 		const JsonbValue *owner = list_nth(owners, i);
-		List *emails = elements_of(at(owner, "email"));
-		const char *id = text_of(is_object(owner) ? at(owner, "name") : owner);
+		List *emails = elements_of(member_at(owner, "email"));
+		const char *id = text_of(is_object(owner) ? member_at(owner, "name") : owner);
 
 		if (id == NULL && emails != NIL)
 			id = text_of(linitial(emails));
-		fact_put(facts, (Fact){ASPECT_OWNERS, column, id, NULL});
+		raw_item_put(raw_items, (RawItem){ASPECT_OWNERS, column, id, NULL});
 	}
 }
 
+/* Add each member of "meta" as a custom property, and "owner" and "owners" as owners too. */
 static void
-put_meta(StringInfo facts, const char *column, const JsonbValue *meta)
+put_meta(StringInfo raw_items, const char *column, const JsonbValue *meta)
 {
 	List *members = members_of(meta);
 
-	put_owners(facts, column, at(meta, "owner"));
-	put_owners(facts, column, at(meta, "owners"));
+	put_owners(raw_items, column, member_at(meta, "owner"));
+	put_owners(raw_items, column, member_at(meta, "owners"));
 	for (int i = 0; i < list_length(members); i++)
 	{
 		Member *member = list_nth(members, i);
@@ -148,52 +167,59 @@ put_meta(StringInfo facts, const char *column, const JsonbValue *meta)
 							   : text_of(&member->value);
 
 		if (member->value.type != jbvNull)
-			fact_put(facts, (Fact){ASPECT_CUSTOM_PROPERTIES, column, member->key,
-								   text != NULL ? text : ""});
+			raw_item_put(raw_items, (RawItem){ASPECT_CUSTOM_PROPERTIES, column, member->key,
+											  text != NULL ? text : ""});
 	}
 }
 
-/* Of a node or of one of its columns. */
+/* Add the description, tags and meta of a node, or of one of its columns. */
 static void
-put_curation(StringInfo facts, const char *column, const JsonbValue *thing)
+put_curation(StringInfo raw_items, const char *column, const JsonbValue *object)
 {
-	const JsonbValue *config = at(thing, "config");
-	List *tags = list_concat(elements_of(at(thing, "tags")), elements_of(at(config, "tags")));
+	const JsonbValue *config = member_at(object, "config");
+	List *tags =
+		list_concat(elements_of(member_at(object, "tags")), elements_of(member_at(config, "tags")));
 
-	fact_put(facts, (Fact){ASPECT_DESCRIPTION, column, NULL, text_of(at(thing, "description"))});
+	raw_item_put(raw_items, (RawItem){ASPECT_DESCRIPTION, column, NULL,
+									  text_of(member_at(object, "description"))});
 	for (int i = 0; i < list_length(tags); i++)
-		fact_put(facts, (Fact){ASPECT_TAGS, column, text_of(list_nth(tags, i)), NULL});
-	put_meta(facts, column, at(config, "meta"));
-	put_meta(facts, column, at(thing, "meta"));
-	put_meta(facts, column, at(thing, "source_meta"));
+		raw_item_put(raw_items, (RawItem){ASPECT_TAGS, column, text_of(list_nth(tags, i)), NULL});
+	put_meta(raw_items, column, member_at(config, "meta"));
+	put_meta(raw_items, column, member_at(object, "meta"));
+	put_meta(raw_items, column, member_at(object, "source_meta"));
 }
 
+/* Add the owner of the dbt group that the node belongs to. */
 static void
-put_group_owner(const Dbt *dbt, StringInfo facts, const JsonbValue *node)
+put_group_owner(const DbtImport *dbt, StringInfo raw_items, const JsonbValue *node)
 {
-	const char *name = name_at(node, "group", name_at(at(node, "config"), "group", NULL));
-	List *groups = name != NULL ? members_of(at(dbt->manifest, "groups")) : NIL;
+	const char *name = name_at(node, "group", name_at(member_at(node, "config"), "group", NULL));
+	List *groups = name != NULL ? members_of(member_at(dbt->manifest, "groups")) : NIL;
 
 	for (int i = 0; i < list_length(groups); i++)
 	{
 		const JsonbValue *group = &((Member *) list_nth(groups, i))->value;
 
-		if (same_text(name, text_of(at(group, "name"))))
-			put_owners(facts, NULL, at(group, "owner"));
+		if (same_text(name, text_of(member_at(group, "name"))))
+			put_owners(raw_items, NULL, member_at(group, "owner"));
 	}
 }
 
+/* Return the ids of the nodes that a node depends on directly. */
 static List *
-parents_of(const Dbt *dbt, const char *id)
+parents_of(const DbtImport *dbt, const char *id)
 {
-	const JsonbValue *own = at(at(node_named(dbt, id), "depends_on"), "nodes");
+	const JsonbValue *own = member_at(member_at(node_named(dbt, id), "depends_on"), "nodes");
 
-	return elements_of(own != NULL ? own : at(at(dbt->manifest, "parent_map"), id));
+	return elements_of(own != NULL ? own : member_at(member_at(dbt->manifest, "parent_map"), id));
 }
 
-/* An ephemeral model is no table: what it reads feeds whatever reads it. */
+/*
+ * Add the tables that a node reads. An ephemeral model has no table, so the tables that it
+ * reads take its place.
+ */
 static void
-put_upstream(const Dbt *dbt, StringInfo facts, const char *id)
+put_upstream(const DbtImport *dbt, StringInfo raw_items, const char *id)
 {
 	List *queue = parents_of(dbt, id);
 	StringMap *seen = map_create();
@@ -210,16 +236,17 @@ put_upstream(const Dbt *dbt, StringInfo facts, const char *id)
 		if (is_ephemeral(node))
 			queue = list_concat(queue, parents_of(dbt, parent));
 		else
-			fact_put(facts, (Fact){.kind = FACT_UPSTREAM, .key = parent});
+			raw_item_put(raw_items, (RawItem){.kind = RAW_UPSTREAM, .key = parent});
 	}
 }
 
+/* Add a node's record, or report why it has no dataset. */
 static void
-offer_node(Dbt *dbt, Offers *offers, const char *id, const JsonbValue *node)
+add_node(DbtImport *dbt, ImportRecords *records, const char *id, const JsonbValue *node)
 {
 	List *datasets = is_ephemeral(node) ? NIL : find_datasets(&dbt->import, id);
-	List *columns = members_of(at(node, "columns"));
-	StringInfoData facts;
+	List *columns = members_of(member_at(node, "columns"));
+	StringInfoData raw_items;
 
 	if (datasets == NIL)
 	{
@@ -228,21 +255,25 @@ offer_node(Dbt *dbt, Offers *offers, const char *id, const JsonbValue *node)
 										  : "the connection does not catalog it");
 		return;
 	}
-	initStringInfo(&facts);
-	put_curation(&facts, NULL, node);
-	put_group_owner(dbt, &facts, node);
+	initStringInfo(&raw_items);
+	put_curation(&raw_items, NULL, node);
+	put_group_owner(dbt, &raw_items, node);
 	for (int i = 0; i < list_length(columns); i++)
 	{
 		Member *column = list_nth(columns, i);
 
-		put_curation(&facts, name_at(&column->value, "name", unquoted(column->key)),
+		put_curation(&raw_items, name_at(&column->value, "name", unquoted(column->key)),
 					 &column->value);
 	}
-	put_upstream(dbt, &facts, id);
-	offers_add(offers, datasets, id, rank_of(node), (Record){facts.data, facts.data + facts.len});
+	put_upstream(dbt, &raw_items, id);
+	import_records_add(records, datasets, id, rank_of(node),
+					   (Record){raw_items.data, raw_items.data + raw_items.len});
 }
 
-/* Any other file of dbt's would read as a project that has lost all its models. */
+/*
+ * Return the manifest. Refuse dbt's other files, such as catalog.json: they would look like a
+ * project without models, and the import would remove all that it wrote before.
+ */
 static JsonbValue *
 manifest_argument(FunctionCallInfo fcinfo)
 {
@@ -250,8 +281,8 @@ manifest_argument(FunctionCallInfo fcinfo)
 	const char *version;
 
 	JsonbToJsonbValue(object_argument(fcinfo, 1, "manifest"), manifest);
-	version = text_of(at(at(manifest, "metadata"), "dbt_schema_version"));
-	if (!is_object(at(manifest, "nodes")) ||
+	version = text_of(member_at(member_at(manifest, "metadata"), "dbt_schema_version"));
+	if (!is_object(member_at(manifest, "nodes")) ||
 		(version != NULL && strstr(version, "/manifest/") == NULL))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("\"manifest\" is not a dbt manifest"),
@@ -259,13 +290,17 @@ manifest_argument(FunctionCallInfo fcinfo)
 	return manifest;
 }
 
-/* dbt's project_id is the MD5 of the project's name, which only newer manifests give. */
+/*
+ * Return the import's scope: dbt's project_id, which is the MD5 of the project's name. Newer
+ * manifests give the name and may omit the id, so compute the id from the name if there is
+ * one.
+ */
 static const char *
 project_of(const JsonbValue *manifest)
 {
-	const JsonbValue *metadata = at(manifest, "metadata");
-	const char *name = text_of(at(metadata, "project_name"));
-	const char *id = title_of(text_of(at(metadata, "project_id")));
+	const JsonbValue *metadata = member_at(manifest, "metadata");
+	const char *name = text_of(member_at(metadata, "project_name"));
+	const char *id = title_of(text_of(member_at(metadata, "project_id")));
 	char *hash = palloc(33);
 	const char *problem = NULL;
 
@@ -276,6 +311,7 @@ project_of(const JsonbValue *manifest)
 	return hash;
 }
 
+/* Return the connection, after checking that the caller may import into it. */
 static const Connection *
 writable_connection(const char *name)
 {
@@ -298,12 +334,12 @@ catalog_import_dbt(PG_FUNCTION_ARGS)
 	static const char *const keys[] = {IMPORT_OPTIONS, NULL};
 	const Connection *connection =
 		writable_connection(required_text_argument(fcinfo, 0, "connection"));
-	Dbt dbt = {.manifest = manifest_argument(fcinfo)};
-	List *nodes =
-		list_concat(members_of(at(dbt.manifest, "nodes")), members_of(at(dbt.manifest, "sources")));
+	DbtImport dbt = {.manifest = manifest_argument(fcinfo)};
+	List *nodes = list_concat(members_of(member_at(dbt.manifest, "nodes")),
+							  members_of(member_at(dbt.manifest, "sources")));
 	JsonbValue options[lengthof(keys)];
 	MemoryContext scratch;
-	Offers *offers;
+	ImportRecords *records;
 
 	dbt.import = (Import){.source = "dbt",
 						  .scope = project_of(dbt.manifest),
@@ -318,16 +354,16 @@ catalog_import_dbt(PG_FUNCTION_ARGS)
 
 	import_begin(&dbt.import, "unique_id");
 	import_begin_writing(&dbt.import);
-	offers = offers_begin(&dbt.import);
+	records = import_records_begin(&dbt.import);
 	scratch = scratch_begin();
 	for (int i = 0; i < list_length(nodes); i++, scratch_reset(scratch))
 	{
 		const Member *node = list_nth(nodes, i);
 
 		if (rank_of(&node->value) >= 0)
-			offer_node(&dbt, offers, node->key, &node->value);
+			add_node(&dbt, records, node->key, &node->value);
 	}
 	scratch_end(scratch);
-	offers_write(offers);
+	import_records_write(records);
 	PG_RETURN_JSONB_P(import_finish(&dbt.import));
 }

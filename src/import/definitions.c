@@ -1,6 +1,14 @@
 /*
  * definitions.c
- *		Importing definitions, each under the key that it was first stored under.
+ *		Imports tags, glossary terms and nodes, domains and data products.
+ *
+ * The table import_definition maps each of the source's keys to the reference that it was
+ * first stored under. So a definition keeps its reference when the source renames it, or
+ * deletes it and brings it back. A key that is new takes an existing definition with the same
+ * name and parent, or else gets a new one.
+ *
+ * The "record" of a definition is its aspect that holds its name and slug
+ * (curation/records.h).
  */
 #include "postgres.h"
 
@@ -13,58 +21,69 @@
 #include "json/jsonb_values.h"
 #include "text/utf8.h"
 
-#define MANAGED                                                                                    \
+/* The aspects that the import removes from a definition when the source lacks them. */
+#define MANAGED_ASPECTS                                                                            \
 	(ASPECT_BIT(DESCRIPTION) | ASPECT_BIT(OWNERS) | ASPECT_BIT(DOCUMENTATION) |                    \
 	 ASPECT_BIT(CUSTOM_PROPERTIES) | ASPECT_BIT(DOMAIN) | ASPECT_BIT(PARENT) | ASPECT_BIT(ASSETS))
 
-typedef struct Placing
+/* The state of definitions_write. */
+typedef struct DefinitionWriter
 {
 	Import *import;
-	Merge *merge;
-	MemoryContext context;
-	StringMap *ref_by_key; /* of earlier imports */
-	StringMap *is_keyed;   /* by reference */
-	StringMap *written;	   /* Foreigns, by reference in lower case, in which tags are one */
-	StringMap *parents;	   /* those that this import changes, by reference; "" for none */
-} Placing;
+	ImportMerge *merge;
+	MemoryContext context; /* outlives the scratch context of each definition */
+	StringMap *ref_by_key; /* the references that earlier imports stored, by the source's key */
+	StringMap *has_key;	   /* the set of references that some key of the source maps to */
+	StringMap *written;	   /* the set of references written so far, in lower case as tags compare */
+	StringMap *parents;	   /* the planned new parent of each reference; "" for none */
+} DefinitionWriter;
 
-/* Where a Foreign goes. */
-typedef struct Place
+/* The catalog's definition that an incoming one is stored as. */
+typedef struct Destination
 {
-	const Definition *definition; /* NULL if nowhere */
-	Jsonb *record;				  /* NULL to leave it without one */
-} Place;
+	const Definition *definition; /* NULL if it is not imported */
+	Jsonb *record;				  /* the record to write, or NULL to write none */
+} Destination;
 
+/* Return the reference of a definition's stored parent, or NULL. */
 static const char *
 parent_of(const char *ref)
 {
-	const Stored *parent = stored_find(stored_aspects(ref), ASPECT_PARENT);
+	const StoredAspect *parent = stored_aspect_find(stored_aspects_load(ref), ASPECT_PARENT);
 
 	return parent == NULL ? NULL : member_string(parent->value, "ref");
 }
 
+/*
+ * Return the stored record, or a new one, with the source's name. A tag's name is part of its
+ * reference and cannot change, so a renamed tag gets a display_name.
+ */
 static Jsonb *
-record_for(const Foreign *foreign, const Definition *definition, Jsonb *stored)
+record_for(const IncomingDefinition *imported, const Definition *definition, Jsonb *stored)
 {
-	bool is_renamed = strcmp(utf8_lower(foreign->name), utf8_lower(definition->name)) != 0;
+	bool is_renamed = strcmp(utf8_lower(imported->name), utf8_lower(definition->name)) != 0;
 
-	if (foreign->entity == REF_TAG)
+	if (imported->entity == REF_TAG)
 		return jsonb_with(stored != NULL ? stored : OBJECT_OF("name", definition->name),
-						  "display_name", jsonb_of_string(is_renamed ? foreign->name : NULL));
+						  "display_name", jsonb_of_string(is_renamed ? imported->name : NULL));
 	return jsonb_with(stored != NULL ? stored : OBJECT_OF("slug", definition->slug), "name",
-					  jsonb_of_string(foreign->name));
+					  jsonb_of_string(imported->name));
 }
 
-/* A tag that came into being by being used needs a record only for a display name. */
-static Place
-place_at_live(const Foreign *foreign, const Definition *definition)
+/*
+ * Use an existing definition. A tag that was created by being used has no record, and gets one
+ * only if it needs a display name.
+ */
+static Destination
+reuse_live(const IncomingDefinition *imported, const Definition *definition)
 {
-	const Stored *stored = stored_find(stored_aspects(definition->ref), ASPECT_DEFINITION);
-	Jsonb *held = stored != NULL ? stored->value : NULL;
-	Jsonb *record = record_for(foreign, definition, held);
+	const StoredAspect *stored =
+		stored_aspect_find(stored_aspects_load(definition->ref), ASPECT_DEFINITION);
+	Jsonb *current = stored != NULL ? stored->value : NULL;
+	Jsonb *record = record_for(imported, definition, current);
 
-	return (Place){definition,
-				   held != NULL || member_of(record, "display_name") != NULL ? record : NULL};
+	return (Destination){
+		definition, current != NULL || member_of(record, "display_name") != NULL ? record : NULL};
 }
 
 static const Definition *
@@ -75,110 +94,131 @@ live_with_slug(RefEntity entity, const char *slug)
 	return found == NULL || found->deleted ? NULL : found;
 }
 
-/* One that an import or its rollback deleted comes back.  One that a person deleted does not. */
-static Place
-place_at_deleted(Placing *placing, const Foreign *foreign, const Definition *definition)
+/*
+ * Restore a definition that an import or a rollback deleted, but not one that a person
+ * deleted. If another definition has taken its slug, number the slug; for a tag, use that
+ * other one.
+ */
+static Destination
+reuse_deleted(DefinitionWriter *writer, const IncomingDefinition *imported,
+			  const Definition *definition)
 {
-	const Stored *stored = stored_find(stored_aspects(definition->ref), ASPECT_DEFINITION);
-	const Definition *holder = live_with_slug(foreign->entity, definition->slug);
-	Jsonb *record = record_for(foreign, definition, NULL);
+	const StoredAspect *stored =
+		stored_aspect_find(stored_aspects_load(definition->ref), ASPECT_DEFINITION);
+	const Definition *holder = live_with_slug(imported->entity, definition->slug);
+	Jsonb *record = record_for(imported, definition, NULL);
 
-	if (holder != NULL && foreign->entity == REF_TAG)
-		return place_at_live(foreign, holder);
-	if (stored != NULL && merge_keeps(placing->import, definition->ref, stored))
+	if (holder != NULL && imported->entity == REF_TAG)
+		return reuse_live(imported, holder);
+	if (stored != NULL && merge_keeps_stored(writer->import, definition->ref, stored))
 	{
-		report_skipped(&placing->import->report, foreign->key, "it was deleted in the catalog");
-		return (Place){0};
+		report_skipped(&writer->import->report, imported->key, "it was deleted in the catalog");
+		return (Destination){0};
 	}
 	for (int number = 2; holder != NULL; number++)
 	{
 		const char *slug = psprintf("%s-%d", definition->slug, number);
 
 		record = jsonb_with(record, "slug", jsonb_of_string(slug));
-		holder = live_with_slug(foreign->entity, slug);
+		holder = live_with_slug(imported->entity, slug);
 	}
 
-	/* At once, or a new definition of this lot could take the slug. */
-	if (!placing->import->dry_run)
+	/* Reserve the slug at once, or a new definition in the same batch could take it. */
+	if (!writer->import->dry_run)
 		directory_update(definition->ref, record);
-	return (Place){definition, record};
+	return (Destination){definition, record};
 }
 
-/* What somebody has defined already, with this name and in this place. */
+/*
+ * Find a definition with the same name and parent that no other key maps to. For a tag the
+ * name is enough.
+ */
 static const Definition *
-find_twin(const Placing *placing, const Foreign *foreign, const char *parent)
+find_duplicate(const DefinitionWriter *writer, const IncomingDefinition *imported,
+			   const char *parent)
 {
-	List *namesakes = directory_named(foreign->entity, foreign->name);
+	List *candidates = directory_named(imported->entity, imported->name);
 
-	for (int i = 0; i < list_length(namesakes); i++)
+	for (int i = 0; i < list_length(candidates); i++)
 	{
-		const Definition *namesake = list_nth(namesakes, i);
+		const Definition *candidate = list_nth(candidates, i);
 
-		if (foreign->entity == REF_TAG || (map_get(placing->is_keyed, namesake->ref) == NULL &&
-										   same_text(parent, parent_of(namesake->ref))))
-			return namesake;
+		if (imported->entity == REF_TAG || (map_get(writer->has_key, candidate->ref) == NULL &&
+											same_text(parent, parent_of(candidate->ref))))
+			return candidate;
 	}
 	return NULL;
 }
 
+/*
+ * Add a row to the directory, or make up one for a dry run. Returns NULL if another
+ * transaction has just created the tag.
+ */
 static const Definition *
-add_definition(const Placing *placing, const Foreign *foreign)
+add_definition(const DefinitionWriter *writer, const IncomingDefinition *imported)
 {
-	Definition *pretended = palloc0(sizeof(Definition));
+	Definition *placeholder = palloc0(sizeof(Definition));
 
-	if (!placing->import->dry_run)
-		return foreign->entity == REF_TAG
-				   ? record_try_add(placing->merge->edit, REF_TAG, foreign->name,
-									utf8_lower(foreign->name))
-				   : record_add(placing->merge->edit, foreign->entity, foreign->name, NULL);
+	if (!writer->import->dry_run)
+		return imported->entity == REF_TAG
+				   ? record_try_add(writer->merge->edit, REF_TAG, imported->name,
+									utf8_lower(imported->name))
+				   : record_add(writer->merge->edit, imported->entity, imported->name, NULL);
 
-	pretended->name = pretended->slug = foreign->name;
-	pretended->ref = foreign->entity == REF_TAG
-						 ? tag_ref(foreign->name)
-						 : psprintf("mcp:%s:new-%p", ref_entity_name(foreign->entity), foreign);
-	return pretended;
+	placeholder->name = placeholder->slug = imported->name;
+	placeholder->ref = imported->entity == REF_TAG
+						   ? tag_ref(imported->name)
+						   : psprintf("mcp:%s:new-%p", ref_entity_name(imported->entity), imported);
+	return placeholder;
 }
 
-static Place
-find_place(Placing *placing, const Foreign *foreign, const char *parent)
+/*
+ * Choose the definition that the key was stored as, or else a duplicate, or else a new one.
+ * The loop repeats with a new snapshot if a concurrent writer creates the tag first.
+ */
+static Destination
+find_destination(DefinitionWriter *writer, const IncomingDefinition *imported, const char *parent)
 {
-	const char *known = map_get(placing->ref_by_key, foreign->key);
+	const char *known = map_get(writer->ref_by_key, imported->key);
 	const Definition *definition = known != NULL ? directory_get(known) : NULL;
 
 	if (definition != NULL)
-		return definition->deleted ? place_at_deleted(placing, foreign, definition)
-								   : place_at_live(foreign, definition);
-	for (;; edit_refresh(placing->merge->edit))
+		return definition->deleted ? reuse_deleted(writer, imported, definition)
+								   : reuse_live(imported, definition);
+	for (;; edit_refresh(writer->merge->edit))
 	{
 		CHECK_FOR_INTERRUPTS();
-		definition = find_twin(placing, foreign, parent);
+		definition = find_duplicate(writer, imported, parent);
 		if (definition != NULL)
-			return place_at_live(foreign, definition);
-		definition = add_definition(placing, foreign);
+			return reuse_live(imported, definition);
+		definition = add_definition(writer, imported);
 		if (definition == NULL)
 			continue;
 
-		/* A tag that a person deleted is back, as after an apply; its record stays theirs. */
-		if (stored_find(stored_aspects(definition->ref), ASPECT_DEFINITION) != NULL)
-			return (Place){definition, NULL};
-		return (Place){definition, record_for(foreign, definition, NULL)};
+		/* If this restored a deleted tag, as using the tag would, leave its record alone. */
+		if (stored_aspect_find(stored_aspects_load(definition->ref), ASPECT_DEFINITION) != NULL)
+			return (Destination){definition, NULL};
+		return (Destination){definition, record_for(imported, definition, NULL)};
 	}
 }
 
-/* It may not be written yet, and in a dry run it never is. */
+/* Return a definition's parent, counting changes that are planned but not written. */
 static const char *
-planned_parent_of(const Placing *placing, const char *ref)
+planned_parent_of(const DefinitionWriter *writer, const char *ref)
 {
-	const char *parent = map_get(placing->parents, ref);
+	const char *parent = map_get(writer->parents, ref);
 
 	return parent != NULL ? parent : parent_of(ref);
 }
 
-/* A parent that a person gave may stand against the source's order. */
+/*
+ * Whether this parent would make a cycle, or nest too deeply. The source's own hierarchy may
+ * be sound and still conflict with a parent that a person set here.
+ */
 static bool
-closes_cycle(const Placing *placing, const char *ref, const char *parent)
+closes_cycle(const DefinitionWriter *writer, const char *ref, const char *parent)
 {
-	for (int depth = 1; is_filled(parent); depth++, parent = planned_parent_of(placing, parent))
+	for (int depth = 1; is_filled(parent); depth++, parent = planned_parent_of(writer, parent))
 	{
 		if (strcmp(parent, ref) == 0 || depth >= MAX_NESTING)
 			return true;
@@ -186,223 +226,252 @@ closes_cycle(const Placing *placing, const char *ref, const char *parent)
 	return false;
 }
 
+/* Add the aspect "parent", or keep the stored one if the new parent would make a cycle. */
 static void
-wish_parent(Placing *placing, const Foreign *foreign, const char *parent, Wishes *wishes)
+add_parent(DefinitionWriter *writer, const IncomingDefinition *imported, const char *parent,
+		   IncomingAspects *all_incoming)
 {
-	Wish *wish = wish_at(wishes, "", ASPECT_PARENT, foreign->key);
+	IncomingAspect *incoming = incoming_aspect_get(all_incoming, "", ASPECT_PARENT, imported->key);
 
-	wish->is_unknown = map_get(placing->ref_by_key, foreign->key) != NULL &&
-					   !same_text(parent, parent_of(foreign->ref)) &&
-					   closes_cycle(placing, foreign->ref, parent);
-	if (wish->is_unknown)
-		report_lost(&placing->import->report, foreign->key, psprintf("parent: %s", foreign->parent),
-					"it would lie under itself, or too deep");
+	incoming->keeps_stored = map_get(writer->ref_by_key, imported->key) != NULL &&
+							 !same_text(parent, parent_of(imported->ref)) &&
+							 closes_cycle(writer, imported->ref, parent);
+	if (incoming->keeps_stored)
+		report_skipped_part(&writer->import->report, imported->key,
+							psprintf("parent: %s", imported->parent),
+							"it would lie under itself, or too deep");
 	else
-		wish->value = OBJECT_OF("ref", parent);
+		incoming->value = OBJECT_OF("ref", parent);
 }
 
+/* Add the datasets that a key names to a data product's assets, and to *asset_targets. */
 static void
-wish_asset(Import *import, Wish *wish, const char *key, List **targets)
+add_asset(Import *import, IncomingAspect *incoming, const char *key, List **asset_targets)
 {
 	List *found = import->find_datasets(import, key);
 
 	if (found == NIL)
-		report_lost(&import->report, wish->origin, psprintf("assets: %s", key),
-					"no connection catalogs it");
+		report_skipped_part(&import->report, incoming->record_id, psprintf("assets: %s", key),
+							"no connection catalogs it");
 	for (int i = 0; i < list_length(found); i++)
-		wish_add(wish, (Fact){.kind = ASPECT_ASSETS, .key = ((Holding *) list_nth(found, i))->ref});
-	*targets = list_concat(*targets, found);
+		incoming_aspect_add(incoming, (RawItem){.kind = ASPECT_ASSETS,
+												.key = ((Holding *) list_nth(found, i))->ref});
+	*asset_targets = list_concat(*asset_targets, found);
 }
 
 static int
-compare_keys(const ListCell *a, const ListCell *b)
+compare_raw_keys(const ListCell *a, const ListCell *b)
 {
-	return strcmp(((Fact *) lfirst(a))->key, ((Fact *) lfirst(b))->key);
+	return strcmp(((RawItem *) lfirst(a))->key, ((RawItem *) lfirst(b))->key);
 }
 
-/* A product's assets on another platform or connection are the business of that one's import. */
+/*
+ * Keep a data product's stored assets that this scope never imported. They are on another
+ * platform or connection, whose own import maintains them.
+ */
 static void
-keep_other_assets(const Import *import, Wish *wish, const Stored *stored)
+keep_other_assets(const Import *import, IncomingAspect *incoming, const StoredAspect *stored)
 {
 	List *items = stored != NULL ? list_of_jsonb(stored->value) : NIL;
 
 	for (int i = 0; i < list_length(items); i++)
 	{
 		const char *ref = member_string(list_nth(items, i), "ref");
-		const Holding *dataset = holdings_get(&import->holdings, ref);
+		const Holding *dataset = targets_get(&import->holdings, ref);
 
-		if (dataset == NULL || !dataset->is_target)
-			wish_add(wish,
-					 (Fact){ASPECT_ASSETS, NULL, ref, member_string(list_nth(items, i), "role")});
+		if (dataset == NULL || !dataset->was_imported)
+			incoming_aspect_add(incoming, (RawItem){ASPECT_ASSETS, NULL, ref,
+													member_string(list_nth(items, i), "role")});
 	}
-	list_sort(wish->facts, compare_keys);
+	list_sort(incoming->raw_items, compare_raw_keys);
 }
 
+/* Plan the changes to all of a definition's aspects. "parent" is a reference, or NULL. */
 static void
-merge_definition(Placing *placing, const Foreign *foreign, Jsonb *record, const char *parent)
+merge_definition(DefinitionWriter *writer, const IncomingDefinition *imported, Jsonb *record,
+				 const char *parent)
 {
-	Import *import = placing->import;
-	List *stored = stored_aspects(foreign->ref);
-	const Stored *status = stored_find(stored, ASPECT_STATUS);
-	const Stored *held_parent = stored_find(stored, ASPECT_PARENT);
-	Wishes wishes = wishes_begin();
-	Record facts = foreign->facts;
-	List *targets = NIL;
+	Import *import = writer->import;
+	List *stored = stored_aspects_load(imported->ref);
+	const StoredAspect *status = stored_aspect_find(stored, ASPECT_STATUS);
+	const StoredAspect *stored_parent = stored_aspect_find(stored, ASPECT_PARENT);
+	IncomingAspects all_incoming = incoming_aspects_begin();
+	Record raw_items = imported->raw_items;
+	List *asset_targets = NIL;
 
-	for (Fact fact; fact_next(&facts, &fact);)
+	for (RawItem raw; raw_item_next(&raw_items, &raw);)
 	{
-		Wish *wish = wish_at(&wishes, "", fact.kind, foreign->key);
+		IncomingAspect *incoming = incoming_aspect_get(&all_incoming, "", raw.kind, imported->key);
 
-		if (fact.kind == ASPECT_ASSETS)
-			wish_asset(import, wish, fact.key, &targets);
+		if (raw.kind == ASPECT_ASSETS)
+			add_asset(import, incoming, raw.key, &asset_targets);
 		else
-			wish_add(wish, fact);
+			incoming_aspect_add(incoming, raw);
 	}
-	import_add_targets(import, targets);
-	if (foreign->entity == REF_DATA_PRODUCT)
-		keep_other_assets(import, wish_at(&wishes, "", ASPECT_ASSETS, foreign->key),
-						  stored_find(stored, ASPECT_ASSETS));
-	for (int i = 0; i < list_length(wishes.all); i++)
-		wish_settle(import, list_nth(wishes.all, i), NULL);
+	import_add_targets(import, asset_targets);
+	if (imported->entity == REF_DATA_PRODUCT)
+		keep_other_assets(import,
+						  incoming_aspect_get(&all_incoming, "", ASPECT_ASSETS, imported->key),
+						  stored_aspect_find(stored, ASPECT_ASSETS));
+	for (int i = 0; i < list_length(all_incoming.all); i++)
+		incoming_aspect_convert(import, list_nth(all_incoming.all, i), NULL);
 
-	wish_at(&wishes, "", ASPECT_DEFINITION, foreign->key)->value = record;
+	incoming_aspect_get(&all_incoming, "", ASPECT_DEFINITION, imported->key)->value = record;
 	if (parent != NULL)
-		wish_parent(placing, foreign, parent, &wishes);
-	if (foreign->entity == REF_GLOSSARY_TERM &&
-		(status == NULL || status->value == NULL ||
-		 is_imported(import, foreign->ref, status->id, status->standing)))
-		wish_at(&wishes, "", ASPECT_STATUS, foreign->key)->value = jsonb_of_string("draft");
-	merge_subject(placing->merge, foreign->ref, stored, &wishes, MANAGED, NULL);
+		add_parent(writer, imported, parent, &all_incoming);
 
-	if (parent != NULL && !wish_find(&wishes, "", ASPECT_PARENT)->is_unknown)
-		map_put(placing->parents, foreign->ref, parent);
-	else if (parent == NULL && held_parent != NULL &&
-			 is_imported(import, foreign->ref, held_parent->id, held_parent->standing))
-		map_put(placing->parents, foreign->ref, "");
+	/* A term is a draft until someone else gives it a status. */
+	if (imported->entity == REF_GLOSSARY_TERM &&
+		(status == NULL || status->value == NULL ||
+		 import_owns_aspect(import, imported->ref, status->id, status->effective_version)))
+		incoming_aspect_get(&all_incoming, "", ASPECT_STATUS, imported->key)->value =
+			jsonb_of_string("draft");
+	merge_subject(writer->merge, imported->ref, stored, &all_incoming, MANAGED_ASPECTS, NULL);
+
+	/* Remember the change of parent for later checks of cycles. */
+	if (parent != NULL && !incoming_aspect_find(&all_incoming, "", ASPECT_PARENT)->keeps_stored)
+		map_put(writer->parents, imported->ref, parent);
+	else if (parent == NULL && stored_parent != NULL &&
+			 import_owns_aspect(import, imported->ref, stored_parent->id,
+								stored_parent->effective_version))
+		map_put(writer->parents, imported->ref, "");
 }
 
+/* Give the incoming definition its reference, and store which reference its key maps to. */
 static void
-settle_key(Placing *placing, Foreign *foreign, const Definition *definition)
+store_key(DefinitionWriter *writer, IncomingDefinition *imported, const Definition *definition)
 {
-	foreign->ref = MemoryContextStrdup(placing->context, definition->ref);
-	foreign->stored_name = MemoryContextStrdup(placing->context, definition->name);
-	map_put(placing->is_keyed, foreign->ref, foreign);
-	if (!placing->import->dry_run &&
-		!same_text(foreign->ref, map_get(placing->ref_by_key, foreign->key)))
+	imported->ref = MemoryContextStrdup(writer->context, definition->ref);
+	imported->stored_name = MemoryContextStrdup(writer->context, definition->name);
+	map_put(writer->has_key, imported->ref, imported);
+	if (!writer->import->dry_run &&
+		!same_text(imported->ref, map_get(writer->ref_by_key, imported->key)))
 		sql_exec("INSERT INTO catalog_store.import_definition VALUES ($1, $2) "
 				 "ON CONFLICT (key) DO UPDATE SET ref = excluded.ref",
-				 arg_text(foreign->key), arg_text(foreign->ref));
+				 arg_text(imported->key), arg_text(imported->ref));
 }
 
-static void place(Placing *placing, Foreign *foreign, int level);
+static void import_definition(DefinitionWriter *writer, IncomingDefinition *imported, int level);
 
+/*
+ * Import a definition's parent, and return the parent's reference. If the parent is missing,
+ * is part of a cycle or lies too deep, report that and return NULL.
+ */
 static const char *
-place_parent(Placing *placing, Foreign *foreign, int level)
+import_parent(DefinitionWriter *writer, IncomingDefinition *imported, int level)
 {
-	RefEntity entity = foreign->entity == REF_DOMAIN ? REF_DOMAIN : REF_GLOSSARY_NODE;
-	Foreign *parent = map_get(placing->import->definitions, foreign->parent);
+	RefEntity entity = imported->entity == REF_DOMAIN ? REF_DOMAIN : REF_GLOSSARY_NODE;
+	IncomingDefinition *parent = map_get(writer->import->definitions, imported->parent);
 	const char *problem = "its definition is not imported";
 
 	if (parent != NULL && parent->entity == entity)
 	{
 		if (level < MAX_NESTING)
-			place(placing, parent, level + 1);
+			import_definition(writer, parent, level + 1);
 		if (parent->depth <= 0 || parent->depth >= MAX_NESTING - 1)
 			problem = "it would lie under itself, or too deep";
 		else if (parent->ref != NULL)
 		{
-			foreign->depth = parent->depth + 1;
+			imported->depth = parent->depth + 1;
 			return parent->ref;
 		}
 	}
-	report_lost(&placing->import->report, foreign->key, psprintf("parent: %s", foreign->parent),
-				problem);
+	report_skipped_part(&writer->import->report, imported->key,
+						psprintf("parent: %s", imported->parent), problem);
 	return NULL;
 }
 
+/*
+ * Import a definition after its ancestors, unless that was done before. "level" is the depth
+ * of the recursion.
+ */
 static void
-place(Placing *placing, Foreign *foreign, int level)
+import_definition(DefinitionWriter *writer, IncomingDefinition *imported, int level)
 {
-	Report *report = &placing->import->report;
+	Report *report = &writer->import->report;
 	const char *parent = NULL;
 	const char *folded_ref;
-	Place found;
+	Destination found;
 
+	Assert(level <= MAX_NESTING);
 	check_stack_depth();
-	if (foreign->depth != 0)
+	if (imported->depth != 0)
 		return;
-	foreign->depth = -1;
-	if (!foreign->is_removed && foreign->parent != NULL)
-		parent = place_parent(placing, foreign, level);
-	foreign->depth = Max(foreign->depth, 1);
-	if (foreign->is_removed)
+	imported->depth = -1;
+	if (!imported->is_removed && imported->parent != NULL)
+		parent = import_parent(writer, imported, level);
+	imported->depth = Max(imported->depth, 1);
+	if (imported->is_removed)
 		return;
 
-	found = find_place(placing, foreign, parent);
+	found = find_destination(writer, imported, parent);
 	if (found.definition == NULL)
 		return;
-	settle_key(placing, foreign, found.definition);
-	folded_ref = utf8_lower(foreign->ref);
-	if (map_get(placing->written, folded_ref) != NULL)
+	store_key(writer, imported, found.definition);
+	folded_ref = utf8_lower(imported->ref);
+	if (map_get(writer->written, folded_ref) != NULL)
 	{
-		report_lost(report, foreign->key, "description, owners",
-					"another tag has its name, and the two are one here");
+		report_skipped_part(report, imported->key, "description, owners",
+							"another tag has its name, and the two are one here");
 		return;
 	}
-	map_put(placing->written, MemoryContextStrdup(placing->context, folded_ref), foreign);
-	merge_definition(placing, foreign, found.record, parent);
-	merge_flush_if_full(placing->merge);
+	map_put(writer->written, MemoryContextStrdup(writer->context, folded_ref), imported);
+	merge_definition(writer, imported, found.record, parent);
+	merge_flush_if_full(writer->merge);
 	report->counts[COUNT_DEFINITIONS]++;
-	report->definitions[foreign->entity]++;
+	report->definitions[imported->entity]++;
 }
 
-/* Returns the references under keys that the source no longer has. */
+/*
+ * Load the keys of earlier imports. Returns the sorted references of the live definitions
+ * whose keys the source lacks or has marked removed.
+ */
 static List *
-load_keys(Placing *placing)
+load_keys(DefinitionWriter *writer)
 {
 	SqlRows rows =
 		sql_exec("SELECT k.key, k.ref, d.deleted FROM catalog_store.import_definition k "
 				 "JOIN catalog_store.definition d ON catalog_store.same_ref(d.ref, k.ref)");
-	List *gone = NIL;
+	List *obsolete = NIL;
 
 	for (int64 i = 0; i < rows.count; i++)
 	{
 		const char *key = row_text(sql_row(rows, i), 0);
 		char *ref = row_text(sql_row(rows, i), 1);
-		const Foreign *foreign = map_get(placing->import->definitions, key);
+		const IncomingDefinition *imported = map_get(writer->import->definitions, key);
 
-		map_put(placing->ref_by_key, key, ref);
-		map_put(placing->is_keyed, ref, key);
-		if ((foreign == NULL || foreign->is_removed) && !row_bool(sql_row(rows, i), 2))
-			gone = lappend(gone, ref);
+		map_put(writer->ref_by_key, key, ref);
+		map_put(writer->has_key, ref, key);
+		if ((imported == NULL || imported->is_removed) && !row_bool(sql_row(rows, i), 2))
+			obsolete = lappend(obsolete, ref);
 	}
-	return sorted_set(gone);
+	return sorted_set(obsolete);
 }
 
 List *
-definitions_write(Import *import, const List *foreigns)
+definitions_write(Import *import, const List *incoming_definitions)
 {
-	Placing placing = {import,		 NULL,		   CurrentMemoryContext, map_create(),
-					   map_create(), map_create(), map_create()};
-	List *unkeyed = load_keys(&placing);
-	List *gone = NIL;
+	DefinitionWriter writer = {import,		 NULL,		   CurrentMemoryContext, map_create(),
+							   map_create(), map_create(), map_create()};
+	List *candidates = load_keys(&writer);
+	List *obsolete = NIL;
 	MemoryContext scratch;
 
-	placing.merge = merge_begin(import, "definitions", unkeyed);
+	writer.merge = merge_begin(import, "definitions", candidates);
 	scratch = scratch_begin();
-	for (int i = 0; i < list_length(foreigns); i++, scratch_reset(scratch))
+	for (int i = 0; i < list_length(incoming_definitions); i++, scratch_reset(scratch))
 	{
-		place(&placing, list_nth(foreigns, i), 1);
-		import_progress(import, "writing definitions", i + 1, list_length(foreigns));
+		import_definition(&writer, list_nth(incoming_definitions, i), 1);
+		import_progress(import, "writing definitions", i + 1, list_length(incoming_definitions));
 	}
 	scratch_end(scratch);
-	merge_end(placing.merge);
+	merge_end(writer.merge);
 
-	/* A tag may have come back under another key. */
-	for (int i = 0; i < list_length(unkeyed); i++)
+	/* A tag is not obsolete if the source has its name under another key. */
+	for (int i = 0; i < list_length(candidates); i++)
 	{
-		if (map_get(placing.written, utf8_lower(list_nth(unkeyed, i))) == NULL)
-			gone = lappend(gone, list_nth(unkeyed, i));
+		if (map_get(writer.written, utf8_lower(list_nth(candidates, i))) == NULL)
+			obsolete = lappend(obsolete, list_nth(candidates, i));
 	}
-	return gone;
+	return obsolete;
 }

@@ -1,6 +1,6 @@
 /*
  * definitions.h
- *		Importing definitions, each under the key that it was first stored under.
+ *		Imports tags, glossary terms and nodes, domains and data products.
  */
 #ifndef CATALOG_IMPORT_DEFINITIONS_H
 #define CATALOG_IMPORT_DEFINITIONS_H
@@ -8,12 +8,16 @@
 #include "import/values.h"
 
 /*
- * Give each Foreign its reference, and write it.  Domains must come before what
- * lies in one.  Returns the references of those that the source no longer has.
+ * Give each IncomingDefinition a reference, and write it. A domain must come before the
+ * definitions that belong to it. Returns the references of the definitions that an earlier
+ * import brought and the source lacks.
  */
-extern List *definitions_write(Import *import, const List *foreigns);
+extern List *definitions_write(Import *import, const List *incoming_definitions);
 
-/* gone.c.  After the datasets: delete those of them that nobody else has taken up. */
-extern void definitions_delete(Import *import, const List *gone_refs);
+/*
+ * In delete_definitions.c: delete those definitions, unless others use them or wrote on them.
+ * Call this after the datasets are written, which removes the import's own uses.
+ */
+extern void definitions_delete(Import *import, const List *obsolete_refs);
 
 #endif

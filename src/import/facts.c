@@ -1,35 +1,12 @@
 /*
  * facts.c
- *		What a source says of one thing, in the source's own names.
+ *		Cleans up the names and titles that come from other systems.
  */
 #include "postgres.h"
 
 #include "base/limits.h"
 #include "import/facts.h"
 #include "text/utf8.h"
-
-void
-fact_put(StringInfo record, Fact fact)
-{
-	if (!is_filled(fact.kind == ASPECT_DESCRIPTION ? fact.value : fact.key))
-		return;
-	record_put_byte(record, fact.kind);
-	record_put_string(record, fact.column);
-	record_put_string(record, fact.key);
-	record_put_string(record, fact.value);
-}
-
-bool
-fact_next(Record *record, Fact *fact)
-{
-	if (record->at == record->end)
-		return false;
-	fact->kind = record_byte(record);
-	fact->column = record_string(record);
-	fact->key = record_string(record);
-	fact->value = record_string(record);
-	return true;
-}
 
 char *
 one_line(const char *text)
@@ -63,6 +40,7 @@ split_name(const char *name, int most_parts)
 {
 	NamePath path = {0, palloc(most_parts * sizeof(char *))};
 
+	Assert(most_parts > 0);
 	for (const char *dot; path.length < most_parts - 1 && (dot = strchr(name, '.')) != NULL;
 		 name = dot + 1)
 		path.parts[path.length++] = pnstrdup(name, dot - name);

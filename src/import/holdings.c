@@ -1,9 +1,10 @@
 /*
  * holdings.c
- *		The datasets that an import may land on, by the names that a source has for them.
+ *		The cataloged datasets that an import may write to, indexed by name.
  *
- * DataHub joins a name's parts with dots and often lowers its case, so the index
- * is by that lossy form.  Only where it leaves a choice are the parts compared.
+ * DataHub joins the parts of a name with dots and often lowers their case, so the index is
+ * keyed by that lossy form. The parts themselves are compared only when several datasets of
+ * one connection share a key.
  */
 #include "postgres.h"
 
@@ -25,6 +26,7 @@ holdings_read_mapping(const JsonbValue *option)
 	return members;
 }
 
+/* Return the index key of a path: its parts joined by dots, in lower case. */
 static char *
 folded_name(NamePath path)
 {
@@ -40,35 +42,36 @@ folded_name(NamePath path)
 	return utf8_lower(name.data);
 }
 
+/* Add a row of the query below to the list and the index, copying it into the context. */
 static void
-add_holding(Holdings *holdings, SqlRow row, MemoryContext context)
+add_target(Holdings *targets, SqlRow row, MemoryContext context)
 {
 	const char *ref = row_text(row, 1);
 	const char *name = folded_name(ref_parse(ref).path);
-	Holding *last = map_get(holdings->by_name, name);
+	Holding *last = map_get(targets->by_name, name);
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	Holding *added = palloc(sizeof(Holding));
 
 	*added = (Holding){.id = row_int8(row, 0),
 					   .ref = pstrdup(ref),
 					   .connection_id = row_int4(row, 2),
-					   .position = list_length(holdings->all),
+					   .position = list_length(targets->all),
 					   .is_removed = row_bool(row, 3),
-					   .is_target = row_bool(row, 4)};
-	holdings->all = lappend(holdings->all, added);
-	while (last != NULL && last->namesake != NULL)
-		last = last->namesake;
+					   .was_imported = row_bool(row, 4)};
+	targets->all = lappend(targets->all, added);
+	while (last != NULL && last->same_name != NULL)
+		last = last->same_name;
 	if (last == NULL)
-		map_put(holdings->by_name, pstrdup(name), added);
+		map_put(targets->by_name, pstrdup(name), added);
 	else
-		last->namesake = added;
+		last->same_name = added;
 	MemoryContextSwitchTo(caller);
 }
 
 Holdings
 holdings_load(int32 connection_id, List *mapping, const char *source, const char *scope)
 {
-	Holdings holdings = {NIL, map_create(), mapping};
+	Holdings targets = {NIL, map_create(), mapping};
 	SqlCursor *cursor = sql_cursor(
 		"SELECT d.id, d.ref, c.id, d.removed_at IS NOT NULL, t.dataset_id IS NOT NULL "
 		"FROM catalog_store.connection c JOIN catalog_store.dataset d ON d.connection_id = c.id "
@@ -80,33 +83,41 @@ holdings_load(int32 connection_id, List *mapping, const char *source, const char
 	MemoryContext scratch = scratch_begin();
 
 	for (SqlRow row; sql_cursor_next(cursor, &row); scratch_reset(scratch))
-		add_holding(&holdings, row, MemoryContextGetParent(scratch));
+		add_target(&targets, row, MemoryContextGetParent(scratch));
 	scratch_end(scratch);
-	return holdings;
+	return targets;
 }
 
-/* What was written without quotes is in lower case, which breaks a tie. */
+/*
+ * Score how well a target matches a path. In order of weight: it splits into the same parts,
+ * it is not removed, its letter case is the same, and it is in lower case, as a name that was
+ * written without quotes would be.
+ */
 static int
-fitness(const Holding *holding, NamePath wanted)
+match_score(const Holding *target, NamePath wanted)
 {
-	NamePath path = ref_parse(holding->ref).path;
+	NamePath path = ref_parse(target->ref).path;
 	NamePath lower = path_lower(wanted);
 
-	return 8 * (path_compare(path_lower(path), lower) == 0) + 4 * !holding->is_removed +
+	return 8 * (path_compare(path_lower(path), lower) == 0) + 4 * !target->is_removed +
 		   2 * (path_compare(path, wanted) == 0) + (path_compare(path, lower) == 0);
 }
 
+/*
+ * Append the best match on each connection. The targets of one connection are adjacent in the
+ * chain, because they were loaded in that order.
+ */
 static List *
-add_namesakes(List *found, const Holdings *holdings, NamePath path)
+add_best_matches(List *found, const Holdings *targets, NamePath path)
 {
 	Holding *best = NULL;
 
-	for (Holding *next = map_get(holdings->by_name, folded_name(path)); next != NULL;
-		 next = next->namesake)
+	for (Holding *next = map_get(targets->by_name, folded_name(path)); next != NULL;
+		 next = next->same_name)
 	{
-		if (best == NULL || fitness(next, path) > fitness(best, path))
+		if (best == NULL || match_score(next, path) > match_score(best, path))
 			best = next;
-		if (next->namesake == NULL || next->namesake->connection_id != next->connection_id)
+		if (next->same_name == NULL || next->same_name->connection_id != next->connection_id)
 		{
 			found = list_append_unique_ptr(found, best);
 			best = NULL;
@@ -116,14 +127,15 @@ add_namesakes(List *found, const Holdings *holdings, NamePath path)
 }
 
 List *
-holdings_find(const Holdings *holdings, NamePath path)
+targets_find(const Holdings *targets, NamePath path)
 {
 	List *found = NIL;
 	bool is_mapped = false;
 
-	for (int i = 0; i < list_length(holdings->mapping); i++)
+	Assert(path.length > 0);
+	for (int i = 0; i < list_length(targets->mapping); i++)
 	{
-		const Member *pair = list_nth(holdings->mapping, i);
+		const Member *pair = list_nth(targets->mapping, i);
 		NamePath mapped;
 
 		if (strcmp(utf8_lower(value_as_string(&pair->value, pair->key)),
@@ -131,44 +143,44 @@ holdings_find(const Holdings *holdings, NamePath path)
 			continue;
 		mapped = path_copy(path);
 		mapped.parts[0] = pair->key;
-		found = add_namesakes(found, holdings, mapped);
+		found = add_best_matches(found, targets, mapped);
 		is_mapped = true;
 	}
-	return is_mapped ? found : add_namesakes(NIL, holdings, path);
+	return is_mapped ? found : add_best_matches(NIL, targets, path);
 }
 
 Holding *
-holdings_get(const Holdings *holdings, const char *ref)
+targets_get(const Holdings *targets, const char *ref)
 {
-	Holding *holding = map_get(holdings->by_name, folded_name(ref_parse(ref).path));
+	Holding *target = map_get(targets->by_name, folded_name(ref_parse(ref).path));
 
-	while (holding != NULL && strcmp(holding->ref, ref) != 0)
-		holding = holding->namesake;
-	return holding;
+	while (target != NULL && strcmp(target->ref, ref) != 0)
+		target = target->same_name;
+	return target;
 }
 
 List *
-holdings_near(const Holding *dataset, List *found)
+targets_prefer_same_connection(const Holding *dataset, List *found)
 {
-	List *near = NIL;
+	List *same_connection = NIL;
 
 	for (int i = 0; i < list_length(found); i++)
 	{
 		if (((Holding *) list_nth(found, i))->connection_id == dataset->connection_id)
-			near = lappend(near, list_nth(found, i));
+			same_connection = lappend(same_connection, list_nth(found, i));
 	}
-	return near != NIL ? near : found;
+	return same_connection != NIL ? same_connection : found;
 }
 
-Columns *
-columns_of(const Holding *dataset)
+TargetColumns *
+target_columns_load(const Holding *dataset)
 {
-	Columns *columns = palloc(sizeof(Columns));
+	TargetColumns *columns = palloc(sizeof(TargetColumns));
 	const char **names = NULL;
 	int count = 0;
 	SqlRow row;
 
-	*columns = (Columns){map_create(), map_create()};
+	*columns = (TargetColumns){map_create(), map_create()};
 	if (lookup_row("dataset", "id", Int64GetDatum(dataset->id), LOOKUP_COLUMNS("column_names"),
 				   &row))
 		names = text_array_elements(row_datum(row, 0), &count);
@@ -177,6 +189,8 @@ columns_of(const Holding *dataset)
 		const char *folded = utf8_lower(names[i]);
 
 		map_put(columns->exact, names[i], names[i]);
+
+		/* Of columns that differ only in case, prefer the one in lower case, then the first. */
 		if (strcmp(folded, names[i]) == 0 || map_get(columns->folded, folded) == NULL)
 			map_put(columns->folded, folded, names[i]);
 	}
@@ -184,7 +198,7 @@ columns_of(const Holding *dataset)
 }
 
 const char *
-columns_find(const Columns *columns, const char *name)
+target_columns_find(const TargetColumns *columns, const char *name)
 {
 	const char *exact = map_get(columns->exact, name);
 

@@ -1,6 +1,6 @@
 /*
  * holdings.h
- *		The datasets that an import may land on, by the names that a source has for them.
+ *		The cataloged datasets that an import may write to, indexed by name.
  */
 #ifndef CATALOG_HOLDINGS_H
 #define CATALOG_HOLDINGS_H
@@ -11,49 +11,58 @@
 #include "base/string_map.h"
 #include "ref/path.h"
 
+/* One such dataset. */
 typedef struct Holding
 {
 	int64 id;
 	const char *ref;
-	struct Holding *namesake; /* the next with this dotted name, in any letter case */
+	struct Holding *same_name; /* the next target with this dotted name, in any letter case */
 	int32 connection_id;
-	int32 position; /* in Holdings.all */
-	bool is_removed;
-	bool is_target; /* an import of this source and scope has been here */
+	int32 position;	   /* its index in the list of all targets */
+	bool is_removed;   /* it is marked removed in the catalog */
+	bool was_imported; /* an earlier import of this source and scope matched it */
 } Holding;
 
+/* All the targets of an import. */
 typedef struct Holdings
 {
-	List *all;
-	StringMap *by_name;
-	List *mapping; /* Members: the connection's name for a catalog, and the source's */
+	List *all;			/* ordered by the name of their connection */
+	StringMap *by_name; /* the first target for each dotted name in lower case */
+	List *mapping;		/* catalog_mapping: our name for a catalog as key, the source's as value */
 } Holdings;
 
-/* The option catalog_mapping, checked. */
+/* Check the option catalog_mapping, and return its members. */
 extern List *holdings_read_mapping(const JsonbValue *option);
 
-/* Of one connection, or (0) of all Trino connections. */
+/* Load the datasets of one connection, or of all Trino connections if the id is 0. */
 extern Holdings holdings_load(int32 connection_id, List *mapping, const char *source,
 							  const char *scope);
 
-/* For each connection the one that fits best, in the order of the connections' names. */
-extern List *holdings_find(const Holdings *holdings, NamePath path);
+/*
+ * Find the datasets that the source means by a path, after applying the mapping. Returns the
+ * best match on each connection that has one.
+ */
+extern List *targets_find(const Holdings *targets, NamePath path);
 
-/* By its stored reference, or NULL. */
-extern Holding *holdings_get(const Holdings *holdings, const char *ref);
+/* Return the target that has this stored reference, or NULL. */
+extern Holding *targets_get(const Holdings *targets, const char *ref);
 
-/* What a dataset's neighbour is among these: those on its own connection, or else all. */
-extern List *holdings_near(const Holding *dataset, List *found);
+/*
+ * Return those of the found targets that are on the dataset's own connection, or all of them
+ * if none is. This picks one copy of a related table that several connections catalog.
+ */
+extern List *targets_prefer_same_connection(const Holding *dataset, List *found);
 
-typedef struct Columns
+/* The names of a dataset's columns. Both maps give a name as the catalog spells it. */
+typedef struct TargetColumns
 {
 	StringMap *exact;
-	StringMap *folded;
-} Columns;
+	StringMap *folded; /* keyed by the name in lower case */
+} TargetColumns;
 
-extern Columns *columns_of(const Holding *dataset);
+extern TargetColumns *target_columns_load(const Holding *dataset);
 
-/* The column's own spelling, or NULL. */
-extern const char *columns_find(const Columns *columns, const char *name);
+/* Return the catalog's spelling of a column, or NULL. An exact match wins over another case. */
+extern const char *target_columns_find(const TargetColumns *columns, const char *name);
 
 #endif

@@ -1,10 +1,13 @@
 /*
  * merge.c
- *		Writing what an import brings, and keeping what others wrote.
+ *		Writes the aspects that an import brings, without overwriting what others wrote.
  *
- * An aspect belongs to whoever wrote its standing version, so a rollback hands it
- * back by itself.  Aspects are compared before anything is locked, so that an
- * unchanged dataset costs no write; those that differ are judged under the lock.
+ * An aspect is owned by the author of its effective version, so rolling back an edit also
+ * gives the aspect back to its earlier owner.
+ *
+ * Aspects are compared twice. merge_subject compares them without a lock, so that an unchanged
+ * dataset costs no write. Those that differ are checked again under the lock when their batch
+ * is written, since someone may have edited them in between.
  */
 #include "postgres.h"
 
@@ -17,50 +20,55 @@
 #include "json/jsonb_values.h"
 #include "text/utf8.h"
 
-#define LOT_CHANGES 20000
-#define LOT_BYTES (16 * MEBIBYTE)
+/* A batch is written once it reaches either size. */
+#define BATCH_CHANGES 20000
+#define BATCH_BYTES (16 * MEBIBYTE)
 
-typedef struct Planned
+StaticAssertDecl(ASPECT_COUNT <= 32, "each kind of aspect needs a bit in a uint32");
+
+typedef struct PlannedChange
 {
 	Slot *slot;
-	Jsonb *value;
-} Planned;
+	Jsonb *value; /* NULL removes the aspect */
+} PlannedChange;
 
+/* Who wrote a version of an aspect. */
 typedef struct Author
 {
 	const char *name;
 	const char *source; /* NULL unless an import wrote it */
-	const char *scope;
+	const char *scope;	/* likewise */
 } Author;
 
 static void
-begin_lot(Merge *merge, const List *doomed_refs)
+begin_batch(ImportMerge *merge, const List *refs_to_delete)
 {
 	MemoryContext caller = MemoryContextSwitchTo(merge->context);
 
 	merge->edit = edit_begin(psprintf("import_%s", merge->import->source), merge->import->dry_run);
 	edit_will_use(merge->edit, NULL);
-	for (int i = 0; i < list_length(doomed_refs); i++)
-		edit_will_delete(merge->edit, list_nth(doomed_refs, i));
+	for (int i = 0; i < list_length(refs_to_delete); i++)
+		edit_will_delete(merge->edit, list_nth(refs_to_delete, i));
 	edit_lock_definitions(merge->edit);
 	MemoryContextSwitchTo(caller);
 }
 
-Merge *
-merge_begin(Import *import, const char *what, const List *doomed_refs)
+ImportMerge *
+merge_begin(Import *import, const char *what, const List *refs_to_delete)
 {
-	Merge *merge = palloc(sizeof(Merge));
+	ImportMerge *merge = palloc(sizeof(ImportMerge));
 
-	*merge = (Merge){.import = import,
-					 .what = what,
-					 .context = AllocSetContextCreate(CurrentMemoryContext, "catalog import lot",
-													  ALLOCSET_DEFAULT_SIZES)};
-	begin_lot(merge, doomed_refs);
+	*merge =
+		(ImportMerge){.import = import,
+					  .what = what,
+					  .context = AllocSetContextCreate(CurrentMemoryContext, "catalog import batch",
+													   ALLOCSET_DEFAULT_SIZES)};
+	begin_batch(merge, refs_to_delete);
 	return merge;
 }
 
 List *
-stored_aspects(const char *subject)
+stored_aspects_load(const char *subject)
 {
 	List *all = NIL;
 	SqlRows rows;
@@ -73,41 +81,41 @@ stored_aspects(const char *subject)
 						 row_datum(row, 0));
 	for (int64 i = 0; i < rows.count; i++)
 	{
-		Stored *stored = palloc(sizeof(Stored));
+		StoredAspect *stored = palloc(sizeof(StoredAspect));
 
 		row = sql_row(rows, i);
-		*stored = (Stored){row_text(row, 0), aspect_named(row_text(row, 1)) - aspects,
-						   row_int8(row, 2), row_int4(row, 3), row_jsonb(row, 4)};
+		*stored = (StoredAspect){row_text(row, 0), aspect_named(row_text(row, 1)) - aspects,
+								 row_int8(row, 2), row_int4(row, 3), row_jsonb(row, 4)};
 		all = lappend(all, stored);
 	}
 	return all;
 }
 
-const Stored *
-stored_find(const List *stored, AspectId aspect)
+const StoredAspect *
+stored_aspect_find(const List *stored, AspectId aspect)
 {
 	for (int i = 0; i < list_length(stored); i++)
 	{
-		if (((const Stored *) list_nth(stored, i))->aspect == aspect)
+		if (((const StoredAspect *) list_nth(stored, i))->aspect == aspect)
 			return list_nth(stored, i);
 	}
 	return NULL;
 }
 
-/* All NULL for an aspect that was never written, or was rolled back to that. */
+/* All fields are NULL if the aspect was never written, or every write was rolled back. */
 static Author
-author_of(int64 aspect_id, int32 standing)
+author_of(int64 aspect_id, int32 effective_version)
 {
 	SqlRows rows = {0};
 	SqlRow row;
 
-	if (standing != 0)
+	if (effective_version != 0)
 		rows = sql_read("SELECT s.written_by, i.source, i.scope FROM catalog_store.change c "
 						"JOIN catalog_store.changeset s ON s.id = c.changeset_id "
 						"LEFT JOIN catalog_store.import_changeset m ON m.changeset_id = s.id "
 						"LEFT JOIN catalog_store.import i ON i.id = m.import_id "
 						"WHERE c.aspect_id = $1 AND c.version = $2",
-						arg_int8(aspect_id), arg_int4(standing));
+						arg_int8(aspect_id), arg_int4(effective_version));
 	if (rows.count == 0)
 		return (Author){0};
 	row = sql_row(rows, 0);
@@ -122,16 +130,20 @@ is_own(const Import *import, const char *subject, Author author)
 }
 
 bool
-is_imported(const Import *import, const char *subject, int64 aspect_id, int32 standing)
+import_owns_aspect(const Import *import, const char *subject, int64 aspect_id,
+				   int32 effective_version)
 {
-	return is_own(import, subject, author_of(aspect_id, standing));
+	return is_own(import, subject, author_of(aspect_id, effective_version));
 }
 
-/* A person's removal is a decision.  Another import's only says that it has nothing. */
+/*
+ * An aspect that a person removed stays removed. One that another import removed may be
+ * written, since that only means that the other source has no value for it.
+ */
 bool
-merge_keeps(Import *import, const char *subject, const Stored *stored)
+merge_keeps_stored(Import *import, const char *subject, const StoredAspect *stored)
 {
-	Author author = author_of(stored->id, stored->standing);
+	Author author = author_of(stored->id, stored->effective_version);
 
 	if (author.name == NULL || is_own(import, subject, author) ||
 		(author.source != NULL && stored->value == NULL))
@@ -150,56 +162,63 @@ merge_keeps(Import *import, const char *subject, const Stored *stored)
 	return true;
 }
 
+/* Add a change to the batch. The value is copied, since callers work in a scratch context. */
 static void
-plan(Merge *merge, const char *subject, const char *column, int aspect, const Jsonb *value)
+plan_change(ImportMerge *merge, const char *subject, const char *column, int aspect,
+			const Jsonb *value)
 {
 	Slot *slot = edit_slot(merge->edit, subject, column, &aspects[aspect]);
 	MemoryContext caller = MemoryContextSwitchTo(merge->context);
-	Planned *planned = palloc(sizeof(Planned));
+	PlannedChange *planned = palloc(sizeof(PlannedChange));
 
-	*planned = (Planned){slot, jsonb_copy(value)};
+	*planned = (PlannedChange){slot, jsonb_copy(value)};
 	merge->plans = lappend(merge->plans, planned);
 	merge->bytes += value == NULL ? 0 : VARSIZE(value);
 	MemoryContextSwitchTo(caller);
 }
 
 void
-merge_subject(Merge *merge, const char *subject, const List *stored, const Wishes *wishes,
-			  uint32 managed, const Columns *columns)
+merge_subject(ImportMerge *merge, const char *subject, const List *stored,
+			  const IncomingAspects *all_incoming, uint32 managed, const TargetColumns *columns)
 {
 	Import *import = merge->import;
 
 	for (int i = 0; i < list_length(stored); i++)
 	{
-		const Stored *held = list_nth(stored, i);
-		Wish *wish = wish_find(wishes, held->column, held->aspect);
-		bool is_dormant = *held->column != '\0' && map_get(columns->exact, held->column) == NULL;
+		const StoredAspect *current = list_nth(stored, i);
+		IncomingAspect *incoming =
+			incoming_aspect_find(all_incoming, current->column, current->aspect);
+		bool is_on_dropped_column;
 
 		CHECK_FOR_INTERRUPTS();
-		merge->bytes += held->value == NULL ? 0 : VARSIZE(held->value);
-		if (wish != NULL && wish->value != NULL)
+		Assert(columns != NULL || *current->column == '\0');
+		is_on_dropped_column =
+			*current->column != '\0' && map_get(columns->exact, current->column) == NULL;
+		merge->bytes += current->value == NULL ? 0 : VARSIZE(current->value);
+		if (incoming != NULL && incoming->value != NULL)
 		{
-			bool is_same = jsonb_same(wish->value, held->value);
+			bool is_same = jsonb_same(incoming->value, current->value);
 
 			import->report.counts[COUNT_ASPECTS_UNCHANGED] += is_same;
-			wish->is_unknown = is_same || merge_keeps(import, subject, held);
+			incoming->keeps_stored = is_same || merge_keeps_stored(import, subject, current);
 		}
-		else if (held->value != NULL && (managed & (1U << held->aspect)) && !is_dormant &&
-				 (wish == NULL || !wish->is_unknown) &&
-				 is_imported(import, subject, held->id, held->standing))
-			plan(merge, subject, held->column, held->aspect, NULL);
+		else if (current->value != NULL && (managed & (1U << current->aspect)) &&
+				 !is_on_dropped_column && (incoming == NULL || !incoming->keeps_stored) &&
+				 import_owns_aspect(import, subject, current->id, current->effective_version))
+			plan_change(merge, subject, current->column, current->aspect, NULL);
 	}
-	for (int i = 0; i < list_length(wishes->all); i++)
+	for (int i = 0; i < list_length(all_incoming->all); i++)
 	{
-		const Wish *wish = list_nth(wishes->all, i);
+		const IncomingAspect *incoming = list_nth(all_incoming->all, i);
 
-		if (wish->value != NULL && !wish->is_unknown)
-			plan(merge, subject, wish->column, wish->kind, wish->value);
+		if (incoming->value != NULL && !incoming->keeps_stored)
+			plan_change(merge, subject, incoming->column, incoming->kind, incoming->value);
 	}
 }
 
+/* Replace each planned tag by the spelling that operations_define_tags chose for it. */
 static void
-respell_tags(Planned *planned, StringMap *additions)
+respell_tags(PlannedChange *planned, StringMap *additions)
 {
 	List *tags = list_of_jsonb(planned->value);
 
@@ -213,9 +232,12 @@ respell_tags(Planned *planned, StringMap *additions)
 	planned->value = jsonb_of_list(tags);
 }
 
-/* The tags that the plans use are defined and spelt as for an apply. */
+/*
+ * Create the tags that the batch uses and the catalog lacks, and give every tag its stored
+ * spelling. This goes through the code of catalog_apply, with one operation for each tag.
+ */
 static void
-define_tags(Merge *merge)
+define_tags(ImportMerge *merge)
 {
 	StringMap *by_key = map_create();
 	List *additions = NIL;
@@ -223,7 +245,7 @@ define_tags(Merge *merge)
 
 	for (int i = 0; i < list_length(merge->plans); i++)
 	{
-		Planned *planned = list_nth(merge->plans, i);
+		PlannedChange *planned = list_nth(merge->plans, i);
 		List *tags = planned->slot->aspect == ASPECT(TAGS) ? list_of_jsonb(planned->value) : NIL;
 
 		if (tags != NIL)
@@ -246,23 +268,27 @@ define_tags(Merge *merge)
 		respell_tags(list_nth(tagged, i), by_key);
 }
 
+/* Add an aspect's id or a tag's reference to the set. The map's values only need to be non-NULL. */
 static void
-pretend(Import *import, const char *key)
+remember_dry_run_key(Import *import, const char *key)
 {
 	if (map_get(import->pretended, key) == NULL)
 		map_put(import->pretended, MemoryContextStrdup(import->report.context, key), import);
 }
 
-/* Whether a definition is still in use depends on what a dry run does not write. */
+/*
+ * Remember the links that a dry run would have changed. definitions_delete needs them to
+ * report the same as a real import, which would find the changes in the tables.
+ */
 static void
-pretend_links(Import *import, const Slot *slot)
+remember_dry_run_links(Import *import, const Slot *slot)
 {
 	List *tags = slot->aspect == ASPECT(TAGS) ? list_of_jsonb(slot->value) : NIL;
 
 	if (slot->id != 0 && slot->aspect->links != LINKS_NONE)
-		pretend(import, psprintf(INT64_FORMAT, slot->id));
+		remember_dry_run_key(import, psprintf(INT64_FORMAT, slot->id));
 	for (int i = 0; i < list_length(tags); i++)
-		pretend(import, tag_ref(aspect_item_key(ASPECT(TAGS), list_nth(tags, i))));
+		remember_dry_run_key(import, tag_ref(aspect_item_key(ASPECT(TAGS), list_nth(tags, i))));
 }
 
 bool
@@ -277,23 +303,26 @@ merge_would_tag(const Import *import, const char *name)
 	return map_get(import->pretended, tag_ref(utf8_lower(name))) != NULL;
 }
 
+/* Put a planned value into its locked slot, unless the slot is equal or now belongs to another. */
 static void
-carry_out(Merge *merge, const Planned *planned)
+apply_change(ImportMerge *merge, const PlannedChange *planned)
 {
 	Import *import = merge->import;
 	Slot *slot = planned->slot;
 	const char *subject = slot->subject->ref;
-	Stored held = {slot->column, slot->aspect - aspects, slot->id, slot->standing, slot->previous};
+	StoredAspect current = {slot->column, slot->aspect - aspects, slot->id, slot->standing,
+							slot->previous};
 
+	Assert(slot->is_loaded);
 	if (jsonb_same(planned->value, slot->previous) ||
-		(planned->value == NULL ? !is_imported(import, subject, slot->id, slot->standing)
-								: merge_keeps(import, subject, &held)))
+		(planned->value == NULL ? !import_owns_aspect(import, subject, slot->id, slot->standing)
+								: merge_keeps_stored(import, subject, &current)))
 		return;
 	if (slot->id == 0 && !import->dry_run)
 		record_imply(merge->edit, slot);
 	slot_set(merge->edit, slot, planned->value);
 	if (import->dry_run)
-		pretend_links(import, slot);
+		remember_dry_run_links(import, slot);
 	import->report.counts[COUNT_ASPECTS_WRITTEN]++;
 	import->report.counts[COUNT_ASPECTS_REMOVED] += planned->value == NULL;
 }
@@ -316,8 +345,9 @@ merge_write(Import *import, Edit *edit, List *changed, const char *what)
 	report_list(&import->report, LIST_CHANGESETS, "", member_of(build_finish(&out), "id"));
 }
 
+/* Lock the batch's subjects, write its changeset and its edges, and empty it. */
 static void
-write_lot(Merge *merge)
+write_batch(ImportMerge *merge)
 {
 	MemoryContext caller = MemoryContextSwitchTo(merge->context);
 	Edit *edit = merge->edit;
@@ -327,41 +357,42 @@ write_lot(Merge *merge)
 	edit_load(edit);
 	scratch = scratch_begin();
 	for (int i = 0; i < list_length(merge->plans); i++, scratch_reset(scratch))
-		carry_out(merge, list_nth(merge->plans, i));
+		apply_change(merge, list_nth(merge->plans, i));
 	scratch_end(scratch);
 
-	/* The edges are effects of the changeset, as a move's are, so its rollback takes them back. */
-	if (merge->steps != NIL && !edit->only_reads)
+	/* Record the edges as effects of the changeset, so that its rollback undoes them too. */
+	if (merge->edge_steps != NIL && !edit->only_reads)
 	{
-		SqlRows effects =
-			sql_exec("SELECT catalog_store.moving_effects("
-					 "  $1, '[]', catalog_store.rewire_edges($2), '[]')",
-					 arg_jsonb(jsonb_of_list(merge->fed)), arg_jsonb(jsonb_of_list(merge->steps)));
+		SqlRows effects = sql_exec("SELECT catalog_store.moving_effects("
+								   "  $1, '[]', catalog_store.rewire_edges($2), '[]')",
+								   arg_jsonb(jsonb_of_list(merge->edge_targets)),
+								   arg_jsonb(jsonb_of_list(merge->edge_steps)));
 
 		edit_set_effects(edit, row_jsonb(sql_row(effects, 0), 0));
 	}
 	merge_write(merge->import, edit, edit_changed(edit), merge->what);
 	edit_end(edit);
 
+	Assert(caller != merge->context);
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(merge->context);
-	*merge = (Merge){.import = merge->import, .what = merge->what, .context = merge->context};
+	*merge = (ImportMerge){.import = merge->import, .what = merge->what, .context = merge->context};
 }
 
 void
-merge_flush_if_full(Merge *merge)
+merge_flush_if_full(ImportMerge *merge)
 {
-	if (list_length(merge->plans) + list_length(merge->steps) >= LOT_CHANGES ||
-		merge->bytes >= LOT_BYTES)
+	if (list_length(merge->plans) + list_length(merge->edge_steps) >= BATCH_CHANGES ||
+		merge->bytes >= BATCH_BYTES)
 	{
-		write_lot(merge);
-		begin_lot(merge, NIL);
+		write_batch(merge);
+		begin_batch(merge, NIL);
 	}
 }
 
 void
-merge_end(Merge *merge)
+merge_end(ImportMerge *merge)
 {
-	write_lot(merge);
+	write_batch(merge);
 	MemoryContextDelete(merge->context);
 }

@@ -1,6 +1,6 @@
 /*
  * merge.h
- *		Writing what an import brings, and keeping what others wrote.
+ *		Writes the aspects that an import brings, without overwriting what others wrote.
  */
 #ifndef CATALOG_MERGE_H
 #define CATALOG_MERGE_H
@@ -9,54 +9,74 @@
 #include "import/values.h"
 #include "lineage/graph.h"
 
-/* An aspect as it is stored. */
-typedef struct Stored
+/* A row of catalog_store.aspect. */
+typedef struct StoredAspect
 {
-	const char *column;
+	const char *column; /* "" for the subject itself */
 	AspectId aspect;
 	int64 id;
-	int32 standing;
-	Jsonb *value;
-} Stored;
+	int32 effective_version; /* the version that first wrote the value; 0 if none did */
+	Jsonb *value;			 /* NULL if the aspect was removed */
+} StoredAspect;
 
-/* Changes gather in a lot, which becomes one changeset. */
-typedef struct Merge
+/* A writer that gathers planned changes in batches. Each batch becomes one changeset. */
+typedef struct ImportMerge
 {
 	Import *import;
-	const char *what; /* for the changesets' notes */
-	MemoryContext context;
+	const char *what; /* what is being written, for the notes of the changesets */
+
+	/* The current batch. */
+	MemoryContext context; /* holds it, and is reset once it is written */
 	Edit *edit;
-	List *plans;
-	size_t bytes;
+	List *plans;  /* the planned changes to aspects */
+	size_t bytes; /* the size of the old and new values that it may load */
 
-	/* For upstream.c: the lot's steps (see rewire_edges), and the datasets that they lead to. */
-	List *steps;
-	List *fed;
-} Merge;
-
-/* No definition is deleted by others from here on, and those to be deleted are not used anew. */
-extern Merge *merge_begin(Import *import, const char *what, const List *doomed_refs);
-extern void merge_flush_if_full(Merge *merge);
-extern void merge_end(Merge *merge);
-
-/* All that was ever written on a subject. */
-extern List *stored_aspects(const char *subject);
-extern const Stored *stored_find(const List *stored, AspectId aspect);
-
-/* Whether the standing value is from this source, and on a dataset also from this scope. */
-extern bool is_imported(const Import *import, const char *subject, int64 aspect_id, int32 standing);
-
-/* Whether something else wrote it, which the report then says. */
-extern bool merge_keeps(Import *import, const char *subject, const Stored *stored);
+	/* upstream.c adds these. */
+	List *edge_steps;	/* edges to add and remove, as catalog_store.rewire_edges takes them */
+	List *edge_targets; /* references of the datasets that those edges lead to */
+} ImportMerge;
 
 /*
- * Plan the wishes, and the removal of the import's other aspects among "managed".
- * That spares a dropped column's, which "columns" lacks.
+ * Begin the first batch. Its locks keep others from deleting any definition, and from adding a
+ * use of those in refs_to_delete, until the transaction ends.
  */
-extern void merge_subject(Merge *merge, const char *subject, const List *stored,
-						  const Wishes *wishes, uint32 managed, const Columns *columns);
+extern ImportMerge *merge_begin(Import *import, const char *what, const List *refs_to_delete);
 
-/* In a dry run: whether it would have changed this aspect's links, and have written this tag. */
+/* Write the batch if it is large enough, and begin another. Call this between subjects. */
+extern void merge_flush_if_full(ImportMerge *merge);
+
+/* Write the last batch. */
+extern void merge_end(ImportMerge *merge);
+
+/* Return the aspects of a subject and its columns, removed ones included. This takes no lock. */
+extern List *stored_aspects_load(const char *subject);
+
+/* Return the aspect of this kind from a definition's list, or NULL. */
+extern const StoredAspect *stored_aspect_find(const List *stored, AspectId aspect);
+
+/*
+ * Whether an import from the same source wrote this version. On a dataset it must also have
+ * had the same scope; definitions are shared by all scopes.
+ */
+extern bool import_owns_aspect(const Import *import, const char *subject, int64 aspect_id,
+							   int32 effective_version);
+
+/* Whether the import must leave an aspect as another writer left it. If so, report that. */
+extern bool merge_keeps_stored(Import *import, const char *subject, const StoredAspect *stored);
+
+/*
+ * Plan to write the incoming aspects that differ from the stored ones, and to remove the
+ * aspects that this import owns but did not bring. Only the kinds whose bits are in "managed"
+ * are removed, and never from a dropped column. "columns" is NULL for a definition.
+ */
+extern void merge_subject(ImportMerge *merge, const char *subject, const List *stored,
+						  const IncomingAspects *all_incoming, uint32 managed,
+						  const TargetColumns *columns);
+
+/*
+ * These answer for a dry run, and are false otherwise: would it have changed the references in
+ * this aspect, and would it have written this tag on something?
+ */
 extern bool merge_would_relink(const Import *import, int64 aspect_id);
 extern bool merge_would_tag(const Import *import, const char *name);
 

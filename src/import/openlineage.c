@@ -1,10 +1,11 @@
 /*
  * openlineage.c
- *		catalog_record_openlineage: the edges of one event.
+ *		catalog_record_openlineage: records the lineage edges of one OpenLineage event.
  *
- * The datasets of a run add up over its events, which may come twice or out of
- * order, so each event records all the edges of its run so far.  An edge does
- * not wait for COMPLETE, but nothing is recorded from FAIL or ABORT on.
+ * A run may name its inputs in one event and its outputs in another, and events may come twice
+ * or out of order. So the table openlineage_run gathers the datasets of each run, and every
+ * event records the edges from all its inputs so far to all its outputs so far. Edges do not
+ * wait for COMPLETE, but a run records nothing more after FAIL or ABORT.
  */
 #include "postgres.h"
 
@@ -23,30 +24,32 @@
 #define MAX_RUN_ID_BYTES 500
 #define MAX_JOB_NAME_BYTES 900
 
+/* The types up to the index LAST_FAILING_TYPE mean that the run failed. */
 static const char *const event_types[] = {"FAIL",	  "ABORT", "START", "RUNNING",
 										  "COMPLETE", "OTHER", NULL};
 #define LAST_FAILING_TYPE 1
 
-/* The lists are sorted sets of references. */
-typedef struct Run
+/* What is known of a run. The lists are sorted sets of references. */
+typedef struct LineageRun
 {
-	const char *id; /* NULL for an event of a job alone */
+	const char *id; /* NULL if the event has no run, or there is nothing to store for it */
 	bool failed;
 	List *inputs;
 	List *outputs;
-	List *explained; /* the outputs for which all uses of columns are known */
-} Run;
+	List *explained; /* the outputs for which every use of an input column is known */
+} LineageRun;
 
+/* The state of recording one event. */
 typedef struct Recording
 {
 	const Caller *caller;
-	const char *sql; /* the job's, or NULL */
+	const char *sql; /* the job's sql facet, or NULL */
 	EdgeWriter *writer;
-	Run run;
+	LineageRun run;
 } Recording;
 
 static List *
-with_refs(List *refs, const EventDataset *dataset)
+append_refs(List *refs, const EventDataset *dataset)
 {
 	for (int i = 0; i < list_length(dataset->matches); i++)
 		refs = lappend(refs, unconstify(char *, ((Match *) list_nth(dataset->matches, i))->ref));
@@ -54,7 +57,7 @@ with_refs(List *refs, const EventDataset *dataset)
 }
 
 static List *
-with_stored(List *refs, SqlRow row, int column)
+append_stored_refs(List *refs, SqlRow row, int column)
 {
 	int count;
 	const char **stored = text_array_elements(row_datum(row, column), &count);
@@ -64,15 +67,18 @@ with_stored(List *refs, SqlRow row, int column)
 	return refs;
 }
 
-/* Events of one run take turns at its row, or each of two could miss the other's datasets. */
+/*
+ * Combine the event's datasets with those of the run's earlier events. The upsert locks the
+ * run's row; otherwise two concurrent events could each miss the other's datasets.
+ */
 static void
-gather_run(Run *run, const LineageEvent *event)
+gather_run(LineageRun *run, const LineageEvent *event)
 {
 	for (int i = 0; i < list_length(event->inputs); i++)
-		run->inputs = with_refs(run->inputs, list_nth(event->inputs, i));
+		run->inputs = append_refs(run->inputs, list_nth(event->inputs, i));
 	for (int i = 0; i < list_length(event->outputs); i++)
 		run->outputs =
-			with_refs(run->outputs, ((EventOutput *) list_nth(event->outputs, i))->dataset);
+			append_refs(run->outputs, ((EventOutput *) list_nth(event->outputs, i))->dataset);
 
 	if (run->inputs == NIL && run->outputs == NIL && !run->failed)
 		run->id = NULL;
@@ -87,9 +93,9 @@ gather_run(Run *run, const LineageEvent *event)
 			0);
 
 		run->failed = row_bool(row, 0);
-		run->inputs = with_stored(run->inputs, row, 1);
-		run->outputs = with_stored(run->outputs, row, 2);
-		run->explained = with_stored(NIL, row, 3);
+		run->inputs = append_stored_refs(run->inputs, row, 1);
+		run->outputs = append_stored_refs(run->outputs, row, 2);
+		run->explained = append_stored_refs(NIL, row, 3);
 	}
 	run->inputs = sorted_set(run->inputs);
 	run->outputs = sorted_set(run->outputs);
@@ -99,8 +105,9 @@ gather_run(Run *run, const LineageEvent *event)
 }
 
 static void
-store_run(const Run *run)
+store_run(const LineageRun *run)
 {
+	Assert(run->id != NULL && !run->failed);
 	sql_exec("UPDATE catalog_store.openlineage_run SET (inputs, outputs, explained) = ($3, $4, $5) "
 			 "WHERE author = $1 AND run_id = $2 AND (inputs, outputs, explained) <> ($3, $4, $5)",
 			 arg_text(caller_name()), arg_text(run->id),
@@ -110,8 +117,8 @@ store_run(const Run *run)
 }
 
 /*
- * A table that two connections see is two datasets.  Where the output's own
- * connection sees the input too, only that one of them feeds it.
+ * Whether an input gets an edge to an output. A table that two connections catalog is two
+ * datasets. If one of them is on the output's connection, only that one gets the edge.
  */
 static bool
 feeds(const List *inputs, const char *input, const char *output)
@@ -126,17 +133,21 @@ feeds(const List *inputs, const char *input, const char *output)
 	return !sorted_set_has(inputs, ref_print(&own));
 }
 
+/* Return a column's name in the letter case in which its connection stores it. */
 static const char *
 stored_column(const Match *table, const char *name)
 {
 	return name != NULL && table->connection->source->folds_case ? utf8_lower(name) : name;
 }
 
-/* For a producer that lists no filters and joins, but gives SQL that reads the run's inputs. */
+/*
+ * Try to get complete column lineage from the job's SQL. If the SQL resolves, reads exactly
+ * the run's inputs and writes no other table, add its edges and return true.
+ */
 static bool
 is_explained_by_sql(const Recording *recording, const Match *output)
 {
-	const Run *run = &recording->run;
+	const LineageRun *run = &recording->run;
 	Statement statement = {
 		.connection = output->connection, .caller = recording->caller, .sql = recording->sql};
 
@@ -165,6 +176,10 @@ is_explained_by_sql(const Recording *recording, const Match *output)
 	return true;
 }
 
+/*
+ * Add the column edges into one output. A table that only the column lineage names, and that
+ * is not among the run's inputs, gets its edge between tables here.
+ */
 static void
 record_uses(Recording *recording, const EventOutput *output, const Match *to)
 {
@@ -175,7 +190,7 @@ record_uses(Recording *recording, const EventOutput *output, const Match *to)
 	for (int i = 0; i < list_length(output->uses); i++)
 	{
 		const ColumnUse *use = list_nth(output->uses, i);
-		List *refs = sorted_set(with_refs(NIL, use->from));
+		List *refs = sorted_set(append_refs(NIL, use->from));
 
 		for (int j = 0; j < list_length(use->from->matches); j++)
 		{
@@ -191,10 +206,11 @@ record_uses(Recording *recording, const EventOutput *output, const Match *to)
 	}
 }
 
+/* Write the event's column edges, and an edge from each of the run's inputs to each output. */
 static EdgeTally
 record_run(Recording *recording, const LineageEvent *event, const Producer *producer)
 {
-	Run *run = &recording->run;
+	LineageRun *run = &recording->run;
 
 	recording->writer = edges_begin("openlineage");
 	edges_restrict(recording->writer, recording->caller, "ingest");
@@ -224,7 +240,7 @@ record_run(Recording *recording, const LineageEvent *event, const Producer *prod
 	return edges_end(recording->writer);
 }
 
-/* A job is a script, named by its namespace and its name. */
+/* Edges are recorded by the job, as a script named "namespace/name". */
 static Producer
 producer_of(JsonbContainer *event, JsonbContainer *job)
 {
@@ -238,7 +254,7 @@ producer_of(JsonbContainer *event, JsonbContainer *job)
 					  time != NULL ? past_time_of(time, "eventTime") : 0, NULL};
 }
 
-static Run
+static LineageRun
 run_of(JsonbContainer *event)
 {
 	JsonbContainer *run = event_object(event, "run");
@@ -248,11 +264,12 @@ run_of(JsonbContainer *event)
 	if (id != NULL && strlen(id) > MAX_RUN_ID_BYTES)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("\"runId\" is longer than %d bytes", MAX_RUN_ID_BYTES));
-	return (Run){.id = id,
-				 .failed =
-					 type != NULL && choose(type, event_types, "eventType") <= LAST_FAILING_TYPE};
+	return (LineageRun){.id = id,
+						.failed = type != NULL &&
+								  choose(type, event_types, "eventType") <= LAST_FAILING_TYPE};
 }
 
+/* Add the list of the datasets that match no connection. */
 static void
 build_unmatched(Builder *out, const LineageEvent *event)
 {
@@ -288,7 +305,7 @@ catalog_record_openlineage(PG_FUNCTION_ARGS)
 	if (job == NULL && event_object(whole, "dataset") == NULL)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("the event lacks \"job\""));
 
-	/* An event of a dataset alone has no lineage. */
+	/* An event with a dataset and no job has no lineage. */
 	if (job != NULL)
 	{
 		Producer producer = producer_of(whole, job);

@@ -1,6 +1,6 @@
 /*
  * openlineage_event.c
- *		Reading the datasets and the column lineage of an OpenLineage event.
+ *		Reads the datasets and the column lineage of an OpenLineage event.
  */
 #include "postgres.h"
 
@@ -12,14 +12,14 @@
 #include "import/openlineage_event.h"
 #include "text/utf8.h"
 
-typedef struct Reader
+typedef struct EventReader
 {
 	const List *namespaces;
 	LineageEvent event;
-	StringMap *by_name; /* its datasets */
-} Reader;
+	StringMap *by_name; /* the event's datasets, by namespace and name */
+} EventReader;
 
-/* NULL if it is absent or withdrawn. */
+/* Return a dataset's facet, or NULL if it is absent or marked as deleted. */
 static JsonbContainer *
 facet_of(JsonbContainer *dataset, const char *name)
 {
@@ -29,16 +29,19 @@ facet_of(JsonbContainer *dataset, const char *name)
 }
 
 static List *
-matches_of(const Reader *reader, JsonbContainer *named)
+matches_of(const EventReader *reader, JsonbContainer *named)
 {
 	return namespaces_match(reader->namespaces,
 							event_required_string(named, "namespace", "a dataset"),
 							event_required_string(named, "name", "a dataset"));
 }
 
-/* Spark names a table by its files, and gives the table's name only as a symlink. */
+/*
+ * Match a dataset by its name, or else by its first symlink that matches. Spark names a table
+ * by the location of its files, and gives the table's name only as a symlink.
+ */
 static List *
-matches_with_symlinks(const Reader *reader, JsonbContainer *named)
+matches_with_symlinks(const EventReader *reader, JsonbContainer *named)
 {
 	List *matches = matches_of(reader, named);
 	List *symlinks = event_objects(facet_of(named, "symlinks"), "identifiers");
@@ -48,8 +51,9 @@ matches_with_symlinks(const Reader *reader, JsonbContainer *named)
 	return matches;
 }
 
+/* Find or add the dataset that an object names by its "namespace" and "name". */
 static EventDataset *
-dataset_of(Reader *reader, JsonbContainer *named)
+dataset_of(EventReader *reader, JsonbContainer *named)
 {
 	const char *namespace = event_required_string(named, "namespace", "a dataset");
 	const char *name = event_required_string(named, "name", "a dataset");
@@ -71,7 +75,7 @@ dataset_of(Reader *reader, JsonbContainer *named)
 }
 
 static void
-add_use(Reader *reader, EventOutput *output, JsonbContainer *input, const char *to_column,
+add_use(EventReader *reader, EventOutput *output, JsonbContainer *input, const char *to_column,
 		EdgeKind kind)
 {
 	ColumnUse *use = palloc(sizeof(ColumnUse));
@@ -82,7 +86,11 @@ add_use(Reader *reader, EventOutput *output, JsonbContainer *input, const char *
 	output->uses = lappend(output->uses, use);
 }
 
-/* A condition changes one column's value; other indirect uses change which rows there are. */
+/*
+ * Map a transformation to a kind of edge. OpenLineage calls CONDITIONAL and WINDOW indirect,
+ * but they affect the value of one column. The other indirect uses affect which rows there
+ * are.
+ */
 static EdgeKind
 kind_of(JsonbContainer *transformation)
 {
@@ -96,8 +104,12 @@ kind_of(JsonbContainer *transformation)
 			   : EDGE_VALUE;
 }
 
+/*
+ * Read the inputs of one output column. Older producers give one "transformationType" for the
+ * column, and newer ones give "transformations" for each input.
+ */
 static void
-read_field(Reader *reader, EventOutput *output, const Member *field)
+read_field(EventReader *reader, EventOutput *output, const Member *field)
 {
 	JsonbContainer *object = value_as_object(&field->value, "columnLineage.fields");
 	List *inputs = event_objects(object, "inputFields");
@@ -116,8 +128,9 @@ read_field(Reader *reader, EventOutput *output, const Member *field)
 	}
 }
 
+/* Read an output. Its facet lists under "dataset" the columns that affect all of its rows. */
 static EventOutput *
-read_output(Reader *reader, JsonbContainer *named)
+read_output(EventReader *reader, JsonbContainer *named)
 {
 	JsonbContainer *lineage = facet_of(named, "columnLineage");
 	JsonbContainer *by_field = event_object(lineage, "fields");
@@ -136,7 +149,7 @@ read_output(Reader *reader, JsonbContainer *named)
 LineageEvent
 openlineage_read(JsonbContainer *event, const List *namespaces)
 {
-	Reader reader = {.namespaces = namespaces, .by_name = map_create()};
+	EventReader reader = {.namespaces = namespaces, .by_name = map_create()};
 	List *inputs = event_objects(event, "inputs");
 	List *outputs = event_objects(event, "outputs");
 
@@ -144,7 +157,10 @@ openlineage_read(JsonbContainer *event, const List *namespaces)
 		reader.event.inputs =
 			lappend(reader.event.inputs, dataset_of(&reader, list_nth(inputs, i)));
 
-	/* Column lineage names a dataset without its symlinks, so it must come last. */
+	/*
+	 * Match every output before reading any column lineage, which names datasets without their
+	 * symlinks.
+	 */
 	for (int i = 0; i < list_length(outputs); i++)
 		dataset_of(&reader, list_nth(outputs, i));
 	for (int i = 0; i < list_length(outputs); i++)

@@ -1,6 +1,6 @@
 /*
  * openlineage_event.h
- *		Reading the datasets and the column lineage of an OpenLineage event.
+ *		Reads the datasets and the column lineage of an OpenLineage event.
  */
 #ifndef CATALOG_OPENLINEAGE_EVENT_H
 #define CATALOG_OPENLINEAGE_EVENT_H
@@ -8,13 +8,15 @@
 #include "import/namespaces.h"
 #include "lineage/graph.h"
 
+/* A dataset as the event names it. */
 typedef struct EventDataset
 {
 	const char *namespace;
 	const char *name;
-	List *matches; /* of Match; empty if no connection sees it */
+	List *matches; /* one for each connection that has it; see namespaces_match */
 } EventDataset;
 
+/* A use of an input column by an output. */
 typedef struct ColumnUse
 {
 	const EventDataset *from;
@@ -23,22 +25,27 @@ typedef struct ColumnUse
 	EdgeKind kind;
 } ColumnUse;
 
+/* An output dataset, with its columnLineage facet. */
 typedef struct EventOutput
 {
 	const EventDataset *dataset;
-	List *uses;
+	List *uses; /* of ColumnUse */
 
-	/* Its producer tells kinds of use apart, and so lists filters and joins too. */
+	/*
+	 * The facet says how each column is used. A producer that does so also lists the columns
+	 * that only filter or join, so "uses" is complete.
+	 */
 	bool lists_all_uses;
 } EventOutput;
 
 typedef struct LineageEvent
 {
-	List *datasets; /* of EventDataset: all that it names, each once */
-	List *inputs;	/* of those */
+	List *datasets; /* of EventDataset: each one that the event names, once */
+	List *inputs;	/* of EventDataset */
 	List *outputs;	/* of EventOutput */
 } LineageEvent;
 
+/* Read an event, and match its datasets against the result of namespaces_load. */
 extern LineageEvent openlineage_read(JsonbContainer *event, const List *namespaces);
 
 #endif

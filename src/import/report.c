@@ -1,6 +1,6 @@
 /*
  * report.c
- *		What an import did, and what it left behind.
+ *		Gathers the report of an import, and builds its JSON.
  */
 #include "postgres.h"
 
@@ -26,12 +26,13 @@ report_empty(const char *id_key)
 }
 
 void
-report_list(Report *report, Listing list, const char *group, const Jsonb *item)
+report_list(Report *report, ReportList list, const char *group, const Jsonb *item)
 {
 	const char *name = psprintf("%d %s", list, group);
 	int *listed = map_get(report->listed, name);
 	MemoryContext caller = MemoryContextSwitchTo(report->context);
 
+	Assert(list < LIST_KINDS && item != NULL);
 	if (listed == NULL)
 	{
 		listed = palloc0(sizeof(int));
@@ -48,7 +49,7 @@ report_list(Report *report, Listing list, const char *group, const Jsonb *item)
 }
 
 static const char *
-clipped(const char *text)
+truncated(const char *text)
 {
 	return pnstrdup(text, utf8_clip(text, strlen(text), MAX_REF_BYTES));
 }
@@ -57,14 +58,15 @@ void
 report_skipped(Report *report, const char *id, const char *reason)
 {
 	report_list(report, LIST_NOT_IMPORTED, reason,
-				OBJECT_OF(report->id_key, clipped(id), "reason", reason));
+				OBJECT_OF(report->id_key, truncated(id), "reason", reason));
 }
 
 void
-report_lost(Report *report, const char *id, const char *part, const char *reason)
+report_skipped_part(Report *report, const char *id, const char *part, const char *reason)
 {
-	report_list(report, LIST_PARTS_NOT_IMPORTED, reason,
-				OBJECT_OF(report->id_key, clipped(id), "part", clipped(part), "reason", reason));
+	report_list(
+		report, LIST_PARTS_NOT_IMPORTED, reason,
+		OBJECT_OF(report->id_key, truncated(id), "part", truncated(part), "reason", reason));
 }
 
 void

@@ -1,6 +1,8 @@
 /*
  * report.h
- *		What an import did, and what it left behind.
+ *		The report of an import: what it wrote, and what it skipped and why.
+ *
+ * docs/imports.md explains each count and list.
  */
 #ifndef CATALOG_IMPORT_REPORT_H
 #define CATALOG_IMPORT_REPORT_H
@@ -9,7 +11,8 @@
 #include "json/jsonb_build.h"
 #include "ref/syntax.h"
 
-typedef enum Count
+/* The counts, in the order of their names in report.c. */
+typedef enum ReportCount
 {
 	COUNT_DEFINITIONS,
 	COUNT_DEFINITIONS_REMOVED,
@@ -25,9 +28,10 @@ typedef enum Count
 	COUNT_EDGES_REMOVED,
 	COUNT_REFERENCES_REWRITTEN,
 	COUNT_KINDS
-} Count;
+} ReportCount;
 
-typedef enum Listing
+/* The lists, in the order of their names in report.c. */
+typedef enum ReportList
 {
 	LIST_KEPT,
 	LIST_TOOK_FROM_REMOVED,
@@ -36,28 +40,35 @@ typedef enum Listing
 	LIST_UNRESOLVED_URNS,
 	LIST_CHANGESETS,
 	LIST_KINDS
-} Listing;
+} ReportList;
 
+/* A report that is being gathered. */
 typedef struct Report
 {
-	MemoryContext context;
-	const char *id_key; /* what the source calls the name of a record: "urn" */
+	MemoryContext context; /* lasts as long as the import, and holds the lists */
+	const char *id_key;	   /* the JSON key for the id of a source's record: "urn" or "unique_id" */
 	int64 counts[COUNT_KINDS];
-	int64 definitions[REF_KNOWLEDGE_PAGE];
-	List *lists[LIST_KINDS];
-	int64 unlisted[LIST_KINDS];
-	StringMap *listed; /* by list and group: how many */
+	int64 definitions[REF_KNOWLEDGE_PAGE]; /* how many were imported, by RefEntity */
+	List *lists[LIST_KINDS];			   /* of Jsonb */
+	int64 unlisted[LIST_KINDS];			   /* entries left out because of the limit */
+	StringMap *listed;					   /* how many entries each group of each list has */
 } Report;
 
+/* Return an empty report that lives in the current memory context. */
 extern Report report_empty(const char *id_key);
 
-/* The item is copied.  Each group of a list has its own limit, so that none crowds another out. */
-extern void report_list(Report *report, Listing list, const char *group, const Jsonb *item);
+/*
+ * Add a copy of an item to a list. Each group within a list, such as the entries with one
+ * reason, has its own limit, so that a common problem cannot hide a rare one.
+ */
+extern void report_list(Report *report, ReportList list, const char *group, const Jsonb *item);
 
-/* A whole record, and a part of one. */
+/* List a record of the source, or one part of a record, as not imported. */
 extern void report_skipped(Report *report, const char *id, const char *reason);
-extern void report_lost(Report *report, const char *id, const char *part, const char *reason);
+extern void report_skipped_part(Report *report, const char *id, const char *part,
+								const char *reason);
 
+/* Add the counts and lists to an open JSON object. */
 extern void report_build(const Report *report, Builder *out);
 
 #endif

@@ -1,8 +1,10 @@
 /*
  * upstream.c
- *		The edges that an import brings into one dataset.
+ *		Plans the lineage edges that an import brings into one dataset.
  *
- * Their origin is the source, and the script that recorded them names the scope.
+ * An imported edge has the source's name as its origin, and is recorded by a script whose name
+ * holds the scope, such as mcp:script:datahub-import-trino. That is how a later import tells
+ * its own edges from those of other platforms or projects.
  */
 #include "postgres.h"
 
@@ -13,120 +15,130 @@
 #include "import/upstream.h"
 #include "json/jsonb_values.h"
 
-typedef struct Wanted
+/* An edge that the source has, between two references. */
+typedef struct IncomingEdge
 {
 	const char *from;
 	const char *to;
 	Edge edge;
-	bool is_stored;
-} Wanted;
+	bool is_stored; /* it exists already, and need not be written */
+} IncomingEdge;
 
+/* The incoming edges of one dataset and its columns. */
 typedef struct Upstream
 {
-	Merge *merge;
+	ImportMerge *merge;
 	const Holding *dataset;
-	const Columns *columns;
-	const char *origin; /* the record */
-	Edge model;
-	List *wanted;
-	StringMap *by_ends;
-	StringMap *columns_by_ref;
+	const TargetColumns *columns;
+	const char *record_id;	   /* the source's record that they come from */
+	Edge prototype;			   /* the fields that all of the edges share */
+	List *edges;			   /* of IncomingEdge */
+	StringMap *by_ends;		   /* the same, by ends_key */
+	StringMap *columns_by_ref; /* a cache of the upstream datasets' columns */
 } Upstream;
 
 static char *
-ends_name(const char *from, const char *to)
+ends_key(const char *from, const char *to)
 {
 	return psprintf("%s %s", from, to);
 }
 
-static Wanted *
-want(Upstream *upstream, const char *from, const char *to, EdgeKind kind)
+/*
+ * Find or add an incoming edge. An edge between tables begins as unresolved, which means that
+ * the target may use any column of the source.
+ */
+static IncomingEdge *
+add_edge(Upstream *upstream, const char *from, const char *to, EdgeKind kind)
 {
-	const char *name = ends_name(from, to);
-	Wanted *wanted = map_get(upstream->by_ends, name);
+	const char *name = ends_key(from, to);
+	IncomingEdge *incoming_edge = map_get(upstream->by_ends, name);
 
-	if (wanted == NULL)
+	if (incoming_edge == NULL)
 	{
-		wanted = palloc(sizeof(Wanted));
-		*wanted = (Wanted){from, to, upstream->model, false};
-		wanted->edge.kind = kind;
+		incoming_edge = palloc(sizeof(IncomingEdge));
+		*incoming_edge = (IncomingEdge){from, to, upstream->prototype, false};
+		incoming_edge->edge.kind = kind;
 		if (kind == EDGE_TABLE)
-			wanted->edge.unresolved_by = graph_hash(upstream->model.recorded_by);
-		map_put(upstream->by_ends, name, wanted);
-		upstream->wanted = lappend(upstream->wanted, wanted);
+			incoming_edge->edge.unresolved_by = graph_hash(upstream->prototype.recorded_by);
+		map_put(upstream->by_ends, name, incoming_edge);
+		upstream->edges = lappend(upstream->edges, incoming_edge);
 		upstream->merge->import->report
 			.counts[kind == EDGE_TABLE ? COUNT_LINEAGE_EDGES : COUNT_COLUMN_EDGES]++;
 	}
-	return wanted;
+	return incoming_edge;
 }
 
+/* Return a column's reference, or NULL if there is no such column or the reference is too long. */
 static const char *
-column_ref(const Holding *dataset, const Columns *columns, const char *name)
+column_ref(const Holding *dataset, const TargetColumns *columns, const char *name)
 {
-	const char *column = columns_find(columns, name);
+	const char *column = target_columns_find(columns, name);
 
 	return column == NULL || ref_of_column_length(strlen(dataset->ref), column) > MAX_REF_BYTES
 			   ? NULL
 			   : ref_of_column(dataset->ref, column);
 }
 
+/* Add the edge between two columns. If either is missing, report that and return false. */
 static bool
-want_column_edge(Upstream *upstream, const Holding *source, const Fact *fact)
+add_column_edge(Upstream *upstream, const Holding *source, const RawItem *raw)
 {
-	const char *to = column_ref(upstream->dataset, upstream->columns, fact->column);
-	Columns *columns = map_get(upstream->columns_by_ref, source->ref);
+	const char *to = column_ref(upstream->dataset, upstream->columns, raw->column);
+	TargetColumns *columns = map_get(upstream->columns_by_ref, source->ref);
 	const char *from;
 
 	if (columns == NULL)
-		map_put(upstream->columns_by_ref, source->ref, columns = columns_of(source));
-	from = column_ref(source, columns, fact->value);
+		map_put(upstream->columns_by_ref, source->ref, columns = target_columns_load(source));
+	from = column_ref(source, columns, raw->value);
 	if (from == NULL || to == NULL)
 	{
-		report_lost(
-			&upstream->merge->import->report, upstream->origin,
-			psprintf("lineage of column %s from %s of %s", fact->column, fact->value, fact->key),
+		report_skipped_part(
+			&upstream->merge->import->report, upstream->record_id,
+			psprintf("lineage of column %s from %s of %s", raw->column, raw->value, raw->key),
 			"the table has no such top-level column");
 		return false;
 	}
-	want(upstream, from, to, EDGE_VALUE);
+	add_edge(upstream, from, to, EDGE_VALUE);
 	return true;
 }
 
+/* Turn raw items into edges. An edge between tables is resolved once it has a column edge. */
 static void
-want_edges(Upstream *upstream, const List *facts)
+add_edges(Upstream *upstream, const List *raw_items)
 {
 	Import *import = upstream->merge->import;
 	StringMap *missing = map_create();
 
-	for (int i = 0; i < list_length(facts); i++)
+	for (int i = 0; i < list_length(raw_items); i++)
 	{
-		const Fact *fact = list_nth(facts, i);
-		List *sources = holdings_near(upstream->dataset, import->find_datasets(import, fact->key));
+		const RawItem *raw = list_nth(raw_items, i);
+		List *sources = targets_prefer_same_connection(upstream->dataset,
+													   import->find_datasets(import, raw->key));
 
 		CHECK_FOR_INTERRUPTS();
-		if (sources == NIL && map_get(missing, fact->key) == NULL)
+		if (sources == NIL && map_get(missing, raw->key) == NULL)
 		{
-			map_put(missing, fact->key, fact);
-			report_lost(&import->report, upstream->origin, psprintf("upstream: %s", fact->key),
-						"no connection catalogs it");
+			map_put(missing, raw->key, raw);
+			report_skipped_part(&import->report, upstream->record_id,
+								psprintf("upstream: %s", raw->key), "no connection catalogs it");
 		}
 		for (int j = 0; j < list_length(sources); j++)
 		{
 			const Holding *source = list_nth(sources, j);
-			Wanted *table;
+			IncomingEdge *table;
 
 			if (source == upstream->dataset)
 				continue;
-			table = want(upstream, source->ref, upstream->dataset->ref, EDGE_TABLE);
-			if (fact->column != NULL && want_column_edge(upstream, source, fact))
+			table = add_edge(upstream, source->ref, upstream->dataset->ref, EDGE_TABLE);
+			if (raw->column != NULL && add_column_edge(upstream, source, raw))
 				table->edge.unresolved_by = 0;
 		}
 	}
 }
 
-/* The side is "before" for an edge that goes, and "after" for one that comes. */
+/* Add a step to the batch. The side is "before" to remove the edge, and "after" to add it. */
 static void
-add_step(Merge *merge, const char *side, const char *from, const char *to, const Edge *edge)
+add_step(ImportMerge *merge, const char *side, const char *from, const char *to, const Edge *edge)
 {
 	Builder out = build_document();
 	MemoryContext caller;
@@ -145,14 +157,18 @@ add_step(Merge *merge, const char *side, const char *from, const char *to, const
 	step = build_finish(&out);
 
 	caller = MemoryContextSwitchTo(merge->context);
-	merge->steps = lappend(merge->steps, jsonb_copy(step));
+	merge->edge_steps = lappend(merge->edge_steps, jsonb_copy(step));
 	MemoryContextSwitchTo(caller);
 }
 
+/*
+ * Plan to remove this scope's stored edges that the source lacks, or whose resolution has
+ * changed. Mark the incoming edges that are stored already, by any scope.
+ */
 static void
 drop_outdated(Upstream *upstream)
 {
-	Merge *merge = upstream->merge;
+	ImportMerge *merge = upstream->merge;
 	Graph *graph = graph_open();
 	List *edges =
 		graph_edges_into_dataset(graph, graph_node_named(graph, upstream->dataset->ref)->id);
@@ -162,62 +178,63 @@ drop_outdated(Upstream *upstream)
 		const Edge *edge = list_nth(edges, i);
 		const GraphNode *from;
 		const GraphNode *to;
-		Wanted *wanted;
+		IncomingEdge *incoming_edge;
 
-		if (strcmp(edge->origin, upstream->model.origin) != 0)
+		if (strcmp(edge->origin, upstream->prototype.origin) != 0)
 			continue;
 		from = graph_node(graph, edge->from_id);
 		to = graph_node(graph, edge->to_id);
 		if (from == NULL || to == NULL)
 			continue;
-		wanted = map_get(upstream->by_ends, ends_name(from->ref, to->ref));
-		if (strcmp(edge->recorded_by, upstream->model.recorded_by) == 0 &&
-			(wanted == NULL || wanted->edge.unresolved_by != edge->unresolved_by))
+		incoming_edge = map_get(upstream->by_ends, ends_key(from->ref, to->ref));
+		if (strcmp(edge->recorded_by, upstream->prototype.recorded_by) == 0 &&
+			(incoming_edge == NULL || incoming_edge->edge.unresolved_by != edge->unresolved_by))
 		{
 			add_step(merge, "before", from->ref, to->ref, edge);
 			merge->import->report.counts[COUNT_EDGES_REMOVED]++;
 		}
-		else if (wanted != NULL)
-			wanted->is_stored = true;
+		else if (incoming_edge != NULL)
+			incoming_edge->is_stored = true;
 	}
 	graph_close(graph);
 }
 
 int
-upstream_merge(Merge *merge, const Holding *dataset, const Columns *columns, const Wish *wish)
+upstream_merge(ImportMerge *merge, const Holding *dataset, const TargetColumns *columns,
+			   const IncomingAspect *incoming)
 {
 	Import *import = merge->import;
-	int earlier_steps = list_length(merge->steps);
+	int earlier_steps = list_length(merge->edge_steps);
 	Ref script = {.entity = REF_SCRIPT,
 				  .name = psprintf("%s-import-%s", import->source, import->scope)};
 	Upstream upstream = {.merge = merge,
 						 .dataset = dataset,
 						 .columns = columns,
-						 .origin = wish != NULL ? wish->origin : NULL,
-						 .model = {.first_seen_at = GetCurrentTransactionStartTimestamp(),
-								   .last_seen_at = GetCurrentTransactionStartTimestamp(),
-								   .origin = import->source,
-								   .recorded_by = ref_print(&script)},
+						 .record_id = incoming != NULL ? incoming->record_id : NULL,
+						 .prototype = {.first_seen_at = GetCurrentTransactionStartTimestamp(),
+									   .last_seen_at = GetCurrentTransactionStartTimestamp(),
+									   .origin = import->source,
+									   .recorded_by = ref_print(&script)},
 						 .by_ends = map_create(),
 						 .columns_by_ref = map_create()};
 
-	want_edges(&upstream, wish != NULL ? wish->facts : NIL);
+	add_edges(&upstream, incoming != NULL ? incoming->raw_items : NIL);
 	if (graph_knows(dataset->ref))
 		drop_outdated(&upstream);
-	for (int i = 0; i < list_length(upstream.wanted); i++)
+	for (int i = 0; i < list_length(upstream.edges); i++)
 	{
-		const Wanted *wanted = list_nth(upstream.wanted, i);
+		const IncomingEdge *incoming_edge = list_nth(upstream.edges, i);
 
-		if (!wanted->is_stored)
-			add_step(merge, "after", wanted->from, wanted->to, &wanted->edge);
-		import->report.counts[COUNT_EDGES_ADDED] += !wanted->is_stored;
+		if (!incoming_edge->is_stored)
+			add_step(merge, "after", incoming_edge->from, incoming_edge->to, &incoming_edge->edge);
+		import->report.counts[COUNT_EDGES_ADDED] += !incoming_edge->is_stored;
 	}
-	if (list_length(merge->steps) > earlier_steps)
+	if (list_length(merge->edge_steps) > earlier_steps)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(merge->context);
 
-		merge->fed = lappend(merge->fed, jsonb_of_string(dataset->ref));
+		merge->edge_targets = lappend(merge->edge_targets, jsonb_of_string(dataset->ref));
 		MemoryContextSwitchTo(caller);
 	}
-	return list_length(upstream.wanted);
+	return list_length(upstream.edges);
 }

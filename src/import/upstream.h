@@ -1,14 +1,17 @@
 /*
  * upstream.h
- *		The edges that an import brings into one dataset.
+ *		Plans the lineage edges that an import brings into one dataset.
  */
 #ifndef CATALOG_UPSTREAM_H
 #define CATALOG_UPSTREAM_H
 
 #include "import/merge.h"
 
-/* They take the place of the import's earlier ones.  The wish may be NULL.  Returns how many. */
-extern int upstream_merge(Merge *merge, const Holding *dataset, const Columns *columns,
-						  const Wish *wish);
+/*
+ * Add to the batch the steps that replace this import's earlier edges into the dataset by the
+ * incoming ones. "incoming" is NULL if there are none. Returns the number of incoming edges.
+ */
+extern int upstream_merge(ImportMerge *merge, const Holding *dataset, const TargetColumns *columns,
+						  const IncomingAspect *incoming);
 
 #endif

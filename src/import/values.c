@@ -1,9 +1,10 @@
 /*
  * values.c
- *		From a source's facts to the values of aspects.
+ *		Converts raw items to the values of aspects.
  *
- * Each value is one that an apply could have written.  A fact that an apply would
- * refuse costs only itself.
+ * Each value is one that catalog_apply could have written. An item that catalog_apply would
+ * refuse is reported and left out, and the other items of its aspect are still imported. So
+ * each make_ function returns NULL for an item that it has reported.
  */
 #include "postgres.h"
 
@@ -19,22 +20,24 @@
 #include "import/values.h"
 #include "json/jsonb_values.h"
 
-typedef struct Making
+/* The conversion of one aspect. */
+typedef struct Conversion
 {
 	Import *import;
-	const Wish *wish;
-	const Holding *dataset;
-	const Fact *fact;
-} Making;
+	const IncomingAspect *incoming;
+	const Holding *dataset; /* NULL for a definition */
+	const RawItem *raw;		/* the item being converted, or NULL for the aspect as a whole */
+} Conversion;
 
-Wishes
-wishes_begin(void)
+IncomingAspects
+incoming_aspects_begin(void)
 {
-	return (Wishes){NIL, map_create()};
+	return (IncomingAspects){NIL, map_create()};
 }
 
+/* Return the key of an aspect in the map: a letter for its kind, and then its column. */
 static char *
-place_name(const char *column, int kind)
+aspect_key(const char *column, int kind)
 {
 	size_t length = strlen(column);
 	char *name = palloc(length + 2);
@@ -44,83 +47,92 @@ place_name(const char *column, int kind)
 	return name;
 }
 
-Wish *
-wish_find(const Wishes *wishes, const char *column, int kind)
+IncomingAspect *
+incoming_aspect_find(const IncomingAspects *all_incoming, const char *column, int kind)
 {
-	return map_get(wishes->by_place, place_name(column, kind));
+	return map_get(all_incoming->by_key, aspect_key(column, kind));
 }
 
-Wish *
-wish_at(Wishes *wishes, const char *column, int kind, const char *origin)
+IncomingAspect *
+incoming_aspect_get(IncomingAspects *all_incoming, const char *column, int kind,
+					const char *record_id)
 {
-	const char *name = place_name(column, kind);
-	Wish *wish = map_get(wishes->by_place, name);
+	const char *name = aspect_key(column, kind);
+	IncomingAspect *incoming = map_get(all_incoming->by_key, name);
 
-	if (wish == NULL)
+	if (incoming == NULL)
 	{
-		wish = palloc(sizeof(Wish));
-		*wish = (Wish){.column = column, .kind = kind, .origin = origin};
-		map_put(wishes->by_place, name, wish);
-		wishes->all = lappend(wishes->all, wish);
+		incoming = palloc(sizeof(IncomingAspect));
+		*incoming = (IncomingAspect){.column = column, .kind = kind, .record_id = record_id};
+		map_put(all_incoming->by_key, name, incoming);
+		all_incoming->all = lappend(all_incoming->all, incoming);
 	}
-	return wish;
+	return incoming;
 }
 
 void
-wish_add(Wish *wish, Fact fact)
+incoming_aspect_add(IncomingAspect *incoming, RawItem raw)
 {
-	wish->facts = lappend(wish->facts, memcpy(palloc(sizeof(Fact)), &fact, sizeof(Fact)));
+	incoming->raw_items =
+		lappend(incoming->raw_items, memcpy(palloc(sizeof(RawItem)), &raw, sizeof(RawItem)));
 }
 
+/* Report the current item, or the whole aspect, as not imported. Returns NULL. */
 static void *
-lose(const Making *making, const char *reason)
+skip(const Conversion *conversion, const char *reason)
 {
-	const Wish *wish = making->wish;
-	const char *part = aspects[wish->kind].name;
+	const IncomingAspect *incoming = conversion->incoming;
+	const char *part = aspects[incoming->kind].name;
 
-	if (*wish->column != '\0')
-		part = psprintf("%s of column %s", part, wish->column);
-	if (making->fact != NULL)
-		part = psprintf("%s: %s", part, making->fact->key);
-	report_lost(&making->import->report, wish->origin, part, reason);
+	if (*incoming->column != '\0')
+		part = psprintf("%s of column %s", part, incoming->column);
+	if (conversion->raw != NULL)
+		part = psprintf("%s: %s", part, conversion->raw->key);
+	report_skipped_part(&conversion->import->report, incoming->record_id, part, reason);
 	return NULL;
 }
 
+/* Return the item's key as one line of text, or skip the item if that is empty or too long. */
 static const char *
-key_as_label(const Making *making, size_t limit)
+key_as_label(const Conversion *conversion, size_t limit)
 {
-	const char *line = one_line(making->fact->key);
+	const char *line = one_line(conversion->raw->key);
 
 	if (line == NULL || strlen(line) > limit)
-		return lose(making, psprintf("its name is empty, or longer than %zu bytes", limit));
+		return skip(conversion, psprintf("its name is empty, or longer than %zu bytes", limit));
 	return line;
 }
 
-static const Foreign *
-linked_definition(const Making *making, RefEntity entity)
+/* Return the imported definition that the item's key names, or skip the item. */
+static const IncomingDefinition *
+linked_definition(const Conversion *conversion, RefEntity entity)
 {
-	const Foreign *foreign = map_get(making->import->definitions, making->fact->key);
+	const IncomingDefinition *imported =
+		map_get(conversion->import->definitions, conversion->raw->key);
 
-	if (foreign == NULL || foreign->entity != entity)
-		return lose(making, "the source has no such definition");
-	if (foreign->ref == NULL)
-		return lose(making, "its definition is not imported");
-	return foreign;
+	if (imported == NULL || imported->entity != entity)
+		return skip(conversion, "the source has no such definition");
+	if (imported->ref == NULL)
+		return skip(conversion, "its definition is not imported");
+	return imported;
 }
 
-/* A tag that is only used comes into being as it does in an apply, outside the changeset. */
+/*
+ * Return a tag's name as the catalog spells it. If the source uses a tag without defining it,
+ * merge.c creates the tag outside the changeset, as catalog_apply does.
+ */
 static Jsonb *
-make_tag(const Making *making)
+make_tag(const Conversion *conversion)
 {
 	const char *name;
 
-	if (map_get(making->import->definitions, making->fact->key) != NULL)
+	if (map_get(conversion->import->definitions, conversion->raw->key) != NULL)
 	{
-		const Foreign *foreign = linked_definition(making, REF_TAG);
+		const IncomingDefinition *imported = linked_definition(conversion, REF_TAG);
 
-		return foreign == NULL ? NULL : jsonb_of_string(foreign->stored_name);
+		return imported == NULL ? NULL : jsonb_of_string(imported->stored_name);
 	}
-	name = key_as_label(making, MAX_NAME_BYTES);
+	name = key_as_label(conversion, MAX_NAME_BYTES);
 	if (name != NULL)
 	{
 		const Definition *tag = directory_find(&(Ref){.entity = REF_TAG, .name = name});
@@ -132,22 +144,23 @@ make_tag(const Making *making)
 }
 
 static Jsonb *
-make_link(const Making *making, RefEntity entity)
+make_link(const Conversion *conversion, RefEntity entity)
 {
-	const Foreign *foreign = linked_definition(making, entity);
+	const IncomingDefinition *imported = linked_definition(conversion, entity);
 
-	return foreign == NULL ? NULL : OBJECT_OF("ref", foreign->ref);
+	return imported == NULL ? NULL : OBJECT_OF("ref", imported->ref);
 }
 
 static Jsonb *
-make_owner(const Making *making)
+make_owner(const Conversion *conversion)
 {
-	const char *id = key_as_label(making, MAX_LABEL_BYTES);
-	const char *type = title_of(making->fact->value);
+	const char *id = key_as_label(conversion, MAX_LABEL_BYTES);
+	const char *type = title_of(conversion->raw->value);
 
 	return id == NULL ? NULL : OBJECT_OF("id", id, "type", type != NULL ? type : "TECHNICAL_OWNER");
 }
 
+/* Raise an error unless catalog_apply would accept this URL. */
 static void
 check_link(void *url)
 {
@@ -157,27 +170,29 @@ check_link(void *url)
 }
 
 static Jsonb *
-make_documentation(const Making *making)
+make_documentation(const Conversion *conversion)
 {
-	char *url = one_line(making->fact->key);
-	const char *description = making->fact->value;
+	char *url = one_line(conversion->raw->key);
+	const char *description = conversion->raw->value;
 
 	if (url == NULL || run_in_subtransaction(check_link, url, SUBTRANSACTION_COMMIT) != NULL)
-		return lose(making, "it is no http or https address");
+		return skip(conversion, "it is no http or https address");
 	return OBJECT_OF("url", url, "description", is_filled(description) ? description : NULL);
 }
 
+/* Turn the source's keys of the datasets that a query reads into sorted references. */
 static Jsonb *
-datasets_read(const Making *making, Jsonb *keys)
+datasets_read(const Conversion *conversion, Jsonb *keys)
 {
 	List *given = list_of_jsonb(keys);
 	List *refs = NIL;
 
+	Assert(conversion->dataset != NULL);
 	for (int i = 0; i < list_length(given); i++)
 	{
-		List *found = holdings_near(
-			making->dataset,
-			making->import->find_datasets(making->import, string_of_jsonb(list_nth(given, i))));
+		List *found = targets_prefer_same_connection(
+			conversion->dataset, conversion->import->find_datasets(
+									 conversion->import, string_of_jsonb(list_nth(given, i))));
 
 		if (found != NIL)
 			refs = lappend(refs, pstrdup(((Holding *) linitial(found))->ref));
@@ -188,69 +203,74 @@ datasets_read(const Making *making, Jsonb *keys)
 	return jsonb_of_list(refs);
 }
 
-/* The id comes from the source's key, so it lasts through edits there. */
+/*
+ * Make a curated query, an incident or a context document. Its id is a hash of the source's
+ * key, so the id stays the same when the item is edited at the source.
+ */
 static Jsonb *
-make_attachment(const Making *making)
+make_attachment(const Conversion *conversion)
 {
-	const char *key = making->fact->key;
+	const char *key = conversion->raw->key;
 	uint64 hash = hash_bytes_extended((const unsigned char *) key, (int) strlen(key), 0);
-	Jsonb *item = jsonb_of_text(making->fact->value);
+	Jsonb *item = jsonb_of_text(conversion->raw->value);
 
 	if (VARSIZE(item) > MAX_ASPECT_BYTES)
-		return lose(making, "it is larger than an aspect may be");
-	item = jsonb_with(item, "reads", datasets_read(making, member_of(item, "reads")));
+		return skip(conversion, "it is larger than an aspect may be");
+	item = jsonb_with(item, "reads", datasets_read(conversion, member_of(item, "reads")));
 	return jsonb_with(item, "id",
 					  jsonb_of_string(psprintf("%012llx", (unsigned long long) (hash >> 16))));
 }
 
+/* Convert the current raw item. */
 static Jsonb *
-make_item(const Making *making)
+make_item(const Conversion *conversion)
 {
-	switch (making->fact->kind)
+	switch (conversion->raw->kind)
 	{
 		case ASPECT_DESCRIPTION:
 		case ASPECT_CUSTOM_PROPERTIES:
-			return jsonb_of_string(making->fact->value);
+			return jsonb_of_string(conversion->raw->value);
 		case ASPECT_STRUCTURED_PROPERTIES:
-			return jsonb_of_text(making->fact->value);
+			return jsonb_of_text(conversion->raw->value);
 		case ASPECT_TAGS:
-			return make_tag(making);
+			return make_tag(conversion);
 		case ASPECT_GLOSSARY_TERMS:
-			return make_link(making, REF_GLOSSARY_TERM);
+			return make_link(conversion, REF_GLOSSARY_TERM);
 		case ASPECT_DOMAIN:
-			return make_link(making, REF_DOMAIN);
+			return make_link(conversion, REF_DOMAIN);
 		case ASPECT_OWNERS:
-			return make_owner(making);
+			return make_owner(conversion);
 		case ASPECT_DOCUMENTATION:
-			return make_documentation(making);
+			return make_documentation(conversion);
 		case ASPECT_ASSETS:
-			return OBJECT_OF("ref", making->fact->key, "role", making->fact->value);
+			return OBJECT_OF("ref", conversion->raw->key, "role", conversion->raw->value);
 		default:
-			return make_attachment(making);
+			return make_attachment(conversion);
 	}
 }
 
+/* Convert all the items. An aspect with a single value takes the first valid one. */
 static Jsonb *
-make_value(Making making)
+make_value(Conversion conversion)
 {
-	const Aspect *aspect = &aspects[making.wish->kind];
+	const Aspect *aspect = &aspects[conversion.incoming->kind];
 	Collection *items = NULL;
 
 	if (aspect->shape != SHAPE_SINGLE)
 		items = collection_open(aspect, NULL, CurrentMemoryContext);
-	for (int i = 0; i < list_length(making.wish->facts); i++)
+	for (int i = 0; i < list_length(conversion.incoming->raw_items); i++)
 	{
 		const char *key;
 		Jsonb *item;
 
 		CHECK_FOR_INTERRUPTS();
-		making.fact = list_nth(making.wish->facts, i);
-		item = make_item(&making);
+		conversion.raw = list_nth(conversion.incoming->raw_items, i);
+		item = make_item(&conversion);
 		if (item == NULL)
 			continue;
 		if (items == NULL)
 			return item;
-		key = aspect->shape == SHAPE_MAP ? key_as_label(&making, MAX_LABEL_BYTES)
+		key = aspect->shape == SHAPE_MAP ? key_as_label(&conversion, MAX_LABEL_BYTES)
 										 : aspect_item_key(aspect, item);
 		if (key != NULL && collection_get(items, key) == NULL)
 			collection_put(items, key, item);
@@ -259,14 +279,15 @@ make_value(Making making)
 }
 
 void
-wish_settle(Import *import, Wish *wish, const Holding *dataset)
+incoming_aspect_convert(Import *import, IncomingAspect *incoming, const Holding *dataset)
 {
-	Making making = {import, wish, dataset, NULL};
+	Conversion conversion = {import, incoming, dataset, NULL};
 
-	wish->value = make_value(making);
-	if (wish->value != NULL && piece_of_jsonb(wish->value).length > MAX_ASPECT_BYTES)
+	Assert(incoming->kind < ASPECT_COUNT);
+	incoming->value = make_value(conversion);
+	if (incoming->value != NULL && piece_of_jsonb(incoming->value).length > MAX_ASPECT_BYTES)
 	{
-		wish->value = lose(&making, "it is larger than an aspect may be");
-		wish->is_unknown = true;
+		incoming->value = skip(&conversion, "it is larger than an aspect may be");
+		incoming->keeps_stored = true;
 	}
 }

@@ -1,56 +1,67 @@
 /*
  * values.h
- *		From a source's facts to the values of aspects.
+ *		The aspects and definitions that an import brings, before they are stored.
  */
 #ifndef CATALOG_IMPORT_VALUES_H
 #define CATALOG_IMPORT_VALUES_H
 
-#include "import/facts.h"
+#include "import/raw_items.h"
 #include "import/import.h"
 
-/* A definition at the source. */
-typedef struct Foreign
+/* A tag, glossary term or node, domain or data product, as the source has it. */
+typedef struct IncomingDefinition
 {
-	const char *key;
+	const char *key; /* the source's key: a URN */
 	RefEntity entity;
 	const char *name;
-	const char *parent; /* its key, or NULL */
-	Record facts;
-	bool is_removed;
+	const char *parent; /* the key of its parent, or NULL */
+	Record raw_items;	/* its description, owners and so on */
+	bool is_removed;	/* removed at the source, or unusable; it is not imported */
 
-	/* Once it is placed.  The reference is NULL if it has none here. */
-	const char *ref;
-	const char *stored_name;
-	int depth; /* from 1; negative while its parent is being placed */
-} Foreign;
+	/* definitions.c sets these. */
+	const char *ref;		 /* its reference in the catalog, or NULL if it is not imported */
+	const char *stored_name; /* its name in the catalog; a renamed tag keeps its first */
+	int depth; /* 1 at the top; 0 until it is visited, -1 while its ancestors are imported */
+} IncomingDefinition;
 
-/* The facts that make one aspect of a dataset, column or definition. */
-typedef struct Wish
+/* One aspect that the import brings for a dataset, column or definition. */
+typedef struct IncomingAspect
 {
-	const char *column; /* "" for the subject itself */
-	int kind;
-	const char *origin; /* the record that they come from */
-	int rank;
-	List *facts;
+	const char *column;	   /* "" for the dataset or definition itself */
+	int kind;			   /* an AspectId, or RAW_UPSTREAM */
+	const char *record_id; /* the source's record that the items come from */
+	int rank;			   /* of that record; see import_records_add */
+	List *raw_items;	   /* of RawItem */
 
-	Jsonb *value;
-	bool is_unknown; /* what is stored stays */
-} Wish;
+	Jsonb *value;	   /* the converted value, or NULL if there is none */
+	bool keeps_stored; /* neither write nor remove the stored aspect */
+} IncomingAspect;
 
-typedef struct Wishes
+/* The incoming aspects of one dataset and its columns, or of one definition. */
+typedef struct IncomingAspects
 {
 	List *all;
-	StringMap *by_place;
-} Wishes;
+	StringMap *by_key; /* by kind and column */
+} IncomingAspects;
 
-extern Wishes wishes_begin(void);
-extern Wish *wish_find(const Wishes *wishes, const char *column, int kind);
+extern IncomingAspects incoming_aspects_begin(void);
 
-/* The one that is there, or a new one with this origin. */
-extern Wish *wish_at(Wishes *wishes, const char *column, int kind, const char *origin);
-extern void wish_add(Wish *wish, Fact fact);
+/* Return the aspect, or NULL. */
+extern IncomingAspect *incoming_aspect_find(const IncomingAspects *all_incoming, const char *column,
+											int kind);
 
-/* Make its value, and report what cannot be a part of it.  "dataset" is NULL for a definition. */
-extern void wish_settle(Import *import, Wish *wish, const Holding *dataset);
+/* Return the aspect, after adding it with this record's id if it is absent. */
+extern IncomingAspect *incoming_aspect_get(IncomingAspects *all_incoming, const char *column,
+										   int kind, const char *record_id);
+
+/* Append an item. Its strings are not copied. */
+extern void incoming_aspect_add(IncomingAspect *incoming, RawItem raw);
+
+/*
+ * Set the value from the raw items, and report those that cannot be stored. "dataset" is NULL
+ * for an aspect of a definition.
+ */
+extern void incoming_aspect_convert(Import *import, IncomingAspect *incoming,
+									const Holding *dataset);
 
 #endif

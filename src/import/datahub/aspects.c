@@ -1,8 +1,9 @@
 /*
  * aspects.c
- *		From DataHub's aspects to facts.
+ *		Turns the aspects of DataHub's entities into raw items.
  *
- * The first fact counts, so what was edited in DataHub goes before what it ingested.
+ * The first item for a key wins, so what people edited in DataHub is added before what DataHub
+ * ingested.
  */
 #include "postgres.h"
 
@@ -35,7 +36,10 @@ entity_is_removed(JsonValue *entity)
 	return jsonc_is_true(jsonc_member(aspect_of(entity, "status"), "removed"));
 }
 
-/* Newer servers keep the type in a URN, which then counts whatever the older field says. */
+/*
+ * Return an owner's type. Newer servers give it in "typeUrn", which overrides "type". For a
+ * built-in type, "__system__data_steward" becomes "DATA_STEWARD".
+ */
 static const char *
 owner_type(JsonValue *owner)
 {
@@ -53,7 +57,7 @@ owner_type(JsonValue *owner)
 }
 
 static void
-put_custom_properties(StringInfo facts, JsonValue *map)
+put_custom_properties(StringInfo raw_items, JsonValue *map)
 {
 	struct json_object_iterator end = json_object_iter_init_default();
 
@@ -66,44 +70,48 @@ put_custom_properties(StringInfo facts, JsonValue *map)
 		const char *text = jsonc_text(value);
 
 		if (value != NULL)
-			fact_put(facts,
-					 (Fact){ASPECT_CUSTOM_PROPERTIES, NULL,
-							utf8_clean(json_object_iter_peek_name(&at)),
-							text != NULL ? text : utf8_clean(json_object_get_string(value))});
+			raw_item_put(
+				raw_items,
+				(RawItem){ASPECT_CUSTOM_PROPERTIES, NULL,
+						  utf8_clean(json_object_iter_peek_name(&at)),
+						  text != NULL ? text : utf8_clean(json_object_get_string(value))});
 	}
 }
 
 void
-put_shared_facts(StringInfo facts, JsonValue *entity, JsonValue *properties)
+put_common_items(StringInfo raw_items, JsonValue *entity, JsonValue *properties)
 {
 	JsonValue *owners = jsonc_member(aspect_of(entity, "ownership"), "owners");
 	JsonValue *links = jsonc_member(aspect_of(entity, "institutionalMemory"), "elements");
 	JsonValue *domains = jsonc_member(aspect_of(entity, "domains"), "domains");
 
-	fact_put(facts, (Fact){ASPECT_DESCRIPTION, NULL, NULL, text_at(properties, "description")});
-	fact_put(facts, (Fact){ASPECT_DESCRIPTION, NULL, NULL, text_at(properties, "definition")});
-	fact_put(facts, (Fact){ASPECT_DOMAIN, NULL, jsonc_text(jsonc_element(domains, 0)), NULL});
-	put_custom_properties(facts, jsonc_member(properties, "customProperties"));
+	raw_item_put(raw_items,
+				 (RawItem){ASPECT_DESCRIPTION, NULL, NULL, text_at(properties, "description")});
+	raw_item_put(raw_items,
+				 (RawItem){ASPECT_DESCRIPTION, NULL, NULL, text_at(properties, "definition")});
+	raw_item_put(raw_items,
+				 (RawItem){ASPECT_DOMAIN, NULL, jsonc_text(jsonc_element(domains, 0)), NULL});
+	put_custom_properties(raw_items, jsonc_member(properties, "customProperties"));
 	for (size_t i = 0; i < jsonc_length(owners); i++)
 	{
 		JsonValue *owner = jsonc_element(owners, i);
 
-		fact_put(facts,
-				 (Fact){ASPECT_OWNERS, NULL, urn_id(text_at(owner, "owner")), owner_type(owner)});
+		raw_item_put(raw_items, (RawItem){ASPECT_OWNERS, NULL, urn_id(text_at(owner, "owner")),
+										  owner_type(owner)});
 	}
 	for (size_t i = 0; i < jsonc_length(links); i++)
 	{
 		JsonValue *link = jsonc_element(links, i);
 
-		fact_put(facts, (Fact){ASPECT_DOCUMENTATION, NULL, text_at(link, "url"),
-							   text_at(link, "description")});
+		raw_item_put(raw_items, (RawItem){ASPECT_DOCUMENTATION, NULL, text_at(link, "url"),
+										  text_at(link, "description")});
 	}
 }
 
-/* A tag without an entity goes by the id in its URN. */
+/* A tag for which DataHub has no entity is named by the id in its URN. */
 static void
-put_labels(const DataHub *hub, StringInfo facts, const char *column, JsonValue *global_tags,
-		   JsonValue *glossary_terms)
+put_tags_and_terms(const DataHub *hub, StringInfo raw_items, const char *column,
+				   JsonValue *global_tags, JsonValue *glossary_terms)
 {
 	JsonValue *tags = jsonc_member(global_tags, "tags");
 	JsonValue *terms = jsonc_member(glossary_terms, "terms");
@@ -114,15 +122,16 @@ put_labels(const DataHub *hub, StringInfo facts, const char *column, JsonValue *
 
 		if (tag != NULL && map_get(hub->import.definitions, tag) == NULL)
 			tag = urn_id(tag);
-		fact_put(facts, (Fact){ASPECT_TAGS, column, tag, NULL});
+		raw_item_put(raw_items, (RawItem){ASPECT_TAGS, column, tag, NULL});
 	}
 	for (size_t i = 0; i < jsonc_length(terms); i++)
-		fact_put(facts, (Fact){ASPECT_GLOSSARY_TERMS, column,
-							   text_at(jsonc_element(terms, i), "urn"), NULL});
+		raw_item_put(raw_items, (RawItem){ASPECT_GLOSSARY_TERMS, column,
+										  text_at(jsonc_element(terms, i), "urn"), NULL});
 }
 
+/* Add the description, tags and terms of each field in a schema. */
 static void
-put_fields(const DataHub *hub, StringInfo facts, JsonValue *fields)
+put_fields(const DataHub *hub, StringInfo raw_items, JsonValue *fields)
 {
 	for (size_t i = 0; i < jsonc_length(fields); i++)
 	{
@@ -131,13 +140,14 @@ put_fields(const DataHub *hub, StringInfo facts, JsonValue *fields)
 
 		if (column == NULL)
 			continue;
-		fact_put(facts, (Fact){ASPECT_DESCRIPTION, column, NULL, text_at(field, "description")});
-		put_labels(hub, facts, column, jsonc_member(field, "globalTags"),
-				   jsonc_member(field, "glossaryTerms"));
+		raw_item_put(raw_items,
+					 (RawItem){ASPECT_DESCRIPTION, column, NULL, text_at(field, "description")});
+		put_tags_and_terms(hub, raw_items, column, jsonc_member(field, "globalTags"),
+						   jsonc_member(field, "glossaryTerms"));
 	}
 }
 
-/* NULL if there is none. */
+/* Return a structured property's strings and finite numbers as a JSON array, or NULL if none. */
 static const char *
 property_values(JsonValue *values)
 {
@@ -161,8 +171,10 @@ property_values(JsonValue *values)
 	return json.len == 0 ? NULL : psprintf("%s]", json.data);
 }
 
+/* A property that DataHub has removed gets an empty key, so raw_item_put leaves it out. */
 static void
-put_structured_properties(DataHub *hub, StringInfo facts, const char *urn, JsonValue *properties)
+put_structured_properties(DataHub *hub, StringInfo raw_items, const char *urn,
+						  JsonValue *properties)
 {
 	for (size_t i = 0; i < jsonc_length(properties); i++)
 	{
@@ -174,14 +186,15 @@ put_structured_properties(DataHub *hub, StringInfo facts, const char *urn, JsonV
 			continue;
 		name = map_get(hub->property_names, property);
 		if (name != NULL && *name == '\0')
-			report_lost(&hub->import.report, urn, psprintf("structured_properties: %s", property),
-						"its definition is not imported");
-		fact_put(facts, (Fact){ASPECT_STRUCTURED_PROPERTIES, NULL,
-							   name != NULL ? name : urn_id(property), values});
+			report_skipped_part(&hub->import.report, urn,
+								psprintf("structured_properties: %s", property),
+								"its definition is not imported");
+		raw_item_put(raw_items, (RawItem){ASPECT_STRUCTURED_PROPERTIES, NULL,
+										  name != NULL ? name : urn_id(property), values});
 	}
 }
 
-/* One table, with or without a platform instance before its name. */
+/* Whether two URNs name one table: one name may have a prefix, such as a platform instance. */
 static bool
 is_same_table(const DatasetUrn *a, const DatasetUrn *b)
 {
@@ -192,15 +205,18 @@ is_same_table(const DatasetUrn *a, const DatasetUrn *b)
 	return strcmp(one + strlen(one) - shared, other + strlen(other) - shared) == 0;
 }
 
+/* Add an entry of fineGrainedLineages: an edge from each upstream field to each downstream one. */
 static void
-put_column_lineage(DataHub *hub, StringInfo facts, const DatasetUrn *dataset, JsonValue *lineage)
+put_column_lineage(DataHub *hub, StringInfo raw_items, const DatasetUrn *dataset,
+				   JsonValue *lineage)
 {
 	JsonValue *sources = jsonc_member(lineage, "upstreams");
 	JsonValue *targets = jsonc_member(lineage, "downstreams");
 
 	if (jsonc_length(sources) * jsonc_length(targets) > MAX_RECORDED_EDGES)
 	{
-		report_lost(&hub->import.report, dataset->urn, "column lineage", "it has too many edges");
+		report_skipped_part(&hub->import.report, dataset->urn, "column lineage",
+							"it has too many edges");
 		return;
 	}
 	for (size_t i = 0; i < jsonc_length(targets); i++)
@@ -213,41 +229,45 @@ put_column_lineage(DataHub *hub, StringInfo facts, const DatasetUrn *dataset, Js
 			continue;
 		if (!is_same_table(&to, dataset))
 		{
-			report_lost(&hub->import.report, dataset->urn, psprintf("lineage into %s", to.urn),
-						"it leads into another table than its record's");
+			report_skipped_part(&hub->import.report, dataset->urn,
+								psprintf("lineage into %s", to.urn),
+								"it leads into another table than its record's");
 			continue;
 		}
 		for (size_t j = 0; j < jsonc_length(sources); j++)
 		{
 			if (urn_parse_dataset(jsonc_text(jsonc_element(sources, j)), &from))
-				fact_put(facts, (Fact){FACT_UPSTREAM, from.field != NULL ? to.field : NULL,
-									   from.urn, from.field});
+				raw_item_put(raw_items,
+							 (RawItem){RAW_UPSTREAM, from.field != NULL ? to.field : NULL, from.urn,
+									   from.field});
 		}
 	}
 }
 
 void
-put_dataset_facts(DataHub *hub, StringInfo facts, const DatasetUrn *dataset, JsonValue *entity)
+put_dataset_items(DataHub *hub, StringInfo raw_items, const DatasetUrn *dataset, JsonValue *entity)
 {
 	JsonValue *upstreams = jsonc_member(aspect_of(entity, "upstreamLineage"), "upstreams");
-	JsonValue *fine = jsonc_member(aspect_of(entity, "upstreamLineage"), "fineGrainedLineages");
+	JsonValue *fine_grained =
+		jsonc_member(aspect_of(entity, "upstreamLineage"), "fineGrainedLineages");
 
-	fact_put(facts, (Fact){ASPECT_DESCRIPTION, NULL, NULL,
+	raw_item_put(raw_items,
+				 (RawItem){ASPECT_DESCRIPTION, NULL, NULL,
 						   text_at(aspect_of(entity, "editableDatasetProperties"), "description")});
-	put_shared_facts(facts, entity, aspect_of(entity, "datasetProperties"));
-	put_labels(hub, facts, NULL, aspect_of(entity, "globalTags"),
-			   aspect_of(entity, "glossaryTerms"));
+	put_common_items(raw_items, entity, aspect_of(entity, "datasetProperties"));
+	put_tags_and_terms(hub, raw_items, NULL, aspect_of(entity, "globalTags"),
+					   aspect_of(entity, "glossaryTerms"));
 	put_structured_properties(
-		hub, facts, dataset->urn,
+		hub, raw_items, dataset->urn,
 		jsonc_member(aspect_of(entity, "structuredProperties"), "properties"));
 	put_fields(
-		hub, facts,
+		hub, raw_items,
 		jsonc_member(aspect_of(entity, "editableSchemaMetadata"), "editableSchemaFieldInfo"));
-	put_fields(hub, facts, jsonc_member(aspect_of(entity, "schemaMetadata"), "fields"));
+	put_fields(hub, raw_items, jsonc_member(aspect_of(entity, "schemaMetadata"), "fields"));
 
 	for (size_t i = 0; i < jsonc_length(upstreams); i++)
-		fact_put(facts, (Fact){FACT_UPSTREAM, NULL, text_at(jsonc_element(upstreams, i), "dataset"),
-							   NULL});
-	for (size_t i = 0; i < jsonc_length(fine); i++)
-		put_column_lineage(hub, facts, dataset, jsonc_element(fine, i));
+		raw_item_put(raw_items, (RawItem){RAW_UPSTREAM, NULL,
+										  text_at(jsonc_element(upstreams, i), "dataset"), NULL});
+	for (size_t i = 0; i < jsonc_length(fine_grained); i++)
+		put_column_lineage(hub, raw_items, dataset, jsonc_element(fine_grained, i));
 }

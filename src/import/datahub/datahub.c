@@ -1,9 +1,12 @@
 /*
  * datahub.c
- *		catalog_import_datahub.
+ *		catalog_import_datahub: imports DataHub's definitions, curation and lineage.
  *
- * Any record may name the platform instance that another's name begins with, so
- * names are matched only once all is read.
+ * The import reads every entity first. It then writes the definitions and the datasets,
+ * deletes obsolete definitions, and replaces URNs in the catalog's own texts.
+ *
+ * A dataset's name may begin with a platform instance that only a later entity declares. So
+ * the records wait in a spill file, and are matched to datasets once everything is read.
  */
 #include "postgres.h"
 
@@ -17,10 +20,11 @@
 #include "curation/input.h"
 #include "import/datahub/datahub.h"
 #include "import/definitions.h"
-#include "import/offers.h"
+#include "import/records.h"
 #include "json/arguments.h"
 #include "text/utf8.h"
 
+/* Indexes into keys[], after the options that every import takes. */
 enum
 {
 	KEY_PLATFORM = IMPORT_OPTION_COUNT,
@@ -36,10 +40,14 @@ static const char *const keys[] = {IMPORT_OPTIONS, "platform", "platform_instanc
 static List *
 find_by_name(const Import *import, const char *name)
 {
-	return holdings_find(&import->holdings, split_name(name, TABLE_NAME_PARTS));
+	return targets_find(&import->holdings, split_name(name, TABLE_NAME_PARTS));
 }
 
-/* The longest instance goes first, and the whole name last: a catalog may be named like one. */
+/*
+ * Return the datasets that a URN names. Try the name without each known platform instance that
+ * it begins with, longest first. Try the whole name last, since a catalog may have the same
+ * name as an instance.
+ */
 static List *
 find_datasets(Import *import, const char *urn)
 {
@@ -62,6 +70,7 @@ find_datasets(Import *import, const char *urn)
 	return find_by_name(import, dataset.name);
 }
 
+/* Rank a record: live ones come before removed ones, and then PROD before other environments. */
 static int
 rank_of(const DataHub *hub, const char *urn)
 {
@@ -72,58 +81,64 @@ rank_of(const DataHub *hub, const char *urn)
 	return (map_get(hub->is_removed, urn) != NULL ? RANK_REMOVED : 0) + !is_production;
 }
 
-/* The records of one query, incident or document follow each other on the shelf. */
-typedef struct Attaching
+/*
+ * The query, incident or document whose records are being read. It has one record for each of
+ * its datasets, and these are adjacent in the spill file.
+ */
+typedef struct CurrentAttachment
 {
 	StringInfoData urn;
-	bool has_landed;
-} Attaching;
+	bool has_dataset; /* one of its records matched a cataloged dataset */
+} CurrentAttachment;
 
+/* If this is another attachment, report the previous one unless it matched a dataset. */
 static void
-turn_to(DataHub *hub, Attaching *attaching, const char *urn)
+switch_attachment(DataHub *hub, CurrentAttachment *attachment, const char *urn)
 {
-	if (strcmp(attaching->urn.data, urn) == 0)
+	if (strcmp(attachment->urn.data, urn) == 0)
 		return;
-	if (attaching->urn.len > 0 && !attaching->has_landed)
-		report_skipped(&hub->import.report, attaching->urn.data,
+	if (attachment->urn.len > 0 && !attachment->has_dataset)
+		report_skipped(&hub->import.report, attachment->urn.data,
 					   "no connection catalogs any of its datasets");
-	resetStringInfo(&attaching->urn);
-	appendStringInfoString(&attaching->urn, urn);
-	attaching->has_landed = false;
+	resetStringInfo(&attachment->urn);
+	appendStringInfoString(&attachment->urn, urn);
+	attachment->has_dataset = false;
 }
 
+/* Match the spilled records to datasets, and write them. */
 static void
 write_datasets(DataHub *hub)
 {
-	Offers *offers = offers_begin(&hub->import);
-	Attaching attaching = {0};
+	ImportRecords *records = import_records_begin(&hub->import);
+	CurrentAttachment attachment = {0};
 	MemoryContext scratch;
 
-	initStringInfo(&attaching.urn);
+	initStringInfo(&attachment.urn);
 	scratch = scratch_begin();
-	for (Datum shelved; spill_next(hub->shelf, &shelved); scratch_reset(scratch))
+	for (Datum spilled; spill_next(hub->spill, &spilled); scratch_reset(scratch))
 	{
-		Record record = record_open(shelved);
-		Shelved kind = record_byte(&record);
+		Record record = record_open(spilled);
+		SpilledKind kind = record_byte(&record);
 		const char *urn = record_string(&record);
 		List *datasets = find_datasets(&hub->import, urn);
-		Fact fact;
+		RawItem raw;
 
-		offers_add(offers, datasets, urn, rank_of(hub, urn), record);
-		if (kind == SHELVED_ATTACHMENT && fact_next(&record, &fact))
+		import_records_add(records, datasets, urn, rank_of(hub, urn), record);
+		if (kind == SPILLED_ATTACHMENT && raw_item_next(&record, &raw))
 		{
-			turn_to(hub, &attaching, fact.key);
-			attaching.has_landed |= datasets != NIL;
+			switch_attachment(hub, &attachment, raw.key);
+			attachment.has_dataset |= datasets != NIL;
 		}
 		else if (datasets == NIL)
 			report_skipped(&hub->import.report, urn, "no connection catalogs it");
 	}
-	turn_to(hub, &attaching, "");
+	switch_attachment(hub, &attachment, "");
 	scratch_end(scratch);
-	spill_end(hub->shelf);
-	offers_write(offers);
+	spill_end(hub->spill);
+	import_records_write(records);
 }
 
+/* Return an option that is one line of text, or NULL if it is absent. */
 static const char *
 optional_line(const JsonbValue *options, int key, size_t limit)
 {
@@ -132,7 +147,7 @@ optional_line(const JsonbValue *options, int key, size_t limit)
 			   : input_line(&options[key], keys[key], limit);
 }
 
-/* Returns the option ca_file. */
+/* Check the options and store them in the import. Returns the option ca_file, or NULL. */
 static const char *
 read_options(DataHub *hub, Jsonb *given)
 {
@@ -177,28 +192,29 @@ import_datahub(PG_FUNCTION_ARGS)
 				   .instances = map_create(),
 				   .is_removed = map_create()};
 	const char *ca_file;
-	Server server;
-	List *gone;
+	DataHubServer server;
+	List *obsolete;
 
 	caller_require_admin("import from DataHub");
 	ca_file = read_options(&hub, object_argument(fcinfo, 2, "options"));
-	server = server_open(required_text_argument(fcinfo, 0, "url"),
-						 optional_text_argument(fcinfo, 1), ca_file);
+	server = datahub_open(required_text_argument(fcinfo, 0, "url"),
+						  optional_text_argument(fcinfo, 1), ca_file);
 	hub.import.url = server.address;
 	import_begin(&hub.import, "urn");
 
-	hub.shelf = spill_begin();
+	hub.spill = spill_begin();
 	initStringInfo(&hub.record);
 	datahub_read(&hub, &server);
 
 	import_begin_writing(&hub.import);
-	gone = definitions_write(&hub.import, hub.foreigns);
+	obsolete = definitions_write(&hub.import, hub.incoming_definitions);
 	write_datasets(&hub);
-	definitions_delete(&hub.import, gone);
-	datahub_rewrite(&hub.import);
+	definitions_delete(&hub.import, obsolete);
+	datahub_rewrite_urns(&hub.import);
 	PG_RETURN_JSONB_P(import_finish(&hub.import));
 }
 
+/* The guard keeps the statement, and so the token, out of the log if the import fails. */
 PG_FUNCTION_INFO_V1(catalog_import_datahub);
 Datum
 catalog_import_datahub(PG_FUNCTION_ARGS)

@@ -1,6 +1,6 @@
 /*
  * datahub.h
- *		What the parts of the import from DataHub share.
+ *		Declarations shared by the files of the import from DataHub.
  */
 #ifndef CATALOG_DATAHUB_H
 #define CATALOG_DATAHUB_H
@@ -10,42 +10,48 @@
 #include "import/datahub/urn.h"
 #include "import/values.h"
 
-/* What a record on the shelf begins with.  The dataset's URN and the facts follow. */
-typedef enum Shelved
+/* The first byte of a record in the spill file. A dataset's URN and raw items follow it. */
+typedef enum SpilledKind
 {
-	SHELVED_DATASET,
-	SHELVED_ATTACHMENT /* a query, an incident or a document, once for each of its datasets */
-} Shelved;
+	SPILLED_DATASET,
+	SPILLED_ATTACHMENT /* a query, incident or document; one record for each dataset */
+} SpilledKind;
 
+/* The state of an import from DataHub. */
 typedef struct DataHub
 {
-	Import import; /* first, for find_datasets */
-	MemoryContext context;
+	Import import;		   /* must be first: find_datasets casts from it */
+	MemoryContext context; /* lasts as long as the import */
 	int64 entities_read;
 
-	List *foreigns;
-	StringMap *property_names; /* by URN; "" for a removed one */
-	StringMap *instances;	   /* in lower case */
-	StringMap *is_removed;	   /* datasets, by URN */
-	SpillFile *shelf;
-	StringInfoData record;
-	RefEntity entity; /* of the definitions being read */
+	List *incoming_definitions; /* of IncomingDefinition, in the order read */
+	StringMap *property_names;	/* of structured properties, by URN; "" for a removed one */
+	StringMap *instances;		/* the set of platform instances, in lower case */
+	StringMap *is_removed;		/* the set of URNs of datasets that are marked removed */
+	SpillFile *spill;			/* the records of datasets and their attachments */
+	StringInfoData record;		/* reused to pack each of those */
+	RefEntity entity;			/* the kind of definition that is being read */
 } DataHub;
 
-/* aspects.c.  The value of an entity's aspect, and a string in an object; or NULL. */
+StaticAssertDecl(offsetof(DataHub, import) == 0, "find_datasets casts from Import");
+
+/* In aspects.c: return the value of an entity's aspect, or a string in an object; or NULL. */
 extern JsonValue *aspect_of(JsonValue *entity, const char *name);
 extern const char *text_at(JsonValue *object, const char *key);
 extern bool entity_is_removed(JsonValue *entity);
 
-/* These append facts.  "properties" is the aspect that has the description. */
-extern void put_shared_facts(StringInfo facts, JsonValue *entity, JsonValue *properties);
-extern void put_dataset_facts(DataHub *hub, StringInfo facts, const DatasetUrn *dataset,
+/*
+ * In aspects.c: append the raw items that datasets and definitions have in common, or all
+ * those of a dataset. "properties" is the DataHub aspect that holds the description.
+ */
+extern void put_common_items(StringInfo raw_items, JsonValue *entity, JsonValue *properties);
+extern void put_dataset_items(DataHub *hub, StringInfo raw_items, const DatasetUrn *dataset,
 							  JsonValue *entity);
 
-/* entities.c.  Definitions stay in memory, and all else goes onto the shelf. */
-extern void datahub_read(DataHub *hub, const Server *server);
+/* In entities.c: read all entities. Definitions stay in memory, and the rest is spilled. */
+extern void datahub_read(DataHub *hub, const DataHubServer *server);
 
-/* rewrite.c.  Put references in the place of the URNs that the catalog's own records hold. */
-extern void datahub_rewrite(Import *import);
+/* In rewrite.c: replace the URNs in the catalog's own texts by references. */
+extern void datahub_rewrite_urns(Import *import);
 
 #endif

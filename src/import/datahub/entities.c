@@ -1,6 +1,10 @@
 /*
  * entities.c
- *		Reading each type of DataHub's entities.
+ *		Reads each type of DataHub entity.
+ *
+ * The read_ functions are called by datahub_scroll, in a memory context that is reset after
+ * each page. Whatever they store for later is copied into the import's context or the spill
+ * file.
  */
 #include "postgres.h"
 
@@ -12,8 +16,9 @@
 #include "json/jsonb_values.h"
 #include "text/utf8.h"
 
-#define REMOVED "DataHub has marked it removed"
+#define REASON_REMOVED "DataHub has marked it removed"
 
+/* The DataHub aspect that holds the name and description of each kind of definition. */
 static const char *const properties_of[REF_KNOWLEDGE_PAGE] = {
 	[REF_TAG] = "tagProperties",
 	[REF_GLOSSARY_TERM] = "glossaryTermInfo",
@@ -21,8 +26,9 @@ static const char *const properties_of[REF_KNOWLEDGE_PAGE] = {
 	[REF_DOMAIN] = "domainProperties",
 	[REF_DATA_PRODUCT] = "dataProductProperties"};
 
+/* Count an entity towards the progress, and return the callback's argument as the import. */
 static DataHub *
-counted(void *argument)
+count_entity(void *argument)
 {
 	DataHub *hub = argument;
 
@@ -30,12 +36,14 @@ counted(void *argument)
 	return hub;
 }
 
+/* Copy a string so that it outlives the page. An empty string gives NULL. */
 static char *
-kept(const DataHub *hub, const char *text)
+copy_for_import(const DataHub *hub, const char *text)
 {
 	return is_filled(text) ? MemoryContextStrdup(hub->context, text) : NULL;
 }
 
+/* Make a title from the first of two texts that is not blank. */
 static const char *
 first_title(const char *wanted, const char *fallback)
 {
@@ -44,17 +52,19 @@ first_title(const char *wanted, const char *fallback)
 	return title != NULL ? title : title_of(fallback);
 }
 
+/* Return why a definition cannot be imported, or NULL if it can. */
 static const char *
 definition_problem(const DataHub *hub, const char *urn, const char *name, JsonValue *entity)
 {
 	if (entity_is_removed(entity))
-		return REMOVED;
+		return REASON_REMOVED;
 	if (name == NULL || strlen(urn) > MAX_REF_BYTES ||
 		(hub->entity == REF_TAG && strlen(name) > MAX_NAME_BYTES))
 		return "its name is empty or too long";
 	return NULL;
 }
 
+/* Report a member of an aspect as not imported, if it is true or a non-empty array. */
 static void
 report_if_present(DataHub *hub, const char *urn, JsonValue *entity, const char *aspect,
 				  const char *key)
@@ -62,13 +72,13 @@ report_if_present(DataHub *hub, const char *urn, JsonValue *entity, const char *
 	JsonValue *value = jsonc_member(aspect_of(entity, aspect), key);
 
 	if (jsonc_is_true(value) || jsonc_length(value) > 0)
-		report_lost(&hub->import.report, urn, psprintf("%s.%s", aspect, key),
-					"the import does not take this aspect");
+		report_skipped_part(&hub->import.report, urn, psprintf("%s.%s", aspect, key),
+							"the import does not take this aspect");
 }
 
-/* Curation that a definition cannot have here. */
+/* Report the aspects that DataHub allows on a definition and the catalog does not. */
 static void
-report_untaken(DataHub *hub, const char *urn, JsonValue *entity)
+report_unsupported(DataHub *hub, const char *urn, JsonValue *entity)
 {
 	static const char *const parts[][2] = {{"deprecation", "deprecated"},
 										   {"globalTags", "tags"},
@@ -83,17 +93,21 @@ report_untaken(DataHub *hub, const char *urn, JsonValue *entity)
 		report_if_present(hub, urn, entity, parts[i][0], parts[i][1]);
 }
 
+/*
+ * Store a definition in memory. One that cannot be imported is stored too, marked as removed,
+ * so that its uses are reported with the right reason.
+ */
 static void
 read_definition(void *argument, const char *urn, JsonValue *entity)
 {
-	DataHub *hub = counted(argument);
+	DataHub *hub = count_entity(argument);
 	JsonValue *properties = aspect_of(entity, properties_of[hub->entity]);
 	JsonValue *assets = jsonc_member(properties, "assets");
 	const char *name = first_title(text_at(properties, "name"), urn_id(urn));
 	const char *problem = definition_problem(hub, urn, name, entity);
-	StringInfo facts = makeStringInfo();
+	StringInfo raw_items = makeStringInfo();
 	MemoryContext caller;
-	Foreign *foreign;
+	IncomingDefinition *imported;
 	char *bytes;
 
 	if (*urn == '\0' || map_get(hub->import.definitions, urn) != NULL)
@@ -101,40 +115,43 @@ read_definition(void *argument, const char *urn, JsonValue *entity)
 	if (problem != NULL)
 		report_skipped(&hub->import.report, urn, problem);
 	else
-		report_untaken(hub, urn, entity);
-	put_shared_facts(facts, entity, properties);
+		report_unsupported(hub, urn, entity);
+	put_common_items(raw_items, entity, properties);
 	for (size_t i = 0; i < jsonc_length(assets); i++)
-		fact_put(facts, (Fact){ASPECT_ASSETS, NULL,
+		raw_item_put(raw_items,
+					 (RawItem){ASPECT_ASSETS, NULL,
 							   text_at(jsonc_element(assets, i), "destinationUrn"), NULL});
 
 	caller = MemoryContextSwitchTo(hub->context);
-	bytes = memcpy(palloc(facts->len), facts->data, facts->len);
-	foreign = palloc(sizeof(Foreign));
-	*foreign = (Foreign){
-		.key = kept(hub, urn),
+	bytes = memcpy(palloc(raw_items->len), raw_items->data, raw_items->len);
+	imported = palloc(sizeof(IncomingDefinition));
+	*imported = (IncomingDefinition){
+		.key = copy_for_import(hub, urn),
 		.entity = hub->entity,
-		.name = kept(hub, name),
-		.parent = kept(
+		.name = copy_for_import(hub, name),
+		.parent = copy_for_import(
 			hub, text_at(properties, hub->entity == REF_DOMAIN ? "parentDomain" : "parentNode")),
-		.facts = {bytes, bytes + facts->len},
+		.raw_items = {bytes, bytes + raw_items->len},
 		.is_removed = problem != NULL};
-	hub->foreigns = lappend(hub->foreigns, foreign);
-	map_put(hub->import.definitions, foreign->key, foreign);
+	hub->incoming_definitions = lappend(hub->incoming_definitions, imported);
+	map_put(hub->import.definitions, imported->key, imported);
 	MemoryContextSwitchTo(caller);
 }
 
+/* Remember the name of a structured property. */
 static void
 read_property(void *argument, const char *urn, JsonValue *entity)
 {
-	DataHub *hub = counted(argument);
+	DataHub *hub = count_entity(argument);
 	const char *name = text_at(aspect_of(entity, "propertyDefinition"), "qualifiedName");
 
 	map_put(hub->property_names, MemoryContextStrdup(hub->context, urn),
-			entity_is_removed(entity) ? "" : kept(hub, name));
+			entity_is_removed(entity) ? "" : copy_for_import(hub, name));
 }
 
+/* Begin a record for the spill file, and return the buffer to append its raw items to. */
 static StringInfo
-begin_shelved(DataHub *hub, Shelved kind, const char *dataset_urn)
+begin_spilled(DataHub *hub, SpilledKind kind, const char *dataset_urn)
 {
 	record_begin(&hub->record);
 	record_put_byte(&hub->record, kind);
@@ -145,7 +162,7 @@ begin_shelved(DataHub *hub, Shelved kind, const char *dataset_urn)
 static void
 read_dataset(void *argument, const char *urn, JsonValue *entity)
 {
-	DataHub *hub = counted(argument);
+	DataHub *hub = count_entity(argument);
 	const char *instance =
 		urn_instance(text_at(aspect_of(entity, "dataPlatformInstance"), "instance"));
 	DatasetUrn dataset;
@@ -156,7 +173,7 @@ read_dataset(void *argument, const char *urn, JsonValue *entity)
 		return;
 	}
 	if (is_filled(instance) && map_get(hub->instances, utf8_lower(instance)) == NULL)
-		map_put(hub->instances, kept(hub, utf8_lower(instance)), hub);
+		map_put(hub->instances, copy_for_import(hub, utf8_lower(instance)), hub);
 	if (pg_strcasecmp(dataset.platform, hub->import.scope) != 0)
 	{
 		report_skipped(
@@ -167,30 +184,34 @@ read_dataset(void *argument, const char *urn, JsonValue *entity)
 		return;
 	}
 	if (entity_is_removed(entity))
-		map_put(hub->is_removed, kept(hub, urn), hub);
+		map_put(hub->is_removed, copy_for_import(hub, urn), hub);
 	else
 		report_if_present(hub, urn, entity, "deprecation", "deprecated");
-	put_dataset_facts(hub, begin_shelved(hub, SHELVED_DATASET, urn), &dataset, entity);
-	spill_put(hub->shelf, record_datum(&hub->record));
+	put_dataset_items(hub, begin_spilled(hub, SPILLED_DATASET, urn), &dataset, entity);
+	spill_put(hub->spill, record_datum(&hub->record));
 }
 
-/* The datasets among these, or those of their fields.  Each is a URN, or has one under the key. */
+/*
+ * Return the sorted URNs of the datasets that an array names, directly or by one of their
+ * fields. Each element is a URN or, if a key is given, an object with a URN under that key.
+ */
 static List *
-datasets_among(JsonValue *things, const char *key)
+datasets_among(JsonValue *elements, const char *key)
 {
 	List *urns = NIL;
 
-	for (size_t i = 0; i < jsonc_length(things); i++)
+	for (size_t i = 0; i < jsonc_length(elements); i++)
 	{
-		JsonValue *thing = jsonc_element(things, i);
+		JsonValue *element = jsonc_element(elements, i);
 		DatasetUrn dataset;
 
-		if (urn_parse_dataset(key != NULL ? text_at(thing, key) : jsonc_text(thing), &dataset))
+		if (urn_parse_dataset(key != NULL ? text_at(element, key) : jsonc_text(element), &dataset))
 			urns = lappend(urns, pstrdup(dataset.urn));
 	}
 	return sorted_set(urns);
 }
 
+/* Spill a query, incident or document as an item of an aspect, once for each of its datasets. */
 static void
 attach(DataHub *hub, const char *urn, AspectId aspect, Jsonb *item, const List *datasets)
 {
@@ -201,22 +222,24 @@ attach(DataHub *hub, const char *urn, AspectId aspect, Jsonb *item, const List *
 	for (int i = 0; i < list_length(datasets) && *urn != '\0'; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		fact_put(begin_shelved(hub, SHELVED_ATTACHMENT, list_nth(datasets, i)),
-				 (Fact){aspect, NULL, urn, json});
-		spill_put(hub->shelf, record_datum(&hub->record));
+		raw_item_put(begin_spilled(hub, SPILLED_ATTACHMENT, list_nth(datasets, i)),
+					 (RawItem){aspect, NULL, urn, json});
+		spill_put(hub->spill, record_datum(&hub->record));
 	}
 }
 
+/* If the entity is removed or has a problem, report it and return true. */
 static bool
-skips(DataHub *hub, const char *urn, JsonValue *entity, const char *problem)
+report_if_skipped(DataHub *hub, const char *urn, JsonValue *entity, const char *problem)
 {
 	if (entity_is_removed(entity))
-		problem = REMOVED;
+		problem = REASON_REMOVED;
 	if (problem != NULL)
 		report_skipped(&hub->import.report, urn, problem);
 	return problem != NULL;
 }
 
+/* Like text_at, but an empty string gives NULL. */
 static const char *
 filled_at(JsonValue *object, const char *key)
 {
@@ -228,7 +251,7 @@ filled_at(JsonValue *object, const char *key)
 static void
 read_query(void *argument, const char *urn, JsonValue *entity)
 {
-	DataHub *hub = counted(argument);
+	DataHub *hub = count_entity(argument);
 	JsonValue *query = aspect_of(entity, "queryProperties");
 	const char *sql = text_at(jsonc_member(query, "statement"), "value");
 	const char *source = text_at(query, "source");
@@ -236,11 +259,11 @@ read_query(void *argument, const char *urn, JsonValue *entity)
 		datasets_among(jsonc_member(aspect_of(entity, "querySubjects"), "subjects"), "entity");
 	List *reads = NIL;
 
-	if (skips(hub, urn, entity,
-			  source != NULL && strcmp(source, "MANUAL") != 0
-				  ? "ingestion found it: nobody curated it"
-			  : one_line(sql) == NULL ? "it has no statement"
-									  : NULL))
+	if (report_if_skipped(hub, urn, entity,
+						  source != NULL && strcmp(source, "MANUAL") != 0
+							  ? "ingestion found it: nobody curated it"
+						  : one_line(sql) == NULL ? "it has no statement"
+												  : NULL))
 		return;
 	for (int i = 0; i < list_length(datasets); i++)
 		reads = lappend(reads, jsonb_of_string(list_nth(datasets, i)));
@@ -254,7 +277,7 @@ read_query(void *argument, const char *urn, JsonValue *entity)
 static void
 read_incident(void *argument, const char *urn, JsonValue *entity)
 {
-	DataHub *hub = counted(argument);
+	DataHub *hub = count_entity(argument);
 	JsonValue *incident = aspect_of(entity, "incidentInfo");
 	JsonValue *status = jsonc_member(incident, "status");
 	bool is_resolved = same_text(text_at(status, "state"), "RESOLVED");
@@ -266,7 +289,7 @@ read_incident(void *argument, const char *urn, JsonValue *entity)
 
 	if (is_resolved)
 		item = jsonb_with(item, "resolution", jsonb_of_string(filled_at(status, "message")));
-	if (!skips(hub, urn, entity, NULL))
+	if (!report_if_skipped(hub, urn, entity, NULL))
 		attach(hub, urn, ASPECT_INCIDENTS, item,
 			   datasets_among(jsonc_member(incident, "entities"), NULL));
 }
@@ -274,12 +297,12 @@ read_incident(void *argument, const char *urn, JsonValue *entity)
 static void
 read_document(void *argument, const char *urn, JsonValue *entity)
 {
-	DataHub *hub = counted(argument);
+	DataHub *hub = count_entity(argument);
 	JsonValue *document = aspect_of(entity, "documentInfo");
 	const char *content = text_at(jsonc_member(document, "contents"), "text");
 	bool is_published = same_text(text_at(jsonc_member(document, "status"), "state"), "PUBLISHED");
 
-	if (!skips(hub, urn, entity, is_published ? NULL : "it is not published"))
+	if (!report_if_skipped(hub, urn, entity, is_published ? NULL : "it is not published"))
 		attach(hub, urn, ASPECT_CONTEXT_DOCUMENTS,
 			   OBJECT_OF("title", first_title(text_at(document, "title"), urn_id(urn)), "content",
 						 content != NULL ? content : ""),
@@ -287,18 +310,18 @@ read_document(void *argument, const char *urn, JsonValue *entity)
 }
 
 static void
-read_definitions(DataHub *hub, const Server *server, RefEntity entity, const char *type)
+read_definitions(DataHub *hub, const DataHubServer *server, RefEntity entity, const char *type)
 {
-	Scroll scroll = {type, NULL, false, read_definition};
+	DataHubScroll scroll = {type, NULL, false, read_definition};
 
 	hub->entity = entity;
-	server_scroll(server, &scroll, hub);
+	datahub_scroll(server, &scroll, hub);
 }
 
 void
-datahub_read(DataHub *hub, const Server *server)
+datahub_read(DataHub *hub, const DataHubServer *server)
 {
-	static const Scroll scrolls[] = {
+	static const DataHubScroll scrolls[] = {
 		{"structuredProperty", "propertyDefinition,status", false, read_property},
 		{"dataset",
 		 "status,dataPlatformInstance,datasetProperties,editableDatasetProperties,schemaMetadata,"
@@ -309,6 +332,7 @@ datahub_read(DataHub *hub, const Server *server)
 		{"incident", NULL, false, read_incident},
 		{"document", "documentInfo,status", true, read_document}};
 
+	/* Definitions come first, because reading a dataset looks its tags up among them. */
 	read_definitions(hub, server, REF_DOMAIN, "domain");
 	read_definitions(hub, server, REF_GLOSSARY_NODE, "glossaryNode");
 	read_definitions(hub, server, REF_GLOSSARY_TERM, "glossaryTerm");
@@ -316,10 +340,11 @@ datahub_read(DataHub *hub, const Server *server)
 	read_definitions(hub, server, REF_DATA_PRODUCT, "dataProduct");
 	for (size_t i = 0; i < lengthof(scrolls); i++)
 	{
-		if (server_scroll(server, &scrolls[i], hub))
+		if (datahub_scroll(server, &scrolls[i], hub))
 			continue;
 
-		/* Unknown is not empty: the documents of an earlier import stay. */
+		/* The server cannot list documents, so do not remove those of an earlier import. */
+		Assert(scrolls[i].visit == read_document);
 		hub->import.aspects &= ~ASPECT_BIT(CONTEXT_DOCUMENTS);
 		report_skipped(&hub->import.report, "urn:li:entityType:datahub.document",
 					   "this DataHub does not serve context documents");

@@ -1,10 +1,11 @@
 /*
  * rewrite.c
- *		Putting references in the place of the URNs that the catalog's own records hold.
+ *		Replaces the DataHub URNs in the catalog's own texts by references.
  *
- * Pages and the refs of insights and memories change in changesets.  Other text is
- * rewritten in place: a changeset would keep a copy of a memory that its author
- * may want forgotten.  A URN inside a web address stays, or the link would break.
+ * Pages, and the refs of insights and memories, are changed by changesets and can be rolled
+ * back. Other text is updated in place, because a changeset would keep a copy of a memory that
+ * its author may later want deleted. A URN inside a web address is left alone, or the link
+ * would break.
  */
 #include "postgres.h"
 
@@ -17,20 +18,27 @@
 #include "json/jsonb_values.h"
 #include "text/utf8.h"
 
+/* How many pages go into one changeset. */
 #define PAGES_AT_ONCE 100
+
+/* Stands for the reference of a URN that names nothing in the catalog. */
 #define NO_ENTITY ""
 
-/* One row, in which each URN counts once. */
-typedef struct Row
+/* The row that is being rewritten. Each distinct URN in it is resolved and reported once. */
+typedef struct RewrittenRow
 {
 	Import *import;
-	const char *table;
+	const char *table; /* the public view, id and reference by which the report names the row */
 	int64 id;
 	const char *ref;
-	StringMap *refs;		 /* by URN */
-	StringMap *in_addresses; /* the URNs that were left in web addresses */
-} Row;
+	StringMap *refs;		 /* the reference, or NO_ENTITY, of each URN so far */
+	StringMap *in_addresses; /* the set of URNs that were left in web addresses */
+} RewrittenRow;
 
+/*
+ * Return the reference of a dataset or column, or NULL. If several connections have it, take
+ * the first on which it is not removed.
+ */
 static const char *
 data_ref(Import *import, const DatasetUrn *urn)
 {
@@ -44,7 +52,7 @@ data_ref(Import *import, const DatasetUrn *urn)
 
 		if (urn->field != NULL)
 		{
-			const char *column = columns_find(columns_of(dataset), urn->field);
+			const char *column = target_columns_find(target_columns_load(dataset), urn->field);
 
 			ref = column != NULL ? ref_of_column(ref, column) : NULL;
 		}
@@ -56,15 +64,16 @@ data_ref(Import *import, const DatasetUrn *urn)
 	return fallback;
 }
 
+/* Return the reference of the definition, dataset or column that a URN names, or NULL. */
 static const char *
 entity_ref(Import *import, const char *urn)
 {
-	const Foreign *foreign = map_get(import->definitions, urn);
+	const IncomingDefinition *imported = map_get(import->definitions, urn);
 	const Definition *tag;
 	DatasetUrn dataset;
 
-	if (foreign != NULL)
-		return foreign->ref;
+	if (imported != NULL)
+		return imported->ref;
 	if (urn_parse_dataset(urn, &dataset))
 		return data_ref(import, &dataset);
 	if (!starts_with(urn, "urn:li:tag:") || one_line(urn_id(urn)) == NULL)
@@ -74,7 +83,7 @@ entity_ref(Import *import, const char *urn)
 }
 
 static void
-report_unresolved(const Row *row, const char *urn)
+report_unresolved(const RewrittenRow *row, const char *urn)
 {
 	Builder out = build_document();
 
@@ -85,11 +94,11 @@ report_unresolved(const Row *row, const char *urn)
 	report_list(&row->import->report, LIST_UNRESOLVED_URNS, row->table, build_finish(&out));
 }
 
-/* A LinkMapper. */
+/* Return the reference for a URN, or the link itself if there is none. This is a LinkMapper. */
 static const char *
 rewrite_link(void *argument, const char *link)
 {
-	Row *row = argument;
+	RewrittenRow *row = argument;
 	const char *ref = link_is_urn(link) ? map_get(row->refs, link) : NO_ENTITY;
 
 	if (ref == NULL)
@@ -108,7 +117,10 @@ rewrite_link(void *argument, const char *link)
 	return *ref == '\0' ? link : ref;
 }
 
-/* In prose, a tag's name with a space or a final stop has to be quoted. */
+/*
+ * Append a reference to prose. A tag's name is quoted if the reference would not be read back
+ * whole, as when it has a space or ends with a period.
+ */
 static void
 append_cited(StringInfo out, const char *ref)
 {
@@ -124,7 +136,10 @@ append_cited(StringInfo out, const char *ref)
 	}
 }
 
-/* At a space or a quote, or at a bracket that the address did not open, as that of a link. */
+/*
+ * Find the end of a web address: a space, a quote, or a closing bracket that the address did
+ * not open, such as that of a Markdown link.
+ */
 static const char *
 end_of_address(const char *at)
 {
@@ -138,24 +153,26 @@ end_of_address(const char *at)
 }
 
 /*
- * Whether a place lies in an address, or after the slash of one that has no scheme.  Places are
- * asked about in order, and *read is how far the text is read: its start at first.
+ * Whether a position is inside a web address, or follows a slash as in a relative one. The
+ * caller asks about positions in ascending order. *scanned begins at the start of the text and
+ * records how far it has been read, so that the text is read only once.
  */
 static bool
-is_in_address(const char *text, const char *place, const char **read)
+is_in_address(const char *text, const char *position, const char **scanned)
 {
-	while (*read < place)
-		*read = starts_with(*read, "://") ? end_of_address(*read) : *read + 1;
-	return *read > place || (place > text && place[-1] == '/');
+	Assert(position >= text && *scanned >= text);
+	while (*scanned < position)
+		*scanned = starts_with(*scanned, "://") ? end_of_address(*scanned) : *scanned + 1;
+	return *scanned > position || (position > text && position[-1] == '/');
 }
 
-/* NULL if nothing changes. */
+/* Return prose with its URNs replaced, or NULL if nothing changes. The text may be NULL. */
 static char *
-rewrite_text(Row *row, const char *text)
+rewrite_text(RewrittenRow *row, const char *text)
 {
 	Citation citation = {0};
 	StringInfoData out;
-	const char *read = text;
+	const char *scanned = text;
 	size_t copied = 0;
 
 	initStringInfo(&out);
@@ -163,7 +180,7 @@ rewrite_text(Row *row, const char *text)
 	{
 		const char *ref = citation.text;
 
-		if (is_in_address(text, text + citation.start, &read))
+		if (is_in_address(text, text + citation.start, &scanned))
 			map_put(row->in_addresses, citation.text, row);
 		else
 			ref = rewrite_link(row, citation.text);
@@ -179,9 +196,12 @@ rewrite_text(Row *row, const char *text)
 	return out.data;
 }
 
-/* A string of a suggested change is a URN as a whole, spaces and all, or else it is prose. */
+/*
+ * Rewrite a string in a suggested change. If the whole string is a known URN, which may hold
+ * spaces, it becomes a bare reference. Otherwise it is treated as prose.
+ */
 static void
-rewrite_string(Row *row, JsonbValue *value)
+rewrite_string(RewrittenRow *row, JsonbValue *value)
 {
 	const char *text = value_as_string(value, "value");
 	bool is_urn = link_is_urn(text) && entity_ref(row->import, text) != NULL;
@@ -194,8 +214,9 @@ rewrite_string(Row *row, JsonbValue *value)
 	}
 }
 
+/* Rewrite every string in suggested_changes. Returns NULL if nothing changes. */
 static Jsonb *
-rewrite_suggestions(Row *row, Jsonb *changes)
+rewrite_suggestions(RewrittenRow *row, Jsonb *changes)
 {
 	JsonbIterator *iterator = JsonbIteratorInit(&changes->root);
 	JsonbParseState *state = NULL;
@@ -214,9 +235,12 @@ rewrite_suggestions(Row *row, Jsonb *changes)
 	return jsonb_same(rewritten, changes) ? NULL : rewritten;
 }
 
-/* A shift for shift_captures(), or NULL.  It goes place by place, so repeats stay. */
+/*
+ * Return the refs of an insight or memory before and after, as shift_captures() takes them, or
+ * NULL if nothing changes. Duplicates are kept, so that the two arrays match by position.
+ */
 static Jsonb *
-rewrite_refs(Row *row, Jsonb *before)
+rewrite_refs(RewrittenRow *row, Jsonb *before)
 {
 	List *links = list_of_jsonb(before);
 	Builder out = build_document();
@@ -233,19 +257,20 @@ rewrite_refs(Row *row, Jsonb *before)
 	return build_finish(&out);
 }
 
-/* The query gives the table, the id and the reference first. */
-static Row
+/* Begin a row from a query's first three columns: the view's name, the id and the reference. */
+static RewrittenRow
 row_begin(Import *import, SqlRow found)
 {
-	return (Row){import,	   row_text(found, 0), row_int8(found, 1), row_text(found, 2),
-				 map_create(), map_create()};
+	return (RewrittenRow){import,		row_text(found, 0), row_int8(found, 1), row_text(found, 2),
+						  map_create(), map_create()};
 }
 
+/* Update the texts of an insight or memory, and return the replacement for its refs, or NULL. */
 static Jsonb *
 rewrite_capture(Import *import, SqlRow found)
 {
-	Row row = row_begin(import, found);
-	Jsonb *shift = rewrite_refs(&row, row_jsonb(found, 3));
+	RewrittenRow row = row_begin(import, found);
+	Jsonb *replacement = rewrite_refs(&row, row_jsonb(found, 3));
 	const char *text = rewrite_text(&row, row_text(found, 4));
 	const char *note = rewrite_text(&row, row_text(found, 5));
 	Jsonb *changes = rewrite_suggestions(&row, row_jsonb(found, 6));
@@ -255,9 +280,10 @@ rewrite_capture(Import *import, SqlRow found)
 				 "  review_note = coalesce($3, review_note), "
 				 "  suggested_changes = coalesce($4, suggested_changes) WHERE id = $1",
 				 arg_int8(row.id), arg_text(text), arg_text(note), arg_jsonb(changes));
-	return shift;
+	return replacement;
 }
 
+/* Rewrite all insights and memories, and change their refs in one changeset. */
 static void
 rewrite_captures(Import *import)
 {
@@ -268,24 +294,24 @@ rewrite_captures(Import *import)
 		"FROM catalog_store.capture "
 		"WHERE concat(refs, text, review_note, suggested_changes) LIKE '%urn:li:%' ORDER BY id");
 	MemoryContext scratch = scratch_begin();
-	List *shifts = NIL;
+	List *replacements = NIL;
 
 	for (SqlRow found; sql_cursor_next(cursor, &found); scratch_reset(scratch))
 	{
-		Jsonb *shift = rewrite_capture(import, found);
+		Jsonb *replacement = rewrite_capture(import, found);
 
 		MemoryContextSwitchTo(edit->context);
-		if (shift != NULL)
-			shifts = lappend(shifts, jsonb_copy(shift));
+		if (replacement != NULL)
+			replacements = lappend(replacements, jsonb_copy(replacement));
 		MemoryContextSwitchTo(scratch);
 	}
 	scratch_end(scratch);
 
-	if (shifts != NIL && !import->dry_run)
+	if (replacements != NIL && !import->dry_run)
 	{
 		SqlRows effects = sql_exec("SELECT catalog_store.moving_effects("
 								   "  '[]', '[]', '[]', catalog_store.shift_captures($1))",
-								   arg_jsonb(jsonb_of_list(shifts)));
+								   arg_jsonb(jsonb_of_list(replacements)));
 
 		edit_set_effects(edit, row_jsonb(sql_row(effects, 0), 0));
 	}
@@ -293,7 +319,10 @@ rewrite_captures(Import *import)
 	edit_end(edit);
 }
 
-/* Each row has two texts after what row_begin reads.  The update takes the id and those two. */
+/*
+ * Rewrite two text columns in place. The cursor gives them after the columns of row_begin. The
+ * update takes the id and the two new texts, of which an unchanged one is NULL.
+ */
 static void
 rewrite_rows(Import *import, SqlCursor *cursor, const char *update)
 {
@@ -301,7 +330,7 @@ rewrite_rows(Import *import, SqlCursor *cursor, const char *update)
 
 	for (SqlRow found; sql_cursor_next(cursor, &found); scratch_reset(scratch))
 	{
-		Row row = row_begin(import, found);
+		RewrittenRow row = row_begin(import, found);
 		const char *first = rewrite_text(&row, row_text(found, 3));
 		const char *second = rewrite_text(&row, row_text(found, 4));
 
@@ -311,9 +340,12 @@ rewrite_rows(Import *import, SqlCursor *cursor, const char *update)
 	scratch_end(scratch);
 }
 
-/* The text still has these URNs, and by "as" the page's next edit knows what each stands for. */
+/*
+ * Mark the citations whose URNs stay in the text inside web addresses. "as" records the URN,
+ * so that the next edit of the page still knows which reference it stands for.
+ */
 static Jsonb *
-with_spellings(const Row *row, Jsonb *page)
+with_spellings(const RewrittenRow *row, Jsonb *page)
 {
 	List *items = aspect_items(ASPECT(PAGE), page);
 
@@ -329,12 +361,14 @@ with_spellings(const Row *row, Jsonb *page)
 	return aspect_with_items(ASPECT(PAGE), page, items);
 }
 
+/* Rewrite a page's summary, body and citations, unless that would make it too large. */
 static void
 rewrite_page(Import *import, Edit *edit, Slot *slot)
 {
 	static const char *const keys[] = {"summary", "body"};
 	const char *ref = slot->subject->ref;
-	Row row = {import, "catalog.pages", directory_get(ref)->id, ref, map_create(), map_create()};
+	RewrittenRow row = {import, "catalog.pages", directory_get(ref)->id,
+						ref,	map_create(),	 map_create()};
 	Jsonb *page = slot->value;
 
 	for (size_t i = 0; i < lengthof(keys); i++)
@@ -346,11 +380,13 @@ rewrite_page(Import *import, Edit *edit, Slot *slot)
 	}
 	page = aspect_map_links(slot->aspect, with_spellings(&row, page), rewrite_link, &row);
 	if (page != NULL && piece_of_jsonb(page).length > MAX_ASPECT_BYTES)
-		report_lost(&import->report, ref, "references", "it is larger than an aspect may be");
+		report_skipped_part(&import->report, ref, "references",
+							"it is larger than an aspect may be");
 	else
 		slot_set(edit, slot, page);
 }
 
+/* Rewrite the pages that cite a URN. The range finds that prefix, since ";" follows ":". */
 static void
 rewrite_pages(Import *import)
 {
@@ -376,7 +412,7 @@ rewrite_pages(Import *import)
 }
 
 void
-datahub_rewrite(Import *import)
+datahub_rewrite_urns(Import *import)
 {
 	rewrite_captures(import);
 	rewrite_pages(import);

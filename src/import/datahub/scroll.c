@@ -1,6 +1,9 @@
 /*
  * scroll.c
- *		Reading DataHub's entities through the scroll of its OpenAPI v3.
+ *		Reads DataHub's entities over HTTP, page by page.
+ *
+ * Each page of /openapi/v3/entity/<type> has a scrollId, with which the next page is
+ * requested.
  */
 #include "postgres.h"
 
@@ -18,10 +21,14 @@
 #define ATTEMPTS 4
 #define FIRST_PAUSE_MS 100
 
-/* A parsed page takes some 15 times its text, so pages of wide tables are made shorter. */
+/*
+ * A parsed page takes about 15 times the memory of its text. A page larger than
+ * LARGE_PAGE_BYTES is therefore requested again with fewer entities.
+ */
 #define PAGE_ENTITIES 200
 #define LARGE_PAGE_BYTES ((size_t) 4 * MEBIBYTE)
 
+/* Remove any final slashes, and then the suffix if the text ends with it. */
 static void
 strip_suffix(char *text, const char *suffix)
 {
@@ -33,9 +40,9 @@ strip_suffix(char *text, const char *suffix)
 		text[length - strlen(suffix)] = '\0';
 }
 
-/* Neither is quoted: one who swapped the two would find the token in the log. */
-Server
-server_open(const char *url, const char *token, const char *ca_file)
+/* The errors quote neither argument: if the caller swapped them, the token would be logged. */
+DataHubServer
+datahub_open(const char *url, const char *token, const char *ca_file)
 {
 	HttpOptions options = {.ca_file = ca_file,
 						   .connect_timeout_ms = CONNECT_TIMEOUT_MS,
@@ -56,11 +63,11 @@ server_open(const char *url, const char *token, const char *ca_file)
 	options.home = address;
 	if (one_line(token) != NULL)
 		options.credentials = list_make1(http_bearer(one_line(token)));
-	return (Server){address, http_open(&options)};
+	return (DataHubServer){address, http_open(&options)};
 }
 
 static char *
-page_url(const Server *server, const Scroll *scroll, int count, const char *scroll_id)
+page_url(const DataHubServer *server, const DataHubScroll *scroll, int count, const char *scroll_id)
 {
 	StringInfoData url;
 
@@ -74,9 +81,12 @@ page_url(const Server *server, const Scroll *scroll, int count, const char *scro
 	return url.data;
 }
 
-/* Beyond what the client repeats by itself: a page can be asked for any number of times. */
+/*
+ * Get a page. Reading is safe to repeat, so besides the HTTP client's own retries, try again
+ * after status 500 or a failure to connect.
+ */
 static HttpResponse
-get(const Server *server, const char *url)
+get_with_retries(const DataHubServer *server, const char *url)
 {
 	HttpRequest request = {.method = "GET",
 						   .url = url,
@@ -93,6 +103,7 @@ get(const Server *server, const char *url)
 	}
 }
 
+/* Whether this is how an older DataHub answers for a type of entity that it does not know. */
 static bool
 lacks_type(const HttpResponse *response)
 {
@@ -100,8 +111,9 @@ lacks_type(const HttpResponse *response)
 		   (response->status == 400 && strstr(response->body, "EntityRegistry") != NULL);
 }
 
+/* Raise the error for a failed request. */
 static void
-refuse_response(const Scroll *scroll, const HttpResponse *response)
+refuse_response(const DataHubScroll *scroll, const HttpResponse *response)
 {
 	if (response->status == 401)
 		ereport(ERROR, errcode(http_error_code(response)), errmsg("DataHub refused the token"),
@@ -118,7 +130,7 @@ refuse_response(const Scroll *scroll, const HttpResponse *response)
 }
 
 static JsonValue *
-parse_page(const Server *server, const HttpResponse *response)
+parse_page(const DataHubServer *server, const HttpResponse *response)
 {
 	JsonProblem problem = {0};
 	JsonValue *page = NULL;
@@ -135,7 +147,7 @@ parse_page(const Server *server, const HttpResponse *response)
 }
 
 static void
-visit_page(const Scroll *scroll, JsonValue *page, void *argument)
+visit_page(const DataHubScroll *scroll, JsonValue *page, void *argument)
 {
 	JsonValue *entities = jsonc_member(page, "entities");
 
@@ -150,9 +162,9 @@ visit_page(const Scroll *scroll, JsonValue *page, void *argument)
 	}
 }
 
-/* A page may be short or empty and still have a successor. */
+/* Only a missing scrollId ends the scroll: a short or empty page may be followed by more. */
 bool
-server_scroll(const Server *server, const Scroll *scroll, void *argument)
+datahub_scroll(const DataHubServer *server, const DataHubScroll *scroll, void *argument)
 {
 	StringMap *seen = map_create();
 	const char *scroll_id = NULL;
@@ -162,7 +174,8 @@ server_scroll(const Server *server, const Scroll *scroll, void *argument)
 
 	for (;; scratch_reset(scratch))
 	{
-		HttpResponse response = get(server, page_url(server, scroll, count, scroll_id));
+		HttpResponse response =
+			get_with_retries(server, page_url(server, scroll, count, scroll_id));
 		JsonValue *page;
 
 		if (count > 1 && (response.outcome == HTTP_TOO_LARGE || response.length > LARGE_PAGE_BYTES))

@@ -1,6 +1,6 @@
 /*
  * scroll.h
- *		Reading DataHub's entities, page by page.
+ *		Reads DataHub's entities over HTTP, page by page.
  */
 #ifndef CATALOG_SCROLL_H
 #define CATALOG_SCROLL_H
@@ -8,31 +8,34 @@
 #include "json/jsonc.h"
 #include "net/http.h"
 
-typedef struct Server
+typedef struct DataHubServer
 {
-	const char *address;
+	const char *address; /* the base URL, without a final slash */
 	HttpClient *client;
-} Server;
+} DataHubServer;
 
-typedef struct Scroll
+/* A request for all the entities of one type. DataHub calls such paging a scroll. */
+typedef struct DataHubScroll
 {
-	const char *type;
+	const char *type; /* such as "dataset" */
 
 	/*
-	 * With commas, and the key aspect is added; NULL for all.  The oldest servers fail on one that
-	 * the type lacks, so only those may be listed that every version has.
+	 * The aspects to ask for, separated by commas, or NULL for all. The type's key aspect is
+	 * added. The oldest servers fail on an aspect that they do not know, so list only those
+	 * that every version has.
 	 */
 	const char *aspects;
 	bool is_optional; /* older servers lack the type */
 
-	/* It runs in a memory context that is freed after each page. */
+	/* Called for each entity, in a memory context that is reset after each page. */
 	void (*visit)(void *argument, const char *urn, JsonValue *entity);
-} Scroll;
+} DataHubScroll;
 
-/* It checks the address and the token, which may be NULL, and sends nothing yet. */
-extern Server server_open(const char *url, const char *token, const char *ca_file);
+/* Check the URL and the token, and prepare a client. The token and ca_file may be NULL. */
+extern DataHubServer datahub_open(const char *url, const char *token, const char *ca_file);
 
-/* Removed entities too.  False if the server lacks an optional type. */
-extern bool server_scroll(const Server *server, const Scroll *scroll, void *argument);
+/* Visit every entity, removed ones too. Returns false if the server lacks an optional type. */
+extern bool datahub_scroll(const DataHubServer *server, const DataHubScroll *scroll,
+						   void *argument);
 
 #endif

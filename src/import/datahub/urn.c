@@ -1,20 +1,23 @@
 /*
  * urn.c
- *		DataHub's URNs and field paths.
+ *		Parses DataHub's URNs and field paths.
  */
 #include "postgres.h"
 
 #include "import/datahub/urn.h"
 #include "text/utf8.h"
 
-/* NULL if it does not begin so. */
+/* Return what follows the prefix, or NULL if the text does not start with it. */
 static const char *
-after(const char *text, const char *prefix)
+after_prefix(const char *text, const char *prefix)
 {
 	return text != NULL && starts_with(text, prefix) ? text + strlen(prefix) : NULL;
 }
 
-/* Ingestion escapes the three characters that make a tuple, and not even "%" itself. */
+/*
+ * Decode %2C, %28 and %29. DataHub's ingestion escapes only these three characters, and not
+ * "%" itself. A URL decoder would therefore corrupt a name such as "growth_%25".
+ */
 static const char *
 decoded(const char *text)
 {
@@ -68,9 +71,9 @@ urn_parse_dataset(const char *urn, DatasetUrn *parsed)
 	char *comma;
 
 	*parsed = (DatasetUrn){.urn = urn};
-	if (split_tuple(after(urn, "urn:li:schemaField:"), &first, &rest))
+	if (split_tuple(after_prefix(urn, "urn:li:schemaField:"), &first, &rest))
 		*parsed = (DatasetUrn){.urn = first, .field = field_name(decoded(rest))};
-	if (!split_tuple(after(parsed->urn, "urn:li:dataset:"), &first, &rest) ||
+	if (!split_tuple(after_prefix(parsed->urn, "urn:li:dataset:"), &first, &rest) ||
 		(comma = strrchr(rest, ',')) == NULL)
 		return false;
 
@@ -84,7 +87,7 @@ urn_parse_dataset(const char *urn, DatasetUrn *parsed)
 const char *
 urn_id(const char *urn)
 {
-	const char *type = after(urn, "urn:li:");
+	const char *type = after_prefix(urn, "urn:li:");
 	const char *colon = type != NULL ? strchr(type, ':') : NULL;
 
 	return colon != NULL ? decoded(colon + 1) : urn;
@@ -96,18 +99,19 @@ urn_instance(const char *urn)
 	char *platform;
 	char *instance;
 
-	return split_tuple(after(urn, "urn:li:dataPlatformInstance:"), &platform, &instance)
+	return split_tuple(after_prefix(urn, "urn:li:dataPlatformInstance:"), &platform, &instance)
 			   ? decoded(instance)
 			   : NULL;
 }
 
-/* Past a token such as "[type=array]." that begins here, or NULL. */
+/* If an annotation such as "[type=array]." starts here, return what follows it; else NULL. */
 static const char *
-after_token(const char *at)
+after_annotation(const char *at)
 {
 	const char *end;
 
-	if (after(at, "[type=") == NULL && after(at, "[key=") == NULL && after(at, "[version=") == NULL)
+	if (after_prefix(at, "[type=") == NULL && after_prefix(at, "[key=") == NULL &&
+		after_prefix(at, "[version=") == NULL)
 		return NULL;
 	end = strstr(at, "].");
 	return end != NULL ? end + 2 : at + strlen(at);
@@ -119,12 +123,12 @@ field_name(const char *path)
 	char *name;
 	char *out;
 
-	if (after(path, "[version=2.0]") == NULL)
+	if (after_prefix(path, "[version=2.0]") == NULL)
 		return path;
 	name = out = palloc(strlen(path) + 1);
 	while (*path != '\0')
 	{
-		const char *next = after_token(path);
+		const char *next = after_annotation(path);
 		size_t length = strcspn(path, ".");
 
 		if (next == NULL)

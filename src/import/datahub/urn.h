@@ -1,30 +1,40 @@
 /*
  * urn.h
- *		DataHub's URNs and field paths.
+ *		Parses DataHub's URNs and field paths.
+ *
+ * These functions accept any text, and NULL. They read no table, and link without a server.
  */
 #ifndef CATALOG_URN_H
 #define CATALOG_URN_H
 
-/* A dataset, or one of its fields.  Its parts are decoded. */
+/*
+ * A parsed URN of a dataset, or of one of its fields:
+ *
+ *	urn:li:dataset:(urn:li:dataPlatform:<platform>,<name>,<environment>)
+ *	urn:li:schemaField:(<URN of the dataset>,<field path>)
+ */
 typedef struct DatasetUrn
 {
-	const char *urn; /* the dataset's own */
+	const char *urn; /* the dataset's URN, also for a field */
 	const char *platform;
 	const char *name;
 	const char *environment;
-	const char *field; /* NULL for the dataset; see field_name */
+	const char *field; /* the field's name, or NULL for the dataset itself */
 } DatasetUrn;
 
-/* These take NULL, and any text. */
+/* Returns false if the text is not the URN of a dataset or field. */
 extern bool urn_parse_dataset(const char *urn, DatasetUrn *parsed);
 
-/* All that follows "urn:li:<type>:", decoded.  What is no URN is its own id. */
+/* Return what follows "urn:li:<type>:", decoded. Other text is returned as it is. */
 extern const char *urn_id(const char *urn);
 
-/* The instance that a dataPlatformInstance URN names, or NULL. */
+/* Return the instance that a dataPlatformInstance URN names, or NULL. */
 extern const char *urn_instance(const char *urn);
 
-/* A field path without the tokens of version 2: a column's name, or a nested field's dotted one. */
+/*
+ * Strip the annotations from a field path of version 2, which leaves a column's name or a
+ * nested field's dotted name: "[version=2.0].[type=struct].a.[type=int].b" gives "a.b".
+ */
 extern const char *field_name(const char *path);
 
 #endif
