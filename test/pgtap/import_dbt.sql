@@ -1,4 +1,4 @@
--- Importing a dbt manifest.
+-- catalog_import_dbt: what it imports, what a later import changes, bad input, and who may call it.
 BEGIN;
 SELECT no_plan();
 \ir lib/curation.psql
@@ -28,7 +28,7 @@ SELECT put(d('sales.refunds'), 'update_description', 'Mine') AS a \gset
 SELECT catalog_import_dbt('lake', manifest, '{"dry_run": true}') AS dry FROM project \gset
 SELECT is((SELECT count(*) FROM catalog.changesets) + (SELECT count(*) FROM catalog.definitions), 1::bigint, 'a dry run writes nothing');
 SELECT catalog_import_dbt('lake', manifest) AS report FROM project \gset
-SELECT is(:'dry'::jsonb - '{import_id,dry_run,changesets}'::text[], :'report'::jsonb - '{import_id,dry_run,changesets}'::text[], 'but gives the report');
+SELECT is(:'dry'::jsonb - '{import_id,dry_run,changesets}'::text[], :'report'::jsonb - '{import_id,dry_run,changesets}'::text[], 'a dry run gives the same report');
 
 SELECT is((SELECT jsonb_object_agg(aspect, value) FROM catalog.aspects WHERE ref = d('sales.orders')),
           '{"description": "Orders", "tags": ["daily", "gold"],
@@ -39,18 +39,18 @@ SELECT is((SELECT jsonb_object_agg(aspect, value) FROM catalog.aspects WHERE ref
 SELECT is(ARRAY[val(d('hr.pay'), 'description') #>> '{}', val(d('hr.pay'), 'owners') #>> '{0,id}'], '{Pay,hr}', 'a source');
 SELECT is(val(d('sales.refunds'), 'description'), '"Mine"', 'what a person wrote is kept');
 SELECT is(edges(), 'pay orders dbt, refunds orders dbt', 'lineage passes through ephemeral models');
-SELECT is(jsonb_path_query_array(:'report', '$.not_imported[*].unique_id'), '["model.shop.inner", "model.shop.deeper", "model.shop.unbuilt"]', 'what has no table is listed');
-SELECT is(jsonb_path_query_array(:'report', '$.parts_not_imported[*].part'), '["column gone", "upstream: model.shop.unbuilt"]', 'and so are the parts that were lost');
+SELECT is(jsonb_path_query_array(:'report', '$.not_imported[*].unique_id'), '["model.shop.inner", "model.shop.deeper", "model.shop.unbuilt"]', 'nodes without a table are reported');
+SELECT is(jsonb_path_query_array(:'report', '$.parts_not_imported[*].part'), '["column gone", "upstream: model.shop.unbuilt"]', 'so are a missing column and a missing upstream table');
 SELECT is(catalog_import_dbt('lake', manifest) -> 'changesets', '[]', 'a second import writes nothing') FROM project;
 
 SELECT is(catalog_import_dbt('lake', manifest(node('model', 'orders', '{"description": "Other"}'), 'other')) @> '{"aspects_written": 0, "aspects_kept": 1, "edges_removed": 0}',
           true, 'another project neither replaces nor removes');
 SELECT put(d('sales.orders'), 'add_owner', 'person') AS a, declare('sales.orders', 'id') AS b \gset
 SELECT catalog_import_dbt('lake', manifest(node('model', 'orders', '{"tags": ["gold"]}'))) AS a \gset
-SELECT is(ARRAY[val(d('sales.orders'), 'tags'), val(d('sales.orders'), 'description')], ARRAY['["gold"]'::jsonb, NULL], 'what it no longer brings goes');
+SELECT is(ARRAY[val(d('sales.orders'), 'tags'), val(d('sales.orders'), 'description')], ARRAY['["gold"]'::jsonb, NULL], 'an aspect that the manifest has dropped is removed');
 SELECT is(jsonb_array_length(val(d('sales.orders'), 'owners')), 3, 'but not an aspect that a person has edited');
 SELECT is((SELECT count(*) FROM catalog.aspects WHERE dormant), 3::bigint, 'nor that of a dropped column');
-SELECT is(edges(), NULL, 'edges go too');
+SELECT is(edges(), NULL, 'edges that the manifest has dropped are removed');
 
 SELECT catalog_import_dbt('lake', manifest(node('model', 'orders', '{"tags": ["other"]}') || node('seed', 'refunds', '{"description": "Other"}'), 'other'),
                           '{"overwrite": ["dbt"]}') AS a \gset
@@ -65,7 +65,7 @@ SELECT throws_ok($$SELECT catalog_import_dbt('missing', '{"nodes": {}}')$$, '427
 SELECT throws_ok($$SELECT catalog_rollback_import(0)$$, '42704', NULL, 'an unknown import');
 SELECT lives_ok($$SELECT catalog_import_dbt('lake', jsonb_build_object('sources', 3, 'nodes', '{"x": null, "y": []}'::jsonb
     || node('model', 'orders', '{"columns": {"": 1, "id": []}, "tags": [{}, null, ""], "meta": 3, "config": [], "depends_on": {"nodes": [null, {}]}}')))$$,
-    'values of other shapes say nothing');
+    'values of unexpected types are ignored');
 
 CREATE ROLE import_ci;
 CREATE ROLE import_curator;
@@ -74,7 +74,7 @@ SELECT catalog_set_persona('ci', '{import_ci}', '{lake}', '{}', '{curate,ingest}
 SET ROLE import_curator;
 SELECT throws_ok($$SELECT catalog_import_dbt('lake', '{"nodes": {}}')$$, '42501', NULL, 'curate alone is not enough');
 SET ROLE import_ci;
-SELECT is(catalog_import_dbt('lake', manifest(node('model', 'orders', '{"description": "From CI"}'))) -> 'aspects_written', '1', 'with ingest it is');
+SELECT is(catalog_import_dbt('lake', manifest(node('model', 'orders', '{"description": "From CI"}'))) -> 'aspects_written', '1', 'curate and ingest together are enough');
 RESET ROLE;
 SELECT catalog_alter_connection('lake', '{"governed": true}') AS a \gset
 SET ROLE import_ci;
@@ -83,6 +83,6 @@ RESET ROLE;
 
 SELECT catalog_drop_connection('lake') AS a, catalog_purge('lake') AS b \gset
 SELECT is_empty($$SELECT FROM catalog.imports WHERE report::text LIKE '%(registered,lake,%'$$, 'a purge takes the connection out of the reports');
-SELECT is_empty('SELECT * FROM catalog_verify()', 'no breach');
+SELECT is_empty('SELECT * FROM catalog_verify()', 'no integrity problem');
 SELECT * FROM finish();
 ROLLBACK;

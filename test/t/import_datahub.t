@@ -1,4 +1,5 @@
-# The rules of an import from DataHub: what is kept, what a second one changes, odd records, and URNs.
+# Imports from a mock DataHub: what an import leaves alone, what a second import changes, how malformed
+# entities are handled, and how URNs in the catalog's texts are replaced.
 
 use strict;
 use warnings;
@@ -10,6 +11,7 @@ use Test::More;
 my $node = CatalogTest->launch('datahub');
 my $mock = DataHubMock->new;
 
+# The reference of a table, and then builders of DataHub's entities and aspects.
 sub d { my ($table, $connection) = @_; return sprintf 'mcp:dataset:(trino,%s,hive.s.%s)', $connection // 'a', $table }
 sub table { my ($name, %aspects) = @_; return entity(dataset_urn("hive.s.$name"), %aspects) }
 sub described { my ($text) = @_; return (datasetProperties => { description => $text }) }
@@ -32,6 +34,7 @@ sub new_catalog {
     return;
 }
 
+# Imports these entities, and returns the report.
 sub import_of {
     my ($entities, %options) = @_;
     $mock->configure(entities => $entities);
@@ -45,40 +48,41 @@ sub names { return $node->query(q{SELECT string_agg(name, ' ' ORDER BY name) FRO
 sub found { my ($words) = @_; return $node->query(q{SELECT ref FROM catalog_find($1) WHERE mcp_ref_entity(ref) IN ('dataset', 'knowledge_page')}, $words) }
 sub reasons { my ($report) = @_; return join "\n", map { "$_->{part}: $_->{reason}" } @{ $report->{parts_not_imported} } }
 
+# Runs a subtest on a new catalog, and verifies the catalog's integrity afterwards.
 sub check {
     my ($name, $body) = @_;
     return subtest $name => sub {
         new_catalog();
         $body->();
-        is($node->query('SELECT * FROM catalog_verify()'), '', 'no breach');
+        is($node->query('SELECT * FROM catalog_verify()'), '', 'no integrity problem');
     };
 }
 
-check 'what others wrote is kept, and what the import no longer brings goes' => sub {
+check 'edits by people are kept, and what DataHub has dropped is removed' => sub {
     my $mine   = apply(d('orders'), 'update_description', 'Mine');
     my $report = import_of([ table('orders', described('Theirs'), tagged(qw(daily gold))), table('refunds', described('Old'), fed_by('orders')) ]);
-    is_deeply($report->{kept}, [ { ref => d('orders'), aspect => 'description', written_by => 'postgres', imported_from => undef } ], 'the report says so');
+    is_deeply($report->{kept}, [ { ref => d('orders'), aspect => 'description', written_by => 'postgres', imported_from => undef } ], 'the report lists the kept description');
 
     my @later = (table('orders', described('Theirs'), tagged('gold')));
     $report = import_of(\@later);
     is_deeply([ map { value(@{$_}) } [ d('orders'), 'description' ], [ d('orders'), 'tags' ], [ d('refunds'), 'description' ] ], [ 'Mine', ['gold'], undef ], 'values');
     is_deeply([ @{$report}{qw(aspects_written aspects_removed aspects_kept edges_removed)}, edges() ], [ 2, 1, 1, 1, '' ], 'counts');
-    is_deeply([ map { found($_) } qw(gold daily) ], [ d('orders'), '' ], 'search follows');
+    is_deeply([ map { found($_) } qw(gold daily) ], [ d('orders'), '' ], 'search finds only the remaining tag');
     $node->query('SELECT catalog_rollback($1)', $report->{changesets}[0]);
     is(edges(), d('orders') . '>' . d('refunds'), 'a rollback of its changeset brings the edge back');
 
     $node->query('SELECT catalog_rollback($1)', $mine);
     apply(d('orders'), 'remove_tag', $_) for qw(daily gold);
     $report = import_of(\@later);
-    is(value(d('orders'), 'description'), 'Theirs', 'an edit that was rolled back is no longer in the way');
-    is(value(d('orders'), 'tags'),        undef,    'a removal by a person stands');
+    is(value(d('orders'), 'description'), 'Theirs', 'the import writes an aspect again once the edit is rolled back');
+    is(value(d('orders'), 'tags'),        undef,    'tags that a person removed stay removed');
 
     apply(d('orders'), 'update_description', 'Mine again');
     like($node->error('SELECT catalog_rollback_import($1)', $report->{import_id}), qr/^55000.*later changeset/, 'a later edit stops a rollback');
-    is(scalar @{ $node->json('SELECT catalog_rollback_import($1, true)', $report->{import_id})->{conflicts} }, 1, 'unless it is skipped');
+    is(scalar @{ $node->json('SELECT catalog_rollback_import($1, true)', $report->{import_id})->{conflicts} }, 1, 'skip_conflicts lists it as a conflict');
 };
 
-check 'definitions keep their keys' => sub {
+check 'definitions keep their references' => sub {
     my $own = $node->query(q{SELECT catalog_define('glossary_term', '{"name": "Churn", "description": "Mine"}')});
     my @tag = (entity('urn:li:tag:t', tagProperties => { name => 'Gold' }));
     import_of([ @tag, folder('n'), term('1', name => 'Revenue', parentNode => 'urn:li:glossaryNode:n'), term('2', name => 'churn', definition => 'Theirs'),
@@ -93,15 +97,15 @@ check 'definitions keep their keys' => sub {
     my $dry     = import_of(\@renamed, dry_run => \1);
     my $report  = import_of(\@renamed);
     is_deeply(value(d('orders'), 'glossary_terms'), [ { ref => $revenue->{ref}, name => 'Sales' } ], 'a rename keeps the reference');
-    is($node->fetch('mcp:tag:Gold')->{display_name}, 'Platinum', 'also of a tag');
-    is(names(), 'Churn Gold Sales Taken up', 'what is gone goes unless others have it, and what a person deleted stays deleted');
-    is_deeply([ map { @{$_}{qw(definitions_removed aspects_written)} } $dry ], [ 1, $report->{aspects_written} ], 'the dry run knew');
+    is($node->fetch('mcp:tag:Gold')->{display_name}, 'Platinum', 'a renamed tag gets a display name');
+    is(names(), 'Churn Gold Sales Taken up', 'obsolete definitions are deleted unless in use, and one that a person deleted stays deleted');
+    is_deeply([ map { @{$_}{qw(definitions_removed aspects_written)} } $dry ], [ 1, $report->{aspects_written} ], 'the dry run predicted the counts');
 
     import_of([]);
-    is(names(), 'Churn Taken up', 'all is gone');
+    is(names(), 'Churn Taken up', 'an empty DataHub leaves only what people wrote or use');
     $node->query(q{SELECT catalog_define('glossary_term', '{"name": "Revenue"}')});
     import_of(\@renamed);
-    is(value(d('orders'), 'glossary_terms')->[0]{ref}, $revenue->{ref}, 'it returns under its key, although its slug was taken');
+    is(value(d('orders'), 'glossary_terms')->[0]{ref}, $revenue->{ref}, 'a deleted term returns with its reference, although its slug was taken');
 };
 
 check 'a tag that was in use before' => sub {
@@ -126,38 +130,38 @@ check 'the history of several tags that were in use before' => sub {
 
 check 'parents' => sub {
     like(reasons(import_of([ folder('x', 'y'), folder('y', 'x'), folder('z', 'missing'), folder('p'), folder('q') ])),
-        qr/under itself.*\n.*not imported/, 'a cycle and a missing parent cost only the parent');
+        qr/under itself.*\n.*not imported/, 'a cyclic or missing parent is reported');
     $node->query(q{SELECT catalog_define('glossary_node', '{"ref": "mcp:glossary_node:p", "parent": "q"}')});
-    like(reasons(import_of([ folder('p'), folder('q', 'p') ])), qr/under itself/, 'so does a cycle through a parent that a person gave');
-    is(import_of([ map { folder("deep$_", 'deep' . ($_ + 1)) } 100 .. 350 ])->{definitions}, 251, 'and too long a chain');
+    like(reasons(import_of([ folder('p'), folder('q', 'p') ])), qr/under itself/, 'so is a cycle through a parent that a person set');
+    is(import_of([ map { folder("deep$_", 'deep' . ($_ + 1)) } 100 .. 350 ])->{definitions}, 251, 'all definitions of a chain that is too deep are imported');
 };
 
-check 'a dry run foresees what depends on its own writes' => sub {
-    my $foreseen = sub {
+check 'a dry run gives the real report, even where that depends on its own writes' => sub {
+    my $compare_with_dry_run = sub {
         my ($what, @estate) = @_;
         my ($dry,  $report) = map { import_of(\@estate, dry_run => $_) } \1, \0;
         is_deeply({ %{$dry}, %{$report}{qw(import_id dry_run changesets)} }, $report, $what);
         return $report;
     };
-    $foreseen->('two new tags that are one here', map { entity("urn:li:tag:$_") } qw(Same same));
+    $compare_with_dry_run->('two new tags that differ only in case', map { entity("urn:li:tag:$_") } qw(Same same));
 
     my @terms = map { term($_, parentNode => 'urn:li:glossaryNode:q') } 1 .. 5;
     import_of([ folder('p', 'q'), folder('q'), (map { term($_) } 1 .. 5), (map { entity("urn:li:tag:$_") } qw(Old New Idle)), table('orders', tagged(qw(Old Idle))) ]);
-    my $report = $foreseen->('parents that swap, and tags that are used without their entities', folder('p'), folder('q', 'p'), @terms, table('orders', tagged(qw(Old New))));
-    is_deeply([ $report->{definitions_removed}, reasons($report), scalar @{ $report->{changesets} } ], [ 1, '', 3 ], 'moves share one changeset');
+    my $report = $compare_with_dry_run->('parents that swap, and tags that are used without their entities', folder('p'), folder('q', 'p'), @terms, table('orders', tagged(qw(Old New))));
+    is_deeply([ $report->{definitions_removed}, reasons($report), scalar @{ $report->{changesets} } ], [ 1, '', 3 ], 'the changes of parent share one changeset');
     is($node->error('SELECT catalog_rollback_import($1)', $report->{import_id}), '', 'which can be rolled back');
 
     import_of([ term('1'), table('orders', editableSchemaMetadata => { editableSchemaFieldInfo => [ { fieldPath => 'id', termed(1) } ] }) ]);
     $node->query('SELECT catalog_register($1, $2)', 'a', { path => [qw(hive s orders)], columns => [ { name => 'other', type => 'bigint' } ] });
-    is($foreseen->('a term on a dropped column')->{definitions_removed}, 0, 'stays');
+    is($compare_with_dry_run->('a term on a dropped column')->{definitions_removed}, 0, 'keeps the term in use');
 };
 
-check 'what is not taken is listed' => sub {
+check 'unsupported aspects are reported' => sub {
     my $report = import_of([
             entity('urn:li:dataProduct:p', tagged('gold'), glossaryTerms => { terms => [] }),
             entity('urn:li:glossaryTerm:1', glossaryRelatedTerms => { isRelatedTerms => ['urn:li:glossaryTerm:2'] }),
             table('orders', deprecation => { deprecated => \1 }), table('refunds', deprecation => { deprecated => \0 }) ]);
-    is_deeply([ map { $_->{part} } @{ $report->{parts_not_imported} } ], [qw(glossaryRelatedTerms.isRelatedTerms globalTags.tags deprecation.deprecated)], 'unless it is empty');
+    is_deeply([ map { $_->{part} } @{ $report->{parts_not_imported} } ], [qw(glossaryRelatedTerms.isRelatedTerms globalTags.tags deprecation.deprecated)], 'only those that have a value');
 };
 
 check 'the type of an owner' => sub {
@@ -171,14 +175,14 @@ check 'dbt beside DataHub' => sub {
     my %model  = (resource_type => 'model', database => 'hive', schema => 's', alias => 'orders', description => 'dbt');
     my $dbt    = sub { my (%options) = @_; $node->json('SELECT catalog_import_dbt($1, $2, $3)', 'a', { nodes => { m => \%model } }, \%options) };
     import_of(\@estate);
-    is($dbt->()->{kept}[0]{imported_from}, 'datahub', 'dbt keeps what DataHub brought');
+    is($dbt->()->{kept}[0]{imported_from}, 'datahub', 'dbt keeps what came from DataHub');
     $dbt->(overwrite => ['datahub']);
     import_of(\@estate);
-    is_deeply([ map { value(d('orders'), $_) } qw(description tags) ], [ 'dbt', ['gold'] ], 'unless told to overwrite, and then only what it has');
+    is_deeply([ map { value(d('orders'), $_) } qw(description tags) ], [ 'dbt', ['gold'] ], 'with overwrite, dbt replaces the aspects that it has');
     delete $model{description};
     $dbt->();
     import_of(\@estate);
-    is(value(d('orders'), 'description'), 'DataHub', 'what it gives up is free again');
+    is(value(d('orders'), 'description'), 'DataHub', 'DataHub writes an aspect again after dbt drops it');
 };
 
 check 'connections and platforms' => sub {
@@ -192,30 +196,30 @@ check 'connections and platforms' => sub {
         entity('urn:li:dataProduct:p', dataProductProperties => { assets => [ map { { destinationUrn => $_ } } dataset_urn('hive.s.far'), dataset_urn('hive.s.orders', 'PROD', 'postgres') ] }));
     import_of(\@estate);
     is(edges(), join(' ', d('refunds') . '>' . d('orders'), d('far', 'b') . '>' . d('orders'), d('far', 'b') . '>' . d('orders', 'b'), d('refunds', 'b') . '>' . d('orders', 'b')),
-        'an edge leaves its connection only for a table that it lacks');
+        'an edge crosses connections only if its own lacks the upstream table');
 
     import_of(\@estate, platform => 'postgres', connection => 'pg');
     is($node->query(q{SELECT string_agg(concat_ws(' ', connection, name, description), ', ' ORDER BY ref) FROM catalog.datasets WHERE description <> ''}),
-        'pg Orders PostgreSQL, a orders Trino, b orders Trino', 'each platform lands on its own connections, by the exact name first');
+        'pg Orders PostgreSQL, a orders Trino, b orders Trino', 'each platform is imported into its own connections, preferring the exact name');
     is($node->fetch('mcp:data_product:p')->{member_count}, 2, 'a product has the assets of both');
     is(import_of(\@estate)->{aspects_written}, 0, 'and neither import undoes the other');
 
     import_of([], connection => 'a');
     is_deeply([ map { value(d('orders', $_), 'description') } qw(a b) ], [ undef, 'Trino' ], 'an import onto one connection leaves the others alone');
     $node->query(q{SELECT catalog_drop_connection('b'); SELECT catalog_purge('b')});
-    is($node->query(q{SELECT count(*) FROM catalog_store.changeset WHERE effects::text LIKE '%(trino,b,%'}), 0, 'a purge forgets its edges');
+    is($node->query(q{SELECT count(*) FROM catalog_store.changeset WHERE effects::text LIKE '%(trino,b,%'}), 0, 'a purge removes its edges from the changesets');
 };
 
-check 'names' => sub {
+check 'platform instances and catalog_mapping' => sub {
     my $instance = { instance => 'urn:li:dataPlatformInstance:(urn:li:dataPlatform:trino,eu.prod)' };
     import_of([ entity(dataset_urn('eu.prod.hive.s.orders'), described('Learnt')), table('refunds', described('Bare')),
             entity(dataset_urn('eu.prod.z.z.z'), dataPlatformInstance => $instance) ], platform_instance => 'hive');
-    is_deeply([ map { value(d($_), 'description') } qw(orders refunds) ], [qw(Learnt Bare)], 'an instance with a dot from a later record, and one named like the catalog');
+    is_deeply([ map { value(d($_), 'description') } qw(orders refunds) ], [qw(Learnt Bare)], 'a dotted instance that a later entity declares, and an instance named like the catalog');
     import_of([ entity(dataset_urn('other.s.orders'), described('Swapped')), table('orders', described('No')) ], catalog_mapping => { hive => 'other', other => 'hive' });
     is(value(d('orders'), 'description'), 'Swapped', 'a mapping is applied once');
 };
 
-check 'what cannot be stored costs only itself' => sub {
+check 'an invalid item is reported, and the rest is imported' => sub {
     my $report = import_of([
             entity('urn:li:dataset:broken'), entity('urn:li:tag:old', status => { removed => \1 }),
             (map { entity("urn:li:tag:$_", tagProperties => { name => $_ eq 'one' ? 'Same' : 'same' }) } qw(one two)),
@@ -230,7 +234,7 @@ check 'what cannot be stored costs only itself' => sub {
     is(scalar @{ $report->{not_imported} }, 2, 'as are the malformed URN and the removed tag');
 };
 
-check 'pages that are too large are asked for again, shorter' => sub {
+check 'a page that is too large is requested again with fewer entities' => sub {
     my @wide = map { table("wide$_", described('x' x 500_000)) } 1 .. 10;
     my $report = import_of([ @wide, table('orders', described('First')), entity(dataset_urn('z.hive.s.refunds'), described('Last')) ], platform_instance => 'z');
     is_deeply([ scalar @{ $report->{not_imported} }, map { value(d($_), 'description') } qw(orders refunds) ], [ 10, 'First', 'Last' ], 'each record is read once');
@@ -247,7 +251,7 @@ check 'queries, incidents and documents' => sub {
     is_deeply([ @{ value(d('orders'), 'incidents')->[0] }{qw(title status resolution)} ], [qw(VOLUME resolved Reloaded)], 'an incident');
 
     $node->query(q{CREATE ROLE reader; SELECT catalog_set_persona('p', '{reader}', '{a}'), catalog_alter_connection('a', '{"governed": true}'), catalog_grant($1, 'reader', 'read')}, d('orders'));
-    is($node->query(q{SET ROLE reader; SELECT string_agg(aspect, ' ' ORDER BY aspect) FROM catalog.aspects}), 'context_documents incidents', 'a query on a hidden table too is hidden');
+    is($node->query(q{SET ROLE reader; SELECT string_agg(aspect, ' ' ORDER BY aspect) FROM catalog.aspects}), 'context_documents incidents', 'a query is hidden if it also reads a hidden table');
 
     $mock->configure(faults => [ { type => 'document', status => 400, body => 'EntityRegistry' } ]);
     is(import_of(\@estate)->{aspects_written}, 0, 'documents that could not be read are not removed');
@@ -267,8 +271,8 @@ check 'URNs become references' => sub {
 
     my @estate = (term('1', name => 'Revenue'), entity('urn:li:tag:t', tagProperties => { name => 'Gold Tier' }));
     my $dry    = import_of(\@estate, dry_run => \1);
-    is($node->fetch($_)->{text}, $text, 'a dry run leaves it') for @records;
-    is(found('PROD'), $page, 'search knows the page by its URNs');
+    is($node->fetch($_)->{text}, $text, 'a dry run leaves the text alone') for @records;
+    is(found('PROD'), $page, 'search finds the page by the words of its URNs');
     my $report = import_of(\@estate);
     is_deeply([ map { $_->{references_rewritten} } $dry, $report ], [ 16, 16 ], 'each URN counts once in a row');
 
@@ -278,12 +282,12 @@ check 'URNs become references' => sub {
     }
     my $fetched = $node->fetch($page);
     is_deeply([ @{$fetched}{qw(summary body unresolved_references)}, scalar @{ $fetched->{references} } ], [ $wanted, $wanted, [$user], 4 ], 'the page');
-    is_deeply([ map { found($_) } qw(PROD tier) ], [ '', $page ], 'and now by its references');
+    is_deeply([ map { found($_) } qw(PROD tier) ], [ '', $page ], 'after the import, search finds it by the words of its references');
     is($node->error('SELECT catalog_write_page($1)', { ref => $page, title => 'Edited' }), '', 'which can still be edited');
     is($node->query('SELECT note FROM catalog.changesets WHERE id = $1', $note), $wanted, 'the changeset');
     is($node->fetch($call)->{sql}, "SELECT 1 -- $wanted", 'the call');
     is_deeply([ map { "$_->{table} $_->{row}" } grep { $_->{urn} eq $user } @{ $report->{unresolved_urns} } ],
-        [ 'catalog.insights 1', 'catalog.memories 2', 'catalog.pages 1', "catalog.changesets $note", 'catalog.calls 1' ], 'the others are listed with table and row');
+        [ 'catalog.insights 1', 'catalog.memories 2', 'catalog.pages 1', "catalog.changesets $note", 'catalog.calls 1' ], 'unresolved URNs are listed with table and row');
     is_deeply([ @{ import_of(\@estate) }{qw(references_rewritten changesets)} ], [ 0, [] ], 'a second import has nothing to rewrite');
 
     $node->query('SELECT catalog_rollback_import($1, true)', $report->{import_id});
@@ -300,7 +304,7 @@ check 'a URN in a web address stays' => sub {
         { text => 'Link it', refs => [ d('orders') ], suggested_changes => [ { change_type => 'add_documentation', target => $link } ] });
     my $page = $node->query('SELECT catalog_write_page($1)', { title => 'Guide', body => "$link $refunds" });
 
-    is_deeply(import_of([])->{unresolved_urns}, [], 'it is not listed');
+    is_deeply(import_of([])->{unresolved_urns}, [], 'it is not reported as unresolved');
     is($node->fetch($records[$_])->{text}, $texts[$_] =~ s/NAME/d('refunds')/er, $texts[$_]) for keys @texts;
     is($node->fetch($insight)->{suggested_changes}[0]{target}, $link, 'a suggested link');
 

@@ -1,5 +1,6 @@
-# The estate in test/import arrives as its expected file says, whatever the server's faults.
-# DATAHUB_STANDIN names another server of such files, to run the same against.
+# Imports the DataHub contents in test/import/datahub-estate.json from a mock server, with and without server
+# faults, and compares the catalog with datahub-expected.json.  DATAHUB_STANDIN may name another program that
+# serves such a file; the import is then tested against that too.
 
 use strict;
 use warnings;
@@ -33,14 +34,15 @@ sub import_from {
     return $node->json('SELECT catalog_import_datahub($1, $2, $3)', $url, 'secret', { %{ $expected->{options} }, %options });
 }
 
+# The sorted items of a fetched entity's aspect, or one member of each item.
 sub field_of {
-    my ($thing, $aspect, $key) = @_;
-    return sorted(map { $key ? $_->{$key} : $_ } @{ $thing->{aspects}{$aspect}{value} // [] });
+    my ($entity, $aspect, $key) = @_;
+    return sorted(map { $key ? $_->{$key} : $_ } @{ $entity->{aspects}{$aspect}{value} // [] });
 }
 
 sub labels_of {
-    my ($thing) = @_;
-    return (description => $thing->{aspects}{description}{value}, tags => field_of($thing, 'tags'), terms => field_of($thing, 'glossary_terms', 'name'));
+    my ($entity) = @_;
+    return (description => $entity->{aspects}{description}{value}, tags => field_of($entity, 'tags'), terms => field_of($entity, 'glossary_terms', 'name'));
 }
 
 sub check_tables {
@@ -106,6 +108,7 @@ sub check_definitions {
     return;
 }
 
+# Imports into a new catalog, checks all that was imported, and returns the report.
 sub check_import {
     my ($what, $url, $has_documents) = @_;
     new_catalog();
@@ -114,13 +117,13 @@ sub check_import {
         check_tables($expected->{expect}, $has_documents);
         check_lineage();
         check_definitions();
-        is_deeply(sorted(@{ $report->{took_from_removed} }), sorted(map { ref_of($_) } @{ $expected->{took_from_removed} }), 'took from removed records');
+        is_deeply(sorted(@{ $report->{took_from_removed} }), sorted(map { ref_of($_) } @{ $expected->{took_from_removed} }), 'the datasets that took something from a removed record');
         my %listed = map { $_->{urn} => 1 } @{ $report->{not_imported} };
         my @unread = ('dashboard', $has_documents ? () : 'document');
         for my $urn (map { $_->{urn} } @{ $expected->{not_imported} }) {
             ok($listed{$urn}, "lists $urn") if !grep { $urn =~ /^urn:li:$_:/ } @unread;
         }
-        is($node->query('SELECT * FROM catalog_verify()'), '', 'no breach');
+        is($node->query('SELECT * FROM catalog_verify()'), '', 'no integrity problem');
     };
     return $report;
 }
@@ -131,12 +134,12 @@ my $STATE = <<~'SQL';
     SQL
 
 new_catalog();
-my $rehearsed = import_from($mock->url, dry_run => \1);
+my $dry_report = import_from($mock->url, dry_run => \1);
 is($node->query($STATE), '0|0|0|0', 'a dry run writes nothing');
 
-my $report = check_import('a quiet server', $mock->url, 1);
+my $report = check_import('a server without faults', $mock->url, 1);
 my @own    = qw(import_id dry_run changesets);
-is_deeply({ %{$rehearsed}, %{$report}{@own} }, $report, 'the dry run gave the same report');
+is_deeply({ %{$dry_report}, %{$report}{@own} }, $report, 'the dry run gave the same report');
 is_deeply([ @{$report}{qw(definitions datasets datasets_from_removed lineage_edges column_edges aspects_kept)} ], [ 19, 18, 4, 9, 6, 0 ], 'the counts');
 is($report->{aspects_written}, $node->query('SELECT count(*) FROM catalog.changes'), 'every change is counted');
 
@@ -146,16 +149,16 @@ is_deeply([ @{$again}{qw(aspects_written aspects_unchanged edges_added changeset
 
 my $refs = $node->query('SELECT ref, name FROM catalog.definitions ORDER BY ref');
 $node->query('SELECT catalog_rollback_import($1)', $report->{import_id});
-like($node->query($STATE), qr/^0\|0\|1\|/, 'a rollback leaves only the tag that was merely used');
+like($node->query($STATE), qr/^0\|0\|1\|/, 'a rollback leaves only the tag that has no entity in DataHub');
 is(import_from($mock->url)->{aspects_written}, $report->{aspects_written}, 'and the next import brings it all back');
-is($node->query('SELECT ref, name FROM catalog.definitions ORDER BY ref'), $refs, 'under the same keys');
+is($node->query('SELECT ref, name FROM catalog.definitions ORDER BY ref'), $refs, 'under the same references');
 
 import_from($mock->url, %{ $expected->{other_platform_run}{options} });
 check_tables({ %{ $expected->{expect} }, %{ $expected->{other_platform_run}{expect} } }, 1);
 check_definitions();
 
 $mock->configure(page_limit => 4, fail_every => 5);
-check_import('short pages and passing failures', $mock->url . '/api/gms', 1);
+check_import('short pages and transient failures', $mock->url . '/api/gms', 1);
 for my $status (400, 500) {
     $mock->configure(fail_every => 0, faults => [ { type => 'document', status => $status, body => 'not in EntityRegistry' } ]);
     check_import("a server that answers $status for documents", $mock->url, 0);

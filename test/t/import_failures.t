@@ -1,4 +1,4 @@
-# An import that fails says why, loses nothing, and leaves its token nowhere.
+# An import from DataHub that fails gives a clear error, writes nothing, and leaves its token in no file.
 
 use strict;
 use warnings;
@@ -30,13 +30,13 @@ sub error_of {
 }
 
 like(error_of($mock->url,                    "not$TOKEN"), qr/^38000: DataHub refused the token/,        'a wrong token');
-like(error_of($mock->url,                    undef),       qr/^38000: DataHub refused the token/,        'none');
+like(error_of($mock->url,                    undef),       qr/^38000: DataHub refused the token/,        'no token');
 like(error_of($mock->url . '/stray',         $TOKEN),      qr/^38000: .* did not answer with a page of/, 'a wrong path');
 like(error_of($TOKEN,                        $mock->url),  qr/^22023: "url" must be/,                    'swapped arguments');
 like(error_of("http://me:$TOKEN\@127.0.0.1", $TOKEN),      qr/^22023: "url" must be/,                    'a password in the address');
 like(error_of($mock->url, $TOKEN, { platfrom => 'x' }),          qr/^22023.*platform/s, 'an unknown option');
 like(error_of($mock->url, $TOKEN, { connection => 'x' }),        qr/^42704/,            'an unknown connection');
-like(error_of($mock->url, $TOKEN, { catalog_mapping => ['x'] }), qr/^22023/,            'a mapping that is no object');
+like(error_of($mock->url, $TOKEN, { catalog_mapping => ['x'] }), qr/^22023/,            'a mapping that is not an object');
 like($node->error("SET ROLE curator; $CALL"), qr/^42501/, 'it is for administrators');
 like($node->error("$CALL, 1 / 0"),            qr/^22012/, 'a statement that fails elsewhere');
 
@@ -58,21 +58,21 @@ for my $case (
 $mock->configure(faults => [ { type => 'dataset', page => 3, act => 'hang' } ]);
 my $output;
 my $hanging = IPC::Run::start([ qw(psql -XAtq -d), $node->connstr('postgres'), '-c', $CALL ], '>&', \$output);
-ok($node->await(q{SELECT status = 'running' AND done = 600 AND started_by = 'postgres' FROM catalog.imports}), 'others see how far it has come');
+ok($node->await(q{SELECT status = 'running' AND done = 600 AND started_by = 'postgres' FROM catalog.imports}), 'other sessions see its progress');
 like($node->error($CALL), qr/^55000: another import is running/, 'one runs at a time');
-like($node->error(q{SELECT catalog_import_dbt('lake', '{"nodes": {}}')}), qr/^55000/, 'of either source');
+like($node->error(q{SELECT catalog_import_dbt('lake', '{"nodes": {}}')}), qr/^55000/, 'which also holds for dbt');
 $node->query(q{SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE query LIKE 'SELECT catalog_import_datahub%'});
 $hanging->finish;
 like($output, qr/canceling statement/, 'it can be cancelled');
 $mock->configure(faults => []);
 
-# This one is cut off after it has written several changesets.
+# Another session locks one of the last tables, so this import fails after it has written several changesets.
 my $last_table = 'mcp:dataset:(trino,lake,lake.area_5.table_2999)';
 my ($input, $held) = (qq{BEGIN; SELECT catalog_apply('$last_table', '{"change_type": "update_description", "detail": "Mine"}') IS NULL;\n}, '');
 my $holder = IPC::Run::start([ qw(psql -XAtq -d), $node->connstr('postgres') ], \$input, \$held);
 $holder->pump until $held;
-like($node->error("SET lock_timeout = '100ms'; $CALL"), qr/^55P03/, 'an import is cut off while it writes');
-is($node->query('SELECT (SELECT count(*) FROM catalog.changesets) + (SELECT count(*) FROM catalog.imports) + (SELECT count(*) FROM catalog.lineage)'), 0, 'none of them left anything');
+like($node->error("SET lock_timeout = '100ms'; $CALL"), qr/^55P03/, 'an import fails while it writes');
+is($node->query('SELECT (SELECT count(*) FROM catalog.changesets) + (SELECT count(*) FROM catalog.imports) + (SELECT count(*) FROM catalog.lineage)'), 0, 'no failed import left anything behind');
 
 my $waiting = IPC::Run::start([ qw(psql -XAtq -d), $node->connstr('postgres'), '-c', $CALL ], '>&', \$output);
 $node->await(q{SELECT count(*) = 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock'});
@@ -86,7 +86,7 @@ is($node->query('SET ROLE curator; SELECT count(*) FROM catalog.imports'), 0, 'o
 $node->query('CHECKPOINT');
 my @files = ($node->logfile, grep { -f } glob join ' ', map { $node->data_dir . "/$_/*" } 'pg_wal', 'base/*');
 is_deeply([ grep { index(slurp_file($_), $TOKEN) >= 0 } @files ], [], 'the token is in no log line, WAL record or table');
-ok(scalar(grep { index(slurp_file($_), $mock->url) >= 0 } @files) >= 3, 'where the address is found');
+ok(scalar(grep { index(slurp_file($_), $mock->url) >= 0 } @files) >= 3, 'the same search does find the address');
 
 $node->verify_and_stop;
 done_testing();

@@ -1,15 +1,19 @@
+-- The public interface of imports and OpenLineage events.
+
 CREATE FUNCTION @extschema@.catalog_record_openlineage(event jsonb) RETURNS jsonb
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.catalog_record_openlineage IS 'records the edges of an OpenLineage event, and reports what matches no connection';
+COMMENT ON FUNCTION @extschema@.catalog_record_openlineage IS 'records the edges of an OpenLineage event, and lists its datasets that match no connection';
 
 CREATE FUNCTION @extschema@.catalog_import_datahub(url text, token text, options jsonb DEFAULT '{}') RETURNS jsonb
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.catalog_import_datahub IS 'carries a DataHub''s curation, definitions and lineage over, and reports on it';
+COMMENT ON FUNCTION @extschema@.catalog_import_datahub IS 'imports curation, definitions and lineage from DataHub, and returns a report';
 
 CREATE FUNCTION @extschema@.catalog_import_dbt(connection text, manifest jsonb, options jsonb DEFAULT '{}') RETURNS jsonb
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.catalog_import_dbt IS 'carries a dbt project''s curation and lineage over, and reports on it';
+COMMENT ON FUNCTION @extschema@.catalog_import_dbt IS 'imports curation and lineage from a dbt manifest, and returns a report';
 
+-- A changeset that is already rolled back is skipped.  One that cannot be rolled back fails the whole call,
+-- or with skip_conflicts is listed among the conflicts.
 CREATE FUNCTION @extschema@.catalog_rollback_import(import_id bigint, skip_conflicts boolean DEFAULT false) RETURNS jsonb
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -43,7 +47,8 @@ END
 $$;
 COMMENT ON FUNCTION @extschema@.catalog_rollback_import IS 'rolls back each changeset of an import, the last one first';
 
--- An import's row is committed with all that it wrote, so until then only its job is known.
+-- An import's row commits together with what it wrote, so a running or failed import has none.
+-- The second branch shows those from their jobs.
 CREATE VIEW catalog.imports WITH (security_barrier) AS
 SELECT i.id, i.source, i.url, 'succeeded' AS status, i.started_by, i.started_at, i.finished_at, i.dry_run, i.report,
        NULL::bigint AS done, NULL::bigint AS total, NULL AS error
@@ -54,4 +59,4 @@ SELECT j.id, CASE WHEN j.target IS NOT NULL THEN 'datahub' END, j.target, j.stat
        (SELECT options @> '{"dry_run": true}' FROM catalog_store.job WHERE id = j.id), NULL, j.done, j.total, j.error
 FROM catalog.jobs j
 WHERE j.kind = 'import' AND (SELECT catalog.caller_is_admin()) AND NOT EXISTS (SELECT FROM catalog_store.import WHERE id = j.id);
-COMMENT ON VIEW catalog.imports IS 'for administrators: imports with their reports, and how far a running one has come';
+COMMENT ON VIEW catalog.imports IS 'for administrators: finished imports with their reports, and the progress of a running one';

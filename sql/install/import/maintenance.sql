@@ -1,6 +1,6 @@
--- What a purge and catalog_verify() need of imports.
+-- The parts of catalog_purge() and catalog_verify() that concern imports.
 
--- Each item is a reference, an object with one, or a step of rewire_edges.
+-- Each item is a reference, an object with a "ref", or an edge step as rewire_edges takes it.
 CREATE FUNCTION catalog_store.without_connection(items jsonb, connection text) RETURNS jsonb
 LANGUAGE sql IMMUTABLE
 RETURN (SELECT coalesce(jsonb_agg(item ORDER BY n), '[]')
@@ -10,30 +10,30 @@ RETURN (SELECT coalesce(jsonb_agg(item ORDER BY n), '[]')
                                      item #>> '{before,from}', item #>> '{before,to}',
                                      item #>> '{after,from}', item #>> '{after,to}']) AS named
             WHERE @extschema@.mcp_ref_connection(named::@extschema@.mcp_ref) = connection));
-COMMENT ON FUNCTION catalog_store.without_connection IS 'the items that name no entity of a connection';
+COMMENT ON FUNCTION catalog_store.without_connection IS 'a JSON array without the items that refer to an entity of the connection';
 
-CREATE FUNCTION catalog_store.purge_imports(doomed integer) RETURNS void
+CREATE FUNCTION catalog_store.purge_imports(purged_id integer) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    doomed_name CONSTANT text := (SELECT name FROM catalog_store.connection WHERE id = doomed);
+    purged_name CONSTANT text := (SELECT name FROM catalog_store.connection WHERE id = purged_id);
 BEGIN
-    DELETE FROM catalog_store.import_target WHERE dataset_id IN (SELECT id FROM catalog_store.dataset WHERE connection_id = doomed);
-    IF NOT FOUND THEN
+    DELETE FROM catalog_store.import_target WHERE dataset_id IN (SELECT id FROM catalog_store.dataset WHERE connection_id = purged_id);
+    IF NOT FOUND THEN   -- no import ever matched one of its datasets
         RETURN;
     END IF;
     DELETE FROM catalog_store.import_changeset m WHERE NOT EXISTS (SELECT FROM catalog_store.changeset WHERE id = m.changeset_id);
     UPDATE catalog_store.import SET report = report || jsonb_build_object(
-        'kept', catalog_store.without_connection(report -> 'kept', doomed_name),
-        'took_from_removed', catalog_store.without_connection(report -> 'took_from_removed', doomed_name));
+        'kept', catalog_store.without_connection(report -> 'kept', purged_name),
+        'took_from_removed', catalog_store.without_connection(report -> 'took_from_removed', purged_name));
 
-    -- Or a rollback would bring edges of the connection back.
+    -- Remove the connection's edges from the changesets too, or a rollback could restore them.
     UPDATE catalog_store.changeset s SET effects = catalog_store.moving_effects(
-        catalog_store.without_connection(effects -> 'moved', doomed_name), '[]',
-        catalog_store.without_connection(effects -> 'edges', doomed_name), '[]')
+        catalog_store.without_connection(effects -> 'moved', purged_name), '[]',
+        catalog_store.without_connection(effects -> 'edges', purged_name), '[]')
     FROM catalog_store.import_changeset m WHERE m.changeset_id = s.id AND effects -> 'edges' <> '[]';
 END
 $$;
-COMMENT ON FUNCTION catalog_store.purge_imports IS 'forgets what imports know of a connection whose curation was purged';
+COMMENT ON FUNCTION catalog_store.purge_imports IS 'removes a connection from the targets, reports and changesets of imports; call it after purging the curation';
 
 CREATE VIEW catalog_store.import_breach (problem, object) AS
 SELECT 'row of a missing dataset', format('import target of dataset %s', dataset_id)
@@ -45,4 +45,4 @@ UNION ALL
 SELECT 'key of a missing definition', key COLLATE "default"
 FROM catalog_store.import_definition k
 WHERE NOT EXISTS (SELECT FROM catalog_store.definition WHERE catalog_store.same_ref(ref, k.ref));
-COMMENT ON VIEW catalog_store.import_breach IS 'breaches of integrity in imports';
+COMMENT ON VIEW catalog_store.import_breach IS 'integrity problems in the tables of imports';

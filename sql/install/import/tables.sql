@@ -1,18 +1,20 @@
+-- The tables of imports and OpenLineage events.
+
 CREATE TABLE catalog_store.openlineage_run (
-    author text,
+    author text,                          -- who sent the events; each sender has its own run ids
     run_id text,
-    touched_at timestamptz NOT NULL DEFAULT now(),
+    touched_at timestamptz NOT NULL DEFAULT now(),   -- when the latest event arrived; old rows expire
     failed boolean NOT NULL DEFAULT false,
     inputs text[] COLLATE "C" NOT NULL DEFAULT '{}',
     outputs text[] COLLATE "C" NOT NULL DEFAULT '{}',
-    explained text[] COLLATE "C" NOT NULL DEFAULT '{}',   -- outputs for which all uses of columns are known
+    explained text[] COLLATE "C" NOT NULL DEFAULT '{}',   -- outputs for which every use of an input column is known
     PRIMARY KEY (author, run_id)
 );
 CREATE INDEX openlineage_run_time ON catalog_store.openlineage_run (touched_at);
-COMMENT ON TABLE catalog_store.openlineage_run IS 'the datasets that the events of a run have named so far';
+COMMENT ON TABLE catalog_store.openlineage_run IS 'the datasets that the events of each OpenLineage run have named so far';
 
 CREATE TABLE catalog_store.import (
-    id bigint PRIMARY KEY,                -- its job's
+    id bigint PRIMARY KEY,                -- the id of its job
     started_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     finished_at timestamptz,
     dry_run boolean NOT NULL,
@@ -22,13 +24,13 @@ CREATE TABLE catalog_store.import (
     started_by text NOT NULL,
     report jsonb
 );
-COMMENT ON TABLE catalog_store.import IS 'every import that came to its end';
+COMMENT ON TABLE catalog_store.import IS 'every import that succeeded, dry runs included';
 
 CREATE TABLE catalog_store.import_changeset (
     changeset_id bigint PRIMARY KEY,
     import_id bigint NOT NULL
 );
-COMMENT ON TABLE catalog_store.import_changeset IS 'the changesets that imports wrote: their aspects are the import''s';
+COMMENT ON TABLE catalog_store.import_changeset IS 'the changesets that each import wrote, which tell imported aspects from edits by people';
 
 CREATE TABLE catalog_store.import_target (
     dataset_id bigint,
@@ -36,10 +38,10 @@ CREATE TABLE catalog_store.import_target (
     scope text,
     PRIMARY KEY (dataset_id, source, scope)
 );
-COMMENT ON TABLE catalog_store.import_target IS 'the datasets on which the next import looks for what to remove';
+COMMENT ON TABLE catalog_store.import_target IS 'the datasets that imports of each source and scope have matched; the next import checks them for aspects and edges to remove';
 
 CREATE TABLE catalog_store.import_definition (
     key text COLLATE "C" PRIMARY KEY,
     ref @extschema@.mcp_ref NOT NULL
 );
-COMMENT ON TABLE catalog_store.import_definition IS 'the definition that each DataHub URN was stored as';
+COMMENT ON TABLE catalog_store.import_definition IS 'the definition that each DataHub URN was imported as, so that it keeps its reference';
