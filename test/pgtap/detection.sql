@@ -17,7 +17,7 @@ CREATE FUNCTION pg_temp.german_iban(account text) RETURNS text LANGUAGE sql
 RETURN 'DE' || to_char(98 - (account || '131400')::numeric % 97, 'FM00') || account;
 
 -- What a column holds (NULL: nothing sensitive), how its values are made, and names that people give such a column.
--- Each also comes under a name that says nothing.
+-- Each also appears under an uninformative name.
 CREATE TABLE recipe (kind text, value text, names text[]);
 INSERT INTO recipe VALUES
     ('email', $$fill('user###@') || any_of('example.com', 'mail.example.org')$$, '{email,contactEmail,login}'),

@@ -44,10 +44,10 @@ SELECT catalog_profile(t('staff')) AS staff, catalog_request_profile(t('staff'))
 SELECT has_members(col(:'staff', 'id'), '{"max": 10, "values_withheld": null}', 'who may profile sees values');
 SELECT has_members(col(:'staff', 'contact'), '{"top_values": null, "values_withheld": "sensitive", "distinct_count": 10}', 'but not sensitive ones');
 SELECT is(catalog_request_profile(t('staff')) -> 'job', :'job', 'a request that is waiting is not made twice');
-SELECT results_eq('SELECT kind, status, requested_by FROM catalog.jobs WHERE id = ' || :job, $$VALUES ('profile', 'queued', 'profiler')$$, 'a job is its requester''s');
+SELECT results_eq('SELECT kind, status, requested_by FROM catalog.jobs WHERE id = ' || :job, $$VALUES ('profile', 'queued', 'profiler')$$, 'a job is visible to its requester');
 
 SET ROLE reader;
-SELECT is_empty('TABLE catalog.jobs', 'and nobody else''s');
+SELECT is_empty('TABLE catalog.jobs', 'and to no other reader');
 SELECT throws_ok(format('SELECT catalog_%s(t(%L))', call, 'staff'), '42501', NULL, call || ' takes the capability')
 FROM unnest('{profile,request_profile,run_checks}'::text[]) AS call;
 SELECT has_members(col(catalog_last_profile(t('staff')), 'id'),
@@ -59,12 +59,12 @@ SELECT is(catalog_last_profile(t('staff')), NULL, 'without a persona there is no
 RESET ROLE;
 SELECT catalog_alter_connection('here', '{"governed": true}') AS a, catalog_grant(t('staff'), 'profiler', 'discover') AS b \gset
 SET ROLE profiler;
-SELECT is(col(catalog_last_profile(t('staff')), 'id') ->> 'values_withheld', 'permission', 'where grants govern, discovering shows no value');
+SELECT is(col(catalog_last_profile(t('staff')), 'id') ->> 'values_withheld', 'permission', 'on a governed connection, the level discover shows no value');
 SELECT throws_ok($$SELECT catalog_profile(t('staff'))$$, '42501', NULL, 'and allows no profile');
 RESET ROLE;
 SELECT catalog_grant(t('staff'), 'profiler', 'read') AS a \gset
 SET ROLE profiler;
-SELECT is(col(catalog_last_profile(t('staff')), 'id') -> 'max', '10', 'reading does');
+SELECT is(col(catalog_last_profile(t('staff')), 'id') -> 'max', '10', 'the level read shows values');
 RESET ROLE;
 
 CREATE FUNCTION public.stored(name text) RETURNS text[] LANGUAGE sql
@@ -76,7 +76,7 @@ RETURN (catalog_apply(ref, jsonb_build_object('change_type', 'set_classification
 SELECT is(stored('staff'), '{grade,id}', 'sensitive values are not stored');
 SELECT classify(mcp_column(t('staff'), 'grade'), 'RESTRICTED') AS a, classify(mcp_column(t('staff'), 'id'), 'CONFIDENTIAL') AS b \gset
 SELECT is(stored('staff'), '{id}', 'classifying a column RESTRICTED erases its values');
-SELECT has_members(col(catalog_profile(t('staff')), 'grade'), '{"top_values": null, "values_withheld": "restricted"}', 'for good');
+SELECT has_members(col(catalog_profile(t('staff')), 'grade'), '{"top_values": null, "values_withheld": "restricted"}', 'and a new profile does not store them again');
 SELECT classify(mcp_column(t('staff'), 'grade'), 'PUBLIC') AS opened \gset
 SELECT catalog_profile(t('staff')) AS a \gset
 SELECT is(stored('staff'), '{grade,id}', 'unless it is classified otherwise');
@@ -95,7 +95,7 @@ SELECT is(stored('by_columns'), '{id}', 'and a column''s for its earlier names')
 ALTER TABLE lab.staff RENAME TO people;
 SELECT rescan() AS a \gset
 SELECT catalog_profile(t('people')) AS b \gset
-SELECT is(stored('people'), '{id}', 'a table that is renamed at the source keeps its secrets before anybody moves them');
+SELECT is(stored('people'), '{id}', 'a table that is renamed at the source stays restricted before its classification is moved');
 ALTER TABLE lab.people RENAME grade TO band;
 SELECT rescan() AS a \gset
 ALTER TABLE lab.people ADD age int;
@@ -112,7 +112,7 @@ SELECT rescan() AS a \gset
 SELECT catalog_profile(t('crew')) AS b \gset
 SELECT is(stored('crew'), '{age,id}', 'and both at once');
 SELECT catalog_move(t('staff'), t('crew')) -> 'changeset_id' AS moved, catalog_profile(t('crew')) AS a \gset
-SELECT is(stored('crew'), '{age,id}', 'a move bares nothing');
+SELECT is(stored('crew'), '{age,id}', 'a move exposes no value');
 SELECT catalog_rollback(:moved) AS a \gset
 SELECT catalog_profile(t('crew')) AS b \gset
 SELECT is(stored('crew'), '{age,id}', 'nor does its rollback');

@@ -27,6 +27,8 @@ INSERT INTO lab."Odd ""name"".%s" VALUES
 SELECT format('CREATE TABLE lab.wide AS SELECT %s FROM generate_series(1, 3) AS n', string_agg(format('n::%s AS c%s', (ARRAY['int2', 'text'])[i % 2 + 1], i), ', '))
 FROM generate_series(1, 1600) AS i \gexec
 CREATE TABLE lab.extreme (vast, fine) AS VALUES (1e65000, 1e-3000), (9e65535, 3e-3000), (0, 5e-3000);
+CREATE TABLE lab.edges (endless, ancient, label) AS
+VALUES (date 'infinity', timestamp '0001-01-01 10:00:00.120 BC', E'a "b"\\\n'), ('-infinity', '294276-12-31 23:59:59', NULL);
 CREATE TABLE lab.notes AS SELECT CASE WHEN n > 1 THEN 'none' ELSE '4111 1111 1111 1111' END AS note FROM generate_series(1, 10) AS n;
 CREATE VIEW lab.flawed AS
 SELECT id, 1 / (id - 500) AS ratio, colour::int AS parsed, (colour || ' x')::tsquery AS words, colour::regclass AS named, colour FROM lab.plain;
@@ -37,7 +39,7 @@ CREATE TABLE lab.part_0 PARTITION OF lab.parted FOR VALUES WITH (MODULUS 2, REMA
 CREATE TABLE lab.part_1 PARTITION OF lab.parted FOR VALUES WITH (MODULUS 2, REMAINDER 1);
 INSERT INTO lab.parted SELECT generate_series(1, 50);
 
--- Its pages are alike inside and unlike each other, which is the worst case for a sample.
+-- The rows of each page are alike and the pages differ, which is the worst case for a sample.
 CREATE TABLE lab.large WITH (fillfactor = 10) AS
 SELECT n AS id, CASE WHEN n > 40000 THEN n / 40000 END AS era, 'k' || n % 7 AS kind FROM generate_series(1, 160000) AS n;
 CREATE VIEW lab.large_view AS TABLE lab.large;
@@ -49,8 +51,8 @@ SELECT catalog_profile(t('plain')) AS plain \gset
 SELECT has_members(:'plain', jsonb_build_object(
            'row_count', 1000, 'column_count', 9, 'size_bytes', pg_table_size('lab.plain'), 'sampled', false, 'estimated', '[]'::jsonb,
            'last_modified', NULL, 'growth_rate', NULL, 'schema_stability', 0), 'the table');
-SELECT is(catalog_last_profile(t('plain')), :'plain', 'the profile is kept');
-SELECT has_members(catalog_fetch(t('plain')) -> 'profile', jsonb_build_object('row_count', 1000, 'profiled_at', :'plain'::jsonb -> 'profiled_at'), 'a fetch has its gist');
+SELECT is(catalog_last_profile(t('plain')), :'plain', 'the profile is stored');
+SELECT has_members(catalog_fetch(t('plain')) -> 'profile', jsonb_build_object('row_count', 1000, 'profiled_at', :'plain'::jsonb -> 'profiled_at'), 'a fetch has its summary');
 
 SELECT unnest(ARRAY[
        is((SELECT array_agg(round((c ->> key)::numeric, 8)) FROM unnest('{null_count,distinct_count,min,max,mean,median,stddev}'::text[]) AS key),
@@ -103,9 +105,14 @@ SELECT is(length(col(:'odd', 'long') #>> '{top_values,1,value}'), 200, 'a long t
 SELECT catalog_profile(t('extreme')) AS extreme \gset
 SELECT has_members(col(:'extreme', 'vast'), '{"median": 1e65000, "mean": 3e65535, "stddev": null}', 'a figure that overflows is null');
 SELECT has_members(col(:'extreme', 'fine'), '{"median": 3e-3000, "mean": null, "stddev": null}', 'and so is one that would be rounded away');
-SELECT has_members(data, '{"min": 9000000000000000001, "stddev": null, "histogram": null}', 'or that Trino''s doubles would blur')
+SELECT has_members(data, '{"min": 9000000000000000001, "stddev": null, "histogram": null}', 'or that Trino''s doubles cannot resolve')
 FROM catalog_store.column_figures('{"kind": "integer", "was_read": true, "rows": 2, "distinct": 2, "min": "9000000000000000001",
                                     "max": "9000000000000000003", "origin": 9e18, "scale": 1e-300, "sum": 0, "squares": 0, "buckets": {"1": 2}}', 2, NULL);
+SELECT catalog_profile(t('edges')) AS edges \gset
+SELECT has_members(col(:'edges', name), expected, name) FROM (VALUES
+    ('endless', '{"non_finite_count": 2, "min": null, "max": null}'::jsonb),
+    ('ancient', '{"min": "0001-01-01T10:00:00.12 BC", "max": "294276-12-31T23:59:59"}'),
+    ('label', '{"top_values": [{"value": "a \"b\"\\\n", "count": 1}]}')) AS t (name, expected);
 SELECT has_members(col(catalog_profile(t('notes')), 'note'),
                    '{"sensitive": null, "top_values": [{"value": "none", "count": 9}, {"value": null, "count": 1, "pattern": "card_number"}]}',
                    'a stray card number is no top value');
@@ -119,7 +126,7 @@ SELECT throws_ok($$SELECT catalog_profile(t('broken'))$$, '38000', NULL, 'a tabl
 SELECT throws_ok($$SELECT catalog_profile(t('slow'), '{"timeout": "200ms"}')$$, '54000', NULL, 'so is one that takes too long');
 SELECT lives_ok('SELECT pg_sleep(0.3)', 'and the timer does not fire again');
 
--- The margins are those of 95%; three times as much is missed less than once in a million runs.
+-- The margins are for 95% confidence.  An error of three margins occurs less than once in a million runs.
 SELECT catalog_profile(t('large'), '{"exact_rows": 1000, "sample_rows": 4000}') AS large \gset
 SELECT has_members(:'large', '{"sampled": true, "estimated": ["row_count"]}', 'a large table is sampled');
 SELECT unnest(ARRAY[
@@ -142,7 +149,7 @@ INSERT INTO lab.parted SELECT generate_series(51, 100);
 ALTER TABLE lab.parted ADD note text, ADD extra text;
 ALTER TABLE lab.parted RENAME TO grown;
 SELECT rescan() AS a \gset
-SELECT is(round((catalog_profile(t('grown')) -> 'growth_rate')::numeric, 1), 5.0, 'growth comes from kept profiles, also under an earlier name');
+SELECT is(round((catalog_profile(t('grown')) -> 'growth_rate')::numeric, 1), 5.0, 'growth comes from earlier profiles, also under an earlier name');
 ALTER TABLE lab.grown DROP note, ALTER extra TYPE varchar(3);
 SELECT has_members(col(catalog_profile(t('grown')), 'note'), '{"error": "the table no longer has this column"}', 'a column dropped since the scan');
 SELECT rescan() AS a \gset

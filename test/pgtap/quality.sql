@@ -66,7 +66,7 @@ SELECT catalog_delete_definition(:'sales') -> 'changeset_id' AS deleted \gset
 SELECT is(catalog_fetch(t('orders')) -> 'quality' -> 'checks', '[]', 'a deleted product''s results leave the dataset');
 SELECT throws_ok(format('SELECT catalog_rollback(%s)', :deleted), '42501', NULL, 'or by undoing its deletion');
 SET ROLE steward;
-SELECT lives_ok(format('SELECT catalog_rollback(%s)', :deleted), 'who has the right may');
+SELECT lives_ok(format('SELECT catalog_rollback(%s)', :deleted), 'a role with the capability profile may undo it');
 
 SELECT set_rules('[{"rule": "orders.amount > 0", "severity": "CRITICAL"}, {"rule": "orders.id IS NOT NULL"}, {"rule": "quantity > 0"}]') AS a \gset
 SELECT is(jsonb_path_query_array(health(), '$.checks.status'), '["pending", "pending", "pending"]', 'new rules are pending');
@@ -87,7 +87,7 @@ SELECT is(round((:'factors'::jsonb -> 'quality')::numeric, 1), 0.6, 'search rank
 RESET ROLE;
 UPDATE lab.orders SET amount = abs(amount);
 INSERT INTO lab.items VALUES (2, 2);
-SELECT is(catalog_run_checks(:'sales') ->> 'status', 'passed', 'the rows are mended');
+SELECT is(catalog_run_checks(:'sales') ->> 'status', 'passed', 'the checks pass once the rows are corrected');
 SELECT is(incidents(), '["resolved"]', 'which resolves the incident');
 SELECT is(jsonb_path_query_array(health(), '$.sla.*.met'), '[true, true, true]', 'and meets every SLA, since both tables were seen to change');
 SELECT results_eq($$SELECT failing_rows FROM catalog.check_runs WHERE severity = 'CRITICAL' ORDER BY run$$, '{2,2,0}'::bigint[], 'the history');
@@ -119,7 +119,7 @@ SELECT set_rules('["code IS NOT NULL"]') AS a \gset
 ALTER TABLE lab."Purchases" ADD "Code" text, ADD label text;
 SELECT rescan() AS a \gset
 SELECT catalog_move(mcp_column(t('Purchases'), 'Code'), mcp_column(t('Purchases'), 'label')) AS a \gset
-SELECT is(catalog_fetch(:'sales') #>> '{quality_checks,0,rule}', 'code IS NOT NULL', 'but not one that means its namesake');
+SELECT is(catalog_fetch(:'sales') #>> '{quality_checks,0,rule}', 'code IS NOT NULL', 'but not one that names another column, which differs only in case');
 SELECT set_rules(jsonb_build_array('total > ''abc''', 'total IN (' || repeat('1,', 1900) || '0)')) AS a \gset
 SELECT is(jsonb_path_query_array(catalog_run_checks(t('Purchases')), '$.checks.error ? (@ != null)'),
           '["invalid input syntax for type numeric: \"abc\""]', 'an error in the rule itself is given in full');
@@ -132,7 +132,7 @@ DO $$ BEGIN
 END $$;
 SELECT is(incidents('Purchases'), to_jsonb(array_fill('resolved'::text, '{20}')) || '"open"', 'a rule that fails now and then does not pile incidents up');
 SELECT set_rules('[{"rule": "CAST(code AS int) > 0", "severity": "critical"}, "paid"]') AS a \gset
-SELECT is(jsonb_path_query_array(catalog_run_checks(t('Purchases')), '$.checks.status'), '["error", "failed"]', 'so does one that the source cannot work out');
+SELECT is(jsonb_path_query_array(catalog_run_checks(t('Purchases')), '$.checks.status'), '["error", "failed"]', 'a rule that the source cannot evaluate fails alone');
 SELECT ok(NOT incidents('Purchases') ? 'open', 'the incident of a rule that is gone is resolved');
 SELECT matches(error, '^SQLSTATE 22P02 \([^"]*$', 'an error quotes no value') FROM catalog.check_runs WHERE rule ~ 'CAST.code';
 SET ROLE reader;

@@ -1,4 +1,4 @@
-# catalog_execute against a stand-in for Trino: rights, caps, failures and cancels.  And how calls expire.
+# catalog_execute against a mock Trino: rights, row limits, failures and cancels.  Also the expiry of recorded calls.
 
 use strict;
 use warnings;
@@ -19,7 +19,7 @@ $node->query(<<~'SQL');
            catalog_set_persona('lookers', '{looker}', '{lake}');
     SQL
 
-# The stand-in answers this with a row for each of its nine tables.
+# The mock answers this query with a row for each of its nine tables.
 my $NINE_ROWS = 'SELECT * FROM information_schema.tables';
 
 sub execute {
@@ -52,7 +52,7 @@ subtest 'a query' => sub {
     is(($mock->heard)[0]{sql}, 'TABLE t1', 'a saved file may have a byte order mark, and a comment after the semicolon');
 };
 
-subtest 'the row cap' => sub {
+subtest 'the row limit' => sub {
     $mock->faults;
     my $result = execute('reader', $NINE_ROWS, { max_rows => 3 });
     is_deeply([ scalar @{ $result->{rows} }, !!$result->{truncated}, $mock->cancels ], [ 3, 1, 1 ], 'cuts a query short');

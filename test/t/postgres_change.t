@@ -1,4 +1,4 @@
-# The postgres kind when rights, settings, tables or the whole cluster change under it.
+# Scans of PostgreSQL after its privileges, settings or tables change, or the connection points at another cluster.
 
 use strict;
 use warnings;
@@ -28,7 +28,7 @@ $node->query(<<~'SQL');
     SQL
 $node->add('here', 'postgres', { role => 'reader' });
 
-subtest 'what the role may no longer read is unread, not gone' => sub {
+subtest 'what the role may no longer read is reported as unread, and not removed' => sub {
     is_deeply(scan_summary('here'), [ 'ok', 0 ], 'what it never could read is not listed');
     $node->query('REVOKE USAGE ON SCHEMA s FROM reader');
     is_deeply(scan_summary('here'), [ 'partial', 0, 'postgres.s: role reader has no USAGE on this schema' ], 'a schema');

@@ -1,4 +1,4 @@
-# The postgres kind through libpq: what it reads, whose identity it uses, and how it fails.
+# Scans of another PostgreSQL database through libpq: what they read, whose identity they use, and how they fail.
 
 use strict;
 use warnings;
@@ -44,7 +44,7 @@ sub fetch_from {
     return $node->fetch("mcp:dataset:(postgres,$name,$path)");
 }
 
-subtest 'it gives what a scan from inside gives' => sub {
+subtest 'a remote scan gives the same datasets as a local one' => sub {
     is(add_as_steward('far', { conninfo => "$address dbname=postgres user=reader" }, { password => $password }), '', 'added');
     is($node->json(q{SELECT catalog_test_connection('far')})->{ok}, JSON::PP::true, 'the test reaches it');
     is($node->scan('far')->{status}, 'ok', 'scanned');
@@ -64,7 +64,7 @@ subtest 'it gives what a scan from inside gives' => sub {
     is($node->scan('uri')->{written}, 4, 'a URI whose first host is down');
 };
 
-subtest "only a superuser borrows the server's identity or files" => sub {
+subtest "only a superuser may use the server's identity or files" => sub {
     my %refused = (
         'no password' => [ { conninfo => "$address user=trusted" } ],
         'an empty password' => [ { conninfo => "$address user=trusted" }, { password => '' } ],
@@ -118,7 +118,7 @@ subtest 'a table that a migration has locked' => sub {
     is($node->scan('far')->{status}, 'ok', 'until the next scan');
 };
 
-subtest 'a hang' => sub {
+subtest 'a server that hangs' => sub {
     my $silent = SilentServer->new;
     $node->add('mute', 'postgres', { conninfo => 'host=127.0.0.1 port=' . $silent->port, connect_timeout => '1s' });
     like($node->scan('mute')->{error}, qr/timed out.*connect_timeout is 1s/, 'while connecting ends at connect_timeout');

@@ -1,4 +1,4 @@
-# The privileges that sources report: a real PostgreSQL, read in both ways, and a Trino that fails.
+# The privileges that sources report: a real PostgreSQL, read locally and remotely, and a mock Trino that fails.
 
 use strict;
 use warnings;
@@ -9,7 +9,7 @@ use TrinoMock qw(failure table);
 
 my $node = CatalogTest->launch('privileges');
 
-# Those of the source, but the owner's.
+# Returns the privileges that the source reports on a dataset, except the owner's.
 sub reported {
     my ($ref) = @_;
     return $node->query(<<~'SQL', $ref);
@@ -38,7 +38,7 @@ for my $name (qw(here there)) {
         ROWS
     is( $node->query('SELECT grantee, level FROM catalog_grants($1) ORDER BY 2', "mcp:dataset:(postgres,$name,postgres.public.plain)"),
         $node->query(q{SELECT grantee::regrole, privilege_type FROM aclexplode(acldefault('r', 'postgres'::regrole)) ORDER BY 2}),
-        "$name: an owner's, where nothing was granted");
+        "$name: the owner's default privileges, if nothing was granted");
 }
 
 my $pay = 'mcp:dataset:(postgres,here,postgres.public.pay)';
@@ -54,16 +54,16 @@ my $table  = 'mcp:dataset:(trino,lake,lake.s.t)';
 my $both   = "ann|user|SELECT|f|admin|\nbob|user|SELECT|f|admin|";
 $node->add(lake => 'trino', { url => $trino->url });
 $node->scan('lake');
-is(reported($table), $both, "Trino's");
+is(reported($table), $both, "Trino's privileges are listed");
 
 $trino->faults({ sql => 'table_privileges', page => 2, failure('HIVE_METASTORE_ERROR', 'gone') });
 my $scan = $node->scan('lake');
 is($scan->{status}, 'ok', 'privileges that cannot be read fail no scan');
 like($scan->{warnings}[0], qr/privileges of lake could not be read: HIVE_METASTORE_ERROR/, 'it warns');
-is(reported($table), $both, 'and the last known ones stay, not the half that came');
+is(reported($table), $both, 'and the last known ones stay, instead of the partial result');
 
 $trino->faults({ sql => 'table_privileges', page => 1, failure('NOT_SUPPORTED', 'no') });
-is_deeply($node->scan('lake')->{warnings}, [], 'a catalog that keeps none is no cause for a warning');
+is_deeply($node->scan('lake')->{warnings}, [], 'a catalog without access control gives no warning');
 is(reported($table), '', 'and has none');
 
 $node->verify_and_stop;

@@ -26,7 +26,7 @@ my %inside_the_call = (
     'a call from PL/pgSQL' => "DO \$\$ BEGIN PERFORM catalog_alter_connection('missing', NULL, $good); END \$\$",
 );
 
-# These fail before the function is called, so only a library that is already loaded can act.
+# These fail before the function is called, so only a library that is already loaded can hide them.
 my %before_the_call = (
     'malformed JSON' => qq{SELECT catalog_add_connection('a', 'trino', $url, '{"password": $secret}')},
     'a syntax error' => "SELECT catalog_add_connection('a', 'trino', $url $good)",
@@ -47,7 +47,7 @@ for my $preload ('', 'catalog') {
     }
 
     $node->error('SELECT 1 / 0 AS "another statement"');
-    like(slurp_file($node->logfile), qr/STATEMENT:.*another statement/, 'other statements are logged as ever');
+    like(slurp_file($node->logfile), qr/STATEMENT:.*another statement/, 'other statements are logged as usual');
 
     $node->query("SELECT catalog_add_connection('down', 'trino', $url, $good)");
     like($node->scan('down')->{error}, qr/connect/, 'a scan fails');

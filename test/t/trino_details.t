@@ -1,4 +1,4 @@
-# What costs a query for each table: when it is asked for, and that the listing never depends on it.
+# The details of Trino tables (location, format, partitioning): when a scan reads them, and that their failure never affects the listing.
 
 use strict;
 use warnings;
@@ -16,7 +16,7 @@ sub add {
     return $node->add($name, 'trino', { url => $mock->url, paused => \1, %options });
 }
 
-# The names of the tables described since the last look.
+# Returns the names of the tables that were described since the last call.
 sub asked {
     return join ' ', map { $_->{sql} =~ /"(\w+)"$/ } grep { $_->{method} eq 'POST' } $mock->heard(qr/^SHOW CREATE/);
 }

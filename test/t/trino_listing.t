@@ -1,4 +1,4 @@
-# What a scan makes of a Trino that fails in part, answers empty, or sends text that cannot be stored.
+# Scans of a mock Trino that fails in part, returns empty results, or sends text that cannot be stored.
 
 use strict;
 use warnings;
@@ -22,7 +22,7 @@ sub scan_of {
     return $node->scan('w');
 }
 
-# A scan's status, its count of removals and its unread paths.
+# Returns a scan's status, its count of removals and its unread paths.
 sub outcome {
     my ($scan) = @_;
     return join ' ', @{$scan}{qw(status removed)}, map { $_->{path} } @{ $scan->{unread} };

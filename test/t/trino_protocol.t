@@ -1,4 +1,4 @@
-# Trino's client protocol when the server, or what lies between, misbehaves.
+# Trino's client protocol when the server, or a proxy in front of it, misbehaves.
 
 use strict;
 use warnings;
@@ -62,14 +62,14 @@ subtest 'a busy server is asked again' => sub {
     is(requests_for($tables), 'POST0 GET1 GET2 DELETE2', 'is not asked for again');
 };
 
-subtest 'a cut reply' => sub {
+subtest 'a truncated reply' => sub {
     my $scan = scan_with({ sql => $tables, page => 2, act => 'cut', times => 2 });
     is("$scan->{status} $scan->{written}", 'ok 5', 'is asked for again');
     is_deeply($scan->{warnings}, [], 'and no row comes twice');
     leaves_unread('cut every time', qr/cut short/, act => 'cut');
 };
 
-subtest 'a reply that is not the protocol is not the end of the rows' => sub {
+subtest 'an invalid reply is not mistaken for the last page' => sub {
     leaves_unread('half a document', qr/invalid JSON/, body => '{"id": "query", "data": [["s", "t3"');
     leaves_unread('an empty body',   qr/invalid JSON/, body => '');
     leaves_unread('a login page',    qr/invalid JSON/, body => '<html>Sign in</html>');
@@ -138,7 +138,7 @@ subtest 'credentials go only to the connection\'s own origin' => sub {
     }
 };
 
-subtest 'who is asking' => sub {
+subtest 'the user and credentials that are sent' => sub {
     my $headers_of = sub {
         my ($name, $options, $secrets) = @_;
         $node->add($name, 'trino', { url => $mock->url, %{$options} }, $secrets);

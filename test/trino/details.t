@@ -32,7 +32,7 @@ sub add {
     return $node->exclude($name, $others);
 }
 
-# A scan, and the tables that Trino saw it describe.  Each scan has a user of its own.
+# Runs a scan, and also returns the tables that it described.  A new user for each scan identifies its queries in Trino.
 sub scan_asking {
     my ($name, %options) = @_;
     my $user = "details-$$-" . ++$scans;

@@ -20,7 +20,7 @@ sub execute {
     return $node->json(q{SELECT catalog_execute('w', $1, $2)}, $sql, $options // {});
 }
 
-# Of a schema.table, or of schema.table,column.
+# Returns what is upstream of a table ("schema.table") or of a column ("schema.table,column").
 sub upstream {
     my ($name) = @_;
     return $node->query(<<~'SQL', 'mcp:' . ($name =~ /,/ ? 'column' : 'dataset') . ":(trino,w,iceberg.$name)");

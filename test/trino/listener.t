@@ -13,7 +13,7 @@ $trino->fresh_schemas('iceberg.heard');
 $node->add('w', 'trino', { url => $trino->url, detail_budget => '0s' });
 $node->exclude('w', $trino->all_but('iceberg.heard'));
 
-# Trino was started first, so the catalog is given the token that Trino has.
+# Trino was started first, so its token is already fixed: make the catalog accept that one.
 $node->user('listener', capabilities => ['ingest']);
 $node->query(q{UPDATE catalog_store.token SET hash = sha256($1)}, $trino->extra('event_token'));
 my $agent = $node->user('agent', capabilities => ['execute']);

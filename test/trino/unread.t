@@ -1,4 +1,4 @@
-# Parts that a real Trino cannot read.  For many it answers with nothing and no error.
+# Parts that a real Trino cannot read.  For many of them it returns no rows and no error.
 
 use strict;
 use warnings;
@@ -30,7 +30,7 @@ sub add {
     return $node->exclude($name, $exclusions);
 }
 
-# A scan's status, its count of removals and its unread paths; and then the first reason.
+# Returns a scan's status, count of removals and unread paths, followed by the first path's reason.
 sub outcome {
     my ($name) = @_;
     my $scan   = $node->scan($name);
@@ -44,7 +44,7 @@ sub known {
     return [ $dataset->{comment}, map { $_->{name} } @{ $dataset->{columns} } ];
 }
 
-# The outcome of a scan while a folder of the warehouse is gone.
+# Returns the outcome of a scan while a folder of the warehouse is moved away.
 sub outcome_without {
     my ($folder, $name) = @_;
     my $path = $trino->file("warehouse/$folder");
