@@ -102,9 +102,10 @@ static const char *const status_columns[STATUS_COLUMN_COUNT] = {
 	"   FROM (SELECT v, sum(n) OVER (ORDER BY v ROWS UNBOUNDED PRECEDING)::int8 AS through FROM g " \
 	"         WHERE v BETWEEN (SELECT least_v FROM middle) AND (SELECT most_v FROM middle)) ranked) median"
 
+/* The aggregates get their rows in the subquery's order, so they need no sorts of their own. */
 #define TOP_ITEM \
-	", (SELECT array_agg(left(v::text, " CppAsString2(TOP_VALUE_CHARACTERS) ") ORDER BY n DESC, v) AS top_values, " \
-	"     array_agg(n ORDER BY n DESC, v) AS top_rows, array_agg(%s ORDER BY n DESC, v) AS top_patterns " \
+	", (SELECT array_agg(left(v::text, " CppAsString2(TOP_VALUE_CHARACTERS) ")) AS top_values, " \
+	"     array_agg(n) AS top_rows, array_agg(%s) AS top_patterns " \
 	"   FROM (SELECT v, n FROM g WHERE %s AND v IS NOT NULL ORDER BY n DESC, v LIMIT " CppAsString2(TOP_VALUES) ") most) top"
 
 #define PATTERN_ITEM \
