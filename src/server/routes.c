@@ -1,8 +1,11 @@
 /*
  * routes.c
- *		Which path and method lead where.
+ *		The table of HTTP routes, and finding the route of a request.
  *
- * Nothing here needs a running server.
+ * Most routes call the function of their name in sql/install/server/, and have
+ * the schema of their response in sql/install/server/responses/.  /openapi.json
+ * is built from this table.  This file uses no database, so that the fuzzer can
+ * link it without a server.
  */
 #include "postgres.h"
 
@@ -64,9 +67,9 @@ const Route routes[] = {
 	{"GET", "/openapi.json", HANDLE_OPENAPI, 200, "openapi"},
 	{0}};
 
-/* A client that asks for one of these wants no web page for an answer. */
+/* Is the path under a prefix of the API?  An unknown one there gets a 404, and not the portal. */
 static bool
-is_reserved(const Target *target)
+is_api_path(const Target *target)
 {
 	static const char *const prefixes[] = {"api", "v1", "mcp", ".well-known"};
 
@@ -78,8 +81,9 @@ is_reserved(const Target *target)
 	return false;
 }
 
+/* Does the URL match a route's path?  If so, *placeholder is the segment that its {name} took. */
 static bool
-path_fits(const char *path, const Target *target, Parameter *placeholder)
+path_matches(const char *path, const Target *target, Parameter *placeholder)
 {
 	*placeholder = (Parameter){0};
 	for (int i = 0; i < target->segment_count; i++)
@@ -91,7 +95,11 @@ path_fits(const char *path, const Target *target, Parameter *placeholder)
 			return false;
 		length = strcspn(path, "/");
 		if (*path == '{')
+		{
+			Assert(length > 2 && path[length - 1] == '}');
+			Assert(placeholder->name == NULL);
 			*placeholder = (Parameter){pnstrdup(path + 1, length - 2), segment};
+		}
 		else if (strncmp(path, segment, length) != 0 || segment[length] != '\0')
 			return false;
 		path += length;
@@ -99,6 +107,7 @@ path_fits(const char *path, const Target *target, Parameter *placeholder)
 	return *path == '\0';
 }
 
+/* The 405 for a path that exists, but only with these methods. */
 static Response
 refuse_method(const char *allowed)
 {
@@ -112,14 +121,15 @@ refuse_method(const char *allowed)
 bool
 route_match(const Request *request, Match *match, Response *refusal)
 {
-	const char *flaw = target_parse(request->target, &match->target);
+	const char *syntax_error = target_parse(request->target, &match->target);
 	const char *allowed = NULL;
 
-	for (match->route = routes; flaw == NULL && match->route->method != NULL; match->route++)
+	for (match->route = routes; syntax_error == NULL && match->route->method != NULL;
+		 match->route++)
 	{
 		const char *method = match->route->method;
 
-		if (!path_fits(match->route->path, &match->target, &match->placeholder))
+		if (!path_matches(match->route->path, &match->target, &match->placeholder))
 			continue;
 		if (strcmp(method, request->method) == 0)
 			return true;
@@ -127,11 +137,11 @@ route_match(const Request *request, Match *match, Response *refusal)
 	}
 
 	match->route = NULL;
-	if (flaw != NULL)
-		*refusal = problem(400, flaw);
+	if (syntax_error != NULL)
+		*refusal = problem(400, syntax_error);
 	else if (allowed != NULL)
 		*refusal = refuse_method(allowed);
-	else if (is_reserved(&match->target) || strcmp(request->method, "GET") != 0)
+	else if (is_api_path(&match->target) || strcmp(request->method, "GET") != 0)
 		*refusal =
 			problem_in_full(404, "there is no such route", NULL, "/openapi.json lists them.");
 	else

@@ -1,6 +1,6 @@
 /*
  * routes.h
- *		Which path and method lead where.
+ *		The table of HTTP routes, and finding the route of a request.
  */
 #ifndef CATALOG_ROUTES_H
 #define CATALOG_ROUTES_H
@@ -8,38 +8,40 @@
 #include "server/message.h"
 #include "server/target.h"
 
-typedef enum Handler
+/* How a route is answered; see rest_answer. */
+typedef enum RouteHandler
 {
-	/* These need no token. */
+	/* These need no token.  They must stay first: route_needs_token relies on the order. */
 	HANDLE_HEALTH,
 	HANDLE_READINESS,
 	HANDLE_OPENAPI,
 
-	HANDLE_FUNCTION, /* the placeholder, the query and the body are its arguments */
-	HANDLE_IMPORT,
-	HANDLE_DOWNLOAD,
-	HANDLE_METRICS,
-	HANDLE_VIEW,
-	HANDLE_RPC,
-	HANDLE_MCP
-} Handler;
+	HANDLE_FUNCTION, /* call the route's function with the placeholder, query and body */
+	HANDLE_IMPORT,	 /* the same, but answer 202 and let the call go on as a job */
+	HANDLE_DOWNLOAD, /* the same, but send the result as a file */
+	HANDLE_METRICS,	 /* send the server's metrics and the function's as Prometheus text */
+	HANDLE_VIEW,	 /* page through the view that the placeholder names */
+	HANDLE_RPC,		 /* call the public function that the placeholder names */
+	HANDLE_MCP		 /* answer a message of the Model Context Protocol */
+} RouteHandler;
 
 typedef struct Route
 {
 	const char *method;
 	const char *path; /* with at most one {placeholder} */
-	Handler handler;
-	int status;
-	const char *name; /* its operation in OpenAPI, and its function in catalog_http if it has one */
+	RouteHandler handler;
+	int status;		  /* the HTTP status of a success */
+	const char *name; /* its function in catalog_http, if any, and the basis of its operationId */
 } Route;
 
-/* Ends with a NULL method. */
+/* Every route.  The last element has a NULL method. */
 extern const Route routes[];
 
+/* A request's route and its parsed URL. */
 typedef struct Match
 {
 	const Route *route;	   /* NULL for a file of the portal */
-	Parameter placeholder; /* its name is NULL if the route has none */
+	Parameter placeholder; /* such as id=7 for {id}; its name is NULL if the route has none */
 	Target target;
 } Match;
 
@@ -49,7 +51,11 @@ route_needs_token(const Route *route)
 	return route->handler > HANDLE_OPENAPI;
 }
 
-/* False if it leads nowhere, and then *refusal says why. */
+/*
+ * Find the route of a request.  A GET outside the API that matches no route is
+ * taken to be for a file of the portal.  For any other request without a route,
+ * return false and set *refusal to the error response.
+ */
 extern bool route_match(const Request *request, Match *match, Response *refusal);
 
 #endif

@@ -1,4 +1,5 @@
-# The REST routes: their shapes, their rights, and /openapi.json.
+# Tests each REST route: what it returns, who may call it, and how /openapi.json lists it.
+# http_schemas.t tests the response schemas themselves.
 
 use strict;
 use warnings;
@@ -39,7 +40,7 @@ subtest 'scans' => sub {
     $node->query('ALTER TABLE sales.orders ADD discount text, ALTER amount TYPE numeric(12, 2)');
     my $job = $node->await_job($admin, POST => "$ADMIN/scans");
     is_deeply([ @$job{qw(kind status done total)}, $job->{result}{scans}[0]{changed} ], [ 'scan', 'succeeded', 1, 1, 1 ], 'a scan is a job');
-    is(status($reader, GET => "/api/v1/jobs/$job->{id}"), 404, 'that others do not see');
+    is(status($reader, GET => "/api/v1/jobs/$job->{id}"), 404, 'other roles do not see the job');
     is_deeply(only($node->get($admin, "$ADMIN/scans")->{scans}[0], qw(connection written unread)),
         { connection => 'pg-shop', written => 4, unread => [] }, 'the last scans');
 
@@ -52,8 +53,8 @@ subtest 'scans' => sub {
 
 subtest 'settings and metrics' => sub {
     $node->answer($admin, PUT => "$ADMIN/settings", { scan_interval => '90m' });
-    is($node->get($admin, "$ADMIN/settings")->{scan_interval}, '90m', 'settings');
-    is(status($admin, PUT => "$ADMIN/settings", { scan_interval => '1m' }), 400, 'are checked');
+    is($node->get($admin, "$ADMIN/settings")->{scan_interval}, '90m', 'a changed setting is read back');
+    is(status($admin, PUT => "$ADMIN/settings", { scan_interval => '1m' }), 400, 'a scan interval that is too short is refused');
 
     my $metrics = $node->request($admin, GET => '/metrics')->{content};
     like($metrics, qr/^catalog_scan_status\{connection="broken",status="failed"\} 1$/m, 'a status');
@@ -61,7 +62,7 @@ subtest 'settings and metrics' => sub {
     like($metrics, qr/^catalog_http_responses_total\{code="202"\} 2$/m,                 'a count');
     is_deeply([ grep { !/^(?:# (?:HELP|TYPE) \w+ .+|\w+(?:\{.+\})? -?[\d.]+)$/ } split /\n/, $metrics ], [], "in Prometheus's format");
     unlike($node->request($reader, GET => '/metrics')->{content}, qr/scan/, 'scans are for administrators');
-    is(status(undef, GET => '/metrics'), 401, 'and all is behind a token');
+    is(status(undef, GET => '/metrics'), 401, 'metrics need a token');
 };
 
 subtest 'browse' => sub {
@@ -94,8 +95,8 @@ subtest 'tables' => sub {
       for 'sales.orders', 'postgres.sales.orders', 'mcp:dataset:(postgres,pg-shop,postgres.sales.orders)';
     is($node->get($reader, "$TABLES/%22a%2Fb.c%20%C3%BC%22")->{fqn}, 'pg-shop.postgres.staging."a/b.c ü"', 'an odd name');
     like($node->request($reader, GET => "$TABLES/orders")->{json}{detail}, qr/ambiguous.*sales.*staging/, 'an ambiguous one');
-    is(status($reader, GET => "$TABLES/customers"), 200, 'a hidden namesake does not count');
-    is(status($admin,  GET => "$TABLES/customers"), 400, 'unless it is seen');
+    is(status($reader, GET => "$TABLES/customers"), 200, 'a hidden table of the same name makes no ambiguity');
+    is(status($admin,  GET => "$TABLES/customers"), 400, 'a visible one does');
     is(status($reader, GET => "$TABLES/$_"), 404, "$_ is not found") for qw(ales.orders vault.db.hr.pay pay/grants pay/can-manage);
 
     my $page = $node->get($reader, "$TABLES?limit=3");
@@ -114,20 +115,20 @@ subtest 'tables' => sub {
 subtest 'profiles' => sub {
     my $url = "$TABLES/sales.customers/profile";
     like($node->request($reader, GET => $url)->{json}{detail}, qr/not been profiled/, 'none yet');
-    is(status($reader, POST => $url), 403, 'it takes the capability');
+    is(status($reader, POST => $url), 403, 'profiling needs the capability');
     is($node->await_job($curator, POST => $url)->{status}, 'succeeded', 'a profile is a job');
     my $profile = $node->get($curator, $url);
     like($profile->{profiledAt}, $TIME, 'its time');
     my ($id, $email) = @{ $profile->{columns} };
     is("@$profile{qw(tableFqn rowCount)} @$id{qw(nullCount nullRatio distinctCount min max mean)} $id->{histogram}{buckets}[0]{count} $email->{maxLength}",
         'pg-shop.postgres.sales.customers 10 0 0 10 1 10 5.5 1 15', 'its figures');
-    is_deeply(only($node->get($reader, $url)->{columns}[0], qw(distinctCount max)), { distinctCount => 10, max => undef }, 'values are not for everyone');
+    is_deeply(only($node->get($reader, $url)->{columns}[0], qw(distinctCount max)), { distinctCount => 10, max => undef }, 'a reader gets counts but no values');
     is($node->get($reader, "$TABLES/sales.customers")->{qualityScore}, $node->fetch($profile->{ref})->{quality}{score} // 'none', 'the score');
 };
 
 subtest 'search' => sub {
     my $found = $node->get($reader, '/v1/catalog/search?q=customer+transactions&type=TABLE&tags=finance&limit=20');
-    is("@$found{qw(query totalResults)}", 'customer transactions 1', 'finds');
+    is("@$found{qw(query totalResults)}", 'customer transactions 1', 'the query and the total');
     is_deeply(only($found->{results}[0], qw(type fqn name tags owner popularity qualityScore)),
         { type => 'TABLE', fqn => $orders, name => 'orders', tags => ['finance'], owner => 'data-team', popularity => 0, qualityScore => undef }, 'a hit');
     is($found->{results}[0]{highlights}{description}[0], '<em>Customer</em> order <em>transactions</em>', 'highlights');
@@ -142,13 +143,13 @@ subtest 'access' => sub {
     ok(!$node->get($reader, "$TABLES/pay/can-manage")->{canManage}, 'can-manage');
     my $request = $node->answer($reader, POST => "$TABLES/pay/access-requests", { level => 'manage', reason => 'mine' });
     is("$request->{status} $request->{fqn}", 'pending vault.db.hr.pay', 'a request');
-    ok($node->get($admin, '/v1/catalog/access-requests?status=pending')->{requests}[0]{canDecide}, 'is listed');
+    ok($node->get($admin, '/v1/catalog/access-requests?status=pending')->{requests}[0]{canDecide}, 'an administrator may decide it');
     my @decision = (POST => "/v1/catalog/access-requests/$request->{id}/decision", { approve => \1 });
-    is(status($reader, @decision), 403, 'not decided by who made it');
+    is(status($reader, @decision), 403, 'the requester may not');
     $node->answer($admin, @decision);
-    ok($node->get($reader, "$TABLES/pay/can-manage")->{canManage}, 'but by a manager');
+    ok($node->get($reader, "$TABLES/pay/can-manage")->{canManage}, 'the approval grants the level');
     $node->answer($admin, DELETE => "$TABLES/pay/grants?role=reader");
-    is(status($reader, GET => "$TABLES/pay"), 404, 'a revoke');
+    is(status($reader, GET => "$TABLES/pay"), 404, 'a revoke hides the table again');
 };
 
 subtest 'definitions' => sub {
@@ -178,9 +179,9 @@ subtest 'definitions' => sub {
     }
 };
 
-subtest 'an answer is sent back' => sub {
+subtest 'the response of a GET can be sent back with PUT' => sub {
     my $column  = 'mcp:column:(postgres,pg-shop,postgres.sales.customers,id)';
-    my @domains = map { $node->query('SELECT catalog_define($1, $2)', 'domain', { name => 'Twin', slug => $_ }) } qw(one two);
+    my @domains = map { $node->query('SELECT catalog_define($1, $2)', 'domain', { name => 'Same name', slug => $_ }) } qw(one two);
     my %shared  = (name => 'Whole', domain => $domains[1], owners => [ { id => 'a', type => 'DATA_STEWARD' }, { id => 'b' } ]);
     for ([ 'glossary/terms', glossary_term => { mappings => [ { ref => $column } ], related_terms => ['Unknown'] }, 'definition', 'tables' ],
         [ 'data-products', data_product => { assets => [ { ref => $column } ], sla => { quality_score => '0.9' },
@@ -192,12 +193,12 @@ subtest 'an answer is sent back' => sub {
         my $before = $node->fetch($ref);
         my $got    = $node->get($curator, $url);
         my $put    = $node->answer($curator, PUT => $url, $got);
-        is_deeply($node->fetch($ref), $before, "$kind: as it is, it changes nothing");
+        is_deeply($node->fetch($ref), $before, "$kind: an unchanged response changes nothing");
 
         my $changed = $node->answer($curator, PUT => $url, { %$put, $text => 'New', ref => 'mcp:tag:other', $members => [ @{ $got->{$members} }, { fqn => $orders } ] });
-        is_deeply([ @$changed{ 'ref', $text }, map { $_->{column} } @{ $changed->{$members} } ], [ $ref, 'New', 'id', undef ], 'a PUT takes its own answer too');
-        is_deeply(only($node->fetch($ref), qw(owners domain)), only($before, qw(owners domain)), 'and what it shows in part stays whole');
-        is($node->answer($curator, PUT => $url, { owner => 'c' })->{owner}, 'c', 'unless it is changed');
+        is_deeply([ @$changed{ 'ref', $text }, map { $_->{column} } @{ $changed->{$members} } ], [ $ref, 'New', 'id', undef ], 'the response of a PUT can be sent back too');
+        is_deeply(only($node->fetch($ref), qw(owners domain)), only($before, qw(owners domain)), 'the second owner and the domain are kept');
+        is($node->answer($curator, PUT => $url, { owner => 'c' })->{owner}, 'c', 'a different owner replaces them');
 
         like($node->request($curator, PUT => $url, { %$got, ownr => 'c' })->{content}, qr/"status": 400.*ownr.*owner/, 'a misspelt key is an error');
         like($node->request($curator, POST => "/v1/catalog/$kind", { ref => $ref })->{content}, qr/"status": 400.*read-only/, 'as is a read-only one in a POST');
@@ -219,7 +220,7 @@ subtest 'OpenLineage' => sub {
     my $batch = $node->answer($curator, POST => '/api/v1/lineage/batch', [ {}, $event->(qw(b c)) ]);
     is("$batch->{status} $batch->{summary}{successful} $batch->{failed_events}[0]{index}", 'partial_success 1 0', 'a batch');
     is(scalar @{ $node->get($reader, "$TABLES/HIVE.S.C")->{lineage}{upstream} }, 2, 'both are recorded');
-    is(status($reader, POST => '/api/v1/lineage', $event->(qw(a c))), 403, 'it takes ingest');
+    is(status($reader, POST => '/api/v1/lineage', $event->(qw(a c))), 403, 'recording needs the capability ingest');
 };
 
 subtest 'OpenAPI' => sub {
@@ -228,7 +229,7 @@ subtest 'OpenAPI' => sub {
     my @operations = map { values %$_ } values %$paths;
     is_deeply([ grep { !$_->{summary} } @operations ], [], 'every operation has a summary');
     is_deeply($paths->{'/api/v1/rpc/fetch'}{post}{requestBody}{content}{'application/json'}{schema}{required}, ['ref'], 'and its arguments');
-    is_deeply([ sort grep { $paths->{$_}{get} && $paths->{$_}{get}{security} } keys %$paths ], [qw(/healthz /openapi.json /readyz)], 'three are open');
+    is_deeply([ sort grep { $paths->{$_}{get} && $paths->{$_}{get}{security} } keys %$paths ], [qw(/healthz /openapi.json /readyz)], 'only three routes need no token');
     for my $path (sort keys %$paths) {
         for my $method (grep { !$paths->{$path}{$_}{security} } keys %{ $paths->{$path} }) {
             my $status = status(undef, uc $method, $path =~ s/\{\w+\}/1/r);

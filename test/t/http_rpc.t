@@ -1,4 +1,4 @@
-# Functions, views and tokens over HTTP.
+# Tests /api/v1/rpc and /api/v1/views: results, errors, request bodies, and the tokens that authenticate them.
 
 use strict;
 use warnings;
@@ -18,6 +18,7 @@ my $reader  = $node->user('reader',  allow => ['files']);
 my $ref     = 'mcp:dataset:(registered,files,db.sales.a)';
 my $tagging = { ref => $ref, changes => [ { change_type => 'add_tag', detail => 'pii' } ] };
 
+# Tests that a request gets a problem document with this status and detail, and returns the response.
 sub refused {
     my ($request, $status, $detail) = @_;
     my $response = $node->request(@$request);
@@ -44,7 +45,7 @@ subtest 'results' => sub {
     is($node->answer($reader, POST => '/api/v1/rpc/whoami', "\xEF\xBB\xBF{}")->{role}, 'reader', 'a byte order mark');
 };
 
-subtest 'writes carry the token' => sub {
+subtest "writes record the token's name" => sub {
     is($node->rpc($curator, 'apply', %$tagging)->{changes_applied}, 1, 'an apply');
     is($node->query('SELECT written_by, token_name FROM catalog.changesets ORDER BY id DESC LIMIT 1'), 'curator|curator', 'changeset');
     $node->rpc($admin, 'update_settings', settings => { scan_interval => '2h' });
@@ -70,7 +71,7 @@ subtest 'errors' => sub {
     rpc_refused($admin,  'purge', { connection => 'files' },         409, qr/files/);
     rpc_refused($admin,  'pg_sleep', {},                             404, qr/no function/);
     rpc_refused($admin,  'page_view', {},                            404, qr/no function/);
-    like(rpc_refused($admin, 'scan', {}, 404, qr/not served/)->{json}{hint}, qr/request_scan/, 'and names the way');
+    like(rpc_refused($admin, 'scan', {}, 404, qr/not served/)->{json}{hint}, qr/request_scan/, 'the hint names the alternative');
     is(refused([ $admin, GET => '/api/v1/rpc/fetch' ], 405, qr/POST/)->{headers}{allow}, 'POST', 'Allow');
     refused([ $admin, GET => '/api/v2/x' ],          404, qr/no such route/);
     refused([ $admin, GET => '/api/v1/views/a%00' ], 400, qr/NUL/);
@@ -105,10 +106,10 @@ subtest 'views' => sub {
     is($names->(''),                               'a b c d größe|end', 'only what the caller may see');
     is($names->('limit=2&order=name.desc'),        'größe d|2',         'a page');
     is($names->('limit=2&offset=3&order=name'),    'd größe|end',       'the last page');
-    is($names->('name=gr%C3%B6%C3%9Fe&name=b'),    'b größe|end',       'alternatives');
+    is($names->('name=gr%C3%B6%C3%9Fe&name=b'),    'b größe|end',       'a repeated filter matches either value');
     is($names->("ref=$ref&removed=false"),         'a|end',             'a reference and a boolean');
     is($names->('tags=pii'),                       'a|end',             'an array');
-    is($names->('name=%27%29+OR+true+--%22%7D%5C'), '|end',             'text stays text');
+    is($names->('name=%27%29+OR+true+--%22%7D%5C'), '|end',             'a value is never run as SQL');
     refused([ $reader, GET => '/api/v1/views/datasets?nam=a' ],       400, qr/did you mean "name"/);
     refused([ $reader, GET => '/api/v1/views/datasets?order=1;--' ],  400, qr/unknown column/);
     refused([ $reader, GET => '/api/v1/views/datasets?limit=1001' ],  400, qr/1 to 1000/);
@@ -120,38 +121,38 @@ subtest 'views' => sub {
 };
 
 subtest 'tokens' => sub {
-    my $no_good = sub { return rpc_refused($_[0], 'whoami', {}, 401, $_[1]) };
-    like($no_good->(undef, qr/no bearer token/)->{headers}{'www-authenticate'}, qr/^Bearer/, 'the challenge');
-    $no_good->("${reader}0", qr/not known/);
-    $no_good->($node->token('reader', 'brief', '1 ms'), qr/expired/);
+    my $unauthorized = sub { return rpc_refused($_[0], 'whoami', {}, 401, $_[1]) };
+    like($unauthorized->(undef, qr/no bearer token/)->{headers}{'www-authenticate'}, qr/^Bearer/, 'the challenge');
+    $unauthorized->("${reader}0", qr/not known/);
+    $unauthorized->($node->token('reader', 'brief', '1 ms'), qr/expired/);
 
     my $parent = $node->token('reader', 'parent', '1 hour');
     my $child  = $node->rpc($parent, 'create_token', role => 'reader', name => 'child', expires => '10 years');
-    is($node->query("SELECT count(DISTINCT expires_at) FROM catalog.tokens WHERE name IN ('parent', 'child')"), 1, 'none outlives its parent');
+    is($node->query("SELECT count(DISTINCT expires_at) FROM catalog.tokens WHERE name IN ('parent', 'child')"), 1, 'a token expires no later than the one that made it');
     is($node->rpc($child, 'whoami')->{role}, 'reader', 'it works');
     rpc_refused($admin, 'create_token', { role => 'reader', name => 'x' }, 403, qr/member/);
-    is_deeply($node->json("SELECT catalog_revoke_token('parent')")->{also_revoked}, ['child'], 'nor its revocation');
-    $no_good->($_, qr/revoked/) for $parent, $child;
+    is_deeply($node->json("SELECT catalog_revoke_token('parent')")->{also_revoked}, ['child'], 'and is revoked with it');
+    $unauthorized->($_, qr/revoked/) for $parent, $child;
 
     my $token = $node->user('passing');
     $node->query('GRANT passing TO reader');
     my $borrowed = $node->rpc($reader, 'create_token', role => 'passing', name => 'borrowed');
-    is($node->rpc($borrowed, 'whoami')->{role}, 'passing', 'for a role that its maker is in');
+    is($node->rpc($borrowed, 'whoami')->{role}, 'passing', 'a member of a role can make a token for it');
     my $second = $node->rpc($borrowed, 'create_token', role => 'passing', name => 'second');
     my $third  = $node->rpc($second,   'create_token', role => 'passing', name => 'third');
-    is($node->rpc($third, 'whoami')->{role}, 'passing', 'as does one made with it');
+    is($node->rpc($third, 'whoami')->{role}, 'passing', 'and that token can make others');
     $node->query('REVOKE passing FROM reader');
-    $no_good->($borrowed, qr/no longer a member/);
-    $no_good->($_, qr/lapsed with the token that made it/) for $second, $third;
+    $unauthorized->($borrowed, qr/no longer a member/);
+    $unauthorized->($_, qr/lapsed with the token that made it/) for $second, $third;
     is($node->query(q{SELECT string_agg(name || ' ' || status, ', ' ORDER BY name) FROM catalog.tokens WHERE role = 'passing'}),
         'borrowed lapsed, passing active, second lapsed, third lapsed', 'and the view agrees');
     $node->query('ALTER ROLE passing SUPERUSER');
-    $no_good->($token, qr/superuser/);
+    $unauthorized->($token, qr/superuser/);
     $node->query('DROP ROLE passing; CREATE ROLE passing');
-    $no_good->($token, qr/role is gone/);
+    $unauthorized->($token, qr/role is gone/);
 };
 
-subtest 'no role reaches the next request' => sub {
+subtest "a request never runs as the previous request's role" => sub {
     my %tokens = (boss => $admin, curator => $curator, reader => $reader);
     for my $role ((sort keys %tokens) x 2) {
         $node->request($admin, POST => "/api/v1/rpc/$_", { name => 'nil' }) for qw(drop_persona browse);
@@ -162,14 +163,14 @@ subtest 'no role reaches the next request' => sub {
     }
 };
 
-subtest 'the extension comes and goes' => sub {
+subtest 'the extension is dropped and created again' => sub {
     $node->query('DROP EXTENSION catalog');
     rpc_refused($reader, 'whoami', {}, 503, qr/not installed/);
     $node->query('CREATE SCHEMA "Odd one"; GRANT USAGE ON SCHEMA "Odd one" TO PUBLIC; CREATE EXTENSION catalog SCHEMA "Odd one"');
     $node->query('ALTER DATABASE postgres SET search_path = "Odd one"');
     my $token = $node->user('newcomer');
     is($node->rpc($token, 'whoami')->{role}, 'newcomer', 'in another schema');
-    is_deeply($node->get($token, "/api/v1/views/datasets?ref=$ref")->{rows}, [], 'with its type');
+    is_deeply($node->get($token, "/api/v1/views/datasets?ref=$ref")->{rows}, [], 'where mcp_ref is found too');
 };
 
 $node->verify_and_stop;
