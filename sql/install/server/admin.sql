@@ -1,4 +1,5 @@
 -- The routes for administrators, jobs, lineage events and metrics.
+-- The comment on a route's function is its summary in /openapi.json.
 
 CREATE FUNCTION catalog_http.get_settings() RETURNS jsonb
 LANGUAGE sql STABLE RETURN @extschema@.catalog_settings();
@@ -59,9 +60,10 @@ COMMENT ON FUNCTION catalog_http.list_imports IS 'imports with their reports, ne
 
 CREATE FUNCTION catalog_http.get_import(id bigint) RETURNS jsonb
 LANGUAGE sql STABLE RETURN (SELECT to_jsonb(i) FROM catalog.imports i WHERE i.id = get_import.id);
-COMMENT ON FUNCTION catalog_http.get_import IS 'the import of a job, with its report';
+COMMENT ON FUNCTION catalog_http.get_import IS 'one import with its report, by the id of its job';
 
--- server/background.c answers as soon as the import has begun.  This result becomes the job's.
+-- The client does not get this function's result.  server/background.c answers 202 as soon as the import has begun,
+-- and later stores the result in the job.
 CREATE FUNCTION catalog_http.start_import(
     url text DEFAULT NULL, token text DEFAULT NULL, manifest jsonb DEFAULT NULL, connection text DEFAULT NULL,
     platform text DEFAULT NULL, platform_instance text DEFAULT NULL, catalog_mapping jsonb DEFAULT NULL,
@@ -90,6 +92,7 @@ CREATE FUNCTION catalog_http.take_openlineage(body jsonb) RETURNS jsonb
 LANGUAGE sql RETURN @extschema@.catalog_record_openlineage(body);
 COMMENT ON FUNCTION catalog_http.take_openlineage IS 'records an OpenLineage event';
 
+-- Each event has its own subtransaction, so one bad event does not lose the others.
 CREATE FUNCTION catalog_http.take_openlineage_batch(body jsonb) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -120,6 +123,7 @@ CREATE FUNCTION catalog_http.take_trino_event(connection text, body jsonb) RETUR
 LANGUAGE sql RETURN @extschema@.catalog_record_trino_event(connection, body);
 COMMENT ON FUNCTION catalog_http.take_trino_event IS 'records an event of Trino''s HTTP event listener';
 
+-- Only administrators see catalog.scans and next_scan_at, so others get no lines.  server/rest.c adds the server's own metrics.
 CREATE FUNCTION catalog_http.metrics() RETURNS text
 LANGUAGE sql STABLE
 RETURN coalesce((

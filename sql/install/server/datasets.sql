@@ -1,5 +1,8 @@
 -- The routes under /v1/catalog for browsing, searching, tables and access to them.
+-- The comment on a route's function is its summary in /openapi.json.
 
+-- "depth" is the last level to list: 1 for databases, 2 for schemas, 3 for tables and 4 for columns.
+-- "wanted" has the database, schema and table to keep, with NULL for all.  Each level's key is its plural, such as "schemas".
 CREATE FUNCTION catalog_http.browse_below(source text, path text[], depth integer, wanted text[]) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -20,8 +23,9 @@ BEGIN
               GROUP BY 1) kinds);
 END
 $$;
-COMMENT ON FUNCTION catalog_http.browse_below IS 'the tree under a path, down to a depth';
+COMMENT ON FUNCTION catalog_http.browse_below IS 'the children of a path, nested down to a depth';
 
+-- Without a level, the narrowest name that is given decides how deep the tree goes.
 CREATE FUNCTION catalog_http.browse_tree(level text, source text, database text, schema text, table_name text) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -51,7 +55,7 @@ BEGIN
         || catalog_http.browse_below(source, '{}', depth, ARRAY[database, schema, table_name]));
 END
 $$;
-COMMENT ON FUNCTION catalog_http.browse_tree IS 'what the route browse gives';
+COMMENT ON FUNCTION catalog_http.browse_tree IS 'the response of the route browse, after checking its parameters';
 
 CREATE FUNCTION catalog_http.browse(
     level text DEFAULT NULL, "dataSource" text DEFAULT NULL, database text DEFAULT NULL, schema text DEFAULT NULL,
@@ -66,7 +70,7 @@ RETURN (SELECT jsonb_build_object(
             'dataSource', @extschema@.mcp_ref_connection(ref),
             'database', path[cardinality(path) - 2], 'schema', path[cardinality(path) - 1])
         FROM @extschema@.mcp_ref_path(ref) AS path);
-COMMENT ON FUNCTION catalog_http.table_heading IS 'the names of a table';
+COMMENT ON FUNCTION catalog_http.table_heading IS 'the keys that name a table in a response';
 
 CREATE FUNCTION catalog_http.list_tables(
     "dataSource" text DEFAULT NULL, database text DEFAULT NULL, schema text DEFAULT NULL,
@@ -84,7 +88,7 @@ RETURN (SELECT catalog_http.paged('tables', jsonb_agg(catalog_http.table_heading
               ORDER BY ref::text COLLATE "C" LIMIT catalog_http.page_size("limit") + 1 OFFSET "offset") page);
 COMMENT ON FUNCTION catalog_http.list_tables IS 'a page of the tables that the caller may discover';
 
-CREATE FUNCTION catalog_http.column_shape(col jsonb, structure jsonb) RETURNS jsonb
+CREATE FUNCTION catalog_http.table_column(col jsonb, structure jsonb) RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN jsonb_build_object('name', col -> 'name', 'type', col -> 'type', 'nullable', col -> 'nullable',
                           'description', coalesce(col #> '{aspects,description,value}', col -> 'comment'))
@@ -97,7 +101,7 @@ RETURN jsonb_build_object('name', col -> 'name', 'type', col -> 'type', 'nullabl
                        WHERE c.item = col -> 'name' ORDER BY k.n LIMIT 1),
         'classification', col #> '{aspects,classification,value}', 'tags', col #> '{aspects,tags,value}',
         'glossaryTerms', nullif(jsonb_path_query_array(col, '$.aspects.glossary_terms.value[*].name'), '[]')));
-COMMENT ON FUNCTION catalog_http.column_shape IS 'a fetched column as the routes show it';
+COMMENT ON FUNCTION catalog_http.table_column IS 'a column of a fetched dataset, in the form of the route get_table';
 
 CREATE FUNCTION catalog_http.get_table(fqn text) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -109,7 +113,7 @@ DECLARE
 BEGIN
     RETURN catalog_http.table_heading(ref, d ->> 'type') || jsonb_build_object(
         'description', d -> 'description', 'removed', d -> 'removed',
-        'columns', ARRAY(SELECT catalog_http.column_shape(item, structure) FROM catalog_http.items(d -> 'columns') ORDER BY n),
+        'columns', ARRAY(SELECT catalog_http.table_column(item, structure) FROM catalog_http.items(d -> 'columns') ORDER BY n),
         'rowCount', structure -> 'row_count', 'sizeBytes', structure -> 'size_bytes', 'location', structure -> 'location',
         'partitioning', partitioning || jsonb_build_object('type', upper((partitioning ->> 'type') COLLATE "C")),
         'owner', d #> '{aspects,owners,value,0,id}', 'owners', jsonb_path_query_array(d, '$.aspects.owners.value[*].id'),
@@ -155,7 +159,7 @@ CREATE FUNCTION catalog_http.start_profile(fqn text, options jsonb DEFAULT '{}')
 LANGUAGE sql RETURN catalog_http.accepted(@extschema@.catalog_request_profile(@extschema@.catalog_resolve(fqn), options));
 COMMENT ON FUNCTION catalog_http.start_profile IS 'requests a profile of a table, and gives a job to poll';
 
-CREATE FUNCTION catalog_http.hit_shape(hit jsonb) RETURNS jsonb
+CREATE FUNCTION catalog_http.search_hit(hit jsonb) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     ref CONSTANT @extschema@.mcp_ref := hit ->> 'ref';
@@ -167,8 +171,9 @@ BEGIN
         'owner', d #> '{aspects,owners,value,0,id}');
 END
 $$;
-COMMENT ON FUNCTION catalog_http.hit_shape IS 'a hit of a search as the route shows it';
+COMMENT ON FUNCTION catalog_http.search_hit IS 'a hit of catalog_search, in the form of the route search';
 
+-- The routes show a partitioned table as TABLE, so a filter for tables must match that type too.
 CREATE FUNCTION catalog_http.search(
     q text DEFAULT '', type text[] DEFAULT NULL, tags text[] DEFAULT NULL, "dataSource" text[] DEFAULT NULL,
     schema text[] DEFAULT NULL, owner text[] DEFAULT NULL, domain text[] DEFAULT NULL, classification text[] DEFAULT NULL,
@@ -177,7 +182,7 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT jsonb_build_object(
         'query', q, 'totalResults', answer -> 'total', 'fallback', answer -> 'fallback', 'corrections', answer -> 'corrections',
-        'results', ARRAY(SELECT catalog_http.hit_shape(item) FROM catalog_http.items(answer -> 'results') ORDER BY n),
+        'results', ARRAY(SELECT catalog_http.search_hit(item) FROM catalog_http.items(answer -> 'results') ORDER BY n),
         'facets', (answer -> 'facets') - 'connection' || jsonb_build_object('dataSource', answer #> '{facets,connection}'))
     FROM @extschema@.catalog_search(q, jsonb_strip_nulls(jsonb_build_object(
         'type', type || (SELECT '{partitioned_table}'::text[] FROM unnest(type) AS t WHERE catalog_http.fold_case(t) = 'table' LIMIT 1),
@@ -196,7 +201,7 @@ COMMENT ON FUNCTION catalog_http.list_grants IS 'the direct grants on a table, a
 
 CREATE FUNCTION catalog_http.add_grant(fqn text, role text, level text) RETURNS jsonb
 LANGUAGE sql RETURN catalog_http.camel(@extschema@.catalog_grant(@extschema@.catalog_resolve(fqn), role, level));
-COMMENT ON FUNCTION catalog_http.add_grant IS 'grants a role a level on a table: discover, read, curate or manage';
+COMMENT ON FUNCTION catalog_http.add_grant IS 'grants a role an access level on a table: discover, read, curate or manage';
 
 CREATE FUNCTION catalog_http.revoke_grant(fqn text, role text) RETURNS jsonb
 LANGUAGE sql RETURN catalog_http.camel(@extschema@.catalog_revoke(@extschema@.catalog_resolve(fqn), role));
@@ -208,25 +213,25 @@ RETURN (SELECT jsonb_build_object('tableFqn', catalog_http.fqn(ref), 'canManage'
         FROM @extschema@.catalog_resolve(fqn) AS ref);
 COMMENT ON FUNCTION catalog_http.can_manage IS 'whether the caller may change a table''s grants, or must request access';
 
-CREATE FUNCTION catalog_http.request_shape(request catalog.access_requests) RETURNS jsonb
+CREATE FUNCTION catalog_http.access_request(request catalog.access_requests) RETURNS jsonb
 LANGUAGE sql STABLE RETURN catalog_http.camel(to_jsonb(request) || jsonb_build_object('fqn', catalog_http.fqn((request).ref)));
-COMMENT ON FUNCTION catalog_http.request_shape IS 'an access request as the routes show it';
+COMMENT ON FUNCTION catalog_http.access_request IS 'an access request in the form of the routes';
 
 CREATE FUNCTION catalog_http.request_access(fqn text, level text, reason text) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     made CONSTANT bigint := @extschema@.catalog_request_access(@extschema@.catalog_resolve(fqn), level, reason);
 BEGIN
-    RETURN (SELECT catalog_http.request_shape(r) FROM catalog.access_requests r WHERE r.id = made);
+    RETURN (SELECT catalog_http.access_request(r) FROM catalog.access_requests r WHERE r.id = made);
 END
 $$;
-COMMENT ON FUNCTION catalog_http.request_access IS 'asks a table''s managers for a level on it';
+COMMENT ON FUNCTION catalog_http.request_access IS 'asks a table''s managers for an access level on it';
 
 CREATE FUNCTION catalog_http.list_access_requests(status text DEFAULT NULL, "limit" integer DEFAULT 100, "offset" integer DEFAULT 0)
 RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN catalog_http.paged('requests', to_jsonb(ARRAY(
-           SELECT catalog_http.request_shape(r) FROM catalog.access_requests r
+           SELECT catalog_http.access_request(r) FROM catalog.access_requests r
            WHERE coalesce(r.status = catalog_http.choose(list_access_requests.status, '{pending,approved,rejected}', 'status'), true)
            ORDER BY r.id DESC LIMIT catalog_http.page_size("limit") + 1 OFFSET "offset")), "limit", "offset");
 COMMENT ON FUNCTION catalog_http.list_access_requests IS 'the caller''s requests for access, and those that the caller may decide';

@@ -1,10 +1,11 @@
 -- The routes under /v1/catalog for the glossary and data products.
+-- The comment on a route's function is its summary in /openapi.json.
 
 CREATE FUNCTION catalog_http.definition_ref(entity text, id text) RETURNS @extschema@.mcp_ref
 LANGUAGE sql IMMUTABLE STRICT RETURN ('mcp:' || entity || ':' || id)::@extschema@.mcp_ref;
 COMMENT ON FUNCTION catalog_http.definition_ref IS 'the reference of a definition, by its id or its slug';
 
--- These routes have no other way to bring a domain into being.
+-- There is no route for defining a domain, so naming a new one in a term or a data product defines it.
 CREATE FUNCTION catalog_http.ensure_domain(given text) RETURNS text
 LANGUAGE plpgsql STRICT SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -17,7 +18,7 @@ BEGIN
     RETURN given;
 END
 $$;
-COMMENT ON FUNCTION catalog_http.ensure_domain IS 'the domain of this name, which is defined if it is new';
+COMMENT ON FUNCTION catalog_http.ensure_domain IS 'defines a domain of this name unless one exists, and returns its reference or name';
 
 CREATE FUNCTION catalog_http.with_refs(list jsonb, what text) RETURNS jsonb
 LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
@@ -31,12 +32,12 @@ BEGIN
         FROM catalog_http.items(list) ORDER BY n));
 END
 $$;
-COMMENT ON FUNCTION catalog_http.with_refs IS 'a list of tables, each with a reference in place of its name';
+COMMENT ON FUNCTION catalog_http.with_refs IS 'a list of objects from a request, each with the table''s reference in place of its fqn';
 
 CREATE FUNCTION catalog_http.definition_heading(d jsonb) RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN jsonb_build_object('ref', d -> 'ref', 'domain', d #> '{domain,name}', 'owner', d #> '{owners,0,id}', 'status', d -> 'status');
-COMMENT ON FUNCTION catalog_http.definition_heading IS 'what a term and a data product show alike';
+COMMENT ON FUNCTION catalog_http.definition_heading IS 'the keys that the responses for a term and for a data product share';
 
 CREATE FUNCTION catalog_http.refuse_read_only(given jsonb) RETURNS void
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -49,7 +50,8 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION catalog_http.refuse_read_only IS 'for a new definition: refuses the keys of an answer that a change ignores';
+COMMENT ON FUNCTION catalog_http.refuse_read_only IS
+    'raises an error if any of these read-only keys has a value; a POST refuses them, and a PUT ignores them';
 
 CREATE FUNCTION catalog_http.get_term(id text) RETURNS jsonb
 LANGUAGE sql STABLE
@@ -63,8 +65,9 @@ RETURN (SELECT catalog_http.definition_heading(d) || jsonb_build_object(
         FROM @extschema@.catalog_fetch(catalog_http.definition_ref('glossary_term', id)) AS d WHERE d IS NOT NULL);
 COMMENT ON FUNCTION catalog_http.get_term IS 'a glossary term, by its id or its slug';
 
--- An answer shows some keys only in part: the first owner, and domains and terms by their names.  So where
--- one of those is given as it is shown, the writes here leave it out, and an answer that is sent back loses nothing.
+-- A client may GET a definition and PUT the response back.  That response is lossy: it has only the first owner, and
+-- it gives domains and terms by name.  So this function and write_data_product skip such a key if its value equals
+-- the one that a GET gives, and the stored value stays complete.
 CREATE FUNCTION catalog_http.write_term(
     id text DEFAULT NULL, term text DEFAULT NULL, definition text DEFAULT NULL, domain text DEFAULT NULL,
     synonyms text[] DEFAULT NULL, "relatedTerms" text[] DEFAULT NULL, formula text DEFAULT NULL, owner text DEFAULT NULL,
@@ -72,7 +75,7 @@ CREATE FUNCTION catalog_http.write_term(
 RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    shown CONSTANT jsonb := catalog_http.get_term(id);
+    stored CONSTANT jsonb := catalog_http.get_term(id);
     written text;
 BEGIN
     IF id IS NULL THEN
@@ -80,10 +83,10 @@ BEGIN
     END IF;
     written := @extschema@.mcp_ref_name(@extschema@.catalog_define('glossary_term', jsonb_strip_nulls(jsonb_build_object(
         'ref', catalog_http.definition_ref('glossary_term', id), 'name', term, 'slug', slug, 'description', definition,
-        'domain', catalog_http.ensure_domain(nullif(domain, shown ->> 'domain')),
-        'owners', CASE WHEN nullif(owner, shown ->> 'owner') IS NOT NULL THEN ARRAY[owner] END,
-        'related_terms', nullif(to_jsonb("relatedTerms"), shown -> 'relatedTerms'),
-        'mappings', catalog_http.with_refs(nullif(tables, shown -> 'tables'), 'tables'),
+        'domain', catalog_http.ensure_domain(nullif(domain, stored ->> 'domain')),
+        'owners', CASE WHEN nullif(owner, stored ->> 'owner') IS NOT NULL THEN ARRAY[owner] END,
+        'related_terms', nullif(to_jsonb("relatedTerms"), stored -> 'relatedTerms'),
+        'mappings', catalog_http.with_refs(nullif(tables, stored -> 'tables'), 'tables'),
         'synonyms', synonyms, 'formula', formula, 'status', catalog_http.fold_case(status)))));
     RETURN catalog_http.get_term(written) || jsonb_build_object('url', '/v1/catalog/glossary/terms/' || written);
 END
@@ -92,7 +95,7 @@ COMMENT ON FUNCTION catalog_http.write_term IS 'defines a glossary term, or with
 
 CREATE FUNCTION catalog_http.delete_term(id text, force boolean DEFAULT false) RETURNS jsonb
 LANGUAGE sql RETURN catalog_http.camel(@extschema@.catalog_delete_definition(catalog_http.definition_ref('glossary_term', id), force));
-COMMENT ON FUNCTION catalog_http.delete_term IS 'deletes a glossary term; one that is in use takes force';
+COMMENT ON FUNCTION catalog_http.delete_term IS 'deletes a glossary term; one that is in use needs force';
 
 CREATE FUNCTION catalog_http.definition_ids(of_entity text, size integer, skipped integer) RETURNS SETOF text
 LANGUAGE sql STABLE
@@ -100,7 +103,8 @@ BEGIN ATOMIC
     SELECT @extschema@.mcp_ref_name(ref) FROM catalog.definitions WHERE entity = of_entity
     ORDER BY name, ref::text LIMIT catalog_http.page_size(size) + 1 OFFSET skipped;
 END;
-COMMENT ON FUNCTION catalog_http.definition_ids IS 'a page of definitions, by name';
+COMMENT ON FUNCTION catalog_http.definition_ids IS
+    'the ids of a page of definitions in the order of their names, and one more if there is a next page';
 
 CREATE FUNCTION catalog_http.list_terms("limit" integer DEFAULT 100, "offset" integer DEFAULT 0) RETURNS jsonb
 LANGUAGE sql STABLE
@@ -131,7 +135,7 @@ CREATE FUNCTION catalog_http.write_data_product(
 RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    shown CONSTANT jsonb := catalog_http.get_data_product(slug);
+    stored CONSTANT jsonb := catalog_http.get_data_product(slug);
     written text;
 BEGIN
     IF slug IS NULL THEN
@@ -139,11 +143,11 @@ BEGIN
     END IF;
     written := @extschema@.mcp_ref_name(@extschema@.catalog_define('data_product', jsonb_strip_nulls(jsonb_build_object(
         'ref', catalog_http.definition_ref('data_product', slug), 'slug', id, 'name', name, 'description', description,
-        'domain', catalog_http.ensure_domain(nullif(domain, shown ->> 'domain')),
-        'owners', CASE WHEN nullif(owner, shown ->> 'owner') IS NOT NULL THEN ARRAY[owner] END,
+        'domain', catalog_http.ensure_domain(nullif(domain, stored ->> 'domain')),
+        'owners', CASE WHEN nullif(owner, stored ->> 'owner') IS NOT NULL THEN ARRAY[owner] END,
         'sla', CASE WHEN jsonb_typeof(sla) = 'object' AND sla ? 'qualityScore'
                     THEN sla - 'qualityScore' || jsonb_build_object('quality_score', sla -> 'qualityScore') ELSE sla END,
-        'assets', catalog_http.with_refs(nullif(assets, shown -> 'assets'), 'assets'), 'consumers', consumers,
+        'assets', catalog_http.with_refs(nullif(assets, stored -> 'assets'), 'assets'), 'consumers', consumers,
         'quality_checks', "qualityChecks", 'documentation', documentation, 'status', status, 'version', version))));
     RETURN catalog_http.get_data_product(written) || jsonb_build_object('url', '/v1/catalog/data-products/' || written);
 END

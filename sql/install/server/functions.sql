@@ -1,9 +1,11 @@
--- What the HTTP server calls.
+-- The list of functions that the HTTP server may call, helpers for reading their arguments, and the route for views.
 --
--- The functions of catalog_http only give the public interface the shapes of the routes and tools.  They
--- run with their caller's privileges and cannot reach catalog_store, so they can hold no rule of their own.
+-- The functions of catalog_http adapt the public SQL interface to the arguments and responses of REST routes and
+-- MCP tools.  They run with their caller's privileges and cannot reach catalog_store, so a mistake in one of them
+-- cannot bypass an access check.
 
--- Every catalog_* function is served at /api/v1/rpc, unless it is left out here.
+-- Every public catalog_* function is served at /api/v1/rpc, unless "left_out" gives the hint for refusing it.
+-- A function that waits for a source gets a queue of its own, so that a slow source cannot occupy every executor.
 CREATE VIEW catalog_store.http_exception (name, lane, left_out) AS VALUES
     ('execute', 'source', NULL),
     ('test_connection', 'source', NULL),
@@ -16,8 +18,10 @@ CREATE VIEW catalog_store.http_exception (name, lane, left_out) AS VALUES
     ('import_datahub', NULL, 'POST to /api/v1/admin/catalog/imports, and poll its job.'),
     ('import_dbt', NULL, 'POST to /api/v1/admin/catalog/imports, and poll its job.'),
     ('export', NULL, 'Its result has no bound: call it in SQL.');
-COMMENT ON VIEW catalog_store.http_exception IS 'functions that wait on a source, and those that are not served';
+COMMENT ON VIEW catalog_store.http_exception IS 'the functions that wait for a source, and those that are not served over HTTP';
 
+-- server/functions.c caches these rows.  "call" is a query that gives the result as jsonb, with %s for the arguments.
+-- "required" counts the leading arguments that have no default.
 CREATE VIEW catalog_store.http_function AS
 SELECT f.name, f.is_public,
        format(CASE WHEN p.proretset THEN 'SELECT coalesce(jsonb_agg(r), ''[]'') FROM %I.%I(%%s) AS r'
@@ -34,7 +38,7 @@ JOIN pg_namespace n ON n.oid = p.pronamespace
 CROSS JOIN LATERAL (SELECT regexp_replace(p.proname, '^catalog_', '') COLLATE "default", n.oid = e.extnamespace) AS f (name, is_public)
 LEFT JOIN catalog_store.http_exception x ON x.name = f.name
 WHERE e.extname = 'catalog' AND (n.nspname = 'catalog_http' OR (f.is_public AND starts_with(p.proname, 'catalog_')));
-COMMENT ON VIEW catalog_store.http_function IS 'the functions that the HTTP server knows, and how it calls each';
+COMMENT ON VIEW catalog_store.http_function IS 'the functions that the HTTP server may call, and how it calls each';
 
 CREATE FUNCTION catalog_http.bounded(what text, given text, fallback integer, smallest integer, largest integer) RETURNS integer
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -47,11 +51,11 @@ BEGIN
     RETURN given::integer;
 END
 $$;
-COMMENT ON FUNCTION catalog_http.bounded IS 'a count from a request, or its default';
+COMMENT ON FUNCTION catalog_http.bounded IS 'a whole number from a request, or its default; an error if it is out of range';
 
 CREATE FUNCTION catalog_http.choose(name text, choices text[], what text) RETURNS text
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_choose';
-COMMENT ON FUNCTION catalog_http.choose IS 'the name if it is a choice, else an error with the nearest one';
+COMMENT ON FUNCTION catalog_http.choose IS 'the name if it is one of the choices, else an error that suggests the nearest';
 
 -- SQL's lower() follows the database's locale, and in the C locale changes only ASCII.
 CREATE FUNCTION catalog_http.fold_case(name text) RETURNS text
@@ -79,7 +83,8 @@ BEGIN
         RAISE undefined_object USING MESSAGE = format('there is no view "%s"', name), HINT = '/openapi.json lists them.';
     END IF;
 
-    -- A value matches an array that holds it, and several values for one column are alternatives.
+    -- Every other parameter filters a column.  An array column matches if it contains the value, and a parameter
+    -- that is given several times matches any of its values.
     SELECT string_agg(format(CASE WHEN t.typcategory = 'A' THEN 'v.%1$I && %2$L'
                                   ELSE 'v.%1$I OPERATOR(%3$s.=) ANY (%2$L::%4$s[])' END,
                              a.attname, catalog_http.as_list(p.value), t.typnamespace::regnamespace, t.oid::regtype), ' AND ')
@@ -89,14 +94,14 @@ BEGIN
     JOIN pg_attribute a ON a.attrelid = viewed AND a.attname = chosen
     JOIN pg_type t ON t.oid = a.atttypid;
 
-    -- All the columns break ties, so that no row is on two pages.
+    -- Sort by the requested columns and then by all the others, so that the order is total and no row is on two pages.
     SELECT string_agg(format('v.%I %s', catalog_http.choose(regexp_replace(term, '\.(asc|desc)$', ''), columns, 'column'),
                              CASE WHEN term LIKE '%.desc' THEN 'DESC NULLS LAST' END), ', ' ORDER BY position)
     INTO ordering
     FROM unnest(string_to_array(array_to_string(catalog_http.as_list(parameters -> 'order'), ','), ',') || columns)
          WITH ORDINALITY AS u (term, position);
 
-    -- plpgsql_check cannot see that the two clauses were made with %I and %L.
+    -- plpgsql_check would warn of SQL injection: it cannot tell that both clauses were built with %I and %L.
     PERFORM 'PRAGMA:DISABLE:SECURITY_WARNINGS';
     EXECUTE format('SELECT coalesce(jsonb_agg(page), ''[]'') FROM (SELECT * FROM %s v WHERE %s ORDER BY %s LIMIT %s OFFSET %s) page',
                    viewed, coalesce(conditions, 'true'), ordering, page_size + 1, skipped)
@@ -105,4 +110,4 @@ BEGIN
                               'next_offset', CASE WHEN jsonb_array_length(found_rows) > page_size THEN skipped + page_size END);
 END
 $$;
-COMMENT ON FUNCTION catalog_http.page_view IS 'a page of one of the public views';
+COMMENT ON FUNCTION catalog_http.page_view IS 'a page of a public view, filtered and sorted by the parameters of a query string';

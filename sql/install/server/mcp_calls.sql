@@ -1,10 +1,13 @@
--- What MCP's tools do.  server/abridge.c keeps their results short.
+-- The functions behind MCP's tools.  server/mcp.c calls tool_<name>, or tool_<name>_<action> for a tool with actions,
+-- and the server shortens a result that is too long.  mcp_tools.sql describes the tools to the client.
 
-CREATE FUNCTION catalog_http.meant(reference text) RETURNS @extschema@.mcp_ref
+CREATE FUNCTION catalog_http.resolve_reference(reference text) RETURNS @extschema@.mcp_ref
 LANGUAGE sql STABLE
 RETURN CASE WHEN reference ~ '^\s*(mcp|urn):' THEN reference::@extschema@.mcp_ref ELSE @extschema@.catalog_resolve(reference) END;
-COMMENT ON FUNCTION catalog_http.meant IS 'a reference, or the dataset of a dotted name';
+COMMENT ON FUNCTION catalog_http.resolve_reference IS 'the reference that a tool was given, or that of the dataset with this dotted name';
 
+-- To save a model's context, descriptions are cut to 300 characters, and facets are given only if there are more
+-- results to narrow down.  A regular expression cannot repeat more than 255 times, hence the two halves.
 CREATE FUNCTION catalog_http.tool_search(query text, filters jsonb DEFAULT '{}', "limit" integer DEFAULT 10, "offset" integer DEFAULT 0)
 RETURNS jsonb
 LANGUAGE sql STABLE
@@ -28,13 +31,14 @@ COMMENT ON FUNCTION catalog_http.tool_search IS 'the tool search';
 CREATE FUNCTION catalog_http.tool_fetch(reference text, as_of timestamptz DEFAULT NULL) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    d CONSTANT jsonb := @extschema@.catalog_fetch(catalog_http.meant(reference), as_of);
+    d CONSTANT jsonb := @extschema@.catalog_fetch(catalog_http.resolve_reference(reference), as_of);
 BEGIN
     IF d IS NULL THEN
         RAISE undefined_object USING MESSAGE = format('"%s" does not exist', reference), HINT = 'Find its reference with search or browse.';
     ELSIF d ->> 'entity' <> 'dataset' THEN
         RETURN d;
     END IF;
+    -- A column's reference follows from its dataset's and its name, so it is left out to save space.
     RETURN d || jsonb_build_object('columns', ARRAY(SELECT item - 'ref' FROM catalog_http.items(d -> 'columns') ORDER BY n));
 END
 $$;
@@ -49,11 +53,11 @@ CREATE FUNCTION catalog_http.tool_lineage(reference text, direction text DEFAULT
 LANGUAGE sql STABLE
 RETURN (SELECT jsonb_build_object('edges', coalesce(jsonb_agg(to_jsonb(e) - '{truncated,last_seen_at}'::text[]), '[]'),
                                   'truncated', coalesce(bool_or(e.truncated), false))
-        FROM @extschema@.catalog_lineage(catalog_http.meant(reference), direction, max_hops) e);
+        FROM @extschema@.catalog_lineage(catalog_http.resolve_reference(reference), direction, max_hops) e);
 COMMENT ON FUNCTION catalog_http.tool_lineage IS 'the tool lineage';
 
 CREATE FUNCTION catalog_http.tool_impact(reference text) RETURNS jsonb
-LANGUAGE sql STABLE RETURN @extschema@.catalog_impact(catalog_http.meant(reference));
+LANGUAGE sql STABLE RETURN @extschema@.catalog_impact(catalog_http.resolve_reference(reference));
 COMMENT ON FUNCTION catalog_http.tool_impact IS 'the tool impact';
 
 CREATE FUNCTION catalog_http.tool_apply_knowledge_apply(
@@ -68,13 +72,14 @@ BEGIN
         IF changes IS NULL OR page IS NOT NULL THEN
             RAISE invalid_parameter_value USING MESSAGE = 'the sink "catalog" takes "changes", and no "page"';
         END IF;
-        RETURN @extschema@.catalog_apply(catalog_http.meant(reference), changes,
+        RETURN @extschema@.catalog_apply(catalog_http.resolve_reference(reference), changes,
             jsonb_strip_nulls(jsonb_build_object('insight_ids', insight_ids, 'note', note, 'dry_run', dry_run)));
     ELSIF page IS NULL OR num_nonnulls(reference, changes, insight_ids, nullif(dry_run, false)) > 0 THEN
         RAISE invalid_parameter_value USING
             MESSAGE = 'the sink "knowledge_page" takes "page", and none of "reference", "changes", "insight_ids" and "dry_run"';
     END IF;
 
+    -- catalog_write_page returns only the reference, so look up the changeset that this transaction wrote.
     written := @extschema@.catalog_write_page(page);
     SELECT max(h.changeset_id) INTO changeset FROM @extschema@.catalog_history(written) h WHERE h.written_at >= now();
     RETURN jsonb_build_object('ref', written, 'changeset_id', changeset);
@@ -93,7 +98,7 @@ LANGUAGE sql STABLE
 RETURN catalog_http.snake_page('changesets', ARRAY(
     SELECT to_jsonb(s) - 'id' || jsonb_build_object('changeset_id', s.id) FROM catalog.changesets s
     WHERE reference IS NULL
-       OR s.id = ANY (ARRAY(SELECT h.changeset_id FROM @extschema@.catalog_history(catalog_http.meant(reference)) h))
+       OR s.id = ANY (ARRAY(SELECT h.changeset_id FROM @extschema@.catalog_history(catalog_http.resolve_reference(reference)) h))
     ORDER BY s.id DESC LIMIT catalog_http.bounded('limit', "limit"::text, 20, 1, 100) + 1 OFFSET "offset"), "limit", "offset");
 COMMENT ON FUNCTION catalog_http.tool_apply_knowledge_list_changesets IS 'the action list_changesets';
 
@@ -105,7 +110,7 @@ RETURN catalog_http.snake_page('insights', ARRAY(
     SELECT to_jsonb(i) - 'may_review' FROM catalog.insights i
     WHERE i.may_review
       AND i.status = catalog_http.choose(tool_apply_knowledge_review.status, '{pending,approved,rejected,applied}', 'status')
-      AND (reference IS NULL OR (SELECT catalog_http.meant(reference)) OPERATOR(@extschema@.=) ANY (i.refs))
+      AND (reference IS NULL OR (SELECT catalog_http.resolve_reference(reference)) OPERATOR(@extschema@.=) ANY (i.refs))
     ORDER BY i.id LIMIT catalog_http.bounded('limit', "limit"::text, 20, 1, 100) + 1 OFFSET "offset"), "limit", "offset");
 COMMENT ON FUNCTION catalog_http.tool_apply_knowledge_review IS 'the action review';
 
@@ -113,7 +118,7 @@ CREATE FUNCTION catalog_http.decide_insights(ids bigint[], decision text, note t
 LANGUAGE sql
 RETURN jsonb_build_object('insights', ARRAY(
     SELECT @extschema@.catalog_review(catalog_http.definition_ref('insight', id::text), decision, note) FROM unnest(ids) AS id));
-COMMENT ON FUNCTION catalog_http.decide_insights IS 'reviews several insights, all or none';
+COMMENT ON FUNCTION catalog_http.decide_insights IS 'approves or rejects several insights; if one fails, none is decided';
 
 CREATE FUNCTION catalog_http.tool_apply_knowledge_approve(insight_ids bigint[], sink text DEFAULT NULL, note text DEFAULT NULL) RETURNS jsonb
 LANGUAGE sql RETURN catalog_http.decide_insights(insight_ids, 'approve', note);
@@ -131,18 +136,18 @@ DECLARE
     made CONSTANT @extschema@.mcp_ref := @extschema@.catalog_capture(jsonb_build_object(
         'entity', coalesce(entity, CASE WHEN suggested_changes <> '[]' THEN 'insight' ELSE 'memory' END),
         'text', "text", 'category', category, 'suggested_changes', suggested_changes,
-        'refs', ARRAY(SELECT CASE WHEN starts_with(r, 'urn:') THEN r ELSE catalog_http.meant(r)::text END FROM unnest(refs) AS r)));
+        'refs', ARRAY(SELECT CASE WHEN starts_with(r, 'urn:') THEN r ELSE catalog_http.resolve_reference(r)::text END FROM unnest(refs) AS r)));
 BEGIN
     RETURN jsonb_build_object('ref', made, 'id', @extschema@.mcp_ref_name(made)::bigint);
 END
 $$;
 COMMENT ON FUNCTION catalog_http.tool_memory_capture IS 'the tool memory_capture';
 
--- A failure is returned, not raised, so that its call stays recorded.
-CREATE FUNCTION catalog_http.run_sql(needs text, connection text, sql text, catalog text, schema text, max_rows integer) RETURNS jsonb
+-- A failed statement is returned and not raised, because an error would roll back the record of the call.
+CREATE FUNCTION catalog_http.run_sql(capability text, connection text, sql text, catalog text, schema text, max_rows integer) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    possible CONSTANT text[] := catalog_http.runs_sql_on(needs);
+    possible CONSTANT text[] := catalog_http.trino_connections(capability);
 BEGIN
     IF connection IS NULL AND cardinality(possible) <> 1 THEN
         RAISE invalid_parameter_value USING
@@ -150,10 +155,11 @@ BEGIN
     END IF;
     RETURN @extschema@.catalog_execute(coalesce(connection, possible[1]), sql, jsonb_build_object(
         'catalog', catalog, 'schema', schema, 'max_rows', catalog_http.bounded('max_rows', max_rows::text, 100, 1, 1000),
-        'read_only', needs = 'query', 'raise', false));
+        'read_only', capability = 'query', 'raise', false));
 END
 $$;
-COMMENT ON FUNCTION catalog_http.run_sql IS 'what both tools for Trino do';
+COMMENT ON FUNCTION catalog_http.run_sql IS
+    'runs a statement for the tools trino_query and trino_execute; the connection may be left out if the caller has only one';
 
 CREATE FUNCTION catalog_http.tool_trino_query(
     sql text, connection text DEFAULT NULL, catalog text DEFAULT NULL, schema text DEFAULT NULL, max_rows integer DEFAULT NULL) RETURNS jsonb

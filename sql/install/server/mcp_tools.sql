@@ -1,5 +1,10 @@
--- MCP's tools, as a model is told of them, and who is offered which.
+-- The descriptions of MCP's tools, and which callers are offered each.  mcp_calls.sql implements them.
 
+-- needs          what the caller must have: any persona, or a capability
+-- effect         what the tool changes, from which list_tools derives MCP's annotations
+-- for_the_rest   what a truncated result advises the model to do.  If it is NULL, the tool takes the arguments
+--                "part" and "part_offset", with which the model reads the rest.
+-- required, properties   the JSON Schema of its arguments; list_tools adds those that several tools share
 CREATE FUNCTION catalog_http.tools()
 RETURNS TABLE (name text, title text, needs text, effect text, for_the_rest text, description text, required text[], properties jsonb)
 LANGUAGE sql IMMUTABLE
@@ -103,21 +108,23 @@ BEGIN ATOMIC
      'recorded as lineage. Check impact before you drop or alter anything, and use trino_query to read.',
      '{sql}', '{}');
 END;
-COMMENT ON FUNCTION catalog_http.tools IS 'every tool; one with no advice "for_the_rest" is paged by part and part_offset';
+COMMENT ON FUNCTION catalog_http.tools IS 'every MCP tool, in the order in which they are listed';
 
-CREATE FUNCTION catalog_http.runs_sql_on(needs text) RETURNS text[]
+CREATE FUNCTION catalog_http.trino_connections(capability text) RETURNS text[]
 LANGUAGE sql STABLE
 RETURN ARRAY(SELECT c.name FROM catalog.connections c, @extschema@.catalog_whoami() AS me
-             WHERE c.kind = 'trino' AND me -> 'connections' -> c.name ?| ARRAY[needs, 'execute'] ORDER BY c.name);
-COMMENT ON FUNCTION catalog_http.runs_sql_on IS 'the Trino connections on which the caller may query, or execute';
+             WHERE c.kind = 'trino' AND me -> 'connections' -> c.name ?| ARRAY[capability, 'execute'] ORDER BY c.name);
+COMMENT ON FUNCTION catalog_http.trino_connections IS
+    'the Trino connections on which the caller has this capability, or execute, which includes query';
 
 CREATE FUNCTION catalog_http.is_offered(needs text) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
+    -- Every caller with a persona can see every tag, so that is the test for having one.
     CASE needs
     WHEN 'persona' THEN RETURN catalog.caller_sees('mcp:tag:any');
     WHEN 'curate' THEN RETURN @extschema@.catalog_may('curate');
-    ELSE RETURN catalog_http.runs_sql_on(needs) <> '{}';
+    ELSE RETURN catalog_http.trino_connections(needs) <> '{}';
     END CASE;
 END
 $$;
@@ -131,8 +138,10 @@ BEGIN
             FROM catalog_http.tools() t WHERE t.name = tool_facts.name);
 END
 $$;
-COMMENT ON FUNCTION catalog_http.tool_facts IS 'what the server needs to call a tool, or NULL if the caller is not offered it';
+COMMENT ON FUNCTION catalog_http.tool_facts IS
+    'a tool''s actions and its advice for truncated results, or NULL if the caller is not offered the tool';
 
+-- A standby lists only the tools that can answer there: those that read, and apply_knowledge for its listing actions.
 CREATE FUNCTION catalog_http.list_tools() RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN to_jsonb(ARRAY(
@@ -152,9 +161,9 @@ RETURN to_jsonb(ARRAY(
                     "schema": {"type": "string", "description": "The schema of names that have none."},
                     "max_rows": {"type": "integer", "minimum": 1, "maximum": 1000, "default": 100}}'
                     || jsonb_build_object('connection', jsonb_build_object(
-                           'type', 'string', 'enum', catalog_http.runs_sql_on(t.needs), 'description', 'Needed if there is more than one.'))
+                           'type', 'string', 'enum', catalog_http.trino_connections(t.needs), 'description', 'Needed if there is more than one.'))
                 ELSE '{}' END))
     FROM catalog_http.tools() WITH ORDINALITY AS t
     WHERE catalog_http.is_offered(t.needs) AND (t.effect IN ('none', 'undoable') OR NOT pg_is_in_recovery())
     ORDER BY t.ordinality));
-COMMENT ON FUNCTION catalog_http.list_tools IS 'the tools that the caller is offered, as MCP describes them';
+COMMENT ON FUNCTION catalog_http.list_tools IS 'the tools that the caller is offered, as the result of MCP''s tools/list';

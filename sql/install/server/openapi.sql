@@ -1,5 +1,5 @@
 -- Builds /openapi.json from the routes of server/routes.c, the installed functions and views, and the schemas of
--- server/responses/.  Each HTTP process caches the document until a function changes (server/probes.c).
+-- server/responses/.  Building it takes too long for every request, so server/probes.c caches it until a function changes.
 
 CREATE FUNCTION catalog_store.openapi_responses(id text, status integer, schema jsonb) RETURNS jsonb
 LANGUAGE sql IMMUTABLE
@@ -83,7 +83,7 @@ END;
 COMMENT ON FUNCTION catalog_store.openapi_operations IS
     'every operation of these routes; "rows_of" names the view or function if it returns rows';
 
--- The server runs its SQL with enable_seqscan off, which does not suit these joins of system catalogs.
+-- db/sql.c plans our queries with enable_seqscan off, which does not suit these joins of system catalogs.
 CREATE FUNCTION catalog_store.openapi(routes jsonb) RETURNS jsonb
 LANGUAGE sql STABLE SET enable_seqscan = on SET jit = off
 BEGIN ATOMIC

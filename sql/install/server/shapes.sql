@@ -1,8 +1,9 @@
--- Pieces that the routes' answers share.
+-- Helpers that several routes use to build their responses: names, camelCase keys and pages.
 
 CREATE FUNCTION catalog_http.require_admin(action text) RETURNS void
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_store_require_admin';
-COMMENT ON FUNCTION catalog_http.require_admin IS 'a refusal, where a view would only be empty';
+COMMENT ON FUNCTION catalog_http.require_admin IS
+    'raises an error unless the caller is an administrator; for routes over views, which would only be empty';
 
 CREATE FUNCTION catalog_http.dotted(path text[]) RETURNS text
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_path_text';
@@ -12,11 +13,12 @@ CREATE FUNCTION catalog_http.fqn(ref @extschema@.mcp_ref) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN @extschema@.mcp_ref_path(ref) IS NOT NULL
             THEN catalog_http.dotted(@extschema@.mcp_ref_connection(ref) || @extschema@.mcp_ref_path(ref)) END;
-COMMENT ON FUNCTION catalog_http.fqn IS 'connection.path of a dataset, or of a column''s dataset';
+COMMENT ON FUNCTION catalog_http.fqn IS
+    'the fully qualified name, connection.path, of a dataset or of a column''s dataset; NULL if the reference has no path';
 
 CREATE FUNCTION catalog_http.shown_type(type text) RETURNS text
 LANGUAGE sql IMMUTABLE RETURN CASE type WHEN 'partitioned_table' THEN 'TABLE' ELSE upper(type COLLATE "C") END;
-COMMENT ON FUNCTION catalog_http.shown_type IS 'the type of a dataset, or an entity, as the routes name it';
+COMMENT ON FUNCTION catalog_http.shown_type IS 'a dataset''s type or an entity''s name in upper case, with a partitioned table as TABLE';
 
 CREATE FUNCTION catalog_http.camel_key(key text) RETURNS text
 LANGUAGE sql IMMUTABLE RETURN (left(key, 1) || substr(replace(initcap(key COLLATE "C"), '_', ''), 2)) COLLATE "default";
@@ -42,31 +44,31 @@ BEGIN
     END CASE;
 END
 $$;
-COMMENT ON FUNCTION catalog_http.camel IS 'a document with camelCase keys, and with Z for the zone of its times';
+COMMENT ON FUNCTION catalog_http.camel IS 'a document with its keys in camelCase, and with Z in place of +00:00 in its times';
 
 CREATE FUNCTION catalog_http.items(list jsonb) RETURNS TABLE (item jsonb, n bigint)
 LANGUAGE sql IMMUTABLE
 BEGIN ATOMIC
     SELECT * FROM jsonb_array_elements(nullif(list, 'null')) WITH ORDINALITY;
 END;
-COMMENT ON FUNCTION catalog_http.items IS 'the items of a list that may be null, each with its position';
+COMMENT ON FUNCTION catalog_http.items IS 'the items of a JSON array, each with its position; none for null';
 
 CREATE FUNCTION catalog_http.page_size(given integer) RETURNS integer
 LANGUAGE sql IMMUTABLE RETURN catalog_http.bounded('limit', given::text, 100, 1, 1000);
-COMMENT ON FUNCTION catalog_http.page_size IS 'the parameter "limit", checked';
+COMMENT ON FUNCTION catalog_http.page_size IS 'the parameter "limit", checked to be from 1 to 1000';
 
--- It is given one more item than a page holds, if there is one.
+-- The caller fetches one item more than the page size.  If that item exists, there is a next page.
 CREATE FUNCTION catalog_http.paged(key text, found jsonb, size integer, skipped integer) RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN jsonb_build_object(key, coalesce(found, '[]') - size,
                           'nextOffset', CASE WHEN jsonb_array_length(found) > size THEN skipped + size END);
-COMMENT ON FUNCTION catalog_http.paged IS 'a page of a list, and where the next one begins';
+COMMENT ON FUNCTION catalog_http.paged IS 'a page of a list under this key, with the offset of the next page as nextOffset';
 
 CREATE FUNCTION catalog_http.snake_page(key text, found jsonb[], size integer, skipped integer) RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN jsonb_build_object(key, found[:size], 'next_offset', CASE WHEN cardinality(found) > size THEN skipped + size END);
-COMMENT ON FUNCTION catalog_http.snake_page IS 'the same, where keys are snake_case';
+COMMENT ON FUNCTION catalog_http.snake_page IS 'a page of a list under this key, with the offset of the next page as next_offset';
 
 CREATE FUNCTION catalog_http.accepted(requested jsonb) RETURNS jsonb
 LANGUAGE sql STABLE RETURN requested || jsonb_build_object('url', '/api/v1/jobs/' || (requested ->> 'job'));
-COMMENT ON FUNCTION catalog_http.accepted IS 'what a request for a job returned, with the address to poll';
+COMMENT ON FUNCTION catalog_http.accepted IS 'the result of a function that queued a job, with the address at which to poll the job';
