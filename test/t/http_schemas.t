@@ -54,7 +54,7 @@ sub use_connections {
     rpc('add_connection', name => 'partial', kind => 'api', options => { document => encode_json({ openapi => '3.0.0',
         paths => { '/a' => { get => { parameters => [ { name => 'bare' }, {} ] } }, '/b' => { '$ref' => '#/missing' } } }) });
     rpc('test_connection', name => 'ice');
-    rpc('request_scan',    connection => 'here');
+    rpc('request_scan', connection => 'here');
 
     # The scan waits for Trino until its progress has been read.
     $trino->faults({ act => 'queue' });
@@ -163,7 +163,7 @@ sub use_profiles {
     job("$ADMIN/scans", { connection => 'here' });
     $node->await(q{SELECT bool_and(finished_at IS NOT NULL) FROM catalog.jobs WHERE kind = 'profile' AND target = 'here'});
     rpc('alter_connection', name => 'here', options => { profile => \0 });
-    rpc('request_profile', ref => $orders);
+    rpc('cancel_job', id => rpc('request_profile', ref => $orders)->{job});
     job("$TABLES/shop.events/profile", { options => { exact_rows => 1000, sample_rows => 1000 } });
     rpc('run_checks', ref => $_) for $orders, 'mcp:data_product:everything';
     for my $token ($admin, $analyst) {
@@ -235,7 +235,7 @@ sub read_without_curation {
     my $set = sub {
         my ($provider, $state) = @_;
         $node->query('ALTER SYSTEM SET catalog.semantic_provider = $1; SELECT pg_reload_conf()', $provider);
-        CatalogTest::comes_true(sub { rpc('health')->{enrichment} eq $state }) or BAIL_OUT("curation is not $state");
+        ok(CatalogTest::comes_true(sub { rpc('health')->{enrichment} eq $state }), "curation is $state");
     };
     my $provider = $node->query('SHOW catalog.semantic_provider');
     $set->('noop', 'off');
@@ -287,13 +287,16 @@ subtest 'the schemas are complete' => sub {
     is_deeply($found->{document_errors}, [], 'the document is valid OpenAPI') or diag explain $found->{document_errors};
     is(join("\n", @{ $found->{untyped} }), '', 'every operation and every key has a schema');
     is(join("\n", @{ $found->{unseen} }),  '', 'every operation has answered, and every object has occurred');
-    unlike(encode_json([ map { $_->{responses} } map { values %$_ } values %{ get('/openapi.json')->{paths} } ]),
+
+    my $document   = get('/openapi.json');
+    my @operations = map { values %$_ } values %{ $document->{paths} };
+    unlike(encode_json([ $document->{components}, map { $_->{responses} } @operations ]),
         qr/"additionalProperties":false/, 'a later release may add keys');
 
-    my %ids = map { $_->{operationId} => 1 } map { values %$_ } values %{ get('/openapi.json')->{paths} };
+    my %ids   = map { $_->{operationId} => 1 } @operations;
     my @names = split /\n/, $node->query('SELECT name FROM catalog_store.response_notation');
     my %count;
-    is_deeply([ grep { $count{$_}++ } @names ],             [], 'no name has two entries');
+    is_deeply([ grep { $count{$_}++ } @names ], [], 'no name has two entries');
     is_deeply([ grep { /^[a-z]/ && !$ids{$_} } @names ], [], 'and no entry is for an operation that does not exist');
 };
 
@@ -312,8 +315,15 @@ subtest 'what is wrong is caught' => sub {
     is(scalar @{ $found->{mismatches} }, scalar @wrong, 'only the real response fits');
     like($found->{mismatches}[$_], $wrong[$_][1], $wrong[$_][0]) for 0 .. $#wrong;
 
-    my %unseen = map { $_ => 1 } @{ $node->check_responses([ GET => '/api/v1/views/jobs', 200, 'application/json', '{"rows": [], "next_offset": null}' ])->{unseen} };
+    $found = $node->check_responses([ GET => '/api/v1/views/jobs', 200, 'application/json', '{"rows": [], "next_offset": null}' ]);
+    my %unseen = map { $_ => 1 } @{ $found->{unseen} };
     ok($unseen{view_jobs} && $unseen{'#/components/schemas/Job'}, 'an empty response does not count');
+};
+
+subtest 'a jsonb column without a schema is caught' => sub {
+    $node->query(q{CREATE VIEW catalog.later AS SELECT '{}'::jsonb AS shape; CREATE FUNCTION outdate_the_document() RETURNS int RETURN 1});
+    like("@{ $node->check_responses([ GET => '/healthz', 200, 'application/json', '{}' ])->{untyped} }", qr{later.*/shape$}, 'and named');
+    $node->query('DROP VIEW catalog.later; DROP FUNCTION outdate_the_document');
 };
 
 subtest "the portal's types" => sub {

@@ -85,6 +85,21 @@ export interface Functions {
     /** Null for a null reference. */
     result: boolean | null;
   };
+  /** For its requester or an administrator: stops a queued or running job, and marks it failed */
+  cancel_job: {
+    args: {
+      id: number;
+    };
+    result: {
+      job: number;
+      kind: string;
+      error: string | null;
+      /** A cancelled job has failed. */
+      status: "succeeded" | "failed";
+      /** False if the job had already ended. */
+      cancelled: boolean;
+    };
+  };
   /** Keeps an insight for curators to review, or a memory for the caller alone */
   capture: {
     args: {
@@ -779,7 +794,7 @@ export interface Views {
   definitions: DefinitionRow;
   documents: DocumentRow;
   grants: GrantRow;
-  imports: Import;
+  imports: ImportRun;
   insights: InsightRow;
   jobs: Job;
   lineage: {
@@ -1587,22 +1602,6 @@ export interface Histogram {
   buckets: Bucket[];
 }
 
-export interface Import {
-  id: number;
-  url: string | null;
-  done: number | null;
-  error: string | null;
-  total: number | null;
-  /** Null unless it succeeded. */
-  report: ImportReport | null;
-  source: ImportSource | null;
-  status: JobStatus;
-  dry_run: boolean | null;
-  started_at: string | null;
-  started_by: string;
-  finished_at: string | null;
-}
-
 export type ImportConflict = RollbackConflict | RefusedRollback;
 
 export interface ImportJobResult {
@@ -1662,6 +1661,22 @@ export interface ImportReport {
   definitions_by_entity: {
     [k: string]: number;
   };
+}
+
+export interface ImportRun {
+  id: number;
+  url: string | null;
+  done: number | null;
+  error: string | null;
+  total: number | null;
+  /** Null unless it succeeded. */
+  report: ImportReport | null;
+  source: ImportSource | null;
+  status: JobStatus;
+  dry_run: boolean | null;
+  started_at: string | null;
+  started_by: string;
+  finished_at: string | null;
 }
 
 export type ImportSource = "datahub" | "dbt";

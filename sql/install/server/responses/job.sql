@@ -10,6 +10,9 @@ CREATE VIEW catalog_store.job_responses AS SELECT * FROM json_each($json${
         "target": "| null -- A connection, a reference or an address.", "started_at": "| null", "finished_at": "| null",
         "total": "| null -- Null while it is unknown.", "error": "| null",
         "result": "ScanJobResult | ProfileSummary | ConnectionProfileResult | ChecksJobResult | ImportJobResult | null"},
+    "rpc_cancel_job": {
+        "job": "integer", "kind": "string", "cancelled": "boolean -- False if the job had already ended.",
+        "status": "'succeeded' | 'failed' -- A cancelled job has failed.", "error": "string | null"},
     "ScanJobResult": {
         "scans": [{
             "--": "The figures are null if the connection was dropped first.", "connection": "string", "status": "ScanStatus | null",
@@ -22,10 +25,10 @@ CREATE VIEW catalog_store.job_responses AS SELECT * FROM json_each($json${
     "ImportJobResult": {"...": "ImportSummary", "report_url?": "string -- Set if the import was started over HTTP."},
 
     "start_import": {"job": "integer -- It is also the id of the import.", "url": "string -- Where to poll the job."},
-    "view_imports": "Import",
-    "get_import": "Import",
-    "list_imports": {"imports": "Import[]", "next_offset": "NextOffset"},
-    "Import": {
+    "view_imports": "ImportRun",
+    "get_import": "ImportRun",
+    "list_imports": {"imports": "ImportRun[]", "next_offset": "NextOffset"},
+    "ImportRun": {
         "@columns": "catalog.imports", "source": "ImportSource | null", "status": "JobStatus", "url": "| null",
         "started_at": "| null", "finished_at": "| null", "dry_run": "| null", "report": "ImportReport | null -- Null unless it succeeded.",
         "done": "| null", "total": "| null", "error": "| null"},
