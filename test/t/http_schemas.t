@@ -68,7 +68,8 @@ sub use_connections {
     $node->answer($admin, PUT => "$ADMIN/settings", { scan_interval => '2h' });
 
     rpc('add_connection', name => 'brief', kind => 'registered');
-    rpc('unregister', ref => rpc('register', connection => 'brief', datasets => { path => ['t'] })->{ref});
+    my $brief = rpc('register', connection => 'brief', datasets => { path => ['t'] })->{ref};
+    rpc($_, ref => $brief) for qw(unregister schema_history fetch);
     rpc('drop_connection', name       => 'brief');
     rpc('purge',           connection => 'brief');
     return;
@@ -221,7 +222,10 @@ sub use_operations {
     rpc($_) for qw(resume reindex health);
     get($_) for qw(/healthz /readyz /metrics);
     $node->tools($admin);
-    $node->request($admin, POST => '/mcp', $_) for '{', { jsonrpc => '2.0', method => 'notifications/initialized' };
+    $node->request($admin, POST => '/mcp', $_)
+      for '{', { jsonrpc => '2.0', method => 'notifications/initialized' }, [ { jsonrpc => '2.0', id => 1, method => 'ping' } ];
+    rpc('resolve', name => undef);
+    rpc($_, ref => undef) for qw(can_manage download_document enrich_dataset);
     $node->request($admin, POST => '/api/v1/rpc/fetch', { ref => 'mcp:dataset:(' });
 
     $node->query('INSERT INTO catalog_store.bound_principal VALUES (-1); ALTER TABLE catalog_store.search_state RENAME TO broken');

@@ -9,7 +9,6 @@ CREATE VIEW catalog_store.access_responses AS SELECT * FROM json_each($json${
     "Caller": {
         "role": "string", "admin": "boolean", "personas": "string[]",
         "connections": "map<Capability[]> -- The caller's capabilities on each connection that its personas allow."},
-    "rpc_may": "boolean | null",
     "rpc_can_manage": "boolean | null -- Null for a null reference.",
 
     "view_personas": "Persona",

@@ -52,6 +52,7 @@ CREATE VIEW catalog_store.connection_responses AS SELECT * FROM json_each($json$
     "view_documents": "DocumentRow",
     "DocumentRow": {"--": "The schema document of an API connection, without its text.", "@columns": "catalog.documents"},
     "list_documents": {"documents": "DocumentRow[]"},
+    "rpc_download_document": "string | null -- Null for a null reference.",
     "download_document": "string -- The document, under its own media type."
 }$json$);
 COMMENT ON VIEW catalog_store.connection_responses IS 'the schemas of responses about connections and scans';

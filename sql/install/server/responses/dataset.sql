@@ -64,6 +64,7 @@ CREATE VIEW catalog_store.dataset_responses AS SELECT * FROM json_each($json${
         "@columns": "catalog.columns", "comment": "| null -- The source's own comment.",
         "description": "| null -- The curated description.", "classification": "Classification | null"},
 
+    "rpc_resolve": "ref | null -- Null for a null name.",
     "rpc_browse": "BrowseRow",
     "BrowseRow": {
         "@columns": "catalog_browse", "level": "'source' | 'database' | 'schema' | 'namespace' | 'table' | 'operation' | 'column'",
@@ -73,7 +74,7 @@ CREATE VIEW catalog_store.dataset_responses AS SELECT * FROM json_each($json${
     "SchemaChange": {
         "@columns": "catalog_schema_history", "change_type": "SchemaChangeType",
         "column_name": "| null", "previous_type": "| null", "new_type": "| null"},
-    "SchemaChangeType": "'DATASET_CREATED' | 'DATASET_RETURNED' | 'DATASET_TYPE_CHANGED' | 'COLUMN_ADDED' | 'COLUMN_REMOVED' | 'COLUMN_TYPE_CHANGED' | 'COLUMN_NULLABILITY_CHANGED' | 'COLUMN_ORDER_CHANGED'",
+    "SchemaChangeType": "'DATASET_CREATED' | 'DATASET_REMOVED' | 'DATASET_RETURNED' | 'DATASET_TYPE_CHANGED' | 'COLUMN_ADDED' | 'COLUMN_REMOVED' | 'COLUMN_TYPE_CHANGED' | 'COLUMN_NULLABILITY_CHANGED' | 'COLUMN_ORDER_CHANGED'",
 
     "rpc_search": "SearchResult",
     "SearchResult": {

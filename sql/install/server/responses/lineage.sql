@@ -25,7 +25,7 @@ CREATE VIEW catalog_store.lineage_responses AS SELECT * FROM json_each($json${
         "dataset?": "ref", "cataloged?": "boolean", "removed?": "boolean"},
 
     "rpc_enrich": "EnrichedTables",
-    "rpc_enrich_dataset": "EnrichedTables",
+    "rpc_enrich_dataset": "EnrichedTables | null -- Null for a null reference.",
     "EnrichedTables": {"tables": "EnrichedTable[]"},
     "CuratedSummary": {
         "name": "string", "description": "string | null", "tags": "string[]", "glossary_terms": "NamedRef[]",

@@ -25,7 +25,7 @@ CREATE VIEW catalog_store.server_responses AS SELECT * FROM json_each($json${
     "rpc_resume": {"activated": "true", "roles_bound": "string[]", "roles_missing": "string[] -- Stored roles that this cluster lacks."},
     "rpc_reindex": {"indexed": "integer"},
 
-    "mcp": "McpResponse",
+    "mcp": "McpResponse | McpResponse[] -- An array answers a batch.",
     "McpResponse": {
         "--": "A JSON-RPC response, with a result or an error.", "jsonrpc": "'2.0'", "id?": "string | number",
         "result?": "map<any> -- As the Model Context Protocol defines it for the method.",
