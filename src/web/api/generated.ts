@@ -69,7 +69,7 @@ export interface Functions {
       resulting_state: Aspects | null;
     };
   };
-  /** One level of source, database, schema, table and column */
+  /** Lists one level of the tree of connections, databases, schemas, tables and columns */
   browse: {
     args: {
       path?: string[];
@@ -100,7 +100,7 @@ export interface Functions {
       cancelled: boolean;
     };
   };
-  /** Keeps an insight for curators to review, or a memory for the caller alone */
+  /** Saves an insight for curators to review, or a memory that only the caller can see */
   capture: {
     args: {
       record: unknown;
@@ -162,12 +162,13 @@ export interface Functions {
     };
     result: DeletedDefinition;
   };
-  /** For administrators: a schema document, whole */
+  /** For administrators: the whole text of a schema document */
   download_document: {
     args: {
       ref: string;
     };
-    result: string;
+    /** Null for a null reference. */
+    result: string | null;
   };
   /** Marks its datasets removed and forgets its secrets */
   drop_connection: {
@@ -200,12 +201,13 @@ export interface Functions {
     };
     result: EnrichedTables;
   };
-  /** As catalog_enrich, for one dataset: its curation, with the notes that its columns inherit */
+  /** Like catalog_enrich, for one dataset: its curation, with the descriptions and tags that its columns inherit */
   enrich_dataset: {
     args: {
       ref: string;
     };
-    result: EnrichedTables;
+    /** Null for a null reference. */
+    result: EnrichedTables | null;
   };
   /** Runs a statement on a Trino connection, and records its call and its lineage */
   execute: {
@@ -253,7 +255,7 @@ export interface Functions {
       description: string | null;
     }[];
   };
-  /** Deletes one of the caller's memories for good */
+  /** Permanently deletes one of the caller's memories */
   forget: {
     args: {
       memory: string;
@@ -372,9 +374,9 @@ export interface Functions {
       ref?: string;
       capability: string;
     };
-    result: boolean | null;
+    result: boolean;
   };
-  /** What carries a definition, or names a dataset, a page at a time */
+  /** Lists, a page at a time, the entities that use a definition or refer to a dataset */
   members: {
     args: {
       ref: string;
@@ -383,7 +385,7 @@ export interface Functions {
     };
     result: Member[];
   };
-  /** Carries curation over the rename of a column, dataset or space */
+  /** Moves curation, lineage and grants from the old name of a column, dataset or space to its new name */
   move: {
     args: {
       to_ref: string;
@@ -529,7 +531,8 @@ export interface Functions {
     args: {
       name: string;
     };
-    result: string;
+    /** Null for a null name. */
+    result: string | null;
   };
   /** After a restore: binds roles by name again and lets background work start */
   resume: {
@@ -2229,6 +2232,7 @@ export interface SchemaChange {
 
 export type SchemaChangeType =
   | "DATASET_CREATED"
+  | "DATASET_REMOVED"
   | "DATASET_RETURNED"
   | "DATASET_TYPE_CHANGED"
   | "COLUMN_ADDED"
