@@ -3,7 +3,7 @@
 
 /** The arguments and the result of each function under /api/v1/rpc. */
 export interface Functions {
-  /** Adds a connection, or brings a dropped one back */
+  /** Adds a connection, or restores a dropped one of the same name */
   add_connection: {
     args: {
       kind: string;
@@ -13,7 +13,7 @@ export interface Functions {
     };
     result: ConnectionSummary;
   };
-  /** Merges options and secrets; a JSON null deletes a key */
+  /** Changes a connection's options and secrets; a JSON null deletes a key */
   alter_connection: {
     args: {
       name: string;
@@ -170,7 +170,7 @@ export interface Functions {
     /** Null for a null reference. */
     result: string | null;
   };
-  /** Marks its datasets removed and forgets its secrets */
+  /** Marks a connection's datasets as removed, and deletes its secrets */
   drop_connection: {
     args: {
       name: string;
@@ -351,7 +351,7 @@ export interface Functions {
       }[];
     };
   };
-  /** The kept profile of a dataset; NULL if there is none, or it is not the caller's to see */
+  /** The stored profile of a dataset; NULL if there is none, or the dataset is not visible to the caller */
   last_profile: {
     args: {
       ref: string;
@@ -427,7 +427,7 @@ export interface Functions {
       changes_applied: number;
     };
   };
-  /** Forgets a dropped connection for good */
+  /** Permanently deletes a dropped connection and all that belongs to it */
   purge: {
     args: {
       connection: string;
@@ -685,7 +685,7 @@ export interface Functions {
       unresolved: string[];
     };
   };
-  /** Tries to reach the source, and writes nothing */
+  /** Tries to reach a connection's source, and writes nothing */
   test_connection: {
     args: {
       name: string;
@@ -712,7 +712,7 @@ export interface Functions {
       removed: true;
     };
   };
-  /** Merges settings; a JSON null restores a default */
+  /** Changes the given settings; a JSON null restores a default */
   update_settings: {
     args: {
       settings: unknown;
@@ -822,6 +822,7 @@ export interface Views {
   scan_history: Scan;
   scan_progress: ScanProgress;
   scans: Scan;
+  source_kinds: SourceKind;
   space_owners: SpaceOwnerRow;
   tokens: Token;
 }
@@ -1534,6 +1535,14 @@ export interface ForeignKey {
   columns: string[];
   references: string;
   referenced_columns: string[];
+}
+
+export interface FormField {
+  hint: string | null;
+  name: string;
+  type: "text" | "address" | "document" | "boolean" | "secret";
+  label: string;
+  placeholder: string | null;
 }
 
 export interface GlossaryTerm {
@@ -2355,6 +2364,23 @@ export interface Sla {
   freshness?: string | number;
   availability?: string | number;
   quality_score?: string | number;
+}
+
+/** With local, it can read this database. */
+export type SourceAbility = "scan" | "profile" | "execute" | "local";
+
+export interface SourceKind {
+  /** The options and secrets that a form should show. */
+  form: FormField[];
+  kind: string;
+  label: string;
+  /** Null if it has no SQL. */
+  dialect: string | null;
+  options: string[];
+  secrets: string[];
+  /** Its place in a list of choices. */
+  position: number;
+  abilities: SourceAbility[];
 }
 
 export interface SourceList {

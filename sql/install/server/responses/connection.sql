@@ -20,6 +20,15 @@ CREATE VIEW catalog_store.connection_responses AS SELECT * FROM json_each($json$
     "rpc_drop_connection": {"name": "string", "dropped": "true", "datasets_removed": "integer"},
     "rpc_purge": {"name": "string", "purged": "true", "datasets_forgotten": "integer"},
 
+    "view_source_kinds": "SourceKind",
+    "SourceKind": {
+        "@columns": "catalog.source_kinds", "dialect": "| null -- Null if it has no SQL.", "abilities": "SourceAbility[]",
+        "form": "FormField[] -- The options and secrets that a form should show.", "position": "-- Its place in a list of choices."},
+    "SourceAbility": "'scan' | 'profile' | 'execute' | 'local' -- With local, it can read this database.",
+    "FormField": {
+        "name": "string", "type": "'text' | 'address' | 'document' | 'boolean' | 'secret'", "label": "string",
+        "hint": "string | null", "placeholder": "string | null"},
+
     "rpc_settings": "Settings",
     "rpc_update_settings": "Settings",
     "get_settings": "Settings",
