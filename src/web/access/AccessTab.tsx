@@ -32,11 +32,11 @@ function SpaceOwners({ space, owners, editable }: { space: string; owners: strin
 /** Of a dataset, or of a space, which has owners. */
 export function AccessTab({ target, owners }: { target: string; owners?: string[] }) {
   return (
-    <Await loaded={useRpc<boolean>("can_manage", { ref: target })}>
+    <Await loaded={useRpc("can_manage", { ref: target })}>
       {(manages) => (
         <>
           <Ungoverned target={target} />
-          {owners && <SpaceOwners space={target} owners={owners} editable={manages} />}
+          {owners && <SpaceOwners space={target} owners={owners} editable={manages === true} />}
           <Section title={manages ? "Requests" : "Your requests"}>
             <Requests filter={{ ref: target }} />
           </Section>

@@ -1,3 +1,4 @@
+import type { Privilege } from "../api/generated";
 import { useRpc, write } from "../api/load";
 import { groupBy } from "../lib/collections";
 import { words } from "../lib/format";
@@ -12,16 +13,7 @@ import { Time } from "../ui/Time";
 import { toast } from "../ui/Toasts";
 import { levels } from "./levels";
 
-interface Grant {
-  grantee: string;
-  level: string;
-  origin: "catalog" | "source";
-  granted_by: string;
-  granted_at: string;
-  column_name: string | null;
-}
-
-function CatalogGrants({ target, grants }: { target: string; grants: Grant[] }) {
+function CatalogGrants({ target, grants }: { target: string; grants: Privilege[] }) {
   const grant = (role: string, level: string) => write("grant", { ref: target, role, level });
   const items = grants.map(({ grantee, level, granted_by, granted_at }) => ({
     name: `the grant of ${grantee}`,
@@ -30,7 +22,7 @@ function CatalogGrants({ target, grants }: { target: string; grants: Grant[] }) 
         <strong>{grantee}</strong>
         <Badge tone="info">{words(level)}</Badge>
         <small>
-          by {granted_by}, <Time at={granted_at} />
+          by {granted_by}, {granted_at && <Time at={granted_at} />}
         </small>
       </div>
     ),
@@ -56,7 +48,7 @@ function CatalogGrants({ target, grants }: { target: string; grants: Grant[] }) 
   );
 }
 
-function SourcePrivileges({ grants }: { grants: Grant[] }) {
+function SourcePrivileges({ grants }: { grants: Privilege[] }) {
   if (grants.length === 0) return null;
   return (
     <Section title="Privileges in the source">
@@ -76,7 +68,7 @@ function SourcePrivileges({ grants }: { grants: Grant[] }) {
 
 export function Grants({ target }: { target: string }) {
   return (
-    <Await loaded={useRpc<Grant[]>("grants", { ref: target })}>
+    <Await loaded={useRpc("grants", { ref: target })}>
       {(grants) => (
         <>
           <CatalogGrants target={target} grants={grants.filter(({ origin }) => origin === "catalog")} />

@@ -11,7 +11,7 @@ import { Ungoverned } from "./Ungoverned";
 
 /** Shown to all who do not manage the dataset or the space. */
 export function RequestAccess({ target }: { target: string }) {
-  if (useRpc<boolean>("can_manage", { ref: target }).data !== false) return null;
+  if (useRpc("can_manage", { ref: target }).data !== false) return null;
 
   const send = async (values: Values) => {
     await write("request_access", { ref: target, level: values.text("level"), reason: values.text("reason") });

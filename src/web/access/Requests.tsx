@@ -1,5 +1,6 @@
 import { Inbox } from "lucide-preact";
 import type { Filter } from "../api/client";
+import type { AccessRequest } from "../api/generated";
 import { write } from "../api/load";
 import { Status } from "../ui/Badge";
 import { Button } from "../ui/Button";
@@ -9,19 +10,7 @@ import { RefLink } from "../ui/RefLink";
 import { Time } from "../ui/Time";
 import { toast } from "../ui/Toasts";
 
-interface Request {
-  id: number;
-  ref: string;
-  requester: string;
-  level: string;
-  reason: string | null;
-  status: string;
-  requested_at: string;
-  decided_by: string | null;
-  can_decide: boolean;
-}
-
-function Card({ request }: { request: Request }) {
+function Card({ request }: { request: AccessRequest }) {
   const decide = async (approve: boolean) => {
     await write("decide_access", { request_id: request.id, approve });
     toast(approve ? "Access granted" : "Request rejected");
@@ -53,9 +42,9 @@ function Card({ request }: { request: Request }) {
 }
 
 /** The caller's own requests, and those that the caller may decide. */
-export function Requests({ filter }: { filter: Filter }) {
+export function Requests({ filter }: { filter: Filter<"access_requests"> }) {
   return (
-    <Listing<Request>
+    <Listing
       of="access_requests"
       filter={{ ...filter, order: "id.desc" }}
       step={50}

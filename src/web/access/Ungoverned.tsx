@@ -1,11 +1,10 @@
 import { useView } from "../api/load";
-import type { Connection } from "../api/types";
 import { parseRef } from "../lib/ref";
 import { Notice } from "../ui/Notice";
 
 /** Says so, where a grant would change nothing. */
 export function Ungoverned({ target }: { target: string }) {
-  const connection = useView<Connection>("connections", { name: parseRef(target).connection ?? "" }).data?.[0];
+  const connection = useView("connections", { name: parseRef(target).connection ?? "" }).data?.[0];
   if (connection?.governed !== false) return null;
   return (
     <Notice title="This connection is not governed">

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
-import { sourceKind, type Ability, type FormField, type SourceKind } from "../api/connectionKinds";
+import { sourceKind } from "../api/connectionKinds";
+import type { Connection, FormField, SourceAbility, SourceKind } from "../api/generated";
 import { write } from "../api/load";
-import type { Connection } from "../api/types";
 import { bytes, plain } from "../lib/format";
 import { DialogForm } from "../ui/Dialog";
 import { Checkbox, Field, Select, TextArea } from "../ui/Field";
@@ -9,7 +9,7 @@ import type { Values } from "../ui/Form";
 import { toast } from "../ui/Toasts";
 
 /** The switches that are not particular to one kind. Each is offered if the kind has the ability that it needs. */
-const commonSwitches: { name: string; label: string; needs?: Ability }[] = [
+const commonSwitches: { name: string; label: string; needs?: SourceAbility }[] = [
   { name: "governed", label: "Governed: each dataset takes a grant" },
   { name: "paused", label: "Paused: scan only on request", needs: "scan" },
   { name: "profile", label: "Profile its tables after each scan", needs: "profile" },

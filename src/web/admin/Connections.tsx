@@ -1,7 +1,7 @@
 import { Plug, Plus } from "lucide-preact";
 import { Problem, rpc } from "../api/client";
-import { sourceKind, useSourceKinds, type SourceKind } from "../api/connectionKinds";
-import type { Connection } from "../api/types";
+import { sourceKind, useSourceKinds } from "../api/connectionKinds";
+import type { Connection, SourceKind } from "../api/generated";
 import { bytes, plain } from "../lib/format";
 import { Await } from "../ui/Await";
 import { Badge } from "../ui/Badge";
@@ -16,14 +16,17 @@ import { RowActions } from "./RowActions";
 import { Toolbar } from "./Toolbar";
 
 async function test(name: string) {
-  const { ok, detail, error } = await rpc<{ ok: boolean; detail?: string; error?: string }>("test_connection", {
+  const { ok, detail, error } = await rpc("test_connection", {
     name,
   });
   if (!ok) throw new Problem(502, error ?? "The test failed");
   toast(`It answers: ${detail ?? name}`);
 }
 
-function addressOf({ options, document_bytes }: Connection, { form, abilities }: SourceKind) {
+function addressOf(
+  { options, document_bytes }: Connection,
+  { form, abilities }: Pick<SourceKind, "form" | "abilities">,
+) {
   const address = form.map(({ name, type }) => type === "address" && options?.[name]).find(Boolean);
   if (address) return plain(address);
   if (document_bytes) return `A stored document of ${bytes(document_bytes)}`;
@@ -73,7 +76,7 @@ function ConnectionList({ kinds }: { kinds: SourceKind[] }) {
           New connection
         </Button>
       </Toolbar>
-      <Listing<Connection>
+      <Listing
         of="connections"
         empty={
           <Empty icon={Plug} title="No connections yet">

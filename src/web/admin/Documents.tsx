@@ -1,5 +1,4 @@
 import { FileCode } from "lucide-preact";
-import type { SchemaDocument } from "../api/types";
 import { DownloadButton } from "../dataset/DownloadButton";
 import { bytes } from "../lib/format";
 import { Empty } from "../ui/Empty";
@@ -8,11 +7,9 @@ import { RefLink } from "../ui/RefLink";
 import { Table } from "../ui/Table";
 import { Time } from "../ui/Time";
 
-type Row = Omit<SchemaDocument, "body" | "name"> & { connection: string };
-
 export function Documents() {
   return (
-    <Listing<Row>
+    <Listing
       of="documents"
       filter={{ order: "connection" }}
       empty={

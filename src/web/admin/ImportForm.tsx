@@ -1,4 +1,4 @@
-import { Problem, request } from "../api/client";
+import { Problem, startImport } from "../api/client";
 import { refresh } from "../api/load";
 import { splitList } from "../lib/format";
 import { DialogForm } from "../ui/Dialog";
@@ -13,7 +13,7 @@ function mappingOf(text: string) {
 
 async function start({ text, checked }: Values) {
   const given = (name: string) => text(name) || undefined;
-  await request("POST", "admin/catalog/imports", {
+  await startImport({
     url: text("url"),
     token: text("token"),
     platform: given("platform"),

@@ -1,10 +1,10 @@
+import type { ImportReport as Report } from "../api/generated";
+import { entriesOf } from "../lib/collections";
 import { count, plain, words } from "../lib/format";
 import { Facts } from "../ui/Facts";
 import { Growing } from "../ui/Growing";
 import { RefLink } from "../ui/RefLink";
 import { Table } from "../ui/Table";
-
-export type Report = Record<string, unknown> & { changesets?: number[]; unlisted?: Record<string, number> };
 
 const figures = {
   datasets: "Datasets",
@@ -63,20 +63,13 @@ function List({ title, items, unlisted }: { title: string; items: unknown[]; unl
 export function ImportReport({ report }: { report: Report }) {
   return (
     <>
-      <Facts
-        look="figures"
-        facts={Object.entries(figures).map(([key, label]) => [
-          label,
-          typeof report[key] === "number" && count(report[key]),
-        ])}
-      />
-      {Object.entries(lists).map(([key, title]) => {
-        const items = report[key];
-        return (
-          Array.isArray(items) &&
-          items.length > 0 && <List key={key} title={title} items={items} unlisted={report.unlisted?.[key] ?? 0} />
-        );
-      })}
+      <Facts look="figures" facts={entriesOf(figures).map(([key, label]) => [label, count(report[key])])} />
+      {entriesOf(lists).map(
+        ([key, title]) =>
+          report[key].length > 0 && (
+            <List key={key} title={title} items={report[key]} unlisted={report.unlisted[key] ?? 0} />
+          ),
+      )}
     </>
   );
 }

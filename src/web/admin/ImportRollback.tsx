@@ -16,7 +16,7 @@ export function ImportRollback({ id, changesets }: { id: number; changesets: num
   if (written.every(({ undone }) => undone?.wholly)) return <Badge tone="warn">Rolled back</Badge>;
 
   const rollBack = async ({ checked }: Values) => {
-    const { conflicts } = await write<{ conflicts: unknown[] }>("rollback_import", {
+    const { conflicts } = await write("rollback_import", {
       import_id: id,
       skip_conflicts: checked("skip"),
     });

@@ -1,5 +1,6 @@
 import { Import } from "lucide-preact";
-import { isUnderWay } from "../api/types";
+import type { ImportRun } from "../api/generated";
+import { isUnderWay } from "../api/predicates";
 import { Badge, Status } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { CancelJob } from "../ui/CancelJob";
@@ -10,25 +11,11 @@ import { Notice } from "../ui/Notice";
 import { Progress } from "../ui/Progress";
 import { Time } from "../ui/Time";
 import { ImportForm } from "./ImportForm";
-import { ImportReport, type Report } from "./ImportReport";
+import { ImportReport } from "./ImportReport";
 import { ImportRollback } from "./ImportRollback";
 import { Toolbar } from "./Toolbar";
 
-interface Run {
-  id: number;
-  source: string | null;
-  url: string | null;
-  status: string;
-  started_by: string;
-  started_at: string | null;
-  dry_run: boolean | null;
-  report: Report | null;
-  done: number | null;
-  total: number | null;
-  error: string | null;
-}
-
-function RunCard({ run }: { run: Run }) {
+function RunCard({ run }: { run: ImportRun }) {
   return (
     <article class="card stack close" aria-label={`Import ${run.id}`}>
       <header class="row">
@@ -43,7 +30,7 @@ function RunCard({ run }: { run: Run }) {
             </>
           )}
         </small>
-        {run.report && <ImportRollback id={run.id} changesets={run.report.changesets ?? []} />}
+        {run.report && <ImportRollback id={run.id} changesets={run.report.changesets} />}
       </header>
       {isUnderWay(run) && (
         <div class="row">
@@ -67,7 +54,7 @@ export function Imports() {
           Import from DataHub
         </Button>
       </Toolbar>
-      <Listing<Run>
+      <Listing
         of="imports"
         filter={{ order: "id.desc" }}
         step={5}

@@ -1,6 +1,8 @@
 import { Plus, Users } from "lucide-preact";
 import { exists, Problem } from "../api/client";
+import type { Persona } from "../api/generated";
 import { write } from "../api/load";
+import { entriesOf } from "../lib/collections";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { DialogForm, openDialog } from "../ui/Dialog";
@@ -12,8 +14,6 @@ import { Table } from "../ui/Table";
 import { toast } from "../ui/Toasts";
 import { RowActions } from "./RowActions";
 import { Toolbar } from "./Toolbar";
-
-type Persona = { name: string } & Record<"roles" | "lapsed_roles" | "allow" | "deny" | "capabilities", string[]>;
 
 const capabilities = {
   curate: "Curate: write curation, definitions and pages",
@@ -58,7 +58,7 @@ function PersonaForm({ old }: { old?: Persona }) {
       </div>
       <fieldset>
         <legend>Capabilities</legend>
-        {Object.entries(capabilities).map(([value, label]) => (
+        {entriesOf(capabilities).map(([value, label]) => (
           <Checkbox
             key={value}
             name="capabilities"
@@ -114,7 +114,7 @@ export function Personas() {
           New persona
         </Button>
       </Toolbar>
-      <Listing<Persona>
+      <Listing
         of="personas"
         empty={
           <Empty icon={Users} title="No personas yet">

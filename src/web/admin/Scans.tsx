@@ -1,8 +1,8 @@
 import { Plug, RefreshCw } from "lucide-preact";
 import { view } from "../api/client";
-import { isScanned } from "../api/connectionKinds";
+import { hasAbility, loadSourceKinds } from "../api/connectionKinds";
+import type { Scan } from "../api/generated";
 import { useLoad, useRefreshOnChange, write } from "../api/load";
-import type { Connection } from "../api/types";
 import { count, plural, words } from "../lib/format";
 import { Await } from "../ui/Await";
 import { Badge, Status } from "../ui/Badge";
@@ -17,31 +17,15 @@ import { toast } from "../ui/Toasts";
 import { ScanJobs } from "./ScanJobs";
 import { Toolbar } from "./Toolbar";
 
-interface Scan {
-  connection: string;
-  finished_at: string;
-  status: string;
-  written: number | null;
-  removed: number | null;
-  error: string | null;
-  unread: { path: string; error: string }[];
-  warnings: string[] | null;
-}
-
-interface Running {
-  connection: string;
-  phase: string;
-  datasets_done: number | null;
-  datasets_total: number | null;
-}
-
 async function loadLines() {
-  const [connections, scans, running] = await Promise.all([
-    view<Connection>("connections"),
-    view<Scan>("scans"),
-    view<Running>("scan_progress"),
+  const [connections, scans, running, kinds] = await Promise.all([
+    view("connections"),
+    view("scans"),
+    view("scan_progress"),
+    loadSourceKinds(),
   ]);
-  return connections.rows.filter(isScanned).map((connection) => ({
+  const scannable = connections.rows.filter((row) => hasAbility(kinds, row, "scan"));
+  return scannable.map((connection) => ({
     ...connection,
     isDue: connection.next_scan_at !== null && !(Date.parse(connection.next_scan_at) > Date.now()),
     scan: scans.rows.find((scan) => scan.connection === connection.name),
@@ -69,7 +53,7 @@ function Problems({ scan: { error, unread, warnings } }: { scan: Scan }) {
           ))
         }
       </Growing>
-      {warnings?.length ? (
+      {warnings.length > 0 ? (
         <Explained reason={warnings.slice(0, 10).join("\n")}>{plural(warnings.length, "warning")}</Explained>
       ) : null}
     </div>
@@ -92,8 +76,8 @@ function Row({ line: { name, scan, running, isDue, paused, next_scan_at } }: { l
         )}
       </td>
       <td class="nowrap">{scan && <Time at={scan.finished_at} />}</td>
-      <td class="right">{scan?.written != null && count(scan.written)}</td>
-      <td class="right">{scan?.removed != null && count(scan.removed)}</td>
+      <td class="right">{scan && count(scan.written)}</td>
+      <td class="right">{scan && count(scan.removed)}</td>
       <td>{scan && <Problems scan={scan} />}</td>
       <td class="muted nowrap">{paused ? "Paused" : next_scan_at && !isDue && <Time at={next_scan_at} />}</td>
       <td class="actions">

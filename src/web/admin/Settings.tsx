@@ -1,7 +1,6 @@
 import { rpc, view } from "../api/client";
 import { hasAbility, loadSourceKinds } from "../api/connectionKinds";
 import { useLoad, write } from "../api/load";
-import type { Connection } from "../api/types";
 import { Await } from "../ui/Await";
 import { Field } from "../ui/Field";
 import { Form, type Values } from "../ui/Form";
@@ -9,8 +8,8 @@ import { toast } from "../ui/Toasts";
 
 async function load() {
   const [settings, connections, kinds] = await Promise.all([
-    rpc<{ scan_interval: string; exclusions: Record<string, string> }>("settings"),
-    view<Connection>("connections"),
+    rpc("settings", {}),
+    view("connections"),
     loadSourceKinds(),
   ]);
   const exclusions = new Map(Object.entries(settings.exclusions));

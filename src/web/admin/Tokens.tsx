@@ -1,5 +1,6 @@
 import { KeyRound, Plus } from "lucide-preact";
 import { useCaller } from "../api/caller";
+import type { Token } from "../api/generated";
 import { write } from "../api/load";
 import { Status } from "../ui/Badge";
 import { Button } from "../ui/Button";
@@ -14,22 +15,13 @@ import { Table } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { Toolbar } from "./Toolbar";
 
-interface Token {
-  name: string;
-  role: string;
-  status: string;
-  created_by: string;
-  created_at: string;
-  expires_at: string | null;
-}
-
 const lifetimes = [
   ...["1 day", "30 days", "90 days", "1 year"].map((value) => ({ value, label: `In ${value}` })),
   { value: "", label: "Never" },
 ];
 
 async function create({ text, optional }: Values) {
-  const secret = await write<string>("create_token", {
+  const secret = await write("create_token", {
     role: text("role"),
     name: text("name"),
     expires: optional("expires"),
@@ -110,11 +102,7 @@ export function Tokens() {
           New token
         </Button>
       </Toolbar>
-      <Listing<Token>
-        of="tokens"
-        filter={{ order: "created_at.desc" }}
-        empty={<Empty icon={KeyRound} title="No tokens" />}
-      >
+      <Listing of="tokens" filter={{ order: "created_at.desc" }} empty={<Empty icon={KeyRound} title="No tokens" />}>
         {(rows) => (
           <Table label="Tokens" headings={["Name", "Role", "Status", "Made", "Expires", ""]}>
             {rows.map((row) => (

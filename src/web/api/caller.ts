@@ -1,6 +1,6 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { Caller } from "./types";
+import type { Caller } from "./generated";
 
-export const CallerContext = createContext<Caller>({ role: "", admin: false, personas: [] });
+export const CallerContext = createContext<Caller>({ role: "", admin: false, personas: [], connections: {} });
 export const useCaller = () => useContext(CallerContext);

@@ -1,5 +1,6 @@
 // The only place that speaks HTTP.
 import { href } from "../lib/router";
+import type { Functions, Problem as ProblemDocument, StartImport, Views } from "./generated";
 import { session, signOut } from "./session";
 
 export class Problem extends Error {
@@ -16,14 +17,12 @@ export const asProblem = (error: unknown) =>
   error instanceof Problem ? error : new Problem(0, error instanceof Error ? error.message : String(error));
 
 async function problemOf(response: Response): Promise<Problem> {
-  const body = (await response.json().catch(() => ({}))) as Partial<
-    Record<"title" | "detail" | "explanation" | "hint", string>
-  >;
+  const body = (await response.json().catch(() => ({}))) as Partial<ProblemDocument>;
   const message = body.detail ?? body.title ?? `The server answered with status ${response.status}`;
-  return new Problem(response.status, message, [body.explanation, body.hint].filter(Boolean).join(" "));
+  return new Problem(response.status, message, body.hint);
 }
 
-export async function request<T>(method: string, path: string, body?: object): Promise<T> {
+async function request<T>(method: string, path: string, body?: object): Promise<T> {
   const { token } = session.value;
   const response = await fetch(`/api/v1/${path}`, {
     method,
@@ -40,8 +39,20 @@ export async function request<T>(method: string, path: string, body?: object): P
   return (await response.json()) as T;
 }
 
+export type FunctionName = keyof Functions;
+export type Result<Name extends FunctionName> = Functions[Name]["result"];
+
+/** Any argument may be null: an optional one then takes its default. */
+export type Args<Name extends FunctionName> = {
+  [Key in keyof Functions[Name]["args"]]: Functions[Name]["args"][Key] | null;
+};
+
 /** Calls the SQL function catalog_<name>. */
-export const rpc = <T>(name: string, args: object = {}) => request<T>("POST", `rpc/${name}`, args);
+export const rpc = <Name extends FunctionName>(name: Name, args: Args<Name>) =>
+  request<Result<Name>>("POST", `rpc/${name}`, args);
+
+export const startImport = (args: StartImport["args"]) =>
+  request<StartImport["result"]>("POST", "admin/catalog/imports", args);
 
 /** For catch(): what does not exist is null, and any other failure stays one. */
 export function unlessMissing(error: unknown): null {
@@ -49,7 +60,14 @@ export function unlessMissing(error: unknown): null {
   throw error;
 }
 
-export type Filter = Record<string, string>;
+export type ViewName = keyof Views;
+
+type ColumnName<Name extends ViewName> = keyof Views[Name] & string;
+
+/** The values that a view's columns must have, and the column to sort by. */
+export type Filter<Name extends ViewName> = { [Column in ColumnName<Name>]?: string } & {
+  order?: ColumnName<Name> | `${ColumnName<Name>}.desc`;
+};
 
 export interface Rows<T> {
   rows: T[];
@@ -59,12 +77,19 @@ export interface Rows<T> {
 const PAGE = 1000;
 
 /** The first rows of the view catalog.<name>; by default all of them. */
-export async function view<T>(name: string, filter: Filter = {}, most = Infinity): Promise<Rows<T>> {
-  const rows: T[] = [];
+export async function view<Name extends ViewName>(
+  name: Name,
+  filter?: Filter<Name>,
+  most = Infinity,
+): Promise<Rows<Views[Name]>> {
+  const rows: Views[Name][] = [];
   let offset: number | null = 0;
   while (offset !== null && rows.length < most) {
     const params = { ...filter, limit: String(Math.min(most - rows.length, PAGE)), offset: String(offset) };
-    const page: { rows: T[]; next_offset: number | null } = await request("GET", href(`views/${name}`, params));
+    const page: { rows: Views[Name][]; next_offset: number | null } = await request(
+      "GET",
+      href(`views/${name}`, params),
+    );
     rows.push(...page.rows);
     offset = page.next_offset;
   }
@@ -72,4 +97,5 @@ export async function view<T>(name: string, filter: Filter = {}, most = Infinity
 }
 
 /** For a name whose setter would replace a namesake. */
-export const exists = async (name: string, filter: Filter) => (await view(name, filter, 1)).rows.length > 0;
+export const exists = async <Name extends ViewName>(name: Name, filter: Filter<Name>) =>
+  (await view(name, filter, 1)).rows.length > 0;

@@ -1,6 +1,17 @@
 // Reading for components: what was seen before shows at once while it is read again, and a write rereads all that shows.
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { asProblem, rpc, view, type Filter, type Problem } from "./client";
+import {
+  asProblem,
+  rpc,
+  view,
+  type Args,
+  type Filter,
+  type FunctionName,
+  type Problem,
+  type Result,
+  type ViewName,
+} from "./client";
+import type { Views } from "./generated";
 import { session } from "./session";
 
 export interface Loaded<T> {
@@ -36,8 +47,8 @@ export async function refresh() {
   await Promise.all([...readers].map((read) => read()));
 }
 
-export async function write<T>(name: string, args: object = {}): Promise<T> {
-  const result = await rpc<T>(name, args);
+export async function write<Name extends FunctionName>(name: Name, args: Args<Name>): Promise<Result<Name>> {
+  const result = await rpc(name, args);
   await refresh();
   return result;
 }
@@ -112,15 +123,18 @@ export function useLoad<T>(key: string | null, load: () => Promise<T>, options: 
 }
 
 /** With null arguments nothing is called. */
-export const useRpc = <T>(name: string, args: object | null = {}, options?: Options<T>) =>
-  useLoad(args && JSON.stringify([name, args]), () => rpc<T>(name, args ?? {}), options);
+export const useRpc = <Name extends FunctionName>(
+  name: Name,
+  args: Args<Name> | null,
+  options?: Options<Result<Name>>,
+) => useLoad(args && JSON.stringify([name, args]), () => rpc(name, args as Args<Name>), options);
 
 /** All the rows of a view. */
-export const useView = <T>(name: string, filter: Filter = {}, options?: Options<T[]>) =>
-  useLoad(JSON.stringify(["view", name, filter]), async () => (await view<T>(name, filter)).rows, options);
+export const useView = <Name extends ViewName>(name: Name, filter?: Filter<Name>, options?: Options<Views[Name][]>) =>
+  useLoad(JSON.stringify(["view", name, filter]), async () => (await view(name, filter)).rows, options);
 
 /** Undefined until it is known, so that a page can wait and never show the wrong controls first. */
 export function useMay(capability: "curate" | "profile", ref?: string) {
-  const { data, problem } = useRpc<boolean>("may", { capability, ref });
+  const { data, problem } = useRpc("may", { capability, ref });
   return data ?? (problem && false);
 }

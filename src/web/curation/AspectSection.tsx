@@ -1,5 +1,5 @@
 import type { ComponentProps } from "preact";
-import type { Change } from "../api/types";
+import type { SuggestedChange } from "../api/generated";
 import type { Values } from "../ui/Form";
 import { ItemSection, type Item } from "../ui/ItemSection";
 import { curate, type Subject } from "./curate";
@@ -10,8 +10,8 @@ interface Props extends Pick<ComponentProps<typeof ItemSection>, "title" | "layo
   noun: string;
   /** A new item replaces the one before it, or the one with its key. */
   sets?: boolean;
-  items: (Omit<Item, "remove"> & { removal: Change })[];
-  addition: (values: Values) => Change;
+  items: (Omit<Item, "remove"> & { removal: SuggestedChange })[];
+  addition: (values: Values) => SuggestedChange;
 }
 
 /** An aspect whose items are added and removed by one change each. */

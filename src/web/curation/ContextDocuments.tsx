@@ -1,5 +1,5 @@
 import { Pencil } from "lucide-preact";
-import type { AspectValues } from "../api/types";
+import type { ContextDocument } from "../api/generated";
 import { useEditor } from "../lib/hooks";
 import { Button } from "../ui/Button";
 import { Field, TextArea } from "../ui/Field";
@@ -8,9 +8,7 @@ import { Markdown } from "../ui/Markdown";
 import { AspectSection } from "./AspectSection";
 import { curate, type Subject } from "./curate";
 
-type Document = AspectValues["context_documents"][number];
-
-function Fields({ document }: { document?: Document }) {
+function Fields({ document }: { document?: ContextDocument }) {
   return (
     <>
       <Field required name="title" label="Title" value={document?.title} />
@@ -19,7 +17,7 @@ function Fields({ document }: { document?: Document }) {
   );
 }
 
-function Shown({ subject, document }: { subject: Subject; document: Document }) {
+function Shown({ subject, document }: { subject: Subject; document: ContextDocument }) {
   const editor = useEditor();
   const save = async (values: Values) => {
     await curate(subject, "Document saved", {

@@ -1,4 +1,5 @@
 import { Undo2 } from "lucide-preact";
+import type { ChangeRow } from "../api/generated";
 import { groupBy } from "../lib/collections";
 import { plural, words } from "../lib/format";
 import { parseRef } from "../lib/ref";
@@ -12,18 +13,7 @@ import type { Subject } from "./curate";
 import { Diff } from "./Diff";
 import { undo } from "./undo";
 
-interface Row {
-  change_id: number;
-  changeset_id: number;
-  ref: string;
-  aspect: string;
-  previous: unknown;
-  value: unknown;
-  written_by: string;
-  written_at: string;
-}
-
-function ChangeRow({ row, undoable }: { row: Row; undoable: boolean }) {
+function ChangeItem({ row, undoable }: { row: ChangeRow; undoable: boolean }) {
   const { entity, name } = parseRef(row.ref);
   const what = words(row.aspect);
   return (
@@ -50,7 +40,7 @@ function ChangeRow({ row, undoable }: { row: Row; undoable: boolean }) {
   );
 }
 
-function Edit({ id, rows, editable }: { id: number; rows: Row[]; editable: boolean }) {
+function Edit({ id, rows, editable }: { id: number; rows: ChangeRow[]; editable: boolean }) {
   const changeset = useChangeset(id);
   const total = changeset?.change_count ?? rows.length;
   const undone = changeset?.undone;
@@ -79,7 +69,7 @@ function Edit({ id, rows, editable }: { id: number; rows: Row[]; editable: boole
       {changeset?.note && <p>{changeset.note}</p>}
       <ul>
         {rows.map((row) => (
-          <ChangeRow key={row.change_id} row={row} undoable={undoable && total > 1} />
+          <ChangeItem key={row.change_id} row={row} undoable={undoable && total > 1} />
         ))}
       </ul>
     </article>
@@ -88,7 +78,7 @@ function Edit({ id, rows, editable }: { id: number; rows: Row[]; editable: boole
 
 export function History({ subject }: { subject: Pick<Subject, "ref" | "editable"> }) {
   return (
-    <Listing<Row>
+    <Listing
       of="changes"
       filter={{ subject: subject.ref, order: "change_id.desc" }}
       step={30}

@@ -1,4 +1,4 @@
-import type { Incident } from "../api/types";
+import type { Incident } from "../api/generated";
 import { Status } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { DialogForm, openDialog } from "../ui/Dialog";

@@ -1,15 +1,6 @@
 import { view } from "../api/client";
+import type { Changeset as Row } from "../api/generated";
 import { useLoad } from "../api/load";
-
-interface Row {
-  id: number;
-  written_by: string;
-  written_at: string;
-  note: string | null;
-  change_count: number;
-  rolls_back: number | null;
-  last_rollback: number | null;
-}
 
 interface Changeset extends Row {
   /** Set while a rollback of it stands: one that was itself undone does not count. */
@@ -18,7 +9,7 @@ interface Changeset extends Row {
 
 /** Null if the caller may see none of its changes. */
 export async function readChangeset(id: number): Promise<Changeset | null> {
-  const [row] = (await view<Row>("changesets", { id: String(id) })).rows;
+  const [row] = (await view("changesets", { id: String(id) })).rows;
   if (!row) return null;
   const rollback = row.last_rollback === null ? null : await readChangeset(row.last_rollback);
   if (!rollback || rollback.undone?.wholly) return row;

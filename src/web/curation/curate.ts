@@ -1,5 +1,5 @@
+import type { Aspects, SuggestedChange } from "../api/generated";
 import { write } from "../api/load";
-import type { Aspects, Change } from "../api/types";
 import { toast } from "../ui/Toasts";
 import { undo } from "./undo";
 
@@ -16,7 +16,7 @@ export function announce(done: string, { changeset_id }: { changeset_id: number 
   else toast(done, () => undo({ changeset_id }));
 }
 
-export async function curate({ ref }: { ref: string }, done: string, change: Change) {
+export async function curate({ ref }: { ref: string }, done: string, change: SuggestedChange) {
   // With "column" given, a target such as "column:x" is only a key or a title.
   announce(done, await write("apply", { ref, changes: [{ column: null, ...change }] }));
 }

@@ -1,4 +1,5 @@
 import { Problem, rpc } from "../api/client";
+import type { Rollback, RollbackConflict } from "../api/generated";
 import { write } from "../api/load";
 import { plural, words } from "../lib/format";
 import { Button } from "../ui/Button";
@@ -11,20 +12,10 @@ import { useChangeset } from "./changesets";
 
 type Target = { changeset_id: number } | { change_id: number };
 
-interface Conflict {
-  ref: string;
-  aspect: string;
-  changeset_id: number;
-}
+const rollBack = (call: typeof rpc, target: Target, options?: object) =>
+  "change_id" in target ? call("rollback_change", { ...target, options }) : call("rollback", { ...target, options });
 
-interface Plan {
-  conflicts: Conflict[];
-  aspects_written: number;
-}
-
-const functionFor = (target: Target) => ("change_id" in target ? "rollback_change" : "rollback");
-
-function Obstacle({ conflict }: { conflict: Conflict }) {
+function Obstacle({ conflict }: { conflict: RollbackConflict }) {
   const later = useChangeset(conflict.changeset_id);
   return (
     <li>
@@ -41,7 +32,7 @@ function Obstacle({ conflict }: { conflict: Conflict }) {
   );
 }
 
-function Refusal({ target, plan }: { target: Target; plan: Plan }) {
+function Refusal({ target, plan }: { target: Target; plan: Rollback }) {
   const reasons = (
     <>
       <p>Undoing it would overwrite what was written since:</p>
@@ -68,7 +59,7 @@ function Refusal({ target, plan }: { target: Target; plan: Plan }) {
     );
 
   const undoTheRest = async () => {
-    await write(functionFor(target), { ...target, options: { skip_conflicts: true } });
+    await rollBack(write, target, { skip_conflicts: true });
     toast("The rest is undone");
   };
   return (
@@ -81,11 +72,11 @@ function Refusal({ target, plan }: { target: Target; plan: Plan }) {
 /** Rolls an edit back, or explains what stands in the way. */
 export async function undo(target: Target) {
   try {
-    await write(functionFor(target), target);
+    await rollBack(write, target);
     toast("Undone");
   } catch (error) {
     if (!(error instanceof Problem) || error.status !== 409) throw error;
-    const plan = await rpc<Plan>(functionFor(target), { ...target, options: { dry_run: true } });
+    const plan = await rollBack(rpc, target, { dry_run: true });
     if (plan.conflicts.length === 0) throw error;
     openDialog("This edit cannot be undone yet", <Refusal target={target} plan={plan} />);
   }

@@ -1,6 +1,6 @@
 import { ChevronRight, KeyRound, Waypoints } from "lucide-preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Column, Structure } from "../api/types";
+import type { DatasetColumn, EnrichedColumn, Structure } from "../api/generated";
 import { DataAspects } from "../curation/DataAspects";
 import { Description } from "../curation/Description";
 import { refHref } from "../lib/ref";
@@ -12,17 +12,10 @@ import { RefLink } from "../ui/RefLink";
 import { TagChips } from "../ui/TagChips";
 
 /** What a column that is a plain copy of another shows of that one. */
-export interface Note {
-  name: string;
-  description: string | null;
-  tags: string[];
-  inherited_from?: string;
-}
-
 interface Props {
-  column: Column;
+  column: DatasetColumn;
   structure: Structure;
-  inherited?: Note;
+  inherited?: EnrichedColumn;
   editable: boolean;
   isOpen: boolean;
   page: number;

@@ -1,29 +1,26 @@
 import { useMemo } from "preact/hooks";
+import type { Dataset, DatasetColumn, EnrichedColumn } from "../api/generated";
 import { useRpc } from "../api/load";
-import type { Column, Dataset } from "../api/types";
 import { count, hasText } from "../lib/format";
 import { useParam } from "../lib/router";
 import { useFilter } from "../ui/filter";
 import { useSlice } from "../ui/Pager";
 import { Section } from "../ui/Section";
 import { Table } from "../ui/Table";
-import { ColumnRow, type Note } from "./ColumnRow";
+import { ColumnRow } from "./ColumnRow";
 
 // Drawing a page at a time keeps a table of thousands of columns as quick as a small one.
 const PAGE = 100;
 
 function useInheritedNotes({ ref, lineage }: Dataset) {
-  const { data } = useRpc<{ tables: { columns: Note[] }[] }>(
-    "enrich_dataset",
-    lineage.upstream.length > 0 ? { ref } : null,
-  );
+  const { data } = useRpc("enrich_dataset", lineage.upstream.length > 0 ? { ref } : null);
   return useMemo(
     () => new Map(data?.tables[0]?.columns.filter((note) => note.inherited_from).map((note) => [note.name, note])),
     [data],
   );
 }
 
-function matches(filter: string, { name, type, comment, aspects }: Column, inherited?: Note) {
+function matches(filter: string, { name, type, comment, aspects }: DatasetColumn, inherited?: EnrichedColumn) {
   const terms = aspects.glossary_terms?.value.map((term) => term.name) ?? [];
   const tags = inherited?.tags ?? aspects.tags?.value ?? [];
   return hasText(

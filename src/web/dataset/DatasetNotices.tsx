@@ -1,5 +1,5 @@
+import type { Dataset } from "../api/generated";
 import { write } from "../api/load";
-import type { Dataset } from "../api/types";
 import { announce } from "../curation/curate";
 import { Button } from "../ui/Button";
 import { Notice } from "../ui/Notice";
@@ -14,7 +14,7 @@ const reasons: Record<string, string> = {
 };
 
 function Removed({ dataset, editable }: { dataset: Dataset; editable: boolean }) {
-  const { ref, removed_at, removed_reason, renamed_to } = dataset;
+  const { ref, removed_at, removed_reason, renamed_to = null } = dataset;
   const move = async () => announce("Curation moved", await write("move", { from_ref: ref, to_ref: renamed_to }));
   return (
     <Notice

@@ -1,8 +1,8 @@
 import { Lightbulb } from "lucide-preact";
 import { AccessTab } from "../access/AccessTab";
 import { RequestAccess } from "../access/RequestAccess";
-import { canBeProfiled, connectionKinds } from "../api/connectionKinds";
-import type { Dataset } from "../api/types";
+import { hasAbility, sourceKind } from "../api/connectionKinds";
+import type { Dataset, SourceKind } from "../api/generated";
 import { ContextDocuments } from "../curation/ContextDocuments";
 import type { Subject } from "../curation/curate";
 import { DataAspects } from "../curation/DataAspects";
@@ -26,9 +26,9 @@ import { DatasetNotices } from "./DatasetNotices";
 import { SchemaHistory } from "./SchemaHistory";
 import { Parameters, Structure } from "./Structure";
 
-function summary({ structure, popularity, quality, kind }: Dataset) {
+function summary({ structure, popularity, quality, kind }: Dataset, kinds: SourceKind[]) {
   return [
-    connectionKinds[kind]?.label ?? kind,
+    sourceKind(kinds, kind).label,
     structure.row_count !== null && `about ${plural(structure.row_count, "row")}`,
     structure.size_bytes !== null && bytes(structure.size_bytes),
     popularity && `${plural(popularity, "query", "queries")} in 30 days`,
@@ -60,7 +60,15 @@ function Overview({ dataset, subject }: { dataset: Dataset; subject: Subject }) 
   );
 }
 
-export function DatasetPage({ dataset, editable }: { dataset: Dataset; editable: boolean }) {
+export function DatasetPage({
+  dataset,
+  kinds,
+  editable,
+}: {
+  dataset: Dataset;
+  kinds: SourceKind[];
+  editable: boolean;
+}) {
   const { ref, aspects } = dataset;
   const subject = { ref, aspects, editable };
   const badges = (
@@ -84,7 +92,7 @@ export function DatasetPage({ dataset, editable }: { dataset: Dataset; editable:
   return (
     <>
       <PageHeader title={dataset.name} above={<Crumbs of={ref} />} badges={badges} actions={actions}>
-        {summary(dataset)}
+        {summary(dataset, kinds)}
       </PageHeader>
       <DatasetNotices dataset={dataset} editable={editable} />
       <OpenIncidents subject={subject} />
@@ -96,7 +104,7 @@ export function DatasetPage({ dataset, editable }: { dataset: Dataset; editable:
             label: "Lineage",
             content: <LazyLineage root={ref} lineage={dataset.lineage} columns={dataset.columns} />,
           },
-          canBeProfiled(dataset) && {
+          hasAbility(kinds, dataset, "profile") && {
             id: "profile",
             label: "Profile",
             content: <ProfileTab dataset={dataset} />,

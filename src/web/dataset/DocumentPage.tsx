@@ -1,5 +1,5 @@
 import { useCaller } from "../api/caller";
-import type { SchemaDocument } from "../api/types";
+import type { SchemaDocument } from "../api/generated";
 import { bytes } from "../lib/format";
 import { Code } from "../ui/Code";
 import { CopyButton } from "../ui/CopyButton";

@@ -7,9 +7,9 @@ import { Button } from "../ui/Button";
 export function DownloadButton({ of }: { of: string }) {
   const { name } = parseRef(of);
   const download = async () => {
-    const body = await rpc<string>("download_document", { ref: of });
+    const body = await rpc("download_document", { ref: of });
     const link = document.createElement("a");
-    link.href = URL.createObjectURL(new Blob([body], { type: "application/octet-stream" }));
+    link.href = URL.createObjectURL(new Blob([body ?? ""], { type: "application/octet-stream" }));
     link.download = name;
     link.click();
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000);

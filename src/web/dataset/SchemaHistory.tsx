@@ -6,21 +6,11 @@ import { Growing } from "../ui/Growing";
 import { Table } from "../ui/Table";
 import { Time } from "../ui/Time";
 
-interface Row {
-  version: number;
-  changed_at: string;
-  change_type: string;
-  column_name: string | null;
-  previous_type: string | null;
-  new_type: string | null;
-  changed_by: string | null;
-}
-
 const toneOf = (change: string) => (change.endsWith("REMOVED") ? "bad" : change.endsWith("CHANGED") ? "warn" : "good");
 
 export function SchemaHistory({ of }: { of: string }) {
   return (
-    <Await loaded={useRpc<Row[]>("schema_history", { ref: of })}>
+    <Await loaded={useRpc("schema_history", { ref: of })}>
       {(rows) => (
         <Growing items={rows} step={100}>
           {(shown) => (

@@ -1,7 +1,8 @@
 import { AccessTab } from "../access/AccessTab";
 import { RequestAccess } from "../access/RequestAccess";
+import type { BrowseRow, Space } from "../api/generated";
 import { useRpc } from "../api/load";
-import { isSpace, type BrowseRow, type Space } from "../api/types";
+import { isSpace } from "../api/predicates";
 import { count, hasText, plural } from "../lib/format";
 import { refHref } from "../lib/ref";
 import { Await } from "../ui/Await";
@@ -49,7 +50,7 @@ function Entries({ rows }: { rows: BrowseRow[] }) {
 }
 
 export function SpacePage({ space }: { space: Space }) {
-  const contents = useRpc<BrowseRow[]>("browse", { connection: space.connection, path: space.path });
+  const contents = useRpc("browse", { connection: space.connection, path: space.path });
   return (
     <>
       <PageHeader

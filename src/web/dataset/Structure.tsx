@@ -1,4 +1,4 @@
-import type { Dataset, Structure as Shape } from "../api/types";
+import type { Dataset, Structure as Shape } from "../api/generated";
 import { Code } from "../ui/Code";
 import { Facts, knownFacts } from "../ui/Facts";
 import { RefLink } from "../ui/RefLink";

@@ -1,4 +1,4 @@
-import type { Definition } from "../api/types";
+import type { GlossaryTerm } from "../api/generated";
 import { words } from "../lib/format";
 import { Button } from "../ui/Button";
 import { Time } from "../ui/Time";
@@ -20,7 +20,7 @@ const moves: Record<string, [label: string, status: string][]> = {
   deprecated: [["Back to draft", "draft"]],
 };
 
-export function Approval({ term, editable }: { term: Definition; editable: boolean }) {
+export function Approval({ term, editable }: { term: GlossaryTerm; editable: boolean }) {
   const status = term.status ?? "draft";
   const isOpen = steps.indexOf(status) < 2;
   return (

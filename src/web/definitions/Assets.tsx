@@ -1,4 +1,4 @@
-import type { Definition } from "../api/types";
+import type { DataProduct } from "../api/generated";
 import { refPlace } from "../lib/ref";
 import { Badge } from "../ui/Badge";
 import { Field } from "../ui/Field";
@@ -6,7 +6,7 @@ import { RefLink } from "../ui/RefLink";
 import { ListSection } from "./ListSection";
 import { RefField } from "./RefField";
 
-const assetsOf = ({ assets = [] }: Definition) =>
+const assetsOf = ({ assets }: DataProduct) =>
   assets.map((asset) => ({
     name: asset.ref,
     value: asset,
@@ -19,7 +19,7 @@ const assetsOf = ({ assets = [] }: Definition) =>
     ),
   }));
 
-export function Assets({ product, editable }: { product: Definition; editable: boolean }) {
+export function Assets({ product, editable }: { product: DataProduct; editable: boolean }) {
   return (
     <ListSection
       title="Assets"

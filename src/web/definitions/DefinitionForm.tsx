@@ -1,5 +1,5 @@
+import type { DataProduct, Definition, DefinitionKind, GlossaryTerm } from "../api/generated";
 import { write } from "../api/load";
-import type { Definition, DefinitionKind } from "../api/types";
 import { useDefinitions } from "../curation/DefinitionField";
 import { plain } from "../lib/format";
 import { refHref } from "../lib/ref";
@@ -14,6 +14,10 @@ interface Props {
   kind: DefinitionKind;
   old?: Definition;
 }
+
+const asTerm = (old?: Definition) => (old?.entity === "glossary_term" ? old : undefined);
+const asProduct = (old?: Definition) => (old?.entity === "data_product" ? old : undefined);
+const domainOf = (old?: Definition) => (asTerm(old) ?? asProduct(old))?.domain?.ref;
 
 function Choose({
   of,
@@ -34,16 +38,16 @@ function Choose({
   return <Select name={name} label={label} value={value ?? ""} choices={[{ value: "", label: "None" }, ...choices]} />;
 }
 
-function TermFields({ old }: { old?: Definition }) {
+function TermFields({ old }: { old?: GlossaryTerm }) {
   return (
     <>
-      <Field name="synonyms" label="Synonyms" value={old?.synonyms?.join(", ")} hint="Separated by commas." />
+      <Field name="synonyms" label="Synonyms" value={old?.synonyms.join(", ")} hint="Separated by commas." />
       <TextArea code name="formula" label="Formula" rows={2} value={old?.formula} />
     </>
   );
 }
 
-function ProductFields({ old }: { old?: Definition }) {
+function ProductFields({ old }: { old?: DataProduct }) {
   return (
     <>
       <div class="fields">
@@ -55,7 +59,7 @@ function ProductFields({ old }: { old?: Definition }) {
         <Field name="availability" label="Availability" value={old?.sla?.availability} placeholder="99.9%" />
         <Field name="quality_score" label="Quality score" value={old?.sla?.quality_score} placeholder="> 0.95" />
       </div>
-      <Field name="consumers" label="Consumers" value={old?.consumers?.join(", ")} hint="Separated by commas." />
+      <Field name="consumers" label="Consumers" value={old?.consumers.join(", ")} hint="Separated by commas." />
       <Field name="documentation" label="Documentation" value={old?.documentation} placeholder="https://" />
     </>
   );
@@ -72,7 +76,7 @@ function keysOf({ kind, old }: Props, { text, optional, list }: Values) {
     return {
       ...common,
       domain: optional("domain"),
-      synonyms: list("synonyms", old?.synonyms),
+      synonyms: list("synonyms", asTerm(old)?.synonyms),
       formula: optional("formula"),
     };
   if (kind !== "data_product") return common;
@@ -84,20 +88,20 @@ function keysOf({ kind, old }: Props, { text, optional, list }: Values) {
     status: optional("status"),
     version: optional("version"),
     documentation: optional("documentation"),
-    consumers: list("consumers", old?.consumers),
+    consumers: list("consumers", asProduct(old)?.consumers),
     sla: promised.length > 0 ? Object.fromEntries(promised) : null,
   };
 }
 
 /** A field that was left alone is not sent, or it would take back what another has changed meanwhile. */
 function changedOf(keys: object, old: Definition) {
-  const { freshness, availability, quality_score } = old.sla ?? {};
+  const { freshness, availability, quality_score } = asProduct(old)?.sla ?? {};
   const sla = Object.entries({ freshness, availability, quality_score }).flatMap(([key, target]) =>
     target == null ? [] : [[key, String(target)] as const],
   );
   const shown: Record<string, unknown> = {
     ...old,
-    domain: old.domain?.ref,
+    domain: domainOf(old),
     sla: sla.length > 0 ? Object.fromEntries(sla) : null,
   };
   return Object.fromEntries(Object.entries(keys).filter(([key, value]) => plain(value) !== plain(shown[key])));
@@ -108,13 +112,18 @@ function DefinitionForm({ kind, old }: Props) {
   const save = async (values: Values) => {
     const keys = keysOf({ kind, old }, values);
     if (old) await redefine(old, "Saved", () => changedOf(keys, old));
-    else navigate(refHref(await write<string>("define", { entity: kind, definition: keys })));
+    else navigate(refHref(await write("define", { entity: kind, definition: keys })));
   };
   return (
     <DialogForm submit={old ? "Save" : "Create"} onSubmit={save}>
       {!(old && kind === "tag") && <Field required name="name" label="Name" value={old?.name} />}
       {kind === "tag" && (
-        <Field name="display_name" label="Shown as" value={old?.display_name} hint="A tag's own name never changes." />
+        <Field
+          name="display_name"
+          label="Shown as"
+          value={old?.entity === "tag" ? old.display_name : null}
+          hint="A tag's own name never changes."
+        />
       )}
       {!old && <TextArea name="description" label="Description" rows={3} />}
       {parent && (
@@ -127,10 +136,10 @@ function DefinitionForm({ kind, old }: Props) {
         />
       )}
       {(kind === "glossary_term" || kind === "data_product") && (
-        <Choose of="domain" name="domain" label="Domain" value={old?.domain?.ref} />
+        <Choose of="domain" name="domain" label="Domain" value={domainOf(old)} />
       )}
-      {kind === "glossary_term" && <TermFields old={old} />}
-      {kind === "data_product" && <ProductFields old={old} />}
+      {kind === "glossary_term" && <TermFields old={asTerm(old)} />}
+      {kind === "data_product" && <ProductFields old={asProduct(old)} />}
     </DialogForm>
   );
 }

@@ -1,7 +1,7 @@
 import { Plus } from "lucide-preact";
 import { view } from "../api/client";
+import type { DefinitionKind, DefinitionRow } from "../api/generated";
 import { useLoad, useMay } from "../api/load";
-import type { DefinitionKind, DefinitionRow } from "../api/types";
 import { groupBy } from "../lib/collections";
 import { excerpt, hasText } from "../lib/format";
 import { refHref } from "../lib/ref";
@@ -61,7 +61,7 @@ export function DefinitionList({ kind }: { kind: DefinitionKind }) {
   const listed = [...new Set([parent, kind])];
   const editable = useMay("curate");
   const loaded = useLoad(`definitions of ${kind}`, async () =>
-    (await Promise.all(listed.map((entity) => view<DefinitionRow>("definitions", { entity, order: "name" })))).flatMap(
+    (await Promise.all(listed.map((entity) => view("definitions", { entity, order: "name" })))).flatMap(
       ({ rows }) => rows,
     ),
   );

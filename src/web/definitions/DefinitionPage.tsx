@@ -1,5 +1,5 @@
 import { Pencil } from "lucide-preact";
-import type { Definition } from "../api/types";
+import type { Definition } from "../api/generated";
 import type { Subject } from "../curation/curate";
 import { Description } from "../curation/Description";
 import { History } from "../curation/History";
@@ -30,12 +30,16 @@ function ParentCrumb({ parent }: { parent: string }) {
 }
 
 function Overview({ definition, subject }: { definition: Definition; subject: Subject }) {
-  const { entity, ref, domain, documentation } = definition;
+  const { entity, ref } = definition;
+  const term = entity === "glossary_term" ? definition : undefined;
+  const product = entity === "data_product" ? definition : undefined;
+  const domain = (term ?? product)?.domain;
+  const documentation = product?.documentation;
   const { editable } = subject;
   const facts = knownFacts([
     ["Domain", domain && <RefLink to={domain.ref} name={domain.name} />],
-    ["Synonyms", definition.synonyms?.join(", ")],
-    ["Consumers", definition.consumers?.join(", ")],
+    ["Synonyms", term?.synonyms.join(", ")],
+    ["Consumers", product?.consumers.join(", ")],
     ["Documentation", documentation && <OutsideLink url={documentation}>{documentation}</OutsideLink>],
   ]);
   return (
@@ -73,7 +77,9 @@ function Overview({ definition, subject }: { definition: Definition; subject: Su
 }
 
 export function DefinitionPage({ definition, editable }: { definition: Definition; editable: boolean }) {
-  const { entity, ref, name, aspects, parent, status, version } = definition;
+  const { entity, ref, name, aspects, parent } = definition;
+  const status = "status" in definition && definition.status;
+  const version = entity === "data_product" && definition.version;
   const { noun, list, path } = kinds[entity];
   const subject = { ref, aspects, editable };
   const actions = (
@@ -90,7 +96,7 @@ export function DefinitionPage({ definition, editable }: { definition: Definitio
   return (
     <>
       <PageHeader
-        title={definition.display_name ?? name}
+        title={(entity === "tag" ? definition.display_name : null) ?? name}
         actions={actions}
         above={
           <>

@@ -21,7 +21,7 @@ export function DeleteButton({
   canBeInUse?: boolean;
 }) {
   const remove = async (values: Values) => {
-    const result = await rpc<{ changeset_id: number }>("delete_definition", {
+    const result = await rpc("delete_definition", {
       ref: target,
       force: values.checked("force"),
     });

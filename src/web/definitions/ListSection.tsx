@@ -1,5 +1,5 @@
 import type { ComponentProps } from "preact";
-import type { Definition } from "../api/types";
+import type { Definition } from "../api/generated";
 import type { Values } from "../ui/Form";
 import { ItemSection, type Item } from "../ui/ItemSection";
 import { redefine } from "./define";
@@ -7,19 +7,19 @@ import { redefine } from "./define";
 /** The value is the item as catalog_define takes it. */
 type Entry = Omit<Item, "remove"> & { value: unknown };
 
-interface Props extends Omit<ComponentProps<typeof ItemSection>, "items" | "adds" | "onAdd"> {
-  definition: Definition;
-  list: keyof Definition;
+interface Props<D> extends Omit<ComponentProps<typeof ItemSection>, "items" | "adds" | "onAdd"> {
+  definition: D;
+  list: keyof D;
   /** What one item is called, with a capital. */
   noun: string;
-  entriesOf: (definition: Definition) => Entry[];
+  entriesOf: (definition: D) => Entry[];
   addition: (values: Values) => unknown;
 }
 
 const idOf = ({ id, name }: Entry) => id ?? name;
 
 /** A list of a definition. To add or remove one item, all of it is written. */
-export function ListSection({ definition, list, noun, entriesOf, addition, ...rest }: Props) {
+export function ListSection<D extends Definition>({ definition, list, noun, entriesOf, addition, ...rest }: Props<D>) {
   const rewrite = (done: string, next: (entries: Entry[]) => { value: unknown }[]) =>
     redefine(definition, `${noun} ${done}`, (now) => ({ [list]: next(entriesOf(now)).map(({ value }) => value) }));
   const items = entriesOf(definition).map((entry) => ({

@@ -6,11 +6,6 @@ import { ShowMore } from "../ui/Growing";
 import { RefLink } from "../ui/RefLink";
 import { Section } from "../ui/Section";
 
-interface Member {
-  ref: string;
-  removed: boolean;
-}
-
 const STEP = 25;
 
 /** What carries a definition, or names a dataset. Without the text for none, an empty list shows nothing. */
@@ -26,7 +21,7 @@ export function Members({
   except?: { ref: string }[];
 }) {
   const [most, setMost] = useState(STEP);
-  const loaded = useRpc<Member[]>("members", { ref: of, max_results: most + 1 }, { keep: true });
+  const loaded = useRpc("members", { ref: of, max_results: most + 1 }, { keep: true });
   const members = new Map(loaded.data?.slice(0, most).map((member) => [member.ref, member]));
   const hasMore = (loaded.data?.length ?? 0) > most;
   for (const { ref } of except) members.delete(ref);

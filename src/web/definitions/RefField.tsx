@@ -9,7 +9,7 @@ export function RefField({ label }: { label: string }) {
   const [typed, setTyped] = useState("");
   const query = useSettled(typed, 120);
   const args = query && !query.startsWith("mcp:") ? { query, filters: { entity: "dataset" }, max_results: 10 } : null;
-  const hits = useRpc<{ results: { ref: string }[] }>("search", args, { keep: true }).data?.results ?? [];
+  const hits = useRpc("search", args, { keep: true }).data?.results ?? [];
   return (
     <Field
       required

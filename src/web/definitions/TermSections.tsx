@@ -1,4 +1,4 @@
-import type { Definition } from "../api/types";
+import type { GlossaryTerm } from "../api/generated";
 import { DefinitionField } from "../curation/DefinitionField";
 import { Code } from "../ui/Code";
 import { Field } from "../ui/Field";
@@ -7,7 +7,7 @@ import { Section } from "../ui/Section";
 import { ListSection } from "./ListSection";
 import { RefField } from "./RefField";
 
-const mappingsOf = ({ mappings = [] }: Definition) =>
+const mappingsOf = ({ mappings }: GlossaryTerm) =>
   mappings.map((mapping) => ({
     name: mapping.ref,
     value: mapping,
@@ -18,7 +18,7 @@ const mappingsOf = ({ mappings = [] }: Definition) =>
     ),
   }));
 
-const relatedTermsOf = ({ related_terms = [] }: Definition) =>
+const relatedTermsOf = ({ related_terms }: GlossaryTerm) =>
   related_terms.map(({ ref, name }) => ({
     id: ref ?? name,
     name,
@@ -32,7 +32,7 @@ const relatedTermsOf = ({ related_terms = [] }: Definition) =>
     ),
   }));
 
-export function TermSections({ term, editable }: { term: Definition; editable: boolean }) {
+export function TermSections({ term, editable }: { term: GlossaryTerm; editable: boolean }) {
   return (
     <>
       {term.formula && (

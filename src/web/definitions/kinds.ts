@@ -1,4 +1,4 @@
-import type { DefinitionKind } from "../api/types";
+import type { DefinitionKind } from "../api/generated";
 
 interface Kind {
   noun: string;

@@ -1,5 +1,5 @@
+import type { InsightRow, MemoryRow, SuggestedChange } from "../api/generated";
 import { write } from "../api/load";
-import type { Change, Insight } from "../api/types";
 import { announce } from "../curation/curate";
 import { plain, words } from "../lib/format";
 import { refLabel } from "../lib/ref";
@@ -13,7 +13,7 @@ import { Time } from "../ui/Time";
 import { toast } from "../ui/Toasts";
 
 /** Keys that this does not know are shown too: a reviewer must see all that would be written. */
-function Suggestion({ change: { change_type, ref, column, target, detail, ...rest } }: { change: Change }) {
+function Suggestion({ change: { change_type, ref, column, target, detail, ...rest } }: { change: SuggestedChange }) {
   const aim = [typeof ref === "string" && refLabel(ref), column, target].filter(Boolean).map(plain).join(" · ");
   return (
     <li>
@@ -28,8 +28,8 @@ function Suggestion({ change: { change_type, ref, column, target, detail, ...res
   );
 }
 
-function Decision({ insight }: { insight: Insight }) {
-  const changes = insight.suggested_changes ?? [];
+function Decision({ insight }: { insight: InsightRow }) {
+  const changes = insight.suggested_changes;
   const review = async (decision: "approve" | "reject", note: string | null = null) => {
     await write("review", { insight: insight.ref, decision, note });
     toast(decision === "approve" ? "Approved" : "Rejected");
@@ -69,8 +69,10 @@ function Decision({ insight }: { insight: Insight }) {
   );
 }
 
-export function InsightCard({ insight }: { insight: Insight }) {
-  const changes = insight.suggested_changes ?? [];
+export function InsightCard({ insight }: { insight: InsightRow | MemoryRow }) {
+  const changes = insight.suggested_changes;
+  // A memory is never reviewed.
+  const reviewable = "status" in insight ? insight : undefined;
   return (
     <article class="card stack close" aria-label={refLabel(insight.ref)}>
       <header class="row">
@@ -80,7 +82,7 @@ export function InsightCard({ insight }: { insight: Insight }) {
           ))}
         </div>
         {insight.category && <Badge>{words(insight.category)}</Badge>}
-        {insight.status && <Status value={insight.status} />}
+        {reviewable && <Status value={reviewable.status} />}
       </header>
       <Markdown text={insight.text} />
       {changes.length > 0 && (
@@ -92,10 +94,10 @@ export function InsightCard({ insight }: { insight: Insight }) {
       )}
       <small>
         {insight.author}, <Time at={insight.created_at} />
-        {insight.reviewed_by && ` · reviewed by ${insight.reviewed_by}`}
-        {insight.review_note && `: ${insight.review_note}`}
+        {reviewable?.reviewed_by && ` · reviewed by ${reviewable.reviewed_by}`}
+        {reviewable?.review_note && `: ${reviewable.review_note}`}
       </small>
-      {insight.may_review && <Decision insight={insight} />}
+      {reviewable?.may_review && <Decision insight={reviewable} />}
     </article>
   );
 }

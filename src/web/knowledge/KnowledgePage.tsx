@@ -1,5 +1,5 @@
 import { Lock, Pencil } from "lucide-preact";
-import type { Page } from "../api/types";
+import type { Page } from "../api/generated";
 import { History } from "../curation/History";
 import { DeleteButton } from "../definitions/DeleteButton";
 import { plural } from "../lib/format";

@@ -1,7 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 import { exists, Problem, rpc } from "../api/client";
+import type { Page } from "../api/generated";
 import { refresh, write } from "../api/load";
-import type { Page } from "../api/types";
 import { useSettled } from "../lib/hooks";
 import { Field, TextArea } from "../ui/Field";
 import { Form, type Values } from "../ui/Form";
@@ -25,7 +25,8 @@ async function requireFree(slug: string) {
 }
 
 async function requireUnchanged({ ref, version }: Page) {
-  if ((await rpc<Page>("fetch", { ref })).version === version) return;
+  const now = await rpc("fetch", { ref });
+  if (now.entity === "knowledge_page" && now.version === version) return;
   await refresh();
   throw new Problem(409, "This page was changed while you were writing", "Saving again replaces that version.");
 }
@@ -54,7 +55,7 @@ export function PageEditor({
       summary: optional("summary"),
       body: raw("body"),
     };
-    onSaved(await write<string>("write_page", { page }));
+    onSaved(await write("write_page", { page }));
   };
   return (
     <div class="halves">

@@ -1,6 +1,5 @@
 import { FileText, Lock, Plus } from "lucide-preact";
 import { useMay } from "../api/load";
-import type { Page } from "../api/types";
 import { refHref } from "../lib/ref";
 import { navigate, useAddress } from "../lib/router";
 import { Empty } from "../ui/Empty";
@@ -35,11 +34,7 @@ export function PageList() {
       >
         What people know about the data, written down.
       </PageHeader>
-      <Listing<Page>
-        of="pages"
-        filter={{ order: "written_at.desc" }}
-        empty={<Empty icon={FileText} title="No pages yet" />}
-      >
+      <Listing of="pages" filter={{ order: "written_at.desc" }} empty={<Empty icon={FileText} title="No pages yet" />}>
         {(rows) => (
           <ul class="entries">
             {rows.map((page) => (

@@ -1,6 +1,5 @@
 import { Lightbulb } from "lucide-preact";
 import { Requests } from "../access/Requests";
-import type { Insight } from "../api/types";
 import { words } from "../lib/format";
 import { hrefWith, useParam } from "../lib/router";
 import { Empty } from "../ui/Empty";
@@ -11,7 +10,7 @@ import { InsightCard } from "./InsightCard";
 
 function Insights({ status }: { status: string }) {
   return (
-    <Listing<Insight>
+    <Listing
       of="insights"
       filter={{ status, order: "id.desc" }}
       step={25}

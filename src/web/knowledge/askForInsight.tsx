@@ -1,5 +1,5 @@
+import type { Dataset } from "../api/generated";
 import { write } from "../api/load";
-import type { Dataset } from "../api/types";
 import { DialogForm, openDialog } from "../ui/Dialog";
 import { Select, TextArea } from "../ui/Field";
 import type { Values } from "../ui/Form";

@@ -12,3 +12,7 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
 
 export const toggled = <T>(items: T[], item: T) =>
   items.includes(item) ? items.filter((other) => other !== item) : [...items, item];
+
+/** Object.entries with typed keys, for an object literal that has no others. */
+export const entriesOf = <Key extends string, Value>(object: Record<Key, Value>) =>
+  Object.entries(object) as [Key, Value][];

@@ -1,8 +1,8 @@
 import { Lock, Waypoints } from "lucide-preact";
 import { useMemo, useState } from "preact/hooks";
 import { rpc, unlessMissing } from "../api/client";
+import type { DatasetColumn, Lineage } from "../api/generated";
 import { useLoad, useRpc } from "../api/load";
-import type { Column, Lineage } from "../api/types";
 import { toggled } from "../lib/collections";
 import { plural } from "../lib/format";
 import { setParams, useAddress } from "../lib/router";
@@ -14,14 +14,6 @@ import { buildGraph, type Direction } from "./graph";
 import { layOut } from "./layout";
 import { NodeCard } from "./NodeCard";
 
-interface PathRow {
-  from_ref: string;
-  to_ref: string;
-  hops: number;
-  origin: string;
-  truncated: boolean;
-}
-
 const PATH_HOPS = 10;
 
 /**
@@ -29,14 +21,14 @@ const PATH_HOPS = 10;
  * cataloged, but a node may have been purged since they were read.
  */
 async function readAround(refs: string[]) {
-  const found = await Promise.all(refs.map((ref) => rpc<{ lineage?: Lineage }>("fetch", { ref }).catch(unlessMissing)));
+  const found = await Promise.all(refs.map((ref) => rpc("fetch", { ref }).catch(unlessMissing)));
   return {
-    lineages: found.flatMap((entity) => entity?.lineage ?? []),
+    lineages: found.flatMap((entity) => (entity && "lineage" in entity ? entity.lineage : [])),
     outside: refs.filter((_, index) => found[index] === null),
   };
 }
 
-function ColumnPicker({ columns, chosen }: { columns: Column[]; chosen?: Column }) {
+function ColumnPicker({ columns, chosen }: { columns: DatasetColumn[]; chosen?: DatasetColumn }) {
   return (
     <label class="row">
       <span class="muted">Trace a column</span>
@@ -52,7 +44,7 @@ function ColumnPicker({ columns, chosen }: { columns: Column[]; chosen?: Column 
   );
 }
 
-export function LineageView({ root, lineage, columns }: { root: string; lineage: Lineage; columns: Column[] }) {
+export function LineageView({ root, lineage, columns }: { root: string; lineage: Lineage; columns: DatasetColumn[] }) {
   const { searchParams } = useAddress();
   const [touched, setTouched] = useState(root);
   const expanded = useMemo(
@@ -63,7 +55,7 @@ export function LineageView({ root, lineage, columns }: { root: string; lineage:
   const opened = [...expanded.upstream, ...expanded.downstream];
   const around = useLoad(JSON.stringify(["around", opened]), () => readAround(opened), { keep: true });
   const fetched = around.data?.lineages;
-  const traced = useRpc<PathRow[]>("lineage", column ? { ref: column.ref, max_hops: PATH_HOPS } : null);
+  const traced = useRpc("lineage", column ? { ref: column.ref, max_hops: PATH_HOPS } : null);
 
   const layout = useMemo(() => {
     const path = (traced.data ?? []).map((row) => ({ ...row, from: row.from_ref, to: row.to_ref }));

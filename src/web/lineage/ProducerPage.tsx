@@ -1,4 +1,4 @@
-import type { Producer } from "../api/types";
+import type { Call, FileOrScript } from "../api/generated";
 import { words } from "../lib/format";
 import { refLabel } from "../lib/ref";
 import { Badge } from "../ui/Badge";
@@ -8,7 +8,7 @@ import { PageHeader } from "../ui/PageHeader";
 import { LazyLineage } from "./LazyLineage";
 
 /** A file, a script or a call: little is known of it but its lineage. */
-export function ProducerPage({ producer }: { producer: Producer }) {
+export function ProducerPage({ producer }: { producer: Call | FileOrScript }) {
   return (
     <>
       <PageHeader
@@ -16,7 +16,7 @@ export function ProducerPage({ producer }: { producer: Producer }) {
         badges={<Badge>{words(producer.entity)}</Badge>}
         actions={<CopyButton text={producer.ref} label="Copy reference" />}
       />
-      {producer.sql && <Code text={producer.sql} label="Copy SQL" />}
+      {producer.entity === "call" && producer.sql && <Code text={producer.sql} label="Copy SQL" />}
       <LazyLineage root={producer.ref} lineage={producer.lineage} columns={[]} />
     </>
   );

@@ -1,5 +1,5 @@
 // Which part of the known lineage is drawn.
-import type { Edge, Lineage } from "../api/types";
+import type { Edge, Lineage } from "../api/generated";
 import { groupBy } from "../lib/collections";
 import { parseRef, withoutColumn } from "../lib/ref";
 

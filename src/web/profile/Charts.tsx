@@ -1,5 +1,5 @@
+import type { Bucket, ColumnProfile } from "../api/generated";
 import { count, figure, plain, plural } from "../lib/format";
-import type { Bucket, ColumnProfile } from "./types";
 
 // The least size keeps a rare value from looking like none.
 const share = (value: number, most: number) => (value > 0 ? `max(2px, ${(100 * value) / most}%)` : "0");

@@ -1,9 +1,9 @@
-import type { Check } from "../api/types";
+import type { Check, Rule } from "../api/generated";
 import { count, plural, words } from "../lib/format";
 import { Status } from "../ui/Badge";
 import { Time } from "../ui/Time";
 
-export function CheckResult({ check }: { check: Check }) {
+export function CheckResult({ check }: { check: Rule & Partial<Check> }) {
   const { rule, severity, status, failing_rows, total_rows, checked_at } = check;
   const rows =
     total_rows != null &&

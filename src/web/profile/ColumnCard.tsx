@@ -1,8 +1,8 @@
 import { Lock } from "lucide-preact";
+import type { ColumnProfile } from "../api/generated";
 import { figure, percent, words } from "../lib/format";
 import { Facts } from "../ui/Facts";
 import { Histogram, TopValues } from "./Charts";
-import type { ColumnProfile } from "./types";
 
 const reasons: Record<string, string> = {
   permission: "Its values take the right to profile.",

@@ -1,6 +1,6 @@
 import { Play } from "lucide-preact";
+import type { DataProduct, ServiceLevel } from "../api/generated";
 import { useMay, write } from "../api/load";
-import type { Definition, ServiceLevel } from "../api/types";
 import { ListSection } from "../definitions/ListSection";
 import { duration, percent, words } from "../lib/format";
 import { Badge, Status } from "../ui/Badge";
@@ -11,7 +11,7 @@ import { toast } from "../ui/Toasts";
 import { CheckResult } from "./CheckResult";
 
 interface Props {
-  product: Definition;
+  product: DataProduct;
   editable: boolean;
 }
 
@@ -31,7 +31,7 @@ function Level({ name, level: { target, actual, met } }: { name: string; level: 
 }
 
 async function runChecks(ref: string) {
-  const { status, checks } = await write<{ status: string; checks: { error?: string | null }[] }>("run_checks", {
+  const { status, checks } = await write("run_checks", {
     ref,
   });
   const error = checks.find((check) => check.error)?.error;
@@ -46,11 +46,11 @@ async function runChecks(ref: string) {
   );
 }
 
-const checksOf = ({ quality_checks = [], health }: Definition) =>
+const checksOf = ({ quality_checks, health }: DataProduct) =>
   quality_checks.map((check) => ({
     name: check.rule,
     value: check,
-    content: <CheckResult check={health?.checks.find(({ rule }) => rule === check.rule) ?? check} />,
+    content: <CheckResult check={health.checks.find(({ rule }) => rule === check.rule) ?? check} />,
   }));
 
 function Checks({ product, editable }: Props) {
@@ -86,7 +86,7 @@ function Checks({ product, editable }: Props) {
 
 export function ProductHealth({ product, editable }: Props) {
   const mayProfile = useMay("profile", product.ref);
-  const levels = Object.entries(product.health?.sla ?? {}).sort(([a], [b]) => a.localeCompare(b));
+  const levels = Object.entries(product.health.sla).sort(([a], [b]) => a.localeCompare(b));
   return (
     <>
       <Section

@@ -1,7 +1,8 @@
 import { ChartColumn } from "lucide-preact";
 import { rpc, unlessMissing, view } from "../api/client";
+import type { Dataset, Profile } from "../api/generated";
 import { useLoad, useMay, useRefreshOnChange, write } from "../api/load";
-import { isUnderWay, type Dataset } from "../api/types";
+import { isUnderWay } from "../api/predicates";
 import { bytes, count, figure, hasText, percent, plural } from "../lib/format";
 import { Await } from "../ui/Await";
 import { Button } from "../ui/Button";
@@ -16,18 +17,9 @@ import { Section } from "../ui/Section";
 import { Time } from "../ui/Time";
 import { CheckResult } from "./CheckResult";
 import { ColumnCard } from "./ColumnCard";
-import type { Profile } from "./types";
-
-interface Job {
-  status: string;
-  finished_at: string | null;
-  done: number | null;
-  total: number | null;
-  error: string | null;
-}
 
 function useLastJob(target: string) {
-  const load = async () => (await view<Job>("jobs", { kind: "profile", target, order: "id.desc" }, 1)).rows[0] ?? null;
+  const load = async () => (await view("jobs", { kind: "profile", target, order: "id.desc" }, 1)).rows[0] ?? null;
   const { data } = useLoad(`profile job of ${target}`, load, { poll: (job) => (isUnderWay(job) ? 500 : null) });
   useRefreshOnChange(data === undefined ? undefined : (data?.finished_at ?? ""));
   return data;
@@ -74,7 +66,7 @@ function ColumnCards({ profile }: { profile: Profile }) {
 }
 
 export function ProfileTab({ dataset: { ref, quality, removed } }: { dataset: Dataset }) {
-  const loaded = useLoad(`profile of ${ref}`, () => rpc<Profile>("last_profile", { ref }).catch(unlessMissing));
+  const loaded = useLoad(`profile of ${ref}`, () => rpc("last_profile", { ref }).catch(unlessMissing));
   const mayProfile = useMay("profile", ref) && !removed;
   const job = useLastJob(ref);
   const profile = loaded.data;
@@ -87,7 +79,7 @@ export function ProfileTab({ dataset: { ref, quality, removed } }: { dataset: Da
               <>
                 Profiled <Time at={profile.profiled_at} />,{" "}
                 {profile.sample
-                  ? `from a sample of ${plural(profile.sample.rows, "row")}. The columns' figures are estimates.`
+                  ? `from a sample of ${plural(profile.sample.rows ?? 0, "row")}. The columns' figures are estimates.`
                   : "from every row."}
               </>
             )}
@@ -122,7 +114,7 @@ export function ProfileTab({ dataset: { ref, quality, removed } }: { dataset: Da
           }
         </Await>
       </div>
-      {quality?.checks?.length ? (
+      {quality?.checks.length ? (
         <Section title="Checks">
           <ul class="cards">
             {quality.checks.map((check) => (

@@ -1,7 +1,8 @@
 import { ChevronRight } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
+import type { BrowseRow } from "../api/generated";
 import { useRpc } from "../api/load";
-import { isSpace, type BrowseRow } from "../api/types";
+import { isSpace } from "../api/predicates";
 import { count } from "../lib/format";
 import { parseRef, refHref } from "../lib/ref";
 import { href, useParam } from "../lib/router";
@@ -53,7 +54,7 @@ function Entry({ row, trail, alone }: { row: BrowseRow; trail: string[]; alone: 
 
 function Level({ trail }: { trail: string[] }) {
   const [connection, ...path] = trail;
-  const loaded = useRpc<BrowseRow[]>("browse", { connection, path });
+  const loaded = useRpc("browse", { connection, path });
   return (
     <Await loaded={loaded}>
       {(all) => {

@@ -1,10 +1,11 @@
+import type { FacetCount, SearchResult } from "../api/generated";
 import { toggled } from "../lib/collections";
 import { count, words } from "../lib/format";
 import { hrefWith, navigate, useAddress } from "../lib/router";
 import { Growing } from "../ui/Growing";
-import { facetNames, type Answer } from "./types";
+import { facetNames } from "./facetNames";
 
-function Facet({ name, counts }: { name: string; counts: { value: string; count: number }[] }) {
+function Facet({ name, counts }: { name: string; counts: FacetCount[] }) {
   const chosen = useAddress().searchParams.getAll(name);
   // A chosen value stays in sight, even without hits, so that it can be unchosen.
   const values = [
@@ -36,12 +37,12 @@ function Facet({ name, counts }: { name: string; counts: { value: string; count:
   );
 }
 
-export function Facets({ facets }: { facets: Answer["facets"] }) {
+export function Facets({ facets }: { facets?: SearchResult["facets"] }) {
   const removed = useAddress().searchParams.has("removed");
   return (
     <>
       {facetNames.map((name) => (
-        <Facet key={name} name={name} counts={facets[name] ?? []} />
+        <Facet key={name} name={name} counts={facets?.[name] ?? []} />
       ))}
       <label class="check">
         <input

@@ -1,14 +1,14 @@
+import type { SearchHit } from "../api/generated";
 import { excerpt, words } from "../lib/format";
 import { parseRef, refHref, refPlace } from "../lib/ref";
 import { Status } from "../ui/Badge";
 import { EntityIcon } from "../ui/EntityIcon";
 import { TagChips } from "../ui/TagChips";
 import { Highlight } from "./Highlight";
-import type { Hit } from "./types";
 
 const OTHER_FIELDS = 2;
 
-export function HitRow({ hit }: { hit: Hit }) {
+export function HitRow({ hit }: { hit: SearchHit }) {
   const { name, description, ...elsewhere } = hit.highlights;
   const inConnection = parseRef(hit.ref).connection !== undefined;
   return (
@@ -36,7 +36,7 @@ export function HitRow({ hit }: { hit: Hit }) {
             .slice(0, OTHER_FIELDS)
             .map(([field, parts]) => (
               <small key={field} class="clamp">
-                {words(field)}: <Highlight html={excerpt(parts?.join(", ") ?? "")} />
+                {words(field)}: <Highlight html={excerpt(parts.join(", "))} />
               </small>
             ))}
         </div>

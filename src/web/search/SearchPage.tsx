@@ -11,7 +11,7 @@ import { Pager, usePage } from "../ui/Pager";
 import { Facets } from "./Facets";
 import { HitRow } from "./HitRow";
 import { moveAmongHits } from "./keyboard";
-import { facetNames, type Answer } from "./types";
+import { facetNames } from "./facetNames";
 
 const PAGE = 20;
 const TYPING_MS = 60;
@@ -57,11 +57,7 @@ export function SearchPage() {
   const filters = filtersOf(searchParams);
   const filtered = Object.keys(filters).length > 0;
   const [filtersOpen, setFiltersOpen] = useState(false);
-  const loaded = useRpc<Answer>(
-    "search",
-    { query, filters, max_results: PAGE, skip: (page - 1) * PAGE },
-    { keep: true },
-  );
+  const loaded = useRpc("search", { query, filters, max_results: PAGE, skip: (page - 1) * PAGE }, { keep: true });
   useTitle(query || "Search");
 
   return (
@@ -102,7 +98,7 @@ export function SearchPage() {
         </Await>
       </div>
       <section class="facets" aria-label="Filters">
-        <Facets facets={loaded.data?.facets ?? {}} />
+        <Facets facets={loaded.data?.facets} />
       </section>
     </div>
   );

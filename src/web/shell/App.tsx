@@ -2,7 +2,6 @@ import { useEffect } from "preact/hooks";
 import { CallerContext } from "../api/caller";
 import { useRpc } from "../api/load";
 import { session } from "../api/session";
-import type { Caller } from "../api/types";
 import { useStore } from "../lib/store";
 import { Await } from "../ui/Await";
 import { closeDialog } from "../ui/Dialog";
@@ -11,7 +10,7 @@ import { Layout } from "./Layout";
 import { SignIn } from "./SignIn";
 
 function SignedIn() {
-  const caller = useRpc<Caller>("whoami");
+  const caller = useRpc("whoami", {});
   useEffect(
     () => () => {
       closeDialog();

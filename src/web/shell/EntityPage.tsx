@@ -1,6 +1,7 @@
 import { useEffect } from "preact/hooks";
+import { useSourceKinds } from "../api/connectionKinds";
+import type { Entity, SourceKind } from "../api/generated";
 import { useMay, useRpc } from "../api/load";
-import type { Entity } from "../api/types";
 import { DatasetPage } from "../dataset/DatasetPage";
 import { DocumentPage } from "../dataset/DocumentPage";
 import { SpacePage } from "../dataset/SpacePage";
@@ -20,10 +21,10 @@ function Redirect({ to }: { to: string }) {
   return null;
 }
 
-function page(entity: Entity, editable: boolean) {
+function page(entity: Entity, kinds: SourceKind[], editable: boolean) {
   switch (entity.entity) {
     case "dataset":
-      return <DatasetPage dataset={entity} editable={editable} />;
+      return <DatasetPage dataset={entity} kinds={kinds} editable={editable} />;
     case "column":
       return <Redirect to={refHref(entity.ref)} />;
     case "space":
@@ -52,12 +53,15 @@ function page(entity: Entity, editable: boolean) {
 
 /** The page of whatever a reference names. */
 export function EntityPage({ reference }: { reference: string }) {
-  const fetched = useRpc<Entity>("fetch", { ref: reference });
+  const fetched = useRpc("fetch", { ref: reference });
   const editable = useMay("curate", reference);
+  const kinds = useSourceKinds();
+  // The page waits for these two, since its buttons and tabs depend on them. It does without kinds that fail to load.
+  const isWaiting = editable === undefined || !(kinds.data ?? kinds.problem);
   if (fetched.problem?.status === 404) return <NotFound />;
   return (
-    <Await loaded={editable === undefined ? { ...fetched, data: undefined } : fetched}>
-      {(entity) => page(entity, editable === true)}
+    <Await loaded={isWaiting ? { ...fetched, data: undefined } : fetched}>
+      {(entity) => page(entity, kinds.data ?? [], editable === true)}
     </Await>
   );
 }

@@ -1,25 +1,26 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { view, type Filter } from "../api/client";
+import { view, type Filter, type ViewName } from "../api/client";
+import type { Views } from "../api/generated";
 import { useLoad } from "../api/load";
 import { Await } from "./Await";
 import { ShowMore } from "./Growing";
 
-interface Props<T> {
+interface Props<Name extends ViewName> {
   /** The view catalog.<of>. */
-  of: string;
-  filter?: Filter;
+  of: Name;
+  filter?: Filter<Name>;
   step?: number;
   /** Milliseconds until the rows are read again, or null for never. */
-  poll?: (rows: T[]) => number | null;
+  poll?: (rows: Views[Name][]) => number | null;
   empty: ComponentChildren;
-  children: (rows: T[]) => ComponentChildren;
+  children: (rows: Views[Name][]) => ComponentChildren;
 }
 
 /** The first rows of a view, and more on request, with the loading, error and empty states. */
-export function Listing<T>({ of, filter = {}, step = 100, poll, empty, children }: Props<T>) {
+export function Listing<Name extends ViewName>({ of, filter, step = 100, poll, empty, children }: Props<Name>) {
   const [most, setMost] = useState(step);
-  const loaded = useLoad(JSON.stringify(["listing", of, filter, most]), () => view<T>(of, filter, most), {
+  const loaded = useLoad(JSON.stringify(["listing", of, filter, most]), () => view(of, filter, most), {
     keep: true,
     poll: poll && (({ rows }) => poll(rows)),
   });

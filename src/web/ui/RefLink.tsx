@@ -1,3 +1,4 @@
+import type { Entity } from "../api/generated";
 import { useRpc } from "../api/load";
 import { parseRef, refHref, refLabel } from "../lib/ref";
 import { EntityIcon } from "./EntityIcon";
@@ -5,10 +6,12 @@ import { EntityIcon } from "./EntityIcon";
 // Their references hold an id, which would tell a reader nothing.
 const keptById = new Set(["glossary_term", "glossary_node", "domain", "data_product", "knowledge_page"]);
 
+const nameOf = (entity: Entity) => ("title" in entity ? entity.title : "name" in entity ? entity.name : undefined);
+
 export function useRefName(ref: string, known?: string): string {
   const unnamed = known === undefined && keptById.has(parseRef(ref).entity);
-  const { data } = useRpc<{ name?: string; title?: string }>("fetch", unnamed ? { ref } : null);
-  return known ?? data?.title ?? data?.name ?? refLabel(ref);
+  const { data } = useRpc("fetch", unnamed ? { ref } : null);
+  return known ?? (data && nameOf(data)) ?? refLabel(ref);
 }
 
 export function RefLink({ to, name }: { to: string; name?: string }) {
