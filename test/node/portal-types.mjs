@@ -21,9 +21,9 @@ const byName = (entries) => entries.sort(([a], [b]) => (a < b ? -1 : 1));
 const operationsUnder = (prefix) =>
   byName(Object.entries(paths).filter(([path]) => path.startsWith(prefix)).map(([path, methods]) => [path.slice(prefix.length), methods]));
 
-function callOf({ summary, requestBody, responses }) {
+function callOf({ requestBody, responses }) {
   const args = jsonSchemaOf(requestBody) ?? { tsType: "Record<string, never>" };
-  return allRequired({ args, result: jsonSchemaOf(responses[200] ?? responses[202]) }, summary);
+  return allRequired({ args, result: jsonSchemaOf(responses[200] ?? responses[202]) });
 }
 
 const functions = operationsUnder("/api/v1/rpc/").map(([name, { post }]) => [name, callOf(post)]);

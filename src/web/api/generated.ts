@@ -3,7 +3,6 @@
 
 /** The arguments and the result of each function under /api/v1/rpc. */
 export interface Functions {
-  /** Adds a connection, or restores a dropped one of the same name */
   add_connection: {
     args: {
       kind: string;
@@ -13,7 +12,6 @@ export interface Functions {
     };
     result: ConnectionSummary;
   };
-  /** Changes a connection's options and secrets; a JSON null deletes a key */
   alter_connection: {
     args: {
       name: string;
@@ -36,7 +34,6 @@ export interface Functions {
       secrets_cleared: boolean;
     };
   };
-  /** Writes changes to any number of entities, as one changeset */
   apply: {
     args: {
       ref: string;
@@ -69,7 +66,6 @@ export interface Functions {
       resulting_state: Aspects | null;
     };
   };
-  /** Lists one level of the tree of connections, databases, schemas, tables and columns */
   browse: {
     args: {
       path?: string[];
@@ -77,7 +73,6 @@ export interface Functions {
     };
     result: BrowseRow[];
   };
-  /** Whether the caller may grant and revoke on a dataset or a space */
   can_manage: {
     args: {
       ref: string;
@@ -85,7 +80,6 @@ export interface Functions {
     /** Null for a null reference. */
     result: boolean | null;
   };
-  /** For its requester or an administrator: stops a queued or running job, and marks it failed */
   cancel_job: {
     args: {
       id: number;
@@ -100,14 +94,12 @@ export interface Functions {
       cancelled: boolean;
     };
   };
-  /** Saves an insight for curators to review, or a memory that only the caller can see */
   capture: {
     args: {
       record: unknown;
     };
     result: string;
   };
-  /** The changes after a cursor, in the order of their commits */
   changes_since: {
     args: {
       cursor?: number;
@@ -129,7 +121,6 @@ export interface Functions {
       changeset_id: number;
     }[];
   };
-  /** Makes a bearer token that acts as a role, and returns its text, which cannot be read again */
   create_token: {
     args: {
       name: string;
@@ -138,7 +129,6 @@ export interface Functions {
     };
     result: string;
   };
-  /** Approves a request, which grants its level, or rejects it */
   decide_access: {
     args: {
       approve: boolean;
@@ -146,7 +136,6 @@ export interface Functions {
     };
     result: AccessDecision;
   };
-  /** Creates a term, node, domain, data product or tag; with "ref", changes one */
   define: {
     args: {
       entity: string;
@@ -154,7 +143,6 @@ export interface Functions {
     };
     result: string;
   };
-  /** Deletes a definition or a page, as a changeset */
   delete_definition: {
     args: {
       ref: string;
@@ -162,7 +150,6 @@ export interface Functions {
     };
     result: DeletedDefinition;
   };
-  /** For administrators: the whole text of a schema document */
   download_document: {
     args: {
       ref: string;
@@ -170,7 +157,6 @@ export interface Functions {
     /** Null for a null reference. */
     result: string | null;
   };
-  /** Marks a connection's datasets as removed, and deletes its secrets */
   drop_connection: {
     args: {
       name: string;
@@ -181,7 +167,6 @@ export interface Functions {
       datasets_removed: number;
     };
   };
-  /** Drops a persona */
   drop_persona: {
     args: {
       name: string;
@@ -191,7 +176,6 @@ export interface Functions {
       dropped: true;
     };
   };
-  /** The curation of each table that a statement names */
   enrich: {
     args: {
       sql: string;
@@ -201,7 +185,6 @@ export interface Functions {
     };
     result: EnrichedTables;
   };
-  /** Like catalog_enrich, for one dataset: its curation, with the descriptions and tags that its columns inherit */
   enrich_dataset: {
     args: {
       ref: string;
@@ -209,7 +192,6 @@ export interface Functions {
     /** Null for a null reference. */
     result: EnrichedTables | null;
   };
-  /** Runs a statement on a Trino connection, and records its call and its lineage */
   execute: {
     args: {
       sql: string;
@@ -231,7 +213,6 @@ export interface Functions {
       update_count?: number;
     };
   };
-  /** All that the caller may know of an entity, or NULL */
   fetch: {
     args: {
       ref: string;
@@ -239,7 +220,6 @@ export interface Functions {
     };
     result: Entity;
   };
-  /** The hits of catalog_search as rows */
   find: {
     args: {
       query: string;
@@ -255,7 +235,6 @@ export interface Functions {
       description: string | null;
     }[];
   };
-  /** Permanently deletes one of the caller's memories */
   forget: {
     args: {
       memory: string;
@@ -265,7 +244,6 @@ export interface Functions {
       forgotten: true;
     };
   };
-  /** Sets a role's level on a dataset or a space, in the catalog and not at the source */
   grant: {
     args: {
       ref: string;
@@ -274,14 +252,12 @@ export interface Functions {
     };
     result: GrantChange;
   };
-  /** The direct grants on a dataset or a space, and the privileges that its source reports */
   grants: {
     args: {
       ref: string;
     };
     result: Privilege[];
   };
-  /** For administrators: readiness, the worker, and failed or overdue scans */
   health: {
     args: Record<string, never>;
     result: {
@@ -302,7 +278,6 @@ export interface Functions {
       overdue_scans: string[] | null;
     };
   };
-  /** The changes of an entity, and of a dataset's columns, newest first */
   history: {
     args: {
       ref: string;
@@ -321,7 +296,6 @@ export interface Functions {
       changeset_id: number;
     }[];
   };
-  /** What breaks if a dataset, a column or a file goes */
   impact: {
     args: {
       ref: string;
@@ -351,7 +325,6 @@ export interface Functions {
       }[];
     };
   };
-  /** The stored profile of a dataset; NULL if there is none, or the dataset is not visible to the caller */
   last_profile: {
     args: {
       ref: string;
@@ -359,7 +332,6 @@ export interface Functions {
     /** Null if the dataset was never profiled, or is not visible. */
     result: Profile | null;
   };
-  /** The edges upstream and downstream of a dataset, a column or a file */
   lineage: {
     args: {
       ref: string;
@@ -368,7 +340,6 @@ export interface Functions {
     };
     result: LineageStep[];
   };
-  /** Whether the caller may curate, ingest or profile an entity; without one, whether any persona has that capability */
   may: {
     args: {
       ref?: string;
@@ -376,7 +347,6 @@ export interface Functions {
     };
     result: boolean;
   };
-  /** Lists, a page at a time, the entities that use a definition or refer to a dataset */
   members: {
     args: {
       ref: string;
@@ -385,7 +355,6 @@ export interface Functions {
     };
     result: Member[];
   };
-  /** Moves curation, lineage and grants from the old name of a column, dataset or space to its new name */
   move: {
     args: {
       to_ref: string;
@@ -411,7 +380,6 @@ export interface Functions {
       aspects_written: number;
     };
   };
-  /** Makes a call a curated query on every dataset that it read */
   promote_call: {
     args: {
       call: string;
@@ -427,7 +395,6 @@ export interface Functions {
       changes_applied: number;
     };
   };
-  /** Permanently deletes a dropped connection and all that belongs to it */
   purge: {
     args: {
       connection: string;
@@ -438,7 +405,6 @@ export interface Functions {
       datasets_forgotten: number;
     };
   };
-  /** Records a statement that was run elsewhere, and its lineage */
   record_call: {
     args: {
       sql: string;
@@ -447,14 +413,12 @@ export interface Functions {
     };
     result: string;
   };
-  /** Records the edges of an OpenLineage event, and reports what matches no connection */
   record_openlineage: {
     args: {
       event: unknown;
     };
     result: RecordedOpenLineage;
   };
-  /** Records edges from the tables that a script read to the files that it exported */
   record_script_run: {
     args: {
       run: unknown;
@@ -473,7 +437,6 @@ export interface Functions {
       edges_refused: number;
     };
   };
-  /** Records a completed-query event of Trino as a call, and its lineage */
   record_trino_event: {
     args: {
       event: unknown;
@@ -481,7 +444,6 @@ export interface Functions {
     };
     result: RecordedTrinoEvent;
   };
-  /** Declares one dataset or an array of them */
   register: {
     args: {
       datasets: unknown;
@@ -495,14 +457,12 @@ export interface Functions {
       connection: string;
     };
   };
-  /** For administrators: builds the search index anew, now */
   reindex: {
     args: Record<string, never>;
     result: {
       indexed: number;
     };
   };
-  /** Asks the managers of a dataset or a space for an access level on it */
   request_access: {
     args: {
       ref: string;
@@ -511,7 +471,6 @@ export interface Functions {
     };
     result: number;
   };
-  /** Queues a profile, as a job of catalog.jobs */
   request_profile: {
     args: {
       ref: string;
@@ -519,14 +478,12 @@ export interface Functions {
     };
     result: RequestedProfile;
   };
-  /** Asks for a background scan of one connection, or of all that are not paused */
   request_scan: {
     args: {
       connection?: string;
     };
     result: RequestedScan;
   };
-  /** The dataset that has this dotted name, connection.path, or the only one whose name ends so */
   resolve: {
     args: {
       name: string;
@@ -534,7 +491,6 @@ export interface Functions {
     /** Null for a null name. */
     result: string | null;
   };
-  /** After a restore: binds roles by name again and lets background work start */
   resume: {
     args: Record<string, never>;
     result: {
@@ -544,7 +500,6 @@ export interface Functions {
       roles_missing: string[];
     };
   };
-  /** Approves or rejects a pending insight */
   review: {
     args: {
       note?: string;
@@ -553,7 +508,6 @@ export interface Functions {
     };
     result: InsightRow;
   };
-  /** Revokes a role's direct grant on a dataset or a space */
   revoke: {
     args: {
       ref: string;
@@ -561,7 +515,6 @@ export interface Functions {
     };
     result: GrantChange;
   };
-  /** Revokes a token, and those that were made with it */
   revoke_token: {
     args: {
       name: string;
@@ -573,7 +526,6 @@ export interface Functions {
       also_revoked: string[];
     };
   };
-  /** Restores what a changeset replaced, as a changeset of its own */
   rollback: {
     args: {
       options?: unknown;
@@ -581,7 +533,6 @@ export interface Functions {
     };
     result: Rollback;
   };
-  /** Restores what one change replaced, as a changeset of its own */
   rollback_change: {
     args: {
       options?: unknown;
@@ -589,7 +540,6 @@ export interface Functions {
     };
     result: Rollback;
   };
-  /** Rolls back each changeset of an import, the last one first */
   rollback_import: {
     args: {
       import_id: number;
@@ -602,7 +552,6 @@ export interface Functions {
       rolled_back: number;
     };
   };
-  /** Runs the quality rules of a dataset or a data product at the source */
   run_checks: {
     args: {
       ref: string;
@@ -619,14 +568,12 @@ export interface Functions {
       }[];
     };
   };
-  /** How a dataset's columns changed, newest first */
   schema_history: {
     args: {
       ref: string;
     };
     result: SchemaChange[];
   };
-  /** Ranked datasets, definitions and pages, with a total and facets */
   search: {
     args: {
       skip?: number;
@@ -636,7 +583,6 @@ export interface Functions {
     };
     result: SearchResult;
   };
-  /** Creates or replaces a persona */
   set_persona: {
     args: {
       deny?: string[];
@@ -647,7 +593,6 @@ export interface Functions {
     };
     result: Persona;
   };
-  /** Replaces the roles that own a space, and so manage everything in it */
   set_space_owners: {
     args: {
       roles: string[];
@@ -659,12 +604,10 @@ export interface Functions {
       previous_owners: string[];
     };
   };
-  /** The scan interval and the exclusions */
   settings: {
     args: Record<string, never>;
     result: Settings;
   };
-  /** What a statement reads and writes, down to the column; it records nothing */
   sql_lineage: {
     args: {
       sql: string;
@@ -685,7 +628,6 @@ export interface Functions {
       unresolved: string[];
     };
   };
-  /** Tries to reach a connection's source, and writes nothing */
   test_connection: {
     args: {
       name: string;
@@ -700,7 +642,6 @@ export interface Functions {
       connection: string;
     };
   };
-  /** Marks a registered dataset removed */
   unregister: {
     args: {
       ref: string;
@@ -712,14 +653,12 @@ export interface Functions {
       removed: true;
     };
   };
-  /** Changes the given settings; a JSON null restores a default */
   update_settings: {
     args: {
       settings: unknown;
     };
     result: Settings;
   };
-  /** For administrators: returns a row for each integrity problem */
   verify: {
     args: Record<string, never>;
     result: {
@@ -727,12 +666,10 @@ export interface Functions {
       problem: string;
     }[];
   };
-  /** The caller's role, personas, and capabilities on each connection */
   whoami: {
     args: Record<string, never>;
     result: Caller;
   };
-  /** Creates a knowledge page, or changes the one with that slug or ref */
   write_page: {
     args: {
       page: unknown;
@@ -827,7 +764,6 @@ export interface Views {
   tokens: Token;
 }
 
-/** Starts an import from DataHub (url, token) or dbt (manifest, connection), and gives a job to poll */
 export interface StartImport {
   args: {
     url?: string;

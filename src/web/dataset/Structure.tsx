@@ -7,7 +7,7 @@ import { Table } from "../ui/Table";
 
 const names = (columns: string[]) => columns.length > 0 && <code>{columns.join(", ")}</code>;
 
-function partitions({ type, columns = [], expression, transforms }: NonNullable<Shape["partitioning"]>) {
+function partitions({ type, columns, expression, transforms }: NonNullable<Shape["partitioning"]>) {
   return (
     <>
       {names(expression ? [expression] : (transforms ?? columns))}{" "}
