@@ -122,13 +122,13 @@ catalog_created_dataset(void *argument)
 {
 	const Statement *statement = argument;
 	const Connection *connection = statement->connection;
-	Sink *listing = spool_begin(report_begin(connection));
+	Spool *listing = spool_begin(report_begin(connection));
 	Sorter *declarations = sorter_begin();
 	Datum record;
 
 	Assert(connection->source->list_one != NULL);
 	if (!sink_excludes(listing, statement->analysis.writes))
-		connection->source->list_one(connection, statement->analysis.writes, listing);
+		connection->source->list_one(connection, statement->analysis.writes, &listing->sink);
 	while (spill_next(listing->declarations, &record))
 		sorter_put(declarations, record);
 	reconcile_registration(listing->report, declarations,

@@ -42,10 +42,13 @@ typedef enum LockClass
 	/* Held while an import runs. */
 	LOCK_IMPORT,
 
-	/* Held by the process that runs a job, to show that it is alive.  The id is the job's. */
+	/*
+	 * Held by the process that runs a job or a scan, to show that it is alive.  The id is the
+	 * job's, or the negated id of the scan's attempt.  The id 0 is held while a scan is cancelled.
+	 */
 	LOCK_JOB,
 
-	/* Held by the worker that serves one queue of profile jobs.  The id is the queue's number. */
+	/* Held by the worker that serves one queue of jobs.  The id is the queue's number. */
 	LOCK_PROFILING
 } LockClass;
 

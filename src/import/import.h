@@ -2,8 +2,8 @@
  * import.h
  *		One run of an import, from DataHub or from dbt.
  *
- * The source first reads everything into facts, before anything is locked. values.c
- * turns the facts into the values of aspects. merge.c compares those with what is
+ * The source first reads everything into raw items, before anything is locked. values.c
+ * turns those into the values of aspects. merge.c compares the values with what is
  * stored, and writes the differences as changesets. All of this is one transaction.
  */
 #ifndef CATALOG_IMPORT_H
@@ -30,7 +30,7 @@ struct Import
 	bool dry_run;
 	uint32 aspects; /* a bit for each aspect that it has read, and so may remove */
 
-	/* Return the datasets, as Holding pointers, that one of the source's keys names. */
+	/* Return the datasets, as ImportTarget pointers, that one of the source's keys names. */
 	List *(*find_datasets)(Import *import, const char *key);
 
 	/* The functions below fill these in. */
@@ -38,7 +38,7 @@ struct Import
 	int64 job; /* the same, or 0 if an HTTP executor began that job and will end it */
 	Report report;
 	Holdings holdings;		/* from import_begin_writing on */
-	StringMap *definitions; /* the source's definitions, as Foreign pointers by key */
+	StringMap *definitions; /* the source's definitions, as IncomingDefinition pointers by key */
 	StringMap *pretended;	/* for merge.c: links that a dry run would have changed */
 	TimestampTz notice_at;	/* when the next progress notice is due */
 };

@@ -74,7 +74,7 @@ add_wanted(ScanDetails *details, const Declaration *declaration)
 }
 
 ScanDetails *
-details_plan(Sink *listing)
+details_plan(Spool *listing)
 {
 	ScanDetails *details;
 	MemoryContext scratch;

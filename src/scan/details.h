@@ -14,7 +14,7 @@ typedef struct ScanDetails ScanDetails;
  * try. Returns NULL if the source has no details. The result is allocated in the
  * current memory context, and may outlive the transaction.
  */
-extern ScanDetails *details_plan(Sink *listing);
+extern ScanDetails *details_plan(Spool *listing);
 
 /* Ask the source until the connection's detail_budget is spent. This uses no table. */
 extern void details_read(ScanDetails *details);

@@ -30,7 +30,7 @@ typedef struct UnreadPart
 typedef struct Merge
 {
 	ScanReport *report;
-	const Sink *listing; /* NULL for a registration */
+	const Spool *listing; /* NULL for a registration */
 	DatasetWriter *writer;
 	Sorter *declarations;
 	SqlCursor *cursor; /* over the stored datasets */
@@ -228,7 +228,7 @@ set_of(const List *strings)
  * cannot tell, since it may match in an unread part.
  */
 static void
-warn_of_unused_exclusions(const Sink *listing)
+warn_of_unused_exclusions(const Spool *listing)
 {
 	for (int i = 0; i < listing->exclusions.count && listing->report->unread_count == 0; i++)
 	{
@@ -242,7 +242,7 @@ warn_of_unused_exclusions(const Sink *listing)
 }
 
 void
-reconcile_listing(Sink *listing)
+reconcile_listing(Spool *listing)
 {
 	Merge merge = {.report = listing->report, .listing = listing, .declarations = sorter_begin()};
 	Datum record;

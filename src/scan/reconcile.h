@@ -12,7 +12,7 @@
  * Write a scan of a whole connection. Datasets that it lacks are marked removed,
  * unless they lie in a part that it could not read.
  */
-extern void reconcile_listing(Sink *listing);
+extern void reconcile_listing(Spool *listing);
 
 /* Write only the declared datasets. "refs" is the list of their references, as strings. */
 extern void reconcile_registration(ScanReport *report, Sorter *declarations, const List *refs,

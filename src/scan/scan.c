@@ -32,7 +32,7 @@ struct ScanRun
 	int64 id; /* of its row in catalog_store.scan; in a session, 0 until the write */
 	Connection *connection;
 	ScanReport *report;
-	Sink *listing;		  /* what the source has listed */
+	Spool *listing;		  /* what the source has listed */
 	ScanDetails *details; /* NULL if there are none to read */
 	ScanOutcome outcome;
 };
@@ -115,8 +115,11 @@ static void
 list(void *argument)
 {
 	ScanRun *scan = argument;
+	const Source *source = scan->connection->source;
 
-	scan->connection->source->list(scan->connection, scan->listing);
+	if (source->list == NULL)
+		elog(ERROR, "connections of kind \"%s\" are never scanned", source->kind);
+	source->list(scan->connection, &scan->listing->sink);
 }
 
 void
@@ -148,7 +151,7 @@ scan_plan_details(ScanRun *scan)
 
 /* Store an API's schema document, unless it is unchanged. A new body gets a new version. */
 static void
-write_document(const Sink *listing)
+write_document(const Spool *listing)
 {
 	sql_exec(
 		"INSERT INTO catalog_store.document AS d (connection_id, ref, media_type, body) "

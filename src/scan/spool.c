@@ -18,34 +18,12 @@
 #include "scan/spool.h"
 #include "text/utf8.h"
 
-Sink *
-spool_begin(ScanReport *report)
+static bool
+spool_excludes(const Sink *sink, NamePath path)
 {
-	Sink *sink = palloc0(sizeof(Sink));
+	const Spool *spool = (const Spool *) sink;
 
-	sink->connection = report->connection;
-	sink->report = report;
-	sink->exclusions = exclusions_parse(sink->connection->source, sink->connection->exclusions);
-	sink->context = CurrentMemoryContext;
-	sink->scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "catalog sink", ALLOCSET_DEFAULT_SIZES);
-	initStringInfo(&sink->record);
-	sink->declarations = spill_begin();
-	sink->describable = spill_begin();
-	return sink;
-}
-
-void
-spool_end(Sink *sink)
-{
-	spill_end(sink->declarations);
-	spill_end(sink->describable);
-}
-
-bool
-sink_excludes(const Sink *sink, NamePath path)
-{
-	return exclusions_match(sink->exclusions, path);
+	return exclusions_match(spool->exclusions, path);
 }
 
 /*
@@ -70,15 +48,15 @@ with_clean_names(const SourceDataset *dataset)
  * declared with that content unknown. Both are reported as unread.
  */
 static void
-spool_dataset(Sink *sink, SourceDataset dataset)
+write_dataset(Spool *spool, SourceDataset dataset)
 {
-	size_t ref_length = strlen(dataset_ref(sink->connection, dataset.path));
+	size_t ref_length = strlen(dataset_ref(spool->connection, dataset.path));
 	DatasetProblem problem = problem_of_path(dataset.path, ref_length);
 	const char *repeated;
 
 	if (problem.phrase != NULL)
 	{
-		scan_report_unread(sink->report, path_text(dataset.path), problem.phrase);
+		scan_report_unread(spool->report, path_text(dataset.path), problem.phrase);
 		return;
 	}
 
@@ -92,89 +70,130 @@ spool_dataset(Sink *sink, SourceDataset dataset)
 								  .estimates = dataset.estimates};
 	repeated = drop_repeated_columns(&dataset);
 	if (repeated != NULL)
-		scan_report_warning(sink->report,
+		scan_report_warning(spool->report,
 							psprintf("%s has two columns named \"%s\"; the first is kept",
 									 path_text(dataset.path), repeated));
 	if (dataset.error != NULL)
-		dataset.error = scan_report_line(sink->report, dataset.error);
+		dataset.error = scan_report_line(spool->report, dataset.error);
 
-	declaration_write(&sink->record, &dataset, sink->dataset_count++);
-	spill_put(sink->declarations, record_datum(&sink->record));
+	declaration_write(&spool->record, &dataset, spool->dataset_count++);
+	spill_put(spool->declarations, record_datum(&spool->record));
 	if (dataset.describable)
-		spill_put(sink->describable, record_datum(&sink->record));
+		spill_put(spool->describable, record_datum(&spool->record));
 	progress_scan_count();
 }
 
-void
-sink_dataset(Sink *sink, const SourceDataset *dataset)
+static void
+spool_dataset(Sink *sink, const SourceDataset *dataset)
 {
-	MemoryContext caller = MemoryContextSwitchTo(sink->scratch);
+	Spool *spool = (Spool *) sink;
+	MemoryContext caller = MemoryContextSwitchTo(spool->scratch);
 	SourceDataset clean = *dataset;
 
 	CHECK_FOR_INTERRUPTS();
 	clean.path = path_copy(dataset->path);
-	if (!sink_excludes(sink, clean.path))
-		spool_dataset(sink, clean);
+	if (!exclusions_match(spool->exclusions, clean.path))
+		write_dataset(spool, clean);
 	MemoryContextSwitchTo(caller);
-	MemoryContextReset(sink->scratch);
+	MemoryContextReset(spool->scratch);
 }
 
 static void
-spool_unread(Sink *sink, DeclarationKind kind, NamePath path, const char *reason)
+write_unread(Spool *spool, DeclarationKind kind, NamePath path, const char *reason)
 {
 	path = path_copy(path);
-	if (sink_excludes(sink, path))
+	if (exclusions_match(spool->exclusions, path))
 		return;
 
 	/* No dataset can have so long a path, so the part is only reported. */
 	if (path.length > MAX_PATH_PARTS)
 	{
-		scan_report_unread(sink->report, path_text(path), reason);
+		scan_report_unread(spool->report, path_text(path), reason);
 		return;
 	}
-	declaration_write_unread(&sink->record, kind, path, reason);
-	spill_put(sink->declarations, record_datum(&sink->record));
+	declaration_write_unread(&spool->record, kind, path, reason);
+	spill_put(spool->declarations, record_datum(&spool->record));
 }
 
-void
-sink_unread(Sink *sink, NamePath path, const char *reason)
+static void
+spool_unread(Sink *sink, NamePath path, const char *reason)
 {
-	spool_unread(sink, DECLARED_UNREAD, path, reason);
+	Spool *spool = (Spool *) sink;
+
+	write_unread(spool, DECLARED_UNREAD, path, reason);
 }
 
-void
-sink_doubt(Sink *sink, NamePath path, const char *reason)
+static void
+spool_unread_if_known(Sink *sink, NamePath path, const char *reason)
 {
-	spool_unread(sink, DECLARED_DOUBT, path, reason);
+	Spool *spool = (Spool *) sink;
+
+	write_unread(spool, DECLARED_DOUBT, path, reason);
 }
 
-void
-sink_unread_where(Sink *sink, const char *key, const char *value, const char *reason)
+static void
+spool_unread_where(Sink *sink, const char *key, const char *value, const char *reason)
 {
-	MemoryContext caller = MemoryContextSwitchTo(sink->context);
+	Spool *spool = (Spool *) sink;
+	MemoryContext caller = MemoryContextSwitchTo(spool->context);
 
-	sink->unread_members = lappend(sink->unread_members, psprintf("%s=%s", key, utf8_clean(value)));
+	spool->unread_members =
+		lappend(spool->unread_members, psprintf("%s=%s", key, utf8_clean(value)));
 	MemoryContextSwitchTo(caller);
-	scan_report_unread(sink->report, value, reason);
+	scan_report_unread(spool->report, value, reason);
 }
 
-void
-sink_warning(Sink *sink, const char *message)
+static void
+spool_warning(Sink *sink, const char *message)
 {
-	scan_report_warning(sink->report, message);
+	Spool *spool = (Spool *) sink;
+
+	scan_report_warning(spool->report, message);
 }
 
-void
-sink_document(Sink *sink, const char *filename, const char *media_type, const char *body,
-			  size_t length)
+static void
+spool_document(Sink *sink, const char *filename, const char *media_type, const char *body,
+			   size_t length)
 {
-	MemoryContext caller = MemoryContextSwitchTo(sink->context);
+	Spool *spool = (Spool *) sink;
+	MemoryContext caller = MemoryContextSwitchTo(spool->context);
 
-	sink->document_ref = ref_print_checked(&(Ref){.entity = REF_SCHEMA_DOCUMENT,
-												  .kind = sink->connection->source->kind,
-												  .connection = sink->connection->name,
-												  .name = utf8_clean(filename)});
-	sink->document_media_type = pstrdup(media_type);
-	sink->document_body = cstring_to_text_with_len(body, (int) length);
+	spool->document_ref = ref_print_checked(&(Ref){.entity = REF_SCHEMA_DOCUMENT,
+												   .kind = spool->connection->source->kind,
+												   .connection = spool->connection->name,
+												   .name = utf8_clean(filename)});
+	spool->document_media_type = pstrdup(media_type);
+	spool->document_body = cstring_to_text_with_len(body, (int) length);
 	MemoryContextSwitchTo(caller);
+}
+
+Spool *
+spool_begin(ScanReport *report)
+{
+	Spool *spool = palloc0(sizeof(Spool));
+
+	spool->sink = (Sink){.dataset = spool_dataset,
+						 .unread = spool_unread,
+						 .unread_if_known = spool_unread_if_known,
+						 .unread_where = spool_unread_where,
+						 .warning = spool_warning,
+						 .document = spool_document,
+						 .excludes = spool_excludes};
+	spool->connection = report->connection;
+	spool->report = report;
+	spool->exclusions = exclusions_parse(spool->connection->source, spool->connection->exclusions);
+	spool->context = CurrentMemoryContext;
+	spool->scratch =
+		AllocSetContextCreate(CurrentMemoryContext, "catalog sink", ALLOCSET_DEFAULT_SIZES);
+	initStringInfo(&spool->record);
+	spool->declarations = spill_begin();
+	spool->describable = spill_begin();
+	return spool;
+}
+
+void
+spool_end(Spool *spool)
+{
+	spill_end(spool->declarations);
+	spill_end(spool->describable);
 }

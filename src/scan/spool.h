@@ -9,8 +9,9 @@
 #include "db/spill_file.h"
 #include "scan/report.h"
 
-struct Sink
+typedef struct Spool
 {
+	Sink sink; /* what the source is given */
 	const Connection *connection;
 	ScanReport *report;
 	Exclusions exclusions;
@@ -26,10 +27,10 @@ struct Sink
 	const char *document_ref; /* NULL if there is no document */
 	const char *document_media_type;
 	text *document_body;
-};
+} Spool;
 
-/* The sink lasts as long as the current memory context and transaction do. */
-extern Sink *spool_begin(ScanReport *report);
-extern void spool_end(Sink *sink);
+/* The spool lasts as long as the current memory context and transaction do. */
+extern Spool *spool_begin(ScanReport *report);
+extern void spool_end(Spool *spool);
 
 #endif

@@ -29,14 +29,14 @@ contact_source(void *argument)
 	if (source->probe != NULL)
 		test->answer = source->probe(connection);
 	else if (source->list == NULL)
-		test->answer = "this kind is never scanned, so there is nothing to contact_source";
+		test->answer = "this kind is never scanned, so there is nothing to reach";
 	else
 	{
-		Sink *sink = spool_begin(test->report);
+		Spool *spool = spool_begin(test->report);
 
-		source->list(connection, sink);
-		test->answer = psprintf("a document with " INT64_FORMAT " datasets", sink->dataset_count);
-		spool_end(sink);
+		source->list(connection, &spool->sink);
+		test->answer = psprintf("a document with " INT64_FORMAT " datasets", spool->dataset_count);
+		spool_end(spool);
 	}
 }
 

@@ -25,8 +25,7 @@ answer_readiness(void)
 							   "catalog_health() has the reason.");
 
 	/* After a restore, tokens may be refused until catalog_resume() has found their roles. */
-	rows = sql_read("SELECT WHERE NOT EXISTS (SELECT FROM catalog_store.activation) "
-					"AND EXISTS (SELECT FROM catalog_store.connection)");
+	rows = sql_read("SELECT WHERE catalog_store.awaits_resume()");
 	if (rows.count > 0)
 		return problem_in_full(503, "the catalog was restored, and is not resumed yet", NULL,
 							   "Call catalog_resume() once the restore has finished.");

@@ -60,25 +60,66 @@ typedef struct SourceDataset
 	const SourceEstimates *estimates; /* or NULL */
 } SourceDataset;
 
-extern void sink_dataset(Sink *sink, const SourceDataset *dataset);
+/* An implementation embeds this as the first member of its own struct. Use the functions below. */
+struct Sink
+{
+	void (*dataset)(Sink *sink, const SourceDataset *dataset);
+	void (*unread)(Sink *sink, NamePath path, const char *reason);
+	void (*unread_if_known)(Sink *sink, NamePath path, const char *reason);
+	void (*unread_where)(Sink *sink, const char *key, const char *value, const char *reason);
+	void (*warning)(Sink *sink, const char *message);
+	void (*document)(Sink *sink, const char *filename, const char *media_type, const char *body,
+					 size_t length);
+	bool (*excludes)(const Sink *sink, NamePath path);
+};
+
+static inline void
+sink_dataset(Sink *sink, const SourceDataset *dataset)
+{
+	sink->dataset(sink, dataset);
+}
 
 /* Report a path as unread. The scan removes no dataset at or under it. */
-extern void sink_unread(Sink *sink, NamePath path, const char *reason);
+static inline void
+sink_unread(Sink *sink, NamePath path, const char *reason)
+{
+	sink->unread(sink, path, reason);
+}
 
 /* The same, for a path that may really be empty: it is reported only if it had datasets. */
-extern void sink_doubt(Sink *sink, NamePath path, const char *reason);
+static inline void
+sink_doubt(Sink *sink, NamePath path, const char *reason)
+{
+	sink->unread_if_known(sink, path, reason);
+}
 
 /* The same, for datasets that share no path: those whose structure has key = value. */
-extern void sink_unread_where(Sink *sink, const char *key, const char *value, const char *reason);
+static inline void
+sink_unread_where(Sink *sink, const char *key, const char *value, const char *reason)
+{
+	sink->unread_where(sink, key, value, reason);
+}
 
 /* Add a warning to the scan's result. It protects no dataset from removal. */
-extern void sink_warning(Sink *sink, const char *message);
+static inline void
+sink_warning(Sink *sink, const char *message)
+{
+	sink->warning(sink, message);
+}
 
 /* Report the connection's schema document. The body must be well-formed UTF-8. */
-extern void sink_document(Sink *sink, const char *filename, const char *media_type,
-						  const char *body, size_t length);
+static inline void
+sink_document(Sink *sink, const char *filename, const char *media_type, const char *body,
+			  size_t length)
+{
+	sink->document(sink, filename, media_type, body, length);
+}
 
 /* True if everything at or under this path is excluded, so the source need not read it. */
-extern bool sink_excludes(const Sink *sink, NamePath path);
+static inline bool
+sink_excludes(const Sink *sink, NamePath path)
+{
+	return sink->excludes(sink, path);
+}
 
 #endif

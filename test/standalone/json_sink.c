@@ -9,10 +9,17 @@
 
 #include "json_sink.h"
 
-struct Sink
+typedef struct JsonSink
 {
+	Sink sink;
 	StringInfoData out;
-};
+} JsonSink;
+
+static StringInfo
+output_of(Sink *sink)
+{
+	return &((JsonSink *) sink)->out;
+}
 
 /* Append the JSON text "before" and then a string, which must be valid UTF-8. */
 static void
@@ -20,21 +27,21 @@ put(Sink *sink, const char *before, const char *string)
 {
 	if (utf8_clean(string) != string)
 		abort();
-	appendStringInfoString(&sink->out, before);
-	jsontext_string(&sink->out, string);
+	appendStringInfoString(output_of(sink), before);
+	jsontext_string(output_of(sink), string);
 }
 
 static void
 put_path(Sink *sink, const char *before, NamePath path)
 {
-	appendStringInfo(&sink->out, "%s[", before);
+	appendStringInfo(output_of(sink), "%s[", before);
 	for (int i = 0; i < path.length; i++)
 		put(sink, i > 0 ? "," : "", path.parts[i]);
-	appendStringInfoChar(&sink->out, ']');
+	appendStringInfoChar(output_of(sink), ']');
 }
 
-void
-sink_dataset(Sink *sink, const SourceDataset *dataset)
+static void
+print_dataset(Sink *sink, const SourceDataset *dataset)
 {
 	const char *structure = dataset->structure != NULL ? dataset->structure : "{}";
 	JsonValue *parsed;
@@ -47,7 +54,7 @@ sink_dataset(Sink *sink, const SourceDataset *dataset)
 	put_path(sink, "{\"path\":", dataset->path);
 	put(sink, ",\"type\":", dataset->type);
 	put(sink, ",\"comment\":", dataset->comment);
-	appendStringInfo(&sink->out, ",\"structure\":%s,\"columns\":[", structure);
+	appendStringInfo(output_of(sink), ",\"structure\":%s,\"columns\":[", structure);
 	for (int i = 0; i < dataset->column_count; i++)
 	{
 		const SourceColumn *column = &dataset->columns[i];
@@ -55,41 +62,44 @@ sink_dataset(Sink *sink, const SourceDataset *dataset)
 		put(sink, i > 0 ? ",{\"name\":" : "{\"name\":", column->name);
 		put(sink, ",\"type\":", column->type);
 		put(sink, ",\"comment\":", column->comment);
-		appendStringInfo(&sink->out, ",\"nullable\":%s}", column->nullable ? "true" : "false");
+		appendStringInfo(output_of(sink), ",\"nullable\":%s}", column->nullable ? "true" : "false");
 	}
-	appendStringInfoString(&sink->out, "]}\n");
+	appendStringInfoString(output_of(sink), "]}\n");
 }
 
-void
-sink_unread_where(Sink *sink, const char *key, const char *value, const char *reason)
+static void
+print_unread_where(Sink *sink, const char *key, const char *value, const char *reason)
 {
 	put(sink, "{\"unread\":", value);
 	put(sink, ",\"where\":", key);
 	put(sink, ",\"error\":", reason);
-	appendStringInfoString(&sink->out, "}\n");
+	appendStringInfoString(output_of(sink), "}\n");
 }
 
-void
-sink_warning(Sink *sink, const char *message)
+static void
+print_warning(Sink *sink, const char *message)
 {
 	put(sink, "{\"warning\":", message);
-	appendStringInfoString(&sink->out, "}\n");
+	appendStringInfoString(output_of(sink), "}\n");
 }
 
 char *
 json_sink_read(DocumentReader reader, const char *bytes, size_t length, DocumentBaseline *baseline)
 {
-	Sink sink;
+	/* The readers of documents call no other function of a sink. */
+	JsonSink json = {.sink = {.dataset = print_dataset,
+							  .unread_where = print_unread_where,
+							  .warning = print_warning}};
 	SchemaDocument document;
 
-	initStringInfo(&sink.out);
-	document = reader(bytes, length, baseline, &sink);
+	initStringInfo(&json.out);
+	document = reader(bytes, length, baseline, &json.sink);
 	baseline->stored = document.body;
 	if (strlen(document.body.data) != document.body.length)
 		abort();
-	put(&sink, "{\"media_type\":", document.media_type);
-	put(&sink, ",\"filename\":", document.default_filename);
-	put(&sink, ",\"body\":", document.body.data);
-	appendStringInfoString(&sink.out, "}\n");
-	return sink.out.data;
+	put(&json.sink, "{\"media_type\":", document.media_type);
+	put(&json.sink, ",\"filename\":", document.default_filename);
+	put(&json.sink, ",\"body\":", document.body.data);
+	appendStringInfoString(&json.out, "}\n");
+	return json.out.data;
 }
