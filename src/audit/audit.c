@@ -28,15 +28,15 @@ audit_record(const char *action, const char *object, Jsonb *before, Jsonb *after
 			 "VALUES ($1, $2, $3, $4, $5, $6)",
 			 arg_text(caller_name()), arg_text(action), arg_text(object), arg_jsonb(before),
 			 arg_jsonb(after), arg_text(token_acting_name()));
-	rights_forget();
+	rights_invalidate();
 	audit_note_write();
 	wakeup_at_commit();
 }
 
 /* audit_record(), for functions that are written in SQL. */
-PG_FUNCTION_INFO_V1(catalog_store_record_act);
+PG_FUNCTION_INFO_V1(catalog_store_audit_record);
 Datum
-catalog_store_record_act(PG_FUNCTION_ARGS)
+catalog_store_audit_record(PG_FUNCTION_ARGS)
 {
 	audit_record(optional_text_argument(fcinfo, 0), optional_text_argument(fcinfo, 1),
 				 PG_ARGISNULL(2) ? NULL : PG_GETARG_JSONB_P(2),

@@ -54,7 +54,7 @@ static WriteCounters checked_at; /* the counters at that read */
 static bool may_hold_own_writes;
 
 void
-rights_forget(void)
+rights_invalidate(void)
 {
 	epoch++;
 }
@@ -62,14 +62,14 @@ rights_forget(void)
 static void
 on_invalidation(Datum argument, int cache, uint32 hash)
 {
-	rights_forget();
+	rights_invalidate();
 }
 
 static void
 on_transaction(XactEvent event, void *argument)
 {
 	if (may_hold_own_writes && (event == XACT_EVENT_ABORT || event == XACT_EVENT_PREPARE))
-		rights_forget();
+		rights_invalidate();
 	if (event == XACT_EVENT_COMMIT || event == XACT_EVENT_ABORT || event == XACT_EVENT_PREPARE)
 		may_hold_own_writes = false;
 }
@@ -78,7 +78,7 @@ static void
 on_subtransaction(SubXactEvent event, SubTransactionId own, SubTransactionId parent, void *argument)
 {
 	if (may_hold_own_writes && event == SUBXACT_EVENT_ABORT_SUB)
-		rights_forget();
+		rights_invalidate();
 }
 
 static void
@@ -138,7 +138,7 @@ invalidate_if_changed(void)
 
 	found = read_generation();
 	if (found == 0 || found != generation)
-		rights_forget();
+		rights_invalidate();
 	generation = found;
 	checked_at = now;
 }

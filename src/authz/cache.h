@@ -24,6 +24,6 @@ extern const Rights *rights_hold(Oid role);
 extern void rights_begin_change(void);
 
 /* Call this after the change, so that this session reads rights again. audit_record does. */
-extern void rights_forget(void);
+extern void rights_invalidate(void);
 
 #endif

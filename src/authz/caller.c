@@ -109,7 +109,7 @@ find_allowed_connection(const Caller *caller, const char *connection)
 }
 
 bool
-caller_may(const Caller *caller, const char *capability, const char *connection)
+caller_may_on_connection(const Caller *caller, const char *capability, const char *connection)
 {
 	const AllowedConnection *allowed = find_allowed_connection(caller, connection);
 	bits32 capabilities;
@@ -122,7 +122,7 @@ caller_may(const Caller *caller, const char *capability, const char *connection)
 }
 
 bool
-caller_reaches(const Caller *caller, const char *connection)
+caller_can_see_connection(const Caller *caller, const char *connection)
 {
 	bits32 capabilities;
 
@@ -130,7 +130,7 @@ caller_reaches(const Caller *caller, const char *connection)
 }
 
 bool
-caller_sees_all(const Caller *caller, const char *connection)
+caller_can_see_whole_connection(const Caller *caller, const char *connection)
 {
 	const AllowedConnection *allowed = find_allowed_connection(caller, connection);
 
@@ -233,19 +233,19 @@ may_on(const Caller *caller, const char *capability, RefText ref)
 }
 
 bool
-caller_may_on(const Caller *caller, const char *capability, const char *ref)
+caller_may_on_ref(const Caller *caller, const char *capability, const char *ref)
 {
 	return may_on(caller, capability, (RefText){ref, strlen(ref)});
 }
 
 bool
-caller_sees(const Caller *caller, const char *ref)
+caller_can_see_ref(const Caller *caller, const char *ref)
 {
-	return caller_may_on(caller, NULL, ref);
+	return caller_may_on_ref(caller, NULL, ref);
 }
 
 AccessLevel
-caller_level(const Caller *caller, const char *ref)
+caller_access_level(const Caller *caller, const char *ref)
 {
 	RefText text = {ref, strlen(ref)};
 
@@ -320,7 +320,7 @@ catalog_caller_holds(PG_FUNCTION_ARGS)
 	const char *ref = optional_text_argument(fcinfo, 1);
 	Caller caller = caller_with(rights_borrow(caller_role()));
 
-	PG_RETURN_BOOL(caller_level(&caller, ref) >= level);
+	PG_RETURN_BOOL(caller_access_level(&caller, ref) >= level);
 }
 
 PG_FUNCTION_INFO_V1(catalog_store_require_admin);

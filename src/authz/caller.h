@@ -39,17 +39,18 @@ extern uint64 caller_rights_version(const Caller *caller);
 extern void caller_require_admin(const char *action);
 
 /* May the caller know of a connection with this name?  The connection need not exist. */
-extern bool caller_reaches(const Caller *caller, const char *connection);
+extern bool caller_can_see_connection(const Caller *caller, const char *connection);
 
 /* Does the connection exist, and is everything in it visible to the caller without a grant? */
-extern bool caller_sees_all(const Caller *caller, const char *connection);
+extern bool caller_can_see_whole_connection(const Caller *caller, const char *connection);
 
 /*
  * Does the caller have the capability on this connection?  It must come from a persona
  * that allows the connection.  On a governed connection, only administrators have "query"
  * and "execute".
  */
-extern bool caller_may(const Caller *caller, const char *capability, const char *connection);
+extern bool caller_may_on_connection(const Caller *caller, const char *capability,
+									 const char *connection);
 
 /*
  * Does any of the caller's personas have the capability?  This is the check for definitions
@@ -69,19 +70,19 @@ extern bool caller_may_anywhere(const Caller *caller, const char *capability);
  * For an entity without a connection, this only checks that the caller has a persona.
  * Files, scripts, calls, insights and memories have further rules, which a fetch applies.
  */
-extern bool caller_sees(const Caller *caller, const char *ref);
+extern bool caller_can_see_ref(const Caller *caller, const char *ref);
 
 /*
  * May the caller use the capability on the entity?  On a governed connection it also takes
  * the capability's required access level.  For an entity without a connection, this is
  * caller_may_anywhere.
  */
-extern bool caller_may_on(const Caller *caller, const char *capability, const char *ref);
+extern bool caller_may_on_ref(const Caller *caller, const char *capability, const char *ref);
 
 /*
  * Return the caller's access level on a dataset, column or space.  On a connection that
  * needs no grant it is at least LEVEL_CURATE.
  */
-extern AccessLevel caller_level(const Caller *caller, const char *ref);
+extern AccessLevel caller_access_level(const Caller *caller, const char *ref);
 
 #endif

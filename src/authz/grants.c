@@ -22,7 +22,7 @@ compare_grantees(const void *left, const void *right)
 }
 
 void
-grants_build(Builder *out, const char *ref, bool is_space)
+grants_build(JsonbBuilder *out, const char *ref, bool is_space)
 {
 	SqlRows rows =
 		lookup_prefix("access_grant", "access_grant_pkey",

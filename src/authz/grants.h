@@ -11,6 +11,6 @@
  * Add the key "grants" to the open object, and for a space "owners" too. The caller must
  * have checked that the entity is visible.
  */
-extern void grants_build(Builder *out, const char *ref, bool is_space);
+extern void grants_build(JsonbBuilder *out, const char *ref, bool is_space);
 
 #endif

@@ -68,7 +68,7 @@ compare_personas(const ListCell *left, const ListCell *right)
 
 /* "admin" is left out, because the result has it as a key of its own. */
 static void
-build_capabilities(Builder *out, const AllowedConnection *connection)
+build_capabilities(JsonbBuilder *out, const AllowedConnection *connection)
 {
 	int count;
 	const char **names = capability_names(connection->capabilities & ~CAPABILITY_ADMIN, &count);
@@ -85,7 +85,7 @@ catalog_whoami(PG_FUNCTION_ARGS)
 {
 	Caller caller = caller_load();
 	List *personas = list_copy(caller.rights->personas);
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
 	build_string(&out, "role", caller_name());
 	build_bool(&out, "admin", caller.admin);

@@ -23,7 +23,7 @@
 
 #define MAX_WALKED_EDGES 100000
 #define MAX_DEPENDENTS 10000
-#define MAX_UNREAD_BYTES (64 * MEBIBYTE) /* of SQL that impact analysis searches for names */
+#define MAX_UNANALYZED_BYTES (64 * MEBIBYTE) /* of SQL that impact analysis searches for names */
 #define MAX_LISTED_READERS 100
 #define MAX_RECORDED_EDGES 100000
 #define MAX_EVENT_DATASETS 10000

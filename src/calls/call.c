@@ -69,9 +69,9 @@ statement_identity(const char *sql)
  * earlier row's id.
  */
 static int64
-insert_call(Call *call, const char *author, TimestampTz at)
+insert_call(CallRecord *call, const char *author, TimestampTz at)
 {
-	Statement stored = {.connection = call->statement->connection};
+	ConnectionStatement stored = {.connection = call->statement->connection};
 	const char *error = NULL;
 	SqlRows rows;
 
@@ -98,7 +98,7 @@ insert_call(Call *call, const char *author, TimestampTz at)
 		arg_text(error), arg_text(stored.problem),
 		arg_datum(TEXTARRAYOID, text_array_of_list(stored.reads)), arg_text(stored.writes),
 		arg_text(stored.sql),
-		arg_int8(stored.hides_sources && call->succeeded
+		arg_int8(stored.has_unknown_sources && call->succeeded
 					 ? graph_hash(statement_identity(stored.sql))
 					 : 0));
 
@@ -119,23 +119,23 @@ insert_call(Call *call, const char *author, TimestampTz at)
  * called.
  */
 static void
-follow_rename(const Statement *statement, const char *capability)
+follow_rename(const ConnectionStatement *statement, const char *capability)
 {
 	const char *from = table_ref(statement->connection, statement->analysis.renamed);
 	const char *to = table_ref(statement->connection, statement->analysis.renamed_to);
 
 	if (from != NULL && to != NULL && strcmp(from, to) != 0 && !table_is_live(from) &&
-		caller_may_on(statement->caller, capability, from) &&
-		caller_may_on(statement->caller, capability, to))
+		caller_may_on_ref(statement->caller, capability, from) &&
+		caller_may_on_ref(statement->caller, capability, to))
 		sql_exec("SELECT catalog_store.move_edges(ARRAY[catalog_store.ref_bound($1)], "
 				 "                                ARRAY[catalog_store.ref_bound($2)])",
 				 arg_text(from), arg_text(to));
 }
 
 EdgeWriter *
-call_write(Call *call)
+call_write(CallRecord *call)
 {
-	const Statement *statement = call->statement;
+	const ConnectionStatement *statement = call->statement;
 
 	/* catalog_execute() has checked the right to run the statement, and needs no other. */
 	const char *capability = strcmp(call->via, "execute") == 0 ? NULL : "ingest";
@@ -156,29 +156,29 @@ call_write(Call *call)
 	{
 		char *ref = list_nth(statement->reads, i);
 
-		if (caller_sees(statement->caller, ref) &&
+		if (caller_can_see_ref(statement->caller, ref) &&
 			popularity_count(ref, call->source_user != NULL ? call->source_user : author, at))
 			more_popular = lappend(more_popular, ref);
 	}
 
 	/* Search ranks by the logarithm of the count, so it is told only when a count doubles. */
-	search_refs_changed(more_popular, EXTENT_ENTRIES);
+	search_refs_changed(more_popular, SCOPE_ENTRIES);
 	follow_rename(statement, capability);
 	if (statement->writes == NULL)
 		return NULL;
 
 	writer = edges_begin("sql");
 	edges_restrict(writer, statement->caller, capability);
-	edges_produce(writer,
-				  &(Producer){call->ref, statement_identity(statement->sql), call->at,
-							  statement_defines_view(statement) ? statement->writes : NULL});
+	edges_set_producer(
+		writer, &(EdgeProducer){call->ref, statement_identity(statement->sql), call->at,
+								statement_defines_view(statement) ? statement->writes : NULL});
 	return writer;
 }
 
-EdgeTally
+EdgeCounts
 call_end_edges(EdgeWriter *writer)
 {
-	EdgeTally tally = edges_end(writer);
+	EdgeCounts tally = edges_end(writer);
 
 	if (tally.refused > 0)
 		ereport(

@@ -8,11 +8,11 @@
 #include "lineage/statement.h"
 
 /* One call, as it is to be recorded. */
-typedef struct Call
+typedef struct CallRecord
 {
-	const Statement *statement; /* after statement_read() */
-	const char *via;			/* execute, record or trino_event */
-	TimestampTz at;				/* when it ran; 0 for the present time */
+	const ConnectionStatement *statement; /* after statement_analyze() */
+	const char *via;					  /* execute, record or trino_event */
+	TimestampTz at;						  /* when it ran; 0 for the present time */
 	bool succeeded;
 	const char *error;		 /* this and the next two may be NULL */
 	const char *query_id;	 /* the source's id for it, by which a repeat is recognized */
@@ -23,7 +23,7 @@ typedef struct Call
 	/* Set by call_write. */
 	const char *ref; /* mcp:call:<id> */
 	bool is_repeat;	 /* its author had recorded this query_id before */
-} Call;
+} CallRecord;
 
 /*
  * Call this first in a function that records calls or lineage. It blocks a purge until
@@ -35,10 +35,10 @@ extern Caller recording_begin(void);
  * Store the call and count it towards popularity. Returns a writer for the edges into
  * the table that it wrote, or NULL if it is to have no edges.
  */
-extern EdgeWriter *call_write(Call *call);
+extern EdgeWriter *call_write(CallRecord *call);
 
 /* End that writer, with a warning if the caller lacked the right to some of the edges. */
-extern EdgeTally call_end_edges(EdgeWriter *writer);
+extern EdgeCounts call_end_edges(EdgeWriter *writer);
 
 /*
  * For the scheduler: delete a batch of expired calls, popularity counts and

@@ -27,7 +27,7 @@ read_time(void *argument)
 }
 
 TimestampTz
-past_time_of(const char *text, const char *what)
+parse_past_time(const char *text, const char *what)
 {
 	TimeReading reading = {text, 0};
 

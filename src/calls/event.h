@@ -13,7 +13,7 @@
  * Parse a time in ISO 8601. A time in the future gives the present time. "what" names
  * the value in the error.
  */
-extern TimestampTz past_time_of(const char *text, const char *what);
+extern TimestampTz parse_past_time(const char *text, const char *what);
 
 /*
  * Return a member of an event's object. Unlike our own arguments, an event may have

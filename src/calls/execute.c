@@ -14,7 +14,7 @@
 
 #include "base/limits.h"
 #include "calls/call.h"
-#include "connections/reach.h"
+#include "connections/access.h"
 #include "connections/store.h"
 #include "curation/input.h"
 #include "db/subtransaction.h"
@@ -52,11 +52,12 @@ refuse_statement(const Connection *connection, const char *reason)
 static const Connection *
 open_connection(const Caller *caller, const char *name)
 {
-	const Connection *connection = connection_load(reached_connection(caller, name)->id);
+	const Connection *connection = connection_load(connection_require_visible(caller, name)->id);
 
 	if (connection == NULL || connection->dropped)
 		connection_raise_missing(name);
-	if (!caller_may(caller, "query", name) && !caller_may(caller, "execute", name))
+	if (!caller_may_on_connection(caller, "query", name) &&
+		!caller_may_on_connection(caller, "execute", name))
 		refuse_statement(connection, connection->governed
 										 ? "On a governed connection, only administrators run SQL."
 										 : "It takes the capability \"query\" or \"execute\".");
@@ -70,7 +71,7 @@ open_connection(const Caller *caller, const char *name)
 
 /* Return a sentence that says why the statement might write, or NULL if it only reads. */
 static const char *
-reason_it_may_write(const Statement *statement)
+reason_it_may_write(const ConnectionStatement *statement)
 {
 	if (statement->problem != NULL)
 		return psprintf("It could not be parsed (%s)", statement->problem);
@@ -81,7 +82,7 @@ reason_it_may_write(const Statement *statement)
 
 /* Check that the caller may run this statement, and prepare the request for the source. */
 static ExecuteRequest
-checked_request(const Statement *statement, const JsonbValue *options)
+checked_request(const ConnectionStatement *statement, const JsonbValue *options)
 {
 	const char *timeout = option_string(&options[KEY_TIMEOUT], "timeout");
 	const char *reason = reason_it_may_write(statement);
@@ -89,7 +90,8 @@ checked_request(const Statement *statement, const JsonbValue *options)
 	if (input_flag(&options[KEY_READ_ONLY], "read_only") && reason != NULL)
 		refuse_statement(statement->connection,
 						 psprintf("%s, and this call is read-only.", reason));
-	if (reason != NULL && !caller_may(statement->caller, "execute", statement->connection->name))
+	if (reason != NULL &&
+		!caller_may_on_connection(statement->caller, "execute", statement->connection->name))
 		refuse_statement(statement->connection,
 						 psprintf("%s, so it takes the capability \"execute\".", reason));
 	return (ExecuteRequest){
@@ -104,7 +106,7 @@ checked_request(const Statement *statement, const JsonbValue *options)
 }
 
 static bool
-creates_dataset(const Statement *statement)
+creates_dataset(const ConnectionStatement *statement)
 {
 	StatementKind kind = statement->analysis.kind;
 
@@ -120,14 +122,14 @@ creates_dataset(const Statement *statement)
 static void
 catalog_created_dataset(void *argument)
 {
-	const Statement *statement = argument;
+	const ConnectionStatement *statement = argument;
 	const Connection *connection = statement->connection;
-	Spool *listing = spool_begin(report_begin(connection));
-	Sorter *declarations = sorter_begin();
+	Spool *listing = spool_begin(scan_report_begin(connection));
+	RecordSorter *declarations = sorter_begin();
 	Datum record;
 
 	Assert(connection->source->list_one != NULL);
-	if (!sink_excludes(listing, statement->analysis.writes))
+	if (!sink_excludes(&listing->sink, statement->analysis.writes))
 		connection->source->list_one(connection, statement->analysis.writes, &listing->sink);
 	while (spill_next(listing->declarations, &record))
 		sorter_put(declarations, record);
@@ -142,7 +144,7 @@ catalog_created_dataset(void *argument)
  * record of the call. If the source cannot list a single dataset, the next scan finds it.
  */
 static void
-try_to_catalog_created_dataset(Statement *statement)
+try_to_catalog_created_dataset(ConnectionStatement *statement)
 {
 	ErrorData *error;
 
@@ -150,13 +152,14 @@ try_to_catalog_created_dataset(Statement *statement)
 		return;
 	error = run_in_subtransaction(catalog_created_dataset, statement, SUBTRANSACTION_COMMIT);
 	if (error != NULL)
-		ereport(WARNING, errmsg("\"%s\" is not cataloged until the next scan", statement->writes),
-				errdetail("%s", connection_scrub(statement->connection, error_as_line(error))));
+		ereport(
+			WARNING, errmsg("\"%s\" is not cataloged until the next scan", statement->writes),
+			errdetail("%s", connection_mask_secrets(statement->connection, error_as_line(error))));
 }
 
 /* Run the statement at the source, and describe the outcome in *call. */
 static ExecuteResult
-run_at_source(Statement *statement, const ExecuteRequest *execution, Call *call)
+run_at_source(ConnectionStatement *statement, const ExecuteRequest *execution, CallRecord *call)
 {
 	const Connection *connection = statement->connection;
 	TimestampTz start = GetCurrentTimestamp();
@@ -169,12 +172,12 @@ run_at_source(Statement *statement, const ExecuteRequest *execution, Call *call)
 				   connection->name),
 			errhidestmt(true), errhidecontext(true));
 	executed = connection->source->execute(connection, execution);
-	*call = (Call){
+	*call = (CallRecord){
 		.statement = statement,
 		.via = "execute",
 		.at = start,
 		.succeeded = executed.problem == NULL,
-		.error = executed.problem ? connection_scrub(connection, executed.problem) : NULL,
+		.error = executed.problem ? connection_mask_secrets(connection, executed.problem) : NULL,
 		.query_id = executed.query_id,
 		.duration_ms = TimestampDifferenceMilliseconds(start, GetCurrentTimestamp()),
 		.row_count = executed.update_count >= 0 ? executed.update_count : executed.row_count};
@@ -183,7 +186,7 @@ run_at_source(Statement *statement, const ExecuteRequest *execution, Call *call)
 
 /* Store the call and its lineage. CREATE ... IF NOT EXISTS of an existing table adds no edges. */
 static void
-record_call(Statement *statement, Call *call)
+record_call(ConnectionStatement *statement, CallRecord *call)
 {
 	bool did_nothing = creates_dataset(statement) && statement->analysis.if_not_exists &&
 					   table_is_live(statement->writes);
@@ -200,9 +203,9 @@ record_call(Statement *statement, Call *call)
 }
 
 static Jsonb *
-result_of(const Call *call, const ExecuteResult *executed)
+result_of(const CallRecord *call, const ExecuteResult *executed)
 {
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
 	build_string(&out, "call", call->ref);
 	build_jsonb(&out, "columns", executed->columns);
@@ -229,21 +232,21 @@ catalog_execute(PG_FUNCTION_ARGS)
 	const char *name = required_text_argument(fcinfo, 0, "connection");
 	const char *sql = required_text_argument(fcinfo, 1, "sql");
 	JsonbValue options[KEY_COUNT];
-	Statement statement;
+	ConnectionStatement statement;
 	ExecuteRequest execution;
 	ExecuteResult executed;
 	Caller caller;
-	Call call;
+	CallRecord call;
 	bool raises;
 
 	snapshot_push_fresh();
 	caller = caller_load();
 	object_read(&object_argument(fcinfo, 2, "options")->root, keys, options, "option");
 	raises = options[KEY_RAISE].type == jbvNull || value_as_bool(&options[KEY_RAISE], "raise");
-	statement = statement_on(open_connection(&caller, name), &caller, sql,
-							 (SqlDefaults){option_string(&options[KEY_CATALOG], "catalog"),
-										   option_string(&options[KEY_SCHEMA], "schema")});
-	statement_read(&statement);
+	statement = statement_create(open_connection(&caller, name), &caller, sql,
+								 (SqlDefaults){option_string(&options[KEY_CATALOG], "catalog"),
+											   option_string(&options[KEY_SCHEMA], "schema")});
+	statement_analyze(&statement);
 	execution = checked_request(&statement, options);
 
 	executed = run_at_source(&statement, &execution, &call);

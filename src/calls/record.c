@@ -8,7 +8,7 @@
 
 #include "calls/call.h"
 #include "calls/event.h"
-#include "connections/reach.h"
+#include "connections/access.h"
 
 /* The largest count that a JSON client can be sure to read exactly. */
 #define LARGEST_COUNT (INT64CONST(1) << 53)
@@ -30,16 +30,16 @@ static const char *const keys[] = {"catalog", "schema",	   "status",	  "error",	
 								   "user",	  "called_at", "duration_ms", "row_count", NULL};
 static const char *const statuses[] = {"succeeded", "failed", NULL};
 
-static Call
+static CallRecord
 call_from_options(const JsonbValue *options)
 {
 	const char *status = option_string(&options[KEY_STATUS], "status");
 	const char *called_at = option_string(&options[KEY_CALLED_AT], "called_at");
 	const char *error = option_string(&options[KEY_ERROR], "error");
 
-	return (Call){
+	return (CallRecord){
 		.via = "record",
-		.at = called_at != NULL ? past_time_of(called_at, "called_at") : 0,
+		.at = called_at != NULL ? parse_past_time(called_at, "called_at") : 0,
 		.succeeded = status != NULL ? choose(status, statuses, "status") == 0 : error == NULL,
 		.error = error,
 		.query_id = option_string(&options[KEY_QUERY_ID], "query_id"),
@@ -55,20 +55,20 @@ catalog_record_call(PG_FUNCTION_ARGS)
 	const char *name = required_text_argument(fcinfo, 0, "connection");
 	const char *sql = required_text_argument(fcinfo, 1, "sql");
 	JsonbValue options[KEY_COUNT];
-	Statement statement;
+	ConnectionStatement statement;
 	EdgeWriter *writer;
 	Caller caller;
-	Call call;
+	CallRecord call;
 
 	caller = recording_begin();
 	object_read(&object_argument(fcinfo, 2, "options")->root, keys, options, "option");
-	statement = statement_on(ingested_connection(&caller, name, "calls"), &caller, sql,
-							 (SqlDefaults){option_string(&options[KEY_CATALOG], "catalog"),
-										   option_string(&options[KEY_SCHEMA], "schema")});
+	statement = statement_create(connection_require_ingest(&caller, name, "calls"), &caller, sql,
+								 (SqlDefaults){option_string(&options[KEY_CATALOG], "catalog"),
+											   option_string(&options[KEY_SCHEMA], "schema")});
 	call = call_from_options(options);
 	call.statement = &statement;
 
-	statement_read(&statement);
+	statement_analyze(&statement);
 	writer = call_write(&call);
 	if (writer != NULL)
 	{

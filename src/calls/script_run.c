@@ -14,7 +14,7 @@
 #include "base/scratch.h"
 #include "calls/call.h"
 #include "calls/event.h"
-#include "connections/reach.h"
+#include "connections/access.h"
 #include "json/arguments.h"
 #include "text/utf8.h"
 
@@ -74,20 +74,20 @@ read_exports(const JsonbValue *value)
 	return files;
 }
 
-static Statement
+static ConnectionStatement
 read_query(const Caller *caller, JsonbContainer *object)
 {
 	JsonbValue values[QUERY_KEY_COUNT];
 	const char *connection;
-	Statement statement;
+	ConnectionStatement statement;
 
 	object_read(object, query_keys, values, "key of a query");
 	connection = value_as_string(&values[QUERY_CONNECTION], "queries[].connection");
-	statement = statement_on(ingested_connection(caller, connection, "script runs"), caller,
-							 value_as_string(&values[QUERY_SQL], "queries[].sql"),
-							 (SqlDefaults){option_string(&values[QUERY_CATALOG], "catalog"),
-										   option_string(&values[QUERY_SCHEMA], "schema")});
-	statement_read(&statement);
+	statement = statement_create(connection_require_ingest(caller, connection, "script runs"),
+								 caller, value_as_string(&values[QUERY_SQL], "queries[].sql"),
+								 (SqlDefaults){option_string(&values[QUERY_CATALOG], "catalog"),
+											   option_string(&values[QUERY_SCHEMA], "schema")});
+	statement_analyze(&statement);
 	return statement;
 }
 
@@ -97,13 +97,13 @@ begin_edges(const Caller *caller, const char *script)
 	EdgeWriter *writer = edges_begin("script");
 
 	edges_restrict(writer, caller, "ingest");
-	edges_produce(writer, &(Producer){.recorded_by = script, .identity = script});
+	edges_set_producer(writer, &(EdgeProducer){.recorded_by = script, .identity = script});
 	audit_note_write();
 	return writer;
 }
 
 static void
-add_edges(const Statement *statement, EdgeWriter *writer, const List *files)
+add_edges(const ConnectionStatement *statement, EdgeWriter *writer, const List *files)
 {
 	MemoryContext scratch = scratch_begin();
 
@@ -126,7 +126,7 @@ read_queries(const Caller *caller, const List *queries, EdgeWriter *writer, cons
 
 	for (int i = 0; i < list_length(queries); i++, scratch_reset(scratch))
 	{
-		Statement statement = read_query(caller, list_nth(queries, i));
+		ConnectionStatement statement = read_query(caller, list_nth(queries, i));
 
 		if (statement.problem != NULL)
 			problems[i] = MemoryContextStrdup(MemoryContextGetParent(scratch), statement.problem);
@@ -138,7 +138,7 @@ read_queries(const Caller *caller, const List *queries, EdgeWriter *writer, cons
 }
 
 static void
-build_unparsed(Builder *out, const char **problems, int count)
+build_unparsed(JsonbBuilder *out, const char **problems, int count)
 {
 	build_array(out, "unparsed");
 	for (int i = 0; i < count; i++)
@@ -159,7 +159,7 @@ catalog_record_script_run(PG_FUNCTION_ARGS)
 {
 	JsonbContainer *run = &object_argument(fcinfo, 0, "run")->root;
 	JsonbValue values[RUN_KEY_COUNT];
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 	List *queries;
 	const char **problems;
 	EdgeWriter *writer;
@@ -179,7 +179,7 @@ catalog_record_script_run(PG_FUNCTION_ARGS)
 	problems = read_queries(&caller, queries, writer, files);
 
 	build_string(&out, "script", script);
-	edges_build_tally(&out, writer != NULL ? edges_end(writer) : (EdgeTally){0});
+	edges_build_counts(&out, writer != NULL ? edges_end(writer) : (EdgeCounts){0});
 	build_unparsed(&out, problems, list_length(queries));
 	PopActiveSnapshot();
 	PG_RETURN_JSONB_P(build_finish(&out));

@@ -15,7 +15,7 @@
 #include "base/sorted_set.h"
 #include "calls/call.h"
 #include "calls/event.h"
-#include "connections/reach.h"
+#include "connections/access.h"
 #include "json/jsonb_build.h"
 #include "text/utf8.h"
 
@@ -146,7 +146,7 @@ add_listed_edges(const TrinoEvent *event, EdgeWriter *writer, const char *target
  * Analyze the event's SQL. Bare names resolve by the defaults of the query's own
  * session, never by the connection's.
  */
-static Statement
+static ConnectionStatement
 statement_of(const TrinoEvent *event, const Caller *caller)
 {
 	const char *prepared = event_string(event->metadata, "preparedQuery");
@@ -154,57 +154,58 @@ statement_of(const TrinoEvent *event, const Caller *caller)
 		prepared != NULL ? prepared : event_required_string(event->metadata, "query", "metadata");
 	const char *catalog = event_string(event->context, "catalog");
 	const char *schema = event_string(event->context, "schema");
-	Statement statement = {.connection = event->connection, .caller = caller, .sql = sql};
+	ConnectionStatement statement = {.connection = event->connection, .caller = caller, .sql = sql};
 
 	statement.defaults = (SqlDefaults){catalog != NULL ? utf8_lower(catalog) : NULL,
 									   schema != NULL ? utf8_lower(schema) : NULL};
-	statement_read(&statement);
+	statement_analyze(&statement);
 	statement.sql = pnstrdup(sql, utf8_clip(sql, strlen(sql), MAX_STATEMENT_BYTES));
 	return statement;
 }
 
-static Call
-call_of(const TrinoEvent *event, const Statement *statement)
+static CallRecord
+call_of(const TrinoEvent *event, const ConnectionStatement *statement)
 {
 	JsonbContainer *failure = event_object(event->whole, "failureInfo");
 	const char *created = event_string(event->whole, "createTime");
 	const char *ended = event_string(event->whole, "endTime");
-	Call call = {.statement = statement,
-				 .via = "trino_event",
-				 .at = created != NULL ? past_time_of(created, "createTime") : 0,
-				 .succeeded = same_text(event_string(event->metadata, "queryState"), "FINISHED"),
-				 .error = event_string(failure, "failureMessage"),
-				 .query_id = event_required_string(event->metadata, "queryId", "metadata"),
-				 .source_user = event_string(event->context, "user"),
-				 .duration_ms = -1,
-				 .row_count = -1};
+	CallRecord call = {.statement = statement,
+					   .via = "trino_event",
+					   .at = created != NULL ? parse_past_time(created, "createTime") : 0,
+					   .succeeded =
+						   same_text(event_string(event->metadata, "queryState"), "FINISHED"),
+					   .error = event_string(failure, "failureMessage"),
+					   .query_id = event_required_string(event->metadata, "queryId", "metadata"),
+					   .source_user = event_string(event->context, "user"),
+					   .duration_ms = -1,
+					   .row_count = -1};
 
 	if (call.error == NULL)
 		call.error = event_string(event_object(failure, "errorCode"), "name");
 	if (created != NULL && ended != NULL)
-		call.duration_ms = (past_time_of(ended, "endTime") - call.at) / 1000;
+		call.duration_ms = (parse_past_time(ended, "endTime") - call.at) / 1000;
 	return call;
 }
 
 static void
-record_event(const TrinoEvent *event, const Caller *caller, Builder *out)
+record_event(const TrinoEvent *event, const Caller *caller, JsonbBuilder *out)
 {
-	Statement statement = statement_of(event, caller);
+	ConnectionStatement statement = statement_of(event, caller);
 	const char *target = event->output != NULL ? table_ref_of(event, event->output, "catalogName")
 											   : statement.writes;
 	bool lists_tables = object_get(event->metadata, "tables") != NULL;
 	bool trusts_parser =
 		!lists_tables || (statement_is_resolved(&statement) &&
 						  same_text(target, statement.writes) && !statement.analysis.if_not_exists);
-	Call call = call_of(event, &statement);
-	EdgeTally tally = {0};
+	CallRecord call = call_of(event, &statement);
+	EdgeCounts tally = {0};
 	EdgeWriter *writer;
 
 	/* Replace what the parser found with what the event says, where the event knows better. */
 	if (!trusts_parser)
 		statement.reads = reads_of(event);
 	if (lists_tables && !statement.analysis.calls_table_function)
-		statement.hides_sources = false;
+		statement.has_unknown_sources = false;
 	statement.writes = target;
 	writer = call_write(&call);
 	if (writer != NULL)
@@ -217,7 +218,7 @@ record_event(const TrinoEvent *event, const Caller *caller, Builder *out)
 	}
 	build_string(out, "call", call.ref);
 	build_bool(out, "recorded", !call.is_repeat);
-	edges_build_tally(out, tally);
+	edges_build_counts(out, tally);
 }
 
 /*
@@ -239,11 +240,11 @@ catalog_record_trino_event(PG_FUNCTION_ARGS)
 {
 	const char *name = required_text_argument(fcinfo, 0, "connection");
 	TrinoEvent event = {.whole = &object_argument(fcinfo, 1, "event")->root};
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 	Caller caller;
 
 	caller = recording_begin();
-	event.connection = ingested_connection(&caller, name, "events");
+	event.connection = connection_require_ingest(&caller, name, "events");
 	if (event.connection->source != &trino_source)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("connection \"%s\" is not of kind trino", name));
@@ -259,7 +260,7 @@ catalog_record_trino_event(PG_FUNCTION_ARGS)
 	{
 		build_null(&out, "call");
 		build_bool(&out, "recorded", false);
-		edges_build_tally(&out, (EdgeTally){0});
+		edges_build_counts(&out, (EdgeCounts){0});
 	}
 	else
 		record_event(&event, &caller, &out);

@@ -65,7 +65,7 @@ apply_change(const Connection *before, bool is_new, Jsonb *options, Jsonb *secre
 	ConnectionChange change = connection_merge(before, options, secrets);
 	const Connection *after = &change.connection;
 	bool names_role = object_has(&options->root, "role");
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
 	if (is_new || names_role || is_local(before) != is_local(after))
 		change.needs_scan |= store_role(after, is_local(after) ? checked_role(after) : NULL);

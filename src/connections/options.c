@@ -142,7 +142,7 @@ check_headers(const JsonbValue *value)
 				errmsg("\"headers\" is longer than %d bytes", MAX_SECRET_BYTES));
 	for (int i = 0; i < list_length(headers); i++)
 	{
-		const Member *header = list_nth(headers, i);
+		const JsonbMember *header = list_nth(headers, i);
 
 		if (*header->key == '\0' || header->key[strspn(header->key, token_characters)] != '\0')
 			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -153,7 +153,7 @@ check_headers(const JsonbValue *value)
 }
 
 static void
-check_secret(const Source *source, const Member *secret)
+check_secret(const Source *source, const JsonbMember *secret)
 {
 	static const char *const none[] = {NULL};
 
@@ -169,7 +169,7 @@ check_secret(const Source *source, const Member *secret)
 
 /* Return the text of the option "document", which is given as a string or directly as JSON. */
 static const char *
-document_text(const Member *given)
+document_text(const JsonbMember *given)
 {
 	if (given->value.type == jbvNull)
 		return NULL;
@@ -181,7 +181,7 @@ document_text(const Member *given)
 
 /* Set or delete one option. Returns true if that changed the connection. */
 static bool
-set_option(Connection *connection, const SourceOption *option, Member *given)
+set_option(Connection *connection, const SourceOption *option, JsonbMember *given)
 {
 	Jsonb *old_options = connection->options;
 	const char *old_document = connection->document;
@@ -224,7 +224,7 @@ connection_merge(const Connection *before, Jsonb *options, Jsonb *secrets)
 
 	for (int i = 0; i < list_length(given); i++)
 	{
-		Member *member = list_nth(given, i);
+		JsonbMember *member = list_nth(given, i);
 		const SourceOption *option = option_named(before->source, member->key);
 		bool is_address = option->type == OPTION_URL || option->type == OPTION_ADDRESS;
 
@@ -242,7 +242,7 @@ connection_merge(const Connection *before, Jsonb *options, Jsonb *secrets)
 	given = object_members(&secrets->root);
 	for (int i = 0; i < list_length(given); i++)
 	{
-		Member *member = list_nth(given, i);
+		JsonbMember *member = list_nth(given, i);
 
 		check_secret(before->source, member);
 		after->secrets = jsonb_with(after->secrets, member->key, jsonb_of_value(&member->value));

@@ -34,7 +34,7 @@ set_interval(const JsonbValue *value)
 }
 
 static void
-set_exclusions_of(const Member *member)
+set_exclusions_of(const JsonbMember *member)
 {
 	const Connection *connection = connection_require(member->key);
 	const char *list =
@@ -93,7 +93,7 @@ catalog_update_settings(PG_FUNCTION_ARGS)
 	before = current_settings();
 	for (int i = 0; i < list_length(members); i++)
 	{
-		const Member *member = list_nth(members, i);
+		const JsonbMember *member = list_nth(members, i);
 
 		setters[choose(member->key, names, "setting")](&member->value);
 	}

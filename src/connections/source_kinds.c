@@ -51,7 +51,7 @@ field_named(const SourceKind *kind, const char *name)
 }
 
 static void
-add_field(Builder *out, FormField field, const char *type)
+add_field(JsonbBuilder *out, FormField field, const char *type)
 {
 	if (field.is_hidden)
 		return;
@@ -65,7 +65,7 @@ add_field(Builder *out, FormField field, const char *type)
 }
 
 static void
-add_form(Builder *out, const SourceKind *kind)
+add_form(JsonbBuilder *out, const SourceKind *kind)
 {
 	const SourceOption *option = kind->source->options;
 	const char *const *secret = kind->source->secrets;
@@ -79,7 +79,7 @@ add_form(Builder *out, const SourceKind *kind)
 }
 
 static void
-add_names(Builder *out, const Source *source)
+add_names(JsonbBuilder *out, const Source *source)
 {
 	List *options = connection_known_options(source);
 
@@ -95,7 +95,7 @@ add_names(Builder *out, const Source *source)
 }
 
 static void
-add_abilities(Builder *out, const Source *source)
+add_abilities(JsonbBuilder *out, const Source *source)
 {
 	build_array(out, "abilities");
 	if (source->list != NULL)
@@ -114,7 +114,7 @@ PG_FUNCTION_INFO_V1(catalog_registered_kinds);
 Datum
 catalog_registered_kinds(PG_FUNCTION_ARGS)
 {
-	Builder out = {0};
+	JsonbBuilder out = {0};
 
 	build_array(&out, NULL);
 	for (const SourceKind *kind = source_kinds; kind->source != NULL; kind++)

@@ -144,7 +144,7 @@ mask(const char *message, const char *secret)
 }
 
 const char *
-connection_scrub(const Connection *connection, const char *message)
+connection_mask_secrets(const Connection *connection, const char *message)
 {
 	JsonbIterator *secrets;
 	JsonbIteratorToken token;

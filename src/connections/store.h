@@ -28,6 +28,6 @@ extern void connection_store_secrets(int32 id, Jsonb *secrets);
 extern Jsonb *connection_summary(int32 id);
 
 /* Mask the connection's secrets in a message, in case the source echoed one. */
-extern const char *connection_scrub(const Connection *connection, const char *message);
+extern const char *connection_mask_secrets(const Connection *connection, const char *message);
 
 #endif

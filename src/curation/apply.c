@@ -23,7 +23,7 @@
 /* The state of one call of catalog_apply. */
 typedef struct Apply
 {
-	Edit *edit;
+	CurationEdit *edit;
 	const char *default_ref; /* the entity for changes that name none, or NULL */
 	List *changes;
 	List *operations;
@@ -48,7 +48,7 @@ static void
 perform_operation(void *argument)
 {
 	Apply *apply = argument;
-	const Operation *operation = list_nth(apply->operations, apply->step);
+	const AspectOperation *operation = list_nth(apply->operations, apply->step);
 
 	apply->position = operation->position;
 	if (operation_perform(apply->edit, operation) && apply->last_effective != operation->position)
@@ -61,7 +61,7 @@ perform_operation(void *argument)
 static Jsonb *
 error_document(const ErrorData *error, int position)
 {
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
 	build_int(&out, "position", position + 1);
 	build_string(&out, "sqlstate", pstrdup(unpack_sql_state(error->sqlerrcode)));
@@ -163,7 +163,7 @@ insight_ids(const JsonbValue *option)
 
 /* Mark approved insights as applied, and record that for a rollback. */
 static void
-claim_insights(Edit *edit, Jsonb *ids)
+claim_insights(CurationEdit *edit, Jsonb *ids)
 {
 	SqlRows rows;
 
@@ -179,14 +179,15 @@ claim_insights(Edit *edit, Jsonb *ids)
  * take the place of the stored ones.
  */
 static void
-build_resulting_state(Edit *edit, const CurationTarget *target, const List *unwritten, Builder *out)
+build_resulting_state(CurationEdit *edit, const CurationTarget *target, const List *unwritten,
+					  JsonbBuilder *out)
 {
 	Curation *curation = curation_of(&edit->caller, target->subject, target->column, DT_NOEND);
 	TimestampTz now = GetCurrentTimestamp();
 
 	for (int i = 0; i < list_length(unwritten); i++)
 	{
-		const Slot *slot = list_nth(unwritten, i);
+		const AspectSlot *slot = list_nth(unwritten, i);
 
 		if (strcmp(slot->subject->ref, target->subject) == 0 &&
 			strcmp(slot->column, target->column) == 0)
@@ -200,7 +201,7 @@ build_resulting_state(Edit *edit, const CurationTarget *target, const List *unwr
 }
 
 static void
-build_dry_run(const Apply *apply, List *changed, Builder *out)
+build_dry_run(const Apply *apply, List *changed, JsonbBuilder *out)
 {
 	build_bool(out, "dry_run", true);
 	edit_build_changes(apply->edit, changed, out);
@@ -220,10 +221,10 @@ catalog_apply(PG_FUNCTION_ARGS)
 	static const char *const keys[] = {"dry_run", "note", "insight_ids", NULL};
 	JsonbValue options[lengthof(keys)];
 	Apply apply = {.default_ref = optional_text_argument(fcinfo, 0), .last_effective = -1};
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 	CurationTarget default_target = {0};
 	List *changed;
-	Edit *edit;
+	CurationEdit *edit;
 
 	object_read(&object_argument(fcinfo, 2, "options")->root, keys, options, "option");
 	apply.changes = changes_argument(fcinfo);

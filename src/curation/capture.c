@@ -30,7 +30,7 @@ enum
 /* The distinct references that an insight or memory is about, in the order given. */
 typedef struct Capture
 {
-	Viewer viewer;
+	CurationViewer viewer;
 	List *refs;
 	StringMap *is_listed;
 } Capture;

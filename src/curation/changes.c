@@ -51,7 +51,7 @@ static const AspectId aspect_of_key[KEY_COUNT] = {[KEY_OWNER_TYPE] = ASPECT_OWNE
 /* A change as the caller gave it, with the value of each key. */
 typedef struct GivenChange
 {
-	Edit *edit;
+	CurationEdit *edit;
 	JsonbContainer *object;
 	JsonbValue given[KEY_COUNT];
 } GivenChange;
@@ -80,17 +80,17 @@ removed_key(const GivenChange *change)
 	return input_line(input_is_given(TARGET) ? TARGET : DETAIL, "target", MAX_LINK_BYTES);
 }
 
-static Operation
-operation(Verb verb, const char *key, Jsonb *value)
+static AspectOperation
+operation(OperationVerb verb, const char *key, Jsonb *value)
 {
-	return (Operation){.verb = verb, .key = key, .value = value};
+	return (AspectOperation){.verb = verb, .key = key, .value = value};
 }
 
 /*
  * A null or empty detail removes the description.  A missing one is more likely a mistake,
  * and is an error.
  */
-static Operation
+static AspectOperation
 update_description(const GivenChange *change)
 {
 	if (!object_has(change->object, "detail"))
@@ -101,26 +101,26 @@ update_description(const GivenChange *change)
 	return operation(VERB_SET, NULL, jsonb_of_string(input_optional(DETAIL, "detail")));
 }
 
-static Operation
-tag_operation(Edit *edit, const char *name)
+static AspectOperation
+tag_operation(CurationEdit *edit, const char *name)
 {
 	edit_will_use(edit, tag_ref(name));
 	return operation(VERB_ADD, utf8_lower(name), jsonb_of_string(name));
 }
 
-static Operation
+static AspectOperation
 add_tag(const GivenChange *change)
 {
 	return tag_operation(change->edit, tag_name_of(only_argument(change), "detail"));
 }
 
-static Operation
+static AspectOperation
 remove_tag(const GivenChange *change)
 {
 	return operation(VERB_PUT, utf8_lower(tag_name_of(only_argument(change), "detail")), NULL);
 }
 
-static Operation
+static AspectOperation
 add_term(const GivenChange *change)
 {
 	Jsonb *term = definition_link(change->edit, REF_GLOSSARY_TERM, only_argument(change), "detail");
@@ -128,14 +128,14 @@ add_term(const GivenChange *change)
 	return operation(VERB_ADD, member_string(term, "ref"), term);
 }
 
-static Operation
+static AspectOperation
 remove_term(const GivenChange *change)
 {
 	return operation(VERB_PUT, add_term(change).key, NULL);
 }
 
 /* An owner is listed only once.  An existing owner's type changes only if a type is given. */
-static Operation
+static AspectOperation
 add_owner(const GivenChange *change)
 {
 	const JsonbValue *type = &change->given[KEY_OWNER_TYPE];
@@ -144,20 +144,20 @@ add_owner(const GivenChange *change)
 	return operation(input_is_given(type) ? VERB_PUT : VERB_ADD, member_string(owner, "id"), owner);
 }
 
-static Operation
+static AspectOperation
 remove_owner(const GivenChange *change)
 {
 	return operation(VERB_PUT, add_owner(change).key, NULL);
 }
 
-static Operation
+static AspectOperation
 set_domain(const GivenChange *change)
 {
 	return operation(VERB_SET, NULL,
 					 definition_link(change->edit, REF_DOMAIN, only_argument(change), "detail"));
 }
 
-static Operation
+static AspectOperation
 set_classification(const GivenChange *change)
 {
 	static const char *const levels[] = {"PUBLIC", "INTERNAL", "CONFIDENTIAL", "RESTRICTED", NULL};
@@ -167,27 +167,27 @@ set_classification(const GivenChange *change)
 		jsonb_of_string(input_choice(only_argument(change), levels, "classification")));
 }
 
-static Operation
+static AspectOperation
 remove_value(const GivenChange *change)
 {
 	return operation(VERB_SET, NULL, NULL);
 }
 
 /* Remove a property or a link.  It need not exist. */
-static Operation
+static AspectOperation
 remove_key(const GivenChange *change)
 {
 	return operation(VERB_PUT, removed_key(change), NULL);
 }
 
 /* Remove a curated query or a context document.  It must exist. */
-static Operation
+static AspectOperation
 remove_id(const GivenChange *change)
 {
 	return operation(VERB_AMEND, removed_key(change), NULL);
 }
 
-static Operation
+static AspectOperation
 set_custom_property(const GivenChange *change)
 {
 	const char *key = input_line(TARGET, "target", MAX_LABEL_BYTES);
@@ -197,7 +197,7 @@ set_custom_property(const GivenChange *change)
 															   : input_text(DETAIL, "detail")));
 }
 
-static Operation
+static AspectOperation
 set_structured_property(const GivenChange *change)
 {
 	const char *key = input_line(TARGET, "target", MAX_LABEL_BYTES);
@@ -217,7 +217,7 @@ set_structured_property(const GivenChange *change)
 	return operation(VERB_PUT, key, jsonb_of_list(values));
 }
 
-static Operation
+static AspectOperation
 add_documentation(const GivenChange *change)
 {
 	const char *url = input_link(TARGET, "target");
@@ -227,7 +227,7 @@ add_documentation(const GivenChange *change)
 					 OBJECT_OF("url", url, "description", description));
 }
 
-static Operation
+static AspectOperation
 add_curated_query(const GivenChange *change)
 {
 	const char *name = input_line(only_argument(change), "detail", MAX_LABEL_BYTES);
@@ -247,14 +247,14 @@ add_curated_query(const GivenChange *change)
 	return operation(VERB_APPEND, NULL, jsonb_with(query, "reads", jsonb_of_list(reads)));
 }
 
-static Operation
+static AspectOperation
 incident_operation(const char *title, const char *description)
 {
 	return operation(VERB_APPEND, NULL,
 					 OBJECT_OF("title", title, "description", description, "status", "open"));
 }
 
-static Operation
+static AspectOperation
 raise_incident(const GivenChange *change)
 {
 	return incident_operation(input_line(TARGET, "target", MAX_LABEL_BYTES),
@@ -262,7 +262,7 @@ raise_incident(const GivenChange *change)
 }
 
 /* Raise an incident, with a default title.  change_plan adds the tag. */
-static Operation
+static AspectOperation
 flag_quality_issue(const GivenChange *change)
 {
 	return input_is_given(TARGET)
@@ -270,7 +270,7 @@ flag_quality_issue(const GivenChange *change)
 			   : incident_operation("Quality issue", input_optional(DETAIL, "detail"));
 }
 
-static Operation
+static AspectOperation
 resolve_incident(const GivenChange *change)
 {
 	const char *id = input_line(TARGET, "target", MAX_LABEL_BYTES);
@@ -280,7 +280,7 @@ resolve_incident(const GivenChange *change)
 								jsonb_of_string(input_optional(DETAIL, "detail"))));
 }
 
-static Operation
+static AspectOperation
 add_context_document(const GivenChange *change)
 {
 	const JsonbValue *given = input_is_given(TARGET) ? TARGET : &change->given[KEY_TITLE];
@@ -290,7 +290,7 @@ add_context_document(const GivenChange *change)
 					 OBJECT_OF("title", title, "content", input_text(DETAIL, "detail")));
 }
 
-static Operation
+static AspectOperation
 update_context_document(const GivenChange *change)
 {
 	const char *id = input_line(TARGET, "target", MAX_LABEL_BYTES);
@@ -308,7 +308,7 @@ typedef struct ChangeType
 {
 	const char *name;
 	AspectId aspect;
-	Operation (*read)(const GivenChange *change);
+	AspectOperation (*read)(const GivenChange *change);
 } ChangeType;
 
 static const ChangeType types[] = {
@@ -433,12 +433,12 @@ require_scope(const ChangeType *type, const CurationTarget *target)
 
 /* Copy an operation into the edit's context, give it its slot, and append it to the list. */
 static void
-append_operation(Edit *edit, Operation planned, const CurationTarget *target, const Aspect *aspect,
-				 List **operations)
+append_operation(CurationEdit *edit, AspectOperation planned, const CurationTarget *target,
+				 const Aspect *aspect, List **operations)
 {
-	Slot *slot = edit_slot(edit, target->subject, target->column, aspect);
+	AspectSlot *slot = edit_slot(edit, target->subject, target->column, aspect);
 	MemoryContext caller = MemoryContextSwitchTo(edit->context);
-	Operation *copy = palloc(sizeof(Operation));
+	AspectOperation *copy = palloc(sizeof(AspectOperation));
 
 	*copy = planned;
 	copy->slot = slot;
@@ -449,14 +449,14 @@ append_operation(Edit *edit, Operation planned, const CurationTarget *target, co
 }
 
 void
-change_plan(Edit *edit, const JsonbValue *given, int position, const char *default_ref,
+change_plan(CurationEdit *edit, const JsonbValue *given, int position, const char *default_ref,
 			List **operations)
 {
 	GivenChange change = {.edit = edit};
 	const ChangeType *type = read_change(&change, given);
 	const JsonbValue *version = &change.given[KEY_VERSION];
 	CurationTarget target = find_target(&change, default_ref);
-	Operation planned;
+	AspectOperation planned;
 
 	target_require_curate(&edit->viewer, target.subject);
 	require_scope(type, &target);

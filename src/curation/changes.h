@@ -12,8 +12,8 @@
  * in the edit's memory context.  A change without a "ref" applies to default_ref, which
  * may be NULL.
  */
-extern void change_plan(Edit *edit, const JsonbValue *change, int position, const char *default_ref,
-						List **operations);
+extern void change_plan(CurationEdit *edit, const JsonbValue *change, int position,
+						const char *default_ref, List **operations);
 
 /* Check only a change's type and keys, for a suggestion.  Returns its "ref", or NULL. */
 extern char *change_check_form(const JsonbValue *change);

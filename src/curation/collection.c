@@ -9,15 +9,15 @@
 #include "json/jsonb_build.h"
 #include "json/jsonb_values.h"
 
-Collection *
+AspectCollection *
 collection_open(const Aspect *aspect, Jsonb *value, MemoryContext context)
 {
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	Collection *collection = palloc(sizeof(Collection));
+	AspectCollection *collection = palloc(sizeof(AspectCollection));
 	bool is_map = aspect->shape == SHAPE_MAP;
 	List *parts;
 
-	*collection = (Collection){aspect, context, NIL, map_create()};
+	*collection = (AspectCollection){aspect, context, NIL, map_create()};
 	MemoryContextSwitchTo(caller);
 	if (value == NULL)
 		return collection;
@@ -28,8 +28,8 @@ collection_open(const Aspect *aspect, Jsonb *value, MemoryContext context)
 		void *part = list_nth(parts, i);
 
 		if (is_map)
-			collection_put(collection, ((Member *) part)->key,
-						   jsonb_of_value(&((Member *) part)->value));
+			collection_put(collection, ((JsonbMember *) part)->key,
+						   jsonb_of_value(&((JsonbMember *) part)->value));
 		else
 			collection_put(collection, aspect_item_key(aspect, part), part);
 	}
@@ -37,7 +37,7 @@ collection_open(const Aspect *aspect, Jsonb *value, MemoryContext context)
 }
 
 Jsonb *
-collection_get(const Collection *collection, const char *key)
+collection_get(const AspectCollection *collection, const char *key)
 {
 	const KeyedItem *item = map_get(collection->by_key, key);
 
@@ -45,7 +45,7 @@ collection_get(const Collection *collection, const char *key)
 }
 
 void
-collection_put(Collection *collection, const char *key, const Jsonb *value)
+collection_put(AspectCollection *collection, const char *key, const Jsonb *value)
 {
 	MemoryContext caller = MemoryContextSwitchTo(collection->context);
 	KeyedItem *item = map_get(collection->by_key, key);
@@ -65,10 +65,10 @@ collection_put(Collection *collection, const char *key, const Jsonb *value)
 }
 
 Jsonb *
-collection_value(const Collection *collection)
+collection_value(const AspectCollection *collection)
 {
 	bool is_map = collection->aspect->shape == SHAPE_MAP;
-	Builder out = {0};
+	JsonbBuilder out = {0};
 	Jsonb *value;
 
 	(is_map ? build_object : build_array)(&out, NULL);

@@ -17,24 +17,24 @@ typedef struct KeyedItem
 	Jsonb *value; /* NULL once removed; if it is added again, it keeps its position */
 } KeyedItem;
 
-typedef struct Collection
+typedef struct AspectCollection
 {
 	const Aspect *aspect;
 	MemoryContext context;
 	List *items; /* KeyedItems, in the order of the list */
 	StringMap *by_key;
-} Collection;
+} AspectCollection;
 
 /* Make a collection of a value's items, in the given context.  The value may be NULL. */
-extern Collection *collection_open(const Aspect *aspect, Jsonb *value, MemoryContext context);
+extern AspectCollection *collection_open(const Aspect *aspect, Jsonb *value, MemoryContext context);
 
 /* Return an item, or NULL.  It is valid only until the next collection_put with its key. */
-extern Jsonb *collection_get(const Collection *collection, const char *key);
+extern Jsonb *collection_get(const AspectCollection *collection, const char *key);
 
 /* Store a copy of an item under its key.  A NULL value removes the item. */
-extern void collection_put(Collection *collection, const char *key, const Jsonb *value);
+extern void collection_put(AspectCollection *collection, const char *key, const Jsonb *value);
 
 /* Build the aspect's value from the items.  Returns NULL if there are none. */
-extern Jsonb *collection_value(const Collection *collection);
+extern Jsonb *collection_value(const AspectCollection *collection);
 
 #endif

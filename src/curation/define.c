@@ -26,7 +26,7 @@
 /* The state of one call of catalog_define. */
 typedef struct Define
 {
-	Edit *edit;
+	CurationEdit *edit;
 	RefEntity entity;
 	JsonbContainer *given;
 	List *fields; /* the fields that the caller gave */
@@ -192,10 +192,10 @@ find_or_add(const Define *define)
  * that are hidden from the caller.
  */
 static void
-set_field(const Define *define, Slot *record, const DefinitionField *field, Jsonb *value)
+set_field(const Define *define, AspectSlot *record, const DefinitionField *field, Jsonb *value)
 {
 	const Aspect *aspect = &aspects[field->aspect];
-	Slot *slot = edit_slot(define->edit, record->subject->ref, "", aspect);
+	AspectSlot *slot = edit_slot(define->edit, record->subject->ref, "", aspect);
 	bool is_required = strcmp(field->name, "name") == 0 || strcmp(field->name, "slug") == 0;
 
 	if (slot == record && (value != NULL || !is_required))
@@ -214,12 +214,12 @@ catalog_define(PG_FUNCTION_ARGS)
 {
 	Define define = {.entity = entity_argument(fcinfo),
 					 .given = &object_argument(fcinfo, 1, "definition")->root};
-	Edit *edit = define.edit = record_edit("define");
+	CurationEdit *edit = define.edit = record_edit("define");
 	const Definition *definition;
-	Slot *record;
-	Slot *status;
-	Slot *assets;
-	Slot *checks;
+	AspectSlot *record;
+	AspectSlot *status;
+	AspectSlot *assets;
+	AspectSlot *checks;
 
 	read_fields(&define);
 	edit_lock_definitions(edit);

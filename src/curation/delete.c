@@ -18,13 +18,13 @@ drop_if_equal(void *deleted_ref, const char *link)
 }
 
 static void
-drop_links(Edit *edit, const List *slots, LinkMapper drop, const char *argument)
+drop_links(CurationEdit *edit, const List *slots, LinkMapper drop, const char *argument)
 {
 	MemoryContext scratch = scratch_begin();
 
 	for (int i = 0; i < list_length(slots); i++, scratch_reset(scratch))
 	{
-		Slot *slot = list_nth(slots, i);
+		AspectSlot *slot = list_nth(slots, i);
 
 		slot_set(edit, slot,
 				 aspect_map_links(slot->aspect, slot->value, drop, unconstify(char *, argument)));
@@ -37,14 +37,15 @@ drop_links(Edit *edit, const List *slots, LinkMapper drop, const char *argument)
  * may curate everything that uses it.
  */
 static void
-check_uses(const Edit *edit, const char *ref, const List *uses, bool force)
+check_uses(const CurationEdit *edit, const char *ref, const List *uses, bool force)
 {
 	if (uses != NIL && !force)
 		edit_refuse_in_use(edit, ref, uses,
 						   "catalog_members() lists them. Pass force => true to take it off them.");
 	for (int i = 0; i < list_length(uses); i++)
 	{
-		if (!caller_may_on(&edit->caller, "curate", ((Slot *) list_nth(uses, i))->subject->ref))
+		if (!caller_may_on_ref(&edit->caller, "curate",
+							   ((AspectSlot *) list_nth(uses, i))->subject->ref))
 			ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 					errmsg("permission denied to delete \"%s\"", ref),
 					errdetail("It takes the right to curate everything that uses it."));
@@ -56,8 +57,8 @@ Datum
 catalog_delete_definition(PG_FUNCTION_ARGS)
 {
 	Ref given = ref_parse(required_text_argument(fcinfo, 0, "ref"));
-	Edit *edit = edit_begin("delete", false);
-	Builder out = build_document();
+	CurationEdit *edit = edit_begin("delete", false);
+	JsonbBuilder out = build_document();
 	const char *ref;
 	List *uses;
 	List *own;
@@ -104,10 +105,10 @@ Datum
 catalog_store_unlink_connection(PG_FUNCTION_ARGS)
 {
 	const char *connection = optional_text_argument(fcinfo, 0);
-	Edit *edit;
+	CurationEdit *edit;
 	List *slots;
 
-	edit = edit_begin_upkeep("purge");
+	edit = edit_begin_maintenance("purge");
 	slots = edit_slots_of(
 		edit,
 		sql_read(SELECT_SLOTS "WHERE a.id IN (SELECT catalog_store.links_into($1)) ORDER BY a.id",

@@ -33,14 +33,14 @@
 #define BUCKETS 32
 
 static void
-push_snapshot(Edit *edit)
+push_snapshot(CurationEdit *edit)
 {
 	PushActiveSnapshot(GetLatestSnapshot());
 	edit->snapshot = GetActiveSnapshot();
 }
 
 static void
-pop_snapshot(Edit *edit)
+pop_snapshot(CurationEdit *edit)
 {
 	Assert(edit->snapshot == GetActiveSnapshot());
 	PopActiveSnapshot();
@@ -52,7 +52,7 @@ pop_snapshot(Edit *edit)
  * away is safe, because edits and slots are always in allocated memory.
  */
 static void
-store_copy(const Edit *edit, Jsonb *const *field, const Jsonb *value)
+store_copy(const CurationEdit *edit, Jsonb *const *field, const Jsonb *value)
 {
 	MemoryContext caller = MemoryContextSwitchTo(edit->context);
 
@@ -60,15 +60,15 @@ store_copy(const Edit *edit, Jsonb *const *field, const Jsonb *value)
 	MemoryContextSwitchTo(caller);
 }
 
-static Edit *
+static CurationEdit *
 begin(const char *action, bool only_reads)
 {
-	Edit initial = {.action = pstrdup(action),
-					.only_reads = only_reads,
-					.caller = caller_load(),
-					.context = CurrentMemoryContext,
-					.by_name = map_create()};
-	Edit *edit = memcpy(palloc(sizeof(Edit)), &initial, sizeof(Edit));
+	CurationEdit initial = {.action = pstrdup(action),
+							.only_reads = only_reads,
+							.caller = caller_load(),
+							.context = CurrentMemoryContext,
+							.by_name = map_create()};
+	CurationEdit *edit = memcpy(palloc(sizeof(CurationEdit)), &initial, sizeof(CurationEdit));
 
 	edit->viewer = viewer_begin(&edit->caller);
 	if (!only_reads)
@@ -80,7 +80,7 @@ begin(const char *action, bool only_reads)
 	return edit;
 }
 
-Edit *
+CurationEdit *
 edit_begin(const char *action, bool only_reads)
 {
 	provider_require("curate");
@@ -96,34 +96,34 @@ catalog_store_require_provider(PG_FUNCTION_ARGS)
 	PG_RETURN_VOID();
 }
 
-Edit *
-edit_begin_upkeep(const char *action)
+CurationEdit *
+edit_begin_maintenance(const char *action)
 {
 	return begin(action, false);
 }
 
 void
-edit_end(Edit *edit)
+edit_end(CurationEdit *edit)
 {
 	pop_snapshot(edit);
 }
 
 void
-edit_set_note(Edit *edit, const char *note)
+edit_set_note(CurationEdit *edit, const char *note)
 {
 	Assert(!edit->is_written);
 	*(const char **) &edit->note = note == NULL ? NULL : MemoryContextStrdup(edit->context, note);
 }
 
 void
-edit_set_effects(Edit *edit, const Jsonb *effects)
+edit_set_effects(CurationEdit *edit, const Jsonb *effects)
 {
 	Assert(!edit->is_written);
 	store_copy(edit, &edit->effects, effects);
 }
 
 void
-edit_refresh(Edit *edit)
+edit_refresh(CurationEdit *edit)
 {
 	pop_snapshot(edit);
 	CommandCounterIncrement();
@@ -140,7 +140,7 @@ edit_run_and_roll_back(void (*body)(void *argument), void *argument)
 }
 
 EditSubject *
-edit_subject(Edit *edit, const char *ref)
+edit_subject(CurationEdit *edit, const char *ref)
 {
 	EditSubject *subject = map_get(edit->by_name, ref);
 
@@ -157,20 +157,20 @@ edit_subject(Edit *edit, const char *ref)
 	return subject;
 }
 
-Slot *
-edit_slot(Edit *edit, const char *subject_ref, const char *column, const Aspect *aspect)
+AspectSlot *
+edit_slot(CurationEdit *edit, const char *subject_ref, const char *column, const Aspect *aspect)
 {
 	EditSubject *subject = edit_subject(edit, subject_ref);
 
 	/* No subject's key can equal this, since references begin with "mcp:". */
 	char *name = psprintf("%p %s %s", subject, aspect->name, column);
-	Slot *slot = map_get(edit->by_name, name);
+	AspectSlot *slot = map_get(edit->by_name, name);
 
 	if (slot == NULL)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(edit->context);
 
-		slot = palloc0(sizeof(Slot));
+		slot = palloc0(sizeof(AspectSlot));
 		slot->subject = subject;
 		slot->column = pstrdup(column);
 		slot->aspect = aspect;
@@ -183,7 +183,7 @@ edit_slot(Edit *edit, const char *subject_ref, const char *column, const Aspect 
 }
 
 List *
-edit_slots_of(Edit *edit, SqlRows rows)
+edit_slots_of(CurationEdit *edit, SqlRows rows)
 {
 	List *slots = NIL;
 
@@ -198,7 +198,7 @@ edit_slots_of(Edit *edit, SqlRows rows)
 }
 
 List *
-edit_written_slots(Edit *edit, const char *subject, const char *only_column)
+edit_written_slots(CurationEdit *edit, const char *subject, const char *only_column)
 {
 	return edit_slots_of(
 		edit, sql_read(SELECT_SLOTS "WHERE catalog_store.same_ref(s.ref, $1) AND value IS NOT NULL "
@@ -207,7 +207,7 @@ edit_written_slots(Edit *edit, const char *subject, const char *only_column)
 }
 
 List *
-edit_linking_slots(Edit *edit, const char *ref)
+edit_linking_slots(CurationEdit *edit, const char *ref)
 {
 	return edit_slots_of(
 		edit, sql_read(SELECT_SLOTS "WHERE a.id = ANY (ARRAY(SELECT catalog_store.links_to($1))) "
@@ -228,19 +228,19 @@ bucket_of(const char *ref)
 }
 
 void
-edit_will_use(Edit *edit, const char *definition_ref)
+edit_will_use(CurationEdit *edit, const char *definition_ref)
 {
 	edit->used_buckets |= definition_ref == NULL ? PG_UINT32_MAX : bucket_of(definition_ref);
 }
 
 void
-edit_will_delete(Edit *edit, const char *definition_ref)
+edit_will_delete(CurationEdit *edit, const char *definition_ref)
 {
 	edit->deleted_buckets |= bucket_of(definition_ref);
 }
 
 void
-edit_lock_definitions(Edit *edit)
+edit_lock_definitions(CurationEdit *edit)
 {
 	if (edit->only_reads || (edit->used_buckets | edit->deleted_buckets) == 0)
 		return;
@@ -270,7 +270,7 @@ compare_subjects(const ListCell *left, const ListCell *right)
 
 /* Find a subject's id.  Unless the edit only reads, lock its row, adding one if need be. */
 static void
-load_subject(const Edit *edit, EditSubject *subject)
+load_subject(const CurationEdit *edit, EditSubject *subject)
 {
 	SqlRow row;
 
@@ -287,7 +287,7 @@ load_subject(const Edit *edit, EditSubject *subject)
 }
 
 static void
-load_slot(const Edit *edit, Slot *slot)
+load_slot(const CurationEdit *edit, AspectSlot *slot)
 {
 	SqlRows rows = lookup_prefix(
 		"aspect", "aspect_place", LOOKUP_COLUMNS("id", "version", "standing", "value"),
@@ -302,12 +302,12 @@ load_slot(const Edit *edit, Slot *slot)
 	row = sql_row(rows, 0);
 	slot->id = row_int8(row, 0);
 	slot->version = row_int4(row, 1);
-	slot->standing = row_int4(row, 2);
+	slot->effective_version = row_int4(row, 2);
 	slot_assume_stored(edit, slot, row_jsonb(row, 3));
 }
 
 void
-edit_load(Edit *edit)
+edit_load(CurationEdit *edit)
 {
 	MemoryContext scratch;
 
@@ -331,8 +331,8 @@ edit_load(Edit *edit)
 	scratch_end(scratch);
 }
 
-Collection *
-slot_collection(const Edit *edit, Slot *slot)
+AspectCollection *
+slot_collection(const CurationEdit *edit, AspectSlot *slot)
 {
 	Assert(slot->is_loaded && !edit->is_written);
 	Assert(slot->aspect->shape != SHAPE_SINGLE);
@@ -342,7 +342,7 @@ slot_collection(const Edit *edit, Slot *slot)
 }
 
 void
-slot_set(const Edit *edit, Slot *slot, const Jsonb *value)
+slot_set(const CurationEdit *edit, AspectSlot *slot, const Jsonb *value)
 {
 	Assert(slot->is_loaded && !edit->is_written);
 	store_copy(edit, &slot->value, value);
@@ -350,7 +350,7 @@ slot_set(const Edit *edit, Slot *slot, const Jsonb *value)
 }
 
 void
-slot_assume_stored(const Edit *edit, Slot *slot, const Jsonb *value)
+slot_assume_stored(const CurationEdit *edit, AspectSlot *slot, const Jsonb *value)
 {
 	Assert(slot->previous == NULL);
 	slot_set(edit, slot, value);
@@ -358,16 +358,16 @@ slot_assume_stored(const Edit *edit, Slot *slot, const Jsonb *value)
 }
 
 const char *
-slot_ref(const Slot *slot)
+slot_ref(const AspectSlot *slot)
 {
 	return *slot->column == '\0' ? slot->subject->ref
 								 : ref_of_column(slot->subject->ref, slot->column);
 }
 
 void
-slot_check_size(const Slot *slot, Jsonb *value)
+slot_check_size(const AspectSlot *slot, Jsonb *value)
 {
-	size_t bytes = piece_of_jsonb(value).length;
+	size_t bytes = child_of_jsonb(value).length;
 
 	if (bytes > MAX_ASPECT_BYTES)
 		ereport(
@@ -377,7 +377,7 @@ slot_check_size(const Slot *slot, Jsonb *value)
 }
 
 List *
-edit_changed(Edit *edit)
+edit_changed(CurationEdit *edit)
 {
 	MemoryContext scratch = scratch_begin();
 	List *changed = NIL;
@@ -385,7 +385,7 @@ edit_changed(Edit *edit)
 	Assert(edit->loaded_slots == list_length(edit->slots) && !edit->is_written);
 	for (int i = 0; i < edit->loaded_slots; i++, scratch_reset(scratch))
 	{
-		Slot *slot = list_nth(edit->slots, i);
+		AspectSlot *slot = list_nth(edit->slots, i);
 
 		if (slot->collection != NULL)
 			slot_set(edit, slot, collection_value(slot->collection));
@@ -402,12 +402,12 @@ edit_changed(Edit *edit)
 }
 
 void
-edit_build_changes(Edit *edit, List *changed, Builder *out)
+edit_build_changes(CurationEdit *edit, List *changed, JsonbBuilder *out)
 {
 	build_array(out, "changes");
 	for (int i = 0; i < list_length(changed); i++)
 	{
-		const Slot *slot = list_nth(changed, i);
+		const AspectSlot *slot = list_nth(changed, i);
 
 		CHECK_FOR_INTERRUPTS();
 		build_object(out, NULL);
@@ -421,7 +421,7 @@ edit_build_changes(Edit *edit, List *changed, Builder *out)
 }
 
 void
-edit_build_outcome(Builder *out, int64 changeset, const List *changed)
+edit_build_outcome(JsonbBuilder *out, int64 changeset, const List *changed)
 {
 	if (changeset == 0)
 		build_null(out, "changeset_id");

@@ -45,7 +45,7 @@ subject_is_dataset(const EditSubject *subject)
 }
 
 /* One aspect of one entity, with its stored value and its new one.  NULL means no value. */
-typedef struct Slot
+typedef struct AspectSlot
 {
 	EditSubject *subject;
 	const char *column; /* "" for the subject itself */
@@ -55,16 +55,16 @@ typedef struct Slot
 	/* What edit_load read.  All are zero for an aspect that was never written. */
 	int64 id;
 	int32 version;
-	int32 standing; /* the effective version: the one that first wrote the stored value */
+	int32 effective_version; /* the effective version: the one that first wrote the stored value */
 	Jsonb *const previous;
 
-	Jsonb *const value;		/* starts as "previous" */
-	Collection *collection; /* if not NULL, this holds the new value until edit_changed */
-	bool is_restored;		/* a rollback restores it, so it is written even if it is equal */
-	int32 restored_version; /* for a rollback: the version that becomes effective again */
-} Slot;
+	Jsonb *const value;			  /* starts as "previous" */
+	AspectCollection *collection; /* if not NULL, this holds the new value until edit_changed */
+	bool is_restored;			  /* a rollback restores it, so it is written even if it is equal */
+	int32 restored_version;		  /* for a rollback: the version that becomes effective again */
+} AspectSlot;
 
-typedef struct Edit
+typedef struct CurationEdit
 {
 	/* These go into the changeset's row. */
 	const char *const action;
@@ -74,7 +74,7 @@ typedef struct Edit
 
 	bool only_reads; /* a dry run, which takes no lock and cannot be written */
 	Caller caller;
-	Viewer viewer;
+	CurationViewer viewer;
 	MemoryContext context; /* holds the edit and all that it owns */
 	List *subjects;
 	List *slots;
@@ -89,88 +89,89 @@ typedef struct Edit
 	Snapshot snapshot; /* the one that the edit pushed; NULL after edit_end */
 	bool has_loaded_subjects;
 	bool is_written;
-} Edit;
+} CurationEdit;
 
 /* Begin an edit, and push a snapshot that edit_end pops.  Refuses while curation is off. */
-extern Edit *edit_begin(const char *action, bool only_reads);
+extern CurationEdit *edit_begin(const char *action, bool only_reads);
 
 /* The same for purges, profiles and checks, which must work even while curation is off. */
-extern Edit *edit_begin_upkeep(const char *action);
-extern void edit_end(Edit *edit);
+extern CurationEdit *edit_begin_maintenance(const char *action);
+extern void edit_end(CurationEdit *edit);
 
-extern void edit_set_note(Edit *edit, const char *note);
+extern void edit_set_note(CurationEdit *edit, const char *note);
 
 /*
  * Record what the changeset does besides changing aspects, so that a rollback can undo that
  * too (see sql/install/curation/maintenance.sql).  A changeset with effects is written even
  * if no aspect changes.
  */
-extern void edit_set_effects(Edit *edit, const Jsonb *effects);
+extern void edit_set_effects(CurationEdit *edit, const Jsonb *effects);
 
 /* Find or add a subject.  edit_load locks it even if the edit has no slot for it. */
-extern EditSubject *edit_subject(Edit *edit, const char *ref);
+extern EditSubject *edit_subject(CurationEdit *edit, const char *ref);
 
 /* Find or add the slot for one aspect of a subject, or of one of its columns. */
-extern Slot *edit_slot(Edit *edit, const char *subject, const char *column, const Aspect *aspect);
+extern AspectSlot *edit_slot(CurationEdit *edit, const char *subject, const char *column,
+							 const Aspect *aspect);
 
 /* Return a slot for each row of a query that begins with SELECT_SLOTS. */
 #define SELECT_SLOTS                                                                               \
 	"SELECT s.ref, a.column_name, a.name FROM catalog_store.aspect a "                             \
 	"JOIN catalog_store.subject s ON s.id = a.subject_id "
-extern List *edit_slots_of(Edit *edit, SqlRows rows);
+extern List *edit_slots_of(CurationEdit *edit, SqlRows rows);
 
 /* Return a slot for each of a subject's aspects that has a value.  A NULL column means all. */
-extern List *edit_written_slots(Edit *edit, const char *subject, const char *only_column);
+extern List *edit_written_slots(CurationEdit *edit, const char *subject, const char *only_column);
 
 /* Return a slot for each aspect that refers to an entity, or to a column of it. */
-extern List *edit_linking_slots(Edit *edit, const char *ref);
+extern List *edit_linking_slots(CurationEdit *edit, const char *ref);
 
 /* Ask for a shared lock, so that nobody deletes this definition.  NULL means all definitions. */
-extern void edit_will_use(Edit *edit, const char *definition_ref);
+extern void edit_will_use(CurationEdit *edit, const char *definition_ref);
 
 /* Ask for an exclusive lock, so that nobody adds a use of this definition. */
-extern void edit_will_delete(Edit *edit, const char *definition_ref);
+extern void edit_will_delete(CurationEdit *edit, const char *definition_ref);
 
 /* Take the locks that those two asked for.  edit_load does so if the writer has not. */
-extern void edit_lock_definitions(Edit *edit);
+extern void edit_lock_definitions(CurationEdit *edit);
 
 /*
  * Lock the subjects and read the slots that were added since the last call.  To keep the
  * lock order, the first call that locks anything must cover all the datasets.
  */
-extern void edit_load(Edit *edit);
+extern void edit_load(CurationEdit *edit);
 
 /* Take a new snapshot, which sees what others have committed and what this edit has written. */
-extern void edit_refresh(Edit *edit);
+extern void edit_refresh(CurationEdit *edit);
 
 /* Replace the new value of a loaded slot.  NULL removes the aspect. */
-extern void slot_set(const Edit *edit, Slot *slot, const Jsonb *value);
+extern void slot_set(const CurationEdit *edit, AspectSlot *slot, const Jsonb *value);
 
 /* Treat a loaded slot that has no stored value as if this one were stored. */
-extern void slot_assume_stored(const Edit *edit, Slot *slot, const Jsonb *value);
+extern void slot_assume_stored(const CurationEdit *edit, AspectSlot *slot, const Jsonb *value);
 
 /* Open the new value of a loaded list or map aspect, to change it item by item. */
-extern Collection *slot_collection(const Edit *edit, Slot *slot);
+extern AspectCollection *slot_collection(const CurationEdit *edit, AspectSlot *slot);
 
 /* Return the reference of the entity that the slot is on: its subject, or a column of that. */
-extern const char *slot_ref(const Slot *slot);
+extern const char *slot_ref(const AspectSlot *slot);
 
 /* Raise an error if the value is larger than an aspect may be. */
-extern void slot_check_size(const Slot *slot, Jsonb *value);
+extern void slot_check_size(const AspectSlot *slot, Jsonb *value);
 
 /* Return the slots whose values have changed, and check their sizes. */
-extern List *edit_changed(Edit *edit);
+extern List *edit_changed(CurationEdit *edit);
 
 /* Add "changes" to a result: the value of each slot before and after, as the caller sees it. */
-extern void edit_build_changes(Edit *edit, List *changed, Builder *out);
+extern void edit_build_changes(CurationEdit *edit, List *changed, JsonbBuilder *out);
 
 /* Add "changeset_id" and "aspects_written" to a result. */
-extern void edit_build_outcome(Builder *out, int64 changeset, const List *changed);
+extern void edit_build_outcome(JsonbBuilder *out, int64 changeset, const List *changed);
 
 /* Run a whole edit in a subtransaction and roll it back, as a dry run that skips no check. */
 extern void edit_run_and_roll_back(void (*body)(void *argument), void *argument);
 
 /* In write.c: store the changed slots.  Returns the changeset's id, or 0 if there is none. */
-extern int64 edit_write(Edit *edit, List *changed);
+extern int64 edit_write(CurationEdit *edit, List *changed);
 
 #endif

@@ -45,7 +45,7 @@ static List *pending; /* in TopTransactionContext */
 static void
 assign_cursors(void)
 {
-	Loader *loader = NULL;
+	RowLoader *loader = NULL;
 	SavedIdentity identity = {0};
 
 	for (int i = 0; i < list_length(pending); i++)

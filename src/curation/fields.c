@@ -205,13 +205,14 @@ const DefinitionField definition_fields[] = {
 	{NULL, 0, 0, false, NULL}};
 
 Jsonb *
-field_read(Edit *edit, RefEntity entity, const DefinitionField *field, const JsonbValue *value)
+field_read(CurationEdit *edit, RefEntity entity, const DefinitionField *field,
+		   const JsonbValue *value)
 {
 	const Aspect *aspect = &aspects[field->aspect];
 	FieldInput input = {edit, entity, field, value};
 	List *given = input_list(value);
 	MemoryContext scratch;
-	Collection *items;
+	AspectCollection *items;
 
 	if (!field->is_list)
 		return value->type == jbvNull ? NULL : field->read(&input);

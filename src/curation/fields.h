@@ -13,7 +13,7 @@ typedef struct DefinitionField DefinitionField;
 /* The argument of a field's read function. */
 typedef struct FieldInput
 {
-	Edit *edit;
+	CurationEdit *edit;
 	RefEntity entity;
 	const DefinitionField *field;
 	const JsonbValue *value; /* never a JSON null */
@@ -38,7 +38,7 @@ field_is_of(const DefinitionField *field, RefEntity entity)
 }
 
 /* Check a given value and return its stored form, which is NULL for a null or an empty list. */
-extern Jsonb *field_read(Edit *edit, RefEntity entity, const DefinitionField *field,
+extern Jsonb *field_read(CurationEdit *edit, RefEntity entity, const DefinitionField *field,
 						 const JsonbValue *value);
 
 #endif

@@ -24,14 +24,14 @@ describe(const char *ref)
 }
 
 List *
-edit_uses_of(Edit *edit, const char *definition_ref)
+edit_uses_of(CurationEdit *edit, const char *definition_ref)
 {
 	List *slots = edit_linking_slots(edit, definition_ref);
 	List *uses = NIL;
 
 	for (int i = 0; i < list_length(slots); i++)
 	{
-		if (((Slot *) list_nth(slots, i))->aspect->links != LINKS_CITATIONS)
+		if (((AspectSlot *) list_nth(slots, i))->aspect->links != LINKS_CITATIONS)
 			uses = lappend(uses, list_nth(slots, i));
 	}
 	return uses;
@@ -39,12 +39,14 @@ edit_uses_of(Edit *edit, const char *definition_ref)
 
 /* The message counts only the uses that are visible to the caller. */
 void
-edit_refuse_in_use(const Edit *edit, const char *definition_ref, const List *uses, const char *hint)
+edit_refuse_in_use(const CurationEdit *edit, const char *definition_ref, const List *uses,
+				   const char *hint)
 {
 	int visible = 0;
 
 	for (int i = 0; i < list_length(uses); i++)
-		visible += caller_sees(&edit->caller, ((Slot *) list_nth(uses, i))->subject->ref);
+		visible +=
+			caller_can_see_ref(&edit->caller, ((AspectSlot *) list_nth(uses, i))->subject->ref);
 	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 			visible == 0 ? errmsg("%s is in use", describe(definition_ref))
 						 : errmsg_plural("%s is in use by %d entity", "%s is in use by %d entities",
@@ -67,7 +69,7 @@ require_live(const char *ref)
  * aspect.  That happens when its creation is rolled back before later changes are.
  */
 static void
-require_nothing_left(Edit *edit, const char *ref)
+require_nothing_left(CurationEdit *edit, const char *ref)
 {
 	List *uses = edit_uses_of(edit, ref);
 	SqlRows left =
@@ -92,7 +94,7 @@ require_nothing_left(Edit *edit, const char *ref)
  * it needs no lock.
  */
 static void
-require_no_cycle(Edit *edit, const Slot *slot)
+require_no_cycle(CurationEdit *edit, const AspectSlot *slot)
 {
 	const char *ref = slot->subject->ref;
 	const char *ancestor = member_string(slot->value, "ref");
@@ -117,7 +119,7 @@ require_no_cycle(Edit *edit, const Slot *slot)
 }
 
 static void
-check_slot(Edit *edit, const Slot *slot)
+check_slot(CurationEdit *edit, const AspectSlot *slot)
 {
 	const Aspect *aspect = slot->aspect;
 	const char *ref = slot->subject->ref;
@@ -140,7 +142,7 @@ check_slot(Edit *edit, const Slot *slot)
 }
 
 void
-edit_check_definitions(Edit *edit, List *changed)
+edit_check_definitions(CurationEdit *edit, List *changed)
 {
 	MemoryContext scratch = scratch_begin();
 

@@ -25,7 +25,7 @@ tag_name_of(const JsonbValue *value, const char *what)
 }
 
 Jsonb *
-definition_link(Edit *edit, RefEntity entity, const JsonbValue *value, const char *what)
+definition_link(CurationEdit *edit, RefEntity entity, const JsonbValue *value, const char *what)
 {
 	const char *text = input_line(value, what, MAX_REF_BYTES);
 	const Definition *definition = directory_search(entity, text);

@@ -17,7 +17,7 @@ extern char *tag_name_of(const JsonbValue *value, const char *what);
  * Look up a definition by reference, slug or name, and return {"ref": ...} for it.  The
  * edit will lock it against deletion.
  */
-extern Jsonb *definition_link(Edit *edit, RefEntity entity, const JsonbValue *value,
+extern Jsonb *definition_link(CurationEdit *edit, RefEntity entity, const JsonbValue *value,
 							  const char *what);
 
 #endif

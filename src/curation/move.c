@@ -31,14 +31,14 @@ typedef struct Move
 	const JsonbValue *note;
 	bool dry_run;
 	OnConflict on_conflict;
-	Edit *edit;
+	CurationEdit *edit;
 	RenameMap renames;
 	Jsonb *result;
 } Move;
 
 /* Return the slot for the same aspect under the new name. */
-static Slot *
-destination_of(Move *move, const Slot *slot)
+static AspectSlot *
+destination_of(Move *move, const AspectSlot *slot)
 {
 	Ref to = ref_parse(renames_map(&move->renames, slot_ref(slot)));
 	Ref dataset = ref_in_column(to, NULL);
@@ -48,7 +48,8 @@ destination_of(Move *move, const Slot *slot)
 
 /* Choose between the value that the new name has and the one that is being moved there. */
 static Jsonb *
-resolve_conflict(const Move *move, const Slot *to, const char *key, Jsonb *existing, Jsonb *moved)
+resolve_conflict(const Move *move, const AspectSlot *to, const char *key, Jsonb *existing,
+				 Jsonb *moved)
 {
 	if (existing == NULL || move->on_conflict == CONFLICT_OVERWRITE)
 		return moved;
@@ -62,9 +63,9 @@ resolve_conflict(const Move *move, const Slot *to, const char *key, Jsonb *exist
 
 /* Move one aspect to the new name.  Lists and maps are merged item by item. */
 static void
-move_aspect(Move *move, Slot *from)
+move_aspect(Move *move, AspectSlot *from)
 {
-	Slot *to = destination_of(move, from);
+	AspectSlot *to = destination_of(move, from);
 
 	if (from->value == NULL)
 		return;
@@ -75,7 +76,7 @@ move_aspect(Move *move, Slot *from)
 	else
 	{
 		List *items = collection_open(from->aspect, from->value, CurrentMemoryContext)->items;
-		Collection *existing = slot_collection(move->edit, to);
+		AspectCollection *existing = slot_collection(move->edit, to);
 
 		for (int i = 0; i < list_length(items); i++)
 		{
@@ -91,7 +92,7 @@ move_aspect(Move *move, Slot *from)
 
 /* Replace the old names inside a slot's value. */
 static void
-rename_inside(Move *move, Slot *slot)
+rename_inside(Move *move, AspectSlot *slot)
 {
 	const Aspect *aspect = slot->aspect;
 	RenameMap *renames = &move->renames;
@@ -109,7 +110,7 @@ rename_inside(Move *move, Slot *slot)
 }
 
 static void
-for_slots(Move *move, const List *slots, void (*action)(Move *move, Slot *slot))
+for_slots(Move *move, const List *slots, void (*action)(Move *move, AspectSlot *slot))
 {
 	MemoryContext scratch = scratch_begin();
 
@@ -135,7 +136,7 @@ add_reader_slots(Move *move, const Aspect *aspect)
 
 /* Add the dataset of each of these references as a subject, so that it gets locked. */
 static void
-add_datasets(Edit *edit, const List *refs)
+add_datasets(CurationEdit *edit, const List *refs)
 {
 	MemoryContext scratch = scratch_begin();
 
@@ -157,7 +158,7 @@ add_datasets(Edit *edit, const List *refs)
 static List *
 add_slots(Move *move)
 {
-	Edit *edit = move->edit;
+	CurationEdit *edit = move->edit;
 	MemoryContext scratch = scratch_begin();
 	List *moved_slots = NIL;
 
@@ -195,7 +196,7 @@ move_other_data(const RenameMap *renames)
 static void
 build_result(Move *move, int64 changeset, List *changed)
 {
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
 	edit_build_outcome(&out, move->dry_run ? 0 : changeset, changed);
 	build_string(&out, "from", ref_print(&move->from));
@@ -217,7 +218,7 @@ static void
 perform(void *argument)
 {
 	Move *move = argument;
-	Edit *edit = move->edit = edit_begin("move", false);
+	CurationEdit *edit = move->edit = edit_begin("move", false);
 	List *moved_slots;
 	List *changed;
 

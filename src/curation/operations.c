@@ -17,9 +17,9 @@
  * matches version 0, because a fetch omits it and so does not show its version.
  */
 static void
-check_version(const Operation *operation)
+check_version(const AspectOperation *operation)
 {
-	const Slot *slot = operation->slot;
+	const AspectSlot *slot = operation->slot;
 	int64 expected = operation->expected_version;
 
 	if (expected >= 0 && expected != slot->version && (expected > 0 || slot->previous != NULL))
@@ -31,7 +31,7 @@ check_version(const Operation *operation)
 
 /* Set or remove an item, and return whether that changed anything. */
 static bool
-put(Collection *items, const char *key, Jsonb *value)
+put(AspectCollection *items, const char *key, Jsonb *value)
 {
 	if (jsonb_same(collection_get(items, key), value))
 		return false;
@@ -45,7 +45,7 @@ put(Collection *items, const char *key, Jsonb *value)
  * resolved incident does, try the next seed.
  */
 static bool
-append(Collection *items, Jsonb *value)
+append(AspectCollection *items, Jsonb *value)
 {
 	for (uint64 seed = 0;; seed++)
 	{
@@ -64,10 +64,10 @@ append(Collection *items, Jsonb *value)
 
 /* Change or remove an item by its id.  An item that is hidden from the caller counts as missing. */
 static bool
-amend(Edit *edit, Collection *items, const Operation *operation)
+amend(CurationEdit *edit, AspectCollection *items, const AspectOperation *operation)
 {
 	Jsonb *item = collection_get(items, operation->key);
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
 	if (item == NULL || !viewer_item_is_visible(&edit->viewer, items->aspect, item))
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
@@ -79,10 +79,10 @@ amend(Edit *edit, Collection *items, const Operation *operation)
 }
 
 bool
-operation_perform(Edit *edit, const Operation *operation)
+operation_perform(CurationEdit *edit, const AspectOperation *operation)
 {
-	Slot *slot = operation->slot;
-	Collection *items;
+	AspectSlot *slot = operation->slot;
+	AspectCollection *items;
 
 	Assert(slot->is_loaded);
 	check_version(operation);
@@ -108,8 +108,8 @@ operation_perform(Edit *edit, const Operation *operation)
 static int
 compare_tags(const ListCell *left, const ListCell *right)
 {
-	const Operation *a = lfirst(left);
-	const Operation *b = lfirst(right);
+	const AspectOperation *a = lfirst(left);
+	const AspectOperation *b = lfirst(right);
 	int order = strcmp(a->key, b->key);
 
 	return order != 0 ? order : a->position - b->position;
@@ -120,7 +120,7 @@ compare_tags(const ListCell *left, const ListCell *right)
  * part of the changeset, or others who went on to use the tag would block its rollback.
  */
 static const char *
-define_tag(Edit *edit, const char *name, const char *folded)
+define_tag(CurationEdit *edit, const char *name, const char *folded)
 {
 	for (;;)
 	{
@@ -136,15 +136,15 @@ define_tag(Edit *edit, const char *name, const char *folded)
 }
 
 void
-operations_define_tags(Edit *edit, const List *operations)
+operations_define_tags(CurationEdit *edit, const List *operations)
 {
 	List *additions = NIL;
-	const Operation *last = NULL;
+	const AspectOperation *last = NULL;
 	MemoryContext scratch;
 
 	for (int i = 0; i < list_length(operations); i++)
 	{
-		Operation *operation = list_nth(operations, i);
+		AspectOperation *operation = list_nth(operations, i);
 
 		if (operation->slot->aspect == ASPECT(TAGS) && operation->verb == VERB_ADD)
 			additions = lappend(additions, operation);
@@ -159,7 +159,7 @@ operations_define_tags(Edit *edit, const List *operations)
 	scratch = scratch_begin();
 	for (int i = 0; i < list_length(additions); i++, scratch_reset(scratch))
 	{
-		Operation *operation = list_nth(additions, i);
+		AspectOperation *operation = list_nth(additions, i);
 
 		if (last == NULL || strcmp(last->key, operation->key) != 0)
 		{

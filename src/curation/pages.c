@@ -33,10 +33,10 @@ static const char *const keys[] = {"ref", "slug", "title", "summary", "body", "r
 /* The state for collecting the references of a page's new version. */
 typedef struct PageCitations
 {
-	Edit *edit;
+	CurationEdit *edit;
 	Jsonb *earlier;		  /* the previous version, or NULL */
 	StringMap *was_cited; /* from previous_citations */
-	Collection *references;
+	AspectCollection *references;
 	const char *where; /* the key that is being read, for errors */
 } PageCitations;
 
@@ -45,7 +45,7 @@ typedef struct PageCitations
  * write the same new slug at once, the second changes the page that the first has added.
  */
 static const Definition *
-find_or_add(Edit *edit, const JsonbValue *given)
+find_or_add(CurationEdit *edit, const JsonbValue *given)
 {
 	const JsonbValue *title = &given[KEY_TITLE];
 	const char *slug;
@@ -77,7 +77,7 @@ static void
 cite(PageCitations *citations, const char *text, bool is_listed)
 {
 	const char *ref = map_get(citations->was_cited, text);
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
 	if (ref == NULL)
 		ref = record_citation(&citations->edit->viewer, text);
@@ -143,7 +143,7 @@ cite_listed(PageCitations *citations, const JsonbValue *given, bool is_given)
  * editor confirm a guess at a hidden name.
  */
 static StringMap *
-previous_citations(Edit *edit, Jsonb *earlier)
+previous_citations(CurationEdit *edit, Jsonb *earlier)
 {
 	List *items = aspect_items(ASPECT(PAGE), earlier);
 	const char *summary = member_string(earlier, "summary");
@@ -172,7 +172,8 @@ previous_citations(Edit *edit, Jsonb *earlier)
 
 /* Return the page with its member "references" filled in. */
 static Jsonb *
-with_references(Edit *edit, Jsonb *page, Jsonb *earlier, const JsonbValue *listed, bool is_given)
+with_references(CurationEdit *edit, Jsonb *page, Jsonb *earlier, const JsonbValue *listed,
+				bool is_given)
 {
 	PageCitations citations = {edit, earlier, previous_citations(edit, earlier),
 							   collection_open(ASPECT(PAGE), NULL, edit->context), NULL};
@@ -191,10 +192,10 @@ Datum
 catalog_write_page(PG_FUNCTION_ARGS)
 {
 	JsonbContainer *object = &object_argument(fcinfo, 0, "page")->root;
-	Edit *edit = record_edit("write_page");
+	CurationEdit *edit = record_edit("write_page");
 	JsonbValue given[KEY_COUNT];
 	const Definition *definition;
-	Slot *slot;
+	AspectSlot *slot;
 	Jsonb *page;
 
 	object_read(object, keys, given, "key of a page");

@@ -74,7 +74,7 @@ curation_of(const Caller *caller, const char *subject_ref, const char *only_colu
 			TimestampTz as_of)
 {
 	Curation *curation = NULL;
-	Viewer viewer;
+	CurationViewer viewer;
 	SqlRow subject;
 	SqlRows rows;
 
@@ -118,7 +118,7 @@ curation_value(const Curation *curation, const char *column, const Aspect *aspec
 }
 
 void
-curation_build(const Curation *curation, const char *column, AspectScope scope, Builder *out,
+curation_build(const Curation *curation, const char *column, AspectScope scope, JsonbBuilder *out,
 			   const char *key)
 {
 	const List *all = of_column(curation, column);

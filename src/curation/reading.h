@@ -43,6 +43,6 @@ extern Jsonb *curation_value(const Curation *curation, const char *column, const
  * value, version, author and time.
  */
 extern void curation_build(const Curation *curation, const char *column, AspectScope scope,
-						   Builder *out, const char *key);
+						   JsonbBuilder *out, const char *key);
 
 #endif

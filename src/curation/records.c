@@ -14,10 +14,10 @@
 
 #define MADE_SLUG_BYTES 100
 
-Edit *
+CurationEdit *
 record_edit(const char *action)
 {
-	Edit *edit = edit_begin(action, false);
+	CurationEdit *edit = edit_begin(action, false);
 
 	if (!caller_may_anywhere(&edit->caller, "curate"))
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
@@ -27,7 +27,7 @@ record_edit(const char *action)
 }
 
 const Definition *
-record_named_by(Edit *edit, RefEntity entity, const JsonbValue *value)
+record_named_by(CurationEdit *edit, RefEntity entity, const JsonbValue *value)
 {
 	Ref ref = ref_parse(input_text(value, "ref"));
 
@@ -86,7 +86,7 @@ slug_from_name(RefEntity entity, const char *name)
 }
 
 const Definition *
-record_try_add(Edit *edit, RefEntity entity, const char *name, const char *slug)
+record_try_add(CurationEdit *edit, RefEntity entity, const char *name, const char *slug)
 {
 	const Definition *added = directory_add(entity, name, slug, caller_name());
 
@@ -96,7 +96,7 @@ record_try_add(Edit *edit, RefEntity entity, const char *name, const char *slug)
 }
 
 const Definition *
-record_add(Edit *edit, RefEntity entity, const char *name, const char *slug)
+record_add(CurationEdit *edit, RefEntity entity, const char *name, const char *slug)
 {
 	const char *made = slug != NULL ? slug : slug_from_name(entity, name);
 	const Definition *added = record_try_add(edit, entity, name, made);
@@ -115,7 +115,7 @@ record_add(Edit *edit, RefEntity entity, const char *name, const char *slug)
 }
 
 void
-record_imply(const Edit *edit, Slot *slot)
+record_assume_implicit_tag(const CurationEdit *edit, AspectSlot *slot)
 {
 	const Definition *definition;
 
@@ -126,22 +126,23 @@ record_imply(const Edit *edit, Slot *slot)
 		slot_assume_stored(edit, slot, OBJECT_OF("name", definition->name));
 }
 
-Slot *
-record_load(Edit *edit, const Definition *definition)
+AspectSlot *
+record_load(CurationEdit *edit, const Definition *definition)
 {
 	Ref ref = ref_parse(definition->ref);
-	Slot *slot = edit_slot(edit, definition->ref, "",
-						   ref.entity == REF_KNOWLEDGE_PAGE ? ASPECT(PAGE) : ASPECT(DEFINITION));
+	AspectSlot *slot =
+		edit_slot(edit, definition->ref, "",
+				  ref.entity == REF_KNOWLEDGE_PAGE ? ASPECT(PAGE) : ASPECT(DEFINITION));
 
 	edit_load(edit);
 	if (directory_get(definition->ref)->deleted)
 		target_raise_missing(&ref);
-	record_imply(edit, slot);
+	record_assume_implicit_tag(edit, slot);
 	return slot;
 }
 
 const char *
-record_citation(Viewer *viewer, const char *text)
+record_citation(CurationViewer *viewer, const char *text)
 {
 	const char *reached;
 	Ref ref;

@@ -12,10 +12,11 @@
 #include "curation/edit.h"
 
 /* Begin an edit, after checking that the caller may write definitions and pages. */
-extern Edit *record_edit(const char *action);
+extern CurationEdit *record_edit(const char *action);
 
 /* Return the definition or page that a "ref" names.  It must exist, and be of this kind. */
-extern const Definition *record_named_by(Edit *edit, RefEntity entity, const JsonbValue *ref);
+extern const Definition *record_named_by(CurationEdit *edit, RefEntity entity,
+										 const JsonbValue *ref);
 
 /* Check a slug that the caller gave, and return it in lower case. */
 extern char *slug_given(const JsonbValue *value);
@@ -24,29 +25,29 @@ extern char *slug_given(const JsonbValue *value);
 extern char *slug_from_name(RefEntity entity, const char *name);
 
 /* Add a row to the directory.  Returns NULL if the slug is taken. */
-extern const Definition *record_try_add(Edit *edit, RefEntity entity, const char *name,
+extern const Definition *record_try_add(CurationEdit *edit, RefEntity entity, const char *name,
 										const char *slug);
 
 /*
  * Add a row with this slug, or raise an error if it is taken.  For a NULL slug, make one
  * from the name, and number it if need be.
  */
-extern const Definition *record_add(Edit *edit, RefEntity entity, const char *name,
+extern const Definition *record_add(CurationEdit *edit, RefEntity entity, const char *name,
 									const char *slug);
 
 /* Call edit_load, and return the slot of a definition's or page's record. */
-extern Slot *record_load(Edit *edit, const Definition *definition);
+extern AspectSlot *record_load(CurationEdit *edit, const Definition *definition);
 
 /*
  * Return the stored form of a cited reference, or raise an error if the caller cannot
  * fetch it.  A DataHub URN is returned unchecked.
  */
-extern const char *record_citation(Viewer *viewer, const char *text);
+extern const char *record_citation(CurationViewer *viewer, const char *text);
 
 /*
  * If this loaded slot is the record of a tag that has none, treat {"name": ...} as its
  * stored value.  A rollback then restores that record, and does not delete the tag.
  */
-extern void record_imply(const Edit *edit, Slot *slot);
+extern void record_assume_implicit_tag(const CurationEdit *edit, AspectSlot *slot);
 
 #endif

@@ -13,7 +13,7 @@
 #include "sources/source.h"
 
 static void
-add_pair(Edit *edit, RenameMap *renames, const char *from, const char *to)
+add_pair(CurationEdit *edit, RenameMap *renames, const char *from, const char *to)
 {
 	MemoryContext caller = MemoryContextSwitchTo(edit->context);
 
@@ -25,7 +25,7 @@ add_pair(Edit *edit, RenameMap *renames, const char *from, const char *to)
 
 /* Pair one dataset or column.  The old one may be gone, but the new one must exist. */
 static void
-find_one(Edit *edit, RenameMap *renames, Ref from, Ref to)
+find_one(CurationEdit *edit, RenameMap *renames, Ref from, Ref to)
 {
 	CurationTarget old = target_find(&edit->viewer, from, PAST_TOO);
 	CurationTarget new = target_find(&edit->viewer, to, PRESENT_ONLY);
@@ -62,13 +62,13 @@ rebased(Ref from, Ref to, NamePath path, int length, RefEntity entity)
  * in the new space.  If there is no such dataset, list it as unmatched.
  */
 static void
-match_dataset(Edit *edit, RenameMap *renames, Ref from, Ref to, const char *old)
+match_dataset(CurationEdit *edit, RenameMap *renames, Ref from, Ref to, const char *old)
 {
 	NamePath path = ref_parse(old).path;
 	Ref dataset = rebased(from, to, path, path.length, REF_DATASET);
 	const char *new = ref_print(&dataset);
 
-	if (!table_is_live(new) || !caller_sees(&edit->caller, new))
+	if (!table_is_live(new) || !caller_can_see_ref(&edit->caller, new))
 	{
 		MemoryContext caller = MemoryContextSwitchTo(edit->context);
 
@@ -109,7 +109,7 @@ datasets_under(Ref space)
 }
 
 static void
-find_all_under(Edit *edit, RenameMap *renames, Ref from, Ref to)
+find_all_under(CurationEdit *edit, RenameMap *renames, Ref from, Ref to)
 {
 	SqlRows rows = datasets_under(from);
 	MemoryContext scratch = scratch_begin();
@@ -125,7 +125,7 @@ find_all_under(Edit *edit, RenameMap *renames, Ref from, Ref to)
 }
 
 RenameMap
-renames_find(Edit *edit, Ref from, Ref to)
+renames_find(CurationEdit *edit, Ref from, Ref to)
 {
 	RenameMap renames = {.entity = from.entity, .by_from = map_create()};
 

@@ -19,7 +19,7 @@ typedef struct RenameMap
 } RenameMap;
 
 /* Pair the entities that are visible to the caller, who must have the right to curate them all. */
-extern RenameMap renames_find(Edit *edit, Ref from, Ref to);
+extern RenameMap renames_find(CurationEdit *edit, Ref from, Ref to);
 
 /* A LinkMapper that returns a link's new name.  A column follows its dataset. */
 extern const char *renames_map(void *renames, const char *link);

@@ -22,9 +22,9 @@
 /* One change that is to be undone, from its row in catalog_store.change. */
 typedef struct Undo
 {
-	Slot *slot;
+	AspectSlot *slot;
 	int32 version;
-	int32 standing;					  /* the effective version after the change */
+	int32 effective_version;		  /* the effective version after the change */
 	int32 previous_effective_version; /* the effective version before it */
 	Jsonb *previous;				  /* the value that it replaced */
 } Undo;
@@ -37,7 +37,7 @@ typedef struct Rollback
 	JsonbValue note;
 	bool dry_run;
 	bool skip_conflicts;
-	Edit *edit;
+	CurationEdit *edit;
 	Jsonb *effects; /* those of the changeset, if they are to be undone too */
 	List *undos;
 	Jsonb *result;
@@ -80,9 +80,9 @@ find_changeset(Rollback *rollback)
 static void
 plan_undo(Rollback *rollback, SqlRow row)
 {
-	Edit *edit = rollback->edit;
+	CurationEdit *edit = rollback->edit;
 	const Aspect *aspect = aspect_named(row_text(row, 2));
-	Slot *slot = edit_slot(edit, row_text(row, 0), row_text(row, 1), aspect);
+	AspectSlot *slot = edit_slot(edit, row_text(row, 0), row_text(row, 1), aspect);
 	Jsonb *previous = row_jsonb(row, 6);
 	List *links = aspect->links == LINKS_TAGS || aspect->links == LINKS_DEFINITIONS
 					  ? aspect_links_gained(aspect, NULL, previous)
@@ -127,13 +127,13 @@ plan_undos(Rollback *rollback)
 	bool any_is_visible = rows.count == 0;
 
 	for (int i = 0; i < list_length(moved); i++)
-		may_curate_all &= caller_may_on(caller, "curate", string_of_jsonb(list_nth(moved, i)));
+		may_curate_all &= caller_may_on_ref(caller, "curate", string_of_jsonb(list_nth(moved, i)));
 	for (int64 i = 0; i < rows.count; i++, scratch_reset(scratch))
 	{
 		const char *subject = row_text(sql_row(rows, i), 0);
 
-		any_is_visible |= caller_sees(caller, subject);
-		may_curate_all &= caller_may_on(caller, "curate", subject);
+		any_is_visible |= caller_can_see_ref(caller, subject);
+		may_curate_all &= caller_may_on_ref(caller, "curate", subject);
 		plan_undo(rollback, sql_row(rows, i));
 	}
 	scratch_end(scratch);
@@ -158,17 +158,18 @@ plan_undos(Rollback *rollback)
 static int64
 find_blocking_changeset(const Undo *undo)
 {
-	SqlRows rows = sql_read(
-		"WITH RECURSIVE chain (version) AS (SELECT $2 UNION ALL "
-		"  SELECT c.previous_standing FROM chain JOIN catalog_store.change c "
-		"    ON c.aspect_id = $1 AND c.version = chain.version WHERE chain.version > $3) "
-		"SELECT changeset_id FROM catalog_store.change "
-		"WHERE aspect_id = $1 AND version > $5 AND standing = $2 "
-		"  AND EXISTS (SELECT FROM chain WHERE version = $3) = $4 "
-		"ORDER BY standing > previous_standing DESC, version DESC LIMIT 1",
-		arg_int8(undo->slot->id), arg_int4(undo->slot->standing),
-		arg_int4(Max(undo->standing, undo->previous_effective_version)),
-		arg_bool(undo->standing > undo->previous_effective_version), arg_int4(undo->version));
+	SqlRows rows =
+		sql_read("WITH RECURSIVE chain (version) AS (SELECT $2 UNION ALL "
+				 "  SELECT c.previous_standing FROM chain JOIN catalog_store.change c "
+				 "    ON c.aspect_id = $1 AND c.version = chain.version WHERE chain.version > $3) "
+				 "SELECT changeset_id FROM catalog_store.change "
+				 "WHERE aspect_id = $1 AND version > $5 AND standing = $2 "
+				 "  AND EXISTS (SELECT FROM chain WHERE version = $3) = $4 "
+				 "ORDER BY standing > previous_standing DESC, version DESC LIMIT 1",
+				 arg_int8(undo->slot->id), arg_int4(undo->slot->effective_version),
+				 arg_int4(Max(undo->effective_version, undo->previous_effective_version)),
+				 arg_bool(undo->effective_version > undo->previous_effective_version),
+				 arg_int4(undo->version));
 
 	return rows.count == 0 ? 0 : row_int8(sql_row(rows, 0), 0);
 }
@@ -182,7 +183,7 @@ describe_target(const Rollback *rollback)
 
 /* Raise an error for a blocked change, or list it in the result if the options say so. */
 static void
-report_conflict(const Rollback *rollback, const Slot *slot, int64 later, Builder *out)
+report_conflict(const Rollback *rollback, const AspectSlot *slot, int64 later, JsonbBuilder *out)
 {
 	if (!rollback->skip_conflicts && !rollback->dry_run)
 		ereport(
@@ -201,7 +202,7 @@ report_conflict(const Rollback *rollback, const Slot *slot, int64 later, Builder
 
 /* Set each slot that can be restored.  Lists the others under "conflicts", and counts them. */
 static int
-restore_values(const Rollback *rollback, Builder *out)
+restore_values(const Rollback *rollback, JsonbBuilder *out)
 {
 	int conflicts = 0;
 
@@ -209,13 +210,13 @@ restore_values(const Rollback *rollback, Builder *out)
 	for (int i = 0; i < list_length(rollback->undos); i++)
 	{
 		const Undo *undo = list_nth(rollback->undos, i);
-		Slot *slot = undo->slot;
+		AspectSlot *slot = undo->slot;
 		MemoryContext scratch;
 		int64 later;
 
-		if (slot->standing == undo->standing)
+		if (slot->effective_version == undo->effective_version)
 		{
-			record_imply(rollback->edit, slot);
+			record_assume_implicit_tag(rollback->edit, slot);
 			slot_set(rollback->edit, slot, undo->previous);
 			slot->restored_version = undo->previous_effective_version;
 			slot->is_restored = true;
@@ -236,8 +237,8 @@ static void
 roll_back(void *argument)
 {
 	Rollback *rollback = argument;
-	Edit *edit = rollback->edit = edit_begin("rollback", false);
-	Builder out = build_document();
+	CurationEdit *edit = rollback->edit = edit_begin("rollback", false);
+	JsonbBuilder out = build_document();
 	List *changed;
 	int conflicts;
 	int64 written;

@@ -25,7 +25,7 @@ columns_named_in(const char *rule)
 {
 	List *columns = NIL;
 
-	rule_translate(rule, DIALECT_POSTGRES, collect, &columns);
+	rule_translate(rule, RULE_DIALECT, collect, &columns);
 	return columns;
 }
 
@@ -51,9 +51,8 @@ bind_rule(Jsonb *item, const char *dataset_ref)
 static bool
 names_match(const char *stored, const char *written)
 {
-	return strcmp(
-			   utf8_lower(pnstrdup(stored, utf8_clip(stored, strlen(stored), POSTGRES_NAME_BYTES))),
-			   utf8_lower(written)) == 0;
+	return strcmp(utf8_lower(pnstrdup(stored, utf8_clip(stored, strlen(stored), RULE_NAME_BYTES))),
+				  utf8_lower(written)) == 0;
 }
 
 const SourceColumn *
@@ -173,9 +172,9 @@ find_dataset(const char *rule, const List *datasets)
 }
 
 Jsonb *
-rules_bind(Edit *edit, Jsonb *rules, Jsonb *earlier_rules, Jsonb *assets)
+rules_bind(CurationEdit *edit, Jsonb *rules, Jsonb *earlier_rules, Jsonb *assets)
 {
-	Collection *earlier =
+	AspectCollection *earlier =
 		collection_open(ASPECT(QUALITY_CHECKS), earlier_rules, CurrentMemoryContext);
 	List *links = rules != NULL ? aspect_links_gained(ASPECT(ASSETS), NULL, assets) : NIL;
 	List *items = list_of_jsonb(rules);
@@ -187,7 +186,7 @@ rules_bind(Edit *edit, Jsonb *rules, Jsonb *earlier_rules, Jsonb *assets)
 		Ref dataset = ref_in_column(ref_parse(list_nth(links, i)), NULL);
 		char *ref = ref_print(&dataset);
 
-		if (map_get(is_asset, ref) != NULL || !caller_sees(&edit->caller, ref))
+		if (map_get(is_asset, ref) != NULL || !caller_can_see_ref(&edit->caller, ref))
 			continue;
 		map_put(is_asset, ref, ref);
 		datasets = lappend(datasets, ref);
@@ -215,9 +214,9 @@ rules_bind(Edit *edit, Jsonb *rules, Jsonb *earlier_rules, Jsonb *assets)
 }
 
 void
-rules_require_right(const Edit *edit, const Slot *slot)
+rules_require_right(const CurationEdit *edit, const AspectSlot *slot)
 {
-	Collection *earlier = collection_open(slot->aspect, slot->previous, CurrentMemoryContext);
+	AspectCollection *earlier = collection_open(slot->aspect, slot->previous, CurrentMemoryContext);
 	List *items = list_of_jsonb(slot->value);
 
 	for (int i = 0; i < list_length(items); i++)
@@ -226,7 +225,7 @@ rules_require_right(const Edit *edit, const Slot *slot)
 		const char *ref = dataset_of_rule(item);
 
 		if (!jsonb_same(item, collection_get(earlier, member_string(item, "rule"))) &&
-			(ref == NULL || !caller_may_on(&edit->caller, "profile", ref)))
+			(ref == NULL || !caller_may_on_ref(&edit->caller, "profile", ref)))
 			ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 					errmsg("permission denied to write a rule of \"%s\"", slot->subject->ref),
 					errdetail("It takes the right to profile the table that the rule is on."));
@@ -305,7 +304,7 @@ rule_renamed(RenameMap *renames, Jsonb *item)
 Jsonb *
 rules_renamed(RenameMap *renames, Jsonb *rules)
 {
-	Collection *renamed = collection_open(ASPECT(QUALITY_CHECKS), NULL, CurrentMemoryContext);
+	AspectCollection *renamed = collection_open(ASPECT(QUALITY_CHECKS), NULL, CurrentMemoryContext);
 	List *items = list_of_jsonb(rules);
 
 	for (int i = 0; i < list_length(items); i++)

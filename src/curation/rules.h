@@ -16,7 +16,7 @@
  * Return the rules, each bound to the one asset that it fits.  Raises SQLSTATE 22023 for a
  * rule that is malformed, or fits no asset or several.
  */
-extern Jsonb *rules_bind(Edit *edit, Jsonb *rules, Jsonb *earlier_rules, Jsonb *assets);
+extern Jsonb *rules_bind(CurationEdit *edit, Jsonb *rules, Jsonb *earlier_rules, Jsonb *assets);
 
 /*
  * Return the column that a rule means by a name: the exact match, or else the only one
@@ -25,7 +25,7 @@ extern Jsonb *rules_bind(Edit *edit, Jsonb *rules, Jsonb *earlier_rules, Jsonb *
 extern const SourceColumn *rule_column(const SourceColumn *columns, int count, const char *name);
 
 /* Raise an error unless the caller may profile the dataset of each new or changed rule. */
-extern void rules_require_right(const Edit *edit, const Slot *slot);
+extern void rules_require_right(const CurationEdit *edit, const AspectSlot *slot);
 
 /* Return the rules with the old names of moved tables and columns replaced. */
 extern Jsonb *rules_renamed(RenameMap *renames, Jsonb *rules);

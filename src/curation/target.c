@@ -43,7 +43,7 @@ target_raise_missing(const Ref *ref)
 
 /* Return a dataset from the cache or the table, or NULL if it is missing or hidden. */
 static FoundDataset *
-find_dataset(Viewer *viewer, const char *ref)
+find_dataset(CurationViewer *viewer, const char *ref)
 {
 	FoundDataset *dataset = map_get(viewer->datasets, ref);
 	MemoryContext caller;
@@ -51,7 +51,7 @@ find_dataset(Viewer *viewer, const char *ref)
 
 	if (dataset != NULL)
 		return dataset;
-	if (strlen(ref) > MAX_REF_BYTES || !caller_sees(viewer->caller, ref) ||
+	if (strlen(ref) > MAX_REF_BYTES || !caller_can_see_ref(viewer->caller, ref) ||
 		!lookup_row("dataset", "ref", CStringGetTextDatum(ref),
 					LOOKUP_COLUMNS("id", "column_names"), &row))
 		return NULL;
@@ -68,7 +68,7 @@ find_dataset(Viewer *viewer, const char *ref)
 
 /* Whether the dataset has a column now.  A wide dataset's names are indexed at the second call. */
 static bool
-has_column(const Viewer *viewer, FoundDataset *dataset, const char *column)
+has_column(const CurationViewer *viewer, FoundDataset *dataset, const char *column)
 {
 	if (dataset->columns == NULL && dataset->was_searched &&
 		toast_raw_datum_size(dataset->column_names) > SHORT_NAMES_BYTES)
@@ -119,7 +119,7 @@ raise_missing_column(const FoundDataset *dataset, const Ref *ref)
 }
 
 static CurationTarget
-find_data(Viewer *viewer, Ref ref, TargetPresence presence)
+find_data(CurationViewer *viewer, Ref ref, TargetPresence presence)
 {
 	Ref owner = ref_in_column(ref, NULL);
 	CurationTarget target = {.subject = ref_print(&owner), .column = "", .scope = SCOPE_DATASET};
@@ -141,7 +141,7 @@ find_data(Viewer *viewer, Ref ref, TargetPresence presence)
 }
 
 CurationTarget
-target_find(Viewer *viewer, Ref ref, TargetPresence presence)
+target_find(CurationViewer *viewer, Ref ref, TargetPresence presence)
 {
 	const Definition *definition;
 
@@ -161,9 +161,9 @@ target_find(Viewer *viewer, Ref ref, TargetPresence presence)
 }
 
 void
-target_require_curate(const Viewer *viewer, const char *ref)
+target_require_curate(const CurationViewer *viewer, const char *ref)
 {
-	if (!caller_may_on(viewer->caller, "curate", ref))
+	if (!caller_may_on_ref(viewer->caller, "curate", ref))
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("permission denied to curate \"%s\"", ref),
 				errdetail("It takes the capability \"curate\", and on a governed connection a "

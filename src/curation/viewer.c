@@ -14,14 +14,14 @@
 #include "json/arguments.h"
 #include "json/jsonb_values.h"
 
-Viewer
+CurationViewer
 viewer_begin(const Caller *caller)
 {
-	return (Viewer){caller, CurrentMemoryContext, map_create(), map_create()};
+	return (CurationViewer){caller, CurrentMemoryContext, map_create(), map_create()};
 }
 
 static const char *
-definition_name(Viewer *viewer, const char *ref)
+definition_name(CurationViewer *viewer, const char *ref)
 {
 	const char *name = map_get(viewer->names, ref);
 
@@ -38,7 +38,7 @@ definition_name(Viewer *viewer, const char *ref)
 }
 
 const char *
-viewer_resolve_citation(Viewer *viewer, const char *link)
+viewer_resolve_citation(CurationViewer *viewer, const char *link)
 {
 	Ref ref = ref_parse(link);
 	const Definition *definition;
@@ -55,23 +55,23 @@ viewer_resolve_citation(Viewer *viewer, const char *link)
  * rights, not that it exists, since no dataset is deleted while its connection exists.
  */
 static bool
-link_is_visible(Viewer *viewer, const char *link)
+link_is_visible(CurationViewer *viewer, const char *link)
 {
 	if (link_is_urn(link))
 		return true;
 	if (ref_parse(link).connection != NULL)
-		return caller_sees(viewer->caller, link);
+		return caller_can_see_ref(viewer->caller, link);
 	return viewer_resolve_citation(viewer, link) != NULL;
 }
 
 bool
-viewer_item_is_visible(Viewer *viewer, const Aspect *aspect, Jsonb *item)
+viewer_item_is_visible(CurationViewer *viewer, const Aspect *aspect, Jsonb *item)
 {
 	List *reads = aspect->has_reads ? list_of_jsonb(member_of(item, "reads")) : NIL;
 
 	for (int i = 0; i < list_length(reads) && !viewer->caller->admin; i++)
 	{
-		if (!caller_sees(viewer->caller, string_of_jsonb(list_nth(reads, i))))
+		if (!caller_can_see_ref(viewer->caller, string_of_jsonb(list_nth(reads, i))))
 			return false;
 	}
 	return (aspect->links != LINKS_DATA && aspect->links != LINKS_CITATIONS) ||
@@ -80,7 +80,7 @@ viewer_item_is_visible(Viewer *viewer, const Aspect *aspect, Jsonb *item)
 
 /* Return an item for display, or NULL if it is hidden. */
 static Jsonb *
-show_item(Viewer *viewer, const Aspect *aspect, Jsonb *item)
+show_item(CurationViewer *viewer, const Aspect *aspect, Jsonb *item)
 {
 	if (aspect->links == LINKS_DEFINITIONS)
 	{
@@ -97,7 +97,7 @@ show_item(Viewer *viewer, const Aspect *aspect, Jsonb *item)
 }
 
 Jsonb *
-viewer_show(Viewer *viewer, const Aspect *aspect, Jsonb *value)
+viewer_show(CurationViewer *viewer, const Aspect *aspect, Jsonb *value)
 {
 	List *items;
 	List *shown = NIL;
@@ -118,7 +118,7 @@ viewer_show(Viewer *viewer, const Aspect *aspect, Jsonb *value)
 }
 
 List *
-viewer_keep_hidden(Viewer *viewer, const Aspect *aspect, List *items, Jsonb *earlier)
+viewer_keep_hidden(CurationViewer *viewer, const Aspect *aspect, List *items, Jsonb *earlier)
 {
 	List *earlier_items = viewer->caller->admin ? NIL : aspect_items(aspect, earlier);
 	StringMap *given = map_create();
@@ -150,7 +150,7 @@ Datum
 catalog_shown_value(PG_FUNCTION_ARGS)
 {
 	Caller caller = caller_load();
-	Viewer viewer = viewer_begin(&caller);
+	CurationViewer viewer = viewer_begin(&caller);
 	const Aspect *aspect = aspect_named(optional_text_argument(fcinfo, 0));
 	Jsonb *shown = caller_may_anywhere(&caller, NULL)
 					   ? viewer_show(&viewer, aspect, PG_GETARG_JSONB_P(1))
@@ -167,7 +167,7 @@ Datum
 catalog_store_curated_ref(PG_FUNCTION_ARGS)
 {
 	Caller caller = caller_load();
-	Viewer viewer = viewer_begin(&caller);
+	CurationViewer viewer = viewer_begin(&caller);
 	Ref ref = ref_parse(optional_text_argument(fcinfo, 0));
 
 	return CStringGetTextDatum(

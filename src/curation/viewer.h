@@ -12,13 +12,13 @@
 #include "curation/directory.h"
 
 /* A caller, with caches of what was looked up for it.  They live in the context of viewer_begin. */
-typedef struct Viewer
+typedef struct CurationViewer
 {
 	const Caller *caller;
 	MemoryContext context;
 	StringMap *datasets; /* the visible datasets that target.c has found, by reference */
 	StringMap *names;	 /* the names of definitions, by reference */
-} Viewer;
+} CurationViewer;
 
 /* An entity that aspects are written on. */
 typedef struct CurationTarget
@@ -35,33 +35,34 @@ typedef enum TargetPresence
 	PAST_TOO /* also accept a dropped column or a deleted definition */
 } TargetPresence;
 
-extern Viewer viewer_begin(const Caller *caller);
+extern CurationViewer viewer_begin(const Caller *caller);
 
 /*
  * In target.c: look up an entity.  Raises SQLSTATE 42704 if it is missing or hidden, and
  * 22023 if it is of a kind that has no aspects.
  */
-extern CurationTarget target_find(Viewer *viewer, Ref ref, TargetPresence presence);
+extern CurationTarget target_find(CurationViewer *viewer, Ref ref, TargetPresence presence);
 
 /* Raise an error unless the caller may curate this subject. */
-extern void target_require_curate(const Viewer *viewer, const char *ref);
+extern void target_require_curate(const CurationViewer *viewer, const char *ref);
 
 /* Raise the error for an entity that is missing or hidden. */
 extern COMPAT_NORETURN void target_raise_missing(const Ref *ref);
 
 /* Return the stored form of a cited reference, or NULL if the caller cannot fetch it. */
-extern const char *viewer_resolve_citation(Viewer *viewer, const char *link);
+extern const char *viewer_resolve_citation(CurationViewer *viewer, const char *link);
 
 /* Whether all that an item links to or reads is visible to the caller. */
-extern bool viewer_item_is_visible(Viewer *viewer, const Aspect *aspect, Jsonb *item);
+extern bool viewer_item_is_visible(CurationViewer *viewer, const Aspect *aspect, Jsonb *item);
 
 /* Return a stored value for display: with the names of definitions, and without hidden items. */
-extern Jsonb *viewer_show(Viewer *viewer, const Aspect *aspect, Jsonb *value);
+extern Jsonb *viewer_show(CurationViewer *viewer, const Aspect *aspect, Jsonb *value);
 
 /*
  * Append to "items" those items of the earlier value that are hidden from the caller.  A
  * caller who replaces a list cannot repeat them, and must not remove them unknowingly.
  */
-extern List *viewer_keep_hidden(Viewer *viewer, const Aspect *aspect, List *items, Jsonb *earlier);
+extern List *viewer_keep_hidden(CurationViewer *viewer, const Aspect *aspect, List *items,
+								Jsonb *earlier);
 
 #endif

@@ -32,17 +32,17 @@ typedef struct ChangesetWrite
 
 /* Return the effective version that a slot will have (see rollback.c). */
 static int32
-new_effective_version(const Slot *slot)
+new_effective_version(const AspectSlot *slot)
 {
 	return slot->is_restored ? slot->restored_version : slot->version + 1;
 }
 
 static void
-write_changeset(const Edit *edit, ChangesetWrite *pending)
+write_changeset(const CurationEdit *edit, ChangesetWrite *pending)
 {
-	Loader *loader = loader_begin("changeset", LOOKUP_COLUMNS("written_at", "written_by", "action",
-															  "note", "reverts", "change_count",
-															  "effects", "token_name"));
+	RowLoader *loader = loader_begin(
+		"changeset", LOOKUP_COLUMNS("written_at", "written_by", "action", "note", "reverts",
+									"change_count", "effects", "token_name"));
 
 	loader_insert(loader, pending->at, pending->by, arg_text(edit->action), arg_text(edit->note),
 				  edit->reverts == 0 ? arg_null(INT8OID) : arg_int8(edit->reverts),
@@ -56,12 +56,12 @@ write_changeset(const Edit *edit, ChangesetWrite *pending)
 static void
 write_aspects(const ChangesetWrite *pending)
 {
-	Loader *loader = NULL;
+	RowLoader *loader = NULL;
 	MemoryContext scratch = scratch_begin();
 
 	for (int i = 0; i < list_length(pending->slots); i++, scratch_reset(scratch))
 	{
-		Slot *slot = list_nth(pending->slots, i);
+		AspectSlot *slot = list_nth(pending->slots, i);
 
 		/* The subject's row is locked, and edit_changed has closed the collection. */
 		Assert(slot->is_loaded && slot->subject->id != 0 && slot->collection == NULL);
@@ -95,17 +95,17 @@ write_aspects(const ChangesetWrite *pending)
 static void
 write_history(const ChangesetWrite *pending)
 {
-	Loader *loader = loader_begin("change", LOOKUP_COLUMNS("changeset_id", "position", "aspect_id",
-														   "version", "previous_standing",
-														   "standing", "previous", "value"));
+	RowLoader *loader = loader_begin(
+		"change", LOOKUP_COLUMNS("changeset_id", "position", "aspect_id", "version",
+								 "previous_standing", "standing", "previous", "value"));
 
 	for (int i = 0; i < list_length(pending->slots); i++)
 	{
-		const Slot *slot = list_nth(pending->slots, i);
+		const AspectSlot *slot = list_nth(pending->slots, i);
 
 		CHECK_FOR_INTERRUPTS();
 		loader_insert(loader, arg_int8(pending->changeset), arg_int4(i + 1), arg_int8(slot->id),
-					  arg_int4(slot->version + 1), arg_int4(slot->standing),
+					  arg_int4(slot->version + 1), arg_int4(slot->effective_version),
 					  arg_int4(new_effective_version(slot)), arg_jsonb(slot->previous),
 					  arg_jsonb(slot->value));
 	}
@@ -114,7 +114,7 @@ write_history(const ChangesetWrite *pending)
 
 /* Update catalog_store.link, which finds the aspects that refer to an entity. */
 static void
-write_links(const Slot *slot)
+write_links(const AspectSlot *slot)
 {
 	List *gone = aspect_links_gained(slot->aspect, slot->value, slot->previous);
 	List *gained = aspect_links_gained(slot->aspect, slot->previous, slot->value);
@@ -139,7 +139,7 @@ write_indexes(const ChangesetWrite *pending)
 
 	for (int i = 0; i < list_length(pending->slots); i++, scratch_reset(scratch))
 	{
-		const Slot *slot = list_nth(pending->slots, i);
+		const AspectSlot *slot = list_nth(pending->slots, i);
 
 		write_links(slot);
 		if (slot->aspect == ASPECT(DEFINITION) || slot->aspect == ASPECT(PAGE))
@@ -158,19 +158,19 @@ write_indexes(const ChangesetWrite *pending)
 static void
 queue_for_search(const List *slots)
 {
-	Extent extent = EXTENT_ENTRIES;
+	QueueScope scope = SCOPE_ENTRIES;
 	List *refs = NIL;
 
 	for (int i = 0; i < list_length(slots); i++)
 	{
-		const Slot *slot = list_nth(slots, i);
+		const AspectSlot *slot = list_nth(slots, i);
 
 		if (refs == NIL || llast(refs) != slot->subject->ref)
 			refs = lappend(refs, unconstify(char *, slot->subject->ref));
 		if (slot->aspect == ASPECT(DEFINITION) && slot->previous != NULL)
-			extent = EXTENT_MEMBERS;
+			scope = SCOPE_ENTRIES_AND_MEMBERS;
 	}
-	search_refs_changed(refs, extent);
+	search_refs_changed(refs, scope);
 }
 
 /* Delete the profiled values of newly restricted columns, and the results of removed rules. */
@@ -181,7 +181,7 @@ update_profiles(const ChangesetWrite *pending)
 
 	for (int i = 0; i < list_length(pending->slots) && !concerns_profiles; i++)
 	{
-		const Aspect *aspect = ((Slot *) list_nth(pending->slots, i))->aspect;
+		const Aspect *aspect = ((AspectSlot *) list_nth(pending->slots, i))->aspect;
 
 		concerns_profiles = aspect == ASPECT(CLASSIFICATION) || aspect == ASPECT(QUALITY_CHECKS) ||
 							aspect == ASPECT(ASSETS);
@@ -191,7 +191,7 @@ update_profiles(const ChangesetWrite *pending)
 }
 
 int64
-edit_write(Edit *edit, List *changed)
+edit_write(CurationEdit *edit, List *changed)
 {
 	/* Read the clock only now, under the locks, so that a later version has a later time. */
 	ChangesetWrite pending = {changed, 0, arg_time(GetCurrentTimestamp()), arg_text(caller_name())};
@@ -202,7 +202,7 @@ edit_write(Edit *edit, List *changed)
 		return 0;
 	for (int i = 0; i < list_length(changed); i++)
 	{
-		if (((Slot *) list_nth(changed, i))->aspect == ASPECT(QUALITY_CHECKS))
+		if (((AspectSlot *) list_nth(changed, i))->aspect == ASPECT(QUALITY_CHECKS))
 			rules_require_right(edit, list_nth(changed, i));
 	}
 	write_changeset(edit, &pending);

@@ -19,7 +19,7 @@
 /* Without a cost of planning to spread over the rows, batches that fit the CPU cache win. */
 #define INSERT_BATCH_BYTES (32 * 1024)
 
-struct Batch
+struct RowBatch
 {
 	const char *const *statements;
 	SqlRows (*run)(const char *statement, const SqlArg *args);
@@ -33,10 +33,10 @@ struct Batch
 	Datum rows[BATCH_ROWS];
 };
 
-Batch *
+RowBatch *
 batch_create(const char *const *statements, const SqlArg *fixed)
 {
-	Batch *batch = palloc0(sizeof(Batch));
+	RowBatch *batch = palloc0(sizeof(RowBatch));
 
 	batch->statements = statements;
 	batch->run = sql_run_bulk;
@@ -52,10 +52,10 @@ batch_create(const char *const *statements, const SqlArg *fixed)
 	return batch;
 }
 
-Batch *
+RowBatch *
 batch_create_inserts(const char *const *statements, const SqlArg *fixed)
 {
-	Batch *batch = batch_create(statements, fixed);
+	RowBatch *batch = batch_create(statements, fixed);
 
 	batch->run = sql_run_exec;
 	batch->byte_limit = INSERT_BATCH_BYTES;
@@ -74,7 +74,7 @@ describe_row(const SqlArg *values, int count)
 }
 
 void
-batch_add_row(Batch *batch, const SqlArg *values)
+batch_add_row(RowBatch *batch, const SqlArg *values)
 {
 	MemoryContext caller = MemoryContextSwitchTo(batch->context);
 	Datum datums[SQL_MAX_ARGS];
@@ -106,7 +106,7 @@ batch_add_row(Batch *batch, const SqlArg *values)
 }
 
 void
-batch_flush(Batch *batch)
+batch_flush(RowBatch *batch)
 {
 	MemoryContext caller;
 

@@ -10,7 +10,7 @@
 
 #include "db/sql.h"
 
-typedef struct Batch Batch;
+typedef struct RowBatch RowBatch;
 
 /*
  * batch_begin(statements, fixed arguments...) starts a batch in the current memory context.  The
@@ -23,15 +23,15 @@ typedef struct Batch Batch;
 #define batch_add(...) SQL_CALL(batch_add_row, __VA_ARGS__, {0})
 
 /* What batch_begin calls.  "fixed" ends with a zeroed argument. */
-extern Batch *batch_create(const char *const *statements, const SqlArg *fixed);
+extern RowBatch *batch_create(const char *const *statements, const SqlArg *fixed);
 
 /* A faster variant that plans its statements only once.  Use it if they join no table. */
-extern Batch *batch_create_inserts(const char *const *statements, const SqlArg *fixed);
+extern RowBatch *batch_create_inserts(const char *const *statements, const SqlArg *fixed);
 
 /* What batch_add calls.  It copies the values, and flushes once there are enough rows. */
-extern void batch_add_row(Batch *batch, const SqlArg *values);
+extern void batch_add_row(RowBatch *batch, const SqlArg *values);
 
 /* Run the statements on the collected rows.  Call this after the last row. */
-extern void batch_flush(Batch *batch);
+extern void batch_flush(RowBatch *batch);
 
 #endif

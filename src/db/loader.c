@@ -28,7 +28,7 @@ typedef struct ColumnSource
 	ExprState *default_value;
 } ColumnSource;
 
-struct Loader
+struct RowLoader
 {
 	Relation table;
 	EState *executor;
@@ -41,7 +41,7 @@ struct Loader
 
 /* Work out where each column of the table gets its value. */
 static void
-find_sources(Loader *loader, const char *const *columns)
+find_sources(RowLoader *loader, const char *const *columns)
 {
 	TupleDesc description = RelationGetDescr(loader->table);
 
@@ -67,10 +67,10 @@ find_sources(Loader *loader, const char *const *columns)
 	}
 }
 
-Loader *
+RowLoader *
 loader_begin(const char *table, const char *const *columns)
 {
-	Loader *loader = palloc0(sizeof(Loader));
+	RowLoader *loader = palloc0(sizeof(RowLoader));
 	MemoryContext caller;
 
 	PreventCommandIfReadOnly("INSERT");
@@ -96,7 +96,7 @@ loader_begin(const char *table, const char *const *columns)
 }
 
 void
-loader_insert_row(Loader *loader, const SqlArg *values)
+loader_insert_row(RowLoader *loader, const SqlArg *values)
 {
 	ExprContext *evaluation = GetPerTupleExprContext(loader->executor);
 	TupleTableSlot *row = loader->row;
@@ -125,14 +125,14 @@ loader_insert_row(Loader *loader, const SqlArg *values)
 }
 
 int64
-loader_last_id(const Loader *loader)
+loader_last_id(const RowLoader *loader)
 {
 	Assert(loader->identity >= 0 && !TTS_EMPTY(loader->row));
 	return DatumGetInt64(loader->row->tts_values[loader->identity]);
 }
 
 void
-loader_end(Loader *loader)
+loader_end(RowLoader *loader)
 {
 	AfterTriggerEndQuery(loader->executor);
 	ExecResetTupleTable(loader->executor->es_tupleTable, false);

@@ -10,22 +10,22 @@
 
 #include "db/sql.h"
 
-typedef struct Loader Loader;
+typedef struct RowLoader RowLoader;
 
 /* Open a table of catalog_store.  "columns" names those that rows supply, and ends with NULL. */
-extern Loader *loader_begin(const char *table, const char *const *columns);
+extern RowLoader *loader_begin(const char *table, const char *const *columns);
 
 /*
  * loader_insert(loader, values...) inserts one row.  The values are not converted, so each must
  * have its column's binary layout.
  */
 #define loader_insert(...) SQL_CALL(loader_insert_row, __VA_ARGS__, {0})
-extern void loader_insert_row(Loader *loader, const SqlArg *values);
+extern void loader_insert_row(RowLoader *loader, const SqlArg *values);
 
 /* Return the value that the last row got for the table's bigint identity column. */
-extern int64 loader_last_id(const Loader *loader);
+extern int64 loader_last_id(const RowLoader *loader);
 
 /* Finish, and make the rows visible to later commands.  Nested loaders end innermost first. */
-extern void loader_end(Loader *loader);
+extern void loader_end(RowLoader *loader);
 
 #endif

@@ -49,7 +49,7 @@ typedef enum LockClass
 	LOCK_JOB,
 
 	/* Held by the worker that serves one queue of jobs.  The id is the queue's number. */
-	LOCK_PROFILING
+	LOCK_JOB_QUEUE
 } LockClass;
 
 /*

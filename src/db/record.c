@@ -51,23 +51,23 @@ record_datum(StringInfo buffer)
 	return PointerGetDatum(buffer->data);
 }
 
-Record
+RecordReader
 record_open(Datum bytes)
 {
 	bytea *record = DatumGetByteaPP(bytes);
 
-	return (Record){VARDATA_ANY(record), VARDATA_ANY(record) + VARSIZE_ANY_EXHDR(record)};
+	return (RecordReader){VARDATA_ANY(record), VARDATA_ANY(record) + VARSIZE_ANY_EXHDR(record)};
 }
 
 int
-record_byte(Record *record)
+record_byte(RecordReader *record)
 {
 	Assert(record->at < record->end);
 	return (unsigned char) *record->at++;
 }
 
 const char *
-record_string(Record *record)
+record_string(RecordReader *record)
 {
 	const char *string;
 
@@ -80,7 +80,7 @@ record_string(Record *record)
 }
 
 int64
-record_int(Record *record)
+record_int(RecordReader *record)
 {
 	uint64 big_endian;
 

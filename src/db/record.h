@@ -11,11 +11,11 @@
 #include "lib/stringinfo.h"
 
 /* A position from which a record is being read. */
-typedef struct Record
+typedef struct RecordReader
 {
 	const char *at;
 	const char *end;
-} Record;
+} RecordReader;
 
 /*
  * To write a record, call record_begin, which empties the buffer, and then add the fields.
@@ -29,9 +29,9 @@ extern void record_put_int(StringInfo buffer, int64 value);
 extern Datum record_datum(StringInfo buffer);
 
 /* Read a record field by field.  Strings point into the bytea, and are not copied. */
-extern Record record_open(Datum bytes);
-extern const char *record_string(Record *record);
-extern int record_byte(Record *record);
-extern int64 record_int(Record *record);
+extern RecordReader record_open(Datum bytes);
+extern const char *record_string(RecordReader *record);
+extern int record_byte(RecordReader *record);
+extern int64 record_int(RecordReader *record);
 
 #endif

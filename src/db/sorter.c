@@ -16,7 +16,7 @@
 /* This is used in place of work_mem, so that a scan's memory does not depend on who runs it. */
 #define SORT_MEMORY_KB (32 * 1024)
 
-struct Sorter
+struct RecordSorter
 {
 	Tuplesortstate *state;
 	MemoryContext context;
@@ -24,10 +24,10 @@ struct Sorter
 	void *next; /* the record that was peeked at, or NULL */
 };
 
-Sorter *
+RecordSorter *
 sorter_begin(void)
 {
-	Sorter *sorter = palloc0(sizeof(Sorter));
+	RecordSorter *sorter = palloc0(sizeof(RecordSorter));
 	Oid less_than = lookup_type_cache(BYTEAOID, TYPECACHE_LT_OPR)->lt_opr;
 
 	sorter->state = tuplesort_begin_datum(BYTEAOID, less_than, InvalidOid, false, SORT_MEMORY_KB,
@@ -37,14 +37,14 @@ sorter_begin(void)
 }
 
 void
-sorter_put(Sorter *sorter, Datum record)
+sorter_put(RecordSorter *sorter, Datum record)
 {
 	Assert(!sorter->sorted);
 	tuplesort_putdatum(sorter->state, record, false);
 }
 
 bool
-sorter_peek(Sorter *sorter, Record *record)
+sorter_peek(RecordSorter *sorter, RecordReader *record)
 {
 	if (sorter->next == NULL)
 	{
@@ -64,8 +64,8 @@ sorter_peek(Sorter *sorter, Record *record)
 	return sorter->next != NULL;
 }
 
-Record
-sorter_take(Sorter *sorter)
+RecordReader
+sorter_take(RecordSorter *sorter)
 {
 	Datum copy;
 
@@ -77,7 +77,7 @@ sorter_take(Sorter *sorter)
 }
 
 void
-sorter_end(Sorter *sorter)
+sorter_end(RecordSorter *sorter)
 {
 	tuplesort_end(sorter->state);
 	pfree(sorter);

@@ -10,18 +10,18 @@
 
 #include "db/record.h"
 
-typedef struct Sorter Sorter;
+typedef struct RecordSorter RecordSorter;
 
-extern Sorter *sorter_begin(void);
+extern RecordSorter *sorter_begin(void);
 
 /* Add a copy of a record.  This is not allowed after the first sorter_peek. */
-extern void sorter_put(Sorter *sorter, Datum record);
+extern void sorter_put(RecordSorter *sorter, Datum record);
 
 /* Show the next record, or return false at the end.  The record is valid until it is taken. */
-extern bool sorter_peek(Sorter *sorter, Record *record);
+extern bool sorter_peek(RecordSorter *sorter, RecordReader *record);
 
 /* Consume the record that was peeked at, and return a copy in the current memory context. */
-extern Record sorter_take(Sorter *sorter);
-extern void sorter_end(Sorter *sorter);
+extern RecordReader sorter_take(RecordSorter *sorter);
+extern void sorter_end(RecordSorter *sorter);
 
 #endif

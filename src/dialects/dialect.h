@@ -17,7 +17,7 @@
 #ifndef CATALOG_DIALECTS_DIALECT_H
 #define CATALOG_DIALECTS_DIALECT_H
 
-/* The bounds of SqlDialect.name_parts. */
+/* The bounds of Dialect.name_parts. */
 #define MIN_TABLE_NAME_PARTS 2
 #define MAX_TABLE_NAME_PARTS 4
 
@@ -49,7 +49,7 @@ typedef struct FunctionColumns
 	const char *columns[2]; /* if empty, one column named after the alias or the function */
 } FunctionColumns;
 
-typedef struct SqlDialect
+typedef struct Dialect
 {
 	const char *name; /* required */
 
@@ -181,15 +181,15 @@ typedef struct SqlDialect
 	/* SQL that we print. */
 	const char *regex_match_format;		  /* required: for the text and the regular expression */
 	const struct ProfileSql *profile_sql; /* for profiles and checks; see profile_sql.h */
-} SqlDialect;
+} Dialect;
 
-extern const SqlDialect postgres_dialect;
-extern const SqlDialect trino_dialect;
+extern const Dialect postgres_dialect;
+extern const Dialect trino_dialect;
 
 /* Every dialect, followed by NULL. */
-extern const SqlDialect *const all_dialects[];
+extern const Dialect *const all_dialects[];
 
 /* Returns NULL if no dialect has this name. */
-extern const SqlDialect *dialect_named(const char *name);
+extern const Dialect *dialect_named(const char *name);
 
 #endif

@@ -82,7 +82,7 @@ static const FunctionColumns function_columns[] = {
 	{0},
 };
 
-const SqlDialect postgres_dialect = {
+const Dialect postgres_dialect = {
 	.name = "postgres",
 
 	.name_parts = 3,

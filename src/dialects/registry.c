@@ -6,16 +6,16 @@
 
 #include "dialects/dialect.h"
 
-const SqlDialect *const all_dialects[] = {
+const Dialect *const all_dialects[] = {
 	&postgres_dialect,
 	&trino_dialect,
 	NULL,
 };
 
-const SqlDialect *
+const Dialect *
 dialect_named(const char *name)
 {
-	for (const SqlDialect *const *dialect = all_dialects; *dialect != NULL; dialect++)
+	for (const Dialect *const *dialect = all_dialects; *dialect != NULL; dialect++)
 	{
 		if (strcmp((*dialect)->name, name) == 0)
 			return *dialect;

@@ -21,7 +21,7 @@ static const char *const reserved_words[] = {
 };
 /* clang-format on */
 
-const SqlDialect trino_dialect = {
+const Dialect trino_dialect = {
 	.name = "trino",
 
 	.name_parts = 3,

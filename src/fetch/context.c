@@ -30,7 +30,7 @@ context_load(const FetchRequest *fetch, const char *dataset_ref)
 }
 
 void
-context_build(const BusinessContext *context, Builder *out, const char *comment)
+context_build(const BusinessContext *context, JsonbBuilder *out, const char *comment)
 {
 	const char *column = context != NULL ? context->column : "";
 	Jsonb *written =
@@ -47,7 +47,7 @@ context_build(const BusinessContext *context, Builder *out, const char *comment)
 }
 
 void
-context_build_column(const BusinessContext *context, Builder *out, const char *column)
+context_build_column(const BusinessContext *context, JsonbBuilder *out, const char *column)
 {
 	curation_build(context != NULL ? context->curation : NULL, column, SCOPE_DATASET, out,
 				   "aspects");

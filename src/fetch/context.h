@@ -20,9 +20,10 @@ extern BusinessContext *context_load(const FetchRequest *fetch, const char *data
  * description falls back to the source's comment.  A NULL context gives empty aspects and
  * lineage.
  */
-extern void context_build(const BusinessContext *context, Builder *out, const char *comment);
+extern void context_build(const BusinessContext *context, JsonbBuilder *out, const char *comment);
 
 /* Add "aspects" for one of a dataset's columns. */
-extern void context_build_column(const BusinessContext *context, Builder *out, const char *column);
+extern void context_build_column(const BusinessContext *context, JsonbBuilder *out,
+								 const char *column);
 
 #endif

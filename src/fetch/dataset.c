@@ -108,7 +108,7 @@ load_dataset(const FetchRequest *fetch, const char *ref, FetchedDataset *dataset
 
 /* The keys are added in jsonb's own order, so that they need no sorting. */
 static void
-build_column_fields(Builder *out, const BusinessContext *context, const SourceColumn *column)
+build_column_fields(JsonbBuilder *out, const BusinessContext *context, const SourceColumn *column)
 {
 	build_string(out, "name", column->name);
 	build_string(out, "type", column->type);
@@ -118,7 +118,7 @@ build_column_fields(Builder *out, const BusinessContext *context, const SourceCo
 }
 
 static void
-build_columns(Builder *out, const BusinessContext *context, const FetchedDataset *dataset)
+build_columns(JsonbBuilder *out, const BusinessContext *context, const FetchedDataset *dataset)
 {
 	build_array(out, "columns");
 	for (int i = 0; i < dataset->column_count; i++)
@@ -136,7 +136,7 @@ build_columns(Builder *out, const BusinessContext *context, const FetchedDataset
  * whole, because even their names and columns reveal something about it.
  */
 static void
-build_visible_keys(Builder *out, const Caller *caller, Jsonb *structure)
+build_visible_keys(JsonbBuilder *out, const Caller *caller, Jsonb *structure)
 {
 	const JsonbValue *given =
 		structure != NULL ? object_get(&structure->root, "foreign_keys") : NULL;
@@ -148,7 +148,7 @@ build_visible_keys(Builder *out, const Caller *caller, Jsonb *structure)
 		JsonbValue *key = getIthJsonbValueFromContainer(keys, i);
 		const char *target = object_get_string(value_as_object(key, "a key"), "references");
 
-		if (target != NULL && caller_sees(caller, target))
+		if (target != NULL && caller_can_see_ref(caller, target))
 			build_value(out, NULL, key);
 	}
 	build_end(out);
@@ -156,10 +156,10 @@ build_visible_keys(Builder *out, const Caller *caller, Jsonb *structure)
 
 /* Add the definition, unless it is a view's SQL that names a table hidden from the caller. */
 static void
-build_visible_definition(Builder *out, const FetchRequest *fetch, SqlRow row)
+build_visible_definition(JsonbBuilder *out, const FetchRequest *fetch, SqlRow row)
 {
 	if (row_is_null(row, FIELD_DEFINITION) ||
-		caller_sees_all(&fetch->caller, fetch->ref.connection) ||
+		caller_can_see_whole_connection(&fetch->caller, fetch->ref.connection) ||
 		strstr(row_text(row, FIELD_TYPE), "view") == NULL ||
 		view_reads_only_visible(&fetch->caller, row_int8(row, FIELD_ID)))
 		build_column(out, "definition", row, FIELD_DEFINITION);
@@ -175,7 +175,7 @@ build_visible_definition(Builder *out, const FetchRequest *fetch, SqlRow row)
  * replace the stored ones.
  */
 static void
-build_structure(Builder *out, const FetchRequest *fetch, SqlRow row)
+build_structure(JsonbBuilder *out, const FetchRequest *fetch, SqlRow row)
 {
 	Jsonb *declared = row_jsonb(row, FIELD_STRUCTURE);
 	Datum id = row_datum(row, FIELD_ID);
@@ -207,21 +207,21 @@ visible_ref(const Caller *caller, const char *table, const char *key_column, Dat
 
 	if (!lookup_row(table, key_column, key, LOOKUP_COLUMNS("ref"), &row))
 		return NULL;
-	return caller_sees(caller, row_text(row, 0)) ? row_text(row, 0) : NULL;
+	return caller_can_see_ref(caller, row_text(row, 0)) ? row_text(row, 0) : NULL;
 }
 
 /* The source's error may name other tables, so only a caller who sees them all gets it. */
 static const char *
 shown_error(const FetchRequest *fetch, SqlRow row)
 {
-	if (caller_sees_all(&fetch->caller, fetch->ref.connection))
+	if (caller_can_see_whole_connection(&fetch->caller, fetch->ref.connection))
 		return row_text(row, FIELD_ERROR);
 	return "the last scan could not read all of it";
 }
 
 /* Add "removed".  The reason and time are stored only for the latest removal. */
 static void
-build_removal(Builder *out, const Caller *caller, const FetchedDataset *dataset)
+build_removal(JsonbBuilder *out, const Caller *caller, const FetchedDataset *dataset)
 {
 	SqlRow row = dataset->row;
 	bool is_latest = dataset->version == row_int4(row, FIELD_VERSION);
@@ -240,7 +240,7 @@ build_removal(Builder *out, const Caller *caller, const FetchedDataset *dataset)
 
 /* Add "profile" and "quality", which are null if the dataset was never profiled or checked. */
 static void
-build_health(Builder *out, SqlRow row)
+build_health(JsonbBuilder *out, SqlRow row)
 {
 	SqlRow health;
 
@@ -251,7 +251,7 @@ build_health(Builder *out, SqlRow row)
 }
 
 bool
-fetch_dataset(const FetchRequest *fetch, Builder *out)
+fetch_dataset(const FetchRequest *fetch, JsonbBuilder *out)
 {
 	NamePath path = fetch->ref.path;
 	const char *document = NULL;
@@ -285,7 +285,7 @@ fetch_dataset(const FetchRequest *fetch, Builder *out)
 }
 
 bool
-fetch_column(const FetchRequest *fetch, Builder *out)
+fetch_column(const FetchRequest *fetch, JsonbBuilder *out)
 {
 	Ref owner = ref_in_column(fetch->ref, NULL);
 	FetchedDataset dataset;

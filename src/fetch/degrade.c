@@ -46,7 +46,7 @@ shown_reason(const FetchRequest *fetch, const ErrorData *error)
 }
 
 const BusinessContext *
-context_or_none(const FetchRequest *fetch, const char *dataset_ref, Builder *out)
+context_or_none(const FetchRequest *fetch, const char *dataset_ref, JsonbBuilder *out)
 {
 	Attempt attempt = {fetch, dataset_ref, NULL};
 	const ErrorData *error;

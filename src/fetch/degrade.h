@@ -13,6 +13,6 @@
  * After a failure it adds "enrichment_error" to the document.
  */
 extern const BusinessContext *context_or_none(const FetchRequest *fetch, const char *dataset_ref,
-											  Builder *out);
+											  JsonbBuilder *out);
 
 #endif

@@ -9,7 +9,7 @@
 #include "postgres.h"
 
 #include "base/sorted_set.h"
-#include "connections/reach.h"
+#include "connections/access.h"
 #include "curation/reading.h"
 #include "db/lookup.h"
 #include "db/provider.h"
@@ -49,8 +49,8 @@ typedef struct EnrichedTable
 /* The state of one enrichment. */
 typedef struct Enrichment
 {
-	const Statement *statement;
-	Graph *graph;
+	const ConnectionStatement *statement;
+	LineageGraph *graph;
 	StringMap *tables; /* those that table_of has loaded, by reference */
 	Jsonb *result;
 } Enrichment;
@@ -72,7 +72,7 @@ table_of(const Enrichment *enrichment, const char *ref)
 	const char **comments;
 	SqlRow row;
 
-	if (table != NULL || !caller_sees(caller, ref) ||
+	if (table != NULL || !caller_can_see_ref(caller, ref) ||
 		!lookup_row("dataset", "ref", CStringGetTextDatum(ref),
 					LOOKUP_COLUMNS("path", "type", "comment", "removed_at", "column_names",
 								   "column_comments"),
@@ -117,18 +117,20 @@ own_annotation(const EnrichedTable *table, const char *column)
 
 /* Return the column that this one is a copy of, or NULL unless all its incoming edges agree. */
 static GraphNode *
-original_of(Graph *graph, const GraphNode *column)
+original_of(LineageGraph *graph, const GraphNode *column)
 {
 	List *edges = column->is_stored ? graph_edges_into(graph, column) : NIL;
 
 	for (int i = 0; i < list_length(edges); i++)
 	{
-		const Edge *edge = list_nth(edges, i);
+		const LineageEdge *edge = list_nth(edges, i);
 
-		if (edge->kind != EDGE_COPY || edge->from_id != ((const Edge *) linitial(edges))->from_id)
+		if (edge->kind != EDGE_COPY ||
+			edge->from_id != ((const LineageEdge *) linitial(edges))->from_id)
 			return NULL;
 	}
-	return edges != NIL ? graph_node(graph, ((const Edge *) linitial(edges))->from_id) : NULL;
+	return edges != NIL ? graph_node(graph, ((const LineageEdge *) linitial(edges))->from_id)
+						: NULL;
 }
 
 /* Follow copies upstream, collecting tags, until a column has a description or is hidden. */
@@ -145,7 +147,7 @@ inherit(const Enrichment *enrichment, const char *column_ref, Annotation *annota
 		Annotation upstream;
 
 		if (original == NULL || original == start ||
-			!walk_sees(enrichment->statement->caller, original))
+			!graph_node_is_visible(enrichment->statement->caller, original))
 			return;
 		column = original;
 		table = table_of(enrichment, ref_without_column(original->ref));
@@ -163,7 +165,7 @@ inherit(const Enrichment *enrichment, const char *column_ref, Annotation *annota
 }
 
 static void
-build_list_aspect(Builder *out, const EnrichedTable *table, const char *column,
+build_list_aspect(JsonbBuilder *out, const EnrichedTable *table, const char *column,
 				  const Aspect *aspect)
 {
 	Jsonb *value = curation_value(table->curation, column, aspect);
@@ -172,7 +174,7 @@ build_list_aspect(Builder *out, const EnrichedTable *table, const char *column,
 }
 
 static void
-build_annotation(Builder *out, const EnrichedTable *table, const char *column,
+build_annotation(JsonbBuilder *out, const EnrichedTable *table, const char *column,
 				 Annotation annotation)
 {
 	build_string(out, "description", annotation.description);
@@ -187,9 +189,9 @@ build_annotation(Builder *out, const EnrichedTable *table, const char *column,
 
 /* Add the columns that have a description, a tag, a term or a classification. */
 static void
-build_columns(Builder *out, const Enrichment *enrichment, const EnrichedTable *table)
+build_columns(JsonbBuilder *out, const Enrichment *enrichment, const EnrichedTable *table)
 {
-	bool has_lineage = graph_knows(table->ref);
+	bool has_lineage = graph_has_node(table->ref);
 
 	build_array(out, "columns");
 	for (int i = 0; i < table->column_count; i++)
@@ -216,7 +218,7 @@ build_columns(Builder *out, const Enrichment *enrichment, const EnrichedTable *t
 }
 
 static void
-build_open_incidents(Builder *out, const EnrichedTable *table)
+build_open_incidents(JsonbBuilder *out, const EnrichedTable *table)
 {
 	List *incidents = list_of_jsonb(curation_value(table->curation, "", ASPECT(INCIDENTS)));
 
@@ -230,7 +232,7 @@ build_open_incidents(Builder *out, const EnrichedTable *table)
 }
 
 static void
-build_table(Builder *out, const Enrichment *enrichment, const EnrichedTable *table)
+build_table(JsonbBuilder *out, const Enrichment *enrichment, const EnrichedTable *table)
 {
 	NamePath path = path_from_array(row_datum(table->row, FIELD_PATH));
 
@@ -252,9 +254,9 @@ static void
 enrich(void *argument)
 {
 	Enrichment *enrichment = argument;
-	const Statement *statement = enrichment->statement;
+	const ConnectionStatement *statement = enrichment->statement;
 	List *refs = provider_is_on() ? statement->named : NIL;
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
 	enrichment->graph = graph_open();
 	enrichment->tables = map_create();
@@ -271,7 +273,7 @@ enrich(void *argument)
 }
 
 Jsonb *
-enrich_or_explain(const Statement *statement)
+enrich_or_explain(const ConnectionStatement *statement)
 {
 	Enrichment enrichment = {.statement = statement};
 	ErrorData *error = run_in_subtransaction(enrich, &enrichment, SUBTRANSACTION_COMMIT);
@@ -295,12 +297,12 @@ catalog_enrich(PG_FUNCTION_ARGS)
 	const char *name = required_text_argument(fcinfo, 0, "connection");
 	const char *sql = required_text_argument(fcinfo, 1, "sql");
 	Caller caller = caller_load();
-	Statement statement = statement_on(
-		reached_connection(&caller, name), &caller, sql,
+	ConnectionStatement statement = statement_create(
+		connection_require_visible(&caller, name), &caller, sql,
 		(SqlDefaults){optional_text_argument(fcinfo, 2), optional_text_argument(fcinfo, 3)});
 	Enrichment enrichment = {.statement = &statement};
 
-	statement_read_or_raise(&statement);
+	statement_analyze_or_raise(&statement);
 	enrich(&enrichment);
 	PG_RETURN_JSONB_P(enrichment.result);
 }
@@ -311,7 +313,7 @@ catalog_enrich_dataset(PG_FUNCTION_ARGS)
 {
 	Ref ref = source_stored_form(PG_GETARG_REF(0));
 	Caller caller = caller_load();
-	Statement statement = {.caller = &caller, .named = list_make1(ref_print(&ref))};
+	ConnectionStatement statement = {.caller = &caller, .named = list_make1(ref_print(&ref))};
 	Enrichment enrichment = {.statement = &statement};
 
 	if (ref.entity != REF_DATASET)

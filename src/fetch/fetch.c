@@ -19,7 +19,7 @@
 
 /* Fetch an API's schema document, with its body truncated if it is large. */
 static bool
-fetch_document(const FetchRequest *fetch, Builder *out)
+fetch_document(const FetchRequest *fetch, JsonbBuilder *out)
 {
 	/*
 	 * substr avoids reading all of a large body.  It counts characters, so it returns at
@@ -56,7 +56,7 @@ fetch_document(const FetchRequest *fetch, Builder *out)
 
 /* A space has no row.  It exists while it holds a visible dataset that is not removed. */
 static bool
-fetch_space(const FetchRequest *fetch, Builder *out)
+fetch_space(const FetchRequest *fetch, JsonbBuilder *out)
 {
 	NamePath path = fetch->ref.path;
 	SqlRows rows =
@@ -70,7 +70,7 @@ fetch_space(const FetchRequest *fetch, Builder *out)
 				 "FROM catalog_store.connection c WHERE kind = $1 AND name = $2",
 				 arg_text(fetch->ref.kind), arg_text(fetch->ref.connection),
 				 arg_texts(path.parts, path.length), arg_time(fetch->as_of),
-				 arg_bool(caller_level(&fetch->caller, fetch->ref_text) >= LEVEL_DISCOVER));
+				 arg_bool(caller_access_level(&fetch->caller, fetch->ref_text) >= LEVEL_DISCOVER));
 
 	if (rows.count == 0 || row_int8(sql_row(rows, 0), 0) == 0)
 		return false;
@@ -83,7 +83,7 @@ fetch_space(const FetchRequest *fetch, Builder *out)
 }
 
 static bool
-fetch_entity(const FetchRequest *fetch, Builder *out)
+fetch_entity(const FetchRequest *fetch, JsonbBuilder *out)
 {
 	switch (fetch->ref.entity)
 	{
@@ -109,7 +109,7 @@ PG_FUNCTION_INFO_V1(catalog_fetch);
 Datum
 catalog_fetch(PG_FUNCTION_ARGS)
 {
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 	FetchRequest fetch;
 
 	if (PG_ARGISNULL(0))
@@ -129,7 +129,7 @@ catalog_fetch(PG_FUNCTION_ARGS)
 		 * Check before any lookup, so that timing does not reveal whether a hidden entity
 		 * exists.
 		 */
-		if (!caller_sees(&fetch.caller, fetch.ref_text))
+		if (!caller_can_see_ref(&fetch.caller, fetch.ref_text))
 			PG_RETURN_NULL();
 		build_string(&out, "kind", fetch.ref.kind);
 		build_string(&out, "connection", fetch.ref.connection);

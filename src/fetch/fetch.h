@@ -24,10 +24,11 @@ typedef struct FetchRequest
  * the access check.  They return false if the entity does not exist or is hidden from the
  * caller.
  */
-extern bool fetch_dataset(const FetchRequest *fetch, Builder *out);
-extern bool fetch_column(const FetchRequest *fetch, Builder *out);
-extern bool fetch_producer(const FetchRequest *fetch, Builder *out); /* a call, script or file */
+extern bool fetch_dataset(const FetchRequest *fetch, JsonbBuilder *out);
+extern bool fetch_column(const FetchRequest *fetch, JsonbBuilder *out);
+extern bool fetch_producer(const FetchRequest *fetch,
+						   JsonbBuilder *out); /* a call, script or file */
 extern bool fetch_knowledge(const FetchRequest *fetch,
-							Builder *out); /* a definition, page, insight or memory */
+							JsonbBuilder *out); /* a definition, page, insight or memory */
 
 #endif

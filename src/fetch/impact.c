@@ -64,7 +64,7 @@ add_affected(Impact *impact, const GraphNode *node)
 }
 
 static void
-build_values(Builder *out, const char *key, const List *values)
+build_values(JsonbBuilder *out, const char *key, const List *values)
 {
 	build_array(out, key);
 	for (int i = 0; i < list_length(values); i++)
@@ -73,7 +73,7 @@ build_values(Builder *out, const char *key, const List *values)
 }
 
 static void
-build_dataset_state(Builder *out, const GraphNode *node)
+build_dataset_state(JsonbBuilder *out, const GraphNode *node)
 {
 	const char *dataset = ref_without_column(node->ref);
 	SqlRow row;
@@ -97,7 +97,7 @@ compare_dependents(const ListCell *left, const ListCell *right)
 }
 
 static void
-build_dependents(Builder *out, const char *key, Impact *impact, List *dependents)
+build_dependents(JsonbBuilder *out, const char *key, Impact *impact, List *dependents)
 {
 	list_sort(dependents, compare_dependents);
 	build_array(out, key);
@@ -109,8 +109,8 @@ build_dependents(Builder *out, const char *key, Impact *impact, List *dependents
 		build_string(out, "ref", dependent->node->ref);
 		build_int(out, "hops", dependent->hops);
 		build_string(out, "through", dependent->through->ref);
-		if (dependent->doubt != NULL)
-			build_string(out, "reason", dependent->doubt);
+		if (dependent->unresolved_reason != NULL)
+			build_string(out, "reason", dependent->unresolved_reason);
 		else
 			build_bool(out, "indirect", dependent->is_indirect);
 		build_dataset_state(out, dependent->node);
@@ -125,7 +125,7 @@ build_dependents(Builder *out, const char *key, Impact *impact, List *dependents
  * of its columns is, and a column if it or its whole dataset is.
  */
 static void
-build_data_products(Builder *out, const Impact *impact)
+build_data_products(JsonbBuilder *out, const Impact *impact)
 {
 	SqlRows rows = sql_read(
 		"WITH asset AS ("
@@ -167,9 +167,9 @@ catalog_impact(PG_FUNCTION_ARGS)
 {
 	Caller caller = caller_load();
 	Impact impact = {.caller = &caller, .is_listed = map_create()};
-	Graph *graph = graph_open();
+	LineageGraph *graph = graph_open();
 	GraphNode *start = walk_start(graph, &caller, required_text_argument(fcinfo, 0, "ref"));
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 	Dependents found = {0};
 
 	build_string(&out, "ref", start->ref);

@@ -19,7 +19,7 @@
  * deleted, is looked up by name, since a term of that name may exist now.
  */
 static void
-build_related_terms(Builder *out, Jsonb *stored)
+build_related_terms(JsonbBuilder *out, Jsonb *stored)
 {
 	List *items = list_of_jsonb(stored);
 
@@ -49,7 +49,7 @@ build_related_terms(Builder *out, Jsonb *stored)
 }
 
 static void
-build_field(Builder *out, const Curation *curation, const DefinitionField *field)
+build_field(JsonbBuilder *out, const Curation *curation, const DefinitionField *field)
 {
 	Jsonb *value = curation_value(curation, "", &aspects[field->aspect]);
 
@@ -68,7 +68,7 @@ build_field(Builder *out, const Curation *curation, const DefinitionField *field
 
 /* Add the first members of a definition, and the count of them all. */
 static void
-build_members_page(Builder *out, const char *ref)
+build_members_page(JsonbBuilder *out, const char *ref)
 {
 	SqlRows rows = sql_read("SELECT ref, count(*) OVER () FROM catalog_store.members_of($1) "
 							"WHERE via <> 'page' LIMIT $2",
@@ -89,7 +89,7 @@ build_members_page(Builder *out, const char *ref)
 
 static void
 build_definition(const FetchRequest *fetch, const Definition *definition, const Curation *curation,
-				 Builder *out)
+				 JsonbBuilder *out)
 {
 	const AspectVersion *status = curation_get(curation, "", ASPECT(STATUS));
 
@@ -120,7 +120,7 @@ build_definition(const FetchRequest *fetch, const Definition *definition, const 
 
 /* Add either the links that are DataHub URNs, or those that are not. */
 static void
-build_citations(Builder *out, const char *key, const List *links, bool urns)
+build_citations(JsonbBuilder *out, const char *key, const List *links, bool urns)
 {
 	build_array(out, key);
 	for (int i = 0; i < list_length(links); i++)
@@ -134,7 +134,7 @@ build_citations(Builder *out, const char *key, const List *links, bool urns)
 }
 
 static void
-build_page(const AspectVersion *page, Builder *out)
+build_page(const AspectVersion *page, JsonbBuilder *out)
 {
 	List *shown = aspect_items(page->aspect, page->value);
 
@@ -168,7 +168,7 @@ tag_existed(const Definition *tag, TimestampTz as_of)
 
 /* Fetch an insight or a memory.  The views decide whether it is visible. */
 static bool
-fetch_capture(const FetchRequest *fetch, Builder *out)
+fetch_capture(const FetchRequest *fetch, JsonbBuilder *out)
 {
 	Jsonb *document = row_jsonb(
 		sql_row(sql_read("SELECT catalog_store.capture_document($1)", arg_text(fetch->ref_text)),
@@ -181,7 +181,7 @@ fetch_capture(const FetchRequest *fetch, Builder *out)
 
 /* Fetch a definition or a page. */
 static bool
-fetch_record(const FetchRequest *fetch, Builder *out)
+fetch_record(const FetchRequest *fetch, JsonbBuilder *out)
 {
 	bool is_page = fetch->ref.entity == REF_KNOWLEDGE_PAGE;
 	const Definition *definition = directory_find(&fetch->ref);
@@ -210,7 +210,7 @@ fetch_record(const FetchRequest *fetch, Builder *out)
  * works.
  */
 bool
-fetch_knowledge(const FetchRequest *fetch, Builder *out)
+fetch_knowledge(const FetchRequest *fetch, JsonbBuilder *out)
 {
 	bool found;
 

@@ -11,7 +11,7 @@
 
 /* The view catalog.calls decides whether the call is visible. */
 static bool
-fetch_call(const FetchRequest *fetch, Builder *out)
+fetch_call(const FetchRequest *fetch, JsonbBuilder *out)
 {
 	const char *id = fetch->ref.name;
 	const char **reads;
@@ -46,7 +46,7 @@ shows_edges(Jsonb *lineage, const char *direction)
 
 /* A file or script is visible only if it has an edge to or from a visible dataset. */
 bool
-fetch_producer(const FetchRequest *fetch, Builder *out)
+fetch_producer(const FetchRequest *fetch, JsonbBuilder *out)
 {
 	Jsonb *lineage;
 

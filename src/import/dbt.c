@@ -11,7 +11,7 @@
 
 #include "authz/caller.h"
 #include "base/scratch.h"
-#include "connections/reach.h"
+#include "connections/access.h"
 #include "connections/store.h"
 #include "curation/input.h"
 #include "import/records.h"
@@ -130,7 +130,7 @@ find_datasets(Import *import, const char *id)
 
 	if (parts[1] == NULL || parts[2] == NULL)
 		return NIL;
-	return targets_find(&import->holdings, (NamePath){3 - skipped, parts + skipped});
+	return targets_find(&import->targets, (NamePath){3 - skipped, parts + skipped});
 }
 
 /* Add one or several owners. Each is a string, or an object with a name or an email. */
@@ -161,7 +161,7 @@ put_meta(StringInfo raw_items, const char *column, const JsonbValue *meta)
 	put_owners(raw_items, column, member_at(meta, "owners"));
 	for (int i = 0; i < list_length(members); i++)
 	{
-		Member *member = list_nth(members, i);
+		JsonbMember *member = list_nth(members, i);
 		const char *text = member->value.type == jbvBinary
 							   ? JsonbToCString(NULL, member->value.val.binary.data, 0)
 							   : text_of(&member->value);
@@ -198,7 +198,7 @@ put_group_owner(const DbtImport *dbt, StringInfo raw_items, const JsonbValue *no
 
 	for (int i = 0; i < list_length(groups); i++)
 	{
-		const JsonbValue *group = &((Member *) list_nth(groups, i))->value;
+		const JsonbValue *group = &((JsonbMember *) list_nth(groups, i))->value;
 
 		if (same_text(name, text_of(member_at(group, "name"))))
 			put_owners(raw_items, NULL, member_at(group, "owner"));
@@ -260,14 +260,14 @@ add_node(DbtImport *dbt, ImportRecords *records, const char *id, const JsonbValu
 	put_group_owner(dbt, &raw_items, node);
 	for (int i = 0; i < list_length(columns); i++)
 	{
-		Member *column = list_nth(columns, i);
+		JsonbMember *column = list_nth(columns, i);
 
 		put_curation(&raw_items, name_at(&column->value, "name", unquoted(column->key)),
 					 &column->value);
 	}
 	put_upstream(dbt, &raw_items, id);
 	import_records_add(records, datasets, id, rank_of(node),
-					   (Record){raw_items.data, raw_items.data + raw_items.len});
+					   (RecordReader){raw_items.data, raw_items.data + raw_items.len});
 }
 
 /*
@@ -316,10 +316,11 @@ static const Connection *
 writable_connection(const char *name)
 {
 	Caller caller = caller_load();
-	const Connection *connection = reached_connection(&caller, name);
+	const Connection *connection = connection_require_visible(&caller, name);
 
-	if (!caller.admin && (connection->governed || !caller_may(&caller, "curate", name) ||
-						  !caller_may(&caller, "ingest", name)))
+	if (!caller.admin &&
+		(connection->governed || !caller_may_on_connection(&caller, "curate", name) ||
+		 !caller_may_on_connection(&caller, "ingest", name)))
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("permission denied to import into connection \"%s\"", name),
 				errdetail("It takes the capabilities \"curate\" and \"ingest\", and on a governed "
@@ -358,7 +359,7 @@ catalog_import_dbt(PG_FUNCTION_ARGS)
 	scratch = scratch_begin();
 	for (int i = 0; i < list_length(nodes); i++, scratch_reset(scratch))
 	{
-		const Member *node = list_nth(nodes, i);
+		const JsonbMember *node = list_nth(nodes, i);
 
 		if (rank_of(&node->value) >= 0)
 			add_node(&dbt, records, node->key, &node->value);

@@ -255,7 +255,7 @@ add_asset(Import *import, IncomingAspect *incoming, const char *key, List **asse
 							"no connection catalogs it");
 	for (int i = 0; i < list_length(found); i++)
 		incoming_aspect_add(incoming, (RawItem){.kind = ASPECT_ASSETS,
-												.key = ((Holding *) list_nth(found, i))->ref});
+												.key = ((ImportTarget *) list_nth(found, i))->ref});
 	*asset_targets = list_concat(*asset_targets, found);
 }
 
@@ -277,7 +277,7 @@ keep_other_assets(const Import *import, IncomingAspect *incoming, const StoredAs
 	for (int i = 0; i < list_length(items); i++)
 	{
 		const char *ref = member_string(list_nth(items, i), "ref");
-		const Holding *dataset = targets_get(&import->holdings, ref);
+		const ImportTarget *dataset = targets_get(&import->targets, ref);
 
 		if (dataset == NULL || !dataset->was_imported)
 			incoming_aspect_add(incoming, (RawItem){ASPECT_ASSETS, NULL, ref,
@@ -296,7 +296,7 @@ merge_definition(DefinitionWriter *writer, const IncomingDefinition *imported, J
 	const StoredAspect *status = stored_aspect_find(stored, ASPECT_STATUS);
 	const StoredAspect *stored_parent = stored_aspect_find(stored, ASPECT_PARENT);
 	IncomingAspects all_incoming = incoming_aspects_begin();
-	Record raw_items = imported->raw_items;
+	RecordReader raw_items = imported->raw_items;
 	List *asset_targets = NIL;
 
 	for (RawItem raw; raw_item_next(&raw_items, &raw);)
@@ -308,7 +308,7 @@ merge_definition(DefinitionWriter *writer, const IncomingDefinition *imported, J
 		else
 			incoming_aspect_add(incoming, raw);
 	}
-	import_add_targets(import, asset_targets);
+	import_remember_targets(import, asset_targets);
 	if (imported->entity == REF_DATA_PRODUCT)
 		keep_other_assets(import,
 						  incoming_aspect_get(&all_incoming, "", ASPECT_ASSETS, imported->key),
@@ -388,7 +388,7 @@ import_parent(DefinitionWriter *writer, IncomingDefinition *imported, int level)
 static void
 import_definition(DefinitionWriter *writer, IncomingDefinition *imported, int level)
 {
-	Report *report = &writer->import->report;
+	ImportReport *report = &writer->import->report;
 	const char *parent = NULL;
 	const char *folded_ref;
 	Destination found;

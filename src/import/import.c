@@ -32,7 +32,7 @@ import_read_options(Import *import, const JsonbValue *values)
 		import->overwritten =
 			lappend(import->overwritten,
 					pstrdup(input_choice(list_nth(given, i), sources, "source to overwrite")));
-	import->mapping = holdings_read_mapping(&values[2]);
+	import->mapping = targets_read_mapping(&values[2]);
 }
 
 void
@@ -49,7 +49,7 @@ import_begin(Import *import, const char *id_key)
 	import->id = jobs_current();
 	import->report = report_empty(id_key);
 	import->definitions = map_create();
-	import->pretended = map_create();
+	import->dry_run_links = map_create();
 	import->notice_at = deadline_after(NOTICE_EVERY_MS);
 	sql_exec("INSERT INTO catalog_store.import (id, dry_run, source, scope, url, started_by) "
 			 "VALUES ($1, $2, $3, $4, $5, $6)",
@@ -65,8 +65,8 @@ import_begin_writing(Import *import)
 	/* This lock keeps the datasets that we load from being purged until we commit. */
 	if (!import->dry_run)
 		lock_share(LOCK_CURATION, 0);
-	import->holdings =
-		holdings_load(import->connection_id, import->mapping, import->source, import->scope);
+	import->targets =
+		targets_load(import->connection_id, import->mapping, import->source, import->scope);
 }
 
 void
@@ -82,28 +82,28 @@ import_progress(Import *import, const char *doing, int64 done, int64 total)
 }
 
 void
-import_add_targets(Import *import, const List *holdings)
+import_remember_targets(Import *import, const List *targets)
 {
 	static const char *const statements[] = {
 		"INSERT INTO catalog_store.import_target "
 		"SELECT id, $2, $3 FROM unnest($1) AS r (id bigint) ON CONFLICT DO NOTHING",
 		NULL};
-	Batch *batch;
+	RowBatch *batch;
 
-	if (import->dry_run || holdings == NIL)
+	if (import->dry_run || targets == NIL)
 		return;
 	batch = batch_create_inserts(
 		statements, (const SqlArg[]){arg_text(import->source), arg_text(import->scope), {0}});
-	for (int i = 0; i < list_length(holdings); i++)
-		batch_add(batch, arg_int8(((const Holding *) list_nth(holdings, i))->id));
+	for (int i = 0; i < list_length(targets); i++)
+		batch_add(batch, arg_int8(((const ImportTarget *) list_nth(targets, i))->id));
 	batch_flush(batch);
 }
 
 Jsonb *
 import_finish(Import *import)
 {
-	Builder brief = build_document();
-	Builder out = build_document();
+	JsonbBuilder brief = build_document();
+	JsonbBuilder out = build_document();
 	Jsonb *summary;
 	Jsonb *report;
 

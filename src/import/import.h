@@ -10,8 +10,8 @@
 #define CATALOG_IMPORT_H
 
 #include "curation/aspects.h"
-#include "import/holdings.h"
 #include "import/report.h"
+#include "import/targets.h"
 
 /* The bit of an aspect in the field "aspects" below. */
 #define ASPECT_BIT(id) (1U << ASPECT_##id)
@@ -36,11 +36,11 @@ struct Import
 	/* The functions below fill these in. */
 	int64 id;  /* of the import, and of the job that it runs in */
 	int64 job; /* the same, or 0 if an HTTP executor began that job and will end it */
-	Report report;
-	Holdings holdings;		/* from import_begin_writing on */
-	StringMap *definitions; /* the source's definitions, as IncomingDefinition pointers by key */
-	StringMap *pretended;	/* for merge.c: links that a dry run would have changed */
-	TimestampTz notice_at;	/* when the next progress notice is due */
+	ImportReport report;
+	ImportTargets targets;	  /* from import_begin_writing on */
+	StringMap *definitions;	  /* the source's definitions, as IncomingDefinition pointers by key */
+	StringMap *dry_run_links; /* for merge.c: links that a dry run would have changed */
+	TimestampTz notice_at;	  /* when the next progress notice is due */
 };
 
 /*
@@ -70,6 +70,6 @@ extern void import_progress(Import *import, const char *doing, int64 done, int64
  * Remember that this source and scope wrote to these datasets, so that a later import
  * looks there for aspects to remove.
  */
-extern void import_add_targets(Import *import, const List *holdings);
+extern void import_remember_targets(Import *import, const List *targets);
 
 #endif

@@ -28,7 +28,7 @@ StaticAssertDecl(ASPECT_COUNT <= 32, "each kind of aspect needs a bit in a uint3
 
 typedef struct PlannedChange
 {
-	Slot *slot;
+	AspectSlot *slot;
 	Jsonb *value; /* NULL removes the aspect */
 } PlannedChange;
 
@@ -167,7 +167,7 @@ static void
 plan_change(ImportMerge *merge, const char *subject, const char *column, int aspect,
 			const Jsonb *value)
 {
-	Slot *slot = edit_slot(merge->edit, subject, column, &aspects[aspect]);
+	AspectSlot *slot = edit_slot(merge->edit, subject, column, &aspects[aspect]);
 	MemoryContext caller = MemoryContextSwitchTo(merge->context);
 	PlannedChange *planned = palloc(sizeof(PlannedChange));
 
@@ -224,7 +224,7 @@ respell_tags(PlannedChange *planned, StringMap *additions)
 
 	for (int i = 0; i < list_length(tags); i++)
 	{
-		const Operation *addition =
+		const AspectOperation *addition =
 			map_get(additions, aspect_item_key(ASPECT(TAGS), list_nth(tags, i)));
 
 		lfirst(list_nth_cell(tags, i)) = addition->value;
@@ -253,12 +253,12 @@ define_tags(ImportMerge *merge)
 		for (int j = 0; j < list_length(tags); j++)
 		{
 			const char *key = aspect_item_key(ASPECT(TAGS), list_nth(tags, j));
-			Operation *addition;
+			AspectOperation *addition;
 
 			if (map_get(by_key, key) != NULL)
 				continue;
-			addition = palloc(sizeof(Operation));
-			*addition = (Operation){i, planned->slot, VERB_ADD, key, list_nth(tags, j), -1};
+			addition = palloc(sizeof(AspectOperation));
+			*addition = (AspectOperation){i, planned->slot, VERB_ADD, key, list_nth(tags, j), -1};
 			additions = lappend(additions, addition);
 			map_put(by_key, key, addition);
 		}
@@ -272,8 +272,8 @@ define_tags(ImportMerge *merge)
 static void
 remember_dry_run_key(Import *import, const char *key)
 {
-	if (map_get(import->pretended, key) == NULL)
-		map_put(import->pretended, MemoryContextStrdup(import->report.context, key), import);
+	if (map_get(import->dry_run_links, key) == NULL)
+		map_put(import->dry_run_links, MemoryContextStrdup(import->report.context, key), import);
 }
 
 /*
@@ -281,7 +281,7 @@ remember_dry_run_key(Import *import, const char *key)
  * report the same as a real import, which would find the changes in the tables.
  */
 static void
-remember_dry_run_links(Import *import, const Slot *slot)
+remember_dry_run_links(Import *import, const AspectSlot *slot)
 {
 	List *tags = slot->aspect == ASPECT(TAGS) ? list_of_jsonb(slot->value) : NIL;
 
@@ -294,13 +294,13 @@ remember_dry_run_links(Import *import, const Slot *slot)
 bool
 merge_would_relink(const Import *import, int64 aspect_id)
 {
-	return map_get(import->pretended, psprintf(INT64_FORMAT, aspect_id)) != NULL;
+	return map_get(import->dry_run_links, psprintf(INT64_FORMAT, aspect_id)) != NULL;
 }
 
 bool
 merge_would_tag(const Import *import, const char *name)
 {
-	return map_get(import->pretended, tag_ref(utf8_lower(name))) != NULL;
+	return map_get(import->dry_run_links, tag_ref(utf8_lower(name))) != NULL;
 }
 
 /* Put a planned value into its locked slot, unless the slot is equal or now belongs to another. */
@@ -308,18 +308,19 @@ static void
 apply_change(ImportMerge *merge, const PlannedChange *planned)
 {
 	Import *import = merge->import;
-	Slot *slot = planned->slot;
+	AspectSlot *slot = planned->slot;
 	const char *subject = slot->subject->ref;
-	StoredAspect current = {slot->column, slot->aspect - aspects, slot->id, slot->standing,
+	StoredAspect current = {slot->column, slot->aspect - aspects, slot->id, slot->effective_version,
 							slot->previous};
 
 	Assert(slot->is_loaded);
 	if (jsonb_same(planned->value, slot->previous) ||
-		(planned->value == NULL ? !import_owns_aspect(import, subject, slot->id, slot->standing)
-								: merge_keeps_stored(import, subject, &current)))
+		(planned->value == NULL
+			 ? !import_owns_aspect(import, subject, slot->id, slot->effective_version)
+			 : merge_keeps_stored(import, subject, &current)))
 		return;
 	if (slot->id == 0 && !import->dry_run)
-		record_imply(merge->edit, slot);
+		record_assume_implicit_tag(merge->edit, slot);
 	slot_set(merge->edit, slot, planned->value);
 	if (import->dry_run)
 		remember_dry_run_links(import, slot);
@@ -328,9 +329,9 @@ apply_change(ImportMerge *merge, const PlannedChange *planned)
 }
 
 void
-merge_write(Import *import, Edit *edit, List *changed, const char *what)
+merge_write(Import *import, CurationEdit *edit, List *changed, const char *what)
 {
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 	int64 changeset;
 
 	if (import->dry_run)
@@ -350,7 +351,7 @@ static void
 write_batch(ImportMerge *merge)
 {
 	MemoryContext caller = MemoryContextSwitchTo(merge->context);
-	Edit *edit = merge->edit;
+	CurationEdit *edit = merge->edit;
 	MemoryContext scratch;
 
 	define_tags(merge);
@@ -363,7 +364,7 @@ write_batch(ImportMerge *merge)
 	/* Record the edges as effects of the changeset, so that its rollback undoes them too. */
 	if (merge->edge_steps != NIL && !edit->only_reads)
 	{
-		SqlRows effects = sql_exec("SELECT catalog_store.moving_effects("
+		SqlRows effects = sql_exec("SELECT catalog_store.build_move_effects("
 								   "  $1, '[]', catalog_store.rewire_edges($2), '[]')",
 								   arg_jsonb(jsonb_of_list(merge->edge_targets)),
 								   arg_jsonb(jsonb_of_list(merge->edge_steps)));

@@ -27,7 +27,7 @@ typedef struct ImportMerge
 
 	/* The current batch. */
 	MemoryContext context; /* holds it, and is reset once it is written */
-	Edit *edit;
+	CurationEdit *edit;
 	List *plans;  /* the planned changes to aspects */
 	size_t bytes; /* the size of the old and new values that it may load */
 
@@ -81,6 +81,6 @@ extern bool merge_would_relink(const Import *import, int64 aspect_id);
 extern bool merge_would_tag(const Import *import, const char *name);
 
 /* Write an edit as one of the import's changesets, unless this is a dry run. */
-extern void merge_write(Import *import, Edit *edit, List *changed, const char *what);
+extern void merge_write(Import *import, CurationEdit *edit, List *changed, const char *what);
 
 #endif

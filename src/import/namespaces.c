@@ -11,7 +11,7 @@
 
 #include "base/limits.h"
 #include "db/sql.h"
-#include "import/facts.h"
+#include "import/names.h"
 #include "import/namespaces.h"
 #include "lineage/statement.h"
 #include "text/utf8.h"
@@ -113,7 +113,7 @@ namespaces_load(const Caller *caller)
 								   .name = row_text(row, 1),
 								   .source = source_of_kind(row_text(row, 2)),
 								   .options = row_jsonb(row, 3)};
-		if (caller_reaches(caller, connection->name))
+		if (caller_can_see_connection(caller, connection->name))
 			namespaces = add_connection_namespaces(namespaces, connection);
 	}
 	return namespaces;
@@ -150,7 +150,7 @@ table_path(const Connection *connection, const char *name)
 }
 
 /* Returns the dataset that a name means in this namespace, or NULL if it can mean none. */
-static Match *
+static NamespaceMatch *
 match_dataset(const ConnectionNamespace *namespace, const char *name)
 {
 	const Connection *connection = namespace->connection;
@@ -158,11 +158,11 @@ match_dataset(const ConnectionNamespace *namespace, const char *name)
 	const char *prefixed = namespace->prefix ? psprintf("%s.%s", namespace->prefix, name) : name;
 	NamePath path = source->sql_defaults != NULL ? table_path(connection, prefixed)
 												 : split_name(prefixed, MAX_PATH_PARTS);
-	Match *match = palloc(sizeof(Match));
+	NamespaceMatch *match = palloc(sizeof(NamespaceMatch));
 
 	if (source->folds_case)
 		path = path_lower(path);
-	*match = (Match){connection, path, table_ref(connection, path)};
+	*match = (NamespaceMatch){connection, path, table_ref(connection, path)};
 	return match->ref != NULL ? match : NULL;
 }
 
@@ -189,11 +189,12 @@ namespaces_match(const List *namespaces, const char *namespace, const char *name
 	for (int i = 0; i < list_length(namespaces); i++)
 	{
 		const ConnectionNamespace *candidate = list_nth(namespaces, i);
-		Match *match;
+		NamespaceMatch *match;
 
 		/* Only a connection's first match counts.  Its namespaces are adjacent in the list. */
 		if (strcmp(candidate->text, wanted) != 0 ||
-			(matches != NIL && ((Match *) llast(matches))->connection == candidate->connection))
+			(matches != NIL &&
+			 ((NamespaceMatch *) llast(matches))->connection == candidate->connection))
 			continue;
 		match = match_dataset(candidate, dotted_name(wanted, name));
 		if (match != NULL)

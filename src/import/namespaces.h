@@ -9,12 +9,12 @@
 #include "sources/source.h"
 
 /* The dataset that an OpenLineage name means on one connection.  It need not be cataloged. */
-typedef struct Match
+typedef struct NamespaceMatch
 {
 	const Connection *connection;
 	NamePath path;
 	const char *ref;
-} Match;
+} NamespaceMatch;
 
 /* Returns the namespaces of all connections that the caller has access to, for namespaces_match. */
 extern List *namespaces_load(const Caller *caller);

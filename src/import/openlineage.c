@@ -16,7 +16,7 @@
 #include "base/sorted_set.h"
 #include "calls/call.h"
 #include "calls/event.h"
-#include "connections/reach.h"
+#include "connections/access.h"
 #include "db/settings.h"
 #include "import/openlineage_event.h"
 #include "text/utf8.h"
@@ -52,7 +52,8 @@ static List *
 append_refs(List *refs, const EventDataset *dataset)
 {
 	for (int i = 0; i < list_length(dataset->matches); i++)
-		refs = lappend(refs, unconstify(char *, ((Match *) list_nth(dataset->matches, i))->ref));
+		refs = lappend(refs,
+					   unconstify(char *, ((NamespaceMatch *) list_nth(dataset->matches, i))->ref));
 	return refs;
 }
 
@@ -135,7 +136,7 @@ feeds(const List *inputs, const char *input, const char *output)
 
 /* Return a column's name in the letter case in which its connection stores it. */
 static const char *
-stored_column(const Match *table, const char *name)
+stored_column(const NamespaceMatch *table, const char *name)
 {
 	return name != NULL && table->connection->source->folds_case ? utf8_lower(name) : name;
 }
@@ -145,16 +146,16 @@ stored_column(const Match *table, const char *name)
  * the run's inputs and writes no other table, add its edges and return true.
  */
 static bool
-is_explained_by_sql(const Recording *recording, const Match *output)
+is_explained_by_sql(const Recording *recording, const NamespaceMatch *output)
 {
 	const LineageRun *run = &recording->run;
-	Statement statement = {
+	ConnectionStatement statement = {
 		.connection = output->connection, .caller = recording->caller, .sql = recording->sql};
 
 	if (recording->sql == NULL || output->connection->source->sql_defaults == NULL)
 		return false;
 	statement.defaults = (SqlDefaults){output->path.parts[0], output->path.parts[1]};
-	statement_read(&statement);
+	statement_analyze(&statement);
 	if (!statement_is_resolved(&statement) ||
 		(statement.writes != NULL && strcmp(statement.writes, output->ref) != 0))
 		return false;
@@ -181,7 +182,7 @@ is_explained_by_sql(const Recording *recording, const Match *output)
  * is not among the run's inputs, gets its edge between tables here.
  */
 static void
-record_uses(Recording *recording, const EventOutput *output, const Match *to)
+record_uses(Recording *recording, const EventOutput *output, const NamespaceMatch *to)
 {
 	bool is_explained = output->lists_all_uses || is_explained_by_sql(recording, to);
 
@@ -194,7 +195,7 @@ record_uses(Recording *recording, const EventOutput *output, const Match *to)
 
 		for (int j = 0; j < list_length(use->from->matches); j++)
 		{
-			const Match *from = list_nth(use->from->matches, j);
+			const NamespaceMatch *from = list_nth(use->from->matches, j);
 
 			if (!feeds(refs, from->ref, to->ref))
 				continue;
@@ -207,14 +208,14 @@ record_uses(Recording *recording, const EventOutput *output, const Match *to)
 }
 
 /* Write the event's column edges, and an edge from each of the run's inputs to each output. */
-static EdgeTally
-record_run(Recording *recording, const LineageEvent *event, const Producer *producer)
+static EdgeCounts
+record_run(Recording *recording, const LineageEvent *event, const EdgeProducer *producer)
 {
 	LineageRun *run = &recording->run;
 
 	recording->writer = edges_begin("openlineage");
 	edges_restrict(recording->writer, recording->caller, "ingest");
-	edges_produce(recording->writer, producer);
+	edges_set_producer(recording->writer, producer);
 	for (int i = 0; i < list_length(event->outputs); i++)
 	{
 		const EventOutput *output = list_nth(event->outputs, i);
@@ -241,7 +242,7 @@ record_run(Recording *recording, const LineageEvent *event, const Producer *prod
 }
 
 /* Edges are recorded by the job, as a script named "namespace/name". */
-static Producer
+static EdgeProducer
 producer_of(JsonbContainer *event, JsonbContainer *job)
 {
 	const char *time = event_string(event, "eventTime");
@@ -250,8 +251,8 @@ producer_of(JsonbContainer *event, JsonbContainer *job)
 	Ref script = {.entity = REF_SCRIPT,
 				  .name = pnstrdup(name, utf8_clip(name, strlen(name), MAX_JOB_NAME_BYTES))};
 
-	return (Producer){ref_print_checked(&script), name,
-					  time != NULL ? past_time_of(time, "eventTime") : 0, NULL};
+	return (EdgeProducer){ref_print_checked(&script), name,
+						  time != NULL ? parse_past_time(time, "eventTime") : 0, NULL};
 }
 
 static LineageRun
@@ -271,7 +272,7 @@ run_of(JsonbContainer *event)
 
 /* Add the list of the datasets that match no connection. */
 static void
-build_unmatched(Builder *out, const LineageEvent *event)
+build_unmatched(JsonbBuilder *out, const LineageEvent *event)
 {
 	build_array(out, "unmatched");
 	for (int i = 0; i < list_length(event->datasets); i++)
@@ -293,9 +294,9 @@ Datum
 catalog_record_openlineage(PG_FUNCTION_ARGS)
 {
 	JsonbContainer *whole = &object_argument(fcinfo, 0, "event")->root;
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 	LineageEvent event = {0};
-	EdgeTally tally = {0};
+	EdgeCounts tally = {0};
 	JsonbContainer *job;
 	Caller caller;
 
@@ -308,7 +309,7 @@ catalog_record_openlineage(PG_FUNCTION_ARGS)
 	/* An event with a dataset and no job has no lineage. */
 	if (job != NULL)
 	{
-		Producer producer = producer_of(whole, job);
+		EdgeProducer producer = producer_of(whole, job);
 		Recording recording = {.caller = &caller, .run = run_of(whole)};
 
 		if (setting_audit_log_parameters)
@@ -320,7 +321,7 @@ catalog_record_openlineage(PG_FUNCTION_ARGS)
 		audit_note_write();
 		build_string(&out, "job", producer.recorded_by);
 	}
-	edges_build_tally(&out, tally);
+	edges_build_counts(&out, tally);
 	build_unmatched(&out, &event);
 	PopActiveSnapshot();
 	PG_RETURN_JSONB_P(build_finish(&out));

@@ -109,7 +109,7 @@ kind_of(JsonbContainer *transformation)
  * column, and newer ones give "transformations" for each input.
  */
 static void
-read_field(EventReader *reader, EventOutput *output, const Member *field)
+read_field(EventReader *reader, EventOutput *output, const JsonbMember *field)
 {
 	JsonbContainer *object = value_as_object(&field->value, "columnLineage.fields");
 	List *inputs = event_objects(object, "inputFields");

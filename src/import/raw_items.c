@@ -19,7 +19,7 @@ raw_item_put(StringInfo record, RawItem raw)
 }
 
 bool
-raw_item_next(Record *record, RawItem *raw)
+raw_item_next(RecordReader *record, RawItem *raw)
 {
 	if (record->at == record->end)
 		return false;

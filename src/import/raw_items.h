@@ -26,7 +26,7 @@
 
 #include "curation/aspects.h"
 #include "db/record.h"
-#include "import/facts.h"
+#include "import/names.h"
 
 /* The kind of an item that is a lineage edge into the dataset, and not part of an aspect. */
 #define RAW_UPSTREAM ASPECT_COUNT
@@ -43,6 +43,6 @@ typedef struct RawItem
 extern void raw_item_put(StringInfo record, RawItem raw);
 
 /* Read the next item, whose strings point into the record. Returns false at the record's end. */
-extern bool raw_item_next(Record *record, RawItem *raw);
+extern bool raw_item_next(RecordReader *record, RawItem *raw);
 
 #endif

@@ -17,7 +17,7 @@
 struct ImportRecords
 {
 	Import *import;
-	Sorter *sorter;
+	RecordSorter *sorter;
 	StringInfoData buffer; /* reused to pack each record */
 	bool *has_record;	   /* indexed by a target's position */
 	int64 total;		   /* how many targets have a record */
@@ -27,7 +27,7 @@ struct ImportRecords
 typedef struct DatasetImport
 {
 	Import *import;
-	Holding *dataset;
+	ImportTarget *dataset;
 	TargetColumns *columns;
 	IncomingAspects all_incoming;
 } DatasetImport;
@@ -40,20 +40,20 @@ import_records_begin(Import *import)
 	*records =
 		(ImportRecords){.import = import,
 						.sorter = sorter_begin(),
-						.has_record = palloc0(list_length(import->holdings.all) * sizeof(bool))};
+						.has_record = palloc0(list_length(import->targets.all) * sizeof(bool))};
 	initStringInfo(&records->buffer);
 	return records;
 }
 
 /* Pack a record for one dataset. The fields come in the order by which records are sorted. */
 static void
-put_record(ImportRecords *records, const Holding *dataset, const char *record_id, int rank,
-		   Record raw_items)
+put_record(ImportRecords *records, const ImportTarget *dataset, const char *record_id, int rank,
+		   RecordReader raw_items)
 {
 	StringInfo buffer = &records->buffer;
 
 	Assert(rank >= 0 && rank <= PG_INT8_MAX);
-	Assert(list_nth(records->import->holdings.all, dataset->position) == dataset);
+	Assert(list_nth(records->import->targets.all, dataset->position) == dataset);
 	record_begin(buffer);
 	record_put_string(buffer, dataset->ref);
 	record_put_int(buffer, dataset->position);
@@ -69,22 +69,22 @@ put_record(ImportRecords *records, const Holding *dataset, const char *record_id
 
 void
 import_records_add(ImportRecords *records, const List *targets, const char *record_id, int rank,
-				   Record raw_items)
+				   RecordReader raw_items)
 {
 	for (int i = 0; i < list_length(targets); i++)
 		put_record(records, list_nth(targets, i), record_id, rank, raw_items);
 }
 
 /* Return the dataset of the next sorted record without taking the record, or NULL at the end. */
-static Holding *
+static ImportTarget *
 peek_dataset(ImportRecords *records)
 {
-	Record record;
+	RecordReader record;
 
 	if (!sorter_peek(records->sorter, &record))
 		return NULL;
 	record_string(&record);
-	return list_nth(records->import->holdings.all, (int) record_int(&record));
+	return list_nth(records->import->targets.all, (int) record_int(&record));
 }
 
 /* Whether the items of this aspect are entities of their own at the source. */
@@ -111,9 +111,9 @@ has_key(const IncomingAspect *incoming, const char *key)
  * rank, and the first one that has an aspect supplies all of it.
  */
 static void
-collect_items(DatasetImport *current, const char *record_id, int rank, Record raw_items)
+collect_items(DatasetImport *current, const char *record_id, int rank, RecordReader raw_items)
 {
-	Report *report = &current->import->report;
+	ImportReport *report = &current->import->report;
 	StringMap *missing = map_create();
 
 	for (RawItem raw; raw_item_next(&raw_items, &raw);)
@@ -177,15 +177,15 @@ merge_dataset(ImportMerge *merge, DatasetImport *current)
 
 /* Take all of one dataset's records from the sorter, and plan its changes. */
 static void
-write_dataset(ImportRecords *records, ImportMerge *merge, Holding *dataset)
+write_dataset(ImportRecords *records, ImportMerge *merge, ImportTarget *dataset)
 {
-	Report *report = &records->import->report;
+	ImportReport *report = &records->import->report;
 	DatasetImport current = {records->import, dataset, target_columns_load(dataset),
 							 incoming_aspects_begin()};
 
 	while (peek_dataset(records) == dataset)
 	{
-		Record record = sorter_take(records->sorter);
+		RecordReader record = sorter_take(records->sorter);
 		const char *record_id;
 		int rank;
 
@@ -217,20 +217,20 @@ import_records_write(ImportRecords *records)
 	 * Remember the datasets that are matched for the first time. One that only an earlier
 	 * import matched gets an empty record, which removes what that import wrote.
 	 */
-	for (int i = 0; i < list_length(import->holdings.all); i++)
+	for (int i = 0; i < list_length(import->targets.all); i++)
 	{
-		Holding *dataset = list_nth(import->holdings.all, i);
+		ImportTarget *dataset = list_nth(import->targets.all, i);
 
 		if (records->has_record[i] && !dataset->was_imported)
 			new_targets = lappend(new_targets, dataset);
 		else if (!records->has_record[i] && dataset->was_imported)
-			put_record(records, dataset, "", 0, (Record){0});
+			put_record(records, dataset, "", 0, (RecordReader){0});
 	}
-	import_add_targets(import, new_targets);
+	import_remember_targets(import, new_targets);
 
 	merge = merge_begin(import, "datasets", NIL);
 	scratch = scratch_begin();
-	for (Holding *dataset; (dataset = peek_dataset(records)) != NULL; scratch_reset(scratch))
+	for (ImportTarget *dataset; (dataset = peek_dataset(records)) != NULL; scratch_reset(scratch))
 	{
 		write_dataset(records, merge, dataset);
 		merge_flush_if_full(merge);

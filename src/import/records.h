@@ -8,8 +8,8 @@
 #ifndef CATALOG_IMPORT_RECORDS_H
 #define CATALOG_IMPORT_RECORDS_H
 
-#include "import/raw_items.h"
 #include "import/import.h"
+#include "import/raw_items.h"
 
 /* Records that the source has marked removed have this rank or a higher one. */
 #define RANK_REMOVED 100
@@ -24,7 +24,7 @@ extern ImportRecords *import_records_begin(Import *import);
  * the record with the lowest rank that has it. One record may be added in several parts.
  */
 extern void import_records_add(ImportRecords *records, const List *targets, const char *record_id,
-							   int rank, Record raw_items);
+							   int rank, RecordReader raw_items);
 
 /*
  * Write all the records, and remove the aspects and edges that earlier imports wrote and this

@@ -19,14 +19,15 @@ static const char *const list_names[LIST_KINDS] = {
 	"kept",		 "took_from_removed", "not_imported", "parts_not_imported", "unresolved_urns",
 	"changesets"};
 
-Report
+ImportReport
 report_empty(const char *id_key)
 {
-	return (Report){.context = CurrentMemoryContext, .id_key = id_key, .listed = map_create()};
+	return (ImportReport){
+		.context = CurrentMemoryContext, .id_key = id_key, .listed = map_create()};
 }
 
 void
-report_list(Report *report, ReportList list, const char *group, const Jsonb *item)
+report_list(ImportReport *report, ReportList list, const char *group, const Jsonb *item)
 {
 	const char *name = psprintf("%d %s", list, group);
 	int *listed = map_get(report->listed, name);
@@ -55,14 +56,14 @@ truncated(const char *text)
 }
 
 void
-report_skipped(Report *report, const char *id, const char *reason)
+report_skipped(ImportReport *report, const char *id, const char *reason)
 {
 	report_list(report, LIST_NOT_IMPORTED, reason,
 				OBJECT_OF(report->id_key, truncated(id), "reason", reason));
 }
 
 void
-report_skipped_part(Report *report, const char *id, const char *part, const char *reason)
+report_skipped_part(ImportReport *report, const char *id, const char *part, const char *reason)
 {
 	report_list(
 		report, LIST_PARTS_NOT_IMPORTED, reason,
@@ -70,7 +71,7 @@ report_skipped_part(Report *report, const char *id, const char *part, const char
 }
 
 void
-report_build(const Report *report, Builder *out)
+report_build(const ImportReport *report, JsonbBuilder *out)
 {
 	for (int i = 0; i < COUNT_KINDS; i++)
 		build_int(out, count_names[i], report->counts[i]);

@@ -43,7 +43,7 @@ typedef enum ReportList
 } ReportList;
 
 /* A report that is being gathered. */
-typedef struct Report
+typedef struct ImportReport
 {
 	MemoryContext context; /* lasts as long as the import, and holds the lists */
 	const char *id_key;	   /* the JSON key for the id of a source's record: "urn" or "unique_id" */
@@ -52,23 +52,24 @@ typedef struct Report
 	List *lists[LIST_KINDS];			   /* of Jsonb */
 	int64 unlisted[LIST_KINDS];			   /* entries left out because of the limit */
 	StringMap *listed;					   /* how many entries each group of each list has */
-} Report;
+} ImportReport;
 
 /* Return an empty report that lives in the current memory context. */
-extern Report report_empty(const char *id_key);
+extern ImportReport report_empty(const char *id_key);
 
 /*
  * Add a copy of an item to a list. Each group within a list, such as the entries with one
  * reason, has its own limit, so that a common problem cannot hide a rare one.
  */
-extern void report_list(Report *report, ReportList list, const char *group, const Jsonb *item);
+extern void report_list(ImportReport *report, ReportList list, const char *group,
+						const Jsonb *item);
 
 /* List a record of the source, or one part of a record, as not imported. */
-extern void report_skipped(Report *report, const char *id, const char *reason);
-extern void report_skipped_part(Report *report, const char *id, const char *part,
+extern void report_skipped(ImportReport *report, const char *id, const char *reason);
+extern void report_skipped_part(ImportReport *report, const char *id, const char *part,
 								const char *reason);
 
 /* Add the counts and lists to an open JSON object. */
-extern void report_build(const Report *report, Builder *out);
+extern void report_build(const ImportReport *report, JsonbBuilder *out);
 
 #endif

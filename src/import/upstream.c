@@ -20,7 +20,7 @@ typedef struct IncomingEdge
 {
 	const char *from;
 	const char *to;
-	Edge edge;
+	LineageEdge edge;
 	bool is_stored; /* it exists already, and need not be written */
 } IncomingEdge;
 
@@ -28,10 +28,10 @@ typedef struct IncomingEdge
 typedef struct Upstream
 {
 	ImportMerge *merge;
-	const Holding *dataset;
+	const ImportTarget *dataset;
 	const TargetColumns *columns;
 	const char *record_id;	   /* the source's record that they come from */
-	Edge prototype;			   /* the fields that all of the edges share */
+	LineageEdge prototype;	   /* the fields that all of the edges share */
 	List *edges;			   /* of IncomingEdge */
 	StringMap *by_ends;		   /* the same, by ends_key */
 	StringMap *columns_by_ref; /* a cache of the upstream datasets' columns */
@@ -70,7 +70,7 @@ add_edge(Upstream *upstream, const char *from, const char *to, EdgeKind kind)
 
 /* Return a column's reference, or NULL if there is no such column or the reference is too long. */
 static const char *
-column_ref(const Holding *dataset, const TargetColumns *columns, const char *name)
+column_ref(const ImportTarget *dataset, const TargetColumns *columns, const char *name)
 {
 	const char *column = target_columns_find(columns, name);
 
@@ -81,7 +81,7 @@ column_ref(const Holding *dataset, const TargetColumns *columns, const char *nam
 
 /* Add the edge between two columns. If either is missing, report that and return false. */
 static bool
-add_column_edge(Upstream *upstream, const Holding *source, const RawItem *raw)
+add_column_edge(Upstream *upstream, const ImportTarget *source, const RawItem *raw)
 {
 	const char *to = column_ref(upstream->dataset, upstream->columns, raw->column);
 	TargetColumns *columns = map_get(upstream->columns_by_ref, source->ref);
@@ -124,7 +124,7 @@ add_edges(Upstream *upstream, const List *raw_items)
 		}
 		for (int j = 0; j < list_length(sources); j++)
 		{
-			const Holding *source = list_nth(sources, j);
+			const ImportTarget *source = list_nth(sources, j);
 			IncomingEdge *table;
 
 			if (source == upstream->dataset)
@@ -138,9 +138,10 @@ add_edges(Upstream *upstream, const List *raw_items)
 
 /* Add a step to the batch. The side is "before" to remove the edge, and "after" to add it. */
 static void
-add_step(ImportMerge *merge, const char *side, const char *from, const char *to, const Edge *edge)
+add_step(ImportMerge *merge, const char *side, const char *from, const char *to,
+		 const LineageEdge *edge)
 {
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 	MemoryContext caller;
 	Jsonb *step;
 
@@ -169,13 +170,13 @@ static void
 drop_outdated(Upstream *upstream)
 {
 	ImportMerge *merge = upstream->merge;
-	Graph *graph = graph_open();
+	LineageGraph *graph = graph_open();
 	List *edges =
 		graph_edges_into_dataset(graph, graph_node_named(graph, upstream->dataset->ref)->id);
 
 	for (int i = 0; i < list_length(edges); i++)
 	{
-		const Edge *edge = list_nth(edges, i);
+		const LineageEdge *edge = list_nth(edges, i);
 		const GraphNode *from;
 		const GraphNode *to;
 		IncomingEdge *incoming_edge;
@@ -200,7 +201,7 @@ drop_outdated(Upstream *upstream)
 }
 
 int
-upstream_merge(ImportMerge *merge, const Holding *dataset, const TargetColumns *columns,
+upstream_merge(ImportMerge *merge, const ImportTarget *dataset, const TargetColumns *columns,
 			   const IncomingAspect *incoming)
 {
 	Import *import = merge->import;
@@ -219,7 +220,7 @@ upstream_merge(ImportMerge *merge, const Holding *dataset, const TargetColumns *
 						 .columns_by_ref = map_create()};
 
 	add_edges(&upstream, incoming != NULL ? incoming->raw_items : NIL);
-	if (graph_knows(dataset->ref))
+	if (graph_has_node(dataset->ref))
 		drop_outdated(&upstream);
 	for (int i = 0; i < list_length(upstream.edges); i++)
 	{

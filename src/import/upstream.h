@@ -11,7 +11,7 @@
  * Add to the batch the steps that replace this import's earlier edges into the dataset by the
  * incoming ones. "incoming" is NULL if there are none. Returns the number of incoming edges.
  */
-extern int upstream_merge(ImportMerge *merge, const Holding *dataset, const TargetColumns *columns,
-						  const IncomingAspect *incoming);
+extern int upstream_merge(ImportMerge *merge, const ImportTarget *dataset,
+						  const TargetColumns *columns, const IncomingAspect *incoming);
 
 #endif

@@ -25,8 +25,8 @@ typedef struct Conversion
 {
 	Import *import;
 	const IncomingAspect *incoming;
-	const Holding *dataset; /* NULL for a definition */
-	const RawItem *raw;		/* the item being converted, or NULL for the aspect as a whole */
+	const ImportTarget *dataset; /* NULL for a definition */
+	const RawItem *raw;			 /* the item being converted, or NULL for the aspect as a whole */
 } Conversion;
 
 IncomingAspects
@@ -195,7 +195,7 @@ datasets_read(const Conversion *conversion, Jsonb *keys)
 									 conversion->import, string_of_jsonb(list_nth(given, i))));
 
 		if (found != NIL)
-			refs = lappend(refs, pstrdup(((Holding *) linitial(found))->ref));
+			refs = lappend(refs, pstrdup(((ImportTarget *) linitial(found))->ref));
 	}
 	refs = sorted_set(refs);
 	for (int i = 0; i < list_length(refs); i++)
@@ -254,7 +254,7 @@ static Jsonb *
 make_value(Conversion conversion)
 {
 	const Aspect *aspect = &aspects[conversion.incoming->kind];
-	Collection *items = NULL;
+	AspectCollection *items = NULL;
 
 	if (aspect->shape != SHAPE_SINGLE)
 		items = collection_open(aspect, NULL, CurrentMemoryContext);
@@ -279,13 +279,13 @@ make_value(Conversion conversion)
 }
 
 void
-incoming_aspect_convert(Import *import, IncomingAspect *incoming, const Holding *dataset)
+incoming_aspect_convert(Import *import, IncomingAspect *incoming, const ImportTarget *dataset)
 {
 	Conversion conversion = {import, incoming, dataset, NULL};
 
 	Assert(incoming->kind < ASPECT_COUNT);
 	incoming->value = make_value(conversion);
-	if (incoming->value != NULL && piece_of_jsonb(incoming->value).length > MAX_ASPECT_BYTES)
+	if (incoming->value != NULL && child_of_jsonb(incoming->value).length > MAX_ASPECT_BYTES)
 	{
 		incoming->value = skip(&conversion, "it is larger than an aspect may be");
 		incoming->keeps_stored = true;

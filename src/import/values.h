@@ -5,8 +5,8 @@
 #ifndef CATALOG_IMPORT_VALUES_H
 #define CATALOG_IMPORT_VALUES_H
 
-#include "import/raw_items.h"
 #include "import/import.h"
+#include "import/raw_items.h"
 
 /* A tag, glossary term or node, domain or data product, as the source has it. */
 typedef struct IncomingDefinition
@@ -14,9 +14,9 @@ typedef struct IncomingDefinition
 	const char *key; /* the source's key: a URN */
 	RefEntity entity;
 	const char *name;
-	const char *parent; /* the key of its parent, or NULL */
-	Record raw_items;	/* its description, owners and so on */
-	bool is_removed;	/* removed at the source, or unusable; it is not imported */
+	const char *parent;		/* the key of its parent, or NULL */
+	RecordReader raw_items; /* its description, owners and so on */
+	bool is_removed;		/* removed at the source, or unusable; it is not imported */
 
 	/* definitions.c sets these. */
 	const char *ref;		 /* its reference in the catalog, or NULL if it is not imported */
@@ -62,6 +62,6 @@ extern void incoming_aspect_add(IncomingAspect *incoming, RawItem raw);
  * for an aspect of a definition.
  */
 extern void incoming_aspect_convert(Import *import, IncomingAspect *incoming,
-									const Holding *dataset);
+									const ImportTarget *dataset);
 
 #endif

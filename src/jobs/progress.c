@@ -84,7 +84,7 @@ static void
 observe_wait(bool received_data)
 {
 	if (received_data)
-		progress_heard();
+		progress_scan_received();
 	else
 		send_notice_if_due();
 }
@@ -122,7 +122,7 @@ progress_scan_phase(ScanPhase phase, int64 total)
 	pgstat_progress_update_param(SLOT_DONE, 0);
 	pgstat_progress_update_param(SLOT_TOTAL, total);
 	progress_job(0, total);
-	progress_heard();
+	progress_scan_received();
 }
 
 void
@@ -132,11 +132,11 @@ progress_scan_count(void)
 		return;
 	pgstat_progress_update_param(SLOT_DONE, ++own_scan.done);
 	progress_job(own_scan.done, own_scan.total);
-	progress_heard();
+	progress_scan_received();
 }
 
 void
-progress_heard(void)
+progress_scan_received(void)
 {
 	if (own_scan.name == NULL)
 		return;

@@ -88,7 +88,7 @@ object_members(JsonbContainer *object)
 	{
 		if (token == WJB_KEY)
 		{
-			Member *member = palloc(sizeof(Member));
+			JsonbMember *member = palloc(sizeof(JsonbMember));
 
 			member->key = pnstrdup(key.val.string.val, key.val.string.len);
 			JsonbIteratorNext(&iterator, &member->value, true);
@@ -117,7 +117,7 @@ object_read(JsonbContainer *object, const char *const *keys, JsonbValue *values,
 	/* Some key is unknown, and choose() raises the error for it. */
 	members = object_members(object);
 	for (int i = 0; i < list_length(members); i++)
-		choose(((Member *) list_nth(members, i))->key, keys, what);
+		choose(((JsonbMember *) list_nth(members, i))->key, keys, what);
 }
 
 const char *

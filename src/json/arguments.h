@@ -14,11 +14,11 @@
 #include "utils/jsonb.h"
 
 /* One key of a JSON object, with its value. */
-typedef struct Member
+typedef struct JsonbMember
 {
 	const char *key;
 	JsonbValue value;
-} Member;
+} JsonbMember;
 
 /* Get a text argument.  For a null, the first raises an error and the second returns NULL. */
 extern char *required_text_argument(FunctionCallInfo fcinfo, int number, const char *name);

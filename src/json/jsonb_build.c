@@ -25,7 +25,7 @@ child_of_string(const char *string)
 }
 
 static void
-push_member(Builder *builder, JsonbChild key, JsonbChild value)
+push_member(JsonbBuilder *builder, JsonbChild key, JsonbChild value)
 {
 	if (builder->count == builder->capacity)
 	{
@@ -40,7 +40,7 @@ push_member(Builder *builder, JsonbChild key, JsonbChild value)
 
 /* Add a finished value to the innermost open container. */
 static void
-add_member(Builder *builder, JsonbChild key, JsonbChild value)
+add_member(JsonbBuilder *builder, JsonbChild key, JsonbChild value)
 {
 	Assert(builder->first > 0);
 	push_member(builder, key, value);
@@ -51,7 +51,7 @@ add_member(Builder *builder, JsonbChild key, JsonbChild value)
  * holds its kind, and its "length" holds builder->first of the enclosing container.
  */
 static void
-open_container(Builder *builder, const char *key, uint32 kind)
+open_container(JsonbBuilder *builder, const char *key, uint32 kind)
 {
 	Assert(builder->first > 0 || builder->count == 0);
 	push_member(builder, child_of_string(key),
@@ -59,17 +59,17 @@ open_container(Builder *builder, const char *key, uint32 kind)
 	builder->first = builder->count;
 }
 
-Builder
+JsonbBuilder
 build_document(void)
 {
-	Builder builder = {0};
+	JsonbBuilder builder = {0};
 
 	build_object(&builder, NULL);
 	return builder;
 }
 
 Jsonb *
-build_finish(Builder *builder)
+build_finish(JsonbBuilder *builder)
 {
 	while (builder->first > 0)
 		build_end(builder);
@@ -78,19 +78,19 @@ build_finish(Builder *builder)
 }
 
 void
-build_object(Builder *builder, const char *key)
+build_object(JsonbBuilder *builder, const char *key)
 {
 	open_container(builder, key, JB_FOBJECT);
 }
 
 void
-build_array(Builder *builder, const char *key)
+build_array(JsonbBuilder *builder, const char *key)
 {
 	open_container(builder, key, JB_FARRAY);
 }
 
 void
-build_end(Builder *builder)
+build_end(JsonbBuilder *builder)
 {
 	int count = builder->count - builder->first;
 	const LayoutMember *members;
@@ -114,43 +114,43 @@ build_end(Builder *builder)
 	}
 	builder->count = builder->first;
 	builder->first = (int) ended->value.length;
-	ended->value = piece_of_jsonb(builder->last);
+	ended->value = child_of_jsonb(builder->last);
 	ended->owned = builder->last;
 }
 
 void
-build_value(Builder *builder, const char *key, JsonbValue *value)
+build_value(JsonbBuilder *builder, const char *key, JsonbValue *value)
 {
 	add_member(builder, child_of_string(key), child_of_value(value));
 }
 
 void
-build_null(Builder *builder, const char *key)
+build_null(JsonbBuilder *builder, const char *key)
 {
 	build_value(builder, key, &(JsonbValue){.type = jbvNull});
 }
 
 void
-build_bool(Builder *builder, const char *key, bool value)
+build_bool(JsonbBuilder *builder, const char *key, bool value)
 {
 	build_value(builder, key, &(JsonbValue){.type = jbvBool, .val.boolean = value});
 }
 
 void
-build_int(Builder *builder, const char *key, int64 value)
+build_int(JsonbBuilder *builder, const char *key, int64 value)
 {
 	build_value(builder, key,
 				&(JsonbValue){.type = jbvNumeric, .val.numeric = int64_to_numeric(value)});
 }
 
 void
-build_string(Builder *builder, const char *key, const char *value)
+build_string(JsonbBuilder *builder, const char *key, const char *value)
 {
 	add_member(builder, child_of_string(key), child_of_string(value));
 }
 
 void
-build_strings(Builder *builder, const char *key, const char *const *strings, int count)
+build_strings(JsonbBuilder *builder, const char *key, const char *const *strings, int count)
 {
 	build_array(builder, key);
 	for (int i = 0; i < count; i++)
@@ -172,7 +172,7 @@ put_digits(char *to, int number, int width, char after)
  * of a dataset with many aspects.
  */
 void
-build_time(Builder *builder, const char *key, TimestampTz value)
+build_time(JsonbBuilder *builder, const char *key, TimestampTz value)
 {
 	char *text = palloc(TIME_BYTES);
 	char *end = text;
@@ -195,16 +195,16 @@ build_time(Builder *builder, const char *key, TimestampTz value)
 }
 
 void
-build_jsonb(Builder *builder, const char *key, Jsonb *value)
+build_jsonb(JsonbBuilder *builder, const char *key, Jsonb *value)
 {
 	if (value == NULL)
 		build_null(builder, key);
 	else
-		add_member(builder, child_of_string(key), piece_of_jsonb(value));
+		add_member(builder, child_of_string(key), child_of_jsonb(value));
 }
 
 void
-build_column(Builder *builder, const char *key, SqlRow row, int column)
+build_column(JsonbBuilder *builder, const char *key, SqlRow row, int column)
 {
 	Oid type = TupleDescAttr(row.description, column)->atttypid;
 
@@ -225,7 +225,7 @@ build_column(Builder *builder, const char *key, SqlRow row, int column)
 }
 
 void
-build_members(Builder *builder, Jsonb *object)
+build_members(JsonbBuilder *builder, Jsonb *object)
 {
 	JsonbIterator *members;
 	JsonbIteratorToken token;

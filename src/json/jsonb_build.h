@@ -19,42 +19,43 @@
 #include "json/jsonb_layout.h"
 
 /* A document under construction.  To build an array, zero it and call build_array. */
-typedef struct Builder
+typedef struct JsonbBuilder
 {
 	LayoutMember *members; /* a stack: each open container, then its members so far */
 	int count;
 	int capacity;
 	int first;	 /* index of the innermost open container's first member; 0 if none is open */
 	Jsonb *last; /* the container that ended last */
-} Builder;
+} JsonbBuilder;
 
 /* Return a builder whose outermost object is open. */
-extern Builder build_document(void);
+extern JsonbBuilder build_document(void);
 
 /* End all the open containers, and return the document. */
-extern Jsonb *build_finish(Builder *builder);
+extern Jsonb *build_finish(JsonbBuilder *builder);
 
 /* Open a container, to which the following values are added until build_end. */
-extern void build_object(Builder *builder, const char *key);
-extern void build_array(Builder *builder, const char *key);
-extern void build_end(Builder *builder);
+extern void build_object(JsonbBuilder *builder, const char *key);
+extern void build_array(JsonbBuilder *builder, const char *key);
+extern void build_end(JsonbBuilder *builder);
 
-extern void build_null(Builder *builder, const char *key);
-extern void build_bool(Builder *builder, const char *key, bool value);
-extern void build_int(Builder *builder, const char *key, int64 value);
-extern void build_time(Builder *builder, const char *key, TimestampTz value);
-extern void build_value(Builder *builder, const char *key, JsonbValue *value);
-extern void build_strings(Builder *builder, const char *key, const char *const *strings, int count);
+extern void build_null(JsonbBuilder *builder, const char *key);
+extern void build_bool(JsonbBuilder *builder, const char *key, bool value);
+extern void build_int(JsonbBuilder *builder, const char *key, int64 value);
+extern void build_time(JsonbBuilder *builder, const char *key, TimestampTz value);
+extern void build_value(JsonbBuilder *builder, const char *key, JsonbValue *value);
+extern void build_strings(JsonbBuilder *builder, const char *key, const char *const *strings,
+						  int count);
 
 /* These add a JSON null if the value is NULL. */
-extern void build_string(Builder *builder, const char *key, const char *value);
-extern void build_jsonb(Builder *builder, const char *key, Jsonb *value);
+extern void build_string(JsonbBuilder *builder, const char *key, const char *value);
+extern void build_jsonb(JsonbBuilder *builder, const char *key, Jsonb *value);
 
 /* Add a column of a row, of any type that our tables use.  An SQL null gives a JSON null. */
-extern void build_column(Builder *builder, const char *key, SqlRow row, int column);
+extern void build_column(JsonbBuilder *builder, const char *key, SqlRow row, int column);
 
 /* Copy all the members of an object into the open object.  NULL adds nothing. */
-extern void build_members(Builder *builder, Jsonb *object);
+extern void build_members(JsonbBuilder *builder, Jsonb *object);
 
 /* Parse JSON text that we wrote ourselves.  NULL gives NULL. */
 extern Jsonb *jsonb_of_text(const char *json);

@@ -49,7 +49,7 @@ child_of_value(JsonbValue *value)
 }
 
 JsonbChild
-piece_of_jsonb(Jsonb *jsonb)
+child_of_jsonb(Jsonb *jsonb)
 {
 	JsonbValue value;
 

@@ -25,7 +25,7 @@ typedef struct LayoutMember
 
 /* Describe a value as a child.  The result points into the argument. */
 extern JsonbChild child_of_value(JsonbValue *value);
-extern JsonbChild piece_of_jsonb(Jsonb *jsonb);
+extern JsonbChild child_of_jsonb(Jsonb *jsonb);
 
 extern Jsonb *layout_array(const LayoutMember *members, int count);
 

@@ -11,7 +11,7 @@
 
 /* Free the builder's stack too: it is larger than most of these values, which can be many. */
 static Jsonb *
-finish_and_free(Builder *builder)
+finish_and_free(JsonbBuilder *builder)
 {
 	Jsonb *result = build_finish(builder);
 
@@ -22,7 +22,7 @@ finish_and_free(Builder *builder)
 Jsonb *
 jsonb_of_pairs(const char *const *pairs, int count)
 {
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
 	for (int i = 0; i < count; i++, pairs += 2)
 		build_string(&out, pairs[0], pairs[1]);
@@ -60,7 +60,7 @@ jsonb_of_string(const char *string)
 Jsonb *
 jsonb_of_list(const List *elements)
 {
-	Builder out = {0};
+	JsonbBuilder out = {0};
 
 	if (elements == NIL)
 		return NULL;
@@ -142,11 +142,11 @@ Jsonb *
 jsonb_with(Jsonb *object, const char *key, Jsonb *value)
 {
 	List *members = object == NULL ? NIL : object_members(object_of_jsonb(object));
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
 	for (int i = 0; i < list_length(members); i++)
 	{
-		Member *member = list_nth(members, i);
+		JsonbMember *member = list_nth(members, i);
 
 		if (strcmp(member->key, key) != 0)
 			build_value(&out, member->key, &member->value);

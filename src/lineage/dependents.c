@@ -15,7 +15,7 @@
 
 #include "base/limits.h"
 #include "lineage/dependents.h"
-#include "lineage/unread.h"
+#include "lineage/unanalyzed.h"
 #include "text/utf8.h"
 
 /* Flags in GraphNode.marks. */
@@ -24,7 +24,7 @@
 
 typedef struct ImpactSearch
 {
-	Graph *graph;
+	LineageGraph *graph;
 	const Caller *caller;
 	List *unanalyzed; /* of UnanalyzedSql */
 	List *possible;	  /* uncertain Dependents that are not listed yet */
@@ -33,11 +33,11 @@ typedef struct ImpactSearch
 
 /* Make a dependent that is one hop beyond another. */
 static Dependent *
-successor(const Dependent *of, GraphNode *node, const char *doubt)
+successor(const Dependent *of, GraphNode *node, const char *unresolved_reason)
 {
 	Dependent *dependent = palloc(sizeof(Dependent));
 
-	*dependent = (Dependent){node, of->node, of->hops + 1, of->is_indirect, doubt};
+	*dependent = (Dependent){node, of->node, of->hops + 1, of->is_indirect, unresolved_reason};
 	return dependent;
 }
 
@@ -46,13 +46,13 @@ static void
 list_dependent(ImpactSearch *impact, Dependent *dependent)
 {
 	Dependents *found = &impact->found;
-	List **list = dependent->doubt != NULL ? &found->unresolved : &found->certain;
+	List **list = dependent->unresolved_reason != NULL ? &found->unresolved : &found->certain;
 	GraphNode *node = dependent->node;
 
 	if (node == NULL || (node->marks & MARK_LISTED) != 0)
 		return;
 	node->marks |= MARK_LISTED;
-	if (!walk_sees(impact->caller, node))
+	if (!graph_node_is_visible(impact->caller, node))
 		found->withheld++;
 	else if (list_length(found->certain) + list_length(found->unresolved) == MAX_DEPENDENTS)
 		found->truncated = true;
@@ -70,13 +70,14 @@ add_unanalyzed_readers(ImpactSearch *impact, const Dependent *affected, const Gr
 	for (int i = 0; i < list_length(impact->unanalyzed); i++)
 	{
 		const UnanalyzedSql *unanalyzed = list_nth(impact->unanalyzed, i);
-		const char *doubt = unanalyzed_may_read(unanalyzed, &ref, lower_name);
+		const char *unresolved_reason = unanalyzed_may_read(unanalyzed, &ref, lower_name);
 
 		CHECK_FOR_INTERRUPTS();
-		if (doubt != NULL && strcmp(unanalyzed->ref, dataset->ref) != 0)
-			impact->possible = lappend(
-				impact->possible,
-				successor(affected, graph_node_named(impact->graph, unanalyzed->ref), doubt));
+		if (unresolved_reason != NULL && strcmp(unanalyzed->ref, dataset->ref) != 0)
+			impact->possible =
+				lappend(impact->possible,
+						successor(affected, graph_node_named(impact->graph, unanalyzed->ref),
+								  unresolved_reason));
 	}
 }
 
@@ -99,7 +100,7 @@ add_possible_dependents(ImpactSearch *impact, const Dependent *affected)
 	edges = dataset != affected->node ? graph_edges_from(impact->graph, dataset->id) : NIL;
 	for (int i = 0; i < list_length(edges); i++)
 	{
-		const Edge *edge = list_nth(edges, i);
+		const LineageEdge *edge = list_nth(edges, i);
 
 		if (edge->unresolved_by != 0)
 			impact->possible = lappend(impact->possible,
@@ -116,10 +117,10 @@ follow_edges(ImpactSearch *impact, const Dependent *affected)
 
 	for (int i = 0; i < list_length(edges) && !impact->found.truncated; i++)
 	{
-		const Edge *edge = list_nth(edges, i);
-		Dependent *next =
-			successor(affected, graph_node(impact->graph, edge->to_id),
-					  affected->doubt != NULL ? "it depends on an unresolved one" : NULL);
+		const LineageEdge *edge = list_nth(edges, i);
+		Dependent *next = successor(
+			affected, graph_node(impact->graph, edge->to_id),
+			affected->unresolved_reason != NULL ? "it depends on an unresolved one" : NULL);
 
 		next->is_indirect = next->is_indirect || edge->kind == EDGE_INDIRECT;
 		list_dependent(impact, next);
@@ -129,7 +130,7 @@ follow_edges(ImpactSearch *impact, const Dependent *affected)
 		{
 			next = successor(affected,
 							 graph_node_named(impact->graph, ref_without_column(next->node->ref)),
-							 next->doubt);
+							 next->unresolved_reason);
 			next->is_indirect = true;
 			list_dependent(impact, next);
 		}
@@ -138,7 +139,7 @@ follow_edges(ImpactSearch *impact, const Dependent *affected)
 }
 
 Dependents
-dependents_of(Graph *graph, const Caller *caller, GraphNode *start)
+dependents_of(LineageGraph *graph, const Caller *caller, GraphNode *start)
 {
 	bool is_truncated = false;
 	ImpactSearch impact = {

@@ -12,8 +12,8 @@ typedef struct Dependent
 	GraphNode *node;
 	const GraphNode *through; /* the node that it depends on directly */
 	int hops;
-	bool is_indirect;  /* it would break, although the value does not reach it */
-	const char *doubt; /* why the dependency is uncertain, or NULL if it is certain */
+	bool is_indirect;			   /* it would break, although the value does not reach it */
+	const char *unresolved_reason; /* why the dependency is uncertain, or NULL if it is certain */
 } Dependent;
 
 /* The lists have the nearest Dependent first, and include datasets that are not cataloged. */
@@ -25,6 +25,6 @@ typedef struct Dependents
 	bool truncated;	  /* a limit was reached, so there may be more */
 } Dependents;
 
-extern Dependents dependents_of(Graph *graph, const Caller *caller, GraphNode *start);
+extern Dependents dependents_of(LineageGraph *graph, const Caller *caller, GraphNode *start);
 
 #endif

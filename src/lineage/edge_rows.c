@@ -31,7 +31,7 @@ static const char *const edge_sql[] = {
 
 /* Return the key by which a script's own edges are indexed, or 0 for any other edge. */
 static int64
-script_id(const Edge *edge)
+script_id(const LineageEdge *edge)
 {
 	bool is_script = starts_with(edge->recorded_by, "mcp:script:");
 
@@ -57,7 +57,7 @@ insert_node(EdgeInserts rows, GraphNode *node)
 }
 
 void
-edge_rows_insert(EdgeInserts rows, GraphNode *from, GraphNode *to, const Edge *edge)
+edge_rows_insert(EdgeInserts rows, GraphNode *from, GraphNode *to, const LineageEdge *edge)
 {
 	insert_node(rows, from);
 	insert_node(rows, to);
@@ -74,7 +74,7 @@ edge_rows_end(EdgeInserts rows)
 }
 
 bool
-edge_rows_update(const Edge *stored, const Edge *edge)
+edge_rows_update(const LineageEdge *stored, const LineageEdge *edge)
 {
 	return sql_exec("UPDATE catalog_store.lineage_edge "
 					"SET (last_seen_at, unresolved_by, script_id, defines, kind, recorded_by) "
@@ -90,7 +90,7 @@ edge_rows_update(const Edge *stored, const Edge *edge)
 }
 
 bool
-edge_rows_delete(const Edge *edge)
+edge_rows_delete(const LineageEdge *edge)
 {
 	return sql_exec("DELETE FROM catalog_store.lineage_edge "
 					"WHERE from_id = $1 AND to_id = $2 AND serial = ANY (ARRAY("

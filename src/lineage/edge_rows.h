@@ -13,26 +13,27 @@
 /* Rows that wait to be inserted, until edge_rows_end at the latest. */
 typedef struct EdgeInserts
 {
-	Batch *nodes;
-	Batch *edges;
+	RowBatch *nodes;
+	RowBatch *edges;
 } EdgeInserts;
 
 extern EdgeInserts edge_rows_begin(void);
 
 /* Insert an edge, and those of its nodes that are not stored yet. */
-extern void edge_rows_insert(EdgeInserts rows, GraphNode *from, GraphNode *to, const Edge *edge);
+extern void edge_rows_insert(EdgeInserts rows, GraphNode *from, GraphNode *to,
+							 const LineageEdge *edge);
 extern void edge_rows_end(EdgeInserts rows);
 
 /*
  * Update the row that "stored" was read from.  Returns false if another transaction has locked
  * the row, or has changed its kind or unresolved_by since.
  */
-extern bool edge_rows_update(const Edge *stored, const Edge *edge);
+extern bool edge_rows_update(const LineageEdge *stored, const LineageEdge *edge);
 
 /*
  * Delete an edge and its duplicates, except for rows that another transaction has locked because
  * it is recording the edge again.  Returns whether any row was deleted.
  */
-extern bool edge_rows_delete(const Edge *edge);
+extern bool edge_rows_delete(const LineageEdge *edge);
 
 #endif

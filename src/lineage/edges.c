@@ -35,7 +35,7 @@ typedef struct PendingEdge
 	int64 ends[2]; /* the hash key: the ids of "from" and "to" */
 	GraphNode *from;
 	GraphNode *to;
-	Edge edge;
+	LineageEdge edge;
 	int64 identity;	 /* the hash of its first producer's identity */
 	bool is_refused; /* the caller may not record it */
 } PendingEdge;
@@ -45,17 +45,17 @@ struct EdgeWriter
 	const char *origin;
 	const Caller *caller; /* NULL if there is no restriction */
 	const char *capability;
-	EdgeTally tally;
+	EdgeCounts tally;
 
 	/* The current batch.  There is none while "graph" is NULL. */
 	MemoryContext context;
-	Graph *graph;
+	LineageGraph *graph;
 	HTAB *pending;	/* PendingEdge by its ends */
 	List *in_order; /* the same edges, in the order of their arrival */
 	List *defined;	/* the GraphNodes that producers have defined again */
 
 	/* The current producer: the fields that its edges share, and the hash of its identity. */
-	Edge common;
+	LineageEdge common;
 	int64 identity;
 };
 
@@ -80,7 +80,7 @@ edges_restrict(EdgeWriter *writer, const Caller *caller, const char *capability)
 static bool
 may_read(const EdgeWriter *writer, GraphNode *node)
 {
-	return writer->caller == NULL || walk_sees(writer->caller, node);
+	return writer->caller == NULL || graph_node_is_visible(writer->caller, node);
 }
 
 static bool
@@ -89,7 +89,8 @@ may_write(const EdgeWriter *writer, GraphNode *node)
 	if (node->marks == 0)
 	{
 		node->marks = MARK_CHECKED;
-		if (writer->caller == NULL || caller_may_on(writer->caller, writer->capability, node->ref))
+		if (writer->caller == NULL ||
+			caller_may_on_ref(writer->caller, writer->capability, node->ref))
 			node->marks |= MARK_WRITABLE;
 	}
 	return (node->marks & MARK_WRITABLE) != 0;
@@ -100,7 +101,7 @@ may_write(const EdgeWriter *writer, GraphNode *node)
  * definition also replaces the edges of the statement that created the view.
  */
 static bool
-is_replaced_by_definition(const EdgeWriter *writer, const Edge *edge)
+is_replaced_by_definition(const EdgeWriter *writer, const LineageEdge *edge)
 {
 	return edge->defines &&
 		   (strcmp(edge->origin, writer->origin) == 0 || strcmp(writer->origin, "view") == 0);
@@ -117,7 +118,7 @@ drop_outdated(const EdgeWriter *writer, const GraphNode *target)
 
 	for (int i = 0; i < list_length(edges); i++)
 	{
-		const Edge *edge = list_nth(edges, i);
+		const LineageEdge *edge = list_nth(edges, i);
 		int64 ends[2] = {edge->from_id, edge->to_id};
 		GraphNode *from;
 
@@ -134,10 +135,10 @@ drop_outdated(const EdgeWriter *writer, const GraphNode *target)
  * Return what a stored edge should become when it is recorded again.  A definition overrides the
  * stored kind and unresolved_by, while any other producer is combined with them.
  */
-static Edge
-combine_with_stored(const Edge *stored, const PendingEdge *pending)
+static LineageEdge
+combine_with_stored(const LineageEdge *stored, const PendingEdge *pending)
 {
-	Edge edge = pending->edge;
+	LineageEdge edge = pending->edge;
 
 	if (!edge.defines)
 	{
@@ -165,8 +166,8 @@ write_edge(const EdgeWriter *writer, EdgeInserts rows, const PendingEdge *pendin
 		stored_rows = graph_rows_between(writer->graph, pending->from->id, pending->to->id);
 	for (int i = 0; i < list_length(stored_rows); i++)
 	{
-		const Edge *stored = list_nth(stored_rows, i);
-		Edge edge = combine_with_stored(stored, pending);
+		const LineageEdge *stored = list_nth(stored_rows, i);
+		LineageEdge edge = combine_with_stored(stored, pending);
 
 		if (strcmp(stored->origin, writer->origin) != 0)
 			continue;
@@ -238,7 +239,7 @@ begin_batch(EdgeWriter *writer)
 }
 
 void
-edges_produce(EdgeWriter *writer, const Producer *producer)
+edges_set_producer(EdgeWriter *writer, const EdgeProducer *producer)
 {
 	TimestampTz at =
 		producer->seen_at != 0 ? producer->seen_at : GetCurrentTransactionStartTimestamp();
@@ -252,11 +253,11 @@ edges_produce(EdgeWriter *writer, const Producer *producer)
 		begin_batch(writer);
 
 	writer->identity = graph_hash(producer->identity);
-	writer->common = (Edge){.first_seen_at = at,
-							.last_seen_at = at,
-							.origin = writer->origin,
-							.recorded_by = pstrdup(producer->recorded_by),
-							.defines = producer->defines != NULL};
+	writer->common = (LineageEdge){.first_seen_at = at,
+								   .last_seen_at = at,
+								   .origin = writer->origin,
+								   .recorded_by = pstrdup(producer->recorded_by),
+								   .defines = producer->defines != NULL};
 	if (producer->defines != NULL)
 	{
 		GraphNode *target = graph_node_named(writer->graph, producer->defines);
@@ -318,7 +319,7 @@ edges_add(EdgeWriter *writer, const char *from, const char *to, bool is_resolved
 {
 	MemoryContext caller = MemoryContextSwitchTo(writer->context);
 
-	Assert(writer->graph != NULL); /* edges_produce was called */
+	Assert(writer->graph != NULL); /* edges_set_producer was called */
 	add_table_edge(writer, from, to, is_resolved);
 	MemoryContextSwitchTo(caller);
 }
@@ -353,7 +354,7 @@ edges_add_use(EdgeWriter *writer, const char *from, const char *from_column, con
 	MemoryContext caller = MemoryContextSwitchTo(writer->context);
 	bool is_resolved = can_be_named(from, from_column);
 
-	Assert(writer->graph != NULL); /* edges_produce was called */
+	Assert(writer->graph != NULL); /* edges_set_producer was called */
 	Assert(kind != EDGE_TABLE);
 	if (!can_be_named(to, to_column))
 		kind = EDGE_INDIRECT;
@@ -368,11 +369,11 @@ edges_add_use(EdgeWriter *writer, const char *from, const char *from_column, con
 void
 edges_set(EdgeWriter *writer, const char *from, const char *to, const char *recorded_by)
 {
-	edges_produce(writer, &(Producer){recorded_by, "", 0, to});
+	edges_set_producer(writer, &(EdgeProducer){recorded_by, "", 0, to});
 	edges_add(writer, from, to, true);
 }
 
-EdgeTally
+EdgeCounts
 edges_end(EdgeWriter *writer)
 {
 	if (writer->graph != NULL)
@@ -382,7 +383,7 @@ edges_end(EdgeWriter *writer)
 }
 
 void
-edges_build_tally(Builder *out, EdgeTally tally)
+edges_build_counts(JsonbBuilder *out, EdgeCounts tally)
 {
 	build_int(out, "edges", tally.given);
 	build_int(out, "edges_added", tally.added);

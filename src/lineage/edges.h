@@ -2,8 +2,8 @@
  * edges.h
  *		The write path for lineage edges.
  *
- * Call edges_begin, then edges_produce before the edges of each statement, view or job, and last
- * edges_end.  References must be in their stored form.  From the first edges_produce until
+ * Call edges_begin, then edges_set_producer before the edges of each statement, view or job, and
+ *last edges_end.  References must be in their stored form.  From the first edges_set_producer until
  * edges_end, the writer has an active snapshot pushed.
  */
 #ifndef CATALOG_EDGES_H
@@ -16,7 +16,7 @@
 typedef struct EdgeWriter EdgeWriter;
 
 /* The statement, view or job that edges come from. */
-typedef struct Producer
+typedef struct EdgeProducer
 {
 	const char *recorded_by; /* its reference */
 
@@ -26,16 +26,16 @@ typedef struct Producer
 
 	/* The dataset that it defines, or NULL.  Its edges replace those of the earlier definition. */
 	const char *defines;
-} Producer;
+} EdgeProducer;
 
 /* How many edges a writer was given. */
-typedef struct EdgeTally
+typedef struct EdgeCounts
 {
 	int64 given;   /* between datasets and files */
 	int64 added;   /* of those, the new ones */
 	int64 columns; /* between columns */
 	int64 refused; /* between datasets and files, left out for lack of access */
-} EdgeTally;
+} EdgeCounts;
 
 /* Begin writing edges of one origin, such as "sql".  The string is not copied. */
 extern EdgeWriter *edges_begin(const char *origin);
@@ -44,7 +44,7 @@ extern EdgeWriter *edges_begin(const char *origin);
 extern void edges_restrict(EdgeWriter *writer, const Caller *caller, const char *capability);
 
 /* Set the producer of the edges that follow.  Its strings need not outlive the call. */
-extern void edges_produce(EdgeWriter *writer, const Producer *producer);
+extern void edges_set_producer(EdgeWriter *writer, const EdgeProducer *producer);
 
 /* Add an edge between datasets or files.  Unless resolved, "to" may use any column of "from". */
 extern void edges_add(EdgeWriter *writer, const char *from, const char *to, bool is_resolved);
@@ -56,14 +56,14 @@ extern void edges_add(EdgeWriter *writer, const char *from, const char *to, bool
 extern void edges_add_use(EdgeWriter *writer, const char *from, const char *from_column,
 						  const char *to, const char *to_column, EdgeKind kind);
 
-/* Make this the only edge of the writer's origin into "to".  It needs no edges_produce. */
+/* Make this the only edge of the writer's origin into "to".  It needs no edges_set_producer. */
 extern void edges_set(EdgeWriter *writer, const char *from, const char *to,
 					  const char *recorded_by);
 
 /* Write the remaining edges, and return the counts. */
-extern EdgeTally edges_end(EdgeWriter *writer);
+extern EdgeCounts edges_end(EdgeWriter *writer);
 
 /* Add the counts to a JSON answer. */
-extern void edges_build_tally(Builder *out, EdgeTally tally);
+extern void edges_build_counts(JsonbBuilder *out, EdgeCounts tally);
 
 #endif

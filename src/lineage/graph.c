@@ -34,7 +34,7 @@ static const char *const edge_columns[] = {"from_id", "to_id", "target_id", "ser
 static const char *const no_columns[] = {NULL};
 /* clang-format on */
 
-struct Graph
+struct LineageGraph
 {
 	HTAB *nodes;		   /* GraphNode by id: each node that was asked for, stored or not */
 	MemoryContext context; /* holds the nodes and their references */
@@ -58,14 +58,14 @@ low_bits(const void *id, Size size)
 	return (uint32) (*(const int64 *) id);
 }
 
-Graph *
+LineageGraph *
 graph_open(void)
 {
 	HASHCTL control = {.keysize = sizeof(int64),
 					   .entrysize = sizeof(GraphNode),
 					   .hash = low_bits,
 					   .hcxt = CurrentMemoryContext};
-	Graph *graph = palloc(sizeof(Graph));
+	LineageGraph *graph = palloc(sizeof(LineageGraph));
 
 	graph->context = CurrentMemoryContext;
 	graph->nodes =
@@ -81,7 +81,7 @@ graph_open(void)
 }
 
 void
-graph_close(Graph *graph)
+graph_close(LineageGraph *graph)
 {
 	Lookup *lookups[] = {&graph->node_by_id, &graph->dataset_by_ref, &graph->from,
 						 &graph->between,	 &graph->into,			 &graph->into_dataset,
@@ -110,7 +110,7 @@ graph_hash(const char *text)
 }
 
 bool
-graph_knows(const char *ref)
+graph_has_node(const char *ref)
 {
 	Lookup nodes;
 	bool found;
@@ -123,7 +123,7 @@ graph_knows(const char *ref)
 
 /* Return whether a reference's dataset is in the catalog.  A file needs none. */
 static bool
-is_cataloged(Graph *graph, const char *ref)
+is_cataloged(LineageGraph *graph, const char *ref)
 {
 	const char *dataset = ref_without_column(ref);
 
@@ -146,7 +146,7 @@ row_of_node(Lookup *nodes, int64 id)
 }
 
 GraphNode *
-graph_node(Graph *graph, int64 id)
+graph_node(LineageGraph *graph, int64 id)
 {
 	bool found;
 	GraphNode *node = hash_search(graph->nodes, &id, HASH_ENTER, &found);
@@ -169,7 +169,7 @@ graph_node(Graph *graph, int64 id)
 }
 
 GraphNode *
-graph_node_named(Graph *graph, const char *ref)
+graph_node_named(LineageGraph *graph, const char *ref)
 {
 	int64 id = graph_hash(ref);
 	GraphNode *node = graph_node(graph, id);
@@ -187,21 +187,21 @@ graph_node_named(Graph *graph, const char *ref)
 }
 
 /* Copy a row of lineage_edge. */
-static Edge *
+static LineageEdge *
 edge_of_row(const Datum *row)
 {
 	const char *kind = VARDATA_ANY(DatumGetTextPP(row[ROW_KIND]));
-	Edge *edge = palloc(sizeof(Edge));
+	LineageEdge *edge = palloc(sizeof(LineageEdge));
 
-	*edge = (Edge){.from_id = DatumGetInt64(row[ROW_FROM_ID]),
-				   .to_id = DatumGetInt64(row[ROW_TO_ID]),
-				   .serial = DatumGetInt64(row[ROW_SERIAL]),
-				   .first_seen_at = DatumGetTimestampTz(row[ROW_FIRST_SEEN_AT]),
-				   .last_seen_at = DatumGetTimestampTz(row[ROW_LAST_SEEN_AT]),
-				   .unresolved_by = DatumGetInt64(row[ROW_UNRESOLVED_BY]),
-				   .origin = TextDatumGetCString(row[ROW_ORIGIN]),
-				   .recorded_by = TextDatumGetCString(row[ROW_RECORDED_BY]),
-				   .defines = DatumGetBool(row[ROW_DEFINES])};
+	*edge = (LineageEdge){.from_id = DatumGetInt64(row[ROW_FROM_ID]),
+						  .to_id = DatumGetInt64(row[ROW_TO_ID]),
+						  .serial = DatumGetInt64(row[ROW_SERIAL]),
+						  .first_seen_at = DatumGetTimestampTz(row[ROW_FIRST_SEEN_AT]),
+						  .last_seen_at = DatumGetTimestampTz(row[ROW_LAST_SEEN_AT]),
+						  .unresolved_by = DatumGetInt64(row[ROW_UNRESOLVED_BY]),
+						  .origin = TextDatumGetCString(row[ROW_ORIGIN]),
+						  .recorded_by = TextDatumGetCString(row[ROW_RECORDED_BY]),
+						  .defines = DatumGetBool(row[ROW_DEFINES])};
 
 	/* The names of the kinds differ in their first letters. */
 	while (edge->kind < EDGE_COPY && *edge_kind_names[edge->kind] != *kind)
@@ -210,7 +210,7 @@ edge_of_row(const Datum *row)
 }
 
 void
-edge_merge(Edge *edge, const Edge *duplicate)
+edge_merge(LineageEdge *edge, const LineageEdge *duplicate)
 {
 	Assert(edge->from_id == duplicate->from_id && edge->to_id == duplicate->to_id);
 	edge->kind = Min(edge->kind, duplicate->kind);
@@ -227,11 +227,11 @@ edge_merge(Edge *edge, const Edge *duplicate)
  * returns the rows between two nodes together, so only the end of the list is searched.
  */
 static bool
-merge_into_duplicate(List *edges, const Edge *edge)
+merge_into_duplicate(List *edges, const LineageEdge *edge)
 {
 	for (int i = list_length(edges) - 1; i >= 0; i--)
 	{
-		Edge *duplicate = list_nth(edges, i);
+		LineageEdge *duplicate = list_nth(edges, i);
 
 		if (duplicate->from_id != edge->from_id || duplicate->to_id != edge->to_id)
 			break;
@@ -251,7 +251,7 @@ read_edges(Lookup *rows, bool merges_duplicates)
 
 	while (lookup_next(rows))
 	{
-		Edge *edge = edge_of_row(rows->values);
+		LineageEdge *edge = edge_of_row(rows->values);
 
 		if (!merges_duplicates || !merge_into_duplicate(edges, edge))
 			edges = lappend(edges, edge);
@@ -260,35 +260,35 @@ read_edges(Lookup *rows, bool merges_duplicates)
 }
 
 List *
-graph_edges_from(Graph *graph, int64 id)
+graph_edges_from(LineageGraph *graph, int64 id)
 {
 	lookup_start(&graph->from, Int64GetDatum(id));
 	return read_edges(&graph->from, true);
 }
 
 List *
-graph_edges_into(Graph *graph, const GraphNode *node)
+graph_edges_into(LineageGraph *graph, const GraphNode *node)
 {
 	lookup_start(&graph->into, Int64GetDatum(node->dataset_id), Int64GetDatum(node->id));
 	return read_edges(&graph->into, true);
 }
 
 List *
-graph_edges_into_dataset(Graph *graph, int64 id)
+graph_edges_into_dataset(LineageGraph *graph, int64 id)
 {
 	lookup_start(&graph->into_dataset, Int64GetDatum(id));
 	return read_edges(&graph->into_dataset, true);
 }
 
 List *
-graph_edges_of_script(Graph *graph, const char *ref)
+graph_edges_of_script(LineageGraph *graph, const char *ref)
 {
 	lookup_start(&graph->of_script, Int64GetDatum(graph_hash(ref)));
 	return read_edges(&graph->of_script, true);
 }
 
 List *
-graph_rows_between(Graph *graph, int64 from_id, int64 to_id)
+graph_rows_between(LineageGraph *graph, int64 from_id, int64 to_id)
 {
 	lookup_start(&graph->between, Int64GetDatum(from_id), Int64GetDatum(to_id));
 	return read_edges(&graph->between, false);

@@ -48,7 +48,7 @@ typedef struct GraphNode
  */
 #define UNRESOLVED_BY_SEVERAL 1
 
-typedef struct Edge
+typedef struct LineageEdge
 {
 	int64 from_id;
 	int64 to_id;
@@ -60,7 +60,7 @@ typedef struct Edge
 	const char *recorded_by; /* the reference of the latest call, script or view to record it */
 	EdgeKind kind;
 	bool defines; /* it is part of the target's definition, and the next one replaces it */
-} Edge;
+} LineageEdge;
 
 /* Combine the unresolved_by of two recordings of one edge. */
 static inline int64
@@ -72,38 +72,38 @@ unresolved_by_both(int64 one, int64 other)
 }
 
 /* Merge into an edge another one that has the same ends and origin. */
-extern void edge_merge(Edge *edge, const Edge *duplicate);
+extern void edge_merge(LineageEdge *edge, const LineageEdge *duplicate);
 
-typedef struct Graph Graph;
+typedef struct LineageGraph LineageGraph;
 
 /*
  * Open the graph.  Nodes are cached in the current memory context, which must be current again
  * whenever a node is asked for.  After graph_close the nodes remain, and further reads use the
  * snapshot that is active then.
  */
-extern Graph *graph_open(void);
-extern void graph_close(Graph *graph);
+extern LineageGraph *graph_open(void);
+extern void graph_close(LineageGraph *graph);
 
 /* Return the id of a reference, or the hash of any other text.  It is never 0 or 1. */
 extern int64 graph_hash(const char *text);
 
 /* Return whether an edge was ever recorded at this reference.  It costs one index lookup. */
-extern bool graph_knows(const char *ref);
+extern bool graph_has_node(const char *ref);
 
 /*
  * Return a node, which is the same struct each time.  graph_node_named makes one up if none is
  * stored, while graph_node returns NULL for an id that is neither stored nor made up.
  */
-extern GraphNode *graph_node_named(Graph *graph, const char *ref);
-extern GraphNode *graph_node(Graph *graph, int64 id);
+extern GraphNode *graph_node_named(LineageGraph *graph, const char *ref);
+extern GraphNode *graph_node(LineageGraph *graph, int64 id);
 
 /* These return a list of edges, with duplicates merged. */
-extern List *graph_edges_from(Graph *graph, int64 id);
-extern List *graph_edges_into(Graph *graph, const GraphNode *node);
-extern List *graph_edges_into_dataset(Graph *graph, int64 id); /* and into its columns */
-extern List *graph_edges_of_script(Graph *graph, const char *ref);
+extern List *graph_edges_from(LineageGraph *graph, int64 id);
+extern List *graph_edges_into(LineageGraph *graph, const GraphNode *node);
+extern List *graph_edges_into_dataset(LineageGraph *graph, int64 id); /* and into its columns */
+extern List *graph_edges_of_script(LineageGraph *graph, const char *ref);
 
 /* Return one edge for each stored row between two nodes, without merging duplicates. */
-extern List *graph_rows_between(Graph *graph, int64 from_id, int64 to_id);
+extern List *graph_rows_between(LineageGraph *graph, int64 from_id, int64 to_id);
 
 #endif

@@ -21,7 +21,7 @@ begin_walk(const Caller *caller)
 static Jsonb *
 finish_walk(const LineageWalk *walk)
 {
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
 	if (walk->graph != NULL)
 		graph_close(walk->graph);
@@ -59,7 +59,7 @@ neighbours_of(const Caller *caller, const char *ref)
 	LineageWalk walk;
 	GraphNode *start;
 
-	if (!provider_is_on() || !graph_knows(ref))
+	if (!provider_is_on() || !graph_has_node(ref))
 		return neighbours_none();
 	walk = begin_walk(caller);
 	start = graph_node_named(walk.graph, ref);
@@ -95,7 +95,7 @@ neighbours_of_call(const Caller *caller, const char *const *reads, int read_coun
 
 		for (int j = 0; j < list_length(rows); j++)
 		{
-			if (strcmp(((const Edge *) list_nth(rows, j))->origin, "sql") == 0)
+			if (strcmp(((const LineageEdge *) list_nth(rows, j))->origin, "sql") == 0)
 			{
 				walk_add_edge(&walk, list_nth(rows, j), DOWNSTREAM);
 				break;

@@ -88,7 +88,7 @@ popularity_of(const char *dataset_ref)
 }
 
 void
-popularity_build_readers(Builder *out, const char *key, const List *dataset_refs)
+popularity_build_readers(JsonbBuilder *out, const char *key, const List *dataset_refs)
 {
 	SqlRows rows = sql_read("SELECT reader, sum(calls)::bigint, max(last_read_at) "
 							"FROM catalog_store.dataset_use "

@@ -18,7 +18,7 @@ extern bool popularity_count(const char *dataset_ref, const char *reader, Timest
 extern int64 popularity_of(const char *dataset_ref);
 
 /* Add an array of those who read any of these datasets in the last 30 days, the latest first. */
-extern void popularity_build_readers(Builder *out, const char *key, const List *dataset_refs);
+extern void popularity_build_readers(JsonbBuilder *out, const char *key, const List *dataset_refs);
 
 /* The same as popularity_of, for many datasets through one Lookup, which the caller closes. */
 extern void popularity_lookup_init(Lookup *uses);

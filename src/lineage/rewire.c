@@ -20,7 +20,7 @@ typedef struct StepEdge
 	bool exists; /* false if the step has none, or if it turned out to need no write */
 	GraphNode *from;
 	GraphNode *to;
-	Edge edge;
+	LineageEdge edge;
 } StepEdge;
 
 static TimestampTz
@@ -33,7 +33,7 @@ time_at(JsonbContainer *object, const char *key)
 
 /* Parse the "before" or the "after" of one step. */
 static StepEdge
-read_side(Graph *graph, Jsonb *steps, uint32 index, const char *key)
+read_side(LineageGraph *graph, Jsonb *steps, uint32 index, const char *key)
 {
 	JsonbValue *step = getIthJsonbValueFromContainer(&steps->root, index);
 	const JsonbValue *given = object_get(value_as_object(step, "step"), key);
@@ -45,28 +45,29 @@ read_side(Graph *graph, Jsonb *steps, uint32 index, const char *key)
 	object = value_as_object(given, key);
 	side.from = graph_node_named(graph, object_get_string(object, "from"));
 	side.to = graph_node_named(graph, object_get_string(object, "to"));
-	side.edge = (Edge){.from_id = side.from->id,
-					   .to_id = side.to->id,
-					   .first_seen_at = time_at(object, "first_seen_at"),
-					   .last_seen_at = time_at(object, "last_seen_at"),
-					   .unresolved_by = pg_strtoint64(object_get_string(object, "unresolved_by")),
-					   .origin = object_get_string(object, "origin"),
-					   .recorded_by = object_get_string(object, "recorded_by"),
-					   .kind = choose(object_get_string(object, "kind"), edge_kind_names, "kind"),
-					   .defines = value_as_bool(object_get(object, "defines"), "defines")};
+	side.edge =
+		(LineageEdge){.from_id = side.from->id,
+					  .to_id = side.to->id,
+					  .first_seen_at = time_at(object, "first_seen_at"),
+					  .last_seen_at = time_at(object, "last_seen_at"),
+					  .unresolved_by = pg_strtoint64(object_get_string(object, "unresolved_by")),
+					  .origin = object_get_string(object, "origin"),
+					  .recorded_by = object_get_string(object, "recorded_by"),
+					  .kind = choose(object_get_string(object, "kind"), edge_kind_names, "kind"),
+					  .defines = value_as_bool(object_get(object, "defines"), "defines")};
 	return side;
 }
 
 /* Return the stored edge that has the same ends and origin, if there is one. */
 static StepEdge
-stored_duplicate(Graph *graph, const StepEdge *side)
+stored_duplicate(LineageGraph *graph, const StepEdge *side)
 {
 	List *rows = graph_rows_between(graph, side->from->id, side->to->id);
 	StepEdge duplicate = {.from = side->from, .to = side->to};
 
 	for (int i = 0; i < list_length(rows); i++)
 	{
-		const Edge *row = list_nth(rows, i);
+		const LineageEdge *row = list_nth(rows, i);
 
 		if (strcmp(row->origin, side->edge.origin) != 0)
 			continue;
@@ -80,9 +81,9 @@ stored_duplicate(Graph *graph, const StepEdge *side)
 }
 
 static void
-build_side(Builder *out, const char *key, const StepEdge *side)
+build_side(JsonbBuilder *out, const char *key, const StepEdge *side)
 {
-	const Edge *edge = &side->edge;
+	const LineageEdge *edge = &side->edge;
 
 	if (!side->exists)
 	{
@@ -104,7 +105,7 @@ build_side(Builder *out, const char *key, const StepEdge *side)
 
 /* Insert a step's "after", and report the step.  Its "before" must be deleted already. */
 static void
-finish_step(Builder *out, EdgeInserts rows, const StepEdge *before, const StepEdge *after)
+finish_step(JsonbBuilder *out, EdgeInserts rows, const StepEdge *before, const StepEdge *after)
 {
 	if (!before->exists && !after->exists)
 		return;
@@ -122,7 +123,8 @@ finish_step(Builder *out, EdgeInserts rows, const StepEdge *before, const StepEd
  * is.
  */
 static void
-merge_into(Builder *out, EdgeInserts rows, const StepEdge *duplicate, const Edge *arriving)
+merge_into(JsonbBuilder *out, EdgeInserts rows, const StepEdge *duplicate,
+		   const LineageEdge *arriving)
 {
 	StepEdge merged = *duplicate;
 
@@ -143,8 +145,8 @@ catalog_store_rewire_edges(PG_FUNCTION_ARGS)
 	Jsonb *steps = PG_GETARG_JSONB_P(0);
 	StepEdge *removed = palloc(JB_ROOT_COUNT(steps) * sizeof(StepEdge));
 	EdgeInserts rows = edge_rows_begin();
-	Builder out = {0};
-	Graph *graph;
+	JsonbBuilder out = {0};
+	LineageGraph *graph;
 
 	snapshot_push_fresh();
 	graph = graph_open();

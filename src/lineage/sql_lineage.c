@@ -5,14 +5,14 @@
  */
 #include "postgres.h"
 
-#include "connections/reach.h"
+#include "connections/access.h"
 #include "json/arguments.h"
 #include "json/jsonb_build.h"
 #include "lineage/statement.h"
 
 /* Adds a column as an array: the parts of its table's path, and then its name. */
 static void
-build_column_name(Builder *out, QualifiedColumn column)
+build_column_name(JsonbBuilder *out, QualifiedColumn column)
 {
 	build_array(out, NULL);
 	for (int i = 0; i < column.table.length; i++)
@@ -40,7 +40,7 @@ compare_columns(const ListCell *left, const ListCell *right)
 
 /* Adds the member for one output: its sources, sorted and without duplicates. */
 static void
-build_sources(Builder *out, const char *output, List *sources)
+build_sources(JsonbBuilder *out, const char *output, List *sources)
 {
 	list_sort(sources, compare_columns);
 	build_array(out, output);
@@ -58,7 +58,7 @@ build_sources(Builder *out, const char *output, List *sources)
  * sources.
  */
 static void
-build_outputs(Builder *out, const SqlAnalysis *analysis)
+build_outputs(JsonbBuilder *out, const SqlAnalysis *analysis)
 {
 	List *outputs = NIL;
 	List *sources = NIL;
@@ -94,13 +94,13 @@ catalog_sql_lineage(PG_FUNCTION_ARGS)
 	const char *sql = required_text_argument(fcinfo, 0, "sql");
 	const char *name = optional_text_argument(fcinfo, 1);
 	Caller caller = caller_load();
-	Statement statement = statement_on(
-		name != NULL ? reached_connection(&caller, name) : NULL, &caller, sql,
+	ConnectionStatement statement = statement_create(
+		name != NULL ? connection_require_visible(&caller, name) : NULL, &caller, sql,
 		(SqlDefaults){optional_text_argument(fcinfo, 2), optional_text_argument(fcinfo, 3)});
 	const SqlAnalysis *analysis = &statement.analysis;
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
-	statement_read_or_raise(&statement);
+	statement_analyze_or_raise(&statement);
 	build_array(&out, "reads");
 	for (int i = 0; i < analysis->read_count; i++)
 		build_strings(&out, NULL, analysis->reads[i].parts, analysis->reads[i].length);

@@ -14,7 +14,7 @@
 #include "db/lookup.h"
 #include "db/subtransaction.h"
 #include "lineage/statement.h"
-#include "lineage/unread.h"
+#include "lineage/unanalyzed.h"
 #include "text/utf8.h"
 
 /* Checks a default catalog or schema, which may be NULL, and folds its case as the dialect does. */
@@ -29,8 +29,9 @@ default_name(const Connection *connection, const char *name)
 	return connection_dialect(connection)->case_folding == FOLD_ALL_NAMES ? utf8_lower(name) : name;
 }
 
-Statement
-statement_on(const Connection *connection, const Caller *caller, const char *sql, SqlDefaults given)
+ConnectionStatement
+statement_create(const Connection *connection, const Caller *caller, const char *sql,
+				 SqlDefaults given)
 {
 	SqlDefaults own = {0};
 
@@ -45,7 +46,7 @@ statement_on(const Connection *connection, const Caller *caller, const char *sql
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("the statement is larger than %d MiB", MAX_STATEMENT_BYTES / MEBIBYTE));
 
-	return (Statement){
+	return (ConnectionStatement){
 		.connection = connection,
 		.caller = caller,
 		.sql = sql,
@@ -87,12 +88,14 @@ table_is_live(const char *ref)
  * removed_at.
  */
 static bool
-find_table(const Statement *statement, NamePath table, const char *const *columns, SqlRow *row)
+find_table(const ConnectionStatement *statement, NamePath table, const char *const *columns,
+		   SqlRow *row)
 {
 	const char *ref = statement->connection ? table_ref(statement->connection, table) : NULL;
 
 	Assert(strcmp(columns[0], "removed_at") == 0);
-	return ref != NULL && (statement->caller == NULL || caller_sees(statement->caller, ref)) &&
+	return ref != NULL &&
+		   (statement->caller == NULL || caller_can_see_ref(statement->caller, ref)) &&
 		   lookup_row("dataset", "ref", CStringGetTextDatum(ref), columns, row) &&
 		   row_is_null(*row, 0);
 }
@@ -141,7 +144,7 @@ find_type(void *argument, NamePath table, const char *column)
 static bool
 is_temporary(void *argument, NamePath table)
 {
-	const Statement *statement = argument;
+	const ConnectionStatement *statement = argument;
 	MemoryContext scratch = scratch_begin();
 	const char *ref = NULL;
 	bool is_known;
@@ -156,8 +159,9 @@ is_temporary(void *argument, NamePath table)
 			connection_dialect(statement->connection)->temporary_schema;
 		ref = table_ref(statement->connection, temporary);
 	}
-	is_known = ref != NULL && (statement->caller == NULL || caller_sees(statement->caller, ref)) &&
-			   graph_knows(ref);
+	is_known = ref != NULL &&
+			   (statement->caller == NULL || caller_can_see_ref(statement->caller, ref)) &&
+			   graph_has_node(ref);
 	scratch_end(scratch);
 	return is_known;
 }
@@ -182,7 +186,7 @@ table_refs(const Connection *connection, const NamePath *paths, int count)
 static void
 analyze(void *argument)
 {
-	Statement *statement = argument;
+	ConnectionStatement *statement = argument;
 	const Connection *connection = statement->connection;
 	SqlSession session = {.dialect = connection_dialect(connection),
 						  .server = connection_default_server(connection),
@@ -200,19 +204,19 @@ analyze(void *argument)
 	statement->named = table_refs(connection, analysis.named, analysis.named_count);
 	statement->reads = table_refs(connection, analysis.reads, analysis.read_count);
 	statement->writes = table_ref(connection, analysis.writes);
-	statement->hides_sources =
+	statement->has_unknown_sources =
 		(analysis.has_incomplete_table_name || analysis.calls_table_function) &&
 		analysis.kind != STATEMENT_QUERY && analysis.kind != STATEMENT_OTHER;
 }
 
 void
-statement_read_or_raise(Statement *statement)
+statement_analyze_or_raise(ConnectionStatement *statement)
 {
 	analyze(statement);
 }
 
 void
-statement_read(Statement *statement)
+statement_analyze(ConnectionStatement *statement)
 {
 	ErrorData *error = run_in_subtransaction(analyze, statement, SUBTRANSACTION_COMMIT);
 
@@ -223,11 +227,11 @@ statement_read(Statement *statement)
 		ReThrowError(error);
 	statement->problem = error_as_line(error);
 	statement->analysis = (SqlAnalysis){.kind = STATEMENT_OTHER};
-	statement->hides_sources = unread_may_write(statement->sql);
+	statement->has_unknown_sources = unanalyzed_may_write(statement->sql);
 }
 
 bool
-statement_defines_view(const Statement *statement)
+statement_defines_view(const ConnectionStatement *statement)
 {
 	return (statement->analysis.kind == STATEMENT_CREATE_VIEW ||
 			statement->analysis.kind == STATEMENT_CREATE_MATERIALIZED_VIEW) &&
@@ -235,7 +239,7 @@ statement_defines_view(const Statement *statement)
 }
 
 bool
-statement_is_resolved(const Statement *statement)
+statement_is_resolved(const ConnectionStatement *statement)
 {
 	return statement->problem == NULL && statement->analysis.unresolved_count == 0 &&
 		   statement->analysis.uncertain_count == 0;
@@ -243,8 +247,8 @@ statement_is_resolved(const Statement *statement)
 
 /* Adds the edge from one column.  It frees the reference, as a statement may have a million. */
 static void
-add_use(const Statement *statement, EdgeWriter *writer, QualifiedColumn used, const char *target,
-		const char *output, EdgeKind kind)
+add_use(const ConnectionStatement *statement, EdgeWriter *writer, QualifiedColumn used,
+		const char *target, const char *output, EdgeKind kind)
 {
 	const char *table = table_ref(statement->connection, used.table);
 
@@ -255,7 +259,7 @@ add_use(const Statement *statement, EdgeWriter *writer, QualifiedColumn used, co
 }
 
 void
-statement_add_edges(const Statement *statement, EdgeWriter *writer, const char *target)
+statement_add_edges(const ConnectionStatement *statement, EdgeWriter *writer, const char *target)
 {
 	const SqlAnalysis *analysis = &statement->analysis;
 
@@ -282,7 +286,7 @@ statement_add_edges(const Statement *statement, EdgeWriter *writer, const char *
 }
 
 void
-statement_add_written_edges(const Statement *statement, EdgeWriter *writer)
+statement_add_written_edges(const ConnectionStatement *statement, EdgeWriter *writer)
 {
 	if (statement->writes != NULL)
 		statement_add_edges(statement, writer, statement->writes);

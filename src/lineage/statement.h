@@ -10,7 +10,7 @@
 #include "sqlparse/analysis.h"
 
 /* The SQL of one statement, and what the parser found in it. */
-typedef struct Statement
+typedef struct ConnectionStatement
 {
 	/* Input.  The strings are not copied. */
 	const Connection *connection; /* if NULL, no table is known and no reference is made */
@@ -18,28 +18,28 @@ typedef struct Statement
 	const char *sql;
 	SqlDefaults defaults;
 
-	/* Output of statement_read. */
+	/* Output of statement_analyze. */
 	const char *problem; /* why it could not be parsed, or NULL; if set, the lists are empty */
 	SqlAnalysis analysis;
-	List *named;		/* the references of all tables that it names */
-	List *reads;		/* the references of those that it reads */
-	const char *writes; /* the reference of the table that it writes, or NULL */
-	bool hides_sources; /* it may move data between tables that we cannot identify */
-} Statement;
+	List *named;			  /* the references of all tables that it names */
+	List *reads;			  /* the references of those that it reads */
+	const char *writes;		  /* the reference of the table that it writes, or NULL */
+	bool has_unknown_sources; /* it may move data between tables that we cannot identify */
+} ConnectionStatement;
 
 /*
- * Prepares a statement for statement_read.  The connection's own defaults apply where "given"
+ * Prepares a statement for statement_analyze.  The connection's own defaults apply where "given"
  * has none.  Raises an error if the connection's kind has no SQL, or if the text is too long.
  */
-extern Statement statement_on(const Connection *connection, const Caller *caller, const char *sql,
-							  SqlDefaults given);
+extern ConnectionStatement statement_create(const Connection *connection, const Caller *caller,
+											const char *sql, SqlDefaults given);
 
 /*
  * Both analyze the statement.  If it cannot be parsed or exceeds a limit, the first raises the
  * error, and the second stores it in "problem".
  */
-extern void statement_read_or_raise(Statement *statement);
-extern void statement_read(Statement *statement);
+extern void statement_analyze_or_raise(ConnectionStatement *statement);
+extern void statement_analyze(ConnectionStatement *statement);
 
 /* Returns the reference of a connection's table, or NULL if no dataset can have this path. */
 extern const char *table_ref(const Connection *connection, NamePath path);
@@ -48,15 +48,16 @@ extern const char *table_ref(const Connection *connection, NamePath path);
 extern bool table_is_live(const char *ref);
 
 /* Whether the statement certainly sets a view's definition, which IF NOT EXISTS may not do. */
-extern bool statement_defines_view(const Statement *statement);
+extern bool statement_defines_view(const ConnectionStatement *statement);
 
 /* Whether the statement was parsed, and every name in it was resolved. */
-extern bool statement_is_resolved(const Statement *statement);
+extern bool statement_is_resolved(const ConnectionStatement *statement);
 
 /* Adds edges from every table and column that it uses to "target", a dataset or a file. */
-extern void statement_add_edges(const Statement *statement, EdgeWriter *writer, const char *target);
+extern void statement_add_edges(const ConnectionStatement *statement, EdgeWriter *writer,
+								const char *target);
 
 /* Adds those edges for each table that the statement itself writes. */
-extern void statement_add_written_edges(const Statement *statement, EdgeWriter *writer);
+extern void statement_add_written_edges(const ConnectionStatement *statement, EdgeWriter *writer);
 
 #endif

@@ -66,7 +66,7 @@ defaults_of_table(NamePath path)
 
 /* Whether a table is in the statement's default catalog.  With two-part names, every table is. */
 static bool
-is_in_default_catalog(const Statement *statement, NamePath table)
+is_in_default_catalog(const ConnectionStatement *statement, NamePath table)
 {
 	const char *defaults[] = {statement->defaults.catalog,
 							  connection_default_server(statement->connection)};
@@ -86,7 +86,7 @@ is_in_default_catalog(const Statement *statement, NamePath table)
  * schema.
  */
 static List *
-missing_tables(const Statement *statement)
+missing_tables(const ConnectionStatement *statement)
 {
 	List *names = NIL;
 
@@ -111,25 +111,25 @@ missing_tables(const Statement *statement)
  * applied.  For those we assume the view's own schema, or else the connection's default
  * schema if only that has all the tables.
  */
-static Statement
+static ConnectionStatement
 read_definition(const Connection *connection, const ScannedView *view, List **unplaced)
 {
-	const SqlDialect *dialect = connection_dialect(connection);
-	Statement statement = {.connection = connection, .sql = view->definition};
-	Statement retry;
+	const Dialect *dialect = connection_dialect(connection);
+	ConnectionStatement statement = {.connection = connection, .sql = view->definition};
+	ConnectionStatement retry;
 
 	statement.defaults = defaults_of_table(view->path);
 	if (dialect->qualifies_view_definitions)
 		statement.defaults.schema = dialect->system_schema;
-	statement_read(&statement);
+	statement_analyze(&statement);
 	*unplaced = dialect->qualifies_view_definitions ? NIL : missing_tables(&statement);
 	if (*unplaced == NIL)
 		return statement;
 
-	retry = statement_on(connection, NULL, view->definition, (SqlDefaults){0});
+	retry = statement_create(connection, NULL, view->definition, (SqlDefaults){0});
 	if (retry.defaults.schema == NULL)
 		return statement;
-	statement_read(&retry);
+	statement_analyze(&retry);
 	if (retry.problem != NULL || missing_tables(&retry) != NIL)
 		return statement;
 	*unplaced = NIL;
@@ -138,7 +138,7 @@ read_definition(const Connection *connection, const ScannedView *view, List **un
 
 /* Names the outputs after the view's columns, where the definition may call them otherwise. */
 static void
-use_view_column_names(Statement *statement, const ScannedView *view)
+use_view_column_names(ConnectionStatement *statement, const ScannedView *view)
 {
 	if (!connection_dialect(statement->connection)->renames_view_columns ||
 		statement->analysis.output_count != view->column_count)
@@ -149,10 +149,10 @@ use_view_column_names(Statement *statement, const ScannedView *view)
 
 /* Analyzes one row of outdated_sql, replaces the view's edges, and records the result. */
 static void
-record_view(const Connection *connection, SqlRow row, EdgeWriter *writer, Batch *readings)
+record_view(const Connection *connection, SqlRow row, EdgeWriter *writer, RowBatch *readings)
 {
 	ScannedView view = {.ref = row_text(row, 1), .definition = row_text(row, 3)};
-	Statement statement;
+	ConnectionStatement statement;
 	List *unplaced;
 
 	view.path.parts = text_array_elements(row_datum(row, 2), &view.path.length);
@@ -162,7 +162,7 @@ record_view(const Connection *connection, SqlRow row, EdgeWriter *writer, Batch 
 	if (statement.analysis.calls_table_function)
 		statement.problem = "it calls a table function";
 
-	edges_produce(writer, &(Producer){view.ref, view.definition, 0, view.ref});
+	edges_set_producer(writer, &(EdgeProducer){view.ref, view.definition, 0, view.ref});
 	statement_add_edges(&statement, writer, view.ref);
 	batch_add(readings, arg_int8(row_int8(row, 0)),
 			  arg_datum(TEXTARRAYOID, text_array_of_list(statement.reads)),
@@ -188,7 +188,7 @@ forget_former_views(const Connection *connection, EdgeWriter *writer)
 		const char *ref = row_text(sql_row(rows, i), 0);
 
 		/* Defining the dataset with no edges removes those of its earlier definition. */
-		edges_produce(writer, &(Producer){ref, "", 0, ref});
+		edges_set_producer(writer, &(EdgeProducer){ref, "", 0, ref});
 	}
 }
 
@@ -209,7 +209,7 @@ view_reads_only_visible(const Caller *caller, int64 dataset_id)
 	reads = text_array_elements(row_datum(row, 1), &count);
 	for (int i = 0; i < count; i++)
 	{
-		if (!caller_sees(caller, reads[i]))
+		if (!caller_can_see_ref(caller, reads[i]))
 			return false;
 	}
 	return true;
@@ -219,7 +219,7 @@ void
 views_record(const Connection *connection, bool datasets_changed)
 {
 	EdgeWriter *writer;
-	Batch *readings;
+	RowBatch *readings;
 	SqlCursor *cursor;
 	MemoryContext scratch;
 	SqlRow row;

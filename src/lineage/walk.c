@@ -15,10 +15,10 @@
 const char *const direction_names[] = {"upstream", "downstream", "both", NULL};
 
 bool
-walk_sees(const Caller *caller, GraphNode *node)
+graph_node_is_visible(const Caller *caller, GraphNode *node)
 {
 	if (!node->is_checked)
-		node->is_visible = caller_sees(caller, node->ref);
+		node->is_visible = caller_can_see_ref(caller, node->ref);
 	node->is_checked = true;
 	return node->is_visible;
 }
@@ -31,7 +31,7 @@ add_edge(LineageWalk *walk, WalkedEdge walked, GraphNode *far_end, WalkDirection
 
 	if (far_end == NULL || !far_end->is_cataloged)
 		return false;
-	if (!walk_sees(walk->caller, far_end))
+	if (!graph_node_is_visible(walk->caller, far_end))
 	{
 		walk->withheld++;
 		return false;
@@ -65,8 +65,8 @@ compare_walked_edges(const ListCell *left, const ListCell *right)
 static int
 compare_from_ids(const ListCell *left, const ListCell *right)
 {
-	int64 a = ((const Edge *) lfirst(left))->from_id;
-	int64 b = ((const Edge *) lfirst(right))->from_id;
+	int64 a = ((const LineageEdge *) lfirst(left))->from_id;
+	int64 b = ((const LineageEdge *) lfirst(right))->from_id;
 
 	return (a > b) - (a < b);
 }
@@ -74,8 +74,8 @@ compare_from_ids(const ListCell *left, const ListCell *right)
 static int
 compare_to_ids(const ListCell *left, const ListCell *right)
 {
-	int64 a = ((const Edge *) lfirst(left))->to_id;
-	int64 b = ((const Edge *) lfirst(right))->to_id;
+	int64 a = ((const LineageEdge *) lfirst(left))->to_id;
+	int64 b = ((const LineageEdge *) lfirst(right))->to_id;
 
 	return (a > b) - (a < b);
 }
@@ -91,7 +91,7 @@ follow_edges(LineageWalk *walk, List *edges, WalkDirection direction, int hops, 
 	list_sort(edges, direction == UPSTREAM ? compare_from_ids : compare_to_ids);
 	for (int i = 0; i < list_length(edges) && !walk->truncated; i++)
 	{
-		const Edge *edge = list_nth(edges, i);
+		const LineageEdge *edge = list_nth(edges, i);
 		GraphNode *from;
 		GraphNode *to;
 		GraphNode *far_end;
@@ -152,29 +152,29 @@ walk_from(LineageWalk *walk, GraphNode *start, WalkDirection direction, int max_
 }
 
 void
-walk_add_edge(LineageWalk *walk, const Edge *edge, WalkDirection direction)
+walk_add_edge(LineageWalk *walk, const LineageEdge *edge, WalkDirection direction)
 {
 	GraphNode *from = graph_node(walk->graph, edge->from_id);
 	GraphNode *to = graph_node(walk->graph, edge->to_id);
 
 	if (from != NULL && to != NULL && from->is_cataloged && to->is_cataloged)
-		add_edge(walk, (WalkedEdge){edge, from, to, 1}, walk_sees(walk->caller, from) ? to : from,
-				 direction);
+		add_edge(walk, (WalkedEdge){edge, from, to, 1},
+				 graph_node_is_visible(walk->caller, from) ? to : from, direction);
 }
 
 /* Return whether a file has an edge to or from any visible, cataloged node. */
 static bool
-has_visible_neighbour(Graph *graph, const Caller *caller, const GraphNode *file)
+has_visible_neighbour(LineageGraph *graph, const Caller *caller, const GraphNode *file)
 {
 	List *edges = list_concat(graph_edges_from(graph, file->id), graph_edges_into(graph, file));
 
 	for (int i = 0; i < list_length(edges); i++)
 	{
-		const Edge *edge = list_nth(edges, i);
+		const LineageEdge *edge = list_nth(edges, i);
 		GraphNode *other =
 			graph_node(graph, edge->from_id == file->id ? edge->to_id : edge->from_id);
 
-		if (other != NULL && other->is_cataloged && walk_sees(caller, other))
+		if (other != NULL && other->is_cataloged && graph_node_is_visible(caller, other))
 			return true;
 	}
 	return false;
@@ -196,9 +196,9 @@ is_declared_column(const char *ref, const char *name)
  * lineage has a node for it.  A file does only if it is next to something visible.
  */
 static bool
-exists_for(Graph *graph, const Caller *caller, const Ref *ref, GraphNode *node)
+exists_for(LineageGraph *graph, const Caller *caller, const Ref *ref, GraphNode *node)
 {
-	if (!walk_sees(caller, node) || !node->is_cataloged)
+	if (!graph_node_is_visible(caller, node) || !node->is_cataloged)
 		return false;
 	if (ref->entity == REF_COLUMN)
 		return is_declared_column(node->ref, ref->name) || node->is_stored;
@@ -206,7 +206,7 @@ exists_for(Graph *graph, const Caller *caller, const Ref *ref, GraphNode *node)
 }
 
 GraphNode *
-walk_start(Graph *graph, const Caller *caller, const char *given_ref)
+walk_start(LineageGraph *graph, const Caller *caller, const char *given_ref)
 {
 	Ref ref = source_stored_form(ref_parse(given_ref));
 	GraphNode *node;

@@ -21,7 +21,7 @@ extern const char *const direction_names[];
 /* An edge that a walk has reached. */
 typedef struct WalkedEdge
 {
-	const Edge *edge;
+	const LineageEdge *edge;
 	const GraphNode *from;
 	const GraphNode *to;
 	int hops; /* 1 for an edge at the start node */
@@ -30,7 +30,7 @@ typedef struct WalkedEdge
 /* The user sets the first three fields, and leaves the results zero. */
 typedef struct LineageWalk
 {
-	Graph *graph;
+	LineageGraph *graph;
 	const Caller *caller;
 	int max_edges; /* in each direction */
 
@@ -44,7 +44,7 @@ typedef struct LineageWalk
  * Return whether a node is visible to the caller, and cache the answer in the node.  A file
  * always passes: it is visible if any neighbour is, and a walk arrives from a visible node.
  */
-extern bool walk_sees(const Caller *caller, GraphNode *node);
+extern bool graph_node_is_visible(const Caller *caller, GraphNode *node);
 
 /*
  * Walk in one direction, at most once for each.  Nodes that are hidden or not cataloged are
@@ -53,12 +53,12 @@ extern bool walk_sees(const Caller *caller, GraphNode *node);
 extern void walk_from(LineageWalk *walk, GraphNode *start, WalkDirection direction, int max_hops);
 
 /* Add a single edge, with 1 for its hops, if both its ends are cataloged and visible. */
-extern void walk_add_edge(LineageWalk *walk, const Edge *edge, WalkDirection direction);
+extern void walk_add_edge(LineageWalk *walk, const LineageEdge *edge, WalkDirection direction);
 
 /*
  * Return the node of the dataset, column or file that a user asked about.  Raises 42704 if it is
  * missing or hidden, and 22023 for another kind of entity.
  */
-extern GraphNode *walk_start(Graph *graph, const Caller *caller, const char *given_ref);
+extern GraphNode *walk_start(LineageGraph *graph, const Caller *caller, const char *given_ref);
 
 #endif

@@ -81,10 +81,10 @@ HttpClient *
 http_open(const HttpOptions *options)
 {
 	HttpClient *client = palloc0(sizeof(HttpClient));
-	Url home;
+	Url base_url;
 
 	client->options = *options;
-	client->base_origin = url_parse(options->home, &home) ? home.origin : "";
+	client->base_origin = url_parse(options->base_url, &base_url) ? base_url.origin : "";
 	client->release.func = release_client;
 	client->release.arg = client;
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, &client->release);

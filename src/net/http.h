@@ -13,9 +13,9 @@ typedef struct HttpClient HttpClient;
 /* Settings for all the requests of one client. */
 typedef struct HttpOptions
 {
-	const char *home;	 /* the URL that the user configured */
-	List *credentials;	 /* "Name: value" headers, sent only to that URL's origin */
-	const char *ca_file; /* certificates to trust, or NULL for the system's */
+	const char *base_url; /* the URL that the user configured */
+	List *credentials;	  /* "Name: value" headers, sent only to that URL's origin */
+	const char *ca_file;  /* certificates to trust, or NULL for the system's */
 	int64 connect_timeout_ms;
 	int64 read_timeout_ms; /* the longest wait for the next byte of the body */
 } HttpOptions;

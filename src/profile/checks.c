@@ -31,7 +31,7 @@ typedef struct Check
 
 struct CheckRun
 {
-	Survey *target;
+	ProfileTarget *target;
 	List *checks;
 	Check *current; /* the one that is being translated */
 	TimestampTz ran_at;
@@ -40,7 +40,7 @@ struct CheckRun
 };
 
 CheckRun *
-checks_load(Survey *target)
+checks_load(ProfileTarget *target)
 {
 	CheckRun *run = palloc0(sizeof(CheckRun));
 	SqlRows rows =
@@ -76,7 +76,7 @@ name_column(void *argument, RuleColumn *use)
  * for which a rule is null does not fail.  If the query fails, each rule is run alone.
  */
 static void
-count_failures(Survey *target, const List *checks)
+count_failures(ProfileTarget *target, const List *checks)
 {
 	int count = list_length(checks);
 	StringInfoData sql;
@@ -117,14 +117,14 @@ static void
 evaluate(void *argument)
 {
 	CheckRun *run = argument;
-	Survey *target = run->target;
-	const SqlDialect *dialect = connection_dialect(target->connection);
+	ProfileTarget *target = run->target;
+	const Dialect *dialect = connection_dialect(target->connection);
 	List *batch = NIL;
 
-	survey_connect(target, 0);
+	profile_target_connect(target, 0);
 	run->reached = true;
-	if (target->look == NULL)
-		survey_look(target);
+	if (target->status == NULL)
+		profile_target_read_status(target);
 	for (int i = 0; i < list_length(run->checks); i++)
 	{
 		run->current = list_nth(run->checks, i);
@@ -147,10 +147,10 @@ checks_evaluate(CheckRun *run)
 
 	run->ran_at = GetCurrentTimestamp();
 	error = run_in_subtransaction(evaluate, run, SUBTRANSACTION_ROLL_BACK);
-	survey_disconnect(run->target);
+	profile_target_disconnect(run->target);
 	if (error == NULL)
 		return;
-	run->error = survey_error_text(run->target, error);
+	run->error = profile_target_error_text(run->target, error);
 	if (ERRCODE_TO_CATEGORY(error->sqlerrcode) == ERRCODE_CONNECTION_EXCEPTION)
 		run->reached = false;
 }
@@ -158,7 +158,7 @@ checks_evaluate(CheckRun *run)
 static Jsonb *
 result_of(const CheckRun *run, const Check *check)
 {
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
 	build_string(&out, "rule", check->rule);
 	build_string(&out, "severity", check->severity);
@@ -180,14 +180,14 @@ result_of(const CheckRun *run, const Check *check)
 }
 
 static Jsonb *
-store_run(Edit *edit, const CheckRun *run)
+store_run(CurationEdit *edit, const CheckRun *run)
 {
 	List *results = NIL;
 
 	for (int i = 0; i < list_length(run->checks); i++)
 		results = lappend(results, result_of(run, list_nth(run->checks, i)));
 	incidents_update(edit, run->target->ref, results);
-	survey_keep_look(run->target);
+	profile_target_store_status(run->target);
 	return row_jsonb(
 		sql_row(sql_exec("SELECT to_jsonb(catalog_store.store_checks($1, $2, $3, $4, $5))",
 						 arg_int8(run->target->id), arg_time(run->ran_at), arg_bool(run->reached),
@@ -197,9 +197,9 @@ store_run(Edit *edit, const CheckRun *run)
 }
 
 Jsonb *
-checks_keep(const List *runs)
+checks_store(const List *runs)
 {
-	Edit *edit = edit_begin_upkeep("check");
+	CurationEdit *edit = edit_begin_maintenance("check");
 	List *locked = NIL;
 	List *ids = NIL;
 
@@ -207,7 +207,7 @@ checks_keep(const List *runs)
 	{
 		CheckRun *run = list_nth(runs, i);
 
-		if (!survey_claim(run->target, edit))
+		if (!profile_target_claim(run->target, edit))
 			continue;
 		edit_slot(edit, run->target->ref, "", ASPECT(INCIDENTS));
 		locked = lappend(locked, run);

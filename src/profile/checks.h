@@ -5,17 +5,17 @@
 #ifndef CATALOG_CHECKS_H
 #define CATALOG_CHECKS_H
 
-#include "profile/survey.h"
+#include "profile/profile_target.h"
 
 typedef struct CheckRun CheckRun;
 
 /* Load the rules that all data products have on the dataset. There may be none. */
-extern CheckRun *checks_load(Survey *target);
+extern CheckRun *checks_load(ProfileTarget *target);
 
 /* Connect, run the rules and disconnect. Any error but a cancel is recorded in the run. */
 extern void checks_evaluate(CheckRun *run);
 
 /* Store these CheckRuns, and raise or resolve incidents. Returns their ids as a JSON array. */
-extern Jsonb *checks_keep(const List *runs);
+extern Jsonb *checks_store(const List *runs);
 
 #endif

@@ -17,10 +17,11 @@
 #define MAX_RESOLVED_INCIDENTS 20
 
 static void
-edit_incidents(Edit *edit, Slot *slot, Verb verb, const char *id, Jsonb *value)
+edit_incidents(CurationEdit *edit, AspectSlot *slot, OperationVerb verb, const char *id,
+			   Jsonb *value)
 {
 	operation_perform(
-		edit, &(Operation){
+		edit, &(AspectOperation){
 				  .slot = slot, .verb = verb, .key = id, .value = value, .expected_version = -1});
 }
 
@@ -33,7 +34,7 @@ is_critical(Jsonb *result)
 }
 
 static void
-raise_incident(Edit *edit, Slot *slot, const char *rule)
+raise_incident(CurationEdit *edit, AspectSlot *slot, const char *rule)
 {
 	edit_incidents(
 		edit, slot, VERB_APPEND, NULL,
@@ -50,7 +51,7 @@ raise_incident(Edit *edit, Slot *slot, const char *rule)
  * incidents remain in its history.
  */
 static void
-delete_oldest_resolved(Edit *edit, Slot *slot, const List *incidents)
+delete_oldest_resolved(CurationEdit *edit, AspectSlot *slot, const List *incidents)
 {
 	int resolved = 0;
 
@@ -66,9 +67,9 @@ delete_oldest_resolved(Edit *edit, Slot *slot, const List *incidents)
 }
 
 void
-incidents_update(Edit *edit, const char *dataset_ref, const List *results)
+incidents_update(CurationEdit *edit, const char *dataset_ref, const List *results)
 {
-	Slot *slot = edit_slot(edit, dataset_ref, "", ASPECT(INCIDENTS));
+	AspectSlot *slot = edit_slot(edit, dataset_ref, "", ASPECT(INCIDENTS));
 	List *incidents = list_of_jsonb(slot->previous);
 	StringMap *statuses = map_create();
 	StringMap *open = map_create();

@@ -11,6 +11,6 @@
  * Update a dataset's incidents from the results of all its rules, a list of jsonb objects. The
  * edit must have loaded the dataset's incidents.
  */
-extern void incidents_update(Edit *edit, const char *dataset_ref, const List *results);
+extern void incidents_update(CurationEdit *edit, const char *dataset_ref, const List *results);
 
 #endif

@@ -34,7 +34,7 @@ typedef struct MeasuredColumn
 
 typedef struct Measurement
 {
-	Survey *target;
+	ProfileTarget *target;
 	const ProfileOptions *options;
 	MemoryContext context; /* outlives the rows of a query */
 	ProfileSample sample;
@@ -58,7 +58,7 @@ on_column_type(const char *const *row, void *argument)
 static MeasuredColumn *
 classify_columns(Measurement *measurement)
 {
-	Survey *target = measurement->target;
+	ProfileTarget *target = measurement->target;
 	MeasuredColumn *columns = palloc0(target->column_count * sizeof(MeasuredColumn));
 
 	if (target->sql->column_types_query != NULL)
@@ -180,7 +180,7 @@ measure_batch(Measurement *measurement, List *batch)
 static void
 measure_columns(Measurement *measurement, MeasuredColumn *columns)
 {
-	const Survey *target = measurement->target;
+	const ProfileTarget *target = measurement->target;
 	List *batches[KIND_COUNT] = {NIL};
 
 	for (int i = 0; i < target->column_count; i++)
@@ -203,13 +203,13 @@ measure_columns(Measurement *measurement, MeasuredColumn *columns)
 	}
 }
 
-/* Build the argument "measures" of catalog_store.keep_profile(). */
+/* Build the argument "measures" of catalog_store.store_profile(). */
 static Jsonb *
 measures_document(const Measurement *measurement, const MeasuredColumn *columns)
 {
-	const Survey *target = measurement->target;
+	const ProfileTarget *target = measurement->target;
 	const ProfileSample *sample = &measurement->sample;
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
 	build_int(&out, "row_count", llround(sample->row_count));
 	build_int(&out, "row_count_margin", llround(ceil(sample->row_count_margin)));
@@ -232,7 +232,7 @@ measures_document(const Measurement *measurement, const MeasuredColumn *columns)
 }
 
 Jsonb *
-profile_measure(Survey *target, const ProfileOptions *options)
+profile_measure(ProfileTarget *target, const ProfileOptions *options)
 {
 	Measurement measurement = {
 		.target = target, .options = options, .context = CurrentMemoryContext};

@@ -40,21 +40,21 @@ profile_options(Jsonb *given)
 }
 
 Jsonb *
-profile_store(const Survey *survey, Jsonb *measures)
+profile_store(const ProfileTarget *target, Jsonb *measures)
 {
-	Edit *edit = edit_begin_upkeep("profile");
+	CurationEdit *edit = edit_begin_maintenance("profile");
 	Jsonb *summary = NULL;
 
-	if (survey_claim(survey, edit))
+	if (profile_target_claim(target, edit))
 	{
 		edit_load(edit);
-		survey_keep_look(survey);
+		profile_target_store_status(target);
 		if (measures != NULL)
 			summary =
-				row_jsonb(sql_row(sql_exec("SELECT catalog_store.keep_profile($1, $2, $3, $4, $5)",
-										   arg_int8(survey->id), arg_int4(survey->version),
-										   arg_time(survey->looked_at), arg_jsonb(survey->look),
-										   arg_jsonb(measures)),
+				row_jsonb(sql_row(sql_exec("SELECT catalog_store.store_profile($1, $2, $3, $4, $5)",
+										   arg_int8(target->id), arg_int4(target->version),
+										   arg_time(target->status_read_at),
+										   arg_jsonb(target->status), arg_jsonb(measures)),
 								  0),
 						  0);
 	}
@@ -63,15 +63,15 @@ profile_store(const Survey *survey, Jsonb *measures)
 }
 
 /* Load the table that the first argument names, if the caller may profile it. */
-static Survey *
+static ProfileTarget *
 target_argument(FunctionCallInfo fcinfo)
 {
 	Caller caller = caller_load();
-	Survey *survey =
-		survey_require(&caller, ref_parse(required_text_argument(fcinfo, 0, "ref")), "profile");
+	ProfileTarget *target = profile_target_require(
+		&caller, ref_parse(required_text_argument(fcinfo, 0, "ref")), "profile");
 
 	PreventCommandIfReadOnly("profiling");
-	return survey;
+	return target;
 }
 
 PG_FUNCTION_INFO_V1(catalog_profile);
@@ -79,20 +79,20 @@ Datum
 catalog_profile(PG_FUNCTION_ARGS)
 {
 	ProfileOptions options = profile_options(object_argument(fcinfo, 1, "options"));
-	Survey *survey = target_argument(fcinfo);
-	int64 job = jobs_begin("profile", survey->ref);
+	ProfileTarget *target = target_argument(fcinfo);
+	int64 job = jobs_begin("profile", target->ref);
 	Jsonb *measures;
 	Jsonb *profile;
 
-	survey_connect(survey, options.timeout_ms);
-	survey_look(survey);
-	measures = profile_measure(survey, &options);
-	survey_disconnect(survey);
-	jobs_succeed(job, profile_store(survey, measures));
+	profile_target_connect(target, options.timeout_ms);
+	profile_target_read_status(target);
+	measures = profile_measure(target, &options);
+	profile_target_disconnect(target);
+	jobs_succeed(job, profile_store(target, measures));
 	audit_note_write();
 
 	profile = row_jsonb(
-		sql_row(sql_exec("SELECT catalog_store.shown_profile($1)", arg_int8(survey->id)), 0), 0);
+		sql_row(sql_exec("SELECT catalog_store.shown_profile($1)", arg_int8(target->id)), 0), 0);
 	if (profile == NULL)
 		PG_RETURN_NULL();
 	PG_RETURN_JSONB_P(profile);
@@ -104,22 +104,22 @@ Datum
 catalog_request_profile(PG_FUNCTION_ARGS)
 {
 	Jsonb *options = object_argument(fcinfo, 1, "options");
-	Builder out = build_document();
-	const Survey *survey;
+	JsonbBuilder out = build_document();
+	const ProfileTarget *target;
 	SqlRows duplicates;
 
 	/* Refuse bad options here, since the worker cannot report them to the caller. */
 	profile_options(options);
-	survey = target_argument(fcinfo);
+	target = target_argument(fcinfo);
 	duplicates = sql_exec("SELECT id FROM catalog_store.job "
 						  "WHERE target = $1 AND finished_at IS NULL AND status = 'queued' "
 						  "  AND kind = 'profile' AND options = $2 "
 						  "  AND principal_id = ANY (catalog.caller_as_author())",
-						  arg_text(survey->ref), arg_jsonb(options));
+						  arg_text(target->ref), arg_jsonb(options));
 	build_int(&out, "job",
 			  duplicates.count > 0 ? row_int8(sql_row(duplicates, 0), 0)
-								   : jobs_queue("profile", survey->ref, options));
-	build_string(&out, "ref", survey->ref);
+								   : jobs_queue("profile", target->ref, options));
+	build_string(&out, "ref", target->ref);
 	build_string(&out, "status", "queued");
 	audit_note_write();
 	wakeup_at_commit();

@@ -5,7 +5,7 @@
 #ifndef CATALOG_PROFILE_H
 #define CATALOG_PROFILE_H
 
-#include "profile/survey.h"
+#include "profile/profile_target.h"
 
 typedef struct ProfileOptions
 {
@@ -18,13 +18,14 @@ typedef struct ProfileOptions
 /* Check and read a public function's options. NULL gives those of a connection's profile job. */
 extern ProfileOptions profile_options(Jsonb *given);
 
-/* Measure the columns, after survey_look(). Raises an error if none could be read. */
-extern Jsonb *profile_measure(Survey *survey, const ProfileOptions *options);
+/* Measure the columns, after profile_target_read_status(). Raises an error if none could be read.
+ */
+extern Jsonb *profile_measure(ProfileTarget *target, const ProfileOptions *options);
 
 /*
- * Store what survey_look() found and, unless they are NULL, the measures. Returns the
- * job's result, or NULL if there are no measures or the dataset was purged meanwhile.
+ * Store what profile_target_read_status() found and, unless they are NULL, the measures. Returns
+ * the job's result, or NULL if there are no measures or the dataset was purged meanwhile.
  */
-extern Jsonb *profile_store(const Survey *survey, Jsonb *measures);
+extern Jsonb *profile_store(const ProfileTarget *target, Jsonb *measures);
 
 #endif

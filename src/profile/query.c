@@ -19,7 +19,7 @@ typedef struct SavedRow
 } SavedRow;
 
 const char *
-profile_query(Survey *target, TableQuery query)
+profile_query(ProfileTarget *target, TableQuery query)
 {
 	const char *problem = "";
 
@@ -33,11 +33,11 @@ profile_query(Survey *target, TableQuery query)
 					   duration_text(target->timeout_ms)),
 				errhint("The limit is the connection's read_timeout, or a profile's option "
 						"\"timeout\"."));
-	return problem == NULL ? NULL : connection_scrub(target->connection, problem);
+	return problem == NULL ? NULL : connection_mask_secrets(target->connection, problem);
 }
 
 void
-profile_raise_if_failed(const Survey *target, const char *problem)
+profile_raise_if_failed(const ProfileTarget *target, const char *problem)
 {
 	if (problem != NULL)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
@@ -59,7 +59,7 @@ save_row(const char *const *values, void *argument)
 }
 
 const char **
-profile_try_row(Survey *target, const char *sql, int column_count, const char **problem)
+profile_try_row(ProfileTarget *target, const char *sql, int column_count, const char **problem)
 {
 	SavedRow row = {CurrentMemoryContext, column_count, palloc0(column_count * sizeof(char *))};
 	TableQuery query = {
@@ -70,7 +70,7 @@ profile_try_row(Survey *target, const char *sql, int column_count, const char **
 }
 
 const char **
-profile_require_row(Survey *target, const char *sql, int column_count)
+profile_require_row(ProfileTarget *target, const char *sql, int column_count)
 {
 	const char *problem;
 	const char **values = profile_try_row(target, sql, column_count, &problem);
@@ -80,7 +80,7 @@ profile_require_row(Survey *target, const char *sql, int column_count)
 }
 
 char *
-profile_column_sql(const Survey *target, const SourceColumn *column)
+profile_column_sql(const ProfileTarget *target, const SourceColumn *column)
 {
 	const char *quotes = connection_dialect(target->connection)->name_quotes;
 	StringInfoData out;

@@ -21,7 +21,7 @@ result_number(const char *value)
 }
 
 static void
-add_text(Builder *out, const char *key, const char *value)
+add_text(JsonbBuilder *out, const char *key, const char *value)
 {
 	if (value != NULL)
 		build_string(out, key, utf8_clean(value));
@@ -29,7 +29,7 @@ add_text(Builder *out, const char *key, const char *value)
 
 /* A number keeps all its digits.  NaN and the infinities stay text, since JSON lacks them. */
 static void
-add_number(Builder *out, const char *key, const char *value)
+add_number(JsonbBuilder *out, const char *key, const char *value)
 {
 	JsonbValue number = {.type = jbvNumeric};
 
@@ -47,7 +47,7 @@ add_number(Builder *out, const char *key, const char *value)
 Jsonb *
 result_status(const char *const *row)
 {
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
 	add_text(&out, "fingerprint", row[STATUS_FINGERPRINT]);
 	add_text(&out, "modified_at", row[STATUS_MODIFIED_AT]);
@@ -58,7 +58,7 @@ result_status(const char *const *row)
 
 /* Add "top": [[value, rows, pattern], ...], where the pattern may be missing. */
 static void
-add_top_values(Builder *out, const char *const *row)
+add_top_values(JsonbBuilder *out, const char *const *row)
 {
 	build_array(out, "top");
 	for (int i = 0; i < TOP_VALUES; i++)
@@ -77,7 +77,7 @@ add_top_values(Builder *out, const char *const *row)
 Jsonb *
 result_figures(const char *const *row)
 {
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
 	add_number(&out, "rows", row[FIGURE_ROWS]);
 	add_number(&out, "nulls", row[FIGURE_NULLS]);

@@ -26,26 +26,26 @@ assets_to_check(const Caller *caller, const char *product, List **skipped)
 							"  AND catalog.caller_sees(dataset) ORDER BY dataset_id",
 							arg_text(product));
 	bool may_any = rows.count == 0 && caller_may_anywhere(caller, "profile");
-	List *surveys = NIL;
+	List *targets = NIL;
 
 	for (int64 i = 0; i < rows.count; i++)
 	{
-		Survey *survey = survey_load(row_text(sql_row(rows, i), 0));
-		bool may = survey != NULL && caller_may_on(caller, "profile", survey->ref);
+		ProfileTarget *target = profile_target_load(row_text(sql_row(rows, i), 0));
+		bool may = target != NULL && caller_may_on_ref(caller, "profile", target->ref);
 
 		may_any |= may;
-		if (may && survey->obstacle == NULL)
-			surveys = lappend(surveys, survey);
-		else if (survey != NULL)
-			*skipped = lappend(*skipped,
-							   OBJECT_OF("dataset", survey->ref, "reason",
-										 may ? survey->obstacle : "the caller may not profile it"));
+		if (may && target->unreadable_reason == NULL)
+			targets = lappend(targets, target);
+		else if (target != NULL)
+			*skipped = lappend(*skipped, OBJECT_OF("dataset", target->ref, "reason",
+												   may ? target->unreadable_reason
+													   : "the caller may not profile it"));
 	}
 	if (!may_any)
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("permission denied to check \"%s\"", product),
 				errdetail("It takes the right to profile one of its assets."));
-	return surveys;
+	return targets;
 }
 
 PG_FUNCTION_INFO_V1(catalog_run_checks);
@@ -54,10 +54,10 @@ catalog_run_checks(PG_FUNCTION_ARGS)
 {
 	Ref given = ref_parse(required_text_argument(fcinfo, 0, "ref"));
 	Caller caller = caller_load();
-	Viewer viewer = viewer_begin(&caller);
+	CurationViewer viewer = viewer_begin(&caller);
 	List *skipped = NIL;
 	List *runs = NIL;
-	List *surveys;
+	List *targets;
 	const char *ref;
 	Jsonb *report;
 	int64 job;
@@ -68,19 +68,20 @@ catalog_run_checks(PG_FUNCTION_ARGS)
 				errmsg("cannot check \"%s\": it is neither a dataset nor a data product",
 					   ref_print(&given)));
 	ref = target_find(&viewer, given, PRESENT_ONLY).ref;
-	surveys = given.entity == REF_DATASET ? list_make1(survey_require(&caller, given, "check"))
-										  : assets_to_check(&caller, ref, &skipped);
+	targets = given.entity == REF_DATASET
+				  ? list_make1(profile_target_require(&caller, given, "check"))
+				  : assets_to_check(&caller, ref, &skipped);
 	PreventCommandIfReadOnly("catalog_run_checks()");
 
 	/* Run all checks before storing any result, so no row is locked while a source works. */
 	job = jobs_begin("checks", ref);
-	for (int i = 0; i < list_length(surveys); i++)
+	for (int i = 0; i < list_length(targets); i++)
 	{
-		progress_job(i, list_length(surveys));
-		runs = lappend(runs, checks_load(list_nth(surveys, i)));
+		progress_job(i, list_length(targets));
+		runs = lappend(runs, checks_load(list_nth(targets, i)));
 		checks_evaluate(llast(runs));
 	}
-	report = checks_keep(runs);
+	report = checks_store(runs);
 	report =
 		row_jsonb(sql_row(sql_exec("SELECT catalog_store.checks_report($1, $2, $3)", arg_text(ref),
 								   arg_jsonb(report), arg_jsonb(jsonb_of_list(skipped))),

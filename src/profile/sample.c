@@ -22,7 +22,7 @@
 #define Z_95 1.96
 
 static double
-query_count(Survey *target, const char *sql)
+query_count(ProfileTarget *target, const char *sql)
 {
 	return result_number(profile_require_row(target, sql, 1)[0]);
 }
@@ -33,7 +33,7 @@ query_count(Survey *target, const char *sql)
  * small for this, or if the pages were empty.
  */
 static bool
-sample_pages(Survey *target, int64 wanted, ProfileSample *sample)
+sample_pages(ProfileTarget *target, int64 wanted, ProfileSample *sample)
 {
 	const PageSampleSql *sql = target->sql->page_sample;
 	double fraction = Max((double) wanted / SAMPLED_ROWS_PER_PAGE, FEWEST_SAMPLED_PAGES) /
@@ -67,14 +67,14 @@ sample_pages(Survey *target, int64 wanted, ProfileSample *sample)
 }
 
 ProfileSample
-sample_choose(Survey *target, const ProfileOptions *options)
+sample_choose(ProfileTarget *target, const ProfileOptions *options)
 {
 	const char *table = target->reader->table;
 	ProfileSample sample = {.rows = psprintf("%s AS t", table)};
 	int64 wanted = options->sample_rows;
 	int64 limit = options->exact_rows;
 
-	Assert(target->look != NULL);
+	Assert(target->status != NULL);
 	if (limit < 0)
 		limit = Min(EXACT_ROWS, EXACT_CELLS / Max(target->column_count, 1));
 	limit = Max(limit, wanted);

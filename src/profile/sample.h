@@ -16,7 +16,7 @@ typedef struct ProfileSample
 	double pages;			 /* after page sampling, the effective number of pages; else 0 */
 } ProfileSample;
 
-/* Call this after survey_look(). */
-extern ProfileSample sample_choose(Survey *target, const ProfileOptions *options);
+/* Call this after profile_target_read_status(). */
+extern ProfileSample sample_choose(ProfileTarget *target, const ProfileOptions *options);
 
 #endif

@@ -71,7 +71,7 @@ declaration_write(StringInfo buffer, const SourceDataset *dataset, int64 sequenc
 }
 
 static const SourceEstimates *
-read_estimates(Record *record)
+read_estimates(RecordReader *record)
 {
 	SourceEstimates *estimates = palloc(sizeof(SourceEstimates));
 
@@ -82,7 +82,7 @@ read_estimates(Record *record)
 }
 
 Declaration
-declaration_read_head(Record record)
+declaration_read_head(RecordReader record)
 {
 	Declaration declaration = {.path.parts = palloc(MAX_PATH_PARTS * sizeof(char *))};
 
@@ -97,7 +97,7 @@ declaration_read_head(Record record)
 }
 
 Declaration
-declaration_read(Record record)
+declaration_read(RecordReader record)
 {
 	Declaration declaration = declaration_read_head(record);
 
@@ -117,7 +117,7 @@ SourceDataset
 declaration_content(const Declaration *declaration)
 {
 	SourceDataset dataset = {.path = declaration->path, .error = declaration->error};
-	Record record = declaration->content;
+	RecordReader record = declaration->content;
 	SourceColumn *columns;
 
 	Assert(declaration->kind == DECLARED_DATASET);

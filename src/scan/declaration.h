@@ -26,8 +26,8 @@ typedef struct Declaration
 	NamePath path;
 	const char *error; /* why this part, or some of this dataset, was not read */
 	const SourceEstimates *estimates;
-	int64 hash;		/* of the error and the content; the estimates do not count */
-	Record content; /* the rest of the record, which an unchanged dataset never needs */
+	int64 hash;			  /* of the error and the content; the estimates do not count */
+	RecordReader content; /* the rest of the record, which an unchanged dataset never needs */
 } Declaration;
 
 /*
@@ -40,10 +40,10 @@ extern void declaration_write_unread(StringInfo buffer, DeclarationKind kind, Na
 extern void declaration_write(StringInfo buffer, const SourceDataset *dataset, int64 sequence);
 
 /* Read only the kind and the path, which is enough to order the record. */
-extern Declaration declaration_read_head(Record record);
+extern Declaration declaration_read_head(RecordReader record);
 
 /* Read all but the content, which is only hashed. */
-extern Declaration declaration_read(Record record);
+extern Declaration declaration_read(RecordReader record);
 
 /* Read the dataset that a record of the kind DECLARED_DATASET describes. */
 extern SourceDataset declaration_content(const Declaration *declaration);

@@ -29,8 +29,8 @@
 typedef struct TableDetail
 {
 	NamePath path;
-	int64 hash;				 /* of the declaration */
-	Description description; /* its structure is NULL until it has been read */
+	int64 hash;					/* of the declaration */
+	DatasetDetails description; /* its structure is NULL until it has been read */
 } TableDetail;
 
 struct ScanDetails
@@ -105,7 +105,7 @@ describe_next(void *argument)
 	const ScanDetails *details = argument;
 	const Connection *connection = details->connection;
 	TableDetail *detail = list_nth(details->wanted, details->read_count);
-	Description description =
+	DatasetDetails description =
 		connection->source->describe(connection, detail->path, details->deadline);
 
 	if (description.structure != NULL)
@@ -124,7 +124,8 @@ failure_text(const ScanDetails *details, const TableDetail *detail, const ErrorD
 {
 	const char *reason = psprintf("%s: %s", path_text(detail->path), error_as_line(error));
 
-	return MemoryContextStrdup(details->context, connection_scrub(details->connection, reason));
+	return MemoryContextStrdup(details->context,
+							   connection_mask_secrets(details->connection, reason));
 }
 
 void
@@ -199,7 +200,7 @@ delete_details_of_views(const Connection *connection)
 void
 details_write(const ScanDetails *details, int64 scan_id)
 {
-	Batch *batch = batch_begin(write_sql);
+	RowBatch *batch = batch_begin(write_sql);
 	int failed = 0;
 
 	Assert(details->read_count <= list_length(details->wanted));

@@ -20,7 +20,7 @@
 static int64
 remove_datasets(const Connection *connection)
 {
-	ScanReport *report = report_begin(connection);
+	ScanReport *report = scan_report_begin(connection);
 	DatasetWriter *writer = writer_begin(report, caller_name());
 	SqlCursor *cursor =
 		sql_cursor(SELECT_STORED_DATASET "WHERE d.connection_id = $1 AND d.removed_at IS NULL",
@@ -44,7 +44,7 @@ static Datum
 audit_and_return(const char *action, const char *name, Jsonb *before, const char *done,
 				 const char *counted, int64 count)
 {
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 	Jsonb *result;
 
 	build_string(&out, "name", name);

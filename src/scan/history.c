@@ -9,14 +9,14 @@
 #include "postgres.h"
 
 #include "json/jsonb_build.h"
-#include "scan/problems.h"
 #include "scan/history.h"
+#include "scan/problems.h"
 #include "text/utf8.h"
 
 #define NONE (-1)
 
 static void
-add_change(Builder *out, const char *type, const char *column, const char *was, const char *is)
+add_change(JsonbBuilder *out, const char *type, const char *column, const char *was, const char *is)
 {
 	build_strings(out, NULL, (const char *[]){type, column, was, is}, 4);
 }
@@ -88,7 +88,7 @@ nullability(const SourceColumn *column)
 }
 
 static void
-add_column_changes(Builder *out, const SourceDataset *before, const SourceDataset *after)
+add_column_changes(JsonbBuilder *out, const SourceDataset *before, const SourceDataset *after)
 {
 	const int *positions = old_positions(before, after);
 	const bool *in_order = columns_in_order(positions, after->column_count);
@@ -126,7 +126,7 @@ add_column_changes(Builder *out, const SourceDataset *before, const SourceDatase
 Jsonb *
 history_changes(const SourceDataset *before, const SourceDataset *after, bool was_removed)
 {
-	Builder out = {0};
+	JsonbBuilder out = {0};
 	Jsonb *changes;
 
 	build_array(&out, NULL);

@@ -68,7 +68,7 @@ prune(int64 scan_id)
 void
 scan_log_finish(int64 scan_id, const ScanOutcome *outcome)
 {
-	const ScanReport *report = outcome->report != NULL ? outcome->report : report_begin(NULL);
+	const ScanReport *report = outcome->report != NULL ? outcome->report : scan_report_begin(NULL);
 
 	Assert((outcome->error == NULL) == (outcome->report != NULL));
 

@@ -32,7 +32,7 @@ typedef struct Merge
 	ScanReport *report;
 	const Spool *listing; /* NULL for a registration */
 	DatasetWriter *writer;
-	Sorter *declarations;
+	RecordSorter *declarations;
 	SqlCursor *cursor; /* over the stored datasets */
 	SqlRow row;		   /* the next stored dataset, if has_row */
 	bool has_row;
@@ -116,7 +116,7 @@ merge_missing(Merge *merge, const StoredDataset *stored)
 	if (merge->listing == NULL || !stored->scanned ||
 		(!is_live && strcmp(stored->removed_reason, "unregistered") == 0))
 		return;
-	if (sink_excludes(merge->listing, stored->path))
+	if (sink_excludes(&merge->listing->sink, stored->path))
 	{
 		/* A dataset that is already gone from the source keeps that reason. */
 		if (is_live || strcmp(stored->removed_reason, "gone") != 0)
@@ -129,7 +129,7 @@ merge_missing(Merge *merge, const StoredDataset *stored)
 static bool
 peek_declaration(const Merge *merge, Declaration *declaration)
 {
-	Record record;
+	RecordReader record;
 
 	if (!sorter_peek(merge->declarations, &record))
 		return false;
@@ -216,7 +216,7 @@ merge_all(Merge *merge)
 static Jsonb *
 set_of(const List *strings)
 {
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
 	for (int i = 0; i < list_length(strings); i++)
 		build_null(&out, list_nth(strings, i));
@@ -261,7 +261,7 @@ reconcile_listing(Spool *listing)
 }
 
 void
-reconcile_registration(ScanReport *report, Sorter *declarations, const List *refs,
+reconcile_registration(ScanReport *report, RecordSorter *declarations, const List *refs,
 					   const char *author)
 {
 	Merge merge = {.report = report, .declarations = declarations};

@@ -15,7 +15,7 @@
 extern void reconcile_listing(Spool *listing);
 
 /* Write only the declared datasets. "refs" is the list of their references, as strings. */
-extern void reconcile_registration(ScanReport *report, Sorter *declarations, const List *refs,
+extern void reconcile_registration(ScanReport *report, RecordSorter *declarations, const List *refs,
 								   const char *author);
 
 #endif

@@ -7,7 +7,7 @@
 #include "audit/audit.h"
 #include "authz/caller.h"
 #include "base/scratch.h"
-#include "connections/reach.h"
+#include "connections/access.h"
 #include "connections/store.h"
 #include "json/arguments.h"
 #include "json/jsonb_build.h"
@@ -24,7 +24,7 @@ typedef struct RegisterCall
 	const Connection *connection;
 	MemoryContext context; /* outlives each dataset's scratch context */
 	StringInfoData record; /* a buffer that is reused */
-	Sorter *declarations;
+	RecordSorter *declarations;
 	List *refs;		 /* strings, in the order given */
 	List *file_refs; /* parallel to refs; NULL for a dataset that names no file */
 } RegisterCall;
@@ -32,7 +32,7 @@ typedef struct RegisterCall
 static void
 require_ingest(const Caller *caller, const Connection *connection)
 {
-	if (!caller_may(caller, "ingest", connection->name))
+	if (!caller_may_on_connection(caller, "ingest", connection->name))
 		ereport(
 			ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 			errmsg("permission denied to register datasets on connection \"%s\"", connection->name),
@@ -43,7 +43,7 @@ require_ingest(const Caller *caller, const Connection *connection)
 static void
 require_ingest_of(const Caller *caller, const char *ref)
 {
-	if (!caller_may_on(caller, "ingest", ref))
+	if (!caller_may_on_ref(caller, "ingest", ref))
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("permission denied to register or unregister \"%s\"", ref),
 				errdetail("On a governed connection it takes the level \"curate\" on that name, or "
@@ -111,9 +111,9 @@ catalog_register(PG_FUNCTION_ARGS)
 	Jsonb *datasets = PG_ARGISNULL(1) ? NULL : PG_GETARG_JSONB_P(1);
 	Caller caller = caller_load();
 	RegisterCall call = {.caller = &caller,
-						 .connection = reached_connection(&caller, name),
+						 .connection = connection_require_visible(&caller, name),
 						 .context = CurrentMemoryContext};
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 	ScanReport *report;
 
 	require_ingest(&caller, call.connection);
@@ -134,7 +134,7 @@ catalog_register(PG_FUNCTION_ARGS)
 		build_string(&out, "ref", linitial(call.refs));
 	}
 
-	report = report_begin(call.connection);
+	report = scan_report_begin(call.connection);
 	reconcile_registration(report, call.declarations, call.refs, caller_name());
 	sorter_end(call.declarations);
 	record_edges(&call);
@@ -159,7 +159,7 @@ catalog_unregister(PG_FUNCTION_ARGS)
 	Ref parsed = source_stored_form(ref_parse(required_text_argument(fcinfo, 0, "ref")));
 	const char *ref = ref_print_checked(&parsed);
 	Caller caller = caller_load();
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 	const Connection *connection;
 	ScanReport *report;
 	DatasetWriter *writer;
@@ -168,9 +168,10 @@ catalog_unregister(PG_FUNCTION_ARGS)
 	if (parsed.entity != REF_DATASET)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("only a dataset can be unregistered"));
-	connection =
-		caller_reaches(&caller, parsed.connection) ? connection_find(parsed.connection) : NULL;
-	if (connection == NULL || connection->dropped || !caller_sees(&caller, ref) ||
+	connection = caller_can_see_connection(&caller, parsed.connection)
+					 ? connection_find(parsed.connection)
+					 : NULL;
+	if (connection == NULL || connection->dropped || !caller_can_see_ref(&caller, ref) ||
 		find_stored(ref).count == 0)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
 				errmsg("dataset \"%s\" does not exist", ref));
@@ -178,7 +179,7 @@ catalog_unregister(PG_FUNCTION_ARGS)
 	require_ingest_of(&caller, ref);
 
 	/* Read the dataset again, since it may have changed before the writer took its lock. */
-	report = report_begin(connection);
+	report = scan_report_begin(connection);
 	writer = writer_begin(report, caller_name());
 	stored = stored_dataset_of_row(sql_row(find_stored(ref), 0));
 	if (stored.removed_reason == NULL)

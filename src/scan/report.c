@@ -13,7 +13,7 @@
 #define MAX_LINE_BYTES 2000
 
 ScanReport *
-report_begin(const Connection *connection)
+scan_report_begin(const Connection *connection)
 {
 	ScanReport *report = palloc0(sizeof(ScanReport));
 
@@ -25,7 +25,7 @@ report_begin(const Connection *connection)
 const char *
 scan_report_line(const ScanReport *report, const char *message)
 {
-	const char *scrubbed = connection_scrub(report->connection, message);
+	const char *scrubbed = connection_mask_secrets(report->connection, message);
 
 	return utf8_excerpt(scrubbed, strlen(scrubbed), MAX_LINE_BYTES);
 }
@@ -59,7 +59,7 @@ scan_report_warning(ScanReport *report, const char *message)
 Jsonb *
 scan_report_unread_list(const ScanReport *report)
 {
-	Builder out = {0};
+	JsonbBuilder out = {0};
 
 	Assert(list_length(report->unread) % 2 == 0);
 	build_array(&out, NULL);
@@ -75,7 +75,7 @@ scan_report_unread_list(const ScanReport *report)
 
 /* Add a warning that says how many entries a list lacks, if it lacks any. */
 static void
-build_overflow(Builder *out, int64 count, int listed, const char *what)
+build_overflow(JsonbBuilder *out, int64 count, int listed, const char *what)
 {
 	if (count > listed)
 		build_string(out, NULL, psprintf(INT64_FORMAT " more %s not listed", count - listed, what));
@@ -84,7 +84,7 @@ build_overflow(Builder *out, int64 count, int listed, const char *what)
 Jsonb *
 scan_report_warning_list(const ScanReport *report)
 {
-	Builder out = {0};
+	JsonbBuilder out = {0};
 
 	build_array(&out, NULL);
 	for (int i = 0; i < list_length(report->warnings); i++)

@@ -21,7 +21,7 @@ typedef struct ScanReport
 } ScanReport;
 
 /* The report is allocated in the current memory context, and copies the strings it is given. */
-extern ScanReport *report_begin(const Connection *connection);
+extern ScanReport *scan_report_begin(const Connection *connection);
 extern void scan_report_unread(ScanReport *report, const char *path, const char *reason);
 extern void scan_report_warning(ScanReport *report, const char *message);
 

@@ -70,7 +70,7 @@ scan_begin(int32 connection_id, bool in_session)
 		return NULL;
 	}
 
-	scan->report = report_begin(scan->connection);
+	scan->report = scan_report_begin(scan->connection);
 	scan->listing = spool_begin(scan->report);
 	MemoryContextSwitchTo(caller);
 	return scan;

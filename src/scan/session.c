@@ -95,8 +95,8 @@ Datum
 catalog_request_scan(PG_FUNCTION_ARGS)
 {
 	const char *name = optional_text_argument(fcinfo, 0);
-	Builder out = build_document();
-	Builder options = build_document();
+	JsonbBuilder out = build_document();
+	JsonbBuilder options = build_document();
 	SqlRows rows;
 
 	caller_require_admin("request a scan");

@@ -50,13 +50,13 @@ catalog_test_connection(PG_FUNCTION_ARGS)
 	MemoryContext scratch;
 	ErrorData *error;
 	ConnectionTest test = {0};
-	Builder out;
+	JsonbBuilder out;
 
 	caller_require_admin("test a connection");
 	connection = connection_load(connection_require(name)->id);
 	if (connection == NULL)
 		connection_raise_missing(name);
-	test.report = report_begin(connection);
+	test.report = scan_report_begin(connection);
 
 	/* Deleting this context closes whatever the source opened. */
 	scratch = scratch_begin();

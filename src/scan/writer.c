@@ -26,12 +26,12 @@ struct DatasetWriter
 	bool is_scan;
 	TimestampTz at; /* the one time that all its writes are dated with */
 	SqlArg author;
-	Loader *creations;
-	Batch *updates;
-	Batch *versions;
-	Batch *removals;
-	Batch *estimates;
-	Keys changed; /* ids of the datasets to index again */
+	RowLoader *creations;
+	RowBatch *updates;
+	RowBatch *versions;
+	RowBatch *removals;
+	RowBatch *estimates;
+	EntryKeys changed; /* ids of the datasets to index again */
 };
 
 /* A dataset's content: as arguments, as the fields of a batch's row, and as columns. */
@@ -307,7 +307,7 @@ writer_end(DatasetWriter *writer)
 	batch_flush(writer->versions);
 	batch_flush(writer->removals);
 	batch_flush(writer->estimates);
-	search_keys_changed(&writer->changed, EXTENT_ENTRIES);
+	search_keys_changed(&writer->changed, SCOPE_ENTRIES);
 	if (writer->is_scan && writer->report->removed > 0)
 		link_renames(writer);
 }

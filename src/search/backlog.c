@@ -43,13 +43,13 @@ backlog_list(void)
  * could not see links that other transactions were adding at the same time.
  */
 void
-backlog_add_keys(SqlRow row, Keys *keys)
+backlog_add_keys(SqlRow row, EntryKeys *keys)
 {
 	int64 first = keys->count;
 
 	CHECK_FOR_INTERRUPTS();
 	keys_add_array(keys, row_datum(row, QUEUED_KEYS));
-	if (row_int4(row, QUEUED_EXTENT) != EXTENT_MEMBERS)
+	if (row_int4(row, QUEUED_SCOPE) != SCOPE_ENTRIES_AND_MEMBERS)
 		return;
 	for (int64 i = keys->count - 1; i >= first; i--)
 	{
@@ -61,14 +61,14 @@ backlog_add_keys(SqlRow row, Keys *keys)
 QueueBacklog
 backlog_read(void)
 {
-	QueueBacklog backlog = {backlog_list(), 0, EXTENT_ENTRIES, DT_NOEND};
+	QueueBacklog backlog = {backlog_list(), 0, SCOPE_ENTRIES, DT_NOEND};
 
 	for (int64 i = 0; i < backlog.rows.count; i++)
 	{
 		SqlRow row = sql_row(backlog.rows, i);
 
 		backlog.size += row_int4(row, QUEUED_SIZE);
-		backlog.extent = Max(backlog.extent, (Extent) row_int4(row, QUEUED_EXTENT));
+		backlog.scope = Max(backlog.scope, (QueueScope) row_int4(row, QUEUED_SCOPE));
 		backlog.oldest = Min(backlog.oldest, row_int8(row, QUEUED_AT));
 	}
 	return backlog;
@@ -79,5 +79,5 @@ backlog_is_urgent(void)
 {
 	QueueBacklog backlog = backlog_read();
 
-	return backlog.size > LONG_QUEUE || backlog.extent != EXTENT_ENTRIES || !index_is_built();
+	return backlog.size > LONG_QUEUE || backlog.scope != SCOPE_ENTRIES || !index_is_built();
 }

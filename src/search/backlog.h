@@ -22,7 +22,7 @@ enum
 	QUEUED_ID,
 	QUEUED_AT,
 	QUEUED_SIZE,
-	QUEUED_EXTENT,
+	QUEUED_SCOPE,
 	QUEUED_KEYS
 };
 
@@ -30,7 +30,7 @@ enum
 extern SqlRows backlog_list(void);
 
 /* Add the keys of the entries that one row of the queue asks to have indexed again. */
-extern void backlog_add_keys(SqlRow row, Keys *keys);
+extern void backlog_add_keys(SqlRow row, EntryKeys *keys);
 
 /* Return whether the queue should be merged before catalog.index_reconcile_interval is up. */
 extern bool backlog_is_urgent(void);
@@ -40,7 +40,7 @@ typedef struct QueueBacklog
 {
 	SqlRows rows;
 	int64 size;			/* how many keys, counting repeats */
-	Extent extent;		/* the widest that any row asks for */
+	QueueScope scope;	/* the widest that any row asks for */
 	TimestampTz oldest; /* DT_NOEND if the queue is empty */
 } QueueBacklog;
 

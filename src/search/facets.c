@@ -147,7 +147,7 @@ count_values(const SearchState *search, uint32 *count)
 }
 
 void
-facets_build(const SearchState *search, Builder *out)
+facets_build(const SearchState *search, JsonbBuilder *out)
 {
 	uint32 count = 0;
 	const FacetCount *found = search->total > 0 ? count_values(search, &count) : NULL;

@@ -186,7 +186,7 @@ shown_as(const SearchEntry *entry, const FieldText *field_text)
 }
 
 void
-highlights_build(const SearchQuery *query, const SearchEntry *entry, Builder *out)
+highlights_build(const SearchQuery *query, const SearchEntry *entry, JsonbBuilder *out)
 {
 	const char *snippets[FIELD_COUNT][SNIPPETS_PER_FIELD];
 	int counts[FIELD_COUNT] = {0};

@@ -40,7 +40,7 @@ static struct
 	IndexSnapshot index;
 	SnapshotKey snapshot_key; /* of the last refresh */
 	uint64 stamp;			  /* see stamp_of */
-	Keys queue_rows;		  /* the sorted ids of the queue rows in the overlay */
+	EntryKeys queue_rows;	  /* the sorted ids of the queue rows in the overlay */
 } cache;
 
 /*
@@ -149,7 +149,7 @@ load_stored_segments(SqlRows rows)
  * as they are at most twice as large, so that the overlay has few segments.
  */
 static void
-add_to_overlay(Keys *keys)
+add_to_overlay(EntryKeys *keys)
 {
 	keys_sort(keys);
 	for (int i = 0; i < list_length(cache.index.segments); i++)
@@ -216,7 +216,7 @@ refresh_cache(void)
 	uint64 stamp = stamp_of(segments, is_built);
 	bool is_incremental = stamp != 0 && stamp == cache.stamp;
 	List *unseen = unseen_rows(queue, &is_incremental);
-	Keys keys = keys_begin();
+	EntryKeys keys = keys_begin();
 
 	if (!is_incremental)
 	{

@@ -82,7 +82,7 @@ count_to_merge(const List *by_size, int64 new_entries, IndexMergeMode mode)
  * The segments that had any of those keys are appended to *changed.
  */
 static List *
-open_by_size(const Keys *outdated, List **changed)
+open_by_size(const EntryKeys *outdated, List **changed)
 {
 	SqlRows rows = segments_list();
 	List *segments = NIL;
@@ -104,7 +104,7 @@ open_by_size(const Keys *outdated, List **changed)
  * add their live keys to "keys".
  */
 static void
-retire_old_entries(Keys *keys, IndexMergeMode mode)
+retire_old_entries(EntryKeys *keys, IndexMergeMode mode)
 {
 	List *changed = NIL;
 	List *segments = open_by_size(keys, &changed);
@@ -136,9 +136,10 @@ static int64
 merge_queue(IndexMergeMode mode)
 {
 	QueueBacklog backlog = backlog_read();
-	bool rebuilds = mode == MERGE_REBUILD || backlog.extent == EXTENT_INDEX || !index_is_built();
-	Keys read_rows = keys_begin();
-	Keys keys = keys_begin();
+	bool rebuilds =
+		mode == MERGE_REBUILD || backlog.scope == SCOPE_WHOLE_INDEX || !index_is_built();
+	EntryKeys read_rows = keys_begin();
+	EntryKeys keys = keys_begin();
 
 	/* This also fails a REPEATABLE READ transaction whose snapshot misses another merge. */
 	sql_exec(
@@ -189,7 +190,7 @@ bool
 index_needs_merging(void)
 {
 	List *changed = NIL;
-	Keys none = keys_begin();
+	EntryKeys none = keys_begin();
 
 	return count_to_merge(open_by_size(&none, &changed), 0, MERGE_IN_BACKGROUND) > 1;
 }

@@ -24,14 +24,14 @@ compare_keys(const void *a, const void *b)
 #define ST_DEFINE
 #include "lib/sort_template.h"
 
-Keys
+EntryKeys
 keys_begin(void)
 {
-	return (Keys){.items = palloc(16 * sizeof(int64)), .capacity = 16};
+	return (EntryKeys){.items = palloc(16 * sizeof(int64)), .capacity = 16};
 }
 
 void
-keys_add(Keys *keys, int64 key)
+keys_add(EntryKeys *keys, int64 key)
 {
 	if (keys->count == keys->capacity)
 	{
@@ -42,7 +42,7 @@ keys_add(Keys *keys, int64 key)
 }
 
 void
-keys_sort(Keys *keys)
+keys_sort(EntryKeys *keys)
 {
 	int64 kept = 0;
 
@@ -56,7 +56,7 @@ keys_sort(Keys *keys)
 }
 
 void
-keys_add_refs(Keys *keys, const List *refs)
+keys_add_refs(EntryKeys *keys, const List *refs)
 {
 	static const char *const columns[] = {"id", NULL};
 	Lookup datasets;
@@ -80,13 +80,13 @@ keys_add_refs(Keys *keys, const List *refs)
 
 /* Add the keys from a result that is one bigint[], which takes far less memory than rows. */
 static void
-add_array_result(Keys *keys, SqlRows rows)
+add_array_result(EntryKeys *keys, SqlRows rows)
 {
 	keys_add_array(keys, row_datum(sql_row(rows, 0), 0));
 }
 
 void
-keys_add_array(Keys *keys, Datum datum)
+keys_add_array(EntryKeys *keys, Datum datum)
 {
 	ArrayType *array = DatumGetArrayTypeP(datum);
 	const char *items = array_data(array);
@@ -103,7 +103,7 @@ keys_add_array(Keys *keys, Datum datum)
 }
 
 Datum
-keys_to_array(const Keys *keys)
+keys_to_array(const EntryKeys *keys)
 {
 	Datum *items = palloc_extended(keys->count * sizeof(Datum), MCXT_ALLOC_HUGE);
 
@@ -114,7 +114,7 @@ keys_to_array(const Keys *keys)
 }
 
 void
-keys_add_all(Keys *keys)
+keys_add_all(EntryKeys *keys)
 {
 	add_array_result(keys,
 					 sql_read("SELECT ARRAY(SELECT id FROM catalog_store.dataset UNION ALL "
@@ -122,7 +122,7 @@ keys_add_all(Keys *keys)
 }
 
 void
-keys_add_members(Keys *keys, int64 definition_key)
+keys_add_members(EntryKeys *keys, int64 definition_key)
 {
 	Assert(definition_key < 0);
 	add_array_result(
@@ -141,7 +141,7 @@ keys_add_members(Keys *keys, int64 definition_key)
 }
 
 bool
-keys_have(const Keys *keys, int64 key)
+keys_have(const EntryKeys *keys, int64 key)
 {
 	return bsearch(&key, keys->items, keys->count, sizeof(int64), compare_keys) != NULL;
 }

@@ -9,30 +9,30 @@
 
 #include "nodes/pg_list.h"
 
-typedef struct Keys
+typedef struct EntryKeys
 {
 	int64 *items;
 	int64 count;
 	int64 capacity;
-} Keys;
+} EntryKeys;
 
 /* Make an empty array.  It stays in the current memory context, wherever it later grows. */
-extern Keys keys_begin(void);
-extern void keys_add(Keys *keys, int64 key);
+extern EntryKeys keys_begin(void);
+extern void keys_add(EntryKeys *keys, int64 key);
 
 /* Convert from and to a bigint[] without nulls. */
-extern void keys_add_array(Keys *keys, Datum array);
-extern Datum keys_to_array(const Keys *keys);
+extern void keys_add_array(EntryKeys *keys, Datum array);
+extern Datum keys_to_array(const EntryKeys *keys);
 
 /* Sort the keys in ascending order, and remove duplicates. */
-extern void keys_sort(Keys *keys);
+extern void keys_sort(EntryKeys *keys);
 
 /* Return whether a sorted array has this key. */
-extern bool keys_have(const Keys *keys, int64 key);
+extern bool keys_have(const EntryKeys *keys, int64 key);
 
 /* Return whether the keys are as keys_sort leaves them.  This is for assertions. */
 static inline bool
-keys_are_sorted(const Keys *keys)
+keys_are_sorted(const EntryKeys *keys)
 {
 	for (int64 i = 1; i < keys->count; i++)
 	{
@@ -43,15 +43,15 @@ keys_are_sorted(const Keys *keys)
 }
 
 /* Add the keys of the datasets, definitions and pages that have these stored references. */
-extern void keys_add_refs(Keys *keys, const List *refs);
+extern void keys_add_refs(EntryKeys *keys, const List *refs);
 
 /* Add the key of every entry. */
-extern void keys_add_all(Keys *keys);
+extern void keys_add_all(EntryKeys *keys);
 
 /*
  * Add the keys of the entries that link to this glossary term or domain.  They are indexed under
  * its names, so they must be indexed again when it changes.
  */
-extern void keys_add_members(Keys *keys, int64 definition_key);
+extern void keys_add_members(EntryKeys *keys, int64 definition_key);
 
 #endif

@@ -89,13 +89,13 @@ at_transaction_end(XactEvent event, void *argument)
 }
 
 void
-search_keys_changed(const Keys *keys, Extent extent)
+search_keys_changed(const EntryKeys *keys, QueueScope scope)
 {
 	static bool is_registered;
 	int64 id = index_new_id();
-	Loader *loader;
+	RowLoader *loader;
 
-	if (keys->count == 0 && extent != EXTENT_INDEX)
+	if (keys->count == 0 && scope != SCOPE_WHOLE_INDEX)
 		return;
 	if (!is_registered)
 		RegisterXactCallback(at_transaction_end, NULL);
@@ -104,38 +104,38 @@ search_keys_changed(const Keys *keys, Extent extent)
 	loader =
 		loader_begin("search_queue", LOOKUP_COLUMNS("id", "queued_at", "size", "extent", "keys"));
 	loader_insert(loader, arg_int8(id), arg_time(GetCurrentStatementStartTimestamp()),
-				  arg_int4((int32) keys->count), arg_int4(extent),
+				  arg_int4((int32) keys->count), arg_int4(scope),
 				  arg_datum(INT8ARRAYOID, keys_to_array(keys)));
 	loader_end(loader);
 	queued.keys += keys->count;
 
 	/* The row's random id decides whether this change is one that checks the queue. */
 	queued.needs_check |=
-		extent != EXTENT_ENTRIES || ((uint64) id >> 1) % CHANGES_PER_CHECK < (uint64) keys->count;
+		scope != SCOPE_ENTRIES || ((uint64) id >> 1) % CHANGES_PER_CHECK < (uint64) keys->count;
 }
 
 void
-search_refs_changed(const List *refs, Extent extent)
+search_refs_changed(const List *refs, QueueScope scope)
 {
-	Keys keys = keys_begin();
+	EntryKeys keys = keys_begin();
 
 	keys_add_refs(&keys, refs);
-	search_keys_changed(&keys, extent);
+	search_keys_changed(&keys, scope);
 }
 
 void
 search_definition_changed(int64 definition_id)
 {
-	search_keys_changed(&(Keys){&(int64){-definition_id}, 1, 1}, EXTENT_ENTRIES);
+	search_keys_changed(&(EntryKeys){&(int64){-definition_id}, 1, 1}, SCOPE_ENTRIES);
 }
 
 static void
-queue_array(Datum array, Extent extent)
+queue_array(Datum array, QueueScope scope)
 {
-	Keys keys = keys_begin();
+	EntryKeys keys = keys_begin();
 
 	keys_add_array(&keys, array);
-	search_keys_changed(&keys, extent);
+	search_keys_changed(&keys, scope);
 }
 
 /* Queue the datasets that have these ids. */
@@ -143,7 +143,7 @@ PG_FUNCTION_INFO_V1(catalog_store_request_indexing);
 Datum
 catalog_store_request_indexing(PG_FUNCTION_ARGS)
 {
-	queue_array(PG_GETARG_DATUM(0), EXTENT_ENTRIES);
+	queue_array(PG_GETARG_DATUM(0), SCOPE_ENTRIES);
 	PG_RETURN_VOID();
 }
 
@@ -152,6 +152,6 @@ PG_FUNCTION_INFO_V1(catalog_store_request_rebuild);
 Datum
 catalog_store_request_rebuild(PG_FUNCTION_ARGS)
 {
-	queue_array(PG_GETARG_DATUM(0), EXTENT_INDEX);
+	queue_array(PG_GETARG_DATUM(0), SCOPE_WHOLE_INDEX);
 	PG_RETURN_VOID();
 }

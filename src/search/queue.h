@@ -11,19 +11,19 @@
 #include "search/keys.h"
 
 /* What a row of the queue asks to have indexed again.  These values are stored. */
-typedef enum Extent
+typedef enum QueueScope
 {
-	EXTENT_ENTRIES, /* the entries that it names */
-	EXTENT_MEMBERS, /* those, and the entries that link to its terms and domains */
-	EXTENT_INDEX	/* those at once, and the whole index soon */
-} Extent;
+	SCOPE_ENTRIES,			   /* the entries that it names */
+	SCOPE_ENTRIES_AND_MEMBERS, /* those, and the entries that link to its terms and domains */
+	SCOPE_WHOLE_INDEX		   /* those at once, and the whole index soon */
+} QueueScope;
 
 /* Queue one definition or page. */
 extern void search_definition_changed(int64 definition_id);
 
 /* Queue entries by key, or by stored reference as the active snapshot finds them. */
-extern void search_keys_changed(const Keys *keys, Extent extent);
-extern void search_refs_changed(const List *refs, Extent extent);
+extern void search_keys_changed(const EntryKeys *keys, QueueScope scope);
+extern void search_refs_changed(const List *refs, QueueScope scope);
 
 /*
  * Do now the indexing that this transaction would do as it commits.  Call this before taking a

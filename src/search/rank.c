@@ -270,7 +270,7 @@ rank_matches(const SearchState *search, int64 wanted)
 }
 
 void
-build_fraction(Builder *out, const char *key, float fraction)
+build_fraction(JsonbBuilder *out, const char *key, float fraction)
 {
 	build_value(out, key,
 				&(JsonbValue){.type = jbvNumeric,
@@ -279,7 +279,7 @@ build_fraction(Builder *out, const char *key, float fraction)
 }
 
 void
-rank_build_factors(const SearchHit *hit, Builder *out)
+rank_build_factors(const SearchHit *hit, JsonbBuilder *out)
 {
 	build_object(out, "factors");
 	build_fraction(out, "text", hit->text);

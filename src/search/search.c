@@ -59,7 +59,8 @@ open_segments(SearchState *search, const Caller *caller)
 
 /* Add one hit.  Its keys come in jsonb's own order, so that they need no sorting. */
 static void
-build_hit(const SearchState *search, const SearchHit *hit, const SearchEntry *entry, Builder *out)
+build_hit(const SearchState *search, const SearchHit *hit, const SearchEntry *entry,
+		  JsonbBuilder *out)
 {
 	build_object(out, NULL);
 	build_span(out, "ref", entry->ref);
@@ -91,7 +92,7 @@ build_hit(const SearchState *search, const SearchHit *hit, const SearchEntry *en
 
 /* Rank the matches, and add the requested page of them as the member "results". */
 static void
-build_results(const SearchState *search, int64 skip, int64 max_results, Builder *out)
+build_results(const SearchState *search, int64 skip, int64 max_results, JsonbBuilder *out)
 {
 	int64 end =
 		skip < search->total && max_results > 0 ? Min(skip + max_results, search->total) : 0;
@@ -128,7 +129,7 @@ build_results(const SearchState *search, int64 skip, int64 max_results, Builder 
  * was split has two clauses.  Both add its key, and the later value, with both halves, wins.
  */
 static void
-build_corrections(const SearchState *search, Builder *out)
+build_corrections(const SearchState *search, JsonbBuilder *out)
 {
 	const SearchQuery *query = search->query;
 
@@ -158,7 +159,7 @@ catalog_search(PG_FUNCTION_ARGS)
 	int32 skip = count_argument(fcinfo, 3, "skip", 0);
 	Caller caller = caller_load();
 	SearchState search = {.query = query_parse(text != NULL ? text : "")};
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 	const char *fallback = NULL;
 
 	if (max_results > MAX_SEARCH_RESULTS)

@@ -74,7 +74,7 @@ extern void filters_read(SearchState *search, Jsonb *filters);
 extern void filters_prepare(SearchState *search);
 
 /* facets.c: add the member "facets" to the answer. */
-extern void facets_build(const SearchState *search, Builder *out);
+extern void facets_build(const SearchState *search, JsonbBuilder *out);
 
 /* exact.c: return the ways in which a query can be read as a name or a path. */
 extern List *exact_paths_of(const char *text);
@@ -95,17 +95,17 @@ extern const char *match_or_fall_back(SearchState *search);
 extern SearchHit *rank_matches(const SearchState *search, int64 wanted);
 
 /* Add the member "factors" to a hit. */
-extern void rank_build_factors(const SearchHit *hit, Builder *out);
+extern void rank_build_factors(const SearchHit *hit, JsonbBuilder *out);
 
 /* Add a number between 0 and 1, rounded to four decimal places. */
-extern void build_fraction(Builder *out, const char *key, float fraction);
+extern void build_fraction(JsonbBuilder *out, const char *key, float fraction);
 
 /* highlight.c: add the member "highlights" to a hit. */
-extern void highlights_build(const SearchQuery *query, const SearchEntry *entry, Builder *out);
+extern void highlights_build(const SearchQuery *query, const SearchEntry *entry, JsonbBuilder *out);
 
 /* Add a span as a JSON string, or null if it has no text.  The text is not copied. */
 static inline void
-build_span(Builder *out, const char *key, TextSpan span)
+build_span(JsonbBuilder *out, const char *key, TextSpan span)
 {
 	build_value(out, key,
 				span.text == NULL

@@ -154,7 +154,7 @@ segment_store(const SegmentHeader *image)
 	uint32 bytes = image->starts[SECTION_COUNT];
 	bytea *buffer = palloc(VARHDRSZ + PAGE_BYTES);
 	int64 id = index_new_id();
-	Loader *pages = loader_begin("search_page", LOOKUP_COLUMNS("segment_id", "number", "bytes"));
+	RowLoader *pages = loader_begin("search_page", LOOKUP_COLUMNS("segment_id", "number", "bytes"));
 
 	Assert(lock_is_held_by_me(LOCK_INDEX, 0));
 	for (uint32 at = 0; at < bytes; at += PAGE_BYTES)
@@ -205,7 +205,7 @@ find_key(IndexSegment *segment, uint32 low, int64 key)
 }
 
 bool
-segment_mark_deleted(IndexSegment *segment, const Keys *keys)
+segment_mark_deleted(IndexSegment *segment, const EntryKeys *keys)
 {
 	uint32 deleted_before = segment->deleted_count;
 	uint32 entry = 0;
@@ -230,7 +230,7 @@ segment_mark_deleted(IndexSegment *segment, const Keys *keys)
 }
 
 void
-segment_add_live_keys(IndexSegment *segment, Keys *keys)
+segment_add_live_keys(IndexSegment *segment, EntryKeys *keys)
 {
 	const int64 *own = segment_section(segment, SECTION_KEYS);
 

@@ -66,8 +66,8 @@ extern void segment_store_deletions(const IndexSegment *segment);
 extern void segment_delete(int64 id);
 
 /* Mark the entries of these sorted keys deleted, in memory.  Returns whether any was live. */
-extern bool segment_mark_deleted(IndexSegment *segment, const Keys *keys);
-extern void segment_add_live_keys(IndexSegment *segment, Keys *keys);
+extern bool segment_mark_deleted(IndexSegment *segment, const EntryKeys *keys);
+extern void segment_add_live_keys(IndexSegment *segment, EntryKeys *keys);
 
 /* Return how many entries are not deleted. */
 static inline uint32

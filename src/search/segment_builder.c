@@ -368,7 +368,7 @@ is_full(const SegmentBuilder *builder)
 }
 
 void
-segments_build(const Keys *keys, ImageCallback callback, void *argument)
+segments_build(const EntryKeys *keys, ImageCallback callback, void *argument)
 {
 	MemoryContext for_segment = scratch_begin();
 

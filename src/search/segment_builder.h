@@ -15,6 +15,6 @@ typedef void (*ImageCallback)(void *argument, const SegmentHeader *image);
  * Index the entries of these sorted keys, as the active snapshot sees them, in as many segments
  * as they need.  Keys that have no entry are skipped.
  */
-extern void segments_build(const Keys *keys, ImageCallback callback, void *argument);
+extern void segments_build(const EntryKeys *keys, ImageCallback callback, void *argument);
 
 #endif

@@ -53,14 +53,14 @@ location_visibility(IndexSegment *segment, uint32 set, const Caller *caller)
 
 	if (connection == NULL)
 		return caller_may_anywhere(caller, NULL) ? ALL_VISIBLE : NONE_VISIBLE;
-	if (caller_sees_all(caller, connection))
+	if (caller_can_see_whole_connection(caller, connection))
 		return ALL_VISIBLE;
 	space = value_in_set(segment, set, FACET_SPACE_REF);
 	if (space == NULL)
 		return SOME_VISIBLE;
-	if (caller_level(caller, space) >= LEVEL_DISCOVER)
+	if (caller_access_level(caller, space) >= LEVEL_DISCOVER)
 		return ALL_VISIBLE;
-	return caller_sees(caller, space) ? SOME_VISIBLE : NONE_VISIBLE;
+	return caller_can_see_ref(caller, space) ? SOME_VISIBLE : NONE_VISIBLE;
 }
 
 /* Clear an entry's state, and subtract the entry from the statistics. */
@@ -109,7 +109,7 @@ find_granted(IndexSegment *segment, const Caller *caller, VisibleEntries *visibl
 
 			resetStringInfo(&ref);
 			appendBinaryStringInfo(&ref, name.text, name.length);
-			is_visible = caller_sees(caller, ref.data);
+			is_visible = caller_can_see_ref(caller, ref.data);
 		}
 		if (!is_visible)
 			hide_entry(visible->granted, visible->granted_stats, i,

@@ -20,7 +20,7 @@
 typedef struct BackgroundCall
 {
 	MemoryContext context; /* outlives the function's own memory */
-	Function *function;
+	HttpFunction *function;
 	Jsonb *arguments;
 	bool is_accepted;	/* the client has had its 202 */
 	bool is_cancelled;	/* by catalog_cancel_job() */
@@ -37,11 +37,11 @@ background_answer_through(EarlyAnswer answer)
 	early_answer = answer;
 }
 
-static Response
+static ServerResponse
 accepted_response(int64 job)
 {
 	const char *url = psprintf("/api/v1/jobs/" INT64_FORMAT, job);
-	Response response =
+	ServerResponse response =
 		json_response(202, psprintf("{\"job\": " INT64_FORMAT ", \"url\": \"%s\"}", job, url));
 
 	response.header_name = "Location";
@@ -54,7 +54,7 @@ static void
 accept_call(void *argument, const char *target)
 {
 	BackgroundCall *call = argument;
-	Response response = accepted_response(jobs_current());
+	ServerResponse response = accepted_response(jobs_current());
 
 	Assert(early_answer != NULL);
 	call->is_accepted = true;
@@ -92,7 +92,7 @@ call_catching_errors(BackgroundCall *call)
 	PG_END_TRY();
 }
 
-static Response
+static ServerResponse
 run_job(int64 job, BackgroundCall *call)
 {
 	SavedIdentity saved;
@@ -113,12 +113,12 @@ run_job(int64 job, BackgroundCall *call)
 													: failure_response(call->error);
 }
 
-Response
-background_call(const char *kind, Function *function, Jsonb *arguments)
+ServerResponse
+background_call(const char *kind, HttpFunction *function, Jsonb *arguments)
 {
 	SavedIdentity saved;
 
-	functions_enter_lane(LANE_SOURCE);
+	functions_require_queue(QUEUE_SOURCE);
 	if (jobs_current() != 0)
 	{
 		BackgroundCall call = {
@@ -130,5 +130,5 @@ background_call(const char *kind, Function *function, Jsonb *arguments)
 	saved = identity_enter(extension_owner());
 	jobs_begin(kind, NULL);
 	identity_leave(saved);
-	return (Response){.lane = LANE_SOURCE};
+	return (ServerResponse){.queue = QUEUE_SOURCE};
 }

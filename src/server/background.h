@@ -8,7 +8,7 @@
 #include "server/functions.h"
 
 /* An executor registers the function that sends a response before its request has ended. */
-typedef void (*EarlyAnswer)(const Response *response);
+typedef void (*EarlyAnswer)(const ServerResponse *response);
 extern void background_answer_through(EarlyAnswer answer);
 
 /*
@@ -16,6 +16,6 @@ extern void background_answer_through(EarlyAnswer answer);
  * a response with no status.  The executor then commits and serves the request again, and
  * that second call runs the function.
  */
-extern Response background_call(const char *kind, Function *function, Jsonb *arguments);
+extern ServerResponse background_call(const char *kind, HttpFunction *function, Jsonb *arguments);
 
 #endif

@@ -39,7 +39,7 @@ decompress(const char *encoding, const char **text, size_t *length)
 }
 
 const char *
-body_text(const Request *request)
+body_text(const ServerRequest *request)
 {
 	const char *text = request->body;
 	size_t length = request->length;

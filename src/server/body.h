@@ -13,6 +13,6 @@
  * Return the body decompressed and without a byte order mark. Raise an error unless it is
  * UTF-8 and within the limits on the size and depth of JSON.
  */
-extern const char *body_text(const Request *request);
+extern const char *body_text(const ServerRequest *request);
 
 #endif

@@ -104,7 +104,7 @@ channel_close(ExecutorChannel *channel)
 }
 
 bytea *
-channel_pack_request(const Request *request)
+channel_pack_request(const ServerRequest *request)
 {
 	StringInfo out = makeStringInfo();
 
@@ -122,14 +122,14 @@ channel_pack_request(const Request *request)
 }
 
 bytea *
-channel_pack_response(const Response *response, bool charged)
+channel_pack_response(const ServerResponse *response, bool charged)
 {
 	StringInfo out = makeStringInfo();
 
 	record_begin(out);
 	record_put_byte(out, charged);
 	record_put_int(out, response->status);
-	record_put_byte(out, response->lane);
+	record_put_byte(out, response->queue);
 	record_put_string(out, response->type);
 	record_put_string(out, response->body);
 	record_put_string(out, response->header_name);
@@ -144,7 +144,7 @@ channel_send(ExecutorChannel *channel, const bytea *packed, bool wait)
 }
 
 static shm_mq_result
-receive(ExecutorChannel *channel, bool wait, Record *record)
+receive(ExecutorChannel *channel, bool wait, RecordReader *record)
 {
 	Size size;
 	void *bytes;
@@ -156,9 +156,9 @@ receive(ExecutorChannel *channel, bool wait, Record *record)
 }
 
 shm_mq_result
-channel_receive_request(ExecutorChannel *channel, Request *request)
+channel_receive_request(ExecutorChannel *channel, ServerRequest *request)
 {
-	Record record;
+	RecordReader record;
 	shm_mq_result result = receive(channel, true, &record);
 
 	if (result != SHM_MQ_SUCCESS)
@@ -175,16 +175,16 @@ channel_receive_request(ExecutorChannel *channel, Request *request)
 }
 
 shm_mq_result
-channel_receive_response(ExecutorChannel *channel, Response *response, bool *charged)
+channel_receive_response(ExecutorChannel *channel, ServerResponse *response, bool *charged)
 {
-	Record record;
+	RecordReader record;
 	shm_mq_result result = receive(channel, false, &record);
 
 	if (result != SHM_MQ_SUCCESS)
 		return result;
 	*charged = record_byte(&record);
 	response->status = (int) record_int(&record);
-	response->lane = (Lane) record_byte(&record);
+	response->queue = (RequestQueue) record_byte(&record);
 	response->type = record_string(&record);
 	response->body = record_string(&record);
 	response->header_name = record_string(&record);

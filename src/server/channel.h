@@ -27,8 +27,8 @@ extern bool channel_attach(ExecutorChannel *channel, dsm_handle handle);
 extern void channel_close(ExecutorChannel *channel);
 
 /* Serialize a message for channel_send. "charged" reports the request's flag of that name. */
-extern bytea *channel_pack_request(const Request *request);
-extern bytea *channel_pack_response(const Response *response, bool charged);
+extern bytea *channel_pack_request(const ServerRequest *request);
+extern bytea *channel_pack_response(const ServerResponse *response, bool charged);
 
 /* Without "wait", call again with the same arguments after SHM_MQ_WOULD_BLOCK. */
 extern shm_mq_result channel_send(ExecutorChannel *channel, const bytea *packed, bool wait);
@@ -37,8 +37,8 @@ extern shm_mq_result channel_send(ExecutorChannel *channel, const bytea *packed,
  * These copy the message into the current memory context. An executor waits for its request;
  * a worker gets SHM_MQ_WOULD_BLOCK until the response is complete.
  */
-extern shm_mq_result channel_receive_request(ExecutorChannel *channel, Request *request);
-extern shm_mq_result channel_receive_response(ExecutorChannel *channel, Response *response,
+extern shm_mq_result channel_receive_request(ExecutorChannel *channel, ServerRequest *request);
+extern shm_mq_result channel_receive_response(ExecutorChannel *channel, ServerResponse *response,
 											  bool *charged);
 
 #endif

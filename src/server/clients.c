@@ -106,7 +106,7 @@ static void
 send_timeout_response(const Client *client, pgsocket socket)
 {
 	MemoryContext scratch = scratch_begin();
-	Response response =
+	ServerResponse response =
 		problem(408, client->stage == STAGE_BODY ? "the body did not arrive in time"
 												 : "the headers did not arrive in time");
 	const char *text = psprintf("HTTP/1.1 408 Request Timeout\r\nConnection: close\r\n"

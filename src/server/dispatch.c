@@ -23,8 +23,8 @@ typedef struct PendingRequest
 {
 	dlist_node link;
 	MemoryContext context;
-	Request *request;
-	Lane lane;
+	ServerRequest *request;
+	RequestQueue queue;
 	pgsocket client;
 	TimestampTz start_by; /* it gets a 503 if no executor is free by then */
 	DispatchCallback callback;
@@ -38,15 +38,15 @@ typedef struct PendingRequest
 static dlist_head pending_requests = DLIST_STATIC_INIT(pending_requests); /* oldest first */
 
 void
-dispatch_submit(Request *request, Lane lane, pgsocket client, DispatchCallback callback,
-				void *argument)
+dispatch_submit(ServerRequest *request, RequestQueue queue, pgsocket client,
+				DispatchCallback callback, void *argument)
 {
 	PendingRequest *pending = palloc(sizeof(PendingRequest));
 
-	Assert(lane != LANE_QUICK);
+	Assert(queue != QUEUE_QUICK);
 	*pending = (PendingRequest){.context = CurrentMemoryContext,
 								.request = request,
-								.lane = lane,
+								.queue = queue,
 								.client = client,
 								.start_by = deadline_after(setting_http_wait_timeout_ms),
 								.callback = callback,
@@ -59,16 +59,16 @@ dispatch_submit(Request *request, Lane lane, pgsocket client, DispatchCallback c
  * be created, also set *response to a refusal.
  */
 static bool
-try_assign(PendingRequest *pending, Response *response)
+try_assign(PendingRequest *pending, ServerResponse *response)
 {
-	if (!shared_has_free_executor(pending->lane))
+	if (!shared_has_free_executor(pending->queue))
 		return false;
 	if (!channel_create(&pending->channel))
 	{
 		*response = problem(503, "the server is out of shared memory, and nothing was done");
 		return false;
 	}
-	if (!shared_assign(pending->lane, dsm_segment_handle(pending->channel.segment),
+	if (!shared_assign(pending->queue, dsm_segment_handle(pending->channel.segment),
 					   &pending->assignment))
 	{
 		channel_close(&pending->channel);
@@ -80,7 +80,7 @@ try_assign(PendingRequest *pending, Response *response)
 
 /* Send what is left of the request, and then try to receive the response. */
 static shm_mq_result
-transfer(PendingRequest *pending, Response *response)
+transfer(PendingRequest *pending, ServerResponse *response)
 {
 	/* Check before receiving, or an executor that answers and exits in between would seem lost. */
 	bool is_alive = shared_is_alive(pending->assignment);
@@ -106,12 +106,12 @@ is_abandoned(const PendingRequest *pending)
 {
 	struct pollfd client = {.fd = pending->client, .events = POLLRDHUP};
 
-	return pending->lane == LANE_SOURCE && poll(&client, 1, 0) > 0;
+	return pending->queue == QUEUE_SOURCE && poll(&client, 1, 0) > 0;
 }
 
 /* Do what can be done without waiting. Return true once *response is set. */
 static bool
-advance(PendingRequest *pending, Response *response)
+advance(PendingRequest *pending, ServerResponse *response)
 {
 	if (is_abandoned(pending))
 	{
@@ -137,7 +137,7 @@ advance(PendingRequest *pending, Response *response)
 			return true;
 
 		/* The executor found that the request needs a later queue, so it is assigned again. */
-		pending->lane = response->lane;
+		pending->queue = response->queue;
 	}
 
 	if (response->status != 0)
@@ -158,7 +158,7 @@ dispatch_poll(void)
 	{
 		PendingRequest *pending = dlist_container(PendingRequest, link, each.cur);
 		MemoryContext caller = MemoryContextSwitchTo(pending->context);
-		Response response = {0};
+		ServerResponse response = {0};
 		bool answered = advance(pending, &response);
 
 		MemoryContextSwitchTo(caller);

@@ -7,15 +7,15 @@
 
 #include "server/message.h"
 
-typedef void (*DispatchCallback)(void *argument, Response response);
+typedef void (*DispatchCallback)(void *argument, ServerResponse response);
 
 /*
  * Queue a request for an executor. dispatch_poll later calls the callback exactly once. The
  * request and the current memory context must last until then, and the response is allocated
  * in that context.
  */
-extern void dispatch_submit(Request *request, Lane lane, pgsocket client, DispatchCallback callback,
-							void *argument);
+extern void dispatch_submit(ServerRequest *request, RequestQueue queue, pgsocket client,
+							DispatchCallback callback, void *argument);
 
 /* Advance every queued request without waiting. The latch is set when there is more to do. */
 extern void dispatch_poll(void);

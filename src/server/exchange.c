@@ -44,12 +44,12 @@ typedef struct Exchange
 {
 	MemoryContext context; /* holds this, and all that belongs to the request */
 	struct MHD_Connection *connection;
-	Request request; /* its method is NULL until the headers have arrived */
-	Match match;
+	ServerRequest request; /* its method is NULL until the headers have arrived */
+	RouteMatch match;
 	const char *origin; /* the Origin header, if it is an allowed one */
 	StringInfoData body;
-	size_t buffered;   /* this request's share of total_buffered */
-	Response response; /* its status is 0 until there is a response */
+	size_t buffered;		 /* this request's share of total_buffered */
+	ServerResponse response; /* its status is 0 until there is a response */
 } Exchange;
 
 static const char *const header_names[HEADER_COUNT] = {
@@ -125,7 +125,7 @@ announced_length(const Exchange *exchange)
 }
 
 /* Check the connection limit, Host and Origin. The status is 0 if they all pass. */
-static Response
+static ServerResponse
 check_sender(Exchange *exchange)
 {
 	const char *host = header(exchange, "Host");
@@ -146,7 +146,7 @@ check_sender(Exchange *exchange)
 		return problem_in_full(403, "pages of this origin may not call the catalog", NULL,
 							   "Add it to catalog.http_allowed_origins.");
 	exchange->origin = origin;
-	return (Response){0};
+	return (ServerResponse){0};
 }
 
 /* Is it a browser's CORS preflight request? */
@@ -157,18 +157,18 @@ is_preflight(const Exchange *exchange)
 }
 
 /* Return the response if the headers alone decide it, and otherwise a status of 0. */
-static Response
+static ServerResponse
 check_headers(Exchange *exchange)
 {
-	Response response = check_sender(exchange);
+	ServerResponse response = check_sender(exchange);
 	const Route *route;
 
 	if (response.status != 0)
 		return response;
 	if (is_preflight(exchange))
-		return (Response){.status = 204,
-						  .header_name = "Access-Control-Allow-Headers",
-						  .header_value = "Authorization, *"};
+		return (ServerResponse){.status = 204,
+								.header_name = "Access-Control-Allow-Headers",
+								.header_value = "Authorization, *"};
 	if (!route_match(&exchange->request, &exchange->match, &response))
 		return response;
 	if (announced_length(exchange) > MAX_HTTP_BODY_BYTES)
@@ -236,12 +236,12 @@ on_body_data(Exchange *exchange, const char *data, size_t size)
  * always stored, because it tells the client what was committed.
  */
 static void
-store_response(Exchange *exchange, Response response)
+store_response(Exchange *exchange, ServerResponse response)
 {
 	size_t length = response.body != NULL ? strlen(response.body) : 0;
 
 	if (!account_memory(exchange, exchange->body.len + length) && length > SMALL_BYTES &&
-		response.lane < LANE_WRITE)
+		response.queue < QUEUE_WRITE)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(exchange->context);
 
@@ -253,7 +253,7 @@ store_response(Exchange *exchange, Response response)
 
 /* dispatch.c calls this with an executor's response. */
 static void
-on_executed(void *argument, Response response)
+on_executed(void *argument, ServerResponse response)
 {
 	Exchange *exchange = argument;
 
@@ -282,20 +282,20 @@ slow_until_for(const Exchange *exchange)
 }
 
 /* Return the response, or a status of 0 and the queue that the request needs. */
-static Response
+static ServerResponse
 try_in_worker(Exchange *exchange)
 {
-	Request *request = &exchange->request;
+	ServerRequest *request = &exchange->request;
 	TimestampTz *slow = slow_until_for(exchange);
-	Response response;
+	ServerResponse response;
 
 	if (request->length > SMALL_BYTES || request->headers[HEADER_CONTENT_ENCODING] != NULL)
-		return (Response){.lane = LANE_WRITE};
+		return (ServerResponse){.queue = QUEUE_WRITE};
 	if (*slow != 0 && !deadline_passed(*slow))
-		return (Response){.lane = LANE_READ};
+		return (ServerResponse){.queue = QUEUE_READ};
 
-	response = serve(request, LANE_QUICK);
-	*slow = response.status == 0 && response.lane == LANE_READ ? deadline_after(SLOW_FOR_MS) : 0;
+	response = serve(request, QUEUE_QUICK);
+	*slow = response.status == 0 && response.queue == QUEUE_READ ? deadline_after(SLOW_FOR_MS) : 0;
 	return response;
 }
 
@@ -317,7 +317,7 @@ on_request_complete(Exchange *exchange)
 
 	client_set_stage(exchange->connection, STAGE_WORKING);
 	MHD_suspend_connection(exchange->connection);
-	dispatch_submit(&exchange->request, exchange->response.lane,
+	dispatch_submit(&exchange->request, exchange->response.queue,
 					client_socket(exchange->connection), on_executed, exchange);
 	return MHD_YES;
 }

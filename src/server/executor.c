@@ -19,12 +19,12 @@
 extern PGDLLEXPORT void catalog_http_executor_main(Datum slot);
 
 static ExecutorChannel channel;
-static Request request;
+static ServerRequest request;
 static bool is_answered;
 
 /* Only the first response is sent: an import answers early, and then goes on working. */
 static void
-send_response(const Response *response)
+send_response(const ServerResponse *response)
 {
 	if (!is_answered)
 		channel_send(&channel, channel_pack_response(response, request.charged), true);
@@ -32,17 +32,17 @@ send_response(const Response *response)
 }
 
 static void
-execute(Lane lane, dsm_handle handle)
+execute(RequestQueue queue, dsm_handle handle)
 {
-	Response response = {.lane = lane};
+	ServerResponse response = {.queue = queue};
 
 	is_answered = false;
 	if (channel_attach(&channel, handle) &&
 		channel_receive_request(&channel, &request) == SHM_MQ_SUCCESS)
 	{
 		/* A request may ask for a second transaction in the same queue, as an import does. */
-		while (response.status == 0 && response.lane == lane)
-			response = serve(&request, lane);
+		while (response.status == 0 && response.queue == queue)
+			response = serve(&request, queue);
 		send_response(&response);
 	}
 	channel_close(&channel);
@@ -58,15 +58,15 @@ catalog_http_executor_main(Datum slot)
 	for (;;)
 	{
 		dsm_handle handle;
-		Lane lane;
+		RequestQueue queue;
 
-		while (shared_assigned_request(&lane, &handle))
+		while (shared_assigned_request(&queue, &handle))
 		{
 			MemoryContext scratch;
 
 			process_reload();
 			scratch = scratch_begin();
-			execute(lane, handle);
+			execute(queue, handle);
 			scratch_end(scratch);
 			shared_set_idle();
 		}

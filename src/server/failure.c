@@ -8,10 +8,11 @@
 #include "server/failure.h"
 #include "server/problem.h"
 
-Failure
+RequestFailure
 failure_of(const ErrorData *error)
 {
-	Failure failure = {problem_status(error->sqlerrcode), error_as_line(error), NULL, error->hint};
+	RequestFailure failure = {problem_status(error->sqlerrcode), error_as_line(error), NULL,
+							  error->hint};
 
 	if (problem_has_sqlstate(error->sqlerrcode))
 		failure.sqlstate = pstrdup(unpack_sql_state(error->sqlerrcode));
@@ -26,10 +27,10 @@ failure_of(const ErrorData *error)
 	return failure;
 }
 
-Response
+ServerResponse
 failure_response(const ErrorData *error)
 {
-	Failure failure = failure_of(error);
+	RequestFailure failure = failure_of(error);
 
 	return problem_in_full(failure.status, failure.text, failure.sqlstate, failure.hint);
 }

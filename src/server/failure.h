@@ -7,19 +7,19 @@
 
 #include "server/message.h"
 
-typedef struct Failure
+typedef struct RequestFailure
 {
 	int status;			  /* the HTTP status */
 	const char *text;	  /* the message and the detail, on one line */
 	const char *sqlstate; /* or NULL */
 	const char *hint;	  /* or NULL */
-} Failure;
+} RequestFailure;
 
 /*
  * An error that maps to status 500 is written to the server's log, and the client gets only
  * its SQLSTATE.
  */
-extern Failure failure_of(const ErrorData *error);
-extern Response failure_response(const ErrorData *error);
+extern RequestFailure failure_of(const ErrorData *error);
+extern ServerResponse failure_response(const ErrorData *error);
 
 #endif

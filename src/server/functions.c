@@ -41,11 +41,11 @@ typedef struct CallPlan
 	SPIPlanPtr plan;
 } CallPlan;
 
-struct Function
+struct HttpFunction
 {
 	const char *call;	  /* a SELECT, with %s for the arguments */
 	const char *left_out; /* why it is not served, or NULL */
-	Lane lane;
+	RequestQueue queue;
 	int count;							  /* of its arguments */
 	int required;						  /* this many leading arguments have no default */
 	const char *names[MAX_ARGUMENTS + 1]; /* ends with NULL */
@@ -59,8 +59,8 @@ static List *plans;			  /* those of all functions */
 static bool is_current;		  /* the cache can be used */
 static bool is_installed;	  /* the database has the extension */
 static uint64 generation;
-static Lane current_queue;
-static Lane needed_queue;
+static RequestQueue current_queue;
+static RequestQueue needed_queue;
 
 static void
 on_function_change(Datum argument, int cache, uint32 hash)
@@ -69,18 +69,18 @@ on_function_change(Datum argument, int cache, uint32 hash)
 	is_current = false;
 }
 
-static Function *
+static HttpFunction *
 function_of_row(SqlRow row)
 {
 	static const char *const queue_names[] = {"quick", "read", "write", "source", NULL};
-	Function *function = palloc0(sizeof(Function));
+	HttpFunction *function = palloc0(sizeof(HttpFunction));
 	const char **names = text_array_elements(row_datum(row, 6), &function->count);
 
 	if (function->count > MAX_ARGUMENTS)
 		elog(ERROR, "function \"%s\" has too many arguments", row_text(row, 0));
 	function->call = row_text(row, 2);
 	function->left_out = row_text(row, 3);
-	function->lane = (Lane) choose(row_text(row, 4), queue_names, "lane");
+	function->queue = (RequestQueue) choose(row_text(row, 4), queue_names, "queue");
 	function->required = row_int4(row, 5);
 	memcpy(function->names, names, function->count * sizeof(char *));
 	memcpy(function->types, ((oidvector *) DatumGetPointer(row_datum(row, 7)))->values,
@@ -113,7 +113,7 @@ load_cache(void)
 	reset_cache();
 	is_installed = OidIsValid(extension_owner());
 	if (is_installed)
-		rows = sql_read("SELECT name, is_public, call, left_out, lane, required, argument_names, "
+		rows = sql_read("SELECT name, is_public, call, left_out, queue, required, argument_names, "
 						"argument_types FROM catalog_store.http_function");
 
 	caller = MemoryContextSwitchTo(cache_context);
@@ -131,10 +131,10 @@ load_cache(void)
 }
 
 void
-functions_begin(Lane lane)
+functions_begin(RequestQueue queue)
 {
-	current_queue = lane;
-	needed_queue = LANE_QUICK;
+	current_queue = queue;
+	needed_queue = QUEUE_QUICK;
 	if (list_length(plans) > MAX_PLANS)
 		is_current = false;
 	if (!is_current)
@@ -145,7 +145,7 @@ functions_begin(Lane lane)
 				errhint("Run CREATE EXTENSION catalog there, or set catalog.http_database."));
 }
 
-Lane
+RequestQueue
 functions_needed_queue(void)
 {
 	return needed_queue;
@@ -163,20 +163,20 @@ functions_generation(void)
 	return generation;
 }
 
-Function *
+HttpFunction *
 function_named(const char *name)
 {
-	Function *function = map_get(by_name[false], name);
+	HttpFunction *function = map_get(by_name[false], name);
 
 	if (function == NULL)
 		elog(ERROR, "function catalog_http.%s is missing", name);
 	return function;
 }
 
-Function *
+HttpFunction *
 function_public(const char *name)
 {
-	Function *function = map_get(by_name[true], name);
+	HttpFunction *function = map_get(by_name[true], name);
 
 	if (function == NULL)
 		ereport(
@@ -190,7 +190,7 @@ function_public(const char *name)
 }
 
 bool
-function_takes(const Function *function, const char *argument)
+function_takes(const HttpFunction *function, const char *argument)
 {
 	for (int i = 0; i < function->count; i++)
 	{
@@ -201,15 +201,15 @@ function_takes(const Function *function, const char *argument)
 }
 
 void
-functions_enter_lane(Lane lane)
+functions_require_queue(RequestQueue queue)
 {
-	if (lane >= LANE_WRITE && RecoveryInProgress())
+	if (queue >= QUEUE_WRITE && RecoveryInProgress())
 		ereport(ERROR, errcode(ERRCODE_READ_ONLY_SQL_TRANSACTION),
 				errmsg("this server is a standby, and answers only reads"),
 				errhint("Send the request to the primary."));
-	needed_queue = Max(needed_queue, lane);
-	if (lane > current_queue)
-		ereport(ERROR, errstatus(503), errmsg("the request belongs in another lane"));
+	needed_queue = Max(needed_queue, queue);
+	if (queue > current_queue)
+		ereport(ERROR, errstatus(503), errmsg("the request belongs in another queue"));
 }
 
 /*
@@ -217,7 +217,7 @@ functions_enter_lane(Lane lane)
  * i is always parameter i + 1, and the parameters of the others are unused.
  */
 static SPIPlanPtr
-plan_for(Function *function, bits32 given)
+plan_for(HttpFunction *function, bits32 given)
 {
 	const char *placeholder = strstr(function->call, "%s");
 	const char *separator = "";
@@ -260,7 +260,7 @@ plan_for(Function *function, bits32 given)
 
 /* Convert the arguments into values and nulls for SPI, and return which were given. */
 static bits32
-bind_arguments(const Function *function, Jsonb *arguments, Datum *values, char *nulls)
+bind_arguments(const HttpFunction *function, Jsonb *arguments, Datum *values, char *nulls)
 {
 	List *members = object_members(&arguments->root);
 	bits32 given = 0;
@@ -268,7 +268,7 @@ bind_arguments(const Function *function, Jsonb *arguments, Datum *values, char *
 	memset(nulls, 'n', function->count);
 	for (int i = 0; i < list_length(members); i++)
 	{
-		Member *member = list_nth(members, i);
+		JsonbMember *member = list_nth(members, i);
 		int at = choose(member->key, function->names, "argument");
 
 		/* A null for an optional argument means its default: clients send null for "not set". */
@@ -291,16 +291,16 @@ bind_arguments(const Function *function, Jsonb *arguments, Datum *values, char *
 }
 
 Jsonb *
-function_call(Function *function, Jsonb *arguments)
+function_call(HttpFunction *function, Jsonb *arguments)
 {
 	Datum values[MAX_ARGUMENTS] = {0};
 	char nulls[MAX_ARGUMENTS];
-	bool only_reads = function->lane < LANE_WRITE;
+	bool only_reads = function->queue < QUEUE_WRITE;
 	bits32 given;
 	Datum result;
 	bool isnull;
 
-	functions_enter_lane(function->lane);
+	functions_require_queue(function->queue);
 	given = bind_arguments(function, arguments, values, nulls);
 
 	SPI_connect();

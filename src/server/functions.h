@@ -9,16 +9,16 @@
 
 #include "server/message.h"
 
-typedef struct Function Function;
+typedef struct HttpFunction HttpFunction;
 
 /*
  * Call this at the start of each request's transaction, before it takes the token's role. It
  * reloads the list of functions if need be, which frees the functions looked up before.
  */
-extern void functions_begin(Lane lane);
+extern void functions_begin(RequestQueue queue);
 
 /* Return the latest queue that any call in this transaction has required. */
-extern Lane functions_needed_queue(void);
+extern RequestQueue functions_needed_queue(void);
 
 /* Did a call fail because it requires a later queue?  Then the request must run again there. */
 extern bool functions_need_later_queue(void);
@@ -27,24 +27,24 @@ extern bool functions_need_later_queue(void);
  * Raise an error if the request is running in an earlier queue than this one, or if this one
  * is for writes and the server is a standby. function_call does this itself.
  */
-extern void functions_enter_lane(Lane lane);
+extern void functions_require_queue(RequestQueue queue);
 
 /* Return a counter that grows whenever the extension's functions may have changed. */
 extern uint64 functions_generation(void);
 
 /* Look up a function of the schema catalog_http, which must exist. */
-extern Function *function_named(const char *name);
+extern HttpFunction *function_named(const char *name);
 
 /* Look up a public function by its name without "catalog_". Raise a 404 if none is served. */
-extern Function *function_public(const char *name);
+extern HttpFunction *function_public(const char *name);
 
 /* Does the function have an argument of this name? */
-extern bool function_takes(const Function *function, const char *argument);
+extern bool function_takes(const HttpFunction *function, const char *argument);
 
 /*
  * Call a function with an object of named arguments, and return its result as JSON. A set of
  * rows becomes an array of objects, and an SQL NULL becomes NULL.
  */
-extern Jsonb *function_call(Function *function, Jsonb *arguments);
+extern Jsonb *function_call(HttpFunction *function, Jsonb *arguments);
 
 #endif

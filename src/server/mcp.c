@@ -38,7 +38,7 @@ typedef struct ToolCall
 } ToolCall;
 
 /* Return the SQL function for a call, and remove "action" from the arguments if it is used. */
-static Function *
+static HttpFunction *
 function_of_action(const ToolCall *call, Jsonb **arguments)
 {
 	List *listed = list_of_jsonb(member_of(call->tool, "actions"));
@@ -61,7 +61,7 @@ run_tool(void *argument)
 {
 	ToolCall *call = argument;
 	Jsonb *arguments = jsonb_of_text(call->message->arguments);
-	Function *function = function_of_action(call, &arguments);
+	HttpFunction *function = function_of_action(call, &arguments);
 	ResultPart wanted =
 		shorten_take_arguments(&arguments, member_string(call->tool, "for_the_rest"));
 	Jsonb *result = function_call(function, arguments);
@@ -90,7 +90,7 @@ write_call(StringInfo out, ToolCall *call)
 		ReThrowError(error);
 	if (error != NULL)
 	{
-		Failure failure = failure_of(error);
+		RequestFailure failure = failure_of(error);
 
 		call->failed = true;
 		call->result = failure.hint ? psprintf("%s\n%s", failure.text, failure.hint) : failure.text;
@@ -161,8 +161,8 @@ write_answer(StringInfo out, McpMessage *message)
 	appendStringInfoString(out, "}}");
 }
 
-Response
-mcp_answer(const Request *request)
+ServerResponse
+mcp_answer(const ServerRequest *request)
 {
 	StringInfoData out;
 	McpBatch batch;
@@ -178,7 +178,7 @@ mcp_answer(const Request *request)
 		write_answer(&out, &batch.messages[i]);
 	}
 	if (out.len == 0)
-		return (Response){.status = 202};
+		return (ServerResponse){.status = 202};
 	return batch.is_array ? json_response(200, psprintf("[%s]", out.data))
 						  : json_response(batch.messages[0].status, out.data);
 }

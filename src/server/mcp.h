@@ -8,6 +8,6 @@
 #include "server/message.h"
 
 /* Call this in a transaction that runs as the token's role. */
-extern Response mcp_answer(const Request *request);
+extern ServerResponse mcp_answer(const ServerRequest *request);
 
 #endif

@@ -120,7 +120,8 @@ header_matches(const char *header, const char *value)
 
 /* Refuse a modern message if it lacks its metadata, or if its headers differ from its body. */
 static void
-check_modern(const Request *request, const char *method, JsonValue *params, McpMessage *message)
+check_modern(const ServerRequest *request, const char *method, JsonValue *params,
+			 McpMessage *message)
 {
 	JsonValue *meta = jsonc_member(params, "_meta");
 	const char *version = jsonc_text(jsonc_member(meta, META "protocolVersion"));
@@ -185,7 +186,7 @@ read_method(const char *method, JsonValue *params, McpMessage *message)
 }
 
 static void
-read_message(const Request *request, JsonValue *value, McpMessage *message)
+read_message(const ServerRequest *request, JsonValue *value, McpMessage *message)
 {
 	const char *header = request->headers[HEADER_MCP_VERSION];
 	const char *method = jsonc_text(jsonc_member(value, "method"));
@@ -222,7 +223,7 @@ read_message(const Request *request, JsonValue *value, McpMessage *message)
 }
 
 void
-mcp_read(const Request *request, McpBatch *batch)
+mcp_read(const ServerRequest *request, McpBatch *batch)
 {
 	const char *version = request->headers[HEADER_MCP_VERSION];
 	const char *text = body_text(request);

@@ -47,7 +47,7 @@ typedef struct McpBatch
 } McpBatch;
 
 /* Parse a request's body. A message that is invalid gets the kind MCP_REFUSED. */
-extern void mcp_read(const Request *request, McpBatch *batch);
+extern void mcp_read(const ServerRequest *request, McpBatch *batch);
 
 /* Mark a message as refused, with an HTTP status and a JSON-RPC error. */
 extern void mcp_refuse(McpMessage *message, int status, int code, const char *text);

@@ -19,7 +19,7 @@ typedef enum RequestHeader
 	HEADER_COUNT
 } RequestHeader;
 
-typedef struct Request
+typedef struct ServerRequest
 {
 	const char *method;				   /* GET for HEAD */
 	const char *target;				   /* the path and query, as they were sent */
@@ -27,35 +27,35 @@ typedef struct Request
 	const char *body;				   /* followed by a NUL, but may contain any byte */
 	size_t length;					   /* of the body */
 	bool charged;					   /* already counted against its token's rate limit */
-} Request;
+} ServerRequest;
 
 /*
  * The queue in which a request runs. Each later one is for longer waits. A request starts
  * again in a later queue when it turns out to need one.
  */
-typedef enum Lane
+typedef enum RequestQueue
 {
-	LANE_QUICK, /* runs at once in the HTTP worker; the others wait for an executor */
-	LANE_READ,	/* a read that was too slow for the worker */
-	LANE_WRITE, /* a write, or any request with a large or compressed body */
-	LANE_SOURCE /* waits for another system */
-} Lane;
+	QUEUE_QUICK, /* runs at once in the HTTP worker; the others wait for an executor */
+	QUEUE_READ,	 /* a read that was too slow for the worker */
+	QUEUE_WRITE, /* a write, or any request with a large or compressed body */
+	QUEUE_SOURCE /* waits for another system */
+} RequestQueue;
 
 /* A status of 0 means that nothing was done, and the request must be run again. */
-typedef struct Response
+typedef struct ServerResponse
 {
-	int status;		  /* the HTTP status, or 0 */
-	Lane lane;		  /* the queue that the request needs, or needed */
-	const char *type; /* the Content-Type */
+	int status;			/* the HTTP status, or 0 */
+	RequestQueue queue; /* the queue that the request needs, or needed */
+	const char *type;	/* the Content-Type */
 	const char *body;
 	const char *header_name; /* one more header: a string constant, or NULL */
 	const char *header_value;
-} Response;
+} ServerResponse;
 
-static inline Response
+static inline ServerResponse
 json_response(int status, const char *body)
 {
-	return (Response){.status = status, .type = JSON_TYPE, .body = body};
+	return (ServerResponse){.status = status, .type = JSON_TYPE, .body = body};
 }
 
 #endif

@@ -87,8 +87,8 @@ open_named(const char *folder, const char *name, bool gzip, PortalFile *file)
 }
 
 bool
-portal_open(const char *share_folder, const Target *target, const char *accept_encoding,
-			PortalFile *file, Response *refusal)
+portal_open(const char *share_folder, const RequestTarget *target, const char *accept_encoding,
+			PortalFile *file, ServerResponse *refusal)
 {
 	const char *folder = psprintf("%s/extension/catalog_web", share_folder);
 	bool gzip = accepts_gzip(accept_encoding);
@@ -105,9 +105,9 @@ portal_open(const char *share_folder, const Target *target, const char *accept_e
 
 	if (open_named(folder, "index.html", gzip, file))
 		return true;
-	*refusal = (Response){.status = 404,
-						  .type = "text/plain; charset=utf-8",
-						  .body = "The portal was not built when the catalog was installed.\n"
-								  "The API is served: /openapi.json describes it.\n"};
+	*refusal = (ServerResponse){.status = 404,
+								.type = "text/plain; charset=utf-8",
+								.body = "The portal was not built when the catalog was installed.\n"
+										"The API is served: /openapi.json describes it.\n"};
 	return false;
 }

@@ -18,7 +18,7 @@ typedef struct PortalFile
 } PortalFile;
 
 /* Open the file for a path, or return false and set *refusal. accept_encoding may be NULL. */
-extern bool portal_open(const char *share_folder, const Target *target, const char *accept_encoding,
-						PortalFile *file, Response *refusal);
+extern bool portal_open(const char *share_folder, const RequestTarget *target,
+						const char *accept_encoding, PortalFile *file, ServerResponse *refusal);
 
 #endif

@@ -69,10 +69,10 @@ append_member(StringInfo out, const char *key, const char *text)
 	jsontext_string(out, utf8_clean(text));
 }
 
-Response
+ServerResponse
 problem_in_full(int status, const char *detail, const char *sqlstate, const char *hint)
 {
-	Response response = {.status = status, .type = PROBLEM_TYPE};
+	ServerResponse response = {.status = status, .type = PROBLEM_TYPE};
 	StringInfoData out;
 
 	initStringInfo(&out);
@@ -97,7 +97,7 @@ problem_in_full(int status, const char *detail, const char *sqlstate, const char
 	return response;
 }
 
-Response
+ServerResponse
 problem(int status, const char *detail)
 {
 	return problem_in_full(status, detail, NULL, NULL);

@@ -16,9 +16,9 @@
 						  '0' + (status) % 10))
 
 /* Build an error response. "sqlstate" and "hint" may be NULL. */
-extern Response problem_in_full(int status, const char *detail, const char *sqlstate,
-								const char *hint);
-extern Response problem(int status, const char *detail);
+extern ServerResponse problem_in_full(int status, const char *detail, const char *sqlstate,
+									  const char *hint);
+extern ServerResponse problem(int status, const char *detail);
 
 /* Return the HTTP status for an error code: 500 for one that is not expected. */
 extern int problem_status(int sqlerrcode);

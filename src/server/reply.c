@@ -42,7 +42,7 @@ send_reply(struct MHD_Connection *connection, int status, struct MHD_Response *r
 }
 
 enum MHD_Result
-reply_with(struct MHD_Connection *connection, const Response *response, const char *origin)
+reply_with(struct MHD_Connection *connection, const ServerResponse *response, const char *origin)
 {
 	const char *body = response->body != NULL ? response->body : "";
 	struct MHD_Response *reply = MHD_create_response_from_buffer(
@@ -64,11 +64,11 @@ reply_with(struct MHD_Connection *connection, const Response *response, const ch
 }
 
 enum MHD_Result
-reply_with_portal(struct MHD_Connection *connection, const Target *target)
+reply_with_portal(struct MHD_Connection *connection, const RequestTarget *target)
 {
 	char share_folder[MAXPGPATH];
 	struct MHD_Response *reply;
-	Response refusal;
+	ServerResponse refusal;
 	PortalFile file;
 
 	get_share_path(my_exec_path, share_folder);

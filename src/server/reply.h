@@ -14,10 +14,11 @@
  * Send a response. "origin" is the allowed Origin that gets CORS headers, or NULL. The body
  * is not copied, so it must last until the request has ended.
  */
-extern enum MHD_Result reply_with(struct MHD_Connection *connection, const Response *response,
+extern enum MHD_Result reply_with(struct MHD_Connection *connection, const ServerResponse *response,
 								  const char *origin);
 
 /* Send the portal's file for this path. */
-extern enum MHD_Result reply_with_portal(struct MHD_Connection *connection, const Target *target);
+extern enum MHD_Result reply_with_portal(struct MHD_Connection *connection,
+										 const RequestTarget *target);
 
 #endif

@@ -17,7 +17,7 @@
 #include "server/shared.h"
 #include "server/tokenless.h"
 
-static Response
+static ServerResponse
 jsonb_response(int status, Jsonb *value)
 {
 	return json_response(
@@ -25,10 +25,10 @@ jsonb_response(int status, Jsonb *value)
 }
 
 /* A NULL result is a 404. A 201 or 202 repeats the result's "url" as its Location. */
-static Response
+static ServerResponse
 found_response(int status, Jsonb *value)
 {
-	Response response;
+	ServerResponse response;
 
 	if (value == NULL)
 		return problem_in_full(404, "there is no such entity", "42704", NULL);
@@ -43,7 +43,7 @@ found_response(int status, Jsonb *value)
 
 /* An empty body is an empty object. */
 static Jsonb *
-body_json(const Request *request)
+body_json(const ServerRequest *request)
 {
 	const char *text = body_text(request);
 
@@ -51,7 +51,7 @@ body_json(const Request *request)
 }
 
 static Jsonb *
-named_arguments(const Request *request)
+named_arguments(const ServerRequest *request)
 {
 	Jsonb *arguments = body_json(request);
 
@@ -63,7 +63,7 @@ named_arguments(const Request *request)
 
 /* Add the query's parameters to the open object. One that is repeated becomes an array. */
 static void
-build_parameters(Builder *out, const Target *target)
+build_parameters(JsonbBuilder *out, const RequestTarget *target)
 {
 	for (int i = 0; i < target->parameter_count; i++)
 	{
@@ -88,10 +88,10 @@ build_parameters(Builder *out, const Target *target)
  * with an argument "body" gets the whole body in it, and any other gets the body's members.
  */
 static Jsonb *
-route_arguments(const Request *request, const Match *match)
+route_arguments(const ServerRequest *request, const RouteMatch *match)
 {
-	Function *function = function_named(match->route->name);
-	Builder arguments = build_document();
+	HttpFunction *function = function_named(match->route->name);
+	JsonbBuilder arguments = build_document();
 
 	if (match->route->handler == HANDLE_VIEW)
 		build_object(&arguments, "parameters");
@@ -109,16 +109,16 @@ route_arguments(const Request *request, const Match *match)
 }
 
 static Jsonb *
-call_route(const Request *request, const Match *match)
+call_route(const ServerRequest *request, const RouteMatch *match)
 {
 	return function_call(function_named(match->route->name), route_arguments(request, match));
 }
 
 /* Answer /api/v1/rpc/{name}. Only for a fetch does a NULL result mean 404. */
-static Response
-call_public(const Request *request, const char *name)
+static ServerResponse
+call_public(const ServerRequest *request, const char *name)
 {
-	Function *function = function_public(name);
+	HttpFunction *function = function_public(name);
 	Jsonb *result = function_call(function, named_arguments(request));
 
 	return strcmp(name, "fetch") == 0 ? found_response(200, result) : jsonb_response(200, result);
@@ -131,18 +131,18 @@ attachment_header(const char *filename)
 	return psprintf("attachment; filename*=UTF-8''%s", url_encode(filename));
 }
 
-static Response
+static ServerResponse
 download(Jsonb *document)
 {
-	return (Response){.status = 200,
-					  .type = member_string(document, "media_type"),
-					  .body = member_string(document, "body"),
-					  .header_name = "Content-Disposition",
-					  .header_value = attachment_header(member_string(document, "filename"))};
+	return (ServerResponse){.status = 200,
+							.type = member_string(document, "media_type"),
+							.body = member_string(document, "body"),
+							.header_name = "Content-Disposition",
+							.header_value = attachment_header(member_string(document, "filename"))};
 }
 
 /* Join the HTTP server's own metrics and those that SQL computed. */
-static Response
+static ServerResponse
 metrics(Jsonb *catalog_metrics)
 {
 	StringInfoData out;
@@ -150,12 +150,12 @@ metrics(Jsonb *catalog_metrics)
 	initStringInfo(&out);
 	shared_write_metrics(&out);
 	appendStringInfoString(&out, string_of_jsonb(catalog_metrics));
-	return (Response){
+	return (ServerResponse){
 		.status = 200, .type = "text/plain; version=0.0.4; charset=utf-8", .body = out.data};
 }
 
-Response
-rest_answer(const Request *request, const Match *match)
+ServerResponse
+rest_answer(const ServerRequest *request, const RouteMatch *match)
 {
 	switch (match->route->handler)
 	{

@@ -8,6 +8,6 @@
 #include "server/routes.h"
 
 /* Call this in a transaction, which runs as the token's role if the route needs a token. */
-extern Response rest_answer(const Request *request, const Match *match);
+extern ServerResponse rest_answer(const ServerRequest *request, const RouteMatch *match);
 
 #endif

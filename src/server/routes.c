@@ -69,7 +69,7 @@ const Route routes[] = {
 
 /* Is the path under a prefix of the API?  An unknown one there gets a 404, and not the portal. */
 static bool
-is_api_path(const Target *target)
+is_api_path(const RequestTarget *target)
 {
 	static const char *const prefixes[] = {"api", "v1", "mcp", ".well-known"};
 
@@ -83,9 +83,9 @@ is_api_path(const Target *target)
 
 /* Does the URL match a route's path?  If so, *placeholder is the segment that its {name} took. */
 static bool
-path_matches(const char *path, const Target *target, Parameter *placeholder)
+path_matches(const char *path, const RequestTarget *target, RequestParameter *placeholder)
 {
-	*placeholder = (Parameter){0};
+	*placeholder = (RequestParameter){0};
 	for (int i = 0; i < target->segment_count; i++)
 	{
 		const char *segment = target->segments[i];
@@ -98,7 +98,7 @@ path_matches(const char *path, const Target *target, Parameter *placeholder)
 		{
 			Assert(length > 2 && path[length - 1] == '}');
 			Assert(placeholder->name == NULL);
-			*placeholder = (Parameter){pnstrdup(path + 1, length - 2), segment};
+			*placeholder = (RequestParameter){pnstrdup(path + 1, length - 2), segment};
 		}
 		else if (strncmp(path, segment, length) != 0 || segment[length] != '\0')
 			return false;
@@ -108,10 +108,10 @@ path_matches(const char *path, const Target *target, Parameter *placeholder)
 }
 
 /* The 405 for a path that exists, but only with these methods. */
-static Response
+static ServerResponse
 refuse_method(const char *allowed)
 {
-	Response refusal = problem(405, psprintf("this path takes only %s", allowed));
+	ServerResponse refusal = problem(405, psprintf("this path takes only %s", allowed));
 
 	refusal.header_name = "Allow";
 	refusal.header_value = allowed;
@@ -119,7 +119,7 @@ refuse_method(const char *allowed)
 }
 
 bool
-route_match(const Request *request, Match *match, Response *refusal)
+route_match(const ServerRequest *request, RouteMatch *match, ServerResponse *refusal)
 {
 	const char *syntax_error = target_parse(request->target, &match->target);
 	const char *allowed = NULL;

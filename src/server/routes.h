@@ -38,12 +38,13 @@ typedef struct Route
 extern const Route routes[];
 
 /* A request's route and its parsed URL. */
-typedef struct Match
+typedef struct RouteMatch
 {
-	const Route *route;	   /* NULL for a file of the portal */
-	Parameter placeholder; /* such as id=7 for {id}; its name is NULL if the route has none */
-	Target target;
-} Match;
+	const Route *route; /* NULL for a file of the portal */
+	RequestParameter
+		placeholder; /* such as id=7 for {id}; its name is NULL if the route has none */
+	RequestTarget target;
+} RouteMatch;
 
 static inline bool
 route_needs_token(const Route *route)
@@ -56,6 +57,6 @@ route_needs_token(const Route *route)
  * taken to be for a file of the portal.  For any other request without a route,
  * return false and set *refusal to the error response.
  */
-extern bool route_match(const Request *request, Match *match, Response *refusal);
+extern bool route_match(const ServerRequest *request, RouteMatch *match, ServerResponse *refusal);
 
 #endif

@@ -29,10 +29,10 @@
 #include "text/duration.h"
 
 /* A call to a source has no limit here, because its connection has timeouts of its own. */
-static const int time_limit_ms[] = {[LANE_QUICK] = 25,
-									[LANE_READ] = 2 * MINUTE_MS,
-									[LANE_WRITE] = 10 * MINUTE_MS,
-									[LANE_SOURCE] = 0};
+static const int time_limit_ms[] = {[QUEUE_QUICK] = 25,
+									[QUEUE_READ] = 2 * MINUTE_MS,
+									[QUEUE_WRITE] = 10 * MINUTE_MS,
+									[QUEUE_SOURCE] = 0};
 
 static void
 set_for_transaction(const char *setting, const char *value)
@@ -45,7 +45,7 @@ set_for_transaction(const char *setting, const char *value)
  * however often it is run. Raise a 401 or a 429 if it is refused.
  */
 static BearerToken
-authenticate(Request *request)
+authenticate(ServerRequest *request)
 {
 	const char *secret = guard_bearer(request->headers[HEADER_AUTHORIZATION]);
 	const char *reason;
@@ -67,11 +67,11 @@ authenticate(Request *request)
 	return token;
 }
 
-static Response
-answer_as_token(Request *request, const Match *match)
+static ServerResponse
+answer_as_token(ServerRequest *request, const RouteMatch *match)
 {
 	BearerToken token = authenticate(request);
-	Response response;
+	ServerResponse response;
 	int security_context;
 	Oid user;
 
@@ -88,11 +88,11 @@ answer_as_token(Request *request, const Match *match)
 }
 
 /* The route is matched again, because an executor receives only the request. */
-static Response
-answer_request(Request *request)
+static ServerResponse
+answer_request(ServerRequest *request)
 {
-	Response refusal;
-	Match match;
+	ServerResponse refusal;
+	RouteMatch match;
 
 	if (!route_match(request, &match, &refusal))
 		return refusal;
@@ -101,31 +101,31 @@ answer_request(Request *request)
 										  : rest_answer(request, &match);
 }
 
-static Response
-only_authenticate(Request *request)
+static ServerResponse
+only_authenticate(ServerRequest *request)
 {
 	authenticate(request);
-	return (Response){0};
+	return (ServerResponse){0};
 }
 
 /* Start the transaction, with the time limit of its queue, and allow cancels. */
 static void
-begin_transaction(Lane lane)
+begin_transaction(RequestQueue queue)
 {
 	MemoryContext context = CurrentMemoryContext;
 
 	Assert(!IsTransactionState());
 	QueryCancelPending = false;
 	QueryCancelHoldoffCount = 0;
-	if (time_limit_ms[lane] > 0)
-		enable_timeout_after(STATEMENT_TIMEOUT, time_limit_ms[lane]);
+	if (time_limit_ms[queue] > 0)
+		enable_timeout_after(STATEMENT_TIMEOUT, time_limit_ms[queue]);
 	SetCurrentStatementStartTimestamp();
 	StartTransactionCommand();
 	MemoryContextSwitchTo(context);
-	if (lane != LANE_QUICK)
+	if (queue != QUEUE_QUICK)
 		set_for_transaction("lock_timeout", psprintf("%d", setting_http_wait_timeout_ms));
 	PushActiveSnapshot(GetTransactionSnapshot());
-	functions_begin(lane);
+	functions_begin(queue);
 }
 
 /* Stop the time limit and hold off cancels, so that neither can interrupt the commit or abort. */
@@ -138,13 +138,13 @@ disable_cancels(void)
 }
 
 /* A request that needs a later queue, or ran out of time in the worker, is to be run again. */
-static Response
-response_to_error(const ErrorData *error, Lane lane)
+static ServerResponse
+response_to_error(const ErrorData *error, RequestQueue queue)
 {
 	if (functions_need_later_queue())
-		return (Response){.lane = functions_needed_queue()};
-	if (lane == LANE_QUICK && error->sqlerrcode == ERRCODE_QUERY_CANCELED)
-		return (Response){.lane = LANE_READ};
+		return (ServerResponse){.queue = functions_needed_queue()};
+	if (queue == QUEUE_QUICK && error->sqlerrcode == ERRCODE_QUERY_CANCELED)
+		return (ServerResponse){.queue = QUEUE_READ};
 	return failure_response(error);
 }
 
@@ -158,18 +158,18 @@ copy_to(MemoryContext context, const char *text)
  * Run a step in a transaction of its own, and turn any error into a response. Only the
  * response is copied to the caller's memory context; all else is freed.
  */
-static Response
-in_transaction(Response (*step)(Request *), Request *request, Lane lane)
+static ServerResponse
+in_transaction(ServerResponse (*step)(ServerRequest *), ServerRequest *request, RequestQueue queue)
 {
 	MemoryContext caller = CurrentMemoryContext;
 	MemoryContext scratch = scratch_begin();
 	ErrorData *volatile error = NULL;
-	Response *response = palloc(sizeof(Response));
-	Response result;
+	ServerResponse *response = palloc(sizeof(ServerResponse));
+	ServerResponse result;
 
 	PG_TRY();
 	{
-		begin_transaction(lane);
+		begin_transaction(queue);
 		*response = step(request);
 		disable_cancels();
 		PopActiveSnapshot();
@@ -190,9 +190,9 @@ in_transaction(Response (*step)(Request *), Request *request, Lane lane)
 	MemoryContextSwitchTo(scratch);
 	token_set_acting(NULL);
 	pgstat_report_activity(STATE_IDLE, NULL);
-	result = error != NULL ? response_to_error(error, lane) : *response;
+	result = error != NULL ? response_to_error(error, queue) : *response;
 	if (result.status != 0)
-		result.lane = functions_needed_queue();
+		result.queue = functions_needed_queue();
 	/* header_name is always a string constant, and needs no copy. */
 	result.type = copy_to(caller, result.type);
 	result.body = copy_to(caller, result.body);
@@ -201,14 +201,14 @@ in_transaction(Response (*step)(Request *), Request *request, Lane lane)
 	return result;
 }
 
-Response
-serve(Request *request, Lane lane)
+ServerResponse
+serve(ServerRequest *request, RequestQueue queue)
 {
-	return in_transaction(answer_request, request, lane);
+	return in_transaction(answer_request, request, queue);
 }
 
-Response
-serve_check_token(Request *request)
+ServerResponse
+serve_check_token(ServerRequest *request)
 {
-	return in_transaction(only_authenticate, request, LANE_QUICK);
+	return in_transaction(only_authenticate, request, QUEUE_QUICK);
 }

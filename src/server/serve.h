@@ -11,9 +11,9 @@
  * Run a request with the limits of this queue. An error becomes the response, which is in
  * the current memory context. A status of 0 asks to be run again, in the queue given.
  */
-extern Response serve(Request *request, Lane lane);
+extern ServerResponse serve(ServerRequest *request, RequestQueue queue);
 
 /* Check only the token and its rate limit. The status is 0 unless the request is refused. */
-extern Response serve_check_token(Request *request);
+extern ServerResponse serve_check_token(ServerRequest *request);
 
 #endif

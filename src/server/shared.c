@@ -29,7 +29,7 @@ typedef struct ProcessSlot
 {
 	Latch *latch; /* NULL while no process has the slot */
 	int pid;
-	Lane lane;			/* the queue of an executor's request; LANE_QUICK while it is idle */
+	RequestQueue queue; /* the queue of an executor's request; QUEUE_QUICK while it is idle */
 	dsm_handle channel; /* the channel of an executor's request */
 	int connections;	/* a worker's open connections */
 } ProcessSlot;
@@ -132,7 +132,7 @@ shared_claim_executor_slot(int index)
 
 /* Return the lowest idle executor that the queue may use, or -1. The caller holds the mutex. */
 static int
-find_free_executor(Lane lane)
+find_free_executor(RequestQueue queue)
 {
 	int found = -1;
 	int in_same_queue = 0;
@@ -141,37 +141,37 @@ find_free_executor(Lane lane)
 	{
 		const ProcessSlot *slot = &shared->executors[i];
 
-		in_same_queue += slot->lane == lane;
-		if (slot->latch != NULL && slot->lane == LANE_QUICK)
+		in_same_queue += slot->queue == queue;
+		if (slot->latch != NULL && slot->queue == QUEUE_QUICK)
 			found = i;
 	}
 	return in_same_queue < setting_http_executors - 1 ? found : -1;
 }
 
 bool
-shared_has_free_executor(Lane lane)
+shared_has_free_executor(RequestQueue queue)
 {
 	int found;
 
 	SpinLockAcquire(&shared->mutex);
-	found = find_free_executor(lane);
+	found = find_free_executor(queue);
 	SpinLockRelease(&shared->mutex);
 	return found >= 0;
 }
 
 bool
-shared_assign(Lane lane, dsm_handle channel, ExecutorAssignment *assignment)
+shared_assign(RequestQueue queue, dsm_handle channel, ExecutorAssignment *assignment)
 {
 	Latch *latch = NULL;
 
-	Assert(lane != LANE_QUICK);
+	Assert(queue != QUEUE_QUICK);
 	SpinLockAcquire(&shared->mutex);
-	assignment->slot = find_free_executor(lane);
+	assignment->slot = find_free_executor(queue);
 	if (assignment->slot >= 0)
 	{
 		ProcessSlot *slot = &shared->executors[assignment->slot];
 
-		slot->lane = lane;
+		slot->queue = queue;
 		slot->channel = channel;
 		assignment->pid = slot->pid;
 		latch = slot->latch;
@@ -208,13 +208,13 @@ shared_cancel(ExecutorAssignment assignment, dsm_handle channel)
 }
 
 bool
-shared_assigned_request(Lane *lane, dsm_handle *channel)
+shared_assigned_request(RequestQueue *queue, dsm_handle *channel)
 {
 	SpinLockAcquire(&shared->mutex);
-	*lane = my_slot->lane;
+	*queue = my_slot->queue;
 	*channel = my_slot->channel;
 	SpinLockRelease(&shared->mutex);
-	return *lane != LANE_QUICK;
+	return *queue != QUEUE_QUICK;
 }
 
 bool
@@ -274,7 +274,7 @@ shared_write_metrics(StringInfo out)
 	for (int i = 0; i < setting_http_executors; i++)
 	{
 		executors += shared->executors[i].latch != NULL;
-		busy += shared->executors[i].lane != LANE_QUICK;
+		busy += shared->executors[i].queue != QUEUE_QUICK;
 	}
 	SpinLockRelease(&shared->mutex);
 

@@ -28,10 +28,10 @@ typedef struct ExecutorAssignment
  * Could a request of this queue be assigned? One queue may use all executors but one, so
  * that it cannot block the others.
  */
-extern bool shared_has_free_executor(Lane lane);
+extern bool shared_has_free_executor(RequestQueue queue);
 
 /* Give a request's channel to a free executor and wake it, or return false if none is free. */
-extern bool shared_assign(Lane lane, dsm_handle channel, ExecutorAssignment *assignment);
+extern bool shared_assign(RequestQueue queue, dsm_handle channel, ExecutorAssignment *assignment);
 
 /* Is the executor that was assigned still in its slot? */
 extern bool shared_is_alive(ExecutorAssignment assignment);
@@ -40,7 +40,7 @@ extern bool shared_is_alive(ExecutorAssignment assignment);
 extern void shared_cancel(ExecutorAssignment assignment, dsm_handle channel);
 
 /* For an executor: get the request that is assigned to it, or return false if there is none. */
-extern bool shared_assigned_request(Lane *lane, dsm_handle *channel);
+extern bool shared_assigned_request(RequestQueue *queue, dsm_handle *channel);
 
 /* Mark this process as free, and wake the workers, whose requests may be waiting for it. */
 extern void shared_set_idle(void);

@@ -162,7 +162,7 @@ write_container(Shortener *shortener, JsonbContainer *container, int offset, Pos
 	appendStringInfoChar(&shortener->out, is_list ? '[' : '{');
 	for (int i = offset; i < Min(end, total) && shortener->out.len <= shortener->budget; i++)
 	{
-		Member *member = is_list ? NULL : list_nth(members, i);
+		JsonbMember *member = is_list ? NULL : list_nth(members, i);
 
 		if (is_list)
 			write_child(shortener, NULL, i, getIthJsonbValueFromContainer(container, i),

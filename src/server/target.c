@@ -42,7 +42,7 @@ decode(char *text)
 }
 
 static const char *
-parse_path(char *path, Target *target)
+parse_path(char *path, RequestTarget *target)
 {
 	for (char *segment; (segment = strsep(&path, "/")) != NULL;)
 	{
@@ -58,7 +58,7 @@ parse_path(char *path, Target *target)
 }
 
 static const char *
-parse_query(char *query, Target *target)
+parse_query(char *query, RequestTarget *target)
 {
 	/* In a query, but not in a path, a plus sign stands for a space. */
 	for (char *plus = query; plus != NULL && (plus = strchr(plus, '+')) != NULL;)
@@ -74,13 +74,14 @@ parse_query(char *query, Target *target)
 			return "the query has too many parameters";
 		if (!decode(name) || (value != NULL && !decode(value)))
 			return BAD_ENCODING;
-		target->parameters[target->parameter_count++] = (Parameter){name, value ? value : ""};
+		target->parameters[target->parameter_count++] =
+			(RequestParameter){name, value ? value : ""};
 	}
 	return NULL;
 }
 
 const char *
-target_parse(const char *text, Target *target)
+target_parse(const char *text, RequestTarget *target)
 {
 	char *query = pstrdup(text);
 	char *path = strsep(&query, "?");

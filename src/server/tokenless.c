@@ -15,10 +15,10 @@
 #include "server/routes.h"
 #include "server/tokenless.h"
 
-Response
+ServerResponse
 answer_readiness(void)
 {
-	SqlRows rows = sql_read("SELECT WHERE catalog_store.trouble_with('authorization') IS NULL");
+	SqlRows rows = sql_read("SELECT WHERE catalog_store.table_problem('authorization') IS NULL");
 
 	if (rows.count == 0)
 		return problem_in_full(503, "authorization cannot be evaluated", NULL,
@@ -36,7 +36,7 @@ answer_readiness(void)
 static Jsonb *
 route_list(void)
 {
-	Builder out = {0};
+	JsonbBuilder out = {0};
 
 	build_array(&out, NULL);
 	for (const Route *route = routes; route->method != NULL; route++)
@@ -53,7 +53,7 @@ route_list(void)
 }
 
 /* The document is cached until a function changes, since anyone can request it at any rate. */
-Response
+ServerResponse
 answer_openapi(void)
 {
 	static char *document;

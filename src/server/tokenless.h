@@ -7,7 +7,7 @@
 
 #include "server/message.h"
 
-extern Response answer_readiness(void);
-extern Response answer_openapi(void);
+extern ServerResponse answer_readiness(void);
+extern ServerResponse answer_openapi(void);
 
 #endif

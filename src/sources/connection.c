@@ -85,7 +85,7 @@ connection_password(const Connection *connection, const char *secret)
 HttpClient *
 connection_http(const Connection *connection, const char *url, List *credentials)
 {
-	return http_open(&(HttpOptions){.home = url,
+	return http_open(&(HttpOptions){.base_url = url,
 									.credentials = credentials,
 									.ca_file = connection_option(connection, "ca_file"),
 									.connect_timeout_ms = connection_connect_timeout(connection),

@@ -17,7 +17,7 @@ privilege_name(const char *name, bool grantable)
 static void
 append_field(StringInfo list, const char *value)
 {
-	jsontext_string(list, value);
+	jsontext_stored_string(list, value);
 	appendStringInfoChar(list, ',');
 }
 
@@ -37,10 +37,10 @@ privileges_add(StringInfo list, const SourceGrant *grant)
 	{
 		if (i > 0)
 			appendStringInfoChar(list, ',');
-		jsontext_string(list, list_nth(grant->privileges, i));
+		jsontext_stored_string(list, list_nth(grant->privileges, i));
 	}
 	appendStringInfoString(list, "],");
-	jsontext_string(list, grant->grantee_type);
+	jsontext_stored_string(list, grant->grantee_type);
 	appendStringInfoChar(list, ']');
 }
 

@@ -103,7 +103,7 @@ source_namespace_scheme(const char *name)
 	return NULL;
 }
 
-const SqlDialect *
+const Dialect *
 connection_dialect(const Connection *connection)
 {
 	if (connection == NULL || connection->source->dialect == NULL)

@@ -88,7 +88,7 @@ sink_unread(Sink *sink, NamePath path, const char *reason)
 
 /* The same, for a path that may really be empty: it is reported only if it had datasets. */
 static inline void
-sink_doubt(Sink *sink, NamePath path, const char *reason)
+sink_unread_if_known(Sink *sink, NamePath path, const char *reason)
 {
 	sink->unread_if_known(sink, path, reason);
 }

@@ -55,11 +55,11 @@ typedef struct Connection
 } Connection;
 
 /* The result of describe(). */
-typedef struct Description
+typedef struct DatasetDetails
 {
 	Jsonb *structure; /* keys to add to the dataset's structure */
 	bool incomplete;  /* something is missing, so ask again after a day */
-} Description;
+} DatasetDetails;
 
 /* The catalog and schema of a table whose name omits them. Either may be NULL. */
 typedef struct SqlDefaults
@@ -111,7 +111,7 @@ struct Source
 	const char *const *secrets;		  /* ends with NULL */
 	bool folds_case;				  /* its names are all lower case, and look-ups ignore case */
 	bool has_one_catalog;			  /* a connection reaches only its default catalog */
-	const SqlDialect *dialect;		  /* NULL if it has no SQL; see connection_dialect */
+	const Dialect *dialect;			  /* NULL if it has no SQL; see connection_dialect */
 	NamespaceScheme namespace_scheme; /* set only if its namespaces have several spellings */
 
 	/* Raise an error if the options and secrets do not go together. */
@@ -136,7 +136,7 @@ struct Source
 	 * Read details that take a query for each dataset, or raise an error. After
 	 * ERRCODE_CONNECTION_FAILURE, the remaining datasets wait for the next scan.
 	 */
-	Description (*describe)(const Connection *connection, NamePath path, TimestampTz deadline);
+	DatasetDetails (*describe)(const Connection *connection, NamePath path, TimestampTz deadline);
 
 	/* A scanned kind without this has no SQL, and recording a statement on it is refused. */
 	SqlDefaults (*sql_defaults)(const Connection *connection);
@@ -169,7 +169,7 @@ extern const Source *source_of_kind(const char *kind);
 extern const NamespaceScheme *source_namespace_scheme(const char *name);
 
 /* The dialect for a connection's SQL.  It is Trino's if "connection" is NULL or names none. */
-extern const SqlDialect *connection_dialect(const Connection *connection);
+extern const Dialect *connection_dialect(const Connection *connection);
 
 /* Returns NULL if "connection" is NULL or its kind has no default_server. */
 extern const char *connection_default_server(const Connection *connection);

@@ -27,7 +27,7 @@ typedef bool (*TemporaryFinder)(void *argument, NamePath table);
 /* What the source's session would know when it ran the statement. */
 typedef struct SqlSession
 {
-	const SqlDialect *dialect;
+	const Dialect *dialect;
 
 	/*
 	 * The defaults that complete a table's name; any may be NULL.  A dialect with two-part

@@ -16,7 +16,7 @@
 typedef struct SqlLexer
 {
 	SqlWorkspace *work;
-	const SqlDialect *dialect;
+	const Dialect *dialect;
 	const char *sql;
 	char *folded;		 /* a copy of "sql" with ASCII letters in lower case */
 	const char *run_end; /* the end of the last run of operator characters */
@@ -190,7 +190,7 @@ read_quoted(SqlLexer *lexer, SqlToken *token, const char *quote, bool is_unicode
 static const char *
 read_word(SqlLexer *lexer, SqlToken *token, const char *start)
 {
-	const SqlDialect *dialect = lexer->dialect;
+	const Dialect *dialect = lexer->dialect;
 	const char *folded = lexer->folded + token->start;
 	const char *c = start;
 
@@ -299,7 +299,7 @@ pair_bracket(SqlLexer *lexer, SqlToken *token, const char *at)
 static const char *
 read_operator_or_punctuation(SqlLexer *lexer, SqlToken *token, const char *c)
 {
-	const SqlDialect *dialect = lexer->dialect;
+	const Dialect *dialect = lexer->dialect;
 	int length = 1;
 
 	token->kind = TOKEN_PUNCTUATION;
@@ -326,7 +326,7 @@ read_operator_or_punctuation(SqlLexer *lexer, SqlToken *token, const char *c)
 static const char *
 read_token(SqlLexer *lexer, SqlToken *token, const char *c)
 {
-	const SqlDialect *dialect = lexer->dialect;
+	const Dialect *dialect = lexer->dialect;
 	const char *end;
 
 	if (starts_word(lexer, *c))

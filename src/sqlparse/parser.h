@@ -19,7 +19,7 @@
 typedef struct SqlParser
 {
 	SqlWorkspace *work;
-	const SqlDialect *dialect;
+	const Dialect *dialect;
 	const char *sql;
 	const SqlToken *token; /* the next token to consume */
 	int depth;			   /* levels entered with sql_enter_nesting */

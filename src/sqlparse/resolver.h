@@ -132,7 +132,7 @@ typedef struct TableWrite
 typedef struct SqlResolver
 {
 	SqlWorkspace *work;
-	const SqlDialect *dialect;
+	const Dialect *dialect;
 	const SqlSession *session;
 	SqlUse **uses; /* SqlTree.uses */
 	const SqlStatement *outermost;

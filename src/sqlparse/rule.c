@@ -41,7 +41,7 @@ typedef struct RuleParser
 {
 	const char *rule;
 	const SqlToken *next;
-	const SqlDialect *dialect; /* the one to print */
+	const Dialect *dialect; /* the one to print */
 	RuleNamer namer;
 	void *argument;
 	int64 copied; /* how many tokens the source will copy; see count_copies */
@@ -481,14 +481,14 @@ read_or(RuleParser *parser)
 }
 
 char *
-rule_translate(const char *rule, const SqlDialect *dialect, RuleNamer namer, void *argument)
+rule_translate(const char *rule, const Dialect *dialect, RuleNamer namer, void *argument)
 {
 	RuleParser parser = {rule, NULL, dialect, namer, argument, 0};
 	SqlWorkspace work;
 	char *sql;
 
 	Assert(dialect->regex_match_format != NULL);
-	workspace_init(&work, DIALECT_POSTGRES);
+	workspace_init(&work, RULE_DIALECT);
 	parser.next = sql_tokenize(&work, rule);
 	sql = read_condition(&parser, read_or, "a rule");
 	if (parser.next->kind != TOKEN_END)

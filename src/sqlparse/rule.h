@@ -9,8 +9,8 @@
 #include "ref/path.h"
 
 /* Every rule is split into tokens as in this dialect, which also truncates long names. */
-#define DIALECT_POSTGRES (&postgres_dialect)
-#define POSTGRES_NAME_BYTES ((size_t) DIALECT_POSTGRES->max_name_bytes)
+#define RULE_DIALECT (&postgres_dialect)
+#define RULE_NAME_BYTES ((size_t) RULE_DIALECT->max_name_bytes)
 
 /* One mention of a column in a rule. */
 typedef struct RuleColumn
@@ -29,7 +29,7 @@ typedef struct RuleColumn
 typedef const char *(*RuleNamer)(void *argument, RuleColumn *column);
 
 /* Returns the rule as SQL of the dialect.  Raises 22023, with the position, if it is no rule. */
-extern char *rule_translate(const char *rule, const SqlDialect *dialect, RuleNamer namer,
+extern char *rule_translate(const char *rule, const Dialect *dialect, RuleNamer namer,
 							void *argument);
 
 #endif

@@ -133,7 +133,7 @@ table_after_rename(SqlResolver *r, const ResolvedTable *table, const SqlName *na
 ResolvedTable *
 table_named(SqlResolver *r, const SqlName *name, bool is_temporary)
 {
-	const SqlDialect *dialect = r->dialect;
+	const Dialect *dialect = r->dialect;
 	int missing = dialect->name_parts - name->parts.count;
 	int schema = dialect->name_parts - 2;
 	SqlSymbol *parts[MAX_TABLE_NAME_PARTS] = {0};

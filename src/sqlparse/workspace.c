@@ -20,7 +20,7 @@ typedef struct WorkspaceEntry
 } WorkspaceEntry;
 
 void
-workspace_init(SqlWorkspace *work, const SqlDialect *dialect)
+workspace_init(SqlWorkspace *work, const Dialect *dialect)
 {
 	Assert(dialect->name_parts >= MIN_TABLE_NAME_PARTS &&
 		   dialect->name_parts <= MAX_TABLE_NAME_PARTS);

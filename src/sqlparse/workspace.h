@@ -49,7 +49,7 @@ typedef struct PointerVector
 /* Both hash tables use linear probing, and their capacities are powers of two. */
 typedef struct SqlWorkspace
 {
-	const SqlDialect *dialect;
+	const Dialect *dialect;
 	size_t bytes; /* allocated so far */
 	int64 steps;  /* taken so far */
 	uint64 seed;  /* for hashing symbols */
@@ -61,7 +61,7 @@ typedef struct SqlWorkspace
 	uint32 map_capacity;
 } SqlWorkspace;
 
-extern void workspace_init(SqlWorkspace *work, const SqlDialect *dialect);
+extern void workspace_init(SqlWorkspace *work, const Dialect *dialect);
 
 /* Returns zeroed memory, and counts it against the limit. */
 extern void *workspace_alloc(SqlWorkspace *work, size_t size);

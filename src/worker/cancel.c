@@ -86,7 +86,7 @@ PG_FUNCTION_INFO_V1(catalog_cancel_job);
 Datum
 catalog_cancel_job(PG_FUNCTION_ARGS)
 {
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 	bool is_cancelled = false;
 	SqlRow job;
 	int64 id;

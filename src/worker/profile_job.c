@@ -30,7 +30,7 @@
 /* The profile of one table, while it is made. */
 typedef struct TableRun
 {
-	Survey *target;
+	ProfileTarget *target;
 	ProfileOptions options;
 	bool skips_unchanged; /* do not measure a table whose rows are as they were */
 	Jsonb *measures;	  /* NULL if the table was skipped, or failed */
@@ -57,14 +57,14 @@ static void
 measure(void *argument)
 {
 	TableRun *run = argument;
-	Survey *target = run->target;
+	ProfileTarget *target = run->target;
 
 	run->is_unreachable = true;
-	survey_connect(target, run->options.timeout_ms);
+	profile_target_connect(target, run->options.timeout_ms);
 	run->is_unreachable = false;
-	survey_look(target);
+	profile_target_read_status(target);
 	if (!run->skips_unchanged || target->profiled_fingerprint == NULL ||
-		!same_text(target->profiled_fingerprint, member_string(target->look, "fingerprint")))
+		!same_text(target->profiled_fingerprint, member_string(target->status, "fingerprint")))
 		run->measures = profile_measure(target, &run->options);
 }
 
@@ -79,7 +79,7 @@ store_profile(void *argument)
 static void
 store_checks(void *checks)
 {
-	checks_keep(list_make1(checks));
+	checks_store(list_make1(checks));
 }
 
 /* Run a step unless an earlier one has failed, and make its error the table's. */
@@ -89,8 +89,8 @@ run_step(TableRun *run, SubtransactionBody step, SubtransactionEnd end)
 	const ErrorData *error = run->error == NULL ? run_in_subtransaction(step, run, end) : NULL;
 
 	if (error != NULL)
-		run->error = survey_error_text(run->target, error);
-	survey_disconnect(run->target);
+		run->error = profile_target_error_text(run->target, error);
+	profile_target_disconnect(run->target);
 }
 
 /*
@@ -100,12 +100,13 @@ run_step(TableRun *run, SubtransactionBody step, SubtransactionEnd end)
 static bool
 profile_requested_table(int64 job, const char *ref, Jsonb *options)
 {
-	TableRun run = {.target = survey_load(ref), .options = profile_options(options)};
+	TableRun run = {.target = profile_target_load(ref), .options = profile_options(options)};
 
-	if (run.target == NULL || run.target->obstacle != NULL)
+	if (run.target == NULL || run.target->unreadable_reason != NULL)
 	{
-		jobs_fail(job, psprintf("cannot profile \"%s\": %s", ref,
-								run.target != NULL ? run.target->obstacle : "it was purged"));
+		jobs_fail(job,
+				  psprintf("cannot profile \"%s\": %s", ref,
+						   run.target != NULL ? run.target->unreadable_reason : "it was purged"));
 		return true;
 	}
 	worker_transaction_commit();
@@ -141,14 +142,14 @@ count_table(ConnectionRun *totals, const TableRun *run)
 static bool
 profile_connection_table(ConnectionRun *totals, const char *ref, bool is_asset)
 {
-	TableRun run = {.target = survey_load(ref),
+	TableRun run = {.target = profile_target_load(ref),
 					.options = profile_options(NULL),
 					.skips_unchanged = true,
 					.error = totals->outage};
 	CheckRun *checks;
 
 	/* The table may have been removed, or the option turned off, since the job began. */
-	if (run.target == NULL || run.target->obstacle != NULL ||
+	if (run.target == NULL || run.target->unreadable_reason != NULL ||
 		!jsonb_same(member_of(run.target->connection->options, "profile"), jsonb_of_text("true")))
 		return true;
 	checks = is_asset && provider_is_on() ? checks_load(run.target) : NULL;
@@ -168,7 +169,7 @@ profile_connection_table(ConnectionRun *totals, const char *ref, bool is_asset)
 		if (error == NULL)
 			totals->checked++;
 		else if (run.error == NULL)
-			run.error = survey_error_text(run.target, error);
+			run.error = profile_target_error_text(run.target, error);
 	}
 	count_table(totals, &run);
 	return true;
@@ -177,7 +178,7 @@ profile_connection_table(ConnectionRun *totals, const char *ref, bool is_asset)
 static Jsonb *
 connection_summary_of(const ConnectionRun *totals)
 {
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
 	build_int(&out, "profiled", totals->profiled);
 	build_int(&out, "unchanged", totals->unchanged);

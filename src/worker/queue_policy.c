@@ -54,7 +54,7 @@ dispatch_queues(WorkerPool *pool, SchedulerRound *round)
 		round_look_again_at(round, deadline_after(RETRY_BUSY_MS));
 
 		/* A CALL runs the jobs itself, so that they have ended when it returns. */
-		if (round->is_call || (!lock_is_held(LOCK_PROFILING, queue_lock_key(kind, queue)) &&
+		if (round->is_call || (!lock_is_held(LOCK_JOB_QUEUE, queue_lock_key(kind, queue)) &&
 							   runner_start_worker(kind, queue) == NULL))
 			round->run_last = lappend(round->run_last, runner_own_task(kind, queue));
 	}
@@ -69,7 +69,7 @@ claim_job(JobTask *task)
 
 	/* A worker holds this lock until it exits. */
 	if (task->in_worker &&
-		!lock_try_session(LOCK_PROFILING, queue_lock_key(kind, task->assignment)))
+		!lock_try_session(LOCK_JOB_QUEUE, queue_lock_key(kind, task->assignment)))
 		return false;
 	if (!worker_transaction_begin())
 		return false;

@@ -28,7 +28,7 @@
 #include "jobs/jobs.h"
 #include "jobs/wakeup.h"
 #include "net/waiting.h"
-#include "search/fold.h"
+#include "search/index_maintenance.h"
 #include "text/duration.h"
 #include "worker/job_kinds.h"
 #include "worker/pool.h"
@@ -114,7 +114,7 @@ maintain_index(SchedulerRound *round)
 {
 	if (!worker_transaction_begin())
 		return;
-	round_look_again_at(round, index_keep_up(round->is_call));
+	round_look_again_at(round, index_maintain(round->is_call));
 	worker_transaction_commit();
 }
 

@@ -23,7 +23,7 @@ extern int LLVMFuzzerTestOneInput(const uint8 *data, size_t size);
 
 typedef struct Input
 {
-	Request request;
+	ServerRequest request;
 	const char *host;
 	const char *origin;
 	const char *accept_encoding;
@@ -97,9 +97,9 @@ static void
 find_route(const char *bytes, size_t length)
 {
 	Input input = read_input(bytes, length);
-	Response refusal;
+	ServerResponse refusal;
 	PortalFile file;
-	Match match;
+	RouteMatch match;
 
 	if (!route_match(&input.request, &match, &refusal))
 	{

@@ -82,7 +82,7 @@ static void
 read_urn(const char *bytes, size_t length)
 {
 	const char *text = utf8_clean_copy(bytes, length);
-	const char *name = field_name(text);
+	const char *name = urn_field_name(text);
 	DatasetUrn dataset;
 
 	urn_instance(text);

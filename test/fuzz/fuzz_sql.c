@@ -17,7 +17,7 @@
 
 extern int LLVMFuzzerTestOneInput(const uint8 *data, size_t size);
 
-static const SqlDialect *dialect;
+static const Dialect *dialect;
 /* Set once the rule has been accepted.  After that, a syntax error is a fault in our output. */
 static bool is_translated;
 

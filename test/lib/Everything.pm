@@ -75,7 +75,7 @@ sub is_whole {
 
 # Tests that the catalog can still be written: sequences, rollback, the change feed and search continue from the
 # stored rows.
-sub goes_on {
+sub check_writes_continue {
     my ($node) = @_;
     is($node->query(<<~'SQL'), '', 'each sequence is past the ids that it gave');
         SELECT format('SELECT %L WHERE nextval(%1$L) <= (SELECT max(%I) FROM %s)', sequence, attname, attrelid::regclass)
@@ -127,7 +127,7 @@ sub restore_each_way {
             $new->restart;
             $new->query(q{SELECT catalog_resume(); DELETE FROM catalog_store.audit WHERE action = 'resume'});
             is_whole($new, $dump->{seen});
-            goes_on($new);
+            check_writes_continue($new);
             $more_tests->($new) if $more_tests;
             $new->verify_and_stop;
         };

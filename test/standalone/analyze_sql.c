@@ -38,10 +38,10 @@ member(json_object *object, const char *key)
 }
 
 /* Returns a registered dialect, or one of two that exist only to test name parts and quotes. */
-static const SqlDialect *
+static const Dialect *
 find_dialect(const char *name)
 {
-	static SqlDialect made;
+	static Dialect made;
 
 	if (strcmp(name, "two-part") == 0)
 	{
@@ -115,7 +115,7 @@ is_temporary(void *dialect, NamePath table)
 {
 	NamePath temporary = path_copy(table);
 
-	temporary.parts[table.length - 2] = ((const SqlDialect *) dialect)->temporary_schema;
+	temporary.parts[table.length - 2] = ((const Dialect *) dialect)->temporary_schema;
 	return columns_of(temporary) != NULL;
 }
 
@@ -173,13 +173,13 @@ static void
 analyze(const char *sql, size_t length)
 {
 	const char *name = member(statement, "dialect");
-	const SqlDialect *dialect = find_dialect(name != NULL ? name : "trino");
+	const Dialect *dialect = find_dialect(name != NULL ? name : "trino");
 	SqlSession session = {.dialect = dialect,
 						  .server = member(statement, "server"),
 						  .catalog = member(statement, "catalog"),
 						  .schema = member(statement, "schema"),
 						  .find_columns = find_columns,
-						  .argument = unconstify(SqlDialect *, dialect),
+						  .argument = unconstify(Dialect *, dialect),
 						  .find_type = find_type,
 						  .is_temporary = is_temporary};
 	SqlAnalysis found = sql_analyze(sql, &session);

@@ -9,7 +9,7 @@ use PostgreSQL::Test::Utils qw(run_command);
 use SilentServer;
 use Test::More;
 
-my $node = CatalogServer->launch('import', conf => "catalog.worker = off\nlog_min_messages = debug1");
+my $node = CatalogServer->launch('import', check_responses => 1, conf => "catalog.worker = off\nlog_min_messages = debug1");
 my $mock = DataHubMock->new;
 $node->add('lake', 'trino', { url => $mock->url, paused => \1 });
 $node->register('lake', { path => [qw(hive s t)] });

@@ -8,7 +8,7 @@ use JSON::PP;
 use PostgreSQL::Test::Utils qw(slurp_file);
 use Test::More;
 
-my $node = CatalogServer->launch('odd', conf => 'catalog.worker = off');
+my $node = CatalogServer->launch('odd', check_responses => 1, conf => 'catalog.worker = off');
 $node->add('files', 'registered');
 $node->register('files', { path => [qw(db s t)], columns => [ { name => 'id', type => 'bigint' } ] });
 my $token = $node->user('boss', capabilities => [qw(admin curate ingest profile)]);

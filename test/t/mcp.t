@@ -11,7 +11,7 @@ use Test::More;
 use TrinoMock qw(table);
 
 my $json = JSON::PP->new->utf8->canonical;
-my $node = CatalogServer->launch('mcp', conf => 'catalog.worker = off');
+my $node = CatalogServer->launch('mcp', check_responses => 1, conf => 'catalog.worker = off');
 my $mock = TrinoMock->new(catalogs => { hive => 'memory' },
     tables => [ table('hive.s.orders'), table('hive.s.copy'), table('hive.s.wide', columns => [ map { [ "column_$_", 'varchar' ] } 1 .. 3000 ]) ]);
 $node->add('lake', 'trino', { url => $mock->url, detail_budget => '0s' });

@@ -43,7 +43,7 @@ $new->append_conf('postgresql.conf', 'catalog.worker = off');
 $new->start;
 cmp_ok($new->query(q{SELECT current_setting('server_version_num')::int / 10000}), '>', $major, 'the server is newer');
 Everything::is_whole($new, $before);
-Everything::goes_on($new);
+Everything::check_writes_continue($new);
 
 $new->query('CREATE TABLE shop.later (); GRANT SELECT ON shop.later TO scanner');
 $new->append_conf('postgresql.conf', 'catalog.worker = on');

@@ -75,7 +75,7 @@ sub check_update {
     like((run_command([ qw(pg_dump --schema-only), $node->connstr('postgres') ]))[0],
         qr/^GRANT SELECT ON TABLE catalog_store.audit TO steward;/m, "the administrator's own grant is still dumped");
     Everything::is_whole($node, $before);
-    Everything::goes_on($node);
+    Everything::check_writes_continue($node);
     check_additions($node);
     $_->verify_and_stop for $node, $fresh;
     return;

@@ -68,9 +68,9 @@ LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_begin_rights_change';
 COMMENT ON FUNCTION catalog_store.lock_administration IS
     'call before changing rights: waits for other such changes, and makes other sessions read rights again after the commit';
 
-CREATE FUNCTION catalog_store.record_act(action text, object text, before jsonb, after jsonb) RETURNS void
-LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_record_act';
-COMMENT ON FUNCTION catalog_store.record_act IS
+CREATE FUNCTION catalog_store.audit_record(action text, object text, before jsonb, after jsonb) RETURNS void
+LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_audit_record';
+COMMENT ON FUNCTION catalog_store.audit_record IS
     'writes a row of the audit, makes this session read rights again, and wakes the launcher at commit';
 
 CREATE FUNCTION catalog_store.capabilities() RETURNS text[]

@@ -133,7 +133,7 @@ BEGIN
     END IF;
 
     IF previous IS DISTINCT FROM new_level THEN
-        PERFORM catalog_store.record_act(
+        PERFORM catalog_store.audit_record(
             CASE WHEN new_level IS NULL THEN 'revoke' ELSE 'grant' END, target::text,
             CASE WHEN previous IS NOT NULL THEN jsonb_build_object('grantee', grantee, 'level', previous) END,
             CASE WHEN new_level IS NOT NULL THEN jsonb_build_object('grantee', grantee, 'level', new_level) END);
@@ -221,7 +221,7 @@ BEGIN
     PERFORM catalog_store.write_grant(target, principal, true, 'manage') FROM unnest(principals) AS principal;
     after := catalog_store.owners_of(target);
 
-    PERFORM catalog_store.record_act('set_space_owners', target::text,
+    PERFORM catalog_store.audit_record('set_space_owners', target::text,
                                      jsonb_build_object('owners', before), jsonb_build_object('owners', after));
     RETURN jsonb_build_object('ref', target::text, 'owners', after, 'previous_owners', before);
 END

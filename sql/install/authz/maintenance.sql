@@ -16,7 +16,7 @@ BEGIN
         PERFORM catalog_store.write_grant((item ->> side)::@extschema@.mcp_ref, (item ->> 'principal_id')::integer,
                                           (item ->> 'owner')::boolean, item -> 'after' ->> side)
         FROM unnest(ARRAY['from', 'to']) AS side;
-        PERFORM catalog_store.record_act(action, item ->> 'from',
+        PERFORM catalog_store.audit_record(action, item ->> 'from',
                                          item - '{principal_id,before,after}'::text[] || jsonb_build_object('levels', item -> 'before'),
                                          item - '{principal_id,before,after}'::text[] || jsonb_build_object('levels', item -> 'after'));
     END LOOP;
@@ -87,14 +87,14 @@ BEGIN
     DELETE FROM catalog_store.access_grant WHERE connection_id = target_connection;
     DELETE FROM catalog_store.access_request WHERE connection_id = target_connection;
     IF dropped IS NOT NULL THEN
-        PERFORM catalog_store.record_act('drop_grants', name, dropped, NULL) FROM catalog_store.connection WHERE id = target_connection;
+        PERFORM catalog_store.audit_record('drop_grants', name, dropped, NULL) FROM catalog_store.connection WHERE id = target_connection;
     END IF;
 END
 $$;
 COMMENT ON FUNCTION catalog_store.drop_rights IS 'deletes the grants, owners and requests of a connection that is dropped or purged';
 
 -- A grant whose principal is missing is not a problem, as a dump leaves out those of dropped roles.
-CREATE VIEW catalog_store.access_breach (problem, object) AS
+CREATE VIEW catalog_store.access_problem (problem, object) AS
 SELECT 'bound principal that is missing', principal_id::text
 FROM catalog_store.bound_principal WHERE principal_id NOT IN (SELECT id FROM catalog_store.principal)
 UNION ALL
@@ -108,4 +108,4 @@ FROM catalog_store.access_grant WHERE owns AND @extschema@.mcp_ref_entity(ref) <
 UNION ALL
 SELECT 'access request of a missing connection', r.id::text
 FROM catalog_store.access_request r WHERE NOT EXISTS (SELECT FROM catalog_store.connection WHERE id = r.connection_id);
-COMMENT ON VIEW catalog_store.access_breach IS 'integrity problems in the tables of rights, for catalog_verify()';
+COMMENT ON VIEW catalog_store.access_problem IS 'integrity problems in the tables of rights, for catalog_verify()';

@@ -66,7 +66,7 @@ BEGIN
         capabilities = excluded.capabilities;
 
     after := catalog_store.persona_document(name);
-    PERFORM catalog_store.record_act('set_persona', name, before, after);
+    PERFORM catalog_store.audit_record('set_persona', name, before, after);
     RETURN after;
 END
 $$;
@@ -85,7 +85,7 @@ BEGIN
     END IF;
 
     DELETE FROM catalog_store.persona p WHERE p.name = catalog_drop_persona.name;
-    PERFORM catalog_store.record_act('drop_persona', name, before, NULL);
+    PERFORM catalog_store.audit_record('drop_persona', name, before, NULL);
     RETURN jsonb_build_object('name', name, 'dropped', true);
 END
 $$;

@@ -34,7 +34,7 @@ BEGIN
                 WHERE principal_id = principal AND catalog_store.same_ref(ref, target) AND level = chosen);
     END IF;
 
-    PERFORM catalog_store.record_act('request_access', target::text, NULL,
+    PERFORM catalog_store.audit_record('request_access', target::text, NULL,
                                      jsonb_build_object('request_id', request_id, 'level', chosen, 'reason', given_reason));
     RETURN request_id;
 END
@@ -72,7 +72,7 @@ BEGIN
     SET status = new_status, decided_by = catalog.caller_name(), decided_at = clock_timestamp() WHERE id = request_id;
     result := jsonb_build_object('request_id', request_id, 'ref', target::text, 'requester', request.requester,
                                  'level', request.level, 'status', new_status);
-    PERFORM catalog_store.record_act('decide_access', target::text, result || '{"status": "pending"}', result);
+    PERFORM catalog_store.audit_record('decide_access', target::text, result || '{"status": "pending"}', result);
     IF approve THEN
         PERFORM catalog_store.set_grant(target, request.requester, catalog_store.higher_level(
             request.level, catalog_store.stored_level(target, catalog_store.principal_of(request.requester), false)));

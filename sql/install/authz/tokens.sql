@@ -64,7 +64,7 @@ BEGIN
             DETAIL = 'A token is made only for a role that its maker is a member of, and never for a superuser.';
     END IF;
 
-    PERFORM catalog_store.record_act('create_token', name, NULL, (
+    PERFORM catalog_store.audit_record('create_token', name, NULL, (
         SELECT jsonb_build_object('role', t.role, 'expires_at', catalog_store.utc(t.expires_at))
         FROM catalog_store.named_token t WHERE t.id = new_id));
     RETURN secret;
@@ -96,7 +96,7 @@ BEGIN
     SELECT jsonb_build_object('name', catalog_revoke_token.name, 'revoked', true,
                               'also_revoked', ARRAY(SELECT r.name FROM revoked r WHERE r.id <> target.id ORDER BY 1))
     INTO result;
-    PERFORM catalog_store.record_act('revoke_token', name, jsonb_build_object('role', target.role), result);
+    PERFORM catalog_store.audit_record('revoke_token', name, jsonb_build_object('role', target.role), result);
     RETURN result;
 END
 $$;

@@ -7,7 +7,7 @@
 -- Replaces the references of insights and memories.  Each element of the argument is {"id", "before", "after"},
 -- where the two arrays correspond element by element.  The "ref" of each suggested change is among them, and is
 -- replaced too.  Rows are locked in the order of their ids, as in claim_insights, to avoid deadlocks.
-CREATE FUNCTION catalog_store.shift_captures(replacements jsonb) RETURNS jsonb
+CREATE FUNCTION catalog_store.replace_capture_refs(replacements jsonb) RETURNS jsonb
 LANGUAGE sql
 BEGIN ATOMIC
     SELECT count(*) FROM (SELECT FROM catalog_store.capture
@@ -24,12 +24,12 @@ BEGIN ATOMIC
         RETURNING s)
     SELECT coalesce(jsonb_agg(s), '[]') FROM replaced;
 END;
-COMMENT ON FUNCTION catalog_store.shift_captures IS
+COMMENT ON FUNCTION catalog_store.replace_capture_refs IS
     'replaces the references of each row that still has the "before" ones, and returns the replacements made';
 
 CREATE FUNCTION catalog_store.move_captures(from_refs @extschema@.mcp_ref[], to_refs @extschema@.mcp_ref[]) RETURNS jsonb
 LANGUAGE sql
-RETURN catalog_store.shift_captures((
+RETURN catalog_store.replace_capture_refs((
     SELECT jsonb_agg(jsonb_build_object('id', id, 'before', before, 'after', after))
     FROM (SELECT c.id, c.refs AS before,
                  array_agg(CASE WHEN pair.target IS NULL THEN u.link
@@ -61,11 +61,11 @@ END;
 COMMENT ON FUNCTION catalog_store.aspects_reading IS
     'the ids of the aspects with this name in which an item reads one of these references, or a column of one';
 
-CREATE FUNCTION catalog_store.moving_effects(moved jsonb, grants jsonb, edges jsonb, captures jsonb) RETURNS jsonb
+CREATE FUNCTION catalog_store.build_move_effects(moved jsonb, grants jsonb, edges jsonb, captures jsonb) RETURNS jsonb
 LANGUAGE sql IMMUTABLE
 RETURN CASE WHEN grants <> '[]' OR edges <> '[]' OR captures <> '[]'
             THEN jsonb_build_object('moved', moved, 'grants', grants, 'edges', edges, 'captures', captures) END;
-COMMENT ON FUNCTION catalog_store.moving_effects IS
+COMMENT ON FUNCTION catalog_store.build_move_effects IS
     'builds the effects of a move or its rollback; NULL if there are none';
 
 -- Grants move last, because the other steps check rights that the caller may lose when they move.
@@ -77,7 +77,7 @@ DECLARE
     captures CONSTANT jsonb := catalog_store.move_captures(from_refs, to_refs);
     edges CONSTANT jsonb := catalog_store.move_edges(from_refs, to_refs);
 BEGIN
-    RETURN catalog_store.moving_effects(
+    RETURN catalog_store.build_move_effects(
         to_jsonb(ARRAY(SELECT r FROM unnest(from_texts || to_texts) AS r WHERE r NOT LIKE 'mcp:space:%')),
         catalog_store.move_grants(from_refs, to_refs), edges, captures);
 END
@@ -102,11 +102,11 @@ DECLARE
     edges jsonb;
 BEGIN
     IF effects ? 'moved' THEN
-        captures := catalog_store.shift_captures((
+        captures := catalog_store.replace_capture_refs((
             SELECT jsonb_agg(s || jsonb_build_object('before', s -> 'after', 'after', s -> 'before'))
             FROM jsonb_array_elements(effects -> 'captures') AS s));
-        edges := catalog_store.unmove_edges(effects -> 'edges');
-        RETURN catalog_store.moving_effects(effects -> 'moved', catalog_store.unmove_grants(effects -> 'grants'), edges, captures);
+        edges := catalog_store.undo_move_edges(effects -> 'edges');
+        RETURN catalog_store.build_move_effects(effects -> 'moved', catalog_store.unmove_grants(effects -> 'grants'), edges, captures);
     END IF;
 
     -- Leave an insight as it is if it has since been rejected, or applied by another changeset.
@@ -159,7 +159,7 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.purge_curation IS 'deletes the curation and history of a connection that is purged';
 
-CREATE VIEW catalog_store.curation_breach (problem, object) AS
+CREATE VIEW catalog_store.curation_problem (problem, object) AS
 SELECT 'curation of a missing entity', s.ref::text
 FROM catalog_store.subject s
 WHERE NOT EXISTS (SELECT FROM catalog_store.dataset WHERE catalog_store.same_ref(ref, s.ref))
@@ -202,4 +202,4 @@ LEFT JOIN catalog_store.named_aspect a ON catalog_store.same_ref(a.subject, d.re
 WHERE CASE WHEN a.value IS NULL THEN NOT d.deleted AND d.entity <> 'tag'
            ELSE d.deleted OR d.name <> coalesce(a.value ->> 'name', a.value ->> 'title')
                 OR d.slug <> coalesce(a.value ->> 'slug', d.slug) END;
-COMMENT ON VIEW catalog_store.curation_breach IS 'the integrity problems in curation, for catalog_verify()';
+COMMENT ON VIEW catalog_store.curation_problem IS 'the integrity problems in curation, for catalog_verify()';

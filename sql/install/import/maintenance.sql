@@ -27,7 +27,7 @@ BEGIN
         'took_from_removed', catalog_store.without_connection(report -> 'took_from_removed', purged_name));
 
     -- Remove the connection's edges from the changesets too, or a rollback could restore them.
-    UPDATE catalog_store.changeset s SET effects = catalog_store.moving_effects(
+    UPDATE catalog_store.changeset s SET effects = catalog_store.build_move_effects(
         catalog_store.without_connection(effects -> 'moved', purged_name), '[]',
         catalog_store.without_connection(effects -> 'edges', purged_name), '[]')
     FROM catalog_store.import_changeset m WHERE m.changeset_id = s.id AND effects -> 'edges' <> '[]';
@@ -35,7 +35,7 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.purge_imports IS 'removes a connection from the targets, reports and changesets of imports; call it after purging the curation';
 
-CREATE VIEW catalog_store.import_breach (problem, object) AS
+CREATE VIEW catalog_store.import_problem (problem, object) AS
 SELECT 'row of a missing dataset', format('import target of dataset %s', dataset_id)
 FROM catalog_store.import_target t WHERE NOT EXISTS (SELECT FROM catalog_store.dataset WHERE id = t.dataset_id)
 UNION ALL
@@ -45,4 +45,4 @@ UNION ALL
 SELECT 'key of a missing definition', key COLLATE "default"
 FROM catalog_store.import_definition k
 WHERE NOT EXISTS (SELECT FROM catalog_store.definition WHERE catalog_store.same_ref(ref, k.ref));
-COMMENT ON VIEW catalog_store.import_breach IS 'integrity problems in the tables of imports';
+COMMENT ON VIEW catalog_store.import_problem IS 'integrity problems in the tables of imports';

@@ -87,14 +87,14 @@ END;
 COMMENT ON FUNCTION catalog_store.move_edges IS 'moves lineage edges and popularity to new references';
 
 -- The result has the form of the argument, so the undoing can itself be undone.
-CREATE FUNCTION catalog_store.unmove_edges(moved jsonb) RETURNS jsonb
+CREATE FUNCTION catalog_store.undo_move_edges(moved jsonb) RETURNS jsonb
 LANGUAGE sql BEGIN ATOMIC
     SELECT catalog_store.rewire_edges(coalesce(jsonb_agg(back) FILTER (WHERE NOT back ? 'use'), '[]')) ||
            catalog_store.move_read_counts(jsonb_agg(back) FILTER (WHERE back ? 'use'))
     FROM (SELECT step || jsonb_build_object('before', step -> 'after', 'after', step -> 'before') AS back
           FROM jsonb_array_elements(moved) AS step) steps;
 END;
-COMMENT ON FUNCTION catalog_store.unmove_edges IS 'undoes move_edges, given its result';
+COMMENT ON FUNCTION catalog_store.undo_move_edges IS 'undoes move_edges, given its result';
 
 CREATE FUNCTION catalog_store.purge_lineage(purged_id integer) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -118,7 +118,7 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.purge_lineage IS 'deletes the lineage and the calls of a connection that is being purged';
 
-CREATE VIEW catalog_store.lineage_breach (problem, object) AS
+CREATE VIEW catalog_store.lineage_problem (problem, object) AS
 SELECT 'edge with a missing end', format('%s to %s', from_id, to_id)
 FROM catalog_store.lineage_edge e
 WHERE NOT EXISTS (SELECT FROM catalog_store.lineage_node WHERE id = e.from_id)
@@ -132,4 +132,4 @@ FROM catalog_store.view_reading r WHERE NOT EXISTS (SELECT FROM catalog_store.da
 UNION ALL
 SELECT 'row of a missing connection', format('call %s of connection %s', id, connection_id)
 FROM catalog_store.call k WHERE NOT EXISTS (SELECT FROM catalog_store.connection WHERE id = k.connection_id);
-COMMENT ON VIEW catalog_store.lineage_breach IS 'integrity problems of lineage and calls';
+COMMENT ON VIEW catalog_store.lineage_problem IS 'integrity problems of lineage and calls';

@@ -10,7 +10,7 @@ CREATE FUNCTION catalog_store.worker_state() RETURNS text
 LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_store_worker_state';
 COMMENT ON FUNCTION catalog_store.worker_state IS 'the state of the launcher: running, starting, off, standby or not preloaded';
 
-CREATE FUNCTION catalog_store.trouble_with(part text) RETURNS text
+CREATE FUNCTION catalog_store.table_problem(part text) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET lock_timeout = '1s' AS $$
 BEGIN
     CASE part
@@ -32,7 +32,7 @@ EXCEPTION WHEN OTHERS THEN
     RETURN SQLERRM;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.trouble_with IS
+COMMENT ON FUNCTION catalog_store.table_problem IS
     'why the tables for authorization, structure, search or enrichment cannot be opened within a second, or NULL';
 
 CREATE FUNCTION @extschema@.catalog_health() RETURNS jsonb
@@ -48,8 +48,8 @@ DECLARE
     overdue text[];
 BEGIN
     PERFORM catalog_store.require_admin('read the catalog''s health');
-    authorization_trouble := catalog_store.trouble_with('authorization');
-    structure_trouble := catalog_store.trouble_with('structure');
+    authorization_trouble := catalog_store.table_problem('authorization');
+    structure_trouble := catalog_store.table_problem('structure');
 
     -- Skip these queries if their tables are locked, or the health check itself would hang.
     IF authorization_trouble IS NULL AND structure_trouble IS NULL THEN
@@ -61,7 +61,7 @@ BEGIN
         overdue := ARRAY(SELECT c.name FROM catalog_store.schedule s JOIN catalog_store.connection c ON c.id = s.connection_id
                          WHERE NOT s.running AND s.due_at < now() - interval '5 minutes' ORDER BY 1);
     END IF;
-    search_trouble := catalog_store.trouble_with('search');
+    search_trouble := catalog_store.table_problem('search');
     IF search_trouble IS NULL THEN
         search_index := catalog_store.search_health();
     END IF;
@@ -70,7 +70,7 @@ BEGIN
         'authorization', coalesce(authorization_trouble, 'ok'),
         'structure', coalesce(structure_trouble, 'ok'),
         'enrichment', CASE WHEN current_setting('catalog.semantic_provider') = 'noop' THEN 'off'
-                           ELSE coalesce(catalog_store.trouble_with('enrichment'), 'ok') END,
+                           ELSE coalesce(catalog_store.table_problem('enrichment'), 'ok') END,
         'worker', catalog_store.worker_state(),
         'search_index', coalesce(search_index, jsonb_build_object('error', search_trouble)),
         'activated', activated,

@@ -38,7 +38,7 @@ BEGIN
             SELECT DISTINCT name FROM catalog_store.principal
             WHERE id NOT IN (SELECT principal_id FROM catalog_store.bound_principal) ORDER BY 1));
     PERFORM catalog_store.migrate_rows();
-    PERFORM catalog_store.record_act('resume', NULL, NULL, result);
+    PERFORM catalog_store.audit_record('resume', NULL, NULL, result);
     RETURN result;
 END
 $$;

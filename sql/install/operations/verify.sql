@@ -37,17 +37,17 @@ LATERAL (VALUES
 ) AS checks (problem, failed)
 WHERE checks.failed
 UNION ALL
-TABLE catalog_store.access_breach
+TABLE catalog_store.access_problem
 UNION ALL
-TABLE catalog_store.import_breach
+TABLE catalog_store.import_problem
 UNION ALL
-TABLE catalog_store.search_breach
+TABLE catalog_store.search_problem
 UNION ALL
-TABLE catalog_store.lineage_breach
+TABLE catalog_store.lineage_problem
 UNION ALL
-TABLE catalog_store.profile_breach
+TABLE catalog_store.profile_problem
 UNION ALL
-TABLE catalog_store.curation_breach;
+TABLE catalog_store.curation_problem;
 COMMENT ON VIEW catalog_store.integrity_problem IS 'every integrity problem in the stored rows, for catalog_verify()';
 
 CREATE FUNCTION @extschema@.catalog_verify() RETURNS TABLE (problem text, object text)

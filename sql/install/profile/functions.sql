@@ -112,7 +112,7 @@ COMMENT ON FUNCTION catalog_store.table_figures IS 'the table-level part of a pr
 
 -- "measures" comes from profile/measure.c. The caller has locked the dataset's subject, so nobody can classify a
 -- column between our reading of the classifications and our storing of its values.
-CREATE FUNCTION catalog_store.keep_profile(dataset bigint, version integer, at timestamptz, status jsonb, measures jsonb) RETURNS jsonb
+CREATE FUNCTION catalog_store.store_profile(dataset bigint, version integer, at timestamptz, status jsonb, measures jsonb) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     dataset_ref CONSTANT @extschema@.mcp_ref := (SELECT d.ref FROM catalog_store.dataset d WHERE d.id = dataset);
@@ -150,7 +150,7 @@ BEGIN
          LATERAL (SELECT CASE WHEN restricted && ARRAY['', c.m ->> 'name'] THEN 'restricted'
                               WHEN s.finding IS NOT NULL THEN 'sensitive' END AS reason) w;
 
-    INSERT INTO catalog_store.profile VALUES (dataset, keep_profile.version, status ->> 'fingerprint', whole)
+    INSERT INTO catalog_store.profile VALUES (dataset, store_profile.version, status ->> 'fingerprint', whole)
     ON CONFLICT (dataset_id) DO UPDATE SET version = excluded.version, fingerprint = excluded.fingerprint, figures = excluded.figures;
     INSERT INTO catalog_store.profile_history
     VALUES (dataset, at, row_count, (status ->> 'size_bytes')::bigint, whole -> 'estimated' ? 'row_count') ON CONFLICT DO NOTHING;
@@ -164,7 +164,7 @@ BEGIN
     RETURN summary;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.keep_profile IS 'replaces a dataset''s profile, and captures an insight for each sensitive column that it detects';
+COMMENT ON FUNCTION catalog_store.store_profile IS 'replaces a dataset''s profile, and captures an insight for each sensitive column that it detects';
 
 CREATE FUNCTION catalog_store.shown_profile(dataset bigint) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$

@@ -96,7 +96,7 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION catalog_store.purge_profiles IS 'deletes the profiles and check runs of a connection that is purged';
 
-CREATE VIEW catalog_store.profile_breach (problem, object) AS
+CREATE VIEW catalog_store.profile_problem (problem, object) AS
 SELECT 'row of a missing dataset', format('%s of dataset %s', kind, dataset_id)
 FROM (SELECT 'profile', dataset_id FROM catalog_store.profile
       UNION SELECT 'profile', dataset_id FROM catalog_store.profile_column
@@ -116,4 +116,4 @@ UNION ALL
 SELECT 'score differs from its health', dataset_id::text
 FROM catalog_store.dataset_health h LEFT JOIN catalog_store.dataset_quality q USING (dataset_id)
 WHERE (h.quality ->> 'score')::double precision IS DISTINCT FROM q.score;
-COMMENT ON VIEW catalog_store.profile_breach IS 'integrity problems in profiles and checks, for catalog_verify()';
+COMMENT ON VIEW catalog_store.profile_problem IS 'integrity problems in profiles and checks, for catalog_verify()';

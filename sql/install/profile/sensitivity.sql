@@ -75,7 +75,8 @@ BEGIN
     changes := ARRAY(
         SELECT jsonb_build_object('change_type', 'add_tag', 'ref', target, 'detail', tag)
         FROM jsonb_array_elements_text(finding -> 'tags') AS tag
-        WHERE lower(tag) NOT IN (SELECT lower(t) FROM jsonb_array_elements_text(nullif(written -> 'tags', 'null')) AS t));
+        WHERE catalog_http.fold_case(tag) NOT IN (
+            SELECT catalog_http.fold_case(t) FROM jsonb_array_elements_text(nullif(written -> 'tags', 'null')) AS t));
     IF NOT written ? 'classification' THEN
         changes := changes || jsonb_build_object('change_type', 'set_classification', 'ref', target,
                                                  'detail', finding -> 'classification', 'expected_version', 0);

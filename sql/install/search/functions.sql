@@ -39,9 +39,9 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION catalog_store.search_health IS 'returns the size of the search index, and how far it lags behind the queue';
 
-CREATE VIEW catalog_store.search_breach (problem, object) AS
+CREATE VIEW catalog_store.search_problem (problem, object) AS
 SELECT 'segment of the search index differs from its pages', id::text
 FROM catalog_store.search_segment s
 FULL JOIN (SELECT segment_id AS id, sum(octet_length(bytes)) AS bytes FROM catalog_store.search_page GROUP BY 1) p USING (id)
 WHERE s.bytes IS DISTINCT FROM p.bytes;
-COMMENT ON VIEW catalog_store.search_breach IS 'integrity problems of the search index, which catalog_reindex() repairs';
+COMMENT ON VIEW catalog_store.search_problem IS 'integrity problems of the search index, which catalog_reindex() repairs';

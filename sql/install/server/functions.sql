@@ -6,7 +6,7 @@
 
 -- Every public catalog_* function is served at /api/v1/rpc, unless "left_out" gives the hint for refusing it.
 -- A function that waits for a source gets a queue of its own, so that a slow source cannot occupy every executor.
-CREATE VIEW catalog_store.http_exception (name, lane, left_out) AS VALUES
+CREATE VIEW catalog_store.http_exception (name, queue, left_out) AS VALUES
     ('execute', 'source', NULL),
     ('test_connection', 'source', NULL),
     ('run_checks', 'source', NULL),
@@ -28,7 +28,7 @@ SELECT f.name, f.is_public,
                    WHEN p.prorettype = 'jsonb'::regtype THEN 'SELECT %I.%I(%%s)'
                    ELSE 'SELECT to_jsonb(%I.%I(%%s))' END, n.nspname, p.proname) AS call,
        x.left_out,
-       coalesce(x.lane, CASE p.provolatile WHEN 'v' THEN 'write' ELSE 'quick' END) AS lane,
+       coalesce(x.queue, CASE p.provolatile WHEN 'v' THEN 'write' ELSE 'quick' END) AS queue,
        (p.pronargs - p.pronargdefaults)::integer AS required,
        coalesce(p.proargnames[:p.pronargs], '{}') AS argument_names, p.proargtypes AS argument_types, p.oid
 FROM pg_extension e

@@ -136,7 +136,7 @@ put_fields(const DataHub *hub, StringInfo raw_items, JsonValue *fields)
 	for (size_t i = 0; i < jsonc_length(fields); i++)
 	{
 		JsonValue *field = jsonc_element(fields, i);
-		const char *column = field_name(text_at(field, "fieldPath"));
+		const char *column = urn_field_name(text_at(field, "fieldPath"));
 
 		if (column == NULL)
 			continue;

@@ -40,7 +40,7 @@ static const char *const keys[] = {IMPORT_OPTIONS, "platform", "platform_instanc
 static List *
 find_by_name(const Import *import, const char *name)
 {
-	return targets_find(&import->holdings, split_name(name, TABLE_NAME_PARTS));
+	return targets_find(&import->targets, split_name(name, TABLE_NAME_PARTS));
 }
 
 /*
@@ -117,7 +117,7 @@ write_datasets(DataHub *hub)
 	scratch = scratch_begin();
 	for (Datum spilled; spill_next(hub->spill, &spilled); scratch_reset(scratch))
 	{
-		Record record = record_open(spilled);
+		RecordReader record = record_open(spilled);
 		SpilledKind kind = record_byte(&record);
 		const char *urn = record_string(&record);
 		List *datasets = find_datasets(&hub->import, urn);

@@ -47,7 +47,7 @@ data_ref(Import *import, const DatasetUrn *urn)
 
 	for (int i = 0; i < list_length(found); i++)
 	{
-		const Holding *dataset = list_nth(found, i);
+		const ImportTarget *dataset = list_nth(found, i);
 		const char *ref = dataset->ref;
 
 		if (urn->field != NULL)
@@ -85,7 +85,7 @@ entity_ref(Import *import, const char *urn)
 static void
 report_unresolved(const RewrittenRow *row, const char *urn)
 {
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
 	build_string(&out, "urn", urn);
 	build_string(&out, "table", row->table);
@@ -236,14 +236,14 @@ rewrite_suggestions(RewrittenRow *row, Jsonb *changes)
 }
 
 /*
- * Return the refs of an insight or memory before and after, as shift_captures() takes them, or
- * NULL if nothing changes. Duplicates are kept, so that the two arrays match by position.
+ * Return the refs of an insight or memory before and after, as replace_capture_refs() takes them,
+ * or NULL if nothing changes. Duplicates are kept, so that the two arrays match by position.
  */
 static Jsonb *
 rewrite_refs(RewrittenRow *row, Jsonb *before)
 {
 	List *links = list_of_jsonb(before);
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 	List *after = NIL;
 
 	for (int i = 0; i < list_length(links); i++)
@@ -287,7 +287,7 @@ rewrite_capture(Import *import, SqlRow found)
 static void
 rewrite_captures(Import *import)
 {
-	Edit *edit = edit_begin("import_datahub", import->dry_run);
+	CurationEdit *edit = edit_begin("import_datahub", import->dry_run);
 	SqlCursor *cursor = sql_cursor(
 		"SELECT CASE entity WHEN 'insight' THEN 'catalog.insights' ELSE 'catalog.memories' END, "
 		"  id, 'mcp:' || entity || ':' || id, to_jsonb(refs), text, review_note, suggested_changes "
@@ -309,8 +309,8 @@ rewrite_captures(Import *import)
 
 	if (replacements != NIL && !import->dry_run)
 	{
-		SqlRows effects = sql_exec("SELECT catalog_store.moving_effects("
-								   "  '[]', '[]', '[]', catalog_store.shift_captures($1))",
+		SqlRows effects = sql_exec("SELECT catalog_store.build_move_effects("
+								   "  '[]', '[]', '[]', catalog_store.replace_capture_refs($1))",
 								   arg_jsonb(jsonb_of_list(replacements)));
 
 		edit_set_effects(edit, row_jsonb(sql_row(effects, 0), 0));
@@ -363,7 +363,7 @@ with_spellings(const RewrittenRow *row, Jsonb *page)
 
 /* Rewrite a page's summary, body and citations, unless that would make it too large. */
 static void
-rewrite_page(Import *import, Edit *edit, Slot *slot)
+rewrite_page(Import *import, CurationEdit *edit, AspectSlot *slot)
 {
 	static const char *const keys[] = {"summary", "body"};
 	const char *ref = slot->subject->ref;
@@ -379,7 +379,7 @@ rewrite_page(Import *import, Edit *edit, Slot *slot)
 			page = jsonb_with(page, keys[i], jsonb_of_string(text));
 	}
 	page = aspect_map_links(slot->aspect, with_spellings(&row, page), rewrite_link, &row);
-	if (page != NULL && piece_of_jsonb(page).length > MAX_ASPECT_BYTES)
+	if (page != NULL && child_of_jsonb(page).length > MAX_ASPECT_BYTES)
 		report_skipped_part(&import->report, ref, "references",
 							"it is larger than an aspect may be");
 	else
@@ -398,7 +398,7 @@ rewrite_pages(Import *import)
 
 	for (int64 first = 0; first < rows.count; first += PAGES_AT_ONCE, scratch_reset(scratch))
 	{
-		Edit *edit = edit_begin("import_datahub", import->dry_run);
+		CurationEdit *edit = edit_begin("import_datahub", import->dry_run);
 		List *slots = edit_slots_of(edit, (SqlRows){Min(PAGES_AT_ONCE, rows.count - first),
 													rows.tuples + first, rows.description});
 

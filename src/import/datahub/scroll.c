@@ -11,7 +11,7 @@
 #include "base/scratch.h"
 #include "base/string_map.h"
 #include "import/datahub/scroll.h"
-#include "import/facts.h"
+#include "import/names.h"
 #include "net/url.h"
 #include "net/waiting.h"
 #include "text/duration.h"
@@ -60,7 +60,7 @@ datahub_open(const char *url, const char *token, const char *ca_file)
 				errmsg("\"token\" must have at most %d bytes", MAX_SECRET_BYTES));
 
 	strip_suffix(address, "/api/graphql");
-	options.home = address;
+	options.base_url = address;
 	if (one_line(token) != NULL)
 		options.credentials = list_make1(http_bearer(one_line(token)));
 	return (DataHubServer){address, http_open(&options)};

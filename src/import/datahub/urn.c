@@ -72,7 +72,7 @@ urn_parse_dataset(const char *urn, DatasetUrn *parsed)
 
 	*parsed = (DatasetUrn){.urn = urn};
 	if (split_tuple(after_prefix(urn, "urn:li:schemaField:"), &first, &rest))
-		*parsed = (DatasetUrn){.urn = first, .field = field_name(decoded(rest))};
+		*parsed = (DatasetUrn){.urn = first, .field = urn_field_name(decoded(rest))};
 	if (!split_tuple(after_prefix(parsed->urn, "urn:li:dataset:"), &first, &rest) ||
 		(comma = strrchr(rest, ',')) == NULL)
 		return false;
@@ -118,7 +118,7 @@ after_annotation(const char *at)
 }
 
 const char *
-field_name(const char *path)
+urn_field_name(const char *path)
 {
 	char *name;
 	char *out;

@@ -35,6 +35,6 @@ extern const char *urn_instance(const char *urn);
  * Strip the annotations from a field path of version 2, which leaves a column's name or a
  * nested field's dotted name: "[version=2.0].[type=struct].a.[type=int].b" gives "a.b".
  */
-extern const char *field_name(const char *path);
+extern const char *urn_field_name(const char *path);
 
 #endif

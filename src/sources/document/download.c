@@ -53,7 +53,7 @@ credentials_of(const Connection *connection)
 
 	for (int i = 0; i < list_length(members); i++)
 	{
-		const Member *header = list_nth(members, i);
+		const JsonbMember *header = list_nth(members, i);
 
 		lines = lappend(
 			lines, psprintf("%s: %s", header->key, value_as_string(&header->value, header->key)));

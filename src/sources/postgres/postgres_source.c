@@ -142,7 +142,7 @@ declare_with_definitions(const PgListing *listing)
 
 		while (batch.count < BATCH_SIZE && spill_next(listing->awaiting_definition, &bytes))
 		{
-			Record record = record_open(bytes);
+			RecordReader record = record_open(bytes);
 
 			batch.relations[batch.count++] = pg_parse_row(record_string(&record));
 		}

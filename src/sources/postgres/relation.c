@@ -44,7 +44,7 @@ pg_relation_report_unreadable(Sink *sink, JsonValue *row)
 		return false;
 	for (; path.length < (jsonc_length(parts) > 2 ? 3 : 2); path.length++)
 		path.parts[path.length] = required_text(parts, path.length);
-	sink_doubt(sink, path, reason);
+	sink_unread_if_known(sink, path, reason);
 	return true;
 }
 
@@ -76,7 +76,7 @@ append_names(StringInfo out, JsonValue *names)
 	for (size_t i = 0; i < jsonc_length(names); i++)
 	{
 		appendStringInfoString(out, i > 0 ? "," : "");
-		jsontext_string(out, required_text(names, i));
+		jsontext_stored_string(out, required_text(names, i));
 	}
 	appendStringInfoChar(out, ']');
 }
@@ -93,11 +93,11 @@ append_foreign_key(StringInfo out, const Connection *connection, JsonValue *rela
 									required_text(referenced, 0), required_text(referenced, 1))};
 
 	appendStringInfoString(out, "{\"name\":");
-	jsontext_string(out, required_text(key, 1));
+	jsontext_stored_string(out, required_text(key, 1));
 	appendStringInfoString(out, ",\"columns\":");
 	append_names(out, jsonc_element(key, 2));
 	appendStringInfoString(out, ",\"references\":");
-	jsontext_string(out, ref_print(&target));
+	jsontext_stored_string(out, ref_print(&target));
 	appendStringInfoString(out, ",\"referenced_columns\":");
 	append_names(out, jsonc_element(referenced, 2));
 	appendStringInfoChar(out, '}');
@@ -145,13 +145,13 @@ structure_text(const Connection *connection, JsonValue *relation, const char *pa
 	if (partitioning != NULL)
 	{
 		appendStringInfoString(&out, ",\"partitioning\":{\"type\":");
-		jsontext_string(&out, required_text(partitioning, 0));
+		jsontext_stored_string(&out, required_text(partitioning, 0));
 		appendStringInfoString(&out, ",\"columns\":");
 		append_names(&out, jsonc_element(partitioning, 1));
 		if (partition_key != NULL)
 		{
 			appendStringInfoString(&out, ",\"expression\":");
-			jsontext_string(&out, partition_key);
+			jsontext_stored_string(&out, partition_key);
 		}
 		appendStringInfoChar(&out, '}');
 	}

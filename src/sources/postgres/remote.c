@@ -182,7 +182,7 @@ next_result(RemoteSession *remote)
 			raise_if_lost(remote, !PQconsumeInput(remote->server));
 	}
 
-	progress_heard();
+	progress_scan_received();
 	PQclear(remote->result);
 	remote->result = PQgetResult(remote->server);
 	return remote->result != NULL;

@@ -264,7 +264,7 @@ read_pages(TrinoClient *client, const TrinoQuery *query, MemoryContext scratch)
 		result = process_page(client, query, &response, &rows);
 		if (rows > 0 || client->next_uri.len == 0)
 		{
-			progress_heard();
+			progress_scan_received();
 			idle_deadline = deadline_after(client->read_timeout_ms);
 			empty_pages = 0;
 		}

@@ -80,7 +80,7 @@ partition_column(const char *field)
 }
 
 static void
-build_partitioning(Builder *out, const List *fields)
+build_partitioning(JsonbBuilder *out, const List *fields)
 {
 	build_object(out, "partitioning");
 	build_array(out, "columns");
@@ -148,12 +148,12 @@ create_statement(TrinoClient *client, const char *table, TimestampTz deadline)
 	return linitial(rows);
 }
 
-Description
+DatasetDetails
 trino_describe(const Connection *connection, NamePath path, TimestampTz deadline)
 {
 	TrinoClient *client = trino_open(connection);
 	const char *table = trino_table_name(path);
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 	const char *statement = create_statement(client, table, deadline);
 	const char *location;
 	List *rows;
@@ -174,5 +174,5 @@ trino_describe(const Connection *connection, NamePath path, TimestampTz deadline
 	build_string(&out, "format", first_or_null(property(statement, "format")));
 	if (property(statement, "partitioning") != NIL)
 		build_partitioning(&out, property(statement, "partitioning"));
-	return (Description){build_finish(&out), location == NULL};
+	return (DatasetDetails){build_finish(&out), location == NULL};
 }

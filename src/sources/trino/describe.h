@@ -7,7 +7,7 @@
 
 #include "sources/source.h"
 
-extern Description trino_describe(const Connection *connection, NamePath path,
-								  TimestampTz deadline);
+extern DatasetDetails trino_describe(const Connection *connection, NamePath path,
+									 TimestampTz deadline);
 
 #endif

@@ -25,13 +25,13 @@ typedef struct ResultCollector
 	const ExecuteRequest *execution;
 	MemoryContext context; /* outlives the pages */
 	ExecuteResult executed;
-	Builder rows;
+	JsonbBuilder rows;
 	size_t bytes; /* the size of the rows so far */
 } ResultCollector;
 
 /* Add a number by its text, so that no digit is lost. A non-finite one becomes a string. */
 static void
-build_number(Builder *out, const char *key, JsonValue *value)
+build_number(JsonbBuilder *out, const char *key, JsonValue *value)
 {
 	const char *text = json_object_get_string(value);
 	JsonbValue number = {.type = jbvNumeric};
@@ -48,7 +48,7 @@ build_number(Builder *out, const char *key, JsonValue *value)
 
 /* Convert a json-c value to jsonb. */
 static void
-build_json(Builder *out, const char *key, JsonValue *value)
+build_json(JsonbBuilder *out, const char *key, JsonValue *value)
 {
 	check_stack_depth();
 	switch (json_object_get_type(value))
@@ -86,7 +86,7 @@ build_json(Builder *out, const char *key, JsonValue *value)
 
 /* Finish a document and copy it out of the page's memory context, which is about to be reset. */
 static Jsonb *
-finish_and_copy(const ResultCollector *collector, Builder *built)
+finish_and_copy(const ResultCollector *collector, JsonbBuilder *built)
 {
 	Jsonb *document = build_finish(built);
 
@@ -99,7 +99,7 @@ on_row(JsonValue *row, void *argument)
 {
 	ResultCollector *collector = argument;
 	ExecuteResult *executed = &collector->executed;
-	Builder values = {0};
+	JsonbBuilder values = {0};
 	MemoryContext page;
 	Jsonb *copy;
 
@@ -127,7 +127,7 @@ on_row(JsonValue *row, void *argument)
 static Jsonb *
 columns_of(const ResultCollector *collector, JsonValue *columns)
 {
-	Builder out = {0};
+	JsonbBuilder out = {0};
 
 	build_array(&out, NULL);
 	for (size_t i = 0; i < jsonc_length(columns); i++)

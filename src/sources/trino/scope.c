@@ -58,7 +58,7 @@ static const FactQuery fact_queries[] = {
 typedef struct FactCollector
 {
 	const TrinoScope *scope;
-	Sorter *sorter;
+	RecordSorter *sorter;
 	Fact fact;			   /* of the running query */
 	int unknown;		   /* the UNKNOWN_* bits of the queries that failed */
 	StringInfoData record; /* the record being built, which may hold several columns */
@@ -119,7 +119,7 @@ flush_record(FactCollector *collector)
 
 /* Read a record's schema and table, and compare them. After a match, the fact is read next. */
 static bool
-read_key_matches(Record *record, const char *schema, const char *table)
+read_key_matches(RecordReader *record, const char *schema, const char *table)
 {
 	return strcmp(record_string(record), schema) == 0 && strcmp(record_string(record), table) == 0;
 }
@@ -131,7 +131,7 @@ read_key_matches(Record *record, const char *schema, const char *table)
 static bool
 continues_record(FactCollector *collector, const char *schema, const char *table)
 {
-	Record run;
+	RecordReader run;
 
 	if (!collector->has_open_record || collector->fact != FACT_COLUMNS ||
 		collector->record.len > COLUMN_RECORD_BYTES)
@@ -211,7 +211,7 @@ collect_facts(FactCollector *collector)
 }
 
 static void
-add_columns(TrinoTable *table, Record *record)
+add_columns(TrinoTable *table, RecordReader *record)
 {
 	/* One past the limit is enough for the sink to refuse the table. */
 	while (record->at < record->end && list_length(table->columns) <= MAX_DATASET_COLUMNS)
@@ -229,7 +229,7 @@ add_columns(TrinoTable *table, Record *record)
 }
 
 static void
-add_privilege(TrinoTable *table, Record *record)
+add_privilege(TrinoTable *table, RecordReader *record)
 {
 	SourceGrant grant = {.grantee = record_string(record)};
 	const char *name = record_string(record);
@@ -249,7 +249,7 @@ add_privilege(TrinoTable *table, Record *record)
 
 /* Add one record to its table. The table points into the record, which must outlive it. */
 static void
-add_fact(TrinoTable *table, Record *record)
+add_fact(TrinoTable *table, RecordReader *record)
 {
 	SourceDataset *dataset = &table->dataset;
 	Fact fact = record_byte(record);
@@ -322,7 +322,7 @@ declare_table(const TrinoScope *scope, TrinoTable *table)
 		if (next->is_partition_key)
 		{
 			appendStringInfoString(&keys, keys.len > 0 ? "," : "");
-			jsontext_string(&keys, next->column.name);
+			jsontext_stored_string(&keys, next->column.name);
 		}
 	}
 	dataset->columns = columns;
@@ -350,7 +350,7 @@ declare_tables(const FactCollector *collector)
 {
 	MemoryContext scratch = scratch_begin();
 	int64 count = 0;
-	Record record;
+	RecordReader record;
 
 	for (; sorter_peek(collector->sorter, &record); scratch_reset(scratch))
 	{

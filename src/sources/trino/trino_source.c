@@ -120,9 +120,10 @@ read_schema(TrinoListing *listing, const TrinoCatalog *catalog, NamePath schema,
 	else if (tables == 0)
 	{
 		/* Trino finds no tables in a schema whose real name has capitals, if asked by name. */
-		sink_doubt(listing->sink, schema,
-				   psprintf("it lists no table when asked for alone, and its catalog failed: %s",
-							catalog_problem));
+		sink_unread_if_known(
+			listing->sink, schema,
+			psprintf("it lists no table when asked for alone, and its catalog failed: %s",
+					 catalog_problem));
 	}
 }
 
@@ -141,9 +142,10 @@ read_catalog(TrinoListing *listing, const TrinoCatalog *catalog)
 
 	if (result.problem == NULL && schemas == NIL)
 	{
-		sink_doubt(listing->sink, path,
-				   "the catalog lists no schema, as it does when its metastore is missing or "
-				   "access is denied; exclude it to retire its datasets");
+		sink_unread_if_known(
+			listing->sink, path,
+			"the catalog lists no schema, as it does when its metastore is missing or "
+			"access is denied; exclude it to retire its datasets");
 		return;
 	}
 	if (result.problem == NULL)
@@ -193,9 +195,10 @@ list(const Connection *connection, Sink *sink)
 												"WHERE catalog_name <> 'system'",
 												1, 0, on_catalog, &listing, false}));
 	if (listing.catalogs == NIL)
-		sink_doubt(sink, EMPTY_PATH,
-				   "Trino lists no catalog, as it does when access is denied; exclude catalogs to "
-				   "retire their datasets");
+		sink_unread_if_known(
+			sink, EMPTY_PATH,
+			"Trino lists no catalog, as it does when access is denied; exclude catalogs to "
+			"retire their datasets");
 
 	scratch = scratch_begin();
 	for (int i = 0; i < list_length(listing.catalogs); i++, scratch_reset(scratch))

@@ -1,9 +1,9 @@
 /*
- * facts.h
+ * names.h
  *		Cleans up the names and titles that come from other systems.
  */
-#ifndef CATALOG_FACTS_H
-#define CATALOG_FACTS_H
+#ifndef CATALOG_IMPORT_NAMES_H
+#define CATALOG_IMPORT_NAMES_H
 
 #include "ref/path.h"
 

@@ -1,5 +1,5 @@
 /*
- * survey.c
+ * profile_target.c
  *		A table that is being profiled or checked, from loading it to storing its status.
  */
 #include "postgres.h"
@@ -17,7 +17,7 @@
 
 /* Return why the dataset's rows cannot be read, or NULL if they can. */
 static const char *
-find_obstacle(const Survey *target, bool is_removed, bool is_scanned)
+why_unreadable(const ProfileTarget *target, bool is_removed, bool is_scanned)
 {
 	if (target->connection->source->open_table == NULL)
 		return psprintf("the catalog cannot query a connection of kind \"%s\"",
@@ -34,8 +34,8 @@ find_obstacle(const Survey *target, bool is_removed, bool is_scanned)
 	return NULL;
 }
 
-Survey *
-survey_load(const char *dataset_ref)
+ProfileTarget *
+profile_target_load(const char *dataset_ref)
 {
 	SqlRows rows = sql_exec(
 		"SELECT d.id, d.connection_id, d.version, d.removed_at IS NOT NULL, d.scanned, "
@@ -46,55 +46,55 @@ survey_load(const char *dataset_ref)
 		"LEFT JOIN catalog_store.profile p ON (p.dataset_id, p.version) = (d.id, d.version) "
 		"WHERE catalog_store.same_ref(d.ref, $1)",
 		arg_text(dataset_ref));
-	Survey *target = palloc(sizeof(Survey));
+	ProfileTarget *target = palloc(sizeof(ProfileTarget));
 	SqlRow row;
 
 	if (rows.count == 0)
 		return NULL;
 	row = sql_row(rows, 0);
-	*target = (Survey){.id = row_int8(row, 0),
-					   .ref = dataset_ref,
-					   .path = ref_parse(dataset_ref).path,
-					   .version = row_int4(row, 2),
-					   .connection = connection_load(row_int4(row, 1)),
-					   .last_fingerprint = row_text(row, 5),
-					   .profiled_fingerprint = row_text(row, 6)};
+	*target = (ProfileTarget){.id = row_int8(row, 0),
+							  .ref = dataset_ref,
+							  .path = ref_parse(dataset_ref).path,
+							  .version = row_int4(row, 2),
+							  .connection = connection_load(row_int4(row, 1)),
+							  .last_fingerprint = row_text(row, 5),
+							  .profiled_fingerprint = row_text(row, 6)};
 	if (target->connection == NULL)
 		return NULL;
 	target->columns = columns_unpack(row, 7, &target->column_count);
-	target->obstacle = find_obstacle(target, row_bool(row, 3), row_bool(row, 4));
+	target->unreadable_reason = why_unreadable(target, row_bool(row, 3), row_bool(row, 4));
 	return target;
 }
 
-Survey *
-survey_require(const Caller *caller, Ref ref, const char *action)
+ProfileTarget *
+profile_target_require(const Caller *caller, Ref ref, const char *action)
 {
-	Viewer viewer = viewer_begin(caller);
-	Survey *target;
+	CurationViewer viewer = viewer_begin(caller);
+	ProfileTarget *target;
 
 	if (ref.entity != REF_DATASET)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("cannot %s \"%s\": it is not a dataset", action, ref_print(&ref)));
-	target = survey_load(target_find(&viewer, ref, PRESENT_ONLY).ref);
+	target = profile_target_load(target_find(&viewer, ref, PRESENT_ONLY).ref);
 	if (target == NULL)
 		target_raise_missing(&ref);
-	if (!caller_may_on(caller, "profile", target->ref))
+	if (!caller_may_on_ref(caller, "profile", target->ref))
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("permission denied to %s \"%s\"", action, target->ref),
 				errdetail("It takes the capability \"profile\", and on a governed connection a "
 						  "grant of the level \"read\" too."));
-	if (target->obstacle != NULL)
+	if (target->unreadable_reason != NULL)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("cannot %s \"%s\": %s", action, target->ref, target->obstacle));
+				errmsg("cannot %s \"%s\": %s", action, target->ref, target->unreadable_reason));
 	return target;
 }
 
 void
-survey_connect(Survey *target, int64 timeout_ms)
+profile_target_connect(ProfileTarget *target, int64 timeout_ms)
 {
 	MemoryContext caller = CurrentMemoryContext;
 
-	Assert(target->obstacle == NULL && target->session == NULL);
+	Assert(target->unreadable_reason == NULL && target->session == NULL);
 	target->sql = connection_dialect(target->connection)->profile_sql;
 	target->session = scratch_begin();
 	target->reader = target->connection->source->open_table(target->connection, target->path);
@@ -105,7 +105,7 @@ survey_connect(Survey *target, int64 timeout_ms)
 
 /* Return the row of the first status query that succeeds.  Its values may all be NULL. */
 static const char **
-query_status(Survey *target)
+query_status(ProfileTarget *target)
 {
 	const char *problem = NULL;
 	const char *sql;
@@ -125,7 +125,7 @@ query_status(Survey *target)
 
 /* Return the commit time of the table's newest row, or NULL if the source cannot tell. */
 static const char *
-query_commit_time(Survey *target)
+query_commit_time(ProfileTarget *target)
 {
 	const char *problem;
 	const char **row = profile_try_row(
@@ -135,12 +135,12 @@ query_commit_time(Survey *target)
 }
 
 void
-survey_look(Survey *target)
+profile_target_read_status(ProfileTarget *target)
 {
 	const char **status;
 	bool is_unchanged;
 
-	target->looked_at = GetCurrentTimestamp();
+	target->status_read_at = GetCurrentTimestamp();
 	status = query_status(target);
 
 	/* Finding the commit time reads the whole table, so skip it if the rows are unchanged. */
@@ -150,13 +150,13 @@ survey_look(Survey *target)
 		result_number(status[STATUS_HAS_COMMIT_TIME]) != 0)
 		status[STATUS_MODIFIED_AT] = query_commit_time(target);
 
-	target->look = result_status(status);
+	target->status = result_status(status);
 	target->page_count = result_number(status[STATUS_PAGES]);
 	target->has_partitions = result_number(status[STATUS_PARTS]) > 1;
 }
 
 void
-survey_disconnect(Survey *target)
+profile_target_disconnect(ProfileTarget *target)
 {
 	if (target->session != NULL)
 		MemoryContextDelete(target->session);
@@ -165,13 +165,13 @@ survey_disconnect(Survey *target)
 }
 
 const char *
-survey_error_text(const Survey *target, const ErrorData *error)
+profile_target_error_text(const ProfileTarget *target, const ErrorData *error)
 {
-	return connection_scrub(target->connection, error_as_line(error));
+	return connection_mask_secrets(target->connection, error_as_line(error));
 }
 
 bool
-survey_claim(const Survey *target, Edit *edit)
+profile_target_claim(const ProfileTarget *target, CurationEdit *edit)
 {
 	if (sql_read("SELECT FROM catalog_store.dataset WHERE id = $1", arg_int8(target->id)).count ==
 		0)
@@ -181,8 +181,8 @@ survey_claim(const Survey *target, Edit *edit)
 }
 
 void
-survey_keep_look(const Survey *target)
+profile_target_store_status(const ProfileTarget *target)
 {
 	sql_exec("SELECT catalog_store.store_status($1, $2, $3)", arg_int8(target->id),
-			 arg_time(target->looked_at), arg_jsonb(target->look));
+			 arg_time(target->status_read_at), arg_jsonb(target->status));
 }

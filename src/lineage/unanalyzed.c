@@ -1,5 +1,5 @@
 /*
- * unread.c
+ * unanalyzed.c
  *		SQL that could not be fully analyzed, and so may read tables without having an edge.
  *
  * Impact analysis searches this SQL for a table's name.  A match creates no edge.  It only makes
@@ -11,7 +11,7 @@
 
 #include "base/limits.h"
 #include "db/sql.h"
-#include "lineage/unread.h"
+#include "lineage/unanalyzed.h"
 #include "text/utf8.h"
 
 /*
@@ -58,7 +58,7 @@ has_word(const char *text, const char *word)
 }
 
 bool
-unread_may_write(const char *sql)
+unanalyzed_may_write(const char *sql)
 {
 	static const char *const verbs[] = {"create", "delete", "insert", "into", "merge", "update"};
 	const char *lower = utf8_lower(sql);
@@ -74,7 +74,7 @@ unread_may_write(const char *sql)
 List *
 unanalyzed_load(bool *is_truncated)
 {
-	SqlRows rows = sql_read(unanalyzed_sql, arg_int4(MAX_UNREAD_BYTES));
+	SqlRows rows = sql_read(unanalyzed_sql, arg_int4(MAX_UNANALYZED_BYTES));
 	List *all = NIL;
 
 	for (int64 i = 0; i < rows.count; i++)

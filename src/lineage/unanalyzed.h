@@ -1,9 +1,9 @@
 /*
- * unread.h
+ * unanalyzed.h
  *		SQL that could not be fully analyzed, and so may read tables without having an edge.
  */
-#ifndef CATALOG_UNREAD_H
-#define CATALOG_UNREAD_H
+#ifndef CATALOG_LINEAGE_UNANALYZED_H
+#define CATALOG_LINEAGE_UNANALYZED_H
 
 #include "nodes/pg_list.h"
 
@@ -19,7 +19,7 @@ typedef struct UnanalyzedSql
 } UnanalyzedSql;
 
 /* Guess from its keywords whether a statement that could not be parsed may write. */
-extern bool unread_may_write(const char *sql);
+extern bool unanalyzed_may_write(const char *sql);
 
 /* Return them all.  Sets *is_truncated if some SQL was left out because of its total size. */
 extern List *unanalyzed_load(bool *is_truncated);

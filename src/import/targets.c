@@ -1,5 +1,5 @@
 /*
- * holdings.c
+ * targets.c
  *		The cataloged datasets that an import may write to, indexed by name.
  *
  * DataHub joins the parts of a name with dots and often lowers their case, so the index is
@@ -10,19 +10,19 @@
 
 #include "base/scratch.h"
 #include "db/lookup.h"
-#include "import/holdings.h"
+#include "import/targets.h"
 #include "json/arguments.h"
 #include "ref/syntax.h"
 #include "text/utf8.h"
 
 List *
-holdings_read_mapping(const JsonbValue *option)
+targets_read_mapping(const JsonbValue *option)
 {
 	List *members =
 		option->type == jbvNull ? NIL : object_members(value_as_object(option, "catalog_mapping"));
 
 	for (int i = 0; i < list_length(members); i++)
-		value_as_string(&((Member *) list_nth(members, i))->value, "catalog_mapping");
+		value_as_string(&((JsonbMember *) list_nth(members, i))->value, "catalog_mapping");
 	return members;
 }
 
@@ -44,20 +44,20 @@ folded_name(NamePath path)
 
 /* Add a row of the query below to the list and the index, copying it into the context. */
 static void
-add_target(Holdings *targets, SqlRow row, MemoryContext context)
+add_target(ImportTargets *targets, SqlRow row, MemoryContext context)
 {
 	const char *ref = row_text(row, 1);
 	const char *name = folded_name(ref_parse(ref).path);
-	Holding *last = map_get(targets->by_name, name);
+	ImportTarget *last = map_get(targets->by_name, name);
 	MemoryContext caller = MemoryContextSwitchTo(context);
-	Holding *added = palloc(sizeof(Holding));
+	ImportTarget *added = palloc(sizeof(ImportTarget));
 
-	*added = (Holding){.id = row_int8(row, 0),
-					   .ref = pstrdup(ref),
-					   .connection_id = row_int4(row, 2),
-					   .position = list_length(targets->all),
-					   .is_removed = row_bool(row, 3),
-					   .was_imported = row_bool(row, 4)};
+	*added = (ImportTarget){.id = row_int8(row, 0),
+							.ref = pstrdup(ref),
+							.connection_id = row_int4(row, 2),
+							.position = list_length(targets->all),
+							.is_removed = row_bool(row, 3),
+							.was_imported = row_bool(row, 4)};
 	targets->all = lappend(targets->all, added);
 	while (last != NULL && last->same_name != NULL)
 		last = last->same_name;
@@ -68,10 +68,10 @@ add_target(Holdings *targets, SqlRow row, MemoryContext context)
 	MemoryContextSwitchTo(caller);
 }
 
-Holdings
-holdings_load(int32 connection_id, List *mapping, const char *source, const char *scope)
+ImportTargets
+targets_load(int32 connection_id, List *mapping, const char *source, const char *scope)
 {
-	Holdings targets = {NIL, map_create(), mapping};
+	ImportTargets targets = {NIL, map_create(), mapping};
 	SqlCursor *cursor = sql_cursor(
 		"SELECT d.id, d.ref, c.id, d.removed_at IS NOT NULL, t.dataset_id IS NOT NULL "
 		"FROM catalog_store.connection c JOIN catalog_store.dataset d ON d.connection_id = c.id "
@@ -94,7 +94,7 @@ holdings_load(int32 connection_id, List *mapping, const char *source, const char
  * written without quotes would be.
  */
 static int
-match_score(const Holding *target, NamePath wanted)
+match_score(const ImportTarget *target, NamePath wanted)
 {
 	NamePath path = ref_parse(target->ref).path;
 	NamePath lower = path_lower(wanted);
@@ -108,11 +108,11 @@ match_score(const Holding *target, NamePath wanted)
  * chain, because they were loaded in that order.
  */
 static List *
-add_best_matches(List *found, const Holdings *targets, NamePath path)
+add_best_matches(List *found, const ImportTargets *targets, NamePath path)
 {
-	Holding *best = NULL;
+	ImportTarget *best = NULL;
 
-	for (Holding *next = map_get(targets->by_name, folded_name(path)); next != NULL;
+	for (ImportTarget *next = map_get(targets->by_name, folded_name(path)); next != NULL;
 		 next = next->same_name)
 	{
 		if (best == NULL || match_score(next, path) > match_score(best, path))
@@ -127,7 +127,7 @@ add_best_matches(List *found, const Holdings *targets, NamePath path)
 }
 
 List *
-targets_find(const Holdings *targets, NamePath path)
+targets_find(const ImportTargets *targets, NamePath path)
 {
 	List *found = NIL;
 	bool is_mapped = false;
@@ -135,7 +135,7 @@ targets_find(const Holdings *targets, NamePath path)
 	Assert(path.length > 0);
 	for (int i = 0; i < list_length(targets->mapping); i++)
 	{
-		const Member *pair = list_nth(targets->mapping, i);
+		const JsonbMember *pair = list_nth(targets->mapping, i);
 		NamePath mapped;
 
 		if (strcmp(utf8_lower(value_as_string(&pair->value, pair->key)),
@@ -149,10 +149,10 @@ targets_find(const Holdings *targets, NamePath path)
 	return is_mapped ? found : add_best_matches(NIL, targets, path);
 }
 
-Holding *
-targets_get(const Holdings *targets, const char *ref)
+ImportTarget *
+targets_get(const ImportTargets *targets, const char *ref)
 {
-	Holding *target = map_get(targets->by_name, folded_name(ref_parse(ref).path));
+	ImportTarget *target = map_get(targets->by_name, folded_name(ref_parse(ref).path));
 
 	while (target != NULL && strcmp(target->ref, ref) != 0)
 		target = target->same_name;
@@ -160,20 +160,20 @@ targets_get(const Holdings *targets, const char *ref)
 }
 
 List *
-targets_prefer_same_connection(const Holding *dataset, List *found)
+targets_prefer_same_connection(const ImportTarget *dataset, List *found)
 {
 	List *same_connection = NIL;
 
 	for (int i = 0; i < list_length(found); i++)
 	{
-		if (((Holding *) list_nth(found, i))->connection_id == dataset->connection_id)
+		if (((ImportTarget *) list_nth(found, i))->connection_id == dataset->connection_id)
 			same_connection = lappend(same_connection, list_nth(found, i));
 	}
 	return same_connection != NIL ? same_connection : found;
 }
 
 TargetColumns *
-target_columns_load(const Holding *dataset)
+target_columns_load(const ImportTarget *dataset)
 {
 	TargetColumns *columns = palloc(sizeof(TargetColumns));
 	const char **names = NULL;

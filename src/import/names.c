@@ -1,11 +1,11 @@
 /*
- * facts.c
+ * names.c
  *		Cleans up the names and titles that come from other systems.
  */
 #include "postgres.h"
 
 #include "base/limits.h"
-#include "import/facts.h"
+#include "import/names.h"
 #include "text/utf8.h"
 
 char *

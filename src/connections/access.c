@@ -1,26 +1,26 @@
 /*
- * reach.c
+ * access.c
  *		Looking up a connection by name, with the caller's access checked.
  */
 #include "postgres.h"
 
-#include "connections/reach.h"
+#include "connections/access.h"
 #include "connections/store.h"
 
 Connection *
-reached_connection(const Caller *caller, const char *name)
+connection_require_visible(const Caller *caller, const char *name)
 {
-	if (!caller_reaches(caller, name))
+	if (!caller_can_see_connection(caller, name))
 		connection_raise_missing(name);
 	return connection_require(name);
 }
 
 Connection *
-ingested_connection(const Caller *caller, const char *name, const char *what)
+connection_require_ingest(const Caller *caller, const char *name, const char *what)
 {
-	Connection *connection = reached_connection(caller, name);
+	Connection *connection = connection_require_visible(caller, name);
 
-	if (!caller_may(caller, "ingest", name))
+	if (!caller_may_on_connection(caller, "ingest", name))
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("permission denied to record %s on connection \"%s\"", what, name),
 				errdetail("It takes the capability \"ingest\"."));

@@ -1,5 +1,5 @@
 /*
- * fold.c
+ * index_maintenance.c
  *		Scheduled maintenance of the search index, and catalog_reindex().
  *
  * This decides when the queue is merged and when the index is rebuilt.  index_writer.c does the
@@ -16,7 +16,7 @@
 #include "db/subtransaction.h"
 #include "json/jsonb_build.h"
 #include "search/backlog.h"
-#include "search/fold.h"
+#include "search/index_maintenance.h"
 #include "search/index_writer.h"
 
 #define RETRY_BUSY_SECONDS 2
@@ -65,7 +65,7 @@ run_due_maintenance(void *argument)
  * maintenance, searches get slower but stay correct.
  */
 TimestampTz
-index_keep_up(bool is_call)
+index_maintain(bool is_call)
 {
 	Maintenance maintenance = {is_call, 0};
 	ErrorData *error =
@@ -82,7 +82,7 @@ PG_FUNCTION_INFO_V1(catalog_reindex);
 Datum
 catalog_reindex(PG_FUNCTION_ARGS)
 {
-	Builder out = build_document();
+	JsonbBuilder out = build_document();
 
 	caller_require_admin("rebuild the search index");
 	PreventCommandIfReadOnly("catalog_reindex()");

@@ -1,9 +1,9 @@
 /*
- * fold.h
+ * index_maintenance.h
  *		Scheduled maintenance of the search index.
  */
-#ifndef CATALOG_FOLD_H
-#define CATALOG_FOLD_H
+#ifndef CATALOG_SEARCH_INDEX_MAINTENANCE_H
+#define CATALOG_SEARCH_INDEX_MAINTENANCE_H
 
 #include "datatype/timestamp.h"
 
@@ -11,6 +11,6 @@
  * Merge or rebuild the index if that is due, and return when to call again.  "is_call" is true
  * for CALL catalog_run_due(), and false for the background worker.
  */
-extern TimestampTz index_keep_up(bool is_call);
+extern TimestampTz index_maintain(bool is_call);
 
 #endif
