@@ -191,7 +191,10 @@ read_personas(Rights *rights, const List *principals)
 	}
 }
 
-/* Return the ids of the live principals that the role is, or is a member of. */
+/*
+ * Return the ids of the principals (our stored records of roles) for this role and for those
+ * that it is a member of. A principal whose role was dropped or renamed is left out.
+ */
 static List *
 principals_of(Oid member)
 {

@@ -16,7 +16,10 @@ typedef struct ConnectionPatterns
 	int count;
 } ConnectionPatterns;
 
-/* A persona allows a connection whose name matches "allow" and does not match "deny". */
+/*
+ * A persona is a named set of rights that is given to roles.  It allows a connection whose name
+ * matches "allow" and does not match "deny".
+ */
 typedef struct Persona
 {
 	const char *name;

@@ -7,6 +7,9 @@
  * the token that it has just inserted.  No answer is cached between calls, so a revocation
  * applies to the very next request.
  *
+ * A token has "lapsed" if it stopped working without being revoked or expiring: for
+ * example, its role was dropped, or its maker (the role that created it) has left that role.
+ *
  * Only a token's SHA-256 hash is stored.  A token is 256 random bits, so a slow password
  * hash would add no safety.
  */

@@ -178,13 +178,13 @@ call_write(CallRecord *call)
 EdgeCounts
 call_end_edges(EdgeWriter *writer)
 {
-	EdgeCounts tally = edges_end(writer);
+	EdgeCounts counts = edges_end(writer);
 
-	if (tally.refused > 0)
+	if (counts.refused > 0)
 		ereport(
 			WARNING, errmsg("not all of the call's lineage is recorded"),
 			errdetail("An edge takes the right to see its source, and to record on its target."));
-	return tally;
+	return counts;
 }
 
 bool

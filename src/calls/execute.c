@@ -220,7 +220,7 @@ result_of(const CallRecord *call, const ExecuteResult *executed)
 	}
 
 	snapshot_push_fresh();
-	build_jsonb(&out, "enrichment", enrich_or_explain(call->statement));
+	build_jsonb(&out, "enrichment", enrich_statement(call->statement));
 	PopActiveSnapshot();
 	return build_finish(&out);
 }

@@ -198,7 +198,7 @@ record_event(const TrinoEvent *event, const Caller *caller, JsonbBuilder *out)
 		!lists_tables || (statement_is_resolved(&statement) &&
 						  same_text(target, statement.writes) && !statement.analysis.if_not_exists);
 	CallRecord call = call_of(event, &statement);
-	EdgeCounts tally = {0};
+	EdgeCounts counts = {0};
 	EdgeWriter *writer;
 
 	/* Replace what the parser found with what the event says, where the event knows better. */
@@ -214,11 +214,11 @@ record_event(const TrinoEvent *event, const Caller *caller, JsonbBuilder *out)
 			statement_add_edges(&statement, writer, target);
 		else
 			add_listed_edges(event, writer, target);
-		tally = edges_end(writer);
+		counts = edges_end(writer);
 	}
 	build_string(out, "call", call.ref);
 	build_bool(out, "recorded", !call.is_repeat);
-	edges_build_counts(out, tally);
+	edges_build_counts(out, counts);
 }
 
 /*

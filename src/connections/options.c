@@ -108,9 +108,9 @@ check_option(const SourceOption *option, const JsonbValue *value)
 			value_as_bool(value, option->name);
 			break;
 		case OPTION_DURATION:
-		case OPTION_BUDGET:
+		case OPTION_DURATION_OR_ZERO:
 			duration_parse(value_as_string(value, option->name), option->name,
-						   option->type == OPTION_BUDGET ? 0 : 1, DAY_MS);
+						   option->type == OPTION_DURATION_OR_ZERO ? 0 : 1, DAY_MS);
 			break;
 		case OPTION_DOCUMENT:
 			if (value->type == jbvString && value->val.string.len > MAX_DOCUMENT_BYTES)

@@ -21,7 +21,7 @@
 #include "json/jsonb_values.h"
 
 /* The state of one call of catalog_apply. */
-typedef struct Apply
+typedef struct ApplyState
 {
 	CurationEdit *edit;
 	const char *default_ref; /* the entity for changes that name none, or NULL */
@@ -32,12 +32,12 @@ typedef struct Apply
 	int last_effective;	 /* the index of the last change that made a difference */
 	int effective_count; /* how many changes made a difference */
 	Jsonb **errors;		 /* in a dry run, each change's error or NULL; otherwise NULL */
-} Apply;
+} ApplyState;
 
 static void
 plan_change(void *argument)
 {
-	Apply *apply = argument;
+	ApplyState *apply = argument;
 
 	apply->position = apply->step;
 	change_plan(apply->edit, list_nth(apply->changes, apply->step), apply->step, apply->default_ref,
@@ -47,7 +47,7 @@ plan_change(void *argument)
 static void
 perform_operation(void *argument)
 {
-	Apply *apply = argument;
+	ApplyState *apply = argument;
 	const AspectOperation *operation = list_nth(apply->operations, apply->step);
 
 	apply->position = operation->position;
@@ -73,7 +73,7 @@ error_document(const ErrorData *error, int position)
 
 /* Call "step" so many times.  In a dry run, save each step's error and go on. */
 static void
-run_steps(Apply *apply, int count, SubtransactionBody step)
+run_steps(ApplyState *apply, int count, SubtransactionBody step)
 {
 	MemoryContext scratch = scratch_begin();
 
@@ -102,7 +102,7 @@ run_steps(Apply *apply, int count, SubtransactionBody step)
  * the message because few clients show an error's context.
  */
 static void
-run_steps_with_position(Apply *apply, int count, SubtransactionBody step)
+run_steps_with_position(ApplyState *apply, int count, SubtransactionBody step)
 {
 	PG_TRY();
 	{
@@ -201,7 +201,7 @@ build_resulting_state(CurationEdit *edit, const CurationTarget *target, const Li
 }
 
 static void
-build_dry_run(const Apply *apply, List *changed, JsonbBuilder *out)
+build_dry_run(const ApplyState *apply, List *changed, JsonbBuilder *out)
 {
 	build_bool(out, "dry_run", true);
 	edit_build_changes(apply->edit, changed, out);
@@ -220,7 +220,7 @@ catalog_apply(PG_FUNCTION_ARGS)
 {
 	static const char *const keys[] = {"dry_run", "note", "insight_ids", NULL};
 	JsonbValue options[lengthof(keys)];
-	Apply apply = {.default_ref = optional_text_argument(fcinfo, 0), .last_effective = -1};
+	ApplyState apply = {.default_ref = optional_text_argument(fcinfo, 0), .last_effective = -1};
 	JsonbBuilder out = build_document();
 	CurationTarget default_target = {0};
 	List *changed;

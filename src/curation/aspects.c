@@ -17,7 +17,7 @@
 #define DATA_SCOPES (SCOPE_DATASET | SCOPE_COLUMN)
 #define ALL_SCOPES (DATA_SCOPES | SCOPE_DEFINITION)
 
-const Aspect aspects[ASPECT_COUNT] = {
+const AspectKind aspects[ASPECT_COUNT] = {
 	[ASPECT_DESCRIPTION] = {"description", ALL_SCOPES, SHAPE_SINGLE, NULL, LINKS_NONE, false},
 	[ASPECT_TAGS] = {"tags", DATA_SCOPES, SHAPE_LIST, NULL, LINKS_TAGS, false},
 	[ASPECT_GLOSSARY_TERMS] = {"glossary_terms", DATA_SCOPES, SHAPE_LIST, "ref", LINKS_DEFINITIONS,
@@ -45,7 +45,7 @@ const Aspect aspects[ASPECT_COUNT] = {
 	[ASPECT_QUALITY_CHECKS] = {"quality_checks", 0, SHAPE_LIST, "rule", LINKS_NONE, true},
 };
 
-const Aspect *
+const AspectKind *
 aspect_named(const char *name)
 {
 	for (int i = 0; i < ASPECT_COUNT; i++)
@@ -68,7 +68,7 @@ tag_ref(const char *name)
 }
 
 List *
-aspect_items(const Aspect *aspect, Jsonb *value)
+aspect_items(const AspectKind *aspect, Jsonb *value)
 {
 	Assert(aspect->shape != SHAPE_MAP);
 	if (aspect->links == LINKS_CITATIONS)
@@ -79,7 +79,7 @@ aspect_items(const Aspect *aspect, Jsonb *value)
 }
 
 Jsonb *
-aspect_with_items(const Aspect *aspect, Jsonb *value, List *items)
+aspect_with_items(const AspectKind *aspect, Jsonb *value, List *items)
 {
 	if (aspect->links == LINKS_CITATIONS)
 		return value == NULL ? NULL : jsonb_with(value, "references", jsonb_of_list(items));
@@ -89,7 +89,7 @@ aspect_with_items(const Aspect *aspect, Jsonb *value, List *items)
 }
 
 char *
-aspect_item_key(const Aspect *aspect, Jsonb *item)
+aspect_item_key(const AspectKind *aspect, Jsonb *item)
 {
 	char *key = aspect->key == NULL ? string_of_jsonb(item) : member_string(item, aspect->key);
 
@@ -100,14 +100,14 @@ aspect_item_key(const Aspect *aspect, Jsonb *item)
 }
 
 char *
-aspect_item_link(const Aspect *aspect, Jsonb *item)
+aspect_item_link(const AspectKind *aspect, Jsonb *item)
 {
 	return aspect->links == LINKS_TAGS ? tag_ref(string_of_jsonb(item))
 									   : aspect_item_key(aspect, item);
 }
 
 List *
-aspect_links_gained(const Aspect *aspect, Jsonb *before, Jsonb *after)
+aspect_links_gained(const AspectKind *aspect, Jsonb *before, Jsonb *after)
 {
 	List *items;
 	StringMap *in_before;
@@ -132,7 +132,7 @@ aspect_links_gained(const Aspect *aspect, Jsonb *before, Jsonb *after)
 }
 
 Jsonb *
-aspect_map_links(const Aspect *aspect, Jsonb *value, LinkMapper map, void *argument)
+aspect_map_links(const AspectKind *aspect, Jsonb *value, LinkMapper map, void *argument)
 {
 	List *items = aspect_items(aspect, value);
 	StringMap *seen = map_create();
@@ -154,7 +154,7 @@ aspect_map_links(const Aspect *aspect, Jsonb *value, LinkMapper map, void *argum
 }
 
 Jsonb *
-aspect_map_reads(const Aspect *aspect, Jsonb *value, LinkMapper map, void *argument)
+aspect_map_reads(const AspectKind *aspect, Jsonb *value, LinkMapper map, void *argument)
 {
 	List *items = aspect_items(aspect, value);
 

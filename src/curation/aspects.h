@@ -41,7 +41,7 @@ typedef enum AspectLinks
 } AspectLinks;
 
 /* The description of one kind of aspect. */
-typedef struct Aspect
+typedef struct AspectKind
 {
 	const char *name;
 	int scopes; /* where catalog_apply may write it; 0 for a part of a definition or page */
@@ -49,7 +49,7 @@ typedef struct Aspect
 	const char *key; /* the member that identifies an item; NULL if the item is a string */
 	AspectLinks links;
 	bool has_reads; /* each item lists under "reads" the datasets that its SQL reads */
-} Aspect;
+} AspectKind;
 
 typedef enum AspectId
 {
@@ -75,37 +75,39 @@ typedef enum AspectId
 	ASPECT_COUNT
 } AspectId;
 
-extern const Aspect aspects[ASPECT_COUNT];
+extern const AspectKind aspects[ASPECT_COUNT];
 
 /* For example, ASPECT(TAGS). */
 #define ASPECT(id) (&aspects[ASPECT_##id])
 
 /* Raises an error for an unknown name. */
-extern const Aspect *aspect_named(const char *name);
+extern const AspectKind *aspect_named(const char *name);
 
 /* Return the items of a value, which must not be a map.  A single value is its own only item. */
-extern List *aspect_items(const Aspect *aspect, Jsonb *value);
+extern List *aspect_items(const AspectKind *aspect, Jsonb *value);
 
 /* Return the value with its items replaced, or NULL if that leaves it empty. */
-extern Jsonb *aspect_with_items(const Aspect *aspect, Jsonb *value, List *items);
+extern Jsonb *aspect_with_items(const AspectKind *aspect, Jsonb *value, List *items);
 
 /* Return the string that identifies an item within its list.  A tag's is in lower case. */
-extern char *aspect_item_key(const Aspect *aspect, Jsonb *item);
+extern char *aspect_item_key(const AspectKind *aspect, Jsonb *item);
 
 /* Return the reference or DataHub URN that an item links to. */
-extern char *aspect_item_link(const Aspect *aspect, Jsonb *item);
+extern char *aspect_item_link(const AspectKind *aspect, Jsonb *item);
 
 /* Return the links that "after" has and "before" lacks. */
-extern List *aspect_links_gained(const Aspect *aspect, Jsonb *before, Jsonb *after);
+extern List *aspect_links_gained(const AspectKind *aspect, Jsonb *before, Jsonb *after);
 
 /* Returns the same link, a replacement for it, or NULL to drop the item. */
 typedef const char *(*LinkMapper)(void *argument, const char *link);
 
 /* Pass each link through a mapper.  Of items that end up with one link, the first is kept. */
-extern Jsonb *aspect_map_links(const Aspect *aspect, Jsonb *value, LinkMapper map, void *argument);
+extern Jsonb *aspect_map_links(const AspectKind *aspect, Jsonb *value, LinkMapper map,
+							   void *argument);
 
 /* The same for the "reads" of each item.  The mapper must not return NULL. */
-extern Jsonb *aspect_map_reads(const Aspect *aspect, Jsonb *value, LinkMapper map, void *argument);
+extern Jsonb *aspect_map_reads(const AspectKind *aspect, Jsonb *value, LinkMapper map,
+							   void *argument);
 
 /* Return the reference of the tag with this name. */
 extern char *tag_ref(const char *name);

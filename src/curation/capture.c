@@ -28,18 +28,18 @@ enum
 };
 
 /* The distinct references that an insight or memory is about, in the order given. */
-typedef struct Capture
+typedef struct CapturedRefs
 {
 	CurationViewer viewer;
 	List *refs;
 	StringMap *is_listed;
-} Capture;
+} CapturedRefs;
 
 /* Check a reference, add it to the list unless it is there, and return its stored form. */
 static const char *
-add_ref(Capture *capture, const char *text)
+add_ref(CapturedRefs *capture, const char *text)
 {
-	const char *ref = record_citation(&capture->viewer, text);
+	const char *ref = citation_require_visible(&capture->viewer, text);
 
 	if (starts_with(ref, "mcp:insight:") || starts_with(ref, "mcp:memory:"))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -55,7 +55,7 @@ add_ref(Capture *capture, const char *text)
  * references, because those decide who may see the insight.
  */
 static Jsonb *
-read_suggestions(Capture *capture, const JsonbValue *value)
+read_suggestions(CapturedRefs *capture, const JsonbValue *value)
 {
 	List *given = input_list(value);
 	List *changes = NIL;
@@ -81,7 +81,7 @@ catalog_capture(PG_FUNCTION_ARGS)
 	static const char *const entities[] = {"insight", "memory", NULL};
 	Jsonb *record = object_argument(fcinfo, 0, "record");
 	Caller caller = caller_load();
-	Capture capture = {viewer_begin(&caller), NIL, map_create()};
+	CapturedRefs capture = {viewer_begin(&caller), NIL, map_create()};
 	JsonbValue given[KEY_COUNT];
 	const char *entity = entities[0];
 	const char *category = NULL;

@@ -426,7 +426,7 @@ require_scope(const ChangeType *type, const CurationTarget *target)
 	}
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 			errmsg("%s does not apply to a %s", type->name,
-				   entity_words(ref_parse(target->ref).entity)),
+				   entity_display_name(ref_parse(target->ref).entity)),
 			valid.len > 0 ? errhint("The choices are: %s.", valid.data)
 						  : errhint("Change a page with catalog_write_page()."));
 }
@@ -434,7 +434,7 @@ require_scope(const ChangeType *type, const CurationTarget *target)
 /* Copy an operation into the edit's context, give it its slot, and append it to the list. */
 static void
 append_operation(CurationEdit *edit, AspectOperation planned, const CurationTarget *target,
-				 const Aspect *aspect, List **operations)
+				 const AspectKind *aspect, List **operations)
 {
 	AspectSlot *slot = edit_slot(edit, target->subject, target->column, aspect);
 	MemoryContext caller = MemoryContextSwitchTo(edit->context);

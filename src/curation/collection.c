@@ -10,7 +10,7 @@
 #include "json/jsonb_values.h"
 
 AspectCollection *
-collection_open(const Aspect *aspect, Jsonb *value, MemoryContext context)
+collection_open(const AspectKind *aspect, Jsonb *value, MemoryContext context)
 {
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	AspectCollection *collection = palloc(sizeof(AspectCollection));

@@ -19,14 +19,15 @@ typedef struct KeyedItem
 
 typedef struct AspectCollection
 {
-	const Aspect *aspect;
+	const AspectKind *aspect;
 	MemoryContext context;
 	List *items; /* KeyedItems, in the order of the list */
 	StringMap *by_key;
 } AspectCollection;
 
 /* Make a collection of a value's items, in the given context.  The value may be NULL. */
-extern AspectCollection *collection_open(const Aspect *aspect, Jsonb *value, MemoryContext context);
+extern AspectCollection *collection_open(const AspectKind *aspect, Jsonb *value,
+										 MemoryContext context);
 
 /* Return an item, or NULL.  It is valid only until the next collection_put with its key. */
 extern Jsonb *collection_get(const AspectCollection *collection, const char *key);

@@ -24,14 +24,14 @@
 #define MAX_KEYS 24
 
 /* The state of one call of catalog_define. */
-typedef struct Define
+typedef struct DefineState
 {
 	CurationEdit *edit;
 	RefEntity entity;
 	JsonbContainer *given;
 	List *fields; /* the fields that the caller gave */
 	List *values; /* their checked values, in the same order */
-} Define;
+} DefineState;
 
 static RefEntity
 entity_argument(FunctionCallInfo fcinfo)
@@ -44,7 +44,7 @@ entity_argument(FunctionCallInfo fcinfo)
 
 /* Reject unknown keys, then check each given field and save its value. */
 static void
-read_fields(Define *define)
+read_fields(DefineState *define)
 {
 	const char *keys[MAX_KEYS] = {"ref", "name", "slug"};
 	JsonbValue values[MAX_KEYS];
@@ -57,7 +57,8 @@ read_fields(Define *define)
 			keys[count++] = field->name;
 		Assert(count < MAX_KEYS);
 	}
-	object_read(define->given, keys, values, psprintf("key of a %s", entity_words(define->entity)));
+	object_read(define->given, keys, values,
+				psprintf("key of a %s", entity_display_name(define->entity)));
 
 	for (const DefinitionField *field = definition_fields; field->name != NULL; field++)
 	{
@@ -75,7 +76,7 @@ read_fields(Define *define)
 
 /* Return the checked value of a field, or NULL if it was not given or is null. */
 static Jsonb *
-given_value(const Define *define, const char *name)
+given_value(const DefineState *define, const char *name)
 {
 	for (int i = 0; i < list_length(define->fields); i++)
 	{
@@ -87,7 +88,7 @@ given_value(const Define *define, const char *name)
 
 /* Return the unchecked value of a key.  An absent key gives a JSON null. */
 static const JsonbValue *
-given_key(const Define *define, const char *key)
+given_key(const DefineState *define, const char *key)
 {
 	static const JsonbValue absent = {.type = jbvNull};
 	const JsonbValue *value = object_get(define->given, key);
@@ -100,13 +101,13 @@ given_key(const Define *define, const char *key)
  * existing name is no error, because merely using a tag creates it.  "named" is the tag
  * that the key "ref" names, or NULL.
  */
-static const Definition *
-find_or_add_tag(const Define *define, const Definition *named)
+static const DirectoryRow *
+find_or_add_tag(const DefineState *define, const DirectoryRow *named)
 {
 	const JsonbValue *given = given_key(define, "name");
 	const char *name =
 		named != NULL && given->type == jbvNull ? named->name : tag_name_of(given, "name");
-	const Definition *tag;
+	const DirectoryRow *tag;
 
 	edit_will_use(define->edit, tag_ref(name));
 	edit_lock_definitions(define->edit);
@@ -118,7 +119,7 @@ find_or_add_tag(const Define *define, const Definition *named)
 	/* If another session adds the same tag first, find its row and use that. */
 	while (tag == NULL || tag->deleted)
 	{
-		tag = record_try_add(define->edit, REF_TAG, name, utf8_lower(name));
+		tag = definition_try_add(define->edit, REF_TAG, name, utf8_lower(name));
 		CHECK_FOR_INTERRUPTS();
 		edit_refresh(define->edit);
 		if (tag == NULL)
@@ -132,31 +133,31 @@ find_or_add_tag(const Define *define, const Definition *named)
  * that is run twice would create everything twice.
  */
 static void
-refuse_duplicate(const Define *define, const char *name)
+refuse_duplicate(const DefineState *define, const char *name)
 {
 	List *same_name = directory_named(define->entity, name);
 	const char *parent = member_string(given_value(define, "parent"), "ref");
 
 	for (int i = 0; i < list_length(same_name); i++)
 	{
-		const char *ref = ((Definition *) list_nth(same_name, i))->ref;
+		const char *ref = ((DirectoryRow *) list_nth(same_name, i))->ref;
 		Curation *curation = curation_of(&define->edit->caller, ref, "", DT_NOEND);
 
 		if (same_text(parent, member_string(curation_value(curation, "", ASPECT(PARENT)), "ref")))
 			ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-					errmsg("%s \"%s\" already exists", entity_words(define->entity), name),
+					errmsg("%s \"%s\" already exists", entity_display_name(define->entity), name),
 					errhint("To change it, add \"ref\": \"%s\". For a second one, give a \"slug\".",
 							ref));
 	}
 }
 
 /* Return the definition that the key "ref" names, or else add one. */
-static const Definition *
-find_or_add(const Define *define)
+static const DirectoryRow *
+find_or_add(const DefineState *define)
 {
 	const JsonbValue *ref = given_key(define, "ref");
-	const Definition *named =
-		ref->type == jbvNull ? NULL : record_named_by(define->edit, define->entity, ref);
+	const DirectoryRow *named =
+		ref->type == jbvNull ? NULL : definition_named_by(define->edit, define->entity, ref);
 	const char *slug = string_of_jsonb(given_value(define, "slug"));
 	const char *name;
 
@@ -168,11 +169,11 @@ find_or_add(const Define *define)
 	name = input_line(given_key(define, "name"), "name", MAX_LABEL_BYTES);
 	if (slug == NULL)
 	{
-		const Definition *added;
+		const DirectoryRow *added;
 
 		refuse_duplicate(define, name);
-		added = record_try_add(define->edit, define->entity, name,
-							   slug_from_name(define->entity, name));
+		added = definition_try_add(define->edit, define->entity, name,
+								   slug_from_name(define->entity, name));
 		if (added != NULL)
 			return added;
 
@@ -183,7 +184,7 @@ find_or_add(const Define *define)
 		edit_refresh(define->edit);
 		refuse_duplicate(define, name);
 	}
-	return record_add(define->edit, define->entity, name, slug);
+	return definition_add(define->edit, define->entity, name, slug);
 }
 
 /*
@@ -192,9 +193,9 @@ find_or_add(const Define *define)
  * that are hidden from the caller.
  */
 static void
-set_field(const Define *define, AspectSlot *record, const DefinitionField *field, Jsonb *value)
+set_field(const DefineState *define, AspectSlot *record, const DefinitionField *field, Jsonb *value)
 {
-	const Aspect *aspect = &aspects[field->aspect];
+	const AspectKind *aspect = &aspects[field->aspect];
 	AspectSlot *slot = edit_slot(define->edit, record->subject->ref, "", aspect);
 	bool is_required = strcmp(field->name, "name") == 0 || strcmp(field->name, "slug") == 0;
 
@@ -212,10 +213,10 @@ PG_FUNCTION_INFO_V1(catalog_define);
 Datum
 catalog_define(PG_FUNCTION_ARGS)
 {
-	Define define = {.entity = entity_argument(fcinfo),
-					 .given = &object_argument(fcinfo, 1, "definition")->root};
-	CurationEdit *edit = define.edit = record_edit("define");
-	const Definition *definition;
+	DefineState define = {.entity = entity_argument(fcinfo),
+						  .given = &object_argument(fcinfo, 1, "definition")->root};
+	CurationEdit *edit = define.edit = definition_begin_edit("define");
+	const DirectoryRow *definition;
 	AspectSlot *record;
 	AspectSlot *status;
 	AspectSlot *assets;
@@ -231,7 +232,7 @@ catalog_define(PG_FUNCTION_ARGS)
 	status = edit_slot(edit, definition->ref, "", ASPECT(STATUS));
 	assets = edit_slot(edit, definition->ref, "", ASPECT(ASSETS));
 	checks = edit_slot(edit, definition->ref, "", ASPECT(QUALITY_CHECKS));
-	record = record_load(edit, definition);
+	record = definition_load_record(edit, definition);
 
 	if (record->value == NULL)
 		slot_set(edit, record,

@@ -76,7 +76,7 @@ catalog_delete_definition(PG_FUNCTION_ARGS)
 	uses = edit_uses_of(edit, ref);
 	check_uses(edit, ref, uses, !PG_ARGISNULL(1) && PG_GETARG_BOOL(1));
 
-	slot_set(edit, record_load(edit, directory_get(ref)), NULL);
+	slot_set(edit, definition_load_record(edit, directory_get(ref)), NULL);
 	own = edit_written_slots(edit, ref, NULL);
 	edit_load(edit);
 	for (int i = 0; i < list_length(own); i++)

@@ -19,19 +19,19 @@
 static const char *const fields[] = {"id",		   "ref",		 "slug",	"name",
 									 "created_by", "created_at", "deleted", NULL};
 
-static Definition *
+static DirectoryRow *
 definition_of_row(SqlRow row)
 {
-	Definition *definition = palloc(sizeof(Definition));
+	DirectoryRow *definition = palloc(sizeof(DirectoryRow));
 
 	*definition =
-		(Definition){row_int8(row, 0), row_text(row, 1), row_text(row, 2), row_text(row, 3),
-					 row_text(row, 4), row_int8(row, 5), row_bool(row, 6)};
+		(DirectoryRow){row_int8(row, 0), row_text(row, 1), row_text(row, 2), row_text(row, 3),
+					   row_text(row, 4), row_int8(row, 5), row_bool(row, 6)};
 	return definition;
 }
 
 char *
-entity_words(RefEntity entity)
+entity_display_name(RefEntity entity)
 {
 	char *words = pstrdup(ref_entity_name(entity));
 
@@ -40,7 +40,7 @@ entity_words(RefEntity entity)
 	return words;
 }
 
-const Definition *
+const DirectoryRow *
 directory_get(const char *ref)
 {
 	SqlRow row;
@@ -61,7 +61,7 @@ lookup_live(const char *index, RefEntity entity, const char *key)
 
 	for (int64 i = 0; i < rows.count; i++)
 	{
-		Definition *definition = definition_of_row(sql_row(rows, i));
+		DirectoryRow *definition = definition_of_row(sql_row(rows, i));
 
 		if (!definition->deleted)
 			found = lappend(found, definition);
@@ -69,7 +69,7 @@ lookup_live(const char *index, RefEntity entity, const char *key)
 	return found;
 }
 
-static const Definition *
+static const DirectoryRow *
 by_slug(RefEntity entity, const char *slug)
 {
 	List *found = lookup_live("definition_slug", entity, slug);
@@ -77,10 +77,10 @@ by_slug(RefEntity entity, const char *slug)
 	return found == NIL ? NULL : linitial(found);
 }
 
-const Definition *
+const DirectoryRow *
 directory_find(const Ref *ref)
 {
-	const Definition *found = by_slug(ref->entity, utf8_lower(ref->name));
+	const DirectoryRow *found = by_slug(ref->entity, utf8_lower(ref->name));
 
 	return found != NULL ? found : directory_get(ref_print(ref));
 }
@@ -91,30 +91,30 @@ directory_named(RefEntity entity, const char *name)
 	return lookup_live("definition_name", entity, utf8_lower(name));
 }
 
-const Definition *
+const DirectoryRow *
 directory_search(RefEntity entity, const char *text)
 {
 	Ref ref = {.entity = entity, .name = text};
-	const Definition *found;
+	const DirectoryRow *found;
 
 	if (starts_with(text, "mcp:"))
 	{
 		ref = ref_parse(text);
 		if (ref.entity != entity)
 			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-					errmsg("\"%s\" is not a %s", text, entity_words(entity)));
+					errmsg("\"%s\" is not a %s", text, entity_display_name(entity)));
 	}
 	else if (by_slug(entity, text) == NULL)
 	{
 		List *named = directory_named(entity, text);
 
 		if (list_length(named) > 1)
-			ereport(
-				ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("%d %ss are named \"%s\"", list_length(named), entity_words(entity), text),
-				errhint("Give its reference, such as %s or %s.",
-						((Definition *) linitial(named))->ref,
-						((Definition *) lsecond(named))->ref));
+			ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+					errmsg("%d %ss are named \"%s\"", list_length(named),
+						   entity_display_name(entity), text),
+					errhint("Give its reference, such as %s or %s.",
+							((DirectoryRow *) linitial(named))->ref,
+							((DirectoryRow *) lsecond(named))->ref));
 		if (named != NIL)
 			return linitial(named);
 	}
@@ -122,7 +122,7 @@ directory_search(RefEntity entity, const char *text)
 	return found == NULL || found->deleted ? NULL : found;
 }
 
-const Definition *
+const DirectoryRow *
 directory_add(RefEntity entity, const char *name, const char *slug, const char *author)
 {
 	const char *ref = entity == REF_TAG ? tag_ref(name) : NULL;
@@ -155,7 +155,7 @@ void
 directory_refuse_slug(RefEntity entity, const char *slug)
 {
 	ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-			errmsg("another %s has the %s \"%s\"", entity_words(entity),
+			errmsg("another %s has the %s \"%s\"", entity_display_name(entity),
 				   entity == REF_TAG ? "name" : "slug", slug));
 }
 
@@ -193,7 +193,7 @@ directory_update(const char *ref, Jsonb *record)
 	RefEntity entity = ref_parse(ref).entity;
 	const char *name = member_string(record, entity == REF_KNOWLEDGE_PAGE ? "title" : "name");
 	const char *slug;
-	const Definition *holder;
+	const DirectoryRow *holder;
 
 	if (record == NULL)
 	{

@@ -15,7 +15,7 @@
 #include "ref/syntax.h"
 
 /* One row of the directory: a definition or a page. */
-typedef struct Definition
+typedef struct DirectoryRow
 {
 	int64 id;
 	const char *ref;
@@ -24,7 +24,7 @@ typedef struct Definition
 	const char *created_by;
 	TimestampTz created_at;
 	bool deleted;
-} Definition;
+} DirectoryRow;
 
 /* Whether it is a tag, glossary term or node, domain, data product or page. */
 static inline bool
@@ -34,26 +34,26 @@ is_in_directory(RefEntity entity)
 }
 
 /* Return an entity's name for messages, such as "glossary term". */
-extern char *entity_words(RefEntity entity);
+extern char *entity_display_name(RefEntity entity);
 
 /* Look up by stored reference, whether it is deleted or not. */
-extern const Definition *directory_get(const char *ref);
+extern const DirectoryRow *directory_get(const char *ref);
 
 /*
  * Look up by a reference that holds an id, a slug, or a tag's name in any letter case.  A
  * deleted row is found only by its stored reference.
  */
-extern const Definition *directory_find(const Ref *ref);
+extern const DirectoryRow *directory_find(const Ref *ref);
 
 /* Return the rows that are not deleted and have this name, in any letter case. */
 extern List *directory_named(RefEntity entity, const char *name);
 
 /* Look up a row that is not deleted by reference, slug or name.  An ambiguous name is an error. */
-extern const Definition *directory_search(RefEntity entity, const char *text);
+extern const DirectoryRow *directory_search(RefEntity entity, const char *text);
 
 /* Add a row, or restore a deleted tag.  Returns NULL if the slug is taken. */
-extern const Definition *directory_add(RefEntity entity, const char *name, const char *slug,
-									   const char *author);
+extern const DirectoryRow *directory_add(RefEntity entity, const char *name, const char *slug,
+										 const char *author);
 
 /* Update a row to match its new record, the aspect "definition" or "page".  NULL deletes it. */
 extern void directory_update(const char *ref, Jsonb *record);

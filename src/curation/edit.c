@@ -158,7 +158,7 @@ edit_subject(CurationEdit *edit, const char *ref)
 }
 
 AspectSlot *
-edit_slot(CurationEdit *edit, const char *subject_ref, const char *column, const Aspect *aspect)
+edit_slot(CurationEdit *edit, const char *subject_ref, const char *column, const AspectKind *aspect)
 {
 	EditSubject *subject = edit_subject(edit, subject_ref);
 

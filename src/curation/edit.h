@@ -49,13 +49,13 @@ typedef struct AspectSlot
 {
 	EditSubject *subject;
 	const char *column; /* "" for the subject itself */
-	const Aspect *aspect;
+	const AspectKind *aspect;
 	bool is_loaded;
 
 	/* What edit_load read.  All are zero for an aspect that was never written. */
 	int64 id;
 	int32 version;
-	int32 effective_version; /* the effective version: the one that first wrote the stored value */
+	int32 effective_version; /* the version that first wrote the stored value */
 	Jsonb *const previous;
 
 	Jsonb *const value;			  /* starts as "previous" */
@@ -112,7 +112,7 @@ extern EditSubject *edit_subject(CurationEdit *edit, const char *ref);
 
 /* Find or add the slot for one aspect of a subject, or of one of its columns. */
 extern AspectSlot *edit_slot(CurationEdit *edit, const char *subject, const char *column,
-							 const Aspect *aspect);
+							 const AspectKind *aspect);
 
 /* Return a slot for each row of a query that begins with SELECT_SLOTS. */
 #define SELECT_SLOTS                                                                               \

@@ -27,14 +27,14 @@
 
 #define CHANNEL "catalog_changes"
 
-/* A changeset of this transaction that still needs its cursors. */
-typedef struct Pending
+/* A changeset of this transaction that has no position in the change feed yet. */
+typedef struct PendingChangeset
 {
 	int64 changeset;
 	int change_count;
 	TransactionId writer; /* to skip it if its subtransaction was rolled back */
 	Oid sequence;		  /* feed_cursor; to skip it if the extension was dropped */
-} Pending;
+} PendingChangeset;
 
 static List *pending; /* in TopTransactionContext */
 
@@ -50,7 +50,7 @@ assign_cursors(void)
 
 	for (int i = 0; i < list_length(pending); i++)
 	{
-		const Pending *next = list_nth(pending, i);
+		const PendingChangeset *next = list_nth(pending, i);
 		int64 cursor = 0;
 
 		if (!TransactionIdIsCurrentTransactionId(next->writer) ||
@@ -89,7 +89,7 @@ feed_announce(int64 changeset, int change_count)
 {
 	static bool is_registered;
 	MemoryContext caller;
-	Pending *next;
+	PendingChangeset *next;
 
 	Async_Notify(CHANNEL, psprintf(INT64_FORMAT, changeset));
 	if (change_count == 0)
@@ -99,9 +99,10 @@ feed_announce(int64 changeset, int change_count)
 	is_registered = true;
 
 	caller = MemoryContextSwitchTo(TopTransactionContext);
-	next = palloc(sizeof(Pending));
-	*next = (Pending){changeset, change_count, GetCurrentTransactionId(),
-					  get_relname_relid("feed_cursor", get_namespace_oid("catalog_store", false))};
+	next = palloc(sizeof(PendingChangeset));
+	*next = (PendingChangeset){
+		changeset, change_count, GetCurrentTransactionId(),
+		get_relname_relid("feed_cursor", get_namespace_oid("catalog_store", false))};
 	pending = lappend(pending, next);
 	MemoryContextSwitchTo(caller);
 }

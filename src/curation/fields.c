@@ -81,7 +81,7 @@ read_parent(const FieldInput *input)
 
 	if (input->entity == REF_TAG || input->entity == REF_DATA_PRODUCT)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("a %s has no parent", entity_words(input->entity)));
+				errmsg("a %s has no parent", entity_display_name(input->entity)));
 	return definition_link(input->edit,
 						   input->entity == REF_DOMAIN ? REF_DOMAIN : REF_GLOSSARY_NODE, &parent,
 						   "parent");
@@ -104,7 +104,7 @@ read_related_term(const FieldInput *input)
 {
 	JsonbValue given = named_definition(input);
 	const char *text = input_line(&given, "related_terms", MAX_LABEL_BYTES);
-	const Definition *term = directory_search(REF_GLOSSARY_TERM, text);
+	const DirectoryRow *term = directory_search(REF_GLOSSARY_TERM, text);
 
 	if (term == NULL && starts_with(text, "mcp:"))
 		text = ref_parse(text).name;
@@ -142,7 +142,7 @@ read_member(const FieldInput *input)
 					   ref_print(&ref)));
 	if (column != NULL)
 		ref = ref_in_column(ref, column);
-	return OBJECT_OF("ref", target_find(&input->edit->viewer, ref, PAST_TOO).ref, part,
+	return OBJECT_OF("ref", target_find(&input->edit->viewer, ref, PRESENT_OR_PAST).ref, part,
 					 optional_label(&given[2], part));
 }
 
@@ -208,7 +208,7 @@ Jsonb *
 field_read(CurationEdit *edit, RefEntity entity, const DefinitionField *field,
 		   const JsonbValue *value)
 {
-	const Aspect *aspect = &aspects[field->aspect];
+	const AspectKind *aspect = &aspects[field->aspect];
 	FieldInput input = {edit, entity, field, value};
 	List *given = input_list(value);
 	MemoryContext scratch;

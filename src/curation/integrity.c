@@ -20,7 +20,8 @@
 static const char *
 describe(const char *ref)
 {
-	return psprintf("%s \"%s\"", entity_words(ref_parse(ref).entity), directory_get(ref)->name);
+	return psprintf("%s \"%s\"", entity_display_name(ref_parse(ref).entity),
+					directory_get(ref)->name);
 }
 
 List *
@@ -121,7 +122,7 @@ require_no_cycle(CurationEdit *edit, const AspectSlot *slot)
 static void
 check_slot(CurationEdit *edit, const AspectSlot *slot)
 {
-	const Aspect *aspect = slot->aspect;
+	const AspectKind *aspect = slot->aspect;
 	const char *ref = slot->subject->ref;
 
 	if (aspect->links == LINKS_TAGS || aspect->links == LINKS_DEFINITIONS)

@@ -28,11 +28,11 @@ Jsonb *
 definition_link(CurationEdit *edit, RefEntity entity, const JsonbValue *value, const char *what)
 {
 	const char *text = input_line(value, what, MAX_REF_BYTES);
-	const Definition *definition = directory_search(entity, text);
+	const DirectoryRow *definition = directory_search(entity, text);
 
 	if (definition == NULL)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
-				errmsg("%s \"%s\" does not exist", entity_words(entity), text),
+				errmsg("%s \"%s\" does not exist", entity_display_name(entity), text),
 				errhint("The view catalog.definitions lists them, and catalog_define() adds one."));
 	edit_will_use(edit, definition->ref);
 	return OBJECT_OF("ref", definition->ref);

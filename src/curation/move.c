@@ -24,7 +24,7 @@ typedef enum OnConflict
 } OnConflict;
 
 /* The state of one call of catalog_move. */
-typedef struct Move
+typedef struct MoveState
 {
 	Ref from;
 	Ref to;
@@ -34,11 +34,11 @@ typedef struct Move
 	CurationEdit *edit;
 	RenameMap renames;
 	Jsonb *result;
-} Move;
+} MoveState;
 
 /* Return the slot for the same aspect under the new name. */
 static AspectSlot *
-destination_of(Move *move, const AspectSlot *slot)
+destination_of(MoveState *move, const AspectSlot *slot)
 {
 	Ref to = ref_parse(renames_map(&move->renames, slot_ref(slot)));
 	Ref dataset = ref_in_column(to, NULL);
@@ -48,7 +48,7 @@ destination_of(Move *move, const AspectSlot *slot)
 
 /* Choose between the value that the new name has and the one that is being moved there. */
 static Jsonb *
-resolve_conflict(const Move *move, const AspectSlot *to, const char *key, Jsonb *existing,
+resolve_conflict(const MoveState *move, const AspectSlot *to, const char *key, Jsonb *existing,
 				 Jsonb *moved)
 {
 	if (existing == NULL || move->on_conflict == CONFLICT_OVERWRITE)
@@ -63,7 +63,7 @@ resolve_conflict(const Move *move, const AspectSlot *to, const char *key, Jsonb 
 
 /* Move one aspect to the new name.  Lists and maps are merged item by item. */
 static void
-move_aspect(Move *move, AspectSlot *from)
+move_aspect(MoveState *move, AspectSlot *from)
 {
 	AspectSlot *to = destination_of(move, from);
 
@@ -92,9 +92,9 @@ move_aspect(Move *move, AspectSlot *from)
 
 /* Replace the old names inside a slot's value. */
 static void
-rename_inside(Move *move, AspectSlot *slot)
+rename_inside(MoveState *move, AspectSlot *slot)
 {
-	const Aspect *aspect = slot->aspect;
+	const AspectKind *aspect = slot->aspect;
 	RenameMap *renames = &move->renames;
 	Jsonb *value = slot->value;
 
@@ -110,7 +110,7 @@ rename_inside(Move *move, AspectSlot *slot)
 }
 
 static void
-for_slots(Move *move, const List *slots, void (*action)(Move *move, AspectSlot *slot))
+for_slots(MoveState *move, const List *slots, void (*action)(MoveState *move, AspectSlot *slot))
 {
 	MemoryContext scratch = scratch_begin();
 
@@ -124,7 +124,7 @@ for_slots(Move *move, const List *slots, void (*action)(Move *move, AspectSlot *
  * entities that the caller may not curate are left unchanged.
  */
 static void
-add_reader_slots(Move *move, const Aspect *aspect)
+add_reader_slots(MoveState *move, const AspectKind *aspect)
 {
 	edit_slots_of(move->edit,
 				  sql_read(SELECT_SLOTS
@@ -156,7 +156,7 @@ add_datasets(CurationEdit *edit, const List *refs)
  * that refer to the old names.  Returns the first kind.
  */
 static List *
-add_slots(Move *move)
+add_slots(MoveState *move)
 {
 	CurationEdit *edit = move->edit;
 	MemoryContext scratch = scratch_begin();
@@ -194,7 +194,7 @@ move_other_data(const RenameMap *renames)
 }
 
 static void
-build_result(Move *move, int64 changeset, List *changed)
+build_result(MoveState *move, int64 changeset, List *changed)
 {
 	JsonbBuilder out = build_document();
 
@@ -217,7 +217,7 @@ build_result(Move *move, int64 changeset, List *changed)
 static void
 perform(void *argument)
 {
-	Move *move = argument;
+	MoveState *move = argument;
 	CurationEdit *edit = move->edit = edit_begin("move", false);
 	List *moved_slots;
 	List *changed;
@@ -253,9 +253,9 @@ catalog_move(PG_FUNCTION_ARGS)
 	static const char *const keys[] = {"dry_run", "on_conflict", "note", NULL};
 	static const char *const choices[] = {"refuse", "keep", "overwrite", NULL};
 	JsonbValue options[lengthof(keys)];
-	Move move = {.from = ref_parse(required_text_argument(fcinfo, 0, "from_ref")),
-				 .to = ref_parse(required_text_argument(fcinfo, 1, "to_ref")),
-				 .note = &options[2]};
+	MoveState move = {.from = ref_parse(required_text_argument(fcinfo, 0, "from_ref")),
+					  .to = ref_parse(required_text_argument(fcinfo, 1, "to_ref")),
+					  .note = &options[2]};
 
 	object_read(&object_argument(fcinfo, 2, "options")->root, keys, options, "option");
 	move.dry_run = input_flag(&options[0], "dry_run");

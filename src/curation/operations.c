@@ -124,7 +124,7 @@ define_tag(CurationEdit *edit, const char *name, const char *folded)
 {
 	for (;;)
 	{
-		const Definition *tag = directory_find(&(Ref){.entity = REF_TAG, .name = name});
+		const DirectoryRow *tag = directory_find(&(Ref){.entity = REF_TAG, .name = name});
 
 		if (tag != NULL && !tag->deleted)
 			return tag->name;

@@ -44,26 +44,27 @@ typedef struct PageCitations
  * Return the page that the key "ref" or "slug" names, or else add one.  If two sessions
  * write the same new slug at once, the second changes the page that the first has added.
  */
-static const Definition *
+static const DirectoryRow *
 find_or_add(CurationEdit *edit, const JsonbValue *given)
 {
 	const JsonbValue *title = &given[KEY_TITLE];
 	const char *slug;
 
 	if (given[KEY_REF].type != jbvNull)
-		return record_named_by(edit, REF_KNOWLEDGE_PAGE, &given[KEY_REF]);
+		return definition_named_by(edit, REF_KNOWLEDGE_PAGE, &given[KEY_REF]);
 	if (given[KEY_SLUG].type == jbvNull)
-		return record_add(edit, REF_KNOWLEDGE_PAGE, input_line(title, "title", MAX_LABEL_BYTES),
-						  NULL);
+		return definition_add(edit, REF_KNOWLEDGE_PAGE, input_line(title, "title", MAX_LABEL_BYTES),
+							  NULL);
 
 	for (slug = slug_given(&given[KEY_SLUG]);; edit_refresh(edit))
 	{
-		const Definition *page = directory_find(&(Ref){.entity = REF_KNOWLEDGE_PAGE, .name = slug});
+		const DirectoryRow *page =
+			directory_find(&(Ref){.entity = REF_KNOWLEDGE_PAGE, .name = slug});
 
 		CHECK_FOR_INTERRUPTS();
 		if (page == NULL)
-			page = record_try_add(edit, REF_KNOWLEDGE_PAGE,
-								  input_line(title, "title", MAX_LABEL_BYTES), slug);
+			page = definition_try_add(edit, REF_KNOWLEDGE_PAGE,
+									  input_line(title, "title", MAX_LABEL_BYTES), slug);
 		if (page != NULL)
 			return page;
 	}
@@ -80,7 +81,7 @@ cite(PageCitations *citations, const char *text, bool is_listed)
 	JsonbBuilder out = build_document();
 
 	if (ref == NULL)
-		ref = record_citation(&citations->edit->viewer, text);
+		ref = citation_require_visible(&citations->edit->viewer, text);
 	if (collection_get(citations->references, ref) != NULL)
 		return;
 	build_string(&out, "ref", ref);
@@ -192,15 +193,15 @@ Datum
 catalog_write_page(PG_FUNCTION_ARGS)
 {
 	JsonbContainer *object = &object_argument(fcinfo, 0, "page")->root;
-	CurationEdit *edit = record_edit("write_page");
+	CurationEdit *edit = definition_begin_edit("write_page");
 	JsonbValue given[KEY_COUNT];
-	const Definition *definition;
+	const DirectoryRow *definition;
 	AspectSlot *slot;
 	Jsonb *page;
 
 	object_read(object, keys, given, "key of a page");
 	definition = find_or_add(edit, given);
-	slot = record_load(edit, definition);
+	slot = definition_load_record(edit, definition);
 
 	page = slot->previous != NULL ? slot->previous
 								  : OBJECT_OF("slug", definition->slug, "title", definition->name);

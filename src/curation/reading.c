@@ -42,7 +42,7 @@ of_column(const Curation *curation, const char *column)
 }
 
 static const AspectVersion *
-find(const List *all, const Aspect *aspect)
+find(const List *all, const AspectKind *aspect)
 {
 	for (int i = 0; i < list_length(all); i++)
 	{
@@ -104,13 +104,13 @@ curation_of(const Caller *caller, const char *subject_ref, const char *only_colu
 }
 
 const AspectVersion *
-curation_get(const Curation *curation, const char *column, const Aspect *aspect)
+curation_get(const Curation *curation, const char *column, const AspectKind *aspect)
 {
 	return find(of_column(curation, column), aspect);
 }
 
 Jsonb *
-curation_value(const Curation *curation, const char *column, const Aspect *aspect)
+curation_value(const Curation *curation, const char *column, const AspectKind *aspect)
 {
 	const AspectVersion *written = curation_get(curation, column, aspect);
 

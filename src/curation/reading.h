@@ -14,7 +14,7 @@ typedef struct Curation Curation;
 /* One version of an aspect, with its author and time. */
 typedef struct AspectVersion
 {
-	const Aspect *aspect;
+	const AspectKind *aspect;
 	Jsonb *stored;
 	Jsonb *value; /* the stored value as the caller sees it */
 	int32 version;
@@ -35,8 +35,9 @@ extern Curation *curation_with(Curation *curation, const char *column, AspectVer
 
 /* These return NULL if the aspect has no value.  The column is "" for the subject itself. */
 extern const AspectVersion *curation_get(const Curation *curation, const char *column,
-										 const Aspect *aspect);
-extern Jsonb *curation_value(const Curation *curation, const char *column, const Aspect *aspect);
+										 const AspectKind *aspect);
+extern Jsonb *curation_value(const Curation *curation, const char *column,
+							 const AspectKind *aspect);
 
 /*
  * Add an object of the aspects that catalog_apply can write in this scope, each with its

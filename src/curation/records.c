@@ -15,7 +15,7 @@
 #define MADE_SLUG_BYTES 100
 
 CurationEdit *
-record_edit(const char *action)
+definition_begin_edit(const char *action)
 {
 	CurationEdit *edit = edit_begin(action, false);
 
@@ -26,14 +26,14 @@ record_edit(const char *action)
 	return edit;
 }
 
-const Definition *
-record_named_by(CurationEdit *edit, RefEntity entity, const JsonbValue *value)
+const DirectoryRow *
+definition_named_by(CurationEdit *edit, RefEntity entity, const JsonbValue *value)
 {
 	Ref ref = ref_parse(input_text(value, "ref"));
 
 	if (ref.entity != entity)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("\"%s\" is not a %s", ref_print(&ref), entity_words(entity)));
+				errmsg("\"%s\" is not a %s", ref_print(&ref), entity_display_name(entity)));
 	return directory_get(target_find(&edit->viewer, ref, PRESENT_ONLY).ref);
 }
 
@@ -82,24 +82,24 @@ slug_from_name(RefEntity entity, const char *name)
 	slug[length > 0 && slug[length - 1] == '-' ? length - 1 : length] = '\0';
 	if (!is_number(slug))
 		return slug;
-	return slug_from_name(entity, psprintf("%s %s", entity_words(entity), slug));
+	return slug_from_name(entity, psprintf("%s %s", entity_display_name(entity), slug));
 }
 
-const Definition *
-record_try_add(CurationEdit *edit, RefEntity entity, const char *name, const char *slug)
+const DirectoryRow *
+definition_try_add(CurationEdit *edit, RefEntity entity, const char *name, const char *slug)
 {
-	const Definition *added = directory_add(entity, name, slug, caller_name());
+	const DirectoryRow *added = directory_add(entity, name, slug, caller_name());
 
 	if (added != NULL)
 		edit_subject(edit, added->ref)->is_new = true;
 	return added;
 }
 
-const Definition *
-record_add(CurationEdit *edit, RefEntity entity, const char *name, const char *slug)
+const DirectoryRow *
+definition_add(CurationEdit *edit, RefEntity entity, const char *name, const char *slug)
 {
 	const char *made = slug != NULL ? slug : slug_from_name(entity, name);
-	const Definition *added = record_try_add(edit, entity, name, made);
+	const DirectoryRow *added = definition_try_add(edit, entity, name, made);
 
 	if (added == NULL && slug != NULL)
 		directory_refuse_slug(entity, slug);
@@ -109,7 +109,7 @@ record_add(CurationEdit *edit, RefEntity entity, const char *name, const char *s
 
 		CHECK_FOR_INTERRUPTS();
 		if (directory_find(&(Ref){.entity = entity, .name = next}) == NULL)
-			added = record_try_add(edit, entity, name, next);
+			added = definition_try_add(edit, entity, name, next);
 	}
 	return added;
 }
@@ -117,7 +117,7 @@ record_add(CurationEdit *edit, RefEntity entity, const char *name, const char *s
 void
 record_assume_implicit_tag(const CurationEdit *edit, AspectSlot *slot)
 {
-	const Definition *definition;
+	const DirectoryRow *definition;
 
 	if (slot->aspect != ASPECT(DEFINITION) || slot->previous != NULL || slot->subject->is_new)
 		return;
@@ -127,7 +127,7 @@ record_assume_implicit_tag(const CurationEdit *edit, AspectSlot *slot)
 }
 
 AspectSlot *
-record_load(CurationEdit *edit, const Definition *definition)
+definition_load_record(CurationEdit *edit, const DirectoryRow *definition)
 {
 	Ref ref = ref_parse(definition->ref);
 	AspectSlot *slot =
@@ -142,7 +142,7 @@ record_load(CurationEdit *edit, const Definition *definition)
 }
 
 const char *
-record_citation(CurationViewer *viewer, const char *text)
+citation_require_visible(CurationViewer *viewer, const char *text)
 {
 	const char *reached;
 	Ref ref;

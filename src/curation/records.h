@@ -2,9 +2,9 @@
  * records.h
  *		Code shared by the writers of definitions and pages.
  *
- * The record of a definition or page is its aspect "definition" or "page", which holds its
- * name and slug.  It exists for as long as its record has a value.  The exception is a tag
- * that was created by being used, which has only a row in the directory.
+ * The record of a definition or page is its aspect "definition" or "page", which holds its name
+ * and slug.  The definition or page exists for as long as its record has a value.  The exception
+ * is a tag that was created by being used, which has only a row in the directory.
  */
 #ifndef CATALOG_RECORDS_H
 #define CATALOG_RECORDS_H
@@ -12,11 +12,11 @@
 #include "curation/edit.h"
 
 /* Begin an edit, after checking that the caller may write definitions and pages. */
-extern CurationEdit *record_edit(const char *action);
+extern CurationEdit *definition_begin_edit(const char *action);
 
 /* Return the definition or page that a "ref" names.  It must exist, and be of this kind. */
-extern const Definition *record_named_by(CurationEdit *edit, RefEntity entity,
-										 const JsonbValue *ref);
+extern const DirectoryRow *definition_named_by(CurationEdit *edit, RefEntity entity,
+											   const JsonbValue *ref);
 
 /* Check a slug that the caller gave, and return it in lower case. */
 extern char *slug_given(const JsonbValue *value);
@@ -25,24 +25,24 @@ extern char *slug_given(const JsonbValue *value);
 extern char *slug_from_name(RefEntity entity, const char *name);
 
 /* Add a row to the directory.  Returns NULL if the slug is taken. */
-extern const Definition *record_try_add(CurationEdit *edit, RefEntity entity, const char *name,
-										const char *slug);
+extern const DirectoryRow *definition_try_add(CurationEdit *edit, RefEntity entity,
+											  const char *name, const char *slug);
 
 /*
  * Add a row with this slug, or raise an error if it is taken.  For a NULL slug, make one
  * from the name, and number it if need be.
  */
-extern const Definition *record_add(CurationEdit *edit, RefEntity entity, const char *name,
-									const char *slug);
+extern const DirectoryRow *definition_add(CurationEdit *edit, RefEntity entity, const char *name,
+										  const char *slug);
 
 /* Call edit_load, and return the slot of a definition's or page's record. */
-extern AspectSlot *record_load(CurationEdit *edit, const Definition *definition);
+extern AspectSlot *definition_load_record(CurationEdit *edit, const DirectoryRow *definition);
 
 /*
  * Return the stored form of a cited reference, or raise an error if the caller cannot
  * fetch it.  A DataHub URN is returned unchecked.
  */
-extern const char *record_citation(CurationViewer *viewer, const char *text);
+extern const char *citation_require_visible(CurationViewer *viewer, const char *text);
 
 /*
  * If this loaded slot is the record of a tag that has none, treat {"name": ...} as its

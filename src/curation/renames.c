@@ -27,7 +27,7 @@ add_pair(CurationEdit *edit, RenameMap *renames, const char *from, const char *t
 static void
 find_one(CurationEdit *edit, RenameMap *renames, Ref from, Ref to)
 {
-	CurationTarget old = target_find(&edit->viewer, from, PAST_TOO);
+	CurationTarget old = target_find(&edit->viewer, from, PRESENT_OR_PAST);
 	CurationTarget new = target_find(&edit->viewer, to, PRESENT_ONLY);
 
 	target_require_curate(&edit->viewer, old.subject);

@@ -20,14 +20,14 @@
 #include "json/jsonb_values.h"
 
 /* One change that is to be undone, from its row in catalog_store.change. */
-typedef struct Undo
+typedef struct ChangeToUndo
 {
 	AspectSlot *slot;
 	int32 version;
 	int32 effective_version;		  /* the effective version after the change */
 	int32 previous_effective_version; /* the effective version before it */
 	Jsonb *previous;				  /* the value that it replaced */
-} Undo;
+} ChangeToUndo;
 
 /* The state of one rollback. */
 typedef struct Rollback
@@ -81,14 +81,14 @@ static void
 plan_undo(Rollback *rollback, SqlRow row)
 {
 	CurationEdit *edit = rollback->edit;
-	const Aspect *aspect = aspect_named(row_text(row, 2));
+	const AspectKind *aspect = aspect_named(row_text(row, 2));
 	AspectSlot *slot = edit_slot(edit, row_text(row, 0), row_text(row, 1), aspect);
 	Jsonb *previous = row_jsonb(row, 6);
 	List *links = aspect->links == LINKS_TAGS || aspect->links == LINKS_DEFINITIONS
 					  ? aspect_links_gained(aspect, NULL, previous)
 					  : NIL;
 	MemoryContext caller;
-	Undo *undo;
+	ChangeToUndo *undo;
 
 	for (int i = 0; i < list_length(links); i++)
 		edit_will_use(edit, list_nth(links, i));
@@ -102,9 +102,9 @@ plan_undo(Rollback *rollback, SqlRow row)
 		edit_will_delete(edit, slot->subject->ref);
 
 	caller = MemoryContextSwitchTo(edit->context);
-	undo = palloc(sizeof(Undo));
-	*undo =
-		(Undo){slot, row_int4(row, 3), row_int4(row, 4), row_int4(row, 5), jsonb_copy(previous)};
+	undo = palloc(sizeof(ChangeToUndo));
+	*undo = (ChangeToUndo){slot, row_int4(row, 3), row_int4(row, 4), row_int4(row, 5),
+						   jsonb_copy(previous)};
 	rollback->undos = lappend(rollback->undos, undo);
 	MemoryContextSwitchTo(caller);
 }
@@ -156,7 +156,7 @@ plan_undos(Rollback *rollback)
  * is not.
  */
 static int64
-find_blocking_changeset(const Undo *undo)
+find_blocking_changeset(const ChangeToUndo *undo)
 {
 	SqlRows rows =
 		sql_read("WITH RECURSIVE chain (version) AS (SELECT $2 UNION ALL "
@@ -209,7 +209,7 @@ restore_values(const Rollback *rollback, JsonbBuilder *out)
 	build_array(out, "conflicts");
 	for (int i = 0; i < list_length(rollback->undos); i++)
 	{
-		const Undo *undo = list_nth(rollback->undos, i);
+		const ChangeToUndo *undo = list_nth(rollback->undos, i);
 		AspectSlot *slot = undo->slot;
 		MemoryContext scratch;
 		int64 later;

@@ -38,7 +38,7 @@ void
 target_raise_missing(const Ref *ref)
 {
 	ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
-			errmsg("%s \"%s\" does not exist", entity_words(ref->entity), ref_print(ref)));
+			errmsg("%s \"%s\" does not exist", entity_display_name(ref->entity), ref_print(ref)));
 }
 
 /* Return a dataset from the cache or the table, or NULL if it is missing or hidden. */
@@ -143,7 +143,7 @@ find_data(CurationViewer *viewer, Ref ref, TargetPresence presence)
 CurationTarget
 target_find(CurationViewer *viewer, Ref ref, TargetPresence presence)
 {
-	const Definition *definition;
+	const DirectoryRow *definition;
 
 	if (ref.entity == REF_DATASET || ref.entity == REF_COLUMN)
 		return find_data(viewer, source_stored_form(ref), presence);

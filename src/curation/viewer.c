@@ -27,7 +27,7 @@ definition_name(CurationViewer *viewer, const char *ref)
 
 	if (name == NULL)
 	{
-		const Definition *definition = directory_get(ref);
+		const DirectoryRow *definition = directory_get(ref);
 
 		if (definition == NULL)
 			return NULL;
@@ -41,7 +41,7 @@ const char *
 viewer_resolve_citation(CurationViewer *viewer, const char *link)
 {
 	Ref ref = ref_parse(link);
-	const Definition *definition;
+	const DirectoryRow *definition;
 
 	if (!is_in_directory(ref.entity))
 		return row_text(
@@ -65,7 +65,7 @@ link_is_visible(CurationViewer *viewer, const char *link)
 }
 
 bool
-viewer_item_is_visible(CurationViewer *viewer, const Aspect *aspect, Jsonb *item)
+viewer_item_is_visible(CurationViewer *viewer, const AspectKind *aspect, Jsonb *item)
 {
 	List *reads = aspect->has_reads ? list_of_jsonb(member_of(item, "reads")) : NIL;
 
@@ -80,7 +80,7 @@ viewer_item_is_visible(CurationViewer *viewer, const Aspect *aspect, Jsonb *item
 
 /* Return an item for display, or NULL if it is hidden. */
 static Jsonb *
-show_item(CurationViewer *viewer, const Aspect *aspect, Jsonb *item)
+show_item(CurationViewer *viewer, const AspectKind *aspect, Jsonb *item)
 {
 	if (aspect->links == LINKS_DEFINITIONS)
 	{
@@ -97,7 +97,7 @@ show_item(CurationViewer *viewer, const Aspect *aspect, Jsonb *item)
 }
 
 Jsonb *
-viewer_show(CurationViewer *viewer, const Aspect *aspect, Jsonb *value)
+viewer_show(CurationViewer *viewer, const AspectKind *aspect, Jsonb *value)
 {
 	List *items;
 	List *shown = NIL;
@@ -118,7 +118,7 @@ viewer_show(CurationViewer *viewer, const Aspect *aspect, Jsonb *value)
 }
 
 List *
-viewer_keep_hidden(CurationViewer *viewer, const Aspect *aspect, List *items, Jsonb *earlier)
+viewer_keep_hidden(CurationViewer *viewer, const AspectKind *aspect, List *items, Jsonb *earlier)
 {
 	List *earlier_items = viewer->caller->admin ? NIL : aspect_items(aspect, earlier);
 	StringMap *given = map_create();
@@ -151,7 +151,7 @@ catalog_shown_value(PG_FUNCTION_ARGS)
 {
 	Caller caller = caller_load();
 	CurationViewer viewer = viewer_begin(&caller);
-	const Aspect *aspect = aspect_named(optional_text_argument(fcinfo, 0));
+	const AspectKind *aspect = aspect_named(optional_text_argument(fcinfo, 0));
 	Jsonb *shown = caller_may_anywhere(&caller, NULL)
 					   ? viewer_show(&viewer, aspect, PG_GETARG_JSONB_P(1))
 					   : NULL;
@@ -171,5 +171,5 @@ catalog_store_curated_ref(PG_FUNCTION_ARGS)
 	Ref ref = ref_parse(optional_text_argument(fcinfo, 0));
 
 	return CStringGetTextDatum(
-		target_find(&viewer, ref, PG_GETARG_BOOL(1) ? PAST_TOO : PRESENT_ONLY).ref);
+		target_find(&viewer, ref, PG_GETARG_BOOL(1) ? PRESENT_OR_PAST : PRESENT_ONLY).ref);
 }

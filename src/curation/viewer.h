@@ -32,7 +32,7 @@ typedef struct CurationTarget
 typedef enum TargetPresence
 {
 	PRESENT_ONLY,
-	PAST_TOO /* also accept a dropped column or a deleted definition */
+	PRESENT_OR_PAST /* also accept a dropped column or a deleted definition */
 } TargetPresence;
 
 extern CurationViewer viewer_begin(const Caller *caller);
@@ -53,16 +53,16 @@ extern COMPAT_NORETURN void target_raise_missing(const Ref *ref);
 extern const char *viewer_resolve_citation(CurationViewer *viewer, const char *link);
 
 /* Whether all that an item links to or reads is visible to the caller. */
-extern bool viewer_item_is_visible(CurationViewer *viewer, const Aspect *aspect, Jsonb *item);
+extern bool viewer_item_is_visible(CurationViewer *viewer, const AspectKind *aspect, Jsonb *item);
 
 /* Return a stored value for display: with the names of definitions, and without hidden items. */
-extern Jsonb *viewer_show(CurationViewer *viewer, const Aspect *aspect, Jsonb *value);
+extern Jsonb *viewer_show(CurationViewer *viewer, const AspectKind *aspect, Jsonb *value);
 
 /*
  * Append to "items" those items of the earlier value that are hidden from the caller.  A
  * caller who replaces a list cannot repeat them, and must not remove them unknowingly.
  */
-extern List *viewer_keep_hidden(CurationViewer *viewer, const Aspect *aspect, List *items,
+extern List *viewer_keep_hidden(CurationViewer *viewer, const AspectKind *aspect, List *items,
 								Jsonb *earlier);
 
 #endif

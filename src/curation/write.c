@@ -181,7 +181,7 @@ update_profiles(const ChangesetWrite *pending)
 
 	for (int i = 0; i < list_length(pending->slots) && !concerns_profiles; i++)
 	{
-		const Aspect *aspect = ((AspectSlot *) list_nth(pending->slots, i))->aspect;
+		const AspectKind *aspect = ((AspectSlot *) list_nth(pending->slots, i))->aspect;
 
 		concerns_profiles = aspect == ASPECT(CLASSIFICATION) || aspect == ASPECT(QUALITY_CHECKS) ||
 							aspect == ASPECT(ASSETS);

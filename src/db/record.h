@@ -1,6 +1,6 @@
 /*
  * record.h
- *		Records: strings and integers packed into one bytea, for sorting and spilling.
+ *		Records: strings and integers serialized into one bytea, for sorting and spilling.
  *
  * A record does not describe its fields, so it must be read in the order in which it was
  * written.  Records are compared by their bytes; see sorter.h.

@@ -15,17 +15,17 @@
 #include "fetch/degrade.h"
 
 /* The arguments and result of context_load, for the subtransaction. */
-typedef struct Attempt
+typedef struct ContextLoad
 {
 	const FetchRequest *fetch;
 	const char *dataset_ref;
 	const BusinessContext *context;
-} Attempt;
+} ContextLoad;
 
 static void
 load(void *argument)
 {
-	Attempt *attempt = argument;
+	ContextLoad *attempt = argument;
 
 	attempt->context = context_load(attempt->fetch, attempt->dataset_ref);
 }
@@ -48,7 +48,7 @@ shown_reason(const FetchRequest *fetch, const ErrorData *error)
 const BusinessContext *
 context_or_none(const FetchRequest *fetch, const char *dataset_ref, JsonbBuilder *out)
 {
-	Attempt attempt = {fetch, dataset_ref, NULL};
+	ContextLoad attempt = {fetch, dataset_ref, NULL};
 	const ErrorData *error;
 
 	if (!provider_is_on())

@@ -166,7 +166,7 @@ inherit(const Enrichment *enrichment, const char *column_ref, Annotation *annota
 
 static void
 build_list_aspect(JsonbBuilder *out, const EnrichedTable *table, const char *column,
-				  const Aspect *aspect)
+				  const AspectKind *aspect)
 {
 	Jsonb *value = curation_value(table->curation, column, aspect);
 
@@ -273,7 +273,7 @@ enrich(void *argument)
 }
 
 Jsonb *
-enrich_or_explain(const ConnectionStatement *statement)
+enrich_statement(const ConnectionStatement *statement)
 {
 	Enrichment enrichment = {.statement = statement};
 	ErrorData *error = run_in_subtransaction(enrich, &enrichment, SUBTRANSACTION_COMMIT);

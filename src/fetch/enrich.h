@@ -11,6 +11,6 @@
  * Return the enrichment of a statement that has already run.  If that fails, the result
  * has no tables and an "error", so that the statement's own result is not lost.
  */
-extern Jsonb *enrich_or_explain(const ConnectionStatement *statement);
+extern Jsonb *enrich_statement(const ConnectionStatement *statement);
 
 #endif

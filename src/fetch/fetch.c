@@ -1,7 +1,7 @@
 /*
  * fetch.c
- *		catalog_fetch: returns one JSON document with all that the caller may know of an
- *		entity.
+ *		catalog_fetch: returns one JSON document with everything about an entity that the
+ *		caller may see.
  *
  * This file checks access and picks the function for the kind of entity.  It also fetches
  * schema documents and spaces, which need little code.
@@ -54,7 +54,10 @@ fetch_document(const FetchRequest *fetch, JsonbBuilder *out)
 	return true;
 }
 
-/* A space has no row.  It exists while it holds a visible dataset that is not removed. */
+/*
+ * A space, such as a database or a schema, has no row.  It exists while it holds a visible
+ * dataset that is not removed.
+ */
 static bool
 fetch_space(const FetchRequest *fetch, JsonbBuilder *out)
 {

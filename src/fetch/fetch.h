@@ -26,9 +26,11 @@ typedef struct FetchRequest
  */
 extern bool fetch_dataset(const FetchRequest *fetch, JsonbBuilder *out);
 extern bool fetch_column(const FetchRequest *fetch, JsonbBuilder *out);
-extern bool fetch_producer(const FetchRequest *fetch,
-						   JsonbBuilder *out); /* a call, script or file */
-extern bool fetch_knowledge(const FetchRequest *fetch,
-							JsonbBuilder *out); /* a definition, page, insight or memory */
+
+/* The same for a recorded statement (a call), a script, or a file (a resource or an asset). */
+extern bool fetch_producer(const FetchRequest *fetch, JsonbBuilder *out);
+
+/* The same for what people write: a definition, page, insight or memory. */
+extern bool fetch_knowledge(const FetchRequest *fetch, JsonbBuilder *out);
 
 #endif

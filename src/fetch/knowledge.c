@@ -28,7 +28,7 @@ build_related_terms(JsonbBuilder *out, Jsonb *stored)
 	{
 		const char *ref = member_string(list_nth(items, i), "ref");
 		const char *name = member_string(list_nth(items, i), "name");
-		const Definition *term = ref != NULL ? directory_get(ref) : NULL;
+		const DirectoryRow *term = ref != NULL ? directory_get(ref) : NULL;
 
 		if (term != NULL)
 			name = term->name;
@@ -88,8 +88,8 @@ build_members_page(JsonbBuilder *out, const char *ref)
 }
 
 static void
-build_definition(const FetchRequest *fetch, const Definition *definition, const Curation *curation,
-				 JsonbBuilder *out)
+build_definition(const FetchRequest *fetch, const DirectoryRow *definition,
+				 const Curation *curation, JsonbBuilder *out)
 {
 	const AspectVersion *status = curation_get(curation, "", ASPECT(STATUS));
 
@@ -155,7 +155,7 @@ build_page(const AspectVersion *page, JsonbBuilder *out)
  * used has none, so it existed from its creation until a change to its record deleted it.
  */
 static bool
-tag_existed(const Definition *tag, TimestampTz as_of)
+tag_existed(const DirectoryRow *tag, TimestampTz as_of)
 {
 	if (TIMESTAMP_IS_NOEND(as_of))
 		return !tag->deleted;
@@ -184,7 +184,7 @@ static bool
 fetch_record(const FetchRequest *fetch, JsonbBuilder *out)
 {
 	bool is_page = fetch->ref.entity == REF_KNOWLEDGE_PAGE;
-	const Definition *definition = directory_find(&fetch->ref);
+	const DirectoryRow *definition = directory_find(&fetch->ref);
 	const Curation *curation;
 	const AspectVersion *record;
 

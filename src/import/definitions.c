@@ -41,8 +41,8 @@ typedef struct DefinitionWriter
 /* The catalog's definition that an incoming one is stored as. */
 typedef struct Destination
 {
-	const Definition *definition; /* NULL if it is not imported */
-	Jsonb *record;				  /* the record to write, or NULL to write none */
+	const DirectoryRow *definition; /* NULL if it is not imported */
+	Jsonb *record;					/* the record to write, or NULL to write none */
 } Destination;
 
 /* Return the reference of a definition's stored parent, or NULL. */
@@ -59,7 +59,7 @@ parent_of(const char *ref)
  * reference and cannot change, so a renamed tag gets a display_name.
  */
 static Jsonb *
-record_for(const IncomingDefinition *imported, const Definition *definition, Jsonb *stored)
+record_for(const IncomingDefinition *imported, const DirectoryRow *definition, Jsonb *stored)
 {
 	bool is_renamed = strcmp(utf8_lower(imported->name), utf8_lower(definition->name)) != 0;
 
@@ -75,7 +75,7 @@ record_for(const IncomingDefinition *imported, const Definition *definition, Jso
  * only if it needs a display name.
  */
 static Destination
-reuse_live(const IncomingDefinition *imported, const Definition *definition)
+reuse_live(const IncomingDefinition *imported, const DirectoryRow *definition)
 {
 	const StoredAspect *stored =
 		stored_aspect_find(stored_aspects_load(definition->ref), ASPECT_DEFINITION);
@@ -86,10 +86,10 @@ reuse_live(const IncomingDefinition *imported, const Definition *definition)
 		definition, current != NULL || member_of(record, "display_name") != NULL ? record : NULL};
 }
 
-static const Definition *
+static const DirectoryRow *
 live_with_slug(RefEntity entity, const char *slug)
 {
-	const Definition *found = directory_find(&(Ref){.entity = entity, .name = slug});
+	const DirectoryRow *found = directory_find(&(Ref){.entity = entity, .name = slug});
 
 	return found == NULL || found->deleted ? NULL : found;
 }
@@ -101,11 +101,11 @@ live_with_slug(RefEntity entity, const char *slug)
  */
 static Destination
 reuse_deleted(DefinitionWriter *writer, const IncomingDefinition *imported,
-			  const Definition *definition)
+			  const DirectoryRow *definition)
 {
 	const StoredAspect *stored =
 		stored_aspect_find(stored_aspects_load(definition->ref), ASPECT_DEFINITION);
-	const Definition *holder = live_with_slug(imported->entity, definition->slug);
+	const DirectoryRow *holder = live_with_slug(imported->entity, definition->slug);
 	Jsonb *record = record_for(imported, definition, NULL);
 
 	if (holder != NULL && imported->entity == REF_TAG)
@@ -133,7 +133,7 @@ reuse_deleted(DefinitionWriter *writer, const IncomingDefinition *imported,
  * Find a definition with the same name and parent that no other key maps to. For a tag the
  * name is enough.
  */
-static const Definition *
+static const DirectoryRow *
 find_duplicate(const DefinitionWriter *writer, const IncomingDefinition *imported,
 			   const char *parent)
 {
@@ -141,7 +141,7 @@ find_duplicate(const DefinitionWriter *writer, const IncomingDefinition *importe
 
 	for (int i = 0; i < list_length(candidates); i++)
 	{
-		const Definition *candidate = list_nth(candidates, i);
+		const DirectoryRow *candidate = list_nth(candidates, i);
 
 		if (imported->entity == REF_TAG || (map_get(writer->has_key, candidate->ref) == NULL &&
 											same_text(parent, parent_of(candidate->ref))))
@@ -154,16 +154,16 @@ find_duplicate(const DefinitionWriter *writer, const IncomingDefinition *importe
  * Add a row to the directory, or make up one for a dry run. Returns NULL if another
  * transaction has just created the tag.
  */
-static const Definition *
+static const DirectoryRow *
 add_definition(const DefinitionWriter *writer, const IncomingDefinition *imported)
 {
-	Definition *placeholder = palloc0(sizeof(Definition));
+	DirectoryRow *placeholder = palloc0(sizeof(DirectoryRow));
 
 	if (!writer->import->dry_run)
 		return imported->entity == REF_TAG
-				   ? record_try_add(writer->merge->edit, REF_TAG, imported->name,
-									utf8_lower(imported->name))
-				   : record_add(writer->merge->edit, imported->entity, imported->name, NULL);
+				   ? definition_try_add(writer->merge->edit, REF_TAG, imported->name,
+										utf8_lower(imported->name))
+				   : definition_add(writer->merge->edit, imported->entity, imported->name, NULL);
 
 	placeholder->name = placeholder->slug = imported->name;
 	placeholder->ref = imported->entity == REF_TAG
@@ -180,7 +180,7 @@ static Destination
 find_destination(DefinitionWriter *writer, const IncomingDefinition *imported, const char *parent)
 {
 	const char *known = map_get(writer->ref_by_key, imported->key);
-	const Definition *definition = known != NULL ? directory_get(known) : NULL;
+	const DirectoryRow *definition = known != NULL ? directory_get(known) : NULL;
 
 	if (definition != NULL)
 		return definition->deleted ? reuse_deleted(writer, imported, definition)
@@ -218,7 +218,7 @@ planned_parent_of(const DefinitionWriter *writer, const char *ref)
 static bool
 closes_cycle(const DefinitionWriter *writer, const char *ref, const char *parent)
 {
-	for (int depth = 1; is_filled(parent); depth++, parent = planned_parent_of(writer, parent))
+	for (int depth = 1; is_nonempty(parent); depth++, parent = planned_parent_of(writer, parent))
 	{
 		if (strcmp(parent, ref) == 0 || depth >= MAX_NESTING)
 			return true;
@@ -339,7 +339,7 @@ merge_definition(DefinitionWriter *writer, const IncomingDefinition *imported, J
 
 /* Give the incoming definition its reference, and store which reference its key maps to. */
 static void
-store_key(DefinitionWriter *writer, IncomingDefinition *imported, const Definition *definition)
+store_key(DefinitionWriter *writer, IncomingDefinition *imported, const DirectoryRow *definition)
 {
 	imported->ref = MemoryContextStrdup(writer->context, definition->ref);
 	imported->stored_name = MemoryContextStrdup(writer->context, definition->name);

@@ -13,17 +13,17 @@
 #include "json/jsonb_values.h"
 
 /* A definition that may be deleted. */
-typedef struct Candidate
+typedef struct ObsoleteDefinition
 {
 	const char *ref;
 	List *stored; /* its StoredAspects */
 	List *users;  /* references of the datasets and definitions that refer to it */
 	bool stays;
-} Candidate;
+} ObsoleteDefinition;
 
 /* Whether the definition has a record, and this source wrote all of its aspects. */
 static bool
-is_all_imported(const Import *import, const Candidate *candidate)
+is_all_imported(const Import *import, const ObsoleteDefinition *candidate)
 {
 	const StoredAspect *record = stored_aspect_find(candidate->stored, ASPECT_DEFINITION);
 
@@ -74,12 +74,12 @@ keep_those_in_use(const List *all, StringMap *by_ref)
 
 	for (int i = 0; i < list_length(all); i++)
 	{
-		Candidate *candidate = list_nth(all, i);
+		ObsoleteDefinition *candidate = list_nth(all, i);
 
 		CHECK_FOR_INTERRUPTS();
 		for (int j = 0; j < list_length(candidate->users) && !candidate->stays; j++)
 		{
-			const Candidate *user = map_get(by_ref, list_nth(candidate->users, j));
+			const ObsoleteDefinition *user = map_get(by_ref, list_nth(candidate->users, j));
 
 			candidate->stays = user == NULL || user->stays;
 			found_more |= candidate->stays;
@@ -99,11 +99,12 @@ definitions_delete(Import *import, const List *obsolete_refs)
 
 	for (int i = 0; i < list_length(obsolete_refs); i++)
 	{
-		Candidate *candidate = palloc(sizeof(Candidate));
+		ObsoleteDefinition *candidate = palloc(sizeof(ObsoleteDefinition));
 		const char *ref = list_nth(obsolete_refs, i);
 		Ref parsed = ref_parse(ref);
 
-		*candidate = (Candidate){ref, stored_aspects_load(ref), users_of(import, ref), false};
+		*candidate =
+			(ObsoleteDefinition){ref, stored_aspects_load(ref), users_of(import, ref), false};
 		candidate->stays = !is_all_imported(import, candidate) ||
 						   (parsed.entity == REF_TAG && merge_would_tag(import, parsed.name));
 		map_put(by_ref, ref, candidate);
@@ -114,12 +115,13 @@ definitions_delete(Import *import, const List *obsolete_refs)
 
 	for (int i = 0; i < list_length(all); i++)
 	{
-		const Candidate *candidate = list_nth(all, i);
+		const ObsoleteDefinition *candidate = list_nth(all, i);
 
 		if (candidate->stays)
-			report_list(&import->report, LIST_KEPT, "definitions",
-						OBJECT_OF("ref", candidate->ref, "aspect", "definition", "reason",
-								  "the source no longer has it, but others use it or wrote on it"));
+			report_add_item(
+				&import->report, LIST_KEPT, "definitions",
+				OBJECT_OF("ref", candidate->ref, "aspect", "definition", "reason",
+						  "the source no longer has it, but others use it or wrote on it"));
 		else
 			merge_subject(merge, candidate->ref, candidate->stored, &none, PG_UINT32_MAX, NULL);
 		import->report.counts[candidate->stays ? COUNT_ASPECTS_KEPT : COUNT_DEFINITIONS_REMOVED]++;

@@ -154,7 +154,7 @@ merge_keeps_stored(Import *import, const char *subject, const StoredAspect *stor
 			return false;
 	}
 	import->report.counts[COUNT_ASPECTS_KEPT]++;
-	report_list(
+	report_add_item(
 		&import->report, LIST_KEPT, "",
 		OBJECT_OF("ref", *stored->column == '\0' ? subject : ref_of_column(subject, stored->column),
 				  "aspect", aspects[stored->aspect].name, "written_by", author.name,
@@ -343,7 +343,7 @@ merge_write(Import *import, CurationEdit *edit, List *changed, const char *what)
 	sql_exec("INSERT INTO catalog_store.import_changeset VALUES ($1, $2)", arg_int8(changeset),
 			 arg_int8(import->id));
 	build_int(&out, "id", changeset);
-	report_list(&import->report, LIST_CHANGESETS, "", member_of(build_finish(&out), "id"));
+	report_add_item(&import->report, LIST_CHANGESETS, "", member_of(build_finish(&out), "id"));
 }
 
 /* Lock the batch's subjects, write its changeset and its edges, and empty it. */

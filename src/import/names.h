@@ -9,7 +9,7 @@
 
 /* Whether a string is neither NULL nor empty. */
 static inline bool
-is_filled(const char *text)
+is_nonempty(const char *text)
 {
 	return text != NULL && *text != '\0';
 }

@@ -40,13 +40,13 @@ typedef struct LineageRun
 } LineageRun;
 
 /* The state of recording one event. */
-typedef struct Recording
+typedef struct EventRecording
 {
 	const Caller *caller;
 	const char *sql; /* the job's sql facet, or NULL */
 	EdgeWriter *writer;
 	LineageRun run;
-} Recording;
+} EventRecording;
 
 static List *
 append_refs(List *refs, const EventDataset *dataset)
@@ -146,7 +146,7 @@ stored_column(const NamespaceMatch *table, const char *name)
  * the run's inputs and writes no other table, add its edges and return true.
  */
 static bool
-is_explained_by_sql(const Recording *recording, const NamespaceMatch *output)
+is_explained_by_sql(const EventRecording *recording, const NamespaceMatch *output)
 {
 	const LineageRun *run = &recording->run;
 	ConnectionStatement statement = {
@@ -182,7 +182,7 @@ is_explained_by_sql(const Recording *recording, const NamespaceMatch *output)
  * is not among the run's inputs, gets its edge between tables here.
  */
 static void
-record_uses(Recording *recording, const EventOutput *output, const NamespaceMatch *to)
+record_uses(EventRecording *recording, const EventOutput *output, const NamespaceMatch *to)
 {
 	bool is_explained = output->lists_all_uses || is_explained_by_sql(recording, to);
 
@@ -209,7 +209,7 @@ record_uses(Recording *recording, const EventOutput *output, const NamespaceMatc
 
 /* Write the event's column edges, and an edge from each of the run's inputs to each output. */
 static EdgeCounts
-record_run(Recording *recording, const LineageEvent *event, const EdgeProducer *producer)
+record_run(EventRecording *recording, const LineageEvent *event, const EdgeProducer *producer)
 {
 	LineageRun *run = &recording->run;
 
@@ -296,7 +296,7 @@ catalog_record_openlineage(PG_FUNCTION_ARGS)
 	JsonbContainer *whole = &object_argument(fcinfo, 0, "event")->root;
 	JsonbBuilder out = build_document();
 	LineageEvent event = {0};
-	EdgeCounts tally = {0};
+	EdgeCounts counts = {0};
 	JsonbContainer *job;
 	Caller caller;
 
@@ -310,18 +310,18 @@ catalog_record_openlineage(PG_FUNCTION_ARGS)
 	if (job != NULL)
 	{
 		EdgeProducer producer = producer_of(whole, job);
-		Recording recording = {.caller = &caller, .run = run_of(whole)};
+		EventRecording recording = {.caller = &caller, .run = run_of(whole)};
 
 		if (setting_audit_log_parameters)
 			recording.sql = event_string(event_object(event_object(job, "facets"), "sql"), "query");
 		event = openlineage_read(whole, namespaces_load(&caller));
 		gather_run(&recording.run, &event);
 		if (!recording.run.failed)
-			tally = record_run(&recording, &event, &producer);
+			counts = record_run(&recording, &event, &producer);
 		audit_note_write();
 		build_string(&out, "job", producer.recorded_by);
 	}
-	edges_build_counts(&out, tally);
+	edges_build_counts(&out, counts);
 	build_unmatched(&out, &event);
 	PopActiveSnapshot();
 	PG_RETURN_JSONB_P(build_finish(&out));

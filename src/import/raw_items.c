@@ -10,7 +10,7 @@ void
 raw_item_put(StringInfo record, RawItem raw)
 {
 	Assert(raw.kind >= 0 && raw.kind <= RAW_UPSTREAM);
-	if (!is_filled(raw.kind == ASPECT_DESCRIPTION ? raw.value : raw.key))
+	if (!is_nonempty(raw.kind == ASPECT_DESCRIPTION ? raw.value : raw.key))
 		return;
 	record_put_byte(record, raw.kind);
 	record_put_string(record, raw.column);

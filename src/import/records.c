@@ -198,7 +198,7 @@ write_dataset(ImportRecords *records, ImportMerge *merge, ImportTarget *dataset)
 	if (merge_dataset(merge, &current))
 	{
 		report->counts[COUNT_DATASETS_FROM_REMOVED]++;
-		report_list(report, LIST_TOOK_FROM_REMOVED, "", jsonb_of_string(dataset->ref));
+		report_add_item(report, LIST_TOOK_FROM_REMOVED, "", jsonb_of_string(dataset->ref));
 	}
 }
 

@@ -27,7 +27,7 @@ report_empty(const char *id_key)
 }
 
 void
-report_list(ImportReport *report, ReportList list, const char *group, const Jsonb *item)
+report_add_item(ImportReport *report, ReportList list, const char *group, const Jsonb *item)
 {
 	const char *name = psprintf("%d %s", list, group);
 	int *listed = map_get(report->listed, name);
@@ -58,14 +58,14 @@ truncated(const char *text)
 void
 report_skipped(ImportReport *report, const char *id, const char *reason)
 {
-	report_list(report, LIST_NOT_IMPORTED, reason,
-				OBJECT_OF(report->id_key, truncated(id), "reason", reason));
+	report_add_item(report, LIST_NOT_IMPORTED, reason,
+					OBJECT_OF(report->id_key, truncated(id), "reason", reason));
 }
 
 void
 report_skipped_part(ImportReport *report, const char *id, const char *part, const char *reason)
 {
-	report_list(
+	report_add_item(
 		report, LIST_PARTS_NOT_IMPORTED, reason,
 		OBJECT_OF(report->id_key, truncated(id), "part", truncated(part), "reason", reason));
 }
@@ -76,6 +76,7 @@ report_build(const ImportReport *report, JsonbBuilder *out)
 	for (int i = 0; i < COUNT_KINDS; i++)
 		build_int(out, count_names[i], report->counts[i]);
 
+	/* In RefEntity, the kinds of definition run from REF_TAG to just before the page. */
 	build_object(out, "definitions_by_entity");
 	for (RefEntity entity = REF_TAG; entity < REF_KNOWLEDGE_PAGE; entity++)
 		build_int(out, ref_entity_name(entity), report->definitions[entity]);

@@ -61,8 +61,8 @@ extern ImportReport report_empty(const char *id_key);
  * Add a copy of an item to a list. Each group within a list, such as the entries with one
  * reason, has its own limit, so that a common problem cannot hide a rare one.
  */
-extern void report_list(ImportReport *report, ReportList list, const char *group,
-						const Jsonb *item);
+extern void report_add_item(ImportReport *report, ReportList list, const char *group,
+							const Jsonb *item);
 
 /* List a record of the source, or one part of a record, as not imported. */
 extern void report_skipped(ImportReport *report, const char *id, const char *reason);

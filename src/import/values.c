@@ -135,7 +135,7 @@ make_tag(const Conversion *conversion)
 	name = key_as_label(conversion, MAX_NAME_BYTES);
 	if (name != NULL)
 	{
-		const Definition *tag = directory_find(&(Ref){.entity = REF_TAG, .name = name});
+		const DirectoryRow *tag = directory_find(&(Ref){.entity = REF_TAG, .name = name});
 
 		if (tag != NULL && !tag->deleted)
 			name = tag->name;
@@ -177,7 +177,7 @@ make_documentation(const Conversion *conversion)
 
 	if (url == NULL || run_in_subtransaction(check_link, url, SUBTRANSACTION_COMMIT) != NULL)
 		return skip(conversion, "it is no http or https address");
-	return OBJECT_OF("url", url, "description", is_filled(description) ? description : NULL);
+	return OBJECT_OF("url", url, "description", is_nonempty(description) ? description : NULL);
 }
 
 /* Turn the source's keys of the datasets that a query reads into sorted references. */
@@ -253,7 +253,7 @@ make_item(const Conversion *conversion)
 static Jsonb *
 make_value(Conversion conversion)
 {
-	const Aspect *aspect = &aspects[conversion.incoming->kind];
+	const AspectKind *aspect = &aspects[conversion.incoming->kind];
 	AspectCollection *items = NULL;
 
 	if (aspect->shape != SHAPE_SINGLE)

@@ -150,7 +150,7 @@ interrupt_and_wait(int32 key)
 	{
 		if (lock_try(LOCK_JOB, key))
 			return;
-		/* The work has started since the first look. */
+		/* The work has started since the first check. */
 		target_pid = lock_holder(key);
 	}
 	target_key = key;

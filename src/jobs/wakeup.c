@@ -2,8 +2,8 @@
  * wakeup.c
  *		Telling the launcher when a database has work due.
  *
- * Wake-ups pass through a mailbox in shared memory. They are only hints: each
- * database's tables say what is due, so a lost wake-up delays work but never loses it.
+ * Wake-ups pass through a queue in shared memory. They are only hints: each database's tables
+ * say what is due, so a lost wake-up delays work but never loses it.
  */
 #include "postgres.h"
 
@@ -20,18 +20,18 @@
 /* A request for a process slot expires unless it is repeated, which happens every 200 ms. */
 #define SLOT_REQUEST_EXPIRY_MS 600
 
-typedef struct Mailbox
+typedef struct WakeupQueue
 {
 	slock_t mutex;				/* protects all the other fields */
 	Latch *listener;			/* the launcher's, or NULL */
 	TimestampTz slot_wanted_at; /* when a process last failed to get a process slot */
-	bool slot_offered;			/* a stalled scan has given way since then */
+	bool slot_offered;			/* a stalled scan has freed its slot since then */
 	bool overflowed;			/* a wake-up did not fit */
 	int count;
 	Wakeup wakeups[MAX_WAKEUPS];
-} Mailbox;
+} WakeupQueue;
 
-static Mailbox *mailbox;
+static WakeupQueue *wakeup_queue;
 static bool wake_at_commit;
 
 /* Add a wake-up for this database, and set the launcher's latch. */
@@ -40,16 +40,16 @@ post(TimestampTz at, bool is_report)
 {
 	Latch *listener;
 
-	if (mailbox == NULL)
+	if (wakeup_queue == NULL)
 		return;
 
-	SpinLockAcquire(&mailbox->mutex);
-	if (mailbox->count < MAX_WAKEUPS)
-		mailbox->wakeups[mailbox->count++] = (Wakeup){at, MyDatabaseId, is_report};
+	SpinLockAcquire(&wakeup_queue->mutex);
+	if (wakeup_queue->count < MAX_WAKEUPS)
+		wakeup_queue->wakeups[wakeup_queue->count++] = (Wakeup){at, MyDatabaseId, is_report};
 	else
-		mailbox->overflowed = true;
-	listener = mailbox->listener;
-	SpinLockRelease(&mailbox->mutex);
+		wakeup_queue->overflowed = true;
+	listener = wakeup_queue->listener;
+	SpinLockRelease(&wakeup_queue->mutex);
 
 	if (listener != NULL)
 		SetLatch(listener);
@@ -65,29 +65,29 @@ at_transaction_end(XactEvent event, void *argument)
 }
 
 static void
-attach_mailbox(void *area)
+attach_queue(void *area)
 {
-	mailbox = area;
-	SpinLockInit(&mailbox->mutex);
+	wakeup_queue = area;
+	SpinLockInit(&wakeup_queue->mutex);
 }
 
 void
 wakeup_install(void)
 {
-	shared_memory_reserve("catalog wakeups", sizeof(Mailbox), attach_mailbox);
+	shared_memory_reserve("catalog wakeups", sizeof(WakeupQueue), attach_queue);
 	RegisterXactCallback(at_transaction_end, NULL);
 }
 
 bool
 wakeup_installed(void)
 {
-	return mailbox != NULL;
+	return wakeup_queue != NULL;
 }
 
 bool
 wakeup_has_listener(void)
 {
-	return mailbox != NULL && mailbox->listener != NULL;
+	return wakeup_queue != NULL && wakeup_queue->listener != NULL;
 }
 
 void
@@ -113,12 +113,12 @@ wakeup_want_slot(void)
 {
 	TimestampTz now = GetCurrentTimestamp();
 
-	if (mailbox == NULL)
+	if (wakeup_queue == NULL)
 		return;
-	SpinLockAcquire(&mailbox->mutex);
-	mailbox->slot_wanted_at = now;
-	mailbox->slot_offered = false;
-	SpinLockRelease(&mailbox->mutex);
+	SpinLockAcquire(&wakeup_queue->mutex);
+	wakeup_queue->slot_wanted_at = now;
+	wakeup_queue->slot_offered = false;
+	SpinLockRelease(&wakeup_queue->mutex);
 }
 
 bool
@@ -126,11 +126,11 @@ wakeup_slot_is_wanted(void)
 {
 	TimestampTz wanted_at;
 
-	if (mailbox == NULL)
+	if (wakeup_queue == NULL)
 		return false;
-	SpinLockAcquire(&mailbox->mutex);
-	wanted_at = mailbox->slot_wanted_at;
-	SpinLockRelease(&mailbox->mutex);
+	SpinLockAcquire(&wakeup_queue->mutex);
+	wanted_at = wakeup_queue->slot_wanted_at;
+	SpinLockRelease(&wakeup_queue->mutex);
 	return !TimestampDifferenceExceeds(wanted_at, GetCurrentTimestamp(), SLOT_REQUEST_EXPIRY_MS);
 }
 
@@ -141,10 +141,10 @@ wakeup_offer_slot(void)
 
 	if (!wakeup_slot_is_wanted())
 		return false;
-	SpinLockAcquire(&mailbox->mutex);
-	was_offered = mailbox->slot_offered;
-	mailbox->slot_offered = true;
-	SpinLockRelease(&mailbox->mutex);
+	SpinLockAcquire(&wakeup_queue->mutex);
+	was_offered = wakeup_queue->slot_offered;
+	wakeup_queue->slot_offered = true;
+	SpinLockRelease(&wakeup_queue->mutex);
 	return !was_offered;
 }
 
@@ -152,15 +152,15 @@ wakeup_offer_slot(void)
 static void
 set_listener(int code, Datum latch)
 {
-	SpinLockAcquire(&mailbox->mutex);
-	mailbox->listener = (Latch *) DatumGetPointer(latch);
-	SpinLockRelease(&mailbox->mutex);
+	SpinLockAcquire(&wakeup_queue->mutex);
+	wakeup_queue->listener = (Latch *) DatumGetPointer(latch);
+	SpinLockRelease(&wakeup_queue->mutex);
 }
 
 void
 wakeup_listen(void)
 {
-	Assert(mailbox != NULL);
+	Assert(wakeup_queue != NULL);
 	before_shmem_exit(set_listener, PointerGetDatum(NULL));
 	set_listener(0, PointerGetDatum(MyLatch));
 }
@@ -170,12 +170,12 @@ wakeup_collect(Wakeup wakeups[MAX_WAKEUPS])
 {
 	int count;
 
-	Assert(mailbox != NULL && mailbox->listener == MyLatch);
-	SpinLockAcquire(&mailbox->mutex);
-	memcpy(wakeups, mailbox->wakeups, mailbox->count * sizeof(Wakeup));
-	count = mailbox->overflowed ? -1 : mailbox->count;
-	mailbox->count = 0;
-	mailbox->overflowed = false;
-	SpinLockRelease(&mailbox->mutex);
+	Assert(wakeup_queue != NULL && wakeup_queue->listener == MyLatch);
+	SpinLockAcquire(&wakeup_queue->mutex);
+	memcpy(wakeups, wakeup_queue->wakeups, wakeup_queue->count * sizeof(Wakeup));
+	count = wakeup_queue->overflowed ? -1 : wakeup_queue->count;
+	wakeup_queue->count = 0;
+	wakeup_queue->overflowed = false;
+	SpinLockRelease(&wakeup_queue->mutex);
 	return count;
 }

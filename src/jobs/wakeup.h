@@ -36,10 +36,10 @@ extern void wakeup_report(TimestampTz next);
 extern void wakeup_at(TimestampTz time);
 
 /*
- * All databases share the slots of max_worker_processes. A process that fails to get
- * one calls wakeup_want_slot() at each try. The supervisor of a stalled scan then
- * calls wakeup_offer_slot(), and stops that scan if it returns true. It does so for
- * only one caller after each try.
+ * All databases share the slots of max_worker_processes. A process that fails to get one calls
+ * wakeup_want_slot() at each try. The process that started a stalled scan then calls
+ * wakeup_offer_slot(), and stops that scan if it returns true.  After each try it returns true
+ * to only one caller.
  */
 extern void wakeup_want_slot(void);
 extern bool wakeup_slot_is_wanted(void);

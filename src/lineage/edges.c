@@ -45,7 +45,7 @@ struct EdgeWriter
 	const char *origin;
 	const Caller *caller; /* NULL if there is no restriction */
 	const char *capability;
-	EdgeCounts tally;
+	EdgeCounts counts;
 
 	/* The current batch.  There is none while "graph" is NULL. */
 	MemoryContext context;
@@ -205,14 +205,14 @@ write_batch(EdgeWriter *writer)
 		bool is_new = !pending->is_refused && write_edge(writer, rows, pending);
 
 		if (pending->is_refused)
-			writer->tally.refused++;
+			writer->counts.refused++;
 		else if (pending->edge.kind == EDGE_TABLE)
 		{
-			writer->tally.given++;
-			writer->tally.added += is_new;
+			writer->counts.given++;
+			writer->counts.added += is_new;
 		}
 		else
-			writer->tally.columns += pending->edge.kind != EDGE_INDIRECT;
+			writer->counts.columns += pending->edge.kind != EDGE_INDIRECT;
 	}
 	edge_rows_end(rows);
 	graph_close(writer->graph);
@@ -379,14 +379,14 @@ edges_end(EdgeWriter *writer)
 	if (writer->graph != NULL)
 		write_batch(writer);
 	MemoryContextDelete(writer->context);
-	return writer->tally;
+	return writer->counts;
 }
 
 void
-edges_build_counts(JsonbBuilder *out, EdgeCounts tally)
+edges_build_counts(JsonbBuilder *out, EdgeCounts counts)
 {
-	build_int(out, "edges", tally.given);
-	build_int(out, "edges_added", tally.added);
-	build_int(out, "column_edges", tally.columns);
-	build_int(out, "edges_refused", tally.refused);
+	build_int(out, "edges", counts.given);
+	build_int(out, "edges_added", counts.added);
+	build_int(out, "column_edges", counts.columns);
+	build_int(out, "edges_refused", counts.refused);
 }

@@ -3,8 +3,8 @@
  *		The write path for lineage edges.
  *
  * Call edges_begin, then edges_set_producer before the edges of each statement, view or job, and
- *last edges_end.  References must be in their stored form.  From the first edges_set_producer until
- * edges_end, the writer has an active snapshot pushed.
+ * finally edges_end.  References must be in their stored form.  From the first
+ * edges_set_producer until edges_end, the writer has an active snapshot pushed.
  */
 #ifndef CATALOG_EDGES_H
 #define CATALOG_EDGES_H
@@ -64,6 +64,6 @@ extern void edges_set(EdgeWriter *writer, const char *from, const char *to,
 extern EdgeCounts edges_end(EdgeWriter *writer);
 
 /* Add the counts to a JSON answer. */
-extern void edges_build_counts(JsonbBuilder *out, EdgeCounts tally);
+extern void edges_build_counts(JsonbBuilder *out, EdgeCounts counts);
 
 #endif

@@ -35,10 +35,10 @@ typedef struct GraphNode
 	bool is_stored;	   /* it has a row in lineage_node */
 	bool is_cataloged; /* its dataset is in the catalog; always true for a file */
 
-	/* Working state for the user of the graph.  It starts as zero. */
+	/* Working state for the code that reads the graph.  It starts as zero. */
 	bool is_checked; /* is_visible is known */
 	bool is_visible;
-	int marks; /* flags that each user defines for itself */
+	int marks; /* flags whose meaning that code defines */
 } GraphNode;
 
 /*
@@ -91,8 +91,8 @@ extern int64 graph_hash(const char *text);
 extern bool graph_has_node(const char *ref);
 
 /*
- * Return a node, which is the same struct each time.  graph_node_named makes one up if none is
- * stored, while graph_node returns NULL for an id that is neither stored nor made up.
+ * Return a node, which is the same struct each time.  graph_node_named creates one in memory if
+ * none is stored, while graph_node returns NULL for an id that is neither stored nor in memory.
  */
 extern GraphNode *graph_node_named(LineageGraph *graph, const char *ref);
 extern GraphNode *graph_node(LineageGraph *graph, int64 id);

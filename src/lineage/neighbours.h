@@ -1,6 +1,6 @@
 /*
  * neighbours.h
- *		The member "lineage" of what catalog_fetch returns.
+ *		Building the key "lineage" of catalog_fetch's result: the edges near an entity.
  */
 #ifndef CATALOG_NEIGHBOURS_H
 #define CATALOG_NEIGHBOURS_H

@@ -2,8 +2,9 @@
  * tid_cache.h
  *		A backend's cache of the tuple id at which it last found each lineage node.
  *
- * Without it, a walk spends a third of its time descending the index of nodes.  A cached id is
- * only a hint: the user checks the row that it leads to, so the cache needs no invalidation.
+ * Without it, a traversal of the lineage graph spends a third of its time descending the index
+ * of nodes.  A cached tuple id is only a hint: the caller checks the row that it leads to, so
+ * the cache needs no invalidation.
  */
 #ifndef CATALOG_TID_CACHE_H
 #define CATALOG_TID_CACHE_H

@@ -27,7 +27,7 @@ typedef struct WalkedEdge
 	int hops; /* 1 for an edge at the start node */
 } WalkedEdge;
 
-/* The user sets the first three fields, and leaves the results zero. */
+/* The calling code sets the first three fields, and leaves the results zero. */
 typedef struct LineageWalk
 {
 	LineageGraph *graph;

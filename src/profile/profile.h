@@ -10,7 +10,7 @@
 typedef struct ProfileOptions
 {
 	int64 timeout_ms;	  /* 0 for the connection's read_timeout */
-	int64 exact_rows;	  /* a larger table is sampled; if negative, its width decides */
+	int64 exact_rows;	  /* a larger table is sampled; if negative, it depends on the columns */
 	int64 sample_rows;	  /* the size of a sample */
 	bool counts_progress; /* report the columns that are done as the job's progress */
 } ProfileOptions;

@@ -38,7 +38,7 @@ typedef struct ProfileTarget
 
 	/* Set by profile_target_read_status(). */
 	TimestampTz status_read_at;
-	Jsonb *status;	   /* the status; see result_status() */
+	Jsonb *status;	   /* size, fingerprint and last change; see result_status() */
 	double page_count; /* 0 if unknown */
 	bool has_partitions;
 } ProfileTarget;

@@ -44,16 +44,16 @@ static const RefSyntax syntaxes[] = {
 	[REF_ASSET] = {"asset", "<id>", "id", false, false},
 };
 
-typedef struct Reader
+typedef struct RefReader
 {
 	const char *input;
 	const char *at;			 /* the next character to read */
 	const RefSyntax *syntax; /* NULL when reading a list of paths */
-} Reader;
+} RefReader;
 
 /* Return the reader's position for an error message, in characters and counting from 1. */
 static int
-position(const Reader *reader)
+position(const RefReader *reader)
 {
 	int characters = 1;
 
@@ -63,7 +63,7 @@ position(const Reader *reader)
 }
 
 static void
-syntax_error(const Reader *reader, const char *problem)
+syntax_error(const RefReader *reader, const char *problem)
 {
 	const char *shown = utf8_excerpt(reader->input, strlen(reader->input), 300);
 
@@ -97,7 +97,7 @@ check_part_count(int count)
 }
 
 static void
-skip_space(Reader *reader)
+skip_space(RefReader *reader)
 {
 	while (is_ascii_space(*reader->at))
 		reader->at++;
@@ -105,7 +105,7 @@ skip_space(Reader *reader)
 
 /* Skip spaces, and consume the wanted character if it comes next. */
 static bool
-take(Reader *reader, char wanted)
+take(RefReader *reader, char wanted)
 {
 	skip_space(reader);
 	if (*reader->at != wanted)
@@ -115,14 +115,14 @@ take(Reader *reader, char wanted)
 }
 
 static void
-expect(Reader *reader, char wanted, const char *why)
+expect(RefReader *reader, char wanted, const char *why)
 {
 	if (!take(reader, wanted))
 		syntax_error(reader, psprintf("expected \"%c\" %s", wanted, why));
 }
 
 static void
-expect_end(Reader *reader)
+expect_end(RefReader *reader)
 {
 	skip_space(reader);
 	if (*reader->at != '\0')
@@ -131,7 +131,7 @@ expect_end(Reader *reader)
 
 /* Read a part in double quotes, in which a doubled quote stands for one. */
 static char *
-read_quoted(Reader *reader)
+read_quoted(RefReader *reader)
 {
 	const char *end = reader->at + 1;
 	char *part;
@@ -154,7 +154,7 @@ read_quoted(Reader *reader)
 
 /* Read an unquoted part, without its trailing spaces. */
 static char *
-read_bare(Reader *reader, bool allow_dots)
+read_bare(RefReader *reader, bool allow_dots)
 {
 	const char *start = reader->at;
 	size_t length = strcspn(start, allow_dots ? ",()\"" : ".,()\"");
@@ -167,7 +167,7 @@ read_bare(Reader *reader, bool allow_dots)
 
 /* Read a quoted or unquoted part, which must not be empty. Errors call it "what". */
 static char *
-read_part(Reader *reader, const char *what, bool allow_dots)
+read_part(RefReader *reader, const char *what, bool allow_dots)
 {
 	const char *start;
 	char *part;
@@ -184,7 +184,7 @@ read_part(Reader *reader, const char *what, bool allow_dots)
 }
 
 static NamePath
-read_path(Reader *reader)
+read_path(RefReader *reader)
 {
 	NamePath path = {0, palloc(MAX_PATH_PARTS * sizeof(char *))};
 
@@ -201,7 +201,7 @@ read_path(Reader *reader)
 
 /* Read "mcp:" and the name of the kind of entity. */
 static RefEntity
-read_entity(Reader *reader)
+read_entity(RefReader *reader)
 {
 	StringInfoData known;
 	size_t length;
@@ -239,7 +239,7 @@ ref_check_input(const char *input)
 Ref
 ref_parse(const char *input)
 {
-	Reader reader = {input, input, &syntaxes[REF_DATASET]};
+	RefReader reader = {input, input, &syntaxes[REF_DATASET]};
 	Ref ref = {0};
 
 	ref_check_input(input);
@@ -270,7 +270,7 @@ ref_parse(const char *input)
 int
 ref_parse_path_list(const char *input, NamePath **paths)
 {
-	Reader reader = {input, input, NULL};
+	RefReader reader = {input, input, NULL};
 	size_t capacity = 1;
 	int count = 0;
 

@@ -13,7 +13,7 @@ typedef enum RefEntity
 	REF_DATASET,
 	REF_COLUMN,
 	REF_SCHEMA_DOCUMENT,
-	REF_SPACE,
+	REF_SPACE, /* a database, a Trino catalog or a schema */
 	REF_TAG,
 	REF_GLOSSARY_TERM,
 	REF_GLOSSARY_NODE,
@@ -22,9 +22,9 @@ typedef enum RefEntity
 	REF_KNOWLEDGE_PAGE,
 	REF_INSIGHT,
 	REF_MEMORY,
-	REF_CALL,
+	REF_CALL, /* an SQL statement that ran on a source */
 	REF_SCRIPT,
-	REF_RESOURCE,
+	REF_RESOURCE, /* this and the next are files, which lineage can lead to and from */
 	REF_ASSET
 } RefEntity;
 
@@ -38,7 +38,7 @@ typedef struct Ref
 	const char *name; /* the column, the filename, the tag or the id */
 } Ref;
 
-/* Raise an error, with the position of the fault, if the input is malformed. */
+/* Raise an error, with the position of the mistake, if the input is malformed. */
 extern Ref ref_parse(const char *input);
 
 /* Raise an error if a text is too long to be a reference. ref_parse does this itself. */

@@ -15,7 +15,7 @@
 typedef enum DeclarationKind
 {
 	DECLARED_UNREAD, /* a part of the source that could not be read */
-	DECLARED_DOUBT,	 /* a part that came back empty, and so may be unreadable */
+	DECLARED_EMPTY,	 /* a part that came back empty, and so may be unreadable */
 	DECLARED_DATASET
 } DeclarationKind;
 

@@ -1,6 +1,6 @@
 /*
  * details.h
- *		Reading details: what costs a query for each table, such as its files' location.
+ *		Reading details: the metadata that takes one query for each table, such as its location.
  */
 #ifndef CATALOG_DETAILS_H
 #define CATALOG_DETAILS_H

@@ -46,7 +46,7 @@ scan_log_claim_attempt(int32 connection_id)
 	if (scan_id == 0)
 		return 0;
 
-	/* This waits for a cancel that came first, so look again afterwards. */
+	/* This waits for a cancel that came first, so check again afterwards. */
 	interrupt_arm(SCAN_ATTEMPT_KEY(scan_id));
 	return open_attempt(connection_id);
 }

@@ -11,8 +11,8 @@ typedef struct ScanOutcome
 {
 	const char *error;		  /* NULL if the scan was written */
 	const ScanReport *report; /* NULL if it was not */
-	bool is_cancelled;		  /* the error is a cancel, which is no failure of the source */
-	int64 read_ms;			  /* this and the next are negative if the step never ran */
+	bool is_cancelled; /* the error is a cancel, which does not count as a failure of the source */
+	int64 read_ms;	   /* this and the next are negative if the step never ran */
 	int64 write_ms;
 } ScanOutcome;
 

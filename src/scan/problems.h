@@ -1,6 +1,6 @@
 /*
  * problems.h
- *		Finding what keeps a dataset from being stored as it was declared.
+ *		Checking that a declared dataset can be stored: its path, its size and its columns.
  *
  * A scan reports such a problem and goes on. A registration is refused because of it.
  */

@@ -17,17 +17,17 @@
 #include "scan/writer.h"
 
 /*
- * A part of the source, such as a schema, in which no dataset may be marked removed. A
- * doubt is a part that came back empty; it is reported only if it had datasets before.
+ * A part of the source, such as a schema, in which no dataset may be marked removed. A part that
+ * merely came back empty is reported as unread only if it had datasets before.
  */
 typedef struct UnreadPart
 {
 	NamePath path;
-	const char *pending_reason; /* a doubt's reason, until it is reported; else NULL */
+	const char *pending_reason; /* an empty part's reason, until it is reported; else NULL */
 	MemoryContext context;		/* holds this struct */
 } UnreadPart;
 
-typedef struct Merge
+typedef struct DatasetMerge
 {
 	ScanReport *report;
 	const Spool *listing; /* NULL for a registration */
@@ -39,11 +39,11 @@ typedef struct Merge
 	MemoryContext context; /* outlives each dataset's scratch context */
 	Jsonb *unread_members; /* the sink's, as the keys of an object; or NULL */
 	List *unread_parts;	   /* those that contain the current path, outermost first */
-} Merge;
+} DatasetMerge;
 
 /* Pop the unread parts that do not contain this path. */
 static void
-leave_unread_parts(Merge *merge, NamePath path)
+leave_unread_parts(DatasetMerge *merge, NamePath path)
 {
 	while (merge->unread_parts != NIL &&
 		   !path_has_prefix(path, ((UnreadPart *) llast(merge->unread_parts))->path))
@@ -54,36 +54,36 @@ leave_unread_parts(Merge *merge, NamePath path)
 }
 
 static void
-enter_unread_part(Merge *merge, const Declaration *declaration)
+enter_unread_part(DatasetMerge *merge, const Declaration *declaration)
 {
 	MemoryContext context =
 		AllocSetContextCreate(merge->context, "catalog unread part", ALLOCSET_SMALL_SIZES);
 	MemoryContext caller = MemoryContextSwitchTo(context);
 	UnreadPart *part = palloc(sizeof(UnreadPart));
-	bool is_doubt = declaration->kind == DECLARED_DOUBT;
+	bool is_empty_part = declaration->kind == DECLARED_EMPTY;
 
 	*part = (UnreadPart){path_copy(declaration->path),
-						 is_doubt ? pstrdup(declaration->error) : NULL, context};
+						 is_empty_part ? pstrdup(declaration->error) : NULL, context};
 	MemoryContextSwitchTo(merge->context);
 	leave_unread_parts(merge, part->path);
 	merge->unread_parts = lappend(merge->unread_parts, part);
 	MemoryContextSwitchTo(caller);
 
-	if (!is_doubt)
+	if (!is_empty_part)
 		scan_report_unread(merge->report, path_text(part->path), declaration->error);
 }
 
-/* A source may declare the same doubt once for each table in the part. */
+/* A source may declare the same part empty once for each table in it. */
 static bool
-is_repeated_doubt(const Merge *merge, const Declaration *declaration)
+is_repeated_empty_part(const DatasetMerge *merge, const Declaration *declaration)
 {
-	return declaration->kind == DECLARED_DOUBT && merge->unread_parts != NIL &&
+	return declaration->kind == DECLARED_EMPTY && merge->unread_parts != NIL &&
 		   path_compare(declaration->path, ((UnreadPart *) llast(merge->unread_parts))->path) == 0;
 }
 
 /* Return whether a stored dataset lies in a part that the scan could not read. */
 static bool
-was_left_unread(Merge *merge, const StoredDataset *stored)
+was_left_unread(DatasetMerge *merge, const StoredDataset *stored)
 {
 	leave_unread_parts(merge, stored->path);
 	if (merge->unread_parts != NIL)
@@ -109,7 +109,7 @@ was_left_unread(Merge *merge, const StoredDataset *stored)
  * if an earlier scan has seen it.
  */
 static void
-merge_missing(Merge *merge, const StoredDataset *stored)
+merge_missing(DatasetMerge *merge, const StoredDataset *stored)
 {
 	bool is_live = stored->removed_reason == NULL;
 
@@ -127,7 +127,7 @@ merge_missing(Merge *merge, const StoredDataset *stored)
 }
 
 static bool
-peek_declaration(const Merge *merge, Declaration *declaration)
+peek_declaration(const DatasetMerge *merge, Declaration *declaration)
 {
 	RecordReader record;
 
@@ -139,7 +139,7 @@ peek_declaration(const Merge *merge, Declaration *declaration)
 
 /* Skip further declarations of this path. For a registration, they are an error. */
 static void
-skip_duplicates(const Merge *merge, NamePath path)
+skip_duplicates(const DatasetMerge *merge, NamePath path)
 {
 	Declaration next;
 
@@ -156,14 +156,14 @@ skip_duplicates(const Merge *merge, NamePath path)
 
 /* Handle the next declaration. "stored" is the dataset with the same path, or NULL. */
 static void
-merge_declared(Merge *merge, const StoredDataset *stored)
+merge_declared(DatasetMerge *merge, const StoredDataset *stored)
 {
 	Declaration declaration = declaration_read(sorter_take(merge->declarations));
 
 	Assert(stored == NULL || path_compare(stored->path, declaration.path) == 0);
 	if (declaration.kind != DECLARED_DATASET)
 	{
-		if (!is_repeated_doubt(merge, &declaration))
+		if (!is_repeated_empty_part(merge, &declaration))
 			enter_unread_part(merge, &declaration);
 		return;
 	}
@@ -182,7 +182,7 @@ merge_declared(Merge *merge, const StoredDataset *stored)
 }
 
 static void
-merge_all(Merge *merge)
+merge_all(DatasetMerge *merge)
 {
 	MemoryContext scratch;
 
@@ -244,7 +244,8 @@ warn_of_unused_exclusions(const Spool *listing)
 void
 reconcile_listing(Spool *listing)
 {
-	Merge merge = {.report = listing->report, .listing = listing, .declarations = sorter_begin()};
+	DatasetMerge merge = {
+		.report = listing->report, .listing = listing, .declarations = sorter_begin()};
 	Datum record;
 
 	while (spill_next(listing->declarations, &record))
@@ -264,7 +265,7 @@ void
 reconcile_registration(ScanReport *report, RecordSorter *declarations, const List *refs,
 					   const char *author)
 {
-	Merge merge = {.report = report, .declarations = declarations};
+	DatasetMerge merge = {.report = report, .declarations = declarations};
 
 	merge.writer = writer_begin(report, author);
 	merge.cursor =

@@ -25,9 +25,9 @@ scan_report_begin(const Connection *connection)
 const char *
 scan_report_line(const ScanReport *report, const char *message)
 {
-	const char *scrubbed = connection_mask_secrets(report->connection, message);
+	const char *masked_message = connection_mask_secrets(report->connection, message);
 
-	return utf8_excerpt(scrubbed, strlen(scrubbed), MAX_LINE_BYTES);
+	return utf8_excerpt(masked_message, strlen(masked_message), MAX_LINE_BYTES);
 }
 
 static void

@@ -128,7 +128,7 @@ spool_unread_if_known(Sink *sink, NamePath path, const char *reason)
 {
 	Spool *spool = (Spool *) sink;
 
-	write_unread(spool, DECLARED_DOUBT, path, reason);
+	write_unread(spool, DECLARED_EMPTY, path, reason);
 }
 
 static void

@@ -1,6 +1,8 @@
 /*
  * spool.h
- *		The sink of a scan, which holds what the source lists until the scan writes it.
+ *		A scan's buffer, which holds what the source lists until the scan writes it.
+ *
+ * It implements the Sink of sources/sink.h, and spills to temporary files.
  */
 #ifndef CATALOG_SPOOL_H
 #define CATALOG_SPOOL_H

@@ -32,7 +32,7 @@ seconds_after(TimestampTz time, int seconds)
 /* The argument and the result of run_due_maintenance. */
 typedef struct Maintenance
 {
-	bool is_call;
+	bool in_procedure;
 	TimestampTz next;
 } Maintenance;
 
@@ -47,7 +47,7 @@ run_due_maintenance(void *argument)
 	TimestampTz now = GetCurrentTimestamp();
 	TimestampTz rebuild_at = seconds_after(index_rebuilt_at(), setting_index_sync_seconds);
 	TimestampTz merge_at = seconds_after(
-		backlog_read().oldest, maintenance->is_call ? 0 : setting_index_reconcile_seconds);
+		backlog_read().oldest, maintenance->in_procedure ? 0 : setting_index_reconcile_seconds);
 	bool rebuilds = rebuild_at <= now;
 
 	maintenance->next =
@@ -65,9 +65,9 @@ run_due_maintenance(void *argument)
  * maintenance, searches get slower but stay correct.
  */
 TimestampTz
-index_maintain(bool is_call)
+index_maintain(bool in_procedure)
 {
-	Maintenance maintenance = {is_call, 0};
+	Maintenance maintenance = {in_procedure, 0};
 	ErrorData *error =
 		run_in_subtransaction(run_due_maintenance, &maintenance, SUBTRANSACTION_COMMIT);
 

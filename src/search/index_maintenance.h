@@ -8,9 +8,9 @@
 #include "datatype/timestamp.h"
 
 /*
- * Merge or rebuild the index if that is due, and return when to call again.  "is_call" is true
+ * Merge or rebuild the index if that is due, and return when to call again.  "in_procedure" is true
  * for CALL catalog_run_due(), and false for the background worker.
  */
-extern TimestampTz index_maintain(bool is_call);
+extern TimestampTz index_maintain(bool in_procedure);
 
 #endif

@@ -131,7 +131,7 @@ sift_down(SearchHit *heap, int64 count, SearchHit hit)
 
 /* Add a hit to the heap.  Once that is full, the hit replaces the worst if it is better. */
 static void
-heap_offer(Ranking *ranking, SearchHit hit)
+heap_add_if_better(Ranking *ranking, SearchHit hit)
 {
 	SearchHit *heap = ranking->heap;
 	int64 at = ranking->count;
@@ -187,7 +187,7 @@ rank_match(Ranking *ranking, const SegmentMatches *matches, uint32 match, EntryF
 	if (hit.score < score_threshold(ranking) && hit.exactness == EXACT_NOT)
 		return;
 	hit.key = *SEGMENT_ITEM(matches->segment, SECTION_KEYS, int64, entry);
-	heap_offer(ranking, hit);
+	heap_add_if_better(ranking, hit);
 }
 
 /*

@@ -12,9 +12,9 @@ typedef struct VisibleEntries
 {
 	/* Each entry's byte of SECTION_STATES, but 0 if the entry is hidden or deleted. */
 	uint8 *states;
-	CorpusStats stats[2]; /* of the present and the removed entries among the rest */
+	CorpusStats stats[2]; /* of the other entries: the present, and the removed */
 
-	/* The same with the deleted entries still in, so that a deletion needs no access checks. */
+	/* The same, but counting deleted entries, so that a deletion repeats no access check. */
 	uint8 *granted;
 	CorpusStats granted_stats[2];
 

@@ -63,7 +63,7 @@ backend_wait(pgsocket socket, long milliseconds)
 	WaitEventSetWait(events, milliseconds, &event, 1, PG_WAIT_EXTENSION);
 	ResetLatch(MyLatch);
 	CHECK_FOR_INTERRUPTS();
-	process_reload();
+	process_reload_config();
 	/* An idle process must read invalidation messages too, or they pile up for everyone. */
 	if (catchupInterruptPending)
 	{

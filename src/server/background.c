@@ -32,7 +32,7 @@ typedef struct BackgroundCall
 static EarlyAnswer early_answer;
 
 void
-background_answer_through(EarlyAnswer answer)
+background_set_early_answer(EarlyAnswer answer)
 {
 	early_answer = answer;
 }

@@ -9,7 +9,7 @@
 
 /* An executor registers the function that sends a response before its request has ended. */
 typedef void (*EarlyAnswer)(const ServerResponse *response);
-extern void background_answer_through(EarlyAnswer answer);
+extern void background_set_early_answer(EarlyAnswer answer);
 
 /*
  * Call a function as a job of this kind.  The first call only begins the job, and returns

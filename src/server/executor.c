@@ -52,7 +52,7 @@ void
 catalog_http_executor_main(Datum slot)
 {
 	backend_connect();
-	background_answer_through(send_response);
+	background_set_early_answer(send_response);
 	shared_claim_executor_slot(DatumGetInt32(slot));
 
 	for (;;)
@@ -64,7 +64,7 @@ catalog_http_executor_main(Datum slot)
 		{
 			MemoryContext scratch;
 
-			process_reload();
+			process_reload_config();
 			scratch = scratch_begin();
 			execute(queue, handle);
 			scratch_end(scratch);

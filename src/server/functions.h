@@ -17,7 +17,10 @@ typedef struct HttpFunction HttpFunction;
  */
 extern void functions_begin(RequestQueue queue);
 
-/* Return the latest queue that any call in this transaction has required. */
+/*
+ * Return the slowest queue (the latest in RequestQueue) that a call in this transaction
+ * required.
+ */
 extern RequestQueue functions_needed_queue(void);
 
 /* Did a call fail because it requires a later queue?  Then the request must run again there. */

@@ -26,7 +26,7 @@ typedef struct ServerRequest
 	const char *headers[HEADER_COUNT]; /* NULL when absent */
 	const char *body;				   /* followed by a NUL, but may contain any byte */
 	size_t length;					   /* of the body */
-	bool charged;					   /* already counted against its token's rate limit */
+	bool charged;					   /* it was already counted against its token's rate limit */
 } ServerRequest;
 
 /*

@@ -48,15 +48,16 @@ typedef struct Shortener
 } Shortener;
 
 /* Where a value stands, which decides what may be dropped from it. */
-typedef enum Position
+typedef enum ValuePosition
 {
 	AT_TOP,
 	IN_OBJECT,
 	IN_LIST,
 	IN_ROW /* in a list within a list: a query's row, whose nulls are data */
-} Position;
+} ValuePosition;
 
-static void write_value(Shortener *shortener, JsonbValue *value, int offset, Position position);
+static void write_value(Shortener *shortener, JsonbValue *value, int offset,
+						ValuePosition position);
 
 ResultPart
 shorten_take_arguments(Jsonb **arguments, const char *own_advice)
@@ -121,7 +122,7 @@ append_pointer_step(StringInfo pointer, const char *key)
 
 /* Is this member left out? An empty list at the top stays, because it means "none found". */
 static bool
-is_dropped(const JsonbValue *value, Position position)
+is_dropped(const JsonbValue *value, ValuePosition position)
 {
 	return position != IN_ROW &&
 		   (value->type == jbvNull || (position != AT_TOP && value->type == jbvBinary &&
@@ -130,7 +131,8 @@ is_dropped(const JsonbValue *value, Position position)
 
 /* Write an object's member, or for a NULL key the list item at this index. */
 static void
-write_child(Shortener *shortener, const char *key, int index, JsonbValue *value, Position position)
+write_child(Shortener *shortener, const char *key, int index, JsonbValue *value,
+			ValuePosition position)
 {
 	StringInfo out = &shortener->out;
 	int length = shortener->pointer.len;
@@ -149,7 +151,7 @@ write_child(Shortener *shortener, const char *key, int index, JsonbValue *value,
 }
 
 static void
-write_container(Shortener *shortener, JsonbContainer *container, int offset, Position position)
+write_container(Shortener *shortener, JsonbContainer *container, int offset, ValuePosition position)
 {
 	bool is_list = JsonContainerIsArray(container);
 	bool is_row = position == IN_ROW || (is_list && position == IN_LIST);
@@ -174,7 +176,7 @@ write_container(Shortener *shortener, JsonbContainer *container, int offset, Pos
 }
 
 static void
-write_value(Shortener *shortener, JsonbValue *value, int offset, Position position)
+write_value(Shortener *shortener, JsonbValue *value, int offset, ValuePosition position)
 {
 	check_stack_depth();
 	CHECK_FOR_INTERRUPTS();

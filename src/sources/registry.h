@@ -24,7 +24,7 @@ typedef struct SourceKind
 	const FormField *fields; /* those that need more than the defaults; ends with a NULL name */
 } SourceKind;
 
-/* In the order in which a form offers them.  The list ends with a NULL source. */
+/* In the order in which a form lists them.  The list ends with a NULL source. */
 extern const SourceKind source_kinds[];
 
 #endif

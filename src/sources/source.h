@@ -22,7 +22,7 @@ typedef enum OptionType
 	OPTION_TEXT, /* one line */
 	OPTION_BOOL,
 	OPTION_DURATION,
-	OPTION_BUDGET,	 /* a duration that may be zero */
+	OPTION_DURATION_OR_ZERO,
 	OPTION_FILE,	 /* a path on the server, so only superusers may set it */
 	OPTION_DOCUMENT, /* long text, stored in Connection.document */
 	OPTION_URL,		 /* an http or https address; changing it clears the secrets */

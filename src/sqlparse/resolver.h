@@ -52,7 +52,7 @@ typedef struct ResolvedTable
 	bool is_also_written; /* a CTE writes it, and it is not the statement's main target */
 } ResolvedTable;
 
-/* A column that a FROM clause offers to unqualified names and to a bare star. */
+/* A column of a FROM clause that an unqualified name or a bare star can refer to. */
 typedef struct FromColumn
 {
 	const ResolvedColumn *column;
@@ -95,7 +95,7 @@ typedef struct FromClause
 	int uncertain_placeholders; /* so are those before this one that have a placeholder */
 } FromClause;
 
-/* One level in the chain of scopes where a name is sought.  Each offers one kind of name. */
+/* One level in the chain of scopes where a name is sought.  Each holds one kind of name. */
 typedef struct NameScope
 {
 	const struct NameScope *parent;
@@ -143,7 +143,7 @@ typedef struct SqlResolver
 	PointerVector tables;	  /* of ResolvedTable */
 	PointerVector writes;	  /* of TableWrite */
 	PointerVector indirect;	  /* of Provenance: values that filter, join, group or order */
-	PointerVector named;	  /* of Provenance: values that the statement cannot do without */
+	PointerVector named;	  /* of Provenance: values that it names, even if they feed no output */
 	PointerVector uncertain;  /* of Provenance: whatever an unresolved name may have meant */
 	PointerVector unresolved; /* of SqlSymbol: the text of each unresolved name */
 } SqlResolver;

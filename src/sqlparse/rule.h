@@ -28,7 +28,7 @@ typedef struct RuleColumn
  */
 typedef const char *(*RuleNamer)(void *argument, RuleColumn *column);
 
-/* Returns the rule as SQL of the dialect.  Raises 22023, with the position, if it is no rule. */
+/* Returns the rule as SQL of the dialect.  Raises 22023, with the position, if it is invalid. */
 extern char *rule_translate(const char *rule, const Dialect *dialect, RuleNamer namer,
 							void *argument);
 

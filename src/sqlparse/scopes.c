@@ -51,7 +51,7 @@ from_add_range(SqlResolver *r, FromClause *clause, SqlSymbol *name, ResolvedRela
 }
 
 /*
- * Offers the relation's columns to unqualified names, as part of the clause's latest
+ * Makes the relation's columns visible to unqualified names, as part of the clause's latest
  * range.  Returns them as a list, whose head is also an array of all of them.
  */
 FromColumnList

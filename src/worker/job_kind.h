@@ -1,6 +1,6 @@
 /*
  * job_kind.h
- *		What a kind of job is made of.  job_kinds.c has the table of them.
+ *		The definition of a kind of job.  job_kinds.c has the table of them.
  *
  * The scheduler asks each kind's policy to start workers for what is due.  A worker
  * (runner.c) has the policy claim a task, and passes it to the kind's function.
@@ -31,8 +31,8 @@ typedef struct JobTask
 /* What the policies tell the scheduler during one of its rounds. */
 typedef struct SchedulerRound
 {
-	bool is_call;		  /* the scheduler is a session's CALL catalog_run_due() */
-	TimestampTz next_due; /* when to look again; DT_NOEND if no work is ahead */
+	bool in_procedure;	  /* the scheduler is a session's CALL catalog_run_due() */
+	TimestampTz next_due; /* when the next round is due; DT_NOEND if no work is ahead */
 	List *run_next;		  /* JobTasks for the scheduler itself to run after this round */
 	List *run_last;		  /* JobTasks for it to run at its end, if this round is its last */
 } SchedulerRound;
@@ -62,8 +62,9 @@ struct JobKind
 	const JobPolicy *policy;
 
 	/*
-	 * The function that does a task's work, in transactions of its own (transaction.h).
-	 * It is NULL, like the other two, if the kind only runs in its requester's process.
+	 * The function that does a task's work, in transactions of its own (transaction.h). It is
+	 * NULL, like "worker_name" and "max_workers", if the kind only runs in its requester's
+	 * process.
 	 */
 	void (*run)(const JobTask *task);
 	const char *worker_name; /* pg_stat_activity.backend_type shows "catalog " and this */
@@ -71,12 +72,12 @@ struct JobKind
 };
 
 static inline void
-round_look_again_at(SchedulerRound *round, TimestampTz time)
+round_schedule_next(SchedulerRound *round, TimestampTz time)
 {
 	round->next_due = Min(round->next_due, time);
 }
 
-/* How soon the scheduler looks again at work that another process has in hand. */
+/* How soon the scheduler checks again on work that another process is doing. */
 #define RETRY_BUSY_MS 2000
 
 #endif

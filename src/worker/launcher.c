@@ -297,7 +297,7 @@ catalog_launcher_main(Datum unused)
 
 		wait_briefly(0, PGINVALID_SOCKET,
 					 TimestampDifferenceMilliseconds(GetCurrentTimestamp(), next));
-		process_reload();
+		process_reload_config();
 	}
 }
 

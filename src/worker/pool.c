@@ -2,9 +2,9 @@
  * pool.c
  *		The workers of one job kind that a scheduler supervises.
  *
- * The pool keeps to the kind's limit, and makes sure that workers whose sources hang
- * do not use up that limit or the server's process slots.  Such a worker gives way:
- * it is terminated, and its work is requested again.
+ * The pool keeps to the kind's limit, and makes sure that workers whose sources hang do not use
+ * up that limit or the server's process slots.  Such a worker is preempted: it is terminated,
+ * and its work is requested again.
  */
 #include "postgres.h"
 
@@ -27,8 +27,8 @@ pool_start(WorkerPool *pool, int32 assignment, int32 revision)
 
 	Assert(!pool_is_running(pool, assignment));
 
-	/* Work that gave way must not take the slot back from the process that wanted it. */
-	if (is_full(pool) || (list_member_int(pool->gave_way, assignment) && wakeup_slot_is_wanted()))
+	/* Preempted work must not take the slot back from the process that wanted it. */
+	if (is_full(pool) || (list_member_int(pool->stalled, assignment) && wakeup_slot_is_wanted()))
 		return false;
 
 	caller = MemoryContextSwitchTo(pool->context);
@@ -39,7 +39,7 @@ pool_start(WorkerPool *pool, int32 assignment, int32 revision)
 
 		*worker = (PoolWorker){assignment, revision, handle, false};
 		pool->workers = lappend(pool->workers, worker);
-		pool->gave_way = list_delete_int(pool->gave_way, assignment);
+		pool->stalled = list_delete_int(pool->stalled, assignment);
 	}
 	MemoryContextSwitchTo(caller);
 	return handle != NULL;
@@ -71,11 +71,11 @@ is_stalled(const PoolWorker *worker)
 
 /* Preempt a stalled worker, and put its work behind all other work that is due. */
 static void
-give_way(WorkerPool *pool, PoolWorker *worker)
+preempt_stalled(WorkerPool *pool, PoolWorker *worker)
 {
 	MemoryContext caller = MemoryContextSwitchTo(pool->context);
 
-	pool->gave_way = lappend_int(pool->gave_way, worker->assignment);
+	pool->stalled = lappend_int(pool->stalled, worker->assignment);
 	MemoryContextSwitchTo(caller);
 	preempt(worker);
 }
@@ -99,7 +99,7 @@ pool_review(WorkerPool *pool, bool (*must_stop)(const PoolWorker *worker),
 		else if (!worker->is_preempted && must_stop(worker))
 			preempt(worker);
 		else if (wakeup_slot_is_wanted() && is_stalled(worker) && wakeup_offer_slot())
-			give_way(pool, worker);
+			preempt_stalled(pool, worker);
 	}
 }
 
@@ -118,7 +118,7 @@ void
 pool_free_slot(WorkerPool *pool)
 {
 	if (pool->workers != NIL && all_are_stalled(pool))
-		give_way(pool, llast(pool->workers));
+		preempt_stalled(pool, llast(pool->workers));
 	else if (!is_full(pool))
 		wakeup_want_slot();
 }

@@ -21,11 +21,11 @@ typedef struct PoolWorker
 struct WorkerPool
 {
 	const JobKind *kind;
-	MemoryContext context;		/* holds the lists below */
-	List *workers;				/* PoolWorkers, oldest first */
-	List *gave_way;				/* assignments that stalled, and wait for another turn */
-	List *started;				/* assignments that this scheduler has started */
-	TimestampTz slotless_since; /* since when no worker could be started at all, or 0 */
+	MemoryContext context;	   /* holds the lists below */
+	List *workers;			   /* PoolWorkers, oldest first */
+	List *stalled;			   /* assignments that stalled, and wait for another turn */
+	List *started;			   /* assignments that this scheduler has started */
+	TimestampTz no_slot_since; /* since when no worker could be started at all, or 0 */
 };
 
 /* Start a worker.  Returns false if the pool is full, or the server has no process slot. */
@@ -40,7 +40,7 @@ extern bool pool_is_running(const WorkerPool *pool, int32 assignment);
 extern void pool_review(WorkerPool *pool, bool (*must_stop)(const PoolWorker *worker),
 						void (*requeue)(int32 assignment));
 
-/* After pool_start() has failed: have a stalled worker give way, in any database. */
+/* After pool_start() has failed: have a stalled worker preempted, in any database. */
 extern void pool_free_slot(WorkerPool *pool);
 
 extern void pool_terminate(WorkerPool *pool);

@@ -123,7 +123,7 @@ process_finish(void)
 }
 
 void
-process_reload(void)
+process_reload_config(void)
 {
 	/* A session reloads between statements, so its settings must not change during a CALL. */
 	if (ConfigReloadPending && MyBackendType == B_BG_WORKER)

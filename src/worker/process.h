@@ -37,7 +37,7 @@ extern void process_finish(void);
 extern void process_pin_settings(void);
 
 /* In a background process, read the configuration again if a SIGHUP came. */
-extern void process_reload(void);
+extern void process_reload_config(void);
 
 /* In a background process, show "<work> of <target>" as its query in pg_stat_activity. */
 extern void process_report_activity(const char *work, const char *target);

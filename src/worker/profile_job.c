@@ -1,13 +1,13 @@
 /*
  * profile_job.c
- *		The function of the job kind "profile": profiles and checks in the background.
+ *		Running a job of the kind "profile": profiles and quality checks in the background.
  *
  * A job with options profiles the one table that a user asked for.  A job without them
  * is queued by a scan: it profiles all tables of the connection, and runs the checks of
  * those that belong to a data product.
  *
- * Each table is loaded in one transaction and its results are stored in the next, so no
- * lock on our tables is held while the source works.
+ * One transaction reads what the catalog has stored about a table, and a later one stores the
+ * results.  The source is queried between them, so no lock on our tables is held meanwhile.
  */
 #include "postgres.h"
 
@@ -94,8 +94,9 @@ run_step(TableRun *run, SubtransactionBody step, SubtransactionEnd end)
 }
 
 /*
- * This and the next two begin inside a transaction, and return inside a later one.  If
- * the extension is dropped meanwhile they return false, outside of any.
+ * This, profile_connection_table() and profile_connection() begin inside a transaction, and
+ * return inside a later one.  If the extension is dropped meanwhile they return false, outside
+ * of any.
  */
 static bool
 profile_requested_table(int64 job, const char *ref, Jsonb *options)
@@ -138,7 +139,7 @@ count_table(ConnectionRun *totals, const TableRun *run)
 	MemoryContextSwitchTo(caller);
 }
 
-/* Profile one of a connection's tables, and check it if it is an asset of a data product. */
+/* Profile one of a connection's tables, and check it if it belongs to a data product. */
 static bool
 profile_connection_table(ConnectionRun *totals, const char *ref, bool is_asset)
 {
@@ -206,7 +207,7 @@ profile_connection(int64 job, const char *name)
 		bool is_installed;
 
 		CHECK_FOR_INTERRUPTS();
-		process_reload();
+		process_reload_config();
 		progress_job(i, tables.count);
 		is_installed = profile_connection_table(&totals, row_text(table, 0), row_bool(table, 1));
 		scratch_end(scratch);

@@ -1,6 +1,6 @@
 /*
  * profile_job.h
- *		The function of the job kind "profile": profiles and checks in the background.
+ *		Running a job of the kind "profile": profiles and quality checks in the background.
  */
 #ifndef CATALOG_PROFILE_JOB_H
 #define CATALOG_PROFILE_JOB_H

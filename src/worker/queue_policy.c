@@ -51,11 +51,11 @@ dispatch_queues(WorkerPool *pool, SchedulerRound *round)
 			continue;
 
 		/* The queue's worker may be just exiting, and miss the job. */
-		round_look_again_at(round, deadline_after(RETRY_BUSY_MS));
+		round_schedule_next(round, deadline_after(RETRY_BUSY_MS));
 
 		/* A CALL runs the jobs itself, so that they have ended when it returns. */
-		if (round->is_call || (!lock_is_held(LOCK_JOB_QUEUE, queue_lock_key(kind, queue)) &&
-							   runner_start_worker(kind, queue) == NULL))
+		if (round->in_procedure || (!lock_is_held(LOCK_JOB_QUEUE, queue_lock_key(kind, queue)) &&
+									runner_start_worker(kind, queue) == NULL))
 			round->run_last = lappend(round->run_last, runner_own_task(kind, queue));
 	}
 }

@@ -24,7 +24,7 @@
 #include "worker/runner.h"
 #include "worker/scan_policy.h"
 
-/* Long enough for another database's stalled worker to give way. */
+/* Long enough for another database's stalled worker to be preempted. */
 #define WAIT_FOR_SLOT_MS (STALLED_AFTER_MS + 2000)
 
 typedef struct DueScan
@@ -95,14 +95,14 @@ fail_dead_attempts(const WorkerPool *pool)
 	}
 }
 
-/* Return the DueScans in the order of their turns: healthy first, and those that gave way last. */
+/* Return the DueScans in the order of their turns: healthy first, and those that stalled last. */
 static List *
 find_due(const WorkerPool *pool, SchedulerRound *round)
 {
 	SqlRows rows = sql_exec("SELECT connection_id, revision, due_at, asked_for, running "
 							"FROM catalog_store.schedule WHERE due_at IS NOT NULL "
 							"ORDER BY connection_id = ANY ($1), failures > 0, due_at, 1",
-							arg_datum(INT4ARRAYOID, int4_array_of_list(pool->gave_way)));
+							arg_datum(INT4ARRAYOID, int4_array_of_list(pool->stalled)));
 	List *found = NIL;
 
 	for (int64 i = 0; i < rows.count; i++)
@@ -115,12 +115,12 @@ find_due(const WorkerPool *pool, SchedulerRound *round)
 
 		/* A CALL must come to an end, so it scans a connection twice only on request. */
 		if (pool_is_running(pool, id) ||
-			(round->is_call && !is_requested && list_member_int(pool->started, id)))
+			(round->in_procedure && !is_requested && list_member_int(pool->started, id)))
 			continue;
 		if (is_running)
-			round_look_again_at(round, deadline_after(RETRY_BUSY_MS));
+			round_schedule_next(round, deadline_after(RETRY_BUSY_MS));
 		else if (!deadline_passed(due_at))
-			round_look_again_at(round, due_at);
+			round_schedule_next(round, due_at);
 		else
 		{
 			DueScan *due = palloc(sizeof(DueScan));
@@ -173,15 +173,15 @@ record_attempt(WorkerPool *pool, const DueScan *due)
  */
 static void
 handle_no_slot(WorkerPool *pool, SchedulerRound *round, const DueScan *due,
-			   TimestampTz slotless_since)
+			   TimestampTz no_slot_since)
 {
-	if (!list_member_int(pool->gave_way, due->connection_id))
+	if (!list_member_int(pool->stalled, due->connection_id))
 		pool_free_slot(pool);
 	if (pool->workers != NIL)
 		return;
 
-	pool->slotless_since = slotless_since != 0 ? slotless_since : GetCurrentTimestamp();
-	if (TimestampDifferenceExceeds(pool->slotless_since, GetCurrentTimestamp(), WAIT_FOR_SLOT_MS))
+	pool->no_slot_since = no_slot_since != 0 ? no_slot_since : GetCurrentTimestamp();
+	if (TimestampDifferenceExceeds(pool->no_slot_since, GetCurrentTimestamp(), WAIT_FOR_SLOT_MS))
 	{
 		record_attempt(pool, due);
 		round->run_next = lappend(round->run_next, runner_own_task(pool->kind, due->connection_id));
@@ -192,24 +192,24 @@ static void
 start_due(WorkerPool *pool, SchedulerRound *round)
 {
 	List *found = find_due(pool, round);
-	TimestampTz slotless_since = pool->slotless_since;
+	TimestampTz no_slot_since = pool->no_slot_since;
 
-	pool->slotless_since = 0;
+	pool->no_slot_since = 0;
 	for (int i = 0; i < list_length(found); i++)
 	{
 		const DueScan *due = list_nth(found, i);
 
 		if (!lock_try(LOCK_SCANNING, due->connection_id) || !try_lock_requests(due->connection_id))
-			round_look_again_at(round, deadline_after(RETRY_BUSY_MS));
+			round_schedule_next(round, deadline_after(RETRY_BUSY_MS));
 		else if (!is_still_due(due))
-			round_look_again_at(round, GetCurrentTimestamp());
+			round_schedule_next(round, GetCurrentTimestamp());
 		else if (pool_start(pool, due->connection_id, due->revision))
 			record_attempt(pool, due);
 		else
 		{
-			handle_no_slot(pool, round, due, slotless_since);
+			handle_no_slot(pool, round, due, no_slot_since);
 			if (i + 1 < list_length(found))
-				round_look_again_at(round, GetCurrentTimestamp());
+				round_schedule_next(round, GetCurrentTimestamp());
 			break;
 		}
 	}

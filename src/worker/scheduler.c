@@ -53,11 +53,11 @@ typedef struct Scheduler
 } Scheduler;
 
 static Scheduler *
-scheduler_create(bool is_call)
+scheduler_create(bool in_procedure)
 {
 	Scheduler *scheduler = palloc0(sizeof(Scheduler));
 
-	scheduler->round.is_call = is_call;
+	scheduler->round.in_procedure = in_procedure;
 	for (const JobKind *kind = job_kinds; kind->name != NULL; kind++)
 	{
 		WorkerPool *pool;
@@ -73,14 +73,14 @@ scheduler_create(bool is_call)
 
 /* Background work waits for the first write or for catalog_resume(); see audit_note_write(). */
 static bool
-is_activated(bool is_call)
+is_activated(bool in_procedure)
 {
 	SqlRow row = sql_row(sql_exec("SELECT EXISTS (SELECT FROM catalog_store.activation), "
 								  "  catalog_store.awaits_resume()"),
 						 0);
 
 	if (row_bool(row, 1))
-		ereport(is_call ? WARNING : LOG,
+		ereport(in_procedure ? WARNING : LOG,
 				errmsg("the catalog in database \"%s\" was restored, and is not scanned yet",
 					   get_database_name(MyDatabaseId)),
 				errhint("Call catalog_resume() once the restore has finished."));
@@ -114,7 +114,7 @@ maintain_index(SchedulerRound *round)
 {
 	if (!worker_transaction_begin())
 		return;
-	round_look_again_at(round, index_maintain(round->is_call));
+	round_schedule_next(round, index_maintain(round->in_procedure));
 	worker_transaction_commit();
 }
 
@@ -127,26 +127,26 @@ run_round(Scheduler *scheduler)
 	bool has_more = false;
 	bool is_active;
 
-	*round = (SchedulerRound){.is_call = round->is_call, .next_due = DT_NOEND};
-	scheduler->is_installed = (round->is_call || setting_worker) && worker_transaction_begin();
+	*round = (SchedulerRound){.in_procedure = round->in_procedure, .next_due = DT_NOEND};
+	scheduler->is_installed = (round->in_procedure || setting_worker) && worker_transaction_begin();
 	if (!scheduler->is_installed)
 		return false;
 
-	is_active = is_activated(round->is_call);
+	is_active = is_activated(round->in_procedure);
 	for (int i = 0; i < list_length(scheduler->pools) && is_active; i++)
 	{
 		WorkerPool *pool = list_nth(scheduler->pools, i);
 
 		pool->kind->policy->dispatch(pool, round);
 		has_workers |= pool->workers != NIL;
-		has_more |= pool->slotless_since != 0;
+		has_more |= pool->no_slot_since != 0;
 	}
 	if (is_active)
 		has_more |= expire_rows();
 	worker_transaction_commit();
 
 	run_own_tasks(round, round->run_next);
-	if (is_active && !(round->is_call && has_workers))
+	if (is_active && !(round->in_procedure && has_workers))
 		maintain_index(round);
 	return has_workers || has_more;
 }
@@ -164,9 +164,9 @@ leave_schedule(int code, Datum argument)
 
 /* Returns when there will be work again, or 0 if another process is the scheduler. */
 static TimestampTz
-run_schedule(bool is_call)
+run_schedule(bool in_procedure)
 {
-	Scheduler *scheduler = scheduler_create(is_call);
+	Scheduler *scheduler = scheduler_create(in_procedure);
 	SchedulerRound *round = &scheduler->round;
 	MemoryContext scratch;
 
@@ -180,7 +180,7 @@ run_schedule(bool is_call)
 		{
 			if (round->run_next == NIL)
 				wait_briefly(0, PGINVALID_SOCKET, ROUND_MS);
-			process_reload();
+			process_reload_config();
 			scratch_reset(scratch);
 		}
 	}

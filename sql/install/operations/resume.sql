@@ -1,7 +1,8 @@
 -- Starting a restored catalog.
 
--- Both an update and a resume call this.  A dump names no version and a restore runs no update script,
--- so the rows may be of any release, or already current: each step must be safe to repeat.
+-- ALTER EXTENSION UPDATE and catalog_resume() both call this.  A dump does not record the extension's version, and a
+-- restore runs no update script.  So the rows may come from any release, this one included, and each step must be
+-- safe to repeat.
 CREATE FUNCTION catalog_store.migrate_rows() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -20,7 +21,8 @@ BEGIN
     PERFORM catalog_store.require_admin('resume the catalog');
     PERFORM catalog_store.lock_administration();
 
-    -- Only principals that came from a dump: one whose role was dropped here stays lapsed.
+    -- A principal is our stored record of a role.  Those from a dump have another cluster's OIDs, so find their roles
+    -- by name.  Skip those that are bound already: a new role must not inherit the rights of a dropped namesake.
     WITH rebound AS (
         UPDATE catalog_store.principal p SET role_oid = r.oid
         FROM pg_roles r
@@ -38,6 +40,7 @@ BEGIN
             SELECT DISTINCT name FROM catalog_store.principal
             WHERE id NOT IN (SELECT principal_id FROM catalog_store.bound_principal) ORDER BY 1));
     PERFORM catalog_store.migrate_rows();
+    -- This also inserts the activation row, which lets background work start.
     PERFORM catalog_store.audit_record('resume', NULL, NULL, result);
     RETURN result;
 END

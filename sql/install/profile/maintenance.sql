@@ -1,7 +1,10 @@
 -- Maintenance of profiles and checks: after curation, at expiry, at a purge, and for catalog_verify().
 
--- The same values may be stored under an earlier name of the dataset or of the column. So this covers earlier datasets
--- too, and if anything is restricted, every profiled column that the dataset no longer has.
+-- A profile holds real values, such as a column's most frequent ones. Erase them where the column is classified
+-- RESTRICTED, or the whole dataset is, which restricted_columns() reports as the column ''.
+--
+-- After a rename at the source, the same values are still stored under the old name. So this also covers the datasets
+-- that were renamed to this one and, if anything is restricted, every profiled column that the dataset no longer has.
 CREATE FUNCTION catalog_store.erase_restricted(dataset bigint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = auto AS $$
 DECLARE
@@ -41,8 +44,8 @@ BEGIN
         RETURN;
     END IF;
 
-    -- Removing a classification counts too: it can expose RESTRICTED on an earlier name, which then applies to all
-    -- later names.
+    -- A renamed dataset without a classification inherits the one on its old name, which may be RESTRICTED. So the
+    -- removal of a classification counts too, and each dataset is followed through its later renames.
     PERFORM catalog_store.erase_restricted(id) FROM (
         WITH RECURSIVE classified (id, renamed_to) AS (
             SELECT d.id, d.renamed_to FROM catalog_store.change c

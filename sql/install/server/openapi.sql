@@ -1,5 +1,5 @@
 -- Builds /openapi.json from the routes of server/routes.c, the installed functions and views, and the schemas of
--- server/responses/.  Building it takes too long for every request, so server/probes.c caches it until a function changes.
+-- server/responses/.  Building it takes too long for every request, so server/tokenless.c caches it until a function changes.
 
 CREATE FUNCTION catalog_store.openapi_responses(id text, status integer, schema jsonb) RETURNS jsonb
 LANGUAGE sql IMMUTABLE

@@ -40,7 +40,7 @@ count_entity(void *argument)
 static char *
 copy_for_import(const DataHub *hub, const char *text)
 {
-	return is_filled(text) ? MemoryContextStrdup(hub->context, text) : NULL;
+	return is_nonempty(text) ? MemoryContextStrdup(hub->context, text) : NULL;
 }
 
 /* Make a title from the first of two texts that is not blank. */
@@ -172,7 +172,7 @@ read_dataset(void *argument, const char *urn, JsonValue *entity)
 		report_skipped(&hub->import.report, urn, "its URN is malformed");
 		return;
 	}
-	if (is_filled(instance) && map_get(hub->instances, utf8_lower(instance)) == NULL)
+	if (is_nonempty(instance) && map_get(hub->instances, utf8_lower(instance)) == NULL)
 		map_put(hub->instances, copy_for_import(hub, utf8_lower(instance)), hub);
 	if (pg_strcasecmp(dataset.platform, hub->import.scope) != 0)
 	{
@@ -245,7 +245,7 @@ filled_at(JsonValue *object, const char *key)
 {
 	const char *text = text_at(object, key);
 
-	return is_filled(text) ? text : NULL;
+	return is_nonempty(text) ? text : NULL;
 }
 
 static void

@@ -69,7 +69,7 @@ static const char *
 entity_ref(Import *import, const char *urn)
 {
 	const IncomingDefinition *imported = map_get(import->definitions, urn);
-	const Definition *tag;
+	const DirectoryRow *tag;
 	DatasetUrn dataset;
 
 	if (imported != NULL)
@@ -91,7 +91,7 @@ report_unresolved(const RewrittenRow *row, const char *urn)
 	build_string(&out, "table", row->table);
 	build_int(&out, "row", row->id);
 	build_string(&out, "ref", row->ref);
-	report_list(&row->import->report, LIST_UNRESOLVED_URNS, row->table, build_finish(&out));
+	report_add_item(&row->import->report, LIST_UNRESOLVED_URNS, row->table, build_finish(&out));
 }
 
 /* Return the reference for a URN, or the link itself if there is none. This is a LinkMapper. */

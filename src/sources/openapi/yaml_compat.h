@@ -19,7 +19,7 @@ extern DocumentText spec_yaml_insert_placeholders(DocumentText text);
  */
 extern DocumentText spec_yaml_repair_tabs(DocumentText text);
 
-/* Mask the bytes that libyaml rejects in the names of anchors and aliases. */
+/* Mask the bytes that libyaml rejects in the names of anchors and aliases: write them in hex. */
 extern DocumentText spec_yaml_mask_anchors(DocumentText text);
 
 /* Undo the masking in a NUL-terminated piece of text, in place.  Returns its new length. */

@@ -11,7 +11,7 @@
 #define NO_BREAK_SPACE "\xC2\xA0"
 #define FULL_WIDTH_SPACE "\xE3\x80\x80"
 
-/* If the text begins with a space that YAML treats as a letter, name it.  Otherwise NULL. */
+/* If the text begins with a Unicode space that YAML takes for text, name it.  Otherwise NULL. */
 static const char *
 unicode_space_name(const char *text)
 {
@@ -22,7 +22,11 @@ unicode_space_name(const char *text)
 	return NULL;
 }
 
-/* Such a key is valid YAML, but gets another name and parent, so operations would be lost. */
+/*
+ * YAML takes a no-break or full-width space as part of the key, not as indentation.  The key
+ * would get the wrong name and the wrong parent, and API operations would be lost without an
+ * error.
+ */
 void
 spec_yaml_check_key(const yaml_event_t *event)
 {
@@ -41,16 +45,16 @@ static const char *
 describe_line(DocumentText text, bool masked, int line)
 {
 	const char *start = text.data;
-	const char *pasted = strstr(text.data, ":" NO_BREAK_SPACE);
-	int pasted_line = pasted != NULL ? document_line_at(text.data, pasted - text.data) : -1;
+	const char *no_break = strstr(text.data, ":" NO_BREAK_SPACE);
+	int no_break_line = no_break != NULL ? document_line_at(text.data, no_break - text.data) : -1;
 	size_t length;
 
 	/*
 	 * A no-break space after a colon turns the key into plain text.  The parser may notice
 	 * that only on the next line.
 	 */
-	if (pasted_line == line || pasted_line == line - 1)
-		return psprintf(" (line %d has a no-break space after a colon)", pasted_line);
+	if (no_break_line == line || no_break_line == line - 1)
+		return psprintf(" (line %d has a no-break space after a colon)", no_break_line);
 
 	for (; line > 1 && *start != '\0'; start++)
 		line -= document_ends_line(start);

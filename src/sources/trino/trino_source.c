@@ -289,7 +289,7 @@ const Source trino_source = {
 									  {"user", OPTION_TEXT},
 									  {"catalog", OPTION_TEXT},
 									  {"schema", OPTION_TEXT},
-									  {"detail_budget", OPTION_BUDGET},
+									  {"detail_budget", OPTION_DURATION_OR_ZERO},
 									  {0}},
 	.secrets = (const char *const[]){"password", "token", NULL},
 	.folds_case = true,
