@@ -58,6 +58,18 @@ sub check_additions {
     return;
 }
 
+# Tests a node that has a newer library than its database.
+sub check_before_update {
+    my ($node) = @_;
+    my ($library, $database) = split /[|]/, $node->query(q{SELECT default_version, installed_version FROM pg_available_extensions WHERE name = 'catalog'});
+    like($node->error($_), qr/^55000: the catalog library is version \Q$library\E, but .* \Q$database\E\n.*ALTER EXTENSION/, $_)
+      for "SELECT catalog_fetch('$Everything::ORDERS')", 'TABLE catalog.datasets', 'TABLE catalog.jobs', 'SELECT catalog_scan()',
+      'CALL catalog_run_due()', q{SELECT catalog_search('orders')}, q{SELECT catalog_define('tag', '{"name": "t"}')},
+      q{SELECT catalog_set_persona('p', '{}', '{}')}, 'SELECT catalog_health()';
+    like((run_command([ 'pg_dump', $node->connstr('postgres') ]))[0], qr/\Q$Everything::ORDERS/, 'a dump can still be taken');
+    return;
+}
+
 # Updates the node as a superuser who is not the extension's owner, and compares it with a fresh installation.
 sub check_update {
     my ($node, $fresh, $before) = @_;
@@ -93,6 +105,7 @@ for my $tree (split ' ', $ENV{CATALOG_EARLIER}) {
 
     subtest "an update from $commit" => sub {
         $node->start;
+        check_before_update($node);
         my $fresh = filled_node($tree, "fresh_$commit");
         is($node->query('SELECT count(*) FROM pg_available_extension_versions WHERE name = $1 AND version = (SELECT extversion FROM pg_extension WHERE extname = $1)', 'catalog'),
             0, 'the earlier release is no longer installed');
@@ -131,11 +144,7 @@ subtest 'an update to a version that is yet to come' => sub {
     $node->query('CREATE FUNCTION catalog_store.gone() RETURNS integer RETURN 1; ALTER EXTENSION catalog ADD FUNCTION catalog_store.gone');
     install(next_version($version));
 
-    like($node->error($_), qr/^55000: the catalog library is version \Q$version.next\E, but .* \Q$version\E\n.*ALTER EXTENSION/, $_)
-      for "SELECT catalog_fetch('$Everything::ORDERS')", 'TABLE catalog.datasets', 'SELECT catalog_scan()', 'CALL catalog_run_due()',
-      q{SELECT catalog_search('orders')}, q{SELECT catalog_define('tag', '{"name": "t"}')}, 'SELECT catalog_health()';
-    like((run_command([ 'pg_dump', $node->connstr('postgres') ]))[0], qr/\Q$Everything::ORDERS/, 'a dump can still be taken');
-
+    check_before_update($node);
     like($node->error('BEGIN; CREATE VIEW own.inner_parts AS SELECT catalog_store.gone(); ALTER EXTENSION catalog UPDATE'),
         qr/^2BP01: .*view own.inner_parts depends on/s, "a user's view on an internal function stops the update, and is not dropped");
 
