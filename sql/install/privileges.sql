@@ -3,7 +3,8 @@
 
 DO $$
 DECLARE
-    kept oid[] := nullif(current_setting('catalog_update.kept_objects', true), '');
+    -- Each is "classid/objid", since an OID is unique only within one system catalog.
+    kept text[] := nullif(current_setting('catalog_update.kept_objects', true), '');
     extension pg_extension := (SELECT e FROM pg_extension e WHERE extname = 'catalog');
     default_grantees text := (
         SELECT string_agg(name, ', ')
@@ -14,13 +15,13 @@ DECLARE
 BEGIN
     FOR object IN
         SELECT o.*
-        FROM (SELECT CASE relkind WHEN 'S' THEN 'SEQUENCE' ELSE 'TABLE' END, oid::regclass::text, oid, relnamespace, relowner, 'SELECT'
+        FROM (SELECT CASE relkind WHEN 'S' THEN 'SEQUENCE' ELSE 'TABLE' END, oid::regclass::text, tableoid, oid, relnamespace, relowner, 'SELECT'
               FROM pg_class WHERE relkind IN ('r', 'v', 'S')
               UNION ALL
-              SELECT 'ROUTINE', oid::regprocedure::text, oid, pronamespace, proowner, 'EXECUTE' FROM pg_proc
-             ) AS o (kind, name, id, schema, owner, privilege)
-        JOIN pg_depend d ON d.objid = o.id AND d.classid IN ('pg_class'::regclass, 'pg_proc'::regclass) AND d.deptype = 'e'
-        WHERE d.refobjid = extension.oid AND o.id <> ALL (coalesce(kept, '{}'))
+              SELECT 'ROUTINE', oid::regprocedure::text, tableoid, oid, pronamespace, proowner, 'EXECUTE' FROM pg_proc
+             ) AS o (kind, name, class, id, schema, owner, privilege)
+        JOIN pg_depend d ON (d.classid, d.objid) = (o.class, o.id) AND d.deptype = 'e'
+        WHERE d.refobjid = extension.oid AND o.class || '/' || o.id <> ALL (coalesce(kept, '{}'))
         ORDER BY o.kind DESC    -- tables first: an identity column's sequence changes its owner with its table
     LOOP
         IF object.owner <> extension.extowner THEN

@@ -8,10 +8,12 @@ SET LOCAL search_path = pg_catalog, pg_temp;
 
 DO $$
 DECLARE
-    members oid[] := ARRAY(
-        SELECT d.objid FROM pg_depend d JOIN pg_extension e ON e.oid = d.refobjid
-        WHERE d.refclassid = 'pg_extension'::regclass AND d.deptype = 'e' AND e.extname = 'catalog'
-          AND d.classid IN ('pg_class'::regclass, 'pg_proc'::regclass));
+    -- An OID is unique only within one system catalog, so relations and routines are listed apart.
+    own_extension oid := (SELECT oid FROM pg_extension WHERE extname = 'catalog');
+    relations oid[] := ARRAY(
+        SELECT objid FROM pg_depend WHERE classid = 'pg_class'::regclass AND deptype = 'e' AND refobjid = own_extension);
+    routines oid[] := ARRAY(
+        SELECT objid FROM pg_depend WHERE classid = 'pg_proc'::regclass AND deptype = 'e' AND refobjid = own_extension);
     internal_schemas oid[] := ARRAY['catalog_store', 'catalog_http']::regnamespace[];
     statement text;
 BEGIN
@@ -22,13 +24,13 @@ BEGIN
                    format('NULL::%s%s AS %I', format_type(a.atttypid, a.atttypmod),
                           ' COLLATE ' || nullif(a.attcollation, 0)::regcollation, a.attname), ', ' ORDER BY a.attnum))
         FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
-        WHERE c.oid = ANY (members) AND c.relkind = 'v' AND c.relnamespace <> ALL (internal_schemas)
+        WHERE c.oid = ANY (relations) AND c.relkind = 'v' AND c.relnamespace <> ALL (internal_schemas)
         GROUP BY c.oid
         UNION ALL
         SELECT format('CREATE OR REPLACE FUNCTION %s.%I(%s) RETURNS %s LANGUAGE plpgsql AS ''BEGIN END''',
                       pronamespace::regnamespace, proname, pg_get_function_arguments(oid), pg_get_function_result(oid))
         FROM pg_proc
-        WHERE oid = ANY (members) AND prosqlbody IS NOT NULL AND pronamespace <> ALL (internal_schemas)
+        WHERE oid = ANY (routines) AND prosqlbody IS NOT NULL AND pronamespace <> ALL (internal_schemas)
     LOOP
         EXECUTE statement;
     END LOOP;
@@ -36,20 +38,23 @@ BEGIN
     -- Internal routines and views use each other, so each round drops those that nothing uses any more.
     LOOP
         SELECT string_agg(format('DROP %s %s', o.kind, o.name), '; ') INTO statement
-        FROM (SELECT 'VIEW', oid::regclass::text, oid, reltype, relnamespace FROM pg_class WHERE relkind = 'v'
+        FROM (SELECT 'VIEW', oid::regclass::text, tableoid, oid, reltype, relnamespace
+              FROM pg_class WHERE oid = ANY (relations) AND relkind = 'v'
               UNION ALL
-              SELECT 'ROUTINE', oid::regprocedure::text, oid, NULL, pronamespace FROM pg_proc) AS o (kind, name, id, row_type, schema)
-        WHERE o.id = ANY (members) AND o.schema = ANY (internal_schemas)
+              SELECT 'ROUTINE', oid::regprocedure::text, tableoid, oid, 0, pronamespace
+              FROM pg_proc WHERE oid = ANY (routines)) AS o (kind, name, class, id, row_type, schema)
+        WHERE o.schema = ANY (internal_schemas)
           AND NOT EXISTS (
               SELECT FROM pg_depend d LEFT JOIN pg_rewrite r ON d.classid = 'pg_rewrite'::regclass AND r.oid = d.objid
-              WHERE d.refclassid IN ('pg_class'::regclass, 'pg_proc'::regclass, 'pg_type'::regclass)
-                AND d.refobjid IN (o.id, o.row_type) AND d.deptype = 'n'
-                AND coalesce(r.ev_class, d.objid) = ANY (array_remove(members, o.id)));
+              WHERE (d.refclassid, d.refobjid) IN ((o.class, o.id), ('pg_type'::regclass, o.row_type)) AND d.deptype = 'n'
+                AND (d.classid = 'pg_proc'::regclass AND d.objid = ANY (routines)
+                     OR r.ev_class = ANY (relations) AND (o.kind, o.id) <> ('VIEW', r.ev_class)));
         EXIT WHEN statement IS NULL;
         EXECUTE statement;
     END LOOP;
 
-    -- privileges.sql leaves these as the administrator has them.
-    PERFORM set_config('catalog_update.kept_objects', members::text, true);
+    -- privileges.sql leaves the remaining objects as the administrator has them.
+    PERFORM set_config('catalog_update.kept_objects', ARRAY(
+        SELECT classid || '/' || objid FROM pg_depend WHERE deptype = 'e' AND refobjid = own_extension)::text, true);
 END
 $$;

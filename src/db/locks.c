@@ -99,6 +99,6 @@ lock_release_session(LockClass class, int32 id)
 {
 	LOCKTAG tag = lock_tag(class, id);
 
-	Assert(lock_is_held_by_me(class, id));
+	/* No Assert that we hold it: a profiled view can run pg_advisory_unlock_all(). */
 	LockRelease(&tag, ExclusiveLock, true);
 }

@@ -267,16 +267,18 @@ stop_scans(int64 job, const char *cancelled_by)
 	/* The scheduler may turn a request into an attempt meanwhile, or the reverse, so repeat. */
 	do
 	{
-		rows = sql_exec("SELECT * FROM catalog_store.unshared_scans($1)", arg_int8(job));
+		/* One statement finds and deletes, so that a request that another job has just joined
+		 * stays. */
+		rows =
+			sql_exec("WITH unshared AS (SELECT * FROM catalog_store.unshared_scans($1)), "
+					 "withdrawn AS (DELETE FROM catalog_store.scan_request WHERE connection_id IN "
+					 "  (SELECT connection_id FROM unshared WHERE scan_id IS NULL)) "
+					 "SELECT scan_id FROM unshared",
+					 arg_int8(job));
 		for (int64 i = 0; i < rows.count; i++)
 		{
-			SqlRow row = sql_row(rows, i);
-
-			if (row_is_null(row, 1))
-				sql_exec("DELETE FROM catalog_store.scan_request WHERE connection_id = $1",
-						 arg_int4(row_int4(row, 0)));
-			else
-				has_cancelled |= cancel_attempt(row_int8(row, 1), cancelled_by);
+			if (!row_is_null(sql_row(rows, i), 0))
+				has_cancelled |= cancel_attempt(row_int8(sql_row(rows, i), 0), cancelled_by);
 		}
 	} while (rows.count > 0);
 

@@ -58,6 +58,30 @@ sub check_additions {
     return;
 }
 
+# An OID is unique only within one system catalog.  After pg_upgrade, or once the counter has wrapped, a user's view can
+# have the OID of one of our functions.  This makes such views in the stopped node, for old and for future functions.
+sub make_views_with_oids_of_functions {
+    my ($node, $old_function) = @_;
+    my $unused = 1_000_000;
+    for my $oid ($old_function, $unused) {
+        system_or_bail('pg_resetwal', '--next-oid', $oid, $node->data_dir);
+        $node->start;
+        $node->query(join ';', map { "CREATE VIEW own.private_${oid}_$_ AS SELECT 1 AS n" } 1 .. 100);
+        $node->stop;
+    }
+    system_or_bail('pg_resetwal', '--next-oid', $unused, $node->data_dir);
+    return;
+}
+
+sub check_views_with_oids_of_functions {
+    my ($node) = @_;
+    is($node->query(<<~'SQL'), '2|0', "users' views that share an OID with an old or a new function of ours are untouched");
+        SELECT count(DISTINCT split_part(relname, '_', 2)), count(*) FILTER (WHERE relacl IS NOT NULL OR pg_get_viewdef(c.oid) !~ '1 AS n')
+        FROM pg_class c JOIN pg_proc p USING (oid) WHERE relname LIKE 'private%'
+        SQL
+    return;
+}
+
 # Tests a node that has a newer library than its database.
 sub check_before_update {
     my ($node) = @_;
@@ -89,7 +113,6 @@ sub check_update {
     Everything::is_whole($node, $before);
     Everything::check_writes_continue($node);
     check_additions($node);
-    $_->verify_and_stop for $node, $fresh;
     return;
 }
 
@@ -100,18 +123,22 @@ for my $tree (split ' ', $ENV{CATALOG_EARLIER}) {
     my $dump = Everything::take_dump($node);
     $node->query('CREATE DATABASE other');
     $node->safe_psql('other', 'CREATE SCHEMA "My tools"; CREATE EXTENSION catalog SCHEMA "My tools"');
+    my $function = $node->query(q{SELECT 'catalog_fetch'::regproc::oid});
     $node->stop;
     install('.');
 
     subtest "an update from $commit" => sub {
+        make_views_with_oids_of_functions($node, $function);
         $node->start;
         check_before_update($node);
         my $fresh = filled_node($tree, "fresh_$commit");
         is($node->query('SELECT count(*) FROM pg_available_extension_versions WHERE name = $1 AND version = (SELECT extversion FROM pg_extension WHERE extname = $1)', 'catalog'),
             0, 'the earlier release is no longer installed');
+        check_update($node, $fresh, $dump->{seen});
+        check_views_with_oids_of_functions($node);
         is($node->safe_psql('other', q{ALTER EXTENSION catalog UPDATE; SELECT "My tools".catalog_health() -> 'ready'}),
             'true', 'an extension in a schema of its own updates');
-        check_update($node, $fresh, $dump->{seen});
+        $_->verify_and_stop for $node, $fresh;
     };
     subtest "a dump of $commit" => sub { Everything::restore_each_way($dump, \&check_additions) };
 }
@@ -151,6 +178,7 @@ subtest 'an update to a version that is yet to come' => sub {
     my $fresh = filled_node('.', 'fresh');
     like("@{ lacking(objects($fresh), objects($node)) }", qr/changeset: column \d+ rehearsed/, 'the comparison notices a difference');
     check_update($node, $fresh, $before);
+    $_->verify_and_stop for $node, $fresh;
 
     install('.');
     $node->start;
