@@ -27,6 +27,7 @@ const { metafile, outputFiles } = await build({
   write: false,
 });
 
+/** Writes a file and its gzipped copy. */
 async function emit(path, contents) {
   await writeFile(path, contents);
   await writeFile(`${path}.gz`, gzipSync(contents, { level: 9 }));
@@ -36,6 +37,7 @@ const outputs = Object.entries(metafile.outputs);
 const address = (path) => `/assets/${basename(path)}`;
 const outputOf = (source) => outputs.find(([, output]) => output.entryPoint === source || source in output.inputs);
 
+/** Returns index.html with its links pointing to the hashed files, and with preloads for the main script's imports. */
 async function page() {
   const [, main] = outputOf("main.tsx");
   const preloads = main.imports
@@ -46,7 +48,7 @@ async function page() {
     .replace("</head>", `${preloads.join("")}</head>`);
 }
 
-// The licences of the libraries and the font ask to travel with them.
+/** Collects the licence texts of the bundled packages, which must be distributed with them. */
 async function licences() {
   const folders = Object.keys(metafile.inputs).flatMap((path) => /^node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []);
   let text = "";

@@ -1,3 +1,5 @@
+// The portal's entry point.
+
 import { render } from "preact";
 import { watchSignInLinks } from "./api/session";
 import { watchNavigation } from "./lib/router";

@@ -1,9 +1,11 @@
+// Tests the admin pages: scans, connections, settings, documents, personas and tokens.
+
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { sql } from "./database";
-import { button, complete, expect, link, notice, openTab, row, submit, test, title } from "./portal";
+import { button, completeForm, expect, link, toast, openTab, row, submit, test, title } from "./portal";
 
 const shipping = readFileSync(`${__dirname}/../../examples/shipping.yaml`, "utf8");
 
@@ -36,7 +38,7 @@ test("a connection is added, scanned with progress, tested, changed and dropped"
   const url = `http://127.0.0.1:${(source.address() as AddressInfo).port}/openapi.yaml`;
 
   await visit("keeper", "/admin/connections");
-  await complete(page, "New connection", {
+  await completeForm(page, "New connection", {
     Name: "parcels",
     Kind: "OpenAPI",
     "Address of the document": url,
@@ -54,7 +56,7 @@ test("a connection is added, scanned with progress, tested, changed and dropped"
   await expect(row(page, "parcels")).toContainText(/Failed.*403/);
   await link(page, "Connections").click();
   await button(page, "Test parcels").click();
-  await expect(notice(page)).toContainText("403");
+  await expect(toast(page)).toContainText("403");
 
   await button(page, "Edit parcels").click();
   await expect(page.getByLabel("Token", { exact: true })).toHaveValue("");
@@ -62,7 +64,7 @@ test("a connection is added, scanned with progress, tested, changed and dropped"
   await submit(page, {});
   await expect(row(page, "parcels")).toContainText("Paused");
   expect(sql`SELECT secret_names FROM catalog.connections WHERE name = 'parcels'`).toBe("{token}");
-  await complete(page, "Drop parcels");
+  await completeForm(page, "Drop parcels");
   await expect(row(page, "parcels")).toHaveCount(0);
   source.close();
 });
@@ -110,7 +112,7 @@ test("settings are checked and saved, and a document is downloaded whole", async
   await submit(page, { "Scan every": "1m" });
   await expect(page.getByRole("alert")).toContainText("5m");
   await submit(page, { "Scan every": "90m", shop: "shop.staging" });
-  await expect(notice(page)).toContainText("Settings saved");
+  await expect(toast(page)).toContainText("Settings saved");
   expect(JSON.parse(sql`SELECT catalog_settings()`)).toEqual({
     scan_interval: "90m",
     exclusions: { shop: "shop.staging" },
@@ -135,11 +137,11 @@ test("a persona is set, changed and dropped", async ({ page, visit }) => {
   await page.getByLabel("Curate:").check();
   await submit(page, { Name: "interns", Allow: "sh*, lab" });
   await expect(row(page, "interns")).toBeVisible();
-  await complete(page, "Edit interns", { Deny: "shipping" });
+  await completeForm(page, "Edit interns", { Deny: "shipping" });
   expect(sql`SELECT roles, allow, deny, capabilities FROM catalog.personas WHERE name = 'interns'`).toBe(
     "{intern}|{sh*,lab}|{shipping}|{curate}",
   );
-  await complete(page, "Drop interns");
+  await completeForm(page, "Drop interns");
   await expect(row(page, "interns")).toHaveCount(0);
 });
 
@@ -152,12 +154,12 @@ test("a token is shown once, and works until it is revoked", async ({ page, requ
   expect(await (await whoami()).json()).toMatchObject({ role: "analyst" });
   await button(page, "Done").click();
   await expect(page.locator("body")).not.toContainText(token);
-  await complete(page, "Revoke dashboard");
+  await completeForm(page, "Revoke dashboard");
   await expect(row(page, "dashboard")).toContainText("Revoked");
   expect((await whoami()).status()).toBe(401);
 });
 
-test("a reader is told that Admin is not theirs", async ({ page, visit }) => {
+test("a reader is told that Admin is for administrators", async ({ page, visit }) => {
   await visit("analyst", "/admin/connections");
   await expect(title(page)).toHaveText("Admin");
   await expect(page.getByText("This is for administrators")).toBeVisible();

@@ -1,25 +1,27 @@
-import { apply, aspectsOf, describeAs, sql, table } from "./database";
-import { button, complete, expect, notice, openTab, pageOf, row, section, submit, test } from "./portal";
+// Tests editing aspects, undoing edits, and concurrent edits.
+
+import { apply, aspectsOf, describeAs, sql, registerTable } from "./database";
+import { button, completeForm, expect, toast, openTab, urlOf, row, section, submit, test } from "./portal";
 
 test("every aspect is written and removed in place", async ({ page, visit }) => {
-  const ref = table(["curation", "everything"]);
-  await visit("steward", pageOf(ref));
-  await complete(page, "Edit description", { Text: "All of it" });
+  const ref = registerTable(["curation", "everything"]);
+  await visit("steward", urlOf(ref));
+  await completeForm(page, "Edit description", { Text: "All of it" });
   await expect(button(page, "Edit description")).toBeFocused();
-  await complete(page, "Add owner", { "Person or team": "growth", As: "Business owner" });
-  await complete(page, "Set domain", { "Domain name": "Logistics" });
-  await complete(page, "Set classification", { Level: "Confidential" });
-  await complete(page, "Add tag", { "Tag name": "fresh" });
-  await complete(page, "Add term", { "Term name": "Conversion Rate" });
-  await complete(page, "Add link", { Address: "https://example.com/a" });
-  await complete(page, "Set property", { Key: "column:tier", Value: "gold" });
-  await complete(page, "Set structured property", { Key: "regions", Values: "north, east\nsouth" });
-  await complete(page, "Add document", { Title: "Caveats", Content: "None" });
-  await complete(page, "Edit Caveats", { Content: "Some" });
-  await complete(page, "Raise incident", { Title: "Late", "What is wrong": "By a day" });
-  await complete(page, "Resolve", { "What was done": "Reloaded" });
+  await completeForm(page, "Add owner", { "Person or team": "growth", As: "Business owner" });
+  await completeForm(page, "Set domain", { "Domain name": "Logistics" });
+  await completeForm(page, "Set classification", { Level: "Confidential" });
+  await completeForm(page, "Add tag", { "Tag name": "fresh" });
+  await completeForm(page, "Add term", { "Term name": "Conversion Rate" });
+  await completeForm(page, "Add link", { Address: "https://example.com/a" });
+  await completeForm(page, "Set property", { Key: "column:tier", Value: "gold" });
+  await completeForm(page, "Set structured property", { Key: "regions", Values: "north, east\nsouth" });
+  await completeForm(page, "Add document", { Title: "Caveats", Content: "None" });
+  await completeForm(page, "Edit Caveats", { Content: "Some" });
+  await completeForm(page, "Raise incident", { Title: "Late", "What is wrong": "By a day" });
+  await completeForm(page, "Resolve", { "What was done": "Reloaded" });
   await openTab(page, "Queries");
-  await complete(page, "Add query", { Name: "Count", SQL: "SELECT count(*)" });
+  await completeForm(page, "Add query", { Name: "Count", SQL: "SELECT count(*)" });
 
   expect(aspectsOf(ref)).toMatchObject({
     description: "All of it",
@@ -57,30 +59,30 @@ test("every aspect is written and removed in place", async ({ page, visit }) => 
 });
 
 test("a column is curated in its row, and one click undoes it", async ({ page, visit }) => {
-  const ref = table(["curation", "columns"]);
-  await visit("keeper", pageOf(ref));
+  const ref = registerTable(["curation", "columns"]);
+  await visit("keeper", urlOf(ref));
   await button(page, "amount").click();
   const details = page.getByRole("group", { name: "Column amount" });
-  await complete(details, "Edit description", { Text: "In cents" });
-  await complete(details, "Add tag", { "Tag name": "money" });
+  await completeForm(details, "Edit description", { Text: "In cents" });
+  await completeForm(details, "Add tag", { "Tag name": "money" });
   await expect(row(page, "amount")).toContainText("money");
-  await button(notice(page), "Undo").click();
+  await button(toast(page), "Undo").click();
   await expect(row(page, "amount")).not.toContainText("money");
   expect(aspectsOf(sql`SELECT mcp_column(${ref}, 'amount')`)).toEqual({ description: "In cents" });
 });
 
-test("history is a diff, and a refused undo says what stands in the way", async ({ page, visit }) => {
-  const ref = table(["curation", "history"]);
+test("history is a diff, and a refused undo lists the conflicting edits", async ({ page, visit }) => {
+  const ref = registerTable(["curation", "history"]);
   const first = apply(ref, describeAs("Sales in dollars"), { change_type: "add_tag", detail: "old" });
   const second = apply(ref, describeAs("Sales in euros"));
   const edit = (id: string) => page.getByRole("article", { name: `Edit ${id}`, exact: true });
 
-  await visit("analyst", pageOf(ref, { tab: "history" }));
+  await visit("analyst", urlOf(ref, { tab: "history" }));
   await expect(edit(second).locator("del")).toHaveText("dollars");
   await expect(edit(second).locator("ins")).toHaveText("euros");
   await expect(page.getByRole("button", { name: "Undo" })).toHaveCount(0);
 
-  await visit("steward", pageOf(ref, { tab: "history" }));
+  await visit("steward", urlOf(ref, { tab: "history" }));
   await button(edit(first), "Undo").click();
   await expect(page.getByRole("dialog")).toContainText(
     `Description of curation.history, in edit ${second} by postgres`,
@@ -95,7 +97,7 @@ test("history is a diff, and a refused undo says what stands in the way", async 
   await expect(button(edit(second), "Undo")).toHaveCount(0);
   await expect(edit(first)).toContainText("Partly undone in edit");
 
-  // Undoing the undo makes the edit stand again.
+  // Undoing the undo restores the edit, so it can be undone again.
   await button(page.getByRole("article").filter({ hasText: `Undoes edit ${second}` }), "Undo").click();
   await expect(edit(second)).not.toContainText("Undone");
   await button(edit(second), "Undo").click();
@@ -104,9 +106,9 @@ test("history is a diff, and a refused undo says what stands in the way", async 
   await expect.poll(() => aspectsOf(ref)).toEqual({});
 });
 
-test("a save does not replace another's words unseen, and a refusal keeps the draft", async ({ page, visit }) => {
-  const ref = table(["curation", "contested"]);
-  await visit("steward", pageOf(ref));
+test("a concurrent edit is shown before it is replaced, and a failed save keeps the draft", async ({ page, visit }) => {
+  const ref = registerTable(["curation", "contested"]);
+  await visit("steward", urlOf(ref));
   await button(page, "Edit description").click();
   apply(ref, describeAs("Theirs"));
   await submit(page, { Text: "Mine" });
@@ -129,9 +131,9 @@ test("curation follows a renamed table in one click", async ({ page, visit }) =>
       SELECT catalog_add_connection('renames', 'postgres', '{"role": "renamer", "paused": true}'); SELECT catalog_scan('renames')`;
   apply("mcp:dataset:(postgres,renames,shop.renames.before)", describeAs("Worth keeping"));
   sql`ALTER TABLE renames.before RENAME TO after; SELECT catalog_scan('renames')`;
-  await visit("keeper", pageOf("mcp:dataset:(postgres,renames,shop.renames.before)"));
+  await visit("keeper", urlOf("mcp:dataset:(postgres,renames,shop.renames.before)"));
   await button(page, "Move curation there").click();
-  await expect(notice(page)).toContainText("Curation moved");
+  await expect(toast(page)).toContainText("Curation moved");
   await page.getByRole("link", { name: "renames.after" }).click();
   await expect(section(page, "Description")).toContainText("Worth keeping");
 });
@@ -141,7 +143,7 @@ test("a curator is never shown the reader's controls first", async ({ page, visi
   const held = new Promise<void>((resolve) => (answer = resolve));
   await page.route("**/rpc/may", (route) => held.then(() => route.continue()));
   const fetched = page.waitForResponse("**/rpc/fetch");
-  await visit("steward", pageOf(table(["curation", "patient"])));
+  await visit("steward", urlOf(registerTable(["curation", "patient"])));
   await (await fetched).finished();
   await page.evaluate(() => new Promise(requestAnimationFrame));
   await expect(button(page, "Suggest")).toHaveCount(0);

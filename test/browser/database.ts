@@ -1,24 +1,28 @@
-// Setting a scene, and checking what was stored, without the portal.
+// Helpers that set up test data and check what was stored, through psql instead of the portal.
 import { execFileSync } from "node:child_process";
 
 function literal(value: unknown) {
   return `'${(typeof value === "string" ? value : JSON.stringify(value)).replaceAll("'", "''")}'`;
 }
 
-/** What psql prints. Each value becomes a literal, and an object goes as JSON. */
+/**
+ * A template tag that runs SQL and returns psql's output. Each value is quoted as a literal, and objects become JSON.
+ */
 export function sql(parts: TemplateStringsArray, ...values: unknown[]): string {
   const input = String.raw({ raw: parts }, ...values.map(literal));
   return execFileSync("psql", ["-XqAt", "-v", "ON_ERROR_STOP=1"], { input, encoding: "utf8", stdio: "pipe" }).trimEnd();
 }
 
-export const shop = (path: string) => `mcp:dataset:(postgres,shop,shop.${path})`;
+/** Returns the reference of a dataset in the example shop, given as schema.table. */
+export const shopRef = (path: string) => `mcp:dataset:(postgres,shop,shop.${path})`;
 
 /** Registers a table, and returns its reference. */
-export function table(path: string[], columns = ["id", "amount"], connection = "lab") {
+export function registerTable(path: string[], columns = ["id", "amount"], connection = "lab") {
   sql`SELECT catalog_register(${connection}, ${{ path, columns: columns.map((name) => ({ name, type: "integer" })) }})`;
   return sql`SELECT mcp_dataset('registered', ${connection}, ARRAY(SELECT jsonb_array_elements_text(${path})))`;
 }
 
+/** Applies curation changes, and returns the id of their changeset. */
 export const apply = (ref: string, ...changes: object[]) =>
   sql`SELECT catalog_apply(${ref}, ${changes}) ->> 'changeset_id'`;
 
@@ -26,6 +30,6 @@ export const describeAs = (detail: string) => ({ change_type: "update_descriptio
 
 export const define = (entity: string, definition: object) => sql`SELECT catalog_define(${entity}, ${definition})`;
 
-/** The present value of each aspect. */
+/** Returns the current value of each of an entity's aspects, by name. */
 export const aspectsOf = (ref: string): unknown =>
   JSON.parse(sql`SELECT coalesce(jsonb_object_agg(aspect, value), '{}') FROM catalog.aspects WHERE ref = ${ref}`);

@@ -1,11 +1,13 @@
-import { apply, define, sql, table } from "./database";
-import { button, complete, expect, link, notice, openTab, pageOf, section, submit, test, title } from "./portal";
+// Tests creating, editing and deleting glossary terms, domains and tags.
+
+import { apply, define, sql, registerTable } from "./database";
+import { button, completeForm, expect, link, toast, openTab, urlOf, section, submit, test, title } from "./portal";
 
 test("a term is created, and goes through its approval steps", async ({ page, visit }) => {
-  const ref = table(["glossary", "churn"]);
+  const ref = registerTable(["glossary", "churn"]);
   const step = page.locator("[aria-current=step]");
   await visit("steward", "/glossary");
-  await complete(page, "New term", {
+  await completeForm(page, "New term", {
     Name: "Churn",
     Description: "Customers who left",
     "Part of group": "Metrics",
@@ -23,9 +25,9 @@ test("a term is created, and goes through its approval steps", async ({ page, vi
     await expect(step).toHaveText(reached);
   }
 
-  await complete(page, "Edit", { Name: "Churn Rate", Formula: "left / all" });
-  await complete(page, "Add mapping", { Dataset: ref, Column: "amount" });
-  await complete(page, "Add related term", { "Term name": "Retention" });
+  await completeForm(page, "Edit", { Name: "Churn Rate", Formula: "left / all" });
+  await completeForm(page, "Add mapping", { Dataset: ref, Column: "amount" });
+  await completeForm(page, "Add related term", { "Term name": "Retention" });
   await expect(title(page)).toHaveText("Churn Rate");
   await expect(link(section(page, "Found in"), "churn.amount")).toBeVisible();
   await expect(section(page, "Related terms")).toContainText("Retention not defined yet");
@@ -50,28 +52,28 @@ test("a reader browses the glossary and the domains, and is offered no edits", a
   await expect(link(section(page, "Contents"), "Sales Analytics")).toBeVisible();
 });
 
-test("a domain in use is deleted only on purpose, and comes back with an undo", async ({ page, visit }) => {
+test("a domain in use is deleted only when forced, and comes back with an undo", async ({ page, visit }) => {
   const domain = define("domain", { name: "Doomed" });
-  const ref = table(["domains", "member"]);
+  const ref = registerTable(["domains", "member"]);
   apply(ref, { change_type: "set_domain", detail: domain });
-  await visit("keeper", pageOf(domain));
+  await visit("keeper", urlOf(domain));
   await button(page, "Delete Doomed").click();
   await submit(page, {});
   await expect(page.getByRole("alert")).toContainText("in use by 1 entity");
   await page.getByLabel("Also take it off").check();
   await submit(page, {});
-  await expect(notice(page)).toContainText("Deleted");
+  await expect(toast(page)).toContainText("Deleted");
   await expect(link(page, "Commerce")).toBeVisible();
   await expect(link(page, "Doomed")).toHaveCount(0);
-  await button(notice(page), "Undo").click();
+  await button(toast(page), "Undo").click();
   await expect(link(page, "Doomed")).toBeVisible();
   expect(sql`SELECT catalog_fetch(${ref}) #>> '{aspects,domain,value,name}'`).toBe("Doomed");
 });
 
 test("a tag is defined, and shown under another name", async ({ page, visit }) => {
   await visit("steward", "/tags");
-  await complete(page, "New tag", { Name: "gdpr", Description: "Falls under the regulation" });
-  await complete(page, "Edit", { "Shown as": "GDPR" });
+  await completeForm(page, "New tag", { Name: "gdpr", Description: "Falls under the regulation" });
+  await completeForm(page, "Edit", { "Shown as": "GDPR" });
   await expect(title(page)).toHaveText("GDPR");
 });
 
@@ -81,23 +83,23 @@ test("an edit of a definition keeps what others have changed meanwhile, and one 
 }) => {
   const ref = define("glossary_term", { name: "Shared", related_terms: ["First"] });
   const related = section(page, "Related terms").getByRole("listitem");
-  await visit("steward", pageOf(ref));
+  await visit("steward", urlOf(ref));
   await expect(related).toHaveCount(1);
   define("glossary_term", { ref, related_terms: ["First", "Theirs"] });
-  await complete(page, "Add related term", { "Term name": "Mine" });
+  await completeForm(page, "Add related term", { "Term name": "Mine" });
   await expect(related).toContainText(["First", "Theirs", "Mine"]);
 
   define("glossary_term", { ref, synonyms: ["Common"] });
-  await complete(page, "Edit", { Formula: "a + b" });
+  await completeForm(page, "Edit", { Formula: "a + b" });
   await expect(section(page, "Formula")).toContainText("a + b");
   await expect(section(page, "Synonyms")).toContainText("Common");
-  await button(notice(page), "Undo").click();
+  await button(toast(page), "Undo").click();
   await expect(section(page, "Formula")).toHaveCount(0);
   await expect(related).toHaveCount(3);
 
   await button(page, "Remove Theirs").click();
   await expect(related).toHaveText([/^First/, /^Mine/]);
 
-  await complete(page, "Edit");
-  await expect(notice(page)).toHaveText("Nothing changed");
+  await completeForm(page, "Edit");
+  await expect(toast(page)).toHaveText("Nothing changed");
 });

@@ -1,4 +1,5 @@
--- Added to the shop.  Tests that write make their own datasets in "lab", or in "vault", which is governed.
+-- Test data that is loaded after the example shop. Tests that write register their own datasets in the connection
+-- "lab", or in "vault" if they need a governed one.
 SELECT catalog_add_connection('lab', 'registered'), catalog_add_connection('vault', 'registered', '{"governed": true}');
 
 CREATE ROLE stranger;

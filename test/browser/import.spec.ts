@@ -1,9 +1,11 @@
+// Tests starting, cancelling and rolling back an import, against a mock of DataHub.
+
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { expectAccessible } from "./appearance";
-import { aspectsOf, table } from "./database";
-import { button, complete, expect, submit, test } from "./portal";
-import { silentServer } from "./silent";
+import { expectAccessible } from "./accessibility";
+import { aspectsOf, registerTable } from "./database";
+import { button, completeForm, expect, submit, test } from "./portal";
+import { silentServer } from "./silentServer";
 
 const entity = (platform: string, name: string) => ({
   urn: `urn:li:dataset:(urn:li:dataPlatform:${platform},${name},PROD)`,
@@ -11,7 +13,7 @@ const entity = (platform: string, name: string) => ({
 });
 
 test("an import fails on a wrong token, reports a dry run, writes, and is rolled back", async ({ page, visit }) => {
-  const ref = table(["hive", "imported", "events"]);
+  const ref = registerTable(["hive", "imported", "events"]);
   const datahub = spawn(process.execPath, [`${__dirname}/../node/datahub-mock.mjs`], {
     stdio: ["pipe", "pipe", "inherit"],
   });
@@ -32,7 +34,7 @@ test("an import fails on a wrong token, reports a dry run, writes, and is rolled
   await expect(latest).toContainText("A dbt manifest");
   await latest.getByText("Kept, since").click();
   await expect(latest.getByRole("table")).toContainText("daily_revenue");
-  await complete(page, "Import from DataHub", { ...fields, "Access token": "wrong" });
+  await completeForm(page, "Import from DataHub", { ...fields, "Access token": "wrong" });
   await expect(latest).toContainText(/Failed.*token/);
 
   await button(page, "Import from DataHub").click();
@@ -42,7 +44,7 @@ test("an import fails on a wrong token, reports a dry run, writes, and is rolled
   await expect(button(latest, "Roll back")).toHaveCount(0);
   expect(aspectsOf(ref)).toEqual({});
 
-  await complete(page, "Import from DataHub", fields);
+  await completeForm(page, "Import from DataHub", fields);
   await expect(page.getByRole("article")).toHaveCount(4);
   await latest.getByText("Not carried over").click();
   await expect(latest.getByRole("table")).toContainText("tableau,sheet");
@@ -50,7 +52,7 @@ test("an import fails on a wrong token, reports a dry run, writes, and is rolled
   await expectAccessible(page, "import");
   datahub.stdin.end();
 
-  await complete(latest, "Roll back");
+  await completeForm(latest, "Roll back");
   await expect(latest).toContainText("Rolled back");
   expect(aspectsOf(ref)).toEqual({});
 });
@@ -59,7 +61,7 @@ test("an import that hangs is cancelled", async ({ page, visit }) => {
   const url = await silentServer();
   const latest = page.getByRole("article").first();
   await visit("keeper", "/admin/catalog?tab=import");
-  await complete(page, "Import from DataHub", {
+  await completeForm(page, "Import from DataHub", {
     "DataHub's address": url,
     "Access token": "secret",
     "Onto connection": "lab",

@@ -1,5 +1,7 @@
-import { aspectsOf, shop, sql, table } from "./database";
-import { button, complete, expect, link, pageOf, section, submit, test, title } from "./portal";
+// Tests knowledge pages and the review of insights.
+
+import { aspectsOf, shopRef, sql, registerTable } from "./database";
+import { button, completeForm, expect, link, urlOf, section, submit, test, title } from "./portal";
 
 test("a page is written and edited, and its citations are links", async ({ page, visit }) => {
   const hidden = "mcp:dataset:(registered,uploads,scratch.marketing.vouchers)";
@@ -7,14 +9,14 @@ test("a page is written and edited, and its citations are links", async ({ page,
   await link(page, "New page").click();
   await submit(page, { Title: "Returns", Body: "x" });
   await expect(page.getByRole("alert")).toContainText("exists already");
-  await submit(page, { Title: "Vouchers & codes", Body: `See ${shop("sales.no_such_table")}` });
+  await submit(page, { Title: "Vouchers & codes", Body: `See ${shopRef("sales.no_such_table")}` });
   await expect(page.getByRole("alert")).toContainText("does not exist");
   await submit(page, {
-    Body: `See ${shop("sales.order_lines")}, [the term](mcp:glossary_term:net-revenue) and \`${hidden}\`.`,
+    Body: `See ${shopRef("sales.order_lines")}, [the term](mcp:glossary_term:net-revenue) and \`${hidden}\`.`,
   });
   await expect(title(page)).toHaveText("Vouchers & codes");
   await expect(section(page, "Citations").getByRole("link")).toHaveCount(3);
-  await complete(page, "Edit", { Summary: "Where codes come from" });
+  await completeForm(page, "Edit", { Summary: "Where codes come from" });
   await expect(page.getByText("Version 2")).toBeVisible();
 
   await visit("analyst", "/pages");
@@ -30,15 +32,15 @@ test("a page is written and edited, and its citations are links", async ({ page,
 });
 
 test("a reader's suggestions are reviewed: one applied, one rejected", async ({ page, visit }) => {
-  const ref = table(["insights", "fees"]);
+  const ref = registerTable(["insights", "fees"]);
   const card = (text: string) => page.getByRole("article").filter({ hasText: text });
-  await visit("analyst", pageOf(ref));
-  await complete(page, "Suggest", {
+  await visit("analyst", urlOf(ref));
+  await completeForm(page, "Suggest", {
     About: "amount",
     "What should others know?": "It is in pence",
     "A better description": "In pence",
   });
-  await complete(page, "Suggest", { "What should others know?": "Nobody uses this" });
+  await completeForm(page, "Suggest", { "What should others know?": "Nobody uses this" });
   await link(page, "Review").click();
   await expect(card("It is in pence")).toContainText("Pending");
   await expect(button(page, "Approve")).toHaveCount(0);
@@ -46,7 +48,7 @@ test("a reader's suggestions are reviewed: one applied, one rejected", async ({ 
   await visit("steward", "/review");
   await button(card("It is in pence"), "Approve and apply").click();
   await expect.poll(() => aspectsOf(sql`SELECT mcp_column(${ref}, 'amount')`)).toEqual({ description: "In pence" });
-  await complete(card("Nobody uses this"), "Reject", { "A note for its author": "Finance does" });
+  await completeForm(card("Nobody uses this"), "Reject", { "A note for its author": "Finance does" });
 
   await visit("analyst", "/review?status=rejected");
   await expect(card("Nobody uses this")).toContainText("reviewed by steward: Finance does");
@@ -54,15 +56,15 @@ test("a reader's suggestions are reviewed: one applied, one rejected", async ({ 
   await expect(card("It is in pence")).toBeVisible();
 });
 
-test("a page's editor has an address, is for curators, and replaces no version unseen", async ({ page, visit }) => {
+test("a page's editor has a URL, is for curators, and shows a concurrent edit first", async ({ page, visit }) => {
   const write = (body: string) => sql`SELECT catalog_write_page(${{ slug: "contested", title: "Contested", body }})`;
   const ref = write("First");
   await visit("analyst", "/pages/new");
   await expect(page.getByText("Pages are written by curators")).toBeVisible();
-  await visit("analyst", pageOf(ref, { edit: "true" }));
+  await visit("analyst", urlOf(ref, { edit: "true" }));
   await expect(page.getByRole("article")).toHaveText("First");
 
-  await visit("steward", pageOf(ref));
+  await visit("steward", urlOf(ref));
   await button(page, "Edit").click();
   await page.reload();
   await expect(page.getByLabel("Body")).toHaveValue("First");

@@ -1,9 +1,12 @@
-import type { Page } from "@playwright/test";
-import { shop, sql, table } from "./database";
-import { button, expect, link, pageOf, test, title } from "./portal";
+// Tests the lineage graph: panning, zooming, expanding nodes and tracing a column.
 
-const lineageOf = (path: string, params = {}) => pageOf(shop(path), { tab: "lineage", ...params });
-const drawn = async (page: Page) => (await page.locator(".node > a").allTextContents()).sort();
+import type { Page } from "@playwright/test";
+import { shopRef, sql, registerTable } from "./database";
+import { button, expect, link, urlOf, test, title } from "./portal";
+
+const lineageOf = (path: string, params = {}) => urlOf(shopRef(path), { tab: "lineage", ...params });
+/** Returns the sorted names of the nodes that are links. */
+const drawnNodes = async (page: Page) => (await page.locator(".node > a").allTextContents()).sort();
 
 async function rootBox(page: Page) {
   const box = await page.locator(".node.root").boundingBox();
@@ -33,13 +36,13 @@ test("the graph pans and zooms, by pointer and by key", async ({ page, visit }) 
 
 test("nodes expand past the fetched hops, and the address remembers them", async ({ page, visit }) => {
   await visit("keeper", lineageOf("reporting.monthly_revenue"));
-  await expect.poll(() => drawn(page)).toEqual(["customers", "daily_revenue", "monthly_revenue", "order_totals"]);
+  await expect.poll(() => drawnNodes(page)).toEqual(["customers", "daily_revenue", "monthly_revenue", "order_totals"]);
   await button(page, "More upstream of order_totals").click();
   await button(page, "More upstream of orders").click();
   await page.reload();
-  await expect.poll(() => drawn(page)).toContain("vouchers");
+  await expect.poll(() => drawnNodes(page)).toContain("vouchers");
   await button(page, "More upstream of order_totals").press("Enter");
-  await expect.poll(() => drawn(page)).toEqual(["customers", "daily_revenue", "monthly_revenue", "order_totals"]);
+  await expect.poll(() => drawnNodes(page)).toEqual(["customers", "daily_revenue", "monthly_revenue", "order_totals"]);
   await link(page.locator(".canvas"), "daily_revenue").press("Enter");
   await expect(title(page)).toHaveText("daily_revenue");
 });
@@ -58,46 +61,47 @@ test("a column's path is highlighted", async ({ page, visit }) => {
 
 test("what a reader may not see is counted, and not named", async ({ page, visit }) => {
   await visit("keeper", lineageOf("sales.orders"));
-  await expect.poll(() => drawn(page)).toContain("vouchers");
+  await expect.poll(() => drawnNodes(page)).toContain("vouchers");
   await expect(page.getByText("withheld")).toHaveCount(0);
   await visit("analyst", lineageOf("sales.orders"));
   await expect(page.getByText("1 edge withheld")).toBeVisible();
   await expect(page.getByRole("main")).not.toContainText("vouchers");
 });
 
-test("no lineage says so, and a file has a graph of its own", async ({ page, visit }) => {
-  await visit("keeper", pageOf(table(["lineage", "alone"]), { tab: "lineage" }));
+test("a dataset without lineage says so, and a file has a graph of its own", async ({ page, visit }) => {
+  await visit("keeper", urlOf(registerTable(["lineage", "alone"]), { tab: "lineage" }));
   await expect(page.getByText("No lineage is recorded")).toBeVisible();
-  await visit("keeper", pageOf("mcp:resource:vouchers"));
-  await expect.poll(() => drawn(page)).toEqual(["orders", "vouchers", "vouchers"]);
+  await visit("keeper", urlOf("mcp:resource:vouchers"));
+  await expect.poll(() => drawnNodes(page)).toEqual(["orders", "vouchers", "vouchers"]);
 });
 
-const feed = (connection: string, source: string, target: string) =>
+/** Records a statement that copies one table into another, which adds an edge between them. */
+const recordCopy = (connection: string, source: string, target: string) =>
   sql`SELECT catalog_record_call(${connection}, ${`INSERT INTO ${target} (id) SELECT id FROM ${source}`})`;
 
-test("a table that is not cataloged is no node, and no link, until it is", async ({ page, visit }) => {
-  const target = pageOf(table(["db", "ends", "target"]), { tab: "lineage" });
-  table(["db", "ends", "known"]);
-  feed("lab", "db.ends.known", "db.ends.target");
-  feed("lab", "db.ends.unknown", "db.ends.target");
+test("a table that is not cataloged is not drawn until it is registered", async ({ page, visit }) => {
+  const target = urlOf(registerTable(["db", "ends", "target"]), { tab: "lineage" });
+  registerTable(["db", "ends", "known"]);
+  recordCopy("lab", "db.ends.known", "db.ends.target");
+  recordCopy("lab", "db.ends.unknown", "db.ends.target");
   await visit("keeper", target);
-  await expect.poll(() => drawn(page)).toEqual(["known", "target"]);
+  await expect.poll(() => drawnNodes(page)).toEqual(["known", "target"]);
   await expect(page.locator(".node")).toHaveCount(2);
 
-  table(["db", "ends", "unknown"]);
+  registerTable(["db", "ends", "unknown"]);
   await page.reload();
   await link(page.locator(".canvas"), "unknown").press("Enter");
   await expect(title(page)).toHaveText("unknown");
 });
 
-test("a node that turns out to have left the catalog says so, and is no link", async ({ page, visit }) => {
+test("a node that was purged after loading says so, and is not a link", async ({ page, visit }) => {
   sql`SELECT catalog_add_connection('passing', 'registered')`;
-  const [last = ""] = ["d", "c", "b", "a"].map((name) => table(["db", "chain", name], ["id"], "passing"));
-  feed("passing", "db.chain.a", "db.chain.b");
-  feed("passing", "db.chain.b", "db.chain.c");
-  feed("passing", "db.chain.c", "db.chain.d");
-  await visit("keeper", pageOf(last, { tab: "lineage" }));
-  await expect.poll(() => drawn(page)).toEqual(["b", "c", "d"]);
+  const [last = ""] = ["d", "c", "b", "a"].map((name) => registerTable(["db", "chain", name], ["id"], "passing"));
+  recordCopy("passing", "db.chain.a", "db.chain.b");
+  recordCopy("passing", "db.chain.b", "db.chain.c");
+  recordCopy("passing", "db.chain.c", "db.chain.d");
+  await visit("keeper", urlOf(last, { tab: "lineage" }));
+  await expect.poll(() => drawnNodes(page)).toEqual(["b", "c", "d"]);
 
   sql`SELECT catalog_drop_connection('passing'); SELECT catalog_purge('passing')`;
   await button(page, "More upstream of b").click();
@@ -106,13 +110,13 @@ test("a node that turns out to have left the catalog says so, and is no link", a
   await expect(gone.getByRole("link")).toHaveCount(0);
 });
 
-test("a crowd of edges waits behind an expansion", async ({ page, visit }) => {
+test("edges beyond the first 30 are drawn only when the node is expanded", async ({ page, visit }) => {
   const tables = Array.from({ length: 50 }, (_, number) => ({
     path: ["crowd", `t${number}`],
     source: "mcp:resource:crowd",
   }));
   sql`SELECT catalog_register('lab', ${tables})`;
-  await visit("analyst", pageOf("mcp:resource:crowd"));
+  await visit("analyst", urlOf("mcp:resource:crowd"));
   await expect(page.locator(".node")).toHaveCount(31);
   await expect(button(page, "More downstream of crowd")).toHaveText("+20");
   await button(page, "More downstream of crowd").click();

@@ -1,7 +1,8 @@
-// The fixture fails any test in which a script runs, the policy is breached or another server is asked.
+// Tests that HTML in names, Markdown and URLs is shown as text. The fixture in portal.ts also fails a test if an
+// injected script runs, the Content-Security-Policy is violated, or a request goes to another server.
 import type { Page } from "@playwright/test";
-import { apply, define, describeAs, sql, table } from "./database";
-import { expect, link, openTab, pageOf, section, test, title } from "./portal";
+import { apply, define, describeAs, sql, registerTable } from "./database";
+import { expect, link, openTab, urlOf, section, test, title } from "./portal";
 
 const markup = `<img src=x onerror=alert(1)><em>&amp;"a.b",(c)#?%2F`;
 
@@ -15,6 +16,7 @@ async function expectOnlyText(page: Page, text = markup) {
 }
 
 test("the page is served under a strict policy, which the browser enforces", async ({ context }) => {
+  // Use a page outside the fixture, which would fail the test for this deliberate violation.
   const unwatched = await context.newPage();
   const policy = (await unwatched.goto("/"))?.headers()["content-security-policy"];
   expect(policy).toContain("default-src 'self'");
@@ -25,7 +27,7 @@ test("the page is served under a strict policy, which the browser enforces", asy
 });
 
 test("markup in names stays text on every page, and their links lead to them", async ({ page, visit }) => {
-  const ref = table([`space ${markup}`, `okapi ${markup}`], [markup]);
+  const ref = registerTable([`space ${markup}`, `okapi ${markup}`], [markup]);
   const term = define("glossary_term", { name: `term ${markup}`, synonyms: [markup], formula: markup });
   apply(
     ref,
@@ -48,7 +50,7 @@ test("markup in names stays text on every page, and their links lead to them", a
   await expect(title(page)).toHaveText(`okapi ${markup}`);
   await expect(page).toHaveTitle(`okapi ${markup} · Catalog`);
   await expect(page.locator(".tree [aria-current]")).toHaveText(`okapi ${markup}`);
-  await page.locator(".disclose").click();
+  await page.locator(".disclosure").click();
   await page.reload();
   await expect(page.getByRole("group", { name: `Column ${markup}` })).toBeVisible();
   await expectOnlyText(page);
@@ -63,11 +65,11 @@ test("markup in names stays text on every page, and their links lead to them", a
     await expectOnlyText(page);
   }
   for (const [where, name] of [
-    [".crumbs", `space ${markup}`],
+    [".breadcrumbs", `space ${markup}`],
     ["[aria-label=Tags]", markup],
     ["[aria-label='Glossary terms']", `term ${markup}`],
   ] as const) {
-    await visit("analyst", pageOf(ref));
+    await visit("analyst", urlOf(ref));
     await link(page.locator(where), name).click();
     await expect(title(page)).toHaveText(name);
     await expectOnlyText(page);
@@ -75,7 +77,7 @@ test("markup in names stays text on every page, and their links lead to them", a
 });
 
 test("Markdown makes no HTML, no script link and no request", async ({ page, visit }) => {
-  const ref = table(["markup", "markdown"]);
+  const ref = registerTable(["markup", "markdown"]);
   const text = [
     "<script>alert(1)</script>",
     "Inline <b onclick=alert(1)>bold</b>, &lt;i&gt; and `<u>&amp;`",
@@ -86,7 +88,7 @@ test("Markdown makes no HTML, no script link and no request", async ({ page, vis
     "| <style>a{}</style> |\n|--:|\n| <svg onload=alert(1)> |",
   ];
   apply(ref, describeAs(text.join("\n\n")));
-  await visit("analyst", pageOf(ref));
+  await visit("analyst", urlOf(ref));
   for (const shown of [
     "<script>alert(1)</script>",
     "<b onclick=alert(1)>bold</b>, <i> and <u>&amp;",
@@ -101,24 +103,24 @@ test("Markdown makes no HTML, no script link and no request", async ({ page, vis
 test("markup in an address or an error stays text", async ({ page, visit }) => {
   await visit("analyst", `/?${new URLSearchParams({ tags: `x${markup}` }).toString()}`);
   await expectOnlyText(page);
-  await visit("analyst", pageOf(markup));
+  await visit("analyst", urlOf(markup));
   await expect(page.getByRole("alert")).toBeVisible();
   await expectOnlyText(page, "<img src=x");
 });
 
 test("names that look like parts of an address or a reference lead to themselves", async ({ page, visit }) => {
   const names = ["..", "a/b\\c", "100%", "a+b&c=d", " padded ", "\u00a0hard\u00a0", "it's", '"', "(x,y)", "__proto__"];
-  const ref = table(["odd", "\u00a0a/b%\u00a0"], names);
+  const ref = registerTable(["odd", "\u00a0a/b%\u00a0"], names);
   apply(ref, ...names.map((column) => ({ ...describeAs("Odd"), column })));
-  await visit("analyst", pageOf(ref));
+  await visit("analyst", urlOf(ref));
   for (const [index, name] of names.entries()) {
-    await page.locator(".disclose").nth(index).click();
+    await page.locator(".disclosure").nth(index).click();
     await link(page, "Trace its lineage").click();
     await expect(page).toHaveURL(
       (url) => url.searchParams.get("column") === name && url.searchParams.get("tab") === "lineage",
     );
     await openTab(page, "Overview");
-    await expect(page.locator(".disclose").nth(index)).toHaveAttribute("aria-expanded", "true");
+    await expect(page.locator(".disclosure").nth(index)).toHaveAttribute("aria-expanded", "true");
   }
   await openTab(page, "Edits");
   await expect(page.locator("ins")).toHaveCount(names.length);

@@ -14,7 +14,7 @@ export default defineConfig({
     viewport: { width: 1280, height: 800 },
     screenshot: "only-on-failure",
     contextOptions: { reducedMotion: "reduce" },
-    // The shell has no browser window to set up for each test, and without a GPU nothing emulates one.
+    // The headless shell opens no window, so each test starts faster. --disable-gpu avoids emulating a GPU in software.
     launchOptions: { executablePath: "/usr/bin/chromium-headless-shell", args: ["--disable-gpu"] },
   },
 });

@@ -1,36 +1,43 @@
-// The fixture of every test: a signed-in page, watched for anything that the portal must never do.
+// The fixtures and locators that all browser tests share.
 import { randomUUID } from "node:crypto";
 import { test as base, expect, type Locator, type Page } from "@playwright/test";
 import { sql } from "./database";
 
 export { expect };
 
-/** The roles of examples/: an administrator, a curator and a restricted reader. The stranger has no persona. */
+/**
+ * The test roles: keeper is an administrator, steward a curator, analyst a restricted reader, and stranger has no
+ * persona.
+ */
 export type Role = "keeper" | "steward" | "analyst" | "stranger";
 
 export const newToken = (role: Role, name: string = randomUUID()) => sql`SELECT catalog_create_token(${role}, ${name})`;
 
-export const pageOf = (ref: string, params: Record<string, string> = {}) =>
+export const urlOf = (ref: string, params: Record<string, string> = {}) =>
   `/view?${new URLSearchParams({ ref, ...params }).toString()}`;
 
 const tokens = new Map<Role, string>();
 
+/**
+ * Playwright's test with two fixtures. "page" fails the test on an uncaught error, an alert(), a violation of the
+ * Content-Security-Policy or a request to another server. "visit" signs in as a role and opens a path.
+ */
 export const test = base.extend<{ visit: (role: Role, path: string) => Promise<void> }>({
   page: async ({ page, baseURL }, provide) => {
-    const offences: string[] = [];
-    page.on("pageerror", (error) => offences.push(`uncaught: ${error.message}`));
+    const violations: string[] = [];
+    page.on("pageerror", (error) => violations.push(`uncaught: ${error.message}`));
     page.on("dialog", (dialog) => {
-      offences.push(`a script ran: ${dialog.message()}`);
+      violations.push(`a script ran: ${dialog.message()}`);
       void dialog.dismiss();
     });
     page.on("console", (message) => {
-      if (/Content.Security.Policy/i.test(message.text())) offences.push(message.text());
+      if (/Content.Security.Policy/i.test(message.text())) violations.push(message.text());
     });
     page.on("request", (request) => {
-      if (new URL(request.url()).origin !== baseURL) offences.push(`outside request: ${request.url()}`);
+      if (new URL(request.url()).origin !== baseURL) violations.push(`outside request: ${request.url()}`);
     });
     await provide(page);
-    expect(offences).toEqual([]);
+    expect(violations).toEqual([]);
   },
 
   visit: async ({ page }, provide) => {
@@ -50,7 +57,7 @@ export const section = (scope: Scope, name: string) => scope.getByRole("region",
 export const row = (page: Page, name: string) =>
   page.getByRole("row").filter({ has: page.getByRole("rowheader", { name: new RegExp(`^${name}\\b`) }) });
 export const title = (page: Page) => page.getByRole("heading", { level: 1 });
-export const notice = (page: Page) => page.getByRole("status", { name: "Notifications" });
+export const toast = (page: Page) => page.getByRole("status", { name: "Notifications" });
 export const openTab = (page: Page, name: string) =>
   page.getByRole("navigation", { name: "Sections" }).getByRole("link", { name }).click();
 
@@ -66,7 +73,7 @@ export async function submit(scope: Scope, fields: Record<string, string>) {
 }
 
 /** Opens a form by its button, submits it, and waits for it to close. */
-export async function complete(scope: Scope, opener: string, fields: Record<string, string> = {}) {
+export async function completeForm(scope: Scope, opener: string, fields: Record<string, string> = {}) {
   const page = "page" in scope ? scope.page() : scope;
   await button(scope, opener).click();
   await submit(page, fields);

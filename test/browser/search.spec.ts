@@ -1,4 +1,6 @@
-import { table } from "./database";
+// Tests the search page and the browse tree.
+
+import { registerTable } from "./database";
 import { button, expect, link, test, title } from "./portal";
 
 for (const role of ["keeper", "analyst"] as const) {
@@ -39,7 +41,7 @@ test("facets narrow the hits, and the address restores them", async ({ page, vis
 });
 
 test("pages of hits are in the address", async ({ page, visit }) => {
-  for (let number = 1; number <= 23; number++) table(["paging", `aardvark_${number}`]);
+  for (let number = 1; number <= 23; number++) registerTable(["paging", `aardvark_${number}`]);
   await visit("analyst", "/?q=aardvark");
   await expect(page.locator(".hit")).toHaveCount(20);
   await button(page, "Next page").click();

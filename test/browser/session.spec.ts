@@ -1,3 +1,5 @@
+// Tests signing in and out, and the theme.
+
 import { sql } from "./database";
 import { button, expect, link, newToken, submit, test, title } from "./portal";
 
@@ -30,7 +32,7 @@ test("a revoked token ends the session", async ({ page }) => {
   await expect(title(page)).toHaveText("Sign in");
 });
 
-test("another's link shows nothing of what the first caller saw", async ({ page, visit }) => {
+test("signing in as another role shows none of the first role's data", async ({ page, visit }) => {
   const tree = page.getByRole("navigation", { name: "Browse" });
   await visit("keeper", "/tags");
   await expect(link(tree, "uploads")).toBeVisible();

@@ -1,6 +1,8 @@
-import { expectAccessible } from "./appearance";
-import { table } from "./database";
-import { button, expect, link, pageOf, test, title } from "./portal";
+// Tests the loading, error and empty states and the accessibility of the portal's screens, which views.ts lists.
+
+import { expectAccessible } from "./accessibility";
+import { registerTable } from "./database";
+import { button, expect, link, urlOf, test, title } from "./portal";
 import { views } from "./views";
 
 test.describe.configure({ mode: "parallel" });
@@ -51,7 +53,7 @@ test("signing in, forms, dialogs and the phone's menu are accessible", async ({ 
 });
 
 test("empty views say so", async ({ page, visit }) => {
-  const bare = table(["empty", "bare"], []);
+  const bare = registerTable(["empty", "bare"], []);
   const empty = [
     ["stranger", "/", "There is nothing to show yet"],
     ["stranger", "/glossary", "No terms yet"],
@@ -59,8 +61,8 @@ test("empty views say so", async ({ page, visit }) => {
     ["stranger", "/pages", "No pages yet"],
     ["stranger", "/review", "No pending insights"],
     ["stranger", "/review?tab=requests", "No requests"],
-    ["analyst", pageOf(bare), "No description yet"],
-    ["analyst", pageOf(bare, { tab: "history" }), "No edits yet"],
+    ["analyst", urlOf(bare), "No description yet"],
+    ["analyst", urlOf(bare, { tab: "history" }), "No edits yet"],
     ["analyst", "/no/such/page", "There is nothing here"],
   ] as const;
   for (const [role, path, says] of empty) {
@@ -71,7 +73,7 @@ test("empty views say so", async ({ page, visit }) => {
 });
 
 test("the administrator's empty lists say so", async ({ page, visit }) => {
-  // The shop fills them all, and an administrator cannot be without a persona or a token.
+  // Mock empty responses: the example shop fills these lists, and signing in needs a persona and a token.
   await page.route(/\/views\/(connections|documents|imports|personas|tokens)\?/, (route) =>
     route.fulfill({ json: { rows: [], next_offset: null } }),
   );
@@ -89,7 +91,7 @@ test("the administrator's empty lists say so", async ({ page, visit }) => {
   }
 });
 
-test("on a phone, a wide table keeps its buttons in sight", async ({ page, visit }) => {
+test("on a phone, a wide table keeps its buttons visible", async ({ page, visit }) => {
   await page.setViewportSize({ width: 375, height: 800 });
   await visit("keeper", "/admin");
   await expect(button(page, "Scan shop")).toBeInViewport({ ratio: 1 });

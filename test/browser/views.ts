@@ -1,50 +1,50 @@
-// Every view of the portal, for the tests that hold for all of them.
-import { shop } from "./database";
-import { pageOf, type Role } from "./portal";
+// The screens of the portal. views.spec.ts runs the same test on each.
+import { shopRef } from "./database";
+import { urlOf, type Role } from "./portal";
 
 interface View {
   name: string;
   role: Role;
   path: string;
-  /** The function or view that its content comes from. */
+  /** The SQL function or view that the screen loads its content from. */
   reads: string;
-  /** A text that shows once that content is here. */
+  /** A text that appears once that content has loaded. */
   shows: string;
 }
 
-const orders = (tab: string) => pageOf(shop("sales.orders"), { tab });
+const orders = (tab: string) => urlOf(shopRef("sales.orders"), { tab });
 
 const list: [name: string, role: Role, path: string, reads: string, shows: string][] = [
   ["search", "analyst", "/?q=revenue", "search", "daily_revenue"],
-  ["dataset", "keeper", pageOf(shop("sales.orders"), { column: "placed_at" }), "fetch", "Trace its lineage"],
-  ["dataset with an incident", "analyst", pageOf(shop("inventory.stock")), "fetch", "Open incident"],
-  ["removed dataset", "analyst", pageOf(shop("sales.carts")), "fetch", "was removed"],
+  ["dataset", "keeper", urlOf(shopRef("sales.orders"), { column: "placed_at" }), "fetch", "Trace its lineage"],
+  ["dataset with an incident", "analyst", urlOf(shopRef("inventory.stock")), "fetch", "Open incident"],
+  ["removed dataset", "analyst", urlOf(shopRef("sales.carts")), "fetch", "was removed"],
   [
     "lineage",
     "analyst",
-    pageOf(shop("reporting.order_totals"), { tab: "lineage", column: "total" }),
+    urlOf(shopRef("reporting.order_totals"), { tab: "lineage", column: "total" }),
     "fetch",
     "unit_price",
   ],
-  ["profile", "steward", pageOf(shop("sales.order_lines"), { tab: "profile" }), "last_profile", "unit_price"],
+  ["profile", "steward", urlOf(shopRef("sales.order_lines"), { tab: "profile" }), "last_profile", "unit_price"],
   ["queries", "steward", orders("queries"), "fetch", "Orders by week"],
   ["schema history", "analyst", orders("schema"), "schema_history", "Column added"],
   ["edits", "steward", orders("history"), "changes", "Review before the quarterly report"],
   [
     "access",
     "keeper",
-    pageOf("mcp:dataset:(registered,ledger,books.payments.refunds)", { tab: "access" }),
+    urlOf("mcp:dataset:(registered,ledger,books.payments.refunds)", { tab: "access" }),
     "access_requests",
     "To reconcile",
   ],
-  ["space", "analyst", pageOf("mcp:space:(postgres,shop,shop.sales)"), "browse", "page_views"],
-  ["schema document", "keeper", pageOf("mcp:schema_document:(api,shipping,openapi.yaml)"), "fetch", "listShipments"],
+  ["space", "analyst", urlOf("mcp:space:(postgres,shop,shop.sales)"), "browse", "page_views"],
+  ["schema document", "keeper", urlOf("mcp:schema_document:(api,shipping,openapi.yaml)"), "fetch", "listShipments"],
   ["glossary", "steward", "/glossary", "definitions", "Net Revenue"],
-  ["term", "steward", pageOf("mcp:glossary_term:net-revenue"), "fetch", "Turnover"],
+  ["term", "steward", urlOf("mcp:glossary_term:net-revenue"), "fetch", "Turnover"],
   ["domains", "analyst", "/domains", "definitions", "Logistics"],
-  ["data product", "steward", pageOf("mcp:data_product:sales-analytics"), "fetch", "quantity > 0"],
+  ["data product", "steward", urlOf("mcp:data_product:sales-analytics"), "fetch", "quantity > 0"],
   ["pages", "steward", "/pages", "pages", "How returns are booked"],
-  ["page", "analyst", pageOf("mcp:knowledge_page:returns"), "fetch", "Net Revenue"],
+  ["page", "analyst", urlOf("mcp:knowledge_page:returns"), "fetch", "Net Revenue"],
   ["review", "steward", "/review", "insights", "The total includes VAT"],
   ["scans", "keeper", "/admin", "scans", "storefront"],
   ["settings", "keeper", "/admin/catalog?tab=settings", "settings", "Scan every"],

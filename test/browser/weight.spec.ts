@@ -1,8 +1,11 @@
-import type { Page } from "@playwright/test";
-import { shop } from "./database";
-import { expect, openTab, pageOf, test } from "./portal";
+// Tests how many bytes the first page transfers, and that the lineage code is not part of it.
 
-const loaded = (page: Page) =>
+import type { Page } from "@playwright/test";
+import { shopRef } from "./database";
+import { expect, openTab, urlOf, test } from "./portal";
+
+/** Returns the URL and transferred size of everything that the page has loaded. */
+const loadedResources = (page: Page) =>
   page.evaluate(async () => {
     await document.fonts.ready;
     const entries = [...performance.getEntriesByType("navigation"), ...performance.getEntriesByType("resource")];
@@ -11,12 +14,12 @@ const loaded = (page: Page) =>
 
 for (const [name, path, content] of [
   ["search", "/", ".hit"],
-  ["a dataset", pageOf(shop("sales.orders")), ".columns"],
+  ["a dataset", urlOf(shopRef("sales.orders")), ".columns"],
 ] as const) {
   test(`${name} as the first page is under 150 KB on the wire, with its font and data`, async ({ page, visit }) => {
     await visit("analyst", path);
     await expect(page.locator(content).first()).toBeVisible();
-    const total = (await loaded(page)).reduce((sum, { transferSize }) => sum + transferSize, 0);
+    const total = (await loadedResources(page)).reduce((sum, { transferSize }) => sum + transferSize, 0);
     console.log(`${name}: ${total} bytes`);
     expect(total).toBeGreaterThan(50_000);
     expect(total).toBeLessThan(150_000);
@@ -24,8 +27,8 @@ for (const [name, path, content] of [
 }
 
 test("the graph's code is loaded on demand", async ({ page, visit }) => {
-  const graphFiles = async () => (await loaded(page)).filter(({ name }) => name.includes("/LineageView-"));
-  await visit("analyst", pageOf(shop("sales.orders")));
+  const graphFiles = async () => (await loadedResources(page)).filter(({ name }) => name.includes("/LineageView-"));
+  await visit("analyst", urlOf(shopRef("sales.orders")));
   await expect(page.locator(".columns")).toBeVisible();
   expect(await graphFiles()).toHaveLength(0);
   await openTab(page, "Lineage");

@@ -1,12 +1,12 @@
 import { useRpc, write } from "../api/load";
-import { Await } from "../ui/Await";
+import { AsyncContent } from "../ui/AsyncContent";
 import { Field } from "../ui/Field";
 import { ItemSection } from "../ui/ItemSection";
 import { Section } from "../ui/Section";
 import { toast } from "../ui/Toasts";
 import { Grants } from "./Grants";
 import { Requests } from "./Requests";
-import { Ungoverned } from "./Ungoverned";
+import { UngovernedNotice } from "./UngovernedNotice";
 
 function SpaceOwners({ space, owners, editable }: { space: string; owners: string[]; editable: boolean }) {
   const set = (roles: string[]) => write("set_space_owners", { space, roles });
@@ -19,8 +19,8 @@ function SpaceOwners({ space, owners, editable }: { space: string; owners: strin
       title="Owners"
       layout="chips"
       editable={editable}
-      none="No owner"
-      adds="Add owner"
+      emptyText="No owner"
+      addLabel="Add owner"
       items={owners.map((role) => ({ name: role, content: role, remove: () => remove(role) }))}
       onAdd={(values) => set([...owners, values.text("role")])}
     >
@@ -29,13 +29,13 @@ function SpaceOwners({ space, owners, editable }: { space: string; owners: strin
   );
 }
 
-/** Of a dataset, or of a space, which has owners. */
+/** The Access tab of a dataset or a space. Only a space has owners, so only it passes "owners". */
 export function AccessTab({ target, owners }: { target: string; owners?: string[] }) {
   return (
-    <Await loaded={useRpc("can_manage", { ref: target })}>
+    <AsyncContent loaded={useRpc("can_manage", { ref: target })}>
       {(manages) => (
         <>
-          <Ungoverned target={target} />
+          <UngovernedNotice target={target} />
           {owners && <SpaceOwners space={target} owners={owners} editable={manages === true} />}
           <Section title={manages ? "Requests" : "Your requests"}>
             <Requests filter={{ ref: target }} />
@@ -43,6 +43,6 @@ export function AccessTab({ target, owners }: { target: string; owners?: string[
           {manages && <Grants target={target} />}
         </>
       )}
-    </Await>
+    </AsyncContent>
   );
 }

@@ -1,18 +1,19 @@
 import type { Privilege } from "../api/generated";
 import { useRpc, write } from "../api/load";
 import { groupBy } from "../lib/collections";
-import { words } from "../lib/format";
-import { Await } from "../ui/Await";
+import { humanize } from "../lib/format";
+import { AsyncContent } from "../ui/AsyncContent";
 import { Badge } from "../ui/Badge";
 import { Field, Select } from "../ui/Field";
-import type { Values } from "../ui/Form";
+import type { FormValues } from "../ui/Form";
 import { ItemSection } from "../ui/ItemSection";
 import { Section } from "../ui/Section";
 import { Table } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { toast } from "../ui/Toasts";
-import { levels } from "./levels";
+import { accessLevels } from "./levels";
 
+/** The grants made in the catalog, which can be added and revoked here. */
 function CatalogGrants({ target, grants }: { target: string; grants: Privilege[] }) {
   const grant = (role: string, level: string) => write("grant", { ref: target, role, level });
   const items = grants.map(({ grantee, level, granted_by, granted_at }) => ({
@@ -20,7 +21,7 @@ function CatalogGrants({ target, grants }: { target: string; grants: Privilege[]
     content: (
       <div class="row">
         <strong>{grantee}</strong>
-        <Badge tone="info">{words(level)}</Badge>
+        <Badge tone="info">{humanize(level)}</Badge>
         <small>
           by {granted_by}, {granted_at && <Time at={granted_at} />}
         </small>
@@ -31,23 +32,24 @@ function CatalogGrants({ target, grants }: { target: string; grants: Privilege[]
       toast("Grant revoked", () => grant(grantee, level));
     },
   }));
-  const add = (values: Values) => grant(values.text("role"), values.text("level"));
+  const add = (values: FormValues) => grant(values.text("role"), values.text("level"));
   return (
     <ItemSection
       editable
       title="Grants"
       layout="cards"
       items={items}
-      none="No direct grants. Those on a space above hold here too."
-      adds="Add grant"
+      emptyText="No direct grants. Those on a space above hold here too."
+      addLabel="Add grant"
       onAdd={add}
     >
       <Field required name="role" label="Role" />
-      <Select name="level" label="Level" choices={levels} />
+      <Select name="level" label="Level" choices={accessLevels} />
     </ItemSection>
   );
 }
 
+/** The privileges that a scan found in the source. They are only shown. */
 function SourcePrivileges({ grants }: { grants: Privilege[] }) {
   if (grants.length === 0) return null;
   return (
@@ -68,13 +70,13 @@ function SourcePrivileges({ grants }: { grants: Privilege[] }) {
 
 export function Grants({ target }: { target: string }) {
   return (
-    <Await loaded={useRpc("grants", { ref: target })}>
+    <AsyncContent loaded={useRpc("grants", { ref: target })}>
       {(grants) => (
         <>
           <CatalogGrants target={target} grants={grants.filter(({ origin }) => origin === "catalog")} />
           <SourcePrivileges grants={grants.filter(({ origin }) => origin === "source")} />
         </>
       )}
-    </Await>
+    </AsyncContent>
   );
 }

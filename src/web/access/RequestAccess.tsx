@@ -4,16 +4,16 @@ import { refLabel } from "../lib/ref";
 import { Button } from "../ui/Button";
 import { DialogForm, openDialog } from "../ui/Dialog";
 import { Select, TextArea } from "../ui/Field";
-import type { Values } from "../ui/Form";
+import type { FormValues } from "../ui/Form";
 import { toast } from "../ui/Toasts";
-import { levels } from "./levels";
-import { Ungoverned } from "./Ungoverned";
+import { accessLevels } from "./levels";
+import { UngovernedNotice } from "./UngovernedNotice";
 
-/** Shown to all who do not manage the dataset or the space. */
+/** The "Request access" button. It is hidden from those who manage the dataset or space. */
 export function RequestAccess({ target }: { target: string }) {
   if (useRpc("can_manage", { ref: target }).data !== false) return null;
 
-  const send = async (values: Values) => {
+  const send = async (values: FormValues) => {
     await write("request_access", { ref: target, level: values.text("level"), reason: values.text("reason") });
     toast("Request sent");
   };
@@ -21,12 +21,12 @@ export function RequestAccess({ target }: { target: string }) {
     openDialog(
       `Request access to ${refLabel(target)}`,
       <DialogForm submit="Send request" onSubmit={send}>
-        <Ungoverned target={target} />
+        <UngovernedNotice target={target} />
         <Select
           name="level"
           label="Level"
           value="read"
-          choices={levels}
+          choices={accessLevels}
           hint="These are rights in the catalog, not in the source."
         />
         <TextArea required name="reason" label="Reason" rows={3} />

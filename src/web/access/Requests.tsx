@@ -2,15 +2,15 @@ import { Inbox } from "lucide-preact";
 import type { Filter } from "../api/client";
 import type { AccessRequest } from "../api/generated";
 import { write } from "../api/load";
-import { Status } from "../ui/Badge";
+import { StatusBadge } from "../ui/Badge";
 import { Button } from "../ui/Button";
-import { Empty } from "../ui/Empty";
-import { Listing } from "../ui/Listing";
+import { EmptyState } from "../ui/EmptyState";
+import { ViewRows } from "../ui/ViewRows";
 import { RefLink } from "../ui/RefLink";
 import { Time } from "../ui/Time";
 import { toast } from "../ui/Toasts";
 
-function Card({ request }: { request: AccessRequest }) {
+function RequestCard({ request }: { request: AccessRequest }) {
   const decide = async (approve: boolean) => {
     await write("decide_access", { request_id: request.id, approve });
     toast(approve ? "Access granted" : "Request rejected");
@@ -21,7 +21,7 @@ function Card({ request }: { request: AccessRequest }) {
         <p>
           <strong>{request.requester}</strong> asks to {request.level} <RefLink to={request.ref} />
         </p>
-        <p class="verbatim">{request.reason}</p>
+        <p class="pre-wrap">{request.reason}</p>
         <small>
           <Time at={request.requested_at} />
           {request.decided_by && ` · decided by ${request.decided_by}`}
@@ -29,28 +29,28 @@ function Card({ request }: { request: AccessRequest }) {
       </div>
       {request.status === "pending" && request.can_decide ? (
         <div class="row">
-          <Button look="primary" onClick={() => decide(true)}>
+          <Button variant="primary" onClick={() => decide(true)}>
             Approve
           </Button>
           <Button onClick={() => decide(false)}>Reject</Button>
         </div>
       ) : (
-        <Status value={request.status} />
+        <StatusBadge value={request.status} />
       )}
     </article>
   );
 }
 
-/** The caller's own requests, and those that the caller may decide. */
+/** Lists the caller's own access requests, and those that the caller may decide. */
 export function Requests({ filter }: { filter: Filter<"access_requests"> }) {
   return (
-    <Listing
+    <ViewRows
       of="access_requests"
       filter={{ ...filter, order: "id.desc" }}
       step={50}
-      empty={<Empty icon={Inbox} title="No requests" />}
+      empty={<EmptyState icon={Inbox} title="No requests" />}
     >
-      {(rows) => rows.map((request) => <Card key={request.id} request={request} />)}
-    </Listing>
+      {(rows) => rows.map((request) => <RequestCard key={request.id} request={request} />)}
+    </ViewRows>
   );
 }

@@ -1,8 +1,8 @@
 import { Lock } from "lucide-preact";
 import { useCaller } from "../api/caller";
-import { useAddress } from "../lib/router";
+import { useUrl } from "../lib/router";
 import { NotFound } from "../shell/NotFound";
-import { Empty } from "../ui/Empty";
+import { EmptyState } from "../ui/EmptyState";
 import { PageHeader } from "../ui/PageHeader";
 import { TabLinks, Tabs } from "../ui/Tabs";
 import { Connections } from "./Connections";
@@ -26,6 +26,7 @@ function Catalog() {
   );
 }
 
+/** The parts of the admin page. Each is at /admin/<id>. */
 const areas = [
   { id: "catalog", label: "Catalog", Content: Catalog },
   { id: "connections", label: "Connections", Content: Connections },
@@ -34,7 +35,7 @@ const areas = [
 ];
 
 export function AdminPage() {
-  const wanted = useAddress().pathname.split("/")[2] || "catalog";
+  const wanted = useUrl().pathname.split("/")[2] || "catalog";
   const { admin } = useCaller();
   const area = areas.find(({ id }) => id === wanted);
   if (!area) return <NotFound />;
@@ -42,7 +43,7 @@ export function AdminPage() {
     return (
       <>
         <PageHeader title="Admin" />
-        <Empty icon={Lock} title="This is for administrators" />
+        <EmptyState icon={Lock} title="This is for administrators" />
       </>
     );
 
@@ -51,8 +52,8 @@ export function AdminPage() {
     <>
       <PageHeader
         title={area.label}
-        above={<a href="/admin">Admin</a>}
-        actions={<TabLinks look="segments" label="Admin" links={links} />}
+        breadcrumbs={<a href="/admin">Admin</a>}
+        actions={<TabLinks variant="segmented" label="Admin" links={links} />}
       />
       <area.Content />
     </>

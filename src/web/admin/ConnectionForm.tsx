@@ -2,13 +2,13 @@ import { useState } from "preact/hooks";
 import { sourceKind } from "../api/connectionKinds";
 import type { Connection, FormField, SourceAbility, SourceKind } from "../api/generated";
 import { write } from "../api/load";
-import { bytes, plain } from "../lib/format";
+import { bytes, toText } from "../lib/format";
 import { DialogForm } from "../ui/Dialog";
 import { Checkbox, Field, Select, TextArea } from "../ui/Field";
-import type { Values } from "../ui/Form";
+import type { FormValues } from "../ui/Form";
 import { toast } from "../ui/Toasts";
 
-/** The switches that are not particular to one kind. Each is offered if the kind has the ability that it needs. */
+/** The checkboxes that all kinds share. One with "needs" is offered only if the kind has that ability. */
 const commonSwitches: { name: string; label: string; needs?: SourceAbility }[] = [
   { name: "governed", label: "Governed: each dataset takes a grant" },
   { name: "paused", label: "Paused: scan only on request", needs: "scan" },
@@ -33,11 +33,11 @@ export function ConnectionForm({ kinds, old }: { kinds: SourceKind[]; old?: Conn
     ...form.filter(({ type }) => type === "boolean"),
     ...commonSwitches.filter(({ needs }) => !needs || abilities.includes(needs)),
   ];
-  const stored = (name: string) => plain(old?.options?.[name] ?? "");
+  const stored = (name: string) => toText(old?.options?.[name] ?? "");
   const isOn = (name: string) => Boolean(old?.options?.[name]);
 
   // Send only what changed: a secret field that is left empty must keep the stored secret.
-  const save = async ({ text, optional, raw, checked }: Values) => {
+  const save = async ({ text, optional, raw, checked }: FormValues) => {
     const changes = {
       options: Object.fromEntries([
         ...options.filter(({ name }) => text(name) !== stored(name)).map(({ name }) => [name, optional(name)] as const),

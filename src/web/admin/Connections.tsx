@@ -1,21 +1,23 @@
+// Admin > Connections: lists, adds, tests, edits and drops connections.
+
 import { Plug, Plus } from "lucide-preact";
 import { Problem, rpc } from "../api/client";
 import { sourceKind, useSourceKinds } from "../api/connectionKinds";
 import type { Connection, SourceKind } from "../api/generated";
-import { bytes, plain } from "../lib/format";
-import { Await } from "../ui/Await";
+import { bytes, toText } from "../lib/format";
+import { AsyncContent } from "../ui/AsyncContent";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { openDialog } from "../ui/Dialog";
-import { Empty } from "../ui/Empty";
-import { Listing } from "../ui/Listing";
+import { EmptyState } from "../ui/EmptyState";
+import { ViewRows } from "../ui/ViewRows";
 import { Table } from "../ui/Table";
 import { toast } from "../ui/Toasts";
 import { ConnectionForm } from "./ConnectionForm";
 import { RowActions } from "./RowActions";
 import { Toolbar } from "./Toolbar";
 
-async function test(name: string) {
+async function testConnection(name: string) {
   const { ok, detail, error } = await rpc("test_connection", {
     name,
   });
@@ -23,12 +25,13 @@ async function test(name: string) {
   toast(`It answers: ${detail ?? name}`);
 }
 
+/** Returns the text of the Address column: the connection's address option, or else what it reads instead. */
 function addressOf(
   { options, document_bytes }: Connection,
   { form, abilities }: Pick<SourceKind, "form" | "abilities">,
 ) {
   const address = form.map(({ name, type }) => type === "address" && options?.[name]).find(Boolean);
-  if (address) return plain(address);
+  if (address) return toText(address);
   if (document_bytes) return `A stored document of ${bytes(document_bytes)}`;
   return abilities.includes("local") ? "This database" : "";
 }
@@ -49,7 +52,7 @@ function Row({ connection, kinds }: { connection: Connection; kinds: SourceKind[
       <td class="muted wrap">{addressOf(connection, kind)}</td>
       <td class="actions">
         {kind.abilities.includes("scan") && (
-          <Button look="quiet" label={`Test ${name}`} onClick={() => test(name)}>
+          <Button variant="quiet" label={`Test ${name}`} onClick={() => testConnection(name)}>
             Test
           </Button>
         )}
@@ -66,22 +69,22 @@ function Row({ connection, kinds }: { connection: Connection; kinds: SourceKind[
 
 function ConnectionList({ kinds }: { kinds: SourceKind[] }) {
   return (
-    <div class="stack close">
-      <Toolbar says="The sources that the catalog describes.">
+    <div class="stack compact">
+      <Toolbar description="The sources that the catalog describes.">
         <Button
-          look="primary"
+          variant="primary"
           icon={Plus}
           onClick={() => openDialog("New connection", <ConnectionForm kinds={kinds} />)}
         >
           New connection
         </Button>
       </Toolbar>
-      <Listing
+      <ViewRows
         of="connections"
         empty={
-          <Empty icon={Plug} title="No connections yet">
+          <EmptyState icon={Plug} title="No connections yet">
             Add one, and it is scanned at once.
-          </Empty>
+          </EmptyState>
         }
       >
         {(rows) => (
@@ -91,11 +94,11 @@ function ConnectionList({ kinds }: { kinds: SourceKind[] }) {
             ))}
           </Table>
         )}
-      </Listing>
+      </ViewRows>
     </div>
   );
 }
 
 export function Connections() {
-  return <Await loaded={useSourceKinds()}>{(kinds) => <ConnectionList kinds={kinds} />}</Await>;
+  return <AsyncContent loaded={useSourceKinds()}>{(kinds) => <ConnectionList kinds={kinds} />}</AsyncContent>;
 }

@@ -1,21 +1,23 @@
+// Admin > Catalog > Documents: lists the stored schema documents, each with a download button.
+
 import { FileCode } from "lucide-preact";
 import { DownloadButton } from "../dataset/DownloadButton";
 import { bytes } from "../lib/format";
-import { Empty } from "../ui/Empty";
-import { Listing } from "../ui/Listing";
+import { EmptyState } from "../ui/EmptyState";
+import { ViewRows } from "../ui/ViewRows";
 import { RefLink } from "../ui/RefLink";
 import { Table } from "../ui/Table";
 import { Time } from "../ui/Time";
 
 export function Documents() {
   return (
-    <Listing
+    <ViewRows
       of="documents"
       filter={{ order: "connection" }}
       empty={
-        <Empty icon={FileCode} title="No schema documents">
+        <EmptyState icon={FileCode} title="No schema documents">
           A scan of an API or a GraphQL connection keeps its document here.
-        </Empty>
+        </EmptyState>
       }
     >
       {(rows) => (
@@ -42,6 +44,6 @@ export function Documents() {
           ))}
         </Table>
       )}
-    </Listing>
+    </ViewRows>
   );
 }

@@ -1,17 +1,20 @@
+// The dialog that starts an import from DataHub.
+
 import { Problem, startImport } from "../api/client";
 import { refresh } from "../api/load";
 import { splitList } from "../lib/format";
 import { DialogForm } from "../ui/Dialog";
 import { Checkbox, Field } from "../ui/Field";
-import type { Values } from "../ui/Form";
+import type { FormValues } from "../ui/Form";
 
-function mappingOf(text: string) {
+/** Parses "a=b, c=d" into { a: "b", c: "d" }. An empty text gives undefined. */
+function parseMapping(text: string) {
   const pairs = splitList(text).map((pair) => pair.split("=").map((part) => part.trim()));
   if (pairs.some((pair) => pair.length !== 2)) throw new Problem(400, "A catalog mapping is written as here=there");
   return pairs.length > 0 ? (Object.fromEntries(pairs) as object) : undefined;
 }
 
-async function start({ text, checked }: Values) {
+async function start({ text, checked }: FormValues) {
   const given = (name: string) => text(name) || undefined;
   await startImport({
     url: text("url"),
@@ -19,7 +22,7 @@ async function start({ text, checked }: Values) {
     platform: given("platform"),
     platform_instance: given("platform_instance"),
     connection: given("connection"),
-    catalog_mapping: mappingOf(text("catalog_mapping")),
+    catalog_mapping: parseMapping(text("catalog_mapping")),
     dry_run: checked("dry_run"),
   });
   await refresh();

@@ -1,12 +1,15 @@
+// The report of a finished import: its counts, and lists of the records that need attention.
+
 import type { ImportReport as Report } from "../api/generated";
 import { entriesOf } from "../lib/collections";
-import { count, plain, words } from "../lib/format";
-import { Facts } from "../ui/Facts";
-import { Growing } from "../ui/Growing";
+import { count, toText, humanize } from "../lib/format";
+import { KeyValueList } from "../ui/KeyValueList";
+import { ExpandableList } from "../ui/ExpandableList";
 import { RefLink } from "../ui/RefLink";
 import { Table } from "../ui/Table";
 
-const figures = {
+/** The label of each count in the report. */
+const countLabels = {
   datasets: "Datasets",
   datasets_from_removed: "From removed records",
   definitions: "Definitions",
@@ -19,7 +22,8 @@ const figures = {
   definitions_removed: "Definitions removed",
 };
 
-const lists = {
+/** The title of each list in the report. */
+const listTitles = {
   not_imported: "Not carried over",
   parts_not_imported: "Parts not carried over",
   kept: "Kept, since something else wrote them here",
@@ -29,10 +33,13 @@ const lists = {
 
 function Cell({ value }: { value: unknown }) {
   if (value == null) return <td />;
-  return <td class="wrap">{plain(value).startsWith("mcp:") ? <RefLink to={plain(value)} /> : plain(value)}</td>;
+  return <td class="wrap">{toText(value).startsWith("mcp:") ? <RefLink to={toText(value)} /> : toText(value)}</td>;
 }
 
-function List({ title, items, unlisted }: { title: string; items: unknown[]; unlisted: number }) {
+/**
+ * One collapsible list, as a table with a column for each key. "unlisted" counts the items that the server left out.
+ */
+function ReportList({ title, items, unlisted }: { title: string; items: unknown[]; unlisted: number }) {
   const rows = items.map((item) => (typeof item === "object" ? item : { dataset: item }) as Record<string, unknown>);
   const keys = [...new Set(rows.flatMap(Object.keys))];
   return (
@@ -41,9 +48,9 @@ function List({ title, items, unlisted }: { title: string; items: unknown[]; unl
         {title} <span class="count">{count(items.length + unlisted)}</span>
       </summary>
       <div class="stack tight">
-        <Growing items={rows} step={20}>
+        <ExpandableList items={rows} initialCount={20}>
           {(shown) => (
-            <Table label={title} headings={keys.map((key) => (key === "urn" ? "URN" : words(key)))}>
+            <Table label={title} headings={keys.map((key) => (key === "urn" ? "URN" : humanize(key)))}>
               {shown.map((row, index) => (
                 <tr key={index}>
                   {keys.map((key) => (
@@ -53,7 +60,7 @@ function List({ title, items, unlisted }: { title: string; items: unknown[]; unl
               ))}
             </Table>
           )}
-        </Growing>
+        </ExpandableList>
         {unlisted > 0 && <small>The report leaves out {count(unlisted)} more.</small>}
       </div>
     </details>
@@ -63,11 +70,14 @@ function List({ title, items, unlisted }: { title: string; items: unknown[]; unl
 export function ImportReport({ report }: { report: Report }) {
   return (
     <>
-      <Facts look="figures" facts={entriesOf(figures).map(([key, label]) => [label, count(report[key])])} />
-      {entriesOf(lists).map(
+      <KeyValueList
+        variant="figures"
+        items={entriesOf(countLabels).map(([key, label]) => [label, count(report[key])])}
+      />
+      {entriesOf(listTitles).map(
         ([key, title]) =>
           report[key].length > 0 && (
-            <List key={key} title={title} items={report[key]} unlisted={report.unlisted[key] ?? 0} />
+            <ReportList key={key} title={title} items={report[key]} unlisted={report.unlisted[key] ?? 0} />
           ),
       )}
     </>

@@ -6,16 +6,20 @@ import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { DialogForm, openDialog } from "../ui/Dialog";
 import { Checkbox } from "../ui/Field";
-import type { Values } from "../ui/Form";
+import type { FormValues } from "../ui/Form";
 import { toast } from "../ui/Toasts";
 
+/**
+ * An import's "Roll back" button, or a badge if all its changesets are undone. It shows nothing if the import wrote
+ * nothing.
+ */
 export function ImportRollback({ id, changesets }: { id: number; changesets: number[] }) {
   const { data } = useLoad(`changesets of import ${id}`, () => Promise.all(changesets.map(readChangeset)));
   const written = data?.filter((changeset) => changeset !== null) ?? [];
   if (written.length === 0) return null;
   if (written.every(({ undone }) => undone?.wholly)) return <Badge tone="warn">Rolled back</Badge>;
 
-  const rollBack = async ({ checked }: Values) => {
+  const rollBack = async ({ checked }: FormValues) => {
     const { conflicts } = await write("rollback_import", {
       import_id: id,
       skip_conflicts: checked("skip"),

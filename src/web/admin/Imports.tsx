@@ -1,12 +1,14 @@
+// Admin > Catalog > Import: lists the imports with their progress or report, and starts new ones.
+
 import { Import } from "lucide-preact";
 import type { ImportRun } from "../api/generated";
-import { isUnderWay } from "../api/predicates";
-import { Badge, Status } from "../ui/Badge";
+import { isInProgress } from "../api/predicates";
+import { Badge, StatusBadge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { CancelJob } from "../ui/CancelJob";
 import { openDialog } from "../ui/Dialog";
-import { Empty } from "../ui/Empty";
-import { Listing } from "../ui/Listing";
+import { EmptyState } from "../ui/EmptyState";
+import { ViewRows } from "../ui/ViewRows";
 import { Notice } from "../ui/Notice";
 import { Progress } from "../ui/Progress";
 import { Time } from "../ui/Time";
@@ -17,10 +19,10 @@ import { Toolbar } from "./Toolbar";
 
 function RunCard({ run }: { run: ImportRun }) {
   return (
-    <article class="card stack close" aria-label={`Import ${run.id}`}>
+    <article class="card stack compact" aria-label={`Import ${run.id}`}>
       <header class="row">
         <h2 class="wrap">{run.url ?? (run.source === "dbt" ? "A dbt manifest" : "Import")}</h2>
-        <Status value={run.status} />
+        <StatusBadge value={run.status} />
         {run.dry_run && <Badge>Dry run</Badge>}
         <small class="grow right">
           {run.started_by}
@@ -32,7 +34,7 @@ function RunCard({ run }: { run: ImportRun }) {
         </small>
         {run.report && <ImportRollback id={run.id} changesets={run.report.changesets} />}
       </header>
-      {isUnderWay(run) && (
+      {isInProgress(run) && (
         <div class="row">
           <div class="grow">
             <Progress label="Importing" done={run.done} total={run.total} />
@@ -48,25 +50,25 @@ function RunCard({ run }: { run: ImportRun }) {
 
 export function Imports() {
   return (
-    <div class="stack close">
-      <Toolbar says="Carry a DataHub's curation, definitions and lineage over. Scan the connections first.">
-        <Button look="primary" icon={Import} onClick={() => openDialog("Import from DataHub", <ImportForm />)}>
+    <div class="stack compact">
+      <Toolbar description="Carry a DataHub's curation, definitions and lineage over. Scan the connections first.">
+        <Button variant="primary" icon={Import} onClick={() => openDialog("Import from DataHub", <ImportForm />)}>
           Import from DataHub
         </Button>
       </Toolbar>
-      <Listing
+      <ViewRows
         of="imports"
         filter={{ order: "id.desc" }}
         step={5}
-        poll={(rows) => (rows.some(isUnderWay) ? 700 : null)}
+        poll={(rows) => (rows.some(isInProgress) ? 700 : null)}
         empty={
-          <Empty icon={Import} title="Nothing has been imported">
+          <EmptyState icon={Import} title="Nothing has been imported">
             Each import will be listed here with its report.
-          </Empty>
+          </EmptyState>
         }
       >
         {(rows) => rows.map((run) => <RunCard key={run.id} run={run} />)}
-      </Listing>
+      </ViewRows>
     </div>
   );
 }

@@ -1,3 +1,5 @@
+// Admin > Personas: lists, adds, edits and drops personas.
+
 import { Plus, Users } from "lucide-preact";
 import { exists, Problem } from "../api/client";
 import type { Persona } from "../api/generated";
@@ -6,10 +8,10 @@ import { entriesOf } from "../lib/collections";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { DialogForm, openDialog } from "../ui/Dialog";
-import { Empty } from "../ui/Empty";
+import { EmptyState } from "../ui/EmptyState";
 import { Checkbox, Field } from "../ui/Field";
-import type { Values } from "../ui/Form";
-import { Listing } from "../ui/Listing";
+import type { FormValues } from "../ui/Form";
+import { ViewRows } from "../ui/ViewRows";
 import { Table } from "../ui/Table";
 import { toast } from "../ui/Toasts";
 import { RowActions } from "./RowActions";
@@ -24,10 +26,11 @@ const capabilities = {
   admin: "Admin: everything, on every connection",
 };
 
+/** Adds a persona, or edits the one given as "old". */
 function PersonaForm({ old }: { old?: Persona }) {
-  const save = async ({ text, all, list }: Values) => {
+  const save = async ({ text, all, list }: FormValues) => {
     const name = old?.name ?? text("name");
-    // Setting a persona replaces its namesake.
+    // catalog_set_persona would overwrite a persona of the same name, so check that the name is unused.
     if (!old && (await exists("personas", { name }))) throw new Problem(409, `The persona “${name}” exists already`);
     await write("set_persona", {
       name,
@@ -108,18 +111,18 @@ function Row({ persona }: { persona: Persona }) {
 
 export function Personas() {
   return (
-    <div class="stack close">
-      <Toolbar says="Which roles reach which connections, and what they may do there.">
-        <Button look="primary" icon={Plus} onClick={() => openDialog("New persona", <PersonaForm />)}>
+    <div class="stack compact">
+      <Toolbar description="Which roles reach which connections, and what they may do there.">
+        <Button variant="primary" icon={Plus} onClick={() => openDialog("New persona", <PersonaForm />)}>
           New persona
         </Button>
       </Toolbar>
-      <Listing
+      <ViewRows
         of="personas"
         empty={
-          <Empty icon={Users} title="No personas yet">
+          <EmptyState icon={Users} title="No personas yet">
             A role without one sees nothing.
-          </Empty>
+          </EmptyState>
         }
       >
         {(rows) => (
@@ -129,7 +132,7 @@ export function Personas() {
             ))}
           </Table>
         )}
-      </Listing>
+      </ViewRows>
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import { view } from "../api/client";
 import { useLoad } from "../api/load";
-import { Status } from "../ui/Badge";
+import { StatusBadge } from "../ui/Badge";
 import { CancelJob } from "../ui/CancelJob";
 import { Time } from "../ui/Time";
 
@@ -11,7 +11,7 @@ async function loadJobs() {
   return [...running.rows, ...queued.rows.filter(({ id }) => !running.rows.some((job) => job.id === id))];
 }
 
-/** The requested scans that have not ended. A scheduled scan has no job, so it is not listed. */
+/** Lists the requested scans that have not ended. A scheduled scan has no job, so it is not listed. */
 export function ScanJobs() {
   const { data: jobs } = useLoad("scan jobs", loadJobs, { poll: (found) => (found.length > 0 ? 700 : 5000) });
   if (!jobs?.length) return null;
@@ -21,7 +21,7 @@ export function ScanJobs() {
         <li key={id}>
           <div class="row grow">
             <strong class="wrap">Scan of {target ?? "all connections"}</strong>
-            <Status value={status} />
+            <StatusBadge value={status} />
             <small class="grow right">
               {requested_by}, <Time at={requested_at} />
             </small>

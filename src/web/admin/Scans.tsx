@@ -1,15 +1,17 @@
+// Admin > Catalog > Scans: shows the state of each connection's scan, and requests new scans.
+
 import { Plug, RefreshCw } from "lucide-preact";
 import { view } from "../api/client";
 import { hasAbility, loadSourceKinds } from "../api/connectionKinds";
 import type { Scan } from "../api/generated";
 import { useLoad, useRefreshOnChange, write } from "../api/load";
-import { count, plural, words } from "../lib/format";
-import { Await } from "../ui/Await";
-import { Badge, Status } from "../ui/Badge";
+import { count, plural, humanize } from "../lib/format";
+import { AsyncContent } from "../ui/AsyncContent";
+import { Badge, StatusBadge } from "../ui/Badge";
 import { Button } from "../ui/Button";
-import { Empty } from "../ui/Empty";
-import { Explained } from "../ui/Explained";
-import { Growing } from "../ui/Growing";
+import { EmptyState } from "../ui/EmptyState";
+import { Tooltip } from "../ui/Tooltip";
+import { ExpandableList } from "../ui/ExpandableList";
 import { Progress } from "../ui/Progress";
 import { Table } from "../ui/Table";
 import { Time } from "../ui/Time";
@@ -17,7 +19,8 @@ import { toast } from "../ui/Toasts";
 import { ScanJobs } from "./ScanJobs";
 import { Toolbar } from "./Toolbar";
 
-async function loadLines() {
+/** Loads each connection that can be scanned, with its last scan and the progress of a running one. */
+async function loadScanStates() {
   const [connections, scans, running, kinds] = await Promise.all([
     view("connections"),
     view("scans"),
@@ -33,8 +36,9 @@ async function loadLines() {
   }));
 }
 
-type Line = Awaited<ReturnType<typeof loadLines>>[number];
+type ScanState = Awaited<ReturnType<typeof loadScanStates>>[number];
 
+/** Requests a scan of one connection, or of all if it is null. */
 async function requestScan(connection: string | null) {
   await write("request_scan", { connection });
   toast("Scan requested");
@@ -44,33 +48,33 @@ function Problems({ scan: { error, unread, warnings } }: { scan: Scan }) {
   return (
     <div class="stack tight">
       {error && <p class="sentence bad-text">{error}</p>}
-      <Growing items={unread} step={5}>
+      <ExpandableList items={unread} initialCount={5}>
         {(shown) =>
           shown.map((part) => (
-            <Explained key={part.path} reason={part.error}>
+            <Tooltip key={part.path} text={part.error}>
               Not read: {part.path}
-            </Explained>
+            </Tooltip>
           ))
         }
-      </Growing>
+      </ExpandableList>
       {warnings.length > 0 ? (
-        <Explained reason={warnings.slice(0, 10).join("\n")}>{plural(warnings.length, "warning")}</Explained>
+        <Tooltip text={warnings.slice(0, 10).join("\n")}>{plural(warnings.length, "warning")}</Tooltip>
       ) : null}
     </div>
   );
 }
 
-function Row({ line: { name, scan, running, isDue, paused, next_scan_at } }: { line: Line }) {
+function Row({ state: { name, scan, running, isDue, paused, next_scan_at } }: { state: ScanState }) {
   return (
     <tr>
       <th scope="row">{name}</th>
       <td>
         {running ? (
-          <Progress label={words(running.phase)} done={running.datasets_done} total={running.datasets_total} />
+          <Progress label={humanize(running.phase)} done={running.datasets_done} total={running.datasets_total} />
         ) : isDue ? (
-          <Status value="queued" />
+          <StatusBadge value="queued" />
         ) : scan ? (
-          <Status value={scan.status} />
+          <StatusBadge value={scan.status} />
         ) : (
           <Badge>Never scanned</Badge>
         )}
@@ -81,46 +85,46 @@ function Row({ line: { name, scan, running, isDue, paused, next_scan_at } }: { l
       <td>{scan && <Problems scan={scan} />}</td>
       <td class="muted nowrap">{paused ? "Paused" : next_scan_at && !isDue && <Time at={next_scan_at} />}</td>
       <td class="actions">
-        <Button look="quiet" icon={RefreshCw} label={`Scan ${name}`} onClick={() => requestScan(name)} />
+        <Button variant="quiet" icon={RefreshCw} label={`Scan ${name}`} onClick={() => requestScan(name)} />
       </td>
     </tr>
   );
 }
 
 export function Scans() {
-  const loaded = useLoad("scans", loadLines, {
-    poll: (lines) => (lines.some((line) => line.isDue || line.running) ? 700 : 5000),
+  const loaded = useLoad("scans", loadScanStates, {
+    poll: (states) => (states.some((state) => state.isDue || state.running) ? 700 : 5000),
   });
 
-  // The end of a scan changes the browse tree too.
+  // Reload everything when a scan ends, because it may have changed the browse tree too.
   useRefreshOnChange(loaded.data?.map(({ scan }) => scan?.finished_at).join());
 
   return (
-    <div class="stack close">
-      <Toolbar says="Each connection's last scan.">
-        <Button look="primary" icon={RefreshCw} onClick={() => requestScan(null)}>
+    <div class="stack compact">
+      <Toolbar description="Each connection's last scan.">
+        <Button variant="primary" icon={RefreshCw} onClick={() => requestScan(null)}>
           Scan now
         </Button>
       </Toolbar>
       <ScanJobs />
-      <Await loaded={loaded}>
-        {(lines) =>
-          lines.length === 0 ? (
-            <Empty icon={Plug} title="There is nothing to scan">
+      <AsyncContent loaded={loaded}>
+        {(states) =>
+          states.length === 0 ? (
+            <EmptyState icon={Plug} title="There is nothing to scan">
               <a href="/admin/connections">Add a connection</a> first.
-            </Empty>
+            </EmptyState>
           ) : (
             <Table
               label="Scans"
               headings={["Connection", "Status", "Finished", "#Written", "#Removed", "Problems", "Next", ""]}
             >
-              {lines.map((line) => (
-                <Row key={line.name} line={line} />
+              {states.map((state) => (
+                <Row key={state.name} state={state} />
               ))}
             </Table>
           )
         }
-      </Await>
+      </AsyncContent>
     </div>
   );
 }

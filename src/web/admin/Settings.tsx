@@ -1,12 +1,14 @@
+// Admin > Catalog > Settings: edits the scan interval and each connection's exclusions.
+
 import { rpc, view } from "../api/client";
 import { hasAbility, loadSourceKinds } from "../api/connectionKinds";
 import { useLoad, write } from "../api/load";
-import { Await } from "../ui/Await";
+import { AsyncContent } from "../ui/AsyncContent";
 import { Field } from "../ui/Field";
-import { Form, type Values } from "../ui/Form";
+import { Form, type FormValues } from "../ui/Form";
 import { toast } from "../ui/Toasts";
 
-async function load() {
+async function loadSettings() {
   const [settings, connections, kinds] = await Promise.all([
     rpc("settings", {}),
     view("connections"),
@@ -21,8 +23,8 @@ async function load() {
   };
 }
 
-function Fields({ interval, scanned }: Awaited<ReturnType<typeof load>>) {
-  const save = async ({ text, optional }: Values) => {
+function SettingsForm({ interval, scanned }: Awaited<ReturnType<typeof loadSettings>>) {
+  const save = async ({ text, optional }: FormValues) => {
     const changed = scanned.filter(({ name, excluded }) => text(`exclude ${name}`) !== excluded);
     const exclusions = Object.fromEntries(changed.map(({ name }) => [name, optional(`exclude ${name}`)]));
     await write("update_settings", { settings: { scan_interval: optional("interval"), exclusions } });
@@ -47,8 +49,10 @@ function Fields({ interval, scanned }: Awaited<ReturnType<typeof load>>) {
 
 export function Settings() {
   return (
-    <div class="measure">
-      <Await loaded={useLoad("settings", load)}>{(data) => <Fields key={JSON.stringify(data)} {...data} />}</Await>
+    <div class="narrow">
+      <AsyncContent loaded={useLoad("settings", loadSettings)}>
+        {(data) => <SettingsForm key={JSON.stringify(data)} {...data} />}
+      </AsyncContent>
     </div>
   );
 }

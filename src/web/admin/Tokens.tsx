@@ -1,16 +1,18 @@
+// Admin > Tokens: lists, creates and revokes tokens.
+
 import { KeyRound, Plus } from "lucide-preact";
 import { useCaller } from "../api/caller";
 import type { Token } from "../api/generated";
 import { write } from "../api/load";
-import { Status } from "../ui/Badge";
+import { StatusBadge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Code } from "../ui/Code";
 import { CopyButton } from "../ui/CopyButton";
 import { closeDialog, confirmThen, DialogForm, openDialog } from "../ui/Dialog";
-import { Empty } from "../ui/Empty";
+import { EmptyState } from "../ui/EmptyState";
 import { Field, Select } from "../ui/Field";
-import type { Values } from "../ui/Form";
-import { Listing } from "../ui/Listing";
+import type { FormValues } from "../ui/Form";
+import { ViewRows } from "../ui/ViewRows";
 import { Table } from "../ui/Table";
 import { Time } from "../ui/Time";
 import { Toolbar } from "./Toolbar";
@@ -20,7 +22,8 @@ const lifetimes = [
   { value: "", label: "Never" },
 ];
 
-async function create({ text, optional }: Values) {
+/** Creates a token and shows its secret, which the server returns only this once. */
+async function create({ text, optional }: FormValues) {
   const secret = await write("create_token", {
     role: text("role"),
     name: text("name"),
@@ -32,7 +35,7 @@ async function create({ text, optional }: Values) {
       <p>It is shown only this once.</p>
       <Code text={secret} label="Copy token" />
       <div class="row">
-        <Button look="primary" onClick={closeDialog}>
+        <Button variant="primary" onClick={closeDialog}>
           Done
         </Button>
         <CopyButton text={`${location.origin}/#token=${secret}`} label="Copy a sign-in link" />
@@ -77,7 +80,7 @@ function Row({ token }: { token: Token }) {
       <th scope="row">{name}</th>
       <td>{token.role}</td>
       <td>
-        <Status value={token.status} />
+        <StatusBadge value={token.status} />
       </td>
       <td class="muted nowrap">
         {token.created_by}, <Time at={token.created_at} />
@@ -85,7 +88,7 @@ function Row({ token }: { token: Token }) {
       <td class="muted nowrap">{token.expires_at ? <Time at={token.expires_at} /> : "Never"}</td>
       <td class="actions">
         {token.status !== "revoked" && (
-          <Button look="quiet" label={`Revoke ${name}`} onClick={revoke}>
+          <Button variant="quiet" label={`Revoke ${name}`} onClick={revoke}>
             Revoke
           </Button>
         )}
@@ -96,13 +99,17 @@ function Row({ token }: { token: Token }) {
 
 export function Tokens() {
   return (
-    <div class="stack close">
-      <Toolbar says="A token signs in to the portal, the REST API and MCP as a role.">
-        <Button look="primary" icon={Plus} onClick={() => openDialog("New token", <TokenForm />)}>
+    <div class="stack compact">
+      <Toolbar description="A token signs in to the portal, the REST API and MCP as a role.">
+        <Button variant="primary" icon={Plus} onClick={() => openDialog("New token", <TokenForm />)}>
           New token
         </Button>
       </Toolbar>
-      <Listing of="tokens" filter={{ order: "created_at.desc" }} empty={<Empty icon={KeyRound} title="No tokens" />}>
+      <ViewRows
+        of="tokens"
+        filter={{ order: "created_at.desc" }}
+        empty={<EmptyState icon={KeyRound} title="No tokens" />}
+      >
         {(rows) => (
           <Table label="Tokens" headings={["Name", "Role", "Status", "Made", "Expires", ""]}>
             {rows.map((row) => (
@@ -110,7 +117,7 @@ export function Tokens() {
             ))}
           </Table>
         )}
-      </Listing>
+      </ViewRows>
     </div>
   );
 }

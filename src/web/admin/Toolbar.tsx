@@ -1,10 +1,10 @@
 import type { ComponentChildren } from "preact";
 
-/** A sentence on what a list is, and its main action. */
-export function Toolbar({ says, children }: { says: string; children?: ComponentChildren }) {
+/** The row above a list: a sentence that describes the list, and its main button as the children. */
+export function Toolbar({ description, children }: { description: string; children?: ComponentChildren }) {
   return (
     <div class="row toolbar">
-      <p class="muted grow">{says}</p>
+      <p class="muted grow">{description}</p>
       {children}
     </div>
   );

@@ -1,13 +1,14 @@
-// The only place that speaks HTTP.
+// The typed client of the REST API. Every API request of the portal is made here.
 import { href } from "../lib/router";
 import type { Functions, Problem as ProblemDocument, StartImport, Views } from "./generated";
 import { session, signOut } from "./session";
 
+/** An error to show to the user. Its status is an HTTP status code, or 0 if none applies. */
 export class Problem extends Error {
   constructor(
     readonly status: number,
     message: string,
-    readonly advice = "",
+    readonly hint = "",
   ) {
     super(message);
   }
@@ -16,12 +17,14 @@ export class Problem extends Error {
 export const asProblem = (error: unknown) =>
   error instanceof Problem ? error : new Problem(0, error instanceof Error ? error.message : String(error));
 
+/** Converts an error response, whose body is normally a JSON problem document. */
 async function problemOf(response: Response): Promise<Problem> {
   const body = (await response.json().catch(() => ({}))) as Partial<ProblemDocument>;
   const message = body.detail ?? body.title ?? `The server answered with status ${response.status}`;
   return new Problem(response.status, message, body.hint);
 }
 
+/** Sends a request with the session's token and returns its JSON body. A failure is thrown as a Problem. */
 async function request<T>(method: string, path: string, body?: object): Promise<T> {
   const { token } = session.value;
   const response = await fetch(`/api/v1/${path}`, {
@@ -34,6 +37,7 @@ async function request<T>(method: string, path: string, body?: object): Promise<
   }).catch(() => {
     throw new Problem(0, "The server cannot be reached", "Check your connection, then try again.");
   });
+  // Sign out if the token was refused, unless the user has signed in with another since the request was sent.
   if (response.status === 401 && token === session.value.token) signOut(true);
   if (!response.ok) throw await problemOf(response);
   return (await response.json()) as T;
@@ -42,7 +46,7 @@ async function request<T>(method: string, path: string, body?: object): Promise<
 export type FunctionName = keyof Functions;
 export type Result<Name extends FunctionName> = Functions[Name]["result"];
 
-/** Any argument may be null: an optional one then takes its default. */
+/** The arguments of an SQL function. Any may be null, and an optional one then takes its default. */
 export type Args<Name extends FunctionName> = {
   [Key in keyof Functions[Name]["args"]]: Functions[Name]["args"][Key] | null;
 };
@@ -54,8 +58,8 @@ export const rpc = <Name extends FunctionName>(name: Name, args: Args<Name>) =>
 export const startImport = (args: StartImport["args"]) =>
   request<StartImport["result"]>("POST", "admin/catalog/imports", args);
 
-/** For catch(): what does not exist is null, and any other failure stays one. */
-export function unlessMissing(error: unknown): null {
+/** A handler for catch() that turns a 404 into null and rethrows any other error. */
+export function nullIfNotFound(error: unknown): null {
   if (error instanceof Problem && error.status === 404) return null;
   throw error;
 }
@@ -64,28 +68,29 @@ export type ViewName = keyof Views;
 
 type ColumnName<Name extends ViewName> = keyof Views[Name] & string;
 
-/** The values that a view's columns must have, and the column to sort by. */
+/** Selects the rows of a view whose columns equal the given values. "order" names the column to sort by. */
 export type Filter<Name extends ViewName> = { [Column in ColumnName<Name>]?: string } & {
   order?: ColumnName<Name> | `${ColumnName<Name>}.desc`;
 };
 
 export interface Rows<T> {
   rows: T[];
+  /** Whether the view has further rows after these. */
   more: boolean;
 }
 
-const PAGE = 1000;
+const PAGE_SIZE = 1000;
 
-/** The first rows of the view catalog.<name>; by default all of them. */
+/** Reads up to maxRows rows of the view catalog.<name>, with one request for each page. */
 export async function view<Name extends ViewName>(
   name: Name,
   filter?: Filter<Name>,
-  most = Infinity,
+  maxRows = Infinity,
 ): Promise<Rows<Views[Name]>> {
   const rows: Views[Name][] = [];
   let offset: number | null = 0;
-  while (offset !== null && rows.length < most) {
-    const params = { ...filter, limit: String(Math.min(most - rows.length, PAGE)), offset: String(offset) };
+  while (offset !== null && rows.length < maxRows) {
+    const params = { ...filter, limit: String(Math.min(maxRows - rows.length, PAGE_SIZE)), offset: String(offset) };
     const page: { rows: Views[Name][]; next_offset: number | null } = await request(
       "GET",
       href(`views/${name}`, params),
@@ -96,6 +101,6 @@ export async function view<Name extends ViewName>(
   return { rows, more: offset !== null };
 }
 
-/** For a name whose setter would replace a namesake. */
+/** Returns whether any row of the view matches the filter. */
 export const exists = async <Name extends ViewName>(name: Name, filter: Filter<Name>) =>
   (await view(name, filter, 1)).rows.length > 0;

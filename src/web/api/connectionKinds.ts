@@ -7,7 +7,7 @@ export const loadSourceKinds = async () => (await view("source_kinds", { order: 
 
 export const useSourceKinds = () => useLoad("source_kinds", loadSourceKinds);
 
-/** A kind that the server does not list has no abilities and no fields. */
+/** Looks a kind up by name. One that the server does not list gets no abilities and no form fields. */
 export const sourceKind = (kinds: SourceKind[], kind: string): Pick<SourceKind, "label" | "abilities" | "form"> =>
   kinds.find((known) => known.kind === kind) ?? { label: kind, abilities: [], form: [] };
 

@@ -1,7 +1,10 @@
+// Small tests on API responses that several pages share.
+
 import type { BrowseRow, JobStatus } from "./generated";
 
-/** Whether a job or an import has not ended yet. */
-export const isUnderWay = (job?: { status: JobStatus } | null) => job?.status === "queued" || job?.status === "running";
+/** Returns whether a job or an import is queued or running. */
+export const isInProgress = (job?: { status: JobStatus } | null) =>
+  job?.status === "queued" || job?.status === "running";
 
-/** Whether an entry of the tree holds datasets. */
+/** Returns whether a row of catalog_browse contains datasets, as a connection, database or schema does. */
 export const isSpace = ({ level }: BrowseRow) => !["table", "operation", "column"].includes(level);

@@ -1,31 +1,38 @@
-import { recall, remember } from "../lib/storage";
+// Signing in and out. The token is saved in local storage, so all browser tabs share one session.
+
+import { readStorage, writeStorage } from "../lib/storage";
 import { Store } from "../lib/store";
 
-export const session = new Store<{ token: string | null; refused?: boolean }>({ token: recall("token") });
+/** The current token. "refused" is set if the session ended because the server rejected the token. */
+export const session = new Store<{ token: string | null; refused?: boolean }>({ token: readStorage("token") });
 
 export function signIn(token: string) {
-  remember("token", token);
+  writeStorage("token", token);
   session.set({ token });
 }
 
 export function signOut(refused = false) {
-  remember("token", null);
+  writeStorage("token", null);
   session.set({ token: null, refused });
 }
 
-// A fragment is never sent to a server, and is taken out before anything can copy the address.
-function takeTokenFromAddress() {
+/**
+ * Signs in with the token of a link that ends in #token=..., and removes it from the URL so that it is not copied or
+ * bookmarked. Links carry it in the fragment because browsers never send that to a server.
+ */
+function takeTokenFromUrl() {
   const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (!token) return;
   history.replaceState(null, "", location.pathname + location.search);
   signIn(token);
 }
 
+/** Handles sign-in links, and follows a sign-in or sign-out in another browser tab. */
 export function watchSignInLinks() {
-  takeTokenFromAddress();
-  addEventListener("hashchange", takeTokenFromAddress);
+  takeTokenFromUrl();
+  addEventListener("hashchange", takeTokenFromUrl);
   addEventListener("storage", () => {
-    const token = recall("token");
+    const token = readStorage("token");
     if (token !== session.value.token) session.set({ token });
   });
 }

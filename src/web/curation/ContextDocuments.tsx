@@ -1,9 +1,11 @@
+// The context documents of a dataset: titled Markdown notes that are edited in place.
+
 import { Pencil } from "lucide-preact";
 import type { ContextDocument } from "../api/generated";
 import { useEditor } from "../lib/hooks";
 import { Button } from "../ui/Button";
 import { Field, TextArea } from "../ui/Field";
-import { Form, type Values } from "../ui/Form";
+import { Form, type FormValues } from "../ui/Form";
 import { Markdown } from "../ui/Markdown";
 import { AspectSection } from "./AspectSection";
 import { curate, type Subject } from "./curate";
@@ -17,9 +19,9 @@ function Fields({ document }: { document?: ContextDocument }) {
   );
 }
 
-function Shown({ subject, document }: { subject: Subject; document: ContextDocument }) {
+function DocumentItem({ subject, document }: { subject: Subject; document: ContextDocument }) {
   const editor = useEditor();
-  const save = async (values: Values) => {
+  const save = async (values: FormValues) => {
     await curate(subject, "Document saved", {
       change_type: "update_context_document",
       target: document.id,
@@ -42,7 +44,7 @@ function Shown({ subject, document }: { subject: Subject; document: ContextDocum
       </div>
       {subject.editable && (
         <Button
-          look="quiet"
+          variant="quiet"
           icon={Pencil}
           label={`Edit ${document.title}`}
           buttonRef={editor.opener}
@@ -57,7 +59,7 @@ export function ContextDocuments({ subject }: { subject: Subject }) {
   const items = (subject.aspects.context_documents?.value ?? []).map((document) => ({
     id: document.id,
     name: document.title,
-    content: <Shown subject={subject} document={document} />,
+    content: <DocumentItem subject={subject} document={document} />,
     removal: { change_type: "remove_context_document", target: document.id },
   }));
   return (

@@ -4,7 +4,7 @@ import { CustomProperties, Links, StructuredProperties } from "./Properties";
 
 const sections = [Owners, Domain, Classification, Tags, Terms, Links, CustomProperties, StructuredProperties];
 
-/** The short aspects, which datasets and columns share. */
+/** The sections for the small aspects that both datasets and columns have, such as owners and tags. */
 export function DataAspects({ subject }: { subject: Subject }) {
   return (
     <>

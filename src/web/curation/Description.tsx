@@ -5,7 +5,7 @@ import { refresh } from "../api/load";
 import { useEditor } from "../lib/hooks";
 import { Button } from "../ui/Button";
 import { TextArea } from "../ui/Field";
-import { Form, type Values } from "../ui/Form";
+import { Form, type FormValues } from "../ui/Form";
 import { Markdown } from "../ui/Markdown";
 import { Notice } from "../ui/Notice";
 import { Section } from "../ui/Section";
@@ -15,11 +15,10 @@ import { curate, type Subject } from "./curate";
 function Editor({ subject, comment, close }: { subject: Subject; comment?: string | null; close: () => void }) {
   const written = subject.aspects.description;
   const version = written?.version ?? 0;
-  const startedFrom = useRef(version);
-  const overtaken = version !== startedFrom.current;
+  const initialVersion = useRef(version);
+  const changedMeanwhile = version !== initialVersion.current;
 
-  // A save names the version that its writer has seen, so it never replaces another's words unseen.
-  const save = async (values: Values) => {
+  const save = async (values: FormValues) => {
     try {
       await curate(subject, "Description saved", {
         change_type: "update_description",
@@ -34,7 +33,7 @@ function Editor({ subject, comment, close }: { subject: Subject; comment?: strin
   };
   return (
     <Form submit="Save" onSubmit={save} onCancel={close}>
-      {overtaken && (
+      {changedMeanwhile && (
         <Notice tone="warn" title="This was changed while you were writing. Saving replaces it:">
           {written?.value ?? "(no description)"}
         </Notice>
@@ -50,12 +49,12 @@ function Editor({ subject, comment, close }: { subject: Subject; comment?: strin
   );
 }
 
-/** Until someone writes a description, the source's own comment stands in. */
+/** Shows and edits an entity's description. Until one is written, the source's own comment is shown. */
 export function Description({ subject, comment }: { subject: Subject; comment?: string | null }) {
   const editor = useEditor();
   const written = subject.aspects.description;
   const edit = subject.editable && !editor.isOpen && (
-    <Button look="quiet" icon={Pencil} label="Edit description" buttonRef={editor.opener} onClick={editor.open} />
+    <Button variant="quiet" icon={Pencil} label="Edit description" buttonRef={editor.opener} onClick={editor.open} />
   );
   return (
     <Section title="Description" action={edit}>
@@ -70,7 +69,7 @@ export function Description({ subject, comment }: { subject: Subject; comment?: 
         </>
       ) : comment ? (
         <>
-          <p class="prose verbatim">{comment}</p>
+          <p class="prose pre-wrap">{comment}</p>
           <small>The source's comment</small>
         </>
       ) : (

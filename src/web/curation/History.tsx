@@ -1,12 +1,14 @@
+// The Edits tab: an entity's changesets, newest first, each with its diffs and undo buttons.
+
 import { Undo2 } from "lucide-preact";
 import type { ChangeRow } from "../api/generated";
 import { groupBy } from "../lib/collections";
-import { plural, words } from "../lib/format";
+import { plural, humanize } from "../lib/format";
 import { parseRef } from "../lib/ref";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
-import { Empty } from "../ui/Empty";
-import { Listing } from "../ui/Listing";
+import { EmptyState } from "../ui/EmptyState";
+import { ViewRows } from "../ui/ViewRows";
 import { Time } from "../ui/Time";
 import { useChangeset } from "./changesets";
 import type { Subject } from "./curate";
@@ -15,7 +17,7 @@ import { undo } from "./undo";
 
 function ChangeItem({ row, undoable }: { row: ChangeRow; undoable: boolean }) {
   const { entity, name } = parseRef(row.ref);
-  const what = words(row.aspect);
+  const what = humanize(row.aspect);
   return (
     <li>
       <div class="muted">
@@ -30,7 +32,7 @@ function ChangeItem({ row, undoable }: { row: ChangeRow; undoable: boolean }) {
       <Diff before={row.previous} after={row.value} />
       {undoable && (
         <Button
-          look="quiet"
+          variant="quiet"
           icon={Undo2}
           label={`Undo only ${what.toLowerCase()}${entity === "column" ? ` of ${name}` : ""}`}
           onClick={() => undo({ change_id: row.change_id })}
@@ -40,7 +42,8 @@ function ChangeItem({ row, undoable }: { row: ChangeRow; undoable: boolean }) {
   );
 }
 
-function Edit({ id, rows, editable }: { id: number; rows: ChangeRow[]; editable: boolean }) {
+/** One changeset. "rows" are its changes that are listed here; it may have more, such as those of other entities. */
+function ChangesetCard({ id, rows, editable }: { id: number; rows: ChangeRow[]; editable: boolean }) {
   const changeset = useChangeset(id);
   const total = changeset?.change_count ?? rows.length;
   const undone = changeset?.undone;
@@ -78,21 +81,21 @@ function Edit({ id, rows, editable }: { id: number; rows: ChangeRow[]; editable:
 
 export function History({ subject }: { subject: Pick<Subject, "ref" | "editable"> }) {
   return (
-    <Listing
+    <ViewRows
       of="changes"
       filter={{ subject: subject.ref, order: "change_id.desc" }}
       step={30}
       empty={
-        <Empty icon={Undo2} title="No edits yet">
+        <EmptyState icon={Undo2} title="No edits yet">
           Each edit will be listed here, with what it changed.
-        </Empty>
+        </EmptyState>
       }
     >
       {(rows) =>
         [...groupBy(rows, (row) => row.changeset_id)].map(([id, changes]) => (
-          <Edit key={id} id={id} rows={changes.toReversed()} editable={subject.editable} />
+          <ChangesetCard key={id} id={id} rows={changes.toReversed()} editable={subject.editable} />
         ))
       }
-    </Listing>
+    </ViewRows>
   );
 }

@@ -1,9 +1,11 @@
+// Lists, raises and resolves the incidents of a dataset.
+
 import type { Incident } from "../api/generated";
-import { Status } from "../ui/Badge";
+import { StatusBadge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { DialogForm, openDialog } from "../ui/Dialog";
 import { Checkbox, Field, TextArea } from "../ui/Field";
-import type { Values } from "../ui/Form";
+import type { FormValues } from "../ui/Form";
 import { ItemSection } from "../ui/ItemSection";
 import { Notice } from "../ui/Notice";
 import { curate, type Subject } from "./curate";
@@ -11,7 +13,7 @@ import { curate, type Subject } from "./curate";
 const incidentsOf = (subject: Subject) => subject.aspects.incidents?.value ?? [];
 
 function askToResolve(subject: Subject, { id, title }: Incident) {
-  const resolve = (values: Values) =>
+  const resolve = (values: FormValues) =>
     curate(subject, "Incident resolved", {
       change_type: "resolve_incident",
       target: id,
@@ -25,7 +27,7 @@ function askToResolve(subject: Subject, { id, title }: Incident) {
   );
 }
 
-/** Above every tab, since whoever uses the data should know. */
+/** A warning for each open incident. It is shown above the tabs, so that every reader of the dataset notices it. */
 export function OpenIncidents({ subject }: { subject: Subject }) {
   return (
     <>
@@ -53,14 +55,14 @@ export function Incidents({ subject }: { subject: Subject }) {
       <>
         <div class="row">
           <h3>{title}</h3>
-          <Status value={status} />
+          <StatusBadge value={status} />
         </div>
         <p class="muted">{description}</p>
         {resolution && <p>{resolution}</p>}
       </>
     ),
   }));
-  const raise = (values: Values) =>
+  const raise = (values: FormValues) =>
     curate(subject, "Incident raised", {
       change_type: values.checked("quality") ? "flag_quality_issue" : "raise_incident",
       target: values.text("title"),
@@ -72,7 +74,7 @@ export function Incidents({ subject }: { subject: Subject }) {
       layout="cards"
       items={items}
       editable={subject.editable}
-      adds="Raise incident"
+      addLabel="Raise incident"
       onAdd={raise}
     >
       <Field required name="title" label="Title" />

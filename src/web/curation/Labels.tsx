@@ -1,8 +1,8 @@
-// The aspects that label a subject: owners, domain, classification, tags and terms.
-import { words } from "../lib/format";
+// The sections that show and edit an entity's owners, domain, classification, tags and glossary terms.
+import { humanize } from "../lib/format";
 import { refHref, tagRef } from "../lib/ref";
 import { href } from "../lib/router";
-import { Status } from "../ui/Badge";
+import { StatusBadge } from "../ui/Badge";
 import { Field, Select } from "../ui/Field";
 import { RefLink } from "../ui/RefLink";
 import { AspectSection } from "./AspectSection";
@@ -13,17 +13,17 @@ interface Props {
   subject: Subject;
 }
 
-const choices = (...values: string[]) => values.map((value) => ({ value, label: words(value) }));
+const choices = (...values: string[]) => values.map((value) => ({ value, label: humanize(value) }));
 
 export function Owners({ subject }: Props) {
   const items = (subject.aspects.owners?.value ?? []).map(({ id, type }) => ({
-    name: `${id} as ${words(type).toLowerCase()}`,
+    name: `${id} as ${humanize(type).toLowerCase()}`,
     content: (
       <>
         <a class="plain" href={href("/", { owner: id })}>
           {id}
         </a>{" "}
-        <small>{words(type.replace(/_OWNER$/, ""))}</small>
+        <small>{humanize(type.replace(/_OWNER$/, ""))}</small>
       </>
     ),
     removal: { change_type: "remove_owner", detail: id, owner_type: type },
@@ -33,7 +33,7 @@ export function Owners({ subject }: Props) {
       title="Owners"
       items={items}
       subject={subject}
-      none="No owner"
+      emptyText="No owner"
       noun="Owner"
       addition={(values) => ({
         change_type: "add_owner",
@@ -59,7 +59,7 @@ export function Domain({ subject }: Props) {
       items={items}
       subject={subject}
       noun="Domain"
-      sets
+      replaces
       addition={(values) => ({ change_type: "set_domain", detail: values.text("name") })}
     >
       <DefinitionField entity="domain" label="Domain name" />
@@ -73,10 +73,10 @@ export function Classification({ subject }: Props) {
   return (
     <AspectSection
       title="Classification"
-      items={level ? [{ name: "classification", content: <Status value={level} />, removal }] : []}
+      items={level ? [{ name: "classification", content: <StatusBadge value={level} />, removal }] : []}
       subject={subject}
       noun="Classification"
-      sets
+      replaces
       addition={(values) => ({ change_type: "set_classification", detail: values.text("level") })}
     >
       <Select

@@ -1,7 +1,7 @@
-// The aspects that map a key to a value: links, and custom and structured properties.
-import { plain } from "../lib/format";
+// The sections that show and edit an entity's links, custom properties and structured properties.
+import { toText } from "../lib/format";
 import { Field, TextArea } from "../ui/Field";
-import { OutsideLink } from "../ui/OutsideLink";
+import { ExternalLink } from "../ui/ExternalLink";
 import { AspectSection } from "./AspectSection";
 import type { Subject } from "./curate";
 
@@ -18,7 +18,7 @@ const pair = (key: string, value: string) => (
 export function Links({ subject }: Props) {
   const items = (subject.aspects.documentation?.value ?? []).map(({ url, description }) => ({
     name: url,
-    content: <OutsideLink url={url}>{description || url}</OutsideLink>,
+    content: <ExternalLink url={url}>{description || url}</ExternalLink>,
     removal: { change_type: "remove_documentation", target: url },
   }));
   return (
@@ -51,7 +51,7 @@ export function CustomProperties({ subject }: Props) {
       items={items}
       subject={subject}
       noun="Property"
-      sets
+      replaces
       addition={(values) => ({
         change_type: "set_custom_property",
         target: values.text("key"),
@@ -67,7 +67,7 @@ export function CustomProperties({ subject }: Props) {
 export function StructuredProperties({ subject }: Props) {
   const items = Object.entries(subject.aspects.structured_properties?.value ?? {}).map(([key, values]) => ({
     name: key,
-    content: pair(key, values.map(plain).join(", ")),
+    content: pair(key, values.map(toText).join(", ")),
     removal: { change_type: "remove_structured_property", target: key },
   }));
   return (
@@ -76,7 +76,7 @@ export function StructuredProperties({ subject }: Props) {
       items={items}
       subject={subject}
       noun="Structured property"
-      sets
+      replaces
       addition={(values) => ({
         change_type: "set_structured_property",
         target: values.text("key"),

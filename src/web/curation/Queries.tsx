@@ -1,6 +1,8 @@
+// The Queries tab: the example SQL queries that curators have saved for a dataset.
+
 import { Code } from "../ui/Code";
 import { Field, TextArea } from "../ui/Field";
-import type { Values } from "../ui/Form";
+import type { FormValues } from "../ui/Form";
 import { AspectSection } from "./AspectSection";
 import type { Subject } from "./curate";
 
@@ -17,7 +19,7 @@ export function Queries({ subject }: { subject: Subject }) {
     ),
     removal: { change_type: "remove_curated_query", target: id },
   }));
-  const add = (values: Values) => ({
+  const add = (values: FormValues) => ({
     change_type: "add_curated_query",
     detail: values.text("name"),
     query_sql: values.text("sql"),
@@ -29,7 +31,7 @@ export function Queries({ subject }: { subject: Subject }) {
       layout="cards"
       items={items}
       subject={subject}
-      none="Nobody has shared a query for this dataset yet."
+      emptyText="Nobody has shared a query for this dataset yet."
       noun="Query"
       addition={add}
     >

@@ -1,13 +1,17 @@
+// Loads a changeset and works out whether it has been undone.
+
 import { view } from "../api/client";
 import type { Changeset as Row } from "../api/generated";
 import { useLoad } from "../api/load";
 
 interface Changeset extends Row {
-  /** Set while a rollback of it stands: one that was itself undone does not count. */
+  /**
+   * The changeset that rolled this one back, and whether it undid all of it. Unset if that rollback was itself undone.
+   */
   undone?: { by: number; wholly: boolean };
 }
 
-/** Null if the caller may see none of its changes. */
+/** Returns null if none of the changeset's changes is visible to the caller. */
 export async function readChangeset(id: number): Promise<Changeset | null> {
   const [row] = (await view("changesets", { id: String(id) })).rows;
   if (!row) return null;

@@ -1,26 +1,29 @@
+// Undoes a changeset or a single change. If later edits conflict, a dialog lists them and offers to undo the rest.
+
 import { Problem, rpc } from "../api/client";
 import type { Rollback, RollbackConflict } from "../api/generated";
 import { write } from "../api/load";
-import { plural, words } from "../lib/format";
+import { plural, humanize } from "../lib/format";
 import { Button } from "../ui/Button";
 import { closeDialog, DialogForm, openDialog } from "../ui/Dialog";
-import { Growing } from "../ui/Growing";
+import { ExpandableList } from "../ui/ExpandableList";
 import { RefLink } from "../ui/RefLink";
 import { Time } from "../ui/Time";
 import { toast } from "../ui/Toasts";
 import { useChangeset } from "./changesets";
 
-type Target = { changeset_id: number } | { change_id: number };
+type UndoTarget = { changeset_id: number } | { change_id: number };
 
-const rollBack = (call: typeof rpc, target: Target, options?: object) =>
+/** Calls the rollback function that fits the target. "call" is write, or rpc for a dry run, which needs no reload. */
+const rollBack = (call: typeof rpc, target: UndoTarget, options?: object) =>
   "change_id" in target ? call("rollback_change", { ...target, options }) : call("rollback", { ...target, options });
 
-function Obstacle({ conflict }: { conflict: RollbackConflict }) {
+function ConflictItem({ conflict }: { conflict: RollbackConflict }) {
   const later = useChangeset(conflict.changeset_id);
   return (
     <li>
       <div>
-        <strong>{words(conflict.aspect)}</strong> of <RefLink to={conflict.ref} />, in edit {conflict.changeset_id}
+        <strong>{humanize(conflict.aspect)}</strong> of <RefLink to={conflict.ref} />, in edit {conflict.changeset_id}
         {later && (
           <>
             {" "}
@@ -32,19 +35,20 @@ function Obstacle({ conflict }: { conflict: RollbackConflict }) {
   );
 }
 
-function Refusal({ target, plan }: { target: Target; plan: Rollback }) {
+/** The dialog for an undo that conflicts. "plan" is the result of a dry run. */
+function ConflictDialog({ target, plan }: { target: UndoTarget; plan: Rollback }) {
   const reasons = (
     <>
       <p>Undoing it would overwrite what was written since:</p>
-      <Growing items={plan.conflicts} step={5}>
+      <ExpandableList items={plan.conflicts} initialCount={5}>
         {(shown) => (
           <ul class="cards">
             {shown.map((conflict) => (
-              <Obstacle key={conflict.ref + conflict.aspect} conflict={conflict} />
+              <ConflictItem key={conflict.ref + conflict.aspect} conflict={conflict} />
             ))}
           </ul>
         )}
-      </Growing>
+      </ExpandableList>
       <p>Undo the later edit first, and this one will go through.</p>
     </>
   );
@@ -69,8 +73,8 @@ function Refusal({ target, plan }: { target: Target; plan: Rollback }) {
   );
 }
 
-/** Rolls an edit back, or explains what stands in the way. */
-export async function undo(target: Target) {
+/** Rolls the target back, or opens a dialog that lists the conflicting edits. */
+export async function undo(target: UndoTarget) {
   try {
     await rollBack(write, target);
     toast("Undone");
@@ -78,6 +82,6 @@ export async function undo(target: Target) {
     if (!(error instanceof Problem) || error.status !== 409) throw error;
     const plan = await rollBack(rpc, target, { dry_run: true });
     if (plan.conflicts.length === 0) throw error;
-    openDialog("This edit cannot be undone yet", <Refusal target={target} plan={plan} />);
+    openDialog("This edit cannot be undone yet", <ConflictDialog target={target} plan={plan} />);
   }
 }

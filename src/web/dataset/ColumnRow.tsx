@@ -5,19 +5,22 @@ import { DataAspects } from "../curation/DataAspects";
 import { Description } from "../curation/Description";
 import { refHref } from "../lib/ref";
 import { setParams } from "../lib/router";
-import { Status } from "../ui/Badge";
+import { StatusBadge } from "../ui/Badge";
 import { CopyButton } from "../ui/CopyButton";
 import { Markdown } from "../ui/Markdown";
 import { RefLink } from "../ui/RefLink";
 import { TagChips } from "../ui/TagChips";
 
-/** What a column that is a plain copy of another shows of that one. */
 interface Props {
   column: DatasetColumn;
   structure: Structure;
+  /** The curation that the column inherits from the upstream column that it is a copy of. */
   inherited?: EnrichedColumn;
   editable: boolean;
   isOpen: boolean;
+  /**
+   * The page of the column list that this row is on. It goes into the URL, so that closing the row stays on that page.
+   */
   page: number;
 }
 
@@ -27,7 +30,7 @@ function Summary({ column: { aspects, comment }, inherited }: Pick<Props, "colum
     <div class="stack tight">
       {written ? <Markdown text={written} /> : comment && <p>{comment}</p>}
       <div class="row labels">
-        {aspects.classification && <Status value={aspects.classification.value} />}
+        {aspects.classification && <StatusBadge value={aspects.classification.value} />}
         <TagChips tags={inherited?.tags ?? aspects.tags?.value} />
         {aspects.glossary_terms?.value.map(({ ref, name }) => (
           <RefLink key={ref} to={ref} name={name} />
@@ -63,13 +66,14 @@ function Details({ column, editable }: Pick<Props, "column" | "editable">) {
   );
 }
 
+/** A column's row in the table, followed by a row with its editable curation while it is open. */
 export function ColumnRow({ column, structure, inherited, editable, isOpen, page }: Props) {
   const toggle = () => setParams({ column: isOpen ? null : column.name, page: page > 1 ? String(page) : null });
   return (
     <>
       <tr class={isOpen ? "open" : ""}>
         <th scope="row">
-          <button type="button" class="disclose" aria-expanded={isOpen} onClick={toggle}>
+          <button type="button" class="disclosure" aria-expanded={isOpen} onClick={toggle}>
             <ChevronRight />
             <span class="mono">{column.name}</span>
             {structure.primary_key.includes(column.name) && (

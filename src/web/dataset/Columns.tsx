@@ -1,18 +1,21 @@
+// The table of a dataset's columns, with a filter and a pager.
+
 import { useMemo } from "preact/hooks";
 import type { Dataset, DatasetColumn, EnrichedColumn } from "../api/generated";
 import { useRpc } from "../api/load";
 import { count, hasText } from "../lib/format";
 import { useParam } from "../lib/router";
 import { useFilter } from "../ui/filter";
-import { useSlice } from "../ui/Pager";
+import { usePagination } from "../ui/Pager";
 import { Section } from "../ui/Section";
 import { Table } from "../ui/Table";
 import { ColumnRow } from "./ColumnRow";
 
-// Drawing a page at a time keeps a table of thousands of columns as quick as a small one.
-const PAGE = 100;
+/** Only one page is rendered, so that a table with thousands of columns opens as quickly as a small one. */
+const PAGE_SIZE = 100;
 
-function useInheritedNotes({ ref, lineage }: Dataset) {
+/** Loads the curation that columns inherit through lineage, by column name. */
+function useInheritedCuration({ ref, lineage }: Dataset) {
   const { data } = useRpc("enrich_dataset", lineage.upstream.length > 0 ? { ref } : null);
   return useMemo(
     () => new Map(data?.tables[0]?.columns.filter((note) => note.inherited_from).map((note) => [note.name, note])),
@@ -38,11 +41,11 @@ export function Columns({ dataset, editable }: { dataset: Dataset; editable: boo
   const title = dataset.kind === "graphql" ? "Arguments" : "Columns";
   const filter = useFilter(`Filter ${title.toLowerCase()}`);
   const open = useParam("column");
-  const notes = useInheritedNotes(dataset);
+  const notes = useInheritedCuration(dataset);
   const found = dataset.columns.filter((column) => matches(filter.text, column, notes.get(column.name)));
-  const { shown, pager } = useSlice(
+  const { shown, pager } = usePagination(
     found,
-    PAGE,
+    PAGE_SIZE,
     found.findIndex(({ name }) => name === open),
   );
 
@@ -73,7 +76,7 @@ export function Columns({ dataset, editable }: { dataset: Dataset; editable: boo
                 inherited={notes.get(column.name)}
                 editable={editable}
                 isOpen={column.name === open}
-                page={Math.floor(found.indexOf(column) / PAGE) + 1}
+                page={Math.floor(found.indexOf(column) / PAGE_SIZE) + 1}
               />
             ))}
           </Table>

@@ -1,6 +1,6 @@
 import type { Dataset } from "../api/generated";
 import { write } from "../api/load";
-import { announce } from "../curation/curate";
+import { toastWithUndo } from "../curation/curate";
 import { Button } from "../ui/Button";
 import { Notice } from "../ui/Notice";
 import { RefLink } from "../ui/RefLink";
@@ -15,7 +15,7 @@ const reasons: Record<string, string> = {
 
 function Removed({ dataset, editable }: { dataset: Dataset; editable: boolean }) {
   const { ref, removed_at, removed_reason, renamed_to = null } = dataset;
-  const move = async () => announce("Curation moved", await write("move", { from_ref: ref, to_ref: renamed_to }));
+  const move = async () => toastWithUndo("Curation moved", await write("move", { from_ref: ref, to_ref: renamed_to }));
   return (
     <Notice
       tone="bad"
@@ -34,6 +34,7 @@ function Removed({ dataset, editable }: { dataset: Dataset; editable: boolean })
   );
 }
 
+/** The warnings at the top of a dataset's page: it is removed, deprecated, or could not be read completely. */
 export function DatasetNotices({ dataset, editable }: { dataset: Dataset; editable: boolean }) {
   const { removed, error, enrichment_error, structure } = dataset;
   return (

@@ -11,14 +11,14 @@ import { History } from "../curation/History";
 import { Incidents, OpenIncidents } from "../curation/Incidents";
 import { Queries } from "../curation/Queries";
 import { Members } from "../definitions/Members";
-import { askForInsight } from "../knowledge/askForInsight";
-import { bytes, percent, plural, words } from "../lib/format";
+import { openInsightForm } from "../knowledge/InsightForm";
+import { bytes, percent, plural, humanize } from "../lib/format";
 import { LazyLineage } from "../lineage/LazyLineage";
 import { ProfileTab } from "../profile/ProfileTab";
-import { Badge, Status } from "../ui/Badge";
+import { Badge, StatusBadge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { CopyButton } from "../ui/CopyButton";
-import { Crumbs } from "../ui/Crumbs";
+import { Breadcrumbs } from "../ui/Breadcrumbs";
 import { PageHeader } from "../ui/PageHeader";
 import { Tabs } from "../ui/Tabs";
 import { Columns } from "./Columns";
@@ -26,6 +26,7 @@ import { DatasetNotices } from "./DatasetNotices";
 import { SchemaHistory } from "./SchemaHistory";
 import { Parameters, Structure } from "./Structure";
 
+/** Returns the line under the title: kind, row count, size, usage and quality, as far as they are known. */
 function summary({ structure, popularity, quality, kind }: Dataset, kinds: SourceKind[]) {
   return [
     sourceKind(kinds, kind).label,
@@ -73,15 +74,15 @@ export function DatasetPage({
   const subject = { ref, aspects, editable };
   const badges = (
     <>
-      <Badge>{words(dataset.type)}</Badge>
-      {aspects.classification && <Status value={aspects.classification.value} />}
-      {dataset.removed && <Status value="removed" />}
+      <Badge>{humanize(dataset.type)}</Badge>
+      {aspects.classification && <StatusBadge value={aspects.classification.value} />}
+      {dataset.removed && <StatusBadge value="removed" />}
     </>
   );
   const actions = (
     <>
       {!editable && !dataset.removed && (
-        <Button icon={Lightbulb} onClick={() => askForInsight(dataset)}>
+        <Button icon={Lightbulb} onClick={() => openInsightForm(dataset)}>
           Suggest
         </Button>
       )}
@@ -91,7 +92,7 @@ export function DatasetPage({
   );
   return (
     <>
-      <PageHeader title={dataset.name} above={<Crumbs of={ref} />} badges={badges} actions={actions}>
+      <PageHeader title={dataset.name} breadcrumbs={<Breadcrumbs of={ref} />} badges={badges} actions={actions}>
         {summary(dataset, kinds)}
       </PageHeader>
       <DatasetNotices dataset={dataset} editable={editable} />

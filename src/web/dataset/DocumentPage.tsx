@@ -3,19 +3,20 @@ import type { SchemaDocument } from "../api/generated";
 import { bytes } from "../lib/format";
 import { Code } from "../ui/Code";
 import { CopyButton } from "../ui/CopyButton";
-import { Crumbs } from "../ui/Crumbs";
+import { Breadcrumbs } from "../ui/Breadcrumbs";
 import { Notice } from "../ui/Notice";
 import { PageHeader } from "../ui/PageHeader";
 import { Time } from "../ui/Time";
 import { DownloadButton } from "./DownloadButton";
 
+/** The page of a schema document, which is the stored OpenAPI or GraphQL text of a connection. */
 export function DocumentPage({ document }: { document: SchemaDocument }) {
   const { admin } = useCaller();
   return (
     <>
       <PageHeader
         title={document.name}
-        above={<Crumbs of={document.ref} />}
+        breadcrumbs={<Breadcrumbs of={document.ref} />}
         actions={
           <>
             {admin && <DownloadButton of={document.ref} />}

@@ -3,7 +3,7 @@ import { rpc } from "../api/client";
 import { parseRef } from "../lib/ref";
 import { Button } from "../ui/Button";
 
-/** A plain link could not carry the token. */
+/** Downloads a schema document. It is fetched by script, because a plain link cannot send the token. */
 export function DownloadButton({ of }: { of: string }) {
   const { name } = parseRef(of);
   const download = async () => {

@@ -1,8 +1,10 @@
+// The Schema history tab: how a dataset's columns have changed from version to version.
+
 import { useRpc } from "../api/load";
-import { words } from "../lib/format";
-import { Await } from "../ui/Await";
+import { humanize } from "../lib/format";
+import { AsyncContent } from "../ui/AsyncContent";
 import { Badge } from "../ui/Badge";
-import { Growing } from "../ui/Growing";
+import { ExpandableList } from "../ui/ExpandableList";
 import { Table } from "../ui/Table";
 import { Time } from "../ui/Time";
 
@@ -10,16 +12,16 @@ const toneOf = (change: string) => (change.endsWith("REMOVED") ? "bad" : change.
 
 export function SchemaHistory({ of }: { of: string }) {
   return (
-    <Await loaded={useRpc("schema_history", { ref: of })}>
+    <AsyncContent loaded={useRpc("schema_history", { ref: of })}>
       {(rows) => (
-        <Growing items={rows} step={100}>
+        <ExpandableList items={rows} initialCount={100}>
           {(shown) => (
             <Table label="Schema history" headings={["Version", "Change", "Column", "Type", "Noticed", "By"]}>
               {shown.map((row, index) => (
                 <tr key={index}>
                   <td>{row.version}</td>
                   <td>
-                    <Badge tone={toneOf(row.change_type)}>{words(row.change_type)}</Badge>
+                    <Badge tone={toneOf(row.change_type)}>{humanize(row.change_type)}</Badge>
                   </td>
                   <td class="mono">{row.column_name}</td>
                   <td class="mono muted">
@@ -33,8 +35,8 @@ export function SchemaHistory({ of }: { of: string }) {
               ))}
             </Table>
           )}
-        </Growing>
+        </ExpandableList>
       )}
-    </Await>
+    </AsyncContent>
   );
 }

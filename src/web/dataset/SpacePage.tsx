@@ -1,3 +1,5 @@
+// The page of a database or schema: what it contains, and its Access tab.
+
 import { AccessTab } from "../access/AccessTab";
 import { RequestAccess } from "../access/RequestAccess";
 import type { BrowseRow, Space } from "../api/generated";
@@ -5,26 +7,26 @@ import { useRpc } from "../api/load";
 import { isSpace } from "../api/predicates";
 import { count, hasText, plural } from "../lib/format";
 import { refHref } from "../lib/ref";
-import { Await } from "../ui/Await";
+import { AsyncContent } from "../ui/AsyncContent";
 import { CopyButton } from "../ui/CopyButton";
-import { Crumbs } from "../ui/Crumbs";
+import { Breadcrumbs } from "../ui/Breadcrumbs";
 import { EntityIcon } from "../ui/EntityIcon";
 import { useFilter } from "../ui/filter";
 import { PageHeader } from "../ui/PageHeader";
-import { useSlice } from "../ui/Pager";
+import { usePagination } from "../ui/Pager";
 import { Table } from "../ui/Table";
 import { Tabs } from "../ui/Tabs";
 import { Time } from "../ui/Time";
 
-function Entries({ rows }: { rows: BrowseRow[] }) {
+function SpaceContents({ rows }: { rows: BrowseRow[] }) {
   const filter = useFilter("Filter by name");
-  const { shown, pager } = useSlice(
+  const { shown, pager } = usePagination(
     rows.filter(({ name, level }) => level !== "column" && hasText(filter.text, name)),
     100,
   );
   const hasSpaces = rows.some(isSpace);
   return (
-    <div class="stack close" data-paged>
+    <div class="stack compact" data-paged>
       {filter.box}
       {shown.length === 0 ? (
         filter.noMatch
@@ -55,7 +57,7 @@ export function SpacePage({ space }: { space: Space }) {
     <>
       <PageHeader
         title={space.name}
-        above={<Crumbs of={space.ref} />}
+        breadcrumbs={<Breadcrumbs of={space.ref} />}
         actions={
           <>
             <RequestAccess target={space.ref} />
@@ -70,7 +72,7 @@ export function SpacePage({ space }: { space: Space }) {
           {
             id: "contents",
             label: "Contents",
-            content: <Await loaded={contents}>{(rows) => <Entries rows={rows} />}</Await>,
+            content: <AsyncContent loaded={contents}>{(rows) => <SpaceContents rows={rows} />}</AsyncContent>,
           },
           { id: "access", label: "Access", content: <AccessTab target={space.ref} owners={space.owners} /> },
         ]}

@@ -1,6 +1,6 @@
 import type { Dataset, Structure as Shape } from "../api/generated";
 import { Code } from "../ui/Code";
-import { Facts, knownFacts } from "../ui/Facts";
+import { KeyValueList, withoutEmptyValues } from "../ui/KeyValueList";
 import { RefLink } from "../ui/RefLink";
 import { Section } from "../ui/Section";
 import { Table } from "../ui/Table";
@@ -16,6 +16,7 @@ function partitions({ type, columns, expression, transforms }: NonNullable<Shape
   );
 }
 
+/** Shows a dataset's keys, partitions, location and view definition, or an API operation's request and result. */
 export function Structure({ dataset: { structure, schema_document } }: { dataset: Dataset }) {
   const {
     primary_key,
@@ -28,7 +29,7 @@ export function Structure({ dataset: { structure, schema_document } }: { dataset
     path,
     returns,
   } = structure;
-  const facts = knownFacts([
+  const facts = withoutEmptyValues([
     [
       "Request",
       method && (
@@ -58,7 +59,7 @@ export function Structure({ dataset: { structure, schema_document } }: { dataset
     <>
       {facts.length > 0 && (
         <Section title="Structure">
-          <Facts facts={facts} />
+          <KeyValueList items={facts} />
         </Section>
       )}
       {definition && (
@@ -70,6 +71,7 @@ export function Structure({ dataset: { structure, schema_document } }: { dataset
   );
 }
 
+/** The parameters of an API operation, which are shown instead of columns. */
 export function Parameters({ parameters }: { parameters: NonNullable<Shape["parameters"]> }) {
   return (
     <Section title="Parameters">

@@ -1,13 +1,13 @@
 import type { GlossaryTerm } from "../api/generated";
-import { words } from "../lib/format";
+import { humanize } from "../lib/format";
 import { Button } from "../ui/Button";
 import { Time } from "../ui/Time";
-import { redefine } from "./define";
+import { updateDefinition } from "./define";
 
 const steps = ["draft", "review", "approved", "deprecated"];
 
-// The usual moves from each step, the likeliest first.
-const moves: Record<string, [label: string, status: string][]> = {
+/** The buttons offered in each status, and the status that each sets. The most likely one comes first. */
+const transitions: Record<string, [label: string, status: string][]> = {
   draft: [["Send for review", "review"]],
   review: [
     ["Approve", "approved"],
@@ -20,9 +20,10 @@ const moves: Record<string, [label: string, status: string][]> = {
   deprecated: [["Back to draft", "draft"]],
 };
 
+/** Shows a glossary term's approval status, with buttons that change it. */
 export function Approval({ term, editable }: { term: GlossaryTerm; editable: boolean }) {
   const status = term.status ?? "draft";
-  const isOpen = steps.indexOf(status) < 2;
+  const awaitsApproval = steps.indexOf(status) < 2;
   return (
     <section class="card row" aria-label="Approval">
       <div class="stack tight grow">
@@ -33,7 +34,7 @@ export function Approval({ term, editable }: { term: GlossaryTerm; editable: boo
               class={index < steps.indexOf(status) ? "done" : ""}
               aria-current={step === status ? "step" : undefined}
             >
-              {words(step)}
+              {humanize(step)}
             </li>
           ))}
         </ol>
@@ -45,11 +46,11 @@ export function Approval({ term, editable }: { term: GlossaryTerm; editable: boo
       </div>
       <div class="row">
         {editable &&
-          moves[status]?.map(([label, next], index) => (
+          transitions[status]?.map(([label, next], index) => (
             <Button
               key={label}
-              look={isOpen && index === 0 ? "primary" : undefined}
-              onClick={() => redefine(term, `The status is now ${next}`, () => ({ status: next }))}
+              variant={awaitsApproval && index === 0 ? "primary" : undefined}
+              onClick={() => updateDefinition(term, `The status is now ${next}`, () => ({ status: next }))}
             >
               {label}
             </Button>

@@ -1,5 +1,7 @@
+// Lists, adds and removes the datasets of a data product.
+
 import type { DataProduct } from "../api/generated";
-import { refPlace } from "../lib/ref";
+import { refLocation } from "../lib/ref";
 import { Badge } from "../ui/Badge";
 import { Field } from "../ui/Field";
 import { RefLink } from "../ui/RefLink";
@@ -13,7 +15,7 @@ const assetsOf = ({ assets }: DataProduct) =>
     content: (
       <div class="row">
         <RefLink to={asset.ref} />
-        <small class="grow">{refPlace(asset.ref)}</small>
+        <small class="grow">{refLocation(asset.ref)}</small>
         {asset.role && <Badge>{asset.role}</Badge>}
       </div>
     ),
@@ -28,7 +30,7 @@ export function Assets({ product, editable }: { product: DataProduct; editable: 
       list="assets"
       entriesOf={assetsOf}
       editable={editable}
-      none="It holds no datasets yet."
+      emptyText="It holds no datasets yet."
       noun="Asset"
       addition={({ text, optional }) => ({ ref: text("ref"), role: optional("role") })}
     >

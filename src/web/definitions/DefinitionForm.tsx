@@ -1,17 +1,20 @@
+// The dialog that creates or edits a glossary term, glossary node, domain, data product or tag.
+
 import type { DataProduct, Definition, DefinitionKind, GlossaryTerm } from "../api/generated";
 import { write } from "../api/load";
 import { useDefinitions } from "../curation/DefinitionField";
-import { plain } from "../lib/format";
+import { toText } from "../lib/format";
 import { refHref } from "../lib/ref";
 import { navigate } from "../lib/router";
 import { DialogForm, openDialog } from "../ui/Dialog";
 import { Field, Select, TextArea } from "../ui/Field";
-import type { Values } from "../ui/Form";
-import { redefine } from "./define";
+import type { FormValues } from "../ui/Form";
+import { updateDefinition } from "./define";
 import { kinds } from "./kinds";
 
 interface Props {
   kind: DefinitionKind;
+  /** The definition to edit. Without it, the form creates one. */
   old?: Definition;
 }
 
@@ -19,7 +22,8 @@ const asTerm = (old?: Definition) => (old?.entity === "glossary_term" ? old : un
 const asProduct = (old?: Definition) => (old?.entity === "data_product" ? old : undefined);
 const domainOf = (old?: Definition) => (asTerm(old) ?? asProduct(old))?.domain?.ref;
 
-function Choose({
+/** A select of the definitions of one kind, leaving out the reference in "except". */
+function DefinitionSelect({
   of,
   name,
   label,
@@ -32,7 +36,7 @@ function Choose({
   value?: string | null;
   except?: string;
 }) {
-  // Until the list is here the present value stands in for it, so that an early save keeps it.
+  // While the list is loading, offer the current value, so that an early save does not clear it.
   const rows = useDefinitions(of).data ?? (value ? [{ ref: value, name: "…" }] : []);
   const choices = rows.filter(({ ref }) => ref !== except).map((row) => ({ value: row.ref, label: row.name }));
   return <Select name={name} label={label} value={value ?? ""} choices={[{ value: "", label: "None" }, ...choices]} />;
@@ -65,7 +69,10 @@ function ProductFields({ old }: { old?: DataProduct }) {
   );
 }
 
-function keysOf({ kind, old }: Props, { text, optional, list }: Values) {
+/**
+ * Converts the form's values to the keys that catalog_define takes. An undefined key is not sent, and null clears one.
+ */
+function keysOf({ kind, old }: Props, { text, optional, list }: FormValues) {
   const common = {
     name: optional("name") ?? undefined,
     description: old ? undefined : optional("description"),
@@ -81,7 +88,9 @@ function keysOf({ kind, old }: Props, { text, optional, list }: Values) {
     };
   if (kind !== "data_product") return common;
 
-  const promised = ["freshness", "availability", "quality_score"].filter(text).map((key) => [key, text(key)] as const);
+  const slaTargets = ["freshness", "availability", "quality_score"]
+    .filter(text)
+    .map((key) => [key, text(key)] as const);
   return {
     ...common,
     domain: optional("domain"),
@@ -89,12 +98,12 @@ function keysOf({ kind, old }: Props, { text, optional, list }: Values) {
     version: optional("version"),
     documentation: optional("documentation"),
     consumers: list("consumers", asProduct(old)?.consumers),
-    sla: promised.length > 0 ? Object.fromEntries(promised) : null,
+    sla: slaTargets.length > 0 ? Object.fromEntries(slaTargets) : null,
   };
 }
 
-/** A field that was left alone is not sent, or it would take back what another has changed meanwhile. */
-function changedOf(keys: object, old: Definition) {
+/** Returns only the keys that the user changed. Sending the others could overwrite someone else's concurrent edit. */
+function changedKeys(keys: object, old: Definition) {
   const { freshness, availability, quality_score } = asProduct(old)?.sla ?? {};
   const sla = Object.entries({ freshness, availability, quality_score }).flatMap(([key, target]) =>
     target == null ? [] : [[key, String(target)] as const],
@@ -104,14 +113,14 @@ function changedOf(keys: object, old: Definition) {
     domain: domainOf(old),
     sla: sla.length > 0 ? Object.fromEntries(sla) : null,
   };
-  return Object.fromEntries(Object.entries(keys).filter(([key, value]) => plain(value) !== plain(shown[key])));
+  return Object.fromEntries(Object.entries(keys).filter(([key, value]) => toText(value) !== toText(shown[key])));
 }
 
 function DefinitionForm({ kind, old }: Props) {
   const { parent } = kinds[kind];
-  const save = async (values: Values) => {
+  const save = async (values: FormValues) => {
     const keys = keysOf({ kind, old }, values);
-    if (old) await redefine(old, "Saved", () => changedOf(keys, old));
+    if (old) await updateDefinition(old, "Saved", () => changedKeys(keys, old));
     else navigate(refHref(await write("define", { entity: kind, definition: keys })));
   };
   return (
@@ -127,7 +136,7 @@ function DefinitionForm({ kind, old }: Props) {
       )}
       {!old && <TextArea name="description" label="Description" rows={3} />}
       {parent && (
-        <Choose
+        <DefinitionSelect
           of={parent}
           name="parent"
           label={`Part of ${kinds[parent].noun}`}
@@ -136,7 +145,7 @@ function DefinitionForm({ kind, old }: Props) {
         />
       )}
       {(kind === "glossary_term" || kind === "data_product") && (
-        <Choose of="domain" name="domain" label="Domain" value={domainOf(old)} />
+        <DefinitionSelect of="domain" name="domain" label="Domain" value={domainOf(old)} />
       )}
       {kind === "glossary_term" && <TermFields old={asTerm(old)} />}
       {kind === "data_product" && <ProductFields old={asProduct(old)} />}

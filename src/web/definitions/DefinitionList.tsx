@@ -1,23 +1,23 @@
 import { Plus } from "lucide-preact";
 import { view } from "../api/client";
 import type { DefinitionKind, DefinitionRow } from "../api/generated";
-import { useLoad, useMay } from "../api/load";
+import { useLoad, useCapability } from "../api/load";
 import { groupBy } from "../lib/collections";
 import { excerpt, hasText } from "../lib/format";
 import { refHref } from "../lib/ref";
-import { Await } from "../ui/Await";
-import { Status } from "../ui/Badge";
+import { AsyncContent } from "../ui/AsyncContent";
+import { StatusBadge } from "../ui/Badge";
 import { Button } from "../ui/Button";
-import { Empty } from "../ui/Empty";
+import { EmptyState } from "../ui/EmptyState";
 import { EntityIcon, iconOf } from "../ui/EntityIcon";
 import { useFilter } from "../ui/filter";
 import { PageHeader } from "../ui/PageHeader";
-import { useSlice } from "../ui/Pager";
+import { usePagination } from "../ui/Pager";
 import { openDefinitionForm } from "./DefinitionForm";
 import { kinds } from "./kinds";
 
-/** Each row followed by those under it. */
-function outline(rows: DefinitionRow[]) {
+/** Sorts the rows in tree order and adds their depth. A row whose parent is not among them is at the top level. */
+function inTreeOrder(rows: DefinitionRow[]) {
   const refs = new Set(rows.map(({ ref }) => ref));
   const children = groupBy(rows, ({ parent }) => (parent !== null && refs.has(parent) ? parent : null));
   const below = (parent: string | null, depth: number): (DefinitionRow & { depth: number })[] =>
@@ -25,14 +25,14 @@ function outline(rows: DefinitionRow[]) {
   return below(null, 0);
 }
 
-function Outline({ rows }: { rows: DefinitionRow[] }) {
+function DefinitionTree({ rows }: { rows: DefinitionRow[] }) {
   const filter = useFilter("Filter");
-  const { shown, pager } = useSlice(
-    outline(rows.filter((row) => hasText(filter.text, row.name, row.description, row.status, ...row.owners))),
+  const { shown, pager } = usePagination(
+    inTreeOrder(rows.filter((row) => hasText(filter.text, row.name, row.description, row.status, ...row.owners))),
     100,
   );
   return (
-    <div class="stack close" data-paged>
+    <div class="stack compact" data-paged>
       {filter.box}
       {shown.length === 0 ? (
         filter.noMatch
@@ -46,7 +46,7 @@ function Outline({ rows }: { rows: DefinitionRow[] }) {
                 <p class="muted clamp">{excerpt(row.description)}</p>
               </div>
               <small class="wide-only">{row.owners.join(", ")}</small>
-              {row.status && <Status value={row.status} />}
+              {row.status && <StatusBadge value={row.status} />}
             </li>
           ))}
         </ul>
@@ -56,10 +56,11 @@ function Outline({ rows }: { rows: DefinitionRow[] }) {
   );
 }
 
+/** The page that lists all definitions of one kind, such as the glossary or the domains. */
 export function DefinitionList({ kind }: { kind: DefinitionKind }) {
   const { list, purpose, noun, parent = kind } = kinds[kind];
   const listed = [...new Set([parent, kind])];
-  const editable = useMay("curate");
+  const editable = useCapability("curate");
   const loaded = useLoad(`definitions of ${kind}`, async () =>
     (await Promise.all(listed.map((entity) => view("definitions", { entity, order: "name" })))).flatMap(
       ({ rows }) => rows,
@@ -69,7 +70,7 @@ export function DefinitionList({ kind }: { kind: DefinitionKind }) {
     <Button
       key={entity}
       icon={Plus}
-      look={entity === kind ? "primary" : undefined}
+      variant={entity === kind ? "primary" : undefined}
       onClick={() => openDefinitionForm(entity)}
     >
       New {kinds[entity].noun}
@@ -80,11 +81,15 @@ export function DefinitionList({ kind }: { kind: DefinitionKind }) {
       <PageHeader title={list} actions={editable && actions}>
         {purpose}
       </PageHeader>
-      <Await loaded={loaded}>
+      <AsyncContent loaded={loaded}>
         {(rows) =>
-          rows.length > 0 ? <Outline rows={rows} /> : <Empty icon={iconOf(kind)} title={`No ${noun}s yet`} />
+          rows.length > 0 ? (
+            <DefinitionTree rows={rows} />
+          ) : (
+            <EmptyState icon={iconOf(kind)} title={`No ${noun}s yet`} />
+          )
         }
-      </Await>
+      </AsyncContent>
     </>
   );
 }

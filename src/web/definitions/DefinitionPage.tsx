@@ -5,14 +5,14 @@ import { Description } from "../curation/Description";
 import { History } from "../curation/History";
 import { Owners } from "../curation/Labels";
 import { CustomProperties, Links } from "../curation/Properties";
-import { words } from "../lib/format";
+import { humanize } from "../lib/format";
 import { refHref } from "../lib/ref";
 import { ProductHealth } from "../profile/ProductHealth";
-import { Badge, Status } from "../ui/Badge";
+import { Badge, StatusBadge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { CopyButton } from "../ui/CopyButton";
-import { knownFacts } from "../ui/Facts";
-import { OutsideLink } from "../ui/OutsideLink";
+import { withoutEmptyValues } from "../ui/KeyValueList";
+import { ExternalLink } from "../ui/ExternalLink";
 import { PageHeader } from "../ui/PageHeader";
 import { RefLink, useRefName } from "../ui/RefLink";
 import { Section } from "../ui/Section";
@@ -36,11 +36,11 @@ function Overview({ definition, subject }: { definition: Definition; subject: Su
   const domain = (term ?? product)?.domain;
   const documentation = product?.documentation;
   const { editable } = subject;
-  const facts = knownFacts([
+  const facts = withoutEmptyValues([
     ["Domain", domain && <RefLink to={domain.ref} name={domain.name} />],
     ["Synonyms", term?.synonyms.join(", ")],
     ["Consumers", product?.consumers.join(", ")],
-    ["Documentation", documentation && <OutsideLink url={documentation}>{documentation}</OutsideLink>],
+    ["Documentation", documentation && <ExternalLink url={documentation}>{documentation}</ExternalLink>],
   ]);
   return (
     <div class="split">
@@ -58,7 +58,7 @@ function Overview({ definition, subject }: { definition: Definition; subject: Su
           <Members
             of={ref}
             title={kinds[entity].parent && entity !== "glossary_term" ? "Contents" : "Used by"}
-            none="Nothing yet."
+            emptyText="Nothing yet."
           />
         )}
       </div>
@@ -98,7 +98,7 @@ export function DefinitionPage({ definition, editable }: { definition: Definitio
       <PageHeader
         title={(entity === "tag" ? definition.display_name : null) ?? name}
         actions={actions}
-        above={
+        breadcrumbs={
           <>
             <a href={path}>{list}</a>
             {parent && <ParentCrumb parent={parent} />}
@@ -106,8 +106,8 @@ export function DefinitionPage({ definition, editable }: { definition: Definitio
         }
         badges={
           <>
-            <Badge>{words(noun)}</Badge>
-            {status && <Status value={status} />}
+            <Badge>{humanize(noun)}</Badge>
+            {status && <StatusBadge value={status} />}
           </>
         }
       >

@@ -1,14 +1,17 @@
 import { Trash2 } from "lucide-preact";
 import { rpc } from "../api/client";
 import { refresh } from "../api/load";
-import { announce } from "../curation/curate";
+import { toastWithUndo } from "../curation/curate";
 import { navigate } from "../lib/router";
 import { Button } from "../ui/Button";
 import { DialogForm, openDialog } from "../ui/Dialog";
 import { Checkbox } from "../ui/Field";
-import type { Values } from "../ui/Form";
+import type { FormValues } from "../ui/Form";
 
-/** Deletes a definition or a page, and returns to its list. */
+/**
+ * Deletes a definition or a page after a confirmation, then goes to the path in "list". With "canBeInUse", the dialog
+ * also offers to remove it from the entities that use it.
+ */
 export function DeleteButton({
   target,
   name,
@@ -20,14 +23,14 @@ export function DeleteButton({
   list: string;
   canBeInUse?: boolean;
 }) {
-  const remove = async (values: Values) => {
+  const remove = async (values: FormValues) => {
     const result = await rpc("delete_definition", {
       ref: target,
       force: values.checked("force"),
     });
     navigate(list);
     await refresh();
-    announce(`Deleted “${name}”`, result);
+    toastWithUndo(`Deleted “${name}”`, result);
   };
   const ask = () =>
     openDialog(

@@ -1,50 +1,53 @@
 import { useState } from "preact/hooks";
 import { useRpc } from "../api/load";
-import { Await } from "../ui/Await";
-import { Status } from "../ui/Badge";
-import { ShowMore } from "../ui/Growing";
+import { AsyncContent } from "../ui/AsyncContent";
+import { StatusBadge } from "../ui/Badge";
+import { ShowMore } from "../ui/ExpandableList";
 import { RefLink } from "../ui/RefLink";
 import { Section } from "../ui/Section";
 
 const STEP = 25;
 
-/** What carries a definition, or names a dataset. Without the text for none, an empty list shows nothing. */
+/**
+ * Lists the entities that use a definition, or those that name a dataset, leaving out the ones in "except". An empty
+ * list shows emptyText, or no section at all without it.
+ */
 export function Members({
   of,
   title,
-  none,
+  emptyText,
   except = [],
 }: {
   of: string;
   title: string;
-  none?: string;
+  emptyText?: string;
   except?: { ref: string }[];
 }) {
-  const [most, setMost] = useState(STEP);
-  const loaded = useRpc("members", { ref: of, max_results: most + 1 }, { keep: true });
-  const members = new Map(loaded.data?.slice(0, most).map((member) => [member.ref, member]));
-  const hasMore = (loaded.data?.length ?? 0) > most;
+  const [limit, setLimit] = useState(STEP);
+  const loaded = useRpc("members", { ref: of, max_results: limit + 1 }, { keepPrevious: true });
+  const members = new Map(loaded.data?.slice(0, limit).map((member) => [member.ref, member]));
+  const hasMore = (loaded.data?.length ?? 0) > limit;
   for (const { ref } of except) members.delete(ref);
-  if (!none && !loaded.problem && !hasMore && members.size === 0) return null;
+  if (!emptyText && !loaded.problem && !hasMore && members.size === 0) return null;
   return (
     <Section title={title}>
-      <Await loaded={loaded}>
+      <AsyncContent loaded={loaded}>
         {() =>
           members.size === 0 ? (
-            <p class="muted">{none}</p>
+            <p class="muted">{emptyText}</p>
           ) : (
             <ul class="lines">
               {[...members.values()].map(({ ref, removed }) => (
                 <li key={ref}>
                   <RefLink to={ref} />
-                  {removed && <Status value="removed" />}
+                  {removed && <StatusBadge value="removed" />}
                 </li>
               ))}
             </ul>
           )
         }
-      </Await>
-      {hasMore && <ShowMore onClick={() => setMost(most + STEP)} />}
+      </AsyncContent>
+      {hasMore && <ShowMore onClick={() => setLimit(limit + STEP)} />}
     </Section>
   );
 }

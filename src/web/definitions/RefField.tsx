@@ -1,15 +1,15 @@
 import { useState } from "preact/hooks";
 import { useRpc } from "../api/load";
-import { useSettled } from "../lib/hooks";
+import { useDebounced } from "../lib/hooks";
 import { refLabel } from "../lib/ref";
 import { Field } from "../ui/Field";
 
-/** Takes a reference, and suggests those of the datasets that match what is typed. */
+/** A field for a dataset's reference. It searches for what is typed and suggests the matches. */
 export function RefField({ label }: { label: string }) {
   const [typed, setTyped] = useState("");
-  const query = useSettled(typed, 120);
+  const query = useDebounced(typed, 120);
   const args = query && !query.startsWith("mcp:") ? { query, filters: { entity: "dataset" }, max_results: 10 } : null;
-  const hits = useRpc("search", args, { keep: true }).data?.results ?? [];
+  const hits = useRpc("search", args, { keepPrevious: true }).data?.results ?? [];
   return (
     <Field
       required

@@ -1,3 +1,5 @@
+// The sections that only a glossary term has: its formula, the data that it maps to, and related terms.
+
 import type { GlossaryTerm } from "../api/generated";
 import { DefinitionField } from "../curation/DefinitionField";
 import { Code } from "../ui/Code";

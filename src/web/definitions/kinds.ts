@@ -1,11 +1,17 @@
+// The names and list pages of the kinds of definition.
+
 import type { DefinitionKind } from "../api/generated";
 
 interface Kind {
+  /** What one definition of this kind is called on the page. */
   noun: string;
+  /** The title of the page that lists this kind. */
   list: string;
+  /** The URL path of that page. */
   path: string;
+  /** The sentence under that page's title. */
   purpose: string;
-  /** What one can lie under. */
+  /** The kind that its parent must have, if it can have a parent. */
   parent?: DefinitionKind;
 }
 

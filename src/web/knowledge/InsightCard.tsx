@@ -1,9 +1,9 @@
 import type { InsightRow, MemoryRow, SuggestedChange } from "../api/generated";
 import { write } from "../api/load";
-import { announce } from "../curation/curate";
-import { plain, words } from "../lib/format";
+import { toastWithUndo } from "../curation/curate";
+import { toText, humanize } from "../lib/format";
 import { refLabel } from "../lib/ref";
-import { Badge, Status } from "../ui/Badge";
+import { Badge, StatusBadge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { DialogForm, openDialog } from "../ui/Dialog";
 import { TextArea } from "../ui/Field";
@@ -12,30 +12,36 @@ import { RefLink } from "../ui/RefLink";
 import { Time } from "../ui/Time";
 import { toast } from "../ui/Toasts";
 
-/** Keys that this does not know are shown too: a reviewer must see all that would be written. */
+/**
+ * One suggested change. Unknown keys are shown too, because a reviewer must be shown everything that would be written.
+ */
 function Suggestion({ change: { change_type, ref, column, target, detail, ...rest } }: { change: SuggestedChange }) {
-  const aim = [typeof ref === "string" && refLabel(ref), column, target].filter(Boolean).map(plain).join(" · ");
+  const targetLabel = [typeof ref === "string" && refLabel(ref), column, target]
+    .filter(Boolean)
+    .map(toText)
+    .join(" · ");
   return (
     <li>
       <p class="diff">
-        <span class="muted">{words(change_type)}</span> {aim && <code>{aim}</code>}{" "}
-        {detail != null && <ins>{plain(detail)}</ins>}
+        <span class="muted">{humanize(change_type)}</span> {targetLabel && <code>{targetLabel}</code>}{" "}
+        {detail != null && <ins>{toText(detail)}</ins>}
         {Object.entries(rest)
           .filter(([key]) => key !== "expected_version")
-          .map(([key, value]) => `\n${words(key)}: ${plain(value)}`)}
+          .map(([key, value]) => `\n${humanize(key)}: ${toText(value)}`)}
       </p>
     </li>
   );
 }
 
-function Decision({ insight }: { insight: InsightRow }) {
+/** The buttons with which a reviewer approves, applies or rejects an insight. */
+function ReviewButtons({ insight }: { insight: InsightRow }) {
   const changes = insight.suggested_changes;
   const review = async (decision: "approve" | "reject", note: string | null = null) => {
     await write("review", { insight: insight.ref, decision, note });
     toast(decision === "approve" ? "Approved" : "Rejected");
   };
   const apply = async () =>
-    announce(
+    toastWithUndo(
       "Applied",
       await write("apply", { ref: insight.refs[0] ?? null, changes, options: { insight_ids: [insight.id] } }),
     );
@@ -50,7 +56,7 @@ function Decision({ insight }: { insight: InsightRow }) {
   if (insight.status === "approved" && changes.length > 0)
     return (
       <div>
-        <Button look="primary" onClick={apply}>
+        <Button variant="primary" onClick={apply}>
           Apply
         </Button>
       </div>
@@ -59,7 +65,7 @@ function Decision({ insight }: { insight: InsightRow }) {
   return (
     <div class="row">
       {changes.length > 0 && (
-        <Button look="primary" onClick={() => review("approve").then(apply)}>
+        <Button variant="primary" onClick={() => review("approve").then(apply)}>
           Approve and apply
         </Button>
       )}
@@ -69,20 +75,21 @@ function Decision({ insight }: { insight: InsightRow }) {
   );
 }
 
+/** Shows an insight or a memory, with review buttons if the caller may review it. */
 export function InsightCard({ insight }: { insight: InsightRow | MemoryRow }) {
   const changes = insight.suggested_changes;
   // A memory is never reviewed.
   const reviewable = "status" in insight ? insight : undefined;
   return (
-    <article class="card stack close" aria-label={refLabel(insight.ref)}>
+    <article class="card stack compact" aria-label={refLabel(insight.ref)}>
       <header class="row">
         <div class="row grow">
           {insight.refs.map((ref) => (
             <RefLink key={ref} to={ref} />
           ))}
         </div>
-        {insight.category && <Badge>{words(insight.category)}</Badge>}
-        {reviewable && <Status value={reviewable.status} />}
+        {insight.category && <Badge>{humanize(insight.category)}</Badge>}
+        {reviewable && <StatusBadge value={reviewable.status} />}
       </header>
       <Markdown text={insight.text} />
       {changes.length > 0 && (
@@ -97,7 +104,7 @@ export function InsightCard({ insight }: { insight: InsightRow | MemoryRow }) {
         {reviewable?.reviewed_by && ` · reviewed by ${reviewable.reviewed_by}`}
         {reviewable?.review_note && `: ${reviewable.review_note}`}
       </small>
-      {reviewable?.may_review && <Decision insight={reviewable} />}
+      {reviewable?.may_review && <ReviewButtons insight={reviewable} />}
     </article>
   );
 }

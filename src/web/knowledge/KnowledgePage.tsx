@@ -1,9 +1,11 @@
+// Shows one knowledge page with its citations and history, or its editor.
+
 import { Lock, Pencil } from "lucide-preact";
 import type { Page } from "../api/generated";
 import { History } from "../curation/History";
 import { DeleteButton } from "../definitions/DeleteButton";
 import { plural } from "../lib/format";
-import { useEditorInAddress } from "../lib/hooks";
+import { useEditorInUrl } from "../lib/hooks";
 import { Button } from "../ui/Button";
 import { CopyButton } from "../ui/CopyButton";
 import { Markdown } from "../ui/Markdown";
@@ -18,7 +20,7 @@ function Article({ page }: { page: Page }) {
   const { references, references_withheld, unresolved_references } = page;
   return (
     <div class="split">
-      <article class="article stack close">
+      <article class="article stack compact">
         {page.summary && (
           <div class="lead">
             <Markdown text={page.summary} />
@@ -56,7 +58,7 @@ function Article({ page }: { page: Page }) {
 }
 
 export function KnowledgePage({ page, editable }: { page: Page; editable: boolean }) {
-  const editor = useEditorInAddress();
+  const editor = useEditorInUrl();
   const isEditing = editable && editor.isOpen;
   const actions = (
     <>
@@ -71,7 +73,7 @@ export function KnowledgePage({ page, editable }: { page: Page; editable: boolea
   );
   return (
     <>
-      <PageHeader title={page.title} above={<a href="/pages">Pages</a>} actions={!isEditing && actions}>
+      <PageHeader title={page.title} breadcrumbs={<a href="/pages">Pages</a>} actions={!isEditing && actions}>
         Version {page.version}, by {page.written_by}, <Time at={page.written_at} />
       </PageHeader>
       {isEditing ? (

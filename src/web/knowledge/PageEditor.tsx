@@ -2,9 +2,9 @@ import { useRef, useState } from "preact/hooks";
 import { exists, Problem, rpc } from "../api/client";
 import type { Page } from "../api/generated";
 import { refresh, write } from "../api/load";
-import { useSettled } from "../lib/hooks";
+import { useDebounced } from "../lib/hooks";
 import { Field, TextArea } from "../ui/Field";
-import { Form, type Values } from "../ui/Form";
+import { Form, type FormValues } from "../ui/Form";
 import { Markdown } from "../ui/Markdown";
 import { Notice } from "../ui/Notice";
 import { Section } from "../ui/Section";
@@ -18,12 +18,16 @@ const slugOf = (title: string) =>
     .slice(0, 60)
     .replace(/^-|-$/g, "");
 
-/** Writing to a slug that exists would replace that page. */
-async function requireFree(slug: string) {
+/** Throws if the slug is in use, because saving would replace the page that has it. */
+async function requireUnusedSlug(slug: string) {
   if (await exists("pages", { slug }))
     throw new Problem(409, `A page with the slug “${slug}” exists already`, "Give this one another slug.");
 }
 
+/**
+ * Throws if someone else has saved the page since it was loaded. It reloads first, so that their version is shown and a
+ * second save succeeds.
+ */
 async function requireUnchanged({ ref, version }: Page) {
   const now = await rpc("fetch", { ref });
   if (now.entity === "knowledge_page" && now.version === version) return;
@@ -31,6 +35,7 @@ async function requireUnchanged({ ref, version }: Page) {
   throw new Problem(409, "This page was changed while you were writing", "Saving again replaces that version.");
 }
 
+/** The form for a knowledge page, with a live preview. It edits the page given as "old", or creates one. */
 export function PageEditor({
   old,
   onSaved,
@@ -42,13 +47,13 @@ export function PageEditor({
 }) {
   const [title, setTitle] = useState("");
   const [body, setBody] = useState(old?.body ?? "");
-  const preview = useSettled(body, 200);
-  const startedFrom = useRef(old?.version);
+  const preview = useDebounced(body, 200);
+  const initialVersion = useRef(old?.version);
 
-  const save = async ({ text, optional, raw }: Values) => {
+  const save = async ({ text, optional, raw }: FormValues) => {
     const slug = (optional("slug") ?? slugOf(title)).toLowerCase();
     if (old) await requireUnchanged(old);
-    else if (slug) await requireFree(slug);
+    else if (slug) await requireUnusedSlug(slug);
     const page = {
       ...(old ? { ref: old.ref } : { slug }),
       title: text("title"),
@@ -58,7 +63,7 @@ export function PageEditor({
     onSaved(await write("write_page", { page }));
   };
   return (
-    <div class="halves">
+    <div class="two-columns">
       <Form submit={old ? "Save" : "Publish"} onSubmit={save} onCancel={onCancel} keepOnEscape>
         <Field required name="title" label="Title" value={old?.title} onChange={setTitle} />
         {!old && (
@@ -76,7 +81,7 @@ export function PageEditor({
         />
       </Form>
       <div class="stack">
-        {old && old.version !== startedFrom.current && (
+        {old && old.version !== initialVersion.current && (
           <Notice tone="warn" title={`Meanwhile, ${old.written_by} saved this:`}>
             <strong>{old.title}</strong>
             <p>{old.summary}</p>

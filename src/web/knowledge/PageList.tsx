@@ -1,21 +1,22 @@
 import { FileText, Lock, Plus } from "lucide-preact";
-import { useMay } from "../api/load";
+import { useCapability } from "../api/load";
 import { refHref } from "../lib/ref";
-import { navigate, useAddress } from "../lib/router";
-import { Empty } from "../ui/Empty";
-import { Listing } from "../ui/Listing";
+import { navigate, useUrl } from "../lib/router";
+import { EmptyState } from "../ui/EmptyState";
+import { ViewRows } from "../ui/ViewRows";
 import { PageHeader } from "../ui/PageHeader";
 import { Time } from "../ui/Time";
 import { PageEditor } from "./PageEditor";
 
+/** Lists the knowledge pages at /pages, and shows the editor of a new one at /pages/new. */
 export function PageList() {
-  const editable = useMay("curate");
-  if (useAddress().pathname === "/pages/new") {
+  const editable = useCapability("curate");
+  if (useUrl().pathname === "/pages/new") {
     return (
       <>
-        <PageHeader title="New page" above={<a href="/pages">Pages</a>} />
+        <PageHeader title="New page" breadcrumbs={<a href="/pages">Pages</a>} />
         {editable && <PageEditor onSaved={(ref) => navigate(refHref(ref), true)} onCancel={() => navigate("/pages")} />}
-        {editable === false && <Empty icon={Lock} title="Pages are written by curators" />}
+        {editable === false && <EmptyState icon={Lock} title="Pages are written by curators" />}
       </>
     );
   }
@@ -34,7 +35,11 @@ export function PageList() {
       >
         What people know about the data, written down.
       </PageHeader>
-      <Listing of="pages" filter={{ order: "written_at.desc" }} empty={<Empty icon={FileText} title="No pages yet" />}>
+      <ViewRows
+        of="pages"
+        filter={{ order: "written_at.desc" }}
+        empty={<EmptyState icon={FileText} title="No pages yet" />}
+      >
         {(rows) => (
           <ul class="entries">
             {rows.map((page) => (
@@ -51,7 +56,7 @@ export function PageList() {
             ))}
           </ul>
         )}
-      </Listing>
+      </ViewRows>
     </>
   );
 }

@@ -1,27 +1,29 @@
+// The Review page: insights and access requests, filtered by status.
+
 import { Lightbulb } from "lucide-preact";
 import { Requests } from "../access/Requests";
-import { words } from "../lib/format";
+import { humanize } from "../lib/format";
 import { hrefWith, useParam } from "../lib/router";
-import { Empty } from "../ui/Empty";
-import { Listing } from "../ui/Listing";
+import { EmptyState } from "../ui/EmptyState";
+import { ViewRows } from "../ui/ViewRows";
 import { PageHeader } from "../ui/PageHeader";
 import { TabLinks, Tabs } from "../ui/Tabs";
 import { InsightCard } from "./InsightCard";
 
 function Insights({ status }: { status: string }) {
   return (
-    <Listing
+    <ViewRows
       of="insights"
       filter={{ status, order: "id.desc" }}
       step={25}
       empty={
-        <Empty icon={Lightbulb} title={`No ${status} insights`}>
+        <EmptyState icon={Lightbulb} title={`No ${status} insights`}>
           Insights come from readers, agents and profiles.
-        </Empty>
+        </EmptyState>
       }
     >
       {(rows) => rows.map((insight) => <InsightCard key={insight.id} insight={insight} />)}
-    </Listing>
+    </ViewRows>
   );
 }
 
@@ -30,12 +32,12 @@ function Queue({ of }: { of: "insights" | "requests" }) {
   const wanted = useParam("status");
   const status = statuses.find((known) => known === wanted) ?? "pending";
   return (
-    <div class="stack close">
+    <div class="stack compact">
       <TabLinks
-        look="segments"
+        variant="segmented"
         label="Status"
         links={statuses.map((value) => ({
-          label: words(value),
+          label: humanize(value),
           href: hrefWith({ status: value }),
           current: value === status,
         }))}

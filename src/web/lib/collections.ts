@@ -1,4 +1,4 @@
-/** Groups in the order of their first items. */
+/** Groups items by key. The groups are in the order in which their keys first appear. */
 export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K, T[]> {
   const groups = new Map<K, T[]>();
   for (const item of items) {
@@ -10,6 +10,7 @@ export function groupBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<K,
   return groups;
 }
 
+/** Returns a copy with the item removed if it was present, and added if it was not. */
 export const toggled = <T>(items: T[], item: T) =>
   items.includes(item) ? items.filter((other) => other !== item) : [...items, item];
 

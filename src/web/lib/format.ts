@@ -1,10 +1,12 @@
-const whole = new Intl.NumberFormat("en");
-const relative = new Intl.RelativeTimeFormat("en");
+// Formatting of numbers, times and text for display, and small text helpers.
 
-export const count = (value: number) => whole.format(value);
+const numberFormat = new Intl.NumberFormat("en");
+const relativeFormat = new Intl.RelativeTimeFormat("en");
+
+export const count = (value: number) => numberFormat.format(value);
 export const plural = (value: number, one: string, many = `${one}s`) => `${count(value)} ${value === 1 ? one : many}`;
 
-/** Never rounds a few to 0%, or nearly all to 100%. */
+/** Formats a ratio as a percentage. Only exactly 0 and 1 are shown as 0% and 100%. */
 export function percent(ratio: number): string {
   if (ratio > 0 && ratio < 0.001) return "<0.1%";
   if (ratio > 0.999 && ratio < 1) return ">99.9%";
@@ -17,7 +19,7 @@ export function bytes(size: number): string {
   return `${count(Math.round((size / 1024 ** step) * 10) / 10)} ${units[step] ?? ""}`;
 }
 
-const spans = [
+const timeUnits = [
   ["year", 31_536_000],
   ["month", 2_592_000],
   ["day", 86_400],
@@ -26,12 +28,15 @@ const spans = [
 ] as const;
 
 export function duration(seconds: number): string {
-  const [unit, length] = spans.find((span) => seconds >= span[1]) ?? ["second", 1];
+  const [unit, length] = timeUnits.find((span) => seconds >= span[1]) ?? ["second", 1];
   return plural(Math.round(seconds / length), unit);
 }
 
-/** A measured value: whole numbers in full, and others to six digits. */
-export function figure(value: number | string | null | undefined): string {
+/**
+ * Formats a statistic to six significant digits. From 100,000 up it is rounded to a whole number, and extreme values
+ * get an exponent. A string is returned as it is.
+ */
+export function formatStatistic(value: number | string | null | undefined): string {
   if (typeof value !== "number") return value ?? "";
   if (Math.abs(value) > Number.MAX_SAFE_INTEGER || (value !== 0 && Math.abs(value) < 1e-4))
     return value.toExponential(3);
@@ -40,23 +45,23 @@ export function figure(value: number | string | null | undefined): string {
     : value.toLocaleString("en", { maximumSignificantDigits: 6 });
 }
 
-export function ago(time: Date): string {
+export function relativeTime(time: Date): string {
   const seconds = (time.getTime() - Date.now()) / 1000;
-  const span = spans.find(([, length]) => Math.abs(seconds) >= length);
-  if (span) return relative.format(Math.round(seconds / span[1]), span[0]);
+  const span = timeUnits.find(([, length]) => Math.abs(seconds) >= length);
+  if (span) return relativeFormat.format(Math.round(seconds / span[1]), span[0]);
   return seconds > 5 ? "in a moment" : "just now";
 }
 
-/** "MATERIALIZED_VIEW" as "Materialized view". */
-export function words(key: string): string {
+/** Turns an identifier into a label: "MATERIALIZED_VIEW" becomes "Materialized view". */
+export function humanize(key: string): string {
   const text = key.replaceAll("_", " ").toLowerCase();
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** Any JSON value, with no quotes around a string. */
-export const plain = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value ?? null));
+/** Returns a string as it is, and any other value as JSON. */
+export const toText = (value: unknown) => (typeof value === "string" ? value : JSON.stringify(value ?? null));
 
-/** Markdown on a line or two, without the marks of bold and code. */
+/** Removes the Markdown markers for bold and code, for a short preview in plain text. */
 export const excerpt = (markdown: string | null) => (markdown ?? "").replace(/\*\*|`/g, "");
 
 export const splitList = (text: string) =>
@@ -65,10 +70,11 @@ export const splitList = (text: string) =>
     .map((item) => item.trim())
     .filter(Boolean);
 
+/** Returns whether any of the texts contains the needle, ignoring letter case. */
 export const hasText = (needle: string, ...texts: (string | null | undefined)[]) =>
   texts.some((text) => (text ?? "").toLowerCase().includes(needle.trim().toLowerCase()));
 
-/** Replaces character references such as &amp;. Only the reference itself is ever parsed. */
+/** Decodes HTML character references such as &amp;. Only the references go to the HTML parser, never the other text. */
 export const decodeEntities = (text: string) =>
   text.replace(
     /&#?\w{1,32};/g,

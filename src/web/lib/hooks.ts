@@ -1,3 +1,5 @@
+// General hooks: the document's title, debouncing, and the open state of editors.
+
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { setParams, useParam } from "./router";
 
@@ -7,18 +9,18 @@ export function useTitle(title: string) {
   }, [title]);
 }
 
-/** The value, once it has stopped changing. */
-export function useSettled<T>(value: T, delay: number): T {
-  const [settled, settle] = useState(value);
+/** Returns the value once it has stayed the same for "delay" milliseconds, and the previous one until then. */
+export function useDebounced<T>(value: T, delay: number): T {
+  const [debounced, setDebounced] = useState(value);
   useEffect(() => {
-    const timer = setTimeout(() => settle(value), delay);
+    const timer = setTimeout(() => setDebounced(value), delay);
     return () => clearTimeout(timer);
   }, [value, delay]);
-  return settled;
+  return debounced;
 }
 
-/** When an editor closes, the focus returns to the button that opened it. */
-function useOpener(isOpen: boolean, setOpen: (open: boolean) => void) {
+/** Returns an editor's controls. Attach "opener" to the button that opens it, which gets the focus back on closing. */
+function useEditorControls(isOpen: boolean, setOpen: (open: boolean) => void) {
   const opener = useRef<HTMLButtonElement>(null);
   const wasOpen = useRef(false);
   useLayoutEffect(() => {
@@ -28,9 +30,11 @@ function useOpener(isOpen: boolean, setOpen: (open: boolean) => void) {
   return { isOpen, opener, open: () => setOpen(true), close: () => setOpen(false) };
 }
 
-/** An editor that opens in place. */
-export const useEditor = () => useOpener(...useState(false));
+/** The controls of an editor that opens in place. */
+export const useEditor = () => useEditorControls(...useState(false));
 
-/** An editor that takes the whole page, and so has an address. */
-export const useEditorInAddress = () =>
-  useOpener(useParam("edit") !== null, (open) => setParams({ edit: open ? "true" : null }));
+/**
+ * The controls of an editor that fills the page. Its open state is the URL parameter "edit", so it survives a reload.
+ */
+export const useEditorInUrl = () =>
+  useEditorControls(useParam("edit") !== null, (open) => setParams({ edit: open ? "true" : null }));

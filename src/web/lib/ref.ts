@@ -1,6 +1,7 @@
-// Reads references for display. The server alone decides whether one is valid.
+// Parses references, to show them and link to them. Nothing is validated here; the server does that.
 import { href, type Params } from "./router";
 
+/** The parts of a reference. Only something in a connection has a kind, a connection and a non-empty path. */
 export interface Ref {
   entity: string;
   name: string;
@@ -10,7 +11,10 @@ export interface Ref {
 }
 
 const split = (text: string, part: RegExp) => text.match(part) ?? [];
-// Not trim(): to the server, a no-break space is part of a name.
+/**
+ * Strips ASCII white space and quotes. trim() would also strip a no-break space, which the server treats as part of a
+ * name.
+ */
 const unquote = (part: string) =>
   part.replace(/^[ \t\n\r]+|[ \t\n\r]+$/g, "").replace(/^"(.*)"$/s, (_, inner: string) => inner.replaceAll('""', '"'));
 const quote = (part: string) => (/[.,()"]|^\s|\s$/.test(part) ? `"${part.replaceAll('"', '""')}"` : part);
@@ -29,13 +33,13 @@ function print(entity: string, { kind = "", connection = "" }: Ref, path: string
   return `mcp:${entity}:(${quote(kind)},${quote(connection)},${path.map(quote).join(".")})`;
 }
 
-/** The spaces above a dataset or a space, outermost first. */
-export function spacesAbove(text: string): string[] {
+/** Returns the references of the spaces that contain a dataset or a space, outermost first. */
+export function parentSpaces(text: string): string[] {
   const ref = parseRef(text);
   return ref.path.slice(0, -1).map((_, depth) => print("space", ref, ref.path.slice(0, depth + 1)));
 }
 
-/** A column's dataset; any other reference as it is. */
+/** Returns the reference of a column's dataset. Any other reference is returned as it is. */
 export function withoutColumn(text: string): string {
   const ref = parseRef(text);
   return ref.entity === "column" ? print("dataset", ref, ref.path) : text;
@@ -43,13 +47,13 @@ export function withoutColumn(text: string): string {
 
 export const tagRef = (name: string) => `mcp:tag:${quote(name)}`;
 
-/** A column has no page of its own: it is open on its dataset's. */
+/** Returns the URL of an entity's page. For a column, that is its dataset's page with the column open. */
 export function refHref(text: string, params: Params = {}): string {
   const { entity, name } = parseRef(text);
   return href("/view", { ref: withoutColumn(text), column: entity === "column" ? name : null, ...params });
 }
 
-/** Short, but enough to tell it from its namesakes nearby. */
+/** Returns a short label, such as schema.table for a dataset or table.column for a column. */
 export function refLabel(text: string): string {
   const { entity, name, path } = parseRef(text);
   if (entity === "column") return `${path.at(-1) ?? ""}.${name}`;
@@ -57,8 +61,8 @@ export function refLabel(text: string): string {
   return entity === "dataset" ? path.slice(-2).join(".") : name;
 }
 
-/** Where it lies: the connection, and the path above it. */
-export function refPlace(text: string): string {
+/** Returns the connection and path that contain an entity, or its type if it is not in a connection. */
+export function refLocation(text: string): string {
   const { entity, connection, path } = parseRef(text);
   if (connection === undefined) return entity.replaceAll("_", " ");
   return [connection, (entity === "column" ? path : path.slice(0, -1)).join(".")].filter(Boolean).join(" · ");

@@ -1,15 +1,18 @@
-// The address is the state of a page, so that every state can be shared and returned to.
+// Client-side routing. A page keeps its state in the URL, so that any state can be linked to and reloaded.
 import { Store, useStore } from "./store";
 
 export type Params = Record<string, string | string[] | null | undefined>;
 
-const here = () => new URL(location.pathname + location.search, location.origin);
-const address = new Store(here());
+const readUrl = () => new URL(location.pathname + location.search, location.origin);
+const currentUrl = new Store(readUrl());
 
-export const useAddress = () => useStore(address);
-export const useParam = (name: string) => useAddress().searchParams.get(name);
+export const useUrl = () => useStore(currentUrl);
+export const useParam = (name: string) => useUrl().searchParams.get(name);
 
-/** An address with these parameters set, or removed if they are empty. A reference stays legible in it. */
+/**
+ * Builds a URL by setting the parameters on the query string "base". An empty value removes its parameter. Colons,
+ * parentheses and commas are left unescaped, so that references stay readable.
+ */
 export function href(path: string, params: Params, base = ""): string {
   const query = new URLSearchParams(base);
   for (const [name, value] of Object.entries(params)) {
@@ -20,21 +23,24 @@ export function href(path: string, params: Params, base = ""): string {
   return text ? `${path}?${text}` : path;
 }
 
+/** Returns the current URL with these parameters changed. */
 export const hrefWith = (params: Params) => href(location.pathname, params, location.search);
 
-/** What names the page, as opposed to a state of it. */
-export const pageOf = (url: URL) => `${url.pathname} ${url.searchParams.get("ref") ?? ""}`;
+/** Identifies a page by its path and reference. Other parameters, such as the tab, are only state within a page. */
+export const pageKey = (url: URL) => `${url.pathname} ${url.searchParams.get("ref") ?? ""}`;
 
 export function navigate(to: string, replace = false) {
-  const before = pageOf(address.value);
+  const before = pageKey(currentUrl.value);
   history[replace ? "replaceState" : "pushState"](null, "", to);
-  address.set(here());
-  if (pageOf(address.value) !== before) scrollTo(0, 0);
+  currentUrl.set(readUrl());
+  if (pageKey(currentUrl.value) !== before) scrollTo(0, 0);
 }
 
+/** Changes parameters of the current URL without adding a history entry. */
 export const setParams = (params: Params) => navigate(hrefWith(params), true);
 
-function follow(event: MouseEvent) {
+/** Handles a plain click on a link within the portal without a page load. Other clicks are left to the browser. */
+function followLink(event: MouseEvent) {
   const link = event.target instanceof Element ? event.target.closest("a") : null;
   if (!link || link.origin !== location.origin || link.target || link.hash || link.hasAttribute("download")) return;
   if (event.defaultPrevented || event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
@@ -43,6 +49,6 @@ function follow(event: MouseEvent) {
 }
 
 export function watchNavigation() {
-  addEventListener("popstate", () => address.set(here()));
-  addEventListener("click", follow);
+  addEventListener("popstate", () => currentUrl.set(readUrl()));
+  addEventListener("click", followLink);
 }

@@ -1,6 +1,6 @@
-// A browser may refuse storage. The portal then forgets at a reload, and still works.
+// Access to localStorage that never throws. If the browser refuses it, the portal still works until a reload.
 
-export function recall(key: string): string | null {
+export function readStorage(key: string): string | null {
   try {
     return localStorage.getItem(`catalog.${key}`);
   } catch {
@@ -8,7 +8,8 @@ export function recall(key: string): string | null {
   }
 }
 
-export function remember(key: string, value: string | null) {
+/** Saves a value, or removes it if it is null. */
+export function writeStorage(key: string, value: string | null) {
   try {
     if (value === null) localStorage.removeItem(`catalog.${key}`);
     else localStorage.setItem(`catalog.${key}`, value);

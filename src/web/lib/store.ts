@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 
-/** A value outside the component tree, which components can follow. */
+/** An observable value that lives outside the component tree. */
 export class Store<T> {
   readonly listeners = new Set<() => void>();
   constructor(public value: T) {}
@@ -11,6 +11,7 @@ export class Store<T> {
   }
 }
 
+/** Returns a store's value, and renders the component again when it changes. */
 export function useStore<T>(store: Store<T>): T {
   const [, show] = useState(store.value);
   useLayoutEffect(() => {

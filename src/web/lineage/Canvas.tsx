@@ -6,14 +6,19 @@ import { Button } from "../ui/Button";
 import type { Layout, Point } from "./layout";
 import { useViewport } from "./useViewport";
 
+/** The smallest scale at which a graph opens, so that its labels stay readable. */
 const LEGIBLE_SCALE = 0.7;
 
-/** The drawn edges, with the nodes (its children) over them. A graph too large to read whole opens at the focus. */
+/**
+ * The area that pans and zooms. It draws the edges, with the nodes (its children) on top. A graph that is too large to
+ * fit opens centred on "focus".
+ */
 export function Canvas({ layout, focus, children }: { layout: Layout; focus?: Point; children: ComponentChildren }) {
   const { frame, view, handlers, zoom, fit } = useViewport();
-  const frameIt = useRef(() => {});
-  frameIt.current = () => fit(layout, LEGIBLE_SCALE, focus);
-  useLayoutEffect(() => frameIt.current(), [layout.width, layout.height]);
+  // Fit the graph only when its size changes. The ref gives the effect the latest props without depending on them.
+  const fitGraph = useRef(() => {});
+  fitGraph.current = () => fit(layout, LEGIBLE_SCALE, focus);
+  useLayoutEffect(() => fitGraph.current(), [layout.width, layout.height]);
 
   const tracing = layout.nodes.some(({ columns }) => columns.length > 0);
   return (
@@ -25,7 +30,7 @@ export function Canvas({ layout, focus, children }: { layout: Layout; focus?: Po
       aria-label="Lineage graph. The arrow keys pan, and plus and minus zoom."
       {...handlers}
     >
-      <div class="plane" style={{ transform: `translate(${view.x}px, ${view.y}px) scale(${view.scale})` }}>
+      <div class="graph" style={{ transform: `translate(${view.x}px, ${view.y}px) scale(${view.scale})` }}>
         <svg width={layout.width} height={layout.height} aria-hidden="true">
           {["arrow", "path-arrow"].map((id) => (
             <marker
@@ -55,7 +60,7 @@ export function Canvas({ layout, focus, children }: { layout: Layout; focus?: Po
         </svg>
         <ul aria-label="Nodes">{children}</ul>
       </div>
-      <ul class="hidden" aria-label="Edges">
+      <ul class="visually-hidden" aria-label="Edges">
         {layout.links.map(({ from, to }) => (
           <li key={from + to}>
             {refLabel(from)} feeds {refLabel(to)}

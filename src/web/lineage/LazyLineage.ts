@@ -1,4 +1,4 @@
 import { lazy } from "../ui/lazy";
 
-/** The graph and its layout library are loaded only when one is drawn. */
+/** LineageView, loaded on first use so that the layout library is not part of the first page. */
 export const LazyLineage = lazy(async () => (await import("./LineageView")).LineageView);

@@ -1,27 +1,30 @@
+// The lineage graph of an entity. The expanded nodes and the traced column are stored in the URL.
+
 import { Lock, Waypoints } from "lucide-preact";
 import { useMemo, useState } from "preact/hooks";
-import { rpc, unlessMissing } from "../api/client";
+import { rpc, nullIfNotFound } from "../api/client";
 import type { DatasetColumn, Lineage } from "../api/generated";
 import { useLoad, useRpc } from "../api/load";
 import { toggled } from "../lib/collections";
 import { plural } from "../lib/format";
-import { setParams, useAddress } from "../lib/router";
+import { setParams, useUrl } from "../lib/router";
 import { Badge } from "../ui/Badge";
-import { Empty } from "../ui/Empty";
+import { EmptyState } from "../ui/EmptyState";
 import { ProblemNotice } from "../ui/Notice";
 import { Canvas } from "./Canvas";
 import { buildGraph, type Direction } from "./graph";
 import { layOut } from "./layout";
 import { NodeCard } from "./NodeCard";
 
+/** How many hops a traced column is followed. */
 const PATH_HOPS = 10;
 
 /**
- * The lineage around these, and which of them are outside the catalog. The server's edges lead only to what is
- * cataloged, but a node may have been purged since they were read.
+ * Fetches the lineage of each expanded node. "outside" lists those that no longer exist: the server's edges lead only
+ * to cataloged entities, but one may have been purged since the edges were loaded.
  */
-async function readAround(refs: string[]) {
-  const found = await Promise.all(refs.map((ref) => rpc("fetch", { ref }).catch(unlessMissing)));
+async function fetchExpanded(refs: string[]) {
+  const found = await Promise.all(refs.map((ref) => rpc("fetch", { ref }).catch(nullIfNotFound)));
   return {
     lineages: found.flatMap((entity) => (entity && "lineage" in entity ? entity.lineage : [])),
     outside: refs.filter((_, index) => found[index] === null),
@@ -45,16 +48,17 @@ function ColumnPicker({ columns, chosen }: { columns: DatasetColumn[]; chosen?: 
 }
 
 export function LineageView({ root, lineage, columns }: { root: string; lineage: Lineage; columns: DatasetColumn[] }) {
-  const { searchParams } = useAddress();
-  const [touched, setTouched] = useState(root);
+  const { searchParams } = useUrl();
+  // The node that was last expanded or collapsed, which stays in view when the graph is laid out again.
+  const [lastToggled, setLastToggled] = useState(root);
   const expanded = useMemo(
     () => ({ upstream: searchParams.getAll("upstream"), downstream: searchParams.getAll("downstream") }),
     [searchParams],
   );
   const column = columns.find(({ name }) => name === searchParams.get("column"));
   const opened = [...expanded.upstream, ...expanded.downstream];
-  const around = useLoad(JSON.stringify(["around", opened]), () => readAround(opened), { keep: true });
-  const fetched = around.data?.lineages;
+  const expansions = useLoad(JSON.stringify(["around", opened]), () => fetchExpanded(opened), { keepPrevious: true });
+  const fetched = expansions.data?.lineages;
   const traced = useRpc("lineage", column ? { ref: column.ref, max_hops: PATH_HOPS } : null);
 
   const layout = useMemo(() => {
@@ -72,21 +76,21 @@ export function LineageView({ root, lineage, columns }: { root: string; lineage:
   );
   if (layout.links.length === 0) {
     return (
-      <Empty icon={Waypoints} title={withheld ? "No lineage that you may see" : "No lineage is recorded"}>
+      <EmptyState icon={Waypoints} title={withheld ? "No lineage that you may see" : "No lineage is recorded"}>
         {withheld || "Edges come from views, SQL statements, scripts, registrations and OpenLineage events."}
-      </Empty>
+      </EmptyState>
     );
   }
 
   const toggle = (direction: Direction, ref: string) => {
-    setTouched(ref);
+    setLastToggled(ref);
     setParams({ [direction]: toggled(expanded[direction], ref) });
   };
-  const focus = layout.nodes.find(({ ref }) => ref === touched);
-  const problem = around.problem ?? traced.problem;
+  const focus = layout.nodes.find(({ ref }) => ref === lastToggled);
+  const problem = expansions.problem ?? traced.problem;
   const truncated = [lineage, ...(fetched ?? []), ...(traced.data ?? [])].some((part) => part.truncated);
   return (
-    <div class="stack close">
+    <div class="stack compact">
       <div class="row">
         <div class="row grow">
           {columns.length > 0 && <ColumnPicker columns={columns} chosen={column} />}
@@ -102,7 +106,7 @@ export function LineageView({ root, lineage, columns }: { root: string; lineage:
             key={node.ref}
             node={node}
             isRoot={node.ref === root}
-            isOutside={around.data?.outside.includes(node.ref) ?? false}
+            isOutside={expansions.data?.outside.includes(node.ref) ?? false}
             expanded={expanded}
             onToggle={toggle}
           />

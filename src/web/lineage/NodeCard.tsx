@@ -1,18 +1,19 @@
 import { plural } from "../lib/format";
-import { parseRef, refHref, refPlace } from "../lib/ref";
+import { parseRef, refHref, refLocation } from "../lib/ref";
 import { EntityIcon } from "../ui/EntityIcon";
 import { directions, type Direction } from "./graph";
-import { SHOWN_COLUMNS, type PlacedNode } from "./layout";
+import { SHOWN_COLUMNS, type PositionedNode } from "./layout";
 
 interface Props {
-  node: PlacedNode;
+  node: PositionedNode;
   isRoot: boolean;
-  /** It has no page. */
+  /** The entity is not in the catalog, so the node is not a link. */
   isOutside: boolean;
   expanded: Record<Direction, string[]>;
   onToggle: (direction: Direction, ref: string) => void;
 }
 
+/** One node of the lineage graph, with its traced columns and the buttons that expand it. */
 export function NodeCard({ node, isRoot, isOutside, expanded, onToggle }: Props) {
   const { entity, name } = parseRef(node.ref);
   const { columns } = node;
@@ -21,7 +22,7 @@ export function NodeCard({ node, isRoot, isOutside, expanded, onToggle }: Props)
   const label = (
     <>
       <EntityIcon type={entity} />
-      <span class="clip">{name}</span>
+      <span class="truncate">{name}</span>
     </>
   );
   return (
@@ -35,11 +36,11 @@ export function NodeCard({ node, isRoot, isOutside, expanded, onToggle }: Props)
           {label}
         </a>
       )}
-      <small class="clip">{isOutside ? "Outside the catalog" : refPlace(node.ref)}</small>
+      <small class="truncate">{isOutside ? "Outside the catalog" : refLocation(node.ref)}</small>
       {columns.length > 0 && (
         <ul aria-label={`Columns of ${name} on the path`}>
           {columns.slice(0, SHOWN_COLUMNS).map((column) => (
-            <li key={column} class="mono clip">
+            <li key={column} class="mono truncate">
               {column}
             </li>
           ))}

@@ -1,4 +1,4 @@
-// Which part of the known lineage is drawn.
+// Chooses which nodes and edges of the loaded lineage to draw. layout.ts positions them.
 import type { Edge, Lineage } from "../api/generated";
 import { groupBy } from "../lib/collections";
 import { parseRef, withoutColumn } from "../lib/ref";
@@ -6,18 +6,20 @@ import { parseRef, withoutColumn } from "../lib/ref";
 export const directions = ["upstream", "downstream"] as const;
 export type Direction = (typeof directions)[number];
 
+/** One drawn arrow, which stands for all edges from one node to another. */
 export interface Link {
   from: string;
   to: string;
   origins: Set<string>;
+  /** Whether it is on the path of the traced column. */
   onPath: boolean;
 }
 
 export interface Node {
   ref: string;
-  /** Its columns on the traced path. */
+  /** The names of its columns that are on the traced path. */
   columns: string[];
-  /** Its edges that an expansion would add. */
+  /** How many arrows expanding it would add, in each direction. */
   hidden: Record<Direction, number>;
 }
 
@@ -26,26 +28,29 @@ export interface Graph {
   links: Link[];
 }
 
-// A fetch knows three hops. Drawing one less tells which nodes have more behind them.
+/** The hops drawn at first. A fetch returns three, and the third tells which nodes can be expanded. */
 const FIRST_HOPS = 2;
-// Past this many edges on one side, the others wait behind an expansion.
-const CROWD = 30;
+/** If one direction has more edges than this at first, only direct edges are drawn, and at most this many. */
+const MAX_FIRST_EDGES = 30;
 
 const keyOf = ({ from, to }: { from: string; to: string }) => JSON.stringify([from, to]);
 const edgesOf = (lineage: Lineage) => [...lineage.upstream, ...lineage.downstream];
+/** Returns a function that gives the node from which an edge is followed in this direction. */
 const nearEnd = (direction: Direction) => (edge: Edge) => (direction === "upstream" ? edge.to : edge.from);
 
-interface Sources {
+interface GraphInput {
   lineage: Lineage;
-  /** The nodes that the reader has expanded, and the lineage fetched around them. */
+  /** The nodes that the user has expanded. */
   expanded: Record<Direction, string[]>;
+  /** The lineage of the expanded nodes. */
   fetched: Lineage[];
-  /** The traced column, and the edges between columns on its path. */
+  /** The reference of the traced column. */
   column?: string;
+  /** The edges between columns on its path. */
   path: Edge[];
 }
 
-export function buildGraph({ lineage, expanded, fetched, column, path }: Sources): Graph {
+export function buildGraph({ lineage, expanded, fetched, column, path }: GraphInput): Graph {
   const known = [lineage, ...fetched].flatMap(edgesOf);
   const leaving = { upstream: groupBy(known, nearEnd("upstream")), downstream: groupBy(known, nearEnd("downstream")) };
   const links = new Map<string, Link>();
@@ -58,12 +63,13 @@ export function buildGraph({ lineage, expanded, fetched, column, path }: Sources
 
   for (const direction of directions) {
     const near = lineage[direction].filter(({ hops }) => hops <= FIRST_HOPS);
-    const first = near.length <= CROWD ? near : near.filter(({ hops }) => hops <= 1).slice(0, CROWD);
+    const first =
+      near.length <= MAX_FIRST_EDGES ? near : near.filter(({ hops }) => hops <= 1).slice(0, MAX_FIRST_EDGES);
     for (const edge of first) draw(edge, false);
   }
   for (const edge of path) draw({ ...edge, from: withoutColumn(edge.from), to: withoutColumn(edge.to) }, true);
 
-  // An expansion counts only while its node is drawn. Iterating a set visits what is added to it meanwhile.
+  // Add the edges of the expanded nodes that are drawn. The loop also visits the nodes that it adds to the set.
   const refs = new Set([...links.values()].flatMap(({ from, to }) => [from, to]));
   for (const ref of refs) {
     for (const direction of directions.filter((way) => expanded[way].includes(ref))) {

@@ -1,4 +1,4 @@
-// Panning and zooming, by pointer, wheel, pinch and keyboard.
+// Pans and zooms the lineage graph by pointer, wheel, pinch and keyboard.
 import { useRef, useState } from "preact/hooks";
 import type { Point, Size } from "./layout";
 
@@ -15,6 +15,7 @@ const steps: Record<string, Point | undefined> = {
   ArrowDown: { x: 0, y: -60 },
 };
 
+/** Attach "frame" and "handlers" to the visible area, and transform its content by "view". */
 export function useViewport() {
   const frame = useRef<HTMLDivElement>(null);
   const pointers = useRef(new Map<number, Point>());
@@ -24,6 +25,7 @@ export function useViewport() {
   const local = (event: MouseEvent): Point => ({ x: event.clientX - bounds().left, y: event.clientY - bounds().top });
   const pan = (by: Point) => setView((old) => ({ ...old, x: old.x + by.x, y: old.y + by.y }));
 
+  /** Multiplies the scale by the factor, keeping the point "at" where it is on the screen. */
   function zoom(factor: number, at: Point = { x: bounds().width / 2, y: bounds().height / 2 }) {
     setView((old) => {
       const scale = clamp(old.scale * factor);
@@ -32,15 +34,16 @@ export function useViewport() {
     });
   }
 
-  /** Shows all the content. If that would take a scale under the least, it shows the part around the focus. */
-  function fit(content: Size, least = 0, focus?: Point) {
+  /** Scales the content to fit. If that would go below minScale, it shows the part around the focus at that scale. */
+  function fit(content: Size, minScale = 0, focus?: Point) {
     const { width, height } = bounds();
-    const whole = Math.min((width - 2 * MARGIN) / content.width, (height - 2 * MARGIN) / content.height, 1);
-    const scale = clamp(Math.max(whole, least));
-    const offset = (room: number, size: number, at = size / 2) =>
-      size * scale <= room - 2 * MARGIN
-        ? (room - size * scale) / 2
-        : Math.min(Math.max(room / 2 - at * scale, room - MARGIN - size * scale), MARGIN);
+    const scaleToFit = Math.min((width - 2 * MARGIN) / content.width, (height - 2 * MARGIN) / content.height, 1);
+    const scale = clamp(Math.max(scaleToFit, minScale));
+    // On one axis: centre the content if it fits. Otherwise centre the point "at", without scrolling past an end.
+    const offset = (available: number, size: number, at = size / 2) =>
+      size * scale <= available - 2 * MARGIN
+        ? (available - size * scale) / 2
+        : Math.min(Math.max(available / 2 - at * scale, available - MARGIN - size * scale), MARGIN);
     setView({ scale, x: offset(width, content.width, focus?.x), y: offset(height, content.height, focus?.y) });
   }
 
@@ -76,7 +79,7 @@ export function useViewport() {
       else return;
       event.preventDefault();
     },
-    // Tabbing to a node that is out of sight brings it in.
+    // Pan to a node that gets the keyboard focus while it is outside the visible area.
     onFocusIn({ target }: FocusEvent) {
       if (!(target instanceof Element)) return;
       const [inner, outer] = [target.getBoundingClientRect(), bounds()];

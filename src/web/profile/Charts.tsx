@@ -1,42 +1,44 @@
-import type { Bucket, ColumnProfile } from "../api/generated";
-import { count, figure, plain, plural } from "../lib/format";
+// The bar charts of a column's profile: its histogram and its most frequent values.
 
-// The least size keeps a rare value from looking like none.
-const share = (value: number, most: number) => (value > 0 ? `max(2px, ${(100 * value) / most}%)` : "0");
+import type { Bucket, ColumnProfile } from "../api/generated";
+import { count, formatStatistic, toText, plural } from "../lib/format";
+
+/** Returns a bar's CSS length. It is at least 2px, so that a small count does not look like zero. */
+const barLength = (value: number, maxCount: number) => (value > 0 ? `max(2px, ${(100 * value) / maxCount}%)` : "0");
 
 export function Histogram({ buckets }: { buckets: Bucket[] }) {
-  const most = Math.max(...buckets.map((bucket) => bucket.count));
+  const maxCount = Math.max(...buckets.map((bucket) => bucket.count));
   const labels = buckets.map(
-    (bucket) => `${figure(bucket.min)} to ${figure(bucket.max)}: ${plural(bucket.count, "row")}`,
+    (bucket) => `${formatStatistic(bucket.min)} to ${formatStatistic(bucket.max)}: ${plural(bucket.count, "row")}`,
   );
   return (
     <figure>
       <div class="histogram" role="img" aria-label={`Histogram. ${labels.join("; ")}`}>
         {buckets.map((bucket, index) => (
           <span key={index} title={labels[index]}>
-            <i style={{ height: share(bucket.count, most) }} />
+            <i style={{ height: barLength(bucket.count, maxCount) }} />
           </span>
         ))}
       </div>
       <figcaption>
-        <small>{figure(buckets[0]?.min)}</small>
-        <small>{figure(buckets.at(-1)?.max)}</small>
+        <small>{formatStatistic(buckets[0]?.min)}</small>
+        <small>{formatStatistic(buckets.at(-1)?.max)}</small>
       </figcaption>
     </figure>
   );
 }
 
 export function TopValues({ values }: { values: NonNullable<ColumnProfile["top_values"]> }) {
-  const most = Math.max(...values.map((top) => top.count));
+  const maxCount = Math.max(...values.map((top) => top.count));
   return (
     <ul class="top-values" aria-label="Top values">
       {values.map((top, index) => (
         <li key={index}>
-          <span class="mono clip" title={plain(top.value)}>
-            {top.pattern ? `(${top.pattern}, withheld)` : plain(top.value) || "(empty)"}
+          <span class="mono truncate" title={toText(top.value)}>
+            {top.pattern ? `(${top.pattern}, withheld)` : toText(top.value) || "(empty)"}
           </span>
           <span>
-            <i style={{ width: share(top.count, most) }} />
+            <i style={{ width: barLength(top.count, maxCount) }} />
           </span>
           <small class="right">{count(top.count)}</small>
         </li>

@@ -1,8 +1,9 @@
 import type { Check, Rule } from "../api/generated";
-import { count, plural, words } from "../lib/format";
-import { Status } from "../ui/Badge";
+import { count, plural, humanize } from "../lib/format";
+import { StatusBadge } from "../ui/Badge";
 import { Time } from "../ui/Time";
 
+/** A quality rule with the result of its last check, or "Pending" if it has none. */
 export function CheckResult({ check }: { check: Rule & Partial<Check> }) {
   const { rule, severity, status, failing_rows, total_rows, checked_at } = check;
   const rows =
@@ -13,7 +14,7 @@ export function CheckResult({ check }: { check: Rule & Partial<Check> }) {
       <div class="stack tight grow">
         <code>{rule}</code>
         <small>
-          {[severity && words(severity), rows].filter(Boolean).join(" · ")}
+          {[severity && humanize(severity), rows].filter(Boolean).join(" · ")}
           {checked_at && (
             <>
               {" "}
@@ -22,7 +23,7 @@ export function CheckResult({ check }: { check: Rule & Partial<Check> }) {
           )}
         </small>
       </div>
-      <Status value={status ?? "pending"} />
+      <StatusBadge value={status ?? "pending"} />
     </div>
   );
 }

@@ -1,9 +1,11 @@
+// The service levels and quality checks of a data product.
+
 import { Play } from "lucide-preact";
 import type { DataProduct, ServiceLevel } from "../api/generated";
-import { useMay, write } from "../api/load";
+import { useCapability, write } from "../api/load";
 import { ListSection } from "../definitions/ListSection";
-import { duration, percent, words } from "../lib/format";
-import { Badge, Status } from "../ui/Badge";
+import { duration, percent, humanize } from "../lib/format";
+import { Badge, StatusBadge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { Field, Select } from "../ui/Field";
 import { Section } from "../ui/Section";
@@ -15,14 +17,14 @@ interface Props {
   editable: boolean;
 }
 
-const severities = ["critical", "high", "medium", "low", "info"].map((value) => ({ value, label: words(value) }));
+const severities = ["critical", "high", "medium", "low", "info"].map((value) => ({ value, label: humanize(value) }));
 
-function Level({ name, level: { target, actual, met } }: { name: string; level: ServiceLevel }) {
+function ServiceLevelCard({ name, level: { target, actual, met } }: { name: string; level: ServiceLevel }) {
   return (
     <li class="card stack tight">
       <div class="row">
-        <small class="grow">{words(name)}</small>
-        {target !== null && (met === null ? <Badge>Unknown</Badge> : <Status value={met ? "met" : "missed"} />)}
+        <small class="grow">{humanize(name)}</small>
+        {target !== null && (met === null ? <Badge>Unknown</Badge> : <StatusBadge value={met ? "met" : "missed"} />)}
       </div>
       <strong>{actual === null ? "–" : name === "freshness" ? duration(actual) : percent(actual)}</strong>
       <small>{target === null ? "No target" : `Target ${target}`}</small>
@@ -62,7 +64,7 @@ function Checks({ product, editable }: Props) {
       list="quality_checks"
       entriesOf={checksOf}
       editable={editable}
-      none="No rule is checked yet."
+      emptyText="No rule is checked yet."
       noun="Check"
       addition={({ text }) => ({ rule: text("rule"), severity: text("severity") })}
     >
@@ -85,7 +87,7 @@ function Checks({ product, editable }: Props) {
 }
 
 export function ProductHealth({ product, editable }: Props) {
-  const mayProfile = useMay("profile", product.ref);
+  const mayProfile = useCapability("profile", product.ref);
   const levels = Object.entries(product.health.sla).sort(([a], [b]) => a.localeCompare(b));
   return (
     <>
@@ -101,9 +103,9 @@ export function ProductHealth({ product, editable }: Props) {
           )
         }
       >
-        <ul class="levels">
+        <ul class="service-levels">
           {levels.map(([name, level]) => (
-            <Level key={name} name={name} level={level} />
+            <ServiceLevelCard key={name} name={name} level={level} />
           ))}
         </ul>
       </Section>

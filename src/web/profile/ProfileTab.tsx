@@ -1,44 +1,48 @@
 import { ChartColumn } from "lucide-preact";
-import { rpc, unlessMissing, view } from "../api/client";
+import { rpc, nullIfNotFound, view } from "../api/client";
 import type { Dataset, Profile } from "../api/generated";
-import { useLoad, useMay, useRefreshOnChange, write } from "../api/load";
-import { isUnderWay } from "../api/predicates";
-import { bytes, count, figure, hasText, percent, plural } from "../lib/format";
-import { Await } from "../ui/Await";
+import { useLoad, useCapability, useRefreshOnChange, write } from "../api/load";
+import { isInProgress } from "../api/predicates";
+import { bytes, count, formatStatistic, hasText, percent, plural } from "../lib/format";
+import { AsyncContent } from "../ui/AsyncContent";
 import { Button } from "../ui/Button";
 import { CancelJob } from "../ui/CancelJob";
-import { Empty } from "../ui/Empty";
-import { Facts } from "../ui/Facts";
+import { EmptyState } from "../ui/EmptyState";
+import { KeyValueList } from "../ui/KeyValueList";
 import { useFilter } from "../ui/filter";
 import { Notice } from "../ui/Notice";
-import { useSlice } from "../ui/Pager";
+import { usePagination } from "../ui/Pager";
 import { Progress } from "../ui/Progress";
 import { Section } from "../ui/Section";
 import { Time } from "../ui/Time";
 import { CheckResult } from "./CheckResult";
 import { ColumnCard } from "./ColumnCard";
 
+/**
+ * Returns a dataset's latest profile job. It polls while the job is in progress, and reloads the page's data when it
+ * ends.
+ */
 function useLastJob(target: string) {
   const load = async () => (await view("jobs", { kind: "profile", target, order: "id.desc" }, 1)).rows[0] ?? null;
-  const { data } = useLoad(`profile job of ${target}`, load, { poll: (job) => (isUnderWay(job) ? 500 : null) });
+  const { data } = useLoad(`profile job of ${target}`, load, { poll: (job) => (isInProgress(job) ? 500 : null) });
   useRefreshOnChange(data === undefined ? undefined : (data?.finished_at ?? ""));
   return data;
 }
 
 function Figures({ profile, quality }: { profile: Profile; quality: Dataset["quality"] }) {
-  const about = (key: "row_count" | "growth_rate") =>
-    profile[key] !== null && `${profile.estimated.includes(key) ? "≈ " : ""}${figure(profile[key])}`;
+  const withEstimateMark = (key: "row_count" | "growth_rate") =>
+    profile[key] !== null && `${profile.estimated.includes(key) ? "≈ " : ""}${formatStatistic(profile[key])}`;
   return (
     <div class="card">
-      <Facts
-        look="figures"
-        facts={[
-          ["Rows", about("row_count")],
+      <KeyValueList
+        variant="figures"
+        items={[
+          ["Rows", withEstimateMark("row_count")],
           ["Columns", count(profile.column_count)],
           ["Size", profile.size_bytes !== null && bytes(profile.size_bytes)],
           ["Quality score", quality?.score != null && percent(quality.score)],
-          ["Rows added a day", about("growth_rate")],
-          ["Schema changes, 90 days", figure(profile.schema_stability)],
+          ["Rows added a day", withEstimateMark("growth_rate")],
+          ["Schema changes, 90 days", formatStatistic(profile.schema_stability)],
           ["Last changed", profile.last_modified && <Time at={profile.last_modified} />],
         ]}
       />
@@ -48,13 +52,13 @@ function Figures({ profile, quality }: { profile: Profile; quality: Dataset["qua
 
 function ColumnCards({ profile }: { profile: Profile }) {
   const filter = useFilter("Filter columns");
-  const { shown, pager } = useSlice(
+  const { shown, pager } = usePagination(
     profile.columns.filter(({ name }) => hasText(filter.text, name)),
     30,
   );
   return (
     <Section title="Columns" action={filter.box}>
-      <div class="stack close" data-paged>
+      <div class="stack compact" data-paged>
         {shown.map((column) => (
           <ColumnCard key={column.name} column={column} />
         ))}
@@ -66,13 +70,13 @@ function ColumnCards({ profile }: { profile: Profile }) {
 }
 
 export function ProfileTab({ dataset: { ref, quality, removed } }: { dataset: Dataset }) {
-  const loaded = useLoad(`profile of ${ref}`, () => rpc("last_profile", { ref }).catch(unlessMissing));
-  const mayProfile = useMay("profile", ref) && !removed;
+  const loaded = useLoad(`profile of ${ref}`, () => rpc("last_profile", { ref }).catch(nullIfNotFound));
+  const mayProfile = useCapability("profile", ref) && !removed;
   const job = useLastJob(ref);
   const profile = loaded.data;
   return (
     <>
-      <div class="stack close">
+      <div class="stack compact">
         <div class="row toolbar">
           <p class="muted grow">
             {profile && (
@@ -84,7 +88,7 @@ export function ProfileTab({ dataset: { ref, quality, removed } }: { dataset: Da
               </>
             )}
           </p>
-          {job && isUnderWay(job) ? (
+          {job && isInProgress(job) ? (
             <>
               <Progress label={job.status === "queued" ? "Queued" : "Profiling"} done={job.done} total={job.total} />
               <CancelJob id={job.id} what="the profile" />
@@ -102,17 +106,17 @@ export function ProfileTab({ dataset: { ref, quality, removed } }: { dataset: Da
             <p class="sentence">{job.error}</p>
           </Notice>
         )}
-        <Await loaded={loaded}>
-          {(kept) =>
-            kept ? (
-              <Figures profile={kept} quality={quality} />
+        <AsyncContent loaded={loaded}>
+          {(stored) =>
+            stored ? (
+              <Figures profile={stored} quality={quality} />
             ) : (
-              <Empty icon={ChartColumn} title="Not profiled yet">
+              <EmptyState icon={ChartColumn} title="Not profiled yet">
                 A profile measures each column at the source.
-              </Empty>
+              </EmptyState>
             )
           }
-        </Await>
+        </AsyncContent>
       </div>
       {quality?.checks.length ? (
         <Section title="Checks">

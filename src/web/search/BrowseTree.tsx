@@ -1,3 +1,5 @@
+// The sidebar's tree of connections, spaces and datasets. Each level is loaded when it is opened.
+
 import { ChevronRight } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import type { BrowseRow } from "../api/generated";
@@ -6,16 +8,19 @@ import { isSpace } from "../api/predicates";
 import { count } from "../lib/format";
 import { parseRef, refHref } from "../lib/ref";
 import { href, useParam } from "../lib/router";
-import { Await } from "../ui/Await";
+import { AsyncContent } from "../ui/AsyncContent";
 import { EntityIcon } from "../ui/EntityIcon";
-import { Growing } from "../ui/Growing";
+import { ExpandableList } from "../ui/ExpandableList";
 
-/** A trail is a connection and the parts of a path in it. */
-function Entry({ row, trail, alone }: { row: BrowseRow; trail: string[]; alone: boolean }) {
+/**
+ * One row of the tree. "trail" is its connection's name followed by its path. It starts open if it has no siblings, or
+ * if it contains the entity that the page shows.
+ */
+function TreeNode({ row, fullPath, isOnlyChild }: { row: BrowseRow; fullPath: string[]; isOnlyChild: boolean }) {
   const shown = useParam("ref");
   const { connection, path } = parseRef(shown ?? "");
-  const leadsToShown = trail.every((part, depth) => part === [connection, ...path][depth]);
-  const [isOpen, setOpen] = useState(leadsToShown || alone);
+  const leadsToShown = fullPath.every((part, depth) => part === [connection, ...path][depth]);
+  const [isOpen, setOpen] = useState(leadsToShown || isOnlyChild);
   useEffect(() => {
     if (leadsToShown) setOpen(true);
   }, [leadsToShown]);
@@ -37,7 +42,7 @@ function Entry({ row, trail, alone }: { row: BrowseRow; trail: string[]; alone: 
           </button>
         )}
         <a
-          class="clip"
+          class="truncate"
           title={row.name}
           href={row.ref ? refHref(row.ref) : href("/", { connection: row.name })}
           aria-current={row.ref !== null && row.ref === shown ? "page" : undefined}
@@ -47,32 +52,38 @@ function Entry({ row, trail, alone }: { row: BrowseRow; trail: string[]; alone: 
         </a>
         {!isLeaf && <small>{count(row.dataset_count ?? 0)}</small>}
       </div>
-      {isOpen && !isLeaf && <Level trail={trail} />}
+      {isOpen && !isLeaf && <TreeLevel fullPath={fullPath} />}
     </li>
   );
 }
 
-function Level({ trail }: { trail: string[] }) {
-  const [connection, ...path] = trail;
+/** The children of the row with this trail. An empty trail lists the connections. */
+function TreeLevel({ fullPath }: { fullPath: string[] }) {
+  const [connection, ...path] = fullPath;
   const loaded = useRpc("browse", { connection, path });
   return (
-    <Await loaded={loaded}>
+    <AsyncContent loaded={loaded}>
       {(all) => {
         const rows = all.filter(({ level }) => level !== "column");
         if (rows.length === 0) return <p class="muted tree-note">{connection ? "No datasets" : "No connections"}</p>;
         return (
-          <Growing items={rows} step={100}>
+          <ExpandableList items={rows} initialCount={100}>
             {(shown) => (
               <ul>
                 {shown.map((row) => (
-                  <Entry key={row.ref ?? row.name} row={row} trail={[...trail, row.name]} alone={rows.length === 1} />
+                  <TreeNode
+                    key={row.ref ?? row.name}
+                    row={row}
+                    fullPath={[...fullPath, row.name]}
+                    isOnlyChild={rows.length === 1}
+                  />
                 ))}
               </ul>
             )}
-          </Growing>
+          </ExpandableList>
         );
       }}
-    </Await>
+    </AsyncContent>
   );
 }
 
@@ -80,7 +91,7 @@ export function BrowseTree() {
   return (
     <nav class="tree" aria-label="Browse">
       <h2>Browse</h2>
-      <Level trail={[]} />
+      <TreeLevel fullPath={[]} />
     </nav>
   );
 }

@@ -1,13 +1,15 @@
+// The filter checkboxes of the search page. The chosen values are stored in the URL.
+
 import type { FacetCount, SearchResult } from "../api/generated";
 import { toggled } from "../lib/collections";
-import { count, words } from "../lib/format";
-import { hrefWith, navigate, useAddress } from "../lib/router";
-import { Growing } from "../ui/Growing";
+import { count, humanize } from "../lib/format";
+import { hrefWith, navigate, useUrl } from "../lib/router";
+import { ExpandableList } from "../ui/ExpandableList";
 import { facetNames } from "./facetNames";
 
 function Facet({ name, counts }: { name: string; counts: FacetCount[] }) {
-  const chosen = useAddress().searchParams.getAll(name);
-  // A chosen value stays in sight, even without hits, so that it can be unchosen.
+  const chosen = useUrl().searchParams.getAll(name);
+  // List a chosen value even if it has no hits, so that the user can uncheck it.
   const values = [
     ...chosen.filter((value) => !counts.some((known) => known.value === value)).map((value) => ({ value, count: 0 })),
     ...counts,
@@ -15,8 +17,11 @@ function Facet({ name, counts }: { name: string; counts: FacetCount[] }) {
   if (values.length === 0) return null;
   return (
     <fieldset class="facet">
-      <legend>{words(name)}</legend>
-      <Growing items={values} step={Math.max(6, values.findLastIndex(({ value }) => chosen.includes(value)) + 1)}>
+      <legend>{humanize(name)}</legend>
+      <ExpandableList
+        items={values}
+        initialCount={Math.max(6, values.findLastIndex(({ value }) => chosen.includes(value)) + 1)}
+      >
         {(shown) =>
           shown.map(({ value, count: hits }) => (
             <label key={value} class="check">
@@ -25,20 +30,20 @@ function Facet({ name, counts }: { name: string; counts: FacetCount[] }) {
                 checked={chosen.includes(value)}
                 onChange={() => navigate(hrefWith({ [name]: toggled(chosen, value), page: null }))}
               />
-              <span class="grow clip" title={value}>
-                {name === "type" || name === "classification" ? words(value) : value}
+              <span class="grow truncate" title={value}>
+                {name === "type" || name === "classification" ? humanize(value) : value}
               </span>
               <small>{count(hits)}</small>
             </label>
           ))
         }
-      </Growing>
+      </ExpandableList>
     </fieldset>
   );
 }
 
 export function Facets({ facets }: { facets?: SearchResult["facets"] }) {
-  const removed = useAddress().searchParams.has("removed");
+  const removed = useUrl().searchParams.has("removed");
   return (
     <>
       {facetNames.map((name) => (

@@ -1,6 +1,9 @@
 import { decodeEntities } from "../lib/format";
 
-/** A highlight is escaped HTML with <em> around each match. It is taken apart, never inserted. */
+/**
+ * Renders a search highlight, which is escaped HTML with <em> around each match. It is split into text and <mark>
+ * elements, and never inserted as HTML.
+ */
 export function Highlight({ html }: { html: string }) {
   return (
     <>

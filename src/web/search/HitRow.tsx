@@ -1,13 +1,15 @@
 import type { SearchHit } from "../api/generated";
-import { excerpt, words } from "../lib/format";
-import { parseRef, refHref, refPlace } from "../lib/ref";
-import { Status } from "../ui/Badge";
+import { excerpt, humanize } from "../lib/format";
+import { parseRef, refHref, refLocation } from "../lib/ref";
+import { StatusBadge } from "../ui/Badge";
 import { EntityIcon } from "../ui/EntityIcon";
 import { TagChips } from "../ui/TagChips";
 import { Highlight } from "./Highlight";
 
+/** How many matching fields are shown besides the name and the description. */
 const OTHER_FIELDS = 2;
 
+/** One search result. */
 export function HitRow({ hit }: { hit: SearchHit }) {
   const { name, description, ...elsewhere } = hit.highlights;
   const inConnection = parseRef(hit.ref).connection !== undefined;
@@ -20,10 +22,10 @@ export function HitRow({ hit }: { hit: SearchHit }) {
             {name?.[0] ? <Highlight html={name[0]} /> : hit.name}
           </a>
           <small>
-            {words(hit.type)}
-            {inConnection && ` in ${refPlace(hit.ref)}`}
+            {humanize(hit.type)}
+            {inConnection && ` in ${refLocation(hit.ref)}`}
           </small>
-          {hit.removed && <Status value="removed" />}
+          {hit.removed && <StatusBadge value="removed" />}
         </div>
         {(description?.[0] ?? hit.description) && (
           <p class="muted clamp">
@@ -36,7 +38,7 @@ export function HitRow({ hit }: { hit: SearchHit }) {
             .slice(0, OTHER_FIELDS)
             .map(([field, parts]) => (
               <small key={field} class="clamp">
-                {words(field)}: <Highlight html={excerpt(parts.join(", "))} />
+                {humanize(field)}: <Highlight html={excerpt(parts.join(", "))} />
               </small>
             ))}
         </div>

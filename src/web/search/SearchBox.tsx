@@ -1,15 +1,17 @@
 import { Search } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
-import { href, navigate, setParams, useAddress } from "../lib/router";
+import { href, navigate, setParams, useUrl } from "../lib/router";
 import { focusHit } from "./keyboard";
 
+/** Returns whether the key is a search shortcut: Ctrl+K or Cmd+K, or "/" outside a form field. */
 function opensSearch(event: KeyboardEvent) {
   if (event.key === "k" && (event.metaKey || event.ctrlKey)) return true;
   return event.key === "/" && !(event.target instanceof Element && event.target.matches("input, textarea, select"));
 }
 
+/** The search field in the top bar. Its text is the URL parameter "q", and typing opens the search page. */
 export function SearchBox() {
-  const { pathname, searchParams } = useAddress();
+  const { pathname, searchParams } = useUrl();
   const input = useRef<HTMLInputElement>(null);
   const searching = pathname === "/";
 

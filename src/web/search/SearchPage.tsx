@@ -3,24 +3,26 @@ import { useState } from "preact/hooks";
 import { useCaller } from "../api/caller";
 import { useRpc } from "../api/load";
 import { plural } from "../lib/format";
-import { useSettled, useTitle } from "../lib/hooks";
-import { href, useAddress } from "../lib/router";
-import { Await } from "../ui/Await";
-import { Empty } from "../ui/Empty";
+import { useDebounced, useTitle } from "../lib/hooks";
+import { href, useUrl } from "../lib/router";
+import { AsyncContent } from "../ui/AsyncContent";
+import { EmptyState } from "../ui/EmptyState";
 import { Pager, usePage } from "../ui/Pager";
 import { Facets } from "./Facets";
 import { HitRow } from "./HitRow";
 import { moveAmongHits } from "./keyboard";
 import { facetNames } from "./facetNames";
 
-const PAGE = 20;
-const TYPING_MS = 60;
+const PAGE_SIZE = 20;
+/** How long typing must pause before a search is sent. */
+const DEBOUNCE_MS = 60;
 
 function filtersOf(params: URLSearchParams) {
   const chosen = facetNames.filter((name) => params.has(name)).map((name) => [name, params.getAll(name)] as const);
   return { ...Object.fromEntries(chosen), ...(params.has("removed") && { removed: true }) };
 }
 
+/** Explains which looser kind of matching the server used. */
 function fallbackNote(fallback: string, corrections: string[]) {
   if (corrections.length > 0) return `No exact match. Searched for “${corrections.join("”, “")}” instead.`;
   return fallback === "prefix"
@@ -32,12 +34,12 @@ function NoHits({ narrowed }: { narrowed: boolean }) {
   const { admin } = useCaller();
   if (narrowed)
     return (
-      <Empty icon={SearchX} title="Nothing matches">
+      <EmptyState icon={SearchX} title="Nothing matches">
         Try other words, or fewer filters.
-      </Empty>
+      </EmptyState>
     );
   return (
-    <Empty icon={SearchX} title="There is nothing to show yet">
+    <EmptyState icon={SearchX} title="There is nothing to show yet">
       {admin ? (
         <>
           <a href="/admin/connections">Add a connection</a> to fill the catalog.
@@ -45,19 +47,23 @@ function NoHits({ narrowed }: { narrowed: boolean }) {
       ) : (
         "An administrator decides which connections you may see."
       )}
-    </Empty>
+    </EmptyState>
   );
 }
 
 export function SearchPage() {
-  const { searchParams } = useAddress();
+  const { searchParams } = useUrl();
   const typed = searchParams.get("q") ?? "";
-  const query = useSettled(typed, TYPING_MS);
+  const query = useDebounced(typed, DEBOUNCE_MS);
   const page = usePage() ?? 1;
   const filters = filtersOf(searchParams);
   const filtered = Object.keys(filters).length > 0;
   const [filtersOpen, setFiltersOpen] = useState(false);
-  const loaded = useRpc("search", { query, filters, max_results: PAGE, skip: (page - 1) * PAGE }, { keep: true });
+  const loaded = useRpc(
+    "search",
+    { query, filters, max_results: PAGE_SIZE, skip: (page - 1) * PAGE_SIZE },
+    { keepPrevious: true },
+  );
   useTitle(query || "Search");
 
   return (
@@ -78,8 +84,8 @@ export function SearchPage() {
           Filters
         </button>
       </header>
-      <div class="stack close results">
-        <Await loaded={loaded}>
+      <div class="stack compact results">
+        <AsyncContent loaded={loaded}>
           {({ results, total, fallback, corrections }) => (
             <>
               {fallback && total > 0 && <p class="muted">{fallbackNote(fallback, Object.values(corrections))}</p>}
@@ -92,10 +98,10 @@ export function SearchPage() {
                   ))}
                 </ul>
               )}
-              <Pager page={page} size={PAGE} total={total} />
+              <Pager page={page} size={PAGE_SIZE} total={total} />
             </>
           )}
-        </Await>
+        </AsyncContent>
       </div>
       <section class="facets" aria-label="Filters">
         <Facets facets={loaded.data?.facets} />

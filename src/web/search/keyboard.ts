@@ -1,4 +1,6 @@
-/** Moves the focus along the search box and the hits below it. */
+// Keyboard navigation of the search results.
+
+/** Moves the focus one step down or up through the search box and the hits. */
 export function focusHit(step: 1 | -1) {
   const stops = [...document.querySelectorAll<HTMLElement>("#search, .hit-link")];
   stops[stops.findIndex((stop) => stop === document.activeElement) + step]?.focus();

@@ -1,9 +1,11 @@
+// The root component: the sign-in form without a token, and the portal with one.
+
 import { useEffect } from "preact/hooks";
 import { CallerContext } from "../api/caller";
 import { useRpc } from "../api/load";
 import { session } from "../api/session";
 import { useStore } from "../lib/store";
-import { Await } from "../ui/Await";
+import { AsyncContent } from "../ui/AsyncContent";
 import { closeDialog } from "../ui/Dialog";
 import { dismissToast } from "../ui/Toasts";
 import { Layout } from "./Layout";
@@ -11,6 +13,7 @@ import { SignIn } from "./SignIn";
 
 function SignedIn() {
   const caller = useRpc("whoami", {});
+  // When the session ends, close its dialog and toast so that the next user is not shown them.
   useEffect(
     () => () => {
       closeDialog();
@@ -20,8 +23,8 @@ function SignedIn() {
   );
   if (!caller.data)
     return (
-      <main class="gate">
-        <Await loaded={caller}>{() => null}</Await>
+      <main class="centered-page">
+        <AsyncContent loaded={caller}>{() => null}</AsyncContent>
       </main>
     );
   return (

@@ -1,3 +1,4 @@
+/** The logo, which links to the search page. */
 export function Brand() {
   return (
     <a class="brand" href="/">

@@ -1,18 +1,18 @@
 import { useEffect } from "preact/hooks";
 import { useSourceKinds } from "../api/connectionKinds";
 import type { Entity, SourceKind } from "../api/generated";
-import { useMay, useRpc } from "../api/load";
+import { useCapability, useRpc } from "../api/load";
 import { DatasetPage } from "../dataset/DatasetPage";
 import { DocumentPage } from "../dataset/DocumentPage";
 import { SpacePage } from "../dataset/SpacePage";
 import { DefinitionPage } from "../definitions/DefinitionPage";
 import { InsightCard } from "../knowledge/InsightCard";
 import { KnowledgePage } from "../knowledge/KnowledgePage";
-import { words } from "../lib/format";
+import { humanize } from "../lib/format";
 import { refHref } from "../lib/ref";
 import { navigate } from "../lib/router";
 import { ProducerPage } from "../lineage/ProducerPage";
-import { Await } from "../ui/Await";
+import { AsyncContent } from "../ui/AsyncContent";
 import { PageHeader } from "../ui/PageHeader";
 import { NotFound } from "./NotFound";
 
@@ -37,7 +37,7 @@ function page(entity: Entity, kinds: SourceKind[], editable: boolean) {
     case "memory":
       return (
         <>
-          <PageHeader title={`${words(entity.entity)} ${entity.id}`} />
+          <PageHeader title={`${humanize(entity.entity)} ${entity.id}`} />
           <InsightCard insight={entity} />
         </>
       );
@@ -51,17 +51,17 @@ function page(entity: Entity, kinds: SourceKind[], editable: boolean) {
   }
 }
 
-/** The page of whatever a reference names. */
+/** Fetches the entity that a reference names, and shows the page for its type. */
 export function EntityPage({ reference }: { reference: string }) {
   const fetched = useRpc("fetch", { ref: reference });
-  const editable = useMay("curate", reference);
+  const editable = useCapability("curate", reference);
   const kinds = useSourceKinds();
-  // The page waits for these two, since its buttons and tabs depend on them. It does without kinds that fail to load.
+  // Wait for both, because the page's buttons and tabs depend on them. If the kinds fail to load, go on without them.
   const isWaiting = editable === undefined || !(kinds.data ?? kinds.problem);
   if (fetched.problem?.status === 404) return <NotFound />;
   return (
-    <Await loaded={isWaiting ? { ...fetched, data: undefined } : fetched}>
+    <AsyncContent loaded={isWaiting ? { ...fetched, data: undefined } : fetched}>
       {(entity) => page(entity, kinds.data ?? [], editable === true)}
-    </Await>
+    </AsyncContent>
   );
 }

@@ -1,6 +1,8 @@
+// The frame around every page: top bar, sidebar, dialogs and toasts.
+
 import { Menu, Contrast } from "lucide-preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { pageOf, useAddress } from "../lib/router";
+import { pageKey, useUrl } from "../lib/router";
 import { SearchBox } from "../search/SearchBox";
 import { Button } from "../ui/Button";
 import { closeDialog, Dialogs } from "../ui/Dialog";
@@ -10,15 +12,15 @@ import { Sidebar } from "./Sidebar";
 import { switchTheme } from "./theme";
 
 export function Layout() {
-  const address = useAddress();
-  const page = pageOf(address);
+  const url = useUrl();
+  const page = pageKey(url);
   const main = useRef<HTMLElement>(null);
   const [menuIsOpen, setMenuOpen] = useState(false);
 
-  useEffect(() => setMenuOpen(false), [address]);
+  useEffect(() => setMenuOpen(false), [url]);
   useLayoutEffect(() => {
     closeDialog();
-    // The link that led here is gone, and the focus with it.
+    // If the clicked link was on the old page, the focus was lost with it. Move it to the new content.
     if (document.activeElement === document.body && history.length > 1) main.current?.focus({ preventScroll: true });
   }, [page]);
 
@@ -41,7 +43,7 @@ export function Layout() {
           <Menu />
         </button>
         <SearchBox />
-        <Button look="quiet" icon={Contrast} label="Switch between light and dark" onClick={switchTheme} />
+        <Button variant="quiet" icon={Contrast} label="Switch between light and dark" onClick={switchTheme} />
       </header>
       <Sidebar />
       <div class="scrim" onClick={() => setMenuOpen(false)} />

@@ -1,6 +1,8 @@
+// Chooses the page for the URL's path. The code of every page but search is loaded on first use.
+
 import { useErrorBoundary } from "preact/hooks";
 import { asProblem } from "../api/client";
-import { useAddress } from "../lib/router";
+import { useUrl } from "../lib/router";
 import { SearchPage } from "../search/SearchPage";
 import { Button } from "../ui/Button";
 import { lazy } from "../ui/lazy";
@@ -14,7 +16,7 @@ const ReviewPage = lazy(async () => (await import("../knowledge/ReviewPage")).Re
 const AdminPage = lazy(async () => (await import("../admin/AdminPage")).AdminPage);
 
 export function Routes() {
-  const { pathname, searchParams } = useAddress();
+  const { pathname, searchParams } = useUrl();
   const [failure] = useErrorBoundary() as [unknown, unknown];
   if (failure)
     return (

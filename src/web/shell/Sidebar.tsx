@@ -2,36 +2,37 @@ import { BookOpen, FileText, Inbox, LogOut, Package, Search, Settings, Shapes, T
 import { useCaller } from "../api/caller";
 import { signOut } from "../api/session";
 import { parseRef } from "../lib/ref";
-import { useAddress } from "../lib/router";
+import { useUrl } from "../lib/router";
 import { BrowseTree } from "../search/BrowseTree";
 import { Button } from "../ui/Button";
 import { Brand } from "./Brand";
 
-const places = [
-  { path: "/", label: "Search", icon: Search, holds: [] },
-  { path: "/glossary", label: "Glossary", icon: BookOpen, holds: ["glossary_term", "glossary_node"] },
-  { path: "/domains", label: "Domains", icon: Shapes, holds: ["domain"] },
-  { path: "/products", label: "Data products", icon: Package, holds: ["data_product"] },
-  { path: "/tags", label: "Tags", icon: Tag, holds: ["tag"] },
-  { path: "/pages", label: "Pages", icon: FileText, holds: ["knowledge_page"] },
-  { path: "/review", label: "Review", icon: Inbox, holds: ["insight"] },
-  { path: "/admin", label: "Admin", icon: Settings, holds: [] },
+/** The main navigation. A link is also marked as current on the page of an entity of one of its "entityTypes". */
+const navLinks = [
+  { path: "/", label: "Search", icon: Search, entityTypes: [] },
+  { path: "/glossary", label: "Glossary", icon: BookOpen, entityTypes: ["glossary_term", "glossary_node"] },
+  { path: "/domains", label: "Domains", icon: Shapes, entityTypes: ["domain"] },
+  { path: "/products", label: "Data products", icon: Package, entityTypes: ["data_product"] },
+  { path: "/tags", label: "Tags", icon: Tag, entityTypes: ["tag"] },
+  { path: "/pages", label: "Pages", icon: FileText, entityTypes: ["knowledge_page"] },
+  { path: "/review", label: "Review", icon: Inbox, entityTypes: ["insight"] },
+  { path: "/admin", label: "Admin", icon: Settings, entityTypes: [] },
 ];
 
 export function Sidebar() {
-  const { pathname, searchParams } = useAddress();
+  const { pathname, searchParams } = useUrl();
   const caller = useCaller();
   const { entity } = parseRef(searchParams.get("ref") ?? "");
-  const isHere = (path: string, holds: string[]) =>
-    pathname === path || pathname.startsWith(`${path}/`) || holds.includes(entity);
+  const isCurrent = (path: string, entityTypes: string[]) =>
+    pathname === path || pathname.startsWith(`${path}/`) || entityTypes.includes(entity);
   return (
     <aside class="sidebar" aria-label="Sidebar">
       <Brand />
-      <nav class="places" aria-label="Main">
-        {places
+      <nav class="main-nav" aria-label="Main">
+        {navLinks
           .filter(({ path }) => caller.admin || path !== "/admin")
-          .map(({ path, label, icon: Icon, holds }) => (
-            <a key={path} href={path} aria-current={isHere(path, holds) ? "page" : undefined}>
+          .map(({ path, label, icon: Icon, entityTypes }) => (
+            <a key={path} href={path} aria-current={isCurrent(path, entityTypes) ? "page" : undefined}>
               <Icon />
               {label}
             </a>
@@ -42,8 +43,8 @@ export function Sidebar() {
         <span class="avatar" aria-hidden="true">
           {Array.from(caller.role)[0]}
         </span>
-        <span class="grow clip">{caller.role}</span>
-        <Button look="quiet" icon={LogOut} label="Sign out" onClick={() => signOut()} />
+        <span class="grow truncate">{caller.role}</span>
+        <Button variant="quiet" icon={LogOut} label="Sign out" onClick={() => signOut()} />
       </div>
     </aside>
   );

@@ -1,19 +1,19 @@
 import { signIn } from "../api/session";
 import { useTitle } from "../lib/hooks";
 import { Field } from "../ui/Field";
-import { Form, type Values } from "../ui/Form";
+import { Form, type FormValues } from "../ui/Form";
 import { Notice } from "../ui/Notice";
 import { Brand } from "./Brand";
 
 export function SignIn({ refused }: { refused?: boolean }) {
   useTitle("Sign in");
-  const submit = (values: Values) => {
-    // A whole sign-in link will do as well.
+  const submit = (values: FormValues) => {
+    // Accept a pasted sign-in link as well as a bare token.
     signIn(values.text("token").replace(/^.*#token=/, ""));
     return Promise.resolve();
   };
   return (
-    <main class="gate">
+    <main class="centered-page">
       <Brand />
       <div class="card stack">
         <h1>Sign in</h1>

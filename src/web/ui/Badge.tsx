@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { words } from "../lib/format";
+import { humanize } from "../lib/format";
 
 type Tone = "good" | "warn" | "bad" | "info";
 
@@ -14,10 +14,10 @@ const tones: [Tone, string[]][] = [
   ["info", ["internal", "running", "queued"]],
 ];
 
-/** A status or a classification, in its colour. */
-export function Status({ value }: { value: string }) {
+/** A badge for a status or a classification, coloured by its value. */
+export function StatusBadge({ value }: { value: string }) {
   const key = value.toLowerCase();
   return (
-    <Badge tone={tones.find(([, values]) => values.includes(key))?.[0]}>{key === "ok" ? "OK" : words(value)}</Badge>
+    <Badge tone={tones.find(([, values]) => values.includes(key))?.[0]}>{key === "ok" ? "OK" : humanize(value)}</Badge>
   );
 }

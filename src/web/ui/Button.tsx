@@ -4,18 +4,18 @@ import { useState } from "preact/hooks";
 import { toastProblem } from "./Toasts";
 
 interface Props {
-  /** While a promise that it returns is pending the button is busy, and a rejection is shown. */
+  /** If it returns a promise, the button is busy until that settles, and a rejection is shown as a toast. */
   onClick: () => unknown;
   icon?: LucideIcon;
-  /** The name of a button whose text alone would not say what it acts on. */
+  /** The accessible name, for a button with only an icon or whose text does not say what it acts on. */
   label?: string;
-  look?: "primary" | "quiet";
+  variant?: "primary" | "quiet";
   disabled?: boolean;
   buttonRef?: Ref<HTMLButtonElement>;
   children?: ComponentChildren;
 }
 
-export function Button({ onClick, icon: Icon, label, look, disabled, buttonRef, children }: Props) {
+export function Button({ onClick, icon: Icon, label, variant, disabled, buttonRef, children }: Props) {
   const [busy, setBusy] = useState(false);
   const click = () => {
     if (busy) return;
@@ -28,7 +28,7 @@ export function Button({ onClick, icon: Icon, label, look, disabled, buttonRef, 
     <button
       type="button"
       ref={buttonRef}
-      class={`button ${look ?? ""} ${children ? "" : "square"}`}
+      class={`button ${variant ?? ""} ${children ? "" : "square"}`}
       aria-label={label}
       title={children ? undefined : label}
       aria-busy={busy}

@@ -1,5 +1,6 @@
 import { CopyButton } from "./CopyButton";
 
+/** A block of code with a copy button. "label" names that button. */
 export function Code({ text, label = "Copy code" }: { text: string; label?: string }) {
   return (
     <div class="code-block">

@@ -9,7 +9,7 @@ export function CopyButton({ text, label, compact }: { text: string; label: stri
     try {
       await navigator.clipboard.writeText(text);
     } catch {
-      // Only a secure page has a clipboard, and a browser may refuse it.
+      // The clipboard needs a secure context and the browser's permission. Without it, let the user copy by hand.
       openDialog(
         "Select and copy",
         <div class="form">
@@ -25,7 +25,7 @@ export function CopyButton({ text, label, compact }: { text: string; label: stri
     setTimeout(() => setCopied(false), 1500);
   };
   return (
-    <Button icon={copied ? Check : Copy} label={label} look={compact ? "quiet" : undefined} onClick={copy}>
+    <Button icon={copied ? Check : Copy} label={label} variant={compact ? "quiet" : undefined} onClick={copy}>
       {!compact && <span class="copy-label">{label}</span>}
     </Button>
   );

@@ -1,24 +1,26 @@
+// Modal dialogs. Any code can call openDialog(), and <Dialogs> in the layout shows the one that is open.
+
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Store, useStore } from "../lib/store";
 import { Form, type FormProps } from "./Form";
 
-interface Shown {
+interface OpenDialog {
   id: number;
   title: string;
   content: ComponentChildren;
 }
 
-const current = new Store<Shown | null>(null);
-let opened = 0;
+const current = new Store<OpenDialog | null>(null);
+let lastId = 0;
 
 export const closeDialog = () => current.set(null);
 
 export function openDialog(title: string, content: ComponentChildren) {
-  current.set({ id: ++opened, title, content });
+  current.set({ id: ++lastId, title, content });
 }
 
-/** A form that closes its dialog when it has succeeded, unless it has opened another. */
+/** A form that closes its dialog after a successful submit, unless onSubmit has opened another dialog. */
 export function DialogForm({ onSubmit, ...rest }: Omit<FormProps, "onCancel">) {
   const submit: FormProps["onSubmit"] = async (values) => {
     const own = current.value;
@@ -28,7 +30,7 @@ export function DialogForm({ onSubmit, ...rest }: Omit<FormProps, "onCancel">) {
   return <Form {...rest} onSubmit={submit} onCancel={closeDialog} />;
 }
 
-/** Asks before an act that no undo takes back. */
+/** Asks for confirmation before an action that cannot be undone. "verb" is the text of the confirming button. */
 export function confirmThen(title: string, consequence: string, verb: string, act: () => Promise<unknown>) {
   openDialog(
     title,
@@ -38,7 +40,7 @@ export function confirmThen(title: string, consequence: string, verb: string, ac
   );
 }
 
-function Modal({ title, content }: Shown) {
+function Modal({ title, content }: OpenDialog) {
   const element = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => {
     const dialog = element.current;

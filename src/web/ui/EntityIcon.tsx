@@ -17,7 +17,7 @@ import {
   type LucideIcon,
 } from "lucide-preact";
 
-// By entity, dataset type and browse level.
+/** The keys are entity types, dataset types and levels of catalog_browse. Any other gets the table icon. */
 const icons = new Map<string, LucideIcon>(
   Object.entries({
     source: Database,

@@ -1,10 +1,11 @@
-// The fields of a Form. Each holds its own text, so a page that is read again leaves a draft alone.
+// The fields of a Form. Each holds its text in its own state, so reloading the page's data does not discard typing.
 import type { ComponentChildren } from "preact";
 import { useId, useState } from "preact/hooks";
 
 interface Props {
   name: string;
   label: string;
+  /** The initial value. Later changes to it are ignored. */
   value?: string | number | null;
   hint?: string;
   required?: boolean;
@@ -17,6 +18,7 @@ interface Choice {
   label: string;
 }
 
+/** Returns the attributes for an input element, and a function that wraps the element with its label and hint. */
 function useControl({ name, label, value, hint, required, onChange }: Props) {
   const id = useId();
   const [text, setText] = useState(String(value ?? ""));
@@ -24,20 +26,20 @@ function useControl({ name, label, value, hint, required, onChange }: Props) {
     setText(currentTarget.value);
     onChange?.(currentTarget.value);
   };
-  const frame = (control: ComponentChildren) => (
+  const withLabel = (control: ComponentChildren) => (
     <div class="field">
       <label for={id}>{label}</label>
       {control}
       {hint && <small id={`${id}-hint`}>{hint}</small>}
     </div>
   );
-  return { frame, control: { id, name, required, value: text, onInput, "aria-describedby": hint && `${id}-hint` } };
+  return { withLabel, control: { id, name, required, value: text, onInput, "aria-describedby": hint && `${id}-hint` } };
 }
 
 export function Field({ secret, suggestions, ...props }: Props & { secret?: boolean; suggestions?: Choice[] }) {
-  const { frame, control } = useControl(props);
+  const { withLabel, control } = useControl(props);
   const list = suggestions && `${control.id}-list`;
-  return frame(
+  return withLabel(
     secret ? (
       <input {...control} type="password" placeholder={props.placeholder} autocomplete="new-password" />
     ) : (
@@ -58,15 +60,15 @@ export function Field({ secret, suggestions, ...props }: Props & { secret?: bool
 }
 
 export function TextArea({ rows = 4, code, ...props }: Props & { rows?: number; code?: boolean }) {
-  const { frame, control } = useControl(props);
-  return frame(
+  const { withLabel, control } = useControl(props);
+  return withLabel(
     <textarea {...control} rows={rows} class={code ? "mono" : ""} spellcheck={!code} placeholder={props.placeholder} />,
   );
 }
 
 export function Select({ choices, ...props }: Props & { choices: Choice[] }) {
-  const { frame, control } = useControl({ ...props, value: props.value ?? choices[0]?.value });
-  return frame(
+  const { withLabel, control } = useControl({ ...props, value: props.value ?? choices[0]?.value });
+  return withLabel(
     <select {...control}>
       {choices.map(({ value, label }) => (
         <option key={value} value={value}>

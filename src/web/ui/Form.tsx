@@ -4,26 +4,34 @@ import { asProblem, type Problem } from "../api/client";
 import { splitList } from "../lib/format";
 import { ProblemNotice } from "./Notice";
 
-/** What a form's fields hold, by name. */
-export class Values {
+/**
+ * The submitted values of a form, by field name. text() trims a value, and optional() also turns an empty one into
+ * null.
+ */
+export class FormValues {
   constructor(private readonly data: FormData) {}
 
   all = (name: string) => this.data.getAll(name).filter((value) => typeof value === "string");
   raw = (name: string) => this.all(name)[0] ?? "";
   text = (name: string) => this.raw(name).trim();
   optional = (name: string) => this.text(name) || null;
-  /** Separated by commas. An item may hold one, so a list that was left alone is not split again. */
+  /**
+   * Splits a field at commas. If its text is unchanged, "old" is returned, because an item may itself contain a comma.
+   */
   list = (name: string, old?: string[]) => (this.text(name) === old?.join(", ") ? old : splitList(this.text(name)));
   checked = (name: string) => this.data.has(name);
 }
 
 export interface FormProps {
+  /** The text of the submit button. */
   submit: string;
-  /** If it fails, the form says why and keeps what was typed. */
-  onSubmit: (values: Values) => Promise<unknown>;
+  /** If it rejects, the form shows the error and keeps what was typed. */
+  onSubmit: (values: FormValues) => Promise<unknown>;
+  /** If given, the form has a Cancel button, closes on Escape, and takes the focus when it appears. */
   onCancel?: () => void;
-  /** For a long text, which a stray key should not discard. */
+  /** Do not cancel on Escape, so that a stray key cannot discard a long text. */
   keepOnEscape?: boolean;
+  /** Style the submit button as a destructive action. */
   danger?: boolean;
   children: ComponentChildren;
 }
@@ -41,7 +49,7 @@ export function Form({ submit, onSubmit, onCancel, keepOnEscape, danger, childre
   const send = (event: Event) => {
     event.preventDefault();
     if (busy || !form.current) return;
-    const values = new Values(new FormData(form.current));
+    const values = new FormValues(new FormData(form.current));
     setBusy(true);
     setProblem(undefined);
     void Promise.resolve(values)

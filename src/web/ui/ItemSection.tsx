@@ -2,12 +2,13 @@ import { Plus, X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEditor } from "../lib/hooks";
 import { Button } from "./Button";
-import { Form, type Values } from "./Form";
+import { Form, type FormValues } from "./Form";
 import { Section } from "./Section";
 
 export interface Item {
-  /** Needed where two items can have one name. */
+  /** A unique key, needed only if two items can have the same name. */
   id?: string;
+  /** Names the item in the label of its remove button. */
   name: string;
   content: ComponentChildren;
   remove?: () => Promise<unknown>;
@@ -18,25 +19,25 @@ interface Props {
   items: Item[];
   editable: boolean;
   layout?: "chips" | "lines" | "cards";
-  /** What shows in place of no items. Without it, a reader does not see an empty section at all. */
-  none?: string;
-  /** The name of the button that opens the fields. */
-  adds: string;
-  onAdd: (values: Values) => Promise<unknown>;
+  /** Shown if there are no items. Without it, an empty section is hidden unless it is editable. */
+  emptyText?: string;
+  /** The label of the button that opens the form for a new item. */
+  addLabel: string;
+  onAdd: (values: FormValues) => Promise<unknown>;
   children: ComponentChildren;
 }
 
-/** A list whose items are added and removed in place. The children are the fields of a new item. */
-export function ItemSection({ title, items, editable, layout = "lines", none, adds, onAdd, children }: Props) {
+/** A section with a list whose items are added and removed in place. The children are the form fields of a new item. */
+export function ItemSection({ title, items, editable, layout = "lines", emptyText, addLabel, onAdd, children }: Props) {
   const editor = useEditor();
-  if (!editable && items.length === 0 && !none) return null;
+  if (!editable && items.length === 0 && !emptyText) return null;
   return (
     <Section
       title={title}
       action={
         editable &&
         !editor.isOpen && (
-          <Button look="quiet" icon={Plus} label={adds} buttonRef={editor.opener} onClick={editor.open} />
+          <Button variant="quiet" icon={Plus} label={addLabel} buttonRef={editor.opener} onClick={editor.open} />
         )
       }
     >
@@ -45,12 +46,12 @@ export function ItemSection({ title, items, editable, layout = "lines", none, ad
           {items.map(({ id, name, content, remove }) => (
             <li key={id ?? name}>
               <div class="grow">{content}</div>
-              {editable && remove && <Button look="quiet" icon={X} label={`Remove ${name}`} onClick={remove} />}
+              {editable && remove && <Button variant="quiet" icon={X} label={`Remove ${name}`} onClick={remove} />}
             </li>
           ))}
         </ul>
       )}
-      {items.length === 0 && none && !editor.isOpen && <p class="muted">{none}</p>}
+      {items.length === 0 && emptyText && !editor.isOpen && <p class="muted">{emptyText}</p>}
       {editor.isOpen && (
         <Form submit="Save" onCancel={editor.close} onSubmit={(values) => onAdd(values).then(editor.close)}>
           {children}

@@ -1,15 +1,17 @@
-// Markdown as elements. No HTML is ever made from it, so markup in a text stays text.
+// Renders Markdown tokens directly as elements. No HTML string is built, so HTML in a user's text is shown as text.
 import { Marked, type MarkedToken, type Token, type Tokens } from "marked";
 import { h, type ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
 import { decodeEntities } from "../lib/format";
 import { refHref } from "../lib/ref";
 import { Code } from "./Code";
-import { OutsideLink } from "./OutsideLink";
+import { ExternalLink } from "./ExternalLink";
 import { RefLink } from "./RefLink";
 
+/** Matches a reference at the start of a text. */
 const CITATION = /^mcp:[a-z_]+:(?:\((?:"[^"\n]*"|[^"()\n])+\)|(?:"[^"\n]*")+|[\p{L}\p{N}_/-]+)/u;
 
+/** Reads a bare reference outside a link as a code span, which renderToken turns into a link to the entity. */
 const parser = new Marked({
   extensions: [
     {
@@ -24,11 +26,11 @@ const parser = new Marked({
   ],
 });
 
-const all = (tokens: Token[]) => tokens.map((token) => one(token as MarkedToken));
+const renderTokens = (tokens: Token[]) => tokens.map((token) => renderToken(token as MarkedToken));
 
-function table({ header, rows }: Tokens.Table) {
+function renderTable({ header, rows }: Tokens.Table) {
   const cells = (tag: "th" | "td", row: Tokens.TableCell[]) =>
-    row.map((cell) => h(tag, { class: cell.align ?? "" }, all(cell.tokens)));
+    row.map((cell) => h(tag, { class: cell.align ?? "" }, renderTokens(cell.tokens)));
   return (
     <div class="table" tabIndex={0}>
       <table>
@@ -45,43 +47,43 @@ function table({ header, rows }: Tokens.Table) {
   );
 }
 
-function one(token: MarkedToken): ComponentChildren {
+function renderToken(token: MarkedToken): ComponentChildren {
   switch (token.type) {
     case "space":
     case "def":
       return null;
     case "paragraph":
-      return <p>{all(token.tokens)}</p>;
+      return <p>{renderTokens(token.tokens)}</p>;
     case "heading":
-      return h(`h${Math.max(token.depth, 2)}`, null, all(token.tokens));
+      return h(`h${Math.max(token.depth, 2)}`, null, renderTokens(token.tokens));
     case "strong":
     case "em":
     case "del":
     case "blockquote":
-      return h(token.type, null, all(token.tokens));
+      return h(token.type, null, renderTokens(token.tokens));
     case "br":
     case "hr":
       return h(token.type, null);
     case "list":
-      return h(token.ordered ? "ol" : "ul", { start: token.start || undefined }, all(token.items));
+      return h(token.ordered ? "ol" : "ul", { start: token.start || undefined }, renderTokens(token.items));
     case "list_item":
-      return <li>{all(token.tokens)}</li>;
+      return <li>{renderTokens(token.tokens)}</li>;
     case "checkbox":
       return token.checked ? "☑ " : "☐ ";
     case "table":
-      return table(token);
+      return renderTable(token);
     case "code":
       return <Code text={token.text} />;
     case "codespan":
       return CITATION.exec(token.text)?.[0] === token.text ? <RefLink to={token.text} /> : <code>{token.text}</code>;
     case "link":
-      if (token.href.startsWith("mcp:")) return <a href={refHref(token.href)}>{all(token.tokens)}</a>;
-      return <OutsideLink url={token.href}>{all(token.tokens)}</OutsideLink>;
+      if (token.href.startsWith("mcp:")) return <a href={refHref(token.href)}>{renderTokens(token.tokens)}</a>;
+      return <ExternalLink url={token.href}>{renderTokens(token.tokens)}</ExternalLink>;
     case "image":
-      // Showing it would be a request to another server.
-      return <OutsideLink url={token.href}>{token.text || token.href}</OutsideLink>;
+      // Link to an image instead of showing it, which would send a request to another server.
+      return <ExternalLink url={token.href}>{token.text || token.href}</ExternalLink>;
     case "text":
-      return token.tokens ? all(token.tokens) : decodeEntities(token.text);
+      return token.tokens ? renderTokens(token.tokens) : decodeEntities(token.text);
     case "escape":
       return token.text;
     case "html":
@@ -89,15 +91,15 @@ function one(token: MarkedToken): ComponentChildren {
   }
 }
 
-function elements(text: string) {
+function renderMarkdown(text: string) {
   try {
-    return all(parser.lexer(text));
+    return renderTokens(parser.lexer(text));
   } catch {
-    // Nested deeper than the stack allows.
+    // Very deep nesting overflows the stack. Show such a text unformatted.
     return <p>{text}</p>;
   }
 }
 
 export function Markdown({ text }: { text: string }) {
-  return <div class="prose">{useMemo(() => elements(text), [text])}</div>;
+  return <div class="prose">{useMemo(() => renderMarkdown(text), [text])}</div>;
 }

@@ -6,10 +6,12 @@ interface Props {
   tone?: "info" | "warn" | "bad";
   title: ComponentChildren;
   action?: ComponentChildren;
+  /** Makes screen readers announce the notice when it appears. */
   alert?: boolean;
   children?: ComponentChildren;
 }
 
+/** A boxed message within a page. */
 export function Notice({ tone = "info", title, action, alert, children }: Props) {
   return (
     <div class={`notice ${tone}`} role={alert ? "alert" : undefined}>
@@ -26,7 +28,7 @@ export function Notice({ tone = "info", title, action, alert, children }: Props)
 export function ProblemNotice({ problem, action }: { problem: Problem; action?: ComponentChildren }) {
   return (
     <Notice alert tone="bad" title={<span class="sentence">{problem.message}</span>} action={action}>
-      {problem.advice}
+      {problem.hint}
     </Notice>
   );
 }

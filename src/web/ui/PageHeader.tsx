@@ -3,19 +3,22 @@ import { useTitle } from "../lib/hooks";
 
 interface Props {
   title: string;
-  above?: ComponentChildren;
+  /** The breadcrumb links above the title. */
+  breadcrumbs?: ComponentChildren;
   badges?: ComponentChildren;
   actions?: ComponentChildren;
+  /** The line under the title. */
   children?: ComponentChildren;
 }
 
-export function PageHeader({ title, above, badges, actions, children }: Props) {
+/** The top of a page. It also sets the document's title. */
+export function PageHeader({ title, breadcrumbs, badges, actions, children }: Props) {
   useTitle(title);
   return (
     <header class="page-header">
-      {above && (
-        <nav class="crumbs" aria-label="Breadcrumb">
-          {above}
+      {breadcrumbs && (
+        <nav class="breadcrumbs" aria-label="Breadcrumb">
+          {breadcrumbs}
         </nav>
       )}
       <div class="row">

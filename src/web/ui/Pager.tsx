@@ -3,15 +3,16 @@ import { count } from "../lib/format";
 import { hrefWith, navigate, useParam } from "../lib/router";
 import { Button } from "./Button";
 
-/** The page in the address, from 1, or null. */
+/** Returns the page number in the URL, counted from 1, or null if there is no valid one. */
 export function usePage(): number | null {
   const page = Number(useParam("page"));
   return Number.isSafeInteger(page) && page > 0 ? page : null;
 }
 
+/** The previous and next buttons of a list. They scroll to the element that has the attribute data-paged. */
 export function Pager({ page, size, total }: { page: number; size: number; total: number }) {
   if (total <= size && page === 1) return null;
-  const turn = (to: number) => {
+  const goToPage = (to: number) => {
     navigate(hrefWith({ page: String(to) }));
     document.querySelector("[data-paged]")?.scrollIntoView();
   };
@@ -24,15 +25,22 @@ export function Pager({ page, size, total }: { page: number; size: number; total
         icon={ChevronLeft}
         label="Previous page"
         disabled={page === 1}
-        onClick={() => turn(Math.min(page - 1, Math.ceil(total / size)))}
+        onClick={() => goToPage(Math.min(page - 1, Math.ceil(total / size)))}
       />
-      <Button icon={ChevronRight} label="Next page" disabled={page * size >= total} onClick={() => turn(page + 1)} />
+      <Button
+        icon={ChevronRight}
+        label="Next page"
+        disabled={page * size >= total}
+        onClick={() => goToPage(page + 1)}
+      />
     </nav>
   );
 }
 
-/** One page of a list that is all here. Until the address names a page, it is that of the item at the index. */
-export function useSlice<T>(items: T[], size: number, index = 0) {
+/**
+ * Returns the current page of an array, and its pager. If the URL names no page, it shows the one with items[index].
+ */
+export function usePagination<T>(items: T[], size: number, index = 0) {
   const wanted = usePage() ?? Math.floor(Math.max(index, 0) / size) + 1;
   const page = Math.min(wanted, Math.max(Math.ceil(items.length / size), 1));
   return {

@@ -1,5 +1,6 @@
 import { count } from "../lib/format";
 
+/** A progress bar with its counts. Without a total, the bar is indeterminate. */
 export function Progress({ label, done, total }: { label: string; done?: number | null; total?: number | null }) {
   return (
     <span class="row">

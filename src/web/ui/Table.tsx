@@ -1,6 +1,8 @@
 import type { ComponentChildren } from "preact";
 
-/** A heading that begins with # is that of numbers, and an empty one that of buttons. */
+/**
+ * A table that scrolls sideways. Prefix a heading with # to align it right for numbers, and leave it empty for buttons.
+ */
 export function Table({
   label,
   headings,
@@ -17,7 +19,7 @@ export function Table({
           <tr>
             {headings.map((heading) => (
               <th key={heading} scope="col" class={heading.startsWith("#") ? "right" : heading ? "" : "actions"}>
-                {heading.replace("#", "") || <span class="hidden">Actions</span>}
+                {heading.replace("#", "") || <span class="visually-hidden">Actions</span>}
               </th>
             ))}
           </tr>

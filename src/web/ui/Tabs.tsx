@@ -10,24 +10,25 @@ interface Link {
   count?: number;
 }
 
+/** A row of links, styled as tabs or as a segmented control. */
 export function TabLinks({
   label,
   links,
-  look = "tabs",
+  variant = "tabs",
 }: {
   label: string;
   links: Link[];
-  look?: "tabs" | "segments";
+  variant?: "tabs" | "segmented";
 }) {
   const strip = useRef<HTMLElement>(null);
   const shown = links.findIndex((link) => link.current);
-  // On a phone the strip is wider than the screen.
+  // Scroll the current link into view, because on a phone the row may be wider than the screen.
   useLayoutEffect(() => {
     const link = strip.current?.querySelector<HTMLElement>("[aria-current]");
     if (link) strip.current?.scrollTo(link.offsetLeft - 96, 0);
   }, [shown]);
   return (
-    <nav ref={strip} class={look} aria-label={label}>
+    <nav ref={strip} class={variant} aria-label={label}>
       {links.map((link) => (
         <a key={link.label} href={link.href} aria-current={link.current ? "page" : undefined}>
           {link.label}
@@ -45,7 +46,7 @@ interface Tab {
   content: ComponentChildren;
 }
 
-/** The open tab is in the address. */
+/** Tabs with their content. The URL parameter "tab" says which is open. Entries that are false are skipped. */
 export function Tabs({ tabs }: { tabs: (Tab | false)[] }) {
   const wanted = useParam("tab");
   const offered = tabs.filter((tab) => tab !== false);

@@ -1,3 +1,5 @@
+// Short messages at the bottom of the screen. One is shown at a time, by <Toasts> in the layout.
+
 import { X } from "lucide-preact";
 import { asProblem } from "../api/client";
 import { Store, useStore } from "../lib/store";
@@ -13,6 +15,7 @@ const current = new Store<Toast | null>(null);
 
 export const dismissToast = () => current.set(null);
 
+/** Shows a message for a few seconds, with an Undo button if "undo" is given. */
 export function toast(text: string, undo?: Toast["undo"]) {
   const shown = { text, undo };
   current.set(shown);
@@ -21,10 +24,10 @@ export function toast(text: string, undo?: Toast["undo"]) {
   }, SHOWN_MS);
 }
 
-/** It stays until it is dismissed. */
+/** Shows an error, which does not disappear by itself. */
 export function toastProblem(error: unknown) {
-  const { message, advice } = asProblem(error);
-  current.set({ text: advice ? `${message}. ${advice}` : message, failed: true });
+  const { message, hint } = asProblem(error);
+  current.set({ text: hint ? `${message}. ${hint}` : message, failed: true });
 }
 
 export function Toasts() {

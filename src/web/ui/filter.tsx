@@ -1,6 +1,6 @@
 import { setParams, useParam } from "../lib/router";
 
-/** A list's filter, which is in the address: its text, its box, and what to say when nothing is left. */
+/** A text filter for a list, stored in the URL. Returns its text, its input box, and the message for no matches. */
 export function useFilter(label: string) {
   const text = useParam("filter") ?? "";
   return {

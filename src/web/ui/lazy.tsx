@@ -1,16 +1,16 @@
 import type { FunctionComponent } from "preact";
 import { Problem } from "../api/client";
 import { useLoad } from "../api/load";
-import { Await } from "./Await";
+import { AsyncContent } from "./AsyncContent";
 
-let made = 0;
+let nextId = 0;
 
-/** A component whose code is loaded when it is first shown. */
+/** Returns a component whose code is loaded when it is first shown. */
 export function lazy<P extends object>(load: () => Promise<FunctionComponent<P>>): FunctionComponent<P> {
-  const key = `code ${made++}`;
-  let known: FunctionComponent<P> | undefined;
+  const key = `code ${nextId++}`;
+  let component: FunctionComponent<P> | undefined;
   const loadOnce = async () =>
-    (known ??= await load().catch(() => {
+    (component ??= await load().catch(() => {
       throw new Problem(
         0,
         "This part of the portal could not be loaded",
@@ -20,11 +20,11 @@ export function lazy<P extends object>(load: () => Promise<FunctionComponent<P>>
 
   return function Lazy(props) {
     const loaded = useLoad(key, loadOnce);
-    // A browser does not ask again for a module that has failed.
+    // A retry reloads the page, because a browser does not request a module again once it has failed to load.
     return (
-      <Await loaded={{ ...loaded, data: known, retry: () => location.reload() }}>
+      <AsyncContent loaded={{ ...loaded, data: component, retry: () => location.reload() }}>
         {(Component) => <Component {...props} />}
-      </Await>
+      </AsyncContent>
     );
   };
 }

@@ -3,8 +3,11 @@ import type { Loaded } from "../api/load";
 import { Button } from "./Button";
 import { ProblemNotice } from "./Notice";
 
-/** The loading and the error state of whatever is read. */
-export function Await<T>({ loaded, children }: { loaded: Loaded<T>; children: (data: T) => ComponentChildren }) {
+/**
+ * Shows a placeholder while data is loading, and an error with a retry button if that fails. Once there is data, it
+ * renders children(data), below the error if a reload failed.
+ */
+export function AsyncContent<T>({ loaded, children }: { loaded: Loaded<T>; children: (data: T) => ComponentChildren }) {
   const { data, problem, retry } = loaded;
   return (
     <>

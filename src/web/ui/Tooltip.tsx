@@ -3,8 +3,11 @@ import { useId, useRef } from "preact/hooks";
 
 const WIDTH = 352;
 
-/** A short text whose reason shows on hover, on focus and on a tap. As a popover, no scrolling table can clip it. */
-export function Explained({ reason, children }: { reason: string; children: ComponentChildren }) {
+/**
+ * Shows "text" in a tooltip when its children are hovered, focused or tapped. The tooltip is a popover, so that a
+ * scrolling table cannot clip it.
+ */
+export function Tooltip({ text, children }: { text: string; children: ComponentChildren }) {
   const id = useId();
   const tip = useRef<HTMLSpanElement>(null);
   const show = ({ currentTarget }: { currentTarget: Element }) => {
@@ -20,7 +23,7 @@ export function Explained({ reason, children }: { reason: string; children: Comp
   const hide = () => void tip.current?.togglePopover(false);
   return (
     <span
-      class="explained"
+      class="tooltip-trigger"
       tabIndex={0}
       aria-describedby={id}
       onMouseEnter={show}
@@ -31,7 +34,7 @@ export function Explained({ reason, children }: { reason: string; children: Comp
     >
       <span>{children}</span>
       <span ref={tip} id={id} role="tooltip" popover="manual">
-        {reason}
+        {text}
       </span>
     </span>
   );

@@ -2,8 +2,8 @@ import { useView } from "../api/load";
 import { parseRef } from "../lib/ref";
 import { Notice } from "../ui/Notice";
 
-/** Says so, where a grant would change nothing. */
-export function Ungoverned({ target }: { target: string }) {
+/** Warns that grants have no effect, if the target's connection is not governed. */
+export function UngovernedNotice({ target }: { target: string }) {
   const connection = useView("connections", { name: parseRef(target).connection ?? "" }).data?.[0];
   if (connection?.governed !== false) return null;
   return (

@@ -1,13 +1,13 @@
-import { parseRef, refHref, spacesAbove } from "../lib/ref";
+import { parseRef, refHref, parentSpaces } from "../lib/ref";
 import { href } from "../lib/router";
 
-/** The connection and the spaces above a reference. */
-export function Crumbs({ of }: { of: string }) {
+/** Links to the connection and the spaces that contain an entity. */
+export function Breadcrumbs({ of }: { of: string }) {
   const { connection } = parseRef(of);
   return (
     <>
       <a href={href("/", { connection })}>{connection}</a>
-      {spacesAbove(of).map((space) => (
+      {parentSpaces(of).map((space) => (
         <a key={space} href={refHref(space)}>
           {parseRef(space).name}
         </a>

@@ -1,7 +1,8 @@
 import type { LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 
-export function Empty({
+/** The message that is shown where a list or page has no content. */
+export function EmptyState({
   icon: Icon,
   title,
   children,

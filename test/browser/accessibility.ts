@@ -1,15 +1,17 @@
+// Checks a page for accessibility violations with axe, and for horizontal overflow.
+
 import { readFileSync } from "node:fs";
 import { expect, type Page } from "@playwright/test";
 import type axe from "axe-core";
 
 const minified = readFileSync(require.resolve("axe-core/axe.min.js"), "utf8");
 
-const looks = [
+const displays = [
   { colorScheme: "light", width: 1280 },
   { colorScheme: "dark", width: 375 },
 ] as const;
 
-/** Runs in the page. The rules whose findings are never serious are not run. */
+/** Runs axe inside the page and returns its violations. Rules of minor or moderate impact are skipped. */
 async function seriousFindings() {
   const engine = (window as unknown as { axe: typeof axe & { _audit: { rules: { id: string; impact?: string }[] } } })
     .axe;
@@ -19,10 +21,10 @@ async function seriousFindings() {
   return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
 }
 
-/** No serious finding of axe and no sideways scrolling: in light on a desktop, then in dark on a phone. */
+/** Expects no serious axe violation and no sideways scrolling, in light at desktop width and in dark at phone width. */
 export async function expectAccessible(page: Page, name: string) {
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(`${minified}; undefined`);
-  for (const { colorScheme, width } of looks) {
+  for (const { colorScheme, width } of displays) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width, height: 800 });
     expect.soft(await page.evaluate(seriousFindings), `${name}, ${colorScheme}`).toEqual([]);
@@ -30,5 +32,5 @@ export async function expectAccessible(page: Page, name: string) {
       .soft(await page.evaluate(() => document.documentElement.scrollWidth), `width of ${name}`)
       .toBeLessThanOrEqual(width);
   }
-  await page.setViewportSize({ width: looks[0].width, height: 800 });
+  await page.setViewportSize({ width: displays[0].width, height: 800 });
 }

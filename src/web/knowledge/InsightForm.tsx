@@ -2,12 +2,12 @@ import type { Dataset } from "../api/generated";
 import { write } from "../api/load";
 import { DialogForm, openDialog } from "../ui/Dialog";
 import { Select, TextArea } from "../ui/Field";
-import type { Values } from "../ui/Form";
+import type { FormValues } from "../ui/Form";
 import { toast } from "../ui/Toasts";
 
-/** How a reader who may not curate tells those who may. */
-export function askForInsight(dataset: Dataset) {
-  const send = async ({ text, optional }: Values) => {
+/** Opens the Suggest dialog, in which a reader who may not curate submits an insight for review. */
+export function openInsightForm(dataset: Dataset) {
+  const send = async ({ text, optional }: FormValues) => {
     const detail = optional("description");
     const suggested_changes = detail ? [{ change_type: "update_description", detail }] : [];
     await write("capture", {
