@@ -12,8 +12,9 @@
 extern Connection *connection_require_visible(const Caller *caller, const char *name);
 
 /*
- * The same, and also requires the capability "ingest" on the connection. "what" completes the
- * message "permission denied to record ...".
+ * Like connection_require_visible(), but the caller must also have the capability "ingest" on the
+ * connection, which permits recording facts about it. "what" completes the message "permission
+ * denied to record ...".
  */
 extern Connection *connection_require_ingest(const Caller *caller, const char *name,
 											 const char *what);

@@ -2,8 +2,9 @@
  * admin.c
  *		catalog_add_connection and catalog_alter_connection.
  *
- * options.c checks and merges what the caller gave. This file stores the result and writes the
- * audit record.
+ * A connection is one system that the catalog describes, with the options and secrets needed to
+ * reach it. options.c checks and merges what the caller gave. This file stores the result and
+ * writes the audit record.
  */
 #include "postgres.h"
 
@@ -21,6 +22,7 @@
 #include "json/jsonb_build.h"
 #include "text/utf8.h"
 
+/* Whether the connection reads the database in which this extension is installed. */
 static bool
 is_local(const Connection *connection)
 {
@@ -45,7 +47,11 @@ checked_role(const Connection *connection)
 	return name;
 }
 
-/* Store that role, or NULL for a remote connection. Returns true if it changed. */
+/*
+ * Store the role with whose rights a local connection reads, or NULL for a remote connection. The
+ * column holds the id of the role's principal, which is the catalog's own record of a role.
+ * Returns true if the stored role changed.
+ */
 static bool
 store_role(const Connection *connection, const char *role)
 {
@@ -96,7 +102,10 @@ check_name(const char *name)
 				errmsg("a connection's name must be one line of 1 to %d bytes", MAX_NAME_BYTES));
 }
 
-/* Return the id for a new connection: a new row's, or that of a dropped one with the same name. */
+/*
+ * Return the id for a new connection. A dropped connection keeps its row until it is purged, so
+ * that row is reused if it has the same name and kind. Otherwise a row is inserted.
+ */
 static int32
 claim_name(const char *name, const Source *source)
 {
@@ -157,6 +166,7 @@ alter_connection(FunctionCallInfo fcinfo)
 	PG_RETURN_JSONB_P(after);
 }
 
+/* Both functions take secrets, so log_guard_call() keeps a failed call out of the server log. */
 PG_FUNCTION_INFO_V1(catalog_add_connection);
 Datum
 catalog_add_connection(PG_FUNCTION_ARGS)

@@ -26,6 +26,8 @@ exclusions_match(Exclusions exclusions, NamePath path)
 
 	for (int i = 0; i < exclusions.count && !matched; i++)
 		matched = path_has_prefix(path, exclusions.prefixes[i]);
+
+	/* A prefix below an excluded path counts as used too, since the scan never gets down to it. */
 	for (int i = 0; i < exclusions.count && matched; i++)
 		exclusions.used[i] = exclusions.used[i] || path_has_prefix(path, exclusions.prefixes[i]) ||
 							 path_has_prefix(exclusions.prefixes[i], path);

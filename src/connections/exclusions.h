@@ -19,7 +19,10 @@ typedef struct Exclusions
 	bool *used;
 } Exclusions;
 
-/* Parse a list such as "hive.tmp, legacy", or NULL. Names are folded if the source's are. */
+/*
+ * Parse a list such as "hive.tmp, legacy", or NULL. The names are put in lower case if the
+ * source's names ignore case (Source.folds_case).
+ */
 extern Exclusions exclusions_parse(const Source *source, const char *list);
 
 /* True if the path is at or under an excluded prefix.  Updates "used". */

@@ -30,7 +30,10 @@ hide_statement(ErrorData *error)
 	error->hide_stmt = true;
 	error->hide_ctx = true;
 
-	/* The report for the client uses these fields too. It still has the error's position. */
+	/*
+	 * internalquery and the message have no flag that hides them only from the log, so the client
+	 * loses these quotations too. It still gets the error's position.
+	 */
 	error->internalquery = NULL;
 	if (error->sqlerrcode == ERRCODE_SYNTAX_ERROR && quotation != NULL)
 		*quotation = '\0';

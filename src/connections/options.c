@@ -2,10 +2,10 @@
  * options.c
  *		Checking options and secrets, and merging them into a connection.
  *
- * An administrator must not be able to send someone else's secrets, or the server's own
- * identity, to an address of their choice. So changing the address clears the secrets. And a
- * connection stops being trusted (see Connection) when anyone but a superuser changes its
- * address or its secrets.
+ * An administrator must not be able to send someone else's secrets, or the server's own identity,
+ * to an address of their choice. So changing the address clears the secrets. And a connection
+ * stops being "trusted", which means allowed to use the server's identity and files, when anyone
+ * but a superuser changes its address or its secrets.
  */
 #include "postgres.h"
 
@@ -255,6 +255,10 @@ connection_merge(const Connection *before, Jsonb *options, Jsonb *secrets)
 	change.secrets_changed = given != NIL || change.secrets_cleared;
 	change.needs_scan = change.needs_scan || change.secrets_changed;
 
+	/*
+	 * A superuser makes the connection trusted only by giving its address or password_file.
+	 * Changing another option does not approve an address that someone else chose.
+	 */
 	if (superuser_arg(caller_role()))
 		after->trusted = after->trusted || gives_address_or_file;
 	else if (address_changed || change.secrets_changed)

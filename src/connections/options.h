@@ -16,7 +16,7 @@ typedef struct ConnectionChange
 	bool secrets_cleared; /* the address changed, so the old secrets were deleted */
 } ConnectionChange;
 
-/* The SourceOptions of a kind: its own, and then those that every kind takes. */
+/* Return a list of the SourceOptions that a kind of source takes: its own, then the common ones. */
 extern List *connection_known_options(const Source *source);
 
 /* Check what the caller gave and merge it, in memory only. A JSON null deletes a key. */

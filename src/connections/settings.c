@@ -2,7 +2,8 @@
  * settings.c
  *		catalog_update_settings: the scan interval and the exclusions.
  *
- * Unlike the catalog.* configuration parameters, these settings are stored in tables.
+ * The exclusions are the paths that a connection's scans leave out. Unlike the catalog.*
+ * configuration parameters, both settings are stored in tables.
  */
 #include "postgres.h"
 
@@ -16,6 +17,7 @@
 #include "json/arguments.h"
 #include "text/duration.h"
 
+/* Store the time between scheduled scans, as written and as an interval. A JSON null deletes it. */
 static void
 set_interval(const JsonbValue *value)
 {

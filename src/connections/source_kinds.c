@@ -2,7 +2,9 @@
  * source_kinds.c
  *		The rows of the view catalog.source_kinds, made from the registry of sources.
  *
- * The portal builds its connection form from them, so a new kind needs no change there.
+ * Each row describes one kind of source, such as "trino": its options, its secrets and what it
+ * can do. The web portal builds its form for a new connection from these rows, so a new kind
+ * needs no change in the portal.
  */
 #include "postgres.h"
 
@@ -27,7 +29,7 @@ field_type(OptionType type)
 	}
 }
 
-/* "api_key" gives "Api key". */
+/* Make a form's label from an option's name: "api_key" gives "Api key". */
 static const char *
 default_label(const char *name)
 {

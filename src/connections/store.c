@@ -16,7 +16,10 @@
  */
 #define SECRET_PIECE_BYTES 1000
 
-/* A shorter secret may occur in ordinary words, and masking those would reveal it. */
+/*
+ * Shorter secrets are not masked. One could be part of an ordinary word, and a reader who saw
+ * "conn***" in a message could work it out.
+ */
 #define SHORTEST_MASKED_SECRET 8
 
 #define CONNECTION_COLUMNS                                                                         \
@@ -68,7 +71,10 @@ connection_require(const char *name)
 	return connection;
 }
 
-/* This uses one statement, because two could pair an old address with the secrets of a new one. */
+/*
+ * The options and the secrets are read in one statement. With two, a concurrent change could pair
+ * the old address with the secrets that are meant for the new one.
+ */
 Connection *
 connection_load(int32 id)
 {
@@ -124,7 +130,7 @@ connection_summary(int32 id)
 static const char *
 mask(const char *message, const char *secret)
 {
-	/* A message may quote only the first part of a long secret. */
+	/* Search for the first 16 bytes, since a message may quote only the start of a long secret. */
 	const char *start = pnstrdup(secret, 16);
 	StringInfoData masked;
 
@@ -137,7 +143,9 @@ mask(const char *message, const char *secret)
 		appendStringInfo(&masked, "%.*s***", (int) (at - message), message);
 		for (const char *c = secret; *c != '\0' && *c == *at; c++)
 			at++;
-		at += strcspn(at, " \""); /* the rest of a secret that only starts the same */
+
+		/* Hide the rest of the word too: it may be another secret with the same start. */
+		at += strcspn(at, " \"");
 	}
 	appendStringInfoString(&masked, message);
 	return masked.data;

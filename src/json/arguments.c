@@ -172,8 +172,8 @@ nearest_choice(const char *name, const char *const *choices)
 	int fewest = PG_INT32_MAX;
 
 	/*
-	 * An insertion costs less than other edits, so that an abbreviation such as "interval"
-	 * is nearest to "scan_interval".
+	 * An insertion costs 1 and a deletion or substitution 3, so that an abbreviation such as
+	 * "interval" is nearest to "scan_interval".
 	 */
 	for (; *choices != NULL; choices++)
 	{

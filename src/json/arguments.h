@@ -43,7 +43,10 @@ extern List *object_members(JsonbContainer *object);
 extern void object_read(JsonbContainer *object, const char *const *keys, JsonbValue *values,
 						const char *what);
 
-/* Convert a value from object_read.  A JSON null gives NULL, or the fallback. */
+/*
+ * Convert a value from object_read() to a string, or to a whole number from 0 to "most". A JSON
+ * null gives NULL for the string, and "fallback" for the number.
+ */
 extern const char *option_string(const JsonbValue *value, const char *what);
 extern int64 option_count(const JsonbValue *value, const char *what, int64 fallback, int64 most);
 

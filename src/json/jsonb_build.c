@@ -96,7 +96,7 @@ build_end(JsonbBuilder *builder)
 	const LayoutMember *members;
 	LayoutMember *ended;
 
-	/* A container is open, so the calls that open and end them are balanced. */
+	/* This fails if build_end() is called more often than containers were opened. */
 	Assert(builder->first > 0 && count >= 0);
 	members = &builder->members[builder->first];
 	ended = &builder->members[builder->first - 1];
@@ -168,8 +168,8 @@ put_digits(char *to, int number, int width, char after)
 }
 
 /*
- * Add a time in ISO 8601 form, in UTC.  It avoids printf, which takes a tenth of the fetch
- * of a dataset with many aspects.
+ * Add a time in ISO 8601 form, in UTC. The digits are written by hand for speed: with printf,
+ * formatting times takes a tenth of catalog_fetch() for a dataset with much curation.
  */
 void
 build_time(JsonbBuilder *builder, const char *key, TimestampTz value)

@@ -2,10 +2,10 @@
  * jsonb_layout.c
  *		Laying out one jsonb object or array in PostgreSQL's stored format.
  *
- * utils/jsonb.h describes the format, which pg_upgrade keeps stable: a header, a JEntry
- * for each child, and then the children's data.  We write it directly because
- * pushJsonbValue first builds a tree, with several allocations for each column of a
- * dataset, which takes a fifth of a fetch.
+ * utils/jsonb.h describes the format, which pg_upgrade keeps stable: a header, a JEntry for each
+ * child, and then the children's data. We write it directly for speed. pushJsonbValue first
+ * builds a tree, with several allocations for each column of a dataset, and that takes a fifth of
+ * the time of catalog_fetch().
  */
 #include "postgres.h"
 

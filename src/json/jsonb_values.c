@@ -9,7 +9,10 @@
 #include "json/jsonb_build.h"
 #include "json/jsonb_values.h"
 
-/* Free the builder's stack too: it is larger than most of these values, which can be many. */
+/*
+ * Finish a document and free the builder's stack. The stack is larger than most of the values
+ * made here, and a caller may make many of them in one memory context.
+ */
 static Jsonb *
 finish_and_free(JsonbBuilder *builder)
 {

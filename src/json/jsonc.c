@@ -2,9 +2,9 @@
  * jsonc.c
  *		Parses untrusted JSON with json-c, and writes strings into JSON text.
  *
- * json-c allocates with malloc, so each tree is freed by a memory context callback and an
- * error cannot leak it.  This file also links into the standalone parsers, so it must not
- * need a running server.
+ * json-c allocates with malloc, so each tree is freed by a memory context callback and an error
+ * cannot leak it. This file is also linked into the test programs in test/standalone, so it must
+ * not need a running server.
  */
 #include "postgres.h"
 
@@ -110,9 +110,9 @@ json_within_limits(const char *text, size_t length, size_t *checked_length, Json
 			case '\'':
 			case '\0':
 				/*
-				 * Neither is valid JSON, but json-c would read them as the start of a string and
-				 * the end of the text, which this estimate does not follow.  It must not parse
-				 * further.
+				 * A single quote or a NUL is not valid JSON here. But json-c would read the quote
+				 * as the start of a string and the NUL as the end of the text, so the estimate
+				 * would be wrong from here on. Tell the caller to parse no further.
 				 */
 				*checked_length = i;
 				return true;
@@ -254,6 +254,8 @@ jsontext_stored_string(StringInfo out, const char *string)
 {
 	/* The control characters for which escape_json writes a short escape such as \n. */
 	static const char respelled[] = "\b\f\n\r\t";
+
+	/* The letter of each short escape, in the same order. */
 	static const char letters[] = "bfnrt";
 	StringInfoData escaped;
 

@@ -55,9 +55,10 @@ extern const char *jsonc_text(JsonValue *value);
 extern void jsontext_string(StringInfo out, const char *string);
 
 /*
- * The same, but every control character is written as \u00XX, never as \n or \t.  Use it for
- * text that a scan hashes or stores as text: with another spelling than the stored one, an
- * unchanged dataset would be rewritten and an unchanged document would get a new version.
+ * Like jsontext_string(), but every control character is written as \u00XX, never as \n or \t.
+ * Use it for JSON that a scan hashes or stores as text. Scans compare those bytes with the stored
+ * ones, so a different escape would rewrite an unchanged dataset, or give an unchanged document a
+ * new version.
  */
 extern void jsontext_stored_string(StringInfo out, const char *string);
 

@@ -2,8 +2,8 @@
  * gzip.c
  *		Decompresses gzip and zlib streams, up to a size limit.
  *
- * This serves downloaded documents and HTTP request bodies.  It also links into the
- * standalone parsers, so it must not need a running server.
+ * This serves downloaded documents and HTTP request bodies. It is also linked into the test
+ * programs in test/standalone, so it must not need a running server.
  */
 #include "postgres.h"
 

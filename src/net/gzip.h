@@ -8,11 +8,12 @@
 #include "lib/stringinfo.h"
 
 /*
- * Initialize *plain and decompress into it.  Returns NULL on success, or "cut short" or
- * "damaged" for use in a message.
+ * Initialize *plain and decompress into it. Returns NULL on success, or "cut short" or "damaged"
+ * for use in a message.
  *
- * Decompression stops soon after the output exceeds "limit" bytes.  The caller must check
- * for that first, since the result may then say "damaged".
+ * Decompression stops soon after the output exceeds "limit" bytes. The caller must compare
+ * plain->len with the limit first, because stopping early can return "damaged" for a sound
+ * stream.
  */
 extern const char *gzip_inflate(const char *packed, size_t length, int limit, StringInfo plain);
 

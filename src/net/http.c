@@ -148,6 +148,8 @@ prepare(HttpClient *client, const HttpRequest *request, bool send_credentials)
 	client->error[0] = '\0';
 
 	add_headers(client, request->headers);
+
+	/* A header with no value stops libcurl from sending its own "Expect: 100-continue". */
 	add_headers(client, list_make1("Expect:"));
 	if (send_credentials)
 		add_headers(client, client->options.credentials);
@@ -224,6 +226,7 @@ http_echoes_credentials(const HttpClient *client, const char *text, size_t lengt
 {
 	for (int i = 0; i < list_length(client->options.credentials); i++)
 	{
+		/* Take the secret to be the header's last word, as in "Authorization: Bearer <token>". */
 		const char *value = strrchr(list_nth(client->options.credentials, i), ' ') + 1;
 
 		if (memmem(text, length, value, strlen(value)) != NULL)
@@ -233,8 +236,8 @@ http_echoes_credentials(const HttpClient *client, const char *text, size_t lengt
 }
 
 /*
- * Describe a reply whose status is not 2xx.  The start of its body is quoted, unless the
- * body is HTML, is gzipped or echoes a secret.
+ * Describe a reply whose status is not 2xx. The start of its body is quoted, unless the body is
+ * HTML (it begins with "<"), is gzipped (it begins with 0x1F) or echoes a secret.
  */
 static const char *
 status_problem(const HttpClient *client, const char *origin, long status)

@@ -29,7 +29,7 @@ typedef struct HttpRequest
 	TimestampTz deadline;		/* for all attempts together; 0 for none */
 	const char *deadline_cause; /* explains the deadline in a message, or NULL */
 	bool repeatable;			/* safe to send again after HTTP_BROKEN */
-	bool bytes_are_progress;	/* report arriving bytes to the wait observer as progress */
+	bool bytes_are_progress;	/* call wait_report(true) when bytes arrive */
 
 	/* Leave a gzipped body compressed.  libcurl would not notice that it is truncated. */
 	bool keeps_gzip;

@@ -46,6 +46,8 @@ url_parse(const char *text, Url *url)
 	{
 		url->has_query = strchr(text, '?') != NULL; /* libcurl ignores an empty query */
 		url->has_fragment = strchr(text, '#') != NULL;
+
+		/* "path" serves as a scratch buffer here, before it receives the real path. */
 		url->has_credentials =
 			get_part(parsed, CURLUPART_USER, path) || get_part(parsed, CURLUPART_PASSWORD, path);
 		valid = get_part(parsed, CURLUPART_SCHEME, scheme) &&

@@ -2,8 +2,12 @@
  * parts.c
  *		The SQL functions that take an mcp_ref apart, and that build one from parts.
  *
- * A part that a reference lacks is NULL and not an error, so that one query can group a
- * column of mixed references.
+ * An mcp_ref is a reference: the text that names an entity. For example,
+ * mcp:dataset:(trino,warehouse,hive.sales.orders) has the entity "dataset", the kind "trino", the
+ * connection "warehouse" and a path of three parts.
+ *
+ * A part that a reference lacks is NULL and not an error, so that one query can group a column of
+ * mixed references.
  */
 #include "postgres.h"
 
@@ -86,6 +90,9 @@ mcp_ref_column(PG_FUNCTION_ARGS)
 	return text_or_null(fcinfo, ref.entity == REF_COLUMN ? ref.name : NULL);
 }
 
+/*
+ * Return the last part of any reference: its column, filename, tag or id, or the end of its path.
+ */
 PG_FUNCTION_INFO_V1(mcp_ref_name);
 Datum
 mcp_ref_name(PG_FUNCTION_ARGS)
@@ -117,6 +124,7 @@ path_ref(FunctionCallInfo fcinfo, RefEntity entity)
 {
 	Ref ref = connection_ref(fcinfo, entity);
 
+	/* With no parts, checked_part("") below raises "a path cannot be empty". */
 	ref.path = path_from_array(PG_GETARG_DATUM(2));
 	if (ref.path.length == 0)
 		checked_part("", "a path");
@@ -167,6 +175,7 @@ catalog_store_path_text(PG_FUNCTION_ARGS)
 	PG_RETURN_TEXT_P(cstring_to_text(path_text(path_from_array(PG_GETARG_DATUM(0)))));
 }
 
+/* Split one dotted name, such as hive.sales."orders.v2", into a text[] of its parts. */
 PG_FUNCTION_INFO_V1(catalog_store_path_parts);
 Datum
 catalog_store_path_parts(PG_FUNCTION_ARGS)

@@ -2,8 +2,9 @@
  * syntax.c
  *		Parsing and printing references.
  *
- * Nothing here reads a table, so a reference may name something that does not exist, and any
- * kind of connection. The file links without a server, for the fuzzer.
+ * Nothing here reads a table, so a reference may name something that does not exist, even an
+ * unknown kind of connection. The file is also linked into a fuzzer, so it must not need a
+ * running server.
  */
 #include "postgres.h"
 
@@ -328,7 +329,10 @@ ref_print_checked(const Ref *ref)
 	return text;
 }
 
-/* "column" is one byte shorter than "dataset", which cancels out the added comma. */
+/*
+ * A column's reference adds a comma and the column's name to its dataset's. The comma is not
+ * counted, because "mcp:column:" is one byte shorter than "mcp:dataset:".
+ */
 size_t
 ref_of_column_length(size_t dataset_ref_length, const char *column)
 {

@@ -1,6 +1,10 @@
 /*
  * syntax.h
  *		Parsing and printing references.
+ *
+ * A reference is the text that names an entity of the catalog, such as mcp:tag:pii or
+ * mcp:dataset:(trino,warehouse,hive.sales.orders). Its canonical form has no needless quotes or
+ * spaces.
  */
 #ifndef CATALOG_SYNTAX_H
 #define CATALOG_SYNTAX_H
@@ -24,7 +28,7 @@ typedef enum RefEntity
 	REF_MEMORY,
 	REF_CALL, /* an SQL statement that ran on a source */
 	REF_SCRIPT,
-	REF_RESOURCE, /* this and the next are files, which lineage can lead to and from */
+	REF_RESOURCE, /* a file, as is REF_ASSET; lineage can lead to and from both */
 	REF_ASSET
 } RefEntity;
 
@@ -54,12 +58,15 @@ extern char *ref_print_checked(const Ref *ref);
 extern char *ref_of_column(const char *dataset_ref, const char *column);
 extern size_t ref_of_column_length(size_t dataset_ref_length, const char *column);
 
-/* Return the reference of a column of the same dataset, or for NULL of the dataset itself. */
+/*
+ * Given a dataset's reference or one of its columns', return the reference of the named column of
+ * that dataset. If "column" is NULL, return the dataset's.
+ */
 extern Ref ref_in_column(Ref dataset, const char *column);
 
 /*
- * These take canonical text. The last turns a column's reference into its dataset's, and
- * returns any other unchanged.
+ * These take a reference's canonical text. ref_without_column() turns a column's reference into
+ * its dataset's, and returns any other reference unchanged.
  */
 extern bool ref_names_dataset(const char *ref);
 extern bool ref_names_column(const char *ref);

@@ -2,8 +2,9 @@
  * type.c
  *		Input, output and comparison of the type mcp_ref.
  *
- * Only canonical text is ever stored, so equal references have equal bytes. Comparisons
- * therefore raise no error that depends on a value, and can be marked leakproof.
+ * An mcp_ref names an entity of the catalog (see syntax.h). Only its canonical text is ever
+ * stored, so equal references have equal bytes. Comparisons therefore raise no error that depends
+ * on a value, and can be marked leakproof.
  */
 #include "postgres.h"
 

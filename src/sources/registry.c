@@ -61,7 +61,10 @@ const SourceKind source_kinds[] = {
 
 #define SOURCE_KIND_COUNT (lengthof(source_kinds) - 1)
 
-/* Check the members that are required, and those that callers use together with another. */
+/*
+ * Assert that a Source has its required members, and that each optional member comes with the
+ * others that its callers rely on.
+ */
 static void
 assert_complete(const SourceKind *kind)
 {

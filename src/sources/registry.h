@@ -1,6 +1,9 @@
 /*
  * registry.h
  *		The list of all kinds of source, with the words that a form shows for each.
+ *
+ * The form is the one in which the web portal adds a connection. connections/source_kinds.c
+ * passes these labels and hints to it.
  */
 #ifndef CATALOG_SOURCES_REGISTRY_H
 #define CATALOG_SOURCES_REGISTRY_H

@@ -2,9 +2,9 @@
  * sink.h
  *		The sink: the interface through which a source reports what it finds during a scan.
  *
- * A sink copies what it is given, replaces ill-formed text, applies the exclusions, and
- * reports a dataset that exceeds a limit as unread. A source that cannot list the connection
- * at all raises an error instead, and the sink is discarded.
+ * A sink copies what it is given, replaces ill-formed text, drops the paths that the connection
+ * excludes, and reports a dataset that exceeds a limit as unread. A source that cannot list the
+ * connection at all raises an error instead, and the sink is discarded.
  *
  * A scan removes the datasets that the source did not report. So a source must declare every
  * part that it could not read as "unread", which protects the datasets in it.
@@ -50,7 +50,7 @@ typedef struct SourceDataset
 	const char *type;		/* table, view, operation, ... */
 	const char *comment;	/* or NULL */
 	const char *definition; /* a view's SQL, or NULL */
-	const char *structure;	/* the text of a JSON object, or NULL */
+	const char *structure;	/* keys, partitioning etc. as a JSON object, or NULL */
 	const char *privileges; /* see privileges.h; or NULL */
 	int column_count;
 	const SourceColumn *columns;
@@ -86,14 +86,20 @@ sink_unread(Sink *sink, NamePath path, const char *reason)
 	sink->unread(sink, path, reason);
 }
 
-/* The same, for a path that may really be empty: it is reported only if it had datasets. */
+/*
+ * Like sink_unread(), for a path that looks empty and may really be. It is reported only if the
+ * catalog already has datasets at or under it.
+ */
 static inline void
 sink_unread_if_known(Sink *sink, NamePath path, const char *reason)
 {
 	sink->unread_if_known(sink, path, reason);
 }
 
-/* The same, for datasets that share no path: those whose structure has key = value. */
+/*
+ * Like sink_unread(), for the datasets whose "structure" has key = value. For example, the
+ * OpenAPI operations of one URL have unrelated names, but the same "path" in their structure.
+ */
 static inline void
 sink_unread_where(Sink *sink, const char *key, const char *value, const char *reason)
 {

@@ -2,7 +2,9 @@
  * source.h
  *		The interface that each kind of source implements, and the connection that it is given.
  *
- * To add a kind, define a Source in a folder of its own and list it in registry.c.
+ * A connection is one system that the catalog describes. Its source is the system at the other
+ * end, and its kind, such as "trino", says how that is read. To add a kind, define a Source in a
+ * folder of its own and list it in registry.c.
  */
 #ifndef CATALOG_SOURCE_H
 #define CATALOG_SOURCE_H
@@ -26,7 +28,7 @@ typedef enum OptionType
 	OPTION_FILE,	 /* a path on the server, so only superusers may set it */
 	OPTION_DOCUMENT, /* long text, stored in Connection.document */
 	OPTION_URL,		 /* an http or https address; changing it clears the secrets */
-	OPTION_ADDRESS	 /* the same for another form of address, which the source checks */
+	OPTION_ADDRESS	 /* like OPTION_URL, but the source checks its syntax */
 } OptionType;
 
 typedef struct SourceOption
@@ -48,9 +50,14 @@ typedef struct Connection
 	Jsonb *secrets;			/* NULL unless loaded by connection_load() */
 	const char *document;	/* the option "document", or NULL */
 	const char *exclusions; /* the prefixes that scans leave out, or NULL */
-	Oid role;				/* whose rights read this database; InvalidOid if remote or dropped */
+
+	/*
+	 * A connection to this database reads with this role's rights. It is InvalidOid for a remote
+	 * connection, or if the role was dropped.
+	 */
+	Oid role;
 	bool trusted;  /* a superuser set it up, so it may use the server's identity and files */
-	bool governed; /* each dataset requires a grant */
+	bool governed; /* a caller also needs a grant on each dataset */
 	bool dropped;
 } Connection;
 
@@ -68,7 +75,10 @@ typedef struct SqlDefaults
 	const char *schema;
 } SqlDefaults;
 
-/* The URL scheme in the OpenLineage namespaces of a kind of source. */
+/*
+ * OpenLineage events identify a server by a "namespace" such as postgres://host:5432. This
+ * describes the URL scheme in the namespaces of one kind of source.
+ */
 typedef struct NamespaceScheme
 {
 	const char *name;
@@ -110,7 +120,7 @@ struct Source
 	const SourceOption *options;	  /* besides the common ones; ends with a NULL name */
 	const char *const *secrets;		  /* ends with NULL */
 	bool folds_case;				  /* its names are all lower case, and look-ups ignore case */
-	bool has_one_catalog;			  /* a connection reaches only its default catalog */
+	bool has_one_catalog;			  /* a connection sees one database, as in PostgreSQL */
 	const Dialect *dialect;			  /* NULL if it has no SQL; see connection_dialect */
 	NamespaceScheme namespace_scheme; /* set only if its namespaces have several spellings */
 
@@ -138,10 +148,14 @@ struct Source
 	 */
 	DatasetDetails (*describe)(const Connection *connection, NamePath path, TimestampTz deadline);
 
-	/* A scanned kind without this has no SQL, and recording a statement on it is refused. */
+	/*
+	 * Return the catalog and schema to assume for a table name that omits them. If a kind has
+	 * list() but not this, it has no SQL, and recording a statement for its connections is
+	 * refused.
+	 */
 	SqlDefaults (*sql_defaults)(const Connection *connection);
 
-	/* The first part of a table's name, in a dialect with four-part names. */
+	/* Return the server to assume, in a dialect with names like server.catalog.schema.table. */
 	const char *(*default_server)(const Connection *connection);
 
 	/* The OpenLineage namespaces that stand for the connection's address, as strings. */
@@ -153,7 +167,10 @@ struct Source
 	/* Report the one dataset that a statement has just created, or raise an error. */
 	void (*list_one)(const Connection *connection, NamePath path, Sink *sink);
 
-	/* Connect for profiles and checks, or raise an error. Freeing the context disconnects. */
+	/*
+	 * Connect for profiles and checks, or raise an error. Freeing the current memory context
+	 * disconnects.
+	 */
 	TableReader *(*open_table)(const Connection *connection, NamePath path);
 };
 
@@ -168,7 +185,10 @@ extern const Source *source_of_kind(const char *kind);
 /* Returns the namespace scheme that has this name or alias, or NULL. */
 extern const NamespaceScheme *source_namespace_scheme(const char *name);
 
-/* The dialect for a connection's SQL.  It is Trino's if "connection" is NULL or names none. */
+/*
+ * The dialect for a connection's SQL. It is Trino's if "connection" is NULL or its kind has no
+ * dialect.
+ */
 extern const Dialect *connection_dialect(const Connection *connection);
 
 /* Returns NULL if "connection" is NULL or its kind has no default_server. */
@@ -182,6 +202,8 @@ extern const char *connection_option(const Connection *connection, const char *n
 extern const char *connection_secret(const Connection *connection, const char *name);
 extern int64 connection_connect_timeout(const Connection *connection);
 extern int64 connection_read_timeout(const Connection *connection);
+
+/* The time that a scan may spend on queries about single tables, such as those of describe(). */
 extern int64 connection_detail_budget(const Connection *connection);
 
 /* The named secret, or else the first line of password_file. */

@@ -1,6 +1,9 @@
 /*
  * table_reader.h
  *		The interface through which profiles and checks query one table at its source.
+ *
+ * A profile computes statistics of the table's data, and a check tests its rows against quality
+ * rules.
  */
 #ifndef CATALOG_TABLE_READER_H
 #define CATALOG_TABLE_READER_H

@@ -2,9 +2,9 @@
  * utf8.c
  *		Helpers for UTF-8 text: validating, repairing, shortening and case folding.
  *
- * Text from sources may be ill-formed, and must be repaired before it is stored.  It never
- * needs converting, since the extension installs only in UTF8 databases.  This file also
- * links into the standalone parsers, so it must not need a running server.
+ * Text from sources may be ill-formed, and must be repaired before it is stored. It never needs
+ * converting, since the extension installs only in UTF8 databases. This file is also linked into
+ * the test programs in test/standalone, so it must not need a running server.
  */
 #include "postgres.h"
 
@@ -137,9 +137,11 @@ cased_letter_follows(const unsigned char *rest)
 }
 
 /*
- * The general case of utf8_lower.  ICU maps one character at a time: its u_strToLower
- * finds the end of a word by other rules, and would spell some sigmas differently from
- * stored keys.
+ * utf8_lower() for text that is not all ASCII.
+ *
+ * A capital sigma has a special lower case at the end of a word. ICU's u_strToLower finds the
+ * ends of words by other rules than continues_word(), so its results would not always match the
+ * keys that are already stored. We therefore have ICU map one character at a time.
  */
 static char *
 unicode_lower(const char *string)

@@ -2,8 +2,9 @@
  * baseline.c
  *		Loads the stored version of a connection's document, for the truncation checks.
  *
- * This is apart from the readers because it reads a table, and they must link without a
- * server.
+ * The OpenAPI and GraphQL readers compare a downloaded document with this "baseline", to notice a
+ * file that was cut short. The function has a file of its own because it reads a table, and the
+ * readers must link without a server.
  */
 #include "postgres.h"
 

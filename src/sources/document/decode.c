@@ -221,7 +221,7 @@ document_decode(const char *bytes, size_t length)
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 				errmsg("the document is empty"));
 
-	/* A leading "<<" is a YAML merge key, not a tag. */
+	/* A leading "<<" is a YAML merge key, not an HTML tag. */
 	if (text.data[blank] == '<' && text.data[blank + 1] != '<')
 		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
 				errmsg("the document is an HTML or XML page, perhaps a login page: line %d "

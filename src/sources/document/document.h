@@ -2,10 +2,10 @@
  * document.h
  *		The readers of OpenAPI and GraphQL documents, and the helpers that they share.
  *
- * A reader takes the raw bytes of a file, lists its datasets into a sink, and returns the
- * schema document to store.  For a bad file it raises an error that names the cause and
- * the line: ERRCODE_PROGRAM_LIMIT_EXCEEDED if a limit was passed, and otherwise
- * ERRCODE_EXTERNAL_ROUTINE_EXCEPTION.
+ * A reader takes the raw bytes of a file, reports its datasets (the API's operations) to a sink
+ * (see sink.h), and returns the schema document to store. For a bad file it raises an error that
+ * names the cause and the line: ERRCODE_PROGRAM_LIMIT_EXCEEDED if a limit was passed, and
+ * otherwise ERRCODE_EXTERNAL_ROUTINE_EXCEPTION.
  *
  * Readers use no table and no network.  They also link into the fuzzers, so they may call
  * only the server functions that test/standalone/runtime.c provides.

@@ -1,6 +1,9 @@
 /*
  * download.h
  *		What the api and graphql source kinds share: getting a document and storing it.
+ *
+ * The document is an OpenAPI file or a GraphQL schema. A connection either gives its URL or holds
+ * its text in the option "document".
  */
 #ifndef CATALOG_DOWNLOAD_H
 #define CATALOG_DOWNLOAD_H

@@ -1,6 +1,9 @@
 /*
  * parse_json.h
  *		Parses a JSON document, and raises a reader's error if that fails.
+ *
+ * The readers are those of OpenAPI and GraphQL documents. document.h says which errors they
+ * raise.
  */
 #ifndef CATALOG_DOCUMENT_PARSE_JSON_H
 #define CATALOG_DOCUMENT_PARSE_JSON_H

@@ -2,9 +2,9 @@
  * truncation.c
  *		Checks for a truncated file that apply to both YAML and GraphQL SDL.
  *
- * The first part of such a file can be a well-formed document, and reading it would remove
- * the datasets of the rest.  The check here relies on the fact that an author deletes
- * whole lines, whereas an interrupted transfer stops at any byte.
+ * The first part of a YAML or SDL file can be a well-formed document. A scan that accepted it
+ * would remove from the catalog the datasets that the lost part defines. The check here relies on
+ * the fact that an author deletes whole lines, whereas an interrupted transfer stops at any byte.
  */
 #include "postgres.h"
 
@@ -12,7 +12,10 @@
 
 #include "sources/document/document.h"
 
-/* How many final lines are looked for in the stored version.  Earlier ones may be edited. */
+/*
+ * How many of the text's last lines are looked for in the stored version. Only a few are, since
+ * the author may have edited earlier ones.
+ */
 #define MATCHED_LINES 4
 
 /* The remedy is in the message rather than a hint, because a scan stores only the message. */
@@ -33,8 +36,8 @@ document_may_be_truncated(const DocumentBaseline *baseline, DocumentText text)
 }
 
 /*
- * Return the end of the text from its MATCHED_LINES'th last line feed, or from its first
- * if it has fewer.  A text with no line feed is returned whole.
+ * Return the text's last MATCHED_LINES lines, starting at the line feed before them. In a shorter
+ * text, start at the first line feed. A text with no line feed is returned whole.
  */
 static const char *
 last_lines(DocumentText text)
@@ -54,8 +57,9 @@ last_lines(DocumentText text)
 }
 
 /*
- * Whether the stored line goes on at "rest" with more than blanks.  A final line with no
- * line break does not count, since an author may have shortened it on purpose.
+ * Whether the stored version has more than blanks from "rest" to the end of that line. If that is
+ * its last line and has no line break, the answer is no, since the author may have shortened the
+ * line on purpose.
  */
 static bool
 continues_line(const char *rest)

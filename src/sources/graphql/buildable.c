@@ -2,9 +2,10 @@
  * buildable.c
  *		Removes the directives and default values that graphql-js would refuse.
  *
- * The stored document must pass graphql-js's buildSchema.  Nothing found here affects a
- * dataset, so nothing is an error.  A bad default is dropped with a warning, a bad
- * directive is marked as rejected, and the schema is marked for printing.
+ * The document that a scan stores must be "buildable": accepted by buildSchema() of graphql-js,
+ * the reference implementation of GraphQL. The faults found here affect no dataset, so none is an
+ * error. A bad default is dropped with a warning, and a bad directive is marked as rejected.
+ * Either sets needs_printing, so that corrected SDL is stored instead of the original text.
  */
 #include "postgres.h"
 

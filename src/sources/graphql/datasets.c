@@ -17,6 +17,7 @@
 #include "json/jsonc.h"
 #include "sources/graphql/schema.h"
 
+/* The most field names in a dataset's path: query.billing.invoice has two. */
 #define MAX_FIELD_DEPTH 3
 #define MAX_DATASETS 250000
 #define MAX_LISTING_BYTES (256 * MEBIBYTE)
@@ -146,6 +147,7 @@ measure_dataset(FieldListing *listing, const GqlField *field, int depth)
 					   MAX_LISTING_BYTES / MEBIBYTE, listing->path[0], listing->path[1]));
 }
 
+/* Report a field to the sink as a dataset. The field's arguments become its columns. */
 static void
 send_dataset(FieldListing *listing, const GqlField *field, int depth, bool opens_namespace)
 {

@@ -20,9 +20,10 @@ mentions(const HttpResponse *response, const char *text)
 }
 
 /*
- * Whether the server may have refused the query for its newer fields.  Servers do that
- * with any status, so this rules out only success, wrong credentials, rate limits and
- * gateway errors.
+ * Whether the server may have refused the introspection query because it does not know the newer
+ * fields in it. Servers report that with any HTTP status. So the answer is yes unless the reply
+ * has a schema ("queryType"), or shows wrong credentials (401), a rate limit (429) or a gateway
+ * error (502 and above).
  */
 static bool
 should_try_older_query(const HttpResponse *response)

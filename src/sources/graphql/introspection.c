@@ -2,9 +2,10 @@
  * introspection.c
  *		Reads the JSON result of an introspection query into the model.
  *
- * Names are validated, because they are printed into SDL.  A list that decides which
- * datasets or columns exist must be present: a server returns null for a part that failed,
- * and reading that as an empty list would remove datasets.
+ * The model is the GqlSchema of schema.h. Names are validated, because the model is later printed
+ * as SDL, GraphQL's schema definition language. A list that decides which datasets or columns
+ * exist must be present: a server returns null for a part that failed, and reading that as an
+ * empty list would remove datasets.
  */
 #include "postgres.h"
 
@@ -57,7 +58,10 @@ required_list(JsonValue *object, const char *key, const char *owner)
 static GqlTypeRef
 read_type_ref(GqlSchema *schema, JsonValue *type, const char *owner)
 {
-	/* Filled from the end, outermost wrapper first.  The limit on JSON nesting bounds it. */
+	/*
+	 * The text after the name, such as "!]!" for [Order!]!. It is filled from its end, because
+	 * the outermost wrapper comes first. The limit on JSON nesting keeps it within the array.
+	 */
 	char suffix[MAX_NESTING + 1];
 	int first = MAX_NESTING;
 
@@ -83,8 +87,9 @@ read_type_ref(GqlSchema *schema, JsonValue *type, const char *owner)
 }
 
 /*
- * Build a use of a built-in directive, which is how SDL says what introspection has fields
- * for.  It has one string argument, or none if "text" is NULL.
+ * Build a use of a built-in directive. Where introspection has a field such as isDeprecated, SDL
+ * has a directive such as @deprecated. The use has one string argument named "key", or none if
+ * "text" is NULL.
  */
 static GqlDirectiveUse *
 new_use(GqlSchema *schema, const char *directive, const char *key, const char *text)

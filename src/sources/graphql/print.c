@@ -2,9 +2,9 @@
  * print.c
  *		Prints the model as SDL.
  *
- * Definitions come in the document's order, each with its extensions merged in.  A
- * directive that graphql-js would refuse, such as federation's undeclared @key, is still
- * useful to people, so it is printed as a comment.
+ * The model is the GqlSchema of schema.h. Definitions come in the document's order, each with its
+ * extensions merged in. A directive that graphql-js would refuse (see buildable.c), such as
+ * Apollo Federation's undeclared @key, is still useful to people, so it is printed as a comment.
  *
  * The output is stored, and compared at each scan.  Any change to its layout gives a new
  * version to every document that is printed.

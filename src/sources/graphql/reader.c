@@ -2,8 +2,9 @@
  * reader.c
  *		The GraphQL reader: turns SDL or introspection JSON into datasets and a document.
  *
- * The stored document is always SDL that graphql-js can build.  It is the original text if
- * that qualifies, and is otherwise printed from the model.
+ * The document that a scan stores is always SDL (GraphQL's schema definition language) that
+ * graphql-js, the reference implementation, can load. It is the original text if that qualifies.
+ * Otherwise it is printed from the parsed schema (see schema.h).
  */
 #include "postgres.h"
 

@@ -11,7 +11,10 @@
 /* A query cannot recurse, so "ofType" is nested by hand.  Seven levels reach T in [[[T!]!]!]!. */
 #define SEVEN_WRAPPERS WRAPPED(WRAPPED(WRAPPED(WRAPPED(WRAPPED(WRAPPED(WRAPPED("kind name")))))))
 
-/* The arguments are the parts of the query that differ between editions. */
+/*
+ * The request's JSON body. The arguments are the parts that differ between editions of the
+ * GraphQL specification. For example, of_type is the extra fields to ask of each type.
+ */
 /* clang-format off */
 #define REQUEST(of_schema, of_directive, of_type, of_input, with_deprecated, type_ref) \
 	"{\"operationName\":\"IntrospectionQuery\",\"query\":\"" \

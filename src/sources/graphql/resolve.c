@@ -3,9 +3,10 @@
  *		Checks a parsed schema: finds its roots, merges repeated names and rejects undefined
  *		types.
  *
- * A scan removes the datasets that a listing lacks, so a schema that looks incomplete is
- * refused.  A file that is truncated between two definitions has valid syntax.  It shows
- * only by a type that is used but never defined, or by having no root.
+ * The roots are the types that hold the queries, mutations and subscriptions. A scan removes from
+ * the catalog every dataset that the schema lacks, so a schema that looks incomplete is refused.
+ * A file that is truncated between two definitions has valid syntax. It shows only by a type that
+ * is used but never defined, or by having no root.
  */
 #include "postgres.h"
 

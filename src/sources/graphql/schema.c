@@ -11,7 +11,10 @@
 #include "base/limits.h"
 #include "sources/graphql/schema.h"
 
-/* The other half of the limit is left for the text, its printed form and the datasets. */
+/*
+ * The model may use half of the memory allowed for one parsed document. The other half is left
+ * for the text, its printed form and the datasets.
+ */
 #define MAX_MODEL_BYTES (MAX_PARSED_BYTES / 2)
 
 /* To estimate real usage: palloc rounds small requests up to a power of two, and adds a header. */

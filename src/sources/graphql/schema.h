@@ -175,7 +175,10 @@ typedef struct GqlSchema
 
 	int last_line; /* the line of the last token */
 
-	/* The last definition of the SDL, unless it ends in a brace.  It may be truncated. */
+	/*
+	 * The SDL's last definition if it has no closing brace, as with a union; otherwise NULL.
+	 * Nothing marks the end of this "open" definition, so it may have been truncated.
+	 */
 	GqlDefinition *open_definition;
 	bool lacks_last_body; /* that definition is a type that should have a body, and has none */
 

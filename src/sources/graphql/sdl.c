@@ -2,10 +2,10 @@
  * sdl.c
  *		Parses the schema definition language (SDL) into the model.
  *
- * Besides the specification's grammar, this accepts what older tools wrote: interfaces
- * listed without "&", and empty braces or parentheses.  Operations and fragments are
- * skipped.  Each of these sets needs_printing, so that standard SDL is stored instead of
- * the original text.
+ * The model is the GqlSchema of schema.h. Besides GraphQL's standard grammar, this accepts what
+ * older tools wrote: interfaces listed without "&", and empty braces or parentheses. Operations
+ * and fragments are skipped. Each of these sets needs_printing, so that standard SDL is stored
+ * instead of the original text.
  */
 #include "postgres.h"
 

@@ -2,10 +2,10 @@
  * truncation.c
  *		Tells truncated SDL from edited SDL, by comparing it with the stored version.
  *
- * A truncation inside braces is a syntax error, and most others leave a type undefined.
- * This file handles the rest: a text that ends in a definition with no closing brace, such
- * as a union, or just before a type's body.  It compares models rather than texts, because
- * the stored version may be printed SDL.
+ * A truncation inside braces is a syntax error, and most others leave a type undefined. This file
+ * handles the rest: a text that ends in a definition with no closing brace, such as a union, or
+ * just before a type's body. It compares parsed schemas rather than texts, because the stored
+ * version may have been reformatted by print.c.
  */
 #include "postgres.h"
 
@@ -15,7 +15,10 @@
 #include "sources/graphql/schema.h"
 #include "text/utf8.h"
 
-/* Measure a definition, which may be NULL: itself plus its fields, members, and so on. */
+/*
+ * Count the parts of a definition: 1 for itself, and 1 for each field, member, applied directive
+ * and directive location. NULL has none.
+ */
 static int
 count_parts(const GqlDefinition *definition)
 {
@@ -43,10 +46,13 @@ find_same_name(GqlSchema *schema, const GqlDefinition *definition)
 }
 
 /*
- * Raise an error if the last definition is shorter than its stored version, and either has
- * lost its whole body or other definitions have lost something too.  A last name that is
- * new, and is the start of a missing one, counts as that definition shortened.  Nothing is
- * raised if the stored version ends in the same open definition.
+ * Raise an error if the text seems to be cut off in its last definition, which has no closing
+ * brace. That definition must have fewer parts than its stored version. In addition, either it
+ * has lost its whole body, or other definitions have lost parts or are missing.
+ *
+ * The cut may fall inside the name: a new "type Ord" counts as a shortened "type Order" if Order
+ * is missing. No error is raised if the stored version also ends in that definition with no
+ * closing brace, since then nothing came after it.
  */
 void
 gql_compare_ends(GqlSchema *schema, GqlSchema *stored)

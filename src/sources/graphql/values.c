@@ -2,9 +2,9 @@
  * values.c
  *		Parses constant values: defaults, and the arguments of directives.
  *
- * Introspection gives defaults as text, which some servers get wrong.  Those are parsed
- * with a lenient lexer, whose errors return, so each loop here must also stop at
- * lexer->failed.
+ * Introspection gives defaults as text, which some servers get wrong. Those defaults are parsed
+ * with a lenient lexer, which sets lexer->failed at a syntax error instead of raising it. So each
+ * loop here must also stop when that flag is set.
  */
 #include "postgres.h"
 

@@ -4,9 +4,10 @@
  *		version.
  *
  * The text ends inside a chain of nested nodes: the root, its last member, that one's last
- * member, and so on.  Each is found in the stored version by its key, so edits earlier in
- * the file do not matter.  An author either shortens one of these nodes, or deletes whole
- * operations, paths or definitions.  A truncation removes the end of all of them at once.
+ * member, and so on. Each is found in the stored version by its key, so edits earlier in the file
+ * do not matter. An author's edit usually shortens just one of these nodes, or deletes whole
+ * operations, paths or definitions. A truncation shortens several levels at once: for example,
+ * the last operation loses half of its parameters and the paths after it are gone too.
  */
 #include "postgres.h"
 
@@ -27,7 +28,10 @@ typedef enum NodeRole
 	IN_DETAIL		/* anything deeper */
 } NodeRole;
 
-/* What the final nodes lack of their stored versions, collected from the innermost out. */
+/*
+ * What the stored version has after the point where the text ends. It is collected from the
+ * innermost node outwards.
+ */
 typedef struct MissingContent
 {
 	const OpenApiSpec *spec;
@@ -85,7 +89,11 @@ has_operation(const OpenApiSpec *spec, const SpecNode *item)
 	return false;
 }
 
-/* Whether a mapping that ends before this key ends between complete items, such as paths. */
+/*
+ * "key" is the first member that is missing from the end of a mapping. Return true if the mapping
+ * is still complete without it, as "paths" is without its last path. Return false if the loss
+ * leaves a partial operation, path item or definition.
+ */
 static bool
 is_boundary(const OpenApiSpec *spec, NodeRole role, const SpecNode *mapping, const char *key)
 {
@@ -132,8 +140,8 @@ compare_members(MissingContent *missing, NodeRole role, const SpecNode *mapping,
 }
 
 /*
- * compare() for a scalar.  The stored node may be a collection, because what remains of a
- * truncated one can parse as a scalar: the start of its first key or item.
+ * Do the work of compare() for a scalar. The stored node may be a list or a mapping, because a
+ * cut can turn one into a scalar: of "name: id", only "na" may remain.
  */
 static bool
 compare_scalar(MissingContent *missing, const SpecNode *scalar, const SpecNode *stored)

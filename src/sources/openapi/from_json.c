@@ -13,7 +13,10 @@
 #include "sources/openapi/tree.h"
 #include "text/utf8.h"
 
-/* Lines are found for members of the root, "paths", path items and "additionalOperations". */
+/*
+ * Line numbers are needed only down to the operations, so they are found for the members of four
+ * levels: the root, "paths", a path item and its "additionalOperations".
+ */
 #define LOCATED_DEPTH 4
 
 /* Replace each \u0000 by \uFFFD.  json-c would end a key there, and so might merge two keys. */
@@ -118,6 +121,8 @@ locate_member(const SpecNode *mapping, int depth, DocumentText quoted, int line)
 		member->repeated = member->line != 0;
 		member->line = line;
 	}
+
+	/* Descend into "paths" at depth 1, every path at depth 2, and then "additionalOperations". */
 	if (depth != 2 && strcmp(key, depth == 1 ? "paths" : "additionalOperations") != 0)
 		member = NULL;
 	pfree(spelling);

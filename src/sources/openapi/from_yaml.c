@@ -34,9 +34,9 @@ typedef struct YamlReader
 	size_t expansion;	  /* the part of that which aliases, merges and tags added */
 
 	/*
-	 * The latest value at each depth, down to the last one read.  When parsing ends, these are
-	 * the nodes in which the file ends.  A value with a closing bracket or quote is entered as
-	 * NULL.
+	 * tail[d] is the latest value read at depth d. When parsing ends, the array holds the nested
+	 * nodes in which the file ends, which the checks for truncation examine. A value with a
+	 * closing bracket or quote cannot have been cut short, so NULL is stored for it.
 	 */
 	SpecNode *tail[MAX_NESTING + 2];
 } YamlReader;
@@ -250,6 +250,8 @@ read_mapping(YamlReader *reader, int depth)
 		if (depth <= OPERATION_DEPTH)
 			spec_yaml_check_key(&reader->event);
 		key = read_node(reader, depth + 1);
+
+		/* A key that is a list or a mapping, as in an unquoted {{variable}}, is skipped below. */
 		value = key != NULL && next_event(reader) ? read_node(reader, depth + 1) : NULL;
 		if (value == NULL)
 			break;
@@ -262,7 +264,7 @@ read_mapping(YamlReader *reader, int depth)
 		}
 		else if (merging)
 			merge(reader, mapping, depth, value);
-		else if (key->height == 0) /* skip other keys, as in an unquoted {{variable}} */
+		else if (key->height == 0) /* the key is a scalar */
 		{
 			raise_height(reader, mapping, depth, value->height + 1);
 			if (spec_put(reader->tree, mapping, key->text, value) && !has_merged)
@@ -311,7 +313,10 @@ read_node(YamlReader *reader, int depth)
 	return node;
 }
 
-/* Parse the text from its start into a list of roots.  After NULL, the parser has the error. */
+/*
+ * Parse the text from its start, and return a list with the root of each YAML document in it.
+ * Returns NULL at a syntax error, which reader->parser then describes.
+ */
 static SpecNode *
 read_stream(YamlReader *reader, DocumentText text)
 {

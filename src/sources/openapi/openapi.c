@@ -17,7 +17,7 @@
 #include "sources/openapi/spec.h"
 #include "text/utf8.h"
 
-/* The work limit of a document is a fixed amount plus a multiple of its size. */
+/* The limit for spec_count_work() is a fixed amount plus a multiple of the document's size. */
 #define BASE_WORK_LIMIT (64 * MEBIBYTE)
 #define WORK_LIMIT_PER_BYTE 4
 

@@ -10,7 +10,10 @@
 #include "base/limits.h"
 #include "sources/openapi/spec.h"
 
-/* The work counted for each dataset or unread path, so that their number is limited too. */
+/*
+ * What each dataset or unread path adds to spec_count_work(), so that the work limit also limits
+ * their number.
+ */
 #define ROW_COST 128
 
 /* The state of spec_list_operations.  The four buffers are reused for each operation. */
@@ -101,13 +104,19 @@ assign_name(OperationListing *listing, const char *method, const SpecNode *opera
 		name = listing->name.data;
 	}
 
-	/* Warn, since reordering the document would move the name and its curation to this one. */
+	/*
+	 * Warn about a repeated operationId. The first operation to use it gets it as its name, so
+	 * reordering the document would move the name, and the descriptions and tags that people
+	 * attached to it, to another operation.
+	 */
 	if (id != NULL && name != id)
 		spec_warn(listing->spec,
 				  psprintf("the operationId \"%s\" is used again, so that operation is named "
 						   "\"%s\"",
 						   spec_excerpt(id), spec_excerpt(name)));
 	name = spec_copy(tree, name, strlen(name));
+
+	/* The mapping serves as a set, so any node will do as the value. */
 	spec_put(tree, listing->names, name, listing->names);
 	return name;
 }

@@ -16,7 +16,10 @@
 #include "sources/openapi/tree.h"
 #include "text/utf8.h"
 
-/* The other half of the limit is left for the YAML or JSON library. */
+/*
+ * The tree may use half of the memory allowed for one parsed document. The other half is left for
+ * the YAML or JSON library.
+ */
 #define MAX_TREE_BYTES (MAX_PARSED_BYTES / 2)
 
 #define BLOCK_BYTES (64 * 1024)

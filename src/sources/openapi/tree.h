@@ -32,7 +32,7 @@ struct SpecNode
 {
 	uint8 kind;			  /* a SpecKind */
 	bool at_end : 1;	  /* YAML: the file ends in this node, with no closing bracket or quote */
-	bool repeated : 1;	  /* it replaced an earlier value of its key; set only where "line" is */
+	bool repeated : 1;	  /* its key occurred twice; known only for nodes that have a line */
 	uint16 height;		  /* YAML: levels of nesting in it, 0 for a scalar */
 	uint32 expanded_size; /* YAML: its size with aliases written out; 0 while parsing it */
 	int line;			  /* 0 if unknown; JSON has lines only down to the operations */

@@ -2,10 +2,10 @@
  * truncation.c
  *		Finds signs that a YAML document is truncated, without using the stored version.
  *
- * Block-style YAML has no closing mark, so the first part of a file is often well-formed,
- * and reading it would remove the datasets of the rest.  A truncation can damage only the
- * nodes in which the file ends (those with at_end set).  A mistake anywhere else is the
- * author's, and is no reason to refuse the document.
+ * Block-style YAML has no closing mark, so the first part of a file is often well-formed, and a
+ * scan that accepted it would remove the datasets that the lost part defines. A truncation can
+ * damage only the nodes in which the file ends (those with at_end set). A mistake anywhere else
+ * is the author's, and is no reason to refuse the document.
  */
 #include "postgres.h"
 
@@ -14,11 +14,18 @@
 #include "sources/openapi/spec.h"
 #include "text/utf8.h"
 
-/* Complete files have a few dangling $refs, so both this number and this share are needed. */
+/*
+ * A dangling $ref is one whose target is missing. Complete files have a few too, so a file counts
+ * as truncated only if at least this many, and this percentage, of its distinct local $refs
+ * dangle.
+ */
 #define MIN_DANGLING_REFS 5
 #define MIN_DANGLING_PERCENT 10
 
-/* This many operations, all with responses, show that the author always writes them. */
+/*
+ * A last operation without "responses" is a sign of truncation only if at least this many
+ * operations come before it and all of them have responses.
+ */
 #define MIN_OPERATIONS_WITH_RESPONSES 3
 
 typedef struct RefCounts

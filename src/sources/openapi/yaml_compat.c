@@ -8,8 +8,9 @@
  * reserves for a program's internal use, and then the character's code in four hex digits.
  * The characters are restored in each scalar afterwards.
  *
- * libyaml allows only letters, digits, "-" and "_" in an anchor's name.  Any other byte
- * there is masked in a similar way: it becomes the unlikely word MASK and four hex digits.
+ * libyaml allows only letters, digits, "-" and "_" in an anchor's name. Any other byte there is
+ * masked in a similar way: it becomes "_zQ7j" (MASK, chosen because no document is likely to
+ * contain it) and four hex digits.
  */
 #include "postgres.h"
 
@@ -20,6 +21,7 @@
 #include "sources/openapi/yaml_compat.h"
 #include "text/utf8.h"
 
+/* U+FDD0 in UTF-8, which begins each placeholder. */
 #define MARK "\xEF\xB7\x90"
 #define MARK_CODE 0xFDD0
 #define MARK_BYTES 3
@@ -136,8 +138,9 @@ spec_yaml_insert_placeholders(DocumentText text)
 		else if (byte == '\\')
 		{
 			/*
-			 * Only the backslash is replaced.  It begins an escape only in a double-quoted scalar,
-			 * which spec_yaml_restore knows and this function does not.
+			 * Hide a \u escape of a surrogate or of U+FDD0 by replacing only its backslash. The
+			 * text is an escape only inside a double-quoted scalar, and that is not known until
+			 * after parsing, so spec_yaml_restore() decodes it.
 			 */
 			if (c[1] == '\\')
 				c++;

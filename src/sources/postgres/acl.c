@@ -36,6 +36,10 @@ read_role(const char **at, char terminator)
 	return name;
 }
 
+/*
+ * Add the grant in one ACL item, such as alice=r*w/bob. An empty grantee means PUBLIC, and a "*"
+ * after a letter means WITH GRANT OPTION.
+ */
 static void
 add_item(StringInfo list, const char *at, const char *column)
 {

@@ -44,7 +44,7 @@ read_rows(void *argument)
 	identity_leave(saved);
 }
 
-/* Rolling the subtransaction back releases the locks that the query took. */
+/* Run the query in a subtransaction and roll it back, which releases the locks that it took. */
 static const char *
 run_local(PgSession *session, const PgQuery *query)
 {

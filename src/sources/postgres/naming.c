@@ -2,6 +2,10 @@
  * naming.c
  *		The default database and schema of a PostgreSQL connection, and its OpenLineage
  *		namespaces.
+ *
+ * The defaults complete a table name that omits its database or schema. A namespace, such as
+ * postgres://db.example.com:5432, is how an OpenLineage event names a server; it is used to match
+ * the event's datasets to a connection.
  */
 #include "postgres.h"
 

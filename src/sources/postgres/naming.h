@@ -8,6 +8,7 @@
 
 #include "sources/source.h"
 
+/* These implement Source.sql_defaults and Source.namespaces (see source.h). */
 extern SqlDefaults postgres_sql_defaults(const Connection *connection);
 extern List *postgres_namespaces(const Connection *connection);
 

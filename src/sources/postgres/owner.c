@@ -2,9 +2,10 @@
  * owner.c
  *		Running a profile's or check's query on a table of this database, as the table's owner.
  *
- * Reading a view runs code that its owner wrote, which must not get the rights of the
- * connection's role. So we only check that this role may read the whole table. The query then
- * runs as ANALYZE does: as the owner, in a security-restricted operation.
+ * A profile computes statistics of a table's data, and a check tests its rows against quality
+ * rules. The table may be a view. Reading a view runs code that its owner wrote, which must not
+ * get the rights of the connection's role. So we only check that this role may read the whole
+ * table. The query then runs as ANALYZE does: as the owner, in a security-restricted operation.
  */
 #include "postgres.h"
 
@@ -50,12 +51,16 @@ on_timeout(void)
 }
 
 /*
- * Return the relation's owner, or raise an error unless the current user, who is the
- * connection's role, may read all of its columns and rows.
+ * Return the relation's owner, or raise an error unless the current user, who is the connection's
+ * role, may read all of its columns and rows.
  *
  * PostgreSQL checks the relations under a security_invoker view against the user who runs the
- * query, however deeply the view is nested. That user will be the owner, so those relations
- * are checked against the connection's role here as well.
+ * query, however deeply the view is nested. That user will be the owner, so those relations are
+ * checked against the connection's role here as well.
+ *
+ * In the query, "used" is the relation and everything that its views read. is_asked marks those
+ * that the role must be able to read: the relation itself, and each one that a security_invoker
+ * view reads directly.
  */
 static Oid
 owner_if_readable(OwnerRun *run, Oid relation)
@@ -129,7 +134,10 @@ check_and_read(OwnerRun *run)
 																 SECURITY_LOCAL_USERID_CHANGE |
 																 SECURITY_RESTRICTED_OPERATION);
 
-	/* From version 16 on, transaction_read_only cannot be set temporarily as a setting. */
+	/*
+	 * Set the variable directly: from PostgreSQL 16 on, the setting transaction_read_only cannot
+	 * be changed temporarily.
+	 */
 	XactReadOnly = true;
 	identity_set_all(pg_output_settings);
 	identity_set_all(pg_table_settings);

@@ -2,9 +2,10 @@
  * postgres_source.c
  *		The source kind "postgres": this database, or another one through libpq.
  *
- * One query lists everything except definitions. Printing a definition locks the relations
- * that it uses, so definitions are read afterwards, in small batches with a short lock
- * timeout. A table that a migration has locked then affects only the views that use it.
+ * One query lists everything except definitions, which are the SQL of views and the expressions
+ * in partition keys. Printing a definition locks the relations that it uses, so definitions are
+ * read afterwards, in small batches with a short lock timeout. A table that a migration has
+ * locked then affects only the views that use it.
  */
 #include "postgres.h"
 
@@ -159,7 +160,11 @@ hash_into(const char *text, void *hash)
 	*(uint32 *) hash = hash_bytes((const unsigned char *) text, (int) strlen(text));
 }
 
-/* Hash the cluster's system identifier or, if the server denies that, the connection string. */
+/*
+ * Return a hash that identifies the scanned cluster, for source_id_of() in relation.c. It is the
+ * hash of the system identifier or, if the server denies access to that, of the connection
+ * string.
+ */
 static uint32
 identify_cluster(const Connection *connection, PgSession *session)
 {

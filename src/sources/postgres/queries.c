@@ -42,8 +42,8 @@ const char *const pg_table_settings[][2] = {
 	"            WHERE NOT has_column_privilege(" relation ", number, " USAGE_PRIVILEGES "))"
 
 /*
- * The rows and bytes of the relations "r", as of their last VACUUM or ANALYZE. Before version
- * 14, a table that was never analyzed shows 0 rows.
+ * A select list that sums the rows and bytes of the pg_class rows with the alias "r", as of their
+ * last VACUUM or ANALYZE. Before PostgreSQL 14, a table that was never analyzed shows 0 rows.
  */
 #define ESTIMATES_OF_R                                                                                          \
 	"SELECT json_build_array(sum(r.reltuples::float8)::int8, "                                                  \
@@ -54,9 +54,13 @@ const char *const pg_table_settings[][2] = {
  * List all relations in one statement, and so from one snapshot. It locks no user table: a
  * migration cannot stall it, and 100,000 tables do not fill the lock table.
  *
- * A relation that the role cannot see still exists, so it is reported as unreadable and not
- * left out. So is one that was dropped after the snapshot was taken, since it may have been
- * replaced. The privilege functions ignore the snapshot, and return NULL for it.
+ * A scan removes the datasets that are not listed. So a relation that the role cannot see is
+ * reported as unreadable instead of being left out. The same goes for one that was dropped after
+ * the snapshot was taken, since it may have been replaced. The privilege functions ignore the
+ * snapshot, and return NULL for a dropped relation.
+ *
+ * may.enter says that the role has USAGE on the schema, and may.see_all that it sees every
+ * column. Partitions, system schemas and this extension's own schemas are left out.
  *
  * OFFSET 0 keeps the planner from reading all of pg_class once for each schema.
  */
@@ -121,7 +125,7 @@ const char *const pg_relations_query =
 	"    WHERE e.extname = 'catalog' AND d.classid = 'pg_namespace'::regclass AND d.deptype = 'e')";
 /* clang-format on */
 
-/* These functions lock the relations that they print. */
+/* pg_get_viewdef() and pg_get_partkeydef() lock relations, so this is a separate query. */
 const char *const pg_definitions_query =
 	"SELECT json_build_array(c.oid::int8, CASE c.relkind WHEN 'p' THEN pg_get_partkeydef(c.oid) "
 	"  ELSE btrim(pg_get_viewdef(c.oid), ' ;') END)::text "

@@ -198,8 +198,10 @@ has_dropped_type(const SourceDataset *dataset)
 }
 
 /*
- * The id by which a scan recognizes a renamed relation. It mixes in the cluster, because OIDs
- * repeat across clusters and pointing a connection at another one must not look like renames.
+ * Return the id by which a scan recognizes a renamed relation. Its low half is the relation's
+ * OID, and its high half mixes the database's OID with a hash of the cluster. OIDs repeat across
+ * clusters, so without that hash, pointing a connection at another cluster would make unrelated
+ * tables look renamed.
  */
 static int64
 source_id_of(const PgScan *scan, JsonValue *relation)

@@ -32,7 +32,7 @@ typedef struct RemoteSession
 	bool holds_descriptor;		   /* AcquireExternalFD() succeeded */
 	PGconn *server;
 	PGresult *result; /* kept here so that an error does not leak it */
-	int64 timeout_ms; /* of the running query; 0 unless it reads a user's table */
+	int64 timeout_ms; /* the running query's timeout; 0 for a scan's query */
 	int sqlstate;	  /* of the last error */
 } RemoteSession;
 
@@ -116,6 +116,7 @@ connect_to_host(RemoteSession *remote, Conninfo conninfo, int n)
 	List *addresses = list_make1(unconstify(char *, given_address));
 	const char *problem = NULL;
 
+	/* A host that begins with "/" or "@" is a Unix socket, and needs no lookup. */
 	if (*given_address == '\0' && *host != '\0' && *host != '/' && *host != '@')
 	{
 		addresses = resolve_host(

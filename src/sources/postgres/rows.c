@@ -1,6 +1,8 @@
 /*
  * rows.c
  *		The TableReader for a PostgreSQL table, in this database or another.
+ *
+ * Profiles and quality checks query the table through it (see table_reader.h).
  */
 #include "postgres.h"
 
@@ -45,10 +47,12 @@ is_about_the_server(int sqlstate)
 }
 
 /*
- * An error message must not reveal a value of the table, and its SQLSTATE does not tell us
- * whether it does: a failed cast to tsquery is a syntax error, for example. So a failed query
- * is run again with LIMIT 0. If it still fails, that message cannot come from a row and is
- * returned. Otherwise only the SQLSTATE is.
+ * Run a query, and return NULL or a message that reveals no value of the table.
+ *
+ * The SQLSTATE does not tell us whether PostgreSQL's message quotes a value: a failed cast of a
+ * value to tsquery is reported as a syntax error, for example. So a failed query is run again
+ * with LIMIT 0. If it fails again, the second message cannot come from a row, and we return it.
+ * Otherwise we return only the first error's SQLSTATE.
  */
 static const char *
 run(TableReader *reader, const TableQuery *query)

@@ -20,8 +20,9 @@ typedef struct PgQuery
 } PgQuery;
 
 /*
- * The settings under which every query runs, as (name, value) pairs that end with NULL. They
- * make a definition print the same for every role, or each scan would see a change.
+ * The settings under which every query runs, as (name, value) pairs that end with NULL. They make
+ * a view's SQL print the same whatever the role's own settings are. Otherwise a scan could take a
+ * difference in formatting for a change.
  */
 extern const char *const pg_output_settings[][2];
 

@@ -23,13 +23,17 @@
 #define CANCEL_TIMEOUT_MS 400
 
 /*
- * Trino delays its reply to a GET until it has news. A proxy may not, so pause to avoid
- * spinning.
+ * Trino holds a GET open until the query has advanced. A proxy may answer at once with an empty
+ * page, so after many empty pages in a row we pause between requests.
  */
 #define EMPTY_PAGES_BEFORE_PAUSING 10
 #define EMPTY_PAGE_PAUSE_MS 50
 
-/* Limits for one query. The columns of a million tables take about 2 GiB. */
+/*
+ * Limits for one query: the size of its result if the rows are kept in memory, the size if they
+ * are not (TrinoQuery.spools_rows), and its total time as a multiple of read_timeout. For scale,
+ * the columns of a million tables take about 2 GiB.
+ */
 #define MAX_IN_MEMORY_MEBIBYTES 16
 #define MAX_SPOOLED_MEBIBYTES 8192
 #define MAX_READ_TIMEOUTS 20
@@ -60,7 +64,10 @@ credentials_of(const Connection *connection, const char **user)
 	const char *token = connection_secret(connection, "token");
 	const char *password;
 
-	/* A token identifies its user. Trino would treat a default user as impersonation. */
+	/*
+	 * With a token, send no default user name. The token identifies the user, and Trino would
+	 * take another name as a request to impersonate it.
+	 */
 	if (token != NULL)
 		return list_make1(http_bearer(token));
 

@@ -94,6 +94,7 @@ build_partitioning(JsonbBuilder *out, const List *fields)
 	build_end(out);
 }
 
+/* A transactional Hive table keeps its files one level deeper, in folders with these prefixes. */
 static bool
 is_transaction_folder(const char *name)
 {
@@ -118,7 +119,10 @@ table_folder(char *file, int partition_keys, bool is_transactional)
 
 	for (; partition_keys > 0; partition_keys--)
 	{
-		/* A partition with a custom location tells us nothing about the table's. */
+		/*
+		 * A partition's folder is named key=value. Any other name means that the partition has a
+		 * custom location, which says nothing about the table's.
+		 */
 		slash = strrchr(file, '/');
 		if (slash == NULL || strchr(slash, '=') == NULL)
 			return NULL;

@@ -7,6 +7,7 @@
 
 #include "sources/source.h"
 
+/* Implements Source.describe (see source.h). */
 extern DatasetDetails trino_describe(const Connection *connection, NamePath path,
 									 TimestampTz deadline);
 

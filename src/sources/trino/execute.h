@@ -7,6 +7,7 @@
 
 #include "sources/source.h"
 
+/* Implements Source.execute (see source.h), for catalog_execute(). */
 extern ExecuteResult trino_execute(const Connection *connection, const ExecuteRequest *execution);
 
 #endif

@@ -1,6 +1,8 @@
 /*
  * rows.c
  *		The TableReader for a Trino table.
+ *
+ * Profiles and quality checks query the table through it (see table_reader.h).
  */
 #include "postgres.h"
 
@@ -40,8 +42,9 @@ on_row(JsonValue *row, void *argument)
 }
 
 /*
- * An aggregate returns no row until it ends. This callback makes every page restart
- * read_timeout.
+ * A page callback that does nothing. Having one makes even a page without rows restart
+ * read_timeout (see trino_watch), which matters because an aggregate returns no row until it
+ * ends.
  */
 static bool
 keep_reading(JsonValue *page, void *argument)

@@ -18,6 +18,7 @@
 #include "sources/trino/scope.h"
 #include "text/utf8.h"
 
+/* Once a record of columns is larger than this, the table's next column starts a new record. */
 #define COLUMN_RECORD_BYTES (64 * 1024)
 
 /* The kinds of record, in the order in which a table's records come out of the sorter. */
@@ -37,8 +38,15 @@ typedef struct FactQuery
 	const char *what;	  /* for warnings */
 	const char *values;	  /* the select list, after the schema and the table */
 	const char *relation; /* in system.metadata, or in the catalog's information_schema */
-	const char *system_table_column; /* in system.metadata, the table's name; else NULL */
-	int unknown; /* the UNKNOWN_* bits if it fails; 0 if the whole scope fails */
+
+	/* For a relation in system.metadata, its column that holds the table's name; else NULL. */
+	const char *system_table_column;
+
+	/*
+	 * The UNKNOWN_* bits (sink.h) that the tables get if this query fails. 0 means that the query
+	 * is required, and its failure fails the whole scope.
+	 */
+	int unknown;
 } FactQuery;
 
 static const FactQuery fact_queries[] = {
@@ -117,7 +125,10 @@ flush_record(FactCollector *collector)
 	collector->has_open_record = false;
 }
 
-/* Read a record's schema and table, and compare them. After a match, the fact is read next. */
+/*
+ * Read a record's schema and table, and return whether they are the given ones. If so, the reader
+ * is left at the byte that holds the record's Fact.
+ */
 static bool
 read_key_matches(RecordReader *record, const char *schema, const char *table)
 {
@@ -140,6 +151,7 @@ continues_record(FactCollector *collector, const char *schema, const char *table
 	return read_key_matches(&run, schema, table);
 }
 
+/* Add a row to a record. A row has the schema, the table, and then the FactQuery's "values". */
 static void
 on_row(JsonValue *row, void *argument)
 {
@@ -194,6 +206,8 @@ collect_facts(FactCollector *collector)
 		TrinoResult result;
 
 		collector->fact = fact;
+
+		/* The schema and table must be strings, and so must a column's name and type. */
 		result = trino_run(scope->client, &(TrinoQuery){query_text(scope->path, query),
 														fact == FACT_COLUMNS ? 4 : 2,
 														scope->deadline, on_row, collector, true});
@@ -271,6 +285,8 @@ add_fact(TrinoTable *table, RecordReader *record)
 	{
 		table->is_listed = true;
 		dataset->type = same_text(value, "VIEW") ? "view" : "table";
+
+		/* A view's SQL counts as unknown until a later record supplies it. */
 		if (same_text(value, "VIEW"))
 			dataset->unknown = (dataset->unknown & ~UNKNOWN_TYPE) | UNKNOWN_DEFINITION;
 	}

@@ -2,10 +2,11 @@
  * trino_source.c
  *		The source kind "trino": which parts of Trino to read, and what to do when one fails.
  *
- * One bad table can fail a query on its whole catalog. So a catalog that fails is read schema
- * by schema, and a schema that fails is read table by table, which leaves only the bad part
- * unread. Trino can also return no rows and no error for a part that it cannot read, so an
- * empty catalog is treated as unread too.
+ * One bad table can fail a query on its whole catalog. So a catalog that fails is read schema by
+ * schema, and a schema that fails is read table by table, which leaves only the bad part unread.
+ * Trino can also return no rows and no error for a part that it cannot read, so an empty catalog
+ * is treated as unread too. A scan keeps the stored datasets of an unread part, instead of
+ * removing them.
  */
 #include "postgres.h"
 
@@ -23,9 +24,14 @@ typedef struct TrinoListing
 	const Connection *connection;
 	TrinoClient *client;
 	Sink *sink;
-	MemoryContext context;		/* outlives the pages of a query */
-	List *catalogs;				/* of TrinoCatalog */
-	TimestampTz table_deadline; /* for all reading table by table; 0 until that begins */
+	MemoryContext context; /* outlives the pages of a query */
+	List *catalogs;		   /* of TrinoCatalog */
+
+	/*
+	 * When the time for reading tables one by one runs out. All schemas share it. It is 0 until
+	 * the first schema needs it.
+	 */
+	TimestampTz table_deadline;
 } TrinoListing;
 
 typedef struct TrinoCatalog
@@ -119,7 +125,10 @@ read_schema(TrinoListing *listing, const TrinoCatalog *catalog, NamePath schema,
 		report_unread(listing, schema, result);
 	else if (tables == 0)
 	{
-		/* Trino finds no tables in a schema whose real name has capitals, if asked by name. */
+		/*
+		 * The schema may not be empty. If its name in the underlying database has capital
+		 * letters, a query that filters on that schema finds no tables.
+		 */
 		sink_unread_if_known(
 			listing->sink, schema,
 			psprintf("it lists no table when asked for alone, and its catalog failed: %s",
@@ -227,7 +236,11 @@ sql_defaults(const Connection *connection)
 						 connection_option(connection, "schema")};
 }
 
-/* OpenLineage producers omit the port if their URL does, so list a default port both ways. */
+/*
+ * Return the namespaces, such as trino://host:8080, by which OpenLineage events name this server.
+ * Producers omit the port if their URL does, so for port 80 or 443 the form without a port is
+ * listed too.
+ */
 static List *
 namespaces_of(const Connection *connection)
 {
