@@ -1,6 +1,6 @@
 /*
  * audit.c
- *		The audit trail, and the activation of a restored catalog by its first write.
+ *		Recording administrative actions, and letting background work start after the first write.
  */
 #include "postgres.h"
 

@@ -17,7 +17,7 @@
 
 #define MAX_NESTING 200 /* levels in JSON, YAML, GraphQL, SQL and the hierarchy of definitions */
 #define MAX_DOCUMENT_BYTES (64 * MEBIBYTE) /* an OpenAPI or GraphQL document */
-#define MAX_FETCHED_BODY_BYTES MEBIBYTE	   /* of such a document, in a fetch */
+#define MAX_FETCHED_BODY_BYTES MEBIBYTE	   /* of that document, in catalog_fetch */
 #define MAX_FETCHED_EDGES 1000			   /* lineage edges in a fetch, in each direction */
 #define MAX_HTTP_BODY_BYTES (16 * MEBIBYTE)
 

@@ -7,7 +7,7 @@
 
 typedef struct StringMap StringMap;
 
-/* Create a map.  It stays in the current memory context, wherever it later grows. */
+/* Create a map. All its memory, including what it needs later, is in the current context. */
 extern StringMap *map_create(void);
 
 /* Return a key's value, or NULL if the key is absent. */

@@ -16,7 +16,10 @@
 #define BATCH_ROWS 500
 #define BATCH_BYTES (4 * MEBIBYTE)
 
-/* Without a cost of planning to spread over the rows, batches that fit the CPU cache win. */
+/*
+ * The limit in bytes for batch_create_inserts. Its statements are planned only once, so a flush is
+ * cheap, and batches small enough for the CPU cache are fastest.
+ */
 #define INSERT_BATCH_BYTES (32 * 1024)
 
 struct RowBatch

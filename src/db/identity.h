@@ -16,12 +16,16 @@ typedef struct SavedIdentity
 } SavedIdentity;
 
 /*
- * Become the role, and set a search_path on which no user can create objects.  An abort undoes
- * this; before a commit, identity_leave must be called.
+ * Become the role, and set search_path to "pg_catalog, pg_temp", so that no user's object can take
+ * the place of a built-in one. An abort undoes this; before a commit, identity_leave must be
+ * called.
  */
 extern SavedIdentity identity_enter(Oid role);
 
-/* Change settings until identity_leave.  The pairs of name and value end with a NULL name. */
+/*
+ * Change one setting, or several, until identity_leave. "settings" has pairs of a name and a value,
+ * and ends with a NULL name.
+ */
 extern void identity_set(const char *setting, const char *value);
 extern void identity_set_all(const char *const settings[][2]);
 

@@ -27,7 +27,10 @@ typedef enum LockClass
 	 */
 	LOCK_CURATION,
 
-	/* Shared to link to a definition, and exclusive to delete one.  The id is a hash bucket. */
+	/*
+	 * Taken shared to link to a definition, such as a tag, and exclusively to delete one.
+	 * Definitions are hashed into buckets, and the id is the bucket's number.
+	 */
 	LOCK_DEFINITIONS,
 
 	/* Held to give a definition another parent, so that concurrent changes cannot form a cycle. */
@@ -43,12 +46,16 @@ typedef enum LockClass
 	LOCK_IMPORT,
 
 	/*
-	 * Held by the process that runs a job or a scan, to show that it is alive.  The id is the
-	 * job's, or the negated id of the scan's attempt.  The id 0 is held while a scan is cancelled.
+	 * Held by the process that runs a job or a background scan, to show that it is alive (see
+	 * jobs/interrupt.h). The id is the job's, or the negated id of the scan's row. The id 0 is
+	 * special: catalog_cancel_job() holds it, so that scan jobs are cancelled one at a time.
 	 */
 	LOCK_JOB,
 
-	/* Held by the worker that serves one queue of jobs.  The id is the queue's number. */
+	/*
+	 * Held by the worker that serves one queue of jobs. The id is a hash of the job kind's name,
+	 * combined with the queue's number.
+	 */
 	LOCK_JOB_QUEUE
 } LockClass;
 

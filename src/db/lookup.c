@@ -95,7 +95,7 @@ open_table(Lookup *lookup)
 		ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
 				errmsg("relation \"catalog_store.%s\" does not exist", lookup->table_name));
 
-	/* A procedure has no active snapshot just after a commit. */
+	/* Make sure that there is an active snapshot. A procedure has none just after a commit. */
 	EnsurePortalSnapshotExists();
 
 	lookup->slot = table_slot_create(lookup->table, NULL);
@@ -184,7 +184,10 @@ deform_row(Lookup *lookup)
 bool
 lookup_next(Lookup *lookup)
 {
-	/* A scan allocates as it goes and reuses that memory, so it must not use the caller's. */
+	/*
+	 * Use the Lookup's own context. The scan allocates memory that it needs again at later calls,
+	 * and the caller may reset its context between them.
+	 */
 	MemoryContext caller = MemoryContextSwitchTo(lookup->context);
 	bool has_row;
 
@@ -207,7 +210,10 @@ lookup_at_tid(Lookup *lookup, ItemPointer tid)
 	if (lookup->table == NULL)
 		open_named(lookup);
 
-	/* The table may have been truncated since the id was noted, but not while we hold its lock. */
+	/*
+	 * The id may point past the end of the table, if that was truncated after the id was noted. The
+	 * size is read only once, since the table cannot shrink while we hold its lock.
+	 */
 	if (lookup->block_count == InvalidBlockNumber)
 		lookup->block_count = RelationGetNumberOfBlocks(lookup->table);
 	if (ItemPointerGetBlockNumber(tid) >= lookup->block_count ||

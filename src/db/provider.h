@@ -13,7 +13,7 @@ provider_is_on(void)
 	return setting_semantic_provider != PROVIDER_NOOP;
 }
 
-/* Raise an error if they are off.  "action" completes the message "cannot ...". */
+/* Raise an error if curation and lineage are off. "action" completes the message "cannot ...". */
 static inline void
 provider_require(const char *action)
 {

@@ -2,8 +2,9 @@
  * record.c
  *		Records: strings and integers packed into one bytea, for sorting and spilling.
  *
- * A string is a byte that says whether it is present, followed by its bytes and a NUL.  An
- * integer is eight bytes in big-endian order.  Both therefore sort correctly as plain bytes.
+ * A string is a byte that says whether it is present, followed by its bytes and a NUL. An integer
+ * is eight bytes in big-endian order. Strings and non-negative integers therefore sort correctly as
+ * plain bytes.
  */
 #include "postgres.h"
 

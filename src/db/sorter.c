@@ -13,7 +13,7 @@
 #include "base/compat.h"
 #include "db/sorter.h"
 
-/* This is used in place of work_mem, so that a scan's memory does not depend on who runs it. */
+/* A sort uses this in place of work_mem, so that a scan's memory does not depend on who runs it. */
 #define SORT_MEMORY_KB (32 * 1024)
 
 struct RecordSorter

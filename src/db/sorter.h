@@ -2,8 +2,8 @@
  * sorter.h
  *		Sorting records in bounded memory, spilling to temporary files.
  *
- * Records are ordered field by field, in the order in which the fields were written: strings as
- * by strcmp with NULL first, and non-negative integers by value.
+ * Records (see record.h) are ordered field by field, in the order in which the fields were written:
+ * strings as by strcmp with NULL first, and non-negative integers by value.
  */
 #ifndef CATALOG_SORTER_H
 #define CATALOG_SORTER_H

@@ -10,7 +10,10 @@
 
 #include "db/spill_file.h"
 
-/* This is small, because a scan of all connections has a spill file open for each. */
+/*
+ * The memory that a spill file uses before it goes to disk. It is small because a scan of all
+ * connections has spill files open for each of them.
+ */
 #define SPILL_MEMORY_KB 128
 
 struct SpillFile

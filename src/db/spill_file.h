@@ -1,6 +1,6 @@
 /*
  * spill_file.h
- *		A sequence of records that is written once and read once, and spills to disk.
+ *		A sequence of records (see record.h) that is written once and read once, and spills to disk.
  */
 #ifndef CATALOG_SPILL_FILE_H
 #define CATALOG_SPILL_FILE_H

@@ -119,10 +119,10 @@ execute(const char *statement, const SqlArg *args, RunMode mode, SqlRows *rows, 
 }
 
 /*
- * Run a statement with sequential scans disabled.  A plan that was made while a table was small
- * stays in use while one scan fills that table, so it must use indexes whatever the statistics
- * say.  JIT is off too, because the cost of a disabled but unavoidable sequential scan would
- * trigger it.
+ * Run a statement with sequential scans disabled. A plan that was cached while a table was small
+ * stays in use while one catalog scan adds many rows to that table, so the plan must use indexes
+ * whatever the statistics say. JIT is off too: a sequential scan that cannot be avoided gets a huge
+ * cost when it is disabled, and that cost would trigger JIT.
  */
 static void
 execute_with_indexes(const char *statement, const SqlArg *args, RunMode mode, SqlRows *rows,

@@ -24,7 +24,10 @@
 /* PostgreSQL does not use this signal, and a process that has no handler ignores it. */
 #define INTERRUPT_SIGNAL SIGWINCH
 
-/* A user's function can catch a cancel, so the signal is repeated once a second. */
+/*
+ * While the sender waits, a timer ticks every TICK_MS. The signal is repeated once a second,
+ * because a user's function in the target can catch a cancel and go on.
+ */
 #define TICK_MS 10
 #define TICKS_PER_SIGNAL 100
 
@@ -129,9 +132,9 @@ lock_holder(int32 key)
 }
 
 /*
- * The timer's handler.  It signals only once we are in the lock's queue, so that the
- * lock passes straight from the target to us.  A failure means that the target has
- * exited, which releases the lock too.
+ * The timer's handler, which signals the target. It does so only once we are in the lock's wait
+ * queue, so that the lock passes straight from the target to us. An error of sigqueue() is ignored:
+ * it means that the target has exited, which releases the lock too.
  */
 static void
 send_signal(void)

@@ -2,21 +2,22 @@
  * interrupt.h
  *		Interrupting one job or scan in another process, and nothing else there.
  *
- * A process arms itself with the key of the work that it starts, and holds
- * LOCK_JOB on that key until it disarms.  Other processes can therefore tell
- * whether the work is still running, interrupt it, and wait for its end.
+ * Each job and background scan has an integer key. A process "arms" itself with that key when it
+ * starts the work, and "disarms" when the work ends. In between it holds LOCK_JOB on the key, and
+ * accepts interrupts for it. Other processes can therefore tell whether the work is still running,
+ * interrupt it, and wait for its end.
  */
 #ifndef CATALOG_INTERRUPT_H
 #define CATALOG_INTERRUPT_H
 
-/* Jobs have positive keys, and scan attempts negative ones. */
+/* A job's key is its id. A background scan's is the negated id of its row (see scan/log.h). */
 #define JOB_KEY(job_id) ((int32) (job_id))
 #define SCAN_ATTEMPT_KEY(scan_id) (-(int32) (scan_id))
 
 /*
- * Until it disarms, an interrupt for this key cancels the process's statement as
- * pg_cancel_backend() would.  A process has one key at a time.  The lock is a
- * session lock, so the caller must also disarm after an error.
+ * Arm this process. Until it disarms, an interrupt for this key cancels the process's statement as
+ * pg_cancel_backend() would. A process has one key at a time. The lock is a session lock, so the
+ * caller must also disarm after an error.
  */
 extern void interrupt_arm(int32 key);
 

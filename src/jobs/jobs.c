@@ -206,7 +206,7 @@ catalog_job_fate(PG_FUNCTION_ARGS)
 	int64 id = PG_GETARG_INT64(0);
 	bool is_unfinished;
 
-	/* A standby cannot see the primary's locks, so it takes the row at its word. */
+	/* A standby cannot see the primary's locks, so it assumes that the job is running. */
 	if (id == own_job || RecoveryInProgress() || lock_is_held(LOCK_JOB, JOB_KEY(id)))
 		PG_RETURN_NULL();
 

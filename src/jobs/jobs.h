@@ -2,9 +2,9 @@
  * jobs.h
  *		Recording jobs: the long work that the view catalog.jobs shows.
  *
- * A process runs one job at a time, and reports how far it has come with
- * progress_job() (jobs/progress.h); a scan inside a job does so by itself.
- * Other sessions see that at once, even if the job's row is not committed yet.
+ * A process runs one job at a time, and reports how far it has come with progress_job()
+ * (jobs/progress.h); a scan inside a job reports without being asked. Other sessions see the
+ * progress at once, even if the job's row is not committed yet.
  *
  * A job runs from jobs_start() until it is finished, its process ends, or a
  * transaction of that process aborts.  A job that was committed as running and
@@ -35,11 +35,18 @@ extern void jobs_start(int64 id);
  */
 extern int64 jobs_begin(const char *kind, const char *target);
 
-/* Have the next jobs_begin() in this process's job call back with its target. */
+/*
+ * Register a callback for the next jobs_begin() that is called inside this process's job. It
+ * receives that call's target. The HTTP server uses this to learn that an import has accepted its
+ * arguments (see server/background.c).
+ */
 typedef void (*JobBeginCallback)(void *argument, const char *target);
 extern void jobs_on_nested_begin(JobBeginCallback callback, void *argument);
 
-/* Complete or delete the row of a job that was begun before its arguments were checked. */
+/*
+ * These are for a job that was begun before its arguments were checked. Store its target once that
+ * is known, or delete the job if the arguments were refused.
+ */
 extern void jobs_set_target(int64 id, const char *target);
 extern void jobs_delete(int64 id);
 

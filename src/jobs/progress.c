@@ -2,10 +2,10 @@
  * progress.c
  *		Showing other sessions how far a scan or a job has come, before it commits.
  *
- * Without preloading we have no shared memory of our own, so the figures go in the
- * progress slots that every backend has for the pg_stat_progress views. We take the
- * last slots, which the commands that can contain a function call (such as COPY) leave
- * alone.
+ * Without preloading we have no shared memory of our own, so the figures go in the progress slots
+ * that every backend has for the pg_stat_progress views. We use the last 13 slots. A command such
+ * as COPY may call our functions while it reports its own progress, but such commands use only the
+ * earlier slots.
  */
 #include "postgres.h"
 
@@ -20,14 +20,18 @@
 #include "jobs/progress.h"
 #include "net/waiting.h"
 
-/* A mark in its slot says that the slots after it are ours and valid.  It is written last. */
+/*
+ * Magic numbers: "catalog!" and "job!" in ASCII. When SLOT_SCAN_MARK or SLOT_JOB_MARK holds its
+ * number, the slots that follow it describe a scan or a job of ours. The mark is written after
+ * those slots.
+ */
 #define SCAN_MARK INT64CONST(0x636174616C6F6721)
 #define JOB_MARK 0x6A6F6221
 #define NOTICE_EVERY_MS 2000
 
 enum
 {
-	SLOT_JOB_MARK = PGSTAT_NUM_PROGRESS_PARAM - 13, /* the upper 32 bits; the lower are the role */
+	SLOT_JOB_MARK = PGSTAT_NUM_PROGRESS_PARAM - 13, /* JOB_MARK << 32 | the role's OID */
 	SLOT_JOB,
 	SLOT_JOB_KIND,
 	SLOT_JOB_STARTED,

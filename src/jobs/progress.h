@@ -32,7 +32,7 @@ extern void progress_scan_count(void);
 /* Note that the source sent data, so the scan is not stalled.  Does nothing outside a scan. */
 extern void progress_scan_received(void);
 
-/* Return when that process last had data from its source, or 0 if it is not reading one. */
+/* Return when the process last had data from its source, or 0 if it is not listing a source. */
 extern TimestampTz progress_silent_since(int pid);
 
 typedef struct JobProgress

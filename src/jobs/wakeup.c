@@ -58,6 +58,7 @@ post(TimestampTz at, bool is_report)
 static void
 at_transaction_end(XactEvent event, void *argument)
 {
+	/* DT_NOBEGIN is before any time, so it means "at once". */
 	if (event == XACT_EVENT_COMMIT && wake_at_commit)
 		post(DT_NOBEGIN, false);
 	if (event == XACT_EVENT_COMMIT || event == XACT_EVENT_ABORT || event == XACT_EVENT_PREPARE)

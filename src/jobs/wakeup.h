@@ -23,7 +23,7 @@ typedef struct Wakeup
 extern void wakeup_install(void);
 extern bool wakeup_installed(void);
 
-/* Return whether the launcher is running. */
+/* Return whether the launcher (worker/launcher.c) is running. */
 extern bool wakeup_has_listener(void);
 
 /* Have this database's scheduler started as soon as the current transaction commits. */
@@ -36,10 +36,12 @@ extern void wakeup_report(TimestampTz next);
 extern void wakeup_at(TimestampTz time);
 
 /*
- * All databases share the slots of max_worker_processes. A process that fails to get one calls
- * wakeup_want_slot() at each try. The process that started a stalled scan then calls
- * wakeup_offer_slot(), and stops that scan if it returns true.  After each try it returns true
- * to only one caller.
+ * These let a stalled scan, whose source has stopped sending, give up its process slot. All
+ * databases share the slots of max_worker_processes.
+ *
+ * Each time that a process fails to start a worker, it calls wakeup_want_slot(). A process that
+ * supervises a stalled scan calls wakeup_offer_slot(), and stops that scan if the result is true.
+ * Only one caller gets true for each wakeup_want_slot(), so only one scan is stopped.
  */
 extern void wakeup_want_slot(void);
 extern bool wakeup_slot_is_wanted(void);

@@ -1,6 +1,6 @@
 /*
  * declaration.c
- *		What a source or a registration says about one path, as a sortable record.
+ *		A declaration: what a scan or a registration says about one path, as a sortable record.
  *
  * Each dataset is stored with the hash of its record's content, so that an unchanged
  * one is skipped. It is safe to change the layout: the next scan finds every hash

@@ -1,9 +1,10 @@
 /*
  * declaration.h
- *		What a source or a registration says about one path, as a sortable record.
+ *		A declaration: what a scan or a registration says about one path, as a sortable record.
  *
- * A scan writes these records while it reads its source, and reconcile.c merges them
- * with the stored datasets.
+ * The path is that of a dataset, or of a part of the source that could not be read. A scan writes
+ * these records (db/record.h) while it reads its source, and reconcile.c merges them with the
+ * stored datasets.
  */
 #ifndef CATALOG_DECLARATION_H
 #define CATALOG_DECLARATION_H
@@ -31,9 +32,10 @@ typedef struct Declaration
 } Declaration;
 
 /*
- * Replace the buffer's content with a record. Records sort by path, as text[] does in
- * the C collation, then by kind, then by sequence number. The path must be valid UTF-8
- * already; other text is made valid here.
+ * Replace the buffer's content with a record. Records sort by path, as text[] does in the C
+ * collation, then by kind, then by "sequence". That is the dataset's position in the source's
+ * listing, so the first of two duplicates sorts first. The path must be valid UTF-8 already; other
+ * text is made valid here.
  */
 extern void declaration_write_unread(StringInfo buffer, DeclarationKind kind, NamePath path,
 									 const char *reason);
@@ -42,7 +44,7 @@ extern void declaration_write(StringInfo buffer, const SourceDataset *dataset, i
 /* Read only the kind and the path, which is enough to order the record. */
 extern Declaration declaration_read_head(RecordReader record);
 
-/* Read all but the content, which is only hashed. */
+/* Read the record and compute its hash. The content is left for declaration_content(). */
 extern Declaration declaration_read(RecordReader record);
 
 /* Read the dataset that a record of the kind DECLARED_DATASET describes. */

@@ -1,11 +1,11 @@
 /*
  * details.c
- *		Reading details: what costs a query for each table, such as its files' location.
+ *		Reading details: the metadata that takes one query for each table, such as its location.
  *
- * A scan has a time budget for details. Each is stored with the hash of the
- * declaration that it was read for, so the next scan can go on where the budget ended.
- * The dataset's version is mixed into that hash, because a table that was dropped and
- * created again may have the same declaration but another location.
+ * A scan spends a limited time on details, and the next scan goes on where it stopped. To tell
+ * which details are still current, each is stored with "hash # version": the hash of the dataset's
+ * declaration (declaration.h), XORed with the dataset's version. The version is needed because a
+ * table that was dropped and created again may have the same declaration but another location.
  *
  * An error from the source's describe() fails only that dataset. After
  * ERRCODE_CONNECTION_FAILURE, that dataset and the rest are left for the next scan.
@@ -23,7 +23,10 @@
 #include "scan/details.h"
 #include "scan/writer.h"
 
-/* This bounds the memory. A budget is unlikely to allow for so many. */
+/*
+ * The most datasets whose details one scan reads. This bounds its memory; the time budget usually
+ * runs out first.
+ */
 #define MAX_DETAILS_IN_A_SCAN 20000
 
 typedef struct TableDetail
@@ -150,9 +153,9 @@ details_read(ScanDetails *details)
 		}
 
 		/*
-		 * A dataset that the deadline cut short is left for the next scan.  But if it
-		 * had the whole budget, it counts as failed and waits a day; otherwise it would
-		 * use up the budget of every scan.
+		 * If the deadline cut this dataset short, leave it for the next scan. The exception is the
+		 * first dataset, which had the whole budget: it is stored as incomplete and tried again in
+		 * a day. Otherwise it would use up the budget of every scan.
 		 */
 		if (detail->description.incomplete && deadline_passed(details->deadline) &&
 			details->read_count > 0)
@@ -166,7 +169,10 @@ details_read(ScanDetails *details)
 	scratch_end(scratch);
 }
 
-/* Details of a dataset that has changed since they were read are left out. */
+/*
+ * Store a batch of details. The join on the hash skips a dataset that has changed since its details
+ * were read.
+ */
 static const char *const write_sql[] = {
 	"INSERT INTO catalog_store.dataset_detail AS t "
 	"SELECT DISTINCT ON (d.id) d.id, d.hash # d.version, "
@@ -188,7 +194,10 @@ add_warning(int64 scan_id, int64 count, const char *phrase, const char *reason)
 								   reason != NULL ? ": " : "", reason != NULL ? reason : "")));
 }
 
-/* A view that has replaced a table of the same name must not show that table's files. */
+/*
+ * Delete the details of datasets that are not tables. Otherwise a view that replaced a table of the
+ * same name would show that table's files.
+ */
 static void
 delete_details_of_views(const Connection *connection)
 {

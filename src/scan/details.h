@@ -16,7 +16,10 @@ typedef struct ScanDetails ScanDetails;
  */
 extern ScanDetails *details_plan(Spool *listing);
 
-/* Ask the source until the connection's detail_budget is spent. This uses no table. */
+/*
+ * Read details from the source until the time in the connection's option detail_budget is spent.
+ * This touches none of the catalog's tables.
+ */
 extern void details_read(ScanDetails *details);
 
 /* Store what was read, and add warnings about the rest to the scan's row. */

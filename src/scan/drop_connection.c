@@ -55,7 +55,10 @@ audit_and_return(const char *action, const char *name, Jsonb *before, const char
 	PG_RETURN_JSONB_P(result);
 }
 
-/* This does not wait for a scan that is still reading; that scan fails when it tries to write. */
+/*
+ * Drop a connection. This does not wait for a scan that is still reading the source; that scan
+ * fails when it tries to write.
+ */
 PG_FUNCTION_INFO_V1(catalog_drop_connection);
 Datum
 catalog_drop_connection(PG_FUNCTION_ARGS)

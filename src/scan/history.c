@@ -53,9 +53,13 @@ columns_in_order(const int *positions, int count)
 {
 	bool *in_order = palloc0(count * sizeof(bool));
 	int *follower = palloc(count * sizeof(int)); /* each column's successor in its sequence */
-	int *heads = palloc(count * sizeof(int));	 /* the best first column for each length */
+	int *heads = palloc(count * sizeof(int));	 /* a column for each length */
 	int longest = 0;
 
+	/*
+	 * heads[n] starts a sequence of n + 1 columns. Of all the columns seen so far that start one,
+	 * it has the highest old position.
+	 */
 	for (int i = count - 1; i >= 0; i--)
 	{
 		int low = 0;

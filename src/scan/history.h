@@ -10,8 +10,9 @@
 #include "sources/sink.h"
 
 /*
- * Return the changes in the form of dataset_version.changes, or NULL if they make no
- * new version. "was_removed" says that the dataset is coming back.
+ * Return the changes as dataset_version.changes stores them: an array of [kind of change, column,
+ * old value, new value]. Returns NULL if nothing differs that makes a new version. "was_removed"
+ * says that the dataset had been removed, and is back in its source.
  */
 extern Jsonb *history_changes(const SourceDataset *before, const SourceDataset *after,
 							  bool was_removed);

@@ -1,6 +1,6 @@
 /*
  * log.c
- *		The rows of catalog_store.scan, which record each scan from its attempt to its outcome.
+ *		Writing the rows of catalog_store.scan, which record each scan and its outcome.
  *
  * The scheduler commits a background scan's row before the scan starts. A scan in a
  * session inserts its row when it writes its datasets.
@@ -46,7 +46,10 @@ scan_log_claim_attempt(int32 connection_id)
 	if (scan_id == 0)
 		return 0;
 
-	/* This waits for a cancel that came first, so check again afterwards. */
+	/*
+	 * Arming waits for any cancel of this attempt that is in progress. That cancel ends the
+	 * attempt, so look for the attempt again afterwards.
+	 */
 	interrupt_arm(SCAN_ATTEMPT_KEY(scan_id));
 	return open_attempt(connection_id);
 }
@@ -73,8 +76,12 @@ scan_log_finish(int64 scan_id, const ScanOutcome *outcome)
 	Assert((outcome->error == NULL) == (outcome->report != NULL));
 
 	/*
-	 * If a session has scanned since this attempt died, date the failure at the attempt's
-	 * start.  Otherwise it would become the connection's last scan.
+	 * Store the outcome, and carry the time of the last success and the count of failures over from
+	 * the connection's last scan, "l".
+	 *
+	 * This attempt's process may have died, and a session may have scanned since (l.id > s.id).
+	 * Then the failure is dated at the attempt's start, so that it does not replace the newer scan
+	 * as the connection's last.
 	 */
 	sql_exec(
 		"UPDATE catalog_store.scan s SET (finished_at, last_success_at, consecutive_failures) = ("

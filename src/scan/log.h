@@ -1,6 +1,8 @@
 /*
  * log.h
- *		The rows of catalog_store.scan, which record each scan from its attempt to its outcome.
+ *		Writing the rows of catalog_store.scan, which record each scan and its outcome.
+ *
+ * A row that has no outcome yet is called an "attempt".
  */
 #ifndef CATALOG_SCAN_LOG_H
 #define CATALOG_SCAN_LOG_H
@@ -23,9 +25,9 @@ extern int64 scan_log_attempt(int32 connection_id, int32 revision, TimestampTz s
 extern void scan_log_finish(int64 scan_id, const ScanOutcome *outcome);
 
 /*
- * Return the attempt that the scheduler has recorded for the connection, or 0 if there is
- * none any more.  The caller holds LOCK_SCANNING.  The process is armed with the attempt's
- * key (jobs/interrupt.h), and the caller must disarm it.
+ * Return the id of the attempt that the scheduler has recorded for the connection, or 0 if it was
+ * cancelled or deleted. The caller holds LOCK_SCANNING. This calls interrupt_arm() so that the scan
+ * can be cancelled, and the caller must later call interrupt_disarm().
  */
 extern int64 scan_log_claim_attempt(int32 connection_id);
 

@@ -1,6 +1,6 @@
 /*
  * problems.c
- *		Finding what keeps a dataset from being stored as it was declared.
+ *		Checking that a declared dataset can be stored: its path, its size and its columns.
  */
 #include "postgres.h"
 
@@ -85,9 +85,9 @@ columns_by_name(const SourceColumn *columns, int count)
 }
 
 /*
- * Return false if all column names have different hashes, which spares most datasets a
- * sort. After too many collisions in the hash table it gives up and returns true, so
- * that crafted names cannot make it slow.
+ * Return false if all column names have different hashes, which spares most datasets a sort. Each
+ * hash has its lowest bit set, because 0 marks a free slot. After too many collisions in the hash
+ * table it gives up and returns true, so that crafted names cannot make it slow.
  */
 static bool
 names_may_repeat(const SourceDataset *dataset)

@@ -2,7 +2,7 @@
  * problems.h
  *		Checking that a declared dataset can be stored: its path, its size and its columns.
  *
- * A scan reports such a problem and goes on. A registration is refused because of it.
+ * A scan reports a dataset that fails a check, and goes on. A registration raises an error.
  */
 #ifndef CATALOG_PROBLEMS_H
 #define CATALOG_PROBLEMS_H

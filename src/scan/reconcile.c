@@ -2,10 +2,13 @@
  * reconcile.c
  *		Making the stored datasets match what a scan or a registration declares.
  *
- * This is the one write path for both. Declarations and stored datasets are read in
- * the order of their paths and merged, so memory does not grow with the number of
- * datasets. A path sorts just before everything under it, so the unread parts that
- * contain the current path form a stack.
+ * Scans and registrations both write through here. Their declarations (declaration.h) and the
+ * stored datasets are read in the order of their paths and merged, so memory does not grow with the
+ * number of datasets.
+ *
+ * An "unread part" is a database or schema that the scan could not read, and whose datasets must
+ * not be marked removed. Its path sorts just before the paths under it, so a stack can hold the
+ * unread parts that contain the current path.
  */
 #include "postgres.h"
 
@@ -37,7 +40,7 @@ typedef struct DatasetMerge
 	SqlRow row;		   /* the next stored dataset, if has_row */
 	bool has_row;
 	MemoryContext context; /* outlives each dataset's scratch context */
-	Jsonb *unread_members; /* the sink's, as the keys of an object; or NULL */
+	Jsonb *unread_members; /* Spool.unread_members as an object's keys, or NULL */
 	List *unread_parts;	   /* those that contain the current path, outermost first */
 } DatasetMerge;
 
@@ -73,7 +76,10 @@ enter_unread_part(DatasetMerge *merge, const Declaration *declaration)
 		scan_report_unread(merge->report, path_text(part->path), declaration->error);
 }
 
-/* A source may declare the same part empty once for each table in it. */
+/*
+ * Return whether this declares an empty part that we are already inside. A source may declare the
+ * same part empty once for each table in it.
+ */
 static bool
 is_repeated_empty_part(const DatasetMerge *merge, const Declaration *declaration)
 {
@@ -97,6 +103,11 @@ was_left_unread(DatasetMerge *merge, const StoredDataset *stored)
 		}
 		return true;
 	}
+
+	/*
+	 * A source can also mark datasets unread by a "key=value" of their structure; see
+	 * sink_unread_where().
+	 */
 	return merge->unread_members != NULL &&
 		   sql_exec("SELECT FROM catalog_store.dataset, jsonb_each_text(structure) m "
 					"WHERE id = $1 AND $2 ? (m.key || '=' || m.value)",
@@ -105,8 +116,8 @@ was_left_unread(DatasetMerge *merge, const StoredDataset *stored)
 }
 
 /*
- * Handle a stored dataset that has no declaration. Only a scan removes one, and only
- * if an earlier scan has seen it.
+ * Handle a stored dataset that has no declaration. Only a scan marks it removed, and only if an
+ * earlier scan has seen it. So a dataset that was only ever registered stays.
  */
 static void
 merge_missing(DatasetMerge *merge, const StoredDataset *stored)
@@ -224,8 +235,8 @@ set_of(const List *strings)
 }
 
 /*
- * A mistyped exclusion lets in what was meant to stay out. After a partial scan we
- * cannot tell, since it may match in an unread part.
+ * Warn of exclusions that matched nothing, since a mistyped one lets in what was meant to stay out.
+ * There is no warning if any part was unread, because the exclusion may match there.
  */
 static void
 warn_of_unused_exclusions(const Spool *listing)

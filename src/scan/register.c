@@ -39,7 +39,10 @@ require_ingest(const Caller *caller, const Connection *connection)
 			errdetail("It takes the capability \"ingest\"."));
 }
 
-/* This checks the name alone, so a refusal does not reveal whether a hidden dataset has it. */
+/*
+ * Raise an error unless the caller may register or unregister this reference. Only the name is
+ * checked, so a refusal does not reveal whether a hidden dataset of that name exists.
+ */
 static void
 require_ingest_of(const Caller *caller, const char *ref)
 {

@@ -69,7 +69,10 @@ read_column(const Connection *connection, const JsonbValue *given)
 							  value_as_bool(&values[COLUMN_NULLABLE], "columns[].nullable")};
 }
 
-/* This reads one column past the limit at most, which is enough for problem_of_content(). */
+/*
+ * Read the columns. Reading stops at one more than MAX_DATASET_COLUMNS, which is enough for
+ * problem_of_content() to refuse the dataset.
+ */
 static void
 read_columns(const Connection *connection, const JsonbValue *value, SourceDataset *dataset)
 {

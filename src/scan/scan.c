@@ -184,9 +184,9 @@ write_listing(void *argument)
 }
 
 /*
- * Queue a profile of the connection if it has that option on and none is waiting. This
- * follows a failed scan too, so that the checks record that the source was
- * unavailable.
+ * Queue a job that profiles the connection's tables, if its option "profile" is on and no such job
+ * is queued already. This is done after a failed scan too, because the job also runs the quality
+ * checks, which then record that the source was unavailable.
  */
 static void
 request_profiles(const Connection *connection)
@@ -250,7 +250,9 @@ write_details(void *argument)
 	details_write(scan->details, scan->id);
 }
 
-/* An error here is ignored, since the next scan asks for the same details again. */
+/*
+ * An error in storing the details is ignored, since the next scan asks for the same details again.
+ */
 void
 scan_write_details(ScanRun *scan)
 {

@@ -15,26 +15,27 @@
 typedef struct ScanRun ScanRun;
 
 /*
- * Begin a scan in a child of the current memory context. The caller holds the
- * connection's LOCK_SCANNING until it has called scan_write().
+ * Begin a scan in a child of the current memory context. The caller holds the connection's
+ * LOCK_SCANNING until it has called scan_write().
  *
- * A scan in a session sends its client notices. Any other claims the attempt that the
- * scheduler has recorded (see log.h). Returns NULL if there is nothing to do, because
- * the connection was dropped or the attempt was cancelled or deleted.
+ * With "in_session", the scan sends its client notices of its progress. Otherwise it is a
+ * background scan, and takes over its "attempt": the row that the scheduler has inserted for it
+ * (see log.h). Returns NULL if there is nothing to do, because the connection was dropped or the
+ * attempt was cancelled or deleted.
  */
 extern ScanRun *scan_begin(int32 connection_id, bool in_session);
 
 /*
- * List the datasets, choose those whose details to read, and write the datasets and
- * the outcome. Call these in this order, in the transaction of scan_begin().
+ * List the source's datasets, choose those whose details (see details.h) must be read, and write
+ * the datasets and the outcome. Call these in this order, in the transaction of scan_begin().
  */
 extern void scan_read(ScanRun *scan);
 extern void scan_plan_details(ScanRun *scan);
 extern void scan_write(ScanRun *scan);
 
 /*
- * Read the details, before or after scan_write(), and store them after it. Both may
- * run in later transactions.
+ * scan_describe() reads the details, and may run before or after scan_write(). scan_write_details()
+ * stores them, and must come after both. These two may run in later transactions.
  */
 extern void scan_describe(ScanRun *scan);
 extern void scan_write_details(ScanRun *scan);

@@ -33,8 +33,8 @@ connections_to_scan(const char *name)
 }
 
 /*
- * If a worker holds the lock, the scheduler stops it for us. Another session's scan
- * runs to its end.
+ * Take the connection's LOCK_SCANNING. If a background worker holds it, the scheduler sees us
+ * waiting and stops that worker. If another session holds it, we wait for its scan to end.
  */
 static void
 lock_for_scan(int32 connection_id, const char *name)
@@ -89,7 +89,10 @@ catalog_store_scan_now(PG_FUNCTION_ARGS)
 	return text_array_of_list(names);
 }
 
-/* Make connections due, and queue a job that follows their scans (see worker/scan_policy.c). */
+/*
+ * Request background scans of one connection or of all, and queue a job that reports their progress
+ * and outcome (see worker/scan_policy.c).
+ */
 PG_FUNCTION_INFO_V1(catalog_request_scan);
 Datum
 catalog_request_scan(PG_FUNCTION_ARGS)

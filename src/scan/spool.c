@@ -1,6 +1,6 @@
 /*
  * spool.c
- *		The sink of a scan, which holds what the source lists until the scan writes it.
+ *		A scan's buffer, which holds what the source lists until the scan writes it.
  *
  * This implements sources/sink.h. Each dataset is checked against the limits, and
  * written to a spill file as a declaration.
@@ -44,8 +44,9 @@ with_clean_names(const SourceDataset *dataset)
 }
 
 /*
- * A dataset whose path is unusable is skipped. One whose content is unusable is
- * declared with that content unknown. Both are reported as unread.
+ * Check a dataset and add its declaration to the spool. If its path cannot be stored, it is
+ * skipped. If its content cannot, such as too many columns, the content is marked unknown, so any
+ * stored content stays. In both cases the scan reports the dataset as unread.
  */
 static void
 write_dataset(Spool *spool, SourceDataset dataset)

@@ -18,7 +18,10 @@ typedef struct ConnectionTest
 	const char *answer; /* a phrase that says what answered */
 } ConnectionTest;
 
-/* A source that has no probe function is listed whole, and the listing is thrown away. */
+/*
+ * Contact the source with its probe function. If it has none, list all its datasets instead, and
+ * throw the listing away.
+ */
 static void
 contact_source(void *argument)
 {

@@ -34,7 +34,10 @@ struct DatasetWriter
 	EntryKeys changed; /* ids of the datasets to index again */
 };
 
-/* A dataset's content: as arguments, as the fields of a batch's row, and as columns. */
+/*
+ * The same ten columns of a dataset in three forms: as C arguments, as the column definitions for
+ * unnest(), and as a list of names that each get the prefix "of".
+ */
 #define CONTENT_ARGS(dataset, structure, packed)                                                   \
 	arg_text((dataset).type), arg_text((dataset).error), arg_text((dataset).comment),              \
 		arg_text((dataset).definition), arg_jsonb(structure), (packed).names, (packed).types,      \
@@ -55,7 +58,10 @@ static const char *const created_columns[] = {
 
 /* In these statements $2 is the time, $3 the author, $4 the connection, and $5 is_scan. */
 
-/* A removed dataset that is registered again counts as not yet seen by a scan. */
+/*
+ * "scanned" says that a scan has seen the dataset, and so may remove it. It is cleared when a
+ * registration brings a removed dataset back, so that the next scan does not remove it again.
+ */
 static const char *const update_sql[] = {
 	"UPDATE catalog_store.dataset d "
 	"SET hash = r.hash, version = r.version, removed_at = NULL, removed_reason = NULL, "
@@ -109,8 +115,9 @@ stored_dataset_of_row(SqlRow row)
 }
 
 /*
- * We lock a row and not an advisory lock, so that a REPEATABLE READ transaction gets a
- * serialization failure instead of acting on an outdated snapshot.
+ * The lock is the connection's row of structure_writer, which we update. With an advisory lock, a
+ * REPEATABLE READ transaction would go on with a snapshot that misses the previous writer's
+ * changes. With a row, it gets a serialization failure.
  */
 void
 writer_lock(const Connection *connection)
@@ -285,7 +292,10 @@ writer_remove(DatasetWriter *writer, const StoredDataset *stored, const char *re
 	writer->report->removed += was_live;
 }
 
-/* A dataset that this scan found gone was renamed, if a live one has its id at the source. */
+/*
+ * Detect renames. If a dataset that this scan found gone has the same source_id as a live dataset,
+ * set its renamed_to to that one. A source_id is an id that survives a rename at the source.
+ */
 static void
 link_renames(const DatasetWriter *writer)
 {

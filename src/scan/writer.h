@@ -38,7 +38,10 @@ typedef struct DatasetWriter DatasetWriter;
  */
 extern void writer_lock(const Connection *connection);
 
-/* Take that lock, and count the writes in the report. The author is NULL for a scan. */
+/*
+ * Call writer_lock(), and begin writing. The writes are counted in the report. The author is NULL
+ * for a scan.
+ */
 extern DatasetWriter *writer_begin(ScanReport *report, const char *author);
 
 /* Pass each dataset to at most one of these. Redeclaring writes only what differs. */

@@ -3,7 +3,7 @@
  *		Adding curation to a search entry: descriptions, tags, terms, owners and the like.
  *
  * An entry is also found by the names and synonyms of its glossary terms, and is filtered by the
- * name of its domain.  Those are read from their definitions, once for each reader.
+ * name of its domain. A reader looks each term or domain up once, and caches its names.
  */
 #include "postgres.h"
 
@@ -42,7 +42,11 @@ add_strings(SearchEntry *entry, EntryField field, const List *strings)
 		entry_add_text(entry, field, span_of(string_of_jsonb(list_nth(strings, i))));
 }
 
-/* Return the definition that an item {"ref": ...} links to.  A missing one has no names. */
+/*
+ * Return the names of the term or domain that an item {"ref": ...} links to, or no names if it does
+ * not exist. They are in its aspect "definition". The empty column name in the lookup selects an
+ * aspect of the entity itself, and not of a column.
+ */
 static const LinkedDefinition *
 linked_definition(AspectReader *reader, Jsonb *item)
 {

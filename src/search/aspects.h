@@ -1,6 +1,8 @@
 /*
  * aspects.h
  *		Adding curation to a search entry: descriptions, tags, terms, owners and the like.
+ *
+ * An aspect is one named value of an entity, such as its description or its list of tags.
  */
 #ifndef CATALOG_SEARCH_ASPECTS_H
 #define CATALOG_SEARCH_ASPECTS_H

@@ -39,8 +39,9 @@ backlog_list(void)
 }
 
 /*
- * The entries that link to a term or domain are found now, and not when it is queued: its writer
- * could not see links that other transactions were adding at the same time.
+ * With SCOPE_ENTRIES_AND_MEMBERS, also add the entries that link to each queued term or domain;
+ * those have negative keys. The links are looked up here and not when the row is queued, because
+ * the queuing transaction could not see links that others were adding at the same time.
  */
 void
 backlog_add_keys(SqlRow row, EntryKeys *keys)

@@ -2,7 +2,8 @@
  * backlog.h
  *		Reading what remains to be indexed: the queue, and whether an index is stored at all.
  *
- * All of this reads with the active snapshot.
+ * The queue is the table search_queue, which lists the entries that have changed since they were
+ * indexed (see queue.h). These functions read with the active snapshot.
  */
 #ifndef CATALOG_BACKLOG_H
 #define CATALOG_BACKLOG_H

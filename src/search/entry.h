@@ -53,8 +53,9 @@ typedef enum SearchFacet
 	SHOWN_FACETS, /* how many facets a search reports */
 
 	/*
-	 * The rest are not reported.  Two let a filter use another name for a schema or a domain,
-	 * and the space's reference serves access checks.
+	 * The rest are not reported. FACET_SCHEMA_PATH lets a filter name a schema by its dotted path,
+	 * and FACET_DOMAIN_ALIAS a domain by its slug or reference. FACET_SPACE_REF is the reference of
+	 * the dataset's schema or database, for access checks.
 	 */
 	FACET_SCHEMA_PATH = SHOWN_FACETS,
 	FACET_DOMAIN_ALIAS,
@@ -78,7 +79,7 @@ typedef struct SearchEntry
 	TextSpan description; /* the curated one, or else the source's comment */
 	List *tags;
 	bool removed;	 /* the dataset is gone from its source */
-	bool is_curated; /* it has a row in the table "subject" */
+	bool is_curated; /* it has had aspects, so it is in the table "subject" */
 
 	/* All of its searchable text. */
 	FieldText *texts;
@@ -86,14 +87,17 @@ typedef struct SearchEntry
 	int text_capacity;
 
 	/*
-	 * Its facet values, in two lists: entity, connection, schema and type; and tags, owners,
-	 * domain and classification.  Many entries share each list, so a segment stores it only
-	 * once.
+	 * Its facet values. location_facets has the entity, connection, schema and type. curated_facets
+	 * has the tags, owners, domain and classification. Many entries share each list, so a segment
+	 * stores it only once.
 	 */
 	List *location_facets;
 	List *curated_facets;
 
-	/* The inputs of the static score.  They are read only when the entry is being indexed. */
+	/*
+	 * The inputs of the static score (see static_score.h). They are read only when the entry is
+	 * being indexed.
+	 */
 	int64 calls;
 	double quality;
 	double completeness;

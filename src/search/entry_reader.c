@@ -2,8 +2,9 @@
  * entry_reader.c
  *		Reading search entries from the tables.
  *
- * Every dataset of a first scan is read here, so no statement is run, and text is not copied out
- * of its row.  aspects.c adds the curation.
+ * This must be fast, because after a connection's first scan all its datasets are read here to be
+ * indexed. So rows are read through db/lookup.h and not with SQL, and their text is not copied.
+ * aspects.c adds the curation.
  */
 #include "postgres.h"
 
@@ -36,8 +37,9 @@ struct EntryReader
 	AspectReader *aspects;
 
 	/*
-	 * The connection and facet values of the last dataset's space.  Consecutive datasets are
-	 * mostly in one space, and comparing the start of a reference is cheaper than parsing it.
+	 * The connection and facet values of the last dataset's space, such as its schema. Consecutive
+	 * datasets are mostly in one space, and comparing the start of a reference is cheaper than
+	 * parsing it.
 	 */
 	MemoryContext space_context;
 	TextSpan space_prefix; /* a dataset's reference, up to its name */
@@ -110,7 +112,10 @@ read_factors(EntryReader *reader, SearchEntry *entry, const EntryColumns *column
 		entry->quality = DatumGetFloat8(reader->qualities.values[0]);
 	entry->completeness = completeness_of(entry, columns);
 
-	/* The time of the first scan says nothing about a dataset's age, so it is not used. */
+	/*
+	 * If the dataset has not changed since it was cataloged, changed_at is just the time of that
+	 * scan. That says nothing about the dataset's age, so it is not used.
+	 */
 	if (changed_at != DatumGetInt64(row->values[DATASET_CREATED_AT]))
 		entry->changed_at = changed_at;
 }

@@ -11,7 +11,7 @@
 
 typedef struct EntryReader EntryReader;
 
-/* Begin reading.  "with_factors" also reads the inputs of the static score. */
+/* Begin reading. "with_factors" also reads the inputs of the score in static_score.h. */
 extern EntryReader *entry_reader_begin(bool with_factors);
 
 /*

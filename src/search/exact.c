@@ -2,7 +2,7 @@
  * exact.c
  *		Finding the entries that a query names exactly: by name, dotted path or reference.
  *
- * They match whatever their words are, and rank above all other hits.
+ * Such an entry is a hit even if it lacks the query's words, and ranks above all other hits.
  */
 #include "postgres.h"
 
@@ -64,9 +64,10 @@ split_parts(const char *text, const char *separators)
 }
 
 /*
- * The whole query is always tried as a name.  It is also tried as a path if it is the reference
- * of a dataset or column, or has a dot or a quote.  A reference's source kind and column are
- * dropped.
+ * Return the QueryPaths of a query. The whole query is always tried as a name. It is also tried as
+ * a path if it has a dot or a quote, or is the reference of a dataset or column. Of a reference,
+ * only the connection and the dataset's path are kept: the first part, which ends with the source
+ * kind, is dropped, and so is a column's name.
  */
 List *
 exact_paths_of(const char *text)
@@ -85,7 +86,10 @@ exact_paths_of(const char *text)
 	return paths;
 }
 
-/* Compare a path with the end of a dataset's path, which the connection's name may precede. */
+/*
+ * Compare a query's path with the end of a dataset's path. The query may have one part more, which
+ * must then be the connection's name.
+ */
 static HitExactness
 dataset_exactness(const QueryPath *path, const char *ref_text)
 {
@@ -108,7 +112,10 @@ dataset_exactness(const QueryPath *path, const char *ref_text)
 	return exactness;
 }
 
-/* Recheck an entry that the hash table gave for the path's last part. */
+/*
+ * Return how exactly a path names an entry, which the hash table gave for the path's last part. A
+ * positive key means that the entry is a dataset.
+ */
 static HitExactness
 exactness_of(const QueryPath *path, IndexSegment *segment, uint32 entry)
 {

@@ -2,8 +2,9 @@
  * facets.c
  *		Counting the facet values of a search's matches.
  *
- * An entry has two sets of values, which it shares with many others.  So the matches are counted
- * by set first, and each set's count is then added to its values.
+ * A facet is a property such as schema or tag. An entry's facet values are stored as two sets (see
+ * SearchEntry), and many entries share each set. So the matches are counted by set first, and each
+ * set's count is then added to its values.
  */
 #include "postgres.h"
 

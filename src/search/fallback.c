@@ -14,7 +14,10 @@
 
 #include "search/search.h"
 
-/* The fewest characters for one edit and for two.  A shorter word is close to too many. */
+/*
+ * A word needs this many characters to be corrected by one edit, and by two. Too many other words
+ * are that close to a shorter one.
+ */
 #define SHORTEST_CORRECTED 4
 #define SHORTEST_TWICE_CORRECTED 6
 
@@ -49,7 +52,10 @@ is_within_edits(TextSpan typed, TextSpan word, int edits)
 										 edits, true) <= edits;
 }
 
-/* Add a segment's words that are within so many edits of the typed one. */
+/*
+ * Add to "close" a segment's words that are within so many edits of the typed one. The lengths and
+ * the letter signatures (see letters_of) are compared first, since that is cheap.
+ */
 static void
 add_close_words(IndexSegment *segment, TextSpan typed, int edits, Interner *close)
 {

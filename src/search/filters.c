@@ -1,9 +1,10 @@
 /*
  * filters.c
- *		A search's filters.
+ *		Reading a search's filters, and evaluating them on each segment's facet values.
  *
- * Entries share sets of facet values, so the filters are evaluated once for each set.  An entry
- * passes if its two sets together meet every filter, which match.c checks.
+ * Each entry has two sets of facet values, which it shares with many others (see SearchEntry). So
+ * the filters are evaluated once for each set. An entry passes if its two sets together meet every
+ * filter, which match.c checks.
  */
 #include "postgres.h"
 
@@ -58,6 +59,8 @@ read_filter(SearchState *search, SearchFacet facet, JsonbValue *filter)
 			check_entity(value);
 		if (search->filters == NULL)
 			search->filters = map_create();
+
+		/* The map is used as a set, so any value other than NULL will do. */
 		map_put(search->filters, psprintf("%c%s", FACET_BYTE(facet), value), search);
 		search->filtered |= 1 << facet;
 	}

@@ -8,6 +8,9 @@
  * stored in pages, so that a backend loads only those that its queries touch.
  *
  * segment_builder.c writes this layout, and segment.h has the functions that read it.
+ *
+ * An entry is one dataset, definition or page. A "term" is a distinct word, and its "postings" say
+ * which entries have it. README.md describes the index as a whole.
  */
 #ifndef CATALOG_FORMAT_H
 #define CATALOG_FORMAT_H
@@ -55,7 +58,10 @@ typedef enum SegmentSection
 	SECTION_COUNT
 } SegmentSection;
 
-/* Whether an entry's dataset is still in its source.  match.c relies on these two bits. */
+/*
+ * Whether an entry's dataset is still in its source. searched() in match.c needs these to be the
+ * top two bits.
+ */
 #define STATE_PRESENT 0x80
 #define STATE_REMOVED 0x40
 
@@ -133,17 +139,20 @@ typedef struct IndexTerm
 StaticAssertDecl(MAX_WORD_BYTES <= PG_UINT8_MAX, "a word's length must fit a uint8");
 
 /*
- * A posting's code is one byte that says where and how often a word occurs in an entry.  Its
- * weight counts the occurrences outside the entry's name, in halves, each weighted by its field.
- * A column's name always adds weight.
+ * A posting's code is one byte that says where and how often a word occurs in an entry. Two flags
+ * say that it is in the entry's name, and in a column's name. The low six bits are a weight, to
+ * which each occurrence outside the entry's name adds 1 to 4, depending on its field (see
+ * field_codes in segment_builder.c). Ranking takes half the weight as the term frequency. A stored
+ * code with CODE_IN_COLUMN therefore always has some weight.
  */
 #define CODE_IN_NAME 0x80
 #define CODE_IN_COLUMN 0x40
 #define CODE_WEIGHT 0x3F
 
 /*
- * The codes that a search gives to a word which it finds only inside a longer one.  They cannot
- * be mistaken for stored codes, because they have CODE_IN_COLUMN without any weight.
+ * The codes that a search gives to a word which it finds only inside a longer one, as "order" in
+ * "preorders". They cannot be mistaken for stored codes, because they have CODE_IN_COLUMN without
+ * any weight.
  */
 #define CODE_INSIDE_COLUMN CODE_IN_COLUMN
 #define CODE_INSIDE_NAME (CODE_IN_NAME | CODE_IN_COLUMN)
@@ -176,8 +185,9 @@ typedef struct SegmentHashItem
 } SegmentHashItem;
 
 /*
- * A word is searched for inside other words if it has at least GRAM_BYTES bytes.  The other word
- * must be at least INSIDE_MARGIN bytes longer.
+ * A "gram" is a run of GRAM_BYTES bytes in a word. A word is searched for inside other words, by
+ * its first gram, if it has at least GRAM_BYTES bytes. The other word must be at least
+ * INSIDE_MARGIN bytes longer.
  */
 #define GRAM_BYTES 4
 #define INSIDE_MARGIN 2

@@ -2,9 +2,10 @@
  * index_cache.c
  *		Each backend's cache of the search index.
  *
- * The cache has the stored segments, followed by an overlay: small segments in memory, built
- * from the entries that the queue names.  Older copies of those entries are marked deleted, in
- * memory only.  If no index is stored, as after a restore, all entries are in the overlay.
+ * The cache has the stored segments, followed by an overlay: small segments in memory, built from
+ * the changed entries that wait in search_queue (see queue.h). Older copies of those entries are
+ * marked deleted, in memory only. If no index is stored, as after a restore, all entries are in the
+ * overlay.
  *
  * The overlay stays valid while the stored segments are unchanged and every queue row that went
  * into it is still visible.  So a search after one more change reads one entry, while a search
@@ -23,7 +24,10 @@
 #include "search/index_cache.h"
 #include "search/segment_builder.h"
 
-/* The cache is emptied once it has this many more facet values than its segments have. */
+/*
+ * IndexSnapshot.values only grows, so it collects facet values of segments that are gone. The cache
+ * is emptied once it has this many more values than its segments have.
+ */
 #define MAX_STALE_VALUES 1000000
 
 /* Identifies a snapshot.  Two snapshots with the same key see the same rows. */
@@ -145,8 +149,9 @@ load_stored_segments(SqlRows rows)
 }
 
 /*
- * Index these entries in the overlay.  The overlay's last segments are merged with them, as long
- * as they are at most twice as large, so that the overlay has few segments.
+ * Index these entries in the overlay. So that the overlay keeps few segments, its last segment is
+ * indexed again together with them if it has at most twice as many entries, and so on backwards.
+ * Overlay segments are those with the id 0.
  */
 static void
 add_to_overlay(EntryKeys *keys)
@@ -169,9 +174,10 @@ add_to_overlay(EntryKeys *keys)
 }
 
 /*
- * Return a number that changes whenever the stored segments do, or the extension is created
- * again.  Returns 0 if the overlay must not be reused: until the catalog is activated, a restore
- * may be filling the tables without queuing anything.
+ * Return a number that changes whenever the stored segments do, or the extension is created again.
+ * Returns 0 if the overlay must not be reused: if no index is stored and the catalog is not
+ * activated yet (see audit_note_write), a restore may be filling the tables without queuing
+ * anything.
  */
 static uint64
 stamp_of(SqlRows segments, bool is_built)

@@ -2,8 +2,8 @@
  * index_maintenance.c
  *		Scheduled maintenance of the search index, and catalog_reindex().
  *
- * This decides when the queue is merged and when the index is rebuilt.  index_writer.c does the
- * work.
+ * This decides when the changed entries in search_queue are merged into the index, and when the
+ * whole index is rebuilt. index_writer.c does the work.
  */
 #include "postgres.h"
 

@@ -23,12 +23,16 @@
 #include "search/segment.h"
 #include "search/segment_builder.h"
 
-/* If there are more small segments than this, even a commit merges all sizes of them. */
+/*
+ * A merge at commit normally leaves segments of LARGE_BATCH entries or more alone. With more small
+ * segments than this, it considers all that are not large.
+ */
 #define MAX_SMALL_SEGMENTS 128
 
 /*
- * A segment that reaches either size is large, and is rewritten only once most of its entries
- * are deleted.  The size in bytes covers segments that filled up with few entries.
+ * A segment that reaches either size is large, and is rewritten only once most of its entries are
+ * deleted. The size in bytes is for segments that reached a limit of segment_builder.c with few
+ * entries, such as very wide tables.
  */
 #define LARGE_SEGMENT_ENTRIES (SEGMENT_ENTRIES / 4)
 #define LARGE_SEGMENT_BYTES (5 * 1024 * 1024)
@@ -141,7 +145,10 @@ merge_queue(IndexMergeMode mode)
 	EntryKeys read_rows = keys_begin();
 	EntryKeys keys = keys_begin();
 
-	/* This also fails a REPEATABLE READ transaction whose snapshot misses another merge. */
+	/*
+	 * Record the merge. Every merge updates this one row, so a REPEATABLE READ transaction whose
+	 * snapshot misses another merge gets a serialization failure here.
+	 */
 	sql_exec(
 		"INSERT INTO catalog_store.search_state AS s (format, folded_at, rebuilt_at) VALUES ($1, $2, $2) "
 		"ON CONFLICT (only_row) DO UPDATE "

@@ -59,7 +59,11 @@ grow(Interner *interner)
 	interner->slot_count = count;
 }
 
-/* Compute the "ends" and the hash of a string. */
+/*
+ * Compute the "ends" and the hash of a string. For a string of up to SHORT_BYTES, the ends cover
+ * every byte, so they and the length identify it. The two large constants are odd multipliers that
+ * mix the bits. The length goes into the hash plus one, so that no hash is 0.
+ */
 static inline InternerSlot
 slot_for(TextSpan string)
 {

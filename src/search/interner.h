@@ -9,7 +9,7 @@
 
 #include "search/words.h"
 
-/* An interner stays in the memory context of interner_init, wherever it later grows. */
+/* All of an interner's memory is in the context that was current at interner_init. */
 typedef struct Interner
 {
 	uint32 count;

@@ -1,6 +1,6 @@
 /*
  * keys.c
- *		Growing arrays of search entries' keys.
+ *		Growable arrays of the keys that identify search entries.
  */
 #include "postgres.h"
 

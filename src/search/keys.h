@@ -1,6 +1,6 @@
 /*
  * keys.h
- *		Growing arrays of search entries' keys.
+ *		Growable arrays of the keys that identify search entries.
  *
  * A dataset's key is its id.  The key of a definition or page is its id negated.
  */
@@ -16,7 +16,7 @@ typedef struct EntryKeys
 	int64 capacity;
 } EntryKeys;
 
-/* Make an empty array.  It stays in the current memory context, wherever it later grows. */
+/* Make an empty array. All its memory, even as it grows, is in the current context. */
 extern EntryKeys keys_begin(void);
 extern void keys_add(EntryKeys *keys, int64 key);
 

@@ -2,10 +2,13 @@
  * match.c
  *		Finding the entries that match a query.
  *
- * Each segment is matched in three steps.  First, each clause's postings are expanded to an
- * array with one code for every entry, which the dense postings of a common word already are.
- * Then those arrays are combined with the caller's visibility, eight entries at a time in a
- * uint64, into one mark for each entry.  Last, the marked entries are listed and filtered.
+ * A clause is one word of the query (query.h). A code is a byte that says where and how often a
+ * word occurs in an entry, and a word's postings are its stored codes (format.h).
+ *
+ * Each segment is matched in three steps. First, each clause's postings are expanded to an array
+ * with one code for every entry, which the dense postings of a common word already are. Then those
+ * arrays are combined with the caller's visibility, eight entries at a time in a uint64, into one
+ * mark for each entry. Last, the marked entries are listed and filtered.
  */
 #include "postgres.h"
 
@@ -67,8 +70,9 @@ scan_terms(IndexSegment *segment, const QueryClause *clause, MatchingTerms *matc
 	const IndexTerm *terms = segment_section(segment, SECTION_TERMS);
 
 	/*
-	 * This signature misses words that match only by their stem, so the terms that the hash
-	 * table has given already are retained.
+	 * Only terms that have all of these letters are checked. That skips words which match by their
+	 * stem alone, such as "sky" for "skies". The hash table has already given those, so
+	 * matching->whole is merged with the result below, and not replaced.
 	 */
 	uint32 letters = letters_of(clause->infix.length > 0 ? clause->infix : clause->word);
 	MatchingTerms scanned = {0};
@@ -99,7 +103,10 @@ find_terms(IndexSegment *segment, const QueryClause *clause)
 	return matching;
 }
 
-/* Load and return a term's postings.  IndexTerm describes their two layouts. */
+/*
+ * Load and return a term's postings. IndexTerm describes their two layouts. A sparse posting takes
+ * three bytes: an entry's number and its code.
+ */
 static const uint8 *
 postings_of(IndexSegment *segment, const IndexTerm *term)
 {
@@ -110,8 +117,9 @@ postings_of(IndexSegment *segment, const IndexTerm *term)
 }
 
 /*
- * Combine an entry's code with the posting of a word that contains the clause's.  A whole word
- * outranks a match inside the entry's name, which outranks one inside a column's name.
+ * Update an entry's code for a match inside a longer word, whose own code is "posting". A match of
+ * the whole word is kept as it is. Otherwise, a match inside the entry's name outranks one inside a
+ * column's name.
  */
 static inline uint8
 code_with_inside(uint8 code, uint8 posting)
@@ -188,7 +196,10 @@ eight_at(const uint8 *bytes, size_t group)
 	return eight;
 }
 
-/* Return MATCH_BIT in each byte that is not zero. */
+/*
+ * Return MATCH_BIT in each byte that is not zero. Adding 0x7F to a byte's low seven bits carries
+ * into its top bit if any of them is set.
+ */
 static inline uint64
 nonzero(uint64 eight)
 {
@@ -341,6 +352,7 @@ mark_matches(SearchState *search, const SegmentMatches *matches, const uint8 **c
 	bool is_first = true;
 	bool lacks_one = false;
 
+	/* A visible entry's state is not zero, so the states serve as codes that match all. */
 	if (query->wants_all)
 		return combine_clause(search, matches, matches->visible->states, COMBINE_FIRST) > 0;
 	for (int i = 0; i < query->count; i++)

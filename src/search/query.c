@@ -148,8 +148,8 @@ clause_match(const QueryClause *clause, TextSpan word, TextSpan stem)
 		return MATCH_INSIDE;
 
 	/*
-	 * A word one byte too short for the hash table is still looked for inside others in the
-	 * prefix fallback, which scans all terms anyway.
+	 * The hash table cannot find a word of GRAM_BYTES - 1 bytes inside other words. The prefix
+	 * fallback scans all terms anyway, so there such a word matches inside others too.
 	 */
 	if (clause->as_prefix && clause->word.length == GRAM_BYTES - 1 &&
 		!word_is_number(clause->word) && contains(word, clause->word))

@@ -44,8 +44,9 @@ extern SearchQuery *query_parse(const char *text);
 extern QueryClause clause_of(TextSpan word);
 
 /*
- * Fill "letters" with at most two signatures (see letters_of) for each clause, and return how
- * many.  A word can match the query only if it has all the letters of one signature.
+ * Fill "letters" with at most two signatures (see letters_of) for each clause, and return how many.
+ * The highlighter uses them to skip text: a word can match the query only if it has all the letters
+ * of one signature.
  */
 extern int query_letters(const SearchQuery *query, uint32 *letters);
 

@@ -2,9 +2,9 @@
  * queue.c
  *		Queuing changed entries for the search index, and merging a long queue at commit.
  *
- * The queue holds keys, not text.  A scan and an apply may change one dataset concurrently, and
- * neither sees what the other wrote, so only a later reader can tell what the dataset's words
- * are.
+ * The queue holds the keys of entries, and not their text. A scan and catalog_apply() may change
+ * one dataset concurrently, and neither sees what the other wrote. Only a reader that comes after
+ * both can tell what the dataset's words are.
  */
 #include "postgres.h"
 
@@ -23,7 +23,10 @@
 #include "search/queue.h"
 #include "search/segment.h"
 
-/* Measuring the queue reads all of it, so only about one change in this many does so. */
+/*
+ * Checking whether the queue is long enough to merge reads all of it. So a commit checks only about
+ * once for this many queued keys.
+ */
 #define CHANGES_PER_CHECK 64
 
 /* What the current transaction has queued, including in subtransactions that rolled back. */
@@ -109,7 +112,10 @@ search_keys_changed(const EntryKeys *keys, QueueScope scope)
 	loader_end(loader);
 	queued.keys += keys->count;
 
-	/* The row's random id decides whether this change is one that checks the queue. */
+	/*
+	 * Check the queue at commit with a probability of keys->count / CHANGES_PER_CHECK. The row's id
+	 * serves as the random number, without its lowest bit, which is always set.
+	 */
 	queued.needs_check |=
 		scope != SCOPE_ENTRIES || ((uint64) id >> 1) % CHANGES_PER_CHECK < (uint64) keys->count;
 }

@@ -14,8 +14,8 @@
 typedef enum QueueScope
 {
 	SCOPE_ENTRIES,			   /* the entries that it names */
-	SCOPE_ENTRIES_AND_MEMBERS, /* those, and the entries that link to its terms and domains */
-	SCOPE_WHOLE_INDEX		   /* those at once, and the whole index soon */
+	SCOPE_ENTRIES_AND_MEMBERS, /* also the entries that link to a named term or domain */
+	SCOPE_WHOLE_INDEX		   /* the named entries, and soon a rebuild of the index */
 } QueueScope;
 
 /* Queue one definition or page. */

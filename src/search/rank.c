@@ -2,9 +2,9 @@
  * rank.c
  *		Scoring the matches, and selecting the best.
  *
- * A score is the weighted text factor plus the static score.  The text factor is the BM25 of the
- * name plus the BM25 of all other text, as a fraction of the most that the query could score.
- * It therefore lies between 0 and 1, whatever the other hits are.
+ * A score is the weighted text factor plus the static score (see static_score.h). The text factor
+ * is the BM25 of the name plus the BM25 of all other text, as a fraction of the most that the query
+ * could score. It therefore lies between 0 and 1, whatever the other hits are.
  *
  * The best hits so far are in a heap.  A match is scored in full only if a cheap upper bound of
  * its score reaches the worst of them.
@@ -75,7 +75,10 @@ code_score(uint8 code, float name_score, float damping)
 		   BODY_SHARE * frequency / (frequency + damping);
 }
 
-/* Compute all that depends on the query and the visible entries, but not on a single match. */
+/*
+ * Compute the parts of the score that are the same for all matches. They depend only on the query
+ * and on the statistics of the visible entries.
+ */
 static void
 prepare_ranking(Ranking *ranking, const SearchState *search)
 {

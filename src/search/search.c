@@ -125,8 +125,9 @@ build_results(const SearchState *search, int64 skip, int64 max_results, JsonbBui
 }
 
 /*
- * Add the member "corrections", which maps each misspelled word to its replacement.  A word that
- * was split has two clauses.  Both add its key, and the later value, with both halves, wins.
+ * Add the member "corrections", which maps each misspelled word to its replacement. A word that was
+ * split, such as "billingaddress", has two clauses, so its key is added twice: with "billing", and
+ * then with "billing address". jsonb keeps the later value.
  */
 static void
 build_corrections(const SearchState *search, JsonbBuilder *out)

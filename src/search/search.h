@@ -1,6 +1,8 @@
 /*
  * search.h
  *		The state of one search, and the functions of its steps.  Only search/ includes this.
+ *
+ * README.md describes the steps and their terms, and search.c runs them.
  */
 #ifndef CATALOG_SEARCH_H
 #define CATALOG_SEARCH_H
@@ -21,7 +23,10 @@ typedef enum HitExactness
 	EXACT_AS_WRITTEN   /* a dataset's name or path, in the same letter case */
 } HitExactness;
 
-/* While a segment is matched, each entry has a byte: this bit, and its HitExactness. */
+/*
+ * While a segment is matched, each entry has a byte called its mark. It holds this bit if the entry
+ * matches, and the entry's HitExactness in the low bits.
+ */
 #define MATCH_BIT 0x80
 
 /* One segment's part in a search. */

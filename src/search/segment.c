@@ -249,6 +249,8 @@ segment_set_ids(IndexSegment *segment, const uint16 *entries, uint32 count)
 		return segment_section(segment, SECTION_SET_IDS);
 	for (uint32 i = 0; i < count; i++)
 		(void) SEGMENT_ITEM(segment, SECTION_SET_IDS, FacetSetIds, entries[i]);
+
+	/* The loop has loaded the pages of these entries. A length of 0 loads nothing more. */
 	return segment_bytes(segment, SECTION_SET_IDS, 0, 0);
 }
 

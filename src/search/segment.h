@@ -32,7 +32,10 @@ typedef struct IndexSegment
 	uint32 *value_numbers;	/* each facet value's number in IndexSnapshot, or NULL */
 } IndexSegment;
 
-/* The columns of the rows that segments_list returns. */
+/*
+ * The columns of the rows that segments_list returns. The stamp is a random number that is replaced
+ * whenever the segment's deletions change, so that a cache can tell that it is outdated.
+ */
 enum
 {
 	SEGMENT_ID,

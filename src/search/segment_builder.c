@@ -2,9 +2,10 @@
  * segment_builder.c
  *		Building the images of index segments from search entries.
  *
- * Entries are added in key order.  Their words are interned as terms, and their postings are
- * collected in one flat array.  When the segment is full, the number of postings of each term is
- * known, so a second pass moves each posting to its term's list.  format.h has the layout.
+ * Entries are added in key order. Their words are interned as terms, and their postings are
+ * collected in one flat array. When the segment is full, the number of postings of each term is
+ * known, so a second pass moves each posting to its term's list. format.h explains these words, and
+ * has the layout of the resulting bytes, the "image".
  */
 #include "postgres.h"
 
@@ -357,7 +358,10 @@ make_image(SegmentBuilder *builder)
 	return (SegmentHeader *) image;
 }
 
-/* Return whether the segment must end.  One more entry may add two sets, with uint16 numbers. */
+/*
+ * Return whether the segment can take no more entries. Sets of facet values have uint16 numbers,
+ * and one entry may add two sets, so two numbers must be left.
+ */
 static bool
 is_full(const SegmentBuilder *builder)
 {

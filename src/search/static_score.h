@@ -44,7 +44,11 @@ static_score(const EntryFeatures *features, int day)
 		   FRESHNESS_WEIGHT * freshness(features, day);
 }
 
-/* Return an upper bound of the static score that holds on every day. */
+/*
+ * Return an upper bound of the static score that holds on every day: the score on the day of the
+ * change, when freshness is highest. Adding 1.5 before truncating rounds it up, with a margin for
+ * floating-point error.
+ */
 static inline uint8
 static_score_bound(const EntryFeatures *features)
 {

@@ -3,8 +3,11 @@
  *		Which entries of a segment are visible to the caller.
  *
  * A search counts only visible entries, so a hidden one affects no hit, total, facet, score or
- * correction.  Access is checked once for each set of location facets, which stands for one
- * space.  Single datasets are checked only in a space that is partly visible.
+ * correction.
+ *
+ * The datasets of one type in one space, such as a schema, share a set of location facets (see
+ * SearchEntry). Access is checked once for each such set. Single datasets are checked only in a
+ * space that is partly visible.
  */
 #include "postgres.h"
 
@@ -41,9 +44,9 @@ value_in_set(IndexSegment *segment, uint32 set, SearchFacet facet)
 }
 
 /*
- * Check access to the entries that have this set as their location.  A set without a connection
- * is the location of definitions or pages, or else a set of curated facets, whose result is not
- * used.
+ * Return whether the caller sees all, some or none of the entries that have this set as their
+ * location facets. A set without a connection belongs to definitions or pages. This is also called
+ * for the sets of curated facets, which have no connection either, but those results are not used.
  */
 static SetVisibility
 location_visibility(IndexSegment *segment, uint32 set, const Caller *caller)

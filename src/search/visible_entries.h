@@ -12,13 +12,16 @@ typedef struct VisibleEntries
 {
 	/* Each entry's byte of SECTION_STATES, but 0 if the entry is hidden or deleted. */
 	uint8 *states;
-	CorpusStats stats[2]; /* of the other entries: the present, and the removed */
+	CorpusStats stats[2]; /* of the visible entries: the present, and the removed */
 
-	/* The same, but counting deleted entries, so that a deletion repeats no access check. */
+	/*
+	 * Like "states" and "stats", but with only the hidden entries left out. When more entries are
+	 * deleted, those two are computed again from these, without another access check.
+	 */
 	uint8 *granted;
 	CorpusStats granted_stats[2];
 
-	/* What the arrays were computed for; 0 while they are being computed. */
+	/* The versions that the arrays were computed from. Each is 0 during its computation. */
 	uint64 rights;	 /* caller_rights_version */
 	uint64 revision; /* of the segment's deletions */
 } VisibleEntries;

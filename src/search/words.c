@@ -80,7 +80,10 @@ is_accent(pg_wchar code)
 		   (code >= 0x64B && code <= 0x655);
 }
 
-/* Return the folded form of a letter that NFKD does not decompose, such as "ss" for sharp s. */
+/*
+ * Return the folded form of a letter that NFKD does not decompose, such as "ss" for sharp s, or
+ * NULL for any other. The last item turns the Greek final sigma into the ordinary one.
+ */
 static const char *
 spelled_out(pg_wchar lower)
 {
@@ -303,8 +306,9 @@ split_spaced(const Splitter *splitter, const char *start)
 }
 
 /*
- * Return whether NFKC may change an unspaced character or join it to its neighbour.  Most such
- * text is ideographs and Hangul syllables, which skip the normalization.
+ * Return whether NFKC may change an unspaced character or join it to its neighbour. That is so for
+ * Hangul jamo, the kana voicing marks, and compatibility and half-width forms. Most unspaced text
+ * is ideographs and Hangul syllables, which skip the normalization.
  */
 static bool
 needs_composing(pg_wchar code)

@@ -20,7 +20,7 @@ typedef enum WordRole
 {
 	WORD_PLAIN,	 /* counts towards a text's length, and becomes a clause of a query */
 	WORD_JOINED, /* a whole camelCase word such as "GitHub", reported after its parts */
-	WORD_SINGLE	 /* one character of a script without spaces; pairs are WORD_PLAIN */
+	WORD_SINGLE	 /* one character of, say, Chinese text, whose pairs are WORD_PLAIN */
 } WordRole;
 
 typedef struct SearchWord

@@ -1,6 +1,7 @@
 /*
  * backend.h
- *		The start-up and the idle wait that HTTP workers and executors have in common.
+ *		The start-up and the idle wait that HTTP workers (worker.c) and executors (executor.c) have
+ *		in common.
  */
 #ifndef CATALOG_BACKEND_H
 #define CATALOG_BACKEND_H

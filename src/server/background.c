@@ -2,11 +2,12 @@
  * background.c
  *		An HTTP request that is answered with 202, and then goes on as a job in its executor.
  *
- * An import cannot wait in a table for a worker, since its token must never be stored.
- * So its executor runs it, in two transactions.  The first commits the job as running,
- * so that a crash leaves a failed job.  The second calls the function, and answers the
- * client as soon as the function has checked its arguments and calls jobs_begin().  An
- * error before that point is sent as the response, and the job is deleted.
+ * Imports work this way. An import cannot be queued in a table for a job worker, because its token
+ * for the other system must never be stored. So the executor that received the request (see
+ * executor.c) runs it, in two transactions. The first commits the job as running, so that a crash
+ * leaves a failed job. The second calls the function, and answers the client as soon as the
+ * function has checked its arguments and calls jobs_begin(). An error before that point is sent as
+ * the response, and the job is deleted.
  */
 #include "postgres.h"
 

@@ -12,9 +12,9 @@ typedef void (*EarlyAnswer)(const ServerResponse *response);
 extern void background_set_early_answer(EarlyAnswer answer);
 
 /*
- * Call a function as a job of this kind.  The first call only begins the job, and returns
- * a response with no status.  The executor then commits and serves the request again, and
- * that second call runs the function.
+ * Call a function as a job of this kind. This is called twice for one request. The first call only
+ * begins the job, and returns the status 0, which means "run the request again". The executor then
+ * commits and serves the request again, and that second call runs the function.
  */
 extern ServerResponse background_call(const char *kind, HttpFunction *function, Jsonb *arguments);
 

@@ -2,8 +2,8 @@
  * body.c
  *		Turning a request's body into text that is safe to parse.
  *
- * The Content-Type is ignored. Every route takes JSON, and a form that another site submits
- * is harmless, because a browser adds no bearer token to it.
+ * The Content-Type is ignored, since every route takes JSON. It need not be checked against
+ * cross-site form posts either, because a browser adds no bearer token to those.
  *
  * This file links without a server, for the fuzzer.
  */

@@ -1,6 +1,9 @@
 /*
  * channel.h
  *		The channel that carries one request to an executor, and its response back.
+ *
+ * The HTTP worker (worker.c) has the client's connection. It passes writes and slow requests to an
+ * executor process (executor.c).
  */
 #ifndef CATALOG_CHANNEL_H
 #define CATALOG_CHANNEL_H
@@ -26,7 +29,10 @@ extern bool channel_attach(ExecutorChannel *channel, dsm_handle handle);
 /* Closing a closed channel does nothing. */
 extern void channel_close(ExecutorChannel *channel);
 
-/* Serialize a message for channel_send. "charged" reports the request's flag of that name. */
+/*
+ * Serialize a message for channel_send. "charged" tells the worker whether the request has been
+ * counted against its token's rate limit, so that a rerun is not counted again.
+ */
 extern bytea *channel_pack_request(const ServerRequest *request);
 extern bytea *channel_pack_response(const ServerResponse *response, bool charged);
 

@@ -2,7 +2,8 @@
  * dispatch.c
  *		Sending a worker's requests to executors, and collecting their responses.
  *
- * A worker must never block, so each request is a small state machine: it waits for a free
+ * Executors (executor.c) run the requests that write or are slow. The HTTP worker serves many
+ * connections and must never block, so each request is a small state machine: it waits for a free
  * executor, is sent through a channel, and waits for the response.
  */
 #include "postgres.h"
@@ -98,8 +99,9 @@ transfer(PendingRequest *pending, ServerResponse *response)
 }
 
 /*
- * Has the client of a call to a source hung up? libmicrohttpd does not watch a suspended
- * connection, and a query that nobody waits for could occupy its executor for a long time.
+ * Return whether the request waits for another system (QUEUE_SOURCE) and its client has hung up. We
+ * poll the socket ourselves, because libmicrohttpd does not watch a suspended connection. A query
+ * that nobody waits for could occupy its executor for a long time.
  */
 static bool
 is_abandoned(const PendingRequest *pending)
@@ -136,7 +138,7 @@ advance(PendingRequest *pending, ServerResponse *response)
 		if (response->status != 0)
 			return true;
 
-		/* The executor found that the request needs a later queue, so it is assigned again. */
+		/* The status 0 means that the request needs a slower queue, so assign it again. */
 		pending->queue = response->queue;
 	}
 

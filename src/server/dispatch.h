@@ -1,6 +1,6 @@
 /*
  * dispatch.h
- *		Sending a worker's requests to executors, and collecting their responses.
+ *		Sending an HTTP worker's requests to executor processes, and collecting their responses.
  */
 #ifndef CATALOG_DISPATCH_H
 #define CATALOG_DISPATCH_H

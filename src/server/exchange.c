@@ -2,13 +2,13 @@
  * exchange.c
  *		One HTTP request in a worker, from its first line to its response.
  *
- * A small request is first tried in the worker itself, for a few milliseconds. If it turns
- * out to write or to take longer, it is rolled back and sent to an executor. After a request
- * has run out of time, similar ones go straight to an executor for a second, so that many
- * failed tries cannot stall the worker.
+ * A small request is first tried in the worker itself, for a few milliseconds. If it turns out to
+ * write or to take longer, it is rolled back and sent to an executor process (see dispatch.c).
+ * After a request has run out of time, similar ones go straight to an executor for a second, so
+ * that many failed tries cannot stall the worker.
  *
- * The body of a request that is refused for its headers is still read, and discarded.
- * Closing the connection on a client that is still sending would make it lose the response.
+ * If a request is refused because of its headers, its body is still read, and discarded. Closing
+ * the connection on a client that is still sending would make it lose the response.
  */
 #include "postgres.h"
 

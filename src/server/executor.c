@@ -40,7 +40,10 @@ execute(RequestQueue queue, dsm_handle handle)
 	if (channel_attach(&channel, handle) &&
 		channel_receive_request(&channel, &request) == SHM_MQ_SUCCESS)
 	{
-		/* A request may ask for a second transaction in the same queue, as an import does. */
+		/*
+		 * The status 0 with the same queue means "run it again here, in a new transaction". An
+		 * import does that; see background.c.
+		 */
 		while (response.status == 0 && response.queue == queue)
 			response = serve(&request, queue);
 		send_response(&response);

@@ -29,8 +29,8 @@
 #define MAX_ARGUMENTS 32
 
 /*
- * The cache is emptied when it has more plans than this. One function with 13 optional
- * arguments could otherwise collect 8192.
+ * The cache is emptied when it has more plans than this. A function with 13 optional arguments has
+ * 8192 combinations, each of which could get a plan.
  */
 #define MAX_PLANS 256
 

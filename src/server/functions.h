@@ -1,6 +1,9 @@
 /*
  * functions.h
  *		Calling the extension's SQL functions by name, with JSON arguments.
+ *
+ * Each function needs a certain RequestQueue (see message.h). A call from a request that is running
+ * in an earlier, quicker queue raises an error, and the request is run again in the right one.
  */
 #ifndef CATALOG_FUNCTIONS_H
 #define CATALOG_FUNCTIONS_H
@@ -27,8 +30,8 @@ extern RequestQueue functions_needed_queue(void);
 extern bool functions_need_later_queue(void);
 
 /*
- * Raise an error if the request is running in an earlier queue than this one, or if this one
- * is for writes and the server is a standby. function_call does this itself.
+ * Raise an error if the request is running in an earlier queue than "queue". On a standby, also
+ * raise one if "queue" is QUEUE_WRITE or later. function_call calls this itself.
  */
 extern void functions_require_queue(RequestQueue queue);
 

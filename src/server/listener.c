@@ -27,7 +27,10 @@
 
 COMPAT_NORETURN static void give_up(const char *reason, const char *hint);
 
-/* Exit with status 0, which is not restarted: only a server restart can change these settings. */
+/*
+ * Log the problem and exit with status 0, so that the postmaster does not restart the worker. It
+ * would only fail again, because these settings cannot change until the server is restarted.
+ */
 static void
 give_up(const char *reason, const char *hint)
 {

@@ -13,7 +13,10 @@
  */
 extern pgsocket listener_open(void);
 
-/* Return a PEM file's text. If it is unreadable or an exposed key, call the function below. */
+/*
+ * Return a PEM file's text. If the file cannot be read, or is a private key that every user may
+ * access, this calls listener_restart_on_reload.
+ */
 extern char *listener_read_pem(const char *setting, const char *path, bool is_key);
 /*
  * Log a problem with the TLS files, wait for a configuration reload, and exit to be

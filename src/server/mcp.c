@@ -1,6 +1,6 @@
 /*
  * mcp.c
- *		Answering MCP requests, over stateless Streamable HTTP.
+ *		Answering Model Context Protocol (MCP) requests, over stateless Streamable HTTP.
  *
  * mcp_message.c parses the request. The tools and their descriptions are written in SQL: a
  * tool is the function catalog_http.tool_<name>, or tool_<name>_<action> if it has actions.
@@ -70,16 +70,17 @@ run_tool(void *argument)
 		elog(ERROR, "tool \"%s\" gave no result", call->message->tool);
 
 	/*
-	 * A statement that fails at its source returns the error as a result, so that the record
-	 * of the call is committed.
+	 * A tool that runs SQL at a source does not raise the source's error. It returns a result with
+	 * "sqlstate" instead, so that the catalog's record of the statement is committed.
 	 */
 	call->failed = member_of(result, "sqlstate") != NULL;
 	call->result = shorten_result(result, &wanted);
 }
 
 /*
- * Run a tool in a subtransaction, and write its result. MCP reports a tool's error as a
- * result with isError. Only the need for a later queue aborts the whole request.
+ * Run a tool in a subtransaction, and write its result. MCP reports a tool's error as a result with
+ * isError. The one error that is raised again is that the tool needs a later RequestQueue, since
+ * the whole request must then be run again there.
  */
 static void
 write_call(StringInfo out, ToolCall *call)

@@ -1,6 +1,6 @@
 /*
  * mcp.h
- *		Answering MCP requests, over stateless Streamable HTTP.
+ *		Answering Model Context Protocol (MCP) requests, over stateless Streamable HTTP.
  */
 #ifndef CATALOG_MCP_H
 #define CATALOG_MCP_H

@@ -7,7 +7,10 @@
 
 #include "server/message.h"
 
-/* The protocol version without a handshake. The earlier ones are called legacy here. */
+/*
+ * The "modern" protocol version, which has no "initialize" handshake. The earlier versions are
+ * called "legacy" here.
+ */
 #define MCP_MODERN "2026-07-28"
 #define MCP_VERSIONS "[\"" MCP_MODERN "\", \"2025-11-25\", \"2025-06-18\", \"2025-03-26\"]"
 #define MCP_MAX_BATCH 16

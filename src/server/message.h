@@ -30,8 +30,9 @@ typedef struct ServerRequest
 } ServerRequest;
 
 /*
- * The queue in which a request runs. Each later one is for longer waits. A request starts
- * again in a later queue when it turns out to need one.
+ * Where a request runs, in the order of how long it may take; "later" means further down this list.
+ * A request that turns out to need a later queue is rolled back and run again there. The HTTP
+ * worker is in worker.c, and the executor processes in executor.c.
  */
 typedef enum RequestQueue
 {

@@ -1,6 +1,7 @@
 /*
  * portal.c
- *		Finding the portal's static files, which are served without a token.
+ *		Finding the static files of the portal (the web interface), which are served without a
+ *		token.
  *
  * Paths under /assets name files. Every other path gets index.html, because the portal is a
  * single page that does its own routing.

@@ -1,6 +1,7 @@
 /*
  * portal.h
- *		Finding the portal's static files, which are served without a token.
+ *		Finding the static files of the portal (the web interface), which are served without a
+ *		token.
  */
 #ifndef CATALOG_PORTAL_H
 #define CATALOG_PORTAL_H

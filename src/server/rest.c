@@ -114,7 +114,10 @@ call_route(const ServerRequest *request, const RouteMatch *match)
 	return function_call(function_named(match->route->name), route_arguments(request, match));
 }
 
-/* Answer /api/v1/rpc/{name}. Only for a fetch does a NULL result mean 404. */
+/*
+ * Answer /api/v1/rpc/{name}. A NULL result is a 404 for catalog_fetch, and a JSON null for any
+ * other function.
+ */
 static ServerResponse
 call_public(const ServerRequest *request, const char *name)
 {

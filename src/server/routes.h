@@ -11,7 +11,7 @@
 /* How a route is answered; see rest_answer. */
 typedef enum RouteHandler
 {
-	/* These need no token.  They must stay first: route_needs_token relies on the order. */
+	/* The first three need no token. They must stay first: route_needs_token relies on that. */
 	HANDLE_HEALTH,
 	HANDLE_READINESS,
 	HANDLE_OPENAPI,

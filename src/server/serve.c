@@ -28,7 +28,10 @@
 #include "server/shared.h"
 #include "text/duration.h"
 
-/* A call to a source has no limit here, because its connection has timeouts of its own. */
+/*
+ * The time limit of each queue. QUEUE_SOURCE has none (0), because the connection to the other
+ * system has timeouts of its own.
+ */
 static const int time_limit_ms[] = {[QUEUE_QUICK] = 25,
 									[QUEUE_READ] = 2 * MINUTE_MS,
 									[QUEUE_WRITE] = 10 * MINUTE_MS,

@@ -22,7 +22,10 @@ extern int setting_http_header_timeout_ms;
 extern int setting_http_wait_timeout_ms;
 extern int setting_http_rate_limit;
 
-/* True if either file is set, so that forgetting the other is an error and not plain HTTP. */
+/*
+ * Return true if the certificate or the key is set. Setting only one of them is then an error, and
+ * does not silently give plain HTTP.
+ */
 static inline bool
 server_uses_tls(void)
 {

@@ -1,6 +1,9 @@
 /*
  * shared.h
  *		The HTTP server's shared memory: process slots, rate limits and counters.
+ *
+ * A worker (worker.c) accepts connections, and an executor (executor.c) runs writes and slow
+ * requests for it. Each of these processes has a slot here.
  */
 #ifndef CATALOG_SHARED_H
 #define CATALOG_SHARED_H

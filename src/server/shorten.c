@@ -2,9 +2,9 @@
  * shorten.c
  *		Shortening an MCP tool's result so that a language model can read it.
  *
- * Nulls and empty members are always dropped. The result is then written again and again,
- * with ever lower limits on the length of lists and strings, until it fits the budget. The
- * key "omitted" lists what was truncated, and the offset at which to continue.
+ * Members that are null or empty are dropped (see is_dropped). The result is written repeatedly,
+ * each time with lower limits on the length of lists and strings, until it fits the budget. The key
+ * "omitted" lists what was truncated, and the offset at which to continue.
  */
 #include "postgres.h"
 
@@ -255,7 +255,7 @@ shorten_result(Jsonb *result, const ResultPart *wanted)
 			break;
 	}
 
-	/* Remove the closing brace, so that more keys can follow. */
+	/* A whole result is an object. Remove its closing brace, so that more keys can follow. */
 	Assert(!is_whole || shortener.out.data[shortener.out.len - 1] == '}');
 	if (is_whole)
 		shortener.out.len--;

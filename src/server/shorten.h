@@ -16,9 +16,11 @@ typedef struct ResultPart
 } ResultPart;
 
 /*
- * Remove "part" and "part_offset" from a tool's arguments, and return what they ask for. A
- * tool that must not be run twice passes its own advice on getting the rest, and takes
- * neither argument.
+ * Remove "part" and "part_offset" from a tool's arguments, and return what they ask for.
+ *
+ * A model normally gets the rest of a shortened result by calling the tool again with those two
+ * arguments. A tool that must not be run twice does not take them. For it, "own_advice" is the text
+ * that tells the model what to do instead; for other tools it is NULL.
  */
 extern ResultPart shorten_take_arguments(Jsonb **arguments, const char *own_advice);
 

@@ -33,8 +33,8 @@ void
 server_install(void)
 {
 	/*
-	 * These also need a worker process: PostgreSQL's logical replication launcher, our
-	 * launcher, one scheduler and one scan worker.
+	 * How many other slots of max_worker_processes are needed: for PostgreSQL's logical replication
+	 * launcher, our launcher, one scheduler and one scan worker.
 	 */
 	const int others = 4;
 

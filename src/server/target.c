@@ -17,7 +17,10 @@
 
 #define BAD_ENCODING "the address is not percent-encoded UTF-8, or holds a NUL"
 
-/* libmicrohttpd would pass a malformed escape through, but such a request is refused. */
+/*
+ * Return whether two hex digits follow every "%". libmicrohttpd would leave a malformed escape as
+ * it is, but we refuse the request.
+ */
 static bool
 has_valid_escapes(const char *text)
 {

@@ -27,8 +27,8 @@
 extern PGDLLEXPORT void catalog_http_worker_main(Datum slot);
 
 /*
- * PostgreSQL counts on all the descriptors that the process had at its start. So raise the
- * limit by two for each client: its socket, and a file of the portal.
+ * Raise the limit on open files by two for each client: its socket, and a static file that is being
+ * sent. PostgreSQL assumes that it may use up the original limit by itself.
  */
 static void
 raise_descriptor_limit(int connections)
@@ -42,7 +42,10 @@ raise_descriptor_limit(int connections)
 	}
 }
 
-/* libmicrohttpd's default is to abort(), which would restart the whole database. */
+/*
+ * On a fatal error in libmicrohttpd, end only this process. The library's default is to abort(),
+ * which would make the postmaster restart the whole server.
+ */
 static void
 on_panic(void *unused, const char *file, unsigned int line, const char *reason)
 {

@@ -2,10 +2,10 @@
  * cancel.c
  *		catalog_cancel_job(): ending a queued or running job of any kind.
  *
- * The kind's policy stops the work and waits until it has stopped.  Only then do we
- * record the job as failed, so a job that finished first keeps its own outcome.  The
- * caller writes that record because the job's process may be unable to: a job in a
- * session loses its whole transaction.
+ * The stop function of the job's kind (see JobPolicy in job_kind.h) stops the work and waits until
+ * it has stopped. Only then do we record the job as failed, so a job that finished first keeps its
+ * own outcome. The cancelling session writes that record because the job's process may be unable
+ * to: if the job runs in a user's session, the cancel aborts its whole transaction.
  */
 #include "postgres.h"
 
@@ -34,15 +34,19 @@ enum
 };
 
 /*
- * The view shows a job only to its requester and to administrators, who are also those
- * who may cancel it.  So a hidden job and a missing one give the same error.
+ * Return a job's row of catalog.jobs, or raise an error. This is also the access check: the view
+ * shows a job only to its requester and to administrators, who are those who may cancel it. So a
+ * hidden job and a missing one give the same error.
  */
 static SqlRow
 find_job(int64 id)
 {
 	SqlRows rows;
 
-	/* The view reads the progress slots, which the transaction may have seen long ago. */
+	/*
+	 * Get fresh progress figures. The view reads them from the backends' status, which PostgreSQL
+	 * caches for the whole transaction.
+	 */
 	pgstat_clear_backend_activity_snapshot();
 	rows = sql_exec("SELECT kind, status, error, status IN ('succeeded', 'failed'), target, "
 					"  requested_by, requested_at, done, coalesce(total, -1) "

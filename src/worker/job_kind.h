@@ -2,7 +2,8 @@
  * job_kind.h
  *		The definition of a kind of job.  job_kinds.c has the table of them.
  *
- * The scheduler asks each kind's policy to start workers for what is due.  A worker
+ * Each kind has a function that does its work, and a "policy" that finds the work which is due. In
+ * each round of its loop, the scheduler (scheduler.c) asks every policy to start workers. A worker
  * (runner.c) has the policy claim a task, and passes it to the kind's function.
  */
 #ifndef CATALOG_JOB_KIND_H

@@ -27,8 +27,9 @@ extern PGDLLEXPORT void catalog_worker_main(Datum database);
 static const int profile_workers = 2;
 
 /*
- * scan_policy retries a failure with backoff, and queue_policy never retries.  Checks
- * and imports are never queued: an import's token, for one, must not be stored.
+ * scan_policy retries a failure with backoff, and queue_policy never retries. Checks and imports
+ * have no function, because they run in the process that requested them. An import could not wait
+ * in a queue, since its token for the other system must not be stored.
  */
 const JobKind job_kinds[] = {
 	{"scan", &scan_policy, scan_job_run, "scan worker", &setting_scan_workers},
@@ -62,7 +63,10 @@ catalog_worker_main(Datum database)
 	process_finish();
 }
 
-/* A session that has loaded a newer library than ours may run a kind that we lack. */
+/*
+ * Return the name of the kind that has this progress_kind_hash(). The kind can be unknown, if the
+ * job's process has loaded a newer version of the library than this one.
+ */
 static const char *
 kind_name_of_hash(int64 hash)
 {

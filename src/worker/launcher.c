@@ -66,8 +66,8 @@ typedef struct Database
 static List *databases;
 
 /*
- * A database that is new to us is due at once, since only its scheduler can tell
- * whether it has the extension.
+ * Return a database's entry, adding one if need be. A new entry is due at once, since only a
+ * scheduler that connects to the database can tell whether it has the extension.
  */
 static Database *
 find_or_add_database(Oid oid)
@@ -124,11 +124,16 @@ take_wakeups(void)
 		database->wake_at = Min(database->wake_at, Max(wakeups[i].at, 0));
 		database->reported |= wakeups[i].is_report;
 	}
+
+	/* A negative count means that wake-ups were lost, so make every database due. */
 	for (int i = 0; count < 0 && i < list_length(databases); i++)
 		((Database *) list_nth(databases, i))->wake_at = 0;
 }
 
-/* A scheduler that exited without a report has died. Start it again, with exponential backoff. */
+/*
+ * Clean up after a scheduler's exit. If it did not call wakeup_report() it has died, so start it
+ * again, with exponential backoff.
+ */
 static void
 handle_scheduler_exit(Database *database)
 {
@@ -268,7 +273,10 @@ check_databases(void)
 	return next;
 }
 
-/* At exit, stop the schedulers. Nobody else would stop them for DROP DATABASE. */
+/*
+ * Stop the schedulers when the launcher exits. Without a launcher to watch for DROP DATABASE, a
+ * scheduler would block that command.
+ */
 static void
 stop_schedulers(int code, Datum unused)
 {

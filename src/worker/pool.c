@@ -2,8 +2,8 @@
  * pool.c
  *		The workers of one job kind that a scheduler supervises.
  *
- * The pool keeps to the kind's limit, and makes sure that workers whose sources hang do not use
- * up that limit or the server's process slots.  Such a worker is preempted: it is terminated,
+ * The pool keeps to the kind's max_workers, and makes sure that workers whose sources hang do not
+ * use up that limit or the server's process slots. Such a worker is preempted: it is terminated,
  * and its work is requested again.
  */
 #include "postgres.h"
@@ -27,7 +27,10 @@ pool_start(WorkerPool *pool, int32 assignment, int32 revision)
 
 	Assert(!pool_is_running(pool, assignment));
 
-	/* Preempted work must not take the slot back from the process that wanted it. */
+	/*
+	 * Work that stalled is not restarted while a slot is wanted. It would take back the slot that
+	 * it was preempted to free.
+	 */
 	if (is_full(pool) || (list_member_int(pool->stalled, assignment) && wakeup_slot_is_wanted()))
 		return false;
 

@@ -1,6 +1,9 @@
 /*
  * pool.h
  *		The workers of one job kind that a scheduler supervises.
+ *
+ * A worker is "stalled" if it scans a source that has sent nothing for STALLED_AFTER_MS. To
+ * "preempt" a worker is to terminate it and request its work again.
  */
 #ifndef CATALOG_POOL_H
 #define CATALOG_POOL_H

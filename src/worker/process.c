@@ -77,8 +77,8 @@ process_is_stalled(BackgroundWorkerHandle *handle)
 }
 
 /*
- * With ALTER DATABASE, a database's owner could set these for our processes too, which
- * run as a superuser. Not every version of PostgreSQL has all of them.
+ * Override these settings, because a database's owner could set them with ALTER DATABASE, and our
+ * processes run as a superuser. A setting that this version of PostgreSQL lacks is skipped.
  */
 void
 process_pin_settings(void)
@@ -125,7 +125,10 @@ process_finish(void)
 void
 process_reload_config(void)
 {
-	/* A session reloads between statements, so its settings must not change during a CALL. */
+	/*
+	 * Do nothing in a user's session, which gets here through CALL catalog_run_due(). Its settings
+	 * must change only between statements.
+	 */
 	if (ConfigReloadPending && MyBackendType == B_BG_WORKER)
 	{
 		ConfigReloadPending = false;

@@ -94,9 +94,11 @@ run_step(TableRun *run, SubtransactionBody step, SubtransactionEnd end)
 }
 
 /*
- * This, profile_connection_table() and profile_connection() begin inside a transaction, and
- * return inside a later one.  If the extension is dropped meanwhile they return false, outside
- * of any.
+ * Profile the one table that a user asked for, and record the job's outcome.
+ *
+ * This function, profile_connection_table() and profile_connection() are called inside a
+ * transaction, commit it, and return true inside a later one. If the extension is dropped meanwhile
+ * they return false, and there is no transaction for the caller to commit.
  */
 static bool
 profile_requested_table(int64 job, const char *ref, Jsonb *options)

@@ -5,10 +5,10 @@
  * A job is committed as running before its function starts, so one that crashes the
  * server is not tried again.
  *
- * A kind has a queue for each of its workers, and so one or two.  The second takes the
- * jobs without options, which the catalog queues by itself, so that a user's request
- * does not wait for bulk work.  A worker runs until its queue is empty.  The scheduler
- * does not supervise it, and may exit meanwhile.
+ * A kind has one or two workers, and each has a queue of its own. With two, queue 0 has the jobs
+ * with options, which users requested. Queue 1 has those without, which the catalog queued by
+ * itself. So a user's request does not wait for bulk work. A worker runs until its queue is empty.
+ * The scheduler does not supervise it, and may exit meanwhile.
  */
 #include "postgres.h"
 
@@ -25,7 +25,7 @@
 #include "worker/runner.h"
 #include "worker/transaction.h"
 
-/* The jobs of kind $1 that wait in queue $2 of its $3. */
+/* The waiting jobs of kind $1 in queue number $2, where the kind has $3 queues. */
 #define WAITING_IN_QUEUE                                                                           \
 	"FROM catalog_store.job WHERE finished_at IS NULL AND status = 'queued' AND kind = $1 "        \
 	"AND (options IS NULL)::integer % $3 = $2 "
@@ -50,10 +50,13 @@ dispatch_queues(WorkerPool *pool, SchedulerRound *round)
 				.count == 0)
 			continue;
 
-		/* The queue's worker may be just exiting, and miss the job. */
+		/* Check again soon, in case the queue's worker is just exiting and misses the job. */
 		round_schedule_next(round, deadline_after(RETRY_BUSY_MS));
 
-		/* A CALL runs the jobs itself, so that they have ended when it returns. */
+		/*
+		 * CALL catalog_run_due() runs the jobs itself, so that they have ended when it returns. A
+		 * background scheduler does so only if it cannot start a worker.
+		 */
 		if (round->in_procedure || (!lock_is_held(LOCK_JOB_QUEUE, queue_lock_key(kind, queue)) &&
 									runner_start_worker(kind, queue) == NULL))
 			round->run_last = lappend(round->run_last, runner_own_task(kind, queue));
@@ -88,7 +91,10 @@ claim_job(JobTask *task)
 	return rows.count > 0;
 }
 
-/* Workers skip a queued job whose row is locked.  Any other job is running, or has just ended. */
+/*
+ * Stop a job for catalog_cancel_job(). If it is still queued, locking its row is enough, since
+ * workers skip locked rows. Otherwise it is running or has just ended, so interrupt it.
+ */
 static void
 stop_job(int64 job, const char *cancelled_by)
 {

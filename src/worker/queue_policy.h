@@ -7,7 +7,10 @@
 
 #include "worker/job_kind.h"
 
-/* The kind's function finds its job running, and ends it with jobs_succeed() or jobs_fail(). */
+/*
+ * With this policy, the job is already marked running when the kind's function is called. The
+ * function must end it with jobs_succeed() or jobs_fail().
+ */
 extern const JobPolicy queue_policy;
 
 #endif

@@ -26,8 +26,8 @@ extern WorkerArguments runner_worker_arguments(void);
 extern JobTask *runner_own_task(const JobKind *kind, int32 assignment);
 
 /*
- * Claim and run the tasks of an assignment.  Call it between two worker transactions.
- * A task that is cancelled with catalog_cancel_job() ends without an error.
+ * Claim and run the tasks of the queue or connection that "assigned" names. Call it between two
+ * worker transactions. A task that is cancelled with catalog_cancel_job() ends without an error.
  */
 extern void runner_run(const JobTask *assigned);
 

@@ -7,8 +7,9 @@
  * attempt whose process died then counts as a failure and delays the next one, so a
  * source that crashes the server cannot do so in a loop.
  *
- * No process runs a job of the kind "scan".  The job makes its connections due, and
- * follows their next scans (sql/install/scan/jobs.sql), which other jobs may share.
+ * A job of the kind "scan", from catalog_request_scan(), has no process of its own. It makes its
+ * connections due, and takes its progress and outcome from their next scans (see
+ * sql/install/scan/jobs.sql). Several jobs may wait for the same scan.
  */
 #include "postgres.h"
 
@@ -24,7 +25,10 @@
 #include "worker/runner.h"
 #include "worker/scan_policy.h"
 
-/* Long enough for another database's stalled worker to be preempted. */
+/*
+ * How long the scheduler waits for a process slot before it runs a scan itself. That leaves time
+ * for a stalled worker in another database to be stopped.
+ */
 #define WAIT_FOR_SLOT_MS (STALLED_AFTER_MS + 2000)
 
 typedef struct DueScan
@@ -34,8 +38,9 @@ typedef struct DueScan
 } DueScan;
 
 /*
- * Stop a worker whose connection was altered or dropped, or whose lock a session waits
- * for.  That session may hold row locks that the worker is going to need.
+ * Return whether a worker must be stopped: its connection was altered or dropped, or a session is
+ * waiting to scan that connection. That session may hold row locks that the worker is going to
+ * need.
  */
 static bool
 must_stop(const PoolWorker *worker)
@@ -47,8 +52,8 @@ must_stop(const PoolWorker *worker)
 }
 
 /*
- * A preempted scan has not failed, so delete its attempt and request it again.  An
- * attempt that is locked is being cancelled.
+ * Request a scan again after we have stopped its worker. The scan has not failed, so its attempt is
+ * deleted. If the attempt's row is locked, the scan is being cancelled, and is left alone.
  */
 static void
 request_again(int32 connection_id)
@@ -113,7 +118,10 @@ find_due(const WorkerPool *pool, SchedulerRound *round)
 		bool is_requested = row_bool(row, 3);
 		bool is_running = row_bool(row, 4);
 
-		/* A CALL must come to an end, so it scans a connection twice only on request. */
+		/*
+		 * Skip a connection that is being scanned. CALL catalog_run_due() also skips one that it
+		 * has scanned already, unless there is a new request; otherwise it might never return.
+		 */
 		if (pool_is_running(pool, id) ||
 			(round->in_procedure && !is_requested && list_member_int(pool->started, id)))
 			continue;
@@ -143,7 +151,10 @@ try_lock_requests(int32 connection_id)
 			   .count == 0;
 }
 
-/* A session's scan, or a cancel, may have committed between find_due() and the locks. */
+/*
+ * Check again that a scan is due, now that we hold its locks. A session's scan, or a cancel, may
+ * have committed since find_due().
+ */
 static bool
 is_still_due(const DueScan *due)
 {
@@ -153,7 +164,10 @@ is_still_due(const DueScan *due)
 			   .count > 0;
 }
 
-/* The attempt serves the requests made so far.  A later request gets a scan of its own. */
+/*
+ * Insert the scan's attempt, and delete the connection's requests, which this scan answers. A later
+ * request gets a scan of its own.
+ */
 static void
 record_attempt(WorkerPool *pool, const DueScan *due)
 {
@@ -224,7 +238,10 @@ dispatch_scans(WorkerPool *pool, SchedulerRound *round)
 	sql_exec("SELECT catalog_store.update_scan_jobs()");
 }
 
-/* The scheduler holds this lock until it has committed the attempt. */
+/*
+ * Take the connection's LOCK_SCANNING. The scheduler holds it until it has committed the attempt,
+ * so a new worker waits here until that row is visible.
+ */
 static bool
 claim_connection(JobTask *task)
 {
@@ -253,22 +270,30 @@ cancel_attempt(int64 scan_id, const char *cancelled_by)
 	return true;
 }
 
-/* Delete the requests and cancel the attempts that no other job is waiting for. */
+/*
+ * Stop a scan job for catalog_cancel_job(): delete its requests and cancel its attempts, except
+ * those that another job is also waiting for.
+ */
 static void
 stop_scans(int64 job, const char *cancelled_by)
 {
 	bool has_cancelled = false;
 	SqlRows rows;
 
-	/* Cancels take turns.  Otherwise two of them could each leave a shared scan to the other. */
+	/*
+	 * Let only one cancel run at a time. If two jobs that share a scan were cancelled at once, each
+	 * cancel would leave the scan running for the other job.
+	 */
 	lock_wait(LOCK_JOB, 0);
 	sql_exec("SELECT FROM catalog_store.job WHERE id = $1 FOR UPDATE", arg_int8(job));
 
 	/* The scheduler may turn a request into an attempt meanwhile, or the reverse, so repeat. */
 	do
 	{
-		/* One statement finds and deletes, so that a request that another job has just joined
-		 * stays. */
+		/*
+		 * Find and delete in one statement, so that both use one snapshot. A request that another
+		 * job has just made is then not deleted.
+		 */
 		rows =
 			sql_exec("WITH unshared AS (SELECT * FROM catalog_store.unshared_scans($1)), "
 					 "withdrawn AS (DELETE FROM catalog_store.scan_request WHERE connection_id IN "
@@ -282,7 +307,10 @@ stop_scans(int64 job, const char *cancelled_by)
 		}
 	} while (rows.count > 0);
 
-	/* All of the job's scans may have ended before the scheduler could record that. */
+	/*
+	 * If nothing was cancelled, all the job's scans may have ended without the scheduler having
+	 * noticed. Update the job now, so that it keeps its real outcome.
+	 */
 	if (!has_cancelled)
 		sql_exec("SELECT catalog_store.update_scan_jobs($1)", arg_int8(job));
 }

@@ -7,7 +7,10 @@
 
 #include "worker/job_kind.h"
 
-/* A task's assignment is a connection, whose LOCK_SCANNING the kind's function finds held. */
+/*
+ * With this policy, a task's assignment is a connection's id. The process holds that connection's
+ * LOCK_SCANNING when the kind's function is called.
+ */
 extern const JobPolicy scan_policy;
 
 #endif

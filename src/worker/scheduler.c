@@ -39,7 +39,10 @@
 
 #define ROUND_MS 200
 
-/* A wake-up can be lost, as a prepared transaction's is, so every database is polled too. */
+/*
+ * The longest that a database goes without a scheduler. This polling is needed because a wake-up
+ * can be lost: a prepared transaction, for example, sends none.
+ */
 #define LONGEST_SLEEP_MS (5 * MINUTE_MS)
 #define LONGEST_SLEEP_WITHOUT_EXTENSION_MS HOUR_MS
 
@@ -71,7 +74,10 @@ scheduler_create(bool in_procedure)
 	return scheduler;
 }
 
-/* Background work waits for the first write or for catalog_resume(); see audit_note_write(). */
+/*
+ * Return whether background work may run. So as not to disturb a restore, it waits for the first
+ * write or for catalog_resume(); see audit_note_write().
+ */
 static bool
 is_activated(bool in_procedure)
 {
@@ -98,7 +104,10 @@ expire_rows(void)
 	return has_more;
 }
 
-/* Run tasks in this process.  The launcher is told when it is needed, as this may take long. */
+/*
+ * Run tasks in the scheduler's own process. That may take long, so first tell the launcher when
+ * other work will be due.
+ */
 static void
 run_own_tasks(const SchedulerRound *round, const List *tasks)
 {
@@ -108,7 +117,10 @@ run_own_tasks(const SchedulerRound *round, const List *tasks)
 		runner_run(list_nth(tasks, i));
 }
 
-/* This has its own transaction, because new workers wait for the round's to commit. */
+/*
+ * Merge or rebuild the search index if that is due. This is not part of the round's transaction,
+ * because the workers that the round started wait for that to commit.
+ */
 static void
 maintain_index(SchedulerRound *round)
 {

@@ -138,7 +138,10 @@ worker_run_cancellable(void (*body)(void *argument), void *argument)
 		MemoryContextSwitchTo(caller);
 		if (!is_cancelled)
 		{
-			/* The abort that follows releases a job, but not a scan attempt. */
+			/*
+			 * Disarm here if the work was a scan. For a job, the abort that follows does that (see
+			 * jobs/jobs.c).
+			 */
 			if (jobs_current() == 0)
 				interrupt_disarm();
 			ReThrowError(error);
