@@ -18,6 +18,7 @@ teardown
 {
     DO $$ BEGIN ASSERT NOT EXISTS (SELECT FROM catalog_verify()); END $$;
     SET client_min_messages = warning;
+    SET debug_discard_caches = 0;    -- or installing takes minutes
     DROP EXTENSION catalog CASCADE;
     CREATE EXTENSION catalog;
 }

@@ -4,6 +4,7 @@
 # The extension is recreated because the steps name a changeset by its id, and earlier specs have used ids.
 setup
 {
+    SET debug_discard_caches = 0;    -- or installing takes minutes
     DROP EXTENSION catalog;
     CREATE EXTENSION catalog;
     CREATE FUNCTION d(name text) RETURNS mcp_ref LANGUAGE sql RETURN mcp_dataset('registered', 'lake', ARRAY[name]);
@@ -24,6 +25,7 @@ teardown
 {
     DO $$ BEGIN ASSERT NOT EXISTS (SELECT FROM catalog_verify()); END $$;
     SET client_min_messages = warning;
+    SET debug_discard_caches = 0;    -- or installing takes minutes
     DROP EXTENSION catalog CASCADE;
     CREATE EXTENSION catalog;
 }
