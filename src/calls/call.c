@@ -65,8 +65,11 @@ statement_identity(const char *sql)
 }
 
 /*
- * Insert the call's row and return its id. For a repeat, set is_repeat and return the
- * earlier row's id.
+ * Insert the call's row and return its id. If this author has recorded the same query_id
+ * before, set is_repeat and return the earlier row's id.
+ *
+ * If we could not identify all the tables of a successful write, unread_as gets a hash of the
+ * statement. Impact analysis searches the text of such calls (lineage/unanalyzed.c).
  */
 static int64
 insert_call(CallRecord *call, const char *author, TimestampTz at)
@@ -161,7 +164,11 @@ call_write(CallRecord *call)
 			more_popular = lappend(more_popular, ref);
 	}
 
-	/* Search ranks by the logarithm of the count, so it is told only when a count doubles. */
+	/*
+	 * Search ranks by the logarithm of a dataset's reads, so one more read rarely matters.
+	 * Queue a dataset for indexing only when popularity_count() says so, at a reader's 1st,
+	 * 2nd, 4th, 8th ... read of the day.
+	 */
 	search_refs_changed(more_popular, SCOPE_ENTRIES);
 	follow_rename(statement, capability);
 	if (statement->writes == NULL)

@@ -11,7 +11,7 @@
 typedef struct CallRecord
 {
 	const ConnectionStatement *statement; /* after statement_analyze() */
-	const char *via;					  /* execute, record or trino_event */
+	const char *via;					  /* "execute", "record" or "trino_event" */
 	TimestampTz at;						  /* when it ran; 0 for the present time */
 	bool succeeded;
 	const char *error;		 /* this and the next two may be NULL */
@@ -22,18 +22,20 @@ typedef struct CallRecord
 
 	/* Set by call_write. */
 	const char *ref; /* mcp:call:<id> */
-	bool is_repeat;	 /* its author had recorded this query_id before */
+	bool is_repeat;	 /* the same role has already recorded this query_id */
 } CallRecord;
 
 /*
- * Call this first in a function that records calls or lineage. It blocks a purge until
- * the transaction ends, and pushes a fresh snapshot, which the caller must pop.
+ * Call this first in a function that records calls or lineage, to get the calling role's
+ * rights. It takes a lock that keeps connections from being purged until the transaction ends.
+ * It also pushes a fresh snapshot, which that function must pop.
  */
 extern Caller recording_begin(void);
 
 /*
- * Store the call and count it towards popularity. Returns a writer for the edges into
- * the table that it wrote, or NULL if it is to have no edges.
+ * Store the call, and count a read of each table that it read (lineage/popularity.h). Returns
+ * a writer, to which the lineage edges into the written table must then be added. Returns NULL
+ * if the call wrote no table, failed or is a repeat, or if its SQL may not be stored.
  */
 extern EdgeWriter *call_write(CallRecord *call);
 

@@ -16,9 +16,10 @@
 extern TimestampTz parse_past_time(const char *text, const char *what);
 
 /*
- * Return a member of an event's object. Unlike our own arguments, an event may have
- * any other keys. The object may be NULL. An absent member gives NULL or an empty
- * list, and one of another type is an error.
+ * These return one member of a JSON object. Unknown keys are ignored, since other programs
+ * define these events. The object may be NULL. An absent member gives NULL or an empty list,
+ * except in event_required_string, whose error calls the object "what". A member of the wrong
+ * type is an error.
  */
 extern JsonbContainer *event_object(JsonbContainer *object, const char *key);
 extern const char *event_string(JsonbContainer *object, const char *key);

@@ -116,8 +116,9 @@ creates_dataset(const ConnectionStatement *statement)
 }
 
 /*
- * Add the table or view that the statement created to the catalog. It is listed as a scan
- * would list it, so that exclusions apply and a later scan can remove it.
+ * Add the table or view that the statement created to the catalog. Its columns are read from
+ * the source as in a scan, so the connection's exclusions apply, and a later scan can remove
+ * it. The argument is the ConnectionStatement.
  */
 static void
 catalog_created_dataset(void *argument)
@@ -140,8 +141,9 @@ catalog_created_dataset(void *argument)
 }
 
 /*
- * The statement has already run, so a failure here is only a warning: an error would lose the
- * record of the call. If the source cannot list a single dataset, the next scan finds it.
+ * Catalog the table or view that the statement created. The statement has already run, so a
+ * failure here is only a warning: an error would lose the record of the call. If the source
+ * cannot list a single dataset, the next scan finds it.
  */
 static void
 try_to_catalog_created_dataset(ConnectionStatement *statement)

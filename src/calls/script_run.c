@@ -2,9 +2,10 @@
  * script_run.c
  *		catalog_record_script_run(): recording the lineage of a script's run.
  *
- * Every table that the script read gets an edge to every file that it exported, and
- * each query that writes a table gives its own edges. A run that did not succeed is
- * checked, but records nothing.
+ * A script is a program outside the catalog, which reports the queries that it ran and the
+ * files that it exported. Every table that the script read gets an edge to every file that it
+ * exported, and each query that writes a table gives its own edges. For a run that did not
+ * succeed, the input is validated but nothing is recorded.
  */
 #include "postgres.h"
 

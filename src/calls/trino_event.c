@@ -3,8 +3,8 @@
  *		catalog_record_trino_event(): recording a query that Trino's event listener reports.
  *
  * Our parser finds more lineage in a statement than the event lists, provided that the
- * statement's tables are cataloged. Where the parser cannot resolve it, we use the
- * event's own lists of tables and columns.
+ * statement's tables are cataloged. Where the parser cannot resolve every name in the
+ * statement, we use the event's own lists of tables and columns.
  */
 #include "postgres.h"
 
@@ -87,8 +87,8 @@ reads_of(const TrinoEvent *event)
 }
 
 /*
- * Add an edge to each output column from the columns that its value comes from.
- * Returns those columns as a sorted set, each as its table's reference followed by its
+ * Add an edge to each output column from the columns that its value comes from. Returns those
+ * source columns as a sorted set of keys, each made of the table's reference and the column's
  * name.
  */
 static List *
@@ -117,8 +117,8 @@ add_value_edges(const TrinoEvent *event, EdgeWriter *writer, const char *target)
 }
 
 /*
- * Add the edges that the event lists. It says which columns were used but not how, so
- * one that feeds no output column counts as used indirectly, as in a filter.
+ * Add the edges that the event lists. The event says which columns were used but not how, so a
+ * column that feeds no output column counts as used indirectly, as in a filter.
  */
 static void
 add_listed_edges(const TrinoEvent *event, EdgeWriter *writer, const char *target)
@@ -131,6 +131,7 @@ add_listed_edges(const TrinoEvent *event, EdgeWriter *writer, const char *target
 		const char *table = table_ref_of(event, list_nth(tables, i), "catalog");
 		List *columns = event_objects(list_nth(tables, i), "columns");
 
+		/* Without a list of columns, the edge is unresolved: any column may have been used. */
 		edges_add(writer, table, target, object_get(list_nth(tables, i), "columns") != NULL);
 		for (int j = 0; j < list_length(columns); j++)
 		{
@@ -222,8 +223,9 @@ record_event(const TrinoEvent *event, const Caller *caller, JsonbBuilder *out)
 }
 
 /*
- * Ignore a query that has not ended, and our own: a scan's queries are not calls, and
- * catalog_execute() records its statements itself.
+ * Ignore a query that has not ended. Also ignore the queries that this extension sent, which
+ * carry "X-Trino-Source: catalog": those of a scan are not calls, and catalog_execute()
+ * records its statements itself.
  */
 static bool
 is_ignored(const TrinoEvent *event)

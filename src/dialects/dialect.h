@@ -12,7 +12,8 @@
  * A "pattern" is a list of lower-case phrases with | between them, and with one
  * space between the tokens of a phrase: "similar to|not similar to".
  *
- * This folder links without a server.
+ * The code in this folder needs no running PostgreSQL backend, so standalone programs can link
+ * it.  In the comments below, "the server" is the one that speaks the dialect.
  */
 #ifndef CATALOG_DIALECTS_DIALECT_H
 #define CATALOG_DIALECTS_DIALECT_H
@@ -131,16 +132,17 @@ typedef struct Dialect
 	const FunctionColumns *function_columns; /* ends with a NULL entry */
 
 	/* Statements that write. */
-	bool has_select_into;			/* SELECT ... INTO t */
-	bool has_writable_ctes;			/* WITH gone AS (DELETE FROM t ...) */
-	bool has_returning;				/* DELETE FROM t RETURNING id */
-	bool has_on_conflict;			/* INSERT ... ON CONFLICT (id) DO UPDATE SET ... */
-	bool has_update_from;			/* UPDATE t SET ... FROM u */
-	bool has_delete_using;			/* DELETE FROM t USING u */
-	bool has_partial_inserts;		/* INSERT INTO t VALUES (1), where t has more columns */
-	bool has_partial_assignments;	/* SET address.city = ..., SET tags[1] = ... */
-	bool has_table_branches;		/* INSERT INTO t @ audit ... */
-	bool merge_insert_hides_target; /* WHEN NOT MATCHED THEN INSERT VALUES (id): the source's id */
+	bool has_select_into;		  /* SELECT ... INTO t */
+	bool has_writable_ctes;		  /* WITH gone AS (DELETE FROM t ...) */
+	bool has_returning;			  /* DELETE FROM t RETURNING id */
+	bool has_on_conflict;		  /* INSERT ... ON CONFLICT (id) DO UPDATE SET ... */
+	bool has_update_from;		  /* UPDATE t SET ... FROM u */
+	bool has_delete_using;		  /* DELETE FROM t USING u */
+	bool has_partial_inserts;	  /* INSERT INTO t VALUES (1), where t has more columns */
+	bool has_partial_assignments; /* SET address.city = ..., SET tags[1] = ... */
+	bool has_table_branches;	  /* INSERT INTO t @ audit ... */
+	/* In WHEN NOT MATCHED THEN INSERT VALUES (id), id can only be a column of the source. */
+	bool merge_insert_hides_target;
 
 	/* A pattern for what starts a constraint among a table's columns: PRIMARY KEY (id) */
 	const char *table_constraints;
@@ -154,12 +156,12 @@ typedef struct Dialect
 	bool has_show_stats;		/* SHOW STATS FOR (SELECT ...) */
 	bool explain_may_write;		/* EXPLAIN CREATE TABLE t AS ... can leave t behind */
 
-	/* If functions may write, a query counts as read-only only if it calls none but these. */
+	/* If functions may write, a query is read-only only if all that it calls are in the list. */
 	bool functions_may_write; /* SELECT nextval('s') */
 	SortedWords read_only_functions;
 
 	/* The names of output columns that have no alias. */
-	const char *unnamed_column;			/* required: the name in SELECT 1 + 1 */
+	const char *unnamed_column;			/* required: the name of the output of SELECT 1 + 1 */
 	bool numbers_unnamed_columns;		/* its position is appended, from 0: _col0 */
 	bool names_columns_after_functions; /* SELECT max(a), 1::text gives max and text */
 	const TypeSynonym *type_synonyms;	/* for the names of casts; ends with a NULL entry */
@@ -167,10 +169,11 @@ typedef struct Dialect
 	const char *ordinality_column;		/* the name of the column of WITH ORDINALITY */
 
 	/* What the server provides by itself. */
-	const char *system_schema;		  /* holds the built-in tables and functions */
-	const char *system_table_prefix;  /* a bare name that starts so is sought there first */
+	const char *system_schema; /* holds the built-in tables and functions */
+	/* An unqualified table name with this prefix is sought in system_schema first. */
+	const char *system_table_prefix;
 	const char *system_columns;		  /* hidden columns of every table, with | between them */
-	const char *system_column_prefix; /* any name that starts so is a hidden column: "$path" */
+	const char *system_column_prefix; /* a name with this prefix is a hidden column: "$path" */
 	const char *temporary_schema;	  /* where CREATE TEMPORARY TABLE puts a table */
 	bool searches_temporary_schema;	  /* FROM t may mean a temporary table */
 
@@ -179,7 +182,8 @@ typedef struct Dialect
 	bool renames_view_columns;		 /* a view's columns may be named unlike its query's */
 
 	/* SQL that we print. */
-	const char *regex_match_format;		  /* required: for the text and the regular expression */
+	/* Required: a printf format that tests a text (first %s) against a regular expression. */
+	const char *regex_match_format;
 	const struct ProfileSql *profile_sql; /* for profiles and checks; see profile_sql.h */
 } Dialect;
 

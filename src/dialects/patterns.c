@@ -36,7 +36,10 @@ const char *const pattern_names[PATTERN_COUNT] = {
 	[PATTERN_PHONE] = "phone",
 };
 
-/* The first rule that matches wins. */
+/*
+ * The first rule that matches wins.  In the guards, a run of _ before % is a minimum length,
+ * and comparisons test the first character: in ASCII, '[' follows 'Z' and ':' follows '9'.
+ */
 /* clang-format off */
 static const PatternRule rules[] = {
 	{PATTERN_URL, "v LIKE '%://%'", "v", "[a-zA-Z][a-zA-Z0-9+.-]*://\\S+"},

@@ -1,6 +1,8 @@
 /*
  * patterns.h
  *		The formats of text that a profile recognizes, such as email addresses.
+ *
+ * The SQL fragments here all test a value that the surrounding query calls "v".
  */
 #ifndef CATALOG_DIALECTS_PATTERNS_H
 #define CATALOG_DIALECTS_PATTERNS_H
@@ -24,7 +26,11 @@ extern const char *const pattern_names[PATTERN_COUNT];
 #define CARD_DIGITS "translate(v, ' -', '')"
 #define IBAN_CHARACTERS "translate(v, ' ', '')"
 
-/* For the Luhn check: a digit's index in this string is the digit sum of its double. */
+/*
+ * For the Luhn checksum of card numbers, which doubles every second digit and adds up the
+ * digits of the result.  A digit's index in this string, from 0, is that sum: 7 is at index 5,
+ * since 7 * 2 = 14 and 1 + 4 = 5.
+ */
 #define LUHN_DOUBLED "'0516273849'"
 
 /* The parts of the matching expression that differ between dialects. */

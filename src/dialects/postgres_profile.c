@@ -2,9 +2,10 @@
  * postgres_profile.c
  *		The SQL that profiles and checks send to PostgreSQL, version 12 or later.
  *
- * A figures query reads the table once, and materializes the columns of one kind.  It then runs
- * the same subquery for each of them, so its memory does not grow with their number.  That
- * subquery groups the column by value, and computes every figure from the groups.
+ * A "figures query" computes the statistics of several columns (FigureColumn in
+ * profile_sql.h).  It reads the table once, and materializes the columns of one kind.  It then
+ * runs the same subquery for each of them, so its memory does not grow with their number.
+ * That subquery groups the column by value, and computes every figure from the groups.
  */
 #include "postgres.h"
 
@@ -17,9 +18,13 @@
 #define BUCKETS CppAsString2(HISTOGRAM_BUCKETS)
 
 /*
- * Sums over a table and its partitions; any other kind of relation gives no row.  The write
- * counters lag by about a second, and do not move on a standby.  Finding the newest commit
- * reads every row, so it is offered only up to 131072 pages (1 GB).
+ * Reads the size and the write counters of a table, summed over its partitions.  Only tables
+ * and materialized views give a row.  The counters lag by about a second, and do not move on a
+ * standby.
+ *
+ * The fingerprint combines the counters with the file numbers, which TRUNCATE changes, and
+ * with the time at which the counters were last reset.  Finding the newest commit reads every
+ * row, so it is offered only up to 131072 pages (1 GB).
  */
 #define STATUS_QUERY \
 	"WITH RECURSIVE part (oid) AS (" \
@@ -48,7 +53,8 @@ static const char *const status_columns[STATUS_COLUMN_COUNT] = {
 
 /*
  * Each column's type, with domains resolved to their base type.  Strings, enums, network
- * addresses and ranges give their typcategory, and other user-defined types give ''.
+ * addresses and ranges give their typcategory (S, E, I and R).  Other built-in types give
+ * their name, and the rest give ''.
  */
 #define COLUMN_TYPES_QUERY \
 	"WITH RECURSIVE typed (name, type) AS (" \
@@ -59,8 +65,9 @@ static const char *const status_columns[STATUS_COLUMN_COUNT] = {
 	"FROM typed JOIN pg_type ON oid = type WHERE typtype <> 'd'"
 
 /*
- * "s" has the columns c1, c2, ...  For column number i, "g" has each value v with its number of
- * rows n, and "total" has one row of aggregates.  figures_query() fills in the rest.
+ * "s" has the profiled columns, named c1, c2 and so on.  For column number i, "g" has each
+ * value v with its number of rows n, and "total" has one row of aggregates.  figures_query()
+ * fills in the rest.
  */
 #define FIGURES_QUERY \
 	"WITH s AS MATERIALIZED (SELECT %s FROM %s) " \
@@ -76,8 +83,11 @@ static const char *const status_columns[STATUS_COLUMN_COUNT] = {
 /*
  * "shift" has the origin (see FIGURE_ORIGIN) and the range relative to it.  "bucket" is the
  * histogram.  "middle" finds the buckets that hold the middle rows, so that only their values
- * must be sorted for the median.  The CASE hides a range condition from the planner, which
- * would otherwise expect one row and choose to sort all values by bucket.
+ * must be sorted for the median.  "through" is a running total of rows, and rank_1 and rank_2
+ * are the positions of the two middle rows within those buckets.
+ *
+ * The CASE hides a range condition from the planner, which would otherwise expect one row and
+ * choose to sort all values by bucket.
  */
 #define NUMBER_CTES(type) \
 	", shift AS (SELECT origin, (lo - origin)::" type " AS x_lo, " \
@@ -94,7 +104,10 @@ static const char *const status_columns[STATUS_COLUMN_COUNT] = {
 	"  FROM (SELECT least_v, most_v, n::int8, sum(n) OVER (ORDER BY b)::int8 AS through, sum(n) OVER ()::int8 AS finite FROM bucket) b " \
 	"  WHERE through >= (finite + 1) / 2 AND through - n <= finite / 2)"
 
-/* The following FROM items have one row each. */
+/*
+ * NUMBER_ITEMS, TOP_ITEM and PATTERN_ITEM are appended to "FROM total" in FIGURES_QUERY, and
+ * each subquery in them has one row.  NUMBER_ITEMS gives the histogram and the median.
+ */
 #define NUMBER_ITEMS \
 	", (SELECT array_agg(b) AS buckets, array_agg(n) AS bucket_rows, sum(s1) AS s1, sum(s2) AS s2 FROM bucket) histogram" \
 	", (SELECT min(v) FILTER (WHERE through >= (SELECT rank_1 FROM middle)) AS low_middle, " \
@@ -102,7 +115,10 @@ static const char *const status_columns[STATUS_COLUMN_COUNT] = {
 	"   FROM (SELECT v, sum(n) OVER (ORDER BY v ROWS UNBOUNDED PRECEDING)::int8 AS through FROM g " \
 	"         WHERE v BETWEEN (SELECT least_v FROM middle) AND (SELECT most_v FROM middle)) ranked) median"
 
-/* The aggregates get their rows in the subquery's order, so they need no sorts of their own. */
+/*
+ * The most frequent values.  The aggregates get their rows in the subquery's order, so they
+ * need no sorts of their own.
+ */
 #define TOP_ITEM \
 	", (SELECT array_agg(left(v::text, " CppAsString2(TOP_VALUE_CHARACTERS) ")) AS top_values, " \
 	"     array_agg(n) AS top_rows, array_agg(%s) AS top_patterns " \
@@ -119,6 +135,10 @@ static const PatternSql pattern_sql = {
 		[PATTERN_CARD_NUMBER] =
 		"(SELECT sum(strpos(CASE k % 2 WHEN 1 THEN '0123456789' ELSE " LUHN_DOUBLED " END, c) - 1) % 10 = 0 "
 		" FROM unnest(string_to_array(reverse(" CARD_DIGITS "), NULL)) WITH ORDINALITY AS u (c, k))",
+		/*
+		 * Move the first four characters to the end, read A to Z as 10 to 35, and require a
+		 * remainder of 1 after division by 97.
+		 */
 		[PATTERN_IBAN] =
 		"(SELECT string_agg(CASE WHEN ascii(c) < 65 THEN c ELSE (ascii(c) - 55)::text END, '' ORDER BY k <= 4, k)::numeric % 97 = 1 "
 		" FROM unnest(string_to_array(" IBAN_CHARACTERS ", NULL)) WITH ORDINALITY AS u (c, k))",
@@ -130,14 +150,21 @@ static const PatternSql pattern_sql = {
 /* The parts of FIGURES_QUERY that depend on the kind of its columns. */
 typedef struct QueryParts
 {
-	bool groups_by_sorting; /* for 8-byte values: faster and smaller than hashing, if many differ */
-	const char *totals;		/* more columns of "total" */
-	const char *ctes;		/* more CTEs, after "total" */
-	StringInfoData items;	/* more FROM items, after "total" */
+	/*
+	 * Sort the values before grouping them.  For 8-byte values of which many differ, that is
+	 * faster and takes less memory than hashing.
+	 */
+	bool groups_by_sorting;
+	const char *totals;	  /* more columns of "total" */
+	const char *ctes;	  /* more CTEs, after "total" */
+	StringInfoData items; /* more FROM items, after "total" */
 	const char *figures[FIGURE_COLUMN_COUNT];
 } QueryParts;
 
-/* The session has standard_conforming_strings on, so a backslash needs no escape. */
+/*
+ * Quote a string for SQL.  Our session at the source has standard_conforming_strings on, so a
+ * backslash needs no escape.
+ */
 static char *
 literal(const char *text)
 {
@@ -204,6 +231,7 @@ value_expression(const ProfiledColumn *column)
 		case KIND_OPAQUE:
 			return psprintf("md5(%s::text) COLLATE \"C\"", column->sql);
 		case KIND_NULLS:
+			/* This gives '1' or NULL, without converting the value itself. */
 			return psprintf("nullif(num_nonnulls(%s), 0)::text COLLATE \"C\"", column->sql);
 		default:
 			return psprintf("%s::text COLLATE \"C\"", column->sql);
@@ -242,7 +270,10 @@ add_number_figures(QueryParts *parts, const char *totals, const char *ctes)
 		figures[FIGURE_BUCKETS + i] = psprintf("bucket_rows[array_position(buckets, %d)]", i + 1);
 }
 
-/* The session's DateStyle is ISO, which differs from ISO 8601 only in its first space. */
+/*
+ * Add the figures of dates and times.  Our session at the source has the DateStyle ISO, whose
+ * output becomes ISO 8601 when its first space is replaced by T.
+ */
 static void
 add_time_figures(QueryParts *parts)
 {
@@ -291,7 +322,10 @@ query_parts(ColumnKind kind)
 							   NUMBER_CTES("float8"));
 			break;
 		case KIND_DECIMAL:
-			/* Before version 14, numeric has no 'Infinity' to compare with. */
+			/*
+			 * Before version 14, numeric has no 'Infinity' to compare with.  So leave out NaN
+			 * and the infinities with bounds near the largest numeric.
+			 */
 			add_number_figures(&parts, RANGE_TOTALS("v BETWEEN -1e131071 AND 1e131071"),
 							   NUMBER_CTES("numeric"));
 			break;
@@ -324,7 +358,7 @@ figures_query(const ProfiledColumn *columns, int count, const char *rows)
 					select_list(parts.figures, FIGURE_COLUMN_COUNT), parts.items.data);
 }
 
-/* The first four bytes of a ctid are its page number. */
+/* counts_format groups rows by page: the first four bytes of a ctid are its page number. */
 static const PageSampleSql page_sample = {
 	.pages_format = "%s AS t TABLESAMPLE SYSTEM (%g)",
 	.repeatable_clause = " REPEATABLE (0)",

@@ -5,6 +5,9 @@
  * A dialect only prints SQL.  The code in profile/ decides what to ask, runs the queries and
  * converts their results.  Every query returns plain numbers and text, in the columns that this
  * file lists, so a dialect needs neither JSON nor arrays in its results.
+ *
+ * A "status query" reads what the source knows of a whole table, such as its size.  A "figures
+ * query" computes the statistics of its columns, which are called figures.
  */
 #ifndef CATALOG_DIALECTS_PROFILE_SQL_H
 #define CATALOG_DIALECTS_PROFILE_SQL_H
@@ -48,8 +51,8 @@ typedef enum StatusColumn
 	STATUS_MODIFIED_AT,		/* text: the time of the last change in ISO 8601, with its zone */
 	STATUS_SIZE_BYTES,		/* this and the rest are numbers */
 	STATUS_WRITES,			/* a counter of the rows inserted, updated and deleted */
-	STATUS_PAGES,			/* for page sampling */
-	STATUS_PARTS,			/* the table itself and its partitions */
+	STATUS_PAGES,			/* the table's size in pages, for page sampling */
+	STATUS_PARTS,			/* 1 for the table, plus the number of its partitions */
 	STATUS_HAS_COMMIT_TIME, /* 1 if commit_time_format's query is worth running */
 	STATUS_COLUMN_COUNT
 } StatusColumn;
@@ -77,7 +80,8 @@ typedef enum FigureColumn
 	/*
 	 * The sum of (value - origin) / scale, and the sum of its squares.  The origin is the
 	 * point between min and max that is nearest to zero, which avoids overflow and keeps the
-	 * low digits of large ids.  Only a dialect that converts all values to doubles has a scale.
+	 * low digits of large ids.  The scale keeps the squares from overflowing.  Only a dialect
+	 * that converts all values to doubles has one.
 	 */
 	FIGURE_ORIGIN,
 	FIGURE_SCALE,
@@ -101,16 +105,23 @@ typedef enum FigureColumn
 	FIGURE_COLUMN_COUNT = FIGURE_PATTERNS + PATTERN_COUNT
 } FigureColumn;
 
-/* Sampling that reads only some of a table's pages.  The formats are for printf. */
+/*
+ * Sampling that reads only some of a table's pages.  The formats are for printf, and their
+ * arguments are given in brackets.
+ */
 typedef struct PageSampleSql
 {
-	const char *pages_format;	   /* a FROM item called t, from the table and a percentage */
+	const char *pages_format;	   /* a FROM item called t [table, percentage of pages] */
 	const char *repeatable_clause; /* appended to that, to get the same pages each time */
-	const char *counts_format; /* a query on it: the sums of rows per page and of their squares */
-	const char *rows_format;   /* a random part of its rows, from it and a fraction */
+	/* A query for sum(n) and sum(n * n), where n is a sampled page's rows [the FROM item]. */
+	const char *counts_format;
+	const char *rows_format; /* a random part of those rows [the FROM item, fraction] */
 } PageSampleSql;
 
-/* "table" is always a name that is ready for SQL, as in TableReader.  Formats are for printf. */
+/*
+ * The queries of one dialect.  "table" is always a full name that is already quoted for SQL.
+ * Formats are for printf, and their arguments are given in brackets.
+ */
 typedef struct ProfileSql
 {
 	/*
@@ -121,17 +132,17 @@ typedef struct ProfileSql
 	char *(*status_query)(const char *table, NamePath path, int attempt);
 	bool status_is_optional;
 
-	/* Optional: a query for the time at which the table's newest row was committed. */
+	/* Optional: a query for the time at which the newest row was committed [table]. */
 	const char *commit_time_format;
 
 	/* Optional: a query with a row of (name, type) for each column, for use by kind_of_type. */
 	char *(*column_types_query)(const char *table);
 	ColumnKind (*kind_of_type)(const char *type);
 
-	const char *count_up_to_format; /* a query that counts rows, from the table and a limit */
-	const char *count_where_format; /* an aggregate that counts the rows that meet a condition */
+	const char *count_up_to_format; /* a query that counts rows [table, most rows to count] */
+	const char *count_where_format; /* an aggregate that counts matching rows [condition] */
 
-	const char *row_sample_format;	  /* random rows called t, from the table and a percentage */
+	const char *row_sample_format;	  /* a FROM item t of random rows [table, percentage] */
 	const PageSampleSql *page_sample; /* optional */
 
 	/* Columns share a figures query if their kinds have the same number here. */

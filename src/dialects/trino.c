@@ -68,8 +68,9 @@ const Dialect trino_dialect = {
 	.system_column_prefix = "$",
 
 	/*
-	 * Trino has no temporary tables, but this dialect also reads the SQL of systems
-	 * that have no dialect here.  Their temporary tables stay apart from real ones.
+	 * Trino has no temporary tables, but this dialect is also the fallback for systems that
+	 * have no dialect here.  Putting their temporary tables in pg_temp keeps those from being
+	 * mistaken for real tables of the same name.
 	 */
 	.temporary_schema = "pg_temp",
 

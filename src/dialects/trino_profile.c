@@ -2,9 +2,10 @@
  * trino_profile.c
  *		The SQL that profiles and checks send to Trino.
  *
- * One figures query handles columns of all kinds.  It unpivots them into rows of (position,
- * text, number) and groups those.  The text identifies a value and is what the profile shows.
- * The number is a double, and is used to order and to sum the values.
+ * A "figures query" computes the statistics of several columns (FigureColumn in
+ * profile_sql.h).  In Trino one such query handles columns of all kinds.  It unpivots them
+ * into rows of (position, text, number) and groups those.  The text identifies a value and is
+ * what the profile shows.  The number is a double, and is used to order and to sum the values.
  */
 #include "postgres.h"
 
@@ -16,7 +17,10 @@
 
 #define BUCKETS CppAsString2(HISTOGRAM_BUCKETS)
 
-/* The "replace" snapshot of a compaction changes no row, so it is not a modification. */
+/*
+ * Reads an Iceberg table's status from its metadata tables $history, $snapshots and $files.  A
+ * compaction makes a "replace" snapshot but changes no row, so it is not a modification.
+ */
 #define ICEBERG_STATUS_QUERY \
 	"SELECT %s FROM (SELECT max_by(snapshot_id, made_current_at) AS newest FROM %s), " \
 	"  (SELECT max(committed_at) FILTER (WHERE operation <> 'replace') AS written FROM %s), " \
@@ -28,6 +32,7 @@ static const char *const iceberg_status[STATUS_COLUMN_COUNT] = {
 	[STATUS_SIZE_BYTES] = "size",
 };
 
+/* Reads a Hive table's status from the hidden columns that describe its files. */
 #define HIVE_STATUS_QUERY \
 	"SELECT %s FROM (SELECT DISTINCT \"$path\" AS path, \"$file_size\" AS size, \"$file_modified_time\" AS written FROM %s)"
 
@@ -66,7 +71,11 @@ static const char *const hive_status[STATUS_COLUMN_COUNT] = {
 	"       IF(x IS NOT NULL, 1)) AS b FROM shifted) " \
 	"SELECT %s FROM scaled GROUP BY i, k"
 
-/* The nth most frequent value, as a row.  Trino computes the repeated aggregate only once. */
+/*
+ * The nth most frequent value, as a row of (-count, number, text, pattern).  min(row, k)
+ * returns the k smallest rows, which the negated count makes the most frequent.  Trino
+ * computes the repeated aggregate only once.
+ */
 #define NTH_TOP_VALUE \
 	"element_at(min(ROW(-n, coalesce(x, 0), v, coalesce(pattern, '')), " CppAsString2(TOP_VALUES) ") FILTER (WHERE v IS NOT NULL), %d)"
 
@@ -74,11 +83,18 @@ static const PatternSql pattern_sql = {
 	.match_format = "regexp_like(%s, %s)",
 	.length = "length(v)",
 	.checksums = {
-		/* The state s is twice the sum so far, plus one if the next digit is to be doubled. */
+		/*
+		 * Luhn: the state s is twice the sum so far, plus one if the next digit is to be
+		 * doubled.
+		 */
 		[PATTERN_CARD_NUMBER] =
 		"reduce(regexp_extract_all(reverse(v), '[0-9]'), BIGINT '0', (s, c) -> "
 		"  s + IF(s % 2 = 0, 2 * strpos('0123456789', c) - 1, 2 * strpos(" LUHN_DOUBLED ", c) - 3), "
 		"  s -> s / 2 % 10 = 0)",
+		/*
+		 * Move the first four characters to the end, read A to Z as 10 to 35, and require a
+		 * remainder of 1 after division by 97.
+		 */
 		[PATTERN_IBAN] =
 		"reduce(regexp_extract_all(substr(v, 5) || substr(v, 1, 4), '[0-9A-Z]'), BIGINT '0', "
 		"  (s, c) -> (s * IF(c <= '9', 10, 100) + from_base(c, 36)) % 97, s -> s = 1)",
@@ -185,7 +201,10 @@ text_expression(const ProfiledColumn *column)
 	}
 }
 
-/* The expression for a column's number, x.  A real goes through text, which adds no digits. */
+/*
+ * The expression for a column's number, x.  A real goes through its text, because a direct
+ * cast to double adds digits: 0.1 would become 0.10000000149.
+ */
 static const char *
 number_expression(const ProfiledColumn *column)
 {
@@ -194,7 +213,10 @@ number_expression(const ProfiledColumn *column)
 	return has_type(column, "real") ? text_expression(column) : column->sql;
 }
 
-/* A column's class, k.  Patterns are matched in 'text', and 'time' is ordered by its text. */
+/*
+ * A column's class, which FIGURES_QUERY calls k.  Only 'text' is matched against the patterns.
+ * For 'time', the minimum and maximum are found by comparing the ISO 8601 text.
+ */
 static const char *
 class_literal(ColumnKind kind)
 {
@@ -259,7 +281,10 @@ figures_query(const ProfiledColumn *columns, int count, const char *rows)
 					select_list(classes, count), patterns_expression(&pattern_sql), figure_list());
 }
 
-/* There is no page sampling, because Trino's TABLESAMPLE SYSTEM takes or skips whole files. */
+/*
+ * There is no page sampling, because Trino's TABLESAMPLE SYSTEM takes or skips whole files.
+ * query_group is left all zero, which puts every kind of column in the same query.
+ */
 const ProfileSql trino_profile_sql = {
 	.status_query = status_query,
 	.status_is_optional = true,

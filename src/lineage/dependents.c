@@ -5,9 +5,9 @@
  * The loss of a column affects the columns that are computed from it.  If the column is used to
  * filter or join, or feeds a view, it affects the whole target and all that reads the target.
  *
- * A reader of the column's table whose columns are not known may be affected.  Those are
- * followed last, so that a dependent which is also reached in a certain way is listed as
- * certain.
+ * A view or statement may read the column's table without our knowing which columns it uses.
+ * It is then an "unresolved" dependent.  Those are followed last, so that a dependent which is
+ * also reached by known edges is listed as certain.
  */
 #include "postgres.h"
 
@@ -82,8 +82,9 @@ add_unanalyzed_readers(ImpactSearch *impact, const Dependent *affected, const Gr
 }
 
 /*
- * Note what may depend on an affected node's dataset, once for each dataset: SQL that could not
- * be analyzed, and, if the node is a column, the targets of the dataset's unresolved edges.
+ * Note what may depend on an affected node's dataset, once for each dataset: SQL that could
+ * not be analyzed, and, if the node is a column, the targets of the dataset's unresolved
+ * edges, which may use any of its columns.
  */
 static void
 add_possible_dependents(ImpactSearch *impact, const Dependent *affected)

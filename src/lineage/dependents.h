@@ -12,7 +12,8 @@ typedef struct Dependent
 	GraphNode *node;
 	const GraphNode *through; /* the node that it depends on directly */
 	int hops;
-	bool is_indirect;			   /* it would break, although the value does not reach it */
+	/* It would break without the start, but holds no value that is computed from it. */
+	bool is_indirect;
 	const char *unresolved_reason; /* why the dependency is uncertain, or NULL if it is certain */
 } Dependent;
 
@@ -25,6 +26,7 @@ typedef struct Dependents
 	bool truncated;	  /* a limit was reached, so there may be more */
 } Dependents;
 
+/* Find all that depends on "start", directly or not.  This uses the marks of the graph's nodes. */
 extern Dependents dependents_of(LineageGraph *graph, const Caller *caller, GraphNode *start);
 
 #endif

@@ -29,7 +29,10 @@ static const char *const edge_sql[] = {
 	arg_time((edge)->last_seen_at), arg_int8((edge)->unresolved_by), arg_int8(script_id(edge)),    \
 		arg_bool((edge)->defines), arg_text(edge_kind_names[(edge)->kind])
 
-/* Return the key by which a script's own edges are indexed, or 0 for any other edge. */
+/*
+ * Return the value of the column script_id, by which graph_edges_of_script finds the edges
+ * that a script recorded between datasets and files.  It is 0 for any other edge.
+ */
 static int64
 script_id(const LineageEdge *edge)
 {

@@ -2,7 +2,8 @@
  * edge_rows.h
  *		Inserting, updating and deleting the rows of lineage nodes and edges.
  *
- * Only edges.c and rewire.c use this.
+ * Only edges.c and rewire.c use this.  One edge may be stored in several rows, which are
+ * called duplicates; see graph.h.
  */
 #ifndef CATALOG_EDGE_ROWS_H
 #define CATALOG_EDGE_ROWS_H

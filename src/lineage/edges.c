@@ -4,7 +4,8 @@
  *
  * There is one edge for each source, target and origin, however often it is recorded.  Where
  * producers disagree, the weaker claim wins: an edge is not a copy if any producer changes the
- * value, and it stays unresolved while any producer leaves it so.
+ * value, and it stays unresolved (the columns that it uses are unknown) while any producer
+ * leaves it so.
  *
  * Edges are collected in a batch, which is then compared with the stored rows and written.
  */
@@ -52,7 +53,7 @@ struct EdgeWriter
 	LineageGraph *graph;
 	HTAB *pending;	/* PendingEdge by its ends */
 	List *in_order; /* the same edges, in the order of their arrival */
-	List *defined;	/* the GraphNodes that producers have defined again */
+	List *defined;	/* the GraphNodes that get a new definition in this batch */
 
 	/* The current producer: the fields that its edges share, and the hash of its identity. */
 	LineageEdge common;
@@ -143,6 +144,7 @@ combine_with_stored(const LineageEdge *stored, const PendingEdge *pending)
 	if (!edge.defines)
 	{
 		edge.kind = Min(edge.kind, stored->kind);
+		/* The producer that left the edge unresolved may replace its own earlier finding. */
 		if (stored->unresolved_by != pending->identity)
 			edge.unresolved_by = unresolved_by_both(edge.unresolved_by, stored->unresolved_by);
 	}
@@ -177,8 +179,9 @@ write_edge(const EdgeWriter *writer, EdgeInserts rows, const PendingEdge *pendin
 			continue;
 
 		/*
-		 * The update fails if another transaction is changing the row.  A newer timestamp may
-		 * then be lost, but a weaker claim must not be, so that goes into a duplicate row.
+		 * The update fails if another transaction is changing the row.  Losing a newer
+		 * timestamp is harmless.  But if we found a lower kind, or that the edge is
+		 * unresolved, insert a second row for the edge; readers merge the two.
 		 */
 		if (!edge_rows_update(stored, &edge))
 			needs_duplicate =
@@ -324,7 +327,10 @@ edges_add(EdgeWriter *writer, const char *from, const char *to, bool is_resolved
 	MemoryContextSwitchTo(caller);
 }
 
-/* Return whether a column can have a reference: it has a name that fits, and a dataset. */
+/*
+ * Return whether a reference can be made for this column.  That needs a name, a dataset rather
+ * than a file, and a total length within MAX_REF_BYTES.
+ */
 static bool
 can_be_named(const char *dataset, const char *column)
 {
@@ -344,8 +350,9 @@ column_node(const EdgeWriter *writer, const char *dataset, const char *column)
 }
 
 /*
- * If the source column cannot be named, only the edge between the datasets is added, as
- * unresolved.  If the target column cannot, the whole target depends on the source column.
+ * If no reference can be made for the source column, only the edge between the datasets is
+ * added, as unresolved.  If none can be made for the target column, the edge leads to the
+ * whole target.
  */
 void
 edges_add_use(EdgeWriter *writer, const char *from, const char *from_column, const char *to,
@@ -369,6 +376,7 @@ edges_add_use(EdgeWriter *writer, const char *from, const char *from_column, con
 void
 edges_set(EdgeWriter *writer, const char *from, const char *to, const char *recorded_by)
 {
+	/* The producer claims to define "to", so its edge replaces the earlier ones. */
 	edges_set_producer(writer, &(EdgeProducer){recorded_by, "", 0, to});
 	edges_add(writer, from, to, true);
 }

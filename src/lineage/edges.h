@@ -2,9 +2,12 @@
  * edges.h
  *		The write path for lineage edges.
  *
- * Call edges_begin, then edges_set_producer before the edges of each statement, view or job, and
- * finally edges_end.  References must be in their stored form.  From the first
- * edges_set_producer until edges_end, the writer has an active snapshot pushed.
+ * An edge records that data goes from one dataset, column or file to another.  Its "producer"
+ * is the statement, view or job that moves the data, and its "origin" is the kind of producer,
+ * such as "sql" or "view".  Call edges_begin, then edges_set_producer before the edges of each
+ * statement, view or job, and finally edges_end.  References must be spelled as the catalog
+ * stores them (see source_stored_form).  From the first edges_set_producer until edges_end,
+ * the writer has an active snapshot pushed.
  */
 #ifndef CATALOG_EDGES_H
 #define CATALOG_EDGES_H
@@ -20,11 +23,18 @@ typedef struct EdgeProducer
 {
 	const char *recorded_by; /* its reference */
 
-	/* Its SQL or its job's name.  Only the producer that left an edge unresolved can resolve it. */
+	/*
+	 * Its SQL or its job's name, by which it is recognized when it runs again.  If it records
+	 * an edge as unresolved (see edges_add), only a producer with the same identity, or a new
+	 * definition, can make that edge resolved.
+	 */
 	const char *identity;
 	TimestampTz seen_at; /* 0 for the start of this transaction */
 
-	/* The dataset that it defines, or NULL.  Its edges replace those of the earlier definition. */
+	/*
+	 * The dataset that it defines, as CREATE VIEW does, or NULL.  Its edges then replace those
+	 * of the dataset's earlier definition.
+	 */
 	const char *defines;
 } EdgeProducer;
 
@@ -40,13 +50,19 @@ typedef struct EdgeCounts
 /* Begin writing edges of one origin, such as "sql".  The string is not copied. */
 extern EdgeWriter *edges_begin(const char *origin);
 
-/* Refuse edges unless the caller may see the source and has this capability on the target. */
+/*
+ * Refuse edges unless the caller may see the source and has this capability on the target.  If
+ * "capability" is NULL, it is enough to see the target.
+ */
 extern void edges_restrict(EdgeWriter *writer, const Caller *caller, const char *capability);
 
 /* Set the producer of the edges that follow.  Its strings need not outlive the call. */
 extern void edges_set_producer(EdgeWriter *writer, const EdgeProducer *producer);
 
-/* Add an edge between datasets or files.  Unless resolved, "to" may use any column of "from". */
+/*
+ * Add an edge between datasets or files.  Pass false for is_resolved if we do not know which
+ * columns of "from" are used: "to" may then depend on any of them.
+ */
 extern void edges_add(EdgeWriter *writer, const char *from, const char *to, bool is_resolved);
 
 /*

@@ -20,7 +20,10 @@
 #include "lineage/tid_cache.h"
 #include "ref/type.h"
 
-/* These are each table's first columns in their order, which a Lookup reads without copying. */
+/*
+ * The columns that we read from lineage_node and lineage_edge.  They are each table's first
+ * columns in their order, because a Lookup (db/lookup.h) reads those fastest.
+ */
 /* clang-format off */
 enum {NODE_ID, NODE_DATASET_ID, NODE_SERIAL, NODE_WAS_CATALOGED, NODE_REF};
 enum {ROW_FROM_ID, ROW_TO_ID, ROW_TARGET_ID, ROW_SERIAL, ROW_FIRST_SEEN_AT, ROW_LAST_SEEN_AT,
@@ -203,7 +206,7 @@ edge_of_row(const Datum *row)
 						  .recorded_by = TextDatumGetCString(row[ROW_RECORDED_BY]),
 						  .defines = DatumGetBool(row[ROW_DEFINES])};
 
-	/* The names of the kinds differ in their first letters. */
+	/* Find the kind by its first letter alone, which is different for each. */
 	while (edge->kind < EDGE_COPY && *edge_kind_names[edge->kind] != *kind)
 		edge->kind++;
 	return edge;
@@ -301,7 +304,10 @@ catalog_store_node_id(PG_FUNCTION_ARGS)
 	PG_RETURN_INT64(graph_hash(PG_GETARG_REF_TEXT(0)));
 }
 
-/* Return text as an mcp_ref without checking it, for use as a bound in comparisons. */
+/*
+ * Return text as an mcp_ref without checking it, for use as a bound in comparisons.  The two
+ * types have the same representation.
+ */
 PG_FUNCTION_INFO_V1(catalog_store_ref_bound);
 Datum
 catalog_store_ref_bound(PG_FUNCTION_ARGS)

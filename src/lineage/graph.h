@@ -42,9 +42,10 @@ typedef struct GraphNode
 } GraphNode;
 
 /*
- * An edge is unresolved if its target may use columns of its source that have no edge.  Its
- * unresolved_by is then the hash of the producer that left it so, or this value if several did.
- * It is 0 for a resolved edge.
+ * An edge between datasets is "unresolved" if its target may use columns of its source for
+ * which no column edge is stored.  Its unresolved_by then identifies the statement, view or
+ * job that recorded it so (the graph_hash of EdgeProducer.identity), or has this value if
+ * several did.  It is 0 for a resolved edge.
  */
 #define UNRESOLVED_BY_SEVERAL 1
 
@@ -59,7 +60,8 @@ typedef struct LineageEdge
 	const char *origin;		 /* the kind of producer, such as "sql" or "view" */
 	const char *recorded_by; /* the reference of the latest call, script or view to record it */
 	EdgeKind kind;
-	bool defines; /* it is part of the target's definition, and the next one replaces it */
+	/* It comes from the target's definition (a view's SQL, say), so a new one replaces it. */
+	bool defines;
 } LineageEdge;
 
 /* Combine the unresolved_by of two recordings of one edge. */
@@ -84,7 +86,10 @@ typedef struct LineageGraph LineageGraph;
 extern LineageGraph *graph_open(void);
 extern void graph_close(LineageGraph *graph);
 
-/* Return the id of a reference, or the hash of any other text.  It is never 0 or 1. */
+/*
+ * Return the id of a reference, or the hash of any other text.  It is never 0 or 1, which have
+ * their own meanings in unresolved_by.
+ */
 extern int64 graph_hash(const char *text);
 
 /* Return whether an edge was ever recorded at this reference.  It costs one index lookup. */

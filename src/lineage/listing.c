@@ -1,6 +1,7 @@
 /*
  * listing.c
- *		catalog_lineage, which returns the edges of a walk as rows.
+ *		The SQL function catalog_lineage(), which follows the lineage graph from a dataset, a
+ *		column or a file, and returns one row for each edge that it reaches.
  */
 #include "postgres.h"
 
@@ -14,7 +15,7 @@
 #include "json/arguments.h"
 #include "lineage/walk.h"
 
-#define BOTH_DIRECTIONS 2 /* in direction_names */
+#define BOTH_DIRECTIONS 2 /* the index of "both" in direction_names */
 #define WALK_BLOCK_BYTES ((Size) 2 * MEBIBYTE)
 
 /* A text value that is reused for each row, to save an allocation.  It fits any reference. */
@@ -39,6 +40,7 @@ static void
 return_edges(const ReturnSetInfo *result, const LineageWalk *walk, WalkDirection direction)
 {
 	Datum direction_name = CStringGetTextDatum(direction_names[direction]);
+	/* One buffer for each text column that differs from row to row. */
 	TextBuffer *buffers = palloc(5 * sizeof(TextBuffer));
 
 	for (int i = 0; i < list_length(walk->edges[direction]); i++)
@@ -99,6 +101,7 @@ catalog_lineage(PG_FUNCTION_ARGS)
 	return (Datum) 0;
 }
 
+/* Return false if catalog.semantic_provider is noop, which makes all lineage read as empty. */
 PG_FUNCTION_INFO_V1(catalog_lineage_is_on);
 Datum
 catalog_lineage_is_on(PG_FUNCTION_ARGS)

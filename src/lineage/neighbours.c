@@ -1,6 +1,9 @@
 /*
  * neighbours.c
- *		The member "lineage" of what catalog_fetch returns.
+ *		Building the key "lineage" of catalog_fetch's result: the edges near an entity.
+ *
+ * No edge is listed while provider_is_on() is false, which is when catalog.semantic_provider
+ * is noop.
  */
 #include "postgres.h"
 

@@ -2,9 +2,10 @@
  * popularity.c
  *		Counting how often calls read each dataset, and who made those calls.
  *
- * Reads are counted by dataset, day and reader in the table dataset_use.  A fetch thus stays
- * fast however many calls there were, and the counts outlive the calls.  A writer that finds a
- * count's row locked inserts another row instead of waiting, and readers add the rows up.
+ * Reads are counted by dataset, day and reader in the table dataset_use.  So catalog_fetch
+ * stays fast however many calls there were, and the counts remain when old calls are deleted.
+ * A writer that finds a count's row locked inserts another row instead of waiting, and the
+ * queries here add such rows up.
  */
 #include "postgres.h"
 
@@ -33,6 +34,10 @@ first_counted_day(void)
 	return day_of(GetCurrentStatementStartTimestamp()) - COUNTED_DAYS;
 }
 
+/*
+ * The query raises the count, or inserts a count of 1.  It returns a row only if the new count
+ * is not a power of two, which is what "calls & (calls - 1) <> 0" tests.
+ */
 bool
 popularity_count(const char *dataset_ref, const char *reader, TimestampTz at)
 {
@@ -87,6 +92,10 @@ popularity_of(const char *dataset_ref)
 	return calls;
 }
 
+/*
+ * "day + 0" keeps the planner from using the index on day, which would read every dataset's
+ * rows.
+ */
 void
 popularity_build_readers(JsonbBuilder *out, const char *key, const List *dataset_refs)
 {

@@ -1,6 +1,8 @@
 /*
  * popularity.h
  *		Counting how often calls read each dataset, and who made those calls.
+ *
+ * A call is one recorded SQL statement.  Its "reader" is the name of the user who ran it.
  */
 #ifndef CATALOG_POPULARITY_H
 #define CATALOG_POPULARITY_H
@@ -9,8 +11,9 @@
 #include "json/jsonb_build.h"
 
 /*
- * Count one read.  Returns true if the count for that day and reader has reached a power of two,
- * including 1, which is when the dataset's popularity is worth indexing again.
+ * Count one read of a dataset.  Returns true if the search index, which ranks by popularity,
+ * should be updated.  To keep such updates rare, that is only when this reader's count for the
+ * day becomes 1, 2, 4, 8 and so on.
  */
 extern bool popularity_count(const char *dataset_ref, const char *reader, TimestampTz at);
 
@@ -20,7 +23,10 @@ extern int64 popularity_of(const char *dataset_ref);
 /* Add an array of those who read any of these datasets in the last 30 days, the latest first. */
 extern void popularity_build_readers(JsonbBuilder *out, const char *key, const List *dataset_refs);
 
-/* The same as popularity_of, for many datasets through one Lookup, which the caller closes. */
+/*
+ * The same as popularity_of, but faster for many datasets.  Prepare a Lookup once, call
+ * popularity_in for each dataset, and then call lookup_close.
+ */
 extern void popularity_lookup_init(Lookup *uses);
 extern int64 popularity_in(Lookup *uses, Datum dataset_ref);
 

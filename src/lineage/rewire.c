@@ -1,9 +1,12 @@
 /*
  * rewire.c
- *		Replacing edges by others, for catalog_move and its rollback.
+ *		Replacing lineage edges by others, when catalog_move() moves them to a new name, and
+ *		when such a move is rolled back.
  *
- * The input is a JSON array of steps, each {"before": edge, "after": edge}, where either may be
- * null.  The output lists the steps that were really taken.  Swapping its two sides undoes them.
+ * The input is a JSON array of steps, each {"before": edge, "after": edge}, where either may
+ * be null.  A step deletes its "before" and inserts its "after".  The output lists the steps
+ * that were really taken, in the same form.  To undo them, pass that list back with "before"
+ * and "after" swapped.
  */
 #include "postgres.h"
 
@@ -137,7 +140,11 @@ merge_into(JsonbBuilder *out, EdgeInserts rows, const StepEdge *duplicate,
 		finish_step(out, rows, duplicate, &merged);
 }
 
-/* All deletions come before any insertion, so that two names can be swapped. */
+/*
+ * Take the steps, and return those that changed something.  All deletions come before any
+ * insertion, because one step's "after" may be another's "before", as when two tables swap
+ * names.
+ */
 PG_FUNCTION_INFO_V1(catalog_store_rewire_edges);
 Datum
 catalog_store_rewire_edges(PG_FUNCTION_ARGS)

@@ -112,7 +112,10 @@ find_columns(void *argument, NamePath table, const char ***columns, int *count)
 	return *count > 0;
 }
 
-/* The parser's TypeFinder.  Only the answer is kept, since a wide table may be asked for often. */
+/*
+ * The parser's TypeFinder.  It frees all but the type's text, since it may read the columns of
+ * a wide table many times for one statement.
+ */
 static const char *
 find_type(void *argument, NamePath table, const char *column)
 {
@@ -245,7 +248,10 @@ statement_is_resolved(const ConnectionStatement *statement)
 		   statement->analysis.uncertain_count == 0;
 }
 
-/* Adds the edge from one column.  It frees the reference, as a statement may have a million. */
+/*
+ * Adds the edge from one column.  It frees the table's reference, because a statement may have
+ * a million such edges.
+ */
 static void
 add_use(const ConnectionStatement *statement, EdgeWriter *writer, QualifiedColumn used,
 		const char *target, const char *output, EdgeKind kind)
@@ -291,7 +297,10 @@ statement_add_written_edges(const ConnectionStatement *statement, EdgeWriter *wr
 	if (statement->writes != NULL)
 		statement_add_edges(statement, writer, statement->writes);
 
-	/* The parser traces no columns into the other tables that CTEs write. */
+	/*
+	 * A CTE may write further tables, for which the parser gives no columns.  Each gets an
+	 * unresolved edge from every table that the statement reads.
+	 */
 	for (int i = 0; i < statement->analysis.other_write_count; i++)
 	{
 		const char *target = table_ref(statement->connection, statement->analysis.other_writes[i]);

@@ -24,12 +24,13 @@ typedef struct ConnectionStatement
 	List *named;			  /* the references of all tables that it names */
 	List *reads;			  /* the references of those that it reads */
 	const char *writes;		  /* the reference of the table that it writes, or NULL */
-	bool has_unknown_sources; /* it may move data between tables that we cannot identify */
+	bool has_unknown_sources; /* it may write, and we cannot identify all of its tables */
 } ConnectionStatement;
 
 /*
- * Prepares a statement for statement_analyze.  The connection's own defaults apply where "given"
- * has none.  Raises an error if the connection's kind has no SQL, or if the text is too long.
+ * Prepares a statement for statement_analyze.  "given" has the default catalog and schema for
+ * unqualified names; where it has none, the connection's own apply.  Raises an error if the
+ * connection's kind has no SQL, or if the text is too long.
  */
 extern ConnectionStatement statement_create(const Connection *connection, const Caller *caller,
 											const char *sql, SqlDefaults given);
@@ -47,7 +48,10 @@ extern const char *table_ref(const Connection *connection, NamePath path);
 /* Whether the dataset is cataloged and has not been removed. */
 extern bool table_is_live(const char *ref);
 
-/* Whether the statement certainly sets a view's definition, which IF NOT EXISTS may not do. */
+/*
+ * Whether the statement sets a view's definition.  False with IF NOT EXISTS, which may do
+ * nothing.
+ */
 extern bool statement_defines_view(const ConnectionStatement *statement);
 
 /* Whether the statement was parsed, and every name in it was resolved. */

@@ -2,8 +2,9 @@
  * unanalyzed.c
  *		SQL that could not be fully analyzed, and so may read tables without having an edge.
  *
- * Impact analysis searches this SQL for a table's name.  A match creates no edge.  It only makes
- * the view or call an unresolved dependent, so that the table is not reported as unused.
+ * Impact analysis searches this SQL for a table's name.  A match creates no edge.  It only
+ * lists the view or call as something that may depend on the table, so that the table is not
+ * reported as unused.
  */
 #include "postgres.h"
 
@@ -15,8 +16,13 @@
 #include "text/utf8.h"
 
 /*
- * Select the scanned views that were not fully analyzed, and the latest call of each such
- * statement.  The SQL is null once the running total of its size exceeds $1.
+ * Select the scanned views that were not fully analyzed, and the calls that were not.  Repeats
+ * of one statement have the same hash in unread_as, and only the latest is selected.
+ * "unplaced" lists the tables that a view names without a schema and that were not found.
+ *
+ * The SQL is null once the running total of its size exceeds $1; the last column tells that
+ * from a row that has no SQL.  LATERAL with LIMIT 1 makes the planner look each row up by its
+ * key.
  */
 /* clang-format off */
 static const char *const unanalyzed_sql =

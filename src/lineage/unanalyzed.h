@@ -9,7 +9,7 @@
 
 #include "ref/syntax.h"
 
-/* One such view or call. */
+/* A view, or a call (one recorded statement), whose SQL could not be fully analyzed. */
 typedef struct UnanalyzedSql
 {
 	const char *ref; /* the view, or the dataset that the call wrote, or else the call */
@@ -21,10 +21,16 @@ typedef struct UnanalyzedSql
 /* Guess from its keywords whether a statement that could not be parsed may write. */
 extern bool unanalyzed_may_write(const char *sql);
 
-/* Return them all.  Sets *is_truncated if some SQL was left out because of its total size. */
+/*
+ * Return a list of every UnanalyzedSql.  Sets *is_truncated if the text of some was left out,
+ * because the total exceeds MAX_UNANALYZED_BYTES.
+ */
 extern List *unanalyzed_load(bool *is_truncated);
 
-/* Return the reason why it may read a dataset, or NULL.  "lower_name" is the dataset's name. */
+/*
+ * Return the reason why this SQL may read a dataset, or NULL if nothing suggests that it does.
+ * "lower_name" is the last part of the dataset's path, in lower case.
+ */
 extern const char *unanalyzed_may_read(const UnanalyzedSql *unanalyzed, const Ref *dataset,
 									   const char *lower_name);
 

@@ -30,7 +30,9 @@ typedef struct ScannedView
 
 /*
  * The views of connection $1 that were never parsed or have changed since.  If any dataset has
- * changed ($2), also those that read a changed table, or a table that was not found.
+ * changed ($2), also those that read a changed table, or a table that was not found
+ * ("unplaced").  A view that was never parsed has no row in view_reading, and so gets the
+ * "true" of coalesce.
  */
 /* clang-format off */
 static const char *const outdated_sql =
@@ -108,8 +110,8 @@ missing_tables(const ConnectionStatement *statement)
  *
  * Some servers, such as PostgreSQL, print every table with its schema, except their system
  * tables.  Others, such as Trino, return the text as written and do not say which defaults
- * applied.  For those we assume the view's own schema, or else the connection's default
- * schema if only that has all the tables.
+ * applied.  For those we assume the view's own schema.  If some tables are not there, but all
+ * are found with the connection's default schema, we use that instead.
  */
 static ConnectionStatement
 read_definition(const Connection *connection, const ScannedView *view, List **unplaced)

@@ -9,8 +9,9 @@
 #include "sources/source.h"
 
 /*
- * Brings the edges of a connection's views up to date at the end of a scan.  It writes nothing
- * unless a view, or a table that a view reads, has changed.
+ * Brings the edges of a connection's views up to date at the end of a scan.  datasets_changed
+ * says whether the scan changed any dataset.  It writes nothing unless a view, or a table that
+ * a view reads, has changed.
  */
 extern void views_record(const Connection *connection, bool datasets_changed);
 

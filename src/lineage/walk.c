@@ -113,7 +113,8 @@ follow_edges(LineageWalk *walk, List *edges, WalkDirection direction, int hops, 
 
 /*
  * Follow the edges of all nodes at one distance, and return the nodes at the next.  Edges are
- * followed as soon as there are more than max_edges, which bounds their memory.
+ * collected so that follow_edges can sort them, but are passed on whenever there are more than
+ * max_edges, to bound the memory that they take.
  */
 static List *
 expand_level(LineageWalk *walk, const List *level, WalkDirection direction, int hops)
@@ -157,6 +158,7 @@ walk_add_edge(LineageWalk *walk, const LineageEdge *edge, WalkDirection directio
 	GraphNode *from = graph_node(walk->graph, edge->from_id);
 	GraphNode *to = graph_node(walk->graph, edge->to_id);
 
+	/* add_edge checks only one end for visibility, so give it "from" if that one is hidden. */
 	if (from != NULL && to != NULL && from->is_cataloged && to->is_cataloged)
 		add_edge(walk, (WalkedEdge){edge, from, to, 1},
 				 graph_node_is_visible(walk->caller, from) ? to : from, direction);

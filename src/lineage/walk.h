@@ -41,14 +41,16 @@ typedef struct LineageWalk
 } LineageWalk;
 
 /*
- * Return whether a node is visible to the caller, and cache the answer in the node.  A file
- * always passes: it is visible if any neighbour is, and a walk arrives from a visible node.
+ * Return whether a node is visible to the caller, and cache the answer in the node.  This is
+ * always true for a file.  A file is visible if any node next to it is, and a walk reaches it
+ * only from a visible node.
  */
 extern bool graph_node_is_visible(const Caller *caller, GraphNode *node);
 
 /*
- * Walk in one direction, at most once for each.  Nodes that are hidden or not cataloged are
- * neither listed nor passed through.
+ * Follow the edges from "start" in one direction, and add them to the walk.  Call this at most
+ * once for each direction.  Nodes that are hidden or not cataloged are neither listed nor
+ * passed through.
  */
 extern void walk_from(LineageWalk *walk, GraphNode *start, WalkDirection direction, int max_hops);
 
@@ -56,8 +58,9 @@ extern void walk_from(LineageWalk *walk, GraphNode *start, WalkDirection directi
 extern void walk_add_edge(LineageWalk *walk, const LineageEdge *edge, WalkDirection direction);
 
 /*
- * Return the node of the dataset, column or file that a user asked about.  Raises 42704 if it is
- * missing or hidden, and 22023 for another kind of entity.
+ * Return the node of the dataset, column or file that a user asked about.  Raises
+ * undefined_object (42704) if it is missing or hidden, and invalid_parameter_value (22023) for
+ * another kind of entity.
  */
 extern GraphNode *walk_start(LineageGraph *graph, const Caller *caller, const char *given_ref);
 

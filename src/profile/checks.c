@@ -15,6 +15,7 @@
 #include "profile/results.h"
 #include "sqlparse/rule.h"
 
+/* The most rules that one query checks. */
 #define BATCH_RULES 40
 
 /* One rule, and its result. */
@@ -209,6 +210,7 @@ checks_store(const List *runs)
 
 		if (!profile_target_claim(run->target, edit))
 			continue;
+		/* Ask edit_load to read the incidents. "" means the dataset itself, not a column. */
 		edit_slot(edit, run->target->ref, "", ASPECT(INCIDENTS));
 		locked = lappend(locked, run);
 	}

@@ -2,9 +2,10 @@
  * incidents.c
  *		Raising and resolving the incidents of critical quality rules.
  *
- * An incident that a rule raised has the key "rule", which people cannot set. That key is the
- * only link between the two, so it stays correct when an incident is rolled back, moved or
- * resolved by hand.
+ * A dataset's incidents are a JSON array in one aspect (a versioned value of its curation). An
+ * incident that a rule raised has the rule's text under the key "rule", which people cannot
+ * set. No table links rules to incidents, so nothing goes stale when an incident is rolled
+ * back, moved or resolved by hand.
  */
 #include "postgres.h"
 
@@ -16,6 +17,7 @@
 #define TITLED_RULE_BYTES 200
 #define MAX_RESOLVED_INCIDENTS 20
 
+/* Append an incident, or amend the one with this id. Amending with a NULL value deletes it. */
 static void
 edit_incidents(CurationEdit *edit, AspectSlot *slot, OperationVerb verb, const char *id,
 			   Jsonb *value)
@@ -47,8 +49,9 @@ raise_incident(CurationEdit *edit, AspectSlot *slot, const char *rule)
 }
 
 /*
- * Otherwise a rule that fails intermittently would grow the aspect without bound. The deleted
- * incidents remain in its history.
+ * Keep only the newest MAX_RESOLVED_INCIDENTS of the resolved incidents that rules raised.
+ * Otherwise a rule that fails intermittently would grow the array without bound. The deleted
+ * incidents remain in the aspect's history.
  */
 static void
 delete_oldest_resolved(CurationEdit *edit, AspectSlot *slot, const List *incidents)

@@ -1,6 +1,9 @@
 /*
  * incidents.h
  *		Raising and resolving the incidents of critical quality rules.
+ *
+ * An incident is a note on a dataset that something is wrong with it. A failing critical rule
+ * opens one, and it is resolved when the rule passes or is removed.
  */
 #ifndef CATALOG_INCIDENTS_H
 #define CATALOG_INCIDENTS_H

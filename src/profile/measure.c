@@ -1,6 +1,7 @@
 /*
  * measure.c
- *		Having the source compute the figures of a table's columns.
+ *		Computing the "figures" of a table's columns: statistics such as nulls, distinct values
+ *		and histograms. The source does the work, in queries that the dialect prints.
  *
  * Columns are measured in batches of one query each, so that the table is read only a few
  * times.  A column that makes its query fail is isolated, and the others keep their figures.

@@ -9,16 +9,27 @@
 
 typedef struct ProfileOptions
 {
-	int64 timeout_ms;	  /* 0 for the connection's read_timeout */
-	int64 exact_rows;	  /* a larger table is sampled; if negative, it depends on the columns */
+	int64 timeout_ms; /* 0 for the connection's read_timeout */
+	/*
+	 * A table with more rows than this is sampled.  If it is negative, sample.c chooses a
+	 * limit from the number of columns.
+	 */
+	int64 exact_rows;
 	int64 sample_rows;	  /* the size of a sample */
 	bool counts_progress; /* report the columns that are done as the job's progress */
 } ProfileOptions;
 
-/* Check and read a public function's options. NULL gives those of a connection's profile job. */
+/*
+ * Check and read the options of catalog_profile() or catalog_request_profile().  NULL gives
+ * the defaults without counts_progress, for the job that profiles all of a connection's
+ * tables.
+ */
 extern ProfileOptions profile_options(Jsonb *given);
 
-/* Measure the columns, after profile_target_read_status(). Raises an error if none could be read.
+/*
+ * Compute the columns' statistics, and return them as the "measures" that profile_store()
+ * takes.  Call profile_target_read_status() first.  Raises an error if no column could be
+ * read.
  */
 extern Jsonb *profile_measure(ProfileTarget *target, const ProfileOptions *options);
 

@@ -5,6 +5,9 @@
  * The steps are: load, connect, read the status, run queries (query.h), disconnect, lock, store.
  * Only loading, locking and storing use our tables.  The steps between them use only the source,
  * so they may run in another transaction, and without a snapshot.
+ *
+ * A table's "status" is what its source knows without reading the rows: its size, the time of
+ * its last change, and a fingerprint.
  */
 #ifndef CATALOG_PROFILE_PROFILE_TARGET_H
 #define CATALOG_PROFILE_PROFILE_TARGET_H
@@ -47,12 +50,16 @@ typedef struct ProfileTarget
 extern ProfileTarget *profile_target_load(const char *dataset_ref);
 
 /*
- * The same for a public function: raises an error unless the caller may profile the dataset and
- * its rows can be read.  "action" completes the message "cannot ...".
+ * Load a dataset for a user's request.  Raises an error unless the caller may profile the
+ * dataset and its rows can be read.  "action", such as "profile", completes the message
+ * "cannot ...".
  */
 extern ProfileTarget *profile_target_require(const Caller *caller, Ref ref, const char *action);
 
-/* Connect, or raise an error.  The timeout covers all queries; 0 means read_timeout. */
+/*
+ * Connect, or raise an error.  The timeout covers all queries; 0 means the connection's option
+ * read_timeout.
+ */
 extern void profile_target_connect(ProfileTarget *target, int64 timeout_ms);
 
 /* Read the table's status: its size, its fingerprint and the time of its last change. */
@@ -65,8 +72,9 @@ extern void profile_target_disconnect(ProfileTarget *target);
 extern const char *profile_target_error_text(const ProfileTarget *target, const ErrorData *error);
 
 /*
- * Add the dataset to an edit, so that edit_load() locks it until the commit against curators and
- * against other profiles and checks.  Returns false if it was purged since it was loaded.
+ * Add the dataset to a curation edit (curation/edit.h), so that edit_load() locks it.  The
+ * lock keeps curators and other profiles and checks from writing to it until the commit.
+ * Returns false if the dataset was purged since it was loaded.
  */
 extern bool profile_target_claim(const ProfileTarget *target, CurationEdit *edit);
 

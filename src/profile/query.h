@@ -8,8 +8,9 @@
 #include "profile/profile_target.h"
 
 /*
- * Run a query in the time that is left, which replaces its timeout_ms.  Returns NULL, or why it
- * failed, with secrets masked.  Raises an error if the time runs out.
+ * Run a query at the source.  Its timeout_ms is replaced by the time left until the target's
+ * deadline.  Returns NULL on success, or else why it failed, with secrets masked.  Raises an
+ * error if the time runs out.
  */
 extern const char *profile_query(ProfileTarget *target, TableQuery query);
 
@@ -24,7 +25,7 @@ extern const char **profile_try_row(ProfileTarget *target, const char *sql, int 
 									const char **problem);
 extern const char **profile_require_row(ProfileTarget *target, const char *sql, int column_count);
 
-/* The expression for a column in a query that calls the table t. */
+/* Return t."name", the SQL for a column.  Profiles and checks give every table the alias t. */
 extern char *profile_column_sql(const ProfileTarget *target, const SourceColumn *column);
 
 #endif

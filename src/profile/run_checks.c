@@ -1,6 +1,9 @@
 /*
  * run_checks.c
  *		catalog_run_checks(): running the checks of a dataset, or of a data product's assets.
+ *
+ * A check counts the rows of a table that break its quality rules (checks.h). A data product
+ * is a named group of datasets, which are called its assets.
  */
 #include "postgres.h"
 

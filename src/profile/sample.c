@@ -48,8 +48,9 @@ sample_pages(ProfileTarget *target, int64 wanted, ProfileSample *sample)
 	pages = psprintf(sql->pages_format, target->reader->table, 100 * fraction);
 
 	/*
-	 * Reading the same pages each time keeps sampling noise out of the growth rate.  With
-	 * partitions, though, one seed would pick the same page numbers in all of them.
+	 * Read the same pages in every profile, so that a change in the estimated row count shows
+	 * real growth and not sampling noise.  A partitioned table is the exception, because one
+	 * seed would pick the same page numbers in all of them.
 	 */
 	if (!target->has_partitions)
 		pages = psprintf("%s%s", pages, sql->repeatable_clause);
@@ -60,6 +61,11 @@ sample_pages(ProfileTarget *target, int64 wanted, ProfileSample *sample)
 	if (rows == 0)
 		return false;
 	sample->rows = psprintf(sql->rows_format, pages, (double) wanted / rows);
+	/*
+	 * Each page was taken with the probability "fraction".  "rows" and "squares" are the sums
+	 * of n and n * n, where n is a sampled page's rows.  These are the Horvitz-Thompson
+	 * estimate of the total with its standard error, and Kish's effective sample size.
+	 */
 	sample->row_count = rows / fraction;
 	sample->row_count_margin = Z_95 * sqrt((1 - fraction) * squares) / fraction;
 	sample->pages = rows * rows / squares;

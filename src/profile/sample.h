@@ -13,7 +13,12 @@ typedef struct ProfileSample
 	bool is_sampled;		 /* false if that is the whole table */
 	double row_count;		 /* of the whole table */
 	double row_count_margin; /* its error at 95% confidence; 0 if the rows were counted */
-	double pages;			 /* after page sampling, the effective number of pages; else 0 */
+	/*
+	 * If whole pages were sampled, their effective number; else 0.  It is below the real
+	 * number if a few pages hold most of the rows.  Since the rows of a page are often alike,
+	 * it limits the precision of the profile.
+	 */
+	double pages;
 } ProfileSample;
 
 /* Call this after profile_target_read_status(). */

@@ -1,6 +1,10 @@
 /*
  * sla.c
- *		Gives the SQL that reads freshness SLAs access to the parser of durations.
+ *		The SQL function catalog_store.duration_seconds(), which parses a duration such as
+ *		1h30m.
+ *
+ * A data product's freshness SLA limits the age of its data, as in "< 1h".  The SQL that
+ * evaluates SLAs calls this, so that it accepts the same durations as the C code.
  */
 #include "postgres.h"
 
@@ -16,6 +20,7 @@ add_seconds(DurationTerm term, void *argument)
 	Datum number =
 		DirectFunctionCall3(numeric_in, CStringGetDatum(pnstrdup(term.number, term.number_length)),
 							ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1));
+	/* Divide by 10^3, from milliseconds to seconds. */
 	Datum unit_seconds = NumericGetDatum(int64_div_fast_to_numeric(term.unit_ms, 3));
 
 	*total = DirectFunctionCall2(numeric_add, *total,

@@ -2,8 +2,9 @@
  * analysis.c
  *		The entry point: parses a statement, resolves its names, and builds the result.
  *
- * Name resolution leaves a provenance graph and a list of tables.  The functions here turn
- * those into the sorted lists of SqlAnalysis.
+ * Name resolution leaves a list of tables and a provenance graph (provenance.h), which links
+ * each value to the table columns that it comes from.  Those columns are the graph's "leaves".
+ * The functions here turn those into the sorted lists of SqlAnalysis.
  */
 #include "postgres.h"
 
@@ -62,7 +63,10 @@ find_columns(SqlResolver *r, const PointerVector *provenances, PointerVector *le
 	leaves->count = count;
 }
 
-/* Lists each output with its sources.  A placeholder is left out, and its tables are uncertain. */
+/*
+ * Lists each output column with its sources.  A placeholder, which stands for columns that we
+ * cannot list, is left out, and the tables that it comes from are marked uncertain.
+ */
 static void
 list_outputs(SqlResolver *r, const ResolvedRelation *outputs, SqlAnalysis *analysis)
 {
@@ -81,6 +85,7 @@ list_outputs(SqlResolver *r, const ResolvedRelation *outputs, SqlAnalysis *analy
 			provenance_add(r->work, &r->uncertain, provenance);
 			continue;
 		}
+		/* The vector holds this one provenance, or nothing if it is NULL. */
 		find_columns(r, &(PointerVector){&provenance, provenance != NULL, 1}, &leaves);
 		sort(&leaves, compare_leaves);
 		if ((total += leaves.count) > MAX_ANALYSIS_SOURCES)
@@ -203,8 +208,9 @@ choose_write(SqlResolver *r)
 }
 
 /*
- * Lists every table that the statement names.  This resolves what is only planned or
- * described, so it must come last, to keep those tables out of the other lists.
+ * Lists every table that the statement names.  That includes tables that it does not read, as
+ * under EXPLAIN or DESCRIBE.  They are resolved here, so this must come last, to keep them out
+ * of the other lists.
  */
 static void
 list_named(SqlResolver *r, const SqlTree *tree, SqlAnalysis *analysis)

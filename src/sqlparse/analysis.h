@@ -21,7 +21,10 @@ typedef bool (*ColumnFinder)(void *argument, NamePath table, const char ***colum
  */
 typedef const char *(*TypeFinder)(void *argument, NamePath table, const char *column);
 
-/* Whether an unqualified name means a temporary table.  "table" is what it would otherwise mean. */
+/*
+ * Whether an unqualified name means a temporary table.  "table" is the name completed with the
+ * session's defaults.
+ */
 typedef bool (*TemporaryFinder)(void *argument, NamePath table);
 
 /* What the source's session would know when it ran the statement. */
@@ -85,9 +88,10 @@ typedef struct SqlAnalysis
 {
 	StatementKind kind; /* for EXPLAIN ANALYZE and EXECUTE IMMEDIATE, the kind that they run */
 	bool if_not_exists; /* CREATE ... IF NOT EXISTS */
-	bool calls_table_function;		/* such as system.query, which can do anything at the source */
-	bool has_incomplete_table_name; /* a name needs a default that the session lacks */
-	int length;						/* in bytes, without the closing semicolon */
+	bool calls_table_function; /* such as system.query, which can do anything at the source */
+	/* A table's name needs a default, such as the schema, that the session lacks. */
+	bool has_incomplete_table_name;
+	int length; /* in bytes, without the closing semicolon */
 
 	/* The old and the new name if it renames a table, and otherwise empty. */
 	NamePath renamed;
@@ -116,14 +120,15 @@ typedef struct SqlAnalysis
 	const char **unresolved;
 	int unresolved_count;
 
-	/* Tables of which it may use more columns than the lists above show. */
+	/* Tables whose use is not fully known: the statement may use columns that are not listed. */
 	NamePath *uncertain;
 	int uncertain_count;
 } SqlAnalysis;
 
 /*
- * Analyzes one statement.  The result is allocated in the current memory context.  Raises 22023,
- * with the position, for text that it cannot parse, and 54000 past a limit.
+ * Analyzes one statement.  The result is allocated in the current memory context.  Raises
+ * invalid_parameter_value (22023), with the position, for text that it cannot parse, and
+ * program_limit_exceeded (54000) if the statement is too large or too complex.
  */
 extern SqlAnalysis sql_analyze(const char *sql, const SqlSession *session);
 

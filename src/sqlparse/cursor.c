@@ -1,6 +1,8 @@
 /*
  * cursor.c
  *		The parser's basic steps: matching the next tokens, and reading names.
+ *
+ * The functions that other files call are described in parser.h, as is the syntax of patterns.
  */
 #include "postgres.h"
 

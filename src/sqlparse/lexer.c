@@ -55,6 +55,7 @@ closing_name_quote(const SqlLexer *lexer, char c)
 	return '\0';
 }
 
+/* Whether an unquoted name may start with c.  "| 0x20" turns an ASCII letter to lower case. */
 static inline bool
 starts_word(const SqlLexer *lexer, char c)
 {
@@ -200,6 +201,7 @@ read_word(SqlLexer *lexer, SqlToken *token, const char *start)
 	if (c[1] == '\'' && is_among(*folded, dialect->string_prefixes))
 	{
 		token->kind = TOKEN_STRING;
+		/* Only E'...' has backslash escapes. */
 		return skip_string(lexer, c + 1, *folded == 'e');
 	}
 	while (starts_word(lexer, *c) || is_digit(*c) || (*c == '$' && dialect->has_dollars_in_names))
@@ -250,7 +252,10 @@ custom_operator_length(SqlLexer *lexer, const char *start)
 	bool has_nonstandard = false;
 	int length = 0;
 
-	/* What is left of the last run is single signs.  Scanning it again would be quadratic. */
+	/*
+	 * If we are still inside the last run, only the + and - that were cut from its end are
+	 * left, and each is an operator.  Scanning them again would take quadratic time.
+	 */
 	if (start < lexer->run_end)
 		return 1;
 	for (; start[length] != '\0' && strchr("+-*/<>=~!@#%^&|`?", start[length]) != NULL &&
@@ -267,6 +272,7 @@ custom_operator_length(SqlLexer *lexer, const char *start)
 static int
 standard_operator_length(const char *c)
 {
+	/* The operators of two characters, back to back: <> <= >= != || -> => */
 	static const char pairs[] = "<><=>=!=||->=>";
 
 	for (const char *pair = pairs; *pair != '\0'; pair += 2)

@@ -8,7 +8,7 @@
 #include "sqlparse/syntax_error.h"
 #include "sqlparse/workspace.h"
 
-/* The order matters: only the last two kinds are made of operator and punctuation characters. */
+/* Keep the operators and punctuation last: the parser tests for both with >= TOKEN_OPERATOR. */
 typedef enum SqlTokenKind
 {
 	TOKEN_END,
@@ -26,10 +26,11 @@ typedef struct SqlToken
 	SqlSymbol *symbol; /* its text, case-folded; NULL for a literal, a parameter and the end */
 	int start;		   /* byte offsets in the statement; "end" is just past the token */
 	int end;
-	int to_closer; /* for an opening bracket, the distance to its closing one; else 0 */
-	uint8 kind;	   /* a SqlTokenKind */
-	uint8 depth;   /* how many brackets are open before it */
-	char escape;   /* the escape character of a U& string, or NUL */
+	/* For an opening bracket, how many tokens later its closing one comes; else 0. */
+	int to_closer;
+	uint8 kind;	 /* a SqlTokenKind */
+	uint8 depth; /* how many brackets are open before it */
+	char escape; /* the escape character of a U& string, or NUL */
 } SqlToken;
 
 /* A token array ends with this many TOKEN_END, so that looking ahead needs no bounds check. */

@@ -2,6 +2,8 @@
  * parse_call.c
  *		Parses function calls, including those with keywords among their arguments, such as
  *		CAST, TRIM and the JSON and XML functions.
+ *
+ * An expression's "label" is the name that it gets as an output column without an alias.
  */
 #include "postgres.h"
 
@@ -97,7 +99,11 @@ parse_xml_arguments(SqlParser *p, const char *function)
 			 take(p, ","));
 }
 
-/* Parses "value AS type".  The cast keeps the value's label, or else takes the type's name. */
+/*
+ * Parses "value AS type".  The cast keeps the value's label unless that is missing or weak,
+ * and then takes the type's name: CAST(id AS text) is labelled id, and CAST(1 AS text) is
+ * labelled text.
+ */
 static void
 parse_cast(SqlParser *p, SqlExpr *expr)
 {
@@ -124,6 +130,7 @@ parse_trim(SqlParser *p, SqlExpr *expr)
 	const char *label = at(p, "leading") ? "ltrim" : at(p, "trailing") ? "rtrim" : "btrim";
 
 	expr->label = symbol_of(p->work, label);
+	/* In trim(leading) or trim(both.name), the word is a column or a table, and not a keyword. */
 	if (!sql_match(p->token + 1, ")|,|."))
 		take(p, "both|leading|trailing");
 	take(p, "from");
@@ -138,6 +145,7 @@ parse_plain_arguments(SqlParser *p)
 {
 	if (at(p, ")") || take(p, "*"))
 		return;
+	/* In f(all) or f(all.id), "all" is a name, and not a keyword. */
 	if (!at(p, "all )|all ,|all ."))
 		take(p, "distinct|all");
 	do

@@ -119,6 +119,7 @@ parse_insert(SqlParser *p, SqlStatement *change)
 	SqlAssignment listed = {0};
 
 	parse_target(p, change, STATEMENT_INSERT);
+	/* A parenthesis here opens either the list of columns or the query. */
 	if (!sql_opens_query(p, p->token) && take(p, "("))
 		parse_assigned_columns(p, &listed);
 	change->columns = listed.columns;

@@ -16,6 +16,7 @@ skip_to_next_element(SqlParser *p)
 	{
 		if (p->dialect->has_angle_bracket_types)
 			angles += at(p, "array <|map <") - (angles > 0 && is_character(p->token, '>'));
+		/* Step over one token, or over a pair of brackets and their contents. */
 		p->token += p->token->to_closer + 1;
 	}
 }

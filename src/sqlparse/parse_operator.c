@@ -119,7 +119,7 @@ parse_expression(SqlParser *p, bool stops_at_in)
 	if (betweens > 0)
 		sql_expected(p, "\"AND\"");
 
-	/* With any operator, the expression loses the shape and the label of its first operand. */
+	/* "a" is a plain column whose output is named a, but "a + 1" and "-a" are neither. */
 	if (has_prefix || p->token != after_operand)
 	{
 		expr->shape = SHAPE_OTHER;

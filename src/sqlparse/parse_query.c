@@ -60,6 +60,7 @@ sql_parse_with(SqlParser *p)
 		sql_parse_inline_functions(p);
 	if (!take(p, "with"))
 		return with;
+	/* In "WITH recursive AS (...)", the word is the name of a CTE. */
 	with.is_recursive = !at(p, "recursive as|recursive (") && take(p, "recursive");
 	do
 		add(p, &with.ctes, parse_cte(p));
@@ -196,7 +197,7 @@ parse_select(SqlParser *p, SqlTerm *term)
 		parse_windows(p, &term->windows);
 }
 
-/* Makes the term SELECT * FROM table, which is what TABLE means. */
+/* Fills in the term as "SELECT * FROM table", which is what "TABLE table" means. */
 static void
 select_all(SqlParser *p, SqlTerm *term, SqlFrom *table)
 {
@@ -209,7 +210,7 @@ select_all(SqlParser *p, SqlTerm *term, SqlFrom *table)
 	add(p, &term->from, table);
 }
 
-/* Returns the query TABLE name.  It consumes nothing. */
+/* Builds the query "SELECT * FROM name", without consuming any token. */
 SqlQuery *
 sql_query_of_table(SqlParser *p, SqlName name)
 {

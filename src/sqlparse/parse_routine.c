@@ -2,8 +2,8 @@
  * parse_routine.c
  *		Parses WITH SESSION and WITH FUNCTION, which may precede a query in Trino.
  *
- * An inline function can name only its parameters and cannot contain a query.  So its body
- * is parsed only to find where it ends, and its uses are never resolved.
+ * An inline function can name only its parameters and cannot contain a query.  So its body is
+ * parsed only to find where it ends, and the names in it are never resolved.
  */
 #include "postgres.h"
 

@@ -2,8 +2,9 @@
  * parse_statement.c
  *		The parser's entry point, which decides what kind of statement a text is.
  *
- * Callers let a user who may only read run a STATEMENT_QUERY.  So that kind is never a
- * fallback: a statement gets it only if all of its text was examined and cannot write.
+ * A user who may only read is allowed to run any statement of the kind STATEMENT_QUERY.  So
+ * that kind is never a fallback: a statement gets it only if all of its text was examined and
+ * cannot write.
  */
 #include "postgres.h"
 
@@ -17,7 +18,7 @@
 	"move|notify|prepare|reassign|refresh|reindex|release|reset|revoke|rollback|savepoint|"        \
 	"security|set|start|truncate|unlisten|use|vacuum"
 
-/* The starts of statements without lineage that are followed by a table's name. */
+/* Commands that give no lineage, but whose first words are followed by a table's name. */
 #define TABLE_COMMANDS                                                                             \
 	"alter table|alter view|alter materialized view|analyze|comment on table|comment on view|"     \
 	"desc|describe|drop table|drop view|drop materialized view|refresh materialized view|"         \
@@ -38,8 +39,8 @@ bare_statement(SqlParser *p, StatementKind kind)
 }
 
 /*
- * Skips the rest of a statement without parsing it.  That of a function or procedure goes
- * to the end of the text, because its body has semicolons.  Any brackets make the kind
+ * Skips the rest of a statement without parsing it.  CREATE FUNCTION and the like are skipped
+ * to the end of the text, because a routine's body has semicolons.  Any brackets make the kind
  * STATEMENT_OTHER, because they could hide a query that we have not examined.
  */
 static SqlStatement *
@@ -123,7 +124,10 @@ parse_explain(SqlParser *p)
 	if (p->tree.planned == NULL)
 		p->tree.planned = statement;
 
-	/* Some servers begin a write while they plan it, so only a query is safe to explain. */
+	/*
+	 * In some dialects EXPLAIN of a write has effects: Trino can create the table while it
+	 * plans CREATE TABLE AS.  There, only EXPLAIN of a query counts as read-only.
+	 */
 	may_write = may_write || (p->dialect->explain_may_write && statement->kind != STATEMENT_QUERY);
 	return bare_statement(p, may_write ? STATEMENT_OTHER : STATEMENT_QUERY);
 }
@@ -133,6 +137,7 @@ static SqlStatement *
 parse_execute_immediate(SqlParser *p)
 {
 	const SqlToken *string = p->token++;
+	/* Only a U&'...' string has an escape character.  Skip its two-character prefix. */
 	const char *quote = p->sql + string->start + (string->escape != '\0' ? 2 : 0);
 	SqlParser outer;
 	SqlStatement *statement;

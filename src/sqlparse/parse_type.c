@@ -88,7 +88,10 @@ at_typed_literal(const SqlParser *p)
 	return next->kind == TOKEN_STRING;
 }
 
-/* Parses a typed literal and returns its label.  Returns NULL if none comes next. */
+/*
+ * Parses a typed literal, and returns the name that it gives an output column.  Returns NULL
+ * if none comes next.
+ */
 SqlSymbol *
 sql_parse_typed_literal(SqlParser *p)
 {

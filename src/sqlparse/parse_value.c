@@ -3,8 +3,9 @@
  *		Parses the operands of expressions: names, literals, subqueries, CASE, rows, arrays and
  *		lambdas.
  *
- * Each function sets the shape and the label of the expression that it is given, and
- * records what the operand uses in the tree's array of uses.
+ * Each function sets the shape of the expression that it is given, and its label, which is its
+ * name as an output column.  It also appends the operand's "uses" to the tree: the columns,
+ * subqueries and windows that the operand names.  See syntax.h.
  */
 #include "postgres.h"
 
@@ -140,7 +141,7 @@ parse_array(SqlParser *p)
 	sql_expect(p, "]");
 }
 
-/* Parses what follows CASE.  Its label is that of its ELSE, if that has a strong one. */
+/* Parses what follows CASE.  It takes the label of its ELSE, unless that is missing or weak. */
 static void
 parse_case(SqlParser *p, SqlExpr *expr)
 {
@@ -226,6 +227,7 @@ parse_keyword_form(SqlParser *p, SqlExpr *expr)
 		SqlName name = {0};
 
 		add(p, &name.parts, p->token++->symbol);
+		/* FOR belongs to COLLATION FOR (value). */
 		if (!take(p, "for") && !is_character(p->token, '('))
 			sql_expected(p, "\"(\"");
 		sql_parse_call(p, &name, expr);

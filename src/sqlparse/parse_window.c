@@ -1,6 +1,9 @@
 /*
  * parse_window.c
  *		Parses sort keys, windows and row patterns.
+ *
+ * A row pattern is the regular expression over rows in MATCH_RECOGNIZE or in a window's frame.
+ * Its "variables" are the names in it, such as a and b in PATTERN (a b+).
  */
 #include "postgres.h"
 

@@ -9,6 +9,9 @@
  * Keywords are matched with patterns such as "nulls first|nulls last": lower-case phrases
  * with | between them, and one space between tokens.  The first phrase that matches wins.
  * Quoted names and literals never match.
+ *
+ * The parser builds the tree of syntax.h, which explains an expression's "uses", "shape" and
+ * "label".
  */
 #ifndef CATALOG_SQLPARSE_PARSER_H
 #define CATALOG_SQLPARSE_PARSER_H
@@ -79,7 +82,10 @@ take_optional(SqlParser *p, const char *pattern)
 	return pattern != NULL && take(p, pattern);
 }
 
-/* Whether the token is a quoted name or any word, reserved or not. */
+/*
+ * Whether the token is a quoted name or any word, reserved or not.  Like ColLabel in
+ * PostgreSQL's grammar, that is what may follow AS or a dot.
+ */
 static inline bool
 is_label(const SqlToken *token)
 {

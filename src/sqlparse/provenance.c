@@ -7,8 +7,9 @@
 #include "sqlparse/provenance.h"
 
 /*
- * A new node takes over the inputs of an input that has at most this many.  That keeps
- * paths short in a long chain of CTEs, and it bounds what is copied.
+ * When values are combined, an input that has at most this many inputs of its own is replaced
+ * by those.  That keeps paths short in a long chain of CTEs, while the limit bounds the
+ * copying.
  */
 #define MAX_FLATTENED_INPUTS 16
 

@@ -17,9 +17,10 @@ typedef struct Provenance
 	struct ResolvedTable *table; /* set in a leaf only */
 	SqlSymbol *column;	  /* NULL in the leaf that stands for all of a table's unknown columns */
 	PointerVector inputs; /* of Provenance */
-	int64 visit;		  /* the number of the last walk that reached it */
-	bool is_open;		  /* a column of a recursive CTE, which may still gain inputs */
-	bool feeds_output;	  /* the leaf is a source of one of the statement's outputs */
+	/* The number of the last traversal that reached it, so that none visits it twice. */
+	int64 visit;
+	bool is_open;	   /* a column of a recursive CTE, which may still gain inputs */
+	bool feeds_output; /* the leaf is a source of one of the statement's outputs */
 } Provenance;
 
 /* What we know of an expression's value. */

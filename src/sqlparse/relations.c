@@ -2,6 +2,9 @@
  * relations.c
  *		Builds, searches and renames relations, which are the column lists of tables and
  *		queries.
+ *
+ * A "placeholder" is a nameless entry that stands for columns that we cannot list.  See
+ * resolver.h for that and for "uncertain".
  */
 #include "postgres.h"
 
@@ -156,7 +159,11 @@ relation_renamed(SqlResolver *r, ResolvedRelation *relation, const PointerVector
 	if (names->count == 0)
 		return relation;
 
-	/* If the server would refuse this number of aliases, our list of columns is out of date. */
+	/*
+	 * If the source would refuse this number of aliases, our list of columns is out of date.
+	 * Then match no alias to a column; "ambiguous" makes the code below report them as
+	 * unresolved.
+	 */
 	if (relation->placeholder_count == 0 &&
 		(r->dialect->has_partial_alias_lists ? names->count > known : names->count != known))
 	{
@@ -180,6 +187,10 @@ relation_renamed(SqlResolver *r, ResolvedRelation *relation, const PointerVector
 	for (int i = 0; i < names->count; i++)
 		relation_add_named(r, renamed, symbol_at(names, i),
 						   i < known ? relation->columns[i].value : unmatched_value);
+	/*
+	 * Keep the columns that got no alias, if the dialect allows that.  If the aliases went
+	 * past the known columns, no later position is certain, so keep only the placeholders.
+	 */
 	for (int i = Min(names->count, known);
 		 r->dialect->has_partial_alias_lists && i < relation->count; i++)
 	{

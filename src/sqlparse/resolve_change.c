@@ -7,8 +7,8 @@
 #include "sqlparse/resolver.h"
 
 /*
- * The table that a statement changes.  The workspace's map has the ValueAlternatives of
- * each assigned column under this struct's address.
+ * The table that a statement changes.  In the workspace's map, this struct is the owner of
+ * each assigned column's name, which leads to the ValueAlternatives that were assigned to it.
  */
 typedef struct WriteTarget
 {
@@ -86,12 +86,18 @@ resolve_assignment(SqlResolver *r, const NameScope *scope, WriteTarget *target,
 		assign(r, target, symbol_at(&set->columns, 0), resolve_value(r, scope, set->value));
 	resolve_conditions(r, scope, &set->subscripts);
 
-	/* A column that keeps part of its old value is not a copy of the new one. */
+	/*
+	 * A column that keeps part of its old value is not a copy of the new one.  Assigning it an
+	 * empty value too clears is_copy, and adds no source.
+	 */
 	for (int i = 0; set->is_partial && i < set->columns.count; i++)
 		assign(r, target, symbol_at(&set->columns, i), (TracedValue){0});
 }
 
-/* Resolves SET, WHEN and ON CONFLICT.  The target must be the first range of "all". */
+/*
+ * Resolves SET, WHEN and ON CONFLICT.  The scope "all" has the written table as its first
+ * range, followed by the tables that the statement reads from.
+ */
 static void
 resolve_actions(SqlResolver *r, const NameScope *all, WriteTarget *target,
 				const PointerVector *actions)

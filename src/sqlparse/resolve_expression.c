@@ -1,6 +1,9 @@
 /*
  * resolve_expression.c
  *		Resolves expressions and select lists, and expands stars.
+ *
+ * An expression's value comes from its "uses": the columns, subqueries and windows that it
+ * names (syntax.h).  resolver.h explains ranges and placeholders.
  */
 #include "postgres.h"
 
@@ -11,7 +14,8 @@ NameScope
 resolve_binding(SqlResolver *r, const NameScope *scope, const SqlUse *use)
 {
 	for (int i = 0; i < use->name.parts.count; i++)
-		*workspace_slot(r->work, use, symbol_at(&use->name.parts, i)) = r; /* just not NULL */
+		/* Any pointer but NULL. */
+		*workspace_slot(r->work, use, symbol_at(&use->name.parts, i)) = r;
 	return (NameScope){.parent = scope, .binding = use};
 }
 
@@ -200,7 +204,7 @@ add_row_fields(SqlResolver *r, const char *type, Provenance *provenance, Resolve
 	return true;
 }
 
-/* Expands (expression).*, into a placeholder unless a cast tells the fields. */
+/* Expands (expression).*. A cast to a row type tells the fields; otherwise adds a placeholder. */
 static void
 add_value_star(SqlResolver *r, const NameScope *scope, const SqlExpr *star, ResolvedRelation *into)
 {
@@ -246,6 +250,7 @@ add_star(SqlResolver *r, const NameScope *scope, const SqlExpr *star, ResolvedRe
 		add_named_star(r, scope, r->uses[star->first], into);
 	else if (star->elements.count == 0)
 		add_value_star(r, scope, star, into);
+	/* ROW(a, b).* gives one column for each element. */
 	for (int i = 0; star->shape == SHAPE_VALUE_STAR && i < star->elements.count; i++)
 		relation_add_named(r, into, NULL, resolve_value(r, scope, star->elements.items[i]));
 }

@@ -4,6 +4,8 @@
  *
  * Where a function takes "sides", that is an array of two scopes, for the left and the
  * right side of a join.
+ *
+ * Each item of the clause becomes a "range" (RangeEntry in resolver.h).
  */
 #include "postgres.h"
 

@@ -1,6 +1,9 @@
 /*
  * resolve_function.c
  *		Works out the columns of UNNEST, of other functions in FROM, and of MATCH_RECOGNIZE.
+ *
+ * Where the columns cannot be listed, the result has a "placeholder": a nameless entry that
+ * stands for any number of them (resolver.h).
  */
 #include "postgres.h"
 
@@ -108,9 +111,12 @@ add_unnested(SqlResolver *r, const NameScope *scope, const SqlExpr *argument, bo
 }
 
 /*
- * Resolves UNNEST or ROWS FROM.  An argument of unknown type gives one column or more.
- * The number of aliases tells how many, if there is only one such argument or if each
- * gives just one.
+ * Resolves UNNEST or ROWS FROM, which differ in that only UNNEST has a from->name.
+ *
+ * An argument of unknown type may give one column or several, and starts as a placeholder.
+ * The number of column aliases can settle that.  If there is one alias for each column and
+ * placeholder, each placeholder is one column.  If there are more aliases and only one
+ * placeholder, it takes all the extra ones.
  */
 static ResolvedRelation *
 resolve_unnest(SqlResolver *r, const NameScope *scope, const SqlFrom *from)
@@ -142,7 +148,11 @@ resolve_unnest(SqlResolver *r, const NameScope *scope, const SqlFrom *from)
 	return finish_function(r, from, sized);
 }
 
-/* Returns the result of the table function exclude_columns: its input without the listed ones. */
+/*
+ * Returns the result of Trino's table function exclude_columns: its input without the listed
+ * columns.  The workspace's map serves as the set of listed names; "r" is just a non-NULL
+ * value.
+ */
 static ResolvedRelation *
 exclude_columns(SqlResolver *r, const ResolvedRelation *input, const SqlFrom *from)
 {
@@ -161,8 +171,9 @@ exclude_columns(SqlResolver *r, const ResolvedRelation *input, const SqlFrom *fr
 }
 
 /*
- * Resolves TABLE(f(...)).  Only the connector knows what its own functions read and
- * return, so any function but the two built-in ones is reported as unresolved.
+ * Resolves TABLE(f(...)).  We know only Trino's built-in exclude_columns and sequence.  Any
+ * other function belongs to a connector and may read anything, so it is reported as
+ * unresolved.
  */
 static ResolvedRelation *
 resolve_table_function(SqlResolver *r, const NameScope *scope, const SqlFrom *from)
@@ -194,9 +205,10 @@ resolve_table_function(SqlResolver *r, const NameScope *scope, const SqlFrom *fr
 }
 
 /*
- * Resolves the PARTITION BY or ORDER BY of MATCH_RECOGNIZE, and appends the keys to the
- * result if "are_shown".  The map records the appended names, with &into->count as their
- * owner.
+ * Resolves the PARTITION BY or ORDER BY of MATCH_RECOGNIZE, and appends the keys to the result
+ * if "are_shown".  So that no name is appended twice, the workspace's map records each under
+ * the owner &into->count.  "into" itself cannot be the owner, because relation_find uses that
+ * address.
  */
 static void
 add_pattern_keys(SqlResolver *r, const NameScope *scope, const PointerVector *keys, bool are_shown,

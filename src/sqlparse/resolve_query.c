@@ -1,6 +1,9 @@
 /*
  * resolve_query.c
  *		Resolves queries: SELECT, VALUES and set operations.
+ *
+ * A "placeholder" is a nameless entry that stands for columns that we cannot list.  See
+ * resolver.h for that and for "uncertain".
  */
 #include "postgres.h"
 
@@ -134,8 +137,8 @@ find_keyed_output(SqlResolver *r, ResolvedRelation *outputs, const SqlExpr *key)
 }
 
 /*
- * Resolves ORDER BY or DISTINCT ON.  A whole key may always name an output, and in some
- * dialects so may a part of a key.
+ * Resolves ORDER BY or DISTINCT ON.  A whole key may always name an output, as in ORDER BY
+ * total.  Some dialects also allow an output inside an expression, as in ORDER BY -total.
  */
 static void
 resolve_sort_keys(SqlResolver *r, const NameScope *scope, ResolvedRelation *outputs,
@@ -155,8 +158,9 @@ resolve_sort_keys(SqlResolver *r, const NameScope *scope, ResolvedRelation *outp
 }
 
 /*
- * Resolves GROUP BY.  In some dialects, a name that no input has may be an output's, or
- * the keyword AUTO, which uses only what the select list uses.
+ * Resolves GROUP BY.  In some dialects, a name that no table of FROM has may mean an output
+ * column.  Or it may be the keyword of GROUP BY AUTO, which uses no columns beyond those of
+ * the select list.
  */
 static void
 resolve_groups(SqlResolver *r, const NameScope *scope, const NameScope *inputs,

@@ -34,8 +34,8 @@ name_columns(SqlResolver *r, const SqlCte *cte, ResolvedRelation *body)
 
 /*
  * Gives a recursive CTE provisional columns once its first branch is resolved, so that the
- * later branches can read it.  Each column is an open node; resolve_cte adds the values of
- * the later branches to it afterwards.
+ * later branches can read it.  Each column gets a Provenance that is marked is_open, because
+ * resolve_cte adds the values of the later branches to its inputs afterwards.
  */
 void
 cte_begin_recursion(SqlResolver *r, ResolvedCte *cte, ResolvedRelation *first_branch)
@@ -77,7 +77,10 @@ resolve_cte(SqlResolver *r, ResolvedCte *cte, bool may_be_recursive)
 	cte->relation = result;
 }
 
-/* Resolves the CTEs of a WITH clause in order, and returns a scope that has them. */
+/*
+ * Resolves the CTEs of a WITH clause in order, and returns a scope that has them.  Under
+ * RECURSIVE a name enters the scope before its body is resolved, and otherwise only after.
+ */
 const NameScope *
 resolve_with(SqlResolver *r, const NameScope *outer, const SqlWith *with)
 {

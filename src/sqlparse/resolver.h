@@ -22,7 +22,8 @@ typedef struct ResolvedColumn
 {
 	SqlSymbol *name;
 	TracedValue value;
-	bool is_opaque; /* a placeholder whose columns may come from elsewhere than "value" */
+	/* Set in a placeholder if "value" does not tell where all of its columns come from. */
+	bool is_opaque;
 } ResolvedColumn;
 
 /* The columns of a table, a query or a function, in order. */
@@ -32,10 +33,14 @@ typedef struct ResolvedRelation
 	int count; /* includes the placeholders */
 	int capacity;
 	int placeholder_count;
-	int known_count;   /* the columns before the first placeholder, whose positions are certain */
-	bool has_fields;   /* its first column may be a row, so any other name is one of its fields */
-	bool is_mapped;	   /* the workspace's map has its columns by name */
-	bool is_uncertain; /* relation_mark_uncertain was called */
+	int known_count; /* the columns before the first placeholder, whose positions are certain */
+	/*
+	 * Its first column may hold a row, as after UNNEST of an array of a composite type.  A
+	 * name that matches no column is then taken as a field of that row.
+	 */
+	bool has_fields;
+	bool is_mapped;			 /* the workspace's map has its columns by name */
+	bool is_uncertain;		 /* relation_mark_uncertain was called */
 	bool has_row_provenance; /* the next field has been computed */
 	Provenance *row_provenance;
 } ResolvedRelation;
@@ -82,17 +87,23 @@ typedef struct FromColumnList
 } FromColumnList;
 
 /*
- * A resolved FROM clause.  For each name, the workspace's map has the latest FromColumn under
- * the clause's address, and the latest RangeEntry under the address of "ranges".
+ * A resolved FROM clause.  Its items are called ranges.
+ *
+ * Names are looked up in the workspace's map (see workspace_get).  With the clause as the
+ * owner, a name gives the latest FromColumn of that name.  With &ranges as the owner, it gives
+ * the latest RangeEntry.  Earlier ones are chained through same_name.
  */
 typedef struct FromClause
 {
 	FromColumnList columns;
 	PointerVector ranges; /* of RangeEntry */
 
-	/* These two keep many unresolved names from visiting the same ranges again. */
-	int uncertain_ranges;		/* the ranges before this position are marked uncertain */
-	int uncertain_placeholders; /* so are those before this one that have a placeholder */
+	/*
+	 * How far the ranges have been marked uncertain, so that each unresolved name need not
+	 * mark them all again.
+	 */
+	int uncertain_ranges;		/* all ranges before this position are marked */
+	int uncertain_placeholders; /* the same, but only for the ranges with a placeholder */
 } FromClause;
 
 /* One level in the chain of scopes where a name is sought.  Each holds one kind of name. */
@@ -107,10 +118,10 @@ typedef struct NameScope
 
 	ResolvedRelation *outputs; /* a query's outputs, for its ORDER BY */
 
-	/* The workspace's map holds the names of these three kinds. */
-	bool has_ctes;				  /* each ResolvedCte, under the scope's address */
-	const PointerVector *windows; /* each window's TracedValue, under this address */
-	const SqlUse *binding;		  /* a lambda's parameters or a pattern's variables, likewise */
+	/* The workspace's map holds these three kinds of names; each field says under which owner. */
+	bool has_ctes;				  /* CTEs, as ResolvedCte; the owner is the scope */
+	const PointerVector *windows; /* windows, as TracedValue; the owner is this pointer */
+	const SqlUse *binding;		  /* lambda parameters or pattern variables; likewise */
 } NameScope;
 
 typedef struct ResolvedCte

@@ -40,7 +40,10 @@ end_of_field(SqlResolver *r, const char *c)
 	return NULL;
 }
 
-/* Returns a field's name and advances *at to its type.  Returns NULL if the field has no name. */
+/*
+ * Returns a field's name and advances *at to its type.  Returns NULL if the field has no name,
+ * as in row(integer) or row(timestamp with time zone).
+ */
 static SqlSymbol *
 read_field_name(SqlResolver *r, const char **at, const char *end)
 {
@@ -93,7 +96,10 @@ type_row_fields(SqlResolver *r, const char *type, PointerVector *names)
 	return read_row(r, type, names, NULL, &unused);
 }
 
-/* Returns a column's type, or NULL.  The answer is cached in the map, with "" for unknown. */
+/*
+ * Returns a column's type, or NULL.  The answer is cached in the workspace's map, with "" for
+ * unknown.
+ */
 static const char *
 type_of_leaf(SqlResolver *r, const Provenance *leaf)
 {

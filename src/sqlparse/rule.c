@@ -2,9 +2,10 @@
  * rule.c
  *		Translates a quality rule, which is a boolean expression on the columns of one table.
  *
- * A rule runs with the connection's account at the source.  So it has a small grammar of
- * its own, and its text is never passed on: each piece is parsed and printed again.  That
- * also lets one rule run in any dialect.
+ * A rule, such as "price > 0", is written by a user but runs at the source with the rights of
+ * the connection's account.  To keep it from reading or changing anything else, it has a small
+ * grammar of its own, and its text is never passed on: each piece is parsed and printed again.
+ * That also lets one rule run in any dialect.
  *
  * The parser is recursive descent, with one read_ function for each level of precedence,
  * from read_or down to read_primary.  Each returns the SQL for what it consumed, with
@@ -17,8 +18,8 @@
 #include "sqlparse/rule.h"
 
 /*
- * The functions that a rule may call.  The first list returns a boolean, and the second
- * returns one of its arguments, which may be a boolean.
+ * The functions that a rule may call.  BOOLEAN_FUNCTIONS return a boolean.
+ * PASS_THROUGH_FUNCTIONS return one of their arguments, which may be a boolean.
  */
 #define BOOLEAN_FUNCTIONS "regexp_like|starts_with"
 #define PASS_THROUGH_FUNCTIONS "coalesce|greatest|least|nullif"
@@ -31,7 +32,7 @@
 	"uuid|varchar"
 #define UNITS "year|month|day|hour|minute|second"
 
-/* See count_copies. */
+/* How many tokens the source may copy when it expands BETWEEN and IN; see count_copies. */
 #define MAX_COPIED_TOKENS 50000
 
 /* catalog.schema.table.column */
@@ -227,6 +228,7 @@ read_call(RuleParser *parser)
 	{
 		const char *first = read_or(parser).sql;
 
+		/* This is either CAST(first AS type) or regexp_like(first, pattern). */
 		call = *expect(parser, strcmp(name, "cast") == 0 ? "as" : ",") == ','
 				   ? regex_match(parser, first, read_or(parser).sql)
 				   : read_cast_type(parser, first);
@@ -378,6 +380,9 @@ read_predicate(RuleParser *parser, const char *word, const char *left)
  * Limits how large the rule can grow at the source.  A server rewrites BETWEEN and IN into
  * comparisons that each have a copy of the left side.  When they are nested the growth is
  * exponential, and a rule of a few lines could exhaust the server's memory.
+ *
+ * This is called after a predicate was read.  "start" is its first token, "right" is the token
+ * after its operator, and left_tokens is the size of its left side, with the copies in it.
  */
 static void
 count_copies(RuleParser *parser, const SqlToken *start, const SqlToken *right, int64 left_tokens)

@@ -8,7 +8,10 @@
 #include "dialects/dialect.h"
 #include "ref/path.h"
 
-/* Every rule is split into tokens as in this dialect, which also truncates long names. */
+/*
+ * A rule is always tokenized as PostgreSQL would, whatever the source's dialect.  So a name in
+ * it is truncated to RULE_NAME_BYTES.
+ */
 #define RULE_DIALECT (&postgres_dialect)
 #define RULE_NAME_BYTES ((size_t) RULE_DIALECT->max_name_bytes)
 
@@ -24,11 +27,15 @@ typedef struct RuleColumn
 
 /*
  * Returns the SQL to print for a column.  It is called for each mention, in the order of the
- * text.  It may keep the pointer; is_condition is set only after it returns.
+ * text.  The callback may keep "column", but must read is_condition only after rule_translate
+ * returns.
  */
 typedef const char *(*RuleNamer)(void *argument, RuleColumn *column);
 
-/* Returns the rule as SQL of the dialect.  Raises 22023, with the position, if it is invalid. */
+/*
+ * Returns the rule as SQL of the dialect.  Raises invalid_parameter_value (22023), with the
+ * position, if it is invalid.
+ */
 extern char *rule_translate(const char *rule, const Dialect *dialect, RuleNamer namer,
 							void *argument);
 

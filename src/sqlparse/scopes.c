@@ -5,6 +5,9 @@
  * In a dotted name, the longest prefix that names a column wins, and the other parts are
  * fields of that column.  Names are looked up in the workspace's map, so a long FROM
  * clause does not slow a lookup down.
+ *
+ * A "range" is an item of a FROM clause, and a "placeholder" stands for those of its columns
+ * that we cannot list.  See resolver.h.
  */
 #include "postgres.h"
 
@@ -15,9 +18,10 @@
 /* What a lookup has passed so far, on its way from the innermost scope outwards. */
 typedef struct NameSearch
 {
-	const FromColumn *placeholder; /* the last one passed; it may have an unqualified name */
-	bool has_more_placeholders;	   /* so may another one */
-	RangeEntry *range;			   /* the first one that the qualifier named */
+	/* The last placeholder passed.  An unqualified name may be among its unknown columns. */
+	const FromColumn *placeholder;
+	bool has_more_placeholders; /* more than one placeholder was passed */
+	RangeEntry *range;			/* the first range that the name's qualifier matched */
 } NameSearch;
 
 typedef enum LookupOutcome
@@ -52,7 +56,8 @@ from_add_range(SqlResolver *r, FromClause *clause, SqlSymbol *name, ResolvedRela
 
 /*
  * Makes the relation's columns visible to unqualified names, as part of the clause's latest
- * range.  Returns them as a list, whose head is also an array of all of them.
+ * range.  Returns them as a list.  Its nodes are allocated as one array, so head[i] is column
+ * i.
  */
 FromColumnList
 from_add_columns(SqlResolver *r, FromClause *clause, ResolvedRelation *relation)
@@ -219,6 +224,7 @@ find_qualified(SqlResolver *r, const NameScope *scope, const SqlUse *use, NameSe
 			(outcome = find_in_range(r, range, parts[length - 1], &resolved->value)) == NOT_HERE &&
 			length == 2 && range->same_name != NULL && range->same_name->position >= scope->first)
 			range = range->same_name;
+		/* A range with unknown columns may lack this one, and its namesake may then have it. */
 		if (outcome == FOUND && length == 2 && range->same_name != NULL &&
 			range->same_name->position >= scope->first && range->relation->placeholder_count > 0)
 			return UNDECIDED;
@@ -257,10 +263,10 @@ find_bare(SqlResolver *r, const NameScope *scope, SqlSymbol *name, NameSearch *s
 }
 
 /*
- * Marks what an unresolved name may have meant.  That is the range that its qualifier
- * named, if there is one.  Otherwise it is any column of that name, and the ranges with
- * placeholders.  If the name is ambiguous, or no placeholder explains it, every range in
- * scope is marked.
+ * Marks as uncertain whatever an unresolved name may have meant.  That is the range that its
+ * qualifier named, if there is one.  Otherwise it is any column of that name, and the ranges
+ * with placeholders.  If the name is ambiguous, or the search passed no placeholder that could
+ * hold it, every range in scope is marked.
  */
 static void
 mark_scopes_uncertain(SqlResolver *r, const NameScope *scope, SqlSymbol *name,

@@ -40,11 +40,18 @@ typedef struct SqlUse
 	SqlUseKind kind;
 	int end; /* the position in SqlTree.uses after the uses nested in this one */
 	SqlName name;
-	int min_column_parts;	/* this many leading parts name the column; any others may be fields */
+	/*
+	 * At least this many leading parts of "name" are qualifiers and the column; any others may
+	 * be fields.  It is 1 in a dialect where address.city can mean a field of a column.
+	 */
+	int min_column_parts;
 	struct SqlQuery *query; /* for USE_QUERY and USE_EXISTS */
 } SqlUse;
 
-/* The forms of expression that name resolution tells apart.  The stars must come last. */
+/*
+ * The forms of expression that name resolution tells apart.  Keep the stars last: they are
+ * tested for with >= SHAPE_STAR.
+ */
 typedef enum SqlExprShape
 {
 	SHAPE_OTHER,
@@ -63,10 +70,11 @@ typedef struct SqlExpr
 	int first; /* its uses are SqlTree.uses from "first" up to, but not including, "end" */
 	int end;
 	SqlExprShape shape;
-	bool is_label_weak;		/* a cast around it would replace the label with the type's name */
+	/* The label is "weak": a cast around the expression replaces it with the type's name. */
+	bool is_label_weak;
 	SqlSymbol *label;		/* its name as an output column without an alias, or NULL */
-	PointerVector elements; /* of SqlExpr: those of a SHAPE_ROW, or of a star on one */
-	SqlSpan type;			/* the type of a SHAPE_CAST, or of a star on one */
+	PointerVector elements; /* of SqlExpr: a and b in ROW(a, b) or ROW(a, b).* */
+	SqlSpan type;			/* t in CAST(a AS t) or CAST(a AS t).* */
 	SqlSpan span;
 } SqlExpr;
 
@@ -116,7 +124,7 @@ typedef struct SqlFrom
 	bool has_ordinality;
 	bool is_built_in; /* the table function is exclude_columns or sequence */
 
-	/* FROM_PATTERN; a TABLE argument may have the first two as well */
+	/* FROM_PATTERN; a table function's TABLE argument may have "partition" and "order" too */
 	PointerVector partition;  /* of SqlExpr */
 	PointerVector order;	  /* of SqlExpr */
 	PointerVector measures;	  /* of SqlItem */

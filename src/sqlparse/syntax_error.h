@@ -8,9 +8,9 @@
 #include "base/compat.h"
 
 /*
- * Raises 22023 for the text at "at", which points into "sql".  The message gives only the
- * position, and the detail quotes the text, because the message may be stored where the
- * statement may not.
+ * Raises invalid_parameter_value (22023) for the text at "at", which points into "sql".  The
+ * message gives the position and the cause, and only the detail quotes the statement.  That
+ * way the message can be stored even where SQL text must not be.
  */
 extern COMPAT_NORETURN void sql_syntax_error(const char *sql, const char *at, const char *cause);
 

@@ -10,8 +10,8 @@
 #include "text/utf8.h"
 
 /*
- * Returns the table's columns, or one placeholder if they are unknown or "table" is NULL.
- * The session is asked once for each table.
+ * Returns the table's columns.  If they are unknown or "table" is NULL, returns one nameless
+ * "placeholder" that stands for them all.  The session is asked once for each table.
  */
 ResolvedRelation *
 table_relation(SqlResolver *r, ResolvedTable *table)
@@ -50,8 +50,8 @@ table_relation(SqlResolver *r, ResolvedTable *table)
 
 /*
  * Returns the one ResolvedTable that has this full name, and creates it at the first call.
- * The workspace's map is used as a tree, in which each prefix of the name owns the next
- * part.
+ * The workspace's map is used as a tree.  For a.b.c, the key (a, b) gives an address p, and
+ * the key (p, c) gives the table.
  */
 static ResolvedTable *
 table_with_parts(SqlResolver *r, SqlSymbol *const *parts)
@@ -154,6 +154,7 @@ table_named(SqlResolver *r, const SqlName *name, bool is_temporary)
 		else if (i < schema)
 			has_catalog = false;
 	}
+	/* An unqualified name such as pg_class may mean a system table. */
 	if (has_catalog && name->parts.count == 1 && !is_temporary &&
 		dialect->system_table_prefix != NULL &&
 		starts_with(symbol_at(&name->parts, 0)->text, dialect->system_table_prefix))

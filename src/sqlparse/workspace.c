@@ -1,6 +1,8 @@
 /*
  * workspace.c
  *		The memory, interned names and work limits of one analysis.
+ *
+ * workspace.h describes the functions, and the map from an owner and a name to a pointer.
  */
 #include "postgres.h"
 

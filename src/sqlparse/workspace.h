@@ -67,7 +67,7 @@ extern void workspace_init(SqlWorkspace *work, const Dialect *dialect);
 extern void *workspace_alloc(SqlWorkspace *work, size_t size);
 #define NEW(work, type) ((type *) workspace_alloc(work, sizeof(type)))
 
-/* Raises 54000: "SQL statement has more than <limit> <excess>". */
+/* Raises program_limit_exceeded (54000): "SQL statement has more than <limit> <excess>". */
 extern COMPAT_NORETURN void workspace_limit_error(const char *excess, int limit);
 
 /* Counts one step of work against the limit, and checks for a cancel. */
