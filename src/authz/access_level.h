@@ -1,6 +1,9 @@
 /*
  * access_level.h
  *		The access levels that a grant or the ownership of a space confers.
+ *
+ * A grant gives a role a level on a dataset, or on a space (a database or schema) and all that
+ * is in it. Grants are needed only on a connection that is marked as governed.
  */
 #ifndef CATALOG_ACCESS_LEVEL_H
 #define CATALOG_ACCESS_LEVEL_H

@@ -6,11 +6,12 @@
  * isolation level. So a revoke applies at once, even in a REPEATABLE READ transaction that
  * began before it.
  *
- * A transaction that changes rights writes its id to the one row of rights_generation. A
- * backend reads that row again whenever any writing transaction has ended, and drops its
- * cache if the id differs. This works on a standby too. Changes of roles and memberships
- * arrive as syscache invalidations. A restored catalog lacks the row until rights first
- * change, and meanwhile every commit drops the cache.
+ * A transaction that changes rights writes its id to the only row of the table
+ * rights_generation. A backend reads that row again whenever any writing transaction has ended,
+ * and drops its cache if the id differs. This works on a standby too. Changes of roles and
+ * memberships arrive as syscache invalidations. A catalog that was restored from a dump lacks
+ * the row until rights first change. Until then, the cache is dropped whenever a writing
+ * transaction ends.
  */
 #include "postgres.h"
 
@@ -38,7 +39,10 @@ typedef struct CacheEntry
 	int references;		   /* one for the list of entries, and one for each rights_hold */
 } CacheEntry;
 
-/* While both counters stay the same, no transaction has written anything new. */
+/*
+ * The count of writing transactions that have ended, and this transaction's command id. While
+ * both stay the same, rights cannot have changed.
+ */
 typedef struct WriteCounters
 {
 	uint64 ended_transactions;
@@ -100,7 +104,10 @@ register_callbacks(void)
 	RegisterSubXactCallback(on_subtransaction, NULL);
 }
 
-/* Unlike GetLatestSnapshot, this also works in a parallel query. */
+/*
+ * Push a snapshot that sees the latest commits. It is taken as a catalog snapshot, because
+ * GetLatestSnapshot does not work in a parallel query.
+ */
 static void
 push_new_snapshot(void)
 {
@@ -124,6 +131,7 @@ read_generation(void)
 	return found;
 }
 
+/* Invalidate the cache if rights, roles or memberships may have changed since the last call. */
 static void
 invalidate_if_changed(void)
 {

@@ -13,7 +13,7 @@
  */
 extern const Rights *rights_borrow(Oid role);
 
-/* The same, but the rights stay valid for as long as the current memory context. */
+/* Like rights_borrow, but the rights stay valid for as long as the current memory context. */
 extern const Rights *rights_hold(Oid role);
 
 /*
@@ -23,7 +23,10 @@ extern const Rights *rights_hold(Oid role);
  */
 extern void rights_begin_change(void);
 
-/* Call this after the change, so that this session reads rights again. audit_record does. */
+/*
+ * Call this after the change, so that this session reads rights again. Code that calls
+ * audit_record need not, because that function calls this one.
+ */
 extern void rights_invalidate(void);
 
 #endif

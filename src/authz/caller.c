@@ -85,7 +85,7 @@ caller_require_admin(const char *action)
 				errdetail("Only a catalog administrator may do this."));
 }
 
-/* Every set has the NULL capability. */
+/* Is the capability in the set? A NULL capability asks for nothing, and so gives true. */
 static bool
 has_capability(bits32 capabilities, const char *capability)
 {
@@ -150,7 +150,7 @@ caller_may_anywhere(const Caller *caller, const char *capability)
 	return caller->admin;
 }
 
-/* Only the forms that have a connection begin "mcp:<entity>:(". */
+/* Does the entity belong to a connection? Only then does its reference begin "mcp:<entity>:(". */
 static bool
 has_connection(RefText ref)
 {
@@ -167,9 +167,9 @@ is_document(RefText ref)
 }
 
 /*
- * Does the connection have datasets, and are they all visible to the caller? Only then is
- * its schema document visible, because that describes them all. Excluded datasets count, as
- * they are still in the document.
+ * Does the connection have datasets, and are they all visible to the caller? Only then is its
+ * schema document (an API's OpenAPI or GraphQL text) visible, because that describes them all.
+ * Datasets that are excluded from scans count, as they are still in the document.
  */
 static bool
 every_dataset_is_visible(int32 connection)
@@ -189,7 +189,11 @@ every_dataset_is_visible(int32 connection)
 	return rows.count > 0;
 }
 
-/* Return the caller's grants on an entity, raised to the level that needs no grant. */
+/*
+ * Return the caller's access to an entity of a connection. The level comes from grants, but an
+ * administrator has LEVEL_OWN, and anyone has at least LEVEL_CURATE on an allowed connection
+ * that is not governed.
+ */
 static EntityAccess
 access_to(const Caller *caller, RefText ref)
 {
@@ -198,7 +202,10 @@ access_to(const Caller *caller, RefText ref)
 	Assert(has_connection(ref));
 	access = grant_tree_lookup(caller->rights->grants, ref.text, ref.length);
 
-	/* The tree reads a filename as a path, but a grant on that path is not on the document. */
+	/*
+	 * A schema document's reference has a filename where a dataset's has a path. Ignore a grant
+	 * on a dataset or space whose path happens to match that filename.
+	 */
 	if (is_document(ref))
 		access.level = LEVEL_NONE;
 	if (access.connection != NULL && caller->admin)
@@ -227,7 +234,10 @@ may_on(const Caller *caller, const char *capability, RefText ref)
 			   access.level >= capability_required_level(wanted);
 	}
 
-	/* The last call runs SQL that may free borrowed rights, so nothing may use them after it. */
+	/*
+	 * every_dataset_is_visible must come last: it runs SQL, which may free rights that came
+	 * from rights_borrow.
+	 */
 	return access.level >= LEVEL_DISCOVER || access.has_grant_below ||
 		   (is_document(ref) && every_dataset_is_visible(access.connection->id));
 }
@@ -269,9 +279,11 @@ catalog_caller_sees(PG_FUNCTION_ARGS)
 }
 
 /*
- * The reference alone does not tell who may see a file or a script: it is visible through the
- * datasets next to it in the lineage.  A call is not among these.  Its reference is only a
- * number, and a curator must be able to review an insight that cites another role's call.
+ * Is this a file (a resource or an asset) or a script? Those are visible only through the
+ * datasets next to them in the lineage, so the reference alone does not tell who may see them.
+ * A call (a recorded SQL statement) is left out on purpose: its reference is only a number,
+ * which reveals nothing, and a curator must be able to review an insight that cites another
+ * role's call.
  */
 static bool
 visibility_needs_fetch(RefEntity entity)
@@ -291,7 +303,7 @@ can_fetch(const char *ref)
 	return rows.count > 0;
 }
 
-/* Like catalog_caller_sees, but it applies the rules of a fetch to files and scripts. */
+/* Like catalog_caller_sees, but a file or script counts only if the caller can fetch it. */
 PG_FUNCTION_INFO_V1(catalog_caller_knows);
 Datum
 catalog_caller_knows(PG_FUNCTION_ARGS)

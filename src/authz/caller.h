@@ -1,6 +1,11 @@
 /*
  * caller.h
  *		The access checks: who is calling, and what they may see and do.
+ *
+ * Rights come from personas. A persona gives some roles a set of connections, and capabilities
+ * (kinds of action, such as "curate") on them. On a governed connection, a role also needs a
+ * grant on each dataset, or on a space (a database or schema) above it. An entity is named by a
+ * reference, such as mcp:dataset:(trino,lake,hive.sales.orders).
  */
 #ifndef CATALOG_CALLER_H
 #define CATALOG_CALLER_H
@@ -19,7 +24,10 @@ typedef struct Caller
 	const Rights *rights;
 } Caller;
 
-/* Both raise an error during a security-restricted operation, such as an index build. */
+/*
+ * Return the calling role, or its name. Both raise an error during a security-restricted
+ * operation, such as an index build.
+ */
 extern Oid caller_role(void);
 extern char *caller_name(void);
 
@@ -59,16 +67,17 @@ extern bool caller_may_on_connection(const Caller *caller, const char *capabilit
 extern bool caller_may_anywhere(const Caller *caller, const char *capability);
 
 /*
- * The next three take the stored form of a reference, and decide from that text alone.  The
- * entity need not be cataloged, but its connection must exist, even if it was dropped.
+ * The next three functions take a reference as the catalog stores it, in canonical spelling and
+ * letter case, and decide from that text alone. The entity need not be cataloged, but its
+ * connection must have a row. A dropped connection still has one.
  */
 
 /*
  * Is the entity visible to the caller?  On a governed connection it takes a grant on the
  * entity or on a space above it, and a space is also visible if anything in it is granted.
  *
- * For an entity without a connection, this only checks that the caller has a persona.
- * Files, scripts, calls, insights and memories have further rules, which a fetch applies.
+ * For an entity without a connection, this only checks that the caller has a persona. Files,
+ * scripts, calls, insights and memories have further rules, which catalog_fetch() applies.
  */
 extern bool caller_can_see_ref(const Caller *caller, const char *ref);
 

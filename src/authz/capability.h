@@ -1,6 +1,9 @@
 /*
  * capability.h
  *		The capabilities that a persona can give its members.
+ *
+ * A capability is a kind of action, such as "curate". A persona is a named set of connections
+ * and capabilities that is given to roles.
  */
 #ifndef CATALOG_CAPABILITY_H
 #define CATALOG_CAPABILITY_H
@@ -18,7 +21,10 @@
 /* These act on one entity at a time, so a grant can limit them to some entities. */
 #define ENTITY_CAPABILITIES (CAPABILITY_CURATE | CAPABILITY_INGEST | CAPABILITY_PROFILE)
 
-/* These run SQL as the connection's account, which no grant of the catalog can limit. */
+/*
+ * These run SQL at the source, logged in as the connection's account, which no grant of the
+ * catalog can limit.
+ */
 #define SQL_CAPABILITIES (CAPABILITY_QUERY | CAPABILITY_EXECUTE)
 
 /* Return the bit of a capability, or the empty set for NULL.  An unknown name is an error. */

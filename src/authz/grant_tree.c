@@ -2,14 +2,15 @@
  * grant_tree.c
  *		One role's grants, arranged for look-ups by reference.
  *
- * The roots of the tree are connections, and each part of a path leads one step down. A
- * node's key is the text that a canonical reference has after its kind, up to that part:
- * "lake", "lake,hive", "lake,hive.sales". A look-up goes down the reference, and stops at
- * the first part under which nothing is granted.
+ * The roots of the tree are connections, and each part of a path leads one step down. A node's
+ * key is a reference's text from the connection up to that part. For
+ * mcp:dataset:(trino,lake,hive.sales.orders), the keys on the way down are "lake", "lake,hive",
+ * "lake,hive.sales" and "lake,hive.sales.orders". A look-up goes down the reference, and stops
+ * at the first part under which nothing is granted.
  *
- * Views check every row, and rows of one space mostly come together. So each node keeps its
- * children in a small hash table of its own, which stays in the processor's cache, and a
- * look-up starts at the previous look-up's space if it is in that space too.
+ * Views check every row, and rows of one space (a database or schema) mostly come together. So
+ * each node keeps its children in a small hash table of its own, which stays in the processor's
+ * cache, and a look-up starts at the previous look-up's space if it is in that space too.
  */
 #include "postgres.h"
 
@@ -59,7 +60,10 @@ typedef struct KeyCursor
 	int depth;		 /* 0 at the connection */
 } KeyCursor;
 
-/* The deepest node that the last look-up went down from. */
+/*
+ * Where the next look-up starts if its reference has the same prefix: the last node that the
+ * previous look-up passed through, usually the schema of its dataset.
+ */
 typedef struct ResumePoint
 {
 	const GrantNode *node; /* NULL until a look-up has gone down from a node */
@@ -102,7 +106,10 @@ cursor_take_connection(KeyCursor *cursor)
 	cursor->key.length = end_of_part(cursor->key.text, cursor->end) - cursor->key.text;
 }
 
-/* A comma follows the connection and a dot each part. A column's name is not a part. */
+/*
+ * Does another part of the path follow? The first comes after a comma, and the others after
+ * dots. A column's name comes after a further comma, and is not a part.
+ */
 static bool
 cursor_has_next_part(const KeyCursor *cursor)
 {

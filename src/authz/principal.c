@@ -1,6 +1,6 @@
 /*
  * principal.c
- *		Principals: the stored roles that personas, grants and tokens refer to.
+ *		Principals: the catalog's records of the roles that personas, grants and tokens name.
  *
  * A principal records both a role's OID and its name. It is live only while a role has both,
  * because a later role can reuse either one and must not inherit the rights.

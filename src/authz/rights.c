@@ -148,7 +148,10 @@ read_connections(Rights *rights)
 		if (!rights_allow_connection(rights, connection->name, &connection->capabilities))
 			continue;
 
-		/* SQL would run as the connection's account, and so bypass the catalog's grants. */
+		/*
+		 * Withhold "query" and "execute" where grants are needed. SQL runs at the source as the
+		 * connection's account, and so would bypass them.
+		 */
 		if (connection->needs_grant)
 			connection->capabilities &= ~SQL_CAPABILITIES;
 		grant_tree_add_connection(rights->grants, connection);

@@ -66,8 +66,8 @@ static int64 acting_id; /* 0 outside an HTTP request */
 static char acting_name[256];
 
 /*
- * Check the token's role and maker, and fill in the role of *token.  Return NULL if the
- * maker could make the same token at this moment, and otherwise the reason why not.
+ * Check the token's role and maker, and fill in the role of *token.  Return why the token has
+ * lapsed, or NULL if its maker could still create it.
  */
 static const char *
 check_roles(SqlRow row, BearerToken *token)
@@ -89,8 +89,9 @@ check_roles(SqlRow row, BearerToken *token)
 }
 
 /*
- * A token lapses with any token that it was made from.  Otherwise a member who leaves a
- * role could keep its rights through a child token.
+ * A token's parent is the token of the HTTP request that created it. A token lapses with any of
+ * its ancestors.  Otherwise a member who leaves a role could keep its rights through a child
+ * token.
  *
  * The walk up the parents stops at a token that is in "checked", which may be NULL.
  */
@@ -123,7 +124,10 @@ lapse_reason(SqlRow row, HTAB *checked, BearerToken *token)
 	return check_roles(row, token);
 }
 
-/* Return the status that the row's own times give, without asking whether it has lapsed. */
+/*
+ * Return the status according to revoked_at and expires_at, without asking whether it has
+ * lapsed.
+ */
 static TokenStatus
 stored_status(SqlRow row)
 {

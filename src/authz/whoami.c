@@ -29,6 +29,7 @@ allowed_connection_ids(bool only_without_grant)
 	return int4_array_of_list(ids);
 }
 
+/* Return the ids of all the connections that the caller's personas allow. */
 PG_FUNCTION_INFO_V1(catalog_caller_reaches);
 Datum
 catalog_caller_reaches(PG_FUNCTION_ARGS)
@@ -36,6 +37,7 @@ catalog_caller_reaches(PG_FUNCTION_ARGS)
 	return allowed_connection_ids(false);
 }
 
+/* Return the ids of the connections in which the caller sees everything without a grant. */
 PG_FUNCTION_INFO_V1(catalog_caller_discovers);
 Datum
 catalog_caller_discovers(PG_FUNCTION_ARGS)
@@ -66,7 +68,10 @@ compare_personas(const ListCell *left, const ListCell *right)
 	return varstr_cmp(a, (int) strlen(a), b, (int) strlen(b), DEFAULT_COLLATION_OID);
 }
 
-/* "admin" is left out, because the result has it as a key of its own. */
+/*
+ * Add the caller's capabilities on a connection, under its name. "admin" is left out, because
+ * catalog_whoami() reports it under a key of its own.
+ */
 static void
 build_capabilities(JsonbBuilder *out, const AllowedConnection *connection)
 {

@@ -2,10 +2,11 @@
  * apply.c
  *		catalog_apply: writes any number of changes to any entities, as one changeset.
  *
- * It makes two passes.  The first checks each change and turns it into operations
- * (changes.c), which tells the edit what to lock.  The second performs the operations on
- * the loaded values (operations.c).  A dry run does each step in a subtransaction, so that
- * it can report the errors of all the changes, and writes nothing.
+ * A change is a JSON object such as {"change_type": "add_tag", "detail": "pii"}. The call makes
+ * two passes. The first checks each change and turns it into operations (changes.c), so that
+ * the edit (edit.h) knows what to lock.  The second performs the operations on the loaded
+ * values (operations.c).  A dry run does each step in a subtransaction, so that it can report
+ * the errors of all the changes, and writes nothing.
  */
 #include "postgres.h"
 
@@ -71,7 +72,10 @@ error_document(const ErrorData *error, int position)
 	return build_finish(&out);
 }
 
-/* Call "step" so many times.  In a dry run, save each step's error and go on. */
+/*
+ * Call "step" once for each of "count" changes or operations.  In a dry run, save each step's
+ * error and go on.
+ */
 static void
 run_steps(ApplyState *apply, int count, SubtransactionBody step)
 {
@@ -161,7 +165,10 @@ insight_ids(const JsonbValue *option)
 	return jsonb_of_list(ids);
 }
 
-/* Mark approved insights as applied, and record that for a rollback. */
+/*
+ * Mark the insights in insight_ids as applied. They are approved suggestions that this call
+ * carries out. The changeset records that, so that a rollback can undo it.
+ */
 static void
 claim_insights(CurationEdit *edit, Jsonb *ids)
 {
@@ -175,8 +182,9 @@ claim_insights(CurationEdit *edit, Jsonb *ids)
 }
 
 /*
- * Add the target's aspects to the result.  In a dry run, the values of the unwritten slots
- * take the place of the stored ones.
+ * Add "resulting_state": the aspects of the call's default entity after the changes. A dry run
+ * has stored nothing, so it passes its changed slots as "unwritten", and their values take the
+ * place of the stored ones.
  */
 static void
 build_resulting_state(CurationEdit *edit, const CurationTarget *target, const List *unwritten,

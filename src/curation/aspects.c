@@ -2,9 +2,10 @@
  * aspects.c
  *		The kinds of aspect, and the references inside their values.
  *
- * Definitions and pages are stored as aspects too, so that one history and one rollback
- * serve all curation.  A stored value names a definition only by its reference.  viewer.c
- * adds the definition's current name when the value is read.
+ * Definitions (tags, glossary terms and nodes, domains and data products) and pages are stored
+ * as aspects too, so that one history and one rollback serve all curation.  A stored value
+ * names a definition only by its reference.  viewer.c adds the definition's current name when
+ * the value is read.
  */
 #include "postgres.h"
 
@@ -56,7 +57,7 @@ aspect_named(const char *name)
 	ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("unknown aspect \"%s\"", name));
 }
 
-/* Copy out of ref_print's large buffer, because an edit may hold thousands of these. */
+/* The result is copied out of ref_print's large buffer, as an edit may hold thousands of tags. */
 char *
 tag_ref(const char *name)
 {

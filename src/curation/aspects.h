@@ -44,7 +44,7 @@ typedef enum AspectLinks
 typedef struct AspectKind
 {
 	const char *name;
-	int scopes; /* where catalog_apply may write it; 0 for a part of a definition or page */
+	int scopes; /* where catalog_apply may write it, as AspectScope bits; 0 for nowhere */
 	AspectShape shape;
 	const char *key; /* the member that identifies an item; NULL if the item is a string */
 	AspectLinks links;
@@ -65,8 +65,8 @@ typedef enum AspectId
 	ASPECT_CURATED_QUERIES,
 	ASPECT_INCIDENTS,
 	ASPECT_CONTEXT_DOCUMENTS,
-	ASPECT_DEFINITION, /* a definition's record: the definition exists while this has a value */
-	ASPECT_PAGE,	   /* likewise a page's record; its items are its "references" */
+	ASPECT_DEFINITION, /* a definition's name, slug and so on: its "record" (see records.h) */
+	ASPECT_PAGE,	   /* a page's record; its items are in its member "references" */
 	ASPECT_PARENT,
 	ASPECT_STATUS,
 	ASPECT_ASSETS,
@@ -95,7 +95,7 @@ extern char *aspect_item_key(const AspectKind *aspect, Jsonb *item);
 /* Return the reference or DataHub URN that an item links to. */
 extern char *aspect_item_link(const AspectKind *aspect, Jsonb *item);
 
-/* Return the links that "after" has and "before" lacks. */
+/* Return the links that "after" has and "before" lacks. A NULL "before" gives them all. */
 extern List *aspect_links_gained(const AspectKind *aspect, Jsonb *before, Jsonb *after);
 
 /* Returns the same link, a replacement for it, or NULL to drop the item. */
@@ -105,7 +105,7 @@ typedef const char *(*LinkMapper)(void *argument, const char *link);
 extern Jsonb *aspect_map_links(const AspectKind *aspect, Jsonb *value, LinkMapper map,
 							   void *argument);
 
-/* The same for the "reads" of each item.  The mapper must not return NULL. */
+/* Pass the references in each item's "reads" through a mapper.  The mapper must not return NULL. */
 extern Jsonb *aspect_map_reads(const AspectKind *aspect, Jsonb *value, LinkMapper map,
 							   void *argument);
 

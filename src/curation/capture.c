@@ -2,8 +2,10 @@
  * capture.c
  *		catalog_capture: saves an insight or a memory.
  *
- * Neither is an aspect: they are rows of catalog_store.capture.  Reviewing, applying and
- * deleting them is in sql/install/curation/insights.sql.
+ * An insight is an observation that is submitted for a curator's review, and a memory is a note
+ * that only its author sees. Neither is versioned as other curation is: they are plain rows of
+ * catalog_store.capture. The code to review, apply and delete them is in
+ * sql/install/curation/insights.sql.
  */
 #include "postgres.h"
 
@@ -122,9 +124,9 @@ catalog_capture(PG_FUNCTION_ARGS)
 }
 
 /*
- * Return the ids of the principals that are exactly the caller's role, to find what the
- * caller captured.  Role membership would not do, since a superuser is a member of every
- * role.
+ * Return the ids of the principals (our stored records of roles) for the caller's own role, to
+ * find the insights and memories that it wrote. Roles that it is a member of do not count,
+ * since a superuser is a member of every role.
  */
 PG_FUNCTION_INFO_V1(catalog_caller_as_author);
 Datum

@@ -2,10 +2,11 @@
  * changes.c
  *		The change types of catalog_apply.
  *
- * Each change type has a function that checks the keys "target" and "detail" of a change,
- * and returns the operation to perform on one aspect.  The table "types" lists them.  A
- * change's "target" is only an argument, such as a property's key; its "ref" and "column"
- * name the entity.
+ * A change is a JSON object such as {"change_type": "set_custom_property", "target": "team",
+ * "detail": "sales"}. Each change type has a function that checks the keys "target" and
+ * "detail" of a change, and returns the operation to perform on one aspect.  The table "types"
+ * lists them.  A change's "target" is only an argument, such as a property's key; its "ref" and
+ * "column" name the entity.
  */
 #include "postgres.h"
 
@@ -59,7 +60,7 @@ typedef struct GivenChange
 #define TARGET (&change->given[KEY_TARGET])
 #define DETAIL (&change->given[KEY_DETAIL])
 
-/* Return the argument of a change type that takes only one, given under either key. */
+/* Return the argument of a change type that takes only one, as "target" or as "detail". */
 static const JsonbValue *
 only_argument(const GivenChange *change)
 {
@@ -71,8 +72,8 @@ only_argument(const GivenChange *change)
 }
 
 /*
- * Return the key of the item to remove.  A "target" wins, so that a removal may repeat
- * both keys of the change that added the item.
+ * Return the key of the item to remove.  It is the "target", or else the "detail". Both may be
+ * given, so that a caller can repeat the change that added the item with only its type altered.
  */
 static char *
 removed_key(const GivenChange *change)
@@ -87,8 +88,8 @@ operation(OperationVerb verb, const char *key, Jsonb *value)
 }
 
 /*
- * A null or empty detail removes the description.  A missing one is more likely a mistake,
- * and is an error.
+ * A null or empty "detail" removes the description. Omitting the key is more likely a mistake,
+ * so input_text is called to raise the error for it.
  */
 static AspectOperation
 update_description(const GivenChange *change)

@@ -32,7 +32,7 @@ is_escape(const char *at)
 	return at[0] == '\\' && (at[1] == '_' || at[1] == '*');
 }
 
-/* They also escape parentheses in the address of a link. */
+/* Markdown editors also escape parentheses in the address of a link. */
 static bool
 is_escaped_bracket(const char *at)
 {

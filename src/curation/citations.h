@@ -1,6 +1,9 @@
 /*
  * citations.h
  *		Finding references and DataHub URNs in Markdown.
+ *
+ * A page cites an entity by having its reference, such as mcp:tag:pii, in its text. A URN,
+ * which begins with "urn:li:", is the name of an entity in DataHub, another catalog.
  */
 #ifndef CATALOG_CITATIONS_H
 #define CATALOG_CITATIONS_H

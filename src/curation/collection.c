@@ -49,7 +49,7 @@ collection_put(AspectCollection *collection, const char *key, const Jsonb *value
 {
 	MemoryContext caller = MemoryContextSwitchTo(collection->context);
 	KeyedItem *item = map_get(collection->by_key, key);
-	Jsonb *copy = jsonb_copy(value); /* first, since it may be the item that we free */
+	Jsonb *copy = jsonb_copy(value); /* copy first: "value" may be the item freed below */
 
 	if (item == NULL)
 	{

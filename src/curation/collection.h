@@ -2,8 +2,9 @@
  * collection.h
  *		The items of a list or map aspect, indexed by key.
  *
- * Changing a jsonb value means rebuilding it.  A collection lets many changes to one
- * aspect take constant time each, and rebuilds the value once.
+ * An aspect is one jsonb value of an entity, such as its list of tags. Changing a jsonb value
+ * means rebuilding it.  A collection lets many changes to one aspect take constant time each,
+ * and rebuilds the value once.
  */
 #ifndef CATALOG_COLLECTION_H
 #define CATALOG_COLLECTION_H

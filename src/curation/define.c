@@ -3,8 +3,9 @@
  *		catalog_define: creates or changes a tag, glossary term or node, domain or data
  *		product.
  *
- * fields.c checks each given field.  This file finds or adds the definition's row, and
- * stores each field in its aspect.
+ * fields.c checks each given field.  This file finds or adds the definition's row in the
+ * directory (directory.h), and stores each field: either as an aspect of its own, or as a
+ * member of the definition's record (records.h).
  */
 #include "postgres.h"
 
@@ -50,7 +51,10 @@ read_fields(DefineState *define)
 	JsonbValue values[MAX_KEYS];
 	int count = 3;
 
-	/* Skip the fields "name" and "slug", whose keys are listed already, even for a tag. */
+	/*
+	 * Skip the first two fields, "name" and "slug". Their keys are listed above, because they
+	 * are accepted even for a tag, which has no such fields.
+	 */
 	for (const DefinitionField *field = definition_fields + 2; field->name != NULL; field++)
 	{
 		if (field_is_of(field, define->entity))
@@ -97,9 +101,9 @@ given_key(const DefineState *define, const char *key)
 }
 
 /*
- * Return the tag to change, adding it if need be.  Unlike for other definitions, an
- * existing name is no error, because merely using a tag creates it.  "named" is the tag
- * that the key "ref" names, or NULL.
+ * Return the tag to change, adding it if need be.  It is no error if a tag of this name exists,
+ * because putting a tag on an entity is enough to create it.  "named" is the tag that the key
+ * "ref" names, or NULL.
  */
 static const DirectoryRow *
 find_or_add_tag(const DefineState *define, const DirectoryRow *named)
@@ -179,7 +183,8 @@ find_or_add(const DefineState *define)
 
 		/*
 		 * The slug is taken.  If that is because another session has just defined the same
-		 * name, a new snapshot shows it.  Otherwise we go on to a numbered slug.
+		 * name, refuse_duplicate finds that definition with a new snapshot.  Otherwise we go on
+		 * to a numbered slug.
 		 */
 		edit_refresh(define->edit);
 		refuse_duplicate(define, name);
@@ -243,6 +248,8 @@ catalog_define(PG_FUNCTION_ARGS)
 		set_field(&define, record, list_nth(define.fields, i), list_nth(define.values, i));
 	if (define.entity == REF_GLOSSARY_TERM && status->value == NULL)
 		slot_set(edit, status, jsonb_of_string("draft"));
+
+	/* Work out which of a data product's assets each new quality rule applies to. */
 	slot_set(edit, checks, rules_bind(edit, checks->value, checks->previous, assets->value));
 
 	edit_write(edit, edit_changed(edit));

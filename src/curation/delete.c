@@ -1,6 +1,10 @@
 /*
  * delete.c
  *		Deleting a definition or page, and removing the links to a purged connection.
+ *
+ * A link is a reference inside a stored value, such as a dataset's glossary term or a data
+ * product's asset. A use of a definition is an aspect that links to it, other than a page's
+ * citation.
  */
 #include "postgres.h"
 
@@ -99,7 +103,10 @@ drop_if_on_connection(void *connection, const char *link)
 	return !link_is_urn(link) && same_text(ref_parse(link).connection, connection) ? NULL : link;
 }
 
-/* Remove the links to a connection's entities from definitions and pages, as a changeset. */
+/*
+ * Remove the links to a connection's entities from definitions and pages, as a changeset. This
+ * is part of a purge, which erases all that is stored about the connection.
+ */
 PG_FUNCTION_INFO_V1(catalog_store_unlink_connection);
 Datum
 catalog_store_unlink_connection(PG_FUNCTION_ARGS)

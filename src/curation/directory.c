@@ -133,6 +133,7 @@ directory_add(RefEntity entity, const char *name, const char *slug, const char *
 		arg_text(ref), arg_text(ref_entity_name(entity)), arg_text(slug), arg_text(name),
 		arg_text(utf8_lower(name)), arg_text(author));
 
+	/* A tag's reference holds its name, so the conflict may be with a deleted tag. Restore it. */
 	if (rows.count == 0 && ref != NULL)
 		rows = sql_exec("UPDATE catalog_store.definition SET deleted = false "
 						"WHERE catalog_store.same_ref(ref, $1) AND deleted AND NOT EXISTS ("
@@ -143,8 +144,8 @@ directory_add(RefEntity entity, const char *name, const char *slug, const char *
 		return NULL;
 
 	/*
-	 * Queue a tag for search here: one that is merely used gets no record, whose write
-	 * would queue it.
+	 * Queue a new tag for the search index. Other definitions are queued when their aspects are
+	 * written, but a tag that is created by putting it on an entity has no aspects.
 	 */
 	if (entity == REF_TAG)
 		search_definition_changed(row_int8(sql_row(rows, 0), 0));

@@ -2,8 +2,10 @@
  * directory.h
  *		Looking up definitions and pages by reference, slug and name.
  *
- * The directory is the table catalog_store.definition.  Nothing here checks the caller's
- * rights.  Each lookup returns NULL if it finds nothing.
+ * The directory is the table catalog_store.definition, which has a row for each tag, glossary
+ * term or node, domain, data product and page. A slug is a short name that can be used in place
+ * of an id.  Nothing here checks the caller's rights.  Each lookup returns NULL if it finds
+ * nothing.
  */
 #ifndef CATALOG_DIRECTORY_H
 #define CATALOG_DIRECTORY_H
@@ -55,7 +57,10 @@ extern const DirectoryRow *directory_search(RefEntity entity, const char *text);
 extern const DirectoryRow *directory_add(RefEntity entity, const char *name, const char *slug,
 										 const char *author);
 
-/* Update a row to match its new record, the aspect "definition" or "page".  NULL deletes it. */
+/*
+ * Copy a row's name and slug from its record, which is the value of its aspect "definition" or
+ * "page". A NULL record marks the row as deleted.
+ */
 extern void directory_update(const char *ref, Jsonb *record);
 
 /* Raise the error for a slug that is taken. */

@@ -162,7 +162,7 @@ edit_slot(CurationEdit *edit, const char *subject_ref, const char *column, const
 {
 	EditSubject *subject = edit_subject(edit, subject_ref);
 
-	/* No subject's key can equal this, since references begin with "mcp:". */
+	/* Slots share the map with subjects, whose keys begin with "mcp:" and so cannot clash. */
 	char *name = psprintf("%p %s %s", subject, aspect->name, column);
 	AspectSlot *slot = map_get(edit->by_name, name);
 
@@ -289,6 +289,7 @@ load_subject(const CurationEdit *edit, EditSubject *subject)
 static void
 load_slot(const CurationEdit *edit, AspectSlot *slot)
 {
+	/* The column "standing" holds the effective version (see rollback.c). */
 	SqlRows rows = lookup_prefix(
 		"aspect", "aspect_place", LOOKUP_COLUMNS("id", "version", "standing", "value"),
 		Int64GetDatum(slot->subject->id), CStringGetTextDatum(slot->column),
@@ -324,7 +325,7 @@ edit_load(CurationEdit *edit)
 	}
 	edit->has_loaded_subjects = edit->subjects != NIL;
 
-	/* Read with a new snapshot, to see the writes of those whom we waited for. */
+	/* Read with a new snapshot, to see what the previous holders of the locks wrote. */
 	edit_refresh(edit);
 	for (; edit->loaded_slots < list_length(edit->slots); scratch_reset(scratch))
 		load_slot(edit, list_nth(edit->slots, edit->loaded_slots++));

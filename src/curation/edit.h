@@ -2,8 +2,9 @@
  * edit.h
  *		The write path for all curation.
  *
- * An edit gathers new values for aspects and stores them as one changeset.  A writer calls,
- * in this order:
+ * An aspect is one named, versioned value of an entity, such as its description. An edit
+ * gathers new values for aspects, each in a "slot", and stores them as one changeset, which can
+ * be rolled back as a unit.  A writer calls, in this order:
  *
  *		edit_begin
  *		edit_will_use and edit_will_delete, for the definitions that it refers to or deletes
@@ -81,7 +82,7 @@ typedef struct CurationEdit
 	int loaded_slots;	/* how many of the first slots edit_load has read */
 	StringMap *by_name; /* finds both subjects and slots */
 
-	/* A bit for each bucket of definitions that has yet to be locked. */
+	/* Definitions are locked by hash bucket. Each bit is a bucket that has yet to be locked. */
 	uint32 used_buckets;
 	uint32 deleted_buckets;
 
@@ -91,7 +92,10 @@ typedef struct CurationEdit
 	bool is_written;
 } CurationEdit;
 
-/* Begin an edit, and push a snapshot that edit_end pops.  Refuses while curation is off. */
+/*
+ * Begin an edit, and push a snapshot that edit_end pops.  Raises an error if curation is off,
+ * that is, if catalog.semantic_provider is "noop".
+ */
 extern CurationEdit *edit_begin(const char *action, bool only_reads);
 
 /* The same for purges, profiles and checks, which must work even while curation is off. */
@@ -101,9 +105,9 @@ extern void edit_end(CurationEdit *edit);
 extern void edit_set_note(CurationEdit *edit, const char *note);
 
 /*
- * Record what the changeset does besides changing aspects, so that a rollback can undo that
- * too (see sql/install/curation/maintenance.sql).  A changeset with effects is written even
- * if no aspect changes.
+ * Record what the changeset does besides changing aspects, such as moving grants, so that a
+ * rollback can undo that too (see sql/install/curation/maintenance.sql).  A changeset with
+ * effects is written even if no aspect changes.
  */
 extern void edit_set_effects(CurationEdit *edit, const Jsonb *effects);
 
@@ -132,7 +136,10 @@ extern void edit_will_use(CurationEdit *edit, const char *definition_ref);
 /* Ask for an exclusive lock, so that nobody adds a use of this definition. */
 extern void edit_will_delete(CurationEdit *edit, const char *definition_ref);
 
-/* Take the locks that those two asked for.  edit_load does so if the writer has not. */
+/*
+ * Take the locks that edit_will_use and edit_will_delete asked for.  edit_load does so if the
+ * writer has not.
+ */
 extern void edit_lock_definitions(CurationEdit *edit);
 
 /*
@@ -147,7 +154,10 @@ extern void edit_refresh(CurationEdit *edit);
 /* Replace the new value of a loaded slot.  NULL removes the aspect. */
 extern void slot_set(const CurationEdit *edit, AspectSlot *slot, const Jsonb *value);
 
-/* Treat a loaded slot that has no stored value as if this one were stored. */
+/*
+ * For a loaded slot that has no stored value, pretend that "value" was stored. The history then
+ * has it as the previous value, and a rollback restores it.
+ */
 extern void slot_assume_stored(const CurationEdit *edit, AspectSlot *slot, const Jsonb *value);
 
 /* Open the new value of a loaded list or map aspect, to change it item by item. */

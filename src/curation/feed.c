@@ -32,8 +32,8 @@ typedef struct PendingChangeset
 {
 	int64 changeset;
 	int change_count;
-	TransactionId writer; /* to skip it if its subtransaction was rolled back */
-	Oid sequence;		  /* feed_cursor; to skip it if the extension was dropped */
+	TransactionId writer; /* the subtransaction that wrote it, which may be rolled back */
+	Oid sequence;		  /* the sequence feed_cursor; gone if the extension was dropped */
 } PendingChangeset;
 
 static List *pending; /* in TopTransactionContext */
@@ -78,6 +78,7 @@ at_transaction_end(XactEvent event, void *argument)
 {
 	if (event == XACT_EVENT_PRE_COMMIT)
 	{
+		/* Index first, so that other commits do not wait for that behind the feed's lock. */
 		search_before_commit();
 		assign_cursors();
 	}

@@ -1,6 +1,9 @@
 /*
  * feed.h
  *		Announcing a changeset to listeners and in the change feed, when it commits.
+ *
+ * The change feed lists all changes to curation in the order of their commits, so that a client
+ * can ask for those after the last one that it saw.
  */
 #ifndef CATALOG_FEED_H
 #define CATALOG_FEED_H

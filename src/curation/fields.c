@@ -14,7 +14,7 @@
 #include "json/jsonb_values.h"
 #include "text/utf8.h"
 
-/* Sets of entities. */
+/* Sets of the kinds of definition, for DefinitionField.entities. */
 #define TAG (1 << REF_TAG)
 #define TERM (1 << REF_GLOSSARY_TERM)
 #define PRODUCT (1 << REF_DATA_PRODUCT)
@@ -71,6 +71,8 @@ named_definition(const FieldInput *input)
 	JsonbValue given[lengthof(keys)];
 
 	input_item(input->value, keys, given, input->field->name);
+
+	/* Take "ref", or "name" if there is no "ref". */
 	return given[given[0].type == jbvNull];
 }
 
@@ -120,9 +122,9 @@ read_term_status(const FieldInput *input)
 }
 
 /*
- * Read a product's asset or a term's mapping: a dataset or column, with its role or
- * relationship.  A dropped column is accepted, so that a fetched list can be given back as
- * it is.
+ * Read a dataset or column that is a data product's asset, with its "role", or that a glossary
+ * term is mapped to, with its "relationship".  A dropped column is accepted, so that a fetched
+ * list can be given back as it is.
  */
 static Jsonb *
 read_member(const FieldInput *input)
@@ -228,6 +230,8 @@ field_read(CurationEdit *edit, RefEntity entity, const DefinitionField *field,
 		if (input.value->type == jbvNull)
 			input_text(input.value, field->name);
 		item = field->read(&input);
+
+		/* An item of a list without keys, such as a synonym, is its own key. */
 		collection_put(items,
 					   aspect->key != NULL ? aspect_item_key(aspect, item)
 										   : JsonbToCString(NULL, &item->root, 0),

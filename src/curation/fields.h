@@ -2,6 +2,10 @@
  * fields.h
  *		The fields of definitions: the keys that catalog_define takes and a fetch
  *		returns.
+ *
+ * A definition is a tag, glossary term or node, domain or data product. Some fields, such as
+ * "owners", are stored as aspects of their own. The others, such as "synonyms", are members of
+ * one JSON object, the aspect "definition".
  */
 #ifndef CATALOG_FIELDS_H
 #define CATALOG_FIELDS_H
@@ -23,7 +27,7 @@ struct DefinitionField
 {
 	const char *name;
 	int entities;	 /* a bit for each RefEntity that has the field */
-	AspectId aspect; /* the aspect that it is, or ASPECT_DEFINITION for a member of that */
+	AspectId aspect; /* the aspect that holds it */
 	bool is_list;
 	Jsonb *(*read)(const FieldInput *input); /* checks the value, or one item of a list */
 };

@@ -29,8 +29,8 @@ extern char *input_line(const JsonbValue *value, const char *what, size_t limit)
 extern char *input_link(const JsonbValue *value, const char *what);
 
 /*
- * Return an array's elements, as JsonbValues.  A null gives none, and any other value a
- * list of itself.
+ * Return an array's elements, as JsonbValues.  A JSON null gives an empty list, and any other
+ * value gives a list with that value as its only element.
  */
 extern List *input_list(const JsonbValue *value);
 

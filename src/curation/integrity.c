@@ -1,11 +1,11 @@
 /*
  * integrity.c
- *		The constraints between definitions, and the aspects that use them.
+ *		Checks that edits leave definitions, and the links to them, consistent.
  *
- * Every edit is checked after it is written, so these hold after a rollback too: nothing
- * refers to a deleted definition, a deleted definition has no aspects, and no definition
- * is its own ancestor.  A page's citation does not count as a use, because we could not
- * remove it from the page's text.
+ * There are three constraints: nothing refers to a deleted definition, a deleted definition has
+ * no aspects, and no definition is its own ancestor. Every edit is checked after it is written,
+ * so they hold after a rollback too.  A page may still cite a deleted definition, because we
+ * could not remove the citation from the page's text.
  */
 #include "postgres.h"
 

@@ -1,6 +1,6 @@
 /*
  * integrity.h
- *		The constraints between definitions, and the aspects that use them.
+ *		Checks that edits leave definitions, and the links to them, consistent.
  */
 #ifndef CATALOG_CURATION_INTEGRITY_H
 #define CATALOG_CURATION_INTEGRITY_H

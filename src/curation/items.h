@@ -1,6 +1,6 @@
 /*
  * items.h
- *		Reading the owners, tags and links that both changes and definitions contain.
+ *		Reading owners, tags and links from the JSON input of catalog_apply and catalog_define.
  */
 #ifndef CATALOG_CURATION_ITEMS_H
 #define CATALOG_CURATION_ITEMS_H

@@ -3,9 +3,10 @@
  *		catalog_move: moves all that belongs to a name over to a new name, as one
  *		changeset.
  *
- * renames.c pairs the old references with the new ones.  This file moves the aspects of
- * the old names, and rewrites the aspects that refer to them.  Grants, lineage and
- * insights are moved in SQL, by catalog_store.move_effects().
+ * Curation is stored by reference, so it stays on the old name when a column, table or schema
+ * is renamed at the source. renames.c pairs the old references with the new ones.  This file
+ * moves the aspects of the old names, and rewrites the aspects that refer to them.  Grants,
+ * lineage and insights are moved in SQL, by catalog_store.move_effects().
  */
 #include "postgres.h"
 
@@ -152,8 +153,8 @@ add_datasets(CurationEdit *edit, const List *refs)
 }
 
 /*
- * Add slots for the aspects of the old names, for their destinations, and for the aspects
- * that refer to the old names.  Returns the first kind.
+ * Add slots for the aspects of the old names, for their destinations, and for the aspects that
+ * refer to the old names.  Returns the slots of the old names' own aspects.
  */
 static List *
 add_slots(MoveState *move)
@@ -182,7 +183,10 @@ add_slots(MoveState *move)
 	return moved_slots;
 }
 
-/* Move grants, lineage and the references of insights.  Returns the changeset's effects. */
+/*
+ * Move grants, lineage and the references of insights.  Returns what was moved, which the
+ * changeset stores as its "effects" for a rollback.
+ */
 static Jsonb *
 move_other_data(const RenameMap *renames)
 {

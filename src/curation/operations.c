@@ -41,8 +41,8 @@ put(AspectCollection *items, const char *key, Jsonb *value)
 
 /*
  * Add an item, with a hash of its content as its id.  So a dry run shows the real id, and
- * adding the same item again changes nothing.  If a different item has that id, as a
- * resolved incident does, try the next seed.
+ * adding the same item again changes nothing.  If a different item has that id, hash again with
+ * the next seed. That happens when an incident is raised again after it was resolved.
  */
 static bool
 append(AspectCollection *items, Jsonb *value)
@@ -116,8 +116,9 @@ compare_tags(const ListCell *left, const ListCell *right)
 }
 
 /*
- * Return the stored spelling of a tag, creating the tag if need be.  The creation is not
- * part of the changeset, or others who went on to use the tag would block its rollback.
+ * Return the stored spelling of a tag, creating the tag if need be.  The creation is not part
+ * of the changeset. Otherwise the changeset could not be rolled back once someone else had used
+ * the tag.
  */
 static const char *
 define_tag(CurationEdit *edit, const char *name, const char *folded)

@@ -1,6 +1,9 @@
 /*
  * operations.h
  *		Operations: the few ways in which a change can alter the value of one aspect.
+ *
+ * changes.c turns each change that is given to catalog_apply into operations. For example,
+ * add_tag becomes VERB_ADD on the aspect "tags", with the tag's name in lower case as its key.
  */
 #ifndef CATALOG_CURATION_OPERATIONS_H
 #define CATALOG_CURATION_OPERATIONS_H

@@ -2,10 +2,10 @@
  * pages.c
  *		catalog_write_page: creates or changes a knowledge page.
  *
- * A page stores its references as items {"ref", "listed", "as"}.  A listed one was given
- * under the key "references", and stays until that key is given again.  The others are
- * found in the summary and body at each write, and "as" holds their spelling there if it
- * differs from the stored form.
+ * A page is a Markdown article. It stores the entities that it cites as items {"ref", "listed",
+ * "as"}. "listed" is true for those that the writer gave under the key "references", and they
+ * stay until that key is given again.  The others are found in the summary and body at each
+ * write, and "as" holds their spelling there if it differs from the stored form.
  */
 #include "postgres.h"
 
@@ -71,8 +71,8 @@ find_or_add(CurationEdit *edit, const JsonbValue *given)
 }
 
 /*
- * Add a reference to the page.  One that the previous version cited is not checked again:
- * this editor may not see it, or it may be a column that has been dropped since.
+ * Add a reference to the page.  One that the previous version cited is not checked again: it
+ * may be hidden from the caller, or it may be a column that has been dropped since.
  */
 static void
 cite(PageCitations *citations, const char *text, bool is_listed)
@@ -110,8 +110,9 @@ cite_in_text(PageCitations *citations, Jsonb *page, const char *key)
 }
 
 /*
- * Add the listed references.  If the key "references" is not given, the previous ones
- * stay.  If it is, those of them that are hidden from the editor stay.
+ * Add the references that are given under the key "references". They replace the previously
+ * listed ones, except those that are hidden from the caller. Without the key, all the
+ * previously listed ones stay.
  */
 static void
 cite_listed(PageCitations *citations, const JsonbValue *given, bool is_given)
@@ -139,9 +140,9 @@ cite_listed(PageCitations *citations, const JsonbValue *given, bool is_given)
 }
 
 /*
- * Map the citations of the previous version to their stored references.  It leaves out a
- * hidden reference that was only listed, since accepting that unchecked would let the
- * editor confirm a guess at a hidden name.
+ * Map the citations of the previous version to their stored references; cite() accepts these
+ * without a check. Leave out a hidden reference that is not in the page's text. Otherwise the
+ * caller could guess a hidden name, and learn from the lack of an error that the page lists it.
  */
 static StringMap *
 previous_citations(CurationEdit *edit, Jsonb *earlier)

@@ -1,6 +1,9 @@
 /*
  * reading.h
  *		Reading the aspects of a dataset and its columns, or of a definition or page.
+ *
+ * An aspect is one named, versioned value, such as a description. The dataset, definition or
+ * page that it is stored under is its subject.
  */
 #ifndef CATALOG_READING_H
 #define CATALOG_READING_H

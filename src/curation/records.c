@@ -43,7 +43,7 @@ is_slug_letter(char c)
 	return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || IS_HIGHBIT_SET(c);
 }
 
-/* A slug must not be all digits, or it would be taken for an id.  An empty one counts too. */
+/* Whether a slug is empty or all digits. Neither is valid: digits would be taken for an id. */
 static bool
 is_number(const char *slug)
 {
@@ -82,6 +82,8 @@ slug_from_name(RefEntity entity, const char *name)
 	slug[length > 0 && slug[length - 1] == '-' ? length - 1 : length] = '\0';
 	if (!is_number(slug))
 		return slug;
+
+	/* Put the kind of entity first: the domain "2024" gets the slug "domain-2024". */
 	return slug_from_name(entity, psprintf("%s %s", entity_display_name(entity), slug));
 }
 

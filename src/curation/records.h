@@ -3,8 +3,9 @@
  *		Code shared by the writers of definitions and pages.
  *
  * The record of a definition or page is its aspect "definition" or "page", which holds its name
- * and slug.  The definition or page exists for as long as its record has a value.  The exception
- * is a tag that was created by being used, which has only a row in the directory.
+ * and slug.  The definition or page exists for as long as its record has a value.  The
+ * exception is a tag that was created by putting it on an entity. It has only a row in the
+ * table of names, the directory (directory.h).
  */
 #ifndef CATALOG_RECORDS_H
 #define CATALOG_RECORDS_H
@@ -45,8 +46,9 @@ extern AspectSlot *definition_load_record(CurationEdit *edit, const DirectoryRow
 extern const char *citation_require_visible(CurationViewer *viewer, const char *text);
 
 /*
- * If this loaded slot is the record of a tag that has none, treat {"name": ...} as its
- * stored value.  A rollback then restores that record, and does not delete the tag.
+ * If this loaded slot is for the record of an existing tag that has no record yet, pretend that
+ * {"name": ...} was stored. Otherwise a rollback of the edit would remove the record, and so
+ * delete the tag.
  */
 extern void record_assume_implicit_tag(const CurationEdit *edit, AspectSlot *slot);
 

@@ -41,8 +41,9 @@ find_one(CurationEdit *edit, RenameMap *renames, Ref from, Ref to)
 }
 
 /*
- * Return the reference for the first "length" parts of a path that lies in the space
- * "from", with that prefix replaced by the space "to".
+ * Return the reference for the first "length" parts of a path that lies in the space "from",
+ * with that prefix replaced by the space "to". From a to b, the first two parts of
+ * a.sales.orders give b.sales.
  */
 static Ref
 rebased(Ref from, Ref to, NamePath path, int length, RefEntity entity)

@@ -2,6 +2,9 @@
  * renames.h
  *		Pairing the old references of a renamed column, dataset or space with the new
  *		ones.
+ *
+ * catalog_move (move.c) uses the pairs. A space is a database or schema: its datasets are
+ * paired with those of the same names in the new space.
  */
 #ifndef CATALOG_RENAMES_H
 #define CATALOG_RENAMES_H

@@ -8,8 +8,10 @@
  * that first wrote its present value.  An ordinary write makes its own version effective.
  * A rollback restores the effective version from before the change that it undoes.
  *
- * So a change can be undone exactly while the aspect's effective version is the one that
- * the change left.  That holds for the changes of a rollback too.
+ * So a change can be undone exactly while the aspect's effective version is the one that the
+ * change left.  That holds for the changes of a rollback too. For example, after two writes the
+ * effective version is 2, so the first write cannot be undone. Undoing the second writes
+ * version 3 and makes version 1 effective again, and then the first can be undone.
  */
 #include "postgres.h"
 
@@ -38,7 +40,7 @@ typedef struct Rollback
 	bool dry_run;
 	bool skip_conflicts;
 	CurationEdit *edit;
-	Jsonb *effects; /* those of the changeset, if they are to be undone too */
+	Jsonb *effects; /* what else to undo (see edit_set_effects), or NULL */
 	List *undos;
 	Jsonb *result;
 } Rollback;
@@ -53,8 +55,9 @@ raise_missing(const Rollback *rollback)
 }
 
 /*
- * Read the changeset's row.  If it has changes, plan_undos checks that the caller sees
- * one.  Otherwise the view catalog.changesets decides whether it is visible.
+ * Read the changeset's row. A changeset is visible if the caller sees one of its changes, which
+ * plan_undos checks. For one that has only effects, such as moved grants, the view
+ * catalog.changesets decides.
  */
 static void
 find_changeset(Rollback *rollback)
@@ -94,9 +97,10 @@ plan_undo(Rollback *rollback, SqlRow row)
 		edit_will_use(edit, list_nth(links, i));
 
 	/*
-	 * Lock a definition exclusively if we delete it or restore it.  A writer that uses a
-	 * deleted tag restores it too, and locks its directory row before any subject, which
-	 * is the opposite of our order.
+	 * Lock a definition exclusively if this undo deletes or restores it. Restoring needs the
+	 * lock to avoid a deadlock: a writer that puts a deleted tag on an entity also restores the
+	 * tag, and it locks the tag's directory row before its subjects, whereas we lock the
+	 * subjects first.
 	 */
 	if (aspect == ASPECT(DEFINITION) && (previous == NULL || row_bool(row, 7)))
 		edit_will_delete(edit, slot->subject->ref);
@@ -151,9 +155,11 @@ plan_undos(Rollback *rollback)
  * For a change whose effective version is no longer the aspect's, return the later
  * changeset that blocks its undo.  Returns 0 if the change has been undone already.
  *
- * Effective versions form a chain, in which each points to the one before it.  A write is
- * in force while it is in the chain.  A rollback is in force while the write that it undid
- * is not.
+ * The query follows previous_standing back from the aspect's effective version, which gives the
+ * chain of writes that have not been undone. If the change is an ordinary write ($4 is true),
+ * it is still in force while its version ($3) is in that chain. If the change undid a write, it
+ * is in force while that write's version ($3) is not in the chain. A change that is in force is
+ * blocked by the later change that left the present effective version.
  */
 static int64
 find_blocking_changeset(const ChangeToUndo *undo)
@@ -200,7 +206,10 @@ report_conflict(const Rollback *rollback, const AspectSlot *slot, int64 later, J
 	build_end(out);
 }
 
-/* Set each slot that can be restored.  Lists the others under "conflicts", and counts them. */
+/*
+ * Set each slot that can be restored.  Lists the blocked ones under "conflicts", and returns
+ * their number.
+ */
 static int
 restore_values(const Rollback *rollback, JsonbBuilder *out)
 {
@@ -274,7 +283,10 @@ roll_back(void *argument)
 	edit_end(edit);
 }
 
-/* Read the arguments and roll back.  "id" is the field of *rollback that takes the first one. */
+/*
+ * Read the arguments and roll back.  The first argument is stored in *id, which is either
+ * rollback->changeset or rollback->change.
+ */
 static Datum
 run(FunctionCallInfo fcinfo, Rollback *rollback, int64 *id)
 {

@@ -75,7 +75,10 @@ rule_column(const SourceColumn *columns, int count, const char *name)
 	return match_count == 1 ? match : NULL;
 }
 
-/* Whether the table name before each of these columns, if any, is a suffix of the path. */
+/*
+ * Whether each column's qualifier, if it has one, is a suffix of the dataset's path. For
+ * example, sales.orders.total fits the path hive.sales.orders.
+ */
 static bool
 qualifiers_match(NamePath path, const List *named)
 {
@@ -246,9 +249,9 @@ new_name(const RuleColumn *use, Ref moved, NamePath table)
 }
 
 /*
- * Return the stored name of a column that a rule mentions.  A name that differs from the
- * moved column's only in letter case means that column, unless the dataset has one spelled
- * exactly so.
+ * Return the name under which to look up a rule's column among the renames. If the column
+ * "Total" is being moved, "total" in a rule means that column, unless the dataset also has one
+ * named "total". Any other name is returned as it is.
  */
 static const char *
 column_meant(const RenameMap *renames, const char *dataset_ref, const char *name)

@@ -2,9 +2,10 @@
  * rules.h
  *		The quality rules of data products, and the dataset that each applies to.
  *
- * A rule is a condition on the columns of one dataset.  The stored rule has that dataset
- * as the only element of its "reads".  It is run only while the dataset is among the
- * product's assets.
+ * A data product is a named group of datasets, its assets. A rule is a condition on the columns
+ * of one of them, such as "orders.total >= 0". To bind a rule is to find that dataset, and
+ * store it as the only element of the rule's member "reads".  A rule is run only while the
+ * dataset is among the product's assets.
  */
 #ifndef CATALOG_RULES_H
 #define CATALOG_RULES_H

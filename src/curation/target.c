@@ -66,7 +66,10 @@ find_dataset(CurationViewer *viewer, const char *ref)
 	return dataset;
 }
 
-/* Whether the dataset has a column now.  A wide dataset's names are indexed at the second call. */
+/*
+ * Whether the dataset has the column at present. A wide dataset's names are put in a hash
+ * table, but only at the second call, because one search would not repay building it.
+ */
 static bool
 has_column(const CurationViewer *viewer, FoundDataset *dataset, const char *column)
 {

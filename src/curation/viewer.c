@@ -130,7 +130,10 @@ viewer_keep_hidden(CurationViewer *viewer, const AspectKind *aspect, List *items
 		Jsonb *item = list_nth(earlier_items, i);
 		const char *key = aspect_item_key(aspect, item);
 
-		/* Whoever edits a page sees all definitions, so one that is not visible is deleted. */
+		/*
+		 * Do not keep a page's citation of a deleted definition or page. Anyone who may edit a
+		 * page sees all of those, so one that is not visible must have been deleted.
+		 */
 		bool is_deleted = aspect->links == LINKS_CITATIONS && !link_is_urn(key) &&
 						  is_in_directory(ref_parse(key).entity);
 

@@ -11,7 +11,10 @@
 #include "curation/aspects.h"
 #include "curation/directory.h"
 
-/* A caller, with caches of what was looked up for it.  They live in the context of viewer_begin. */
+/*
+ * A caller, with caches of what was looked up for it.  The caches are in the memory context
+ * that was current at viewer_begin.
+ */
 typedef struct CurationViewer
 {
 	const Caller *caller;
@@ -59,8 +62,9 @@ extern bool viewer_item_is_visible(CurationViewer *viewer, const AspectKind *asp
 extern Jsonb *viewer_show(CurationViewer *viewer, const AspectKind *aspect, Jsonb *value);
 
 /*
- * Append to "items" those items of the earlier value that are hidden from the caller.  A
- * caller who replaces a list cannot repeat them, and must not remove them unknowingly.
+ * Append to "items" those items of the earlier value that are hidden from the caller.  A caller
+ * who replaces a whole list cannot include them in the new one, and would otherwise remove them
+ * unknowingly.
  */
 extern List *viewer_keep_hidden(CurationViewer *viewer, const AspectKind *aspect, List *items,
 								Jsonb *earlier);

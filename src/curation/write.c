@@ -2,8 +2,8 @@
  * write.c
  *		The write path for all curation: storing an edit as a changeset.
  *
- * This writes the changeset, the new values, their history, and all that is derived from
- * them: links, the directory, the change feed and the search queue.
+ * This writes the changeset, the new values, their history, and all that is derived from them:
+ * links, the directory of names (directory.h), the change feed (feed.h) and the search queue.
  */
 #include "postgres.h"
 
@@ -30,7 +30,7 @@ typedef struct ChangesetWrite
 	SqlArg by;
 } ChangesetWrite;
 
-/* Return the effective version that a slot will have (see rollback.c). */
+/* Return a slot's new effective version, for the column "standing" (see rollback.c). */
 static int32
 new_effective_version(const AspectSlot *slot)
 {
@@ -173,7 +173,10 @@ queue_for_search(const List *slots)
 	search_refs_changed(refs, scope);
 }
 
-/* Delete the profiled values of newly restricted columns, and the results of removed rules. */
+/*
+ * If the changeset classifies data as RESTRICTED, delete the values of that data that profiles
+ * have stored. If it removes quality rules, delete their results.
+ */
 static void
 update_profiles(const ChangesetWrite *pending)
 {
@@ -213,6 +216,8 @@ edit_write(CurationEdit *edit, List *changed)
 		edit_refresh(edit);
 		edit_check_definitions(edit, changed);
 	}
+
+	/* Point the insights that this edit applied at its changeset. */
 	if (member_of(edit->effects, "applied") != NULL)
 		sql_exec("UPDATE catalog_store.capture SET changeset_id = $1 "
 				 "WHERE id IN (SELECT jsonb_array_elements_text($2 -> 'applied')::bigint)",

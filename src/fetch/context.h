@@ -2,8 +2,8 @@
  * context.h
  *		The business context of a dataset: its curation, lineage and popularity.
  *
- * Reading it is separate from adding it to a document, so that degrade.c can catch a
- * failure before the document is changed.
+ * Reading it is separate from adding it to the JSON document that catalog_fetch returns, so
+ * that degrade.c can catch a failure before the document is changed.
  */
 #ifndef CATALOG_CONTEXT_H
 #define CATALOG_CONTEXT_H

@@ -55,8 +55,10 @@ typedef struct FetchedDataset
 } FetchedDataset;
 
 /*
- * Set the dataset's fields to their values at an earlier time.  Each row of the history
- * records what its version replaced, so the first row after that time has them.
+ * Set the dataset's fields to their values at an earlier time. Each row of the history records
+ * what its version replaced, so each field comes from the first row after that time that has
+ * it. An element of "changes" is an array, with the kind of change at index 0 and the old value
+ * at index 2.
  */
 static void
 rewind_dataset(FetchedDataset *dataset, TimestampTz as_of)
@@ -106,7 +108,7 @@ load_dataset(const FetchRequest *fetch, const char *ref, FetchedDataset *dataset
 	return true;
 }
 
-/* The keys are added in jsonb's own order, so that they need no sorting. */
+/* Add a column's fields in jsonb's key order (shorter keys first), so that they need no sorting. */
 static void
 build_column_fields(JsonbBuilder *out, const BusinessContext *context, const SourceColumn *column)
 {
@@ -171,8 +173,9 @@ build_visible_definition(JsonbBuilder *out, const FetchRequest *fetch, SqlRow ro
 }
 
 /*
- * Add "structure".  Stored members replace the defaults, and the visible foreign keys
- * replace the stored ones.
+ * Add "structure". A key that is added again replaces its earlier value, so the order matters:
+ * first the defaults, then the stored members, and last the foreign keys that the caller may
+ * see.
  */
 static void
 build_structure(JsonbBuilder *out, const FetchRequest *fetch, SqlRow row)
@@ -210,7 +213,10 @@ visible_ref(const Caller *caller, const char *table, const char *key_column, Dat
 	return caller_can_see_ref(caller, row_text(row, 0)) ? row_text(row, 0) : NULL;
 }
 
-/* The source's error may name other tables, so only a caller who sees them all gets it. */
+/*
+ * Return the error that the last scan met on this dataset. The source's message may name other
+ * tables, so a caller who cannot see the whole connection gets a fixed text.
+ */
 static const char *
 shown_error(const FetchRequest *fetch, SqlRow row)
 {

@@ -94,7 +94,7 @@ table_of(const Enrichment *enrichment, const char *ref)
 }
 
 /*
- * Return what a column, or for "" the table, has without inheriting.  A written
+ * Return a column's own description and tags, or the table's if the column is "".  A written
  * description wins over the source's comment.
  */
 static Annotation
@@ -115,7 +115,10 @@ own_annotation(const EnrichedTable *table, const char *column)
 	return annotation;
 }
 
-/* Return the column that this one is a copy of, or NULL unless all its incoming edges agree. */
+/*
+ * Return the column that this one is a copy of, or NULL. All its incoming lineage edges must be
+ * copies, and from the same column.
+ */
 static GraphNode *
 original_of(LineageGraph *graph, const GraphNode *column)
 {

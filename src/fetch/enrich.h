@@ -1,6 +1,9 @@
 /*
  * enrich.h
  *		Enrichment: the curation of the tables that an SQL statement names.
+ *
+ * It is returned with a query's result, so that the reader also gets the descriptions, tags and
+ * owners of the tables and columns.
  */
 #ifndef CATALOG_ENRICH_H
 #define CATALOG_ENRICH_H

@@ -56,7 +56,9 @@ fetch_document(const FetchRequest *fetch, JsonbBuilder *out)
 
 /*
  * A space, such as a database or a schema, has no row.  It exists while it holds a visible
- * dataset that is not removed.
+ * dataset that is not removed. For a past time ($4), a dataset's first later version says
+ * whether it was removed then. $5 skips the access check of each dataset if the caller may see
+ * the whole space.
  */
 static bool
 fetch_space(const FetchRequest *fetch, JsonbBuilder *out)

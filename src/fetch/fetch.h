@@ -13,7 +13,7 @@
 typedef struct FetchRequest
 {
 	Caller caller;
-	Ref ref; /* in its stored letter case */
+	Ref ref; /* in the letter case in which the catalog stores it */
 	const char *ref_text;
 	TimestampTz as_of; /* DT_NOEND for the present */
 } FetchRequest;

@@ -121,12 +121,19 @@ build_dependents(JsonbBuilder *out, const char *key, Impact *impact, List *depen
 }
 
 /*
- * Add the data products that have an affected asset.  A dataset is affected if it or one
- * of its columns is, and a column if it or its whole dataset is.
+ * Add the data products that have an affected asset.  An asset that is a dataset counts if it
+ * or one of its columns is affected. An asset that is a column counts if it or its whole
+ * dataset is.
  */
 static void
 build_data_products(JsonbBuilder *out, const Impact *impact)
 {
+	/*
+	 * The second branch of the UNION finds the links to an affected dataset's columns. The
+	 * references of the columns of mcp:dataset:(k,c,t) all begin with "mcp:column:(k,c,t,", and
+	 * "-" is the byte after ",", so they are one range of the index. OFFSET 0 keeps the planner
+	 * from flattening the subqueries, so that each reference is looked up in the index.
+	 */
 	SqlRows rows = sql_read(
 		"WITH asset AS ("
 		"  SELECT l.* FROM unnest($1 || $2) AS hit (ref), LATERAL ("

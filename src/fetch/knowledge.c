@@ -1,6 +1,10 @@
 /*
  * knowledge.c
  *		Fetching definitions, pages, insights and memories.
+ *
+ * A definition is a tag, glossary term or node, domain or data product, and a page is a
+ * Markdown article. Both are stored as aspects (curation/records.h). Insights and memories are
+ * notes, which are rows of catalog_store.capture.
  */
 #include "postgres.h"
 
@@ -66,7 +70,10 @@ build_field(JsonbBuilder *out, const Curation *curation, const DefinitionField *
 		build_jsonb(out, field->name, value);
 }
 
-/* Add the first members of a definition, and the count of them all. */
+/*
+ * Add the first few members of a definition, and the count of them all. Its members are the
+ * entities that use it, and a data product's assets. Pages that cite it do not count.
+ */
 static void
 build_members_page(JsonbBuilder *out, const char *ref)
 {
@@ -151,8 +158,9 @@ build_page(const AspectVersion *page, JsonbBuilder *out)
 }
 
 /*
- * Whether a tag that has no record at this time existed.  A tag that was created by being
- * used has none, so it existed from its creation until a change to its record deleted it.
+ * Whether a tag existed at a time when its aspect "definition" had no value. A tag that is
+ * created by putting it on an entity exists without that aspect. But if the aspect had been
+ * written by that time, its lack of a value means that the tag was deleted.
  */
 static bool
 tag_existed(const DirectoryRow *tag, TimestampTz as_of)
@@ -206,8 +214,8 @@ fetch_record(const FetchRequest *fetch, JsonbBuilder *out)
 }
 
 /*
- * This sees what its own statement has written, so that catalog_fetch(catalog_define(...))
- * works.
+ * Advance the snapshot to see what the calling statement has written, so that
+ * catalog_fetch(catalog_define(...)) works.
  */
 bool
 fetch_knowledge(const FetchRequest *fetch, JsonbBuilder *out)

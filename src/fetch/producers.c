@@ -2,6 +2,9 @@
  * producers.c
  *		Fetching recorded calls, scripts and files, which are known mainly by their
  *		lineage.
+ *
+ * A call is the record of one SQL statement that ran on a source. A file is a "resource" or an
+ * "asset": one that a script exported, or from which a table was registered.
  */
 #include "postgres.h"
 

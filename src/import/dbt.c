@@ -2,8 +2,9 @@
  * dbt.c
  *		catalog_import_dbt: imports a dbt project's curation and lineage from its manifest.
  *
- * Each model, snapshot, seed and source in manifest.json becomes a record of raw items, which
- * records.c writes. A node's key is its unique_id, such as "model.shop.orders".
+ * Each model, snapshot, seed and source in manifest.json becomes a record of raw items (its
+ * descriptions, tags, owners and so on; see raw_items.h), which records.c writes. A node's key
+ * is its unique_id, such as "model.shop.orders".
  */
 #include "postgres.h"
 
@@ -291,9 +292,9 @@ manifest_argument(FunctionCallInfo fcinfo)
 }
 
 /*
- * Return the import's scope: dbt's project_id, which is the MD5 of the project's name. Newer
- * manifests give the name and may omit the id, so compute the id from the name if there is
- * one.
+ * Return the import's scope, which tells this project's imports from those of others. It is
+ * dbt's project_id, which is the MD5 of the project's name. Newer manifests give the name and
+ * may omit the id, so compute the id from the name if there is one.
  */
 static const char *
 project_of(const JsonbValue *manifest)

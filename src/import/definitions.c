@@ -2,10 +2,10 @@
  * definitions.c
  *		Imports tags, glossary terms and nodes, domains and data products.
  *
- * The table import_definition maps each of the source's keys to the reference that it was
- * first stored under. So a definition keeps its reference when the source renames it, or
- * deletes it and brings it back. A key that is new takes an existing definition with the same
- * name and parent, or else gets a new one.
+ * The table import_definition maps each of the source's keys (DataHub's URNs) to the reference
+ * that it was first stored under. So a definition keeps its reference when the source renames
+ * it, or deletes it and brings it back. A new key is mapped to an existing definition with the
+ * same name and parent, or else to a new definition.
  *
  * The "record" of a definition is its aspect that holds its name and slug
  * (curation/records.h).
@@ -71,8 +71,8 @@ record_for(const IncomingDefinition *imported, const DirectoryRow *definition, J
 }
 
 /*
- * Use an existing definition. A tag that was created by being used has no record, and gets one
- * only if it needs a display name.
+ * Use an existing definition. A tag that was created by putting it on an entity has no record,
+ * and gets one only if it needs a display name.
  */
 static Destination
 reuse_live(const IncomingDefinition *imported, const DirectoryRow *definition)
@@ -95,9 +95,9 @@ live_with_slug(RefEntity entity, const char *slug)
 }
 
 /*
- * Restore a definition that an import or a rollback deleted, but not one that a person
- * deleted. If another definition has taken its slug, number the slug; for a tag, use that
- * other one.
+ * Restore a definition that an import or a rollback deleted, but not one that a person deleted.
+ * If another definition has taken its slug, add a number to the slug. If another tag has taken
+ * a deleted tag's name, use that tag instead.
  */
 static Destination
 reuse_deleted(DefinitionWriter *writer, const IncomingDefinition *imported,
@@ -195,7 +195,10 @@ find_destination(DefinitionWriter *writer, const IncomingDefinition *imported, c
 		if (definition == NULL)
 			continue;
 
-		/* If this restored a deleted tag, as using the tag would, leave its record alone. */
+		/*
+		 * If the record was written before, add_definition has restored a deleted tag. Write no
+		 * record, so that the result is the same as from putting the tag on an entity.
+		 */
 		if (stored_aspect_find(stored_aspects_load(definition->ref), ASPECT_DEFINITION) != NULL)
 			return (Destination){definition, NULL};
 		return (Destination){definition, record_for(imported, definition, NULL)};
@@ -266,8 +269,8 @@ compare_raw_keys(const ListCell *a, const ListCell *b)
 }
 
 /*
- * Keep a data product's stored assets that this scope never imported. They are on another
- * platform or connection, whose own import maintains them.
+ * Keep a data product's stored assets that no import of this DataHub platform has matched. They
+ * are on another platform or connection, whose own import maintains them.
  */
 static void
 keep_other_assets(const Import *import, IncomingAspect *incoming, const StoredAspect *stored)
@@ -320,7 +323,7 @@ merge_definition(DefinitionWriter *writer, const IncomingDefinition *imported, J
 	if (parent != NULL)
 		add_parent(writer, imported, parent, &all_incoming);
 
-	/* A term is a draft until someone else gives it a status. */
+	/* An imported term has the status "draft", unless another writer has given it one. */
 	if (imported->entity == REF_GLOSSARY_TERM &&
 		(status == NULL || status->value == NULL ||
 		 import_owns_aspect(import, imported->ref, status->id, status->effective_version)))

@@ -21,7 +21,10 @@ typedef struct ObsoleteDefinition
 	bool stays;
 } ObsoleteDefinition;
 
-/* Whether the definition has a record, and this source wrote all of its aspects. */
+/*
+ * Whether the definition has a record (its aspect "definition"), and this source wrote all of
+ * its aspects.
+ */
 static bool
 is_all_imported(const Import *import, const ObsoleteDefinition *candidate)
 {
@@ -39,8 +42,8 @@ is_all_imported(const Import *import, const ObsoleteDefinition *candidate)
 }
 
 /*
- * Return the subjects that refer to a definition. Citations in pages do not count, and neither
- * do the links that a dry run would have changed.
+ * Return the subjects that refer to a definition. Citations in pages do not count, and in a dry
+ * run neither do the aspects that a real import would have rewritten.
  */
 static List *
 users_of(const Import *import, const char *ref)

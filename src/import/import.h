@@ -2,9 +2,10 @@
  * import.h
  *		One run of an import, from DataHub or from dbt.
  *
- * The source first reads everything into raw items, before anything is locked. values.c
- * turns those into the values of aspects. merge.c compares the values with what is
- * stored, and writes the differences as changesets. All of this is one transaction.
+ * The code for the source (dbt.c or datahub/) first reads everything into raw items
+ * (raw_items.h), before any curation is locked. values.c turns those into the values of
+ * aspects. merge.c compares the values with what is stored, and writes the differences as
+ * changesets. All of this is one transaction.
  */
 #ifndef CATALOG_IMPORT_H
 #define CATALOG_IMPORT_H
@@ -20,15 +21,15 @@ typedef struct Import Import;
 
 struct Import
 {
-	/* The source fills these in. */
+	/* The code for the source fills these in. */
 	const char *source;	 /* "datahub" or "dbt" */
-	const char *scope;	 /* platform or project; it does not own what other scopes wrote */
+	const char *scope;	 /* the DataHub platform or dbt project; see import_owns_aspect */
 	const char *url;	 /* the DataHub's address, or NULL */
 	int32 connection_id; /* 0 for all Trino connections */
 	List *mapping;		 /* the option catalog_mapping */
 	List *overwritten;	 /* the option overwrite: sources whose aspects it may replace */
 	bool dry_run;
-	uint32 aspects; /* a bit for each aspect that it has read, and so may remove */
+	uint32 aspects; /* a bit for each kind of aspect that the import reads, and so may remove */
 
 	/* Return the datasets, as ImportTarget pointers, that one of the source's keys names. */
 	List *(*find_datasets)(Import *import, const char *key);
@@ -52,8 +53,8 @@ struct Import
 extern void import_read_options(Import *import, const JsonbValue *values);
 
 /*
- * Begin the import and its job, or raise an error if another import is running.
- * import/report.h explains "id_key".
+ * Begin the import and its job, or raise an error if another import is running. "id_key" is the
+ * JSON key under which the report gives the source's ids, such as "urn".
  */
 extern void import_begin(Import *import, const char *id_key);
 

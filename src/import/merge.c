@@ -2,8 +2,10 @@
  * merge.c
  *		Writes the aspects that an import brings, without overwriting what others wrote.
  *
- * An aspect is owned by the author of its effective version, so rolling back an edit also
- * gives the aspect back to its earlier owner.
+ * An import removes only the values that it owns. It replaces those, and the values of the
+ * sources in the option "overwrite". An aspect is owned by whoever first wrote its present
+ * value (its effective version, see curation/rollback.c), so rolling back an edit also gives
+ * the aspect back to its earlier owner.
  *
  * Aspects are compared twice. merge_subject compares them without a lock, so that an unchanged
  * dataset costs no write. Those that differ are checked again under the lock when their batch
@@ -102,7 +104,10 @@ stored_aspect_find(const List *stored, AspectId aspect)
 	return NULL;
 }
 
-/* All fields are NULL if the aspect was never written, or every write was rolled back. */
+/*
+ * Return the author of an aspect's effective version. All fields are NULL if the aspect was
+ * never written, or every write was rolled back.
+ */
 static Author
 author_of(int64 aspect_id, int32 effective_version)
 {
@@ -268,7 +273,10 @@ define_tags(ImportMerge *merge)
 		respell_tags(list_nth(tagged, i), by_key);
 }
 
-/* Add an aspect's id or a tag's reference to the set. The map's values only need to be non-NULL. */
+/*
+ * Add an aspect's id or a tag's reference to the set import->dry_run_links. The map's values
+ * only need to be non-NULL.
+ */
 static void
 remember_dry_run_key(Import *import, const char *key)
 {
@@ -303,7 +311,10 @@ merge_would_tag(const Import *import, const char *name)
 	return map_get(import->dry_run_links, tag_ref(utf8_lower(name))) != NULL;
 }
 
-/* Put a planned value into its locked slot, unless the slot is equal or now belongs to another. */
+/*
+ * Put a planned value into its locked slot, unless the slot already has that value, or someone
+ * else has written the aspect since the change was planned.
+ */
 static void
 apply_change(ImportMerge *merge, const PlannedChange *planned)
 {
@@ -361,7 +372,10 @@ write_batch(ImportMerge *merge)
 		apply_change(merge, list_nth(merge->plans, i));
 	scratch_end(scratch);
 
-	/* Record the edges as effects of the changeset, so that its rollback undoes them too. */
+	/*
+	 * Record the edges as effects of the changeset, so that its rollback undoes them too. They
+	 * take the form of a move's effects; the empty arrays are for grants and insights.
+	 */
 	if (merge->edge_steps != NIL && !edit->only_reads)
 	{
 		SqlRows effects = sql_exec("SELECT catalog_store.build_move_effects("

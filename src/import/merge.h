@@ -48,15 +48,19 @@ extern void merge_flush_if_full(ImportMerge *merge);
 /* Write the last batch. */
 extern void merge_end(ImportMerge *merge);
 
-/* Return the aspects of a subject and its columns, removed ones included. This takes no lock. */
+/*
+ * Return the aspects of a subject (a dataset or definition) and its columns, removed ones
+ * included. This takes no lock.
+ */
 extern List *stored_aspects_load(const char *subject);
 
 /* Return the aspect of this kind from a definition's list, or NULL. */
 extern const StoredAspect *stored_aspect_find(const List *stored, AspectId aspect);
 
 /*
- * Whether an import from the same source wrote this version. On a dataset it must also have
- * had the same scope; definitions are shared by all scopes.
+ * Whether an import from the same source (DataHub or dbt) wrote this version. On a dataset it
+ * must also have had the same scope, that is, the same DataHub platform or dbt project;
+ * definitions are shared by all scopes.
  */
 extern bool import_owns_aspect(const Import *import, const char *subject, int64 aspect_id,
 							   int32 effective_version);
@@ -74,8 +78,8 @@ extern void merge_subject(ImportMerge *merge, const char *subject, const List *s
 						  const TargetColumns *columns);
 
 /*
- * These answer for a dry run, and are false otherwise: would it have changed the references in
- * this aspect, and would it have written this tag on something?
+ * Would this dry run have changed the references in this aspect? Would it have put this tag on
+ * some entity? Both return false in a real import, whose changes are in the tables.
  */
 extern bool merge_would_relink(const Import *import, int64 aspect_id);
 extern bool merge_would_tag(const Import *import, const char *name);

@@ -15,8 +15,8 @@ is_nonempty(const char *text)
 }
 
 /*
- * Return a trimmed copy in which control characters are spaces, or NULL if it would be empty.
- * The text may be NULL.
+ * Return a trimmed copy with each control character replaced by a space, or NULL if it would be
+ * empty. The text may be NULL.
  */
 extern char *one_line(const char *text);
 

@@ -2,10 +2,11 @@
  * namespaces.c
  *		Finds the connections and datasets that OpenLineage's names refer to.
  *
- * OpenLineage identifies a dataset by a namespace, which is usually a server's address,
- * and a dotted name.  A connection matches its own address, and each entry of its option
- * "namespaces", such as "trino://lb:8080, hive://metastore:9083=hive".  The text after "="
- * is put before the dotted name, to supply parts that the producer leaves out.
+ * OpenLineage identifies a dataset by a namespace, which is usually a server's address, and a
+ * dotted name.  A connection matches its own address, and each entry of its option
+ * "namespaces", such as "trino://lb:8080, hive://metastore:9083=hive".  The text after "=" is
+ * put before the dotted name, to supply parts that the sender of the event leaves out: here,
+ * sales.orders in the second namespace means hive.sales.orders.
  */
 #include "postgres.h"
 

@@ -1,6 +1,9 @@
 /*
  * namespaces.h
  *		Finds the connections and datasets that OpenLineage's names refer to.
+ *
+ * OpenLineage is a standard for the events in which jobs report what they read and write. It
+ * names a dataset by a namespace, such as "trino://host:8080", and a dotted name.
  */
 #ifndef CATALOG_NAMESPACES_H
 #define CATALOG_NAMESPACES_H

@@ -2,10 +2,11 @@
  * openlineage.c
  *		catalog_record_openlineage: records the lineage edges of one OpenLineage event.
  *
- * A run may name its inputs in one event and its outputs in another, and events may come twice
- * or out of order. So the table openlineage_run gathers the datasets of each run, and every
- * event records the edges from all its inputs so far to all its outputs so far. Edges do not
- * wait for COMPLETE, but a run records nothing more after FAIL or ABORT.
+ * A run is one execution of a job, such as a Spark application. It may name its inputs in one
+ * event and its outputs in another, and events may come twice or out of order. So the table
+ * openlineage_run gathers the datasets of each run, and every event records the edges from all
+ * its inputs so far to all its outputs so far. Edges do not wait for COMPLETE, but a run
+ * records nothing more after FAIL or ABORT.
  */
 #include "postgres.h"
 
@@ -43,7 +44,7 @@ typedef struct LineageRun
 typedef struct EventRecording
 {
 	const Caller *caller;
-	const char *sql; /* the job's sql facet, or NULL */
+	const char *sql; /* the job's SQL, from its facet "sql"; or NULL */
 	EdgeWriter *writer;
 	LineageRun run;
 } EventRecording;
@@ -119,7 +120,7 @@ store_run(const LineageRun *run)
 
 /*
  * Whether an input gets an edge to an output. A table that two connections catalog is two
- * datasets. If one of them is on the output's connection, only that one gets the edge.
+ * datasets. If one of the two is on the output's connection, only that one gets the edge.
  */
 static bool
 feeds(const List *inputs, const char *input, const char *output)
@@ -178,8 +179,8 @@ is_explained_by_sql(const EventRecording *recording, const NamespaceMatch *outpu
 }
 
 /*
- * Add the column edges into one output. A table that only the column lineage names, and that
- * is not among the run's inputs, gets its edge between tables here.
+ * Add the column edges into one output. If a column comes from a table that is not among the
+ * run's inputs, also add the edge from that table to the output, since record_run will not.
  */
 static void
 record_uses(EventRecording *recording, const EventOutput *output, const NamespaceMatch *to)
@@ -241,7 +242,7 @@ record_run(EventRecording *recording, const LineageEvent *event, const EdgeProdu
 	return edges_end(recording->writer);
 }
 
-/* Edges are recorded by the job, as a script named "namespace/name". */
+/* Return what the edges are credited to: the event's job, as a script named "namespace/name". */
 static EdgeProducer
 producer_of(JsonbContainer *event, JsonbContainer *job)
 {

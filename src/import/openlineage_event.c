@@ -37,8 +37,9 @@ matches_of(const EventReader *reader, JsonbContainer *named)
 }
 
 /*
- * Match a dataset by its name, or else by its first symlink that matches. Spark names a table
- * by the location of its files, and gives the table's name only as a symlink.
+ * Match a dataset by its name, or else by the first of its other names (the facet "symlinks")
+ * that matches. Spark names a table by the location of its files, and gives the table's name
+ * only as a symlink.
  */
 static List *
 matches_with_symlinks(const EventReader *reader, JsonbContainer *named)
@@ -158,8 +159,8 @@ openlineage_read(JsonbContainer *event, const List *namespaces)
 			lappend(reader.event.inputs, dataset_of(&reader, list_nth(inputs, i)));
 
 	/*
-	 * Match every output before reading any column lineage, which names datasets without their
-	 * symlinks.
+	 * Match every output before reading any column lineage. A dataset is matched only at its
+	 * first mention, and column lineage mentions datasets without their symlinks.
 	 */
 	for (int i = 0; i < list_length(outputs); i++)
 		dataset_of(&reader, list_nth(outputs, i));

@@ -1,6 +1,8 @@
 /*
  * openlineage_event.h
  *		Reads the datasets and the column lineage of an OpenLineage event.
+ *
+ * A facet is OpenLineage's name for an optional JSON object of metadata on a dataset or job.
  */
 #ifndef CATALOG_OPENLINEAGE_EVENT_H
 #define CATALOG_OPENLINEAGE_EVENT_H
@@ -32,8 +34,8 @@ typedef struct EventOutput
 	List *uses; /* of ColumnUse */
 
 	/*
-	 * The facet says how each column is used. A producer that does so also lists the columns
-	 * that only filter or join, so "uses" is complete.
+	 * Whether "uses" is complete. We assume so if the facet says how columns are used, because
+	 * a sender that gives that detail also lists the columns that only filter or join.
 	 */
 	bool lists_all_uses;
 } EventOutput;

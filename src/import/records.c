@@ -87,7 +87,10 @@ peek_dataset(ImportRecords *records)
 	return list_nth(records->import->targets.all, (int) record_int(&record));
 }
 
-/* Whether the items of this aspect are entities of their own at the source. */
+/*
+ * Whether this aspect holds attachments: queries, incidents or documents. In DataHub each of
+ * those is an entity of its own, and so comes in a record of its own.
+ */
 static bool
 is_attachment(int kind)
 {
@@ -137,7 +140,10 @@ collect_items(DatasetImport *current, const char *record_id, int rank, RecordRea
 		if (incoming->raw_items == NIL)
 			incoming->rank = rank;
 
-		/* Attachments are the exception: those of all records with the best rank are combined. */
+		/*
+		 * Take the item if its record is the one that supplies this aspect. Attachments are
+		 * taken from all the records with the lowest rank.
+		 */
 		if (is_attachment(raw.kind) ? incoming->rank == rank
 									: strcmp(incoming->record_id, record_id) == 0)
 			incoming_aspect_add(incoming, raw);
@@ -214,7 +220,7 @@ import_records_write(ImportRecords *records)
 	import->report.counts[COUNT_DATASETS] = records->total;
 
 	/*
-	 * Remember the datasets that are matched for the first time. One that only an earlier
+	 * Remember the datasets that are matched for the first time. A dataset that only an earlier
 	 * import matched gets an empty record, which removes what that import wrote.
 	 */
 	for (int i = 0; i < list_length(import->targets.all); i++)

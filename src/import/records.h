@@ -2,8 +2,9 @@
  * records.h
  *		Groups a source's records by the dataset that they describe, and writes them.
  *
- * A record is what the source has under one id: a DataHub entity or a dbt node. Several
- * records may describe one dataset, and one record may match a dataset on several connections.
+ * A record is what the source has under one id: a DataHub entity or a dbt node, as raw items
+ * (raw_items.h). A target is a cataloged dataset that the import may write to. Several records
+ * may describe one dataset, and one record may match a dataset on several connections.
  */
 #ifndef CATALOG_IMPORT_RECORDS_H
 #define CATALOG_IMPORT_RECORDS_H

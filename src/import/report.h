@@ -30,7 +30,7 @@ typedef enum ReportCount
 	COUNT_KINDS
 } ReportCount;
 
-/* The lists, in the order of their names in report.c. */
+/* The report's lists, in the order of their names in report.c. */
 typedef enum ReportList
 {
 	LIST_KEPT,

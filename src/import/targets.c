@@ -3,8 +3,8 @@
  *		The cataloged datasets that an import may write to, indexed by name.
  *
  * DataHub joins the parts of a name with dots and often lowers their case, so the index is
- * keyed by that lossy form. The parts themselves are compared only when several datasets of
- * one connection share a key.
+ * keyed by the dotted name in lower case. The parts themselves are compared only when several
+ * datasets of one connection share a key.
  */
 #include "postgres.h"
 

@@ -11,7 +11,7 @@
 #include "base/string_map.h"
 #include "ref/path.h"
 
-/* One such dataset. */
+/* A target: one cataloged dataset that the import may write to. */
 typedef struct ImportTarget
 {
 	int64 id;

@@ -2,9 +2,10 @@
  * upstream.c
  *		Plans the lineage edges that an import brings into one dataset.
  *
- * An imported edge has the source's name as its origin, and is recorded by a script whose name
- * holds the scope, such as mcp:script:datahub-import-trino. That is how a later import tells
- * its own edges from those of other platforms or projects.
+ * An imported edge has "datahub" or "dbt" as its origin. Its recorded_by is a made-up script
+ * whose name holds the import's scope (the DataHub platform or dbt project), such as
+ * mcp:script:datahub-import-trino. That is how a later import tells its own edges from those of
+ * other platforms or projects.
  */
 #include "postgres.h"
 
@@ -45,7 +46,8 @@ ends_key(const char *from, const char *to)
 
 /*
  * Find or add an incoming edge. An edge between tables begins as unresolved, which means that
- * the target may use any column of the source.
+ * any column of the upstream table may be used. A nonzero unresolved_by says so: it is the hash
+ * of the script's reference.
  */
 static IncomingEdge *
 add_edge(Upstream *upstream, const char *from, const char *to, EdgeKind kind)
@@ -163,8 +165,9 @@ add_step(ImportMerge *merge, const char *side, const char *from, const char *to,
 }
 
 /*
- * Plan to remove this scope's stored edges that the source lacks, or whose resolution has
- * changed. Mark the incoming edges that are stored already, by any scope.
+ * Plan to remove this scope's stored edges that the source lacks, or that have become resolved
+ * or unresolved; the latter are then added again. Mark the incoming edges that are stored
+ * already, by any scope.
  */
 static void
 drop_outdated(Upstream *upstream)

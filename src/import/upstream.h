@@ -8,8 +8,9 @@
 #include "import/merge.h"
 
 /*
- * Add to the batch the steps that replace this import's earlier edges into the dataset by the
- * incoming ones. "incoming" is NULL if there are none. Returns the number of incoming edges.
+ * Plan to replace the edges into the dataset that earlier imports of this source and scope
+ * wrote by the incoming ones. The additions and removals go into merge->edge_steps. "incoming"
+ * is NULL if there are none. Returns the number of incoming edges.
  */
 extern int upstream_merge(ImportMerge *merge, const ImportTarget *dataset,
 						  const TargetColumns *columns, const IncomingAspect *incoming);

@@ -1,6 +1,9 @@
 /*
  * values.h
  *		The aspects and definitions that an import brings, before they are stored.
+ *
+ * Here "source" means DataHub or dbt. Its metadata arrives as unchecked raw items
+ * (raw_items.h), which values.c converts to the jsonb values that the catalog stores.
  */
 #ifndef CATALOG_IMPORT_VALUES_H
 #define CATALOG_IMPORT_VALUES_H
@@ -20,7 +23,7 @@ typedef struct IncomingDefinition
 
 	/* definitions.c sets these. */
 	const char *ref;		 /* its reference in the catalog, or NULL if it is not imported */
-	const char *stored_name; /* its name in the catalog; a renamed tag keeps its first */
+	const char *stored_name; /* its name in the catalog; a tag keeps its original name */
 	int depth; /* 1 at the top; 0 until it is visited, -1 while its ancestors are imported */
 } IncomingDefinition;
 

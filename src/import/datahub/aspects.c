@@ -2,8 +2,10 @@
  * aspects.c
  *		Turns the aspects of DataHub's entities into raw items.
  *
- * The first item for a key wins, so what people edited in DataHub is added before what DataHub
- * ingested.
+ * DataHub divides an entity's metadata into named JSON objects, such as "ownership", which it
+ * calls aspects. They are not the catalog's own aspects (ASPECT_*), which the raw items
+ * (import/raw_items.h) become. The first item for a key wins, so what people edited in DataHub
+ * is added before what DataHub ingested.
  */
 #include "postgres.h"
 
@@ -108,7 +110,10 @@ put_common_items(StringInfo raw_items, JsonValue *entity, JsonValue *properties)
 	}
 }
 
-/* A tag for which DataHub has no entity is named by the id in its URN. */
+/*
+ * Add the tags and glossary terms of a dataset or column. If DataHub uses a tag without
+ * defining it, the id in its URN becomes its name.
+ */
 static void
 put_tags_and_terms(const DataHub *hub, StringInfo raw_items, const char *column,
 				   JsonValue *global_tags, JsonValue *glossary_terms)
@@ -171,7 +176,10 @@ property_values(JsonValue *values)
 	return json.len == 0 ? NULL : psprintf("%s]", json.data);
 }
 
-/* A property that DataHub has removed gets an empty key, so raw_item_put leaves it out. */
+/*
+ * Add a dataset's structured properties. One whose definition DataHub has removed gets an empty
+ * key, so raw_item_put leaves it out.
+ */
 static void
 put_structured_properties(DataHub *hub, StringInfo raw_items, const char *urn,
 						  JsonValue *properties)

@@ -70,7 +70,10 @@ find_datasets(Import *import, const char *urn)
 	return find_by_name(import, dataset.name);
 }
 
-/* Rank a record: live ones come before removed ones, and then PROD before other environments. */
+/*
+ * Rank a record, to choose among several for one table. The lowest rank wins: live records come
+ * before removed ones, and then PROD before other environments.
+ */
 static int
 rank_of(const DataHub *hub, const char *urn)
 {
@@ -91,7 +94,10 @@ typedef struct CurrentAttachment
 	bool has_dataset; /* one of its records matched a cataloged dataset */
 } CurrentAttachment;
 
-/* If this is another attachment, report the previous one unless it matched a dataset. */
+/*
+ * Make this URN the current attachment. If that ends a previous one which matched no dataset,
+ * report that one as not imported. An empty URN ends the last attachment.
+ */
 static void
 switch_attachment(DataHub *hub, CurrentAttachment *attachment, const char *urn)
 {
@@ -184,6 +190,7 @@ read_options(DataHub *hub, Jsonb *given)
 static Datum
 import_datahub(PG_FUNCTION_ARGS)
 {
+	/* DataHub supplies the aspects before ASPECT_DEFINITION in AspectId, except classification. */
 	DataHub hub = {.import = {.source = "datahub",
 							  .aspects = (ASPECT_BIT(DEFINITION) - 1) & ~ASPECT_BIT(CLASSIFICATION),
 							  .find_datasets = find_datasets},
@@ -214,7 +221,10 @@ import_datahub(PG_FUNCTION_ARGS)
 	PG_RETURN_JSONB_P(import_finish(&hub.import));
 }
 
-/* The guard keeps the statement, and so the token, out of the log if the import fails. */
+/*
+ * If the import fails, log_guard_call keeps the statement out of the server's log, because the
+ * statement holds DataHub's access token.
+ */
 PG_FUNCTION_INFO_V1(catalog_import_datahub);
 Datum
 catalog_import_datahub(PG_FUNCTION_ARGS)

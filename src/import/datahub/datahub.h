@@ -1,6 +1,11 @@
 /*
  * datahub.h
  *		Declarations shared by the files of the import from DataHub.
+ *
+ * DataHub is another data catalog. It names each entity by a URN (urn.h). A platform is a kind
+ * of system, such as Trino, and a platform instance is the name of one deployment, which
+ * DataHub puts before the names of its datasets. The spill file is a temporary file that holds
+ * what was read about datasets until it can be written.
  */
 #ifndef CATALOG_DATAHUB_H
 #define CATALOG_DATAHUB_H
@@ -48,7 +53,10 @@ extern void put_common_items(StringInfo raw_items, JsonValue *entity, JsonValue 
 extern void put_dataset_items(DataHub *hub, StringInfo raw_items, const DatasetUrn *dataset,
 							  JsonValue *entity);
 
-/* In entities.c: read all entities. Definitions stay in memory, and the rest is spilled. */
+/*
+ * In entities.c: read all entities. Definitions stay in memory, and datasets and their
+ * attachments go to the spill file.
+ */
 extern void datahub_read(DataHub *hub, const DataHubServer *server);
 
 /* In rewrite.c: replace the URNs in the catalog's own texts by references. */

@@ -211,7 +211,7 @@ datasets_among(JsonValue *elements, const char *key)
 	return sorted_set(urns);
 }
 
-/* Spill a query, incident or document as an item of an aspect, once for each of its datasets. */
+/* Write a query, incident or document to the spill file, once for each of its datasets. */
 static void
 attach(DataHub *hub, const char *urn, AspectId aspect, Jsonb *item, const List *datasets)
 {

@@ -2,10 +2,12 @@
  * rewrite.c
  *		Replaces the DataHub URNs in the catalog's own texts by references.
  *
- * Pages, and the refs of insights and memories, are changed by changesets and can be rolled
- * back. Other text is updated in place, because a changeset would keep a copy of a memory that
- * its author may later want deleted. A URN inside a web address is left alone, or the link
- * would break.
+ * Pages, insights, memories, the notes of changesets and recorded calls may name an entity by
+ * its URN, such as urn:li:tag:pii. The import ends by turning that into mcp:tag:pii. Pages, and
+ * the column "refs" of insights and memories, are changed by changesets and can be rolled back.
+ * Other text is updated in place, because a changeset would keep a copy of a memory that its
+ * author may later want deleted. A URN inside a web address is left alone, or the link would
+ * break.
  */
 #include "postgres.h"
 
@@ -283,7 +285,10 @@ rewrite_capture(Import *import, SqlRow found)
 	return replacement;
 }
 
-/* Rewrite all insights and memories, and change their refs in one changeset. */
+/*
+ * Rewrite all insights and memories, and change their refs in one changeset. The changeset
+ * records that in the form of a move's effects, so that a rollback can undo it.
+ */
 static void
 rewrite_captures(Import *import)
 {
@@ -341,8 +346,9 @@ rewrite_rows(Import *import, SqlCursor *cursor, const char *update)
 }
 
 /*
- * Mark the citations whose URNs stay in the text inside web addresses. "as" records the URN,
- * so that the next edit of the page still knows which reference it stands for.
+ * A URN inside a web address stays in the page's text, while its item in the page's
+ * "references" gets the new reference. Store the URN in that item's member "as", so that the
+ * next edit of the page still knows which reference it stands for.
  */
 static Jsonb *
 with_spellings(const RewrittenRow *row, Jsonb *page)
@@ -386,7 +392,10 @@ rewrite_page(Import *import, CurationEdit *edit, AspectSlot *slot)
 		slot_set(edit, slot, page);
 }
 
-/* Rewrite the pages that cite a URN. The range finds that prefix, since ";" follows ":". */
+/*
+ * Rewrite the pages that cite a URN. The query's range finds the links that begin with
+ * "urn:li:", since ";" is the byte after ":".
+ */
 static void
 rewrite_pages(Import *import)
 {

@@ -40,7 +40,10 @@ strip_suffix(char *text, const char *suffix)
 		text[length - strlen(suffix)] = '\0';
 }
 
-/* The errors quote neither argument: if the caller swapped them, the token would be logged. */
+/*
+ * The errors quote neither the URL nor the token: if the caller swapped them, the token would
+ * be logged.
+ */
 DataHubServer
 datahub_open(const char *url, const char *token, const char *ca_file)
 {

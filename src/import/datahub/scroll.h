@@ -20,7 +20,8 @@ typedef struct DataHubScroll
 	const char *type; /* such as "dataset" */
 
 	/*
-	 * The aspects to ask for, separated by commas, or NULL for all. The type's key aspect is
+	 * DataHub's names for the parts of an entity to return (its "aspects"), separated by
+	 * commas, or NULL for all. The aspect that identifies the entity, such as datasetKey, is
 	 * added. The oldest servers fail on an aspect that they do not know, so list only those
 	 * that every version has.
 	 */

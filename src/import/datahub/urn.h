@@ -2,7 +2,8 @@
  * urn.h
  *		Parses DataHub's URNs and field paths.
  *
- * These functions accept any text, and NULL. They read no table, and link without a server.
+ * A URN is DataHub's name for an entity, such as urn:li:tag:pii. These functions accept any
+ * text, and NULL. They read no table, so a program can link them without the PostgreSQL server.
  */
 #ifndef CATALOG_URN_H
 #define CATALOG_URN_H
