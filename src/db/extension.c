@@ -57,6 +57,14 @@ extension_owner(void)
 	return read_installed().owner;
 }
 
+bool
+extension_has_other_version(void)
+{
+	const char *version = read_installed().version;
+
+	return version != NULL && strcmp(version, CATALOG_VERSION) != 0;
+}
+
 /*
  * A successful check is repeated only after this backend has received an invalidation message.
  * An update of the extension that changes any object sends one.
@@ -66,15 +74,13 @@ extension_require_own_version(void)
 {
 	static uint64 matched_at = PG_UINT64_MAX;
 	uint64 invalidations = SharedInvalidMessageCounter;
-	const char *version;
 
 	if (matched_at == invalidations || creating_extension)
 		return;
-	version = read_installed().version;
-	if (version != NULL && strcmp(version, CATALOG_VERSION) != 0)
+	if (extension_has_other_version())
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("the catalog library is version %s, but this database has version %s",
-					   CATALOG_VERSION, version),
+					   CATALOG_VERSION, read_installed().version),
 				errhint("If the library is the newer, run ALTER EXTENSION catalog UPDATE. "
 						"Otherwise install the newer one, and restart the server."));
 	matched_at = invalidations;

@@ -8,6 +8,9 @@
 /* Return the extension's owner, or InvalidOid if it is not installed. */
 extern Oid extension_owner(void);
 
+/* Return whether the extension is installed here in another version than this library's. */
+extern bool extension_has_other_version(void);
+
 /*
  * Raise an error if the installed version is not this library's.  All C code that opens our
  * tables calls this first, since another version's tables may have other columns.

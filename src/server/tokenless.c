@@ -9,6 +9,7 @@
 
 #include "utils/memutils.h"
 
+#include "db/extension.h"
 #include "json/jsonb_build.h"
 #include "server/functions.h"
 #include "server/problem.h"
@@ -18,8 +19,14 @@
 ServerResponse
 answer_readiness(void)
 {
-	SqlRows rows = sql_read("SELECT WHERE catalog_store.table_problem('authorization') IS NULL");
+	SqlRows rows;
 
+	if (extension_has_other_version())
+		return problem_in_full(
+			503, "the catalog's library and this database have different versions", NULL,
+			"Run ALTER EXTENSION catalog UPDATE, or install the newer library.");
+
+	rows = sql_read("SELECT WHERE catalog_store.table_problem('authorization') IS NULL");
 	if (rows.count == 0)
 		return problem_in_full(503, "authorization cannot be evaluated", NULL,
 							   "catalog_health() has the reason.");

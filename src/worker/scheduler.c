@@ -21,6 +21,7 @@
 #include "authz/caller.h"
 #include "base/scratch.h"
 #include "calls/call.h"
+#include "db/extension.h"
 #include "db/identity.h"
 #include "db/locks.h"
 #include "db/settings.h"
@@ -222,7 +223,19 @@ catalog_scheduler_main(Datum database)
 
 	process_connect();
 	pgstat_report_activity(STATE_RUNNING, "running due scans");
-	next_due = run_schedule(false);
+
+	/* An error here would make the launcher back off, and so delay the work after the update. */
+	if (extension_has_other_version())
+	{
+		ereport(
+			LOG,
+			errmsg(
+				"the catalog's background work in database \"%s\" waits for ALTER EXTENSION catalog UPDATE",
+				get_database_name(MyDatabaseId)));
+		next_due = deadline_after(LONGEST_SLEEP_WITHOUT_EXTENSION_MS);
+	}
+	else
+		next_due = run_schedule(false);
 	process_finish();
 	wakeup_report(next_due != 0 ? next_due : deadline_after(RETRY_BUSY_MS));
 }

@@ -4,6 +4,7 @@
 use strict;
 use warnings;
 
+use CatalogServer;
 use CatalogTest;
 use Everything;
 use File::Basename          qw(basename);
@@ -124,9 +125,25 @@ for my $tree (split ' ', $ENV{CATALOG_EARLIER}) {
     $node->query('CREATE DATABASE other');
     $node->safe_psql('other', 'CREATE SCHEMA "My tools"; CREATE EXTENSION catalog SCHEMA "My tools"');
     my $function = $node->query(q{SELECT 'catalog_fetch'::regproc::oid});
-    $node->stop;
+    my $served   = CatalogServer->launch("served_$commit");
+    $served->add('here', 'postgres');
+    $_->stop for $node, $served;
     install('.');
 
+    subtest "a preloaded server, during its update from $commit" => sub {
+        $served->start;
+        $served->await_status('/healthz', 200);
+        like($served->request(undef, GET => '/readyz')->{content}, qr/"status": 503.*ALTER EXTENSION/, 'is not ready before the update');
+        ok(CatalogTest::comes_true(sub { slurp_file($served->logfile) =~ /background work in database "postgres" waits for ALTER/ }),
+            'and its log says why no scan runs');
+        unlike(slurp_file($served->logfile), qr/ERROR: +the catalog library is version/, 'with no error of the scheduler');
+
+        $served->query('ALTER EXTENSION catalog UPDATE');
+        is($served->request(undef, GET => '/readyz')->{status}, 200, 'it is ready after the update, with no restart');
+        my $job = $served->json(q{SELECT catalog_request_scan('here')})->{job};
+        ok($served->await(q{SELECT status = 'succeeded' FROM catalog.jobs WHERE id = $1}, $job), 'and runs scans');
+        $served->verify_and_stop;
+    };
     subtest "an update from $commit" => sub {
         make_views_with_oids_of_functions($node, $function);
         $node->start;

@@ -82,7 +82,7 @@ function Row({ state: { name, scan, running, isDue, paused, next_scan_at } }: { 
       <td class="nowrap">{scan && <Time at={scan.finished_at} />}</td>
       <td class="right">{scan && count(scan.written)}</td>
       <td class="right">{scan && count(scan.removed)}</td>
-      <td>{scan && <Problems scan={scan} />}</td>
+      <td class="wrap">{scan && <Problems scan={scan} />}</td>
       <td class="muted nowrap">{paused ? "Paused" : next_scan_at && !isDue && <Time at={next_scan_at} />}</td>
       <td class="actions">
         <Button variant="quiet" icon={RefreshCw} label={`Scan ${name}`} onClick={() => requestScan(name)} />

@@ -62,6 +62,6 @@ CREATE VIEW catalog_store.connection_responses AS SELECT * FROM json_each($json$
     "DocumentRow": {"--": "The schema document of an API connection, without its text.", "@columns": "catalog.documents"},
     "list_documents": {"documents": "DocumentRow[]"},
     "rpc_download_document": "string | null -- Null for a null reference.",
-    "download_document": "string -- The document, under its own media type."
+    "download_document": "any -- The document as a file, under its own media type: YAML, JSON or GraphQL SDL."
 }$json$);
 COMMENT ON VIEW catalog_store.connection_responses IS 'the schemas of responses about connections and scans';
