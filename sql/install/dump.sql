@@ -1,5 +1,5 @@
--- Tells pg_dump to include the rows of every table and sequence in catalog_store, except those whose comment begins
--- "not dumped".  By default, it dumps no data of an extension.
+-- Tells pg_dump to include the rows of every table and sequence in catalog_store, except those whose COMMENT begins
+-- "not dumped".  By default, pg_dump leaves out the data of an extension's tables.
 
 DO $$
 DECLARE
@@ -15,9 +15,12 @@ BEGIN
 END
 $$;
 
--- Leave out the principals whose role was dropped.  After a restore, catalog_resume() finds roles by name, and would give
--- such a principal's rights to a newer role of the same name.  A principal that was restored and is not yet bound to a
--- role is dumped.  The filter cannot use the view live_principal, because pg_dump refuses to read views.
+-- A principal is our stored record of a role.  Leave out those whose role was dropped or renamed: after a restore,
+-- catalog_resume() finds roles by name, and would give their rights to a newer role of the same name.
+--
+-- A principal that is not in bound_principal came from an earlier restore and has not been matched to a role yet.  Its
+-- OID means nothing here, so it is always dumped.  The filter cannot use the view live_principal, because pg_dump
+-- refuses to read views.
 SELECT pg_extension_config_dump('catalog_store.principal',
     'WHERE pg_get_userbyid(role_oid) = name '
     'OR id NOT IN (SELECT principal_id FROM catalog_store.bound_principal)');

@@ -1,11 +1,15 @@
--- Owners and privileges.  Each new object starts from no privilege at all, whatever the installer's
--- ALTER DEFAULT PRIVILEGES say.  An update leaves the objects that it kept as the administrator has them.
+-- Sets the owner and the privileges of the extension's objects, at the end of both the install and the update script.
+--
+-- Each new object first loses all privileges, including any from the installer's ALTER DEFAULT PRIVILEGES.  An object
+-- that existed before an update is skipped, so an administrator's own grants and revokes on it survive.
 
 DO $$
 DECLARE
-    -- Each is "classid/objid", since an OID is unique only within one system catalog.
+    -- The objects that survive an update, as sql/updates/begin.sql lists them; NULL for a new install.  Each is
+    -- "classid/objid", since an OID is unique only within one system catalog.
     kept text[] := nullif(current_setting('catalog_update.kept_objects', true), '');
     extension pg_extension := (SELECT e FROM pg_extension e WHERE extname = 'catalog');
+    -- Everyone who may have got a privilege on a new object by default.  The grantee 0 is PUBLIC.
     default_grantees text := (
         SELECT string_agg(name, ', ')
         FROM (SELECT 'PUBLIC'

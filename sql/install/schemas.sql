@@ -1,9 +1,12 @@
 \echo Use "CREATE EXTENSION catalog" to load this file. \quit
 
--- Nothing that a user planted in the extension's schema may be picked up by this script.
+-- This file starts the install script: it checks the database's encoding and creates the schemas.
+--
+-- Fix the search_path, so that the script cannot pick up a function or operator that a user created in the extension's
+-- schema.
 SET LOCAL search_path = pg_catalog, pg_temp;
 
--- Only an update sets this, for privileges.sql.
+-- privileges.sql skips the objects that this setting lists.  Only an update has any, so clear whatever the session set.
 SET LOCAL catalog_update.kept_objects = '';
 
 DO $$

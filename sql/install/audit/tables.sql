@@ -1,4 +1,4 @@
--- The audit trail.
+-- The table of the audit trail, which records who did each administrative action or changed someone's rights.
 
 CREATE TABLE catalog_store.audit (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

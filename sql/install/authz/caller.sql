@@ -1,13 +1,17 @@
--- The access checks, for views and PL/pgSQL.  authz/caller.c makes every decision.
+-- The access checks that views and PL/pgSQL functions call.  authz/caller.c makes every decision.
 --
--- The functions that a view calls run with its reader's privileges, so they cannot be in catalog_store.
--- Anyone may call these, and they tell callers only about their own rights.
+-- The "caller" is the role that runs the query, or that an HTTP request's token acts as.  A persona gives roles a set
+-- of connections, and capabilities such as "curate" on them.  On a governed connection, a role also needs a grant for
+-- each dataset, or for a database or schema above it.
+--
+-- A function in a view runs with the privileges of the view's reader, so those that views call are in the schema
+-- catalog and not in catalog_store.  Anyone may call them, and they tell callers only about their own rights.
 --
 -- Four of them answer what is visible:
---   caller_reaches()     the connections that a persona allows.  Their contents may still need grants.
---   caller_discovers()   those of them whose whole contents are visible, as they need no grant.
+--   caller_reaches()     the connections that the caller's personas allow.  Their contents may still need grants.
+--   caller_discovers()   those of them whose whole contents are visible without a grant.
 --   caller_sees(ref)     whether one entity is visible, decided from its reference alone.
---   caller_knows(ref)    the same, but files and scripts are looked up, as a fetch does.
+--   caller_knows(ref)    the same, but a file or script also has to be one that the caller can fetch.
 -- A large view calls the first two once, and caller_sees only for rows of the connections that need grants.
 
 CREATE FUNCTION catalog.caller_is_admin() RETURNS boolean
@@ -71,7 +75,7 @@ COMMENT ON FUNCTION catalog_store.lock_administration IS
 CREATE FUNCTION catalog_store.audit_record(action text, object text, before jsonb, after jsonb) RETURNS void
 LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_audit_record';
 COMMENT ON FUNCTION catalog_store.audit_record IS
-    'writes a row of the audit, makes this session read rights again, and wakes the launcher at commit';
+    'writes a row of the audit trail, discards this session''s cached rights, and wakes the background launcher at commit';
 
 CREATE FUNCTION catalog_store.capabilities() RETURNS text[]
 LANGUAGE c IMMUTABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_capabilities';
@@ -81,7 +85,8 @@ CREATE FUNCTION catalog_store.entity_capabilities() RETURNS text[]
 LANGUAGE c IMMUTABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_entity_capabilities';
 COMMENT ON FUNCTION catalog_store.entity_capabilities IS 'the names of the capabilities that act on one entity at a time';
 
--- Without a reference it checks a tag.  A tag has no connection, so the capability of any persona counts.
+-- Without a reference, this checks the made-up tag "any".  A tag belongs to no connection, so the answer is true if any
+-- of the caller's personas has the capability.
 CREATE FUNCTION @extschema@.catalog_may(capability text, ref @extschema@.mcp_ref DEFAULT NULL) RETURNS boolean
 LANGUAGE sql STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 RETURN catalog.caller_may(

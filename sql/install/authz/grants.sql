@@ -1,4 +1,8 @@
 -- Granting and revoking access to datasets and spaces, and setting the owners of spaces.
+--
+-- A space is a database or a schema, and a grant on it covers all that it contains.  An owner of a space has a row in
+-- access_grant with "owns" set, and the checks treat that as the level "own", above "manage".  A principal is our
+-- stored record of a role.  Grants apply only within the catalog: nothing here changes a privilege at the source.
 
 CREATE FUNCTION catalog_store.levels() RETURNS text[]
 LANGUAGE c IMMUTABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_levels';
@@ -107,8 +111,9 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.write_grant IS 'writes one grant, or deletes it for a NULL level';
 
--- It handles every principal with the role's name, so it also deletes the grant of a dropped role of that
--- name.
+-- Several principals can have the grantee's name, if a role was dropped and then created again.  The loop deletes the
+-- grants of all but the present role's principal, or of all of them for a revoke.  So a dropped role's grant can still
+-- be revoked by name.
 CREATE FUNCTION catalog_store.set_grant(target @extschema@.mcp_ref, grantee text, new_level text) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
 DECLARE
@@ -182,7 +187,8 @@ BEGIN
     ORDER BY g.role COLLATE "C";
 
     RETURN QUERY
-    -- Each item is [grantee, grantor, column, privileges, grantee's type].  A star marks the grant option.
+    -- These are the source's own privileges, as the last scan read them.  Each item is [grantee, grantor, column,
+    -- privileges, grantee's type].  A star after a privilege marks the grant option.
     SELECT item ->> 0, rtrim(privilege, '*'), 'source', item ->> 1, NULL::timestamptz, privilege LIKE '%*',
            item ->> 2, item ->> 4
     FROM catalog_store.dataset d, jsonb_array_elements(d.privileges::jsonb) AS item,

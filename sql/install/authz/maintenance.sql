@@ -1,8 +1,14 @@
--- Updating grants for a move, a rollback, a drop or a purge, and checking their integrity.
+-- Keeping grants in step with other operations, and checking them for catalog_verify().
+--
+-- Grants follow a dataset or space to its new name in catalog_move(), and go back when that move is rolled back.  They
+-- are deleted when their connection is dropped or purged.
 
--- Each element of "moves" describes one grant that moves: {"from", "to", "principal_id", "grantee", "owner",
--- "before", "after"}.  The last two hold the levels at "from" and at "to".  The caller's right is checked
--- for all of them before any is written, because the caller may be moving the grant that gives that right.
+-- Each element of "moves" describes one role's grant that moves from one reference to another, for example:
+--   {"from": old reference, "to": new reference, "principal_id": 7, "grantee": "ann", "owner": false,
+--    "before": {"from": "read", "to": null}, "after": {"from": null, "to": "read"}}
+-- "before" and "after" hold the role's level on each of the two references, with null for no grant.
+--
+-- All the moves are checked before any is written, because the caller may be moving the very grant that permits them.
 CREATE FUNCTION catalog_store.apply_grant_moves(action text, moves jsonb) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -26,8 +32,8 @@ $$;
 COMMENT ON FUNCTION catalog_store.apply_grant_moves IS
     'checks, writes and audits the grants that a move or its rollback changes';
 
--- from_refs[i] moves to to_refs[i], and both are spaces, datasets or columns.  The result is the JSON array
--- that apply_grant_moves takes.  unmove_grants undoes such an array, and returns one for redoing it.
+-- from_refs[i] moves to to_refs[i], and both are spaces, datasets or columns.  A role that has a grant on both keeps
+-- the higher level.  The result is the array of moves, as described at apply_grant_moves.
 CREATE FUNCTION catalog_store.move_grants(from_refs @extschema@.mcp_ref[], to_refs @extschema@.mcp_ref[]) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -52,7 +58,8 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.move_grants IS 'moves grants and space owners to the new references after a rename';
 
--- A grant that was changed after the move is left alone, so that a rollback cannot restore a revoked right.
+-- "moved" is the result of move_grants.  This function's result has the same form, so a rollback can itself be rolled
+-- back.  A grant that was changed after the move is left alone, so that a rollback cannot restore a revoked right.
 CREATE FUNCTION catalog_store.unmove_grants(moved jsonb) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -93,7 +100,8 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.drop_rights IS 'deletes the grants, owners and requests of a connection that is dropped or purged';
 
--- A grant whose principal is missing is not a problem, as a dump leaves out those of dropped roles.
+-- A grant whose principal is missing is not reported.  That is normal after a restore, because a dump leaves out the
+-- principals of dropped roles but not their grants.
 CREATE VIEW catalog_store.access_problem (problem, object) AS
 SELECT 'bound principal that is missing', principal_id::text
 FROM catalog_store.bound_principal WHERE principal_id NOT IN (SELECT id FROM catalog_store.principal)

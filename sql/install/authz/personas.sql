@@ -1,4 +1,7 @@
--- Storing roles as principals, and setting and dropping personas.
+-- Setting and dropping personas, and creating the principals that they refer to.
+--
+-- A persona gives some roles a set of connections, and capabilities such as "curate" on them.  A principal is our
+-- stored record of a role: its name and its OID.
 
 CREATE FUNCTION catalog_store.principal_of(role_name text) RETURNS integer
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -16,6 +19,7 @@ BEGIN
         INSERT INTO catalog_store.principal (name, role_oid) VALUES (role_name, found_oid)
         RETURNING id INTO found_id;
     END IF;
+    -- Record that the OID is one of this cluster, so that catalog_resume() does not look the role up again by name.
     INSERT INTO catalog_store.bound_principal VALUES (found_id) ON CONFLICT DO NOTHING;
     RETURN found_id;
 END

@@ -22,7 +22,8 @@ BEGIN
             HINT = 'A capability, such as "curate", comes from a persona and not from a grant.';
     END IF;
 
-    -- A repeated request returns the pending one unchanged, so that a manager approves what they read.
+    -- If the caller already has a pending request for this target and level, return its id and leave it unchanged.
+    -- Otherwise the reason could change between a manager's reading it and approving it.
     SELECT id INTO STRICT target_connection FROM catalog_store.connection WHERE name = @extschema@.mcp_ref_connection(target);
     principal := catalog_store.principal_of(caller);
     INSERT INTO catalog_store.access_request (connection_id, principal_id, ref, requester, level, reason)
@@ -73,6 +74,7 @@ BEGIN
     result := jsonb_build_object('request_id', request_id, 'ref', target::text, 'requester', request.requester,
                                  'level', request.level, 'status', new_status);
     PERFORM catalog_store.audit_record('decide_access', target::text, result || '{"status": "pending"}', result);
+    -- An approval never lowers a level that the requester has been granted in the meantime.
     IF approve THEN
         PERFORM catalog_store.set_grant(target, request.requester, catalog_store.higher_level(
             request.level, catalog_store.stored_level(target, catalog_store.principal_of(request.requester), false)));

@@ -1,8 +1,10 @@
--- The tables of principals, personas, grants, access requests and tokens.
+-- The tables that decide who may do what: principals (our records of roles), personas, grants, access requests and
+-- tokens.
 --
--- No table of the extension has a foreign key, a trigger or a seed row, because each of those breaks a plain
--- or a parallel pg_restore.  The functions maintain integrity, and catalog_verify() checks it.
+-- No table of the extension has a foreign key, a trigger or a row that the install script inserts, because each of
+-- those breaks a plain or a parallel pg_restore.  The functions maintain integrity, and catalog_verify() checks it.
 
+-- The first write to the catalog inserts the only row.  After a restore, that write is normally catalog_resume().
 CREATE TABLE catalog_store.activation (
     only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row)
 );
@@ -16,7 +18,7 @@ CREATE TABLE catalog_store.principal (
 );
 CREATE INDEX principal_name ON catalog_store.principal (name);
 COMMENT ON TABLE catalog_store.principal IS
-    'a role that rights refer to; they apply only while a role has both this name and this OID';
+    'the roles that rights are given to; a principal''s rights apply only while a role has both its name and its OID';
 
 CREATE TABLE catalog_store.bound_principal (
     principal_id integer PRIMARY KEY
@@ -38,8 +40,8 @@ COMMENT ON VIEW catalog_store.live_principal IS 'principals whose role still exi
 CREATE TABLE catalog_store.persona (
     name text PRIMARY KEY,
     principal_ids integer[] NOT NULL,
-    allow text[] NOT NULL,
-    deny text[] NOT NULL,
+    allow text[] NOT NULL,                -- connection names, in which * matches any text
+    deny text[] NOT NULL,                 -- the same; it overrides this persona's "allow"
     capabilities text[] NOT NULL
 );
 COMMENT ON TABLE catalog_store.persona IS

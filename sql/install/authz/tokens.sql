@@ -1,4 +1,7 @@
--- Creating, listing and revoking bearer tokens.  authz/token.c decides whether one is valid.
+-- Creating, listing and revoking bearer tokens, with which an HTTP request acts as a role.
+--
+-- authz/token.c decides whether a token is valid.  A token has "lapsed" if it stopped working because of a change of
+-- roles: for example, its role was dropped, or its maker is no longer a member of that role.
 
 CREATE FUNCTION catalog_store.new_secret() RETURNS text
 LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_new_secret';
@@ -11,7 +14,7 @@ COMMENT ON FUNCTION catalog_store.acting_token IS 'the id of the current HTTP re
 CREATE FUNCTION catalog_store.token_has_lapsed(id bigint) RETURNS boolean
 LANGUAGE c STABLE STRICT AS 'MODULE_PATHNAME', 'catalog_store_token_has_lapsed';
 COMMENT ON FUNCTION catalog_store.token_has_lapsed IS
-    'whether the role or maker of a token, or of one that it was made from, makes it invalid; expiry and revocation are ignored';
+    'whether a token, or any token that it was made from, is invalid because of its role or its maker; expiry and revocation are ignored';
 
 CREATE FUNCTION catalog.caller_tokens() RETURNS TABLE (id bigint, status text)
 LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_tokens';
@@ -57,7 +60,8 @@ BEGIN
                   (SELECT expires_at FROM catalog_store.token WHERE id = catalog_store.acting_token())),
             principal, catalog_store.principal_of(catalog.caller_name()), name, sha256(convert_to(secret, 'UTF8')))
     RETURNING id INTO new_id;
-    -- The caller may make a token only if it would be valid, so the same check decides both.
+    -- This is the permission check.  A token that the caller has no right to make counts as lapsed from the start, and
+    -- the error rolls its row back.
     IF catalog_store.token_has_lapsed(new_id) THEN
         RAISE insufficient_privilege USING
             MESSAGE = format('permission denied to make a token for role "%s"', role),

@@ -1,4 +1,6 @@
 -- The public views of personas, grants, space owners and access requests.
+--
+-- A grant whose role was dropped or renamed no longer applies.  The views show that role's name in "lapsed_role".
 
 CREATE VIEW catalog.personas WITH (security_barrier) AS
 SELECT * FROM catalog_store.named_persona WHERE (SELECT catalog.caller_is_admin());

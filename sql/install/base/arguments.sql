@@ -1,5 +1,5 @@
 -- Helpers for other functions: checking arguments, and formatting times.
--- In each, "what" is the name of the argument as the error message shows it.
+-- The parameter "what" is the name of the checked argument, for the error message.
 
 CREATE FUNCTION catalog_store.required(value anyelement, what text) RETURNS anyelement
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$

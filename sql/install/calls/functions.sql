@@ -1,4 +1,6 @@
--- Running statements on a source, and recording those that ran elsewhere.
+-- Running statements on a source, recording those that ran elsewhere, and saving one as an example query.
+--
+-- A "call" is the record of one such statement.  A "curated query" is an example that is shown with a dataset.
 
 CREATE FUNCTION @extschema@.catalog_execute(connection text, sql text, options jsonb DEFAULT '{}') RETURNS jsonb
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
@@ -18,8 +20,9 @@ BEGIN
     IF @extschema@.mcp_ref_entity(call) IS DISTINCT FROM 'call' OR coalesce(btrim(name), '') = '' THEN
         RAISE invalid_parameter_value USING MESSAGE = 'a promotion takes a call, as mcp:call:<id>, and a name';
     END IF;
-    -- The view checks access, and its "reads" has only the visible tables.  The query stores all that the call names,
-    -- so that it is shown only to those who may see them all.
+    -- Read the call through catalog.calls, which checks access.  "visible" has the tables that it read and the caller
+    -- may see; each gets the curated query.  "named" has every table that it read or wrote.  That list is stored with
+    -- the query, so that its SQL is shown only to those who may see all of those tables.
     SELECT k.sql, k.succeeded, array_remove(k.reads || k.writes, NULL) AS named, v.reads::text[] AS visible INTO promoted
     FROM catalog.calls v JOIN catalog_store.call k USING (id)
     WHERE v.id = substring(@extschema@.mcp_ref_name(call) FROM '^[0-9]{1,18}$')::bigint;

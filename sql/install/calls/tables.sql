@@ -1,4 +1,4 @@
--- The table of statements that were run.
+-- The table of calls.  A call is the record of one SQL statement that ran on a source.
 
 CREATE TABLE catalog_store.call (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -14,8 +14,8 @@ CREATE TABLE catalog_store.call (
     source_user text,                     -- who ran it at the source
     error text,
     parse_error text,
-    reads text[] COLLATE "C" NOT NULL,    -- the references of the tables that it read, and of the one that it wrote
-    writes text COLLATE "C",
+    reads text[] COLLATE "C" NOT NULL,    -- the references of the tables that it read
+    writes text COLLATE "C",              -- the reference of the table that it wrote, if any
     sql text,
     unread_as bigint                      -- a hash of the statement, set if it may read tables that the parser could not
                                           -- identify; impact analysis then searches its text

@@ -1,4 +1,4 @@
--- The public view of statements that were run.
+-- The public view of calls, which are the records of SQL statements that ran on sources.
 
 CREATE VIEW catalog.calls WITH (security_barrier) AS
 SELECT ('mcp:call:' || k.id)::@extschema@.mcp_ref AS ref, c.name AS connection, k.called_at, k.author, k.via,

@@ -1,4 +1,4 @@
--- The public functions that administer connections.
+-- The public functions that administer connections.  A connection is one system that the catalog describes.
 
 CREATE FUNCTION @extschema@.catalog_add_connection(
     name text, kind text, options jsonb DEFAULT '{}', secrets jsonb DEFAULT '{}')

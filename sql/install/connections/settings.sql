@@ -1,4 +1,5 @@
--- Reading and changing the settings that are stored in tables: the scan interval and the exclusions.
+-- Reading and changing the settings that are stored in tables: the time between scans, and the exclusions, which are
+-- the paths that scans leave out.
 
 CREATE FUNCTION @extschema@.catalog_settings() RETURNS jsonb
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$

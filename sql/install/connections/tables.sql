@@ -4,15 +4,15 @@ CREATE TABLE catalog_store.connection (
     id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     name text NOT NULL UNIQUE,
     kind text NOT NULL,
-    scannable boolean NOT NULL,           -- its kind has the ability "scan"
+    scannable boolean NOT NULL,           -- sources of this kind can be scanned
     options jsonb NOT NULL DEFAULT '{}',
-    governed boolean GENERATED ALWAYS AS (options @> '{"governed": true}') STORED,
+    governed boolean GENERATED ALWAYS AS (options @> '{"governed": true}') STORED, -- its datasets need grants
     paused boolean GENERATED ALWAYS AS (options @> '{"paused": true}') STORED,
     document text,                        -- the option "document", which is too large for the column "options"
     secret_names text[] NOT NULL DEFAULT '{}',
     principal_id integer,                 -- for a connection to this database, the role whose rights it reads with
     trusted boolean NOT NULL DEFAULT false,   -- a superuser set it up, so it may use the server's identity and files
-    exclusions text,
+    exclusions text,                      -- the paths that scans leave out
     revision integer NOT NULL DEFAULT 0,  -- incremented by each change that needs a new scan
     created_at timestamptz NOT NULL DEFAULT now(),
     revised_at timestamptz NOT NULL DEFAULT now(),
@@ -21,8 +21,8 @@ CREATE TABLE catalog_store.connection (
 COMMENT ON TABLE catalog_store.connection IS 'connections, dropped ones included until they are purged';
 
 -- Members of pg_read_all_data can read every table, including pg_statistic and TOAST tables. Row security without a
--- policy hides this table's rows from them. The text is stored in short, plain pieces without statistics, so that it
--- never reaches those other tables.
+-- policy hides this table's rows from them. The text is split into pieces that are short enough to need no TOAST, and
+-- the column has no statistics, so a secret is never copied to a table that they can read.
 CREATE TABLE catalog_store.secret (
     connection_id integer,
     position integer,
@@ -57,14 +57,14 @@ COMMENT ON TABLE catalog_store.scan_request IS 'scans that were requested and ha
 CREATE TABLE catalog_store.scan (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     connection_id integer NOT NULL,
-    revision integer NOT NULL,            -- the connection's, when the scan started
+    revision integer NOT NULL,            -- connection.revision when the scan started
     started_at timestamptz NOT NULL,
     finished_at timestamptz,              -- NULL while the scan runs, or if its process died
-    written bigint NOT NULL DEFAULT 0,
-    changed bigint NOT NULL DEFAULT 0,
-    removed bigint NOT NULL DEFAULT 0,
+    written bigint NOT NULL DEFAULT 0,    -- how many datasets the source listed
+    changed bigint NOT NULL DEFAULT 0,    -- how many of those were new or different
+    removed bigint NOT NULL DEFAULT 0,    -- how many were newly marked removed
     error text,
-    unread jsonb NOT NULL DEFAULT '[]',
+    unread jsonb NOT NULL DEFAULT '[]',   -- the parts of the source that it could not read
     warnings jsonb NOT NULL DEFAULT '[]',
     status text GENERATED ALWAYS AS (
         CASE WHEN error IS NOT NULL THEN 'failed' WHEN unread <> '[]' THEN 'partial' ELSE 'ok' END) STORED,

@@ -1,4 +1,7 @@
 -- The functions that write definitions and knowledge pages, and list what uses a definition.
+--
+-- A definition is a glossary term or node, a domain, a tag or a data product.  An aspect is one named value of an
+-- entity, such as its list of tags, and the table "link" records which aspects refer to which entities.
 
 CREATE FUNCTION @extschema@.catalog_define(entity text, definition jsonb) RETURNS @extschema@.mcp_ref
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
@@ -17,8 +20,9 @@ LANGUAGE sql STABLE RETURN @extschema@.catalog_fetch(ref::@extschema@.mcp_ref) -
 COMMENT ON FUNCTION catalog_store.fetched_ref IS
     'the stored form of a reference, or NULL if the caller cannot fetch it';
 
--- The references of a dataset's columns share a prefix that ends in ",".  The next byte is "-", so one index range
--- finds them all.
+-- The columns of mcp:dataset:(k,c,path) have references that begin with "mcp:column:(k,c,path,".  That prefix is built
+-- by cutting "mcp:dataset:" and ")" off the dataset's reference.  "-" is the byte after ",", so one index range finds
+-- all the columns.
 CREATE FUNCTION catalog_store.links_to(ref text) RETURNS SETOF bigint
 LANGUAGE sql STABLE ROWS 10
 BEGIN ATOMIC
@@ -31,6 +35,8 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION catalog_store.links_to IS 'the ids of the aspects that refer to an entity, or to a column of it';
 
+-- The members of an entity are those whose aspects refer to it and, for a data product, its assets.  "via" is the name
+-- of the referring aspect, or 'asset'.
 CREATE FUNCTION catalog_store.members_of(wanted text)
 RETURNS TABLE (ref @extschema@.mcp_ref, via text, removed boolean)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off SET plan_cache_mode = force_custom_plan AS $$
@@ -47,7 +53,8 @@ BEGIN
              LATERAL (SELECT (item ->> 'ref')::@extschema@.mcp_ref AS ref) asset
         WHERE catalog_store.same_ref(a.subject, wanted::@extschema@.mcp_ref) AND a.column_name = '' AND a.name = 'assets'
     ), present AS MATERIALIZED (
-        -- Leave out dropped columns.  Grouping unpacks each dataset's column names only once.
+        -- Leave out dropped columns.  Grouping unpacks each dataset's column names only once.  The name '' is added to
+        -- them because it stands for the dataset or definition itself.
         SELECT g.subject, name, d.removed_at IS NOT NULL AS removed
         FROM (SELECT m.subject, array_agg(m.column_name) AS names FROM member m GROUP BY m.subject) g
         LEFT JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, g.subject),

@@ -1,4 +1,7 @@
 -- The functions that apply, roll back and move curation, and read its history.
+--
+-- Curation is what people add to the scanned facts, such as descriptions and tags.  Each such value is an "aspect", and
+-- a "changeset" is all the changes of aspects that one call wrote.
 
 CREATE FUNCTION @extschema@.catalog_apply(ref @extschema@.mcp_ref, changes jsonb, options jsonb DEFAULT '{}')
 RETURNS jsonb
@@ -20,6 +23,7 @@ LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PAT
 COMMENT ON FUNCTION @extschema@.catalog_move IS
     'moves curation, lineage and grants from the old name of a column, dataset or space to its new name';
 
+-- With past_too, a dropped column or a deleted definition is accepted too.
 CREATE FUNCTION catalog_store.curated_ref(ref @extschema@.mcp_ref, past_too boolean) RETURNS @extschema@.mcp_ref
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_store_curated_ref';
 COMMENT ON FUNCTION catalog_store.curated_ref IS
@@ -53,6 +57,9 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION @extschema@.catalog_history IS 'the changes of an entity, and of a dataset''s columns, newest first';
 
+-- Every change has a cursor, its number in the order of commits.  The table "feed" stores only the cursor of each
+-- changeset's last change, so a change's cursor is "base", the cursor before its changeset, plus its position.
+--
 -- This reads one changeset at a time, so that a page from the middle of a large changeset reads only its own rows.
 CREATE FUNCTION catalog_store.feed_after(after_cursor bigint, wanted integer)
 RETURNS TABLE (change_id bigint, changeset_id bigint, ref @extschema@.mcp_ref, aspect text, version integer,

@@ -1,4 +1,7 @@
--- Capturing, reviewing and applying insights, and capturing and deleting memories.
+-- Saving, reviewing and applying insights, and saving and deleting memories.
+--
+-- An insight is an observation or a correction that anyone can submit for a curator's review.  A memory is a note that
+-- only its author sees.  Both are called "captures", and are rows of the table "capture".
 
 CREATE FUNCTION @extschema@.catalog_capture(record jsonb) RETURNS @extschema@.mcp_ref
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
@@ -8,7 +11,7 @@ COMMENT ON FUNCTION @extschema@.catalog_capture IS
 CREATE FUNCTION catalog_store.require_provider() RETURNS void
 LANGUAGE c STABLE AS 'MODULE_PATHNAME', 'catalog_store_require_provider';
 COMMENT ON FUNCTION catalog_store.require_provider IS
-    'raises an error if curation is switched off, that is, if the semantic provider is noop';
+    'raises an error if curation is switched off, that is, if catalog.semantic_provider is noop';
 
 CREATE FUNCTION catalog_store.capture_id(ref @extschema@.mcp_ref, entity text) RETURNS bigint
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -38,6 +41,7 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.capture_document IS 'an insight or a memory as a fetch shows it, or NULL';
 
+-- "wanted" is the insight's id, "shown" is its name in error messages, and "needed" is the status that it must have.
 CREATE FUNCTION catalog_store.require_insight(wanted bigint, shown text, needed text, only_reads boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -84,6 +88,8 @@ END
 $$;
 COMMENT ON FUNCTION @extschema@.catalog_review IS 'approves or rejects a pending insight';
 
+-- "given" is a JSON array of insight ids.  With only_reads, as in a dry run, the insights are only checked.  The result
+-- is stored with the changeset, so that a rollback can make them pending again: see maintenance.sql.
 CREATE FUNCTION catalog_store.claim_insights(given jsonb, only_reads boolean) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE

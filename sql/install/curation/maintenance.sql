@@ -1,12 +1,19 @@
--- The effects of changesets, and curation's part in a purge and in catalog_verify().
+-- Doing and undoing the side effects of changesets, and curation's part in catalog_purge() and catalog_verify().
 --
--- A changeset's effects record what it did besides changing aspects, so that a rollback can undo that too.  They
--- are {"applied": [insight ids]} after an apply, and {"returned": [insight ids]} after its rollback.  After a move
--- or its rollback they are {"moved": [references], "grants", "edges", "captures"}.
+-- A changeset is a group of changes to aspects (descriptions, tags and so on) that is rolled back as a unit.  Its
+-- column "effects" records what else it did, so that a rollback can undo that too.  It has one of three forms:
+--   {"applied": [ids]}    It marked these insights as applied.
+--   {"returned": [ids]}   It is a rollback, and made these insights pending again.
+--   {"moved", "grants", "edges", "captures"}
+--                         It is a catalog_move(), an import, or a rollback of one.  "moved" has the references
+--                         that the caller must be able to curate to roll it back.  The others list the changes to
+--                         grants, to lineage edges, and to the references of insights and memories ("captures").
 
--- Replaces the references of insights and memories.  Each element of the argument is {"id", "before", "after"},
--- where the two arrays correspond element by element.  The "ref" of each suggested change is among them, and is
--- replaced too.  Rows are locked in the order of their ids, as in claim_insights, to avoid deadlocks.
+-- Each element of the argument is {"id": a capture's id, "before": [references], "after": [references]}, and before[i]
+-- is replaced by after[i].  The "ref" of each suggested change is one of those references, and is replaced too.
+--
+-- The first statement only locks the rows.  It does so in the order of their ids, as claim_insights does, to avoid
+-- deadlocks.
 CREATE FUNCTION catalog_store.replace_capture_refs(replacements jsonb) RETURNS jsonb
 LANGUAGE sql
 BEGIN ATOMIC
@@ -27,6 +34,8 @@ END;
 COMMENT ON FUNCTION catalog_store.replace_capture_refs IS
     'replaces the references of each row that still has the "before" ones, and returns the replacements made';
 
+-- from_refs[i] moves to to_refs[i].  When datasets move, a reference to one of their columns moves with them.  A
+-- capture may also refer to DataHub URNs, which stay as they are.
 CREATE FUNCTION catalog_store.move_captures(from_refs @extschema@.mcp_ref[], to_refs @extschema@.mcp_ref[]) RETURNS jsonb
 LANGUAGE sql
 RETURN catalog_store.replace_capture_refs((
@@ -48,6 +57,7 @@ RETURN catalog_store.replace_capture_refs((
 COMMENT ON FUNCTION catalog_store.move_captures IS
     'replaces the old names of a move in the references of insights and memories';
 
+-- Curated queries and quality rules are stored as arrays of items, and each item lists what its SQL uses under "reads".
 CREATE FUNCTION catalog_store.aspects_reading(refs text[], aspect text) RETURNS SETOF bigint
 LANGUAGE sql STABLE
 BEGIN ATOMIC
@@ -55,7 +65,7 @@ BEGIN ATOMIC
     FROM catalog_store.aspect a, jsonb_path_query(a.value, 'lax $[*].reads[*]') AS item,
          unnest(ARRAY[item #>> '{}', catalog_store.subject_of((item #>> '{}')::@extschema@.mcp_ref)::text]) AS name_read
     WHERE a.name = aspect AND name_read IN (
-        -- A rule's "reads" has only its dataset, so a moved column matches by its dataset.
+        -- A quality rule lists only its dataset and no columns, so for a column look for the column's dataset.
         SELECT CASE aspect WHEN 'quality_checks' THEN catalog_store.subject_of(r::@extschema@.mcp_ref)::text ELSE r END FROM unnest(refs) AS r);
 END;
 COMMENT ON FUNCTION catalog_store.aspects_reading IS
@@ -68,7 +78,7 @@ RETURN CASE WHEN grants <> '[]' OR edges <> '[]' OR captures <> '[]'
 COMMENT ON FUNCTION catalog_store.build_move_effects IS
     'builds the effects of a move or its rollback; NULL if there are none';
 
--- Grants move last, because the other steps check rights that the caller may lose when they move.
+-- Grants move last, because the other steps check the caller's rights, and moving the grants may take those away.
 CREATE FUNCTION catalog_store.move_effects(from_texts text[], to_texts text[]) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -109,7 +119,8 @@ BEGIN
         RETURN catalog_store.build_move_effects(effects -> 'moved', catalog_store.unmove_grants(effects -> 'grants'), edges, captures);
     END IF;
 
-    -- Leave an insight as it is if it has since been rejected, or applied by another changeset.
+    -- Undoing "applied" makes the insights pending, and undoing "returned" makes them applied again.  Leave an insight
+    -- as it is if it has since been rejected, or applied by a changeset outside this chain of rollbacks.
     ids := ARRAY(SELECT c.id FROM catalog_store.capture c
                  WHERE c.id = ANY (ids) AND c.status <> 'rejected' AND (c.status = 'applied') = was_applied
                    AND (NOT was_applied OR catalog_store.original_changeset(c.changeset_id) = catalog_store.original_changeset(changeset))
@@ -179,6 +190,8 @@ LEFT JOIN catalog_store.change c ON c.aspect_id = a.id AND c.version = a.version
 WHERE (c.value, c.standing) IS DISTINCT FROM (a.value, a.standing)
    OR a.version <> (SELECT count(*) FROM catalog_store.change WHERE aspect_id = a.id)
 UNION ALL
+-- Compute the rows of "link" again from the aspects' values, and compare.  Tags are stored by name and not by
+-- reference, and the keys of properties are chosen by users, so a "ref" among them is no link.
 SELECT 'link differs from its aspect', format('%s in aspect %s', target, aspect_id)
 FROM catalog_store.link l
 FULL JOIN (

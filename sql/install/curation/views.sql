@@ -1,4 +1,5 @@
--- The public views of curation.
+-- The public views of curation, which is what people and imports add to the scanned facts.  tables.sql explains
+-- aspects, subjects and changesets.
 
 CREATE FUNCTION catalog.shown_value(aspect text, value jsonb) RETURNS jsonb
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
@@ -13,6 +14,7 @@ FROM catalog_store.aspect a JOIN catalog_store.subject s ON s.id = a.subject_id;
 COMMENT ON VIEW catalog_store.named_aspect IS
     'aspects, each with the references of its subject and of the entity that it is on';
 
+-- An aspect is "dormant" if its column was dropped.  It applies again if the column returns.
 CREATE VIEW catalog.aspects WITH (security_barrier) AS
 SELECT a.ref, a.name COLLATE "default" AS aspect, shown AS value, a.version, a.written_by, a.written_at, a.subject,
        a.column_name <> '' AND NOT EXISTS (
@@ -32,7 +34,8 @@ JOIN catalog_store.changeset s ON s.id = c.changeset_id
 WHERE catalog.caller_sees(a.subject);
 COMMENT ON VIEW catalog.changes IS 'every version of each aspect that the caller may see';
 
--- A note may mention any of the changes, so it is shown only to a caller who may see them all.
+-- A changeset's note may mention any of its changes, so it is shown only to a caller who may see them all.  A changeset
+-- that changed no aspect, such as a move of nothing but grants, is shown to its author and to administrators.
 CREATE VIEW catalog.changesets WITH (security_barrier) AS
 SELECT s.id, s.action, s.written_by, s.written_at, s.token_name,
        CASE WHEN visible.all_visible THEN s.note END AS note, visible.changes AS change_count,
@@ -68,6 +71,8 @@ JOIN catalog_store.named_aspect a ON a.subject OPERATOR(@extschema@.=) d.ref AND
 WHERE NOT d.deleted AND d.entity = 'knowledge_page' AND catalog.caller_sees(d.ref);
 COMMENT ON VIEW catalog.pages IS 'knowledge pages';
 
+-- "self.ref" is the insight's or memory's own reference.  It belongs to no connection, so caller_sees() on it only
+-- tests that the caller has a persona.  "about" describes the entities and DataHub URNs that it refers to.
 CREATE VIEW catalog_store.capture_access AS
 SELECT c.*, self.ref, c.principal_id = ANY ((SELECT catalog.caller_as_author())::integer[]) AS is_own,
        catalog.caller_sees(self.ref) AS has_persona, about.visible_refs, about.urns, about.all_visible,
@@ -87,7 +92,7 @@ FROM catalog_store.capture c,
 COMMENT ON VIEW catalog_store.capture_access IS
     'insights and memories, each with the parts that the caller may see and whether the caller may review it';
 
--- An insight's text may mention any of its references, so only its author sees it without seeing them all.
+-- An insight's text may mention any entity that it refers to.  So anyone but its author must be able to see them all.
 CREATE VIEW catalog.insights WITH (security_barrier) AS
 SELECT ref, id, status, text, category, visible_refs AS refs, urns AS unresolved_refs, visible_changes AS suggested_changes,
        author, created_at, reviewed_by, reviewed_at, review_note, changeset_id, may_review

@@ -1,4 +1,5 @@
--- The functions that fetch, browse and enrich entities, and read schema histories and schema documents.
+-- The public functions that read the catalog: one entity as JSON (fetch), one level of the hierarchy (browse), schema
+-- histories, API schema documents, and the curation of the tables in a statement (enrich).
 --
 -- Each gives the same answer for a hidden entity as for a missing one, so that a caller cannot tell them apart.
 
@@ -10,8 +11,9 @@ LANGUAGE c STABLE PARALLEL UNSAFE SECURITY DEFINER SET search_path = pg_catalog,
 AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.catalog_fetch IS 'all that the caller may know of an entity, or NULL';
 
--- A scan lists what it could not read by dotted path, or for an API by URL path.  So url_path is given for
--- operations.
+-- scan.unread lists the parts of the source that a scan could not read, and a scan does not count if it lists this path
+-- or one above it.  It lists them by dotted name, except that an API's operations are listed by URL path, such as
+-- /orders.  So pass url_path for an operation.
 CREATE FUNCTION catalog_store.last_read_at(connection integer, path text[], url_path text DEFAULT NULL)
 RETURNS timestamptz
 LANGUAGE sql STABLE PARALLEL SAFE
@@ -25,6 +27,8 @@ RETURN (
     ORDER BY s.finished_at DESC LIMIT 1);
 COMMENT ON FUNCTION catalog_store.last_read_at IS 'when the last scan that succeeded in reading this path ended';
 
+-- "space" is the path to list, and is empty for the top of the connection.  "sees_all" says that the caller needs no
+-- grants on this connection, which saves an access check for each dataset.
 CREATE FUNCTION catalog_store.browse_below(c catalog_store.connection, space text[], sees_all boolean)
 RETURNS TABLE (name text, level text, ref @extschema@.mcp_ref, dataset_count bigint, last_synced_at timestamptz)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan
@@ -36,6 +40,8 @@ DECLARE
         SELECT FROM catalog_store.scan s WHERE s.connection_id = c.id AND s.finished_at = last_scan AND s.status = 'ok');
 BEGIN
     RETURN QUERY
+    -- Group the datasets below the path by the next part of their paths.  A group was last synced by the last scan that
+    -- read it, or when one of its registered (not scanned) datasets last changed, whichever is later.
     SELECT e.part COLLATE "default",
            CASE WHEN e.is_dataset THEN CASE WHEN e.operations THEN 'operation' ELSE 'table' END
                 WHEN e.operations THEN 'namespace'
@@ -62,6 +68,7 @@ BEGIN
     ORDER BY e.part, e.is_dataset;
 
     RETURN QUERY
+    -- If the path is that of a dataset, list its columns.
     SELECT u.name, 'column', @extschema@.mcp_column(d.ref, u.name), NULL::bigint,
            CASE WHEN d.scanned THEN last_scan ELSE d.changed_at END
     FROM catalog_store.dataset d, unnest(d.column_names) WITH ORDINALITY AS u (name, position)
@@ -140,6 +147,7 @@ BEGIN
     END IF;
 
     RETURN QUERY
+    -- Each change is [change_type, column, previous_type, new_type].  Version 1 has no row, so it is added at the end.
     SELECT v.version, v.changed_at, c.change ->> 0, c.change ->> 1, c.change ->> 2, c.change ->> 3, v.changed_by
     FROM catalog_store.dataset_version v, jsonb_array_elements(v.changes) WITH ORDINALITY AS c (change, position)
     WHERE v.dataset_id = d.id AND coalesce(c.change ->> 1 = only_column, true)

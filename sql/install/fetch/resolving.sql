@@ -1,7 +1,8 @@
 -- catalog_resolve: finds a dataset's reference from a dotted name, as a person would write it.
 
--- The name is first tried as connection.path, and then as the ending of a path.  Only visible datasets count, so a
--- hidden one never makes a name ambiguous.  Removed datasets count only if no other matches.
+-- The name is first tried as connection.path, such as shop.db.sales.orders, and then as the ending of a path, such as
+-- sales.orders.  Only visible datasets count, so a hidden one never makes a name ambiguous.  Removed datasets count
+-- only if no other matches.
 CREATE FUNCTION @extschema@.catalog_resolve(name text) RETURNS @extschema@.mcp_ref
 LANGUAGE plpgsql STABLE STRICT PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 DECLARE
@@ -22,6 +23,8 @@ BEGIN
         RETURN whole;
     END IF;
 
+    -- Some kinds of source ignore letter case, so the ending is converted for each connection by stored_form().  That
+    -- function takes a whole reference, and 'c' is only a placeholder for the connection's name in it.
     WITH wanted AS MATERIALIZED (
         SELECT c.id, @extschema@.mcp_ref_path(catalog_store.stored_form(@extschema@.mcp_dataset(c.kind, 'c', parts))) AS ending
         FROM catalog_store.connection c WHERE parts IS NOT NULL AND c.id = ANY (catalog.caller_reaches())

@@ -1,4 +1,5 @@
--- The public interface of imports and OpenLineage events.
+-- The public functions that import curation and lineage from DataHub or dbt, roll an import back, and record
+-- OpenLineage events; and the view of imports.
 
 CREATE FUNCTION @extschema@.catalog_record_openlineage(event jsonb) RETURNS jsonb
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
@@ -12,8 +13,8 @@ CREATE FUNCTION @extschema@.catalog_import_dbt(connection text, manifest jsonb, 
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.catalog_import_dbt IS 'imports curation and lineage from a dbt manifest, and returns a report';
 
--- A changeset that is already rolled back is skipped.  One that cannot be rolled back fails the whole call,
--- or with skip_conflicts is listed among the conflicts.
+-- A changeset that is already rolled back is skipped.  One that cannot be rolled back fails the whole call.  With
+-- skip_conflicts it stays in effect instead, and is listed among the conflicts as {"stands": its id, "reason"}.
 CREATE FUNCTION @extschema@.catalog_rollback_import(import_id bigint, skip_conflicts boolean DEFAULT false) RETURNS jsonb
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -47,8 +48,8 @@ END
 $$;
 COMMENT ON FUNCTION @extschema@.catalog_rollback_import IS 'rolls back each changeset of an import, the last one first';
 
--- An import's row commits together with what it wrote, so a running or failed import has none.
--- The second branch shows those from their jobs.
+-- An import's row commits together with what it wrote, so a running or failed import has no row.  The second branch
+-- shows those imports from their jobs.  Only a DataHub import's job has a target, which is its URL.
 CREATE VIEW catalog.imports WITH (security_barrier) AS
 SELECT i.id, i.source, i.url, 'succeeded' AS status, i.started_by, i.started_at, i.finished_at, i.dry_run, i.report,
        NULL::bigint AS done, NULL::bigint AS total, NULL AS error

@@ -1,6 +1,7 @@
 -- The parts of catalog_purge() and catalog_verify() that concern imports.
 
--- Each item is a reference, an object with a "ref", or an edge step as rewire_edges takes it.
+-- Each item is a reference, an object with a "ref", or a change of a lineage edge: {"before": edge, "after": edge},
+-- where an edge has the references "from" and "to".
 CREATE FUNCTION catalog_store.without_connection(items jsonb, connection text) RETURNS jsonb
 LANGUAGE sql IMMUTABLE
 RETURN (SELECT coalesce(jsonb_agg(item ORDER BY n), '[]')
@@ -22,11 +23,14 @@ BEGIN
         RETURN;
     END IF;
     DELETE FROM catalog_store.import_changeset m WHERE NOT EXISTS (SELECT FROM catalog_store.changeset WHERE id = m.changeset_id);
+    -- These two lists of an import's report hold references: the aspects that it did not overwrite, and the datasets
+    -- that took something from a record that DataHub marks as removed.
     UPDATE catalog_store.import SET report = report || jsonb_build_object(
         'kept', catalog_store.without_connection(report -> 'kept', purged_name),
         'took_from_removed', catalog_store.without_connection(report -> 'took_from_removed', purged_name));
 
-    -- Remove the connection's edges from the changesets too, or a rollback could restore them.
+    -- A changeset's "effects" list the lineage edges that the import changed.  Remove the connection's edges from them
+    -- too, or rolling the import back could restore those edges.
     UPDATE catalog_store.changeset s SET effects = catalog_store.build_move_effects(
         catalog_store.without_connection(effects -> 'moved', purged_name), '[]',
         catalog_store.without_connection(effects -> 'edges', purged_name), '[]')

@@ -1,4 +1,4 @@
--- The tables of imports and OpenLineage events.
+-- The tables that record imports from DataHub and dbt, and OpenLineage runs.
 
 CREATE TABLE catalog_store.openlineage_run (
     author text,                          -- who sent the events; each sender has its own run ids
@@ -7,7 +7,7 @@ CREATE TABLE catalog_store.openlineage_run (
     failed boolean NOT NULL DEFAULT false,
     inputs text[] COLLATE "C" NOT NULL DEFAULT '{}',
     outputs text[] COLLATE "C" NOT NULL DEFAULT '{}',
-    explained text[] COLLATE "C" NOT NULL DEFAULT '{}',   -- outputs for which every use of an input column is known
+    explained text[] COLLATE "C" NOT NULL DEFAULT '{}', -- the outputs whose use of input columns is fully known
     PRIMARY KEY (author, run_id)
 );
 CREATE INDEX openlineage_run_time ON catalog_store.openlineage_run (touched_at);

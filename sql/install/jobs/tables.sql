@@ -1,11 +1,12 @@
--- The table of jobs: long work, whose kinds src/worker/job_kinds.c lists.
+-- The table of jobs.  A job is long work that can be followed and cancelled, such as a profile, an import or a
+-- requested scan.  src/worker/job_kinds.c lists the kinds.
 
 CREATE TABLE catalog_store.job (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     requested_at timestamptz NOT NULL DEFAULT clock_timestamp(),
     started_at timestamptz,
     finished_at timestamptz,
-    done bigint NOT NULL DEFAULT 0,       -- while a process runs the job, its progress slots have done and total
+    done bigint NOT NULL DEFAULT 0,       -- progress, out of "total"; catalog.jobs has the live figures of a running job
     total bigint,
     principal_id integer,                 -- the requester, who may see and cancel the job
     requested_by text NOT NULL,           -- the requester's name

@@ -1,5 +1,8 @@
--- The view catalog.jobs, which shows a job to its requester and to administrators.  It combines the table with the
--- progress slots (src/jobs/progress.c), since a job that runs in a session has no committed row.
+-- The view catalog.jobs, which shows a job to its requester and to administrators.
+--
+-- A running job's transaction has not committed, so other sessions cannot read its progress from the table.  A job that
+-- runs in its requester's session does not even have a visible row.  The view therefore adds what each backend
+-- publishes in its progress slots, the shared memory behind the pg_stat_progress views (see src/jobs/progress.c).
 
 CREATE FUNCTION catalog_store.job_progress(
     OUT id bigint, OUT kind text, OUT role_oid oid, OUT started_at timestamptz, OUT done bigint, OUT total bigint)
@@ -7,7 +10,7 @@ RETURNS SETOF record
 LANGUAGE c STABLE PARALLEL RESTRICTED ROWS 4 AS 'MODULE_PATHNAME', 'catalog_store_job_progress';
 COMMENT ON FUNCTION catalog_store.job_progress IS 'the progress slots of the backends that are running a job';
 
--- A job with no visible row belongs to the role that runs it.
+-- If a job's row is not committed yet, the role that runs the job is taken as its requester.
 CREATE FUNCTION catalog.running_jobs(
     OUT id bigint, OUT kind text, OUT requested_by text, OUT started_at timestamptz, OUT done bigint, OUT total bigint)
 RETURNS SETOF record

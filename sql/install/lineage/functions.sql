@@ -1,4 +1,4 @@
--- The public functions that read lineage.
+-- The public functions that read lineage, the record of where data comes from and where it goes.
 
 CREATE FUNCTION @extschema@.catalog_lineage(ref @extschema@.mcp_ref, direction text DEFAULT 'both', max_hops integer DEFAULT 3)
 RETURNS TABLE (direction text, hops integer, from_ref @extschema@.mcp_ref, to_ref @extschema@.mcp_ref, origin text,

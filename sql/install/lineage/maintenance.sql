@@ -1,14 +1,22 @@
--- The lineage side of catalog_move(), its rollback, catalog_purge() and catalog_verify().
+-- Updating lineage for catalog_move() and its rollback, deleting it for catalog_purge(), and checking it for
+-- catalog_verify().
+--
+-- A move is made of "steps", JSON objects with a "before" and an "after".  The steps taken are stored with the move's
+-- changeset, and a rollback takes them again with the two swapped.
 
--- Each step is {"before": edge, "after": edge}, and either may be null.  The result lists the steps that were
--- really taken.  If "after" exists already, the two edges are merged in a step of its own.
+-- Each step is {"before": edge, "after": edge}: the first edge is deleted and the second inserted, and either may be
+-- null.  The result lists the steps that were really taken.  If the second edge exists already, the two are merged, and
+-- the result has an extra step for that change of the existing edge.
 CREATE FUNCTION catalog_store.rewire_edges(steps jsonb) RETURNS jsonb
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'catalog_store_rewire_edges';
 COMMENT ON FUNCTION catalog_store.rewire_edges IS 'replaces lineage edges by others, and returns the steps taken';
 
--- For a column this is its own node, and for a dataset also the nodes of its columns.  They are found as a
--- range of references with a common prefix.  A space gives no rows: the caller passes a pair for each dataset
--- in it that the user may move.
+-- Renaming a column renames its node.  Renaming a dataset renames its node and those of its columns.  A space gives no
+-- rows, because the move also passes a pair for each dataset in it that the user may move.
+--
+-- For mcp:dataset:(k,c,path), old_inside is "(k,c,path".  The nodes are those whose references begin with head ||
+-- old_inside || tail: "mcp:dataset:(k,c,path)" and "mcp:column:(k,c,path,".  Each prefix is searched as an index range,
+-- which ends at the prefix with its last byte increased by one.
 CREATE FUNCTION catalog_store.renamed_nodes(old_ref @extschema@.mcp_ref, new_ref @extschema@.mcp_ref)
 RETURNS TABLE (id bigint, ref text)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -29,8 +37,8 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.renamed_nodes IS 'returns the lineage nodes that a move renames, with their new references';
 
--- Each step is {"use": the serial of a row, "before": reference, "after": reference}. Locked rows are skipped.
--- The datasets on both sides are queued for indexing, since their popularity changes.
+-- Each step is {"use": the serial of a row of dataset_use, "before": reference, "after": reference}.  Locked rows are
+-- skipped.  The datasets on both sides are queued for the search index, which ranks them by how often they are read.
 CREATE FUNCTION catalog_store.move_read_counts(steps jsonb) RETURNS jsonb
 LANGUAGE sql BEGIN ATOMIC
     SELECT catalog_store.request_indexing(ARRAY(
@@ -47,8 +55,8 @@ LANGUAGE sql BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION catalog_store.move_read_counts IS 'moves rows of dataset_use to other datasets, and returns the steps taken';
 
--- The arrays hold pairs of spaces, of datasets or of columns.  A dataset's columns and popularity move with
--- it.  The result is a JSON array of the steps taken, by which the move can be undone.
+-- from_refs[i] moves to to_refs[i], and both are spaces, datasets or columns.  The edges of a dataset's columns and its
+-- read counts move with it.  The result is a JSON array of the steps taken, for undo_move_edges.
 CREATE FUNCTION catalog_store.move_edges(from_refs @extschema@.mcp_ref[], to_refs @extschema@.mcp_ref[]) RETURNS jsonb
 LANGUAGE sql BEGIN ATOMIC
     WITH renamed AS MATERIALIZED (
@@ -86,7 +94,8 @@ LANGUAGE sql BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION catalog_store.move_edges IS 'moves lineage edges and popularity to new references';
 
--- The result has the form of the argument, so the undoing can itself be undone.
+-- A step with the key "use" moved a read count, and any other changed an edge.  The result has the same form as the
+-- argument, so a rollback can itself be rolled back.
 CREATE FUNCTION catalog_store.undo_move_edges(moved jsonb) RETURNS jsonb
 LANGUAGE sql BEGIN ATOMIC
     SELECT catalog_store.rewire_edges(coalesce(jsonb_agg(back) FILTER (WHERE NOT back ? 'use'), '[]')) ||

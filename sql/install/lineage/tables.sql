@@ -1,15 +1,17 @@
--- The tables of lineage and popularity.
+-- The tables of lineage, a graph of where data comes from and goes, and the counts of how often datasets are read.
 --
--- Recording lineage never waits for a row lock, so it cannot deadlock, whatever else its transaction does.
--- A node's id is a hash of its reference, and a writer that cannot see or lock a row inserts a duplicate,
--- which has another "serial".  Readers merge duplicates.  lineage/graph.c lists the columns of the first
--- two tables in their order here, which is the fastest to read.
+-- Recording lineage never waits for a row lock, so it cannot deadlock, whatever else its transaction does.  A node's id
+-- is a hash of its reference, so writers agree on it without looking it up.  A writer that cannot see or lock an
+-- existing row inserts a duplicate, which has another "serial", and readers merge the duplicates.
+--
+-- lineage/graph.c reads the columns of lineage_node and lineage_edge in the order in which they are declared here,
+-- because that is fastest.
 
 CREATE TABLE catalog_store.lineage_node (
     id bigint,
     dataset_id bigint NOT NULL,           -- for a column, the id of its dataset's node; else its own id
     serial bigint GENERATED ALWAYS AS IDENTITY,
-    was_cataloged boolean NOT NULL,       -- at the time of the insert; if false, readers check the table "dataset"
+    was_cataloged boolean NOT NULL,       -- its dataset was in the catalog at the insert; if false, readers look again
     ref @extschema@.mcp_ref NOT NULL,
     PRIMARY KEY (id, serial)
 );
@@ -17,6 +19,12 @@ CREATE INDEX lineage_node_ref ON catalog_store.lineage_node (ref);
 COMMENT ON TABLE catalog_store.lineage_node IS
     'the datasets, columns and files at the ends of edges, which need not be cataloged';
 
+-- A "producer" is the statement, view or job that recorded an edge.  An edge is "unresolved" if its target may use
+-- columns of its source that have no edges of their own.  The kinds of edge are:
+--   table      between datasets and files
+--   indirect   from a column that filters, joins or groups rows, to a dataset or file
+--   value      between columns, where the target is computed from the source
+--   copy       between columns, where the value is copied unchanged
 CREATE TABLE catalog_store.lineage_edge (
     from_id bigint,
     to_id bigint,
@@ -24,12 +32,12 @@ CREATE TABLE catalog_store.lineage_edge (
     serial bigint GENERATED ALWAYS AS IDENTITY,
     first_seen_at timestamptz NOT NULL,
     last_seen_at timestamptz NOT NULL,
-    unresolved_by bigint NOT NULL,        -- the hash of a producer that may use any column; 0: none, 1: several
+    unresolved_by bigint NOT NULL,        -- the hash of the producer that left it unresolved; 0: resolved; 1: several did
     script_id bigint NOT NULL,            -- for a table edge that a script recorded, the script's hash; else 0
-    defines boolean NOT NULL,             -- part of the target's definition, so the next definition replaces it
+    defines boolean NOT NULL,             -- it comes from the target's definition, such as a view's SQL; the next replaces it
     kind text NOT NULL CHECK (kind IN ('table', 'indirect', 'value', 'copy')),
-    origin text NOT NULL,
-    recorded_by @extschema@.mcp_ref NOT NULL,
+    origin text NOT NULL,                 -- the kind of producer, such as "sql" or "view"
+    recorded_by @extschema@.mcp_ref NOT NULL, -- the latest call, script or view that recorded it
     PRIMARY KEY (from_id, to_id, serial)
 );
 CREATE INDEX lineage_edge_to ON catalog_store.lineage_edge (target_id, to_id, from_id);

@@ -1,9 +1,12 @@
--- The public view of lineage.
+-- The public view of lineage.  Each row is an edge: a record that data goes from one dataset, column or file to
+-- another.
 
 CREATE FUNCTION catalog.lineage_is_on() RETURNS boolean
 LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_lineage_is_on';
 COMMENT ON FUNCTION catalog.lineage_is_on IS 'used by the views: returns false while catalog.semantic_provider is noop';
 
+-- This leaves out edges with an end that is not in the catalog, and indirect edges, which come from a column that only
+-- filters, joins or groups rows.
 CREATE VIEW catalog.lineage WITH (security_barrier) AS
 SELECT from_ref, to_ref, origin, recorded_by, first_seen_at, last_seen_at, kind
 FROM catalog_store.named_edge

@@ -1,6 +1,7 @@
--- catalog_health(), and the conditions that it shares with the scheduler and /readyz.
+-- catalog_health(), and the checks that it shares with the background scheduler and with the HTTP route /readyz.
 
--- A dump has the connections but not the activation row, which catalog_resume() or any other write inserts.
+-- Adding a connection inserts the row of "activation", but that table is not dumped.  So connections without that row
+-- must have been restored.  catalog_resume(), or any other write, inserts the row again.
 CREATE FUNCTION catalog_store.awaits_resume() RETURNS boolean
 LANGUAGE sql STABLE
 RETURN NOT EXISTS (SELECT FROM catalog_store.activation) AND EXISTS (SELECT FROM catalog_store.connection);
@@ -10,6 +11,7 @@ CREATE FUNCTION catalog_store.worker_state() RETURNS text
 LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_store_worker_state';
 COMMENT ON FUNCTION catalog_store.worker_state IS 'the state of the launcher: running, starting, off, standby or not preloaded';
 
+-- LIMIT 0 reads no row, but still opens and locks each table.  The part "enrichment" is curation and lineage.
 CREATE FUNCTION catalog_store.table_problem(part text) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET lock_timeout = '1s' AS $$
 BEGIN
@@ -55,7 +57,7 @@ BEGIN
     IF authorization_trouble IS NULL AND structure_trouble IS NULL THEN
         activated := EXISTS (SELECT FROM catalog_store.activation);
         waiting := catalog_store.awaits_resume();
-        -- A cancelled scan has the status "failed", but adds no failure of the source.
+        -- Test consecutive_failures and not the status, because a cancelled scan also has the status "failed".
         failed := ARRAY(SELECT c.name FROM catalog_store.last_scan s JOIN catalog_store.connection c ON c.id = s.of_connection
                         WHERE c.dropped_at IS NULL AND s.consecutive_failures > 0 ORDER BY 1);
         overdue := ARRAY(SELECT c.name FROM catalog_store.schedule s JOIN catalog_store.connection c ON c.id = s.connection_id

@@ -6,7 +6,8 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     datasets bigint[] := ARRAY(SELECT id FROM catalog_store.dataset WHERE connection_id = purged_id);
 BEGIN
-    -- Dropping the connection deleted its rights, but an access request made at the same moment may have survived.
+    -- drop_rights() ran when the connection was dropped.  It runs again for any access request that was made
+    -- concurrently with the drop.
     PERFORM catalog_store.purge_curation(purged_id), catalog_store.drop_rights(purged_id), catalog_store.purge_lineage(purged_id);
     PERFORM catalog_store.purge_imports(purged_id);
     PERFORM catalog_store.request_rebuild(datasets);

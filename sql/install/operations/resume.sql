@@ -1,12 +1,13 @@
--- Starting a restored catalog.
+-- catalog_resume(), which an administrator calls after restoring a dump.  It matches the stored rights to this
+-- cluster's roles, and lets background work start.
 
--- ALTER EXTENSION UPDATE and catalog_resume() both call this.  A dump does not record the extension's version, and a
--- restore runs no update script.  So the rows may come from any release, this one included, and each step must be
--- safe to repeat.
+-- Both ALTER EXTENSION UPDATE and catalog_resume() call this.  A restore needs it because it installs the current
+-- release and loads the old rows, without running any update script.  Nothing in a dump says which release wrote those
+-- rows, so each step here must be harmless on rows that are already up to date.
 CREATE FUNCTION catalog_store.migrate_rows() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    -- A dump has no search index, and an earlier release's may be in an earlier format.
+    -- The search index is missing after a restore, and may be in an old format after an update.
     PERFORM catalog_store.request_rebuild();
 END
 $$;
@@ -22,7 +23,8 @@ BEGIN
     PERFORM catalog_store.lock_administration();
 
     -- A principal is our stored record of a role.  Those from a dump have another cluster's OIDs, so find their roles
-    -- by name.  Skip those that are bound already: a new role must not inherit the rights of a dropped namesake.
+    -- by name, and list them in bound_principal.  Skip those that are listed already: if such a principal's role was
+    -- dropped, a new role of the same name must not inherit its rights.
     WITH rebound AS (
         UPDATE catalog_store.principal p SET role_oid = r.oid
         FROM pg_roles r

@@ -1,7 +1,8 @@
 -- catalog_verify(), which checks the integrity of the stored rows.  The tables have no foreign keys or triggers, because
 -- those would break a parallel restore, so these queries look for what they would have prevented.
 
--- Connections and datasets are checked here.  Every other subject has a view of its own, added at the end.
+-- Connections and datasets are checked here.  Access, imports, search and the other areas each have a view of their own
+-- problems, and the last branches include those.
 CREATE VIEW catalog_store.integrity_problem (problem, object) AS
 SELECT 'row of a missing connection', format('%s of connection %s', kind, connection_id)
 FROM (SELECT 'dataset', connection_id FROM catalog_store.dataset

@@ -1,7 +1,9 @@
--- Computing a column's profile from the raw figures that its source returned.
+-- Computing a column's profile, such as its mean and its most frequent values, from the raw counts and sums that its
+-- source returned.
 --
--- The argument "m" of these functions holds those figures. profile/results.c builds it from a row of FigureColumn
--- (dialects/profile_sql.h), and profile/measure.c adds the column's name, type and kind.
+-- The argument "m" of these functions is a JSON object of those raw figures. FigureColumn in dialects/profile_sql.h
+-- describes each. profile/results.c builds the object, and profile/measure.c adds the column's name, type and kind. The
+-- kind says how the column was measured; see ColumnKind in the same header.
 
 CREATE FUNCTION catalog_store.significant(x numeric) RETURNS numeric
 LANGUAGE sql STABLE PARALLEL SAFE
@@ -14,6 +16,9 @@ COMMENT ON FUNCTION catalog_store.share IS 'part / whole, rounded to nine places
 
 -- "finite" is the number of measured rows with a finite value. "weight" is the number of the table's rows that each
 -- measured row represents. For "margin_factor", see column_figures().
+--
+-- To avoid overflow, the source does not sum the values themselves: "sum" is the sum of (value - origin) / scale, and
+-- "squares" is the sum of the squares of those terms. The histogram has 20 buckets of equal width.
 CREATE FUNCTION catalog_store.number_figures(m jsonb, finite numeric, weight numeric, margin_factor numeric) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -24,12 +29,13 @@ DECLARE
     squares CONSTANT numeric := (m ->> 'squares')::numeric;
     magnitude CONSTANT numeric := greatest(abs(lo), abs(hi));
 
-    -- Numeric division stops 1,000 digits after the point, too early for the squares of such a narrow range.
+    -- Numeric division keeps at most 1,000 digits after the point, too few for the variance of a range this narrow.
     is_too_fine CONSTANT boolean := hi > lo AND hi - lo < 1e-450;
 
     -- A source that returns a scale computes with doubles, which cannot distinguish long numbers that are very close.
     is_imprecise CONSTANT boolean := m ? 'scale' AND hi > lo AND hi - lo < magnitude * 1e-10
                                    AND (m ->> 'kind' = 'decimal' OR (m ->> 'kind' = 'integer' AND magnitude > 2 ^ 53::numeric));
+    -- A numeric has at most 131,072 digits before the point, so squares above 1e131000 could overflow here.
     stddev CONSTANT numeric := CASE
         WHEN finite < 2 OR is_too_fine OR is_imprecise OR squares > 1e131000 THEN NULL
         WHEN lo = hi THEN 0
@@ -50,6 +56,8 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.number_figures IS 'the minimum, maximum, mean, median, deviation and histogram of a numeric column that has a finite value';
 
+-- For example, 2024-05-01T10:00:00.500000 becomes 2024-05-01T10:00:00.5. The kind "instant" is a timestamp with a time
+-- zone, which the source gives in UTC.
 CREATE FUNCTION catalog_store.iso_time(kind text, measured text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE kind WHEN 'date' THEN replace(measured, 'T00:00:00', '')
@@ -69,7 +77,8 @@ DECLARE
     singles CONSTANT numeric := coalesce((m ->> 'singles')::numeric, 0);
     different CONSTANT numeric := coalesce((m ->> 'distinct')::numeric, 0);
 
-    -- This is the estimator of Haas and Stokes, which ANALYZE also uses.
+    -- Estimate the table's distinct values from those in the sample ("different") and those that occur only once in it
+    -- ("singles"). This is the estimator of Haas and Stokes, which ANALYZE also uses.
     distinct_count CONSTANT numeric := CASE WHEN different = 0 THEN 0 ELSE round(present * different / (present - singles + singles / weight)) END;
     finite numeric := (m ->> 'finite')::numeric;
 BEGIN
@@ -79,6 +88,7 @@ BEGIN
         RETURN;
     END IF;
     figures := figures || jsonb_build_object('null_count', round(nulls * weight), 'null_ratio', catalog_store.share(nulls, seen));
+    -- The kind "nulls" means that only the nulls could be counted.
     IF kind = 'nulls' THEN
         RETURN;
     END IF;
@@ -98,6 +108,7 @@ BEGIN
         figures := figures || jsonb_build_object('non_finite_count', round((present - finite) * weight));
     END IF;
 
+    -- Each element of m -> 'top' is [value, number of rows, name of the pattern that the value matches].
     IF kind IN ('text', 'boolean', 'category') OR (kind = 'integer' AND different <= 20) THEN
         data := data || jsonb_build_object('top_values', ARRAY(
             SELECT jsonb_build_object(

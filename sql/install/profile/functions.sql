@@ -1,4 +1,5 @@
--- Storing and reading profiles.
+-- Storing and reading profiles. A profile is the statistics of a table's data, such as each column's nulls and distinct
+-- values. figures.sql computes those of one column.
 
 CREATE FUNCTION catalog_store.earlier_datasets(dataset bigint) RETURNS SETOF bigint
 LANGUAGE sql STABLE ROWS 1
@@ -9,12 +10,14 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION catalog_store.earlier_datasets IS 'the ids of a dataset and of the datasets that were renamed to it at the source';
 
--- Update the bounds of the table's last change from a status (see result_status() in C) that was read at the time
--- "at".
+-- Update changed_after and changed_before, the two times between which the table last changed. "status" is what the
+-- source reported at the time "at": {"fingerprint", "modified_at", "size_bytes", "writes"}. The fingerprint changes
+-- whenever the rows do. A status that is older than the stored one is ignored.
 --
--- PostgreSQL has no modification time. If its count of writes has grown, the change lies between the previous status
--- and this one. The commit time of the newest row is more exact, but misses a later DELETE. So it is ignored if it is
--- older than the previous status and the count has grown since.
+-- PostgreSQL keeps no modification time for a table. If its count of writes has grown, the change lies between the
+-- previous status and this one. It may also give the commit time of its newest row as modified_at. That is more exact,
+-- but misses a later DELETE. So modified_at is ignored if the count has grown although modified_at is more than a
+-- minute older than the previous status.
 CREATE FUNCTION catalog_store.store_status(dataset bigint, at timestamptz, status jsonb) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -44,10 +47,12 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.store_status IS 'records what a source reported about a table''s last change';
 
--- After a rename at the source, a classification stays on the old name until someone moves it. The values are the
--- same, so they must stay withheld. A scan sees a renamed column as one removed and one added. Therefore every column
--- that was added together with the removal of a restricted one counts as restricted, until it has its own
--- classification.
+-- A profile must not store values from a column that is classified RESTRICTED. After a rename at the source, the
+-- classification stays on the old name until someone moves it, but the values are the same and must stay withheld.
+--
+-- So this also reads the classifications on the dataset's earlier names. A renamed column is harder, because a scan
+-- sees it as one column removed and one added. Therefore every column that was added together with the removal of a
+-- restricted one counts as restricted, until it has its own classification.
 CREATE FUNCTION catalog_store.restricted_columns(dataset bigint) RETURNS text[]
 LANGUAGE sql STABLE
 RETURN ARRAY(
@@ -60,6 +65,7 @@ RETURN ARRAY(
         JOIN catalog_store.aspect a ON a.subject_id = s.id AND a.name = 'classification' AND a.value IS NOT NULL
         ORDER BY 1, self.id = dataset DESC, self.id DESC
     ), step (removed, added) AS MATERIALIZED (
+        -- The columns that were removed and added together: at each schema version, and at each rename of the dataset.
         SELECT array_agg(change ->> 1) FILTER (WHERE change ->> 0 = 'COLUMN_REMOVED'),
                array_agg(change ->> 1) FILTER (WHERE change ->> 0 = 'COLUMN_ADDED')
         FROM self JOIN catalog_store.dataset_version v ON v.dataset_id = self.id, jsonb_array_elements(v.changes) AS change
@@ -110,8 +116,9 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.table_figures IS 'the table-level part of a profile';
 
--- "measures" comes from profile/measure.c. The caller has locked the dataset's subject, so nobody can classify a
--- column between our reading of the classifications and our storing of its values.
+-- "measures" has the raw figures from profile/measure.c, and "status" is as for store_status(). The caller has locked
+-- the dataset's row in the table "subject", so nobody can classify a column between our reading of the classifications
+-- and our storing of its values.
 CREATE FUNCTION catalog_store.store_profile(dataset bigint, version integer, at timestamptz, status jsonb, measures jsonb) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -123,7 +130,9 @@ DECLARE
     margin_factor numeric;
     summary jsonb;
 BEGIN
-    -- Assume the worst case, that all rows of a page are alike: the number of pages then limits the precision too.
+    -- Compute the margin of error at 95% confidence, hence 1.96. A sample may be made of whole pages, and in the worst
+    -- case all rows of a page are alike, so the number of pages limits the precision too. The standard deviation of a
+    -- ratio is at most 1/2, which gives ratio_margin.
     IF (measures -> 'sampled')::boolean THEN
         sampled_rows := (SELECT min((m ->> 'rows')::numeric) FROM jsonb_array_elements(measures -> 'columns') AS m);
         margin_factor := 1.96 * sqrt(1 / greatest(sampled_rows, 1) + coalesce(1 / nullif((measures -> 'pages')::numeric, 0), 0));
@@ -147,6 +156,7 @@ BEGIN
     FROM jsonb_array_elements(measures -> 'columns') WITH ORDINALITY AS c (m, position),
          catalog_store.column_figures(c.m, row_count, margin_factor) AS f,
          catalog_store.sensitivity(c.m ->> 'kind', f.figures) AS s (finding),
+         -- The name '' in "restricted" means that the whole dataset is restricted.
          LATERAL (SELECT CASE WHEN restricted && ARRAY['', c.m ->> 'name'] THEN 'restricted'
                               WHEN s.finding IS NOT NULL THEN 'sensitive' END AS reason) w;
 
@@ -171,6 +181,7 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     dataset_ref CONSTANT @extschema@.mcp_ref := (SELECT d.ref FROM catalog_store.dataset d WHERE d.id = dataset);
     may_read_values CONSTANT boolean := catalog.caller_may('profile', dataset_ref);
+    -- Every column has all of these keys in the result, with null for a figure that it lacks.
     unknown CONSTANT jsonb := (
         SELECT jsonb_object_agg(key, NULL::jsonb)
         FROM unnest('{null_count,null_ratio,distinct_count,distinct_ratio,min,max,mean,median,stddev,histogram,top_values,

@@ -1,4 +1,5 @@
--- Maintenance of profiles and checks: after curation, at expiry, at a purge, and for catalog_verify().
+-- Keeping stored profiles and quality checks up to date: reacting to changes of classifications and rules, deleting old
+-- history, and their part in catalog_purge() and catalog_verify().
 
 -- A profile holds real values, such as a column's most frequent ones. Erase them where the column is classified
 -- RESTRICTED, or the whole dataset is, which restricted_columns() reports as the column ''.
@@ -44,8 +45,9 @@ BEGIN
         RETURN;
     END IF;
 
-    -- A renamed dataset without a classification inherits the one on its old name, which may be RESTRICTED. So the
-    -- removal of a classification counts too, and each dataset is followed through its later renames.
+    -- Find the datasets where the changeset set a classification to RESTRICTED, or removed one. A removal matters
+    -- because a renamed dataset then inherits the classification on its old name, which may be RESTRICTED. For the same
+    -- reason, include the datasets that these were later renamed to.
     PERFORM catalog_store.erase_restricted(id) FROM (
         WITH RECURSIVE classified (id, renamed_to) AS (
             SELECT d.id, d.renamed_to FROM catalog_store.change c
@@ -56,6 +58,8 @@ BEGIN
             UNION SELECT d.id, d.renamed_to FROM classified JOIN catalog_store.dataset d ON d.id = classified.renamed_to)
         SELECT id FROM classified ORDER BY id) concerned;
 
+    -- Find the datasets in a data product's changed assets or rules. An asset names its dataset in "ref", and a rule in
+    -- the first element of "reads".
     PERFORM catalog_store.drop_outdated_checks(id) FROM (
         SELECT DISTINCT d.id FROM catalog_store.change c
         JOIN catalog_store.aspect a ON a.id = c.aspect_id AND a.name IN ('assets', 'quality_checks')

@@ -1,4 +1,7 @@
 -- Quality rules and their results, the quality score, and the SLAs and health of a data product.
+--
+-- A data product is a named group of datasets, its "assets". Its rules are conditions that each row of an asset should
+-- meet, and a "check" runs them at the source. Its SLAs are targets for freshness, availability and the quality score.
 
 CREATE VIEW catalog_store.product_dataset AS
 SELECT DISTINCT p.ref AS product, d.id AS dataset_id, d.ref AS dataset
@@ -10,7 +13,8 @@ JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, catalog_store.subj
 WHERE p.entity = 'data_product' AND NOT p.deleted;
 COMMENT ON VIEW catalog_store.product_dataset IS 'the datasets of each data product: its assets, and the datasets of its column assets';
 
--- A rule is inactive while its dataset is not an asset of its product.
+-- A product stores its rules in its aspect "quality_checks". Each names its dataset in the first element of "reads". A
+-- rule is inactive while that dataset is not an asset of the product.
 CREATE VIEW catalog_store.rule AS
 SELECT p.ref AS product, r.position, r.item ->> 'rule' AS rule, r.item ->> 'severity' AS severity,
        r.item #>> '{reads,0}' AS dataset
@@ -37,7 +41,9 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION catalog_store.rules_of IS 'the active rules on a dataset; a rule that several products have gets its highest severity';
 
--- docs/quality.md explains the formula.
+-- The score is 0.8 * validity + 0.2 * completeness, or the one of the two that is known. Validity is the mean of the
+-- rules' marks, weighted by severity: 1 for a pass, 0 for an error, and for a failure half the share of good rows.
+-- Completeness is the share of cells that are not null. See docs/quality.md.
 CREATE FUNCTION catalog_store.rescore(dataset bigint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -102,7 +108,7 @@ RETURN CASE
         SELECT bound FROM regexp_match(target, '^(?:>=?)?\s*([0-9]{1,3}(?:\.[0-9]+)?)\s*(%?)$') AS m,
              LATERAL (SELECT m[1]::numeric * CASE m[2] WHEN '%' THEN 0.01 ELSE 1 END AS bound) b
         WHERE bound <= 1)
-    -- An SLA may begin with a comparison, and may have any Unicode space where a duration has an ASCII one.
+    -- Drop a leading < or <=, and turn any Unicode space into the ASCII one that duration_seconds() expects.
     ELSE catalog_store.duration_seconds(regexp_replace(target, '^<=?|\s', ' ', 'g'))
     END;
 COMMENT ON FUNCTION catalog_store.sla_bound IS 'the number in an SLA''s target: seconds, or a share from 0 to 1; NULL if the target is malformed';
@@ -123,6 +129,8 @@ COMMENT ON FUNCTION catalog_store.require_sla IS 'raises an error if a target in
 
 -- The actual figure lies between "best" and "worst", either of which may be NULL. The SLA is met if the worst case
 -- meets it, missed if the best case misses it, and otherwise unknown.
+-- Freshness is an age, for which less is better, so "sign" reverses its comparisons. "is_strict" means that the target
+-- has < or >, and not <= or >=.
 CREATE FUNCTION catalog_store.sla_state(sla jsonb, name text, best numeric, worst numeric) RETURNS jsonb
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN (
@@ -147,6 +155,8 @@ BEGIN
     SELECT count(*) AS total, catalog_store.share(count(*) FILTER (WHERE reached), count(*)) AS reached INTO runs
     FROM catalog_store.check_run WHERE dataset_id = ANY (assets) AND ran_at > now() - interval '30 days';
 
+    -- Only bounds are known for each asset's last change, so the age of the stalest asset lies between least_age and
+    -- most_age. most_age is NULL unless every asset has a known earliest time for its change.
     SELECT round(avg((quality ->> 'score')::numeric), 4) AS score, min(looked_at) FILTER (WHERE changed_before IS NOT NULL) AS looked_at,
            round(max(greatest(extract(epoch FROM looked_at - changed_before), 0)) FILTER (WHERE changed_before IS NOT NULL)) AS least_age,
            CASE count(changed_after) WHEN cardinality(assets)
@@ -186,6 +196,9 @@ LEFT JOIN jsonb_to_recordset(r.results) AS c (rule text, severity text, status t
 WHERE catalog.caller_sees(d.ref);
 COMMENT ON VIEW catalog.check_runs IS 'the result of each rule at each run; a run without rules has one row';
 
+-- "ref" is a dataset or a data product. The overall status is the worst of the checks' statuses; the array below lists
+-- them from best to worst. Only a product's fetch has the key "health". A run checks all rules on a dataset, so for a
+-- product those of other products are left out.
 CREATE FUNCTION catalog_store.checks_report(ref text, runs jsonb, skipped jsonb) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE

@@ -1,10 +1,12 @@
--- Detecting sensitive columns by their names and by the patterns of their values.
+-- Detecting sensitive columns, such as email addresses, by their names and by the patterns of their values. A finding
+-- changes no curation: it is proposed to curators as an insight, which they can approve or reject.
 
--- strength     the confidence if all values have the kind's pattern: high for a checksum or an @, lower for a shape
---              that part and version numbers share, and NULL if the kind has no pattern
--- least_share  the share of the values that must have the pattern
--- kinds        the kinds of column whose name counts as evidence
--- names        a regular expression for the end of the column's name, in snake case
+-- The columns that control detection:
+--   strength     the confidence if all values have the kind's pattern, or NULL if it has no pattern. It is high for a
+--                pattern with a checksum or an @, and lower for one that part and version numbers also match.
+--   least_share  the share of the values that must have the pattern
+--   kinds        the kinds of column (ColumnKind in dialects/profile_sql.h) whose name counts as evidence
+--   names        a regular expression for the end of the column's name, in snake case
 CREATE VIEW catalog_store.sensitive_kind (kind, tags, classification, strength, least_share, kinds, names) AS
 VALUES ('email', '{PII,email}'::text[], 'RESTRICTED', 0.95, 0.2, '{text}'::text[], 'e_?mail(_?addr(ess)?)?'),
        ('phone', '{PII,phone}', 'RESTRICTED', 0.75, 0.4, '{text,integer,decimal}', '((tele|cell|mobile)?phone|mobile|tel|fax|msisdn)(_?(number|num|no))?'),
@@ -25,14 +27,19 @@ VALUES ('email', '{PII,email}'::text[], 'RESTRICTED', 0.95, 0.2, '{text}'::text[
        ('salary', '{PII,salary}', 'CONFIDENTIAL', NULL, NULL, '{text,integer,decimal,float}', 'salary');
 COMMENT ON VIEW catalog_store.sensitive_kind IS 'the kinds of sensitive data that profiles detect, with the tags and classification proposed for each';
 
+-- A matching name gives a confidence of 0.6, and matching values give up to the kind's strength. The two combine like
+-- independent probabilities, and a result under 0.5 is no finding.
 CREATE FUNCTION catalog_store.sensitivity(column_kind text, figures jsonb) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+    -- The column's name in snake case: "homeEmail" becomes "home_email".
     words CONSTANT text := btrim(regexp_replace(
         lower(regexp_replace(figures ->> 'name', '([a-z0-9])([A-Z])', '\1_\2', 'g') COLLATE "C"), '[^a-z0-9]+', '_', 'g'), '_');
 
-    -- The values of such a column may resemble a phone number, an SSN or an IP address by accident.
+    -- The values of a column such as order_no or version may resemble a phone number, an SSN or an IP address by
+    -- accident. For these, only the patterns with a strength of 0.9 or more count.
     is_a_code CONSTANT boolean := words ~ '(^|_)(version|build|release|firmware|order|invoice|part|sku|serial|tracking|ticket|oid)(_?(id|no|num|number|code|ref))?$';
+    -- A name such as has_email or num_phone is about the data but does not hold it, so it is no evidence.
     is_a_flag CONSTANT boolean := words ~ '^(is|has|send|allow|show|use|num|n|count)_';
 BEGIN
     RETURN (
@@ -54,8 +61,8 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.sensitivity IS 'the most likely kind of sensitive data in a column, with its confidence and evidence; NULL if there is none';
 
--- A column gets at most one such insight, even if that one was rejected. The insight leaves out the tags that the
--- column has, and the classification if someone has ever set or removed one.
+-- A column gets at most one insight about sensitive data, even if that one was rejected. The insight does not propose
+-- tags that the column already has, nor a classification if someone has ever set or removed one.
 CREATE FUNCTION catalog_store.propose_sensitivity(dataset @extschema@.mcp_ref, name text, finding jsonb) RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -65,6 +72,7 @@ DECLARE
     written jsonb;
     changes jsonb[];
 BEGIN
+    -- lineage_is_on() also tells whether curation is on. Without an earlier insight, the result is NULL.
     IF earlier IS NOT NULL OR NOT catalog.lineage_is_on() THEN
         RETURN 'mcp:insight:' || earlier;
     END IF;

@@ -1,4 +1,4 @@
--- The tables of profiles, check runs and quality scores.
+-- The tables of profiles (statistics of a table's data), of runs of quality rules, and of quality scores.
 
 CREATE TABLE catalog_store.dataset_quality (
     dataset_id bigint PRIMARY KEY,
@@ -6,8 +6,8 @@ CREATE TABLE catalog_store.dataset_quality (
 );
 COMMENT ON TABLE catalog_store.dataset_quality IS 'the quality score of each dataset that was profiled or checked';
 
--- One row has all that a fetch shows of a dataset's profile and checks, and the table's status: what its source last
--- reported about its changes.
+-- One row has all that catalog_fetch() shows of a dataset's profile and checks. It also has the table's "status", which
+-- is what its source last reported about changes to its rows.
 CREATE TABLE catalog_store.dataset_health (
     dataset_id bigint PRIMARY KEY,
     looked_at timestamptz NOT NULL,       -- when the status was last read from the source
@@ -24,7 +24,7 @@ COMMENT ON TABLE catalog_store.dataset_health IS 'the status, profile summary an
 
 CREATE TABLE catalog_store.profile (
     dataset_id bigint PRIMARY KEY,
-    version integer NOT NULL,             -- the dataset's, when it was profiled
+    version integer NOT NULL,             -- dataset.version when it was profiled
     fingerprint text,
     figures jsonb NOT NULL
 );

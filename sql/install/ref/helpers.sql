@@ -1,4 +1,6 @@
--- Internal functions on references and paths.
+-- Internal functions on references and paths.  A reference, such as mcp:dataset:(postgres,shop,db.sales.orders), names
+-- an entity, and its path is the array {db,sales,orders}.  A space is a path that contains datasets, such as
+-- {db,sales}.
 
 CREATE FUNCTION catalog_store.stored_form(ref @extschema@.mcp_ref) RETURNS @extschema@.mcp_ref
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_stored_form';
@@ -26,9 +28,9 @@ CREATE FUNCTION catalog_store.path_parts(dotted text) RETURNS text[]
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_path_parts';
 COMMENT ON FUNCTION catalog_store.path_parts IS 'the parts of a dotted name';
 
--- This is written as a range so that it can use the index on path: no name sorts between "a" and "a"
--- followed by chr(1).  COLLATE is explicit because a function's body does not inherit its arguments'
--- collation.
+-- This is written as a range so that it can use the index on path.  The paths below {db,sales} are exactly those that
+-- sort after it and before {db,sales || chr(1)}, since no name sorts between "sales" and "sales" followed by chr(1).
+-- COLLATE is explicit because a function's body does not inherit its arguments' collation.
 CREATE FUNCTION catalog_store.is_under(path text[], space text[]) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN path COLLATE "C" > space

@@ -85,8 +85,9 @@ CREATE OPERATOR CLASS @extschema@.mcp_ref_ops DEFAULT FOR TYPE @extschema@.mcp_r
     FUNCTION 2 @extschema@.mcp_ref_hash_extended(@extschema@.mcp_ref, bigint);
 COMMENT ON OPERATOR CLASS @extschema@.mcp_ref_ops USING hash IS 'hashes references';
 
--- With search_path pinned to pg_catalog, a bare = does not find our operator, and SQL written in C cannot
--- name the extension's schema.  The planner inlines this function, so it can use an index.
+-- Our functions run with search_path set to pg_catalog, where a bare = does not find the operator above.  Queries in
+-- the C code cannot qualify it either, because the extension's schema is chosen at install time.  They call this
+-- function instead.  The planner inlines it, so it can use an index.
 CREATE FUNCTION catalog_store.same_ref(a @extschema@.mcp_ref, b @extschema@.mcp_ref) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN a OPERATOR(@extschema@.=) b;
 COMMENT ON FUNCTION catalog_store.same_ref IS 'whether two references are equal; works under any search_path';

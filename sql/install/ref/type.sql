@@ -1,4 +1,8 @@
 -- The type mcp_ref, its casts, and the functions that take a reference apart or build one.
+--
+-- A reference is the text that names an entity of the catalog.  For example,
+-- mcp:dataset:(postgres,shop,db.sales.orders) has the entity "dataset", the kind "postgres", the connection "shop" and
+-- the path {db,sales,orders}.
 
 CREATE TYPE @extschema@.mcp_ref;
 

@@ -1,4 +1,5 @@
--- The public functions that scan connections and register datasets.
+-- The public functions that fill the catalog with datasets.  A scan reads them from a connection's source, and
+-- registering declares them by a function call instead.
 
 CREATE FUNCTION catalog_store.scan_now(connection text) RETURNS text[]
 LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_scan_now';
@@ -18,7 +19,8 @@ CREATE FUNCTION @extschema@.catalog_request_scan(connection text DEFAULT NULL) R
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
 COMMENT ON FUNCTION @extschema@.catalog_request_scan IS 'asks for a background scan of one connection, or of all that are not paused';
 
--- A procedure that commits can have neither SECURITY DEFINER nor SET; the C code does both itself.
+-- A procedure that commits can have neither SECURITY DEFINER nor a SET clause, so the C code switches the user and the
+-- search_path itself.
 CREATE PROCEDURE @extschema@.catalog_run_due()
 LANGUAGE c AS 'MODULE_PATHNAME';
 COMMENT ON PROCEDURE @extschema@.catalog_run_due IS 'runs all background work that is due, once';

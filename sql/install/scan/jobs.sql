@@ -1,8 +1,12 @@
--- The jobs of catalog_request_scan().  No process runs such a job: the scheduler scans the requested connections
--- as it scans any that are due, and the job follows those scans.  Several jobs may follow the same scan.
+-- Tracking the jobs that catalog_request_scan() creates.
+--
+-- No process runs a scan job.  The request adds rows to scan_request, and the background scheduler scans those
+-- connections as it scans any that are due.  The job only reports the progress of those scans, and several jobs may
+-- report the same scan.
 
--- A job's scan of a connection is the first that started after the job was requested, once the job's request has
--- left scan_request.  A scan that was cancelled for the sake of another job does not count.
+-- For each of its connections, a job waits for the first scan that started after the job was requested.  The scheduler
+-- deletes a connection's requests when it starts a scan, so no scan counts while the job's request is still in
+-- scan_request.  A scan that was stopped by cancelling another job does not count either.
 CREATE VIEW catalog_store.scan_job_step AS
 SELECT j.id AS job_id, c.id AS connection_id, c.name, s.id AS scan_id, s.started_at, s.status, s.written, s.changed, s.removed,
        s.finished_at IS NOT NULL OR c.dropped_at IS NOT NULL AS is_done,
@@ -48,6 +52,7 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION catalog_store.update_scan_jobs IS 'copies the progress and outcome of scans into the jobs that requested them';
 
+-- Cancelling a job stops only these scans and withdraws only these requests, so that other jobs are not affected.
 CREATE FUNCTION catalog_store.unshared_scans(job bigint) RETURNS TABLE (connection_id integer, scan_id bigint)
 LANGUAGE sql STABLE
 BEGIN ATOMIC

@@ -1,8 +1,9 @@
--- The tables of datasets, as scans and registrations declare them, with their schema history and API documents.
+-- The tables of datasets (tables, views and API operations), with their schema history and API documents.  Scans and
+-- catalog_register() write them.
 
 CREATE TABLE catalog_store.structure_writer (
     connection_id integer PRIMARY KEY,
-    xact xid8 NOT NULL DEFAULT pg_current_xact_id()     -- the last transaction that did so
+    xact xid8 NOT NULL DEFAULT pg_current_xact_id() -- the last transaction that locked this row
 );
 COMMENT ON TABLE catalog_store.structure_writer IS
     'not dumped: a transaction locks a connection''s row here by updating it, before it writes that connection''s datasets';
@@ -11,7 +12,7 @@ CREATE TABLE catalog_store.dataset (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     connection_id integer NOT NULL,
     version integer NOT NULL DEFAULT 1,
-    hash bigint NOT NULL,                 -- of the last declaration, so that a scan can skip an unchanged dataset
+    hash bigint NOT NULL,                 -- of what the source last said of it, so that a scan can skip it if unchanged
     created_at timestamptz NOT NULL,
     changed_at timestamptz NOT NULL,
     removed_at timestamptz,
@@ -46,18 +47,19 @@ COMMENT ON TABLE catalog_store.dataset_estimate IS 'row counts and sizes, which 
 
 CREATE TABLE catalog_store.dataset_detail (
     dataset_id bigint PRIMARY KEY,
-    hash bigint NOT NULL,                 -- the dataset's hash # version, when this was read
+    hash bigint NOT NULL,                 -- dataset.hash XOR dataset.version when this was read; stale if that differs
     retry_at timestamptz,                 -- when to ask again, if not all could be read
     structure jsonb
 );
-COMMENT ON TABLE catalog_store.dataset_detail IS 'the facts that cost a query for each table, such as the location and format of its files';
+COMMENT ON TABLE catalog_store.dataset_detail IS
+    'facts for which a scan must query each table separately, such as the location and format of its files';
 
 -- Version 1 has no row here; the dataset's created_at and created_by describe it.
 CREATE TABLE catalog_store.dataset_version (
     dataset_id bigint,
     version integer,
     changed_at timestamptz NOT NULL,
-    was_removed boolean NOT NULL,         -- the dataset was marked removed before this version
+    was_removed boolean NOT NULL,         -- until this version, the dataset was marked removed
     changed_by text NOT NULL,
     changes jsonb NOT NULL,               -- [[change_type, column, previous_type, new_type], ...]
     previous_names text[],                -- the columns before this version; NULL if it only marks a removal

@@ -1,7 +1,10 @@
--- The public views of datasets, columns, documents and scans.
+-- The public views of datasets, columns, API schema documents and scans.
 --
--- A call such as (SELECT catalog.caller_reaches()) is a subquery so that it runs once, and not for each row.
--- Datasets need an access check for each row only where the caller's visibility depends on grants.
+-- caller_reaches() gives the connections that the caller may use, and caller_discovers() those among them that need no
+-- grants.  Each is written as a subquery so that it runs once, and not for each row.  caller_sees() checks one row, and
+-- is needed only for the other connections.
+--
+-- In the joins with summary_aspect, the column name '' stands for the dataset itself.
 
 CREATE VIEW catalog.datasets WITH (security_barrier) AS
 SELECT d.ref, c.kind, c.name AS connection, d.path COLLATE "default" AS path,
@@ -75,7 +78,8 @@ CREATE FUNCTION catalog_store.scan_progress(
     OUT datasets_total bigint, OUT started_at timestamptz, OUT last_progress_at timestamptz)
 RETURNS SETOF record
 LANGUAGE c STABLE PARALLEL RESTRICTED ROWS 4 AS 'MODULE_PATHNAME', 'catalog_store_scan_progress';
-COMMENT ON FUNCTION catalog_store.scan_progress IS 'the progress slots of the backends that are scanning';
+COMMENT ON FUNCTION catalog_store.scan_progress IS
+    'how far each running scan has come, from the shared memory behind the pg_stat_progress views';
 
 CREATE FUNCTION catalog.running_scans(
     OUT connection text, OUT pid integer, OUT phase text, OUT datasets_done bigint,

@@ -1,4 +1,8 @@
 -- The tables of the search index, which is derived from the other tables.  src/search/README.md explains it.
+--
+-- An "entry" is one thing that search can find: a dataset, a definition or a page.  The index is made of "segments",
+-- which never change except that entries can be marked deleted.  Writers add changed entries to a queue, and a later
+-- "merge" writes those into the index.
 
 CREATE TABLE catalog_store.search_state (
     only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
@@ -11,7 +15,7 @@ COMMENT ON TABLE catalog_store.search_state IS
 
 CREATE TABLE catalog_store.search_segment (
     id bigint PRIMARY KEY,
-    stamp bigint NOT NULL,                -- a random number that changes whenever "dead" does
+    stamp bigint NOT NULL,                -- a random number that changes whenever the column "dead" does
     bytes integer NOT NULL,               -- the total size of its pages
     entries integer NOT NULL,
     live integer NOT NULL,                -- how many of the entries are not deleted
@@ -33,7 +37,7 @@ CREATE TABLE catalog_store.search_queue (
     id bigint PRIMARY KEY,
     queued_at timestamptz NOT NULL,
     size integer NOT NULL,                -- how many keys
-    extent integer NOT NULL,              -- 0: these entries; 1: also those that link to them; 2: also rebuild the index
+    extent integer NOT NULL,              -- what to index: 0, these entries; 1, also those that link to them; 2, everything
     keys bigint[] NOT NULL                -- a dataset's id, or the negated id of a definition or page
 );
 ALTER TABLE catalog_store.search_queue ALTER keys SET STORAGE EXTERNAL, ALTER keys SET STATISTICS 0;

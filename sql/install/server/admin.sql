@@ -1,5 +1,5 @@
--- The routes for administrators, jobs, lineage events and metrics.
--- The comment on a route's function is its summary in /openapi.json.
+-- The functions behind the REST routes for administrators, jobs, lineage events and metrics.  server/routes.c maps each
+-- URL to its function.  The COMMENT ON a route's function is its summary in /openapi.json.
 
 CREATE FUNCTION catalog_http.get_settings() RETURNS jsonb
 LANGUAGE sql STABLE RETURN @extschema@.catalog_settings();
@@ -123,7 +123,8 @@ CREATE FUNCTION catalog_http.take_trino_event(connection text, body jsonb) RETUR
 LANGUAGE sql RETURN @extschema@.catalog_record_trino_event(connection, body);
 COMMENT ON FUNCTION catalog_http.take_trino_event IS 'records an event of Trino''s HTTP event listener';
 
--- Only administrators see catalog.scans and next_scan_at, so others get no lines.  server/rest.c adds the server's own metrics.
+-- This writes gauges for each connection's last scan, in Prometheus's text format.  Only administrators see
+-- catalog.scans and next_scan_at, so others get no lines.  server/rest.c adds the server's own metrics.
 CREATE FUNCTION catalog_http.metrics() RETURNS text
 LANGUAGE sql STABLE
 RETURN coalesce((

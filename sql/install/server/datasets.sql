@@ -1,8 +1,12 @@
--- The routes under /v1/catalog for browsing, searching, tables and access to them.
--- The comment on a route's function is its summary in /openapi.json.
+-- The functions behind the REST routes under /v1/catalog for browsing, searching, tables and access to them.
+-- server/routes.c maps each URL to its function.  The COMMENT ON a route's function is its summary in /openapi.json.
+--
+-- These routes use camelCase keys, and name a table by its "fqn", or fully qualified name: connection.path, such as
+-- shop.db.sales.orders.
 
--- "depth" is the last level to list: 1 for databases, 2 for schemas, 3 for tables and 4 for columns.
--- "wanted" has the database, schema and table to keep, with NULL for all.  Each level's key is its plural, such as "schemas".
+-- "depth" is the last level to list: 1 for databases, 2 for schemas or an API's namespaces, 3 for tables and 4 for
+-- columns.  "wanted" is a filter, {database, schema, table}, in which NULL matches any name.  In the result, each
+-- level's key is its plural, such as "schemas".
 CREATE FUNCTION catalog_http.browse_below(source text, path text[], depth integer, wanted text[]) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -25,7 +29,8 @@ END
 $$;
 COMMENT ON FUNCTION catalog_http.browse_below IS 'the children of a path, nested down to a depth';
 
--- Without a level, the narrowest name that is given decides how deep the tree goes.
+-- Without a level, the most specific name that is given decides how deep the tree goes: a table gives its columns, a
+-- schema its tables, and a source its schemas.
 CREATE FUNCTION catalog_http.browse_tree(level text, source text, database text, schema text, table_name text) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE

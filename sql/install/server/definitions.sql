@@ -1,5 +1,8 @@
--- The routes under /v1/catalog for the glossary and data products.
--- The comment on a route's function is its summary in /openapi.json.
+-- The functions behind the REST routes under /v1/catalog for glossary terms and data products, which are both kinds of
+-- "definition".  server/routes.c maps each URL to its function.  The COMMENT ON a route's function is its summary in
+-- /openapi.json.
+--
+-- These routes name a table by its "fqn", or fully qualified name: connection.path.
 
 CREATE FUNCTION catalog_http.definition_ref(entity text, id text) RETURNS @extschema@.mcp_ref
 LANGUAGE sql IMMUTABLE STRICT RETURN ('mcp:' || entity || ':' || id)::@extschema@.mcp_ref;
@@ -65,9 +68,11 @@ RETURN (SELECT catalog_http.definition_heading(d) || jsonb_build_object(
         FROM @extschema@.catalog_fetch(catalog_http.definition_ref('glossary_term', id)) AS d WHERE d IS NOT NULL);
 COMMENT ON FUNCTION catalog_http.get_term IS 'a glossary term, by its id or its slug';
 
--- A client may GET a definition and PUT the response back.  That response is lossy: it has only the first owner, and
--- it gives domains and terms by name.  So this function and write_data_product skip such a key if its value equals
--- the one that a GET gives, and the stored value stays complete.
+-- This serves both POST, without an id, and PUT.
+--
+-- A client may GET a definition and PUT the response back.  That response is lossy: it has only the first owner, and it
+-- gives domains and terms by name.  So this function and write_data_product ignore "owner", "domain" and the lists of
+-- terms, tables and assets where the value equals the one that a GET gives.  The stored value then stays complete.
 CREATE FUNCTION catalog_http.write_term(
     id text DEFAULT NULL, term text DEFAULT NULL, definition text DEFAULT NULL, domain text DEFAULT NULL,
     synonyms text[] DEFAULT NULL, "relatedTerms" text[] DEFAULT NULL, formula text DEFAULT NULL, owner text DEFAULT NULL,
@@ -122,11 +127,13 @@ RETURN (SELECT catalog_http.definition_heading(d) || catalog_http.camel(jsonb_bu
                                                       'fqn', coalesce(catalog_http.fqn(asset), asset::text), 'role', item -> 'role')
                                    || jsonb_strip_nulls(jsonb_build_object('column', @extschema@.mcp_ref_column(asset)))
                             FROM catalog_http.items(d -> 'assets') CROSS JOIN CAST(item ->> 'ref' AS @extschema@.mcp_ref) AS asset
+                            -- OFFSET 0 forces one lookup for each asset, and not a join with the whole view.
                             LEFT JOIN LATERAL (SELECT type FROM catalog.datasets WHERE ref OPERATOR(@extschema@.=) asset OFFSET 0) s ON true
                             ORDER BY n)))
         FROM @extschema@.catalog_fetch(catalog_http.definition_ref('data_product', slug)) AS d WHERE d IS NOT NULL);
 COMMENT ON FUNCTION catalog_http.get_data_product IS 'a data product, with its assets and its health';
 
+-- "slug" comes from the URL of a PUT, and is NULL for a POST.  "id" comes from the body, and is the slug to store.
 CREATE FUNCTION catalog_http.write_data_product(
     slug text DEFAULT NULL, id text DEFAULT NULL, name text DEFAULT NULL, description text DEFAULT NULL,
     domain text DEFAULT NULL, owner text DEFAULT NULL, sla jsonb DEFAULT NULL, assets jsonb DEFAULT NULL,

@@ -4,8 +4,11 @@
 -- MCP tools.  They run with their caller's privileges and cannot reach catalog_store, so a mistake in one of them
 -- cannot bypass an access check.
 
--- Every public catalog_* function is served at /api/v1/rpc, unless "left_out" gives the hint for refusing it.
--- A function that waits for a source gets a queue of its own, so that a slow source cannot occupy every executor.
+-- Every public catalog_* function is served at /api/v1/rpc, under its name without that prefix.  A function with a
+-- "left_out" is refused instead, and that text is the error's hint.
+--
+-- Slow requests wait in queues for a limited number of executor processes.  The functions that wait for a source have a
+-- queue of their own, so that a slow source cannot occupy every executor.
 CREATE VIEW catalog_store.http_exception (name, queue, left_out) AS VALUES
     ('execute', 'source', NULL),
     ('test_connection', 'source', NULL),
@@ -106,6 +109,7 @@ BEGIN
     EXECUTE format('SELECT coalesce(jsonb_agg(page), ''[]'') FROM (SELECT * FROM %s v WHERE %s ORDER BY %s LIMIT %s OFFSET %s) page',
                    viewed, coalesce(conditions, 'true'), ordering, page_size + 1, skipped)
     INTO found_rows;
+    -- The query fetched one extra row, to tell whether there is a next page.  "- page_size" removes that element.
     RETURN jsonb_build_object('rows', found_rows - page_size,
                               'next_offset', CASE WHEN jsonb_array_length(found_rows) > page_size THEN skipped + page_size END);
 END

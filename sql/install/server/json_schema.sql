@@ -62,6 +62,7 @@ FROM catalog_store.http_function f JOIN pg_proc p USING (oid), unnest(p.proargna
 WHERE f.is_public AND a.mode IN ('o', 't');
 COMMENT ON VIEW catalog_store.result_column IS 'the columns of each public view, and of each public function that returns rows';
 
+-- For example, if the column "error" is a string, the key "error": "| null" becomes "error": "string | null".
 CREATE FUNCTION catalog_store.with_columns(notation jsonb, columns jsonb) RETURNS jsonb
 LANGUAGE sql IMMUTABLE
 RETURN notation || (
@@ -71,6 +72,7 @@ RETURN notation || (
 COMMENT ON FUNCTION catalog_store.with_columns IS
     'an object''s notation with these columns in place of the name in "@columns", and with their types in the keys that extend them';
 
+-- Here and below, "named" is a JSON object with the notation of every named schema.
 CREATE FUNCTION catalog_store.named_notation(name text, named jsonb) RETURNS jsonb
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -100,7 +102,7 @@ BEGIN
     ELSIF type LIKE 'camel<%>' THEN
         RETURN catalog_store.type_schema(substr(left(type, -1), 7), named, true);
     ELSIF jsonb_typeof(catalog_store.named_notation(type, named)) = 'object' AND in_camel_case THEN
-        -- The published schema of this name has other keys, so this one is written out.
+        -- A $ref would point to the schema with snake_case keys, so write the camelCase one out in full.
         RETURN catalog_store.json_schema(named -> type, named, true);
     END IF;
     RETURN jsonb_build_object('$ref', '#/components/schemas/' || type);
@@ -108,7 +110,8 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.type_schema IS 'the JSON Schema of one type of the notation';
 
--- Code generators read a list of types or of values better than anyOf, so anyOf is the last choice.
+-- Code generators handle a list of values or of types better than anyOf.  So this tries, in order: an enum if all the
+-- alternatives are string literals or null; one schema with "null" added to its type; a list of plain types; and anyOf.
 CREATE FUNCTION catalog_store.union_schema(alternatives jsonb[]) RETURNS jsonb
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -135,7 +138,7 @@ CREATE FUNCTION catalog_store.object_keys(notation jsonb, named jsonb, in_camel_
 RETURNS TABLE (name text, is_required boolean, schema jsonb)
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    -- An object's own key overrides an included one, which overrides a column.
+    -- If a key occurs twice, the object's own (1) overrides one included with "..." (2), which overrides a column (3).
     RETURN QUERY
     SELECT DISTINCT ON (k.name) k.name, k.is_required, k.schema
     FROM (SELECT CASE WHEN in_camel_case THEN catalog_http.camel_key(rtrim(m.key, '?')) ELSE rtrim(m.key, '?') END, m.key NOT LIKE '%?',

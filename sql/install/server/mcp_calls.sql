@@ -1,13 +1,17 @@
--- The functions behind MCP's tools.  server/mcp.c calls tool_<name>, or tool_<name>_<action> for a tool with actions,
--- and the server shortens a result that is too long.  mcp_tools.sql describes the tools to the client.
+-- The functions behind the tools that AI assistants call through MCP, the Model Context Protocol.  mcp_tools.sql
+-- describes the tools to the client.
+--
+-- server/mcp.c calls tool_<name>, or tool_<name>_<action> for a tool with actions, and shortens a result that is too
+-- long.
 
 CREATE FUNCTION catalog_http.resolve_reference(reference text) RETURNS @extschema@.mcp_ref
 LANGUAGE sql STABLE
 RETURN CASE WHEN reference ~ '^\s*(mcp|urn):' THEN reference::@extschema@.mcp_ref ELSE @extschema@.catalog_resolve(reference) END;
 COMMENT ON FUNCTION catalog_http.resolve_reference IS 'the reference that a tool was given, or that of the dataset with this dotted name';
 
--- To save a model's context, descriptions are cut to 300 characters, and facets are given only if there are more
--- results to narrow down.  A regular expression cannot repeat more than 255 times, hence the two halves.
+-- To keep the result short for the model, descriptions are cut to 300 characters, and facets (the counts of matches by
+-- tag, schema and so on) are given only if there are more results to narrow down.  The 300 is written as .{150}.{150}
+-- because a regular expression's repeat count cannot exceed 255.
 CREATE FUNCTION catalog_http.tool_search(query text, filters jsonb DEFAULT '{}', "limit" integer DEFAULT 10, "offset" integer DEFAULT 0)
 RETURNS jsonb
 LANGUAGE sql STABLE
@@ -60,6 +64,8 @@ CREATE FUNCTION catalog_http.tool_impact(reference text) RETURNS jsonb
 LANGUAGE sql STABLE RETURN @extschema@.catalog_impact(catalog_http.resolve_reference(reference));
 COMMENT ON FUNCTION catalog_http.tool_impact IS 'the tool impact';
 
+-- "sink" says what to write: 'catalog' for changes to an entity, or 'knowledge_page' for a page.  The other actions of
+-- apply_knowledge accept it too, and ignore it.
 CREATE FUNCTION catalog_http.tool_apply_knowledge_apply(
     sink text DEFAULT 'catalog', reference text DEFAULT NULL, changes jsonb DEFAULT NULL, page jsonb DEFAULT NULL,
     insight_ids bigint[] DEFAULT NULL, note text DEFAULT NULL, dry_run boolean DEFAULT NULL) RETURNS jsonb
@@ -143,7 +149,8 @@ END
 $$;
 COMMENT ON FUNCTION catalog_http.tool_memory_capture IS 'the tool memory_capture';
 
--- A failed statement is returned and not raised, because an error would roll back the record of the call.
+-- If the statement fails at the source, its error is part of the result ('raise' is false).  Raising it would roll back
+-- the catalog's record that the statement was run.
 CREATE FUNCTION catalog_http.run_sql(capability text, connection text, sql text, catalog text, schema text, max_rows integer) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE

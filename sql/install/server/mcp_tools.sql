@@ -1,4 +1,5 @@
--- The descriptions of MCP's tools, and which callers are offered each.  mcp_calls.sql implements them.
+-- The descriptions of the tools that AI assistants call through MCP, the Model Context Protocol, and which callers are
+-- offered each.  mcp_calls.sql implements them.
 
 -- needs          what the caller must have: any persona, or a capability
 -- effect         what the tool changes, from which list_tools derives MCP's annotations
@@ -120,7 +121,7 @@ COMMENT ON FUNCTION catalog_http.trino_connections IS
 CREATE FUNCTION catalog_http.is_offered(needs text) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    -- Every caller with a persona can see every tag, so that is the test for having one.
+    -- A tag is visible to every caller who has a persona, so checking the made-up tag "any" tests for a persona.
     CASE needs
     WHEN 'persona' THEN RETURN catalog.caller_sees('mcp:tag:any');
     WHEN 'curate' THEN RETURN @extschema@.catalog_may('curate');

@@ -17,6 +17,8 @@ RETURN jsonb_build_object(
             "application/problem+json": {"schema": {"$ref": "#/components/schemas/Problem"}}}}}' ELSE '{}' END::jsonb;
 COMMENT ON FUNCTION catalog_store.openapi_responses IS 'the responses of an operation, given the status and schema of its success';
 
+-- An argument that the path names in braces is a path parameter.  The others are query parameters for GET and DELETE,
+-- and otherwise keys of the JSON body.  An argument called "body" takes the whole body, which may be any JSON.
 CREATE FUNCTION catalog_store.openapi_request(id text, path text, method text, arguments jsonb) RETURNS jsonb
 LANGUAGE sql STABLE
 BEGIN ATOMIC
@@ -40,7 +42,9 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION catalog_store.openapi_request IS 'the parameters and the request body of an operation, given its function''s arguments';
 
--- The routes /rpc/{name} and /views/{name} become an operation for each function and each view.
+-- The routes /rpc/{name} and /views/{name} become an operation for each function and each view.  A write_* function
+-- serves both POST and PUT, whose operations are called create_* and update_*.  "in_c" describes the routes that the C
+-- code answers without an SQL function.
 CREATE FUNCTION catalog_store.openapi_operations(routes jsonb)
 RETURNS TABLE (id text, summary text, method text, path text, status integer, needs_token boolean, arguments jsonb,
                rows_of text, result_type oid)
@@ -110,7 +114,8 @@ BEGIN ATOMIC
     ), schema AS MATERIALIZED (
         SELECT key AS name, catalog_store.json_schema(value, entries) AS schema FROM written, jsonb_each(entries) WHERE key ~ '^[A-Z]'
     ), referred AS (
-        -- A schema that is only ever included with "..." is not published.
+        -- Publish only the schemas that some $ref, "#/components/schemas/Name", points to.  One that is only ever
+        -- included in others with "..." (see json_schema.sql) is left out.
         SELECT split_part(target #>> '{}', '/', 4) AS name
         FROM (SELECT item FROM path UNION ALL SELECT schema FROM schema) AS part, jsonb_path_query(item, 'strict $.**."$ref"', silent => true) AS target
     )

@@ -1,9 +1,9 @@
--- Helpers that several routes use to build their responses: names, camelCase keys and pages.
+-- Helpers that several REST routes use to build their responses: names of tables, camelCase keys, and paging of lists.
 
 CREATE FUNCTION catalog_http.require_admin(action text) RETURNS void
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_store_require_admin';
 COMMENT ON FUNCTION catalog_http.require_admin IS
-    'raises an error unless the caller is an administrator; for routes over views, which would only be empty';
+    'raises an error unless the caller is an administrator; for routes whose view would give others an empty list';
 
 CREATE FUNCTION catalog_http.dotted(path text[]) RETURNS text
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_path_text';
@@ -57,7 +57,8 @@ CREATE FUNCTION catalog_http.page_size(given integer) RETURNS integer
 LANGUAGE sql IMMUTABLE RETURN catalog_http.bounded('limit', given::text, 100, 1, 1000);
 COMMENT ON FUNCTION catalog_http.page_size IS 'the parameter "limit", checked to be from 1 to 1000';
 
--- The caller fetches one item more than the page size.  If that item exists, there is a next page.
+-- "found" has up to size + 1 items: the caller fetches one extra, to tell whether there is a next page.  "- size"
+-- removes that element from the JSON array.
 CREATE FUNCTION catalog_http.paged(key text, found jsonb, size integer, skipped integer) RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN jsonb_build_object(key, coalesce(found, '[]') - size,
