@@ -118,7 +118,7 @@ read_grants(Rights *rights, const List *principals)
 		}
 	}
 
-	/* Sort, so that the references of one space are copied next to each other in memory. */
+	/* Sort for speed: the grants of one schema are then copied next to each other in memory. */
 	list_sort(grants, compare_grants);
 	MemoryContextSwitchTo(caller);
 	for (int i = 0; i < list_length(grants); i++)

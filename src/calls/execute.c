@@ -259,7 +259,8 @@ catalog_execute(PG_FUNCTION_ARGS)
 
 	/*
 	 * Lock only now, so that no writer waits while the source runs the statement. The
-	 * connection may have been purged in the meantime.
+	 * connection may have been purged in the meantime.  recording_begin() takes the lock, loads
+	 * the caller's rights again and pushes a snapshot.
 	 */
 	caller = recording_begin();
 	if (connection_load(statement.connection->id) == NULL)

@@ -28,6 +28,8 @@ assets_to_check(const Caller *caller, const char *product, List **skipped)
 							"WHERE catalog_store.same_ref(product, $1) "
 							"  AND catalog.caller_sees(dataset) ORDER BY dataset_id",
 							arg_text(product));
+
+	/* A product with no visible asset has nothing to check, so the capability alone is enough. */
 	bool may_any = rows.count == 0 && caller_may_anywhere(caller, "profile");
 	List *targets = NIL;
 

@@ -37,6 +37,16 @@ static struct
 } queued;
 
 /*
+ * Decide whether a small commit should cause a merge.  Most commits skip the costly look at the
+ * whole queue, and only ask the cheap question whether the index has been built at all.
+ */
+static bool
+queue_needs_merging(void)
+{
+	return queued.needs_check ? backlog_is_urgent() : !index_is_built();
+}
+
+/*
  * If the queue needs merging, wake the worker.  Also merge it here if this transaction queued
  * many entries or if no worker runs, unless another process is merging already.
  */
@@ -55,7 +65,7 @@ merge_or_wake_worker(void)
 			wakeup_at_commit();
 		return;
 	}
-	if (!is_large && !(queued.needs_check ? backlog_is_urgent() : !index_is_built()))
+	if (!is_large && !queue_needs_merging())
 		return;
 	wakeup_at_commit();
 	if ((is_large || !setting_worker || !wakeup_has_listener()) && lock_try(LOCK_INDEX, 0))
@@ -114,7 +124,7 @@ search_keys_changed(const EntryKeys *keys, QueueScope scope)
 
 	/*
 	 * Check the queue at commit with a probability of keys->count / CHANGES_PER_CHECK. The row's id
-	 * serves as the random number, without its lowest bit, which is always set.
+	 * serves as the random number, since index_new_id() returns a random odd number.
 	 */
 	queued.needs_check |=
 		scope != SCOPE_ENTRIES || ((uint64) id >> 1) % CHANGES_PER_CHECK < (uint64) keys->count;
@@ -132,7 +142,10 @@ search_refs_changed(const List *refs, QueueScope scope)
 void
 search_definition_changed(int64 definition_id)
 {
-	search_keys_changed(&(EntryKeys){&(int64){-definition_id}, 1, 1}, SCOPE_ENTRIES);
+	/* A definition's key is its negated id, so that it cannot equal a dataset's. */
+	int64 key = -definition_id;
+
+	search_keys_changed(&(EntryKeys){.items = &key, .count = 1, .capacity = 1}, SCOPE_ENTRIES);
 }
 
 static void

@@ -52,6 +52,7 @@ read_field_name(SqlResolver *r, const char **at, const char *end)
 	char *name = workspace_alloc(r->work, end - c + 1);
 	int length = 0;
 
+	/* In a quoted name, two quotes stand for one.  A single quote ends the name, and is skipped. */
 	for (c += is_quoted;
 		 c < end && (is_quoted ? *c != '"' || *++c == '"' : *c != ' ' && *c != '(');)
 		name[length++] = *c++;

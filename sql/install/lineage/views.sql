@@ -3,7 +3,7 @@
 
 CREATE FUNCTION catalog.lineage_is_on() RETURNS boolean
 LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_lineage_is_on';
-COMMENT ON FUNCTION catalog.lineage_is_on IS 'used by the views: returns false while catalog.semantic_provider is noop';
+COMMENT ON FUNCTION catalog.lineage_is_on IS 'used by the views: returns false while the setting catalog.semantic_provider turns curation and lineage off';
 
 -- This leaves out edges with an end that is not in the catalog, and indirect edges, which come from a column that only
 -- filters, joins or groups rows.

@@ -3,7 +3,8 @@
  *		catalog_import_datahub: imports DataHub's definitions, curation and lineage.
  *
  * The import reads every entity first. It then writes the definitions and the datasets,
- * deletes obsolete definitions, and replaces URNs in the catalog's own texts.
+ * deletes obsolete definitions, and replaces DataHub's identifiers (URNs) by our references
+ * wherever people have cited them in pages, insights and notes (rewrite.c).
  *
  * A dataset's name may begin with a platform instance that only a later entity declares. So
  * the records wait in a spill file, and are matched to datasets once everything is read.
@@ -130,6 +131,9 @@ write_datasets(DataHub *hub)
 		RawItem raw;
 
 		import_records_add(records, datasets, urn, rank_of(hub, urn), record);
+
+		/* An attachment's record starts with an item (raw_items.h) whose key is the attachment's
+		 * URN. */
 		if (kind == SPILLED_ATTACHMENT && raw_item_next(&record, &raw))
 		{
 			switch_attachment(hub, &attachment, raw.key);
@@ -190,7 +194,10 @@ read_options(DataHub *hub, Jsonb *given)
 static Datum
 import_datahub(PG_FUNCTION_ARGS)
 {
-	/* DataHub supplies the aspects before ASPECT_DEFINITION in AspectId, except classification. */
+	/*
+	 * The import may write every one of our aspects that a dataset can have (description, tags,
+	 * owners and so on), except classification.  AspectId lists those before ASPECT_DEFINITION.
+	 */
 	DataHub hub = {.import = {.source = "datahub",
 							  .aspects = (ASPECT_BIT(DEFINITION) - 1) & ~ASPECT_BIT(CLASSIFICATION),
 							  .find_datasets = find_datasets},

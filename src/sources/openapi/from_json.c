@@ -122,7 +122,8 @@ locate_member(const SpecNode *mapping, int depth, DocumentText quoted, int line)
 		member->line = line;
 	}
 
-	/* Descend into "paths" at depth 1, every path at depth 2, and then "additionalOperations". */
+	/* Stop here, unless this is "paths" at depth 1, any path at depth 2, or "additionalOperations"
+	 * below that. */
 	if (depth != 2 && strcmp(key, depth == 1 ? "paths" : "additionalOperations") != 0)
 		member = NULL;
 	pfree(spelling);
