@@ -2,15 +2,16 @@
 BEGIN;
 SELECT no_plan();
 
-CREATE ROLE stranger;
-SET ROLE stranger;
+CREATE ROLE reader;
+SELECT catalog_set_persona('readers', '{reader}', '{}') AS persona \gset
+SET ROLE reader;
 SELECT results_eq('SELECT kind, label, dialect, secrets, abilities FROM catalog.source_kinds ORDER BY position', $$VALUES
     ('postgres', 'PostgreSQL', 'postgres', '{password}'::text[], '{scan,profile,local}'::text[]),
     ('trino', 'Trino', 'trino', '{password,token}', '{scan,profile,execute}'),
     ('api', 'OpenAPI', NULL, '{token,headers}', '{scan}'),
     ('graphql', 'GraphQL', NULL, '{token,headers}', '{scan}'),
     ('registered', 'Registered', 'trino', '{}', '{}'),
-    ('webhook', 'Webhook', 'trino', '{}', '{}')$$, 'any role can list the kinds');
+    ('webhook', 'Webhook', 'trino', '{}', '{}')$$, 'any role with a persona can list the kinds');
 RESET ROLE;
 
 SELECT is(options, '{conninfo,role,governed,paused,profile,connect_timeout,read_timeout,ca_file,password_file,namespaces}',

@@ -19,5 +19,6 @@ COMMENT ON FUNCTION catalog.registered_kinds IS 'the rows of catalog.source_kind
 
 CREATE VIEW catalog.source_kinds WITH (security_barrier) AS
 SELECT * FROM jsonb_to_recordset(catalog.registered_kinds())
-    AS k (kind text, options text[], secrets text[], dialect text, abilities text[], label text, form jsonb, "position" integer);
+    AS k (kind text, options text[], secrets text[], dialect text, abilities text[], label text, form jsonb, "position" integer)
+WHERE (SELECT catalog.caller_sees('mcp:tag:any'));    -- any tag is visible to an administrator, and to a role with a persona
 COMMENT ON VIEW catalog.source_kinds IS 'the kinds of connection, with the options and secrets that each takes and what it can do';
