@@ -39,7 +39,7 @@ COMMENT ON VIEW catalog_store.named_persona IS
     'personas, with the names of their roles; those that were dropped or renamed are in lapsed_roles';
 
 CREATE FUNCTION catalog_store.persona_document(persona text) RETURNS jsonb
-LANGUAGE sql STABLE RETURN (SELECT to_jsonb(p) FROM catalog_store.named_persona p WHERE p.name = persona);
+LANGUAGE sql STABLE RETURN (SELECT row_to_json(p)::jsonb FROM catalog_store.named_persona p WHERE p.name = persona);
 COMMENT ON FUNCTION catalog_store.persona_document IS
     'a persona as JSON, for results and the audit, or NULL if there is none';
 

@@ -31,11 +31,11 @@ DECLARE
     wanted CONSTANT bigint := catalog_store.capture_id(ref::@extschema@.mcp_ref, entity);
 BEGIN
     IF entity = 'memory' THEN
-        RETURN (SELECT to_jsonb(m) || jsonb_build_object('created_at', catalog_store.utc(m.created_at))
+        RETURN (SELECT row_to_json(m)::jsonb || jsonb_build_object('created_at', catalog_store.utc(m.created_at))
                 FROM catalog.memories m WHERE m.id = wanted);
     END IF;
-    RETURN (SELECT to_jsonb(i) || jsonb_build_object('created_at', catalog_store.utc(i.created_at),
-                                                     'reviewed_at', catalog_store.utc(i.reviewed_at))
+    RETURN (SELECT row_to_json(i)::jsonb || jsonb_build_object('created_at', catalog_store.utc(i.created_at),
+                                                               'reviewed_at', catalog_store.utc(i.reviewed_at))
             FROM catalog.insights i WHERE i.id = wanted);
 END
 $$;

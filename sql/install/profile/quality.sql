@@ -210,7 +210,7 @@ BEGIN
             'status', coalesce((ARRAY['passed', 'error', 'unreachable', 'failed'])[
                                    max(array_position(ARRAY['passed', 'error', 'unreachable', 'failed'], c.status))], 'skipped'),
             'score', coalesce(fetched #> '{health,score}', fetched #> '{quality,score}'),
-            'checks', coalesce(jsonb_agg(to_jsonb(c) - '{run,ran_at,reached}'::text[] ORDER BY c.run, c.rule)
+            'checks', coalesce(jsonb_agg(row_to_json(c)::jsonb - '{run,ran_at,reached}'::text[] ORDER BY c.run, c.rule)
                                    FILTER (WHERE c.rule IS NOT NULL OR c.error IS NOT NULL), '[]'),
             'skipped', coalesce(skipped, '[]'))
         FROM catalog.check_runs c

@@ -13,8 +13,8 @@ CREATE FUNCTION catalog_http.list_scans() RETURNS jsonb
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT catalog_http.require_admin('list the scans');
-    SELECT jsonb_build_object('scans', ARRAY(SELECT to_jsonb(s) FROM catalog.scans s ORDER BY connection),
-                              'running', ARRAY(SELECT to_jsonb(p) FROM catalog.scan_progress p ORDER BY connection));
+    SELECT jsonb_build_object('scans', ARRAY(SELECT row_to_json(s)::jsonb FROM catalog.scans s ORDER BY connection),
+                              'running', ARRAY(SELECT row_to_json(p)::jsonb FROM catalog.scan_progress p ORDER BY connection));
 END;
 COMMENT ON FUNCTION catalog_http.list_scans IS 'each connection''s last scan, and the scans that are running';
 
@@ -23,14 +23,14 @@ LANGUAGE sql RETURN catalog_http.accepted(@extschema@.catalog_request_scan(conne
 COMMENT ON FUNCTION catalog_http.start_scan IS 'requests a scan of one connection, or of all, and gives a job to poll';
 
 CREATE FUNCTION catalog_http.get_job(id bigint) RETURNS jsonb
-LANGUAGE sql STABLE RETURN (SELECT to_jsonb(j) FROM catalog.jobs j WHERE j.id = get_job.id);
+LANGUAGE sql STABLE RETURN (SELECT row_to_json(j)::jsonb FROM catalog.jobs j WHERE j.id = get_job.id);
 COMMENT ON FUNCTION catalog_http.get_job IS 'a job, whose status is queued, running, succeeded or failed';
 
 CREATE FUNCTION catalog_http.list_documents() RETURNS jsonb
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT catalog_http.require_admin('list every schema document');
-    SELECT jsonb_build_object('documents', ARRAY(SELECT to_jsonb(d) FROM catalog.documents d ORDER BY connection));
+    SELECT jsonb_build_object('documents', ARRAY(SELECT row_to_json(d)::jsonb FROM catalog.documents d ORDER BY connection));
 END;
 COMMENT ON FUNCTION catalog_http.list_documents IS 'the schema documents, one for each API connection';
 
@@ -53,13 +53,13 @@ LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT catalog_http.require_admin('list the imports');
     SELECT catalog_http.snake_page('imports', ARRAY(
-        SELECT to_jsonb(i) FROM catalog.imports i ORDER BY id DESC
+        SELECT row_to_json(i)::jsonb FROM catalog.imports i ORDER BY id DESC
         LIMIT catalog_http.bounded('limit', "limit"::text, 20, 1, 100) + 1 OFFSET "offset"), "limit", "offset");
 END;
 COMMENT ON FUNCTION catalog_http.list_imports IS 'imports with their reports, newest first';
 
 CREATE FUNCTION catalog_http.get_import(id bigint) RETURNS jsonb
-LANGUAGE sql STABLE RETURN (SELECT to_jsonb(i) FROM catalog.imports i WHERE i.id = get_import.id);
+LANGUAGE sql STABLE RETURN (SELECT row_to_json(i)::jsonb FROM catalog.imports i WHERE i.id = get_import.id);
 COMMENT ON FUNCTION catalog_http.get_import IS 'one import with its report, by the id of its job';
 
 -- The client does not get this function's result.  server/background.c answers 202 as soon as the import has begun,

@@ -219,7 +219,7 @@ RETURN (SELECT jsonb_build_object('tableFqn', catalog_http.fqn(ref), 'canManage'
 COMMENT ON FUNCTION catalog_http.can_manage IS 'whether the caller may change a table''s grants, or must request access';
 
 CREATE FUNCTION catalog_http.access_request(request catalog.access_requests) RETURNS jsonb
-LANGUAGE sql STABLE RETURN catalog_http.camel(to_jsonb(request) || jsonb_build_object('fqn', catalog_http.fqn((request).ref)));
+LANGUAGE sql STABLE RETURN catalog_http.camel(row_to_json(request)::jsonb || jsonb_build_object('fqn', catalog_http.fqn((request).ref)));
 COMMENT ON FUNCTION catalog_http.access_request IS 'an access request in the form of the routes';
 
 CREATE FUNCTION catalog_http.request_access(fqn text, level text, reason text) RETURNS jsonb

@@ -102,7 +102,7 @@ CREATE FUNCTION catalog_http.tool_apply_knowledge_list_changesets(
     sink text DEFAULT NULL, reference text DEFAULT NULL, "limit" integer DEFAULT 20, "offset" integer DEFAULT 0) RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN catalog_http.snake_page('changesets', ARRAY(
-    SELECT to_jsonb(s) - 'id' || jsonb_build_object('changeset_id', s.id) FROM catalog.changesets s
+    SELECT row_to_json(s)::jsonb - 'id' || jsonb_build_object('changeset_id', s.id) FROM catalog.changesets s
     WHERE reference IS NULL
        OR s.id = ANY (ARRAY(SELECT h.changeset_id FROM @extschema@.catalog_history(catalog_http.resolve_reference(reference)) h))
     ORDER BY s.id DESC LIMIT catalog_http.bounded('limit', "limit"::text, 20, 1, 100) + 1 OFFSET "offset"), "limit", "offset");
@@ -113,7 +113,7 @@ CREATE FUNCTION catalog_http.tool_apply_knowledge_review(
     "offset" integer DEFAULT 0) RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN catalog_http.snake_page('insights', ARRAY(
-    SELECT to_jsonb(i) - 'may_review' FROM catalog.insights i
+    SELECT row_to_json(i)::jsonb - 'may_review' FROM catalog.insights i
     WHERE i.may_review
       AND i.status = catalog_http.choose(tool_apply_knowledge_review.status, '{pending,approved,rejected,applied}', 'status')
       AND (reference IS NULL OR (SELECT catalog_http.resolve_reference(reference)) OPERATOR(@extschema@.=) ANY (i.refs))
