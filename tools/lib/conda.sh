@@ -26,10 +26,10 @@ need_conda_postgres() {
     need_conda "postgresql=$1"
     conda_pg_config=$conda_prefix/bin/pg_config
 
-    local pgxs
+    local pgxs pgtap=(/usr/share/postgresql/*/extension/pgtap.control)
     pgxs=$(dirname "$("$conda_pg_config" --pgxs)")/..
     printf '%s\n' 'CC = gcc' 'CFLAGS = -O2 -g -Wall -fno-strict-aliasing -fwrapv -fexcess-precision=standard' >"$pgxs/Makefile.custom"
     echo '#include <locale.h>' >"$("$conda_pg_config" --includedir-server)/xlocale.h"
     rsync -rt --mkpath "$(dirname "$("$system_pg_config" --pgxs)")/../test/perl/" "$pgxs/test/perl/"
-    rsync -tL "$("$system_pg_config" --sharedir)"/extension/pgtap* "$("$conda_pg_config" --sharedir)/extension/"
+    rsync -tL "${pgtap[0]%.control}"* "$("$conda_pg_config" --sharedir)/extension/"
 }
