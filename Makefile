@@ -45,7 +45,7 @@ include $(PGXS)
 
 -include $(OBJS:.o=.d)
 
-src/db/extension.o src/net/http.o: catalog.control
+src/db/extension.o src/net/http.o src/server/functions.o: catalog.control
 
 INSTALL_FILES := $(foreach pattern,$(shell grep '^[a-z]' sql/install/order.txt),$(sort $(wildcard sql/install/$(pattern))))
 UNORDERED_FILES := $(filter-out $(INSTALL_FILES),$(wildcard sql/install/*.sql sql/install/*/*.sql))

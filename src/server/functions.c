@@ -137,6 +137,11 @@ functions_begin(RequestQueue queue)
 	needed_queue = QUEUE_QUICK;
 	if (list_length(plans) > MAX_PLANS)
 		is_current = false;
+	if (!is_current && extension_has_other_version())
+		ereport(ERROR, errstatus(503),
+				errmsg("the catalog library is version %s, but database \"%s\" has another version",
+					   CATALOG_VERSION, setting_http_database),
+				errhint("If the library is the newer, run ALTER EXTENSION catalog UPDATE."));
 	if (!is_current)
 		load_cache();
 	if (!is_installed)

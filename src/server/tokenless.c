@@ -9,7 +9,6 @@
 
 #include "utils/memutils.h"
 
-#include "db/extension.h"
 #include "json/jsonb_build.h"
 #include "server/functions.h"
 #include "server/problem.h"
@@ -19,14 +18,8 @@
 ServerResponse
 answer_readiness(void)
 {
-	SqlRows rows;
+	SqlRows rows = sql_read("SELECT WHERE catalog_store.table_problem('authorization') IS NULL");
 
-	if (extension_has_other_version())
-		return problem_in_full(
-			503, "the catalog's library and this database have different versions", NULL,
-			"Run ALTER EXTENSION catalog UPDATE, or install the newer library.");
-
-	rows = sql_read("SELECT WHERE catalog_store.table_problem('authorization') IS NULL");
 	if (rows.count == 0)
 		return problem_in_full(503, "authorization cannot be evaluated", NULL,
 							   "catalog_health() has the reason.");

@@ -63,7 +63,9 @@ BEGIN
     PERFORM catalog_store.drop_outdated_checks(id) FROM (
         SELECT DISTINCT d.id FROM catalog_store.change c
         JOIN catalog_store.aspect a ON a.id = c.aspect_id AND a.name IN ('assets', 'quality_checks')
-        CROSS JOIN jsonb_array_elements(coalesce(c.previous, '[]') || coalesce(c.value, '[]')) AS item
+        -- Other aspects are not arrays, and without the CASE a plan may unpack them before it joins.
+        CROSS JOIN jsonb_array_elements(CASE WHEN a.name IN ('assets', 'quality_checks')
+                                             THEN coalesce(c.previous, '[]') || coalesce(c.value, '[]') END) AS item
         JOIN catalog_store.dataset d ON catalog_store.same_ref(
             d.ref, catalog_store.subject_of(coalesce(item #>> '{reads,0}', item ->> 'ref')::@extschema@.mcp_ref))
         WHERE c.changeset_id = changeset ORDER BY 1) concerned;
