@@ -50,6 +50,7 @@ typedef struct FunctionColumns
 	const char *columns[2]; /* if empty, one column named after the alias or the function */
 } FunctionColumns;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the fields are grouped by subject */
 typedef struct Dialect
 {
 	const char *name; /* required */

@@ -42,8 +42,8 @@
 
 static const char *const status_columns[STATUS_COLUMN_COUNT] = {
 	[STATUS_FINGERPRINT] =
-	"CASE WHEN is_counted THEN concat_ws(' ', files, writes, ("
-	"  SELECT pg_stat_get_db_stat_reset_time(oid) FROM pg_database WHERE datname = current_database())) END",
+	("CASE WHEN is_counted THEN concat_ws(' ', files, writes, ("
+	"  SELECT pg_stat_get_db_stat_reset_time(oid) FROM pg_database WHERE datname = current_database())) END"),
 	[STATUS_SIZE_BYTES] = "size",
 	[STATUS_WRITES] = "CASE WHEN is_counted THEN writes END",
 	[STATUS_PAGES] = "pages",

@@ -84,6 +84,7 @@ typedef enum StatementKind
 } StatementKind;
 
 /* Each list is sorted and free of duplicates, except that outputs keep the statement's order. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the fields are grouped by subject */
 typedef struct SqlAnalysis
 {
 	StatementKind kind; /* for EXPLAIN ANALYZE and EXECUTE IMMEDIATE, the kind that they run */
