@@ -73,9 +73,8 @@ is_in_default_catalog(const ConnectionStatement *statement, NamePath table)
 	const char *defaults[] = {statement->defaults.catalog,
 							  connection_default_server(statement->connection)};
 
-	if (table.length > MAX_TABLE_NAME_PARTS)
-		return false;
-	for (int i = 0; i < table.length - 2; i++)
+	Assert(table.length <= MAX_TABLE_NAME_PARTS);
+	for (int i = 0; i < (int) lengthof(defaults) && i < table.length - 2; i++)
 	{
 		if (defaults[i] == NULL || strcmp(defaults[i], table.parts[table.length - 3 - i]) != 0)
 			return false;
