@@ -11,8 +11,8 @@ use List::Util qw(max pairs sum);
 use Time::HiRes qw(CLOCK_MONOTONIC clock_gettime);
 
 our @EXPORT_OK = qw(
-  @PSQL output_of psql timed_psql wall_ms peak_bytes expect new_database
-  with_server with_trino medians compare limit print_table
+  @PSQL output_of psql timed_psql wall_ms peak_bytes expect new_database write_file
+  with_server with_trino median medians compare limit report_ms print_table
 );
 
 our @PSQL = qw(psql -XqAt -v ON_ERROR_STOP=1);
@@ -83,6 +83,14 @@ sub expect {
     return;
 }
 
+sub write_file {
+    my ($name, $mode, $text) = @_;
+    open my $file, $mode, $name or die "cannot write $name: $!\n";
+    print {$file} $text;
+    close $file or die "cannot write $name: $!\n";
+    return;
+}
+
 sub new_database {
     output_of(@PSQL, '-d', 'postgres', '-c', 'DROP DATABASE IF EXISTS bench', '-c', 'CREATE DATABASE bench');
     return;
@@ -105,25 +113,27 @@ sub with_trino {
     return with_server('bench-trino.mjs', $datasets, $body);
 }
 
+sub median {
+    my @figures = @_;
+    my @sorted  = sort { $a <=> $b } @figures;
+    return ($sorted[ $#sorted / 2 ] + $sorted[ @sorted / 2 ]) / 2;
+}
+
 # Calls $round several times and returns the median of each figure, by name.  $round measures our code and its
 # baselines once each and returns (name => figure) pairs, so a slow period of the machine affects them all alike.
 sub medians {
     my ($round) = @_;
-    my (%figures, %median);
+    my %figures;
     for (1 .. $ENV{BENCH_REPEATS} || 5) {
         push @{ $figures{ $_->key } }, $_->value for pairs $round->();
     }
-    for my $name (keys %figures) {
-        my @sorted = sort { $a <=> $b } @{ $figures{$name} };
-        $median{$name} = ($sorted[ $#sorted / 2 ] + $sorted[ @sorted / 2 ]) / 2;
-    }
-    return %median;
+    return map { $_ => median(@{ $figures{$_} }) } keys %figures;
 }
 
 sub _duration {
     my ($ms) = @_;
     return sprintf '%.0f us', $ms * 1000 if $ms < 1;
-    return sprintf '%.0f ms', $ms;
+    return sprintf $ms < 10 ? '%.1f ms' : '%.0f ms', $ms;
 }
 
 sub _verdict {
@@ -145,6 +155,13 @@ sub compare {
 sub limit {
     my ($measure, $ours, $bound, $unit) = @_;
     push @rows, [ $measure, sprintf('%.0f %s', $ours, $unit), '', '', "< $bound $unit", _verdict($ours < $bound) ];
+    return;
+}
+
+# Adds a result row for a figure that has neither a baseline nor a target.
+sub report_ms {
+    my ($measure, $ms) = @_;
+    push @rows, [ $measure, _duration($ms), '', '', 'none', '' ];
     return;
 }
 

@@ -1,55 +1,18 @@
 # Benchmarks fetching over HTTP, against the same call under pgbench, and watches memory under a long load.
-# It restarts PostgreSQL to turn the HTTP server on, and again at the end to turn it off.
 package Http;
 
 use strict;
 use warnings;
 
-use HTTP::Tiny;
-use IO::Socket::INET;
-use List::Util  qw(max min sum);
-use Time::HiRes qw(sleep);
+use List::Util qw(sum);
 
-use Bench  qw(output_of psql with_trino medians compare limit);
-use Estate qw($DATASETS $files scan_estate);
+use Bench   qw(output_of psql write_file with_trino medians compare limit);
+use Estate  qw($DATASETS $files scan_estate);
+use Serving qw(start_serving stop_serving peak_kb);
 
 my $SECONDS      = 3;
 my $SOAK_SECONDS = 60;
 my $CLIENTS      = 8;
-
-sub restart {
-    return output_of(qw(pg_ctl restart --silent --mode fast), '--pgdata', $ENV{PGHOST}, '--log', "$ENV{PGHOST}.log");
-}
-
-sub write_file {
-    my ($name, $mode, $text) = @_;
-    open my $file, $mode, $name or die "cannot write $name: $!\n";
-    print {$file} $text;
-    close $file or die "cannot write $name: $!\n";
-    return;
-}
-
-# Turns the HTTP server on, and returns its URL once it is ready.
-sub start_serving {
-    my $port    = IO::Socket::INET->new(LocalAddr => '127.0.0.1', Listen => 1)->sockport;
-    my $workers = min(output_of('nproc'), 4);
-    write_file("$ENV{PGHOST}/postgresql.conf", '>>', "include_if_exists = 'http.conf'\n");
-    write_file("$ENV{PGHOST}/http.conf", '>', <<~"END");
-        shared_preload_libraries = 'catalog'
-        max_worker_processes = 16
-        catalog.worker = off
-        catalog.http_listen = '127.0.0.1:$port'
-        catalog.http_database = 'bench'
-        catalog.http_workers = $workers
-        catalog.http_rate_limit = 0
-        END
-    restart();
-    for (1 .. 300) {
-        return "http://127.0.0.1:$port" if HTTP::Tiny->new(http_proxy => undef)->get("http://127.0.0.1:$port/readyz")->{success};
-        sleep 0.1;
-    }
-    die "the HTTP server did not start\n";
-}
 
 # Sends fetches with wrk, and calls $meanwhile while they run.  Returns the mean milliseconds between responses and
 # the number of failed requests.  A fetch that finds nothing counts as failed.
@@ -80,19 +43,6 @@ sub pgbench_ms {
     return 1000 / $per_second;
 }
 
-# Returns the peak total private memory of the HTTP workers and executors over the next $seconds.  A single sample
-# would not do, because their memory varies with the buffers in use.
-sub peak_kb {
-    my ($seconds) = @_;
-    my @pids = split /\n/, psql(q{SELECT pid FROM pg_stat_activity WHERE backend_type LIKE 'catalog http%'});
-    my ($peak, $end) = (0, time + $seconds);
-    while (time < $end) {
-        $peak = max($peak, sum(map { output_of('cat', "/proc/$_/status") =~ /^RssAnon:\s+(\d+)/m } @pids));
-        sleep 0.5;
-    }
-    return $peak;
-}
-
 sub http {
     my ($source) = @_;
     scan_estate($source);
@@ -118,8 +68,7 @@ sub http {
     limit('200 HTTP connections for a minute: failures',         $errors,                1,    'errors');
     limit('200 HTTP connections for a minute: growth of memory', $peaks[-1] - $peaks[0], 2048, 'kB');
 
-    unlink "$ENV{PGHOST}/http.conf";
-    restart();
+    stop_serving();
     return;
 }
 

@@ -1,0 +1,23 @@
+-- Adds the rest of what grows with the company (see setup.sql), for the datasets numbered :first to :last.
+
+-- Each reader has a call, a memory and an access request for each dataset that it is granted, and some tokens.
+SELECT format($$
+    SET ROLE %1$s;
+    SELECT count(catalog_record_call('estate', 'SELECT id FROM ' || table_name(n))),
+           count(catalog_capture(jsonb_build_object('entity', 'memory', 'text', 'I use this one', 'refs', ARRAY[table_ref(n)]))),
+           count(catalog_request_access(table_ref(n), 'manage', 'To share it'))
+    FROM generate_series(%2$s, %2$s + 9999) n WHERE %3$s;
+    SELECT FROM generate_series(%2$s, %2$s + 9999, 400) n, catalog_create_token('%1$s', '%1$s ' || n);
+    RESET ROLE $$, reader, block, granted)
+FROM (VALUES ('spread', 'n % 100 = 0'), ('grouped', 'n / 100 % 100 = 99')) AS r (reader, granted),
+     generate_series(:first, :last, 10000) block \gexec
+
+-- Profiles and checks need a source, so their records are written directly, for a tenth of the datasets.
+CREATE TEMP TABLE profiled AS
+SELECT d.id, d.ref FROM generate_series(:first, :last, 10) n JOIN catalog_store.dataset d ON d.ref = table_ref(n);
+INSERT INTO catalog_store.profile_history (dataset_id, profiled_at, row_count, is_estimate)
+SELECT id, clock_timestamp(), 1000, false FROM profiled;
+INSERT INTO catalog_store.check_run (dataset_id, ran_at, reached, results)
+SELECT id, clock_timestamp(), true, '[{"rule": "id > 0", "severity": "error", "status": "passed"}]' FROM profiled;
+INSERT INTO catalog_store.job (started_at, finished_at, requested_by, kind, status, target)
+SELECT clock_timestamp(), clock_timestamp(), 'keeper', 'profile', 'succeeded', ref::text FROM profiled;

@@ -1,0 +1,82 @@
+# Benchmarks whether a read costs what its answer costs: it times every read of flat/reads.txt while the company grows
+# tenfold at a time.  It prints each read's figures, and adds a summary and the misses to the table of results.
+#
+#   BENCH_SIZES   the numbers of datasets (default "10000 100000 1000000")
+#   BENCH_READS   a pattern; only the reads whose names match it are timed
+package Flat;
+
+use strict;
+use warnings;
+
+use List::Util qw(min sum);
+
+use Bench   qw(psql compare limit);
+use Caller  ();
+use Company qw(new_company grow_company);
+use Serving qw(start_serving stop_serving);
+
+my @SIZES         = split ' ', $ENV{BENCH_SIZES} // '10000 100000 1000000';
+my @ROLES         = qw(keeper spread grouped);
+my $HIGHEST_RATIO = 2;
+my $ROUNDS        = 3;
+
+# Returns the least milliseconds of a few runs.  PostgreSQL may change a plan at its sixth use, so the runs up to that
+# one only warm up.  A slow read is run less often.
+sub least_ms {
+    my ($timer) = @_;
+    my @ms = $timer->();
+    push @ms, $timer->() while @ms < 10 && sum(@ms) < 200;
+    return @ms > 6 ? min(@ms[ 6 .. $#ms ]) : min(@ms);
+}
+
+# Returns a hash for each read that the role can make, with the least time of all rounds in "ms".  A round makes every
+# read in turn, so that a slow moment of the machine spoils no read's figure.
+sub time_reads {
+    my ($role, $url) = @_;
+    my $caller = Caller->new($role, $url, psql("SELECT catalog_create_token('$role', gen_random_uuid()::text)"));
+    my @reads  = grep { $_->{name} =~ ($ENV{BENCH_READS} || '.') } $caller->reads;
+    $_->{timer} = $caller->timer_for($_) for @reads;
+    for (1 .. $ROUNDS) {
+        $_->{ms} = min($_->{ms} // (), least_ms($_->{timer})) for @reads;
+    }
+    $caller->finish;
+    return @reads;
+}
+
+# Adds the results of one tenfold growth.  Each of @series has a read's milliseconds by size.
+sub report_growth {
+    my ($small, $large, @series) = @_;
+    my $ratio = sub { $_[0]{ms}{$large} / $_[0]{ms}{$small} };
+    my @flat   = sort { $ratio->($a) <=> $ratio->($b) } grep { !$_->{grows} } @series;
+    my @missed = grep { $ratio->($_) > $HIGHEST_RATIO } @flat;
+    my $row    = sub { compare("$_[0], $large datasets / $small", @{ $_[1]{ms} }{ $large, $small }, $HIGHEST_RATIO) };
+
+    $row->('The median of ' . @flat . ' reads', $flat[ @flat / 2 ]);
+    $row->("$_->{name} as $_->{role}", $_) for @missed ? @missed : $flat[-1];
+    limit("Reads that take over twice as long, $large datasets / $small", scalar @missed, 1, 'read');
+    return;
+}
+
+sub flat {
+    my (%series, @series);
+    new_company();
+    my $url = start_serving();
+    for my $step (0 .. $#SIZES) {
+        grow_company($step ? $SIZES[ $step - 1 ] : 0, $SIZES[$step]);
+        for my $role (@ROLES) {
+            for my $read (time_reads($role, $url)) {
+                my $key = "$read->{name} $role";
+                push @series, $series{$key} = { name => $read->{name}, role => $role, grows => $read->{grows} } if !$step;
+                $series{$key}{ms}{ $SIZES[$step] } = $read->{ms};
+            }
+        }
+    }
+    stop_serving();
+
+    print {*STDERR} "Milliseconds at @SIZES datasets:\n";
+    printf {*STDERR} '%9.2f' x @SIZES . "  %-8s%s\n", @{ $_->{ms} }{@SIZES}, $_->{role}, $_->{name} for @series;
+    report_growth(@SIZES[ $_ - 1, $_ ], @series) for 1 .. $#SIZES;
+    return;
+}
+
+return (flat => \&flat);
