@@ -2,9 +2,9 @@
  * catalog.c
  *		The library's entry point.
  *
- * Any session may load the library, which defines the settings and the hook that keeps
- * secrets out of the log. Shared memory and background workers exist only if it is in
- * shared_preload_libraries.
+ * Any session may load the library, which defines the settings, the hook that keeps
+ * secrets out of the log, and the one that lets our views skip hidden datasets. Shared memory and
+ * background workers exist only if it is in shared_preload_libraries.
  */
 #include "postgres.h"
 
@@ -15,6 +15,7 @@
 #include "connections/log_guard.h"
 #include "db/settings.h"
 #include "jobs/wakeup.h"
+#include "planner/skip_path.h"
 #include "server/startup.h"
 #include "worker/launcher.h"
 
@@ -30,6 +31,7 @@ _PG_init(void)
 	MarkGUCPrefixReserved("catalog");
 
 	log_guard_install();
+	skip_path_install();
 	if (process_shared_preload_libraries_in_progress)
 	{
 		wakeup_install();

@@ -262,6 +262,12 @@ caller_access_level(const Caller *caller, const char *ref)
 	return has_connection(text) ? access_to(caller, text).level : LEVEL_NONE;
 }
 
+List *
+caller_granted_refs(const Caller *caller, bool spaces)
+{
+	return grant_tree_list(caller->rights->grants, spaces);
+}
+
 /* may_on for SQL. It borrows the cached rights, since views call it for every row. */
 static bool
 may_on_argument(const char *capability, const text *ref)

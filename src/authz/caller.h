@@ -94,4 +94,10 @@ extern bool caller_may_on_ref(const Caller *caller, const char *capability, cons
  */
 extern AccessLevel caller_access_level(const Caller *caller, const char *ref);
 
+/*
+ * Return the references of the spaces, or else of the datasets, that are granted to the caller on
+ * governed connections.  What lies in a granted space is left out.  They need not exist.
+ */
+extern List *caller_granted_refs(const Caller *caller, bool spaces);
+
 #endif

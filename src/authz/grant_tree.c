@@ -245,3 +245,30 @@ grant_tree_add_grant(GrantTree *tree, const char *ref, AccessLevel level)
 	else
 		node->dataset_level = Max(node->dataset_level, level);
 }
+
+/* "connection" is NULL for the table of roots. */
+static List *
+list_below(grant_nodes_hash *nodes, const AllowedConnection *connection, bool spaces, List *refs)
+{
+	grant_nodes_iterator iterator;
+	const GrantNode *node;
+
+	grant_nodes_start_iterate(nodes, &iterator);
+	while ((node = grant_nodes_iterate(nodes, &iterator)) != NULL)
+	{
+		const AllowedConnection *owner = connection != NULL ? connection : node->connection;
+
+		if ((spaces ? node->space_level : node->dataset_level) != LEVEL_NONE)
+			refs = lappend(refs, psprintf("mcp:%s:(%s,%.*s)", spaces ? "space" : "dataset",
+										  owner->kind, (int) node->key.length, node->key.text));
+		if (owner->needs_grant && node->space_level == LEVEL_NONE && node->children != NULL)
+			refs = list_below(node->children, owner, spaces, refs);
+	}
+	return refs;
+}
+
+List *
+grant_tree_list(const GrantTree *tree, bool spaces)
+{
+	return list_below(tree->connections, NULL, spaces, NIL);
+}

@@ -5,6 +5,8 @@
 #ifndef CATALOG_GRANT_TREE_H
 #define CATALOG_GRANT_TREE_H
 
+#include "nodes/pg_list.h"
+
 #include "authz/access_level.h"
 
 typedef struct GrantTree GrantTree;
@@ -14,6 +16,7 @@ typedef struct AllowedConnection
 {
 	int32 id;
 	const char *name;
+	const char *kind;
 	bool needs_grant; /* it is governed, and the role is not an administrator */
 	bool dropped;
 	bits32 capabilities; /* those that the role has on this connection */
@@ -42,5 +45,8 @@ extern void grant_tree_add_grant(GrantTree *tree, const char *ref, AccessLevel l
  * Nothing may be added to the tree after its first look-up.
  */
 extern EntityAccess grant_tree_lookup(GrantTree *tree, const char *ref, size_t length);
+
+/* The work of caller_granted_refs. */
+extern List *grant_tree_list(const GrantTree *tree, bool spaces);
 
 #endif

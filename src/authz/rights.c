@@ -134,7 +134,8 @@ read_grants(Rights *rights, const List *principals)
 static void
 read_connections(Rights *rights)
 {
-	SqlRows rows = lookup_all("connection", LOOKUP_COLUMNS("id", "name", "governed", "dropped_at"));
+	SqlRows rows =
+		lookup_all("connection", LOOKUP_COLUMNS("id", "name", "governed", "dropped_at", "kind"));
 
 	for (int64 i = 0; i < rows.count; i++)
 	{
@@ -143,6 +144,7 @@ read_connections(Rights *rights)
 
 		*connection = (AllowedConnection){.id = row_int4(row, 0),
 										  .name = row_text(row, 1),
+										  .kind = row_text(row, 4),
 										  .needs_grant = row_bool(row, 2) && !rights->admin,
 										  .dropped = !row_is_null(row, 3)};
 		if (!rights_allow_connection(rights, connection->name, &connection->capabilities))

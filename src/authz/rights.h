@@ -36,6 +36,7 @@ struct Rights
 	List *personas;	   /* of Persona; empty for a superuser and for the extension's owner */
 	List *connections; /* of AllowedConnection, dropped connections included */
 	GrantTree *grants; /* has the same connections; an administrator's grants are not read */
+	const struct DatasetRanges *ranges; /* NULL until ranges.c needs them */
 };
 
 /* Read a role's rights with the active snapshot, into the current memory context. */

@@ -75,7 +75,7 @@ test("empty views say so", async ({ page, visit }) => {
 test("the administrator's empty lists say so", async ({ page, visit }) => {
   // Mock empty responses: the example shop fills these lists, and signing in needs a persona and a token.
   await page.route(/\/views\/(connections|documents|imports|personas|tokens)\?/, (route) =>
-    route.fulfill({ json: { rows: [], next_offset: null } }),
+    route.fulfill({ json: { rows: [], next_offset: null, next_cursor: null } }),
   );
   await visit("keeper", "/admin");
   await expect(page.getByText("There is nothing to scan")).toBeVisible();

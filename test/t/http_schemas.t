@@ -319,7 +319,7 @@ subtest 'what is wrong is caught' => sub {
     is(scalar @{ $found->{mismatches} }, scalar @wrong, 'only the real response fits');
     like($found->{mismatches}[$_], $wrong[$_][1], $wrong[$_][0]) for 0 .. $#wrong;
 
-    $found = $node->check_responses([ GET => '/api/v1/views/jobs', 200, 'application/json', '{"rows": [], "next_offset": null}' ]);
+    $found = $node->check_responses([ GET => '/api/v1/views/jobs', 200, 'application/json', '{"rows": [], "next_offset": null, "next_cursor": null}' ]);
     my %unseen = map { $_ => 1 } @{ $found->{unseen} };
     ok($unseen{view_jobs} && $unseen{'#/components/schemas/Job'}, 'an empty response does not count');
 };

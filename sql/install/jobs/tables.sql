@@ -19,4 +19,7 @@ CREATE TABLE catalog_store.job (
 );
 CREATE INDEX job_open ON catalog_store.job (target) WHERE finished_at IS NULL;
 CREATE INDEX job_finished ON catalog_store.job (finished_at) WHERE finished_at IS NOT NULL;
+CREATE INDEX job_target ON catalog_store.job USING hash (target);
+CREATE INDEX job_kind ON catalog_store.job (kind, id);
+CREATE INDEX job_requester ON catalog_store.job (principal_id);
 COMMENT ON TABLE catalog_store.job IS 'jobs, from their request until catalog.history_retention after their end';

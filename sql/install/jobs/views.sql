@@ -31,22 +31,31 @@ LANGUAGE c STABLE STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 AS 'MODULE_PATHNAME', 'catalog_job_fate';
 COMMENT ON FUNCTION catalog.job_fate IS 'for the view catalog.jobs: the error of a job whose process stopped without recording an outcome, else NULL';
 
--- OFFSET 0 makes job_fate() run once for each row, so that the status and the error agree.
+-- The second branch of the UNION ALL adds the jobs whose rows are not committed yet.  OFFSET 0 makes job_fate() run once
+-- for each row, so that the status and the error agree.
+--
+-- The test of the requester is written twice.  The first form is cheap for each row, and the second is one that the
+-- planner can estimate and look up in an index.
 CREATE VIEW catalog.jobs WITH (security_barrier) AS
 WITH running AS MATERIALIZED (SELECT * FROM catalog.running_jobs())
-SELECT j.id, j.kind, j.target,
-       CASE WHEN died.error IS NOT NULL THEN 'failed'
-            WHEN p.id IS NOT NULL OR (j.started_at IS NOT NULL AND j.finished_at IS NULL) THEN 'running' ELSE j.status END AS status,
-       j.requested_by, j.requested_at, coalesce(j.started_at, p.started_at) AS started_at, j.finished_at,
-       coalesce(p.done, j.done) AS done, coalesce(p.total, j.total) AS total,
-       coalesce(j.error, died.error) AS error, j.result
-FROM catalog_store.job j
-LEFT JOIN running p ON p.id = j.id AND j.finished_at IS NULL
-CROSS JOIN LATERAL (SELECT CASE j.status WHEN 'running' THEN catalog.job_fate(j.id) END AS error OFFSET 0) died
-WHERE (SELECT catalog.caller_is_admin()) OR j.principal_id = ANY ((SELECT catalog.caller_as_author())::integer[])
-UNION ALL
--- Jobs whose rows are not committed yet.
-SELECT p.id, p.kind, NULL, 'running', p.requested_by, p.started_at, p.started_at, NULL, p.done, p.total, NULL, NULL
-FROM running p
-WHERE NOT EXISTS (SELECT FROM catalog_store.job j WHERE j.id = p.id);
+SELECT * FROM (
+    SELECT j.id, j.kind, j.target,
+           CASE WHEN died.error IS NOT NULL THEN 'failed'
+                WHEN p.id IS NOT NULL OR (j.started_at IS NOT NULL AND j.finished_at IS NULL) THEN 'running' ELSE j.status END AS status,
+           j.requested_by, j.requested_at, coalesce(j.started_at, p.started_at) AS started_at, j.finished_at,
+           coalesce(p.done, j.done) AS done, coalesce(p.total, j.total) AS total,
+           coalesce(j.error, died.error) AS error, j.result
+    FROM (SELECT id, kind, target, status, requested_by, requested_at, started_at, finished_at, done, total, error, result,
+                 principal_id, true AS is_stored
+          FROM catalog_store.job
+          UNION ALL
+          SELECT id, kind, NULL, NULL, requested_by, started_at, NULL, NULL, NULL, NULL, NULL, NULL, NULL, false
+          FROM running WHERE NOT EXISTS (SELECT FROM catalog_store.job WHERE job.id = running.id)) j
+    LEFT JOIN running p ON p.id = j.id AND j.finished_at IS NULL
+    CROSS JOIN LATERAL (SELECT CASE j.status WHEN 'running' THEN catalog.job_fate(j.id) END AS error OFFSET 0) died
+    WHERE NOT j.is_stored
+       OR (((SELECT catalog.caller_is_admin()) OR j.principal_id = ANY ((SELECT catalog.caller_as_author())::integer[]))
+           AND (j.id >= CASE WHEN catalog.caller_is_admin() THEN 0 END OR j.principal_id = ANY (catalog.caller_as_author())))
+) shown
+WHERE catalog.takes_order() AND catalog.implied(status, status NOT IN ('queued', 'running') OR finished_at IS NULL);
 COMMENT ON VIEW catalog.jobs IS 'the caller''s jobs with their progress; for administrators, all of them';

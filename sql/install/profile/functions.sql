@@ -224,5 +224,5 @@ COMMENT ON FUNCTION @extschema@.catalog_last_profile IS 'the stored profile of a
 CREATE VIEW catalog.profile_history WITH (security_barrier) AS
 SELECT d.ref AS dataset, h.profiled_at, h.row_count, h.size_bytes, h.is_estimate
 FROM catalog_store.profile_history h JOIN catalog_store.dataset d ON d.id = h.dataset_id
-WHERE catalog.caller_sees(d.ref);
+WHERE catalog.caller_sees(d.ref) AND catalog.takes_order();
 COMMENT ON VIEW catalog.profile_history IS 'the size of a dataset at each of its profiles';

@@ -193,7 +193,7 @@ SELECT r.id AS run, d.ref AS dataset, r.ran_at, c.rule, c.severity,
 FROM catalog_store.check_run r
 JOIN catalog_store.dataset d ON d.id = r.dataset_id
 LEFT JOIN jsonb_to_recordset(r.results) AS c (rule text, severity text, status text, failing_rows bigint, total_rows bigint, error text) ON true
-WHERE catalog.caller_sees(d.ref);
+WHERE catalog.caller_sees(d.ref) AND catalog.takes_order();
 COMMENT ON VIEW catalog.check_runs IS 'the result of each rule at each run; a run without rules has one row';
 
 -- "ref" is a dataset or a data product. The overall status is the worst of the checks' statuses; the array below lists

@@ -7,13 +7,17 @@ LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_s
 COMMENT ON FUNCTION catalog_store.stored_form IS
     'a reference as it is stored: with path and column in lower case if its kind of source ignores letter case';
 
-CREATE FUNCTION catalog_store.subject_of(ref @extschema@.mcp_ref) RETURNS @extschema@.mcp_ref
+CREATE FUNCTION catalog.subject_of(ref @extschema@.mcp_ref) RETURNS @extschema@.mcp_ref
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE WHEN @extschema@.mcp_ref_entity(ref) <> 'column' THEN ref
             ELSE @extschema@.mcp_dataset(@extschema@.mcp_ref_kind(ref), @extschema@.mcp_ref_connection(ref),
                                          @extschema@.mcp_ref_path(ref)) END;
-COMMENT ON FUNCTION catalog_store.subject_of IS
-    'the dataset of a column''s reference; any other reference is returned unchanged';
+COMMENT ON FUNCTION catalog.subject_of IS
+    'for the views: the dataset of a column''s reference; any other reference is returned unchanged';
+
+CREATE FUNCTION catalog_store.subject_of(ref @extschema@.mcp_ref) RETURNS @extschema@.mcp_ref
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN catalog.subject_of(ref);
+COMMENT ON FUNCTION catalog_store.subject_of IS 'catalog.subject_of, for internal functions';
 
 -- References sort by their bytes, so a prefix of one can bound an index range scan.
 CREATE FUNCTION catalog_store.ref_bound(start text) RETURNS @extschema@.mcp_ref

@@ -34,6 +34,9 @@ CREATE TABLE catalog_store.dataset (
     column_comments text[] NOT NULL
 );
 CREATE INDEX dataset_path ON catalog_store.dataset (connection_id, path);
+CREATE INDEX dataset_name ON catalog_store.dataset ((path[cardinality(path)]) COLLATE "default", (path[cardinality(path) - 1]));
+CREATE INDEX dataset_changed ON catalog_store.dataset (changed_at DESC, ref);
+CREATE INDEX dataset_removed ON catalog_store.dataset (ref) WHERE removed_at IS NOT NULL;
 COMMENT ON TABLE catalog_store.dataset IS 'datasets, each with its columns in four parallel arrays';
 
 CREATE TABLE catalog_store.dataset_estimate (

@@ -1,10 +1,10 @@
 -- The public views of datasets, columns, API schema documents and scans.
 --
--- caller_reaches() gives the connections that the caller may use, and caller_discovers() those among them that need no
--- grants.  Each is written as a subquery so that it runs once, and not for each row.  caller_sees() checks one row, and
--- is needed only for the other connections.
+-- base/planning.sql explains takes_order() and implied().  caller_sees() stands alone in each WHERE clause, so that an
+-- index scan can skip hidden datasets (see src/planner/skip_path.c).
 --
--- In the joins with summary_aspect, the column name '' stands for the dataset itself.
+-- The joins with subject have coalesce() to rule out a merge join, which would read that table from its start for any
+-- page.  In the joins with summary_aspect, the column name '' stands for the dataset itself.
 
 CREATE VIEW catalog.datasets WITH (security_barrier) AS
 SELECT d.ref, c.kind, c.name AS connection, d.path COLLATE "default" AS path,
@@ -19,14 +19,18 @@ SELECT d.ref, c.kind, c.name AS connection, d.path COLLATE "default" AS path,
 FROM catalog_store.dataset d
 JOIN catalog_store.connection c ON c.id = d.connection_id
 LEFT JOIN catalog_store.dataset_estimate e ON e.dataset_id = d.id
-LEFT JOIN catalog_store.subject s ON s.ref OPERATOR(@extschema@.=) d.ref
+LEFT JOIN catalog_store.subject s ON s.ref OPERATOR(@extschema@.=) coalesce(d.ref)
 LEFT JOIN catalog_store.summary_aspect described
     ON (described.subject_id, described.column_name, described.name) = (s.id, '', 'description')
 LEFT JOIN catalog_store.summary_aspect tagged ON (tagged.subject_id, tagged.column_name, tagged.name) = (s.id, '', 'tags')
 LEFT JOIN catalog_store.summary_aspect classified
     ON (classified.subject_id, classified.column_name, classified.name) = (s.id, '', 'classification')
-WHERE d.connection_id = ANY ((SELECT catalog.caller_reaches())::integer[])
-  AND (d.connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]) OR catalog.caller_sees(d.ref));
+WHERE catalog.caller_sees(d.ref) AND catalog.takes_order()
+  AND catalog.implied(c.name, catalog.is_near_connection(d.ref, c.name))
+  AND catalog.implied(c.kind, d.ref OPERATOR(@extschema@.>) @extschema@.mcp_dataset(left(c.kind, 100) || chr(1), 'x', '{x}')
+                          AND d.ref OPERATOR(@extschema@.<) @extschema@.mcp_dataset(left(c.kind, 100) || '-', 'x', '{x}'))
+  AND catalog.implied(d.path COLLATE "default", d.path[cardinality(d.path)] COLLATE "default"
+                                                = (d.path COLLATE "default")[cardinality(d.path COLLATE "default")]);
 COMMENT ON VIEW catalog.datasets IS 'datasets that the caller may see, removed ones included';
 
 CREATE VIEW catalog.columns WITH (security_barrier) AS
@@ -35,7 +39,7 @@ SELECT d.ref AS dataset, @extschema@.mcp_column(d.ref, u.name) AS ref, u.positio
        u.comment, described.text AS description, coalesce(tagged.list, '{}') AS tags, classified.text AS classification,
        d.removed_at IS NOT NULL AS removed
 FROM catalog_store.dataset d
-LEFT JOIN catalog_store.subject s ON s.ref OPERATOR(@extschema@.=) d.ref
+LEFT JOIN catalog_store.subject s ON s.ref OPERATOR(@extschema@.=) coalesce(d.ref)
 CROSS JOIN unnest(d.column_names, d.column_types, d.column_nullable, d.column_comments)
     WITH ORDINALITY AS u (name, type, nullable, comment, position)
 LEFT JOIN catalog_store.summary_aspect described
@@ -43,8 +47,9 @@ LEFT JOIN catalog_store.summary_aspect described
 LEFT JOIN catalog_store.summary_aspect tagged ON (tagged.subject_id, tagged.column_name, tagged.name) = (s.id, u.name, 'tags')
 LEFT JOIN catalog_store.summary_aspect classified
     ON (classified.subject_id, classified.column_name, classified.name) = (s.id, u.name, 'classification')
-WHERE d.connection_id = ANY ((SELECT catalog.caller_reaches())::integer[])
-  AND (d.connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]) OR catalog.caller_sees(d.ref));
+WHERE catalog.caller_sees(d.ref) AND catalog.takes_order()
+  AND catalog.implied(@extschema@.mcp_column(d.ref, u.name),
+                      d.ref OPERATOR(@extschema@.=) catalog.subject_of(@extschema@.mcp_column(d.ref, u.name)));
 COMMENT ON VIEW catalog.columns IS 'the columns of catalog.datasets';
 
 CREATE VIEW catalog.documents WITH (security_barrier) AS
@@ -70,7 +75,7 @@ FROM catalog_store.scan s
 JOIN catalog_store.connection c ON c.id = s.connection_id
 JOIN catalog_store.last_scan l ON l.of_connection = c.id
 WHERE s.finished_at IS NOT NULL AND (s.id <> l.id OR c.dropped_at IS NOT NULL)
-  AND (SELECT catalog.caller_is_admin());
+  AND (SELECT catalog.caller_is_admin()) AND catalog.takes_order();
 COMMENT ON VIEW catalog.scan_history IS 'for administrators: the scans before those in catalog.scans';
 
 CREATE FUNCTION catalog_store.scan_progress(

@@ -1,4 +1,4 @@
--- The list of functions that the HTTP server may call, helpers for reading their arguments, and the route for views.
+-- The list of functions that the HTTP server may call, and helpers for reading their arguments.
 --
 -- The functions of catalog_http adapt the public SQL interface to the arguments and responses of REST routes and
 -- MCP tools.  They run with their caller's privileges and cannot reach catalog_store, so a mistake in one of them
@@ -69,49 +69,3 @@ CREATE FUNCTION catalog_http.as_list(value jsonb) RETURNS text[]
 LANGUAGE sql IMMUTABLE STRICT
 RETURN ARRAY(SELECT jsonb_array_elements_text(CASE jsonb_typeof(value) WHEN 'array' THEN value ELSE jsonb_build_array(value) END));
 COMMENT ON FUNCTION catalog_http.as_list IS 'the values of a parameter that may have been given more than once';
-
-CREATE FUNCTION catalog_http.page_view(name text, parameters jsonb DEFAULT '{}') RETURNS jsonb
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    page_size CONSTANT integer := catalog_http.bounded('limit', parameters ->> 'limit', 100, 1, 1000);
-    skipped CONSTANT integer := catalog_http.bounded('offset', parameters ->> 'offset', 0, 0, 2000000000);
-    viewed CONSTANT regclass := (SELECT oid FROM pg_class
-                                 WHERE relnamespace = 'catalog'::regnamespace AND relkind = 'v' AND relname = name::name);
-    columns CONSTANT text[] := ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = viewed AND attnum > 0 ORDER BY attnum);
-    conditions text;
-    ordering text;
-    found_rows jsonb;
-BEGIN
-    IF viewed IS NULL THEN
-        RAISE undefined_object USING MESSAGE = format('there is no view "%s"', name), HINT = '/openapi.json lists them.';
-    END IF;
-
-    -- Every other parameter filters a column.  An array column matches if it contains the value, and a parameter
-    -- that is given several times matches any of its values.
-    SELECT string_agg(format(CASE WHEN t.typcategory = 'A' THEN 'v.%1$I && %2$L'
-                                  ELSE 'v.%1$I OPERATOR(%3$s.=) ANY (%2$L::%4$s[])' END,
-                             a.attname, catalog_http.as_list(p.value), t.typnamespace::regnamespace, t.oid::regtype), ' AND ')
-    INTO conditions
-    FROM jsonb_each(parameters - '{limit,offset,order}'::text[]) p
-    CROSS JOIN catalog_http.choose(p.key, columns || '{limit,offset,order}', 'parameter') AS chosen
-    JOIN pg_attribute a ON a.attrelid = viewed AND a.attname = chosen
-    JOIN pg_type t ON t.oid = a.atttypid;
-
-    -- Sort by the requested columns and then by all the others, so that the order is total and no row is on two pages.
-    SELECT string_agg(format('v.%I %s', catalog_http.choose(regexp_replace(term, '\.(asc|desc)$', ''), columns, 'column'),
-                             CASE WHEN term LIKE '%.desc' THEN 'DESC NULLS LAST' END), ', ' ORDER BY position)
-    INTO ordering
-    FROM unnest(string_to_array(array_to_string(catalog_http.as_list(parameters -> 'order'), ','), ',') || columns)
-         WITH ORDINALITY AS u (term, position);
-
-    -- plpgsql_check would warn of SQL injection: it cannot tell that both clauses were built with %I and %L.
-    PERFORM 'PRAGMA:DISABLE:SECURITY_WARNINGS';
-    EXECUTE format('SELECT coalesce(jsonb_agg(page), ''[]'') FROM (SELECT * FROM %s v WHERE %s ORDER BY %s LIMIT %s OFFSET %s) page',
-                   viewed, coalesce(conditions, 'true'), ordering, page_size + 1, skipped)
-    INTO found_rows;
-    -- The query fetched one extra row, to tell whether there is a next page.  "- page_size" removes that element.
-    RETURN jsonb_build_object('rows', found_rows - page_size,
-                              'next_offset', CASE WHEN jsonb_array_length(found_rows) > page_size THEN skipped + page_size END);
-END
-$$;
-COMMENT ON FUNCTION catalog_http.page_view IS 'a page of a public view, filtered and sorted by the parameters of a query string';

@@ -78,7 +78,8 @@ BEGIN ATOMIC
     UNION ALL
     SELECT 'view_' || c.relname, obj_description(c.oid, 'pg_class'), r.method, replace(r.path, '{name}', c.relname), r.status, true,
            (SELECT jsonb_agg(jsonb_build_object('name', p.name, 'type', p.type, 'required', false))
-            FROM (VALUES ('limit'::text, 'integer'::regtype::oid), ('offset', 'integer'::regtype), ('order', 'text'::regtype)
+            FROM (VALUES ('limit'::text, 'integer'::regtype::oid), ('offset', 'integer'::regtype), ('order', 'text'::regtype),
+                         ('from_cursor', 'text'::regtype)
                   UNION ALL SELECT attname, atttypid FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0) AS p (name, type)),
            'catalog.' || c.relname, NULL
     FROM route r, pg_class c
@@ -99,7 +100,8 @@ BEGIN ATOMIC
         FROM catalog_store.response_notation n LEFT JOIN row_type t ON t.source = n.notation ->> '@columns'
     ), operation AS (
         SELECT o.*, CASE WHEN o.rows_of IS NULL THEN result
-                         WHEN starts_with(o.id, 'view_') THEN jsonb_build_object('rows', ARRAY[result], 'next_offset', 'NextOffset')
+                         WHEN starts_with(o.id, 'view_')
+                         THEN jsonb_build_object('rows', ARRAY[result], 'next_offset', 'NextOffset', 'next_cursor', 'NextCursor')
                          ELSE jsonb_build_array(result) END AS response
         FROM catalog_store.openapi_operations(routes) o LEFT JOIN row_type t ON t.source = o.rows_of, written,
              coalesce(entries -> o.id, t.columns, to_jsonb(catalog_store.type_notation(o.result_type))) AS result

@@ -75,30 +75,33 @@ export type Filter<Name extends ViewName> = { [Column in ColumnName<Name>]?: str
 
 export interface Rows<T> {
   rows: T[];
-  /** Whether the view has further rows after these. */
-  more: boolean;
+  /** Where the view's further rows begin, or null if it has none. */
+  cursor: string | null;
 }
 
 const PAGE_SIZE = 1000;
 
-/** Reads up to maxRows rows of the view catalog.<name>, with one request for each page. */
+/**
+ * Reads up to maxRows rows of the view catalog.<name>, with one request for each page. To go on after an earlier result,
+ * pass its cursor.
+ */
 export async function view<Name extends ViewName>(
   name: Name,
   filter?: Filter<Name>,
   maxRows = Infinity,
+  cursor: string | null = null,
 ): Promise<Rows<Views[Name]>> {
   const rows: Views[Name][] = [];
-  let offset: number | null = 0;
-  while (offset !== null && rows.length < maxRows) {
-    const params = { ...filter, limit: String(Math.min(maxRows - rows.length, PAGE_SIZE)), offset: String(offset) };
-    const page: { rows: Views[Name][]; next_offset: number | null } = await request(
+  do {
+    const params = { ...filter, limit: String(Math.min(maxRows - rows.length, PAGE_SIZE)), from_cursor: cursor ?? "" };
+    const page: { rows: Views[Name][]; next_cursor: string | null } = await request(
       "GET",
       href(`views/${name}`, params),
     );
     rows.push(...page.rows);
-    offset = page.next_offset;
-  }
-  return { rows, more: offset !== null };
+    cursor = page.next_cursor;
+  } while (cursor !== null && rows.length < maxRows);
+  return { rows, cursor };
 }
 
 /** Returns whether any row of the view matches the filter. */

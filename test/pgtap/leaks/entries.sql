@@ -25,6 +25,11 @@ reads|catalog.audit
 |catalog.caller_reaches()
 |catalog.caller_sees('<space>')
 |catalog.caller_tokens()
+|catalog.connection_kind('<connection>')
+|catalog.implied(1, true)
+|catalog.is_near_connection('<shown>', '<connection>')
+|catalog.subject_of('<column>')
+|catalog.takes_order()
 reads|catalog.calls
 reads|catalog.changes
 reads|catalog.changes c, catalog_rollback_change(c.change_id, '{"dry_run": true}') WHERE aspect ~ 'assets' OR aspect ~ 'mappings' OR aspect ~ 'curated_queries'

@@ -6,6 +6,7 @@ CREATE VIEW catalog_store.server_responses AS SELECT * FROM json_each($json${
         "--": "An error, as in RFC 9457.", "type": "string", "title": "string", "status": "integer", "detail": "string",
         "sqlstate?": "string", "hint?": "string"},
     "NextOffset": "integer | null -- The offset of the next page, or null on the last.",
+    "NextCursor": "string | null -- The cursor from which to ask for the next page, or null on the last.",
 
     "healthz": {"status": "'ok'"},
     "readyz": {"status": "'ready'"},

@@ -1,0 +1,214 @@
+/*
+ * skip_path.c
+ *		Planning the index scan that skips hidden datasets, which skip_scan.c runs.
+ *
+ * The hook acts only on a table of catalog_store that has the filter catalog.caller_sees(column).
+ * It puts the skip scan in the place of each scan of a range of an index on that column, with the
+ * same cost and order. So the planner's other choices stay as they would be without it.
+ */
+#include "postgres.h"
+
+#include "access/stratnum.h"
+#include "catalog/pg_am.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/paths.h"
+#include "optimizer/restrictinfo.h"
+#include "utils/lsyscache.h"
+
+#include "authz/caller.h"
+#include "planner/skip_path.h"
+#include "planner/skip_scan.h"
+
+typedef struct SkipPath
+{
+	CustomPath path;
+	const IndexOptInfo *index;
+	List *index_clauses; /* of IndexClause; each compares the index's first column */
+	bool is_backward;
+} SkipPath;
+
+static set_rel_pathlist_hook_type previous_hook;
+
+static bool
+has_name(const char *name, const char *wanted)
+{
+	return name != NULL && strcmp(name, wanted) == 0;
+}
+
+/* Return the column in the filter catalog.caller_sees(column), or 0 if the table has none. */
+static AttrNumber
+checked_column(const RelOptInfo *relation, Oid table)
+{
+	for (int i = 0; i < list_length(relation->baserestrictinfo); i++)
+	{
+		const FuncExpr *call =
+			(FuncExpr *) list_nth_node(RestrictInfo, relation->baserestrictinfo, i)->clause;
+
+		if (IsA(call, FuncExpr) && list_length(call->args) == 1 && IsA(linitial(call->args), Var) &&
+			has_name(get_func_name(call->funcid), "caller_sees") &&
+			has_name(get_namespace_name(get_func_namespace(call->funcid)), "catalog") &&
+			has_name(get_namespace_name(get_rel_namespace(table)), "catalog_store"))
+			return linitial_node(Var, call->args)->varattno;
+	}
+	return InvalidAttrNumber;
+}
+
+static bool
+is_led_by(const IndexOptInfo *index, AttrNumber column)
+{
+	return index->relam == BTREE_AM_OID && !index->hypothetical && index->indexkeys[0] == column &&
+		   !index->reverse_sort[0];
+}
+
+/* Return the clause's only comparison, with the index's column on its left, or else NULL. */
+static const OpExpr *
+comparison_of(const IndexClause *clause)
+{
+	const Expr *only = linitial_node(RestrictInfo, clause->indexquals)->clause;
+
+	return list_length(clause->indexquals) == 1 && !clause->lossy && IsA(only, OpExpr)
+			   ? (const OpExpr *) only
+			   : NULL;
+}
+
+/* Does the path read one range of the index's first column? With "=" there is nothing to skip. */
+static bool
+reads_range(const IndexPath *path)
+{
+	for (int i = 0; i < list_length(path->indexclauses); i++)
+	{
+		const IndexClause *clause = list_nth(path->indexclauses, i);
+		const OpExpr *comparison = comparison_of(clause);
+
+		if (clause->indexcol != 0 || comparison == NULL ||
+			get_op_opfamily_strategy(comparison->opno, path->indexinfo->opfamily[0]) ==
+				BTEqualStrategyNumber)
+			return false;
+	}
+	return true;
+}
+
+static Plan *
+make_plan(PlannerInfo *root, RelOptInfo *relation, CustomPath *chosen, List *columns, List *filters,
+		  List *children)
+{
+	const SkipPath *path = (const SkipPath *) chosen;
+	CustomScan *plan = makeNode(CustomScan);
+	List *remaining = NIL;
+
+	plan->custom_private = list_make2_oid(path->index->indexoid, path->is_backward);
+	for (int i = 0; i < list_length(path->index_clauses); i++)
+	{
+		const OpExpr *comparison = comparison_of(list_nth(path->index_clauses, i));
+
+		plan->custom_private = lappend_oid(plan->custom_private, comparison->opno);
+		plan->custom_exprs = lappend(plan->custom_exprs, lsecond(comparison->args));
+	}
+	for (int i = 0; i < list_length(filters); i++)
+	{
+		if (!is_redundant_with_indexclauses(list_nth(filters, i), path->index_clauses))
+			remaining = lappend(remaining, list_nth(filters, i));
+	}
+
+	plan->methods = &skip_scan_methods;
+	plan->flags = chosen->flags;
+	plan->scan.scanrelid = relation->relid;
+	plan->scan.plan.targetlist = columns;
+	plan->scan.plan.qual = extract_actual_clauses(remaining, false);
+	return &plan->scan.plan;
+}
+
+static const CustomPathMethods path_methods = {.CustomName = SKIP_SCAN_NAME,
+											   .PlanCustomPath = make_plan};
+
+/* Return a skip scan of the whole index that has the rows, costs and order of another path. */
+static SkipPath *
+make_path(const Path *replaced, const IndexOptInfo *index)
+{
+	SkipPath *path = palloc0(sizeof(SkipPath));
+
+	path->path.path = *replaced;
+	NodeSetTag(path, T_CustomPath);
+	path->path.path.pathtype = T_CustomScan;
+	path->path.flags = CUSTOMPATH_SUPPORT_PROJECTION;
+	path->path.methods = &path_methods;
+	path->index = index;
+	return path;
+}
+
+static Path *
+instead_of_index_scan(IndexPath *scan, AttrNumber column)
+{
+	SkipPath *path;
+
+	if (!is_led_by(scan->indexinfo, column) || !reads_range(scan))
+		return &scan->path;
+	path = make_path(&scan->path, scan->indexinfo);
+	path->index_clauses = scan->indexclauses;
+	path->is_backward = ScanDirectionIsBackward(scan->indexscandir);
+	return &path->path.path;
+}
+
+/*
+ * An administrator sees everything, and so keeps the sequential scan. The choice affects only
+ * speed, so a cached plan is right for any caller.
+ */
+static Path *
+instead_of_table_scan(Path *scan, AttrNumber column)
+{
+	const List *indexes = scan->parent->indexlist;
+
+	for (int i = 0; i < list_length(indexes); i++)
+	{
+		const IndexOptInfo *index = list_nth(indexes, i);
+
+		if (is_led_by(index, column) && index->indpred == NIL && !caller_load().admin)
+			return &make_path(scan, index)->path.path;
+	}
+	return scan;
+}
+
+/* A custom scan's rows have no system columns, which a statement that locks rows needs too. */
+static bool
+reads_only_own_columns(const PlannerInfo *root, const RelOptInfo *relation)
+{
+	for (int column = relation->min_attr; column < 0; column++)
+	{
+		if (!bms_is_empty(relation->attr_needed[column - relation->min_attr]))
+			return false;
+	}
+	return root->parse->commandType == CMD_SELECT && root->rowMarks == NIL;
+}
+
+static void
+use_skip_scans(PlannerInfo *root, RelOptInfo *relation, Index position, RangeTblEntry *entry)
+{
+	AttrNumber column;
+
+	if (previous_hook != NULL)
+		previous_hook(root, relation, position, entry);
+	if (entry->rtekind != RTE_RELATION || relation->reloptkind != RELOPT_BASEREL)
+		return;
+	column = checked_column(relation, entry->relid);
+	if (column == InvalidAttrNumber || !reads_only_own_columns(root, relation))
+		return;
+
+	for (int i = 0; i < list_length(relation->pathlist); i++)
+	{
+		ListCell *cell = list_nth_cell(relation->pathlist, i);
+		Path *path = lfirst(cell);
+
+		if (path->param_info == NULL && IsA(path, IndexPath))
+			lfirst(cell) = instead_of_index_scan((IndexPath *) path, column);
+		else if (path->param_info == NULL && path->pathtype == T_SeqScan)
+			lfirst(cell) = instead_of_table_scan(path, column);
+	}
+}
+
+void
+skip_path_install(void)
+{
+	RegisterCustomScanMethods(&skip_scan_methods);
+	previous_hook = set_rel_pathlist_hook;
+	set_rel_pathlist_hook = use_skip_scans;
+}

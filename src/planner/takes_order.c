@@ -1,0 +1,122 @@
+/*
+ * takes_order.c
+ *		catalog.takes_order(), which gives a view the ORDER BY and LIMIT of the query that reads it.
+ *
+ * PostgreSQL does not push these into a security_barrier view, so a page of a view would read all
+ * its rows and sort them. The function's planner support copies them into the view, which can then
+ * read an index in order and stop early.
+ *
+ * The outer query still sorts and limits, so its result is the same. Nothing can leak: the copy
+ * names only the view's own columns, and only a superuser can define a sort order.
+ */
+#include "postgres.h"
+
+#include "catalog/pg_type.h"
+#include "fmgr.h"
+#include "nodes/makefuncs.h"
+#include "nodes/supportnodes.h"
+#include "optimizer/optimizer.h"
+#include "parser/parse_clause.h"
+
+#include "planner/outer_query.h"
+
+/* More rows than any view has. The planner keeps plans that start fast only if there is a LIMIT. */
+#define UNREACHABLE_LIMIT (INT64CONST(1) << 50)
+
+/* Does the query end after a number of rows that is known now? That number is limit_tuples. */
+static bool
+has_constant_limit(const PlannerInfo *query)
+{
+	const Query *parse = query->parse;
+
+	/* limit_tuples is negative if rows are grouped or multiplied before the limit applies. */
+	return query->limit_tuples > 0 && query->limit_tuples < UNREACHABLE_LIMIT &&
+		   parse->limitOption == LIMIT_OPTION_COUNT && IsA(parse->limitCount, Const) &&
+		   (parse->limitOffset == NULL || IsA(parse->limitOffset, Const));
+}
+
+/* Return the view's columns that the outer query sorts by, up to the first key that is not one. */
+static List *
+sorted_columns(const PlannerInfo *view)
+{
+	const Query *outer = view->parent_root->parse;
+	List *columns = NIL;
+
+	for (int i = 0; i < list_length(outer->sortClause); i++)
+	{
+		Node *key = get_sortgroupclause_expr(list_nth(outer->sortClause, i), outer->targetList);
+		TargetEntry *column = outer_query_column(view, key);
+
+		if (column == NULL)
+			break;
+		columns = lappend(columns, column);
+	}
+	return columns;
+}
+
+/* Give the view the outer query's first sort keys, which are these columns, and a limit. */
+static void
+set_order(PlannerInfo *view, const List *columns, int64 limit)
+{
+	Query *query = view->parse;
+
+	for (int i = 0; i < list_length(columns); i++)
+	{
+		SortGroupClause *key = makeNode(SortGroupClause);
+
+		*key = *list_nth_node(SortGroupClause, view->parent_root->parse->sortClause, i);
+		key->tleSortGroupRef = assignSortGroupRef(list_nth(columns, i), query->targetList);
+		query->sortClause = lappend(query->sortClause, key);
+	}
+	query->limitOption = LIMIT_OPTION_COUNT;
+	query->limitCount = (Node *) makeConst(INT8OID, -1, InvalidOid, sizeof(int64),
+										   Int64GetDatum(limit), false, FLOAT8PASSBYVAL);
+}
+
+static void
+take_order(PlannerInfo *view)
+{
+	const RelOptInfo *relation = outer_query_relation(view);
+	const PlannerInfo *outer = view->parent_root;
+	List *columns;
+	TargetEntry *first;
+
+	if (relation == NULL || !has_constant_limit(outer))
+		return;
+	columns = sorted_columns(view);
+	if (columns == NIL)
+		return;
+
+	/*
+	 * If the outer query still has filters or further sort keys, the view cannot know how many rows
+	 * are needed. It then takes only an order by its first column, which an index gives. Any other
+	 * order could make it sort rows that the outer filters then reject.
+	 */
+	first = linitial(columns);
+	if (relation->baserestrictinfo == NIL &&
+		list_length(columns) == list_length(outer->parse->sortClause))
+		set_order(view, columns, (int64) outer->limit_tuples);
+	else if (first->resno == 1 && IsA(first->expr, Var))
+		set_order(view, list_make1(first), UNREACHABLE_LIMIT);
+}
+
+/* The planner calls this as it simplifies the view's WHERE clause, before it looks at ORDER BY. */
+PG_FUNCTION_INFO_V1(catalog_store_plan_takes_order);
+Datum
+catalog_store_plan_takes_order(PG_FUNCTION_ARGS)
+{
+	SupportRequestSimplify *request = (SupportRequestSimplify *) PG_GETARG_POINTER(0);
+
+	if (!IsA(request, SupportRequestSimplify))
+		PG_RETURN_POINTER(NULL);
+	if (request->root != NULL)
+		take_order(request->root);
+	PG_RETURN_POINTER(makeBoolConst(true, false));
+}
+
+PG_FUNCTION_INFO_V1(catalog_takes_order);
+Datum
+catalog_takes_order(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_BOOL(true);
+}
