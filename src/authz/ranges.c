@@ -139,16 +139,52 @@ range_end(const char *prefix)
 	return end;
 }
 
+/*
+ * Columns sort as their datasets do, with one exception. A path ends in ")" in a dataset's
+ * reference and in "," in a column's, and the bytes "*" and "+" lie between those. So "t" sorts
+ * before "t+", but its columns sort after those of "t+".
+ */
+static bool
+may_sort_otherwise(const char *text)
+{
+	return strpbrk(text, "*+") != NULL;
+}
+
+/* Like dataset_ranges_skip for a hidden column, given the first range after its dataset. */
+static const char *
+skip_columns(const DatasetRanges *ranges, int next, const char *dataset, bool backward)
+{
+	const char *before = next > 0 ? ranges->prefixes[next - 1] : NULL;
+	const char *after = next < ranges->count ? ranges->prefixes[next] : AFTER_DATASETS;
+	const char *inside;
+
+	if (may_sort_otherwise(dataset) || may_sort_otherwise(after) ||
+		(backward && before != NULL && may_sort_otherwise(before)))
+		return NULL;
+	if (!backward)
+		return psprintf("mcp:column:%s", after + strlen("mcp:dataset:"));
+	if (before == NULL)
+		return "mcp:column:";
+
+	/* "-" is the byte after the comma that follows a path or a connection, and "/" after a dot. */
+	inside = before + strlen("mcp:dataset:");
+	return psprintf("mcp:column:%.*s%c", (int) strlen(inside) - 1, inside,
+					last_character(before) == '.' ? '/' : '-');
+}
+
 const char *
 dataset_ranges_skip(const DatasetRanges *ranges, const char *ref, bool backward)
 {
+	const char *dataset = ref_without_column(ref);
 	int next;
 
-	if (!ref_names_dataset(ref))
+	if (!ref_names_dataset(dataset))
 		return NULL;
-	next = first_range_from(ranges, ref);
-	if (next < ranges->count && starts_with(ref, ranges->prefixes[next]))
+	next = first_range_from(ranges, dataset);
+	if (next < ranges->count && starts_with(dataset, ranges->prefixes[next]))
 		return NULL;
+	if (ref_names_column(ref))
+		return skip_columns(ranges, next, dataset, backward);
 	if (backward)
 		return next > 0 ? range_end(ranges->prefixes[next - 1]) : BEFORE_DATASETS;
 	return next < ranges->count ? ranges->prefixes[next] : AFTER_DATASETS;

@@ -13,8 +13,8 @@ typedef struct DatasetRanges DatasetRanges;
 extern const DatasetRanges *dataset_ranges_of(const Caller *caller);
 
 /*
- * Return NULL if a reference is in a range, or is not a dataset's.  Otherwise return a text after
- * it (or before it, going backward) such that every reference in between is a hidden dataset's.
+ * For a hidden dataset or column, return a text after it (or before it, going backward) such that
+ * every reference in between is hidden too.  NULL means that nothing can be skipped.
  */
 extern const char *dataset_ranges_skip(const DatasetRanges *ranges, const char *ref, bool backward);
 

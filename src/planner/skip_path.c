@@ -9,8 +9,10 @@
 #include "postgres.h"
 
 #include "access/stratnum.h"
+#include "access/sysattr.h"
 #include "catalog/pg_am.h"
 #include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 #include "optimizer/paths.h"
 #include "optimizer/restrictinfo.h"
 #include "utils/lsyscache.h"
@@ -23,7 +25,8 @@ typedef struct SkipPath
 {
 	CustomPath path;
 	const IndexOptInfo *index;
-	List *index_clauses; /* of IndexClause; each compares the index's first column */
+	List *index_clauses; /* of IndexClause; see reads_range */
+	int fixed_columns;
 	bool is_backward;
 } SkipPath;
 
@@ -53,11 +56,16 @@ checked_column(const RelOptInfo *relation, Oid table)
 	return InvalidAttrNumber;
 }
 
-static bool
-is_led_by(const IndexOptInfo *index, AttrNumber column)
+/* Return how many columns of an ascending btree index come before this one, or else -1. */
+static int
+position_in(const IndexOptInfo *index, AttrNumber column)
 {
-	return index->relam == BTREE_AM_OID && !index->hypothetical && index->indexkeys[0] == column &&
-		   !index->reverse_sort[0];
+	for (int i = 0; i < index->nkeycolumns && index->relam == BTREE_AM_OID; i++)
+	{
+		if (index->indexkeys[i] == column && !index->reverse_sort[i] && !index->hypothetical)
+			return i;
+	}
+	return -1;
 }
 
 /* Return the clause's only comparison, with the index's column on its left, or else NULL. */
@@ -71,21 +79,26 @@ comparison_of(const IndexClause *clause)
 			   : NULL;
 }
 
-/* Does the path read one range of the index's first column? With "=" there is nothing to skip. */
+/*
+ * Does the path fix each of the index's first columns by "=", and read one range of the next? With
+ * "=" on that one too, there is nothing to skip.
+ */
 static bool
-reads_range(const IndexPath *path)
+reads_range(const IndexPath *path, int fixed_columns)
 {
 	for (int i = 0; i < list_length(path->indexclauses); i++)
 	{
 		const IndexClause *clause = list_nth(path->indexclauses, i);
 		const OpExpr *comparison = comparison_of(clause);
+		Oid type = path->indexinfo->opcintype[clause->indexcol];
+		Oid equality = get_opfamily_member(path->indexinfo->opfamily[clause->indexcol], type, type,
+										   BTEqualStrategyNumber);
 
-		if (clause->indexcol != 0 || comparison == NULL ||
-			get_op_opfamily_strategy(comparison->opno, path->indexinfo->opfamily[0]) ==
-				BTEqualStrategyNumber)
+		if (clause->indexcol != Min(i, fixed_columns) || comparison == NULL ||
+			(comparison->opno == equality) != (i < fixed_columns))
 			return false;
 	}
-	return true;
+	return list_length(path->indexclauses) >= fixed_columns;
 }
 
 static Plan *
@@ -96,7 +109,8 @@ make_plan(PlannerInfo *root, RelOptInfo *relation, CustomPath *chosen, List *col
 	CustomScan *plan = makeNode(CustomScan);
 	List *remaining = NIL;
 
-	plan->custom_private = list_make2_oid(path->index->indexoid, path->is_backward);
+	plan->custom_private =
+		list_make3_oid(path->index->indexoid, path->is_backward, path->fixed_columns);
 	for (int i = 0; i < list_length(path->index_clauses); i++)
 	{
 		const OpExpr *comparison = comparison_of(list_nth(path->index_clauses, i));
@@ -139,12 +153,14 @@ make_path(const Path *replaced, const IndexOptInfo *index)
 static Path *
 instead_of_index_scan(IndexPath *scan, AttrNumber column)
 {
+	int fixed_columns = position_in(scan->indexinfo, column);
 	SkipPath *path;
 
-	if (!is_led_by(scan->indexinfo, column) || !reads_range(scan))
+	if (fixed_columns < 0 || !reads_range(scan, fixed_columns))
 		return &scan->path;
 	path = make_path(&scan->path, scan->indexinfo);
 	path->index_clauses = scan->indexclauses;
+	path->fixed_columns = fixed_columns;
 	path->is_backward = ScanDirectionIsBackward(scan->indexscandir);
 	return &path->path.path;
 }
@@ -162,7 +178,7 @@ instead_of_table_scan(Path *scan, AttrNumber column)
 	{
 		const IndexOptInfo *index = list_nth(indexes, i);
 
-		if (is_led_by(index, column) && index->indpred == NIL && !caller_load().admin)
+		if (position_in(index, column) == 0 && index->indpred == NIL && !caller_load().admin)
 			return &make_path(scan, index)->path.path;
 	}
 	return scan;
@@ -172,12 +188,12 @@ instead_of_table_scan(Path *scan, AttrNumber column)
 static bool
 reads_only_own_columns(const PlannerInfo *root, const RelOptInfo *relation)
 {
-	for (int column = relation->min_attr; column < 0; column++)
-	{
-		if (!bms_is_empty(relation->attr_needed[column - relation->min_attr]))
-			return false;
-	}
-	return root->parse->commandType == CMD_SELECT && root->rowMarks == NIL;
+	Bitmapset *columns = NULL;
+
+	pull_varattnos((Node *) relation->reltarget->exprs, relation->relid, &columns);
+	return (bms_is_empty(columns) ||
+			bms_next_member(columns, -1) + FirstLowInvalidHeapAttributeNumber >= 0) &&
+		   root->parse->commandType == CMD_SELECT && root->rowMarks == NIL;
 }
 
 static void
@@ -187,7 +203,7 @@ use_skip_scans(PlannerInfo *root, RelOptInfo *relation, Index position, RangeTbl
 
 	if (previous_hook != NULL)
 		previous_hook(root, relation, position, entry);
-	if (entry->rtekind != RTE_RELATION || relation->reloptkind != RELOPT_BASEREL)
+	if (entry->rtekind != RTE_RELATION || !IS_SIMPLE_REL(relation))
 		return;
 	column = checked_column(relation, entry->relid);
 	if (column == InvalidAttrNumber || !reads_only_own_columns(root, relation))

@@ -2,7 +2,7 @@
  * skip_scan.c
  *		An index scan that skips the datasets that the caller may not see.
  *
- * It reads a btree index whose first column is a reference. On meeting a hidden dataset, it
+ * It reads a btree index in the order of a reference. On meeting a hidden dataset or column, it
  * starts again at the next reference that the caller could see. So its cost follows the number of
  * visible rows, wherever they sort.
  *
@@ -27,7 +27,8 @@ typedef struct SkipScan
 {
 	CustomScanState node;
 	bool is_backward;
-	List *bounds;		  /* an ExprState for each key but the first */
+	int fixed_columns;	  /* how many columns of the index come before the reference */
+	List *bounds;		  /* an ExprState for each key but "resume" */
 	ExprContext *lasting; /* holds the values of those keys */
 	TupleTableSlot *row;  /* the table's current row */
 	bool is_started;	  /* the keys are set for the current parameters */
@@ -36,7 +37,8 @@ typedef struct SkipScan
 	const DatasetRanges *visible;
 	Relation index;
 	IndexScanDesc index_scan;
-	ScanKey keys; /* the first is where the scan starts or resumes */
+	ScanKey keys;
+	ScanKey resume; /* the one of them that says where the scan starts or resumes */
 } SkipScan;
 
 static Oid
@@ -52,6 +54,7 @@ begin_scan(CustomScanState *node, EState *executor, int flags)
 	Relation table = node->ss.ss_currentRelation;
 
 	scan->is_backward = setting(scan, SKIP_SCAN_IS_BACKWARD) != 0;
+	scan->fixed_columns = (int) setting(scan, SKIP_SCAN_FIXED_COLUMNS);
 	scan->bounds = ExecInitExprList(((CustomScan *) node->ss.ps.plan)->custom_exprs, &node->ss.ps);
 	scan->lasting = CreateExprContext(executor);
 	scan->row =
@@ -59,14 +62,21 @@ begin_scan(CustomScanState *node, EState *executor, int flags)
 }
 
 static void
-init_key(const SkipScan *scan, ScanKey key, StrategyNumber strategy)
+init_key(const SkipScan *scan, ScanKey key, int column, StrategyNumber strategy)
 {
-	Oid type = scan->index->rd_opcintype[0];
+	Oid type = scan->index->rd_opcintype[column];
+	Oid comparison =
+		get_opfamily_member(scan->index->rd_opfamily[column], type, type, (int16) strategy);
 
-	ScanKeyInit(
-		key, 1, strategy,
-		get_opcode(get_opfamily_member(scan->index->rd_opfamily[0], type, type, (int16) strategy)),
-		(Datum) 0);
+	ScanKeyEntryInitialize(key, 0, (AttrNumber) (column + 1), strategy, InvalidOid,
+						   scan->index->rd_indcollation[column], get_opcode(comparison), (Datum) 0);
+}
+
+/* Keys must be in the order of the index's columns, so "resume" follows those of the fixed ones. */
+static ScanKey
+key_of_bound(const SkipScan *scan, int bound)
+{
+	return &scan->keys[bound < scan->fixed_columns ? bound : bound + 1];
 }
 
 static void
@@ -80,12 +90,17 @@ open_index(SkipScan *scan)
 	scan->visible = dataset_ranges_of(&reader);
 	scan->index = index_open(setting(scan, SKIP_SCAN_INDEX), AccessShareLock);
 	scan->keys = palloc(key_count * sizeof(ScanKeyData));
-	init_key(scan, &scan->keys[0],
+	scan->resume = &scan->keys[scan->fixed_columns];
+	init_key(scan, scan->resume, scan->fixed_columns,
 			 scan->is_backward ? BTLessEqualStrategyNumber : BTGreaterEqualStrategyNumber);
-	for (int i = 1; i < key_count; i++)
-		init_key(scan, &scan->keys[i],
-				 get_op_opfamily_strategy(setting(scan, SKIP_SCAN_FIRST_OPERATOR + i - 1),
-										  scan->index->rd_opfamily[0]));
+	for (int i = 0; i < list_length(scan->bounds); i++)
+	{
+		int column = Min(i, scan->fixed_columns);
+
+		init_key(scan, key_of_bound(scan, i), column,
+				 get_op_opfamily_strategy(setting(scan, SKIP_SCAN_FIRST_OPERATOR + i),
+										  scan->index->rd_opfamily[column]));
+	}
 	scan->index_scan = compat_index_beginscan(scan->node.ss.ss_currentRelation, scan->index,
 											  executor->es_snapshot, key_count);
 	MemoryContextSwitchTo(caller);
@@ -95,10 +110,10 @@ open_index(SkipScan *scan)
 static void
 resume_at(SkipScan *scan, const char *start)
 {
-	void *previous = DatumGetPointer(scan->keys[0].sk_argument);
+	void *previous = DatumGetPointer(scan->resume->sk_argument);
 	MemoryContext caller = MemoryContextSwitchTo(scan->node.ss.ps.state->es_query_cxt);
 
-	scan->keys[0].sk_argument = CStringGetTextDatum(start);
+	scan->resume->sk_argument = CStringGetTextDatum(start);
 	index_rescan(scan->index_scan, scan->keys, 1 + list_length(scan->bounds), NULL, 0);
 	if (previous != NULL)
 		pfree(previous);
@@ -113,7 +128,7 @@ start_scan(SkipScan *scan)
 	ResetExprContext(scan->lasting);
 	for (int i = 0; i < list_length(scan->bounds); i++)
 	{
-		ScanKey key = &scan->keys[i + 1];
+		ScanKey key = key_of_bound(scan, i);
 		bool is_null;
 
 		key->sk_argument =
@@ -126,17 +141,18 @@ start_scan(SkipScan *scan)
 	scan->is_started = true;
 }
 
-/* If the current row is about a hidden dataset, move the scan past it and return true. */
+/* If the current row is about a hidden dataset or column, move the scan past it and return true. */
 static bool
 skip_if_hidden(SkipScan *scan)
 {
 	ExprContext *row_context = scan->node.ss.ps.ps_ExprContext;
 	MemoryContext caller = MemoryContextSwitchTo(row_context->ecxt_per_tuple_memory);
 	bool is_null;
-	Datum ref = slot_getattr(scan->row, scan->index->rd_index->indkey.values[0], &is_null);
+	Datum ref = slot_getattr(scan->row, scan->index->rd_index->indkey.values[scan->fixed_columns],
+							 &is_null);
 	const char *next;
 
-	Assert(!is_null); /* the first key rules a null out */
+	Assert(!is_null); /* the key "resume" rules a null out */
 	next = dataset_ranges_skip(scan->visible, TextDatumGetCString(ref), scan->is_backward);
 	MemoryContextSwitchTo(caller);
 	if (next != NULL)
