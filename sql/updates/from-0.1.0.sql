@@ -10,3 +10,6 @@ CREATE INDEX dataset_removed ON catalog_store.dataset (ref) WHERE removed_at IS 
 CREATE INDEX job_target ON catalog_store.job USING hash (target);
 CREATE INDEX job_kind ON catalog_store.job (kind, id);
 CREATE INDEX job_requester ON catalog_store.job (principal_id);
+
+-- A change may be stored as a delta.  The rows that exist stay whole.
+ALTER TABLE catalog_store.change ADD delta jsonb, ADD chain_bytes integer;

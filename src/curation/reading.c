@@ -24,9 +24,10 @@ read_rows(int64 subject, const char *only_column, TimestampTz as_of)
 	if (!TIMESTAMP_IS_NOEND(as_of))
 		return sql_read(
 			"SELECT a.column_name, a.name, v.* FROM catalog_store.aspect a, LATERAL ("
-			"  SELECT c.value, c.version, s.written_by, s.written_at FROM catalog_store.change c "
-			"  JOIN catalog_store.changeset s ON s.id = c.changeset_id "
-			"  WHERE c.aspect_id = a.id AND s.written_at <= $3 ORDER BY c.version DESC LIMIT 1) v "
+			"  SELECT c.value, c.version, s.written_by, s.written_at "
+			"  FROM catalog_store.whole_change c "
+			"  JOIN catalog_store.changeset s ON s.id = c.changeset_id WHERE c.aspect_id = a.id "
+			"    AND c.version = (SELECT catalog_store.version_at(a.id, a.version, $3)) LIMIT 1) v "
 			"WHERE a.subject_id = $1 AND coalesce(a.column_name = $2, true)",
 			arg_int8(subject), arg_text(only_column), arg_time(as_of));
 	if (only_column != NULL)

@@ -119,8 +119,8 @@ plan_undos(Rollback *rollback)
 {
 	SqlRows rows = sql_read(
 		"SELECT s.ref, a.column_name, a.name, c.version, c.standing, c.previous_standing, c.previous, "
-		"  c.value IS NULL "
-		"FROM catalog_store.change c JOIN catalog_store.aspect a ON a.id = c.aspect_id "
+		"  c.removes "
+		"FROM catalog_store.whole_change c JOIN catalog_store.aspect a ON a.id = c.aspect_id "
 		"JOIN catalog_store.subject s ON s.id = a.subject_id "
 		"WHERE c.changeset_id = $1 AND $2 IN (0, c.id) ORDER BY c.position",
 		arg_int8(rollback->changeset), arg_int8(rollback->change));

@@ -16,6 +16,7 @@
 #include "curation/feed.h"
 #include "curation/integrity.h"
 #include "curation/rules.h"
+#include "curation/versions.h"
 #include "db/loader.h"
 #include "db/lookup.h"
 #include "json/jsonb_values.h"
@@ -95,20 +96,24 @@ write_aspects(const ChangesetWrite *pending)
 static void
 write_history(const ChangesetWrite *pending)
 {
-	RowLoader *loader = loader_begin(
-		"change", LOOKUP_COLUMNS("changeset_id", "position", "aspect_id", "version",
-								 "previous_standing", "standing", "previous", "value"));
+	RowLoader *loader =
+		loader_begin("change", LOOKUP_COLUMNS("changeset_id", "position", "aspect_id", "version",
+											  "previous_standing", "standing", "previous", "value",
+											  "delta", "chain_bytes"));
+	MemoryContext scratch = scratch_begin();
 
-	for (int i = 0; i < list_length(pending->slots); i++)
+	for (int i = 0; i < list_length(pending->slots); i++, scratch_reset(scratch))
 	{
 		const AspectSlot *slot = list_nth(pending->slots, i);
+		StoredValues stored =
+			version_to_store(slot->id, slot->version, slot->previous, slot->value);
 
-		CHECK_FOR_INTERRUPTS();
 		loader_insert(loader, arg_int8(pending->changeset), arg_int4(i + 1), arg_int8(slot->id),
 					  arg_int4(slot->version + 1), arg_int4(slot->effective_version),
-					  arg_int4(new_effective_version(slot)), arg_jsonb(slot->previous),
-					  arg_jsonb(slot->value));
+					  arg_int4(new_effective_version(slot)), stored.previous, stored.value,
+					  stored.delta, stored.chain_bytes);
 	}
+	scratch_end(scratch);
 	loader_end(loader);
 }
 

@@ -29,7 +29,7 @@ const list: [name: string, role: Role, path: string, reads: string, shows: strin
   ["profile", "steward", urlOf(shopRef("sales.order_lines"), { tab: "profile" }), "last_profile", "unit_price"],
   ["queries", "steward", orders("queries"), "fetch", "Orders by week"],
   ["schema history", "analyst", orders("schema"), "schema_history", "Column added"],
-  ["edits", "steward", orders("history"), "changes", "Review before the quarterly report"],
+  ["edits", "steward", orders("history"), "history_page", "Review before the quarterly report"],
   [
     "access",
     "keeper",

@@ -25,11 +25,21 @@ my (@script, @expected, %tally);
 sub pick { my @choices = @_; return $choices[ rand @choices ] }
 sub ref_of { my ($table) = @_; return "mcp:dataset:(postgres,here,postgres.public.$table)" }
 
+# Large values are stored as deltas and small ones whole.  Half of the details are long, so that a run has both.
+sub random_detail {
+    my ($type) = @_;
+    return pick(qw(PUBLIC RESTRICTED)) if $type =~ /classification/;
+    my $word = pick(qw(p q r), q{it's "s"});
+    return $word if rand() < 0.5;
+    my $padding = 'x' x ($type =~ /tag/ ? 55 : 220);
+    return "$padding $word $padding";
+}
+
 sub random_change {
     my $table  = pick(@TABLES);
     my $type   = pick(CurationModel::change_types());
     my $column = rand() < 0.5 ? undef : rand() < 0.97 ? pick(@{ $columns{$table} }) : pick(@COLUMNS);
-    my $detail = $type =~ /classification/ ? pick(qw(PUBLIC RESTRICTED)) : pick(qw(p q r), q{it's "s"});
+    my $detail = random_detail($type);
     return { table => $table, column => $column, change_type => $type, detail => $detail,
              target => $type =~ /property/ ? pick(qw(k l)) : undef };
 }
@@ -145,6 +155,13 @@ is($agreeing, $STEPS, 'after each step, its outcome and every aspect and version
 cmp_ok($tally{$_} // 0, '>=', $STEPS / 200, "the run had enough of: $_")
   for 'written', 'nothing', 'missing', map { "rollback $_" } qw(written conflict already skipped);
 
+cmp_ok($node->query(<<~'SQL', $_), '>=', $STEPS / 400, "the run stored enough deltas of $_") for qw(description tags owners custom_properties);
+    SELECT count(delta) FROM catalog_store.change c JOIN catalog_store.aspect a ON a.id = c.aspect_id WHERE a.name = $1
+    SQL
+is($node->query(<<~'SQL'), 0, 'each change in the feed replaced the value of the change before it');
+    SELECT count(*) FILTER (WHERE previous IS DISTINCT FROM earlier)
+    FROM (SELECT previous, lag(value) OVER (PARTITION BY ref, aspect ORDER BY cursor) AS earlier FROM catalog_changes_since(0, 1000000)) c
+    SQL
 is($node->query('SELECT count(*) FROM steps WHERE n % 10 = 0 AND documents(at) IS DISTINCT FROM documents'), 0,
     'as_of gives what every tenth step saw');
 is($node->query(<<~'SQL'), 't', 'replaying the feed gives the present values');

@@ -187,8 +187,17 @@ UNION ALL
 SELECT 'aspect differs from its history', format('%s of %s', a.name, a.ref)
 FROM catalog_store.named_aspect a
 LEFT JOIN catalog_store.change c ON c.aspect_id = a.id AND c.version = a.version
-WHERE (c.value, c.standing) IS DISTINCT FROM (a.value, a.standing)
+WHERE c.standing IS DISTINCT FROM a.standing
+   OR CASE WHEN c.delta IS NULL THEN c.value IS DISTINCT FROM a.value ELSE NOT catalog_store.chain_gives(a.id, a.version, a.value) END
    OR a.version <> (SELECT count(*) FROM catalog_store.change WHERE aspect_id = a.id)
+UNION ALL
+-- The check above covers an aspect's last chain of deltas.  Any other must end in the value that the next change replaced.
+SELECT 'deltas differ from the change after them', later.id::text
+FROM catalog_store.change c
+JOIN catalog_store.change later ON later.aspect_id = c.aspect_id AND later.version = c.version + 1
+WHERE c.delta IS NOT NULL
+  AND CASE WHEN later.delta IS NULL THEN NOT catalog_store.chain_gives(c.aspect_id, c.version, later.previous)
+           ELSE (later.chain_bytes > c.chain_bytes) IS NOT TRUE END
 UNION ALL
 -- Compute the rows of "link" again from the aspects' values, and compare.  Tags are stored by name and not by
 -- reference, and the keys of properties are chosen by users, so a "ref" among them is no link.

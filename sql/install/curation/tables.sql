@@ -43,6 +43,9 @@ CREATE TABLE catalog_store.changeset (
 CREATE INDEX changeset_reverts ON catalog_store.changeset (reverts) WHERE reverts IS NOT NULL;
 COMMENT ON TABLE catalog_store.changeset IS 'each set of changes that was written, and can be rolled back, as one';
 
+-- A small edit of a large value is stored as a delta, and then "previous" and "value" are NULL: see
+-- src/curation/versions.c.  The view whole_change gives the values of every change.  A delta depends on the rows before
+-- it, so never alter or delete some of an aspect's rows that have chain_bytes and keep later ones.
 CREATE TABLE catalog_store.change (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     changeset_id bigint NOT NULL,
@@ -53,6 +56,8 @@ CREATE TABLE catalog_store.change (
     standing integer NOT NULL,            -- and after it
     previous jsonb,
     value jsonb,
+    delta jsonb,                          -- what turns the version before into this one
+    chain_bytes integer,                  -- the size of the deltas since the last whole row; NULL if no delta may follow
     UNIQUE (changeset_id, position),
     UNIQUE (aspect_id, version)
 );

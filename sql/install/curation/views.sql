@@ -24,16 +24,6 @@ FROM catalog_store.named_aspect a, catalog.shown_value(a.name, a.value) AS shown
 WHERE catalog.caller_sees(a.subject) AND shown IS NOT NULL;
 COMMENT ON VIEW catalog.aspects IS 'the present value of each aspect that the caller may see';
 
-CREATE VIEW catalog.changes WITH (security_barrier) AS
-SELECT c.id AS change_id, c.changeset_id, a.ref, a.name COLLATE "default" AS aspect, c.version,
-       catalog.shown_value(a.name, c.previous) AS previous, catalog.shown_value(a.name, c.value) AS value,
-       s.written_by, s.written_at, a.subject, c.position
-FROM catalog_store.change c
-JOIN catalog_store.named_aspect a ON a.id = c.aspect_id
-JOIN catalog_store.changeset s ON s.id = c.changeset_id
-WHERE catalog.caller_sees(a.subject);
-COMMENT ON VIEW catalog.changes IS 'every version of each aspect that the caller may see';
-
 -- A changeset's note may mention any of its changes, so it is shown only to a caller who may see them all.  A changeset
 -- that changed no aspect, such as a move of nothing but grants, is shown to its author and to administrators.
 CREATE VIEW catalog.changesets WITH (security_barrier) AS

@@ -50,7 +50,7 @@ SELECT 'changeset', to_jsonb(r) FROM (
 UNION ALL
 SELECT 'change', to_jsonb(r) FROM (
     SELECT c.id, changeset_id, a.ref, a.name AS aspect, c.version, c.previous, c.value
-    FROM catalog_store.change c JOIN catalog_store.named_aspect a ON a.id = c.aspect_id ORDER BY c.id) r
+    FROM catalog_store.whole_change c JOIN catalog_store.named_aspect a ON a.id = c.aspect_id ORDER BY c.id) r
 UNION ALL
 SELECT r.entity, to_jsonb(r) - 'entity' FROM (
     SELECT entity, format('mcp:%s:%s', entity, id) AS ref, text, category, refs, suggested_changes, author, created_at,

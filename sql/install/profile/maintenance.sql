@@ -61,7 +61,7 @@ BEGIN
     -- Find the datasets in a data product's changed assets or rules. An asset names its dataset in "ref", and a rule in
     -- the first element of "reads".
     PERFORM catalog_store.drop_outdated_checks(id) FROM (
-        SELECT DISTINCT d.id FROM catalog_store.change c
+        SELECT DISTINCT d.id FROM catalog_store.whole_change c
         JOIN catalog_store.aspect a ON a.id = c.aspect_id AND a.name IN ('assets', 'quality_checks')
         -- Other aspects are not arrays, and without the CASE a plan may unpack them before it joins.
         CROSS JOIN jsonb_array_elements(CASE WHEN a.name IN ('assets', 'quality_checks')

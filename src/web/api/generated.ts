@@ -296,6 +296,28 @@ export interface Functions {
       changeset_id: number;
     }[];
   };
+  history_page: {
+    args: {
+      ref: string;
+      cursor?: number;
+      max_rows?: number;
+      only_differences?: boolean;
+    };
+    result: {
+      ref: string;
+      /** Null if it was removed. */
+      value: AspectValue | null;
+      aspect: string;
+      version: number;
+      /** Null if the aspect had no value. */
+      previous: AspectValue | null;
+      /** Pass the last one as the cursor to go on. */
+      change_id: number;
+      written_at: string;
+      written_by: string;
+      changeset_id: number;
+    }[];
+  };
   impact: {
     args: {
       ref: string;
@@ -1779,6 +1801,9 @@ export interface NamedRef {
   name: string;
 }
 
+/** The cursor from which to ask for the next page, or null on the last. */
+export type NextCursor = string | null;
+
 /** The offset of the next page, or null on the last. */
 export type NextOffset = number | null;
 
@@ -2279,6 +2304,10 @@ export interface ServiceLevel {
 }
 
 export interface Settings {
+  /** For each kind of record that is not kept for ever, a duration such as 365d. */
+  retention: {
+    [k: string]: string;
+  };
   /** For each connection, the paths that its scans leave out. */
   exclusions: {
     [k: string]: string;

@@ -1,19 +1,27 @@
 // The Edits tab: an entity's changesets, newest first, each with its diffs and undo buttons.
 
 import { Undo2 } from "lucide-preact";
-import type { ChangeRow } from "../api/generated";
+import { useState } from "preact/hooks";
+import { rpc, type Result } from "../api/client";
+import { useLoad } from "../api/load";
 import { groupBy } from "../lib/collections";
 import { plural, humanize } from "../lib/format";
 import { parseRef } from "../lib/ref";
+import { AsyncContent } from "../ui/AsyncContent";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { EmptyState } from "../ui/EmptyState";
-import { ViewRows } from "../ui/ViewRows";
+import { ShowMore } from "../ui/ExpandableList";
 import { Time } from "../ui/Time";
 import { useChangeset } from "./changesets";
 import type { Subject } from "./curate";
 import { Diff } from "./Diff";
 import { undo } from "./undo";
+
+type ChangeRow = Result<"history_page">[number];
+
+/** How many changes are shown at first, and how many each "Show more" adds. */
+const STEP = 30;
 
 function ChangeItem({ row, undoable }: { row: ChangeRow; undoable: boolean }) {
   const { entity, name } = parseRef(row.ref);
@@ -79,23 +87,28 @@ function ChangesetCard({ id, rows, editable }: { id: number; rows: ChangeRow[]; 
   );
 }
 
-export function History({ subject }: { subject: Pick<Subject, "ref" | "editable"> }) {
+export function History({ subject: { ref, editable } }: { subject: Pick<Subject, "ref" | "editable"> }) {
+  const [limit, setLimit] = useState(STEP);
+  // One more row than is shown tells whether there are more.
+  const load = async () => {
+    const rows = await rpc("history_page", { ref, max_rows: limit + 1, only_differences: true });
+    return { rows: rows.slice(0, limit), more: rows.length > limit };
+  };
   return (
-    <ViewRows
-      of="changes"
-      filter={{ subject: subject.ref, order: "change_id.desc" }}
-      step={30}
-      empty={
-        <EmptyState icon={Undo2} title="No edits yet">
-          Each edit will be listed here, with what it changed.
-        </EmptyState>
-      }
-    >
-      {(rows) =>
-        [...groupBy(rows, (row) => row.changeset_id)].map(([id, changes]) => (
-          <ChangesetCard key={id} id={id} rows={changes.toReversed()} editable={subject.editable} />
-        ))
-      }
-    </ViewRows>
+    <AsyncContent loaded={useLoad(`history ${ref} ${limit}`, load, { keepPrevious: true })}>
+      {({ rows, more }) => (
+        <div class="stack compact">
+          {rows.length === 0 && (
+            <EmptyState icon={Undo2} title="No edits yet">
+              Each edit will be listed here, with what it changed.
+            </EmptyState>
+          )}
+          {[...groupBy(rows, (row) => row.changeset_id)].map(([id, changes]) => (
+            <ChangesetCard key={id} id={id} rows={changes.toReversed()} editable={editable} />
+          ))}
+          {more && <ShowMore onClick={() => setLimit(limit + STEP)} />}
+        </div>
+      )}
+    </AsyncContent>
   );
 }

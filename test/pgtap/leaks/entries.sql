@@ -68,6 +68,7 @@ reads|catalog.profile_history
 reads|catalog.scan_history
 |catalog.scan_progress
 reads|catalog.scans
+reads|catalog.shown_delta(1, true), pg_catalog.generate_series(1, 500) AS id, catalog.shown_delta(id, false) AS shown WHERE shown IS NOT NULL
 reads|catalog.shown_value('assets', '[{"ref": "<ref>"}]')
 reads|catalog.shown_value('page', '{"references": [{"ref": "mcp:resource:zqhidden"}]}')
 |catalog.source_kinds
@@ -118,6 +119,9 @@ reads|catalog_grants('<ref>')
 |catalog_health()
 reads|catalog_history('<ref>')
 reads|catalog_history('<shown>')
+reads|catalog_history_page('<ref>')
+reads|catalog_history_page('<shown>', NULL, 100, true)
+reads|catalog_history_page('mcp:data_product:mart', NULL, 100, true)
 reads|catalog_impact('<ref>')
 reads|catalog_impact('<shown>')
 reads|catalog_impact('mcp:column:(trino,lake,hive.mart.shown,id)')

@@ -97,6 +97,11 @@ SELECT catalog_apply(:'shown', '{"change_type": "add_tag", "detail": "seen"}', '
 SELECT catalog_capture('{"text": "zq insight", "refs": ["mcp:resource:zqhidden"]}');
 SELECT catalog_capture('{"entity": "memory", "text": "zq memory"}');
 
+-- The second edit of each long text is stored as a delta: one of a hidden dataset, and one of a page with hidden citations.
+SELECT catalog_apply(ref, jsonb_build_object('change_type', 'update_description', 'detail', repeat('zq text ', 100) || n))
+FROM target, generate_series(1, 2) n;
+SELECT catalog_write_page(jsonb_build_object('slug', 'guide', 'body', repeat('Read this. ', 100) || n)) FROM generate_series(1, 2) n;
+
 SELECT catalog_create_token('zq_insider', 'zqhidden');
 
 SET ROLE partly;

@@ -57,6 +57,7 @@ CREATE VIEW catalog_store.curation_responses AS SELECT * FROM json_each($json${
     "ChangedValue": {
         "previous": "AspectValue | null -- Null if the aspect had no value.", "value": "AspectValue | null -- Null if it was removed."},
     "rpc_history": {"@columns": "catalog_history", "...": "ChangedValue"},
+    "rpc_history_page": {"@columns": "catalog_history_page", "...": "ChangedValue", "change_id": "-- Pass the last one as the cursor to go on."},
     "rpc_changes_since": {"@columns": "catalog_changes_since", "...": "ChangedValue", "cursor": "-- Pass the last one to go on."},
     "view_changes": "ChangeRow",
     "ChangeRow": {"@columns": "catalog.changes", "...": "ChangedValue", "subject": "-- The entity, or the dataset of a column."},
