@@ -11,5 +11,22 @@ CREATE INDEX job_target ON catalog_store.job USING hash (target);
 CREATE INDEX job_kind ON catalog_store.job (kind, id);
 CREATE INDEX job_requester ON catalog_store.job (principal_id);
 
+-- Indexes for the filters of catalog.audit.
+CREATE INDEX audit_actor ON catalog_store.audit (actor, id);
+CREATE INDEX audit_action ON catalog_store.audit (action, id);
+CREATE INDEX audit_object ON catalog_store.audit USING hash (object);
+
 -- A change may be stored as a delta.  The rows that exist stay whole.
 ALTER TABLE catalog_store.change ADD delta jsonb, ADD chain_bytes integer;
+
+-- The retention settings, and the indexes that find what has expired.
+CREATE TABLE catalog_store.retention (
+    name text PRIMARY KEY,
+    written text NOT NULL,
+    duration interval NOT NULL
+);
+CREATE INDEX audit_time ON catalog_store.audit (at);
+CREATE INDEX capture_decided ON catalog_store.capture (reviewed_at)
+WHERE status IN ('rejected', 'applied') AND category IS DISTINCT FROM 'sensitive_data';
+CREATE INDEX capture_memory_time ON catalog_store.capture (created_at) WHERE entity = 'memory';
+CREATE INDEX access_request_decided ON catalog_store.access_request (decided_at) WHERE decided_at IS NOT NULL;

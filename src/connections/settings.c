@@ -1,9 +1,10 @@
 /*
  * settings.c
- *		catalog_update_settings: the scan interval and the exclusions.
+ *		catalog_update_settings: the scan interval, the exclusions and the retention.
  *
- * The exclusions are the paths that a connection's scans leave out. Unlike the catalog.*
- * configuration parameters, both settings are stored in tables.
+ * The exclusions are the paths that a connection's scans leave out, and the retention says how long
+ * some kinds of record are kept. Unlike the catalog.* configuration parameters, these settings are
+ * stored in tables.
  */
 #include "postgres.h"
 
@@ -72,6 +73,41 @@ set_exclusions(const JsonbValue *value)
 		set_exclusions_of(list_nth(members, i));
 }
 
+/* sql/install/operations/retention.sql deletes each of these kinds of record. */
+static void
+set_retention_of(const JsonbMember *member)
+{
+	static const char *const kinds[] = {"audit",  "insights", "memories", "access_requests",
+										"tokens", "imports",  NULL};
+	const char *kind = kinds[choose(member->key, kinds, "kind of record")];
+	const char *written;
+
+	sql_exec("DELETE FROM catalog_store.retention WHERE name = $1", arg_text(kind));
+	if (member->value.type == jbvNull)
+		return;
+
+	written = value_as_string(&member->value, kind);
+	sql_exec("INSERT INTO catalog_store.retention (name, written, duration) "
+			 "VALUES ($1, $2, $3 * interval '1 millisecond')",
+			 arg_text(kind), arg_text(written),
+			 arg_int8(duration_parse(written, kind, DAY_MS, 36500 * DAY_MS)));
+}
+
+static void
+set_retention(const JsonbValue *value)
+{
+	List *members;
+
+	if (value->type == jbvNull)
+	{
+		sql_exec("DELETE FROM catalog_store.retention");
+		return;
+	}
+	members = object_members(value_as_object(value, "retention"));
+	for (int i = 0; i < list_length(members); i++)
+		set_retention_of(list_nth(members, i));
+}
+
 static Jsonb *
 current_settings(void)
 {
@@ -82,8 +118,9 @@ PG_FUNCTION_INFO_V1(catalog_update_settings);
 Datum
 catalog_update_settings(PG_FUNCTION_ARGS)
 {
-	static const char *const names[] = {"scan_interval", "exclusions", NULL};
-	static void (*const setters[])(const JsonbValue *) = {set_interval, set_exclusions};
+	static const char *const names[] = {"scan_interval", "exclusions", "retention", NULL};
+	static void (*const setters[])(const JsonbValue *) = {set_interval, set_exclusions,
+														  set_retention};
 	List *members;
 	Jsonb *before;
 	Jsonb *after;

@@ -39,6 +39,7 @@
 #include "worker/transaction.h"
 
 #define ROUND_MS 200
+#define EXPIRY_BATCH_SIZE 5000
 
 /*
  * The longest that a database goes without a scheduler. This polling is needed because a wake-up
@@ -102,6 +103,10 @@ expire_rows(void)
 
 	has_more |= jobs_expire();
 	has_more |= row_bool(sql_row(sql_exec("SELECT catalog_store.expire_profiles()"), 0), 0);
+	has_more |= row_bool(
+		sql_row(sql_exec("SELECT catalog_store.expire_retained($1)", arg_int4(EXPIRY_BATCH_SIZE)),
+				0),
+		0);
 	return has_more;
 }
 

@@ -111,13 +111,15 @@ test("settings are checked and saved, and a document is downloaded whole", async
   await visit("keeper", "/admin/catalog?tab=settings");
   await submit(page, { "Scan every": "1m" });
   await expect(page.getByRole("alert")).toContainText("5m");
-  await submit(page, { "Scan every": "90m", shop: "shop.staging" });
+  await submit(page, { "Scan every": "90m", shop: "shop.staging", "Audit trail": "400 days" });
   await expect(toast(page)).toContainText("Settings saved");
   expect(JSON.parse(sql`SELECT catalog_settings()`)).toEqual({
     scan_interval: "90m",
     exclusions: { shop: "shop.staging" },
+    retention: { audit: "400 days" },
   });
-  await submit(page, { shop: "" });
+  await submit(page, { shop: "", "Audit trail": "" });
+  await expect.poll(() => sql`SELECT catalog_settings() -> 'retention'`).toBe("{}");
   await expect.poll(() => sql`SELECT catalog_settings() -> 'exclusions'`).toBe("{}");
 
   await openTab(page, "Documents");

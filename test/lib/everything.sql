@@ -19,7 +19,7 @@ SELECT catalog_add_connection('lake', 'trino', '{"url": "https://127.0.0.1:9", "
 SELECT catalog_add_connection('ice', 'trino', jsonb_build_object('url', :'trino'));
 SELECT catalog_add_connection('pets', 'api', jsonb_build_object('document', '{"openapi": "3.0.0", "paths": {"/a": {"get": {}}}}'));
 SELECT catalog_add_connection('graph', 'graphql', '{"document": "type Query { orders: [ID] }"}');
-SELECT catalog_update_settings('{"scan_interval": "90m", "exclusions": {"here": "postgres.tmp"}}');
+SELECT catalog_update_settings('{"scan_interval": "90m", "exclusions": {"here": "postgres.tmp"}, "retention": {"audit": "3650d"}}');
 SELECT catalog_scan();
 
 \set orders 'mcp:dataset:(postgres,here,postgres.shop.orders)'

@@ -65,7 +65,7 @@ sub use_connections {
     get("$ADMIN/$_") for qw(scans documents documents/shipping settings);
     rpc('download_document', ref => get('/api/v1/views/documents')->{rows}[0]{ref});
     rpc('update_settings', settings => rpc('settings'));
-    $node->answer($admin, PUT => "$ADMIN/settings", { scan_interval => '2h' });
+    $node->answer($admin, PUT => "$ADMIN/settings", { scan_interval => '2h', retention => { audit => '365d' } });
 
     rpc('add_connection', name => 'brief', kind => 'registered');
     my $brief = rpc('register', connection => 'brief', datasets => { path => ['t'] })->{ref};

@@ -10,4 +10,8 @@ CREATE TABLE catalog_store.audit (
     before jsonb,                         -- its state before and after, where the action records that
     after jsonb
 );
+CREATE INDEX audit_time ON catalog_store.audit (at);
+CREATE INDEX audit_actor ON catalog_store.audit (actor, id);
+CREATE INDEX audit_action ON catalog_store.audit (action, id);
+CREATE INDEX audit_object ON catalog_store.audit USING hash (object);
 COMMENT ON TABLE catalog_store.audit IS 'administrative actions and changes of rights';

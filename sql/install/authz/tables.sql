@@ -76,6 +76,7 @@ CREATE TABLE catalog_store.access_request (
 );
 CREATE UNIQUE INDEX access_request_pending ON catalog_store.access_request (principal_id, ref, level)
 WHERE status = 'pending';
+CREATE INDEX access_request_decided ON catalog_store.access_request (decided_at) WHERE decided_at IS NOT NULL;
 COMMENT ON TABLE catalog_store.access_request IS 'requests for a grant, and their decisions';
 
 CREATE TABLE catalog_store.token (

@@ -8,15 +8,16 @@ BEGIN
     RETURN catalog_store.settings();
 END
 $$;
-COMMENT ON FUNCTION @extschema@.catalog_settings IS 'the scan interval and the exclusions';
+COMMENT ON FUNCTION @extschema@.catalog_settings IS 'the scan interval, the exclusions and the retention';
 
 CREATE FUNCTION catalog_store.settings() RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN jsonb_build_object(
     'scan_interval', (SELECT written FROM catalog_store.current_scan_interval),
     'exclusions', (SELECT coalesce(jsonb_object_agg(name, exclusions), '{}') FROM catalog_store.connection
-                   WHERE exclusions IS NOT NULL AND dropped_at IS NULL));
-COMMENT ON FUNCTION catalog_store.settings IS 'the scan interval and the exclusions as JSON, with no access check';
+                   WHERE exclusions IS NOT NULL AND dropped_at IS NULL),
+    'retention', (SELECT coalesce(jsonb_object_agg(name, written), '{}') FROM catalog_store.retention));
+COMMENT ON FUNCTION catalog_store.settings IS 'the scan interval, the exclusions and the retention as JSON, with no access check';
 
 CREATE FUNCTION @extschema@.catalog_update_settings(settings jsonb) RETURNS jsonb
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';

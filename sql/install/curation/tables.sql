@@ -111,6 +111,9 @@ CREATE TABLE catalog_store.capture (
     reviewed_by text,
     review_note text
 );
+CREATE INDEX capture_decided ON catalog_store.capture (reviewed_at)
+WHERE status IN ('rejected', 'applied') AND category IS DISTINCT FROM 'sensitive_data';
+CREATE INDEX capture_memory_time ON catalog_store.capture (created_at) WHERE entity = 'memory';
 COMMENT ON TABLE catalog_store.capture IS 'insights and memories';
 
 CREATE VIEW catalog_store.summary_aspect AS

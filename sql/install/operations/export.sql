@@ -122,7 +122,7 @@ BEGIN
     RETURN NEXT jsonb_build_object(
         'record', 'header', 'format', 1, 'version', (SELECT extversion FROM pg_extension WHERE extname = 'catalog'),
         'exported_at', statement_timestamp(), 'memories_withheld', cardinality(withheld),
-        'scan_interval', catalog_store.settings() -> 'scan_interval');
+        'scan_interval', catalog_store.settings() -> 'scan_interval', 'retention', catalog_store.settings() -> 'retention');
     RETURN QUERY
     SELECT jsonb_build_object('record', e.record) || e.data
     FROM (TABLE catalog_store.exported_structure UNION ALL TABLE catalog_store.exported_curation

@@ -1,4 +1,4 @@
-// Admin > Catalog > Settings: edits the scan interval and each connection's exclusions.
+// Admin > Catalog > Settings: edits the scan interval, each connection's exclusions, and how long records are kept.
 
 import { rpc, view } from "../api/client";
 import { hasAbility, loadSourceKinds } from "../api/connectionKinds";
@@ -7,6 +7,16 @@ import { AsyncContent } from "../ui/AsyncContent";
 import { Field } from "../ui/Field";
 import { Form, type FormValues } from "../ui/Form";
 import { toast } from "../ui/Toasts";
+
+/** The kinds of record that can expire, by their keys in the setting "retention". */
+const RECORDS = [
+  { kind: "audit", label: "Audit trail", hint: "Who changed connections, settings and access." },
+  { kind: "insights", label: "Decided insights", hint: "From when they were rejected or applied. Their edits stay." },
+  { kind: "memories", label: "Memories", hint: "The private notes that people and their assistants save." },
+  { kind: "access_requests", label: "Decided access requests", hint: "The access that was granted stays." },
+  { kind: "tokens", label: "Revoked and expired tokens", hint: "From when they stopped working." },
+  { kind: "imports", label: "Imports that changed nothing", hint: "Dry runs included." },
+] as const;
 
 async function loadSettings() {
   const [settings, connections, kinds] = await Promise.all([
@@ -17,17 +27,25 @@ async function loadSettings() {
   const exclusions = new Map(Object.entries(settings.exclusions));
   return {
     interval: settings.scan_interval,
+    retention: settings.retention,
     scanned: connections.rows
       .filter((row) => hasAbility(kinds, row, "scan"))
       .map(({ name }) => ({ name, excluded: exclusions.get(name) ?? "" })),
   };
 }
 
-function SettingsForm({ interval, scanned }: Awaited<ReturnType<typeof loadSettings>>) {
+function SettingsForm({ interval, retention, scanned }: Awaited<ReturnType<typeof loadSettings>>) {
   const save = async ({ text, optional }: FormValues) => {
     const changed = scanned.filter(({ name, excluded }) => text(`exclude ${name}`) !== excluded);
     const exclusions = Object.fromEntries(changed.map(({ name }) => [name, optional(`exclude ${name}`)]));
-    await write("update_settings", { settings: { scan_interval: optional("interval"), exclusions } });
+    const kept = RECORDS.filter(({ kind }) => text(`keep ${kind}`) !== (retention[kind] ?? ""));
+    await write("update_settings", {
+      settings: {
+        scan_interval: optional("interval"),
+        exclusions,
+        retention: Object.fromEntries(kept.map(({ kind }) => [kind, optional(`keep ${kind}`)])),
+      },
+    });
     toast("Settings saved");
   };
   return (
@@ -41,6 +59,17 @@ function SettingsForm({ interval, scanned }: Awaited<ReturnType<typeof loadSetti
         </p>
         {scanned.map(({ name, excluded }) => (
           <Field key={name} name={`exclude ${name}`} label={name} value={excluded} />
+        ))}
+      </fieldset>
+      <fieldset class="form group">
+        <legend>How long to keep</legend>
+        <p class="muted">
+          A time such as <code>90 days</code> or <code>52 weeks</code>, at least one day. Older records are deleted soon
+          after you save, and cannot be brought back. Leave a field empty to keep everything. Edits are always kept. The
+          server’s configuration says how long recorded queries, scans and profiles are kept.
+        </p>
+        {RECORDS.map(({ kind, label, hint }) => (
+          <Field key={kind} name={`keep ${kind}`} label={label} value={retention[kind]} placeholder="For ever" hint={hint} />
         ))}
       </fieldset>
     </Form>

@@ -35,7 +35,8 @@ CREATE VIEW catalog_store.connection_responses AS SELECT * FROM json_each($json$
     "update_settings": "Settings",
     "Settings": {
         "scan_interval": "string -- A duration, such as 6h.",
-        "exclusions": "map<string> -- For each connection, the paths that its scans leave out."},
+        "exclusions": "map<string> -- For each connection, the paths that its scans leave out.",
+        "retention": "map<string> -- For each kind of record that is not kept for ever, a duration such as 365d."},
 
     "ScanStatus": "'ok' | 'partial' | 'failed' -- A partial scan could not read some parts of its source.",
     "view_scans": "Scan",
