@@ -3,7 +3,7 @@
  *		The library's entry point.
  *
  * Any session may load the library, which defines the settings, the hook that keeps
- * secrets out of the log, and the one that lets our views skip hidden datasets. Shared memory and
+ * secrets out of the log, and those that help to plan queries on our tables. Shared memory and
  * background workers exist only if it is in shared_preload_libraries.
  */
 #include "postgres.h"
@@ -16,6 +16,7 @@
 #include "db/settings.h"
 #include "jobs/wakeup.h"
 #include "planner/skip_path.h"
+#include "planner/statistics.h"
 #include "server/startup.h"
 #include "worker/launcher.h"
 
@@ -32,6 +33,7 @@ _PG_init(void)
 
 	log_guard_install();
 	skip_path_install();
+	statistics_install();
 	if (process_shared_preload_libraries_in_progress)
 	{
 		wakeup_install();

@@ -19,6 +19,7 @@
 #include "base/compat.h"
 #include "base/scratch.h"
 #include "db/identity.h"
+#include "db/plans.h"
 #include "db/sql.h"
 #include "json/arguments.h"
 #include "ref/type.h"
@@ -39,6 +40,9 @@ Oid
 caller_role(void)
 {
 	extension_require_own_version();
+
+	/* Every function and view asks who is calling, so this reaches those written in SQL too. */
+	plans_discard_outgrown();
 
 	/*
 	 * Refuse during ANALYZE, REFRESH and index builds: the table owner's code would get the

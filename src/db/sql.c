@@ -16,6 +16,7 @@
 #include "utils/snapmgr.h"
 
 #include "db/extension.h"
+#include "db/plans.h"
 #include "db/sql.h"
 
 #define CURSOR_BATCH 200
@@ -107,6 +108,7 @@ execute(const char *statement, const SqlArg *args, RunMode mode, SqlRows *rows, 
 	}
 
 	extension_require_own_version();
+	plans_discard_outgrown();
 	SPI_connect();
 	plan = get_plan(statement, count, types, mode);
 	if (mode == MODE_CURSOR)
@@ -119,10 +121,10 @@ execute(const char *statement, const SqlArg *args, RunMode mode, SqlRows *rows, 
 }
 
 /*
- * Run a statement with sequential scans disabled. A plan that was cached while a table was small
- * stays in use while one catalog scan adds many rows to that table, so the plan must use indexes
- * whatever the statistics say. JIT is off too: a sequential scan that cannot be avoided gets a huge
- * cost when it is disabled, and that cost would trigger JIT.
+ * Run a statement with sequential scans disabled, and with index scans and nested loops enabled
+ * whatever the session has set. Our statements find their rows by key, and one plan serves all
+ * keys, however skewed or outdated the statistics are. JIT is off too: a sequential scan that
+ * cannot be avoided gets a huge cost when it is disabled, and that cost would trigger JIT.
  */
 static void
 execute_with_indexes(const char *statement, const SqlArg *args, RunMode mode, SqlRows *rows,
@@ -130,10 +132,12 @@ execute_with_indexes(const char *statement, const SqlArg *args, RunMode mode, Sq
 {
 	bool saved_seqscan = enable_seqscan;
 	bool saved_indexscan = enable_indexscan;
+	bool saved_nestloop = enable_nestloop;
 	bool saved_jit = jit_enabled;
 
 	enable_seqscan = false;
 	enable_indexscan = true;
+	enable_nestloop = true;
 	jit_enabled = false;
 	PG_TRY();
 	{
@@ -143,6 +147,7 @@ execute_with_indexes(const char *statement, const SqlArg *args, RunMode mode, Sq
 	{
 		enable_seqscan = saved_seqscan;
 		enable_indexscan = saved_indexscan;
+		enable_nestloop = saved_nestloop;
 		jit_enabled = saved_jit;
 	}
 	PG_END_TRY();
