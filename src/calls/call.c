@@ -13,7 +13,6 @@
 #include "audit/audit.h"
 #include "base/limits.h"
 #include "calls/call.h"
-#include "db/locks.h"
 #include "db/settings.h"
 #include "lineage/popularity.h"
 #include "search/queue.h"
@@ -35,7 +34,6 @@ checked_label(const char *text, const char *what)
 Caller
 recording_begin(void)
 {
-	lock_share(LOCK_CURATION, 0);
 	snapshot_push_fresh();
 	return caller_load();
 }

@@ -27,8 +27,7 @@ typedef struct CallRecord
 
 /*
  * Call this first in a function that records calls or lineage, to get the calling role's
- * rights. It takes a lock that keeps connections from being purged until the transaction ends.
- * It also pushes a fresh snapshot, which that function must pop.
+ * rights. It also pushes a fresh snapshot, which that function must pop.
  */
 extern Caller recording_begin(void);
 

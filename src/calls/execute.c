@@ -15,6 +15,7 @@
 #include "base/limits.h"
 #include "calls/call.h"
 #include "connections/access.h"
+#include "connections/holds.h"
 #include "connections/store.h"
 #include "curation/input.h"
 #include "db/subtransaction.h"
@@ -258,12 +259,11 @@ catalog_execute(PG_FUNCTION_ARGS)
 	PopActiveSnapshot();
 
 	/*
-	 * Lock only now, so that no writer waits while the source runs the statement. The
-	 * connection may have been purged in the meantime.  recording_begin() takes the lock, loads
-	 * the caller's rights again and pushes a snapshot.
+	 * Hold the connection only now, so that a purge does not wait while the source runs the
+	 * statement. The connection may have been purged in the meantime.
 	 */
 	caller = recording_begin();
-	if (connection_load(statement.connection->id) == NULL)
+	if (!connection_try_hold(statement.connection->id))
 		connection_raise_missing(name);
 	record_call(&statement, &call);
 	PopActiveSnapshot();

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "connections/access.h"
+#include "connections/holds.h"
 #include "connections/store.h"
 
 Connection *
@@ -24,6 +25,7 @@ connection_require_ingest(const Caller *caller, const char *name, const char *wh
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("permission denied to record %s on connection \"%s\"", what, name),
 				errdetail("It takes the capability \"ingest\"."));
+	connection_hold(connection->id);
 	return connection;
 }
 

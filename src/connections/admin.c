@@ -15,6 +15,7 @@
 #include "authz/cache.h"
 #include "authz/caller.h"
 #include "base/limits.h"
+#include "connections/holds.h"
 #include "connections/log_guard.h"
 #include "connections/options.h"
 #include "connections/store.h"
@@ -113,7 +114,8 @@ claim_name(const char *name, const Source *source)
 
 	if (taken == NULL)
 		return row_int4(sql_row(sql_exec("INSERT INTO catalog_store.connection "
-										 "(name, kind, scannable) VALUES ($1, $2, $3) RETURNING id",
+										 "(name, kind, scannable, created_at) "
+										 "VALUES ($1, $2, $3, clock_timestamp()) RETURNING id",
 										 arg_text(name), arg_text(source->kind),
 										 arg_bool(source->list != NULL)),
 								0),
@@ -122,6 +124,7 @@ claim_name(const char *name, const Source *source)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("connection \"%s\" already exists", name),
 				errhint("Change it with catalog_alter_connection()."));
+	connection_hold(taken->id);
 	if (taken->source != source)
 		ereport(
 			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),

@@ -11,6 +11,7 @@
 
 #include "audit/audit.h"
 #include "base/limits.h"
+#include "connections/holds.h"
 #include "curation/changes.h"
 #include "curation/input.h"
 #include "curation/records.h"
@@ -46,6 +47,7 @@ add_ref(CapturedRefs *capture, const char *text)
 	if (starts_with(ref, "mcp:insight:") || starts_with(ref, "mcp:memory:"))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("an insight or a memory cannot be about another"));
+	connection_hold_for(ref);
 	if (map_get(capture->is_listed, ref) == NULL)
 		capture->refs = lappend(capture->refs, unconstify(char *, ref));
 	map_put(capture->is_listed, ref, ref);

@@ -1,6 +1,6 @@
 /*
  * delete.c
- *		Deleting a definition or page, and removing the links to a purged connection.
+ *		Deleting a definition or page.
  *
  * A link is a reference inside a stored value, such as a dataset's glossary term or a data
  * product's asset. A use of a definition is an aspect that links to it, other than a page's
@@ -12,7 +12,6 @@
 #include "curation/integrity.h"
 #include "curation/records.h"
 #include "json/arguments.h"
-#include "text/utf8.h"
 
 /* A LinkMapper that drops the links to one entity. */
 static const char *
@@ -22,7 +21,7 @@ drop_if_equal(void *deleted_ref, const char *link)
 }
 
 static void
-drop_links(CurationEdit *edit, const List *slots, LinkMapper drop, const char *argument)
+drop_links(CurationEdit *edit, const List *slots, const char *ref)
 {
 	MemoryContext scratch = scratch_begin();
 
@@ -31,7 +30,7 @@ drop_links(CurationEdit *edit, const List *slots, LinkMapper drop, const char *a
 		AspectSlot *slot = list_nth(slots, i);
 
 		slot_set(edit, slot,
-				 aspect_map_links(slot->aspect, slot->value, drop, unconstify(char *, argument)));
+				 aspect_map_links(slot->aspect, slot->value, drop_if_equal, unconstify(char *, ref)));
 	}
 	scratch_end(scratch);
 }
@@ -85,7 +84,7 @@ catalog_delete_definition(PG_FUNCTION_ARGS)
 	edit_load(edit);
 	for (int i = 0; i < list_length(own); i++)
 		slot_set(edit, list_nth(own, i), NULL);
-	drop_links(edit, uses, drop_if_equal, ref);
+	drop_links(edit, uses, ref);
 
 	changed = edit_changed(edit);
 	edit_build_outcome(&out, edit_write(edit, changed), changed);
@@ -94,35 +93,4 @@ catalog_delete_definition(PG_FUNCTION_ARGS)
 	build_bool(&out, "deleted", true);
 	build_int(&out, "uses_removed", list_length(uses));
 	PG_RETURN_JSONB_P(build_finish(&out));
-}
-
-/* A LinkMapper that drops the links to all entities of one connection. */
-static const char *
-drop_if_on_connection(void *connection, const char *link)
-{
-	return !link_is_urn(link) && same_text(ref_parse(link).connection, connection) ? NULL : link;
-}
-
-/*
- * Remove the links to a connection's entities from definitions and pages, as a changeset. This
- * is part of a purge, which erases all that is stored about the connection.
- */
-PG_FUNCTION_INFO_V1(catalog_store_unlink_connection);
-Datum
-catalog_store_unlink_connection(PG_FUNCTION_ARGS)
-{
-	const char *connection = optional_text_argument(fcinfo, 0);
-	CurationEdit *edit;
-	List *slots;
-
-	edit = edit_begin_maintenance("purge");
-	slots = edit_slots_of(
-		edit,
-		sql_read(SELECT_SLOTS "WHERE a.id IN (SELECT catalog_store.links_into($1)) ORDER BY a.id",
-				 arg_text(connection)));
-	edit_load(edit);
-	drop_links(edit, slots, drop_if_on_connection, connection);
-	edit_write(edit, edit_changed(edit));
-	edit_end(edit);
-	PG_RETURN_VOID();
 }

@@ -21,6 +21,7 @@
 
 #include "base/limits.h"
 #include "base/scratch.h"
+#include "connections/holds.h"
 #include "curation/edit.h"
 #include "db/locks.h"
 #include "db/lookup.h"
@@ -72,10 +73,7 @@ begin(const char *action, bool only_reads)
 
 	edit->viewer = viewer_begin(&edit->caller);
 	if (!only_reads)
-	{
 		PreventCommandIfReadOnly("curation");
-		lock_share(LOCK_CURATION, 0);
-	}
 	push_snapshot(edit);
 	return edit;
 }
@@ -239,9 +237,26 @@ edit_will_delete(CurationEdit *edit, const char *definition_ref)
 	edit->deleted_buckets |= bucket_of(definition_ref);
 }
 
+/*
+ * Hold the connections of the datasets that are not locked yet.  This comes before any wait and
+ * any new snapshot, so that they are the connections in which the writer found those datasets.
+ */
+static void
+hold_connections(const CurationEdit *edit)
+{
+	for (int i = 0; i < list_length(edit->subjects) && !edit->only_reads; i++)
+	{
+		const EditSubject *subject = list_nth(edit->subjects, i);
+
+		if (!subject->is_loaded && subject_is_dataset(subject))
+			connection_hold_for(subject->ref);
+	}
+}
+
 void
 edit_lock_definitions(CurationEdit *edit)
 {
+	hold_connections(edit);
 	if (edit->only_reads || (edit->used_buckets | edit->deleted_buckets) == 0)
 		return;
 	Assert(!edit->has_loaded_subjects);

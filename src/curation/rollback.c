@@ -17,6 +17,7 @@
 
 #include "base/scratch.h"
 #include "curation/input.h"
+#include "curation/purged.h"
 #include "curation/records.h"
 #include "json/arguments.h"
 #include "json/jsonb_values.h"
@@ -36,6 +37,7 @@ typedef struct Rollback
 {
 	int64 changeset; /* as given, or the one that holds the given change */
 	int64 change;	 /* the only change to undo, or 0 for all */
+	TimestampTz written_at; /* the changeset's */
 	JsonbValue note;
 	bool dry_run;
 	bool skip_conflicts;
@@ -63,7 +65,8 @@ static void
 find_changeset(Rollback *rollback)
 {
 	SqlRows rows = sql_read(
-		"SELECT s.id, s.effects FROM catalog_store.changeset s "
+		"SELECT s.id, catalog_store.effects_to_undo(s.id), s.written_at "
+		"FROM catalog_store.changeset s "
 		"WHERE s.id = coalesce((SELECT changeset_id FROM catalog_store.change "
 		"                       WHERE id = $2), $1) "
 		"AND (change_count > 0 OR EXISTS (SELECT FROM catalog.changesets WHERE id = s.id))",
@@ -73,6 +76,7 @@ find_changeset(Rollback *rollback)
 		raise_missing(rollback);
 	rollback->changeset = row_int8(sql_row(rows, 0), 0);
 	rollback->effects = row_jsonb(sql_row(rows, 0), 1);
+	rollback->written_at = row_int8(sql_row(rows, 0), 2);
 
 	/* Undoing one change of a move leaves its grants, lineage and insights where they are. */
 	if (rollback->change != 0 && member_of(rollback->effects, "moved") != NULL)
@@ -226,7 +230,8 @@ restore_values(const Rollback *rollback, JsonbBuilder *out)
 		if (slot->effective_version == undo->effective_version)
 		{
 			record_assume_implicit_tag(rollback->edit, slot);
-			slot_set(rollback->edit, slot, undo->previous);
+			slot_set(rollback->edit, slot,
+ purged_restorable(slot, undo->previous, rollback->written_at, rollback->skip_conflicts));
 			slot->restored_version = undo->previous_effective_version;
 			slot->is_restored = true;
 			continue;
@@ -255,6 +260,7 @@ roll_back(void *argument)
 	edit_set_note(edit, input_prose(&rollback->note, "note"));
 	find_changeset(rollback);
 	plan_undos(rollback);
+	purged_check_effects(rollback->changeset, rollback->effects);
 	edit_load(edit);
 	conflicts = restore_values(rollback, &out);
 	changed = edit_changed(edit);

@@ -12,6 +12,7 @@
 #include "audit/audit.h"
 #include "authz/token.h"
 #include "base/scratch.h"
+#include "connections/holds.h"
 #include "curation/edit.h"
 #include "curation/feed.h"
 #include "curation/integrity.h"
@@ -124,6 +125,8 @@ write_links(const AspectSlot *slot)
 	List *gone = aspect_links_gained(slot->aspect, slot->value, slot->previous);
 	List *gained = aspect_links_gained(slot->aspect, slot->previous, slot->value);
 
+	for (int i = 0; i < list_length(gained); i++)
+		connection_hold_for(list_nth(gained, i));
 	if (gone != NIL)
 		sql_exec("DELETE FROM catalog_store.link WHERE aspect_id = $1 AND target = ANY ($2)",
 				 arg_int8(slot->id), arg_datum(TEXTARRAYOID, text_array_of_list(gone)));

@@ -5,6 +5,7 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "storage/lmgr.h"
 #include "storage/lock.h"
 
 #include "base/compat.h"
@@ -52,6 +53,28 @@ bool
 lock_try(LockClass class, int32 id)
 {
 	return acquire(class, id, false, true);
+}
+
+bool
+lock_try_share(LockClass class, int32 id)
+{
+	LOCKTAG tag = lock_tag(class, id);
+
+	return LockAcquire(&tag, ShareLock, false, true) != LOCKACQUIRE_NOT_AVAIL;
+}
+
+bool
+lock_is_shared_by_me(LockClass class, int32 id)
+{
+	LOCKTAG tag = lock_tag(class, id);
+
+	return compat_lock_held_by_me(&tag, ShareLock);
+}
+
+void
+lock_await_holders(LockClass class, int32 id)
+{
+	WaitForLockers(lock_tag(class, id), ExclusiveLock, false);
 }
 
 bool

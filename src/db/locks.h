@@ -22,10 +22,10 @@ typedef enum LockClass
 	LOCK_ADMINISTRATION,
 
 	/*
-	 * Shared by all writers of curation or lineage.  A purge takes it exclusively to wait for
-	 * them.
+	 * Shared by those who write to a connection, and taken exclusively to purge it (see
+	 * connections/holds.h).  The id is the connection's, or 0 for any.
 	 */
-	LOCK_CURATION,
+	LOCK_PURGE,
 
 	/*
 	 * Taken shared to link to a definition, such as a tag, and exclusively to delete one.
@@ -66,6 +66,13 @@ typedef enum LockClass
 extern void lock_wait(LockClass class, int32 id);
 extern void lock_share(LockClass class, int32 id);
 extern bool lock_try(LockClass class, int32 id);
+
+/* Take a shared lock until the transaction ends, or return false if that would have to wait. */
+extern bool lock_try_share(LockClass class, int32 id);
+extern bool lock_is_shared_by_me(LockClass class, int32 id);
+
+/* Wait for the other transactions that hold the lock now.  Nobody ever waits behind this. */
+extern void lock_await_holders(LockClass class, int32 id);
 
 /* Return whether another process holds the lock exclusively. */
 extern bool lock_is_held(LockClass class, int32 id);

@@ -9,6 +9,7 @@
 
 #include "audit/audit.h"
 #include "authz/caller.h"
+#include "connections/holds.h"
 #include "curation/input.h"
 #include "db/batch.h"
 #include "db/locks.h"
@@ -61,12 +62,12 @@ void
 import_begin_writing(Import *import)
 {
 	Assert(import->id != 0);
-
-	/* This lock keeps the datasets that we load from being purged until we commit. */
-	if (!import->dry_run)
-		lock_share(LOCK_CURATION, 0);
 	import->targets =
 		targets_load(import->connection_id, import->mapping, import->source, import->scope);
+
+	/* Keep the datasets that were loaded from being purged until we commit. */
+	for (int i = 0; i < list_length(import->targets.all) && !import->dry_run; i++)
+		connection_hold(((const ImportTarget *) list_nth(import->targets.all, i))->connection_id);
 }
 
 void

@@ -18,6 +18,7 @@
 #include "calls/call.h"
 #include "calls/event.h"
 #include "connections/access.h"
+#include "connections/holds.h"
 #include "db/settings.h"
 #include "import/openlineage_event.h"
 #include "text/utf8.h"
@@ -53,8 +54,13 @@ static List *
 append_refs(List *refs, const EventDataset *dataset)
 {
 	for (int i = 0; i < list_length(dataset->matches); i++)
-		refs = lappend(refs,
-					   unconstify(char *, ((NamespaceMatch *) list_nth(dataset->matches, i))->ref));
+	{
+		const NamespaceMatch *match = list_nth(dataset->matches, i);
+
+		/* Leave out a dataset whose connection is being purged. */
+		if (connection_try_hold(match->connection->id))
+			refs = lappend(refs, unconstify(char *, match->ref));
+	}
 	return refs;
 }
 

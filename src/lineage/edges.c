@@ -38,7 +38,7 @@ typedef struct PendingEdge
 	GraphNode *to;
 	LineageEdge edge;
 	int64 identity;	 /* the hash of its first producer's identity */
-	bool is_refused; /* the caller may not record it */
+	bool is_refused; /* the caller may not record it, or one of its ends is being purged */
 } PendingEdge;
 
 struct EdgeWriter
@@ -305,7 +305,8 @@ add_table_edge(EdgeWriter *writer, const char *from_ref, const char *to_ref, boo
 	GraphNode *from = graph_node_named(writer->graph, from_ref);
 	GraphNode *to = graph_node_named(writer->graph, to_ref);
 	PendingEdge *pending = add_pending(writer, from, to, EDGE_TABLE);
-	bool is_allowed = may_read(writer, from) && may_write(writer, to);
+	bool is_allowed = may_read(writer, from) && may_write(writer, to) &&
+ graph_node_try_hold(from) && graph_node_try_hold(to);
 
 	if (pending != NULL)
 	{

@@ -44,7 +44,7 @@ typedef struct EdgeCounts
 	int64 given;   /* between datasets and files */
 	int64 added;   /* of those, the new ones */
 	int64 columns; /* between columns */
-	int64 refused; /* between datasets and files, left out for lack of access */
+	int64 refused; /* between datasets and files, left out for lack of access or for a purge */
 } EdgeCounts;
 
 /* Begin writing edges of one origin, such as "sql".  The string is not copied. */

@@ -15,6 +15,7 @@
 #include "utils/timestamp.h"
 
 #include "base/compat.h"
+#include "connections/holds.h"
 #include "db/lookup.h"
 #include "lineage/graph.h"
 #include "lineage/tid_cache.h"
@@ -187,6 +188,13 @@ graph_node_named(LineageGraph *graph, const char *ref)
 	else if (strcmp(node->ref, ref) != 0)
 		elog(ERROR, "two references have the same hash");
 	return node;
+}
+
+bool
+graph_node_try_hold(GraphNode *node)
+{
+	node->is_held = node->is_held || connection_try_hold_for(node->ref);
+	return node->is_held;
 }
 
 /* Copy a row of lineage_edge. */

@@ -38,6 +38,7 @@ typedef struct GraphNode
 	/* Working state for the code that reads the graph.  It starts as zero. */
 	bool is_checked; /* is_visible is known */
 	bool is_visible;
+	bool is_held; /* see graph_node_try_hold */
 	int marks; /* flags whose meaning that code defines */
 } GraphNode;
 
@@ -100,6 +101,12 @@ extern bool graph_has_node(const char *ref);
  * none is stored, while graph_node returns NULL for an id that is neither stored nor in memory.
  */
 extern GraphNode *graph_node_named(LineageGraph *graph, const char *ref);
+
+/*
+ * Hold a node's connection (see connections/holds.h), before writing an edge to or from the node.
+ * Returns false if the connection is being purged or is gone.
+ */
+extern bool graph_node_try_hold(GraphNode *node);
 extern GraphNode *graph_node(LineageGraph *graph, int64 id);
 
 /* These return a list of edges, with duplicates merged. */

@@ -34,7 +34,10 @@ time_at(JsonbContainer *object, const char *key)
 							ObjectIdGetDatum(InvalidOid), Int32GetDatum(-1)));
 }
 
-/* Parse the "before" or the "after" of one step. */
+/*
+ * Parse the "before" or the "after" of one step.  An edge with an end on a connection that is being
+ * purged counts as absent: the purge deletes it, and it must not be written again.
+ */
 static StepEdge
 read_side(LineageGraph *graph, Jsonb *steps, uint32 index, const char *key)
 {
@@ -48,6 +51,7 @@ read_side(LineageGraph *graph, Jsonb *steps, uint32 index, const char *key)
 	object = value_as_object(given, key);
 	side.from = graph_node_named(graph, object_get_string(object, "from"));
 	side.to = graph_node_named(graph, object_get_string(object, "to"));
+	side.exists = graph_node_try_hold(side.from) && graph_node_try_hold(side.to);
 	side.edge =
 		(LineageEdge){.from_id = side.from->id,
 					  .to_id = side.to->id,

@@ -9,6 +9,7 @@
 #include "miscadmin.h"
 
 #include "audit/audit.h"
+#include "connections/holds.h"
 #include "jobs/jobs.h"
 #include "jobs/wakeup.h"
 #include "json/arguments.h"
@@ -111,6 +112,7 @@ catalog_request_profile(PG_FUNCTION_ARGS)
 	/* Refuse bad options here, since the worker cannot report them to the caller. */
 	profile_options(options);
 	target = target_argument(fcinfo);
+	connection_hold(target->connection->id);
 	duplicates = sql_exec("SELECT id FROM catalog_store.job "
 						  "WHERE target = $1 AND finished_at IS NULL AND status = 'queued' "
 						  "  AND kind = 'profile' AND options = $2 "

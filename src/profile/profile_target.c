@@ -7,6 +7,7 @@
 #include "utils/timestamp.h"
 
 #include "base/scratch.h"
+#include "connections/holds.h"
 #include "connections/store.h"
 #include "db/subtransaction.h"
 #include "net/waiting.h"
@@ -173,8 +174,7 @@ profile_target_error_text(const ProfileTarget *target, const ErrorData *error)
 bool
 profile_target_claim(const ProfileTarget *target, CurationEdit *edit)
 {
-	if (sql_read("SELECT FROM catalog_store.dataset WHERE id = $1", arg_int8(target->id)).count ==
-		0)
+	if (!connection_try_hold(target->connection->id))
 		return false;
 	edit_subject(edit, target->ref);
 	return true;

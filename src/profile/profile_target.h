@@ -74,7 +74,7 @@ extern const char *profile_target_error_text(const ProfileTarget *target, const 
 /*
  * Add the dataset to a curation edit (curation/edit.h), so that edit_load() locks it.  The
  * lock keeps curators and other profiles and checks from writing to it until the commit.
- * Returns false if the dataset was purged since it was loaded.
+ * Returns false if its connection is being purged, or was purged since it was loaded.
  */
 extern bool profile_target_claim(const ProfileTarget *target, CurationEdit *edit);
 

@@ -7,9 +7,13 @@
  */
 #include "postgres.h"
 
+#include "access/xact.h"
+#include "utils/snapmgr.h"
+
 #include "audit/audit.h"
 #include "authz/caller.h"
 #include "base/scratch.h"
+#include "connections/holds.h"
 #include "connections/store.h"
 #include "db/locks.h"
 #include "json/arguments.h"
@@ -98,6 +102,34 @@ dropped_connection(const char *name)
 	return connection;
 }
 
+static int64
+count_rows(const Connection *connection, Snapshot snapshot)
+{
+	SqlRows rows;
+
+	PushActiveSnapshot(snapshot);
+	rows = sql_read("SELECT catalog_store.count_connection_rows($1, $2)", arg_int4(connection->id),
+					arg_text(connection->name));
+	PopActiveSnapshot();
+	return row_int8(sql_row(rows, 0), 0);
+}
+
+/*
+ * Under REPEATABLE READ, the purge could not delete rows that were added after its snapshot was
+ * taken.  PostgreSQL itself raises this error only for rows that were changed or deleted.
+ */
+static void
+require_current_snapshot(const Connection *connection)
+{
+	if (IsolationUsesXactSnapshot() && count_rows(connection, GetTransactionSnapshot()) !=
+										   count_rows(connection, GetLatestSnapshot()))
+		ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+				errmsg("could not serialize access due to a concurrent write to connection \"%s\"",
+					   connection->name),
+				errhint("Run the purge again."));
+}
+
+/* Purge a connection.  This locks only that connection, and what refers to it. */
 PG_FUNCTION_INFO_V1(catalog_purge);
 Datum
 catalog_purge(PG_FUNCTION_ARGS)
@@ -108,12 +140,16 @@ catalog_purge(PG_FUNCTION_ARGS)
 	SqlRows deleted;
 
 	caller_require_admin("purge a connection");
+	connection = dropped_connection(name);
 
 	/* Wait for a scan that began before the drop, or its row would outlive the connection. */
-	lock_wait(LOCK_SCANNING, dropped_connection(name)->id);
-	lock_wait(LOCK_CURATION, 0);
-	lock_wait(LOCK_ADMINISTRATION, 0);
-	connection = dropped_connection(name);
+	lock_wait(LOCK_SCANNING, connection->id);
+	connection_wait_for_holders(connection->id);
+
+	/* While we waited, it may have been added again, or purged by another session. */
+	if (dropped_connection(name)->id != connection->id)
+		connection_raise_missing(name);
+	require_current_snapshot(connection);
 
 	before = connection_summary(connection->id);
 	deleted = sql_exec("SELECT catalog_store.delete_connection($1)", arg_int4(connection->id));

@@ -8,6 +8,7 @@
 
 #include "audit/audit.h"
 #include "authz/caller.h"
+#include "connections/holds.h"
 #include "connections/store.h"
 #include "db/locks.h"
 #include "jobs/jobs.h"
@@ -108,8 +109,13 @@ catalog_request_scan(PG_FUNCTION_ARGS)
 	build_array(&options, "connections");
 	for (int64 i = 0; i < rows.count; i++)
 	{
-		sql_exec("INSERT INTO catalog_store.scan_request VALUES ($1)",
-				 arg_int4(row_int4(sql_row(rows, i), 0)));
+		int32 id = row_int4(sql_row(rows, i), 0);
+
+		if (name != NULL)
+			connection_hold(id);
+		else if (!connection_try_hold(id))
+			continue;
+		sql_exec("INSERT INTO catalog_store.scan_request VALUES ($1)", arg_int4(id));
 		build_column(&out, NULL, sql_row(rows, i), 1);
 		build_column(&options, NULL, sql_row(rows, i), 0);
 	}

@@ -1,7 +1,7 @@
 -- Keeping grants in step with other operations, and checking them for catalog_verify().
 --
 -- Grants follow a dataset or space to its new name in catalog_move(), and go back when that move is rolled back.  They
--- are deleted when their connection is dropped or purged.
+-- are deleted when their connection is dropped.
 
 -- Each element of "moves" describes one role's grant that moves from one reference to another, for example:
 --   {"from": old reference, "to": new reference, "principal_id": 7, "grantee": "ann", "owner": false,
@@ -98,7 +98,7 @@ BEGIN
     END IF;
 END
 $$;
-COMMENT ON FUNCTION catalog_store.drop_rights IS 'deletes the grants, owners and requests of a connection that is dropped or purged';
+COMMENT ON FUNCTION catalog_store.drop_rights IS 'deletes the grants, owners and requests of a connection that is dropped';
 
 -- A grant whose principal is missing is not reported.  That is normal after a restore, because a dump leaves out the
 -- principals of dropped roles but not their grants.

@@ -25,6 +25,7 @@ BEGIN
     -- If the caller already has a pending request for this target and level, return its id and leave it unchanged.
     -- Otherwise the reason could change between a manager's reading it and approving it.
     SELECT id INTO STRICT target_connection FROM catalog_store.connection WHERE name = @extschema@.mcp_ref_connection(target);
+    PERFORM catalog_store.hold_connection(target_connection);
     principal := catalog_store.principal_of(caller);
     INSERT INTO catalog_store.access_request (connection_id, principal_id, ref, requester, level, reason)
     VALUES (target_connection, principal, target, caller, chosen, given_reason)

@@ -1,4 +1,4 @@
--- Doing and undoing the side effects of changesets, and curation's part in catalog_purge() and catalog_verify().
+-- Doing and undoing the side effects of changesets, and curation's part in catalog_verify().
 --
 -- A changeset is a group of changes to aspects (descriptions, tags and so on) that is rolled back as a unit.  Its
 -- column "effects" records what else it did, so that a rollback can undo that too.  It has one of three forms:
@@ -8,6 +8,7 @@
 --                         It is a catalog_move(), an import, or a rollback of one.  "moved" has the references
 --                         that the caller must be able to curate to roll it back.  The others list the changes to
 --                         grants, to lineage edges, and to the references of insights and memories ("captures").
+--                         A move that a purge has made impossible to roll back has "purged" instead: see purging.sql.
 
 -- Each element of the argument is {"id": a capture's id, "before": [references], "after": [references]}, and before[i]
 -- is replaced by after[i].  The "ref" of each suggested change is one of those references, and is replaced too.
@@ -133,42 +134,6 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.undo_effects IS
     'undoes a changeset''s effects, and returns the effects of the rollback';
-
-CREATE FUNCTION catalog_store.links_into(connection text) RETURNS SETOF bigint
-LANGUAGE sql STABLE
-BEGIN ATOMIC
-    SELECT aspect_id FROM catalog_store.link
-    WHERE CASE WHEN target LIKE 'mcp:%' THEN @extschema@.mcp_ref_connection(target::@extschema@.mcp_ref) END = connection;
-END;
-COMMENT ON FUNCTION catalog_store.links_into IS 'the ids of the aspects that refer to any entity of a connection';
-
-CREATE FUNCTION catalog_store.unlink_connection(connection text) RETURNS void
-LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'catalog_store_unlink_connection';
-COMMENT ON FUNCTION catalog_store.unlink_connection IS
-    'removes the links to a connection''s entities from definitions and pages';
-
-CREATE FUNCTION catalog_store.purge_curation(purged_id integer) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    subjects CONSTANT bigint[] := ARRAY(
-        SELECT s.id FROM catalog_store.subject s
-        JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, s.ref) WHERE d.connection_id = purged_id);
-    aspects CONSTANT bigint[] := ARRAY(SELECT id FROM catalog_store.aspect WHERE subject_id = ANY (subjects));
-    changesets bigint[] := ARRAY(SELECT DISTINCT changeset_id FROM catalog_store.change WHERE aspect_id = ANY (aspects));
-BEGIN
-    PERFORM catalog_store.unlink_connection(name) FROM catalog_store.connection WHERE id = purged_id;
-    DELETE FROM catalog_store.link WHERE aspect_id = ANY (aspects);
-    DELETE FROM catalog_store.change WHERE aspect_id = ANY (aspects);
-    DELETE FROM catalog_store.aspect WHERE id = ANY (aspects);
-    DELETE FROM catalog_store.subject WHERE id = ANY (subjects);
-
-    changesets := ARRAY(SELECT emptied FROM unnest(changesets) AS emptied
-                        WHERE NOT EXISTS (SELECT FROM catalog_store.change WHERE changeset_id = emptied));
-    DELETE FROM catalog_store.feed WHERE changeset_id = ANY (changesets);
-    DELETE FROM catalog_store.changeset WHERE id = ANY (changesets);
-END
-$$;
-COMMENT ON FUNCTION catalog_store.purge_curation IS 'deletes the curation and history of a connection that is purged';
 
 CREATE VIEW catalog_store.curation_problem (problem, object) AS
 SELECT 'curation of a missing entity', s.ref::text

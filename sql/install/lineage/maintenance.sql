@@ -109,20 +109,21 @@ CREATE FUNCTION catalog_store.purge_lineage(purged_id integer) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     purged_name text := (SELECT name FROM catalog_store.connection WHERE id = purged_id);
+    node_ids bigint[];
 BEGIN
     WITH nodes AS (
         DELETE FROM catalog_store.lineage_node WHERE @extschema@.mcp_ref_connection(ref) = purged_name RETURNING id
     )
-    DELETE FROM catalog_store.lineage_edge WHERE serial IN (
-        SELECT serial FROM catalog_store.lineage_edge JOIN nodes ON id = from_id
-        UNION ALL SELECT serial FROM catalog_store.lineage_edge JOIN nodes ON id = target_id);
+    SELECT ARRAY(SELECT id FROM nodes) INTO node_ids;
+    DELETE FROM catalog_store.lineage_edge WHERE from_id IN (SELECT unnest(node_ids));
+    DELETE FROM catalog_store.lineage_edge WHERE target_id IN (SELECT unnest(node_ids));
 
     DELETE FROM catalog_store.view_reading
     WHERE dataset_id IN (SELECT id FROM catalog_store.dataset WHERE connection_id = purged_id);
     DELETE FROM catalog_store.call WHERE connection_id = purged_id;
     DELETE FROM catalog_store.dataset_use WHERE @extschema@.mcp_ref_connection(ref) = purged_name;
     DELETE FROM catalog_store.openlineage_run
-    WHERE EXISTS (SELECT FROM unnest(inputs || outputs) AS r WHERE @extschema@.mcp_ref_connection(r) = purged_name);
+    WHERE EXISTS (SELECT FROM unnest(inputs || outputs) AS r WHERE catalog_store.connection_in(r) = purged_name);
 END
 $$;
 COMMENT ON FUNCTION catalog_store.purge_lineage IS 'deletes the lineage and the calls of a connection that is being purged';

@@ -1,19 +1,24 @@
 -- The SQL part of catalog_purge(): deletes a dropped connection and everything that is stored about it.
 -- scan/drop_connection.c checks the caller and calls it.
 
+-- The settings apply to the functions that this one calls too.  They keep each statement linear in the size of its
+-- tables, whatever the statistics say: rows are matched by hashing or sorting, and an array in "= ANY" is hashed.
 CREATE FUNCTION catalog_store.delete_connection(purged_id integer) RETURNS bigint
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = on SET enable_nestloop = off
+SET enable_hashjoin = on SET plan_cache_mode = force_custom_plan SET jit = off AS $$
 DECLARE
+    purged_name CONSTANT text := (SELECT name FROM catalog_store.connection WHERE id = purged_id);
     datasets bigint[] := ARRAY(SELECT id FROM catalog_store.dataset WHERE connection_id = purged_id);
 BEGIN
-    -- drop_rights() ran when the connection was dropped.  It runs again for any access request that was made
-    -- concurrently with the drop.
-    PERFORM catalog_store.purge_curation(purged_id), catalog_store.drop_rights(purged_id), catalog_store.purge_lineage(purged_id);
+    PERFORM catalog_store.purge_curation(purged_name), catalog_store.purge_lineage(purged_id);
     PERFORM catalog_store.purge_imports(purged_id);
     PERFORM catalog_store.request_rebuild(datasets);
     PERFORM catalog_store.purge_profiles(datasets);
-    DELETE FROM catalog_store.job j USING catalog_store.connection c
-    WHERE c.id = purged_id AND (j.target = c.name OR j.target IN (SELECT ref::text FROM catalog_store.dataset WHERE connection_id = purged_id));
+
+    -- The drop deleted the grants and requests, but a request may have been made concurrently with it.
+    DELETE FROM catalog_store.access_request WHERE connection_id = purged_id;
+    DELETE FROM catalog_store.job WHERE target = purged_name;
+    DELETE FROM catalog_store.job WHERE target IN (SELECT ref::text FROM catalog_store.dataset WHERE connection_id = purged_id);
     DELETE FROM catalog_store.job WHERE kind = 'scan' AND options -> 'connections' @> to_jsonb(purged_id);
     DELETE FROM catalog_store.dataset_version WHERE dataset_id = ANY (datasets);
     DELETE FROM catalog_store.dataset_estimate WHERE dataset_id = ANY (datasets);
@@ -23,8 +28,36 @@ BEGIN
     DELETE FROM catalog_store.scan WHERE connection_id = purged_id;
     DELETE FROM catalog_store.scan_request WHERE connection_id = purged_id;
     DELETE FROM catalog_store.structure_writer WHERE connection_id = purged_id;
+
+    -- This comes last, because it locks insights, definitions and pages that may concern other connections too.
+    PERFORM catalog_store.purge_references(purged_name);
     DELETE FROM catalog_store.connection WHERE id = purged_id;
     RETURN cardinality(datasets);
 END
 $$;
 COMMENT ON FUNCTION catalog_store.delete_connection IS 'deletes a connection and everything that belongs to it; returns the number of datasets deleted';
+
+-- Any other row of a connection is written only together with a change or a row of those that are counted here.
+CREATE FUNCTION catalog_store.count_connection_rows(counted_id integer, counted_name text) RETURNS bigint
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = on SET enable_nestloop = off
+SET enable_hashjoin = on SET jit = off AS $$
+BEGIN
+    RETURN (WITH nodes AS (SELECT id FROM catalog_store.lineage_node WHERE @extschema@.mcp_ref_connection(ref) = counted_name)
+            SELECT count(*) FROM (
+                SELECT FROM catalog_store.dataset WHERE connection_id = counted_id
+                UNION ALL SELECT FROM catalog_store.scan WHERE connection_id = counted_id
+                UNION ALL SELECT FROM catalog_store.scan_request WHERE connection_id = counted_id
+                UNION ALL SELECT FROM catalog_store.call WHERE connection_id = counted_id
+                UNION ALL SELECT FROM catalog_store.access_request WHERE connection_id = counted_id
+                UNION ALL SELECT FROM catalog_store.subject WHERE @extschema@.mcp_ref_connection(ref) = counted_name
+                UNION ALL SELECT FROM catalog_store.link WHERE catalog_store.connection_in(target) = counted_name
+                UNION ALL SELECT FROM catalog_store.capture, unnest(refs) AS link WHERE catalog_store.connection_in(link) = counted_name
+                UNION ALL SELECT FROM catalog_store.openlineage_run, unnest(inputs || outputs) AS link
+                          WHERE catalog_store.connection_in(link) = counted_name
+                UNION ALL SELECT FROM catalog_store.job j JOIN catalog_store.dataset d ON d.ref::text = j.target
+                          WHERE d.connection_id = counted_id
+                UNION ALL SELECT FROM catalog_store.lineage_edge WHERE from_id IN (SELECT id FROM nodes)
+                UNION ALL SELECT FROM catalog_store.lineage_edge WHERE target_id IN (SELECT id FROM nodes)) AS counted);
+END
+$$;
+COMMENT ON FUNCTION catalog_store.count_connection_rows IS 'counts the rows that belong or refer to a connection, to tell whether any were added';
