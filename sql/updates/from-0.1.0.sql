@@ -30,3 +30,13 @@ CREATE INDEX capture_decided ON catalog_store.capture (reviewed_at)
 WHERE status IN ('rejected', 'applied') AND category IS DISTINCT FROM 'sensitive_data';
 CREATE INDEX capture_memory_time ON catalog_store.capture (created_at) WHERE entity = 'memory';
 CREATE INDEX access_request_decided ON catalog_store.access_request (decided_at) WHERE decided_at IS NOT NULL;
+
+-- A move finds the insights, queries and rules that name a dataset by these indexes.
+CREATE FUNCTION catalog.keys_of_refs(refs text[]) RETURNS text[]
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_keys_of_refs';
+CREATE FUNCTION catalog.keys_of_json_refs(refs jsonb) RETURNS text[]
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_keys_of_json_refs';
+CREATE INDEX capture_keys ON catalog_store.capture USING gin (catalog.keys_of_refs(refs)) WITH (fastupdate = off);
+CREATE INDEX aspect_read_keys ON catalog_store.aspect
+USING gin ((catalog.keys_of_json_refs(jsonb_path_query_array(value, '$[*].reads[*]')) COLLATE "C")) WITH (fastupdate = off)
+WHERE name IN ('curated_queries', 'quality_checks');

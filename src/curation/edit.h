@@ -118,10 +118,13 @@ extern EditSubject *edit_subject(CurationEdit *edit, const char *ref);
 extern AspectSlot *edit_slot(CurationEdit *edit, const char *subject, const char *column,
 							 const AspectKind *aspect);
 
-/* Return a slot for each row of a query that begins with SELECT_SLOTS. */
+/*
+ * Return a slot for each row of a query that begins with SELECT_SLOTS.  Its condition must select
+ * the aspects: OFFSET 0 makes the planner look up the subject of each, and not read all subjects.
+ */
 #define SELECT_SLOTS                                                                               \
-	"SELECT s.ref, a.column_name, a.name FROM catalog_store.aspect a "                             \
-	"JOIN catalog_store.subject s ON s.id = a.subject_id "
+	"SELECT s.ref, a.column_name, a.name FROM catalog_store.aspect a, "                            \
+	"LATERAL (SELECT ref FROM catalog_store.subject WHERE id = a.subject_id OFFSET 0) s "
 extern List *edit_slots_of(CurationEdit *edit, SqlRows rows);
 
 /* Return a slot for each of a subject's aspects that has a value.  A NULL column means all. */

@@ -129,7 +129,7 @@ add_reader_slots(MoveState *move, const AspectKind *aspect)
 {
 	edit_slots_of(move->edit,
 				  sql_read(SELECT_SLOTS
-						   "WHERE a.id IN (SELECT catalog_store.aspects_reading($1, $2)) "
+						   "WHERE a.id = ANY (ARRAY(SELECT catalog_store.aspects_reading($1, $2))) "
 						   "AND catalog.caller_may('curate', s.ref) ORDER BY a.id",
 						   arg_datum(TEXTARRAYOID, text_array_of_list(move->renames.from)),
 						   arg_text(aspect->name)));

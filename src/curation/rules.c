@@ -5,10 +5,9 @@
 #include "postgres.h"
 
 #include "base/scratch.h"
+#include "curation/asset_index.h"
 #include "curation/rules.h"
-#include "db/lookup.h"
 #include "json/jsonb_values.h"
-#include "scan/packed.h"
 #include "sqlparse/rule.h"
 #include "text/utf8.h"
 
@@ -44,15 +43,11 @@ bind_rule(Jsonb *item, const char *dataset_ref)
 	return jsonb_with(item, "reads", jsonb_of_list(list_make1(jsonb_of_string(dataset_ref))));
 }
 
-/*
- * Whether a name in a rule matches a stored name, ignoring letter case.  The rule's parser
- * truncates names as PostgreSQL does, so we truncate the stored one too.
- */
+/* Whether a name in a rule matches a stored name, ignoring letter case. */
 static bool
 names_match(const char *stored, const char *written)
 {
-	return strcmp(utf8_lower(pnstrdup(stored, utf8_clip(stored, strlen(stored), RULE_NAME_BYTES))),
-				  utf8_lower(written)) == 0;
+	return strcmp(rule_name_key(stored), utf8_lower(written)) == 0;
 }
 
 const SourceColumn *
@@ -96,30 +91,16 @@ qualifiers_match(NamePath path, const List *named)
 	return true;
 }
 
-static const SourceColumn *
-columns_of(const char *dataset_ref, int *count)
-{
-	SqlRow row;
-
-	*count = 0;
-	if (!lookup_row(
-			"dataset", "ref", CStringGetTextDatum(dataset_ref),
-			LOOKUP_COLUMNS("column_names", "column_types", "column_nullable", "column_comments"),
-			&row))
-		return NULL;
-	return columns_unpack(row, 0, count);
-}
-
 /*
  * Return why a rule with these columns cannot apply to a dataset, or NULL if it can.  Sets
  * *has_columns if the dataset has all the columns.
  */
 static char *
-why_not_applicable(const char *dataset_ref, const List *named, bool *has_columns)
+why_not_applicable(AssetIndex *assets, const char *dataset_ref, const List *named, bool *has_columns)
 {
 	char *problem = NULL;
 	int count;
-	const SourceColumn *columns = columns_of(dataset_ref, &count);
+	const SourceColumn *columns = assets_columns(assets, dataset_ref, &count);
 
 	for (int i = 0; i < list_length(named); i++)
 	{
@@ -137,20 +118,16 @@ why_not_applicable(const char *dataset_ref, const List *named, bool *has_columns
 }
 
 /*
- * Return the one dataset of the list that a rule fits, or raise an error.  If none fits,
- * the error prefers the problem of a dataset that has all the columns.
+ * Return the one dataset of the list that a rule fits.  If several fit, raise an error.  If none
+ * does, return NULL and set *problem, by preference to that of a dataset that has all the columns.
  */
 static const char *
-find_dataset(const char *rule, const List *datasets)
+find_among(AssetIndex *assets, const List *datasets, const char *rule, const List *named, const char **problem)
 {
-	List *named = columns_named_in(rule);
-	const char *problem = "no one asset of the data product has the table names in it";
 	const char *found = NULL;
 	bool has_columns = false;
 
-	if (named == NIL)
-		problem = "it names no column";
-	for (int i = 0; i < list_length(datasets) && named != NIL; i++)
+	for (int i = 0; i < list_length(datasets); i++)
 	{
 		const char *ref = list_nth(datasets, i);
 		bool had_columns = has_columns;
@@ -159,8 +136,8 @@ find_dataset(const char *rule, const List *datasets)
 		CHECK_FOR_INTERRUPTS();
 		if (!qualifiers_match(ref_parse(ref).path, named))
 			continue;
-		if ((reason = why_not_applicable(ref, named, &has_columns)) != NULL)
-			problem = had_columns ? problem : reason;
+		if ((reason = why_not_applicable(assets, ref, named, &has_columns)) != NULL)
+			*problem = had_columns ? *problem : reason;
 		else if (found == NULL)
 			found = ref;
 		else
@@ -168,10 +145,43 @@ find_dataset(const char *rule, const List *datasets)
 					errmsg("rule \"%s\" fits both \"%s\" and \"%s\"", rule, found, ref),
 					errhint("Write more of the path before a column: schema.table.column."));
 	}
+	return found;
+}
+
+/* Return the one asset that a rule fits, or raise an error. */
+static const char *
+find_dataset(AssetIndex *assets, const char *rule)
+{
+	List *named = columns_named_in(rule);
+	const char *problem = "no one asset of the data product has the table names in it";
+	const char *found;
+
+	if (named == NIL)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("invalid rule \"%s\": it names no column", rule));
+	found = find_among(assets, assets_candidates(assets, named), rule, named, &problem);
+
+	/* If no candidate fits, any asset may have the best explanation. */
+	if (found == NULL)
+		found = find_among(assets, assets_all(assets), rule, named, &problem);
 	if (found == NULL)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("invalid rule \"%s\": %s", rule, problem));
 	return found;
+}
+
+/* Return the columns that the unbound rules name. */
+static List *
+columns_named_in_all(const List *items)
+{
+	List *named = NIL;
+
+	for (int i = 0; i < list_length(items); i++)
+	{
+		if (dataset_of_rule(list_nth(items, i)) == NULL)
+			rule_translate(member_string(list_nth(items, i), "rule"), RULE_DIALECT, collect, &named);
+	}
+	return named;
 }
 
 Jsonb *
@@ -182,6 +192,7 @@ rules_bind(CurationEdit *edit, Jsonb *rules, Jsonb *earlier_rules, Jsonb *assets
 	List *links = rules != NULL ? aspect_links_gained(ASPECT(ASSETS), NULL, assets) : NIL;
 	List *items = list_of_jsonb(rules);
 	StringMap *is_asset = map_create();
+	AssetIndex *index = NULL;
 	List *datasets = NIL;
 
 	for (int i = 0; i < list_length(links); i++)
@@ -206,9 +217,12 @@ rules_bind(CurationEdit *edit, Jsonb *rules, Jsonb *earlier_rules, Jsonb *assets
 		/* A rule that is given again keeps its dataset, even if its column has been dropped. */
 		if (ref == NULL || map_get(is_asset, ref) == NULL)
 		{
-			MemoryContext scratch = scratch_begin();
+			MemoryContext scratch;
 
-			ref = find_dataset(rule, datasets);
+			if (index == NULL)
+				index = assets_index(datasets, columns_named_in_all(items));
+			scratch = scratch_begin();
+			ref = find_dataset(index, rule);
 			scratch_end(scratch);
 		}
 		lfirst(list_nth_cell(items, i)) = bind_rule(item, ref);
@@ -264,7 +278,7 @@ column_meant(const RenameMap *renames, const char *dataset_ref, const char *name
 
 	if (moved == NULL || strcmp(moved, name) == 0 || !names_match(moved, name))
 		return name;
-	columns = columns_of(dataset_ref, &count);
+	columns = columns_of_dataset(dataset_ref, &count);
 	present = rule_column(columns, count, name);
 	return present != NULL && strcmp(present->name, name) == 0 ? name : moved;
 }

@@ -14,21 +14,27 @@
 -- is replaced by after[i].  The "ref" of each suggested change is one of those references, and is replaced too.
 --
 -- The first statement only locks the rows.  It does so in the order of their ids, as claim_insights does, to avoid
--- deadlocks.
+-- deadlocks.  In the second, "= ANY" and "IS TRUE" rule out a hash join, which would read the whole table.
 CREATE FUNCTION catalog_store.replace_capture_refs(replacements jsonb) RETURNS jsonb
 LANGUAGE sql
 BEGIN ATOMIC
     SELECT count(*) FROM (SELECT FROM catalog_store.capture
-                          WHERE id IN (SELECT (jsonb_array_elements(replacements) ->> 'id')::bigint)
+                          WHERE id = ANY (ARRAY(SELECT (jsonb_array_elements(replacements) ->> 'id')::bigint))
                           ORDER BY id FOR NO KEY UPDATE) AS locked;
-    WITH replaced AS (
+    WITH replacement AS MATERIALIZED (
+        -- "names" maps each old reference to its new one.  If an old one is repeated, its first position counts.
+        SELECT s, (SELECT jsonb_object_agg(before, after ORDER BY n DESC)
+                   FROM ROWS FROM (jsonb_array_elements_text(s -> 'before'), jsonb_array_elements_text(s -> 'after'))
+                        WITH ORDINALITY AS pair (before, after, n)) AS names
+        FROM jsonb_array_elements(replacements) AS s
+    ), replaced AS (
         UPDATE catalog_store.capture c
         SET refs = ARRAY(SELECT jsonb_array_elements_text(s -> 'after')),
             suggested_changes = to_jsonb(ARRAY(
-                SELECT coalesce(jsonb_set(change, '{ref}', s -> 'after' -> (array_position(c.refs, change ->> 'ref') - 1)), change)
+                SELECT coalesce(jsonb_set(change, '{ref}', names -> (change ->> 'ref')), change)
                 FROM jsonb_array_elements(c.suggested_changes) AS change))
-        FROM jsonb_array_elements(replacements) AS s
-        WHERE c.id = (s ->> 'id')::bigint AND to_jsonb(c.refs) = s -> 'before'
+        FROM replacement
+        WHERE c.id = ANY (ARRAY[(s ->> 'id')::bigint]) AND (to_jsonb(c.refs) = s -> 'before') IS TRUE
         RETURNING s)
     SELECT coalesce(jsonb_agg(s), '[]') FROM replaced;
 END;
@@ -37,24 +43,29 @@ COMMENT ON FUNCTION catalog_store.replace_capture_refs IS
 
 -- from_refs[i] moves to to_refs[i].  When datasets move, a reference to one of their columns moves with them.  A
 -- capture may also refer to DataHub URNs, which stay as they are.
-CREATE FUNCTION catalog_store.move_captures(from_refs @extschema@.mcp_ref[], to_refs @extschema@.mcp_ref[]) RETURNS jsonb
-LANGUAGE sql
-RETURN catalog_store.replace_capture_refs((
-    SELECT jsonb_agg(jsonb_build_object('id', id, 'before', before, 'after', after))
-    FROM (SELECT c.id, c.refs AS before,
-                 array_agg(CASE WHEN pair.target IS NULL THEN u.link
-                                WHEN catalog_store.same_ref(pair.source, r.ref) THEN pair.target::text
-                                ELSE catalog_store.stored_form(
-                                    @extschema@.mcp_column(pair.target, @extschema@.mcp_ref_column(r.ref)))::text
-                           END ORDER BY u.n) AS after
-          FROM catalog_store.capture c
-          CROSS JOIN unnest(c.refs) WITH ORDINALITY AS u (link, n)
-          CROSS JOIN LATERAL (SELECT CASE WHEN u.link LIKE 'mcp:%' THEN u.link::@extschema@.mcp_ref END AS ref) r
-          LEFT JOIN unnest(from_refs, to_refs) AS pair (source, target) ON catalog_store.same_ref(
-              pair.source,
-              CASE @extschema@.mcp_ref_entity(from_refs[1]) WHEN 'column' THEN r.ref ELSE catalog_store.subject_of(r.ref) END)
-          GROUP BY c.id) s
-    WHERE before <> after));
+CREATE FUNCTION catalog_store.move_captures(from_refs text[], to_refs text[]) RETURNS jsonb
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    names CONSTANT jsonb := jsonb_object(from_refs, to_refs);
+    ids CONSTANT bigint[] := ARRAY(
+        SELECT DISTINCT c.id FROM unnest(catalog.keys_of_refs(from_refs)) AS key,
+        LATERAL (SELECT id FROM catalog_store.capture WHERE catalog.keys_of_refs(refs) @> ARRAY[key] OFFSET 0) c);
+BEGIN
+    IF ids = '{}' THEN
+        RETURN jsonb_build_array();
+    END IF;
+    RETURN catalog_store.replace_capture_refs((
+        SELECT jsonb_agg(jsonb_build_object('id', id, 'before', refs, 'after', after) ORDER BY id)
+        FROM catalog_store.capture, LATERAL (
+            SELECT array_agg(CASE
+                WHEN names ? link THEN names ->> link
+                WHEN names ? dataset THEN catalog_store.stored_form(@extschema@.mcp_column(
+                    (names ->> dataset)::@extschema@.mcp_ref, @extschema@.mcp_ref_column(link::@extschema@.mcp_ref)))::text
+                ELSE link END ORDER BY n) AS after
+            FROM unnest(refs, catalog.keys_of_refs(refs)) WITH ORDINALITY AS u (link, dataset, n)) renamed
+        WHERE id = ANY (ids) AND refs <> after));
+END
+$$;
 COMMENT ON FUNCTION catalog_store.move_captures IS
     'replaces the old names of a move in the references of insights and memories';
 
@@ -63,11 +74,14 @@ CREATE FUNCTION catalog_store.aspects_reading(refs text[], aspect text) RETURNS 
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT a.id
-    FROM catalog_store.aspect a, jsonb_path_query(a.value, 'lax $[*].reads[*]') AS item,
-         unnest(ARRAY[item #>> '{}', catalog_store.subject_of((item #>> '{}')::@extschema@.mcp_ref)::text]) AS name_read
-    WHERE a.name = aspect AND name_read IN (
-        -- A quality rule lists only its dataset and no columns, so for a column look for the column's dataset.
-        SELECT CASE aspect WHEN 'quality_checks' THEN catalog_store.subject_of(r::@extschema@.mcp_ref)::text ELSE r END FROM unnest(refs) AS r);
+    FROM unnest(refs, catalog.keys_of_refs(refs)) AS wanted (ref, dataset), LATERAL (
+        SELECT id, name, value FROM catalog_store.aspect
+        WHERE name IN ('curated_queries', 'quality_checks')
+          AND catalog.keys_of_json_refs(jsonb_path_query_array(value, '$[*].reads[*]')) COLLATE "C" @> ARRAY[wanted.dataset]
+        OFFSET 0) a
+    -- A quality rule lists only its dataset and no columns, so it counts for each of that dataset's columns.
+    WHERE a.name = aspect AND (aspect = 'quality_checks' OR wanted.ref = wanted.dataset
+                               OR jsonb_path_query_array(a.value, '$[*].reads[*]') ? wanted.ref);
 END;
 COMMENT ON FUNCTION catalog_store.aspects_reading IS
     'the ids of the aspects with this name in which an item reads one of these references, or a column of one';
@@ -85,7 +99,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     from_refs CONSTANT @extschema@.mcp_ref[] := from_texts::@extschema@.mcp_ref[];
     to_refs CONSTANT @extschema@.mcp_ref[] := to_texts::@extschema@.mcp_ref[];
-    captures CONSTANT jsonb := catalog_store.move_captures(from_refs, to_refs);
+    captures CONSTANT jsonb := catalog_store.move_captures(from_texts, to_texts);
     edges CONSTANT jsonb := catalog_store.move_edges(from_refs, to_refs);
 BEGIN
     RETURN catalog_store.build_move_effects(

@@ -116,6 +116,21 @@ WHERE status IN ('rejected', 'applied') AND category IS DISTINCT FROM 'sensitive
 CREATE INDEX capture_memory_time ON catalog_store.capture (created_at) WHERE entity = 'memory';
 COMMENT ON TABLE catalog_store.capture IS 'insights and memories';
 
+-- By these indexes, a move finds the insights and memories about a dataset or its columns, and the curated queries and
+-- quality rules that read them.  Their functions are outside catalog_store, because an update drops those inside it.
+CREATE FUNCTION catalog.keys_of_refs(refs text[]) RETURNS text[]
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_keys_of_refs';
+COMMENT ON FUNCTION catalog.keys_of_refs IS 'for the indexes: these references, with each column replaced by its dataset';
+
+CREATE FUNCTION catalog.keys_of_json_refs(refs jsonb) RETURNS text[]
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_keys_of_json_refs';
+COMMENT ON FUNCTION catalog.keys_of_json_refs IS 'for the indexes: like keys_of_refs, for a JSON array';
+
+CREATE INDEX capture_keys ON catalog_store.capture USING gin (catalog.keys_of_refs(refs)) WITH (fastupdate = off);
+CREATE INDEX aspect_read_keys ON catalog_store.aspect
+USING gin ((catalog.keys_of_json_refs(jsonb_path_query_array(value, '$[*].reads[*]')) COLLATE "C")) WITH (fastupdate = off)
+WHERE name IN ('curated_queries', 'quality_checks');
+
 CREATE VIEW catalog_store.summary_aspect AS
 SELECT subject_id, column_name, name, value #>> '{}' AS text,
        ARRAY(SELECT jsonb_array_elements_text(CASE WHEN name = 'tags' THEN value END)) AS list

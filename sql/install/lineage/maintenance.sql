@@ -1,6 +1,9 @@
 -- Updating lineage for catalog_move() and its rollback, deleting it for catalog_purge(), and checking it for
 -- catalog_verify().
 --
+-- The planner cannot tell how few rows a move touches, and would read whole tables to join them.  So the queries of a
+-- move look each row up by its key, in a LATERAL subquery that OFFSET 0 keeps from being flattened into a join.
+--
 -- A move is made of "steps", JSON objects with a "before" and an "after".  The steps taken are stored with the move's
 -- changeset, and a rollback takes them again with the two swapped.
 
@@ -18,20 +21,21 @@ COMMENT ON FUNCTION catalog_store.rewire_edges IS 'replaces lineage edges by oth
 -- old_inside || tail: "mcp:dataset:(k,c,path)" and "mcp:column:(k,c,path,".  Each prefix is searched as an index range,
 -- which ends at the prefix with its last byte increased by one.
 CREATE FUNCTION catalog_store.renamed_nodes(old_ref @extschema@.mcp_ref, new_ref @extschema@.mcp_ref)
-RETURNS TABLE (id bigint, ref text)
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+RETURNS TABLE (id bigint, dataset_id bigint, ref text)
+LANGUAGE plpgsql STABLE ROWS 10 SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     old_inside text := left(substr(old_ref::text, strpos(old_ref::text, '(')), -1);
     new_inside text := left(substr(new_ref::text, strpos(new_ref::text, '(')), -1);
     entity text := @extschema@.mcp_ref_entity(old_ref);
 BEGIN
     RETURN QUERY
-    SELECT DISTINCT n.id, p.head || new_inside || substr(n.ref::text, length(p.head || old_inside) + 1)
+    SELECT DISTINCT n.id, n.dataset_id, p.head || new_inside || substr(n.ref::text, length(p.head || old_inside) + 1)
     FROM (VALUES ('column', 'mcp:column:', ')'), ('dataset', 'mcp:dataset:', ')'), ('dataset', 'mcp:column:', ','))
          AS p (of_entity, head, tail),
          LATERAL (SELECT * FROM catalog_store.lineage_node l
                   WHERE l.ref OPERATOR(@extschema@.>=) catalog_store.ref_bound(p.head || old_inside || p.tail)
-                    AND l.ref OPERATOR(@extschema@.<) catalog_store.ref_bound(p.head || old_inside || chr(ascii(p.tail) + 1))) n
+                    AND l.ref OPERATOR(@extschema@.<) catalog_store.ref_bound(p.head || old_inside || chr(ascii(p.tail) + 1))
+                  OFFSET 0) n
     WHERE p.of_entity = entity;
 END
 $$;
@@ -43,13 +47,14 @@ CREATE FUNCTION catalog_store.move_read_counts(steps jsonb) RETURNS jsonb
 LANGUAGE sql BEGIN ATOMIC
     SELECT catalog_store.request_indexing(ARRAY(
         SELECT DISTINCT d.id
-        FROM jsonb_array_elements(steps) AS step, unnest(ARRAY[step ->> 'before', step ->> 'after']) AS side
-        JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, catalog_store.ref_bound(side))));
+        FROM jsonb_array_elements(steps) AS step, unnest(ARRAY[step ->> 'before', step ->> 'after']) AS side,
+             LATERAL (SELECT id FROM catalog_store.dataset WHERE catalog_store.same_ref(ref, catalog_store.ref_bound(side)) OFFSET 0) d));
     WITH moved AS (
         UPDATE catalog_store.dataset_use u SET ref = (step ->> 'after')::@extschema@.mcp_ref
         FROM jsonb_array_elements(steps) AS step
-        WHERE u.serial = (SELECT serial FROM catalog_store.dataset_use
-                          WHERE serial = (step ->> 'use')::bigint AND ref::text = step ->> 'before' FOR NO KEY UPDATE SKIP LOCKED)
+        WHERE u.serial = ANY (ARRAY(SELECT serial FROM catalog_store.dataset_use
+                                    WHERE serial = (step ->> 'use')::bigint AND ref::text = step ->> 'before'
+                                    FOR NO KEY UPDATE SKIP LOCKED))
         RETURNING step)
     SELECT coalesce(jsonb_agg(step), '[]') FROM moved;
 END;
@@ -60,17 +65,20 @@ COMMENT ON FUNCTION catalog_store.move_read_counts IS 'moves rows of dataset_use
 CREATE FUNCTION catalog_store.move_edges(from_refs @extschema@.mcp_ref[], to_refs @extschema@.mcp_ref[]) RETURNS jsonb
 LANGUAGE sql BEGIN ATOMIC
     WITH renamed AS MATERIALIZED (
-        SELECT n.id, n.ref
+        SELECT n.id, n.dataset_id, n.ref
         FROM unnest(from_refs, to_refs) AS pair (old_ref, new_ref), catalog_store.renamed_nodes(old_ref, new_ref) n
     ), touched AS (
-        SELECT e.serial, e.from_id, e.to_id FROM renamed r JOIN catalog_store.lineage_edge e ON e.from_id = r.id
-        UNION
-        SELECT e.serial, e.from_id, e.to_id FROM renamed r JOIN catalog_store.lineage_node n USING (id)
-        JOIN catalog_store.lineage_edge e ON (e.target_id, e.to_id) = (n.dataset_id, n.id)
+        SELECT DISTINCT e.* FROM renamed r, LATERAL (
+            SELECT serial, from_id, to_id FROM catalog_store.lineage_edge WHERE from_id = r.id
+            UNION ALL
+            SELECT serial, from_id, to_id FROM catalog_store.lineage_edge WHERE (target_id, to_id) = (r.dataset_id, r.id)
+            OFFSET 0) e
     ), moved AS (
         SELECT edge AS before,
                edge || jsonb_strip_nulls(jsonb_build_object('from', f.ref, 'to', t.ref, 'recorded_by', recorder.ref)) AS after
-        FROM touched JOIN catalog_store.named_edge e USING (serial, from_id, to_id)
+        FROM touched CROSS JOIN LATERAL (
+            SELECT * FROM catalog_store.named_edge
+            WHERE (serial, from_id, to_id) = (touched.serial, touched.from_id, touched.to_id) OFFSET 0) e
         LEFT JOIN renamed f ON f.id = e.from_id
         LEFT JOIN renamed t ON t.id = e.to_id
         LEFT JOIN renamed recorder ON recorder.id = catalog_store.node_id(e.recorded_by),
@@ -89,8 +97,8 @@ LANGUAGE sql BEGIN ATOMIC
     )
     SELECT catalog_store.rewire_edges((SELECT coalesce(jsonb_agg(step), '[]') FROM step)) || catalog_store.move_read_counts((
         SELECT jsonb_agg(jsonb_build_object('use', u.serial, 'before', old_ref::text, 'after', new_ref::text))
-        FROM unnest(from_refs, to_refs) AS pair (old_ref, new_ref)
-        JOIN catalog_store.dataset_use u ON catalog_store.same_ref(u.ref, old_ref)));
+        FROM unnest(from_refs, to_refs) AS pair (old_ref, new_ref),
+             LATERAL (SELECT serial FROM catalog_store.dataset_use WHERE catalog_store.same_ref(ref, old_ref) OFFSET 0) u));
 END;
 COMMENT ON FUNCTION catalog_store.move_edges IS 'moves lineage edges and popularity to new references';
 

@@ -60,6 +60,8 @@ reads|catalog.memories
 reads|catalog.pages p, catalog_fetch(p.ref)
 reads|catalog.pages p, catalog_history(p.ref)
 reads|catalog.personas
+|catalog.keys_of_json_refs('["mcp:column:", 1]')
+|catalog.keys_of_refs('{mcp:column:,NULL}')
 |catalog.principal_is_live(10, 'postgres')
 reads|catalog.profile_history
 |catalog.registered_kinds()
