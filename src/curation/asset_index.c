@@ -171,7 +171,8 @@ assets_candidates(AssetIndex *assets, const List *named)
 		NamePath table = ((const RuleColumn *) list_nth(named, i))->table;
 
 		if (table.length > 0)
-			candidates = shorter(candidates, assets->by_qualifier, qualifier_key(table, table.length));
+			candidates =
+				shorter(candidates, assets->by_qualifier, qualifier_key(table, table.length));
 	}
 	for (int i = 0; i < list_length(named) && list_length(candidates) > 1; i++)
 	{

@@ -29,8 +29,9 @@ drop_links(CurationEdit *edit, const List *slots, const char *ref)
 	{
 		AspectSlot *slot = list_nth(slots, i);
 
-		slot_set(edit, slot,
-				 aspect_map_links(slot->aspect, slot->value, drop_if_equal, unconstify(char *, ref)));
+		slot_set(
+			edit, slot,
+			aspect_map_links(slot->aspect, slot->value, drop_if_equal, unconstify(char *, ref)));
 	}
 	scratch_end(scratch);
 }

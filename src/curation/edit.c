@@ -199,9 +199,10 @@ List *
 edit_written_slots(CurationEdit *edit, const char *subject, const char *only_column)
 {
 	return edit_slots_of(
-		edit, sql_read(SELECT_SLOTS "WHERE a.subject_id = (SELECT id FROM catalog_store.subject "
-"                      WHERE catalog_store.same_ref(ref, $1)) "
-									"AND value IS NOT NULL AND coalesce(column_name = $2, true) ORDER BY a.id",
+		edit, sql_read(SELECT_SLOTS
+					   "WHERE a.subject_id = (SELECT id FROM catalog_store.subject "
+					   "                      WHERE catalog_store.same_ref(ref, $1)) "
+					   "AND value IS NOT NULL AND coalesce(column_name = $2, true) ORDER BY a.id",
 					   arg_text(subject), arg_text(only_column)));
 }
 

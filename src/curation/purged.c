@@ -51,9 +51,8 @@ catalog_store_unlink_connection(PG_FUNCTION_ARGS)
 {
 	char *connection = text_to_cstring(PG_GETARG_TEXT_PP(0));
 	CurationEdit *edit = edit_begin_maintenance("purge");
-	List *linking = edit_slots_of(
-		edit, sql_read(SELECT_SLOTS "WHERE a.id = ANY ($1) ORDER BY a.id",
-					   arg_datum(INT8ARRAYOID, PG_GETARG_DATUM(1))));
+	List *linking = edit_slots_of(edit, sql_read(SELECT_SLOTS "WHERE a.id = ANY ($1) ORDER BY a.id",
+												 arg_datum(INT8ARRAYOID, PG_GETARG_DATUM(1))));
 	MemoryContext scratch;
 
 	/* A product may get its first rule on the connection while we wait for its lock. */
@@ -120,10 +119,11 @@ purged_restorable(const AspectSlot *slot, Jsonb *value, TimestampTz replaced_at,
 	if (!purged.found)
 		return value;
 	if (!may_omit)
-		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-				errmsg("cannot restore aspect %s of \"%s\": it refers to a connection that was purged",
-					   slot->aspect->name, slot_ref(slot)),
-				errhint("Restore the rest of it with the option skip_conflicts."));
+		ereport(
+			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+			errmsg("cannot restore aspect %s of \"%s\": it refers to a connection that was purged",
+				   slot->aspect->name, slot_ref(slot)),
+			errhint("Restore the rest of it with the option skip_conflicts."));
 	ereport(WARNING,
 			errmsg("aspect %s of \"%s\" is restored without its references to a purged connection",
 				   slot->aspect->name, slot_ref(slot)));

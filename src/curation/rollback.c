@@ -35,8 +35,8 @@ typedef struct ChangeToUndo
 /* The state of one rollback. */
 typedef struct Rollback
 {
-	int64 changeset; /* as given, or the one that holds the given change */
-	int64 change;	 /* the only change to undo, or 0 for all */
+	int64 changeset;		/* as given, or the one that holds the given change */
+	int64 change;			/* the only change to undo, or 0 for all */
 	TimestampTz written_at; /* the changeset's */
 	JsonbValue note;
 	bool dry_run;
@@ -231,7 +231,8 @@ restore_values(const Rollback *rollback, JsonbBuilder *out)
 		{
 			record_assume_implicit_tag(rollback->edit, slot);
 			slot_set(rollback->edit, slot,
- purged_restorable(slot, undo->previous, rollback->written_at, rollback->skip_conflicts));
+					 purged_restorable(slot, undo->previous, rollback->written_at,
+									   rollback->skip_conflicts));
 			slot->restored_version = undo->previous_effective_version;
 			slot->is_restored = true;
 			continue;

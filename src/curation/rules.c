@@ -96,7 +96,8 @@ qualifiers_match(NamePath path, const List *named)
  * *has_columns if the dataset has all the columns.
  */
 static char *
-why_not_applicable(AssetIndex *assets, const char *dataset_ref, const List *named, bool *has_columns)
+why_not_applicable(AssetIndex *assets, const char *dataset_ref, const List *named,
+				   bool *has_columns)
 {
 	char *problem = NULL;
 	int count;
@@ -122,7 +123,8 @@ why_not_applicable(AssetIndex *assets, const char *dataset_ref, const List *name
  * does, return NULL and set *problem, by preference to that of a dataset that has all the columns.
  */
 static const char *
-find_among(AssetIndex *assets, const List *datasets, const char *rule, const List *named, const char **problem)
+find_among(AssetIndex *assets, const List *datasets, const char *rule, const List *named,
+		   const char **problem)
 {
 	const char *found = NULL;
 	bool has_columns = false;
@@ -179,7 +181,8 @@ columns_named_in_all(const List *items)
 	for (int i = 0; i < list_length(items); i++)
 	{
 		if (dataset_of_rule(list_nth(items, i)) == NULL)
-			rule_translate(member_string(list_nth(items, i), "rule"), RULE_DIALECT, collect, &named);
+			rule_translate(member_string(list_nth(items, i), "rule"), RULE_DIALECT, collect,
+						   &named);
 	}
 	return named;
 }

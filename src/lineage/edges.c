@@ -306,7 +306,7 @@ add_table_edge(EdgeWriter *writer, const char *from_ref, const char *to_ref, boo
 	GraphNode *to = graph_node_named(writer->graph, to_ref);
 	PendingEdge *pending = add_pending(writer, from, to, EDGE_TABLE);
 	bool is_allowed = may_read(writer, from) && may_write(writer, to) &&
- graph_node_try_hold(from) && graph_node_try_hold(to);
+					  graph_node_try_hold(from) && graph_node_try_hold(to);
 
 	if (pending != NULL)
 	{

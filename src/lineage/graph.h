@@ -39,7 +39,7 @@ typedef struct GraphNode
 	bool is_checked; /* is_visible is known */
 	bool is_visible;
 	bool is_held; /* see graph_node_try_hold */
-	int marks; /* flags whose meaning that code defines */
+	int marks;	  /* flags whose meaning that code defines */
 } GraphNode;
 
 /*

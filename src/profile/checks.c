@@ -40,23 +40,35 @@ struct CheckRun
 	const char *error; /* a failure of the whole run, or NULL */
 };
 
-CheckRun *
-checks_load(ProfileTarget *target)
+List *
+checks_load(const List *targets)
 {
-	CheckRun *run = palloc0(sizeof(CheckRun));
-	SqlRows rows =
-		sql_exec("SELECT rule, severity FROM catalog_store.rules_of($1)", arg_text(target->ref));
+	StringMap *run_by_ref = map_create();
+	List *refs = NIL;
+	List *runs = NIL;
+	SqlRows rows;
 
-	run->target = target;
+	for (int i = 0; i < list_length(targets); i++)
+	{
+		CheckRun *run = palloc0(sizeof(CheckRun));
+
+		run->target = list_nth(targets, i);
+		map_put(run_by_ref, run->target->ref, run);
+		refs = lappend(refs, unconstify(char *, run->target->ref));
+		runs = lappend(runs, run);
+	}
+	rows = sql_exec("SELECT dataset, rule, severity FROM catalog_store.rules_of($1)",
+					arg_datum(TEXTARRAYOID, text_array_of_list(refs)));
 	for (int64 i = 0; i < rows.count; i++)
 	{
+		CheckRun *run = map_get(run_by_ref, row_text(sql_row(rows, i), 0));
 		Check *check = palloc0(sizeof(Check));
 
-		check->rule = row_text(sql_row(rows, i), 0);
-		check->severity = row_text(sql_row(rows, i), 1);
+		check->rule = row_text(sql_row(rows, i), 1);
+		check->severity = row_text(sql_row(rows, i), 2);
 		run->checks = lappend(run->checks, check);
 	}
-	return run;
+	return runs;
 }
 
 /* Return the SQL for a column that the current rule names. This is a RuleNamer. */

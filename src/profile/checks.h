@@ -12,8 +12,8 @@
 
 typedef struct CheckRun CheckRun;
 
-/* Load the rules that all data products have on the dataset. There may be none. */
-extern CheckRun *checks_load(ProfileTarget *target);
+/* Return a CheckRun for each ProfileTarget, with any rules that data products have on it. */
+extern List *checks_load(const List *targets);
 
 /* Connect, run the rules and disconnect. Any error but a cancel is recorded in the run. */
 extern void checks_evaluate(CheckRun *run);

@@ -61,7 +61,7 @@ catalog_run_checks(PG_FUNCTION_ARGS)
 	Caller caller = caller_load();
 	CurationViewer viewer = viewer_begin(&caller);
 	List *skipped = NIL;
-	List *runs = NIL;
+	List *runs;
 	List *targets;
 	const char *ref;
 	Jsonb *report;
@@ -80,11 +80,11 @@ catalog_run_checks(PG_FUNCTION_ARGS)
 
 	/* Run all checks before storing any result, so no row is locked while a source works. */
 	job = jobs_begin("checks", ref);
-	for (int i = 0; i < list_length(targets); i++)
+	runs = checks_load(targets);
+	for (int i = 0; i < list_length(runs); i++)
 	{
-		progress_job(i, list_length(targets));
-		runs = lappend(runs, checks_load(list_nth(targets, i)));
-		checks_evaluate(llast(runs));
+		progress_job(i, list_length(runs));
+		checks_evaluate(list_nth(runs, i));
 	}
 	report = checks_store(runs);
 	report =

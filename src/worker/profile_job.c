@@ -155,7 +155,7 @@ profile_connection_table(ConnectionRun *totals, const char *ref, bool is_asset)
 	if (run.target == NULL || run.target->unreadable_reason != NULL ||
 		!jsonb_same(member_of(run.target->connection->options, "profile"), jsonb_of_text("true")))
 		return true;
-	checks = is_asset && provider_is_on() ? checks_load(run.target) : NULL;
+	checks = is_asset && provider_is_on() ? linitial(checks_load(list_make1(run.target))) : NULL;
 	worker_transaction_commit();
 
 	run_step(&run, measure, SUBTRANSACTION_ROLL_BACK);

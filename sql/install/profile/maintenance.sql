@@ -22,22 +22,33 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.erase_restricted IS 'erases the profiled values of what is classified RESTRICTED';
 
-CREATE FUNCTION catalog_store.drop_outdated_checks(dataset bigint) RETURNS void
+-- The rows are updated in the order of their ids, to avoid deadlocks.
+CREATE FUNCTION catalog_store.drop_outdated_checks(datasets bigint[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    checked CONSTANT bigint[] := ARRAY(SELECT dataset_id FROM catalog_store.dataset_health WHERE dataset_id = ANY (datasets) AND checks <> '[]');
+    severities CONSTANT jsonb := (
+        SELECT jsonb_object_agg(concat(r.dataset, ' ', r.rule), r.severity)
+        FROM catalog_store.rules_of(ARRAY(SELECT ref::text FROM catalog_store.dataset WHERE id = ANY (checked))) r);
+    target record;
 BEGIN
-    UPDATE catalog_store.dataset_health h SET checks = to_jsonb(ARRAY(
-        SELECT result || jsonb_build_object('severity', r.severity)
-        FROM jsonb_array_elements(h.checks) AS result
-        JOIN catalog_store.rules_of((SELECT d.ref::text FROM catalog_store.dataset d WHERE d.id = dataset)) r ON r.rule = result ->> 'rule'
-        ORDER BY r.rule))
-    WHERE dataset_id = dataset AND checks <> '[]';
-    IF FOUND THEN
-        PERFORM catalog_store.rescore(dataset);
-    END IF;
+    FOR target IN SELECT id, ref FROM catalog_store.dataset WHERE id = ANY (checked) ORDER BY id LOOP
+        UPDATE catalog_store.dataset_health h SET checks = to_jsonb(ARRAY(
+            SELECT result || jsonb_build_object('severity', severities -> key)
+            FROM jsonb_array_elements(h.checks) AS result, concat(target.ref, ' ', result ->> 'rule') AS key
+            WHERE severities ? key ORDER BY result ->> 'rule'))
+        WHERE dataset_id = target.id AND EXISTS (
+            SELECT FROM jsonb_array_elements(h.checks) AS result
+            WHERE severities -> concat(target.ref, ' ', result ->> 'rule') IS DISTINCT FROM coalesce(result -> 'severity', 'null'));
+        IF FOUND THEN
+            PERFORM catalog_store.rescore(target.id);
+        END IF;
+    END LOOP;
 END
 $$;
 COMMENT ON FUNCTION catalog_store.drop_outdated_checks IS 'removes the results of rules that were deleted, updates severities, and recomputes the score';
 
+-- OFFSET 0 makes the planner look each row up by its key, and not read a whole table to join it.
 CREATE FUNCTION catalog_store.follow_curation(changeset bigint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
@@ -51,24 +62,25 @@ BEGIN
     PERFORM catalog_store.erase_restricted(id) FROM (
         WITH RECURSIVE classified (id, renamed_to) AS (
             SELECT d.id, d.renamed_to FROM catalog_store.change c
-            JOIN catalog_store.aspect a ON a.id = c.aspect_id AND a.name = 'classification'
-            JOIN catalog_store.subject s ON s.id = a.subject_id
-            JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, s.ref)
+            JOIN LATERAL (SELECT * FROM catalog_store.aspect WHERE id = c.aspect_id OFFSET 0) a ON a.name = 'classification',
+            LATERAL (SELECT ref FROM catalog_store.subject WHERE id = a.subject_id OFFSET 0) s,
+            LATERAL (SELECT id, renamed_to FROM catalog_store.dataset WHERE catalog_store.same_ref(ref, s.ref) OFFSET 0) d
             WHERE c.changeset_id = changeset AND coalesce(c.value = '"RESTRICTED"', true)
-            UNION SELECT d.id, d.renamed_to FROM classified JOIN catalog_store.dataset d ON d.id = classified.renamed_to)
+            UNION
+            SELECT d.* FROM classified, LATERAL (SELECT id, renamed_to FROM catalog_store.dataset WHERE id = classified.renamed_to OFFSET 0) d)
         SELECT id FROM classified ORDER BY id) concerned;
 
     -- Find the datasets in a data product's changed assets or rules. An asset names its dataset in "ref", and a rule in
     -- the first element of "reads".
-    PERFORM catalog_store.drop_outdated_checks(id) FROM (
+    PERFORM catalog_store.drop_outdated_checks(ARRAY(
         SELECT DISTINCT d.id FROM catalog_store.whole_change c
-        JOIN catalog_store.aspect a ON a.id = c.aspect_id AND a.name IN ('assets', 'quality_checks')
+        JOIN LATERAL (SELECT name FROM catalog_store.aspect WHERE id = c.aspect_id OFFSET 0) a ON a.name IN ('assets', 'quality_checks')
         -- Other aspects are not arrays, and without the CASE a plan may unpack them before it joins.
         CROSS JOIN jsonb_array_elements(CASE WHEN a.name IN ('assets', 'quality_checks')
                                              THEN coalesce(c.previous, '[]') || coalesce(c.value, '[]') END) AS item
-        JOIN catalog_store.dataset d ON catalog_store.same_ref(
-            d.ref, catalog_store.subject_of(coalesce(item #>> '{reads,0}', item ->> 'ref')::@extschema@.mcp_ref))
-        WHERE c.changeset_id = changeset ORDER BY 1) concerned;
+        CROSS JOIN LATERAL (SELECT id FROM catalog_store.dataset WHERE catalog_store.same_ref(
+            ref, catalog_store.subject_of(coalesce(item #>> '{reads,0}', item ->> 'ref')::@extschema@.mcp_ref)) OFFSET 0) d
+        WHERE c.changeset_id = changeset));
 END
 $$;
 COMMENT ON FUNCTION catalog_store.follow_curation IS 'erases profiled values and updates scores as a changeset requires';

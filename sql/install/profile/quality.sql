@@ -9,37 +9,45 @@ FROM catalog_store.definition p
 JOIN catalog_store.subject s ON catalog_store.same_ref(s.ref, p.ref)
 JOIN catalog_store.aspect a ON a.subject_id = s.id AND a.column_name = '' AND a.name = 'assets'
 CROSS JOIN jsonb_array_elements(a.value) AS asset
-JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, catalog_store.subject_of((asset ->> 'ref')::@extschema@.mcp_ref))
+CROSS JOIN LATERAL (SELECT id, ref FROM catalog_store.dataset
+                    WHERE catalog_store.same_ref(ref, catalog_store.subject_of((asset ->> 'ref')::@extschema@.mcp_ref)) OFFSET 0) d
 WHERE p.entity = 'data_product' AND NOT p.deleted;
 COMMENT ON VIEW catalog_store.product_dataset IS 'the datasets of each data product: its assets, and the datasets of its column assets';
 
 -- A product stores its rules in its aspect "quality_checks". Each names its dataset in the first element of "reads". A
 -- rule is inactive while that dataset is not an asset of the product.
-CREATE VIEW catalog_store.rule AS
-SELECT p.ref AS product, r.position, r.item ->> 'rule' AS rule, r.item ->> 'severity' AS severity,
-       r.item #>> '{reads,0}' AS dataset
-FROM catalog_store.definition p
-JOIN catalog_store.subject s ON catalog_store.same_ref(s.ref, p.ref)
-JOIN catalog_store.aspect a ON a.subject_id = s.id AND a.column_name = '' AND a.name = 'quality_checks'
-JOIN catalog_store.aspect assets ON assets.subject_id = s.id AND assets.column_name = '' AND assets.name = 'assets'
-CROSS JOIN jsonb_array_elements(a.value) WITH ORDINALITY AS r (item, position)
-WHERE p.entity = 'data_product' AND NOT p.deleted
-  AND EXISTS (SELECT FROM jsonb_array_elements(assets.value) AS asset
-              WHERE catalog_store.subject_of((asset ->> 'ref')::@extschema@.mcp_ref)::text = r.item #>> '{reads,0}');
-COMMENT ON VIEW catalog_store.rule IS 'the active rules, each with its product and its dataset';
+--
+-- A product may have thousands of assets and rules, and the planner cannot tell how many. So the queries of this file
+-- match them by looking keys up in a JSON object, and not by joining two lists.
+CREATE FUNCTION catalog_store.stored_rules(product_subject bigint)
+RETURNS TABLE (n bigint, rule text, severity text, dataset text)
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT n, item ->> 'rule', item ->> 'severity', item #>> '{reads,0}'
+    FROM jsonb_array_elements((SELECT value FROM catalog_store.aspect
+                               WHERE subject_id = product_subject AND column_name = '' AND name = 'quality_checks'))
+         WITH ORDINALITY AS r (item, n);
+END;
+COMMENT ON FUNCTION catalog_store.stored_rules IS 'a product''s rules, active or not, each with its position and its dataset';
 
 CREATE FUNCTION catalog_store.severity_weight(severity text) RETURNS integer
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE lower(severity COLLATE "C") WHEN 'critical' THEN 8 WHEN 'high' THEN 4 WHEN 'low' THEN 1 WHEN 'info' THEN 1 ELSE 2 END;
 COMMENT ON FUNCTION catalog_store.severity_weight IS 'the weight of a rule of this severity in the quality score';
 
-CREATE FUNCTION catalog_store.rules_of(ref text) RETURNS TABLE (rule text, severity text)
+CREATE FUNCTION catalog_store.rules_of(refs text[]) RETURNS TABLE (dataset text, rule text, severity text)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT DISTINCT ON (r.rule) r.rule, r.severity FROM catalog_store.rule r
-    WHERE r.dataset = ref ORDER BY r.rule, catalog_store.severity_weight(r.severity) DESC, r.severity;
+    WITH product AS MATERIALIZED (
+        SELECT subject_id, jsonb_object_agg(wanted, true) AS datasets
+        FROM unnest(refs) AS wanted, catalog_store.links_to(wanted) AS linking,
+             LATERAL (SELECT subject_id, name FROM catalog_store.aspect WHERE id = linking OFFSET 0) a
+        WHERE a.name = 'assets' GROUP BY subject_id)
+    SELECT DISTINCT ON (r.dataset, r.rule) r.dataset, r.rule, r.severity
+    FROM product, catalog_store.stored_rules(subject_id) r WHERE datasets ? r.dataset
+    ORDER BY r.dataset, r.rule, catalog_store.severity_weight(r.severity) DESC, r.severity;
 END;
-COMMENT ON FUNCTION catalog_store.rules_of IS 'the active rules on a dataset; a rule that several products have gets its highest severity';
+COMMENT ON FUNCTION catalog_store.rules_of IS 'the active rules on these datasets; a rule that several products have gets its highest severity';
 
 -- The score is 0.8 * validity + 0.2 * completeness, or the one of the two that is known. Validity is the mean of the
 -- rules' marks, weighted by severity: 1 for a pass, 0 for an error, and for a failure half the share of good rows.
@@ -80,14 +88,15 @@ COMMENT ON FUNCTION catalog_store.rescore IS 'recomputes a dataset''s quality sc
 CREATE FUNCTION catalog_store.store_checks(dataset bigint, ran_at timestamptz, reached boolean, error text, results jsonb) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+    earlier CONSTANT jsonb := (SELECT jsonb_object_agg(result ->> 'rule', result)
+                               FROM catalog_store.dataset_health h, jsonb_array_elements(h.checks) AS result WHERE h.dataset_id = dataset);
     run bigint;
 BEGIN
     INSERT INTO catalog_store.check_run (dataset_id, ran_at, reached, error, results)
     VALUES (dataset, ran_at, reached, error, coalesce(results, '[]')) RETURNING id INTO run;
     UPDATE catalog_store.dataset_health h SET checks = to_jsonb(ARRAY(
-        SELECT CASE WHEN now ->> 'status' = 'unreachable' AND earlier IS NOT NULL THEN earlier ELSE now - 'error' END
+        SELECT CASE WHEN now ->> 'status' = 'unreachable' AND earlier ? (now ->> 'rule') THEN earlier -> (now ->> 'rule') ELSE now - 'error' END
         FROM jsonb_array_elements(results) AS now
-        LEFT JOIN jsonb_array_elements(h.checks) AS earlier ON earlier -> 'rule' = now -> 'rule'
         ORDER BY now ->> 'rule'))
     WHERE dataset_id = dataset;
     PERFORM catalog_store.rescore(dataset), catalog_store.expire_profiles();
@@ -149,6 +158,12 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     assets CONSTANT bigint[] := ARRAY(SELECT dataset_id FROM catalog_store.product_dataset
                                       WHERE catalog_store.same_ref(product, ref::@extschema@.mcp_ref) AND catalog.caller_sees(dataset));
+    -- For each of those assets, the last result of each rule.
+    results CONSTANT jsonb := (
+        SELECT jsonb_object_agg(d.ref::text, (
+                   SELECT coalesce(jsonb_object_agg(result ->> 'rule', result), '{}')
+                   FROM catalog_store.dataset_health h, jsonb_array_elements(h.checks) AS result WHERE h.dataset_id = d.id))
+        FROM catalog_store.dataset d WHERE d.id = ANY (assets));
     runs record;
     state record;
 BEGIN
@@ -172,13 +187,11 @@ BEGIN
             'availability', catalog_store.sla_state(sla, 'availability', runs.reached, runs.reached) || jsonb_build_object('runs', runs.total),
             'quality_score', catalog_store.sla_state(sla, 'quality_score', state.score, state.score)),
         'checks', ARRAY(
-            SELECT '{"status": "pending", "failing_rows": null, "total_rows": null, "checked_at": null}'::jsonb || coalesce(last.result, '{}')
+            SELECT '{"status": "pending", "failing_rows": null, "total_rows": null, "checked_at": null}'::jsonb || coalesce(results #> ARRAY[r.dataset, r.rule], '{}')
                    || jsonb_build_object('rule', r.rule, 'severity', r.severity, 'dataset', r.dataset)
-            FROM catalog_store.rule r
-            JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, r.dataset::@extschema@.mcp_ref) AND d.id = ANY (assets)
-            LEFT JOIN catalog_store.dataset_health h ON h.dataset_id = d.id
-            LEFT JOIN jsonb_array_elements(h.checks) AS last (result) ON last.result ->> 'rule' = r.rule
-            WHERE catalog_store.same_ref(r.product, product_health.ref::@extschema@.mcp_ref) ORDER BY r.position));
+            FROM catalog_store.stored_rules((SELECT s.id FROM catalog_store.subject s
+                                             WHERE catalog_store.same_ref(s.ref, product_health.ref::@extschema@.mcp_ref))) r
+            WHERE results ? r.dataset ORDER BY r.n));
 END
 $$;
 COMMENT ON FUNCTION catalog_store.product_health IS 'a data product''s score, SLAs and last check results';
@@ -203,6 +216,8 @@ CREATE FUNCTION catalog_store.checks_report(ref text, runs jsonb, skipped jsonb)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     fetched CONSTANT jsonb := @extschema@.catalog_fetch(ref::@extschema@.mcp_ref);
+    own_rules CONSTANT jsonb := (SELECT coalesce(jsonb_object_agg(concat(own ->> 'dataset', ' ', own ->> 'rule'), true), '{}')
+                                 FROM jsonb_path_query(fetched, '$.health.checks[*]') AS own);
 BEGIN
     RETURN (
         SELECT jsonb_build_object(
@@ -215,8 +230,7 @@ BEGIN
             'skipped', coalesce(skipped, '[]'))
         FROM catalog.check_runs c
         WHERE c.run = ANY (ARRAY(SELECT jsonb_array_elements_text(runs)::bigint))
-          AND (c.rule IS NULL OR NOT fetched ? 'health' OR fetched #> '{health,checks}' @> jsonb_build_array(
-                   jsonb_build_object('rule', c.rule, 'dataset', c.dataset))))
+          AND (c.rule IS NULL OR NOT fetched ? 'health' OR own_rules ? concat(c.dataset, ' ', c.rule)))
         || CASE WHEN fetched ? 'health' THEN jsonb_build_object('health', fetched -> 'health') ELSE '{}' END;
 END
 $$;
