@@ -40,3 +40,7 @@ CREATE INDEX capture_keys ON catalog_store.capture USING gin (catalog.keys_of_re
 CREATE INDEX aspect_read_keys ON catalog_store.aspect
 USING gin ((catalog.keys_of_json_refs(jsonb_path_query_array(value, '$[*].reads[*]')) COLLATE "C")) WITH (fastupdate = off)
 WHERE name IN ('curated_queries', 'quality_checks');
+
+-- Impact analysis skips the repeats of a statement by this index.
+DROP INDEX catalog_store.call_unread;
+CREATE INDEX call_unread ON catalog_store.call (unread_as, connection_id, coalesce(writes, ''), id) WHERE unread_as IS NOT NULL;

@@ -132,7 +132,7 @@ build_data_products(JsonbBuilder *out, const Impact *impact)
 	 * The second branch of the UNION finds the links to an affected dataset's columns. The
 	 * references of the columns of mcp:dataset:(k,c,t) all begin with "mcp:column:(k,c,t,", and
 	 * "-" is the byte after ",", so they are one range of the index. OFFSET 0 keeps the planner
-	 * from flattening the subqueries, so that each reference is looked up in the index.
+	 * from flattening the subqueries, so that each row is looked up in an index.
 	 */
 	SqlRows rows = sql_read(
 		"WITH asset AS ("
@@ -144,11 +144,14 @@ build_data_products(JsonbBuilder *out, const Impact *impact)
 		"    LATERAL (SELECT * FROM catalog_store.link WHERE target > (head || ',') COLLATE \"C\" "
 		"               AND target < (head || '-') COLLATE \"C\" OFFSET 0) l "
 		"  WHERE starts_with(hit.ref, 'mcp:dataset:')) "
-		"SELECT d.ref, d.name, to_jsonb(array_agg(asset.target ORDER BY asset.target)) FROM asset "
-		"JOIN catalog_store.aspect a ON a.id = asset.aspect_id AND a.name = 'assets' "
-		"JOIN catalog_store.subject s ON s.id = a.subject_id "
-		"JOIN catalog_store.definition d ON catalog_store.same_ref(d.ref, s.ref) AND NOT d.deleted "
-		"GROUP BY d.id ORDER BY d.name, d.id",
+		"SELECT d.ref, d.name, to_jsonb(array_agg(asset.target ORDER BY asset.target)) "
+		"FROM asset, "
+		"  LATERAL (SELECT * FROM catalog_store.aspect WHERE id = asset.aspect_id OFFSET 0) a, "
+		"  LATERAL (SELECT * FROM catalog_store.subject WHERE id = a.subject_id OFFSET 0) s, "
+		"  LATERAL (SELECT * FROM catalog_store.definition "
+		"           WHERE catalog_store.same_ref(ref, s.ref) OFFSET 0) d "
+		"WHERE a.name = 'assets' AND NOT d.deleted "
+		"GROUP BY d.id, d.ref, d.name ORDER BY d.name, d.id",
 		arg_datum(TEXTARRAYOID, text_array_of_list(impact->affected)),
 		arg_datum(TEXTARRAYOID, text_array_of_list(impact->datasets)));
 

@@ -35,8 +35,7 @@ static const char *const unanalyzed_sql =
 	"WHERE (r.problem IS NOT NULL OR r.unplaced <> '{}') AND d.removed_at IS NULL "
 	"UNION ALL "
 	"SELECT coalesce(k.writes, 'mcp:call:' || k.id), c.name, k.sql, '{}' "
-	"FROM (SELECT max(id) AS id FROM catalog_store.call WHERE unread_as IS NOT NULL "
-	"      GROUP BY unread_as, connection_id, writes) latest, "
+	"FROM catalog_store.latest_unread_call latest, "
 	"  LATERAL (SELECT * FROM catalog_store.call WHERE id = latest.id LIMIT 1) k "
 	"JOIN catalog_store.connection c ON c.id = k.connection_id"
 	") u (ref, name, sql, unplaced)";

@@ -20,8 +20,21 @@ CREATE TABLE catalog_store.call (
     unread_as bigint                      -- a hash of the statement, set if it may read tables that the parser could not
                                           -- identify; impact analysis then searches its text
 );
-CREATE INDEX call_unread ON catalog_store.call (unread_as, id) WHERE unread_as IS NOT NULL;
+CREATE INDEX call_unread ON catalog_store.call (unread_as, connection_id, coalesce(writes, ''), id) WHERE unread_as IS NOT NULL;
 CREATE UNIQUE INDEX call_query ON catalog_store.call (connection_id, author, query_id)
     WHERE query_id IS NOT NULL AND via <> 'execute';
 CREATE INDEX call_time ON catalog_store.call (called_at);
 COMMENT ON TABLE catalog_store.call IS 'statements that were run, until catalog.call_retention has passed';
+
+-- Each step goes back in the index call_unread to the previous statement, so the repeats of a statement are not read.
+CREATE VIEW catalog_store.latest_unread_call AS
+WITH RECURSIVE latest (unread_as, connection_id, writes, id) AS (
+    (SELECT unread_as, connection_id, coalesce(writes, ''), id FROM catalog_store.call
+     WHERE unread_as IS NOT NULL ORDER BY 1 DESC, 2 DESC, 3 DESC, 4 DESC LIMIT 1)
+    UNION ALL
+    SELECT previous.* FROM latest l, LATERAL (
+        SELECT unread_as, connection_id, coalesce(writes, ''), id FROM catalog_store.call
+        WHERE unread_as IS NOT NULL AND (unread_as, connection_id, coalesce(writes, '')) < (l.unread_as, l.connection_id, l.writes)
+        ORDER BY 1 DESC, 2 DESC, 3 DESC, 4 DESC LIMIT 1) previous)
+SELECT id FROM latest;
+COMMENT ON VIEW catalog_store.latest_unread_call IS 'the latest call of each statement that may read tables without having an edge';
