@@ -44,3 +44,19 @@ WHERE name IN ('curated_queries', 'quality_checks');
 -- Impact analysis skips the repeats of a statement by this index.
 DROP INDEX catalog_store.call_unread;
 CREATE INDEX call_unread ON catalog_store.call (unread_as, connection_id, coalesce(writes, ''), id) WHERE unread_as IS NOT NULL;
+
+-- The counts of datasets in each space.
+CREATE TABLE catalog_store.space_count (
+    connection_id integer,
+    depth integer,
+    part integer,
+    direct bigint NOT NULL,
+    datasets bigint NOT NULL,
+    scanned bigint NOT NULL,
+    operations bigint NOT NULL,
+    registered_at timestamptz,
+    path text[] COLLATE "C",
+    PRIMARY KEY (connection_id, depth, path, part)
+);
+CREATE INDEX space_count_name ON catalog_store.space_count ((path[depth]));
+CREATE INDEX space_count_part ON catalog_store.space_count (connection_id) WHERE part > 0;

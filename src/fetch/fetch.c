@@ -64,18 +64,19 @@ static bool
 fetch_space(const FetchRequest *fetch, JsonbBuilder *out)
 {
 	NamePath path = fetch->ref.path;
-	SqlRows rows =
-		sql_read("SELECT (SELECT count(*) FROM catalog_store.dataset d "
-				 "  WHERE connection_id = c.id AND catalog_store.is_under(d.path, $3) "
-				 "    AND ($5 OR catalog.caller_sees(d.ref)) "
-				 "    AND created_at <= $4 AND NOT coalesce(("
-				 "      SELECT was_removed FROM catalog_store.dataset_version v "
-				 "      WHERE isfinite($4) AND dataset_id = d.id AND v.changed_at > $4 "
-				 "      ORDER BY version LIMIT 1), removed_at IS NOT NULL)) "
-				 "FROM catalog_store.connection c WHERE kind = $1 AND name = $2",
-				 arg_text(fetch->ref.kind), arg_text(fetch->ref.connection),
-				 arg_texts(path.parts, path.length), arg_time(fetch->as_of),
-				 arg_bool(caller_access_level(&fetch->caller, fetch->ref_text) >= LEVEL_DISCOVER));
+	SqlRows rows = sql_read(
+		"SELECT CASE WHEN $4 = 'infinity' THEN (catalog_store.space_tally(c, $3)).datasets "
+		"ELSE (SELECT count(*) FROM catalog_store.dataset d "
+		"  WHERE connection_id = c.id AND catalog_store.is_under(d.path, $3) "
+		"    AND ($5 OR catalog.caller_sees(d.ref)) "
+		"    AND created_at <= $4 AND NOT coalesce(("
+		"      SELECT was_removed FROM catalog_store.dataset_version v "
+		"      WHERE isfinite($4) AND dataset_id = d.id AND v.changed_at > $4 "
+		"      ORDER BY version LIMIT 1), removed_at IS NOT NULL)) END "
+		"FROM catalog_store.connection c WHERE kind = $1 AND name = $2",
+		arg_text(fetch->ref.kind), arg_text(fetch->ref.connection),
+		arg_texts(path.parts, path.length), arg_time(fetch->as_of),
+		arg_bool(caller_access_level(&fetch->caller, fetch->ref_text) >= LEVEL_DISCOVER));
 
 	if (rows.count == 0 || row_int8(sql_row(rows, 0), 0) == 0)
 		return false;

@@ -16,6 +16,7 @@
 #include "json/jsonb_build.h"
 #include "scan/history.h"
 #include "scan/packed.h"
+#include "scan/space_counts.h"
 #include "scan/writer.h"
 #include "search/queue.h"
 #include "text/utf8.h"
@@ -31,6 +32,7 @@ struct DatasetWriter
 	RowBatch *versions;
 	RowBatch *removals;
 	RowBatch *estimates;
+	SpaceCounter *counts;
 	EntryKeys changed; /* ids of the datasets to index again */
 };
 
@@ -107,6 +109,7 @@ stored_dataset_of_row(SqlRow row)
 							.hash = row_int8(row, 2),
 							.removed_reason = row_text(row, 3),
 							.scanned = row_bool(row, 4),
+							.type = row_text(row, 8),
 							.has_estimates = !row_is_null(row, 5),
 							.estimates = {row_int8(row, 5), row_int8(row, 6), row_int8(row, 7)}};
 
@@ -148,6 +151,7 @@ writer_begin(ScanReport *report, const char *author)
 	fixed[1] = writer->author;
 	fixed[2] = arg_int4(report->connection->id);
 	fixed[3] = arg_bool(writer->is_scan);
+	writer->counts = space_counter_begin(report->connection->id, writer->at);
 	writer->changed = keys_begin();
 	writer->creations = loader_begin("dataset", created_columns);
 	writer->updates = batch_create(update_sql, fixed);
@@ -179,6 +183,8 @@ writer_create(DatasetWriter *writer, const Declaration *declaration)
 	keys_add(&writer->changed, loader_last_id(writer->creations));
 	if (declaration->estimates != NULL)
 		write_estimates(writer, loader_last_id(writer->creations), declaration->estimates);
+	space_counter_add(writer->counts, dataset.path, (CountedDataset){0},
+					  (CountedDataset){dataset.type, true, writer->is_scan}, true);
 	writer->report->written++;
 	writer->report->changed++;
 }
@@ -262,6 +268,10 @@ rewrite(DatasetWriter *writer, const StoredDataset *stored, const Declaration *d
 	batch_add(writer->updates, arg_int8(stored->id), arg_int8(declaration->hash), arg_int4(version),
 			  arg_bool(changed), CONTENT_ARGS(new, structure, columns));
 	keys_add(&writer->changed, stored->id);
+	space_counter_add(
+		writer->counts, stored->path, (CountedDataset){old.type, !was_removed, stored->scanned},
+		(CountedDataset){new.type, true, writer->is_scan || (stored->scanned && !was_removed)},
+		changed);
 	writer->report->changed += changed;
 }
 
@@ -289,6 +299,9 @@ writer_remove(DatasetWriter *writer, const StoredDataset *stored, const char *re
 		return;
 	batch_add(writer->removals, arg_int8(stored->id), arg_text(reason), arg_bool(was_live));
 	keys_add(&writer->changed, stored->id);
+	space_counter_add(writer->counts, stored->path,
+					  (CountedDataset){stored->type, was_live, stored->scanned},
+					  (CountedDataset){stored->type, false, stored->scanned}, was_live);
 	writer->report->removed += was_live;
 }
 
@@ -317,6 +330,7 @@ writer_end(DatasetWriter *writer)
 	batch_flush(writer->versions);
 	batch_flush(writer->removals);
 	batch_flush(writer->estimates);
+	space_counter_end(writer->counts);
 	search_keys_changed(&writer->changed, SCOPE_ENTRIES);
 	if (writer->is_scan && writer->report->removed > 0)
 		link_renames(writer);

@@ -17,6 +17,7 @@ typedef struct StoredDataset
 	int64 hash;					/* of its last declaration */
 	const char *removed_reason; /* NULL while it is live */
 	bool scanned;				/* a scan has seen it, so a scan may remove it */
+	const char *type;
 	bool has_estimates;
 	SourceEstimates estimates;
 } StoredDataset;
@@ -24,7 +25,7 @@ typedef struct StoredDataset
 /* Add conditions on "d" to this query, and pass its rows to stored_dataset_of_row(). */
 #define SELECT_STORED_DATASET                                                                      \
 	"SELECT d.id, d.path, d.hash, d.removed_reason, d.scanned, e.source_id, "                      \
-	"  coalesce(e.row_count, -1), coalesce(e.size_bytes, -1) "                                     \
+	"  coalesce(e.row_count, -1), coalesce(e.size_bytes, -1), d.type "                             \
 	"FROM catalog_store.dataset d "                                                                \
 	"LEFT JOIN catalog_store.dataset_estimate e ON e.dataset_id = d.id "
 

@@ -4,7 +4,8 @@
 -- sales.orders.  Only visible datasets count, so a hidden one never makes a name ambiguous.  Removed datasets count
 -- only if no other matches.
 CREATE FUNCTION @extschema@.catalog_resolve(name text) RETURNS @extschema@.mcp_ref
-LANGUAGE plpgsql STABLE STRICT PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+LANGUAGE plpgsql STABLE STRICT PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off
+SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     parts text[];
     whole @extschema@.mcp_ref;
@@ -28,11 +29,17 @@ BEGIN
     WITH wanted AS MATERIALIZED (
         SELECT c.id, @extschema@.mcp_ref_path(catalog_store.stored_form(@extschema@.mcp_dataset(c.kind, 'c', parts))) AS ending
         FROM catalog_store.connection c WHERE parts IS NOT NULL AND c.id = ANY (catalog.caller_reaches())
-    ), matching AS MATERIALIZED (
+    ), named AS MATERIALIZED (
+        -- The index dataset_name has the last two parts of each path.
+        SELECT d.*
+        FROM (SELECT DISTINCT ending[cardinality(ending)] AS last_part, ending[cardinality(ending) - 1] AS parent FROM wanted) w,
+             LATERAL (SELECT ref, connection_id, path, removed_at FROM catalog_store.dataset
+                      WHERE path[cardinality(path)] COLLATE "default" = w.last_part
+                        AND (cardinality(parts) = 1 OR path[cardinality(path) - 1] = w.parent) OFFSET 0) d
+    ), matching AS (
         SELECT d.ref, d.removed_at IS NOT NULL AS removed
-        FROM catalog_store.dataset d JOIN wanted w ON w.id = d.connection_id
-        WHERE d.path[cardinality(d.path)] = ANY (ARRAY(SELECT DISTINCT ending[cardinality(ending)] FROM wanted))
-          AND d.path[cardinality(d.path) - cardinality(parts) + 1:] = w.ending
+        FROM named d JOIN wanted w ON w.id = d.connection_id
+        WHERE d.path[cardinality(d.path) - cardinality(parts) + 1:] = w.ending
     ), visible AS (SELECT * FROM matching WHERE catalog.caller_sees(ref))
     SELECT ARRAY(SELECT ref::text FROM visible WHERE removed = (SELECT bool_and(removed) FROM visible) ORDER BY ref LIMIT 10)
     INTO candidates;

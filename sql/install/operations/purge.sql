@@ -27,6 +27,7 @@ BEGIN
     DELETE FROM catalog_store.document WHERE connection_id = purged_id;
     DELETE FROM catalog_store.scan WHERE connection_id = purged_id;
     DELETE FROM catalog_store.scan_request WHERE connection_id = purged_id;
+    DELETE FROM catalog_store.space_count WHERE connection_id = purged_id;
     DELETE FROM catalog_store.structure_writer WHERE connection_id = purged_id;
 
     -- This comes last, because it locks insights, definitions and pages that may concern other connections too.

@@ -38,6 +38,8 @@ LATERAL (VALUES
 ) AS checks (problem, failed)
 WHERE checks.failed
 UNION ALL
+SELECT 'count of a space differs from its datasets', format('%s of connection %s', path, connection_id) FROM catalog_store.miscounted_space
+UNION ALL
 TABLE catalog_store.access_problem
 UNION ALL
 TABLE catalog_store.import_problem

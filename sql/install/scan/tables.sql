@@ -39,6 +39,22 @@ CREATE INDEX dataset_changed ON catalog_store.dataset (changed_at DESC, ref);
 CREATE INDEX dataset_removed ON catalog_store.dataset (ref) WHERE removed_at IS NOT NULL;
 COMMENT ON TABLE catalog_store.dataset IS 'datasets, each with its columns in four parallel arrays';
 
+CREATE TABLE catalog_store.space_count (
+    connection_id integer,
+    depth integer,                        -- the length of the path; 0 for the whole connection
+    part integer,
+    direct bigint NOT NULL,               -- the live datasets directly in the space
+    datasets bigint NOT NULL,             -- the live datasets at any depth below it
+    scanned bigint NOT NULL,              -- those of them that a scan has seen
+    operations bigint NOT NULL,           -- those of them that are operations of an API
+    registered_at timestamptz,            -- the last change or removal of a dataset that no scan has seen
+    path text[] COLLATE "C",
+    PRIMARY KEY (connection_id, depth, path, part)
+);
+CREATE INDEX space_count_name ON catalog_store.space_count ((path[depth]));
+CREATE INDEX space_count_part ON catalog_store.space_count (connection_id) WHERE part > 0;
+COMMENT ON TABLE catalog_store.space_count IS 'not dumped: the counts of datasets in each database and schema; see scan/counts.sql';
+
 CREATE TABLE catalog_store.dataset_estimate (
     dataset_id bigint PRIMARY KEY,
     source_id bigint,                     -- the source's own id for it, by which a rename is recognized

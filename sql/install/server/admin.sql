@@ -48,13 +48,15 @@ END
 $$;
 COMMENT ON FUNCTION catalog_http.download_document IS 'a connection''s schema document, whole, as a file';
 
-CREATE FUNCTION catalog_http.list_imports("limit" integer DEFAULT 20, "offset" integer DEFAULT 0) RETURNS jsonb
+CREATE FUNCTION catalog_http.list_imports("limit" integer DEFAULT 20, "offset" integer DEFAULT 0, from_cursor text DEFAULT NULL)
+RETURNS jsonb
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT catalog_http.require_admin('list the imports');
-    SELECT catalog_http.snake_page('imports', ARRAY(
-        SELECT row_to_json(i)::jsonb FROM catalog.imports i ORDER BY id DESC
-        LIMIT catalog_http.bounded('limit', "limit"::text, 20, 1, 100) + 1 OFFSET "offset"), "limit", "offset");
+    SELECT page - 'rows' || jsonb_build_object('imports', page -> 'rows')
+    FROM catalog_http.page_view('imports', jsonb_build_object(
+             'order', 'id.desc', 'limit', catalog_http.bounded('limit', "limit"::text, 20, 1, 100), 'offset', "offset",
+             'from_cursor', from_cursor)) AS page;
 END;
 COMMENT ON FUNCTION catalog_http.list_imports IS 'imports with their reports, newest first';
 

@@ -21,7 +21,7 @@ BEGIN
                                                                                          WHEN 'namespace' THEN 2 ELSE 3 END
                                        THEN catalog_http.browse_below(source, path || b.name, depth, wanted) ELSE '{}' END
                                ORDER BY b.ordinality) AS entries
-              FROM @extschema@.catalog_browse(source, path) WITH ORDINALITY AS b
+              FROM catalog.browse_named(source, path, CASE WHEN path <> '{}' THEN wanted[2] END, wanted[3]) WITH ORDINALITY AS b
               WHERE coalesce(b.name = wanted[CASE b.level WHEN 'database' THEN 1 WHEN 'schema' THEN 2 WHEN 'namespace' THEN 2
                                                           WHEN 'column' THEN 4 ELSE 3 END], true)
               GROUP BY 1) kinds);
@@ -79,18 +79,32 @@ COMMENT ON FUNCTION catalog_http.table_heading IS 'the keys that name a table in
 
 CREATE FUNCTION catalog_http.list_tables(
     "dataSource" text DEFAULT NULL, database text DEFAULT NULL, schema text DEFAULT NULL,
-    "limit" integer DEFAULT 100, "offset" integer DEFAULT 0) RETURNS jsonb
-LANGUAGE sql STABLE
-RETURN (SELECT catalog_http.paged('tables', jsonb_agg(catalog_http.table_heading(ref, type) || jsonb_build_object(
-                   'description', coalesce(description, comment), 'tags', tags, 'classification', classification,
-                   'columnCount', column_count, 'rowCount', row_count, 'sizeBytes', size_bytes, 'error', error) ORDER BY ref::text COLLATE "C"),
-                   "limit", "offset")
-        FROM (SELECT ref, type, description, comment, tags, classification, column_count, row_count, size_bytes, error
-              FROM catalog.datasets
-              WHERE NOT removed AND coalesce(connection = "dataSource", "dataSource" IS NULL)
-                AND coalesce(path[cardinality(path) - 2] = database, database IS NULL)
-                AND coalesce(path[cardinality(path) - 1] = schema, schema IS NULL)
-              ORDER BY ref::text COLLATE "C" LIMIT catalog_http.page_size("limit") + 1 OFFSET "offset") page);
+    "limit" integer DEFAULT 100, "offset" integer DEFAULT 0, "fromCursor" text DEFAULT NULL) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off AS $$
+DECLARE
+    size CONSTANT integer := catalog_http.page_size("limit");
+    list CONSTANT text := jsonb_build_array('tables', "dataSource", database, schema);
+    after CONSTANT @extschema@.mcp_ref := catalog_http.read_cursor(list, "fromCursor") #>> '{}';
+    refs @extschema@.mcp_ref[];
+BEGIN
+    -- One extra table is read, to tell whether there is a next page.
+    IF coalesce(database, schema) IS NULL THEN
+        refs := ARRAY(SELECT ref FROM catalog.datasets
+                      WHERE NOT removed AND ("dataSource" IS NULL OR connection = "dataSource")
+                        AND (after IS NULL OR ref OPERATOR(@extschema@.>) after)
+                      ORDER BY ref LIMIT size + 1 OFFSET "offset");
+    ELSE
+        refs := ARRAY(SELECT * FROM catalog.datasets_within("dataSource", database, schema, after, "offset"::bigint + size + 1) OFFSET "offset");
+    END IF;
+    RETURN jsonb_build_object(
+        'tables', ARRAY(SELECT catalog_http.table_heading(ref, type) || jsonb_build_object(
+                                   'description', coalesce(description, comment), 'tags', tags, 'classification', classification,
+                                   'columnCount', column_count, 'rowCount', row_count, 'sizeBytes', size_bytes, 'error', error)
+                        FROM catalog.datasets WHERE ref OPERATOR(@extschema@.=) ANY (refs[:size]) ORDER BY ref),
+        'nextOffset', CASE WHEN cardinality(refs) > size THEN "offset" + size END,
+        'nextCursor', CASE WHEN cardinality(refs) > size THEN catalog_http.make_cursor(list, to_jsonb(refs[size]::text)) END);
+END
+$$;
 COMMENT ON FUNCTION catalog_http.list_tables IS 'a page of the tables that the caller may discover';
 
 CREATE FUNCTION catalog_http.table_column(col jsonb, structure jsonb) RETURNS jsonb
@@ -232,13 +246,15 @@ END
 $$;
 COMMENT ON FUNCTION catalog_http.request_access IS 'asks a table''s managers for an access level on it';
 
-CREATE FUNCTION catalog_http.list_access_requests(status text DEFAULT NULL, "limit" integer DEFAULT 100, "offset" integer DEFAULT 0)
-RETURNS jsonb
+CREATE FUNCTION catalog_http.list_access_requests(
+    status text DEFAULT NULL, "limit" integer DEFAULT 100, "offset" integer DEFAULT 0, "fromCursor" text DEFAULT NULL) RETURNS jsonb
 LANGUAGE sql STABLE
-RETURN catalog_http.paged('requests', to_jsonb(ARRAY(
-           SELECT catalog_http.access_request(r) FROM catalog.access_requests r
-           WHERE coalesce(r.status = catalog_http.choose(list_access_requests.status, '{pending,approved,rejected}', 'status'), true)
-           ORDER BY r.id DESC LIMIT catalog_http.page_size("limit") + 1 OFFSET "offset")), "limit", "offset");
+RETURN (SELECT jsonb_build_object(
+            'requests', ARRAY(SELECT catalog_http.access_request(r) FROM jsonb_populate_recordset(NULL::catalog.access_requests, page -> 'rows') r),
+            'nextOffset', page -> 'next_offset', 'nextCursor', page -> 'next_cursor')
+        FROM catalog_http.page_view('access_requests', jsonb_strip_nulls(jsonb_build_object(
+                 'status', catalog_http.choose(status, '{pending,approved,rejected}', 'status'), 'order', 'id.desc',
+                 'limit', "limit", 'offset', "offset", 'from_cursor', "fromCursor"))) AS page);
 COMMENT ON FUNCTION catalog_http.list_access_requests IS 'the caller''s requests for access, and those that the caller may decide';
 
 CREATE FUNCTION catalog_http.decide_access(id bigint, approve boolean) RETURNS jsonb

@@ -15,6 +15,8 @@ COPY entry FROM STDIN (FORMAT text, DELIMITER '|');
 reads|catalog.access_requests
 reads|catalog.aspects
 reads|catalog.audit
+reads|catalog.browse_named('<connection>', '{hive}', 'zqhidden', NULL)
+reads|catalog.browse_named('<connection>', '{hive,mart}', 'zqhidden', 'zqhidden')
 |catalog.caller_as_author()
 |catalog.caller_discovers()
 |catalog.caller_holds('discover', '<ref>')
@@ -26,6 +28,8 @@ reads|catalog.audit
 |catalog.caller_sees('<space>')
 |catalog.caller_tokens()
 |catalog.connection_kind('<connection>')
+reads|catalog.datasets_within('<connection>', 'hive', NULL, NULL, 100)
+reads|catalog.datasets_within(NULL, NULL, 'zqhidden', NULL, 100)
 |catalog.implied(1, true)
 |catalog.is_near_connection('<shown>', '<connection>')
 |catalog.subject_of('<column>')

@@ -27,7 +27,7 @@ CREATE VIEW catalog_store.job_responses AS SELECT * FROM json_each($json${
     "start_import": {"job": "integer -- It is also the id of the import.", "url": "string -- Where to poll the job."},
     "view_imports": "ImportRun",
     "get_import": "ImportRun",
-    "list_imports": {"imports": "ImportRun[]", "next_offset": "NextOffset"},
+    "list_imports": {"imports": "ImportRun[]", "next_offset": "NextOffset", "next_cursor": "NextCursor"},
     "ImportRun": {
         "@columns": "catalog.imports", "source": "ImportSource | null", "status": "JobStatus", "url": "| null",
         "started_at": "| null", "finished_at": "| null", "dry_run": "| null", "report": "ImportReport | null -- Null unless it succeeded.",

@@ -16,7 +16,9 @@ CREATE VIEW catalog_store.route_responses AS SELECT * FROM json_each($json${
         "fqn": "string -- connection.path", "ref": "ref", "name": "string", "type": "string -- Such as TABLE or VIEW.",
         "dataSource": "string", "database": "string | null", "schema": "string | null", "description": "string | null", "tags": "string[]",
         "classification": "Classification | null", "rowCount": "integer | null -- An estimate.", "sizeBytes": "integer | null"},
-    "list_tables": {"tables": [{"...": "TableHeading", "columnCount": "integer", "error": "string | null"}], "nextOffset": "NextOffset"},
+    "list_tables": {
+        "tables": [{"...": "TableHeading", "columnCount": "integer", "error": "string | null"}],
+        "nextOffset": "NextOffset", "nextCursor": "NextCursor"},
     "get_table": {
         "...": "TableHeading", "removed": "boolean", "columns": "TableColumn[]", "location": "string | null",
         "partitioning": "TablePartitioning | null", "owner": "string | null -- The first owner.", "owners": "string[]",
@@ -48,7 +50,7 @@ CREATE VIEW catalog_store.route_responses AS SELECT * FROM json_each($json${
     "TableGrantChange": "camel<GrantChange>",
     "can_manage": {"tableFqn": "string", "canManage": "boolean"},
     "request_access": "TableAccessRequest",
-    "list_access_requests": {"requests": "TableAccessRequest[]", "nextOffset": "NextOffset"},
+    "list_access_requests": {"requests": "TableAccessRequest[]", "nextOffset": "NextOffset", "nextCursor": "NextCursor"},
     "TableAccessRequest": {"...": "camel<AccessRequest>", "fqn": "string"},
     "decide_access": "camel<AccessDecision>",
 
