@@ -10,6 +10,7 @@
 #ifndef CATALOG_CALLER_H
 #define CATALOG_CALLER_H
 
+#include "fmgr.h"
 #include "nodes/pg_list.h"
 
 #include "authz/access_level.h"
@@ -80,6 +81,9 @@ extern bool caller_may_anywhere(const Caller *caller, const char *capability);
  * scripts, calls, insights and memories have further rules, which catalog_fetch() applies.
  */
 extern bool caller_can_see_ref(const Caller *caller, const char *ref);
+
+/* The same check as the SQL function catalog.caller_sees(ref). */
+extern PGDLLEXPORT Datum catalog_caller_sees(PG_FUNCTION_ARGS);
 
 /*
  * May the caller use the capability on the entity?  On a governed connection it also takes

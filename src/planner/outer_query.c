@@ -12,6 +12,16 @@
 
 #include "planner/outer_query.h"
 
+static bool
+has_limit(const Query *query)
+{
+	const Const *count = (const Const *) query->limitCount;
+
+	return query->limitOffset != NULL ||
+		   (count != NULL && (!IsA(count, Const) || count->constisnull ||
+							  DatumGetInt64(count->constvalue) != UNREACHABLE_LIMIT));
+}
+
 /* Can a filter or a limit be added to this query without changing the rows that remain? */
 static bool
 only_selects_and_joins(const Query *query)
@@ -19,8 +29,7 @@ only_selects_and_joins(const Query *query)
 	return query->commandType == CMD_SELECT && query->setOperations == NULL && !query->hasAggs &&
 		   !query->hasWindowFuncs && !query->hasTargetSRFs && query->groupClause == NIL &&
 		   query->groupingSets == NIL && query->havingQual == NULL &&
-		   query->distinctClause == NIL && query->sortClause == NIL && query->limitCount == NULL &&
-		   query->limitOffset == NULL && query->rowMarks == NIL;
+		   query->distinctClause == NIL && !has_limit(query) && query->rowMarks == NIL;
 }
 
 RelOptInfo *

@@ -7,6 +7,9 @@
 
 #include "nodes/pathnodes.h"
 
+/* More rows than any view has. The planner keeps plans that start fast only if there is a LIMIT. */
+#define UNREACHABLE_LIMIT (INT64CONST(1) << 50)
+
 /*
  * Return the outer query's relation for the view that "view" is planning.  Its baserestrictinfo
  * has the filters that PostgreSQL did not push into the view.  The result is NULL unless the outer

@@ -38,6 +38,21 @@ has_name(const char *name, const char *wanted)
 	return name != NULL && strcmp(name, wanted) == 0;
 }
 
+/*
+ * Is this our catalog.caller_sees()? Its name is not enough: the library may be loaded in a database
+ * without the extension, where anyone can make a function of that name for another type.
+ */
+static bool
+is_caller_sees(Oid function)
+{
+	FmgrInfo found;
+
+	if (!has_name(get_func_name(function), "caller_sees"))
+		return false;
+	fmgr_info(function, &found);
+	return found.fn_addr == catalog_caller_sees;
+}
+
 /* Return the column in the filter catalog.caller_sees(column), or 0 if the table has none. */
 static AttrNumber
 checked_column(const RelOptInfo *relation, Oid table)
@@ -48,8 +63,7 @@ checked_column(const RelOptInfo *relation, Oid table)
 			(FuncExpr *) list_nth_node(RestrictInfo, relation->baserestrictinfo, i)->clause;
 
 		if (IsA(call, FuncExpr) && list_length(call->args) == 1 && IsA(linitial(call->args), Var) &&
-			has_name(get_func_name(call->funcid), "caller_sees") &&
-			has_name(get_namespace_name(get_func_namespace(call->funcid)), "catalog") &&
+			is_caller_sees(call->funcid) &&
 			has_name(get_namespace_name(get_rel_namespace(table)), "catalog_store"))
 			return linitial_node(Var, call->args)->varattno;
 	}
@@ -191,6 +205,8 @@ reads_only_own_columns(const PlannerInfo *root, const RelOptInfo *relation)
 	Bitmapset *columns = NULL;
 
 	pull_varattnos((Node *) relation->reltarget->exprs, relation->relid, &columns);
+	pull_varattnos((Node *) extract_actual_clauses(relation->baserestrictinfo, false),
+				   relation->relid, &columns);
 	return (bms_is_empty(columns) ||
 			bms_next_member(columns, -1) + FirstLowInvalidHeapAttributeNumber >= 0) &&
 		   root->parse->commandType == CMD_SELECT && root->rowMarks == NIL;

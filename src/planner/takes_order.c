@@ -20,9 +20,6 @@
 
 #include "planner/outer_query.h"
 
-/* More rows than any view has. The planner keeps plans that start fast only if there is a LIMIT. */
-#define UNREACHABLE_LIMIT (INT64CONST(1) << 50)
-
 /* Does the query end after a number of rows that is known now? That number is limit_tuples. */
 static bool
 has_constant_limit(const PlannerInfo *query)
@@ -81,7 +78,7 @@ take_order(PlannerInfo *view)
 	List *columns;
 	TargetEntry *first;
 
-	if (relation == NULL || !has_constant_limit(outer))
+	if (relation == NULL || view->parse->sortClause != NIL || !has_constant_limit(outer))
 		return;
 	columns = sorted_columns(view);
 	if (columns == NIL)
@@ -109,7 +106,9 @@ catalog_store_plan_takes_order(PG_FUNCTION_ARGS)
 
 	if (!IsA(request, SupportRequestSimplify))
 		PG_RETURN_POINTER(NULL);
-	if (request->root != NULL)
+
+	/* A table's CHECK constraint is simplified when it is too late to change the query's order. */
+	if (request->root != NULL && request->root->simple_rel_array == NULL)
 		take_order(request->root);
 	PG_RETURN_POINTER(makeBoolConst(true, false));
 }

@@ -53,6 +53,7 @@ FROM unnest('{postgres,spread,grouped}'::text[]) AS role, unnest(ARRAY[
     $$catalog.datasets WHERE kind = 'registered' ORDER BY ref LIMIT 4$$,
     $$catalog.datasets WHERE name = 't0'$$,
     $$catalog.datasets WHERE path = '{mart,s0,t0}'$$,
+    $$catalog.datasets WHERE path = '{mart,s0,t0}' ORDER BY ref LIMIT 4$$,
     $$catalog.datasets WHERE removed ORDER BY ref LIMIT 4$$,
     $$catalog.columns WHERE ref = 'mcp:column:(trino,estate,mart.s0.t0,id)'$$,
     $$catalog.columns WHERE ref IN ('mcp:column:(trino,estate,mart.s0.t0,id)', 'mcp:tag:x')$$,
