@@ -21,6 +21,24 @@
 #define MAX_FETCHED_EDGES 1000			   /* lineage edges in a fetch, in each direction */
 #define MAX_HTTP_BODY_BYTES (16 * MEBIBYTE)
 
+/* json/argument_limits.c says which argument has which of these limits. */
+#define MAX_TEXT_ARGUMENT_BYTES 65536
+#define MAX_PROSE_BYTES MEBIBYTE /* a note, or a search query */
+#define MAX_ARRAY_ARGUMENT_BYTES MEBIBYTE
+#define MAX_JSON_ARGUMENT_BYTES (16 * MEBIBYTE)
+#define MAX_BULK_ARGUMENT_BYTES (256 * MEBIBYTE) /* a list of changes, a manifest, an event */
+
+/* A body can print larger than it was sent, since jsonb puts spaces after commas and colons. */
+#define MAX_HTTP_ARGUMENTS_BYTES (2 * MAX_HTTP_BODY_BYTES)
+#define MAX_HTTP_JSON_RESPONSE_BYTES (256 * MEBIBYTE)
+
+/*
+ * pg_dump needs the text of a whole row to fit in 1 GB.  These keep any one column well below
+ * that, even with its escapes.  Most columns have a much smaller limit of their own.
+ */
+#define MAX_STORED_JSON_BYTES (256 * MEBIBYTE)
+#define MAX_REF_LIST_BYTES (32 * MEBIBYTE) /* the datasets of one call, view or OpenLineage run */
+
 #define MAX_WALKED_EDGES 100000				 /* from catalog_lineage, in each direction */
 #define MAX_DEPENDENTS 10000				 /* from catalog_impact */
 #define MAX_UNANALYZED_BYTES (64 * MEBIBYTE) /* of SQL that impact analysis searches for names */
@@ -35,7 +53,9 @@
 #define MAX_ANALYSIS_STEPS 50000000
 #define MAX_ANALYSIS_SOURCES 1000000 /* pairs of an output column and a source column */
 #define MAX_ASPECT_BYTES MEBIBYTE
-#define MAX_CHANGES 100000		/* in one call of catalog_apply */
+#define MAX_CAPTURE_BYTES (2 * MEBIBYTE) /* an insight or a memory */
+#define MAX_CURATION_NESTING 100		 /* levels in an aspect, an insight or a memory */
+#define MAX_CHANGES 100000				 /* in one call of catalog_apply */
 #define MAX_LABEL_BYTES 500		/* a definition's name, a title, an owner, a property's key */
 #define MAX_LINK_BYTES 8000		/* a URL */
 #define MAX_RULE_BYTES 4000		/* a quality rule */

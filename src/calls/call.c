@@ -97,8 +97,8 @@ insert_call(CallRecord *call, const char *author, TimestampTz at)
 		arg_count(call->duration_ms), arg_count(call->row_count), arg_bool(call->succeeded),
 		arg_text(call->via), arg_text(checked_label(call->source_user, "the user's name")),
 		arg_text(error), arg_text(stored.problem),
-		arg_datum(TEXTARRAYOID, text_array_of_list(stored.reads)), arg_text(stored.writes),
-		arg_text(stored.sql),
+		arg_datum(TEXTARRAYOID, stored_ref_array(stored.reads, "the tables that it read")),
+		arg_text(stored.writes), arg_text(stored.sql),
 		arg_int8(stored.has_unknown_sources && call->succeeded
 					 ? graph_hash(statement_identity(stored.sql))
 					 : 0));

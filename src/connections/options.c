@@ -12,6 +12,7 @@
 #include "miscadmin.h"
 
 #include "authz/caller.h"
+#include "base/jsonb_size.h"
 #include "base/limits.h"
 #include "connections/options.h"
 #include "json/arguments.h"
@@ -92,6 +93,15 @@ check_url(const char *address, const char *what)
 				errhint("Give credentials in the secrets."));
 }
 
+/* Return the length of the text that document_text() would make of a value. */
+static int64
+document_bytes(const JsonbValue *value)
+{
+	if (value->type == jbvBinary)
+		return jsonb_container_size(value->val.binary.data, value->val.binary.len).indented;
+	return value->type == jbvString ? value->val.string.len : 0;
+}
+
 static void
 check_option(const SourceOption *option, const JsonbValue *value)
 {
@@ -113,7 +123,7 @@ check_option(const SourceOption *option, const JsonbValue *value)
 						   option->type == OPTION_DURATION_OR_ZERO ? 0 : 1, DAY_MS);
 			break;
 		case OPTION_DOCUMENT:
-			if (value->type == jbvString && value->val.string.len > MAX_DOCUMENT_BYTES)
+			if (document_bytes(value) > MAX_DOCUMENT_BYTES)
 				ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 						errmsg("\"%s\" is larger than %d MiB", option->name,
 							   MAX_DOCUMENT_BYTES / MEBIBYTE));

@@ -129,7 +129,7 @@ run_steps_with_position(ApplyState *apply, int count, SubtransactionBody step)
 static List *
 changes_argument(FunctionCallInfo fcinfo)
 {
-	Jsonb *changes = PG_ARGISNULL(1) ? NULL : PG_GETARG_JSONB_P(1);
+	Jsonb *changes = optional_jsonb_argument(fcinfo, 1);
 	JsonbValue *value = palloc(sizeof(JsonbValue));
 
 	if (changes == NULL || JB_ROOT_IS_SCALAR(changes))

@@ -98,9 +98,6 @@ catalog_capture(PG_FUNCTION_ARGS)
 	if (!caller_may_anywhere(&caller, NULL))
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("permission denied to capture knowledge"), errdetail("It takes a persona."));
-	if (VARSIZE(record) > 2 * MAX_ASPECT_BYTES)
-		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-				errmsg("an insight or a memory has at most %d bytes", 2 * MAX_ASPECT_BYTES));
 
 	object_read(&record->root, keys, given, "key of a record");
 	if (given[KEY_ENTITY].type != jbvNull)

@@ -19,9 +19,9 @@
 #include "common/hashfn.h"
 #include "utils/snapmgr.h"
 
-#include "base/limits.h"
 #include "base/scratch.h"
 #include "connections/holds.h"
+#include "curation/aspect_size.h"
 #include "curation/edit.h"
 #include "db/locks.h"
 #include "db/lookup.h"
@@ -385,13 +385,8 @@ slot_ref(const AspectSlot *slot)
 void
 slot_check_size(const AspectSlot *slot, Jsonb *value)
 {
-	size_t bytes = child_of_jsonb(value).length;
-
-	if (bytes > MAX_ASPECT_BYTES)
-		ereport(
-			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-			errmsg("aspect %s of \"%s\" is too large", slot->aspect->name, slot_ref(slot)),
-			errdetail("It would have %zu bytes, and the limit is %d.", bytes, MAX_ASPECT_BYTES));
+	if (aspect_is_oversized(value))
+		aspect_refuse_size(slot->aspect->name, slot_ref(slot), value);
 }
 
 List *
@@ -409,7 +404,7 @@ edit_changed(CurationEdit *edit)
 			slot_set(edit, slot, collection_value(slot->collection));
 		if (!slot->is_restored && jsonb_same(slot->previous, slot->value))
 			continue;
-		if (slot->value != NULL)
+		if (aspect_is_oversized(slot->value) && !aspect_shrinks(slot->previous, slot->value))
 			slot_check_size(slot, slot->value);
 		MemoryContextSwitchTo(edit->context);
 		changed = lappend(changed, slot);

@@ -43,7 +43,7 @@ input_prose(const JsonbValue *value, const char *what)
 {
 	char *text = input_optional(value, what);
 
-	check_length(text == NULL ? 0 : strlen(text), MAX_ASPECT_BYTES, what);
+	check_length(text == NULL ? 0 : strlen(text), MAX_PROSE_BYTES, what);
 	return text;
 }
 

@@ -16,7 +16,7 @@ extern bool input_is_given(const JsonbValue *value);
 /* Return a string, number or boolean as text, or NULL if the value is not given. */
 extern char *input_optional(const JsonbValue *value, const char *what);
 
-/* Like input_optional, for long text such as a note: it may be no larger than an aspect. */
+/* Like input_optional, for long text such as a note, of at most MAX_PROSE_BYTES. */
 extern char *input_prose(const JsonbValue *value, const char *what);
 
 /* Like input_optional, but the value is required. */

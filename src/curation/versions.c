@@ -12,6 +12,7 @@
 
 #include "base/compat.h"
 #include "base/scratch.h"
+#include "curation/aspect_size.h"
 #include "curation/delta.h"
 #include "curation/versions.h"
 #include "curation/viewer.h"
@@ -40,12 +41,13 @@ chain_bytes_at(int64 aspect_id, int32 version)
 StoredValues
 version_to_store(int64 aspect_id, int32 last_version, Jsonb *previous, Jsonb *value)
 {
-	StoredValues whole = {arg_jsonb(previous), arg_jsonb(value), arg_jsonb(NULL),
-						  arg_null(INT4OID)};
+	StoredValues whole = {arg_unchecked_jsonb(previous), arg_unchecked_jsonb(value),
+						  arg_jsonb(NULL), arg_null(INT4OID)};
 	Jsonb *delta;
 	int64 chain_bytes;
 
-	if (value == NULL || VARSIZE(value) < SMALLEST_CHAINED_VALUE)
+	/* No delta may depend on an oversized value, since catalog_clear_oversized() will alter it. */
+	if (value == NULL || VARSIZE(value) < SMALLEST_CHAINED_VALUE || aspect_is_oversized(value))
 		return whole;
 	whole.chain_bytes = arg_int4(0);
 	delta = previous == NULL ? NULL : delta_between(previous, value);

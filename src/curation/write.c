@@ -73,7 +73,7 @@ write_aspects(const ChangesetWrite *pending)
 			sql_exec("UPDATE catalog_store.aspect SET version = version + 1, standing = $2, "
 					 "value = $3, written_at = $4, written_by = $5 WHERE id = $1",
 					 arg_int8(slot->id), arg_int4(new_effective_version(slot)),
-					 arg_jsonb(slot->value), pending->at, pending->by);
+					 arg_unchecked_jsonb(slot->value), pending->at, pending->by);
 			continue;
 		}
 		if (loader == NULL)
@@ -86,7 +86,7 @@ write_aspects(const ChangesetWrite *pending)
 		}
 		loader_insert(loader, arg_int8(slot->subject->id), arg_text(slot->column),
 					  arg_text(slot->aspect->name), arg_int4(1), arg_int4(1),
-					  arg_jsonb(slot->value), pending->at, pending->by);
+					  arg_unchecked_jsonb(slot->value), pending->at, pending->by);
 		slot->id = loader_last_id(loader);
 	}
 	scratch_end(scratch);

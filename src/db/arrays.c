@@ -10,6 +10,7 @@
 #include "utils/memutils.h"
 
 #include "base/compat.h"
+#include "base/limits.h"
 #include "db/arrays.h"
 
 /*
@@ -170,4 +171,24 @@ int4_array_overlaps(Datum array, const List *integers)
 			return true;
 	}
 	return false;
+}
+
+void
+ref_list_require_storable(const List *refs, const char *what)
+{
+	size_t bytes = ARR_OVERHEAD_NONULLS(1);
+
+	for (int i = 0; i < list_length(refs); i++)
+		bytes += INTALIGN(VARHDRSZ + strlen(list_nth(refs, i)));
+	if (bytes > MAX_REF_LIST_BYTES)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("the references of %s are larger than %d MiB together", what,
+					   MAX_REF_LIST_BYTES / MEBIBYTE));
+}
+
+Datum
+stored_ref_array(const List *refs, const char *what)
+{
+	ref_list_require_storable(refs, what);
+	return text_array_of_list(refs);
 }

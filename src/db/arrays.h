@@ -21,6 +21,12 @@ extern Datum text_array(const char *const *strings, int count);
 extern Datum text_array_of_list(const List *strings);
 extern const char **text_array_elements(Datum array, int *count);
 
+/* Raise an error if a list of references is too large for one column.  "what" names the list. */
+extern void ref_list_require_storable(const List *refs, const char *what);
+
+/* Like text_array_of_list, with that check. */
+extern Datum stored_ref_array(const List *refs, const char *what);
+
 /* Return whether a text[] has this string, without deconstructing the array. */
 extern bool text_array_has(Datum array, const char *string);
 

@@ -17,6 +17,7 @@
 #include "utils/jsonb.h"
 #include "utils/portal.h"
 
+#include "base/jsonb_size.h"
 #include "db/arrays.h"
 
 #define SQL_MAX_ARGS 24
@@ -123,10 +124,20 @@ arg_text(const char *value)
 	return value == NULL ? arg_null(TEXTOID) : arg_datum(TEXTOID, CStringGetTextDatum(value));
 }
 
+/* Only for an aspect's value, which has a limit of its own, and may be oversized from 0.1.0. */
+static inline SqlArg
+arg_unchecked_jsonb(const Jsonb *value)
+{
+	return value == NULL ? arg_null(JSONBOID) : arg_datum(JSONBOID, PointerGetDatum(value));
+}
+
+/* Raises an error for a value that is too large or too deep to store. */
 static inline SqlArg
 arg_jsonb(const Jsonb *value)
 {
-	return value == NULL ? arg_null(JSONBOID) : arg_datum(JSONBOID, PointerGetDatum(value));
+	if (value != NULL)
+		jsonb_require_storable(value);
+	return arg_unchecked_jsonb(value);
 }
 
 static inline SqlArg

@@ -119,9 +119,9 @@ store_run(const LineageRun *run)
 	sql_exec("UPDATE catalog_store.openlineage_run SET (inputs, outputs, explained) = ($3, $4, $5) "
 			 "WHERE author = $1 AND run_id = $2 AND (inputs, outputs, explained) <> ($3, $4, $5)",
 			 arg_text(caller_name()), arg_text(run->id),
-			 arg_datum(TEXTARRAYOID, text_array_of_list(run->inputs)),
-			 arg_datum(TEXTARRAYOID, text_array_of_list(run->outputs)),
-			 arg_datum(TEXTARRAYOID, text_array_of_list(run->explained)));
+			 arg_datum(TEXTARRAYOID, stored_ref_array(run->inputs, "the run's inputs")),
+			 arg_datum(TEXTARRAYOID, stored_ref_array(run->outputs, "the run's outputs")),
+			 arg_datum(TEXTARRAYOID, stored_ref_array(run->explained, "the run's outputs")));
 }
 
 /*

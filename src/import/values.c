@@ -13,6 +13,7 @@
 
 #include "base/limits.h"
 #include "base/sorted_set.h"
+#include "curation/aspect_size.h"
 #include "curation/collection.h"
 #include "curation/directory.h"
 #include "curation/input.h"
@@ -214,7 +215,7 @@ make_attachment(const Conversion *conversion)
 	uint64 hash = hash_bytes_extended((const unsigned char *) key, (int) strlen(key), 0);
 	Jsonb *item = jsonb_of_text(conversion->raw->value);
 
-	if (VARSIZE(item) > MAX_ASPECT_BYTES)
+	if (aspect_is_oversized(item))
 		return skip(conversion, "it is larger than an aspect may be");
 	item = jsonb_with(item, "reads", datasets_read(conversion, member_of(item, "reads")));
 	return jsonb_with(item, "id",
@@ -285,7 +286,7 @@ incoming_aspect_convert(Import *import, IncomingAspect *incoming, const ImportTa
 
 	Assert(incoming->kind < ASPECT_COUNT);
 	incoming->value = make_value(conversion);
-	if (incoming->value != NULL && child_of_jsonb(incoming->value).length > MAX_ASPECT_BYTES)
+	if (aspect_is_oversized(incoming->value))
 	{
 		incoming->value = skip(&conversion, "it is larger than an aspect may be");
 		incoming->keeps_stored = true;

@@ -9,6 +9,7 @@
 
 #include "base/limits.h"
 #include "db/arrays.h"
+#include "json/argument_limits.h"
 #include "json/arguments.h"
 #include "json/jsonb_build.h"
 #include "text/utf8.h"
@@ -16,7 +17,10 @@
 char *
 optional_text_argument(FunctionCallInfo fcinfo, int number)
 {
-	return PG_ARGISNULL(number) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(number));
+	if (PG_ARGISNULL(number))
+		return NULL;
+	argument_require_limit(fcinfo, number, TEXTOID, PG_GETARG_DATUM(number));
+	return text_to_cstring(PG_GETARG_TEXT_PP(number));
 }
 
 char *
@@ -37,9 +41,22 @@ require_type(bool is_right, const char *what, const char *type)
 }
 
 Jsonb *
+optional_jsonb_argument(FunctionCallInfo fcinfo, int number)
+{
+	Jsonb *value;
+
+	if (PG_ARGISNULL(number))
+		return NULL;
+	value = PG_GETARG_JSONB_P(number);
+	argument_require_limit(fcinfo, number, JSONBOID, JsonbPGetDatum(value));
+	return value;
+}
+
+Jsonb *
 object_argument(FunctionCallInfo fcinfo, int number, const char *name)
 {
-	Jsonb *object = PG_ARGISNULL(number) ? jsonb_of_text("{}") : PG_GETARG_JSONB_P(number);
+	Jsonb *object =
+		PG_ARGISNULL(number) ? jsonb_of_text("{}") : optional_jsonb_argument(fcinfo, number);
 
 	require_type(JB_ROOT_IS_OBJECT(object), name, "a JSON object");
 	return object;
@@ -220,11 +237,13 @@ PG_FUNCTION_INFO_V1(catalog_store_choose);
 Datum
 catalog_store_choose(PG_FUNCTION_ARGS)
 {
+	const char *what = optional_text_argument(fcinfo, 2);
 	int count;
 	const char **choices = text_array_elements(PG_GETARG_DATUM(1), &count);
 
+	named_value_require_limit(what, TEXTOID, PG_GETARG_DATUM(0));
 	choices = repalloc(choices, (count + 1) * sizeof(char *));
 	choices[count] = NULL;
-	choose(optional_text_argument(fcinfo, 0), choices, optional_text_argument(fcinfo, 2));
+	choose(text_to_cstring(PG_GETARG_TEXT_PP(0)), choices, what);
 	return PG_GETARG_DATUM(0);
 }

@@ -4,7 +4,7 @@
  *
  * Bad input raises SQLSTATE 22023, with a message that names the argument or key as given
  * in "what" or "name".  A value of the wrong type is never quoted, because it could be a
- * secret.
+ * secret.  An argument over its limit (argument_limits.h) raises 54000.
  */
 #ifndef CATALOG_ARGUMENTS_H
 #define CATALOG_ARGUMENTS_H
@@ -23,6 +23,9 @@ typedef struct JsonbMember
 /* Get a text argument.  For a null, the first raises an error and the second returns NULL. */
 extern char *required_text_argument(FunctionCallInfo fcinfo, int number, const char *name);
 extern char *optional_text_argument(FunctionCallInfo fcinfo, int number);
+
+/* Get a jsonb argument of any shape, or NULL for a null. */
+extern Jsonb *optional_jsonb_argument(FunctionCallInfo fcinfo, int number);
 
 /* Get a jsonb argument that must be an object.  A null gives an empty object. */
 extern Jsonb *object_argument(FunctionCallInfo fcinfo, int number, const char *name);

@@ -200,11 +200,16 @@ analyze(void *argument)
 						  .is_temporary = connection != NULL ? is_temporary : NULL,
 						  .argument = statement};
 	SqlAnalysis analysis = sql_analyze(statement->sql, &session);
+	List *named;
 
 	statement->analysis = analysis;
 	if (connection == NULL)
 		return;
-	statement->named = table_refs(connection, analysis.named, analysis.named_count);
+
+	/* The tables that it reads will be stored, and they are among those that it names. */
+	named = table_refs(connection, analysis.named, analysis.named_count);
+	ref_list_require_storable(named, "the statement's tables");
+	statement->named = named;
 	statement->reads = table_refs(connection, analysis.reads, analysis.read_count);
 	statement->writes = table_ref(connection, analysis.writes);
 	statement->has_unknown_sources =

@@ -11,7 +11,11 @@
  */
 #include "postgres.h"
 
+#include "catalog/pg_type.h"
+
 #include "db/arrays.h"
+#include "json/argument_limits.h"
+#include "json/arguments.h"
 #include "ref/type.h"
 
 /* Return the part, or raise an error that calls it "what" if it is null or empty. */
@@ -106,7 +110,7 @@ mcp_ref_name(PG_FUNCTION_ARGS)
 static const char *
 part_argument(FunctionCallInfo fcinfo, int number, const char *what)
 {
-	return checked_part(text_to_cstring(PG_GETARG_TEXT_PP(number)), what);
+	return checked_part(optional_text_argument(fcinfo, number), what);
 }
 
 /* Start a reference from the first two arguments: the kind and the connection. */
@@ -123,6 +127,8 @@ static Datum
 path_ref(FunctionCallInfo fcinfo, RefEntity entity)
 {
 	Ref ref = connection_ref(fcinfo, entity);
+
+	argument_require_limit(fcinfo, 2, TEXTARRAYOID, PG_GETARG_DATUM(2));
 
 	/* With no parts, checked_part("") below raises "a path cannot be empty". */
 	ref.path = path_from_array(PG_GETARG_DATUM(2));

@@ -111,7 +111,7 @@ Datum
 catalog_register(PG_FUNCTION_ARGS)
 {
 	const char *name = required_text_argument(fcinfo, 0, "connection");
-	Jsonb *datasets = PG_ARGISNULL(1) ? NULL : PG_GETARG_JSONB_P(1);
+	Jsonb *datasets = optional_jsonb_argument(fcinfo, 1);
 	Caller caller = caller_load();
 	RegisterCall call = {.caller = &caller,
 						 .connection = connection_require_visible(&caller, name),

@@ -16,6 +16,8 @@
 #include "utils/memutils.h"
 #include "utils/syscache.h"
 
+#include "base/jsonb_size.h"
+#include "base/limits.h"
 #include "base/string_map.h"
 #include "db/identity.h"
 #include "db/sql.h"
@@ -306,6 +308,13 @@ function_call(HttpFunction *function, Jsonb *arguments)
 	bool isnull;
 
 	functions_require_queue(function->queue);
+
+	/* The functions of catalog_http may print an argument before any public function checks it. */
+	if (jsonb_size(arguments).bytes > MAX_HTTP_ARGUMENTS_BYTES)
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("the arguments are larger than %d MiB, with their numbers written out in full",
+				   MAX_HTTP_ARGUMENTS_BYTES / MEBIBYTE));
 	given = bind_arguments(function, arguments, values, nulls);
 
 	SPI_connect();

@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "base/jsonb_size.h"
+#include "base/limits.h"
 #include "json/arguments.h"
 #include "json/jsonb_build.h"
 #include "json/jsonb_values.h"
@@ -20,6 +22,12 @@
 static ServerResponse
 jsonb_response(int status, Jsonb *value)
 {
+	if (value != NULL && jsonb_prints_longer(value, MAX_HTTP_JSON_RESPONSE_BYTES))
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("the response would be larger than %d MiB",
+				   MAX_HTTP_JSON_RESPONSE_BYTES / MEBIBYTE),
+			errhint("Ask for fewer rows, or ask an administrator to look for oversized values."));
 	return json_response(
 		status, value == NULL ? "null" : JsonbToCString(NULL, &value->root, (int) VARSIZE(value)));
 }

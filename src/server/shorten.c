@@ -21,9 +21,13 @@
 
 #define BUDGET_BYTES 24000
 #define MAX_LISTED_OMISSIONS 10
+#define ELLIPSIS "\xE2\x80\xA6"
 
 /* Objects and rows keep at least this many fields, since a truncated record is of little use. */
 #define FEWEST_FIELDS 50
+
+/* A key or a number that prints longer than this is truncated like a string. */
+#define LONGEST_WHOLE_TOKEN 2000
 
 #define CALL_AGAIN                                                                                 \
 	"To read on, call again with the same arguments, and with the part and part_offset of an "     \
@@ -40,8 +44,7 @@ typedef struct LengthLimits
 typedef struct Shortener
 {
 	LengthLimits limits;
-	int budget; /* in bytes; writing stops once the output is longer */
-	StringInfoData out;
+	StringInfoData out;		/* writing stops once this is longer than the budget */
 	StringInfoData pointer; /* the JSON Pointer of the value that is being written */
 	StringInfoData omitted; /* the entries of "omitted" */
 	int omitted_count;		/* includes those that are not listed */
@@ -81,7 +84,8 @@ shorten_take_arguments(Jsonb **arguments, const char *own_advice)
 static void
 note_truncation(Shortener *shortener, int64 next, int total)
 {
-	if (next >= total || shortener->omitted_count++ >= MAX_LISTED_OMISSIONS)
+	if (next >= total || shortener->omitted_count++ >= MAX_LISTED_OMISSIONS ||
+		shortener->omitted.len > BUDGET_BYTES / 4)
 		return;
 	appendStringInfoString(&shortener->omitted,
 						   shortener->omitted.len > 0 ? ",{\"part\":" : "{\"part\":");
@@ -99,11 +103,24 @@ write_text(Shortener *shortener, const JsonbValue *value, int offset)
 	int length = pg_mbcharcliplen(text + start, bytes - start, shortener->limits.characters);
 	bool is_truncated = start + length < bytes;
 
-	jsontext_string(&shortener->out, psprintf("%s%s", pnstrdup(text + start, length),
-											  is_truncated ? "\xE2\x80\xA6" : ""));
+	jsontext_string(&shortener->out,
+					psprintf("%s%s", pnstrdup(text + start, length), is_truncated ? ELLIPSIS : ""));
 	if (is_truncated)
 		note_truncation(shortener, (int64) offset + shortener->limits.characters,
 						pg_mbstrlen_with_len(text, bytes));
+}
+
+/* Write a number, a boolean or a null.  A number such as 1e131000 is written as a string. */
+static void
+write_literal(Shortener *shortener, JsonbValue *value, int offset)
+{
+	char *text = JsonbToCString(NULL, &JsonbValueToJsonb(value)->root, 0);
+	JsonbValue digits = {.type = jbvString, .val.string = {.len = (int) strlen(text), .val = text}};
+
+	if (digits.val.string.len > LONGEST_WHOLE_TOKEN)
+		write_text(shortener, &digits, offset);
+	else
+		appendStringInfoString(&shortener->out, text);
 }
 
 /* Append a key to a JSON Pointer, escaped as RFC 6901 requires. */
@@ -139,6 +156,9 @@ write_child(Shortener *shortener, const char *key, int index, JsonbValue *value,
 
 	if (out->data[out->len - 1] != '{' && out->data[out->len - 1] != '[')
 		appendStringInfoChar(out, ',');
+	if (key != NULL && strlen(key) > LONGEST_WHOLE_TOKEN)
+		key = psprintf("%.*s" ELLIPSIS, pg_mbcliplen(key, (int) strlen(key), LONGEST_WHOLE_TOKEN),
+					   key);
 	if (key != NULL)
 	{
 		jsontext_string(out, key);
@@ -162,10 +182,15 @@ write_container(Shortener *shortener, JsonbContainer *container, int offset, Val
 
 	note_truncation(shortener, end, total);
 	appendStringInfoChar(&shortener->out, is_list ? '[' : '{');
-	for (int i = offset; i < Min(end, total) && shortener->out.len <= shortener->budget; i++)
+	for (int i = offset; i < Min(end, total); i++)
 	{
 		JsonbMember *member = is_list ? NULL : list_nth(members, i);
 
+		if (shortener->out.len > BUDGET_BYTES)
+		{
+			note_truncation(shortener, i, total);
+			break;
+		}
 		if (is_list)
 			write_child(shortener, NULL, i, getIthJsonbValueFromContainer(container, i),
 						is_row ? IN_ROW : IN_LIST);
@@ -185,7 +210,7 @@ write_value(Shortener *shortener, JsonbValue *value, int offset, ValuePosition p
 	else if (value->type == jbvBinary)
 		write_container(shortener, value->val.binary.data, offset, position);
 	else
-		JsonbToCString(&shortener->out, &JsonbValueToJsonb(value)->root, 0);
+		write_literal(shortener, value, offset);
 }
 
 /* Follow one step of a JSON Pointer, or return NULL. The step is unescaped in place. */
@@ -240,11 +265,10 @@ shorten_result(Jsonb *result, const ResultPart *wanted)
 	bool is_whole = *wanted->part == '\0';
 	Shortener shortener;
 
-	/* The last attempt has no budget, so that it always gives complete JSON. */
+	/* If even the last attempt is too long, it is used as far as it got. */
 	for (size_t i = 0; i < lengthof(attempts); i++)
 	{
-		shortener = (Shortener){.limits = attempts[i],
-								.budget = i + 1 < lengthof(attempts) ? BUDGET_BYTES : PG_INT32_MAX};
+		shortener = (Shortener){.limits = attempts[i]};
 		initStringInfo(&shortener.out);
 		initStringInfo(&shortener.omitted);
 		initStringInfo(&shortener.pointer);

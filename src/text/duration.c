@@ -8,6 +8,7 @@
  */
 #include "postgres.h"
 
+#include "base/limits.h"
 #include "text/duration.h"
 #include "text/utf8.h"
 
@@ -114,6 +115,9 @@ duration_parse(const char *input, const char *what, int64 least, int64 most)
 	double total = 0.5; /* rounds to the nearest millisecond */
 
 	Assert(0 <= least && least <= most);
+	if (strlen(input) > MAX_OPTION_BYTES)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("\"%s\" is longer than %d bytes", what, MAX_OPTION_BYTES));
 	if (!duration_split(input, add_term, &total))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("invalid duration for \"%s\": \"%s\"", what,

@@ -124,6 +124,9 @@ sub use_definitions {
     rpc('review', insight => $insight, decision => 'approve');
     rpc('capture', record => { entity => 'memory', text => 'Kept' });
     rpc('forget', memory => rpc('capture', record => { entity => 'memory', text => 'Brief' }));
+    $node->query(q{UPDATE catalog_store.capture SET review_note = repeat('x', 2000000) WHERE text = 'Old'});
+    rpc($_) for qw(oversized clear_oversized);
+    rpc('delete_insight', insight => rpc('capture', record => { text => 'Mistaken' }));
     return;
 }
 

@@ -117,6 +117,37 @@ sub check_update {
     return;
 }
 
+# Returns a stopped node of the installed 0.1.0 that holds oversized values, and a dump from before it got the largest.
+sub oversized_node {
+    my $node = CatalogTest->launch('oversized');
+    my $dump = $node->basedir . '/dump.sql';
+    $node->add('lake', 'registered');
+    $node->query("\\set copies 20\n" . slurp_file('test/upgrade/oversized.sql'));
+    system_or_bail('pg_dump', '-f', $dump, $node->connstr('postgres'));
+    $node->query("\\set copies 8300\n" . slurp_file('test/upgrade/oversized.sql'));
+    $node->stop;
+    return ($node, $dump);
+}
+
+sub check_oversized {
+    my ($node, $dump) = @_;
+    $node->start;
+    $node->query('ALTER EXTENSION catalog UPDATE');
+    $node->query('CREATE DATABASE restored');
+    system_or_bail(qw(psql -Xq -v ON_ERROR_STOP=1 -o /dev/null -f), $dump, '-d', $node->connstr('restored'));
+    $node->safe_psql('restored', 'SELECT catalog_resume()');
+    for ([ restored => 1 ], [ postgres => 2 ]) {
+        my ($database, $runs) = @$_;
+        is($node->safe_psql($database, q{SELECT catalog_clear_oversized() -> 'cleared'}), 7 * $runs, "$database: they are there, and are cleared");
+        is($node->safe_psql($database, 'SELECT DISTINCT value FROM catalog.aspects; SELECT catalog_verify()'), '{"kept": [1], "later": [2]}',
+            "$database: the rest is intact");
+        cmp_ok(length((run_command([ 'pg_dump', $node->connstr($database) ]))[0]), '<', 100_000, "$database: its dump is small");
+        system_or_bail(qw(pg_dump -f /dev/null), $node->connstr($database));
+    }
+    $node->verify_and_stop;
+    return;
+}
+
 for my $tree (split ' ', $ENV{CATALOG_EARLIER}) {
     my $commit = basename($tree);
     install($tree);
@@ -127,8 +158,11 @@ for my $tree (split ' ', $ENV{CATALOG_EARLIER}) {
     my $function = $node->query(q{SELECT 'catalog_fetch'::regproc::oid});
     my $served   = CatalogServer->launch("served_$commit");
     $served->add('here', 'postgres');
+    my @oversized = $node->query(q{SELECT extversion FROM pg_extension WHERE extname = 'catalog'}) eq '0.1.0' ? oversized_node() : ();
     $_->stop for $node, $served;
     install('.');
+
+    subtest 'oversized values of 0.1.0' => sub { check_oversized(@oversized) } if @oversized;
 
     subtest "a preloaded server, during its update from $commit" => sub {
         $served->start;

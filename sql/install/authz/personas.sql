@@ -51,6 +51,7 @@ DECLARE
     before jsonb;
     after jsonb;
 BEGIN
+    PERFORM catalog_store.limited(name, 'name');
     PERFORM catalog_store.require_admin('set a persona');
     IF name IS NULL OR octet_length(name) NOT BETWEEN 1 AND 128 THEN
         RAISE invalid_parameter_value USING MESSAGE = 'a persona''s name must have 1 to 128 bytes';
@@ -81,6 +82,7 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     before jsonb;
 BEGIN
+    PERFORM catalog_store.limited(name, 'name');
     PERFORM catalog_store.require_admin('drop a persona');
     PERFORM catalog_store.lock_administration();
     before := catalog_store.persona_document(name);

@@ -40,6 +40,7 @@ DECLARE
     principal integer;
     new_id bigint;
 BEGIN
+    PERFORM catalog_store.limited(role, 'role'), catalog_store.limited(name, 'name');
     IF role IS NULL OR name IS NULL OR octet_length(name) NOT BETWEEN 1 AND 128 OR name ~ '[[:cntrl:]]' THEN
         RAISE invalid_parameter_value USING MESSAGE = 'a token takes a role, and a name of 1 to 128 bytes on one line';
     ELSIF expires <= interval '0' THEN
@@ -83,6 +84,7 @@ DECLARE
     target record;
     result jsonb;
 BEGIN
+    PERFORM catalog_store.limited(name, 'name');
     PERFORM catalog_store.lock_administration();
     SELECT t.id, t.role INTO target FROM catalog_store.named_token t
     WHERE t.name = catalog_revoke_token.name AND t.revoked_at IS NULL

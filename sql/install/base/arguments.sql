@@ -1,16 +1,23 @@
 -- Helpers for other functions: checking arguments, and formatting times.
 -- The parameter "what" is the name of the checked argument, for the error message.
 
+-- Every text, text[] and jsonb argument of a public function in SQL must pass through this, directly or by way of
+-- required(), choose() or name_list().  src/json/argument_limits.c has the limits.
+CREATE FUNCTION catalog_store.limited(value anyelement, what text) RETURNS anyelement
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_limited';
+COMMENT ON FUNCTION catalog_store.limited IS
+    'returns the value, or raises an error if it is over the limit for an argument of its type and name';
+
 CREATE FUNCTION catalog_store.required(value anyelement, what text) RETURNS anyelement
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF value IS NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = format('"%s" cannot be null', what);
     END IF;
-    RETURN value;
+    RETURN catalog_store.limited(value, what);
 END
 $$;
-COMMENT ON FUNCTION catalog_store.required IS 'returns the value, or raises an error if it is null';
+COMMENT ON FUNCTION catalog_store.required IS 'returns the value, or raises an error if it is null or over its limit';
 
 CREATE FUNCTION catalog_store.choose(name text, choices text[], what text) RETURNS text
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_choose';
@@ -20,7 +27,7 @@ COMMENT ON FUNCTION catalog_store.choose IS
 CREATE FUNCTION catalog_store.name_list(names text[], what text) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    IF names IS NULL OR EXISTS (SELECT FROM unnest(names) AS n WHERE n IS NULL OR n = '') THEN
+    IF catalog_store.limited(names, what) IS NULL OR EXISTS (SELECT FROM unnest(names) AS n WHERE n IS NULL OR n = '') THEN
         RAISE invalid_parameter_value USING
             MESSAGE = format('%s cannot be null, or hold a null or empty name', what);
     END IF;

@@ -17,6 +17,7 @@ DECLARE
     datasets text[];
     refusal text;
 BEGIN
+    PERFORM catalog_store.limited(name, 'name'), catalog_store.limited(description, 'description');
     IF @extschema@.mcp_ref_entity(call) IS DISTINCT FROM 'call' OR coalesce(btrim(name), '') = '' THEN
         RAISE invalid_parameter_value USING MESSAGE = 'a promotion takes a call, as mcp:call:<id>, and a name';
     END IF;

@@ -24,6 +24,7 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.capture_id IS 'the id in an insight''s or memory''s reference; NULL if it is no number';
 
+-- row_to_json() would print the suggested changes, which may be oversized if 0.1.0 stored them.
 CREATE FUNCTION catalog_store.capture_document(ref text) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -31,12 +32,12 @@ DECLARE
     wanted CONSTANT bigint := catalog_store.capture_id(ref::@extschema@.mcp_ref, entity);
 BEGIN
     IF entity = 'memory' THEN
-        RETURN (SELECT row_to_json(m)::jsonb || jsonb_build_object('created_at', catalog_store.utc(m.created_at))
-                FROM catalog.memories m WHERE m.id = wanted);
+        RETURN (SELECT to_jsonb(m) || jsonb_build_object('created_at', catalog_store.utc(m.created_at))
+                FROM (SELECT * FROM catalog.memories WHERE id = wanted) m);
     END IF;
-    RETURN (SELECT row_to_json(i)::jsonb || jsonb_build_object('created_at', catalog_store.utc(i.created_at),
-                                                               'reviewed_at', catalog_store.utc(i.reviewed_at))
-            FROM catalog.insights i WHERE i.id = wanted);
+    RETURN (SELECT to_jsonb(i) || jsonb_build_object('created_at', catalog_store.utc(i.created_at),
+                                                     'reviewed_at', catalog_store.utc(i.reviewed_at))
+            FROM (SELECT * FROM catalog.insights WHERE id = wanted) i);
 END
 $$;
 COMMENT ON FUNCTION catalog_store.capture_document IS 'an insight or a memory as a fetch shows it, or NULL';
@@ -59,6 +60,10 @@ BEGIN
     status_now := insight.status;
     IF NOT only_reads THEN
         SELECT c.status INTO status_now FROM catalog_store.capture c WHERE c.id = wanted FOR NO KEY UPDATE;
+        -- The insight may have been deleted while we waited for its lock.
+        IF NOT FOUND THEN
+            RAISE undefined_object USING MESSAGE = format('insight "%s" does not exist', shown);
+        END IF;
     END IF;
     IF status_now <> needed THEN
         RAISE object_not_in_prerequisite_state USING
@@ -77,6 +82,7 @@ DECLARE
     approves CONSTANT boolean :=
         catalog_store.choose(coalesce(decision, ''), ARRAY['approve', 'reject'], 'decision') = 'approve';
 BEGIN
+    PERFORM catalog_store.limited(note, 'note');
     PERFORM catalog_store.require_provider();
     PERFORM catalog_store.require_insight(wanted, insight::text, 'pending', false);
     UPDATE catalog_store.capture
@@ -118,3 +124,24 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION @extschema@.catalog_forget IS 'permanently deletes one of the caller''s memories';
+
+-- This reads the table and not catalog.insights, so that it works whatever the insight holds.  For the same reason the
+-- audit gets none of its content.
+CREATE FUNCTION @extschema@.catalog_delete_insight(insight @extschema@.mcp_ref) RETURNS jsonb
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    before jsonb;
+BEGIN
+    PERFORM catalog_store.require_admin('delete an insight');
+    DELETE FROM catalog_store.capture WHERE id = catalog_store.capture_id(insight, 'insight') AND entity = 'insight'
+    RETURNING jsonb_build_object('author', author, 'status', status, 'created_at', catalog_store.utc(created_at),
+                                 'changeset_id', changeset_id)
+    INTO before;
+    IF NOT FOUND THEN
+        RAISE undefined_object USING MESSAGE = format('insight "%s" does not exist', insight);
+    END IF;
+    PERFORM catalog_store.audit_record('delete_insight', insight::text, before, NULL);
+    RETURN jsonb_build_object('ref', insight::text, 'deleted', true);
+END
+$$;
+COMMENT ON FUNCTION @extschema@.catalog_delete_insight IS 'for administrators: permanently deletes an insight, whatever its status';

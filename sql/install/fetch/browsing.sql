@@ -233,6 +233,7 @@ SET jit = off AS $$
 DECLARE
     reached CONSTANT integer[] := catalog.caller_reaches();
 BEGIN
+    PERFORM catalog_store.limited(connection, 'connection'), catalog_store.limited(path, 'path');
     IF connection IS NOT NULL THEN
         RETURN QUERY SELECT * FROM catalog.browse_named(connection, path, NULL, NULL);
     ELSIF cardinality(path) > 0 THEN

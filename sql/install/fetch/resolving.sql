@@ -11,6 +11,7 @@ DECLARE
     whole @extschema@.mcp_ref;
     candidates text[];
 BEGIN
+    PERFORM catalog_store.limited(name, 'name');
     IF starts_with(name, 'mcp:dataset:') THEN
         whole := name;
     ELSE

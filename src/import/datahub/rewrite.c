@@ -13,6 +13,7 @@
 
 #include "base/limits.h"
 #include "base/scratch.h"
+#include "curation/aspect_size.h"
 #include "curation/citations.h"
 #include "import/datahub/datahub.h"
 #include "import/merge.h"
@@ -385,7 +386,7 @@ rewrite_page(Import *import, CurationEdit *edit, AspectSlot *slot)
 			page = jsonb_with(page, keys[i], jsonb_of_string(text));
 	}
 	page = aspect_map_links(slot->aspect, with_spellings(&row, page), rewrite_link, &row);
-	if (page != NULL && child_of_jsonb(page).length > MAX_ASPECT_BYTES)
+	if (aspect_is_oversized(page))
 		report_skipped_part(&import->report, ref, "references",
 							"it is larger than an aspect may be");
 	else

@@ -13,6 +13,7 @@
 #include "utils/numeric.h"
 
 #include "base/compat.h"
+#include "base/jsonb_size.h"
 #include "base/limits.h"
 #include "json/jsonb_build.h"
 #include "net/waiting.h"
@@ -113,7 +114,7 @@ on_row(JsonValue *row, void *argument)
 		build_json(&values, NULL, jsonc_element(row, i));
 	copy = finish_and_copy(collector, &values);
 	pfree(values.members);
-	collector->bytes += VARSIZE(copy);
+	collector->bytes += VARHDRSZ + jsonb_size(copy).bytes;
 	executed->truncated = collector->bytes > MAX_RESULT_BYTES;
 	if (executed->truncated)
 		return;

@@ -8,6 +8,7 @@ import { TabLinks, Tabs } from "../ui/Tabs";
 import { Connections } from "./Connections";
 import { Documents } from "./Documents";
 import { Imports } from "./Imports";
+import { Oversized } from "./Oversized";
 import { Personas } from "./Personas";
 import { Scans } from "./Scans";
 import { Settings } from "./Settings";
@@ -21,6 +22,7 @@ function Catalog() {
         { id: "settings", label: "Settings", content: <Settings /> },
         { id: "documents", label: "Documents", content: <Documents /> },
         { id: "import", label: "Import", content: <Imports /> },
+        { id: "oversized", label: "Oversized values", content: <Oversized /> },
       ]}
     />
   );

@@ -121,6 +121,15 @@ export interface Functions {
       changeset_id: number;
     }[];
   };
+  clear_oversized: {
+    args: Record<string, never>;
+    result: {
+      by_kind: {
+        [k: string]: number;
+      };
+      cleared: number;
+    };
+  };
   create_token: {
     args: {
       name: string;
@@ -149,6 +158,15 @@ export interface Functions {
       force?: boolean;
     };
     result: DeletedDefinition;
+  };
+  delete_insight: {
+    args: {
+      insight: string;
+    };
+    result: {
+      ref: string;
+      deleted: true;
+    };
   };
   download_document: {
     args: {
@@ -401,6 +419,10 @@ export interface Functions {
       datasets_moved: number;
       aspects_written: number;
     };
+  };
+  oversized: {
+    args: Record<string, never>;
+    result: OversizedValue[];
   };
   promote_call: {
     args: {
@@ -1817,6 +1839,16 @@ export interface OperationParameter {
 }
 
 export type OptionalTime = string | null;
+
+export interface OversizedValue {
+  /** What sort of value it is, such as suggested_changes or history. */
+  kind: string;
+  /** Its size with all numbers written out. */
+  bytes: number;
+  /** Its levels of nesting. */
+  depth: number;
+  object: string;
+}
 
 export interface Owner {
   id: string;

@@ -1,3 +1,5 @@
+import { Trash2 } from "lucide-preact";
+import { useCaller } from "../api/caller";
 import type { InsightRow, MemoryRow, SuggestedChange } from "../api/generated";
 import { write } from "../api/load";
 import { toastWithUndo } from "../curation/curate";
@@ -5,7 +7,7 @@ import { toText, humanize } from "../lib/format";
 import { refLabel } from "../lib/ref";
 import { Badge, StatusBadge } from "../ui/Badge";
 import { Button } from "../ui/Button";
-import { DialogForm, openDialog } from "../ui/Dialog";
+import { confirmThen, DialogForm, openDialog } from "../ui/Dialog";
 import { TextArea } from "../ui/Field";
 import { Markdown } from "../ui/Markdown";
 import { RefLink } from "../ui/RefLink";
@@ -75,9 +77,24 @@ function ReviewButtons({ insight }: { insight: InsightRow }) {
   );
 }
 
-/** Shows an insight or a memory, with review buttons if the caller may review it. */
+function DeleteInsight({ insight }: { insight: InsightRow }) {
+  const ask = () =>
+    confirmThen(
+      "Delete this insight?",
+      "It is removed for good, for its author too. Changes that were applied from it stay.",
+      "Delete",
+      async () => {
+        await write("delete_insight", { insight: insight.ref });
+        toast("Deleted");
+      },
+    );
+  return <Button variant="quiet" icon={Trash2} label="Delete this insight" onClick={ask} />;
+}
+
+/** Shows an insight or a memory, with the buttons that the caller may use on it. */
 export function InsightCard({ insight }: { insight: InsightRow | MemoryRow }) {
   const changes = insight.suggested_changes;
+  const { admin } = useCaller();
   // A memory is never reviewed.
   const reviewable = "status" in insight ? insight : undefined;
   return (
@@ -90,6 +107,7 @@ export function InsightCard({ insight }: { insight: InsightRow | MemoryRow }) {
         </div>
         {insight.category && <Badge>{humanize(insight.category)}</Badge>}
         {reviewable && <StatusBadge value={reviewable.status} />}
+        {reviewable && admin && <DeleteInsight insight={reviewable} />}
       </header>
       <Markdown text={insight.text} />
       {changes.length > 0 && (

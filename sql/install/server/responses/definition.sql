@@ -66,6 +66,7 @@ CREATE VIEW catalog_store.definition_responses AS SELECT * FROM json_each($json$
     "view_memories": "MemoryRow",
     "MemoryRow": {"@columns": "catalog.memories", "...": "CapturedNote"},
     "Memory": {"...": "MemoryRow", "entity": "'memory'"},
+    "rpc_delete_insight": {"ref": "ref", "deleted": "true"},
     "rpc_forget": {"ref": "ref", "forgotten": "true"}
 }$json$);
 COMMENT ON VIEW catalog_store.definition_responses IS 'the schemas of responses about definitions and knowledge';

@@ -25,6 +25,11 @@ CREATE VIEW catalog_store.server_responses AS SELECT * FROM json_each($json${
     "SearchIndexFailure": {"error": "string"},
     "rpc_resume": {"activated": "true", "roles_bound": "string[]", "roles_missing": "string[] -- Stored roles that this cluster lacks."},
     "rpc_reindex": {"indexed": "integer"},
+    "rpc_oversized": "OversizedValue",
+    "OversizedValue": {
+        "@columns": "catalog_oversized", "kind": "-- What sort of value it is, such as suggested_changes or history.",
+        "bytes": "-- Its size with all numbers written out.", "depth": "-- Its levels of nesting."},
+    "rpc_clear_oversized": {"cleared": "integer", "by_kind": "map<integer>"},
 
     "mcp": "McpResponse | McpResponse[] -- An array answers a batch.",
     "McpResponse": {
