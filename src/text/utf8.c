@@ -68,10 +68,17 @@ utf8_clean_copy(const char *bytes, size_t length)
 const char *
 utf8_clean(const char *string)
 {
+	const char *at = string;
 	size_t length;
 
 	if (string == NULL)
 		return NULL;
+
+	/* A scan cleans millions of short ASCII strings, for which this one pass is enough. */
+	while (*at != '\0' && !IS_HIGHBIT_SET(*at))
+		at++;
+	if (*at == '\0')
+		return string;
 	length = strlen(string);
 	return utf8_valid_prefix(string, length) == length ? string : utf8_clean_copy(string, length);
 }

@@ -1,5 +1,5 @@
-# Runs a reader of schema documents without a server (build/read-openapi or build/read-graphql),
-# and finds the documents to test it on.
+# Runs a reader without a server (build/read-openapi, build/read-graphql or build/read-trino-page),
+# and finds the schema documents to test it on.
 package DocumentReader;
 
 use strict;

@@ -16,14 +16,9 @@ static FILE *stored_file;
 static char *
 read_file(FILE *file, DocumentBaseline *baseline)
 {
-	StringInfoData input;
-	char block[65536];
-	size_t length;
+	StringInfo input = standalone_read_file(file);
 
-	initStringInfo(&input);
-	while ((length = fread(block, 1, sizeof(block), file)) > 0)
-		appendBinaryStringInfo(&input, block, (int) length);
-	return json_sink_read(READER, input.data, input.len, baseline);
+	return json_sink_read(READER, input->data, input->len, baseline);
 }
 
 static void

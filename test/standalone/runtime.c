@@ -197,6 +197,18 @@ errfinish(const char *filename, int lineno, const char *funcname)
 	longjmp(on_error, 1);
 }
 
+StringInfo
+standalone_read_file(FILE *file)
+{
+	StringInfo bytes = makeStringInfo();
+	char block[65536];
+	size_t length;
+
+	while ((length = fread(block, 1, sizeof(block), file)) > 0)
+		appendBinaryStringInfo(bytes, block, (int) length);
+	return bytes;
+}
+
 const char *
 standalone_run(StandaloneBody body, const char *bytes, size_t length)
 {

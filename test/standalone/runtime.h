@@ -5,6 +5,8 @@
 #ifndef CATALOG_STANDALONE_RUNTIME_H
 #define CATALOG_STANDALONE_RUNTIME_H
 
+#include "lib/stringinfo.h"
+
 typedef void (*StandaloneBody)(const char *bytes, size_t length);
 
 /*
@@ -12,5 +14,8 @@ typedef void (*StandaloneBody)(const char *bytes, size_t length);
  * and message of the error that it raised, valid until the next call.
  */
 extern const char *standalone_run(StandaloneBody body, const char *bytes, size_t length);
+
+/* Read a file to its end.  Call this within standalone_run. */
+extern StringInfo standalone_read_file(FILE *file);
 
 #endif

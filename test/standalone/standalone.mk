@@ -18,11 +18,12 @@ DOCUMENTS = $(RUNTIME) test/standalone/json_sink.c src/json/jsonc.c src/sources/
 	src/sources/document/truncation.c src/sources/document/parse_json.c src/net/gzip.c src/net/url.c
 reader_files = $(filter-out %_source.c,$(wildcard src/sources/$(1)/*.c))
 SQL_PARSER = $(RUNTIME) src/ref/path.c $(wildcard src/dialects/*.c src/sqlparse/*.c)
+TRINO_PAGE = $(RUNTIME) src/json/jsonc.c src/sources/trino/page.c
 HEADERS = $(shell find src test/standalone -name '*.h')
 
 .PHONY: readers fuzzers
-readers: $(READERS:%=$(BUILD)/read-%) $(BUILD)/analyze-sql
-fuzzers: $(READERS:%=$(BUILD)/fuzz-%) $(BUILD)/fuzz-ref $(BUILD)/fuzz-sql $(BUILD)/fuzz-http
+readers: $(READERS:%=$(BUILD)/read-%) $(BUILD)/read-trino-page $(BUILD)/analyze-sql
+fuzzers: $(READERS:%=$(BUILD)/fuzz-%) $(BUILD)/fuzz-ref $(BUILD)/fuzz-sql $(BUILD)/fuzz-http $(BUILD)/fuzz-trino
 
 .SECONDEXPANSION:
 
@@ -51,3 +52,11 @@ $(BUILD)/fuzz-http: test/fuzz/fuzz_http.c $(RUNTIME) src/json/jsonc.c src/net/gz
 		$(patsubst %,src/server/%.c,body guard mcp_message portal problem routes target)
 	@mkdir -p $(BUILD)
 	$(CLANG) $(FLAGS) -fsanitize=fuzzer $(filter %.c,$^) $(LIBS) -lmicrohttpd -o $@
+
+$(BUILD)/read-trino-page: test/standalone/read_trino_page.c $(TRINO_PAGE) $(HEADERS)
+	@mkdir -p $(BUILD)
+	$(CLANG) $(FLAGS) $(filter %.c,$^) $(LIBS) -o $@
+
+$(BUILD)/fuzz-trino: test/fuzz/fuzz_trino.c $(TRINO_PAGE) $(HEADERS)
+	@mkdir -p $(BUILD)
+	$(CLANG) $(FLAGS) -fsanitize=fuzzer $(filter %.c,$^) $(LIBS) -o $@

@@ -134,6 +134,16 @@ subtest 'NUL and invalid UTF-8 are never stored' => sub {
     is(dataset('a.s.t')->{comment}, "\x{1F600} \x{FFFD}.", 'escaped surrogates, paired and alone');
 };
 
+# Plain rows are read without json-c (see test/readers/trino_page.t).  The extra value true makes a row not plain.
+subtest 'a page means the same whether or not its rows are plain' => sub {
+    for my $more ('', ', true') {
+        my $rows = join ', ', map { qq(["s", "u", "c$_", "date", $_, "NO", null, null$more]) } 10, '9' x 18, 9, 0;
+        scan_of([ table('a.s.u') ],
+            { sql => 'information_schema.columns', body => qq({"id": "query", "data": [$rows], "stats": {"state": "FINISHED"}}) });
+        is(join(' ', map { $_->{name} } @{ dataset('a.s.u')->{columns} }), 'c0 c9 c10 c' . '9' x 18, "columns are in order$more");
+    }
+};
+
 subtest 'limits' => sub {
     my $wide = sub { table($_[0], columns => [ map { [ "c$_", 'date' ] } 1 .. $_[1] ]) };
     $mock->configure(page_rows => 5000);

@@ -156,11 +156,11 @@ query_failure(const TrinoClient *client, JsonValue *error)
 }
 
 static bool
-has_required_texts(JsonValue *row, int count)
+has_required_texts(const TrinoRow *row, int count)
 {
 	for (int i = 0; i < count; i++)
 	{
-		if (!json_object_is_type(jsonc_element(row, i), json_type_string))
+		if (trino_text(row, i) == NULL)
 			return false;
 	}
 	return true;
@@ -171,6 +171,7 @@ static TrinoResult
 process_page(TrinoClient *client, const TrinoQuery *query, const HttpResponse *response,
 			 size_t *rows)
 {
+	TrinoPage parsed;
 	JsonValue *page;
 	JsonValue *data;
 	JsonProblem problem;
@@ -178,8 +179,9 @@ process_page(TrinoClient *client, const TrinoQuery *query, const HttpResponse *r
 	const char *state;
 	bool links_to_itself;
 
-	if (!jsonc_parse(response->body, response->length, &page, &problem))
+	if (!trino_page_parse(response->body, response->length, query->needs_trees, &parsed, &problem))
 		return protocol_violation(psprintf("invalid JSON (%s)", problem.cause));
+	page = parsed.root;
 
 	/* Without this, any JSON at all would read as a finished query with no rows. */
 	if (jsonc_text(jsonc_member(page, "id")) == NULL)
@@ -210,14 +212,16 @@ process_page(TrinoClient *client, const TrinoQuery *query, const HttpResponse *r
 	data = jsonc_member(page, "data");
 	if (data != NULL && !json_object_is_type(data, json_type_array))
 		return protocol_violation("its data is not a list of rows");
-	*rows = jsonc_length(data);
+	*rows = parsed.row_count;
 	if (*rows > 0 && links_to_itself)
 		return protocol_violation("a page of rows links to itself");
 	for (size_t i = 0; i < *rows; i++)
 	{
-		if (!has_required_texts(jsonc_element(data, i), query->required_texts))
+		TrinoRow row = trino_page_row(&parsed, i);
+
+		if (!has_required_texts(&row, query->required_texts))
 			return protocol_violation("a row lacks a name");
-		query->on_row(jsonc_element(data, i), query->argument);
+		query->on_row(&row, query->argument);
 	}
 	client->has_enough = client->on_page != NULL && !client->on_page(page, query->argument);
 	return (TrinoResult){TRINO_FINISHED, 0, NULL};
@@ -314,14 +318,8 @@ trino_run(TrinoClient *client, const TrinoQuery *query)
 	return result;
 }
 
-const char *
-trino_text(JsonValue *row, size_t index)
-{
-	return jsonc_text(jsonc_element(row, index));
-}
-
 static void
-collect_text(JsonValue *row, void *argument)
+collect_text(const TrinoRow *row, void *argument)
 {
 	TextList *list = argument;
 	MemoryContext page = MemoryContextSwitchTo(list->context);
@@ -335,7 +333,7 @@ trino_run_texts(TrinoClient *client, const char *sql, TimestampTz deadline, List
 {
 	TextList list = {CurrentMemoryContext, NIL};
 	TrinoResult result =
-		trino_run(client, &(TrinoQuery){sql, 1, deadline, collect_text, &list, false});
+		trino_run(client, &(TrinoQuery){sql, 1, deadline, collect_text, &list, false, false});
 
 	*texts = result.problem == NULL ? list.texts : NIL;
 	return result;

@@ -5,8 +5,8 @@
 #ifndef CATALOG_TRINO_CLIENT_H
 #define CATALOG_TRINO_CLIENT_H
 
-#include "json/jsonc.h"
 #include "sources/source.h"
+#include "sources/trino/page.h"
 
 typedef struct TrinoClient TrinoClient;
 
@@ -17,9 +17,10 @@ typedef struct TrinoQuery
 	TimestampTz deadline; /* 0 if only the connection's read_timeout applies */
 
 	/* Called for each row, in a memory context that is reset after each page. */
-	void (*on_row)(JsonValue *row, void *argument);
+	void (*on_row)(const TrinoRow *row, void *argument);
 	void *argument;
 	bool spools_rows; /* on_row keeps no rows in memory, so a larger result is allowed */
+	bool needs_trees; /* on_row reads TrinoRow.tree, which is slow to build */
 } TrinoQuery;
 
 typedef enum TrinoOutcome
@@ -66,8 +67,5 @@ extern void trino_raise_unless_finished(TrinoResult result);
 extern char *trino_identifier(const char *name);
 extern char *trino_table_name(NamePath path); /* the path has three parts */
 extern char *trino_literal(const char *value);
-
-/* A row's value if it is a string, else NULL. */
-extern const char *trino_text(JsonValue *row, size_t index);
 
 #endif

@@ -96,7 +96,7 @@ finish_and_copy(const ResultCollector *collector, JsonbBuilder *built)
 }
 
 static void
-on_row(JsonValue *row, void *argument)
+on_row(const TrinoRow *row, void *argument)
 {
 	ResultCollector *collector = argument;
 	ExecuteResult *executed = &collector->executed;
@@ -110,8 +110,8 @@ on_row(JsonValue *row, void *argument)
 		return;
 
 	build_array(&values, NULL);
-	for (size_t i = 0; i < jsonc_length(row); i++)
-		build_json(&values, NULL, jsonc_element(row, i));
+	for (size_t i = 0; i < row->count; i++)
+		build_json(&values, NULL, jsonc_element(row->tree, i));
 	copy = finish_and_copy(collector, &values);
 	pfree(values.members);
 	collector->bytes += VARHDRSZ + jsonb_size(copy).bytes;
@@ -191,7 +191,8 @@ trino_execute(const Connection *connection, const ExecuteRequest *execution)
 											 .deadline = deadline_after(execution->timeout_ms),
 											 .on_row = on_row,
 											 .argument = &collector,
-											 .spools_rows = true});
+											 .spools_rows = true,
+											 .needs_trees = true});
 	collector.executed.problem = result.problem;
 	collector.executed.sqlstate = result.sqlstate;
 	collector.executed.rows = build_finish(&collector.rows);

@@ -27,17 +27,17 @@ value_text(JsonValue *value)
 }
 
 static void
-on_row(JsonValue *row, void *argument)
+on_row(const TrinoRow *row, void *argument)
 {
 	const TableQuery *query = argument;
 	const char **values = palloc(query->column_count * sizeof(char *));
 
-	if (jsonc_length(row) != (size_t) query->column_count)
+	if (row->count != (size_t) query->column_count)
 		ereport(ERROR, errcode(ERRCODE_PROTOCOL_VIOLATION),
-				errmsg("Trino sent a row with %zu values instead of %d", jsonc_length(row),
+				errmsg("Trino sent a row with %zu values instead of %d", row->count,
 					   query->column_count));
 	for (int i = 0; i < query->column_count; i++)
-		values[i] = value_text(jsonc_element(row, i));
+		values[i] = value_text(jsonc_element(row->tree, i));
 	query->on_row(values, query->argument);
 }
 
@@ -76,6 +76,7 @@ run(TableReader *reader, const TableQuery *query)
 								   &(TrinoQuery){.sql = query->sql,
 												 .deadline = deadline,
 												 .on_row = on_row,
+												 .needs_trees = true,
 												 .argument = unconstify(TableQuery *, query)});
 
 	if (result.outcome == TRINO_UNANSWERED && !deadline_passed(deadline))

@@ -153,7 +153,7 @@ continues_record(FactCollector *collector, const char *schema, const char *table
 
 /* Add a row to a record. A row has the schema, the table, and then the FactQuery's "values". */
 static void
-on_row(JsonValue *row, void *argument)
+on_row(const TrinoRow *row, void *argument)
 {
 	FactCollector *collector = argument;
 	StringInfo record = &collector->record;
@@ -174,7 +174,7 @@ on_row(JsonValue *row, void *argument)
 	record_put_string(record, trino_text(row, 3));
 	if (collector->fact == FACT_COLUMNS)
 	{
-		record_put_int(record, jsonc_integer(jsonc_element(row, 4), 0));
+		record_put_int(record, trino_integer(row, 4));
 		record_put_byte(record, !same_text(trino_text(row, 5), "NO"));
 		record_put_string(record, trino_text(row, 6));
 		record_put_byte(record, same_text(trino_text(row, 7), "partition key"));
@@ -208,9 +208,10 @@ collect_facts(FactCollector *collector)
 		collector->fact = fact;
 
 		/* The schema and table must be strings, and so must a column's name and type. */
-		result = trino_run(scope->client, &(TrinoQuery){query_text(scope->path, query),
-														fact == FACT_COLUMNS ? 4 : 2,
-														scope->deadline, on_row, collector, true});
+		result =
+			trino_run(scope->client,
+					  &(TrinoQuery){query_text(scope->path, query), fact == FACT_COLUMNS ? 4 : 2,
+									scope->deadline, on_row, collector, true, false});
 		flush_record(collector);
 		if (result.problem == NULL || has_no_access_control(fact, result.problem))
 			continue;

@@ -178,7 +178,7 @@ read_catalog(TrinoListing *listing, const TrinoCatalog *catalog)
 }
 
 static void
-on_catalog(JsonValue *row, void *argument)
+on_catalog(const TrinoRow *row, void *argument)
 {
 	TrinoListing *listing = argument;
 	MemoryContext page = MemoryContextSwitchTo(listing->context);
@@ -202,7 +202,7 @@ list(const Connection *connection, Sink *sink)
 		trino_run(listing.client, &(TrinoQuery){"SELECT catalog_name, connector_name "
 												"FROM system.metadata.catalogs "
 												"WHERE catalog_name <> 'system'",
-												1, 0, on_catalog, &listing, false}));
+												1, 0, on_catalog, &listing, false, false}));
 	if (listing.catalogs == NIL)
 		sink_unread_if_known(
 			sink, EMPTY_PATH,

@@ -43,7 +43,7 @@ sub reconcile {
     );
     compare('First scan, reconcile (write_ms) / INSERT ... SELECT',   $ms{write},  $ms{plain}, 1);
     compare('First scan, reading Trino (read_ms) / INSERT ... SELECT', $ms{read},   $ms{plain});
-    compare('First scan, whole call / INSERT ... SELECT',             $ms{scan},   $ms{plain});
+    compare('First scan, whole call / INSERT ... SELECT',             $ms{scan},   $ms{plain}, 1.2);
     compare('Register from a jsonb table / INSERT ... SELECT',        $ms{staged}, $ms{plain}, 1);
     compare('Register from a client, as text / whole first scan',     $ms{sent},   $ms{scan},  1);
     return;
