@@ -83,22 +83,42 @@ reset_cache(void)
 	MemoryContextSwitchTo(caller);
 }
 
-/* Return whether the cache has outgrown catalog.search_cache, or has too many stale values. */
 static bool
-is_too_large(void)
+has_too_many_stale_values(void)
 {
-	int64 bytes = 0;
 	int64 values = 0;
 
 	for (int i = 0; i < list_length(cache.index.segments); i++)
-	{
-		const IndexSegment *segment = list_nth(cache.index.segments, i);
+		values += ((const IndexSegment *) list_nth(cache.index.segments, i))->header->values;
+	return cache.index.values.count > values + MAX_STALE_VALUES;
+}
 
-		bytes += segment->bytes_read;
-		values += segment->header->values;
-	}
-	return bytes / 1024 > setting_search_cache_kilobytes ||
-		   cache.index.values.count > values + MAX_STALE_VALUES;
+static bool
+pages_fit_cache(void)
+{
+	int64 bytes = 0;
+
+	for (int i = 0; i < list_length(cache.index.segments); i++)
+		bytes += ((const IndexSegment *) list_nth(cache.index.segments, i))->bytes_read;
+	return bytes / 1024 <= setting_search_cache_kilobytes;
+}
+
+/*
+ * The names, terms and postings go first, because a search reads few of those pages, and other ones
+ * for each word.  The arrays before them serve every search, so only as many go as must.  The
+ * overlay and what callers may see are kept: they cost far more to compute than a page does to read.
+ */
+void
+index_cache_trim(void)
+{
+	List *segments = cache.index.segments;
+
+	if (!cache.is_valid || pages_fit_cache())
+		return;
+	for (int i = 0; i < list_length(segments); i++)
+		segment_unload_pages(list_nth(segments, i), SECTION_NAMES);
+	for (int i = 0; i < list_length(segments) && !pages_fit_cache(); i++)
+		segment_unload_pages(list_nth(segments, i), SECTION_KEYS);
 }
 
 /* Append a segment to the cache, which takes its memory over. */
@@ -249,8 +269,11 @@ index_cache_open(void)
 {
 	SnapshotKey snapshot_key = key_of_snapshot(GetActiveSnapshot());
 
-	if (!cache.is_valid || is_too_large())
+	if (!cache.is_valid || has_too_many_stale_values())
 		reset_cache();
+
+	/* A search that failed did not trim the cache. */
+	index_cache_trim();
 
 	/* A SERIALIZABLE transaction always reads the queue, so that it takes its predicate locks. */
 	if (snapshot_key.xmax == InvalidTransactionId || snapshot_key.xmax != cache.snapshot_key.xmax ||

@@ -18,4 +18,7 @@ typedef struct IndexSnapshot
 /* Bring the cache up to date with the active snapshot.  The result lasts until the next call. */
 extern IndexSnapshot *index_cache_open(void);
 
+/* Unload pages until the rest fit catalog.search_cache.  Pointers into images become invalid. */
+extern void index_cache_trim(void);
+
 #endif

@@ -162,6 +162,7 @@ catalog_search(PG_FUNCTION_ARGS)
 	SearchState search = {.query = query_parse(text != NULL ? text : "")};
 	JsonbBuilder out = build_document();
 	const char *fallback = NULL;
+	Jsonb *answer;
 
 	if (max_results > MAX_SEARCH_RESULTS)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
@@ -180,5 +181,7 @@ catalog_search(PG_FUNCTION_ARGS)
 	build_results(&search, skip, max_results, &out);
 	build_string(&out, "fallback", fallback);
 	build_corrections(&search, &out);
-	PG_RETURN_JSONB_P(build_finish(&out));
+	answer = build_finish(&out);
+	index_cache_trim();
+	PG_RETURN_JSONB_P(answer);
 }

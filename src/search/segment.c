@@ -3,10 +3,14 @@
  *		Storing the segments of the search index, and reading them page by page.
  *
  * A stored segment is one row of search_segment, and a row of search_page for each page.
- * Opening it allocates space for the whole image, but the operating system provides memory only
- * for the pages that are loaded.
+ * Opening it maps address space for the whole image, but the operating system provides memory only
+ * for the pages that are loaded. The space does not come from palloc, because malloc would keep a
+ * freed image's memory and make it the unloaded part of the next one.
  */
 #include "postgres.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "common/pg_prng.h"
 #include "port/pg_bitutils.h"
@@ -42,6 +46,25 @@ index_raise_damaged(void)
 			errhint("Call catalog_reindex()."));
 }
 
+/* Return how many pages an image of this size has room for. */
+static size_t
+page_count(size_t bytes)
+{
+	return bytes / PAGE_BYTES + 1;
+}
+
+/*
+ * Return about how much memory loading a page adds.  Its two ends lie inside pages of the operating
+ * system, which it shares with its neighbours.
+ */
+static int64
+memory_for_page(const IndexSegment *segment, size_t number)
+{
+	int neighbours = (number > 0 && segment->has_page[number - 1]) + segment->has_page[number + 1];
+
+	return PAGE_BYTES + (1 - neighbours) * sysconf(_SC_PAGESIZE);
+}
+
 static void
 read_page(IndexSegment *segment, Lookup *pages, size_t number)
 {
@@ -54,7 +77,7 @@ read_page(IndexSegment *segment, Lookup *pages, size_t number)
 		index_raise_damaged();
 	memcpy(segment->image + number * PAGE_BYTES, VARDATA_ANY(page), VARSIZE_ANY_EXHDR(page));
 	segment->has_page[number] = true;
-	segment->bytes_read += PAGE_BYTES;
+	segment->bytes_read += memory_for_page(segment, number);
 }
 
 void
@@ -77,30 +100,67 @@ segment_read_pages(IndexSegment *segment, size_t first, size_t last)
 	}
 }
 
-/* Allocate a segment in a context of its own, with an uninitialized image of this size. */
+/* Allocate a segment, without an image, in a context of its own. */
 static IndexSegment *
-new_segment(size_t bytes)
+new_segment(void)
 {
 	MemoryContext context =
 		AllocSetContextCreate(CurrentMemoryContext, "catalog segment", ALLOCSET_SMALL_SIZES);
 	IndexSegment *segment = MemoryContextAllocZero(context, sizeof(IndexSegment));
 
 	segment->context = context;
-	segment->image = MemoryContextAllocHuge(context, bytes);
-	Assert(PointerIsAligned(segment->image, int64));
-	segment->header = (SegmentHeader *) segment->image;
 	return segment;
+}
+
+/* The address space of a stored segment's image. */
+typedef struct ImageMapping
+{
+	MemoryContextCallback callback;
+	void *start;
+	size_t length;
+} ImageMapping;
+
+static void
+unmap_image(void *argument)
+{
+	const ImageMapping *mapping = argument;
+
+	munmap(mapping->start, mapping->length);
+}
+
+/* Map address space that lasts as long as the memory context. */
+static char *
+map_image(MemoryContext context, size_t length)
+{
+	ImageMapping *mapping = MemoryContextAlloc(context, sizeof(ImageMapping));
+	void *start = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (start == MAP_FAILED)
+		ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY),
+				errmsg("could not map %zu bytes for the search index: %m", length));
+	*mapping = (ImageMapping){{.func = unmap_image, .arg = mapping}, start, length};
+	MemoryContextRegisterResetCallback(context, &mapping->callback);
+
+#ifdef MADV_NOHUGEPAGE
+	/* With transparent huge pages, loading one page would take 2 MB. */
+	(void) madvise(start, length, MADV_NOHUGEPAGE);
+#endif
+	return start;
 }
 
 IndexSegment *
 segment_open(SqlRow row)
 {
-	size_t bytes = row_int4(row, SEGMENT_BYTES);
-	size_t pages = bytes / PAGE_BYTES + 1;
-	IndexSegment *segment = new_segment(pages * PAGE_BYTES);
+	size_t bytes = (uint32) row_int4(row, SEGMENT_BYTES);
+	size_t pages = page_count(bytes);
+	IndexSegment *segment = new_segment();
 
 	segment->id = row_int8(row, SEGMENT_ID);
-	segment->has_page = MemoryContextAllocZero(segment->context, pages);
+	segment->image = map_image(segment->context, pages * PAGE_BYTES);
+	segment->header = (SegmentHeader *) segment->image;
+
+	/* The extra item lets memory_for_page look at the page after the last. */
+	segment->has_page = MemoryContextAllocZero(segment->context, pages + 1);
 	segment_read_pages(segment, 0, 0);
 	if (segment->header->starts[SECTION_COUNT] != bytes ||
 		segment->header->entries > SEGMENT_ENTRIES)
@@ -108,6 +168,28 @@ segment_open(SqlRow row)
 	segment->deleted = MemoryContextAlloc(segment->context, BITMAP_BYTES(segment));
 	segment_read_deletions(segment, row);
 	return segment;
+}
+
+void
+segment_unload_pages(IndexSegment *segment, SegmentSection first)
+{
+	size_t pages = page_count(segment->header->starts[SECTION_COUNT]);
+
+	/* The page in which the section starts is kept, so the header always is. */
+	size_t kept_pages = page_count(segment->header->starts[first]);
+	size_t kept_bytes = TYPEALIGN(sysconf(_SC_PAGESIZE), kept_pages * PAGE_BYTES);
+
+	if (segment->has_page == NULL)
+		return;
+	for (size_t i = kept_pages; i < pages; i++)
+	{
+		if (segment->has_page[i])
+			segment->bytes_read -= memory_for_page(segment, i);
+		segment->has_page[i] = false;
+	}
+	Assert(segment->bytes_read > 0);
+	if (pages * PAGE_BYTES > kept_bytes)
+		(void) madvise(segment->image + kept_bytes, pages * PAGE_BYTES - kept_bytes, MADV_DONTNEED);
 }
 
 void
@@ -125,8 +207,11 @@ segment_read_deletions(IndexSegment *segment, SqlRow row)
 IndexSegment *
 segment_of_image(const SegmentHeader *image)
 {
-	IndexSegment *segment = new_segment(image->starts[SECTION_COUNT]);
+	IndexSegment *segment = new_segment();
 
+	segment->image = MemoryContextAllocHuge(segment->context, image->starts[SECTION_COUNT]);
+	Assert(PointerIsAligned(segment->image, int64));
+	segment->header = (SegmentHeader *) segment->image;
 	memcpy(segment->image, image, image->starts[SECTION_COUNT]);
 	segment->deleted = MemoryContextAllocZero(segment->context, BITMAP_BYTES(segment));
 	segment->revision = 1;

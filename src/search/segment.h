@@ -3,7 +3,8 @@
  *		Storing the segments of the search index, and reading them page by page.
  *
  * format.h has the layout.  The accessors here load the pages that they need, with the snapshot
- * that is active at the time.  Pointers into an image are valid until its segment is closed.
+ * that is active at the time.  Pointers into an image are valid until its segment is closed, or
+ * its pages are unloaded.
  */
 #ifndef CATALOG_SEGMENT_H
 #define CATALOG_SEGMENT_H
@@ -20,7 +21,7 @@ typedef struct IndexSegment
 	char *image;
 	const SegmentHeader *header;
 	bool *has_page;	  /* which pages of the image are loaded; NULL if all are */
-	int64 bytes_read; /* counts towards catalog.search_cache */
+	int64 bytes_read; /* the memory of the loaded pages; counts towards catalog.search_cache */
 
 	/* A bitmap of the deleted entries: those that were indexed again, or no longer exist. */
 	bits8 *deleted;
@@ -59,6 +60,9 @@ extern SqlRows segments_list(void);
 extern IndexSegment *segment_open(SqlRow row);
 extern IndexSegment *segment_of_image(const SegmentHeader *image);
 extern void segment_close(IndexSegment *segment);
+
+/* Give the memory of a segment's loaded pages back to the system, from this section on. */
+extern void segment_unload_pages(IndexSegment *segment, SegmentSection first);
 
 /* Replace the segment's bitmap of deleted entries by the stored one. */
 extern void segment_read_deletions(IndexSegment *segment, SqlRow row);
