@@ -14,9 +14,10 @@
 
 /* clang-format off */
 enum {ASPECT_COLUMN, ASPECT_NAME, ASPECT_VALUE};
+enum {SUBJECT_ID, SUBJECT_REF};
 
 static const char *const aspect_columns[] = {"column_name", "name", "value", NULL};
-static const char *const subject_columns[] = {"id", NULL};
+static const char *const subject_columns[] = {"id", "ref", NULL};
 /* clang-format on */
 
 /* The names of a glossary term or domain that entries link to. */
@@ -190,15 +191,33 @@ read_column_aspect(AspectReader *reader, SearchEntry *entry, TextSpan *described
 		add_terms(reader, entry, value, true);
 }
 
+/* Move to an entry's row in "subject", or return false if it has none. */
+static bool
+find_subject(Lookup *subjects, const SearchEntry *entry, Datum ref, const EntryRows *indexed)
+{
+	if (indexed != NULL)
+	{
+		ItemPointerData tid = indexed->subject;
+
+		if (!ItemPointerIsValid(&tid))
+			return false;
+		if (lookup_at_tid(subjects, &tid) &&
+			span_equals(column_text(subjects, SUBJECT_REF), entry->ref))
+			return true;
+	}
+	return lookup_find(subjects, ref);
+}
+
 void
-aspects_read(AspectReader *reader, SearchEntry *entry, Datum ref, EntryColumns *columns)
+aspects_read(AspectReader *reader, SearchEntry *entry, Datum ref, const EntryRows *indexed,
+			 EntryColumns *columns)
 {
 	Lookup *aspects = &reader->aspects;
 
-	entry->is_curated = entry->is_curated && lookup_find(&reader->subjects, ref);
-	if (!entry->is_curated)
+	if (!find_subject(&reader->subjects, entry, ref, indexed))
 		return;
-	for (lookup_start(aspects, reader->subjects.values[0]); lookup_next(aspects);)
+	entry->rows.subject = lookup_tid(&reader->subjects);
+	for (lookup_start(aspects, reader->subjects.values[SUBJECT_ID]); lookup_next(aspects);)
 	{
 		TextSpan column = column_text(aspects, ASPECT_COLUMN);
 		const char *name = span_copy(column_text(aspects, ASPECT_NAME)).text;

@@ -25,11 +25,11 @@ typedef struct AspectReader AspectReader;
 extern AspectReader *aspects_begin(void);
 
 /*
- * Add the aspects of the entity with this reference to its entry.  This does nothing unless
- * entry->is_curated is set, and clears that flag if the entity was never curated.
+ * Add the aspects of the entity with this reference to its entry, and set entry->rows.subject.
+ * "indexed" is what the index has for the entry, or NULL.
  */
 extern void aspects_read(AspectReader *reader, SearchEntry *entry, Datum ref,
-						 EntryColumns *columns);
+						 const EntryRows *indexed, EntryColumns *columns);
 extern void aspects_end(AspectReader *reader);
 
 #endif

@@ -9,6 +9,7 @@
 
 #include "datatype/timestamp.h"
 #include "nodes/pg_list.h"
+#include "storage/itemptr.h"
 
 #include "search/words.h"
 
@@ -66,6 +67,16 @@ typedef enum SearchFacet
 #define FACET_BYTE(facet) ((char) ('a' + (facet)))
 #define FACET_OF(value) ((SearchFacet) ((value)[0] - 'a'))
 
+/*
+ * The tuple ids of a dataset's row and of an entry's row in "subject".  They save a hit the search
+ * of two indexes.  A row may have moved since, so readers check its key and fall back to the index.
+ */
+typedef struct EntryRows
+{
+	ItemPointerData dataset;
+	ItemPointerData subject; /* invalid if the entry has never had an aspect */
+} EntryRows;
+
 typedef struct SearchEntry
 {
 	int64 key; /* see keys.h */
@@ -78,8 +89,8 @@ typedef struct SearchEntry
 	TextSpan type;
 	TextSpan description; /* the curated one, or else the source's comment */
 	List *tags;
-	bool removed;	 /* the dataset is gone from its source */
-	bool is_curated; /* it has had aspects, so it is in the table "subject" */
+	bool removed; /* the dataset is gone from its source */
+	EntryRows rows;
 
 	/* All of its searchable text. */
 	FieldText *texts;

@@ -17,12 +17,12 @@
 #include "search/entry_reader.h"
 
 /* clang-format off */
-enum {DATASET_REF, DATASET_PATH, DATASET_TYPE, DATASET_COMMENT, DATASET_NAMES, DATASET_COMMENTS,
+enum {DATASET_ID, DATASET_REF, DATASET_PATH, DATASET_TYPE, DATASET_COMMENT, DATASET_NAMES, DATASET_COMMENTS,
 	  DATASET_REMOVED_AT, DATASET_CREATED_AT, DATASET_CHANGED_AT};
 enum {DEFINITION_REF, DEFINITION_ENTITY, DEFINITION_NAME, DEFINITION_DELETED};
 
-static const char *const dataset_columns[] = {"ref", "path", "type", "comment", "column_names",
-	"column_comments", "removed_at", "created_at", "changed_at", NULL};
+static const char *const dataset_columns[] = {"id", "ref", "path", "type", "comment",
+	"column_names", "column_comments", "removed_at", "created_at", "changed_at", NULL};
 static const char *const definition_columns[] = {"ref", "entity", "name", "deleted", NULL};
 static const char *const quality_columns[] = {"score", NULL};
 /* clang-format on */
@@ -35,6 +35,7 @@ struct EntryReader
 	Lookup qualities;
 	Lookup uses;
 	AspectReader *aspects;
+	ItemPointerData next_row; /* the tuple id after the last dataset's */
 
 	/*
 	 * The connection and facet values of the last dataset's space, such as its schema. Consecutive
@@ -120,14 +121,34 @@ read_factors(EntryReader *reader, SearchEntry *entry, const EntryColumns *column
 		entry->changed_at = changed_at;
 }
 
+/*
+ * Move to a dataset's row.  If the index does not say where that is, try the row after the last
+ * one, since the datasets of a scan lie in the order of their ids.
+ */
 static bool
-read_dataset(EntryReader *reader, SearchEntry *entry)
+find_dataset(EntryReader *reader, SearchEntry *entry, const EntryRows *indexed)
+{
+	Lookup *row = &reader->datasets;
+	ItemPointerData likely = indexed != NULL ? indexed->dataset : reader->next_row;
+	bool is_there =
+		lookup_at_tid(row, &likely) && DatumGetInt64(row->values[DATASET_ID]) == entry->key;
+
+	if (!is_there && !lookup_find(row, Int64GetDatum(entry->key)))
+		return false;
+	entry->rows.dataset = lookup_tid(row);
+	ItemPointerSet(&reader->next_row, ItemPointerGetBlockNumber(&entry->rows.dataset),
+				   OffsetNumberNext(ItemPointerGetOffsetNumber(&entry->rows.dataset)));
+	return true;
+}
+
+static bool
+read_dataset(EntryReader *reader, SearchEntry *entry, const EntryRows *indexed)
 {
 	Lookup *row = &reader->datasets;
 	EntryColumns columns = {0};
 	int comment_count;
 
-	if (!lookup_find(row, Int64GetDatum(entry->key)))
+	if (!find_dataset(reader, entry, indexed))
 		return false;
 	entry->entity = "dataset";
 	entry->ref = column_text(row, DATASET_REF);
@@ -158,14 +179,14 @@ read_dataset(EntryReader *reader, SearchEntry *entry)
 		entry_add_text(entry, FIELD_COLUMN, columns.names[i]);
 		entry_add_text(entry, FIELD_COLUMN_COMMENT, columns.comments[i]);
 	}
-	aspects_read(reader->aspects, entry, row->values[DATASET_REF], &columns);
+	aspects_read(reader->aspects, entry, row->values[DATASET_REF], indexed, &columns);
 	if (reader->with_factors)
 		read_factors(reader, entry, &columns);
 	return true;
 }
 
 static bool
-read_definition(EntryReader *reader, SearchEntry *entry)
+read_definition(EntryReader *reader, SearchEntry *entry, const EntryRows *indexed)
 {
 	Lookup *row = &reader->definitions;
 
@@ -179,7 +200,7 @@ read_definition(EntryReader *reader, SearchEntry *entry)
 	entry->location_facets = facet_list_append(facet_list_append(NIL, FACET_ENTITY, entry->type),
 											   FACET_TYPE, entry->type);
 	entry_add_text(entry, FIELD_NAME, entry->name);
-	aspects_read(reader->aspects, entry, row->values[DEFINITION_REF], &(EntryColumns){0});
+	aspects_read(reader->aspects, entry, row->values[DEFINITION_REF], indexed, &(EntryColumns){0});
 	return true;
 }
 
@@ -190,6 +211,7 @@ entry_reader_begin(bool with_factors)
 
 	reader->with_factors = with_factors;
 	reader->aspects = aspects_begin();
+	ItemPointerSet(&reader->next_row, 0, FirstOffsetNumber);
 	reader->space_prefix = (TextSpan){0};
 	reader->space_context =
 		AllocSetContextCreate(CurrentMemoryContext, "catalog space", ALLOCSET_DEFAULT_SIZES);
@@ -201,16 +223,15 @@ entry_reader_begin(bool with_factors)
 }
 
 bool
-entry_read(EntryReader *reader, int64 key, bool may_be_curated, SearchEntry *entry)
+entry_read(EntryReader *reader, int64 key, const EntryRows *indexed, SearchEntry *entry)
 {
 	Assert(key != 0);
 	*entry = (SearchEntry){.key = key,
-						   .is_curated = may_be_curated,
 						   .texts = palloc(64 * sizeof(FieldText)),
 						   .text_capacity = 64,
 						   .quality = NEUTRAL_FACTOR,
 						   .completeness = NEUTRAL_FACTOR};
-	return key > 0 ? read_dataset(reader, entry) : read_definition(reader, entry);
+	return key > 0 ? read_dataset(reader, entry, indexed) : read_definition(reader, entry, indexed);
 }
 
 void

@@ -15,11 +15,12 @@ typedef struct EntryReader EntryReader;
 extern EntryReader *entry_reader_begin(bool with_factors);
 
 /*
- * Read the entry that has this key, or return false if there is none.  Its curation is skipped
- * unless "may_be_curated".  The entry is valid until the next call, or until the current memory
+ * Read the entry that has this key, or return false if there is none.  "indexed" is what the index
+ * has for the entry, or NULL.  The entry is valid until the next call, or until the current memory
  * context is reset.
  */
-extern bool entry_read(EntryReader *reader, int64 key, bool may_be_curated, SearchEntry *entry);
+extern bool entry_read(EntryReader *reader, int64 key, const EntryRows *indexed,
+					   SearchEntry *entry);
 extern void entry_reader_end(EntryReader *reader);
 
 #endif

@@ -20,7 +20,7 @@
 #include "search/words.h"
 
 /* Raise this when the layout or the splitting of words changes, so that indexes are rebuilt. */
-#define INDEX_FORMAT 4
+#define INDEX_FORMAT 5
 
 /* The most entries in one segment, so that an entry's number fits a uint16. */
 #define SEGMENT_ENTRIES 65536
@@ -37,6 +37,7 @@ typedef enum SegmentSection
 	SECTION_FEATURES,	  /* EntryFeatures */
 	SECTION_SCORE_BOUNDS, /* uint8: an upper bound of the static score */
 	SECTION_SET_IDS,	  /* FacetSetIds */
+	SECTION_ROWS,		  /* EntryRows */
 
 	/*
 	 * These pairs are lists of items that vary in length.  The first section of a pair has the
@@ -83,9 +84,8 @@ typedef struct EntryFeatures
 {
 	uint16 body_words;
 	uint16 changed_day; /* days since 2000-01-01 in UTC; 0 if unknown */
-	uint8 name_words : 7;
-	uint8 is_curated : 1; /* if not, reading the entry for a hit skips its aspects */
-	uint8 popularity;	  /* these three factors are in FACTOR_STEPS */
+	uint8 name_words;
+	uint8 popularity; /* these three factors are in FACTOR_STEPS */
 	uint8 quality;
 	uint8 completeness;
 } EntryFeatures;

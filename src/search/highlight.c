@@ -34,13 +34,19 @@ static const char *const field_keys[FIELD_COUNT] = {
 	[FIELD_COLUMN_TERM] = "column_terms",
 };
 
+/* What a text must contain to be worth splitting into words. */
+typedef struct TextFilter
+{
+	TextSpan prefixes[2 * MAX_QUERY_WORDS]; /* from query_prefixes */
+	int count;
+	bool starts[PG_UINT8_MAX + 1]; /* true for their first bytes in either case, and beyond ASCII */
+} TextFilter;
+
 /* The state of marking the matches in one text. */
 typedef struct Highlighter
 {
 	const SearchQuery *query;
-	WordMatch weakest_match;			 /* the weakest kind of match that counts in this field */
-	uint32 letters[2 * MAX_QUERY_WORDS]; /* from query_letters */
-	int letter_sets;
+	WordMatch weakest_match; /* the weakest kind of match that counts in this field */
 	int count;
 	TextSpan marks[MARKS_PER_SNIPPET]; /* the ranges to put in <em>, in order */
 } Highlighter;
@@ -153,24 +159,51 @@ make_snippet(TextSpan text, const Highlighter *highlighter)
 	return out.data;
 }
 
+static void
+filter_init(TextFilter *filter, const SearchQuery *query)
+{
+	filter->count = query_prefixes(query, filter->prefixes);
+	memset(filter->starts, false, HIGHBIT);
+	memset(filter->starts + HIGHBIT, true, HIGHBIT);
+	for (int i = 0; i < filter->count; i++)
+	{
+		unsigned char first = filter->prefixes[i].text[0];
+
+		filter->starts[first] = filter->starts[pg_ascii_toupper(first)] = true;
+	}
+}
+
+static bool
+starts_in_any_case(TextSpan text, TextSpan lower)
+{
+	int same = 0;
+
+	while (same < Min(text.length, lower.length) &&
+		   pg_ascii_tolower(text.text[same]) == (unsigned char) lower.text[same])
+		same++;
+	return same == lower.length;
+}
+
 /*
- * Return false if a text lacks the letters to match, which saves splitting most column names.
- * Text that is not ASCII always passes, since case folding may turn it into any letters.
+ * Return false if a text cannot match, which saves splitting most column names.  Text that is not
+ * ASCII always passes, since case folding may turn it into any letters.
  */
 static bool
-may_match(const Highlighter *highlighter, TextSpan text)
+may_match(const TextFilter *filter, TextSpan text)
 {
-	uint32 letters = letters_of(text);
-	char bits = 0;
-
-	for (int i = 0; i < highlighter->letter_sets; i++)
+	for (const char *at = text.text; at < end_of(text); at++)
 	{
-		if ((letters & highlighter->letters[i]) == highlighter->letters[i])
+		if (!filter->starts[(unsigned char) *at])
+			continue;
+		if (IS_HIGHBIT_SET(*at))
 			return true;
+		for (int i = 0; i < filter->count; i++)
+		{
+			if (starts_in_any_case((TextSpan){at, (int) (end_of(text) - at)}, filter->prefixes[i]))
+				return true;
+		}
 	}
-	for (int i = 0; i < text.length; i++)
-		bits |= text.text[i];
-	return IS_HIGHBIT_SET(bits);
+	return false;
 }
 
 /*
@@ -191,14 +224,15 @@ highlights_build(const SearchQuery *query, const SearchEntry *entry, JsonbBuilde
 	const char *snippets[FIELD_COUNT][SNIPPETS_PER_FIELD];
 	int counts[FIELD_COUNT] = {0};
 	Highlighter highlighter = {.query = query};
+	TextFilter filter;
 
-	highlighter.letter_sets = query_letters(query, highlighter.letters);
+	filter_init(&filter, query);
 	for (int i = 0; i < entry->text_count && query->count > 0; i++)
 	{
 		const FieldText *field_text = &entry->texts[i];
 		EntryField field = shown_as(entry, field_text);
 
-		if (counts[field] == SNIPPETS_PER_FIELD || !may_match(&highlighter, field_text->text))
+		if (counts[field] == SNIPPETS_PER_FIELD || !may_match(&filter, field_text->text))
 			continue;
 		highlighter.weakest_match =
 			field == FIELD_NAME || field == FIELD_COLUMN ? MATCH_INSIDE : MATCH_WHOLE;

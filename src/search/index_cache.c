@@ -106,7 +106,8 @@ pages_fit_cache(void)
 /*
  * The names, terms and postings go first, because a search reads few of those pages, and other ones
  * for each word.  The arrays before them serve every search, so only as many go as must.  The
- * overlay and what callers may see are kept: they cost far more to compute than a page does to read.
+ * overlay and what callers may see are kept: they cost far more to compute than a page does to
+ * read.
  */
 void
 index_cache_trim(void)

@@ -19,6 +19,9 @@
 /* A uint64 that has this value in each of its bytes. */
 #define EACH_BYTE(byte) (UINT64CONST(0x0101010101010101) * (byte))
 
+/* Entries without a code or a mark are skipped this many groups of eight at a time. */
+#define RUN_GROUPS 16
+
 /*
  * Work space for the segment that is being matched.  It can be static because searches do not
  * nest, and it takes memory only where it is touched.
@@ -217,6 +220,18 @@ searched(const uint8 *states, uint64 wanted, size_t group)
 	return (eight | eight << 1) & EACH_BYTE(MATCH_BIT);
 }
 
+/*
+ * Return whether a whole run of RUN_GROUPS groups starts here and has only zeros.  A rare word is
+ * absent from most runs, and a common word from almost none, so the CPU predicts the result.
+ */
+static inline bool
+starts_empty_run(const uint8 *bytes, size_t group, size_t groups)
+{
+	static const uint64 zeros[RUN_GROUPS];
+
+	return group + RUN_GROUPS <= groups && memcmp(bytes + 8 * group, zeros, sizeof(zeros)) == 0;
+}
+
 typedef enum Combination
 {
 	COMBINE_FIRST,
@@ -234,15 +249,24 @@ combine_clause(const SearchState *search, const SegmentMatches *matches, const u
 	uint64 wanted = EACH_BYTE(search->states);
 	int64 count = 0;
 
-	for (size_t i = 0; i < groups; i++)
+	for (size_t run = 0; run < groups; run += RUN_GROUPS)
 	{
-		uint64 own = nonzero(eight_at(codes, i)) & searched(states, wanted, i);
+		if (starts_empty_run(codes, run, groups))
+		{
+			if (combination != COMBINE_OR)
+				memset(&marks[run], 0, RUN_GROUPS * sizeof(uint64));
+			continue;
+		}
+		for (size_t i = run; i < Min(run + RUN_GROUPS, groups); i++)
+		{
+			uint64 own = nonzero(eight_at(codes, i)) & searched(states, wanted, i);
 
-		/* The multiplication sums the eight bytes into the top one. */
-		count += (int64) (((own >> 7) * EACH_BYTE(1)) >> 56);
-		marks[i] = combination == COMBINE_FIRST ? own
-				   : combination == COMBINE_AND ? marks[i] & own
-												: marks[i] | own;
+			/* The multiplication sums the eight bytes into the top one. */
+			count += (int64) (((own >> 7) * EACH_BYTE(1)) >> 56);
+			marks[i] = combination == COMBINE_FIRST ? own
+					   : combination == COMBINE_AND ? marks[i] & own
+													: marks[i] | own;
+		}
 	}
 	return count;
 }
@@ -292,21 +316,26 @@ list_marked(const SegmentMatches *matches)
 	const MarkPattern *pattern_of = patterns();
 	uint32 count = 0;
 
-	for (size_t i = 0; i < groups; i++)
+	for (size_t run = 0; run < groups; run += RUN_GROUPS)
 	{
-		const MarkPattern *pattern = &pattern_of[pattern_number(marks[i])];
-		uint64 entries[2];
+		if (starts_empty_run((const uint8 *) marks, run, groups))
+			continue;
+		for (size_t i = run; i < Min(run + RUN_GROUPS, groups); i++)
+		{
+			const MarkPattern *pattern = &pattern_of[pattern_number(marks[i])];
+			uint64 entries[2];
 
-		/*
-		 * To avoid branches, always write eight numbers, adding the group's first entry to four
-		 * offsets at a time.  The next group overwrites those beyond the count.
-		 */
-		memcpy(entries, pattern->offsets, sizeof(entries));
-		entries[0] += 8 * i * UINT64CONST(0x0001000100010001);
-		entries[1] += 8 * i * UINT64CONST(0x0001000100010001);
-		Assert(count + 8 <= lengthof(found));
-		memcpy(&found[count], entries, sizeof(entries));
-		count += pattern->count;
+			/*
+			 * To avoid branches, always write eight numbers, adding the group's first entry to four
+			 * offsets at a time.  The next group overwrites those beyond the count.
+			 */
+			memcpy(entries, pattern->offsets, sizeof(entries));
+			entries[0] += 8 * i * UINT64CONST(0x0001000100010001);
+			entries[1] += 8 * i * UINT64CONST(0x0001000100010001);
+			Assert(count + 8 <= lengthof(found));
+			memcpy(&found[count], entries, sizeof(entries));
+			count += pattern->count;
+		}
 	}
 	return count;
 }

@@ -120,15 +120,15 @@ has_stem(TextSpan word, TextSpan stem, TextSpan wanted)
 }
 
 int
-query_letters(const SearchQuery *query, uint32 *letters)
+query_prefixes(const SearchQuery *query, TextSpan *prefixes)
 {
 	int count = 0;
 
 	for (int i = 0; i < query->count; i++)
 	{
-		letters[count++] = letters_of(stem_prefix(query->clauses[i].stem));
+		prefixes[count++] = stem_prefix(query->clauses[i].stem);
 		if (query->clauses[i].joined_stem.length > 0)
-			letters[count++] = letters_of(stem_prefix(query->clauses[i].joined_stem));
+			prefixes[count++] = stem_prefix(query->clauses[i].joined_stem);
 	}
 	return count;
 }

@@ -44,11 +44,10 @@ extern SearchQuery *query_parse(const char *text);
 extern QueryClause clause_of(TextSpan word);
 
 /*
- * Fill "letters" with at most two signatures (see letters_of) for each clause, and return how many.
- * The highlighter uses them to skip text: a word can match the query only if it has all the letters
- * of one signature.
+ * Fill "prefixes" with at most two for each clause, and return how many.  The highlighter uses them
+ * to skip text: a word can match the query only if it contains one of them.
  */
-extern int query_letters(const SearchQuery *query, uint32 *letters);
+extern int query_prefixes(const SearchQuery *query, TextSpan *prefixes);
 
 /* Return how a word matches a clause.  If stem.text is NULL, the stem is computed if needed. */
 extern WordMatch clause_match(const QueryClause *clause, TextSpan word, TextSpan stem);

@@ -183,7 +183,9 @@ rank_match(Ranking *ranking, const SegmentMatches *matches, uint32 match, EntryF
 	uint16 entry = matches->entries[match];
 	SearchHit hit = {.exactness =
 						 matches->exactness != NULL ? matches->exactness[match] : EXACT_NOT,
-					 .features = features};
+					 .features = features,
+					 .segment = matches->segment,
+					 .entry = entry};
 
 	hit.text = hit.exactness != EXACT_NOT ? 1 : text_factor(ranking, matches, match, &features);
 	hit.score = TEXT_WEIGHT * hit.text + static_score(&features, ranking->today);

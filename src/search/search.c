@@ -112,7 +112,10 @@ build_results(const SearchState *search, int64 skip, int64 max_results, JsonbBui
 		 */
 		for (int64 i = skip; i < end; i++, scratch_reset(for_entry))
 		{
-			if (!entry_read(reader, hits[i].key, hits[i].features.is_curated, &entry))
+			const EntryRows *rows =
+				SEGMENT_ITEM(hits[i].segment, SECTION_ROWS, EntryRows, hits[i].entry);
+
+			if (!entry_read(reader, hits[i].key, rows, &entry))
 				index_raise_damaged();
 			MemoryContextSwitchTo(caller);
 			build_hit(search, &hits[i], &entry, out);

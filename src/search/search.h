@@ -48,8 +48,10 @@ typedef struct SearchHit
 	int64 key;
 	float score;
 	float text; /* the text factor of the score */
-	HitExactness exactness;
 	EntryFeatures features;
+	IndexSegment *segment;
+	uint16 entry; /* its number in the segment */
+	HitExactness exactness;
 } SearchHit;
 
 typedef struct SearchState

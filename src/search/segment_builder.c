@@ -192,7 +192,6 @@ add_entry(SegmentBuilder *builder, const SearchEntry *entry)
 	builder->word_count = NULL;
 
 	features = (EntryFeatures){
-		.is_curated = entry->is_curated,
 		.body_words = Min(body_words, PG_UINT16_MAX),
 		.changed_day = (uint16) (entry->changed_at / USECS_PER_DAY),
 		.name_words = Min(name_words, MAX_NAME_WORDS),
@@ -203,6 +202,7 @@ add_entry(SegmentBuilder *builder, const SearchEntry *entry)
 		features;
 	APPEND(&builder->sections[SECTION_SCORE_BOUNDS], uint8, static_score_bound(&features));
 	APPEND(&builder->sections[SECTION_SET_IDS], FacetSetIds, location, curated);
+	APPEND(&builder->sections[SECTION_ROWS], EntryRows, entry->rows.dataset, entry->rows.subject);
 	APPEND(&builder->sections[SECTION_KEYS], int64, entry->key);
 	APPEND(&builder->sections[SECTION_STATES], uint8,
 		   entry->removed ? STATE_REMOVED : STATE_PRESENT);
@@ -388,7 +388,7 @@ segments_build(const EntryKeys *keys, ImageCallback callback, void *argument)
 		for (for_entry = scratch_begin(); next < keys->count && !is_full(&builder);
 			 scratch_reset(for_entry))
 		{
-			if (entry_read(reader, keys->items[next++], true, &entry))
+			if (entry_read(reader, keys->items[next++], NULL, &entry))
 				add_entry(&builder, &entry);
 		}
 		scratch_end(for_entry);

@@ -26,6 +26,9 @@ SET catalog.search_cache = '64kB';
 SELECT is(answers(), :'cached', 'a small cache gives the same answers');
 SELECT cmp_ok(reads('search_page'), '>', :pages::bigint, 'for which pages are read again');
 
+SET catalog.search_cache = 0;
+SELECT is(answers(), :'cached', 'and so does none');
+
 SELECT reads('dataset') AS datasets \gset
 SELECT is(catalog_search('queued', '{}', 0) -> 'total', '100', 'queued changes are found');
 SELECT is(reads('dataset'), :datasets::bigint, 'without being indexed again');
