@@ -12,7 +12,7 @@ use Time::HiRes qw(CLOCK_MONOTONIC clock_gettime);
 
 our @EXPORT_OK = qw(
   @PSQL output_of psql timed_psql wall_ms peak_bytes expect new_database write_file
-  with_server with_trino median medians compare limit report_ms print_table
+  with_server with_trino medians compare limit print_table
 );
 
 our @PSQL = qw(psql -XqAt -v ON_ERROR_STOP=1);
@@ -113,7 +113,7 @@ sub with_trino {
     return with_server('bench-trino.mjs', $datasets, $body);
 }
 
-sub median {
+sub _median {
     my @figures = @_;
     my @sorted  = sort { $a <=> $b } @figures;
     return ($sorted[ $#sorted / 2 ] + $sorted[ @sorted / 2 ]) / 2;
@@ -127,7 +127,7 @@ sub medians {
     for (1 .. $ENV{BENCH_REPEATS} || 5) {
         push @{ $figures{ $_->key } }, $_->value for pairs $round->();
     }
-    return map { $_ => median(@{ $figures{$_} }) } keys %figures;
+    return map { $_ => _median(@{ $figures{$_} }) } keys %figures;
 }
 
 sub _duration {
@@ -155,13 +155,6 @@ sub compare {
 sub limit {
     my ($measure, $ours, $bound, $unit) = @_;
     push @rows, [ $measure, sprintf('%.0f %s', $ours, $unit), '', '', "< $bound $unit", _verdict($ours < $bound) ];
-    return;
-}
-
-# Adds a result row for a figure that has neither a baseline nor a target.
-sub report_ms {
-    my ($measure, $ms) = @_;
-    push @rows, [ $measure, _duration($ms), '', '', 'none', '' ];
     return;
 }
 
