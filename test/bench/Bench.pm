@@ -91,8 +91,11 @@ sub write_file {
     return;
 }
 
+# Makes the database that PGDATABASE names anew: empty, or as a copy of another.
 sub new_database {
-    output_of(@PSQL, '-d', 'postgres', '-c', 'DROP DATABASE IF EXISTS bench', '-c', 'CREATE DATABASE bench');
+    my ($original) = @_;
+    my $create = "CREATE DATABASE $ENV{PGDATABASE}" . ($original ? " TEMPLATE $original STRATEGY file_copy" : '');
+    output_of(@PSQL, '-d', 'postgres', '-c', "DROP DATABASE IF EXISTS $ENV{PGDATABASE}", '-c', $create);
     return;
 }
 

@@ -1,20 +1,18 @@
 # Builds the "company": a catalog with curation, lineage, calls and grants in proportion to its datasets.
-# company/setup.sql describes it.
+# company/setup.sql describes it.  Each size is built once in a run, in a database of its own.
 package Company;
 
 use strict;
 use warnings;
 
-use Exporter qw(import);
+use Exporter   qw(import);
+use List::Util qw(max);
 
-use Bench qw(@PSQL psql expect);
+use Bench qw(@PSQL psql expect new_database);
 
-our @EXPORT_OK = qw(new_company grow_company);
+our @EXPORT_OK = qw(company_database copy_company);
 
-sub new_company {
-    psql('test/bench/company/setup.sql');
-    return;
-}
+my @built_sizes;
 
 # Runs scripts of company/ at the same time, each in its own session, for the datasets numbered $first to $last.
 sub _run_together {
@@ -28,13 +26,35 @@ sub _run_together {
     return;
 }
 
-# Grows the company from one number of datasets to another.  Both are multiples of 10,000.
-sub grow_company {
+sub _grow {
     my ($from, $to) = @_;
     _run_together($from, $to - 1, @{$_}) for [qw(datasets)], [qw(curation calls)], [qw(activity)];
     psql('SELECT FROM catalog_reindex()', 'VACUUM ANALYZE', 'CHECKPOINT');
-    expect(q{SET ROLE spread; SELECT dataset_count FROM catalog_browse() WHERE name = 'estate'},  $to / 100);
-    expect(q{SET ROLE grouped; SELECT dataset_count FROM catalog_browse() WHERE name = 'estate'}, $to / 100);
+    expect("SET ROLE $_; SELECT dataset_count FROM catalog_browse() WHERE name = 'estate'", $to / 100) for qw(spread grouped);
+    return;
+}
+
+# Returns the name of a database that holds the company with this many datasets, a multiple of 10,000.  It is grown
+# from a copy of the largest smaller one.  Later benchmarks share it, so only read it.
+sub company_database {
+    my ($size) = @_;
+    my $from = max(0, grep { $_ <= $size } @built_sizes);
+    local $ENV{PGDATABASE} = "company_$size";
+    if ($from < $size) {
+        print {*STDERR} "Building the company with $size datasets.\n";
+        new_database($from ? "company_$from" : ());
+        psql($from ? 'SELECT FROM catalog_resume()' : 'test/bench/company/setup.sql');
+        _grow($from, $size);
+        push @built_sizes, $size;
+    }
+    return "company_$size";
+}
+
+# Replaces the benchmark's own database with a copy of the company.
+sub copy_company {
+    my ($size) = @_;
+    new_database(company_database($size));
+    psql('SELECT FROM catalog_resume()');
     return;
 }
 

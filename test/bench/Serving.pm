@@ -29,7 +29,7 @@ sub start_serving {
         max_worker_processes = 16
         catalog.worker = off
         catalog.http_listen = '127.0.0.1:$port'
-        catalog.http_database = 'bench'
+        catalog.http_database = '$ENV{PGDATABASE}'
         catalog.http_workers = $workers
         catalog.http_rate_limit = 0
         END

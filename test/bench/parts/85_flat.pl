@@ -1,5 +1,5 @@
-# Benchmarks whether a read costs what its answer costs: it times every read of flat/reads.txt while the company grows
-# tenfold at a time.  It prints each read's figures, and adds a summary and the misses to the table of results.
+# Benchmarks whether a read costs what its answer costs: it times every read of flat/reads.txt on companies that are each
+# ten times as large as the last.  It prints each read's figures, and adds a summary and the misses to the table of results.
 #
 #   BENCH_SIZES   the numbers of datasets (default "10000 100000 1000000")
 #   BENCH_READS   a pattern; only the reads whose names match it are timed
@@ -12,13 +12,13 @@ use List::Util qw(min sum);
 
 use Bench   qw(psql compare limit);
 use Caller  ();
-use Company qw(new_company grow_company);
+use Company qw(company_database);
 use Serving qw(start_serving stop_serving);
 
 my @SIZES         = split ' ', $ENV{BENCH_SIZES} // '10000 100000 1000000';
 my @ROLES         = qw(keeper spread grouped);
 my $HIGHEST_RATIO = 2;
-my $ROUNDS        = 3;
+my $ROUNDS        = $ENV{BENCH_REPEATS} || 5;
 
 # Returns the least milliseconds of a few runs.  PostgreSQL may change a plan at its sixth use, so the runs up to that
 # one only warm up.  A slow read is run less often.
@@ -29,18 +29,20 @@ sub least_ms {
     return @ms > 6 ? min(@ms[ 6 .. $#ms ]) : min(@ms);
 }
 
-# Returns a hash for each read that the role can make, with the least time of all rounds in "ms".  A round makes every
-# read in turn, so that a slow moment of the machine spoils no read's figure.
+# Makes every read as every role on the company of one size.  Returns a hash for each, with its "role" and its "ms".
 sub time_reads {
-    my ($role, $url) = @_;
-    my $caller = Caller->new($role, $url, psql("SELECT catalog_create_token('$role', gen_random_uuid()::text)"));
-    my @reads  = grep { $_->{name} =~ ($ENV{BENCH_READS} || '.') } $caller->reads;
-    $_->{timer} = $caller->timer_for($_) for @reads;
-    for (1 .. $ROUNDS) {
-        $_->{ms} = min($_->{ms} // (), least_ms($_->{timer})) for @reads;
+    my ($size) = @_;
+    local $ENV{PGDATABASE} = company_database($size);
+    my $url = start_serving();
+    my @timed;
+    for my $role (@ROLES) {
+        my $caller = Caller->new($role, $url, psql("SELECT catalog_create_token('$role', gen_random_uuid()::text)"));
+        my @reads  = grep { $_->{name} =~ ($ENV{BENCH_READS} || '.') } $caller->reads;
+        push @timed, map { +{ %{$_}, role => $role, ms => least_ms($caller->timer_for($_)) } } @reads;
+        $caller->finish;
     }
-    $caller->finish;
-    return @reads;
+    stop_serving();
+    return @timed;
 }
 
 # Adds the results of one tenfold growth.  Each of @series has a read's milliseconds by size.
@@ -57,21 +59,18 @@ sub report_growth {
     return;
 }
 
+# A read's figure is its least time of all rounds.  A round visits every size, so that a slow period of the machine
+# spoils no figure.
 sub flat {
-    my (%series, @series);
-    new_company();
-    my $url = start_serving();
-    for my $step (0 .. $#SIZES) {
-        grow_company($step ? $SIZES[ $step - 1 ] : 0, $SIZES[$step]);
-        for my $role (@ROLES) {
-            for my $read (time_reads($role, $url)) {
-                my $key = "$read->{name} $role";
-                push @series, $series{$key} = { name => $read->{name}, role => $role, grows => $read->{grows} } if !$step;
-                $series{$key}{ms}{ $SIZES[$step] } = $read->{ms};
-            }
+    my @series;
+    company_database($_) for @SIZES;
+    for my $size ((@SIZES) x $ROUNDS) {
+        my @timed = time_reads($size);
+        for my $index (0 .. $#timed) {
+            my $series = $series[$index] //= { %{ $timed[$index] }, ms => {} };
+            $series->{ms}{$size} = min($series->{ms}{$size} // (), $timed[$index]{ms});
         }
     }
-    stop_serving();
 
     print {*STDERR} "Milliseconds at @SIZES datasets:\n";
     printf {*STDERR} '%9.2f' x @SIZES . "  %-8s%s\n", @{ $_->{ms} }{@SIZES}, $_->{role}, $_->{name} for @series;

@@ -8,7 +8,7 @@ use warnings;
 use List::Util qw(pairs);
 
 use Bench   qw(psql timed_psql expect new_database medians compare limit);
-use Company qw(new_company grow_company);
+use Company qw(copy_company);
 
 my $BATCH = 2000;
 
@@ -58,9 +58,7 @@ sub long_history {
 
 sub purge_ms {
     my ($datasets) = @_;
-    new_database();
-    new_company();
-    grow_company(0, $datasets);
+    copy_company($datasets);
     psql(q{SELECT FROM catalog_drop_connection('estate')});
     my $ms = timed_psql('\timing on', q{SELECT FROM catalog_purge('estate')});
     expect(q{SELECT count(*) FROM catalog_store.lineage_edge}, 0);

@@ -11,7 +11,7 @@ use JSON::PP   qw(decode_json encode_json);
 use List::Util qw(max pairmap);
 
 use Bench   qw(@PSQL output_of psql expect write_file with_trino medians compare limit);
-use Company qw(new_company grow_company);
+use Company qw(copy_company);
 use Estate  qw($files);
 use Serving qw(start_serving stop_serving peak_kb);
 
@@ -50,8 +50,7 @@ sub run_load {
 
 sub crowd {
     my ($source) = @_;
-    new_company();
-    grow_company(0, $DATASETS);
+    copy_company($DATASETS);
     psql("SELECT FROM catalog_add_connection('busy', 'trino', jsonb_build_object('url', '$source', 'governed', true))",
         q{SELECT FROM catalog_scan('busy')}, 'test/bench/crowd/users.sql');
     my @users = map { { number => $_, token => psql("SELECT catalog_create_token('user_$_', 'user_$_')") } } 0 .. 99;
