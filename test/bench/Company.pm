@@ -12,8 +12,6 @@ use Bench qw(@PSQL psql expect new_database);
 
 our @EXPORT_OK = qw(company_database copy_company);
 
-my @built_sizes;
-
 # Runs scripts of company/ at the same time, each in its own session, for the datasets numbered $first to $last.
 sub _run_together {
     my ($first, $last, @scripts) = @_;
@@ -38,14 +36,13 @@ sub _grow {
 # from a copy of the largest smaller one.  Later benchmarks share it, so only read it.
 sub company_database {
     my ($size) = @_;
-    my $from = max(0, grep { $_ <= $size } @built_sizes);
+    my $from = max(0, grep { $_ <= $size } psql('SELECT datname FROM pg_database') =~ /^company_(\d+)$/mg);
     local $ENV{PGDATABASE} = "company_$size";
     if ($from < $size) {
         print {*STDERR} "Building the company with $size datasets.\n";
         new_database($from ? "company_$from" : ());
         psql($from ? 'SELECT FROM catalog_resume()' : 'test/bench/company/setup.sql');
         _grow($from, $size);
-        push @built_sizes, $size;
     }
     return "company_$size";
 }

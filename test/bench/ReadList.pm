@@ -84,6 +84,18 @@ sub _reads_of_line {
     return { via => 'HTTP', path => $text };
 }
 
+# Replaces each <name> with its sample.  A reference may contain double quotes, which a line of JSON must escape.
+sub _with_samples {
+    my ($text, $samples) = @_;
+    for my $name ($text =~ /<(\w+)>/g) {
+        exists $samples->{$name} or die "samples.sql has no $name\n";
+        my $value = $samples->{$name} // '';
+        $value =~ s/"/\\"/g if $text =~ /^[{]/;
+        $text  =~ s/<$name>/$value/;
+    }
+    return $text;
+}
+
 # Returns the reads for one caller, whose values of samples.sql are in %$samples.  Each is a hash of its notes, and
 #   name       how the results name it
 #   sql        a statement; or
@@ -94,7 +106,7 @@ sub reads {
     for my $section (_sections()) {
         for my $line ($section->{kind} eq 'view' ? '?' : (), @{ $section->{lines} }) {
             my ($text, %notes) = _with_notes($line);
-            my $filled = $text =~ s{<(\w+)>}{exists $samples->{$1} ? $samples->{$1} // '' : die "samples.sql has no $1\n"}ger;
+            my $filled = _with_samples($text, $samples);
             my $label  = $section->{kind} eq 'route' || $text =~ /^SELECT / ? $text : "$section->{name} $text" =~ s/ [?]$//r;
             my @of_line = _reads_of_line($section, $filled);
             push @of_line, { %{ $of_line[-1] }, via => 'HTTP, next page', next_page => 1, empty => 1 } if $text eq '?';
