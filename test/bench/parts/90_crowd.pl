@@ -17,7 +17,7 @@ use Serving qw(start_serving stop_serving peak_kb);
 
 my $DATASETS         = $ENV{BENCH_CROWD_DATASETS} // 500_000;
 my $SCANNED_DATASETS = 20_000;
-my $CONNECTIONS      = 16;
+my $CONNECTIONS      = 100;
 my $SECONDS          = 15;
 my $EDITS_A_SECOND   = 10;
 
