@@ -12,12 +12,14 @@
 #include "miscadmin.h"
 #include "utils/guc.h"
 
+#include "calls/backup.h"
 #include "connections/log_guard.h"
 #include "db/settings.h"
 #include "jobs/wakeup.h"
 #include "planner/skip_path.h"
 #include "planner/statistics.h"
 #include "server/startup.h"
+#include "worker/call_recorder.h"
 #include "worker/launcher.h"
 
 PG_MODULE_MAGIC;
@@ -34,6 +36,7 @@ _PG_init(void)
 	log_guard_install();
 	skip_path_install();
 	statistics_install();
+	call_backup_set_recorder(call_recorder_start);
 	if (process_shared_preload_libraries_in_progress)
 	{
 		wakeup_install();

@@ -60,3 +60,6 @@ CREATE TABLE catalog_store.space_count (
 );
 CREATE INDEX space_count_name ON catalog_store.space_count ((path[depth]));
 CREATE INDEX space_count_part ON catalog_store.space_count (connection_id) WHERE part > 0;
+
+-- A call may have the status "unknown".
+ALTER TABLE catalog_store.call ADD COLUMN is_unknown boolean NOT NULL DEFAULT false;

@@ -21,6 +21,9 @@
 #define EXPIRY_BATCH_SIZE 20000
 #define MAX_ERROR_BYTES 2000
 
+const char *const call_status_names[] = {
+	[CALL_SUCCEEDED] = "succeeded", [CALL_FAILED] = "failed", [CALL_UNKNOWN] = "unknown", NULL};
+
 /* Return the text, or raise an error if it is too long. "what" names it in the error. */
 static const char *
 checked_label(const char *text, const char *what)
@@ -66,8 +69,8 @@ statement_identity(const char *sql)
  * Insert the call's row and return its id. If this author has recorded the same query_id
  * before, set is_repeat and return the earlier row's id.
  *
- * If we could not identify all the tables of a successful write, unread_as gets a hash of the
- * statement. Impact analysis searches the text of such calls (lineage/unanalyzed.c).
+ * If we could not identify all the tables of a write that has not failed, unread_as gets a hash of
+ * the statement. Impact analysis searches the text of such calls (lineage/unanalyzed.c).
  */
 static int64
 insert_call(CallRecord *call, const char *author, TimestampTz at)
@@ -85,23 +88,25 @@ insert_call(CallRecord *call, const char *author, TimestampTz at)
 	rows = sql_exec(
 		"INSERT INTO catalog_store.call (connection_id, author, query_id, principal_id, called_at, "
 		"  duration_ms, row_count, succeeded, via, source_user, error, parse_error, reads, writes, "
-		"  sql, unread_as) "
+		"  sql, unread_as, is_unknown) "
 		"VALUES ($1, $2, $3, coalesce("
 		"  (SELECT min(id) FROM catalog_store.principal JOIN catalog_store.bound_principal "
 		"   ON principal_id = id WHERE role_oid = $4 AND name = $2), catalog_store.principal_of($2)), "
-		"  $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, nullif($16, 0)) "
+		"  $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, nullif($16, 0), $17) "
 		"ON CONFLICT DO NOTHING RETURNING id",
 		arg_int4(stored.connection->id), arg_text(author),
 		arg_text(checked_label(call->query_id, "the query's id")),
 		arg_datum(OIDOID, ObjectIdGetDatum(caller_role())), arg_time(at),
-		arg_count(call->duration_ms), arg_count(call->row_count), arg_bool(call->succeeded),
-		arg_text(call->via), arg_text(checked_label(call->source_user, "the user's name")),
-		arg_text(error), arg_text(stored.problem),
+		arg_count(call->duration_ms), arg_count(call->row_count),
+		arg_bool(call->status == CALL_SUCCEEDED), arg_text(call->via),
+		arg_text(checked_label(call->source_user, "the user's name")), arg_text(error),
+		arg_text(stored.problem),
 		arg_datum(TEXTARRAYOID, stored_ref_array(stored.reads, "the tables that it read")),
 		arg_text(stored.writes), arg_text(stored.sql),
-		arg_int8(stored.has_unknown_sources && call->succeeded
+		arg_int8(stored.has_unknown_sources && call->status != CALL_FAILED
 					 ? graph_hash(statement_identity(stored.sql))
-					 : 0));
+					 : 0),
+		arg_bool(call->status == CALL_UNKNOWN));
 
 	call->is_repeat = rows.count == 0;
 	if (call->is_repeat)
@@ -133,32 +138,17 @@ follow_rename(const ConnectionStatement *statement, const char *capability)
 				 arg_text(from), arg_text(to));
 }
 
-EdgeWriter *
-call_write(CallRecord *call)
+/* Count a read of each table that the statement read and its caller may see. */
+static void
+count_reads(const ConnectionStatement *statement, const char *reader, TimestampTz at)
 {
-	const ConnectionStatement *statement = call->statement;
-
-	/* catalog_execute() has checked the right to run the statement, and needs no other. */
-	const char *capability = strcmp(call->via, "execute") == 0 ? NULL : "ingest";
-	const char *author = caller_name();
-	TimestampTz at = call->at != 0 ? call->at : GetCurrentTimestamp();
 	List *more_popular = NIL;
-	EdgeWriter *writer;
-
-	Assert(statement->caller != NULL && call->ref == NULL);
-	call->ref = psprintf("mcp:call:" INT64_FORMAT, insert_call(call, author, at));
-	if (call->is_repeat)
-		return NULL;
-	audit_note_write();
-	if (!call->succeeded || !setting_audit_log_parameters)
-		return NULL;
 
 	for (int i = 0; i < list_length(statement->reads); i++)
 	{
 		char *ref = list_nth(statement->reads, i);
 
-		if (caller_can_see_ref(statement->caller, ref) &&
-			popularity_count(ref, call->source_user != NULL ? call->source_user : author, at))
+		if (caller_can_see_ref(statement->caller, ref) && popularity_count(ref, reader, at))
 			more_popular = lappend(more_popular, ref);
 	}
 
@@ -168,12 +158,42 @@ call_write(CallRecord *call)
 	 * 2nd, 4th, 8th ... read of the day.
 	 */
 	search_refs_changed(more_popular, SCOPE_ENTRIES);
-	follow_rename(statement, capability);
+}
+
+EdgeWriter *
+call_write(CallRecord *call)
+{
+	const ConnectionStatement *statement = call->statement;
+
+	/* catalog_execute() has checked the right to run the statement, and needs no other. */
+	const char *capability = strcmp(call->via, "execute") == 0 ? NULL : "ingest";
+	const char *author = caller_name();
+	TimestampTz at = call->at != 0 ? call->at : GetCurrentTimestamp();
+	EdgeWriter *writer;
+
+	Assert(statement->caller != NULL && call->ref == NULL);
+	call->id = insert_call(call, author, at);
+	call->ref = psprintf("mcp:call:" INT64_FORMAT, call->id);
+	if (call->is_repeat)
+		return NULL;
+	audit_note_write();
+	if (call->status == CALL_FAILED || !setting_audit_log_parameters)
+		return NULL;
+
+	if (call->status == CALL_SUCCEEDED)
+	{
+		count_reads(statement, call->source_user != NULL ? call->source_user : author, at);
+		follow_rename(statement, capability);
+	}
 	if (statement->writes == NULL)
 		return NULL;
 
 	writer = edges_begin("sql");
 	edges_restrict(writer, statement->caller, capability);
+
+	/* Impact analysis must miss no dependent, whether the source ran the statement or not. */
+	if (call->status == CALL_UNKNOWN)
+		edges_only_add(writer);
 	edges_set_producer(
 		writer, &(EdgeProducer){call->ref, statement_identity(statement->sql), call->at,
 								statement_defines_view(statement) ? statement->writes : NULL});

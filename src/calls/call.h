@@ -7,13 +7,23 @@
 
 #include "lineage/statement.h"
 
+typedef enum CallStatus
+{
+	CALL_SUCCEEDED,
+	CALL_FAILED,
+	CALL_UNKNOWN /* the source may have run it, but did not say how it ended */
+} CallStatus;
+
+/* The name of each status, and then NULL. */
+extern const char *const call_status_names[];
+
 /* One call, as it is to be recorded. */
 typedef struct CallRecord
 {
 	const ConnectionStatement *statement; /* after statement_analyze() */
 	const char *via;					  /* "execute", "record" or "trino_event" */
 	TimestampTz at;						  /* when it ran; 0 for the present time */
-	bool succeeded;
+	CallStatus status;
 	const char *error;		 /* this and the next two may be NULL */
 	const char *query_id;	 /* the source's id for it, by which a repeat is recognized */
 	const char *source_user; /* who ran it at the source */
@@ -21,6 +31,7 @@ typedef struct CallRecord
 	int64 row_count;
 
 	/* Set by call_write. */
+	int64 id;
 	const char *ref; /* mcp:call:<id> */
 	bool is_repeat;	 /* the same role has already recorded this query_id */
 } CallRecord;
@@ -34,7 +45,8 @@ extern Caller recording_begin(void);
 /*
  * Store the call, and count a read of each table that it read (lineage/popularity.h). Returns
  * a writer, to which the lineage edges into the written table must then be added. Returns NULL
- * if the call wrote no table, failed or is a repeat, or if its SQL may not be stored.
+ * if the call wrote no table, failed or is a repeat, or if its SQL may not be stored. A call whose
+ * status is unknown adds edges, but replaces none and counts no read.
  */
 extern EdgeWriter *call_write(CallRecord *call);
 

@@ -4,24 +4,25 @@
  *
  * The record of the call rolls back with the caller's transaction, but the statement's effects
  * at the source do not. So the statement is refused unless the call can be recorded, and every
- * run also leaves a line in the server log.
+ * run also leaves a line in the server log. If this function is itself interrupted, backup.c
+ * keeps the call.
  */
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "storage/ipc.h"
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
 #include "base/limits.h"
-#include "calls/call.h"
+#include "calls/backup.h"
+#include "calls/executed.h"
 #include "connections/access.h"
 #include "connections/holds.h"
 #include "connections/store.h"
 #include "curation/input.h"
-#include "db/subtransaction.h"
 #include "fetch/enrich.h"
 #include "json/arguments.h"
-#include "scan/reconcile.h"
 #include "text/duration.h"
 
 #define DEFAULT_ROWS 1000
@@ -39,6 +40,17 @@ enum
 };
 static const char *const keys[] = {"catalog", "schema",	   "max_rows", "timeout",
 								   "raise",	  "read_only", NULL};
+
+/* The state of one catalog_execute(). */
+typedef struct Execution
+{
+	Caller caller;
+	ConnectionStatement statement;
+	ExecuteRequest request;
+	ExecuteProgress progress;
+	ExecuteResult result;
+	CallRecord call;
+} Execution;
 
 static void
 refuse_statement(const Connection *connection, const char *reason)
@@ -106,103 +118,88 @@ checked_request(const ConnectionStatement *statement, const JsonbValue *options)
 		.only_reads = statement->analysis.kind == STATEMENT_QUERY};
 }
 
-static bool
-creates_dataset(const ConnectionStatement *statement)
-{
-	StatementKind kind = statement->analysis.kind;
-
-	return statement->writes != NULL &&
-		   (kind == STATEMENT_CREATE_TABLE || kind == STATEMENT_CREATE_VIEW ||
-			kind == STATEMENT_CREATE_MATERIALIZED_VIEW);
-}
-
-/*
- * Add the table or view that the statement created to the catalog. Its columns are read from
- * the source as in a scan, so the connection's exclusions apply, and a later scan can remove
- * it. The argument is the ConnectionStatement.
- */
 static void
-catalog_created_dataset(void *argument)
+measure_duration(CallRecord *call)
 {
-	const ConnectionStatement *statement = argument;
-	const Connection *connection = statement->connection;
-	Spool *listing = spool_begin(scan_report_begin(connection));
-	RecordSorter *declarations = sorter_begin();
-	Datum record;
-
-	Assert(connection->source->list_one != NULL);
-	if (!sink_excludes(&listing->sink, statement->analysis.writes))
-		connection->source->list_one(connection, statement->analysis.writes, &listing->sink);
-	while (spill_next(listing->declarations, &record))
-		sorter_put(declarations, record);
-	reconcile_registration(listing->report, declarations,
-						   list_make1(unconstify(char *, statement->writes)), NULL);
-	sorter_end(declarations);
-	spool_end(listing);
+	call->duration_ms = TimestampDifferenceMilliseconds(call->at, GetCurrentTimestamp());
 }
 
-/*
- * Catalog the table or view that the statement created. The statement has already run, so a
- * failure here is only a warning: an error would lose the record of the call. If the source
- * cannot list a single dataset, the next scan finds it.
- */
-static void
-try_to_catalog_created_dataset(ConnectionStatement *statement)
-{
-	ErrorData *error;
-
-	if (statement->connection->source->list_one == NULL)
-		return;
-	error = run_in_subtransaction(catalog_created_dataset, statement, SUBTRANSACTION_COMMIT);
-	if (error != NULL)
-		ereport(
-			WARNING, errmsg("\"%s\" is not cataloged until the next scan", statement->writes),
-			errdetail("%s", connection_mask_secrets(statement->connection, error_as_line(error))));
-}
-
-/* Run the statement at the source, and describe the outcome in *call. */
+/* Run the statement at the source, and describe the outcome in the execution's call. */
 static ExecuteResult
-run_at_source(ConnectionStatement *statement, const ExecuteRequest *execution, CallRecord *call)
+run_at_source(Execution *execution)
 {
-	const Connection *connection = statement->connection;
-	TimestampTz start = GetCurrentTimestamp();
+	const Connection *connection = execution->statement.connection;
+	CallRecord *call = &execution->call;
 	ExecuteResult executed;
 
 	Assert(connection->source->execute != NULL);
 	PreventCommandIfReadOnly("catalog_execute()");
 	ereport(LOG_SERVER_ONLY,
-			errmsg("role \"%s\" runs a statement on catalog connection \"%s\"", execution->role,
-				   connection->name),
+			errmsg("role \"%s\" runs a statement on catalog connection \"%s\"",
+				   execution->request.role, connection->name),
 			errhidestmt(true), errhidecontext(true));
-	executed = connection->source->execute(connection, execution);
-	*call = (CallRecord){
-		.statement = statement,
-		.via = "execute",
-		.at = start,
-		.succeeded = executed.problem == NULL,
-		.error = executed.problem ? connection_mask_secrets(connection, executed.problem) : NULL,
-		.query_id = executed.query_id,
-		.duration_ms = TimestampDifferenceMilliseconds(start, GetCurrentTimestamp()),
-		.row_count = executed.update_count >= 0 ? executed.update_count : executed.row_count};
+	*call = (CallRecord){.statement = &execution->statement,
+						 .via = "execute",
+						 .at = GetCurrentTimestamp(),
+						 .status = CALL_UNKNOWN,
+						 .error = "it was interrupted before the source said how it ended",
+						 .duration_ms = -1,
+						 .row_count = -1};
+	executed = connection->source->execute(connection, &execution->request, &execution->progress);
+
+	measure_duration(call);
+	call->query_id = execution->progress.query_id;
+	call->error = executed.problem ? connection_mask_secrets(connection, executed.problem) : NULL;
+	if (!executed.is_unknown)
+	{
+		call->status = executed.problem == NULL ? CALL_SUCCEEDED : CALL_FAILED;
+		call->row_count = executed.update_count >= 0 ? executed.update_count : executed.row_count;
+	}
 	return executed;
 }
 
-/* Store the call and its lineage. CREATE ... IF NOT EXISTS of an existing table adds no edges. */
 static void
-record_call(ConnectionStatement *statement, CallRecord *call)
+run_and_record(Execution *execution, bool raises)
 {
-	bool did_nothing = creates_dataset(statement) && statement->analysis.if_not_exists &&
-					   table_is_live(statement->writes);
-	EdgeWriter *writer;
+	const Connection *connection = execution->statement.connection;
+	CallRecord *call = &execution->call;
 
-	if (call->succeeded && creates_dataset(statement))
-		try_to_catalog_created_dataset(statement);
-	writer = call_write(call);
-	if (writer == NULL)
+	execution->result = run_at_source(execution);
+	if (call->status != CALL_SUCCEEDED && raises)
+		ereport(
+			ERROR, errcode(execution->result.sqlstate),
+			errmsg("the statement failed on connection \"%s\": %s", connection->name, call->error),
+			call->status == CALL_UNKNOWN ? errdetail("The source may have run it nevertheless.")
+										 : 0);
+	PopActiveSnapshot();
+
+	/*
+	 * Hold the connection only now, so that a purge does not wait while the source runs the
+	 * statement. The connection may have been purged in the meantime.
+	 */
+	execution->caller = recording_begin();
+	if (!connection_try_hold(connection->id))
+		connection_raise_missing(connection->name);
+	executed_record(call);
+	PopActiveSnapshot();
+}
+
+/*
+ * After an error or a termination, keep the call if its statement may have had an effect. The
+ * argument is the Execution.
+ */
+static void
+keep_lost_call(int code, Datum argument)
+{
+	Execution *execution = (Execution *) DatumGetPointer(argument);
+	CallRecord *call = &execution->call;
+
+	if (!execution->progress.was_sent || call->status == CALL_FAILED)
 		return;
-	if (!did_nothing)
-		statement_add_edges(statement, writer, statement->writes);
-	call_end_edges(writer);
+	if (call->duration_ms < 0)
+		measure_duration(call);
+	call->query_id = execution->progress.query_id;
+	call_backup_note_lost(call, execution->caller.role, execution->request.role);
 }
 
 static Jsonb *
@@ -212,12 +209,14 @@ result_of(const CallRecord *call, const ExecuteResult *executed)
 
 	build_string(&out, "call", call->ref);
 	build_jsonb(&out, "columns", executed->columns);
-	build_jsonb(&out, "rows", call->succeeded ? executed->rows : jsonb_of_text("[]"));
+	build_jsonb(&out, "rows",
+				call->status == CALL_SUCCEEDED ? executed->rows : jsonb_of_text("[]"));
 	build_bool(&out, "truncated", executed->truncated);
 	if (executed->update_count >= 0)
 		build_int(&out, "update_count", executed->update_count);
-	if (!call->succeeded)
+	if (call->status != CALL_SUCCEEDED)
 	{
+		build_string(&out, "status", call_status_names[call->status]);
 		build_string(&out, "error", call->error);
 		build_string(&out, "sqlstate", pstrdup(unpack_sql_state(executed->sqlstate)));
 	}
@@ -235,37 +234,27 @@ catalog_execute(PG_FUNCTION_ARGS)
 	const char *name = required_text_argument(fcinfo, 0, "connection");
 	const char *sql = required_text_argument(fcinfo, 1, "sql");
 	JsonbValue options[KEY_COUNT];
-	ConnectionStatement statement;
-	ExecuteRequest execution;
-	ExecuteResult executed;
-	Caller caller;
-	CallRecord call;
+	Execution *execution = palloc0(sizeof(Execution));
+	Jsonb *result;
 	bool raises;
 
 	snapshot_push_fresh();
-	caller = caller_load();
+	execution->caller = caller_load();
 	object_read(&object_argument(fcinfo, 2, "options")->root, keys, options, "option");
 	raises = options[KEY_RAISE].type == jbvNull || value_as_bool(&options[KEY_RAISE], "raise");
-	statement = statement_create(open_connection(&caller, name), &caller, sql,
-								 (SqlDefaults){option_string(&options[KEY_CATALOG], "catalog"),
-											   option_string(&options[KEY_SCHEMA], "schema")});
-	statement_analyze(&statement);
-	execution = checked_request(&statement, options);
+	execution->statement =
+		statement_create(open_connection(&execution->caller, name), &execution->caller, sql,
+						 (SqlDefaults){option_string(&options[KEY_CATALOG], "catalog"),
+									   option_string(&options[KEY_SCHEMA], "schema")});
+	statement_analyze(&execution->statement);
+	execution->request = checked_request(&execution->statement, options);
 
-	executed = run_at_source(&statement, &execution, &call);
-	if (!call.succeeded && raises)
-		ereport(ERROR, errcode(executed.sqlstate),
-				errmsg("the statement failed on connection \"%s\": %s", name, call.error));
-	PopActiveSnapshot();
-
-	/*
-	 * Hold the connection only now, so that a purge does not wait while the source runs the
-	 * statement. The connection may have been purged in the meantime.
-	 */
-	caller = recording_begin();
-	if (!connection_try_hold(statement.connection->id))
-		connection_raise_missing(name);
-	record_call(&statement, &call);
-	PopActiveSnapshot();
-	PG_RETURN_JSONB_P(result_of(&call, &executed));
+	PG_ENSURE_ERROR_CLEANUP(keep_lost_call, PointerGetDatum(execution));
+	{
+		run_and_record(execution, raises);
+		result = result_of(&execution->call, &execution->result);
+	}
+	PG_END_ENSURE_ERROR_CLEANUP(keep_lost_call, PointerGetDatum(execution));
+	call_backup_note_stored(&execution->call, execution->caller.role, execution->request.role);
+	PG_RETURN_JSONB_P(result);
 }

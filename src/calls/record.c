@@ -28,7 +28,6 @@ enum
 };
 static const char *const keys[] = {"catalog", "schema",	   "status",	  "error",	   "query_id",
 								   "user",	  "called_at", "duration_ms", "row_count", NULL};
-static const char *const statuses[] = {"succeeded", "failed", NULL};
 
 static CallRecord
 call_from_options(const JsonbValue *options)
@@ -37,10 +36,12 @@ call_from_options(const JsonbValue *options)
 	const char *called_at = option_string(&options[KEY_CALLED_AT], "called_at");
 	const char *error = option_string(&options[KEY_ERROR], "error");
 
+	if (status == NULL)
+		status = call_status_names[error == NULL ? CALL_SUCCEEDED : CALL_FAILED];
 	return (CallRecord){
 		.via = "record",
 		.at = called_at != NULL ? parse_past_time(called_at, "called_at") : 0,
-		.succeeded = status != NULL ? choose(status, statuses, "status") == 0 : error == NULL,
+		.status = (CallStatus) choose(status, call_status_names, "status"),
 		.error = error,
 		.query_id = option_string(&options[KEY_QUERY_ID], "query_id"),
 		.source_user = option_string(&options[KEY_USER], "user"),

@@ -170,11 +170,11 @@ call_of(const TrinoEvent *event, const ConnectionStatement *statement)
 	JsonbContainer *failure = event_object(event->whole, "failureInfo");
 	const char *created = event_string(event->whole, "createTime");
 	const char *ended = event_string(event->whole, "endTime");
+	bool has_finished = same_text(event_string(event->metadata, "queryState"), "FINISHED");
 	CallRecord call = {.statement = statement,
 					   .via = "trino_event",
 					   .at = created != NULL ? parse_past_time(created, "createTime") : 0,
-					   .succeeded =
-						   same_text(event_string(event->metadata, "queryState"), "FINISHED"),
+					   .status = has_finished ? CALL_SUCCEEDED : CALL_FAILED,
 					   .error = event_string(failure, "failureMessage"),
 					   .query_id = event_required_string(event->metadata, "queryId", "metadata"),
 					   .source_user = event_string(event->context, "user"),

@@ -46,6 +46,7 @@ struct EdgeWriter
 	const char *origin;
 	const Caller *caller; /* NULL if there is no restriction */
 	const char *capability;
+	bool only_adds; /* see edges_only_add */
 	EdgeCounts counts;
 
 	/* The current batch.  There is none while "graph" is NULL. */
@@ -137,11 +138,11 @@ drop_outdated(const EdgeWriter *writer, const GraphNode *target)
  * stored kind and unresolved_by, while any other producer is combined with them.
  */
 static LineageEdge
-combine_with_stored(const LineageEdge *stored, const PendingEdge *pending)
+combine_with_stored(const EdgeWriter *writer, const LineageEdge *stored, const PendingEdge *pending)
 {
 	LineageEdge edge = pending->edge;
 
-	if (!edge.defines)
+	if (!edge.defines || writer->only_adds)
 	{
 		edge.kind = Min(edge.kind, stored->kind);
 		/* The producer that left the edge unresolved may replace its own earlier finding. */
@@ -169,7 +170,7 @@ write_edge(const EdgeWriter *writer, EdgeInserts rows, const PendingEdge *pendin
 	for (int i = 0; i < list_length(stored_rows); i++)
 	{
 		const LineageEdge *stored = list_nth(stored_rows, i);
-		LineageEdge edge = combine_with_stored(stored, pending);
+		LineageEdge edge = combine_with_stored(writer, stored, pending);
 
 		if (strcmp(stored->origin, writer->origin) != 0)
 			continue;
@@ -242,6 +243,12 @@ begin_batch(EdgeWriter *writer)
 }
 
 void
+edges_only_add(EdgeWriter *writer)
+{
+	writer->only_adds = true;
+}
+
+void
 edges_set_producer(EdgeWriter *writer, const EdgeProducer *producer)
 {
 	TimestampTz at =
@@ -261,7 +268,7 @@ edges_set_producer(EdgeWriter *writer, const EdgeProducer *producer)
 								   .origin = writer->origin,
 								   .recorded_by = pstrdup(producer->recorded_by),
 								   .defines = producer->defines != NULL};
-	if (producer->defines != NULL)
+	if (producer->defines != NULL && !writer->only_adds)
 	{
 		GraphNode *target = graph_node_named(writer->graph, producer->defines);
 

@@ -56,6 +56,9 @@ extern EdgeWriter *edges_begin(const char *origin);
  */
 extern void edges_restrict(EdgeWriter *writer, const Caller *caller, const char *capability);
 
+/* Keep what is stored even if a producer defines its target anew, since it may not have run. */
+extern void edges_only_add(EdgeWriter *writer);
+
 /* Set the producer of the edges that follow.  Its strings need not outlive the call. */
 extern void edges_set_producer(EdgeWriter *writer, const EdgeProducer *producer);
 

@@ -97,13 +97,20 @@ typedef struct ExecuteRequest
 	bool only_reads; /* it may be cancelled once it has returned max_rows */
 } ExecuteRequest;
 
+/* How far a statement has come. The source updates this as it goes, so an error loses nothing. */
+typedef struct ExecuteProgress
+{
+	bool was_sent;		  /* the source may have received it */
+	const char *query_id; /* the source's id for it, or NULL */
+} ExecuteProgress;
+
 typedef struct ExecuteResult
 {
 	const char *problem; /* NULL if it succeeded */
 	int sqlstate;
-	const char *query_id;
-	Jsonb *columns; /* [{name, type}] */
-	Jsonb *rows;	/* an array of arrays */
+	bool is_unknown; /* despite the problem, the source may have run it */
+	Jsonb *columns;	 /* [{name, type}] */
+	Jsonb *rows;	 /* an array of arrays */
 	int64 row_count;
 	int64 update_count; /* negative if the source reports none */
 	bool truncated;		/* rows were left out because of a limit */
@@ -162,7 +169,8 @@ struct Source
 	List *(*namespaces)(const Connection *connection);
 
 	/* Run a user's statement. A failure at the source is returned, not raised. */
-	ExecuteResult (*execute)(const Connection *connection, const ExecuteRequest *execution);
+	ExecuteResult (*execute)(const Connection *connection, const ExecuteRequest *execution,
+							 ExecuteProgress *progress);
 
 	/* Report the one dataset that a statement has just created, or raise an error. */
 	void (*list_one)(const Connection *connection, NamePath path, Sink *sink);

@@ -75,6 +75,13 @@ test("a dataset without lineage says so, and a file has a graph of its own", asy
   await expect.poll(() => drawnNodes(page)).toEqual(["orders", "vouchers", "vouchers"]);
 });
 
+test("a call whose outcome is unknown says so", async ({ page, visit }) => {
+  const call = sql`SELECT catalog_record_call('lab', 'DELETE FROM db.ends.doubtful', '{"status": "unknown"}')`;
+  await visit("keeper", urlOf(call));
+  await expect(page.getByText("Unknown", { exact: true })).toBeVisible();
+  await expect(page.getByText("It is not known whether this statement took effect")).toBeVisible();
+});
+
 /** Records a statement that copies one table into another, which adds an edge between them. */
 const recordCopy = (connection: string, source: string, target: string) =>
   sql`SELECT catalog_record_call(${connection}, ${`INSERT INTO ${target} (id) SELECT id FROM ${source}`})`;

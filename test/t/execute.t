@@ -107,6 +107,61 @@ subtest 'failures' => sub {
     is($mock->cancels, 1, 'does too');
 };
 
+subtest 'a statement whose outcome is unknown' => sub {
+    my $call_of = sub {
+        my ($table) = @_;
+        $node->await('SELECT count(*) = 1 FROM catalog.calls WHERE sql ~ $1', $table);
+        return $node->query('SELECT status, author, query_id IS NOT NULL, row_count FROM catalog.calls WHERE sql ~ $1', $table);
+    };
+    my $insert = sub { return "INSERT INTO $_[0] SELECT t1.id FROM information_schema.tables, t1" };
+
+    $mock->faults({ page => 1, act => 'hang' });
+    my $result = execute('writer', $insert->('returned'), { timeout => '1s', raise => \0 });
+    is($result->{status},      'unknown',           'the result says so after a timeout');
+    is($call_of->('returned'), 'unknown|writer|t|', 'and so does the call');
+    like($node->error('SELECT catalog_promote_call($1, $2)', $result->{call}, 'x'), qr/^55000.*not known to have succeeded/, 'which cannot be promoted');
+
+    is(execute('writer', 'SELECT * FROM information_schema.tables', { timeout => '300ms', raise => \0 })->{status}, 'failed', 'a query that times out has failed');
+
+    my $sources_of = sub {
+        return $node->query(q{SELECT string_agg(DISTINCT s[1], ' ' ORDER BY s[1])
+                              FROM catalog_store.named_edge, regexp_match(from_ref::text, 'hive\.s\.(\w+)') s WHERE to_ref = $1}, "mcp:dataset:(trino,lake,hive.s.$_[0])");
+    };
+    is($sources_of->('returned'), 't1', 'it has its lineage');
+
+    my $define = sub { $node->query(q{SELECT catalog_record_call('lake', $1, $2)}, "CREATE OR REPLACE VIEW doubtful AS SELECT id FROM $_[0]", qq({"status": "$_[1]"})) };
+    $define->(t1 => 'succeeded');
+    $define->(t2 => 'unknown');
+    is($sources_of->('doubtful'), 't1 t2', "which is added to that of a view's earlier definition");
+    $define->(t3 => 'succeeded');
+    is($sources_of->('doubtful'), 't3', 'and replaced by a later one');
+
+    like(refusal('writer', $insert->('raised'), { timeout => '1s' }), qr/^08.*may have run it/s, 'an error says so');
+    is($call_of->('raised'), 'unknown|writer|t|', 'and the call outlasts its transaction');
+
+    for ([ cancelled => 'pg_cancel_backend' ], [ terminated => 'pg_terminate_backend' ]) {
+        my ($table, $function) = @$_;
+        $mock->heard;
+        my ($session) = $node->start_query(CatalogTest::bound(q{SET ROLE writer; SELECT catalog_execute('lake', $1)}, $insert->($table)));
+        CatalogTest::comes_true(sub { grep { $_->{page} } $mock->heard($table) });
+        $node->query("SELECT $function(pid) FROM pg_stat_activity WHERE query ~ '^SET ROLE writer'");
+        $session->finish;
+        is($call_of->($table), 'unknown|writer|t|', "so does one that is $table");
+        is($sources_of->($table), 't1', 'with its lineage');
+    }
+
+    $node->error(q{SET catalog.audit_log_parameters = off; SET ROLE writer; SELECT catalog_execute('lake', $1, '{"timeout": "300ms"}')}, $insert->('secret'));
+    ok($node->await(q{SELECT count(*) = 1 FROM catalog.calls WHERE status = 'unknown' AND sql IS NULL}), 'its SQL is left out if the session said so');
+
+    $mock->faults({ page => 1, status => 500, body => 'gone' });
+    is(execute('writer', $insert->('lost'), { raise => \0 })->{status}, 'unknown', 'a query that was accepted may go on without us');
+    $mock->faults({ page => 0, status => 401, body => 'no' });
+    is(execute('writer', $insert->('refused'), { raise => \0 })->{status}, 'failed', 'one that was refused has failed');
+
+    my $recorded = $node->query(q{SELECT catalog_record_call('lake', 'SELECT 1', '{"status": "unknown"}')});
+    is($node->fetch($recorded)->{status}, 'unknown', 'a call that ran elsewhere can have that status too');
+};
+
 subtest 'retention' => sub {
     $node->query(<<~'SQL');
         SELECT catalog_alter_connection('lake', '{"paused": true}');

@@ -24,7 +24,7 @@ BEGIN
     -- Read the call through catalog.calls, which checks access.  "visible" has the tables that it read and the caller
     -- may see; each gets the curated query.  "named" has every table that it read or wrote.  That list is stored with
     -- the query, so that its SQL is shown only to those who may see all of those tables.
-    SELECT k.sql, k.succeeded, array_remove(k.reads || k.writes, NULL) AS named, v.reads::text[] AS visible INTO promoted
+    SELECT k.sql, v.status, array_remove(k.reads || k.writes, NULL) AS named, v.reads::text[] AS visible INTO promoted
     FROM catalog.calls v JOIN catalog_store.call k USING (id)
     WHERE v.id = substring(@extschema@.mcp_ref_name(call) FROM '^[0-9]{1,18}$')::bigint;
     IF NOT FOUND THEN
@@ -33,7 +33,8 @@ BEGIN
 
     datasets := ARRAY(SELECT d.ref::text FROM catalog_store.dataset d WHERE catalog_store.ref_among(d.ref, promoted.visible) ORDER BY d.ref);
     refusal := CASE WHEN promoted.sql IS NULL THEN 'its SQL was not kept'
-                    WHEN NOT promoted.succeeded THEN 'it failed'
+                    WHEN promoted.status = 'failed' THEN 'it failed'
+                    WHEN promoted.status = 'unknown' THEN 'it is not known to have succeeded'
                     WHEN datasets = '{}' THEN 'it read no cataloged dataset' END;
     IF refusal IS NOT NULL THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = format('cannot promote "%s": %s', call, refusal);

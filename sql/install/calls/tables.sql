@@ -17,8 +17,9 @@ CREATE TABLE catalog_store.call (
     reads text[] COLLATE "C" NOT NULL,    -- the references of the tables that it read
     writes text COLLATE "C",              -- the reference of the table that it wrote, if any
     sql text,
-    unread_as bigint                      -- a hash of the statement, set if it may read tables that the parser could not
+    unread_as bigint,                     -- a hash of the statement, set if it may read tables that the parser could not
                                           -- identify; impact analysis then searches its text
+    is_unknown boolean NOT NULL DEFAULT false -- the source may have run it, but did not say so; "succeeded" is false
 );
 CREATE INDEX call_unread ON catalog_store.call (unread_as, connection_id, coalesce(writes, ''), id) WHERE unread_as IS NOT NULL;
 CREATE UNIQUE INDEX call_query ON catalog_store.call (connection_id, author, query_id)

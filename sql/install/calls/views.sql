@@ -2,7 +2,7 @@
 
 CREATE VIEW catalog.calls WITH (security_barrier) AS
 SELECT ('mcp:call:' || k.id)::@extschema@.mcp_ref AS ref, c.name AS connection, k.called_at, k.author, k.via,
-       CASE WHEN k.succeeded THEN 'succeeded' ELSE 'failed' END AS status, k.sql, k.error, k.parse_error,
+       CASE WHEN k.succeeded THEN 'succeeded' WHEN k.is_unknown THEN 'unknown' ELSE 'failed' END AS status, k.sql, k.error, k.parse_error,
        ARRAY(SELECT r FROM unnest(k.reads::@extschema@.mcp_ref[]) AS r WHERE catalog.caller_sees(r)) AS reads,
        CASE WHEN catalog.caller_sees(k.writes) THEN k.writes::@extschema@.mcp_ref END AS writes,
        k.duration_ms, k.row_count, k.source_user, k.query_id, k.id

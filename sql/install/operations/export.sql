@@ -66,7 +66,7 @@ SELECT 'edge', to_jsonb(r) FROM (
     SELECT from_ref, to_ref, kind, origin, recorded_by, first_seen_at, last_seen_at FROM catalog_store.named_edge ORDER BY serial) r
 UNION ALL
 SELECT 'call', to_jsonb(r) FROM (
-    SELECT 'mcp:call:' || k.id AS ref, c.name AS connection, called_at, author, via, succeeded, sql, error, parse_error,
+    SELECT 'mcp:call:' || k.id AS ref, c.name AS connection, called_at, author, via, succeeded, is_unknown, sql, error, parse_error,
            reads, writes, duration_ms, row_count, source_user, query_id
     FROM catalog_store.call k JOIN catalog_store.connection c ON c.id = k.connection_id ORDER BY k.id) r
 UNION ALL

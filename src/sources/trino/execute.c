@@ -24,6 +24,7 @@
 typedef struct ResultCollector
 {
 	const ExecuteRequest *execution;
+	ExecuteProgress *progress;
 	MemoryContext context; /* outlives the pages */
 	ExecuteResult executed;
 	JsonbBuilder rows;
@@ -148,8 +149,8 @@ on_page(JsonValue *page, void *argument)
 	ResultCollector *collector = argument;
 	ExecuteResult *executed = &collector->executed;
 
-	if (executed->query_id == NULL)
-		executed->query_id =
+	if (collector->progress->query_id == NULL)
+		collector->progress->query_id =
 			MemoryContextStrdup(collector->context, jsonc_text(jsonc_member(page, "id")));
 	if (JB_ROOT_COUNT(executed->columns) == 0 && jsonc_member(page, "columns") != NULL)
 		executed->columns = columns_of(collector, jsonc_member(page, "columns"));
@@ -169,12 +170,25 @@ without_semicolon(const char *sql)
 	return pnstrdup(sql, length);
 }
 
+/*
+ * Without an answer, we know that a statement did not run only if Trino never accepted it: it could
+ * not be reached, or refused the first request. A timeout or a broken reply leaves even that open.
+ */
+static bool
+may_have_run(TrinoResult result, const ExecuteProgress *progress)
+{
+	return result.outcome == TRINO_UNANSWERED &&
+		   (progress->query_id != NULL || result.sqlstate == ERRCODE_CONNECTION_FAILURE);
+}
+
 ExecuteResult
-trino_execute(const Connection *connection, const ExecuteRequest *execution)
+trino_execute(const Connection *connection, const ExecuteRequest *execution,
+			  ExecuteProgress *progress)
 {
 	TrinoClient *client = trino_open(connection);
 	SqlDefaults defaults = execution->defaults;
-	ResultCollector collector = {.execution = execution, .context = CurrentMemoryContext};
+	ResultCollector collector = {
+		.execution = execution, .progress = progress, .context = CurrentMemoryContext};
 	TrinoResult result;
 
 	if (defaults.catalog != NULL)
@@ -187,6 +201,7 @@ trino_execute(const Connection *connection, const ExecuteRequest *execution)
 
 	collector.executed = (ExecuteResult){.columns = jsonb_of_text("[]"), .update_count = -1};
 	build_array(&collector.rows, NULL);
+	progress->was_sent = true;
 	result = trino_run(client, &(TrinoQuery){.sql = without_semicolon(execution->sql),
 											 .deadline = deadline_after(execution->timeout_ms),
 											 .on_row = on_row,
@@ -195,6 +210,9 @@ trino_execute(const Connection *connection, const ExecuteRequest *execution)
 											 .needs_trees = true});
 	collector.executed.problem = result.problem;
 	collector.executed.sqlstate = result.sqlstate;
+
+	/* A query has no effect but its answer, so without that it has simply failed. */
+	collector.executed.is_unknown = !execution->only_reads && may_have_run(result, progress);
 	collector.executed.rows = build_finish(&collector.rows);
 	return collector.executed;
 }

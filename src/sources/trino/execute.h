@@ -8,6 +8,7 @@
 #include "sources/source.h"
 
 /* Implements Source.execute (see source.h), for catalog_execute(). */
-extern ExecuteResult trino_execute(const Connection *connection, const ExecuteRequest *execution);
+extern ExecuteResult trino_execute(const Connection *connection, const ExecuteRequest *execution,
+								   ExecuteProgress *progress);
 
 #endif

@@ -221,6 +221,8 @@ export interface Functions {
       rows: unknown[][];
       /** Set if the statement failed, and the option raise is false. */
       error?: string;
+      /** Set with error. It is unknown if the source may have run the statement. */
+      status?: "failed" | "unknown";
       columns: {
         name: string;
         type: string;
@@ -745,7 +747,8 @@ export interface Views {
     error: string | null;
     reads: string[];
     author: string;
-    status: "succeeded" | "failed";
+    /** It is unknown if the source may have run it, but did not say so. */
+    status: "succeeded" | "failed" | "unknown";
     writes: string | null;
     query_id: string | null;
     called_at: string;
@@ -1002,7 +1005,8 @@ export interface Call {
   reads: string[];
   author: string;
   entity: "call";
-  status: "succeeded" | "failed";
+  /** It is unknown if the source may have run it, but did not say so. */
+  status: "succeeded" | "failed" | "unknown";
   writes: string | null;
   lineage: Lineage;
   query_id: string | null;

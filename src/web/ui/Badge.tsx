@@ -9,7 +9,7 @@ export function Badge({ tone, children }: { tone?: Tone; children: ComponentChil
 
 const tones: [Tone, string[]][] = [
   ["good", ["ok", "approved", "applied", "active", "passed", "met", "public", "resolved", "succeeded"]],
-  ["warn", ["partial", "review", "pending", "confidential", "deprecated"]],
+  ["warn", ["partial", "review", "pending", "confidential", "deprecated", "unknown"]],
   ["bad", ["failed", "error", "unreachable", "rejected", "restricted", "missed", "removed", "expired", "critical"]],
   ["info", ["internal", "running", "queued"]],
 ];

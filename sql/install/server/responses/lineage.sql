@@ -44,10 +44,12 @@ CREATE VIEW catalog_store.lineage_responses AS SELECT * FROM json_each($json${
     "rpc_execute": {
         "call": "ref | null", "columns": [{"name": "string", "type": "string"}], "rows": "any[][]", "truncated": "boolean",
         "update_count?": "integer", "enrichment?": "EnrichedTables | EnrichmentFailure",
-        "error?": "string -- Set if the statement failed, and the option raise is false.", "sqlstate?": "string"},
+        "error?": "string -- Set if the statement failed, and the option raise is false.", "sqlstate?": "string",
+        "status?": "'failed' | 'unknown' -- Set with error. It is unknown if the source may have run the statement."},
     "EnrichmentFailure": {"tables": "EnrichedTable[]", "error": "string"},
     "CallDetails": {
-        "via": "'execute' | 'record' | 'trino_event'", "status": "'succeeded' | 'failed'", "sql": "string | null",
+        "via": "'execute' | 'record' | 'trino_event'", "sql": "string | null",
+        "status": "'succeeded' | 'failed' | 'unknown' -- It is unknown if the source may have run it, but did not say so.",
         "error": "string | null", "parse_error": "string | null -- Why no lineage could be read from the SQL.", "writes": "ref | null",
         "duration_ms": "integer | null", "row_count": "integer | null", "source_user": "string | null", "query_id": "string | null"},
     "view_calls": {"@columns": "catalog.calls", "...": "CallDetails"},
