@@ -63,3 +63,6 @@ CREATE INDEX space_count_part ON catalog_store.space_count (connection_id) WHERE
 
 -- A call may have the status "unknown".
 ALTER TABLE catalog_store.call ADD COLUMN is_unknown boolean NOT NULL DEFAULT false;
+
+-- A restored catalog is not ready until catalog_resume(), even if it is written to.
+ALTER TABLE catalog_store.activation ADD COLUMN awaits_resume boolean NOT NULL DEFAULT false;

@@ -15,7 +15,8 @@
 void
 audit_note_write(void)
 {
-	if (sql_exec("INSERT INTO catalog_store.activation SELECT "
+	if (sql_exec("INSERT INTO catalog_store.activation (awaits_resume) "
+				 "SELECT catalog_store.awaits_resume() "
 				 "WHERE NOT EXISTS (SELECT FROM catalog_store.activation) ON CONFLICT DO NOTHING")
 			.count > 0)
 		wakeup_at_commit();
@@ -24,12 +25,13 @@ audit_note_write(void)
 void
 audit_record(const char *action, const char *object, Jsonb *before, Jsonb *after)
 {
+	/* This comes first, because an audit row in a catalog that is not activated means a restore. */
+	audit_note_write();
 	sql_exec("INSERT INTO catalog_store.audit (actor, action, object, before, after, token_name) "
 			 "VALUES ($1, $2, $3, $4, $5, $6)",
 			 arg_text(caller_name()), arg_text(action), arg_text(object), arg_jsonb(before),
 			 arg_jsonb(after), arg_text(token_acting_name()));
 	rights_invalidate();
-	audit_note_write();
 	wakeup_at_commit();
 }
 

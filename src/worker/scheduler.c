@@ -87,7 +87,7 @@ is_activated(bool in_procedure)
 								  "  catalog_store.awaits_resume()"),
 						 0);
 
-	if (row_bool(row, 1))
+	if (!row_bool(row, 0) && row_bool(row, 1))
 		ereport(in_procedure ? WARNING : LOG,
 				errmsg("the catalog in database \"%s\" was restored, and is not scanned yet",
 					   get_database_name(MyDatabaseId)),

@@ -95,5 +95,14 @@ $new->query(q{SELECT catalog_rollback(id) FROM catalog.changesets WHERE note = '
 is($new->query("SELECT aspect, version, value IS NULL FROM catalog_changes_since($cursor)"), 'glossary_terms|2|t',
     'an old changeset rolls back, and the feed goes on from where it was');
 
+$new->query('DROP EXTENSION catalog; DROP TABLE t, v');
+system_or_bail('pg_restore', '--exit-on-error', '-d', $new->connstr('postgres'), $dump);
+$new->query(q{SELECT catalog_update_settings('{"scan_interval": "80m"}')});
+like($new->request(undef, GET => '/readyz')->{content}, qr/"status": 503.*catalog_resume/, 'a write does not make a restored catalog ready');
+is($new->query(q{SELECT h -> 'ready', h -> 'activated', h ->> 'note' ~ 'catalog_resume' FROM catalog_health() h}),
+    'false|true|t', 'though it lets background work start');
+$new->query('SELECT catalog_resume()');
+is($new->request(undef, GET => '/readyz')->{status}, 200, 'catalog_resume() does');
+
 $_->verify_and_stop for $old, $new;
 done_testing();

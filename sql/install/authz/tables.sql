@@ -6,7 +6,8 @@
 
 -- The first write to the catalog inserts the only row.  After a restore, that write is normally catalog_resume().
 CREATE TABLE catalog_store.activation (
-    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row)
+    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    awaits_resume boolean NOT NULL DEFAULT false -- another write came first, and catalog_resume() is still to be called
 );
 COMMENT ON TABLE catalog_store.activation IS
     'not dumped: background work starts only once this row exists, so that it cannot disturb a restore';

@@ -1,10 +1,18 @@
 -- catalog_health(), and the checks that it shares with the background scheduler and with the HTTP route /readyz.
 
--- Adding a connection inserts the row of "activation", but that table is not dumped.  So connections without that row
--- must have been restored.  catalog_resume(), or any other write, inserts the row again.
+-- The first write inserts the row of "activation", and that table is not dumped.  So without that row, what an earlier
+-- transaction wrote must have been restored.  The first write stores this answer in the row, and catalog_resume() clears it.
 CREATE FUNCTION catalog_store.awaits_resume() RETURNS boolean
-LANGUAGE sql STABLE
-RETURN NOT EXISTS (SELECT FROM catalog_store.activation) AND EXISTS (SELECT FROM catalog_store.connection);
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF EXISTS (SELECT FROM catalog_store.activation) THEN
+        RETURN (SELECT awaits_resume FROM catalog_store.activation);
+    END IF;
+    RETURN EXISTS (SELECT FROM catalog_store.audit)
+        OR EXISTS (SELECT FROM catalog_store.connection WHERE created_at < now())
+        OR EXISTS (SELECT FROM catalog_store.principal WHERE id NOT IN (SELECT principal_id FROM catalog_store.bound_principal));
+END
+$$;
 COMMENT ON FUNCTION catalog_store.awaits_resume IS 'whether the catalog was restored from a dump and is not resumed yet';
 
 CREATE FUNCTION catalog_store.worker_state() RETURNS text
@@ -76,7 +84,8 @@ BEGIN
         'worker', catalog_store.worker_state(),
         'search_index', coalesce(search_index, jsonb_build_object('error', search_trouble)),
         'activated', activated,
-        'note', CASE WHEN waiting THEN 'Background work is waiting: call catalog_resume() once the restore has finished.' END,
+        'note', CASE WHEN waiting AND activated THEN 'The restored roles have not been looked up: call catalog_resume().'
+                     WHEN waiting THEN 'Background work is waiting: call catalog_resume() once the restore has finished.' END,
         'failed_scans', failed,
         'overdue_scans', overdue,
         'checked_at', catalog_store.utc(statement_timestamp()));
