@@ -18,7 +18,7 @@ typedef struct SharedArea
 	void (*initialize)(void *area);
 } SharedArea;
 
-static SharedArea areas[4];
+static SharedArea areas[8];
 static int area_count;
 static shmem_request_hook_type next_request_hook;
 static shmem_startup_hook_type next_startup_hook;

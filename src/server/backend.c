@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include <malloc.h>
+
 #include "miscadmin.h"
 #include "pgstat.h"
 #include "postmaster/interrupt.h"
@@ -12,10 +14,12 @@
 #include "tcop/tcopprot.h"
 #include "utils/guc.h"
 #include "utils/memutils.h"
+#include "utils/timestamp.h"
 
 #include "base/compat.h"
 #include "server/backend.h"
 #include "server/settings.h"
+#include "text/duration.h"
 #include "worker/process.h"
 
 void
@@ -44,10 +48,34 @@ backend_connect(void)
 	HOLD_CANCEL_INTERRUPTS();
 }
 
+/*
+ * Give freed memory back to the system, at most once a second, and only after some work. glibc
+ * keeps all that lies below a block that is still in use, so a process would otherwise stay as
+ * large as its largest request made it.
+ */
+static void
+trim_memory(bool had_event)
+{
+	static TimestampTz trimmed_at;
+	static bool has_worked;
+	TimestampTz now = GetCurrentTimestamp();
+
+	has_worked |= had_event;
+	if (has_worked && (now < trimmed_at || TimestampDifferenceExceeds(trimmed_at, now, SECOND_MS)))
+	{
+#ifdef __GLIBC__
+		(void) malloc_trim(0);
+#endif
+		trimmed_at = now;
+		has_worked = false;
+	}
+}
+
 void
 backend_wait(pgsocket socket, long milliseconds)
 {
 	static WaitEventSet *events;
+	static bool had_event; /* the last wait ended before its time was up */
 	WaitEvent event;
 
 	if (events == NULL)
@@ -60,7 +88,8 @@ backend_wait(pgsocket socket, long milliseconds)
 	}
 
 	pgstat_report_stat(false);
-	WaitEventSetWait(events, milliseconds, &event, 1, PG_WAIT_EXTENSION);
+	trim_memory(had_event);
+	had_event = WaitEventSetWait(events, milliseconds, &event, 1, PG_WAIT_EXTENSION) > 0;
 	ResetLatch(MyLatch);
 	CHECK_FOR_INTERRUPTS();
 	process_reload_config();

@@ -130,6 +130,7 @@ channel_pack_response(const ServerResponse *response, bool charged)
 	record_put_byte(out, charged);
 	record_put_int(out, response->status);
 	record_put_byte(out, response->queue);
+	record_put_byte(out, response->stop);
 	record_put_string(out, response->type);
 	record_put_string(out, response->body);
 	record_put_string(out, response->header_name);
@@ -143,6 +144,7 @@ channel_send(ExecutorChannel *channel, const bytea *packed, bool wait)
 	return shm_mq_send(channel->out, VARSIZE(packed), packed, !wait, true);
 }
 
+/* The record points into the channel's own memory, which lasts until the channel is closed. */
 static shm_mq_result
 receive(ExecutorChannel *channel, bool wait, RecordReader *record)
 {
@@ -151,7 +153,7 @@ receive(ExecutorChannel *channel, bool wait, RecordReader *record)
 	shm_mq_result result = shm_mq_receive(channel->in, &size, &bytes, !wait);
 
 	if (result == SHM_MQ_SUCCESS)
-		*record = record_open(PointerGetDatum(memcpy(palloc(size), bytes, size)));
+		*record = record_open(PointerGetDatum(bytes));
 	return result;
 }
 
@@ -174,6 +176,14 @@ channel_receive_request(ExecutorChannel *channel, ServerRequest *request)
 	return result;
 }
 
+static const char *
+copy_string(RecordReader *record)
+{
+	const char *string = record_string(record);
+
+	return string != NULL ? pstrdup(string) : NULL;
+}
+
 shm_mq_result
 channel_receive_response(ExecutorChannel *channel, ServerResponse *response, bool *charged)
 {
@@ -185,9 +195,10 @@ channel_receive_response(ExecutorChannel *channel, ServerResponse *response, boo
 	*charged = record_byte(&record);
 	response->status = (int) record_int(&record);
 	response->queue = (RequestQueue) record_byte(&record);
-	response->type = record_string(&record);
-	response->body = record_string(&record);
-	response->header_name = record_string(&record);
-	response->header_value = record_string(&record);
+	response->stop = (StopReason) record_byte(&record);
+	response->type = copy_string(&record);
+	response->body = copy_string(&record);
+	response->header_name = copy_string(&record);
+	response->header_value = copy_string(&record);
 	return result;
 }

@@ -40,8 +40,8 @@ extern bytea *channel_pack_response(const ServerResponse *response, bool charged
 extern shm_mq_result channel_send(ExecutorChannel *channel, const bytea *packed, bool wait);
 
 /*
- * These copy the message into the current memory context. An executor waits for its request;
- * a worker gets SHM_MQ_WOULD_BLOCK until the response is complete.
+ * An executor waits for its request, which lasts until the channel is closed. A worker gets
+ * SHM_MQ_WOULD_BLOCK until the response is complete, and then a copy in the current memory context.
  */
 extern shm_mq_result channel_receive_request(ExecutorChannel *channel, ServerRequest *request);
 extern shm_mq_result channel_receive_response(ExecutorChannel *channel, ServerResponse *response,

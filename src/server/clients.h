@@ -1,11 +1,16 @@
 /*
  * clients.h
- *		An HTTP worker's open connections, and their time limits.
+ *		An HTTP worker's open connections: their time limits, and which give way to new ones.
  */
 #ifndef CATALOG_CLIENTS_H
 #define CATALOG_CLIENTS_H
 
 #include <microhttpd.h>
+
+#include "server/shares.h"
+
+/* clients_evict leaves at most this many new connections open past the limit; see its rules. */
+#define MAX_SPARED_CONNECTIONS 96
 
 typedef enum ClientStage
 {
@@ -24,10 +29,21 @@ extern void client_on_connection(void *unused, struct MHD_Connection *connection
 /* Move a connection to a stage, and start that stage's time limit. */
 extern void client_set_stage(struct MHD_Connection *connection, ClientStage stage);
 
+/*
+ * Count the connection's request against a role's share, until the request ends. The connection is
+ * not evicted meanwhile. Returns false if the share has no room. A second call does nothing.
+ */
+extern bool client_hold(struct MHD_Connection *connection, RoleShare *share);
+
 extern pgsocket client_socket(struct MHD_Connection *connection);
 
-/* Did it connect while catalog.http_max_connections others were open? Then it gets a 503. */
-extern bool client_is_over_limit(struct MHD_Connection *connection);
+/* Write to the client directly, without waiting. Returns whether all the bytes were written. */
+extern bool client_send(struct MHD_Connection *connection, const char *bytes, size_t length);
+
+extern int clients_count(void);
+
+/* Close connections that are not working, while over catalog.http_max_connections are open. */
+extern void clients_evict(void);
 
 /* Close the connections whose time limit has passed. */
 extern void clients_expire(void);

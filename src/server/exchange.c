@@ -2,42 +2,30 @@
  * exchange.c
  *		One HTTP request in a worker, from its first line to its response.
  *
- * A small request is first tried in the worker itself, for a few milliseconds. If it turns out to
- * write or to take longer, it is rolled back and sent to an executor process (see dispatch.c).
- * After a request has run out of time, similar ones go straight to an executor for a second, so
- * that many failed tries cannot stall the worker.
+ * A request is answered by the worker itself (attempt.c) or by an executor (dispatch.c). From when
+ * its role is known, it counts against that role's share of the worker (shares.c).
  *
  * If a request is refused because of its headers, its body is still read, and discarded. Closing
  * the connection on a client that is still sending would make it lose the response.
  */
 #include "postgres.h"
 
-#include "common/hashfn.h"
+#include "lib/ilist.h"
 #include "lib/stringinfo.h"
 #include "utils/memutils.h"
 
 #include "base/limits.h"
-#include "net/waiting.h"
+#include "server/attempt.h"
 #include "server/body.h"
 #include "server/clients.h"
 #include "server/dispatch.h"
 #include "server/exchange.h"
 #include "server/guard.h"
+#include "server/metrics.h"
 #include "server/problem.h"
 #include "server/reply.h"
 #include "server/routes.h"
-#include "server/serve.h"
 #include "server/settings.h"
-
-/* A request up to this size may run in the worker, and is never refused for lack of memory. */
-#define SMALL_BYTES 65536
-
-/* The limit on the bodies and responses that one worker has in memory at a time. */
-#define MAX_BUFFERED_BYTES ((size_t) 256 * MEBIBYTE)
-#define TOO_MUCH_BUFFERED "the server holds too many large requests and responses just now"
-
-#define SLOW_BUCKETS 1024
-#define SLOW_FOR_MS 1000
 
 /* The state of one request, which libmicrohttpd passes to each callback. */
 typedef struct Exchange
@@ -48,7 +36,10 @@ typedef struct Exchange
 	RouteMatch match;
 	const char *origin; /* the Origin header, if it is an allowed one */
 	StringInfoData body;
-	size_t buffered;		 /* this request's share of total_buffered */
+	MemoryCharge memory; /* for its body, and later for its response */
+	HangUpWatch watch;
+	bool is_unidentified; /* it is in the list "unidentified" */
+	dlist_node link;
 	ServerResponse response; /* its status is 0 until there is a response */
 } Exchange;
 
@@ -59,9 +50,16 @@ static const char *const header_names[HEADER_COUNT] = {
 	[HEADER_MCP_METHOD] = "Mcp-Method",
 	[HEADER_MCP_NAME] = "Mcp-Name"};
 
-static size_t total_buffered;
-/* For each bucket of similar requests, the time until which they skip the try in the worker. */
-static TimestampTz slow_until[SLOW_BUCKETS];
+/* The requests that are sending a body, and whose token has not been checked. */
+static dlist_head unidentified = DLIST_STATIC_INIT(unidentified);
+
+static void
+remove_from_unidentified(Exchange *exchange)
+{
+	if (exchange->is_unidentified)
+		dlist_delete(&exchange->link);
+	exchange->is_unidentified = false;
+}
 
 void *
 exchange_begin(void *unused, const char *target, struct MHD_Connection *connection)
@@ -72,6 +70,7 @@ exchange_begin(void *unused, const char *target, struct MHD_Connection *connecti
 
 	exchange->context = context;
 	exchange->connection = connection;
+	exchange->watch.connection = connection;
 	exchange->request.target = MemoryContextStrdup(context, target != NULL ? target : "");
 	client_set_stage(connection, STAGE_HEADERS);
 	return exchange;
@@ -86,22 +85,53 @@ exchange_end(void *unused, struct MHD_Connection *connection, void **state,
 	client_set_stage(connection, STAGE_IDLE);
 	if (exchange == NULL)
 		return;
-	total_buffered -= exchange->buffered;
+	remove_from_unidentified(exchange);
+	share_release_memory(&exchange->memory);
 	MemoryContextDelete(exchange->context);
 	*state = NULL;
 }
 
-/*
- * Record that the exchange has this many bytes in memory. Return false if it must be
- * refused, because it is large and the others have already used up the limit.
- */
-static bool
-account_memory(Exchange *exchange, size_t bytes)
+static ServerResponse
+refuse_for_memory(void)
 {
-	Assert(total_buffered >= exchange->buffered);
-	total_buffered += bytes - exchange->buffered;
-	exchange->buffered = bytes;
-	return bytes <= SMALL_BYTES || total_buffered - bytes < MAX_BUFFERED_BYTES;
+	metrics_count(COUNT_REFUSED_MEMORY);
+	return problem(503, "the server holds too many large requests and responses just now");
+}
+
+/* Count the request among its role's connections. Return "outcome", or a 503 if they are full. */
+static ServerResponse
+hold_connection(const Exchange *exchange, ServerResponse outcome)
+{
+	if (client_hold(exchange->connection, share_of(exchange->request.sender.role)) ||
+		outcome.status != 0)
+		return outcome;
+	metrics_count(COUNT_REFUSED_CONNECTIONS);
+	return problem_in_full(503, "there are too many connections", NULL,
+						   "The limit is catalog.http_max_connections.");
+}
+
+/* Check the token before the body has arrived. The status is 0 unless the request is refused. */
+static ServerResponse
+identify_sender(Exchange *exchange)
+{
+	ServerResponse outcome = attempt_to_identify(&exchange->request, &exchange->match);
+
+	return OidIsValid(exchange->request.sender.role) ? hold_connection(exchange, outcome) : outcome;
+}
+
+void
+exchanges_identify_senders(void)
+{
+	while (!dlist_is_empty(&unidentified))
+	{
+		Exchange *exchange = dlist_head_element(Exchange, link, &unidentified);
+		MemoryContext caller = MemoryContextSwitchTo(exchange->context);
+
+		remove_from_unidentified(exchange);
+		if (exchange->response.status == 0)
+			exchange->response = identify_sender(exchange);
+		MemoryContextSwitchTo(caller);
+	}
 }
 
 /* Return a header's value or NULL, without the trailing spaces that libmicrohttpd may leave. */
@@ -124,7 +154,7 @@ announced_length(const Exchange *exchange)
 	return length != NULL ? strtoull(length, NULL, 10) : 0;
 }
 
-/* Check the connection limit, Host and Origin. The status is 0 if they all pass. */
+/* Check Host and Origin. The status is 0 if both pass. */
 static ServerResponse
 check_sender(Exchange *exchange)
 {
@@ -134,9 +164,6 @@ check_sender(Exchange *exchange)
 	/* With TLS, the client has already checked the host name against our certificate. */
 	bool any_host = server_uses_tls() && setting_http_allowed_hosts[0] == '\0';
 
-	if (client_is_over_limit(exchange->connection))
-		return problem_in_full(503, "there are too many connections", NULL,
-							   "The limit is catalog.http_max_connections.");
 	if (host == NULL)
 		return problem(400, "the request has no Host header");
 	if (!any_host && !guard_allows_host(host, setting_http_allowed_hosts))
@@ -178,14 +205,18 @@ check_headers(Exchange *exchange)
 	if (route != NULL && route->handler == HANDLE_HEALTH)
 		return json_response(200, "{\"status\": \"ok\"}");
 
+	if (route == NULL || !route_needs_token(route))
+		return response;
+
 	/*
 	 * Check the token before a body that may be large, so that a client without one cannot
 	 * use up memory or executors.
 	 */
-	if (route != NULL && route_needs_token(route) &&
-		(announced_length(exchange) > SMALL_BYTES || header(exchange, "Transfer-Encoding") ||
-		 header(exchange, "Content-Encoding")))
-		return serve_check_token(&exchange->request);
+	if (announced_length(exchange) > SMALL_BYTES || header(exchange, "Transfer-Encoding") ||
+		header(exchange, "Content-Encoding"))
+		return identify_sender(exchange);
+	exchange->is_unidentified = true;
+	dlist_push_tail(&unidentified, &exchange->link);
 	return response;
 }
 
@@ -207,6 +238,15 @@ on_headers(Exchange *exchange, const char *method)
 	return MHD_YES;
 }
 
+static void
+free_body(Exchange *exchange)
+{
+	if (exchange->body.data != NULL)
+		pfree(exchange->body.data);
+	exchange->request.body = exchange->body.data = NULL;
+	share_release_memory(&exchange->memory);
+}
+
 /* Append a piece of the body, or discard it if the request is refused or takes no body. */
 static void
 on_body_data(Exchange *exchange, const char *data, size_t size)
@@ -220,15 +260,14 @@ on_body_data(Exchange *exchange, const char *data, size_t size)
 	length = exchange->body.len + size;
 	if (length > MAX_HTTP_BODY_BYTES)
 		exchange->response = problem_in_full(413, BODY_TOO_LARGE, "54000", NULL);
-	else if (!account_memory(exchange, length))
-		exchange->response = problem(503, TOO_MUCH_BUFFERED);
+	else if (!share_charge_memory(&exchange->memory, exchange->request.sender, length, false))
+		exchange->response = refuse_for_memory();
 	else
 	{
 		appendBinaryStringInfo(&exchange->body, data, (int) size);
 		return;
 	}
-	pfree(exchange->body.data);
-	account_memory(exchange, 0);
+	free_body(exchange);
 }
 
 /*
@@ -240,12 +279,16 @@ store_response(Exchange *exchange, ServerResponse response)
 {
 	size_t length = response.body != NULL ? strlen(response.body) : 0;
 
-	if (!account_memory(exchange, exchange->body.len + length) && length > SMALL_BYTES &&
+	Assert(response.status != 0);
+	free_body(exchange);
+	if (!share_charge_memory(&exchange->memory, exchange->request.sender, length, true) &&
 		response.queue < QUEUE_WRITE)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(exchange->context);
 
-		response = problem(503, TOO_MUCH_BUFFERED);
+		pfree(unconstify(char *, response.body));
+		share_release_memory(&exchange->memory);
+		response = refuse_for_memory();
 		MemoryContextSwitchTo(caller);
 	}
 	exchange->response = response;
@@ -261,70 +304,52 @@ on_executed(void *argument, ServerResponse response)
 	MHD_resume_connection(exchange->connection);
 }
 
-/* Requests are similar if they have the same token, route, and function or view name. */
-static TimestampTz *
-slow_until_for(const Exchange *exchange)
-{
-	const Route *route = exchange->match.route;
-	bool is_named = route->handler == HANDLE_RPC || route->handler == HANDLE_VIEW;
-	const char *parts[] = {
-		route_needs_token(route) ? exchange->request.headers[HEADER_AUTHORIZATION] : NULL,
-		route->name, is_named ? exchange->match.placeholder.value : NULL};
-	uint32 hash = 0;
-
-	for (size_t i = 0; i < lengthof(parts); i++)
-	{
-		if (parts[i] != NULL)
-			hash = hash_combine(
-				hash, hash_bytes((const unsigned char *) parts[i], (int) strlen(parts[i])));
-	}
-	return &slow_until[hash % SLOW_BUCKETS];
-}
-
-/* Return the response, or a status of 0 and the queue that the request needs. */
-static ServerResponse
-try_in_worker(Exchange *exchange)
+/* Answer the request here, or suspend its connection until the next round or for an executor. */
+static void
+run_request(Exchange *exchange)
 {
 	ServerRequest *request = &exchange->request;
-	TimestampTz *slow = slow_until_for(exchange);
-	ServerResponse response;
+	ServerResponse outcome;
 
-	if (request->length > SMALL_BYTES || request->headers[HEADER_CONTENT_ENCODING] != NULL)
-		return (ServerResponse){.queue = QUEUE_WRITE};
-	if (*slow != 0 && !deadline_passed(*slow))
-		return (ServerResponse){.queue = QUEUE_READ};
+	request->body = exchange->body.data;
+	request->length = exchange->body.len;
+	outcome = attempt_to_answer(request, &exchange->match);
+	if (OidIsValid(request->sender.role) || (outcome.status == 0 && outcome.queue != QUEUE_QUICK))
+		outcome = hold_connection(exchange, outcome);
+	if (outcome.status != 0)
+	{
+		store_response(exchange, outcome);
+		return;
+	}
 
-	response = serve(request, QUEUE_QUICK);
-	*slow = response.status == 0 && response.queue == QUEUE_READ ? deadline_after(SLOW_FOR_MS) : 0;
-	return response;
+	client_set_stage(exchange->connection, STAGE_WORKING);
+	MHD_suspend_connection(exchange->connection);
+	if (outcome.queue == QUEUE_QUICK)
+		MHD_resume_connection(exchange->connection); /* this takes effect in the next round */
+	else
+		dispatch_submit(request, outcome.queue, &exchange->watch, on_executed, exchange);
 }
 
-/* Send the response if there is one by now, or else suspend the connection for an executor. */
+/* Run the request unless it has a response already, and send that if there is one by now. */
 static enum MHD_Result
 on_request_complete(Exchange *exchange)
 {
+	remove_from_unidentified(exchange);
 	if (exchange->response.status == 0 && exchange->match.route == NULL)
 		return reply_with_portal(exchange->connection, &exchange->match.target);
 
 	if (exchange->response.status == 0)
-	{
-		exchange->request.body = exchange->body.data;
-		exchange->request.length = exchange->body.len;
-		store_response(exchange, try_in_worker(exchange));
-	}
-	if (exchange->response.status != 0)
-		return reply_with(exchange->connection, &exchange->response, exchange->origin);
-
-	client_set_stage(exchange->connection, STAGE_WORKING);
-	MHD_suspend_connection(exchange->connection);
-	dispatch_submit(&exchange->request, exchange->response.queue,
-					client_socket(exchange->connection), on_executed, exchange);
-	return MHD_YES;
+		run_request(exchange);
+	if (exchange->response.status == 0)
+		return MHD_YES;
+	if (!hang_up_end_watch(&exchange->watch, exchange->response.status))
+		return MHD_NO;
+	return reply_with(exchange->connection, &exchange->response, exchange->origin);
 }
 
 /*
  * libmicrohttpd calls this with the headers, with each piece of the body, at the body's end,
- * and once more when a suspended connection is resumed.
+ * and again whenever a suspended connection is resumed.
  */
 enum MHD_Result
 exchange_advance(void *unused, struct MHD_Connection *connection, const char *path,

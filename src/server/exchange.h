@@ -18,4 +18,10 @@ extern enum MHD_Result exchange_advance(void *unused, struct MHD_Connection *con
 extern void exchange_end(void *unused, struct MHD_Connection *connection, void **state,
 						 enum MHD_RequestTerminationCode reason);
 
+/*
+ * Check the token of each request whose small body is still arriving. Call this before connections
+ * are evicted, so that those of users are spared. Otherwise such a token is checked after the body.
+ */
+extern void exchanges_identify_senders(void);
+
 #endif

@@ -2,17 +2,18 @@
  * executor.c
  *		The executor process, which runs writes and slow requests, one at a time.
  *
- * It sleeps until a worker puts a request's channel in its slot (see shared.c), reads the
+ * It sleeps until a worker puts a request's channel in its slot (see slots.c), reads the
  * request from that channel, and sends the response back through it.
  */
 #include "postgres.h"
 
 #include "base/scratch.h"
+#include "calls/backup.h"
 #include "server/backend.h"
 #include "server/background.h"
 #include "server/channel.h"
 #include "server/serve.h"
-#include "server/shared.h"
+#include "server/slots.h"
 #include "text/duration.h"
 #include "worker/process.h"
 
@@ -41,11 +42,12 @@ execute(RequestQueue queue, dsm_handle handle)
 		channel_receive_request(&channel, &request) == SHM_MQ_SUCCESS)
 	{
 		/*
-		 * The status 0 with the same queue means "run it again here, in a new transaction". An
-		 * import does that; see background.c.
+		 * The status 0 with the same queue means "run it again here, in a new transaction", unless
+		 * the request was displaced. An import does that; see background.c.
 		 */
-		while (response.status == 0 && response.queue == queue)
+		while (response.status == 0 && response.queue == queue && response.stop == STOP_NONE)
 			response = serve(&request, queue);
+		serve_lost_calls();
 		send_response(&response);
 	}
 	channel_close(&channel);
@@ -55,15 +57,16 @@ void
 catalog_http_executor_main(Datum slot)
 {
 	backend_connect();
+	call_backup_keep_all();
 	background_set_early_answer(send_response);
-	shared_claim_executor_slot(DatumGetInt32(slot));
+	slots_claim_for_executor(DatumGetInt32(slot));
 
 	for (;;)
 	{
 		dsm_handle handle;
 		RequestQueue queue;
 
-		while (shared_assigned_request(&queue, &handle))
+		while (slots_assigned_request(&queue, &handle))
 		{
 			MemoryContext scratch;
 
@@ -71,8 +74,8 @@ catalog_http_executor_main(Datum slot)
 			scratch = scratch_begin();
 			execute(queue, handle);
 			scratch_end(scratch);
-			shared_set_idle();
+			slots_set_idle();
 		}
-		backend_wait(PGINVALID_SOCKET, 10 * SECOND_MS);
+		backend_wait(PGINVALID_SOCKET, SECOND_MS);
 	}
 }

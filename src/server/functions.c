@@ -196,6 +196,12 @@ function_public(const char *name)
 	return function;
 }
 
+RequestQueue
+function_queue(const HttpFunction *function)
+{
+	return function->queue;
+}
+
 bool
 function_takes(const HttpFunction *function, const char *argument)
 {

@@ -44,6 +44,8 @@ extern HttpFunction *function_named(const char *name);
 /* Look up a public function by its name without "catalog_". Raise a 404 if none is served. */
 extern HttpFunction *function_public(const char *name);
 
+extern RequestQueue function_queue(const HttpFunction *function);
+
 /* Does the function have an argument of this name? */
 extern bool function_takes(const HttpFunction *function, const char *argument);
 

@@ -19,6 +19,19 @@ typedef enum RequestHeader
 	HEADER_COUNT
 } RequestHeader;
 
+/* Who sent a request. The role is InvalidOid while that is not known. */
+typedef struct Sender
+{
+	Oid role;
+	int64 token; /* its id */
+} Sender;
+
+static inline bool
+is_same_sender(Sender a, Sender b)
+{
+	return a.role == b.role && a.token == b.token;
+}
+
 typedef struct ServerRequest
 {
 	const char *method;				   /* GET for HEAD */
@@ -27,6 +40,7 @@ typedef struct ServerRequest
 	const char *body;				   /* followed by a NUL, but may contain any byte */
 	size_t length;					   /* of the body */
 	bool charged;					   /* it was already counted against its token's rate limit */
+	Sender sender;					   /* once its token is checked; not sent to an executor */
 } ServerRequest;
 
 /*
@@ -42,11 +56,21 @@ typedef enum RequestQueue
 	QUEUE_SOURCE /* waits for another system */
 } RequestQueue;
 
+/* Why a worker stops a request that is running in an executor. */
+typedef enum StopReason
+{
+	STOP_NONE,
+	STOP_HUNG_UP,	/* its client has hung up, so it is cancelled */
+	STOP_LOCKED,	/* it is displaced, because it waits for a lock while others could work */
+	STOP_OVER_SHARE /* it is displaced, because its sender has more than its share of executors */
+} StopReason;
+
 /* A status of 0 means that nothing was done, and the request must be run again. */
 typedef struct ServerResponse
 {
 	int status;			/* the HTTP status, or 0 */
 	RequestQueue queue; /* the queue that the request needs, or needed */
+	StopReason stop;	/* why it was stopped, if it was */
 	const char *type;	/* the Content-Type */
 	const char *body;
 	const char *header_name; /* one more header: a string constant, or NULL */

@@ -9,9 +9,9 @@
 #include "miscadmin.h"
 
 #include "server/clients.h"
+#include "server/metrics.h"
 #include "server/portal.h"
 #include "server/reply.h"
-#include "server/shared.h"
 
 #define PORTAL_POLICY                                                                              \
 	"default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; "                 \
@@ -33,11 +33,10 @@ send_reply(struct MHD_Connection *connection, int status, struct MHD_Response *r
 	enum MHD_Result result;
 
 	add_header(reply, "X-Content-Type-Options", "nosniff");
-	add_header(reply, "Connection", client_is_over_limit(connection) ? "close" : NULL);
 	result = MHD_queue_response(connection, status, reply);
 	MHD_destroy_response(reply);
 	client_set_stage(connection, STAGE_ANSWERING);
-	shared_count_response(status);
+	metrics_count_response(status);
 	return result;
 }
 

@@ -14,9 +14,9 @@
 #include "server/body.h"
 #include "server/functions.h"
 #include "server/mcp.h"
+#include "server/metrics.h"
 #include "server/problem.h"
 #include "server/rest.h"
-#include "server/shared.h"
 #include "server/tokenless.h"
 
 static ServerResponse
@@ -159,7 +159,7 @@ metrics(Jsonb *catalog_metrics)
 	StringInfoData out;
 
 	initStringInfo(&out);
-	shared_write_metrics(&out);
+	metrics_write(&out);
 	appendStringInfoString(&out, string_of_jsonb(catalog_metrics));
 	return (ServerResponse){
 		.status = 200, .type = "text/plain; version=0.0.4; charset=utf-8", .body = out.data};
@@ -188,4 +188,16 @@ rest_answer(const ServerRequest *request, const RouteMatch *match)
 		default:
 			return found_response(match->route->status, call_route(request, match));
 	}
+}
+
+RequestQueue
+rest_queue(const RouteMatch *match)
+{
+	const Route *route = match->route;
+
+	Assert(route_needs_token(route));
+	if (route->handler == HANDLE_MCP)
+		return QUEUE_QUICK;
+	return function_queue(route->handler == HANDLE_RPC ? function_public(match->placeholder.value)
+													   : function_named(route->name));
 }

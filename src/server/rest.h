@@ -10,4 +10,10 @@
 /* Call this in a transaction, which runs as the token's role if the route needs a token. */
 extern ServerResponse rest_answer(const ServerRequest *request, const RouteMatch *match);
 
+/*
+ * Return the earliest queue in which a route that needs a token can run. For MCP that depends on
+ * the body, so the result is QUEUE_QUICK.
+ */
+extern RequestQueue rest_queue(const RouteMatch *match);
+
 #endif

@@ -18,14 +18,18 @@
 
 #include "authz/token.h"
 #include "base/scratch.h"
+#include "calls/backup.h"
 #include "server/failure.h"
 #include "server/functions.h"
 #include "server/guard.h"
+#include "server/metrics.h"
 #include "server/problem.h"
+#include "server/rate_limit.h"
 #include "server/rest.h"
 #include "server/serve.h"
 #include "server/settings.h"
-#include "server/shared.h"
+#include "server/shares.h"
+#include "server/slots.h"
 #include "text/duration.h"
 
 /*
@@ -36,6 +40,22 @@ static const int time_limit_ms[] = {[QUEUE_QUICK] = 25,
 									[QUEUE_READ] = 2 * MINUTE_MS,
 									[QUEUE_WRITE] = 10 * MINUTE_MS,
 									[QUEUE_SOURCE] = 0};
+
+/*
+ * The limits for checking a token alone. The time is longer than that of a quick read, so that a
+ * busy machine does not leave the role unknown. The wait for a lock is shorter.
+ */
+#define IDENTIFY_MS 500
+#define IDENTIFY_LOCK_MS 10
+
+/* Work that is done in one transaction, and its limits. A limit of 0 is none. */
+typedef struct Step
+{
+	ServerResponse (*run)(ServerRequest *request, RequestQueue queue);
+	RequestQueue queue;
+	int time_limit_ms;
+	int lock_timeout_ms;
+} Step;
 
 static void
 set_for_transaction(const char *setting, const char *value)
@@ -61,74 +81,105 @@ authenticate(ServerRequest *request)
 	reason = token_authenticate(secret, &token);
 	if (reason != NULL)
 		ereport(ERROR, errstatus(401), errmsg("the token %s", reason));
-	if (!request->charged && !shared_charge_token(token.id))
+	if (!request->charged && !rate_limit_charge(token.id))
+	{
+		metrics_count(COUNT_REFUSED_RATE);
 		ereport(
 			ERROR, errstatus(429),
 			errmsg("the token has made more than %d requests a second", setting_http_rate_limit),
 			errhint("The limit is catalog.http_rate_limit."));
+	}
 	request->charged = true;
+	request->sender = (Sender){token.role, token.id};
 	return token;
 }
 
 static ServerResponse
-answer_as_token(ServerRequest *request, const RouteMatch *match)
+answer_as_token(ServerRequest *request, const RouteMatch *match, const BearerToken *token)
 {
-	BearerToken token = authenticate(request);
 	ServerResponse response;
 	int security_context;
 	Oid user;
 
-	set_for_transaction("role", token.role_name);
+	set_for_transaction("role", token->role_name);
 	GetUserIdAndSecContext(&user, &security_context);
 	/* The role is set by name, and another role may have taken that name since the check. */
-	if (user != token.role)
+	if (user != token->role)
 		ereport(ERROR, errstatus(401), errmsg("the token's role has changed"));
 	SetUserIdAndSecContext(user, security_context | SECURITY_LOCAL_USERID_CHANGE);
-	token_set_acting(&token);
+	token_set_acting(token);
 	response = rest_answer(request, match);
 	SetUserIdAndSecContext(user, security_context);
 	return response;
 }
 
+/* May the role start a request in this worker now? */
+static bool
+has_share_left(Oid role)
+{
+	const RoleShare *share = share_of(role);
+
+	return share_has_time(share) && share_has_room(share);
+}
+
 /* The route is matched again, because an executor receives only the request. */
 static ServerResponse
-answer_request(ServerRequest *request)
+answer_request(ServerRequest *request, RequestQueue queue)
 {
+	bool was_identified = OidIsValid(request->sender.role);
 	ServerResponse refusal;
+	BearerToken token;
 	RouteMatch match;
 
 	if (!route_match(request, &match, &refusal))
 		return refusal;
 	pgstat_report_activity(STATE_RUNNING, match.route->path);
-	return route_needs_token(match.route) ? answer_as_token(request, &match)
-										  : rest_answer(request, &match);
+	if (!route_needs_token(match.route))
+		return rest_answer(request, &match);
+
+	/* The worker checks the role's share beforehand, unless it learns the role only here. */
+	token = authenticate(request);
+	if (queue == QUEUE_QUICK && !was_identified && !has_share_left(token.role))
+		return (ServerResponse){.queue = QUEUE_QUICK};
+	return answer_as_token(request, &match, &token);
 }
 
 static ServerResponse
-only_authenticate(ServerRequest *request)
+identify_request(ServerRequest *request, RequestQueue queue)
 {
+	ServerResponse refusal;
+	RequestQueue needed;
+	RouteMatch match;
+
+	if (!route_match(request, &match, &refusal))
+		return refusal;
 	authenticate(request);
-	return (ServerResponse){0};
+	needed = rest_queue(&match);
+	return (ServerResponse){.queue = Max(needed, QUEUE_READ)};
 }
 
-/* Start the transaction, with the time limit of its queue, and allow cancels. */
+/* Start the transaction, with the step's limits, and allow cancels. */
 static void
-begin_transaction(RequestQueue queue)
+begin_transaction(const Step *step)
 {
 	MemoryContext context = CurrentMemoryContext;
 
 	Assert(!IsTransactionState());
 	QueryCancelPending = false;
 	QueryCancelHoldoffCount = 0;
-	if (time_limit_ms[queue] > 0)
-		enable_timeout_after(STATEMENT_TIMEOUT, time_limit_ms[queue]);
+	if (step->time_limit_ms > 0)
+		enable_timeout_after(STATEMENT_TIMEOUT, step->time_limit_ms);
 	SetCurrentStatementStartTimestamp();
 	StartTransactionCommand();
 	MemoryContextSwitchTo(context);
-	if (queue != QUEUE_QUICK)
-		set_for_transaction("lock_timeout", psprintf("%d", setting_http_wait_timeout_ms));
+
+	/* The signal of a stop that came before this point was discarded above. */
+	if (slots_stop_reason() != STOP_NONE)
+		ereport(ERROR, errcode(ERRCODE_QUERY_CANCELED), errmsg("the request was stopped"));
+	if (step->lock_timeout_ms > 0)
+		set_for_transaction("lock_timeout", psprintf("%d", step->lock_timeout_ms));
 	PushActiveSnapshot(GetTransactionSnapshot());
-	functions_begin(queue);
+	functions_begin(step->queue);
 }
 
 /* Stop the time limit and hold off cancels, so that neither can interrupt the commit or abort. */
@@ -140,15 +191,26 @@ disable_cancels(void)
 	QueryCancelPending = false;
 }
 
-/* A request that needs a later queue, or ran out of time in the worker, is to be run again. */
+/*
+ * A request is to be run again if it was displaced, needs a later queue, or ran out of time in the
+ * worker.
+ */
 static ServerResponse
 response_to_error(const ErrorData *error, RequestQueue queue)
 {
-	if (functions_need_later_queue())
+	bool was_cancelled = error->sqlerrcode == ERRCODE_QUERY_CANCELED;
+	StopReason stop = was_cancelled ? slots_stop_reason() : STOP_NONE;
+	ServerResponse response;
+
+	if (stop == STOP_LOCKED || stop == STOP_OVER_SHARE)
+		return (ServerResponse){.queue = queue, .stop = stop};
+	if (!was_cancelled && functions_need_later_queue())
 		return (ServerResponse){.queue = functions_needed_queue()};
-	if (queue == QUEUE_QUICK && error->sqlerrcode == ERRCODE_QUERY_CANCELED)
+	if (queue == QUEUE_QUICK && (was_cancelled || error->sqlerrcode == ERRCODE_LOCK_NOT_AVAILABLE))
 		return (ServerResponse){.queue = QUEUE_READ};
-	return failure_response(error);
+	response = failure_response(error);
+	response.stop = stop;
+	return response;
 }
 
 static const char *
@@ -162,7 +224,7 @@ copy_to(MemoryContext context, const char *text)
  * response is copied to the caller's memory context; all else is freed.
  */
 static ServerResponse
-in_transaction(ServerResponse (*step)(ServerRequest *), ServerRequest *request, RequestQueue queue)
+in_transaction(const Step *step, ServerRequest *request)
 {
 	MemoryContext caller = CurrentMemoryContext;
 	MemoryContext scratch = scratch_begin();
@@ -172,8 +234,8 @@ in_transaction(ServerResponse (*step)(ServerRequest *), ServerRequest *request, 
 
 	PG_TRY();
 	{
-		begin_transaction(queue);
-		*response = step(request);
+		begin_transaction(step);
+		*response = step->run(request, step->queue);
 		disable_cancels();
 		PopActiveSnapshot();
 		CommitTransactionCommand();
@@ -193,7 +255,7 @@ in_transaction(ServerResponse (*step)(ServerRequest *), ServerRequest *request, 
 	MemoryContextSwitchTo(scratch);
 	token_set_acting(NULL);
 	pgstat_report_activity(STATE_IDLE, NULL);
-	result = error != NULL ? response_to_error(error, queue) : *response;
+	result = error != NULL ? response_to_error(error, step->queue) : *response;
 	if (result.status != 0)
 		result.queue = functions_needed_queue();
 	/* header_name is always a string constant, and needs no copy. */
@@ -207,11 +269,43 @@ in_transaction(ServerResponse (*step)(ServerRequest *), ServerRequest *request, 
 ServerResponse
 serve(ServerRequest *request, RequestQueue queue)
 {
-	return in_transaction(answer_request, request, queue);
+	Step step = {answer_request, queue, time_limit_ms[queue],
+				 queue != QUEUE_QUICK ? setting_http_wait_timeout_ms : 0};
+
+	return in_transaction(&step, request);
 }
 
 ServerResponse
-serve_check_token(ServerRequest *request)
+serve_identify(ServerRequest *request)
 {
-	return in_transaction(only_authenticate, request, QUEUE_QUICK);
+	static const Step step = {identify_request, QUEUE_QUICK, IDENTIFY_MS, IDENTIFY_LOCK_MS};
+
+	return in_transaction(&step, request);
+}
+
+/* The request's body is the backup of a call. */
+static ServerResponse
+restore_call(ServerRequest *request, RequestQueue queue)
+{
+	call_backup_restore((const bytea *) request->body);
+	return (ServerResponse){.status = 200};
+}
+
+void
+serve_lost_calls(void)
+{
+	Step step = {restore_call, QUEUE_WRITE, time_limit_ms[QUEUE_WRITE],
+				 setting_http_wait_timeout_ms};
+	bytea *backup;
+
+	slots_ignore_stop();
+	while ((backup = call_backup_take()) != NULL)
+	{
+		ServerResponse outcome = in_transaction(&step, &(ServerRequest){.body = (char *) backup});
+
+		if (outcome.status != 200)
+			ereport(WARNING, errmsg("an interrupted call could not be recorded"),
+					errdetail_internal("%s", outcome.body));
+		pfree(backup);
+	}
 }

@@ -6,8 +6,10 @@
 
 #include "miscadmin.h"
 
+#include "server/metrics.h"
+#include "server/rate_limit.h"
 #include "server/settings.h"
-#include "server/shared.h"
+#include "server/slots.h"
 #include "server/startup.h"
 #include "worker/process.h"
 
@@ -48,7 +50,9 @@ server_install(void)
 			errmsg("max_worker_processes is too low for the catalog's HTTP server and its scans"),
 			errhint("Raise it to at least %d.",
 					setting_http_workers + setting_http_executors + others));
-	shared_install();
+	slots_install();
+	rate_limit_install();
+	metrics_install();
 	register_processes("http worker", "catalog_http_worker_main", setting_http_workers);
 	register_processes("http executor", "catalog_http_executor_main", setting_http_executors);
 }

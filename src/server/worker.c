@@ -16,10 +16,9 @@
 #include "server/exchange.h"
 #include "server/listener.h"
 #include "server/settings.h"
-#include "server/shared.h"
+#include "server/shares.h"
+#include "server/slots.h"
 
-/* This many connections past the limit are still accepted, so that they can be sent a 503. */
-#define EXTRA_CONNECTIONS 64
 #define HEADER_MEMORY_BYTES ((size_t) 48 * 1024)
 #define TLS_VERSIONS "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2"
 #define TICK_MS 250
@@ -56,7 +55,8 @@ static struct MHD_Daemon *
 start_daemon(void)
 {
 	unsigned int flags = MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME;
-	int connections = setting_http_max_connections + EXTRA_CONNECTIONS;
+	int connections =
+		setting_http_max_connections + MAX_RESERVED_CONNECTIONS + MAX_SPARED_CONNECTIONS;
 	struct MHD_OptionItem tls[4] = {{MHD_OPTION_END, 0, NULL}};
 	struct MHD_Daemon *daemon;
 
@@ -104,7 +104,7 @@ catalog_http_worker_main(Datum slot)
 	backend_connect();
 	daemon = start_daemon();
 	events = MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
-	shared_claim_worker_slot(DatumGetInt32(slot));
+	slots_claim_for_worker(DatumGetInt32(slot));
 	ereport(LOG,
 			errmsg("the catalog of database \"%s\" is served at %s://%s", setting_http_database,
 				   server_uses_tls() ? "https" : "http", setting_http_listen));
@@ -112,12 +112,21 @@ catalog_http_worker_main(Datum slot)
 	for (;;)
 	{
 		MHD_UNSIGNED_LONG_LONG timeout = TICK_MS;
+		MHD_UNSIGNED_LONG_LONG tick;
+
+		shares_begin_round();
+		MHD_run(daemon);
 
 		/* When dispatch_poll resumes a connection, the descriptor becomes readable again. */
-		MHD_run(daemon);
-		dispatch_poll();
+		tick = dispatch_poll() ? DISPATCH_TICK_MS : TICK_MS;
 		clients_expire();
+		if (clients_count() > setting_http_max_connections)
+		{
+			exchanges_identify_senders();
+			clients_evict();
+		}
+		slots_report_load(clients_count(), dispatch_waiting_count());
 		(void) MHD_get_timeout(daemon, &timeout);
-		backend_wait(events, (long) Min(timeout, TICK_MS));
+		backend_wait(events, (long) Min(timeout, tick));
 	}
 }

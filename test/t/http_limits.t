@@ -67,7 +67,10 @@ subtest 'Host and Origin' => sub {
 
 subtest 'slow and many clients' => sub {
     my @idle = map { $node->send_bytes($GET) } 1 .. 20;
-    like(rest_of($node->send_bytes("$GET\r\n")), qr/^HTTP\S+ 503.*too many connections/s, 'one connection too many');
+    is(status_with('Host: localhost'), 200, 'a connection past the limit is served');
+    my $extra = $node->send_bytes('');
+    is(rest_of($idle[0]), '', 'and the oldest unfinished one is closed');
+    close $extra;
     @idle = ();
     $node->await_status('/healthz', 200);
     like(rest_of($node->send_bytes($GET . 'X: ' . 'x' x 50_000 . "\r\n\r\n")), qr/^(?:HTTP\S+ 431|$)/, 'headers that are too large');

@@ -1,0 +1,190 @@
+/*
+ * fairness.c
+ *		The rules by which queues and roles share the executors.
+ *
+ * A queue may use all executors but one, so that it cannot block the others. Within that limit, a
+ * role may use executors that nobody else wants. When somebody does, a read or a write can be
+ * displaced: it is rolled back, and waits to run again. A call to a source cannot be, because the
+ * source may have acted on it. So a role gets fewer executors for those in the first place.
+ *
+ * The tokens of one role share that role's executors by the same rules.
+ *
+ * These functions only look at a copy of the slots. dispatch.c acts on their answers.
+ */
+#include "postgres.h"
+
+#include "utils/timestamp.h"
+
+#include "server/fairness.h"
+#include "text/duration.h"
+
+/* A request is not displaced for its sender's share before it has run this long: most end sooner.
+ */
+#define MIN_RUN_MS 250
+
+/*
+ * A request may wait for a lock for as long as it had worked before, within these bounds, so that
+ * little work is thrown away. A request that has itself met a lock will probably meet it again, so
+ * others give way to it later.
+ */
+#define MIN_LOCK_WAIT_MS 100
+#define MIN_LOCK_WAIT_FOR_LOCKED_MS 500
+#define MAX_LOCK_WAIT_MS 2000
+
+/* For this long after its last call to a source, a role is expected to make another. */
+#define SOURCE_USER_FOR_MS (10 * MINUTE_MS)
+
+static bool
+is_same_use(ExecutorUse a, ExecutorUse b)
+{
+	return a.queue == b.queue && is_same_sender(a.sender, b.sender);
+}
+
+static bool
+is_promised(const ExecutorSlot *slot, TimestampTz now)
+{
+	return slot->promised.queue != QUEUE_QUICK && now < slot->promised_until;
+}
+
+/* A promised slot counts for the use that it is promised to. */
+static ExecutorUse
+use_of(const ExecutorSlot *slot, TimestampTz now)
+{
+	return is_promised(slot, now) ? slot->promised : slot->running;
+}
+
+int
+fairness_lead(const ExecutorTable *table, Sender a, Sender b, TimestampTz now)
+{
+	int lead = 0;
+
+	for (int i = 0; i < setting_http_executors; i++)
+	{
+		ExecutorUse use = use_of(&table->slots[i], now);
+
+		if (use.queue == QUEUE_QUICK)
+			continue;
+		if (a.role != b.role)
+			lead += (use.sender.role == a.role) - (use.sender.role == b.role);
+		else
+			lead += is_same_sender(use.sender, a) - is_same_sender(use.sender, b);
+	}
+	return lead;
+}
+
+static bool
+is_queue_full(const ExecutorTable *table, RequestQueue queue, TimestampTz now)
+{
+	int count = 0;
+
+	for (int i = 0; i < setting_http_executors; i++)
+		count += use_of(&table->slots[i], now).queue == queue;
+	return count >= setting_http_executors - 1;
+}
+
+/*
+ * A role leaves one executor of the source queue to other roles. If that queue has only two, a role
+ * may use both while no other role calls sources.
+ */
+static bool
+exceeds_source_share(const ExecutorTable *table, ExecutorUse use, TimestampTz now)
+{
+	TimestampTz other_role_at =
+		table->source_role == use.sender.role ? table->other_source_role_at : table->source_role_at;
+	bool is_alone = now > TimestampTzPlusMilliseconds(other_role_at, (int64) SOURCE_USER_FOR_MS);
+	int count = 0;
+
+	if (use.queue != QUEUE_SOURCE)
+		return false;
+	for (int i = 0; i < setting_http_executors; i++)
+	{
+		ExecutorUse other = use_of(&table->slots[i], now);
+
+		count += other.queue == QUEUE_SOURCE && other.sender.role == use.sender.role;
+	}
+	return count >= Max(setting_http_executors - 2, is_alone ? 2 : 1);
+}
+
+/* Return the slot that is promised to this use, or -1. */
+static int
+find_promised(const ExecutorTable *table, ExecutorUse use, TimestampTz now)
+{
+	for (int i = 0; i < setting_http_executors; i++)
+	{
+		if (is_promised(&table->slots[i], now) && is_same_use(table->slots[i].promised, use))
+			return i;
+	}
+	return -1;
+}
+
+int
+fairness_find_idle(const ExecutorTable *table, ExecutorUse use, TimestampTz now)
+{
+	int promised = find_promised(table, use, now);
+
+	if (promised >= 0 && table->slots[promised].running.queue == QUEUE_QUICK)
+		return promised;
+	if (is_queue_full(table, use.queue, now) || exceeds_source_share(table, use, now))
+		return -1;
+
+	/* Prefer the first executors, whose caches are the most likely to be filled. */
+	for (int i = 0; i < setting_http_executors; i++)
+	{
+		if (table->slots[i].process != NULL && use_of(&table->slots[i], now).queue == QUEUE_QUICK)
+			return i;
+	}
+	return -1;
+}
+
+/*
+ * Has the executor waited too long for a lock? Its PGPROC is read without a lock, since a wrong
+ * answer only costs a retry. PostgreSQL leaves waitStart set after a wait that was cancelled.
+ */
+static bool
+is_stuck_on_lock(const ExecutorSlot *slot, long min_wait_ms, TimestampTz now)
+{
+	TimestampTz since = (TimestampTz) pg_atomic_read_u64(&slot->process->waitStart);
+	long worked_ms = TimestampDifferenceMilliseconds(slot->started_at, since);
+
+	return slot->process->waitLock != NULL && since >= slot->started_at &&
+		   TimestampDifferenceMilliseconds(since, now) >=
+			   Min(Max(worked_ms, min_wait_ms), MAX_LOCK_WAIT_MS);
+}
+
+int
+fairness_find_displaced(const ExecutorTable *table, ExecutorUse use, bool was_locked,
+						TimestampTz now, StopReason *reason)
+{
+	bool needs_own_queue = is_queue_full(table, use.queue, now);
+	int newest = -1;
+
+	if (find_promised(table, use, now) >= 0 || exceeds_source_share(table, use, now))
+		return -1;
+
+	for (int i = 0; i < setting_http_executors; i++)
+	{
+		const ExecutorSlot *slot = &table->slots[i];
+		RequestQueue queue = slot->running.queue;
+
+		if ((queue != QUEUE_READ && queue != QUEUE_WRITE) || slot->stop != STOP_NONE ||
+			(needs_own_queue && queue != use.queue))
+			continue;
+		if (is_stuck_on_lock(slot, was_locked ? MIN_LOCK_WAIT_FOR_LOCKED_MS : MIN_LOCK_WAIT_MS,
+							 now))
+		{
+			*reason = STOP_LOCKED;
+			return i;
+		}
+
+		/* With a lead of only one executor, the two senders would displace each other in turn. */
+		if ((newest < 0 || slot->started_at > table->slots[newest].started_at) &&
+			fairness_lead(table, slot->running.sender, use.sender, now) >= 2)
+			newest = i;
+	}
+
+	/* Only the newest request is displaced, so that a sender's oldest one comes to its end. */
+	if (newest < 0 || !TimestampDifferenceExceeds(table->slots[newest].started_at, now, MIN_RUN_MS))
+		return -1;
+	*reason = STOP_OVER_SHARE;
+	return newest;
+}
