@@ -20,9 +20,12 @@ CREATE PROCEDURE public.grow(first integer, last integer) LANGUAGE sql AS $$
     FROM generate_series(first, last) n;
     SELECT catalog_grant(mcp_dataset('trino', 'estate', path_of(n)), 'spread', 'read') FROM generate_series(first, last, 100) n;
     SELECT catalog_grant(mcp_space('trino', 'estate', (path_of(n))[:2]), 'grouped', 'read') FROM generate_series(first, last, 1000) n;
+    SELECT catalog_apply(mcp_dataset('trino', 'estate', path_of(n)), '{"change_type": "update_description", "detail": "A table"}')
+    FROM generate_series(first, last, 3) n;
     INSERT INTO catalog_store.job (finished_at, requested_by, kind, status, target)
     SELECT now(), 'keeper', 'profile', 'succeeded', 't' || n FROM generate_series(first, last) n;
-    ANALYZE catalog_store.dataset, catalog_store.space_count, catalog_store.job, catalog_store.connection;
+    ANALYZE catalog_store.dataset, catalog_store.space_count, catalog_store.job, catalog_store.connection, catalog_store.subject,
+            catalog_store.aspect;
 $$;
 
 -- The second run is counted, so that reading rights and system catalogs is not.

@@ -3,13 +3,20 @@
 -- base/planning.sql explains takes_order() and implied().  caller_sees() stands alone in each WHERE clause, so that an
 -- index scan can skip hidden datasets (see src/planner/skip_path.c).
 --
--- The joins with subject have coalesce() to rule out a merge join, which would read that table from its start for any
--- page.  In the joins with summary_aspect, the column name '' stands for the dataset itself.
+-- The outer joins have coalesce() to rule out a merge join, which would read the other table from its start for any
+-- page.  Aspects are read by subqueries, because a join with a rare aspect is planned as a search of all aspects.  The
+-- column name '' stands for the dataset itself.
 
 CREATE VIEW catalog.datasets WITH (security_barrier) AS
 SELECT d.ref, c.kind, c.name AS connection, d.path COLLATE "default" AS path,
        d.path[cardinality(d.path)] COLLATE "default" AS name, d.type, d.removed_at IS NOT NULL AS removed,
-       d.comment, described.text AS description, coalesce(tagged.list, '{}') AS tags, classified.text AS classification,
+       d.comment,
+       (SELECT a.text FROM catalog_store.summary_aspect a WHERE (a.subject_id, a.column_name, a.name) = (s.id, '', 'description'))
+           AS description,
+       coalesce((SELECT a.list FROM catalog_store.summary_aspect a WHERE (a.subject_id, a.column_name, a.name) = (s.id, '', 'tags')),
+                '{}') AS tags,
+       (SELECT a.text FROM catalog_store.summary_aspect a WHERE (a.subject_id, a.column_name, a.name) = (s.id, '', 'classification'))
+           AS classification,
        cardinality(d.column_names) AS column_count, e.row_count, e.size_bytes,
        CASE WHEN d.connection_id = ANY ((SELECT catalog.caller_discovers())::integer[]) THEN d.error
             WHEN d.error IS NOT NULL THEN 'the last scan could not read all of it' END AS error,
@@ -18,13 +25,8 @@ SELECT d.ref, c.kind, c.name AS connection, d.path COLLATE "default" AS path,
        d.created_at, d.changed_at
 FROM catalog_store.dataset d
 JOIN catalog_store.connection c ON c.id = d.connection_id
-LEFT JOIN catalog_store.dataset_estimate e ON e.dataset_id = d.id
+LEFT JOIN catalog_store.dataset_estimate e ON e.dataset_id = coalesce(d.id)
 LEFT JOIN catalog_store.subject s ON s.ref OPERATOR(@extschema@.=) coalesce(d.ref)
-LEFT JOIN catalog_store.summary_aspect described
-    ON (described.subject_id, described.column_name, described.name) = (s.id, '', 'description')
-LEFT JOIN catalog_store.summary_aspect tagged ON (tagged.subject_id, tagged.column_name, tagged.name) = (s.id, '', 'tags')
-LEFT JOIN catalog_store.summary_aspect classified
-    ON (classified.subject_id, classified.column_name, classified.name) = (s.id, '', 'classification')
 WHERE catalog.caller_sees(d.ref) AND catalog.takes_order()
   AND catalog.implied(c.name, catalog.is_near_connection(d.ref, c.name))
   AND catalog.implied(c.kind, d.ref OPERATOR(@extschema@.>) @extschema@.mcp_dataset(left(c.kind, 100) || chr(1), 'x', '{x}')
@@ -36,17 +38,18 @@ COMMENT ON VIEW catalog.datasets IS 'datasets that the caller may see, removed o
 CREATE VIEW catalog.columns WITH (security_barrier) AS
 SELECT d.ref AS dataset, @extschema@.mcp_column(d.ref, u.name) AS ref, u.position::integer AS position,
        u.name, u.type, u.nullable,
-       u.comment, described.text AS description, coalesce(tagged.list, '{}') AS tags, classified.text AS classification,
+       u.comment,
+       (SELECT a.text FROM catalog_store.summary_aspect a WHERE (a.subject_id, a.column_name, a.name) = (s.id, u.name, 'description'))
+           AS description,
+       coalesce((SELECT a.list FROM catalog_store.summary_aspect a WHERE (a.subject_id, a.column_name, a.name) = (s.id, u.name, 'tags')),
+                '{}') AS tags,
+       (SELECT a.text FROM catalog_store.summary_aspect a WHERE (a.subject_id, a.column_name, a.name) = (s.id, u.name, 'classification'))
+           AS classification,
        d.removed_at IS NOT NULL AS removed
 FROM catalog_store.dataset d
 LEFT JOIN catalog_store.subject s ON s.ref OPERATOR(@extschema@.=) coalesce(d.ref)
 CROSS JOIN unnest(d.column_names, d.column_types, d.column_nullable, d.column_comments)
     WITH ORDINALITY AS u (name, type, nullable, comment, position)
-LEFT JOIN catalog_store.summary_aspect described
-    ON (described.subject_id, described.column_name, described.name) = (s.id, u.name, 'description')
-LEFT JOIN catalog_store.summary_aspect tagged ON (tagged.subject_id, tagged.column_name, tagged.name) = (s.id, u.name, 'tags')
-LEFT JOIN catalog_store.summary_aspect classified
-    ON (classified.subject_id, classified.column_name, classified.name) = (s.id, u.name, 'classification')
 WHERE catalog.caller_sees(d.ref) AND catalog.takes_order()
   AND catalog.implied(@extschema@.mcp_column(d.ref, u.name),
                       d.ref OPERATOR(@extschema@.=) catalog.subject_of(@extschema@.mcp_column(d.ref, u.name)));
