@@ -39,8 +39,8 @@ has_name(const char *name, const char *wanted)
 }
 
 /*
- * Is this our catalog.caller_sees()? Its name is not enough: the library may be loaded in a database
- * without the extension, where anyone can make a function of that name for another type.
+ * Is this our catalog.caller_sees()? Its name is not enough: the library may be loaded in a
+ * database without the extension, where anyone can make a function of that name for another type.
  */
 static bool
 is_caller_sees(Oid function)

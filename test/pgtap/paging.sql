@@ -80,7 +80,7 @@ SELECT is((SELECT count(*) FROM (SELECT FROM catalog.columns GROUP BY dataset OR
 SELECT is((SELECT total FROM (SELECT count(*) OVER () AS total FROM catalog.datasets ORDER BY ref LIMIT 1) w), 11::bigint, 'nor is one after a window');
 SELECT is((SELECT count(*) FROM (SELECT FROM catalog.columns ORDER BY dataset FETCH FIRST 1 ROW WITH TIES) t), 2::bigint, 'nor one with ties');
 SELECT is_empty(format('SELECT FROM catalog.datasets WHERE %s', filter), format('no error for %s', left(filter, 30)))
-FROM unnest(ARRAY[$$kind = ''$$, $$connection = ''$$, $$path = '{}'$$, $$path = '{x,NULL}'$$, $$connection = 'open+'$$,
+FROM unnest(ARRAY[$$kind = ''$$, $$kind = 'A,("'$$, $$connection = ''$$, $$path = '{}'$$, $$path = '{x,NULL}'$$, $$connection = 'open+'$$,
                   format('kind = %L', repeat('x', 3000)), format('connection = %L', repeat('x', 3000))]) AS filter;
 RESET ROLE;
 

@@ -38,6 +38,8 @@ subtest 'DataHub' => sub {
     like("$job->{status} $job->{error}", qr/^failed .*token/, 'a later failure is its error');
     is_deeply([ map { "$_->{status} $_->{source}" } @{ $node->get($admin, $POST[1])->{imports} } ],
         [ 'failed datahub', 'succeeded datahub' ], 'both are listed');
+    my $cursor = $node->get($admin, "$POST[1]?limit=1")->{next_cursor};
+    is($node->get($admin, "$POST[1]?limit=1&from_cursor=$cursor")->{imports}[0]{status}, 'succeeded', 'and a cursor leads to the second');
 };
 
 subtest 'an import that hangs' => sub {

@@ -103,6 +103,11 @@ subtest 'tables' => sub {
     my $rest = $node->get($reader, "$TABLES?limit=3&offset=$page->{nextOffset}");
     is_deeply([ (map { $_->{name} } @{ $page->{tables} }, @{ $rest->{tables} }), $rest->{nextOffset} ],
         [ 'customers', 'orders', 'a/b.c ü', 'orders', undef ], 'pages of what the caller may discover');
+    is_deeply($node->get($reader, "$TABLES?limit=3&fromCursor=$page->{nextCursor}"), $rest, 'a cursor gives the same page');
+    is(status($reader, GET => "$TABLES?schema=hr&fromCursor=$page->{nextCursor}"), 400, 'but not with another filter');
+    my $first = $node->get($admin, "$TABLES?schema=hr&limit=1");
+    my $after = $node->get($admin, "$TABLES?schema=hr&limit=1&fromCursor=$first->{nextCursor}");
+    is_deeply([ @{ $first->{tables} }, @{ $after->{tables} } ], $node->get($admin, "$TABLES?schema=hr")->{tables}, 'a cursor within a schema');
     is(scalar @{ $node->get($admin, "$TABLES?dataSource=vault&schema=hr")->{tables} }, 2, 'filters');
     is(status($reader, GET => "$TABLES?$_"), 400, $_) for qw(limit=0 limit=x offset=-1);
 
