@@ -70,19 +70,37 @@ set_order(PlannerInfo *view, const List *columns, int64 limit)
 										   Int64GetDatum(limit), false, FLOAT8PASSBYVAL);
 }
 
+/* Return how many of the sort keys it takes to reach the view's first column, or 0 if none is it. */
+static int
+keys_up_to_first_column(const List *columns)
+{
+	for (int i = 0; i < list_length(columns); i++)
+	{
+		if (list_nth_node(TargetEntry, columns, i)->resno == 1)
+			return i + 1;
+	}
+	return 0;
+}
+
 static void
-take_order(PlannerInfo *view)
+take_order(PlannerInfo *view, bool first_is_unique)
 {
 	const RelOptInfo *relation = outer_query_relation(view);
 	const PlannerInfo *outer = view->parent_root;
 	List *columns;
 	TargetEntry *first;
+	int deciding;
 
 	if (relation == NULL || view->parse->sortClause != NIL || !has_constant_limit(outer))
 		return;
 	columns = sorted_columns(view);
 	if (columns == NIL)
 		return;
+
+	/* The keys after a unique column cannot change the order. */
+	deciding = first_is_unique ? keys_up_to_first_column(columns) : 0;
+	if (deciding > 0)
+		columns = list_truncate(columns, deciding);
 
 	/*
 	 * If the outer query still has filters or further sort keys, the view cannot know how many rows
@@ -91,26 +109,40 @@ take_order(PlannerInfo *view)
 	 */
 	first = linitial(columns);
 	if (relation->baserestrictinfo == NIL &&
-		list_length(columns) == list_length(outer->parse->sortClause))
+		(deciding > 0 || list_length(columns) == list_length(outer->parse->sortClause)))
 		set_order(view, columns, (int64) outer->limit_tuples);
 	else if (first->resno == 1 && IsA(first->expr, Var))
 		set_order(view, list_make1(first), UNREACHABLE_LIMIT);
 }
 
-/* The planner calls this as it simplifies the view's WHERE clause, before it looks at ORDER BY. */
+/* The planner asks for this as it simplifies the view's WHERE clause, before it looks at ORDER BY. */
+static Node *
+simplify_call(Node *request, bool first_is_unique)
+{
+	PlannerInfo *view;
+
+	if (!IsA(request, SupportRequestSimplify))
+		return NULL;
+	view = ((SupportRequestSimplify *) request)->root;
+
+	/* A table's CHECK constraint is simplified when it is too late to change the query's order. */
+	if (view != NULL && view->simple_rel_array == NULL)
+		take_order(view, first_is_unique);
+	return makeBoolConst(true, false);
+}
+
 PG_FUNCTION_INFO_V1(catalog_store_plan_takes_order);
 Datum
 catalog_store_plan_takes_order(PG_FUNCTION_ARGS)
 {
-	SupportRequestSimplify *request = (SupportRequestSimplify *) PG_GETARG_POINTER(0);
+	PG_RETURN_POINTER(simplify_call((Node *) PG_GETARG_POINTER(0), false));
+}
 
-	if (!IsA(request, SupportRequestSimplify))
-		PG_RETURN_POINTER(NULL);
-
-	/* A table's CHECK constraint is simplified when it is too late to change the query's order. */
-	if (request->root != NULL && request->root->simple_rel_array == NULL)
-		take_order(request->root);
-	PG_RETURN_POINTER(makeBoolConst(true, false));
+PG_FUNCTION_INFO_V1(catalog_store_plan_takes_unique_order);
+Datum
+catalog_store_plan_takes_unique_order(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_POINTER(simplify_call((Node *) PG_GETARG_POINTER(0), true));
 }
 
 PG_FUNCTION_INFO_V1(catalog_takes_order);

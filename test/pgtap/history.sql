@@ -132,12 +132,25 @@ SELECT results_eq($$SELECT previous, value FROM catalog_history_page(c('sales.re
                   $$VALUES (jsonb_build_object('k40', md5('40')), NULL::jsonb), (NULL, jsonb_build_object('k40', md5('40')))$$,
                   'only_differences gives the properties that differ');
 
+-- The view takes only the sort keys up to change_id.  MATERIALIZED keeps the order away from it.
+SELECT results_eq(format($$SELECT change_id FROM catalog.changes WHERE subject = %L ORDER BY %s LIMIT 7 OFFSET 2$$, d('sales.orders'), ordering),
+                  format($$WITH v AS MATERIALIZED (SELECT * FROM catalog.changes WHERE subject = %L)
+                           SELECT change_id FROM v ORDER BY %s LIMIT 7 OFFSET 2$$, d('sales.orders'), ordering),
+                  format('a page of catalog.changes by %s', ordering))
+FROM unnest(ARRAY['change_id DESC, value', 'version DESC, change_id, value', 'aspect, version, change_id + 1', 'change_id, version + 1']) AS ordering;
+
 -- Reading an early version reads little of the 1,460 later ones.
 SELECT at AS early FROM written WHERE aspect = 'incidents' AND version = 18 \gset
 SELECT change_id AS early_change FROM catalog.changes WHERE ref = d('hr.pay') AND version = 18 \gset
 SELECT cmp_ok(pg_temp.rows_read(format($$SELECT catalog_fetch(d('hr.pay'), %L)$$, :'early')), '<', 80::bigint, 'a fetch as of an early time reads few rows');
 SELECT cmp_ok(pg_temp.rows_read(format($$SELECT * FROM catalog_history_page(d('hr.pay'), %s, 2)$$, :early_change)), '<', 120::bigint,
               'and so does an early page');
+
+SELECT cmp_ok(pg_temp.rows_read(format($$SELECT catalog_http.page_view('changes', '{"subject": "%s", "limit": 2}')$$, d('hr.pay'))), '<', 2000::bigint,
+              'a page of catalog.changes applies the deltas of its own rows only');
+SELECT cmp_ok(pg_temp.rows_read(format($$SELECT catalog_http.page_view('changes', %L)$$, parameters::jsonb || '{"limit": 2}')), '<', 150::bigint,
+              format('a page of catalog.changes reads few rows with %s', parameters))
+FROM unnest(ARRAY['{}', '{"order": "change_id.desc"}', jsonb_build_object('ref', c('sales.refunds', 'amount'), 'version', '1')::text]) AS parameters;
 
 -- A caller who may not see an entity gets nothing from its deltas.
 CREATE ROLE history_outsider;

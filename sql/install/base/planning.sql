@@ -1,4 +1,4 @@
--- Two functions that a view puts in its WHERE clause so that a query of it can use an index.  Both are always true.
+-- Functions that a view puts in its WHERE clause so that a query of it can use an index.  They are always true.
 --
 -- The public views are security barriers.  PostgreSQL pushes leakproof filters into those, but not ORDER BY or LIMIT,
 -- and it cannot look up a computed column in an index.  src/planner/ supplies both.
@@ -12,6 +12,16 @@ COMMENT ON FUNCTION catalog_store.plan_takes_order IS 'planner support for catal
 CREATE FUNCTION catalog.takes_order() RETURNS boolean
 LANGUAGE c STABLE PARALLEL SAFE SUPPORT catalog_store.plan_takes_order AS 'MODULE_PATHNAME', 'catalog_takes_order';
 COMMENT ON FUNCTION catalog.takes_order IS 'for the views: plans the view with the ORDER BY and LIMIT of the query that reads it';
+
+CREATE FUNCTION catalog_store.plan_takes_unique_order(internal) RETURNS internal
+LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'catalog_store_plan_takes_unique_order';
+COMMENT ON FUNCTION catalog_store.plan_takes_unique_order IS 'planner support for catalog.takes_unique_order';
+
+-- The view does not take the sort keys that follow its first column.  So it computes costly columns only for the rows of
+-- the page, even if the query sorts by all columns, as /api/v1/views does.
+CREATE FUNCTION catalog.takes_unique_order() RETURNS boolean
+LANGUAGE c STABLE PARALLEL SAFE SUPPORT catalog_store.plan_takes_unique_order AS 'MODULE_PATHNAME', 'catalog_takes_order';
+COMMENT ON FUNCTION catalog.takes_unique_order IS 'for the views: takes_order, for a view whose first column is unique';
 
 CREATE FUNCTION catalog_store.plan_implied(internal) RETURNS internal
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'catalog_store_plan_implied';

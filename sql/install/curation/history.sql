@@ -40,12 +40,12 @@ FROM catalog_store.change c JOIN catalog_store.named_aspect a ON a.id = c.aspect
 WHERE catalog.caller_sees(a.subject);
 COMMENT ON VIEW catalog_store.shown_change IS 'the changes that the caller may see, with their values as the caller may see them';
 
--- base/planning.sql explains takes_order() and implied().
+-- base/planning.sql explains takes_unique_order() and implied().
 CREATE VIEW catalog.changes WITH (security_barrier) AS
 SELECT c.change_id, c.changeset_id, c.ref, c.aspect, c.version, c.previous, c.value, s.written_by, s.written_at,
        c.subject, c.position
 FROM catalog_store.shown_change c JOIN catalog_store.changeset s ON s.id = c.changeset_id
-WHERE catalog.takes_order() AND catalog.implied(c.ref, c.subject OPERATOR(@extschema@.=) catalog.subject_of(c.ref));
+WHERE catalog.takes_unique_order() AND catalog.implied(c.ref, c.subject OPERATOR(@extschema@.=) catalog.subject_of(c.ref));
 COMMENT ON VIEW catalog.changes IS 'every version of each aspect that the caller may see';
 
 -- In both functions, "newest" is the aspect's present version.

@@ -34,6 +34,7 @@ reads|catalog.datasets_within(NULL, NULL, 'zqhidden', NULL, 100)
 |catalog.is_near_connection('<shown>', '<connection>')
 |catalog.subject_of('<column>')
 |catalog.takes_order()
+|catalog.takes_unique_order()
 reads|catalog.calls
 reads|catalog.changes
 reads|catalog.changes c, catalog_rollback_change(c.change_id, '{"dry_run": true}') WHERE aspect ~ 'assets' OR aspect ~ 'mappings' OR aspect ~ 'curated_queries'
