@@ -71,6 +71,21 @@ test("a column is curated in its row, and one click undoes it", async ({ page, v
   expect(aspectsOf(sql`SELECT mcp_column(${ref}, 'amount')`)).toEqual({ description: "In cents" });
 });
 
+test("a long history comes in pages, and an edit of a list shows only its own item", async ({ page, visit }) => {
+  const ref = registerTable(["curation", "long"]);
+  sql`SELECT FROM generate_series(1, 35) n,
+        catalog_apply(${ref}, jsonb_build_object('change_type', 'raise_incident', 'target', 'Day ' || n, 'detail', 'Late'))`;
+  const edits = page.getByRole("article", { name: /^Edit / });
+
+  await visit("steward", urlOf(ref, { tab: "history" }));
+  await expect(edits).toHaveCount(30);
+  await expect(edits.first().locator("ins")).toContainText("Day 35");
+  await expect(edits.first()).not.toContainText("Day 34");
+  await button(page, "Show more").click();
+  await expect(edits).toHaveCount(35);
+  await expect(button(page, "Show more")).toHaveCount(0);
+});
+
 test("history is a diff, and a refused undo lists the conflicting edits", async ({ page, visit }) => {
   const ref = registerTable(["curation", "history"]);
   const first = apply(ref, describeAs("Sales in dollars"), { change_type: "add_tag", detail: "old" });

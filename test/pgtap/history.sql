@@ -100,6 +100,35 @@ SELECT cmp_ok(pg_temp.stored_bytes(k.ref) / count(*), '<', CASE k.aspect WHEN 'c
               format('an edit of %s takes a few hundred bytes', k.aspect))
 FROM kind k JOIN written w USING (ref, aspect) GROUP BY k.ref, k.aspect;
 
+-- Random edits: a list with repeated items that are moved, dropped and added, and a text that is cut anywhere.
+INSERT INTO kind VALUES (d('many.t1'), 'structured_properties'), (d('many.t2'), 'description');
+SELECT setseed(0.18) AS a \gset
+DO $$
+DECLARE
+    items jsonb := (SELECT jsonb_agg(md5((n % 25)::text)) FROM generate_series(1, 40) n);
+    prose text := repeat('aé日😀', 100);
+BEGIN
+    FOR n IN 1 .. 250 LOOP
+        SELECT jsonb_agg(item ORDER BY place) INTO items
+        FROM (SELECT item, CASE WHEN random() < 0.03 THEN random() * 50 ELSE i END
+              FROM jsonb_array_elements(items) WITH ORDINALITY AS e (item, i) WHERE random() < 0.96
+              UNION ALL
+              SELECT jsonb_build_array(md5((n % 25)::text), true, n * 0.50, repeat('é', 40 + n % 3)) -> floor(random() * 4)::int, random() * 50
+              FROM generate_series(1, 2)) AS edited (item, place);
+        PERFORM pg_temp.note(d('many.t1'), 'structured_properties', catalog_apply(
+            d('many.t1'), change('set_structured_property', NULL, 'key' || floor(random() ^ 4 * 3)) || jsonb_build_object('detail', items)));
+
+        prose := overlay(prose PLACING substr('èa旦😁b', 1 + n % 5, 1) || n || substr('ĩ😁日', 1 + n % 3, 1)
+                         FROM 1 + floor(random() * length(prose))::int FOR floor(random() * 4)::int);
+        PERFORM pg_temp.note(d('many.t2'), 'description', put(d('many.t2'), 'update_description', prose));
+        IF random() < 0.1 THEN
+            PERFORM pg_temp.note(d('many.t2'), 'description', undo(latest()));
+        END IF;
+    END LOOP;
+END $$;
+SELECT cmp_ok(count(k.delta), '>', 100::bigint, format('most random edits of %s are stored as deltas', a.name))
+FROM catalog_store.change k JOIN catalog_store.named_aspect a ON a.id = k.aspect_id WHERE a.ref IN (d('many.t1'), d('many.t2')) GROUP BY a.name;
+
 CREATE TEMP VIEW expected AS
 SELECT ref, aspect, version, (lag(value) OVER (PARTITION BY ref, aspect ORDER BY version))::text AS previous, value::text
 FROM written WHERE aspect <> 'incidents';

@@ -37,7 +37,11 @@ function ChangeItem({ row, undoable }: { row: ChangeRow; undoable: boolean }) {
           </>
         )}
       </div>
-      <Diff before={row.previous} after={row.value} />
+      {row.previous === null && row.value === null ? (
+        <p class="muted">No difference to show.</p>
+      ) : (
+        <Diff before={row.previous} after={row.value} />
+      )}
       {undoable && (
         <Button
           variant="quiet"
