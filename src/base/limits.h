@@ -31,6 +31,7 @@
 /* A body can print larger than it was sent, since jsonb puts spaces after commas and colons. */
 #define MAX_HTTP_ARGUMENTS_BYTES (2 * MAX_HTTP_BODY_BYTES)
 #define MAX_HTTP_JSON_RESPONSE_BYTES (256 * MEBIBYTE)
+#define MAX_HTTP_ROWS_BYTES (1024 * MEBIBYTE) /* of a response that goes through a file */
 
 /*
  * pg_dump needs the text of a whole row to fit in 1 GB.  These keep any one column well below

@@ -70,7 +70,8 @@ set_order(PlannerInfo *view, const List *columns, int64 limit)
 										   Int64GetDatum(limit), false, FLOAT8PASSBYVAL);
 }
 
-/* Return how many of the sort keys it takes to reach the view's first column, or 0 if none is it. */
+/* Return how many of the sort keys it takes to reach the view's first column, or 0 if none is it.
+ */
 static int
 keys_up_to_first_column(const List *columns)
 {
@@ -115,7 +116,8 @@ take_order(PlannerInfo *view, bool first_is_unique)
 		set_order(view, list_make1(first), UNREACHABLE_LIMIT);
 }
 
-/* The planner asks for this as it simplifies the view's WHERE clause, before it looks at ORDER BY. */
+/* The planner asks for this as it simplifies the view's WHERE clause, before it looks at ORDER BY.
+ */
 static Node *
 simplify_call(Node *request, bool first_is_unique)
 {

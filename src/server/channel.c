@@ -133,6 +133,7 @@ channel_pack_response(const ServerResponse *response, bool charged)
 	record_put_byte(out, response->stop);
 	record_put_string(out, response->type);
 	record_put_string(out, response->body);
+	record_put_string(out, response->file_name);
 	record_put_string(out, response->header_name);
 	record_put_string(out, response->header_value);
 	return DatumGetByteaP(record_datum(out));
@@ -176,6 +177,15 @@ channel_receive_request(ExecutorChannel *channel, ServerRequest *request)
 	return result;
 }
 
+/* The worker sends nothing after the request, so a receive returns only once it has detached. */
+void
+channel_await_close(ExecutorChannel *channel)
+{
+	RecordReader record;
+
+	(void) receive(channel, true, &record);
+}
+
 static const char *
 copy_string(RecordReader *record)
 {
@@ -198,6 +208,7 @@ channel_receive_response(ExecutorChannel *channel, ServerResponse *response, boo
 	response->stop = (StopReason) record_byte(&record);
 	response->type = copy_string(&record);
 	response->body = copy_string(&record);
+	response->file_name = copy_string(&record);
 	response->header_name = copy_string(&record);
 	response->header_value = copy_string(&record);
 	return result;

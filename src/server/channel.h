@@ -26,6 +26,9 @@ extern bool channel_create(ExecutorChannel *channel);
 /* For an executor.  Returns false if the worker has exited meanwhile. */
 extern bool channel_attach(ExecutorChannel *channel, dsm_handle handle);
 
+/* For an executor that has sent its response: wait until the worker has closed its end. */
+extern void channel_await_close(ExecutorChannel *channel);
+
 /* Closing a closed channel does nothing. */
 extern void channel_close(ExecutorChannel *channel);
 

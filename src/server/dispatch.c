@@ -18,6 +18,7 @@
 #include "server/fairness.h"
 #include "server/metrics.h"
 #include "server/problem.h"
+#include "server/response_file.h"
 #include "server/shares.h"
 
 /* A request that waits for an executor, or is running in one. */
@@ -131,6 +132,9 @@ transfer(PendingRequest *pending, ServerResponse *response)
 	}
 	if (result == SHM_MQ_SUCCESS)
 		result = channel_receive_response(&pending->channel, response, &pending->request->charged);
+	if (result == SHM_MQ_SUCCESS && response->file_name != NULL &&
+		(response->file = response_file_open(response->file_name)) == NULL)
+		*response = problem(503, "the response could not be read from its temporary file");
 	return result == SHM_MQ_WOULD_BLOCK && !is_alive ? SHM_MQ_DETACHED : result;
 }
 

@@ -271,22 +271,27 @@ on_body_data(Exchange *exchange, const char *data, size_t size)
 }
 
 /*
- * Store the response, or a 503 if there is no memory for it. The response to a write is
+ * Store the response, or a 503 if there is no room for it. The response to a write is
  * always stored, because it tells the client what was committed.
  */
 static void
 store_response(Exchange *exchange, ServerResponse response)
 {
 	size_t length = response.body != NULL ? strlen(response.body) : 0;
+	Sender sender = exchange->request.sender;
+	bool has_room;
 
 	Assert(response.status != 0);
 	free_body(exchange);
-	if (!share_charge_memory(&exchange->memory, exchange->request.sender, length, true) &&
-		response.queue < QUEUE_WRITE)
+	has_room = response.file != NULL
+				   ? share_charge_file(&exchange->memory, sender, response.file->bytes)
+				   : share_charge_memory(&exchange->memory, sender, length, true);
+	if (!has_room && response.queue < QUEUE_WRITE)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(exchange->context);
 
-		pfree(unconstify(char *, response.body));
+		if (response.body != NULL)
+			pfree(unconstify(char *, response.body));
 		share_release_memory(&exchange->memory);
 		response = refuse_for_memory();
 		MemoryContextSwitchTo(caller);

@@ -12,6 +12,7 @@
 #include "server/backend.h"
 #include "server/background.h"
 #include "server/channel.h"
+#include "server/response_file.h"
 #include "server/serve.h"
 #include "server/slots.h"
 #include "text/duration.h"
@@ -46,9 +47,18 @@ execute(RequestQueue queue, dsm_handle handle)
 		 * the request was displaced. An import does that; see background.c.
 		 */
 		while (response.status == 0 && response.queue == queue && response.stop == STOP_NONE)
+		{
 			response = serve(&request, queue);
+			if (response.file_name == NULL)
+				response_file_delete(); /* a request that failed may have begun one */
+		}
 		serve_lost_calls();
 		send_response(&response);
+
+		/* The worker opens the file before it closes the channel. */
+		if (response.file_name != NULL)
+			channel_await_close(&channel);
+		response_file_delete();
 	}
 	channel_close(&channel);
 }

@@ -18,6 +18,7 @@
 
 #include "base/jsonb_size.h"
 #include "base/limits.h"
+#include "base/scratch.h"
 #include "base/string_map.h"
 #include "db/identity.h"
 #include "db/sql.h"
@@ -48,6 +49,7 @@ struct HttpFunction
 	const char *call;	  /* a SELECT, with %s for the arguments */
 	const char *left_out; /* why it is not served, or NULL */
 	RequestQueue queue;
+	bool reads_rows;					  /* "call" gives the function's rows one by one */
 	int count;							  /* of its arguments */
 	int required;						  /* this many leading arguments have no default */
 	const char *names[MAX_ARGUMENTS + 1]; /* ends with NULL */
@@ -84,6 +86,7 @@ function_of_row(SqlRow row)
 	function->left_out = row_text(row, 3);
 	function->queue = (RequestQueue) choose(row_text(row, 4), queue_names, "queue");
 	function->required = row_int4(row, 5);
+	function->reads_rows = row_bool(row, 8);
 	memcpy(function->names, names, function->count * sizeof(char *));
 	memcpy(function->types, ((oidvector *) DatumGetPointer(row_datum(row, 7)))->values,
 		   function->count * sizeof(Oid));
@@ -116,7 +119,7 @@ load_cache(void)
 	is_installed = OidIsValid(extension_owner());
 	if (is_installed)
 		rows = sql_read("SELECT name, is_public, call, left_out, queue, required, argument_names, "
-						"argument_types FROM catalog_store.http_function");
+						"argument_types, reads_rows FROM catalog_store.http_function");
 
 	caller = MemoryContextSwitchTo(cache_context);
 	by_name[false] = map_create();
@@ -258,7 +261,8 @@ plan_for(HttpFunction *function, bits32 given)
 		separator = ", ";
 	}
 	appendStringInfoString(&sql, placeholder + 2);
-	plan = SPI_prepare_cursor(sql.data, function->count, function->types, CURSOR_OPT_GENERIC_PLAN);
+	plan = SPI_prepare_cursor(sql.data, function->count, function->types,
+							  CURSOR_OPT_GENERIC_PLAN | CURSOR_OPT_NO_SCROLL);
 	if (plan == NULL || SPI_keepplan(plan) != 0)
 		elog(ERROR, "could not prepare \"%s\"", sql.data);
 
@@ -277,6 +281,13 @@ bind_arguments(const HttpFunction *function, Jsonb *arguments, Datum *values, ch
 {
 	List *members = object_members(&arguments->root);
 	bits32 given = 0;
+
+	/* The functions of catalog_http may print an argument before any public function checks it. */
+	if (jsonb_size(arguments).bytes > MAX_HTTP_ARGUMENTS_BYTES)
+		ereport(
+			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+			errmsg("the arguments are larger than %d MiB, with their numbers written out in full",
+				   MAX_HTTP_ARGUMENTS_BYTES / MEBIBYTE));
 
 	memset(nulls, 'n', function->count);
 	for (int i = 0; i < list_length(members); i++)
@@ -313,14 +324,8 @@ function_call(HttpFunction *function, Jsonb *arguments)
 	Datum result;
 	bool isnull;
 
+	Assert(!function->reads_rows);
 	functions_require_queue(function->queue);
-
-	/* The functions of catalog_http may print an argument before any public function checks it. */
-	if (jsonb_size(arguments).bytes > MAX_HTTP_ARGUMENTS_BYTES)
-		ereport(
-			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-			errmsg("the arguments are larger than %d MiB, with their numbers written out in full",
-				   MAX_HTTP_ARGUMENTS_BYTES / MEBIBYTE));
 	given = bind_arguments(function, arguments, values, nulls);
 
 	SPI_connect();
@@ -332,4 +337,42 @@ function_call(HttpFunction *function, Jsonb *arguments)
 		result = SPI_datumTransfer(result, false, -1);
 	SPI_finish();
 	return isnull ? NULL : DatumGetJsonbP(result);
+}
+
+bool
+function_reads_rows(const HttpFunction *function)
+{
+	return function->reads_rows;
+}
+
+void
+function_read_rows(HttpFunction *function, Jsonb *arguments, RowReceiver receive, void *argument)
+{
+	Datum values[MAX_ARGUMENTS] = {0};
+	char nulls[MAX_ARGUMENTS];
+	MemoryContext scratch;
+	bits32 given;
+	Portal rows;
+
+	Assert(function->reads_rows);
+	functions_require_queue(function->queue);
+	given = bind_arguments(function, arguments, values, nulls);
+
+	SPI_connect();
+	rows = SPI_cursor_open(NULL, plan_for(function, given), values, nulls, true);
+	scratch = scratch_begin();
+	for (SPI_cursor_fetch(rows, true, 1); SPI_processed > 0; SPI_cursor_fetch(rows, true, 1))
+	{
+		SPITupleTable *fetched = SPI_tuptable;
+		bool isnull;
+		Datum row = SPI_getbinval(fetched->vals[0], fetched->tupdesc, 1, &isnull);
+
+		MemoryContextSwitchTo(scratch);
+		receive(argument, isnull ? NULL : DatumGetJsonbP(row));
+		SPI_freetuptable(fetched);
+		scratch_reset(scratch);
+	}
+	scratch_end(scratch);
+	SPI_cursor_close(rows);
+	SPI_finish();
 }

@@ -55,4 +55,15 @@ extern bool function_takes(const HttpFunction *function, const char *argument);
  */
 extern Jsonb *function_call(HttpFunction *function, Jsonb *arguments);
 
+/* Is it a public function that only reads, and returns a set? Call it with function_read_rows. */
+extern bool function_reads_rows(const HttpFunction *function);
+
+/*
+ * Call such a function, and pass each row to "receive" as JSON. The row, and what "receive"
+ * allocates in the current memory context, are freed after that call.
+ */
+typedef void (*RowReceiver)(void *argument, Jsonb *row);
+extern void function_read_rows(HttpFunction *function, Jsonb *arguments, RowReceiver receive,
+							   void *argument);
+
 #endif

@@ -65,6 +65,13 @@ typedef enum StopReason
 	STOP_OVER_SHARE /* it is displaced, because its sender has more than its share of executors */
 } StopReason;
 
+/* A response's body in a file that a worker has opened; see response_file.c. */
+typedef struct ResponseFile
+{
+	int descriptor;
+	size_t bytes;
+} ResponseFile;
+
 /* A status of 0 means that nothing was done, and the request must be run again. */
 typedef struct ServerResponse
 {
@@ -73,6 +80,8 @@ typedef struct ServerResponse
 	StopReason stop;	/* why it was stopped, if it was */
 	const char *type;	/* the Content-Type */
 	const char *body;
+	const char *file_name;	 /* of an executor's file that has the body instead, or NULL */
+	ResponseFile *file;		 /* that file, once the worker has opened it */
 	const char *header_name; /* one more header: a string constant, or NULL */
 	const char *header_value;
 } ServerResponse;

@@ -40,12 +40,26 @@ send_reply(struct MHD_Connection *connection, int status, struct MHD_Response *r
 	return result;
 }
 
+/* libmicrohttpd takes over the descriptor of a body that is in a file. */
+static struct MHD_Response *
+create_reply(const ServerResponse *response)
+{
+	const char *body = response->body != NULL ? response->body : "";
+	struct MHD_Response *reply;
+
+	if (response->file == NULL)
+		return MHD_create_response_from_buffer(strlen(body), unconstify(char *, body),
+											   MHD_RESPMEM_PERSISTENT);
+	reply = MHD_create_response_from_fd64(response->file->bytes, response->file->descriptor);
+	if (reply != NULL)
+		response->file->descriptor = -1;
+	return reply;
+}
+
 enum MHD_Result
 reply_with(struct MHD_Connection *connection, const ServerResponse *response, const char *origin)
 {
-	const char *body = response->body != NULL ? response->body : "";
-	struct MHD_Response *reply = MHD_create_response_from_buffer(
-		strlen(body), unconstify(char *, body), MHD_RESPMEM_PERSISTENT);
+	struct MHD_Response *reply = create_reply(response);
 
 	if (reply == NULL)
 		return MHD_NO;

@@ -4,8 +4,6 @@
  */
 #include "postgres.h"
 
-#include "base/jsonb_size.h"
-#include "base/limits.h"
 #include "json/arguments.h"
 #include "json/jsonb_build.h"
 #include "json/jsonb_values.h"
@@ -17,20 +15,8 @@
 #include "server/metrics.h"
 #include "server/problem.h"
 #include "server/rest.h"
+#include "server/results.h"
 #include "server/tokenless.h"
-
-static ServerResponse
-jsonb_response(int status, Jsonb *value)
-{
-	if (value != NULL && jsonb_prints_longer(value, MAX_HTTP_JSON_RESPONSE_BYTES))
-		ereport(
-			ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-			errmsg("the response would be larger than %d MiB",
-				   MAX_HTTP_JSON_RESPONSE_BYTES / MEBIBYTE),
-			errhint("Ask for fewer rows, or ask an administrator to look for oversized values."));
-	return json_response(
-		status, value == NULL ? "null" : JsonbToCString(NULL, &value->root, (int) VARSIZE(value)));
-}
 
 /* A NULL result is a 404. A 201 or 202 repeats the result's "url" as its Location. */
 static ServerResponse
@@ -130,8 +116,11 @@ static ServerResponse
 call_public(const ServerRequest *request, const char *name)
 {
 	HttpFunction *function = function_public(name);
-	Jsonb *result = function_call(function, named_arguments(request));
+	Jsonb *result;
 
+	if (function_reads_rows(function))
+		return rows_response(function, named_arguments(request));
+	result = function_call(function, named_arguments(request));
 	return strcmp(name, "fetch") == 0 ? found_response(200, result) : jsonb_response(200, result);
 }
 

@@ -258,7 +258,7 @@ in_transaction(const Step *step, ServerRequest *request)
 	result = error != NULL ? response_to_error(error, step->queue) : *response;
 	if (result.status != 0)
 		result.queue = functions_needed_queue();
-	/* header_name is always a string constant, and needs no copy. */
+	/* header_name is always a string constant, and file_name lasts as long as its file. */
 	result.type = copy_to(caller, result.type);
 	result.body = copy_to(caller, result.body);
 	result.header_value = copy_to(caller, result.header_value);

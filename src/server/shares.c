@@ -17,12 +17,16 @@
 /* The limit on the large bodies and responses that one worker has in memory at a time. */
 #define MAX_BUFFERED_BYTES ((size_t) 256 * MEBIBYTE)
 
+/* And the limit on its responses that are in temporary files. */
+#define MAX_FILE_BYTES ((size_t) 2048 * MEBIBYTE)
+
 /* A role starts no further request in a round once it has used the worker for this long. */
 #define ROUND_USECS 20000
 
 static HTAB *shares;
 static int total_requests;
 static size_t total_bytes;
+static size_t total_file_bytes;
 static uint64 current_round;
 
 RoleShare *
@@ -76,11 +80,13 @@ share_remove_request(RoleShare *share)
 void
 share_release_memory(MemoryCharge *charge)
 {
+	size_t *total = charge->is_in_file ? &total_file_bytes : &total_bytes;
+
 	if (charge->bytes == 0)
 		return;
-	Assert(total_bytes >= charge->bytes);
+	Assert(*total >= charge->bytes);
 	dlist_delete(&charge->link);
-	total_bytes -= charge->bytes;
+	*total -= charge->bytes;
 	*charge = (MemoryCharge){0};
 }
 
@@ -89,7 +95,7 @@ share_release_memory(MemoryCharge *charge)
  * role's other tokens have. So one token can get half of the memory, and one role two thirds.
  */
 static size_t
-bytes_of(Sender sender, bool only_responses)
+bytes_of(Sender sender, bool only_responses, bool in_files)
 {
 	size_t bytes = 0;
 	dlist_iter each;
@@ -98,7 +104,7 @@ bytes_of(Sender sender, bool only_responses)
 	{
 		const MemoryCharge *charge = dlist_container(MemoryCharge, link, each.cur);
 
-		if (charge->is_response || !only_responses)
+		if (charge->is_in_file == in_files && (charge->is_response || !only_responses))
 			bytes += charge->token == sender.token ? charge->bytes : charge->bytes / 2;
 	}
 	return bytes;
@@ -113,7 +119,7 @@ share_charge_memory(MemoryCharge *charge, Sender sender, size_t bytes, bool is_r
 	if (bytes <= SMALL_BYTES)
 		return true;
 
-	has_room = bytes_of(sender, false) + total_bytes < MAX_BUFFERED_BYTES;
+	has_room = bytes_of(sender, false, false) + total_bytes < MAX_BUFFERED_BYTES;
 	*charge = (MemoryCharge){.token = sender.token, .bytes = bytes, .is_response = is_response};
 	dlist_push_tail(&share_of(sender.role)->charges, &charge->link);
 	total_bytes += bytes;
@@ -121,9 +127,22 @@ share_charge_memory(MemoryCharge *charge, Sender sender, size_t bytes, bool is_r
 }
 
 bool
+share_charge_file(MemoryCharge *charge, Sender sender, size_t bytes)
+{
+	bool has_room = bytes_of(sender, true, true) + total_file_bytes < MAX_FILE_BYTES;
+
+	Assert(charge->bytes == 0 && bytes > 0);
+	*charge = (MemoryCharge){
+		.token = sender.token, .bytes = bytes, .is_response = true, .is_in_file = true};
+	dlist_push_tail(&share_of(sender.role)->charges, &charge->link);
+	total_file_bytes += bytes;
+	return has_room;
+}
+
+bool
 share_is_full_of_responses(Sender sender)
 {
-	size_t bytes = total_bytes >= MAX_BUFFERED_BYTES / 2 ? bytes_of(sender, true) : 0;
+	size_t bytes = total_bytes >= MAX_BUFFERED_BYTES / 2 ? bytes_of(sender, true, false) : 0;
 
 	return bytes > 0 && bytes + total_bytes >= MAX_BUFFERED_BYTES;
 }

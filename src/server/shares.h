@@ -37,6 +37,7 @@ typedef struct MemoryCharge
 	int64 token;
 	size_t bytes;
 	bool is_response;
+	bool is_in_file; /* it is a response that takes disk space instead */
 } MemoryCharge;
 
 /* Return a role's share, which lasts as long as the process. */
@@ -54,6 +55,9 @@ extern void share_remove_request(RoleShare *share);
 extern bool share_charge_memory(MemoryCharge *charge, Sender sender, size_t bytes,
 								bool is_response);
 extern void share_release_memory(MemoryCharge *charge);
+
+/* Like share_charge_memory, for a response that is in a file. Files have a limit of their own. */
+extern bool share_charge_file(MemoryCharge *charge, Sender sender, size_t bytes);
 
 /* Have the responses that the sender has not read yet used up its share of memory? */
 extern bool share_is_full_of_responses(Sender sender);

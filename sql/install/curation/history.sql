@@ -101,7 +101,7 @@ BEGIN
         bytes := bytes + coalesce(pg_column_size(previous), 0) + coalesce(pg_column_size(value), 0);
         IF bytes > most_bytes THEN
             RAISE program_limit_exceeded USING
-                MESSAGE = format('this history has more than %s of values', pg_size_pretty(most_bytes::bigint)),
+                MESSAGE = format('this history has more than %s MiB of values', most_bytes / 1024 / 1024),
                 HINT = 'Read it in smaller pages with history_page, or ask that for only_differences.';
         END IF;
         RETURN NEXT;

@@ -24,21 +24,24 @@ CREATE VIEW catalog_store.http_exception (name, queue, left_out) AS VALUES
 COMMENT ON VIEW catalog_store.http_exception IS 'the functions that wait for a source, and those that are not served over HTTP';
 
 -- server/functions.c caches these rows.  "call" is a query that gives the result as jsonb, with %s for the arguments.
+-- With "reads_rows" it gives each row of the result by itself, so that a long result need not be in memory at once.
 -- "required" counts the leading arguments that have no default.
 CREATE VIEW catalog_store.http_function AS
 SELECT f.name, f.is_public,
-       format(CASE WHEN p.proretset THEN 'SELECT coalesce(jsonb_agg(r), ''[]'') FROM %I.%I(%%s) AS r'
+       format(CASE WHEN reads_rows THEN 'SELECT to_jsonb(r) FROM %I.%I(%%s) AS r'
+                   WHEN p.proretset THEN 'SELECT coalesce(jsonb_agg(r), ''[]'') FROM %I.%I(%%s) AS r'
                    WHEN p.prorettype = 'jsonb'::regtype THEN 'SELECT %I.%I(%%s)'
                    ELSE 'SELECT to_jsonb(%I.%I(%%s))' END, n.nspname, p.proname) AS call,
        x.left_out,
        coalesce(x.queue, CASE p.provolatile WHEN 'v' THEN 'write' ELSE 'quick' END) AS queue,
        (p.pronargs - p.pronargdefaults)::integer AS required,
-       coalesce(p.proargnames[:p.pronargs], '{}') AS argument_names, p.proargtypes AS argument_types, p.oid
+       coalesce(p.proargnames[:p.pronargs], '{}') AS argument_names, p.proargtypes AS argument_types, p.oid, reads_rows
 FROM pg_extension e
 JOIN pg_depend d ON (d.refclassid, d.refobjid, d.classid, d.deptype) = ('pg_extension'::regclass, e.oid, 'pg_proc'::regclass, 'e')
 JOIN pg_proc p ON p.oid = d.objid AND p.prokind = 'f'
 JOIN pg_namespace n ON n.oid = p.pronamespace
 CROSS JOIN LATERAL (SELECT regexp_replace(p.proname, '^catalog_', '') COLLATE "default", n.oid = e.extnamespace) AS f (name, is_public)
+CROSS JOIN LATERAL (SELECT f.is_public AND p.proretset AND p.provolatile <> 'v') AS r (reads_rows)
 LEFT JOIN catalog_store.http_exception x ON x.name = f.name
 WHERE e.extname = 'catalog' AND (n.nspname = 'catalog_http' OR (f.is_public AND starts_with(p.proname, 'catalog_')));
 COMMENT ON VIEW catalog_store.http_function IS 'the functions that the HTTP server may call, and how it calls each';
