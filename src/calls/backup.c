@@ -11,7 +11,6 @@
 
 #include "storage/ipc.h"
 #include "utils/acl.h"
-#include "utils/guc.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 
@@ -104,12 +103,6 @@ call_backup_take(void)
 	backup = linitial(kept);
 	kept = list_delete_first(kept);
 	return backup;
-}
-
-static void
-set_for_transaction(const char *setting, const char *value)
-{
-	set_config_option(setting, value, PGC_SUSET, PGC_S_SESSION, GUC_ACTION_LOCAL, true, 0, false);
 }
 
 /* Take the role and the setting that the call was made with. Return false if the role is gone. */

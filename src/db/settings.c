@@ -63,3 +63,9 @@ settings_install(void)
 							30 * MINUTES_PER_DAY, 0, 36500 * MINUTES_PER_DAY, PGC_SIGHUP,
 							GUC_UNIT_MIN, NULL, NULL, NULL);
 }
+
+void
+set_for_transaction(const char *setting, const char *value)
+{
+	set_config_option(setting, value, PGC_SUSET, PGC_S_SESSION, GUC_ACTION_LOCAL, true, 0, false);
+}

@@ -24,4 +24,7 @@ extern int setting_search_cache_kilobytes;
 /* Define the settings. _PG_init calls this. */
 extern void settings_install(void);
 
+/* Change any setting as SET LOCAL by a superuser does. */
+extern void set_for_transaction(const char *setting, const char *value);
+
 #endif

@@ -59,8 +59,6 @@ begin_waiting(PendingRequest *pending, RequestQueue queue)
 {
 	Assert(queue != QUEUE_QUICK && pending->channel.segment == NULL);
 	pending->use = (ExecutorUse){queue, pending->request->sender};
-	if (queue == QUEUE_SOURCE)
-		slots_note_source_request(pending->use.sender.role);
 	dlist_push_tail(&waiting, &pending->link);
 }
 

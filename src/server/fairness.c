@@ -16,7 +16,6 @@
 #include "utils/timestamp.h"
 
 #include "server/fairness.h"
-#include "text/duration.h"
 
 /* A request is not displaced for its sender's share before it has run this long: most end sooner.
  */
@@ -30,9 +29,6 @@
 #define MIN_LOCK_WAIT_MS 100
 #define MIN_LOCK_WAIT_FOR_LOCKED_MS 500
 #define MAX_LOCK_WAIT_MS 2000
-
-/* For this long after its last call to a source, a role is expected to make another. */
-#define SOURCE_USER_FOR_MS (10 * MINUTE_MS)
 
 static bool
 is_same_use(ExecutorUse a, ExecutorUse b)
@@ -72,37 +68,52 @@ fairness_lead(const ExecutorTable *table, Sender a, Sender b, TimestampTz now)
 	return lead;
 }
 
-static bool
-is_queue_full(const ExecutorTable *table, RequestQueue queue, TimestampTz now)
+/* Return how many executors call a source for this role. */
+static int
+source_calls_of(const ExecutorTable *table, Oid role, TimestampTz now)
 {
 	int count = 0;
 
 	for (int i = 0; i < setting_http_executors; i++)
-		count += use_of(&table->slots[i], now).queue == queue;
-	return count >= setting_http_executors - 1;
+	{
+		ExecutorUse use = use_of(&table->slots[i], now);
+
+		count += use.queue == QUEUE_SOURCE && use.sender.role == role;
+	}
+	return count;
 }
 
-/*
- * A role leaves one executor of the source queue to other roles. If that queue has only two, a role
- * may use both while no other role calls sources.
- */
+/* A role leaves one executor of the source queue to other roles, but may always have two. */
 static bool
 exceeds_source_share(const ExecutorTable *table, ExecutorUse use, TimestampTz now)
 {
-	TimestampTz other_role_at =
-		table->source_role == use.sender.role ? table->other_source_role_at : table->source_role_at;
-	bool is_alone = now > TimestampTzPlusMilliseconds(other_role_at, (int64) SOURCE_USER_FOR_MS);
-	int count = 0;
+	return use.queue == QUEUE_SOURCE &&
+		   source_calls_of(table, use.sender.role, now) >= Max(setting_http_executors - 2, 2);
+}
 
-	if (use.queue != QUEUE_SOURCE)
-		return false;
+/*
+ * Has the queue got all the executors that it may have? With three executors, one role's two calls
+ * fill the source queue and cannot be displaced. Another role's call may then have the last one.
+ */
+static bool
+is_queue_full(const ExecutorTable *table, ExecutorUse use, TimestampTz now)
+{
+	int count = 0;
+	Oid role = InvalidOid;
+
 	for (int i = 0; i < setting_http_executors; i++)
 	{
 		ExecutorUse other = use_of(&table->slots[i], now);
 
-		count += other.queue == QUEUE_SOURCE && other.sender.role == use.sender.role;
+		if (other.queue != use.queue)
+			continue;
+		count++;
+		role = other.sender.role;
 	}
-	return count >= Max(setting_http_executors - 2, is_alone ? 2 : 1);
+	if (use.queue == QUEUE_SOURCE && count > 1 && role != use.sender.role &&
+		source_calls_of(table, role, now) == count)
+		return false;
+	return count >= setting_http_executors - 1;
 }
 
 /* Return the slot that is promised to this use, or -1. */
@@ -124,7 +135,7 @@ fairness_find_idle(const ExecutorTable *table, ExecutorUse use, TimestampTz now)
 
 	if (promised >= 0 && table->slots[promised].running.queue == QUEUE_QUICK)
 		return promised;
-	if (is_queue_full(table, use.queue, now) || exceeds_source_share(table, use, now))
+	if (is_queue_full(table, use, now) || exceeds_source_share(table, use, now))
 		return -1;
 
 	/* Prefer the first executors, whose caches are the most likely to be filled. */
@@ -155,7 +166,7 @@ int
 fairness_find_displaced(const ExecutorTable *table, ExecutorUse use, bool was_locked,
 						TimestampTz now, StopReason *reason)
 {
-	bool needs_own_queue = is_queue_full(table, use.queue, now);
+	bool needs_own_queue = is_queue_full(table, use, now);
 	int newest = -1;
 
 	if (find_promised(table, use, now) >= 0 || exceeds_source_share(table, use, now))

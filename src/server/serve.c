@@ -12,13 +12,13 @@
 #include "miscadmin.h"
 #include "pgstat.h"
 #include "storage/proc.h"
-#include "utils/guc.h"
 #include "utils/snapmgr.h"
 #include "utils/timeout.h"
 
 #include "authz/token.h"
 #include "base/scratch.h"
 #include "calls/backup.h"
+#include "db/settings.h"
 #include "server/failure.h"
 #include "server/functions.h"
 #include "server/guard.h"
@@ -56,12 +56,6 @@ typedef struct Step
 	int time_limit_ms;
 	int lock_timeout_ms;
 } Step;
-
-static void
-set_for_transaction(const char *setting, const char *value)
-{
-	set_config_option(setting, value, PGC_SUSET, PGC_S_SESSION, GUC_ACTION_LOCAL, true, 0, false);
-}
 
 /*
  * Return the request's token, and count the request against its rate limit, only once

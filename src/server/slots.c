@@ -204,20 +204,6 @@ slots_copy_table(ExecutorTable *copy)
 	SpinLockRelease(&shared->mutex);
 }
 
-void
-slots_note_source_request(Oid role)
-{
-	ExecutorTable *table = &shared->executors;
-	TimestampTz now = GetCurrentTimestamp();
-
-	SpinLockAcquire(&shared->mutex);
-	if (table->source_role != role)
-		table->other_source_role_at = table->source_role_at;
-	table->source_role = role;
-	table->source_role_at = now;
-	SpinLockRelease(&shared->mutex);
-}
-
 /* Replace a slot, unless the table has changed since it was copied. */
 static bool
 replace_slot(const ExecutorTable *copy, int index, const ExecutorSlot *slot)

@@ -42,11 +42,6 @@ typedef struct ExecutorTable
 {
 	uint64 version; /* grows with each change of a slot */
 
-	/* The last role that called a source, and when it and any other role last did. */
-	Oid source_role;
-	TimestampTz source_role_at;
-	TimestampTz other_source_role_at;
-
 	ExecutorSlot slots[MAX_HTTP_EXECUTORS]; /* catalog.http_executors of them are used */
 } ExecutorTable;
 
@@ -77,7 +72,6 @@ extern void slots_report_load(int connections, int waiting_requests);
 extern ServerLoad slots_total_load(void);
 
 extern void slots_copy_table(ExecutorTable *copy);
-extern void slots_note_source_request(Oid role);
 
 /*
  * Give a request's channel to an idle executor, or displace an executor's request in favour of

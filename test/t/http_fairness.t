@@ -249,10 +249,18 @@ subtest 'writes wait for a lock' => sub {
 };
 
 subtest 'one role waits for a source' => sub {
-    is(status_of(tool($other, trino_execute => (sql => 'DELETE FROM quick'))), 200, 'while another role uses sources');
-    my @stuck = map { tool($_, trino_execute => (sql => insert_into('stuck'))) } @greedy;
-    metric_becomes('requests_waiting', 2, 'it gets one executor for them');
-    is(status_of(tool($other, trino_execute => (sql => 'DELETE FROM quick'))), 200, 'and the other is served');
+    my @stuck = map { tool($_, trino_execute => (sql => insert_into('stuck'))) } @greedy[ 0, 1 ];
+    await_executors(2, q{state = 'active'});
+    push @stuck, map { tool($_, trino_execute => (sql => insert_into('stuck'))) } @greedy, $greedy;
+    metric_becomes('requests_waiting', 4, 'it gets two executors for them, whatever its tokens');
+    is(status_of(tool($other, trino_execute => (sql => 'DELETE FROM quick'))), 200, "another role's statement is served");
+    is(status_of(tag($other, $B, 'beside the statements')), 200, 'and its write');
+
+    push @stuck, tool($other, trino_execute => (sql => insert_into('stuck')));
+    await_executors(3, q{state = 'active'});
+    shift @stuck for 1 .. 2;
+    metric_becomes('requests_waiting', 3, 'when its two statements end, one more starts');
+    is(status_of(tag($third, $B, 'beside two roles')), 200, 'and two roles leave an executor for writes');
     @stuck = ();
     await_idle();
 };
