@@ -12,6 +12,7 @@
 #include "miscadmin.h"
 #include "utils/guc.h"
 
+#include "authz/settings.h"
 #include "calls/backup.h"
 #include "connections/log_guard.h"
 #include "db/settings.h"
@@ -30,6 +31,7 @@ void
 _PG_init(void)
 {
 	settings_install();
+	authz_settings_install();
 	server_install();
 	MarkGUCPrefixReserved("catalog");
 

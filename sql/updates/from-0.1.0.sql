@@ -66,3 +66,49 @@ ALTER TABLE catalog_store.call ADD COLUMN is_unknown boolean NOT NULL DEFAULT fa
 
 -- A restored catalog is not ready until catalog_resume(), even if it is written to.
 ALTER TABLE catalog_store.activation ADD COLUMN awaits_resume boolean NOT NULL DEFAULT false;
+
+-- Writers of rights do not wait for each other.
+ALTER TABLE catalog_store.activation
+    DROP CONSTRAINT activation_pkey, ADD xact xid8 DEFAULT pg_current_xact_id(), ADD PRIMARY KEY (only_row, xact);
+ALTER TABLE catalog_store.bound_principal
+    DROP CONSTRAINT bound_principal_pkey, ADD xact xid8 DEFAULT pg_current_xact_id(), ADD PRIMARY KEY (principal_id, xact);
+DROP TABLE catalog_store.rights_generation;
+CREATE TABLE catalog_store.rights_generation (
+    xact xid8 DEFAULT pg_current_xact_id(),
+    role_oid oid DEFAULT 0,
+    PRIMARY KEY (role_oid, xact)
+);
+INSERT INTO catalog_store.rights_generation DEFAULT VALUES;
+CREATE TABLE catalog_store.pending_grant (
+    granted_at timestamptz NOT NULL,
+    connection_id integer NOT NULL,
+    principal_id integer,
+    owns boolean,
+    ref @extschema@.mcp_ref,
+    level text,
+    granted_by text NOT NULL,
+    replaced_level text,
+    author oid NOT NULL,
+    turn bigint,
+    is_superseded boolean NOT NULL DEFAULT false,
+    xact xid8 DEFAULT pg_current_xact_id(),
+    PRIMARY KEY (ref, principal_id, owns, turn, xact)
+);
+CREATE INDEX pending_grant_principal ON catalog_store.pending_grant (principal_id);
+CREATE TABLE catalog_store.token_revocation (
+    token_id bigint,
+    revoked_at timestamptz DEFAULT clock_timestamp(),
+    PRIMARY KEY (token_id, revoked_at)
+);
+
+-- Rights and tokens are read through indexes.
+CREATE INDEX principal_role ON catalog_store.principal (role_oid);
+CREATE INDEX access_grant_owner ON catalog_store.access_grant (ref) WHERE owns;
+CREATE INDEX token_by_name ON catalog_store.token (name);
+CREATE INDEX token_parent ON catalog_store.token (parent_id) WHERE parent_id IS NOT NULL;
+CREATE INDEX token_principal ON catalog_store.token (principal_id);
+CREATE INDEX token_maker ON catalog_store.token (maker_id);
+CREATE INDEX token_created ON catalog_store.token (created_at);
+CREATE INDEX access_request_principal ON catalog_store.access_request (principal_id, id);
+CREATE INDEX access_request_ref ON catalog_store.access_request (ref);
+CREATE INDEX access_request_status ON catalog_store.access_request (status, id);

@@ -9,7 +9,7 @@
 
 /*
  * Every public function that writes calls this or audit_record(). It "activates" the catalog by
- * inserting the one row of catalog_store.activation.
+ * inserting a row into catalog_store.activation.
  *
  * Background work waits for that row, which is not dumped, so that it cannot disturb a restore. A
  * user's write is taken as the sign that no restore is in progress.

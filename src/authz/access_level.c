@@ -21,6 +21,13 @@ access_level_named(const char *name)
 	return (AccessLevel) (LEVEL_DISCOVER + choose(name, names, "level"));
 }
 
+const char *
+access_level_name(AccessLevel level)
+{
+	Assert(level >= LEVEL_DISCOVER && level <= LEVEL_OWN);
+	return names[level - LEVEL_DISCOVER];
+}
+
 /* Return the names of the levels that can be granted, lowest first. */
 PG_FUNCTION_INFO_V1(catalog_store_levels);
 Datum

@@ -22,4 +22,7 @@ typedef enum AccessLevel
 /* Return the level with this name, or raise an error that lists the names. */
 extern AccessLevel access_level_named(const char *name);
 
+/* Return the name of any level but LEVEL_NONE. */
+extern const char *access_level_name(AccessLevel level);
+
 #endif

@@ -6,37 +6,40 @@
  * isolation level. So a revoke applies at once, even in a REPEATABLE READ transaction that
  * began before it.
  *
- * A transaction that changes rights writes its id to the only row of the table
- * rights_generation. A backend reads that row again whenever any writing transaction has ended,
- * and drops its cache if the id differs. This works on a standby too. Changes of roles and
- * memberships arrive as syscache invalidations. A catalog that was restored from a dump lacks
- * the row until rights first change. Until then, the cache is dropped whenever a writing
- * transaction ends.
+ * A backend reads the generation of ANY_RIGHTS (see generation.h) whenever any writing transaction
+ * has ended, and invalidates its cache if that differs. Changes of roles and memberships arrive as
+ * syscache invalidations. An invalid entry is read again, which is cheap, because it keeps its
+ * grants unless they too have changed (see rights_read).
+ *
+ * A catalog that was restored from a dump has no generation until rights first change. Until then,
+ * everything is read again whenever a writing transaction ends.
  */
 #include "postgres.h"
 
 #include "access/transam.h"
 #include "access/xact.h"
+#include "lib/ilist.h"
 #include "utils/inval.h"
 #include "utils/snapmgr.h"
 #include "utils/syscache.h"
 
 #include "authz/cache.h"
+#include "authz/generation.h"
 #include "authz/rights.h"
+#include "authz/settings.h"
 #include "base/compat.h"
 #include "base/scratch.h"
-#include "db/locks.h"
-#include "db/lookup.h"
-
-/* The cache has several roles, because a pooled connection serves many in turn. */
-#define MAX_CACHED_ROLES 32
 
 typedef struct CacheEntry
 {
+	dlist_node node; /* in "entries" while is_cached, and then in "retired" */
+	bool is_cached;
+	Oid role;
 	const Rights *rights;
-	MemoryContext context; /* holds this entry and the rights */
+	MemoryContext context; /* holds this entry and the rights, apart from their grants */
 	uint64 epoch;		   /* the cache's epoch when the rights were read */
-	int references;		   /* one for the list of entries, and one for each rights_hold */
+	int holds;			   /* how many results of rights_hold are still in use */
+	Size bytes;			   /* its share of cached_bytes */
 } CacheEntry;
 
 /*
@@ -49,18 +52,48 @@ typedef struct WriteCounters
 	CommandId command;
 } WriteCounters;
 
-static List *entries;			 /* the most recently used comes first */
-static uint64 epoch;			 /* an entry of an earlier epoch is invalid */
-static int64 generation;		 /* the id last read from rights_generation */
-static WriteCounters checked_at; /* the counters at that read */
+/* A pooled connection or an HTTP worker serves many roles in turn.  The latest comes first. */
+static dlist_head entries = DLIST_STATIC_INIT(entries);
+static Size cached_bytes;
+
+/* The entries that have left the cache, but are still held. */
+static dlist_head retired = DLIST_STATIC_INIT(retired);
+
+static uint64 epoch;			  /* an entry of an earlier epoch is invalid */
+static uint64 generation;		  /* of ANY_RIGHTS, when it was last read */
+static WriteCounters checked_at;  /* the counters at that read */
+static bool required_inheritance; /* catalog.require_inherit during this epoch */
 
 /* Rights were read after this transaction wrote, so an abort must invalidate them. */
 static bool may_hold_own_writes;
+
+/* This transaction has changed grants, so an abort must invalidate those too. */
+static bool has_changed_grants;
 
 void
 rights_invalidate(void)
 {
 	epoch++;
+}
+
+static void
+invalidate_all_grants(void)
+{
+	dlist_iter at;
+
+	dlist_foreach(at, &entries) dlist_container(CacheEntry, node, at.cur)
+		->rights->grants->is_outdated = true;
+	rights_invalidate();
+}
+
+/* Forget what was read from this transaction's writes, because they are no longer visible. */
+static void
+forget_own_writes(void)
+{
+	if (has_changed_grants)
+		invalidate_all_grants();
+	else if (may_hold_own_writes)
+		rights_invalidate();
 }
 
 static void
@@ -72,17 +105,17 @@ on_invalidation(Datum argument, int cache, uint32 hash)
 static void
 on_transaction(XactEvent event, void *argument)
 {
-	if (may_hold_own_writes && (event == XACT_EVENT_ABORT || event == XACT_EVENT_PREPARE))
-		rights_invalidate();
+	if (event == XACT_EVENT_ABORT || event == XACT_EVENT_PREPARE)
+		forget_own_writes();
 	if (event == XACT_EVENT_COMMIT || event == XACT_EVENT_ABORT || event == XACT_EVENT_PREPARE)
-		may_hold_own_writes = false;
+		may_hold_own_writes = has_changed_grants = false;
 }
 
 static void
 on_subtransaction(SubXactEvent event, SubTransactionId own, SubTransactionId parent, void *argument)
 {
-	if (may_hold_own_writes && event == SUBXACT_EVENT_ABORT_SUB)
-		rights_invalidate();
+	if (event == SUBXACT_EVENT_ABORT_SUB)
+		forget_own_writes();
 }
 
 static void
@@ -104,124 +137,169 @@ register_callbacks(void)
 	RegisterSubXactCallback(on_subtransaction, NULL);
 }
 
-/*
- * Push a snapshot that sees the latest commits. It is taken as a catalog snapshot, because
- * GetLatestSnapshot does not work in a parallel query.
- */
 static void
-push_new_snapshot(void)
+invalidate_grants_in(dlist_head *list, int32 principal)
 {
-	InvalidateCatalogSnapshot();
-	PushActiveSnapshot(GetCatalogSnapshot(InvalidOid));
+	dlist_iter at;
+
+	dlist_foreach(at, list)
+	{
+		const CacheEntry *entry = dlist_container(CacheEntry, node, at.cur);
+		RoleGrants *grants = entry->rights->grants;
+
+		if (!list_member_int(grants->principals, principal))
+			continue;
+
+		/* Read held grants now: a move goes on with the rights that it had before it moved them. */
+		if (entry->holds > 0 && !entry->rights->admin)
+			(void) role_grants_tree(grants);
+		grants->is_outdated = true;
+	}
 }
 
-/* Return the id of the last transaction that changed rights, or 0 if the row is missing. */
-static int64
-read_generation(void)
+void
+rights_invalidate_grants(int32 principal)
 {
-	MemoryContext scratch = scratch_begin();
-	SqlRows rows;
-	int64 found;
-
-	push_new_snapshot();
-	rows = lookup_all("rights_generation", LOOKUP_COLUMNS("xact"));
-	found = rows.count > 0 ? row_int8(sql_row(rows, 0), 0) : 0;
-	PopActiveSnapshot();
-	scratch_end(scratch);
-	return found;
+	register_callbacks();
+	has_changed_grants = true;
+	invalidate_grants_in(&entries, principal);
+	invalidate_grants_in(&retired, principal);
+	rights_invalidate();
 }
 
 /* Invalidate the cache if rights, roles or memberships may have changed since the last call. */
 static void
 invalidate_if_changed(void)
 {
-	/* Read the counters before the row, so that a commit in between is noticed next time. */
+	/* Read the counters before the table, so that a commit in between is noticed next time. */
 	WriteCounters now = {compat_ended_transactions(), GetCurrentCommandId(false)};
-	int64 found;
+	MemoryContext scratch;
+	uint64 found;
 
 	AcceptInvalidationMessages();
+	if (required_inheritance != setting_require_inherit)
+		rights_invalidate();
+	required_inheritance = setting_require_inherit;
 	if (now.ended_transactions == checked_at.ended_transactions &&
 		now.command == checked_at.command)
 		return;
 
-	found = read_generation();
-	if (found == 0 || found != generation)
+	scratch = scratch_begin();
+	rights_push_snapshot();
+	found = generation_read(ANY_RIGHTS);
+	PopActiveSnapshot();
+	scratch_end(scratch);
+
+	if (found == 0 || generation == 0)
+		invalidate_all_grants();
+	else if (found != generation)
 		rights_invalidate();
 	generation = found;
 	checked_at = now;
 }
 
-/* Drop one reference to an entry, and free it with the last. */
+static void
+free_if_unused(CacheEntry *entry)
+{
+	if (entry->is_cached || entry->holds > 0)
+		return;
+	dlist_delete(&entry->node);
+	MemoryContextDelete(entry->context);
+}
+
 static void
 release(void *argument)
 {
 	CacheEntry *entry = argument;
 
-	Assert(entry->references > 0);
-	if (--entry->references == 0)
-		MemoryContextDelete(entry->context);
+	Assert(entry->holds > 0);
+	entry->holds--;
+	free_if_unused(entry);
 }
 
-/* Remove invalid entries from the end of the list, and make space for one more. */
 static void
-evict_entries(void)
+retire(CacheEntry *entry)
 {
-	while (entries != NIL && (list_length(entries) >= MAX_CACHED_ROLES ||
-							  ((CacheEntry *) llast(entries))->epoch != epoch))
-	{
-		CacheEntry *last = llast(entries);
-
-		entries = list_delete_last(entries);
-		release(last);
-	}
+	Assert(entry->is_cached && cached_bytes >= entry->bytes);
+	cached_bytes -= entry->bytes;
+	entry->is_cached = false;
+	dlist_delete(&entry->node);
+	dlist_push_head(&retired, &entry->node);
+	free_if_unused(entry);
 }
 
 /*
- * Read a role's rights into a new entry. Its memory context is a child of the caller's until
- * the read has succeeded, so that an error frees it.
+ * Put an entry in front of the others, and evict the least recently used while those others exceed
+ * catalog.rights_cache. The former first entry is measured only now, as it grows while it is used.
+ */
+static void
+put_first(CacheEntry *entry)
+{
+	if (!dlist_is_empty(&entries))
+	{
+		CacheEntry *former = dlist_head_element(CacheEntry, node, &entries);
+
+		cached_bytes -= former->bytes;
+		former->bytes = MemoryContextMemAllocated(former->context, false) +
+						MemoryContextMemAllocated(former->rights->grants->context, false);
+		cached_bytes += former->bytes;
+	}
+	while (!dlist_is_empty(&entries) && cached_bytes > (Size) setting_rights_cache_kilobytes * 1024)
+		retire(dlist_tail_element(CacheEntry, node, &entries));
+	dlist_push_head(&entries, &entry->node);
+}
+
+/*
+ * Read a role's rights into a new entry, which replaces the role's earlier one, if any. Its memory
+ * context is a child of the caller's until the read has succeeded, so that an error frees it.
  */
 static CacheEntry *
-add_entry(Oid role)
+add_entry(Oid role, CacheEntry *earlier)
 {
 	MemoryContext caller = CurrentMemoryContext;
-	MemoryContext context = AllocSetContextCreate(caller, "catalog rights", ALLOCSET_DEFAULT_SIZES);
+	MemoryContext context = AllocSetContextCreate(caller, "catalog rights", ALLOCSET_SMALL_SIZES);
 	CacheEntry *entry = MemoryContextAlloc(context, sizeof(CacheEntry));
 
-	evict_entries();
 	may_hold_own_writes |= TransactionIdIsValid(GetTopTransactionIdIfAny());
-	*entry = (CacheEntry){.context = context, .epoch = epoch, .references = 1};
+	*entry = (CacheEntry){.is_cached = true, .role = role, .context = context, .epoch = epoch};
 
 	MemoryContextSwitchTo(context);
-	push_new_snapshot();
-	entry->rights = rights_read(role);
+	rights_push_snapshot();
+	entry->rights = rights_read(role, earlier != NULL ? earlier->rights : NULL);
 	PopActiveSnapshot();
-
-	MemoryContextSwitchTo(TopMemoryContext);
-	entries = lcons(entry, entries);
-	MemoryContextSetParent(context, TopMemoryContext);
 	MemoryContextSwitchTo(caller);
+
+	MemoryContextSetParent(context, TopMemoryContext);
+	if (earlier != NULL)
+		retire(earlier);
+	put_first(entry);
 	return entry;
 }
 
 static CacheEntry *
 current_entry(Oid role)
 {
+	dlist_iter at;
+
 	Assert(IsTransactionState());
 	register_callbacks();
 	invalidate_if_changed();
-	for (int i = 0; i < list_length(entries); i++)
+	dlist_foreach(at, &entries)
 	{
-		CacheEntry *entry = list_nth(entries, i);
+		CacheEntry *entry = dlist_container(CacheEntry, node, at.cur);
 
-		if (entry->rights->role != role || entry->epoch != epoch)
+		if (entry->role != role)
 			continue;
-
-		/* Move it to the front. The list keeps its capacity, so this allocates nothing. */
-		if (i > 0)
-			entries = lcons(entry, list_delete_nth_cell(entries, i));
+		if (entry->epoch != epoch)
+			return add_entry(role, entry);
+		if (dlist_has_prev(&entries, at.cur))
+		{
+			dlist_delete(at.cur);
+			put_first(entry);
+		}
 		return entry;
 	}
-	return add_entry(role);
+	return add_entry(role, NULL);
 }
 
 const Rights *
@@ -237,28 +315,7 @@ rights_hold(Oid role)
 	CacheEntry *entry = current_entry(role);
 
 	*at_reset = (MemoryContextCallback){.func = release, .arg = entry};
-	entry->references++;
+	entry->holds++;
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, at_reset);
 	return entry->rights;
-}
-
-/*
- * Under REPEATABLE READ, the upsert raises a serialization failure if another transaction
- * changed rights after our snapshot. So no change is based on outdated rights.
- */
-void
-rights_begin_change(void)
-{
-	lock_wait(LOCK_ADMINISTRATION, 0);
-	sql_exec("INSERT INTO catalog_store.rights_generation DEFAULT VALUES "
-			 "ON CONFLICT (only_row) DO UPDATE SET xact = excluded.xact "
-			 "WHERE rights_generation.xact <> excluded.xact");
-}
-
-PG_FUNCTION_INFO_V1(catalog_store_begin_rights_change);
-Datum
-catalog_store_begin_rights_change(PG_FUNCTION_ARGS)
-{
-	rights_begin_change();
-	PG_RETURN_VOID();
 }

@@ -17,16 +17,12 @@ extern const Rights *rights_borrow(Oid role);
 extern const Rights *rights_hold(Oid role);
 
 /*
- * Call this before changing a persona, principal, grant or connection. It waits for other
- * transactions that make such changes, and makes other sessions read rights again once this
- * one commits.
- */
-extern void rights_begin_change(void);
-
-/*
- * Call this after the change, so that this session reads rights again. Code that calls
- * audit_record need not, because that function calls this one.
+ * Make this session read personas and connections again.  Call it after changing one.  Code that
+ * calls audit_record need not, because that function calls this one.
  */
 extern void rights_invalidate(void);
+
+/* Make this session read a principal's grants again.  Call it just before changing one of them. */
+extern void rights_invalidate_grants(int32 principal);
 
 #endif

@@ -193,29 +193,41 @@ every_dataset_is_visible(int32 connection)
 	return rows.count > 0;
 }
 
+/* The caller's access to one entity of a connection. */
+typedef struct EntityAccess
+{
+	const AllowedConnection *connection; /* NULL if it is not allowed, or does not exist */
+	AccessLevel level;
+	bool has_grant_below; /* it is a space without a level, and something in it is granted */
+} EntityAccess;
+
 /*
  * Return the caller's access to an entity of a connection. The level comes from grants, but an
  * administrator has LEVEL_OWN, and anyone has at least LEVEL_CURATE on an allowed connection
- * that is not governed.
+ * that is not governed. If that reaches the level "needed", the grants are not looked at.
  */
 static EntityAccess
-access_to(const Caller *caller, RefText ref)
+access_to(const Caller *caller, RefText ref, AccessLevel needed)
 {
-	EntityAccess access;
+	RefKey key = ref_key_begin(ref.text, ref.length);
+	EntityAccess access = {.connection = rights_find_connection(caller->rights, &key)};
+	GrantedAccess granted;
 
 	Assert(has_connection(ref));
-	access = grant_tree_lookup(caller->rights->grants, ref.text, ref.length);
+	if (access.connection == NULL)
+		return access;
+	if (!access.connection->needs_grant)
+		access.level = caller->admin ? LEVEL_OWN : LEVEL_CURATE;
 
 	/*
 	 * A schema document's reference has a filename where a dataset's has a path. Ignore a grant
 	 * on a dataset or space whose path happens to match that filename.
 	 */
-	if (is_document(ref))
-		access.level = LEVEL_NONE;
-	if (access.connection != NULL && caller->admin)
-		access.level = LEVEL_OWN;
-	else if (access.connection != NULL && !access.connection->needs_grant)
-		access.level = Max(access.level, LEVEL_CURATE);
+	if (access.level >= needed || is_document(ref))
+		return access;
+	granted = role_grants_lookup(caller->rights->grants, access.connection->kind, key);
+	access.level = Max(access.level, granted.level);
+	access.has_grant_below = granted.has_grant_below;
 	return access;
 }
 
@@ -227,7 +239,7 @@ may_on(const Caller *caller, const char *capability, RefText ref)
 
 	if (!has_connection(ref))
 		return caller_may_anywhere(caller, capability);
-	access = access_to(caller, ref);
+	access = access_to(caller, ref, LEVEL_CURATE);
 	if (access.connection == NULL)
 		return false;
 	if (capability != NULL)
@@ -263,13 +275,30 @@ caller_access_level(const Caller *caller, const char *ref)
 {
 	RefText text = {ref, strlen(ref)};
 
-	return has_connection(text) ? access_to(caller, text).level : LEVEL_NONE;
+	return has_connection(text) ? access_to(caller, text, LEVEL_OWN).level : LEVEL_NONE;
 }
 
 List *
 caller_granted_refs(const Caller *caller, bool spaces)
 {
-	return grant_tree_list(caller->rights->grants, spaces);
+	List *refs = NIL;
+
+	for (int i = 0; i < list_length(caller->rights->connections); i++)
+	{
+		const AllowedConnection *connection = list_nth(caller->rights->connections, i);
+
+		if (connection->needs_grant)
+			refs = grant_tree_list(role_grants_tree(caller->rights->grants), connection->kind,
+								   connection->quoted_name, spaces, refs);
+	}
+	return refs;
+}
+
+int
+caller_grant_count(const Caller *caller)
+{
+	(void) role_grants_tree(caller->rights->grants);
+	return caller->rights->grants->count;
 }
 
 /* may_on for SQL. It borrows the cached rights, since views call it for every row. */
@@ -343,6 +372,28 @@ catalog_caller_holds(PG_FUNCTION_ARGS)
 	Caller caller = caller_with(rights_borrow(caller_role()));
 
 	PG_RETURN_BOOL(caller_access_level(&caller, ref) >= level);
+}
+
+PG_FUNCTION_INFO_V1(catalog_caller_manages);
+Datum
+catalog_caller_manages(PG_FUNCTION_ARGS)
+{
+	const Rights *rights = rights_borrow(caller_role());
+
+	PG_RETURN_BOOL(rights->admin ||
+				   grant_tree_highest_level(role_grants_tree(rights->grants)) >= LEVEL_MANAGE);
+}
+
+/* Like catalog_caller_holds, but for any role. */
+PG_FUNCTION_INFO_V1(catalog_store_role_holds);
+Datum
+catalog_store_role_holds(PG_FUNCTION_ARGS)
+{
+	AccessLevel level = access_level_named(optional_text_argument(fcinfo, 1));
+	const char *ref = optional_text_argument(fcinfo, 2);
+	Caller author = caller_with(rights_borrow(PG_GETARG_OID(0)));
+
+	PG_RETURN_BOOL(caller_access_level(&author, ref) >= level);
 }
 
 PG_FUNCTION_INFO_V1(catalog_store_require_admin);

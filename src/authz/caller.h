@@ -39,7 +39,7 @@ extern char *caller_name(void);
 extern Caller caller_load(void);
 
 /*
- * Return a nonzero number that identifies this copy of the rights.  Whatever was computed
+ * Return a nonzero number that identifies what is visible to the caller.  Whatever was computed
  * from the visibility of datasets can be reused while the number stays the same.
  */
 extern uint64 caller_rights_version(const Caller *caller);
@@ -103,5 +103,8 @@ extern AccessLevel caller_access_level(const Caller *caller, const char *ref);
  * governed connections.  What lies in a granted space is left out.  They need not exist.
  */
 extern List *caller_granted_refs(const Caller *caller, bool spaces);
+
+/* Return how many grants the caller has, on all connections. */
+extern int caller_grant_count(const Caller *caller);
 
 #endif

@@ -2,273 +2,303 @@
  * grant_tree.c
  *		One role's grants, arranged for look-ups by reference.
  *
- * The roots of the tree are connections, and each part of a path leads one step down. A node's
- * key is a reference's text from the connection up to that part. For
- * mcp:dataset:(trino,lake,hive.sales.orders), the keys on the way down are "lake", "lake,hive",
- * "lake,hive.sales" and "lake,hive.sales.orders". A look-up goes down the reference, and stops
- * at the first part under which nothing is granted.
+ * The children of the root are connections, and each part of a path leads one step down. A
+ * look-up goes down the reference, and stops at the first part under which nothing is granted.
  *
- * Views check every row, and rows of one space (a database or schema) mostly come together. So
- * each node keeps its children in a small hash table of its own, which stays in the processor's
- * cache, and a look-up starts at the previous look-up's space if it is in that space too.
+ * A process keeps the trees of many roles, so a node takes only eight bytes and its name. The
+ * nodes are in one array, level by level, with each node's children together and sorted by name.
+ *
+ * Views check every row, and rows of one space (a database or schema) mostly come together. So a
+ * look-up starts at the previous look-up's space if it is in that space too.
  */
 #include "postgres.h"
 
-#include "common/hashfn.h"
+#include "lib/stringinfo.h"
+#include "miscadmin.h"
 
 #include "authz/grant_tree.h"
-#include "ref/path.h"
 
-/* The text points into a reference, and does not end with a NUL. */
-typedef struct GrantNodeKey
-{
-	const char *text;
-	size_t length;
-} GrantNodeKey;
-
-/* A dataset and a space can have the same path, so a node has a level for each. */
-typedef struct GrantNode
-{
-	GrantNodeKey key;
-	struct grant_nodes_hash *children;	 /* NULL if nothing below is granted */
-	const AllowedConnection *connection; /* set in the roots only */
-	uint32 hash;
-	char status;		 /* for simplehash */
-	uint8 dataset_level; /* an AccessLevel */
-	uint8 space_level;	 /* an AccessLevel */
-} GrantNode;
-
-#define SH_PREFIX grant_nodes
-#define SH_ELEMENT_TYPE GrantNode
-#define SH_KEY_TYPE GrantNodeKey
-#define SH_KEY key
-#define SH_HASH_KEY(table, key) hash_bytes((const unsigned char *) (key).text, (int) (key).length)
-#define SH_EQUAL(table, a, b)                                                                      \
-	((a).length == (b).length && memcmp((a).text, (b).text, (a).length) == 0)
-#define SH_STORE_HASH
-#define SH_GET_HASH(table, node) (node)->hash
-#define SH_SCOPE static inline
-#define SH_DECLARE
-#define SH_DEFINE
-#include "lib/simplehash.h"
-
-/* Reads a reference from left to right. Each step extends the key by one part. */
-typedef struct KeyCursor
-{
-	GrantNodeKey key;
-	const char *end; /* the end of the reference */
-	int depth;		 /* 0 at the connection */
-} KeyCursor;
+#define ROOT 0
+#define NO_NODE (-1)
+#define CHILD_BITS 26
 
 /*
- * Where the next look-up starts if its reference has the same prefix: the last node that the
- * previous look-up passed through, usually the schema of its dataset.
+ * A node's name and children end where those of the next node begin. A dataset and a space can have
+ * the same path, so a node has an AccessLevel for each.
+ */
+typedef struct GrantNode
+{
+	uint32 name; /* an offset in GrantTree.names */
+	uint32 first_child : CHILD_BITS;
+	uint32 dataset_level : 3;
+	uint32 space_level : 3;
+} GrantNode;
+
+StaticAssertDecl(LEVEL_OWN < 8, "an access level must fit three bits");
+
+/*
+ * Where the next look-up starts if its reference has the same key: the last space that the previous
+ * look-up passed through, usually the schema of its dataset.
  */
 typedef struct ResumePoint
 {
-	const GrantNode *node; /* NULL until a look-up has gone down from a node */
-	int depth;
-	EntityAccess above; /* the access that the node's ancestors give */
+	size_t length; /* of the key; 0 if there is no resume point */
+	char key[200];
+	int node;		   /* NO_NODE if nothing more is granted in the space */
+	AccessLevel level; /* what the space and its ancestors give */
 } ResumePoint;
 
 struct GrantTree
 {
-	grant_nodes_hash *connections;
 	ResumePoint resume_point;
+	AccessLevel highest_level;
+	const char *names;						/* they follow the nodes */
+	GrantNode nodes[FLEXIBLE_ARRAY_MEMBER]; /* one more than there are, to mark the ends */
 };
 
-/* Return the first dot, comma or closing parenthesis that is not within quotes. */
-static const char *
-end_of_part(const char *at, const char *end)
+/* While a tree is built: a grant, with the key of the deepest node that was made for it so far. */
+typedef struct PlacedGrant
 {
-	bool quoted = false;
+	RefKey key;
+	AccessLevel level;
+} PlacedGrant;
 
-	for (; at < end && (quoted || (*at != '.' && *at != ',' && *at != ')')); at++)
-		quoted ^= *at == '"';
-	return at;
+/* While a tree is built: a node, and the grants on it and below it. */
+typedef struct DraftNode
+{
+	GrantNode node;
+	PlacedGrant *grants;
+	int count;
+} DraftNode;
+
+static int
+compare_parts(const void *left, const void *right)
+{
+	const RefKey *other = &((const PlacedGrant *) right)->key;
+
+	return ref_key_compare_part(&((const PlacedGrant *) left)->key, other->part,
+								ref_key_part_length(other));
 }
 
-/* Return a cursor with an empty key, at the start of the connection's name. */
-static KeyCursor
-cursor_begin(const char *ref, size_t length)
-{
-	const char *end = ref + length;
-	const char *opening = memchr(ref, '(', length);
-	const char *after_kind = end_of_part(opening != NULL ? opening + 1 : end, end);
-	const char *start = after_kind < end ? after_kind + 1 : end;
-
-	return (KeyCursor){{start, 0}, end, 0};
-}
-
+/* Give a node the levels of its own grants. Keep the other grants, advanced by one part. */
 static void
-cursor_take_connection(KeyCursor *cursor)
+take_own_grants(DraftNode *draft)
 {
-	cursor->key.length = end_of_part(cursor->key.text, cursor->end) - cursor->key.text;
-}
+	int below = 0;
 
-/*
- * Does another part of the path follow? The first comes after a comma, and the others after
- * dots. A column's name comes after a further comma, and is not a part.
- */
-static bool
-cursor_has_next_part(const KeyCursor *cursor)
-{
-	const char *at = cursor->key.text + cursor->key.length;
-
-	return at < cursor->end && *at == (cursor->depth == 0 ? ',' : '.');
-}
-
-static void
-cursor_take_part(KeyCursor *cursor)
-{
-	const char *start = cursor->key.text;
-
-	cursor->key.length = end_of_part(start + cursor->key.length + 1, cursor->end) - start;
-	cursor->depth++;
-}
-
-static bool
-is_space(const char *ref, size_t length)
-{
-	return length > strlen("mcp:space:") && memcmp(ref, "mcp:space:", strlen("mcp:space:")) == 0;
-}
-
-/* If the reference lies below the resume point, move the cursor there and return true. */
-static bool
-try_resume(const ResumePoint *resume_point, KeyCursor *cursor)
-{
-	KeyCursor resumed = {cursor->key, cursor->end, resume_point->depth};
-
-	if (resume_point->node == NULL)
-		return false;
-	resumed.key.length = resume_point->node->key.length;
-	if (resumed.key.length >= (size_t) (resumed.end - resumed.key.text) ||
-		!cursor_has_next_part(&resumed) ||
-		memcmp(resumed.key.text, resume_point->node->key.text, resumed.key.length) != 0)
-		return false;
-	*cursor = resumed;
-	return true;
-}
-
-EntityAccess
-grant_tree_lookup(GrantTree *tree, const char *ref, size_t length)
-{
-	KeyCursor cursor = cursor_begin(ref, length);
-	const GrantNode *node = tree->resume_point.node;
-	EntityAccess access = tree->resume_point.above;
-
-	if (!try_resume(&tree->resume_point, &cursor))
+	for (int i = 0; i < draft->count; i++)
 	{
-		cursor_take_connection(&cursor);
-		node = grant_nodes_lookup(tree->connections, cursor.key);
-		access = (EntityAccess){.connection = node != NULL ? node->connection : NULL};
-	}
-	while (node != NULL && cursor_has_next_part(&cursor))
-	{
-		tree->resume_point = (ResumePoint){node, cursor.depth, access};
-		access.level = Max(access.level, node->space_level);
-		if (node->children == NULL)
-			return access;
-		cursor_take_part(&cursor);
-		node = grant_nodes_lookup(node->children, cursor.key);
-	}
-	if (node == NULL)
-		return access;
+		PlacedGrant grant = draft->grants[i];
 
-	if (is_space(ref, length))
-	{
-		access.level = Max(access.level, node->space_level);
-		access.has_grant_below = node->children != NULL;
+		Assert(grant.level > LEVEL_NONE && grant.level <= LEVEL_OWN);
+		if (ref_key_has_next(&grant.key))
+		{
+			ref_key_advance(&grant.key);
+			draft->grants[below++] = grant;
+		}
+		else if (grant.key.is_space)
+			draft->node.space_level = Max((AccessLevel) draft->node.space_level, grant.level);
+		else
+			draft->node.dataset_level = Max((AccessLevel) draft->node.dataset_level, grant.level);
 	}
-	else
-		access.level = Max(access.level, node->dataset_level);
-	return access;
+	draft->count = below;
 }
 
-/* The key's text is not copied. */
-static GrantNode *
-find_or_add_node(grant_nodes_hash *grant_nodes, GrantNodeKey key)
+/* Append a child for each distinct last part among the node's grants. */
+static List *
+add_children(List *drafts, DraftNode *parent, StringInfo names)
 {
-	bool existed;
-	GrantNode *node = grant_nodes_insert(grant_nodes, key, &existed);
+	DraftNode *child = NULL;
 
-	if (!existed)
-		*node = (GrantNode){.key = key, .hash = node->hash, .status = node->status};
-	return node;
+	if (list_length(drafts) + parent->count >= 1 << CHILD_BITS)
+		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+				errmsg("a role has too many grants"),
+				errhint("Grant whole schemas instead of single datasets."));
+	parent->node.first_child = list_length(drafts);
+	qsort(parent->grants, parent->count, sizeof(PlacedGrant), compare_parts);
+	for (int i = 0; i < parent->count; i++)
+	{
+		PlacedGrant *grant = &parent->grants[i];
+
+		if (child == NULL || compare_parts(child->grants, grant) != 0)
+		{
+			child = palloc(sizeof(DraftNode));
+			*child = (DraftNode){.node.name = names->len, .grants = grant};
+			appendBinaryStringInfo(names, grant->key.part, (int) ref_key_part_length(&grant->key));
+			drafts = lappend(drafts, child);
+		}
+		child->count++;
+	}
+	return drafts;
 }
 
 GrantTree *
-grant_tree_create(void)
+grant_tree_build(const List *grants, MemoryContext context)
 {
-	GrantTree *tree = palloc0(sizeof(GrantTree));
+	DraftNode root = {.grants = palloc(list_length(grants) * sizeof(PlacedGrant))};
+	StringInfoData names;
+	AccessLevel highest_level = LEVEL_NONE;
+	GrantTree *tree;
+	List *drafts;
+	int count;
 
-	tree->connections = grant_nodes_create(CurrentMemoryContext, 8, NULL);
+	for (; root.count < list_length(grants); root.count++)
+	{
+		const GrantRow *row = list_nth(grants, root.count);
+
+		root.grants[root.count] = (PlacedGrant){ref_key_begin(row->ref, strlen(row->ref)),
+												row->owns ? LEVEL_OWN : row->level};
+		highest_level = Max(highest_level, root.grants[root.count].level);
+	}
+	initStringInfo(&names);
+	drafts = add_children(list_make1(&root), &root, &names);
+	for (count = 1; count < list_length(drafts); count++)
+	{
+		CHECK_FOR_INTERRUPTS();
+		take_own_grants(list_nth(drafts, count));
+		drafts = add_children(drafts, list_nth(drafts, count), &names);
+	}
+
+	tree = MemoryContextAlloc(context,
+							  sizeof(GrantTree) + (count + 1) * sizeof(GrantNode) + names.len);
+	tree->resume_point.length = 0;
+	tree->highest_level = highest_level;
+	for (int i = 0; i < count; i++)
+		tree->nodes[i] = ((DraftNode *) list_nth(drafts, i))->node;
+	tree->nodes[count] = (GrantNode){.name = names.len, .first_child = count};
+	tree->names = memcpy(&tree->nodes[count + 1], names.data, names.len);
 	return tree;
 }
 
-void
-grant_tree_add_connection(GrantTree *tree, const AllowedConnection *connection)
+AccessLevel
+grant_tree_highest_level(const GrantTree *tree)
 {
-	const char *quoted = pstrdup(path_text(NAME_PATH(connection->name)));
-
-	Assert(tree->resume_point.node == NULL);
-	find_or_add_node(tree->connections, (GrantNodeKey){quoted, strlen(quoted)})->connection =
-		connection;
+	return tree->highest_level;
 }
 
-void
-grant_tree_add_grant(GrantTree *tree, const char *ref, AccessLevel level)
+static bool
+has_children(const GrantTree *tree, int node)
 {
-	size_t length = strlen(ref);
-	KeyCursor cursor = cursor_begin(ref, length);
-	GrantNode *node;
+	return tree->nodes[node].first_child < tree->nodes[node + 1].first_child;
+}
 
-	/* Adding a node can move others, and would leave the resume point dangling. */
-	Assert(tree->resume_point.node == NULL);
-	Assert(level > LEVEL_NONE && level <= LEVEL_OWN);
+static size_t
+name_length(const GrantTree *tree, int node)
+{
+	return tree->nodes[node + 1].name - tree->nodes[node].name;
+}
 
-	cursor_take_connection(&cursor);
-	node = grant_nodes_lookup(tree->connections, cursor.key);
+/* Return the child whose name is the key's last part, or NO_NODE. */
+static int
+find_child(const GrantTree *tree, int parent, const RefKey *key)
+{
+	int low = tree->nodes[parent].first_child;
+	int high = tree->nodes[parent + 1].first_child;
 
-	/* A grant has no effect unless a persona allows its connection. */
-	if (node == NULL)
-		return;
-	while (cursor_has_next_part(&cursor))
+	while (low < high)
 	{
-		if (node->children == NULL)
-			node->children = grant_nodes_create(CurrentMemoryContext, 2, NULL);
-		cursor_take_part(&cursor);
-		node = find_or_add_node(node->children, cursor.key);
+		int middle = (low + high) / 2;
+		int order = ref_key_compare_part(key, tree->names + tree->nodes[middle].name,
+										 name_length(tree, middle));
+
+		if (order == 0)
+			return middle;
+		if (order < 0)
+			high = middle;
+		else
+			low = middle + 1;
 	}
-	if (is_space(ref, length))
-		node->space_level = Max(node->space_level, level);
-	else
-		node->dataset_level = Max(node->dataset_level, level);
+	return NO_NODE;
 }
 
-/* "connection" is NULL for the table of roots. */
-static List *
-list_below(grant_nodes_hash *nodes, const AllowedConnection *connection, bool spaces, List *refs)
+/* If the reference lies in the resume point's space, move the key there and return true. */
+static bool
+try_resume(const ResumePoint *point, RefKey *key)
 {
-	grant_nodes_iterator iterator;
-	const GrantNode *node;
+	if (point->length <= key->length || point->length >= (size_t) (key->end - key->text) ||
+		key->text[point->length] != '.' || memcmp(key->text, point->key, point->length) != 0)
+		return false;
 
-	grant_nodes_start_iterate(nodes, &iterator);
-	while ((node = grant_nodes_iterate(nodes, &iterator)) != NULL)
+	/* Nothing reads the last part before the key advances, but it must differ from the first. */
+	key->part = key->text + key->length + 1;
+	key->length = point->length;
+	return true;
+}
+
+static void
+set_resume_point(ResumePoint *point, const RefKey *key, int node, AccessLevel level)
+{
+	if (key->part == key->text || key->length > sizeof(point->key))
+		return;
+	point->length = key->length;
+	point->node = node;
+	point->level = level;
+	memcpy(point->key, key->text, key->length);
+}
+
+GrantedAccess
+grant_tree_lookup(GrantTree *tree, RefKey key)
+{
+	bool is_resumed = try_resume(&tree->resume_point, &key);
+	GrantedAccess access = {is_resumed ? tree->resume_point.level : LEVEL_NONE, false};
+	int node = is_resumed ? tree->resume_point.node : find_child(tree, ROOT, &key);
+
+	for (; ref_key_has_next(&key); is_resumed = false)
 	{
-		const AllowedConnection *owner = connection != NULL ? connection : node->connection;
+		if (node != NO_NODE)
+			access.level = Max(access.level, (AccessLevel) tree->nodes[node].space_level);
+		if (!is_resumed)
+			set_resume_point(&tree->resume_point, &key, node, access.level);
+		if (node == NO_NODE || !has_children(tree, node))
+			return access;
+		ref_key_advance(&key);
+		node = find_child(tree, node, &key);
+	}
+	if (node == NO_NODE)
+		return access;
 
+	access.level =
+		Max(access.level, (AccessLevel) (key.is_space ? tree->nodes[node].space_level
+													  : tree->nodes[node].dataset_level));
+	access.has_grant_below = key.is_space && has_children(tree, node);
+	return access;
+}
+
+/* "key" holds the parent's key, and is left as it was. */
+static List *
+list_below(const GrantTree *tree, int parent, const char *kind, StringInfo key, char separator,
+		   bool spaces, List *refs)
+{
+	int length = key->len;
+
+	check_stack_depth();
+	for (int i = tree->nodes[parent].first_child; i < tree->nodes[parent + 1].first_child; i++)
+	{
+		const GrantNode *node = &tree->nodes[i];
+
+		CHECK_FOR_INTERRUPTS();
+		appendStringInfoChar(key, separator);
+		appendBinaryStringInfo(key, tree->names + node->name, (int) name_length(tree, i));
 		if ((spaces ? node->space_level : node->dataset_level) != LEVEL_NONE)
-			refs = lappend(refs, psprintf("mcp:%s:(%s,%.*s)", spaces ? "space" : "dataset",
-										  owner->kind, (int) node->key.length, node->key.text));
-		if (owner->needs_grant && node->space_level == LEVEL_NONE && node->children != NULL)
-			refs = list_below(node->children, owner, spaces, refs);
+			refs = lappend(refs, ref_of_key(spaces, kind, key->data, key->len));
+		if (node->space_level == LEVEL_NONE)
+			refs = list_below(tree, i, kind, key, '.', spaces, refs);
+		key->len = length;
 	}
 	return refs;
 }
 
 List *
-grant_tree_list(const GrantTree *tree, bool spaces)
+grant_tree_list(const GrantTree *tree, const char *kind, const char *connection, bool spaces,
+				List *refs)
 {
-	return list_below(tree->connections, NULL, spaces, NIL);
+	RefKey first = {.text = connection, .length = strlen(connection), .part = connection};
+	int node = find_child(tree, ROOT, &first);
+	StringInfoData key;
+
+	if (node == NO_NODE)
+		return refs;
+	initStringInfo(&key);
+	appendStringInfoString(&key, connection);
+	return list_below(tree, node, kind, &key, ',', spaces, refs);
 }

@@ -5,48 +5,36 @@
 #ifndef CATALOG_GRANT_TREE_H
 #define CATALOG_GRANT_TREE_H
 
-#include "nodes/pg_list.h"
-
-#include "authz/access_level.h"
+#include "authz/grant_rows.h"
+#include "authz/ref_key.h"
 
 typedef struct GrantTree GrantTree;
 
-/* A connection that one of the role's personas allows. */
-typedef struct AllowedConnection
+/* What a role's grants give it on one entity. */
+typedef struct GrantedAccess
 {
-	int32 id;
-	const char *name;
-	const char *kind;
-	bool needs_grant; /* it is governed, and the role is not an administrator */
-	bool dropped;
-	bits32 capabilities; /* those that the role has on this connection */
-} AllowedConnection;
-
-/* The role's access to one entity. */
-typedef struct EntityAccess
-{
-	const AllowedConnection *connection; /* NULL if it is not allowed, or does not exist */
-	AccessLevel level;					 /* the highest granted on the entity or a space above it */
-	bool has_grant_below;				 /* it is a space, and something in it is granted */
-} EntityAccess;
+	AccessLevel level;	  /* the highest granted on the entity or a space above it */
+	bool has_grant_below; /* it is a space, and something in it is granted */
+} GrantedAccess;
 
 /*
- * To build a tree, create it, add all the connections, and then add the grants.  These
- * allocate in the current memory context.  The tree points to the connections and the
- * references that it is given, so they must last as long as it does.  A grant in a
- * connection that was not added is ignored.
+ * Build a tree from a list of GrantRow.  The tree is one allocation in "context", and does not
+ * point to the rows.  The work space is left in the current memory context.
  */
-extern GrantTree *grant_tree_create(void);
-extern void grant_tree_add_connection(GrantTree *tree, const AllowedConnection *connection);
-extern void grant_tree_add_grant(GrantTree *tree, const char *ref, AccessLevel level);
+extern GrantTree *grant_tree_build(const List *grants, MemoryContext context);
+
+/* Return the highest level of all the grants. */
+extern AccessLevel grant_tree_highest_level(const GrantTree *tree);
+
+/* Look up an entity by the first key of its reference.  This allocates nothing. */
+extern GrantedAccess grant_tree_lookup(GrantTree *tree, RefKey key);
 
 /*
- * Look up the canonical text of a reference that has a connection.  This allocates nothing.
- * Nothing may be added to the tree after its first look-up.
+ * Append the references of the granted datasets, or else of the granted spaces, of one
+ * connection.  What lies in a granted space is left out.  "connection" is quoted as in a
+ * reference.
  */
-extern EntityAccess grant_tree_lookup(GrantTree *tree, const char *ref, size_t length);
-
-/* The work of caller_granted_refs. */
-extern List *grant_tree_list(const GrantTree *tree, bool spaces);
+extern List *grant_tree_list(const GrantTree *tree, const char *kind, const char *connection,
+							 bool spaces, List *refs);
 
 #endif

@@ -4,9 +4,9 @@
  */
 #include "postgres.h"
 
+#include "authz/grant_rows.h"
 #include "authz/grants.h"
 #include "authz/principal.h"
-#include "db/lookup.h"
 
 typedef struct ListedGrant
 {
@@ -24,20 +24,18 @@ compare_grantees(const void *left, const void *right)
 void
 grants_build(JsonbBuilder *out, const char *ref, bool is_space)
 {
-	SqlRows rows =
-		lookup_prefix("access_grant", "access_grant_pkey",
-					  LOOKUP_COLUMNS("principal_id", "level", "owns"), CStringGetTextDatum(ref));
-	ListedGrant *grants = palloc(rows.count * sizeof(ListedGrant));
+	List *rows = grant_rows_on(ref);
+	ListedGrant *grants = palloc(list_length(rows) * sizeof(ListedGrant));
 	int count = 0;
 
-	for (int64 i = 0; i < rows.count; i++)
+	for (int i = 0; i < list_length(rows); i++)
 	{
-		SqlRow row = sql_row(rows, i);
+		const GrantRow *row = list_nth(rows, i);
 		const char *name;
 
 		/* Leave out the grants of roles that were dropped or renamed. */
-		if (OidIsValid(principal_role(row_int4(row, 0), &name)))
-			grants[count++] = (ListedGrant){name, row_text(row, 1), row_bool(row, 2)};
+		if (OidIsValid(principal_role(row->principal, &name)))
+			grants[count++] = (ListedGrant){name, access_level_name(row->level), row->owns};
 	}
 	qsort(grants, count, sizeof(ListedGrant), compare_grantees);
 

@@ -58,7 +58,7 @@ unsorted_prefixes(const Caller *caller)
 
 		if (!connection->needs_grant)
 			prefixes = lappend(prefixes, psprintf(BEFORE_DATASETS "%s,%s,", connection->kind,
-												  path_text(NAME_PATH(connection->name))));
+												  connection->quoted_name));
 	}
 	return prefixes;
 }

@@ -6,20 +6,17 @@
  */
 #include "postgres.h"
 
+#include "catalog/namespace.h"
 #include "miscadmin.h"
 #include "utils/acl.h"
 
+#include "authz/generation.h"
 #include "authz/principal.h"
 #include "authz/rights.h"
 #include "base/scratch.h"
 #include "db/identity.h"
 #include "db/lookup.h"
-
-typedef struct RoleGrant
-{
-	const char *ref;
-	AccessLevel level;
-} RoleGrant;
+#include "ref/path.h"
 
 /*
  * Match a name against a pattern in which a star stands for any text. On a mismatch, the
@@ -84,71 +81,64 @@ rights_allow_connection(const Rights *rights, const char *connection, bits32 *ca
 	return allowed;
 }
 
+const AllowedConnection *
+rights_find_connection(const Rights *rights, const RefKey *key)
+{
+	int low = 0;
+	int high = list_length(rights->connections);
+
+	while (low < high)
+	{
+		int middle = (low + high) / 2;
+		const AllowedConnection *connection = list_nth(rights->connections, middle);
+		int order = ref_key_compare_part(key, connection->quoted_name, connection->quoted_length);
+
+		if (order == 0)
+			return connection;
+		if (order < 0)
+			high = middle;
+		else
+			low = middle + 1;
+	}
+	return NULL;
+}
+
 static int
-compare_grants(const ListCell *left, const ListCell *right)
+compare_connections(const ListCell *left, const ListCell *right)
 {
-	return strcmp(((const RoleGrant *) lfirst(left))->ref,
-				  ((const RoleGrant *) lfirst(right))->ref);
+	return strcmp(((const AllowedConnection *) lfirst(left))->quoted_name,
+				  ((const AllowedConnection *) lfirst(right))->quoted_name);
 }
 
-/* Add the principals' grants to the tree, which must already have its connections. */
+/* Collect in "kept" the connections that the personas allow. Call it after read_personas. */
 static void
-read_grants(Rights *rights, const List *principals)
-{
-	MemoryContext caller = CurrentMemoryContext;
-	MemoryContext scratch = scratch_begin();
-	List *grants = NIL;
-
-	for (int i = 0; i < list_length(principals); i++)
-	{
-		SqlRows rows = lookup_prefix("access_grant", "access_grant_principal",
-									 LOOKUP_COLUMNS("ref", "level", "owns"),
-									 Int32GetDatum(list_nth_int(principals, i)));
-
-		CHECK_FOR_INTERRUPTS();
-		for (int64 j = 0; j < rows.count; j++)
-		{
-			SqlRow row = sql_row(rows, j);
-			RoleGrant *grant = palloc(sizeof(RoleGrant));
-
-			*grant =
-				(RoleGrant){row_text(row, 0),
-							row_bool(row, 2) ? LEVEL_OWN : access_level_named(row_text(row, 1))};
-			grants = lappend(grants, grant);
-		}
-	}
-
-	/* Sort for speed: the grants of one schema are then copied next to each other in memory. */
-	list_sort(grants, compare_grants);
-	MemoryContextSwitchTo(caller);
-	for (int i = 0; i < list_length(grants); i++)
-	{
-		const RoleGrant *grant = list_nth(grants, i);
-
-		grant_tree_add_grant(rights->grants, pstrdup(grant->ref), grant->level);
-	}
-	MemoryContextDelete(scratch);
-}
-
-/* Collect the connections that the personas allow. Call it after read_personas. */
-static void
-read_connections(Rights *rights)
+read_connections(Rights *rights, MemoryContext kept)
 {
 	SqlRows rows =
-		lookup_all("connection", LOOKUP_COLUMNS("id", "name", "governed", "dropped_at", "kind"));
+		lookup_all("connection", LOOKUP_COLUMNS("id", "name", "kind", "governed", "dropped_at"));
 
 	for (int64 i = 0; i < rows.count; i++)
 	{
 		SqlRow row = sql_row(rows, i);
-		AllowedConnection *connection = palloc(sizeof(AllowedConnection));
+		const char *name = row_text(row, 1);
+		AllowedConnection *connection;
+		MemoryContext scratch;
+		bits32 capabilities;
+		const char *quoted;
 
-		*connection = (AllowedConnection){.id = row_int4(row, 0),
-										  .name = row_text(row, 1),
-										  .kind = row_text(row, 4),
-										  .needs_grant = row_bool(row, 2) && !rights->admin,
-										  .dropped = !row_is_null(row, 3)};
-		if (!rights_allow_connection(rights, connection->name, &connection->capabilities))
+		if (!rights_allow_connection(rights, name, &capabilities))
 			continue;
+		quoted = path_text(NAME_PATH(name));
+		scratch = MemoryContextSwitchTo(kept);
+		connection = palloc(sizeof(AllowedConnection));
+		*connection = (AllowedConnection){.id = row_int4(row, 0),
+										  .name = pstrdup(name),
+										  .quoted_name = pstrdup(quoted),
+										  .quoted_length = strlen(quoted),
+										  .kind = row_text(row, 2),
+										  .needs_grant = row_bool(row, 3) && !rights->admin,
+										  .dropped = !row_is_null(row, 4),
+										  .capabilities = capabilities};
 
 		/*
 		 * Withhold "query" and "execute" where grants are needed. SQL runs at the source as the
@@ -156,9 +146,10 @@ read_connections(Rights *rights)
 		 */
 		if (connection->needs_grant)
 			connection->capabilities &= ~SQL_CAPABILITIES;
-		grant_tree_add_connection(rights->grants, connection);
 		rights->connections = lappend(rights->connections, connection);
+		MemoryContextSwitchTo(scratch);
 	}
+	list_sort(rights->connections, compare_connections);
 }
 
 static ConnectionPatterns
@@ -170,9 +161,9 @@ row_patterns(SqlRow row, int column)
 	return patterns;
 }
 
-/* Collect the personas that name any of the principals. */
+/* Collect in "kept" the personas that name any of the principals. */
 static void
-read_personas(Rights *rights, const List *principals)
+read_personas(Rights *rights, const List *principals, MemoryContext kept)
 {
 	SqlRows rows = lookup_all(
 		"persona", LOOKUP_COLUMNS("name", "allow", "deny", "capabilities", "principal_ids"));
@@ -180,66 +171,82 @@ read_personas(Rights *rights, const List *principals)
 	for (int64 i = 0; i < rows.count; i++)
 	{
 		SqlRow row = sql_row(rows, i);
+		MemoryContext scratch;
 		Persona *persona;
 		const char **capabilities;
 		int count;
 
 		if (!int4_array_overlaps(row_datum(row, 4), principals))
 			continue;
+		capabilities = text_array_elements(row_datum(row, 3), &count);
+		scratch = MemoryContextSwitchTo(kept);
 		persona = palloc(sizeof(Persona));
 		*persona = (Persona){row_text(row, 0), row_patterns(row, 1), row_patterns(row, 2), 0};
-		capabilities = text_array_elements(row_datum(row, 3), &count);
 		for (int j = 0; j < count; j++)
 			persona->capabilities |= capability_bit(capabilities[j]);
 		rights->personas = lappend(rights->personas, persona);
 		rights->admin |= (persona->capabilities & CAPABILITY_ADMIN) != 0;
+		MemoryContextSwitchTo(scratch);
 	}
 }
 
-/*
- * Return the ids of the principals (our stored records of roles) for this role and for those
- * that it is a member of. A principal whose role was dropped or renamed is left out.
- */
-static List *
-principals_of(Oid member)
+/* Do both copies of a role's rights make the same entities visible? */
+static bool
+show_the_same(const Rights *a, const Rights *b)
 {
-	MemoryContext caller = CurrentMemoryContext;
-	MemoryContext scratch = scratch_begin();
-	SqlRows rows = lookup_all("principal", LOOKUP_COLUMNS("id", "role_oid", "name"));
-	List *ids = NIL;
-
-	for (int64 i = 0; i < rows.count; i++)
+	if (a->grants != b->grants || a->admin != b->admin ||
+		(a->personas == NIL) != (b->personas == NIL) ||
+		list_length(a->connections) != list_length(b->connections))
+		return false;
+	for (int i = 0; i < list_length(a->connections); i++)
 	{
-		SqlRow row = sql_row(rows, i);
-		Oid role = DatumGetObjectId(row_datum(row, 1));
+		const AllowedConnection *of_a = list_nth(a->connections, i);
+		const AllowedConnection *of_b = list_nth(b->connections, i);
 
-		if (is_member_of_role(member, role) && principal_is_live(role, row_text(row, 2)))
-			ids = lappend_int(ids, row_int4(row, 0));
+		if (of_a->id != of_b->id || of_a->needs_grant != of_b->needs_grant ||
+			strcmp(of_a->name, of_b->name) != 0)
+			return false;
 	}
-	MemoryContextSwitchTo(caller);
-	ids = list_copy(ids);
-	MemoryContextDelete(scratch);
-	return ids;
+	return true;
 }
 
 Rights *
-rights_read(Oid role)
+rights_read(Oid role, const Rights *earlier)
 {
-	static uint64 copies_read;
+	static uint64 last_version;
+	MemoryContext kept = CurrentMemoryContext;
 	Rights *rights = palloc0(sizeof(Rights));
+	MemoryContext scratch = scratch_begin();
+	List *roles = NIL;
 	List *principals = NIL;
 
-	rights->version = ++copies_read;
+	/* The schema's OID makes the stamp differ if the extension was dropped and created again. */
+	uint64 stamp = get_namespace_oid("catalog_store", false);
+
 	rights->role = role;
-	rights->grants = grant_tree_create();
 	rights->admin = superuser_arg(role) || has_privs_of_role(role, extension_owner());
 	if (!rights->admin)
+		roles = roles_giving_rights_to(role);
+	for (int i = 0; i < list_length(roles); i++)
 	{
-		principals = principals_of(role);
-		read_personas(rights, principals);
+		principals = list_concat(principals, principals_of_role(list_nth_oid(roles, i)));
+		stamp += generation_read(list_nth_oid(roles, i));
 	}
-	read_connections(rights);
-	if (!rights->admin && rights->connections != NIL)
-		read_grants(rights, principals);
+	if (principals != NIL)
+		read_personas(rights, principals, kept);
+	read_connections(rights, kept);
+
+	if (earlier != NULL && !earlier->grants->is_outdated && earlier->grants->stamp == stamp &&
+		equal(earlier->grants->principals, principals))
+		rights->grants = earlier->grants;
+	else
+		rights->grants =
+			role_grants_create(principals, stamp, earlier != NULL ? earlier->grants->count : 0);
+	MemoryContextSwitchTo(kept);
+	role_grants_keep(rights->grants);
+	MemoryContextDelete(scratch);
+
+	rights->version =
+		earlier != NULL && show_the_same(rights, earlier) ? earlier->version : ++last_version;
 	return rights;
 }

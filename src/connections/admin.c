@@ -12,8 +12,8 @@
 #include "utils/acl.h"
 
 #include "audit/audit.h"
-#include "authz/cache.h"
 #include "authz/caller.h"
+#include "authz/changes.h"
 #include "base/limits.h"
 #include "connections/holds.h"
 #include "connections/log_guard.h"
@@ -110,16 +110,24 @@ check_name(const char *name)
 static int32
 claim_name(const char *name, const Source *source)
 {
-	const Connection *taken = connection_find(name);
+	const Connection *taken;
 
+	connection_lock(name);
+	if (connection_find(name) == NULL)
+	{
+		SqlRows inserted = sql_exec(
+			"INSERT INTO catalog_store.connection (name, kind, scannable, created_at) "
+			"VALUES ($1, $2, $3, clock_timestamp()) ON CONFLICT (name) DO NOTHING RETURNING id",
+			arg_text(name), arg_text(source->kind), arg_bool(source->list != NULL));
+
+		if (inserted.count > 0)
+			return row_int4(sql_row(inserted, 0), 0);
+	}
+
+	/* A concurrent call may have added the name while the INSERT waited for it. */
+	taken = connection_find(name);
 	if (taken == NULL)
-		return row_int4(sql_row(sql_exec("INSERT INTO catalog_store.connection "
-										 "(name, kind, scannable, created_at) "
-										 "VALUES ($1, $2, $3, clock_timestamp()) RETURNING id",
-										 arg_text(name), arg_text(source->kind),
-										 arg_bool(source->list != NULL)),
-								0),
-						0);
+		connection_raise_missing(name);
 	if (!taken->dropped)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("connection \"%s\" already exists", name),
@@ -155,13 +163,16 @@ add_connection(FunctionCallInfo fcinfo)
 static Datum
 alter_connection(FunctionCallInfo fcinfo)
 {
+	const char *name;
 	const Connection *connection;
 	Jsonb *before;
 	Jsonb *after;
 
 	caller_require_admin("alter a connection");
 	rights_begin_change();
-	connection = connection_load(connection_require(required_text_argument(fcinfo, 0, "name"))->id);
+	name = required_text_argument(fcinfo, 0, "name");
+	connection_lock(name);
+	connection = connection_load(connection_require(name)->id);
 	before = connection_summary(connection->id);
 	after = apply_change(connection, false, object_argument(fcinfo, 1, "options"),
 						 object_argument(fcinfo, 2, "secrets"));

@@ -39,10 +39,12 @@ set_interval(const JsonbValue *value)
 static void
 set_exclusions_of(const JsonbMember *member)
 {
-	const Connection *connection = connection_require(member->key);
+	const Connection *connection;
 	const char *list =
 		member->value.type == jbvNull ? "" : value_as_string(&member->value, member->key);
 
+	connection_lock(member->key);
+	connection = connection_require(member->key);
 	if (strlen(list) > MAX_EXCLUSIONS_BYTES)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("the exclusions of \"%s\" are longer than %d bytes", connection->name,

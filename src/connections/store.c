@@ -55,6 +55,12 @@ connection_find(const char *name)
 }
 
 void
+connection_lock(const char *name)
+{
+	sql_exec("SELECT FROM catalog_store.connection WHERE name = $1 FOR UPDATE", arg_text(name));
+}
+
+void
 connection_raise_missing(const char *name)
 {
 	ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),

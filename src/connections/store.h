@@ -30,4 +30,7 @@ extern Jsonb *connection_summary(int32 id);
 /* Mask the connection's secrets in a message, in case the source echoed one. */
 extern const char *connection_mask_secrets(const Connection *connection, const char *message);
 
+/* Call this before reading a connection in order to change it.  The name need not exist. */
+extern void connection_lock(const char *name);
+
 #endif

@@ -18,6 +18,7 @@
 #include "utils/memutils.h"
 #include "utils/syscache.h"
 
+#include "authz/changes.h"
 #include "curation/feed.h"
 #include "db/identity.h"
 #include "db/loader.h"
@@ -78,7 +79,8 @@ at_transaction_end(XactEvent event, void *argument)
 {
 	if (event == XACT_EVENT_PRE_COMMIT)
 	{
-		/* Index first, so that other commits do not wait for that behind the feed's lock. */
+		/* Do these first, so that other commits do not wait for them behind the feed's lock. */
+		pending_grants_apply();
 		search_before_commit();
 		assign_cursors();
 	}

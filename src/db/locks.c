@@ -72,6 +72,15 @@ lock_is_shared_by_me(LockClass class, int32 id)
 }
 
 void
+lock_release(LockClass class, int32 id)
+{
+	LOCKTAG tag = lock_tag(class, id);
+
+	Assert(lock_is_held_by_me(class, id));
+	LockRelease(&tag, ExclusiveLock, false);
+}
+
+void
 lock_await_holders(LockClass class, int32 id)
 {
 	WaitForLockers(lock_tag(class, id), ExclusiveLock, false);

@@ -16,8 +16,8 @@ typedef enum LockClass
 	LOCK_SCANNING,
 
 	/*
-	 * Held to change connections, rights or settings.  Take LOCK_SCANNING first if both are
-	 * needed.
+	 * Held to change the settings, or to resume.  Connections, personas and grants are locked by
+	 * their rows.
 	 */
 	LOCK_ADMINISTRATION,
 
@@ -42,7 +42,10 @@ typedef enum LockClass
 	/* Held from when a changeset gets its position in the change feed until its commit. */
 	LOCK_FEED,
 
-	/* Held while an import runs. */
+	/*
+	 * Held while an import runs.  The id is 0 for one that writes definitions.  Any other shares
+	 * that id, and takes its connection's.
+	 */
 	LOCK_IMPORT,
 
 	/*
@@ -56,7 +59,19 @@ typedef enum LockClass
 	 * Held by the worker that serves one queue of jobs. The id is a hash of the job kind's name,
 	 * combined with the queue's number.
 	 */
-	LOCK_JOB_QUEUE
+	LOCK_JOB_QUEUE,
+
+	/*
+	 * Shared by those who store grants on a connection, and taken exclusively to drop it.  The id
+	 * is derived from the connection's.  Changes of personas share the id 0.
+	 */
+	LOCK_GRANTS,
+
+	/* Held to store a space's owners.  The id is derived from the space's reference. */
+	LOCK_OWNERS,
+
+	/* Held for the moment in which a token is inserted.  The id is a hash of its name. */
+	LOCK_TOKEN_NAME
 } LockClass;
 
 /*
@@ -70,6 +85,9 @@ extern bool lock_try(LockClass class, int32 id);
 /* Take a shared lock until the transaction ends, or return false if that would have to wait. */
 extern bool lock_try_share(LockClass class, int32 id);
 extern bool lock_is_shared_by_me(LockClass class, int32 id);
+
+/* Release an exclusive lock before the transaction ends. */
+extern void lock_release(LockClass class, int32 id);
 
 /* Wait for the other transactions that hold the lock now.  Nobody ever waits behind this. */
 extern void lock_await_holders(LockClass class, int32 id);

@@ -36,12 +36,21 @@ import_read_options(Import *import, const JsonbValue *values)
 	import->mapping = targets_read_mapping(&values[2]);
 }
 
+static bool
+try_lock(const Import *import)
+{
+	if (import->has_definitions)
+		return lock_try(LOCK_IMPORT, 0);
+	Assert(import->connection_id != 0);
+	return lock_try_share(LOCK_IMPORT, 0) && lock_try(LOCK_IMPORT, import->connection_id);
+}
+
 void
 import_begin(Import *import, const char *id_key)
 {
 	provider_require("import");
 	PreventCommandIfReadOnly("an import");
-	if (!lock_try(LOCK_IMPORT, 0))
+	if (!try_lock(import))
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("another import is running"),
 				errhint("The view catalog.imports shows how far it has come."));

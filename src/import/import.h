@@ -22,12 +22,13 @@ typedef struct Import Import;
 struct Import
 {
 	/* The code for the source fills these in. */
-	const char *source;	 /* "datahub" or "dbt" */
-	const char *scope;	 /* the DataHub platform or dbt project; see import_owns_aspect */
-	const char *url;	 /* the DataHub's address, or NULL */
-	int32 connection_id; /* 0 for all Trino connections */
-	List *mapping;		 /* the option catalog_mapping */
-	List *overwritten;	 /* the option overwrite: sources whose aspects it may replace */
+	const char *source;	  /* "datahub" or "dbt" */
+	const char *scope;	  /* the DataHub platform or dbt project; see import_owns_aspect */
+	const char *url;	  /* the DataHub's address, or NULL */
+	int32 connection_id;  /* 0 for all Trino connections */
+	bool has_definitions; /* it writes terms and the like, which all connections share */
+	List *mapping;		  /* the option catalog_mapping */
+	List *overwritten;	  /* the option overwrite: sources whose aspects it may replace */
 	bool dry_run;
 	uint32 aspects; /* a bit for each kind of aspect that the import reads, and so may remove */
 

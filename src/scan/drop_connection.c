@@ -67,13 +67,18 @@ PG_FUNCTION_INFO_V1(catalog_drop_connection);
 Datum
 catalog_drop_connection(PG_FUNCTION_ARGS)
 {
+	const char *name;
 	const Connection *connection;
 	Jsonb *before;
 	int64 removed;
 
 	caller_require_admin("drop a connection");
-	lock_wait(LOCK_ADMINISTRATION, 0);
-	connection = connection_require(required_text_argument(fcinfo, 0, "name"));
+	name = required_text_argument(fcinfo, 0, "name");
+
+	/* Wait for a registration first, so that the connection can be altered meanwhile. */
+	writer_lock(connection_require(name));
+	connection_lock(name);
+	connection = connection_require(name);
 	before = connection_summary(connection->id);
 
 	removed = remove_datasets(connection);

@@ -138,7 +138,10 @@ catalog_register(PG_FUNCTION_ARGS)
 	}
 
 	report = scan_report_begin(call.connection);
-	reconcile_registration(report, call.declarations, call.refs, caller_name());
+
+	/* An empty array takes no grant, and so must not lock the connection's datasets. */
+	if (call.refs != NIL)
+		reconcile_registration(report, call.declarations, call.refs, caller_name());
 	sorter_end(call.declarations);
 	record_edges(&call);
 	audit_note_write();

@@ -38,12 +38,14 @@ add_stats(CorpusStats *sum, const CorpusStats *stats)
 static void
 open_segments(SearchState *search, const Caller *caller)
 {
+	SearchCaller searcher = {.caller = caller};
+
 	search->index = index_cache_open();
 	search->segments = palloc(list_length(search->index->segments) * sizeof(SegmentMatches));
 	for (int i = 0; i < list_length(search->index->segments); i++)
 	{
 		IndexSegment *segment = list_nth(search->index->segments, i);
-		const VisibleEntries *visible = visible_entries(segment, caller);
+		const VisibleEntries *visible = visible_entries(segment, &searcher);
 		int64 before = search->stats.entries;
 
 		if ((search->states & STATE_PRESENT) != 0)

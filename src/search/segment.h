@@ -29,8 +29,8 @@ typedef struct IndexSegment
 	uint64 revision; /* increases whenever the bitmap changes */
 
 	/* Caches that other files attach to the segment. */
-	List *visibility_cache; /* of VisibleEntries, the most recently used first */
-	uint32 *value_numbers;	/* each facet value's number in IndexSnapshot, or NULL */
+	struct VisibilityCache *visibility_cache; /* see visible_entries.c; NULL at first */
+	uint32 *value_numbers; /* each facet value's number in IndexSnapshot, or NULL */
 } IndexSegment;
 
 /*

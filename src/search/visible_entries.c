@@ -8,6 +8,9 @@
  * The datasets of one type in one space, such as a schema, share a set of location facets (see
  * SearchEntry). Access is checked once for each such set. Single datasets are checked only in a
  * space that is partly visible.
+ *
+ * A pooled session or an HTTP worker serves many roles in turn. So a segment remembers what each
+ * may see in a compact form, as runs of entries, and spells it out only for the current caller.
  */
 #include "postgres.h"
 
@@ -15,8 +18,51 @@
 #include "search/entry.h"
 #include "search/visible_entries.h"
 
-/* How many callers' results each segment caches.  A pooled session serves many roles in turn. */
-#define CACHED_CALLERS 8
+/* A segment remembers callers in this many bytes for each of its entries, or in the minimum. */
+#define CACHE_BYTES_PER_ENTRY 16
+#define MIN_CACHE_BYTES (64 * 1024)
+
+/*
+ * A stored segment with more than this many entries for each of the caller's grants is matched with
+ * the ids of the granted datasets. That avoids loading and checking the names of all its entries.
+ */
+#define ENTRIES_PER_GRANT 4
+
+/* Consecutive entries, both ends included. */
+typedef struct EntryRun
+{
+	uint16 first;
+	uint16 last;
+} EntryRun;
+
+/* The entries that one caller may see, deleted ones included. */
+typedef struct GrantedEntries
+{
+	CorpusStats stats[2];
+	int run_count;
+	EntryRun runs[FLEXIBLE_ARRAY_MEMBER];
+} GrantedEntries;
+
+typedef struct CachedCaller
+{
+	uint64 rights; /* caller_rights_version */
+	uint64 used_at;
+	GrantedEntries *granted;
+} CachedCaller;
+
+typedef struct VisibilityCache
+{
+	/* The last caller's entries, and the versions that they are for, or 0 during a change. */
+	VisibleEntries current;
+	uint64 rights;
+	uint64 revision; /* of the segment's deletions */
+
+	CachedCaller *callers;
+	int count;
+	int capacity;
+	Size bytes;	  /* of all the callers */
+	uint64 clock; /* the last used_at */
+} VisibilityCache;
 
 /* How many of the entries that share a set of location facets are visible. */
 typedef enum SetVisibility
@@ -66,133 +112,249 @@ location_visibility(IndexSegment *segment, uint32 set, const Caller *caller)
 	return caller_can_see_ref(caller, space) ? SOME_VISIBLE : NONE_VISIBLE;
 }
 
-/* Clear an entry's state, and subtract the entry from the statistics. */
+/* Add an entry to the statistics of its state, or with a sign of -1 subtract it. */
 static void
-hide_entry(uint8 *states, CorpusStats *stats_by_state, uint32 entry, const EntryFeatures *features)
+count_entry(IndexSegment *segment, uint32 entry, int64 sign, CorpusStats *stats_by_state)
 {
-	CorpusStats *stats = &stats_by_state[states[entry] == STATE_REMOVED];
+	uint8 state = *SEGMENT_ITEM(segment, SECTION_STATES, uint8, entry);
+	const EntryFeatures *features = SEGMENT_ITEM(segment, SECTION_FEATURES, EntryFeatures, entry);
+	CorpusStats *stats = &stats_by_state[state == STATE_REMOVED];
 
-	Assert(states[entry] == STATE_PRESENT || states[entry] == STATE_REMOVED);
-	Assert(stats->entries > 0);
-	stats->entries--;
-	stats->name_words -= features->name_words;
-	stats->body_words -= features->body_words;
-	states[entry] = 0;
+	Assert(state == STATE_PRESENT || state == STATE_REMOVED);
+	stats->entries += sign;
+	stats->name_words += sign * features->name_words;
+	stats->body_words += sign * features->body_words;
+	Assert(stats->entries >= 0);
 }
 
-/* Compute visible->granted and its statistics from the caller's rights. */
+static const EntryKeys *
+granted_keys(SearchCaller *searcher)
+{
+	if (!searcher->has_granted_keys)
+	{
+		MemoryContext scratch = scratch_begin();
+
+		keys_add_refs(&searcher->granted_keys, caller_granted_refs(searcher->caller, false));
+		scratch_end(scratch);
+		keys_sort(&searcher->granted_keys);
+		searcher->has_granted_keys = true;
+	}
+	return &searcher->granted_keys;
+}
+
+/*
+ * Is an entry among these sorted keys?  Entries must be asked about in ascending order, and *next
+ * must start at 0.
+ */
+static bool
+has_key_of(IndexSegment *segment, uint32 entry, const EntryKeys *keys, int64 *next)
+{
+	int64 key = *SEGMENT_ITEM(segment, SECTION_KEYS, int64, entry);
+
+	while (*next < keys->count && keys->items[*next] < key)
+		++*next;
+	return *next < keys->count && keys->items[*next] == key;
+}
+
+static bool
+can_see_name_of(IndexSegment *segment, uint32 entry, const Caller *caller, StringInfo buffer)
+{
+	TextSpan name = segment_list_item(segment, SECTION_NAMES, entry);
+
+	resetStringInfo(buffer);
+	appendBinaryStringInfo(buffer, name.text, name.length);
+	return caller_can_see_ref(caller, buffer->data);
+}
+
+/* Add an entry that comes after all the others. */
 static void
-find_granted(IndexSegment *segment, const Caller *caller, VisibleEntries *visible)
+add_entry(IndexSegment *segment, uint32 entry, GrantedEntries *granted)
+{
+	if (granted->run_count > 0 && granted->runs[granted->run_count - 1].last + 1U == entry)
+		granted->runs[granted->run_count - 1].last = entry;
+	else
+		granted->runs[granted->run_count++] = (EntryRun){entry, entry};
+	count_entry(segment, entry, 1, granted->stats);
+}
+
+static Size
+size_of_runs(uint32 count)
+{
+	return offsetof(GrantedEntries, runs) + count * sizeof(EntryRun);
+}
+
+/* Check the caller's access to all the segment's entries.  The result has room to spare. */
+static GrantedEntries *
+find_granted(IndexSegment *segment, SearchCaller *searcher)
 {
 	const SegmentHeader *header = segment->header;
-	MemoryContext scratch = scratch_begin();
+	GrantedEntries *granted = palloc(size_of_runs(header->entries / 2 + 1));
 	uint8 *visibilities = palloc(header->sets);
-	bool all_visible = true;
-	StringInfoData ref;
+	bool occurs[NONE_VISIBLE + 1] = {false};
+	const EntryKeys *keys = NULL;
+	int64 next_key = 0;
+	StringInfoData buffer;
 
-	memcpy(visible->granted, segment_section(segment, SECTION_STATES), PADDED(header->entries));
-	memcpy(visible->granted_stats, header->stats, sizeof(header->stats));
+	Assert(header->entries > 0);
 	for (uint32 i = 0; i < header->sets; i++)
 	{
 		CHECK_FOR_INTERRUPTS();
-		visibilities[i] = location_visibility(segment, i, caller);
-		all_visible &= visibilities[i] == ALL_VISIBLE;
+		visibilities[i] = location_visibility(segment, i, searcher->caller);
+		occurs[visibilities[i]] = true;
+	}
+	if (!occurs[SOME_VISIBLE] && !occurs[NONE_VISIBLE])
+	{
+		memcpy(granted->stats, header->stats, sizeof(header->stats));
+		granted->run_count = 1;
+		granted->runs[0] = (EntryRun){0, header->entries - 1};
+		return granted;
 	}
 
-	initStringInfo(&ref);
-	for (uint32 i = 0; i < header->entries && !all_visible; i++)
+	if (occurs[SOME_VISIBLE] && segment->id != 0 &&
+		(int) header->entries > ENTRIES_PER_GRANT * caller_grant_count(searcher->caller))
+		keys = granted_keys(searcher);
+	memset(granted, 0, size_of_runs(0));
+	initStringInfo(&buffer);
+	for (uint32 i = 0; i < header->entries; i++)
 	{
 		SetVisibility visibility =
 			visibilities[SEGMENT_ITEM(segment, SECTION_SET_IDS, FacetSetIds, i)->location];
 		bool is_visible = visibility == ALL_VISIBLE;
 
 		if (visibility == SOME_VISIBLE)
-		{
-			TextSpan name = segment_list_item(segment, SECTION_NAMES, i);
-
-			resetStringInfo(&ref);
-			appendBinaryStringInfo(&ref, name.text, name.length);
-			is_visible = caller_can_see_ref(caller, ref.data);
-		}
-		if (!is_visible)
-			hide_entry(visible->granted, visible->granted_stats, i,
-					   SEGMENT_ITEM(segment, SECTION_FEATURES, EntryFeatures, i));
+			is_visible = keys != NULL ? has_key_of(segment, i, keys, &next_key)
+									  : can_see_name_of(segment, i, searcher->caller, &buffer);
+		if (is_visible)
+			add_entry(segment, i, granted);
 	}
-	scratch_end(scratch);
+	return granted;
 }
 
-/* Compute visible->states and its statistics, by taking the deleted entries out of "granted". */
+static Size
+bytes_of(const CachedCaller *caller)
+{
+	return sizeof(CachedCaller) + GetMemoryChunkSpace(caller->granted);
+}
+
 static void
-hide_deleted(IndexSegment *segment, VisibleEntries *visible)
+forget_least_recent(VisibilityCache *cache)
 {
-	uint32 entries = segment->header->entries;
+	CachedCaller *oldest = cache->callers;
 
-	memcpy(visible->states, visible->granted, PADDED(entries));
-	memcpy(visible->stats, visible->granted_stats, sizeof(visible->stats));
-	for (uint32 first = 0; first < entries && segment->deleted_count > 0; first += 8)
+	for (int i = 1; i < cache->count; i++)
 	{
-		for (uint32 i = first; segment->deleted[first / 8] != 0 && i < first + 8; i++)
+		if (cache->callers[i].used_at < oldest->used_at)
+			oldest = &cache->callers[i];
+	}
+	cache->bytes -= bytes_of(oldest);
+	pfree(oldest->granted);
+	*oldest = cache->callers[--cache->count];
+}
+
+/* Check the caller's access, and remember the result. */
+static const GrantedEntries *
+add_caller(IndexSegment *segment, SearchCaller *searcher)
+{
+	VisibilityCache *cache = segment->visibility_cache;
+	CachedCaller added = {caller_rights_version(searcher->caller), ++cache->clock, NULL};
+	const GrantedEntries *found;
+	MemoryContext scratch;
+
+	while (cache->bytes > Max(MIN_CACHE_BYTES, segment->header->entries * CACHE_BYTES_PER_ENTRY))
+		forget_least_recent(cache);
+	if (cache->count == cache->capacity)
+	{
+		cache->callers = repalloc(cache->callers, sizeof(CachedCaller) * cache->capacity * 2);
+		cache->capacity *= 2;
+	}
+
+	/* The keys serve the search's other segments too, so they must outlive the scratch context. */
+	if (searcher->granted_keys.items == NULL)
+		searcher->granted_keys = keys_begin();
+	scratch = scratch_begin();
+	found = find_granted(segment, searcher);
+	added.granted = memcpy(MemoryContextAlloc(segment->context, size_of_runs(found->run_count)),
+						   found, size_of_runs(found->run_count));
+	scratch_end(scratch);
+
+	cache->callers[cache->count++] = added;
+	cache->bytes += bytes_of(&added);
+	return added.granted;
+}
+
+static const GrantedEntries *
+granted_entries(IndexSegment *segment, SearchCaller *searcher)
+{
+	VisibilityCache *cache = segment->visibility_cache;
+	uint64 rights = caller_rights_version(searcher->caller);
+
+	for (int i = 0; i < cache->count; i++)
+	{
+		if (cache->callers[i].rights != rights)
+			continue;
+		cache->callers[i].used_at = ++cache->clock;
+		return cache->callers[i].granted;
+	}
+	return add_caller(segment, searcher);
+}
+
+/* Fill *visible with the granted entries that are not deleted. */
+static void
+spell_out(IndexSegment *segment, const GrantedEntries *granted, VisibleEntries *visible)
+{
+	const uint8 *states = segment_section(segment, SECTION_STATES);
+
+	memset(visible->states, 0, PADDED(segment->header->entries));
+	memcpy(visible->stats, granted->stats, sizeof(visible->stats));
+	for (int i = 0; i < granted->run_count; i++)
+	{
+		EntryRun run = granted->runs[i];
+
+		if (run.first == run.last)
+			visible->states[run.first] = states[run.first];
+		else
+			memcpy(visible->states + run.first, states + run.first, run.last - run.first + 1);
+		for (uint32 entry = run.first; entry <= run.last && segment->deleted_count > 0; entry++)
 		{
-			if (segment_is_deleted(segment, i) && visible->states[i] != 0)
-				hide_entry(visible->states, visible->stats, i,
-						   SEGMENT_ITEM(segment, SECTION_FEATURES, EntryFeatures, i));
+			/* Skip the rest of a byte of the bitmap that is all zero. */
+			if (segment->deleted[entry / 8] == 0)
+				entry |= 7;
+			else if (segment_is_deleted(segment, entry))
+			{
+				visible->states[entry] = 0;
+				count_entry(segment, entry, -1, visible->stats);
+			}
 		}
 	}
 }
 
-/*
- * Move the cached result for these rights to the front of the segment's list, and return it.  If
- * there is none, use a new one, or else the least recently used; the caller must fill it.
- */
-static VisibleEntries *
-cache_slot_for(IndexSegment *segment, uint64 rights)
+static VisibilityCache *
+create_cache(const IndexSegment *segment)
 {
-	MemoryContext caller = MemoryContextSwitchTo(segment->context);
-	int count = list_length(segment->visibility_cache);
-	VisibleEntries *visible;
-	int at = 0;
+	VisibilityCache *cache = MemoryContextAllocZero(segment->context, sizeof(VisibilityCache));
 
-	while (at < count && at < CACHED_CALLERS - 1 &&
-		   ((VisibleEntries *) list_nth(segment->visibility_cache, at))->rights != rights)
-		at++;
-	if (at < count)
-	{
-		visible = list_nth(segment->visibility_cache, at);
-		for (; at > 0; at--)
-			lfirst(list_nth_cell(segment->visibility_cache, at)) =
-				list_nth(segment->visibility_cache, at - 1);
-		linitial(segment->visibility_cache) = visible;
-	}
-	else
-	{
-		visible = palloc0(sizeof(VisibleEntries));
-		visible->states = palloc(PADDED(segment->header->entries));
-		visible->granted = palloc(PADDED(segment->header->entries));
-		segment->visibility_cache = lcons(visible, segment->visibility_cache);
-	}
-	MemoryContextSwitchTo(caller);
-	return visible;
+	cache->current.states = MemoryContextAlloc(segment->context, PADDED(segment->header->entries));
+	cache->capacity = 4;
+	cache->callers = MemoryContextAlloc(segment->context, cache->capacity * sizeof(CachedCaller));
+	return cache;
 }
 
 const VisibleEntries *
-visible_entries(IndexSegment *segment, const Caller *caller)
+visible_entries(IndexSegment *segment, SearchCaller *searcher)
 {
-	uint64 rights = caller_rights_version(caller);
-	VisibleEntries *visible = cache_slot_for(segment, rights);
+	uint64 rights = caller_rights_version(searcher->caller);
+	VisibilityCache *cache;
 
 	Assert(rights != 0 && segment->revision != 0);
-	/* Each version is cleared while its arrays are being filled, in case an error interrupts. */
-	if (visible->rights != rights)
+	if (segment->visibility_cache == NULL)
+		segment->visibility_cache = create_cache(segment);
+	cache = segment->visibility_cache;
+	if (cache->rights != rights || cache->revision != segment->revision)
 	{
-		visible->rights = visible->revision = 0;
-		find_granted(segment, caller, visible);
-		visible->rights = rights;
+		cache->rights = cache->revision = 0;
+		spell_out(segment, granted_entries(segment, searcher), &cache->current);
+		cache->rights = rights;
+		cache->revision = segment->revision;
 	}
-	if (visible->revision != segment->revision)
-	{
-		visible->revision = 0;
-		hide_deleted(segment, visible);
-		visible->revision = segment->revision;
-	}
-	return visible;
+	return &cache->current;
 }

@@ -13,20 +13,17 @@ typedef struct VisibleEntries
 	/* Each entry's byte of SECTION_STATES, but 0 if the entry is hidden or deleted. */
 	uint8 *states;
 	CorpusStats stats[2]; /* of the visible entries: the present, and the removed */
-
-	/*
-	 * Like "states" and "stats", but with only the hidden entries left out. When more entries are
-	 * deleted, those two are computed again from these, without another access check.
-	 */
-	uint8 *granted;
-	CorpusStats granted_stats[2];
-
-	/* The versions that the arrays were computed from. Each is 0 during its computation. */
-	uint64 rights;	 /* caller_rights_version */
-	uint64 revision; /* of the segment's deletions */
 } VisibleEntries;
 
+/* The caller of one search.  Set "caller", and leave the rest zero. */
+typedef struct SearchCaller
+{
+	const Caller *caller;
+	bool has_granted_keys;
+	EntryKeys granted_keys; /* of the datasets that are granted singly, sorted */
+} SearchCaller;
+
 /* The result is cached with the segment, and is valid until the next search. */
-extern const VisibleEntries *visible_entries(IndexSegment *segment, const Caller *caller);
+extern const VisibleEntries *visible_entries(IndexSegment *segment, SearchCaller *searcher);
 
 #endif

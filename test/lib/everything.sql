@@ -30,6 +30,15 @@ FROM generate_series(0, 2) n;
 SELECT catalog_grant(:'granted', 'analyst', 'read');
 SELECT catalog_set_space_owners('mcp:space:(trino,lake,lake.area_0)', '{steward}');
 SELECT catalog_create_token('analyst', 'dashboard', '10 years');
+SELECT catalog_create_token('analyst', 'revoked twice'), catalog_revoke_token('revoked twice');
+-- Only two concurrent revocations write this table, which earlier releases lack.
+DO $$
+BEGIN
+    IF to_regclass('catalog_store.token_revocation') IS NOT NULL THEN
+        INSERT INTO catalog_store.token_revocation SELECT id, revoked_at FROM catalog_store.token WHERE revoked_at IS NOT NULL;
+    END IF;
+END
+$$;
 
 SET ROLE steward;
 SELECT catalog_define('domain', '{"name": "Sales"}');

@@ -123,16 +123,35 @@ SET ROLE analysts;
 SELECT results_eq('SELECT name FROM catalog.tokens', ARRAY['parent'], 'a role sees the tokens that act as it, and no others');
 RESET ROLE;
 
--- Only an HTTP request gives a token a parent, and a child outlives its parent's revocation only in a race.
-UPDATE catalog_store.token SET revoked_at = now() WHERE name = 'parent';
+-- Only an HTTP request gives a token a parent.
 UPDATE catalog_store.token t SET parent_id = p.id FROM catalog_store.token p
 WHERE (t.name, p.name) IN (('child', 'parent'), ('grandchild', 'child'));
 REVOKE analysts FROM ann;
 SELECT results_eq('SELECT name, status FROM catalog.tokens ORDER BY name',
-                  $$VALUES ('brief', 'expired'), ('child', 'lapsed'), ('grandchild', 'lapsed'), ('parent', 'revoked')$$,
-                  'a token lapses with an ancestor, even with a revoked one');
+                  $$VALUES ('brief', 'expired'), ('child', 'lapsed'), ('grandchild', 'lapsed'), ('parent', 'lapsed')$$,
+                  'a token lapses with an ancestor');
 GRANT analysts TO ann;
 SELECT is((SELECT status FROM catalog.tokens WHERE name = 'grandchild'), 'active', 'until the membership is restored');
+
+ALTER ROLE ann NOLOGIN VALID UNTIL '2999-01-01';
+SELECT is((SELECT status FROM catalog.tokens WHERE name = 'child'), 'active', 'NOLOGIN, or a later VALID UNTIL, does not end a token');
+ALTER ROLE ann VALID UNTIL '2020-01-01';
+SELECT results_eq('SELECT name, status FROM catalog.tokens ORDER BY name',
+                  $$VALUES ('brief', 'expired'), ('child', 'lapsed'), ('grandchild', 'lapsed'), ('parent', 'lapsed')$$,
+                  'a token lapses once the VALID UNTIL of its role or of its maker has passed');
+SELECT throws_ok($$SELECT catalog_create_token('ann', 'late')$$, '42501', NULL, 'and no new one is made for that role');
+ALTER ROLE ann VALID UNTIL 'infinity';
+
+-- A child that its parent's revocation could not see keeps a null revoked_at.
+UPDATE catalog_store.token SET revoked_at = now() WHERE name = 'parent';
+SELECT results_eq($$SELECT name, status, revoked_at FROM catalog.tokens WHERE name <> 'brief' ORDER BY name$$,
+                  $$VALUES ('child', 'revoked', now()), ('grandchild', 'revoked', now()), ('parent', 'revoked', now())$$,
+                  'a token is revoked with an ancestor');
+SELECT lives_ok($$SELECT catalog_create_token('ann', 'child')$$, 'which frees its name');
+SET ROLE loader;
+SELECT is_empty('SELECT s.* FROM generate_series(1, 1000) AS id, catalog.token_state(id) s WHERE status IS NOT NULL',
+                'the state of other roles'' tokens is hidden');
+RESET ROLE;
 
 -- Not even pg_read_all_data can read a connection's secrets.
 ANALYZE catalog_store.secret;

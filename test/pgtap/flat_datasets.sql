@@ -28,21 +28,7 @@ CREATE PROCEDURE public.grow(first integer, last integer) LANGUAGE sql AS $$
             catalog_store.aspect;
 $$;
 
--- The second run is counted, so that reading rights and system catalogs is not.
-CREATE FUNCTION public.buffers(role text, query text) RETURNS bigint LANGUAGE plpgsql AS $$
-DECLARE
-    plan jsonb;
-BEGIN
-    PERFORM set_config('role', role, true);
-    EXECUTE query;
-    EXECUTE 'EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) ' || query INTO plan;
-    RESET ROLE;
-    RETURN (plan #>> '{0,Plan,Shared Hit Blocks}')::bigint + (plan #>> '{0,Plan,Shared Read Blocks}')::bigint;
-END
-$$;
-
-CREATE FUNCTION public.second_page(view text, parameters jsonb) RETURNS jsonb LANGUAGE sql
-RETURN catalog_http.page_view(view, parameters || jsonb_build_object('from_cursor', catalog_http.page_view(view, parameters) -> 'next_cursor'));
+\ir lib/buffers.psql
 
 CREATE TABLE read AS
 SELECT role, 'SELECT * FROM ' || source AS query, NULL::bigint AS small

@@ -47,6 +47,10 @@ LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_call
 COMMENT ON FUNCTION catalog.caller_holds IS
     'for the views: whether the caller has at least this access level, which may be "own", on an entity';
 
+CREATE FUNCTION catalog.caller_manages() RETURNS boolean
+LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_manages';
+COMMENT ON FUNCTION catalog.caller_manages IS 'for the views: whether the caller has the level "manage" on anything';
+
 CREATE FUNCTION catalog.caller_name() RETURNS text
 LANGUAGE c STABLE PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_caller_name';
 COMMENT ON FUNCTION catalog.caller_name IS 'for the views: the name of the caller''s role';
@@ -68,14 +72,14 @@ COMMENT ON FUNCTION catalog_store.require_admin IS
     'raises "permission denied to <action>" unless the caller is an administrator';
 
 CREATE FUNCTION catalog_store.lock_administration() RETURNS void
-LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_begin_rights_change';
+LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_lock_administration';
 COMMENT ON FUNCTION catalog_store.lock_administration IS
-    'call before changing rights: waits for other such changes, and makes other sessions read rights again after the commit';
+    'waits for other calls of this and for changes of the settings, and makes other sessions read rights again after the commit';
 
 CREATE FUNCTION catalog_store.audit_record(action text, object text, before jsonb, after jsonb) RETURNS void
 LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_audit_record';
 COMMENT ON FUNCTION catalog_store.audit_record IS
-    'writes a row of the audit trail, discards this session''s cached rights, and wakes the background launcher at commit';
+    'writes a row of the audit trail, makes this session read personas and connections again, and wakes the background launcher at commit';
 
 CREATE FUNCTION catalog_store.capabilities() RETURNS text[]
 LANGUAGE c IMMUTABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_capabilities';

@@ -69,47 +69,18 @@ $$;
 COMMENT ON FUNCTION catalog_store.require_level IS
     'raises an error unless the caller has this level, "manage" or "own", on the target';
 
--- The first check keeps a caller without the level from taking the lock.  The second notices a revoke that
--- committed while we waited for the lock.
-CREATE FUNCTION catalog_store.begin_grant_change(level text, target @extschema@.mcp_ref) RETURNS void
+-- The first check keeps a caller without the level from waiting.  The second notices a revoke that committed while
+-- we waited.
+CREATE FUNCTION catalog_store.begin_grant_change(level text, target @extschema@.mcp_ref, may_add boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM catalog_store.require_level(level, catalog_store.grant_target(target));
-    PERFORM catalog_store.lock_administration();
+    PERFORM catalog_store.prepare_grant_change(target, may_add);
     PERFORM catalog_store.require_level(level, catalog_store.grant_target(target));
 END
 $$;
 COMMENT ON FUNCTION catalog_store.begin_grant_change IS
-    'checks that the caller has this level on the target, and takes the lock for changing rights';
-
-CREATE FUNCTION catalog_store.stored_level(target @extschema@.mcp_ref, principal integer, as_owner boolean) RETURNS text
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
-BEGIN
-    RETURN (SELECT level FROM catalog_store.access_grant
-            WHERE catalog_store.same_ref(ref, target) AND principal_id = principal AND owns = as_owner);
-END
-$$;
-COMMENT ON FUNCTION catalog_store.stored_level IS
-    'the level of a principal''s grant on, or ownership of, exactly this target, or NULL';
-
-CREATE FUNCTION catalog_store.write_grant(target @extschema@.mcp_ref, principal integer, as_owner boolean, new_level text)
-RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
-BEGIN
-    IF new_level IS NULL THEN
-        DELETE FROM catalog_store.access_grant
-        WHERE catalog_store.same_ref(ref, target) AND principal_id = principal AND owns = as_owner;
-        RETURN;
-    END IF;
-    INSERT INTO catalog_store.access_grant AS g (connection_id, principal_id, owns, ref, level, granted_by)
-    SELECT id, principal, as_owner, target, new_level, catalog.caller_name()
-    FROM catalog_store.connection WHERE name = @extschema@.mcp_ref_connection(target)
-    ON CONFLICT ON CONSTRAINT access_grant_pkey DO UPDATE
-    SET level = excluded.level, granted_by = excluded.granted_by, granted_at = excluded.granted_at
-    WHERE g.level <> excluded.level;
-END
-$$;
-COMMENT ON FUNCTION catalog_store.write_grant IS 'writes one grant, or deletes it for a NULL level';
+    'checks that the caller has this level on the target, and prepares a change of its grants';
 
 -- Several principals can have the grantee's name, if a role was dropped and then created again.  The loop deletes the
 -- grants of all but the present role's principal, or of all of them for a revoke.  So a dropped role's grant can still
@@ -122,12 +93,13 @@ DECLARE
     held record;
 BEGIN
     FOR held IN
-        SELECT id, catalog_store.stored_level(target, id, false) AS level FROM catalog_store.principal WHERE name = grantee
+        SELECT id, catalog.principal_is_live(role_oid, name) AS live, catalog_store.level_to_change(target, id, false) AS level
+        FROM catalog_store.principal WHERE name = grantee
     LOOP
-        IF principal IS NULL OR principal = held.id THEN
+        IF principal IS NULL OR held.live THEN
             previous := catalog_store.higher_level(previous, held.level);
         END IF;
-        IF principal IS DISTINCT FROM held.id THEN
+        IF principal IS DISTINCT FROM held.id AND held.level IS NOT NULL THEN
             PERFORM catalog_store.write_grant(target, held.id, false, NULL);
         END IF;
     END LOOP;
@@ -156,7 +128,7 @@ DECLARE
     target CONSTANT @extschema@.mcp_ref := catalog_store.stored_form(ref);
     chosen CONSTANT text := catalog_store.choose(catalog_store.required(level, 'level'), catalog_store.levels(), 'level');
 BEGIN
-    PERFORM catalog_store.begin_grant_change('manage', target);
+    PERFORM catalog_store.begin_grant_change('manage', target, true);
     RETURN catalog_store.set_grant(target, catalog_store.required(role, 'role'), chosen);
 END
 $$;
@@ -167,7 +139,7 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     target CONSTANT @extschema@.mcp_ref := catalog_store.stored_form(ref);
 BEGIN
-    PERFORM catalog_store.begin_grant_change('manage', target);
+    PERFORM catalog_store.begin_grant_change('manage', target, false);
     RETURN catalog_store.set_grant(target, catalog_store.required(role, 'role'), NULL);
 END
 $$;
@@ -218,11 +190,15 @@ BEGIN
             MESSAGE = 'only a space has owners who manage it',
             HINT = 'The form is mcp:space:(kind,connection,path). On a dataset, grant "manage".';
     END IF;
-    PERFORM catalog_store.begin_grant_change('own', target);
+    PERFORM catalog_store.begin_grant_change('own', target, true);
+    IF catalog.caller_is_admin() THEN
+        PERFORM catalog_store.lock_owners(target);
+        PERFORM catalog_store.require_current_grants(target);
+    END IF;
     principals := ARRAY(SELECT catalog_store.principal_of(r) FROM unnest(catalog_store.name_list(roles, 'roles')) AS r);
 
     before := catalog_store.owners_of(target);
-    DELETE FROM catalog_store.access_grant
+    PERFORM catalog_store.write_grant(target, principal_id, true, NULL) FROM catalog_store.current_grant
     WHERE catalog_store.same_ref(ref, target) AND owns AND principal_id <> ALL (principals);
     PERFORM catalog_store.write_grant(target, principal, true, 'manage') FROM unnest(principals) AS principal;
     after := catalog_store.owners_of(target);

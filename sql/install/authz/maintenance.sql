@@ -37,12 +37,14 @@ COMMENT ON FUNCTION catalog_store.apply_grant_moves IS
 CREATE FUNCTION catalog_store.move_grants(from_refs @extschema@.mcp_ref[], to_refs @extschema@.mcp_ref[]) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    -- If there is no grant to move, do not wait for the lock on rights.
-    IF NOT EXISTS (SELECT FROM catalog_store.named_grant WHERE live AND ref OPERATOR(@extschema@.=) ANY (from_refs)) THEN
+    PERFORM catalog_store.prepare_grant_change(side, true), catalog_store.level_to_change(side, g.principal_id, g.owns)
+    FROM unnest(from_refs, to_refs) AS pair (source, target)
+    JOIN catalog_store.named_grant g ON catalog_store.same_ref(g.ref, pair.source) AND g.live
+    CROSS JOIN unnest(ARRAY[pair.source, pair.target]) AS side;
+    IF NOT FOUND THEN
         RETURN jsonb_build_array();
     END IF;
 
-    PERFORM catalog_store.lock_administration();
     RETURN catalog_store.apply_grant_moves('move_grant', (
         SELECT coalesce(jsonb_agg(jsonb_build_object(
                    'from', pair.source::text, 'to', pair.target::text,
@@ -67,7 +69,11 @@ BEGIN
         RETURN jsonb_build_array();
     END IF;
 
-    PERFORM catalog_store.lock_administration();
+    PERFORM catalog_store.prepare_grant_change(ref, true),
+            catalog_store.level_to_change(ref, (s ->> 'principal_id')::integer, (s ->> 'owner')::boolean)
+    FROM jsonb_array_elements(moved) AS s
+    CROSS JOIN unnest(ARRAY[s ->> 'from', s ->> 'to']::@extschema@.mcp_ref[]) AS ref
+    JOIN catalog_store.connection c ON c.name = @extschema@.mcp_ref_connection(ref) AND c.dropped_at IS NULL;
     RETURN catalog_store.apply_grant_moves('unmove_grant', (
         SELECT coalesce(jsonb_agg(s || jsonb_build_object('before', s -> 'after', 'after', s -> 'before')), '[]')
         FROM jsonb_array_elements(moved) AS s
@@ -86,13 +92,17 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     dropped jsonb;
 BEGIN
-    PERFORM catalog_store.lock_administration();
+    PERFORM catalog_store.lock_all_grants(target_connection);
     SELECT jsonb_agg(jsonb_build_object('ref', ref::text, 'grantee', role, 'level', level, 'owner', owns)
                      ORDER BY ref, role, owns)
     INTO dropped FROM catalog_store.named_grant WHERE connection_id = target_connection;
 
+    PERFORM catalog_store.note_stored_grant(principal_id) FROM catalog_store.access_grant
+    WHERE connection_id = target_connection GROUP BY principal_id;
     DELETE FROM catalog_store.access_grant WHERE connection_id = target_connection;
-    DELETE FROM catalog_store.access_request WHERE connection_id = target_connection;
+    -- Skip a request that a manager's open transaction has decided.  A purge deletes it.
+    DELETE FROM catalog_store.access_request WHERE id = ANY (ARRAY(
+        SELECT id FROM catalog_store.access_request WHERE connection_id = target_connection FOR UPDATE SKIP LOCKED));
     IF dropped IS NOT NULL THEN
         PERFORM catalog_store.audit_record('drop_grants', name, dropped, NULL) FROM catalog_store.connection WHERE id = target_connection;
     END IF;

@@ -4,7 +4,7 @@
 -- stored record of a role: its name and its OID.
 
 CREATE FUNCTION catalog_store.principal_of(role_name text) RETURNS integer
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
 DECLARE
     -- The first comparison uses the index.  The second rejects a long name that the cast truncated.
     found_oid oid := (SELECT oid FROM pg_roles WHERE rolname = role_name::name AND rolname::text = role_name);
@@ -20,7 +20,8 @@ BEGIN
         RETURNING id INTO found_id;
     END IF;
     -- Record that the OID is one of this cluster, so that catalog_resume() does not look the role up again by name.
-    INSERT INTO catalog_store.bound_principal VALUES (found_id) ON CONFLICT DO NOTHING;
+    INSERT INTO catalog_store.bound_principal SELECT found_id
+    WHERE NOT EXISTS (SELECT FROM catalog_store.bound_principal WHERE principal_id = found_id);
     RETURN found_id;
 END
 $$;
@@ -43,6 +44,11 @@ LANGUAGE sql STABLE RETURN (SELECT row_to_json(p)::jsonb FROM catalog_store.name
 COMMENT ON FUNCTION catalog_store.persona_document IS
     'a persona as JSON, for results and the audit, or NULL if there is none';
 
+CREATE FUNCTION catalog_store.begin_persona_change() RETURNS void
+LANGUAGE c AS 'MODULE_PATHNAME', 'catalog_store_begin_persona_change';
+COMMENT ON FUNCTION catalog_store.begin_persona_change IS
+    'makes other sessions read rights again after the commit, and makes managers wait for it before they add any';
+
 CREATE FUNCTION @extschema@.catalog_set_persona(
     name text, roles text[], allow text[], deny text[] DEFAULT '{}', capabilities text[] DEFAULT '{}')
 RETURNS jsonb
@@ -57,7 +63,8 @@ BEGIN
         RAISE invalid_parameter_value USING MESSAGE = 'a persona''s name must have 1 to 128 bytes';
     END IF;
 
-    PERFORM catalog_store.lock_administration();
+    PERFORM catalog_store.begin_persona_change();
+    PERFORM FROM catalog_store.persona p WHERE p.name = catalog_set_persona.name FOR UPDATE;
     before := catalog_store.persona_document(name);
     INSERT INTO catalog_store.persona
     VALUES (name,
@@ -84,7 +91,8 @@ DECLARE
 BEGIN
     PERFORM catalog_store.limited(name, 'name');
     PERFORM catalog_store.require_admin('drop a persona');
-    PERFORM catalog_store.lock_administration();
+    PERFORM catalog_store.begin_persona_change();
+    PERFORM FROM catalog_store.persona p WHERE p.name = catalog_drop_persona.name FOR UPDATE;
     before := catalog_store.persona_document(name);
     IF before IS NULL THEN
         RAISE undefined_object USING MESSAGE = format('persona "%s" does not exist', name);

@@ -56,8 +56,8 @@ BEGIN
     -- Read the public view first, so that a hidden request gives the same error as a missing one.
     SELECT r.ref INTO target FROM catalog.access_requests r WHERE r.id = request_id;
     IF FOUND THEN
-        PERFORM catalog_store.begin_grant_change('manage', target);
-        SELECT * INTO request FROM catalog_store.access_request r WHERE r.id = request_id;
+        PERFORM catalog_store.begin_grant_change('manage', target, approve);
+        SELECT * INTO request FROM catalog_store.access_request r WHERE r.id = request_id FOR NO KEY UPDATE;
     END IF;
     IF NOT FOUND THEN
         RAISE undefined_object USING MESSAGE = format('access request %s does not exist', request_id);
@@ -78,7 +78,7 @@ BEGIN
     -- An approval never lowers a level that the requester has been granted in the meantime.
     IF approve THEN
         PERFORM catalog_store.set_grant(target, request.requester, catalog_store.higher_level(
-            request.level, catalog_store.stored_level(target, catalog_store.principal_of(request.requester), false)));
+            request.level, catalog_store.level_to_change(target, catalog_store.principal_of(request.requester), false)));
     END IF;
     RETURN result;
 END

@@ -8,7 +8,7 @@ COMMENT ON VIEW catalog.personas IS 'for administrators: the personas';
 
 CREATE VIEW catalog_store.named_grant AS
 SELECT g.*, p.name AS role, catalog.principal_is_live(p.role_oid, p.name) AS live
-FROM catalog_store.access_grant g
+FROM catalog_store.current_grant g
 JOIN catalog_store.principal p ON p.id = g.principal_id;
 COMMENT ON VIEW catalog_store.named_grant IS
     'grants and space owners, with the role''s name and whether that role still exists';
@@ -17,21 +17,25 @@ CREATE VIEW catalog.grants WITH (security_barrier) AS
 SELECT ref, CASE WHEN live THEN role END AS grantee, level, granted_by, granted_at,
        CASE WHEN NOT live THEN role END AS lapsed_role
 FROM catalog_store.named_grant
-WHERE NOT owns AND catalog.caller_sees(ref);
+WHERE NOT owns AND catalog.caller_sees(ref) AND catalog.takes_order()
+  AND catalog.implied(CASE WHEN live THEN role END, role = CASE WHEN live THEN role END);
 COMMENT ON VIEW catalog.grants IS 'the grants on datasets and spaces that the caller may see';
 
 CREATE VIEW catalog.space_owners WITH (security_barrier) AS
 SELECT ref AS space, CASE WHEN live THEN role END AS owner, granted_by, granted_at,
        CASE WHEN NOT live THEN role END AS lapsed_role
 FROM catalog_store.named_grant
-WHERE owns AND catalog.caller_sees(ref);
+WHERE owns AND catalog.caller_sees(ref) AND catalog.takes_order()
+  AND catalog.implied(CASE WHEN live THEN role END, role = CASE WHEN live THEN role END);
 COMMENT ON VIEW catalog.space_owners IS 'the owners of spaces that the caller may see';
 
+-- The first two conditions decide what is visible.  The third lets an index find the requests of a caller who manages nothing.
 CREATE VIEW catalog.access_requests WITH (security_barrier) AS
 SELECT id, ref, requester, level, reason, status, requested_at, decided_by, decided_at,
        catalog.caller_holds('manage', ref) AS can_decide
 FROM catalog_store.access_request
-WHERE catalog.caller_holds('manage', ref)
-   OR (principal_id = ANY ((SELECT catalog.caller_as_author())::integer[])
-       AND catalog.caller_sees(ref));
+WHERE catalog.caller_sees(ref)
+  AND (principal_id = ANY ((SELECT catalog.caller_as_author())::integer[]) OR catalog.caller_holds('manage', ref))
+  AND (id >= CASE WHEN catalog.caller_manages() THEN 0 END OR principal_id = ANY (catalog.caller_as_author()))
+  AND catalog.takes_order();
 COMMENT ON VIEW catalog.access_requests IS 'the caller''s requests for access, and those that the caller may decide';

@@ -1,12 +1,12 @@
 -- catalog_health(), and the checks that it shares with the background scheduler and with the HTTP route /readyz.
 
--- The first write inserts the row of "activation", and that table is not dumped.  So without that row, what an earlier
+-- The first write inserts a row of "activation", and that table is not dumped.  So without that row, what an earlier
 -- transaction wrote must have been restored.  The first write stores this answer in the row, and catalog_resume() clears it.
 CREATE FUNCTION catalog_store.awaits_resume() RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     IF EXISTS (SELECT FROM catalog_store.activation) THEN
-        RETURN (SELECT awaits_resume FROM catalog_store.activation);
+        RETURN (SELECT bool_and(awaits_resume) FROM catalog_store.activation);
     END IF;
     RETURN EXISTS (SELECT FROM catalog_store.audit)
         OR EXISTS (SELECT FROM catalog_store.connection WHERE created_at < now())

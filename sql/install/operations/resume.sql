@@ -44,7 +44,7 @@ BEGIN
             WHERE id NOT IN (SELECT principal_id FROM catalog_store.bound_principal) ORDER BY 1));
     PERFORM catalog_store.migrate_rows();
     -- This row makes the catalog ready, and lets background work start.
-    INSERT INTO catalog_store.activation DEFAULT VALUES ON CONFLICT (only_row) DO UPDATE SET awaits_resume = false;
+    INSERT INTO catalog_store.activation DEFAULT VALUES ON CONFLICT (only_row, xact) DO UPDATE SET awaits_resume = false;
     PERFORM catalog_store.audit_record('resume', NULL, NULL, result);
     RETURN result;
 END

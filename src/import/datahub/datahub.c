@@ -199,6 +199,7 @@ import_datahub(PG_FUNCTION_ARGS)
 	 * owners and so on), except classification.  AspectId lists those before ASPECT_DEFINITION.
 	 */
 	DataHub hub = {.import = {.source = "datahub",
+							  .has_definitions = true,
 							  .aspects = (ASPECT_BIT(DEFINITION) - 1) & ~ASPECT_BIT(CLASSIFICATION),
 							  .find_datasets = find_datasets},
 				   .context = CurrentMemoryContext,

@@ -22,11 +22,11 @@ reads|catalog.browse_named('<connection>', '{hive,mart}', 'zqhidden', 'zqhidden'
 |catalog.caller_holds('discover', '<ref>')
 |catalog.caller_is_admin()
 |catalog.caller_knows('mcp:resource:zqhidden')
+|catalog.caller_manages()
 |catalog.caller_may('curate', '<ref>')
 |catalog.caller_name()
 |catalog.caller_reaches()
 |catalog.caller_sees('<space>')
-|catalog.caller_tokens()
 |catalog.connection_kind('<connection>')
 reads|catalog.datasets_within('<connection>', 'hive', NULL, NULL, 100)
 reads|catalog.datasets_within(NULL, NULL, 'zqhidden', NULL, 100)
@@ -35,6 +35,7 @@ reads|catalog.datasets_within(NULL, NULL, 'zqhidden', NULL, 100)
 |catalog.subject_of('<column>')
 |catalog.takes_order()
 |catalog.takes_unique_order()
+|catalog.token_state(-1)
 reads|catalog.calls
 reads|catalog.changes
 reads|catalog.changes c, catalog_rollback_change(c.change_id, '{"dry_run": true}') WHERE aspect ~ 'assets' OR aspect ~ 'mappings' OR aspect ~ 'curated_queries'
