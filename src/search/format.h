@@ -20,7 +20,7 @@
 #include "search/words.h"
 
 /* Raise this when the layout or the splitting of words changes, so that indexes are rebuilt. */
-#define INDEX_FORMAT 5
+#define INDEX_FORMAT 6
 
 /* The most entries in one segment, so that an entry's number fits a uint16. */
 #define SEGMENT_ENTRIES 65536
@@ -37,20 +37,21 @@ typedef enum SegmentSection
 	SECTION_FEATURES,	  /* EntryFeatures */
 	SECTION_SCORE_BOUNDS, /* uint8: an upper bound of the static score */
 	SECTION_SET_IDS,	  /* FacetSetIds */
-	SECTION_ROWS,		  /* EntryRows */
 
 	/*
 	 * These pairs are lists of items that vary in length.  The first section of a pair has the
 	 * uint32 offset of each item in the second, and then the end of the last item.
 	 */
-	SECTION_NAMES, /* for each entry, a dataset's reference or a definition's name */
-	SECTION_NAME_BYTES,
 	SECTION_VALUES, /* the distinct facet values */
 	SECTION_VALUE_BYTES,
 	SECTION_SETS, /* the distinct sets of facet values, as arrays of uint32 value numbers */
 	SECTION_SET_BYTES,
 	SECTION_BUCKETS, /* the hash table's buckets, as arrays of SegmentHashItem */
 	SECTION_BUCKET_BYTES,
+	SECTION_NAMES, /* for each entry, a dataset's reference or a definition's name */
+	SECTION_NAME_BYTES,
+
+	SECTION_ROWS, /* EntryRows for each entry */
 
 	/* The term dictionary and the postings. */
 	SECTION_TERMS, /* an IndexTerm for each distinct word, in no order */
@@ -58,6 +59,12 @@ typedef enum SegmentSection
 	SECTION_POSTINGS,
 	SECTION_COUNT
 } SegmentSection;
+
+/*
+ * Most searches read the same pages of the sections before this one.  Of the others, a search reads
+ * only a few pages, which depend on its words.
+ */
+#define FIRST_SELDOM_READ_SECTION SECTION_BUCKET_BYTES
 
 /*
  * Whether an entry's dataset is still in its source. searched() in match.c needs these to be the
@@ -186,7 +193,7 @@ typedef struct SegmentHashItem
 
 /*
  * A "gram" is a run of GRAM_BYTES bytes in a word. A word is searched for inside other words, by
- * its first gram, if it has at least GRAM_BYTES bytes. The other word must be at least
+ * its first and last grams, if it has at least GRAM_BYTES bytes. The other word must be at least
  * INSIDE_MARGIN bytes longer.
  */
 #define GRAM_BYTES 4

@@ -104,10 +104,8 @@ pages_fit_cache(void)
 }
 
 /*
- * The names, terms and postings go first, because a search reads few of those pages, and other ones
- * for each word.  The arrays before them serve every search, so only as many go as must.  The
- * overlay and what callers may see are kept: they cost far more to compute than a page does to
- * read.
+ * All pages that are seldom read go first, and then as few of the others as must. The overlay and
+ * what callers may see are kept: they cost far more to compute than a page does to read.
  */
 void
 index_cache_trim(void)
@@ -117,7 +115,7 @@ index_cache_trim(void)
 	if (!cache.is_valid || pages_fit_cache())
 		return;
 	for (int i = 0; i < list_length(segments); i++)
-		segment_unload_pages(list_nth(segments, i), SECTION_NAMES);
+		segment_unload_pages(list_nth(segments, i), FIRST_SELDOM_READ_SECTION);
 	for (int i = 0; i < list_length(segments) && !pages_fit_cache(); i++)
 		segment_unload_pages(list_nth(segments, i), SECTION_KEYS);
 }

@@ -52,18 +52,46 @@ check_term(IndexSegment *segment, const QueryClause *clause, const IndexTerm *te
 		matching->inside = lappend(matching->inside, unconstify(IndexTerm *, term));
 }
 
-/* Check the terms that the hash table has for a stem or a gram. */
+/* Check the terms that have these numbers, and free the list. */
 static void
-check_hashed_terms(IndexSegment *segment, const QueryClause *clause, SegmentHashKind kind,
-				   TextSpan text, MatchingTerms *matching)
+check_terms(IndexSegment *segment, const QueryClause *clause, List *numbers,
+			MatchingTerms *matching, bool only_inside)
 {
-	List *numbers = segment_hash_find(segment, kind, text);
-
 	for (int i = 0; i < list_length(numbers); i++)
 		check_term(segment, clause,
 				   SEGMENT_ITEM(segment, SECTION_TERMS, IndexTerm, list_nth_int(numbers, i)),
-				   matching, kind == HASHED_GRAM);
+				   matching, only_inside);
 	list_free(numbers);
+}
+
+/*
+ * Return the numbers of the terms that have both the first and the last gram of an infix.  Many
+ * terms have one of them, and checking each would load a different page of the dictionary.
+ */
+static List *
+terms_with_grams(IndexSegment *segment, TextSpan infix)
+{
+	List *firsts = segment_hash_find(segment, HASHED_GRAM, (TextSpan){infix.text, GRAM_BYTES});
+	List *lasts;
+	List *both = NIL;
+
+	if (firsts == NIL || infix.length == GRAM_BYTES)
+		return firsts;
+	lasts = segment_hash_find(segment, HASHED_GRAM,
+							  (TextSpan){infix.text + infix.length - GRAM_BYTES, GRAM_BYTES});
+	for (int i = 0, j = 0; i < list_length(firsts) && j < list_length(lasts);)
+	{
+		int first = list_nth_int(firsts, i);
+		int last = list_nth_int(lasts, j);
+
+		if (first == last)
+			both = lappend_int(both, first);
+		i += first <= last;
+		j += last <= first;
+	}
+	list_free(firsts);
+	list_free(lasts);
+	return both;
 }
 
 /* Scan the whole term dictionary for a prefix clause, and add what matches. */
@@ -95,14 +123,15 @@ find_terms(IndexSegment *segment, const QueryClause *clause)
 {
 	MatchingTerms matching = {0};
 
-	check_hashed_terms(segment, clause, HASHED_STEM, clause->stem, &matching);
+	check_terms(segment, clause, segment_hash_find(segment, HASHED_STEM, clause->stem), &matching,
+				false);
 	if (clause->joined_stem.length > 0 && !span_equals(clause->joined_stem, clause->stem))
-		check_hashed_terms(segment, clause, HASHED_STEM, clause->joined_stem, &matching);
+		check_terms(segment, clause, segment_hash_find(segment, HASHED_STEM, clause->joined_stem),
+					&matching, false);
 	if (clause->as_prefix)
 		scan_terms(segment, clause, &matching);
 	else if (clause->infix.length > 0)
-		check_hashed_terms(segment, clause, HASHED_GRAM, (TextSpan){clause->infix.text, GRAM_BYTES},
-						   &matching);
+		check_terms(segment, clause, terms_with_grams(segment, clause->infix), &matching, true);
 	return matching;
 }
 

@@ -165,8 +165,8 @@ extern const FacetSetIds *segment_set_ids(IndexSegment *segment, const uint16 *e
 										  uint32 count);
 
 /*
- * Return the distinct term or entry numbers that the hash table has for a text.  The caller must
- * recheck them, since another text may have the same hash.
+ * Return the distinct term or entry numbers that the hash table has for a text, ascending.  The
+ * caller must recheck them, since another text may have the same hash.
  */
 extern List *segment_hash_find(IndexSegment *segment, SegmentHashKind kind, TextSpan text);
 

@@ -179,10 +179,13 @@ sub session_bytes {
     return 1024 * ($after - $before);
 }
 
-# Rebuilds the index, and returns all measurements for the datasets that the catalog holds at this point.
+# Rebuilds the index, and returns all measurements for the datasets that the catalog holds at this point.  The first
+# build also deletes the many small segments of the registrations, and runs beside their autovacuum.  Later ones do not.
 sub figures {
     my $build_ms = build_ms();
-    return { build => $build_ms, memory => session_bytes(), bytes => index_bytes(), matches => matches('catalog_search', 'mix'),
+    psql('VACUUM');
+    my %later = medians(sub { return (rebuild => build_ms()) });
+    return { %later, build => $build_ms, memory => session_bytes(), bytes => index_bytes(), matches => matches('catalog_search', 'mix'),
         medians(sub { return (first => first_query_ms('catalog_search', 'several'), map { $_ => mean_ms($_) } 'mix', @CLASSES) }) };
 }
 
@@ -200,6 +203,7 @@ sub million {
     compare("Search of 1,000,000 datasets, $_ words / of 100,000", $large->{$_}, $small->{$_}) for @CLASSES;
     compare('Search of 1,000,000 datasets, first of a connection / of 100,000', $large->{first}, $small->{first}, $growth);
     compare('Building the index of 1,000,000 datasets / of 100,000', $large->{build}, $small->{build}, 11);
+    compare('Building it again, after a vacuum / of 100,000',        $large->{rebuild}, $small->{rebuild}, 11);
     limit('Memory of a session after the mix, 1,000,000 datasets', $large->{memory} / 1e6, $SESSION_MB, 'MB');
     limit('Size of the index, 1,000,000 datasets', $large->{bytes} / 1e6, sprintf('%.0f', 1.1 * $growth * $small->{bytes} / 1e6), 'MB');
     return;
