@@ -18,7 +18,8 @@
 
 struct RecordSorter
 {
-	Tuplesortstate *state;
+	Tuplesortstate *state; /* NULL if the records come from sorted_file */
+	SpillFile *sorted_file;
 	MemoryContext context;
 	bool sorted;
 	void *next; /* the record that was peeked at, or NULL */
@@ -36,6 +37,23 @@ sorter_begin(void)
 	return sorter;
 }
 
+RecordSorter *
+sorter_of_spill(SpillFile *file)
+{
+	RecordSorter *sorter;
+
+	if (spill_is_sorted(file))
+	{
+		sorter = palloc(sizeof(RecordSorter));
+		*sorter = (RecordSorter){.sorted_file = file, .sorted = true};
+		return sorter;
+	}
+	sorter = sorter_begin();
+	for (Datum record; spill_next(file, &record);)
+		sorter_put(sorter, record);
+	return sorter;
+}
+
 void
 sorter_put(RecordSorter *sorter, Datum record)
 {
@@ -43,22 +61,31 @@ sorter_put(RecordSorter *sorter, Datum record)
 	tuplesort_putdatum(sorter->state, record, false);
 }
 
+/* Return the next record, or NULL at the end.  One from the tuplesort must be freed. */
+static void *
+read_next(RecordSorter *sorter)
+{
+	MemoryContext caller;
+	Datum value;
+	bool isnull;
+	bool found;
+
+	if (sorter->sorted_file != NULL)
+		return spill_next(sorter->sorted_file, &value) ? DatumGetPointer(value) : NULL;
+	caller = MemoryContextSwitchTo(sorter->context);
+	if (!sorter->sorted)
+		tuplesort_performsort(sorter->state);
+	sorter->sorted = true;
+	found = compat_sorted_copy(sorter->state, &value, &isnull);
+	MemoryContextSwitchTo(caller);
+	return found ? DatumGetPointer(value) : NULL;
+}
+
 bool
 sorter_peek(RecordSorter *sorter, RecordReader *record)
 {
 	if (sorter->next == NULL)
-	{
-		MemoryContext caller = MemoryContextSwitchTo(sorter->context);
-		Datum value;
-		bool isnull;
-
-		if (!sorter->sorted)
-			tuplesort_performsort(sorter->state);
-		sorter->sorted = true;
-		if (compat_sorted_copy(sorter->state, &value, &isnull))
-			sorter->next = DatumGetPointer(value);
-		MemoryContextSwitchTo(caller);
-	}
+		sorter->next = read_next(sorter);
 	if (sorter->next != NULL)
 		*record = record_open(PointerGetDatum(sorter->next));
 	return sorter->next != NULL;
@@ -71,7 +98,8 @@ sorter_take(RecordSorter *sorter)
 
 	Assert(sorter->next != NULL);
 	copy = datumCopy(PointerGetDatum(sorter->next), false, -1);
-	pfree(sorter->next);
+	if (sorter->state != NULL)
+		pfree(sorter->next);
 	sorter->next = NULL;
 	return record_open(copy);
 }
@@ -79,6 +107,7 @@ sorter_take(RecordSorter *sorter)
 void
 sorter_end(RecordSorter *sorter)
 {
-	tuplesort_end(sorter->state);
+	if (sorter->state != NULL)
+		tuplesort_end(sorter->state);
 	pfree(sorter);
 }

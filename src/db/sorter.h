@@ -8,11 +8,17 @@
 #ifndef CATALOG_SORTER_H
 #define CATALOG_SORTER_H
 
-#include "db/record.h"
+#include "db/spill_file.h"
 
 typedef struct RecordSorter RecordSorter;
 
 extern RecordSorter *sorter_begin(void);
+
+/*
+ * Begin with the records of a spill file, to which no more can be added.  If they are in order
+ * already, they are read straight from the file, so it must last until sorter_end.
+ */
+extern RecordSorter *sorter_of_spill(SpillFile *file);
 
 /* Add a copy of a record.  This is not allowed after the first sorter_peek. */
 extern void sorter_put(RecordSorter *sorter, Datum record);

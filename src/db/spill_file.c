@@ -16,11 +16,17 @@
  */
 #define SPILL_MEMORY_KB 128
 
+/* Records that differ only after this many bytes count as not sorted. */
+#define COMPARED_BYTES 256
+
 struct SpillFile
 {
 	Tuplestorestate *store;
 	TupleTableSlot *slot;
 	MemoryContext context;
+	bool is_sorted;
+	char last[COMPARED_BYTES]; /* the start of the last record */
+	size_t last_length;		   /* 0 before the first record */
 };
 
 SpillFile *
@@ -33,7 +39,22 @@ spill_begin(void)
 	file->store = tuplestore_begin_heap(false, false, SPILL_MEMORY_KB);
 	file->slot = MakeSingleTupleTableSlot(description, &TTSOpsMinimalTuple);
 	file->context = CurrentMemoryContext;
+	file->is_sorted = true;
+	file->last_length = 0;
 	return file;
+}
+
+/* Clear is_sorted unless this record is known to sort after the last one. */
+static void
+check_order(SpillFile *file, RecordReader record)
+{
+	size_t length = Min(record.end - record.at, COMPARED_BYTES);
+
+	if (length == 0 || (file->last_length > 0 &&
+						memcmp(file->last, record.at, Min(file->last_length, length)) >= 0))
+		file->is_sorted = false;
+	memcpy(file->last, record.at, length);
+	file->last_length = length;
 }
 
 void
@@ -41,7 +62,15 @@ spill_put(SpillFile *file, Datum record)
 {
 	bool isnull = false;
 
+	if (file->is_sorted)
+		check_order(file, record_open(record));
 	tuplestore_putvalues(file->store, file->slot->tts_tupleDescriptor, &record, &isnull);
+}
+
+bool
+spill_is_sorted(const SpillFile *file)
+{
+	return file->is_sorted;
 }
 
 bool

@@ -16,6 +16,9 @@ typedef struct SpillFile SpillFile;
 extern SpillFile *spill_begin(void);
 extern void spill_put(SpillFile *file, Datum record);
 
+/* Return true only if the records were added in the order of sorter.h. */
+extern bool spill_is_sorted(const SpillFile *file);
+
 /* Read the next record, once all are added.  It is valid until the next call. */
 extern bool spill_next(SpillFile *file, Datum *record);
 extern void spill_end(SpillFile *file);

@@ -255,12 +255,10 @@ warn_of_unused_exclusions(const Spool *listing)
 void
 reconcile_listing(Spool *listing)
 {
-	DatasetMerge merge = {
-		.report = listing->report, .listing = listing, .declarations = sorter_begin()};
-	Datum record;
+	DatasetMerge merge = {.report = listing->report,
+						  .listing = listing,
+						  .declarations = sorter_of_spill(listing->declarations)};
 
-	while (spill_next(listing->declarations, &record))
-		sorter_put(merge.declarations, record);
 	if (listing->unread_members != NIL)
 		merge.unread_members = set_of(listing->unread_members);
 
