@@ -69,7 +69,14 @@ function SettingsForm({ interval, retention, scanned }: Awaited<ReturnType<typeo
           server’s configuration says how long recorded queries, scans and profiles are kept.
         </p>
         {RECORDS.map(({ kind, label, hint }) => (
-          <Field key={kind} name={`keep ${kind}`} label={label} value={retention[kind]} placeholder="For ever" hint={hint} />
+          <Field
+            key={kind}
+            name={`keep ${kind}`}
+            label={label}
+            value={retention[kind]}
+            placeholder="For ever"
+            hint={hint}
+          />
         ))}
       </fieldset>
     </Form>
