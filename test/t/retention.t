@@ -63,9 +63,10 @@ $node->query(<<~'SQL', $Everything::ORDERS);
     SELECT apply($1, 'kept without changes', 'first');
     SELECT catalog_capture('{"entity": "memory", "text": "gone memory"}');
     SELECT insight('kept as applied lately', 'approve') AS late \gset
-    SELECT catalog_create_token('analyst', name) FROM unnest('{gone parent,gone child,kept parent,kept child,kept active}'::text[]) AS name;
+    SELECT catalog_create_token('analyst', name) FROM unnest('{gone parent,gone child,gone while locked,kept active}'::text[]) AS name;
     SELECT catalog_create_token('analyst', 'gone expired', '1 day');
-    SELECT catalog_revoke_token(name) FROM unnest('{gone child,gone parent,kept parent}'::text[]) AS name;
+    SELECT catalog_revoke_token('gone parent');
+    INSERT INTO catalog_store.token_revocation SELECT id, now() - interval '1 year' FROM catalog_store.token WHERE name = 'gone while locked';
     UPDATE catalog_store.token t SET parent_id = p.id FROM catalog_store.token p WHERE t.name = replace(p.name, 'parent', 'child') AND t.id <> p.id;
     SET ROLE analyst;
     SELECT catalog_request_access('mcp:dataset:(trino,lake,lake.area_0.table_0)', 'manage', 'gone decided');
@@ -77,7 +78,8 @@ $node->query(<<~'SQL', $Everything::ORDERS);
     UPDATE catalog_store.audit SET at = at - interval '1 year';
     UPDATE catalog_store.capture SET created_at = created_at - interval '1 year', reviewed_at = reviewed_at - interval '1 year';
     UPDATE catalog_store.changeset SET written_at = written_at - interval '1 year';
-    UPDATE catalog_store.token SET revoked_at = revoked_at - interval '1 year', expires_at = expires_at - interval '1 year';
+    UPDATE catalog_store.token
+    SET created_at = created_at - interval '1 year', revoked_at = revoked_at - interval '1 year', expires_at = expires_at - interval '1 year';
     UPDATE catalog_store.access_request SET requested_at = requested_at - interval '1 year', decided_at = decided_at - interval '1 year';
     UPDATE catalog_store.import SET finished_at = finished_at - interval '1 year';
 
@@ -108,7 +110,9 @@ is($node->query(q{SELECT string_agg(text, ', ' ORDER BY text COLLATE "C") FROM c
     'kept approved, kept as applied lately, kept memory, kept new, kept pending, kept sensitive, kept without changes',
     'old memories and decided insights are deleted');
 is($node->query(q{SELECT string_agg(name, ', ' ORDER BY name COLLATE "C") FROM catalog.tokens}),
-    'dashboard, kept active, kept child, kept new, kept parent', 'old revoked and expired tokens, unless one that they made remains');
+    'dashboard, kept active, kept new', 'old revoked and expired tokens, with those that were made with them');
+is($node->query('SELECT count(*) FROM catalog_store.token_revocation WHERE token_id NOT IN (SELECT id FROM catalog_store.token)'),
+    0, 'and their revocations');
 is($node->query('SELECT reason FROM catalog_store.access_request'), 'To describe it', 'decided requests, but no pending one');
 is($node->query('SELECT count(*), count(report) FROM catalog.imports'), '2|2', 'the import that changed nothing');
 is($node->query(<<~'SQL'), 't|t', 'and all old entries of the audit, in several batches, but for those that changed its retention');

@@ -68,9 +68,13 @@ BEGIN ATOMIC
     WITH deleted AS (
         DELETE FROM catalog_store.token WHERE id = ANY (ARRAY(
             SELECT id FROM catalog_store.token t
-            WHERE least(revoked_at, expires_at) < oldest AND NOT EXISTS (SELECT FROM catalog_store.token WHERE parent_id = t.id)
+            WHERE created_at < oldest AND least(catalog_store.token_revoked_at(id), expires_at) < oldest
+              AND NOT EXISTS (SELECT FROM catalog_store.token WHERE parent_id = t.id)
             LIMIT batch_size FOR UPDATE SKIP LOCKED))
-        RETURNING id)
+        RETURNING id
+    ), revocations AS (
+        DELETE FROM catalog_store.token_revocation WHERE token_id = ANY (ARRAY(TABLE deleted))
+    )
     SELECT count(*) > 0 FROM deleted;
 END;
 COMMENT ON FUNCTION catalog_store.expire_tokens IS 'deletes a batch of tokens that were revoked or expired long ago';
