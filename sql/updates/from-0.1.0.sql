@@ -112,3 +112,54 @@ CREATE INDEX token_created ON catalog_store.token (created_at);
 CREATE INDEX access_request_principal ON catalog_store.access_request (principal_id, id);
 CREATE INDEX access_request_ref ON catalog_store.access_request (ref);
 CREATE INDEX access_request_status ON catalog_store.access_request (status, id);
+
+-- The copies, counts and indexes by which a page of curation, knowledge or calls is read without reading the rest.
+ALTER TABLE catalog_store.aspect ADD entity_ref @extschema@.mcp_ref;
+ALTER TABLE catalog_store.link ADD member text COLLATE "C" NOT NULL DEFAULT '';
+ALTER TABLE catalog_store.definition
+    ADD parent @extschema@.mcp_ref, ADD domain @extschema@.mcp_ref, ADD status text, ADD written_at timestamptz;
+CREATE TABLE catalog_store.member_count (
+    serial bigint GENERATED ALWAYS AS IDENTITY,
+    members bigint NOT NULL,
+    target text COLLATE "C",
+    prefix text COLLATE "C",
+    connection text COLLATE "C",
+    PRIMARY KEY (target, prefix, serial)
+);
+CREATE INDEX aspect_entity ON catalog_store.aspect (entity_ref);
+CREATE INDEX aspect_name ON catalog_store.aspect ((name COLLATE "default"), entity_ref);
+CREATE INDEX changeset_writer ON catalog_store.changeset (written_by, id);
+CREATE INDEX changeset_time ON catalog_store.changeset (written_at);
+CREATE INDEX link_member ON catalog_store.link (target, member);
+CREATE INDEX definition_by_ref ON catalog_store.definition (ref) WHERE NOT deleted AND entity COLLATE "default" <> 'knowledge_page';
+CREATE INDEX definition_by_name ON catalog_store.definition (name) WHERE NOT deleted AND entity COLLATE "default" <> 'knowledge_page';
+CREATE INDEX definition_by_slug ON catalog_store.definition ((slug COLLATE "default")) WHERE NOT deleted;
+CREATE INDEX definition_by_entity_ref ON catalog_store.definition ((entity COLLATE "default"), ref) WHERE NOT deleted;
+CREATE INDEX definition_by_entity_name ON catalog_store.definition ((entity COLLATE "default"), name) WHERE NOT deleted;
+CREATE INDEX definition_by_entity_time ON catalog_store.definition ((entity COLLATE "default"), written_at) WHERE NOT deleted;
+CREATE INDEX definition_by_parent ON catalog_store.definition (parent, ref) WHERE NOT deleted AND parent IS NOT NULL;
+CREATE INDEX definition_by_domain ON catalog_store.definition (domain, ref) WHERE NOT deleted AND domain IS NOT NULL;
+CREATE INDEX definition_by_status ON catalog_store.definition (status, ref) WHERE NOT deleted AND status IS NOT NULL;
+CREATE INDEX definition_without_copies ON catalog_store.definition (id) WHERE written_at IS NULL;
+CREATE INDEX capture_pending_id ON catalog_store.capture (greatest(id)) WHERE status = 'pending';
+CREATE INDEX capture_approved_id ON catalog_store.capture (greatest(id)) WHERE status = 'approved';
+CREATE INDEX capture_rejected_id ON catalog_store.capture (greatest(id)) WHERE status = 'rejected';
+CREATE INDEX capture_applied_id ON catalog_store.capture (greatest(id)) WHERE status = 'applied';
+CREATE INDEX capture_pending_ref ON catalog_store.capture ((('mcp:' || entity || ':' || id::text)::@extschema@.mcp_ref))
+    WHERE status = 'pending';
+CREATE INDEX capture_approved_ref ON catalog_store.capture ((('mcp:' || entity || ':' || id::text)::@extschema@.mcp_ref))
+    WHERE status = 'approved';
+CREATE INDEX capture_rejected_ref ON catalog_store.capture ((('mcp:' || entity || ':' || id::text)::@extschema@.mcp_ref))
+    WHERE status = 'rejected';
+CREATE INDEX capture_applied_ref ON catalog_store.capture ((('mcp:' || entity || ':' || id::text)::@extschema@.mcp_ref))
+    WHERE status = 'applied';
+CREATE INDEX capture_status_time ON catalog_store.capture (status, created_at) WHERE status IS NOT NULL;
+CREATE INDEX capture_author_ref ON catalog_store.capture (author, entity, (('mcp:' || entity || ':' || id::text)::@extschema@.mcp_ref));
+CREATE INDEX capture_author_id ON catalog_store.capture (author, entity, greatest(id));
+CREATE INDEX capture_author_time ON catalog_store.capture (author, entity, created_at);
+CREATE INDEX call_ref ON catalog_store.call ((('mcp:call:' || id::text)::@extschema@.mcp_ref));
+CREATE INDEX call_connection ON catalog_store.call (connection_id, id);
+CREATE INDEX call_author_ref ON catalog_store.call (author, (('mcp:call:' || greatest(id)::text)::@extschema@.mcp_ref));
+CREATE INDEX call_author_id ON catalog_store.call (author, greatest(id));
+CREATE INDEX call_author_time ON catalog_store.call (author, greatest(called_at));
+CREATE INDEX dataset_version_lost_column ON catalog_store.dataset_version (dataset_id) WHERE changes @> '[["COLUMN_REMOVED"]]';

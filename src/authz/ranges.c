@@ -226,10 +226,9 @@ catalog_store_caller_ranges(PG_FUNCTION_ARGS)
 	return (Datum) 0;
 }
 
-/* Return the kind of a connection that the caller may use, or else NULL. */
-PG_FUNCTION_INFO_V1(catalog_connection_kind);
-Datum
-catalog_connection_kind(PG_FUNCTION_ARGS)
+/* Return the connection that the function's argument names, if the caller may use it. */
+static const AllowedConnection *
+connection_argument(FunctionCallInfo fcinfo)
 {
 	const char *name = optional_text_argument(fcinfo, 0);
 	const List *connections = caller_load().rights->connections;
@@ -239,7 +238,29 @@ catalog_connection_kind(PG_FUNCTION_ARGS)
 		const AllowedConnection *connection = list_nth(connections, i);
 
 		if (strcmp(connection->name, name) == 0)
-			PG_RETURN_TEXT_P(cstring_to_text(connection->kind));
+			return connection;
 	}
-	PG_RETURN_NULL();
+	return NULL;
+}
+
+PG_FUNCTION_INFO_V1(catalog_connection_kind);
+Datum
+catalog_connection_kind(PG_FUNCTION_ARGS)
+{
+	const AllowedConnection *connection = connection_argument(fcinfo);
+
+	if (connection == NULL)
+		PG_RETURN_NULL();
+	PG_RETURN_TEXT_P(cstring_to_text(connection->kind));
+}
+
+PG_FUNCTION_INFO_V1(catalog_connection_id);
+Datum
+catalog_connection_id(PG_FUNCTION_ARGS)
+{
+	const AllowedConnection *connection = connection_argument(fcinfo);
+
+	if (connection == NULL)
+		PG_RETURN_NULL();
+	PG_RETURN_INT32(connection->id);
 }

@@ -128,8 +128,10 @@ directory_add(RefEntity entity, const char *name, const char *slug, const char *
 	const char *ref = entity == REF_TAG ? tag_ref(name) : NULL;
 	SqlRows rows = sql_exec(
 		"INSERT INTO catalog_store.definition "
-		"SELECT id, clock_timestamp(), false, coalesce($1, 'mcp:' || $2 || ':' || id), $2, $3, $4, $5, $6 "
-		"FROM nextval('catalog_store.definition_id_seq') AS id ON CONFLICT DO NOTHING RETURNING " FIELDS,
+		"  (id, created_at, written_at, deleted, ref, entity, slug, name, folded_name, created_by) "
+		"SELECT id, at, at, false, coalesce($1, 'mcp:' || $2 || ':' || id), $2, $3, $4, $5, $6 "
+		"FROM nextval('catalog_store.definition_id_seq') AS id, clock_timestamp() AS at "
+		"ON CONFLICT DO NOTHING RETURNING " FIELDS,
 		arg_text(ref), arg_text(ref_entity_name(entity)), arg_text(slug), arg_text(name),
 		arg_text(utf8_lower(name)), arg_text(author));
 
@@ -210,4 +212,21 @@ directory_update(const char *ref, Jsonb *record)
 		directory_refuse_slug(entity, slug);
 	if (holder == NULL || strcmp(holder->name, name) != 0)
 		rename_or_restore(ref, entity, slug, name);
+}
+
+bool
+directory_copies(const AspectKind *aspect)
+{
+	return aspect == ASPECT(PAGE) || aspect == ASPECT(PARENT) || aspect == ASPECT(DOMAIN) ||
+		   aspect == ASPECT(STATUS);
+}
+
+void
+directory_copy_aspects(const char *ref)
+{
+	sql_exec("UPDATE catalog_store.definition d SET (parent, domain, status, written_at) = ("
+			 "  SELECT parent, domain, status, written_at "
+			 "  FROM catalog_store.definition_from_aspects WHERE id = d.id) "
+			 "WHERE catalog_store.same_ref(ref, $1)",
+			 arg_text(ref));
 }

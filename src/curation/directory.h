@@ -14,6 +14,7 @@
 #include "utils/jsonb.h"
 
 #include "base/compat.h"
+#include "curation/aspects.h"
 #include "ref/syntax.h"
 
 /* One row of the directory: a definition or a page. */
@@ -62,6 +63,12 @@ extern const DirectoryRow *directory_add(RefEntity entity, const char *name, con
  * "page". A NULL record marks the row as deleted.
  */
 extern void directory_update(const char *ref, Jsonb *record);
+
+/* Whether the directory keeps a copy of this aspect of a definition or page, for its lists. */
+extern bool directory_copies(const AspectKind *aspect);
+
+/* Bring a row's copies up to date with its stored aspects. */
+extern void directory_copy_aspects(const char *ref);
 
 /* Raise the error for a slug that is taken. */
 extern COMPAT_NORETURN void directory_refuse_slug(RefEntity entity, const char *slug);

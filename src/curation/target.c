@@ -90,6 +90,14 @@ has_column(const CurationViewer *viewer, FoundDataset *dataset, const char *colu
 									: text_array_has(dataset->column_names, column);
 }
 
+bool
+target_column_exists(CurationViewer *viewer, const char *dataset, const char *column)
+{
+	FoundDataset *found = find_dataset(viewer, dataset);
+
+	return found != NULL && has_column(viewer, found, column);
+}
+
 /*
  * Whether a column is in the dataset's schema history, or has aspects.  A move can put
  * aspects on a column that this dataset never had.

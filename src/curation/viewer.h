@@ -46,6 +46,9 @@ extern CurationViewer viewer_begin(const Caller *caller);
  */
 extern CurationTarget target_find(CurationViewer *viewer, Ref ref, TargetPresence presence);
 
+/* Whether a dataset is visible to the caller, and has this column at present. */
+extern bool target_column_exists(CurationViewer *viewer, const char *dataset, const char *column);
+
 /* Raise an error unless the caller may curate this subject. */
 extern void target_require_curate(const CurationViewer *viewer, const char *ref);
 

@@ -12,10 +12,10 @@
 #include "audit/audit.h"
 #include "authz/token.h"
 #include "base/scratch.h"
-#include "connections/holds.h"
 #include "curation/edit.h"
 #include "curation/feed.h"
 #include "curation/integrity.h"
+#include "curation/links.h"
 #include "curation/rules.h"
 #include "curation/versions.h"
 #include "db/loader.h"
@@ -79,14 +79,15 @@ write_aspects(const ChangesetWrite *pending)
 		if (loader == NULL)
 		{
 			MemoryContextSwitchTo(MemoryContextGetParent(scratch));
-			loader = loader_begin("aspect",
-								  LOOKUP_COLUMNS("subject_id", "column_name", "name", "version",
-												 "standing", "value", "written_at", "written_by"));
+			loader = loader_begin(
+				"aspect", LOOKUP_COLUMNS("subject_id", "column_name", "name", "version", "standing",
+										 "value", "written_at", "written_by", "entity_ref"));
 			MemoryContextSwitchTo(scratch);
 		}
 		loader_insert(loader, arg_int8(slot->subject->id), arg_text(slot->column),
 					  arg_text(slot->aspect->name), arg_int4(1), arg_int4(1),
-					  arg_unchecked_jsonb(slot->value), pending->at, pending->by);
+					  arg_unchecked_jsonb(slot->value), pending->at, pending->by,
+					  arg_text(slot_ref(slot)));
 		slot->id = loader_last_id(loader);
 	}
 	scratch_end(scratch);
@@ -118,40 +119,29 @@ write_history(const ChangesetWrite *pending)
 	loader_end(loader);
 }
 
-/* Update catalog_store.link, which finds the aspects that refer to an entity. */
-static void
-write_links(const AspectSlot *slot)
-{
-	List *gone = aspect_links_gained(slot->aspect, slot->value, slot->previous);
-	List *gained = aspect_links_gained(slot->aspect, slot->previous, slot->value);
-
-	for (int i = 0; i < list_length(gained); i++)
-		connection_hold_for(list_nth(gained, i));
-	if (gone != NIL)
-		sql_exec("DELETE FROM catalog_store.link WHERE aspect_id = $1 AND target = ANY ($2)",
-				 arg_int8(slot->id), arg_datum(TEXTARRAYOID, text_array_of_list(gone)));
-	if (gained != NIL)
-		sql_exec("INSERT INTO catalog_store.link (aspect_id, target) SELECT $1, unnest($2)",
-				 arg_int8(slot->id), arg_datum(TEXTARRAYOID, text_array_of_list(gained)));
-}
-
 /*
- * Update the links and the directory.  Returns whether any slot has links or belongs to a
- * definition or page, and so needs the checks of integrity.c.
+ * Update the directory.  Returns whether any slot has links or belongs to a definition or page, and
+ * so needs the checks of integrity.c.
  */
 static bool
-write_indexes(const ChangesetWrite *pending)
+write_directory(const ChangesetWrite *pending)
 {
 	MemoryContext scratch = scratch_begin();
 	bool concerns_definitions = false;
+	const EditSubject *copied = NULL;
 
 	for (int i = 0; i < list_length(pending->slots); i++, scratch_reset(scratch))
 	{
 		const AspectSlot *slot = list_nth(pending->slots, i);
 
-		write_links(slot);
 		if (slot->aspect == ASPECT(DEFINITION) || slot->aspect == ASPECT(PAGE))
 			directory_update(slot->subject->ref, slot->value);
+		if (slot->subject != copied && !subject_is_dataset(slot->subject) &&
+			directory_copies(slot->aspect))
+		{
+			directory_copy_aspects(slot->subject->ref);
+			copied = slot->subject;
+		}
 		concerns_definitions |=
 			slot->aspect->links != LINKS_NONE || !subject_is_dataset(slot->subject);
 	}
@@ -219,7 +209,8 @@ edit_write(CurationEdit *edit, List *changed)
 	write_changeset(edit, &pending);
 	write_aspects(&pending);
 	write_history(&pending);
-	if (write_indexes(&pending))
+	links_write(edit, changed);
+	if (write_directory(&pending))
 	{
 		edit_refresh(edit);
 		edit_check_definitions(edit, changed);

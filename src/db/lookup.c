@@ -37,6 +37,16 @@ lookup_init(Lookup *lookup, const char *table, const char *index, int key_count,
 	lookup->key_count = key_count;
 	lookup->context = CurrentMemoryContext;
 	lookup->table = NULL;
+	lookup->reads_from_last_key = false;
+}
+
+void
+lookup_init_from(Lookup *lookup, const char *table, const char *index, int key_count,
+				 const char *const *columns)
+{
+	Assert(key_count > 0);
+	lookup_init(lookup, table, index, key_count, columns);
+	lookup->reads_from_last_key = true;
 }
 
 /*
@@ -112,6 +122,18 @@ init_equality_key(ScanKey key, AttrNumber attribute, Oid type, Oid collation, Da
 }
 
 static void
+init_lower_bound_key(ScanKey key, Relation index, int column)
+{
+	Oid type = index->rd_opcintype[column];
+	Oid at_least =
+		get_opfamily_member(index->rd_opfamily[column], type, type, BTGreaterEqualStrategyNumber);
+
+	ScanKeyEntryInitialize(key, 0, (AttrNumber) (column + 1), BTGreaterEqualStrategyNumber,
+						   InvalidOid, index->rd_indcollation[column], get_opcode(at_least),
+						   (Datum) 0);
+}
+
+static void
 begin_index_scan(Lookup *lookup, Oid index_id)
 {
 	Relation index = index_open(index_id, AccessShareLock);
@@ -121,6 +143,8 @@ begin_index_scan(Lookup *lookup, Oid index_id)
 	for (int i = 0; i < lookup->key_count; i++)
 		init_equality_key(&lookup->keys[i], (AttrNumber) (i + 1), index->rd_opcintype[i],
 						  index->rd_indcollation[i], (Datum) 0);
+	if (lookup->reads_from_last_key)
+		init_lower_bound_key(&lookup->keys[lookup->key_count - 1], index, lookup->key_count - 1);
 	lookup->index = index;
 	lookup->index_scan =
 		compat_index_beginscan(lookup->table, index, GetActiveSnapshot(), lookup->key_count);

@@ -48,6 +48,7 @@ typedef struct Lookup
 	const char *index_name;
 	const char *const *columns;
 	int key_count;
+	bool reads_from_last_key; /* see lookup_init_from */
 	MemoryContext context;
 
 	/* These are set at the first use. */
@@ -74,6 +75,10 @@ typedef struct Lookup
  */
 extern void lookup_init(Lookup *lookup, const char *table, const char *index, int key_count,
 						const char *const *columns);
+
+/* The same, but the last key is a lower bound: the rows at or after it are read, in order. */
+extern void lookup_init_from(Lookup *lookup, const char *table, const char *index, int key_count,
+							 const char *const *columns);
 
 /* Begin reading the rows that have these keys.  The keys must last while the rows are read. */
 #define lookup_start(lookup, ...) lookup_start_keys(lookup, LOOKUP_KEYS(__VA_ARGS__))

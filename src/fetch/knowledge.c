@@ -13,6 +13,7 @@
 
 #include "base/limits.h"
 #include "curation/fields.h"
+#include "curation/members.h"
 #include "curation/reading.h"
 #include "db/provider.h"
 #include "fetch/fetch.h"
@@ -75,19 +76,27 @@ build_field(JsonbBuilder *out, const Curation *curation, const DefinitionField *
  * entities that use it, and a data product's assets. Pages that cite it do not count.
  */
 static void
-build_members_page(JsonbBuilder *out, const char *ref)
+build_members_page(JsonbBuilder *out, const FetchRequest *fetch, const char *ref)
 {
-	SqlRows rows = sql_read("SELECT ref, count(*) OVER () FROM catalog_store.members_of($1) "
-							"WHERE via <> 'page' LIMIT $2",
-							arg_text(ref), arg_int4(MAX_FETCHED_MEMBERS));
-	int64 count = rows.count == 0 ? 0 : row_int8(sql_row(rows, 0), 1);
+	MemberReader *reader = members_open(&fetch->caller, ref, "");
+	bool has_stored_count = fetch->ref.entity != REF_DATA_PRODUCT;
+	int64 count = 0;
 
 	build_array(out, "members");
-	for (int64 i = 0; i < rows.count; i++)
-		build_column(out, NULL, sql_row(rows, i), 0);
+	for (const Member *member; (member = members_next(reader)) != NULL && !member_is_page(member);)
+	{
+		if (++count <= MAX_FETCHED_MEMBERS)
+			build_string(out, NULL, pstrdup(member->ref));
+		else if (has_stored_count)
+			break;
+	}
 	build_end(out);
+	members_close(reader);
+
+	if (count > MAX_FETCHED_MEMBERS && has_stored_count)
+		count = members_count(&fetch->caller, ref);
 	build_int(out, "member_count", count);
-	if (count > rows.count)
+	if (count > MAX_FETCHED_MEMBERS)
 		build_string(out, "note",
 					 psprintf("Only the first %d members are shown. catalog_members() pages "
 							  "through them all.",
@@ -122,7 +131,7 @@ build_definition(const FetchRequest *fetch, const DirectoryRow *definition,
 				0),
 			0);
 	curation_build(curation, "", SCOPE_DEFINITION, out, "aspects");
-	build_members_page(out, definition->ref);
+	build_members_page(out, fetch, definition->ref);
 }
 
 /* Add either the links that are DataHub URNs, or those that are not. */

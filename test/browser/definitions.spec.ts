@@ -103,3 +103,54 @@ test("an edit of a definition keeps what others have changed meanwhile, and one 
   await completeForm(page, "Edit");
   await expect(toast(page)).toHaveText("Nothing changed");
 });
+
+test("a tag's members are read a page at a time", async ({ page, visit }) => {
+  const columns = Array.from({ length: 60 }, (_, n) => `c${String(n).padStart(2, "0")}`);
+  const ref = registerTable(["glossary", "paged"], columns);
+  apply(ref, ...columns.map((column) => ({ change_type: "add_tag", detail: "paged", column })));
+  const members = section(page, "Used by");
+  await visit("steward", urlOf("mcp:tag:paged"));
+  await expect(members.getByRole("link")).toHaveCount(25);
+
+  const request = page.waitForRequest(/members_after/);
+  await button(members, "Show more").click();
+  expect((await request).postDataJSON()).toMatchObject({ after: expect.stringContaining(",c25)"), max_results: 25 });
+  await expect(members.getByRole("link")).toHaveCount(50);
+  await button(members, "Show more").click();
+  await expect(members.getByRole("link")).toHaveText(columns.map((column) => `paged.${column}`));
+  await expect(button(members, "Show more")).toHaveCount(0);
+});
+
+test("a long list of definitions is loaded in steps, and the rest is found by a search", async ({ page, visit }) => {
+  const ref = registerTable(["glossary", "many"]);
+  sql`SELECT count(catalog_define('domain', jsonb_build_object('name', 'Zone ' || n))) FROM generate_series(100, 220) n`;
+  const term = define("glossary_term", { name: "Zoned", domain: "Zone 219" });
+  const entries = page.locator(".entries a");
+  try {
+    await visit("steward", "/domains");
+    await expect(entries).toHaveCount(100);
+    await page.getByLabel("Filter", { exact: true }).fill("zone 220");
+    await expect(entries).toHaveText(["Zone 220"]);
+    await page.getByLabel("Filter", { exact: true }).fill("");
+    await button(page, "Show more").click();
+    await expect(entries.last()).toHaveText("Zone 220");
+    await expect(button(page, "Show more")).toHaveCount(0);
+
+    await visit("steward", urlOf(term));
+    await button(page, "Edit").click();
+    const domain = page.getByRole("dialog").getByLabel("Domain", { exact: true });
+    await expect(domain.locator("option:checked")).toHaveText("Zone 219");
+    await page.getByLabel("Find a domain").fill("zone 220");
+    await expect(domain.locator("option")).toHaveText(["None", "Zone 219", "Zone 220"]);
+    await domain.selectOption("Zone 220");
+    await submit(page, {});
+    await expect(link(page, "Zone 220")).toBeVisible();
+
+    await visit("steward", urlOf(ref));
+    await button(page, "Set domain").click();
+    await page.getByLabel("Domain name").fill("zone 218");
+    await expect(page.locator("datalist option")).toHaveText(["Zone 218"]);
+  } finally {
+    sql`SELECT count(catalog_delete_definition(ref, true)) FROM catalog.definitions WHERE name LIKE 'Zone%'`;
+  }
+});

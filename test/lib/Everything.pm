@@ -37,7 +37,10 @@ sub dumped_tables {
 
 sub row_counts {
     my ($node) = @_;
-    my $counts = join ' UNION ALL ', map { "SELECT '$_', count(*) FROM catalog_store.$_" } dumped_tables($node);
+
+    # Writers merge the rows of member_count at times that differ from run to run, so only their sum is compared.
+    my %measure = (member_count => 'sum(members)');
+    my $counts  = join ' UNION ALL ', map { "SELECT '$_', " . ($measure{$_} // 'count(*)') . " FROM catalog_store.$_" } dumped_tables($node);
     return $node->json("SELECT jsonb_object_agg(name, n) FROM ($counts) c (name, n)");
 }
 

@@ -184,6 +184,23 @@ subtest 'definitions' => sub {
     }
 };
 
+subtest 'definitions are paged by a cursor' => sub {
+    for ([ 'glossary/terms', 'terms', 'glossary_term', 'data-products' ], [ 'data-products', 'dataProducts', 'data_product', 'glossary/terms' ]) {
+        my ($route, $list, $entity, $other_route) = @$_;
+        my @refs = map { $node->query('SELECT catalog_define($1, $2)', $entity, { name => $_->[0], slug => $_->[1] }) }
+          [qw(Same a)], [qw(Same b)], [qw(Same c)], [qw(Zero d)];
+        my @expected = (sort(@refs[ 0 .. 2 ]), $refs[3]);
+        my $first    = $node->get($reader, "/v1/catalog/$route?limit=2");
+        $node->query('SELECT catalog_delete_definition($1)', $expected[0]);
+        my $rest = $node->get($reader, "/v1/catalog/$route?limit=2&fromCursor=$first->{nextCursor}");
+        is_deeply([ map { $_->{ref} } @{ $first->{$list} }, @{ $rest->{$list} } ], \@expected, "$route: among equal names, and despite a deletion");
+        is_deeply([ $first->{nextOffset}, @$rest{qw(nextOffset nextCursor)} ], [ 2, undef, undef ], 'the last page has no next');
+        is(status($reader, GET => "/v1/catalog/$_"), 400, 'a cursor that is malformed, or of another list')
+          for "$route?fromCursor=x", "$other_route?fromCursor=$first->{nextCursor}";
+        $node->query('SELECT catalog_delete_definition($1)', $_) for @expected[ 1 .. 3 ];
+    }
+};
+
 subtest 'the response of a GET can be sent back with PUT' => sub {
     my $column  = 'mcp:column:(postgres,pg-shop,postgres.sales.customers,id)';
     my @domains = map { $node->query('SELECT catalog_define($1, $2)', 'domain', { name => 'Same name', slug => $_ }) } qw(one two);

@@ -118,6 +118,7 @@ sub use_definitions {
     }
     rpc('delete_definition', ref => rpc('define', entity => 'tag', definition => { name => 'short', display_name => 'Short' }));
     rpc('members', ref => 'mcp:tag:gold');
+    rpc('members_after', ref => 'mcp:tag:gold');
     rpc('write_page', page => { slug => 'bare', title => 'Bare' });
     my $insight = rpc('capture', record => { text => 'Old', refs => [ $orders, dataset_urn('no.such.table') ],
         suggested_changes => [ { change_type => 'add_tag', detail => 'old' } ] });

@@ -102,7 +102,14 @@ subtest 'knowledge' => sub {
     my @ids = map { result(reader => 'memory_capture', text => $_, refs => ['s.orders'], suggested_changes => $changes)->{id} } qw(right wrong);
     like(result(reader => 'memory_capture', text => 'mine')->{ref}, qr/^mcp:memory:/, 'a memory');
     is_deeply([ map { $_->{text} } @{ knowledge(review => reference => $orders)->{insights} } ], [qw(right wrong)], 'insights are listed for review');
+    my $cursor = knowledge(review => limit => 1)->{next_cursor};
     knowledge(approve => insight_ids => [ $ids[0] ]);
+    my $rest = knowledge(review => limit => 1, from_cursor => $cursor);
+    is_deeply([ $rest->{insights}[0]{text}, $rest->{next_cursor} ], [ 'wrong', undef ], 'a cursor misses none after a decision');
+    like(error_text(curate => 'apply_knowledge', action => 'list_changesets', from_cursor => $cursor), qr/does not belong/, 'it fits no other list');
+    my $newest = knowledge(list_changesets => limit => 1);
+    is_deeply(knowledge(list_changesets => limit => 1, from_cursor => $newest->{next_cursor})->{changesets},
+        [ knowledge(list_changesets => limit => 2)->{changesets}[1] ], 'changesets have a cursor too');
     knowledge(reject  => insight_ids => [ $ids[1] ], note => 'no');
     knowledge(apply   => reference => $orders, changes => $changes, insight_ids => [ $ids[0] ]);
     is($node->query(q{SELECT string_agg(status, ' ' ORDER BY id) FROM catalog.insights}), 'applied rejected', 'and are decided');

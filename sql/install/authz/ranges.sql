@@ -12,6 +12,10 @@ CREATE FUNCTION catalog.connection_kind(name text) RETURNS text
 LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_connection_kind';
 COMMENT ON FUNCTION catalog.connection_kind IS 'for the views: the kind of a connection that the caller''s personas allow, else NULL';
 
+CREATE FUNCTION catalog.connection_id(name text) RETURNS integer
+LANGUAGE c STABLE STRICT PARALLEL RESTRICTED AS 'MODULE_PATHNAME', 'catalog_connection_id';
+COMMENT ON FUNCTION catalog.connection_id IS 'for the views: the id of a connection that the caller''s personas allow, else NULL';
+
 -- The bounds are datasets of made-up connections that sort just before and just after this one.  Their names end as
 -- this one's does, so that they are quoted if it is.
 CREATE FUNCTION catalog.is_near_connection(dataset @extschema@.mcp_ref, name text) RETURNS boolean

@@ -25,6 +25,12 @@ CREATE INDEX call_unread ON catalog_store.call (unread_as, connection_id, coales
 CREATE UNIQUE INDEX call_query ON catalog_store.call (connection_id, author, query_id)
     WHERE query_id IS NOT NULL AND via <> 'execute';
 CREATE INDEX call_time ON catalog_store.call (called_at);
+-- These serve catalog.calls.  curation/views.sql explains greatest().
+CREATE INDEX call_ref ON catalog_store.call ((('mcp:call:' || id::text)::@extschema@.mcp_ref));
+CREATE INDEX call_connection ON catalog_store.call (connection_id, id);
+CREATE INDEX call_author_ref ON catalog_store.call (author, (('mcp:call:' || greatest(id)::text)::@extschema@.mcp_ref));
+CREATE INDEX call_author_id ON catalog_store.call (author, greatest(id));
+CREATE INDEX call_author_time ON catalog_store.call (author, greatest(called_at));
 COMMENT ON TABLE catalog_store.call IS 'statements that were run, until catalog.call_retention has passed';
 
 -- Each step goes back in the index call_unread to the previous statement, so the repeats of a statement are not read.

@@ -36,45 +36,32 @@ END;
 COMMENT ON FUNCTION catalog_store.links_to IS 'the ids of the aspects that refer to an entity, or to a column of it';
 
 -- The members of an entity are those whose aspects refer to it and, for a data product, its assets.  "via" is the name
--- of the referring aspect, or 'asset'.
-CREATE FUNCTION catalog_store.members_of(wanted text)
+-- of the referring aspect, or 'asset'.  "after" is the last reference of the previous page, or ''.
+CREATE FUNCTION catalog_store.members_of(wanted @extschema@.mcp_ref, after text, max_results integer, skip integer)
 RETURNS TABLE (ref @extschema@.mcp_ref, via text, removed boolean)
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off SET plan_cache_mode = force_custom_plan AS $$
-DECLARE
-    linking CONSTANT bigint[] := ARRAY(SELECT catalog_store.links_to(wanted));
-BEGIN
-    RETURN QUERY
-    WITH member AS MATERIALIZED (
-        SELECT a.ref, a.name COLLATE "default" AS via, a.subject, a.column_name
-        FROM catalog_store.named_aspect a WHERE a.id = ANY (linking) AND catalog.caller_sees(a.subject)
-        UNION ALL
-        SELECT asset.ref, 'asset', catalog_store.subject_of(asset.ref), coalesce(@extschema@.mcp_ref_column(asset.ref), '')
-        FROM catalog_store.named_aspect a, jsonb_array_elements(catalog.shown_value(a.name, a.value)) AS item,
-             LATERAL (SELECT (item ->> 'ref')::@extschema@.mcp_ref AS ref) asset
-        WHERE catalog_store.same_ref(a.subject, wanted::@extschema@.mcp_ref) AND a.column_name = '' AND a.name = 'assets'
-    ), present AS MATERIALIZED (
-        -- Leave out dropped columns.  Grouping unpacks each dataset's column names only once.  The name '' is added to
-        -- them because it stands for the dataset or definition itself.
-        SELECT g.subject, name, d.removed_at IS NOT NULL AS removed
-        FROM (SELECT m.subject, array_agg(m.column_name) AS names FROM member m GROUP BY m.subject) g
-        LEFT JOIN catalog_store.dataset d ON catalog_store.same_ref(d.ref, g.subject),
-        LATERAL (SELECT unnest(g.names) INTERSECT SELECT unnest(d.column_names || ''::text)) AS kept (name)
-    )
-    SELECT m.ref, m.via, p.removed
-    FROM member m JOIN present p ON catalog_store.same_ref(p.subject, m.subject) AND p.name = m.column_name
-    ORDER BY m.via = 'page', m.ref, m.via;
-END
-$$;
-COMMENT ON FUNCTION catalog_store.members_of IS
-    'all the rows of catalog_members, before paging; dropped columns are left out';
+LANGUAGE c STABLE STRICT PARALLEL RESTRICTED ROWS 100 AS 'MODULE_PATHNAME', 'catalog_store_members_of';
+COMMENT ON FUNCTION catalog_store.members_of IS 'a page of an entity''s members, in the order of their references';
 
 CREATE FUNCTION @extschema@.catalog_members(ref @extschema@.mcp_ref, max_results integer DEFAULT 100, skip integer DEFAULT 0)
 RETURNS TABLE (ref @extschema@.mcp_ref, entity text, via text, removed boolean)
 LANGUAGE sql STABLE STRICT PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
     SELECT m.ref, @extschema@.mcp_ref_entity(m.ref), m.via, m.removed
-    FROM catalog_store.members_of(catalog_store.curated_ref($1, false)::text) m
-    LIMIT catalog_store.page_size(max_results, 'max_results') OFFSET catalog_store.page_size(skip, 'skip');
+    FROM catalog_store.members_of(catalog_store.curated_ref($1, false), '',
+                                  catalog_store.page_size(max_results, 'max_results'), catalog_store.page_size(skip, 'skip')) m;
 END;
 COMMENT ON FUNCTION @extschema@.catalog_members IS
     'lists, a page at a time, the entities that use a definition or refer to a dataset';
+
+-- This is a function of its own because an update could not add an argument to catalog_members under a user's view.
+CREATE FUNCTION @extschema@.catalog_members_after(
+    ref @extschema@.mcp_ref, after @extschema@.mcp_ref DEFAULT NULL, max_results integer DEFAULT 100)
+RETURNS TABLE (ref @extschema@.mcp_ref, entity text, via text, removed boolean)
+LANGUAGE sql STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    SELECT m.ref, @extschema@.mcp_ref_entity(m.ref), m.via, m.removed
+    FROM catalog_store.members_of(catalog_store.curated_ref($1, false), coalesce(after::text, ''),
+                                  catalog_store.page_size(max_results, 'max_results'), 0) m;
+END;
+COMMENT ON FUNCTION @extschema@.catalog_members_after IS
+    'the rows of catalog_members that follow the member "after"; unlike an offset, it costs the same on every page';

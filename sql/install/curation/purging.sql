@@ -118,6 +118,7 @@ BEGIN
         DELETE FROM catalog_store.change WHERE aspect_id IN (SELECT id FROM aspects) RETURNING changeset_id
     )
     SELECT ARRAY(SELECT DISTINCT changeset_id FROM changes) INTO changesets;
+    DELETE FROM catalog_store.member_count WHERE connection = purged_name;
 
     WITH emptied AS (
         DELETE FROM catalog_store.changeset s

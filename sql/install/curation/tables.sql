@@ -25,8 +25,11 @@ CREATE TABLE catalog_store.aspect (
     name text COLLATE "C" NOT NULL,
     written_by text NOT NULL,
     value jsonb,                          -- NULL if the aspect was removed
+    entity_ref @extschema@.mcp_ref,       -- of its column or its subject; see copies.sql
     CONSTRAINT aspect_place UNIQUE (subject_id, column_name, name)
 );
+CREATE INDEX aspect_entity ON catalog_store.aspect (entity_ref);
+CREATE INDEX aspect_name ON catalog_store.aspect ((name COLLATE "default"), entity_ref);
 COMMENT ON TABLE catalog_store.aspect IS 'the present value of each aspect';
 
 CREATE TABLE catalog_store.changeset (
@@ -41,6 +44,8 @@ CREATE TABLE catalog_store.changeset (
     effects jsonb                         -- what it did besides changing aspects, for a rollback; see maintenance.sql
 );
 CREATE INDEX changeset_reverts ON catalog_store.changeset (reverts) WHERE reverts IS NOT NULL;
+CREATE INDEX changeset_writer ON catalog_store.changeset (written_by, id);
+CREATE INDEX changeset_time ON catalog_store.changeset (written_at);
 COMMENT ON TABLE catalog_store.changeset IS 'each set of changes that was written, and can be rolled back, as one';
 
 -- A small edit of a large value is stored as a delta, and then "previous" and "value" are NULL: see
@@ -73,9 +78,22 @@ COMMENT ON TABLE catalog_store.feed IS 'the change feed: changesets in the order
 CREATE TABLE catalog_store.link (
     aspect_id bigint,
     target text COLLATE "C",              -- a reference, or a DataHub URN
+    member text COLLATE "C" NOT NULL DEFAULT '', -- the entity that the aspect is on; see src/curation/links.c
     PRIMARY KEY (target, aspect_id)
 );
+CREATE INDEX link_member ON catalog_store.link (target, member);
 COMMENT ON TABLE catalog_store.link IS 'for each entity, the aspects whose present value refers to it';
+
+CREATE TABLE catalog_store.member_count (
+    serial bigint GENERATED ALWAYS AS IDENTITY,
+    members bigint NOT NULL,              -- how many were gained; negative if they were lost
+    target text COLLATE "C",
+    prefix text COLLATE "C",              -- of the members' references, up to the path; '' for definitions
+    connection text COLLATE "C",          -- the one in the prefix
+    PRIMARY KEY (target, prefix, serial)
+);
+COMMENT ON TABLE catalog_store.member_count IS
+    'how many links to each tag, term, node and domain have a member, without citations; the rows of one prefix add up';
 
 -- Definitions are glossary terms and nodes, domains, tags and data products.  A slug is a short name that can be used
 -- in place of an id.
@@ -88,10 +106,25 @@ CREATE TABLE catalog_store.definition (
     slug text COLLATE "C" NOT NULL,       -- for a tag, its name in lower case
     name text NOT NULL,
     folded_name text COLLATE "C" NOT NULL,    -- the name in lower case
-    created_by text NOT NULL
+    created_by text NOT NULL,
+    parent @extschema@.mcp_ref,           -- this and the next three are copied from its aspects; see copies.sql
+    domain @extschema@.mcp_ref,
+    status text,
+    written_at timestamptz                -- of a page's last version; for a definition, the same as created_at
 );
 CREATE UNIQUE INDEX definition_slug ON catalog_store.definition (entity, slug) WHERE NOT deleted;
 CREATE INDEX definition_name ON catalog_store.definition (entity, folded_name) WHERE NOT deleted;
+-- These serve catalog.definitions and catalog.pages, whose text columns have the default collation.
+CREATE INDEX definition_by_ref ON catalog_store.definition (ref) WHERE NOT deleted AND entity COLLATE "default" <> 'knowledge_page';
+CREATE INDEX definition_by_name ON catalog_store.definition (name) WHERE NOT deleted AND entity COLLATE "default" <> 'knowledge_page';
+CREATE INDEX definition_by_slug ON catalog_store.definition ((slug COLLATE "default")) WHERE NOT deleted;
+CREATE INDEX definition_by_entity_ref ON catalog_store.definition ((entity COLLATE "default"), ref) WHERE NOT deleted;
+CREATE INDEX definition_by_entity_name ON catalog_store.definition ((entity COLLATE "default"), name) WHERE NOT deleted;
+CREATE INDEX definition_by_entity_time ON catalog_store.definition ((entity COLLATE "default"), written_at) WHERE NOT deleted;
+CREATE INDEX definition_by_parent ON catalog_store.definition (parent, ref) WHERE NOT deleted AND parent IS NOT NULL;
+CREATE INDEX definition_by_domain ON catalog_store.definition (domain, ref) WHERE NOT deleted AND domain IS NOT NULL;
+CREATE INDEX definition_by_status ON catalog_store.definition (status, ref) WHERE NOT deleted AND status IS NOT NULL;
+CREATE INDEX definition_without_copies ON catalog_store.definition (id) WHERE written_at IS NULL;
 COMMENT ON TABLE catalog_store.definition IS
     'the directory of definitions and pages, with the slug and name from their aspect "definition" or "page"';
 
@@ -114,6 +147,23 @@ CREATE TABLE catalog_store.capture (
 CREATE INDEX capture_decided ON catalog_store.capture (reviewed_at)
 WHERE status IN ('rejected', 'applied') AND category IS DISTINCT FROM 'sensitive_data';
 CREATE INDEX capture_memory_time ON catalog_store.capture (created_at) WHERE entity = 'memory';
+-- These serve the parts of catalog.insights and catalog.memories.  views.sql explains parts and greatest().
+CREATE INDEX capture_pending_id ON catalog_store.capture (greatest(id)) WHERE status = 'pending';
+CREATE INDEX capture_approved_id ON catalog_store.capture (greatest(id)) WHERE status = 'approved';
+CREATE INDEX capture_rejected_id ON catalog_store.capture (greatest(id)) WHERE status = 'rejected';
+CREATE INDEX capture_applied_id ON catalog_store.capture (greatest(id)) WHERE status = 'applied';
+CREATE INDEX capture_pending_ref ON catalog_store.capture ((('mcp:' || entity || ':' || id::text)::@extschema@.mcp_ref))
+    WHERE status = 'pending';
+CREATE INDEX capture_approved_ref ON catalog_store.capture ((('mcp:' || entity || ':' || id::text)::@extschema@.mcp_ref))
+    WHERE status = 'approved';
+CREATE INDEX capture_rejected_ref ON catalog_store.capture ((('mcp:' || entity || ':' || id::text)::@extschema@.mcp_ref))
+    WHERE status = 'rejected';
+CREATE INDEX capture_applied_ref ON catalog_store.capture ((('mcp:' || entity || ':' || id::text)::@extschema@.mcp_ref))
+    WHERE status = 'applied';
+CREATE INDEX capture_status_time ON catalog_store.capture (status, created_at) WHERE status IS NOT NULL;
+CREATE INDEX capture_author_ref ON catalog_store.capture (author, entity, (('mcp:' || entity || ':' || id::text)::@extschema@.mcp_ref));
+CREATE INDEX capture_author_id ON catalog_store.capture (author, entity, greatest(id));
+CREATE INDEX capture_author_time ON catalog_store.capture (author, entity, created_at);
 COMMENT ON TABLE catalog_store.capture IS 'insights and memories';
 
 -- By these indexes, a move finds the insights and memories about a dataset or its columns, and the curated queries and

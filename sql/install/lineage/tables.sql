@@ -48,25 +48,29 @@ CREATE FUNCTION catalog_store.node_id(ref @extschema@.mcp_ref) RETURNS bigint
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_node_id';
 COMMENT ON FUNCTION catalog_store.node_id IS 'returns the id of the lineage node for a reference';
 
+-- The planner reads a page of these two views in order only if it expects them to have many rows.  So they say
+-- "nullif(EXISTS (...), true) IS NOT NULL" for "NOT EXISTS (...)", which it would expect to leave almost none.  OFFSET 0
+-- keeps it from reading all datasets into a hash table.
 CREATE VIEW catalog_store.named_node AS
 SELECT n.id, n.dataset_id, n.ref,
        n.was_cataloged OR EXISTS (
            SELECT FROM catalog_store.dataset d
            WHERE d.ref OPERATOR(@extschema@.=) @extschema@.mcp_dataset(
                @extschema@.mcp_ref_kind(n.ref), @extschema@.mcp_ref_connection(n.ref), @extschema@.mcp_ref_path(n.ref))
-       ) AS cataloged
+           OFFSET 0) AS cataloged
 FROM catalog_store.lineage_node n
-WHERE NOT EXISTS (SELECT FROM catalog_store.lineage_node later WHERE later.id = n.id AND later.serial > n.serial);
+WHERE nullif(EXISTS (SELECT FROM catalog_store.lineage_node later WHERE later.id = n.id AND later.serial > n.serial), true) IS NOT NULL;
 COMMENT ON VIEW catalog_store.named_node IS 'lineage nodes without duplicates, with whether each is cataloged now';
 
 CREATE VIEW catalog_store.named_edge AS
-SELECT e.*, f.ref AS from_ref, t.ref AS to_ref, f.cataloged AND t.cataloged AS cataloged
+SELECT e.*, f.ref AS from_ref, t.ref AS to_ref, f.cataloged AND t.cataloged AS cataloged, t.dataset_id AS to_dataset_id
 FROM catalog_store.lineage_edge e
 JOIN catalog_store.named_node f ON f.id = e.from_id
 JOIN catalog_store.named_node t ON t.id = e.to_id
-WHERE NOT EXISTS (
+WHERE nullif(EXISTS (
     SELECT FROM catalog_store.lineage_edge later
-    WHERE (later.from_id, later.to_id, later.origin) = (e.from_id, e.to_id, e.origin) AND later.serial > e.serial);
+    WHERE (later.from_id, later.to_id, later.origin) = (e.from_id, e.to_id, e.origin) AND later.serial > e.serial
+), true) IS NOT NULL;
 COMMENT ON VIEW catalog_store.named_edge IS 'lineage edges without duplicates, with the references of their ends';
 
 CREATE TABLE catalog_store.view_reading (

@@ -6,10 +6,11 @@ LANGUAGE c STABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_lineage_is_on';
 COMMENT ON FUNCTION catalog.lineage_is_on IS 'used by the views: returns false while the setting catalog.semantic_provider turns curation and lineage off';
 
 -- This leaves out edges with an end that is not in the catalog, and indirect edges, which come from a column that only
--- filters, joins or groups rows.
+-- filters, joins or groups rows.  The last condition lets the index lineage_edge_to serve a filter on to_ref.
 CREATE VIEW catalog.lineage WITH (security_barrier) AS
 SELECT from_ref, to_ref, origin, recorded_by, first_seen_at, last_seen_at, kind
 FROM catalog_store.named_edge
 WHERE kind <> 'indirect' AND cataloged AND (SELECT catalog.lineage_is_on())
-  AND ((SELECT catalog.caller_is_admin()) OR (catalog.caller_sees(from_ref) AND catalog.caller_sees(to_ref)));
+  AND catalog.caller_sees(from_ref) AND catalog.caller_sees(to_ref) AND catalog.takes_order()
+  AND catalog.implied(to_ref, target_id = to_dataset_id);
 COMMENT ON VIEW catalog.lineage IS 'the lineage edges whose two ends are both visible to the caller';

@@ -50,6 +50,8 @@ TABLE catalog_store.lineage_problem
 UNION ALL
 TABLE catalog_store.profile_problem
 UNION ALL
+TABLE catalog_store.copy_problem
+UNION ALL
 TABLE catalog_store.curation_problem;
 COMMENT ON VIEW catalog_store.integrity_problem IS 'every integrity problem in the stored rows, for catalog_verify()';
 

@@ -87,6 +87,7 @@ CREATE TABLE catalog_store.dataset_version (
     previous_comments text[],
     PRIMARY KEY (dataset_id, version)
 );
+CREATE INDEX dataset_version_lost_column ON catalog_store.dataset_version (dataset_id) WHERE changes @> '[["COLUMN_REMOVED"]]';
 COMMENT ON TABLE catalog_store.dataset_version IS 'the schema history: a row for each change of a dataset''s columns, type or existence';
 
 CREATE TABLE catalog_store.document (

@@ -102,19 +102,42 @@ CREATE FUNCTION catalog_http.delete_term(id text, force boolean DEFAULT false) R
 LANGUAGE sql RETURN catalog_http.camel(@extschema@.catalog_delete_definition(catalog_http.definition_ref('glossary_term', id), force));
 COMMENT ON FUNCTION catalog_http.delete_term IS 'deletes a glossary term; one that is in use needs force';
 
-CREATE FUNCTION catalog_http.definition_ids(of_entity text, size integer, skipped integer) RETURNS SETOF text
-LANGUAGE sql STABLE
-BEGIN ATOMIC
-    SELECT @extschema@.mcp_ref_name(ref) FROM catalog.definitions WHERE entity = of_entity
-    ORDER BY name, ref::text LIMIT catalog_http.page_size(size) + 1 OFFSET skipped;
-END;
-COMMENT ON FUNCTION catalog_http.definition_ids IS
-    'the ids of a page of definitions in the order of their names, and one more if there is a next page';
+-- The cursor's place is the last definition's [name, reference].  The query is planned at each call, so that the view
+-- is read in order, and only as far as the page needs.
+CREATE FUNCTION catalog_http.page_definitions(
+    of_entity text, size integer, skipped integer, from_cursor text, OUT ids text[], OUT next_page jsonb)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off AS $$
+DECLARE
+    place CONSTANT jsonb := catalog_http.read_cursor(of_entity, from_cursor);
+    last_name CONSTANT text := place ->> 0;
+    last_ref @extschema@.mcp_ref;
+    places jsonb[];
+BEGIN
+    size := catalog_http.page_size(size);
+    IF place IS NOT NULL AND (last_name IS NULL OR coalesce(place ->> 1, '') !~ '^mcp:(glossary_term|data_product):[0-9]{1,18}$') THEN
+        PERFORM catalog_http.refuse_cursor();
+    END IF;
+    last_ref := place ->> 1;
 
-CREATE FUNCTION catalog_http.list_terms("limit" integer DEFAULT 100, "offset" integer DEFAULT 0) RETURNS jsonb
+    SELECT array_agg(@extschema@.mcp_ref_name(page.ref)), array_agg(jsonb_build_array(page.name, page.ref)) INTO ids, places
+    FROM (SELECT d.name, d.ref FROM catalog.definitions d
+          WHERE d.entity = of_entity
+            AND (place IS NULL OR (d.name >= last_name AND (d.name > last_name OR d.ref OPERATOR(@extschema@.>) last_ref)))
+          ORDER BY d.name, d.ref LIMIT size + 1 OFFSET skipped) page;
+    next_page := jsonb_build_object(
+        'nextOffset', CASE WHEN cardinality(ids) > size THEN skipped + size END,
+        'nextCursor', CASE WHEN cardinality(ids) > size THEN catalog_http.make_cursor(of_entity, places[size]) END);
+    ids := ids[:size];
+END
+$$;
+COMMENT ON FUNCTION catalog_http.page_definitions IS
+    'the ids of a page of definitions in the order of their names, and the keys that lead to the next page';
+
+CREATE FUNCTION catalog_http.list_terms("limit" integer DEFAULT 100, "offset" integer DEFAULT 0, "fromCursor" text DEFAULT NULL)
+RETURNS jsonb
 LANGUAGE sql STABLE
-RETURN catalog_http.paged('terms', to_jsonb(ARRAY(
-           SELECT catalog_http.get_term(id) FROM catalog_http.definition_ids('glossary_term', "limit", "offset") AS id)), "limit", "offset");
+RETURN (SELECT jsonb_build_object('terms', ARRAY(SELECT catalog_http.get_term(id) FROM unnest(ids) AS id)) || next_page
+        FROM catalog_http.page_definitions('glossary_term', "limit", "offset", "fromCursor"));
 COMMENT ON FUNCTION catalog_http.list_terms IS 'a page of the glossary''s terms';
 
 CREATE FUNCTION catalog_http.get_data_product(slug text) RETURNS jsonb
@@ -165,9 +188,9 @@ CREATE FUNCTION catalog_http.delete_data_product(slug text, force boolean DEFAUL
 LANGUAGE sql RETURN catalog_http.camel(@extschema@.catalog_delete_definition(catalog_http.definition_ref('data_product', slug), force));
 COMMENT ON FUNCTION catalog_http.delete_data_product IS 'deletes a data product';
 
-CREATE FUNCTION catalog_http.list_data_products("limit" integer DEFAULT 100, "offset" integer DEFAULT 0) RETURNS jsonb
+CREATE FUNCTION catalog_http.list_data_products("limit" integer DEFAULT 100, "offset" integer DEFAULT 0, "fromCursor" text DEFAULT NULL)
+RETURNS jsonb
 LANGUAGE sql STABLE
-RETURN catalog_http.paged('dataProducts', to_jsonb(ARRAY(
-           SELECT catalog_http.get_data_product(id) FROM catalog_http.definition_ids('data_product', "limit", "offset") AS id)),
-           "limit", "offset");
+RETURN (SELECT jsonb_build_object('dataProducts', ARRAY(SELECT catalog_http.get_data_product(id) FROM unnest(ids) AS id)) || next_page
+        FROM catalog_http.page_definitions('data_product', "limit", "offset", "fromCursor"));
 COMMENT ON FUNCTION catalog_http.list_data_products IS 'a page of the data products';

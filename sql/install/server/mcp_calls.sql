@@ -98,26 +98,65 @@ CREATE FUNCTION catalog_http.tool_apply_knowledge_rollback(
 LANGUAGE sql RETURN @extschema@.catalog_rollback(changeset_id, jsonb_strip_nulls(jsonb_build_object('note', note, 'dry_run', dry_run)));
 COMMENT ON FUNCTION catalog_http.tool_apply_knowledge_rollback IS 'the action rollback';
 
+CREATE FUNCTION catalog_http.id_in_cursor(list text, given text) RETURNS bigint
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    id CONSTANT text := catalog_http.read_cursor(list, given);
+BEGIN
+    IF id !~ '^[0-9]{1,18}$' THEN
+        PERFORM catalog_http.refuse_cursor();
+    END IF;
+    RETURN id::bigint;
+END
+$$;
+COMMENT ON FUNCTION catalog_http.id_in_cursor IS 'the last id of the previous page, from the cursor of a list that is sorted by ids';
+
+-- This and the next are planned at each call, so that the view is read in order, and only as far as the page needs.
 CREATE FUNCTION catalog_http.tool_apply_knowledge_list_changesets(
-    sink text DEFAULT NULL, reference text DEFAULT NULL, "limit" integer DEFAULT 20, "offset" integer DEFAULT 0) RETURNS jsonb
-LANGUAGE sql STABLE
-RETURN catalog_http.snake_page('changesets', ARRAY(
-    SELECT row_to_json(s)::jsonb - 'id' || jsonb_build_object('changeset_id', s.id) FROM catalog.changesets s
-    WHERE reference IS NULL
-       OR s.id = ANY (ARRAY(SELECT h.changeset_id FROM @extschema@.catalog_history(catalog_http.resolve_reference(reference)) h))
-    ORDER BY s.id DESC LIMIT catalog_http.bounded('limit', "limit"::text, 20, 1, 100) + 1 OFFSET "offset"), "limit", "offset");
+    sink text DEFAULT NULL, reference text DEFAULT NULL, "limit" integer DEFAULT 20, "offset" integer DEFAULT 0,
+    from_cursor text DEFAULT NULL) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off AS $$
+DECLARE
+    size CONSTANT integer := catalog_http.bounded('limit', "limit"::text, 20, 1, 100);
+    list CONSTANT text := concat_ws(' ', 'list_changesets', reference);
+    last_id CONSTANT bigint := catalog_http.id_in_cursor(list, from_cursor);
+    ids bigint[];
+    found_rows jsonb[];
+BEGIN
+    IF reference IS NOT NULL THEN
+        ids := ARRAY(SELECT DISTINCT h.changeset_id FROM @extschema@.catalog_history(catalog_http.resolve_reference(reference)) h);
+    END IF;
+    found_rows := ARRAY(
+        SELECT row_to_json(page)::jsonb - 'id' || jsonb_build_object('changeset_id', page.id)
+        FROM (SELECT * FROM catalog.changesets s WHERE (ids IS NULL OR s.id = ANY (ids)) AND (last_id IS NULL OR s.id < last_id)
+              ORDER BY s.id DESC LIMIT size + 1 OFFSET "offset") page);
+    RETURN catalog_http.snake_page('changesets', found_rows, size, "offset") || jsonb_build_object(
+        'next_cursor', CASE WHEN cardinality(found_rows) > size THEN catalog_http.make_cursor(list, found_rows[size] -> 'changeset_id') END);
+END
+$$;
 COMMENT ON FUNCTION catalog_http.tool_apply_knowledge_list_changesets IS 'the action list_changesets';
 
 CREATE FUNCTION catalog_http.tool_apply_knowledge_review(
     sink text DEFAULT NULL, reference text DEFAULT NULL, status text DEFAULT 'pending', "limit" integer DEFAULT 20,
-    "offset" integer DEFAULT 0) RETURNS jsonb
-LANGUAGE sql STABLE
-RETURN catalog_http.snake_page('insights', ARRAY(
-    SELECT row_to_json(i)::jsonb - 'may_review' FROM catalog.insights i
-    WHERE i.may_review
-      AND i.status = catalog_http.choose(tool_apply_knowledge_review.status, '{pending,approved,rejected,applied}', 'status')
-      AND (reference IS NULL OR (SELECT catalog_http.resolve_reference(reference)) OPERATOR(@extschema@.=) ANY (i.refs))
-    ORDER BY i.id LIMIT catalog_http.bounded('limit', "limit"::text, 20, 1, 100) + 1 OFFSET "offset"), "limit", "offset");
+    "offset" integer DEFAULT 0, from_cursor text DEFAULT NULL) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off AS $$
+DECLARE
+    size CONSTANT integer := catalog_http.bounded('limit', "limit"::text, 20, 1, 100);
+    wanted CONSTANT text := catalog_http.choose(status, '{pending,approved,rejected,applied}', 'status');
+    list CONSTANT text := concat_ws(' ', 'review', wanted, reference);
+    last_id CONSTANT bigint := catalog_http.id_in_cursor(list, from_cursor);
+    ids CONSTANT bigint[] := catalog.insights_about(catalog_http.resolve_reference(reference));
+    found_rows jsonb[];
+BEGIN
+    found_rows := ARRAY(
+        SELECT row_to_json(page)::jsonb - 'may_review'
+        FROM (SELECT * FROM catalog.insights i
+              WHERE i.may_review AND i.status = wanted AND (reference IS NULL OR i.id = ANY (ids)) AND (last_id IS NULL OR i.id > last_id)
+              ORDER BY i.id LIMIT size + 1 OFFSET "offset") page);
+    RETURN catalog_http.snake_page('insights', found_rows, size, "offset") || jsonb_build_object(
+        'next_cursor', CASE WHEN cardinality(found_rows) > size THEN catalog_http.make_cursor(list, found_rows[size] -> 'id') END);
+END
+$$;
 COMMENT ON FUNCTION catalog_http.tool_apply_knowledge_review IS 'the action review';
 
 CREATE FUNCTION catalog_http.decide_insights(ids bigint[], decision text, note text) RETURNS jsonb

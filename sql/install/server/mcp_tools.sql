@@ -86,7 +86,8 @@ BEGIN ATOMIC
         "dry_run": {"type": "boolean", "description": "apply to the catalog, rollback: shows what would change, and writes nothing."},
         "status": {"type": "string", "enum": ["pending", "approved", "rejected", "applied"], "default": "pending", "description": "review."},
         "limit": {"type": "integer", "minimum": 1, "maximum": 100, "default": 20, "description": "list_changesets, review."},
-        "offset": {"type": "integer", "minimum": 0, "description": "list_changesets, review: the next_offset of the last result."}}'),
+        "offset": {"type": "integer", "minimum": 0, "description": "list_changesets, review: how many to skip."},
+        "from_cursor": {"type": "string", "description": "list_changesets, review: the next_cursor of the last result, for more."}}'),
 
     ('memory_capture', 'Record what you learned', 'persona', 'additive', 'Fetch the ref.',
      'Record something that you learned about the data, so that it outlasts this conversation. An insight is a correction or '

@@ -397,6 +397,14 @@ export interface Functions {
     };
     result: Member[];
   };
+  members_after: {
+    args: {
+      ref: string;
+      after?: string;
+      max_results?: number;
+    };
+    result: Member[];
+  };
   move: {
     args: {
       to_ref: string;

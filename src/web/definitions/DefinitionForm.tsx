@@ -2,14 +2,14 @@
 
 import type { DataProduct, Definition, DefinitionKind, GlossaryTerm } from "../api/generated";
 import { write } from "../api/load";
-import { useDefinitions } from "../curation/DefinitionField";
 import { toText } from "../lib/format";
 import { refHref } from "../lib/ref";
 import { navigate } from "../lib/router";
 import { DialogForm, openDialog } from "../ui/Dialog";
-import { Field, Select, TextArea } from "../ui/Field";
+import { Field, TextArea } from "../ui/Field";
 import type { FormValues } from "../ui/Form";
 import { updateDefinition } from "./define";
+import { DefinitionSelect } from "./DefinitionSelect";
 import { kinds } from "./kinds";
 
 interface Props {
@@ -21,26 +21,6 @@ interface Props {
 const asTerm = (old?: Definition) => (old?.entity === "glossary_term" ? old : undefined);
 const asProduct = (old?: Definition) => (old?.entity === "data_product" ? old : undefined);
 const domainOf = (old?: Definition) => (asTerm(old) ?? asProduct(old))?.domain?.ref;
-
-/** A select of the definitions of one kind, leaving out the reference in "except". */
-function DefinitionSelect({
-  of,
-  name,
-  label,
-  value,
-  except,
-}: {
-  of: DefinitionKind;
-  name: string;
-  label: string;
-  value?: string | null;
-  except?: string;
-}) {
-  // While the list is loading, offer the current value, so that an early save does not clear it.
-  const rows = useDefinitions(of).data ?? (value ? [{ ref: value, name: "…" }] : []);
-  const choices = rows.filter(({ ref }) => ref !== except).map((row) => ({ value: row.ref, label: row.name }));
-  return <Select name={name} label={label} value={value ?? ""} choices={[{ value: "", label: "None" }, ...choices]} />;
-}
 
 function TermFields({ old }: { old?: GlossaryTerm }) {
   return (

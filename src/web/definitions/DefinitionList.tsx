@@ -1,18 +1,21 @@
 import { Plus } from "lucide-preact";
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import { view } from "../api/client";
 import type { DefinitionKind, DefinitionRow } from "../api/generated";
 import { useLoad, useCapability } from "../api/load";
+import { DEFINITIONS_STEP, useDefinitionSearch } from "../curation/definitionChoices";
 import { groupBy } from "../lib/collections";
-import { excerpt, hasText } from "../lib/format";
+import { count, excerpt, hasText } from "../lib/format";
 import { refHref } from "../lib/ref";
 import { AsyncContent } from "../ui/AsyncContent";
 import { StatusBadge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { EmptyState } from "../ui/EmptyState";
 import { EntityIcon, iconOf } from "../ui/EntityIcon";
+import { ShowMore } from "../ui/ExpandableList";
 import { useFilter } from "../ui/filter";
 import { PageHeader } from "../ui/PageHeader";
-import { usePagination } from "../ui/Pager";
 import { openDefinitionForm } from "./DefinitionForm";
 import { kinds } from "./kinds";
 
@@ -25,47 +28,91 @@ function inTreeOrder(rows: DefinitionRow[]) {
   return below(null, 0);
 }
 
-function DefinitionTree({ rows }: { rows: DefinitionRow[] }) {
-  const filter = useFilter("Filter");
-  const { shown, pager } = usePagination(
-    inTreeOrder(rows.filter((row) => hasText(filter.text, row.name, row.description, row.status, ...row.owners))),
-    100,
-  );
+/** A definition in the list. A search hit has no owners and no status. */
+interface Entry extends Pick<DefinitionRow, "ref" | "name" | "description"> {
+  entity: string;
+  depth?: number;
+  owners?: string[];
+  status?: string | null;
+}
+
+function Entries({ entries, empty }: { entries: Entry[]; empty: VNode }) {
+  if (entries.length === 0) return empty;
   return (
-    <div class="stack compact" data-paged>
+    <ul class="entries">
+      {entries.map((entry) => (
+        <li key={entry.ref} style={{ "--depth": Math.min(entry.depth ?? 0, 6) }}>
+          <EntityIcon type={entry.entity} />
+          <div class="grow">
+            <a href={refHref(entry.ref)}>{entry.name}</a>
+            <p class="muted clamp">{excerpt(entry.description)}</p>
+          </div>
+          <small class="wide-only">{entry.owners?.join(", ")}</small>
+          {entry.status && <StatusBadge value={entry.status} />}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+interface TreeProps {
+  listed: DefinitionKind[];
+  rows: DefinitionRow[];
+  /** Loads more rows. It is given only if there are more. */
+  showMore?: () => void;
+}
+
+/** The filter works on the loaded rows if those are all that there are. Otherwise it searches. */
+function DefinitionTree({ listed, rows, showMore }: TreeProps) {
+  const filter = useFilter("Filter");
+  const searched = showMore ? filter.text.trim() : "";
+  const found = useDefinitionSearch(listed, searched);
+  const matching = rows.filter((row) => hasText(filter.text, row.name, row.description, row.status, ...row.owners));
+  return (
+    <div class="stack compact">
       {filter.box}
-      {shown.length === 0 ? (
-        filter.noMatch
+      {searched ? (
+        <AsyncContent loaded={found}>
+          {({ results, total }) => (
+            <>
+              <Entries entries={results} empty={filter.noMatch} />
+              {total > results.length && (
+                <p class="muted">
+                  These are the best {results.length} of {count(total)} matches.
+                </p>
+              )}
+            </>
+          )}
+        </AsyncContent>
       ) : (
-        <ul class="entries">
-          {shown.map((row) => (
-            <li key={row.ref} style={{ "--depth": Math.min(row.depth, 6) }}>
-              <EntityIcon type={row.entity} />
-              <div class="grow">
-                <a href={refHref(row.ref)}>{row.name}</a>
-                <p class="muted clamp">{excerpt(row.description)}</p>
-              </div>
-              <small class="wide-only">{row.owners.join(", ")}</small>
-              {row.status && <StatusBadge value={row.status} />}
-            </li>
-          ))}
-        </ul>
+        <>
+          <Entries entries={inTreeOrder(matching)} empty={filter.noMatch} />
+          {showMore && (
+            <>
+              <p class="muted">These are the first by name. The filter searches them all.</p>
+              <ShowMore onClick={showMore} />
+            </>
+          )}
+        </>
       )}
-      {pager}
     </div>
   );
 }
 
-/** The page that lists all definitions of one kind, such as the glossary or the domains. */
+/** The page that lists the definitions of one kind, such as the glossary or the domains. */
 export function DefinitionList({ kind }: { kind: DefinitionKind }) {
   const { list, purpose, noun, parent = kind } = kinds[kind];
   const listed = [...new Set([parent, kind])];
   const editable = useCapability("curate");
-  const loaded = useLoad(`definitions of ${kind}`, async () =>
-    (await Promise.all(listed.map((entity) => view("definitions", { entity, order: "name" })))).flatMap(
-      ({ rows }) => rows,
-    ),
-  );
+  const [limit, setLimit] = useState(DEFINITIONS_STEP);
+  const load = async () => {
+    const lists = await Promise.all(listed.map((entity) => view("definitions", { entity, order: "name" }, limit)));
+    return { rows: lists.flatMap(({ rows }) => rows), hasMore: lists.some(({ cursor }) => cursor !== null) };
+  };
+  const loaded = useLoad(`${limit} definitions of ${kind}`, load, { keepPrevious: true });
+  const showMore = () => {
+    setLimit(limit + DEFINITIONS_STEP);
+  };
   const actions = listed.map((entity) => (
     <Button
       key={entity}
@@ -82,9 +129,9 @@ export function DefinitionList({ kind }: { kind: DefinitionKind }) {
         {purpose}
       </PageHeader>
       <AsyncContent loaded={loaded}>
-        {(rows) =>
+        {({ rows, hasMore }) =>
           rows.length > 0 ? (
-            <DefinitionTree rows={rows} />
+            <DefinitionTree listed={listed} rows={rows} showMore={hasMore ? showMore : undefined} />
           ) : (
             <EmptyState icon={iconOf(kind)} title={`No ${noun}s yet`} />
           )

@@ -1,5 +1,7 @@
-import { useState } from "preact/hooks";
-import { useRpc } from "../api/load";
+import { useRef, useState } from "preact/hooks";
+import { rpc } from "../api/client";
+import type { Member } from "../api/generated";
+import { useLoad } from "../api/load";
 import { AsyncContent } from "../ui/AsyncContent";
 import { StatusBadge } from "../ui/Badge";
 import { ShowMore } from "../ui/ExpandableList";
@@ -24,7 +26,18 @@ export function Members({
   except?: { ref: string }[];
 }) {
   const [limit, setLimit] = useState(STEP);
-  const loaded = useRpc("members", { ref: of, max_results: limit + 1 }, { keepPrevious: true });
+  // "Show more" leaves the rows so far here, and the next load reads on from them. Any other load starts at the top.
+  const kept = useRef<Member[]>([]);
+  const load = async () => {
+    const first = kept.current.splice(0);
+    const max_results = limit + 1 - first.length;
+    return [...first, ...(await rpc("members_after", { ref: of, after: first.at(-1)?.ref, max_results }))];
+  };
+  const loaded = useLoad(JSON.stringify(["members", of, limit]), load, { keepPrevious: true });
+  const showMore = () => {
+    kept.current = [...(loaded.data ?? [])];
+    setLimit(limit + STEP);
+  };
   const members = new Map(loaded.data?.slice(0, limit).map((member) => [member.ref, member]));
   const hasMore = (loaded.data?.length ?? 0) > limit;
   for (const { ref } of except) members.delete(ref);
@@ -47,7 +60,7 @@ export function Members({
           )
         }
       </AsyncContent>
-      {hasMore && <ShowMore onClick={() => setLimit(limit + STEP)} />}
+      {hasMore && <ShowMore onClick={showMore} />}
     </Section>
   );
 }

@@ -29,13 +29,13 @@ export function Routes() {
     case "view":
       return <EntityPage reference={searchParams.get("ref") ?? ""} />;
     case "glossary":
-      return <DefinitionList kind="glossary_term" />;
+      return <DefinitionList key="glossary_term" kind="glossary_term" />;
     case "domains":
-      return <DefinitionList kind="domain" />;
+      return <DefinitionList key="domain" kind="domain" />;
     case "products":
-      return <DefinitionList kind="data_product" />;
+      return <DefinitionList key="data_product" kind="data_product" />;
     case "tags":
-      return <DefinitionList kind="tag" />;
+      return <DefinitionList key="tag" kind="tag" />;
     case "pages":
       return <PageList />;
     case "review":

@@ -27,6 +27,7 @@ reads|catalog.browse_named('<connection>', '{hive,mart}', 'zqhidden', 'zqhidden'
 |catalog.caller_name()
 |catalog.caller_reaches()
 |catalog.caller_sees('<space>')
+|catalog.connection_id('<connection>')
 |catalog.connection_kind('<connection>')
 reads|catalog.datasets_within('<connection>', 'hive', NULL, NULL, 100)
 reads|catalog.datasets_within(NULL, NULL, 'zqhidden', NULL, 100)
@@ -56,6 +57,7 @@ reads|catalog.documents
 reads|catalog.grants
 |catalog.imports
 reads|catalog.insights
+|catalog.insights_about('<ref>')
 |catalog.job_fate(1)
 reads|catalog.jobs
 reads|catalog.jobs j, catalog_cancel_job(j.id)
@@ -145,6 +147,9 @@ reads|catalog_lineage('mcp:asset:mixed')
 reads|catalog_lineage('mcp:column:(trino,lake,hive.mart.shown,id)')
 reads|catalog_lineage('mcp:resource:zqhidden')
 |catalog_members('<ref>')
+reads|catalog_members_after('mcp:tag:pii')
+reads|catalog_members_after('mcp:tag:pii', '<column>')
+|catalog_members_after('<ref>')
 reads|catalog_move('<ref>', '<spare>', '{"dry_run": true}')
 reads|catalog_move('<shown>', '<ref>', '{"dry_run": true}')
 reads|catalog_move('<shown>', '<spare>', '{"dry_run": true}')

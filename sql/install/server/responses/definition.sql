@@ -39,6 +39,7 @@ CREATE VIEW catalog_store.definition_responses AS SELECT * FROM json_each($json$
         "@columns": "catalog.definitions", "entity": "DefinitionKind",
         "description": "| null", "parent": "| null", "domain": "| null", "status": "| null"},
     "rpc_members": "Member",
+    "rpc_members_after": "Member",
     "Member": {"@columns": "catalog_members", "via": "-- The aspect that links it, or asset."},
     "rpc_delete_definition": "DeletedDefinition",
     "DeletedDefinition": {"...": "WriteResult", "ref": "ref", "deleted": "true", "uses_removed": "integer"},

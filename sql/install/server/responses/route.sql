@@ -56,7 +56,7 @@ CREATE VIEW catalog_store.route_responses AS SELECT * FROM json_each($json${
 
     "DefinitionHeading": {"ref": "ref", "domain": "string | null", "owner": "string | null -- The first owner."},
     "get_term": "Term",
-    "list_terms": {"terms": "Term[]", "nextOffset": "NextOffset"},
+    "list_terms": {"terms": "Term[]", "nextOffset": "NextOffset", "nextCursor": "NextCursor"},
     "create_term": "WrittenTerm",
     "update_term": "WrittenTerm",
     "WrittenTerm": {"...": "Term", "url": "string"},
@@ -65,7 +65,7 @@ CREATE VIEW catalog_store.route_responses AS SELECT * FROM json_each($json${
         "status": "TermStatus | null", "synonyms": "string[]", "formula": "string | null", "relatedTerms": "string[]",
         "tables": [{"fqn": "string", "column": "string | null", "relationship": "string | null"}]},
     "get_data_product": "Product",
-    "list_data_products": {"dataProducts": "Product[]", "nextOffset": "NextOffset"},
+    "list_data_products": {"dataProducts": "Product[]", "nextOffset": "NextOffset", "nextCursor": "NextCursor"},
     "create_data_product": "WrittenProduct",
     "update_data_product": "WrittenProduct",
     "WrittenProduct": {"...": "Product", "url": "string"},
