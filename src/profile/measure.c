@@ -118,7 +118,7 @@ on_figures(const char *const *row, void *argument)
 static const char *
 query_batch(Measurement *measurement, const List *batch)
 {
-	ProfiledColumn profiled[BATCH_COLUMNS];
+	ProfiledColumn profiled[BATCH_COLUMNS] = {0};
 	int count = list_length(batch);
 	int done_before = measurement->columns_done;
 	TableQuery query = {

@@ -77,34 +77,39 @@ RETURN (SELECT jsonb_build_object(
         FROM @extschema@.mcp_ref_path(ref) AS path);
 COMMENT ON FUNCTION catalog_http.table_heading IS 'the keys that name a table in a response';
 
-CREATE FUNCTION catalog_http.list_tables(
-    "dataSource" text DEFAULT NULL, database text DEFAULT NULL, schema text DEFAULT NULL,
-    "limit" integer DEFAULT 100, "offset" integer DEFAULT 0, "fromCursor" text DEFAULT NULL) RETURNS jsonb
+CREATE FUNCTION catalog_http.table_page(source text, database text, schema text, size integer, skipped integer, given_cursor text)
+RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off AS $$
 DECLARE
-    size CONSTANT integer := catalog_http.page_size("limit");
-    list CONSTANT text := jsonb_build_array('tables', "dataSource", database, schema);
-    after CONSTANT @extschema@.mcp_ref := catalog_http.read_cursor(list, "fromCursor") #>> '{}';
+    list CONSTANT text := jsonb_build_array('tables', source, database, schema);
+    after CONSTANT @extschema@.mcp_ref := catalog_http.read_cursor(list, given_cursor) #>> '{}';
     refs @extschema@.mcp_ref[];
 BEGIN
     -- One extra table is read, to tell whether there is a next page.
     IF coalesce(database, schema) IS NULL THEN
         refs := ARRAY(SELECT ref FROM catalog.datasets
-                      WHERE NOT removed AND ("dataSource" IS NULL OR connection = "dataSource")
+                      WHERE NOT removed AND (source IS NULL OR connection = source)
                         AND (after IS NULL OR ref OPERATOR(@extschema@.>) after)
-                      ORDER BY ref LIMIT size + 1 OFFSET "offset");
+                      ORDER BY ref LIMIT size + 1 OFFSET skipped);
     ELSE
-        refs := ARRAY(SELECT * FROM catalog.datasets_within("dataSource", database, schema, after, "offset"::bigint + size + 1) OFFSET "offset");
+        refs := ARRAY(SELECT * FROM catalog.datasets_within(source, database, schema, after, skipped::bigint + size + 1) OFFSET skipped);
     END IF;
     RETURN jsonb_build_object(
         'tables', ARRAY(SELECT catalog_http.table_heading(ref, type) || jsonb_build_object(
                                    'description', coalesce(description, comment), 'tags', tags, 'classification', classification,
                                    'columnCount', column_count, 'rowCount', row_count, 'sizeBytes', size_bytes, 'error', error)
                         FROM catalog.datasets WHERE ref OPERATOR(@extschema@.=) ANY (refs[:size]) ORDER BY ref),
-        'nextOffset', CASE WHEN cardinality(refs) > size THEN "offset" + size END,
+        'nextOffset', CASE WHEN cardinality(refs) > size THEN skipped + size END,
         'nextCursor', CASE WHEN cardinality(refs) > size THEN catalog_http.make_cursor(list, to_jsonb(refs[size]::text)) END);
 END
 $$;
+COMMENT ON FUNCTION catalog_http.table_page IS 'the response of the route list_tables';
+
+CREATE FUNCTION catalog_http.list_tables(
+    "dataSource" text DEFAULT NULL, database text DEFAULT NULL, schema text DEFAULT NULL,
+    "limit" integer DEFAULT 100, "offset" integer DEFAULT 0, "fromCursor" text DEFAULT NULL) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN catalog_http.table_page("dataSource", database, schema, catalog_http.page_size("limit"), "offset", "fromCursor");
 COMMENT ON FUNCTION catalog_http.list_tables IS 'a page of the tables that the caller may discover';
 
 CREATE FUNCTION catalog_http.table_column(col jsonb, structure jsonb) RETURNS jsonb

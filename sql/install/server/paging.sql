@@ -29,7 +29,8 @@ BEGIN
     END IF;
     BEGIN
         IF length(given) <= 8000 THEN
-            place := convert_from(substr(decode(rpad(translate(given, '-_', '+/'), (length(given) + 3) / 4 * 4, '='), 'base64'), 7), 'UTF8');
+            place := convert_from(substr(decode(rpad(translate(given, '-_', '+/'), (length(given) + 3) / 4 * 4, '='), 'base64'), 7),
+                                  'UTF8')::jsonb;
         END IF;
     EXCEPTION WHEN data_exception THEN
         place := NULL;
