@@ -50,6 +50,7 @@
 #define MAX_RESULT_BYTES (16 * MEBIBYTE)
 
 #define MAX_STATEMENT_BYTES MEBIBYTE
+#define MAX_SCRIPT_STATEMENTS 20000			/* in one text */
 #define MAX_ANALYSIS_BYTES (256 * MEBIBYTE) /* this and the next two limit the SQL parser */
 #define MAX_ANALYSIS_STEPS 50000000
 #define MAX_ANALYSIS_SOURCES 1000000 /* pairs of an output column and a source column */

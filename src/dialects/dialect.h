@@ -153,6 +153,9 @@ typedef struct Dialect
 
 	/* Other statements. */
 	const char *describe_verbs; /* a pattern for the statements that only show metadata: SHOW */
+	bool has_copy;				/* COPY t FROM STDIN, whose rows may follow it in a script */
+	bool has_do_blocks;			/* DO $$ BEGIN ... END $$ */
+	bool has_client_commands;	/* a script may have lines for psql, which start with a backslash */
 	bool has_execute_immediate; /* EXECUTE IMMEDIATE 'SELECT 1' */
 	bool has_show_stats;		/* SHOW STATS FOR (SELECT ...) */
 	bool explain_may_write;		/* EXPLAIN CREATE TABLE t AS ... can leave t behind */

@@ -142,6 +142,9 @@ const Dialect postgres_dialect = {
 	.table_constraints = "constraint|check|unique|primary|foreign|not|exclude (|exclude using",
 
 	.describe_verbs = "show",
+	.has_copy = true,
+	.has_do_blocks = true,
+	.has_client_commands = true,
 	.functions_may_write = true,
 	.read_only_functions = {read_only_functions, lengthof(read_only_functions)},
 

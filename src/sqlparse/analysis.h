@@ -27,6 +27,19 @@ typedef const char *(*TypeFinder)(void *argument, NamePath table, const char *co
  */
 typedef bool (*TemporaryFinder)(void *argument, NamePath table);
 
+/* A call of a function or a procedure. */
+typedef struct SqlCall
+{
+	NamePath name;		/* the parts that are written, with their case folded */
+	int argument_count; /* or -1 if keywords stand between the arguments */
+} SqlCall;
+
+/*
+ * Gives the full names of the routines that a call may mean, and returns their number.  Each then
+ * counts as a table that the statement reads, whose columns are what the routine returns.
+ */
+typedef int (*RoutineFinder)(void *argument, SqlCall call, NamePath **routines);
+
 /* What the source's session would know when it ran the statement. */
 typedef struct SqlSession
 {
@@ -40,10 +53,18 @@ typedef struct SqlSession
 	const char *catalog;
 	const char *schema;
 
+	/*
+	 * Schemas in which to look for an existing table whose name has none, in order.  If
+	 * find_columns knows it in none of them, it is in "schema".
+	 */
+	const char **search_path;
+	int search_path_count;
+
 	/* Any callback may be NULL.  Each is passed "argument". */
 	ColumnFinder find_columns;
 	TypeFinder find_type;
 	TemporaryFinder is_temporary;
+	RoutineFinder find_routines;
 	void *argument;
 } SqlSession;
 
@@ -76,7 +97,7 @@ typedef enum StatementKind
 	STATEMENT_CREATE_TABLE,
 	STATEMENT_CREATE_VIEW,
 	STATEMENT_CREATE_MATERIALIZED_VIEW,
-	STATEMENT_INSERT,
+	STATEMENT_INSERT, /* also COPY ... FROM */
 	STATEMENT_MERGE,
 	STATEMENT_UPDATE,
 	STATEMENT_DELETE,
@@ -89,6 +110,8 @@ typedef struct SqlAnalysis
 {
 	StatementKind kind; /* for EXPLAIN ANALYZE and EXECUTE IMMEDIATE, the kind that they run */
 	bool if_not_exists; /* CREATE ... IF NOT EXISTS */
+	bool or_replace;	/* CREATE OR REPLACE */
+	bool drops;			/* it drops the tables or views of "named" */
 	bool calls_table_function; /* such as system.query, which can do anything at the source */
 	/* A table's name needs a default, such as the schema, that the session lacks. */
 	bool has_incomplete_table_name;
@@ -124,6 +147,14 @@ typedef struct SqlAnalysis
 	/* Tables whose use is not fully known: the statement may use columns that are not listed. */
 	NamePath *uncertain;
 	int uncertain_count;
+
+	/* The functions and procedures that it calls, built-in ones included. */
+	SqlCall *calls;
+	int call_count;
+
+	/* For DO, the language and the text of its block (see body.h); otherwise NULL. */
+	const char *block_language;
+	const char *block;
 } SqlAnalysis;
 
 /*

@@ -2,13 +2,11 @@
  * lexer.c
  *		Splits a SQL statement into tokens, and pairs its brackets.
  *
- * A comment or a string must end exactly where the dialect's own server ends it.
- * Otherwise a statement could look read-only to us and still write at the source.
- *
  * Each skip_ and read_ function returns a pointer to the text after what it consumed.
  */
 #include "postgres.h"
 
+#include "sqlparse/characters.h"
 #include "sqlparse/lexer.h"
 #include "sqlparse/quoting.h"
 #include "text/utf8.h"
@@ -29,66 +27,13 @@ typedef struct SqlLexer
 
 StaticAssertDecl(MAX_NESTING <= PG_UINT8_MAX, "SqlToken.depth must be able to hold MAX_NESTING");
 
-static inline bool
-is_digit(char c)
-{
-	return c >= '0' && c <= '9';
-}
-
-/* Whether c is one of the characters, which may be NULL. */
-static inline bool
-is_among(char c, const char *characters)
-{
-	Assert(c != '\0');
-	return characters != NULL && strchr(characters, c) != NULL;
-}
-
-/* Returns the character that ends a quoted name which starts with c, or NUL if c starts none. */
-static inline char
-closing_name_quote(const SqlLexer *lexer, char c)
-{
-	for (const char *pair = lexer->dialect->name_quotes; *pair != '\0'; pair += 2)
-	{
-		if (pair[0] == c)
-			return pair[1];
-	}
-	return '\0';
-}
-
-/* Whether an unquoted name may start with c.  "| 0x20" turns an ASCII letter to lower case. */
-static inline bool
-starts_word(const SqlLexer *lexer, char c)
-{
-	return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' ||
-		   (IS_HIGHBIT_SET(c) && lexer->dialect->has_non_ascii_names);
-}
-
-static inline bool
-starts_comment(const char *c)
-{
-	return (c[0] == '-' && c[1] == '-') || (c[0] == '/' && c[1] == '*');
-}
-
+/* Returns "end", where the quote or comment at "start" ends.  Raises an error if that is NULL. */
 static const char *
-skip_block_comment(const SqlLexer *lexer, const char *start)
+closed(const SqlLexer *lexer, const char *start, const char *end, const char *what)
 {
-	int depth = 1;
-
-	for (const char *c = start + 2; *c != '\0'; c++)
-	{
-		if (c[0] == '*' && c[1] == '/')
-		{
-			if (--depth == 0)
-				return c + 2;
-			c++;
-		}
-		else if (c[0] == '/' && c[1] == '*' && lexer->dialect->has_nested_comments)
-		{
-			depth++;
-			c++;
-		}
-	}
-	sql_syntax_error(lexer->sql, start, "the comment is never closed");
+	if (end == NULL)
+		sql_syntax_error(lexer->sql, start, psprintf("the %s is never closed", what));
+	return end;
 }
 
 /* Skips white space and comments. */
@@ -99,35 +44,17 @@ skip_space(const SqlLexer *lexer, const char *c)
 	{
 		if (is_ascii_space(*c))
 			c++;
-		else if (!starts_comment(c))
-			return c;
-		else if (*c == '-')
-			c += strcspn(c, "\r\n");
+		else if (starts_comment(c))
+			c = closed(lexer, c, sql_comment_end(lexer->dialect, c), "comment");
 		else
-			c = skip_block_comment(lexer, c);
+			return c;
 	}
 }
 
-/*
- * Skips a string.  In a dialect with continued strings, it also skips any string that
- * follows after a line break, unless a block comment lies between them.
- */
 static const char *
 skip_string(const SqlLexer *lexer, const char *quote, bool has_backslashes)
 {
-	for (;;)
-	{
-		const char *end = sql_skip_quoted(lexer->sql, quote, '\'', has_backslashes);
-		bool has_break = false;
-
-		for (quote = end; is_ascii_space(*quote) || (quote[0] == '-' && quote[1] == '-');)
-		{
-			has_break |= *quote == '\n' || *quote == '\r';
-			quote += *quote == '-' ? strcspn(quote, "\r\n") : 1;
-		}
-		if (!lexer->dialect->has_continued_strings || !has_break || *quote != '\'')
-			return end;
-	}
+	return closed(lexer, quote, sql_string_end(lexer->dialect, quote, has_backslashes), "quote");
 }
 
 /* Interns a name, truncated to the dialect's limit. */
@@ -148,8 +75,8 @@ read_uescape(const SqlLexer *lexer, const char *end, char *escape)
 	const char *c = skip_space(lexer, end);
 
 	*escape = '\\';
-	if (!starts_with(lexer->folded + (c - lexer->sql), "uescape") || starts_word(lexer, c[7]) ||
-		is_digit(c[7]))
+	if (!starts_with(lexer->folded + (c - lexer->sql), "uescape") ||
+		starts_word(lexer->dialect, c[7]) || is_digit(c[7]))
 		return end;
 	c = skip_space(lexer, c + 7);
 	if (c[0] != '\'' || c[1] <= ' ' || c[1] > '~' || c[2] != '\'' ||
@@ -163,9 +90,10 @@ read_uescape(const SqlLexer *lexer, const char *end, char *escape)
 static const char *
 read_quoted(SqlLexer *lexer, SqlToken *token, const char *quote, bool is_unicode)
 {
-	char closer = closing_name_quote(lexer, *quote);
-	const char *end = closer != '\0' ? sql_skip_quoted(lexer->sql, quote, closer, false)
-									 : skip_string(lexer, quote, false);
+	char closer = closing_name_quote(lexer->dialect, *quote);
+	const char *end = closer != '\0'
+						  ? closed(lexer, quote, sql_quoted_end(quote, closer, false), "quote")
+						  : skip_string(lexer, quote, false);
 	char escape = '\0';
 	char *text;
 	const SqlSymbol *name;
@@ -196,16 +124,15 @@ read_word(SqlLexer *lexer, SqlToken *token, const char *start)
 	const char *c = start;
 
 	if (*folded == 'u' && c[1] == '&' &&
-		(c[2] == '\'' || (dialect->has_unicode_names && closing_name_quote(lexer, c[2]) != '\0')))
+		(c[2] == '\'' || (dialect->has_unicode_names && closing_name_quote(dialect, c[2]) != '\0')))
 		return read_quoted(lexer, token, c + 2, true);
-	if (c[1] == '\'' && is_among(*folded, dialect->string_prefixes))
+	if (is_string_prefix(dialect, c))
 	{
 		token->kind = TOKEN_STRING;
 		/* Only E'...' has backslash escapes. */
 		return skip_string(lexer, c + 1, *folded == 'e');
 	}
-	while (starts_word(lexer, *c) || is_digit(*c) || (*c == '$' && dialect->has_dollars_in_names))
-		c++;
+	c = word_end(dialect, c);
 	token->kind = TOKEN_WORD;
 	token->symbol = name_symbol(lexer, folded, c - start);
 	return c;
@@ -230,12 +157,12 @@ skip_number(const SqlLexer *lexer, const char *start)
 	else
 	{
 		c = skip_digits(c);
-		if (*c == '.')
+		if (*c == '.' && c[1] != '.') /* 1..9 is a range */
 			c = skip_digits(c + 1);
 		if ((*c | 0x20) == 'e' && is_digit(c[1 + (c[1] == '+' || c[1] == '-')]))
 			c = skip_digits(c + 2);
 	}
-	if (starts_word(lexer, *c))
+	if (starts_word(lexer->dialect, *c))
 		sql_syntax_error(lexer->sql, start, "a name that starts with a digit needs quotes");
 	return c;
 }
@@ -311,9 +238,11 @@ read_operator_or_punctuation(SqlLexer *lexer, SqlToken *token, const char *c)
 	token->kind = TOKEN_PUNCTUATION;
 	if (*c == '(' || *c == ')' || *c == '[' || *c == ']')
 		pair_bracket(lexer, token, c);
+	else if (*c == '.')
+		length += c[1] == '.';
 	else if (*c == ':')
 		length += c[1] == ':' || c[1] == '=';
-	else if (!(is_among(*c, ",.;") || is_among(*c, dialect->extra_punctuation)) ||
+	else if (!(is_among(*c, ",;") || is_among(*c, dialect->extra_punctuation)) ||
 			 (c[0] == '|' && c[1] == '|'))
 	{
 		length = dialect->has_custom_operators ? custom_operator_length(lexer, c)
@@ -333,11 +262,10 @@ static const char *
 read_token(SqlLexer *lexer, SqlToken *token, const char *c)
 {
 	const Dialect *dialect = lexer->dialect;
-	const char *end;
 
-	if (starts_word(lexer, *c))
+	if (starts_word(dialect, *c))
 		return read_word(lexer, token, c);
-	if (*c == '\'' || closing_name_quote(lexer, *c) != '\0')
+	if (*c == '\'' || closing_name_quote(dialect, *c) != '\0')
 		return read_quoted(lexer, token, c, false);
 	if (is_digit(*c) || (*c == '.' && is_digit(c[1])))
 	{
@@ -350,12 +278,10 @@ read_token(SqlLexer *lexer, SqlToken *token, const char *c)
 		token->kind = TOKEN_PARAMETER;
 		return *c == '$' ? skip_digits(c + 1) : c + 1;
 	}
-	if (*c == '$' &&
-		(c[1] == '$' ? dialect->has_dollar_quotes : dialect->has_tagged_dollar_quotes) &&
-		(end = sql_skip_dollar_string(lexer->sql, c)) != NULL)
+	if (sql_starts_dollar_string(dialect, c))
 	{
 		token->kind = TOKEN_STRING;
-		return end;
+		return closed(lexer, c, sql_dollar_string_end(c), "dollar quote");
 	}
 	return read_operator_or_punctuation(lexer, token, c);
 }

@@ -106,8 +106,7 @@ take_literal(RuleParser *parser, SqlTokenKind kind)
 
 	if (kind == TOKEN_NUMBER && (token->kind != kind || text[strspn(text, "0123456789.eE+-")] != 0))
 		rule_error(parser, token, "expected a decimal number");
-	if (kind == TOKEN_STRING &&
-		(*text != '\'' || *sql_skip_quoted(text, text, '\'', false) != '\0'))
+	if (kind == TOKEN_STRING && (*text != '\'' || *sql_quoted_end(text, '\'', false) != '\0'))
 		rule_error(parser, token, "expected a string in plain single quotes");
 	return text;
 }

@@ -5,13 +5,14 @@
  * Standard input is one JSON object with two arrays.  Each of "tables" has a "path", and
  * "columns" with a "name" and a "type".  Each of "statements" has "sql", and may have a
  * "dialect" (by default "trino") and the defaults "server", "catalog" and "schema".  The
- * output is one line of JSON for each statement.
+ * output is one line of JSON for each statement.  With "split", the text goes to sql_split.
  */
 #include "postgres.h"
 
 #include <json-c/json.h>
 
 #include "sqlparse/analysis.h"
+#include "sqlparse/script.h"
 
 #include "runtime.h"
 
@@ -207,6 +208,23 @@ analyze(const char *sql, size_t length)
 									  found.indirect[i].name));
 }
 
+/* Splits the current text.  Each statement becomes an array of its line, its kind and its text. */
+static void
+split(const char *sql, size_t length)
+{
+	SqlScript script = sql_split(sql, find_dialect(member(statement, "dialect")));
+	json_object *pieces = new_list(answer, "statements");
+
+	for (int i = 0; i < script.count; i++)
+	{
+		const ScriptStatement *piece = &script.statements[i];
+		const char *texts[] = {psprintf("%d", piece->line),
+							   piece->is_client_command ? "command" : "sql", piece->sql};
+
+		json_object_array_add(pieces, strings(texts, lengthof(texts), NULL));
+	}
+}
+
 int
 main(void)
 {
@@ -225,7 +243,9 @@ main(void)
 
 		statement = json_object_array_get_idx(statements, i);
 		answer = json_object_new_object();
-		if ((error = standalone_run(analyze, member(statement, "sql"), 0)) != NULL)
+		error = standalone_run(member(statement, "split") != NULL ? split : analyze,
+							   member(statement, "sql"), 0);
+		if (error != NULL)
 			json_object_object_add(answer, "error", json_object_new_string(error));
 		puts(json_object_to_json_string_ext(answer, JSON_C_TO_STRING_PLAIN));
 		json_object_put(answer);
