@@ -67,7 +67,7 @@ for (split /\n/, $costs) {
 
 # A session that only reads, as an HTTP worker does, plans its statements while the tables are small.  Another session
 # then fills them.
-my $reads  = q{catalog_fetch(d(1)), catalog_fetch('mcp:insight:1') AS insight, catalog_grants(d(1)), catalog_history(d(1))};
+my $reads  = q{catalog_fetch(d(1)), catalog_fetch('mcp:insight:1') AS insight, catalog_grants(d(1)), catalog_history(d(1)), catalog_resolve('c.s.t1')};
 my $fill   = join ', ', map { "cost_of('$_', 3, 1200)" } qw(registrations grants applies insights);
 my $source = $node->connstr('two_sessions');
 my $rows   = in_copy('two_sessions', <<"SQL");
