@@ -33,13 +33,14 @@ COMMENT ON FUNCTION catalog_store.apply_grant_moves IS
     'checks, writes and audits the grants that a move or its rollback changes';
 
 -- from_refs[i] moves to to_refs[i], and both are spaces, datasets or columns.  A role that has a grant on both keeps
--- the higher level.  The result is the array of moves, as described at apply_grant_moves.
+-- the higher level.  The result is the array of moves, as described at apply_grant_moves.  OFFSET 0 makes the planner
+-- look the grants up by reference, and not read all those of each role.
 CREATE FUNCTION catalog_store.move_grants(from_refs @extschema@.mcp_ref[], to_refs @extschema@.mcp_ref[]) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM catalog_store.prepare_grant_change(side, true), catalog_store.level_to_change(side, g.principal_id, g.owns)
     FROM unnest(from_refs, to_refs) AS pair (source, target)
-    JOIN catalog_store.named_grant g ON catalog_store.same_ref(g.ref, pair.source) AND g.live
+    JOIN LATERAL (SELECT * FROM catalog_store.named_grant WHERE catalog_store.same_ref(ref, pair.source) OFFSET 0) g ON g.live
     CROSS JOIN unnest(ARRAY[pair.source, pair.target]) AS side;
     IF NOT FOUND THEN
         RETURN jsonb_build_array();
@@ -53,7 +54,7 @@ BEGIN
                    'after', jsonb_build_object('from', NULL, 'to', catalog_store.higher_level(g.level, target_level)))
                    ORDER BY pair.source, g.role, g.owns), '[]')
         FROM unnest(from_refs, to_refs) AS pair (source, target)
-        JOIN catalog_store.named_grant g ON catalog_store.same_ref(g.ref, pair.source) AND g.live
+        JOIN LATERAL (SELECT * FROM catalog_store.named_grant WHERE catalog_store.same_ref(ref, pair.source) OFFSET 0) g ON g.live
         CROSS JOIN catalog_store.stored_level(pair.target, g.principal_id, g.owns) AS target_level
         WHERE NOT catalog_store.same_ref(pair.source, pair.target)));
 END
