@@ -110,8 +110,11 @@ check_name(const char *name)
 static int32
 claim_name(const char *name, const Source *source)
 {
-	const Connection *taken;
+	const Connection *taken = connection_find(name);
 
+	/* Refuse a name that is being purged, instead of waiting for its row. */
+	if (taken != NULL)
+		connection_hold(taken->id);
 	connection_lock(name);
 	if (connection_find(name) == NULL)
 	{

@@ -77,6 +77,9 @@ step left
 # purged one.  Writes to the purged connection are refused.
 permutation drop begin purge work move revoke add_third describe_old capture_old link_old move_to_new add_old commit left
 
+# Others also go on if the drop is in the purge's transaction.
+permutation begin drop purge work revoke add_third commit left
+
 # The same holds while the purge waits for a writer, whose rows it then deletes too.
 permutation drop hold describe_held purge work revoke add_third describe_old release left
 permutation drop hold capture_held purge release left
