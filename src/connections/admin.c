@@ -112,11 +112,7 @@ claim_name(const char *name, const Source *source)
 {
 	const Connection *taken = connection_find(name);
 
-	/* Refuse a name that is being purged, instead of waiting for its row. */
-	if (taken != NULL)
-		connection_hold(taken->id);
-	connection_lock(name);
-	if (connection_find(name) == NULL)
+	if (taken == NULL)
 	{
 		SqlRows inserted = sql_exec(
 			"INSERT INTO catalog_store.connection (name, kind, scannable, created_at) "
@@ -125,9 +121,14 @@ claim_name(const char *name, const Source *source)
 
 		if (inserted.count > 0)
 			return row_int4(sql_row(inserted, 0), 0);
+
+		/* A concurrent call added the name while the INSERT waited for it. */
+		taken = connection_require(name);
 	}
 
-	/* A concurrent call may have added the name while the INSERT waited for it. */
+	/* The hold keeps a purge from deleting the row, but it may change until it is locked. */
+	connection_hold(taken->id);
+	connection_lock(name);
 	taken = connection_find(name);
 	if (taken == NULL)
 		connection_raise_missing(name);
@@ -135,7 +136,6 @@ claim_name(const char *name, const Source *source)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("connection \"%s\" already exists", name),
 				errhint("Change it with catalog_alter_connection()."));
-	connection_hold(taken->id);
 	if (taken->source != source)
 		ereport(
 			ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
