@@ -172,12 +172,57 @@ skip_columns(const DatasetRanges *ranges, int next, const char *dataset, bool ba
 					last_character(before) == '.' ? '/' : '-');
 }
 
+/* Does a range contain the space, or lie in it?  "inside" is its reference from the parenthesis. */
+static bool
+touches_space(const DatasetRanges *ranges, const char *inside)
+{
+	const char *below = psprintf("mcp:dataset:%.*s.", (int) strlen(inside) - 1, inside);
+	int next = first_range_from(ranges, below);
+
+	return next < ranges->count && (starts_with(below, ranges->prefixes[next]) ||
+									starts_with(ranges->prefixes[next], below));
+}
+
+/*
+ * Like dataset_ranges_skip, going forward from a space. The spaces above the next range are visible
+ * too, so the result follows that range's prefix only up to where a name could end.
+ */
+static const char *
+skip_spaces(const DatasetRanges *ranges, const char *space)
+{
+	const char *inside = space + strlen("mcp:space:");
+	const char *same_path = psprintf("mcp:dataset:%s", inside);
+	int next = first_range_from(ranges, same_path);
+	const char *after;
+	int length = 0;
+
+	if (touches_space(ranges, inside))
+		return NULL;
+	if (next < ranges->count && strcmp(ranges->prefixes[next], same_path) == 0)
+		next++;
+	if (next == ranges->count)
+		return "mcp:space:)";
+
+	after = ranges->prefixes[next] + strlen("mcp:dataset:");
+	while (inside[length] != '\0' && inside[length] == after[length])
+		length++;
+
+	/* The shared text may be the name of a visible space that is still to come. */
+	if ((unsigned char) inside[length] < ')')
+		return NULL;
+	for (length++; (unsigned char) after[length] > '.';)
+		length++;
+	return psprintf("mcp:space:%.*s", length, after);
+}
+
 const char *
 dataset_ranges_skip(const DatasetRanges *ranges, const char *ref, bool backward)
 {
 	const char *dataset = ref_without_column(ref);
 	int next;
 
+	if (!backward && starts_with(ref, "mcp:space:"))
+		return skip_spaces(ranges, ref);
 	if (!ref_names_dataset(dataset))
 		return NULL;
 	next = first_range_from(ranges, dataset);

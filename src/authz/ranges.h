@@ -14,7 +14,8 @@ extern const DatasetRanges *dataset_ranges_of(const Caller *caller);
 
 /*
  * For a hidden dataset or column, return a text after it (or before it, going backward) such that
- * every reference in between is hidden too.  NULL means that nothing can be skipped.
+ * every reference in between is hidden too.  Going forward, this works for a space as well.  NULL
+ * means that nothing can be skipped.
  */
 extern const char *dataset_ranges_skip(const DatasetRanges *ranges, const char *ref, bool backward);
 

@@ -38,7 +38,8 @@ LEFT JOIN catalog_store.principal r ON r.id = t.principal_id
 LEFT JOIN catalog_store.principal m ON m.id = t.maker_id;
 COMMENT ON VIEW catalog_store.named_token IS 'tokens, with the names of their roles and makers';
 
--- token_state() decides what is visible.  The second condition lets indexes find the caller's own tokens.
+-- token_state() decides what is visible.  The last two conditions are for speed: the first is cheap to test for each
+-- row, and the second lets indexes find the caller's own tokens.
 CREATE VIEW catalog.tokens WITH (security_barrier) AS
 SELECT t.name, r.name AS role, s.status, m.name AS created_by, t.created_at, t.expires_at, s.revoked_at
 FROM catalog_store.token t
@@ -46,6 +47,7 @@ CROSS JOIN catalog.token_state(t.id) s
 LEFT JOIN catalog_store.principal r ON r.id = t.principal_id
 LEFT JOIN catalog_store.principal m ON m.id = t.maker_id
 WHERE s.status IS NOT NULL AND catalog.takes_order()
+  AND ((SELECT catalog.caller_is_admin()) OR ARRAY[t.principal_id, t.maker_id] && (SELECT catalog.caller_as_author()))
   AND (t.id >= CASE WHEN catalog.caller_is_admin() THEN 0 END
        OR t.principal_id = ANY (catalog.caller_as_author()) OR t.maker_id = ANY (catalog.caller_as_author()));
 COMMENT ON VIEW catalog.tokens IS 'tokens that the caller made, or that act as the caller; for administrators, all';

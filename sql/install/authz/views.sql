@@ -13,20 +13,19 @@ JOIN catalog_store.principal p ON p.id = g.principal_id;
 COMMENT ON VIEW catalog_store.named_grant IS
     'grants and space owners, with the role''s name and whether that role still exists';
 
+-- "NOT owns" would become a condition of the index scan, which could then not skip hidden references.
 CREATE VIEW catalog.grants WITH (security_barrier) AS
 SELECT ref, CASE WHEN live THEN role END AS grantee, level, granted_by, granted_at,
        CASE WHEN NOT live THEN role END AS lapsed_role
 FROM catalog_store.named_grant
-WHERE NOT owns AND catalog.caller_sees(ref) AND catalog.takes_order()
-  AND catalog.implied(CASE WHEN live THEN role END, role = CASE WHEN live THEN role END);
+WHERE owns IS NOT TRUE AND catalog.caller_sees(ref) AND catalog.takes_order();
 COMMENT ON VIEW catalog.grants IS 'the grants on datasets and spaces that the caller may see';
 
 CREATE VIEW catalog.space_owners WITH (security_barrier) AS
 SELECT ref AS space, CASE WHEN live THEN role END AS owner, granted_by, granted_at,
        CASE WHEN NOT live THEN role END AS lapsed_role
 FROM catalog_store.named_grant
-WHERE owns AND catalog.caller_sees(ref) AND catalog.takes_order()
-  AND catalog.implied(CASE WHEN live THEN role END, role = CASE WHEN live THEN role END);
+WHERE owns AND catalog.caller_sees(ref) AND catalog.takes_order();
 COMMENT ON VIEW catalog.space_owners IS 'the owners of spaces that the caller may see';
 
 -- The first two conditions decide what is visible.  The third lets an index find the requests of a caller who manages nothing.
