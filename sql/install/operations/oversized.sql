@@ -86,10 +86,13 @@ BEGIN
     -- plpgsql_check would warn of SQL injection: it cannot tell that the view's clauses are our own constants.
     PERFORM 'PRAGMA:DISABLE:SECURITY_WARNINGS';
     FOR limited IN SELECT * FROM catalog_store.limited_column c ORDER BY c.kind, c.table_name, c.column_name LOOP
-        RETURN QUERY EXECUTE format(
+        FOR kind, object, bytes, depth IN EXECUTE format(
             'SELECT %L::text, (%s)::text COLLATE "default", size.bytes, size.depth '
             'FROM (SELECT * FROM catalog_store.%I r WHERE %s OFFSET 0) r, catalog_store.size_of(r.%I) size ORDER BY 2',
-            limited.kind, limited.object, limited.table_name, limited.is_oversized, limited.column_name);
+            limited.kind, limited.object, limited.table_name, limited.is_oversized, limited.column_name)
+        LOOP
+            RETURN NEXT;
+        END LOOP;
     END LOOP;
 END
 $$;
