@@ -116,8 +116,7 @@ take_order(PlannerInfo *view, bool first_is_unique)
 		set_order(view, list_make1(first), UNREACHABLE_LIMIT);
 }
 
-/* The planner asks for this as it simplifies the view's WHERE clause, before it looks at ORDER BY.
- */
+/* The planner asks for this as it simplifies the view's WHERE clause, before its ORDER BY. */
 static Node *
 simplify_call(Node *request, bool first_is_unique)
 {
