@@ -39,7 +39,8 @@ typedef struct Exchange
 	MemoryCharge memory; /* for its body, and later for its response */
 	HangUpWatch watch;
 	bool is_unidentified; /* it is in the list "unidentified" */
-	dlist_node link;
+	bool is_suspended;
+	dlist_node link;		 /* in "unidentified" or "deferred" */
 	ServerResponse response; /* its status is 0 until there is a response */
 } Exchange;
 
@@ -52,6 +53,9 @@ static const char *const header_names[HEADER_COUNT] = {
 
 /* The requests that are sending a body, and whose token has not been checked. */
 static dlist_head unidentified = DLIST_STATIC_INIT(unidentified);
+
+/* The requests that wait for a later round because their role has had its time, oldest first. */
+static dlist_head deferred = DLIST_STATIC_INIT(deferred);
 
 static void
 remove_from_unidentified(Exchange *exchange)
@@ -299,17 +303,19 @@ store_response(Exchange *exchange, ServerResponse response)
 	exchange->response = response;
 }
 
-/* dispatch.c calls this with an executor's response. */
+/* Store the response of an Exchange, and have libmicrohttpd ask for it if it is suspended. */
 static void
-on_executed(void *argument, ServerResponse response)
+on_response(void *argument, ServerResponse response)
 {
 	Exchange *exchange = argument;
 
 	store_response(exchange, response);
-	MHD_resume_connection(exchange->connection);
+	if (exchange->is_suspended)
+		MHD_resume_connection(exchange->connection);
+	exchange->is_suspended = false;
 }
 
-/* Answer the request here, or suspend its connection until the next round or for an executor. */
+/* Answer the request here, or suspend its connection until a later round or for an executor. */
 static void
 run_request(Exchange *exchange)
 {
@@ -323,16 +329,45 @@ run_request(Exchange *exchange)
 		outcome = hold_connection(exchange, outcome);
 	if (outcome.status != 0)
 	{
-		store_response(exchange, outcome);
+		on_response(exchange, outcome);
 		return;
 	}
 
-	client_set_stage(exchange->connection, STAGE_WORKING);
-	MHD_suspend_connection(exchange->connection);
+	if (!exchange->is_suspended)
+	{
+		client_set_stage(exchange->connection, STAGE_WORKING);
+		MHD_suspend_connection(exchange->connection);
+		exchange->is_suspended = true;
+	}
 	if (outcome.queue == QUEUE_QUICK)
-		MHD_resume_connection(exchange->connection); /* this takes effect in the next round */
+		dlist_push_tail(&deferred, &exchange->link);
 	else
-		dispatch_submit(request, outcome.queue, &exchange->watch, on_executed, exchange);
+		dispatch_submit(request, outcome.queue, &exchange->watch, on_response, exchange);
+}
+
+void
+exchanges_run_deferred(void)
+{
+	dlist_mutable_iter each;
+
+	dlist_foreach_modify(each, &deferred)
+	{
+		Exchange *exchange = dlist_container(Exchange, link, each.cur);
+		MemoryContext caller;
+
+		if (!share_has_time(share_of(exchange->request.sender.role)))
+			continue;
+		dlist_delete(&exchange->link);
+		caller = MemoryContextSwitchTo(exchange->context);
+		run_request(exchange);
+		MemoryContextSwitchTo(caller);
+	}
+}
+
+bool
+exchanges_are_deferred(void)
+{
+	return !dlist_is_empty(&deferred);
 }
 
 /* Run the request unless it has a response already, and send that if there is one by now. */

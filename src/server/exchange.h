@@ -24,4 +24,11 @@ extern void exchange_end(void *unused, struct MHD_Connection *connection, void *
  */
 extern void exchanges_identify_senders(void);
 
+/*
+ * A request is deferred if its role has had its time in this round (see shares.h). Run those at the
+ * start of each round, and do not sleep while any is left.
+ */
+extern void exchanges_run_deferred(void);
+extern bool exchanges_are_deferred(void);
+
 #endif

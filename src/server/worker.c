@@ -115,6 +115,7 @@ catalog_http_worker_main(Datum slot)
 		MHD_UNSIGNED_LONG_LONG tick;
 
 		shares_begin_round();
+		exchanges_run_deferred();
 		MHD_run(daemon);
 
 		/* When dispatch_poll resumes a connection, the descriptor becomes readable again. */
@@ -127,6 +128,6 @@ catalog_http_worker_main(Datum slot)
 		}
 		slots_report_load(clients_count(), dispatch_waiting_count());
 		(void) MHD_get_timeout(daemon, &timeout);
-		backend_wait(events, (long) Min(timeout, tick));
+		backend_wait(events, exchanges_are_deferred() ? 0 : (long) Min(timeout, tick));
 	}
 }
