@@ -10,6 +10,7 @@
 
 #include "access/xact.h"
 #include "common/hashfn.h"
+#include "utils/memutils.h"
 
 #include "base/string_map.h"
 #include "curation/member_counts.h"
@@ -100,18 +101,54 @@ member_counts_add(MemberCountChanges *changes, const char *target, const char *m
 	count->members += change;
 }
 
-/* Replace a count's rows by their sum.  Rows that another writer is merging are left to it. */
+/* Return where to keep the serial of the sum that this transaction last wrote for a count, or 0. */
+static int64 *
+last_sum_of(const MemberCount *count)
+{
+	static FullTransactionId transaction;
+	static StringMap *serials;
+	const char *key = psprintf("%s%s", count->prefix, count->target);
+	MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
+	int64 *serial;
+
+	if (!FullTransactionIdEquals(transaction, GetTopFullTransactionId()))
+	{
+		serials = map_create();
+		transaction = GetTopFullTransactionId();
+	}
+	serial = map_get(serials, key);
+	if (serial == NULL)
+	{
+		serial = palloc0(sizeof(int64));
+		map_put(serials, pstrdup(key), serial);
+	}
+	MemoryContextSwitchTo(caller);
+	return serial;
+}
+
+/*
+ * Replace a count's rows by their sum.  Rows that another writer is merging are left to it.
+ *
+ * The rows that this transaction has deleted stay in the index until it ends.  So that it does not
+ * read them at every merge, it begins at its last sum.
+ */
 static void
 merge_rows(const MemberCount *count)
 {
-	sql_exec("WITH merged AS ("
-			 "  DELETE FROM catalog_store.member_count "
-			 "  WHERE ctid = ANY (ARRAY(SELECT ctid FROM catalog_store.member_count "
-			 "                          WHERE target = $1 AND prefix = $2 FOR UPDATE SKIP LOCKED)) "
-			 "  RETURNING members) "
-			 "INSERT INTO catalog_store.member_count (target, prefix, connection, members) "
-			 "SELECT $1, $2, $3, coalesce(sum(members), 0) FROM merged",
-			 arg_text(count->target), arg_text(count->prefix), arg_text(count->connection));
+	int64 *last_sum = last_sum_of(count);
+	SqlRows sum =
+		sql_exec("WITH merged AS ("
+				 "  DELETE FROM catalog_store.member_count "
+				 "  WHERE ctid = ANY (ARRAY(SELECT ctid FROM catalog_store.member_count "
+				 "                          WHERE target = $1 AND prefix = $2 AND serial >= $4 "
+				 "                          FOR UPDATE SKIP LOCKED)) "
+				 "  RETURNING members) "
+				 "INSERT INTO catalog_store.member_count (target, prefix, connection, members) "
+				 "SELECT $1, $2, $3, coalesce(sum(members), 0) FROM merged RETURNING serial",
+				 arg_text(count->target), arg_text(count->prefix), arg_text(count->connection),
+				 arg_int8(*last_sum));
+
+	*last_sum = row_int8(sql_row(sum, 0), 0);
 }
 
 /* A difference of 0 is stored too, because the members have changed and so must the stamp. */
