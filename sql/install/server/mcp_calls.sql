@@ -111,13 +111,11 @@ END
 $$;
 COMMENT ON FUNCTION catalog_http.id_in_cursor IS 'the last id of the previous page, from the cursor of a list that is sorted by ids';
 
--- This and the next are planned at each call, so that the view is read in order, and only as far as the page needs.
-CREATE FUNCTION catalog_http.tool_apply_knowledge_list_changesets(
-    sink text DEFAULT NULL, reference text DEFAULT NULL, "limit" integer DEFAULT 20, "offset" integer DEFAULT 0,
-    from_cursor text DEFAULT NULL) RETURNS jsonb
+-- This and page_insights are planned at each call, so that the view is read in order, and only as far as the page needs.
+CREATE FUNCTION catalog_http.page_changesets(reference text, wanted_size integer, skipped integer, from_cursor text) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off AS $$
 DECLARE
-    size CONSTANT integer := catalog_http.bounded('limit', "limit"::text, 20, 1, 100);
+    size CONSTANT integer := catalog_http.bounded('limit', wanted_size::text, 20, 1, 100);
     list CONSTANT text := concat_ws(' ', 'list_changesets', reference);
     last_id CONSTANT bigint := catalog_http.id_in_cursor(list, from_cursor);
     ids bigint[];
@@ -129,19 +127,24 @@ BEGIN
     found_rows := ARRAY(
         SELECT row_to_json(page)::jsonb - 'id' || jsonb_build_object('changeset_id', page.id)
         FROM (SELECT * FROM catalog.changesets s WHERE (ids IS NULL OR s.id = ANY (ids)) AND (last_id IS NULL OR s.id < last_id)
-              ORDER BY s.id DESC LIMIT size + 1 OFFSET "offset") page);
-    RETURN catalog_http.snake_page('changesets', found_rows, size, "offset") || jsonb_build_object(
+              ORDER BY s.id DESC LIMIT size + 1 OFFSET skipped) page);
+    RETURN catalog_http.snake_page('changesets', found_rows, size, skipped) || jsonb_build_object(
         'next_cursor', CASE WHEN cardinality(found_rows) > size THEN catalog_http.make_cursor(list, found_rows[size] -> 'changeset_id') END);
 END
 $$;
+COMMENT ON FUNCTION catalog_http.page_changesets IS 'a page of the changesets, newest first, of one entity or of all';
+
+CREATE FUNCTION catalog_http.tool_apply_knowledge_list_changesets(
+    sink text DEFAULT NULL, reference text DEFAULT NULL, "limit" integer DEFAULT 20, "offset" integer DEFAULT 0,
+    from_cursor text DEFAULT NULL) RETURNS jsonb
+LANGUAGE sql STABLE RETURN catalog_http.page_changesets(reference, "limit", "offset", from_cursor);
 COMMENT ON FUNCTION catalog_http.tool_apply_knowledge_list_changesets IS 'the action list_changesets';
 
-CREATE FUNCTION catalog_http.tool_apply_knowledge_review(
-    sink text DEFAULT NULL, reference text DEFAULT NULL, status text DEFAULT 'pending', "limit" integer DEFAULT 20,
-    "offset" integer DEFAULT 0, from_cursor text DEFAULT NULL) RETURNS jsonb
+CREATE FUNCTION catalog_http.page_insights(reference text, status text, wanted_size integer, skipped integer, from_cursor text)
+RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off AS $$
 DECLARE
-    size CONSTANT integer := catalog_http.bounded('limit', "limit"::text, 20, 1, 100);
+    size CONSTANT integer := catalog_http.bounded('limit', wanted_size::text, 20, 1, 100);
     wanted CONSTANT text := catalog_http.choose(status, '{pending,approved,rejected,applied}', 'status');
     list CONSTANT text := concat_ws(' ', 'review', wanted, reference);
     last_id CONSTANT bigint := catalog_http.id_in_cursor(list, from_cursor);
@@ -152,11 +155,17 @@ BEGIN
         SELECT row_to_json(page)::jsonb - 'may_review'
         FROM (SELECT * FROM catalog.insights i
               WHERE i.may_review AND i.status = wanted AND (reference IS NULL OR i.id = ANY (ids)) AND (last_id IS NULL OR i.id > last_id)
-              ORDER BY i.id LIMIT size + 1 OFFSET "offset") page);
-    RETURN catalog_http.snake_page('insights', found_rows, size, "offset") || jsonb_build_object(
+              ORDER BY i.id LIMIT size + 1 OFFSET skipped) page);
+    RETURN catalog_http.snake_page('insights', found_rows, size, skipped) || jsonb_build_object(
         'next_cursor', CASE WHEN cardinality(found_rows) > size THEN catalog_http.make_cursor(list, found_rows[size] -> 'id') END);
 END
 $$;
+COMMENT ON FUNCTION catalog_http.page_insights IS 'a page of the insights with a status that the caller may review, oldest first';
+
+CREATE FUNCTION catalog_http.tool_apply_knowledge_review(
+    sink text DEFAULT NULL, reference text DEFAULT NULL, status text DEFAULT 'pending', "limit" integer DEFAULT 20,
+    "offset" integer DEFAULT 0, from_cursor text DEFAULT NULL) RETURNS jsonb
+LANGUAGE sql STABLE RETURN catalog_http.page_insights(reference, status, "limit", "offset", from_cursor);
 COMMENT ON FUNCTION catalog_http.tool_apply_knowledge_review IS 'the action review';
 
 CREATE FUNCTION catalog_http.decide_insights(ids bigint[], decision text, note text) RETURNS jsonb

@@ -5,7 +5,6 @@ import { useCapability, useRpc } from "../api/load";
 import { DatasetPage } from "../dataset/DatasetPage";
 import { DocumentPage } from "../dataset/DocumentPage";
 import { SpacePage } from "../dataset/SpacePage";
-import { DefinitionPage } from "../definitions/DefinitionPage";
 import { InsightCard } from "../knowledge/InsightCard";
 import { KnowledgePage } from "../knowledge/KnowledgePage";
 import { humanize } from "../lib/format";
@@ -13,8 +12,11 @@ import { refHref } from "../lib/ref";
 import { navigate } from "../lib/router";
 import { ProducerPage } from "../lineage/ProducerPage";
 import { AsyncContent } from "../ui/AsyncContent";
+import { lazy } from "../ui/lazy";
 import { PageHeader } from "../ui/PageHeader";
 import { NotFound } from "./NotFound";
+
+const DefinitionPage = lazy(async () => (await import("../definitions/DefinitionPage")).DefinitionPage);
 
 function Redirect({ to }: { to: string }) {
   useEffect(() => navigate(to, true), [to]);
