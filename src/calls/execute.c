@@ -82,12 +82,23 @@ open_connection(const Caller *caller, const char *name)
 	return connection;
 }
 
+/* Refuse a statement that may write.  If we could not parse it, the message itself says so. */
+static void
+refuse_write(const ConnectionStatement *statement, const char *reason)
+{
+	if (statement->problem != NULL)
+		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+				errmsg("cannot tell whether this statement only reads: %s", statement->problem),
+				errdetail("%s", reason));
+	refuse_statement(statement->connection, reason);
+}
+
 /* Return a sentence that says why the statement might write, or NULL if it only reads. */
 static const char *
 reason_it_may_write(const ConnectionStatement *statement)
 {
 	if (statement->problem != NULL)
-		return psprintf("It could not be parsed (%s)", statement->problem);
+		return "It could not be parsed";
 	if (statement->analysis.calls_table_function)
 		return "It calls a table function, which can write";
 	return statement->analysis.kind != STATEMENT_QUERY ? "It does more than read" : NULL;
@@ -101,12 +112,10 @@ checked_request(const ConnectionStatement *statement, const JsonbValue *options)
 	const char *reason = reason_it_may_write(statement);
 
 	if (input_flag(&options[KEY_READ_ONLY], "read_only") && reason != NULL)
-		refuse_statement(statement->connection,
-						 psprintf("%s, and this call is read-only.", reason));
+		refuse_write(statement, psprintf("%s, and this call is read-only.", reason));
 	if (reason != NULL &&
 		!caller_may_on_connection(statement->caller, "execute", statement->connection->name))
-		refuse_statement(statement->connection,
-						 psprintf("%s, so it takes the capability \"execute\".", reason));
+		refuse_write(statement, psprintf("%s, so it takes the capability \"execute\".", reason));
 	return (ExecuteRequest){
 		.sql = statement->problem == NULL ? pnstrdup(statement->sql, statement->analysis.length)
 										  : statement->sql,

@@ -90,8 +90,10 @@ typedef struct Dialect
 	/* Expressions. */
 	const char *extra_infix_operators;	 /* a pattern: a ILIKE b */
 	const char *extra_postfix_operators; /* a pattern: a NOTNULL */
+	const char *json_methods;			 /* a pattern: doc.items[*].price.decimal(9, 2) */
 	bool has_custom_operators;			 /* a @> b, |/ a, a OPERATOR(s.+) b, ORDER BY a USING < */
 	bool has_symmetric_between;			 /* a BETWEEN SYMMETRIC 9 AND 1 */
+	bool has_partial_case_conditions;	 /* CASE total WHEN > 100 THEN ... */
 	bool has_collate;					 /* name COLLATE "C" */
 	bool has_lambdas;					 /* transform(prices, p -> p * 2) */
 	bool has_variadic_arguments;		 /* concat(VARIADIC names) */
@@ -125,6 +127,8 @@ typedef struct Dialect
 	bool has_functions_in_from;	  /* FROM LATERAL f(a), FROM ROWS FROM (f(), g()) */
 	bool has_table_functions;	  /* FROM TABLE(f(input => TABLE(t))) */
 	bool has_row_patterns;		  /* FROM t MATCH_RECOGNIZE (...), RUNNING sum(a) */
+	bool has_pivot;				  /* FROM t PIVOT (sum(a) FOR b IN (1, 2) GROUP BY c) */
+	bool has_nearest_joins;		  /* FROM t, NEAREST (FROM u MATCH u.at <= t.at) */
 	bool has_repeatable_samples;  /* TABLESAMPLE SYSTEM (1) REPEATABLE (42) */
 	bool has_using_aliases;		  /* JOIN u USING (id) AS keys */
 	bool has_partial_alias_lists; /* FROM t AS x (a), where t has more columns */
@@ -154,6 +158,7 @@ typedef struct Dialect
 	/* Other statements. */
 	const char *describe_verbs; /* a pattern for the statements that only show metadata: SHOW */
 	bool has_copy;				/* COPY t FROM STDIN, whose rows may follow it in a script */
+	bool has_procedures;		/* CALL p(1) runs a routine that a user wrote */
 	bool has_do_blocks;			/* DO $$ BEGIN ... END $$ */
 	bool has_client_commands;	/* a script may have lines for psql, which start with a backslash */
 	bool has_execute_immediate; /* EXECUTE IMMEDIATE 'SELECT 1' */

@@ -143,6 +143,7 @@ const Dialect postgres_dialect = {
 
 	.describe_verbs = "show",
 	.has_copy = true,
+	.has_procedures = true,
 	.has_do_blocks = true,
 	.has_client_commands = true,
 	.functions_may_write = true,

@@ -37,6 +37,11 @@ const Dialect trino_dialect = {
 	.has_dollar_quotes = true,
 	.has_question_mark_parameters = true,
 
+	.extra_infix_operators = "overlaps",
+	.json_methods = "bigint|boolean|date|decimal|double|integer|number|real|smallint|string|time|"
+					"timestamp|tinyint",
+	.has_symmetric_between = true,
+	.has_partial_case_conditions = true,
 	.has_lambdas = true,
 	.has_named_row_fields = true,
 	.has_bare_field_access = true,
@@ -52,6 +57,8 @@ const Dialect trino_dialect = {
 
 	.has_table_functions = true,
 	.has_row_patterns = true,
+	.has_pivot = true,
+	.has_nearest_joins = true,
 	.star_omits_using_keys = true,
 
 	.has_table_branches = true,

@@ -10,22 +10,52 @@
 
 #include "sqlparse/resolver.h"
 
+/* The tables that a statement uses, which are found while its columns are listed. */
+typedef struct UsedTables
+{
+	PointerVector read; /* of ResolvedTable, like the next two */
+	PointerVector uncertain;
+	PointerVector also_written;
+} UsedTables;
+
+/* Orders tables as path_compare does.  Equal parts share a symbol, so few texts are compared. */
+static int
+table_order(const ResolvedTable *a, const ResolvedTable *b)
+{
+	CHECK_FOR_INTERRUPTS();
+	for (int i = 0; a != b && i < a->path.length; i++)
+	{
+		if (a->parts[i] != b->parts[i])
+			return strcmp(a->parts[i]->text, b->parts[i]->text);
+	}
+	return 0;
+}
+
 static int
 compare_tables(const void *a, const void *b)
 {
-	return path_compare((*(ResolvedTable *const *) a)->path, (*(ResolvedTable *const *) b)->path);
+	return table_order(*(ResolvedTable *const *) a, *(ResolvedTable *const *) b);
 }
 
-/* Orders leaves by table and then by column.  The tables' ranks must be set. */
+/* Orders leaves by table and then by column. */
 static int
 compare_leaves(const void *a, const void *b)
 {
 	const Provenance *x = *(Provenance *const *) a;
 	const Provenance *y = *(Provenance *const *) b;
+	int order = table_order(x->table, y->table);
 
-	CHECK_FOR_INTERRUPTS();
-	return x->table != y->table ? x->table->rank - y->table->rank
-								: strcmp(x->column->text, y->column->text);
+	return order != 0 ? order : strcmp(x->column->text, y->column->text);
+}
+
+static int
+compare_calls(const void *a, const void *b)
+{
+	const SqlCall *x = &(*(ResolvedCall *const *) a)->call;
+	const SqlCall *y = &(*(ResolvedCall *const *) b)->call;
+	int order = x == y ? 0 : path_compare(x->name, y->name);
+
+	return order != 0 ? order : x->argument_count - y->argument_count;
 }
 
 static int
@@ -34,19 +64,38 @@ compare_symbols(const void *a, const void *b)
 	return strcmp((*(SqlSymbol *const *) a)->text, (*(SqlSymbol *const *) b)->text);
 }
 
+/* Sorts a vector, and removes the repeats of each pointer. */
 static void
 sort(PointerVector *vector, int (*compare)(const void *, const void *))
 {
-	if (vector->count > 1)
-		qsort(vector->items, vector->count, sizeof(void *), compare);
+	int count = 1;
+
+	if (vector->count <= 1)
+		return;
+	qsort(vector->items, vector->count, sizeof(void *), compare);
+	for (int i = 1; i < vector->count; i++)
+	{
+		if (vector->items[i] != vector->items[count - 1])
+			vector->items[count++] = vector->items[i];
+	}
+	vector->count = count;
+}
+
+static void
+add_uncertain(SqlResolver *r, UsedTables *used, ResolvedTable *table)
+{
+	if (table->uncertain_in != r)
+		vector_add(r->work, &used->uncertain, table);
+	table->uncertain_in = r;
 }
 
 /*
- * Replaces the contents of "leaves" with the columns that these provenances lead to.  If
- * one leads to a table's unknown columns, that table is marked uncertain instead.
+ * Replaces the contents of "leaves" with the columns that these provenances lead to.  If one leads
+ * to a table's rows or to its unknown columns, the table is added to "used" instead.
  */
 static void
-find_columns(SqlResolver *r, const PointerVector *provenances, PointerVector *leaves)
+find_columns(SqlResolver *r, const PointerVector *provenances, PointerVector *leaves,
+			 UsedTables *used)
 {
 	int count = 0;
 
@@ -55,8 +104,10 @@ find_columns(SqlResolver *r, const PointerVector *provenances, PointerVector *le
 	{
 		Provenance *leaf = leaves->items[i];
 
-		if (leaf->column == NULL)
-			leaf->table->is_uncertain = true;
+		if (leaf->is_rows)
+			vector_add(r->work, &used->read, leaf->table);
+		else if (leaf->column == NULL)
+			add_uncertain(r, used, leaf->table);
 		else
 			leaves->items[count++] = leaf;
 	}
@@ -68,7 +119,8 @@ find_columns(SqlResolver *r, const PointerVector *provenances, PointerVector *le
  * cannot list, is left out, and the tables that it comes from are marked uncertain.
  */
 static void
-list_outputs(SqlResolver *r, const ResolvedRelation *outputs, SqlAnalysis *analysis)
+list_outputs(SqlResolver *r, const ResolvedRelation *outputs, UsedTables *used,
+			 SqlAnalysis *analysis)
 {
 	PointerVector leaves = {0};
 	int total = 0;
@@ -86,7 +138,7 @@ list_outputs(SqlResolver *r, const ResolvedRelation *outputs, SqlAnalysis *analy
 			continue;
 		}
 		/* The vector holds this one provenance, or nothing if it is NULL. */
-		find_columns(r, &(PointerVector){&provenance, provenance != NULL, 1}, &leaves);
+		find_columns(r, &(PointerVector){&provenance, provenance != NULL, 1}, &leaves, used);
 		sort(&leaves, compare_leaves);
 		if ((total += leaves.count) > MAX_ANALYSIS_SOURCES)
 			workspace_limit_error("sources of its columns", MAX_ANALYSIS_SOURCES);
@@ -98,7 +150,7 @@ list_outputs(SqlResolver *r, const ResolvedRelation *outputs, SqlAnalysis *analy
 		{
 			Provenance *leaf = leaves.items[j];
 
-			leaf->feeds_output = true;
+			leaf->feeds_output_of = r;
 			output->sources[j] =
 				(OutputSource){{leaf->table->path, leaf->column->text}, column->value.is_copy};
 		}
@@ -111,17 +163,17 @@ list_outputs(SqlResolver *r, const ResolvedRelation *outputs, SqlAnalysis *analy
  * list_outputs, which marks the columns that feed an output.
  */
 static void
-list_indirect(SqlResolver *r, SqlAnalysis *analysis)
+list_indirect(SqlResolver *r, UsedTables *used, SqlAnalysis *analysis)
 {
 	PointerVector leaves = {0};
 
-	find_columns(r, &r->named, &leaves);
+	find_columns(r, &r->named, &leaves, used);
 	for (int i = 0; i < leaves.count; i++)
 	{
-		if (!((Provenance *) leaves.items[i])->feeds_output)
+		if (((Provenance *) leaves.items[i])->feeds_output_of != r)
 			vector_add(r->work, &r->indirect, leaves.items[i]);
 	}
-	find_columns(r, &r->indirect, &leaves);
+	find_columns(r, &r->indirect, &leaves, used);
 	sort(&leaves, compare_leaves);
 	analysis->indirect = workspace_alloc(r->work, leaves.count * sizeof(QualifiedColumn));
 	analysis->indirect_count = leaves.count;
@@ -133,34 +185,39 @@ list_indirect(SqlResolver *r, SqlAnalysis *analysis)
 	}
 }
 
+/* Returns the sorted paths of the tables, each once, and sets *count. */
+static NamePath *
+table_paths(SqlResolver *r, PointerVector *tables, int *count)
+{
+	NamePath *paths;
+
+	sort(tables, compare_tables);
+	paths = workspace_alloc(r->work, tables->count * sizeof(NamePath));
+	for (int i = 0; i < tables->count; i++)
+		paths[i] = ((const ResolvedTable *) tables->items[i])->path;
+	*count = tables->count;
+	return paths;
+}
+
 /*
  * Lists the tables that are read, uncertain or written by a CTE.  Call this after the
  * columns are listed, which can make more tables uncertain.
  */
 static void
-list_tables(SqlResolver *r, SqlAnalysis *analysis)
+list_tables(SqlResolver *r, UsedTables *used, SqlAnalysis *analysis)
 {
-	size_t size = r->tables.count * sizeof(NamePath);
 	PointerVector leaves = {0};
 
 	provenance_leaves(r->work, &r->uncertain, &leaves);
 	for (int i = 0; i < leaves.count; i++)
-		((Provenance *) leaves.items[i])->table->is_uncertain = true;
+		add_uncertain(r, used, ((Provenance *) leaves.items[i])->table);
+	analysis->reads = table_paths(r, &used->read, &analysis->read_count);
+	analysis->uncertain = table_paths(r, &used->uncertain, &analysis->uncertain_count);
+	analysis->other_writes = table_paths(r, &used->also_written, &analysis->other_write_count);
 
-	analysis->reads = workspace_alloc(r->work, size);
-	analysis->uncertain = workspace_alloc(r->work, size);
-	analysis->other_writes = workspace_alloc(r->work, size);
-	for (int i = 0; i < r->tables.count; i++)
-	{
-		const ResolvedTable *table = r->tables.items[i];
-
-		if (table->is_read)
-			analysis->reads[analysis->read_count++] = table->path;
-		if (table->is_uncertain)
-			analysis->uncertain[analysis->uncertain_count++] = table->path;
-		if (table->is_also_written)
-			analysis->other_writes[analysis->other_write_count++] = table->path;
-	}
+	/* A table that is read through a variable counts as named too. */
+	for (int i = 0; i < used->read.count; i++)
+		vector_add(r->work, &r->tables, used->read.items[i]);
 }
 
 /* Lists the unresolved names, each once. */
@@ -171,11 +228,19 @@ list_unresolved(SqlResolver *r, SqlAnalysis *analysis)
 
 	sort(names, compare_symbols);
 	analysis->unresolved = workspace_alloc(r->work, names->count * sizeof(char *));
+	analysis->unresolved_count = names->count;
 	for (int i = 0; i < names->count; i++)
-	{
-		if (i == 0 || names->items[i] != names->items[i - 1])
-			analysis->unresolved[analysis->unresolved_count++] = symbol_at(names, i)->text;
-	}
+		analysis->unresolved[i] = symbol_at(names, i)->text;
+}
+
+static void
+list_calls(SqlResolver *r, SqlAnalysis *analysis)
+{
+	sort(&r->calls, compare_calls);
+	analysis->calls = workspace_alloc(r->work, r->calls.count * sizeof(SqlCall));
+	analysis->call_count = r->calls.count;
+	for (int i = 0; i < r->calls.count; i++)
+		analysis->calls[i] = ((const ResolvedCall *) r->calls.items[i])->call;
 }
 
 /*
@@ -183,7 +248,7 @@ list_unresolved(SqlResolver *r, SqlAnalysis *analysis)
  * first in its CTEs that writes any column.  What the other writes use counts as indirect.
  */
 static const TableWrite *
-choose_write(SqlResolver *r)
+choose_write(SqlResolver *r, UsedTables *used)
 {
 	const TableWrite *chosen;
 
@@ -202,7 +267,7 @@ choose_write(SqlResolver *r)
 		provenance_add(r->work, &r->named,
 					   write == chosen ? NULL : relation_row_provenance(r, write->outputs));
 		if (write->table != NULL && write->table != chosen->table)
-			write->table->is_also_written = true;
+			vector_add(r->work, &used->also_written, write->table);
 	}
 	return chosen;
 }
@@ -215,22 +280,54 @@ choose_write(SqlResolver *r)
 static void
 list_named(SqlResolver *r, const SqlTree *tree, SqlAnalysis *analysis)
 {
-	const ResolvedTable *subject =
-		tree->subject.parts.count > 0 ? table_existing(r, &tree->subject) : NULL;
-
-	if (subject != NULL && tree->new_name.parts.count > 0)
+	for (int i = 0; i < tree->subjects.count; i++)
 	{
-		analysis->renamed = subject->path;
-		analysis->renamed_to = table_after_rename(r, subject, &tree->new_name)->path;
+		const ResolvedTable *subject = table_existing(r, tree->subjects.items[i]);
+
+		if (subject != NULL && tree->new_name.parts.count > 0)
+		{
+			analysis->renamed = subject->path;
+			analysis->renamed_to = table_after_rename(r, subject, &tree->new_name)->path;
+		}
 	}
 	if (tree->planned != NULL)
 		resolve_statement(r, NULL, tree->planned);
+	analysis->named = table_paths(r, &r->tables, &analysis->named_count);
+}
 
-	sort(&r->tables, compare_tables);
-	analysis->named = workspace_alloc(r->work, r->tables.count * sizeof(NamePath));
-	for (int i = 0; i < r->tables.count; i++)
-		analysis->named[analysis->named_count++] =
-			((const ResolvedTable *) r->tables.items[i])->path;
+/* Builds the result for a statement that has been resolved.  "outputs" is what that returned. */
+SqlAnalysis
+analysis_report(SqlResolver *r, const SqlTree *tree, const ResolvedRelation *outputs)
+{
+	UsedTables used = {0};
+	SqlAnalysis analysis = {.kind = tree->statement->kind,
+							.if_not_exists = tree->statement->if_not_exists,
+							.or_replace = tree->statement->or_replace,
+							.drops = tree->drops,
+							.calls_table_function = tree->calls_table_function,
+							.has_incomplete_table_name = r->has_incomplete_table_name,
+							.length = tree->length,
+							.block_language = tree->block_language,
+							.block = tree->block};
+
+	if (r->writes.count > 0)
+	{
+		const TableWrite *write = choose_write(r, &used);
+
+		analysis.kind = write->kind;
+		analysis.writes = write->table != NULL ? write->table->path : EMPTY_PATH;
+		outputs = write->outputs;
+	}
+	if (analysis.kind == STATEMENT_QUERY && (tree->calls_table_function || tree->has_side_effects))
+		analysis.kind = STATEMENT_OTHER;
+
+	list_outputs(r, outputs, &used, &analysis);
+	list_indirect(r, &used, &analysis);
+	list_tables(r, &used, &analysis);
+	list_unresolved(r, &analysis);
+	list_calls(r, &analysis);
+	list_named(r, tree, &analysis);
+	return analysis;
 }
 
 SqlAnalysis
@@ -238,40 +335,10 @@ sql_analyze(const char *sql, const SqlSession *session)
 {
 	SqlWorkspace work;
 	SqlTree tree;
-	SqlResolver r = {.work = &work, .dialect = session->dialect};
-	SqlAnalysis analysis = {0};
-	const ResolvedRelation *outputs;
+	SqlResolver r;
 
 	workspace_init(&work, session->dialect);
 	tree = sql_parse(&work, sql);
-	r.session = session;
-	r.uses = (SqlUse **) tree.uses.items;
-	r.outermost = tree.statement;
-	outputs = resolve_statement(&r, NULL, tree.statement);
-
-	analysis.kind = tree.statement->kind;
-	analysis.if_not_exists = tree.statement->if_not_exists;
-	analysis.calls_table_function = tree.calls_table_function;
-	analysis.has_incomplete_table_name = r.has_incomplete_table_name;
-	analysis.length = tree.length;
-	if (r.writes.count > 0)
-	{
-		const TableWrite *write = choose_write(&r);
-
-		analysis.kind = write->kind;
-		analysis.writes = write->table != NULL ? write->table->path : EMPTY_PATH;
-		outputs = write->outputs;
-	}
-	if (analysis.kind == STATEMENT_QUERY && (tree.calls_table_function || tree.has_side_effects))
-		analysis.kind = STATEMENT_OTHER;
-
-	sort(&r.tables, compare_tables);
-	for (int i = 0; i < r.tables.count; i++)
-		((ResolvedTable *) r.tables.items[i])->rank = i;
-	list_outputs(&r, outputs, &analysis);
-	list_indirect(&r, &analysis);
-	list_tables(&r, &analysis);
-	list_unresolved(&r, &analysis);
-	list_named(&r, &tree, &analysis);
-	return analysis;
+	r = resolver_for(&work, session, &tree);
+	return analysis_report(&r, &tree, resolve_statement(&r, NULL, tree.statement));
 }

@@ -31,12 +31,13 @@ typedef bool (*TemporaryFinder)(void *argument, NamePath table);
 typedef struct SqlCall
 {
 	NamePath name;		/* the parts that are written, with their case folded */
-	int argument_count; /* or -1 if keywords stand between the arguments */
+	int argument_count; /* or -1 for an aggregate with WITHIN GROUP */
 } SqlCall;
 
 /*
  * Gives the full names of the routines that a call may mean, and returns their number.  Each then
- * counts as a table that the statement reads, whose columns are what the routine returns.
+ * counts as a table that the statement reads, whose columns are what the routine returns.  A
+ * result that is one unnamed value must be a column with the routine's own name.
  */
 typedef int (*RoutineFinder)(void *argument, SqlCall call, NamePath **routines);
 

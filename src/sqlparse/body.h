@@ -22,6 +22,8 @@ typedef struct SqlBody
 
 	const char *name;		 /* of the routine, which may qualify a parameter */
 	const char **parameters; /* the names of all parameters, IN and OUT; NULL or "" for none */
+	/* For each parameter, the table whose row it holds, or an empty path.  It may be NULL. */
+	const NamePath *parameter_tables;
 	int parameter_count;
 
 	/* The columns that it returns.  One that is named like a parameter gets that one's value. */
@@ -37,7 +39,8 @@ typedef struct SqlBody
 /*
  * A statement of the body.  An expression, such as the condition of an IF, counts as a query, and
  * so does a declaration with %TYPE or %ROWTYPE.  An assignment to a field of NEW counts as an
- * UPDATE of the trigger's table.
+ * UPDATE of the trigger's table, and every statement of a trigger or a rule reads that table.
+ * Expressions and declarations that use no table and call nothing are left out.
  */
 typedef struct BodyStatement
 {
@@ -65,7 +68,7 @@ typedef struct BodyAnalysis
 	int unread_count;
 
 	bool has_dynamic_sql; /* it runs a string as SQL, as EXECUTE does */
-	bool computes_names;  /* such a string is not constant, so it may name any table at all */
+	bool computes_names;  /* such a string may have names that the body's strings lack */
 } BodyAnalysis;
 
 /*

@@ -7,6 +7,7 @@
 #include "postgres.h"
 
 #include "sqlparse/parser.h"
+#include "sqlparse/quoting.h"
 
 int
 sql_match(const SqlToken *token, const char *pattern)
@@ -39,6 +40,22 @@ sql_match(const SqlToken *token, const char *pattern)
 		}
 		next = token;
 	}
+}
+
+const SqlToken *
+sql_find(const SqlToken *token, const char *pattern)
+{
+	while (!is_statement_end(token) && !is_character(token, ')') && !is_character(token, ']') &&
+		   !sql_match(token, pattern))
+		token += token->to_closer + 1;
+	return token;
+}
+
+char *
+sql_token_string(const SqlParser *p, const SqlToken *string)
+{
+	Assert(string->kind == TOKEN_STRING);
+	return sql_string_value(p->sql, p->sql + string->start, p->sql + string->end, string->escape);
 }
 
 void
@@ -178,7 +195,7 @@ at_unreserved_clause(const SqlParser *p)
 bool
 sql_at_bare_alias(const SqlParser *p)
 {
-	return is_identifier(p, p->token) && !at_unreserved_clause(p);
+	return is_identifier(p, p->token) && p->token != p->not_alias && !at_unreserved_clause(p);
 }
 
 bool

@@ -9,6 +9,7 @@
 
 #include "sqlparse/parser.h"
 
+#define CASTS "cast|try_cast|treat"
 #define JSON_FUNCTIONS                                                                             \
 	"json|json_array|json_arrayagg|json_exists|json_object|json_objectagg|json_query|"             \
 	"json_serialize|json_value"
@@ -118,6 +119,8 @@ parse_cast(SqlParser *p, SqlExpr *expr)
 	{
 		expr->shape = SHAPE_CAST;
 		expr->type = sql_span_from(p, first);
+		if (value->shape == SHAPE_ROW)
+			expr->elements = value->elements;
 	}
 	expr->is_label_weak = value->label == NULL || value->is_label_weak;
 	expr->label = expr->is_label_weak ? type : value->label;
@@ -171,7 +174,7 @@ parse_plain_arguments(SqlParser *p)
 static void
 parse_arguments(SqlParser *p, const char *function, SqlExpr *expr)
 {
-	if (sql_word_in(function, "cast|try_cast|treat"))
+	if (sql_word_in(function, CASTS))
 		parse_cast(p, expr);
 	else if (strcmp(function, "trim") == 0)
 		parse_trim(p, expr);
@@ -223,6 +226,25 @@ note_call(SqlParser *p, const SqlName *name)
 		p->tree.has_side_effects = true;
 }
 
+/* Adds the use of a function, whose name has been consumed.  It leaves the arguments unparsed. */
+void
+sql_add_call(SqlParser *p, const SqlName *name)
+{
+	SqlUse *use = sql_add_use(p, USE_CALL);
+
+	Assert(is_character(p->token, '('));
+	use->name = *name;
+	if (sql_match(after_brackets(p->token), "within group"))
+		use->argument_count = -1;
+	else if (!at(p, "( )|( * )"))
+	{
+		use->argument_count = 1;
+		for (const SqlToken *token = p->token;
+			 is_character(token = sql_find(token + 1, ",|order by"), ',');)
+			use->argument_count++;
+	}
+}
+
 /* Parses a call whose name has been consumed, with any WITHIN GROUP, FILTER and OVER. */
 void
 sql_parse_call(SqlParser *p, const SqlName *name, SqlExpr *expr)
@@ -231,6 +253,8 @@ sql_parse_call(SqlParser *p, const SqlName *name, SqlExpr *expr)
 	bool is_plain = name->parts.count > 1 || p->token[-1].kind == TOKEN_QUOTED_NAME;
 
 	note_call(p, name);
+	if (is_character(p->token, '(') && (is_plain || !sql_word_in(function->text, CASTS)))
+		sql_add_call(p, name);
 	sql_expect(p, "(");
 	parse_arguments(p, is_plain ? "" : function->text, expr);
 	sql_expect(p, ")");

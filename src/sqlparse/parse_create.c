@@ -16,6 +16,7 @@ skip_to_next_element(SqlParser *p)
 	{
 		if (p->dialect->has_angle_bracket_types)
 			angles += at(p, "array <|map <") - (angles > 0 && is_character(p->token, '>'));
+		p->tree.has_unread_names |= at(p, "references");
 		/* Step over one token, or over a pair of brackets and their contents. */
 		p->token += p->token->to_closer + 1;
 	}
@@ -63,11 +64,15 @@ parse_options(SqlParser *p)
 			sql_parse_identifier(p);
 		else if (take(p, "partition of|of"))
 		{
+			p->tree.has_unread_names = true;
 			sql_parse_name(p);
 			sql_skip_parentheses(p);
 		}
 		else if (at(p, "with (|inherits (|options (|to ("))
+		{
+			p->tree.has_unread_names |= at(p, "inherits");
 			p->token = after_brackets(p->token + 1);
+		}
 		else if (take(p, "partition by range|partition by list|partition by hash|for values in|"
 						 "for values from|for values with"))
 			sql_skip_parentheses(p);
@@ -109,7 +114,7 @@ sql_parse_create(SqlParser *p)
 	SqlStatement *create = NEW(p->work, SqlStatement);
 	bool is_recursive;
 
-	take(p, "or replace");
+	create->or_replace = take(p, "or replace");
 	take(p, "global|local");
 	create->is_temporary = take(p, "temporary|temp");
 	take(p, "unlogged|foreign");

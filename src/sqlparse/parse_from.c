@@ -1,6 +1,6 @@
 /*
  * parse_from.c
- *		Parses FROM: tables, subqueries, joins and their aliases.
+ *		Parses FROM: tables, subqueries, joins, PIVOT and their aliases.
  */
 #include "postgres.h"
 
@@ -48,6 +48,14 @@ parse_column_aliases(SqlParser *p, SqlFrom *from)
 	sql_expect(p, ")");
 }
 
+/* Whether PIVOT comes next, rather than an alias of that name with a list of columns. */
+static bool
+at_pivot(const SqlParser *p)
+{
+	return p->dialect->has_pivot && at(p, "pivot (") &&
+		   sql_match(sql_find(p->token + 2, "for"), "for");
+}
+
 /* Parses an alias and its column aliases, if there are any. */
 void
 sql_parse_alias(SqlParser *p, SqlFrom *from)
@@ -56,7 +64,7 @@ sql_parse_alias(SqlParser *p, SqlFrom *from)
 
 	if (from->kind == FROM_FUNCTION && take(p, "as ("))
 		parse_column_aliases(p, from);
-	else if (take(p, "as") || sql_at_bare_alias(p))
+	else if (take(p, "as") || (sql_at_bare_alias(p) && !at_pivot(p)))
 	{
 		from->alias = sql_parse_identifier(p);
 		if (take(p, "("))
@@ -64,6 +72,48 @@ sql_parse_alias(SqlParser *p, SqlFrom *from)
 	}
 	if (from->column_aliases.count > 0)
 		from->span = sql_span_from(p, first);
+}
+
+/* Parses what follows "NEAREST ( FROM". */
+static void
+parse_nearest(SqlParser *p, SqlFrom *from)
+{
+	const SqlToken *outer = p->not_alias;
+
+	from->kind = FROM_NEAREST;
+	p->not_alias = sql_find(p->token + (p->token->to_closer + 1), "match");
+	from->input = sql_parse_joins(p);
+	p->not_alias = outer;
+	if (take(p, "where"))
+		add(p, &from->conditions, sql_parse_expression(p));
+	sql_expect(p, "match");
+	add(p, &from->conditions, sql_parse_expression(p));
+	sql_expect(p, ")");
+}
+
+/* Parses "PIVOT (...)" and its alias. */
+static SqlFrom *
+parse_pivot(SqlParser *p, SqlFrom *input)
+{
+	SqlFrom *pivot = NEW(p->work, SqlFrom);
+
+	pivot->kind = FROM_PIVOT;
+	pivot->input = input;
+	sql_expect(p, "pivot (");
+	pivot->measures = sql_parse_items(p);
+	sql_expect(p, "for");
+	add(p, &pivot->conditions, sql_parse_position_operand(p));
+	sql_expect(p, "in (");
+	pivot->pivot_values = sql_parse_items(p);
+	sql_expect(p, ")");
+	if (take(p, "group by"))
+	{
+		take(p, "all|distinct");
+		sql_parse_groups(p, &pivot->partition);
+	}
+	sql_expect(p, ")");
+	sql_parse_alias(p, pivot);
+	return pivot;
 }
 
 /* Parses a table, a subquery, a function or joins in parentheses, with its alias. */
@@ -86,6 +136,8 @@ parse_primary(SqlParser *p)
 		from->input = sql_parse_joins(p);
 		sql_expect(p, ")");
 	}
+	else if (p->dialect->has_nearest_joins && take(p, "nearest ( from"))
+		parse_nearest(p, from);
 	else if (!sql_parse_from_function(p, from))
 	{
 		pfree(from);
@@ -97,11 +149,12 @@ parse_primary(SqlParser *p)
 	return from;
 }
 
-/* Parses one side of a join, with any MATCH_RECOGNIZE and TABLESAMPLE. */
+/* Parses one side of a join, with any MATCH_RECOGNIZE, PIVOT and TABLESAMPLE. */
 static SqlFrom *
 parse_relation(SqlParser *p)
 {
 	SqlFrom *from = parse_primary(p);
+	int depth = p->depth;
 
 	if (p->dialect->has_row_patterns && take(p, "match_recognize ("))
 	{
@@ -113,6 +166,12 @@ parse_relation(SqlParser *p)
 		sql_parse_alias(p, pattern);
 		from = pattern;
 	}
+	while (at_pivot(p))
+	{
+		sql_enter_nesting(p);
+		from = parse_pivot(p, from);
+	}
+	p->depth = depth;
 	if (take(p, "tablesample"))
 	{
 		sql_parse_name(p);

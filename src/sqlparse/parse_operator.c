@@ -77,7 +77,7 @@ parse_operators(SqlParser *p, int *betweens, bool stops_at_in)
 		}
 		if (take(p, "between|not between"))
 		{
-			if (p->dialect->has_symmetric_between)
+			if (p->dialect->has_symmetric_between && !sql_match(p->token + 1, "and|."))
 				take(p, "symmetric|asymmetric");
 			++*betweens;
 			return true;
@@ -101,12 +101,10 @@ parse_operators(SqlParser *p, int *betweens, bool stops_at_in)
 	}
 }
 
-static SqlExpr *
-parse_expression(SqlParser *p, bool stops_at_in)
+/* Parses all that follows the first operand of an expression. */
+static void
+parse_other_operands(SqlParser *p, bool stops_at_in)
 {
-	SqlExpr *expr = sql_begin_expression(p);
-	bool has_prefix = parse_operand(p, expr);
-	const SqlToken *after_operand = p->token;
 	int betweens = 0;
 
 	while (parse_operators(p, &betweens, stops_at_in))
@@ -118,6 +116,16 @@ parse_expression(SqlParser *p, bool stops_at_in)
 	}
 	if (betweens > 0)
 		sql_expected(p, "\"AND\"");
+}
+
+static SqlExpr *
+parse_expression(SqlParser *p, bool stops_at_in)
+{
+	SqlExpr *expr = sql_begin_expression(p);
+	bool has_prefix = parse_operand(p, expr);
+	const SqlToken *after_operand = p->token;
+
+	parse_other_operands(p, stops_at_in);
 
 	/* "a" is a plain column whose output is named a, but "a + 1" and "-a" are neither. */
 	if (has_prefix || p->token != after_operand)
@@ -139,4 +147,15 @@ SqlExpr *
 sql_parse_position_operand(SqlParser *p)
 {
 	return parse_expression(p, true);
+}
+
+/* Parses what follows the WHEN of a CASE.  Some dialects let it start with an operator. */
+void
+sql_parse_case_condition(SqlParser *p)
+{
+	if (p->dialect->has_partial_case_conditions &&
+		at(p, "<|>|=|<=|>=|<>|!=|between|not between|in|not in|like|not like|is"))
+		parse_other_operands(p, false);
+	else
+		sql_parse_expression(p);
 }

@@ -108,8 +108,8 @@ sql_parse_items(SqlParser *p)
 }
 
 /* Parses GROUP BY into one flat list, however its grouping sets are nested. */
-static void
-parse_groups(SqlParser *p, PointerVector *groups)
+void
+sql_parse_groups(SqlParser *p, PointerVector *groups)
 {
 	check_stack_depth();
 	do
@@ -118,7 +118,7 @@ parse_groups(SqlParser *p, PointerVector *groups)
 			continue;
 		if (take(p, "rollup (|cube (|grouping sets ("))
 		{
-			parse_groups(p, groups);
+			sql_parse_groups(p, groups);
 			sql_expect(p, ")");
 		}
 		else
@@ -189,7 +189,7 @@ parse_select(SqlParser *p, SqlTerm *term)
 	if (take(p, "group by"))
 	{
 		take(p, "all|distinct");
-		parse_groups(p, &term->groups);
+		sql_parse_groups(p, &term->groups);
 	}
 	if (take(p, "having"))
 		add(p, &term->conditions, sql_parse_expression(p));

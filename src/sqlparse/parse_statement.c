@@ -18,15 +18,19 @@
 	"move|notify|prepare|reassign|refresh|reindex|release|reset|revoke|rollback|savepoint|"        \
 	"security|set|start|truncate|unlisten|use|vacuum"
 
+/* Commands whose first words are followed by a list of tables. */
+#define DROP_COMMANDS "drop table|drop view|drop materialized view|drop foreign table"
+#define LIST_COMMANDS                                                                              \
+	DROP_COMMANDS "|analyze|lock table|refresh materialized view|truncate table|truncate"
+
 /* Commands that give no lineage, but whose first words are followed by a table's name. */
 #define TABLE_COMMANDS                                                                             \
-	"alter table|alter view|alter materialized view|analyze|comment on table|comment on view|"     \
-	"desc|describe|drop table|drop view|drop materialized view|refresh materialized view|"         \
-	"show columns from|show columns in|show create table|show create view|"                        \
-	"show create materialized view|show stats for|truncate table|truncate"
+	"alter table|alter view|alter materialized view|comment on table|comment on view|"             \
+	"desc|describe|show columns from|show columns in|show create table|show create view|"          \
+	"show create materialized view|show stats for|" LIST_COMMANDS
 
 static SqlStatement *parse_statement(SqlParser *p);
-static SqlStatement *parse_text(SqlParser *p, const char *sql);
+static SqlStatement *parse_text(SqlParser *p, const char *sql, const SqlToken *tokens);
 
 /* Returns a statement that has nothing but its kind. */
 static SqlStatement *
@@ -69,23 +73,90 @@ parse_table_name_if_any(SqlParser *p)
 	return name.parts.count <= p->dialect->name_parts ? name : (SqlName){0};
 }
 
-/* Records the table of a command such as DROP or DESCRIBE, and any new name.  Consumes nothing. */
+/* Records the tables of a command such as DROP or DESCRIBE, and any new name.  Consumes nothing. */
 static void
-note_subject(SqlParser *p)
+note_subjects(SqlParser *p)
 {
 	const SqlToken *first = p->token;
+	bool is_list = at(p, LIST_COMMANDS);
 
+	p->tree.drops = at(p, DROP_COMMANDS);
+	p->tree.has_unread_names = !is_list;
 	if (!(at(p, "describe input|describe output") && is_label(first + 2)) &&
 		take(p, TABLE_COMMANDS))
 	{
 		take(p, "if exists");
-		if (!is_identifier(p, p->token))
-			take(p, "only|concurrently");
-		p->tree.subject = parse_table_name_if_any(p);
+		do
+		{
+			SqlName *name = NEW(p->work, SqlName);
+
+			if (!is_identifier(p, p->token))
+				take(p, "only|concurrently");
+			*name = parse_table_name_if_any(p);
+			if (name->parts.count > 0)
+				add(p, &p->tree.subjects, name);
+			else
+				p->tree.has_unread_names = true;
+		} while (is_list && take(p, ",|* ,"));
+		p->tree.has_unread_names |= is_character(p->token, '(');
 		if (sql_match(first, "alter") && take(p, "rename to"))
 			p->tree.new_name = parse_table_name_if_any(p);
 	}
 	p->token = first;
+}
+
+/* Whether CALL and a name with arguments come next. */
+static bool
+at_call(const SqlParser *p)
+{
+	const SqlToken *token = p->token + 1;
+
+	if (!p->dialect->has_procedures || !at(p, "call") || !is_identifier(p, token))
+		return false;
+	while (is_character(token + 1, '.') && is_label(token + 2))
+		token += 2;
+	return is_character(token + 1, '(');
+}
+
+/* Parses what follows CALL.  It skips the arguments if one is a driver's placeholder. */
+static SqlStatement *
+parse_call(SqlParser *p)
+{
+	SqlStatement *statement = bare_statement(p, STATEMENT_OTHER);
+	SqlExpr *call = sql_begin_expression(p);
+	SqlName name = sql_parse_name(p);
+
+	if (is_character(sql_find(p->token + 1, "?"), '?'))
+	{
+		sql_add_call(p, &name);
+		sql_skip_parentheses(p);
+	}
+	else
+		sql_parse_call(p, &name, call);
+	call->shape = SHAPE_OTHER;
+	add(p, &statement->conditions, sql_end_expression(p, call));
+	return statement;
+}
+
+/* Parses what follows DO.  The block itself stays a text. */
+static SqlStatement *
+parse_do(SqlParser *p)
+{
+	p->tree.block_language = "plpgsql";
+	p->tree.has_unread_names = true;
+	while (!is_statement_end(p->token) || p->tree.block == NULL)
+	{
+		if (!take(p, "language"))
+		{
+			sql_expect_string(p);
+			p->tree.block = sql_token_string(p, p->token - 1);
+		}
+		else if (p->token->kind == TOKEN_STRING)
+			p->tree.block_language = sql_token_string(p, p->token++);
+		else
+			p->tree.block_language = sql_parse_identifier(p)->text;
+	}
+	return bare_statement(p, STATEMENT_OTHER);
 }
 
 /* Parses the options of EXPLAIN.  Returns whether they make it run the statement. */
@@ -121,6 +192,8 @@ parse_explain(SqlParser *p)
 		return statement;
 	p->into = NULL;
 	p->tree.new_name = (SqlName){0};
+	p->tree.drops = false;
+	p->tree.block = p->tree.block_language = NULL;
 	if (p->tree.planned == NULL)
 		p->tree.planned = statement;
 
@@ -140,6 +213,7 @@ parse_execute_immediate(SqlParser *p)
 	/* Only a U&'...' string has an escape character.  Skip its two-character prefix. */
 	const char *quote = p->sql + string->start + (string->escape != '\0' ? 2 : 0);
 	SqlParser outer;
+	const char *text;
 	SqlStatement *statement;
 
 	if (*quote != '\'')
@@ -148,7 +222,8 @@ parse_execute_immediate(SqlParser *p)
 		sql_parse_expressions(p, NULL);
 	outer = *p;
 	sql_enter_nesting(p);
-	statement = parse_text(p, sql_unquote(p->sql, quote, '\'', string->escape));
+	text = sql_unquote(p->sql, quote, '\'', string->escape);
+	statement = parse_text(p, text, sql_tokenize(p->work, text));
 	sql_leave_nesting(p);
 	p->sql = outer.sql;
 	p->token = outer.token;
@@ -165,6 +240,7 @@ parse_statement(SqlParser *p)
 	if (take(p, "create"))
 	{
 		statement = sql_parse_create(p);
+		p->tree.has_unread_names |= statement == NULL;
 		return statement != NULL ? statement : skip_statement(p, STATEMENT_OTHER);
 	}
 	if (take(p, "explain"))
@@ -183,7 +259,13 @@ parse_statement(SqlParser *p)
 		p->tree.planned->query = sql_parse_subquery(p);
 		return bare_statement(p, STATEMENT_QUERY);
 	}
-	note_subject(p);
+	if (at_call(p) && take(p, "call"))
+		return parse_call(p);
+	if (p->dialect->has_copy && take(p, "copy"))
+		return sql_parse_copy(p);
+	if (p->dialect->has_do_blocks && take(p, "do"))
+		return parse_do(p);
+	note_subjects(p);
 	if (take_optional(p, p->dialect->describe_verbs))
 	{
 		if (!is_label(p->token))
@@ -196,14 +278,14 @@ parse_statement(SqlParser *p)
 	return skip_statement(p, STATEMENT_OTHER);
 }
 
-/* Tokenizes and parses a text, which must hold exactly one statement. */
+/* Parses the tokens of a text, which must hold exactly one statement. */
 static SqlStatement *
-parse_text(SqlParser *p, const char *sql)
+parse_text(SqlParser *p, const char *sql, const SqlToken *tokens)
 {
 	SqlStatement *statement;
 
 	p->sql = sql;
-	p->token = sql_tokenize(p->work, sql);
+	p->token = tokens;
 	statement = parse_statement(p);
 	p->tree.length = p->token->start;
 	while (take(p, ";"))
@@ -214,11 +296,10 @@ parse_text(SqlParser *p, const char *sql)
 	return statement;
 }
 
-SqlTree
-sql_parse(SqlWorkspace *work, const char *sql)
+static SqlTree
+parse_tree(SqlParser p, const char *sql, const SqlToken *tokens)
 {
-	SqlParser p = {.work = work, .dialect = work->dialect};
-	SqlStatement *statement = parse_text(&p, sql);
+	SqlStatement *statement = parse_text(&p, sql, tokens);
 
 	/* SELECT INTO is another spelling of CREATE TABLE AS. */
 	if (p.into != NULL && statement->kind == STATEMENT_QUERY)
@@ -230,4 +311,19 @@ sql_parse(SqlWorkspace *work, const char *sql)
 	Assert(p.depth == 0);
 	p.tree.statement = statement;
 	return p.tree;
+}
+
+SqlTree
+sql_parse(SqlWorkspace *work, const char *sql)
+{
+	return parse_tree((SqlParser){.work = work, .dialect = work->dialect}, sql,
+					  sql_tokenize(work, sql));
+}
+
+/* Parses one statement of the body that another parser is reading, from a copy of its tokens. */
+SqlTree
+sql_parse_in_body(const SqlParser *body, const SqlToken *tokens)
+{
+	return parse_tree((SqlParser){.work = body->work, .dialect = body->dialect, .is_in_body = true},
+					  body->sql, tokens);
 }

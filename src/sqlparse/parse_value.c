@@ -117,8 +117,9 @@ parse_row(SqlParser *p, SqlExpr *expr)
 	do
 	{
 		add(p, &expr->elements, sql_parse_expression(p));
-		if (p->dialect->has_named_row_fields && (take(p, "as") || is_identifier(p, p->token)))
-			sql_parse_identifier(p);
+		if (p->dialect->has_named_row_fields)
+			add(p, &expr->field_names,
+				take(p, "as") || is_identifier(p, p->token) ? sql_parse_identifier(p) : NULL);
 	} while (take(p, ","));
 	sql_expect(p, ")");
 }
@@ -152,7 +153,7 @@ parse_case(SqlParser *p, SqlExpr *expr)
 	sql_expect(p, "when");
 	do
 	{
-		sql_parse_expression(p);
+		sql_parse_case_condition(p);
 		sql_expect(p, "then");
 		sql_parse_expression(p);
 	} while (take(p, "when"));
@@ -237,12 +238,32 @@ parse_keyword_form(SqlParser *p, SqlExpr *expr)
 	return true;
 }
 
+/* Whether the last word consumed and the parentheses after it are a method: doc.price.decimal(9) */
+static bool
+at_method_arguments(const SqlParser *p)
+{
+	return p->dialect->json_methods != NULL && is_character(p->token, '(') &&
+		   sql_match(p->token - 1, p->dialect->json_methods) &&
+		   (at(p, "( )") || (p->token[1].kind == TOKEN_NUMBER &&
+							 (p->token->to_closer == 2 ||
+							  (p->token->to_closer == 4 && p->token[3].kind == TOKEN_NUMBER))));
+}
+
+static void
+add_column(SqlParser *p, SqlExpr *expr, SqlName name)
+{
+	SqlUse *use = sql_add_use(p, USE_COLUMN);
+
+	use->name = name;
+	use->min_column_parts = p->dialect->has_bare_field_access ? 1 : name.parts.count;
+	expr->shape = SHAPE_COLUMN;
+}
+
 /* Parses an operand that starts with a name: a typed literal, a call or a column. */
 static void
 parse_named(SqlParser *p, SqlExpr *expr)
 {
 	SqlName name;
-	SqlUse *use;
 
 	if (!is_identifier(p, p->token))
 		sql_expected(p, "an expression");
@@ -256,18 +277,32 @@ parse_named(SqlParser *p, SqlExpr *expr)
 		p->token++;
 	name = sql_parse_name(p);
 	expr->label = name.parts.items[name.parts.count - 1];
-	if (is_character(p->token, '('))
+	if (name.parts.count > 1 && at_method_arguments(p))
+	{
+		name.parts.count--;
+		add_column(p, expr, name);
+		expr->shape = SHAPE_OTHER;
+		sql_skip_parentheses(p);
+	}
+	else if (is_character(p->token, '('))
 		sql_parse_call(p, &name, expr);
 	else if (p->dialect->has_row_patterns && at(p, "over") &&
 			 (is_character(p->token + 1, '(') || is_identifier(p, p->token + 1)))
 		sql_parse_over(p); /* the name is a measure of the window's row pattern */
 	else
-	{
-		use = sql_add_use(p, USE_COLUMN);
-		use->name = name;
-		use->min_column_parts = p->dialect->has_bare_field_access ? 1 : name.parts.count;
-		expr->shape = SHAPE_COLUMN;
-	}
+		add_column(p, expr, name);
+}
+
+/* Parses $1 in the body of a routine, where it is another name of a parameter. */
+static void
+parse_numbered_parameter(SqlParser *p, SqlExpr *expr)
+{
+	const SqlToken *token = p->token++;
+	SqlName name = {.span = sql_span_from(p, token)};
+
+	expr->label = symbol_of_bytes(p->work, name.span.start, name.span.length);
+	add(p, &name.parts, expr->label);
+	add_column(p, expr, name);
 }
 
 static void
@@ -275,8 +310,10 @@ parse_primary(SqlParser *p, SqlExpr *expr)
 {
 	const SqlToken *token = p->token;
 
-	if (token->kind == TOKEN_NUMBER || token->kind == TOKEN_STRING ||
-		token->kind == TOKEN_PARAMETER)
+	if (token->kind == TOKEN_PARAMETER && p->is_in_body)
+		parse_numbered_parameter(p, expr);
+	else if (token->kind == TOKEN_NUMBER || token->kind == TOKEN_STRING ||
+			 token->kind == TOKEN_PARAMETER)
 	{
 		if (token->kind == TOKEN_NUMBER &&
 			(int) strspn(p->sql + token->start, "0123456789") == token->end - token->start)
@@ -317,6 +354,12 @@ parse_field(SqlParser *p, SqlExpr *expr)
 	}
 	expr->label = sql_parse_label(p);
 	expr->is_label_weak = false;
+	if (at_method_arguments(p))
+	{
+		sql_skip_parentheses(p);
+		expr->label = NULL;
+		use = NULL;
+	}
 	expr->shape = use != NULL ? SHAPE_COLUMN : SHAPE_OTHER;
 	if (use != NULL)
 	{
@@ -329,6 +372,8 @@ parse_field(SqlParser *p, SqlExpr *expr)
 static void
 parse_subscript(SqlParser *p)
 {
+	if (p->dialect->json_methods != NULL && take(p, "* ]"))
+		return;
 	if (!at(p, ":"))
 		sql_parse_expression(p);
 	if (take(p, ":") && !at(p, "]"))

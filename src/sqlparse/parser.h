@@ -29,6 +29,8 @@ typedef struct SqlParser
 	SqlTree tree;
 	SqlFrom *into; /* the table of SELECT INTO, or NULL */
 	bool is_into_temporary;
+	bool is_in_body;		   /* $1 names a parameter of the routine */
+	const SqlToken *not_alias; /* an unreserved word that is known to start a clause, or NULL */
 } SqlParser;
 
 /* cursor.c */
@@ -50,6 +52,13 @@ after_brackets(const SqlToken *opener)
 {
 	Assert(opener->to_closer > 0);
 	return opener + opener->to_closer + 1;
+}
+
+/* Whether the token ends a statement. */
+static inline bool
+is_statement_end(const SqlToken *token)
+{
+	return token->kind == TOKEN_END || is_character(token, ';');
 }
 
 /* Whether the next tokens match the pattern. */
@@ -106,6 +115,15 @@ add(SqlParser *p, PointerVector *vector, void *item)
 	vector_add(p->work, vector, item);
 }
 
+/*
+ * Returns the first token from this one on that matches the pattern and is not in deeper brackets.
+ * If there is none, returns the end of the statement or of the enclosing brackets.
+ */
+extern const SqlToken *sql_find(const SqlToken *token, const char *pattern);
+
+/* Returns the value of a string literal. */
+extern char *sql_token_string(const SqlParser *p, const SqlToken *string);
+
 /* Raises the syntax error "expected <what>" at the next token. */
 extern COMPAT_NORETURN void sql_expected(const SqlParser *p, const char *what);
 
@@ -146,6 +164,7 @@ extern bool sql_opens_query(const SqlParser *p, const SqlToken *token);
 /* parse_operator.c */
 extern SqlExpr *sql_parse_expression(SqlParser *p);
 extern SqlExpr *sql_parse_position_operand(SqlParser *p);
+extern void sql_parse_case_condition(SqlParser *p);
 
 /* parse_value.c */
 extern void sql_parse_value(SqlParser *p, SqlExpr *expr);
@@ -160,6 +179,7 @@ extern SqlSymbol *sql_parse_typed_literal(SqlParser *p);
 
 /* parse_call.c */
 extern void sql_parse_call(SqlParser *p, const SqlName *name, SqlExpr *expr);
+extern void sql_add_call(SqlParser *p, const SqlName *name);
 extern void sql_parse_document_clauses(SqlParser *p);
 
 /* parse_window.c */
@@ -175,6 +195,7 @@ extern SqlQuery *sql_parse_query_after(SqlParser *p, SqlWith with);
 extern SqlQuery *sql_parse_subquery(SqlParser *p);
 extern SqlQuery *sql_query_of_table(SqlParser *p, SqlName name);
 extern PointerVector sql_parse_items(SqlParser *p);
+extern void sql_parse_groups(SqlParser *p, PointerVector *groups);
 
 /* parse_from.c */
 extern PointerVector sql_parse_from_list(SqlParser *p);
@@ -190,6 +211,12 @@ extern SqlStatement *sql_parse_query_or_change(SqlParser *p);
 
 /* parse_create.c */
 extern SqlStatement *sql_parse_create(SqlParser *p);
+
+/* parse_copy.c */
+extern SqlStatement *sql_parse_copy(SqlParser *p);
+
+/* parse_statement.c */
+extern SqlTree sql_parse_in_body(const SqlParser *body, const SqlToken *tokens);
 
 /* parse_routine.c */
 extern void sql_parse_inline_functions(SqlParser *p);

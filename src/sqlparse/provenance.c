@@ -95,6 +95,7 @@ alternatives_value(SqlWorkspace *work, const ValueAlternatives *alternatives)
 {
 	Provenance *provenance = provenance_combine(work, &alternatives->provenances);
 
-	return (TracedValue){provenance, !alternatives->has_non_copy && provenance != NULL &&
-										 provenance->table != NULL};
+	return (TracedValue){.provenance = provenance,
+						 .is_copy = !alternatives->has_non_copy && provenance != NULL &&
+									provenance->table != NULL};
 }

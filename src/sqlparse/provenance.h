@@ -19,8 +19,10 @@ typedef struct Provenance
 	PointerVector inputs; /* of Provenance */
 	/* The number of the last traversal that reached it, so that none visits it twice. */
 	int64 visit;
-	bool is_open;	   /* a column of a recursive CTE, which may still gain inputs */
-	bool feeds_output; /* the leaf is a source of one of the statement's outputs */
+	/* The last statement that was found to have this leaf as the source of an output. */
+	const struct SqlResolver *feeds_output_of;
+	bool is_open; /* a variable, or a column of a recursive CTE, which may still gain inputs */
+	bool is_rows; /* the leaf stands for the rows of its table, and for no column */
 } Provenance;
 
 /* What we know of an expression's value. */
@@ -28,6 +30,8 @@ typedef struct TracedValue
 {
 	Provenance *provenance; /* NULL for a constant, or for a name that was not resolved */
 	bool is_copy;			/* the value is its leaf's column, unchanged */
+	/* For a row whose fields are known one by one, the value of each; otherwise NULL. */
+	struct ResolvedRelation *fields;
 } TracedValue;
 
 /* Collects the values that one column may take, such as one from each branch of a UNION. */
@@ -41,7 +45,7 @@ typedef struct ValueAlternatives
 static inline TracedValue
 derived_value(Provenance *provenance)
 {
-	return (TracedValue){provenance, false};
+	return (TracedValue){.provenance = provenance};
 }
 
 /* Appends to a vector, unless the provenance is NULL or is already the last item. */

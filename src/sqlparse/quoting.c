@@ -222,6 +222,7 @@ sql_string_value(const char *sql, const char *start, const char *end, char escap
 {
 	bool has_backslashes = (*start | 0x20) == 'e';
 	StringInfoData out;
+	char *value;
 
 	if (*start == '$')
 		return pnstrdup(start + dollar_tag_length(start),
@@ -245,5 +246,7 @@ sql_string_value(const char *sql, const char *start, const char *end, char escap
 		}
 		quote = continuation(closer + 1);
 	}
-	return utf8_clean_copy(out.data, out.len);
+	value = utf8_clean_copy(out.data, out.len);
+	pfree(out.data);
+	return value;
 }

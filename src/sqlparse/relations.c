@@ -108,9 +108,9 @@ relation_row_provenance(SqlResolver *r, ResolvedRelation *relation)
 void
 relation_mark_uncertain(SqlResolver *r, ResolvedRelation *relation)
 {
-	if (!relation->is_uncertain)
+	if (relation->uncertain_in != r)
 		provenance_add(r->work, &r->uncertain, relation_row_provenance(r, relation));
-	relation->is_uncertain = true;
+	relation->uncertain_in = r;
 }
 
 /* Whether the placeholder stands for the unknown columns of exactly one table. */
@@ -216,5 +216,5 @@ table_unlisted_column(SqlResolver *r, ResolvedTable *table, SqlSymbol *name)
 		(*leaf)->table = table;
 		(*leaf)->column = name;
 	}
-	return (TracedValue){*leaf, true};
+	return (TracedValue){.provenance = *leaf, .is_copy = true};
 }

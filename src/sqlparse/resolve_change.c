@@ -76,6 +76,16 @@ assign_row(SqlResolver *r, WriteTarget *target, const PointerVector *listed,
 		assign(r, target, symbol_at(&names, i), values->columns[i].value);
 }
 
+/* Assigns values from outside the database to the listed columns, or else to all. */
+static void
+assign_loaded(SqlResolver *r, WriteTarget *target, const PointerVector *listed)
+{
+	for (int i = 0; i < listed->count; i++)
+		assign(r, target, symbol_at(listed, i), (TracedValue){0});
+	for (int i = 0; listed->count == 0 && i < target->relation->known_count; i++)
+		assign(r, target, target->relation->columns[i].name, (TracedValue){0});
+}
+
 static void
 resolve_assignment(SqlResolver *r, const NameScope *scope, WriteTarget *target,
 				   const SqlAssignment *set)
@@ -156,6 +166,8 @@ resolve_change(SqlResolver *r, const NameScope *outer, const SqlStatement *chang
 	range->table = target->table;
 	range->has_alias = table->alias != NULL;
 	clause->columns = from_add_columns(r, clause, target->relation);
+	if (change->loads_rows)
+		assign_loaded(r, target, &change->columns);
 	if (change->query != NULL)
 		assign_row(r, target, &change->columns, resolve_query(r, outer, change->query, NULL));
 	if (change->kind == STATEMENT_INSERT && change->actions.count > 0)
@@ -205,8 +217,11 @@ resolve_statement(SqlResolver *r, const NameScope *outer, const SqlStatement *st
 	ResolvedRelation *returned;
 
 	if (statement->target == NULL)
+	{
+		resolve_conditions(r, outer, &statement->conditions);
 		return statement->query != NULL ? resolve_query(r, outer, statement->query, NULL)
 										: relation_new(r, 0);
+	}
 	check_stack_depth();
 	if (r->depth > MAX_NESTING)
 		workspace_limit_error("levels of nesting", MAX_NESTING);
@@ -223,8 +238,8 @@ resolve_statement(SqlResolver *r, const NameScope *outer, const SqlStatement *st
 		r->depth--;
 
 		/* A CTE with RETURNING passes the table's rows on, so it also reads the table. */
-		if (write->table != NULL && returned->count > 0 && statement != r->outermost)
-			write->table->is_read = true;
+		if (returned->count > 0 && statement != r->outermost)
+			table_read(r, write->table);
 		return returned;
 	}
 	if (statement->query == NULL)

@@ -24,7 +24,18 @@ static ResolvedName
 resolve_column(SqlResolver *r, const NameScope *scope, const SqlUse *use)
 {
 	ResolvedName resolved = scope_resolve(r, scope, use);
+	const PointerVector *parts = &use->name.parts;
 
+	/* A field may have a value of its own, such as in a row that the statement builds. */
+	while (resolved.field_count > 0 && resolved.value.fields != NULL)
+	{
+		const ResolvedColumn *field = relation_find(
+			r, resolved.value.fields, symbol_at(parts, parts->count - resolved.field_count));
+
+		if (field == NULL || field->name == NULL)
+			break;
+		resolved = (ResolvedName){field->value, resolved.field_count - 1};
+	}
 	provenance_add(r->work, &r->named, resolved.value.provenance);
 	return resolved;
 }
@@ -120,6 +131,9 @@ gather_uses(SqlResolver *r, const NameScope *scope, int first, int end, PointerV
 			case USE_EXISTS:
 				resolve_exists(r, scope, use->query);
 				break;
+			case USE_CALL:
+				provenance = call_result(r, call_resolve(r, use));
+				break;
 			case USE_WINDOW:
 				provenance = resolve_window(r, scope, use);
 				break;
@@ -133,12 +147,37 @@ gather_uses(SqlResolver *r, const NameScope *scope, int first, int end, PointerV
 	}
 }
 
+/* Returns the values of the fields of ROW(...), if it or a cast around it names them; else NULL. */
+static ResolvedRelation *
+resolve_fields(SqlResolver *r, const NameScope *scope, const SqlExpr *row)
+{
+	PointerVector names = row->shape == SHAPE_ROW ? row->field_names : (PointerVector){0};
+	ResolvedRelation *fields;
+
+	check_stack_depth();
+	if ((row->shape == SHAPE_CAST && !type_row_fields(r, type_of_cast(r, row), &names)) ||
+		names.count != row->elements.count || names.count > MAX_DATASET_COLUMNS)
+		return NULL;
+	fields = relation_new(r, names.count);
+	for (int i = 0; i < names.count; i++)
+	{
+		TracedValue value = resolve_value(r, scope, row->elements.items[i]);
+
+		/* A cast renames the fields of the rows inside it too, and we do not follow that. */
+		relation_add_named(r, fields, symbol_at(&names, i), derived_value(value.provenance));
+	}
+	return fields;
+}
+
 /* Resolves an expression.  Only a plain column can be a copy. */
 TracedValue
 resolve_value(SqlResolver *r, const NameScope *scope, const SqlExpr *expr)
 {
 	PointerVector provenances = {0};
+	ResolvedRelation *fields;
 
+	if (expr->elements.count > 0 && (fields = resolve_fields(r, scope, expr)) != NULL)
+		return (TracedValue){.provenance = relation_row_provenance(r, fields), .fields = fields};
 	if (expr->shape == SHAPE_COLUMN)
 	{
 		ResolvedName resolved = resolve_column(r, scope, r->uses[expr->first]);
@@ -219,13 +258,13 @@ static void
 add_named_star(SqlResolver *r, const NameScope *scope, const SqlUse *use, ResolvedRelation *into)
 {
 	const RangeEntry *range = scope_find_range(r, scope, &use->name);
+	const ResolvedRelation *fields;
 	ResolvedName resolved;
 
 	if (range != NULL)
 	{
 		for (int i = 0; i < range->relation->count; i++)
 		{
-
 			workspace_step(r->work);
 			if (!r->dialect->star_omits_using_keys || range->columns == NULL ||
 				!range->columns[i].is_hidden)
@@ -234,7 +273,11 @@ add_named_star(SqlResolver *r, const NameScope *scope, const SqlUse *use, Resolv
 		return;
 	}
 	resolved = resolve_column(r, scope, use);
-	if (!add_row_fields(r, type_of_name(r, resolved, &use->name), resolved.value.provenance, into))
+	fields = resolved.field_count == 0 ? resolved.value.fields : NULL;
+	for (int i = 0; fields != NULL && i < fields->count; i++)
+		relation_add(r, into, fields->columns[i]);
+	if (fields == NULL &&
+		!add_row_fields(r, type_of_name(r, resolved, &use->name), resolved.value.provenance, into))
 		relation_add(r, into,
 					 (ResolvedColumn){.value = derived_value(resolved.value.provenance),
 									  .is_opaque = resolved.value.provenance == NULL});

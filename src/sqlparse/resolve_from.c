@@ -156,6 +156,26 @@ add_joins(SqlResolver *r, const FromScopes *scopes, const SqlFrom *from)
 	return columns;
 }
 
+/* Adds the input of NEAREST to the clause.  Its conditions see it, and the items before it. */
+static FromColumnList
+add_nearest(SqlResolver *r, const FromScopes *scopes, const SqlFrom *from)
+{
+	NameScope before = from_scope(scopes->lateral, scopes->clause);
+	FromColumnList columns = add_item(r, scopes, from->input);
+	NameScope input = from_scope(&before, scopes->clause);
+
+	input.first = before.end;
+	resolve_conditions(r, &input, &from->conditions);
+	return columns;
+}
+
+/* Adds the tables of joins or of NEAREST to the clause. */
+static FromColumnList
+add_parts(SqlResolver *r, const FromScopes *scopes, const SqlFrom *from)
+{
+	return from->kind == FROM_JOINS ? add_joins(r, scopes, from) : add_nearest(r, scopes, from);
+}
+
 /* Resolves one item as the only content of an empty clause, and returns its columns. */
 ResolvedRelation *
 resolve_single_item(SqlResolver *r, const NameScope *outer, const SqlFrom *from, FromClause *clause)
@@ -174,6 +194,7 @@ static FromColumnList
 add_item(SqlResolver *r, const FromScopes *scopes, const SqlFrom *from)
 {
 	NameScope lateral = from_scope(scopes->lateral, scopes->clause);
+	bool has_parts = from->kind == FROM_JOINS || from->kind == FROM_NEAREST;
 	SqlSymbol *name = from->alias;
 	ResolvedTable *table = NULL;
 	ResolvedRelation *relation;
@@ -182,13 +203,13 @@ add_item(SqlResolver *r, const FromScopes *scopes, const SqlFrom *from)
 
 	check_stack_depth();
 	resolve_conditions(r, scopes->outer, &from->modifiers);
-	if (from->kind == FROM_JOINS && from->alias == NULL)
-		return add_joins(r, scopes, from);
-	if (from->kind == FROM_JOINS)
+	if (has_parts && from->alias == NULL)
+		return add_parts(r, scopes, from);
+	if (has_parts)
 	{
 		FromClause *inner = NEW(r->work, FromClause);
 
-		inner->columns = add_joins(r, &(FromScopes){inner, scopes->outer, &lateral}, from);
+		inner->columns = add_parts(r, &(FromScopes){inner, scopes->outer, &lateral}, from);
 		relation = from_expand_star(r, inner, relation_new(r, 0));
 	}
 	else if (from->kind == FROM_QUERY)
@@ -200,8 +221,7 @@ add_item(SqlResolver *r, const FromScopes *scopes, const SqlFrom *from)
 	{
 		table = table_existing(r, &from->name);
 		relation = table_relation(r, table);
-		if (table != NULL)
-			table->is_read = true;
+		table_read(r, table);
 	}
 
 	if (name == NULL && from->name.parts.count > 0)

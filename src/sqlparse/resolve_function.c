@@ -1,6 +1,7 @@
 /*
  * resolve_function.c
- *		Works out the columns of UNNEST, of other functions in FROM, and of MATCH_RECOGNIZE.
+ *		Works out the columns of UNNEST, of other functions in FROM, and of MATCH_RECOGNIZE
+ *		and PIVOT.
  *
  * Where the columns cannot be listed, the result has a "placeholder": a nameless entry that
  * stands for any number of them (resolver.h).
@@ -44,6 +45,47 @@ finish_function(SqlResolver *r, const SqlFrom *from, ResolvedRelation *result)
 	if (from->has_ordinality)
 		relation_add_named(r, result, ordinality, (TracedValue){0});
 	return result;
+}
+
+/*
+ * Resolves a call in FROM if it means one routine whose columns the session knows, and otherwise
+ * returns NULL.  Each column comes from the routine's own column and from all the arguments.
+ */
+static ResolvedRelation *
+resolve_known_routine(SqlResolver *r, const NameScope *scope, const SqlFrom *from)
+{
+	const SqlExpr *call = from->arguments.items[0];
+	const ResolvedCall *resolved;
+	const ResolvedRelation *returned;
+	ResolvedRelation *result;
+	Provenance *arguments;
+
+	if (from->columns.count > 0 || call->first == call->end ||
+		r->uses[call->first]->kind != USE_CALL)
+		return NULL;
+	resolved = call_resolve(r, r->uses[call->first]);
+	if (resolved->routines.count != 1)
+		return NULL;
+	returned = table_relation(r, resolved->routines.items[0]);
+	if (returned->placeholder_count > 0 ||
+		from->column_aliases.count > returned->count + from->has_ordinality)
+		return NULL;
+	arguments =
+		resolve_value(r, scope, &(SqlExpr){.first = call->first + 1, .end = call->end}).provenance;
+	provenance_add(r->work, &r->named, arguments);
+	result = relation_new(r, returned->count);
+	for (int i = 0; i < returned->count; i++)
+	{
+		SqlSymbol *name = returned->columns[i].name;
+		PointerVector inputs = {0};
+
+		if (returned->count == 1 && name == function_name(from) && from->alias != NULL)
+			name = from->alias;
+		provenance_add(r->work, &inputs, returned->columns[i].value.provenance);
+		provenance_add(r->work, &inputs, arguments);
+		relation_add_named(r, result, name, derived_value(provenance_combine(r->work, &inputs)));
+	}
+	return finish_function(r, from, result);
 }
 
 /*
@@ -205,14 +247,14 @@ resolve_table_function(SqlResolver *r, const NameScope *scope, const SqlFrom *fr
 }
 
 /*
- * Resolves the PARTITION BY or ORDER BY of MATCH_RECOGNIZE, and appends the keys to the result
- * if "are_shown".  So that no name is appended twice, the workspace's map records each under
- * the owner &into->count.  "into" itself cannot be the owner, because relation_find uses that
- * address.
+ * Resolves the PARTITION BY or ORDER BY of MATCH_RECOGNIZE, or the GROUP BY of PIVOT, and appends
+ * the keys to the result if "are_shown".  So that no name is appended twice, the workspace's map
+ * records each under the owner &into->count.  "into" itself cannot be the owner, because
+ * relation_find uses that address.
  */
 static void
-add_pattern_keys(SqlResolver *r, const NameScope *scope, const PointerVector *keys, bool are_shown,
-				 ResolvedRelation *into)
+add_keys(SqlResolver *r, const NameScope *scope, const PointerVector *keys, bool are_shown,
+		 ResolvedRelation *into)
 {
 	for (int i = 0; i < keys->count; i++)
 	{
@@ -242,8 +284,8 @@ resolve_pattern(SqlResolver *r, const NameScope *outer, const SqlFrom *from)
 	NameScope matches = resolve_binding(r, &rows, from->variables);
 	ResolvedRelation *result = relation_new(r, 0);
 
-	add_pattern_keys(r, &rows, &from->partition, true, result);
-	add_pattern_keys(r, &rows, &from->order, from->has_all_rows, result);
+	add_keys(r, &rows, &from->partition, true, result);
+	add_keys(r, &rows, &from->order, from->has_all_rows, result);
 	resolve_conditions(r, &matches, &from->conditions);
 	for (int i = 0; i < from->measures.count; i++)
 	{
@@ -260,6 +302,59 @@ resolve_pattern(SqlResolver *r, const NameScope *outer, const SqlFrom *from)
 	return result;
 }
 
+/* Returns the name of the column that PIVOT makes for one value and one aggregate. */
+static SqlSymbol *
+pivot_column_name(SqlResolver *r, const SqlItem *value, const SqlItem *aggregate)
+{
+	SqlSpan span =
+		value->name != NULL ? (SqlSpan){value->name->text, value->name->length} : value->expr->span;
+	size_t suffix = aggregate->name != NULL ? aggregate->name->length + 1 : 0;
+	char *name = workspace_alloc(r->work, span.length + suffix + 1);
+
+	memcpy(name, span.start, span.length);
+	if (aggregate->name != NULL)
+		snprintf(name + span.length, suffix + 1, "_%s", aggregate->name->text);
+	return symbol_of_name(r->work, name);
+}
+
+/*
+ * Resolves PIVOT.  Its columns are the keys of its GROUP BY, and then one for each value and
+ * aggregate.  Such a column comes from its aggregate and from the columns after FOR.
+ */
+static ResolvedRelation *
+resolve_pivot(SqlResolver *r, const NameScope *outer, const SqlFrom *from)
+{
+	FromClause *clause = NEW(r->work, FromClause);
+	ResolvedRelation *result = relation_new(r, 0);
+	PointerVector aggregates = {0};
+	NameScope rows;
+	Provenance *key;
+
+	resolve_single_item(r, outer, from->input, clause);
+	rows = from_scope(outer, clause);
+	add_keys(r, &rows, &from->partition, true, result);
+	key = resolve_values(r, &rows, &from->conditions);
+	for (int i = 0; i < from->measures.count; i++)
+	{
+		const SqlItem *aggregate = from->measures.items[i];
+		PointerVector inputs = {0};
+
+		provenance_add(r->work, &inputs, resolve_value(r, &rows, aggregate->expr).provenance);
+		provenance_add(r->work, &inputs, key);
+		vector_add(r->work, &aggregates, provenance_combine(r->work, &inputs));
+	}
+	for (int i = 0; i < from->pivot_values.count; i++)
+	{
+		const SqlItem *value = from->pivot_values.items[i];
+
+		resolve_value(r, &rows, value->expr);
+		for (int j = 0; j < from->measures.count; j++)
+			relation_add_named(r, result, pivot_column_name(r, value, from->measures.items[j]),
+							   derived_value(aggregates.items[j]));
+	}
+	return result;
+}
+
 /*
  * Returns the columns of a function in FROM.  For FROM_UNNEST and FROM_FUNCTION, the
  * column aliases have been applied; for the other kinds, the caller applies them.
@@ -270,7 +365,13 @@ resolve_function(SqlResolver *r, const NameScope *scope, const SqlFrom *from)
 	if (from->kind == FROM_UNNEST)
 		return resolve_unnest(r, scope, from);
 	if (from->kind == FROM_FUNCTION)
-		return resolve_call(r, scope, from);
+	{
+		ResolvedRelation *known = resolve_known_routine(r, scope, from);
+
+		return known != NULL ? known : resolve_call(r, scope, from);
+	}
+	if (from->kind == FROM_PIVOT)
+		return resolve_pivot(r, scope, from);
 	if (from->kind == FROM_PATTERN)
 		return resolve_pattern(r, scope, from);
 	Assert(from->kind == FROM_TABLE_FUNCTION);

@@ -40,22 +40,29 @@ typedef struct ResolvedRelation
 	 */
 	bool has_fields;
 	bool is_mapped;			 /* the workspace's map has its columns by name */
-	bool is_uncertain;		 /* relation_mark_uncertain was called */
 	bool has_row_provenance; /* the next field has been computed */
 	Provenance *row_provenance;
+	const struct SqlResolver *uncertain_in; /* the last statement that marked it uncertain */
 } ResolvedRelation;
 
 /* A table or view at the source.  There is one for each full name, however often it is used. */
 typedef struct ResolvedTable
 {
 	SqlSymbol *parts[MAX_TABLE_NAME_PARTS];
-	NamePath path;				/* the same parts as strings */
-	ResolvedRelation *relation; /* NULL until table_relation is called */
-	int rank;					/* its position among the sorted tables, set after resolution */
-	bool is_read;
-	bool is_uncertain;	  /* the statement may use any of its columns */
-	bool is_also_written; /* a CTE writes it, and it is not the statement's main target */
+	NamePath path;				   /* the same parts as strings */
+	ResolvedRelation *relation;	   /* NULL until table_relation is called */
+	Provenance rows;			   /* the leaf that a statement uses by reading the table */
+	struct BodyVariable *contents; /* of a temporary table that a routine's body creates */
+	const struct SqlResolver *uncertain_in; /* the last statement that listed it as uncertain */
 } ResolvedTable;
+
+/* A function with a number of arguments.  There is one for each, however often it is called. */
+typedef struct ResolvedCall
+{
+	SqlCall call;
+	PointerVector routines;			/* of ResolvedTable: those that it may mean */
+	struct ResolvedCall *same_name; /* another call whose name has the same last part */
+} ResolvedCall;
 
 /* A column of a FROM clause that an unqualified name or a bare star can refer to. */
 typedef struct FromColumn
@@ -140,6 +147,7 @@ typedef struct TableWrite
 	ResolvedRelation *outputs; /* the columns written, with their values */
 } TableWrite;
 
+/* The state for one statement.  The statements of a body share their workspace and its tables. */
 typedef struct SqlResolver
 {
 	SqlWorkspace *work;
@@ -147,14 +155,17 @@ typedef struct SqlResolver
 	const SqlSession *session;
 	SqlUse **uses; /* SqlTree.uses */
 	const SqlStatement *outermost;
-	int depth; /* of nested queries; a CTE that reads a later one adds a level too */
+	struct BodyNames *body; /* NULL unless the statement is in the body of a routine */
+	int depth;				/* of nested queries; a CTE that reads a later one adds a level too */
 
 	/* What has been found so far. */
 	bool has_incomplete_table_name;
-	PointerVector tables;	  /* of ResolvedTable */
-	PointerVector writes;	  /* of TableWrite */
-	PointerVector indirect;	  /* of Provenance: values that filter, join, group or order */
-	PointerVector named;	  /* of Provenance: values that it names, even if they feed no output */
+	PointerVector tables;	/* of ResolvedTable: those that it names, with repeats */
+	PointerVector calls;	/* of ResolvedCall, with repeats */
+	PointerVector writes;	/* of TableWrite */
+	PointerVector indirect; /* of Provenance: values that filter, join, group or order, and the rows
+							   that are read */
+	PointerVector named;	/* of Provenance: values that it names, even if they feed no output */
 	PointerVector uncertain;  /* of Provenance: whatever an unresolved name may have meant */
 	PointerVector unresolved; /* of SqlSymbol: the text of each unresolved name */
 } SqlResolver;
@@ -165,6 +176,16 @@ typedef struct ResolvedName
 	TracedValue value; /* of the column */
 	int field_count;
 } ResolvedName;
+
+static inline SqlResolver
+resolver_for(SqlWorkspace *work, const SqlSession *session, const SqlTree *tree)
+{
+	return (SqlResolver){.work = work,
+						 .dialect = session->dialect,
+						 .session = session,
+						 .uses = (SqlUse **) tree->uses.items,
+						 .outermost = tree->statement};
+}
 
 static inline SqlSymbol *
 symbol_at(const PointerVector *symbols, int i)
@@ -204,6 +225,13 @@ extern ResolvedTable *table_after_rename(SqlResolver *r, const ResolvedTable *ta
 										 const SqlName *name);
 extern ResolvedTable *table_named(SqlResolver *r, const SqlName *name, bool is_temporary);
 extern ResolvedTable *table_existing(SqlResolver *r, const SqlName *name);
+extern ResolvedTable *table_if_known(SqlResolver *r, const SqlName *name);
+extern ResolvedTable *table_at_path(SqlResolver *r, NamePath path);
+extern void table_read(SqlResolver *r, ResolvedTable *table);
+
+/* calls.c */
+extern const ResolvedCall *call_resolve(SqlResolver *r, const SqlUse *use);
+extern Provenance *call_result(SqlResolver *r, const ResolvedCall *call);
 
 /* scopes.c */
 extern RangeEntry *from_add_range(SqlResolver *r, FromClause *clause, SqlSymbol *name,
@@ -256,5 +284,9 @@ extern ResolvedRelation *find_cte(SqlResolver *r, const NameScope *scope, const 
 /* resolve_change.c */
 extern ResolvedRelation *resolve_statement(SqlResolver *r, const NameScope *outer,
 										   const SqlStatement *statement);
+
+/* analysis.c */
+extern SqlAnalysis analysis_report(SqlResolver *r, const SqlTree *tree,
+								   const ResolvedRelation *outputs);
 
 #endif

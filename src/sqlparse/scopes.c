@@ -12,7 +12,7 @@
 #include "postgres.h"
 
 #include "sqlparse/lexer.h"
-#include "sqlparse/resolver.h"
+#include "sqlparse/variables.h"
 #include "text/utf8.h"
 
 /* What a lookup has passed so far, on its way from the innermost scope outwards. */
@@ -308,7 +308,8 @@ find_whole_row(SqlResolver *r, const NameScope *scope, const SqlName *name, Trac
 		r->dialect->has_whole_row_references ? scope_find_range(r, scope, name) : NULL;
 
 	if (range != NULL)
-		*value = derived_value(relation_row_provenance(r, range->relation));
+		*value = (TracedValue){.provenance = relation_row_provenance(r, range->relation),
+							   .fields = range->relation};
 	return range != NULL;
 }
 
@@ -359,9 +360,12 @@ scope_resolve(SqlResolver *r, const NameScope *innermost, const SqlUse *written)
 		}
 	}
 
-	/* No known column has the name.  It may be a whole row, or be in the only placeholder. */
+	/* No known column has the name.  It may be a variable, a whole row, or in the only placeholder.
+	 */
 	if (outcome == NOT_HERE && search.range == NULL)
 	{
+		if (variable_read(r, &use.name, &resolved))
+			return resolved;
 		resolved.field_count = 0;
 		if (find_whole_row(r, innermost, &use.name, &resolved.value))
 			return resolved;

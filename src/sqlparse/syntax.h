@@ -29,6 +29,7 @@ typedef enum SqlUseKind
 	USE_ROW,	/* name.* */
 	USE_QUERY,	/* a subquery whose values are used */
 	USE_EXISTS, /* a subquery under EXISTS */
+	USE_CALL,	/* the name of a function; the uses of its arguments follow it */
 	USE_WINDOW, /* the name of a window */
 	USE_LAMBDA, /* a lambda; the parts of "name" are its parameters */
 	USE_PATTERN /* a window frame or row pattern; the parts of "name" are its variables */
@@ -45,6 +46,7 @@ typedef struct SqlUse
 	 * be fields.  It is 1 in a dialect where address.city can mean a field of a column.
 	 */
 	int min_column_parts;
+	int argument_count;		/* for USE_CALL, as in SqlCall */
 	struct SqlQuery *query; /* for USE_QUERY and USE_EXISTS */
 } SqlUse;
 
@@ -72,9 +74,11 @@ typedef struct SqlExpr
 	SqlExprShape shape;
 	/* The label is "weak": a cast around the expression replaces it with the type's name. */
 	bool is_label_weak;
-	SqlSymbol *label;		/* its name as an output column without an alias, or NULL */
-	PointerVector elements; /* of SqlExpr: a and b in ROW(a, b) or ROW(a, b).* */
-	SqlSpan type;			/* t in CAST(a AS t) or CAST(a AS t).* */
+	SqlSymbol *label; /* its name as an output column without an alias, or NULL */
+	PointerVector
+		elements; /* of SqlExpr: a and b in ROW(a, b), in a cast of it, or in ROW(a, b).* */
+	PointerVector field_names; /* of SqlSymbol or NULL: x in ROW(a AS x, b) */
+	SqlSpan type;			   /* t in CAST(a AS t) or CAST(a AS t).* */
 	SqlSpan span;
 } SqlExpr;
 
@@ -93,10 +97,12 @@ typedef enum SqlFromKind
 	FROM_TABLE, /* a table, a view or a CTE */
 	FROM_QUERY,
 	FROM_JOINS,
+	FROM_NEAREST,		 /* NEAREST (FROM input WHERE ... MATCH ...) */
 	FROM_UNNEST,		 /* UNNEST or ROWS FROM: each argument gives columns of its own */
 	FROM_FUNCTION,		 /* any other call: every column comes from all the arguments */
 	FROM_TABLE_FUNCTION, /* TABLE(f(...)) */
-	FROM_PATTERN		 /* MATCH_RECOGNIZE */
+	FROM_PATTERN,		 /* MATCH_RECOGNIZE */
+	FROM_PIVOT
 } SqlFromKind;
 
 /* An item of FROM, or the target of a write. */
@@ -114,7 +120,7 @@ typedef struct SqlFrom
 	bool is_lateral;
 
 	/* FROM_JOINS */
-	struct SqlFrom *input; /* the leftmost item; for FROM_PATTERN, the rows to search */
+	struct SqlFrom *input; /* the leftmost item; for the kinds with one input, that input */
 	PointerVector joins;   /* of SqlJoin */
 
 	/* Functions */
@@ -131,6 +137,12 @@ typedef struct SqlFrom
 	PointerVector conditions; /* of SqlExpr: DEFINE */
 	SqlUse *variables;		  /* a USE_PATTERN */
 	bool has_all_rows;		  /* ALL ROWS PER MATCH */
+
+	/*
+	 * FROM_PIVOT has its aggregates in "measures", its FOR in "conditions", and its GROUP BY in
+	 * "partition".  FROM_NEAREST has its WHERE and MATCH in "conditions".
+	 */
+	PointerVector pivot_values; /* of SqlItem */
 } SqlFrom;
 
 /* One join of a chain.  Its left side is everything before it in the chain. */
@@ -217,14 +229,16 @@ typedef struct SqlStatement
 {
 	StatementKind kind;
 	bool if_not_exists;
+	bool or_replace;
 	bool is_temporary;
+	bool loads_rows;		   /* COPY ... FROM */
 	SqlWith with;			   /* before a write; a query keeps its own */
 	SqlFrom *target;		   /* the table that it writes or creates, or NULL */
 	PointerVector columns;	   /* of SqlSymbol: the column list after the target */
 	PointerVector definitions; /* of SqlItem: the elements of CREATE TABLE */
 	SqlQuery *query;		   /* or NULL */
 	PointerVector from;		  /* of SqlFrom: the FROM of UPDATE, or the USING of DELETE and MERGE */
-	PointerVector conditions; /* of SqlExpr: WHERE, or the ON of MERGE */
+	PointerVector conditions; /* of SqlExpr: WHERE, the ON of MERGE, or the call of CALL */
 	PointerVector actions;	  /* of SqlAction */
 	PointerVector returning;  /* of SqlItem */
 } SqlStatement;
@@ -233,13 +247,17 @@ typedef struct SqlStatement
 typedef struct SqlTree
 {
 	SqlStatement *statement;
-	SqlStatement *planned; /* what EXPLAIN or SHOW STATS plans without running it, or NULL */
-	SqlName subject;	   /* the table of a command without lineage, such as DESCRIBE or DROP */
-	SqlName new_name;	   /* the new name in ALTER ... RENAME TO */
-	int length;			   /* in bytes, without the closing semicolon */
-	PointerVector uses;	   /* of SqlUse */
-	bool calls_table_function; /* one that is not built in */
-	bool has_side_effects;	   /* it locks rows, or calls a function that may change something */
+	SqlStatement *planned;		/* what EXPLAIN or SHOW STATS plans without running it, or NULL */
+	PointerVector subjects;		/* of SqlName: the tables of a command such as DESCRIBE or DROP */
+	SqlName new_name;			/* the new name in ALTER ... RENAME TO */
+	int length;					/* in bytes, without the closing semicolon */
+	PointerVector uses;			/* of SqlUse */
+	bool calls_table_function;	/* one that is not built in */
+	bool has_side_effects;		/* it locks rows, or calls a function that may change something */
+	bool drops;					/* it drops its subjects */
+	bool has_unread_names;		/* a part that was skipped may name tables or columns */
+	const char *block_language; /* this and the next are those of DO */
+	const char *block;
 } SqlTree;
 
 /* Parses one statement, in the workspace's dialect.  The tree's spans point into "sql". */

@@ -6,7 +6,7 @@
  */
 #include "postgres.h"
 
-#include "sqlparse/resolver.h"
+#include "sqlparse/variables.h"
 #include "text/utf8.h"
 
 /*
@@ -43,7 +43,8 @@ table_relation(SqlResolver *r, ResolvedTable *table)
 	{
 		leaves[i].table = table;
 		leaves[i].column = symbol_of_name(r->work, names[i]);
-		relation_add_named(r, table->relation, leaves[i].column, (TracedValue){&leaves[i], true});
+		relation_add_named(r, table->relation, leaves[i].column,
+						   (TracedValue){.provenance = &leaves[i], .is_copy = true});
 	}
 	return table->relation;
 }
@@ -54,7 +55,7 @@ table_relation(SqlResolver *r, ResolvedTable *table)
  * the key (p, c) gives the table.
  */
 static ResolvedTable *
-table_with_parts(SqlResolver *r, SqlSymbol *const *parts)
+find_table(SqlResolver *r, SqlSymbol *const *parts)
 {
 	int count = r->dialect->name_parts;
 	void **slot = workspace_slot(r->work, parts[0], parts[1]);
@@ -75,8 +76,41 @@ table_with_parts(SqlResolver *r, SqlSymbol *const *parts)
 		table->parts[i] = parts[i];
 		table->path.parts[i] = parts[i]->text;
 	}
+	table->rows = (Provenance){.table = table, .is_rows = true};
+	return table;
+}
+
+/* Like find_table, and also records that the statement names the table. */
+static ResolvedTable *
+table_with_parts(SqlResolver *r, SqlSymbol *const *parts)
+{
+	ResolvedTable *table = find_table(r, parts);
+
 	vector_add(r->work, &r->tables, table);
 	return table;
+}
+
+/* Returns the table with a full name that the caller of the parser gave. */
+ResolvedTable *
+table_at_path(SqlResolver *r, NamePath path)
+{
+	SqlSymbol *parts[MAX_TABLE_NAME_PARTS] = {0};
+
+	if (path.length != r->dialect->name_parts)
+		elog(ERROR, "a table's full name cannot have %d parts", path.length);
+	for (int i = 0; i < path.length; i++)
+		parts[i] = symbol_of(r->work, path.parts[i]);
+	return find_table(r, parts);
+}
+
+/* Records that the statement reads the table, which may be NULL. */
+void
+table_read(SqlResolver *r, ResolvedTable *table)
+{
+	if (table != NULL && table->contents != NULL)
+		variable_note_use(r, table->contents);
+	else if (table != NULL)
+		provenance_add(r->work, &r->indirect, &table->rows);
 }
 
 /* Returns the session's default for part i of a table's full name, or NULL. */
@@ -127,6 +161,32 @@ table_after_rename(SqlResolver *r, const ResolvedTable *table, const SqlName *na
 }
 
 /*
+ * Fills in the parts of a table's full name, with "schema" as the default schema.  A part is NULL
+ * if it has no default.  Returns whether every part before the schema is known.
+ */
+static bool
+complete_name(SqlResolver *r, const SqlName *name, const char *schema, SqlSymbol **parts)
+{
+	int count = r->dialect->name_parts;
+	int missing = count - name->parts.count;
+	bool has_catalog = true;
+
+	Assert(missing >= 0 && name->parts.count > 0);
+	for (int i = 0; i < count; i++)
+	{
+		const char *fallback = i == count - 2 ? schema : default_part(r, i);
+
+		if (i >= missing)
+			parts[i] = symbol_at(&name->parts, i - missing);
+		else if (fallback != NULL)
+			parts[i] = symbol_of_name(r->work, fallback);
+		else if (i < count - 2)
+			has_catalog = false;
+	}
+	return has_catalog;
+}
+
+/*
  * Returns the table that a name means.  If the name needs a default that the session
  * lacks, reports it as unresolved and returns NULL.
  */
@@ -134,26 +194,15 @@ ResolvedTable *
 table_named(SqlResolver *r, const SqlName *name, bool is_temporary)
 {
 	const Dialect *dialect = r->dialect;
-	int missing = dialect->name_parts - name->parts.count;
 	int schema = dialect->name_parts - 2;
 	SqlSymbol *parts[MAX_TABLE_NAME_PARTS] = {0};
-	bool has_catalog = true; /* every part before the schema is known */
+	bool has_catalog =
+		complete_name(r, name,
+					  is_temporary && dialect->temporary_schema != NULL ? dialect->temporary_schema
+																		: r->session->schema,
+					  parts);
 	ResolvedTable *table = NULL;
 
-	Assert(missing >= 0 && name->parts.count > 0);
-	for (int i = 0; i < dialect->name_parts; i++)
-	{
-		const char *fallback = default_part(r, i);
-
-		if (i == schema && is_temporary && dialect->temporary_schema != NULL)
-			fallback = dialect->temporary_schema;
-		if (i >= missing)
-			parts[i] = symbol_at(&name->parts, i - missing);
-		else if (fallback != NULL)
-			parts[i] = symbol_of_name(r->work, fallback);
-		else if (i < schema)
-			has_catalog = false;
-	}
 	/* An unqualified name such as pg_class may mean a system table. */
 	if (has_catalog && name->parts.count == 1 && !is_temporary &&
 		dialect->system_table_prefix != NULL &&
@@ -188,9 +237,54 @@ names_temporary_table(const SqlResolver *r, const SqlName *name)
 	return r->session->is_temporary(r->session->argument, (NamePath){count, parts});
 }
 
+/* Returns the table that a name means with this default schema, if its columns are known. */
+static ResolvedTable *
+known_table(SqlResolver *r, const SqlName *name, const char *schema)
+{
+	SqlSymbol *parts[MAX_TABLE_NAME_PARTS] = {0};
+
+	if (!complete_name(r, name, schema, parts) || parts[r->dialect->name_parts - 2] == NULL ||
+		table_relation(r, find_table(r, parts))->placeholder_count > 0)
+		return NULL;
+	return table_with_parts(r, parts);
+}
+
+/* Returns the first known table of this name in the schemas of the search path, or NULL. */
+static ResolvedTable *
+search_schemas(SqlResolver *r, const SqlName *name)
+{
+	ResolvedTable *table = NULL;
+
+	for (int i = 0; table == NULL && i < r->session->search_path_count; i++)
+		table = known_table(r, name, r->session->search_path[i]);
+	return table;
+}
+
 /* Like table_named, for a table that exists already and so may be a temporary one. */
 ResolvedTable *
 table_existing(SqlResolver *r, const SqlName *name)
 {
-	return table_named(r, name, names_temporary_table(r, name));
+	ResolvedTable *table =
+		r->body != NULL && name->parts.count == 1
+			? workspace_get(r->work, &r->body->tables, symbol_at(&name->parts, 0))
+			: NULL;
+
+	if (table != NULL)
+		return table_with_parts(r, table->parts);
+	if (names_temporary_table(r, name))
+		return table_named(r, name, true);
+	table = search_schemas(r, name);
+	return table != NULL ? table : table_named(r, name, false);
+}
+
+/* Returns the table of a name that may also mean something else, such as a type, or NULL. */
+ResolvedTable *
+table_if_known(SqlResolver *r, const SqlName *name)
+{
+	ResolvedTable *table;
+
+	if (name->parts.count > r->dialect->name_parts)
+		return NULL;
+	table = search_schemas(r, name);
+	return table != NULL ? table : known_table(r, name, r->session->schema);
 }

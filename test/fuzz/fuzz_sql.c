@@ -1,16 +1,18 @@
 /*
  * fuzz_sql.c
- *		libFuzzer target for the SQL parser and the translator of quality rules, in every
- *		dialect.
+ *		libFuzzer target for the SQL parser, the splitter of scripts and the translator of quality
+ *		rules, in every dialect.
  *
- * Neither may crash.  Besides that, an analysis must keep the promises in analysis.h, and
- * a translated rule must be a single expression when the target dialect's lexer reads it.
+ * None may crash.  Besides that, an analysis must keep the promises in analysis.h, a script must be
+ * split only at semicolons that the lexer sees too, and a translated rule must be a single
+ * expression when the target dialect's lexer reads it.
  */
 #include "postgres.h"
 
-#include "sqlparse/analysis.h"
+#include "sqlparse/body.h"
 #include "sqlparse/lexer.h"
 #include "sqlparse/rule.h"
+#include "sqlparse/script.h"
 #include "text/utf8.h"
 
 #include "runtime.h"
@@ -18,6 +20,7 @@
 extern int LLVMFuzzerTestOneInput(const uint8 *data, size_t size);
 
 static const Dialect *dialect;
+static BodyLanguage language;
 /* Set once the rule has been accepted.  After that, a syntax error is a fault in our output. */
 static bool is_translated;
 
@@ -40,6 +43,20 @@ find_type(void *argument, NamePath table, const char *column)
 	if (strcmp(column, "items") == 0)
 		return "array(row(sku varchar, \"n\" integer))";
 	return strcmp(column, "a") == 0 ? "row(a row(b int), b map(int, int))" : column;
+}
+
+/* Makes up the routines of a call: none, one or two, by its number of arguments. */
+static int
+find_routines(void *argument, SqlCall call, NamePath **routines)
+{
+	static const char *parts[][MAX_TABLE_NAME_PARTS] = {{"hive", "sales", "f()", "f()"},
+														{"hive", "sales", "f(a, b)", "f(a, b)"}};
+	static NamePath paths[2];
+
+	for (int i = 0; i < 2; i++)
+		paths[i] = (NamePath){dialect->name_parts, parts[i]};
+	*routines = paths;
+	return (call.argument_count + 1) % 3;
 }
 
 static void
@@ -72,21 +89,28 @@ check_text(const char *text)
 	require(utf8_valid_prefix(text, strlen(text)) == strlen(text));
 }
 
-static void
-analyze(const char *bytes, size_t length)
+static SqlSession
+session_for(size_t length)
 {
-	SqlSession session = {.dialect = dialect,
-						  .server = "main",
-						  .catalog = "hive",
-						  .schema = length % 8 != 0 ? "sales" : NULL,
-						  .find_columns = find_columns,
-						  .find_type = find_type};
-	SqlAnalysis found = sql_analyze(pnstrdup(bytes, length), &session);
+	static const char *search_path[] = {"web", "sales"};
 
+	return (SqlSession){.dialect = dialect,
+						.server = "main",
+						.catalog = "hive",
+						.schema = length % 8 != 0 ? "sales" : NULL,
+						.search_path = search_path,
+						.search_path_count = length % 5 == 0 ? lengthof(search_path) : 0,
+						.find_columns = find_columns,
+						.find_type = find_type,
+						.find_routines = find_routines};
+}
+
+static void
+check_analysis(SqlAnalysis found)
+{
 	require(
 		found.kind != STATEMENT_QUERY ||
 		(found.writes.length == 0 && found.other_write_count == 0 && !found.calls_table_function));
-	require(found.length > 0 && (size_t) found.length <= length);
 	check_paths(found.named, found.named_count);
 	check_paths(found.reads, found.read_count);
 	check_paths(found.uncertain, found.uncertain_count);
@@ -104,6 +128,81 @@ analyze(const char *bytes, size_t length)
 			check_order(output->sources[j - 1].column, output->sources[j].column);
 			require(!output->sources[j].is_copy);
 		}
+	}
+}
+
+static void
+analyze(const char *bytes, size_t length)
+{
+	SqlSession session = session_for(length);
+	SqlAnalysis found = sql_analyze(pnstrdup(bytes, length), &session);
+
+	require(found.length > 0 && (size_t) found.length <= length);
+	check_analysis(found);
+	if (found.block != NULL)
+		check_text(found.block);
+}
+
+static void
+analyze_body(const char *bytes, size_t length)
+{
+	static const char *names[] = {"p", NULL, "a"};
+	static const char *results[] = {"a", "b"};
+	static const char *table[MAX_TABLE_NAME_PARTS] = {"hive", "sales", "orders", "orders"};
+	NamePath tables[lengthof(names)] = {{dialect->name_parts, table}};
+	SqlSession session = session_for(length);
+	SqlBody body = {.language = language,
+					.text = pnstrdup(bytes, length),
+					.name = "f",
+					.parameters = names,
+					.parameter_tables = tables,
+					.parameter_count = lengthof(names),
+					.results = results,
+					.result_count = (int) (length % 3),
+					.trigger_table = tables[length % 2],
+					.new_table = "added"};
+	BodyAnalysis found = sql_analyze_body(&body, &session);
+
+	require(found.result.output_count == body.result_count);
+	require(found.has_dynamic_sql || !found.computes_names);
+	check_analysis(found.result);
+	for (int i = 0; i < found.statement_count; i++)
+	{
+		check_text(found.statements[i].sql);
+		check_analysis(found.statements[i].analysis);
+	}
+	for (int i = 0; i < found.unread_count; i++)
+		check_text(found.unread[i]);
+}
+
+/* Requires that the statements of a script start and end where the lexer's tokens do. */
+static void
+split(const char *bytes, size_t length)
+{
+	const char *text = pnstrdup(bytes, length);
+	SqlScript script = sql_split(text, dialect);
+	const SqlToken *token;
+	SqlWorkspace work;
+
+	for (int i = 0; i < script.count; i++)
+		require(*script.statements[i].sql != '\0' &&
+				starts_with(text + script.statements[i].start, script.statements[i].sql));
+
+	/* The lexer knows neither a byte order mark nor the rows of COPY. */
+	if (after_byte_order_mark(text) != text || strstr(text, "\n\\.") != NULL)
+		return;
+	workspace_init(&work, dialect);
+	token = sql_tokenize(&work, text);
+	for (int i = 0; i < script.count; i++)
+	{
+		int end = script.statements[i].start + (int) strlen(script.statements[i].sql);
+
+		while (text[token->start] == ';')
+			token++;
+		require(token->start == script.statements[i].start);
+		while (token->kind != TOKEN_END && token->end < end)
+			token++;
+		require(token++->end == end && (token->kind == TOKEN_END || text[token->start] == ';'));
 	}
 }
 
@@ -157,6 +256,9 @@ LLVMFuzzerTestOneInput(const uint8 *data, size_t size)
 		dialect = all_dialects[i];
 		is_translated = false;
 		require_refusal(standalone_run(analyze, (const char *) data, size));
+		require_refusal(standalone_run(split, (const char *) data, size));
+		for (language = BODY_SQL; dialect->has_do_blocks && language <= BODY_RULE; language++)
+			require_refusal(standalone_run(analyze_body, (const char *) data, size));
 		require_refusal(standalone_run(translate, (const char *) data, size));
 	}
 	return 0;

@@ -59,17 +59,32 @@ sub summary {
     return join('; ', map { "@$_" } grep { $_->[1] ne '' } @parts) || 'nothing';
 }
 
+# The same for a body: its statements, its result, and what was not analyzed, with bars between them.
+sub body_summary {
+    my ($answer) = @_;
+    return summary($answer) if !$answer->{statements};
+
+    my @parts = map { summary($_) } @{ $answer->{statements} };
+    push @parts, 'returns ' . summary($answer) if @{ $answer->{outputs} };
+    push @parts, 'dynamic' . ($answer->{computes_names} ? ', with computed names' : '')
+      if $answer->{has_dynamic_sql};
+    push @parts, 'unread ' . join ', ', @{ $answer->{unread} } if @{ $answer->{unread} };
+    return join(' | ', @parts) =~ s/\s+/ /gr =~ s/ $//r || 'nothing';
+}
+
 # Tests each example in a file.  An example is a paragraph with a statement, and then "=> " and the
-# expected summary.  Lines that start with "#" are comments.
+# expected summary.  Lines that start with "#" are comments.  A first line such as
+# -- {"name": "f"} adds to the options.
 sub check_examples {
-    my ($name, $dialect) = @_;
+    my ($name, $dialect, %options) = @_;
     my $text = join '', grep { !/^#/ } read_lines($name);
     utf8::decode($text);
     my @examples = map { [ split /\n=> /, s/\A\n+//r ] } grep { /\S/ } split /\n{2,}|\n\z/, $text;
+    my %session = (dialect => $dialect, catalog => 'hive', schema => 'sales', %options);
     my @answers = analyze(known_tables(),
-        map { { sql => $_->[0], dialect => $dialect, catalog => 'hive', schema => 'sales' } }
+        map { +{ sql => $_->[0], %session, $_->[0] =~ /\A-- (\{.*)/ ? %{ $json->decode($1) } : () } }
           @examples);
-    is summary(shift @answers), $_->[1] =~ s/\s+/ /gr, $_->[0] =~ s/\s+/ /gr for @examples;
+    is body_summary(shift @answers), $_->[1] =~ s/\s+/ /gr, $_->[0] =~ s/\s+/ /gr for @examples;
     return;
 }
 

@@ -22,6 +22,11 @@ is_deeply answer('TABLE orders', catalog => 'HIVE', schema => 'Web')->{reads},
 is_deeply answer('SELECT 1 INTO TEMP t', dialect => 'postgres', catalog => 'd', schema => 's')
   ->{writes}, [qw(d pg_temp t)], 'a temporary table is in pg_temp, not in the default schema';
 ok answer('CREATE TABLE IF NOT EXISTS a.b.c AS SELECT 1')->{if_not_exists}, 'IF NOT EXISTS is reported';
+ok answer('CREATE OR REPLACE TABLE a.b.c AS SELECT 1')->{or_replace}, 'OR REPLACE is reported';
+my $drop = answer('DROP TABLE IF EXISTS a.b.d, a.b.c CASCADE', dialect => 'postgres');
+ok $drop->{drops}, 'DROP is reported';
+is_deeply $drop->{named}, [ [qw(a b c)], [qw(a b d)] ], 'with all of its tables';
+ok !answer('EXPLAIN DROP TABLE a.b.c')->{drops}, 'but not under EXPLAIN';
 ok answer('INSERT INTO a.b.c SELECT * FROM TABLE(system.query(1))')->{calls_table_function},
   'a call of a table function is reported';
 is answer("--x\rDELETE FROM a.b.c --\nSELECT 1")->{error},

@@ -6,12 +6,14 @@
  * "columns" with a "name" and a "type".  Each of "statements" has "sql", and may have a
  * "dialect" (by default "trino") and the defaults "server", "catalog" and "schema".  The
  * output is one line of JSON for each statement.  With "split", the text goes to sql_split.
+ * With a "language" it goes to sql_analyze_body, and may have the keys of read_body.  A table whose
+ * name ends with "()" is a routine.
  */
 #include "postgres.h"
 
 #include <json-c/json.h>
 
-#include "sqlparse/analysis.h"
+#include "sqlparse/body.h"
 #include "sqlparse/script.h"
 
 #include "runtime.h"
@@ -120,6 +122,34 @@ is_temporary(void *dialect, NamePath table)
 	return columns_of(temporary) != NULL;
 }
 
+/* A call means the table that is listed with "()" after the last part of its name, if any. */
+static int
+find_routines(void *argument, SqlCall call, NamePath **routines)
+{
+	const char *name = psprintf("%s()", call.name.parts[call.name.length - 1]);
+	NamePath path = NAME_PATH("hive", "sales", name);
+
+	if (columns_of(path) == NULL)
+		return 0;
+	*routines = palloc(sizeof(NamePath));
+	**routines = path_copy(path);
+	return 1;
+}
+
+/* Returns the strings of an array in the current statement, and sets *count. */
+static const char **
+listed(const char *key, int *count)
+{
+	json_object *array = json_object_object_get(statement, key);
+	const char **texts;
+
+	*count = array != NULL ? (int) json_object_array_length(array) : 0;
+	texts = palloc(*count * sizeof(char *));
+	for (int i = 0; i < *count; i++)
+		texts[i] = json_object_get_string(json_object_array_get_idx(array, i));
+	return texts;
+}
+
 /* Returns a JSON array of the texts, followed by "last" unless it is NULL. */
 static json_object *
 strings(const char *const *texts, int count, const char *last)
@@ -142,9 +172,9 @@ new_list(json_object *object, const char *key)
 }
 
 static void
-add_paths(const char *key, const NamePath *paths, int count)
+add_paths(json_object *into, const char *key, const NamePath *paths, int count)
 {
-	json_object *array = new_list(answer, key);
+	json_object *array = new_list(into, key);
 
 	for (int i = 0; i < count; i++)
 		json_object_array_add(array, strings(paths[i].parts, paths[i].length, NULL));
@@ -169,9 +199,8 @@ describe_output(const OutputColumn *output)
 	return object;
 }
 
-/* Analyzes the current statement, and fills in the current answer. */
-static void
-analyze(const char *sql, size_t length)
+static SqlSession
+read_session(void)
 {
 	const char *name = member(statement, "dialect");
 	const Dialect *dialect = find_dialect(name != NULL ? name : "trino");
@@ -182,30 +211,101 @@ analyze(const char *sql, size_t length)
 						  .find_columns = find_columns,
 						  .argument = unconstify(Dialect *, dialect),
 						  .find_type = find_type,
+						  .find_routines = find_routines,
 						  .is_temporary = is_temporary};
-	SqlAnalysis found = sql_analyze(sql, &session);
-	json_object *outputs = new_list(answer, "outputs");
-	json_object *indirect = new_list(answer, "indirect");
 
-	json_object_object_add(answer, "kind", json_object_new_string(kinds[found.kind]));
-	json_object_object_add(answer, "if_not_exists", json_object_new_boolean(found.if_not_exists));
-	json_object_object_add(answer, "calls_table_function",
+	session.search_path = listed("search_path", &session.search_path_count);
+	return session;
+}
+
+static void
+describe_analysis(json_object *into, SqlAnalysis found)
+{
+	json_object *outputs = new_list(into, "outputs");
+	json_object *indirect = new_list(into, "indirect");
+	json_object *calls = new_list(into, "calls");
+
+	json_object_object_add(into, "kind", json_object_new_string(kinds[found.kind]));
+	json_object_object_add(into, "if_not_exists", json_object_new_boolean(found.if_not_exists));
+	json_object_object_add(into, "calls_table_function",
 						   json_object_new_boolean(found.calls_table_function));
 	json_object_object_add(
-		answer, "writes",
+		into, "writes",
 		found.writes.length > 0 ? strings(found.writes.parts, found.writes.length, NULL) : NULL);
-	json_object_object_add(answer, "unresolved",
+	json_object_object_add(into, "unresolved",
 						   strings(found.unresolved, found.unresolved_count, NULL));
-	add_paths("renamed_to", &found.renamed_to, found.renamed_to.length > 0);
-	add_paths("reads", found.reads, found.read_count);
-	add_paths("uncertain", found.uncertain, found.uncertain_count);
-	add_paths("other_writes", found.other_writes, found.other_write_count);
+	add_paths(into, "renamed_to", &found.renamed_to, found.renamed_to.length > 0);
+	add_paths(into, "reads", found.reads, found.read_count);
+	add_paths(into, "uncertain", found.uncertain, found.uncertain_count);
+	add_paths(into, "other_writes", found.other_writes, found.other_write_count);
+	add_paths(into, "named", found.named, found.named_count);
+	json_object_object_add(into, "or_replace", json_object_new_boolean(found.or_replace));
+	json_object_object_add(into, "drops", json_object_new_boolean(found.drops));
+	json_object_object_add(into, "block",
+						   strings((const char *[]){found.block_language, found.block},
+								   found.block != NULL ? 2 : 0, NULL));
+	for (int i = 0; i < found.call_count; i++)
+		json_object_array_add(
+			calls, json_object_new_string(psprintf("%s/%d", path_text(found.calls[i].name),
+												   found.calls[i].argument_count)));
 	for (int i = 0; i < found.output_count; i++)
 		json_object_array_add(outputs, describe_output(&found.outputs[i]));
 	for (int i = 0; i < found.indirect_count; i++)
 		json_object_array_add(indirect,
 							  strings(found.indirect[i].table.parts, found.indirect[i].table.length,
 									  found.indirect[i].name));
+}
+
+/* Analyzes the current statement, and fills in the current answer. */
+static void
+analyze(const char *sql, size_t length)
+{
+	SqlSession session = read_session();
+
+	describe_analysis(answer, sql_analyze(sql, &session));
+}
+
+static SqlBody
+read_body(const char *text)
+{
+	const char *language = member(statement, "language");
+	SqlBody body = {.language = strcmp(language, "plpgsql") == 0 ? BODY_PLPGSQL
+								: strcmp(language, "rule") == 0	 ? BODY_RULE
+																 : BODY_SQL,
+					.text = text,
+					.name = member(statement, "name"),
+					.new_table = member(statement, "new_table")};
+	NamePath *row_types;
+
+	body.parameters = listed("parameters", &body.parameter_count);
+	body.results = listed("results", &body.result_count);
+	body.trigger_table.parts = listed("trigger_table", &body.trigger_table.length);
+	body.parameter_tables = row_types = palloc0((body.parameter_count + 1) * sizeof(NamePath));
+	row_types[0].parts = listed("first_parameter_table", &row_types[0].length);
+	return body;
+}
+
+/* The same for a body.  Its result is described like a statement, in the answer itself. */
+static void
+analyze_body(const char *text, size_t length)
+{
+	SqlSession session = read_session();
+	SqlBody body = read_body(text);
+	BodyAnalysis found = sql_analyze_body(&body, &session);
+	json_object *statements = new_list(answer, "statements");
+
+	describe_analysis(answer, found.result);
+	json_object_object_add(answer, "unread", strings(found.unread, found.unread_count, NULL));
+	json_object_object_add(answer, "has_dynamic_sql",
+						   json_object_new_boolean(found.has_dynamic_sql));
+	json_object_object_add(answer, "computes_names", json_object_new_boolean(found.computes_names));
+	for (int i = 0; i < found.statement_count; i++)
+	{
+		json_object *described = json_object_new_object();
+
+		describe_analysis(described, found.statements[i].analysis);
+		json_object_array_add(statements, described);
+	}
 }
 
 /* Splits the current text.  Each statement becomes an array of its line, its kind and its text. */
@@ -243,7 +343,9 @@ main(void)
 
 		statement = json_object_array_get_idx(statements, i);
 		answer = json_object_new_object();
-		error = standalone_run(member(statement, "split") != NULL ? split : analyze,
+		error = standalone_run(member(statement, "split") != NULL	   ? split
+							   : member(statement, "language") != NULL ? analyze_body
+																	   : analyze,
 							   member(statement, "sql"), 0);
 		if (error != NULL)
 			json_object_object_add(answer, "error", json_object_new_string(error));

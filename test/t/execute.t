@@ -66,6 +66,8 @@ subtest 'rights' => sub {
       for 'DELETE FROM t1', 'DROP TABLE t1', 'EXPLAIN ANALYZE INSERT INTO t1 VALUES 1', q{EXECUTE IMMEDIATE 'DROP TABLE t1'},
       'EXPLAIN CREATE TABLE made AS SELECT 1 a', 'SELECT 1; DROP TABLE t1', 'CALL system.flush()',
       q{SELECT * FROM TABLE(system.query('DELETE FROM t1'))};
+    like(refusal('reader', 'SELECT 1 +'), qr/^42501.*cannot tell whether this statement only reads: cannot parse SQL at character 11/,
+        'a text that cannot be parsed says so');
     like(refusal('looker', 'SELECT 1'), qr/^42501/, 'a persona alone allows nothing');
     like($node->error(q{SET ROLE reader; SELECT catalog_execute('here', 'SELECT 1')}), qr/^42704/, 'a connection out of reach is missing');
     like($node->error(q{SELECT catalog_execute('here', 'SELECT 1')}), qr/^22023/, 'only Trino runs statements');
