@@ -45,6 +45,42 @@ WHERE name IN ('curated_queries', 'quality_checks');
 DROP INDEX catalog_store.call_unread;
 CREATE INDEX call_unread ON catalog_store.call (unread_as, connection_id, coalesce(writes, ''), id) WHERE unread_as IS NOT NULL;
 
+-- Foreign keys by their target, what sources know to depend on a dataset, and the comments on schemas.
+CREATE TABLE catalog_store.key_target (
+    dataset_id bigint,
+    target text COLLATE "C",
+    PRIMARY KEY (target, dataset_id)
+);
+CREATE TABLE catalog_store.dependency (
+    hash bigint,
+    object_id bigint NOT NULL,
+    connection_id integer NOT NULL,
+    blocks_drop boolean NOT NULL,
+    uses_rows boolean NOT NULL,
+    used text COLLATE "C",
+    kind text NOT NULL,
+    name text,
+    dataset text COLLATE "C",
+    blocking_columns text[] NOT NULL,
+    dropping_columns text[] NOT NULL,
+    named_columns text[] NOT NULL,
+    used_parts text[] NOT NULL,
+    PRIMARY KEY (used, hash)
+);
+CREATE INDEX dependency_index ON catalog_store.dependency (name, dataset) WHERE kind = 'index';
+CREATE INDEX dependency_part ON catalog_store.dependency (dataset) WHERE kind IN ('partition', 'chunk');
+CREATE TABLE catalog_store.dependency_reading (
+    connection_id integer PRIMARY KEY,
+    hash bigint NOT NULL,
+    unread_routines bigint NOT NULL
+);
+CREATE TABLE catalog_store.space_comment (
+    connection_id integer NOT NULL,
+    ref text COLLATE "C" PRIMARY KEY,
+    comment text NOT NULL
+);
+CREATE INDEX space_comment_connection ON catalog_store.space_comment (connection_id);
+
 -- The counts of datasets in each space.
 CREATE TABLE catalog_store.space_count (
     connection_id integer,

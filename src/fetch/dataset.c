@@ -10,10 +10,13 @@
 #include "postgres.h"
 
 #include "authz/grants.h"
+#include "base/limits.h"
 #include "curation/viewer.h"
 #include "db/lookup.h"
 #include "fetch/degrade.h"
 #include "json/arguments.h"
+#include "json/jsonb_values.h"
+#include "lineage/foreign_keys.h"
 #include "lineage/views.h"
 #include "scan/packed.h"
 
@@ -119,15 +122,26 @@ build_column_fields(JsonbBuilder *out, const BusinessContext *context, const Sou
 	build_bool(out, "nullable", column->nullable);
 }
 
+/* Return structure.types, which has the labels or the base type of each enum and domain, or NULL.
+ */
+static Jsonb *
+user_types_of(const FetchedDataset *dataset)
+{
+	return member_of(row_jsonb(dataset->row, FIELD_STRUCTURE), "types");
+}
+
 static void
 build_columns(JsonbBuilder *out, const BusinessContext *context, const FetchedDataset *dataset)
 {
+	Jsonb *types = user_types_of(dataset);
+
 	build_array(out, "columns");
 	for (int i = 0; i < dataset->column_count; i++)
 	{
 		build_object(out, NULL);
 		build_string(out, "ref", ref_of_column(dataset->ref, dataset->columns[i].name));
 		build_column_fields(out, context, &dataset->columns[i]);
+		build_members(out, member_of(types, dataset->columns[i].type));
 		build_end(out);
 	}
 	build_end(out);
@@ -153,6 +167,49 @@ build_visible_keys(JsonbBuilder *out, const Caller *caller, Jsonb *structure)
 		if (target != NULL && caller_can_see_ref(caller, target))
 			build_value(out, NULL, key);
 	}
+	build_end(out);
+}
+
+static int
+compare_referencing_keys(const ListCell *left, const ListCell *right)
+{
+	const ReferencingKey *a = lfirst(left);
+	const ReferencingKey *b = lfirst(right);
+	int order = strcmp(a->dataset, b->dataset);
+
+	return order != 0 ? order : compareJsonbContainers(&a->key->root, &b->key->root);
+}
+
+/* Add the foreign keys that point at the dataset, if there are any.  Hidden ones are counted. */
+static void
+build_referencing_keys(JsonbBuilder *out, const FetchRequest *fetch)
+{
+	bool is_truncated = false;
+	List *keys = foreign_keys_to(fetch->ref_text, MAX_FETCHED_EDGES, &is_truncated);
+	int64 withheld = 0;
+
+	if (keys == NIL)
+		return;
+	list_sort(keys, compare_referencing_keys);
+	build_object(out, "referenced_by");
+	build_array(out, "keys");
+	for (int i = 0; i < list_length(keys); i++)
+	{
+		const ReferencingKey *key = list_nth(keys, i);
+
+		if (!caller_can_see_ref(&fetch->caller, key->dataset))
+		{
+			withheld++;
+			continue;
+		}
+		build_object(out, NULL);
+		build_members(out, key->key);
+		build_string(out, "dataset", key->dataset);
+		build_end(out);
+	}
+	build_end(out);
+	build_int(out, "withheld", withheld);
+	build_bool(out, "truncated", is_truncated);
 	build_end(out);
 }
 
@@ -199,6 +256,7 @@ build_structure(JsonbBuilder *out, const FetchRequest *fetch, SqlRow row)
 	build_members(out, declared);
 	build_members(out, row_jsonb(detail, 0));
 	build_visible_keys(out, &fetch->caller, declared);
+	build_referencing_keys(out, fetch);
 	build_end(out);
 }
 
@@ -310,6 +368,7 @@ fetch_column(const FetchRequest *fetch, JsonbBuilder *out)
 			build_int(out, "position", i + 1);
 			build_bool(out, "removed", dataset.removed);
 			build_column_fields(out, NULL, &dataset.columns[i]);
+			build_members(out, member_of(user_types_of(&dataset), dataset.columns[i].type));
 			context_build(context, out, dataset.columns[i].comment);
 			return true;
 		}

@@ -12,6 +12,7 @@
 
 #include "authz/grants.h"
 #include "base/limits.h"
+#include "db/lookup.h"
 #include "fetch/fetch.h"
 #include "ref/type.h"
 #include "sources/source.h"
@@ -77,6 +78,7 @@ fetch_space(const FetchRequest *fetch, JsonbBuilder *out)
 		arg_text(fetch->ref.kind), arg_text(fetch->ref.connection),
 		arg_texts(path.parts, path.length), arg_time(fetch->as_of),
 		arg_bool(caller_access_level(&fetch->caller, fetch->ref_text) >= LEVEL_DISCOVER));
+	SqlRow comment;
 
 	if (rows.count == 0 || row_int8(sql_row(rows, 0), 0) == 0)
 		return false;
@@ -84,6 +86,9 @@ fetch_space(const FetchRequest *fetch, JsonbBuilder *out)
 	build_strings(out, "path", path.parts, path.length);
 	build_string(out, "name", path.parts[path.length - 1]);
 	build_column(out, "dataset_count", sql_row(rows, 0), 0);
+	if (lookup_row("space_comment", "ref", CStringGetTextDatum(fetch->ref_text),
+				   LOOKUP_COLUMNS("comment"), &comment))
+		build_column(out, "comment", comment, 0);
 	grants_build(out, fetch->ref_text, true);
 	return true;
 }

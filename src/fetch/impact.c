@@ -11,9 +11,9 @@
 #include "curation/reading.h"
 #include "db/lookup.h"
 #include "db/provider.h"
+#include "fetch/impact.h"
 #include "json/arguments.h"
 #include "json/jsonb_values.h"
-#include "lineage/dependents.h"
 #include "lineage/popularity.h"
 #include "ref/type.h"
 
@@ -96,6 +96,68 @@ compare_dependents(const ListCell *left, const ListCell *right)
 	return a->hops != b->hops ? a->hops - b->hops : strcmp(a->node->ref, b->node->ref);
 }
 
+/* Order by dataset, kind and name, with missing ones first. */
+static int
+compare_dependencies(const Dependency *a, const Dependency *b)
+{
+	const char *left[] = {a->dataset, a->kind, a->name};
+	const char *right[] = {b->dataset, b->kind, b->name};
+	int order = 0;
+
+	for (size_t i = 0; i < lengthof(left) && order == 0; i++)
+		order = strcmp(left[i] != NULL ? left[i] : "", right[i] != NULL ? right[i] : "");
+	return order;
+}
+
+static int
+compare_objects(const ListCell *left, const ListCell *right)
+{
+	return compare_dependencies(((const DependentObject *) lfirst(left))->dependency,
+								((const DependentObject *) lfirst(right))->dependency);
+}
+
+static int
+compare_dropped(const ListCell *left, const ListCell *right)
+{
+	return compare_dependencies(lfirst(left), lfirst(right));
+}
+
+static void
+build_objects(JsonbBuilder *out, List *objects)
+{
+	list_sort(objects, compare_objects);
+	build_array(out, "objects");
+	for (int i = 0; i < list_length(objects); i++)
+	{
+		const DependentObject *object = list_nth(objects, i);
+
+		build_object(out, NULL);
+		build_string(out, "kind", object->dependency->kind);
+		build_string(out, "name", object->dependency->name);
+		build_bool(out, "blocks", object->blocks);
+		build_end(out);
+	}
+	build_end(out);
+}
+
+static void
+build_also_dropped(JsonbBuilder *out, List *dependencies)
+{
+	list_sort(dependencies, compare_dropped);
+	build_array(out, "also_dropped");
+	for (int i = 0; i < list_length(dependencies); i++)
+	{
+		const Dependency *dependency = list_nth(dependencies, i);
+
+		build_object(out, NULL);
+		build_string(out, "kind", dependency->kind);
+		build_string(out, "name", dependency->name);
+		build_string(out, "dataset", dependency->dataset);
+		build_end(out);
+	}
+	build_end(out);
+}
+
 static void
 build_dependents(JsonbBuilder *out, const char *key, Impact *impact, List *dependents)
 {
@@ -109,6 +171,8 @@ build_dependents(JsonbBuilder *out, const char *key, Impact *impact, List *depen
 		build_string(out, "ref", dependent->node->ref);
 		build_int(out, "hops", dependent->hops);
 		build_string(out, "through", dependent->through->ref);
+		build_string(out, "via", dependent->via);
+		build_objects(out, dependent->objects);
 		if (dependent->unresolved_reason != NULL)
 			build_string(out, "reason", dependent->unresolved_reason);
 		else
@@ -171,33 +235,42 @@ build_data_products(JsonbBuilder *out, const Impact *impact)
 	build_end(out);
 }
 
+void
+impact_build(JsonbBuilder *out, const Caller *caller, const GraphNode *start,
+			 const Dependents *found)
+{
+	Impact impact = {.caller = caller, .is_listed = map_create()};
+
+	if (provider_is_on())
+		add_affected(&impact, start);
+	build_dependents(out, "dependents", &impact, found->certain);
+	build_dependents(out, "unresolved", &impact, found->unresolved);
+	build_also_dropped(out, found->also_dropped);
+	build_values(out, "owners", impact.owners);
+	build_data_products(out, &impact);
+	popularity_build_readers(out, "recent_readers", impact.datasets);
+	build_int(out, "withheld", found->withheld);
+	build_bool(out, "truncated", found->truncated);
+	build_array(out, "blind_spots");
+	for (int i = 0; i < list_length(found->blind_spots); i++)
+		build_string(out, NULL, list_nth(found->blind_spots, i));
+	build_end(out);
+}
+
 PG_FUNCTION_INFO_V1(catalog_impact);
 Datum
 catalog_impact(PG_FUNCTION_ARGS)
 {
 	Caller caller = caller_load();
-	Impact impact = {.caller = &caller, .is_listed = map_create()};
 	LineageGraph *graph = graph_open();
 	GraphNode *start = walk_start(graph, &caller, required_text_argument(fcinfo, 0, "ref"));
+	Dependents found = dependents_of(graph, &caller, start, NULL);
 	JsonbBuilder out = build_document();
-	Dependents found = {0};
 
-	build_string(&out, "ref", start->ref);
-	if (provider_is_on())
-	{
-		found = dependents_of(graph, &caller, start);
-		add_affected(&impact, start);
-	}
-	else
-		build_string(&out, "note", "Nothing is known: catalog.semantic_provider is \"noop\".");
 	graph_close(graph);
-
-	build_dependents(&out, "dependents", &impact, found.certain);
-	build_dependents(&out, "unresolved", &impact, found.unresolved);
-	build_values(&out, "owners", impact.owners);
-	build_data_products(&out, &impact);
-	popularity_build_readers(&out, "recent_readers", impact.datasets);
-	build_int(&out, "withheld", found.withheld);
-	build_bool(&out, "truncated", found.truncated);
+	build_string(&out, "ref", start->ref);
+	if (!provider_is_on())
+		build_string(&out, "note", linitial(found.blind_spots));
+	impact_build(&out, &caller, start, &found);
 	PG_RETURN_JSONB_P(build_finish(&out));
 }

@@ -4,6 +4,7 @@
  *
  * The loss of a column affects the columns that are computed from it.  If the column is used to
  * filter or join, or feeds a view, it affects the whole target and all that reads the target.
+ * This file follows such edges, and source_dependents.c adds what the source itself knows.
  *
  * A view or statement may read the column's table without our knowing which columns it uses.
  * It is then an "unresolved" dependent.  Those are followed last, so that a dependent which is
@@ -14,70 +15,108 @@
 #include "miscadmin.h"
 
 #include "base/limits.h"
-#include "lineage/dependents.h"
+#include "db/provider.h"
+#include "lineage/blind_spots.h"
+#include "lineage/partitions.h"
+#include "lineage/source_dependents.h"
 #include "lineage/unanalyzed.h"
 #include "text/utf8.h"
 
-/* Flags in GraphNode.marks. */
-#define MARK_LISTED 1		   /* the node was reached already */
-#define MARK_POSSIBLE_SOUGHT 2 /* add_possible_dependents has handled this dataset */
-
-typedef struct ImpactSearch
+typedef struct EdgeSearch
 {
-	LineageGraph *graph;
-	const Caller *caller;
-	List *unanalyzed; /* of UnanalyzedSql */
-	List *possible;	  /* uncertain Dependents that are not listed yet */
-	Dependents found;
-} ImpactSearch;
+	ImpactSearch impact;
+	List *unanalyzed;  /* of UnanalyzedSql */
+	List *possible;	   /* uncertain Dependents that are not listed yet */
+	List *connections; /* the names of those that have something affected */
+} EdgeSearch;
 
-/* Make a dependent that is one hop beyond another. */
-static Dependent *
-successor(const Dependent *of, GraphNode *node, const char *unresolved_reason)
+static const char *
+via_of_edge(const LineageEdge *edge)
 {
-	Dependent *dependent = palloc(sizeof(Dependent));
-
-	*dependent = (Dependent){node, of->node, of->hops + 1, of->is_indirect, unresolved_reason};
-	return dependent;
+	if (strcmp(edge->origin, "routine") == 0)
+		return "routine";
+	if (strcmp(edge->origin, "trigger") == 0 || strcmp(edge->origin, "rule") == 0)
+		return "trigger";
+	return "lineage";
 }
 
-/* Add a dependent to the results, unless it was reached before.  A hidden one is only counted. */
-static void
-list_dependent(ImpactSearch *impact, Dependent *dependent)
+/* Return the same column, or the whole, of another dataset. */
+static const char *
+same_place_in(const char *ref, const char *dataset)
 {
-	Dependents *found = &impact->found;
-	List **list = dependent->unresolved_reason != NULL ? &found->unresolved : &found->certain;
-	GraphNode *node = dependent->node;
+	return ref_names_column(ref) ? ref_of_column(dataset, ref_parse(ref).name) : dataset;
+}
 
-	if (node == NULL || (node->marks & MARK_LISTED) != 0)
+/*
+ * Return the node that an edge leads to, or NULL.  An edge that was recorded before the scan found
+ * a partition has the partition's own name, and counts for the parent.
+ */
+static GraphNode *
+target_of(const ImpactSearch *impact, const LineageEdge *edge)
+{
+	GraphNode *node = graph_node(impact->graph, edge->to_id);
+	const char *parent = node != NULL && !node->is_cataloged
+							 ? partition_parent(ref_without_column(node->ref))
+							 : NULL;
+
+	return parent != NULL ? graph_node_named(impact->graph, same_place_in(node->ref, parent))
+						  : node;
+}
+
+/* Return the edges from a node, and for the same reason those from its dataset's partitions. */
+static List *
+edges_from(ImpactSearch *impact, const GraphNode *node)
+{
+	const char *dataset = ref_without_column(node->ref);
+	List *edges = graph_edges_from(impact->graph, node->id);
+	List *dependencies = ref_names_dataset(dataset) ? impact_dependencies_on(impact, dataset) : NIL;
+
+	for (int i = 0; i < list_length(dependencies); i++)
+	{
+		const Dependency *part = list_nth(dependencies, i);
+
+		if (part->dataset != NULL &&
+			(strcmp(part->kind, "partition") == 0 || strcmp(part->kind, "chunk") == 0))
+			edges = list_concat(
+				edges, graph_edges_from(impact->graph,
+										graph_hash(same_place_in(node->ref, part->dataset))));
+	}
+	return edges;
+}
+
+static void
+add_possible(EdgeSearch *search, const Affected *affected, GraphNode *node, const LineageEdge *edge,
+			 const char *reason)
+{
+	Dependent *dependent;
+
+	if (node == NULL ||
+		impact_skips(&search->impact, (ImpactStep){affected->dependent.node, node, edge, NULL}))
 		return;
-	node->marks |= MARK_LISTED;
-	if (!graph_node_is_visible(impact->caller, node))
-		found->withheld++;
-	else if (list_length(found->certain) + list_length(found->unresolved) == MAX_DEPENDENTS)
-		found->truncated = true;
-	else
-		*list = lappend(*list, dependent);
+	dependent = palloc(sizeof(Dependent));
+	*dependent = impact_successor(affected, node, edge != NULL ? via_of_edge(edge) : "lineage");
+	dependent->unresolved_reason = reason;
+	search->possible = lappend(search->possible, dependent);
 }
 
 /* Note the views and calls that may read a dataset although they have no edge from it. */
 static void
-add_unanalyzed_readers(ImpactSearch *impact, const Dependent *affected, const GraphNode *dataset)
+add_unanalyzed_readers(EdgeSearch *search, const Affected *affected, const GraphNode *dataset)
 {
 	Ref ref = ref_parse(dataset->ref);
 	const char *lower_name = utf8_lower(ref.path.parts[ref.path.length - 1]);
 
-	for (int i = 0; i < list_length(impact->unanalyzed); i++)
+	if (!names_include(search->connections, ref.connection))
+		search->connections = lappend(search->connections, unconstify(char *, ref.connection));
+	for (int i = 0; i < list_length(search->unanalyzed); i++)
 	{
-		const UnanalyzedSql *unanalyzed = list_nth(impact->unanalyzed, i);
-		const char *unresolved_reason = unanalyzed_may_read(unanalyzed, &ref, lower_name);
+		const UnanalyzedSql *unanalyzed = list_nth(search->unanalyzed, i);
+		const char *reason = unanalyzed_may_read(unanalyzed, &ref, lower_name);
 
 		CHECK_FOR_INTERRUPTS();
-		if (unresolved_reason != NULL && strcmp(unanalyzed->ref, dataset->ref) != 0)
-			impact->possible =
-				lappend(impact->possible,
-						successor(affected, graph_node_named(impact->graph, unanalyzed->ref),
-								  unresolved_reason));
+		if (reason != NULL && strcmp(unanalyzed->ref, dataset->ref) != 0)
+			add_possible(search, affected, graph_node_named(search->impact.graph, unanalyzed->ref),
+						 NULL, reason);
 	}
 }
 
@@ -87,81 +126,113 @@ add_unanalyzed_readers(ImpactSearch *impact, const Dependent *affected, const Gr
  * edges, which may use any of its columns.
  */
 static void
-add_possible_dependents(ImpactSearch *impact, const Dependent *affected)
+add_possible_dependents(EdgeSearch *search, const Affected *affected)
 {
-	GraphNode *dataset = graph_node_named(impact->graph, ref_without_column(affected->node->ref));
+	ImpactSearch *impact = &search->impact;
+	const GraphNode *node = affected->dependent.node;
+	const GraphNode *dataset = graph_node_named(impact->graph, ref_without_column(node->ref));
 	List *edges;
 
-	if ((dataset->marks & MARK_POSSIBLE_SOUGHT) != 0 || !ref_names_dataset(dataset->ref))
+	if (!ref_names_dataset(dataset->ref) || !impact_is_first(impact, dataset->ref))
 		return;
-	dataset->marks |= MARK_POSSIBLE_SOUGHT;
-	if (impact->unanalyzed != NIL)
-		add_unanalyzed_readers(impact, affected, dataset);
+	add_unanalyzed_readers(search, affected, dataset);
 
-	edges = dataset != affected->node ? graph_edges_from(impact->graph, dataset->id) : NIL;
+	edges = dataset != node ? edges_from(impact, dataset) : NIL;
 	for (int i = 0; i < list_length(edges); i++)
 	{
 		const LineageEdge *edge = list_nth(edges, i);
 
 		if (edge->unresolved_by != 0)
-			impact->possible = lappend(impact->possible,
-									   successor(affected, graph_node(impact->graph, edge->to_id),
-												 "it is not known which columns it uses"));
+			add_possible(search, affected, target_of(impact, edge), edge,
+						 "it is not known which columns it uses");
 	}
 }
 
-/* List what depends directly on an affected node. */
 static void
-follow_edges(ImpactSearch *impact, const Dependent *affected)
+list_and_follow(ImpactSearch *impact, Dependent dependent)
 {
-	List *edges = graph_edges_from(impact->graph, affected->node->id);
+	impact_list(impact, dependent, NULL);
+	impact_follow(impact, dependent, false);
+}
+
+/* List the targets of the edges from an affected node. */
+static void
+follow_edges(ImpactSearch *impact, const Affected *affected)
+{
+	List *edges = edges_from(impact, affected->dependent.node);
 
 	for (int i = 0; i < list_length(edges) && !impact->found.truncated; i++)
 	{
 		const LineageEdge *edge = list_nth(edges, i);
-		Dependent *next = successor(
-			affected, graph_node(impact->graph, edge->to_id),
-			affected->unresolved_reason != NULL ? "it depends on an unresolved one" : NULL);
+		Dependent next = impact_successor(affected, target_of(impact, edge), via_of_edge(edge));
 
-		next->is_indirect = next->is_indirect || edge->kind == EDGE_INDIRECT;
-		list_dependent(impact, next);
+		if (next.node == NULL ||
+			impact_skips(impact, (ImpactStep){next.through, next.node, edge, NULL}))
+			continue;
+		next.is_indirect = next.is_indirect || edge->kind == EDGE_INDIRECT;
+		list_and_follow(impact, next);
 
 		/* A view breaks as a whole if the source of one of its columns goes. */
-		if (edge->defines && edge->kind >= EDGE_VALUE && next->node != NULL)
+		if (edge->defines && edge->kind >= EDGE_VALUE)
 		{
-			next = successor(affected,
-							 graph_node_named(impact->graph, ref_without_column(next->node->ref)),
-							 next->unresolved_reason);
-			next->is_indirect = true;
-			list_dependent(impact, next);
+			next.node = graph_node_named(impact->graph, ref_without_column(next.node->ref));
+			next.is_indirect = true;
+			list_and_follow(impact, next);
 		}
 	}
-	add_possible_dependents(impact, affected);
+}
+
+static List *
+blind_spots_of(const EdgeSearch *search)
+{
+	const Dependents *found = &search->impact.found;
+	List *sentences = NIL;
+
+	for (int i = 0; i < list_length(search->connections); i++)
+		sentences =
+			list_concat(sentences, blind_spots_of_connection(list_nth(search->connections, i)));
+	if (found->withheld > 0)
+		sentences = lappend(
+			sentences,
+			psprintf(INT64_FORMAT
+					 " %s hidden from you or from the scan, so what depends on %s is not known.",
+					 found->withheld, found->withheld == 1 ? "dependent is" : "dependents are",
+					 found->withheld == 1 ? "it" : "them"));
+	if (found->truncated)
+		sentences = lappend(
+			sentences, pstrdup("The search stopped at a limit, so there may be more dependents."));
+	return sentences;
 }
 
 Dependents
-dependents_of(LineageGraph *graph, const Caller *caller, GraphNode *start)
+dependents_of(LineageGraph *graph, const Caller *caller, GraphNode *start,
+			  const ImpactFilter *filter)
 {
 	bool is_truncated = false;
-	ImpactSearch impact = {
-		.graph = graph, .caller = caller, .unanalyzed = unanalyzed_load(&is_truncated)};
-	const Dependents *found = &impact.found;
-	int followed = 0;
+	EdgeSearch search = {.impact = impact_begin(graph, caller, start, filter)};
+	ImpactSearch *impact = &search.impact;
 
-	start->marks |= MARK_LISTED;
-	follow_edges(&impact, &(Dependent){.node = start});
-	for (int i = 0; i < list_length(found->certain) && !found->truncated; i++)
-		follow_edges(&impact, list_nth(found->certain, i));
+	if (!provider_is_on())
+		return (Dependents){.blind_spots = list_make1(pstrdup(
+								"Nothing is known: catalog.semantic_provider is \"noop\"."))};
 
-	while (!found->truncated &&
-		   (impact.possible != NIL || followed < list_length(found->unresolved)))
+	search.unanalyzed = unanalyzed_load(&is_truncated);
+	for (int followed = 0; followed < list_length(impact->queue) && !impact->found.truncated;)
 	{
-		for (int i = 0; i < list_length(impact.possible); i++)
-			list_dependent(&impact, list_nth(impact.possible, i));
-		impact.possible = NIL;
-		if (followed < list_length(found->unresolved))
-			follow_edges(&impact, list_nth(found->unresolved, followed++));
+		const Affected *affected = list_nth(impact->queue, followed++);
+
+		follow_edges(impact, affected);
+		follow_dependencies(impact, affected);
+		add_possible_dependents(&search, affected);
+
+		/* The possible dependents wait until all certain ones have been followed. */
+		if (followed < list_length(impact->queue) && affected->dependent.unresolved_reason == NULL)
+			continue;
+		for (int i = 0; i < list_length(search.possible); i++)
+			list_and_follow(impact, *(Dependent *) list_nth(search.possible, i));
+		search.possible = NIL;
 	}
-	impact.found.truncated = found->truncated || is_truncated;
-	return impact.found;
+	impact->found.truncated = impact->found.truncated || is_truncated;
+	impact->found.blind_spots = blind_spots_of(&search);
+	return impact->found;
 }

@@ -13,6 +13,7 @@
 #include "base/scratch.h"
 #include "db/lookup.h"
 #include "db/subtransaction.h"
+#include "lineage/partitions.h"
 #include "lineage/statement.h"
 #include "lineage/unanalyzed.h"
 #include "text/utf8.h"
@@ -85,13 +86,14 @@ table_is_live(const char *ref)
 /*
  * Reads columns of a table's row in catalog_store.dataset.  Returns false if the table is
  * not cataloged, was removed, or is hidden from the caller.  "columns" must start with
- * removed_at.
+ * removed_at.  A partition has its parent's row.
  */
 static bool
 find_table(const ConnectionStatement *statement, NamePath table, const char *const *columns,
 		   SqlRow *row)
 {
-	const char *ref = statement->connection ? table_ref(statement->connection, table) : NULL;
+	NamePath counted = partition_counted_path(statement->connection, statement->caller, table);
+	const char *ref = statement->connection ? table_ref(statement->connection, counted) : NULL;
 
 	Assert(strcmp(columns[0], "removed_at") == 0);
 	return ref != NULL &&
@@ -202,6 +204,7 @@ analyze(void *argument)
 	SqlAnalysis analysis = sql_analyze(statement->sql, &session);
 	List *named;
 
+	partitions_replace(connection, statement->caller, &analysis);
 	statement->analysis = analysis;
 	if (connection == NULL)
 		return;

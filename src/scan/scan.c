@@ -166,6 +166,24 @@ write_document(const Spool *listing)
 		arg_datum(TEXTOID, PointerGetDatum(listing->document_body)));
 }
 
+/* Replace the comments on the connection's databases and schemas.  Unchanged rows stay. */
+static void
+write_space_comments(const Spool *listing)
+{
+	SqlArg refs = arg_datum(TEXTARRAYOID, text_array_of_list(listing->commented_spaces));
+	SqlArg comments = arg_datum(TEXTARRAYOID, text_array_of_list(listing->space_comments));
+
+	sql_exec(
+		"DELETE FROM catalog_store.space_comment WHERE ref = ANY (ARRAY("
+		"  SELECT ref FROM (SELECT ref, comment FROM catalog_store.space_comment WHERE connection_id = $1 "
+		"                   EXCEPT SELECT * FROM unnest($2, $3)) outdated))",
+		arg_int4(listing->connection->id), refs, comments);
+	if (listing->commented_spaces != NIL)
+		sql_exec("INSERT INTO catalog_store.space_comment SELECT $1, * FROM unnest($2, $3) "
+				 "ON CONFLICT DO NOTHING",
+				 arg_int4(listing->connection->id), refs, comments);
+}
+
 static void
 write_listing(void *argument)
 {
@@ -178,6 +196,8 @@ write_listing(void *argument)
 				errmsg("connection \"%s\" was altered during the scan", scan->connection->name));
 
 	reconcile_listing(scan->listing);
+	write_space_comments(scan->listing);
+	dependencies_write(&scan->listing->dependencies, scan->connection);
 	views_record(scan->connection, scan->report->changed > 0);
 	if (scan->listing->document_ref != NULL)
 		write_document(scan->listing);

@@ -168,6 +168,47 @@ spool_document(Sink *sink, const char *filename, const char *media_type, const c
 	MemoryContextSwitchTo(caller);
 }
 
+static void
+spool_space_comment(Sink *sink, NamePath path, const char *comment)
+{
+	Spool *spool = (Spool *) sink;
+	MemoryContext caller = MemoryContextSwitchTo(spool->context);
+	char *ref = ref_print(
+		&(Ref){REF_SPACE, spool->connection->source->kind, spool->connection->name, path, NULL});
+
+	if (strlen(ref) <= MAX_REF_BYTES)
+	{
+		spool->commented_spaces = lappend(spool->commented_spaces, ref);
+		spool->space_comments = lappend(
+			spool->space_comments,
+			utf8_clean_copy(comment, utf8_clip(comment, strlen(comment), MAX_TEXT_ARGUMENT_BYTES)));
+	}
+	MemoryContextSwitchTo(caller);
+}
+
+/* An excluded object still depends on what it uses, so it is stored without its name. */
+static void
+spool_dependency(Sink *sink, const SourceDependency *dependency)
+{
+	Spool *spool = (Spool *) sink;
+	MemoryContext caller = MemoryContextSwitchTo(spool->scratch);
+
+	if (!exclusions_match(spool->exclusions, dependency->used))
+		dependencies_add(&spool->dependencies, spool->connection, dependency,
+						 exclusions_match(spool->exclusions, dependency->owner));
+	MemoryContextSwitchTo(caller);
+	MemoryContextReset(spool->scratch);
+}
+
+static void
+spool_dependencies_end(Sink *sink, int64 unread_routines)
+{
+	Spool *spool = (Spool *) sink;
+
+	spool->dependencies.is_complete = true;
+	spool->dependencies.unread_routines = unread_routines;
+}
+
 Spool *
 spool_begin(ScanReport *report)
 {
@@ -179,6 +220,9 @@ spool_begin(ScanReport *report)
 						 .unread_where = spool_unread_where,
 						 .warning = spool_warning,
 						 .document = spool_document,
+						 .space_comment = spool_space_comment,
+						 .dependency = spool_dependency,
+						 .dependencies_end = spool_dependencies_end,
 						 .excludes = spool_excludes};
 	spool->connection = report->connection;
 	spool->report = report;
@@ -189,6 +233,7 @@ spool_begin(ScanReport *report)
 	initStringInfo(&spool->record);
 	spool->declarations = spill_begin();
 	spool->describable = spill_begin();
+	spool->dependencies.records = spill_begin();
 	return spool;
 }
 
@@ -197,4 +242,5 @@ spool_end(Spool *spool)
 {
 	spill_end(spool->declarations);
 	spill_end(spool->describable);
+	spill_end(spool->dependencies.records);
 }

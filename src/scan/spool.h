@@ -9,6 +9,7 @@
 
 #include "connections/exclusions.h"
 #include "db/spill_file.h"
+#include "scan/dependency_writer.h"
 #include "scan/report.h"
 
 typedef struct Spool
@@ -25,6 +26,10 @@ typedef struct Spool
 	int64 dataset_count;
 	SpillFile *describable; /* copies of the records of datasets that have details */
 	List *unread_members;	/* a "key=value" for each call of sink_unread_where() */
+
+	ReadDependencies dependencies;
+	List *commented_spaces; /* the references of databases and schemas */
+	List *space_comments;	/* parallel to those */
 
 	const char *document_ref; /* NULL if there is no document */
 	const char *document_media_type;

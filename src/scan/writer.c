@@ -15,6 +15,7 @@
 #include "db/loader.h"
 #include "json/jsonb_build.h"
 #include "scan/history.h"
+#include "scan/key_targets.h"
 #include "scan/packed.h"
 #include "scan/space_counts.h"
 #include "scan/writer.h"
@@ -33,6 +34,7 @@ struct DatasetWriter
 	RowBatch *removals;
 	RowBatch *estimates;
 	SpaceCounter *counts;
+	KeyTargetWriter *key_targets;
 	EntryKeys changed; /* ids of the datasets to index again */
 };
 
@@ -152,6 +154,7 @@ writer_begin(ScanReport *report, const char *author)
 	fixed[2] = arg_int4(report->connection->id);
 	fixed[3] = arg_bool(writer->is_scan);
 	writer->counts = space_counter_begin(report->connection->id, writer->at);
+	writer->key_targets = key_targets_begin();
 	writer->changed = keys_begin();
 	writer->creations = loader_begin("dataset", created_columns);
 	writer->updates = batch_create(update_sql, fixed);
@@ -174,12 +177,14 @@ writer_create(DatasetWriter *writer, const Declaration *declaration)
 	const Connection *connection = writer->report->connection;
 	SourceDataset dataset = declaration_content(declaration);
 	PackedColumns columns = columns_pack(dataset.columns, dataset.column_count);
+	Jsonb *structure = jsonb_of_text(dataset.structure);
 
 	loader_insert(writer->creations, arg_int4(connection->id), arg_int8(declaration->hash),
 				  arg_time(writer->at), arg_time(writer->at), arg_bool(writer->is_scan),
 				  arg_text(dataset_ref(connection, dataset.path)),
 				  arg_texts(dataset.path.parts, dataset.path.length), writer->author,
-				  CONTENT_ARGS(dataset, jsonb_of_text(dataset.structure), columns));
+				  CONTENT_ARGS(dataset, structure, columns));
+	key_targets_update(writer->key_targets, loader_last_id(writer->creations), NULL, structure);
 	keys_add(&writer->changed, loader_last_id(writer->creations));
 	if (declaration->estimates != NULL)
 		write_estimates(writer, loader_last_id(writer->creations), declaration->estimates);
@@ -267,6 +272,7 @@ rewrite(DatasetWriter *writer, const StoredDataset *stored, const Declaration *d
 	columns = columns_pack(new.columns, new.column_count);
 	batch_add(writer->updates, arg_int8(stored->id), arg_int8(declaration->hash), arg_int4(version),
 			  arg_bool(changed), CONTENT_ARGS(new, structure, columns));
+	key_targets_update(writer->key_targets, stored->id, jsonb_of_text(old.structure), structure);
 	keys_add(&writer->changed, stored->id);
 	space_counter_add(
 		writer->counts, stored->path, (CountedDataset){old.type, !was_removed, stored->scanned},
@@ -330,6 +336,7 @@ writer_end(DatasetWriter *writer)
 	batch_flush(writer->versions);
 	batch_flush(writer->removals);
 	batch_flush(writer->estimates);
+	key_targets_end(writer->key_targets);
 	space_counter_end(writer->counts);
 	search_keys_changed(&writer->changed, SCOPE_ENTRIES);
 	if (writer->is_scan && writer->report->removed > 0)

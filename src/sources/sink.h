@@ -14,6 +14,8 @@
 #ifndef CATALOG_SINK_H
 #define CATALOG_SINK_H
 
+#include "nodes/pg_list.h"
+
 #include "ref/path.h"
 
 typedef struct Sink Sink;
@@ -60,6 +62,26 @@ typedef struct SourceDataset
 	const SourceEstimates *estimates; /* or NULL */
 } SourceDataset;
 
+/*
+ * An object that the source knows to depend on a dataset.  lineage/dependencies.h has the kinds,
+ * and explains the fields.  The lists have strings, sorted and without repeats.
+ */
+typedef struct SourceDependency
+{
+	NamePath used;	  /* the dataset that it depends on */
+	NamePath owner;	  /* the dataset that it is or belongs to, or else the space that it is in */
+	bool has_dataset; /* "owner" is a dataset */
+	const char *kind;
+	const char *name;
+	int64 object_id;
+	List *blocking_columns;
+	List *dropping_columns;
+	List *named_columns;
+	List *used_parts;
+	bool blocks_drop;
+	bool uses_rows;
+} SourceDependency;
+
 /* An implementation embeds this as the first member of its own struct. Use the functions below. */
 struct Sink
 {
@@ -70,6 +92,9 @@ struct Sink
 	void (*warning)(Sink *sink, const char *message);
 	void (*document)(Sink *sink, const char *filename, const char *media_type, const char *body,
 					 size_t length);
+	void (*space_comment)(Sink *sink, NamePath path, const char *comment);
+	void (*dependency)(Sink *sink, const SourceDependency *dependency);
+	void (*dependencies_end)(Sink *sink, int64 unread_routines);
 	bool (*excludes)(const Sink *sink, NamePath path);
 };
 
@@ -119,6 +144,29 @@ sink_document(Sink *sink, const char *filename, const char *media_type, const ch
 			  size_t length)
 {
 	sink->document(sink, filename, media_type, body, length);
+}
+
+/* Report the comment on a database or a schema. */
+static inline void
+sink_space_comment(Sink *sink, NamePath path, const char *comment)
+{
+	sink->space_comment(sink, path, comment);
+}
+
+static inline void
+sink_dependency(Sink *sink, const SourceDependency *dependency)
+{
+	sink->dependency(sink, dependency);
+}
+
+/*
+ * Say that all dependencies have been reported; otherwise the stored ones stay.  unread_routines
+ * counts the routines that may use tables, but that the scan was not allowed to read.
+ */
+static inline void
+sink_dependencies_end(Sink *sink, int64 unread_routines)
+{
+	sink->dependencies_end(sink, unread_routines);
 }
 
 /* True if everything at or under this path is excluded, so the source need not read it. */

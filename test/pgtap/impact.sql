@@ -22,7 +22,7 @@ SELECT is(hit('src.id'), '{1:mid.id,2:mart.id}', 'a column''s loss follows its v
 SELECT is(hit('src.k'), '{1~mid,2~mart,3~deep}', 'a column that only filters affects everything downstream');
 SELECT is(hit('src'), '{1:mid,2:mart,3:deep}', 'a dataset affects everything downstream');
 SELECT is(catalog_impact(at('src.p')) - 'recent_readers' - 'ref',
-          '{"dependents": [], "unresolved": [], "owners": [], "data_products": [], "withheld": 0, "truncated": false}', 'an unused column affects nothing');
+          '{"dependents": [], "unresolved": [], "also_dropped": [], "blind_spots": [], "owners": [], "data_products": [], "withheld": 0, "truncated": false}', 'an unused column affects nothing');
 
 SELECT run('CREATE TABLE scratch AS SELECT v FROM src', 'INSERT INTO after (v) SELECT v FROM scratch') AS a \gset
 SELECT is(catalog_impact(at('src.v')) #> '{dependents,0,cataloged}', 'false', 'a dependent that is not cataloged is listed');
@@ -124,7 +124,7 @@ CREATE ROLE analyst;
 SELECT catalog_set_persona('analysts', '{analyst}', '{lake}') AS a, catalog_alter_connection('lake', '{"governed": true}') AS b,
        catalog_grant(at('mart'), 'analyst', 'discover') AS c \gset
 SET ROLE analyst;
-SELECT is(catalog_impact(at('mart')) - '{ref,owners,recent_readers}'::text[] #- '{data_products,0}',
+SELECT is(catalog_impact(at('mart')) - '{ref,owners,recent_readers,also_dropped,blind_spots}'::text[] #- '{data_products,0}',
           '{"dependents": [], "unresolved": [], "data_products": [], "withheld": 1, "truncated": false}', 'a hidden dependent is withheld');
 SELECT is(notes('mart'), NULL, 'nothing is inherited from a hidden column');
 SELECT is(catalog_enrich('lake', 'TABLE src'), '{"tables": []}', 'a hidden table has no enrichment');

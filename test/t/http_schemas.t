@@ -40,6 +40,8 @@ sub apply {
 
 sub use_connections {
     $node->query(<<~'SQL');
+        CREATE TYPE shop.size AS ENUM ('small');
+        CREATE TABLE shop.shirts (size shop.size);
         CREATE TABLE shop.events (id int UNIQUE, kind text, email text) PARTITION BY RANGE (id);
         CREATE TABLE shop.events_all PARTITION OF shop.events DEFAULT;
         INSERT INTO shop.events SELECT n, 'kind ' || n % 3, n || '@example.com' FROM generate_series(1, 5000) n;

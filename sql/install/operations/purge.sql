@@ -23,6 +23,10 @@ BEGIN
     DELETE FROM catalog_store.dataset_version WHERE dataset_id = ANY (datasets);
     DELETE FROM catalog_store.dataset_estimate WHERE dataset_id = ANY (datasets);
     DELETE FROM catalog_store.dataset_detail WHERE dataset_id = ANY (datasets);
+    DELETE FROM catalog_store.key_target WHERE dataset_id = ANY (datasets);
+    DELETE FROM catalog_store.dependency WHERE connection_id = purged_id;
+    DELETE FROM catalog_store.dependency_reading WHERE connection_id = purged_id;
+    DELETE FROM catalog_store.space_comment WHERE connection_id = purged_id;
     DELETE FROM catalog_store.dataset WHERE connection_id = purged_id;
     DELETE FROM catalog_store.document WHERE connection_id = purged_id;
     DELETE FROM catalog_store.scan WHERE connection_id = purged_id;

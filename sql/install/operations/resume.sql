@@ -8,6 +8,7 @@ CREATE FUNCTION catalog_store.migrate_rows() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     PERFORM catalog_store.count_all_spaces();
+    PERFORM catalog_store.fill_key_targets();
     PERFORM catalog_store.fill_copies();
 
     -- The search index is missing after a restore, and may be in an old format after an update.

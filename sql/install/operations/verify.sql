@@ -7,6 +7,9 @@ CREATE VIEW catalog_store.integrity_problem (problem, object) AS
 SELECT 'row of a missing connection', format('%s of connection %s', kind, connection_id)
 FROM (SELECT 'dataset', connection_id FROM catalog_store.dataset
       UNION SELECT 'document', connection_id FROM catalog_store.document
+      UNION SELECT 'dependency', connection_id FROM catalog_store.dependency
+      UNION SELECT 'reading of dependencies', connection_id FROM catalog_store.dependency_reading
+      UNION SELECT 'comment on a space', connection_id FROM catalog_store.space_comment
       UNION SELECT 'scan', connection_id FROM catalog_store.scan) AS r (kind, connection_id)
 WHERE NOT EXISTS (SELECT FROM catalog_store.connection WHERE id = r.connection_id)
 UNION ALL
@@ -39,6 +42,10 @@ LATERAL (VALUES
 WHERE checks.failed
 UNION ALL
 SELECT 'count of a space differs from its datasets', format('%s of connection %s', path, connection_id) FROM catalog_store.miscounted_space
+UNION ALL
+SELECT 'index of foreign keys differs from the dataset', format('dataset %s', dataset_id)
+FROM (TABLE catalog_store.key_target UNION ALL TABLE catalog_store.declared_key_target) AS both_sides
+GROUP BY dataset_id, target HAVING count(*) = 1
 UNION ALL
 TABLE catalog_store.access_problem
 UNION ALL

@@ -90,6 +90,50 @@ CREATE TABLE catalog_store.dataset_version (
 CREATE INDEX dataset_version_lost_column ON catalog_store.dataset_version (dataset_id) WHERE changes @> '[["COLUMN_REMOVED"]]';
 COMMENT ON TABLE catalog_store.dataset_version IS 'the schema history: a row for each change of a dataset''s columns, type or existence';
 
+CREATE TABLE catalog_store.key_target (
+    dataset_id bigint,                    -- the dataset that has a foreign key
+    target text COLLATE "C",              -- the reference of the one that the key points at, which need not be cataloged
+    PRIMARY KEY (target, dataset_id)
+);
+COMMENT ON TABLE catalog_store.key_target IS 'not dumped: which datasets have foreign keys to which; see scan/keys.sql';
+
+-- A row is one object, such as a view or a trigger, and one dataset that it uses.  src/lineage/dependencies.h explains
+-- the columns.
+CREATE TABLE catalog_store.dependency (
+    hash bigint,                          -- of all other columns
+    object_id bigint NOT NULL,
+    connection_id integer NOT NULL,
+    blocks_drop boolean NOT NULL,
+    uses_rows boolean NOT NULL,
+    used text COLLATE "C",                -- the reference of the used dataset
+    kind text NOT NULL,
+    name text,
+    dataset text COLLATE "C",
+    blocking_columns text[] NOT NULL,
+    dropping_columns text[] NOT NULL,
+    named_columns text[] NOT NULL,
+    used_parts text[] NOT NULL,
+    PRIMARY KEY (used, hash)
+);
+CREATE INDEX dependency_index ON catalog_store.dependency (name, dataset) WHERE kind = 'index';
+CREATE INDEX dependency_part ON catalog_store.dependency (dataset) WHERE kind IN ('partition', 'chunk');
+COMMENT ON TABLE catalog_store.dependency IS 'what each source knows to depend on its datasets';
+
+CREATE TABLE catalog_store.dependency_reading (
+    connection_id integer PRIMARY KEY,
+    hash bigint NOT NULL,                 -- of all its rows in "dependency", so that a scan can skip them if unchanged
+    unread_routines bigint NOT NULL       -- how many routines are in schemas that the scan may not read
+);
+COMMENT ON TABLE catalog_store.dependency_reading IS 'the connections whose dependencies were read by their last successful scan';
+
+CREATE TABLE catalog_store.space_comment (
+    connection_id integer NOT NULL,
+    ref text COLLATE "C" PRIMARY KEY,
+    comment text NOT NULL
+);
+CREATE INDEX space_comment_connection ON catalog_store.space_comment (connection_id);
+COMMENT ON TABLE catalog_store.space_comment IS 'the comments that sources have on their databases and schemas';
+
 CREATE TABLE catalog_store.document (
     connection_id integer PRIMARY KEY,
     version integer NOT NULL DEFAULT 1,

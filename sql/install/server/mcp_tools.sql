@@ -47,8 +47,8 @@ BEGIN ATOMIC
 
     ('impact', 'Assess the impact of a change', 'persona', 'none', NULL,
      'Say what would break if a dataset or column were dropped or changed: all that depends on it at any depth, the owners to '
-     'tell, the data products that are hit, and who read it lately. Do not call a change safe while "unresolved" is not empty, '
-     '"withheld" is above 0 or "truncated" is true: each means that more may depend on it.',
+     'tell, the data products that are hit, and who read it lately. Do not call a change safe while "unresolved" or '
+     '"blind_spots" is not empty: each means that more may depend on it.',
      '{reference}', '{
         "reference": {"type": "string", "description": "The ref of a dataset, column or file, or the dotted name of a dataset."}}'),
 

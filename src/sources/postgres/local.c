@@ -30,6 +30,7 @@ read_rows(void *argument)
 	SqlRow row;
 
 	identity_set("lock_timeout", query->lock_timeout);
+	identity_set("jit", "off");
 	identity_set_all(pg_output_settings);
 
 	/* A background scan holds no snapshot of its own while it reads. */

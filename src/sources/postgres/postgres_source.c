@@ -14,6 +14,7 @@
 #include "base/scratch.h"
 #include "db/spill_file.h"
 #include "sources/postgres/conninfo.h"
+#include "sources/postgres/dependencies.h"
 #include "sources/postgres/naming.h"
 #include "sources/postgres/queries.h"
 #include "sources/postgres/relation.h"
@@ -28,6 +29,8 @@ typedef struct PgListing
 	PgScan scan;
 	PgSession *session;
 	SpillFile *awaiting_definition; /* rows of pg_relations_query */
+	bool has_readable;				/* the role may read some relation that is not excluded */
+	int64 unread_routines; /* those in schemas that are excluded, or that the role may not use */
 } PgListing;
 
 typedef struct DefinitionBatch
@@ -58,13 +61,14 @@ run_or_fail(PgSession *session, const PgQuery *query)
 static void
 on_relation(const char *row, void *argument)
 {
-	const PgListing *listing = argument;
+	PgListing *listing = argument;
 	JsonValue *relation = pg_parse_row(row);
 	StringInfoData record;
 
-	if (pg_relation_report_unreadable(listing->scan.sink, relation) ||
+	if (pg_relation_report_unreadable(&listing->scan, relation) ||
 		sink_excludes(listing->scan.sink, pg_relation_path(relation)))
 		return;
+	listing->has_readable = true;
 	if (!pg_relation_has_definition(relation))
 	{
 		pg_relation_declare(&listing->scan, relation, NULL, NULL);
@@ -155,6 +159,22 @@ declare_with_definitions(const PgListing *listing)
 }
 
 static void
+on_schema(const char *row, void *argument)
+{
+	PgListing *listing = argument;
+	JsonValue *schema = pg_parse_row(row);
+	NamePath path =
+		NAME_PATH(pg_required_text(schema, SCHEMA_DATABASE), pg_required_text(schema, SCHEMA_NAME));
+	const char *comment = jsonc_text(jsonc_element(schema, SCHEMA_COMMENT));
+
+	if (!jsonc_is_true(jsonc_element(schema, SCHEMA_IS_USABLE)) ||
+		sink_excludes(listing->scan.sink, path))
+		listing->unread_routines += jsonc_integer(jsonc_element(schema, SCHEMA_ROUTINES), 0);
+	else if (comment != NULL)
+		sink_space_comment(listing->scan.sink, path, comment);
+}
+
+static void
 hash_into(const char *text, void *hash)
 {
 	*(uint32 *) hash = hash_bytes((const unsigned char *) text, (int) strlen(text));
@@ -181,13 +201,22 @@ list(const Connection *connection, Sink *sink)
 {
 	PgSession *session = open_session(connection);
 	PgListing listing = {
-		{connection, sink, identify_cluster(connection, session)}, session, spill_begin()};
+		{connection, sink, identify_cluster(connection, session), makeStringInfo()},
+		session,
+		spill_begin(),
+		false,
+		0};
 	const char *lock_timeout = psprintf(INT64_FORMAT, connection_read_timeout(connection));
 
 	run_or_fail(listing.session,
 				&(PgQuery){pg_relations_query, NULL, lock_timeout, on_relation, &listing});
 	declare_with_definitions(&listing);
 	spill_end(listing.awaiting_definition);
+	if (!listing.has_readable && listing.scan.grant_warning->len > 0)
+		sink_warning(sink, listing.scan.grant_warning->data);
+
+	run_or_fail(session, &(PgQuery){pg_schemas_query, NULL, lock_timeout, on_schema, &listing});
+	pg_report_dependencies(session, sink, lock_timeout, listing.unread_routines);
 }
 
 static void
@@ -221,6 +250,7 @@ check(const Connection *connection)
 const Source postgres_source = {
 	.kind = "postgres",
 	.has_one_catalog = true,
+	.reports_dependencies = true,
 	.dialect = &postgres_dialect,
 	.namespace_scheme = {"postgres", "postgresql", "5432"},
 	.sql_defaults = postgres_sql_defaults,

@@ -7,6 +7,7 @@
 #include "postgres.h"
 
 #include "sources/postgres/queries.h"
+#include "sources/postgres/query_parts.h"
 #include "sources/postgres/session.h"
 
 const char *const pg_output_settings[][2] = {
@@ -60,18 +61,25 @@ const char *const pg_table_settings[][2] = {
  * snapshot, and return NULL for a dropped relation.
  *
  * may.enter says that the role has USAGE on the schema, and may.see_all that it sees every
- * column. Partitions, system schemas and this extension's own schemas are left out.
+ * column. Partitions and chunks are not listed, but their rows and foreign keys count as those of
+ * their root.  own.relations has the relation and its parts.
+ *
+ * A key's columns conenforced and conperiod are read by way of JSON, since only PostgreSQL 18 and
+ * later have them.
  *
  * OFFSET 0 keeps the planner from reading all of pg_class once for each schema.
  */
 /* clang-format off */
 const char *const pg_relations_query =
+	WITH_ROOTS ", parts (map) AS ("
+	"  SELECT jsonb_object_agg(root, list) FROM ("
+	"    SELECT value, array_agg(key)::text FROM roots, jsonb_each_text(map) GROUP BY value) p (root, list)) "
 	"SELECT CASE WHEN may.enter IS NOT TRUE THEN json_build_object("
-	"  'path', json_build_array(current_database(), n.nspname),"
+	"  'role', current_user, 'path', json_build_array(current_database(), n.nspname),"
 	"  'reason', CASE WHEN may.enter IS NULL THEN 'it was dropped or replaced during the scan'"
 	"    ELSE format('role %I has no USAGE on this schema', current_user) END) "
 	"WHEN (may.see_all OR has_any_column_privilege(c.oid, " USAGE_PRIVILEGES ")) IS NOT TRUE THEN json_build_object("
-	"  'path', json_build_array(current_database(), n.nspname, c.relname),"
+	"  'role', current_user, 'path', json_build_array(current_database(), n.nspname, c.relname),"
 	"  'reason', CASE WHEN has_any_column_privilege(c.oid, " USAGE_PRIVILEGES ") IS NULL"
 	"    THEN 'it was dropped or replaced during the scan'"
 	"    ELSE format('role %I has no privilege to use it', current_user) END) "
@@ -82,18 +90,19 @@ const char *const pg_relations_query =
 	"    WHEN 'f' THEN 'foreign_table' WHEN 'p' THEN 'partitioned_table' ELSE 'table' END,"
 	"  (SELECT json_object_agg(objsubid, description) FROM pg_description"
 	"   WHERE objoid = c.oid AND classoid = 'pg_class'::regclass),"
-	"  CASE WHEN c.relkind = 'p' THEN ("
-	"    WITH RECURSIVE part AS ("
-	"      SELECT inhrelid FROM pg_inherits WHERE inhparent = c.oid UNION ALL"
-	"      SELECT i.inhrelid FROM part JOIN pg_inherits i ON i.inhparent = part.inhrelid) "
+	"  CASE WHEN cardinality(own.relations) > 1 THEN ("
 	     ESTIMATES_OF_R
-	"    FROM part JOIN pg_class r ON r.oid = part.inhrelid WHERE r.relkind <> 'p' AND r.reltuples >= 0)"
-	"  WHEN c.relkind <> 'v' AND c.reltuples >= 0 THEN ("
+	"    FROM pg_class r WHERE r.oid = ANY (own.relations) AND r.relkind <> 'p' AND r.reltuples >= 0)"
+	"  WHEN c.relkind NOT IN ('v', 'p') AND c.reltuples >= 0 THEN ("
 	     ESTIMATES_OF_R "FROM (SELECT c.reltuples, c.relpages, c.reltoastrelid) r) END,"
 	"  (SELECT json_build_array(array_agg(attnum::text), array_agg(attname),"
 	"     array_agg(format_type(atttypid, atttypmod)),"
 	"     array_agg(NOT attnotnull AND atttypid NOT IN (SELECT oid FROM pg_type WHERE typnotnull)),"
-	"     json_agg(json_build_array(attname, attacl)) FILTER (WHERE attacl IS NOT NULL))"
+	"     json_agg(json_build_array(attname, attacl)) FILTER (WHERE attacl IS NOT NULL),"
+	"     json_agg((SELECT json_build_array(format_type(atttypid, atttypmod),"
+	"         CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod) END,"
+	"         ARRAY(SELECT enumlabel FROM pg_enum WHERE enumtypid IN (t.oid, typbasetype, typelem) ORDER BY enumsortorder))"
+	"       FROM pg_type t WHERE t.oid = atttypid)) FILTER (WHERE atttypid >= " FIRST_USER_OID "))"
 	"   FROM (SELECT attnum, attname, atttypid, atttypmod, attnotnull, attacl FROM pg_attribute"
 	"     WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped"
 	"       AND (may.see_all OR has_column_privilege(c.oid, attnum, " USAGE_PRIVILEGES "))"
@@ -103,11 +112,21 @@ const char *const pg_relations_query =
 	"      CASE k.contype WHEN 'f' THEN ("
 	"        SELECT json_build_array((SELECT nspname FROM pg_namespace WHERE oid = f.relnamespace),"
 	"          f.relname, " COLUMN_NAMES("k.confrelid", "k.confkey") ")"
-	"        FROM pg_class f WHERE f.oid = coalesce(pg_partition_root(k.confrelid), k.confrelid)) END)"
-	"    FROM pg_constraint k WHERE k.conrelid = c.oid AND k.contype IN ('p', 'u', 'f') AND k.conparentid = 0"
+	"        FROM pg_class f WHERE f.oid = " ROOT_OF("k.confrelid") ") END,"
+	"      k.conrelid <> c.oid, NOT k.convalidated,"
+	"      CASE WHEN current_setting('server_version_num')::int >= 180000 THEN ("
+	"        SELECT json_build_array(j ->> 'conenforced' = 'false', j -> 'conperiod') FROM row_to_json(k) j) END)"
+	"    FROM pg_constraint k WHERE k.conrelid = ANY (own.relations) AND k.conparentid = 0"
+	"      AND (k.contype = 'f' OR k.conrelid = c.oid AND (k.contype IN ('p', 'u') OR k.contype = 'n' AND NOT k.convalidated))"
 	"      AND (may.see_all OR " SEES_COLUMNS("k.conrelid", "k.conkey") ")"
 	"      AND (k.contype <> 'f' OR " SEES_COLUMNS("k.confrelid", "k.confkey") ")"
-	"    ORDER BY k.conname)),"
+	"    ORDER BY k.conrelid <> c.oid, k.conname)"
+	"  || ARRAY("
+	"    SELECT json_build_array('u', NULL, " COLUMN_NAMES("c.oid", "(x.indkey::int2[])[0:x.indnkeyatts - 1]") ", NULL, true)"
+	"    FROM pg_index x WHERE c.relhasindex AND x.indrelid = c.oid AND x.indisunique AND NOT x.indisprimary"
+	"      AND x.indisvalid AND x.indpred IS NULL AND x.indexprs IS NULL"
+	"      AND (may.see_all OR " SEES_COLUMNS("c.oid", "x.indkey::int2[]") ")"
+	"    ORDER BY x.indkey::int2[])),"
 	"  CASE c.relkind WHEN 'p' THEN (SELECT json_build_array("
 	"     CASE p.partstrat WHEN 'r' THEN 'range' WHEN 'l' THEN 'list' ELSE 'hash' END, "
 	      COLUMN_NAMES("p.partrelid", "p.partattrs::int2[]") ", p.partexprs IS NOT NULL)"
@@ -116,13 +135,20 @@ const char *const pg_relations_query =
 	"FROM pg_class c,"
 	"  LATERAL (SELECT oid, nspname FROM pg_namespace WHERE oid = c.relnamespace OFFSET 0) n,"
 	"  LATERAL (SELECT has_schema_privilege(c.relnamespace, 'USAGE') AS enter,"
-	"    pg_has_role(c.relowner, 'USAGE') OR has_table_privilege(c.oid, " USAGE_PRIVILEGES ") AS see_all OFFSET 0) may "
-	"WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT c.relispartition"
-	"  AND NOT starts_with(n.nspname, 'pg_') AND n.nspname <> 'information_schema'"
-	"  AND n.oid NOT IN ("
-	"    SELECT d.objid FROM pg_extension e JOIN pg_depend d"
-	"      ON d.refclassid = 'pg_extension'::regclass AND d.refobjid = e.oid"
-	"    WHERE e.extname = 'catalog' AND d.classid = 'pg_namespace'::regclass AND d.deptype = 'e')";
+	"    pg_has_role(c.relowner, 'USAGE') OR has_table_privilege(c.oid, " USAGE_PRIVILEGES ") AS see_all OFFSET 0) may,"
+	"  LATERAL (SELECT c.oid || ((SELECT map FROM parts) ->> c.oid::text)::oid[] AS relations OFFSET 0) own "
+	"WHERE c.relkind IN " DATASET_RELKINDS " AND " ROOT_OF("c.oid") " = c.oid AND " IS_LISTED_SCHEMA("c.relnamespace");
+
+/* A routine in C or in the server has no body to read, and one of an extension is not the user's. */
+const char *const pg_schemas_query =
+	"SELECT json_build_array(current_database(), n.nspname,"
+	"  (SELECT description FROM pg_description WHERE objoid = n.oid AND classoid = 'pg_namespace'::regclass),"
+	"  has_schema_privilege(n.oid, 'USAGE'),"
+	"  (SELECT count(*) FROM pg_depend d, LATERAL (SELECT oid, prolang FROM pg_proc WHERE oid = d.objid OFFSET 0) p"
+	"   WHERE d.refclassid = 'pg_namespace'::regclass AND d.refobjid = n.oid AND d.classid = 'pg_proc'::regclass"
+	"     AND p.prolang NOT IN (SELECT oid FROM pg_language WHERE lanname IN ('c', 'internal'))"
+	"     AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = d.classid AND objid = p.oid AND deptype = 'e' OFFSET 0)))::text "
+	"FROM pg_namespace n WHERE " IS_LISTED_SCHEMA("n.oid");
 /* clang-format on */
 
 /* pg_get_viewdef() and pg_get_partkeydef() lock relations, so this is a separate query. */

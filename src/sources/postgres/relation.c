@@ -4,37 +4,29 @@
  */
 #include "postgres.h"
 
+#include "utils/builtins.h"
+
 #include "sources/postgres/acl.h"
 #include "sources/postgres/queries.h"
 #include "sources/postgres/relation.h"
+#include "sources/postgres/structure.h"
 #include "text/utf8.h"
 
-JsonValue *
-pg_parse_row(const char *row)
-{
-	JsonValue *parsed;
-	JsonProblem problem;
-
-	if (!jsonc_parse(row, strlen(row), &parsed, &problem))
-		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
-				errmsg("PostgreSQL sent a row that is not JSON: %s", problem.cause));
-	return parsed;
-}
-
-/* Return a string that a real server never leaves null, or raise an error. */
+/* What to tell an administrator whose role can read nothing, given one path that it was denied. */
 static const char *
-required_text(JsonValue *array, size_t index)
+missing_grant_warning(JsonValue *row, NamePath path)
 {
-	const char *text = jsonc_text(jsonc_element(array, index));
+	const char *given_role = jsonc_text(jsonc_member(row, "role"));
+	const char *role = quote_identifier(given_role != NULL ? given_role : "");
+	const char *schema = quote_identifier(path.parts[1]);
 
-	if (text == NULL)
-		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
-				errmsg("PostgreSQL sent a row of an unexpected shape"));
-	return text;
+	return psprintf("role %s may read no table; for each schema to catalog, run a command like "
+					"GRANT USAGE ON SCHEMA %s TO %s; GRANT SELECT ON ALL TABLES IN SCHEMA %s TO %s",
+					role, schema, role, schema, role);
 }
 
 bool
-pg_relation_report_unreadable(Sink *sink, JsonValue *row)
+pg_relation_report_unreadable(const PgScan *scan, JsonValue *row)
 {
 	const char *reason = jsonc_text(jsonc_member(row, "reason"));
 	JsonValue *parts = jsonc_member(row, "path");
@@ -43,23 +35,25 @@ pg_relation_report_unreadable(Sink *sink, JsonValue *row)
 	if (reason == NULL)
 		return false;
 	for (; path.length < (jsonc_length(parts) > 2 ? 3 : 2); path.length++)
-		path.parts[path.length] = required_text(parts, path.length);
-	sink_unread_if_known(sink, path, reason);
+		path.parts[path.length] = pg_required_text(parts, path.length);
+	sink_unread_if_known(scan->sink, path, reason);
+	if (scan->grant_warning->len == 0 && !sink_excludes(scan->sink, path))
+		appendStringInfoString(scan->grant_warning, missing_grant_warning(row, path));
 	return true;
 }
 
 NamePath
 pg_relation_path(JsonValue *relation)
 {
-	return path_copy(NAME_PATH(required_text(relation, RELATION_DATABASE),
-							   required_text(relation, RELATION_SCHEMA),
-							   required_text(relation, RELATION_NAME)));
+	return path_copy(NAME_PATH(pg_required_text(relation, RELATION_DATABASE),
+							   pg_required_text(relation, RELATION_SCHEMA),
+							   pg_required_text(relation, RELATION_NAME)));
 }
 
 static bool
 is_view(JsonValue *relation)
 {
-	return strstr(required_text(relation, RELATION_TYPE), "view") != NULL;
+	return strstr(pg_required_text(relation, RELATION_TYPE), "view") != NULL;
 }
 
 bool
@@ -67,96 +61,6 @@ pg_relation_has_definition(JsonValue *relation)
 {
 	return is_view(relation) ||
 		   jsonc_is_true(jsonc_element(jsonc_element(relation, RELATION_PARTITIONING), 2));
-}
-
-static void
-append_names(StringInfo out, JsonValue *names)
-{
-	appendStringInfoChar(out, '[');
-	for (size_t i = 0; i < jsonc_length(names); i++)
-	{
-		appendStringInfoString(out, i > 0 ? "," : "");
-		jsontext_stored_string(out, required_text(names, i));
-	}
-	appendStringInfoChar(out, ']');
-}
-
-static void
-append_foreign_key(StringInfo out, const Connection *connection, JsonValue *relation,
-				   JsonValue *key)
-{
-	JsonValue *referenced = jsonc_element(key, 3);
-	Ref target = {.entity = REF_DATASET,
-				  .kind = connection->source->kind,
-				  .connection = connection->name,
-				  .path = NAME_PATH(required_text(relation, RELATION_DATABASE),
-									required_text(referenced, 0), required_text(referenced, 1))};
-
-	appendStringInfoString(out, "{\"name\":");
-	jsontext_stored_string(out, required_text(key, 1));
-	appendStringInfoString(out, ",\"columns\":");
-	append_names(out, jsonc_element(key, 2));
-	appendStringInfoString(out, ",\"references\":");
-	jsontext_stored_string(out, ref_print(&target));
-	appendStringInfoString(out, ",\"referenced_columns\":");
-	append_names(out, jsonc_element(referenced, 2));
-	appendStringInfoChar(out, '}');
-}
-
-/* Append the keys of one pg_constraint.contype, separated by commas. Returns their number. */
-static int
-append_keys(StringInfo out, const Connection *connection, JsonValue *relation, char contype)
-{
-	JsonValue *keys = jsonc_element(relation, RELATION_KEYS);
-	int count = 0;
-
-	for (size_t i = 0; i < jsonc_length(keys); i++)
-	{
-		JsonValue *key = jsonc_element(keys, i);
-
-		if (*required_text(key, 0) != contype)
-			continue;
-		appendStringInfoString(out, count++ > 0 ? "," : "");
-		if (contype == 'f')
-			append_foreign_key(out, connection, relation, key);
-		else
-			append_names(out, jsonc_element(key, 2));
-	}
-	return count;
-}
-
-/* The JSON text of a table's structure: its keys and its partitioning. */
-static const char *
-structure_text(const Connection *connection, JsonValue *relation, const char *partition_key)
-{
-	JsonValue *partitioning = jsonc_element(relation, RELATION_PARTITIONING);
-	StringInfoData out;
-
-	initStringInfo(&out);
-	appendStringInfoString(&out, "{\"primary_key\":");
-	if (append_keys(&out, connection, relation, 'p') == 0)
-		appendStringInfoString(&out, "[]");
-	appendStringInfoString(&out, ",\"unique_keys\":[");
-	append_keys(&out, connection, relation, 'u');
-	appendStringInfoString(&out, "],\"foreign_keys\":[");
-	append_keys(&out, connection, relation, 'f');
-	appendStringInfoChar(&out, ']');
-
-	if (partitioning != NULL)
-	{
-		appendStringInfoString(&out, ",\"partitioning\":{\"type\":");
-		jsontext_stored_string(&out, required_text(partitioning, 0));
-		appendStringInfoString(&out, ",\"columns\":");
-		append_names(&out, jsonc_element(partitioning, 1));
-		if (partition_key != NULL)
-		{
-			appendStringInfoString(&out, ",\"expression\":");
-			jsontext_stored_string(&out, partition_key);
-		}
-		appendStringInfoChar(&out, '}');
-	}
-	appendStringInfoChar(&out, '}');
-	return out.data;
 }
 
 static const char *
@@ -169,18 +73,19 @@ static void
 read_columns(JsonValue *relation, SourceDataset *dataset)
 {
 	JsonValue *fields = jsonc_element(relation, RELATION_COLUMNS);
-	JsonValue *numbers = jsonc_element(fields, 0);
-	JsonValue *names = jsonc_element(fields, 1);
-	JsonValue *types = jsonc_element(fields, 2);
-	JsonValue *nullable = jsonc_element(fields, 3);
+	JsonValue *numbers = jsonc_element(fields, COLUMNS_NUMBERS);
+	JsonValue *names = jsonc_element(fields, COLUMNS_NAMES);
+	JsonValue *types = jsonc_element(fields, COLUMNS_TYPES);
+	JsonValue *nullable = jsonc_element(fields, COLUMNS_NULLABLE);
 	size_t count = jsonc_length(numbers);
 	SourceColumn *columns = palloc(count * sizeof(SourceColumn));
 
 	for (size_t i = 0; i < count; i++)
-		columns[i] = (SourceColumn){.name = required_text(names, i),
-									.type = required_text(types, i),
+		columns[i] = (SourceColumn){.name = pg_required_text(names, i),
+									.type = pg_required_text(types, i),
 									.nullable = jsonc_is_true(jsonc_element(nullable, i)),
-									.comment = comment_on(relation, required_text(numbers, i))};
+									.comment = comment_on(relation, pg_required_text(numbers, i))};
+	pg_allow_unchecked_nulls(relation, columns, (int) count);
 	dataset->columns = columns;
 	dataset->column_count = (int) count;
 }
@@ -221,17 +126,21 @@ pg_relation_declare(const PgScan *scan, JsonValue *relation, const char *definit
 								 .row_count = jsonc_integer(jsonc_element(figures, 0), -1),
 								 .size_bytes = jsonc_integer(jsonc_element(figures, 1), -1)};
 	SourceDataset dataset = {.path = pg_relation_path(relation),
-							 .type = required_text(relation, RELATION_TYPE),
+							 .type = pg_required_text(relation, RELATION_TYPE),
 							 .comment = comment_on(relation, "0"),
 							 .estimates = &estimates};
 
 	read_columns(relation, &dataset);
-	dataset.privileges = pg_privileges(jsonc_element(relation, RELATION_ACL),
-									   jsonc_element(jsonc_element(relation, RELATION_COLUMNS), 4));
+	dataset.privileges =
+		pg_privileges(jsonc_element(relation, RELATION_ACL),
+					  jsonc_element(jsonc_element(relation, RELATION_COLUMNS), COLUMNS_ACLS));
 	if (is_view(relation))
+	{
 		dataset.definition = definition;
+		dataset.structure = pg_view_structure(scan->connection, relation);
+	}
 	else
-		dataset.structure = structure_text(scan->connection, relation, definition);
+		dataset.structure = pg_table_structure(scan->connection, relation, definition);
 
 	if (problem != NULL)
 	{

@@ -5,7 +5,7 @@
 #ifndef CATALOG_PG_RELATION_H
 #define CATALOG_PG_RELATION_H
 
-#include "json/jsonc.h"
+#include "sources/postgres/query_row.h"
 #include "sources/source.h"
 
 /* What all relations of one scan share. */
@@ -14,13 +14,13 @@ typedef struct PgScan
 	const Connection *connection;
 	Sink *sink;
 	uint32 cluster; /* a hash that identifies the scanned cluster */
+
+	/* The warning to give if no relation is readable.  It is empty while none was denied. */
+	StringInfo grant_warning;
 } PgScan;
 
-/* Parse a row as JSON, or raise an error. */
-extern JsonValue *pg_parse_row(const char *row);
-
 /* If the row describes a relation that cannot be read, tell the sink and return true. */
-extern bool pg_relation_report_unreadable(Sink *sink, JsonValue *row);
+extern bool pg_relation_report_unreadable(const PgScan *scan, JsonValue *row);
 
 extern NamePath pg_relation_path(JsonValue *relation);
 

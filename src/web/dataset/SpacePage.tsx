@@ -66,6 +66,7 @@ export function SpacePage({ space }: { space: Space }) {
         }
       >
         {plural(space.dataset_count, "dataset")}
+        {space.comment && ` · ${space.comment}`}
       </PageHeader>
       <Tabs
         tabs={[

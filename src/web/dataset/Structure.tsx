@@ -1,4 +1,4 @@
-import type { Dataset, Structure as Shape } from "../api/generated";
+import type { Dataset, ForeignKey, Structure as Shape } from "../api/generated";
 import { Code } from "../ui/Code";
 import { KeyValueList, withoutEmptyValues } from "../ui/KeyValueList";
 import { RefLink } from "../ui/RefLink";
@@ -6,6 +6,35 @@ import { Section } from "../ui/Section";
 import { Table } from "../ui/Table";
 
 const names = (columns: string[]) => columns.length > 0 && <code>{columns.join(", ")}</code>;
+
+const remark = (text?: string | false) => text && <span class="muted"> ({text})</span>;
+
+const caveat = (key: ForeignKey) =>
+  remark(key.not_enforced ? "not enforced" : key.not_valid && "older rows were not checked");
+
+function referencingKeys({ keys, withheld, truncated }: NonNullable<Shape["referenced_by"]>) {
+  return (
+    <>
+      {keys.map((key, index) => (
+        <div key={index}>
+          <RefLink to={key.dataset} /> {names(key.columns)} → {names(key.referenced_columns)}
+          {caveat(key)}
+        </div>
+      ))}
+      {withheld > 0 && <div class="muted">{withheld} that you may not see</div>}
+      {truncated && <div class="muted">There are more.</div>}
+    </>
+  );
+}
+
+function userTypes(types: NonNullable<Shape["types"]>) {
+  return Object.entries(types).map(([name, { labels, base_type }]) => (
+    <div key={name}>
+      <code>{name}</code> {base_type && <span class="muted">based on {base_type} </span>}
+      {labels && `is one of: ${labels.join(", ")}`}
+    </div>
+  ));
+}
 
 function partitions({ type, columns, expression, transforms }: NonNullable<Shape["partitioning"]>) {
   return (
@@ -29,6 +58,12 @@ export function Structure({ dataset: { structure, schema_document } }: { dataset
     path,
     returns,
   } = structure;
+  const uniqueKey = (columns: string[], index = 0) => (
+    <div key={index}>
+      {names(columns)}
+      {remark(structure.without_overlaps?.some((key) => String(key) === String(columns)) && "without overlaps")}
+    </div>
+  );
   const facts = withoutEmptyValues([
     [
       "Request",
@@ -39,17 +74,21 @@ export function Structure({ dataset: { structure, schema_document } }: { dataset
       ),
     ],
     ["Returns", returns && <code>{returns}</code>],
-    ["Primary key", names(primary_key)],
-    ["Unique", unique_keys.length > 0 && unique_keys.map((key, index) => <div key={index}>{names(key)}</div>)],
+    ["Primary key", primary_key.length > 0 && uniqueKey(primary_key)],
+    ["Unique", unique_keys.length > 0 && unique_keys.map(uniqueKey)],
     [
       "Foreign keys",
       foreign_keys.length > 0 &&
         foreign_keys.map((key, index) => (
           <div key={index}>
             {names(key.columns)} → <RefLink to={key.references} /> {names(key.referenced_columns)}
+            {caveat(key)}
           </div>
         )),
     ],
+    ["Referenced by", structure.referenced_by && referencingKeys(structure.referenced_by)],
+    ["Required in new rows only", names(structure.not_valid_not_null ?? [])],
+    ["Types", structure.types && userTypes(structure.types)],
     ["Partitions", partitioning && partitions(partitioning)],
     ["Location", location && <code>{location}</code>],
     ["Format", structure.format],

@@ -22,11 +22,18 @@ CREATE VIEW catalog_store.dataset_responses AS SELECT * FROM json_each($json${
         "error?": "string -- Set if the last scan could not read all of it.",
         "profile?": "ProfileSummary | null", "quality?": "Quality | null"},
     "DatasetColumn": {
-        "ref": "ref", "name": "string", "type": "string", "nullable": "boolean",
+        "...": "UserType", "ref": "ref", "name": "string", "type": "string", "nullable": "boolean",
         "comment": "string | null -- The source's own comment.", "aspects": "Aspects"},
+    "UserType": {"labels?": "string[] -- The values of an enum, in order.", "base_type?": "string -- The type that a domain is based on."},
     "Structure": {
         "--": "What the source declares. The optional keys depend on the kind of source.",
         "primary_key": "string[]", "unique_keys?": "string[][]", "foreign_keys": "ForeignKey[]", "partitioning": "Partitioning | null",
+        "referenced_by?": {
+            "--": "The foreign keys that point at it, if there are any.", "keys": "ReferencingKey[]",
+            "withheld": "integer -- How many the caller may not see.", "truncated": "boolean"},
+        "without_overlaps?": "string[][] -- The keys whose last column is WITHOUT OVERLAPS.",
+        "not_valid_not_null?": "string[] -- The columns whose NOT NULL constraint was not checked for older rows.",
+        "types?": "map<UserType> -- The enums and domains among the types of its columns.",
         "location": "string | null", "format?": "string | null -- The format of its files.",
         "row_count": "integer | null -- An estimate.", "size_bytes": "integer | null",
         "definition": "string | null -- The SQL of a view.",
@@ -35,7 +42,10 @@ CREATE VIEW catalog_store.dataset_responses AS SELECT * FROM json_each($json${
         "parameters?": "OperationParameter[]", "tags?": "string[] -- Its tags in the API's document.", "deprecated?": "boolean",
         "returns?": "string -- The type of a GraphQL field.", "namespace?": "boolean -- Whether that field only groups others.",
         "deprecation_reason?": "string | null"},
-    "ForeignKey": {"name": "string", "columns": "string[]", "references": "ref", "referenced_columns": "string[]"},
+    "ForeignKey": {
+        "name": "string", "columns": "string[]", "references": "ref", "referenced_columns": "string[]",
+        "not_valid?": "true -- Older rows were not checked.", "not_enforced?": "true", "period?": "true -- Its last column is a PERIOD."},
+    "ReferencingKey": {"...": "ForeignKey", "dataset": "ref -- The dataset that has the key."},
     "Partitioning": {
         "columns": "string[]", "type?": "string -- On PostgreSQL: range, list or hash.",
         "expression?": "string -- On PostgreSQL: the whole key.", "transforms?": "string[] -- On Iceberg: the key's fields."},
@@ -48,7 +58,7 @@ CREATE VIEW catalog_store.dataset_responses AS SELECT * FROM json_each($json${
         "path": "string[] -- The path of its dataset.", "position": "integer -- From 1.", "removed": "boolean"},
     "Space": {
         "--": "A database or a schema.", "...": "InConnection", "entity": "'space'", "path": "string[]", "dataset_count": "integer",
-        "owners": "string[]", "grants": "DirectGrant[]"},
+        "comment?": "string -- The source's own comment.", "owners": "string[]", "grants": "DirectGrant[]"},
     "SchemaDocument": {
         "...": "InConnection", "entity": "'schema_document'", "media_type": "string", "version": "integer", "updated_at": "time",
         "size_bytes": "integer", "body": "string", "note?": "string -- Set if the body was truncated."},

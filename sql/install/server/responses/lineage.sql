@@ -14,6 +14,8 @@ CREATE VIEW catalog_store.lineage_responses AS SELECT * FROM json_each($json${
 
     "rpc_impact": {
         "ref": "ref", "dependents": "Dependent[]", "unresolved": "Dependent[] -- What may depend on it, each with a reason.",
+        "also_dropped": "DroppedObject[] -- What the source would drop along with it, without an error.",
+        "blind_spots": "string[] -- A sentence for each reason why there may be more dependents.",
         "owners": "Owner[] -- Whom to tell.",
         "data_products": [{"ref": "ref", "name": "string", "assets": "ref[]", "owners": "Owner[]"}],
         "recent_readers": [{"reader": "string", "reads": "integer", "last_read_at": "time"}],
@@ -22,7 +24,12 @@ CREATE VIEW catalog_store.lineage_responses AS SELECT * FROM json_each($json${
     "Dependent": {
         "ref": "ref", "hops": "integer", "through": "ref -- The entity before it on the way.", "owners": "Owner[]",
         "indirect?": "boolean -- Whether the column only filters, joins or groups its rows.", "reason?": "string",
-        "dataset?": "ref", "cataloged?": "boolean", "removed?": "boolean"},
+        "dataset?": "ref", "cataloged?": "boolean", "removed?": "boolean",
+        "via": "Via", "objects": "DependentObject[] -- The objects of it that the source knows to depend on something affected."},
+    "Via": "'lineage' | 'foreign_key' | 'routine' | 'trigger' | 'policy' | 'same_table'",
+    "ObjectKind": "string -- Such as view, routine, foreign_key, trigger, rule, policy, generated_column, index or publication.",
+    "DependentObject": {"kind": "ObjectKind", "name": "string | null", "blocks": "boolean -- Whether it makes the source refuse the drop."},
+    "DroppedObject": {"kind": "ObjectKind", "name": "string | null -- Null if it is hidden.", "dataset": "ref | null"},
 
     "rpc_enrich": "EnrichedTables",
     "rpc_enrich_dataset": "EnrichedTables | null -- Null for a null reference.",
