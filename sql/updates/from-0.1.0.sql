@@ -11,6 +11,26 @@ CREATE INDEX job_target ON catalog_store.job USING hash (target);
 CREATE INDEX job_kind ON catalog_store.job (kind, id);
 CREATE INDEX job_requester ON catalog_store.job (principal_id);
 
+-- A dataset has a class, and may have a URL.
+ALTER TABLE catalog_store.dataset ADD class text NOT NULL DEFAULT 'data', ADD url text;
+CREATE INDEX dataset_class ON catalog_store.dataset (class, ref) WHERE class <> 'data';
+
+-- The last runs of each OpenLineage job.
+CREATE TABLE catalog_store.pipeline_run (
+    seen_at timestamptz NOT NULL,
+    started_at timestamptz,
+    finished_at timestamptz,
+    connection_id integer NOT NULL,
+    is_pending boolean NOT NULL,
+    pipeline @extschema@.mcp_ref,
+    author text,
+    run_id text,
+    status text NOT NULL CHECK (status IN ('running', 'succeeded', 'failed', 'aborted')),
+    script @extschema@.mcp_ref NOT NULL,
+    PRIMARY KEY (pipeline, author, run_id)
+);
+CREATE INDEX pipeline_run_pending ON catalog_store.pipeline_run (connection_id) WHERE is_pending;
+
 -- Indexes for the filters of catalog.audit.
 CREATE INDEX audit_actor ON catalog_store.audit (actor, id);
 CREATE INDEX audit_action ON catalog_store.audit (action, id);

@@ -67,6 +67,11 @@
 #define MAX_FACET_VALUES 100
 #define MAX_QUERY_BYTES 4096 /* of a search query; the rest is ignored */
 
+#define MAX_KEY_COLUMNS 1000 /* this and the next two limit a registered dataset */
+#define MAX_FOREIGN_KEYS 1000
+#define MAX_UPSTREAM 10000
+#define MAX_PIPELINE_RUNS 20 /* that are kept of one pipeline */
+
 #define MAX_DATASET_COLUMNS 20000
 #define MAX_DATASET_BYTES (32 * MEBIBYTE) /* its names, types, comments and definition together */
 

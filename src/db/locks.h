@@ -71,7 +71,10 @@ typedef enum LockClass
 	LOCK_OWNERS,
 
 	/* Held for the moment in which a token is inserted.  The id is a hash of its name. */
-	LOCK_TOKEN_NAME
+	LOCK_TOKEN_NAME,
+
+	/* Held to write a connection's datasets (see scan/writer.c).  The id is the connection's. */
+	LOCK_DATASETS
 } LockClass;
 
 /*

@@ -17,6 +17,7 @@
 #include "json/arguments.h"
 #include "json/jsonb_values.h"
 #include "lineage/foreign_keys.h"
+#include "lineage/neighbours.h"
 #include "lineage/views.h"
 #include "scan/packed.h"
 
@@ -35,13 +36,15 @@ enum
 	FIELD_DEFINITION,
 	FIELD_STRUCTURE,
 	FIELD_RENAMED_TO,
+	FIELD_CLASS,
+	FIELD_URL,
 	FIELD_COLUMNS /* the first of the four arrays that columns_unpack reads */
 };
 
 /* clang-format off */
 static const char *const fields[] = {
 	"id", "connection_id", "scanned", "created_at", "version", "type", "removed_reason",
-	"removed_at", "error", "comment", "definition", "structure", "renamed_to",
+	"removed_at", "error", "comment", "definition", "structure", "renamed_to", "class", "url",
 	"column_names", "column_types", "column_nullable", "column_comments", NULL};
 /* clang-format on */
 
@@ -213,14 +216,21 @@ build_referencing_keys(JsonbBuilder *out, const FetchRequest *fetch)
 	build_end(out);
 }
 
-/* Add the definition, unless it is a view's SQL that names a table hidden from the caller. */
+/* Whether the definition may name other datasets.  That of an API operation names only types. */
+static bool
+may_name_datasets(SqlRow row)
+{
+	return strstr(row_text(row, FIELD_TYPE), "view") != NULL ||
+		   class_named(row_text(row, FIELD_CLASS)) != CLASS_DATA || !row_bool(row, FIELD_SCANNED);
+}
+
+/* Add the definition, unless it may name a table that is hidden from the caller. */
 static void
 build_visible_definition(JsonbBuilder *out, const FetchRequest *fetch, SqlRow row)
 {
 	if (row_is_null(row, FIELD_DEFINITION) ||
 		caller_can_see_whole_connection(&fetch->caller, fetch->ref.connection) ||
-		strstr(row_text(row, FIELD_TYPE), "view") == NULL ||
-		view_reads_only_visible(&fetch->caller, row_int8(row, FIELD_ID)))
+		!may_name_datasets(row) || view_reads_only_visible(&fetch->caller, row_int8(row, FIELD_ID)))
 		build_column(out, "definition", row, FIELD_DEFINITION);
 	else
 	{
@@ -314,6 +324,32 @@ build_health(JsonbBuilder *out, SqlRow row)
 	build_column(out, "quality", health, 1);
 }
 
+/* Add a pipeline's "runs", latest first, and if it has any, the edges that they recorded. */
+static void
+build_runs(JsonbBuilder *out, const FetchRequest *fetch)
+{
+	SqlRows rows =
+		sql_read("SELECT script, run_id, status, started_at, finished_at "
+				 "FROM catalog_store.pipeline_run "
+				 "WHERE catalog_store.same_ref(pipeline, $1) AND seen_at <= $2 "
+				 "ORDER BY seen_at DESC, run_id DESC LIMIT $3",
+				 arg_text(fetch->ref_text), arg_time(fetch->as_of), arg_int8(MAX_PIPELINE_RUNS));
+
+	build_array(out, "runs");
+	for (int64 i = 0; i < rows.count; i++)
+	{
+		build_object(out, NULL);
+		for (int j = 1; j < rows.description->natts; j++)
+			build_column(out, NameStr(TupleDescAttr(rows.description, j)->attname),
+						 sql_row(rows, i), j);
+		build_end(out);
+	}
+	build_end(out);
+	if (rows.count > 0)
+		build_jsonb(out, "job_lineage",
+					neighbours_of_script(&fetch->caller, row_text(sql_row(rows, 0), 0)));
+}
+
 bool
 fetch_dataset(const FetchRequest *fetch, JsonbBuilder *out)
 {
@@ -331,7 +367,9 @@ fetch_dataset(const FetchRequest *fetch, JsonbBuilder *out)
 
 	build_strings(out, "path", path.parts, path.length);
 	build_string(out, "name", path.parts[path.length - 1]);
+	build_column(out, "class", dataset.row, FIELD_CLASS);
 	build_string(out, "type", dataset.type);
+	build_column(out, "url", dataset.row, FIELD_URL);
 	build_int(out, "schema_version", dataset.version);
 	build_removal(out, &fetch->caller, &dataset);
 	if (!row_is_null(dataset.row, FIELD_ERROR))
@@ -342,6 +380,8 @@ fetch_dataset(const FetchRequest *fetch, JsonbBuilder *out)
 	grants_build(out, dataset.ref, false);
 	build_structure(out, fetch, dataset.row);
 	build_columns(out, context, &dataset);
+	if (class_named(row_text(dataset.row, FIELD_CLASS)) == CLASS_PIPELINE)
+		build_runs(out, fetch);
 	if (context != NULL)
 		build_health(out, dataset.row);
 	context_build(context, out, row_text(dataset.row, FIELD_COMMENT));

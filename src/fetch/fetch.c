@@ -55,6 +55,18 @@ fetch_document(const FetchRequest *fetch, JsonbBuilder *out)
 	return true;
 }
 
+/* Whether a space holds a visible dataset that its counts leave out, such as a dashboard. */
+static bool
+holds_other_classes(const FetchRequest *fetch)
+{
+	return sql_read(
+			   "SELECT FROM catalog_store.connection c "
+			   "WHERE kind = $1 AND name = $2 AND catalog_store.holds_other_classes(c, $3, $4)",
+			   arg_text(fetch->ref.kind), arg_text(fetch->ref.connection),
+			   arg_texts(fetch->ref.path.parts, fetch->ref.path.length), arg_time(fetch->as_of))
+			   .count > 0;
+}
+
 /*
  * A space, such as a database or a schema, has no row.  It exists while it holds a visible
  * dataset that is not removed. For a past time ($4), a dataset's first later version says
@@ -69,7 +81,7 @@ fetch_space(const FetchRequest *fetch, JsonbBuilder *out)
 		"SELECT CASE WHEN $4 = 'infinity' THEN (catalog_store.space_tally(c, $3)).datasets "
 		"ELSE (SELECT count(*) FROM catalog_store.dataset d "
 		"  WHERE connection_id = c.id AND catalog_store.is_under(d.path, $3) "
-		"    AND ($5 OR catalog.caller_sees(d.ref)) "
+		"    AND class = 'data' AND ($5 OR catalog.caller_sees(d.ref)) "
 		"    AND created_at <= $4 AND NOT coalesce(("
 		"      SELECT was_removed FROM catalog_store.dataset_version v "
 		"      WHERE isfinite($4) AND dataset_id = d.id AND v.changed_at > $4 "
@@ -80,7 +92,7 @@ fetch_space(const FetchRequest *fetch, JsonbBuilder *out)
 		arg_bool(caller_access_level(&fetch->caller, fetch->ref_text) >= LEVEL_DISCOVER));
 	SqlRow comment;
 
-	if (rows.count == 0 || row_int8(sql_row(rows, 0), 0) == 0)
+	if (rows.count == 0 || (row_int8(sql_row(rows, 0), 0) == 0 && !holds_other_classes(fetch)))
 		return false;
 
 	build_strings(out, "path", path.parts, path.length);

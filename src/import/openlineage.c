@@ -21,6 +21,7 @@
 #include "connections/holds.h"
 #include "db/settings.h"
 #include "import/openlineage_event.h"
+#include "import/pipelines.h"
 #include "text/utf8.h"
 
 #define MAX_RUN_ID_BYTES 500
@@ -325,6 +326,9 @@ catalog_record_openlineage(PG_FUNCTION_ARGS)
 		gather_run(&recording.run, &event);
 		if (!recording.run.failed)
 			counts = record_run(&recording, &event, &producer);
+		build_string(&out, "pipeline",
+					 pipeline_record(&caller, whole, &producer, recording.run.inputs,
+									 recording.run.outputs));
 		audit_note_write();
 		build_string(&out, "job", producer.recorded_by);
 	}

@@ -78,6 +78,7 @@ targets_load(int32 connection_id, List *mapping, const char *source, const char 
 		"LEFT JOIN catalog_store.import_target t "
 		"  ON (t.dataset_id, t.source, t.scope) = (d.id, $2, $3) "
 		"WHERE c.dropped_at IS NULL AND (c.id = $1 OR ($1 = 0 AND c.kind = 'trino')) "
+		"  AND d.class = 'data' "
 		"ORDER BY c.name COLLATE \"C\", d.id",
 		arg_int4(connection_id), arg_text(source), arg_text(scope));
 	MemoryContext scratch = scratch_begin();

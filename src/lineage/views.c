@@ -1,6 +1,6 @@
 /*
  * views.c
- *		Records the lineage of scanned views, from their definitions.
+ *		Records the lineage of views, from their definitions.
  *
  * A definition is parsed again when it changes, and also when a table that it reads
  * changes, because that can change what a star or an unqualified column means.  The table
@@ -19,6 +19,7 @@
 
 typedef struct ScannedView
 {
+	const Caller *caller; /* who registered it; NULL if a scan read it */
 	const char *ref;
 	NamePath path;
 	const char *definition;
@@ -29,15 +30,15 @@ typedef struct ScannedView
 #define IS_VIEW "d.definition IS NOT NULL AND d.type IN ('view', 'materialized_view') "
 
 /*
- * The views of connection $1 that were never parsed or have changed since.  If any dataset has
- * changed ($2), also those that read a changed table, or a table that was not found
+ * The scanned views of connection $1 that were never parsed or have changed since.  If any dataset
+ * has changed ($2), also those that read a changed table, or a table that was not found
  * ("unplaced").  A view that was never parsed has no row in view_reading, and so gets the
  * "true" of coalesce.
  */
 /* clang-format off */
 static const char *const outdated_sql =
 	"SELECT d.id, d.ref, d.path, d.definition, d.column_names FROM catalog_store.dataset d "
-	"WHERE d.connection_id = $1 AND d.removed_at IS NULL AND " IS_VIEW "AND coalesce(("
+	"WHERE d.connection_id = $1 AND d.scanned AND d.removed_at IS NULL AND " IS_VIEW "AND coalesce(("
 	"  SELECT r.read_at < d.changed_at OR ($2 AND (r.unplaced <> '{}' OR EXISTS ("
 	"    SELECT FROM catalog_store.lineage_edge e, "
 	"      LATERAL (SELECT ref FROM catalog_store.lineage_node WHERE id = e.from_id LIMIT 1) n, "
@@ -99,7 +100,8 @@ missing_tables(const ConnectionStatement *statement)
 		SqlRow row;
 
 		if (ref != NULL && is_in_default_catalog(statement, path) &&
-			!lookup_row("dataset", "ref", CStringGetTextDatum(ref), LOOKUP_COLUMNS("id"), &row))
+			((statement->caller != NULL && !caller_can_see_ref(statement->caller, ref)) ||
+			 !lookup_row("dataset", "ref", CStringGetTextDatum(ref), LOOKUP_COLUMNS("id"), &row)))
 			names = lappend(names, unconstify(char *, path.parts[path.length - 1]));
 	}
 	return names;
@@ -117,7 +119,8 @@ static ConnectionStatement
 read_definition(const Connection *connection, const ScannedView *view, List **unplaced)
 {
 	const Dialect *dialect = connection_dialect(connection);
-	ConnectionStatement statement = {.connection = connection, .sql = view->definition};
+	ConnectionStatement statement = {
+		.connection = connection, .caller = view->caller, .sql = view->definition};
 	ConnectionStatement retry;
 
 	statement.defaults = defaults_of_table(view->path);
@@ -128,7 +131,7 @@ read_definition(const Connection *connection, const ScannedView *view, List **un
 	if (*unplaced == NIL)
 		return statement;
 
-	retry = statement_create(connection, NULL, view->definition, (SqlDefaults){0});
+	retry = statement_create(connection, view->caller, view->definition, (SqlDefaults){0});
 	if (retry.defaults.schema == NULL)
 		return statement;
 	statement_analyze(&retry);
@@ -151,9 +154,10 @@ use_view_column_names(ConnectionStatement *statement, const ScannedView *view)
 
 /* Analyzes one row of outdated_sql, replaces the view's edges, and records the result. */
 static void
-record_view(const Connection *connection, SqlRow row, EdgeWriter *writer, RowBatch *readings)
+record_view(const Connection *connection, const Caller *caller, SqlRow row, EdgeWriter *writer,
+			RowBatch *readings)
 {
-	ScannedView view = {.ref = row_text(row, 1), .definition = row_text(row, 3)};
+	ScannedView view = {.caller = caller, .ref = row_text(row, 1), .definition = row_text(row, 3)};
 	ConnectionStatement statement;
 	List *unplaced;
 
@@ -171,6 +175,19 @@ record_view(const Connection *connection, SqlRow row, EdgeWriter *writer, RowBat
 			  arg_datum(TEXTARRAYOID, text_array_of_list(unplaced)), arg_text(statement.problem));
 }
 
+/* Deletes the edges that the definitions of these datasets gave.  Each row has a reference. */
+static void
+forget_definitions(EdgeWriter *writer, SqlRows rows)
+{
+	for (int64 i = 0; i < rows.count; i++)
+	{
+		const char *ref = row_text(sql_row(rows, i), 0);
+
+		/* Defining the dataset with no edges removes those of its earlier definition. */
+		edges_set_producer(writer, &(EdgeProducer){ref, "", 0, ref});
+	}
+}
+
 /*
  * Deletes the edges of views that have been replaced by a table of the same name.  A view
  * that is only missing keeps its edges, in case it returns.
@@ -185,13 +202,7 @@ forget_former_views(const Connection *connection, EdgeWriter *writer)
 				 "RETURNING (SELECT ref FROM catalog_store.dataset WHERE id = r.dataset_id)",
 				 arg_int4(connection->id));
 
-	for (int64 i = 0; i < rows.count; i++)
-	{
-		const char *ref = row_text(sql_row(rows, i), 0);
-
-		/* Defining the dataset with no edges removes those of its earlier definition. */
-		edges_set_producer(writer, &(EdgeProducer){ref, "", 0, ref});
-	}
+	forget_definitions(writer, rows);
 }
 
 bool
@@ -237,7 +248,43 @@ views_record(const Connection *connection, bool datasets_changed)
 
 	cursor = sql_cursor(outdated_sql, arg_int4(connection->id), arg_bool(datasets_changed));
 	for (scratch = scratch_begin(); sql_cursor_next(cursor, &row); scratch_reset(scratch))
-		record_view(connection, row, writer, readings);
+		record_view(connection, NULL, row, writer, readings);
+	scratch_end(scratch);
+	batch_flush(readings);
+	edges_end(writer);
+	PopActiveSnapshot();
+}
+
+void
+views_record_registered(const Connection *connection, const Caller *caller, const List *refs)
+{
+	SqlArg among = arg_datum(TEXTARRAYOID, text_array_of_list(refs));
+	EdgeWriter *writer;
+	RowBatch *readings;
+	SqlRows rows;
+	MemoryContext scratch;
+
+	if (connection->source->sql_defaults == NULL && connection->source->list != NULL)
+		return;
+	snapshot_push_fresh();
+	writer = edges_begin("view");
+	edges_restrict(writer, caller, "ingest");
+	readings =
+		batch_create_inserts(reading_sql, (const SqlArg[]){arg_time(GetCurrentTimestamp()), {0}});
+
+	rows = sql_bulk("DELETE FROM catalog_store.view_reading r USING catalog_store.dataset d "
+					"WHERE d.id = r.dataset_id AND catalog_store.ref_among(d.ref, $1) "
+					"  AND d.class = 'data' AND NOT (" IS_VIEW ") RETURNING d.ref",
+					among);
+	forget_definitions(writer, rows);
+
+	rows = sql_bulk("SELECT d.id, d.ref, d.path, d.definition, d.column_names "
+					"FROM catalog_store.dataset d "
+					"WHERE catalog_store.ref_among(d.ref, $1) AND " IS_VIEW,
+					among);
+	scratch = scratch_begin();
+	for (int64 i = 0; i < rows.count; i++, scratch_reset(scratch))
+		record_view(connection, caller, sql_row(rows, i), writer, readings);
 	scratch_end(scratch);
 	batch_flush(readings);
 	edges_end(writer);

@@ -1,6 +1,6 @@
 /*
  * views.h
- *		Records the lineage of scanned views, from their definitions.
+ *		Records the lineage of views, from their definitions.
  */
 #ifndef CATALOG_LINEAGE_VIEWS_H
 #define CATALOG_LINEAGE_VIEWS_H
@@ -14,6 +14,10 @@
  * a view reads, has changed.
  */
 extern void views_record(const Connection *connection, bool datasets_changed);
+
+/* Does the same for the views among these registered datasets, with the caller's rights. */
+extern void views_record_registered(const Connection *connection, const Caller *caller,
+									const List *refs);
 
 /*
  * Whether every table that the view reads is visible to the caller.  Returns false if we do not

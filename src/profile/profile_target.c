@@ -18,8 +18,10 @@
 
 /* Return why the dataset's rows cannot be read, or NULL if they can. */
 static const char *
-why_unreadable(const ProfileTarget *target, bool is_removed, bool is_scanned)
+why_unreadable(const ProfileTarget *target, DatasetClass class, bool is_removed, bool is_scanned)
 {
+	if (class != CLASS_DATA)
+		return psprintf("it is a %s, which has no rows", class_name(class));
 	if (target->connection->source->open_table == NULL)
 		return psprintf("the catalog cannot query a connection of kind \"%s\"",
 						target->connection->source->kind);
@@ -41,7 +43,7 @@ profile_target_load(const char *dataset_ref)
 	SqlRows rows = sql_exec(
 		"SELECT d.id, d.connection_id, d.version, d.removed_at IS NOT NULL, d.scanned, "
 		"  h.fingerprint, p.fingerprint, "
-		"  d.column_names, d.column_types, d.column_nullable, d.column_comments "
+		"  d.column_names, d.column_types, d.column_nullable, d.column_comments, d.class "
 		"FROM catalog_store.dataset d "
 		"LEFT JOIN catalog_store.dataset_health h ON h.dataset_id = d.id "
 		"LEFT JOIN catalog_store.profile p ON (p.dataset_id, p.version) = (d.id, d.version) "
@@ -63,7 +65,8 @@ profile_target_load(const char *dataset_ref)
 	if (target->connection == NULL)
 		return NULL;
 	target->columns = columns_unpack(row, 7, &target->column_count);
-	target->unreadable_reason = why_unreadable(target, row_bool(row, 3), row_bool(row, 4));
+	target->unreadable_reason =
+		why_unreadable(target, class_named(row_text(row, 11)), row_bool(row, 3), row_bool(row, 4));
 	return target;
 }
 

@@ -54,10 +54,12 @@ declaration_write(StringInfo buffer, const SourceDataset *dataset, int64 sequenc
 {
 	put_head(buffer, DECLARED_DATASET, dataset->path, sequence, dataset->estimates);
 	put_text(buffer, dataset->error);
-	record_put_byte(buffer, dataset->unknown);
+	record_put_int(buffer, dataset->unknown);
+	record_put_byte(buffer, dataset->class);
 	put_text(buffer, dataset->type);
 	put_text(buffer, dataset->comment);
 	put_text(buffer, dataset->definition);
+	put_text(buffer, dataset->url);
 	put_text(buffer, dataset->structure);
 	put_text(buffer, dataset->privileges);
 	record_put_int(buffer, dataset->column_count);
@@ -121,10 +123,12 @@ declaration_content(const Declaration *declaration)
 	SourceColumn *columns;
 
 	Assert(declaration->kind == DECLARED_DATASET);
-	dataset.unknown = record_byte(&record);
+	dataset.unknown = (int) record_int(&record);
+	dataset.class = record_byte(&record);
 	dataset.type = record_string(&record);
 	dataset.comment = record_string(&record);
 	dataset.definition = record_string(&record);
+	dataset.url = record_string(&record);
 	dataset.structure = record_string(&record);
 	dataset.privileges = record_string(&record);
 	dataset.column_count = (int) record_int(&record);

@@ -47,6 +47,8 @@ problem_of_content(const SourceDataset *dataset, size_t ref_length)
 
 	if (dataset->column_count > MAX_DATASET_COLUMNS)
 		return PAST_LIMIT("it has more than %d columns", MAX_DATASET_COLUMNS);
+	if (size_of(dataset->url) > MAX_LINK_BYTES)
+		return PAST_LIMIT("its URL has more than %d bytes", MAX_LINK_BYTES);
 	for (int i = 0; i < dataset->column_count; i++)
 	{
 		const SourceColumn *column = &dataset->columns[i];

@@ -7,15 +7,24 @@
 #include "audit/audit.h"
 #include "authz/caller.h"
 #include "base/scratch.h"
+#include "base/sorted_set.h"
 #include "connections/access.h"
 #include "connections/store.h"
 #include "json/arguments.h"
 #include "json/jsonb_build.h"
-#include "lineage/edges.h"
+#include "lineage/statement.h"
+#include "lineage/views.h"
 #include "ref/type.h"
 #include "scan/reconcile.h"
 #include "scan/registration.h"
 #include "scan/writer.h"
+
+/* What a registration says that its dataset is made from. */
+typedef struct DeclaredUpstream
+{
+	const char *ref;
+	List *sources; /* the references of datasets, columns and files */
+} DeclaredUpstream;
 
 /* The datasets of one call, as far as they have been read. */
 typedef struct RegisterCall
@@ -25,8 +34,10 @@ typedef struct RegisterCall
 	MemoryContext context; /* outlives each dataset's scratch context */
 	StringInfoData record; /* a buffer that is reused */
 	RecordSorter *declarations;
-	List *refs;		 /* strings, in the order given */
-	List *file_refs; /* parallel to refs; NULL for a dataset that names no file */
+	List *refs;			/* strings, in the order given */
+	List *file_refs;	/* parallel to refs; NULL for a dataset that names no file */
+	List *defined_refs; /* of the datasets that have the key "definition" */
+	List *upstreams;	/* a DeclaredUpstream for each dataset that has the key "upstream" */
 } RegisterCall;
 
 static void
@@ -53,10 +64,22 @@ require_ingest_of(const Caller *caller, const char *ref)
 						  "on a space above it."));
 }
 
+static DeclaredUpstream *
+copy_upstream(const Registration *registration)
+{
+	DeclaredUpstream *upstream = palloc0(sizeof(DeclaredUpstream));
+
+	upstream->ref = pstrdup(registration->ref);
+	for (int i = 0; i < list_length(registration->upstream); i++)
+		upstream->sources =
+			lappend(upstream->sources, pstrdup(list_nth(registration->upstream, i)));
+	return upstream;
+}
+
 static void
 add_dataset(RegisterCall *call, const JsonbValue *given)
 {
-	Registration registration = registration_read(call->connection, given);
+	Registration registration = registration_read(call->caller, call->connection, given);
 	MemoryContext caller;
 
 	require_ingest_of(call->caller, registration.ref);
@@ -67,6 +90,10 @@ add_dataset(RegisterCall *call, const JsonbValue *given)
 	call->refs = lappend(call->refs, pstrdup(registration.ref));
 	call->file_refs = lappend(
 		call->file_refs, registration.file_ref != NULL ? pstrdup(registration.file_ref) : NULL);
+	if ((registration.dataset.unknown & UNKNOWN_DEFINITION) == 0)
+		call->defined_refs = lappend(call->defined_refs, llast(call->refs));
+	if (registration.has_upstream)
+		call->upstreams = lappend(call->upstreams, copy_upstream(&registration));
 	MemoryContextSwitchTo(caller);
 }
 
@@ -104,6 +131,55 @@ record_edges(const RegisterCall *call)
 			edges_set(edges, list_nth(call->file_refs, i), ref, ref);
 	}
 	edges_end(edges);
+}
+
+/*
+ * Add the edge from one source.  A dataset that is named as a whole may be used in any of its
+ * columns, so its edge is unresolved.  Returns the source's dataset, or NULL for a file.
+ */
+static const char *
+add_upstream_edge(EdgeWriter *edges, const char *source, const char *target)
+{
+	Ref parsed = ref_parse(source);
+	const char *dataset = ref_without_column(source);
+
+	if (parsed.entity == REF_COLUMN)
+		edges_add_use(edges, dataset, parsed.name, target, NULL, EDGE_INDIRECT);
+	else
+		edges_add(edges, source, target, parsed.entity != REF_DATASET);
+	return parsed.entity == REF_COLUMN || parsed.entity == REF_DATASET ? dataset : NULL;
+}
+
+/* Replace the edges that "upstream" declares, and add the list of sources that are not cataloged.
+ */
+static void
+record_upstreams(const RegisterCall *call, JsonbBuilder *out)
+{
+	EdgeWriter *edges = edges_begin("declared");
+	List *unmatched = NIL;
+
+	edges_restrict(edges, call->caller, "ingest");
+	for (int i = 0; i < list_length(call->upstreams); i++)
+	{
+		const DeclaredUpstream *upstream = list_nth(call->upstreams, i);
+
+		edges_set_producer(edges, &(EdgeProducer){upstream->ref, upstream->ref, 0, upstream->ref});
+		for (int j = 0; j < list_length(upstream->sources); j++)
+		{
+			const char *dataset =
+				add_upstream_edge(edges, list_nth(upstream->sources, j), upstream->ref);
+
+			if (dataset != NULL && !table_is_live(dataset))
+				unmatched = lappend(unmatched, unconstify(char *, dataset));
+		}
+	}
+	edges_end(edges);
+
+	unmatched = sorted_set(unmatched);
+	build_array(out, "unmatched");
+	for (int i = 0; i < list_length(unmatched); i++)
+		build_string(out, NULL, list_nth(unmatched, i));
+	build_end(out);
 }
 
 PG_FUNCTION_INFO_V1(catalog_register);
@@ -144,6 +220,10 @@ catalog_register(PG_FUNCTION_ARGS)
 		reconcile_registration(report, call.declarations, call.refs, caller_name());
 	sorter_end(call.declarations);
 	record_edges(&call);
+	if (call.defined_refs != NIL)
+		views_record_registered(call.connection, &caller, call.defined_refs);
+	if (call.upstreams != NIL)
+		record_upstreams(&call, &out);
 	audit_note_write();
 
 	build_string(&out, "connection", name);

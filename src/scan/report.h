@@ -11,6 +11,9 @@ typedef struct ScanReport
 {
 	const Connection *connection;
 	MemoryContext context;
+	bool has_changes; /* a dataset of any class is new, different or newly removed */
+
+	/* In a scan, the next three count only the datasets of CLASS_DATA. */
 	int64 written;		 /* datasets declared */
 	int64 changed;		 /* those of them that are new, different, or back after a removal */
 	int64 removed;		 /* datasets newly marked removed */

@@ -198,7 +198,7 @@ write_listing(void *argument)
 	reconcile_listing(scan->listing);
 	write_space_comments(scan->listing);
 	dependencies_write(&scan->listing->dependencies, scan->connection);
-	views_record(scan->connection, scan->report->changed > 0);
+	views_record(scan->connection, scan->report->has_changes);
 	if (scan->listing->document_ref != NULL)
 		write_document(scan->listing);
 }

@@ -135,6 +135,9 @@ space_counter_add(SpaceCounter *counter, NamePath path, CountedDataset before, C
 	NamePath space = {path.length - 1, path.parts};
 
 	Assert(path.length > 0 && after.type != NULL);
+	counter->must_recount |= before.type != NULL && before.class != after.class;
+	if (after.class != CLASS_DATA)
+		return;
 	if (path_compare(space, counter->space) != 0)
 		enter_space(counter, space);
 	add_dataset(&counter->change, before, -1);

@@ -8,13 +8,15 @@
 #include "datatype/timestamp.h"
 
 #include "ref/path.h"
+#include "sources/dataset_class.h"
 
 typedef struct SpaceCounter SpaceCounter;
 
 /* What the counts depend on in one dataset. */
 typedef struct CountedDataset
 {
-	const char *type; /* NULL for a dataset that is not stored yet */
+	DatasetClass class; /* only CLASS_DATA is counted */
+	const char *type;	/* NULL for a dataset that is not stored yet */
 	bool is_live;
 	bool scanned;
 } CountedDataset;

@@ -65,6 +65,7 @@ write_dataset(Spool *spool, SourceDataset dataset)
 	problem = problem_of_content(&dataset, ref_length);
 	if (problem.phrase != NULL)
 		dataset = (SourceDataset){.path = dataset.path,
+								  .class = dataset.class,
 								  .type = dataset.type,
 								  .unknown = dataset.unknown | (UNKNOWN_ALL & ~UNKNOWN_TYPE),
 								  .error = problem.phrase,

@@ -8,11 +8,14 @@
  */
 #include "postgres.h"
 
+#include "access/xact.h"
+#include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
 #include "connections/store.h"
 #include "db/batch.h"
 #include "db/loader.h"
+#include "db/locks.h"
 #include "json/jsonb_build.h"
 #include "scan/history.h"
 #include "scan/key_targets.h"
@@ -26,6 +29,7 @@ struct DatasetWriter
 {
 	ScanReport *report;
 	bool is_scan;
+	bool has_removals;
 	TimestampTz at; /* the one time that all its writes are dated with */
 	SqlArg author;
 	RowLoader *creations;
@@ -39,26 +43,29 @@ struct DatasetWriter
 };
 
 /*
- * The same ten columns of a dataset in three forms: as C arguments, as the column definitions for
- * unnest(), and as a list of names that each get the prefix "of".
+ * The same twelve columns of a dataset in three forms: as C arguments, as the column definitions
+ * for unnest(), and as a list of names that each get the prefix "of".
  */
 #define CONTENT_ARGS(dataset, structure, packed)                                                   \
 	arg_text((dataset).type), arg_text((dataset).error), arg_text((dataset).comment),              \
 		arg_text((dataset).definition), arg_jsonb(structure), (packed).names, (packed).types,      \
-		(packed).nullable, (packed).comments, arg_text((dataset).privileges)
+		(packed).nullable, (packed).comments, arg_text((dataset).privileges),                      \
+		arg_text(class_name((dataset).class)), arg_text((dataset).url)
 #define CONTENT_FIELDS                                                                             \
 	"type text, error text, comment text, definition text, structure jsonb, column_names text[], " \
-	"column_types text[], column_nullable boolean[], column_comments text[], privileges text"
+	"column_types text[], column_nullable boolean[], column_comments text[], privileges text, "    \
+	"class text, url text"
 #define CONTENT_COLUMNS(of)                                                                        \
 	of "type, " of "error, " of "comment, " of "definition, " of "structure, " of                  \
 	   "column_names, " of "column_types, " of "column_nullable, " of "column_comments, " of       \
-	   "privileges"
+	   "privileges, " of "class, " of "url"
 
 /* clang-format off */
 static const char *const created_columns[] = {
 	"connection_id", "hash", "created_at", "changed_at", "scanned", "ref", "path", "created_by",
 	"type", "error", "comment", "definition", "structure",
-	"column_names", "column_types", "column_nullable", "column_comments", "privileges", NULL};
+	"column_names", "column_types", "column_nullable", "column_comments", "privileges",
+	"class", "url", NULL};
 
 /* In these statements $2 is the time, $3 the author, $4 the connection, and $5 is_scan. */
 
@@ -111,6 +118,7 @@ stored_dataset_of_row(SqlRow row)
 							.hash = row_int8(row, 2),
 							.removed_reason = row_text(row, 3),
 							.scanned = row_bool(row, 4),
+							.class = class_named(row_text(row, 9)),
 							.type = row_text(row, 8),
 							.has_estimates = !row_is_null(row, 5),
 							.estimates = {row_int8(row, 5), row_int8(row, 6), row_int8(row, 7)}};
@@ -120,27 +128,60 @@ stored_dataset_of_row(SqlRow row)
 }
 
 /*
- * The lock is the connection's row of structure_writer, which we update. With an advisory lock, a
- * REPEATABLE READ transaction would go on with a snapshot that misses the previous writer's
- * changes. With a row, it gets a serialization failure.
+ * Update the connection's row of structure_writer, and return false if the connection is dropped.
+ * With only LOCK_DATASETS, a REPEATABLE READ transaction would go on with a snapshot that misses
+ * the previous writer's changes. With the row, it gets a serialization failure.
  */
-void
-writer_lock(const Connection *connection)
+static bool
+lock_row(const Connection *connection)
 {
 	sql_exec("INSERT INTO catalog_store.structure_writer VALUES ($1) "
 			 "ON CONFLICT (connection_id) DO UPDATE SET xact = excluded.xact "
 			 "WHERE structure_writer.xact <> excluded.xact",
 			 arg_int4(connection->id));
-	if (sql_exec("SELECT FROM catalog_store.connection WHERE id = $1 AND dropped_at IS NULL",
-				 arg_int4(connection->id))
-			.count == 0)
+	return sql_exec("SELECT FROM catalog_store.connection WHERE id = $1 AND dropped_at IS NULL",
+					arg_int4(connection->id))
+			   .count > 0;
+}
+
+void
+writer_lock(const Connection *connection)
+{
+	lock_wait(LOCK_DATASETS, connection->id);
+	if (!lock_row(connection))
 		connection_raise_missing(connection->name);
+}
+
+/* Return the last transaction that wrote a connection's datasets, as a snapshot sees it, or NULL.
+ */
+static const char *
+last_writer(const Connection *connection, Snapshot snapshot)
+{
+	SqlRows rows;
+
+	PushActiveSnapshot(snapshot);
+	rows =
+		sql_read("SELECT xact::text FROM catalog_store.structure_writer WHERE connection_id = $1",
+				 arg_int4(connection->id));
+	PopActiveSnapshot();
+	return rows.count > 0 ? row_text(sql_row(rows, 0), 0) : NULL;
+}
+
+bool
+writer_try_lock(const Connection *connection)
+{
+	if (!lock_try(LOCK_DATASETS, connection->id))
+		return false;
+	if (IsolationUsesXactSnapshot() && !same_text(last_writer(connection, GetTransactionSnapshot()),
+												  last_writer(connection, GetLatestSnapshot())))
+		return false;
+	return lock_row(connection);
 }
 
 DatasetWriter *
 writer_begin(ScanReport *report, const char *author)
 {
-	DatasetWriter *writer = palloc(sizeof(DatasetWriter));
+	DatasetWriter *writer = palloc0(sizeof(DatasetWriter));
 	SqlArg fixed[5] = {0};
 
 	writer_lock(report->connection);
@@ -171,6 +212,20 @@ write_estimates(DatasetWriter *writer, int64 id, const SourceEstimates *estimate
 			  arg_count(estimates->row_count), arg_count(estimates->size_bytes));
 }
 
+/* Add one write to the report.  A scan's counts are of tables and the like, so of CLASS_DATA. */
+static void
+report_write(const DatasetWriter *writer, DatasetClass class, int64 *count)
+{
+	*count += !writer->is_scan || class == CLASS_DATA;
+}
+
+static void
+report_change(const DatasetWriter *writer, DatasetClass class, int64 *count)
+{
+	report_write(writer, class, count);
+	writer->report->has_changes = true;
+}
+
 void
 writer_create(DatasetWriter *writer, const Declaration *declaration)
 {
@@ -189,16 +244,29 @@ writer_create(DatasetWriter *writer, const Declaration *declaration)
 	if (declaration->estimates != NULL)
 		write_estimates(writer, loader_last_id(writer->creations), declaration->estimates);
 	space_counter_add(writer->counts, dataset.path, (CountedDataset){0},
-					  (CountedDataset){dataset.type, true, writer->is_scan}, true);
-	writer->report->written++;
-	writer->report->changed++;
+					  (CountedDataset){dataset.class, dataset.type, true, writer->is_scan}, true);
+	report_write(writer, dataset.class, &writer->report->written);
+	report_change(writer, dataset.class, &writer->report->changed);
+}
+
+/* Return a JSON object with the members of both.  Where they share a key, "new" wins. */
+static const char *
+merged_structure(const char *old, const char *new)
+{
+	JsonbBuilder out = build_document();
+
+	build_members(&out, jsonb_of_text(old));
+	build_members(&out, jsonb_of_text(new));
+	return JsonbToCString(NULL, &build_finish(&out)->root, 0);
 }
 
 /* What the declaration marks as unknown keeps its stored value. */
 static void
 fill_unknown_parts(SourceDataset *new, const SourceDataset *old)
 {
-	if (new->unknown & UNKNOWN_TYPE)
+	if (new->unknown & UNKNOWN_CLASS)
+		new->class = old->class;
+	if ((new->unknown &UNKNOWN_TYPE) && new->class == old->class)
 		new->type = old->type;
 	if (new->unknown & UNKNOWN_COMMENT)
 		new->comment = old->comment;
@@ -206,6 +274,10 @@ fill_unknown_parts(SourceDataset *new, const SourceDataset *old)
 		new->definition = old->definition;
 	if (new->unknown & UNKNOWN_STRUCTURE)
 		new->structure = old->structure;
+	if (new->unknown & UNKNOWN_OTHER_MEMBERS)
+		new->structure = merged_structure(old->structure, new->structure);
+	if (new->unknown & UNKNOWN_URL)
+		new->url = old->url;
 	if (new->unknown & UNKNOWN_PRIVILEGES)
 		new->privileges = old->privileges;
 	if (new->unknown & UNKNOWN_COLUMNS)
@@ -216,8 +288,8 @@ fill_unknown_parts(SourceDataset *new, const SourceDataset *old)
 }
 
 /*
- * Compare what counts as a change but makes no new version: comments, the definition
- * and the structure. Privileges do not count. The two datasets have the same columns.
+ * Compare what counts as a change but makes no new version: the class, comments, the definition,
+ * the URL and the structure. Privileges do not count. The two datasets have the same columns.
  */
 static bool
 has_same_description(const SourceDataset *old, const SourceDataset *new, Jsonb *new_structure)
@@ -228,27 +300,33 @@ has_same_description(const SourceDataset *old, const SourceDataset *new, Jsonb *
 		if (!same_text(old->columns[i].comment, new->columns[i].comment))
 			return false;
 	}
-	return same_text(old->comment, new->comment) && same_text(old->definition, new->definition) &&
+	return old->class == new->class &&same_text(old->url, new->url) &&
+		   same_text(old->comment, new->comment) && same_text(old->definition, new->definition) &&
 		   same_text(old->structure,
 					 new_structure != NULL ? JsonbToCString(NULL, &new_structure->root, 0) : NULL);
 }
 
-/* Update a dataset from its declaration, and add a version to its history if its schema differs. */
-static void
+/*
+ * Update a dataset from its declaration, and add a version to its history if its schema differs.
+ * Returns its new class.
+ */
+static DatasetClass
 rewrite(DatasetWriter *writer, const StoredDataset *stored, const Declaration *declaration)
 {
 	SqlRow row = sql_row(sql_exec("SELECT version, type, comment, definition, structure::text, "
 								  "  column_names, column_types, column_nullable, column_comments, "
-								  "  privileges "
+								  "  privileges, url "
 								  "FROM catalog_store.dataset WHERE id = $1",
 								  arg_int8(stored->id)),
 						 0);
 	int32 version = row_int4(row, 0);
-	SourceDataset old = {.type = row_text(row, 1),
+	SourceDataset old = {.class = stored->class,
+						 .type = row_text(row, 1),
 						 .comment = row_text(row, 2),
 						 .definition = row_text(row, 3),
 						 .structure = row_text(row, 4),
-						 .privileges = row_text(row, 9)};
+						 .privileges = row_text(row, 9),
+						 .url = row_text(row, 10)};
 	SourceDataset new = declaration_content(declaration);
 	bool was_removed = stored->removed_reason != NULL;
 	PackedColumns columns;
@@ -274,25 +352,29 @@ rewrite(DatasetWriter *writer, const StoredDataset *stored, const Declaration *d
 			  arg_bool(changed), CONTENT_ARGS(new, structure, columns));
 	key_targets_update(writer->key_targets, stored->id, jsonb_of_text(old.structure), structure);
 	keys_add(&writer->changed, stored->id);
-	space_counter_add(
-		writer->counts, stored->path, (CountedDataset){old.type, !was_removed, stored->scanned},
-		(CountedDataset){new.type, true, writer->is_scan || (stored->scanned && !was_removed)},
-		changed);
-	writer->report->changed += changed;
+	space_counter_add(writer->counts, stored->path,
+					  (CountedDataset){old.class, old.type, !was_removed, stored->scanned},
+					  (CountedDataset){new.class, new.type, true,
+									   writer->is_scan || (stored->scanned && !was_removed)},
+					  changed);
+	if (changed)
+		report_change(writer, new.class, &writer->report->changed);
+	return new.class;
 }
 
 void
 writer_redeclare(DatasetWriter *writer, const StoredDataset *stored, const Declaration *declaration)
 {
 	const SourceEstimates *estimates = declaration->estimates;
+	DatasetClass class = stored->class;
 
 	if (stored->hash != declaration->hash || stored->removed_reason != NULL ||
 		(writer->is_scan && !stored->scanned))
-		rewrite(writer, stored, declaration);
+		class = rewrite(writer, stored, declaration);
 	if (estimates != NULL &&
 		(!stored->has_estimates || memcmp(estimates, &stored->estimates, sizeof(*estimates)) != 0))
 		write_estimates(writer, stored->id, estimates);
-	writer->report->written++;
+	report_write(writer, class, &writer->report->written);
 }
 
 void
@@ -306,9 +388,12 @@ writer_remove(DatasetWriter *writer, const StoredDataset *stored, const char *re
 	batch_add(writer->removals, arg_int8(stored->id), arg_text(reason), arg_bool(was_live));
 	keys_add(&writer->changed, stored->id);
 	space_counter_add(writer->counts, stored->path,
-					  (CountedDataset){stored->type, was_live, stored->scanned},
-					  (CountedDataset){stored->type, false, stored->scanned}, was_live);
-	writer->report->removed += was_live;
+					  (CountedDataset){stored->class, stored->type, was_live, stored->scanned},
+					  (CountedDataset){stored->class, stored->type, false, stored->scanned},
+					  was_live);
+	if (was_live)
+		report_change(writer, stored->class, &writer->report->removed);
+	writer->has_removals |= was_live;
 }
 
 /*
@@ -322,7 +407,8 @@ link_renames(const DatasetWriter *writer)
 			 "  SELECT min(n.id) FROM catalog_store.dataset_estimate e "
 			 "  JOIN catalog_store.dataset_estimate same USING (source_id) "
 			 "  JOIN catalog_store.dataset n ON n.id = same.dataset_id "
-			 "  WHERE e.dataset_id = d.id AND n.connection_id = $1 AND n.removed_at IS NULL) "
+			 "  WHERE e.dataset_id = d.id AND n.connection_id = $1 AND n.removed_at IS NULL "
+			 "    AND n.class = d.class) "
 			 "WHERE connection_id = $1 AND removed_at = $2 AND removed_reason = 'gone' "
 			 "  AND EXISTS (SELECT FROM catalog_store.dataset_estimate WHERE dataset_id = d.id)",
 			 arg_int4(writer->report->connection->id), arg_time(writer->at));
@@ -339,6 +425,6 @@ writer_end(DatasetWriter *writer)
 	key_targets_end(writer->key_targets);
 	space_counter_end(writer->counts);
 	search_keys_changed(&writer->changed, SCOPE_ENTRIES);
-	if (writer->is_scan && writer->report->removed > 0)
+	if (writer->is_scan && writer->has_removals)
 		link_renames(writer);
 }

@@ -17,6 +17,7 @@ typedef struct StoredDataset
 	int64 hash;					/* of its last declaration */
 	const char *removed_reason; /* NULL while it is live */
 	bool scanned;				/* a scan has seen it, so a scan may remove it */
+	DatasetClass class;
 	const char *type;
 	bool has_estimates;
 	SourceEstimates estimates;
@@ -25,7 +26,7 @@ typedef struct StoredDataset
 /* Add conditions on "d" to this query, and pass its rows to stored_dataset_of_row(). */
 #define SELECT_STORED_DATASET                                                                      \
 	"SELECT d.id, d.path, d.hash, d.removed_reason, d.scanned, e.source_id, "                      \
-	"  coalesce(e.row_count, -1), coalesce(e.size_bytes, -1), d.type "                             \
+	"  coalesce(e.row_count, -1), coalesce(e.size_bytes, -1), d.type, d.class "                    \
 	"FROM catalog_store.dataset d "                                                                \
 	"LEFT JOIN catalog_store.dataset_estimate e ON e.dataset_id = d.id "
 
@@ -38,6 +39,9 @@ typedef struct DatasetWriter DatasetWriter;
  * error if the connection was dropped meanwhile.
  */
 extern void writer_lock(const Connection *connection);
+
+/* Like writer_lock(), but return false if it would wait for a writer, or fail because of one. */
+extern bool writer_try_lock(const Connection *connection);
 
 /*
  * Call writer_lock(), and begin writing. The writes are counted in the report. The author is NULL

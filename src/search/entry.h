@@ -51,6 +51,7 @@ typedef enum SearchFacet
 	FACET_OWNER,
 	FACET_DOMAIN,
 	FACET_CLASSIFICATION,
+	FACET_CLASS,
 	SHOWN_FACETS, /* how many facets a search reports */
 
 	/*
@@ -86,6 +87,7 @@ typedef struct SearchEntry
 	const char *connection; /* NULL unless it is a dataset */
 	TextSpan *path;
 	int path_length;
+	TextSpan class; /* without a text, unless it is a dataset */
 	TextSpan type;
 	TextSpan description; /* the curated one, or else the source's comment */
 	List *tags;
@@ -98,9 +100,9 @@ typedef struct SearchEntry
 	int text_capacity;
 
 	/*
-	 * Its facet values. location_facets has the entity, connection, schema and type. curated_facets
-	 * has the tags, owners, domain and classification. Many entries share each list, so a segment
-	 * stores it only once.
+	 * Its facet values. location_facets has the entity, connection, schema, class and type.
+	 * curated_facets has the tags, owners, domain and classification. Many entries share each list,
+	 * so a segment stores it only once.
 	 */
 	List *location_facets;
 	List *curated_facets;

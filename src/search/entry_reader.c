@@ -18,11 +18,11 @@
 
 /* clang-format off */
 enum {DATASET_ID, DATASET_REF, DATASET_PATH, DATASET_TYPE, DATASET_COMMENT, DATASET_NAMES, DATASET_COMMENTS,
-	  DATASET_REMOVED_AT, DATASET_CREATED_AT, DATASET_CHANGED_AT};
+	  DATASET_REMOVED_AT, DATASET_CREATED_AT, DATASET_CHANGED_AT, DATASET_CLASS};
 enum {DEFINITION_REF, DEFINITION_ENTITY, DEFINITION_NAME, DEFINITION_DELETED};
 
 static const char *const dataset_columns[] = {"id", "ref", "path", "type", "comment",
-	"column_names", "column_comments", "removed_at", "created_at", "changed_at", NULL};
+	"column_names", "column_comments", "removed_at", "created_at", "changed_at", "class", NULL};
 static const char *const definition_columns[] = {"ref", "entity", "name", "deleted", NULL};
 static const char *const quality_columns[] = {"score", NULL};
 /* clang-format on */
@@ -153,6 +153,7 @@ read_dataset(EntryReader *reader, SearchEntry *entry, const EntryRows *indexed)
 	entry->entity = "dataset";
 	entry->ref = column_text(row, DATASET_REF);
 	entry->path = column_text_array(row, DATASET_PATH, &entry->path_length);
+	entry->class = column_text(row, DATASET_CLASS);
 	entry->type = column_text(row, DATASET_TYPE);
 	entry->description = column_text(row, DATASET_COMMENT);
 	entry->removed = !row->nulls[DATASET_REMOVED_AT];
@@ -168,6 +169,7 @@ read_dataset(EntryReader *reader, SearchEntry *entry, const EntryRows *indexed)
 	entry->connection = reader->connection;
 	entry->location_facets =
 		facet_list_append(list_copy(reader->space_values), FACET_TYPE, entry->type);
+	entry->location_facets = facet_list_append(entry->location_facets, FACET_CLASS, entry->class);
 
 	entry_add_text(entry, FIELD_NAME, entry->name);
 	entry_add_text(entry, FIELD_PATH, span_of(entry->connection));

@@ -12,13 +12,17 @@
 
 #include "json/arguments.h"
 #include "search/search.h"
+#include "sources/dataset_class.h"
 #include "text/utf8.h"
 
-const char *const filter_keys[] = {"entity", "connection", "schema",		 "type",	"tags",
-								   "owner",	 "domain",	   "classification", "removed", NULL};
+/* A bit of set_filters that belongs to no filter, so an entry that has it is left out. */
+#define NEVER_PASSES (1 << SHOWN_FACETS)
+
+const char *const filter_keys[] = {"entity", "connection",	   "schema", "type",	"tags", "owner",
+								   "domain", "classification", "class",	 "removed", NULL};
 
 StaticAssertDecl(lengthof(filter_keys) == SHOWN_FACETS + 2, "each shown facet needs a key");
-StaticAssertDecl(SHOWN_FACETS <= 8, "each shown facet needs a bit of a uint8");
+StaticAssertDecl(NEVER_PASSES <= PG_UINT16_MAX, "each shown facet needs a bit of a uint16");
 
 /*
  * Return a value as it is compared.  Connections and schemas keep their letter case, because two
@@ -47,6 +51,7 @@ read_filter(SearchState *search, SearchFacet facet, JsonbValue *filter)
 	const char *what = psprintf("filter \"%s\"", filter_keys[facet]);
 	JsonbContainer *array = filter->type == jbvBinary ? value_as_array(filter, what) : NULL;
 	uint32 count = array != NULL ? JsonContainerSize(array) : 1;
+	bool allows_all = false;
 
 	for (uint32 i = 0; i < count; i++)
 	{
@@ -57,13 +62,20 @@ read_filter(SearchState *search, SearchFacet facet, JsonbValue *filter)
 		CHECK_FOR_INTERRUPTS();
 		if (facet == FACET_ENTITY)
 			check_entity(value);
+		if (facet == FACET_CLASS && strcmp(value, "*") == 0)
+			allows_all = true;
+		else if (facet == FACET_CLASS)
+			class_named(value);
 		if (search->filters == NULL)
 			search->filters = map_create();
 
 		/* The map is used as a set, so any value other than NULL will do. */
 		map_put(search->filters, psprintf("%c%s", FACET_BYTE(facet), value), search);
-		search->filtered |= 1 << facet;
 	}
+	if (count > 0 && !allows_all)
+		search->filtered |= 1 << facet;
+	if (count > 0 && facet == FACET_CLASS)
+		search->only_data = false;
 }
 
 /* Return the entry states that the filter "removed" selects. */
@@ -87,6 +99,7 @@ filters_read(SearchState *search, Jsonb *filters)
 	JsonbValue values[lengthof(filter_keys)];
 
 	object_read(&filters->root, filter_keys, values, "filters");
+	search->only_data = true;
 	for (int facet = 0; facet < SHOWN_FACETS; facet++)
 	{
 		if (values[facet].type != jbvNull)
@@ -96,7 +109,7 @@ filters_read(SearchState *search, Jsonb *filters)
 }
 
 /* Return the bit of the filter that a stored facet value meets, or 0. */
-static uint8
+static uint16
 filter_met_by(const SearchState *search, TextSpan stored)
 {
 	SearchFacet facet = FACET_OF(stored.text);
@@ -112,27 +125,76 @@ filter_met_by(const SearchState *search, TextSpan stored)
 			   : 0;
 }
 
+/* Whether a stored facet value is a class other than "data". */
+static bool
+is_other_class(TextSpan stored)
+{
+	return FACET_OF(stored.text) == FACET_CLASS &&
+		   !span_equals((TextSpan){stored.text + 1, stored.length - 1},
+						span_of(class_name(CLASS_DATA)));
+}
+
+/* Return the set_filters of a segment, or NULL if all its entries pass. */
+static uint16 *
+evaluate_sets(const SearchState *search, IndexSegment *segment)
+{
+	const SegmentHeader *header = segment->header;
+	uint16 *met = palloc(header->values * sizeof(uint16));
+	bool is_needed = search->filtered != 0;
+	uint16 *set_filters;
+
+	for (uint32 value = 0; value < header->values; value++)
+	{
+		TextSpan stored = segment_list_item(segment, SECTION_VALUES, value);
+
+		met[value] = search->only_data && is_other_class(stored) ? NEVER_PASSES
+																 : filter_met_by(search, stored);
+		is_needed |= met[value] != 0;
+	}
+	if (!is_needed)
+		return NULL;
+
+	set_filters = palloc0(header->sets * sizeof(uint16));
+	for (uint32 set = 0; set < header->sets; set++)
+	{
+		uint32 count;
+		const uint32 *members = segment_set(segment, set, &count);
+
+		for (uint32 j = 0; j < count; j++)
+			set_filters[set] |= met[members[j]];
+	}
+	return set_filters;
+}
+
+/* Most searches give no filter, so the segment keeps the result of evaluate_sets for those. */
+static const uint16 *
+default_set_filters(const SearchState *search, IndexSegment *segment)
+{
+	Assert(search->filtered == 0 && search->only_data);
+	if (!segment->has_default_filters)
+	{
+		const uint16 *evaluated = evaluate_sets(search, segment);
+		Size size = segment->header->sets * sizeof(uint16);
+
+		if (evaluated != NULL)
+			segment->default_filters =
+				memcpy(MemoryContextAlloc(segment->context, size), evaluated, size);
+		segment->has_default_filters = true;
+	}
+	return segment->default_filters;
+}
+
 void
 filters_prepare(SearchState *search)
 {
-	for (int i = 0; i < search->segment_count && search->filtered != 0; i++)
+	for (int i = 0; i < search->segment_count; i++)
 	{
 		SegmentMatches *matches = &search->segments[i];
-		const SegmentHeader *header = matches->segment->header;
-		uint8 *met = palloc(header->values);
 
 		CHECK_FOR_INTERRUPTS();
-		for (uint32 value = 0; value < header->values; value++)
-			met[value] =
-				filter_met_by(search, segment_list_item(matches->segment, SECTION_VALUES, value));
-		matches->set_filters = palloc0(header->sets);
-		for (uint32 set = 0; set < header->sets; set++)
-		{
-			uint32 count;
-			const uint32 *members = segment_set(matches->segment, set, &count);
-
-			for (uint32 j = 0; j < count; j++)
-				matches->set_filters[set] |= met[members[j]];
-		}
+		if (search->filtered != 0)
+			matches->set_filters = evaluate_sets(search, matches->segment);
+		else if (search->only_data)
+			matches->set_filters = default_set_filters(search, matches->segment);
 	}
 }

@@ -20,7 +20,7 @@
 #include "search/words.h"
 
 /* Raise this when the layout or the splitting of words changes, so that indexes are rebuilt. */
-#define INDEX_FORMAT 6
+#define INDEX_FORMAT 7
 
 /* The most entries in one segment, so that an entry's number fits a uint16. */
 #define SEGMENT_ENTRIES 65536

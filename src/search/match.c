@@ -443,7 +443,7 @@ match_segment(SearchState *search, SegmentMatches *matches)
 		memset(marks, 0, PADDED(matches->segment->header->entries));
 	has_exact = exact_mark(search, matches, (uint8 *) marks);
 	matches->count = has_marks || has_exact ? list_marked(matches) : 0;
-	if (search->filtered != 0)
+	if (matches->set_filters != NULL)
 		matches->count = apply_filters(search, matches, matches->count);
 	if (matches->count == 0)
 		return;

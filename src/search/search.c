@@ -81,6 +81,7 @@ build_hit(const SearchState *search, const SearchHit *hit, const SearchEntry *en
 		build_string(out, NULL, list_nth(entry->tags, i));
 	build_end(out);
 	build_span(out, "type", entry->type);
+	build_span(out, "class", entry->class);
 	build_bool(out, "exact", hit->exactness != EXACT_NOT);
 	build_fraction(out, "score", hit->score);
 	build_string(out, "entity", entry->entity);

@@ -34,7 +34,9 @@ typedef struct SegmentMatches
 {
 	IndexSegment *segment;
 	const VisibleEntries *visible;
-	uint8 *set_filters; /* for each set of facet values, a bit for each filter that it meets */
+
+	/* For each set of facet values, a bit for each filter that it meets.  NULL if all pass. */
+	const uint16 *set_filters;
 
 	/* The matching entries.  The arrays are set only if there are any. */
 	uint32 count;
@@ -59,7 +61,8 @@ typedef struct SearchState
 	SearchQuery *query;
 	uint8 states;		/* which entries to search: STATE_PRESENT, STATE_REMOVED or both */
 	StringMap *filters; /* its keys are the facet values that the filters list */
-	uint8 filtered;		/* a bit for each facet that has a filter */
+	uint16 filtered;	/* a bit for each facet that has a filter */
+	bool only_data;		/* there is no filter "class", so datasets of other classes are left out */
 	List *exact_paths;	/* from exact_paths_of */
 
 	IndexSnapshot *index;

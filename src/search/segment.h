@@ -30,7 +30,9 @@ typedef struct IndexSegment
 
 	/* Caches that other files attach to the segment. */
 	struct VisibilityCache *visibility_cache; /* see visible_entries.c; NULL at first */
-	uint32 *value_numbers; /* each facet value's number in IndexSnapshot, or NULL */
+	uint32 *value_numbers;	  /* each facet value's number in IndexSnapshot, or NULL */
+	bool has_default_filters; /* the next field is set; see filters.c */
+	const uint16 *default_filters;
 } IndexSegment;
 
 /*

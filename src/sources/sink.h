@@ -17,6 +17,7 @@
 #include "nodes/pg_list.h"
 
 #include "ref/path.h"
+#include "sources/dataset_class.h"
 
 typedef struct Sink Sink;
 
@@ -35,7 +36,12 @@ typedef struct SourceColumn
 #define UNKNOWN_STRUCTURE 0x08
 #define UNKNOWN_COLUMNS 0x10
 #define UNKNOWN_PRIVILEGES 0x20
-#define UNKNOWN_ALL 0x3F
+#define UNKNOWN_URL 0x40
+#define UNKNOWN_ALL 0x7F
+
+/* These are for registrations.  With the second, the members that "structure" lacks are kept. */
+#define UNKNOWN_CLASS 0x80
+#define UNKNOWN_OTHER_MEMBERS 0x100
 
 /* Figures that change often. They are stored separately, so that the dataset is not rewritten. */
 typedef struct SourceEstimates
@@ -45,13 +51,15 @@ typedef struct SourceEstimates
 	int64 size_bytes; /* negative if unknown */
 } SourceEstimates;
 
-/* One table, view or API operation, as the source describes it. */
+/* One dataset, such as a table, a routine or an API operation, as the source describes it. */
 typedef struct SourceDataset
 {
 	NamePath path;
+	DatasetClass class;
 	const char *type;		/* table, view, operation, ... */
 	const char *comment;	/* or NULL */
-	const char *definition; /* a view's SQL, or NULL */
+	const char *definition; /* the SQL of a view or a routine, or NULL */
+	const char *url;		/* where people open it in a browser, or NULL */
 	const char *structure;	/* keys, partitioning etc. as a JSON object, or NULL */
 	const char *privileges; /* see privileges.h; or NULL */
 	int column_count;

@@ -198,7 +198,8 @@ profile_connection(int64 job, const char *name)
 	SqlRows tables = sql_bulk(
 		"SELECT d.ref, d.id IN (SELECT dataset_id FROM catalog_store.product_dataset) "
 		"FROM catalog_store.connection c JOIN catalog_store.dataset d ON d.connection_id = c.id "
-		"WHERE c.name = $1 AND d.scanned AND d.removed_at IS NULL ORDER BY d.path",
+		"WHERE c.name = $1 AND d.scanned AND d.removed_at IS NULL AND d.class = 'data' "
+		"ORDER BY d.path",
 		arg_text(name));
 	ConnectionRun totals = {.context = CurrentMemoryContext};
 

@@ -26,6 +26,7 @@
 #include "db/locks.h"
 #include "db/settings.h"
 #include "db/sql.h"
+#include "import/pipelines.h"
 #include "jobs/jobs.h"
 #include "jobs/wakeup.h"
 #include "net/waiting.h"
@@ -160,7 +161,10 @@ run_round(Scheduler *scheduler)
 		has_more |= pool->no_slot_since != 0;
 	}
 	if (is_active)
+	{
 		has_more |= expire_rows();
+		pipelines_register_pending();
+	}
 	worker_transaction_commit();
 
 	run_own_tasks(round, round->run_next);

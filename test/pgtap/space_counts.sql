@@ -43,7 +43,8 @@ BEGIN
         RETURN QUERY
         SELECT is(ARRAY(SELECT jsonb_array_elements(catalog_http.list_tables(NULL, f.database, f.schema, 1000) -> 'tables') ->> 'ref'),
                   ARRAY(SELECT ref::text FROM catalog.datasets
-                        WHERE NOT removed AND (f.database IS NULL OR path[cardinality(path) - 2] = f.database)
+                        WHERE NOT removed AND (f.database IS NULL OR cardinality(path) > 1 AND path[greatest(cardinality(path) - 2, 1)] = f.database
+                                               AND (cardinality(path) > 2 OR type <> 'operation'))
                           AND (f.schema IS NULL OR path[cardinality(path) - 1] = f.schema) ORDER BY datasets.ref),
                   format('%s: the tables of %s, for %s', title, f, role))
         FROM (VALUES ('x', NULL), ('a', NULL), (NULL, 'a'), (NULL, 'x'), ('x', 'a')) AS f (database, schema);

@@ -158,6 +158,7 @@ sub use_lineage {
     my %run = (eventType => 'COMPLETE', run => { runId => 'r' }, job => { namespace => 'etl', name => 'load' },
         inputs => [ { namespace => 's3://bucket', name => 'file' } ]);
     rpc('record_openlineage', event => \%run);
+    rpc('register', connection => 'lake', datasets => { path => [qw(bi board)], class => 'dashboard', upstream => [$amount] });
     post('/api/v1/lineage',       \%run);
     post('/api/v1/lineage/batch', [ \%run, {} ]);
     for my $ref ($orders, $amount, $governed, 'mcp:resource:1') {

@@ -97,6 +97,18 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.space_tally IS 'how many live datasets the caller sees below a path, and when a registration last changed one';
 
+CREATE FUNCTION catalog_store.holds_other_classes(c catalog_store.connection, space text[], as_of timestamptz) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off AS $$
+DECLARE
+    prefix CONSTANT text := catalog_store.prefix_below(c, space);
+BEGIN
+    RETURN EXISTS (SELECT FROM catalog_store.dataset d
+                   WHERE catalog_store.has_prefix(d.ref, prefix) AND catalog.caller_sees(d.ref) AND d.class <> 'data'
+                     AND d.created_at <= as_of AND (d.removed_at IS NULL OR d.removed_at > as_of));
+END
+$$;
+COMMENT ON FUNCTION catalog_store.holds_other_classes IS 'whether the caller sees a dataset below a path that is not of the class "data"';
+
 -- The datasets directly in a space lie in the gaps that its child spaces leave in the index on paths.  A gap ends with
 -- the path of a child, since a dataset may have the same path as a space.  "last_name" sorts after any part of a path.
 CREATE FUNCTION catalog_store.kept_tallies(connection integer, space text[], space_name text, dataset_name text)
@@ -198,7 +210,7 @@ BEGIN
            CASE WHEN d.scanned THEN last_scan ELSE d.changed_at END
     FROM (SELECT * FROM catalog_store.dataset WHERE connection_id = c.id AND path = space OFFSET 0) d,
          unnest(d.column_names) WITH ORDINALITY AS u (name, position)
-    WHERE d.removed_at IS NULL AND CASE WHEN space <> '{}' THEN catalog.caller_sees(d.ref) END
+    WHERE d.removed_at IS NULL AND d.class = 'data' AND CASE WHEN space <> '{}' THEN catalog.caller_sees(d.ref) END
     ORDER BY u.position;
 END
 $$;
@@ -250,9 +262,9 @@ $$;
 COMMENT ON FUNCTION @extschema@.catalog_browse IS
     'lists one level of the tree of connections, databases, schemas, tables and columns';
 
--- A dataset's schema is the part of its path before its name, and its database the part before that.  The query finds
--- the spaces of the wanted name, and reads the start of each in the order of references.  A connection without kept
--- counts is read from its top instead.
+-- A dataset's schema is the part of its path before its name, and its database the part before that.  The first
+-- part of a table's two-part path is both.  The query finds the spaces of the wanted name, and reads the start of each in
+-- the order of references.  A connection without kept counts is read from its top instead.
 CREATE FUNCTION catalog.datasets_within(connection text, database text, schema text, after @extschema@.mcp_ref, wanted bigint)
 RETURNS SETOF @extschema@.mcp_ref
 LANGUAGE plpgsql STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
@@ -267,8 +279,8 @@ BEGIN
         WHERE c.id = ANY (reached) AND (connection IS NULL OR c.name = connection)
     ), start AS MATERIALIZED (
         SELECT s.connection_id, s.path FROM catalog_store.space_count s
-        WHERE s.path[s.depth] = coalesce(schema, database) AND (schema IS NULL OR database IS NULL OR s.path[s.depth - 1] = database)
-        GROUP BY 1, 2 HAVING sum(CASE WHEN schema IS NULL THEN s.datasets - s.direct ELSE s.direct END) > 0
+        WHERE s.path[s.depth] = coalesce(schema, database) AND (schema IS NULL OR database IS NULL OR s.path[greatest(s.depth - 1, 1)] = database)
+        GROUP BY 1, 2 HAVING sum(CASE WHEN schema IS NOT NULL THEN s.direct WHEN s.depth = 1 THEN s.datasets ELSE s.datasets - s.direct END) > 0
         UNION ALL
         SELECT id, '{}' FROM source WHERE NOT catalog_store.keeps_counts(id)
     )
@@ -279,9 +291,10 @@ BEGIN
                   WHERE catalog_store.has_prefix(d.ref, prefix) AND (after IS NULL OR d.ref OPERATOR(@extschema@.>) after)
                     AND catalog.caller_sees(d.ref)
                     -- The planner must not see these tests.  It would expect few rows, and prefer to sort them all.
-                    AND CASE WHEN d.removed_at IS NOT NULL THEN false
-                             WHEN start.path <> '{}' THEN cardinality(d.path) = cardinality(start.path) + levels_below
-                             ELSE (database IS NULL OR d.path[cardinality(d.path) - 2] = database)
+                    AND CASE WHEN d.removed_at IS NOT NULL OR d.class <> 'data' THEN false
+                             WHEN start.path <> '{}' AND cardinality(d.path) NOT IN (2, cardinality(start.path) + levels_below) THEN false
+                             ELSE (database IS NULL OR database = CASE WHEN cardinality(d.path) = 2 AND NOT catalog_store.is_operation(d.type)
+                                                                       THEN d.path[1] ELSE d.path[cardinality(d.path) - 2] END)
                                   AND (schema IS NULL OR d.path[cardinality(d.path) - 1] = schema) END
                   ORDER BY d.ref LIMIT wanted) found
     ORDER BY found.ref LIMIT wanted;

@@ -1,8 +1,8 @@
 -- catalog_resolve: finds a dataset's reference from a dotted name, as a person would write it.
 
 -- The name is first tried as connection.path, such as shop.db.sales.orders, and then as the ending of a path, such as
--- sales.orders.  Only visible datasets count, so a hidden one never makes a name ambiguous.  Removed datasets count
--- only if no other matches.
+-- sales.orders.  Only visible datasets count, so a hidden one never makes a name ambiguous.  Datasets of the class "data"
+-- count before those of other classes, and within each, removed ones count only if no other matches.
 CREATE FUNCTION @extschema@.catalog_resolve(name text) RETURNS @extschema@.mcp_ref
 LANGUAGE plpgsql STABLE STRICT PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off
 SET plan_cache_mode = force_custom_plan AS $$
@@ -34,15 +34,15 @@ BEGIN
         -- The index dataset_name has the last two parts of each path.
         SELECT d.*
         FROM (SELECT DISTINCT ending[cardinality(ending)] AS last_part, ending[cardinality(ending) - 1] AS parent FROM wanted) w,
-             LATERAL (SELECT ref, connection_id, path, removed_at FROM catalog_store.dataset
+             LATERAL (SELECT ref, connection_id, path, class, removed_at FROM catalog_store.dataset
                       WHERE path[cardinality(path)] COLLATE "default" = w.last_part
                         AND (cardinality(parts) = 1 OR path[cardinality(path) - 1] = w.parent) OFFSET 0) d
     ), matching AS (
-        SELECT d.ref, d.removed_at IS NOT NULL AS removed
+        SELECT d.ref, ARRAY[d.class <> 'data', d.removed_at IS NOT NULL] AS precedence
         FROM named d JOIN wanted w ON w.id = d.connection_id
         WHERE d.path[cardinality(d.path) - cardinality(parts) + 1:] = w.ending
     ), visible AS (SELECT * FROM matching WHERE catalog.caller_sees(ref))
-    SELECT ARRAY(SELECT ref::text FROM visible WHERE removed = (SELECT bool_and(removed) FROM visible) ORDER BY ref LIMIT 10)
+    SELECT ARRAY(SELECT ref::text FROM visible WHERE precedence = (SELECT min(precedence) FROM visible) ORDER BY ref LIMIT 10)
     INTO candidates;
 
     IF candidates = '{}' THEN

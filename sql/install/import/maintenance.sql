@@ -5,6 +5,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     purged_name CONSTANT text := (SELECT name FROM catalog_store.connection WHERE id = purged_id);
 BEGIN
+    DELETE FROM catalog_store.pipeline_run WHERE connection_id = purged_id;
     DELETE FROM catalog_store.import_target WHERE dataset_id IN (SELECT id FROM catalog_store.dataset WHERE connection_id = purged_id);
     IF NOT FOUND THEN   -- no import ever matched one of its datasets
         RETURN;
@@ -20,11 +21,14 @@ BEGIN
                   WHERE catalog_store.connection_in(link) = purged_name);
 END
 $$;
-COMMENT ON FUNCTION catalog_store.purge_imports IS 'removes a connection from the targets, reports and changesets of imports; call it after purging the curation';
+COMMENT ON FUNCTION catalog_store.purge_imports IS 'deletes a connection''s pipeline runs, and removes it from the targets, reports and changesets of imports; call it after purging the curation';
 
 CREATE VIEW catalog_store.import_problem (problem, object) AS
 SELECT 'row of a missing dataset', format('import target of dataset %s', dataset_id)
 FROM catalog_store.import_target t WHERE NOT EXISTS (SELECT FROM catalog_store.dataset WHERE id = t.dataset_id)
+UNION ALL
+SELECT 'row of a missing connection', format('run %s of connection %s', run_id, connection_id)
+FROM catalog_store.pipeline_run r WHERE NOT EXISTS (SELECT FROM catalog_store.connection WHERE id = r.connection_id)
 UNION ALL
 SELECT 'changeset of a missing import', changeset_id::text
 FROM catalog_store.import_changeset m WHERE NOT EXISTS (SELECT FROM catalog_store.import WHERE id = m.import_id)

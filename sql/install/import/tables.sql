@@ -13,6 +13,22 @@ CREATE TABLE catalog_store.openlineage_run (
 CREATE INDEX openlineage_run_time ON catalog_store.openlineage_run (touched_at);
 COMMENT ON TABLE catalog_store.openlineage_run IS 'the datasets that the events of each OpenLineage run have named so far';
 
+CREATE TABLE catalog_store.pipeline_run (
+    seen_at timestamptz NOT NULL,         -- the time of its latest event
+    started_at timestamptz,
+    finished_at timestamptz,
+    connection_id integer NOT NULL,
+    is_pending boolean NOT NULL,          -- the pipeline is still to be registered; see import/pipelines.c
+    pipeline @extschema@.mcp_ref,
+    author text,
+    run_id text,
+    status text NOT NULL CHECK (status IN ('running', 'succeeded', 'failed', 'aborted')),
+    script @extschema@.mcp_ref NOT NULL,  -- what the job's edges are credited to
+    PRIMARY KEY (pipeline, author, run_id)
+);
+CREATE INDEX pipeline_run_pending ON catalog_store.pipeline_run (connection_id) WHERE is_pending;
+COMMENT ON TABLE catalog_store.pipeline_run IS 'the last runs of each OpenLineage job';
+
 CREATE TABLE catalog_store.import (
     id bigint PRIMARY KEY,                -- the id of its job
     started_at timestamptz NOT NULL DEFAULT clock_timestamp(),

@@ -12,7 +12,8 @@ SELECT 'connection', to_jsonb(r) FROM (
     FROM catalog_store.connection c LEFT JOIN catalog_store.principal p ON p.id = c.principal_id ORDER BY c.id) r
 UNION ALL
 SELECT 'dataset', to_jsonb(r) FROM (
-    SELECT d.ref, d.path, d.type, d.comment, d.definition, coalesce(d.structure, '{}') || coalesce(t.structure, '{}') AS structure,
+    SELECT d.ref, d.path, d.class, d.type, d.comment, d.definition, d.url,
+           coalesce(d.structure, '{}') || coalesce(t.structure, '{}') AS structure,
            catalog_store.exported_columns(d.column_names, d.column_types, d.column_nullable, d.column_comments) AS columns,
            e.row_count, e.size_bytes, q.score AS quality_score, d.version AS schema_version, d.created_at, d.created_by,
            d.changed_at, d.removed_at, d.removed_reason, (SELECT ref FROM catalog_store.dataset WHERE id = d.renamed_to) AS renamed_to
@@ -69,6 +70,9 @@ SELECT 'call', to_jsonb(r) FROM (
     SELECT 'mcp:call:' || k.id AS ref, c.name AS connection, called_at, author, via, succeeded, is_unknown, sql, error, parse_error,
            reads, writes, duration_ms, row_count, source_user, query_id
     FROM catalog_store.call k JOIN catalog_store.connection c ON c.id = k.connection_id ORDER BY k.id) r
+UNION ALL
+SELECT 'pipeline_run', to_jsonb(r) FROM (
+    SELECT pipeline, run_id, author, status, started_at, finished_at FROM catalog_store.pipeline_run ORDER BY pipeline, author, run_id) r
 UNION ALL
 SELECT 'use', to_jsonb(r) FROM (
     SELECT ref, date '2000-01-01' + day AS day, reader, sum(calls) AS calls FROM catalog_store.dataset_use GROUP BY 1, 2, 3 ORDER BY min(serial)) r

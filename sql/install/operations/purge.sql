@@ -52,6 +52,7 @@ BEGIN
                 SELECT FROM catalog_store.dataset WHERE connection_id = counted_id
                 UNION ALL SELECT FROM catalog_store.scan WHERE connection_id = counted_id
                 UNION ALL SELECT FROM catalog_store.scan_request WHERE connection_id = counted_id
+                UNION ALL SELECT FROM catalog_store.pipeline_run WHERE connection_id = counted_id
                 UNION ALL SELECT FROM catalog_store.call WHERE connection_id = counted_id
                 UNION ALL SELECT FROM catalog_store.access_request WHERE connection_id = counted_id
                 UNION ALL SELECT FROM catalog_store.subject WHERE @extschema@.mcp_ref_connection(ref) = counted_name

@@ -1,5 +1,6 @@
 -- The counts of datasets in each space (a database or schema), which let browsing list a space without reading all that
--- is below it.  src/scan/space_counts.c keeps them in the table space_count as it writes datasets.
+-- is below it.  src/scan/space_counts.c keeps them in the table space_count as it writes datasets.  Only
+-- datasets of the class "data" are counted.
 --
 -- A connection's counts are "kept" if it has a row for the empty path.  After a restore it has none, until
 -- catalog_resume() or the next write of its datasets.  Until then, reads count the datasets themselves.
@@ -17,7 +18,8 @@ SELECT connection_id, ref, path, (removed_at IS NULL)::integer::bigint AS datase
        (removed_at IS NULL AND scanned)::integer::bigint AS scanned,
        (removed_at IS NULL AND catalog_store.is_operation(type))::integer::bigint AS operations,
        CASE WHEN NOT scanned THEN greatest(changed_at, removed_at) END AS registered_at
-FROM catalog_store.dataset;
+FROM catalog_store.dataset
+WHERE class = 'data';
 COMMENT ON VIEW catalog_store.dataset_tally IS 'what each dataset adds to the counts of the spaces above it';
 
 CREATE VIEW catalog_store.kept_space AS

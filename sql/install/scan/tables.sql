@@ -1,5 +1,5 @@
--- The tables of datasets (tables, views and API operations), with their schema history and API documents.  Scans and
--- catalog_register() write them.
+-- The tables of datasets (such as tables, routines and dashboards), with their schema history and API documents.  Scans
+-- and catalog_register() write them.
 
 CREATE TABLE catalog_store.structure_writer (
     connection_id integer PRIMARY KEY,
@@ -25,18 +25,21 @@ CREATE TABLE catalog_store.dataset (
     removed_reason text CHECK (removed_reason IN ('gone', 'excluded', 'unregistered', 'connection_dropped')),
     error text,                           -- why the last scan could not read all of it
     comment text,
-    definition text,                      -- a view's SQL
+    definition text,                      -- the SQL of a view or a routine
     structure jsonb,                      -- what else the source says, such as keys and partitions
     privileges text,                      -- as the source reports them: see sources/privileges.h
     column_names text[] NOT NULL,
     column_types text[] NOT NULL,
     column_nullable boolean[] NOT NULL,
-    column_comments text[] NOT NULL
+    column_comments text[] NOT NULL,
+    class text NOT NULL DEFAULT 'data',   -- see sources/dataset_class.h
+    url text                              -- where people open it in a browser
 );
 CREATE INDEX dataset_path ON catalog_store.dataset (connection_id, path);
 CREATE INDEX dataset_name ON catalog_store.dataset ((path[cardinality(path)]) COLLATE "default", (path[cardinality(path) - 1]));
 CREATE INDEX dataset_changed ON catalog_store.dataset (changed_at DESC, ref);
 CREATE INDEX dataset_removed ON catalog_store.dataset (ref) WHERE removed_at IS NOT NULL;
+CREATE INDEX dataset_class ON catalog_store.dataset (class, ref) WHERE class <> 'data';
 COMMENT ON TABLE catalog_store.dataset IS 'datasets, each with its columns in four parallel arrays';
 
 CREATE TABLE catalog_store.space_count (

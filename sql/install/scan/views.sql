@@ -7,7 +7,8 @@
 -- page.  Aspects are read by subqueries, because a join with a rare aspect is planned as a search of all aspects.  The
 -- column name '' stands for the dataset itself.
 
-CREATE VIEW catalog.datasets WITH (security_barrier) AS
+-- This is no security barrier, so the planner merges it into each of the two public views that read it.
+CREATE VIEW catalog_store.visible_dataset AS
 SELECT d.ref, c.kind, c.name AS connection, d.path COLLATE "default" AS path,
        d.path[cardinality(d.path)] COLLATE "default" AS name, d.type, d.removed_at IS NOT NULL AS removed,
        d.comment,
@@ -22,7 +23,12 @@ SELECT d.ref, c.kind, c.name AS connection, d.path COLLATE "default" AS path,
             WHEN d.error IS NOT NULL THEN 'the last scan could not read all of it' END AS error,
        d.removed_reason, d.removed_at,
        (SELECT ref FROM catalog_store.dataset WHERE id = d.renamed_to AND catalog.caller_sees(ref)) AS renamed_to,
-       d.created_at, d.changed_at
+       d.created_at, d.changed_at, d.class, d.url,
+       ARRAY(SELECT owner ->> 'id' FROM catalog_store.aspect a, jsonb_array_elements(a.value) AS owner
+             WHERE (a.subject_id, a.column_name, a.name) = (s.id, '', 'owners')) AS owners,
+       (SELECT (a.value ->> 'ref')::@extschema@.mcp_ref FROM catalog_store.aspect a
+        WHERE (a.subject_id, a.column_name, a.name) = (s.id, '', 'domain')) AS domain,
+       coalesce((d.structure -> 'deprecated') = 'true', false) AS deprecated
 FROM catalog_store.dataset d
 JOIN catalog_store.connection c ON c.id = d.connection_id
 LEFT JOIN catalog_store.dataset_estimate e ON e.dataset_id = coalesce(d.id)
@@ -33,7 +39,18 @@ WHERE catalog.caller_sees(d.ref) AND catalog.takes_order()
                           AND d.ref OPERATOR(@extschema@.<) @extschema@.mcp_dataset(left(c.kind, 100) || '-', 'x', '{x}'))
   AND catalog.implied(d.path COLLATE "default", d.path[cardinality(d.path)] COLLATE "default"
                                                 = (d.path COLLATE "default")[cardinality(d.path COLLATE "default")]);
-COMMENT ON VIEW catalog.datasets IS 'datasets that the caller may see, removed ones included';
+COMMENT ON VIEW catalog_store.visible_dataset IS 'the rows of catalog.all_datasets';
+
+CREATE VIEW catalog.all_datasets WITH (security_barrier) AS
+SELECT * FROM catalog_store.visible_dataset;
+COMMENT ON VIEW catalog.all_datasets IS 'the datasets of every class that the caller may see, removed ones included';
+
+CREATE VIEW catalog.datasets WITH (security_barrier) AS
+SELECT ref, kind, connection, path, name, type, removed, comment, description, tags, classification, column_count, row_count,
+       size_bytes, error, removed_reason, removed_at, renamed_to, created_at, changed_at
+FROM catalog_store.visible_dataset
+WHERE class = 'data';
+COMMENT ON VIEW catalog.datasets IS 'the tables, views and API operations that the caller may see, removed ones included';
 
 CREATE VIEW catalog.columns WITH (security_barrier) AS
 SELECT d.ref AS dataset, @extschema@.mcp_column(d.ref, u.name) AS ref, u.position::integer AS position,
@@ -50,7 +67,7 @@ FROM catalog_store.dataset d
 LEFT JOIN catalog_store.subject s ON s.ref OPERATOR(@extschema@.=) coalesce(d.ref)
 CROSS JOIN unnest(d.column_names, d.column_types, d.column_nullable, d.column_comments)
     WITH ORDINALITY AS u (name, type, nullable, comment, position)
-WHERE catalog.caller_sees(d.ref) AND catalog.takes_order()
+WHERE d.class = 'data' AND catalog.caller_sees(d.ref) AND catalog.takes_order()
   AND catalog.implied(@extschema@.mcp_column(d.ref, u.name),
                       d.ref OPERATOR(@extschema@.=) catalog.subject_of(@extschema@.mcp_column(d.ref, u.name)));
 COMMENT ON VIEW catalog.columns IS 'the columns of catalog.datasets';

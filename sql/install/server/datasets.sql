@@ -68,12 +68,18 @@ CREATE FUNCTION catalog_http.browse(
 LANGUAGE sql STABLE RETURN catalog_http.browse_tree(level, "dataSource", database, schema, "table");
 COMMENT ON FUNCTION catalog_http.browse IS 'the hierarchy down to a level: sources, databases, schemas, tables or columns';
 
+CREATE FUNCTION catalog_http.is_operation(type text) RETURNS boolean
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_is_operation';
+COMMENT ON FUNCTION catalog_http.is_operation IS 'catalog_store.is_operation, for the routes';
+
+-- The first part of a table's two-part path is both its database, as browsing calls it, and its schema.
 CREATE FUNCTION catalog_http.table_heading(ref @extschema@.mcp_ref, type text) RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN (SELECT jsonb_build_object(
             'fqn', catalog_http.fqn(ref), 'ref', ref::text, 'name', path[cardinality(path)], 'type', catalog_http.shown_type(type),
             'dataSource', @extschema@.mcp_ref_connection(ref),
-            'database', path[cardinality(path) - 2], 'schema', path[cardinality(path) - 1])
+            'database', CASE WHEN cardinality(path) = 2 AND NOT catalog_http.is_operation(type) THEN path[1] ELSE path[cardinality(path) - 2] END,
+            'schema', path[cardinality(path) - 1])
         FROM @extschema@.mcp_ref_path(ref) AS path);
 COMMENT ON FUNCTION catalog_http.table_heading IS 'the keys that name a table in a response';
 
@@ -201,7 +207,8 @@ COMMENT ON FUNCTION catalog_http.search_hit IS 'a hit of catalog_search, in the 
 CREATE FUNCTION catalog_http.search(
     q text DEFAULT '', type text[] DEFAULT NULL, tags text[] DEFAULT NULL, "dataSource" text[] DEFAULT NULL,
     schema text[] DEFAULT NULL, owner text[] DEFAULT NULL, domain text[] DEFAULT NULL, classification text[] DEFAULT NULL,
-    entity text[] DEFAULT NULL, removed boolean DEFAULT NULL, "limit" integer DEFAULT 20, "offset" integer DEFAULT 0) RETURNS jsonb
+    entity text[] DEFAULT NULL, removed boolean DEFAULT NULL, "limit" integer DEFAULT 20, "offset" integer DEFAULT 0,
+    class text[] DEFAULT NULL) RETURNS jsonb
 LANGUAGE sql STABLE
 BEGIN ATOMIC
     SELECT jsonb_build_object(
@@ -211,7 +218,7 @@ BEGIN ATOMIC
     FROM @extschema@.catalog_search(q, jsonb_strip_nulls(jsonb_build_object(
         'type', type || (SELECT '{partitioned_table}'::text[] FROM unnest(type) AS t WHERE catalog_http.fold_case(t) = 'table' LIMIT 1),
         'tags', string_to_array(array_to_string(tags, ','), ','), 'connection', "dataSource", 'schema', schema,
-        'owner', owner, 'domain', domain, 'classification', classification, 'entity', entity, 'removed', removed)),
+        'owner', owner, 'domain', domain, 'classification', classification, 'entity', entity, 'removed', removed, 'class', class)),
         catalog_http.bounded('limit', "limit"::text, 20, 0, 100), "offset") AS answer;
 END;
 COMMENT ON FUNCTION catalog_http.search IS 'ranked tables, definitions and pages, with a total and facets';

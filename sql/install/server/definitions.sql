@@ -151,7 +151,7 @@ RETURN (SELECT catalog_http.definition_heading(d) || catalog_http.camel(jsonb_bu
                                    || jsonb_strip_nulls(jsonb_build_object('column', @extschema@.mcp_ref_column(asset)))
                             FROM catalog_http.items(d -> 'assets') CROSS JOIN CAST(item ->> 'ref' AS @extschema@.mcp_ref) AS asset
                             -- OFFSET 0 forces one lookup for each asset, and not a join with the whole view.
-                            LEFT JOIN LATERAL (SELECT type FROM catalog.datasets WHERE ref OPERATOR(@extschema@.=) asset OFFSET 0) s ON true
+                            LEFT JOIN LATERAL (SELECT type FROM catalog.all_datasets WHERE ref OPERATOR(@extschema@.=) asset OFFSET 0) s ON true
                             ORDER BY n)))
         FROM @extschema@.catalog_fetch(catalog_http.definition_ref('data_product', slug)) AS d WHERE d IS NOT NULL);
 COMMENT ON FUNCTION catalog_http.get_data_product IS 'a data product, with its assets and its health';

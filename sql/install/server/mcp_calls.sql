@@ -22,12 +22,14 @@ BEGIN ATOMIC
         'results', ARRAY(
             SELECT jsonb_build_object(
                 'ref', item -> 'ref', 'name', item -> 'name', 'type', item -> 'type', 'tags', item -> 'tags',
+                'class', nullif(item -> 'class', '"data"'),
                 'removed', nullif(item -> 'removed', 'false'), 'matched', (item -> 'highlights') - '{name,path,description,tags}'::text[],
                 'description', regexp_replace(left(item ->> 'description', 301), '^(.{150}.{150}).', '\1...'))
             FROM catalog_http.items(answer -> 'results') ORDER BY n),
         'facets', (SELECT jsonb_object_agg(key, jsonb_path_query_array(value, '$[0 to 4]'))
                    FROM jsonb_each(answer -> 'facets') WHERE has_more))
-    FROM @extschema@.catalog_search(query, filters, catalog_http.bounded('limit', "limit"::text, 10, 1, 50), "offset") AS answer,
+    FROM @extschema@.catalog_search(query, CASE WHEN filters -> 'class' <> 'null' THEN filters ELSE coalesce(filters, '{}') || '{"class": "*"}' END,
+                                    catalog_http.bounded('limit', "limit"::text, 10, 1, 50), "offset") AS answer,
          LATERAL (SELECT "offset"::bigint + "limit" < (answer -> 'total')::bigint) AS page (has_more);
 END;
 COMMENT ON FUNCTION catalog_http.tool_search IS 'the tool search';

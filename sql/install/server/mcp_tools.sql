@@ -12,12 +12,13 @@ LANGUAGE sql IMMUTABLE
 BEGIN ATOMIC
     VALUES
     ('search', 'Search the catalog', 'persona', 'none', NULL,
-     'Find tables, views, API operations, glossary terms, data products and knowledge pages by words from their names, '
+     'Find tables, views, API operations, routines, dashboards, pipelines, glossary terms, data products and knowledge pages '
+     'by words from their names, '
      'columns, descriptions and tags. Start here. Give a few keywords, not a sentence: all must match, and when nothing does, '
      '"fallback" says how the search was loosened. Results come best first; fetch one''s ref for its columns and all the rest.',
      '{query}', '{
         "query": {"type": "string", "description": "Keywords, or the name of a table. Empty lists all that the filters allow."},
-        "filters": {"type": "object", "description": "Narrows the results, as in {\"connection\": \"warehouse\", \"tags\": [\"pii\"]}. Its keys are connection, schema, type, tags, owner, domain, classification, entity and removed; the facets of a result show values to use."},
+        "filters": {"type": "object", "description": "Narrows the results, as in {\"connection\": \"warehouse\", \"tags\": [\"pii\"]}. Its keys are connection, schema, type, tags, owner, domain, classification, class, entity and removed; the facets of a result show values to use."},
         "limit": {"type": "integer", "minimum": 1, "maximum": 50, "default": 10},
         "offset": {"type": "integer", "minimum": 0, "description": "The next_offset of the last result, for more."}}'),
 

@@ -1,4 +1,4 @@
-import { Lightbulb } from "lucide-preact";
+import { ExternalLink, Lightbulb } from "lucide-preact";
 import { AccessTab } from "../access/AccessTab";
 import { RequestAccess } from "../access/RequestAccess";
 import { hasAbility, sourceKind } from "../api/connectionKinds";
@@ -23,6 +23,7 @@ import { PageHeader } from "../ui/PageHeader";
 import { Tabs } from "../ui/Tabs";
 import { Columns } from "./Columns";
 import { DatasetNotices } from "./DatasetNotices";
+import { Pipeline } from "./Pipeline";
 import { SchemaHistory } from "./SchemaHistory";
 import { Parameters, Structure } from "./Structure";
 
@@ -39,15 +40,19 @@ function summary({ structure, popularity, quality, kind }: Dataset, kinds: Sourc
     .join(" · ");
 }
 
+/** Whether to show columns and their history. Data always has them, and another class only if it declares some. */
+const hasColumns = (dataset: Dataset) => dataset.class === "data" || dataset.columns.length > 0;
+
 function Overview({ dataset, subject }: { dataset: Dataset; subject: Subject }) {
   return (
     <div class="split">
       <div class="stack">
         <Description subject={subject} comment={dataset.comment} />
+        {dataset.class === "pipeline" && <Pipeline dataset={dataset} />}
         {dataset.structure.parameters ? (
           <Parameters parameters={dataset.structure.parameters} />
         ) : (
-          <Columns dataset={dataset} editable={subject.editable} />
+          hasColumns(dataset) && <Columns dataset={dataset} editable={subject.editable} />
         )}
         <Structure dataset={dataset} />
         <ContextDocuments subject={subject} />
@@ -72,8 +77,10 @@ export function DatasetPage({
 }) {
   const { ref, aspects } = dataset;
   const subject = { ref, aspects, editable };
+  const isData = dataset.class === "data";
   const badges = (
     <>
+      {!isData && dataset.class !== dataset.type && <Badge>{humanize(dataset.class)}</Badge>}
       <Badge>{humanize(dataset.type)}</Badge>
       {aspects.classification && <StatusBadge value={aspects.classification.value} />}
       {dataset.removed && <StatusBadge value="removed" />}
@@ -81,6 +88,12 @@ export function DatasetPage({
   );
   const actions = (
     <>
+      {dataset.url && /^https?:\/\//i.test(dataset.url) && (
+        <a class="button" href={dataset.url} target="_blank" rel="noopener noreferrer">
+          <ExternalLink />
+          Open
+        </a>
+      )}
       {!editable && !dataset.removed && (
         <Button icon={Lightbulb} onClick={() => openInsightForm(dataset)}>
           Suggest
@@ -105,18 +118,18 @@ export function DatasetPage({
             label: "Lineage",
             content: <LazyLineage root={ref} lineage={dataset.lineage} columns={dataset.columns} />,
           },
-          hasAbility(kinds, dataset, "profile") && {
+          isData && hasAbility(kinds, dataset, "profile") && {
             id: "profile",
             label: "Profile",
             content: <ProfileTab dataset={dataset} />,
           },
-          {
+          isData && {
             id: "queries",
             label: "Queries",
             count: aspects.curated_queries?.value.length,
             content: <Queries subject={subject} />,
           },
-          { id: "schema", label: "Schema history", content: <SchemaHistory of={ref} /> },
+          hasColumns(dataset) && { id: "schema", label: "Schema history", content: <SchemaHistory of={ref} /> },
           { id: "history", label: "Edits", content: <History subject={subject} /> },
           { id: "access", label: "Access", content: <AccessTab target={ref} /> },
         ]}

@@ -5,8 +5,8 @@ import { RequestAccess } from "../access/RequestAccess";
 import type { BrowseRow, Space } from "../api/generated";
 import { useRpc } from "../api/load";
 import { isSpace } from "../api/predicates";
-import { count, hasText, plural } from "../lib/format";
-import { refHref } from "../lib/ref";
+import { count, hasText, humanize, plural } from "../lib/format";
+import { pathText, refHref } from "../lib/ref";
 import { AsyncContent } from "../ui/AsyncContent";
 import { CopyButton } from "../ui/CopyButton";
 import { Breadcrumbs } from "../ui/Breadcrumbs";
@@ -14,6 +14,7 @@ import { EntityIcon } from "../ui/EntityIcon";
 import { useFilter } from "../ui/filter";
 import { PageHeader } from "../ui/PageHeader";
 import { usePagination } from "../ui/Pager";
+import { Section } from "../ui/Section";
 import { Table } from "../ui/Table";
 import { Tabs } from "../ui/Tabs";
 import { Time } from "../ui/Time";
@@ -51,6 +52,37 @@ function SpaceContents({ rows }: { rows: BrowseRow[] }) {
   );
 }
 
+const OTHERS_SHOWN = 50;
+
+/** Lists the routines, dashboards, charts and pipelines of a space, which browsing leaves out. */
+function OtherClasses({ space }: { space: Space }) {
+  const filters = {
+    class: ["routine", "dashboard", "chart", "pipeline"],
+    connection: space.connection,
+    schema: pathText(space.path),
+  };
+  const { data } = useRpc("search", { query: "", filters, max_results: OTHERS_SHOWN });
+  if (!data?.total) return null;
+  const search = new URLSearchParams(Object.entries(filters).flatMap(([key, of]) => [of].flat().map((one) => [key, one])));
+  return (
+    <Section title="Also here" action={data.total > OTHERS_SHOWN && <a href={`/?${search.toString()}`}>Search all {count(data.total)}</a>}>
+      <Table label="Routines, dashboards and pipelines" headings={["Name", "Type"]}>
+        {data.results.map((hit) => (
+          <tr key={hit.ref}>
+            <th scope="row">
+              <a class="ref" href={refHref(hit.ref)}>
+                <EntityIcon type={hit.type} datasetClass={hit.class} />
+                {hit.name}
+              </a>
+            </th>
+            <td class="muted">{humanize(hit.type)}</td>
+          </tr>
+        ))}
+      </Table>
+    </Section>
+  );
+}
+
 export function SpacePage({ space }: { space: Space }) {
   const contents = useRpc("browse", { connection: space.connection, path: space.path });
   return (
@@ -73,7 +105,9 @@ export function SpacePage({ space }: { space: Space }) {
           {
             id: "contents",
             label: "Contents",
-            content: <AsyncContent loaded={contents}>{(rows) => <SpaceContents rows={rows} />}</AsyncContent>,
+            content: (<div class="stack">
+<AsyncContent loaded={contents}>{(rows) => rows.length > 0 && <SpaceContents rows={rows} />}</AsyncContent>
+<OtherClasses space={space} /></div>),
           },
           { id: "access", label: "Access", content: <AccessTab target={space.ref} owners={space.owners} /> },
         ]}

@@ -29,8 +29,11 @@ export function parseRef(text: string): Ref {
   return { entity, name, kind: unquote(kind), connection: unquote(connection), path };
 }
 
+/** Returns a path as a dotted name. */
+export const pathText = (path: string[]) => path.map(quote).join(".");
+
 function print(entity: string, { kind = "", connection = "" }: Ref, path: string[]) {
-  return `mcp:${entity}:(${quote(kind)},${quote(connection)},${path.map(quote).join(".")})`;
+  return `mcp:${entity}:(${quote(kind)},${quote(connection)},${pathText(path)})`;
 }
 
 /** Returns the references of the spaces that contain a dataset or a space, outermost first. */

@@ -14,7 +14,8 @@ function Facet({ name, counts }: { name: string; counts: FacetCount[] }) {
     ...chosen.filter((value) => !counts.some((known) => known.value === value)).map((value) => ({ value, count: 0 })),
     ...counts,
   ];
-  if (values.length === 0) return null;
+  const isOnlyData = name === "class" && chosen.length === 0 && values.every(({ value }) => value === "data");
+  if (values.length === 0 || isOnlyData) return null;
   return (
     <fieldset class="facet">
       <legend>{humanize(name)}</legend>
@@ -31,7 +32,7 @@ function Facet({ name, counts }: { name: string; counts: FacetCount[] }) {
                 onChange={() => navigate(hrefWith({ [name]: toggled(chosen, value), page: null }))}
               />
               <span class="grow truncate" title={value}>
-                {name === "type" || name === "classification" ? humanize(value) : value}
+                {["class", "type", "classification"].includes(name) ? humanize(value) : value}
               </span>
               <small>{count(hits)}</small>
             </label>

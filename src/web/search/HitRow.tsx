@@ -15,7 +15,7 @@ export function HitRow({ hit }: { hit: SearchHit }) {
   const inConnection = parseRef(hit.ref).connection !== undefined;
   return (
     <li class="hit">
-      <EntityIcon type={hit.type} />
+      <EntityIcon type={hit.type} datasetClass={hit.class} />
       <div class="stack tight grow">
         <div class="row labels">
           <a class="hit-link" href={refHref(hit.ref)}>

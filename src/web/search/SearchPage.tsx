@@ -61,7 +61,7 @@ export function SearchPage() {
   const [filtersOpen, setFiltersOpen] = useState(false);
   const loaded = useRpc(
     "search",
-    { query, filters, max_results: PAGE_SIZE, skip: (page - 1) * PAGE_SIZE },
+    { query, filters: { class: "*", ...filters }, max_results: PAGE_SIZE, skip: (page - 1) * PAGE_SIZE },
     { keepPrevious: true },
   );
   useTitle(query || "Search");

@@ -1,6 +1,7 @@
 import {
   BookOpen,
   Braces,
+  ChartColumn,
   Columns3,
   Database,
   Eye,
@@ -8,16 +9,19 @@ import {
   FileCode,
   FileText,
   Folder,
+  LayoutDashboard,
   Lightbulb,
   Package,
   Shapes,
+  SquareFunction,
   Table2,
   Tag,
   Terminal,
+  Workflow,
   type LucideIcon,
 } from "lucide-preact";
 
-/** The keys are entity types, dataset types and levels of catalog_browse. Any other gets the table icon. */
+/** The keys are entity types, dataset classes and types, and levels of catalog_browse. Any other gets the table icon. */
 const icons = new Map<string, LucideIcon>(
   Object.entries({
     source: Database,
@@ -30,6 +34,12 @@ const icons = new Map<string, LucideIcon>(
     operation: Braces,
     query: Braces,
     mutation: Braces,
+    routine: SquareFunction,
+    function: SquareFunction,
+    procedure: SquareFunction,
+    dashboard: LayoutDashboard,
+    chart: ChartColumn,
+    pipeline: Workflow,
     column: Columns3,
     schema_document: FileCode,
     glossary_term: BookOpen,
@@ -49,7 +59,8 @@ const icons = new Map<string, LucideIcon>(
 
 export const iconOf = (type: string) => icons.get(type) ?? Table2;
 
-export function EntityIcon({ type }: { type: string }) {
-  const Icon = iconOf(type);
+/** Shows the icon of a type. A dataset that is not data gets the icon of its class, whatever its type. */
+export function EntityIcon({ type, datasetClass }: { type: string; datasetClass?: string | null }) {
+  const Icon = iconOf(datasetClass && datasetClass !== "data" ? datasetClass : type);
   return <Icon />;
 }

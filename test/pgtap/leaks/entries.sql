@@ -47,6 +47,7 @@ reads|catalog.columns
 reads|catalog.columns c, catalog_fetch(c.ref)
 reads|catalog.connections
 reads|catalog.datasets
+reads|catalog.all_datasets
 reads|catalog.datasets d, catalog_fetch(d.ref)
 reads|catalog.datasets d, catalog_fetch(d.ref, '2999-01-01')
 |catalog.definitions

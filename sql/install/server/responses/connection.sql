@@ -56,7 +56,8 @@ CREATE VIEW catalog_store.connection_responses AS SELECT * FROM json_each($json$
     "RequestedScan": {"job": "integer", "requested": "string[] -- The names of the connections."},
 
     "rpc_register": {
-        "connection": "string", "written": "integer", "changed": "integer", "ref?": "ref -- Set if one dataset was given, and not an array."},
+        "connection": "string", "written": "integer", "changed": "integer", "ref?": "ref -- Set if one dataset was given, and not an array.",
+        "unmatched?": "ref[] -- If upstream was given: the datasets in it that are not cataloged."},
     "rpc_unregister": {"ref": "ref", "removed": "true", "changed": "integer -- 0 if it was removed already."},
 
     "view_documents": "DocumentRow",

@@ -6,6 +6,7 @@ CREATE VIEW catalog_store.dataset_responses AS SELECT * FROM json_each($json${
     "Entity": "Dataset | Column | Space | SchemaDocument | Definition | Page | Insight | Memory | Call | FileOrScript -- The key entity says which.",
 
     "DatasetType": "string -- Such as table, partitioned_table, view, materialized_view, operation, query or mutation.",
+    "DatasetClass": "'data' | 'routine' | 'dashboard' | 'chart' | 'pipeline' -- Tables, views and API operations are data.",
     "RemovalReason": "'gone' | 'excluded' | 'unregistered' | 'connection_dropped'",
     "InConnection": {"ref": "ref", "kind": "string -- The kind of its connection.", "connection": "string", "name": "string"},
     "Enrichment": {
@@ -16,11 +17,17 @@ CREATE VIEW catalog_store.dataset_responses AS SELECT * FROM json_each($json${
 
     "Dataset": {
         "...": "InConnection, Enrichment", "entity": "'dataset'", "path": "string[]", "type": "DatasetType", "schema_version": "integer",
+        "class": "DatasetClass", "url": "string | null -- Where people open it in a browser.",
         "comment": "string | null -- The source's own comment.", "structure": "Structure", "columns": "DatasetColumn[]",
         "grants": "DirectGrant[]", "schema_document": "ref | null", "references": "ref[] -- The schema document, if there is one.",
         "removed": "boolean", "removed_at?": "time | null", "removed_reason?": "RemovalReason | null", "renamed_to?": "ref | null",
         "error?": "string -- Set if the last scan could not read all of it.",
-        "profile?": "ProfileSummary | null", "quality?": "Quality | null"},
+        "profile?": "ProfileSummary | null", "quality?": "Quality | null",
+        "runs?": "PipelineRun[] -- The last runs of a pipeline, latest first.",
+        "job_lineage?": "Lineage -- The edges that a pipeline's runs recorded, all listed as downstream."},
+    "PipelineRun": {
+        "run_id": "string", "status": "'running' | 'succeeded' | 'failed' | 'aborted'", "started_at": "time | null",
+        "finished_at": "time | null"},
     "DatasetColumn": {
         "...": "UserType", "ref": "ref", "name": "string", "type": "string", "nullable": "boolean",
         "comment": "string | null -- The source's own comment.", "aspects": "Aspects"},
@@ -36,7 +43,7 @@ CREATE VIEW catalog_store.dataset_responses AS SELECT * FROM json_each($json${
         "types?": "map<UserType> -- The enums and domains among the types of its columns.",
         "location": "string | null", "format?": "string | null -- The format of its files.",
         "row_count": "integer | null -- An estimate.", "size_bytes": "integer | null",
-        "definition": "string | null -- The SQL of a view.",
+        "definition": "string | null -- The SQL of a view or a routine.",
         "definition_withheld?": "true -- The SQL names a dataset that the caller may not see.",
         "method?": "string -- The HTTP method of an API operation.", "path?": "string -- Its URL path.",
         "parameters?": "OperationParameter[]", "tags?": "string[] -- Its tags in the API's document.", "deprecated?": "boolean",
@@ -69,6 +76,12 @@ CREATE VIEW catalog_store.dataset_responses AS SELECT * FROM json_each($json${
         "description": "| null -- The curated description.", "classification": "Classification | null",
         "row_count": "| null -- An estimate.", "size_bytes": "| null", "error": "| null -- Set if the last scan could not read all of it.",
         "removed_reason": "RemovalReason | null", "removed_at": "| null", "renamed_to": "| null"},
+    "view_all_datasets": "AllDatasetRow",
+    "AllDatasetRow": {
+        "@columns": "catalog.all_datasets", "type": "DatasetType", "class": "DatasetClass", "comment": "| null -- The source's own comment.",
+        "description": "| null -- The curated description.", "classification": "Classification | null",
+        "row_count": "| null -- An estimate.", "size_bytes": "| null", "error": "| null -- Set if the last scan could not read all of it.",
+        "removed_reason": "RemovalReason | null", "removed_at": "| null", "renamed_to": "| null", "url": "| null", "domain": "| null"},
     "view_columns": "ColumnRow",
     "ColumnRow": {
         "@columns": "catalog.columns", "comment": "| null -- The source's own comment.",
@@ -96,6 +109,7 @@ CREATE VIEW catalog_store.dataset_responses AS SELECT * FROM json_each($json${
         "type": "string -- The type of a dataset, or else the entity.", "highlights": "Highlights"},
     "RankedHit": {
         "ref": "ref", "name": "string", "description": "string | null", "tags": "string[]", "removed": "boolean",
+        "class": "DatasetClass | null -- Null unless it is a dataset.",
         "exact": "boolean -- Whether the query is its name.", "score": "number",
         "factors": {
             "--": "The parts of the score, each from 0 to 1.",
@@ -108,7 +122,7 @@ CREATE VIEW catalog_store.dataset_responses AS SELECT * FROM json_each($json${
     "Facets": {"...": "CommonFacets", "connection": "FacetCount[]"},
     "CommonFacets": {
         "entity": "FacetCount[]", "schema": "FacetCount[]", "type": "FacetCount[]", "tags": "FacetCount[]", "owner": "FacetCount[]",
-        "domain": "FacetCount[]", "classification": "FacetCount[]"},
+        "domain": "FacetCount[]", "classification": "FacetCount[]", "class": "FacetCount[]"},
     "FacetCount": {"value": "string", "count": "integer"},
     "rpc_find": {"@columns": "catalog_find", "description": "| null", "fallback": "SearchFallback | null"}
 }$json$);

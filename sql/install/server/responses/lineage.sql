@@ -2,7 +2,7 @@
 -- server/json_schema.sql explains the notation.
 
 CREATE VIEW catalog_store.lineage_responses AS SELECT * FROM json_each($json${
-    "EdgeOrigin": "string -- What wrote the edge: sql, view, script, registration, openlineage, datahub or dbt.",
+    "EdgeOrigin": "string -- What wrote the edge: sql, view, script, registration, declared, openlineage, datahub or dbt.",
     "EdgeKind": "'table' | 'indirect' | 'value' | 'copy'",
     "Lineage": {
         "upstream": "Edge[]", "downstream": "Edge[]", "truncated": "boolean",
@@ -77,7 +77,7 @@ CREATE VIEW catalog_store.lineage_responses AS SELECT * FROM json_each($json${
     "rpc_record_openlineage": "RecordedOpenLineage",
     "take_openlineage": "RecordedOpenLineage",
     "RecordedOpenLineage": {
-        "...": "EdgeCounts", "job": "ref | null",
+        "...": "EdgeCounts", "job": "ref | null", "pipeline?": "ref | null -- The job's dataset, if it has one.",
         "unmatched": [{"--": "A dataset that belongs to no connection.", "namespace": "string", "name": "string"}]},
     "take_openlineage_batch": {
         "status": "'success' | 'partial_success'", "summary": {"received": "integer", "successful": "integer", "failed": "integer"},
