@@ -7,6 +7,7 @@ use warnings;
 use HTTP::Tiny;
 use IPC::Open2  qw(open2);
 use JSON::PP    qw(decode_json);
+use Socket      qw(IPPROTO_TCP TCP_NODELAY);
 use Time::HiRes qw(CLOCK_MONOTONIC clock_gettime);
 
 use Bench    qw(@PSQL output_of);
@@ -52,6 +53,9 @@ sub _http {
     if (!$response->{success} || $response->{content} =~ /"isError": ?true/) {
         die "this failed for $self->{role}: $path @{[ $body // '' ]}\n$response->{content}\n";
     }
+
+    # HTTP::Tiny writes a body apart from its headers, and TCP would hold the body back for 40 ms.
+    setsockopt $self->{http}{handle}{fh}, IPPROTO_TCP, TCP_NODELAY, 1 if $self->{http}->connected;
     return $response->{content};
 }
 
@@ -67,8 +71,8 @@ sub _is_empty {
     return !%{$value} || (@lists == 1 && !@{ $lists[0] } && !$value->{ref});
 }
 
-# Returns a function that makes the read once and returns its milliseconds.  Dies if the read finds nothing, because
-# it would look fast.
+# Returns a function that makes the read once and returns its milliseconds.  It sets "found_nothing" in the read
+# if the answer is empty and should not be, because such a read would look fast.
 sub timer_for {
     my ($self, $read) = @_;
     my $path = $read->{path};
@@ -82,8 +86,8 @@ sub timer_for {
         my $start  = clock_gettime(CLOCK_MONOTONIC);
         my $answer = $read->{sql} ? $self->_sql($read->{sql}) : $self->_http($path, $read->{body});
         my $ms     = 1000 * (clock_gettime(CLOCK_MONOTONIC) - $start);
-        $self->_sql('ROLLBACK')                               if $read->{sql};
-        die "$read->{name} found nothing for $self->{role}\n" if !$is_checked++ && _is_empty($read, $answer);
+        $self->_sql('ROLLBACK') if $read->{sql};
+        $read->{found_nothing} = _is_empty($read, $answer) if !$is_checked++;
         return $ms;
     };
 }

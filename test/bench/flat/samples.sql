@@ -1,6 +1,7 @@
 -- The values that <name> stands for in reads.txt.  Each caller runs this, so that it gets a call and a request of its own.
 SELECT jsonb_build_object(
     'dataset', table_ref(9900),
+    'earlier_dataset', table_ref(2000),
     'next_dataset', table_ref(9901),
     'uncurated_dataset', table_ref(9998),
     'column', mcp_column(table_ref(9900), 'id'),

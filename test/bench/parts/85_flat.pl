@@ -38,7 +38,8 @@ sub time_reads {
     for my $role (@ROLES) {
         my $caller = Caller->new($role, $url, psql("SELECT catalog_create_token('$role', gen_random_uuid()::text)"));
         my @reads  = grep { $_->{name} =~ ($ENV{BENCH_READS} || '.') } $caller->reads;
-        push @timed, map { +{ %{$_}, role => $role, ms => least_ms($caller->timer_for($_)) } } @reads;
+        @{$_}{qw(role ms)} = ($role, least_ms($caller->timer_for($_))) for @reads;
+        push @timed, @reads;
         $caller->finish;
     }
     stop_serving();
@@ -68,12 +69,16 @@ sub flat {
         my @timed = time_reads($size);
         for my $index (0 .. $#timed) {
             my $series = $series[$index] //= { %{ $timed[$index] }, ms => {} };
+            $series->{found_nothing} ||= $timed[$index]{found_nothing};
             $series->{ms}{$size} = min($series->{ms}{$size} // (), $timed[$index]{ms});
         }
     }
 
     print {*STDERR} "Milliseconds at @SIZES datasets:\n";
     printf {*STDERR} '%9.2f' x @SIZES . "  %-8s%s\n", @{ $_->{ms} }{@SIZES}, $_->{role}, $_->{name} for @series;
+    my @empty = grep { $_->{found_nothing} } @series;
+    print {*STDERR} "$_->{name} found nothing for $_->{role}\n" for @empty;
+    limit('Reads that found nothing', scalar @empty, 1, 'read');
     report_growth(@SIZES[ $_ - 1, $_ ], @series) for 1 .. $#SIZES;
     return;
 }
