@@ -71,8 +71,8 @@ sub _is_empty {
     return !%{$value} || (@lists == 1 && !@{ $lists[0] } && !$value->{ref});
 }
 
-# Returns a function that makes the read once and returns its milliseconds.  It sets "found_nothing" in the read
-# if the answer is empty and should not be, because such a read would look fast.
+# Returns a function that makes the read once and returns its milliseconds.  It sets the answer's "bytes" in the read,
+# and "found_nothing" if the answer is empty and should not be, because such a read would look fast.
 sub timer_for {
     my ($self, $read) = @_;
     my $path = $read->{path};
@@ -87,6 +87,7 @@ sub timer_for {
         my $answer = $read->{sql} ? $self->_sql($read->{sql}) : $self->_http($path, $read->{body});
         my $ms     = 1000 * (clock_gettime(CLOCK_MONOTONIC) - $start);
         $self->_sql('ROLLBACK') if $read->{sql};
+        $read->{bytes}         = length $answer;
         $read->{found_nothing} = _is_empty($read, $answer) if !$is_checked++;
         return $ms;
     };

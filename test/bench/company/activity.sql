@@ -12,9 +12,10 @@ SELECT format($$
 FROM (VALUES ('spread', 'n % 100 = 0'), ('grouped', 'n / 100 % 100 = 99')) AS r (reader, granted),
      generate_series(:first, :last, 10000) block \gexec
 
--- Profiles and checks need a source, so their records are written directly, for a tenth of the datasets.
+-- Profiles and checks need a source, so their records are written directly, for a third of the datasets.  That gives
+-- each reader more than a page of them in the smallest company.
 CREATE TEMP TABLE profiled AS
-SELECT d.id, d.ref FROM generate_series(:first, :last, 10) n JOIN catalog_store.dataset d ON d.ref = table_ref(n);
+SELECT d.id, d.ref FROM generate_series(:first, :last) n JOIN catalog_store.dataset d ON d.ref = table_ref(n) WHERE n % 3 = 0 ORDER BY n;
 INSERT INTO catalog_store.profile_history (dataset_id, profiled_at, row_count, is_estimate)
 SELECT id, clock_timestamp(), 1000, false FROM profiled;
 INSERT INTO catalog_store.check_run (dataset_id, ran_at, reached, results)

@@ -25,7 +25,7 @@ my $ROUNDS        = $ENV{BENCH_REPEATS} || 5;
 sub least_ms {
     my ($timer) = @_;
     my @ms = $timer->();
-    push @ms, $timer->() while @ms < 10 && sum(@ms) < 200;
+    push @ms, $timer->() while @ms < 10 && sum(@ms) < 1000;
     return @ms > 6 ? min(@ms[ 6 .. $#ms ]) : min(@ms);
 }
 
@@ -55,7 +55,9 @@ sub report_growth {
     my $row    = sub { compare("$_[0], $large datasets / $small", @{ $_[1]{ms} }{ $large, $small }, $HIGHEST_RATIO) };
 
     $row->('The median of ' . @flat . ' reads', $flat[ @flat / 2 ]);
-    $row->("$_->{name} as $_->{role}", $_) for @missed ? @missed : $flat[-1];
+    for my $read (@missed ? @missed : $flat[-1]) {
+        $row->("$read->{name} as $read->{role} (answers of $read->{bytes}{$large} and $read->{bytes}{$small} bytes)", $read);
+    }
     limit("Reads that take over twice as long, $large datasets / $small", scalar @missed, 1, 'read');
     return;
 }
@@ -68,7 +70,8 @@ sub flat {
     for my $size ((@SIZES) x $ROUNDS) {
         my @timed = time_reads($size);
         for my $index (0 .. $#timed) {
-            my $series = $series[$index] //= { %{ $timed[$index] }, ms => {} };
+            my $series = $series[$index] //= { %{ $timed[$index] }, ms => {}, bytes => {} };
+            $series->{bytes}{$size} = $timed[$index]{bytes};
             $series->{found_nothing} ||= $timed[$index]{found_nothing};
             $series->{ms}{$size} = min($series->{ms}{$size} // (), $timed[$index]{ms});
         }
