@@ -6,10 +6,11 @@ CREATE VIEW catalog.personas WITH (security_barrier) AS
 SELECT * FROM catalog_store.named_persona WHERE (SELECT catalog.caller_is_admin());
 COMMENT ON VIEW catalog.personas IS 'for administrators: the personas';
 
+-- Every grant has a principal.  With an inner join the planner would expect only a few rows, and sort them all for a page.
 CREATE VIEW catalog_store.named_grant AS
 SELECT g.*, p.name AS role, catalog.principal_is_live(p.role_oid, p.name) AS live
 FROM catalog_store.current_grant g
-JOIN catalog_store.principal p ON p.id = g.principal_id;
+LEFT JOIN catalog_store.principal p ON p.id = g.principal_id;
 COMMENT ON VIEW catalog_store.named_grant IS
     'grants and space owners, with the role''s name and whether that role still exists';
 
@@ -18,7 +19,8 @@ CREATE VIEW catalog.grants WITH (security_barrier) AS
 SELECT ref, CASE WHEN live THEN role END AS grantee, level, granted_by, granted_at,
        CASE WHEN NOT live THEN role END AS lapsed_role
 FROM catalog_store.named_grant
-WHERE owns IS NOT TRUE AND catalog.caller_sees(ref) AND catalog.takes_order();
+WHERE owns IS NOT TRUE AND catalog.caller_sees(ref) AND catalog.takes_order()
+  AND catalog.implied(CASE WHEN live THEN role END, role = CASE WHEN live THEN role END);
 COMMENT ON VIEW catalog.grants IS 'the grants on datasets and spaces that the caller may see';
 
 CREATE VIEW catalog.space_owners WITH (security_barrier) AS
