@@ -29,8 +29,9 @@
 typedef struct FoundDataset
 {
 	int64 id;
-	Datum column_names; /* a text[], perhaps compressed */
-	bool was_searched;	/* has_column has been called for it */
+	Datum column_names;		/* a text[], perhaps compressed */
+	const char *first_name; /* the first that has_column was asked about, or NULL */
+	bool has_first_name;
 	StringMap *columns; /* an index of the names, or NULL */
 } FoundDataset;
 
@@ -68,13 +69,20 @@ find_dataset(CurationViewer *viewer, const char *ref)
 
 /*
  * Whether the dataset has the column at present. A wide dataset's names are put in a hash
- * table, but only at the second call, because one search would not repay building it.
+ * table, but only for the second name, because one search would not repay building it.
  */
 static bool
 has_column(const CurationViewer *viewer, FoundDataset *dataset, const char *column)
 {
-	if (dataset->columns == NULL && dataset->was_searched &&
-		toast_raw_datum_size(dataset->column_names) > SHORT_NAMES_BYTES)
+	if (dataset->first_name == NULL)
+	{
+		dataset->has_first_name = text_array_has(dataset->column_names, column);
+		dataset->first_name = MemoryContextStrdup(viewer->context, column);
+	}
+	if (strcmp(column, dataset->first_name) == 0)
+		return dataset->has_first_name;
+
+	if (dataset->columns == NULL && toast_raw_datum_size(dataset->column_names) > SHORT_NAMES_BYTES)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(viewer->context);
 		int count;
@@ -85,7 +93,6 @@ has_column(const CurationViewer *viewer, FoundDataset *dataset, const char *colu
 			map_put(dataset->columns, names[i], names[i]);
 		MemoryContextSwitchTo(caller);
 	}
-	dataset->was_searched = true;
 	return dataset->columns != NULL ? map_get(dataset->columns, column) != NULL
 									: text_array_has(dataset->column_names, column);
 }
