@@ -251,6 +251,12 @@ start(PendingRequest *pending, int slot)
 	dlist_delete(&pending->link);
 	dlist_push_tail(&running, &pending->link);
 	advance(pending);
+
+	/*
+	 * Wake the executor only now that the request is sent. If it attached to the channel during
+	 * shm_mq_send, that function could miss it, and leave it asleep with the request unread.
+	 */
+	SetLatch(&table.slots[slot].process->procLatch);
 }
 
 static void

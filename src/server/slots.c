@@ -233,10 +233,7 @@ slots_assign(const ExecutorTable *copy, ExecutorAssignment assignment, ExecutorU
 
 	Assert(use.queue != QUEUE_QUICK && idle->running.queue == QUEUE_QUICK);
 	Assert(idle->process != NULL && idle->pid == assignment.pid);
-	if (!replace_slot(copy, assignment.slot, &busy))
-		return false;
-	SetLatch(&busy.process->procLatch);
-	return true;
+	return replace_slot(copy, assignment.slot, &busy);
 }
 
 bool

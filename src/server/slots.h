@@ -76,6 +76,7 @@ extern void slots_copy_table(ExecutorTable *copy);
 /*
  * Give a request's channel to an idle executor, or displace an executor's request in favour of
  * another use. Both do nothing and return false if the table has changed since it was copied.
+ * After slots_assign, the caller must set the executor's latch.
  */
 extern bool slots_assign(const ExecutorTable *copy, ExecutorAssignment assignment, ExecutorUse use);
 extern bool slots_displace(const ExecutorTable *copy, int slot, StopReason reason, ExecutorUse use);
