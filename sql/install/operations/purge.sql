@@ -5,7 +5,7 @@
 -- tables, whatever the statistics say: rows are matched by hashing or sorting, and an array in "= ANY" is hashed.
 CREATE FUNCTION catalog_store.delete_connection(purged_id integer) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = on SET enable_nestloop = off
-SET enable_hashjoin = on SET plan_cache_mode = force_custom_plan SET jit = off AS $$
+SET enable_hashjoin = on SET work_mem = '64MB' SET plan_cache_mode = force_custom_plan SET jit = off AS $$
 DECLARE
     purged_name CONSTANT text := (SELECT name FROM catalog_store.connection WHERE id = purged_id);
     datasets bigint[] := ARRAY(SELECT id FROM catalog_store.dataset WHERE connection_id = purged_id);
@@ -41,7 +41,7 @@ COMMENT ON FUNCTION catalog_store.delete_connection IS 'deletes a connection and
 -- Any other row of a connection is written only together with a change or a row of those that are counted here.
 CREATE FUNCTION catalog_store.count_connection_rows(counted_id integer, counted_name text) RETURNS bigint
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = on SET enable_nestloop = off
-SET enable_hashjoin = on SET jit = off AS $$
+SET enable_hashjoin = on SET work_mem = '64MB' SET jit = off AS $$
 BEGIN
     RETURN (WITH nodes AS (SELECT id FROM catalog_store.lineage_node WHERE @extschema@.mcp_ref_connection(ref) = counted_name)
             SELECT count(*) FROM (
