@@ -22,6 +22,9 @@
 /* Each level of nesting is stored in at least this many bytes: a header and one entry. */
 #define SMALLEST_LEVEL_BYTES 8
 
+/* Apart from numbers, no stored byte counts for more than this: a control character, \u0001. */
+#define LARGEST_COUNT_OF_A_BYTE 3
+
 /* The counts of a walk through one value. */
 typedef struct SizeWalk
 {
@@ -170,6 +173,38 @@ jsonb_size(const Jsonb *value)
 {
 	return jsonb_container_size(unconstify(JsonbContainer *, &value->root),
 								VARSIZE(value) - VARHDRSZ);
+}
+
+/* Add a container's numbers and depth to a bound.  It reads the entries, and skips all strings. */
+static void
+bound_container(const JsonbContainer *container, int32 level, JsonbSize *bound)
+{
+	uint32 count = JsonContainerSize(container) * (JsonContainerIsObject(container) ? 2 : 1);
+	const char *data = (const char *) &container->children[count];
+	uint32 offset = 0;
+
+	CHECK_FOR_INTERRUPTS();
+	bound->depth = Max(bound->depth, level);
+	for (uint32 i = 0; i < count && bound->depth <= MAX_NESTING; i++)
+	{
+		JEntry entry = container->children[i];
+		const void *child = data + INTALIGN(offset);
+
+		if (JBE_ISCONTAINER(entry))
+			bound_container(child, level + 1, bound);
+		else if (JBE_ISNUMERIC(entry))
+			bound->bytes += number_length(unconstify(void *, child));
+		JBE_ADVANCE_OFFSET(offset, entry);
+	}
+}
+
+JsonbSize
+jsonb_size_bound(const Jsonb *value)
+{
+	JsonbSize bound = {.bytes = (int64) VARSIZE(value) * LARGEST_COUNT_OF_A_BYTE};
+
+	bound_container(&value->root, 1, &bound);
+	return bound;
 }
 
 bool

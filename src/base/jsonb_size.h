@@ -29,6 +29,12 @@ typedef struct JsonbSize
 extern JsonbSize jsonb_size(const Jsonb *value);
 extern JsonbSize jsonb_container_size(JsonbContainer *container, size_t stored_bytes);
 
+/*
+ * Return upper bounds of "bytes" and "depth", which is much quicker than measuring.  If
+ * "depth" exceeds MAX_NESTING, the rest of the value was not read.
+ */
+extern JsonbSize jsonb_size_bound(const Jsonb *value);
+
 /* Whether a value prints as more than "limit" bytes.  A value that cannot is not measured. */
 extern bool jsonb_prints_longer(const Jsonb *value, int64 limit);
 

@@ -71,12 +71,13 @@ find_limit(Oid type, const char *name, const char *function)
 	elog(ERROR, "arguments of type %u have no limit", type);
 }
 
-/* A text or an array is measured without being fetched or decompressed. */
+/* A text or an array is measured without being fetched or decompressed.  JSON may be overestimated.
+ */
 static JsonbSize
-size_of_value(Oid type, Datum value)
+size_bound(Oid type, Datum value)
 {
 	if (type == JSONBOID)
-		return jsonb_size(DatumGetJsonbP(value));
+		return jsonb_size_bound(DatumGetJsonbP(value));
 	return (JsonbSize){.bytes = (int64) (toast_raw_datum_size(value) - VARHDRSZ)};
 }
 
@@ -88,8 +89,11 @@ is_small(JsonbSize size)
 }
 
 static void
-require_within(const ArgumentLimit *limit, JsonbSize size, const char *name)
+require_within(const ArgumentLimit *limit, Datum value, JsonbSize size, const char *name)
 {
+	/* "size" is only a bound.  Measure exactly before refusing. */
+	if (limit->type == JSONBOID && (size.bytes > limit->bytes || size.depth > limit->depth))
+		size = jsonb_size(DatumGetJsonbP(value));
 	if (size.bytes > limit->bytes)
 		ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 				errmsg("\"%s\" is too long: it has %lld bytes, and the limit is %d", name,
@@ -106,7 +110,7 @@ require_within(const ArgumentLimit *limit, JsonbSize size, const char *name)
 void
 argument_require_limit(FunctionCallInfo fcinfo, int number, Oid type, Datum value)
 {
-	JsonbSize size = size_of_value(type, value);
+	JsonbSize size = size_bound(type, value);
 	HeapTuple function;
 	Oid *types;
 	char **names;
@@ -121,17 +125,17 @@ argument_require_limit(FunctionCallInfo fcinfo, int number, Oid type, Datum valu
 		elog(ERROR, "argument %d of function %u has no name", number + 1, fcinfo->flinfo->fn_oid);
 	require_within(
 		find_limit(type, names[number], NameStr(((Form_pg_proc) GETSTRUCT(function))->proname)),
-		size, names[number]);
+		value, size, names[number]);
 	ReleaseSysCache(function);
 }
 
 void
 named_value_require_limit(const char *name, Oid type, Datum value)
 {
-	JsonbSize size = size_of_value(type, value);
+	JsonbSize size = size_bound(type, value);
 
 	if (!is_small(size))
-		require_within(find_limit(type, name, NULL), size, name);
+		require_within(find_limit(type, name, NULL), value, size, name);
 }
 
 /* Lets SQL functions check an argument.  A value of a type that has no limit is just returned. */
