@@ -17,7 +17,7 @@ bool setting_worker = true;
 int setting_scan_workers = 4;
 int setting_index_reconcile_seconds = 300;
 int setting_index_sync_seconds = 6 * 3600;
-int setting_search_cache_kilobytes = 32 * 1024;
+int setting_search_cache_kilobytes = 160 * 1024;
 int setting_history_retention_minutes = 400 * MINUTES_PER_DAY;
 
 /* "datahub" is accepted as a hidden alias of "catalog". */
@@ -49,7 +49,7 @@ settings_install(void)
 							GUC_UNIT_S, NULL, NULL, NULL);
 	DefineCustomIntVariable("catalog.search_cache",
 							"How much of the search index a session keeps between searches.", NULL,
-							&setting_search_cache_kilobytes, 32 * 1024, 0, PG_INT32_MAX, PGC_SUSET,
+							&setting_search_cache_kilobytes, 160 * 1024, 0, PG_INT32_MAX, PGC_SUSET,
 							GUC_UNIT_KB, NULL, NULL, NULL);
 	DefineCustomEnumVariable("catalog.semantic_provider",
 							 "Where curation and lineage come from; noop turns them off.", NULL,

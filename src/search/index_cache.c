@@ -47,6 +47,9 @@ static struct
 	EntryKeys queue_rows;	  /* the sorted ids of the queue rows in the overlay */
 } cache;
 
+/* How many processes, this one included, divide catalog.search_cache between them. */
+static int cache_sharers = 1;
+
 /*
  * Return a snapshot's key.  It is zero, and matches nothing, if this transaction has written or
  * if the snapshot's list of subtransactions has overflowed.
@@ -93,6 +96,13 @@ has_too_many_stale_values(void)
 	return cache.index.values.count > values + MAX_STALE_VALUES;
 }
 
+void
+index_cache_share_among(int processes)
+{
+	Assert(processes > 0);
+	cache_sharers = processes;
+}
+
 static bool
 pages_fit_cache(void)
 {
@@ -100,7 +110,7 @@ pages_fit_cache(void)
 
 	for (int i = 0; i < list_length(cache.index.segments); i++)
 		bytes += ((const IndexSegment *) list_nth(cache.index.segments, i))->bytes_read;
-	return bytes / 1024 <= setting_search_cache_kilobytes;
+	return bytes / 1024 <= setting_search_cache_kilobytes / cache_sharers;
 }
 
 /*

@@ -18,6 +18,9 @@ typedef struct IndexSnapshot
 /* Bring the cache up to date with the active snapshot.  The result lasts until the next call. */
 extern IndexSnapshot *index_cache_open(void);
 
+/* Give this process only its equal share of catalog.search_cache. */
+extern void index_cache_share_among(int processes);
+
 /* Unload pages until the rest fit catalog.search_cache.  Pointers into images become invalid. */
 extern void index_cache_trim(void);
 

@@ -17,6 +17,7 @@
 #include "utils/timestamp.h"
 
 #include "base/compat.h"
+#include "search/index_cache.h"
 #include "server/backend.h"
 #include "server/settings.h"
 #include "text/duration.h"
@@ -42,6 +43,7 @@ backend_connect(void)
 	process_pin_settings();
 	for (size_t i = 0; i < lengthof(pinned); i++)
 		SetConfigOption(pinned[i][0], pinned[i][1], PGC_SUSET, PGC_S_OVERRIDE);
+	index_cache_share_among(setting_http_workers + setting_http_executors);
 	pgstat_report_appname(MyBgworkerEntry->bgw_type);
 	pgstat_report_activity(STATE_IDLE, NULL);
 	MemoryContextSwitchTo(TopMemoryContext);

@@ -14,9 +14,6 @@ my @CLASSES        = qw(common rare several);
 my $WARMING_PASSES = 30;
 my $QUEUED         = 1000;
 
-# The default of catalog.search_cache, and half as much again for all else that a session keeps.
-my $SESSION_MB = 50;
-
 # The queries by class.  The class "mix" holds those of all three classes.
 my %queries;
 
@@ -204,7 +201,7 @@ sub million {
     compare('Search of 1,000,000 datasets, first of a connection / of 100,000', $large->{first}, $small->{first}, $growth);
     compare('Building the index of 1,000,000 datasets / of 100,000', $large->{build}, $small->{build}, 11);
     compare('Building it again, after a vacuum / of 100,000',        $large->{rebuild}, $small->{rebuild}, 11);
-    limit('Memory of a session after the mix, 1,000,000 datasets', $large->{memory} / 1e6, $SESSION_MB, 'MB');
+    limit('Memory of a session after the mix, 1,000,000 datasets', $large->{memory} / 1e6, sprintf('%.0f', $growth * $small->{memory} / 1e6), 'MB');
     limit('Size of the index, 1,000,000 datasets', $large->{bytes} / 1e6, sprintf('%.0f', 1.1 * $growth * $small->{bytes} / 1e6), 'MB');
     return;
 }
