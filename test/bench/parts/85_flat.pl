@@ -25,7 +25,7 @@ my $ROUNDS        = $ENV{BENCH_REPEATS} || 5;
 sub least_ms {
     my ($timer) = @_;
     my @ms = $timer->();
-    push @ms, $timer->() while @ms < 10 && sum(@ms) < 200;
+    push @ms, $timer->() while @ms < 10 && sum(@ms) < 1000;
     return @ms > 6 ? min(@ms[ 6 .. $#ms ]) : min(@ms);
 }
 
@@ -38,7 +38,8 @@ sub time_reads {
     for my $role (@ROLES) {
         my $caller = Caller->new($role, $url, psql("SELECT catalog_create_token('$role', gen_random_uuid()::text)"));
         my @reads  = grep { $_->{name} =~ ($ENV{BENCH_READS} || '.') } $caller->reads;
-        push @timed, map { +{ %{$_}, role => $role, ms => least_ms($caller->timer_for($_)) } } @reads;
+        @{$_}{qw(role ms)} = ($role, least_ms($caller->timer_for($_))) for @reads;
+        push @timed, @reads;
         $caller->finish;
     }
     stop_serving();
@@ -54,7 +55,9 @@ sub report_growth {
     my $row    = sub { compare("$_[0], $large datasets / $small", @{ $_[1]{ms} }{ $large, $small }, $HIGHEST_RATIO) };
 
     $row->('The median of ' . @flat . ' reads', $flat[ @flat / 2 ]);
-    $row->("$_->{name} as $_->{role}", $_) for @missed ? @missed : $flat[-1];
+    for my $read (@missed ? @missed : $flat[-1]) {
+        $row->("$read->{name} as $read->{role} (answers of $read->{bytes}{$large} and $read->{bytes}{$small} bytes)", $read);
+    }
     limit("Reads that take over twice as long, $large datasets / $small", scalar @missed, 1, 'read');
     return;
 }
@@ -67,13 +70,18 @@ sub flat {
     for my $size ((@SIZES) x $ROUNDS) {
         my @timed = time_reads($size);
         for my $index (0 .. $#timed) {
-            my $series = $series[$index] //= { %{ $timed[$index] }, ms => {} };
+            my $series = $series[$index] //= { %{ $timed[$index] }, ms => {}, bytes => {} };
+            $series->{bytes}{$size} = $timed[$index]{bytes};
+            $series->{found_nothing} ||= $timed[$index]{found_nothing};
             $series->{ms}{$size} = min($series->{ms}{$size} // (), $timed[$index]{ms});
         }
     }
 
     print {*STDERR} "Milliseconds at @SIZES datasets:\n";
     printf {*STDERR} '%9.2f' x @SIZES . "  %-8s%s\n", @{ $_->{ms} }{@SIZES}, $_->{role}, $_->{name} for @series;
+    my @empty = grep { $_->{found_nothing} } @series;
+    print {*STDERR} "$_->{name} found nothing for $_->{role}\n" for @empty;
+    limit('Reads that found nothing', scalar @empty, 1, 'read');
     report_growth(@SIZES[ $_ - 1, $_ ], @series) for 1 .. $#SIZES;
     return;
 }
