@@ -1,5 +1,16 @@
 -- The changes to tables since 0.1.0.  Changes to their rows are in catalog_store.migrate_rows().
 
+-- People can remove edges.
+ALTER TABLE catalog_store.lineage_edge ADD producer bigint NOT NULL DEFAULT 0;
+CREATE TABLE catalog_store.removed_edge (
+    from_id bigint,
+    to_id bigint,
+    producer bigint,
+    serial bigint GENERATED ALWAYS AS IDENTITY,
+    origin text NOT NULL,
+    PRIMARY KEY (from_id, to_id, producer, serial)
+);
+
 -- A job kind's name may have any length.
 ALTER TABLE catalog_store.job DROP CONSTRAINT job_kind_check;
 
@@ -119,6 +130,21 @@ CREATE INDEX space_count_part ON catalog_store.space_count (connection_id) WHERE
 
 -- A call may have the status "unknown".
 ALTER TABLE catalog_store.call ADD COLUMN is_unknown boolean NOT NULL DEFAULT false;
+
+-- A call may have several statements, drop a table, or fill a temporary one.
+ALTER TABLE catalog_store.call ADD is_script boolean NOT NULL DEFAULT false;
+ALTER TABLE catalog_store.lineage_node ADD dropped_at timestamptz;
+CREATE TABLE catalog_store.temporary_table (
+    owner_id bigint NOT NULL,
+    name_id bigint NOT NULL,
+    written_at timestamptz NOT NULL DEFAULT now(),
+    connection_id integer NOT NULL,
+    path text[] NOT NULL,
+    lower_name text NOT NULL,
+    content bytea NOT NULL
+);
+CREATE INDEX temporary_table_name ON catalog_store.temporary_table (connection_id, owner_id, name_id);
+CREATE INDEX temporary_table_time ON catalog_store.temporary_table (written_at);
 
 -- A restored catalog is not ready until catalog_resume(), even if it is written to.
 ALTER TABLE catalog_store.activation ADD COLUMN awaits_resume boolean NOT NULL DEFAULT false;

@@ -50,8 +50,9 @@
 #define MAX_RESULT_BYTES (16 * MEBIBYTE)
 
 #define MAX_STATEMENT_BYTES MEBIBYTE
-#define MAX_SCRIPT_STATEMENTS 20000			/* in one text */
-#define MAX_ANALYSIS_BYTES (256 * MEBIBYTE) /* this and the next two limit the SQL parser */
+#define MAX_SCRIPT_STATEMENTS 20000				  /* in one text */
+#define MAX_SCRIPT_ANALYSIS_BYTES (64 * MEBIBYTE) /* their traced lineage, all together */
+#define MAX_ANALYSIS_BYTES (256 * MEBIBYTE)		  /* this and the next two limit the SQL parser */
 #define MAX_ANALYSIS_STEPS 50000000
 #define MAX_ANALYSIS_SOURCES 1000000 /* pairs of an output column and a source column */
 #define MAX_ASPECT_BYTES MEBIBYTE

@@ -15,6 +15,7 @@
 #include "calls/call.h"
 #include "db/settings.h"
 #include "lineage/popularity.h"
+#include "lineage/script_edges.h"
 #include "search/queue.h"
 #include "text/utf8.h"
 
@@ -24,8 +25,7 @@
 const char *const call_status_names[] = {
 	[CALL_SUCCEEDED] = "succeeded", [CALL_FAILED] = "failed", [CALL_UNKNOWN] = "unknown", NULL};
 
-/* Return the text, or raise an error if it is too long. "what" names it in the error. */
-static const char *
+const char *
 checked_label(const char *text, const char *what)
 {
 	if (text != NULL && strlen(text) > MAX_LABEL_BYTES)
@@ -88,11 +88,11 @@ insert_call(CallRecord *call, const char *author, TimestampTz at)
 	rows = sql_exec(
 		"INSERT INTO catalog_store.call (connection_id, author, query_id, principal_id, called_at, "
 		"  duration_ms, row_count, succeeded, via, source_user, error, parse_error, reads, writes, "
-		"  sql, unread_as, is_unknown) "
+		"  sql, unread_as, is_unknown, is_script) "
 		"VALUES ($1, $2, $3, coalesce("
 		"  (SELECT min(id) FROM catalog_store.principal JOIN catalog_store.bound_principal "
 		"   ON principal_id = id WHERE role_oid = $4 AND name = $2), catalog_store.principal_of($2)), "
-		"  $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, nullif($16, 0), $17) "
+		"  $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, nullif($16, 0), $17, $18) "
 		"ON CONFLICT DO NOTHING RETURNING id",
 		arg_int4(stored.connection->id), arg_text(author),
 		arg_text(checked_label(call->query_id, "the query's id")),
@@ -106,7 +106,8 @@ insert_call(CallRecord *call, const char *author, TimestampTz at)
 		arg_int8(stored.has_unknown_sources && call->status != CALL_FAILED
 					 ? graph_hash(statement_identity(stored.sql))
 					 : 0),
-		arg_bool(call->status == CALL_UNKNOWN));
+		arg_bool(call->status == CALL_UNKNOWN),
+		arg_bool(call->script != NULL && call->script->is_compound));
 
 	call->is_repeat = rows.count == 0;
 	if (call->is_repeat)
@@ -116,26 +117,6 @@ insert_call(CallRecord *call, const char *author, TimestampTz at)
 					 "  AND via <> 'execute'",
 					 arg_int4(stored.connection->id), arg_text(author), arg_text(call->query_id));
 	return row_int8(sql_row(rows, 0), 0);
-}
-
-/*
- * If the statement renames a table that is not cataloged, move its edges to the new
- * name. Tools such as dbt build a table under a temporary name and then rename it. A
- * cataloged table keeps its lineage, like its curation, until catalog_move() is
- * called.
- */
-static void
-follow_rename(const ConnectionStatement *statement, const char *capability)
-{
-	const char *from = table_ref(statement->connection, statement->analysis.renamed);
-	const char *to = table_ref(statement->connection, statement->analysis.renamed_to);
-
-	if (from != NULL && to != NULL && strcmp(from, to) != 0 && !table_is_live(from) &&
-		caller_may_on_ref(statement->caller, capability, from) &&
-		caller_may_on_ref(statement->caller, capability, to))
-		sql_exec("SELECT catalog_store.move_edges(ARRAY[catalog_store.ref_bound($1)], "
-				 "                                ARRAY[catalog_store.ref_bound($2)])",
-				 arg_text(from), arg_text(to));
 }
 
 /* Count a read of each table that the statement read and its caller may see. */
@@ -181,11 +162,11 @@ call_write(CallRecord *call)
 		return NULL;
 
 	if (call->status == CALL_SUCCEEDED)
-	{
 		count_reads(statement, call->source_user != NULL ? call->source_user : author, at);
-		follow_rename(statement, capability);
-	}
-	if (statement->writes == NULL)
+	if (call->script != NULL)
+		temporaries_store(statement->temporaries);
+	if (call->script != NULL ? !script_changes_lineage(call->script)
+							 : !statement_changes_lineage(statement))
 		return NULL;
 
 	writer = edges_begin("sql");
@@ -195,9 +176,14 @@ call_write(CallRecord *call)
 	if (call->status == CALL_UNKNOWN)
 		edges_only_add(writer);
 	edges_set_producer(
-		writer, &(EdgeProducer){call->ref, statement_identity(statement->sql), call->at,
-								statement_defines_view(statement) ? statement->writes : NULL});
-	return writer;
+		writer, &(EdgeProducer){call->ref, statement_identity(statement->sql), call->at, NULL});
+	if (call->script != NULL)
+		return writer;
+	statement_record_ddl(statement, writer);
+	if (statement->writes != NULL)
+		return writer;
+	edges_end(writer);
+	return NULL;
 }
 
 EdgeCounts
@@ -227,7 +213,9 @@ calls_expire(void)
 						  "  LIMIT $1 FOR UPDATE SKIP LOCKED))",
 						  arg_int4(EXPIRY_BATCH_SIZE))
 					 .count;
+	int64 temporaries = temporary_rows_expire(EXPIRY_BATCH_SIZE);
 
 	return popularity_expire(EXPIRY_BATCH_SIZE) == EXPIRY_BATCH_SIZE ||
-		   calls == EXPIRY_BATCH_SIZE || runs == EXPIRY_BATCH_SIZE;
+		   calls == EXPIRY_BATCH_SIZE || runs == EXPIRY_BATCH_SIZE ||
+		   temporaries == EXPIRY_BATCH_SIZE;
 }

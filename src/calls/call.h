@@ -5,7 +5,7 @@
 #ifndef CATALOG_CALL_H
 #define CATALOG_CALL_H
 
-#include "lineage/statement.h"
+#include "lineage/script.h"
 
 typedef enum CallStatus
 {
@@ -21,8 +21,9 @@ extern const char *const call_status_names[];
 typedef struct CallRecord
 {
 	const ConnectionStatement *statement; /* after statement_analyze() */
-	const char *via;					  /* "execute", "record" or "trino_event" */
-	TimestampTz at;						  /* when it ran; 0 for the present time */
+	const ScriptPart *script; /* NULL, or what script_analyze() gave; "statement" is then its own */
+	const char *via;		  /* "execute", "record" or "trino_event" */
+	TimestampTz at;			  /* when it ran; 0 for the present time */
 	CallStatus status;
 	const char *error;		 /* this and the next two may be NULL */
 	const char *query_id;	 /* the source's id for it, by which a repeat is recognized */
@@ -47,14 +48,20 @@ extern Caller recording_begin(void);
  * a writer, to which the lineage edges into the written table must then be added. Returns NULL
  * if the call wrote no table, failed or is a repeat, or if its SQL may not be stored. A call whose
  * status is unknown adds edges, but replaces none and counts no read.
+ *
+ * For a script, this stores its temporary tables, and the writer is for script_record().
  */
 extern EdgeWriter *call_write(CallRecord *call);
 
-/* End that writer, with a warning if the caller lacked the right to some of the edges. */
+/* Return the text, or raise an error if it is too long. "what" names it in the error. */
+extern const char *checked_label(const char *text, const char *what);
+
+/* End the writer of call_write(), with a warning if the caller lacked the right to some of the
+ * edges. */
 extern EdgeCounts call_end_edges(EdgeWriter *writer);
 
 /*
- * For the scheduler: delete a batch of expired calls, popularity counts and
+ * For the scheduler: delete a batch of expired calls, popularity counts, temporary tables and
  * OpenLineage runs. Returns true if more may be left.
  */
 extern bool calls_expire(void);

@@ -71,7 +71,8 @@ executed_record(CallRecord *call)
 {
 	const ConnectionStatement *statement = call->statement;
 	bool did_nothing = creates_dataset(statement) && statement->analysis.if_not_exists &&
-					   table_is_live(statement->writes);
+					   table_is_live(statement->writes) &&
+					   !graph_table_was_dropped(statement->writes);
 	EdgeWriter *writer;
 
 	if (call->status == CALL_SUCCEEDED && creates_dataset(statement))

@@ -1,6 +1,6 @@
 /*
  * record.c
- *		catalog_record_call(): recording a statement that was run elsewhere.
+ *		catalog_record_call(): recording SQL that was run elsewhere.
  */
 #include "postgres.h"
 
@@ -9,6 +9,7 @@
 #include "calls/call.h"
 #include "calls/event.h"
 #include "connections/access.h"
+#include "lineage/script_edges.h"
 
 /* The largest count that a JSON client can be sure to read exactly. */
 #define LARGEST_COUNT (INT64CONST(1) << 53)
@@ -24,10 +25,12 @@ enum
 	KEY_CALLED_AT,
 	KEY_DURATION_MS,
 	KEY_ROW_COUNT,
+	KEY_SESSION,
 	KEY_COUNT
 };
-static const char *const keys[] = {"catalog", "schema",	   "status",	  "error",	   "query_id",
-								   "user",	  "called_at", "duration_ms", "row_count", NULL};
+static const char *const keys[] = {"catalog",	"schema",  "status",	"error",
+								   "query_id",	"user",	   "called_at", "duration_ms",
+								   "row_count", "session", NULL};
 
 static CallRecord
 call_from_options(const JsonbValue *options)
@@ -67,13 +70,20 @@ catalog_record_call(PG_FUNCTION_ARGS)
 								 (SqlDefaults){option_string(&options[KEY_CATALOG], "catalog"),
 											   option_string(&options[KEY_SCHEMA], "schema")});
 	call = call_from_options(options);
-	call.statement = &statement;
+	statement.temporaries = temporaries_begin(statement.connection);
+	temporaries_resume(
+		statement.temporaries,
+		checked_label(option_string(&options[KEY_SESSION], "session"), "the session's name"),
+		call.source_user);
 
-	statement_analyze(&statement);
+	call.script = script_analyze(&statement);
+	call.statement = &call.script->statement;
 	writer = call_write(&call);
 	if (writer != NULL)
 	{
-		statement_add_written_edges(&statement, writer);
+		ScriptRecording recording = script_recording_begin(writer);
+
+		script_record(&recording, call.script);
 		call_end_edges(writer);
 	}
 	PopActiveSnapshot();

@@ -5,7 +5,8 @@
  * A script is a program outside the catalog, which reports the queries that it ran and the
  * files that it exported. Every table that the script read gets an edge to every file that it
  * exported, and each query that writes a table gives its own edges. For a run that did not
- * succeed, the input is validated but nothing is recorded.
+ * succeed, the input is validated but nothing is recorded. The queries on one connection share
+ * their temporary tables.
  */
 #include "postgres.h"
 
@@ -17,6 +18,7 @@
 #include "calls/event.h"
 #include "connections/access.h"
 #include "json/arguments.h"
+#include "lineage/script_edges.h"
 #include "text/utf8.h"
 
 enum
@@ -75,8 +77,30 @@ read_exports(const JsonbValue *value)
 	return files;
 }
 
-static ConnectionStatement
-read_query(const Caller *caller, JsonbContainer *object)
+/* The temporary tables of a run, for each connection's name. */
+typedef struct RunSessions
+{
+	MemoryContext context;
+	StringMap *temporaries;
+} RunSessions;
+
+static TemporaryTables *
+temporaries_of(const RunSessions *sessions, const Connection *connection)
+{
+	MemoryContext caller = MemoryContextSwitchTo(sessions->context);
+	TemporaryTables *temporaries = map_get(sessions->temporaries, connection->name);
+
+	if (temporaries == NULL)
+	{
+		temporaries = temporaries_begin(connection);
+		map_put(sessions->temporaries, pstrdup(connection->name), temporaries);
+	}
+	MemoryContextSwitchTo(caller);
+	return temporaries;
+}
+
+static const ScriptPart *
+read_query(const Caller *caller, const RunSessions *sessions, JsonbContainer *object)
 {
 	JsonbValue values[QUERY_KEY_COUNT];
 	const char *connection;
@@ -88,8 +112,8 @@ read_query(const Caller *caller, JsonbContainer *object)
 								 caller, value_as_string(&values[QUERY_SQL], "queries[].sql"),
 								 (SqlDefaults){option_string(&values[QUERY_CATALOG], "catalog"),
 											   option_string(&values[QUERY_SCHEMA], "schema")});
-	statement_analyze(&statement);
-	return statement;
+	statement.temporaries = temporaries_of(sessions, statement.connection);
+	return script_analyze(&statement);
 }
 
 static EdgeWriter *
@@ -104,13 +128,13 @@ begin_edges(const Caller *caller, const char *script)
 }
 
 static void
-add_edges(const ConnectionStatement *statement, EdgeWriter *writer, const List *files)
+add_edges(const ScriptPart *query, ScriptRecording *recording, const List *files)
 {
 	MemoryContext scratch = scratch_begin();
 
 	for (int i = 0; i < list_length(files); i++, scratch_reset(scratch))
-		statement_add_edges(statement, writer, list_nth(files, i));
-	statement_add_written_edges(statement, writer);
+		script_add_edges(query, recording->writer, list_nth(files, i));
+	script_record(recording, query);
 	scratch_end(scratch);
 }
 
@@ -123,16 +147,18 @@ static const char **
 read_queries(const Caller *caller, const List *queries, EdgeWriter *writer, const List *files)
 {
 	const char **problems = palloc0(list_length(queries) * sizeof(char *));
+	RunSessions sessions = {CurrentMemoryContext, map_create()};
+	ScriptRecording recording = script_recording_begin(writer);
 	MemoryContext scratch = scratch_begin();
 
 	for (int i = 0; i < list_length(queries); i++, scratch_reset(scratch))
 	{
-		ConnectionStatement statement = read_query(caller, list_nth(queries, i));
+		const ScriptPart *query = read_query(caller, &sessions, list_nth(queries, i));
 
-		if (statement.problem != NULL)
-			problems[i] = MemoryContextStrdup(MemoryContextGetParent(scratch), statement.problem);
-		else if (writer != NULL)
-			add_edges(&statement, writer, files);
+		if (query->statement.problem != NULL)
+			problems[i] = MemoryContextStrdup(sessions.context, query->statement.problem);
+		if (writer != NULL)
+			add_edges(query, &recording, files);
 	}
 	scratch_end(scratch);
 	return problems;

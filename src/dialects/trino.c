@@ -80,6 +80,7 @@ const Dialect trino_dialect = {
 	 * mistaken for real tables of the same name.
 	 */
 	.temporary_schema = "pg_temp",
+	.searches_temporary_schema = true,
 
 	.regex_match_format = "regexp_like(%s, %s)",
 	.profile_sql = &trino_profile_sql,

@@ -159,12 +159,16 @@ is_explained_by_sql(const EventRecording *recording, const NamespaceMatch *outpu
 	const LineageRun *run = &recording->run;
 	ConnectionStatement statement = {
 		.connection = output->connection, .caller = recording->caller, .sql = recording->sql};
+	const ScriptPart *script;
 
 	if (recording->sql == NULL || output->connection->source->sql_defaults == NULL)
 		return false;
 	statement.defaults = (SqlDefaults){output->path.parts[0], output->path.parts[1]};
-	statement_analyze(&statement);
+	script = script_analyze(&statement);
+	statement = script->statement;
 	if (!statement_is_resolved(&statement) ||
+		(script->is_compound &&
+		 (statement.has_unknown_sources || statement.analysis.other_write_count > 0)) ||
 		(statement.writes != NULL && strcmp(statement.writes, output->ref) != 0))
 		return false;
 

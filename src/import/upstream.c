@@ -203,6 +203,32 @@ drop_outdated(Upstream *upstream)
 	graph_close(graph);
 }
 
+/*
+ * Count the edges that a person has removed as stored, so that they stay away.  A new edge between
+ * columns brings back that of their datasets.
+ */
+static void
+leave_out_removed(const Upstream *upstream)
+{
+	LineageGraph *graph = graph_open();
+	StringMap *needed = map_create(); /* the sources of new edges, as datasets */
+
+	/* An edge between datasets comes before those of their columns. */
+	for (int i = list_length(upstream->edges) - 1; i >= 0; i--)
+	{
+		IncomingEdge *incoming = list_nth(upstream->edges, i);
+
+		if (incoming->is_stored || map_get(needed, incoming->from) != NULL)
+			continue;
+		incoming->edge.from_id = graph_hash(incoming->from);
+		incoming->edge.to_id = graph_hash(incoming->to);
+		incoming->is_stored = graph_edge_was_removed(graph, &incoming->edge);
+		if (!incoming->is_stored)
+			map_put(needed, ref_without_column(incoming->from), incoming);
+	}
+	graph_close(graph);
+}
+
 int
 upstream_merge(ImportMerge *merge, const ImportTarget *dataset, const TargetColumns *columns,
 			   const IncomingAspect *incoming)
@@ -224,7 +250,10 @@ upstream_merge(ImportMerge *merge, const ImportTarget *dataset, const TargetColu
 
 	add_edges(&upstream, incoming != NULL ? incoming->raw_items : NIL);
 	if (graph_has_node(dataset->ref))
+	{
 		drop_outdated(&upstream);
+		leave_out_removed(&upstream);
+	}
 	for (int i = 0; i < list_length(upstream.edges); i++)
 	{
 		const IncomingEdge *incoming_edge = list_nth(upstream.edges, i);

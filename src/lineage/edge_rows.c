@@ -17,10 +17,11 @@ static const char *const node_sql[] = {
 
 static const char *const edge_sql[] = {
 	"INSERT INTO catalog_store.lineage_edge (from_id, to_id, target_id, first_seen_at, "
-	"  last_seen_at, unresolved_by, script_id, defines, kind, origin, recorded_by) "
+	"  last_seen_at, unresolved_by, script_id, defines, kind, origin, recorded_by, producer) "
 	"SELECT * FROM unnest($1) AS r (from_id bigint, to_id bigint, target_id bigint, "
 	"  first_seen_at timestamptz, last_seen_at timestamptz, unresolved_by bigint, "
-	"  script_id bigint, defines boolean, kind text, origin text, recorded_by text)",
+	"  script_id bigint, defines boolean, kind text, origin text, recorded_by text, "
+	"  producer bigint)",
 	NULL};
 /* clang-format on */
 
@@ -66,7 +67,7 @@ edge_rows_insert(EdgeInserts rows, GraphNode *from, GraphNode *to, const Lineage
 	insert_node(rows, to);
 	batch_add(rows.edges, arg_int8(from->id), arg_int8(to->id), arg_int8(to->dataset_id),
 			  arg_time(edge->first_seen_at), EDGE_ARGS(edge), arg_text(edge->origin),
-			  arg_text(edge->recorded_by));
+			  arg_text(edge->recorded_by), arg_int8(edge->producer));
 }
 
 void
@@ -80,15 +81,15 @@ bool
 edge_rows_update(const LineageEdge *stored, const LineageEdge *edge)
 {
 	return sql_exec("UPDATE catalog_store.lineage_edge "
-					"SET (last_seen_at, unresolved_by, script_id, defines, kind, recorded_by) "
-					"  = ($6, $7, $8, $9, $10, $11) "
+					"SET (last_seen_at, unresolved_by, script_id, defines, kind, recorded_by, "
+					"     producer) = ($6, $7, $8, $9, $10, $11, $12) "
 					"WHERE from_id = $1 AND to_id = $2 AND serial = ("
 					"  SELECT serial FROM catalog_store.lineage_edge "
 					"  WHERE from_id = $1 AND to_id = $2 AND serial = $3 "
 					"    AND unresolved_by = $4 AND kind = $5 FOR NO KEY UPDATE SKIP LOCKED)",
 					arg_int8(stored->from_id), arg_int8(stored->to_id), arg_int8(stored->serial),
 					arg_int8(stored->unresolved_by), arg_text(edge_kind_names[stored->kind]),
-					EDGE_ARGS(edge), arg_text(edge->recorded_by))
+					EDGE_ARGS(edge), arg_text(edge->recorded_by), arg_int8(edge->producer))
 			   .count > 0;
 }
 
@@ -101,4 +102,57 @@ edge_rows_delete(const LineageEdge *edge)
 					"  WHERE from_id = $1 AND to_id = $2 AND origin = $3 FOR UPDATE SKIP LOCKED))",
 					arg_int8(edge->from_id), arg_int8(edge->to_id), arg_text(edge->origin))
 			   .count > 0;
+}
+
+/* The arguments that find an edge's rows in removed_edge. */
+#define REMOVAL_ARGS(edge)                                                                         \
+	arg_int8((edge)->from_id), arg_int8((edge)->to_id), arg_int8((edge)->producer),                \
+		arg_text((edge)->origin)
+
+bool
+edge_rows_insert_removal(const LineageEdge *edge)
+{
+	return sql_exec("INSERT INTO catalog_store.removed_edge (from_id, to_id, producer, origin) "
+					"SELECT $1, $2, $3, $4 WHERE NOT EXISTS ("
+					"  SELECT FROM catalog_store.removed_edge "
+					"  WHERE (from_id, to_id, producer, origin) = ($1, $2, $3, $4))",
+					REMOVAL_ARGS(edge))
+			   .count > 0;
+}
+
+bool
+edge_rows_delete_removal(const LineageEdge *edge)
+{
+	return sql_exec("DELETE FROM catalog_store.removed_edge "
+					"WHERE from_id = $1 AND to_id = $2 AND serial = ANY (ARRAY("
+					"  SELECT serial FROM catalog_store.removed_edge "
+					"  WHERE (from_id, to_id, producer, origin) = ($1, $2, $3, $4) "
+					"  FOR UPDATE SKIP LOCKED))",
+					REMOVAL_ARGS(edge))
+			   .count > 0;
+}
+
+void
+edge_rows_set_dropped(int64 node_id, TimestampTz at)
+{
+	sql_exec("UPDATE catalog_store.lineage_node SET dropped_at = $2 "
+			 "WHERE id = $1 AND serial = ANY (ARRAY("
+			 "  SELECT serial FROM catalog_store.lineage_node "
+			 "  WHERE id = $1 FOR NO KEY UPDATE SKIP LOCKED))",
+			 arg_int8(node_id), arg_time(at));
+}
+
+TimestampTz
+edge_rows_clear_dropped(int64 node_id, TimestampTz at)
+{
+	SqlRows rows = sql_exec("WITH noted AS ("
+							"  SELECT serial, dropped_at FROM catalog_store.lineage_node "
+							"  WHERE id = $1 AND dropped_at <= $2 FOR NO KEY UPDATE SKIP LOCKED"
+							"), cleared AS ("
+							"  UPDATE catalog_store.lineage_node SET dropped_at = NULL "
+							"  WHERE id = $1 AND serial = ANY (ARRAY(SELECT serial FROM noted))) "
+							"SELECT max(dropped_at) FROM noted",
+							arg_int8(node_id), arg_time(at));
+
+	return row_int8(sql_row(rows, 0), 0);
 }

@@ -37,4 +37,18 @@ extern bool edge_rows_update(const LineageEdge *stored, const LineageEdge *edge)
  */
 extern bool edge_rows_delete(const LineageEdge *edge);
 
+/*
+ * Store or delete the note that a person has removed an edge, as its producer gave it.  Both return
+ * whether they changed anything.
+ */
+extern bool edge_rows_insert_removal(const LineageEdge *edge);
+extern bool edge_rows_delete_removal(const LineageEdge *edge);
+
+/*
+ * Note when a node's table was dropped, or clear that note if it is not later than the given time.
+ * The second returns the time in that note, or 0 if there was none.
+ */
+extern void edge_rows_set_dropped(int64 node_id, TimestampTz at);
+extern TimestampTz edge_rows_clear_dropped(int64 node_id, TimestampTz at);
+
 #endif

@@ -7,6 +7,8 @@
  * value, and it stays unresolved (the columns that it uses are unknown) while any producer
  * leaves it so.
  *
+ * An edge that a person has removed is left out for as long as the same producer gives it.
+ *
  * Edges are collected in a batch, which is then compared with the stored rows and written.
  */
 #include "postgres.h"
@@ -37,7 +39,8 @@ typedef struct PendingEdge
 	GraphNode *from;
 	GraphNode *to;
 	LineageEdge edge;
-	int64 identity;	 /* the hash of its first producer's identity */
+	struct PendingEdge *datasets; /* for an edge from a column, the one between the datasets */
+	bool was_removed;			  /* a person has removed it, and it stays away */
 	bool is_refused; /* the caller may not record it, or one of its ends is being purged */
 } PendingEdge;
 
@@ -52,13 +55,14 @@ struct EdgeWriter
 	/* The current batch.  There is none while "graph" is NULL. */
 	MemoryContext context;
 	LineageGraph *graph;
-	HTAB *pending;	/* PendingEdge by its ends */
-	List *in_order; /* the same edges, in the order of their arrival */
-	List *defined;	/* the GraphNodes that get a new definition in this batch */
+	HTAB *pending;			/* PendingEdge by its ends */
+	List *in_order;			/* the same edges, in the order of their arrival */
+	List *defined;			/* the GraphNodes that get a new definition in this batch */
+	GraphNode *recreated;	/* a table that is created again in this batch, after a DROP; or NULL */
+	TimestampTz dropped_at; /* when that table was dropped */
+	int earlier_edges;		/* how many of the current producer's edges earlier batches had */
 
-	/* The current producer: the fields that its edges share, and the hash of its identity. */
-	LineageEdge common;
-	int64 identity;
+	LineageEdge common; /* the fields that the current producer's edges share */
 };
 
 EdgeWriter *
@@ -109,12 +113,21 @@ is_replaced_by_definition(const EdgeWriter *writer, const LineageEdge *edge)
 		   (strcmp(edge->origin, writer->origin) == 0 || strcmp(writer->origin, "view") == 0);
 }
 
+/* Return whether a stored edge was recorded by a statement into a table that is now made anew. */
+static bool
+is_replaced_by_creation(const EdgeWriter *writer, int64 target_id, const LineageEdge *edge)
+{
+	return writer->recreated != NULL && writer->recreated->id == target_id &&
+		   edge->last_seen_at <= writer->dropped_at &&
+		   (strcmp(edge->origin, "sql") == 0 || strcmp(edge->origin, "script") == 0);
+}
+
 /*
- * Delete the edges of a target's earlier definition, except those that are recorded again and
- * those from a source that the caller may not see.
+ * Delete the edges of a target's earlier definition or earlier table, except those that are
+ * recorded again and those from a source that the caller may not see.
  */
 static void
-drop_outdated(const EdgeWriter *writer, const GraphNode *target)
+drop_outdated(const EdgeWriter *writer, const GraphNode *target, bool is_recreated)
 {
 	List *edges = graph_edges_into_dataset(writer->graph, target->id);
 
@@ -124,7 +137,8 @@ drop_outdated(const EdgeWriter *writer, const GraphNode *target)
 		int64 ends[2] = {edge->from_id, edge->to_id};
 		GraphNode *from;
 
-		if (!is_replaced_by_definition(writer, edge) ||
+		if (!(is_recreated ? is_replaced_by_creation(writer, target->id, edge)
+						   : is_replaced_by_definition(writer, edge)) ||
 			hash_search(writer->pending, ends, HASH_FIND, NULL) != NULL)
 			continue;
 		from = graph_node(writer->graph, edge->from_id);
@@ -134,21 +148,25 @@ drop_outdated(const EdgeWriter *writer, const GraphNode *target)
 }
 
 /*
- * Return what a stored edge should become when it is recorded again.  A definition overrides the
- * stored kind and unresolved_by, while any other producer is combined with them.
+ * Return what a stored edge should become when it is recorded again.  A definition or a new
+ * table overrides the stored kind and unresolved_by, while any other producer is combined with
+ * them.
  */
 static LineageEdge
 combine_with_stored(const EdgeWriter *writer, const LineageEdge *stored, const PendingEdge *pending)
 {
 	LineageEdge edge = pending->edge;
 
-	if (!edge.defines || writer->only_adds)
+	if ((!edge.defines || writer->only_adds) &&
+		!is_replaced_by_creation(writer, pending->to->dataset_id, stored))
 	{
 		edge.kind = Min(edge.kind, stored->kind);
 		/* The producer that left the edge unresolved may replace its own earlier finding. */
-		if (stored->unresolved_by != pending->identity)
+		if (stored->unresolved_by != edge.producer)
 			edge.unresolved_by = unresolved_by_both(edge.unresolved_by, stored->unresolved_by);
 	}
+	if (edge.last_seen_at < stored->last_seen_at)
+		edge.producer = stored->producer;
 	if (edge.last_seen_at <= stored->last_seen_at)
 	{
 		edge.last_seen_at = stored->last_seen_at;
@@ -176,7 +194,8 @@ write_edge(const EdgeWriter *writer, EdgeInserts rows, const PendingEdge *pendin
 			continue;
 		is_new = false;
 		if (edge.kind == stored->kind && edge.unresolved_by == stored->unresolved_by &&
-			edge.defines == stored->defines && edge.last_seen_at == stored->last_seen_at)
+			edge.defines == stored->defines && edge.last_seen_at == stored->last_seen_at &&
+			edge.producer == stored->producer)
 			continue;
 
 		/*
@@ -194,6 +213,23 @@ write_edge(const EdgeWriter *writer, EdgeInserts rows, const PendingEdge *pendin
 	return is_new;
 }
 
+/* Find the edges that stay away.  A new edge between columns brings back that of their datasets. */
+static void
+mark_removed(const EdgeWriter *writer)
+{
+	for (int i = 0; i < list_length(writer->in_order); i++)
+	{
+		PendingEdge *pending = list_nth(writer->in_order, i);
+
+		pending->was_removed = pending->from->is_stored && pending->to->is_stored &&
+							   graph_edge_was_removed(writer->graph, &pending->edge);
+
+		/* The edge between the datasets comes earlier in the list. */
+		if (!pending->was_removed && pending->datasets != NULL)
+			pending->datasets->was_removed = false;
+	}
+}
+
 /* Write and count the batch, and release its snapshot and memory. */
 static void
 write_batch(EdgeWriter *writer)
@@ -201,12 +237,16 @@ write_batch(EdgeWriter *writer)
 	MemoryContext caller = MemoryContextSwitchTo(writer->context);
 	EdgeInserts rows = edge_rows_begin();
 
+	mark_removed(writer);
 	for (int i = 0; i < list_length(writer->defined); i++)
-		drop_outdated(writer, list_nth(writer->defined, i));
+		drop_outdated(writer, list_nth(writer->defined, i), false);
+	if (writer->recreated != NULL)
+		drop_outdated(writer, writer->recreated, true);
 	for (int i = 0; i < list_length(writer->in_order); i++)
 	{
 		const PendingEdge *pending = list_nth(writer->in_order, i);
-		bool is_new = !pending->is_refused && write_edge(writer, rows, pending);
+		bool is_new =
+			!pending->is_refused && !pending->was_removed && write_edge(writer, rows, pending);
 
 		if (pending->is_refused)
 			writer->counts.refused++;
@@ -240,6 +280,8 @@ begin_batch(EdgeWriter *writer)
 		hash_create("catalog edges", 64, &control, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
 	writer->in_order = NIL;
 	writer->defined = NIL;
+	writer->recreated = NULL;
+	writer->earlier_edges = 0;
 }
 
 void
@@ -262,20 +304,93 @@ edges_set_producer(EdgeWriter *writer, const EdgeProducer *producer)
 	if (writer->graph == NULL)
 		begin_batch(writer);
 
-	writer->identity = graph_hash(producer->identity);
 	writer->common = (LineageEdge){.first_seen_at = at,
 								   .last_seen_at = at,
+								   .producer = graph_hash(producer->identity),
 								   .origin = writer->origin,
-								   .recorded_by = pstrdup(producer->recorded_by),
-								   .defines = producer->defines != NULL};
-	if (producer->defines != NULL && !writer->only_adds)
-	{
-		GraphNode *target = graph_node_named(writer->graph, producer->defines);
-
-		if (target->is_stored && may_write(writer, target))
-			writer->defined = lappend(writer->defined, target);
-	}
+								   .recorded_by = pstrdup(producer->recorded_by)};
 	MemoryContextSwitchTo(caller);
+	edges_set_definition(writer, producer->defines);
+}
+
+/* Return a table's node if the writer may change its stored edges, and otherwise NULL. */
+static GraphNode *
+changeable_node(EdgeWriter *writer, const char *ref)
+{
+	MemoryContext caller = MemoryContextSwitchTo(writer->context);
+	GraphNode *node = graph_node_named(writer->graph, ref);
+	bool may_change = !writer->only_adds && may_write(writer, node);
+
+	MemoryContextSwitchTo(caller);
+	return may_change ? node : NULL;
+}
+
+void
+edges_set_definition(EdgeWriter *writer, const char *ref)
+{
+	GraphNode *target = ref != NULL ? changeable_node(writer, ref) : NULL;
+	MemoryContext caller = MemoryContextSwitchTo(writer->context);
+
+	writer->common.defines = ref != NULL;
+	if (target != NULL && target->is_stored)
+		writer->defined = lappend(writer->defined, target);
+	MemoryContextSwitchTo(caller);
+}
+
+/* Write the batch, and begin another that has the same producer and sees all that is written. */
+static void
+restart_batch(EdgeWriter *writer)
+{
+	char *recorded_by = pstrdup(writer->common.recorded_by);
+	int earlier_edges = writer->earlier_edges + list_length(writer->in_order);
+	MemoryContext caller;
+
+	write_batch(writer);
+	caller = MemoryContextSwitchTo(writer->context);
+	begin_batch(writer);
+	writer->earlier_edges = earlier_edges;
+	writer->common.recorded_by = pstrdup(recorded_by);
+	MemoryContextSwitchTo(caller);
+}
+
+void
+edges_note_drop(EdgeWriter *writer, const char *ref)
+{
+	const GraphNode *node;
+
+	if (writer->in_order != NIL)
+		restart_batch(writer);
+	node = changeable_node(writer, ref);
+	if (node != NULL && node->is_stored)
+		edge_rows_set_dropped(node->id, writer->common.last_seen_at);
+}
+
+void
+edges_note_creation(EdgeWriter *writer, const char *ref, bool may_replace)
+{
+	const GraphNode *node = changeable_node(writer, ref);
+	TimestampTz dropped_at = node != NULL && node->is_stored
+								 ? edge_rows_clear_dropped(node->id, writer->common.last_seen_at)
+								 : 0;
+
+	if (dropped_at == 0 || !may_replace)
+		return;
+	restart_batch(writer);
+	writer->dropped_at = dropped_at;
+	writer->recreated = changeable_node(writer, ref);
+}
+
+void
+edges_note_rename(EdgeWriter *writer, const char *from, const char *to)
+{
+	if (changeable_node(writer, from) == NULL || changeable_node(writer, to) == NULL)
+		return;
+	edges_note_creation(writer, to, true);
+	restart_batch(writer);
+	sql_exec("SELECT catalog_store.move_edges(ARRAY[catalog_store.ref_bound($1)], "
+			 "                                ARRAY[catalog_store.ref_bound($2)])",
+			 arg_text(from), arg_text(to));
+	restart_batch(writer);
 }
 
 /* Add an edge to the batch, or find it there.  An edge from a node to itself gives NULL. */
@@ -294,12 +409,18 @@ add_pending(EdgeWriter *writer, GraphNode *from, GraphNode *to, EdgeKind kind)
 		pending->edge.kind = Min(pending->edge.kind, kind);
 	else
 	{
-		if (writer->caller != NULL && list_length(writer->in_order) == MAX_RECORDED_EDGES)
+		if (writer->caller != NULL &&
+			writer->earlier_edges + list_length(writer->in_order) == MAX_RECORDED_EDGES)
 			ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 					errmsg("cannot record more than %d edges at once", MAX_RECORDED_EDGES));
-		*pending =
-			(PendingEdge){{from->id, to->id}, from, to, writer->common, writer->identity, false};
+		*pending = (PendingEdge){
+			.ends = {from->id, to->id}, .from = from, .to = to, .edge = writer->common};
+		pending->edge.from_id = from->id;
+		pending->edge.to_id = to->id;
 		pending->edge.kind = kind;
+		if (kind != EDGE_TABLE)
+			pending->datasets = hash_search(
+				writer->pending, (int64[]){from->dataset_id, to->dataset_id}, HASH_FIND, NULL);
 		writer->in_order = lappend(writer->in_order, pending);
 	}
 	return pending;
@@ -320,7 +441,7 @@ add_table_edge(EdgeWriter *writer, const char *from_ref, const char *to_ref, boo
 		pending->is_refused = !is_allowed;
 		if (!is_resolved)
 			pending->edge.unresolved_by =
-				unresolved_by_both(pending->edge.unresolved_by, writer->identity);
+				unresolved_by_both(pending->edge.unresolved_by, writer->common.producer);
 	}
 	return is_allowed;
 }

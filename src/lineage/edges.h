@@ -62,6 +62,18 @@ extern void edges_only_add(EdgeWriter *writer);
 /* Set the producer of the edges that follow.  Its strings need not outlive the call. */
 extern void edges_set_producer(EdgeWriter *writer, const EdgeProducer *producer);
 
+/* Say which dataset the producer's further edges define (see EdgeProducer), or NULL for none. */
+extern void edges_set_definition(EdgeWriter *writer, const char *ref);
+
+/*
+ * Record that the producer drops, creates or renames a table.  Creating a table that was dropped
+ * replaces the edges that statements have recorded into it, unless may_replace is false.  A rename
+ * moves the edges.  All three do nothing if the writer only adds, or may not write the tables.
+ */
+extern void edges_note_drop(EdgeWriter *writer, const char *ref);
+extern void edges_note_creation(EdgeWriter *writer, const char *ref, bool may_replace);
+extern void edges_note_rename(EdgeWriter *writer, const char *from, const char *to);
+
 /*
  * Add an edge between datasets or files.  Pass false for is_resolved if we do not know which
  * columns of "from" are used: "to" may then depend on any of them.

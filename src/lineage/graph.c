@@ -28,13 +28,15 @@
 /* clang-format off */
 enum {NODE_ID, NODE_DATASET_ID, NODE_SERIAL, NODE_WAS_CATALOGED, NODE_REF};
 enum {ROW_FROM_ID, ROW_TO_ID, ROW_TARGET_ID, ROW_SERIAL, ROW_FIRST_SEEN_AT, ROW_LAST_SEEN_AT,
-	  ROW_UNRESOLVED_BY, ROW_SCRIPT_ID, ROW_DEFINES, ROW_KIND, ROW_ORIGIN, ROW_RECORDED_BY};
+	  ROW_UNRESOLVED_BY, ROW_SCRIPT_ID, ROW_DEFINES, ROW_KIND, ROW_ORIGIN, ROW_RECORDED_BY,
+	  ROW_PRODUCER};
 
 static const char *const node_columns[] = {"id", "dataset_id", "serial", "was_cataloged", "ref",
 	NULL};
 static const char *const edge_columns[] = {"from_id", "to_id", "target_id", "serial",
 	"first_seen_at", "last_seen_at", "unresolved_by", "script_id", "defines", "kind", "origin",
-	"recorded_by", NULL};
+	"recorded_by", "producer", NULL};
+static const char *const removal_columns[] = {"origin", NULL};
 static const char *const no_columns[] = {NULL};
 /* clang-format on */
 
@@ -51,6 +53,8 @@ struct LineageGraph
 	Lookup into;
 	Lookup into_dataset;
 	Lookup of_script;
+
+	Lookup removals;
 };
 
 const char *const edge_kind_names[] = {"table", "indirect", "value", "copy", NULL};
@@ -81,6 +85,7 @@ graph_open(void)
 	lookup_init(&graph->into, "lineage_edge", "lineage_edge_to", 2, edge_columns);
 	lookup_init(&graph->into_dataset, "lineage_edge", "lineage_edge_to", 1, edge_columns);
 	lookup_init(&graph->of_script, "lineage_edge", "lineage_edge_script", 1, edge_columns);
+	lookup_init(&graph->removals, "removed_edge", "removed_edge_pkey", 3, removal_columns);
 	return graph;
 }
 
@@ -89,7 +94,7 @@ graph_close(LineageGraph *graph)
 {
 	Lookup *lookups[] = {&graph->node_by_id, &graph->dataset_by_ref, &graph->from,
 						 &graph->between,	 &graph->into,			 &graph->into_dataset,
-						 &graph->of_script};
+						 &graph->of_script,	 &graph->removals};
 
 	for (size_t i = 0; i < lengthof(lookups); i++)
 		lookup_close(lookups[i]);
@@ -123,6 +128,15 @@ graph_has_node(const char *ref)
 	found = lookup_find(&nodes, CStringGetTextDatum(ref));
 	lookup_close(&nodes);
 	return found;
+}
+
+bool
+graph_table_was_dropped(const char *ref)
+{
+	return sql_read("SELECT FROM catalog_store.lineage_node "
+					"WHERE id = $1 AND dropped_at IS NOT NULL",
+					arg_int8(graph_hash(ref)))
+			   .count > 0;
 }
 
 /* Return whether a reference's dataset is in the catalog.  A file needs none. */
@@ -210,6 +224,7 @@ edge_of_row(const Datum *row)
 						  .first_seen_at = DatumGetTimestampTz(row[ROW_FIRST_SEEN_AT]),
 						  .last_seen_at = DatumGetTimestampTz(row[ROW_LAST_SEEN_AT]),
 						  .unresolved_by = DatumGetInt64(row[ROW_UNRESOLVED_BY]),
+						  .producer = DatumGetInt64(row[ROW_PRODUCER]),
 						  .origin = TextDatumGetCString(row[ROW_ORIGIN]),
 						  .recorded_by = TextDatumGetCString(row[ROW_RECORDED_BY]),
 						  .defines = DatumGetBool(row[ROW_DEFINES])};
@@ -230,7 +245,27 @@ edge_merge(LineageEdge *edge, const LineageEdge *duplicate)
 	{
 		edge->last_seen_at = duplicate->last_seen_at;
 		edge->recorded_by = duplicate->recorded_by;
+		edge->producer = duplicate->producer;
 	}
+}
+
+int64
+edge_producer(const LineageEdge *edge)
+{
+	return edge->producer != 0 ? edge->producer : graph_hash(edge->recorded_by);
+}
+
+bool
+graph_edge_was_removed(LineageGraph *graph, const LineageEdge *edge)
+{
+	lookup_start(&graph->removals, Int64GetDatum(edge->from_id), Int64GetDatum(edge->to_id),
+				 Int64GetDatum(edge_producer(edge)));
+	while (lookup_next(&graph->removals))
+	{
+		if (strcmp(TextDatumGetCString(graph->removals.values[0]), edge->origin) == 0)
+			return true;
+	}
+	return false;
 }
 
 /*

@@ -58,6 +58,7 @@ typedef struct LineageEdge
 	TimestampTz first_seen_at;
 	TimestampTz last_seen_at;
 	int64 unresolved_by;
+	int64 producer;			 /* the graph_hash of the latest producer's identity, or 0 */
 	const char *origin;		 /* the kind of producer, such as "sql" or "view" */
 	const char *recorded_by; /* the reference of the latest call, script or view to record it */
 	EdgeKind kind;
@@ -95,6 +96,18 @@ extern int64 graph_hash(const char *text);
 
 /* Return whether an edge was ever recorded at this reference.  It costs one index lookup. */
 extern bool graph_has_node(const char *ref);
+
+/* Return whether a recorded statement has dropped this table, and none has created it since. */
+extern bool graph_table_was_dropped(const char *ref);
+
+/*
+ * Return the hash by which an edge's producer is recognized.  Imports and version 0.1.0 store none,
+ * and then the script that recorded the edge stands for it.
+ */
+extern int64 edge_producer(const LineageEdge *edge);
+
+/* Return whether a person has removed this edge, as this producer of this origin gave it. */
+extern bool graph_edge_was_removed(LineageGraph *graph, const LineageEdge *edge);
 
 /*
  * Return a node, which is the same struct each time.  graph_node_named creates one in memory if

@@ -1,30 +1,22 @@
 /*
  * rewire.c
- *		Replacing lineage edges by others, when catalog_move() moves them to a new name, and
- *		when such a move is rolled back.
+ *		Replacing lineage edges by others: for catalog_move(), imports and people's corrections,
+ *		and when one of those is rolled back.
  *
  * The input is a JSON array of steps, each {"before": edge, "after": edge}, where either may
  * be null.  A step deletes its "before" and inserts its "after".  The output lists the steps
  * that were really taken, in the same form.  To undo them, pass that list back with "before"
- * and "after" swapped.
+ * and "after" swapped.  An edge with "removal": true stands for the note that it was removed.
  */
 #include "postgres.h"
 
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
+#include "base/string_map.h"
 #include "json/arguments.h"
-#include "json/jsonb_build.h"
 #include "lineage/edge_rows.h"
-
-/* The "before" or the "after" of one step. */
-typedef struct StepEdge
-{
-	bool exists; /* false if the step has none, or if it turned out to need no write */
-	GraphNode *from;
-	GraphNode *to;
-	LineageEdge edge;
-} StepEdge;
+#include "lineage/rewire.h"
 
 static TimestampTz
 time_at(JsonbContainer *object, const char *key)
@@ -45,10 +37,13 @@ read_side(LineageGraph *graph, Jsonb *steps, uint32 index, const char *key)
 	const JsonbValue *given = object_get(value_as_object(step, "step"), key);
 	StepEdge side = {.exists = given != NULL};
 	JsonbContainer *object;
+	const char *producer;
 
 	if (given == NULL)
 		return side;
 	object = value_as_object(given, key);
+	producer = object_get_string(object, "producer");
+	side.is_removal = object_has(object, "removal");
 	side.from = graph_node_named(graph, object_get_string(object, "from"));
 	side.to = graph_node_named(graph, object_get_string(object, "to"));
 	side.exists = graph_node_try_hold(side.from) && graph_node_try_hold(side.to);
@@ -58,6 +53,7 @@ read_side(LineageGraph *graph, Jsonb *steps, uint32 index, const char *key)
 					  .first_seen_at = time_at(object, "first_seen_at"),
 					  .last_seen_at = time_at(object, "last_seen_at"),
 					  .unresolved_by = pg_strtoint64(object_get_string(object, "unresolved_by")),
+					  .producer = producer != NULL ? pg_strtoint64(producer) : 0,
 					  .origin = object_get_string(object, "origin"),
 					  .recorded_by = object_get_string(object, "recorded_by"),
 					  .kind = choose(object_get_string(object, "kind"), edge_kind_names, "kind"),
@@ -65,9 +61,8 @@ read_side(LineageGraph *graph, Jsonb *steps, uint32 index, const char *key)
 	return side;
 }
 
-/* Return the stored edge that has the same ends and origin, if there is one. */
-static StepEdge
-stored_duplicate(LineageGraph *graph, const StepEdge *side)
+StepEdge
+step_edge_stored(LineageGraph *graph, const StepEdge *side)
 {
 	List *rows = graph_rows_between(graph, side->from->id, side->to->id);
 	StepEdge duplicate = {.from = side->from, .to = side->to};
@@ -103,10 +98,22 @@ build_side(JsonbBuilder *out, const char *key, const StepEdge *side)
 	build_time(out, "first_seen_at", edge->first_seen_at);
 	build_time(out, "last_seen_at", edge->last_seen_at);
 	build_string(out, "unresolved_by", psprintf(INT64_FORMAT, edge->unresolved_by));
+	build_string(out, "producer", psprintf(INT64_FORMAT, edge->producer));
 	build_string(out, "origin", edge->origin);
 	build_string(out, "recorded_by", edge->recorded_by);
 	build_string(out, "kind", edge_kind_names[edge->kind]);
 	build_bool(out, "defines", edge->defines);
+	if (side->is_removal)
+		build_bool(out, "removal", true);
+	build_end(out);
+}
+
+void
+step_build(JsonbBuilder *out, const StepEdge *before, const StepEdge *after)
+{
+	build_object(out, NULL);
+	build_side(out, "before", before);
+	build_side(out, "after", after);
 	build_end(out);
 }
 
@@ -116,12 +123,9 @@ finish_step(JsonbBuilder *out, EdgeInserts rows, const StepEdge *before, const S
 {
 	if (!before->exists && !after->exists)
 		return;
-	if (after->exists)
+	if (after->exists && !after->is_removal)
 		edge_rows_insert(rows, after->from, after->to, &after->edge);
-	build_object(out, NULL);
-	build_side(out, "before", before);
-	build_side(out, "after", after);
-	build_end(out);
+	step_build(out, before, after);
 }
 
 /*
@@ -144,6 +148,88 @@ merge_into(JsonbBuilder *out, EdgeInserts rows, const StepEdge *duplicate,
 		finish_step(out, rows, duplicate, &merged);
 }
 
+/* Decide whether a step's "after" is to be inserted.  The note of a removal is stored at once. */
+static bool
+is_to_add(LineageGraph *graph, JsonbBuilder *out, EdgeInserts rows, const StepEdge *added)
+{
+	StepEdge duplicate;
+
+	if (added->is_removal)
+		return edge_rows_insert_removal(&added->edge);
+	duplicate = step_edge_stored(graph, added);
+	if (duplicate.exists)
+		merge_into(out, rows, &duplicate, &added->edge);
+	return !duplicate.exists && added->from != added->to;
+}
+
+/* Add the edge between two datasets, if their columns have an edge of the same origin. */
+static void
+complete_pair(LineageGraph *graph, JsonbBuilder *out, EdgeInserts rows, StepEdge pair)
+{
+	List *edges;
+
+	if (pair.from == pair.to || step_edge_stored(graph, &pair).exists)
+		return;
+	edges = graph_edges_into_dataset(graph, pair.to->id);
+	for (int i = 0; i < list_length(edges); i++)
+	{
+		const LineageEdge *edge = list_nth(edges, i);
+		const GraphNode *from = graph_node(graph, edge->from_id);
+
+		if (from != NULL && from->dataset_id == pair.from->id &&
+			strcmp(edge->origin, pair.edge.origin) == 0)
+		{
+			pair.edge = *edge;
+			pair.edge.kind = EDGE_TABLE;
+			finish_step(out, rows, &(StepEdge){0}, &pair);
+			return;
+		}
+	}
+}
+
+/*
+ * Corrections may be undone in any order.  That could leave an edge between columns without the one
+ * between their datasets, and the impact of a dataset follows only the latter.  So add it.
+ */
+static void
+complete_corrections(LineageGraph *graph, JsonbBuilder *out, const List *corrected)
+{
+	EdgeInserts rows = edge_rows_begin();
+	StringMap *seen = map_create();
+
+	snapshot_push_fresh();
+	for (int i = 0; i < list_length(corrected); i++)
+	{
+		const StepEdge *side = list_nth(corrected, i);
+		const char *key = psprintf(INT64_FORMAT " " INT64_FORMAT " %s", side->from->dataset_id,
+								   side->to->dataset_id, side->edge.origin);
+
+		if (map_get(seen, key) == NULL)
+			complete_pair(graph, out, rows,
+						  (StepEdge){true, false,
+									 graph_node_named(graph, ref_without_column(side->from->ref)),
+									 graph_node_named(graph, ref_without_column(side->to->ref)),
+									 side->edge});
+		map_put(seen, key, side);
+	}
+	edge_rows_end(rows);
+	graph_close(graph);
+	PopActiveSnapshot();
+}
+
+/* Append a copy of a side to the list if it belongs to a person's correction. */
+static List *
+append_if_corrected(List *corrected, const StepEdge *side)
+{
+	StepEdge *copy;
+
+	if (!side->exists || (!side->is_removal && strcmp(side->edge.origin, MANUAL_ORIGIN) != 0))
+		return corrected;
+	copy = palloc(sizeof(StepEdge));
+	*copy = *side;
+	return lappend(corrected, copy);
+}
+
 /*
  * Take the steps, and return those that changed something.  All deletions come before any
  * insertion, because one step's "after" may be another's "before", as when two tables swap
@@ -157,6 +243,7 @@ catalog_store_rewire_edges(PG_FUNCTION_ARGS)
 	StepEdge *removed = palloc(JB_ROOT_COUNT(steps) * sizeof(StepEdge));
 	EdgeInserts rows = edge_rows_begin();
 	JsonbBuilder out = {0};
+	List *corrected = NIL;
 	LineageGraph *graph;
 
 	snapshot_push_fresh();
@@ -164,7 +251,10 @@ catalog_store_rewire_edges(PG_FUNCTION_ARGS)
 	for (uint32 i = 0; i < JB_ROOT_COUNT(steps); i++)
 	{
 		removed[i] = read_side(graph, steps, i, "before");
-		removed[i].exists = removed[i].exists && edge_rows_delete(&removed[i].edge);
+		corrected = append_if_corrected(corrected, &removed[i]);
+		if (removed[i].exists)
+			removed[i].exists = removed[i].is_removal ? edge_rows_delete_removal(&removed[i].edge)
+													  : edge_rows_delete(&removed[i].edge);
 	}
 	graph_close(graph);
 	PopActiveSnapshot();
@@ -175,15 +265,15 @@ catalog_store_rewire_edges(PG_FUNCTION_ARGS)
 	for (uint32 i = 0; i < JB_ROOT_COUNT(steps); i++)
 	{
 		StepEdge added = read_side(graph, steps, i, "after");
-		StepEdge duplicate = added.exists ? stored_duplicate(graph, &added) : added;
 
-		if (duplicate.exists)
-			merge_into(&out, rows, &duplicate, &added.edge);
-		added.exists = added.exists && !duplicate.exists && added.from != added.to;
+		corrected = append_if_corrected(corrected, &added);
+		added.exists = added.exists && is_to_add(graph, &out, rows, &added);
 		finish_step(&out, rows, &removed[i], &added);
 	}
 	edge_rows_end(rows);
 	graph_close(graph);
 	PopActiveSnapshot();
+	if (corrected != NIL)
+		complete_corrections(graph, &out, corrected);
 	PG_RETURN_JSONB_P(build_finish(&out));
 }

@@ -1,6 +1,6 @@
 /*
  * sql_lineage.c
- *		The SQL function catalog_sql_lineage, which returns what a statement reads and writes as
+ *		The SQL function catalog_sql_lineage, which returns what SQL reads and writes as
  *		JSON, and records nothing.
  */
 #include "postgres.h"
@@ -8,7 +8,7 @@
 #include "connections/access.h"
 #include "json/arguments.h"
 #include "json/jsonb_build.h"
-#include "lineage/statement.h"
+#include "lineage/script.h"
 
 /* Adds a column as an array: the parts of its table's path, and then its name. */
 static void
@@ -28,26 +28,16 @@ compare_outputs(const ListCell *left, const ListCell *right)
 				  ((const OutputColumn *) lfirst(right))->name);
 }
 
-static int
-compare_columns(const ListCell *left, const ListCell *right)
-{
-	const QualifiedColumn *a = lfirst(left);
-	const QualifiedColumn *b = lfirst(right);
-	int order = path_compare(a->table, b->table);
-
-	return order != 0 ? order : strcmp(a->name, b->name);
-}
-
 /* Adds the member for one output: its sources, sorted and without duplicates. */
 static void
 build_sources(JsonbBuilder *out, const char *output, List *sources)
 {
-	list_sort(sources, compare_columns);
+	list_sort(sources, compare_column_cells);
 	build_array(out, output);
 	for (int i = 0; i < list_length(sources); i++)
 	{
 		if (i == 0 ||
-			compare_columns(list_nth_cell(sources, i - 1), list_nth_cell(sources, i)) != 0)
+			compare_column_cells(list_nth_cell(sources, i - 1), list_nth_cell(sources, i)) != 0)
 			build_column_name(out, *(const QualifiedColumn *) list_nth(sources, i));
 	}
 	build_end(out);
@@ -87,6 +77,26 @@ build_outputs(JsonbBuilder *out, const SqlAnalysis *analysis)
 	build_end(out);
 }
 
+/* Adds the keys that describe one statement, or the sum of several. */
+static void
+build_analysis(JsonbBuilder *out, const SqlAnalysis *analysis)
+{
+	build_array(out, "reads");
+	for (int i = 0; i < analysis->read_count; i++)
+		build_strings(out, NULL, analysis->reads[i].parts, analysis->reads[i].length);
+	build_end(out);
+	if (analysis->writes.length > 0)
+		build_strings(out, "writes", analysis->writes.parts, analysis->writes.length);
+	else
+		build_null(out, "writes");
+	build_outputs(out, analysis);
+	build_array(out, "indirect");
+	for (int i = 0; i < analysis->indirect_count; i++)
+		build_column_name(out, analysis->indirect[i]);
+	build_end(out);
+	build_strings(out, "unresolved", analysis->unresolved, analysis->unresolved_count);
+}
+
 PG_FUNCTION_INFO_V1(catalog_sql_lineage);
 Datum
 catalog_sql_lineage(PG_FUNCTION_ARGS)
@@ -97,23 +107,20 @@ catalog_sql_lineage(PG_FUNCTION_ARGS)
 	ConnectionStatement statement = statement_create(
 		name != NULL ? connection_require_visible(&caller, name) : NULL, &caller, sql,
 		(SqlDefaults){optional_text_argument(fcinfo, 2), optional_text_argument(fcinfo, 3)});
-	const SqlAnalysis *analysis = &statement.analysis;
+	const ScriptPart *script = script_analyze_or_raise(&statement);
 	JsonbBuilder out = build_document();
 
-	statement_analyze_or_raise(&statement);
-	build_array(&out, "reads");
-	for (int i = 0; i < analysis->read_count; i++)
-		build_strings(&out, NULL, analysis->reads[i].parts, analysis->reads[i].length);
-	build_end(&out);
-	if (analysis->writes.length > 0)
-		build_strings(&out, "writes", analysis->writes.parts, analysis->writes.length);
-	else
-		build_null(&out, "writes");
-	build_outputs(&out, analysis);
-	build_array(&out, "indirect");
-	for (int i = 0; i < analysis->indirect_count; i++)
-		build_column_name(&out, analysis->indirect[i]);
-	build_end(&out);
-	build_strings(&out, "unresolved", analysis->unresolved, analysis->unresolved_count);
+	build_analysis(&out, &script->statement.analysis);
+	if (script->is_compound)
+	{
+		build_array(&out, "statements");
+		for (int i = 0; i < list_length(script->parts); i++)
+		{
+			build_object(&out, NULL);
+			build_analysis(&out, &((ScriptPart *) list_nth(script->parts, i))->statement.analysis);
+			build_end(&out);
+		}
+		build_end(&out);
+	}
 	PG_RETURN_JSONB_P(build_finish(&out));
 }

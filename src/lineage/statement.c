@@ -12,7 +12,6 @@
 #include "base/limits.h"
 #include "base/scratch.h"
 #include "db/lookup.h"
-#include "db/subtransaction.h"
 #include "lineage/partitions.h"
 #include "lineage/statement.h"
 #include "lineage/unanalyzed.h"
@@ -106,9 +105,14 @@ find_table(const ConnectionStatement *statement, NamePath table, const char *con
 static bool
 find_columns(void *argument, NamePath table, const char ***columns, int *count)
 {
+	const ConnectionStatement *statement = argument;
+	const TemporaryTable *temporary =
+		statement->temporaries != NULL ? temporary_find(statement->temporaries, table) : NULL;
 	SqlRow row;
 
-	if (!find_table(argument, table, LOOKUP_COLUMNS("removed_at", "column_names"), &row))
+	if (temporary != NULL)
+		return temporary_columns(temporary, columns, count);
+	if (!find_table(statement, table, LOOKUP_COLUMNS("removed_at", "column_names"), &row))
 		return false;
 	*columns = text_array_elements(row_datum(row, 1), count);
 	return *count > 0;
@@ -143,32 +147,27 @@ find_type(void *argument, NamePath table, const char *column)
 }
 
 /*
- * The parser's TemporaryFinder.  A name means a temporary table if no cataloged table has
- * it, and the lineage graph has a temporary table of that name from an earlier statement.
+ * The parser's TemporaryFinder.  A temporary table hides a cataloged one of its name, unless it
+ * comes from an earlier call that may have been made in another session.
  */
 static bool
 is_temporary(void *argument, NamePath table)
 {
 	const ConnectionStatement *statement = argument;
+	TemporaryTables *all = statement->temporaries;
 	MemoryContext scratch = scratch_begin();
-	const char *ref = NULL;
-	bool is_known;
+	NamePath path = path_copy(table);
+	const TemporaryTable *temporary;
+	bool is_meant;
 	SqlRow row;
 
-	if (!find_table(statement, table, LOOKUP_COLUMNS("removed_at"), &row))
-	{
-		NamePath temporary = {table.length, palloc(table.length * sizeof(char *))};
-
-		memcpy(temporary.parts, table.parts, table.length * sizeof(char *));
-		temporary.parts[table.length - 2] =
-			connection_dialect(statement->connection)->temporary_schema;
-		ref = table_ref(statement->connection, temporary);
-	}
-	is_known = ref != NULL &&
-			   (statement->caller == NULL || caller_can_see_ref(statement->caller, ref)) &&
-			   graph_has_node(ref);
+	path.parts[path.length - 2] = all->dialect->temporary_schema;
+	temporary = temporary_find(all, path);
+	is_meant =
+		temporary != NULL && (all->is_one_session || !temporary->is_from_earlier_call ||
+							  !find_table(statement, table, LOOKUP_COLUMNS("removed_at"), &row));
 	scratch_end(scratch);
-	return is_known;
+	return is_meant;
 }
 
 /* Returns the references of the paths, leaving out any that no dataset can have. */
@@ -187,21 +186,25 @@ table_refs(const Connection *connection, const NamePath *paths, int count)
 	return refs;
 }
 
-/* Runs the parser and fills in the statement's output.  It is a SubtransactionBody. */
-static void
-analyze(void *argument)
+SqlSession
+statement_session(ConnectionStatement *statement)
 {
-	ConnectionStatement *statement = argument;
+	return (SqlSession){.dialect = connection_dialect(statement->connection),
+						.server = connection_default_server(statement->connection),
+						.catalog = statement->defaults.catalog,
+						.schema = statement->defaults.schema,
+						.search_path = statement->search_path,
+						.search_path_count = statement->search_path_count,
+						.find_columns = find_columns,
+						.find_type = find_type,
+						.is_temporary = statement->temporaries != NULL ? is_temporary : NULL,
+						.argument = statement};
+}
+
+void
+statement_set_analysis(ConnectionStatement *statement, SqlAnalysis analysis)
+{
 	const Connection *connection = statement->connection;
-	SqlSession session = {.dialect = connection_dialect(connection),
-						  .server = connection_default_server(connection),
-						  .catalog = statement->defaults.catalog,
-						  .schema = statement->defaults.schema,
-						  .find_columns = find_columns,
-						  .find_type = find_type,
-						  .is_temporary = connection != NULL ? is_temporary : NULL,
-						  .argument = statement};
-	SqlAnalysis analysis = sql_analyze(statement->sql, &session);
 	List *named;
 
 	partitions_replace(connection, statement->caller, &analysis);
@@ -220,25 +223,44 @@ analyze(void *argument)
 		analysis.kind != STATEMENT_QUERY && analysis.kind != STATEMENT_OTHER;
 }
 
+/* Runs the parser and fills in the statement's output.  It is a SubtransactionBody. */
+static void
+analyze(void *argument)
+{
+	ConnectionStatement *statement = argument;
+	SqlSession session = statement_session(statement);
+
+	statement_set_analysis(statement, sql_analyze(statement->sql, &session));
+}
+
 void
 statement_analyze_or_raise(ConnectionStatement *statement)
 {
 	analyze(statement);
 }
 
-void
-statement_analyze(ConnectionStatement *statement)
+bool
+statement_try(ConnectionStatement *statement, SubtransactionBody step, void *argument)
 {
-	ErrorData *error = run_in_subtransaction(analyze, statement, SUBTRANSACTION_COMMIT);
+	ErrorData *error = run_in_subtransaction(step, argument, SUBTRANSACTION_COMMIT);
 
 	if (error == NULL)
-		return;
+		return true;
 	if (error->sqlerrcode != ERRCODE_INVALID_PARAMETER_VALUE &&
 		ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_PROGRAM_LIMIT_EXCEEDED)
 		ReThrowError(error);
 	statement->problem = error_as_line(error);
 	statement->analysis = (SqlAnalysis){.kind = STATEMENT_OTHER};
+	statement->named = statement->reads = NIL;
+	statement->writes = NULL;
 	statement->has_unknown_sources = unanalyzed_may_write(statement->sql);
+	return false;
+}
+
+void
+statement_analyze(ConnectionStatement *statement)
+{
+	statement_try(statement, analyze, statement);
 }
 
 bool

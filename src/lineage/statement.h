@@ -5,7 +5,9 @@
 #ifndef CATALOG_STATEMENT_H
 #define CATALOG_STATEMENT_H
 
+#include "db/subtransaction.h"
 #include "lineage/edges.h"
+#include "lineage/temporary.h"
 #include "sources/source.h"
 #include "sqlparse/analysis.h"
 
@@ -17,6 +19,9 @@ typedef struct ConnectionStatement
 	const Caller *caller; /* tables hidden from it count as unknown; if NULL, none is hidden */
 	const char *sql;
 	SqlDefaults defaults;
+	const char **search_path; /* see SqlSession */
+	int search_path_count;
+	TemporaryTables *temporaries; /* those that it may name, or NULL */
 
 	/* Output of statement_analyze. */
 	const char *problem; /* why it could not be parsed, or NULL; if set, the lists are empty */
@@ -41,6 +46,18 @@ extern ConnectionStatement statement_create(const Connection *connection, const 
  */
 extern void statement_analyze_or_raise(ConnectionStatement *statement);
 extern void statement_analyze(ConnectionStatement *statement);
+
+/*
+ * Runs a step of an analysis.  If that fails as statement_analyze may, this empties the output,
+ * sets "problem" and returns false.
+ */
+extern bool statement_try(ConnectionStatement *statement, SubtransactionBody step, void *argument);
+
+/* Returns what the parser needs to know in order to analyze SQL in the statement's place. */
+extern SqlSession statement_session(ConnectionStatement *statement);
+
+/* Fills in the statement's output from an analysis. */
+extern void statement_set_analysis(ConnectionStatement *statement, SqlAnalysis analysis);
 
 /* Returns the reference of a connection's table, or NULL if no dataset can have this path. */
 extern const char *table_ref(const Connection *connection, NamePath path);

@@ -43,6 +43,11 @@ SELECT is(jsonb_path_query_array(:'report', '$.not_imported[*].unique_id'), '["m
 SELECT is(jsonb_path_query_array(:'report', '$.parts_not_imported[*].part'), '["column gone", "upstream: model.shop.unbuilt"]', 'so are a missing column and a missing upstream table');
 SELECT is(catalog_import_dbt('lake', manifest) -> 'changesets', '[]', 'a second import writes nothing') FROM project;
 
+SELECT catalog_remove_edge(from_ref, to_ref) ->> 'changeset_id' AS removed FROM catalog.lineage WHERE (mcp_ref_path(from_ref))[2] = 'pay' \gset
+SELECT is(catalog_import_dbt('lake', manifest) -> 'edges_added', '0', 'an import does not restore an edge that a person removed') FROM project;
+SELECT is(edges(), 'refunds orders dbt', 'so it stays away');
+SELECT catalog_rollback(:removed) AS a \gset
+
 SELECT is(catalog_import_dbt('lake', manifest(node('model', 'orders', '{"description": "Other"}'), 'other')) @> '{"aspects_written": 0, "aspects_kept": 1, "edges_removed": 0}',
           true, 'another project neither replaces nor removes');
 SELECT put(d('sales.orders'), 'add_owner', 'person') AS a, declare('sales.orders', 'id') AS b \gset

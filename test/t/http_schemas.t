@@ -146,6 +146,9 @@ sub use_lineage {
     rpc('record_call', connection => 'ice', sql => "INSERT INTO ice.s.u $select");
     rpc('record_call', connection => 'here', sql => 'SELECT amount FROM shop.orders');
     rpc('sql_lineage', sql => "INSERT INTO ice.s.u $select WHERE id > 0", connection => 'ice');
+    rpc('sql_lineage', sql => "TRUNCATE TABLE ice.s.u; INSERT INTO ice.s.u $select", connection => 'ice');
+    rpc('add_edge', from_ref => $orders, to_ref => $events, options => { dry_run => \1 });
+    rpc($_, from_ref => $orders, to_ref => $events) for qw(add_edge remove_edge);
     rpc('enrich', connection => 'here', sql => 'SELECT * FROM shop.orders, shop.amounts');
     rpc('enrich_dataset', ref => $orders);
     rpc('record_script_run', run => { script => 'odd', status => 'succeeded', queries => [ { connection => 'ice', sql => 'SELECT (' } ] });

@@ -126,5 +126,12 @@ is($node->query(q{SELECT count(*) FROM catalog.aspects WHERE aspect = 'tags' AND
 $node->query(q{SELECT catalog_rollback(id) FROM catalog.changesets WHERE note = 'kept without changes'});
 is($node->query(q{SELECT status FROM catalog.insights WHERE text = 'kept without changes'}), 'pending', 'as does an apply that changed no aspect');
 
+$node->query(<<~'SQL');
+    SELECT catalog_record_call('lake', format('CREATE TEMPORARY TABLE lake.pg_temp.%s AS SELECT 1', name)) FROM unnest('{gone,kept}'::text[]) AS name;
+    UPDATE catalog_store.temporary_table SET written_at = now() - interval '8 days' WHERE lower_name = 'gone';
+    SQL
+run_due();
+is($node->query('SELECT lower_name FROM catalog_store.temporary_table'), 'kept', "a session's temporary table is forgotten after a week");
+
 $node->verify_and_stop;
 done_testing();

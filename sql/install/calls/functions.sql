@@ -8,7 +8,7 @@ COMMENT ON FUNCTION @extschema@.catalog_execute IS 'runs a statement on a Trino 
 
 CREATE FUNCTION @extschema@.catalog_record_call(connection text, sql text, options jsonb DEFAULT '{}') RETURNS @extschema@.mcp_ref
 LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
-COMMENT ON FUNCTION @extschema@.catalog_record_call IS 'records a statement that was run elsewhere, and its lineage';
+COMMENT ON FUNCTION @extschema@.catalog_record_call IS 'records SQL that was run elsewhere, and its lineage';
 
 CREATE FUNCTION @extschema@.catalog_promote_call(call @extschema@.mcp_ref, name text, description text DEFAULT NULL) RETURNS jsonb
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
@@ -24,7 +24,7 @@ BEGIN
     -- Read the call through catalog.calls, which checks access.  "visible" has the tables that it read and the caller
     -- may see; each gets the curated query.  "named" has every table that it read or wrote.  That list is stored with
     -- the query, so that its SQL is shown only to those who may see all of those tables.
-    SELECT k.sql, v.status, array_remove(k.reads || k.writes, NULL) AS named, v.reads::text[] AS visible INTO promoted
+    SELECT k.sql, k.is_script, v.status, array_remove(k.reads || k.writes, NULL) AS named, v.reads::text[] AS visible INTO promoted
     FROM catalog.calls v JOIN catalog_store.call k USING (id)
     WHERE v.id = substring(@extschema@.mcp_ref_name(call) FROM '^[0-9]{1,18}$')::bigint;
     IF NOT FOUND THEN
@@ -35,6 +35,7 @@ BEGIN
     refusal := CASE WHEN promoted.sql IS NULL THEN 'its SQL was not kept'
                     WHEN promoted.status = 'failed' THEN 'it failed'
                     WHEN promoted.status = 'unknown' THEN 'it is not known to have succeeded'
+                    WHEN promoted.is_script THEN 'it has several statements'
                     WHEN datasets = '{}' THEN 'it read no cataloged dataset' END;
     IF refusal IS NOT NULL THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = format('cannot promote "%s": %s', call, refusal);

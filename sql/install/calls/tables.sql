@@ -19,7 +19,8 @@ CREATE TABLE catalog_store.call (
     sql text,
     unread_as bigint,                     -- a hash of the statement, set if it may read tables that the parser could not
                                           -- identify; impact analysis then searches its text
-    is_unknown boolean NOT NULL DEFAULT false -- the source may have run it, but did not say so; "succeeded" is false
+    is_unknown boolean NOT NULL DEFAULT false, -- the source may have run it, but did not say so; "succeeded" is false
+    is_script boolean NOT NULL DEFAULT false   -- it has several statements, or is a DO block
 );
 CREATE INDEX call_unread ON catalog_store.call (unread_as, connection_id, coalesce(writes, ''), id) WHERE unread_as IS NOT NULL;
 CREATE UNIQUE INDEX call_query ON catalog_store.call (connection_id, author, query_id)

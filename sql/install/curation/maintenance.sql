@@ -5,9 +5,9 @@
 --   {"applied": [ids]}    It marked these insights as applied.
 --   {"returned": [ids]}   It is a rollback, and made these insights pending again.
 --   {"moved", "grants", "edges", "captures"}
---                         It is a catalog_move(), an import, or a rollback of one.  "moved" has the references
---                         that the caller must be able to curate to roll it back.  The others list the changes to
---                         grants, to lineage edges, and to the references of insights and memories ("captures").
+--                         It is a catalog_move(), an import, a correction of lineage, or a rollback of one.  "moved" has
+--                         the references that the caller must be able to curate to roll it back.  The others list the
+--                         changes to grants, to lineage edges, and to the references of insights and memories ("captures").
 --                         A move that a purge has made impossible to roll back has "purged" instead: see purging.sql.
 
 -- Each element of the argument is {"id": a capture's id, "before": [references], "after": [references]}, and before[i]

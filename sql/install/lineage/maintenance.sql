@@ -84,7 +84,7 @@ LANGUAGE sql BEGIN ATOMIC
         LEFT JOIN renamed recorder ON recorder.id = catalog_store.node_id(e.recorded_by),
         jsonb_build_object(
             'from', e.from_ref, 'to', e.to_ref, 'origin', e.origin, 'recorded_by', e.recorded_by, 'kind', e.kind,
-            'defines', e.defines, 'unresolved_by', e.unresolved_by::text,
+            'defines', e.defines, 'unresolved_by', e.unresolved_by::text, 'producer', e.producer::text,
             'first_seen_at', catalog_store.utc(e.first_seen_at), 'last_seen_at', catalog_store.utc(e.last_seen_at)) AS edge
     ), step AS (
         TABLE moved
@@ -125,10 +125,13 @@ BEGIN
     SELECT ARRAY(SELECT id FROM nodes) INTO node_ids;
     DELETE FROM catalog_store.lineage_edge WHERE from_id IN (SELECT unnest(node_ids));
     DELETE FROM catalog_store.lineage_edge WHERE target_id IN (SELECT unnest(node_ids));
+    DELETE FROM catalog_store.removed_edge WHERE from_id IN (SELECT unnest(node_ids));
+    DELETE FROM catalog_store.removed_edge WHERE to_id IN (SELECT unnest(node_ids));
 
     DELETE FROM catalog_store.view_reading
     WHERE dataset_id IN (SELECT id FROM catalog_store.dataset WHERE connection_id = purged_id);
     DELETE FROM catalog_store.call WHERE connection_id = purged_id;
+    DELETE FROM catalog_store.temporary_table WHERE connection_id = purged_id;
     DELETE FROM catalog_store.dataset_use WHERE @extschema@.mcp_ref_connection(ref) = purged_name;
     DELETE FROM catalog_store.openlineage_run
     WHERE EXISTS (SELECT FROM unnest(inputs || outputs) AS r WHERE catalog_store.connection_in(r) = purged_name);

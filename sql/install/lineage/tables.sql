@@ -13,6 +13,7 @@ CREATE TABLE catalog_store.lineage_node (
     serial bigint GENERATED ALWAYS AS IDENTITY,
     was_cataloged boolean NOT NULL,       -- its dataset was in the catalog at the insert; if false, readers look again
     ref @extschema@.mcp_ref NOT NULL,
+    dropped_at timestamptz,               -- when a recorded statement dropped the table, until one creates it again
     PRIMARY KEY (id, serial)
 );
 CREATE INDEX lineage_node_ref ON catalog_store.lineage_node (ref);
@@ -38,11 +39,22 @@ CREATE TABLE catalog_store.lineage_edge (
     kind text NOT NULL CHECK (kind IN ('table', 'indirect', 'value', 'copy')),
     origin text NOT NULL,                 -- the kind of producer, such as "sql" or "view"
     recorded_by @extschema@.mcp_ref NOT NULL, -- the latest call, script or view that recorded it
+    producer bigint NOT NULL DEFAULT 0,   -- the hash of the latest statement, definition or job that recorded it, or 0
     PRIMARY KEY (from_id, to_id, serial)
 );
 CREATE INDEX lineage_edge_to ON catalog_store.lineage_edge (target_id, to_id, from_id);
 CREATE INDEX lineage_edge_script ON catalog_store.lineage_edge (script_id, from_id, to_id) WHERE script_id <> 0;
 COMMENT ON TABLE catalog_store.lineage_edge IS 'one lineage edge for each source, target and origin, apart from duplicates';
+
+CREATE TABLE catalog_store.removed_edge (
+    from_id bigint,
+    to_id bigint,
+    producer bigint,
+    serial bigint GENERATED ALWAYS AS IDENTITY,
+    origin text NOT NULL,
+    PRIMARY KEY (from_id, to_id, producer, serial)
+);
+COMMENT ON TABLE catalog_store.removed_edge IS 'the edges that people have removed, each with a producer that may not record it again';
 
 CREATE FUNCTION catalog_store.node_id(ref @extschema@.mcp_ref) RETURNS bigint
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_node_id';
@@ -84,6 +96,20 @@ CREATE INDEX view_reading_doubt ON catalog_store.view_reading (dataset_id) WHERE
 CREATE INDEX dataset_view ON catalog_store.dataset (connection_id) WHERE definition IS NOT NULL;
 COMMENT ON TABLE catalog_store.view_reading IS
     'for each scanned view, when its definition was parsed for lineage, and what was found';
+
+CREATE TABLE catalog_store.temporary_table (
+    owner_id bigint NOT NULL,             -- a hash of the role that recorded it, and of its session or user
+    name_id bigint NOT NULL,              -- a hash of its path
+    written_at timestamptz NOT NULL DEFAULT now(),
+    connection_id integer NOT NULL,
+    path text[] NOT NULL,
+    lower_name text NOT NULL,
+    content bytea NOT NULL                -- see lineage/temporary_store.c
+);
+CREATE INDEX temporary_table_name ON catalog_store.temporary_table (connection_id, owner_id, name_id);
+CREATE INDEX temporary_table_time ON catalog_store.temporary_table (written_at);
+COMMENT ON TABLE catalog_store.temporary_table IS
+    'not dumped: what recorded calls have put into the temporary tables of a source''s sessions';
 
 CREATE TABLE catalog_store.dataset_use (
     serial bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,

@@ -66,6 +66,10 @@ CREATE VIEW catalog_store.exported_activity (record, data) AS
 SELECT 'edge', to_jsonb(r) FROM (
     SELECT from_ref, to_ref, kind, origin, recorded_by, first_seen_at, last_seen_at FROM catalog_store.named_edge ORDER BY serial) r
 UNION ALL
+SELECT 'removed_edge', to_jsonb(r) FROM (
+    SELECT f.ref AS from_ref, t.ref AS to_ref, e.origin FROM catalog_store.removed_edge e
+    JOIN catalog_store.named_node f ON f.id = e.from_id JOIN catalog_store.named_node t ON t.id = e.to_id ORDER BY e.serial) r
+UNION ALL
 SELECT 'call', to_jsonb(r) FROM (
     SELECT 'mcp:call:' || k.id AS ref, c.name AS connection, called_at, author, via, succeeded, is_unknown, sql, error, parse_error,
            reads, writes, duration_ms, row_count, source_user, query_id

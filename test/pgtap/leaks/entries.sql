@@ -159,6 +159,11 @@ reads|catalog_move('mcp:space:(trino,lake,hive.mart)', 'mcp:space:(trino,lake,hi
 reads|catalog_profile(mcp_dataset('postgres', 'here', ARRAY[current_database()::text, 'shop', 'zqhidden']))
 reads|catalog_promote_call('mcp:call:3', 'query')
 |catalog_purge('<connection>')
+reads|catalog_add_edge('<ref>', '<spare>') THEN catalog.lineage THEN catalog_remove_edge('<ref>', '<spare>')
+reads|catalog_add_edge('<shown>', '<ref>', '{"dry_run": true}')
+reads|catalog_add_edge('<column>', '<spare>', '{"dry_run": true}')
+|catalog_remove_edge('<ref>', '<shown>', '{"dry_run": true}')
+|catalog_remove_edge('<shown>', '<ref>', '{"dry_run": true}')
 reads|catalog_record_call('<connection>', 'INSERT INTO hive.mart.spare SELECT * FROM <table>') THEN catalog.calls c, catalog_fetch(c.ref) THEN catalog.lineage
 reads|catalog_record_call('lake', 'INSERT INTO <table> SELECT * FROM hive.mart.shown') THEN catalog.calls c, catalog_fetch(c.ref) THEN catalog.lineage
 |catalog_record_openlineage('{"job": {"namespace": "etl", "name": "copy"}, "run": {"runId": "1"}, "inputs": [{"namespace": "trino://127.0.0.1:9", "name": "<table>"}], "outputs": [{"namespace": "trino://127.0.0.1:9", "name": "hive.mart.spare"}]}')

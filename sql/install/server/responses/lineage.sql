@@ -2,7 +2,7 @@
 -- server/json_schema.sql explains the notation.
 
 CREATE VIEW catalog_store.lineage_responses AS SELECT * FROM json_each($json${
-    "EdgeOrigin": "string -- What wrote the edge: sql, view, script, registration, declared, openlineage, datahub or dbt.",
+    "EdgeOrigin": "string -- What wrote the edge: sql, view, script, registration, declared, openlineage, datahub, dbt or manual.",
     "EdgeKind": "'table' | 'indirect' | 'value' | 'copy'",
     "Lineage": {
         "upstream": "Edge[]", "downstream": "Edge[]", "truncated": "boolean",
@@ -11,6 +11,12 @@ CREATE VIEW catalog_store.lineage_responses AS SELECT * FROM json_each($json${
     "rpc_lineage": "LineageStep",
     "LineageStep": {"@columns": "catalog_lineage", "direction": "'upstream' | 'downstream'", "origin": "EdgeOrigin", "kind": "EdgeKind"},
     "view_lineage": {"@columns": "catalog.lineage", "origin": "EdgeOrigin", "kind": "EdgeKind"},
+
+    "rpc_add_edge": "EdgeEdit",
+    "rpc_remove_edge": "EdgeEdit",
+    "EdgeEdit": {
+        "changeset_id": "integer | null -- Null if nothing changed, and for a dry run.", "from": "ref", "to": "ref",
+        "edges": "integer -- How many edges were added or removed.", "dry_run?": "true"},
 
     "rpc_impact": {
         "ref": "ref", "dependents": "Dependent[]", "unresolved": "Dependent[] -- What may depend on it, each with a reason.",
@@ -44,6 +50,8 @@ CREATE VIEW catalog_store.lineage_responses AS SELECT * FROM json_each($json${
         "...": "CuratedSummary", "inherited": "boolean", "inherited_from?": "ref -- The column that this one is a copy of."},
 
     "rpc_sql_lineage": {
+        "...": "StatementLineage", "statements?": "StatementLineage[] -- Set for several statements and for a DO block, which the other keys sum up."},
+    "StatementLineage": {
         "--": "A table is an array of the parts of its name. A column has its own name as one more part.",
         "reads": "string[][]", "writes": "string[] | null", "columns": "map<string[][]> -- For each output, the columns that it is computed from.",
         "indirect": "string[][] -- The columns that only filter, join or group.", "unresolved": "string[]"},
