@@ -19,7 +19,7 @@
 /* Words that may be called as functions even where the dialect reserves them. */
 #define RESERVED_FUNCTIONS                                                                         \
 	"cast|extract|trim|grouping|listagg|normalize|json_array|json_exists|json_object|"             \
-	"json_query|json_value|left|right|any|some|all|collation"
+	"json_query|json_value|left|right|any|some|all|collation|is (|like (|ilike (|overlaps ("
 
 /*
  * Appends a use to the tree.  If others are nested in it, the caller updates its "end"
