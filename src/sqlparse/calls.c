@@ -1,6 +1,6 @@
 /*
  * calls.c
- *		Records the functions that a statement calls, and asks the session which routines they are.
+ *		Records what a statement calls, and asks the session which routines those are.
  *
  * A routine that the session knows counts as a table, whose columns are what it returns.
  */

@@ -139,16 +139,15 @@ variable_assign_row(SqlResolver *r, BodyVariable *variable, ResolvedRelation *ro
 	int matched = 0;
 
 	if (variable->kind == VARIABLE_RECORD)
+	{
 		variable_set_fields(r, variable, row);
-
+		matched = row->count;
+	}
 	/* One value for several fields may be a whole row. */
-	if (variable->fields != NULL && (row->count > 1 || variable->fields->count == 1))
+	else if (variable->fields != NULL && (row->count > 1 || variable->fields->count == 1))
 		matched = Min(row->known_count, variable->fields->known_count);
 	for (int i = 0; i < row->count; i++)
-		variable_assign(r, variable,
-						i < matched || variable->kind == VARIABLE_RECORD
-							? variable->fields->columns[i].name
-							: NULL,
+		variable_assign(r, variable, i < matched ? variable->fields->columns[i].name : NULL,
 						row->columns[i].value.provenance);
 }
 
