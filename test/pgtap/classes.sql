@@ -73,7 +73,7 @@ FROM (VALUES ('sales', NULL), (NULL, 'sales'), ('sales', 'sales')) AS f (databas
 -- Upstream.
 SELECT is(declare('revenue', jsonb_build_object('upstream', ARRAY[at('a'), at('b.n'), at('later')])) -> 'unmatched',
           to_jsonb(ARRAY[at('later')::text]), 'a source that is not cataloged is reported');
-SELECT is(catalog_impact(at('a')) #>> '{dependents,0,ref}', bi('revenue')::text, 'a dashboard depends on its upstream');
+SELECT ok(catalog_impact(at('a')) -> 'dependents' @> jsonb_build_array(jsonb_build_object('ref', bi('revenue')::text)), 'a dashboard depends on its upstream');
 SELECT is(catalog_impact(at('a.k')) #>> '{unresolved,0,ref}', bi('revenue')::text, 'it may use any column of a dataset that is named whole');
 SELECT is(catalog_impact(at('b.n')) #>> '{dependents,0,ref}', bi('revenue')::text, 'it uses a column that is named');
 SELECT is((catalog_impact(at('b.k')) -> 'dependents') || (catalog_impact(at('b.k')) -> 'unresolved'), '[]', 'and no other of that dataset');

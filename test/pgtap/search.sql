@@ -107,7 +107,7 @@ SELECT is(names('gold'), 'Gold orders', 'a tag finds itself and the tagged datas
 SELECT is(names('sensitive midwinter'), 'pay', 'the curation of a column is searched');
 SELECT is(top('purchase') - '{score,highlights}'::text[] #- '{factors,text}',
           '{"ref": "mcp:dataset:(registered,lake,db.sales.orders)", "entity": "dataset", "name": "orders", "path": ["db", "sales", "orders"],
-            "connection": "lake", "type": "table", "description": "One row a purchase", "tags": ["Gold"], "removed": false, "exact": false,
+            "connection": "lake", "class": "data", "type": "table", "description": "One row a purchase", "tags": ["Gold"], "removed": false, "exact": false,
             "factors": {"popularity": 0, "quality": 0.97, "freshness": 0.5, "completeness": 0.835}}', 'a hit has all its members');
 SELECT is(top('walrus') -> 'factors' #- '{text}', '{"popularity": 0, "quality": 0.5, "freshness": 0.5, "completeness": 0.5}', 'unknown factors are neutral');
 SELECT is(names('phone'), 'phones Closing the books', 'a name counts for more than a word in a page');
@@ -119,7 +119,7 @@ SELECT is(catalog_search('orders') -> 'facets',
           '{"entity": [{"value": "dataset", "count": 3}], "connection": [{"value": "lake", "count": 3}], "type": [{"value": "table", "count": 3}],
             "schema": [{"value": "sales", "count": 2}, {"value": "archive", "count": 1}], "tags": [{"value": "Gold", "count": 1}],
             "owner": [{"value": "team-sales", "count": 1}], "domain": [{"value": "Commerce", "count": 1}],
-            "classification": [{"value": "INTERNAL", "count": 1}]}', 'facets');
+            "class": [{"value": "data", "count": 3}], "classification": [{"value": "INTERNAL", "count": 1}]}', 'facets');
 SELECT is(catalog_search('orders', filters::jsonb) ->> 'total', total::text, filters) FROM (VALUES
     ('{"schema": "sales"}', 2), ('{"schema": "db.sales"}', 2), ('{"schema": ["sales", "archive"]}', 3), ('{"schema": "sales", "tags": ["gold"]}', 1),
     ('{"schema": "archive", "tags": "gold"}', 0), ('{"type": "TABLE", "tags": [], "owner": null}', 3), ('{"domain": "commerce"}', 1),
