@@ -254,7 +254,8 @@ sub read_without_curation {
     };
     my $provider = $node->query('SHOW catalog.semantic_provider');
     $set->('noop', 'off');
-    rpc('fetch', ref => $_) for $orders, $amount;
+    rpc('fetch', ref => $_) for $orders, $amount, $customers, $orders =~ s/orders/shirts/r;
+    rpc('impact', ref => 'mcp:column:(postgres,here,postgres.shop.customers,id)');
     rpc($_, ref => $orders) for qw(impact enrich_dataset);
     get($_) for "$TABLES/shop.orders", '/v1/catalog/search';
     $set->($provider, 'ok');

@@ -68,13 +68,16 @@ enum
 
 /*
  * "use" has a row for each object and each column that it uses, where 0 is the whole relation.
+ * An exclusion constraint is not dropped along with a column that only its index's expression uses.
+ *
  * The branches after the first add the other reasons for which PostgreSQL refuses a DROP: a
  * partition key, an inherited column, a column of a typed table, and a member of an extension.
  * The last finds the columns that are named in a trigger's arguments, and leaves is_automatic null.
  */
 #define USE \
 	"use (classid, objid, objsubid, kind, is_automatic, relation, attnum, routine, part, uses_rows) AS (" \
-	"  SELECT d.classid, d.objid, d.objsubid, NULL, d.deptype = 'a', u.relation," \
+	"  SELECT coalesce(owner.refclassid, d.classid), coalesce(owner.refobjid, d.objid), d.objsubid, NULL," \
+	"    d.deptype = 'a' AND owner.refobjid IS NULL, u.relation," \
 	"    unnest(coalesce(u.columns, ARRAY[d.refobjsubid::int2])), u.routine," \
 	"    CASE WHEN u.classid = 'pg_constraint'::regclass THEN (SELECT conname FROM pg_constraint WHERE oid = u.objid)" \
 	"      WHEN u.classid = 'pg_class'::regclass AND u.objid <> " ROOT_OF("u.relation") \
@@ -82,6 +85,9 @@ enum
 	"    u.classid = 'pg_type'::regclass" \
 	"  FROM usable u, LATERAL (" \
 	"    SELECT * FROM pg_depend WHERE refclassid = u.classid AND refobjid = u.objid AND deptype IN ('n', 'a') OFFSET 0) d" \
+	"  LEFT JOIN LATERAL (" \
+	"    SELECT * FROM pg_depend WHERE d.classid = 'pg_class'::regclass AND classid = d.classid AND objid = d.objid" \
+	"      AND refclassid = 'pg_constraint'::regclass AND deptype = 'i' OFFSET 0) owner ON true" \
 	"  UNION ALL" \
 	"  SELECT d.classid, d.objid, 0, 'partition_key', false, d.objid, d.objsubid::int2, NULL, NULL, false" \
 	"  FROM pg_partitioned_table p, LATERAL (" \
