@@ -354,6 +354,10 @@ export interface Functions {
       dependents: Dependent[];
       /** What may depend on it, each with a reason. */
       unresolved: Dependent[];
+      /** A sentence for each reason why there may be more dependents. */
+      blind_spots: string[];
+      /** What the source would drop along with it, without an error. */
+      also_dropped: DroppedObject[];
       data_products: {
         ref: string;
         name: string;
@@ -508,6 +512,8 @@ export interface Functions {
       ref?: string;
       changed: number;
       written: number;
+      /** If upstream was given: the datasets in it that are not cataloged. */
+      unmatched?: string[];
       connection: string;
     };
   };
@@ -735,6 +741,7 @@ export interface Functions {
 /** One row of each view under /api/v1/views. */
 export interface Views {
   access_requests: AccessRequest;
+  all_datasets: AllDatasetRow;
   aspects: {
     ref: string;
     value: AspectValue;
@@ -862,6 +869,38 @@ export interface AccessRequest {
   decided_at: string | null;
   decided_by: string | null;
   requested_at: string;
+}
+
+export interface AllDatasetRow {
+  ref: string;
+  url: string | null;
+  kind: string;
+  name: string;
+  path: string[];
+  tags: string[];
+  type: DatasetType;
+  class: DatasetClass;
+  /** Set if the last scan could not read all of it. */
+  error: string | null;
+  domain: string | null;
+  owners: string[];
+  /** The source's own comment. */
+  comment: string | null;
+  removed: boolean;
+  /** An estimate. */
+  row_count: number | null;
+  changed_at: string;
+  connection: string;
+  created_at: string;
+  deprecated: boolean;
+  removed_at: string | null;
+  renamed_to: string | null;
+  size_bytes: number | null;
+  /** The curated description. */
+  description: string | null;
+  column_count: number;
+  classification: Classification | null;
+  removed_reason: RemovalReason | null;
 }
 
 /** Its shape depends on the aspect. */
@@ -1111,6 +1150,8 @@ export interface Column {
   path: string[];
   type: string;
   entity: "column";
+  /** The values of an enum, in order. */
+  labels?: string[];
   aspects: Aspects;
   /** The source's own comment. */
   comment: string | null;
@@ -1120,6 +1161,8 @@ export interface Column {
   nullable: boolean;
   /** From 1. */
   position: number;
+  /** The type that a domain is based on. */
+  base_type?: string;
   connection: string;
   /** How often the dataset was read lately. */
   popularity?: number;
@@ -1264,11 +1307,16 @@ export interface DataProduct {
 
 export interface Dataset {
   ref: string;
+  /** Where people open it in a browser. */
+  url: string | null;
   /** The kind of its connection. */
   kind: string;
   name: string;
   path: string[];
+  /** The last runs of a pipeline, latest first. */
+  runs?: PipelineRun[];
   type: DatasetType;
+  class: DatasetClass;
   /** Set if the last scan could not read all of it. */
   error?: string;
   entity: "dataset";
@@ -1291,6 +1339,8 @@ export interface Dataset {
   renamed_to?: string | null;
   /** The curated description, or else the source's comment. */
   description: string | null;
+  /** The edges that a pipeline's runs recorded, all listed as downstream. */
+  job_lineage?: Lineage;
   removed_reason?: RemovalReason | null;
   schema_version: number;
   schema_document: string | null;
@@ -1298,14 +1348,21 @@ export interface Dataset {
   enrichment_error?: string;
 }
 
+/** Tables, views and API operations are data. */
+export type DatasetClass = "data" | "routine" | "dashboard" | "chart" | "pipeline";
+
 export interface DatasetColumn {
   ref: string;
   name: string;
   type: string;
+  /** The values of an enum, in order. */
+  labels?: string[];
   aspects: Aspects;
   /** The source's own comment. */
   comment: string | null;
   nullable: boolean;
+  /** The type that a domain is based on. */
+  base_type?: string;
 }
 
 export interface DatasetRow {
@@ -1411,16 +1468,26 @@ export interface Deletion {
 
 export interface Dependent {
   ref: string;
+  via: Via;
   hops: number;
   owners: Owner[];
   reason?: string;
   dataset?: string;
+  /** The objects of it that the source knows to depend on something affected. */
+  objects: DependentObject[];
   removed?: boolean;
   /** The entity before it on the way. */
   through: string;
   /** Whether the column only filters, joins or groups its rows. */
   indirect?: boolean;
   cataloged?: boolean;
+}
+
+export interface DependentObject {
+  kind: ObjectKind;
+  name: string | null;
+  /** Whether it makes the source refuse the drop. */
+  blocks: boolean;
 }
 
 export interface DirectGrant {
@@ -1445,6 +1512,13 @@ export interface DocumentationLink {
   description: string | null;
 }
 
+export interface DroppedObject {
+  kind: ObjectKind;
+  /** Null if it is hidden. */
+  name: string | null;
+  dataset: string | null;
+}
+
 export interface Edge {
   to: string;
   from: string;
@@ -1455,7 +1529,7 @@ export interface Edge {
 
 export type EdgeKind = "table" | "indirect" | "value" | "copy";
 
-/** What wrote the edge: sql, view, script, registration, openlineage, datahub or dbt. */
+/** What wrote the edge: sql, view, script, registration, declared, openlineage, datahub or dbt. */
 export type EdgeOrigin = string;
 
 export interface EnrichedColumn {
@@ -1507,6 +1581,7 @@ export interface FacetCount {
 export interface Facets {
   tags: FacetCount[];
   type: FacetCount[];
+  class: FacetCount[];
   owner: FacetCount[];
   domain: FacetCount[];
   entity: FacetCount[];
@@ -1524,8 +1599,13 @@ export interface FileOrScript {
 
 export interface ForeignKey {
   name: string;
+  /** Its last column is a PERIOD. */
+  period?: true;
   columns: string[];
+  /** Older rows were not checked. */
+  not_valid?: true;
   references: string;
+  not_enforced?: true;
   referenced_columns: string[];
 }
 
@@ -1841,6 +1921,9 @@ export type NextCursor = string | null;
 /** The offset of the next page, or null on the last. */
 export type NextOffset = number | null;
 
+/** Such as view, routine, foreign_key, trigger, rule, policy, generated_column, index or publication. */
+export type ObjectKind = string;
+
 export interface OperationParameter {
   /** Such as path, query or header. */
   in: string | null;
@@ -1938,6 +2021,13 @@ export interface Persona {
   capabilities: Capability[];
   /** Roles that were dropped or renamed, and have lost the persona. */
   lapsed_roles: string[];
+}
+
+export interface PipelineRun {
+  run_id: string;
+  status: "running" | "succeeded" | "failed" | "aborted";
+  started_at: string | null;
+  finished_at: string | null;
 }
 
 /** A grant in the catalog, or a privilege that the source reports. */
@@ -2102,6 +2192,8 @@ export interface Quality {
 export interface RecordedOpenLineage {
   job: string | null;
   edges: number;
+  /** The job's dataset, if it has one. */
+  pipeline?: string | null;
   /** Items: A dataset that belongs to no connection. */
   unmatched: {
     name: string;
@@ -2123,6 +2215,20 @@ export interface RecordedTrinoEvent {
   column_edges: number;
   /** Those that the caller has no right to record. */
   edges_refused: number;
+}
+
+export interface ReferencingKey {
+  name: string;
+  /** Its last column is a PERIOD. */
+  period?: true;
+  columns: string[];
+  /** The dataset that has the key. */
+  dataset: string;
+  /** Older rows were not checked. */
+  not_valid?: true;
+  references: string;
+  not_enforced?: true;
+  referenced_columns: string[];
 }
 
 export interface RefusedRollback {
@@ -2281,6 +2387,8 @@ export interface SearchHit {
   tags: string[];
   /** The type of a dataset, or else the entity. */
   type: string;
+  /** Null unless it is a dataset. */
+  class: DatasetClass | null;
   /** Whether the query is its name. */
   exact: boolean;
   score: number;
@@ -2423,6 +2531,8 @@ export interface Space {
   entity: "space";
   grants: DirectGrant[];
   owners: string[];
+  /** The source's own comment. */
+  comment?: string;
   connection: string;
   dataset_count: number;
 }
@@ -2442,6 +2552,10 @@ export interface Structure {
   path?: string;
   /** Its tags in the API's document. */
   tags?: string[];
+  /** The enums and domains among the types of its columns. */
+  types?: {
+    [k: string]: UserType;
+  };
   /** The format of its files. */
   format?: string | null;
   /** The HTTP method of an API operation. */
@@ -2453,7 +2567,7 @@ export interface Structure {
   namespace?: boolean;
   /** An estimate. */
   row_count: number | null;
-  /** The SQL of a view. */
+  /** The SQL of a view or a routine. */
   definition: string | null;
   deprecated?: boolean;
   parameters?: OperationParameter[];
@@ -2462,7 +2576,18 @@ export interface Structure {
   unique_keys?: string[][];
   foreign_keys: ForeignKey[];
   partitioning: Partitioning | null;
+  /** The foreign keys that point at it, if there are any. */
+  referenced_by?: {
+    keys: ReferencingKey[];
+    /** How many the caller may not see. */
+    withheld: number;
+    truncated: boolean;
+  };
+  /** The keys whose last column is WITHOUT OVERLAPS. */
+  without_overlaps?: string[][];
   deprecation_reason?: string | null;
+  /** The columns whose NOT NULL constraint was not checked for older rows. */
+  not_valid_not_null?: string[];
   /** The SQL names a dataset that the caller may not see. */
   definition_withheld?: true;
 }
@@ -2593,6 +2718,15 @@ export interface TreeNode {
   tableCount?: number;
   lastSyncedAt: string | null;
 }
+
+export interface UserType {
+  /** The values of an enum, in order. */
+  labels?: string[];
+  /** The type that a domain is based on. */
+  base_type?: string;
+}
+
+export type Via = "lineage" | "foreign_key" | "routine" | "trigger" | "policy" | "same_table";
 
 export interface WrittenProduct {
   /** Its slug. */
