@@ -15,6 +15,7 @@
 #include "utils/snapmgr.h"
 #include "utils/timeout.h"
 
+#include "authz/changes.h"
 #include "authz/token.h"
 #include "base/scratch.h"
 #include "calls/backup.h"
@@ -230,6 +231,9 @@ in_transaction(const Step *step, ServerRequest *request)
 	{
 		begin_transaction(step);
 		*response = step->run(request, step->queue);
+
+		/* The commit would do this, but it may wait for a lock, and a commit has no time limit. */
+		pending_grants_apply();
 		disable_cancels();
 		PopActiveSnapshot();
 		CommitTransactionCommand();

@@ -53,8 +53,8 @@ subtest 'VALID UNTIL' => sub {
 };
 
 $node->register('lake', { path => ['t'] });
-$node->user('manager', capabilities => ['ingest']);
-my $reader = $node->user('reader');
+my $manager = $node->user('manager', capabilities => ['ingest']);
+my $reader  = $node->user('reader');
 $node->query('SELECT catalog_grant($1, $2, $3)', $table, 'manager', 'manage');
 
 subtest 'a change of grants' => sub {
@@ -67,6 +67,17 @@ subtest 'a change of grants' => sub {
     is($seen->(), 1, 'and applies after its commit');
     $node->query("BEGIN; SET ROLE manager; SELECT catalog_revoke('$table', 'reader'); SET TRANSACTION READ ONLY; COMMIT");
     is($seen->(), 0, "a manager's is stored by the commit");
+};
+
+subtest "a manager's request that waits for an administrator" => sub {
+    $node->query("SELECT catalog_grant('$table', 'reader', 'read')");
+    $node->append_conf('postgresql.conf', "catalog.http_wait_timeout = '1s'");
+    $node->reload;
+    my $release  = $node->hold("SELECT catalog_grant('$table', 'reader', 'curate')");
+    my $response = $node->request($manager, POST => '/api/v1/rpc/revoke', { ref => $table, role => 'reader' });
+    $release->();
+    is("$response->{status} $response->{json}{sqlstate}", '503 55P03', 'ends after catalog.http_wait_timeout');
+    is($node->query(q{SELECT level FROM catalog.grants WHERE grantee = 'reader'}), 'read', 'and has changed nothing');
 };
 
 subtest 'a pooler role' => sub {
