@@ -181,6 +181,15 @@ SELECT cmp_ok(pg_temp.rows_read(format($$SELECT catalog_http.page_view('changes'
               format('a page of catalog.changes reads few rows with %s', parameters))
 FROM unnest(ARRAY['{}', '{"order": "change_id.desc"}', jsonb_build_object('ref', c('sales.refunds', 'amount'), 'version', '1')::text]) AS parameters;
 
+-- MCP's actions need no past values, of which a long history has more than one request may read.
+SELECT cmp_ok(pg_temp.rows_read($$SELECT catalog_http.tool_apply_knowledge_list_changesets(reference => d('hr.pay')::text)$$), '<', 5000::bigint,
+              'list_changesets applies no deltas of earlier changes');
+SELECT set_eq(format('SELECT unnest(catalog_http.changesets_of(%L))', wanted), format('SELECT changeset_id FROM catalog_history(%L)', wanted),
+              format('and lists the changesets of the history of %s', wanted))
+FROM unnest(ARRAY[d('sales.orders'), c('sales.orders', 'id'), 'mcp:data_product:mart', d('many.t9')]) AS wanted;
+SELECT cmp_ok(pg_temp.rows_read($$SELECT catalog_http.tool_apply_knowledge_apply(sink => 'knowledge_page', page => '{"slug": "long", "title": "Last"}')$$),
+              '<', 100::bigint, 'writing a page does not read its earlier versions');
+
 -- A caller who may not see an entity gets nothing from its deltas.
 CREATE ROLE history_outsider;
 SELECT catalog_set_persona('outsiders', '{history_outsider}', '{other}') AS a,

@@ -5,6 +5,7 @@ use strict;
 use warnings;
 
 use CatalogServer;
+use MIME::Base64            qw(encode_base64url);
 use PostgreSQL::Test::Utils qw(slurp_file system_or_bail);
 use Test::More;
 
@@ -24,6 +25,9 @@ for (
 }
 my $call = qq({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "search", "arguments": {"query": "x", "filters": {"tags": $HUGE}}}});
 like($node->answer($reader, POST => '/mcp', $call)->{result}{content}[0]{text}, qr/^the arguments are larger than 32 MiB/, 'and so does MCP');
+
+my $cursor = encode_base64url('digest[' . '1e131000,' x 650 . '1]');
+is($node->request($reader, GET => "/api/v1/views/datasets?from_cursor=$cursor")->{status}, 400, 'a cursor of huge numbers is refused');
 
 # The largest insights that are accepted do not flood the reviewer's MCP client.
 my $wide = '1';
@@ -49,6 +53,7 @@ for ([ GET => '/api/v1/views/insights' ], [ POST => '/api/v1/rpc/fetch', { ref =
     my $response = $node->request($admin, @$_);
     like("$response->{status} $response->{json}{detail}", qr/^413 the response would be larger/, "$_->[1] refuses a stored one");
 }
+is($node->tool($admin, 'apply_knowledge', action => 'review')->{structuredContent}{insights}[0]{ref}, $insights[0], "MCP's review shortens it");
 
 my @peaks = map { slurp_file("/proc/$_/status") =~ /^VmHWM:\s+(\d+) kB/m } split /\n/,
   $node->query(q{SELECT pid FROM pg_stat_activity WHERE backend_type LIKE 'catalog http%'});

@@ -87,7 +87,7 @@ BEGIN
 
     -- catalog_write_page returns only the reference, so look up the changeset that this transaction wrote.
     written := @extschema@.catalog_write_page(page);
-    SELECT max(h.changeset_id) INTO changeset FROM @extschema@.catalog_history(written) h WHERE h.written_at >= now();
+    SELECT h.changeset_id INTO changeset FROM @extschema@.catalog_history_page(written, NULL, 1) h WHERE h.written_at >= now();
     RETURN jsonb_build_object('ref', written, 'changeset_id', changeset);
 END
 $$;
@@ -111,6 +111,21 @@ END
 $$;
 COMMENT ON FUNCTION catalog_http.id_in_cursor IS 'the last id of the previous page, from the cursor of a list that is sorted by ids';
 
+-- catalog_history would build every past value of the entity.  So only its last change is read that way, which checks the
+-- reference and gives its stored form.
+CREATE FUNCTION catalog_http.changesets_of(wanted @extschema@.mcp_ref) RETURNS bigint[]
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off AS $$
+DECLARE
+    changed CONSTANT @extschema@.mcp_ref := (SELECT h.ref FROM @extschema@.catalog_history_page(wanted, NULL, 1) h);
+    is_column CONSTANT boolean := @extschema@.mcp_ref_entity(wanted) = 'column';
+BEGIN
+    RETURN ARRAY(SELECT DISTINCT c.changeset_id FROM catalog.changes c
+                 WHERE c.subject OPERATOR(@extschema@.=) catalog.subject_of(changed)
+                   AND (NOT is_column OR c.ref OPERATOR(@extschema@.=) changed));
+END
+$$;
+COMMENT ON FUNCTION catalog_http.changesets_of IS 'the ids of the changesets that changed an entity, or a column of it';
+
 -- This and page_insights are planned at each call, so that the view is read in order, and only as far as the page needs.
 CREATE FUNCTION catalog_http.page_changesets(reference text, wanted_size integer, skipped integer, from_cursor text) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_custom_plan SET jit = off AS $$
@@ -118,12 +133,9 @@ DECLARE
     size CONSTANT integer := catalog_http.bounded('limit', wanted_size::text, 20, 1, 100);
     list CONSTANT text := concat_ws(' ', 'list_changesets', reference);
     last_id CONSTANT bigint := catalog_http.id_in_cursor(list, from_cursor);
-    ids bigint[];
+    ids CONSTANT bigint[] := catalog_http.changesets_of(catalog_http.resolve_reference(reference));
     found_rows jsonb[];
 BEGIN
-    IF reference IS NOT NULL THEN
-        ids := ARRAY(SELECT DISTINCT h.changeset_id FROM @extschema@.catalog_history(catalog_http.resolve_reference(reference)) h);
-    END IF;
     found_rows := ARRAY(
         SELECT row_to_json(page)::jsonb - 'id' || jsonb_build_object('changeset_id', page.id)
         FROM (SELECT * FROM catalog.changesets s WHERE (ids IS NULL OR s.id = ANY (ids)) AND (last_id IS NULL OR s.id < last_id)
@@ -151,8 +163,9 @@ DECLARE
     ids CONSTANT bigint[] := catalog.insights_about(catalog_http.resolve_reference(reference));
     found_rows jsonb[];
 BEGIN
+    -- row_to_json() would print the suggested changes, which may be oversized if 0.1.0 stored them.
     found_rows := ARRAY(
-        SELECT row_to_json(page)::jsonb - 'may_review'
+        SELECT to_jsonb(page) - 'may_review'
         FROM (SELECT * FROM catalog.insights i
               WHERE i.may_review AND i.status = wanted AND (reference IS NULL OR i.id = ANY (ids)) AND (last_id IS NULL OR i.id > last_id)
               ORDER BY i.id LIMIT size + 1 OFFSET skipped) page);

@@ -22,6 +22,7 @@ COMMENT ON FUNCTION catalog_http.refuse_cursor IS 'raises the error for a cursor
 CREATE FUNCTION catalog_http.read_cursor(list text, given text) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+    decoded text;
     place jsonb;
 BEGIN
     IF given IS NULL THEN
@@ -29,8 +30,12 @@ BEGIN
     END IF;
     BEGIN
         IF length(given) <= 8000 THEN
-            place := convert_from(substr(decode(rpad(translate(given, '-_', '+/'), (length(given) + 3) / 4 * 4, '='), 'base64'), 7),
-                                  'UTF8')::jsonb;
+            decoded := convert_from(substr(decode(rpad(translate(given, '-_', '+/'), (length(given) + 3) / 4 * 4, '='), 'base64'), 7),
+                                    'UTF8');
+        END IF;
+        -- No cursor of ours has an exponent outside its strings, and a number such as 1e131000 would be printed in full.
+        IF regexp_replace(decoded, $string$"(\\.|[^"\\])*"$string$, '', 'g') !~ '[0-9][eE]' THEN
+            place := decoded::jsonb;
         END IF;
     EXCEPTION WHEN data_exception THEN
         place := NULL;
