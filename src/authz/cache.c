@@ -81,8 +81,12 @@ invalidate_all_grants(void)
 {
 	dlist_iter at;
 
-	dlist_foreach(at, &entries) dlist_container(CacheEntry, node, at.cur)
-		->rights->grants->is_outdated = true;
+	dlist_foreach(at, &entries)
+	{
+		const CacheEntry *entry = dlist_container(CacheEntry, node, at.cur);
+
+		entry->rights->grants->is_outdated = true;
+	}
 	rights_invalidate();
 }
 

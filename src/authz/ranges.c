@@ -84,8 +84,7 @@ pack(const List *prefixes, MemoryContext context)
 	return ranges;
 }
 
-/* Most requests need no ranges, so they are made at their first use and then kept with the rights.
- */
+/* Most requests need no ranges, so they are made at first use and then kept with the rights. */
 const DatasetRanges *
 dataset_ranges_of(const Caller *caller)
 {

@@ -17,8 +17,7 @@
  */
 extern RelOptInfo *outer_query_relation(const PlannerInfo *view);
 
-/* Return the view's column that an expression of the outer query names, or NULL if it is not one.
- */
+/* Return the view's column that an expression of the outer query is, or else NULL. */
 extern TargetEntry *outer_query_column(const PlannerInfo *view, const Node *expression);
 
 #endif

@@ -70,8 +70,7 @@ set_order(PlannerInfo *view, const List *columns, int64 limit)
 										   Int64GetDatum(limit), false, FLOAT8PASSBYVAL);
 }
 
-/* Return how many of the sort keys it takes to reach the view's first column, or 0 if none is it.
- */
+/* Count the sort keys up to the view's first column, or return 0 if it is not among them. */
 static int
 keys_up_to_first_column(const List *columns)
 {

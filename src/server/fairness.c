@@ -17,8 +17,7 @@
 
 #include "server/fairness.h"
 
-/* A request is not displaced for its sender's share before it has run this long: most end sooner.
- */
+/* Only a request that has run this long is displaced for its sender's share. Most end sooner. */
 #define MIN_RUN_MS 250
 
 /*

@@ -57,14 +57,7 @@ CREATE FUNCTION catalog_http.page_size(given integer) RETURNS integer
 LANGUAGE sql IMMUTABLE RETURN catalog_http.bounded('limit', given::text, 100, 1, 1000);
 COMMENT ON FUNCTION catalog_http.page_size IS 'the parameter "limit", checked to be from 1 to 1000';
 
--- "found" has up to size + 1 items: the caller fetches one extra, to tell whether there is a next page.  "- size"
--- removes that element from the JSON array.
-CREATE FUNCTION catalog_http.paged(key text, found jsonb, size integer, skipped integer) RETURNS jsonb
-LANGUAGE sql STABLE
-RETURN jsonb_build_object(key, coalesce(found, '[]') - size,
-                          'nextOffset', CASE WHEN jsonb_array_length(found) > size THEN skipped + size END);
-COMMENT ON FUNCTION catalog_http.paged IS 'a page of a list under this key, with the offset of the next page as nextOffset';
-
+-- "found" has up to size + 1 items: the caller fetches one extra, to tell whether there is a next page.
 CREATE FUNCTION catalog_http.snake_page(key text, found jsonb[], size integer, skipped integer) RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN jsonb_build_object(key, found[:size], 'next_offset', CASE WHEN cardinality(found) > size THEN skipped + size END);
