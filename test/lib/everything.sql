@@ -71,6 +71,9 @@ SELECT catalog_capture('{"entity": "memory", "text": "I like orders"}');
 SELECT catalog_request_access(:'granted', 'curate', 'To describe it');
 RESET ROLE;
 
+SELECT catalog_record_openlineage('{"eventType": "START", "job": {"namespace": "etl", "name": "audit"}, "run": {"runId": "2"},
+    "inputs": [{"namespace": "trino://127.0.0.1:9", "name": "lake.area_0.table_1"}]}');
+
 SELECT catalog_import_datahub(:'hub', 'secret');
 SELECT catalog_import_dbt('here', '{"metadata": {"project_name": "shop"}, "nodes": {"model.shop.revenue":
     {"resource_type": "model", "database": "postgres", "schema": "shop", "name": "revenue", "description": "By customer"}}}');

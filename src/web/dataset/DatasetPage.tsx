@@ -118,11 +118,12 @@ export function DatasetPage({
             label: "Lineage",
             content: <LazyLineage root={ref} lineage={dataset.lineage} columns={dataset.columns} />,
           },
-          isData && hasAbility(kinds, dataset, "profile") && {
-            id: "profile",
-            label: "Profile",
-            content: <ProfileTab dataset={dataset} />,
-          },
+          isData &&
+            hasAbility(kinds, dataset, "profile") && {
+              id: "profile",
+              label: "Profile",
+              content: <ProfileTab dataset={dataset} />,
+            },
           isData && {
             id: "queries",
             label: "Queries",

@@ -63,9 +63,14 @@ function OtherClasses({ space }: { space: Space }) {
   };
   const { data } = useRpc("search", { query: "", filters, max_results: OTHERS_SHOWN });
   if (!data?.total) return null;
-  const search = new URLSearchParams(Object.entries(filters).flatMap(([key, of]) => [of].flat().map((one) => [key, one])));
+  const search = new URLSearchParams(
+    Object.entries(filters).flatMap(([key, of]) => [of].flat().map((one) => [key, one])),
+  );
   return (
-    <Section title="Also here" action={data.total > OTHERS_SHOWN && <a href={`/?${search.toString()}`}>Search all {count(data.total)}</a>}>
+    <Section
+      title="Also here"
+      action={data.total > OTHERS_SHOWN && <a href={`/?${search.toString()}`}>Search all {count(data.total)}</a>}
+    >
       <Table label="Routines, dashboards and pipelines" headings={["Name", "Type"]}>
         {data.results.map((hit) => (
           <tr key={hit.ref}>
@@ -105,9 +110,14 @@ export function SpacePage({ space }: { space: Space }) {
           {
             id: "contents",
             label: "Contents",
-            content: (<div class="stack">
-<AsyncContent loaded={contents}>{(rows) => rows.length > 0 && <SpaceContents rows={rows} />}</AsyncContent>
-<OtherClasses space={space} /></div>),
+            content: (
+              <div class="stack">
+                <AsyncContent loaded={contents}>
+                  {(rows) => rows.length > 0 && <SpaceContents rows={rows} />}
+                </AsyncContent>
+                <OtherClasses space={space} />
+              </div>
+            ),
           },
           { id: "access", label: "Access", content: <AccessTab target={space.ref} owners={space.owners} /> },
         ]}

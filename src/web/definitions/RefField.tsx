@@ -8,7 +8,8 @@ import { Field } from "../ui/Field";
 export function RefField({ label }: { label: string }) {
   const [typed, setTyped] = useState("");
   const query = useDebounced(typed, 120);
-  const args = query && !query.startsWith("mcp:") ? { query, filters: { entity: "dataset", class: "*" }, max_results: 10 } : null;
+  const args =
+    query && !query.startsWith("mcp:") ? { query, filters: { entity: "dataset", class: "*" }, max_results: 10 } : null;
   const hits = useRpc("search", args, { keepPrevious: true }).data?.results ?? [];
   return (
     <Field

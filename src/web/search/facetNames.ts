@@ -1,2 +1,11 @@
 /** The facets that the search page offers as filters, in their order. */
-export const facetNames = ["class", "type", "connection", "schema", "domain", "tags", "owner", "classification"] as const;
+export const facetNames = [
+  "class",
+  "type",
+  "connection",
+  "schema",
+  "domain",
+  "tags",
+  "owner",
+  "classification",
+] as const;
