@@ -80,6 +80,7 @@ my %STAND_IN = (
     'https://catalog.example.com'              => $node->url,
     'http://127.0.0.1:8080'                    => $node->url,
     'host=db.example.com'                      => sprintf('host=%s port=%s', $node->host, $node->port),
+    'https://bi.example.com'                   => $node->url,
 );
 
 # Replaces the addresses in an example.  It dies on any other address, so that no example reaches a real host.
