@@ -245,3 +245,20 @@ CREATE INDEX call_author_ref ON catalog_store.call (author, (('mcp:call:' || gre
 CREATE INDEX call_author_id ON catalog_store.call (author, greatest(id));
 CREATE INDEX call_author_time ON catalog_store.call (author, greatest(called_at));
 CREATE INDEX dataset_version_lost_column ON catalog_store.dataset_version (dataset_id) WHERE changes @> '[["COLUMN_REMOVED"]]';
+
+CREATE TABLE catalog_store.body_reading (
+    dataset_id bigint PRIMARY KEY,
+    read_at timestamptz NOT NULL,
+    connection_id integer NOT NULL,
+    blind_spot text CHECK (blind_spot IN ('dynamic_sql', 'unread_code')),
+    uses text[] COLLATE "C" NOT NULL,
+    targets text[] COLLATE "C" NOT NULL,
+    names text[] COLLATE "C" NOT NULL,
+    unplaced text[] NOT NULL,
+    unread text
+);
+CREATE INDEX body_reading_connection ON catalog_store.body_reading (connection_id, blind_spot, dataset_id);
+CREATE INDEX body_reading_doubt ON catalog_store.body_reading (dataset_id) WHERE unread IS NOT NULL OR unplaced <> '{}';
+CREATE INDEX dataset_body ON catalog_store.dataset (connection_id) WHERE structure ?| '{routine,rules}';
+CREATE INDEX dataset_routine ON catalog_store.dataset (connection_id, split_part(path[3], '(', 1), (path[2]))
+    WHERE class = 'routine' AND removed_at IS NULL;

@@ -70,6 +70,7 @@ catalog_record_call(PG_FUNCTION_ARGS)
 								 (SqlDefaults){option_string(&options[KEY_CATALOG], "catalog"),
 											   option_string(&options[KEY_SCHEMA], "schema")});
 	call = call_from_options(options);
+	statement.follows_routines = true;
 	statement.temporaries = temporaries_begin(statement.connection);
 	temporaries_resume(
 		statement.temporaries,

@@ -112,6 +112,7 @@ read_query(const Caller *caller, const RunSessions *sessions, JsonbContainer *ob
 								 caller, value_as_string(&values[QUERY_SQL], "queries[].sql"),
 								 (SqlDefaults){option_string(&values[QUERY_CATALOG], "catalog"),
 											   option_string(&values[QUERY_SCHEMA], "schema")});
+	statement.follows_routines = true;
 	statement.temporaries = temporaries_of(sessions, statement.connection);
 	return script_analyze(&statement);
 }

@@ -14,8 +14,10 @@
 #include "curation/viewer.h"
 #include "db/lookup.h"
 #include "fetch/degrade.h"
+#include "fetch/routine.h"
 #include "json/arguments.h"
 #include "json/jsonb_values.h"
+#include "lineage/bodies.h"
 #include "lineage/foreign_keys.h"
 #include "lineage/neighbours.h"
 #include "lineage/views.h"
@@ -230,7 +232,10 @@ build_visible_definition(JsonbBuilder *out, const FetchRequest *fetch, SqlRow ro
 {
 	if (row_is_null(row, FIELD_DEFINITION) ||
 		caller_can_see_whole_connection(&fetch->caller, fetch->ref.connection) ||
-		!may_name_datasets(row) || view_reads_only_visible(&fetch->caller, row_int8(row, FIELD_ID)))
+		!may_name_datasets(row) ||
+		(class_named(row_text(row, FIELD_CLASS)) == CLASS_ROUTINE
+			 ? body_names_only_visible(&fetch->caller, row_int8(row, FIELD_ID))
+			 : view_reads_only_visible(&fetch->caller, row_int8(row, FIELD_ID))))
 		build_column(out, "definition", row, FIELD_DEFINITION);
 	else
 	{
@@ -265,6 +270,7 @@ build_structure(JsonbBuilder *out, const FetchRequest *fetch, SqlRow row)
 	build_visible_definition(out, fetch, row);
 	build_members(out, declared);
 	build_members(out, row_jsonb(detail, 0));
+	build_visible_routine_and_rules(out, fetch, row_int8(row, FIELD_ID), declared);
 	build_visible_keys(out, &fetch->caller, declared);
 	build_referencing_keys(out, fetch);
 	build_end(out);

@@ -86,7 +86,7 @@ edges_from(ImpactSearch *impact, const GraphNode *node)
 
 static void
 add_possible(EdgeSearch *search, const Affected *affected, GraphNode *node, const LineageEdge *edge,
-			 const char *reason)
+			 const char *via, const char *reason)
 {
 	Dependent *dependent;
 
@@ -94,7 +94,7 @@ add_possible(EdgeSearch *search, const Affected *affected, GraphNode *node, cons
 		impact_skips(&search->impact, (ImpactStep){affected->dependent.node, node, edge, NULL}))
 		return;
 	dependent = palloc(sizeof(Dependent));
-	*dependent = impact_successor(affected, node, edge != NULL ? via_of_edge(edge) : "lineage");
+	*dependent = impact_successor(affected, node, via);
 	dependent->unresolved_reason = reason;
 	search->possible = lappend(search->possible, dependent);
 }
@@ -116,7 +116,7 @@ add_unanalyzed_readers(EdgeSearch *search, const Affected *affected, const Graph
 		CHECK_FOR_INTERRUPTS();
 		if (reason != NULL && strcmp(unanalyzed->ref, dataset->ref) != 0)
 			add_possible(search, affected, graph_node_named(search->impact.graph, unanalyzed->ref),
-						 NULL, reason);
+						 NULL, unanalyzed->via, reason);
 	}
 }
 
@@ -143,7 +143,7 @@ add_possible_dependents(EdgeSearch *search, const Affected *affected)
 		const LineageEdge *edge = list_nth(edges, i);
 
 		if (edge->unresolved_by != 0)
-			add_possible(search, affected, target_of(impact, edge), edge,
+			add_possible(search, affected, target_of(impact, edge), edge, via_of_edge(edge),
 						 "it is not known which columns it uses");
 	}
 }
@@ -189,8 +189,13 @@ blind_spots_of(const EdgeSearch *search)
 	List *sentences = NIL;
 
 	for (int i = 0; i < list_length(search->connections); i++)
+	{
+		const char *connection = list_nth(search->connections, i);
+
+		sentences = list_concat(sentences, blind_spots_of_connection(connection));
 		sentences =
-			list_concat(sentences, blind_spots_of_connection(list_nth(search->connections, i)));
+			list_concat(sentences, unanalyzed_blind_spots(search->impact.caller, connection));
+	}
 	if (found->withheld > 0)
 		sentences = lappend(
 			sentences,

@@ -20,6 +20,7 @@
 #include "utils/snapmgr.h"
 
 #include "base/limits.h"
+#include "base/scratch.h"
 #include "lineage/edge_rows.h"
 #include "lineage/edges.h"
 #include "lineage/walk.h"
@@ -190,7 +191,7 @@ write_edge(const EdgeWriter *writer, EdgeInserts rows, const PendingEdge *pendin
 		const LineageEdge *stored = list_nth(stored_rows, i);
 		LineageEdge edge = combine_with_stored(writer, stored, pending);
 
-		if (strcmp(stored->origin, writer->origin) != 0)
+		if (strcmp(stored->origin, pending->edge.origin) != 0)
 			continue;
 		is_new = false;
 		if (edge.kind == stored->kind && edge.unresolved_by == stored->unresolved_by &&
@@ -393,6 +394,12 @@ edges_note_rename(EdgeWriter *writer, const char *from, const char *to)
 	restart_batch(writer);
 }
 
+void
+edges_set_origin(EdgeWriter *writer, const char *origin)
+{
+	writer->common.origin = origin;
+}
+
 /* Add an edge to the batch, or find it there.  An edge from a node to itself gives NULL. */
 static PendingEdge *
 add_pending(EdgeWriter *writer, GraphNode *from, GraphNode *to, EdgeKind kind)
@@ -503,6 +510,22 @@ edges_add_use(EdgeWriter *writer, const char *from, const char *from_column, con
 }
 
 void
+edges_add_need(EdgeWriter *writer, const char *from, const char *from_column, const char *to)
+{
+	MemoryContext caller = MemoryContextSwitchTo(writer->context);
+
+	Assert(writer->graph != NULL && writer->caller == NULL);
+	if (from_column != NULL && !can_be_named(from, from_column))
+		add_table_edge(writer, from, to, false);
+	else if (strcmp(from, to) != 0)
+		add_pending(writer,
+					from_column != NULL ? column_node(writer, from, from_column)
+										: graph_node_named(writer->graph, from),
+					graph_node_named(writer->graph, to), EDGE_INDIRECT);
+	MemoryContextSwitchTo(caller);
+}
+
+void
 edges_set(EdgeWriter *writer, const char *from, const char *to, const char *recorded_by)
 {
 	/* The producer claims to define "to", so its edge replaces the earlier ones. */
@@ -517,6 +540,32 @@ edges_end(EdgeWriter *writer)
 		write_batch(writer);
 	MemoryContextDelete(writer->context);
 	return writer->counts;
+}
+
+void
+edges_drop_of_bodies(const char *const *targets, int count, TimestampTz before,
+					 bool only_unresolved)
+{
+	MemoryContext scratch = scratch_begin();
+
+	snapshot_push_fresh();
+	for (int i = 0; i < count; i++, scratch_reset(scratch))
+	{
+		LineageGraph *graph = graph_open();
+		List *edges = graph_edges_into_dataset(graph, graph_hash(targets[i]));
+
+		graph_close(graph);
+		for (int j = 0; j < list_length(edges); j++)
+		{
+			const LineageEdge *edge = list_nth(edges, j);
+
+			if (edge->last_seen_at < before && edge_is_from_body(edge) &&
+				(edge->unresolved_by != 0 || !only_unresolved))
+				edge_rows_delete(edge);
+		}
+	}
+	PopActiveSnapshot();
+	scratch_end(scratch);
 }
 
 void

@@ -74,6 +74,9 @@ extern void edges_note_drop(EdgeWriter *writer, const char *ref);
 extern void edges_note_creation(EdgeWriter *writer, const char *ref, bool may_replace);
 extern void edges_note_rename(EdgeWriter *writer, const char *from, const char *to);
 
+/* Give the current producer's further edges another origin.  The string is not copied. */
+extern void edges_set_origin(EdgeWriter *writer, const char *origin);
+
 /*
  * Add an edge between datasets or files.  Pass false for is_resolved if we do not know which
  * columns of "from" are used: "to" may then depend on any of them.
@@ -87,12 +90,26 @@ extern void edges_add(EdgeWriter *writer, const char *from, const char *to, bool
 extern void edges_add_use(EdgeWriter *writer, const char *from, const char *from_column,
 						  const char *to, const char *to_column, EdgeKind kind);
 
+/*
+ * Add an indirect edge from a column of "from", or from all of it if from_column is NULL: "to"
+ * breaks without it, but takes no data from it.  This adds no other edge, and checks no access.
+ */
+extern void edges_add_need(EdgeWriter *writer, const char *from, const char *from_column,
+						   const char *to);
+
 /* Make this the only edge of the writer's origin into "to".  It needs no edges_set_producer. */
 extern void edges_set(EdgeWriter *writer, const char *from, const char *to,
 					  const char *recorded_by);
 
 /* Write the remaining edges, and return the counts. */
 extern EdgeCounts edges_end(EdgeWriter *writer);
+
+/*
+ * Delete the edges into these datasets and their columns that a routine, trigger or rule gave, and
+ * that were last recorded before this time.  only_unresolved keeps those that are resolved.
+ */
+extern void edges_drop_of_bodies(const char *const *targets, int count, TimestampTz before,
+								 bool only_unresolved);
 
 /* Add the counts to a JSON answer. */
 extern void edges_build_counts(JsonbBuilder *out, EdgeCounts counts);

@@ -75,6 +75,14 @@ unresolved_by_both(int64 one, int64 other)
 	return one == other ? one : UNRESOLVED_BY_SEVERAL;
 }
 
+/* Whether a routine, a trigger or a rule gave the edge.  Its recorded_by is then a dataset. */
+static inline bool
+edge_is_from_body(const LineageEdge *edge)
+{
+	return strcmp(edge->origin, "routine") == 0 || strcmp(edge->origin, "trigger") == 0 ||
+		   strcmp(edge->origin, "rule") == 0;
+}
+
 /* Merge into an edge another one that has the same ends and origin. */
 extern void edge_merge(LineageEdge *edge, const LineageEdge *duplicate);
 

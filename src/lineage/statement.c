@@ -13,6 +13,7 @@
 #include "base/scratch.h"
 #include "db/lookup.h"
 #include "lineage/partitions.h"
+#include "lineage/routine_names.h"
 #include "lineage/statement.h"
 #include "lineage/unanalyzed.h"
 #include "text/utf8.h"
@@ -170,6 +171,61 @@ is_temporary(void *argument, NamePath table)
 	return is_meant;
 }
 
+/* Returns the routines that a call may mean in this schema, or in any if it is NULL. */
+static List *
+routines_in(const ConnectionStatement *statement, SqlCall call, const char *schema)
+{
+	const char **last = &call.name.parts[call.name.length - 1];
+	const char *catalog = call.name.length > 2 ? last[-2] : statement->defaults.catalog;
+
+	return routines_called(statement->connection, NAME_PATH(catalog, schema, *last),
+						   call.argument_count);
+}
+
+/*
+ * Returns the routines that a call without a schema may mean.  If the search path has none, it may
+ * have run with another path, unless it is the server's own printing of a definition.
+ */
+static List *
+routines_on_path(const ConnectionStatement *statement, SqlCall call)
+{
+	const char *schema = statement->defaults.schema;
+	List *found = NIL;
+
+	if (same_text(schema, connection_dialect(statement->connection)->system_schema))
+		return NIL;
+	if (statement->search_path_count == 0 && schema != NULL)
+		found = routines_in(statement, call, schema);
+	for (int i = 0; i < statement->search_path_count; i++)
+	{
+		if (i == 0 || strcmp(statement->search_path[i], statement->search_path[i - 1]) != 0)
+			found = list_concat(found, routines_in(statement, call, statement->search_path[i]));
+	}
+	return found != NIL ? found : routines_in(statement, call, NULL);
+}
+
+/* The parser's RoutineFinder. */
+static int
+find_routines(void *argument, SqlCall call, NamePath **routines)
+{
+	const ConnectionStatement *statement = argument;
+	List *found = call.name.length > 1
+					  ? routines_in(statement, call, call.name.parts[call.name.length - 2])
+					  : routines_on_path(statement, call);
+	int count = 0;
+
+	*routines = palloc(list_length(found) * sizeof(NamePath));
+	for (int i = 0; i < list_length(found); i++)
+	{
+		NamePath path = *(NamePath *) list_nth(found, i);
+
+		if (statement->caller == NULL ||
+			caller_can_see_ref(statement->caller, table_ref(statement->connection, path)))
+			(*routines)[count++] = path;
+	}
+	return count;
+}
+
 /* Returns the references of the paths, leaving out any that no dataset can have. */
 static List *
 table_refs(const Connection *connection, const NamePath *paths, int count)
@@ -198,6 +254,7 @@ statement_session(ConnectionStatement *statement)
 						.find_columns = find_columns,
 						.find_type = find_type,
 						.is_temporary = statement->temporaries != NULL ? is_temporary : NULL,
+						.find_routines = statement->follows_routines ? find_routines : NULL,
 						.argument = statement};
 }
 

@@ -22,6 +22,7 @@ typedef struct ConnectionStatement
 	const char **search_path; /* see SqlSession */
 	int search_path_count;
 	TemporaryTables *temporaries; /* those that it may name, or NULL */
+	bool follows_routines;		  /* a call of a cataloged routine counts as reading it */
 
 	/* Output of statement_analyze. */
 	const char *problem; /* why it could not be parsed, or NULL; if set, the lists are empty */

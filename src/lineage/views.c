@@ -16,6 +16,7 @@
 #include "db/lookup.h"
 #include "lineage/statement.h"
 #include "lineage/views.h"
+#include "sqlparse/body.h"
 
 typedef struct ScannedView
 {
@@ -32,14 +33,16 @@ typedef struct ScannedView
 /*
  * The scanned views of connection $1 that were never parsed or have changed since.  If any dataset
  * has changed ($2), also those that read a changed table, or a table that was not found
- * ("unplaced").  A view that was never parsed has no row in view_reading, and so gets the
- * "true" of coalesce.
+ * ("unplaced"), and all that were parsed before the newest routine was cataloged.  A view that
+ * was never parsed has no row in view_reading, and so gets the "true" of coalesce.
  */
 /* clang-format off */
 static const char *const outdated_sql =
 	"SELECT d.id, d.ref, d.path, d.definition, d.column_names FROM catalog_store.dataset d "
 	"WHERE d.connection_id = $1 AND d.scanned AND d.removed_at IS NULL AND " IS_VIEW "AND coalesce(("
-	"  SELECT r.read_at < d.changed_at OR ($2 AND (r.unplaced <> '{}' OR EXISTS ("
+	"  SELECT r.read_at < d.changed_at OR ($2 AND (r.unplaced <> '{}' OR r.read_at < ("
+	"    SELECT max(created_at) FROM catalog_store.dataset "
+	"    WHERE connection_id = $1 AND class = 'routine' AND removed_at IS NULL) OR EXISTS ("
 	"    SELECT FROM catalog_store.lineage_edge e, "
 	"      LATERAL (SELECT ref FROM catalog_store.lineage_node WHERE id = e.from_id LIMIT 1) n, "
 	"      LATERAL (SELECT changed_at FROM catalog_store.dataset "
@@ -123,6 +126,7 @@ read_definition(const Connection *connection, const ScannedView *view, List **un
 		.connection = connection, .caller = view->caller, .sql = view->definition};
 	ConnectionStatement retry;
 
+	statement.follows_routines = true;
 	statement.defaults = defaults_of_table(view->path);
 	if (dialect->qualifies_view_definitions)
 		statement.defaults.schema = dialect->system_schema;
@@ -167,6 +171,8 @@ record_view(const Connection *connection, const Caller *caller, SqlRow row, Edge
 	use_view_column_names(&statement, &view);
 	if (statement.analysis.calls_table_function)
 		statement.problem = "it calls a table function";
+	else if (sql_passes_query_text(&statement.analysis))
+		statement.problem = "it calls a function that runs a string as SQL";
 
 	edges_set_producer(writer, &(EdgeProducer){view.ref, view.definition, 0, view.ref});
 	statement_add_edges(&statement, writer, view.ref);

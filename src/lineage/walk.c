@@ -23,6 +23,20 @@ graph_node_is_visible(const Caller *caller, GraphNode *node)
 	return node->is_visible;
 }
 
+/* Return the edge as the caller may see it.  Its target stands in for a hidden routine. */
+static const LineageEdge *
+without_hidden_producer(const Caller *caller, WalkedEdge walked)
+{
+	LineageEdge *edge;
+
+	if (!edge_is_from_body(walked.edge) || caller_can_see_ref(caller, walked.edge->recorded_by))
+		return walked.edge;
+	edge = palloc(sizeof(LineageEdge));
+	*edge = *walked.edge;
+	edge->recorded_by = walked.to->ref;
+	return edge;
+}
+
 /* Add an edge to the results if its far end may be shown.  Returns whether it was added. */
 static bool
 add_edge(LineageWalk *walk, WalkedEdge walked, GraphNode *far_end, WalkDirection direction)
@@ -43,6 +57,7 @@ add_edge(LineageWalk *walk, WalkedEdge walked, GraphNode *far_end, WalkDirection
 	}
 	copy = palloc(sizeof(WalkedEdge));
 	*copy = walked;
+	copy->edge = without_hidden_producer(walk->caller, walked);
 	walk->edges[direction] = lappend(walk->edges[direction], copy);
 	return true;
 }

@@ -16,6 +16,7 @@
 #include "jobs/progress.h"
 #include "jobs/wakeup.h"
 #include "json/arguments.h"
+#include "lineage/bodies.h"
 #include "lineage/views.h"
 #include "scan/details.h"
 #include "scan/log.h"
@@ -199,6 +200,7 @@ write_listing(void *argument)
 	write_space_comments(scan->listing);
 	dependencies_write(&scan->listing->dependencies, scan->connection);
 	views_record(scan->connection, scan->report->has_changes);
+	bodies_record(scan->connection, scan->report->has_changes);
 	if (scan->listing->document_ref != NULL)
 		write_document(scan->listing);
 }

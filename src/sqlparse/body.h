@@ -77,4 +77,7 @@ typedef struct BodyAnalysis
  */
 extern BodyAnalysis sql_analyze_body(const SqlBody *body, const SqlSession *session);
 
+/* Whether a statement calls a function that takes a query, or a table's name, as a string. */
+extern bool sql_passes_query_text(const SqlAnalysis *analysis);
+
 #endif

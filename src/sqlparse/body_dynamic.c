@@ -189,3 +189,16 @@ body_examine_strings(BodyParser *b, const SqlToken *tokens)
 			add(&b->p, &b->unread, sql_token_string(&b->p, token));
 	}
 }
+
+bool
+sql_passes_query_text(const SqlAnalysis *analysis)
+{
+	for (int i = 0; i < analysis->call_count; i++)
+	{
+		NamePath name = analysis->calls[i].name;
+
+		if (sql_word_in(name.parts[name.length - 1], QUERY_FUNCTIONS))
+			return true;
+	}
+	return false;
+}

@@ -8,6 +8,7 @@ CREATE SCHEMA shop
     CREATE TABLE "Old, ""odd"" näme" (id int)
     CREATE VIEW revenue AS SELECT customer, sum(amount) AS total FROM orders GROUP BY 1;
 COMMENT ON SCHEMA shop IS 'What we sell';
+CREATE FUNCTION shop.spent(who int) RETURNS numeric LANGUAGE sql AS 'SELECT sum(amount) FROM shop.orders WHERE customer = who';
 INSERT INTO shop.customers SELECT n, 'c' || n || '@example.com' FROM generate_series(1, 30) n;
 INSERT INTO shop.orders SELECT n, n, n - 2 FROM generate_series(1, 30) n;
 GRANT USAGE ON SCHEMA shop TO scanner;

@@ -16,7 +16,7 @@ CREATE FUNCTION public.hit(name text) RETURNS text LANGUAGE sql RETURN (
                                 (SELECT string_agg(o ->> 'kind', '+') FROM jsonb_array_elements(d -> 'objects') AS o)), ', ')
     FROM jsonb_array_elements(catalog_impact(at(name)) -> 'dependents') AS d);
 
-CREATE FUNCTION public.is_refused(command text) RETURNS boolean LANGUAGE plpgsql AS $$
+CREATE FUNCTION pg_temp.is_refused(command text) RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
     EXECUTE command;
     RAISE SQLSTATE 'ZZ000';
@@ -105,7 +105,7 @@ SELECT is_empty($$
         SELECT c.ref, format('ALTER TABLE lab.%I DROP %I', d.name, c.name)
         FROM catalog.datasets d JOIN catalog.columns c ON c.dataset = d.ref WHERE path[2] = 'lab' AND d.type LIKE '%table'
     ) AS drops (ref, command)
-    WHERE is_refused(command) <> catalog_impact(ref) @? '$.dependents.objects ? (@.blocks == true)'
+    WHERE pg_temp.is_refused(command) <> catalog_impact(ref) @? '$.dependents.objects ? (@.blocks == true)'
 $$, 'an object blocks a drop exactly when the server refuses it');
 
 SELECT is(jsonb_path_query_array(catalog_impact(at('authors.born')), '$.also_dropped.name'), '["authors_born_check", "authors_name"]',

@@ -96,10 +96,10 @@ CREATE TABLE "Shop".b (id int);
 CREATE TABLE "Shop".m (id int);
 CREATE VIEW "Shop".v (id) AS SELECT "Id" FROM "Shop".a WHERE day > '2020-01-01';
 CREATE MATERIALIZED VIEW "Shop".w AS SELECT id + 1 FROM "Shop".v;
-SELECT catalog_add_connection('here', 'postgres') AS a, (SELECT status FROM catalog_scan('here')) AS b \gset
 CREATE FUNCTION public.here() RETURNS text[] LANGUAGE sql RETURN ARRAY(
     SELECT short(from_ref) || '>' || short(to_ref) || ':' || origin COLLATE "C" FROM catalog.lineage
     WHERE (mcp_ref_path(to_ref))[2] = 'Shop' ORDER BY 1);
+SELECT catalog_add_connection('here', 'postgres') AS a, (SELECT status FROM catalog_scan('here')) AS b \gset
 SELECT is(here(), '{a.Id>v.id:view,a>v:view,v.id>w.?column?:view,v>w:view}', 'a scan reads views, down to the column');
 
 CREATE TEMP VIEW written (tid) AS SELECT ctid FROM catalog_store.lineage_edge UNION ALL SELECT ctid FROM catalog_store.view_reading;

@@ -130,6 +130,7 @@ BEGIN
 
     DELETE FROM catalog_store.view_reading
     WHERE dataset_id IN (SELECT id FROM catalog_store.dataset WHERE connection_id = purged_id);
+    DELETE FROM catalog_store.body_reading WHERE connection_id = purged_id;
     DELETE FROM catalog_store.call WHERE connection_id = purged_id;
     DELETE FROM catalog_store.temporary_table WHERE connection_id = purged_id;
     DELETE FROM catalog_store.dataset_use WHERE @extschema@.mcp_ref_connection(ref) = purged_name;
@@ -150,6 +151,9 @@ FROM catalog_store.lineage_node WHERE id <> catalog_store.node_id(ref)
 UNION ALL
 SELECT 'row of a missing dataset', format('view reading of dataset %s', dataset_id)
 FROM catalog_store.view_reading r WHERE NOT EXISTS (SELECT FROM catalog_store.dataset WHERE id = r.dataset_id)
+UNION ALL
+SELECT 'row of a missing dataset', format('body reading of dataset %s', dataset_id)
+FROM catalog_store.body_reading r WHERE NOT EXISTS (SELECT FROM catalog_store.dataset WHERE id = r.dataset_id)
 UNION ALL
 SELECT 'row of a missing connection', format('call %s of connection %s', id, connection_id)
 FROM catalog_store.call k WHERE NOT EXISTS (SELECT FROM catalog_store.connection WHERE id = k.connection_id);

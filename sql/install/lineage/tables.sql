@@ -111,6 +111,25 @@ CREATE INDEX temporary_table_time ON catalog_store.temporary_table (written_at);
 COMMENT ON TABLE catalog_store.temporary_table IS
     'not dumped: what recorded calls have put into the temporary tables of a source''s sessions';
 
+CREATE TABLE catalog_store.body_reading (
+    dataset_id bigint PRIMARY KEY,
+    read_at timestamptz NOT NULL,
+    connection_id integer NOT NULL,
+    blind_spot text CHECK (blind_spot IN ('dynamic_sql', 'unread_code')), -- why it may use tables that it does not name
+    uses text[] COLLATE "C" NOT NULL,     -- the datasets that it names
+    targets text[] COLLATE "C" NOT NULL,  -- the datasets that it gave edges into
+    names text[] COLLATE "C" NOT NULL,    -- it is parsed again when a table or a routine of such a name changes
+    unplaced text[] NOT NULL,             -- the tables that it names, and whose schema is not known
+    unread text                           -- the parts of it that could not be analyzed
+);
+CREATE INDEX body_reading_connection ON catalog_store.body_reading (connection_id, blind_spot, dataset_id);
+CREATE INDEX body_reading_doubt ON catalog_store.body_reading (dataset_id) WHERE unread IS NOT NULL OR unplaced <> '{}';
+CREATE INDEX dataset_body ON catalog_store.dataset (connection_id) WHERE structure ?| '{routine,rules}';
+CREATE INDEX dataset_routine ON catalog_store.dataset (connection_id, split_part(path[3], '(', 1), (path[2]))
+    WHERE class = 'routine' AND removed_at IS NULL;
+COMMENT ON TABLE catalog_store.body_reading IS
+    'for each scanned routine, and each table with rules, when its SQL was parsed for lineage, and what was found';
+
 CREATE TABLE catalog_store.dataset_use (
     serial bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     calls bigint NOT NULL,

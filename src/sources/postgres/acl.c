@@ -11,9 +11,9 @@
 #include "sources/privileges.h"
 
 /* Each privilege's letter in an ACL item, and below in the same order, its name. */
-static const char letters[] = "rawdDxtm";
-static const char *const words[] = {"SELECT",	"INSERT",	  "UPDATE",	 "DELETE",
-									"TRUNCATE", "REFERENCES", "TRIGGER", "MAINTAIN"};
+static const char letters[] = "rawdDxtmX";
+static const char *const words[] = {"SELECT",	  "INSERT",	 "UPDATE",	 "DELETE", "TRUNCATE",
+									"REFERENCES", "TRIGGER", "MAINTAIN", "EXECUTE"};
 
 /* Read a role name, which may be quoted. Leaves *at on the terminator or at the end. */
 static const char *

@@ -2,59 +2,37 @@
  * postgres_source.c
  *		The source kind "postgres": this database, or another one through libpq.
  *
- * One query lists everything except definitions, which are the SQL of views and the expressions
- * in partition keys. Printing a definition locks the relations that it uses, so definitions are
- * read afterwards, in small batches with a short lock timeout. A table that a migration has
- * locked then affects only the views that use it.
+ * One query lists the relations, and another the routines. Neither locks a user's table.
+ * Definitions that the server must print are read afterwards (see definitions.h).
  */
 #include "postgres.h"
 
 #include "common/hashfn.h"
 
-#include "base/scratch.h"
-#include "db/spill_file.h"
 #include "sources/postgres/conninfo.h"
+#include "sources/postgres/definitions.h"
 #include "sources/postgres/dependencies.h"
 #include "sources/postgres/naming.h"
 #include "sources/postgres/queries.h"
 #include "sources/postgres/relation.h"
+#include "sources/postgres/routines.h"
 #include "sources/postgres/rows.h"
 #include "sources/postgres/session.h"
 #include "text/utf8.h"
 
-#define BATCH_SIZE 64
-
 typedef struct PgListing
 {
 	PgScan scan;
-	PgSession *session;
-	SpillFile *awaiting_definition; /* rows of pg_relations_query */
-	bool has_readable;				/* the role may read some relation that is not excluded */
+	DefinitionQueue relations;
+	DefinitionQueue routines;
+	bool has_readable;	   /* the role may read some relation that is not excluded */
 	int64 unread_routines; /* those in schemas that are excluded, or that the role may not use */
 } PgListing;
-
-typedef struct DefinitionBatch
-{
-	MemoryContext context; /* lasts as long as the batch */
-	int count;
-	JsonValue *relations[BATCH_SIZE];
-	const char *definitions[BATCH_SIZE]; /* parallel to relations; NULL until read */
-} DefinitionBatch;
 
 static PgSession *
 open_session(const Connection *connection)
 {
 	return pg_is_local(connection) ? pg_local_session(connection) : pg_remote_session(connection);
-}
-
-static void
-run_or_fail(PgSession *session, const PgQuery *query)
-{
-	const char *problem = session->run(session, query);
-
-	if (problem != NULL)
-		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
-				errmsg("PostgreSQL reported an error: %s", problem));
 }
 
 /* Report a relation at once, or set it aside if its definition must be read first. */
@@ -63,99 +41,30 @@ on_relation(const char *row, void *argument)
 {
 	PgListing *listing = argument;
 	JsonValue *relation = pg_parse_row(row);
-	StringInfoData record;
 
 	if (pg_relation_report_unreadable(&listing->scan, relation) ||
 		sink_excludes(listing->scan.sink, pg_relation_path(relation)))
 		return;
 	listing->has_readable = true;
-	if (!pg_relation_has_definition(relation))
-	{
+	if (pg_relation_has_definition(relation))
+		pg_definitions_defer(&listing->relations, row);
+	else
 		pg_relation_declare(&listing->scan, relation, NULL, NULL);
+}
+
+/* The same for a routine. */
+static void
+on_routine(const char *row, void *argument)
+{
+	const PgListing *listing = argument;
+	JsonValue *routine = pg_parse_row(row);
+
+	if (sink_excludes(listing->scan.sink, pg_routine_path(routine)))
 		return;
-	}
-
-	initStringInfo(&record);
-	record_begin(&record);
-	record_put_string(&record, row);
-	spill_put(listing->awaiting_definition, record_datum(&record));
-}
-
-static int64
-oid_of(JsonValue *row)
-{
-	return jsonc_integer(jsonc_element(row, RELATION_OID), 0);
-}
-
-static void
-on_definition(const char *row, void *argument)
-{
-	DefinitionBatch *batch = argument;
-	JsonValue *parsed = pg_parse_row(row);
-	const char *definition = jsonc_text(jsonc_element(parsed, 1));
-
-	for (int i = 0; i < batch->count && definition != NULL; i++)
-	{
-		if (oid_of(batch->relations[i]) == oid_of(parsed))
-			batch->definitions[i] = MemoryContextStrdup(batch->context, definition);
-	}
-}
-
-/* Read the definitions of "count" relations of a batch. Returns NULL, or why the query failed. */
-static const char *
-read_definitions(const PgListing *listing, DefinitionBatch *batch, int first, int count,
-				 const char *lock_timeout)
-{
-	StringInfoData oids;
-
-	initStringInfo(&oids);
-	for (int i = first; i < first + count; i++)
-		appendStringInfo(&oids, "%c" INT64_FORMAT, i == first ? '{' : ',',
-						 oid_of(batch->relations[i]));
-	appendStringInfoChar(&oids, '}');
-	return listing->session->run(listing->session, &(PgQuery){pg_definitions_query, oids.data,
-															  lock_timeout, on_definition, batch});
-}
-
-/* Read a batch's definitions and report its relations. If the batch fails, retry each alone. */
-static void
-declare_batch(const PgListing *listing, DefinitionBatch *batch)
-{
-	bool batch_failed = read_definitions(listing, batch, 0, batch->count, "500ms") != NULL;
-
-	for (int i = 0; i < batch->count; i++)
-	{
-		const char *problem = NULL;
-
-		if (batch_failed && batch->definitions[i] == NULL)
-			problem = read_definitions(listing, batch, i, 1, "10ms");
-		if (problem == NULL && batch->definitions[i] == NULL)
-			problem = "it was dropped during the scan";
-		pg_relation_declare(&listing->scan, batch->relations[i], batch->definitions[i], problem);
-	}
-}
-
-static void
-declare_with_definitions(const PgListing *listing)
-{
-	MemoryContext scratch = scratch_begin();
-
-	for (;; scratch_reset(scratch))
-	{
-		DefinitionBatch batch = {.context = scratch};
-		Datum bytes;
-
-		while (batch.count < BATCH_SIZE && spill_next(listing->awaiting_definition, &bytes))
-		{
-			RecordReader record = record_open(bytes);
-
-			batch.relations[batch.count++] = pg_parse_row(record_string(&record));
-		}
-		if (batch.count == 0)
-			break;
-		declare_batch(listing, &batch);
-	}
-	scratch_end(scratch);
+	if (pg_routine_is_atomic(routine))
+		pg_definitions_defer(&listing->routines, row);
+	else
+		pg_routine_declare(&listing->scan, routine, NULL, NULL);
 }
 
 static void
@@ -200,22 +109,25 @@ static void
 list(const Connection *connection, Sink *sink)
 {
 	PgSession *session = open_session(connection);
-	PgListing listing = {
-		{connection, sink, identify_cluster(connection, session), makeStringInfo()},
-		session,
-		spill_begin(),
-		false,
-		0};
 	const char *lock_timeout = psprintf(INT64_FORMAT, connection_read_timeout(connection));
+	PgListing listing = {.scan = {.connection = connection,
+								  .sink = sink,
+								  .cluster = identify_cluster(connection, session),
+								  .rules = pg_rules_read(session, lock_timeout),
+								  .grant_warning = makeStringInfo()},
+						 .relations = {pg_definitions_query, pg_relation_declare, spill_begin()},
+						 .routines = {pg_atomic_bodies_query, pg_routine_declare, spill_begin()}};
 
-	run_or_fail(listing.session,
-				&(PgQuery){pg_relations_query, NULL, lock_timeout, on_relation, &listing});
-	declare_with_definitions(&listing);
-	spill_end(listing.awaiting_definition);
+	pg_run_or_fail(session,
+				   &(PgQuery){pg_relations_query, NULL, lock_timeout, on_relation, &listing});
+	pg_run_or_fail(session,
+				   &(PgQuery){pg_routines_query, NULL, lock_timeout, on_routine, &listing});
+	pg_definitions_read(&listing.relations, &listing.scan, session);
+	pg_definitions_read(&listing.routines, &listing.scan, session);
 	if (!listing.has_readable && listing.scan.grant_warning->len > 0)
 		sink_warning(sink, listing.scan.grant_warning->data);
 
-	run_or_fail(session, &(PgQuery){pg_schemas_query, NULL, lock_timeout, on_schema, &listing});
+	pg_run_or_fail(session, &(PgQuery){pg_schemas_query, NULL, lock_timeout, on_schema, &listing});
 	pg_report_dependencies(session, sink, lock_timeout, listing.unread_routines);
 }
 
@@ -230,7 +142,8 @@ probe(const Connection *connection)
 {
 	StringInfo answer = makeStringInfo();
 
-	run_or_fail(open_session(connection), &(PgQuery){pg_probe_query, NULL, "1s", on_probe, answer});
+	pg_run_or_fail(open_session(connection),
+				   &(PgQuery){pg_probe_query, NULL, "1s", on_probe, answer});
 	return answer->data;
 }
 

@@ -153,5 +153,6 @@ pg_relation_declare(const PgScan *scan, JsonValue *relation, const char *definit
 		dataset.column_count = 0;
 		dataset.error = "the type of a column was dropped during the scan";
 	}
+	pg_rules_add(scan->rules, jsonc_integer(jsonc_element(relation, RELATION_OID), 0), &dataset);
 	sink_dataset(scan->sink, &dataset);
 }

@@ -6,6 +6,7 @@
 #define CATALOG_PG_RELATION_H
 
 #include "sources/postgres/query_row.h"
+#include "sources/postgres/rules.h"
 #include "sources/source.h"
 
 /* What all relations of one scan share. */
@@ -14,6 +15,7 @@ typedef struct PgScan
 	const Connection *connection;
 	Sink *sink;
 	uint32 cluster; /* a hash that identifies the scanned cluster */
+	PgRules *rules;
 
 	/* The warning to give if no relation is readable.  It is empty while none was denied. */
 	StringInfo grant_warning;

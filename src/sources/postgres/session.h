@@ -40,6 +40,17 @@ struct PgSession
 	const char *(*run)(PgSession *session, const PgQuery *query);
 };
 
+/* Run a query, and raise an error if it fails. */
+static inline void
+pg_run_or_fail(PgSession *session, const PgQuery *query)
+{
+	const char *problem = session->run(session, query);
+
+	if (problem != NULL)
+		ereport(ERROR, errcode(ERRCODE_EXTERNAL_ROUTINE_EXCEPTION),
+				errmsg("PostgreSQL reported an error: %s", problem));
+}
+
 /* True if the connection reads this database. */
 extern bool pg_is_local(const Connection *connection);
 

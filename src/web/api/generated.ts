@@ -12,6 +12,14 @@ export interface Functions {
     };
     result: ConnectionSummary;
   };
+  add_edge: {
+    args: {
+      to_ref: string;
+      options?: unknown;
+      from_ref: string;
+    };
+    result: EdgeEdit;
+  };
   alter_connection: {
     args: {
       name: string;
@@ -523,6 +531,14 @@ export interface Functions {
       indexed: number;
     };
   };
+  remove_edge: {
+    args: {
+      to_ref: string;
+      options?: unknown;
+      from_ref: string;
+    };
+    result: EdgeEdit;
+  };
   request_access: {
     args: {
       ref: string;
@@ -675,7 +691,6 @@ export interface Functions {
       default_schema?: string;
       default_catalog?: string;
     };
-    /** A table is an array of the parts of its name. A column has its own name as one more part. */
     result: {
       reads: string[][];
       writes: string[] | null;
@@ -685,6 +700,8 @@ export interface Functions {
       };
       /** The columns that only filter, join or group. */
       indirect: string[][];
+      /** Set for several statements and for a DO block, which the other keys sum up. */
+      statements?: StatementLineage[];
       unresolved: string[];
     };
   };
@@ -1527,9 +1544,19 @@ export interface Edge {
   recorded_by: string;
 }
 
+export interface EdgeEdit {
+  to: string;
+  from: string;
+  /** How many edges were added or removed. */
+  edges: number;
+  dry_run?: true;
+  /** Null if nothing changed, and for a dry run. */
+  changeset_id: number | null;
+}
+
 export type EdgeKind = "table" | "indirect" | "value" | "copy";
 
-/** What wrote the edge: sql, view, script, registration, declared, openlineage, datahub or dbt. */
+/** What wrote the edge: sql, view, routine, trigger, rule, script, registration, declared, openlineage, datahub, dbt or manual. */
 export type EdgeOrigin = string;
 
 export interface EnrichedColumn {
@@ -2546,12 +2573,30 @@ export interface SpaceOwnerRow {
   lapsed_role: string | null;
 }
 
+/** A table is an array of the parts of its name. A column has its own name as one more part. */
+export interface StatementLineage {
+  reads: string[][];
+  writes: string[] | null;
+  /** For each output, the columns that it is computed from. */
+  columns: {
+    [k: string]: string[][];
+  };
+  /** The columns that only filter, join or group. */
+  indirect: string[][];
+  unresolved: string[];
+}
+
 /** What the source declares. The optional keys depend on the kind of source. */
 export interface Structure {
   /** Its URL path. */
   path?: string;
   /** Its tags in the API's document. */
   tags?: string[];
+  rules?: {
+    name: string;
+    /** Null if it names a dataset that the caller may not see. */
+    definition: string | null;
+  }[];
   /** The enums and domains among the types of its columns. */
   types?: {
     [k: string]: UserType;
@@ -2562,6 +2607,16 @@ export interface Structure {
   method?: string;
   /** The type of a GraphQL field. */
   returns?: string;
+  routine?: {
+    triggers: {
+      name: string;
+      table: string;
+    }[];
+    /** Their names. An unnamed one is empty. */
+    parameters: string[];
+  };
+  /** The language of a routine. */
+  language?: string;
   location: string | null;
   /** Whether that field only groups others. */
   namespace?: boolean;

@@ -2,7 +2,7 @@
 -- server/json_schema.sql explains the notation.
 
 CREATE VIEW catalog_store.lineage_responses AS SELECT * FROM json_each($json${
-    "EdgeOrigin": "string -- What wrote the edge: sql, view, script, registration, declared, openlineage, datahub, dbt or manual.",
+    "EdgeOrigin": "string -- What wrote the edge: sql, view, routine, trigger, rule, script, registration, declared, openlineage, datahub, dbt or manual.",
     "EdgeKind": "'table' | 'indirect' | 'value' | 'copy'",
     "Lineage": {
         "upstream": "Edge[]", "downstream": "Edge[]", "truncated": "boolean",
