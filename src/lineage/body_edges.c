@@ -326,16 +326,19 @@ static void
 set_parameters(SqlBody *body, const BodyOwner *owner, const List *parameters)
 {
 	NamePath *tables = palloc0(list_length(parameters) * sizeof(NamePath));
+	bool *is_number = palloc(list_length(parameters) * sizeof(bool));
 
 	body->parameter_count = list_length(parameters);
 	body->parameters = palloc(body->parameter_count * sizeof(char *));
 	body->parameter_tables = tables;
+	body->parameter_is_number = is_number;
 	for (int i = 0; i < body->parameter_count; i++)
 	{
 		Jsonb *parameter = list_nth(parameters, i);
 		const char *table = member_string(parameter, "table");
 
 		body->parameters[i] = member_string(parameter, "name");
+		is_number[i] = is_set(parameter, "is_number");
 		if (table != NULL)
 			tables[i] = path_copy(
 				NAME_PATH(owner->path.parts[0], member_string(parameter, "schema"), table));

@@ -359,8 +359,11 @@ parse_body(BodyParser *parsed, SqlWorkspace *work, const SqlBody *body)
 		body_parse_sql(parsed);
 	for (int i = 0; body->parameters != NULL && i < body->parameter_count; i++)
 	{
+		bool is_number = body->parameter_is_number != NULL && body->parameter_is_number[i];
+
 		if (body->parameters[i] != NULL)
-			add(&parsed->p, &parsed->set_elsewhere, symbol_of(work, body->parameters[i]));
+			add(&parsed->p, is_number ? &parsed->numbers : &parsed->set_elsewhere,
+				symbol_of(work, body->parameters[i]));
 	}
 	body_examine_strings(parsed, tokens);
 }

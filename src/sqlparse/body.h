@@ -24,6 +24,7 @@ typedef struct SqlBody
 	const char **parameters; /* the names of all parameters, IN and OUT; NULL or "" for none */
 	/* For each parameter, the table whose row it holds, or an empty path.  It may be NULL. */
 	const NamePath *parameter_tables;
+	const bool *parameter_is_number; /* for each, whether its type is numeric; it may be NULL */
 	int parameter_count;
 
 	/* The columns that it returns.  One that is named like a parameter gets that one's value. */

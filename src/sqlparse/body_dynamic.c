@@ -126,8 +126,9 @@ check_targets(BodyParser *b, const BodyStep *step)
 }
 
 /*
- * Finds the fixed variables.  It starts with all that the body declares, and drops those that get
- * other values.  If that has not ended after MAX_ROUNDS, no dynamic SQL counts as fixed.
+ * Finds the fixed variables.  It starts with all that the body declares and its numeric parameters,
+ * and drops those that get other values.  If that has not ended after MAX_ROUNDS, no dynamic SQL
+ * counts as fixed.
  */
 static void
 find_fixed_variables(BodyParser *b)
@@ -141,6 +142,8 @@ find_fixed_variables(BodyParser *b)
 		if (step->kind == STEP_VARIABLE)
 			*fixed_slot(b, step->variable) = b;
 	}
+	for (int i = 0; i < b->numbers.count; i++)
+		*fixed_slot(b, b->numbers.items[i]) = b;
 	for (int i = 0; i < b->set_elsewhere.count; i++)
 		*fixed_slot(b, b->set_elsewhere.items[i]) = NULL;
 	for (int round = 0; has_changed && round < MAX_ROUNDS; round++)

@@ -54,6 +54,7 @@ typedef struct BodyParser
 	PointerVector dynamic; /* of TokenRange: the expressions whose values are run as SQL */
 	/* Of SqlSymbol: names that may get a value other than as the target of a step. */
 	PointerVector set_elsewhere;
+	PointerVector numbers; /* of SqlSymbol: the numeric parameters, which cannot hold a name */
 
 	/* These are as in BodyAnalysis. */
 	PointerVector unread; /* of char */

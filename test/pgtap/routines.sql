@@ -131,6 +131,7 @@ SELECT is(pg_temp.impact('east.only_east', 'n', 'unresolved'), 'anywhere()', 'wi
 
 -- What cannot be analyzed.
 CREATE FUNCTION constant() RETURNS void LANGUAGE plpgsql AS $$ BEGIN EXECUTE 'DELETE FROM notes WHERE later() = $1' USING 1; END $$;
+CREATE FUNCTION first_rows(n int) RETURNS void LANGUAGE plpgsql AS $$ BEGIN EXECUTE 'SELECT FROM b LIMIT ' || n; END $$;
 CREATE FUNCTION as_xml() RETURNS xml LANGUAGE sql AS $$ SELECT query_to_xml('TABLE inbox', true, true, '') $$;
 SET check_function_bodies = off;
 CREATE FUNCTION broken() RETURNS void LANGUAGE sql AS 'SELECT FROM FROM prices';
@@ -143,6 +144,11 @@ SELECT is(pg_temp.impact('unused', list => 'unresolved') || pg_temp.blind_spots(
 CREATE FUNCTION west.empty(t text) RETURNS void LANGUAGE plpgsql AS $$ BEGIN EXECUTE format('TRUNCATE %I', t); END $$;
 SELECT status FROM catalog_scan('c') \gset
 SELECT is(pg_temp.blind_spots(), '["SQL that is built at run time may name any table, in 1 routine: db.west.\"empty(text)\"."]', 'a computed name is a blind spot');
+
+CREATE FUNCTION of_year(n int) RETURNS void LANGUAGE plpgsql AS $$ BEGIN EXECUTE 'TRUNCATE events_' || n; END $$;
+SELECT status FROM catalog_scan('c') \gset
+SELECT matches(pg_temp.blind_spots(), 'in 2 routines, such as .*of_year', 'so is a name that ends in a number');
+DROP FUNCTION of_year;
 
 -- Hidden datasets are never named.
 CREATE PROCEDURE west.secret_load() LANGUAGE sql AS 'INSERT INTO public.b (k) SELECT k FROM public.a';

@@ -23,7 +23,7 @@ enum
 	ROUTINE_LANGUAGE,
 	ROUTINE_BODY, /* null for compiled code */
 	ROUTINE_IS_ATOMIC,
-	ROUTINE_PARAMETERS, /* [[name, [schema, table] if it has a row type], ...] or null */
+	ROUTINE_PARAMETERS, /* [[name, is a number, [schema, table] of its row type], ...] or null */
 	ROUTINE_MIN_ARGUMENTS,
 	ROUTINE_MAX_ARGUMENTS, /* null if there is no limit */
 	ROUTINE_SEARCH_PATH,   /* the text of the setting, or null */
@@ -50,7 +50,8 @@ const char *const pg_routines_query =
 	"  (SELECT description FROM pg_description WHERE objoid = p.oid AND classoid = 'pg_proc'::regclass),"
 	"  l.lanname, CASE WHEN l.lanname NOT IN ('c', 'internal') THEN p.prosrc END,"
 	"  CASE WHEN p.prosrc = '' THEN row_to_json(p) ->> 'prosqlbody' IS NOT NULL END,"
-	"  (SELECT json_agg(json_build_array(coalesce(name, ''), ("
+	"  (SELECT json_agg(json_build_array(coalesce(name, ''),"
+	"     type = ANY ('{int2,int4,int8,numeric,float4,float8}'::regtype[]::oid[]), ("
 	"     SELECT json_build_array((SELECT nspname FROM pg_namespace WHERE oid = c.relnamespace), c.relname)"
 	"     FROM pg_class c WHERE type >= " FIRST_USER_OID " AND c.relkind IN " DATASET_RELKINDS
 	"       AND c.oid = (SELECT typrelid FROM pg_type WHERE oid = type))) ORDER BY place)"
@@ -125,11 +126,13 @@ append_parameters(StringInfo out, JsonValue *routine)
 	for (size_t i = 0; i < jsonc_length(parameters); i++)
 	{
 		JsonValue *parameter = jsonc_element(parameters, i);
-		JsonValue *table = jsonc_element(parameter, 1);
+		JsonValue *table = jsonc_element(parameter, 2);
 
 		begin_element(out);
 		appendStringInfoString(out, "{\"name\":");
 		jsontext_stored_string(out, pg_required_text(parameter, 0));
+		if (jsonc_is_true(jsonc_element(parameter, 1)))
+			appendStringInfoString(out, ",\"is_number\":true");
 		if (table != NULL)
 		{
 			appendStringInfoString(out, ",\"schema\":");

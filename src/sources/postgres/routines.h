@@ -8,8 +8,9 @@
  *		 "max_arguments", "is_atomic", "returns_trigger", "search_path": [schema, ...],
  *		 "triggers": [{"name", "table", "old_table", "new_table"}, ...]}}
  *
- * A parameter has "schema" and "table" only if it holds a table's row.  "max_arguments" is absent
- * if there is no limit, and "search_path" if the routine sets none.
+ * A parameter has "schema" and "table" only if it holds a table's row, and a numeric one has
+ * "is_number".  "max_arguments" is absent if there is no limit, and "search_path" if the routine
+ * sets none.
  */
 #ifndef CATALOG_PG_ROUTINES_H
 #define CATALOG_PG_ROUTINES_H
