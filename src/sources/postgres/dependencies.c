@@ -24,7 +24,7 @@ enum
 	ROW_KIND,
 	ROW_NAME,
 	ROW_USED,			/* a path */
-	ROW_OWNER,			/* the path of its dataset, of its schema, or of the database */
+	ROW_OWNER,			/* the path of its dataset, of its schema, or of the database; [] for ROW_USED */
 	ROW_NORMAL_COLUMNS, /* this and the next three are lists with repeats, or null */
 	ROW_AUTOMATIC_COLUMNS,
 	ROW_NAMED_COLUMNS,
@@ -64,7 +64,8 @@ enum
 	"  UNION ALL SELECT s.tableoid, s.oid, d.refobjid, ARRAY[d.refobjsubid::int2], NULL FROM pg_class s," \
 	"    LATERAL (SELECT * FROM pg_depend WHERE classid = s.tableoid AND objid = s.oid OFFSET 0) d" \
 	"  WHERE s.relkind = 'S' AND d.refclassid = s.tableoid AND " IS_LISTED_SCHEMA("s.relnamespace") \
-	"  UNION ALL SELECT tableoid, oid, NULL, NULL, oid FROM pg_proc WHERE " IS_LISTED_SCHEMA("pronamespace") ")"
+	"  UNION ALL SELECT tableoid, oid, NULL, NULL, oid FROM pg_proc p WHERE " IS_LISTED_SCHEMA("pronamespace") \
+	"    AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = p.tableoid AND objid = p.oid AND deptype = 'e' OFFSET 0))"
 
 /*
  * "use" has a row for each object and each column that it uses, where 0 is the whole relation.
@@ -76,18 +77,21 @@ enum
  */
 #define USE \
 	"use (classid, objid, objsubid, kind, is_automatic, relation, attnum, routine, part, uses_rows) AS (" \
-	"  SELECT coalesce(owner.refclassid, d.classid), coalesce(owner.refobjid, d.objid), d.objsubid, NULL," \
-	"    d.deptype = 'a' AND owner.refobjid IS NULL, u.relation," \
-	"    unnest(coalesce(u.columns, ARRAY[d.refobjsubid::int2])), u.routine," \
-	"    CASE WHEN u.classid = 'pg_constraint'::regclass THEN (SELECT conname FROM pg_constraint WHERE oid = u.objid)" \
-	"      WHEN u.classid = 'pg_class'::regclass AND u.objid <> " ROOT_OF("u.relation") \
-	"      THEN (SELECT relname FROM pg_class WHERE oid = u.objid) END," \
-	"    u.classid = 'pg_type'::regclass" \
-	"  FROM usable u, LATERAL (" \
-	"    SELECT * FROM pg_depend WHERE refclassid = u.classid AND refobjid = u.objid AND deptype IN ('n', 'a') OFFSET 0) d" \
+	"  SELECT coalesce(owner.refclassid, u.classid), coalesce(owner.refobjid, u.objid), u.objsubid, NULL," \
+	"    u.deptype = 'a' AND owner.refobjid IS NULL, u.relation," \
+	"    unnest(coalesce(u.columns, ARRAY[u.refobjsubid::int2])), u.routine," \
+	"    CASE WHEN u.refclassid = 'pg_constraint'::regclass THEN (SELECT conname FROM pg_constraint WHERE oid = u.refobjid)" \
+	"      WHEN u.refclassid = 'pg_class'::regclass AND u.refobjid <> " ROOT_OF("u.relation") \
+	"      THEN (SELECT relname FROM pg_class WHERE oid = u.refobjid) END," \
+	"    u.refclassid = 'pg_type'::regclass" \
+	"  FROM (SELECT d.*, usable.relation, usable.columns, usable.routine" \
+	"    FROM usable FULL JOIN (SELECT * FROM pg_depend WHERE deptype IN ('n', 'a') AND refobjid >= " FIRST_USER_OID \
+	"        AND refclassid <> 'pg_namespace'::regclass) d" \
+	"      ON (d.refclassid, d.refobjid) = (usable.classid, usable.objid) OFFSET 0) u" \
 	"  LEFT JOIN LATERAL (" \
-	"    SELECT * FROM pg_depend WHERE d.classid = 'pg_class'::regclass AND classid = d.classid AND objid = d.objid" \
-	"      AND refclassid = 'pg_constraint'::regclass AND deptype = 'i' OFFSET 0) owner ON true" \
+	"    SELECT * FROM pg_depend WHERE u.classid = 'pg_class'::regclass AND classid = u.classid AND objid = u.objid" \
+	"    OFFSET 0) owner ON owner.refclassid = 'pg_constraint'::regclass AND owner.deptype = 'i'" \
+	"  WHERE u.objid IS NOT NULL AND coalesce(u.relation, u.routine) IS NOT NULL" \
 	"  UNION ALL" \
 	"  SELECT d.classid, d.objid, 0, 'partition_key', false, d.objid, d.objsubid::int2, NULL, NULL, false" \
 	"  FROM pg_partitioned_table p, LATERAL (" \
@@ -173,14 +177,15 @@ enum
 	"                            pg_publication_rel, pg_proc, pg_attrdef, pg_class}'::regclass[]::oid[])"
 
 /*
- * It locks no user table.  Each join is a look-up that OFFSET 0 keeps in place, so its time is
- * linear even if the statistics of the system catalogs are stale, as they are after a migration.
+ * It locks no user table.  Its time is linear even if the statistics of the system catalogs are
+ * stale, as they are after a migration: each join is a look-up that OFFSET 0 keeps in place, or a
+ * FULL JOIN, which is never planned as a nested loop.
  */
 static const char *const dependencies_query =
 	WITH_ROOTS ", " USABLE ", " USE ", " GROUPED
 	"SELECT json_build_array(g.classid::int8 << 32 | g.objid::int8, coalesce(g.kind, o.kind), o.name,"
 	"  CASE WHEN g.routine IS NULL THEN " RELATION_PATH("g.root") " ELSE " ROUTINE_PATH("g.routine") " END,"
-	"  coalesce(o.path, " RELATION_PATH("CASE WHEN coalesce(g.kind, o.kind) IN ('partition', 'chunk') "
+	"  coalesce(o.path, CASE WHEN o.relation = g.root THEN '{}'::text[] END, " RELATION_PATH("CASE WHEN coalesce(g.kind, o.kind) IN ('partition', 'chunk') "
 	                                    "THEN o.relation ELSE " ROOT_OF("o.relation") " END") "),"
 	"  g.normal_columns, g.automatic_columns, g.named_columns, g.parts, g.is_automatic, g.uses_rows)::text "
 	"FROM grouped g, LATERAL (" OBJECT_OF_G " OFFSET 0) o (kind, name, relation, path)";
@@ -242,6 +247,9 @@ on_dependency(const char *text, void *sink)
 		.used_parts = read_names(jsonc_element(row, ROW_USED_PARTS), NIL),
 		.blocks_drop = !jsonc_is_true(jsonc_element(row, ROW_IS_AUTOMATIC)),
 		.uses_rows = jsonc_is_true(jsonc_element(row, ROW_USES_ROWS))};
+
+	if (dependency.owner.length == 0 && jsonc_element(row, ROW_OWNER) != NULL)
+		dependency.owner = dependency.used;
 
 	/* Skip the use of something that is no dataset, and an object that is dropped or temporary. */
 	if (dependency.used.length < 3 || dependency.owner.length == 0 || dependency.kind == NULL ||
