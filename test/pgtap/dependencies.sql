@@ -128,6 +128,15 @@ CREATE TABLE sales_next PARTITION OF sales FOR VALUES FROM (9) TO (99);
 SELECT rescan() AS a \gset
 SELECT is(hit('log.other'), 'sales.note lineage, notes.note lineage', 'statements that were recorded before the scan found the partition');
 
+-- A registered foreign key counts too, even from another connection.
+SELECT catalog_add_connection('app', 'registered') AS a, catalog_register('app', jsonb_build_object(
+    'path', '{db,s,visits}'::text[], 'columns', '[{"name": "who", "type": "text"}]'::jsonb, 'foreign_keys', jsonb_build_array(jsonb_build_object(
+        'columns', '{who}'::text[], 'references', at('members'), 'referenced_columns', '{other}'::text[])))) ->> 'ref' AS visits \gset
+SELECT is(hit('members.other'), 'visits foreign_key foreign_key', 'a registered foreign key');
+SELECT is(catalog_fetch(at('members')) #>> '{structure,referenced_by,keys,0,dataset}', :'visits', 'which its target shows');
+SELECT catalog_unregister(:'visits') AS a \gset
+SELECT is(hit('members.other'), NULL, 'until its table is removed');
+
 -- A rescan follows the source.
 CREATE TEMP TABLE places AS SELECT ctid AS place FROM catalog_store.dependency;
 DROP POLICY mine ON prices;
