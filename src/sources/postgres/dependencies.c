@@ -23,8 +23,8 @@ enum
 	ROW_OBJECT_ID,
 	ROW_KIND,
 	ROW_NAME,
-	ROW_USED,			/* a path */
-	ROW_OWNER,			/* the path of its dataset, of its schema, or of the database; [] for ROW_USED */
+	ROW_USED,  /* a path */
+	ROW_OWNER, /* the path of its dataset, of its schema, or of the database; [] for ROW_USED */
 	ROW_NORMAL_COLUMNS, /* this and the next three are lists with repeats, or null */
 	ROW_AUTOMATIC_COLUMNS,
 	ROW_NAMED_COLUMNS,
