@@ -164,7 +164,8 @@ sub use_lineage {
     rpc('register', connection => 'lake', datasets => { path => [qw(bi board)], class => 'dashboard', upstream => [$amount] });
     post('/api/v1/lineage',       \%run);
     post('/api/v1/lineage/batch', [ \%run, {} ]);
-    for my $ref ($orders, $amount, $governed, 'mcp:resource:1') {
+    rpc('fetch', ref => $_) for $customers, $orders =~ s/orders/shirts/r;
+    for my $ref ($orders, $amount, $governed, 'mcp:resource:1', 'mcp:column:(postgres,here,postgres.shop.customers,id)') {
         rpc($_, ref => $ref) for qw(lineage impact);
     }
     return;
@@ -254,8 +255,7 @@ sub read_without_curation {
     };
     my $provider = $node->query('SHOW catalog.semantic_provider');
     $set->('noop', 'off');
-    rpc('fetch', ref => $_) for $orders, $amount, $customers, $orders =~ s/orders/shirts/r;
-    rpc('impact', ref => 'mcp:column:(postgres,here,postgres.shop.customers,id)');
+    rpc('fetch', ref => $_) for $orders, $amount;
     rpc($_, ref => $orders) for qw(impact enrich_dataset);
     get($_) for "$TABLES/shop.orders", '/v1/catalog/search';
     $set->($provider, 'ok');
