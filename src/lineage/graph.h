@@ -101,13 +101,13 @@ extern bool graph_has_node(const char *ref);
  * none is stored, while graph_node returns NULL for an id that is neither stored nor in memory.
  */
 extern GraphNode *graph_node_named(LineageGraph *graph, const char *ref);
+extern GraphNode *graph_node(LineageGraph *graph, int64 id);
 
 /*
  * Hold a node's connection (see connections/holds.h), before writing an edge to or from the node.
  * Returns false if the connection is being purged or is gone.
  */
 extern bool graph_node_try_hold(GraphNode *node);
-extern GraphNode *graph_node(LineageGraph *graph, int64 id);
 
 /* These return a list of edges, with duplicates merged. */
 extern List *graph_edges_from(LineageGraph *graph, int64 id);

@@ -76,6 +76,9 @@ CALL grow(1000, 9999);
 
 -- Reading the whole table of 10,000 datasets takes over 300 buffers.  The 30 allow for one more level in each index.
 SELECT cmp_ok(buffers(role, query), '<=', 2 * small + 30, format('%s: %s', role, query)) FROM read;
+SELECT is_empty($$SELECT query FROM read WHERE query !~ 'removed|running|imports|schema => .archive'
+                  GROUP BY query HAVING NOT bool_or(finds_something(role, query))$$,
+                'the reads find something, unless they are meant not to');
 
 SELECT is_empty('SELECT * FROM catalog_verify()');
 SELECT * FROM finish();

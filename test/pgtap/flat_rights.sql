@@ -68,6 +68,9 @@ CALL grow(500, 4999);
 
 -- The 30 allow for one more level in each index.
 SELECT cmp_ok(buffers(role, query), '<=', 2 * small + 30, format('%s: %s', role, query)) FROM read;
+SELECT is_empty($$SELECT query FROM read WHERE query !~ 'rejected|grantee = .owner'
+                  GROUP BY query HAVING NOT bool_or(finds_something(role, query))$$,
+                'the reads find something, unless they are meant not to');
 
 -- Skipping hidden spaces loses no visible one.  Some of these names sort between another name and what is below it.
 CREATE TABLE odd AS
