@@ -122,7 +122,7 @@ duration_parse(const char *input, const char *what, int64 least, int64 most)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("invalid duration for \"%s\": \"%s\"", what,
 					   utf8_excerpt(input, strlen(input), 40)),
-				errhint("Write a number and a unit (ms, s, m, h or d), such as 90m or 1h30m."));
+				errhint("Write a number and a unit (ms, s, m, h, d or w), such as 1h30m or 90d."));
 	if (total < (double) least || total >= (double) (most + 1))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("\"%s\" must be at least %s and at most %s", what, duration_text(least),
