@@ -49,7 +49,7 @@ function ConflictDialog({ target, plan }: { target: UndoTarget; plan: Rollback }
           </ul>
         )}
       </ExpandableList>
-      <p>Undo the later edit first, and this one will go through.</p>
+      <p>Undo the later edits first, starting with the newest.</p>
     </>
   );
   if (plan.aspects_written === 0)
