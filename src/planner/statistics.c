@@ -26,16 +26,22 @@
 static get_relation_info_hook_type previous_info_hook;
 static get_relation_stats_hook_type previous_stats_hook;
 
-/* Return whether this is one of our tables, and has outgrown statistics of a few pages. */
+/*
+ * Return whether this is one of our tables, and has outgrown statistics of a few pages, or was
+ * analyzed while its pages were empty.  A purge or a large rollback leaves such pages, and new rows
+ * then fill them without making the table grow.
+ */
 static bool
 has_misleading_statistics(Oid id)
 {
 	Relation table = table_open(id, NoLock);
 	Form_pg_class form = table->rd_rel;
-	bool is_misleading =
-		form->relkind == RELKIND_RELATION && form->reltuples > 0 && form->relpages < ENOUGH_PAGES &&
-		form->relnamespace == get_namespace_oid("catalog_store", true) &&
-		plans_are_outgrown((BlockNumber) form->relpages, RelationGetNumberOfBlocks(table));
+	bool was_small = form->reltuples > 0 && form->relpages < ENOUGH_PAGES;
+	bool was_emptied = form->reltuples >= 0 && form->reltuples < (float4) form->relpages;
+	bool is_misleading = form->relkind == RELKIND_RELATION && (was_small || was_emptied) &&
+						 form->relnamespace == get_namespace_oid("catalog_store", true) &&
+						 (was_emptied || plans_are_outgrown((BlockNumber) form->relpages,
+															RelationGetNumberOfBlocks(table)));
 
 	table_close(table, NoLock);
 	return is_misleading;

@@ -65,6 +65,13 @@ for (split /\n/, $costs) {
     cmp_ok($rows / 100, '<', 60, "after 1,200 $what in one transaction, one more reads few rows");
 }
 
+my @refilled = qw(registrations calls grants applies);
+my $emptied  = join '', 'BEGIN;', (map { "SELECT FROM cost_of('$_', 3, 1200);" } @refilled), 'ROLLBACK; ANALYZE;';
+$costs = in_copy('emptied', join '', $emptied, 'BEGIN;',
+    (map { "SELECT '$_', cost_of('$_', 3, 1000), cost_of('$_', 1001, 1100);" } @refilled), 'COMMIT');
+my %refill_cost = $costs =~ /^(\w+)[|]\d+[|](\d+)$/mg;
+cmp_ok($refill_cost{$_} // 'Inf', '<', 6000, "100 $_ read few rows of tables that were analyzed with empty pages") for @refilled;
+
 # A session that only reads, as an HTTP worker does, plans its statements while the tables are small.  Another session
 # then fills them.
 my $reads  = q{catalog_fetch(d(1)), catalog_fetch('mcp:insight:1') AS insight, catalog_grants(d(1)), catalog_history(d(1)), catalog_resolve('c.s.t1')};
