@@ -14,17 +14,19 @@ import { Members } from "../definitions/Members";
 import { openInsightForm } from "../knowledge/InsightForm";
 import { bytes, percent, plural, humanize } from "../lib/format";
 import { LazyLineage } from "../lineage/LazyLineage";
-import { ProfileTab } from "../profile/ProfileTab";
 import { Badge, StatusBadge } from "../ui/Badge";
 import { Button } from "../ui/Button";
 import { CopyButton } from "../ui/CopyButton";
 import { Breadcrumbs } from "../ui/Breadcrumbs";
+import { lazy } from "../ui/lazy";
 import { PageHeader } from "../ui/PageHeader";
 import { Tabs } from "../ui/Tabs";
 import { Columns } from "./Columns";
 import { DatasetNotices } from "./DatasetNotices";
 import { SchemaHistory } from "./SchemaHistory";
 import { Parameters, Structure } from "./Structure";
+
+const ProfileTab = lazy(async () => (await import("../profile/ProfileTab")).ProfileTab);
 
 /** Returns the line under the title: kind, row count, size, usage and quality, as far as they are known. */
 function summary({ structure, popularity, quality, kind }: Dataset, kinds: SourceKind[]) {
