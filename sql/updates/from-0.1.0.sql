@@ -262,3 +262,21 @@ CREATE INDEX body_reading_doubt ON catalog_store.body_reading (dataset_id) WHERE
 CREATE INDEX dataset_body ON catalog_store.dataset (connection_id) WHERE structure ?| '{routine,rules}';
 CREATE INDEX dataset_routine ON catalog_store.dataset (connection_id, split_part(path[3], '(', 1), (path[2]))
     WHERE class = 'routine' AND removed_at IS NULL;
+
+CREATE TABLE catalog_store.unmatched_edge (
+    from_id bigint,
+    to_id bigint,
+    end_id bigint NOT NULL,
+    serial bigint GENERATED ALWAYS AS IDENTITY,
+    last_seen_at timestamptz NOT NULL DEFAULT now(),
+    recorded_by @extschema@.mcp_ref NOT NULL,
+    namespace text NOT NULL,
+    name text NOT NULL,
+    PRIMARY KEY (from_id, to_id, serial)
+);
+CREATE INDEX unmatched_edge_end ON catalog_store.unmatched_edge (end_id);
+CREATE INDEX unmatched_edge_time ON catalog_store.unmatched_edge (last_seen_at);
+COMMENT ON TABLE catalog_store.unmatched_edge IS 'OpenLineage edges with an end that matches no connection; one row for each such end';
+CREATE INDEX lineage_node_uncataloged ON catalog_store.lineage_node (ref) WHERE NOT was_cataloged AND id = dataset_id;
+CREATE INDEX dataset_capitals ON catalog_store.dataset (lower(ref::text COLLATE "C")) WHERE lower(ref::text COLLATE "C") <> ref::text;
+ALTER TABLE catalog_store.openlineage_run ADD declares_lineage boolean NOT NULL DEFAULT false;

@@ -20,6 +20,7 @@
 #define MAX_FETCHED_BODY_BYTES MEBIBYTE	   /* of that document, in catalog_fetch */
 #define MAX_FETCHED_EDGES 1000			   /* lineage edges in a fetch, in each direction */
 #define MAX_HTTP_BODY_BYTES (16 * MEBIBYTE)
+#define MAX_TRINO_EVENT_BYTES (256 * MEBIBYTE) /* as it is sent, with the parts that we skip */
 
 /* json/argument_limits.c says which argument has which of these limits. */
 #define MAX_TEXT_ARGUMENT_BYTES 65536

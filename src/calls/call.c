@@ -16,6 +16,7 @@
 #include "db/settings.h"
 #include "lineage/popularity.h"
 #include "lineage/script_edges.h"
+#include "lineage/unmatched.h"
 #include "search/queue.h"
 #include "text/utf8.h"
 
@@ -214,8 +215,9 @@ calls_expire(void)
 						  arg_int4(EXPIRY_BATCH_SIZE))
 					 .count;
 	int64 temporaries = temporary_rows_expire(EXPIRY_BATCH_SIZE);
+	int64 unmatched = unmatched_expire(EXPIRY_BATCH_SIZE);
 
 	return popularity_expire(EXPIRY_BATCH_SIZE) == EXPIRY_BATCH_SIZE ||
-		   calls == EXPIRY_BATCH_SIZE || runs == EXPIRY_BATCH_SIZE ||
-		   temporaries == EXPIRY_BATCH_SIZE;
+		   unmatched == EXPIRY_BATCH_SIZE || calls == EXPIRY_BATCH_SIZE ||
+		   runs == EXPIRY_BATCH_SIZE || temporaries == EXPIRY_BATCH_SIZE;
 }

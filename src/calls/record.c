@@ -10,6 +10,7 @@
 #include "calls/event.h"
 #include "connections/access.h"
 #include "lineage/script_edges.h"
+#include "lineage/unmatched.h"
 
 /* The largest count that a JSON client can be sure to read exactly. */
 #define LARGEST_COUNT (INT64CONST(1) << 53)
@@ -85,7 +86,7 @@ catalog_record_call(PG_FUNCTION_ARGS)
 		ScriptRecording recording = script_recording_begin(writer);
 
 		script_record(&recording, call.script);
-		call_end_edges(writer);
+		unmatched_notify(call_end_edges(writer).unmatched);
 	}
 	PopActiveSnapshot();
 	PG_RETURN_TEXT_P(cstring_to_text(call.ref));

@@ -15,6 +15,7 @@
 #include "base/jsonb_size.h"
 #include "base/limits.h"
 #include "connections/options.h"
+#include "connections/same_as.h"
 #include "json/arguments.h"
 #include "json/jsonb_build.h"
 #include "json/jsonb_values.h"
@@ -23,15 +24,11 @@
 #include "text/utf8.h"
 
 static const SourceOption common_options[] = {
-	{"governed", OPTION_BOOL},
-	{"paused", OPTION_BOOL},
-	{"profile", OPTION_BOOL},
-	{"connect_timeout", OPTION_DURATION},
-	{"read_timeout", OPTION_DURATION},
-	{"ca_file", OPTION_FILE},
-	{"password_file", OPTION_FILE},
-	{"namespaces", OPTION_TEXT},
-	{0},
+	{"governed", OPTION_BOOL},		   {"paused", OPTION_BOOL},
+	{"profile", OPTION_BOOL},		   {"connect_timeout", OPTION_DURATION},
+	{"read_timeout", OPTION_DURATION}, {"ca_file", OPTION_FILE},
+	{"password_file", OPTION_FILE},	   {"namespaces", OPTION_TEXT},
+	{"same_as", OPTION_SAME_AS},	   {0},
 };
 
 List *
@@ -103,7 +100,7 @@ document_bytes(const JsonbValue *value)
 }
 
 static void
-check_option(const SourceOption *option, const JsonbValue *value)
+check_option(const Connection *connection, const SourceOption *option, const JsonbValue *value)
 {
 	if (option->type == OPTION_FILE && !superuser_arg(caller_role()))
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
@@ -127,6 +124,9 @@ check_option(const SourceOption *option, const JsonbValue *value)
 				ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 						errmsg("\"%s\" is larger than %d MiB", option->name,
 							   MAX_DOCUMENT_BYTES / MEBIBYTE));
+			break;
+		case OPTION_SAME_AS:
+			same_as_check(connection, value);
 			break;
 		case OPTION_URL:
 			check_url(checked_line(value, option->name, MAX_OPTION_BYTES), option->name);
@@ -238,12 +238,13 @@ connection_merge(const Connection *before, Jsonb *options, Jsonb *secrets)
 		const SourceOption *option = option_named(before->source, member->key);
 		bool is_address = option->type == OPTION_URL || option->type == OPTION_ADDRESS;
 
-		check_option(option, &member->value);
+		check_option(before, option, &member->value);
 		gives_address_or_file = gives_address_or_file || is_address;
 		if (set_option(after, option, member))
 		{
 			address_changed = address_changed || is_address;
-			change.needs_scan = change.needs_scan || option->type != OPTION_BOOL;
+			change.needs_scan = change.needs_scan ||
+								(option->type != OPTION_BOOL && option->type != OPTION_SAME_AS);
 		}
 	}
 	if (address_changed)

@@ -54,6 +54,27 @@ connection_find(const char *name)
 	return rows.count == 0 ? NULL : connection_of(sql_row(rows, 0));
 }
 
+List *
+connections_list(void)
+{
+	SqlRows rows = sql_read("SELECT id, name, kind, options FROM catalog_store.connection "
+							"WHERE dropped_at IS NULL ORDER BY id");
+	List *connections = NIL;
+
+	for (int64 i = 0; i < rows.count; i++)
+	{
+		SqlRow row = sql_row(rows, i);
+		Connection *connection = palloc(sizeof(Connection));
+
+		*connection = (Connection){.id = row_int4(row, 0),
+								   .name = row_text(row, 1),
+								   .source = source_of_kind(row_text(row, 2)),
+								   .options = row_jsonb(row, 3)};
+		connections = lappend(connections, connection);
+	}
+	return connections;
+}
+
 void
 connection_lock(const char *name)
 {

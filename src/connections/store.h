@@ -18,6 +18,12 @@ extern Connection *connection_find(const char *name);
 extern Connection *connection_require(const char *name);
 extern COMPAT_NORETURN void connection_raise_missing(const char *name);
 
+/*
+ * Return the connections that are not dropped, oldest first, as the active snapshot sees them. Each
+ * has only its id, name, source and options.
+ */
+extern List *connections_list(void);
+
 /* Load a connection with its secrets and document. Returns NULL if it was purged. */
 extern Connection *connection_load(int32 id);
 

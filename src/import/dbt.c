@@ -18,6 +18,7 @@
 #include "import/records.h"
 #include "json/arguments.h"
 #include "json/jsonb_values.h"
+#include "lineage/spelling.h"
 #include "text/utf8.h"
 
 typedef struct DbtImport
@@ -352,7 +353,8 @@ catalog_import_dbt(PG_FUNCTION_ARGS)
 	object_read(&object_argument(fcinfo, 2, "options")->root, keys, options, "option");
 	import_read_options(&dbt.import, options);
 	if (connection->source->sql_defaults != NULL)
-		dbt.default_catalog = connection->source->sql_defaults(connection).catalog;
+		dbt.default_catalog =
+			spelling_of_catalog(connection, connection->source->sql_defaults(connection).catalog);
 
 	import_begin(&dbt.import, "unique_id");
 	import_begin_writing(&dbt.import);

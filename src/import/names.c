@@ -35,6 +35,65 @@ title_of(const char *text)
 	return one_line(line);
 }
 
+/*
+ * If the text starts with a name in the quotes of any dialect, and a dot or the end follows, stores
+ * the name in *name and returns the position after it.  Otherwise returns NULL.
+ */
+static const char *
+read_quoted(const char *text, const char **name)
+{
+	char closing = *text == '[' ? ']' : *text;
+	StringInfoData read;
+
+	if (*text != '"' && *text != '`' && *text != '[')
+		return NULL;
+	initStringInfo(&read);
+	for (text++; *text != '\0'; text++)
+	{
+		if (*text == closing && *++text != closing)
+		{
+			*name = read.data;
+			return *text == '.' || *text == '\0' ? text : NULL;
+		}
+		appendStringInfoChar(&read, *text);
+	}
+	return NULL;
+}
+
+const char *
+without_quotes(const char *text)
+{
+	const char *name;
+	const char *end = read_quoted(text, &name);
+
+	return end != NULL && *end == '\0' ? name : text;
+}
+
+NamePath
+split_quoted_name(const char *name, int most_parts)
+{
+	NamePath path = {0, palloc(most_parts * sizeof(char *))};
+
+	Assert(most_parts > 0);
+	while (path.length < most_parts - 1)
+	{
+		const char *part;
+		const char *end = read_quoted(name, &part);
+
+		if (end == NULL)
+		{
+			end = name + strcspn(name, ".");
+			part = pnstrdup(name, end - name);
+		}
+		if (*end == '\0')
+			break;
+		path.parts[path.length++] = part;
+		name = end + 1;
+	}
+	path.parts[path.length++] = without_quotes(name);
+	return path;
+}
+
 NamePath
 split_name(const char *name, int most_parts)
 {

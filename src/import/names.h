@@ -32,4 +32,10 @@ extern char *title_of(const char *text);
  */
 extern NamePath split_name(const char *name, int most_parts);
 
+/* The same for a name whose parts may be in "", `` or [].  The quotes are removed. */
+extern NamePath split_quoted_name(const char *name, int most_parts);
+
+/* Returns a single name without such quotes. */
+extern const char *without_quotes(const char *text);
+
 #endif

@@ -15,7 +15,13 @@ typedef struct EventDataset
 {
 	const char *namespace;
 	const char *name;
-	List *matches; /* one for each connection that has it; see namespaces_match */
+	const char *key; /* see unmatched_key */
+
+	/*
+	 * One NamespaceMatch for each connection that has it.  If none has, there is one without a
+	 * connection, whose "ref" is that of a file, or else the key.
+	 */
+	List *matches;
 } EventDataset;
 
 /* A use of an input column by an output. */
@@ -27,7 +33,7 @@ typedef struct ColumnUse
 	EdgeKind kind;
 } ColumnUse;
 
-/* An output dataset, with its columnLineage facet. */
+/* An output dataset, with what the facets "columnLineage" and "lineage" say about it. */
 typedef struct EventOutput
 {
 	const EventDataset *dataset;
@@ -38,6 +44,10 @@ typedef struct EventOutput
 	 * a sender that gives that detail also lists the columns that only filter or join.
 	 */
 	bool lists_all_uses;
+
+	/* The rest is set only if the facet "lineage" declares where the output comes from. */
+	bool comes_from_job; /* it is made from the event's job_inputs */
+	List *sources;		 /* of EventDataset: those that it names without a column */
 } EventOutput;
 
 typedef struct LineageEvent
@@ -45,6 +55,10 @@ typedef struct LineageEvent
 	List *datasets; /* of EventDataset: each one that the event names, once */
 	List *inputs;	/* of EventDataset */
 	List *outputs;	/* of EventOutput */
+
+	/* It has the facet "lineage", so an output comes only from what is declared for it. */
+	bool declares_lineage;
+	List *job_inputs; /* of EventDataset: what that facet gives to the job, or else "inputs" */
 } LineageEvent;
 
 /* Read an event, and match its datasets against the result of namespaces_load. */

@@ -17,17 +17,21 @@
 #include "base/limits.h"
 #include "db/provider.h"
 #include "lineage/blind_spots.h"
+#include "lineage/other_names.h"
 #include "lineage/partitions.h"
 #include "lineage/source_dependents.h"
 #include "lineage/unanalyzed.h"
+#include "lineage/unmatched.h"
 #include "text/utf8.h"
 
 typedef struct EdgeSearch
 {
 	ImpactSearch impact;
-	List *unanalyzed;  /* of UnanalyzedSql */
-	List *possible;	   /* uncertain Dependents that are not listed yet */
-	List *connections; /* the names of those that have something affected */
+	List *unanalyzed;	  /* of UnanalyzedSql */
+	List *possible;		  /* uncertain Dependents that are not listed yet */
+	List *connections;	  /* the names of those that have something affected */
+	List *links;		  /* see other_names_load */
+	bool feeds_unmatched; /* something affected feeds a dataset that is on no connection */
 } EdgeSearch;
 
 static const char *
@@ -106,7 +110,9 @@ add_unanalyzed_readers(EdgeSearch *search, const Affected *affected, const Graph
 	Ref ref = ref_parse(dataset->ref);
 	const char *lower_name = utf8_lower(ref.path.parts[ref.path.length - 1]);
 
-	if (!names_include(search->connections, ref.connection))
+	/* Another name of a table may be hidden, and a blind spot would name its connection. */
+	if (!names_include(search->connections, ref.connection) &&
+		caller_can_see_ref(search->impact.caller, dataset->ref))
 		search->connections = lappend(search->connections, unconstify(char *, ref.connection));
 	for (int i = 0; i < list_length(search->unanalyzed); i++)
 	{
@@ -133,7 +139,10 @@ add_possible_dependents(EdgeSearch *search, const Affected *affected)
 	const GraphNode *dataset = graph_node_named(impact->graph, ref_without_column(node->ref));
 	List *edges;
 
-	if (!ref_names_dataset(dataset->ref) || !impact_is_first(impact, dataset->ref))
+	if (!impact_is_first(impact, dataset->ref))
+		return;
+	search->feeds_unmatched = search->feeds_unmatched || unmatched_is_fed_by(dataset->id);
+	if (!ref_names_dataset(dataset->ref))
 		return;
 	add_unanalyzed_readers(search, affected, dataset);
 
@@ -182,6 +191,26 @@ follow_edges(ImpactSearch *impact, const Affected *affected)
 	}
 }
 
+/* Go on from what other connections call an affected node.  One call finds all of its names. */
+static void
+follow_other_names(EdgeSearch *search, const Affected *affected)
+{
+	ImpactSearch *impact = &search->impact;
+	const char *ref = affected->dependent.node->ref;
+	List *names;
+
+	if (search->links == NIL || !impact_is_first(impact, psprintf("names of %s", ref)))
+		return;
+	names = other_names_of(search->links, ref);
+	for (int i = 0; i < list_length(names); i++)
+	{
+		GraphNode *node = graph_node_named(impact->graph, list_nth(names, i));
+
+		impact_is_first(impact, psprintf("names of %s", node->ref));
+		impact_follow_other_name(impact, affected, node);
+	}
+}
+
 static List *
 blind_spots_of(const EdgeSearch *search)
 {
@@ -196,6 +225,10 @@ blind_spots_of(const EdgeSearch *search)
 		sentences =
 			list_concat(sentences, unanalyzed_blind_spots(search->impact.caller, connection));
 	}
+	if (search->feeds_unmatched)
+		sentences =
+			lappend(sentences, pstrdup("A job passes this data on to a dataset that matches no "
+									   "connection, so what depends on it there is not known."));
 	if (found->withheld > 0)
 		sentences = lappend(
 			sentences,
@@ -222,12 +255,14 @@ dependents_of(LineageGraph *graph, const Caller *caller, GraphNode *start,
 								"Nothing is known: catalog.semantic_provider is \"noop\"."))};
 
 	search.unanalyzed = unanalyzed_load(&is_truncated);
+	search.links = other_names_load();
 	for (int followed = 0; followed < list_length(impact->queue) && !impact->found.truncated;)
 	{
 		const Affected *affected = list_nth(impact->queue, followed++);
 
 		follow_edges(impact, affected);
 		follow_dependencies(impact, affected);
+		follow_other_names(&search, affected);
 		add_possible_dependents(&search, affected);
 
 		/* The possible dependents wait until all certain ones have been followed. */

@@ -21,8 +21,10 @@
 
 #include "base/limits.h"
 #include "base/scratch.h"
+#include "base/sorted_set.h"
 #include "lineage/edge_rows.h"
 #include "lineage/edges.h"
+#include "lineage/unmatched.h"
 #include "lineage/walk.h"
 #include "ref/syntax.h"
 
@@ -255,6 +257,9 @@ write_batch(EdgeWriter *writer)
 		{
 			writer->counts.given++;
 			writer->counts.added += is_new;
+			if (writer->caller != NULL)
+				unmatched_append(&writer->counts.unmatched, pending->from, pending->to,
+								 MemoryContextGetParent(writer->context));
 		}
 		else
 			writer->counts.columns += pending->edge.kind != EDGE_INDIRECT;
@@ -539,6 +544,7 @@ edges_end(EdgeWriter *writer)
 	if (writer->graph != NULL)
 		write_batch(writer);
 	MemoryContextDelete(writer->context);
+	writer->counts.unmatched = sorted_set(writer->counts.unmatched);
 	return writer->counts;
 }
 
@@ -575,4 +581,5 @@ edges_build_counts(JsonbBuilder *out, EdgeCounts counts)
 	build_int(out, "edges_added", counts.added);
 	build_int(out, "column_edges", counts.columns);
 	build_int(out, "edges_refused", counts.refused);
+	unmatched_build(out, counts.unmatched);
 }

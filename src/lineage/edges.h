@@ -41,10 +41,11 @@ typedef struct EdgeProducer
 /* How many edges a writer was given. */
 typedef struct EdgeCounts
 {
-	int64 given;   /* between datasets and files */
-	int64 added;   /* of those, the new ones */
-	int64 columns; /* between columns */
-	int64 refused; /* between datasets and files, left out for lack of access or for a purge */
+	int64 given;	 /* between datasets and files */
+	int64 added;	 /* of those, the new ones */
+	int64 columns;	 /* between columns */
+	int64 refused;	 /* between datasets and files, left out for lack of access or for a purge */
+	List *unmatched; /* a sorted set of the datasets at their ends that are not cataloged */
 } EdgeCounts;
 
 /* Begin writing edges of one origin, such as "sql".  The string is not copied. */

@@ -38,8 +38,9 @@ typedef struct GraphNode
 	/* Working state for the code that reads the graph.  It starts as zero. */
 	bool is_checked; /* is_visible is known */
 	bool is_visible;
-	bool is_held; /* see graph_node_try_hold */
-	int marks;	  /* flags whose meaning that code defines */
+	bool is_held;	  /* see graph_node_try_hold */
+	bool is_reported; /* see unmatched_append */
+	int marks;		  /* flags whose meaning that code defines */
 } GraphNode;
 
 /*

@@ -16,7 +16,8 @@ typedef struct ReachedNode
 {
 	Dependent *listed; /* or NULL */
 	bool is_hidden;
-	Affected *queued; /* or NULL */
+	Affected *queued;	   /* or NULL */
+	bool awaits_dependent; /* it was queued by impact_follow_other_name, and is not listed yet */
 } ReachedNode;
 
 static ReachedNode *
@@ -128,15 +129,14 @@ add_object(ImpactSearch *impact, Dependent *listed, const DependentObject *objec
 	listed->objects = lappend(listed->objects, copy);
 }
 
-void
-impact_list(ImpactSearch *impact, Dependent dependent, const DependentObject *object)
+static void
+list_or_count(ImpactSearch *impact, Dependent dependent, const DependentObject *object)
 {
 	ReachedNode *reached = reached_node(impact, dependent.node);
 	Dependents *found = &impact->found;
 	List **list = dependent.unresolved_reason != NULL ? &found->unresolved : &found->certain;
 
-	/* A cycle of edges does not make the start its own dependent, but an object in it can. */
-	if (reached->is_hidden || (dependent.node == impact->start && object == NULL))
+	if (reached->is_hidden)
 		return;
 	if (!graph_node_is_visible(impact->caller, dependent.node))
 	{
@@ -156,6 +156,35 @@ impact_list(ImpactSearch *impact, Dependent dependent, const DependentObject *ob
 		add_object(impact, reached->listed, object);
 }
 
+static bool
+is_behind_hidden(ImpactSearch *impact, const Dependent *dependent)
+{
+	return dependent->through != NULL && reached_node(impact, dependent->through)->is_hidden;
+}
+
+void
+impact_list(ImpactSearch *impact, Dependent dependent, const DependentObject *object)
+{
+	ReachedNode *through = reached_node(impact, dependent.through);
+
+	/* A cycle of edges does not make the start its own dependent, but an object in it can. */
+	if (dependent.node == impact->start && object == NULL)
+		return;
+
+	/* Another name of a table is no more certain to matter than its first dependent. */
+	if (through->awaits_dependent)
+	{
+		Dependent other_name = through->queued->dependent;
+
+		if (dependent.unresolved_reason != NULL)
+			other_name.unresolved_reason = "it is the same table, and has an unresolved dependent";
+		through->awaits_dependent = false;
+		list_or_count(impact, other_name, NULL);
+	}
+	if (!is_behind_hidden(impact, &dependent))
+		list_or_count(impact, dependent, object);
+}
+
 /*
  * A node is queued a second time if it turns out to be dropped and not merely broken, since more
  * objects depend on it then.
@@ -165,12 +194,23 @@ impact_follow(ImpactSearch *impact, Dependent dependent, bool is_dropped)
 {
 	ReachedNode *reached = reached_node(impact, dependent.node);
 
-	if (reached->is_hidden ||
+	if (reached->is_hidden || is_behind_hidden(impact, &dependent) ||
 		(reached->queued != NULL && (reached->queued->is_dropped || !is_dropped)))
 		return;
 	reached->queued = palloc(sizeof(Affected));
 	*reached->queued = (Affected){dependent, is_dropped};
 	impact->queue = lappend(impact->queue, reached->queued);
+}
+
+void
+impact_follow_other_name(ImpactSearch *impact, const Affected *affected, GraphNode *node)
+{
+	ReachedNode *reached = reached_node(impact, node);
+	bool was_queued = reached->queued != NULL;
+
+	impact_follow(impact, impact_successor(affected, node, "same_table"), affected->is_dropped);
+	if (!was_queued && reached->queued != NULL)
+		reached->awaits_dependent = true;
 }
 
 void

@@ -57,6 +57,13 @@ extern void impact_list(ImpactSearch *impact, Dependent dependent, const Depende
 /* Queue a dependent that was passed to impact_list, unless it is hidden or was queued before. */
 extern void impact_follow(ImpactSearch *impact, Dependent dependent, bool is_dropped);
 
+/*
+ * Queue what another connection calls an affected dataset or column.  It is listed, or counted if
+ * it is hidden, only once something turns out to depend on it.
+ */
+extern void impact_follow_other_name(ImpactSearch *impact, const Affected *affected,
+									 GraphNode *node);
+
 /* Add to found.also_dropped. */
 extern void impact_list_dropped(ImpactSearch *impact, const Dependency *dependency);
 

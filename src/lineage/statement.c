@@ -14,6 +14,7 @@
 #include "db/lookup.h"
 #include "lineage/partitions.h"
 #include "lineage/routine_names.h"
+#include "lineage/spelling.h"
 #include "lineage/statement.h"
 #include "lineage/unanalyzed.h"
 #include "text/utf8.h"
@@ -51,8 +52,10 @@ statement_create(const Connection *connection, const Caller *caller, const char 
 		.connection = connection,
 		.caller = caller,
 		.sql = sql,
-		.defaults = {default_name(connection, given.catalog ? given.catalog : own.catalog),
-					 default_name(connection, given.schema ? given.schema : own.schema)}};
+		.defaults = {
+			spelling_of_catalog(
+				connection, default_name(connection, given.catalog ? given.catalog : own.catalog)),
+			default_name(connection, given.schema ? given.schema : own.schema)}};
 }
 
 const char *
@@ -92,7 +95,8 @@ static bool
 find_table(const ConnectionStatement *statement, NamePath table, const char *const *columns,
 		   SqlRow *row)
 {
-	NamePath counted = partition_counted_path(statement->connection, statement->caller, table);
+	NamePath spelled = spelling_of_parsed_path(statement->connection, statement->caller, table);
+	NamePath counted = partition_counted_path(statement->connection, statement->caller, spelled);
 	const char *ref = statement->connection ? table_ref(statement->connection, counted) : NULL;
 
 	Assert(strcmp(columns[0], "removed_at") == 0);
@@ -264,6 +268,7 @@ statement_set_analysis(ConnectionStatement *statement, SqlAnalysis analysis)
 	const Connection *connection = statement->connection;
 	List *named;
 
+	spelling_apply(connection, statement->caller, &analysis);
 	partitions_replace(connection, statement->caller, &analysis);
 	statement->analysis = analysis;
 	if (connection == NULL)

@@ -19,10 +19,12 @@
 #include "server/body.h"
 #include "server/clients.h"
 #include "server/dispatch.h"
+#include "server/event_body.h"
 #include "server/exchange.h"
 #include "server/guard.h"
 #include "server/metrics.h"
 #include "server/problem.h"
+#include "server/refused_events.h"
 #include "server/reply.h"
 #include "server/routes.h"
 #include "server/settings.h"
@@ -36,6 +38,8 @@ typedef struct Exchange
 	RouteMatch match;
 	const char *origin; /* the Origin header, if it is an allowed one */
 	StringInfoData body;
+	uint64 received; /* bytes of the body, with those that the trimmer left out */
+	EventTrimmer trimmer;
 	MemoryCharge memory; /* for its body, and later for its response */
 	HangUpWatch watch;
 	bool is_unidentified; /* it is in the list "unidentified" */
@@ -158,6 +162,25 @@ announced_length(const Exchange *exchange)
 	return length != NULL ? strtoull(length, NULL, 10) : 0;
 }
 
+/* Is the body a Trino event whose plans can be left out while it arrives? */
+static bool
+is_trimmed(const Exchange *exchange)
+{
+	return exchange->match.route != NULL && exchange->match.route->handler == HANDLE_TRINO_EVENT &&
+		   exchange->request.headers[HEADER_CONTENT_ENCODING] == NULL;
+}
+
+/* Check how many bytes a client sends as the body. The status is 0 if it may send them. */
+static ServerResponse
+check_length(const Exchange *exchange, uint64 length)
+{
+	bool trims = is_trimmed(exchange);
+
+	if (length <= (trims ? MAX_TRINO_EVENT_BYTES : MAX_HTTP_BODY_BYTES))
+		return (ServerResponse){0};
+	return problem_in_full(413, trims ? EVENT_TOO_LARGE : BODY_TOO_LARGE, "54000", NULL);
+}
+
 /* Check Host and Origin. The status is 0 if both pass. */
 static ServerResponse
 check_sender(Exchange *exchange)
@@ -202,8 +225,9 @@ check_headers(Exchange *exchange)
 								.header_value = "Authorization, *"};
 	if (!route_match(&exchange->request, &exchange->match, &response))
 		return response;
-	if (announced_length(exchange) > MAX_HTTP_BODY_BYTES)
-		return problem_in_full(413, BODY_TOO_LARGE, "54000", NULL);
+	response = check_length(exchange, announced_length(exchange));
+	if (response.status != 0)
+		return response;
 
 	route = exchange->match.route;
 	if (route != NULL && route->handler == HANDLE_HEALTH)
@@ -225,6 +249,13 @@ check_headers(Exchange *exchange)
 }
 
 static enum MHD_Result
+send_response(const Exchange *exchange)
+{
+	refused_events_note_response(&exchange->request, &exchange->response);
+	return reply_with(exchange->connection, &exchange->response, exchange->origin);
+}
+
+static enum MHD_Result
 on_headers(Exchange *exchange, const char *method)
 {
 	exchange->request.method = strcmp(method, "HEAD") == 0 ? "GET" : method;
@@ -238,7 +269,7 @@ on_headers(Exchange *exchange, const char *method)
 	if (exchange->response.status != 0 &&
 		(header(exchange, "Expect") != NULL ||
 		 announced_length(exchange) > (uint64) 4 * MAX_HTTP_BODY_BYTES))
-		return reply_with(exchange->connection, &exchange->response, exchange->origin);
+		return send_response(exchange);
 	return MHD_YES;
 }
 
@@ -256,22 +287,25 @@ static void
 on_body_data(Exchange *exchange, const char *data, size_t size)
 {
 	const Route *route = exchange->match.route;
-	size_t length;
 
 	if (exchange->response.status != 0 || route == NULL || strcmp(route->method, "GET") == 0)
 		return;
 
-	length = exchange->body.len + size;
-	if (length > MAX_HTTP_BODY_BYTES)
+	exchange->received += size;
+	if (is_trimmed(exchange))
+		event_trim(&exchange->trimmer, &exchange->body, data, size);
+	else
+		appendBinaryStringInfo(&exchange->body, data, (int) size);
+
+	if (exchange->body.len > MAX_HTTP_BODY_BYTES)
 		exchange->response = problem_in_full(413, BODY_TOO_LARGE, "54000", NULL);
-	else if (!share_charge_memory(&exchange->memory, exchange->request.sender, length, false))
+	else if (!share_charge_memory(&exchange->memory, exchange->request.sender, exchange->body.len,
+								  false))
 		exchange->response = refuse_for_memory();
 	else
-	{
-		appendBinaryStringInfo(&exchange->body, data, (int) size);
-		return;
-	}
-	free_body(exchange);
+		exchange->response = check_length(exchange, exchange->received);
+	if (exchange->response.status != 0)
+		free_body(exchange);
 }
 
 /*
@@ -384,7 +418,7 @@ on_request_complete(Exchange *exchange)
 		return MHD_YES;
 	if (!hang_up_end_watch(&exchange->watch, exchange->response.status))
 		return MHD_NO;
-	return reply_with(exchange->connection, &exchange->response, exchange->origin);
+	return send_response(exchange);
 }
 
 /*

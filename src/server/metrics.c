@@ -37,7 +37,8 @@ static const struct
 								   "Requests that were refused because of the server's load."},
 	[COUNT_REFUSED_MEMORY] = {"refused_total", "{reason=\"memory\"}", NULL},
 	[COUNT_REFUSED_RATE] = {"refused_total", "{reason=\"rate\"}", NULL},
-	[COUNT_REFUSED_WAIT] = {"refused_total", "{reason=\"wait\"}", NULL}};
+	[COUNT_REFUSED_WAIT] = {"refused_total", "{reason=\"wait\"}", NULL},
+	[COUNT_REFUSED_EVENTS] = {"events_refused_total", "", "Lineage events that were refused."}};
 
 static SharedCounters *shared;
 

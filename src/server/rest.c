@@ -10,10 +10,12 @@
 #include "net/url.h"
 #include "server/background.h"
 #include "server/body.h"
+#include "server/event_body.h"
 #include "server/functions.h"
 #include "server/mcp.h"
 #include "server/metrics.h"
 #include "server/problem.h"
+#include "server/refused_events.h"
 #include "server/rest.h"
 #include "server/results.h"
 #include "server/tokenless.h"
@@ -35,19 +37,30 @@ found_response(int status, Jsonb *value)
 	return response;
 }
 
-/* An empty body is an empty object. */
+static bool
+takes_events(const Route *route)
+{
+	return route->handler == HANDLE_EVENT || route->handler == HANDLE_TRINO_EVENT;
+}
+
+/*
+ * An empty body is an empty object. An event is not refused for a character that jsonb cannot hold,
+ * because its sender cannot change it, and it is rarely in a part that we read.
+ */
 static Jsonb *
-body_json(const ServerRequest *request)
+body_json(const ServerRequest *request, bool is_event)
 {
 	const char *text = body_text(request);
 
+	if (is_event)
+		text = event_replace_bad_escapes(text);
 	return jsonb_of_text(*text == '\0' ? "{}" : text);
 }
 
 static Jsonb *
 named_arguments(const ServerRequest *request)
 {
-	Jsonb *arguments = body_json(request);
+	Jsonb *arguments = body_json(request, false);
 
 	if (!JB_ROOT_IS_OBJECT(arguments))
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -93,7 +106,7 @@ route_arguments(const ServerRequest *request, const RouteMatch *match)
 	if (match->route->handler == HANDLE_VIEW)
 		build_end(&arguments);
 	else if (function_takes(function, "body"))
-		build_jsonb(&arguments, "body", body_json(request));
+		build_jsonb(&arguments, "body", body_json(request, takes_events(match->route)));
 	else if (request->length > 0)
 		build_members(&arguments, named_arguments(request));
 
@@ -106,6 +119,15 @@ static Jsonb *
 call_route(const ServerRequest *request, const RouteMatch *match)
 {
 	return function_call(function_named(match->route->name), route_arguments(request, match));
+}
+
+static ServerResponse
+record_events(const ServerRequest *request, const RouteMatch *match)
+{
+	Jsonb *result = call_route(request, match);
+
+	refused_events_note_batch(request, result);
+	return found_response(match->route->status, result);
 }
 
 /*
@@ -170,6 +192,9 @@ rest_answer(const ServerRequest *request, const RouteMatch *match)
 		case HANDLE_IMPORT:
 			return background_call("import", function_named(match->route->name),
 								   route_arguments(request, match));
+		case HANDLE_EVENT:
+		case HANDLE_TRINO_EVENT:
+			return record_events(request, match);
 		case HANDLE_DOWNLOAD:
 			return download(call_route(request, match));
 		case HANDLE_METRICS:

@@ -57,9 +57,9 @@ const Route routes[] = {
 	{"POST", ADMIN "/imports", HANDLE_IMPORT, 202, "start_import"},
 	{"GET", ADMIN "/imports/{id}", HANDLE_FUNCTION, 200, "get_import"},
 
-	{"POST", "/api/v1/lineage", HANDLE_FUNCTION, 200, "take_openlineage"},
-	{"POST", "/api/v1/lineage/batch", HANDLE_FUNCTION, 200, "take_openlineage_batch"},
-	{"POST", "/api/v1/lineage/trino/{connection}", HANDLE_FUNCTION, 200, "take_trino_event"},
+	{"POST", "/api/v1/lineage", HANDLE_EVENT, 200, "take_openlineage"},
+	{"POST", "/api/v1/lineage/batch", HANDLE_EVENT, 200, "take_openlineage_batch"},
+	{"POST", "/api/v1/lineage/trino/{connection}", HANDLE_TRINO_EVENT, 200, "take_trino_event"},
 
 	{"GET", "/healthz", HANDLE_HEALTH, 200, "healthz"},
 	{"GET", "/readyz", HANDLE_READINESS, 200, "readyz"},

@@ -16,13 +16,15 @@ typedef enum RouteHandler
 	HANDLE_READINESS,
 	HANDLE_OPENAPI,
 
-	HANDLE_FUNCTION, /* call the route's function with the placeholder, query and body */
-	HANDLE_IMPORT,	 /* the same, but answer 202 and let the call go on as a job */
-	HANDLE_DOWNLOAD, /* the same, but send the result as a file */
-	HANDLE_METRICS,	 /* send the server's metrics and the function's as Prometheus text */
-	HANDLE_VIEW,	 /* page through the view that the placeholder names */
-	HANDLE_RPC,		 /* call the public function that the placeholder names */
-	HANDLE_MCP		 /* answer a message of the Model Context Protocol */
+	HANDLE_FUNCTION,	/* call the route's function with the placeholder, query and body */
+	HANDLE_IMPORT,		/* the same, but answer 202 and let the call go on as a job */
+	HANDLE_EVENT,		/* the same, for a body that holds lineage events */
+	HANDLE_TRINO_EVENT, /* the same, but leave out the plans of the event while it arrives */
+	HANDLE_DOWNLOAD,	/* the same, but send the result as a file */
+	HANDLE_METRICS,		/* send the server's metrics and the function's as Prometheus text */
+	HANDLE_VIEW,		/* page through the view that the placeholder names */
+	HANDLE_RPC,			/* call the public function that the placeholder names */
+	HANDLE_MCP			/* answer a message of the Model Context Protocol */
 } RouteHandler;
 
 typedef struct Route

@@ -27,6 +27,7 @@ typedef enum OptionType
 	OPTION_DURATION_OR_ZERO,
 	OPTION_FILE,	 /* a path on the server, so only superusers may set it */
 	OPTION_DOCUMENT, /* long text, stored in Connection.document */
+	OPTION_SAME_AS,	 /* an object; see connections/same_as.h */
 	OPTION_URL,		 /* an http or https address; changing it clears the secrets */
 	OPTION_ADDRESS	 /* like OPTION_URL, but the source checks its syntax */
 } OptionType;

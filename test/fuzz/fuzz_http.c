@@ -10,6 +10,7 @@
 #include "postgres.h"
 
 #include "json/jsonc.h"
+#include "server/event_body.h"
 #include "server/guard.h"
 #include "server/mcp_message.h"
 #include "server/portal.h"
@@ -141,11 +142,31 @@ read_mcp(const char *bytes, size_t length)
 	}
 }
 
+/* A trimmed event must not depend on where its body is cut into pieces. */
+static void
+trim_event(const char *bytes, size_t length)
+{
+	ServerRequest request = read_input(bytes, length).request;
+	EventTrimmer trimmers[2] = {0};
+	StringInfoData whole;
+	StringInfoData pieces;
+
+	initStringInfo(&whole);
+	initStringInfo(&pieces);
+	event_trim(&trimmers[0], &whole, request.body, request.length);
+	for (size_t i = 0; i < request.length; i++)
+		event_trim(&trimmers[1], &pieces, request.body + i, 1);
+	if (whole.len != pieces.len || memcmp(whole.data, pieces.data, whole.len) != 0 ||
+		strlen(event_replace_bad_escapes(whole.data)) != strlen(whole.data))
+		abort();
+}
+
 int
 LLVMFuzzerTestOneInput(const uint8 *data, size_t size)
 {
 	standalone_run(check_headers, (const char *) data, size);
 	standalone_run(find_route, (const char *) data, size);
 	standalone_run(read_mcp, (const char *) data, size);
+	standalone_run(trim_event, (const char *) data, size);
 	return 0;
 }

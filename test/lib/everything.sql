@@ -62,7 +62,7 @@ SELECT catalog_remove_edge(mcp_column(catalog_resolve('lake.area_0.table_0'), 'c
 SELECT catalog_record_script_run('{"script": "nightly", "status": "succeeded", "exports": ["mcp:asset:7"],
     "queries": [{"connection": "lake", "sql": "SELECT * FROM lake.area_0.table_1"}]}');
 SELECT catalog_record_openlineage('{"eventType": "START", "job": {"namespace": "etl", "name": "copy"}, "run": {"runId": "1"},
-    "inputs": [{"namespace": "trino://127.0.0.1:9", "name": "lake.area_0.table_1"}],
+    "inputs": [{"namespace": "trino://127.0.0.1:9", "name": "lake.area_0.table_1"}, {"namespace": "mysql://crm", "name": "crm.people"}],
     "outputs": [{"namespace": "trino://127.0.0.1:9", "name": "lake.area_0.table_2"}]}');
 SELECT catalog_profile(ref) FROM catalog.datasets WHERE name IN ('orders', 'customers') AND connection = 'here';
 SELECT catalog_run_checks('mcp:data_product:ledger');

@@ -37,7 +37,7 @@ SELECT is(send('5', 'COMPLETE', '[{"namespace": "hdfs://nn", "name": "/w/c", "fa
                                          {"namespace": "hdfs://nn", "name": "/w/c", "field": "k", "transformations": [{"type": "INDIRECT", "subtype": "JOIN"}]}]},
                    "p": {"inputFields": [{"namespace": "trino://lb:8080", "name": "hive.x.e", "field": "p"}]}}}}}]') -> 'unmatched',
           '[]', 'listed namespaces and symlinks match');
-SELECT is(walk('d') || walk('d.n') || walk('d.p'), '{1:c>d,1:e>d,1:c.id>d.n,1:e.p>d.p}', 'column lineage gives edges, also from a table that is not listed as an input');
+SELECT is(walk('d') || walk('d.n') || walk('d.p'), '{1:c>d,1:e>d,2:s3://bucket/key>c,1:c.id>d.n,1:e.p>d.p}', 'column lineage gives edges, also from a table that is not listed as an input');
 
 SELECT catalog_alter_connection('lake', '{"namespaces": "trino://lb:8080, arn:aws:glue:eu-west-1:123=hive"}') AS a \gset
 SELECT is(send('glue', 'COMPLETE', '[{"namespace": "arn:aws:glue:eu-west-1:123", "name": "table/x/c"}]', named('d')) - 'job',

@@ -49,7 +49,7 @@ $(BUILD)/fuzz-sql: test/fuzz/fuzz_sql.c $(SQL_PARSER) $(HEADERS)
 	$(CLANG) $(FLAGS) -fsanitize=fuzzer $(filter %.c,$^) $(LIBS) -o $@
 
 $(BUILD)/fuzz-http: test/fuzz/fuzz_http.c $(RUNTIME) src/json/jsonc.c src/net/gzip.c $(HEADERS) \
-		$(patsubst %,src/server/%.c,body guard mcp_message portal problem routes target)
+		$(patsubst %,src/server/%.c,body event_body guard mcp_message portal problem routes target)
 	@mkdir -p $(BUILD)
 	$(CLANG) $(FLAGS) -fsanitize=fuzzer $(filter %.c,$^) $(LIBS) -lmicrohttpd -o $@
 

@@ -159,11 +159,12 @@ sub use_lineage {
     post('/api/v1/lineage/trino/ice', { %query, context => { user => 'ann', source => 'catalog' } });
 
     my %run = (eventType => 'COMPLETE', run => { runId => 'r' }, job => { namespace => 'etl', name => 'load' },
-        inputs => [ { namespace => 's3://bucket', name => 'file' } ]);
+        inputs => [ { namespace => 's3://bucket', name => 'file' } ], outputs => [ { namespace => 'mysql://crm', name => 'crm.people' } ]);
     rpc('record_openlineage', event => \%run);
     rpc('register', connection => 'lake', datasets => { path => [qw(bi board)], class => 'dashboard', upstream => [$amount] });
     post('/api/v1/lineage',       \%run);
     post('/api/v1/lineage/batch', [ \%run, {} ]);
+    rpc('unmatched_edges');
     rpc('fetch', ref => $_) for $customers, $orders =~ s/orders/shirts/r;
     for my $ref ($orders, $amount, $governed, 'mcp:resource:1', 'mcp:column:(postgres,here,postgres.shop.customers,id)') {
         rpc($_, ref => $ref) for qw(lineage impact);

@@ -5,9 +5,10 @@ CREATE TABLE catalog_store.openlineage_run (
     run_id text,
     touched_at timestamptz NOT NULL DEFAULT now(),   -- when the latest event arrived; old rows expire
     failed boolean NOT NULL DEFAULT false,
-    inputs text[] COLLATE "C" NOT NULL DEFAULT '{}',
+    inputs text[] COLLATE "C" NOT NULL DEFAULT '{}',    -- references, and the keys of unmatched names (lineage/unmatched.h)
     outputs text[] COLLATE "C" NOT NULL DEFAULT '{}',
     explained text[] COLLATE "C" NOT NULL DEFAULT '{}', -- the outputs whose use of input columns is fully known
+    declares_lineage boolean NOT NULL DEFAULT false, -- an event had the facet "lineage", so inputs do not feed all outputs
     PRIMARY KEY (author, run_id)
 );
 CREATE INDEX openlineage_run_time ON catalog_store.openlineage_run (touched_at);

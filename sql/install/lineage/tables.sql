@@ -17,6 +17,7 @@ CREATE TABLE catalog_store.lineage_node (
     PRIMARY KEY (id, serial)
 );
 CREATE INDEX lineage_node_ref ON catalog_store.lineage_node (ref);
+CREATE INDEX lineage_node_uncataloged ON catalog_store.lineage_node (ref) WHERE NOT was_cataloged AND id = dataset_id;
 COMMENT ON TABLE catalog_store.lineage_node IS
     'the datasets, columns and files at the ends of edges, which need not be cataloged';
 
@@ -84,6 +85,24 @@ WHERE nullif(EXISTS (
     WHERE (later.from_id, later.to_id, later.origin) = (e.from_id, e.to_id, e.origin) AND later.serial > e.serial
 ), true) IS NOT NULL;
 COMMENT ON VIEW catalog_store.named_edge IS 'lineage edges without duplicates, with the references of their ends';
+
+CREATE TABLE catalog_store.unmatched_edge (
+    from_id bigint,                       -- each id is that of a node, or the hash of a namespace and a name
+    to_id bigint,
+    end_id bigint NOT NULL,               -- from_id or to_id: the end that has this namespace and name
+    serial bigint GENERATED ALWAYS AS IDENTITY,
+    last_seen_at timestamptz NOT NULL DEFAULT now(),
+    recorded_by @extschema@.mcp_ref NOT NULL,
+    namespace text NOT NULL,
+    name text NOT NULL,
+    PRIMARY KEY (from_id, to_id, serial)
+);
+CREATE INDEX unmatched_edge_end ON catalog_store.unmatched_edge (end_id);
+CREATE INDEX unmatched_edge_time ON catalog_store.unmatched_edge (last_seen_at);
+COMMENT ON TABLE catalog_store.unmatched_edge IS 'OpenLineage edges with an end that matches no connection; one row for each such end';
+
+-- lineage/spelling.c uses this to find a dataset by its name in another letter case.  Most names have no capitals.
+CREATE INDEX dataset_capitals ON catalog_store.dataset (lower(ref::text COLLATE "C")) WHERE lower(ref::text COLLATE "C") <> ref::text;
 
 CREATE TABLE catalog_store.view_reading (
     dataset_id bigint PRIMARY KEY,

@@ -497,6 +497,8 @@ export interface Functions {
         /** Its position, from 1. */
         query: number;
       }[];
+      /** The tables at their ends that are not cataloged. */
+      unmatched: string[];
       edges_added: number;
       column_edges: number;
       /** Those that the caller has no right to record. */
@@ -717,6 +719,15 @@ export interface Functions {
       detail?: string;
       sqlstate?: string;
       connection: string;
+    };
+  };
+  unmatched_edges: {
+    args: Record<string, never>;
+    result: {
+      ends: number;
+      edges: number;
+      /** The 100 with the most edges. */
+      listed: UnmatchedEnd[];
     };
   };
   unregister: {
@@ -2221,8 +2232,10 @@ export interface RecordedOpenLineage {
   edges: number;
   /** The job's dataset, if it has one. */
   pipeline?: string | null;
-  /** Items: A dataset that belongs to no connection. */
+  /** Items: A name that matches no cataloged dataset. */
   unmatched: {
+    /** What it would be, if it belongs to a connection. */
+    ref?: string;
     name: string;
     namespace: string;
   }[];
@@ -2238,6 +2251,8 @@ export interface RecordedTrinoEvent {
   edges: number;
   /** False for a duplicate too. */
   recorded: boolean;
+  /** The tables at their ends that are not cataloged. */
+  unmatched: string[];
   edges_added: number;
   column_edges: number;
   /** Those that the caller has no right to record. */
@@ -2772,6 +2787,17 @@ export interface TreeNode {
   /** Set for what holds them. */
   tableCount?: number;
   lastSyncedAt: string | null;
+}
+
+export interface UnmatchedEnd {
+  /** Null if it matches no connection. */
+  ref: string | null;
+  name: string;
+  edges: number;
+  /** Set only if it matches no connection. */
+  namespace: string | null;
+  recorded_by: string;
+  last_seen_at: string;
 }
 
 export interface UserType {

@@ -76,7 +76,8 @@ CREATE VIEW catalog_store.lineage_responses AS SELECT * FROM json_each($json${
 
     "EdgeCounts": {
         "edges": "integer", "edges_added": "integer", "column_edges": "integer",
-        "edges_refused": "integer -- Those that the caller has no right to record."},
+        "edges_refused": "integer -- Those that the caller has no right to record.",
+        "unmatched": "ref[] -- The tables at their ends that are not cataloged."},
     "rpc_record_script_run": {
         "...": "EdgeCounts", "script": "ref", "unparsed": [{"query": "integer -- Its position, from 1.", "error": "string"}]},
     "rpc_record_trino_event": "RecordedTrinoEvent",
@@ -86,7 +87,13 @@ CREATE VIEW catalog_store.lineage_responses AS SELECT * FROM json_each($json${
     "take_openlineage": "RecordedOpenLineage",
     "RecordedOpenLineage": {
         "...": "EdgeCounts", "job": "ref | null", "pipeline?": "ref | null -- The job's dataset, if it has one.",
-        "unmatched": [{"--": "A dataset that belongs to no connection.", "namespace": "string", "name": "string"}]},
+        "unmatched": [{
+            "--": "A name that matches no cataloged dataset.", "namespace": "string", "name": "string",
+            "ref?": "ref -- What it would be, if it belongs to a connection."}]},
+    "rpc_unmatched_edges": {"edges": "integer", "ends": "integer", "listed": "UnmatchedEnd[] -- The 100 with the most edges."},
+    "UnmatchedEnd": {
+        "ref": "ref | null -- Null if it matches no connection.", "namespace": "string | null -- Set only if it matches no connection.",
+        "name": "string", "edges": "integer", "recorded_by": "ref", "last_seen_at": "time"},
     "take_openlineage_batch": {
         "status": "'success' | 'partial_success'", "summary": {"received": "integer", "successful": "integer", "failed": "integer"},
         "failed_events": [{"index": "integer -- From 0.", "reason": "string", "retriable": "boolean"}]}
