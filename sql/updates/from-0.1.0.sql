@@ -141,9 +141,11 @@ CREATE TABLE catalog_store.temporary_table (
     connection_id integer NOT NULL,
     path text[] NOT NULL,
     lower_name text NOT NULL,
-    content bytea NOT NULL
+    content bytea NOT NULL,
+    serial bigint GENERATED ALWAYS AS IDENTITY,
+    CONSTRAINT temporary_table_name PRIMARY KEY (connection_id, owner_id, name_id, serial)
 );
-CREATE INDEX temporary_table_name ON catalog_store.temporary_table (connection_id, owner_id, name_id);
+COMMENT ON SEQUENCE catalog_store.temporary_table_serial_seq IS 'not dumped, like its table';
 CREATE INDEX temporary_table_time ON catalog_store.temporary_table (written_at);
 
 -- A restored catalog is not ready until catalog_resume(), even if it is written to.

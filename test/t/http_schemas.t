@@ -47,6 +47,10 @@ sub use_connections {
         INSERT INTO shop.events SELECT n, 'kind ' || n % 3, n || '@example.com' FROM generate_series(1, 5000) n;
         CREATE VIEW shop.broken AS SELECT 1 / (id - id) AS x FROM shop.orders;
         CREATE VIEW shop.amounts AS SELECT amount FROM shop.orders;
+        CREATE INDEX ON shop.shirts (size);
+        CREATE FUNCTION shop.keep() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';
+        CREATE TRIGGER keep BEFORE INSERT ON shop.shirts FOR EACH ROW EXECUTE FUNCTION shop.keep();
+        CREATE RULE stay AS ON DELETE TO shop.shirts DO INSTEAD NOTHING;
         ALTER TABLE shop.customers ALTER email TYPE varchar(99);
         ANALYZE shop.events;
         GRANT SELECT ON ALL TABLES IN SCHEMA shop TO scanner;
@@ -165,8 +169,9 @@ sub use_lineage {
     post('/api/v1/lineage',       \%run);
     post('/api/v1/lineage/batch', [ \%run, {} ]);
     rpc('unmatched_edges');
-    rpc('fetch', ref => $_) for $customers, $orders =~ s/orders/shirts/r;
-    for my $ref ($orders, $amount, $governed, 'mcp:resource:1', 'mcp:column:(postgres,here,postgres.shop.customers,id)') {
+    my $shirts = $orders =~ s/orders/shirts/r;
+    rpc('fetch', ref => $_) for $customers, $shirts, $orders =~ s/orders/"keep()"/r, 'mcp:dataset:(trino,lake,etl.copy)';
+    for my $ref ($orders, $shirts, $amount, $governed, 'mcp:resource:1', 'mcp:column:(postgres,here,postgres.shop.customers,id)') {
         rpc($_, ref => $ref) for qw(lineage impact);
     }
     return;

@@ -123,9 +123,11 @@ CREATE TABLE catalog_store.temporary_table (
     connection_id integer NOT NULL,
     path text[] NOT NULL,
     lower_name text NOT NULL,
-    content bytea NOT NULL                -- see lineage/temporary_store.c
+    content bytea NOT NULL,               -- see lineage/temporary_store.c
+    serial bigint GENERATED ALWAYS AS IDENTITY,
+    CONSTRAINT temporary_table_name PRIMARY KEY (connection_id, owner_id, name_id, serial)
 );
-CREATE INDEX temporary_table_name ON catalog_store.temporary_table (connection_id, owner_id, name_id);
+COMMENT ON SEQUENCE catalog_store.temporary_table_serial_seq IS 'not dumped, like its table';
 CREATE INDEX temporary_table_time ON catalog_store.temporary_table (written_at);
 COMMENT ON TABLE catalog_store.temporary_table IS
     'not dumped: what recorded calls have put into the temporary tables of a source''s sessions';
