@@ -282,3 +282,32 @@ COMMENT ON TABLE catalog_store.unmatched_edge IS 'OpenLineage edges with an end 
 CREATE INDEX lineage_node_uncataloged ON catalog_store.lineage_node (ref) WHERE NOT was_cataloged AND id = dataset_id;
 CREATE INDEX dataset_capitals ON catalog_store.dataset (lower(ref::text COLLATE "C")) WHERE lower(ref::text COLLATE "C") <> ref::text;
 ALTER TABLE catalog_store.openlineage_run ADD declares_lineage boolean NOT NULL DEFAULT false;
+
+-- The event log.
+CREATE SEQUENCE catalog_store.event_cursor;
+CREATE TABLE catalog_store.event (
+    cursor bigint,
+    at timestamptz,
+    breaking boolean NOT NULL,
+    type text NOT NULL,
+    ref @extschema@.mcp_ref,
+    subject @extschema@.mcp_ref,
+    space @extschema@.mcp_ref,
+    connection text,
+    actor text NOT NULL,
+    detail jsonb NOT NULL,
+    PRIMARY KEY (cursor, at)
+);
+CREATE INDEX event_time ON catalog_store.event (at, cursor);
+CREATE INDEX event_breaking ON catalog_store.event (breaking, cursor) WHERE breaking;
+CREATE INDEX event_type ON catalog_store.event (type, cursor);
+CREATE INDEX event_subject ON catalog_store.event (subject, cursor);
+CREATE INDEX event_space ON catalog_store.event (space, cursor);
+CREATE INDEX event_connection ON catalog_store.event (connection, cursor);
+CREATE TABLE catalog_store.event_expiry (
+    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    last_cursor bigint NOT NULL
+);
+
+-- A scan says which release made it.
+ALTER TABLE catalog_store.scan ADD release text;

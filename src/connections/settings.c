@@ -80,7 +80,7 @@ static void
 set_retention_of(const JsonbMember *member)
 {
 	static const char *const kinds[] = {"audit",  "insights", "memories", "access_requests",
-										"tokens", "imports",  NULL};
+										"tokens", "imports",  "events",	  NULL};
 	const char *kind = kinds[choose(member->key, kinds, "kind of record")];
 	const char *written;
 

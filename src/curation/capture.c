@@ -16,6 +16,7 @@
 #include "curation/input.h"
 #include "curation/records.h"
 #include "db/provider.h"
+#include "events/log.h"
 #include "json/arguments.h"
 #include "json/jsonb_values.h"
 #include "text/utf8.h"
@@ -115,9 +116,14 @@ catalog_capture(PG_FUNCTION_ARGS)
 				 "(entity, status, principal_id, author, text, category, refs, suggested_changes) "
 				 "VALUES ($1, CASE $1 WHEN 'insight' THEN 'pending' END, "
 				 "  catalog_store.principal_of($2), $2, $3, $4, $5, $6) "
-				 "RETURNING 'mcp:' || entity || ':' || id",
+				 "RETURNING 'mcp:' || entity || ':' || id, "
+				 "  jsonb_build_object('insight_id', id, 'category', category)",
 				 arg_text(entity), arg_text(caller_name()), arg_text(text), arg_text(category),
 				 arg_datum(TEXTARRAYOID, text_array_of_list(capture.refs)), arg_jsonb(suggestions));
+	if (strcmp(entity, "insight") == 0)
+		event_append(&(Event){.type = "insight.captured",
+							  .ref = row_text(sql_row(added, 0), 0),
+							  .detail = row_jsonb(sql_row(added, 0), 1)});
 	audit_note_write();
 	return CStringGetTextDatum(row_text(sql_row(added, 0), 0));
 }

@@ -18,13 +18,12 @@
 #include "utils/memutils.h"
 #include "utils/syscache.h"
 
-#include "authz/changes.h"
 #include "curation/feed.h"
 #include "db/identity.h"
 #include "db/loader.h"
 #include "db/locks.h"
 #include "db/lookup.h"
-#include "search/queue.h"
+#include "events/log.h"
 
 #define CHANNEL "catalog_changes"
 
@@ -79,9 +78,7 @@ at_transaction_end(XactEvent event, void *argument)
 {
 	if (event == XACT_EVENT_PRE_COMMIT)
 	{
-		/* Do these first, so that other commits do not wait for them behind the feed's lock. */
-		pending_grants_apply();
-		search_before_commit();
+		events_before_commit();
 		assign_cursors();
 	}
 	pending = NIL;

@@ -13,6 +13,7 @@
 #include "authz/token.h"
 #include "base/scratch.h"
 #include "curation/edit.h"
+#include "curation/events.h"
 #include "curation/feed.h"
 #include "curation/integrity.h"
 #include "curation/links.h"
@@ -223,6 +224,7 @@ edit_write(CurationEdit *edit, List *changed)
 				 arg_int8(pending.changeset), arg_jsonb(edit->effects));
 	update_profiles(&pending);
 	feed_announce(pending.changeset, list_length(changed));
+	curation_events_append(edit, pending.changeset, changed);
 	audit_note_write();
 	edit_refresh(edit);
 	queue_for_search(changed);

@@ -39,8 +39,11 @@ typedef enum LockClass
 	/* Held to write the search index.  Only catalog_reindex() waits for it. */
 	LOCK_INDEX,
 
-	/* Held from when a changeset gets its position in the change feed until its commit. */
+	/* Held from when changesets and events get their cursors until their commit. */
 	LOCK_FEED,
+
+	/* Held by a commit that stores many events, before it takes LOCK_FEED (see events/log.c). */
+	LOCK_LARGE_COMMIT,
 
 	/*
 	 * Held while an import runs.  The id is 0 for one that writes definitions.  Any other shares

@@ -16,6 +16,7 @@
 #include "calls/event.h"
 #include "connections/holds.h"
 #include "connections/store.h"
+#include "events/log.h"
 #include "import/pipelines.h"
 #include "json/jsonb_values.h"
 #include "scan/problems.h"
@@ -144,6 +145,19 @@ status_after(const char *type)
 	return same_text(type, "ABORT") ? "aborted" : "running";
 }
 
+/* Append run.failed to the event log, unless the run has failed or been aborted before. */
+static void
+report_failure(const Pipeline *pipeline, const char *run_id)
+{
+	if (sql_exec("SELECT FROM catalog_store.pipeline_run "
+				 "WHERE catalog_store.same_ref(pipeline, $1) AND author = $2 AND run_id = $3 "
+				 "  AND status IN ('failed', 'aborted')",
+				 arg_text(pipeline->ref), arg_text(caller_name()), arg_text(run_id))
+			.count == 0)
+		event_append(&(Event){
+			.type = "run.failed", .ref = pipeline->ref, .detail = OBJECT_OF("run_id", run_id)});
+}
+
 /*
  * Add an event to its run, and delete the pipeline's oldest runs.  Events may come twice or out
  * of order, so a run that has ended never goes back to running, and one that failed stays failed.
@@ -210,6 +224,8 @@ pipeline_record(const Caller *caller, JsonbContainer *event, const EdgeProducer 
 
 	if (!pipeline.is_live)
 		register_pipeline(&pipeline, caller_name());
+	if (same_text(type, "FAIL"))
+		report_failure(&pipeline, run_id);
 	if (run_id != NULL)
 		record_run(&pipeline, run_id, type, producer);
 	if (same_text(type, "COMPLETE") && inputs != NIL && outputs == NIL)

@@ -16,6 +16,7 @@
 #include "connections/holds.h"
 #include "connections/store.h"
 #include "db/locks.h"
+#include "events/log.h"
 #include "json/arguments.h"
 #include "json/jsonb_build.h"
 #include "scan/writer.h"
@@ -158,6 +159,7 @@ catalog_purge(PG_FUNCTION_ARGS)
 
 	before = connection_summary(connection->id);
 	deleted = sql_exec("SELECT catalog_store.delete_connection($1)", arg_int4(connection->id));
+	events_note_purge();
 	return audit_and_return("purge", name, before, "purged", "datasets_forgotten",
 							row_int8(sql_row(deleted, 0), 0));
 }

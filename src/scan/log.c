@@ -12,6 +12,7 @@
 #include "db/settings.h"
 #include "db/sql.h"
 #include "jobs/interrupt.h"
+#include "scan/events.h"
 #include "scan/log.h"
 
 static int64
@@ -24,9 +25,19 @@ int64
 scan_log_attempt(int32 connection_id, int32 revision, TimestampTz started_at)
 {
 	return id_or_zero(
-		sql_exec("INSERT INTO catalog_store.scan (connection_id, revision, started_at) "
-				 "VALUES ($1, $2, $3) RETURNING id",
+		sql_exec("INSERT INTO catalog_store.scan (connection_id, revision, started_at, release) "
+				 "VALUES ($1, $2, $3, '" CATALOG_VERSION "') RETURNING id",
 				 arg_int4(connection_id), arg_int4(revision), arg_time(started_at)));
+}
+
+bool
+scan_log_is_from_first_release(int32 connection_id)
+{
+	return sql_exec("SELECT FROM catalog_store.last_scan l JOIN catalog_store.scan s "
+					"  ON (s.connection_id, s.finished_at) = (l.connection_id, l.last_success_at) "
+					"WHERE l.of_connection = $1 AND s.release IS NULL",
+					arg_int4(connection_id))
+			   .count > 0;
 }
 
 /* Return the connection's attempt that has no outcome yet, or 0. */
@@ -74,6 +85,8 @@ scan_log_finish(int64 scan_id, const ScanOutcome *outcome)
 	const ScanReport *report = outcome->report != NULL ? outcome->report : scan_report_begin(NULL);
 
 	Assert((outcome->error == NULL) == (outcome->report != NULL));
+	if (!outcome->is_cancelled)
+		scan_events_outcome(scan_id, outcome->error);
 
 	/*
 	 * Store the outcome, and carry the time of the last success and the count of failures over from

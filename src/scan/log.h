@@ -31,4 +31,7 @@ extern void scan_log_finish(int64 scan_id, const ScanOutcome *outcome);
  */
 extern int64 scan_log_claim_attempt(int32 connection_id);
 
+/* Return whether version 0.1.0 made the connection's last successful scan. */
+extern bool scan_log_is_from_first_release(int32 connection_id);
+
 #endif

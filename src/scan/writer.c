@@ -17,8 +17,10 @@
 #include "db/loader.h"
 #include "db/locks.h"
 #include "json/jsonb_build.h"
+#include "scan/events.h"
 #include "scan/history.h"
 #include "scan/key_targets.h"
+#include "scan/log.h"
 #include "scan/packed.h"
 #include "scan/space_counts.h"
 #include "scan/writer.h"
@@ -30,7 +32,8 @@ struct DatasetWriter
 	ScanReport *report;
 	bool is_scan;
 	bool has_removals;
-	TimestampTz at; /* the one time that all its writes are dated with */
+	bool lacks_keys; /* see history_changes */
+	TimestampTz at;	 /* the one time that all its writes are dated with */
 	SqlArg author;
 	RowLoader *creations;
 	RowBatch *updates;
@@ -39,6 +42,7 @@ struct DatasetWriter
 	RowBatch *estimates;
 	SpaceCounter *counts;
 	KeyTargetWriter *key_targets;
+	ScanEvents *events;
 	EntryKeys changed; /* ids of the datasets to index again */
 };
 
@@ -187,6 +191,7 @@ writer_begin(ScanReport *report, const char *author)
 	writer_lock(report->connection);
 	writer->report = report;
 	writer->is_scan = author == NULL;
+	writer->lacks_keys = writer->is_scan && scan_log_is_from_first_release(report->connection->id);
 	writer->at = GetCurrentTimestamp();
 	writer->author = arg_text(author != NULL ? author : "scan");
 
@@ -196,6 +201,7 @@ writer_begin(ScanReport *report, const char *author)
 	fixed[3] = arg_bool(writer->is_scan);
 	writer->counts = space_counter_begin(report->connection->id, writer->at);
 	writer->key_targets = key_targets_begin();
+	writer->events = scan_events_begin(report->connection, author);
 	writer->changed = keys_begin();
 	writer->creations = loader_begin("dataset", created_columns);
 	writer->updates = batch_create(update_sql, fixed);
@@ -241,6 +247,7 @@ writer_create(DatasetWriter *writer, const Declaration *declaration)
 				  CONTENT_ARGS(dataset, structure, columns));
 	key_targets_update(writer->key_targets, loader_last_id(writer->creations), NULL, structure);
 	keys_add(&writer->changed, loader_last_id(writer->creations));
+	scan_events_created(writer->events, loader_last_id(writer->creations), dataset.class);
 	if (declaration->estimates != NULL)
 		write_estimates(writer, loader_last_id(writer->creations), declaration->estimates);
 	space_counter_add(writer->counts, dataset.path, (CountedDataset){0},
@@ -288,8 +295,9 @@ fill_unknown_parts(SourceDataset *new, const SourceDataset *old)
 }
 
 /*
- * Compare what counts as a change but makes no new version: the class, comments, the definition,
- * the URL and the structure. Privileges do not count. The two datasets have the same columns.
+ * Compare what counts as a change even if it makes no new version: the class, comments, the
+ * definition, the URL and the structure. Privileges do not count. The two datasets have the same
+ * columns.
  */
 static bool
 has_same_description(const SourceDataset *old, const SourceDataset *new, Jsonb *new_structure)
@@ -337,7 +345,7 @@ rewrite(DatasetWriter *writer, const StoredDataset *stored, const Declaration *d
 	old.columns = columns_unpack(row, 5, &old.column_count);
 	fill_unknown_parts(&new, &old);
 	structure = jsonb_of_text(new.structure);
-	changes = history_changes(&old, &new, was_removed);
+	changes = history_changes(&old, &new, was_removed, writer->lacks_keys);
 	changed = changes != NULL || !has_same_description(&old, &new, structure);
 
 	if (changes != NULL)
@@ -346,6 +354,7 @@ rewrite(DatasetWriter *writer, const StoredDataset *stored, const Declaration *d
 		batch_add(writer->versions, arg_int8(stored->id), arg_int4(++version),
 				  arg_bool(was_removed), arg_jsonb(changes), columns.names, columns.types,
 				  columns.nullable, columns.comments);
+		scan_events_changed(writer->events, stored->id, new.class, stored->removed_reason);
 	}
 	columns = columns_pack(new.columns, new.column_count);
 	batch_add(writer->updates, arg_int8(stored->id), arg_int8(declaration->hash), arg_int4(version),
@@ -392,7 +401,10 @@ writer_remove(DatasetWriter *writer, const StoredDataset *stored, const char *re
 					  (CountedDataset){stored->class, stored->type, false, stored->scanned},
 					  was_live);
 	if (was_live)
+	{
 		report_change(writer, stored->class, &writer->report->removed);
+		scan_events_removed(writer->events, stored->id, stored->class, reason);
+	}
 	writer->has_removals |= was_live;
 }
 
@@ -427,4 +439,5 @@ writer_end(DatasetWriter *writer)
 	search_keys_changed(&writer->changed, SCOPE_ENTRIES);
 	if (writer->is_scan && writer->has_removals)
 		link_renames(writer);
+	scan_events_end(writer->events);
 }

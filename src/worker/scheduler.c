@@ -26,6 +26,7 @@
 #include "db/locks.h"
 #include "db/settings.h"
 #include "db/sql.h"
+#include "events/log.h"
 #include "import/pipelines.h"
 #include "jobs/jobs.h"
 #include "jobs/wakeup.h"
@@ -164,6 +165,7 @@ run_round(Scheduler *scheduler)
 	{
 		has_more |= expire_rows();
 		pipelines_register_pending();
+		events_publish_prepared();
 	}
 	worker_transaction_commit();
 

@@ -87,9 +87,11 @@ sub check_writes_continue {
         SQL
 
     my $cursor = $node->query('SELECT max(cursor) FROM catalog_changes_since()');
+    my $event  = $node->query('SELECT coalesce(max(cursor), 0) FROM catalog.events');
     $node->query(q{SET ROLE steward; SELECT catalog_rollback(id) FROM catalog.changesets WHERE note = 'to undo'});
     is($node->query("SELECT aspect, version, value FROM catalog_changes_since($cursor)"), 'description|3|"First words"',
         'an old changeset rolls back, and the feed goes on from where it was');
+    is($node->query("SELECT type, ref FROM catalog_events_since($event)"), "curation.changed|$ORDERS", 'as does the event log');
     is($node->query(q{SELECT catalog_search('zebra') -> 'total'}), 0, 'search reflects the rollback');
     return;
 }

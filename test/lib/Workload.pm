@@ -84,7 +84,7 @@ sub acknowledged {
 }
 
 # Tests that every acknowledged write is still there, that no scan, apply or import is stored in part, and that the
-# search index and catalog_verify() agree.
+# event log, the search index and catalog_verify() agree.
 sub lost_nothing {
     my ($self, $title) = @_;
     my $found = $self->{node}->json(<<~'SQL', map { '{' . join(',', $self->acknowledged($_)) . '}' } qw(apply import));
@@ -97,10 +97,11 @@ sub lost_nothing {
             'words', count(DISTINCT description),
             'hits', catalog_search(min(description)) -> 'total',
             'imported', (SELECT count(description) % 500 FROM catalog.columns WHERE mcp_ref_connection(dataset) = 'lake'),
+            'unmatched_events', ARRAY(SELECT u FROM unmatched_event u),
             'problems', ARRAY(SELECT v FROM catalog_verify() v))
         FROM catalog.datasets WHERE connection = 'trio'
         SQL
-    return is_deeply($found, { lost => [], lost_imports => [], consistent_groups => 25, words => 1, hits => 3, imported => 0, problems => [] }, $title);
+    return is_deeply($found, { lost => [], lost_imports => [], consistent_groups => 25, words => 1, hits => 3, imported => 0, unmatched_events => [], problems => [] }, $title);
 }
 
 1;

@@ -83,4 +83,5 @@ ALTER TABLE shop.orders ADD note text;
 ALTER TABLE shop."Old, ""odd"" näme" RENAME TO renamed;
 SELECT catalog_scan('here');
 SELECT catalog_move(ref, renamed_to) FROM catalog.datasets WHERE renamed_to IS NOT NULL;
+SELECT catalog_store.expire_events(now(), 1);
 SELECT catalog_request_scan('here');

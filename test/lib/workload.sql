@@ -46,3 +46,16 @@ CREATE FUNCTION import_or_undo(url text) RETURNS jsonb
 RETURN CASE WHEN EXISTS (SELECT FROM catalog.datasets WHERE connection = 'lake' AND description IS NOT NULL)
             THEN catalog_rollback_import((SELECT max(id) FROM catalog.imports WHERE status = 'succeeded'))
             ELSE catalog_import_datahub(url, 'secret') END;
+
+-- For events: each change of curation and each new version of a table has its event, and no such event is without one.
+CREATE VIEW unmatched_event AS
+SELECT cause, ref FROM (
+    SELECT DISTINCT changeset_id::text, ref FROM catalog.changes
+    UNION ALL
+    SELECT detail ->> 'changeset_id', ref FROM catalog.events WHERE type = 'curation.changed'
+    UNION ALL
+    SELECT 'version ' || v.version, d.ref FROM catalog_store.dataset_version v JOIN catalog_store.dataset d ON d.id = v.dataset_id
+    UNION ALL
+    SELECT DISTINCT 'version ' || 1 + dense_rank() OVER (PARTITION BY subject ORDER BY at), subject FROM catalog.events WHERE type LIKE 'column.%'
+) AS side (cause, ref)
+GROUP BY cause, ref HAVING count(*) <> 2;

@@ -13,6 +13,11 @@ use Workload;
 my $node     = CatalogTest->launch('crashes', preload => 'catalog', conf => "$Workload::SETTINGS\nrestart_after_crash = on");
 my $workload = Workload->new($node);
 
+# One more session follows the event log by its cursor, and keeps the cursor of each event that it has read.
+my $follow = 'INSERT INTO followed SELECT cursor FROM catalog_events_since((SELECT max(cursor) FROM followed), 1000000)';
+$node->query('CREATE TABLE followed (cursor bigint PRIMARY KEY)');
+$workload->statements->{follow} = $follow;
+
 # Returns the pids of the extension's background processes in random order, with the launcher last.
 sub workers {
     my (undef, $pids) = $node->psql('postgres', <<~'SQL');
@@ -52,6 +57,11 @@ ok($node->await(q{SELECT catalog_search('afterwards') ->> 'total' = '1' AND cata
     'the workers scan and index again');
 is($node->query(q{SELECT count(*) FROM churned JOIN pg_attribute ON attrelid = ('churn.t' || n)::regclass AND attname = name}),
     100, 'the cataloged columns match the real tables');
+
+$node->query($follow);
+is($node->query('SELECT cursor FROM catalog.events e FULL JOIN followed f USING (cursor) WHERE f.cursor IS NULL OR e.cursor IS NULL'),
+    '', 'a reader that followed the event log throughout has skipped no event, and has read none that was lost');
+is($node->query(q{SELECT count(DISTINCT split_part(type, '.', 1)) FROM catalog.events}), 3, 'they were of datasets, columns and curation');
 
 $node->verify_and_stop;
 done_testing();

@@ -104,6 +104,7 @@ sub use_curation {
     rpc('rollback_change', change_id => rpc('history', ref => $customers)->[0]{change_id});
     rpc('move', from_ref => $orders, to_ref => $events, options => { dry_run => \1 });
     rpc('changes_since');
+    rpc($_) for qw(events_since events_before);
     rpc('history_page', ref => $orders, only_differences => \1);
     return;
 }

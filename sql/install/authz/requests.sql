@@ -38,6 +38,8 @@ BEGIN
 
     PERFORM catalog_store.audit_record('request_access', target::text, NULL,
                                      jsonb_build_object('request_id', request_id, 'level', chosen, 'reason', given_reason));
+    PERFORM catalog_store.append_event('access.requested', target,
+                                       jsonb_build_object('request_id', request_id, 'requester', caller, 'level', chosen));
     RETURN request_id;
 END
 $$;
@@ -75,6 +77,7 @@ BEGIN
     result := jsonb_build_object('request_id', request_id, 'ref', target::text, 'requester', request.requester,
                                  'level', request.level, 'status', new_status);
     PERFORM catalog_store.audit_record('decide_access', target::text, result || '{"status": "pending"}', result);
+    PERFORM catalog_store.append_event('access.decided', target, result - 'ref');
     -- An approval never lowers a level that the requester has been granted in the meantime.
     IF approve THEN
         PERFORM catalog_store.set_grant(target, request.requester, catalog_store.higher_level(

@@ -71,7 +71,8 @@ CREATE TABLE catalog_store.scan (
     last_success_at timestamptz,
     consecutive_failures integer NOT NULL DEFAULT 0,
     read_ms bigint,
-    write_ms bigint
+    write_ms bigint,
+    release text                          -- the version of the extension that made it; NULL for 0.1.0
 );
 CREATE INDEX scan_finished ON catalog_store.scan (connection_id, finished_at, id);
 CREATE INDEX scan_unfinished ON catalog_store.scan (connection_id) WHERE finished_at IS NULL;

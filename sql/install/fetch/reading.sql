@@ -39,15 +39,15 @@ BEGIN
     END IF;
 
     RETURN QUERY
-    -- Each change is [change_type, column, previous_type, new_type].  Version 1 has no row, so it is added at the end.
+    -- src/scan/history.h explains a change's array.  Version 1 has no row, so it is added at the end.
     SELECT v.version, v.changed_at, c.change ->> 0, c.change ->> 1, c.change ->> 2, c.change ->> 3, v.changed_by
     FROM catalog_store.dataset_version v, jsonb_array_elements(v.changes) WITH ORDINALITY AS c (change, position)
-    WHERE v.dataset_id = d.id AND coalesce(c.change ->> 1 = only_column, true)
+    WHERE v.dataset_id = d.id AND coalesce(c.change ->> 1 = only_column, c.change #> '{4,columns}' ? only_column, true)
     ORDER BY v.version DESC, c.position;
     RETURN QUERY SELECT 1, d.created_at, 'DATASET_CREATED', NULL::text, NULL::text, NULL::text, d.created_by;
 END
 $$;
-COMMENT ON FUNCTION @extschema@.catalog_schema_history IS 'how a dataset''s columns changed, newest first';
+COMMENT ON FUNCTION @extschema@.catalog_schema_history IS 'how a dataset''s columns, keys and definition changed, newest first';
 
 CREATE FUNCTION @extschema@.catalog_download_document(ref @extschema@.mcp_ref) RETURNS text
 LANGUAGE plpgsql STABLE STRICT PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$

@@ -95,9 +95,12 @@ SELECT 'check_run', to_jsonb(r) FROM (
     SELECT d.ref, ran_at, reached, k.error, results
     FROM catalog_store.check_run k JOIN catalog_store.dataset d ON d.id = k.dataset_id ORDER BY k.id) r
 UNION ALL
+SELECT 'event', to_jsonb(r) FROM (
+    SELECT cursor, at, type, ref, connection, actor, breaking, detail FROM catalog_store.event WHERE cursor > 0 ORDER BY cursor) r
+UNION ALL
 SELECT 'job', to_jsonb(r) FROM (
     SELECT id, kind, target, status, requested_at, requested_by, started_at, finished_at, error, result FROM catalog_store.job ORDER BY id) r;
-COMMENT ON VIEW catalog_store.exported_activity IS 'for the export: lineage, calls, usage, profiles, checks and jobs';
+COMMENT ON VIEW catalog_store.exported_activity IS 'for the export: lineage, calls, usage, profiles, checks, events and jobs';
 
 CREATE VIEW catalog_store.exported_access (record, data) AS
 SELECT 'persona', to_jsonb(r) FROM (SELECT name, roles, allow, deny, capabilities FROM catalog_store.named_persona ORDER BY name) r

@@ -36,6 +36,7 @@ BEGIN
 
     -- This comes last, because it locks insights, definitions and pages that may concern other connections too.
     PERFORM catalog_store.purge_references(purged_name);
+    DELETE FROM catalog_store.event WHERE connection = purged_name;
     DELETE FROM catalog_store.connection WHERE id = purged_id;
     RETURN cardinality(datasets);
 END
@@ -55,6 +56,7 @@ BEGIN
                 UNION ALL SELECT FROM catalog_store.pipeline_run WHERE connection_id = counted_id
                 UNION ALL SELECT FROM catalog_store.call WHERE connection_id = counted_id
                 UNION ALL SELECT FROM catalog_store.access_request WHERE connection_id = counted_id
+                UNION ALL SELECT FROM catalog_store.event WHERE connection = counted_name
                 UNION ALL SELECT FROM catalog_store.subject WHERE @extschema@.mcp_ref_connection(ref) = counted_name
                 UNION ALL SELECT FROM catalog_store.link WHERE catalog_store.connection_in(target) = counted_name
                 UNION ALL SELECT FROM catalog_store.capture, unnest(refs) AS link WHERE catalog_store.connection_in(link) = counted_name

@@ -111,6 +111,7 @@ BEGIN
                 WHEN 'access_requests' THEN catalog_store.expire_access_requests(kind.oldest, batch_size)
                 WHEN 'tokens' THEN catalog_store.expire_tokens(kind.oldest, batch_size)
                 WHEN 'imports' THEN catalog_store.expire_imports(kind.oldest, batch_size)
+                WHEN 'events' THEN catalog_store.expire_events(kind.oldest, batch_size)
             END) THEN
             has_more := true;
         END IF;

@@ -83,7 +83,7 @@ CREATE TABLE catalog_store.dataset_version (
     changed_at timestamptz NOT NULL,
     was_removed boolean NOT NULL,         -- until this version, the dataset was marked removed
     changed_by text NOT NULL,
-    changes jsonb NOT NULL,               -- [[change_type, column, previous_type, new_type], ...]
+    changes jsonb NOT NULL,               -- [[change_type, column, previous_type, new_type], ...]; see scan/history.h
     previous_names text[],                -- the columns before this version; NULL if it only marks a removal
     previous_types text[],
     previous_nullable boolean[],
@@ -91,7 +91,7 @@ CREATE TABLE catalog_store.dataset_version (
     PRIMARY KEY (dataset_id, version)
 );
 CREATE INDEX dataset_version_lost_column ON catalog_store.dataset_version (dataset_id) WHERE changes @> '[["COLUMN_REMOVED"]]';
-COMMENT ON TABLE catalog_store.dataset_version IS 'the schema history: a row for each change of a dataset''s columns, type or existence';
+COMMENT ON TABLE catalog_store.dataset_version IS 'the schema history: a row for each change of a dataset''s columns, keys, definition, type or existence';
 
 CREATE TABLE catalog_store.key_target (
     dataset_id bigint,                    -- the dataset that has a foreign key

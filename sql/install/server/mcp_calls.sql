@@ -113,6 +113,27 @@ END
 $$;
 COMMENT ON FUNCTION catalog_http.id_in_cursor IS 'the last id of the previous page, from the cursor of a list that is sorted by ids';
 
+CREATE FUNCTION catalog_http.tool_changes(
+    reference text DEFAULT NULL, connection text DEFAULT NULL, types text[] DEFAULT NULL, since timestamptz DEFAULT NULL,
+    breaking boolean DEFAULT NULL, "limit" integer DEFAULT 20, from_cursor text DEFAULT NULL) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    size CONSTANT integer := catalog_http.bounded('limit', "limit"::text, 20, 1, 100);
+    filters CONSTANT jsonb := jsonb_build_object(
+        'under', CASE WHEN reference IS NOT NULL THEN catalog_http.resolve_reference(reference) END, 'connection', connection,
+        'types', nullif(types, '{}'), 'since', since, 'breaking', breaking);
+    events CONSTANT jsonb[] := ARRAY(
+        SELECT jsonb_build_object('cursor', e.cursor, 'at', e.at, 'type', e.type, 'ref', e.ref, 'actor', e.actor,
+                                  'breaking', e.breaking, 'detail', e.detail)
+        FROM @extschema@.catalog_events_before(catalog_http.id_in_cursor('changes', from_cursor), size + 1, filters) e);
+BEGIN
+    RETURN jsonb_build_object(
+        'events', events[:size],
+        'next_cursor', CASE WHEN cardinality(events) > size THEN catalog_http.make_cursor('changes', events[size] -> 'cursor') END);
+END
+$$;
+COMMENT ON FUNCTION catalog_http.tool_changes IS 'the tool changes';
+
 -- catalog_history would build every past value of the entity.  So only its last change is read that way, which checks the
 -- reference and gives its stored form.
 CREATE FUNCTION catalog_http.changesets_of(wanted @extschema@.mcp_ref) RETURNS bigint[]

@@ -53,6 +53,19 @@ BEGIN ATOMIC
      '{reference}', '{
         "reference": {"type": "string", "description": "The ref of a dataset, column or file, or the dotted name of a dataset."}}'),
 
+    ('changes', 'List what has changed', 'persona', 'none', 'Ask for a smaller limit.',
+     'List what has happened lately, newest first: tables and columns that were added, removed, renamed or changed, curation, '
+     'incidents, failed checks and failed runs. Use it when a query that worked has broken, or figures look wrong. "breaking" '
+     'marks a change that removed, renamed or narrowed something on which other things depended.',
+     '{}', '{
+        "reference": {"type": "string", "description": "Only what happened to this entity or inside it: the ref of a space, dataset or column, or the dotted name of a dataset."},
+        "connection": {"type": "string", "description": "The name of a connection."},
+        "types": {"type": "array", "items": {"type": "string"}, "description": "Such as column.removed, or whole kinds: dataset, column, key, curation, incident, check, scan, run, access, insight."},
+        "since": {"type": "string", "description": "An ISO 8601 time."},
+        "breaking": {"type": "boolean"},
+        "limit": {"type": "integer", "minimum": 1, "maximum": 100, "default": 20},
+        "from_cursor": {"type": "string", "description": "The next_cursor of the last result, for older events."}}'),
+
     ('apply_knowledge', 'Curate the catalog', 'curate', 'undoable',
      'Fetch the entity for its whole state, or list with a smaller limit.',
      'Change what the catalog says, for everyone. Actions: "apply" writes changes to an entity (sink "catalog") or writes a '

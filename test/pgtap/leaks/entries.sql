@@ -27,6 +27,8 @@ reads|catalog.browse_named('<connection>', '{hive,mart}', 'zqhidden', 'zqhidden'
 |catalog.caller_name()
 |catalog.caller_reaches()
 |catalog.caller_sees('<space>')
+|catalog.caller_sees_insight(1)
+|catalog.caller_sees_request(1)
 |catalog.connection_id('<connection>')
 |catalog.connection_kind('<connection>')
 reads|catalog.datasets_within('<connection>', 'hive', NULL, NULL, 100)
@@ -55,6 +57,7 @@ reads|catalog.definitions d, catalog_fetch(d.ref)
 reads|catalog.definitions d, catalog_history(d.ref)
 reads|catalog.definitions d, catalog_members(d.ref)
 reads|catalog.documents
+reads|catalog.events
 reads|catalog.grants
 |catalog.imports
 reads|catalog.insights
@@ -80,6 +83,7 @@ reads|catalog.scan_history
 |catalog.scan_progress
 reads|catalog.scans
 reads|catalog.shown_delta(1, true), pg_catalog.generate_series(1, 500) AS id, catalog.shown_delta(id, false) AS shown WHERE shown IS NOT NULL
+|catalog.shown_detail('{"to_ref": "<ref>"}')
 reads|catalog.shown_value('assets', '[{"ref": "<ref>"}]')
 reads|catalog.shown_value('page', '{"references": [{"ref": "mcp:resource:zqhidden"}]}')
 |catalog.source_kinds
@@ -114,6 +118,11 @@ reads|catalog_enrich_dataset('<ref>')
 |catalog_may('curate', '<ref>')
 reads|catalog_enrich('<connection>', 'SELECT * FROM <table>')
 reads|catalog_enrich('lake', 'SELECT * FROM hive.mart.shown, hive.mart.copy')
+reads|catalog_events_before()
+reads|catalog_events_before(NULL, 9, '{"connection": "<connection>"}')
+reads|catalog_events_since()
+reads|catalog_events_since(0, 9, '{"under": "<ref>"}')
+reads|catalog_events_since(0, 9, '{"under": "<space>"}')
 network|catalog_execute('<connection>', 'SELECT * FROM <table>')
 reads|catalog_fetch('<column>')
 reads|catalog_fetch('<ref>')

@@ -125,3 +125,15 @@ SELECT catalog_grant(ref, 'partly', 'manage') FROM catalog.datasets WHERE name =
 
 -- A changeset enters the change feed at commit.  This test never commits, so it fills the feed itself.
 INSERT INTO catalog_store.feed SELECT sum(change_count) OVER (ORDER BY id), id FROM catalog_store.changeset WHERE change_count > 0;
+
+-- The same goes for events.  Some of these are about a visible dataset, but name a hidden one or stand for a hidden record.
+INSERT INTO catalog_store.event (cursor, at, breaking, type, ref, subject, space, connection, actor, detail)
+SELECT row_number() OVER (), now(), true, type, ref, catalog.subject_of(ref), space, connection, 'scan', detail
+FROM target t, LATERAL (VALUES
+    ('column.removed', mcp_column(t.ref, 'zq_column'), mcp_space('trino', t.connection, t.path[:2]), '{"column": "zq_column"}'::jsonb),
+    ('dataset.renamed', :'shown', NULL, jsonb_build_object('from_ref', :'shown', 'to_ref', t.ref)),
+    ('key.changed', :'shown', NULL, jsonb_build_object('key', 'foreign', 'references', t.ref)),
+    ('dataset.created', NULL, NULL, jsonb_build_object('connection', t.connection, 'zq', 'count')),
+    ('scan.failed', NULL, NULL, '{"error": "zq error"}'),
+    ('access.requested', :'shown', NULL, '{"request_id": 1, "requester": "zq_insider"}'),
+    ('insight.captured', 'mcp:insight:1', NULL, '{"insight_id": 1, "category": "zq category"}')) AS e (type, ref, space, detail);

@@ -100,7 +100,7 @@ CREATE VIEW catalog_store.dataset_responses AS SELECT * FROM json_each($json${
     "SchemaChange": {
         "@columns": "catalog_schema_history", "change_type": "SchemaChangeType",
         "column_name": "| null", "previous_type": "| null", "new_type": "| null"},
-    "SchemaChangeType": "'DATASET_CREATED' | 'DATASET_REMOVED' | 'DATASET_RETURNED' | 'DATASET_TYPE_CHANGED' | 'COLUMN_ADDED' | 'COLUMN_REMOVED' | 'COLUMN_TYPE_CHANGED' | 'COLUMN_NULLABILITY_CHANGED' | 'COLUMN_ORDER_CHANGED'",
+    "SchemaChangeType": "'DATASET_CREATED' | 'DATASET_REMOVED' | 'DATASET_RETURNED' | 'DATASET_TYPE_CHANGED' | 'DATASET_REDEFINED' | 'KEY_ADDED' | 'KEY_REMOVED' | 'COLUMN_ADDED' | 'COLUMN_REMOVED' | 'COLUMN_TYPE_CHANGED' | 'COLUMN_NULLABILITY_CHANGED' | 'COLUMN_ORDER_CHANGED'",
 
     "rpc_search": "SearchResult",
     "SearchResult": {
