@@ -44,7 +44,7 @@ typedef enum AspectLinks
 typedef struct AspectKind
 {
 	const char *name;
-	int scopes; /* where catalog_apply may write it, as AspectScope bits; 0 for nowhere */
+	int scopes; /* where catalog_apply may write it, as AspectScope bits; 0 if it may not */
 	AspectShape shape;
 	const char *key; /* the member that identifies an item; NULL if the item is a string */
 	AspectLinks links;
@@ -67,11 +67,13 @@ typedef enum AspectId
 	ASPECT_CONTEXT_DOCUMENTS,
 	ASPECT_DEFINITION, /* a definition's name, slug and so on: its "record" (see records.h) */
 	ASPECT_PAGE,	   /* a page's record; its items are in its member "references" */
+
+	/* These belong to definitions and pages. */
 	ASPECT_PARENT,
 	ASPECT_STATUS,
 	ASPECT_ASSETS,
 	ASPECT_MAPPINGS,
-	ASPECT_QUALITY_CHECKS,
+	ASPECT_QUALITY_CHECKS, /* a data product's rules */
 	ASPECT_COUNT
 } AspectId;
 
@@ -101,7 +103,7 @@ extern List *aspect_links_gained(const AspectKind *aspect, Jsonb *before, Jsonb 
 /* Returns the same link, a replacement for it, or NULL to drop the item. */
 typedef const char *(*LinkMapper)(void *argument, const char *link);
 
-/* Pass each link through a mapper.  Of items that end up with one link, the first is kept. */
+/* Pass each link through a mapper.  Of items that end up with the same link, the first stays. */
 extern Jsonb *aspect_map_links(const AspectKind *aspect, Jsonb *value, LinkMapper map,
 							   void *argument);
 

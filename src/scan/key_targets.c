@@ -1,6 +1,6 @@
 /*
  * key_targets.c
- *		Keeping the table key_target, by which the foreign keys that point at a dataset are found.
+ *		Maintains key_target, which finds the datasets whose foreign keys point at a given dataset.
  */
 #include "postgres.h"
 
@@ -50,6 +50,7 @@ targets_of(Jsonb *structure)
 	{
 		char *target = member_string(list_nth(keys, i), "references");
 
+		/* No dataset has a longer reference, and the index could not hold one. */
 		if (target != NULL && strlen(target) <= MAX_REF_BYTES)
 			targets = lappend(targets, makeString(target));
 	}

@@ -15,7 +15,7 @@
 #include "sources/dataset_class.h"
 #include "text/utf8.h"
 
-/* A bit of set_filters that belongs to no filter, so an entry that has it is left out. */
+/* A bit of filters_met_by_set that belongs to no filter, so an entry that has it is left out. */
 #define NEVER_PASSES (1 << SHOWN_FACETS)
 
 const char *const filter_keys[] = {"entity", "connection",	   "schema", "type",	"tags", "owner",
@@ -73,7 +73,7 @@ read_filter(SearchState *search, SearchFacet facet, JsonbValue *filter)
 		map_put(search->filters, psprintf("%c%s", FACET_BYTE(facet), value), search);
 	}
 	if (count > 0 && !allows_all)
-		search->filtered |= 1 << facet;
+		search->filtered_facets |= 1 << facet;
 	if (count > 0 && facet == FACET_CLASS)
 		search->only_data = false;
 }
@@ -116,7 +116,7 @@ filter_met_by(const SearchState *search, TextSpan stored)
 
 	if (facet == FACET_SCHEMA_PATH || facet == FACET_DOMAIN_ALIAS)
 		facet = facet == FACET_SCHEMA_PATH ? FACET_SCHEMA : FACET_DOMAIN;
-	if (facet >= SHOWN_FACETS || (search->filtered & (1 << facet)) == 0)
+	if (facet >= SHOWN_FACETS || (search->filtered_facets & (1 << facet)) == 0)
 		return 0;
 	return map_get(search->filters, psprintf("%c%s", FACET_BYTE(facet),
 											 compared_form(facet, span_copy(stored).text + 1))) !=
@@ -134,14 +134,14 @@ is_other_class(TextSpan stored)
 						span_of(class_name(CLASS_DATA)));
 }
 
-/* Return the set_filters of a segment, or NULL if all its entries pass. */
+/* Return the filters_met_by_set of a segment, or NULL if all its entries pass. */
 static uint16 *
 evaluate_sets(const SearchState *search, IndexSegment *segment)
 {
 	const SegmentHeader *header = segment->header;
 	uint16 *met = palloc(header->values * sizeof(uint16));
-	bool is_needed = search->filtered != 0;
-	uint16 *set_filters;
+	bool is_needed = search->filtered_facets != 0;
+	uint16 *filters_met_by_set;
 
 	for (uint32 value = 0; value < header->values; value++)
 	{
@@ -154,23 +154,23 @@ evaluate_sets(const SearchState *search, IndexSegment *segment)
 	if (!is_needed)
 		return NULL;
 
-	set_filters = palloc0(header->sets * sizeof(uint16));
+	filters_met_by_set = palloc0(header->sets * sizeof(uint16));
 	for (uint32 set = 0; set < header->sets; set++)
 	{
 		uint32 count;
 		const uint32 *members = segment_set(segment, set, &count);
 
 		for (uint32 j = 0; j < count; j++)
-			set_filters[set] |= met[members[j]];
+			filters_met_by_set[set] |= met[members[j]];
 	}
-	return set_filters;
+	return filters_met_by_set;
 }
 
 /* Most searches give no filter, so the segment keeps the result of evaluate_sets for those. */
 static const uint16 *
 default_set_filters(const SearchState *search, IndexSegment *segment)
 {
-	Assert(search->filtered == 0 && search->only_data);
+	Assert(search->filtered_facets == 0 && search->only_data);
 	if (!segment->has_default_filters)
 	{
 		const uint16 *evaluated = evaluate_sets(search, segment);
@@ -192,9 +192,9 @@ filters_prepare(SearchState *search)
 		SegmentMatches *matches = &search->segments[i];
 
 		CHECK_FOR_INTERRUPTS();
-		if (search->filtered != 0)
-			matches->set_filters = evaluate_sets(search, matches->segment);
+		if (search->filtered_facets != 0)
+			matches->filters_met_by_set = evaluate_sets(search, matches->segment);
 		else if (search->only_data)
-			matches->set_filters = default_set_filters(search, matches->segment);
+			matches->filters_met_by_set = default_set_filters(search, matches->segment);
 	}
 }

@@ -381,8 +381,8 @@ apply_filters(const SearchState *search, const SegmentMatches *matches, uint32 c
 		const FacetSetIds *own = &set_ids[found[i]];
 
 		found[kept] = found[i];
-		kept += (matches->set_filters[own->location] | matches->set_filters[own->curated]) ==
-				search->filtered;
+		kept += (matches->filters_met_by_set[own->location] |
+				 matches->filters_met_by_set[own->curated]) == search->filtered_facets;
 	}
 	return kept;
 }
@@ -443,7 +443,7 @@ match_segment(SearchState *search, SegmentMatches *matches)
 		memset(marks, 0, PADDED(matches->segment->header->entries));
 	has_exact = exact_mark(search, matches, (uint8 *) marks);
 	matches->count = has_marks || has_exact ? list_marked(matches) : 0;
-	if (matches->set_filters != NULL)
+	if (matches->filters_met_by_set != NULL)
 		matches->count = apply_filters(search, matches, matches->count);
 	if (matches->count == 0)
 		return;

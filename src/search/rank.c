@@ -187,8 +187,9 @@ rank_match(Ranking *ranking, const SegmentMatches *matches, uint32 match, EntryF
 					 .segment = matches->segment,
 					 .entry = entry};
 
-	hit.text = hit.exactness != EXACT_NOT ? 1 : text_factor(ranking, matches, match, &features);
-	hit.score = TEXT_WEIGHT * hit.text + static_score(&features, ranking->today);
+	hit.text_score =
+		hit.exactness != EXACT_NOT ? 1 : text_factor(ranking, matches, match, &features);
+	hit.score = TEXT_WEIGHT * hit.text_score + static_score(&features, ranking->today);
 	if (hit.score < score_threshold(ranking) && hit.exactness == EXACT_NOT)
 		return;
 	hit.key = *SEGMENT_ITEM(matches->segment, SECTION_KEYS, int64, entry);
@@ -287,7 +288,7 @@ void
 rank_build_factors(const SearchHit *hit, JsonbBuilder *out)
 {
 	build_object(out, "factors");
-	build_fraction(out, "text", hit->text);
+	build_fraction(out, "text", hit->text_score);
 	build_fraction(out, "quality", (float) hit->features.quality / FACTOR_STEPS);
 	build_fraction(out, "freshness", freshness(&hit->features, today()));
 	build_fraction(out, "popularity", (float) hit->features.popularity / FACTOR_STEPS);

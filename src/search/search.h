@@ -35,8 +35,11 @@ typedef struct SegmentMatches
 	IndexSegment *segment;
 	const VisibleEntries *visible;
 
-	/* For each set of facet values, a bit for each filter that it meets.  NULL if all pass. */
-	const uint16 *set_filters;
+	/*
+	 * Entries share sets of facet values (see FacetSetIds).  For each such set, this has a bit for
+	 * each filter that the set meets.  It is NULL if all pass.
+	 */
+	const uint16 *filters_met_by_set;
 
 	/* The matching entries.  The arrays are set only if there are any. */
 	uint32 count;
@@ -49,7 +52,7 @@ typedef struct SearchHit
 {
 	int64 key;
 	float score;
-	float text; /* the text factor of the score */
+	float text_score; /* the factor of the score that says how well the text matches */
 	EntryFeatures features;
 	IndexSegment *segment;
 	uint16 entry; /* its number in the segment */
@@ -59,11 +62,11 @@ typedef struct SearchHit
 typedef struct SearchState
 {
 	SearchQuery *query;
-	uint8 states;		/* which entries to search: STATE_PRESENT, STATE_REMOVED or both */
-	StringMap *filters; /* its keys are the facet values that the filters list */
-	uint16 filtered;	/* a bit for each facet that has a filter */
-	bool only_data;		/* there is no filter "class", so datasets of other classes are left out */
-	List *exact_paths;	/* from exact_paths_of */
+	uint8 states;			/* which entries to search: STATE_PRESENT, STATE_REMOVED or both */
+	StringMap *filters;		/* its keys are the facet values that the filters list */
+	uint16 filtered_facets; /* a bit for each facet that has a filter */
+	bool only_data;	   /* there is no filter "class", so datasets of other classes are left out */
+	List *exact_paths; /* from exact_paths_of */
 
 	IndexSnapshot *index;
 	SegmentMatches *segments; /* those that have any visible entry to search */
@@ -74,13 +77,13 @@ typedef struct SearchState
 	int64 frequencies[MAX_QUERY_WORDS]; /* how many match each clause, before the filters */
 } SearchState;
 
-/* filters.c: the names of the shown facets in order, then "removed" and NULL. */
+/* filters.c: the facets that a search reports, in order, then "removed" and NULL. */
 extern const char *const filter_keys[];
 
 /* Check the argument "filters", and store it in the search. */
 extern void filters_read(SearchState *search, Jsonb *filters);
 
-/* Fill in each segment's set_filters. */
+/* Fill in each segment's filters_met_by_set. */
 extern void filters_prepare(SearchState *search);
 
 /* facets.c: add the member "facets" to the answer. */

@@ -38,7 +38,7 @@ is_same_use(ExecutorUse a, ExecutorUse b)
 static bool
 is_promised(const ExecutorSlot *slot, TimestampTz now)
 {
-	return slot->promised.queue != QUEUE_QUICK && now < slot->promised_until;
+	return is_in_use(slot->promised) && now < slot->promised_until;
 }
 
 /* A promised slot counts for the use that it is promised to. */
@@ -57,7 +57,7 @@ fairness_lead(const ExecutorTable *table, Sender a, Sender b, TimestampTz now)
 	{
 		ExecutorUse use = use_of(&table->slots[i], now);
 
-		if (use.queue == QUEUE_QUICK)
+		if (!is_in_use(use))
 			continue;
 		if (a.role != b.role)
 			lead += (use.sender.role == a.role) - (use.sender.role == b.role);
@@ -132,7 +132,7 @@ fairness_find_idle(const ExecutorTable *table, ExecutorUse use, TimestampTz now)
 {
 	int promised = find_promised(table, use, now);
 
-	if (promised >= 0 && table->slots[promised].running.queue == QUEUE_QUICK)
+	if (promised >= 0 && !is_in_use(table->slots[promised].running))
 		return promised;
 	if (is_queue_full(table, use, now) || exceeds_source_share(table, use, now))
 		return -1;
@@ -140,7 +140,7 @@ fairness_find_idle(const ExecutorTable *table, ExecutorUse use, TimestampTz now)
 	/* Prefer the first executors, whose caches are the most likely to be filled. */
 	for (int i = 0; i < setting_http_executors; i++)
 	{
-		if (table->slots[i].process != NULL && use_of(&table->slots[i], now).queue == QUEUE_QUICK)
+		if (table->slots[i].process != NULL && !is_in_use(use_of(&table->slots[i], now)))
 			return i;
 	}
 	return -1;

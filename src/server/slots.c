@@ -22,7 +22,7 @@
 /* Background workers have no other use for this signal. */
 #define STOP_SIGNAL SIGUSR2
 
-/* How long an idle executor is kept for the use that it was promised to. */
+/* How long a freed executor is reserved for the sender that displaced its request. */
 #define PROMISE_MS 250
 
 typedef struct WorkerSlot
@@ -113,13 +113,13 @@ slots_total_load(void)
 	for (int i = 0; i < setting_http_executors; i++)
 	{
 		load.executors += shared->executors.slots[i].process != NULL;
-		load.busy_executors += shared->executors.slots[i].running.queue != QUEUE_QUICK;
+		load.busy_executors += is_in_use(shared->executors.slots[i].running);
 	}
 	SpinLockRelease(&shared->mutex);
 	return load;
 }
 
-/* Forget this executor's request, but keep a promise that was made of its slot. */
+/* Forget this executor's request, but keep the slot's reservation, if it has one. */
 static void
 reset_executor_slot(PGPROC *process, int pid)
 {
@@ -191,7 +191,7 @@ slots_assigned_request(RequestQueue *queue, dsm_handle *channel)
 	*queue = my_executor_slot->running.queue;
 	*channel = my_executor_slot->channel;
 	SpinLockRelease(&shared->mutex);
-	accepts_stop = *queue != QUEUE_QUICK;
+	accepts_stop = is_in_use((ExecutorUse){.queue = *queue});
 	return accepts_stop;
 }
 
@@ -231,7 +231,7 @@ slots_assign(const ExecutorTable *copy, ExecutorAssignment assignment, ExecutorU
 						 .channel = assignment.channel,
 						 .started_at = GetCurrentTimestamp()};
 
-	Assert(use.queue != QUEUE_QUICK && idle->running.queue == QUEUE_QUICK);
+	Assert(is_in_use(use) && !is_in_use(idle->running));
 	Assert(idle->process != NULL && idle->pid == assignment.pid);
 	return replace_slot(copy, assignment.slot, &busy);
 }

@@ -21,6 +21,13 @@ typedef struct ExecutorUse
 	Sender sender;
 } ExecutorUse;
 
+/* No executor runs a request of QUEUE_QUICK, so that value stands for no request. */
+static inline bool
+is_in_use(ExecutorUse use)
+{
+	return use.queue != QUEUE_QUICK;
+}
+
 typedef struct ExecutorSlot
 {
 	PGPROC *process; /* NULL while no process has the slot */

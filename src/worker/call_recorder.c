@@ -2,8 +2,8 @@
  * call_recorder.c
  *		A short-lived process that stores a call whose own transaction was aborted.
  *
- * The call's backup (see calls/backup.c) travels in dynamic shared memory, so this works even
- * if the library is not preloaded.
+ * A copy of the call's record (see calls/backup.c) travels in dynamic shared memory, so this works
+ *even if the library is not preloaded.
  */
 #include "postgres.h"
 

@@ -37,7 +37,7 @@ run_once(const PgReader *pg, const TableQuery *query, int *sqlstate)
 
 /* True for the errors that concern rights or the server's state, and so quote no value. */
 static bool
-is_about_the_server(int sqlstate)
+cannot_quote_a_value(int sqlstate)
 {
 	int category = ERRCODE_TO_CATEGORY(sqlstate);
 
@@ -64,8 +64,10 @@ run(TableReader *reader, const TableQuery *query)
 	int second_sqlstate;
 	const char *problem = run_once(pg, query, &sqlstate);
 
-	if (problem == NULL || is_about_the_server(sqlstate))
+	if (problem == NULL || cannot_quote_a_value(sqlstate))
 		return problem;
+
+	/* This message quotes no value, and a second run without rows would not give it again. */
 	if (sqlstate == ERRCODE_DIVISION_BY_ZERO)
 		return "division by zero";
 
