@@ -56,6 +56,12 @@
 #define MAX_ANALYSIS_BYTES (256 * MEBIBYTE)		  /* this and the next two limit the SQL parser */
 #define MAX_ANALYSIS_STEPS 50000000
 #define MAX_ANALYSIS_SOURCES 1000000 /* pairs of an output column and a source column */
+
+/* One check of a migration. */
+#define MAX_MIGRATION_OBJECTS 1000000 /* tables, columns and the like that it loads or creates */
+#define MAX_MIGRATION_FINDINGS 50000
+#define MAX_MIGRATION_DEPENDENTS 50000 /* past so many in all, no more are sought */
+#define MAX_QUOTED_SQL_BYTES 200	   /* of a statement, in a finding */
 #define MAX_ASPECT_BYTES MEBIBYTE
 #define MAX_CAPTURE_BYTES (2 * MEBIBYTE) /* an insight or a memory */
 #define MAX_CURATION_NESTING 100		 /* levels in an aspect, an insight or a memory */

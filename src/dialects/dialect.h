@@ -190,6 +190,9 @@ typedef struct Dialect
 	bool qualifies_view_definitions; /* every table outside system_schema has its schema */
 	bool renames_view_columns;		 /* a view's columns may be named unlike its query's */
 
+	/* A view follows a rename of what it uses, and the server refuses a drop of that. */
+	bool tracks_dependencies;
+
 	/* SQL that we print. */
 	/* Required: a printf format that tests a text (first %s) against a regular expression. */
 	const char *regex_match_format;

@@ -163,6 +163,7 @@ const Dialect postgres_dialect = {
 
 	.qualifies_view_definitions = true,
 	.renames_view_columns = true,
+	.tracks_dependencies = true,
 
 	.regex_match_format = "(%s ~ %s)",
 	.profile_sql = &postgres_profile_sql,

@@ -23,7 +23,7 @@ HEADERS = $(shell find src test/standalone -name '*.h')
 
 .PHONY: readers fuzzers
 readers: $(READERS:%=$(BUILD)/read-%) $(BUILD)/read-trino-page $(BUILD)/analyze-sql
-fuzzers: $(READERS:%=$(BUILD)/fuzz-%) $(BUILD)/fuzz-ref $(BUILD)/fuzz-sql $(BUILD)/fuzz-http $(BUILD)/fuzz-trino
+fuzzers: $(READERS:%=$(BUILD)/fuzz-%) $(BUILD)/fuzz-ref $(BUILD)/fuzz-sql $(BUILD)/fuzz-ddl $(BUILD)/fuzz-http $(BUILD)/fuzz-trino
 
 .SECONDEXPANSION:
 
@@ -45,6 +45,10 @@ $(BUILD)/analyze-sql: test/standalone/analyze_sql.c $(SQL_PARSER) $(HEADERS)
 	$(CLANG) $(FLAGS) $(filter %.c,$^) $(LIBS) -o $@
 
 $(BUILD)/fuzz-sql: test/fuzz/fuzz_sql.c $(SQL_PARSER) $(HEADERS)
+	@mkdir -p $(BUILD)
+	$(CLANG) $(FLAGS) -fsanitize=fuzzer $(filter %.c,$^) $(LIBS) -o $@
+
+$(BUILD)/fuzz-ddl: test/fuzz/fuzz_ddl.c $(SQL_PARSER) src/migration/types.c $(HEADERS)
 	@mkdir -p $(BUILD)
 	$(CLANG) $(FLAGS) -fsanitize=fuzzer $(filter %.c,$^) $(LIBS) -o $@
 

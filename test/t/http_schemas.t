@@ -263,6 +263,7 @@ sub read_without_curation {
     $set->('noop', 'off');
     rpc('fetch', ref => $_) for $orders, $amount;
     rpc($_, ref => $orders) for qw(impact enrich_dataset);
+    rpc('check_migration', connection => 'here', sql => 'DROP TABLE shop.orders; what');
     get($_) for "$TABLES/shop.orders", '/v1/catalog/search';
     $set->($provider, 'ok');
     return;

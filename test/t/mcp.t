@@ -24,7 +24,7 @@ my %tokens = (
     reader => $node->user('reader', allow => ['lake']),
     map { $_ => $node->user($_, allow => ['lake'], capabilities => [$_]) } qw(curate query execute));
 my $orders  = 'mcp:dataset:(trino,lake,hive.s.orders)';
-my $READING = 'search fetch browse lineage impact';
+my $READING = 'search fetch browse lineage impact check_migration';
 my $client;
 
 sub ask {
@@ -164,6 +164,8 @@ subtest 'Trino' => sub {
     is(scalar $mock->heard('INSERT'), 1, 'once');
     is(result(reader => 'lineage', reference => 'copy')->{edges}[0]{from_ref}, $orders, 'lineage');
     like(result(reader => 'impact', reference => $orders)->{dependents}[0]{ref}, qr/copy/, 'impact');
+    like(result(reader => 'check_migration', connection => 'lake', sql => 'DROP TABLE orders', catalog => 'hive', schema => 's')
+          ->{findings}[0]{dependents}[0]{ref}, qr/copy/, 'check_migration');
 };
 
 subtest 'the protocol' => sub {

@@ -23,6 +23,10 @@ LANGUAGE c SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PAT
 COMMENT ON FUNCTION @extschema@.catalog_remove_edge IS
     'removes a lineage edge until its producer gives something different, as a changeset';
 
+CREATE FUNCTION @extschema@.catalog_check_migration(connection text, sql text, options jsonb DEFAULT '{}') RETURNS jsonb
+LANGUAGE c STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';
+COMMENT ON FUNCTION @extschema@.catalog_check_migration IS 'returns whether a migration would break anything, without running it';
+
 CREATE FUNCTION @extschema@.catalog_sql_lineage(
     sql text, connection text DEFAULT NULL, default_catalog text DEFAULT NULL, default_schema text DEFAULT NULL) RETURNS jsonb
 LANGUAGE c STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS 'MODULE_PATHNAME';

@@ -66,6 +66,12 @@ CREATE FUNCTION catalog_http.tool_impact(reference text) RETURNS jsonb
 LANGUAGE sql STABLE RETURN @extschema@.catalog_impact(catalog_http.resolve_reference(reference));
 COMMENT ON FUNCTION catalog_http.tool_impact IS 'the tool impact';
 
+-- The report repeats the findings, so it is left out to save space.
+CREATE FUNCTION catalog_http.tool_check_migration(connection text, sql text, catalog text DEFAULT NULL, schema text DEFAULT NULL)
+RETURNS jsonb LANGUAGE sql STABLE
+RETURN @extschema@.catalog_check_migration(connection, sql, jsonb_build_object('catalog', catalog, 'schema', schema)) - 'report';
+COMMENT ON FUNCTION catalog_http.tool_check_migration IS 'the tool check_migration';
+
 -- "sink" says what to write: 'catalog' for changes to an entity, or 'knowledge_page' for a page.  The other actions of
 -- apply_knowledge accept it too, and ignore it.
 CREATE FUNCTION catalog_http.tool_apply_knowledge_apply(

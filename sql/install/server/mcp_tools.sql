@@ -53,6 +53,16 @@ BEGIN ATOMIC
      '{reference}', '{
         "reference": {"type": "string", "description": "The ref of a dataset, column or file, or the dotted name of a dataset."}}'),
 
+    ('check_migration', 'Check a migration', 'persona', 'none', NULL,
+     'Say whether a SQL migration would break anything, without running it. It judges drops, renames, changes of type and '
+     'nullability, and replaced views, in order. The verdict is "safe", "breaking" or "unknown", and each finding names the '
+     'dependents and their owners. Never report "unknown" as safe: it means that something could not be read or seen.',
+     '{connection,sql}', '{
+        "connection": {"type": "string", "description": "The name of the connection on which it would run."},
+        "sql": {"type": "string", "description": "The whole migration, with any number of statements."},
+        "catalog": {"type": "string", "description": "The database or catalog of names that lack one."},
+        "schema": {"type": "string", "description": "The schema of names that lack one."}}'),
+
     ('apply_knowledge', 'Curate the catalog', 'curate', 'undoable',
      'Fetch the entity for its whole state, or list with a smaller limit.',
      'Change what the catalog says, for everyone. Actions: "apply" writes changes to an entity (sink "catalog") or writes a '

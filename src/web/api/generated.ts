@@ -129,6 +129,22 @@ export interface Functions {
       changeset_id: number;
     }[];
   };
+  check_migration: {
+    args: {
+      sql: string;
+      options?: unknown;
+      connection: string;
+    };
+    result: {
+      /** The same in Markdown. */
+      report: string;
+      verdict: Verdict;
+      findings: MigrationFinding[];
+      statements: number;
+      /** What the catalog cannot see. */
+      blind_spots: string[];
+    };
+  };
   clear_oversized: {
     args: Record<string, never>;
     result: {
@@ -366,12 +382,7 @@ export interface Functions {
       blind_spots: string[];
       /** What the source would drop along with it, without an error. */
       also_dropped: DroppedObject[];
-      data_products: {
-        ref: string;
-        name: string;
-        assets: string[];
-        owners: Owner[];
-      }[];
+      data_products: AffectedProduct[];
       recent_readers: {
         reads: number;
         reader: string;
@@ -897,6 +908,13 @@ export interface AccessRequest {
   decided_at: string | null;
   decided_by: string | null;
   requested_at: string;
+}
+
+export interface AffectedProduct {
+  ref: string;
+  name: string;
+  assets: string[];
+  owners: Owner[];
 }
 
 export interface AllDatasetRow {
@@ -1948,6 +1966,28 @@ export interface MemoryRow {
   suggested_changes: SuggestedChange[];
 }
 
+export interface MigrationFinding {
+  ref: string | null;
+  /** The start of the statement. */
+  sql: string;
+  line: number;
+  /** Such as drop_column, or unread. */
+  action: string;
+  /** Whom to tell. */
+  owners: Owner[];
+  message: string;
+  severity: Verdict;
+  /** How many dependents the caller may not see. */
+  withheld: number;
+  /** Its number, from 1. */
+  statement: number;
+  truncated: boolean;
+  dependents: Dependent[];
+  /** What may depend on it, each with a reason. */
+  unresolved: Dependent[];
+  data_products: AffectedProduct[];
+}
+
 export interface NamedRef {
   ref: string;
   name: string;
@@ -2806,6 +2846,8 @@ export interface UserType {
   /** The type that a domain is based on. */
   base_type?: string;
 }
+
+export type Verdict = "safe" | "breaking" | "unknown";
 
 export type Via = "lineage" | "foreign_key" | "routine" | "trigger" | "policy" | "same_table";
 

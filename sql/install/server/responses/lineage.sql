@@ -23,10 +23,11 @@ CREATE VIEW catalog_store.lineage_responses AS SELECT * FROM json_each($json${
         "also_dropped": "DroppedObject[] -- What the source would drop along with it, without an error.",
         "blind_spots": "string[] -- A sentence for each reason why there may be more dependents.",
         "owners": "Owner[] -- Whom to tell.",
-        "data_products": [{"ref": "ref", "name": "string", "assets": "ref[]", "owners": "Owner[]"}],
+        "data_products": "AffectedProduct[]",
         "recent_readers": [{"reader": "string", "reads": "integer", "last_read_at": "time"}],
         "withheld": "integer -- How many dependents the caller may not see.", "truncated": "boolean",
         "note?": "string -- Set if lineage is switched off."},
+    "AffectedProduct": {"ref": "ref", "name": "string", "assets": "ref[]", "owners": "Owner[]"},
     "Dependent": {
         "ref": "ref", "hops": "integer", "through": "ref -- The entity before it on the way.", "owners": "Owner[]",
         "indirect?": "boolean -- Whether the column only filters, joins or groups its rows.", "reason?": "string",
@@ -36,6 +37,18 @@ CREATE VIEW catalog_store.lineage_responses AS SELECT * FROM json_each($json${
     "ObjectKind": "string -- Such as view, routine, foreign_key, trigger, rule, policy, generated_column, index or publication.",
     "DependentObject": {"kind": "ObjectKind", "name": "string | null", "blocks": "boolean -- Whether it makes the source refuse the drop."},
     "DroppedObject": {"kind": "ObjectKind", "name": "string | null -- Null if it is hidden.", "dataset": "ref | null"},
+
+    "rpc_check_migration": {
+        "verdict": "Verdict", "statements": "integer", "findings": "MigrationFinding[]",
+        "blind_spots": "string[] -- What the catalog cannot see.", "report": "string -- The same in Markdown."},
+    "Verdict": "'safe' | 'breaking' | 'unknown'",
+    "MigrationFinding": {
+        "statement": "integer -- Its number, from 1.", "line": "integer", "sql": "string -- The start of the statement.",
+        "action": "string -- Such as drop_column, or unread.", "ref": "ref | null", "severity": "Verdict", "message": "string",
+        "dependents": "Dependent[]", "unresolved": "Dependent[] -- What may depend on it, each with a reason.",
+        "owners": "Owner[] -- Whom to tell.",
+        "data_products": "AffectedProduct[]",
+        "withheld": "integer -- How many dependents the caller may not see.", "truncated": "boolean"},
 
     "rpc_enrich": "EnrichedTables",
     "rpc_enrich_dataset": "EnrichedTables | null -- Null for a null reference.",
