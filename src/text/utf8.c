@@ -25,43 +25,33 @@
 size_t
 utf8_valid_prefix(const char *bytes, size_t length)
 {
-	const unsigned char *text = (const unsigned char *) bytes;
-	size_t at = 0;
-
-	while (at < length && text[at] != 0)
-	{
-		size_t width = 1;
-
-		if (IS_HIGHBIT_SET(text[at]))
-		{
-			width = pg_utf_mblen(text + at);
-			if (width > length - at || !pg_utf8_islegal(text + at, (int) width))
-				break;
-		}
-		at += width;
-	}
-	return at;
+	Assert(length <= PG_INT32_MAX);
+	return pg_encoding_verifymbstr(PG_UTF8, bytes, (int) length);
 }
 
 char *
 utf8_clean_copy(const char *bytes, size_t length)
 {
-	size_t valid = utf8_valid_prefix(bytes, length);
+	size_t at = utf8_valid_prefix(bytes, length);
 	StringInfoData clean;
 
-	if (valid == length)
+	if (at == length)
 		return pnstrdup(bytes, length);
 
+	/* utf8_valid_prefix reads all that it is given, so calling it for each bad byte is quadratic.
+	 */
 	initStringInfo(&clean);
-	while (valid < length)
+	appendBinaryStringInfo(&clean, bytes, (int) at);
+	while (at < length)
 	{
-		appendBinaryStringInfo(&clean, bytes, (int) valid);
-		appendStringInfoString(&clean, REPLACEMENT_CHARACTER);
-		bytes += valid + 1;
-		length -= valid + 1;
-		valid = utf8_valid_prefix(bytes, length);
+		int width = pg_encoding_verifymbchar(PG_UTF8, bytes + at, (int) (length - at));
+
+		if (width > 0)
+			appendBinaryStringInfo(&clean, bytes + at, width);
+		else
+			appendStringInfoString(&clean, REPLACEMENT_CHARACTER);
+		at += Max(width, 1);
 	}
-	appendBinaryStringInfo(&clean, bytes, (int) valid);
 	return clean.data;
 }
 

@@ -2,14 +2,16 @@
 BEGIN;
 SELECT no_plan();
 SET client_min_messages = error;
-\ir ../lib/lineage.sql
 
-SELECT tables('a b c d x y z') AS a \gset
 CREATE TABLE public.authors (id int, "Name" text);
 CREATE TABLE public."Books" (id int, "Title" text);
 CREATE TABLE public.copies (id int, name text);
 SELECT catalog_add_connection('shop', 'postgres', '{"namespaces": "postgres://db.example:5432"}') AS a \gset
 SELECT status AS a FROM catalog_scan('shop') \gset
+
+-- After the scan, which would otherwise catalog these helpers.
+\ir ../lib/lineage.sql
+SELECT tables('a b c d x y z') AS a \gset
 
 -- Each of these makes one dataset of an event.  "DB" in a name stands for this database.
 CREATE FUNCTION public.pg(name text) RETURNS jsonb LANGUAGE sql

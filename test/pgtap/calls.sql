@@ -50,7 +50,7 @@ CREATE FUNCTION public.event(id text, sql text, more jsonb DEFAULT '{}') RETURNS
     'ioMetadata', coalesce(more -> 'ioMetadata', '{}'));
 SELECT tables('e1 e2 e3 e4') AS a \gset
 SELECT is(catalog_record_trino_event('lake', event('1', 'INSERT INTO e1 (n) SELECT id FROM s')) - 'call',
-          '{"recorded": true, "edges": 1, "edges_added": 1, "column_edges": 1, "edges_refused": 0}', 'an event is a call');
+          '{"recorded": true, "edges": 1, "edges_added": 1, "column_edges": 1, "edges_refused": 0, "unmatched": []}', 'an event is a call');
 SELECT is(catalog_record_trino_event('lake', event('1', 'INSERT INTO e1 (n) SELECT id FROM s')) -> 'recorded', 'false', 'a replay is not recorded');
 SELECT is((SELECT count(*) FROM catalog.calls WHERE via = 'trino_event' AND source_user = 'ann'), 1::bigint, 'and adds no second call');
 SELECT is(catalog_record_trino_event('lake', event('2', 'SELECT * FROM s', '{"context": {"source": "catalog"}}')) -> 'call', 'null', 'a scan''s query is not a call');

@@ -83,7 +83,8 @@ SELECT is(:'without_nodes'::text, '{}', 'and a table that has shrunk is not read
 SELECT is(catalog_record_script_run(jsonb_set(:'run', '{status}', '"failed"')) -> 'edges', '0', 'a failed run records nothing');
 SELECT is(catalog_fetch('mcp:script:nightly'), NULL, 'and its script is unknown');
 SELECT is(catalog_record_script_run(:'run') #- '{unparsed,0,error}',
-          '{"script": "mcp:script:nightly", "edges": 2, "edges_added": 2, "column_edges": 0, "edges_refused": 0, "unparsed": [{"query": 2}]}',
+          '{"script": "mcp:script:nightly", "edges": 2, "edges_added": 2, "column_edges": 0, "edges_refused": 0, "unmatched": [],
+            "unparsed": [{"query": 2}]}',
           'a successful run records edges, and reports what it could not parse');
 SELECT catalog_register('lake', '{"path": ["hive", "x", "report"], "source": "mcp:asset:7"}') AS a \gset
 SELECT is(walk('report'), '{1:7>report,2:a>7,2:b>7}', 'upstream of a registered table are the script''s inputs');

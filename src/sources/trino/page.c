@@ -13,10 +13,10 @@
  */
 #include "postgres.h"
 
-#include "mb/pg_wchar.h"
 #include "miscadmin.h"
 
 #include "sources/trino/page.h"
+#include "text/utf8.h"
 
 /*
  * The most values, and the most rows, that a plain page may have.  This bounds its memory, and is
@@ -187,8 +187,7 @@ parse_plain_page(const char *text, size_t length, TrinoPage *page)
 	JsonProblem problem;
 
 	/* This also refuses a NUL. */
-	Assert(length <= PG_INT32_MAX);
-	if (pg_encoding_verifymbstr(PG_UTF8, text, (int) length) != (int) length)
+	if (utf8_valid_prefix(text, length) != length)
 		return false;
 	copy = pnstrdup(text, length);
 	key = find_data_key(copy);
