@@ -22,7 +22,6 @@
 #include "calls/event.h"
 #include "connections/access.h"
 #include "connections/holds.h"
-#include "db/lookup.h"
 #include "db/settings.h"
 #include "import/openlineage_event.h"
 #include "import/pipelines.h"
@@ -390,22 +389,7 @@ run_of(JsonbContainer *event)
 								  choose(type, event_types, "eventType") <= LAST_FAILING_TYPE};
 }
 
-static bool
-has_datasets(const Connection *connection)
-{
-	Lookup datasets;
-	bool found;
-
-	lookup_init(&datasets, "dataset", "dataset_path", 1, LOOKUP_COLUMNS("id"));
-	found = lookup_find(&datasets, Int32GetDatum(connection->id));
-	lookup_close(&datasets);
-	return found;
-}
-
-/*
- * Return the reference under which a dataset's edges are stored if no connection has cataloged it,
- * and otherwise NULL. A connection that has no datasets yet cannot tell whether a name is wrong.
- */
+/* Return the reference under which a dataset's edges are stored, or NULL if it is cataloged. */
 static const char *
 uncataloged_ref(const EventDataset *dataset)
 {
@@ -416,11 +400,13 @@ uncataloged_ref(const EventDataset *dataset)
 		if (((const NamespaceMatch *) list_nth(dataset->matches, i))->is_cataloged)
 			return NULL;
 	}
-	return has_datasets(first->connection) ? first->ref : NULL;
+	return first->ref;
 }
 
-/* Add the list of the event's datasets that match no cataloged one. It replaces the list of
- * references that edges_build_counts adds. */
+/*
+ * Add the list of the event's datasets that match no cataloged one. It replaces the list of
+ * references that edges_build_counts adds.
+ */
 static void
 build_unmatched(JsonbBuilder *out, const LineageEvent *event)
 {

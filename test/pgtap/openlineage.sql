@@ -45,11 +45,14 @@ SELECT is(send('glue', 'COMPLETE', '[{"namespace": "arn:aws:glue:eu-west-1:123",
 
 SELECT catalog_add_connection('shop', 'postgres', '{"conninfo": "host=127.0.0.1 port=9 dbname=shop", "paused": true}') AS a \gset
 SELECT is(send('6', 'COMPLETE', '[{"namespace": "postgresql://127.0.0.1:9", "name": "shop.public.Users"}, {"namespace": "postgres://127.0.0.1:9", "name": "hr.public.pay"}]',
-               named('f')) #>> '{unmatched,0,name}', 'hr.public.pay', 'a PostgreSQL connection matches its own database only');
+               named('f')) -> 'unmatched',
+          '[{"namespace": "postgresql://127.0.0.1:9", "name": "shop.public.Users", "ref": "mcp:dataset:(postgres,shop,shop.public.Users)"},
+            {"namespace": "postgres://127.0.0.1:9", "name": "hr.public.pay"}]', 'a PostgreSQL connection matches its own database only');
 SELECT catalog_register('shop', '{"path": ["shop", "public", "Users"]}') AS a \gset
 SELECT is(walk('f'), '{1:Users>f}', 'an edge crosses connections, and appears with its table');
 
 SELECT catalog_add_connection('pair', 'postgres', '{"conninfo": "postgres://one.invalid,two.invalid:5433/pair", "paused": true}') AS a \gset
+SELECT catalog_register('pair', '{"path": ["pair", "public", "t"]}') AS a \gset
 SELECT is(send('pair', 'START', '[{"namespace": "postgres://one.invalid:5432", "name": "pair.public.t"},
                                   {"namespace": "postgres://two.invalid:5433", "name": "pair.public.t"},
                                   {"namespace": "postgres://two.invalid:5432", "name": "pair.public.t"}]', '[]') -> 'unmatched',

@@ -170,7 +170,7 @@ sub use_lineage {
     post('/api/v1/lineage/batch', [ \%run, {} ]);
     rpc('unmatched_edges');
     my $shirts = $orders =~ s/orders/shirts/r;
-    rpc('fetch', ref => $_) for $customers, $shirts, $orders =~ s/orders/"keep()"/r, 'mcp:dataset:(trino,lake,etl.copy)';
+    rpc('fetch', ref => $_) for $customers, $shirts, split /\n/, $node->query(q{SELECT ref FROM catalog.all_datasets WHERE class <> 'data'});
     for my $ref ($orders, $shirts, $amount, $governed, 'mcp:resource:1', 'mcp:column:(postgres,here,postgres.shop.customers,id)') {
         rpc($_, ref => $ref) for qw(lineage impact);
     }

@@ -25,7 +25,7 @@ sub send_event { my ($path) = @_; return $node->json('SELECT catalog_record_open
 sub edges {
     return @{ $node->json(<<~'SQL') };
         CREATE FUNCTION pg_temp.short(ref mcp_ref) RETURNS text LANGUAGE sql
-        RETURN coalesce((mcp_ref_path(ref))[3] || '.' || mcp_ref_column(ref), array_to_string(mcp_ref_path(ref), '.'));
+        RETURN coalesce((mcp_ref_path(ref))[3] || '.' || mcp_ref_column(ref), array_to_string(mcp_ref_path(ref), '.'), mcp_ref_name(ref));
         SELECT to_jsonb(ARRAY(
             SELECT format('%s > %s: %s%s', pg_temp.short(from_ref), pg_temp.short(to_ref), kind, CASE WHEN unresolved_by <> 0 THEN ', unresolved' END)
             FROM catalog_store.named_edge))
@@ -98,7 +98,7 @@ sub check_public_events {
     );
     for my $case (@expected) {
         my $result = send_event("$cases/openlineage/$case->[0].json");
-        is_deeply([ $case->[0], $result->{edges_added}, scalar @{ $result->{unmatched} } ], $case, $case->[0]);
+        is_deeply([ $case->[0], $result->{edges_added}, scalar grep { !$_->{ref} } @{ $result->{unmatched} } ], $case, $case->[0]);
     }
     check_replay(map { "$cases/openlineage/$_->[0].json" } @expected);
 
