@@ -103,7 +103,7 @@ BEGIN
     -- A rule has an event when its status changes.  One that could not be evaluated has not passed, so it counts as failed.
     PERFORM catalog_store.append_event(
         CASE r.status WHEN 'passed' THEN 'check.recovered' ELSE 'check.failed' END,
-        (SELECT ref FROM catalog_store.dataset WHERE id = dataset), row_to_json(r)::jsonb || jsonb_build_object('run', run))
+        (SELECT d.ref FROM catalog_store.dataset d WHERE d.id = dataset), row_to_json(r)::jsonb || jsonb_build_object('run', run))
     FROM jsonb_to_recordset(results) AS r (rule text, severity text, status text, failing_rows bigint, total_rows bigint)
     WHERE r.status NOT IN ('unreachable', coalesce(nullif(earlier -> r.rule ->> 'status', 'unreachable'), 'passed'));
     PERFORM catalog_store.rescore(dataset), catalog_store.expire_profiles();
