@@ -311,3 +311,30 @@ CREATE TABLE catalog_store.event_expiry (
 
 -- A scan says which release made it.
 ALTER TABLE catalog_store.scan ADD release text;
+
+-- Renames, and the identities by which scans recognize them.
+ALTER TABLE catalog_store.dataset ADD column_numbers smallint[];
+ALTER TABLE catalog_store.dataset_estimate ADD source_birth bigint;
+DROP INDEX catalog_store.dataset_estimate_source;
+CREATE TABLE catalog_store.rename (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    from_id bigint NOT NULL,
+    to_id bigint NOT NULL,
+    detected_at timestamptz NOT NULL,
+    changeset_id bigint,
+    connection_id integer NOT NULL,
+    name_reused boolean NOT NULL,
+    followed boolean NOT NULL DEFAULT false,
+    is_due boolean NOT NULL DEFAULT true,
+    from_column text COLLATE "C" NOT NULL,
+    to_column text COLLATE "C" NOT NULL,
+    from_ref @extschema@.mcp_ref NOT NULL,
+    to_ref @extschema@.mcp_ref NOT NULL
+);
+CREATE INDEX rename_from ON catalog_store.rename (from_id, from_column, detected_at);
+CREATE INDEX rename_to ON catalog_store.rename (to_id, to_column, detected_at);
+CREATE INDEX rename_from_ref ON catalog_store.rename (from_ref);
+CREATE INDEX rename_to_ref ON catalog_store.rename (to_ref);
+CREATE INDEX rename_time ON catalog_store.rename (detected_at);
+CREATE INDEX rename_connection ON catalog_store.rename (connection_id, detected_at);
+CREATE INDEX rename_pending ON catalog_store.rename (connection_id, is_due, id) WHERE NOT followed AND NOT name_reused;

@@ -12,20 +12,21 @@
 
 #include "base/scratch.h"
 #include "curation/input.h"
+#include "curation/move.h"
 #include "curation/rules.h"
 #include "json/arguments.h"
 #include "json/jsonb_values.h"
 
-/* What to do if the new name already has a different value. */
-typedef enum OnConflict
+/* The state of one call of move_aspects. */
+typedef struct MoveState
 {
-	CONFLICT_REFUSE,
-	CONFLICT_KEEP,
-	CONFLICT_OVERWRITE
-} OnConflict;
+	CurationEdit *edit;
+	RenameMap *renames;
+	OnConflict on_conflict;
+} MoveState;
 
 /* The state of one call of catalog_move. */
-typedef struct MoveState
+typedef struct MoveCall
 {
 	Ref from;
 	Ref to;
@@ -35,13 +36,13 @@ typedef struct MoveState
 	CurationEdit *edit;
 	RenameMap renames;
 	Jsonb *result;
-} MoveState;
+} MoveCall;
 
 /* Return the slot for the same aspect under the new name. */
 static AspectSlot *
 destination_of(MoveState *move, const AspectSlot *slot)
 {
-	Ref to = ref_parse(renames_map(&move->renames, slot_ref(slot)));
+	Ref to = ref_parse(renames_map(move->renames, slot_ref(slot)));
 	Ref dataset = ref_in_column(to, NULL);
 
 	return edit_slot(move->edit, ref_print(&dataset), to.name != NULL ? to.name : "", slot->aspect);
@@ -62,21 +63,19 @@ resolve_conflict(const MoveState *move, const AspectSlot *to, const char *key, J
 	return existing;
 }
 
-/* Move one aspect to the new name.  Lists and maps are merged item by item. */
+/* Put the value that was taken from a slot on the new name.  Lists and maps are merged item by item. */
 static void
-move_aspect(MoveState *move, AspectSlot *from)
+put_value(MoveState *move, const AspectSlot *from, Jsonb *value)
 {
 	AspectSlot *to = destination_of(move, from);
 
-	if (from->value == NULL)
-		return;
 	if (to->value == NULL && to->collection == NULL)
-		slot_set(move->edit, to, from->value);
+		slot_set(move->edit, to, value);
 	else if (from->aspect->shape == SHAPE_SINGLE)
-		slot_set(move->edit, to, resolve_conflict(move, to, NULL, to->value, from->value));
+		slot_set(move->edit, to, resolve_conflict(move, to, NULL, to->value, value));
 	else
 	{
-		List *items = collection_open(from->aspect, from->value, CurrentMemoryContext)->items;
+		List *items = collection_open(from->aspect, value, CurrentMemoryContext)->items;
 		AspectCollection *existing = slot_collection(move->edit, to);
 
 		for (int i = 0; i < list_length(items); i++)
@@ -88,7 +87,29 @@ move_aspect(MoveState *move, AspectSlot *from)
 											collection_get(existing, item->key), item->value));
 		}
 	}
-	slot_set(move->edit, from, NULL);
+}
+
+/* All values are taken before any is put, because one pair's new name may be another's old name. */
+static void
+move_values(MoveState *move, const List *slots)
+{
+	Jsonb **values = palloc(list_length(slots) * sizeof(Jsonb *));
+	MemoryContext scratch;
+
+	for (int i = 0; i < list_length(slots); i++)
+	{
+		AspectSlot *slot = list_nth(slots, i);
+
+		values[i] = jsonb_copy(slot->value);
+		slot_set(move->edit, slot, NULL);
+	}
+	scratch = scratch_begin();
+	for (int i = 0; i < list_length(slots); i++, scratch_reset(scratch))
+	{
+		if (values[i] != NULL)
+			put_value(move, list_nth(slots, i), values[i]);
+	}
+	scratch_end(scratch);
 }
 
 /* Replace the old names inside a slot's value. */
@@ -96,7 +117,7 @@ static void
 rename_inside(MoveState *move, AspectSlot *slot)
 {
 	const AspectKind *aspect = slot->aspect;
-	RenameMap *renames = &move->renames;
+	RenameMap *renames = move->renames;
 	Jsonb *value = slot->value;
 
 	if (aspect == ASPECT(QUALITY_CHECKS))
@@ -111,12 +132,12 @@ rename_inside(MoveState *move, AspectSlot *slot)
 }
 
 static void
-for_slots(MoveState *move, const List *slots, void (*action)(MoveState *move, AspectSlot *slot))
+rename_inside_all(MoveState *move, const List *slots)
 {
 	MemoryContext scratch = scratch_begin();
 
 	for (int i = 0; i < list_length(slots); i++, scratch_reset(scratch))
-		action(move, list_nth(slots, i));
+		rename_inside(move, list_nth(slots, i));
 	scratch_end(scratch);
 }
 
@@ -131,7 +152,7 @@ add_reader_slots(MoveState *move, const AspectKind *aspect)
 				  sql_read(SELECT_SLOTS
 						   "WHERE a.id = ANY (ARRAY(SELECT catalog_store.aspects_reading($1, $2))) "
 						   "AND catalog.caller_may('curate', s.ref) ORDER BY a.id",
-						   arg_datum(TEXTARRAYOID, text_array_of_list(move->renames.from)),
+						   arg_datum(TEXTARRAYOID, text_array_of_list(move->renames->from)),
 						   arg_text(aspect->name)));
 }
 
@@ -163,9 +184,9 @@ add_slots(MoveState *move)
 	MemoryContext scratch = scratch_begin();
 	List *moved_slots = NIL;
 
-	for (int i = 0; i < list_length(move->renames.from); i++, scratch_reset(scratch))
+	for (int i = 0; i < list_length(move->renames->from); i++, scratch_reset(scratch))
 	{
-		const char *text = list_nth(move->renames.from, i);
+		const char *text = list_nth(move->renames->from, i);
 		Ref ref = ref_parse(text);
 		Ref dataset = ref_in_column(ref, NULL);
 		List *slots =
@@ -183,22 +204,56 @@ add_slots(MoveState *move)
 	return moved_slots;
 }
 
+List *
+move_aspects(CurationEdit *edit, RenameMap *renames, OnConflict on_conflict)
+{
+	MoveState move = {edit, renames, on_conflict};
+	List *moved_slots;
+
+	edit_will_use(edit, NULL);
+
+	/*
+	 * Lock the datasets before listing their aspects, so that we also move what the
+	 * previous holders of the locks wrote.
+	 */
+	add_datasets(edit, renames->from);
+	add_datasets(edit, renames->to);
+	add_reader_slots(&move, ASPECT(CURATED_QUERIES));
+	edit_load(edit);
+	moved_slots = add_slots(&move);
+	edit_load(edit);
+
+	rename_inside_all(&move, edit->slots);
+	move_values(&move, moved_slots);
+	return edit_changed(edit);
+}
+
+OnConflict
+move_on_conflict(const JsonbValue *option)
+{
+	static const char *const choices[] = {"refuse", "keep", "overwrite", NULL};
+
+	if (option->type == jbvNull)
+		return CONFLICT_REFUSE;
+	return choose(value_as_string(option, "on_conflict"), choices, "on_conflict");
+}
+
 /*
  * Move grants, lineage and the references of insights.  Returns what was moved, which the
  * changeset stores as its "effects" for a rollback.
  */
 static Jsonb *
-move_other_data(const RenameMap *renames)
+move_other_data(const RenameMap *renames, bool moves_aspects)
 {
-	return row_jsonb(sql_row(sql_exec("SELECT catalog_store.move_effects($1, $2)",
+	return row_jsonb(sql_row(sql_exec("SELECT catalog_store.move_effects($1, $2, $3)",
 									  arg_datum(TEXTARRAYOID, text_array_of_list(renames->from)),
-									  arg_datum(TEXTARRAYOID, text_array_of_list(renames->to))),
+									  arg_datum(TEXTARRAYOID, text_array_of_list(renames->to)), arg_bool(moves_aspects)),
 							 0),
 					 0);
 }
 
 static void
-build_result(MoveState *move, int64 changeset, List *changed)
+build_result(MoveCall *move, int64 changeset, List *changed)
 {
 	JsonbBuilder out = build_document();
 
@@ -221,31 +276,14 @@ build_result(MoveState *move, int64 changeset, List *changed)
 static void
 perform(void *argument)
 {
-	MoveState *move = argument;
+	MoveCall *move = argument;
 	CurationEdit *edit = move->edit = edit_begin("move", false);
-	List *moved_slots;
 	List *changed;
 
 	edit_set_note(edit, input_prose(move->note, "note"));
 	move->renames = renames_find(edit, move->from, move->to);
-	edit_will_use(edit, NULL);
-
-	/*
-	 * Lock the datasets before listing their aspects, so that we also move what the
-	 * previous holders of the locks wrote.
-	 */
-	add_datasets(edit, move->renames.from);
-	add_datasets(edit, move->renames.to);
-	add_reader_slots(move, ASPECT(CURATED_QUERIES));
-	edit_load(edit);
-	moved_slots = add_slots(move);
-	edit_load(edit);
-
-	for_slots(move, edit->slots, rename_inside);
-	for_slots(move, moved_slots, move_aspect);
-
-	changed = edit_changed(edit);
-	edit_set_effects(edit, move_other_data(&move->renames));
+	changed = move_aspects(edit, &move->renames, move->on_conflict);
+	edit_set_effects(edit, move_other_data(&move->renames, changed != NIL));
 	build_result(move, edit_write(edit, changed), changed);
 	edit_end(edit);
 }
@@ -255,17 +293,14 @@ Datum
 catalog_move(PG_FUNCTION_ARGS)
 {
 	static const char *const keys[] = {"dry_run", "on_conflict", "note", NULL};
-	static const char *const choices[] = {"refuse", "keep", "overwrite", NULL};
 	JsonbValue options[lengthof(keys)];
-	MoveState move = {.from = ref_parse(required_text_argument(fcinfo, 0, "from_ref")),
+	MoveCall move = {.from = ref_parse(required_text_argument(fcinfo, 0, "from_ref")),
 					  .to = ref_parse(required_text_argument(fcinfo, 1, "to_ref")),
 					  .note = &options[2]};
 
 	object_read(&object_argument(fcinfo, 2, "options")->root, keys, options, "option");
 	move.dry_run = input_flag(&options[0], "dry_run");
-	if (options[1].type != jbvNull)
-		move.on_conflict =
-			choose(value_as_string(&options[1], "on_conflict"), choices, "on_conflict");
+	move.on_conflict = move_on_conflict(&options[1]);
 	if (move.dry_run)
 		edit_run_and_roll_back(perform, &move);
 	else

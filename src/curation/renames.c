@@ -12,8 +12,8 @@
 #include "lineage/statement.h"
 #include "sources/source.h"
 
-static void
-add_pair(CurationEdit *edit, RenameMap *renames, const char *from, const char *to)
+void
+renames_add(CurationEdit *edit, RenameMap *renames, const char *from, const char *to)
 {
 	MemoryContext caller = MemoryContextSwitchTo(edit->context);
 
@@ -36,7 +36,7 @@ find_one(CurationEdit *edit, RenameMap *renames, Ref from, Ref to)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("cannot move curation to the removed dataset \"%s\"", new.subject),
 				errhint("The old name comes first, and the new one second."));
-	add_pair(edit, renames, old.ref, new.ref);
+	renames_add(edit, renames, old.ref, new.ref);
 	renames->dataset_count = from.entity == REF_DATASET;
 }
 
@@ -79,7 +79,7 @@ match_dataset(CurationEdit *edit, RenameMap *renames, Ref from, Ref to, const ch
 	}
 	target_require_curate(&edit->viewer, old);
 	target_require_curate(&edit->viewer, new);
-	add_pair(edit, renames, old, new);
+	renames_add(edit, renames, old, new);
 	renames->dataset_count++;
 
 	for (int length = from.path.length; length < path.length; length++)
@@ -88,7 +88,7 @@ match_dataset(CurationEdit *edit, RenameMap *renames, Ref from, Ref to, const ch
 		Ref new_space = rebased(from, to, path, length, REF_SPACE);
 
 		if (map_get(renames->by_from, ref_print(&old_space)) == NULL)
-			add_pair(edit, renames, ref_print(&old_space), ref_print(&new_space));
+			renames_add(edit, renames, ref_print(&old_space), ref_print(&new_space));
 	}
 }
 

@@ -14,7 +14,7 @@
 typedef struct RenameMap
 {
 	RefEntity entity;
-	List *from;		 /* the old references: one column, or datasets and the spaces that hold them */
+	List *from;		 /* the old references: columns, datasets, and the spaces that hold those */
 	List *to;		 /* the new references, in the same order */
 	List *unmatched; /* datasets of the old space that the new space lacks */
 	int dataset_count;
@@ -23,6 +23,9 @@ typedef struct RenameMap
 
 /* Pair the entities that are visible to the caller, who must have the right to curate them all. */
 extern RenameMap renames_find(CurationEdit *edit, Ref from, Ref to);
+
+/* Add a pair, without checking it.  The references are copied. */
+extern void renames_add(CurationEdit *edit, RenameMap *renames, const char *from, const char *to);
 
 /* A LinkMapper that returns a link's new name.  A column follows its dataset. */
 extern const char *renames_map(void *renames, const char *link);

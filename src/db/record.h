@@ -34,6 +34,13 @@ record_put_byte(StringInfo buffer, int value)
 	appendStringInfoCharMacro(buffer, (char) value);
 }
 
+static inline void
+record_put_short(StringInfo buffer, int16 value)
+{
+	record_put_byte(buffer, (uint16) value >> BITS_PER_BYTE);
+	record_put_byte(buffer, value & PG_UINT8_MAX);
+}
+
 /* The string may be NULL. */
 static inline void
 record_put_string(StringInfo buffer, const char *string)
@@ -59,6 +66,14 @@ record_byte(RecordReader *record)
 {
 	Assert(record->at < record->end);
 	return (unsigned char) *record->at++;
+}
+
+static inline int16
+record_short(RecordReader *record)
+{
+	int high = record_byte(record);
+
+	return (int16) (high << BITS_PER_BYTE | record_byte(record));
 }
 
 static inline const char *

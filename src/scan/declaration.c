@@ -37,8 +37,11 @@ put_head(StringInfo buffer, DeclarationKind kind, NamePath path, int64 sequence,
 	if (estimates != NULL)
 	{
 		record_put_int(buffer, estimates->source_id);
+		record_put_int(buffer, estimates->source_birth);
 		record_put_int(buffer, Max(estimates->row_count, -1));
 		record_put_int(buffer, Max(estimates->size_bytes, -1));
+		record_put_byte(buffer, estimates->has_first_name);
+		record_put_byte(buffer, estimates->has_first_column_names);
 	}
 }
 
@@ -69,6 +72,7 @@ declaration_write(StringInfo buffer, const SourceDataset *dataset, int64 sequenc
 		put_text(buffer, dataset->columns[i].type);
 		put_text(buffer, dataset->columns[i].comment);
 		record_put_byte(buffer, dataset->columns[i].nullable);
+		record_put_short(buffer, dataset->columns[i].number);
 	}
 }
 
@@ -78,8 +82,11 @@ read_estimates(RecordReader *record)
 	SourceEstimates *estimates = palloc(sizeof(SourceEstimates));
 
 	estimates->source_id = record_int(record);
+	estimates->source_birth = record_int(record);
 	estimates->row_count = record_int(record);
 	estimates->size_bytes = record_int(record);
+	estimates->has_first_name = record_byte(record);
+	estimates->has_first_column_names = record_byte(record);
 	return estimates;
 }
 
@@ -140,6 +147,7 @@ declaration_content(const Declaration *declaration)
 		columns[i].type = record_string(&record);
 		columns[i].comment = record_string(&record);
 		columns[i].nullable = record_byte(&record);
+		columns[i].number = record_short(&record);
 	}
 	Assert(record.at == record.end);
 	dataset.columns = columns;

@@ -36,6 +36,40 @@ columns_unpack(SqlRow row, int first, int *count)
 	SourceColumn *columns = palloc(*count * sizeof(SourceColumn));
 
 	for (int i = 0; i < *count; i++)
-		columns[i] = (SourceColumn){names[i], types[i], comments[i], nullable[i]};
+		columns[i] = (SourceColumn){names[i], types[i], comments[i], nullable[i], 0};
+	return columns;
+}
+
+SqlArg
+column_numbers_pack(const SourceColumn *columns, int count)
+{
+	Datum *numbers;
+
+	if (count == 0 || columns[0].number == 0)
+		return arg_null(INT2ARRAYOID);
+
+	/* The numbers ascend, so there is no gap if the last one is the count. */
+	if (columns[count - 1].number == count)
+		count = 0;
+	numbers = palloc(count * sizeof(Datum));
+	for (int i = 0; i < count; i++)
+		numbers[i] = Int16GetDatum(columns[i].number);
+	return arg_datum(INT2ARRAYOID, PointerGetDatum(construct_array(
+									   numbers, count, INT2OID, sizeof(int16), true, TYPALIGN_SHORT)));
+}
+
+const SourceColumn *
+numbered_columns_unpack(SqlRow row, int first, int numbers_at, int *count)
+{
+	SourceColumn *columns = unconstify(SourceColumn *, columns_unpack(row, first, count));
+	Datum *numbers;
+	int stored;
+
+	if (row_is_null(row, numbers_at))
+		return columns;
+	deconstruct_array(DatumGetArrayTypeP(row_datum(row, numbers_at)), INT2OID, sizeof(int16), true,
+					  TYPALIGN_SHORT, &numbers, NULL, &stored);
+	for (int i = 0; i < *count; i++)
+		columns[i].number = (int16) (i < stored ? DatumGetInt16(numbers[i]) : i + 1);
 	return columns;
 }

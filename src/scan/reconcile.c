@@ -133,7 +133,9 @@ merge_missing(DatasetMerge *merge, const StoredDataset *stored)
 		if (is_live || strcmp(stored->removed_reason, "gone") != 0)
 			writer_remove(merge->writer, stored, "excluded");
 	}
-	else if (!was_left_unread(merge, stored))
+	else if (was_left_unread(merge, stored))
+		writer_leave_unread(merge->writer, stored);
+	else
 		writer_remove(merge->writer, stored, "gone");
 }
 

@@ -283,6 +283,33 @@ scan_write_details(ScanRun *scan)
 		run_step(scan, write_details, SUBTRANSACTION_COMMIT);
 }
 
+static void
+follow_renames(void *argument)
+{
+	const ScanRun *scan = argument;
+
+	sql_exec("SELECT catalog_store.follow_due_renames(id) FROM catalog_store.connection "
+			 "WHERE id = $1 AND dropped_at IS NULL AND options @> '{\"follow_renames\": true}'",
+			 arg_int4(scan->connection_id));
+}
+
+bool
+scan_follows_renames(const ScanRun *scan)
+{
+	return scan->outcome.error == NULL && object_has(&scan->connection->options->root, "follow_renames");
+}
+
+/* The scan has succeeded whatever happens here, and the renames stay listed. */
+void
+scan_follow_renames(ScanRun *scan)
+{
+	const char *problem = run_step(scan, follow_renames, SUBTRANSACTION_COMMIT);
+
+	if (problem != NULL)
+		ereport(WARNING, errmsg("the renames of connection \"%s\" were not followed: %s",
+								scan->connection->name, problem));
+}
+
 const char *
 scan_connection_name(const ScanRun *scan)
 {

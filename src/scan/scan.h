@@ -40,6 +40,13 @@ extern void scan_write(ScanRun *scan);
 extern void scan_describe(ScanRun *scan);
 extern void scan_write_details(ScanRun *scan);
 
+/*
+ * After scan_write(), follow the renames if scan_follows_renames() says that the option
+ * follow_renames may ask for it. That locks curation, so the transaction must scan nothing later.
+ */
+extern bool scan_follows_renames(const ScanRun *scan);
+extern void scan_follow_renames(ScanRun *scan);
+
 extern const char *scan_connection_name(const ScanRun *scan);
 extern void scan_end(ScanRun *scan);
 

@@ -83,6 +83,13 @@ catalog_store_scan_now(PG_FUNCTION_ARGS)
 
 		scan_write(scan);
 		scan_write_details(scan);
+	}
+	for (int i = 0; i < list_length(scans); i++)
+	{
+		ScanRun *scan = list_nth(scans, i);
+
+		if (scan_follows_renames(scan))
+			scan_follow_renames(scan);
 		names = lappend(names, pstrdup(scan_connection_name(scan)));
 		scan_end(scan);
 	}

@@ -22,6 +22,7 @@
 #include "scan/key_targets.h"
 #include "scan/log.h"
 #include "scan/packed.h"
+#include "scan/rename_finder.h"
 #include "scan/space_counts.h"
 #include "scan/writer.h"
 #include "search/queue.h"
@@ -31,7 +32,6 @@ struct DatasetWriter
 {
 	ScanReport *report;
 	bool is_scan;
-	bool has_removals;
 	bool lacks_keys; /* see history_changes */
 	TimestampTz at;	 /* the one time that all its writes are dated with */
 	SqlArg author;
@@ -43,33 +43,35 @@ struct DatasetWriter
 	SpaceCounter *counts;
 	KeyTargetWriter *key_targets;
 	ScanEvents *events;
+	RenameFinder *renames;
 	EntryKeys changed; /* ids of the datasets to index again */
 };
 
 /*
- * The same twelve columns of a dataset in three forms: as C arguments, as the column definitions
+ * The same thirteen columns of a dataset in three forms: as C arguments, as the column definitions
  * for unnest(), and as a list of names that each get the prefix "of".
  */
 #define CONTENT_ARGS(dataset, structure, packed)                                                   \
 	arg_text((dataset).type), arg_text((dataset).error), arg_text((dataset).comment),              \
 		arg_text((dataset).definition), arg_jsonb(structure), (packed).names, (packed).types,      \
 		(packed).nullable, (packed).comments, arg_text((dataset).privileges),                      \
-		arg_text(class_name((dataset).class)), arg_text((dataset).url)
+		arg_text(class_name((dataset).class)), arg_text((dataset).url), \
+		column_numbers_pack((dataset).columns, (dataset).column_count)
 #define CONTENT_FIELDS                                                                             \
 	"type text, error text, comment text, definition text, structure jsonb, column_names text[], " \
 	"column_types text[], column_nullable boolean[], column_comments text[], privileges text, "    \
-	"class text, url text"
+	"class text, url text, column_numbers smallint[]"
 #define CONTENT_COLUMNS(of)                                                                        \
 	of "type, " of "error, " of "comment, " of "definition, " of "structure, " of                  \
 	   "column_names, " of "column_types, " of "column_nullable, " of "column_comments, " of       \
-	   "privileges, " of "class, " of "url"
+	   "privileges, " of "class, " of "url, " of "column_numbers"
 
 /* clang-format off */
 static const char *const created_columns[] = {
 	"connection_id", "hash", "created_at", "changed_at", "scanned", "ref", "path", "created_by",
 	"type", "error", "comment", "definition", "structure",
 	"column_names", "column_types", "column_nullable", "column_comments", "privileges",
-	"class", "url", NULL};
+	"class", "url", "column_numbers", NULL};
 
 /* In these statements $2 is the time, $3 the author, $4 the connection, and $5 is_scan. */
 
@@ -109,8 +111,8 @@ static const char *const remove_sql[] = {
 
 static const char *const estimate_sql[] = {
 	"INSERT INTO catalog_store.dataset_estimate "
-	"SELECT * FROM unnest($1) AS r (id bigint, source_id bigint, row_count bigint, size_bytes bigint) "
-	"ON CONFLICT (dataset_id) DO UPDATE SET source_id = excluded.source_id, "
+	"SELECT * FROM unnest($1) AS r (id bigint, source_id bigint, row_count bigint, size_bytes bigint, birth bigint) "
+	"ON CONFLICT (dataset_id) DO UPDATE SET source_id = excluded.source_id, source_birth = excluded.source_birth, "
 	"  row_count = excluded.row_count, size_bytes = excluded.size_bytes",
 	NULL};
 /* clang-format on */
@@ -125,7 +127,7 @@ stored_dataset_of_row(SqlRow row)
 							.class = class_named(row_text(row, 9)),
 							.type = row_text(row, 8),
 							.has_estimates = !row_is_null(row, 5),
-							.estimates = {row_int8(row, 5), row_int8(row, 6), row_int8(row, 7)}};
+							.estimates = {.source_id = row_int8(row, 5), .source_birth = row_int8(row, 10), .row_count = row_int8(row, 6), .size_bytes = row_int8(row, 7)}};
 
 	stored.path.parts = text_array_elements(row_datum(row, 1), &stored.path.length);
 	return stored;
@@ -202,6 +204,7 @@ writer_begin(ScanReport *report, const char *author)
 	writer->counts = space_counter_begin(report->connection->id, writer->at);
 	writer->key_targets = key_targets_begin();
 	writer->events = scan_events_begin(report->connection, author);
+	writer->renames = rename_finder_begin(report->connection, writer->at);
 	writer->changed = keys_begin();
 	writer->creations = loader_begin("dataset", created_columns);
 	writer->updates = batch_create(update_sql, fixed);
@@ -215,7 +218,15 @@ static void
 write_estimates(DatasetWriter *writer, int64 id, const SourceEstimates *estimates)
 {
 	batch_add(writer->estimates, arg_int8(id), arg_int8(estimates->source_id),
-			  arg_count(estimates->row_count), arg_count(estimates->size_bytes));
+			  arg_count(estimates->row_count), arg_count(estimates->size_bytes),
+			  arg_int8(estimates->source_birth));
+}
+
+static bool
+same_estimates(const SourceEstimates *a, const SourceEstimates *b)
+{
+	return a->source_id == b->source_id && a->source_birth == b->source_birth &&
+		   a->row_count == b->row_count && a->size_bytes == b->size_bytes;
 }
 
 /* Add one write to the report.  A scan's counts are of tables and the like, so of CLASS_DATA. */
@@ -250,6 +261,7 @@ writer_create(DatasetWriter *writer, const Declaration *declaration)
 	scan_events_created(writer->events, loader_last_id(writer->creations), dataset.class);
 	if (declaration->estimates != NULL)
 		write_estimates(writer, loader_last_id(writer->creations), declaration->estimates);
+	rename_finder_created(writer->renames, loader_last_id(writer->creations), declaration);
 	space_counter_add(writer->counts, dataset.path, (CountedDataset){0},
 					  (CountedDataset){dataset.class, dataset.type, true, writer->is_scan}, true);
 	report_write(writer, dataset.class, &writer->report->written);
@@ -323,7 +335,7 @@ rewrite(DatasetWriter *writer, const StoredDataset *stored, const Declaration *d
 {
 	SqlRow row = sql_row(sql_exec("SELECT version, type, comment, definition, structure::text, "
 								  "  column_names, column_types, column_nullable, column_comments, "
-								  "  privileges, url "
+								  "  privileges, url, column_numbers "
 								  "FROM catalog_store.dataset WHERE id = $1",
 								  arg_int8(stored->id)),
 						 0);
@@ -342,7 +354,8 @@ rewrite(DatasetWriter *writer, const StoredDataset *stored, const Declaration *d
 	Jsonb *changes;
 	bool changed;
 
-	old.columns = columns_unpack(row, 5, &old.column_count);
+	old.columns = numbered_columns_unpack(row, 5, 11, &old.column_count);
+	rename_finder_rewritten(writer->renames, stored, declaration, &old, &new);
 	fill_unknown_parts(&new, &old);
 	structure = jsonb_of_text(new.structure);
 	changes = history_changes(&old, &new, was_removed, writer->lacks_keys);
@@ -380,8 +393,9 @@ writer_redeclare(DatasetWriter *writer, const StoredDataset *stored, const Decla
 	if (stored->hash != declaration->hash || stored->removed_reason != NULL ||
 		(writer->is_scan && !stored->scanned))
 		class = rewrite(writer, stored, declaration);
-	if (estimates != NULL &&
-		(!stored->has_estimates || memcmp(estimates, &stored->estimates, sizeof(*estimates)) != 0))
+	else
+		rename_finder_unchanged(writer->renames, stored, declaration);
+	if (estimates != NULL && (!stored->has_estimates || !same_estimates(estimates, &stored->estimates)))
 		write_estimates(writer, stored->id, estimates);
 	report_write(writer, class, &writer->report->written);
 }
@@ -392,6 +406,7 @@ writer_remove(DatasetWriter *writer, const StoredDataset *stored, const char *re
 	bool was_live = stored->removed_reason == NULL;
 
 	Assert(reason != NULL);
+	rename_finder_missing(writer->renames, stored, false);
 	if (same_text(stored->removed_reason, reason))
 		return;
 	batch_add(writer->removals, arg_int8(stored->id), arg_text(reason), arg_bool(was_live));
@@ -405,25 +420,12 @@ writer_remove(DatasetWriter *writer, const StoredDataset *stored, const char *re
 		report_change(writer, stored->class, &writer->report->removed);
 		scan_events_removed(writer->events, stored->id, stored->class, reason);
 	}
-	writer->has_removals |= was_live;
 }
 
-/*
- * Detect renames. If a dataset that this scan found gone has the same source_id as a live dataset,
- * set its renamed_to to that one. A source_id is an id that survives a rename at the source.
- */
-static void
-link_renames(const DatasetWriter *writer)
+void
+writer_leave_unread(DatasetWriter *writer, const StoredDataset *stored)
 {
-	sql_bulk("UPDATE catalog_store.dataset d SET renamed_to = ("
-			 "  SELECT min(n.id) FROM catalog_store.dataset_estimate e "
-			 "  JOIN catalog_store.dataset_estimate same USING (source_id) "
-			 "  JOIN catalog_store.dataset n ON n.id = same.dataset_id "
-			 "  WHERE e.dataset_id = d.id AND n.connection_id = $1 AND n.removed_at IS NULL "
-			 "    AND n.class = d.class) "
-			 "WHERE connection_id = $1 AND removed_at = $2 AND removed_reason = 'gone' "
-			 "  AND EXISTS (SELECT FROM catalog_store.dataset_estimate WHERE dataset_id = d.id)",
-			 arg_int4(writer->report->connection->id), arg_time(writer->at));
+	rename_finder_missing(writer->renames, stored, true);
 }
 
 void
@@ -437,7 +439,6 @@ writer_end(DatasetWriter *writer)
 	key_targets_end(writer->key_targets);
 	space_counter_end(writer->counts);
 	search_keys_changed(&writer->changed, SCOPE_ENTRIES);
-	if (writer->is_scan && writer->has_removals)
-		link_renames(writer);
+	rename_finder_end(writer->renames, writer->events);
 	scan_events_end(writer->events);
 }

@@ -27,6 +27,7 @@ typedef struct SourceColumn
 	const char *type;
 	const char *comment; /* or NULL */
 	bool nullable;
+	int16 number; /* positive if the source gives the column a number that survives a rename */
 } SourceColumn;
 
 /* Parts of a dataset that could not be read. They keep their stored value. */
@@ -43,12 +44,20 @@ typedef struct SourceColumn
 #define UNKNOWN_CLASS 0x80
 #define UNKNOWN_OTHER_MEMBERS 0x100
 
-/* Figures that change often. They are stored separately, so that the dataset is not rewritten. */
+/*
+ * Figures that change often, and the identity, which changes whenever a table is rebuilt. They are
+ * stored separately, so that the dataset is not rewritten.
+ */
 typedef struct SourceEstimates
 {
-	int64 source_id;  /* an id that survives a rename at the source */
-	int64 row_count;  /* negative if unknown */
-	int64 size_bytes; /* negative if unknown */
+	int64 source_id;	/* an id that survives a rename at the source */
+	int64 source_birth; /* tells apart datasets that were given the same id; 0 if unknown */
+	int64 row_count;	/* negative if unknown */
+	int64 size_bytes;	/* negative if unknown */
+
+	/* The source can tell that these were never renamed.  This is not stored. */
+	bool has_first_name;
+	bool has_first_column_names;
 } SourceEstimates;
 
 /* One dataset, such as a table, a routine or an API operation, as the source describes it. */

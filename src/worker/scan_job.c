@@ -35,6 +35,11 @@ scan_job_run(const JobTask *task)
 	if (scan == NULL)
 		return;
 
+	if (scan_follows_renames(scan) && worker_transaction_begin())
+	{
+		scan_follow_renames(scan);
+		worker_transaction_commit();
+	}
 	scan_describe(scan);
 	if (worker_transaction_begin())
 	{

@@ -141,18 +141,6 @@ test("a concurrent edit is shown before it is replaced, and a failed save keeps 
   await expect(button(page, "Add term")).toBeFocused();
 });
 
-test("curation follows a renamed table in one click", async ({ page, visit }) => {
-  sql`CREATE ROLE renamer; CREATE SCHEMA renames AUTHORIZATION renamer; SET ROLE renamer; CREATE TABLE renames.before (id int); RESET ROLE;
-      SELECT catalog_add_connection('renames', 'postgres', '{"role": "renamer", "paused": true}'); SELECT catalog_scan('renames')`;
-  apply("mcp:dataset:(postgres,renames,shop.renames.before)", describeAs("Worth keeping"));
-  sql`ALTER TABLE renames.before RENAME TO after; SELECT catalog_scan('renames')`;
-  await visit("keeper", urlOf("mcp:dataset:(postgres,renames,shop.renames.before)"));
-  await button(page, "Move curation there").click();
-  await expect(toast(page)).toContainText("Curation moved");
-  await page.getByRole("link", { name: "renames.after" }).click();
-  await expect(section(page, "Description")).toContainText("Worth keeping");
-});
-
 test("a curator is never shown the reader's controls first", async ({ page, visit }) => {
   let answer = () => {};
   const held = new Promise<void>((resolve) => (answer = resolve));

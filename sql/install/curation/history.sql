@@ -62,6 +62,31 @@ LANGUAGE c IMMUTABLE PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_store_differin
 COMMENT ON FUNCTION catalog_store.differing_items IS
     'the items of a list or map that another version lacks or has in another form; any other value whole';
 
+-- The history of a name includes that of its earlier names, up to the changeset that followed each rename.
+CREATE FUNCTION catalog_store.history_places(wanted @extschema@.mcp_ref)
+RETURNS TABLE (subject @extschema@.mcp_ref, only_column text, end_change bigint)
+LANGUAGE plpgsql STABLE ROWS 1 SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+    renamed bigint;
+BEGIN
+    subject := catalog_store.subject_of(wanted);
+    only_column := @extschema@.mcp_ref_column(wanted);
+    RETURN NEXT;
+
+    SELECT d.id INTO renamed FROM catalog_store.dataset d
+    WHERE catalog_store.same_ref(d.ref, subject) AND EXISTS (SELECT FROM catalog_store.rename WHERE to_id = d.id AND followed OFFSET 0);
+    IF FOUND THEN
+        RETURN QUERY
+        SELECT earlier.ref, nullif(f.former_column, ''), last.id + 1
+        FROM catalog_store.former_columns(renamed, coalesce(only_column, '')) f,
+             LATERAL (SELECT ref FROM catalog_store.dataset WHERE id = f.former_id AND catalog.caller_sees(ref) OFFSET 0) earlier,
+             LATERAL (SELECT id FROM catalog_store.change WHERE changeset_id = f.changeset_id ORDER BY position DESC LIMIT 1) last;
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION catalog_store.history_places IS
+    'the subjects and columns whose changes are in an entity''s history, each with the id at which they end, if they do';
+
 -- PL/pgSQL does not allow an argument and a result column with the same name.  So the public functions below are SQL
 -- wrappers around internal ones.
 --
@@ -76,19 +101,19 @@ RETURNS TABLE (change_id bigint, changeset_id bigint, ref @extschema@.mcp_ref, a
                previous jsonb, value jsonb, written_by text, written_at timestamptz)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 DECLARE
-    owner CONSTANT @extschema@.mcp_ref := catalog_store.subject_of(wanted);
     most_bytes CONSTANT integer := CASE WHEN catalog_store.acting_token() IS NOT NULL THEN 512 * 1024 * 1024 END;
     bytes bigint := 0;
 BEGIN
     FOR change_id, changeset_id, ref, aspect, version, previous, value, written_by, written_at IN
         SELECT c.*
-        FROM (SELECT v.id
-              FROM catalog_store.named_aspect a,
-                   coalesce(catalog_store.version_before(a.id, a.version, before_change), a.version) AS newest,
+        FROM (SELECT DISTINCT v.id
+              FROM catalog_store.history_places(wanted) place,
+                   LATERAL (SELECT n.id, n.version FROM catalog_store.named_aspect n
+                            WHERE n.subject OPERATOR(@extschema@.=) place.subject
+                              AND (place.only_column IS NULL OR n.column_name = place.only_column) OFFSET 0) a,
+                   coalesce(catalog_store.version_before(a.id, a.version, least(before_change, place.end_change)), a.version) AS newest,
                    LATERAL (SELECT k.id FROM catalog_store.change k
                             WHERE k.aspect_id = a.id AND k.version <= newest AND k.version > coalesce(newest - max_rows, 0) OFFSET 0) v
-              WHERE a.subject OPERATOR(@extschema@.=) owner
-                AND (owner OPERATOR(@extschema@.=) wanted OR a.ref OPERATOR(@extschema@.=) wanted)
               ORDER BY v.id DESC LIMIT max_rows) page,
              LATERAL (SELECT k.change_id, k.changeset_id, k.ref, k.aspect, k.version, k.previous, k.value, k.written_by, k.written_at
                       FROM catalog.changes k WHERE k.change_id = page.id OFFSET 0) c

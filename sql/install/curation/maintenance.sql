@@ -8,6 +8,7 @@
 --                         It is a catalog_move(), an import, a correction of lineage, or a rollback of one.  "moved" has
 --                         the references that the caller must be able to curate to roll it back.  The others list the
 --                         changes to grants, to lineage edges, and to the references of insights and memories ("captures").
+--                         If it follows listed renames, or undoes that, it also has "renames": see mark_renames().
 --                         A move that a purge has made impossible to roll back has "purged" instead: see purging.sql.
 
 -- Each element of the argument is {"id": a capture's id, "before": [references], "after": [references]}, and before[i]
@@ -86,29 +87,75 @@ END;
 COMMENT ON FUNCTION catalog_store.aspects_reading IS
     'the ids of the aspects with this name in which an item reads one of these references, or a column of one';
 
-CREATE FUNCTION catalog_store.build_move_effects(moved jsonb, grants jsonb, edges jsonb, captures jsonb) RETURNS jsonb
-LANGUAGE sql IMMUTABLE
-RETURN CASE WHEN grants <> '[]' OR edges <> '[]' OR captures <> '[]'
-            THEN jsonb_build_object('moved', moved, 'grants', grants, 'edges', edges, 'captures', captures) END;
+CREATE FUNCTION catalog_store.build_move_effects(moved jsonb, grants jsonb, edges jsonb, captures jsonb, renames jsonb DEFAULT NULL)
+RETURNS jsonb LANGUAGE sql IMMUTABLE
+RETURN CASE WHEN grants <> '[]' OR edges <> '[]' OR captures <> '[]' OR renames IS NOT NULL
+            THEN jsonb_build_object('moved', moved, 'grants', grants, 'edges', edges, 'captures', captures) ||
+                 jsonb_strip_nulls(jsonb_build_object('renames', renames)) END;
 COMMENT ON FUNCTION catalog_store.build_move_effects IS
     'builds the effects of a move or its rollback; NULL if there are none';
 
+CREATE FUNCTION catalog_store.mark_renames(ids bigint[], is_followed boolean) RETURNS jsonb
+LANGUAGE sql SET enable_seqscan = off SET jit = off
+BEGIN ATOMIC
+    WITH marked AS (
+        UPDATE catalog_store.rename SET followed = is_followed, is_due = false
+        WHERE id = ANY (ARRAY(SELECT id FROM catalog_store.rename WHERE id = ANY (ids) AND followed <> is_followed
+                              ORDER BY id FOR NO KEY UPDATE))
+        RETURNING id)
+    SELECT jsonb_build_object('followed', is_followed, 'ids', jsonb_agg(id ORDER BY id)) FROM marked HAVING count(*) > 0;
+END;
+COMMENT ON FUNCTION catalog_store.mark_renames IS
+    'marks renames as followed or not, and returns {"followed", "ids"} for those that this changes, or NULL';
+
 -- Grants move last, because the other steps check the caller's rights, and moving the grants may take those away.
-CREATE FUNCTION catalog_store.move_effects(from_texts text[], to_texts text[]) RETURNS jsonb
+--
+-- A move between the two names of a listed rename follows it.  But that alone makes no changeset.
+CREATE FUNCTION catalog_store.move_effects(from_texts text[], to_texts text[], moves_aspects boolean) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     from_refs CONSTANT @extschema@.mcp_ref[] := from_texts::@extschema@.mcp_ref[];
     to_refs CONSTANT @extschema@.mcp_ref[] := to_texts::@extschema@.mcp_ref[];
+    renames CONSTANT jsonb := catalog_store.mark_renames(ARRAY(
+        SELECT r.id FROM unnest(from_refs, to_refs) AS pair (old_ref, new_ref), LATERAL (
+            SELECT id, to_ref FROM catalog_store.rename WHERE catalog_store.same_ref(from_ref, old_ref) OFFSET 0) r
+        WHERE catalog_store.same_ref(r.to_ref, new_ref)), true);
     captures CONSTANT jsonb := catalog_store.move_captures(from_texts, to_texts);
     edges CONSTANT jsonb := catalog_store.move_edges(from_refs, to_refs);
+    grants CONSTANT jsonb := catalog_store.move_grants(from_refs, to_refs);
 BEGIN
     RETURN catalog_store.build_move_effects(
-        to_jsonb(ARRAY(SELECT r FROM unnest(from_texts || to_texts) AS r WHERE r NOT LIKE 'mcp:space:%')),
-        catalog_store.move_grants(from_refs, to_refs), edges, captures);
+        to_jsonb(ARRAY(SELECT r FROM unnest(from_texts || to_texts) AS r WHERE r NOT LIKE 'mcp:space:%')), grants, edges, captures,
+        CASE WHEN moves_aspects OR grants || edges || captures <> '[]' THEN renames END);
 END
 $$;
 COMMENT ON FUNCTION catalog_store.move_effects IS
     'moves insights, lineage and grants to their new names, and returns the effects';
+
+-- Lineage and grants move only for the "freed" pairs, whose old names are not in use again.
+CREATE FUNCTION catalog_store.follow_effects(
+    ids bigint[], from_texts text[], to_texts text[], freed_from text[], freed_to text[], moves_grants boolean) RETURNS jsonb
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    from_refs CONSTANT @extschema@.mcp_ref[] := freed_from::@extschema@.mcp_ref[];
+    to_refs CONSTANT @extschema@.mcp_ref[] := freed_to::@extschema@.mcp_ref[];
+    renames CONSTANT jsonb := catalog_store.mark_renames(ids, true);
+    captures jsonb;
+    edges jsonb;
+BEGIN
+    -- The renames were chosen before the names were locked.  To follow a swap twice would undo it.
+    IF jsonb_array_length(renames -> 'ids') IS DISTINCT FROM cardinality(ids) THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = 'another transaction has just followed one of these renames', HINT = 'Call again to follow the others.';
+    END IF;
+    captures := catalog_store.move_captures(from_texts, to_texts);
+    edges := catalog_store.move_edges(from_refs, to_refs);
+    RETURN catalog_store.build_move_effects(
+        to_jsonb(from_texts || to_texts), CASE WHEN moves_grants THEN catalog_store.move_grants(from_refs, to_refs) ELSE '[]' END,
+        edges, captures, renames);
+END
+$$;
+COMMENT ON FUNCTION catalog_store.follow_effects IS 'move_effects, for catalog_follow_renames()';
 
 CREATE FUNCTION catalog_store.original_changeset(changeset bigint) RETURNS bigint
 LANGUAGE sql STABLE
@@ -131,7 +178,10 @@ BEGIN
             SELECT jsonb_agg(s || jsonb_build_object('before', s -> 'after', 'after', s -> 'before'))
             FROM jsonb_array_elements(effects -> 'captures') AS s));
         edges := catalog_store.undo_move_edges(effects -> 'edges');
-        RETURN catalog_store.build_move_effects(effects -> 'moved', catalog_store.unmove_grants(effects -> 'grants'), edges, captures);
+        RETURN catalog_store.build_move_effects(
+            effects -> 'moved', catalog_store.unmove_grants(effects -> 'grants'), edges, captures,
+            catalog_store.mark_renames(ARRAY(SELECT jsonb_array_elements_text(effects #> '{renames,ids}')::bigint),
+                                       effects #> '{renames,followed}' = 'false'));
     END IF;
 
     -- Undoing "applied" makes the insights pending, and undoing "returned" makes them applied again.  Leave an insight

@@ -38,7 +38,7 @@ COMMENT ON FUNCTION catalog_store.mark_purged_refs IS 'a JSON array of reference
 
 CREATE FUNCTION catalog_store.is_move(changeset bigint) RETURNS boolean
 LANGUAGE sql STABLE
-RETURN EXISTS (SELECT FROM catalog_store.changeset s WHERE s.id = (SELECT catalog_store.original_changeset(changeset)) AND s.action = 'move');
+RETURN EXISTS (SELECT FROM catalog_store.changeset s WHERE s.id = (SELECT catalog_store.original_changeset(changeset)) AND s.action IN ('move', 'follow_renames'));
 COMMENT ON FUNCTION catalog_store.is_move IS 'whether a changeset is a move, or one of a chain of rollbacks of a move';
 
 CREATE FUNCTION catalog_store.purged_effects() RETURNS jsonb
@@ -61,7 +61,8 @@ BEGIN
         catalog_store.without_connections(effects -> 'edges', connections),
         (SELECT coalesce(jsonb_agg(s || jsonb_build_object('before', catalog_store.mark_purged_refs(s -> 'before', connections),
                                                            'after', catalog_store.mark_purged_refs(s -> 'after', connections))), '[]')
-         FROM jsonb_array_elements(effects -> 'captures') AS s));
+         FROM jsonb_array_elements(effects -> 'captures') AS s),
+        effects -> 'renames');
 END
 $$;
 COMMENT ON FUNCTION catalog_store.effects_without IS 'the effects of a move or an import, once these connections are purged';

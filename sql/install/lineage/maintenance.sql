@@ -61,12 +61,14 @@ END;
 COMMENT ON FUNCTION catalog_store.move_read_counts IS 'moves rows of dataset_use to other datasets, and returns the steps taken';
 
 -- from_refs[i] moves to to_refs[i], and both are spaces, datasets or columns.  The edges of a dataset's columns and its
--- read counts move with it.  The result is a JSON array of the steps taken, for undo_move_edges.
+-- read counts move with it, but a column that has a pair of its own goes by that.  Datasets come before columns.  The
+-- result is a JSON array of the steps taken, for undo_move_edges.
 CREATE FUNCTION catalog_store.move_edges(from_refs @extschema@.mcp_ref[], to_refs @extschema@.mcp_ref[]) RETURNS jsonb
 LANGUAGE sql BEGIN ATOMIC
     WITH renamed AS MATERIALIZED (
-        SELECT n.id, n.dataset_id, n.ref
+        SELECT DISTINCT ON (n.id) n.id, n.dataset_id, n.ref
         FROM unnest(from_refs, to_refs) AS pair (old_ref, new_ref), catalog_store.renamed_nodes(old_ref, new_ref) n
+        ORDER BY n.id, @extschema@.mcp_ref_entity(old_ref) <> 'column'
     ), touched AS (
         SELECT DISTINCT e.* FROM renamed r, LATERAL (
             SELECT serial, from_id, to_id FROM catalog_store.lineage_edge WHERE from_id = r.id

@@ -29,12 +29,15 @@ SELECT 'schema_version', to_jsonb(r) FROM (
            catalog_store.exported_columns(previous_names, previous_types, previous_nullable, previous_comments) AS previous_columns
     FROM catalog_store.dataset_version v JOIN catalog_store.dataset d ON d.id = v.dataset_id ORDER BY d.id, v.version) r
 UNION ALL
+SELECT 'rename', to_jsonb(r) FROM (
+    SELECT from_ref, to_ref, detected_at, name_reused, followed, changeset_id FROM catalog_store.present_rename ORDER BY id) r
+UNION ALL
 SELECT 'document', to_jsonb(r) FROM (SELECT ref, media_type, version, updated_at, body FROM catalog_store.document ORDER BY connection_id) r
 UNION ALL
 SELECT 'scan', to_jsonb(r) FROM (
     SELECT c.name AS connection, started_at, finished_at, status, written, changed, removed, error, unread, warnings
     FROM catalog_store.scan s JOIN catalog_store.connection c ON c.id = s.connection_id WHERE finished_at IS NOT NULL ORDER BY s.id) r;
-COMMENT ON VIEW catalog_store.exported_structure IS 'for the export: connections, datasets, schema versions, schema documents and scans';
+COMMENT ON VIEW catalog_store.exported_structure IS 'for the export: connections, datasets, schema versions, renames, schema documents and scans';
 
 CREATE VIEW catalog_store.exported_curation (record, data) AS
 SELECT 'definition', to_jsonb(r) FROM (

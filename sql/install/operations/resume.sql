@@ -10,6 +10,7 @@ BEGIN
     PERFORM catalog_store.count_all_spaces();
     PERFORM catalog_store.fill_key_targets();
     PERFORM catalog_store.fill_copies();
+    PERFORM catalog_store.fill_renames();
 
     -- The search index is missing after a restore, and may be in an old format after an update.
     PERFORM catalog_store.request_rebuild();

@@ -33,7 +33,8 @@ CREATE TABLE catalog_store.dataset (
     column_nullable boolean[] NOT NULL,
     column_comments text[] NOT NULL,
     class text NOT NULL DEFAULT 'data',   -- see sources/dataset_class.h
-    url text                              -- where people open it in a browser
+    url text,                             -- where people open it in a browser
+    column_numbers smallint[]             -- the source's, by which a renamed column is recognized: see scan/packed.h
 );
 CREATE INDEX dataset_path ON catalog_store.dataset (connection_id, path);
 CREATE INDEX dataset_name ON catalog_store.dataset ((path[cardinality(path)]) COLLATE "default", (path[cardinality(path) - 1]));
@@ -62,9 +63,9 @@ CREATE TABLE catalog_store.dataset_estimate (
     dataset_id bigint PRIMARY KEY,
     source_id bigint,                     -- the source's own id for it, by which a rename is recognized
     row_count bigint,
-    size_bytes bigint
+    size_bytes bigint,
+    source_birth bigint                   -- tells apart the datasets to which a restored source gave the same id
 );
-CREATE INDEX dataset_estimate_source ON catalog_store.dataset_estimate (source_id);
 COMMENT ON TABLE catalog_store.dataset_estimate IS 'row counts and sizes, which are stored apart so that a change in them rewrites no dataset';
 
 CREATE TABLE catalog_store.dataset_detail (
@@ -92,6 +93,32 @@ CREATE TABLE catalog_store.dataset_version (
 );
 CREATE INDEX dataset_version_lost_column ON catalog_store.dataset_version (dataset_id) WHERE changes @> '[["COLUMN_REMOVED"]]';
 COMMENT ON TABLE catalog_store.dataset_version IS 'the schema history: a row for each change of a dataset''s columns, keys, definition, type or existence';
+
+-- Rows with the same detected_at happened at once, as in a swap.  A renamed dataset has one row, and one more for each
+-- column that got a new name at the same time.
+CREATE TABLE catalog_store.rename (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    from_id bigint NOT NULL,              -- the dataset with the old name
+    to_id bigint NOT NULL,                -- the one with the new name; the same if only a column was renamed
+    detected_at timestamptz NOT NULL,
+    changeset_id bigint,                  -- of the catalog_follow_renames() that last followed it
+    connection_id integer NOT NULL,
+    name_reused boolean NOT NULL,         -- the old name has been in use again
+    followed boolean NOT NULL DEFAULT false,
+    is_due boolean NOT NULL DEFAULT true, -- neither a person nor the option follow_renames has dealt with it
+    from_column text COLLATE "C" NOT NULL, -- this and the next are '' if the row is about the dataset itself
+    to_column text COLLATE "C" NOT NULL,
+    from_ref @extschema@.mcp_ref NOT NULL,
+    to_ref @extschema@.mcp_ref NOT NULL
+);
+CREATE INDEX rename_from ON catalog_store.rename (from_id, from_column, detected_at);
+CREATE INDEX rename_to ON catalog_store.rename (to_id, to_column, detected_at);
+CREATE INDEX rename_from_ref ON catalog_store.rename (from_ref);
+CREATE INDEX rename_to_ref ON catalog_store.rename (to_ref);
+CREATE INDEX rename_time ON catalog_store.rename (detected_at);
+CREATE INDEX rename_connection ON catalog_store.rename (connection_id, detected_at);
+CREATE INDEX rename_pending ON catalog_store.rename (connection_id, is_due, id) WHERE NOT followed AND NOT name_reused;
+COMMENT ON TABLE catalog_store.rename IS 'the datasets and columns that were renamed at their source';
 
 CREATE TABLE catalog_store.key_target (
     dataset_id bigint,                    -- the dataset that has a foreign key

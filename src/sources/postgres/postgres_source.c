@@ -113,6 +113,7 @@ list(const Connection *connection, Sink *sink)
 	PgListing listing = {.scan = {.connection = connection,
 								  .sink = sink,
 								  .cluster = identify_cluster(connection, session),
+								  .is_remote = !pg_is_local(connection),
 								  .rules = pg_rules_read(session, lock_timeout),
 								  .grant_warning = makeStringInfo()},
 						 .relations = {pg_definitions_query, pg_relation_declare, spill_begin()},

@@ -67,6 +67,9 @@ const char *const pg_table_settings[][2] = {
  * A key's columns conenforced and conperiod are read by way of JSON, since only PostgreSQL 18 and
  * later have them.
  *
+ * created.xact is the transaction that created the relation. It wrote the row of pg_depend that
+ * ties the row type to the relation, and no later command changes that row.
+ *
  * OFFSET 0 keeps the planner from reading all of pg_class once for each schema.
  */
 /* clang-format off */
@@ -104,8 +107,9 @@ const char *const pg_relations_query =
 	"     json_agg((SELECT json_build_array(format_type(atttypid, atttypmod),"
 	"         CASE typtype WHEN 'd' THEN format_type(typbasetype, typtypmod) END,"
 	"         ARRAY(SELECT enumlabel FROM pg_enum WHERE enumtypid IN (t.oid, typbasetype, typelem) ORDER BY enumsortorder))"
-	"       FROM pg_type t WHERE t.oid = atttypid)) FILTER (WHERE atttypid >= " FIRST_USER_OID "))"
-	"   FROM (SELECT attnum, attname, atttypid, atttypmod, attnotnull, attacl FROM pg_attribute"
+	"       FROM pg_type t WHERE t.oid = atttypid)) FILTER (WHERE atttypid >= " FIRST_USER_OID "),"
+	"     bool_and(a.written = created.xact))"
+	"   FROM (SELECT attnum, attname, atttypid, atttypmod, attnotnull, attacl, xmin AS written FROM pg_attribute"
 	"     WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped"
 	"       AND (may.see_all OR has_column_privilege(c.oid, attnum, " USAGE_PRIVILEGES "))"
 	"     ORDER BY attnum) a),"
@@ -133,12 +137,14 @@ const char *const pg_relations_query =
 	"     CASE p.partstrat WHEN 'r' THEN 'range' WHEN 'l' THEN 'list' ELSE 'hash' END, "
 	      COLUMN_NAMES("p.partrelid", "p.partattrs::int2[]") ", p.partexprs IS NOT NULL)"
 	"   FROM pg_partitioned_table p WHERE p.partrelid = c.oid) END,"
-	"  coalesce(c.relacl, acldefault('r', c.relowner))) END::text "
+	"  coalesce(c.relacl, acldefault('r', c.relowner)), created.xact::text::int8, c.xmin = created.xact) END::text "
 	"FROM pg_class c,"
 	"  LATERAL (SELECT oid, nspname FROM pg_namespace WHERE oid = c.relnamespace OFFSET 0) n,"
 	"  LATERAL (SELECT has_schema_privilege(c.relnamespace, 'USAGE') AS enter,"
 	"    pg_has_role(c.relowner, 'USAGE') OR has_table_privilege(c.oid, " USAGE_PRIVILEGES ") AS see_all OFFSET 0) may,"
-	"  LATERAL (SELECT c.oid || ((SELECT map FROM parts) ->> c.oid::text)::oid[] AS relations OFFSET 0) own "
+	"  LATERAL (SELECT c.oid || ((SELECT map FROM parts) ->> c.oid::text)::oid[] AS relations OFFSET 0) own,"
+	"  LATERAL (SELECT (SELECT xmin FROM pg_depend WHERE classid = 'pg_type'::regclass AND objid = c.reltype AND deptype = 'i'"
+	"    LIMIT 1) AS xact OFFSET 0) created "
 	"WHERE c.relkind IN " DATASET_RELKINDS " AND " ROOT_OF("c.oid") " = c.oid AND " IS_LISTED_SCHEMA("c.relnamespace");
 
 /* A routine in C or in the server has no body to read, and one of an extension is not the user's. */

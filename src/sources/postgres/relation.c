@@ -81,10 +81,15 @@ read_columns(JsonValue *relation, SourceDataset *dataset)
 	SourceColumn *columns = palloc(count * sizeof(SourceColumn));
 
 	for (size_t i = 0; i < count; i++)
+	{
+		const char *number = pg_required_text(numbers, i);
+
 		columns[i] = (SourceColumn){.name = pg_required_text(names, i),
 									.type = pg_required_text(types, i),
 									.nullable = jsonc_is_true(jsonc_element(nullable, i)),
-									.comment = comment_on(relation, pg_required_text(numbers, i))};
+									.comment = comment_on(relation, number),
+									.number = pg_strtoint16(number)};
+	}
 	pg_allow_unchecked_nulls(relation, columns, (int) count);
 	dataset->columns = columns;
 	dataset->column_count = (int) count;
@@ -117,14 +122,36 @@ source_id_of(const PgScan *scan, JsonValue *relation)
 	return (int64) ((uint64) (database ^ scan->cluster) << 32 | oid);
 }
 
+/*
+ * A server that was restored from a copy of its files keeps its identifier, and gives the same OIDs
+ * out again. So a relation is also known by the transaction that created it. If that repeats too, a
+ * name that the creating transaction wrote is still no new name.
+ *
+ * The latter does not hold for this database, in which one transaction can create a table, scan it
+ * and rename it. Nor is it needed, because this database is restored together with the catalog.
+ */
+static SourceEstimates
+estimates_of(const PgScan *scan, JsonValue *relation)
+{
+	JsonValue *figures = jsonc_element(relation, RELATION_ESTIMATES);
+	JsonValue *columns = jsonc_element(relation, RELATION_COLUMNS);
+
+	return (SourceEstimates){
+		.source_id = source_id_of(scan, relation),
+		.source_birth = jsonc_integer(jsonc_element(relation, RELATION_CREATED_BY), 0),
+		.row_count = jsonc_integer(jsonc_element(figures, 0), -1),
+		.size_bytes = jsonc_integer(jsonc_element(figures, 1), -1),
+		.has_first_name =
+			scan->is_remote && jsonc_is_true(jsonc_element(relation, RELATION_IS_UNALTERED)),
+		.has_first_column_names =
+			scan->is_remote && jsonc_is_true(jsonc_element(columns, COLUMNS_ARE_UNALTERED))};
+}
+
 void
 pg_relation_declare(const PgScan *scan, JsonValue *relation, const char *definition,
 					const char *problem)
 {
-	JsonValue *figures = jsonc_element(relation, RELATION_ESTIMATES);
-	SourceEstimates estimates = {.source_id = source_id_of(scan, relation),
-								 .row_count = jsonc_integer(jsonc_element(figures, 0), -1),
-								 .size_bytes = jsonc_integer(jsonc_element(figures, 1), -1)};
+	SourceEstimates estimates = estimates_of(scan, relation);
 	SourceDataset dataset = {.path = pg_relation_path(relation),
 							 .type = pg_required_text(relation, RELATION_TYPE),
 							 .comment = comment_on(relation, "0"),

@@ -15,6 +15,7 @@ typedef struct PgScan
 	const Connection *connection;
 	Sink *sink;
 	uint32 cluster; /* a hash that identifies the scanned cluster */
+	bool is_remote;
 	PgRules *rules;
 
 	/* The warning to give if no relation is readable.  It is empty while none was denied. */

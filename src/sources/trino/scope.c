@@ -231,7 +231,7 @@ add_columns(TrinoTable *table, RecordReader *record)
 	/* One past the limit is enough for the sink to refuse the table. */
 	while (record->at < record->end && list_length(table->columns) <= MAX_DATASET_COLUMNS)
 	{
-		TableColumn *next = palloc(sizeof(TableColumn));
+		TableColumn *next = palloc0(sizeof(TableColumn));
 
 		next->column.name = record_string(record);
 		next->column.type = record_string(record);

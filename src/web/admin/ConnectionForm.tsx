@@ -12,6 +12,7 @@ import { toast } from "../ui/Toasts";
 const commonSwitches: { name: string; label: string; needs?: SourceAbility }[] = [
   { name: "governed", label: "Governed: each dataset takes a grant" },
   { name: "paused", label: "Paused: scan only on request", needs: "scan" },
+  { name: "follow_renames", label: "Move curation to new names after each scan", needs: "scan" },
   { name: "profile", label: "Profile its tables after each scan", needs: "profile" },
 ];
 

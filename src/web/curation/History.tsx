@@ -6,7 +6,7 @@ import { rpc, type Result } from "../api/client";
 import { useLoad } from "../api/load";
 import { groupBy } from "../lib/collections";
 import { plural, humanize } from "../lib/format";
-import { parseRef } from "../lib/ref";
+import { parseRef, refLabel, withoutColumn } from "../lib/ref";
 import { AsyncContent } from "../ui/AsyncContent";
 import { Badge } from "../ui/Badge";
 import { Button } from "../ui/Button";
@@ -23,7 +23,8 @@ type ChangeRow = Result<"history_page">[number];
 /** How many changes are shown at first, and how many each "Show more" adds. */
 const STEP = 30;
 
-function ChangeItem({ row, undoable }: { row: ChangeRow; undoable: boolean }) {
+/** "of" is the entity whose history is shown. A change of another one was made under an earlier name. */
+function ChangeItem({ row, of, undoable }: { row: ChangeRow; of: string; undoable: boolean }) {
   const { entity, name } = parseRef(row.ref);
   const what = humanize(row.aspect);
   return (
@@ -36,6 +37,7 @@ function ChangeItem({ row, undoable }: { row: ChangeRow; undoable: boolean }) {
             of <code>{name}</code>
           </>
         )}
+        {refLabel(withoutColumn(row.ref)) !== refLabel(withoutColumn(of)) && <>, under the earlier name {refLabel(withoutColumn(row.ref))}</>}
       </div>
       {row.previous === null && row.value === null ? (
         <p class="muted">No difference to show.</p>
@@ -55,7 +57,7 @@ function ChangeItem({ row, undoable }: { row: ChangeRow; undoable: boolean }) {
 }
 
 /** One changeset. "rows" are its changes that are listed here; it may have more, such as those of other entities. */
-function ChangesetCard({ id, rows, editable }: { id: number; rows: ChangeRow[]; editable: boolean }) {
+function ChangesetCard({ id, of, rows, editable }: { id: number; of: string; rows: ChangeRow[]; editable: boolean }) {
   const changeset = useChangeset(id);
   const total = changeset?.change_count ?? rows.length;
   const undone = changeset?.undone;
@@ -84,7 +86,7 @@ function ChangesetCard({ id, rows, editable }: { id: number; rows: ChangeRow[]; 
       {changeset?.note && <p>{changeset.note}</p>}
       <ul>
         {rows.map((row) => (
-          <ChangeItem key={row.change_id} row={row} undoable={undoable && total > 1} />
+          <ChangeItem key={row.change_id} row={row} of={of} undoable={undoable && total > 1} />
         ))}
       </ul>
     </article>
@@ -108,7 +110,7 @@ export function History({ subject: { ref, editable } }: { subject: Pick<Subject,
             </EmptyState>
           )}
           {[...groupBy(rows, (row) => row.changeset_id)].map(([id, changes]) => (
-            <ChangesetCard key={id} id={id} rows={changes.toReversed()} editable={editable} />
+            <ChangesetCard key={id} id={id} of={ref} rows={changes.toReversed()} editable={editable} />
           ))}
           {more && <ShowMore onClick={() => setLimit(limit + STEP)} />}
         </div>

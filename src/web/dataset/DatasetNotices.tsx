@@ -1,10 +1,19 @@
+import { view } from "../api/client";
 import type { Dataset } from "../api/generated";
-import { write } from "../api/load";
-import { toastWithUndo } from "../curation/curate";
-import { Button } from "../ui/Button";
+import { useLoad } from "../api/load";
+import { lazy } from "../ui/lazy";
 import { Notice } from "../ui/Notice";
 import { RefLink } from "../ui/RefLink";
 import { Time } from "../ui/Time";
+
+const RenameNotices = lazy(async () => (await import("./RenameNotices")).RenameNotices);
+
+/** Loads the latest renames from and to a dataset or its columns that nobody has followed. */
+async function openRenames(ref: string) {
+  const sides = [{ from_dataset: ref }, { to_dataset: ref }];
+  const pages = sides.map((side) => view("renames", { ...side, followed: "false", order: "detected_at.desc" }, 100));
+  return (await Promise.all(pages)).flatMap(({ rows }) => rows);
+}
 
 const reasons: Record<string, string> = {
   gone: "Its source no longer lists it.",
@@ -13,14 +22,12 @@ const reasons: Record<string, string> = {
   connection_dropped: "Its connection was dropped.",
 };
 
-function Removed({ dataset, editable }: { dataset: Dataset; editable: boolean }) {
-  const { ref, removed_at, removed_reason, renamed_to = null } = dataset;
-  const move = async () => toastWithUndo("Curation moved", await write("move", { from_ref: ref, to_ref: renamed_to }));
+function Removed({ dataset }: { dataset: Dataset }) {
+  const { removed_at, removed_reason, renamed_to = null } = dataset;
   return (
     <Notice
       tone="bad"
       title={<>This dataset was removed {removed_at && <Time at={removed_at} />}</>}
-      action={editable && renamed_to && <Button onClick={move}>Move curation there</Button>}
     >
       {reasons[removed_reason ?? ""]}{" "}
       {renamed_to ? (
@@ -34,12 +41,14 @@ function Removed({ dataset, editable }: { dataset: Dataset; editable: boolean })
   );
 }
 
-/** The warnings at the top of a dataset's page: it is removed, deprecated, or could not be read completely. */
+/** The warnings at the top of a dataset's page: it is removed, renamed, deprecated, or could not be read completely. */
 export function DatasetNotices({ dataset, editable }: { dataset: Dataset; editable: boolean }) {
-  const { removed, error, enrichment_error, structure } = dataset;
+  const { ref, removed, error, enrichment_error, structure } = dataset;
+  const { data: renames = [] } = useLoad(`renames ${ref}`, () => openRenames(ref));
   return (
     <>
-      {removed && <Removed dataset={dataset} editable={editable} />}
+      {removed && <Removed dataset={dataset} />}
+      {renames.length > 0 && <RenameNotices renames={renames} here={ref} editable={editable} />}
       {structure.deprecated && (
         <Notice tone="warn" title="Its source marks this as deprecated">
           {structure.deprecation_reason}

@@ -22,3 +22,8 @@ INSERT INTO catalog_store.check_run (dataset_id, ran_at, reached, results)
 SELECT id, clock_timestamp(), true, '[{"rule": "id > 0", "severity": "error", "status": "passed"}]' FROM profiled;
 INSERT INTO catalog_store.job (started_at, finished_at, requested_by, kind, status, target)
 SELECT clock_timestamp(), clock_timestamp(), 'keeper', 'profile', 'succeeded', ref::text FROM profiled;
+
+-- So are the renames.  In every fourth dataset, the column "id" was once called "key".
+INSERT INTO catalog_store.rename (connection_id, detected_at, from_id, from_column, from_ref, to_id, to_column, to_ref, name_reused)
+SELECT d.connection_id, clock_timestamp(), d.id, 'key', mcp_column(d.ref, 'key'), d.id, 'id', mcp_column(d.ref, 'id'), false
+FROM generate_series(:first, :last, 4) n JOIN catalog_store.dataset d ON d.ref = table_ref(n) ORDER BY n;

@@ -59,6 +59,7 @@ reads|catalog.definitions d, catalog_members(d.ref)
 reads|catalog.documents
 reads|catalog.events
 reads|catalog.grants
+reads|catalog.renames
 |catalog.imports
 reads|catalog.insights
 |catalog.insights_about('<ref>')
@@ -162,6 +163,9 @@ reads|catalog_lineage('mcp:resource:zqhidden')
 reads|catalog_members_after('mcp:tag:pii')
 reads|catalog_members_after('mcp:tag:pii', '<column>')
 |catalog_members_after('<ref>')
+reads|catalog_follow_renames('here', '{"dry_run": true}')
+|catalog_follow_renames('<connection>', '{"from_ref": "<ref>"}')
+|catalog_follow_renames('here', jsonb_build_object('to_ref', mcp_dataset('postgres', 'here', ARRAY[current_database()::text, 'shop', 'successor'])))
 reads|catalog_move('<ref>', '<spare>', '{"dry_run": true}')
 reads|catalog_move('<shown>', '<ref>', '{"dry_run": true}')
 reads|catalog_move('<shown>', '<spare>', '{"dry_run": true}')

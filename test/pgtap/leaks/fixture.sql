@@ -14,12 +14,14 @@ CREATE SCHEMA shop
     CREATE TABLE zqhidden (zq_key int PRIMARY KEY)
     CREATE TABLE shown (id int CONSTRAINT zq_constraint REFERENCES zqhidden)
     CREATE TABLE renamed (id int)
+    CREATE TABLE zq_old_name (id int)
     CREATE VIEW copy AS SELECT zq_key AS id FROM zqhidden;
 SELECT catalog_add_connection('here', 'postgres', '{"governed": true}');
 SELECT catalog_add_connection('pets', 'api', jsonb_build_object('governed', true, 'filename', 'zqhidden', 'document',
     '{"openapi": "3.0.0", "paths": {"/a": {"get": {"operationId": "shown"}}, "/zq": {"get": {"operationId": "zqhidden"}}}}'));
 SELECT catalog_scan();
 ALTER TABLE shop.renamed RENAME TO zq_new_name;
+ALTER TABLE shop.zq_old_name RENAME TO successor;
 SELECT catalog_scan('here');
 SELECT catalog_update_settings('{"exclusions": {"here": "zq_excluded"}}');
 SELECT catalog_scan('here');
@@ -44,7 +46,7 @@ FROM unnest('{zq_old_type,zq_type}'::text[]) AS type, target;
 
 SELECT catalog_set_persona('most', '{partly}', '{*}', '{zq*}', '{curate,ingest,profile,query,execute}');
 SELECT catalog_set_persona('zq_persona', '{zq_insider}', '{*}', '{}', '{curate,ingest}');
-SELECT catalog_grant(ref, 'partly', 'manage') FROM catalog.datasets WHERE name IN ('shown', 'spare', 'copy', 'renamed');
+SELECT catalog_grant(ref, 'partly', 'manage') FROM catalog.datasets WHERE name IN ('shown', 'spare', 'copy', 'renamed', 'successor');
 SELECT catalog_grant(ref, 'zq_insider', 'curate') FROM target;
 SELECT catalog_set_space_owners('mcp:space:(trino,lake,hive.zqhidden)', '{zq_insider}');
 SET ROLE zq_insider;

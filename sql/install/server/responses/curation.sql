@@ -52,6 +52,16 @@ CREATE VIEW catalog_store.curation_responses AS SELECT * FROM json_each($json${
     "rpc_move": {
         "...": "WriteResult, DryRun", "from": "ref", "to": "ref", "datasets_moved": "integer",
         "unmatched": "ref[] -- What has no counterpart at the destination."},
+    "rpc_follow_renames": {
+        "...": "WriteResult, DryRun", "followed": "RenamedNames[]",
+        "skipped": "RenamedNames[] -- The renames whose new name is gone.",
+        "has_more": "boolean -- Whether there are more renames than one call follows."},
+    "RenamedNames": {"from_ref": "ref", "to_ref": "ref"},
+    "view_renames": "Rename",
+    "Rename": {
+        "--": "A dataset or column that was renamed at its source.", "@columns": "catalog.renames",
+        "name_reused": "-- Whether the old name is, or has been, in use again.",
+        "changeset_id": "| null -- The changeset in which it was followed."},
 
     "view_aspects": {"@columns": "catalog.aspects", "value": "AspectValue", "dormant": "-- Whether its column no longer exists."},
     "ChangedValue": {
