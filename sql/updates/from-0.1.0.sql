@@ -338,3 +338,14 @@ CREATE INDEX rename_to_ref ON catalog_store.rename (to_ref);
 CREATE INDEX rename_time ON catalog_store.rename (detected_at);
 CREATE INDEX rename_connection ON catalog_store.rename (connection_id, detected_at);
 CREATE INDEX rename_pending ON catalog_store.rename (connection_id, is_due, id) WHERE NOT followed AND NOT name_reused;
+CREATE TABLE catalog_store.recorded_rename (
+    dataset_id bigint,
+    noted_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    connection_id integer NOT NULL,
+    from_column text COLLATE "C",
+    to_ref text COLLATE "C",
+    to_column text COLLATE "C",
+    PRIMARY KEY (dataset_id, from_column)
+);
+CREATE INDEX recorded_rename_target ON catalog_store.recorded_rename (to_ref);
+CREATE INDEX recorded_rename_time ON catalog_store.recorded_rename (connection_id, noted_at);

@@ -66,7 +66,7 @@
 #define MAX_CAPTURE_BYTES (2 * MEBIBYTE) /* an insight or a memory */
 #define MAX_CURATION_NESTING 100		 /* levels in an aspect, an insight or a memory */
 #define MAX_CHANGES 100000				 /* in one call of catalog_apply */
-#define MAX_FOLLOWED_RENAMES 10000 /* in one call of catalog_follow_renames */
+#define MAX_FOLLOWED_RENAMES 10000		 /* in one call of catalog_follow_renames */
 #define MAX_LABEL_BYTES 500		/* a definition's name, a title, an owner, a property's key */
 #define MAX_LINK_BYTES 8000		/* a URL */
 #define MAX_RULE_BYTES 4000		/* a quality rule */

@@ -13,6 +13,7 @@
 #include "audit/audit.h"
 #include "base/limits.h"
 #include "calls/call.h"
+#include "calls/recorded_renames.h"
 #include "db/settings.h"
 #include "lineage/popularity.h"
 #include "lineage/script_edges.h"
@@ -159,6 +160,10 @@ call_write(CallRecord *call)
 	if (call->is_repeat)
 		return NULL;
 	audit_note_write();
+	if (call->status == CALL_SUCCEEDED && call->script != NULL)
+		recorded_renames_of_script(call->script, at, capability);
+	else if (call->status == CALL_SUCCEEDED)
+		recorded_renames_of_statement(statement, at, capability);
 	if (call->status == CALL_FAILED || !setting_audit_log_parameters)
 		return NULL;
 

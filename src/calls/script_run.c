@@ -11,11 +11,13 @@
 #include "postgres.h"
 
 #include "utils/snapmgr.h"
+#include "utils/timestamp.h"
 
 #include "audit/audit.h"
 #include "base/scratch.h"
 #include "calls/call.h"
 #include "calls/event.h"
+#include "calls/recorded_renames.h"
 #include "connections/access.h"
 #include "json/arguments.h"
 #include "lineage/script_edges.h"
@@ -136,6 +138,7 @@ add_edges(const ScriptPart *query, ScriptRecording *recording, const List *files
 	for (int i = 0; i < list_length(files); i++, scratch_reset(scratch))
 		script_add_edges(query, recording->writer, list_nth(files, i));
 	script_record(recording, query);
+	recorded_renames_of_script(query, GetCurrentTimestamp(), "ingest");
 	scratch_end(scratch);
 }
 

@@ -24,11 +24,17 @@
 #include "text/utf8.h"
 
 static const SourceOption common_options[] = {
-	{"governed", OPTION_BOOL},		   {"paused", OPTION_BOOL},
-	{"profile", OPTION_BOOL}, {"follow_renames", OPTION_BOOL},		   {"connect_timeout", OPTION_DURATION},
-	{"read_timeout", OPTION_DURATION}, {"ca_file", OPTION_FILE},
-	{"password_file", OPTION_FILE},	   {"namespaces", OPTION_TEXT},
-	{"same_as", OPTION_SAME_AS},	   {0},
+	{"governed", OPTION_BOOL},
+	{"paused", OPTION_BOOL},
+	{"profile", OPTION_BOOL},
+	{"follow_renames", OPTION_BOOL},
+	{"connect_timeout", OPTION_DURATION},
+	{"read_timeout", OPTION_DURATION},
+	{"ca_file", OPTION_FILE},
+	{"password_file", OPTION_FILE},
+	{"namespaces", OPTION_TEXT},
+	{"same_as", OPTION_SAME_AS},
+	{0},
 };
 
 List *

@@ -110,10 +110,10 @@ write_changeset(Following *following, List **changed)
 	int64 changeset;
 
 	*changed = move_aspects(edit, renames, following->on_conflict);
-	effects = sql_exec("SELECT catalog_store.follow_effects($1, $2, $3, $4, $5, $6)", ids,
-					   arg_refs(renames->from), arg_refs(renames->to),
-					   arg_refs(following->freed_from), arg_refs(following->freed_to),
-					   arg_bool(following->moves_grants));
+	effects =
+		sql_exec("SELECT catalog_store.follow_effects($1, $2, $3, $4, $5, $6)", ids,
+				 arg_refs(renames->from), arg_refs(renames->to), arg_refs(following->freed_from),
+				 arg_refs(following->freed_to), arg_bool(following->moves_grants));
 	edit_set_effects(edit, row_jsonb(sql_row(effects, 0), 0));
 	changeset = edit_write(edit, *changed);
 	sql_bulk("UPDATE catalog_store.rename SET changeset_id = $2 WHERE id = ANY ($1)", ids,
@@ -125,11 +125,12 @@ write_changeset(Following *following, List **changed)
 static void
 pass_over_skipped(const Following *following)
 {
-	sql_bulk("UPDATE catalog_store.rename SET is_due = false WHERE id = ANY (ARRAY("
-			 "  SELECT id FROM catalog_store.rename "
-			 "  WHERE id = ANY ($1) AND is_due AND catalog.caller_may('curate', catalog.subject_of(from_ref)) "
-			 "  FOR NO KEY UPDATE SKIP LOCKED))",
-			 ids_of_renames(following, false));
+	sql_bulk(
+		"UPDATE catalog_store.rename SET is_due = false WHERE id = ANY (ARRAY("
+		"  SELECT id FROM catalog_store.rename "
+		"  WHERE id = ANY ($1) AND is_due AND catalog.caller_may('curate', catalog.subject_of(from_ref)) "
+		"  FOR NO KEY UPDATE SKIP LOCKED))",
+		ids_of_renames(following, false));
 }
 
 static void
@@ -196,7 +197,8 @@ PG_FUNCTION_INFO_V1(catalog_follow_renames);
 Datum
 catalog_follow_renames(PG_FUNCTION_ARGS)
 {
-	static const char *const keys[] = {"from_ref", "to_ref", "on_conflict", "dry_run", "note", NULL};
+	static const char *const keys[] = {"from_ref", "to_ref", "on_conflict",
+									   "dry_run",  "note",	 NULL};
 	JsonbValue options[lengthof(keys)];
 	Caller caller = caller_load();
 	const Connection *connection =
@@ -208,12 +210,12 @@ catalog_follow_renames(PG_FUNCTION_ARGS)
 	following.on_conflict = move_on_conflict(&options[2]);
 	following.dry_run = input_flag(&options[3], "dry_run");
 	following.note = input_prose(&options[4], "note");
-	chosen = sql_row(sql_exec("SELECT ids[:$4], cardinality(ids) > $4 "
-							  "FROM catalog_store.choose_renames($1, $2, $3, $4 + 1) AS ids",
-							  arg_int4(connection->id), arg_text(optional_ref(&options[0], "from_ref")),
-							  arg_text(optional_ref(&options[1], "to_ref")),
-							  arg_int4(MAX_FOLLOWED_RENAMES)),
-					 0);
+	chosen = sql_row(
+		sql_exec("SELECT ids[:$4], cardinality(ids) > $4 "
+				 "FROM catalog_store.choose_renames($1, $2, $3, $4 + 1) AS ids",
+				 arg_int4(connection->id), arg_text(optional_ref(&options[0], "from_ref")),
+				 arg_text(optional_ref(&options[1], "to_ref")), arg_int4(MAX_FOLLOWED_RENAMES)),
+		0);
 	following.chosen = row_datum(chosen, 0);
 	following.has_more = row_bool(chosen, 1);
 	if (following.dry_run)

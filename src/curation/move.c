@@ -63,7 +63,8 @@ resolve_conflict(const MoveState *move, const AspectSlot *to, const char *key, J
 	return existing;
 }
 
-/* Put the value that was taken from a slot on the new name.  Lists and maps are merged item by item. */
+/* Put the value that was taken from a slot on the new name.  Lists and maps are merged item by
+ * item. */
 static void
 put_value(MoveState *move, const AspectSlot *from, Jsonb *value)
 {
@@ -247,7 +248,8 @@ move_other_data(const RenameMap *renames, bool moves_aspects)
 {
 	return row_jsonb(sql_row(sql_exec("SELECT catalog_store.move_effects($1, $2, $3)",
 									  arg_datum(TEXTARRAYOID, text_array_of_list(renames->from)),
-									  arg_datum(TEXTARRAYOID, text_array_of_list(renames->to)), arg_bool(moves_aspects)),
+									  arg_datum(TEXTARRAYOID, text_array_of_list(renames->to)),
+									  arg_bool(moves_aspects)),
 							 0),
 					 0);
 }
@@ -295,8 +297,8 @@ catalog_move(PG_FUNCTION_ARGS)
 	static const char *const keys[] = {"dry_run", "on_conflict", "note", NULL};
 	JsonbValue options[lengthof(keys)];
 	MoveCall move = {.from = ref_parse(required_text_argument(fcinfo, 0, "from_ref")),
-					  .to = ref_parse(required_text_argument(fcinfo, 1, "to_ref")),
-					  .note = &options[2]};
+					 .to = ref_parse(required_text_argument(fcinfo, 1, "to_ref")),
+					 .note = &options[2]};
 
 	object_read(&object_argument(fcinfo, 2, "options")->root, keys, options, "option");
 	move.dry_run = input_flag(&options[0], "dry_run");

@@ -40,7 +40,9 @@ struct ScanEvents
 	EntryKeys created;
 	EntryKeys returned;
 	EntryKeys changed;
-	EntryKeys renamed_to; /* the datasets that removed ones became; sorted after the removals */
+	EntryKeys renamed_to;			/* those that have the new name of a rename; sorted */
+	EntryKeys with_renamed_columns; /* sorted */
+	TimestampTz renamed_at;
 
 	/* These count the tables and the like for which one event about the connection stands. */
 	int64 found_first;
@@ -73,7 +75,8 @@ scan_events_begin(const Connection *connection, const char *author)
 						   .created = keys_begin(),
 						   .returned = keys_begin(),
 						   .changed = keys_begin(),
-						   .renamed_to = keys_begin()};
+						   .renamed_to = keys_begin(),
+						   .with_renamed_columns = keys_begin()};
 	events->is_first_scan =
 		events->is_scan && sql_exec("SELECT FROM catalog_store.last_scan "
 									"WHERE of_connection = $1 AND last_success_at IS NOT NULL",
@@ -128,6 +131,55 @@ scan_events_changed(ScanEvents *events, int64 id, DatasetClass class, const char
 	else if (removed_reason != NULL)
 		keys_add(&events->returned, id);
 	keys_add(&events->changed, id);
+}
+
+/*
+ * A column of a renamed dataset has its new name only in to_ref, which is withheld from a reader
+ * who may not see that dataset.
+ */
+static void
+append_rename(ScanEvents *events, SqlRow row)
+{
+	const char *from_ref = row_text(row, 0);
+	const char *column = row_text(row, 2);
+	bool is_column = *column != '\0';
+	JsonbBuilder detail = build_document();
+
+	build_string(&detail, "from_ref", from_ref);
+	build_column(&detail, "to_ref", row, 1);
+	build_column(&detail, "name_reused", row, 6);
+	if (is_column)
+	{
+		bool is_in_place = row_int8(row, 4) == row_int8(row, 5);
+
+		build_string(&detail, "column", column);
+		build_string(&detail, "to", is_in_place ? row_text(row, 3) : NULL);
+		if (is_in_place)
+			keys_add(&events->with_renamed_columns, row_int8(row, 4));
+	}
+	else
+		keys_add(&events->renamed_to, row_int8(row, 5));
+	append(events, is_column ? "column.renamed" : "dataset.renamed", from_ref,
+		   had_dependents(events, ref_without_column(from_ref), is_column ? column : NULL),
+		   build_finish(&detail));
+}
+
+void
+scan_events_renamed(ScanEvents *events, TimestampTz at)
+{
+	SqlCursor *renames = sql_cursor(
+		"SELECT from_ref, to_ref, from_column, to_column, from_id, to_id, name_reused "
+		"FROM catalog_store.rename WHERE connection_id = $1 AND detected_at = $2 ORDER BY id",
+		arg_int4(events->connection->id), arg_time(at));
+	MemoryContext scratch;
+	SqlRow row;
+
+	for (scratch = scratch_begin(); sql_cursor_next(renames, &row); scratch_reset(scratch))
+		append_rename(events, row);
+	scratch_end(scratch);
+	events->renamed_at = at;
+	keys_sort(&events->renamed_to);
+	keys_sort(&events->with_renamed_columns);
 }
 
 static bool
@@ -224,10 +276,38 @@ append_redefinition(const ScanEvents *events, const char *ref, const char *type,
 	append(events, "dataset.redefined", ref, false, build_finish(&detail));
 }
 
-static void
-append_version(const ScanEvents *events, const char *ref, const char *type, Jsonb *changes)
+/* The history has a renamed column as a removal and an addition.  Leave those out of the list. */
+static List *
+without_renamed_columns(const ScanEvents *events, int64 id, List *changes)
 {
-	List *list = history_change_list(changes);
+	List *kept = NIL;
+	SqlRow names;
+
+	if (!keys_have(&events->with_renamed_columns, id))
+		return changes;
+	names = sql_row(
+		sql_exec("SELECT array_agg(from_column), array_agg(to_column) FROM catalog_store.rename "
+				 "WHERE from_id = $1 AND to_id = $1 AND detected_at = $2",
+				 arg_int8(id), arg_time(events->renamed_at)),
+		0);
+	for (int i = 0; i < list_length(changes); i++)
+	{
+		HistoryChange *change = list_nth(changes, i);
+
+		if (!(is_type(change, "COLUMN_REMOVED") &&
+			  text_array_has(row_datum(names, 0), change->column)) &&
+			!(is_type(change, "COLUMN_ADDED") &&
+			  text_array_has(row_datum(names, 1), change->column)))
+			kept = lappend(kept, change);
+	}
+	return kept;
+}
+
+static void
+append_version(const ScanEvents *events, int64 id, const char *ref, const char *type,
+			   Jsonb *changes)
+{
+	List *list = without_renamed_columns(events, id, history_change_list(changes));
 
 	append_redefinition(events, ref, type, list);
 	for (int i = 0; i < list_length(list); i++)
@@ -263,23 +343,15 @@ found_text(const Lookup *datasets, int column)
 
 /* An excluded dataset still exists at its source, so nothing breaks. */
 static void
-append_removal(ScanEvents *events, Lookup *datasets, int64 id)
+append_removal(const ScanEvents *events, Lookup *datasets, int64 id)
 {
 	const char *ref = find_dataset(datasets, id);
 	const char *reason = found_text(datasets, STORED_REASON);
-	bool breaking = strcmp(reason, "excluded") != 0 && had_dependents(events, ref, NULL);
-	int64 new_id;
 
 	if (datasets->nulls[STORED_RENAMED_TO])
-	{
-		append(events, "dataset.removed", ref, breaking,
+		append(events, "dataset.removed", ref,
+			   strcmp(reason, "excluded") != 0 && had_dependents(events, ref, NULL),
 			   OBJECT_OF("type", found_text(datasets, STORED_TYPE), "reason", reason));
-		return;
-	}
-	new_id = DatumGetInt64(datasets->values[STORED_RENAMED_TO]);
-	keys_add(&events->renamed_to, new_id);
-	append(events, "dataset.renamed", ref, breaking,
-		   OBJECT_OF("from_ref", ref, "to_ref", find_dataset(datasets, new_id)));
 }
 
 static void
@@ -307,7 +379,6 @@ append_dataset_events(ScanEvents *events)
 	scratch = scratch_begin();
 	for (int64 i = 0; i < events->removed.count; i++, scratch_reset(scratch))
 		append_removal(events, &datasets, events->removed.items[i]);
-	keys_sort(&events->renamed_to);
 	for (int64 i = 0; i < events->created.count; i++, scratch_reset(scratch))
 		append_arrival(events, &datasets, events->created.items[i], "dataset.created");
 	for (int64 i = 0; i < events->returned.count; i++, scratch_reset(scratch))
@@ -319,7 +390,7 @@ append_dataset_events(ScanEvents *events)
 
 		if (!lookup_find(&versions, Int64GetDatum(id), datasets.values[STORED_VERSION]))
 			elog(ERROR, "the newest version of %s is missing", ref);
-		append_version(events, ref, found_text(&datasets, STORED_TYPE),
+		append_version(events, id, ref, found_text(&datasets, STORED_TYPE),
 					   DatumGetJsonbP(versions.values[0]));
 	}
 	scratch_end(scratch);

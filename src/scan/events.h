@@ -5,6 +5,8 @@
 #ifndef CATALOG_SCAN_EVENTS_H
 #define CATALOG_SCAN_EVENTS_H
 
+#include "datatype/timestamp.h"
+
 #include "sources/source.h"
 
 typedef struct ScanEvents ScanEvents;
@@ -20,7 +22,13 @@ extern void scan_events_removed(ScanEvents *events, int64 id, DatasetClass class
 extern void scan_events_changed(ScanEvents *events, int64 id, DatasetClass class,
 								const char *removed_reason);
 
-/* Call this when all datasets are written, and their renames are linked. */
+/*
+ * Append the events of the connection's renames that were stored with this time.  They replace the
+ * removal of each old name, and the creation of each new one.
+ */
+extern void scan_events_renamed(ScanEvents *events, TimestampTz at);
+
+/* Call this when all datasets and their renames are written. */
 extern void scan_events_end(ScanEvents *events);
 
 /* Report that a connection's scans began to fail, or work again.  Call it before that is stored. */

@@ -54,8 +54,9 @@ column_numbers_pack(const SourceColumn *columns, int count)
 	numbers = palloc(count * sizeof(Datum));
 	for (int i = 0; i < count; i++)
 		numbers[i] = Int16GetDatum(columns[i].number);
-	return arg_datum(INT2ARRAYOID, PointerGetDatum(construct_array(
-									   numbers, count, INT2OID, sizeof(int16), true, TYPALIGN_SHORT)));
+	return arg_datum(INT2ARRAYOID,
+					 PointerGetDatum(construct_array(numbers, count, INT2OID, sizeof(int16), true,
+													 TYPALIGN_SHORT)));
 }
 
 const SourceColumn *

@@ -27,6 +27,7 @@ extern const SourceColumn *columns_unpack(SqlRow row, int first, int *count);
  * and empty if they count from 1 without a gap.  "numbers_at" is its position in the row.
  */
 extern SqlArg column_numbers_pack(const SourceColumn *columns, int count);
-extern const SourceColumn *numbered_columns_unpack(SqlRow row, int first, int numbers_at, int *count);
+extern const SourceColumn *numbered_columns_unpack(SqlRow row, int first, int numbers_at,
+												   int *count);
 
 #endif

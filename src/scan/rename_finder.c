@@ -10,9 +10,15 @@
  * two names at different times, so each of them is noted in a spill file. If there are notes of
  * both kinds, they are sorted by identity and paired. A dataset that keeps its name and identity
  * costs nothing.
+ *
+ * For other sources, the renames come from recorded statements: see
+ * sql/install/scan/recorded_renames.sql.
  */
 #include "postgres.h"
 
+#include "utils/timestamp.h"
+
+#include "authz/caller.h"
 #include "base/scratch.h"
 #include "db/batch.h"
 #include "scan/packed.h"
@@ -21,10 +27,10 @@
 /* The notes of one identity sort in this order, so the likeliest old name comes first. */
 typedef enum NoteKind
 {
-	LEFT_REMOVED,	   /* it left a name that is now removed */
-	LEFT_REPLACED,	   /* it left a name that another dataset has taken */
-	LEFT_UNREAD,	   /* it may have left a name that the scan could not read */
-	LEFT_EARLIER,	   /* it left a name before this scan, and has not been seen since */
+	LEFT_REMOVED,  /* it left a name that is now removed */
+	LEFT_REPLACED, /* it left a name that another dataset has taken */
+	LEFT_UNREAD,   /* it may have left a name that the scan could not read */
+	LEFT_EARLIER,  /* it left a name before this scan, and has not been seen since */
 	CAME_TO_A_NAME
 } NoteKind;
 
@@ -40,15 +46,18 @@ typedef struct IdentityNote
 
 struct RenameFinder
 {
+	const ScanReport *report;
 	int32 connection_id;
 	TimestampTz at;
+	bool has_recorded;		   /* recorded renames are waiting for their new names */
+	ArrayBuildState *declared; /* if so, the ids that a registration has declared; else NULL */
 	MemoryContext context;
 	SpillFile *notes;
 	StringInfoData record; /* a buffer that is reused */
 	bool has_left;
 	bool has_come;
-	bool has_renames;		   /* it has found some */
-	bool had_renames;		   /* the connection had some before; valid if knows_earlier_renames */
+	bool has_renames; /* it has found some */
+	bool had_renames; /* the connection had some before; valid if knows_earlier_renames */
 	bool knows_earlier_renames;
 	RowBatch *renames;
 	RowBatch *reused;
@@ -86,12 +95,22 @@ static const char *const removed_sql[] = {
 /* clang-format on */
 
 RenameFinder *
-rename_finder_begin(const Connection *connection, TimestampTz at)
+rename_finder_begin(const ScanReport *report, bool is_scan, TimestampTz at)
 {
+	const Connection *connection = report->connection;
 	RenameFinder *finder = palloc0(sizeof(RenameFinder));
 	SqlArg fixed[] = {arg_int4(connection->id), arg_time(at), {0}};
 
+	finder->report = report;
 	finder->connection_id = connection->id;
+	finder->has_recorded =
+		!connection->source->reports_identities &&
+		sql_exec("SELECT FROM catalog_store.recorded_rename WHERE connection_id = $1 "
+				 "ORDER BY noted_at LIMIT 1",
+				 arg_int4(connection->id))
+				.count > 0;
+	if (finder->has_recorded && !is_scan)
+		finder->declared = initArrayResult(INT8OID, CurrentMemoryContext, false);
 	finder->at = at;
 	finder->context = CurrentMemoryContext;
 	initStringInfo(&finder->record);
@@ -105,11 +124,10 @@ static bool
 had_renames(RenameFinder *finder)
 {
 	if (!finder->knows_earlier_renames)
-		finder->had_renames =
-			sql_exec("SELECT FROM catalog_store.rename WHERE connection_id = $1 "
-					 "ORDER BY detected_at LIMIT 1",
-					 arg_int4(finder->connection_id))
-				.count > 0;
+		finder->had_renames = sql_exec("SELECT FROM catalog_store.rename WHERE connection_id = $1 "
+									   "ORDER BY detected_at LIMIT 1",
+									   arg_int4(finder->connection_id))
+								  .count > 0;
 	finder->knows_earlier_renames = true;
 	return finder->had_renames;
 }
@@ -239,10 +257,10 @@ add_column_renames(RenameFinder *finder, const IdentityNote *old, const Identity
 	{
 		const SourceColumn *column = &old->columns[i];
 
-		while (next < new->column_count && new->columns[next].number < column->number)
+		while (next < new->column_count &&new->columns[next].number < column->number)
 			next++;
-		if (column->number != 0 && next < new->column_count &&
-			new->columns[next].number == column->number &&
+		if (column->number != 0 &&
+			next < new->column_count &&new->columns[next].number == column->number &&
 			strcmp(new->columns[next].name, column->name) != 0)
 			add_rename(finder, old->dataset_id, column->name, new->dataset_id,
 					   new->columns[next].name,
@@ -251,9 +269,17 @@ add_column_renames(RenameFinder *finder, const IdentityNote *old, const Identity
 	}
 }
 
+static void
+add_declared(RenameFinder *finder, int64 id)
+{
+	if (finder->declared != NULL)
+		accumArrayResult(finder->declared, Int64GetDatum(id), false, INT8OID, finder->context);
+}
+
 void
 rename_finder_created(RenameFinder *finder, int64 id, const Declaration *declaration)
 {
+	add_declared(finder, id);
 	if (declaration->estimates != NULL)
 		add_note(finder, CAME_TO_A_NAME, id, declaration->estimates, NULL);
 }
@@ -262,6 +288,7 @@ void
 rename_finder_unchanged(RenameFinder *finder, const StoredDataset *stored,
 						const Declaration *declaration)
 {
+	add_declared(finder, stored->id);
 	if (declaration->estimates != NULL)
 		note_declared(finder, stored, declaration, NULL);
 }
@@ -282,8 +309,10 @@ without_numbers(const SourceColumn *columns, int count)
 
 void
 rename_finder_rewritten(RenameFinder *finder, const StoredDataset *stored,
-						const Declaration *declaration, SourceDataset *old, const SourceDataset *new)
+						const Declaration *declaration, SourceDataset *old,
+						const SourceDataset *new)
 {
+	add_declared(finder, stored->id);
 	if (had_renames(finder))
 		batch_add(finder->reused, arg_int8(stored->id),
 				  columns_pack(new->columns, new->column_count).names);
@@ -292,15 +321,15 @@ rename_finder_rewritten(RenameFinder *finder, const StoredDataset *stored,
 
 	note_declared(finder, stored, declaration, old);
 	if (keeps_identity(stored, declaration))
-		add_column_renames(
-			finder,
-			&(IdentityNote){
-				.dataset_id = stored->id, .column_count = old->column_count, .columns = old->columns},
-			&(IdentityNote){.dataset_id = stored->id,
-							.identity = *declaration->estimates,
-							.column_count = new->column_count,
-							.columns = new->columns},
-			false);
+		add_column_renames(finder,
+						   &(IdentityNote){.dataset_id = stored->id,
+										   .column_count = old->column_count,
+										   .columns = old->columns},
+						   &(IdentityNote){.dataset_id = stored->id,
+										   .identity = *declaration->estimates,
+										   .column_count = new->column_count,
+										   .columns = new->columns},
+						   false);
 
 	/* The old columns stay in the row, but another table may have taken the name. */
 	if (new->unknown & UNKNOWN_COLUMNS)
@@ -386,13 +415,54 @@ pair_all_notes(RenameFinder *finder)
 
 /* Do all that follows from the renames that were stored with this time. */
 static void
-renames_announce(int32 connection_id, TimestampTz at)
+renames_announce(int32 connection_id, TimestampTz at, ScanEvents *events)
 {
 	sql_exec("SELECT catalog_store.link_old_names($1, $2)", arg_int4(connection_id), arg_time(at));
+	scan_events_renamed(events, at);
+}
+
+/* "datasets" is a bigint[], and null for all.  Returns whether any rename was stored. */
+static bool
+list_recorded(int32 connection_id, TimestampTz at, TimestampTz write_began, SqlArg datasets)
+{
+	return row_bool(
+		sql_row(sql_exec("SELECT catalog_store.list_recorded_renames($1, $2, $3, $4)",
+						 arg_int4(connection_id), arg_time(at), arg_time(write_began), datasets),
+				0),
+		0);
+}
+
+/* If a complete scan has not found a new name, the table has been dropped or renamed again. */
+static void
+settle_recorded(RenameFinder *finder)
+{
+	const ScanReport *report = finder->report;
+	bool is_scan = finder->declared == NULL;
+
+	finder->has_renames |= list_recorded(
+		finder->connection_id, finder->at, report->began_at,
+		is_scan ? arg_null(INT8ARRAYOID)
+				: arg_datum(INT8ARRAYOID, makeArrayResult(finder->declared, CurrentMemoryContext)));
+	sql_exec("SELECT catalog_store.forget_recorded_renames($1, $2)",
+			 arg_int4(finder->connection_id),
+			 arg_time(is_scan && report->unread_count == 0 ? report->began_at : DT_NOBEGIN));
 }
 
 void
-rename_finder_end(RenameFinder *finder)
+renames_list_late(const Connection *connection, Datum datasets)
+{
+	TimestampTz at = GetCurrentTimestamp();
+	ScanEvents *events;
+
+	if (!list_recorded(connection->id, at, DT_NOBEGIN, arg_datum(INT8ARRAYOID, datasets)))
+		return;
+	events = scan_events_begin(connection, caller_name());
+	renames_announce(connection->id, at, events);
+	scan_events_end(events);
+}
+
+void
+rename_finder_end(RenameFinder *finder, ScanEvents *events)
 {
 	batch_flush(finder->reused);
 	batch_flush(finder->removed);
@@ -401,6 +471,8 @@ rename_finder_end(RenameFinder *finder)
 	if (finder->notes != NULL)
 		spill_end(finder->notes);
 	batch_flush(finder->renames);
+	if (finder->has_recorded)
+		settle_recorded(finder);
 	if (finder->has_renames)
-		renames_announce(finder->connection_id, finder->at);
+		renames_announce(finder->connection_id, finder->at, events);
 }

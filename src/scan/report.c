@@ -4,6 +4,8 @@
  */
 #include "postgres.h"
 
+#include "utils/timestamp.h"
+
 #include "base/limits.h"
 #include "connections/store.h"
 #include "json/jsonb_build.h"
@@ -18,6 +20,7 @@ scan_report_begin(const Connection *connection)
 	ScanReport *report = palloc0(sizeof(ScanReport));
 
 	report->connection = connection;
+	report->began_at = GetCurrentTimestamp();
 	report->context = CurrentMemoryContext;
 	return report;
 }

@@ -5,12 +5,15 @@
 #ifndef CATALOG_REPORT_H
 #define CATALOG_REPORT_H
 
+#include "datatype/timestamp.h"
+
 #include "sources/source.h"
 
 typedef struct ScanReport
 {
 	const Connection *connection;
 	MemoryContext context;
+	TimestampTz began_at;
 	bool has_changes; /* a dataset of any class is new, different or newly removed */
 
 	/* In a scan, the next three count only the datasets of CLASS_DATA. */

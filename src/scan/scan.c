@@ -296,7 +296,8 @@ follow_renames(void *argument)
 bool
 scan_follows_renames(const ScanRun *scan)
 {
-	return scan->outcome.error == NULL && object_has(&scan->connection->options->root, "follow_renames");
+	return scan->outcome.error == NULL &&
+		   object_has(&scan->connection->options->root, "follow_renames");
 }
 
 /* The scan has succeeded whatever happens here, and the renames stay listed. */

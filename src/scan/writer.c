@@ -55,7 +55,7 @@ struct DatasetWriter
 	arg_text((dataset).type), arg_text((dataset).error), arg_text((dataset).comment),              \
 		arg_text((dataset).definition), arg_jsonb(structure), (packed).names, (packed).types,      \
 		(packed).nullable, (packed).comments, arg_text((dataset).privileges),                      \
-		arg_text(class_name((dataset).class)), arg_text((dataset).url), \
+		arg_text(class_name((dataset).class)), arg_text((dataset).url),                            \
 		column_numbers_pack((dataset).columns, (dataset).column_count)
 #define CONTENT_FIELDS                                                                             \
 	"type text, error text, comment text, definition text, structure jsonb, column_names text[], " \
@@ -127,7 +127,10 @@ stored_dataset_of_row(SqlRow row)
 							.class = class_named(row_text(row, 9)),
 							.type = row_text(row, 8),
 							.has_estimates = !row_is_null(row, 5),
-							.estimates = {.source_id = row_int8(row, 5), .source_birth = row_int8(row, 10), .row_count = row_int8(row, 6), .size_bytes = row_int8(row, 7)}};
+							.estimates = {.source_id = row_int8(row, 5),
+										  .source_birth = row_int8(row, 10),
+										  .row_count = row_int8(row, 6),
+										  .size_bytes = row_int8(row, 7)}};
 
 	stored.path.parts = text_array_elements(row_datum(row, 1), &stored.path.length);
 	return stored;
@@ -204,7 +207,7 @@ writer_begin(ScanReport *report, const char *author)
 	writer->counts = space_counter_begin(report->connection->id, writer->at);
 	writer->key_targets = key_targets_begin();
 	writer->events = scan_events_begin(report->connection, author);
-	writer->renames = rename_finder_begin(report->connection, writer->at);
+	writer->renames = rename_finder_begin(report, writer->is_scan, writer->at);
 	writer->changed = keys_begin();
 	writer->creations = loader_begin("dataset", created_columns);
 	writer->updates = batch_create(update_sql, fixed);
@@ -395,7 +398,8 @@ writer_redeclare(DatasetWriter *writer, const StoredDataset *stored, const Decla
 		class = rewrite(writer, stored, declaration);
 	else
 		rename_finder_unchanged(writer->renames, stored, declaration);
-	if (estimates != NULL && (!stored->has_estimates || !same_estimates(estimates, &stored->estimates)))
+	if (estimates != NULL &&
+		(!stored->has_estimates || !same_estimates(estimates, &stored->estimates)))
 		write_estimates(writer, stored->id, estimates);
 	report_write(writer, class, &writer->report->written);
 }

@@ -13,7 +13,7 @@
 /* Add conditions on "d" to this query, and pass its rows to stored_dataset_of_row(). */
 #define SELECT_STORED_DATASET                                                                      \
 	"SELECT d.id, d.path, d.hash, d.removed_reason, d.scanned, e.source_id, "                      \
-	"  coalesce(e.row_count, -1), coalesce(e.size_bytes, -1), d.type, d.class, e.source_birth "                    \
+	"  coalesce(e.row_count, -1), coalesce(e.size_bytes, -1), d.type, d.class, e.source_birth "    \
 	"FROM catalog_store.dataset d "                                                                \
 	"LEFT JOIN catalog_store.dataset_estimate e ON e.dataset_id = d.id "
 

@@ -130,6 +130,7 @@ struct Source
 	bool folds_case;				  /* its names are all lower case, and look-ups ignore case */
 	bool has_one_catalog;			  /* a connection sees one database, as in PostgreSQL */
 	bool reports_dependencies;		  /* list() calls sink_dependency() */
+	bool reports_identities;		  /* list() gives each table an id that survives a rename */
 	const Dialect *dialect;			  /* NULL if it has no SQL; see connection_dialect */
 	NamespaceScheme namespace_scheme; /* set only if its namespaces have several spellings */
 

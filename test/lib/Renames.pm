@@ -8,7 +8,9 @@ use warnings;
 
 use Exporter qw(import);
 
-our @EXPORT_OK = qw(describe descriptions ref_of renames short);
+our @EXPORT_OK = qw(describe descriptions new_events ref_of renames short);
+
+my $cursor = 0;
 
 sub ref_of {
     my ($name) = @_;
@@ -29,6 +31,14 @@ sub renames {
         SELECT concat_ws(' ', from_ref || '>' || to_ref, CASE WHEN name_reused THEN 'reused' END, CASE WHEN followed THEN 'followed' END)
         FROM catalog.renames
         SQL
+}
+
+# Returns the events about datasets and columns since the last call, with the new name of each rename.
+sub new_events {
+    my ($node) = @_;
+    my $events = $node->json(q{SELECT json_agg(e) FROM catalog_events_since($1, 1000, '{"types": ["dataset", "column"]}') e}, $cursor) // [];
+    $cursor = $_->{cursor} for @$events;
+    return short(join ', ', sort map { join ' ', $_->{type}, $_->{ref} // (), $_->{detail}{to_ref} // (), $_->{breaking} ? 'breaking' : () } @$events);
 }
 
 # Gives each name the description "was NAME".

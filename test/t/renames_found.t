@@ -5,7 +5,7 @@ use warnings;
 
 use CatalogTest;
 use PostgreSQL::Test::Utils qw(system_or_bail);
-use Renames qw(ref_of renames short);
+use Renames qw(new_events ref_of renames short);
 use Test::More;
 
 my $node   = CatalogTest->launch('catalog');
@@ -50,6 +50,17 @@ subtest 'a table, a view and a column' => sub {
     my $before = $node->query($written);
     $node->scan('c');
     is($node->query($written), $before, 'a rescan writes nothing');
+};
+
+subtest 'the events of a rename' => sub {
+    start('CREATE TABLE a (x int); CREATE TABLE t (p int, q int, r int); CREATE VIEW v AS SELECT p FROM t, a; CREATE TABLE m ()');
+    my $events = sub { new_events($node); change(@_); return new_events($node) =~ s/dataset.redefined v, //r };
+    is($events->('ALTER TABLE a RENAME TO b; ALTER TABLE b RENAME x TO y'), 'column.renamed a.x b.y, dataset.renamed a b breaking',
+        'replace the removal and the creation of a table');
+    is($events->('ALTER TABLE t RENAME p TO p2; ALTER TABLE t RENAME q TO q2; ALTER TABLE t DROP r, ADD z int; ALTER VIEW v RENAME TO w'),
+        'column.added t.z, column.removed t.r, column.renamed t.p t.p2 breaking, column.renamed t.q t.q2, dataset.renamed v w',
+        'and of a column, but of no other');
+    is($events->('ALTER TABLE m RENAME TO m_old; CREATE TABLE m ()'), 'dataset.renamed m m_old', 'also if the old name is in use again');
 };
 
 subtest 'a schema' => sub {

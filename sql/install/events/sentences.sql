@@ -32,7 +32,8 @@ BEGIN
         WHEN 'dataset.redefined' THEN concat(name, ' was redefined', ', and is now of the type ' || nullif(detail ->> 'type', detail ->> 'previous_type'))
         WHEN 'column.added' THEN format('The column %s was added', name)
         WHEN 'column.removed' THEN format('The column %s was removed', name)
-        WHEN 'column.renamed' THEN format('The column %s was renamed to %s', name, detail ->> 'to')
+        WHEN 'column.renamed' THEN format('The column %s was renamed to %s', name,
+            coalesce(detail ->> 'to', catalog_store.event_name((detail ->> 'to_ref')::@extschema@.mcp_ref)))
         WHEN 'column.changed' THEN format('The column %s %s', name, concat_ws(' and ',
             CASE WHEN detail ? 'type' THEN format('changed from %s to %s', detail ->> 'previous_type', detail ->> 'type') END,
             CASE detail ->> 'nullable' WHEN 'true' THEN 'may now be null' WHEN 'false' THEN 'may no longer be null' END))

@@ -24,6 +24,7 @@ BEGIN
     DELETE FROM catalog_store.dataset_estimate WHERE dataset_id = ANY (datasets);
     DELETE FROM catalog_store.dataset_detail WHERE dataset_id = ANY (datasets);
     DELETE FROM catalog_store.key_target WHERE dataset_id = ANY (datasets);
+    DELETE FROM catalog_store.recorded_rename WHERE connection_id = purged_id;
     DELETE FROM catalog_store.rename WHERE connection_id = purged_id;
     DELETE FROM catalog_store.dependency WHERE connection_id = purged_id;
     DELETE FROM catalog_store.dependency_reading WHERE connection_id = purged_id;

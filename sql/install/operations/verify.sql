@@ -21,6 +21,7 @@ SELECT 'row of a missing dataset', format('%s of dataset %s', kind, dataset_id)
 FROM (SELECT 'estimate', dataset_id FROM catalog_store.dataset_estimate
       UNION ALL SELECT 'detail', dataset_id FROM catalog_store.dataset_detail
       UNION ALL SELECT 'version', dataset_id FROM catalog_store.dataset_version
+      UNION ALL SELECT 'recorded rename', dataset_id FROM catalog_store.recorded_rename
       UNION ALL SELECT 'rename', unnest(ARRAY[from_id, to_id]) FROM catalog_store.rename
       UNION ALL SELECT 'rename', renamed_to FROM catalog_store.dataset WHERE renamed_to IS NOT NULL)
      AS r (kind, dataset_id)

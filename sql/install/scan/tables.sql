@@ -120,6 +120,20 @@ CREATE INDEX rename_connection ON catalog_store.rename (connection_id, detected_
 CREATE INDEX rename_pending ON catalog_store.rename (connection_id, is_due, id) WHERE NOT followed AND NOT name_reused;
 COMMENT ON TABLE catalog_store.rename IS 'the datasets and columns that were renamed at their source';
 
+CREATE TABLE catalog_store.recorded_rename (
+    dataset_id bigint,
+    noted_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    connection_id integer NOT NULL,
+    from_column text COLLATE "C",         -- '' if the row is about the dataset itself
+    to_ref text COLLATE "C",              -- the dataset's new reference; NULL for a column
+    to_column text COLLATE "C",           -- the column's new name; NULL for a dataset
+    PRIMARY KEY (dataset_id, from_column)
+);
+CREATE INDEX recorded_rename_target ON catalog_store.recorded_rename (to_ref);
+CREATE INDEX recorded_rename_time ON catalog_store.recorded_rename (connection_id, noted_at);
+COMMENT ON TABLE catalog_store.recorded_rename IS
+    'not dumped: the renames in recorded statements whose new names are not cataloged yet; see scan/recorded_renames.sql';
+
 CREATE TABLE catalog_store.key_target (
     dataset_id bigint,                    -- the dataset that has a foreign key
     target text COLLATE "C",              -- the reference of the one that the key points at, which need not be cataloged

@@ -165,6 +165,7 @@ const Source postgres_source = {
 	.kind = "postgres",
 	.has_one_catalog = true,
 	.reports_dependencies = true,
+	.reports_identities = true,
 	.dialect = &postgres_dialect,
 	.namespace_scheme = {"postgres", "postgresql", "5432"},
 	.sql_defaults = postgres_sql_defaults,

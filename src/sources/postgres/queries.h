@@ -24,7 +24,7 @@ enum
 	RELATION_KEYS,		   /* a list of arrays with the elements KEY_* */
 	RELATION_PARTITIONING, /* [strategy, columns, has an expression] or null */
 	RELATION_ACL,
-	RELATION_CREATED_BY, /* the id of the transaction that created it */
+	RELATION_CREATED_BY,  /* the id of the transaction that created it */
 	RELATION_IS_UNALTERED /* no later transaction has changed its row of pg_class */
 };
 
@@ -35,8 +35,8 @@ enum
 	COLUMNS_NAMES,
 	COLUMNS_TYPES,
 	COLUMNS_NULLABLE,
-	COLUMNS_ACLS,	   /* [[name, ACL], ...] */
-	COLUMNS_USER_TYPES, /* [[type, a domain's base type, an enum's labels], ...], with repeats */
+	COLUMNS_ACLS,		  /* [[name, ACL], ...] */
+	COLUMNS_USER_TYPES,	  /* [[type, a domain's base type, an enum's labels], ...], with repeats */
 	COLUMNS_ARE_UNALTERED /* as RELATION_IS_UNALTERED, for all their rows of pg_attribute */
 };
 

@@ -19,7 +19,7 @@ CREATE VIEW catalog_store.event_responses AS SELECT * FROM json_each($json${
         "--": "Its keys depend on the type of event. A reference that is hidden from the caller is null.",
         "connection?": "string", "first_scan?": "true", "datasets?": "integer", "reason?": "string",
         "type?": "string | null", "previous_type?": "string | null", "definition_changed?": "boolean",
-        "from_ref?": "ref | null", "to_ref?": "ref | null",
+        "from_ref?": "ref | null", "to_ref?": "ref | null", "name_reused?": "boolean", "to?": "string | null",
         "column?": "string", "to?": "string", "nullable?": "boolean", "previous_nullable?": "boolean",
         "key?": "'primary' | 'unique' | 'foreign'", "change?": "'added' | 'removed'", "columns?": "string[]", "references?": "ref | null",
         "changeset_id?": "integer", "action?": "string", "aspects?": "string[]", "id?": "string", "title?": "string",
