@@ -56,6 +56,7 @@ test("empty views say so", async ({ page, visit }) => {
   const bare = registerTable(["empty", "bare"], []);
   const empty = [
     ["stranger", "/", "There is nothing to show yet"],
+    ["stranger", "/changes", "No changes to show"],
     ["stranger", "/glossary", "No terms yet"],
     ["stranger", "/products", "No data products yet"],
     ["stranger", "/pages", "No pages yet"],

@@ -39,6 +39,7 @@ const list: [name: string, role: Role, path: string, reads: string, shows: strin
   ],
   ["space", "analyst", urlOf("mcp:space:(postgres,shop,shop.sales)"), "browse", "page_views"],
   ["schema document", "keeper", urlOf("mcp:schema_document:(api,shipping,openapi.yaml)"), "fetch", "listShipments"],
+  ["changes", "keeper", "/changes?connection=shop&type=dataset,column,key", "events_before", "The first scan of"],
   ["glossary", "steward", "/glossary", "definitions", "Net Revenue"],
   ["term", "steward", urlOf("mcp:glossary_term:net-revenue"), "fetch", "Turnover"],
   ["domains", "analyst", "/domains", "definitions", "Logistics"],

@@ -111,7 +111,7 @@ subtest 'what narrows a type' => sub {
 };
 
 subtest 'scans' => sub {
-    $node->add('far', 'postgres', { host => $node->host, port => 0 + $node->port, user => 'postgres', database => 'later' });
+    $node->add('far', 'postgres', { conninfo => $node->connstr('later') . ' user=postgres' });
     $node->scan('far') for 1, 2;
     is_deeply(news(), ['scan.failed far'], 'only the first of several failures is an event');
     like(last_detail('scan.failed')->{error}, qr/"later" does not exist/, 'with its error');
@@ -155,7 +155,8 @@ subtest 'who sees what' => sub {
     $node->query(q{SELECT catalog_set_persona('staff', '{reader,manager}', '{here,far}', '{}', '{curate}')});
     $node->query(q{SELECT catalog_grant($1, 'reader', 'discover'), catalog_grant($1, 'manager', 'manage')}, table($_)) for qw(lines alone);
     is($node->query(q{SET ROLE outsider; SELECT count(*) FROM catalog.events}), 0, 'a role without a persona sees nothing');
-    is($node->query(q{SET ROLE reader; SELECT string_agg(DISTINCT coalesce(mcp_ref_name(subject), type || ' ' || connection), ', ') FROM catalog.events}),
+    is($node->query(q{SET ROLE reader; SELECT string_agg(DISTINCT coalesce(mcp_ref_name(subject), type || ' ' || connection), ', ')
+                      FROM catalog.events WHERE connection IS NOT NULL}),
         'dataset.created far, lines', 'a reader sees its datasets and the first scan of an open connection, but no failed scan');
 
     after_scan('ALTER TABLE lines ADD FOREIGN KEY (n) REFERENCES secret');
@@ -180,7 +181,7 @@ subtest 'who sees what' => sub {
 
 subtest 'over HTTP and MCP' => sub {
     my $token = $node->user('keeper', capabilities => ['admin']);
-    my $all   = $node->rpc($token, 'events_since', {});
+    my $all   = $node->rpc($token, 'events_since');
     is(scalar @$all, $node->query('SELECT count(*) FROM catalog_store.event'), 'an administrator reads all events');
     my $tool = sub { return $node->tool($token, 'changes', { reference => 'here.postgres.s.orders', breaking => \1, limit => 2, @_ })->{structuredContent} };
     my $page = $tool->();

@@ -24,7 +24,7 @@ my %tokens = (
     reader => $node->user('reader', allow => ['lake']),
     map { $_ => $node->user($_, allow => ['lake'], capabilities => [$_]) } qw(curate query execute));
 my $orders  = 'mcp:dataset:(trino,lake,hive.s.orders)';
-my $READING = 'search fetch browse lineage impact check_migration';
+my $READING = 'search fetch browse lineage impact changes check_migration';
 my $client;
 
 sub ask {

@@ -15,6 +15,7 @@ const RECORDS = [
   { kind: "memories", label: "Memories", hint: "The private notes that people and their assistants save." },
   { kind: "access_requests", label: "Decided access requests", hint: "The access that was granted stays." },
   { kind: "tokens", label: "Revoked and expired tokens", hint: "From when they stopped working." },
+  { kind: "events", label: "Changes", hint: "What the Changes page lists. Edits and schema histories stay." },
   { kind: "imports", label: "Imports that changed nothing", hint: "Dry runs included." },
 ] as const;
 

@@ -234,6 +234,22 @@ export interface Functions {
     /** Null for a null reference. */
     result: EnrichedTables | null;
   };
+  events_before: {
+    args: {
+      cursor?: number;
+      filters?: unknown;
+      max_rows?: number;
+    };
+    result: CatalogEvent[];
+  };
+  events_since: {
+    args: {
+      cursor?: number;
+      filters?: unknown;
+      max_rows?: number;
+    };
+    result: CatalogEvent[];
+  };
   execute: {
     args: {
       sql: string;
@@ -834,6 +850,7 @@ export interface Views {
   datasets: DatasetRow;
   definitions: DefinitionRow;
   documents: DocumentRow;
+  events: CatalogEvent;
   grants: GrantRow;
   imports: ImportRun;
   insights: InsightRow;
@@ -1123,6 +1140,24 @@ export interface Caller {
 }
 
 export type Capability = "admin" | "curate" | "ingest" | "profile" | "query" | "execute";
+
+export interface CatalogEvent {
+  at: string;
+  /** Null if it is about a whole connection. */
+  ref: string | null;
+  /** Such as column.removed. */
+  type: string;
+  /** A role, or 'scan'. */
+  actor: string;
+  /** Its place in the order of commits. Pass the last one to go on. */
+  cursor: number;
+  detail: EventDetail;
+  /** The entity, or the dataset of a column. */
+  subject: string | null;
+  /** Whether it removes, renames or narrows something that had dependents. */
+  breaking: boolean;
+  connection: string | null;
+}
 
 export interface ChangeRow {
   ref: string;
@@ -1628,6 +1663,46 @@ export interface EnrichmentFailure {
 /** The key entity says which. */
 export type Entity =
   Dataset | Column | Space | SchemaDocument | Definition | Page | Insight | Memory | Call | FileOrScript;
+
+/** Its keys depend on the type of event. A reference that is hidden from the caller is null. */
+export interface EventDetail {
+  id?: string;
+  to?: string;
+  key?: "primary" | "unique" | "foreign";
+  run?: number;
+  rule?: string;
+  type?: string | null;
+  error?: string;
+  level?: string;
+  title?: string;
+  action?: string;
+  change?: "added" | "removed";
+  column?: string;
+  reason?: string;
+  run_id?: string | null;
+  status?: string;
+  to_ref?: string | null;
+  aspects?: string[];
+  columns?: string[];
+  category?: string | null;
+  datasets?: number;
+  failures?: number;
+  from_ref?: string | null;
+  nullable?: boolean;
+  severity?: string | null;
+  requester?: string;
+  connection?: string;
+  first_scan?: true;
+  insight_id?: number;
+  references?: string | null;
+  request_id?: number;
+  total_rows?: number | null;
+  changeset_id?: number;
+  failing_rows?: number | null;
+  previous_type?: string | null;
+  previous_nullable?: boolean;
+  definition_changed?: boolean;
+}
 
 export interface FacetCount {
   count: number;
@@ -2437,6 +2512,9 @@ export type SchemaChangeType =
   | "DATASET_REMOVED"
   | "DATASET_RETURNED"
   | "DATASET_TYPE_CHANGED"
+  | "DATASET_REDEFINED"
+  | "KEY_ADDED"
+  | "KEY_REMOVED"
   | "COLUMN_ADDED"
   | "COLUMN_REMOVED"
   | "COLUMN_TYPE_CHANGED"

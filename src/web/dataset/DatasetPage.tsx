@@ -12,6 +12,7 @@ import { Incidents, OpenIncidents } from "../curation/Incidents";
 import { Queries } from "../curation/Queries";
 import { Members } from "../definitions/Members";
 import { openInsightForm } from "../knowledge/InsightForm";
+import { ChangesLink } from "../events/ChangesLink";
 import { bytes, percent, plural, humanize } from "../lib/format";
 import { LazyLineage } from "../lineage/LazyLineage";
 import { Badge, StatusBadge } from "../ui/Badge";
@@ -102,6 +103,7 @@ export function DatasetPage({
         </Button>
       )}
       {!dataset.removed && <RequestAccess target={ref} />}
+      <ChangesLink under={ref} />
       <CopyButton text={ref} label="Copy reference" />
     </>
   );

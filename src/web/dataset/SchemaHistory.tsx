@@ -1,4 +1,4 @@
-// The Schema history tab: how a dataset's columns have changed from version to version.
+// The Schema history tab: how a dataset's columns, keys and definition have changed from version to version.
 
 import { useRpc } from "../api/load";
 import { humanize } from "../lib/format";
@@ -8,7 +8,8 @@ import { ExpandableList } from "../ui/ExpandableList";
 import { Table } from "../ui/Table";
 import { Time } from "../ui/Time";
 
-const toneOf = (change: string) => (change.endsWith("REMOVED") ? "bad" : change.endsWith("CHANGED") ? "warn" : "good");
+const toneOf = (change: string) =>
+  change.endsWith("REMOVED") ? "bad" : /CHANGED|REDEFINED/.test(change) ? "warn" : "good";
 
 export function SchemaHistory({ of }: { of: string }) {
   return (
@@ -16,7 +17,7 @@ export function SchemaHistory({ of }: { of: string }) {
       {(rows) => (
         <ExpandableList items={rows} initialCount={100}>
           {(shown) => (
-            <Table label="Schema history" headings={["Version", "Change", "Column", "Type", "Noticed", "By"]}>
+            <Table label="Schema history" headings={["Version", "Change", "Column", "Type or key", "Noticed", "By"]}>
               {shown.map((row, index) => (
                 <tr key={index}>
                   <td>{row.version}</td>

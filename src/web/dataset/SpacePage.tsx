@@ -5,6 +5,7 @@ import { RequestAccess } from "../access/RequestAccess";
 import type { BrowseRow, Space } from "../api/generated";
 import { useRpc } from "../api/load";
 import { isSpace } from "../api/predicates";
+import { ChangesLink } from "../events/ChangesLink";
 import { count, hasText, humanize, plural } from "../lib/format";
 import { pathText, refHref } from "../lib/ref";
 import { AsyncContent } from "../ui/AsyncContent";
@@ -98,6 +99,7 @@ export function SpacePage({ space }: { space: Space }) {
         actions={
           <>
             <RequestAccess target={space.ref} />
+            <ChangesLink under={space.ref} />
             <CopyButton text={space.ref} label="Copy reference" />
           </>
         }

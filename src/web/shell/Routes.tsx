@@ -12,6 +12,7 @@ import { NotFound } from "./NotFound";
 const EntityPage = lazy(async () => (await import("./EntityPage")).EntityPage);
 const DefinitionList = lazy(async () => (await import("../definitions/DefinitionList")).DefinitionList);
 const PageList = lazy(async () => (await import("../knowledge/PageList")).PageList);
+const ChangesPage = lazy(async () => (await import("../events/ChangesPage")).ChangesPage);
 const ReviewPage = lazy(async () => (await import("../knowledge/ReviewPage")).ReviewPage);
 const AdminPage = lazy(async () => (await import("../admin/AdminPage")).AdminPage);
 
@@ -38,6 +39,8 @@ export function Routes() {
       return <DefinitionList key="tag" kind="tag" />;
     case "pages":
       return <PageList />;
+    case "changes":
+      return <ChangesPage />;
     case "review":
       return <ReviewPage />;
     case "admin":

@@ -1,4 +1,4 @@
-import { BookOpen, FileText, Inbox, LogOut, Package, Search, Settings, Shapes, Tag } from "lucide-preact";
+import { Activity, BookOpen, FileText, Inbox, LogOut, Package, Search, Settings, Shapes, Tag } from "lucide-preact";
 import { useCaller } from "../api/caller";
 import { signOut } from "../api/session";
 import { parseRef } from "../lib/ref";
@@ -10,6 +10,7 @@ import { Brand } from "./Brand";
 /** The main navigation. A link is also marked as current on the page of an entity of one of its "entityTypes". */
 const navLinks = [
   { path: "/", label: "Search", icon: Search, entityTypes: [] },
+  { path: "/changes", label: "Changes", icon: Activity, entityTypes: [] },
   { path: "/glossary", label: "Glossary", icon: BookOpen, entityTypes: ["glossary_term", "glossary_node"] },
   { path: "/domains", label: "Domains", icon: Shapes, entityTypes: ["domain"] },
   { path: "/products", label: "Data products", icon: Package, entityTypes: ["data_product"] },
