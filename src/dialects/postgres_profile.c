@@ -225,6 +225,8 @@ value_expression(const ProfiledColumn *column)
 		case KIND_DECIMAL:
 			return psprintf("%s%s::numeric", column->sql, by_text ? "::text" : "");
 		case KIND_DATE:
+			/* A date may lie beyond the last timestamp, so dates have a query of their own. */
+			return psprintf("%s::date", column->sql);
 		case KIND_TIMESTAMP:
 		case KIND_INSTANT:
 			return psprintf("%s::timestamp", column->sql);
@@ -272,14 +274,14 @@ add_number_figures(QueryParts *parts, const char *totals, const char *ctes)
 
 /*
  * Add the figures of dates and times.  Our session at the source has the DateStyle ISO, whose
- * output becomes ISO 8601 when its first space is replaced by T.
+ * output becomes ISO 8601 when the space before the time is replaced by T.
  */
 static void
 add_time_figures(QueryParts *parts)
 {
 	parts->totals = RANGE_TOTALS("isfinite(v)") ", sum(n) FILTER (WHERE isfinite(v)) AS finite";
-	parts->figures[FIGURE_MIN] = "regexp_replace(lo::text, ' ', 'T')";
-	parts->figures[FIGURE_MAX] = "regexp_replace(hi::text, ' ', 'T')";
+	parts->figures[FIGURE_MIN] = "regexp_replace(lo::text, ' (?=[0-9])', 'T')";
+	parts->figures[FIGURE_MAX] = "regexp_replace(hi::text, ' (?=[0-9])', 'T')";
 	parts->figures[FIGURE_FINITE] = "coalesce(finite, 0)";
 }
 
@@ -329,6 +331,7 @@ query_parts(ColumnKind kind)
 			add_number_figures(&parts, RANGE_TOTALS("v BETWEEN -1e131071 AND 1e131071"),
 							   NUMBER_CTES("numeric"));
 			break;
+		case KIND_DATE:
 		case KIND_TIMESTAMP:
 			parts.groups_by_sorting = true;
 			add_time_figures(&parts);
@@ -380,7 +383,7 @@ const ProfileSql postgres_profile_sql = {
 	.query_group = {[KIND_INTEGER] = KIND_INTEGER,
 					[KIND_FLOAT] = KIND_FLOAT,
 					[KIND_DECIMAL] = KIND_DECIMAL,
-					[KIND_DATE] = KIND_TIMESTAMP,
+					[KIND_DATE] = KIND_DATE,
 					[KIND_TIMESTAMP] = KIND_TIMESTAMP,
 					[KIND_INSTANT] = KIND_TIMESTAMP,
 					[KIND_TEXT] = KIND_TEXT,

@@ -215,7 +215,7 @@ number_expression(const ProfiledColumn *column)
 
 /*
  * A column's class, which FIGURES_QUERY calls k.  Only 'text' is matched against the patterns.
- * For 'time', the minimum and maximum are found by comparing the ISO 8601 text.
+ * For 'time', the minimum and maximum are found by comparing TIME_ORDER.
  */
 static const char *
 class_literal(ColumnKind kind)
@@ -227,6 +227,14 @@ class_literal(ColumnKind kind)
 	return "'other'";
 }
 
+/*
+ * A text that sorts as the ISO 8601 time v does.  The year may have a sign and more than four
+ * digits, so it is replaced by a number that always has ten.
+ */
+#define TIME_ORDER                                                                                       \
+	"IF(k = 'time', CAST(CAST(regexp_extract(v, '^[+-]?[0-9]+') AS bigint) + 5000000000 AS varchar) || " \
+	"regexp_replace(v, '^[+-]?[0-9]+'))"
+
 static char *
 figure_list(void)
 {
@@ -236,8 +244,8 @@ figure_list(void)
 		[FIGURE_NULLS] = "sum(IF(v IS NULL, n))",
 		[FIGURE_DISTINCT] = "count(v)",
 		[FIGURE_SINGLES] = "count(IF(n = 1, v))",
-		[FIGURE_MIN] = "IF(k = 'time', min(v), min_by(v, sort_key))",
-		[FIGURE_MAX] = "IF(k = 'time', max(v), max_by(v, sort_key))",
+		[FIGURE_MIN] = ("IF(k = 'time', min_by(v, " TIME_ORDER "), min_by(v, sort_key))"),
+		[FIGURE_MAX] = ("IF(k = 'time', max_by(v, " TIME_ORDER "), max_by(v, sort_key))"),
 		[FIGURE_LOW_MIDDLE] = "min_by(v, IF(through >= (finite + 1) / 2, through))",
 		[FIGURE_HIGH_MIDDLE] = "min_by(v, IF(through > finite / 2, through))",
 		[FIGURE_ORIGIN] = "max(origin)",

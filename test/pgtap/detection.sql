@@ -69,6 +69,9 @@ SELECT * FROM (VALUES ('4111 1111 1111 1111', 'GB82WEST12345698765432', '078-05-
                       ('4111 1111 1111 1112', 'GB82WEST12345698765433', '000-05-1120', '192.0.2.256', 'example.com/a'),
                       (NULL, NULL, NULL, NULL, NULL)) AS t (a, b, c, d, e);
 CREATE TABLE lab.people AS SELECT 'a@example.com' AS email, 'b@example.com' AS work_email, 'c@example.com' AS old_email, gen_random_uuid() AS id;
+CREATE TABLE lab.staff (first_name text, middle_name text, surname text, site_lead_email_txt text, address text, work_addr_2 text,
+                        ip_address text, "macAddress" text, address_id int);
+CREATE TABLE lab.visits AS SELECT '192.0.2.' || n AS who, '192.0.2.' || n AS via, 'n/a' AS memo FROM generate_series(1, 60) AS n;
 SELECT rescan() AS a \gset
 
 CREATE TABLE verdict AS
@@ -111,6 +114,22 @@ SELECT throws_ok(format('SELECT pg_temp.accept(%L)', :'old'), '55000', NULL, 'bu
 SELECT catalog_review(:'old', 'reject') AS a, (SELECT count(*) FROM catalog.insights) AS insights \gset
 SELECT catalog_profile(t('people')) AS a \gset
 SELECT is(count(*), :insights::bigint, 'nothing is proposed twice') FROM catalog.insights;
+
+CREATE FUNCTION pg_temp.findings(table_name text) RETURNS text LANGUAGE sql
+RETURN (SELECT string_agg(format('%s=%s', c ->> 'name', c #>> '{sensitive,kind}'), ' ')
+        FROM jsonb_array_elements(catalog_profile(t(table_name)) -> 'columns') AS c WHERE c -> 'sensitive' <> 'null');
+SELECT is(pg_temp.findings('staff'), 'first_name=person_name middle_name=person_name surname=person_name site_lead_email_txt=email '
+          'address=postal_address work_addr_2=postal_address ip_address=ip_address', 'names alone are evidence, also in an empty table');
+
+SELECT is(pg_temp.findings('visits'), 'who=ip_address via=ip_address', 'a first verdict');
+SELECT pg_temp.accept((col(catalog_last_profile(t('visits')), 'via') #>> '{sensitive,insight}')::mcp_ref) AS a \gset
+UPDATE lab.visits SET who = md5(who) || '@example.org', via = md5(who) || '@example.org', memo = md5(who) || '@example.org';
+SELECT is(pg_temp.findings('visits'), 'who=email via=email memo=email', 'gives way when the data changes');
+SELECT results_eq($$SELECT mcp_ref_column(refs[1]::mcp_ref) COLLATE "default", jsonb_path_query_array(suggested_changes, '$.detail')
+                    FROM catalog.insights WHERE status = 'pending' AND refs::text LIKE '%visits%' ORDER BY 1$$,
+                  $$VALUES ('memo', '["PII", "email", "RESTRICTED"]'::jsonb), ('via', '["email", "RESTRICTED"]'), ('who', '["PII", "email", "RESTRICTED"]')$$,
+                  'and a reviewer is offered only the new one, also where the old one was applied');
+SELECT lives_ok($$SELECT pg_temp.accept((col(catalog_last_profile(t('visits')), 'via') #>> '{sensitive,insight}')::mcp_ref)$$, 'which can be applied');
 
 SELECT is_empty('SELECT * FROM catalog_verify()', 'catalog_verify() finds nothing');
 SELECT * FROM finish();

@@ -29,6 +29,7 @@ FROM generate_series(1, 1600) AS i \gexec
 CREATE TABLE lab.extreme (vast, fine) AS VALUES (1e65000, 1e-3000), (9e65535, 3e-3000), (0, 5e-3000);
 CREATE TABLE lab.edges (endless, ancient, label) AS
 VALUES (date 'infinity', timestamp '0001-01-01 10:00:00.120 BC', E'a "b"\\\n'), ('-infinity', '294276-12-31 23:59:59', NULL);
+CREATE TABLE lab.far_dates (day) AS VALUES (date '2026-01-01'), ('2026011-01-01'), ('0044-03-15 BC'), (NULL);
 CREATE TABLE lab.notes AS SELECT CASE WHEN n > 1 THEN 'none' ELSE '4111 1111 1111 1111' END AS note FROM generate_series(1, 10) AS n;
 CREATE VIEW lab.flawed AS
 SELECT id, 1 / (id - 500) AS ratio, colour::int AS parsed, (colour || ' x')::tsquery AS words, colour::regclass AS named, colour FROM lab.plain;
@@ -108,6 +109,8 @@ SELECT has_members(col(:'extreme', 'fine'), '{"median": 3e-3000, "mean": null, "
 SELECT has_members(data, '{"min": 9000000000000000001, "stddev": null, "histogram": null}', 'or that Trino''s doubles cannot resolve')
 FROM catalog_store.column_figures('{"kind": "integer", "was_read": true, "rows": 2, "distinct": 2, "min": "9000000000000000001",
                                     "max": "9000000000000000003", "origin": 9e18, "scale": 1e-300, "sum": 0, "squares": 0, "buckets": {"1": 2}}', 2, NULL);
+SELECT has_members(col(catalog_profile(t('far_dates')), 'day'), '{"min": "0044-03-15 BC", "max": "2026011-01-01", "null_count": 1, "error": "absent"}',
+                   'a date beyond the last timestamp');
 SELECT catalog_profile(t('edges')) AS edges \gset
 SELECT has_members(col(:'edges', name), expected, name) FROM (VALUES
     ('endless', '{"non_finite_count": 2, "min": null, "max": null}'::jsonb),

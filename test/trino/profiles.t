@@ -23,11 +23,11 @@ $trino->run(<<~'SQL', <<~'SQL', <<~'SQL', <<~'SQL');
                  '078-05-1120', '+44 20 7946 0958', '2001:db8::1', 'https://example.com/', '6ba7b810-9dad-11d1-80b4-00c04fd430c8'][n % 10 + 1] AS mixed
     FROM UNNEST(sequence(1, 1000)) AS t (n)
     SQL
-    CREATE TABLE memory.lab.odd ("select", "a""b, %d", far, ids, small, nothing, doc, list, pair, bytes, zero, blobs, pad, at) AS VALUES
+    CREATE TABLE memory.lab.odd ("select", "a""b, %d", far, ids, small, nothing, doc, list, pair, bytes, zero, blobs, pad, at, day) AS VALUES
     (nan(), DECIMAL '99999999999999999999999999999999999999', 1.7e308, 9000000000000000003, REAL '1.1', CAST(NULL AS integer), JSON '{"a": 1}', ARRAY[1],
-     CAST(ROW(1, 'b') AS row(a integer, b varchar)), X'00', 'a' || chr(0), ARRAY[X'00'], CAST('a' AS char(5)), TIMESTAMP '2024-01-01 10:00:00.500'),
-    (infinity(), 1, -1.7e308, 9000000000000000001, REAL '1.3', NULL, JSON '{"a": 1}', ARRAY[], NULL, X'01', NULL, NULL, NULL, NULL),
-    (2e0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)
+     CAST(ROW(1, 'b') AS row(a integer, b varchar)), X'00', 'a' || chr(0), ARRAY[X'00'], CAST('a' AS char(5)), TIMESTAMP '2024-01-01 10:00:00.500', DATE '2026-01-01'),
+    (infinity(), 1, -1.7e308, 9000000000000000001, REAL '1.3', NULL, JSON '{"a": 1}', ARRAY[], NULL, X'01', NULL, NULL, NULL, NULL, DATE '20260-01-01'),
+    (2e0, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, DATE '-0044-03-15')
     SQL
     CREATE TABLE hive.lab.orders AS
     SELECT n AS id, CAST(IF(n > 2, n, -n) AS decimal(10, 2)) AS amount, nullif(n, 10) AS customer, 'c' || CAST(n AS varchar) AS code, n < 4 AS paid,
@@ -89,6 +89,7 @@ subtest 'odd columns' => sub {
         zero      => { top_values => [ { value => "a\x{FFFD}", count => 1 } ] },
         pad       => { max_length => 1 },
         at        => { min => '2024-01-01T10:00:00.5' },
+        day       => { min => '-0044-03-15', max => '+20260-01-01' },
         list      => { distinct_count => 2 },
         pair      => { distinct_count => 1 },
         bytes     => { distinct_count => 2 },

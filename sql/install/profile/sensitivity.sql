@@ -23,7 +23,8 @@ VALUES ('email', '{PII,email}'::text[], 'RESTRICTED', 0.95, 0.2, '{text}'::text[
         '(first|last|full|given|family|middle|maiden|customer|employee|patient|contact)_?name|surname'),
        ('birth_date', '{PII,birth_date}', 'CONFIDENTIAL', NULL, NULL, '{text,date,timestamp,instant}', 'date_?of_?birth|birth_?(date|day)|dob|born_on'),
        ('postal_address', '{PII,postal_address}', 'CONFIDENTIAL', NULL, NULL, '{text,opaque}',
-        '(street|home|postal|mailing|billing|shipping)_?address|address_?line|street'),
+        '(street|home|postal|mailing|billing|shipping)_?address|address_?line|street'
+        '|(?<!(ip|v4|v6|mac|mail|web|url|host|server|remote|network|memory|wallet|contract)_)addr(ess)?'),
        ('salary', '{PII,salary}', 'CONFIDENTIAL', NULL, NULL, '{text,integer,decimal,float}', 'salary');
 COMMENT ON VIEW catalog_store.sensitive_kind IS 'the kinds of sensitive data that profiles detect, with the tags and classification proposed for each';
 
@@ -35,6 +36,9 @@ DECLARE
     -- The column's name in snake case: "homeEmail" becomes "home_email".
     words CONSTANT text := btrim(regexp_replace(
         lower(regexp_replace(figures ->> 'name', '([a-z0-9])([A-Z])', '\1_\2', 'g') COLLATE "C"), '[^a-z0-9]+', '_', 'g'), '_');
+
+    -- A name may end in a number, or in a word that says only how the value is stored, as site_lead_email_txt does.
+    ending CONSTANT text := '(_(txt|text|str|string|val|value|raw|plain))?[0-9_]*$';
 
     -- The values of a column such as order_no or version may resemble a phone number, an SSN or an IP address by
     -- accident. For these, only the patterns with a strength of 0.9 or more count.
@@ -51,7 +55,7 @@ BEGIN
             FROM jsonb_array_elements(figures -> 'patterns') AS p WHERE p ->> 'pattern' = k.kind) s
         CROSS JOIN LATERAL (
             SELECT CASE WHEN is_a_flag OR column_kind <> ALL (k.kinds || '{nulls}') THEN 0
-                        WHEN words ~ ('(^|_)(' || k.names || ')[0-9_]*$') THEN 0.6 ELSE 0 END AS by_name,
+                        WHEN words ~ ('(^|_)(' || k.names || ')' || ending) THEN 0.6 ELSE 0 END AS by_name,
                    CASE WHEN is_a_code AND k.strength < 0.9 THEN 0
                         WHEN s.share >= k.least_share THEN k.strength * (0.6 + 0.4 * s.share) ELSE 0 END AS by_values) e
         CROSS JOIN LATERAL round(1 - (1 - by_name) * (1 - by_values), 2) AS confidence
@@ -61,22 +65,39 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.sensitivity IS 'the most likely kind of sensitive data in a column, with its confidence and evidence; NULL if there is none';
 
--- A column gets at most one insight about sensitive data, even if that one was rejected. The insight does not propose
--- tags that the column already has, nor a classification if someone has ever set or removed one.
+-- A column gets at most one insight for each kind of sensitive data, even if that one was rejected. When its data has
+-- changed to another kind, an insight about the old kind is deleted if nobody has decided on it yet.
+--
+-- The insight does not propose tags that the column already has. Nor does it propose a classification if someone has
+-- ever set or removed one, unless that one came from such an insight and is too low for the new kind.
 CREATE FUNCTION catalog_store.propose_sensitivity(dataset @extschema@.mcp_ref, name text, finding jsonb) RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     target CONSTANT text := @extschema@.mcp_column(dataset, name);
-    earlier CONSTANT bigint := (SELECT min(id) FROM catalog_store.capture
-                                WHERE category = 'sensitive_data' AND refs[1] = target AND entity = 'insight');
+
+    -- An insight's text is the only record of its kind.
+    any_claim CONSTANT text := 'seems to hold sensitive data (';
+    claim CONSTANT text := any_claim || (finding ->> 'kind') || ')';
+    earlier CONSTANT bigint := (SELECT min(c.id) FROM catalog_store.capture c
+                                WHERE category = 'sensitive_data' AND refs[1] = target AND entity = 'insight' AND strpos(c.text, claim) > 0);
     written jsonb;
+    classification_version integer;
     changes jsonb[];
 BEGIN
     -- lineage_is_on() also tells whether curation is on. Without an earlier insight, the result is NULL.
-    IF earlier IS NOT NULL OR NOT catalog.lineage_is_on() THEN
+    IF NOT catalog.lineage_is_on() THEN
         RETURN 'mcp:insight:' || earlier;
     END IF;
-    SELECT coalesce(jsonb_object_agg(a.name, a.value), '{}') INTO written
+    DELETE FROM catalog_store.capture WHERE id = ANY (ARRAY(
+        SELECT c.id FROM catalog_store.capture c
+        WHERE category = 'sensitive_data' AND refs[1] = target AND status = 'pending'
+          AND strpos(c.text, any_claim) > 0 AND strpos(c.text, claim) = 0
+        FOR UPDATE SKIP LOCKED));
+    IF earlier IS NOT NULL THEN
+        RETURN 'mcp:insight:' || earlier;
+    END IF;
+    SELECT coalesce(jsonb_object_agg(a.name, a.value), '{}'), coalesce(max(a.version) FILTER (WHERE a.name = 'classification'), 0)
+    INTO written, classification_version
     FROM catalog_store.subject s JOIN catalog_store.aspect a ON a.subject_id = s.id
     WHERE catalog_store.same_ref(s.ref, dataset) AND a.column_name = propose_sensitivity.name;
 
@@ -85,16 +106,21 @@ BEGIN
         FROM jsonb_array_elements_text(finding -> 'tags') AS tag
         WHERE catalog_http.fold_case(tag) NOT IN (
             SELECT catalog_http.fold_case(t) FROM jsonb_array_elements_text(nullif(written -> 'tags', 'null')) AS t));
-    IF NOT written ? 'classification' THEN
+    IF NOT written ? 'classification' OR (
+        written ->> 'classification' = 'CONFIDENTIAL' AND finding ->> 'classification' = 'RESTRICTED' AND classification_version = 1
+        AND EXISTS (SELECT FROM catalog_store.capture
+                    WHERE category = 'sensitive_data' AND refs[1] = target AND status = 'applied'
+                      AND suggested_changes @> '[{"change_type": "set_classification", "detail": "CONFIDENTIAL"}]'))
+    THEN
         changes := changes || jsonb_build_object('change_type', 'set_classification', 'ref', target,
-                                                 'detail', finding -> 'classification', 'expected_version', 0);
+                                                 'detail', finding -> 'classification', 'expected_version', classification_version);
     END IF;
     IF cardinality(changes) = 0 THEN
         RETURN NULL;
     END IF;
     RETURN @extschema@.catalog_capture(jsonb_build_object(
         'category', 'sensitive_data', 'refs', ARRAY[target], 'suggested_changes', changes,
-        'text', format('Column "%s" seems to hold sensitive data (%s), judging by its %s. Confidence: %s.', name, finding ->> 'kind',
+        'text', format('Column "%s" %s, judging by its %s. Confidence: %s.', name, claim,
                        array_to_string(ARRAY(SELECT jsonb_array_elements_text(finding -> 'evidence')), ' and '), finding ->> 'confidence')));
 END
 $$;

@@ -24,8 +24,11 @@ async function problemOf(response: Response): Promise<Problem> {
   return new Problem(response.status, message, body.hint);
 }
 
+/** The second argument of JSON.parse. "source" is the text of a number or another simple value. */
+export type Reviver = (key: string, value: unknown, context?: { source?: string }) => unknown;
+
 /** Sends a request with the session's token and returns its JSON body. A failure is thrown as a Problem. */
-async function request<T>(method: string, path: string, body?: object): Promise<T> {
+async function request<T>(method: string, path: string, body?: object, reviver?: Reviver): Promise<T> {
   const { token } = session.value;
   const response = await fetch(`/api/v1/${path}`, {
     method,
@@ -40,7 +43,7 @@ async function request<T>(method: string, path: string, body?: object): Promise<
   // Sign out if the token was refused, unless the user has signed in with another since the request was sent.
   if (response.status === 401 && token === session.value.token) signOut(true);
   if (!response.ok) throw await problemOf(response);
-  return (await response.json()) as T;
+  return JSON.parse(await response.text(), reviver) as T;
 }
 
 export type FunctionName = keyof Functions;
@@ -52,8 +55,8 @@ export type Args<Name extends FunctionName> = {
 };
 
 /** Calls the SQL function catalog_<name>. */
-export const rpc = <Name extends FunctionName>(name: Name, args: Args<Name>) =>
-  request<Result<Name>>("POST", `rpc/${name}`, args);
+export const rpc = <Name extends FunctionName>(name: Name, args: Args<Name>, reviver?: Reviver) =>
+  request<Result<Name>>("POST", `rpc/${name}`, args, reviver);
 
 export const startImport = (args: StartImport["args"]) =>
   request<StartImport["result"]>("POST", "admin/catalog/imports", args);

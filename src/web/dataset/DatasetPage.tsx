@@ -35,7 +35,7 @@ function summary({ structure, popularity, quality, kind }: Dataset, kinds: Sourc
   return [
     sourceKind(kinds, kind).label,
     structure.row_count !== null && `about ${plural(structure.row_count, "row")}`,
-    structure.size_bytes !== null && bytes(structure.size_bytes),
+    structure.size_bytes !== null && `estimated at ${bytes(structure.size_bytes)}`,
     popularity && `${plural(popularity, "query", "queries")} in 30 days`,
     quality?.score != null && `quality\u00a0${percent(quality.score)}`,
   ]

@@ -32,19 +32,6 @@ export function duration(seconds: number): string {
   return plural(Math.round(seconds / length), unit);
 }
 
-/**
- * Formats a statistic to six significant digits. From 100,000 up it is rounded to a whole number, and extreme values
- * get an exponent. A string is returned as it is.
- */
-export function formatStatistic(value: number | string | null | undefined): string {
-  if (typeof value !== "number") return value ?? "";
-  if (Math.abs(value) > Number.MAX_SAFE_INTEGER || (value !== 0 && Math.abs(value) < 1e-4))
-    return value.toExponential(3);
-  return Math.abs(value) >= 1e5
-    ? count(Math.round(value))
-    : value.toLocaleString("en", { maximumSignificantDigits: 6 });
-}
-
 export function relativeTime(time: Date): string {
   const seconds = (time.getTime() - Date.now()) / 1000;
   const span = timeUnits.find(([, length]) => Math.abs(seconds) >= length);

@@ -1,7 +1,8 @@
 // The bar charts of a column's profile: its histogram and its most frequent values.
 
 import type { Bucket, ColumnProfile } from "../api/generated";
-import { count, formatStatistic, toText, plural } from "../lib/format";
+import { count, toText, plural } from "../lib/format";
+import { exactValue } from "./figures";
 
 /** Returns a bar's CSS length. It is at least 2px, so that a small count does not look like zero. */
 const barLength = (value: number, maxCount: number) => (value > 0 ? `max(2px, ${(100 * value) / maxCount}%)` : "0");
@@ -9,7 +10,7 @@ const barLength = (value: number, maxCount: number) => (value > 0 ? `max(2px, ${
 export function Histogram({ buckets }: { buckets: Bucket[] }) {
   const maxCount = Math.max(...buckets.map((bucket) => bucket.count));
   const labels = buckets.map(
-    (bucket) => `${formatStatistic(bucket.min)} to ${formatStatistic(bucket.max)}: ${plural(bucket.count, "row")}`,
+    (bucket) => `${exactValue(bucket.min)} to ${exactValue(bucket.max)}: ${plural(bucket.count, "row")}`,
   );
   return (
     <figure>
@@ -21,8 +22,8 @@ export function Histogram({ buckets }: { buckets: Bucket[] }) {
         ))}
       </div>
       <figcaption>
-        <small>{formatStatistic(buckets[0]?.min)}</small>
-        <small>{formatStatistic(buckets.at(-1)?.max)}</small>
+        <small>{exactValue(buckets[0]?.min)}</small>
+        <small>{exactValue(buckets.at(-1)?.max)}</small>
       </figcaption>
     </figure>
   );

@@ -1,8 +1,9 @@
 import { Lock } from "lucide-preact";
 import type { ColumnProfile } from "../api/generated";
-import { formatStatistic, percent, humanize } from "../lib/format";
+import { count, percent, humanize } from "../lib/format";
 import { KeyValueList } from "../ui/KeyValueList";
 import { Histogram, TopValues } from "./Charts";
+import { exactValue, markEstimate, roundedFigure } from "./figures";
 
 /** The explanation for each value of values_withheld. */
 const reasons: Record<string, string> = {
@@ -14,6 +15,10 @@ const reasons: Record<string, string> = {
 /** The statistics and chart of one profiled column. */
 export function ColumnCard({ column }: { column: ColumnProfile }) {
   const { histogram, top_values, values_withheld, null_ratio, min_length, max_length } = column;
+  const isEstimate = (key: keyof ColumnProfile) => column.estimated.includes(key);
+  const counted = (key: "distinct_count" | "non_finite_count") =>
+    column[key] != null && markEstimate(count(column[key]), isEstimate(key));
+  const exact = (key: "min" | "max" | "median") => markEstimate(exactValue(column[key]), isEstimate(key));
   return (
     <article class="card column-profile" aria-label={column.name}>
       <div class="stack compact">
@@ -24,14 +29,19 @@ export function ColumnCard({ column }: { column: ColumnProfile }) {
         <KeyValueList
           variant="statistics"
           items={[
-            ["Null", null_ratio !== null && percent(null_ratio)],
-            ["Distinct", formatStatistic(column.distinct_count)],
-            ["Min", formatStatistic(column.min)],
-            ["Max", formatStatistic(column.max)],
-            ["Mean", formatStatistic(column.mean)],
-            ["Median", formatStatistic(column.median)],
-            ["Std. dev.", formatStatistic(column.stddev)],
-            ["Length", min_length !== null && [...new Set([min_length, max_length])].map(formatStatistic).join("–")],
+            ["Null", null_ratio !== null && markEstimate(percent(null_ratio), isEstimate("null_ratio"))],
+            ["NaN or infinite", counted("non_finite_count")],
+            ["Distinct", counted("distinct_count")],
+            ["Min", exact("min")],
+            ["Max", exact("max")],
+            ["Mean", roundedFigure(column.mean, isEstimate("mean"))],
+            ["Median", exact("median")],
+            ["Std. dev.", roundedFigure(column.stddev, isEstimate("stddev"))],
+            [
+              "Length",
+              min_length !== null &&
+                markEstimate([...new Set([min_length, max_length])].join("–"), isEstimate("min_length")),
+            ],
             [
               "Patterns",
               column.patterns

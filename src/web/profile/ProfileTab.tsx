@@ -3,7 +3,7 @@ import { rpc, nullIfNotFound, view } from "../api/client";
 import type { Dataset, Profile } from "../api/generated";
 import { useLoad, useCapability, useRefreshOnChange, write } from "../api/load";
 import { isInProgress } from "../api/predicates";
-import { bytes, count, formatStatistic, hasText, percent, plural } from "../lib/format";
+import { bytes, count, hasText, percent, plural } from "../lib/format";
 import { AsyncContent } from "../ui/AsyncContent";
 import { Button } from "../ui/Button";
 import { CancelJob } from "../ui/CancelJob";
@@ -17,6 +17,7 @@ import { Section } from "../ui/Section";
 import { Time } from "../ui/Time";
 import { CheckResult } from "./CheckResult";
 import { ColumnCard } from "./ColumnCard";
+import { keepDigits, markEstimate } from "./figures";
 
 /**
  * Returns a dataset's latest profile job. It polls while the job is in progress, and reloads the page's data when it
@@ -31,7 +32,7 @@ function useLastJob(target: string) {
 
 function Figures({ profile, quality }: { profile: Profile; quality: Dataset["quality"] }) {
   const withEstimateMark = (key: "row_count" | "growth_rate") =>
-    profile[key] !== null && `${profile.estimated.includes(key) ? "≈ " : ""}${formatStatistic(profile[key])}`;
+    profile[key] !== null && markEstimate(count(profile[key]), profile.estimated.includes(key));
   return (
     <div class="card">
       <KeyValueList
@@ -39,10 +40,10 @@ function Figures({ profile, quality }: { profile: Profile; quality: Dataset["qua
         items={[
           ["Rows", withEstimateMark("row_count")],
           ["Columns", count(profile.column_count)],
-          ["Size", profile.size_bytes !== null && bytes(profile.size_bytes)],
+          ["Measured size", profile.size_bytes !== null && bytes(profile.size_bytes)],
           ["Quality score", quality?.score != null && percent(quality.score)],
           ["Rows added a day", withEstimateMark("growth_rate")],
-          ["Schema changes, 90 days", formatStatistic(profile.schema_stability)],
+          ["Schema changes, 90 days", count(profile.schema_stability)],
           ["Last changed", profile.last_modified && <Time at={profile.last_modified} />],
         ]}
       />
@@ -70,7 +71,7 @@ function ColumnCards({ profile }: { profile: Profile }) {
 }
 
 export function ProfileTab({ dataset: { ref, quality, removed } }: { dataset: Dataset }) {
-  const loaded = useLoad(`profile of ${ref}`, () => rpc("last_profile", { ref }).catch(nullIfNotFound));
+  const loaded = useLoad(`profile of ${ref}`, () => rpc("last_profile", { ref }, keepDigits).catch(nullIfNotFound));
   const mayProfile = useCapability("profile", ref) && !removed;
   const job = useLastJob(ref);
   const profile = loaded.data;
