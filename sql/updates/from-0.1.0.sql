@@ -123,10 +123,21 @@ CREATE TABLE catalog_store.space_count (
     operations bigint NOT NULL,
     registered_at timestamptz,
     path text[] COLLATE "C",
-    PRIMARY KEY (connection_id, depth, path, part)
+    slot integer DEFAULT 0,
+    PRIMARY KEY (connection_id, depth, path, slot, part)
 );
 CREATE INDEX space_count_name ON catalog_store.space_count ((path[depth]));
-CREATE INDEX space_count_part ON catalog_store.space_count (connection_id) WHERE part > 0;
+CREATE INDEX space_count_part ON catalog_store.space_count (connection_id, slot) WHERE part > 0;
+
+-- Writers of different datasets or definitions do not wait for each other.
+ALTER TABLE catalog_store.structure_writer
+    ADD COLUMN slot integer DEFAULT 0, DROP CONSTRAINT structure_writer_pkey, ADD PRIMARY KEY (connection_id, slot);
+CREATE TABLE catalog_store.name_lock (
+    class integer,
+    id integer,
+    name text COLLATE "C",
+    PRIMARY KEY (class, id, name)
+);
 
 -- A call may have the status "unknown".
 ALTER TABLE catalog_store.call ADD COLUMN is_unknown boolean NOT NULL DEFAULT false;

@@ -120,7 +120,12 @@ claim_name(const char *name, const Source *source)
 			arg_text(name), arg_text(source->kind), arg_bool(source->list != NULL));
 
 		if (inserted.count > 0)
-			return row_int4(sql_row(inserted, 0), 0);
+		{
+			int32 id = row_int4(sql_row(inserted, 0), 0);
+
+			sql_exec("SELECT catalog_store.begin_space_counts($1)", arg_int4(id));
+			return id;
+		}
 
 		/* A concurrent call added the name while the INSERT waited for it. */
 		taken = connection_require(name);

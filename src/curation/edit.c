@@ -16,22 +16,16 @@
 #include "postgres.h"
 
 #include "access/xact.h"
-#include "common/hashfn.h"
 #include "utils/snapmgr.h"
 
 #include "base/scratch.h"
 #include "connections/holds.h"
 #include "curation/aspect_size.h"
 #include "curation/edit.h"
-#include "db/locks.h"
 #include "db/lookup.h"
 #include "db/provider.h"
 #include "db/subtransaction.h"
 #include "json/jsonb_values.h"
-#include "text/utf8.h"
-
-/* Definitions are locked in hash buckets, because a lock for each could fill the lock table. */
-#define BUCKETS 32
 
 static void
 push_snapshot(CurationEdit *edit)
@@ -68,7 +62,8 @@ begin(const char *action, bool only_reads)
 							.only_reads = only_reads,
 							.caller = caller_load(),
 							.context = CurrentMemoryContext,
-							.by_name = map_create()};
+							.by_name = map_create(),
+							.definition_locks = definition_locks_begin()};
 	CurationEdit *edit = memcpy(palloc(sizeof(CurationEdit)), &initial, sizeof(CurationEdit));
 
 	edit->viewer = viewer_begin(&edit->caller);
@@ -215,28 +210,16 @@ edit_linking_slots(CurationEdit *edit, const char *ref)
 					   arg_text(ref)));
 }
 
-/*
- * Return the bit of a definition's bucket.  Letter case is ignored, because a writer locks
- * a tag before it knows how the stored tag is spelled.
- */
-static uint32
-bucket_of(const char *ref)
-{
-	const char *folded = utf8_lower(ref);
-
-	return 1U << (hash_bytes((const unsigned char *) folded, (int) strlen(folded)) % BUCKETS);
-}
-
 void
 edit_will_use(CurationEdit *edit, const char *definition_ref)
 {
-	edit->used_buckets |= definition_ref == NULL ? PG_UINT32_MAX : bucket_of(definition_ref);
+	definition_locks_add_use(edit->definition_locks, definition_ref);
 }
 
 void
 edit_will_delete(CurationEdit *edit, const char *definition_ref)
 {
-	edit->deleted_buckets |= bucket_of(definition_ref);
+	definition_locks_add_deletion(edit->definition_locks, definition_ref);
 }
 
 /*
@@ -259,17 +242,9 @@ void
 edit_lock_definitions(CurationEdit *edit)
 {
 	hold_connections(edit);
-	if (edit->only_reads || (edit->used_buckets | edit->deleted_buckets) == 0)
+	if (edit->only_reads || !definition_locks_take(edit->definition_locks))
 		return;
 	Assert(!edit->has_loaded_subjects);
-	for (int i = 0; i < BUCKETS; i++)
-	{
-		if (edit->deleted_buckets & (1U << i))
-			lock_wait(LOCK_DEFINITIONS, i);
-		else if (edit->used_buckets & (1U << i))
-			lock_share(LOCK_DEFINITIONS, i);
-	}
-	edit->used_buckets = edit->deleted_buckets = 0;
 	edit_refresh(edit);
 }
 

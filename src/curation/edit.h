@@ -26,6 +26,7 @@
 #include "utils/snapshot.h"
 
 #include "curation/collection.h"
+#include "curation/definition_locks.h"
 #include "curation/viewer.h"
 #include "json/jsonb_build.h"
 #include "lineage/graph.h"
@@ -81,10 +82,7 @@ typedef struct CurationEdit
 	List *slots;
 	int loaded_slots;	/* how many of the first slots edit_load has read */
 	StringMap *by_name; /* finds both subjects and slots */
-
-	/* Definitions are locked by hash bucket. Each bit is a bucket that has yet to be locked. */
-	uint32 used_buckets;
-	uint32 deleted_buckets;
+	DefinitionLocks *definition_locks;
 
 	/* Only assertions read these, to check the order of calls and locks. */
 	Snapshot snapshot; /* the one that the edit pushed; NULL after edit_end */

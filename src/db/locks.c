@@ -81,6 +81,15 @@ lock_release(LockClass class, int32 id)
 }
 
 void
+lock_release_share(LockClass class, int32 id)
+{
+	LOCKTAG tag = lock_tag(class, id);
+
+	Assert(lock_is_shared_by_me(class, id));
+	LockRelease(&tag, ShareLock, false);
+}
+
+void
 lock_await_holders(LockClass class, int32 id)
 {
 	WaitForLockers(lock_tag(class, id), ExclusiveLock, false);

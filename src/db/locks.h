@@ -28,8 +28,8 @@ typedef enum LockClass
 	LOCK_PURGE,
 
 	/*
-	 * Taken shared to link to a definition, such as a tag, and exclusively to delete one.
-	 * Definitions are hashed into buckets, and the id is the bucket's number.
+	 * Taken shared to link to a definition, such as a tag, and exclusively to begin deleting one
+	 * (see curation/definition_locks.c).  The id is the number of a bucket of definitions.
 	 */
 	LOCK_DEFINITIONS,
 
@@ -73,8 +73,20 @@ typedef enum LockClass
 	/* Held for the moment in which a token is inserted.  The id is a hash of its name. */
 	LOCK_TOKEN_NAME,
 
-	/* Held to write a connection's datasets (see scan/writer.c).  The id is the connection's. */
-	LOCK_DATASETS
+	/*
+	 * Shared to write some of a connection's datasets, and taken exclusively to write any of them
+	 * (see scan/write_locks.c).  The id is the connection's.
+	 */
+	LOCK_DATASETS,
+
+	/* Held briefly to keep new writers from sharing LOCK_DATASETS.  The id is the connection's. */
+	LOCK_DATASETS_PAUSE,
+
+	/* Held by the writer of datasets that has a slot.  The id is a hash of connection and slot. */
+	LOCK_WRITER_SLOT,
+
+	/* Held for the moment in which a dataset is locked without waiting.  The id is a hash. */
+	LOCK_DATASET_NAME
 } LockClass;
 
 /*
@@ -89,8 +101,9 @@ extern bool lock_try(LockClass class, int32 id);
 extern bool lock_try_share(LockClass class, int32 id);
 extern bool lock_is_shared_by_me(LockClass class, int32 id);
 
-/* Release an exclusive lock before the transaction ends. */
+/* Release an exclusive or a shared lock before the transaction ends. */
 extern void lock_release(LockClass class, int32 id);
+extern void lock_release_share(LockClass class, int32 id);
 
 /* Wait for the other transactions that hold the lock now.  Nobody ever waits behind this. */
 extern void lock_await_holders(LockClass class, int32 id);
@@ -98,7 +111,7 @@ extern void lock_await_holders(LockClass class, int32 id);
 /* Return whether another process holds the lock exclusively. */
 extern bool lock_is_held(LockClass class, int32 id);
 
-/* Return whether this process holds the lock exclusively.  This is for assertions. */
+/* Return whether this process holds the lock exclusively. */
 extern bool lock_is_held_by_me(LockClass class, int32 id);
 
 /* Return whether one process holds the lock and another waits for it. */

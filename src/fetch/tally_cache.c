@@ -4,20 +4,19 @@
  *
  * Those counts differ for each reader, so no table keeps them, and adding them up takes one look-up
  * for each grant. A result stays right until the reader's rights or the connection's datasets
- * change, so the key has the version of both. That of the datasets is the transaction that last
- * wrote them, as the active snapshot shows it in the table structure_writer.
+ * change, so the key has the version of both.
  */
 #include "postgres.h"
 
-#include "access/xact.h"
 #include "utils/memutils.h"
 
 #include "authz/caller.h"
 #include "base/compat.h"
 #include "base/limits.h"
 #include "base/string_map.h"
-#include "db/lookup.h"
+#include "db/sql.h"
 #include "ref/type.h"
+#include "scan/write_locks.h"
 
 /* A full cache is emptied, which also removes the results whose keys are out of date. */
 #define MAX_CACHE_BYTES (2 * MEBIBYTE)
@@ -30,14 +29,12 @@ static const char *
 key_of(int32 connection, Datum space, int32 depth)
 {
 	Caller caller = caller_load();
-	SqlRow writer;
+	const char *version = datasets_version(connection);
 
-	if (!lookup_row("structure_writer", "connection_id", Int32GetDatum(connection),
-					LOOKUP_COLUMNS("xact"), &writer) ||
-		(uint64) row_int8(writer, 0) == U64FromFullTransactionId(GetTopFullTransactionIdIfAny()))
+	if (version == NULL)
 		return NULL;
-	return psprintf(UINT64_FORMAT " " INT64_FORMAT " %d %d %s", caller_rights_version(&caller),
-					row_int8(writer, 0), connection, depth, path_text(path_from_array(space)));
+	return psprintf(UINT64_FORMAT " %s %d %d %s", caller_rights_version(&caller), version,
+					connection, depth, path_text(path_from_array(space)));
 }
 
 static void

@@ -18,9 +18,10 @@
 #include "connections/store.h"
 #include "import/pipelines.h"
 #include "json/jsonb_values.h"
+#include "scan/declaration.h"
 #include "scan/problems.h"
 #include "scan/reconcile.h"
-#include "scan/writer.h"
+#include "scan/write_locks.h"
 #include "text/utf8.h"
 
 #define PENDING_BATCH_SIZE 1000
@@ -109,7 +110,7 @@ place_pipeline(const Caller *caller, NamePath job, const List *refs)
 
 /*
  * Register the pipeline.  Recording lineage waits for no scan, so this does nothing while another
- * transaction is writing the connection's datasets.  pipelines_register_pending then tries again.
+ * transaction is writing it, or the whole connection.  pipelines_register_pending then tries again.
  */
 static void
 register_pipeline(Pipeline *pipeline, const char *author)
@@ -121,7 +122,7 @@ register_pipeline(Pipeline *pipeline, const char *author)
 	RecordSorter *declarations;
 	StringInfoData record;
 
-	if (!writer_try_lock(pipeline->connection) || is_taken(pipeline->ref))
+	if (!write_try_lock_dataset(pipeline->connection, pipeline->ref) || is_taken(pipeline->ref))
 		return;
 	initStringInfo(&record);
 	declaration_write(&record, &dataset, 0);

@@ -23,7 +23,7 @@ extern void dependencies_add(ReadDependencies *read, const Connection *connectio
 
 /*
  * Make the connection's stored dependencies match those that were read.  If the reading is not
- * complete, they stay and are marked as outdated.  The caller holds writer_lock().
+ * complete, they stay and are marked as outdated.  The caller holds write_lock_connection().
  */
 extern void dependencies_write(const ReadDependencies *read, const Connection *connection);
 

@@ -20,8 +20,9 @@
 #include "db/subtransaction.h"
 #include "jobs/progress.h"
 #include "net/waiting.h"
+#include "scan/declaration.h"
 #include "scan/details.h"
-#include "scan/writer.h"
+#include "scan/write_locks.h"
 
 /*
  * The most datasets whose details one scan reads. This bounds its memory; the time budget usually
@@ -213,7 +214,7 @@ details_write(const ScanDetails *details, int64 scan_id)
 	int failed = 0;
 
 	Assert(details->read_count <= list_length(details->wanted));
-	writer_lock(details->connection);
+	write_lock_connection(details->connection);
 	for (int i = 0; i < details->read_count; i++)
 	{
 		const TableDetail *detail = list_nth(details->wanted, i);

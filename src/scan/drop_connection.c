@@ -18,6 +18,7 @@
 #include "db/locks.h"
 #include "json/arguments.h"
 #include "json/jsonb_build.h"
+#include "scan/write_locks.h"
 #include "scan/writer.h"
 
 /* Mark the connection's live datasets removed, and return their number. */
@@ -25,7 +26,7 @@ static int64
 remove_datasets(const Connection *connection)
 {
 	ScanReport *report = scan_report_begin(connection);
-	DatasetWriter *writer = writer_begin(report, caller_name());
+	DatasetWriter *writer = writer_begin(report, caller_name(), NIL);
 	SqlCursor *cursor =
 		sql_cursor(SELECT_STORED_DATASET "WHERE d.connection_id = $1 AND d.removed_at IS NULL",
 				   arg_int4(connection->id));
@@ -76,7 +77,7 @@ catalog_drop_connection(PG_FUNCTION_ARGS)
 	name = required_text_argument(fcinfo, 0, "name");
 
 	/* Wait for a registration first, so that the connection can be altered meanwhile. */
-	writer_lock(connection_require(name));
+	write_lock_connection(connection_require(name));
 	connection_lock(name);
 	connection = connection_require(name);
 	before = connection_summary(connection->id);

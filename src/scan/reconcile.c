@@ -262,7 +262,7 @@ reconcile_listing(Spool *listing)
 	if (listing->unread_members != NIL)
 		merge.unread_members = set_of(listing->unread_members);
 
-	merge.writer = writer_begin(listing->report, NULL);
+	merge.writer = writer_begin(listing->report, NULL, NIL);
 	merge.cursor = sql_cursor(SELECT_STORED_DATASET "WHERE d.connection_id = $1 ORDER BY d.path",
 							  arg_int4(listing->connection->id));
 	merge_all(&merge);
@@ -276,7 +276,8 @@ reconcile_registration(ScanReport *report, RecordSorter *declarations, const Lis
 {
 	DatasetMerge merge = {.report = report, .declarations = declarations};
 
-	merge.writer = writer_begin(report, author);
+	Assert(refs != NIL);
+	merge.writer = writer_begin(report, author, refs);
 	merge.cursor =
 		sql_cursor(SELECT_STORED_DATASET "WHERE catalog_store.ref_among(d.ref, $1) ORDER BY d.path",
 				   arg_datum(TEXTARRAYOID, text_array_of_list(refs)));

@@ -266,7 +266,7 @@ catalog_unregister(PG_FUNCTION_ARGS)
 
 	/* Read the dataset again, since it may have changed before the writer took its lock. */
 	report = scan_report_begin(connection);
-	writer = writer_begin(report, caller_name());
+	writer = writer_begin(report, caller_name(), list_make1(unconstify(char *, ref)));
 	stored = stored_dataset_of_row(sql_row(find_stored(ref), 0));
 	if (stored.removed_reason == NULL)
 		writer_remove(writer, &stored, "unregistered");

@@ -7,6 +7,7 @@
  */
 #include "postgres.h"
 
+#include "db/sql.h"
 #include "utils/timestamp.h"
 
 #include "base/scratch.h"
@@ -22,7 +23,7 @@
 #include "scan/log.h"
 #include "scan/reconcile.h"
 #include "scan/scan.h"
-#include "scan/writer.h"
+#include "scan/write_locks.h"
 
 struct ScanRun
 {
@@ -191,7 +192,7 @@ write_listing(void *argument)
 	ScanRun *scan = argument;
 
 	progress_scan_phase(PHASE_WRITING, scan->listing->dataset_count);
-	writer_lock(scan->connection);
+	write_lock_connection(scan->connection);
 	if (connection_require(scan->connection->name)->revision != scan->connection->revision)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("connection \"%s\" was altered during the scan", scan->connection->name));

@@ -21,8 +21,8 @@ typedef struct CountedDataset
 	bool scanned;
 } CountedDataset;
 
-/* The caller holds writer_lock(), and has not written yet.  "at" is the time of its writes. */
-extern SpaceCounter *space_counter_begin(int32 connection, TimestampTz at);
+/* The caller has this slot (see write_locks.h), and has not written yet.  "at" dates its writes. */
+extern SpaceCounter *space_counter_begin(int32 connection, int32 slot, TimestampTz at);
 
 /* Count one write.  "is_dated" says that it sets the dataset's changed_at or removed_at. */
 extern void space_counter_add(SpaceCounter *counter, NamePath path, CountedDataset before,

@@ -8,19 +8,16 @@
  */
 #include "postgres.h"
 
-#include "access/xact.h"
-#include "utils/snapmgr.h"
 #include "utils/timestamp.h"
 
-#include "connections/store.h"
 #include "db/batch.h"
 #include "db/loader.h"
-#include "db/locks.h"
 #include "json/jsonb_build.h"
 #include "scan/history.h"
 #include "scan/key_targets.h"
 #include "scan/packed.h"
 #include "scan/space_counts.h"
+#include "scan/write_locks.h"
 #include "scan/writer.h"
 #include "search/queue.h"
 #include "text/utf8.h"
@@ -127,64 +124,17 @@ stored_dataset_of_row(SqlRow row)
 	return stored;
 }
 
-/*
- * Update the connection's row of structure_writer, and return false if the connection is dropped.
- * With only LOCK_DATASETS, a REPEATABLE READ transaction would go on with a snapshot that misses
- * the previous writer's changes. With the row, it gets a serialization failure.
- */
-static bool
-lock_row(const Connection *connection)
-{
-	sql_exec("INSERT INTO catalog_store.structure_writer VALUES ($1) "
-			 "ON CONFLICT (connection_id) DO UPDATE SET xact = excluded.xact "
-			 "WHERE structure_writer.xact <> excluded.xact",
-			 arg_int4(connection->id));
-	return sql_exec("SELECT FROM catalog_store.connection WHERE id = $1 AND dropped_at IS NULL",
-					arg_int4(connection->id))
-			   .count > 0;
-}
-
-void
-writer_lock(const Connection *connection)
-{
-	lock_wait(LOCK_DATASETS, connection->id);
-	if (!lock_row(connection))
-		connection_raise_missing(connection->name);
-}
-
-/* Return the last transaction that wrote a connection's datasets, as a snapshot sees it, or NULL.
- */
-static const char *
-last_writer(const Connection *connection, Snapshot snapshot)
-{
-	SqlRows rows;
-
-	PushActiveSnapshot(snapshot);
-	rows =
-		sql_read("SELECT xact::text FROM catalog_store.structure_writer WHERE connection_id = $1",
-				 arg_int4(connection->id));
-	PopActiveSnapshot();
-	return rows.count > 0 ? row_text(sql_row(rows, 0), 0) : NULL;
-}
-
-bool
-writer_try_lock(const Connection *connection)
-{
-	if (!lock_try(LOCK_DATASETS, connection->id))
-		return false;
-	if (IsolationUsesXactSnapshot() && !same_text(last_writer(connection, GetTransactionSnapshot()),
-												  last_writer(connection, GetLatestSnapshot())))
-		return false;
-	return lock_row(connection);
-}
-
 DatasetWriter *
-writer_begin(ScanReport *report, const char *author)
+writer_begin(ScanReport *report, const char *author, const List *refs)
 {
 	DatasetWriter *writer = palloc0(sizeof(DatasetWriter));
 	SqlArg fixed[5] = {0};
+	int32 slot = WHOLE_CONNECTION_SLOT;
 
-	writer_lock(report->connection);
+	if (refs == NIL)
+		write_lock_connection(report->connection);
+	else
+		slot = write_lock_datasets(report->connection, refs);
 	writer->report = report;
 	writer->is_scan = author == NULL;
 	writer->at = GetCurrentTimestamp();
@@ -194,7 +144,7 @@ writer_begin(ScanReport *report, const char *author)
 	fixed[1] = writer->author;
 	fixed[2] = arg_int4(report->connection->id);
 	fixed[3] = arg_bool(writer->is_scan);
-	writer->counts = space_counter_begin(report->connection->id, writer->at);
+	writer->counts = space_counter_begin(report->connection->id, slot, writer->at);
 	writer->key_targets = key_targets_begin();
 	writer->changed = keys_begin();
 	writer->creations = loader_begin("dataset", created_columns);

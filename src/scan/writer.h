@@ -35,19 +35,10 @@ extern StoredDataset stored_dataset_of_row(SqlRow row);
 typedef struct DatasetWriter DatasetWriter;
 
 /*
- * Wait until no other transaction is writing this connection's datasets. Raises an
- * error if the connection was dropped meanwhile.
+ * Lock the datasets that have these references, or for NIL the whole connection, and begin writing
+ * them.  The writes are counted in the report.  The author is NULL for a scan.
  */
-extern void writer_lock(const Connection *connection);
-
-/* Like writer_lock(), but return false if it would wait for a writer, or fail because of one. */
-extern bool writer_try_lock(const Connection *connection);
-
-/*
- * Call writer_lock(), and begin writing. The writes are counted in the report. The author is NULL
- * for a scan.
- */
-extern DatasetWriter *writer_begin(ScanReport *report, const char *author);
+extern DatasetWriter *writer_begin(ScanReport *report, const char *author, const List *refs);
 
 /* Pass each dataset to at most one of these. Redeclaring writes only what differs. */
 extern void writer_create(DatasetWriter *writer, const Declaration *declaration);

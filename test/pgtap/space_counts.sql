@@ -65,10 +65,10 @@ SELECT status FROM catalog_scan('he.re') \gset
 SELECT check_counts('removed by a scan');
 
 SELECT count(catalog_register('he.re', jsonb_build_object('path', ARRAY['x', 'a', 'n' || n]))) AS a FROM generate_series(1, 120) n \gset
-SELECT cmp_ok((SELECT count(*) FROM catalog_store.space_count WHERE path = '{x,a}'), '>', 1::bigint, 'many writes in one transaction use several rows');
+SELECT cmp_ok((SELECT count(*) FROM catalog_store.space_count WHERE path = '{x,a}' AND slot = 1), '>', 1::bigint, 'many writes in one transaction use several rows');
 SELECT check_counts('in parts');
-SELECT catalog_store.prepare_space_counts(id, true) AS a FROM catalog_store.connection \gset
-SELECT is((SELECT count(*) FROM catalog_store.space_count WHERE path = '{x,a}'), 1::bigint, 'which are merged');
+SELECT catalog_store.prepare_space_counts(id, 1, true) AS a FROM catalog_store.connection \gset
+SELECT is((SELECT count(*) FROM catalog_store.space_count WHERE path = '{x,a}' AND slot = 1), 1::bigint, 'which are merged');
 SELECT check_counts('merged');
 
 DELETE FROM catalog_store.space_count;

@@ -5,26 +5,19 @@ use strict;
 use warnings;
 
 use CatalogTest;
+use PostgreSQL::Test::Utils qw(slurp_file);
 use Test::More;
 
 my $node = CatalogTest->launch('counts');
+$node->query(slurp_file('test/pgtap/lib/buffers.psql'));
 $node->query(<<~'SQL');
     CREATE ROLE ann; CREATE ROLE bob;
     SELECT catalog_set_persona('readers', '{ann,bob}', '{*}');
-    SELECT catalog_add_connection(name, 'registered', '{"governed": true}') FROM unnest('{a,b,wide}'::text[]) AS name;
+    SELECT catalog_add_connection(name, 'registered', '{"governed": true}') FROM unnest('{a,b,same,wide}'::text[]) AS name;
     CREATE FUNCTION put(connection text, VARIADIC path text[]) RETURNS void LANGUAGE sql
     AS $$ SELECT FROM catalog_register(connection, jsonb_build_object('path', path)) $$;
     CREATE FUNCTION seen(connection text) RETURNS bigint LANGUAGE sql
     RETURN (SELECT dataset_count FROM catalog_browse() WHERE name = connection);
-    CREATE FUNCTION buffers(query text) RETURNS bigint LANGUAGE plpgsql AS $$
-    DECLARE
-        plan jsonb;
-    BEGIN
-        EXECUTE query;
-        EXECUTE 'EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) ' || query INTO plan;
-        RETURN (plan #>> '{0,Plan,Shared Hit Blocks}')::bigint + (plan #>> '{0,Plan,Shared Read Blocks}')::bigint;
-    END
-    $$;
     SQL
 
 # Returns a script of 60 transactions that each register a dataset.  A third are rolled back, and a third unregister it.
@@ -43,6 +36,9 @@ subtest 'concurrent writers' => sub {
     my $long = "SELECT put('a', 'db', 's0', 'long_' || n) FROM generate_series(1, 120) n;";
     is($node->together(writes('a', 'x'), writes('a', 'y'), $long, writes('b', 'z')), '', 'none fails');
     is($node->query("SELECT seen('a'), seen('b')"), '160|20', 'each committed write is counted once');
+
+    is($node->together(map { writes('same', 'x') } 1 .. 3), '', 'nor do writers of the same datasets');
+    is($node->query("SELECT seen('same')"), '20', 'which are counted once');
 
     my $release = $node->hold("SELECT put('a', 'db', 's0', 'held')");
     is($node->error("SET lock_timeout = '10s'; SELECT put('b', 'db', 's0', 'free')"), '', 'a writer of another connection does not wait');
@@ -80,7 +76,7 @@ subtest 'a reader with 2,000 grants' => sub {
         SQL
     is($node->query("SET ROLE ann; SELECT count(*), sum(dataset_count) FROM catalog_browse('wide', '{db}')"), '200|2000', 'sees those');
     for my $read ('catalog_browse()', "catalog_browse('wide')", "catalog_browse('wide', '{db}')", "catalog_fetch('mcp:space:(registered,wide,db)')") {
-        cmp_ok($node->query('SET ROLE ann; SELECT buffers($1)', "SELECT * FROM $read"), '<', 200, "$read does not count them twice");
+        cmp_ok($node->query('SELECT buffers($1, $2)', 'ann', "SELECT * FROM $read"), '<', 200, "$read does not count them twice");
     }
 };
 

@@ -2,11 +2,13 @@
 -- and catalog_register() write them.
 
 CREATE TABLE catalog_store.structure_writer (
-    connection_id integer PRIMARY KEY,
-    xact xid8 NOT NULL DEFAULT pg_current_xact_id() -- the last transaction that locked this row
+    connection_id integer,
+    xact xid8 NOT NULL DEFAULT pg_current_xact_id(),
+    slot integer DEFAULT 0,               -- see src/scan/write_locks.c
+    PRIMARY KEY (connection_id, slot)
 );
 COMMENT ON TABLE catalog_store.structure_writer IS
-    'not dumped: a transaction locks a connection''s row here by updating it, before it writes that connection''s datasets';
+    'not dumped: the last transaction that wrote a connection''s datasets in each slot';
 
 CREATE TABLE catalog_store.dataset (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -52,10 +54,11 @@ CREATE TABLE catalog_store.space_count (
     operations bigint NOT NULL,           -- those of them that are operations of an API
     registered_at timestamptz,            -- the last change or removal of a dataset that no scan has seen
     path text[] COLLATE "C",
-    PRIMARY KEY (connection_id, depth, path, part)
+    slot integer DEFAULT 0,
+    PRIMARY KEY (connection_id, depth, path, slot, part)
 );
 CREATE INDEX space_count_name ON catalog_store.space_count ((path[depth]));
-CREATE INDEX space_count_part ON catalog_store.space_count (connection_id) WHERE part > 0;
+CREATE INDEX space_count_part ON catalog_store.space_count (connection_id, slot) WHERE part > 0;
 COMMENT ON TABLE catalog_store.space_count IS 'not dumped: the counts of datasets in each database and schema; see scan/counts.sql';
 
 CREATE TABLE catalog_store.dataset_estimate (

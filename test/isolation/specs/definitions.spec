@@ -34,6 +34,7 @@ session one
 setup { BEGIN; }
 step use { SELECT put('set_domain', 'x', 'a') AS changeset; }
 step delete { SELECT catalog_delete_definition('mcp:domain:x') -> 'deleted' AS deleted; }
+step delete_many { SELECT count(catalog_delete_definition(('mcp:tag:t' || n)::mcp_ref)) FROM generate_series(1, 100) AS n; }
 step nest { SELECT nest('x', 'y'); }
 step define { SELECT catalog_define('domain', jsonb_build_object('name', 'z')); }
 step write { SELECT catalog_write_page(jsonb_build_object('slug', 'p', 'title', 'One')); }
@@ -45,12 +46,17 @@ step snapshot { BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT count(*) FROM cata
 step use_too { SELECT put('set_domain', 'x', 'b') AS changeset; }
 step delete_too { SELECT catalog_delete_definition('mcp:domain:x') -> 'deleted' AS deleted; }
 step force_too { SELECT catalog_delete_definition('mcp:domain:x', true) -> 'uses_removed' AS uses; }
+step define_many { SELECT count(catalog_define('tag', jsonb_build_object('name', 't' || n))) FROM generate_series(1, 100) AS n; }
+step use_deleted { SELECT put('add_tag', 'T7', 'b') IS NOT NULL AS tagged; }
 step nest_too { SELECT nest('y', 'x'); }
 step define_too { SELECT catalog_define('domain', jsonb_build_object('name', 'Z')); }
 step write_too { SELECT catalog_fetch(catalog_write_page(jsonb_build_object('slug', 'p', 'title', 'Two'))) -> 'version' AS version; }
 step insight_too { SELECT apply_insight('b'); }
 step purge { SELECT catalog_drop_connection('lake') -> 'dropped' AS dropped, catalog_purge('lake') -> 'purged' AS purged; }
 step end_too { ROLLBACK; }
+
+session three
+step use_others { SELECT count(put('add_tag', 'u' || n, 'c')) FROM generate_series(1, 100) AS n; }
 
 # Users of one definition do not wait for each other.
 permutation use use_too commit
@@ -62,6 +68,10 @@ permutation delete use_too commit
 permutation snapshot use commit delete_too end_too
 permutation snapshot use commit force_too end_too
 permutation snapshot delete commit use_too end_too
+
+# A deletion holds up no user of another definition, whether it is done or still waits.  A hundred names fill nearly all buckets.
+permutation define_many delete_many use_others use_deleted commit
+permutation use delete_too use_others commit
 
 # Two sessions cannot each make half of a cycle.
 permutation nest nest_too commit

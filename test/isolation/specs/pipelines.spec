@@ -1,4 +1,4 @@
-# An OpenLineage event does not wait for a writer of datasets.  Its pipeline is then registered in the background.
+# An OpenLineage event does not wait for a writer of its pipeline, which is then registered in the background.
 
 setup
 {
@@ -17,8 +17,11 @@ teardown
 }
 
 session writer
-step begin_writing { BEGIN; SELECT catalog_register('lake', jsonb_build_object('path', ARRAY['c', 's', 't'])) -> 'written' AS written; }
+step begin_writing { BEGIN; SELECT catalog_register('lake', jsonb_build_object('path', ARRAY['n', 'j'], 'class', 'pipeline')) -> 'written' AS written; }
+step write_other { BEGIN; SELECT catalog_register('lake', jsonb_build_object('path', ARRAY['c', 's', 't'])) -> 'written' AS written; }
+step lock_all { BEGIN; SELECT count(catalog_store.lock_all_datasets(id)) FROM catalog_store.connection WHERE name = 'lake'; }
 step end_writing { COMMIT; }
+step give_up { ROLLBACK; }
 
 session sender
 step take_snapshot { BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT count(*) FROM catalog.all_datasets; }
@@ -32,5 +35,12 @@ step commit { COMMIT; }
 step run_due { CALL catalog_run_due(); }
 step show { SELECT name, jsonb_array_length(catalog_fetch(ref) -> 'runs') AS runs FROM catalog.all_datasets WHERE class = 'pipeline'; }
 
-permutation begin_writing send end_writing show run_due show
+permutation begin_writing send give_up show run_due show
 permutation take_snapshot begin_writing end_writing send commit show send show
+
+# The same holds for a writer of the whole connection, such as a scan.
+permutation lock_all send end_writing show run_due show
+permutation take_snapshot lock_all end_writing send commit show send show
+
+# A writer of another dataset does not delay the pipeline.
+permutation write_other send show end_writing

@@ -1,4 +1,4 @@
-# Tests that the scans, registrations and drop of one connection run one at a time, and that they block nothing else.
+# Tests that writers of the same datasets run one at a time, and that they block nothing else.
 
 setup
 {
