@@ -187,6 +187,7 @@ CREATE TABLE catalog_store.pending_grant (
     turn bigint,
     is_superseded boolean NOT NULL DEFAULT false,
     xact xid8 DEFAULT pg_current_xact_id(),
+    principal_name text,
     PRIMARY KEY (ref, principal_id, owns, turn, xact)
 );
 CREATE INDEX pending_grant_principal ON catalog_store.pending_grant (principal_id);
@@ -198,6 +199,8 @@ CREATE TABLE catalog_store.token_revocation (
 
 -- Rights and tokens are read through indexes.
 CREATE INDEX principal_role ON catalog_store.principal (role_oid);
+ALTER TABLE catalog_store.access_grant ADD COLUMN principal_name text;
+CREATE INDEX access_grant_name ON catalog_store.access_grant (principal_name, ref);
 CREATE INDEX access_grant_owner ON catalog_store.access_grant (ref) WHERE owns;
 CREATE INDEX token_by_name ON catalog_store.token (name);
 CREATE INDEX token_parent ON catalog_store.token (parent_id) WHERE parent_id IS NOT NULL;

@@ -15,8 +15,10 @@
 #include "fmgr.h"
 #include "nodes/makefuncs.h"
 #include "nodes/supportnodes.h"
+#include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "parser/parse_clause.h"
+#include "parser/parse_oper.h"
 
 #include "planner/outer_query.h"
 
@@ -115,19 +117,51 @@ take_order(PlannerInfo *view, bool first_is_unique)
 		set_order(view, list_make1(first), UNREACHABLE_LIMIT);
 }
 
+/*
+ * Sort a page by this bigint if its query has no order and no filter.  Otherwise it may read the
+ * table from its start, through all the rows that the caller may not see.
+ */
+static void
+take_default_order(PlannerInfo *view, Expr *id)
+{
+	const PlannerInfo *outer = view->parent_root;
+	Query *query = view->parse;
+	SortGroupClause *key;
+	TargetEntry *column;
+
+	if (outer_query_relation(view) == NULL || query->sortClause != NIL ||
+		!has_constant_limit(outer) || outer->parse->sortClause != NIL ||
+		outer->parse->jointree->quals != NULL)
+		return;
+	column = makeTargetEntry(id, (AttrNumber) (list_length(query->targetList) + 1), NULL, true);
+	query->targetList = lappend(query->targetList, column);
+	key = makeNode(SortGroupClause);
+	key->tleSortGroupRef = assignSortGroupRef(column, query->targetList);
+	get_sort_group_operators(INT8OID, true, true, false, &key->sortop, &key->eqop, NULL,
+							 &key->hashable);
+	query->sortClause = list_make1(key);
+	set_order(view, NIL, (int64) outer->limit_tuples);
+}
+
 /* The planner asks for this as it simplifies the view's WHERE clause, before its ORDER BY. */
 static Node *
 simplify_call(Node *request, bool first_is_unique)
 {
+	const List *arguments;
 	PlannerInfo *view;
 
 	if (!IsA(request, SupportRequestSimplify))
 		return NULL;
 	view = ((SupportRequestSimplify *) request)->root;
+	arguments = ((SupportRequestSimplify *) request)->fcall->args;
 
 	/* A table's CHECK constraint is simplified when it is too late to change the query's order. */
 	if (view != NULL && view->simple_rel_array == NULL)
+	{
 		take_order(view, first_is_unique);
+		if (arguments != NIL && !contain_subplans(linitial(arguments)))
+			take_default_order(view, linitial(arguments));
+	}
 	return makeBoolConst(true, false);
 }
 

@@ -2,6 +2,7 @@
 BEGIN;
 SELECT no_plan();
 SET client_min_messages = warning;
+\ir lib/buffers.psql
 
 CREATE ROLE partly;
 SELECT catalog_add_connection('lake', 'trino', '{"url": "http://127.0.0.1:9", "paused": true, "governed": true}') AS a,
@@ -60,32 +61,30 @@ UNION ALL VALUES
     ($$SELECT catalog_fetch('mcp:tag:common')$$), ($$SELECT catalog_fetch('mcp:glossary_node:finance')$$),
     ($$SELECT catalog_fetch('mcp:space:(trino,lake,mart)')$$),
     ($$SELECT ref FROM catalog_members('mcp:tag:common', 20)$$), ($$SELECT ref FROM catalog_members_after('mcp:tag:common', d(7), 20)$$),
-    ($$SELECT catalog_http.list_terms(20) #> '{terms,0}'$$),
+    ($$SELECT jsonb_typeof(catalog_http.list_terms(20) #> '{terms,0}')$$),
     ($$SELECT catalog_http.tool_apply_knowledge_list_changesets() #> '{changesets,0}'$$),
     ($$SELECT catalog_http.tool_apply_knowledge_list_changesets(reference => d(8)::text) #> '{changesets,0}'$$),
     ($$SELECT catalog_http.tool_apply_knowledge_review() #> '{insights,0}'$$),
     ($$SELECT catalog_http.tool_apply_knowledge_review(reference => d(8)::text) #> '{insights,0}'$$);
 
--- The first run fills the session's caches, and shows that the query finds something.
-CREATE FUNCTION buffers(sql text, caller text) RETURNS integer LANGUAGE plpgsql AS $$
-DECLARE
-    result text;
-    explained jsonb;
-BEGIN
-    PERFORM set_config('role', caller, true);
-    EXECUTE sql INTO result;
-    EXECUTE 'EXPLAIN (ANALYZE, BUFFERS, FORMAT JSON) ' || sql INTO explained;
-    RESET ROLE;
-    RETURN CASE WHEN result IS NOT NULL
-                THEN (explained #> '{0,Plan,Shared Hit Blocks}')::integer + (explained #> '{0,Plan,Shared Read Blocks}')::integer END;
-END
-$$;
-
 ANALYZE;
-CREATE TABLE small AS SELECT sql, caller, buffers(sql, caller) FROM query, unnest(ARRAY[session_user::text, 'partly']) AS caller;
+CREATE TABLE small AS SELECT sql, caller, buffers(caller, sql) FROM query, unnest(ARRAY[session_user::text, 'partly']) AS caller;
 CALL grow(500, 3999);
 ANALYZE;
-SELECT cmp_ok(buffers(sql, caller), '<=', 2 * buffers, format('as %s: %s', caller, sql)) FROM small;
+SELECT cmp_ok(buffers(caller, sql), '<=', 2 * buffers, format('as %s: %s', caller, sql)) FROM small;
+SELECT is_empty($$SELECT caller, sql FROM small WHERE NOT finds_something(caller, sql)$$, 'every query finds something');
+
+-- These rows of a newcomer come after all those of the others.
+CREATE ROLE late;
+SELECT catalog_set_persona('late', '{late}', '{*}', '{}', '{curate,ingest}') AS a \gset
+SET ROLE late;
+SELECT count(catalog_record_call('pond', 'SELECT 1')) AS a, count(catalog_capture('{"entity": "memory", "text": "Mine"}')) AS b
+FROM generate_series(1, 30) \gset
+RESET ROLE;
+ANALYZE catalog_store.call, catalog_store.capture;
+SELECT cmp_ok(rows_read(stored, format('SET ROLE late; SELECT count(r) FROM (SELECT %s FROM catalog.%s LIMIT 5) r; RESET ROLE', shown, view)),
+              '=', 5::bigint, format('a page of %s from %s needs no ORDER BY', shown, view))
+FROM (VALUES ('calls', 'call'), ('memories', 'capture')) AS v (view, stored), unnest('{*,author}'::text[]) AS shown;
 
 SELECT * FROM finish();
 ROLLBACK;

@@ -42,6 +42,9 @@ SELECT role, 'SELECT * FROM ' || source AS query, NULL::bigint AS small
 FROM unnest('{postgres,spread,owner}'::text[]) AS role, unnest(ARRAY[
     $$second_page('grants', '{"limit": 2}')$$,
     $$catalog.grants WHERE grantee = 'owner' ORDER BY ref LIMIT 2$$,
+    $$catalog.grants WHERE grantee = 'crowd' ORDER BY ref LIMIT 2$$,
+    $$catalog.grants WHERE grantee = 'crowd' LIMIT 2$$,
+    $$second_page('grants', '{"limit": 2, "grantee": "crowd"}')$$,
     $$catalog.grants WHERE ref = d(0)$$,
     $$catalog.space_owners ORDER BY space LIMIT 1$$,
     $$catalog.space_owners WHERE space = 'mcp:space:(registered,lake,z)'$$,

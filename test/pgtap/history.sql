@@ -2,25 +2,13 @@
 -- that reading a version or a page does not read the rest.
 BEGIN;
 SELECT no_plan();
+\ir lib/buffers.psql
 \ir lib/curation.psql
 
 -- The bytes of an entity's rows of history, with their out-of-line values.
 CREATE FUNCTION pg_temp.stored_bytes(wanted mcp_ref) RETURNS bigint LANGUAGE sql
 RETURN (SELECT sum(80 + coalesce(pg_column_size(k.previous), 0) + coalesce(pg_column_size(k.value), 0) + coalesce(pg_column_size(k.delta), 0))
         FROM catalog_store.change k JOIN catalog_store.named_aspect a ON a.id = k.aspect_id WHERE a.ref = wanted);
-
--- How many rows of history a statement reads.
-CREATE FUNCTION pg_temp.rows_read(statement text) RETURNS bigint LANGUAGE plpgsql AS $$
-DECLARE
-    counter CONSTANT text := $q$SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_all_tables WHERE relid = 'catalog_store.change'::regclass$q$;
-    before bigint;
-    after bigint;
-BEGIN
-    EXECUTE counter INTO before;
-    EXECUTE statement;
-    EXECUTE counter INTO after;
-    RETURN after - before;
-END $$;
 
 -- Runs a write, and records the aspect's value as a fetch then shows it.
 CREATE TEMP TABLE written (ref mcp_ref, aspect text, version int, value jsonb, at timestamptz);
@@ -171,23 +159,23 @@ FROM unnest(ARRAY['change_id DESC, value', 'version DESC, change_id, value', 'as
 -- Reading an early version reads little of the 1,460 later ones.
 SELECT at AS early FROM written WHERE aspect = 'incidents' AND version = 18 \gset
 SELECT change_id AS early_change FROM catalog.changes WHERE ref = d('hr.pay') AND version = 18 \gset
-SELECT cmp_ok(pg_temp.rows_read(format($$SELECT catalog_fetch(d('hr.pay'), %L)$$, :'early')), '<', 80::bigint, 'a fetch as of an early time reads few rows');
-SELECT cmp_ok(pg_temp.rows_read(format($$SELECT * FROM catalog_history_page(d('hr.pay'), %s, 2)$$, :early_change)), '<', 120::bigint,
+SELECT cmp_ok(rows_read('change', format($$SELECT catalog_fetch(d('hr.pay'), %L)$$, :'early')), '<', 80::bigint, 'a fetch as of an early time reads few rows');
+SELECT cmp_ok(rows_read('change', format($$SELECT * FROM catalog_history_page(d('hr.pay'), %s, 2)$$, :early_change)), '<', 120::bigint,
               'and so does an early page');
 
-SELECT cmp_ok(pg_temp.rows_read(format($$SELECT catalog_http.page_view('changes', '{"subject": "%s", "limit": 2}')$$, d('hr.pay'))), '<', 2000::bigint,
+SELECT cmp_ok(rows_read('change', format($$SELECT catalog_http.page_view('changes', '{"subject": "%s", "limit": 2}')$$, d('hr.pay'))), '<', 2000::bigint,
               'a page of catalog.changes applies the deltas of its own rows only');
-SELECT cmp_ok(pg_temp.rows_read(format($$SELECT catalog_http.page_view('changes', %L)$$, parameters::jsonb || '{"limit": 2}')), '<', 150::bigint,
+SELECT cmp_ok(rows_read('change', format($$SELECT catalog_http.page_view('changes', %L)$$, parameters::jsonb || '{"limit": 2}')), '<', 150::bigint,
               format('a page of catalog.changes reads few rows with %s', parameters))
 FROM unnest(ARRAY['{}', '{"order": "change_id.desc"}', jsonb_build_object('ref', c('sales.refunds', 'amount'), 'version', '1')::text]) AS parameters;
 
 -- MCP's actions need no past values, of which a long history has more than one request may read.
-SELECT cmp_ok(pg_temp.rows_read($$SELECT catalog_http.tool_apply_knowledge_list_changesets(reference => d('hr.pay')::text)$$), '<', 5000::bigint,
+SELECT cmp_ok(rows_read('change', $$SELECT catalog_http.tool_apply_knowledge_list_changesets(reference => d('hr.pay')::text)$$), '<', 5000::bigint,
               'list_changesets applies no deltas of earlier changes');
 SELECT set_eq(format('SELECT unnest(catalog_http.changesets_of(%L))', wanted), format('SELECT changeset_id FROM catalog_history(%L)', wanted),
               format('and lists the changesets of the history of %s', wanted))
 FROM unnest(ARRAY[d('sales.orders'), c('sales.orders', 'id'), 'mcp:data_product:mart', d('many.t9')]) AS wanted;
-SELECT cmp_ok(pg_temp.rows_read($$SELECT catalog_http.tool_apply_knowledge_apply(sink => 'knowledge_page', page => '{"slug": "long", "title": "Last"}')$$),
+SELECT cmp_ok(rows_read('change', $$SELECT catalog_http.tool_apply_knowledge_apply(sink => 'knowledge_page', page => '{"slug": "long", "title": "Last"}')$$),
               '<', 100::bigint, 'writing a page does not read its earlier versions');
 
 -- A caller who may not see an entity gets nothing from its deltas.

@@ -2,24 +2,10 @@
 BEGIN;
 SELECT no_plan();
 SET client_min_messages = warning;
+\ir lib/buffers.psql
 
 CREATE FUNCTION public.d(n integer) RETURNS mcp_ref LANGUAGE sql
 RETURN mcp_dataset('registered', 'lake', ARRAY['db', 's' || n / 20, 't' || n]);
-
--- Returns how many rows of a table a statement reads.
-CREATE FUNCTION public.rows_read(of_table text, statement text) RETURNS bigint LANGUAGE plpgsql AS $$
-DECLARE
-    counter CONSTANT text := 'SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_all_tables WHERE relid = $1';
-    counted CONSTANT oid := (SELECT oid FROM pg_class WHERE relname = of_table AND relnamespace = 'catalog_store'::regnamespace);
-    before bigint;
-    after bigint;
-BEGIN
-    EXECUTE counter INTO before USING counted;
-    EXECUTE statement;
-    EXECUTE counter INTO after USING counted;
-    RETURN after - before;
-END
-$$;
 
 -- User n has the datasets whose number is n modulo 40, and the schema n modulo 20.  This returns how many each finds.
 CREATE FUNCTION public.take_turns() RETURNS TABLE (total integer, listed bigint) LANGUAGE plpgsql AS $$

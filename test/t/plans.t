@@ -34,15 +34,15 @@ $$;
 SELECT catalog_add_connection('pets', 'api', jsonb_build_object('document', '{"openapi": "3.0.0", "paths": {"/a": {"get": {}}}}'));
 
 -- The rows that this transaction has read from our tables, and the entries that it has read from their indexes.
-CREATE FUNCTION rows_read() RETURNS numeric LANGUAGE sql
+CREATE FUNCTION entries_scanned() RETURNS numeric LANGUAGE sql
 RETURN (SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relnamespace = 'catalog_store'::regnamespace);
 
 CREATE FUNCTION cost_of(what text, first integer, last integer) RETURNS numeric LANGUAGE plpgsql AS $$
 DECLARE
-    before numeric := rows_read();
+    before numeric := entries_scanned();
 BEGIN
     PERFORM write(what, n) FROM generate_series(first, last) AS n;
-    RETURN rows_read() - before;
+    RETURN entries_scanned() - before;
 END
 $$;
 SQL
@@ -81,9 +81,9 @@ my $rows   = in_copy('two_sessions', <<"SQL");
 DO \$\$ BEGIN FOR i IN 1..10 LOOP PERFORM FROM $reads; END LOOP; END \$\$;
 \\! psql -Xq -o /dev/null -c "SELECT $fill" "$source"
 BEGIN;
-SELECT rows_read() AS before \\gset
+SELECT entries_scanned() AS before \\gset
 DO \$\$ BEGIN PERFORM FROM $reads; END \$\$;
-SELECT rows_read() - :before, (SELECT count(*) FROM catalog_store.capture);
+SELECT entries_scanned() - :before, (SELECT count(*) FROM catalog_store.capture);
 SQL
 like($rows, qr/^\d{1,2}[|]1200$/, 'a session that only reads plans again after another has filled the tables');
 

@@ -99,8 +99,8 @@ BEGIN
         WHERE catalog_store.same_ref(ref, target) AND principal_id = principal AND owns = as_owner;
         RETURN;
     END IF;
-    INSERT INTO catalog_store.access_grant AS g (granted_at, connection_id, principal_id, owns, ref, level, granted_by)
-    SELECT at, id, principal, as_owner, target, new_level, grantor
+    INSERT INTO catalog_store.access_grant AS g (granted_at, connection_id, principal_id, owns, ref, level, granted_by, principal_name)
+    SELECT at, id, principal, as_owner, target, new_level, grantor, (SELECT p.name FROM catalog_store.principal p WHERE p.id = principal)
     FROM catalog_store.connection WHERE name = @extschema@.mcp_ref_connection(target)
     ON CONFLICT ON CONSTRAINT access_grant_pkey DO UPDATE
     SET level = excluded.level, granted_by = excluded.granted_by, granted_at = excluded.granted_at
@@ -131,11 +131,12 @@ BEGIN
     WHERE catalog_store.same_ref(ref, target) AND principal_id = principal AND owns = as_owner AND turn < own_turn
       AND NOT is_superseded;
     INSERT INTO catalog_store.pending_grant
-        (granted_at, connection_id, principal_id, owns, ref, level, granted_by, author, turn, replaced_level)
+        (granted_at, connection_id, principal_id, owns, ref, level, granted_by, author, turn, replaced_level, principal_name)
     SELECT coalesce(unchanged.granted_at, clock_timestamp()), id, principal, as_owner, target, new_level,
            coalesce(unchanged.granted_by, grantor), quote_ident(grantor)::regrole, own_turn,
            (SELECT level FROM catalog_store.access_grant
-            WHERE catalog_store.same_ref(ref, target) AND principal_id = principal AND owns = as_owner)
+            WHERE catalog_store.same_ref(ref, target) AND principal_id = principal AND owns = as_owner),
+           (SELECT p.name FROM catalog_store.principal p WHERE p.id = principal)
     FROM catalog_store.connection WHERE name = @extschema@.mcp_ref_connection(target)
     ON CONFLICT ON CONSTRAINT pending_grant_pkey DO UPDATE
     SET level = excluded.level, granted_by = excluded.granted_by, granted_at = excluded.granted_at;

@@ -63,9 +63,11 @@ CREATE TABLE catalog_store.access_grant (
     ref @extschema@.mcp_ref,
     level text NOT NULL CHECK (level IN ('discover', 'read', 'curate', 'manage')),
     granted_by text NOT NULL,
+    principal_name text,                  -- copied, because concurrent writers can give a role several principals
     PRIMARY KEY (ref, principal_id, owns)
 );
 CREATE INDEX access_grant_principal ON catalog_store.access_grant (principal_id);
+CREATE INDEX access_grant_name ON catalog_store.access_grant (principal_name, ref);
 CREATE INDEX access_grant_owner ON catalog_store.access_grant (ref) WHERE owns;
 COMMENT ON TABLE catalog_store.access_grant IS 'grants on datasets and spaces, and the owners of spaces';
 
@@ -83,6 +85,7 @@ CREATE TABLE catalog_store.pending_grant (
     turn bigint,                          -- increases whenever the author differs from the previous change's
     is_superseded boolean NOT NULL DEFAULT false,   -- a later turn has changed the same grant
     xact xid8 DEFAULT pg_current_xact_id(),   -- in the key, so that transactions do not wait for each other
+    principal_name text,
     PRIMARY KEY (ref, principal_id, owns, turn, xact)
 );
 CREATE INDEX pending_grant_principal ON catalog_store.pending_grant (principal_id);
@@ -90,11 +93,11 @@ COMMENT ON TABLE catalog_store.pending_grant IS
     'not dumped: the changes of grants that managers and space owners have made in transactions that are still open';
 
 CREATE VIEW catalog_store.current_grant AS
-SELECT granted_at, connection_id, principal_id, owns, ref, level, granted_by
-FROM (SELECT granted_at, connection_id, principal_id, owns, ref, level, granted_by, false AS is_pending, false AS is_superseded
+SELECT granted_at, connection_id, principal_id, owns, ref, level, granted_by, principal_name
+FROM (SELECT granted_at, connection_id, principal_id, owns, ref, level, granted_by, principal_name, false AS is_pending, false AS is_superseded
       FROM catalog_store.access_grant
       UNION ALL
-      SELECT granted_at, connection_id, principal_id, owns, ref, level, granted_by, true, is_superseded
+      SELECT granted_at, connection_id, principal_id, owns, ref, level, granted_by, principal_name, true, is_superseded
       FROM catalog_store.pending_grant) g
 WHERE level IS NOT NULL AND NOT is_superseded
   AND (is_pending OR NOT EXISTS (

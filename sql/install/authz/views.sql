@@ -15,12 +15,15 @@ COMMENT ON VIEW catalog_store.named_grant IS
     'grants and space owners, with the role''s name and whether that role still exists';
 
 -- "NOT owns" would become a condition of the index scan, which could then not skip hidden references.
+-- OFFSET 0 makes the planner look up the role of each grant in turn, and so keep the order of the grants.
 CREATE VIEW catalog.grants WITH (security_barrier) AS
-SELECT ref, CASE WHEN live THEN role END AS grantee, level, granted_by, granted_at,
-       CASE WHEN NOT live THEN role END AS lapsed_role
-FROM catalog_store.named_grant
-WHERE owns IS NOT TRUE AND catalog.caller_sees(ref) AND catalog.takes_order()
-  AND catalog.implied(CASE WHEN live THEN role END, role = CASE WHEN live THEN role END);
+SELECT g.ref, p.grantee, g.level, g.granted_by, g.granted_at, p.lapsed_role
+FROM catalog_store.current_grant g,
+     LATERAL (SELECT CASE WHEN catalog.principal_is_live(role_oid, name) THEN name END AS grantee,
+                     CASE WHEN NOT catalog.principal_is_live(role_oid, name) THEN name END AS lapsed_role
+              FROM catalog_store.principal WHERE id = g.principal_id OFFSET 0) p
+WHERE g.owns IS NOT TRUE AND catalog.caller_sees(g.ref) AND catalog.takes_order()
+  AND catalog.implied(p.grantee, g.principal_name = p.grantee);
 COMMENT ON VIEW catalog.grants IS 'the grants on datasets and spaces that the caller may see';
 
 CREATE VIEW catalog.space_owners WITH (security_barrier) AS

@@ -13,6 +13,11 @@ CREATE FUNCTION catalog.takes_order() RETURNS boolean
 LANGUAGE c STABLE PARALLEL SAFE SUPPORT catalog_store.plan_takes_order AS 'MODULE_PATHNAME', 'catalog_takes_order';
 COMMENT ON FUNCTION catalog.takes_order IS 'for the views: plans the view with the ORDER BY and LIMIT of the query that reads it';
 
+-- The id must be indexed.  It is for a view of which a caller sees few rows, and finds them through that index.
+CREATE FUNCTION catalog.takes_order_or(id bigint) RETURNS boolean
+LANGUAGE c STABLE PARALLEL SAFE SUPPORT catalog_store.plan_takes_order AS 'MODULE_PATHNAME', 'catalog_takes_order';
+COMMENT ON FUNCTION catalog.takes_order_or IS 'for the views: takes_order, which sorts by this id if the query has a LIMIT but no order or filter';
+
 CREATE FUNCTION catalog_store.plan_takes_unique_order(internal) RETURNS internal
 LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'catalog_store_plan_takes_unique_order';
 COMMENT ON FUNCTION catalog_store.plan_takes_unique_order IS 'planner support for catalog.takes_unique_order';

@@ -16,5 +16,5 @@ WHERE k.reader = (SELECT CASE WHEN catalog.caller_is_admin() THEN '' ELSE catalo
   AND ((SELECT catalog.caller_is_admin())
        OR (k.principal_id = ANY ((SELECT catalog.caller_as_author())::integer[])
            AND k.connection_id = ANY ((SELECT catalog.caller_reaches())::integer[])))
-  AND catalog.takes_order() AND catalog.implied(c.name, k.connection_id = catalog.connection_id(c.name));
+  AND catalog.takes_order_or(k.sorted_id) AND catalog.implied(c.name, k.connection_id = catalog.connection_id(c.name));
 COMMENT ON VIEW catalog.calls IS 'the caller''s own calls; for administrators, all';

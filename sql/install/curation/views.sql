@@ -159,7 +159,7 @@ COMMENT ON VIEW catalog.insights IS 'insights: the caller''s own, those that the
 CREATE VIEW catalog.memories WITH (security_barrier) AS
 SELECT ref, id, text, category, visible_refs AS refs, urns AS unresolved_refs, visible_changes AS suggested_changes, author, created_at
 FROM catalog_store.capture_access
-WHERE part = 'own' AND entity = 'memory' AND is_own AND catalog.takes_order();
+WHERE part = 'own' AND entity = 'memory' AND is_own AND catalog.takes_order_or(id);
 COMMENT ON VIEW catalog.memories IS 'the caller''s own memories';
 
 -- A condition on the array "refs" of catalog.insights cannot use an index, because the view is a security barrier.

@@ -10,6 +10,8 @@ BEGIN
     PERFORM catalog_store.count_all_spaces();
     PERFORM catalog_store.fill_key_targets();
     PERFORM catalog_store.fill_copies();
+    UPDATE catalog_store.access_grant g SET principal_name = p.name FROM catalog_store.principal p
+    WHERE p.id = g.principal_id AND g.principal_name IS NULL;
 
     -- The search index is missing after a restore, and may be in an old format after an update.
     PERFORM catalog_store.request_rebuild();

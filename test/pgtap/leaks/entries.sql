@@ -36,6 +36,7 @@ reads|catalog.datasets_within(NULL, NULL, 'zqhidden', NULL, 100)
 |catalog.subject_of('<column>')
 |catalog.takes_order()
 |catalog.takes_unique_order()
+|catalog.takes_order_or(1)
 |catalog.token_state(-1)
 reads|catalog.calls
 reads|catalog.changes
