@@ -13,6 +13,7 @@
 #include "postgres.h"
 
 #include "sources/postgres/dependencies.h"
+#include "sources/postgres/queries.h"
 #include "sources/postgres/query_parts.h"
 #include "sources/postgres/query_row.h"
 #include "text/utf8.h"
@@ -34,7 +35,8 @@ enum
 };
 
 /* clang-format off */
-#define SCHEMA_NAME_OF(schema) "(SELECT nspname::text FROM pg_namespace WHERE oid = " schema ")"
+#define SCHEMAS "schemas (map) AS (SELECT jsonb_object_agg(oid, nspname) FROM pg_namespace)"
+#define SCHEMA_NAME_OF(schema) "((SELECT map FROM schemas) ->> " schema "::oid::text)"
 
 #define NUL "decode('00', 'hex')"
 
@@ -46,6 +48,20 @@ enum
 	"(SELECT ARRAY[current_database()::text, " SCHEMA_NAME_OF("p.pronamespace") "," \
 	"              p.proname || '(' || oidvectortypes(p.proargtypes) || ')'] " \
 	" FROM pg_proc p WHERE p.oid = " routine ")"
+
+/* True if "k" is a plain key that the listing certainly has.  One that is reported twice is stored once. */
+#define IS_LISTED_PLAIN_KEY \
+	"(" IS_PLAIN_KEY " AND " ROOT_OF("k.conrelid") " = k.conrelid" \
+	" AND has_table_privilege(k.conrelid, " USAGE_PRIVILEGES ")" \
+	" AND (k.contype <> 'f' OR has_table_privilege(k.confrelid, " USAGE_PRIVILEGES ")))"
+
+/* Selects the rows of pg_depend that matter, except those of such keys on their own tables. */
+#define OTHER_DEPENDENCIES \
+	"SELECT * FROM pg_depend WHERE refobjid >= " FIRST_USER_OID " AND refclassid <> 'pg_namespace'::regclass" \
+	"  AND (deptype = 'n' OR deptype = 'a' AND classid <> 'pg_constraint'::regclass)" \
+	" UNION ALL SELECT d.* FROM pg_constraint k," \
+	"  LATERAL (SELECT * FROM pg_depend WHERE classid = k.tableoid AND objid = k.oid OFFSET 0) d" \
+	" WHERE k.oid >= " FIRST_USER_OID " AND " IS_LISTED_PLAIN_KEY " IS NOT TRUE AND d.deptype = 'a'"
 
 /*
  * "usable" has each object that others may depend on, with the relation or the routine that it
@@ -85,8 +101,7 @@ enum
 	"      THEN (SELECT relname FROM pg_class WHERE oid = u.refobjid) END," \
 	"    u.refclassid = 'pg_type'::regclass" \
 	"  FROM (SELECT d.*, usable.relation, usable.columns, usable.routine" \
-	"    FROM usable FULL JOIN (SELECT * FROM pg_depend WHERE deptype IN ('n', 'a') AND refobjid >= " FIRST_USER_OID \
-	"        AND refclassid <> 'pg_namespace'::regclass) d" \
+	"    FROM usable FULL JOIN (" OTHER_DEPENDENCIES ") d" \
 	"      ON (d.refclassid, d.refobjid) = (usable.classid, usable.objid) OFFSET 0) u" \
 	"  LEFT JOIN LATERAL (" \
 	"    SELECT * FROM pg_depend WHERE u.classid = 'pg_class'::regclass AND classid = u.classid AND objid = u.objid" \
@@ -182,7 +197,7 @@ enum
  * FULL JOIN, which is never planned as a nested loop.
  */
 static const char *const dependencies_query =
-	WITH_ROOTS ", " USABLE ", " USE ", " GROUPED
+	WITH_ROOTS ", " SCHEMAS ", " USABLE ", " USE ", " GROUPED
 	"SELECT json_build_array(g.classid::int8 << 32 | g.objid::int8, coalesce(g.kind, o.kind), o.name,"
 	"  CASE WHEN g.routine IS NULL THEN " RELATION_PATH("g.root") " ELSE " ROUTINE_PATH("g.routine") " END,"
 	"  coalesce(o.path, CASE WHEN o.relation = g.root THEN '{}'::text[] END, " RELATION_PATH("CASE WHEN coalesce(g.kind, o.kind) IN ('partition', 'chunk') "
@@ -261,6 +276,30 @@ on_dependency(const char *text, void *sink)
 	dependency.blocking_columns =
 		read_names(jsonc_element(row, ROW_NORMAL_COLUMNS), dependency.dropping_columns);
 	sink_dependency(sink, &dependency);
+}
+
+void
+pg_report_plain_keys(Sink *sink, NamePath table, JsonValue *keys)
+{
+	for (size_t i = 0; i < jsonc_length(keys); i++)
+	{
+		JsonValue *key = jsonc_element(keys, i);
+		char contype = *pg_required_text(key, KEY_CONTYPE);
+		SourceDependency dependency = {.used = table,
+									   .owner = table,
+									   .has_dataset = true,
+									   .kind = contype == 'f' ? "foreign_key" : "unique_key",
+									   .object_id =
+										   jsonc_integer(jsonc_element(key, KEY_PLAIN_ID), 0)};
+
+		if (dependency.object_id == 0)
+			continue;
+		if (contype == 'p')
+			dependency.kind = "primary_key";
+		dependency.name = pg_required_text(key, KEY_NAME);
+		dependency.dropping_columns = read_names(jsonc_element(key, KEY_COLUMNS), NIL);
+		sink_dependency(sink, &dependency);
+	}
 }
 
 void

@@ -46,6 +46,8 @@ on_relation(const char *row, void *argument)
 		sink_excludes(listing->scan.sink, pg_relation_path(relation)))
 		return;
 	listing->has_readable = true;
+	pg_report_plain_keys(listing->scan.sink, pg_relation_path(relation),
+						 jsonc_element(relation, RELATION_KEYS));
 	if (pg_relation_has_definition(relation))
 		pg_definitions_defer(&listing->relations, row);
 	else

@@ -28,9 +28,6 @@ const char *const pg_table_settings[][2] = {
 	{"enable_hashagg", "on"}, {NULL, NULL},
 };
 
-/* A role sees a table or column on which it holds any of these privileges. */
-#define USAGE_PRIVILEGES "'SELECT, INSERT, UPDATE, REFERENCES'"
-
 /* The names of a relation's columns whose numbers are in an array, in its order. */
 #define COLUMN_NAMES(relation, numbers)                                                            \
 	"ARRAY(SELECT (SELECT attname FROM pg_attribute WHERE attrelid = " relation                    \
@@ -117,7 +114,8 @@ const char *const pg_relations_query =
 	"        FROM pg_class f WHERE f.oid = " ROOT_OF("k.confrelid") ") END,"
 	"      k.conrelid <> c.oid, NOT k.convalidated,"
 	"      CASE WHEN current_setting('server_version_num')::int >= 180000 THEN ("
-	"        SELECT json_build_array(j ->> 'conenforced' = 'false', j -> 'conperiod') FROM row_to_json(k) j) END)"
+	"        SELECT json_build_array(j ->> 'conenforced' = 'false', j -> 'conperiod') FROM row_to_json(k) j) END,"
+	"      CASE WHEN k.conrelid = c.oid AND " IS_PLAIN_KEY " THEN k.tableoid::int8 << 32 | k.oid::int8 END)"
 	"    FROM pg_constraint k WHERE k.conrelid = ANY (own.relations) AND k.conparentid = 0"
 	"      AND (k.contype = 'f' OR k.conrelid = c.oid AND (k.contype IN ('p', 'u') OR k.contype = 'n' AND NOT k.convalidated))"
 	"      AND (may.see_all OR " SEES_COLUMNS("k.conrelid", "k.conkey") ")"

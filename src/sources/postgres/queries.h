@@ -46,7 +46,8 @@ enum
 	KEY_REFERENCED, /* [schema, table, its columns] */
 	KEY_MAY_REPEAT, /* it is an index, or belongs to a part, so it may equal an earlier key */
 	KEY_NOT_VALID,
-	KEY_SINCE_18 /* [is not enforced, has WITHOUT OVERLAPS or PERIOD], or null */
+	KEY_SINCE_18, /* [is not enforced, has WITHOUT OVERLAPS or PERIOD], or null */
+	KEY_PLAIN_ID  /* its id as a dependency if IS_PLAIN_KEY holds, or null */
 };
 
 extern const char *const pg_relations_query;

@@ -11,6 +11,9 @@
 /* Objects with lower OIDs come with the server. */
 #define FIRST_USER_OID "16384"
 
+/* A role sees a table or column on which it holds any of these privileges. */
+#define USAGE_PRIVILEGES "'SELECT, INSERT, UPDATE, REFERENCES'"
+
 /* clang-format off */
 
 /* True if a scan lists the schema with this OID.  System schemas and our own are left out. */
@@ -47,6 +50,16 @@
 
 /* The OID of the dataset that a relation counts as: its own, unless it is a part. */
 #define ROOT_OF(relation) "coalesce(((SELECT map FROM roots) ->> " relation "::text)::oid, " relation ")"
+
+/*
+ * True if the constraint "k" is a "plain" key: one that needs nothing of its own table but the
+ * columns in conkey.  Most dependencies are those of such keys on their own tables.  To save time, a
+ * scan takes them from its listing of the tables, and not from pg_depend.
+ */
+#define IS_PLAIN_KEY \
+	"k.contype IN ('p', 'u', 'f') AND k.conparentid = 0 AND k.conislocal" \
+	" AND (k.contype <> 'f' OR " ROOT_OF("k.confrelid") " <> k.conrelid)" \
+	" AND k.conindid <> ALL (ARRAY(SELECT indexrelid FROM pg_index WHERE indisunique AND indnatts <> indnkeyatts))"
 
 /* clang-format on */
 
