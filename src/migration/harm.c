@@ -9,6 +9,7 @@
  */
 #include "postgres.h"
 
+#include "db/lookup.h"
 #include "migration/harm.h"
 #include "sqlparse/lexer.h"
 #include "text/utf8.h"
@@ -165,6 +166,19 @@ target_is_gone(const SchemaModel *model, const GraphNode *to)
 	/* What loads a table goes on doing so if the table is made again. */
 	return cataloged_part_gone_at(object, DDL_COLUMN, column_of(to->ref)) != 0 &&
 		   !name_remains(model, object, column_of(to->ref));
+}
+
+/* Whether an edge is only kept from the definition of a view that has since left the catalog. */
+static bool
+definition_was_removed(const ImpactStep *step)
+{
+	const char *dataset = ref_without_column(step->to->ref);
+	SqlRow row;
+
+	return step->edge->defines && ref_names_dataset(dataset) &&
+		   lookup_row("dataset", "ref", CStringGetTextDatum(dataset), LOOKUP_COLUMNS("removed_at"),
+					  &row) &&
+		   !row_is_null(row, 0) && row_int8(row, 0) >= step->edge->last_seen_at;
 }
 
 /* Whether a table has triggers, or rules, and the migration drops them all for good. */
@@ -394,7 +408,7 @@ harm_skips_step(void *argument, const ImpactStep *step)
 		return false;
 	}
 	if (gone_at != 0 || (step->to != NULL && target_is_gone(model, step->to)) ||
-		(step->edge != NULL && producer_is_gone(model, step)))
+		(step->edge != NULL && (producer_is_gone(model, step) || definition_was_removed(step))))
 		return true;
 
 	if (is_kind(dependency, "child_table") && is_subject(search, step->from) &&

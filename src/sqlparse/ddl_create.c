@@ -8,7 +8,7 @@
 
 /* Kinds of object whose creation changes nothing that exists. */
 #define OTHER_OBJECTS                                                                              \
-	"access method|aggregate|branch|cast|catalog|collation|conversion|database|domain|"            \
+	"access method|branch|cast|catalog|collation|conversion|database|domain|"                      \
 	"event trigger|extension|foreign data wrapper|group|language|operator|procedural language|"    \
 	"publication|role|sequence|server|statistics|subscription|tablespace|text search|transform|"   \
 	"trusted|type|user"
@@ -121,6 +121,20 @@ parse_routine(DdlReader *r)
 	return routine;
 }
 
+/* An aggregate is a routine without code of its own. */
+static DdlChange *
+parse_aggregate(DdlReader *r)
+{
+	SqlParser *p = &r->parser;
+	DdlChange *aggregate = ddl_add(r, DDL_CREATE, DDL_ROUTINE, ddl_parse_table_name(p));
+
+	ddl_parse_parameters(p, aggregate);
+	aggregate->language = "internal";
+	aggregate->body = "";
+	ddl_skip_statement(p);
+	return aggregate;
+}
+
 /* Parses an index, a trigger, a policy or a rule, whose table follows the word "preposition". */
 static DdlChange *
 parse_part(DdlReader *r, DdlObject object, const char *preposition)
@@ -179,6 +193,8 @@ ddl_parse_create(DdlReader *r)
 		create = parse_relation(r, DDL_VIEW);
 	else if (take(p, "function|procedure"))
 		create = parse_routine(r);
+	else if (take(p, "aggregate"))
+		create = parse_aggregate(r);
 	else if (take(p, "index"))
 		create = parse_part(r, DDL_INDEX, "on");
 	else if (take(p, "trigger"))

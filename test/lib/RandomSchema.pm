@@ -32,6 +32,7 @@ my @KINDS = (
     { create => 'ALTER TABLE <t> ADD CONSTRAINT <n> FOREIGN KEY (<x>) REFERENCES <t> (id)', drop => 'ALTER TABLE <t> DROP CONSTRAINT <n>' },
     { create => 'CREATE UNIQUE INDEX <n>_key ON <u> (id, <y>); ALTER TABLE <t> ADD CONSTRAINT <n> FOREIGN KEY (id, <x>) REFERENCES <u> (id, <y>)',
         drop => 'ALTER TABLE <t> DROP CONSTRAINT <n>' },
+    { create => 'ALTER TABLE <t> ADD CONSTRAINT <n> UNIQUE (<x>) INCLUDE (<y>)', drop => 'ALTER TABLE <t> DROP CONSTRAINT <n>' },
     { create => 'ALTER TABLE <t> ADD CONSTRAINT <n> CHECK (<x> > <y>)', drop => 'ALTER TABLE <t> DROP CONSTRAINT <n>' },
     { create => 'CREATE INDEX <n> ON <t> ((<x> + 1)) WHERE <y> > 0',    drop => 'DROP INDEX <s>.<n>' },
     { create => 'CREATE STATISTICS <s>.<n> ON <x>, <y> FROM <t>',       drop => 'DROP STATISTICS <s>.<n>' },
@@ -58,6 +59,8 @@ my @KINDS = (
     { create => q{CREATE FUNCTION <s>.<n>(k int) RETURNS int IMMUTABLE LANGUAGE sql AS 'SELECT k';
                   ALTER TABLE <t> ALTER <x> SET DEFAULT <s>.<n>(1); CREATE INDEX <n> ON <u> (<s>.<n>(<y>))},
         drop => 'DROP INDEX <s>.<n>' },
+    { create => 'CREATE AGGREGATE <s>.<n>(int) (SFUNC = int4pl, STYPE = int); CREATE VIEW <s>.<n>_view AS SELECT <s>.<n>(<x>) FROM <t>',
+        drop => 'DROP VIEW <s>.<n>_view' },
     { create => q{CREATE TABLE <s>.<n> (a serial, b int); CREATE TABLE <s>.<n>_other (a int DEFAULT nextval('<s>.<n>_a_seq'))} },
     { create => 'CREATE TABLE <s>.<n> (k int PRIMARY KEY, a int) PARTITION BY LIST (k); CREATE TABLE <s>.<n>_1 PARTITION OF <s>.<n> DEFAULT;
                  CREATE TABLE <s>.<n>_other (k int REFERENCES <s>.<n>)' },

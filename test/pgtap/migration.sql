@@ -20,6 +20,10 @@ CREATE VIEW shop.note_ids AS SELECT id FROM shop.notes;
 CREATE PROCEDURE shop.load(since int) LANGUAGE plpgsql AS 'BEGIN INSERT INTO shop.daily (total) SELECT total FROM shop.orders WHERE id > since; END';
 CREATE FUNCTION shop.first_name() RETURNS text LANGUAGE sql AS 'SELECT min(name) FROM shop.names';
 SELECT catalog_add_connection('here', 'postgres', '{}') AS a \gset
+CREATE VIEW shop.former AS SELECT unused FROM shop.customers;
+SELECT status FROM catalog_scan('here') \gset
+SELECT is(catalog_check_migration('here', 'ALTER TABLE shop.customers DROP unused') ->> 'verdict', 'breaking', 'a view counts until it is removed');
+DROP VIEW shop.former;
 SELECT status FROM catalog_scan('here') \gset
 
 CREATE FUNCTION public.checked(sql text, connection text DEFAULT 'here') RETURNS jsonb LANGUAGE sql
