@@ -9,6 +9,24 @@ import { build } from "esbuild";
 const here = dirname(fileURLToPath(import.meta.url));
 process.chdir(here);
 
+/**
+ * A module that imports what most pages use. It is injected into every file, so all of that lands in one chunk.
+ * Otherwise esbuild makes a chunk for each set of pages that share a module, and dozens of tiny requests cost more than
+ * the code in them. Markdown is left out, because its parser is large and the search page does not need it.
+ */
+const commonCode = {
+  name: "common",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^common-code$/ }, ({ path }) => ({ path, namespace: "common" }));
+    bundler.onLoad({ filter: /./, namespace: "common" }, async () => {
+      const list = async (folder) => (await readdir(folder)).sort().map((name) => `./${folder}/${name}`);
+      const files = (await Promise.all(["lib", "api", "ui"].map(list))).flat();
+      const imports = files.filter((path) => path !== "./ui/Markdown.tsx").map((path) => `import "${path}";`);
+      return { contents: imports.join(""), resolveDir: here };
+    });
+  },
+};
+
 const { metafile, outputFiles } = await build({
   absWorkingDir: here,
   entryPoints: ["main.tsx", "styles/main.css", "icon.svg"],
@@ -17,6 +35,8 @@ const { metafile, outputFiles } = await build({
   entryNames: "[name]-[hash]",
   chunkNames: "[name]-[hash]",
   loader: { ".woff2": "file", ".svg": "copy" },
+  inject: ["common-code"],
+  plugins: [commonCode],
   bundle: true,
   splitting: true,
   format: "esm",
