@@ -1,7 +1,7 @@
-// Tests the pages of dashboards and pipelines, and how they are found.
+// Tests the pages of routines, dashboards, charts and pipelines, and how they are found.
 
 import { registerTable, sql } from "./database";
-import { expect, link, row, section, test, title, urlOf } from "./portal";
+import { expect, link, openTab, row, section, test, title, urlOf } from "./portal";
 
 test("a dashboard is found by its class and in its space, and links to its tool", async ({ page, visit }) => {
   const upstream = [registerTable(["boards", "margins"])];
@@ -36,5 +36,42 @@ test("a pipeline shows its last runs and its data", async ({ page, visit }) => {
   await expect(row(page, "first")).toContainText("Succeeded");
   await expect(row(page, "second")).toContainText("Failed");
   await expect(section(page, "Data")).toContainText(/Reads.*raw.*Writes.*clean/);
+  await openTab(page, "Lineage");
+  await expect(page.locator(".node > a")).toHaveText(["raw", "clean"]);
+  await openTab(page, "Impact");
+  await expect(page.getByRole("list", { name: "Blind spots" })).toContainText("would not be refreshed");
   sql`SELECT catalog_drop_connection('jobs'), catalog_purge('jobs')`;
+});
+
+test("a chart has its own icon, and is found by its class", async ({ page, visit }) => {
+  sql`SELECT catalog_register('lab', ${{ path: ["boards", "Gnu sightings"], class: "chart", type: "line" }})`;
+  await visit("analyst", "/?q=gnu&class=chart");
+  await expect(page.locator(".hit .lucide-chart-column")).toHaveCount(1);
+  await link(page, "Gnu sightings").click();
+  await expect(page.locator(".page-header .badge")).toHaveText(["Chart", "Line"]);
+});
+
+test("a routine shows its language, parameters, body and triggers, and is a dependent", async ({ page, visit }) => {
+  sql`CREATE DATABASE zoo;
+      \\connect zoo
+      CREATE TABLE feedings (animal text, fed_at timestamptz);
+      CREATE FUNCTION yak_meals(since date) RETURNS bigint LANGUAGE sql AS 'SELECT count(*) FROM feedings WHERE fed_at > since';
+      CREATE FUNCTION stamp() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.fed_at := now(); RETURN NEW; END';
+      CREATE TRIGGER stamped BEFORE INSERT ON feedings FOR EACH ROW EXECUTE FUNCTION stamp();
+      \\connect shop
+      SELECT catalog_add_connection('zoo', 'postgres', jsonb_build_object('paused', true, 'conninfo',
+          format('host=%s port=%s user=%s dbname=zoo', :'HOST', :'PORT', current_user)));
+      SELECT catalog_scan('zoo')`;
+
+  await visit("keeper", "/?q=yak_meals&class=routine");
+  await expect(page.locator(".hit .lucide-square-function")).toHaveCount(1);
+  await link(page, "yak_meals(date)").click();
+  await expect(section(page, "Structure")).toContainText(/Language\s*sql\s*Parameters\s*since/);
+  await expect(section(page, "Definition")).toContainText("FROM feedings");
+  await visit("keeper", urlOf('mcp:dataset:(postgres,zoo,zoo.public."stamp()")'));
+  await expect(section(page, "Structure")).toContainText("stamped on public.feedings");
+  await link(section(page, "Structure"), "public.feedings").click();
+  await openTab(page, "Impact");
+  await expect(page.getByRole("row", { name: /^public.yak_meals/ })).toContainText(/Function.*Routine/);
+  sql`SELECT catalog_drop_connection('zoo'), catalog_purge('zoo')`;
 });

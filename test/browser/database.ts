@@ -22,6 +22,8 @@ export function registerTable(path: string[], columns = ["id", "amount"], connec
   return sql`SELECT mcp_dataset('registered', ${connection}, ARRAY(SELECT jsonb_array_elements_text(${path})))`;
 }
 
+export const addEdge = (from: string, to: string) => sql`SELECT catalog_add_edge(${from}, ${to})`;
+
 /** Applies curation changes, and returns the id of their changeset. */
 export const apply = (ref: string, ...changes: object[]) =>
   sql`SELECT catalog_apply(${ref}, ${changes}) ->> 'changeset_id'`;

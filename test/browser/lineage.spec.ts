@@ -1,12 +1,15 @@
-// Tests the lineage graph: panning, zooming, expanding nodes and tracing a column.
+// Tests the lineage graph and its list: panning, zooming, expanding and grouping nodes, and tracing a column.
 
 import type { Page } from "@playwright/test";
-import { shopRef, sql, registerTable } from "./database";
-import { button, expect, link, urlOf, test, title } from "./portal";
+import { expectAccessible } from "./accessibility";
+import { addEdge, shopRef, sql, registerTable } from "./database";
+import { button, expect, link, row, urlOf, test, title } from "./portal";
 
 const lineageOf = (path: string, params = {}) => urlOf(shopRef(path), { tab: "lineage", ...params });
 /** Returns the sorted names of the nodes that are links. */
 const drawnNodes = async (page: Page) => (await page.locator(".node > a").allTextContents()).sort();
+
+const node = (page: Page, name: string) => page.locator(".node").filter({ has: link(page, name) });
 
 async function rootBox(page: Page) {
   const box = await page.locator(".node.root").boundingBox();
@@ -117,15 +120,104 @@ test("a node that was purged after loading says so, and is not a link", async ({
   await expect(gone.getByRole("link")).toHaveCount(0);
 });
 
-test("edges beyond the first 30 are drawn only when the node is expanded", async ({ page, visit }) => {
-  const tables = Array.from({ length: 50 }, (_, number) => ({
-    path: ["crowd", `t${number}`],
-    source: "mcp:resource:crowd",
-  }));
+test("tracing a column that only filters shows the views that need it, marked as indirect", async ({ page, visit }) => {
+  const views = ["customer_value", "daily_revenue", "monthly_revenue", "order_totals"];
+  await visit("analyst", lineageOf("sales.orders", { column: "status" }));
+  const marked = page.locator(".node.on-path", { hasText: "Indirect" }).locator("> a");
+  await expect.poll(async () => (await marked.allTextContents()).sort()).toEqual(views);
+  await expect(page.locator("path.on-path.indirect")).toHaveCount(4);
+  await expect(node(page, "monthly_revenue")).toBeInViewport({ ratio: 1 });
+  await expect(node(page, "refunds")).toContainText("May use it");
+  await expect(page.getByText("No lineage is recorded")).toHaveCount(0);
+  await expectAccessible(page, "indirect use");
+
+  await link(page, "List").click();
+  await expect(page.getByRole("row").filter({ hasText: "Indirect" })).toHaveCount(4);
+  await expect(row(page, "reporting.order_totals")).toContainText("from orders.status");
+});
+
+test("views and other classes have their own icons, and a removed node is marked", async ({ page, visit }) => {
+  const upstream = [registerTable(["marks", "base"])];
+  const kinds = { live: { type: "view" }, dropped: { type: "view" }, board: { class: "dashboard" } };
+  for (const [name, keys] of Object.entries(kinds))
+    sql`SELECT catalog_register('lab', ${{ path: ["marks", name], upstream, ...keys }})`;
+  sql`SELECT catalog_unregister('mcp:dataset:(registered,lab,marks.dropped)')`;
+
+  await visit("analyst", urlOf(upstream[0] ?? "", { tab: "lineage" }));
+  await expect(node(page, "dropped")).toContainText("Removed");
+  await expect(node(page, "live")).not.toContainText("Removed");
+  await expect(node(page, "board")).toContainText("Dashboard");
+  for (const [name, icon] of Object.entries({ base: /lucide-table/, live: /lucide-eye/, board: /layout-dashboard/ }))
+    await expect(node(page, name).locator("svg")).toHaveClass(icon);
+  await expectAccessible(page, "removed node");
+  await link(page, "List").click();
+  await expect(row(page, "marks.dropped")).toContainText("Removed");
+  await expect(row(page, "marks.live")).toContainText("View");
+});
+
+test("a hub of 300 is grouped, and its members are found by the filter and in the list", async ({ page, visit }) => {
+  const hub = registerTable(["crowd", "hub"]);
+  const tables = Array.from({ length: 300 }, (_, number) => ({ path: ["crowd", `t${number}`], upstream: [hub] }));
   sql`SELECT catalog_register('lab', ${tables})`;
-  await visit("analyst", urlOf("mcp:resource:crowd"));
-  await expect(page.locator(".node")).toHaveCount(31);
-  await expect(button(page, "More downstream of crowd")).toHaveText("+20");
-  await button(page, "More downstream of crowd").click();
-  await expect(page.locator(".node")).toHaveCount(51);
+  await visit("analyst", urlOf(hub, { tab: "lineage" }));
+  await expect(page.locator(".node")).toHaveCount(8);
+  for (const card of await page.locator(".node").all()) await expect(card).toBeInViewport();
+
+  await page.getByLabel("Filter by name").fill("t299");
+  await expect.poll(() => drawnNodes(page)).toEqual(["299 more", "hub", "t299"]);
+  await link(page, "299 more").press("Enter");
+  await expect(page.getByText("300 edges, directly downstream of crowd.hub")).toBeVisible();
+  await expect(page.getByRole("rowheader")).toHaveCount(50);
+  await page.getByLabel("Filter by name").fill("t29");
+  await page.reload();
+  await expect(page.getByRole("rowheader")).toHaveCount(11);
+  await expectAccessible(page, "lineage list");
+  await link(page, "crowd.t299").click();
+  await expect(title(page)).toHaveText("t299");
+});
+
+test("a long name wraps, and one that is longer still is shown whole on focus", async ({ page, visit }) => {
+  const long = "customer_orders_by_region_and_week_before_returns_and_refunds";
+  const longer = `${long}_${long}`;
+  const ref = registerTable(["names", long]);
+  addEdge(ref, registerTable(["names", longer]));
+  await visit("analyst", urlOf(ref, { tab: "lineage" }));
+  const isCut = (name: string) =>
+    link(page.locator(".canvas"), name)
+      .locator("span")
+      .evaluate((text) => text.scrollHeight > text.clientHeight || text.scrollWidth > text.clientWidth);
+  expect([await isCut(long), await isCut(longer)]).toEqual([false, true]);
+  await link(page.locator(".canvas"), longer).focus();
+  expect(await isCut(longer)).toBe(false);
+});
+
+test("the edge that closes a cycle is drawn from node to node, and passes behind none", async ({ page, visit }) => {
+  const [a = "", b = "", c = ""] = ["a", "b", "c"].map((name) => registerTable(["cycle", name]));
+  for (const [from, to] of [
+    [a, b],
+    [b, a],
+    [b, c],
+    [c, a],
+  ] as const)
+    addEdge(from, to);
+  await visit("analyst", urlOf(a, { tab: "lineage" }));
+  await expect(page.locator(".graph > svg > path")).toHaveCount(4);
+
+  const drawn = await page.evaluate(() => {
+    const cards = [...document.querySelectorAll<HTMLElement>(".node")];
+    const nodeAt = ({ x, y }: DOMPoint, margin: number) =>
+      cards
+        .find(
+          (card) =>
+            Math.abs(x - card.offsetLeft - card.offsetWidth / 2) < card.offsetWidth / 2 + margin &&
+            Math.abs(y - card.offsetTop - card.offsetHeight / 2) < card.offsetHeight / 2 + margin,
+        )
+        ?.querySelector("a")?.textContent;
+    return [...document.querySelectorAll<SVGPathElement>(".graph > svg > path")].map((path) => {
+      const at = (percent: number) => path.getPointAtLength((path.getTotalLength() * percent) / 100);
+      const isCovered = Array.from({ length: 100 }, (_, percent) => nodeAt(at(percent), -2)).some(Boolean);
+      return [nodeAt(at(0), 4), nodeAt(at(100), 4), isCovered ? "covered" : "clear"].join(" ");
+    });
+  });
+  expect(drawn.sort()).toEqual(["a b clear", "b a clear", "b c clear", "c a clear"]);
 });

@@ -57,6 +57,7 @@ test("markup in names stays text on every page, and their links lead to them", a
 
   for (const [tab, shows] of [
     ["Lineage", ".node.root"],
+    ["Impact", ".notice"],
     ["Queries", "pre"],
     ["Edits", "ins"],
   ] as const) {

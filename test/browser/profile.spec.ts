@@ -41,6 +41,7 @@ test("a data product gets an asset, a check and an SLA, and shows whether it is 
   await page.getByLabel("Dataset", { exact: true }).fill("inventory.products");
   await expect(page.locator("datalist option").first()).toHaveAttribute("value", shopRef("inventory.products"));
   await submit(page, { Dataset: shopRef("inventory.products") });
+  await expect(page.locator("form")).toHaveCount(0);
   await completeForm(page, "Add check", { Rule: "products.price > 10" });
   await button(page, "Run checks").click();
   await expect(section(page, "Checks")).toContainText(/5 of 40 rows fail.*Failed/);

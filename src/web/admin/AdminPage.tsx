@@ -13,6 +13,7 @@ import { Personas } from "./Personas";
 import { Scans } from "./Scans";
 import { Settings } from "./Settings";
 import { Tokens } from "./Tokens";
+import { UnmatchedEdges } from "./UnmatchedEdges";
 
 function Catalog() {
   return (
@@ -22,6 +23,7 @@ function Catalog() {
         { id: "settings", label: "Settings", content: <Settings /> },
         { id: "documents", label: "Documents", content: <Documents /> },
         { id: "import", label: "Import", content: <Imports /> },
+        { id: "unmatched", label: "Unmatched edges", content: <UnmatchedEdges /> },
         { id: "oversized", label: "Oversized values", content: <Oversized /> },
       ]}
     />

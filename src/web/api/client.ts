@@ -68,8 +68,11 @@ export type ViewName = keyof Views;
 
 type ColumnName<Name extends ViewName> = keyof Views[Name] & string;
 
-/** Selects the rows of a view whose columns equal the given values. "order" names the column to sort by. */
-export type Filter<Name extends ViewName> = { [Column in ColumnName<Name>]?: string } & {
+/**
+ * Selects the rows of a view whose columns equal the given values, or one of a list of values. "order" names the column
+ * to sort by.
+ */
+export type Filter<Name extends ViewName> = { [Column in ColumnName<Name>]?: string | string[] } & {
   order?: ColumnName<Name> | `${ColumnName<Name>}.desc`;
 };
 

@@ -60,6 +60,9 @@ function Details({ column, editable }: Pick<Props, "column" | "editable">) {
           <Waypoints />
           Trace its lineage
         </a>
+        <a class="button" href={refHref(column.ref, { tab: "impact" })}>
+          See what depends on it
+        </a>
         <CopyButton text={column.ref} label="Copy its reference" />
       </div>
     </div>

@@ -38,7 +38,7 @@ function matches(filter: string, { name, type, comment, aspects }: DatasetColumn
 }
 
 export function Columns({ dataset, editable }: { dataset: Dataset; editable: boolean }) {
-  const title = dataset.kind === "graphql" ? "Arguments" : "Columns";
+  const title = dataset.kind === "graphql" ? "Arguments" : dataset.class === "routine" ? "Results" : "Columns";
   const filter = useFilter(`Filter ${title.toLowerCase()}`);
   const open = useParam("column");
   const notes = useInheritedCuration(dataset);

@@ -27,6 +27,7 @@ import { Pipeline } from "./Pipeline";
 import { SchemaHistory } from "./SchemaHistory";
 import { Parameters, Structure } from "./Structure";
 
+const ImpactTab = lazy(async () => (await import("../impact/ImpactTab")).ImpactTab);
 const ProfileTab = lazy(async () => (await import("../profile/ProfileTab")).ProfileTab);
 
 /** Returns the line under the title: kind, row count, size, usage and quality, as far as they are known. */
@@ -80,6 +81,8 @@ export function DatasetPage({
   const { ref, aspects } = dataset;
   const subject = { ref, aspects, editable };
   const isData = dataset.class === "data";
+  const hasSql =
+    (isData || dataset.class === "routine") && kinds.some(({ kind, dialect }) => kind === dataset.kind && dialect);
   const badges = (
     <>
       {!isData && dataset.class !== dataset.type && <Badge>{humanize(dataset.class)}</Badge>}
@@ -118,8 +121,16 @@ export function DatasetPage({
           {
             id: "lineage",
             label: "Lineage",
-            content: <LazyLineage root={ref} lineage={dataset.lineage} columns={dataset.columns} />,
+            content: (
+              <LazyLineage
+                root={ref}
+                lineages={[dataset.lineage, dataset.job_lineage ?? []].flat()}
+                columns={dataset.columns}
+                editable={editable}
+              />
+            ),
           },
+          { id: "impact", label: "Impact", content: <ImpactTab dataset={dataset} hasSql={hasSql} /> },
           isData &&
             hasAbility(kinds, dataset, "profile") && {
               id: "profile",

@@ -45,7 +45,7 @@ function partitions({ type, columns, expression, transforms }: NonNullable<Shape
   );
 }
 
-/** Shows a dataset's keys, partitions, location and view definition, or an API operation's request and result. */
+/** Shows a dataset's keys, partitions, location and definition, and what a routine or an API operation takes and gives. */
 export function Structure({ dataset: { structure, schema_document } }: { dataset: Dataset }) {
   const {
     primary_key,
@@ -57,6 +57,8 @@ export function Structure({ dataset: { structure, schema_document } }: { dataset
     method,
     path,
     returns,
+    routine,
+    rules = [],
   } = structure;
   const uniqueKey = (columns: string[], index = 0) => (
     <div key={index}>
@@ -73,7 +75,18 @@ export function Structure({ dataset: { structure, schema_document } }: { dataset
         </code>
       ),
     ],
+    ["Language", structure.language],
+    ["Parameters", names(routine?.parameters.map((name, index) => name || `$${index + 1}`) ?? [])],
     ["Returns", returns && <code>{returns}</code>],
+    [
+      "Run by triggers",
+      !!routine?.triggers.length &&
+        routine.triggers.map(({ name, table }) => (
+          <div key={table + name}>
+            <code>{name}</code> on <RefLink to={table} />
+          </div>
+        )),
+    ],
     ["Primary key", primary_key.length > 0 && uniqueKey(primary_key)],
     ["Unique", unique_keys.length > 0 && unique_keys.map(uniqueKey)],
     [
@@ -87,6 +100,7 @@ export function Structure({ dataset: { structure, schema_document } }: { dataset
         )),
     ],
     ["Referenced by", structure.referenced_by && referencingKeys(structure.referenced_by)],
+    ["Rules", names(rules.map(({ name }) => name))],
     ["Required in new rows only", names(structure.not_valid_not_null ?? [])],
     ["Types", structure.types && userTypes(structure.types)],
     ["Partitions", partitioning && partitions(partitioning)],

@@ -50,7 +50,16 @@ function Queue({ of }: { of: "insights" | "requests" }) {
 export function ReviewPage() {
   return (
     <>
-      <PageHeader title="Review">What waits for your decision, and what you have asked of others.</PageHeader>
+      <PageHeader
+        title="Review"
+        actions={
+          <a class="button" href="/migration">
+            Check a migration
+          </a>
+        }
+      >
+        What waits for your decision, and what you have asked of others.
+      </PageHeader>
       <Tabs
         tabs={[
           { id: "insights", label: "Insights", content: <Queue of="insights" /> },

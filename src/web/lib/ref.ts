@@ -48,6 +48,9 @@ export function withoutColumn(text: string): string {
   return ref.entity === "column" ? print("dataset", ref, ref.path) : text;
 }
 
+export const columnRef = (dataset: string, name: string) =>
+  `${dataset.replace("mcp:dataset:", "mcp:column:").slice(0, -1)},${quote(name)})`;
+
 export const tagRef = (name: string) => `mcp:tag:${quote(name)}`;
 
 /** Returns the URL of an entity's page. For a column, that is its dataset's page with the column open. */

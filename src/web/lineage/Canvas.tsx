@@ -4,6 +4,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { refLabel } from "../lib/ref";
 import { Button } from "../ui/Button";
 import type { Layout, Point } from "./layout";
+import { originNames } from "./links";
 import { useViewport } from "./useViewport";
 
 /** The smallest scale at which a graph opens, so that its labels stay readable. */
@@ -20,7 +21,7 @@ export function Canvas({ layout, focus, children }: { layout: Layout; focus?: Po
   fitGraph.current = () => fit(layout, LEGIBLE_SCALE, focus);
   useLayoutEffect(() => fitGraph.current(), [layout.width, layout.height]);
 
-  const tracing = layout.nodes.some(({ columns }) => columns.length > 0);
+  const tracing = layout.nodes.some(({ use }) => use !== undefined);
   return (
     <div
       ref={frame}
@@ -47,25 +48,27 @@ export function Canvas({ layout, focus, children }: { layout: Layout; focus?: Po
               <polygon points="0,0 8,4 0,8" />
             </marker>
           ))}
-          {layout.links.map(({ from, to, origins, curve, onPath }) => (
+          {layout.links.map(({ from, to, origins, curve, use }) => (
             <path
               key={from + to}
               d={curve}
-              class={onPath ? "on-path" : ""}
-              marker-end={onPath ? "url(#path-arrow)" : "url(#arrow)"}
+              class={use ? `on-path ${use}` : ""}
+              marker-end={use ? "url(#path-arrow)" : "url(#arrow)"}
             >
-              <title>Recorded from: {[...origins].join(", ")}</title>
+              {origins.length > 0 && <title>Recorded from: {originNames(origins)}</title>}
             </path>
           ))}
         </svg>
         <ul aria-label="Nodes">{children}</ul>
       </div>
       <ul class="visually-hidden" aria-label="Edges">
-        {layout.links.map(({ from, to }) => (
-          <li key={from + to}>
-            {refLabel(from)} feeds {refLabel(to)}
-          </li>
-        ))}
+        {layout.links
+          .filter(({ isGroup }) => !isGroup)
+          .map(({ from, to }) => (
+            <li key={from + to}>
+              {refLabel(from)} feeds {refLabel(to)}
+            </li>
+          ))}
       </ul>
       <div class="zoom">
         <Button icon={Plus} label="Zoom in" onClick={() => zoom(1.25)} />

@@ -1,117 +1,118 @@
-// The lineage graph of an entity. The expanded nodes and the traced column are stored in the URL.
+// The lineage of an entity, as a graph or a list. The URL holds which of them, the filter, the expanded nodes and the
+// traced column.
 
-import { Lock, Waypoints } from "lucide-preact";
-import { useMemo, useState } from "preact/hooks";
-import { rpc, nullIfNotFound } from "../api/client";
+import { Lock, Plus, Waypoints } from "lucide-preact";
+import { useCaller } from "../api/caller";
 import type { DatasetColumn, Lineage } from "../api/generated";
-import { useLoad, useRpc } from "../api/load";
-import { toggled } from "../lib/collections";
 import { plural } from "../lib/format";
-import { setParams, useUrl } from "../lib/router";
+import { parseRef } from "../lib/ref";
+import { hrefWith, useParam } from "../lib/router";
 import { Badge } from "../ui/Badge";
+import { Button } from "../ui/Button";
 import { EmptyState } from "../ui/EmptyState";
+import { useFilter } from "../ui/filter";
 import { ProblemNotice } from "../ui/Notice";
-import { Canvas } from "./Canvas";
-import { buildGraph, type Direction } from "./graph";
-import { layOut } from "./layout";
-import { NodeCard } from "./NodeCard";
+import { TabLinks } from "../ui/Tabs";
+import { useColumnPicker } from "./ColumnPicker";
+import { hasCurateFor, openAddEdge } from "./corrections";
+import { GraphView } from "./GraphView";
+import { ListView } from "./ListView";
+import { useLinks, type LoadedLinks } from "./useLinks";
 
-/** How many hops a traced column is followed. */
-const PATH_HOPS = 10;
-
-/**
- * Fetches the lineage of each expanded node. "outside" lists those that no longer exist: the server's edges lead only
- * to cataloged entities, but one may have been purged since the edges were loaded.
- */
-async function fetchExpanded(refs: string[]) {
-  const found = await Promise.all(refs.map((ref) => rpc("fetch", { ref }).catch(nullIfNotFound)));
-  return {
-    lineages: found.flatMap((entity) => (entity && "lineage" in entity ? entity.lineage : [])),
-    outside: refs.filter((_, index) => found[index] === null),
-  };
+interface Props {
+  root: string;
+  /** The entity's own lineage, and for a pipeline also that of its runs. */
+  lineages: Lineage[];
+  columns: DatasetColumn[];
+  /** Whether the caller may curate the entity. */
+  editable: boolean;
 }
 
-function ColumnPicker({ columns, chosen }: { columns: DatasetColumn[]; chosen?: DatasetColumn }) {
+const viewHref = (view: "list" | null) => hrefWith({ view, around: null, direction: null, page: null });
+
+/** Explains the marks of a traced column, or says that it has no lineage. */
+function TraceNote({ links: { path, traced } }: { links: LoadedLinks }) {
+  if (!path.data) return null;
+  const notes = [
+    traced.length === 0 && "No lineage is recorded for this column.",
+    traced.some(({ use }) => use === "indirect") &&
+      "Indirect: it gets none of the column's values, but needs the column, for example to filter or join.",
+    traced.some(({ use }) => use === "possible") && "May use it: which columns it uses is not known.",
+  ].filter(Boolean);
+  if (notes.length === 0) return null;
   return (
-    <label class="row">
-      <span class="muted">Trace a column</span>
-      <select value={chosen?.name ?? ""} onChange={(event) => setParams({ column: event.currentTarget.value })}>
-        <option value="">None</option>
-        {columns.map(({ name }) => (
-          <option key={name} value={name}>
-            {name}
-          </option>
-        ))}
-      </select>
-    </label>
+    <p class="muted">
+      {notes.join(" ")}{" "}
+      {path.data.hasMoreImpact && <a href={hrefWith({ tab: "impact", filter: null })}>See its impact</a>}
+    </p>
   );
 }
 
-export function LineageView({ root, lineage, columns }: { root: string; lineage: Lineage; columns: DatasetColumn[] }) {
-  const { searchParams } = useUrl();
-  // The node that was last expanded or collapsed, which stays in view when the graph is laid out again.
-  const [lastToggled, setLastToggled] = useState(root);
-  const expanded = useMemo(
-    () => ({ upstream: searchParams.getAll("upstream"), downstream: searchParams.getAll("downstream") }),
-    [searchParams],
+export function LineageView({ root, lineages, columns, editable }: Props) {
+  const caller = useCaller();
+  const isList = useParam("view") === "list";
+  const filter = useFilter("Filter by name");
+  const { column, picker } = useColumnPicker(columns, "Trace a column", "None");
+  const links = useLinks(lineages, column?.ref);
+
+  const mayCorrect = (target: string) => (target === root ? editable : hasCurateFor(caller, target));
+  const isEndOfEdges = !["call", "script"].includes(parseRef(root).entity);
+  const addEdge = editable && isEndOfEdges && (
+    <Button icon={Plus} onClick={() => openAddEdge(root, columns, column?.ref)}>
+      Add edge
+    </Button>
   );
-  const column = columns.find(({ name }) => name === searchParams.get("column"));
-  const opened = [...expanded.upstream, ...expanded.downstream];
-  const expansions = useLoad(JSON.stringify(["around", opened]), () => fetchExpanded(opened), { keepPrevious: true });
-  const fetched = expansions.data?.lineages;
-  const traced = useRpc("lineage", column ? { ref: column.ref, max_hops: PATH_HOPS } : null);
-
-  const layout = useMemo(() => {
-    const path = (traced.data ?? []).map((row) => ({ ...row, from: row.from_ref, to: row.to_ref }));
-    return layOut(buildGraph({ lineage, expanded, fetched: fetched ?? [], column: column?.ref, path }));
-  }, [lineage, expanded, fetched, column, traced.data]);
-
-  const withheld = lineage.withheld > 0 && (
+  const withheldCount = lineages.reduce((sum, lineage) => sum + lineage.withheld, 0);
+  const withheld = withheldCount > 0 && (
     <span title="Within three hops of here. They lead to what you may not see.">
       <Badge>
         <Lock />
-        {plural(lineage.withheld, "edge")} withheld
+        {plural(withheldCount, "edge")} withheld
       </Badge>
     </span>
   );
-  if (layout.links.length === 0) {
+  const problem = links.problem && <ProblemNotice problem={links.problem} />;
+  if (links.own.length === 0 && links.traced.length === 0) {
     return (
-      <EmptyState icon={Waypoints} title={withheld ? "No lineage that you may see" : "No lineage is recorded"}>
-        {withheld || "Edges come from views, SQL statements, scripts, registrations and OpenLineage events."}
-      </EmptyState>
+      <div class="stack compact">
+        {problem}
+        <EmptyState icon={Waypoints} title={withheld ? "No lineage that you may see" : "No lineage is recorded"}>
+          {withheld ||
+            "Edges come from views, routines, SQL statements, scripts, registrations and OpenLineage events."}
+        </EmptyState>
+        <div class="row">{addEdge}</div>
+      </div>
     );
   }
 
-  const toggle = (direction: Direction, ref: string) => {
-    setLastToggled(ref);
-    setParams({ [direction]: toggled(expanded[direction], ref) });
-  };
-  const focus = layout.nodes.find(({ ref }) => ref === lastToggled);
-  const problem = expansions.problem ?? traced.problem;
-  const truncated = [lineage, ...(fetched ?? []), ...(traced.data ?? [])].some((part) => part.truncated);
+  const views = [
+    { label: "Graph", href: viewHref(null), current: !isList },
+    { label: "List", href: viewHref("list"), current: isList },
+  ];
   return (
     <div class="stack compact">
       <div class="row">
         <div class="row grow">
-          {columns.length > 0 && <ColumnPicker columns={columns} chosen={column} />}
-          {traced.data?.length === 0 && <span class="muted">No lineage is recorded for this column.</span>}
+          <TabLinks variant="segmented" label="View" links={views} />
+          {filter.box}
+          {picker}
         </div>
-        {truncated && <Badge tone="warn">There are more edges than can be shown</Badge>}
+        {links.truncated && <Badge tone="warn">There are more edges than can be shown</Badge>}
         {withheld}
+        {addEdge}
+        {addEdge && !isList && (
+          <a class="button" href={viewHref("list")}>
+            Remove an edge
+          </a>
+        )}
       </div>
-      {problem && <ProblemNotice problem={problem} />}
-      <Canvas layout={layout} focus={focus && { x: focus.x + focus.width / 2, y: focus.y + focus.height / 2 }}>
-        {layout.nodes.map((node) => (
-          <NodeCard
-            key={node.ref}
-            node={node}
-            isRoot={node.ref === root}
-            isOutside={expansions.data?.outside.includes(node.ref) ?? false}
-            expanded={expanded}
-            onToggle={toggle}
-          />
-        ))}
-      </Canvas>
+      {problem}
+      <TraceNote links={links} />
+      {isList ? (
+        <ListView links={links} filter={filter.text} mayCorrect={mayCorrect} />
+      ) : (
+        <GraphView root={root} links={links} filter={filter.text} />
+      )}
     </div>
   );
 }

@@ -9,7 +9,7 @@ import { PageHeader } from "../ui/PageHeader";
 import { LazyLineage } from "./LazyLineage";
 
 /** The page of a file, a script or a call. It shows the lineage, and a call's SQL and how it ended. */
-export function ProducerPage({ producer }: { producer: Call | FileOrScript }) {
+export function ProducerPage({ producer, editable }: { producer: Call | FileOrScript; editable: boolean }) {
   return (
     <>
       <PageHeader
@@ -28,7 +28,7 @@ export function ProducerPage({ producer }: { producer: Call | FileOrScript }) {
         </Notice>
       )}
       {producer.entity === "call" && producer.sql && <Code text={producer.sql} label="Copy SQL" />}
-      <LazyLineage root={producer.ref} lineage={producer.lineage} columns={[]} />
+      <LazyLineage root={producer.ref} lineages={[producer.lineage]} columns={[]} editable={editable} />
     </>
   );
 }

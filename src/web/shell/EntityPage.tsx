@@ -47,7 +47,7 @@ function page(entity: Entity, kinds: SourceKind[], editable: boolean) {
     case "script":
     case "resource":
     case "asset":
-      return <ProducerPage producer={entity} />;
+      return <ProducerPage producer={entity} editable={editable} />;
     default:
       return <DefinitionPage definition={entity} editable={editable} />;
   }

@@ -13,6 +13,7 @@ const EntityPage = lazy(async () => (await import("./EntityPage")).EntityPage);
 const DefinitionList = lazy(async () => (await import("../definitions/DefinitionList")).DefinitionList);
 const PageList = lazy(async () => (await import("../knowledge/PageList")).PageList);
 const ReviewPage = lazy(async () => (await import("../knowledge/ReviewPage")).ReviewPage);
+const MigrationPage = lazy(async () => (await import("../impact/MigrationPage")).MigrationPage);
 const AdminPage = lazy(async () => (await import("../admin/AdminPage")).AdminPage);
 
 export function Routes() {
@@ -40,6 +41,8 @@ export function Routes() {
       return <PageList />;
     case "review":
       return <ReviewPage />;
+    case "migration":
+      return <MigrationPage />;
     case "admin":
       return <AdminPage />;
     default:

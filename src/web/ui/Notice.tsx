@@ -1,9 +1,9 @@
-import { Info, TriangleAlert } from "lucide-preact";
+import { Check, Info, TriangleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { Problem } from "../api/client";
 
 interface Props {
-  tone?: "info" | "warn" | "bad";
+  tone?: "info" | "good" | "warn" | "bad";
   title: ComponentChildren;
   action?: ComponentChildren;
   /** Makes screen readers announce the notice when it appears. */
@@ -15,7 +15,7 @@ interface Props {
 export function Notice({ tone = "info", title, action, alert, children }: Props) {
   return (
     <div class={`notice ${tone}`} role={alert ? "alert" : undefined}>
-      {tone === "info" ? <Info /> : <TriangleAlert />}
+      {tone === "info" ? <Info /> : tone === "good" ? <Check /> : <TriangleAlert />}
       <div class="grow">
         <strong>{title}</strong>
         {children && <div>{children}</div>}

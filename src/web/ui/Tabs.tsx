@@ -53,7 +53,7 @@ export function Tabs({ tabs }: { tabs: (Tab | false)[] }) {
   const open = offered.find(({ id }) => id === wanted) ?? offered[0];
   const links = offered.map((tab, index) => ({
     ...tab,
-    href: hrefWith({ tab: index > 0 ? tab.id : null, page: null, filter: null }),
+    href: hrefWith({ tab: index > 0 ? tab.id : null, page: null, filter: null, around: null }),
     current: tab === open,
   }));
   return (
