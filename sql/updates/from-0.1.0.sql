@@ -123,10 +123,21 @@ CREATE TABLE catalog_store.space_count (
     operations bigint NOT NULL,
     registered_at timestamptz,
     path text[] COLLATE "C",
-    PRIMARY KEY (connection_id, depth, path, part)
+    slot integer DEFAULT 0,
+    PRIMARY KEY (connection_id, depth, path, slot, part)
 );
 CREATE INDEX space_count_name ON catalog_store.space_count ((path[depth]));
-CREATE INDEX space_count_part ON catalog_store.space_count (connection_id) WHERE part > 0;
+CREATE INDEX space_count_part ON catalog_store.space_count (connection_id, slot) WHERE part > 0;
+
+-- Writers of different datasets or definitions do not wait for each other.
+ALTER TABLE catalog_store.structure_writer
+    ADD COLUMN slot integer DEFAULT 0, DROP CONSTRAINT structure_writer_pkey, ADD PRIMARY KEY (connection_id, slot);
+CREATE TABLE catalog_store.name_lock (
+    class integer,
+    id integer,
+    name text COLLATE "C",
+    PRIMARY KEY (class, id, name)
+);
 
 -- A call may have the status "unknown".
 ALTER TABLE catalog_store.call ADD COLUMN is_unknown boolean NOT NULL DEFAULT false;
@@ -176,6 +187,7 @@ CREATE TABLE catalog_store.pending_grant (
     turn bigint,
     is_superseded boolean NOT NULL DEFAULT false,
     xact xid8 DEFAULT pg_current_xact_id(),
+    principal_name text,
     PRIMARY KEY (ref, principal_id, owns, turn, xact)
 );
 CREATE INDEX pending_grant_principal ON catalog_store.pending_grant (principal_id);
@@ -187,6 +199,8 @@ CREATE TABLE catalog_store.token_revocation (
 
 -- Rights and tokens are read through indexes.
 CREATE INDEX principal_role ON catalog_store.principal (role_oid);
+ALTER TABLE catalog_store.access_grant ADD COLUMN principal_name text;
+CREATE INDEX access_grant_name ON catalog_store.access_grant (principal_name, ref);
 CREATE INDEX access_grant_owner ON catalog_store.access_grant (ref) WHERE owns;
 CREATE INDEX token_by_name ON catalog_store.token (name);
 CREATE INDEX token_parent ON catalog_store.token (parent_id) WHERE parent_id IS NOT NULL;

@@ -14,6 +14,7 @@ const DefinitionList = lazy(async () => (await import("../definitions/Definition
 const PageList = lazy(async () => (await import("../knowledge/PageList")).PageList);
 const ChangesPage = lazy(async () => (await import("../events/ChangesPage")).ChangesPage);
 const ReviewPage = lazy(async () => (await import("../knowledge/ReviewPage")).ReviewPage);
+const MigrationPage = lazy(async () => (await import("../impact/MigrationPage")).MigrationPage);
 const AdminPage = lazy(async () => (await import("../admin/AdminPage")).AdminPage);
 
 export function Routes() {
@@ -43,6 +44,8 @@ export function Routes() {
       return <ChangesPage />;
     case "review":
       return <ReviewPage />;
+    case "migration":
+      return <MigrationPage />;
     case "admin":
       return <AdminPage />;
     default:
