@@ -54,7 +54,8 @@ add_noted(RenameNoting *noting, SqlRows result)
 static void
 note_table(RenameNoting *noting, const char *from, const char *to)
 {
-	if (may_note(noting, from) && (to == NULL || may_note(noting, to) || !table_is_live(to)))
+	if (may_note(noting, from) &&
+		(to == NULL || noting->capability == NULL || may_note(noting, to)))
 		add_noted(noting, sql_exec("SELECT catalog_store.note_table_rename($1, $2, $3, $4)",
 								   arg_int4(noting->connection->id), arg_text(from), arg_text(to),
 								   arg_time(noting->at)));

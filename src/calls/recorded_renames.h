@@ -11,7 +11,7 @@
 
 /*
  * Note what a statement or a script that succeeded at this time has renamed.  The statement's
- * caller must see the old name.  Unless "capability" is NULL, it must also have that on it.
+ * caller must see the old name.  Unless "capability" is NULL, it must have that on both names.
  */
 extern void recorded_renames_of_statement(const ConnectionStatement *statement, TimestampTz at,
 										  const char *capability);

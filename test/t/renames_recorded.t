@@ -94,24 +94,27 @@ subtest 'what may not have happened is no rename' => sub {
     is(renames($node), '', 'one that failed, was rolled back, is from an old log, or that the next scan does not show');
 };
 
-subtest 'a recorder who may not see the table' => sub {
-    start(qw(a));
+subtest 'a recorder who may not see the old name or the new one' => sub {
+    start(qw(a mine));
     $node->alter('c', { governed => \1 });
     $node->query(q{CREATE ROLE etl; SELECT catalog_set_persona('loaders', '{etl}', '{*}', '{}', '{ingest}')});
-    $node->query('SET ROLE etl; ' . call_of('ALTER TABLE a RENAME TO b'));
-    scan(qw(b));
+    $node->query(q{SELECT catalog_grant('mcp:dataset:(trino,c,lake.s.mine)', 'etl', 'curate')});
+    $node->query('SET ROLE etl; ' . call_of('ALTER TABLE a RENAME TO b; ALTER TABLE mine RENAME TO theirs'));
+    scan(qw(b theirs));
     is(renames($node), '', 'cannot rename it');
 };
 
 subtest 'other ways to record' => sub {
-    start(qw(a b));
+    start(qw(a b v));
+    $trino->faults({ sql => '^ALTER', body => '{"id": "q", "stats": {"state": "FINISHED"}}' });
+    $node->query(q{SELECT catalog_execute('c', 'ALTER VIEW lake.s.v RENAME TO lake.s.v2')});
     $node->query(q{SELECT catalog_record_trino_event('c', $1)}, {
         metadata => { queryId => 'q1', query => 'ALTER TABLE lake.s.a RENAME TO lake.s.a2', queryState => 'FINISHED' }, context => { user => 'ann' },
         ioMetadata => { inputs => [] }, createTime => '2024-01-01T00:00:00Z', endTime => '2024-01-01T00:00:01Z' });
     $node->query('SELECT catalog_record_script_run($1)',
         { script => 'move', status => 'succeeded', queries => [ { connection => 'c', sql => 'ALTER TABLE lake.s.b RENAME TO lake.s.b2' } ] });
-    scan(qw(a2 b2));
-    is(renames($node), 'a>a2, b>b2', "Trino's events and script runs count");
+    scan(qw(a2 b2 v2));
+    is(renames($node), 'a>a2, b>b2, v>v2', "catalog_execute, Trino's events and script runs count");
 };
 
 subtest 'a connection that is not scanned' => sub {

@@ -295,6 +295,30 @@ export interface Functions {
       description: string | null;
     }[];
   };
+  follow_renames: {
+    args: {
+      options?: unknown;
+      connection: string;
+    };
+    result: {
+      /** Items: What a dry run would write. */
+      changes?: {
+        ref: string;
+        after: AspectValue | null;
+        aspect: string;
+        before: AspectValue | null;
+      }[];
+      dry_run?: true;
+      /** The renames whose new name is gone. */
+      skipped: RenamedNames[];
+      followed: RenamedNames[];
+      /** Whether there are more renames than one call follows. */
+      has_more: boolean;
+      /** Null if nothing changed, and for a dry run. */
+      changeset_id: number | null;
+      aspects_written: number;
+    };
+  };
   forget: {
     args: {
       memory: string;
@@ -874,6 +898,7 @@ export interface Views {
     is_estimate: boolean;
     profiled_at: string;
   };
+  renames: Rename;
   scan_history: Scan;
   scan_progress: ScanProgress;
   scans: Scan;
@@ -1667,7 +1692,7 @@ export type Entity =
 /** Its keys depend on the type of event. A reference that is hidden from the caller is null. */
 export interface EventDetail {
   id?: string;
-  to?: string;
+  to?: string | null;
   key?: "primary" | "unique" | "foreign";
   run?: number;
   rule?: string;
@@ -1697,6 +1722,7 @@ export interface EventDetail {
   references?: string | null;
   request_id?: number;
   total_rows?: number | null;
+  name_reused?: boolean;
   changeset_id?: number;
   failing_rows?: number | null;
   previous_type?: string | null;
@@ -2395,6 +2421,26 @@ export interface RefusedRollback {
 }
 
 export type RemovalReason = "gone" | "excluded" | "unregistered" | "connection_dropped";
+
+/** A dataset or column that was renamed at its source. */
+export interface Rename {
+  to_ref: string;
+  followed: boolean;
+  from_ref: string;
+  connection: string;
+  to_dataset: string;
+  detected_at: string;
+  /** Whether the old name is, or has been, in use again. */
+  name_reused: boolean;
+  /** The changeset in which it was followed. */
+  changeset_id: number | null;
+  from_dataset: string;
+}
+
+export interface RenamedNames {
+  to_ref: string;
+  from_ref: string;
+}
 
 export interface RequestedProfile {
   job: number;

@@ -57,7 +57,7 @@ function aboutEntity({ type, ref, actor, detail }: SaidEvent): Words {
     case "column.removed":
       return ["The column", it, "was removed"];
     case "column.renamed":
-      return ["The column", it, "was renamed to", code(detail.to)];
+      return ["The column", it, "was renamed to", detail.to ? code(detail.to) : linkTo(detail.to_ref)];
     case "column.changed":
       return ["The column", it, ...columnChange(detail)];
     case "key.changed": {

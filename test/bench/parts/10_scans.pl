@@ -93,6 +93,32 @@ sub postgres {
     return;
 }
 
+# Renames the schema of each of 10,000 described tables.  Compares the next scan with the first, and following all the
+# renames with a catalog_move of each schema.
+sub renames {
+    my $schemas = q{FROM pg_namespace WHERE oid IN (SELECT relnamespace FROM pg_class WHERE relkind = 'r') AND nspname !~ '^(pg_|catalog|information)'};
+    my $space   = sub { my ($name) = @_; return "mcp_space('postgres', 'estate', ARRAY[current_database(), $name]::text[])" };
+    psql(estate_file('create', $POSTGRES_TABLES), 'VACUUM ANALYZE');
+    my %ms = medians(
+        sub {
+            my $first = scan_postgres(q{'{}'});
+            psql(q{SELECT FROM catalog_apply(NULL, (SELECT jsonb_agg(jsonb_build_object(
+                       'ref', ref::text, 'change_type', 'update_description', 'detail', name)) FROM catalog.datasets))});
+            psql(psql("SELECT format('ALTER SCHEMA %I RENAME TO %I;', nspname, nspname || 'x') $schemas"));
+            my $rescan = wall_ms(@PSQL, '-c', $SCAN);
+            my $moves  = "SELECT count(catalog_move(${\ $space->('left(nspname, -1)')}, ${\ $space->('nspname')})) $schemas";
+            my $move   = timed_psql('BEGIN', '\timing on', $moves, '\timing off', 'ROLLBACK', 'VACUUM');
+            my $follow = timed_psql('\timing on', q{SELECT FROM catalog_follow_renames('estate')});
+            expect('SELECT count(*) FROM catalog.renames WHERE followed',                       $POSTGRES_TABLES);
+            expect('SELECT count(*) FROM catalog.datasets WHERE description = name AND NOT removed', $POSTGRES_TABLES);
+            return (first => $first, rescan => $rescan, move => $move, follow => $follow);
+        }
+    );
+    compare('Scan that finds 10,000 renames / first scan',           $ms{rescan}, $ms{first});
+    compare('Following 10,000 renames / catalog_move of each schema', $ms{follow}, $ms{move}, 1.5);
+    return;
+}
+
 sub memory {
     my ($url) = @_;
     new_trino_catalog($url);
@@ -130,6 +156,7 @@ return (
     reconcile => sub { with_trino($DATASETS, \&reconcile) },
     rescan    => sub { with_trino($DATASETS, \&rescan) },
     postgres  => \&postgres,
+    renames   => \&renames,
     memory    => sub { with_trino(10 * $DATASETS, \&memory) },
     documents => \&documents,
 );
