@@ -75,7 +75,8 @@ append_incident_events(const ChangesetEvents *events, const AspectSlot *slot)
 {
 	int resolved;
 
-	if (slot->aspect != ASPECT(INCIDENTS) || strcmp(events->action, "move") == 0)
+	if (slot->aspect != ASPECT(INCIDENTS) || strcmp(events->action, "move") == 0 ||
+		strcmp(events->action, "follow_renames") == 0)
 		return false;
 	resolved = append_incidents(events, "incident.resolved", slot, slot->previous, slot->value);
 	return append_incidents(events, "incident.raised", slot, slot->value, slot->previous) > 0 ||

@@ -153,17 +153,24 @@ subtest 'filters' => sub {
 subtest 'a page costs the same however long the log is' => sub {
     $node->query('ANALYZE catalog_store.event');
     my $since = $node->query(q{SELECT min(at) FROM catalog.events WHERE connection = 'few'});
-    for my $call (
-        (map { 'since(0, 5, ' . CatalogTest::literal($_) . ')' } {}, { connection => 'three' }, { types => ['column'] }, { breaking => \1 },
-            { since => $since }, { under => 'mcp:space:(registered,three,d.s)' }, { under => 'mcp:space:(registered,three,d)' }),
-        (map { 'before(NULL, 5, ' . CatalogTest::literal($_) . ')' } { connection => 'one' }, { under => 'mcp:dataset:(registered,one,d.s.slow0001)' }))
-    {
+    my $reads_little = sub {
+        my ($role, $call) = @_;
         my $rows_read = $node->query(<<~"SQL");
-            BEGIN; SELECT FROM catalog_events_$call;
+            BEGIN; SET ROLE $role; SELECT FROM catalog_events_$call; RESET ROLE;
             SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relid = 'catalog_store.event'::regclass
             SQL
-        cmp_ok($rows_read =~ s/\s//gr, '<', 40, $call);
-    }
+        return cmp_ok($rows_read =~ s/\s//gr, '<', 40, "$role: $call");
+    };
+    $reads_little->(postgres => 'since(0, 5, ' . CatalogTest::literal($_) . ')')
+      for {}, { connection => 'three' }, { types => ['column'] }, { breaking => \1 }, { since => $since },
+      { under => 'mcp:space:(registered,three,d.s)' }, { under => 'mcp:space:(registered,three,d)' };
+    $reads_little->(postgres => 'before(NULL, 5, ' . CatalogTest::literal($_) . ')')
+      for { connection => 'one' }, { under => 'mcp:dataset:(registered,one,d.s.slow0001)' };
+
+    $node->query(q{CREATE ROLE narrow; SELECT catalog_set_persona('narrow', '{narrow}', '{few}'), catalog_define('domain', '{"name": "Sales"}')});
+    $reads_little->(narrow => $_) for 'since()', 'before()';
+    is($node->query(q{SET ROLE narrow; SELECT string_agg(mcp_ref_entity(ref), ' ') FROM catalog_events_before(NULL, 3)}),
+        'domain dataset column', 'a reader of one connection also gets the events of none');
 };
 
 subtest 'retention' => sub {

@@ -183,7 +183,7 @@ subtest 'over HTTP and MCP' => sub {
     my $token = $node->user('keeper', capabilities => ['admin']);
     my $all   = $node->rpc($token, 'events_since');
     is(scalar @$all, $node->query('SELECT count(*) FROM catalog_store.event'), 'an administrator reads all events');
-    my $tool = sub { return $node->tool($token, 'changes', { reference => 'here.postgres.s.orders', breaking => \1, limit => 2, @_ })->{structuredContent} };
+    my $tool = sub { return $node->tool($token, 'changes', reference => 'here.postgres.s.orders', breaking => \1, limit => 2, @_)->{structuredContent} };
     my $page = $tool->();
     is_deeply([ map { $_->{type} } @{ $page->{events} } ], [qw(key.changed column.changed)], 'the tool "changes" gives the newest first');
     is_deeply([ map { $_->{type} } @{ $tool->(from_cursor => $page->{next_cursor})->{events} } ], ['column.removed'], 'and then the older ones');

@@ -20,57 +20,75 @@ RETURN space OPERATOR(@extschema@.>) catalog_store.ref_bound(left(above::text, -
    AND space OPERATOR(@extschema@.<) catalog_store.ref_bound(left(above::text, -1) || '/');
 COMMENT ON FUNCTION catalog_store.is_space_below IS 'whether a space lies inside another, at any depth';
 
--- The page is read in order from the index of the narrowest filter, once for each of its "keys", and the other filters
--- are checked on the way.  With "= key", the planner could read the whole log by its cursors in search of rows that are
--- all at its far end.  So the query asks for the range from the key to itself, in the order of that index.
+-- A page is read from the index of the narrowest filter.  If there is no filter, and the caller reaches only a few
+-- connections, it is read from those, so that the events of all others are not passed one by one.  "by_column" is NULL
+-- for the index of the cursors.
+CREATE FUNCTION catalog_store.event_index(filters jsonb, OUT by_column text, OUT keys text[], OUT with_null boolean)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = off AS $$
+DECLARE
+    under CONSTANT @extschema@.mcp_ref := filters ->> 'under';
+    reached CONSTANT integer[] := catalog.caller_reaches();
+BEGIN
+    IF @extschema@.mcp_ref_entity(under) <> 'space' THEN
+        SELECT 'subject', ARRAY[catalog.subject_of(under)::text] INTO by_column, keys;
+    ELSIF under IS NOT NULL
+          AND (SELECT space FROM catalog_store.event WHERE catalog_store.is_space_below(space, under) ORDER BY space LIMIT 1) IS NULL THEN
+        SELECT 'space', ARRAY[under::text] INTO by_column, keys;
+    ELSIF filters -> 'breaking' = 'true' THEN
+        SELECT 'breaking', '{true}' INTO by_column, keys;
+    ELSIF filters ? 'types' THEN
+        SELECT 'type', ARRAY(SELECT jsonb_array_elements_text(filters -> 'types')) INTO by_column, keys;
+    ELSIF under IS NOT NULL OR filters ? 'connection' THEN
+        SELECT 'connection', ARRAY[coalesce(filters ->> 'connection', @extschema@.mcp_ref_connection(under))] INTO by_column, keys;
+    ELSIF cardinality(reached) <= 10 AND EXISTS (SELECT FROM catalog_store.connection WHERE id <> ALL (reached)) THEN
+        SELECT 'connection', ARRAY(SELECT name FROM catalog_store.connection WHERE id = ANY (reached)), catalog.caller_sees('mcp:tag:any')
+        INTO by_column, keys, with_null;
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION catalog_store.event_index IS 'the indexed column by which to read a page of events, and the values to look up';
+
+-- This reads up to a page for each key, checks all filters on the way, and merges the results.  With "= key", the planner
+-- could read the whole log by its cursors in search of rows that are all at its far end.  So the query asks for the range
+-- from the key to itself, in the order of the chosen index.
 CREATE FUNCTION catalog_store.event_page(from_cursor bigint, is_backward boolean, max_rows integer, filters jsonb)
 RETURNS SETOF catalog.events
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off SET enable_seqscan = off SET enable_bitmapscan = off
 SET enable_incremental_sort = off AS $$
 DECLARE
+    one_page CONSTANT text := $query$
+        SELECT cursor, at, type, ref, actor, breaking, detail, connection, subject FROM catalog_store.shown_event
+        WHERE %s AND cursor > $2 AND ($3 IS NULL OR cursor < $3)
+          AND ($5 IS NULL OR coalesce($5 ? type, false)) AND coalesce(at >= $6, true) AND coalesce(breaking = $7, true)
+          AND ($8 IS NULL OR coalesce(connection = $8, false))
+          AND ($9 IS NULL OR coalesce(catalog_store.same_ref(ref, $9) OR catalog_store.same_ref(subject, $9)
+                                      OR catalog_store.same_ref(space, $9) OR catalog_store.is_space_below(space, $9), false))
+        ORDER BY %s LIMIT $4$query$;
     checked CONSTANT jsonb := catalog_store.event_filters(filters);
-    under CONSTANT @extschema@.mcp_ref := checked ->> 'under';
-    is_space CONSTANT boolean := @extschema@.mcp_ref_entity(under) = 'space';
-    types CONSTANT text[] := nullif(ARRAY(SELECT jsonb_array_elements_text(checked -> 'types')), '{}');
     since CONSTANT timestamptz := checked ->> 'since';
-    direction CONSTANT text := CASE WHEN is_backward THEN 'DESC' ELSE 'ASC' END;
+    direction CONSTANT text := CASE WHEN is_backward THEN ' DESC' ELSE '' END;
     above bigint := CASE WHEN is_backward THEN 0 ELSE from_cursor END;
-    indexed text;
-    keys text[];
+    chosen record;
+    in_range text;
+    in_order text;
 BEGIN
     IF since IS NOT NULL THEN
         above := greatest(above, coalesce(catalog_store.first_event_since(since) - 1, catalog_store.last_event_cursor()));
     END IF;
-    IF NOT is_space THEN
-        SELECT 'subject', ARRAY[catalog.subject_of(under)::text] INTO indexed, keys;
-    ELSIF is_space AND (SELECT space FROM catalog_store.event WHERE catalog_store.is_space_below(space, under) ORDER BY space LIMIT 1) IS NULL THEN
-        SELECT 'space', ARRAY[under::text] INTO indexed, keys;
-    ELSIF checked -> 'breaking' = 'true' THEN
-        SELECT 'breaking', '{true}' INTO indexed, keys;
-    ELSIF types IS NOT NULL THEN
-        SELECT 'type', types INTO indexed, keys;
-    ELSIF is_space OR checked ? 'connection' THEN
-        SELECT 'connection', ARRAY[coalesce(checked ->> 'connection', @extschema@.mcp_ref_connection(under))] INTO indexed, keys;
-    END IF;
+    SELECT * INTO chosen FROM catalog_store.event_index(checked);
+    in_order := concat(chosen.by_column || direction || ', ', 'cursor', direction);
+    in_range := CASE
+        WHEN chosen.by_column IN ('type', 'connection') THEN format('%1$I >= key AND %1$I <= key', chosen.by_column)
+        WHEN chosen.by_column IN ('subject', 'space') THEN format(
+            '%1$I OPERATOR(%2$s.>=) catalog_store.ref_bound(key) AND %1$I OPERATOR(%2$s.<=) catalog_store.ref_bound(key)',
+            chosen.by_column, (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'catalog'))
+        ELSE coalesce(chosen.by_column, 'true') END;
 
-    RETURN QUERY EXECUTE format($query$
-        SELECT page.* FROM unnest($1) AS key, LATERAL (
-            SELECT cursor, at, type, ref, actor, breaking, detail, connection, subject FROM catalog_store.shown_event
-            WHERE cursor > $2 AND ($3 IS NULL OR cursor < $3) AND %1$s
-              AND coalesce(type = ANY ($5), true) AND coalesce(at >= $6, true) AND coalesce(breaking = $7, true)
-              AND ($8 IS NULL OR coalesce(connection = $8, false))
-              AND ($9 IS NULL OR coalesce(catalog_store.same_ref(ref, $9) OR catalog_store.same_ref(subject, $9)
-                                          OR ($10 AND (catalog_store.same_ref(space, $9) OR catalog_store.is_space_below(space, $9))), false))
-            ORDER BY %2$s cursor %3$s LIMIT $4) page
-        ORDER BY page.cursor %3$s LIMIT $4$query$,
-        CASE WHEN indexed IS NULL THEN 'true'
-             WHEN indexed = 'breaking' THEN 'breaking'
-             WHEN indexed IN ('type', 'connection') THEN format('%1$I >= key AND %1$I <= key', indexed)
-             ELSE format('%1$I OPERATOR(%2$s.>=) catalog_store.ref_bound(key) AND %1$I OPERATOR(%2$s.<=) catalog_store.ref_bound(key)',
-                         indexed, (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'catalog')) END,
-        indexed || ' ' || direction || ',', direction)
-    USING coalesce(keys, '{""}'), above, CASE WHEN is_backward THEN from_cursor END, catalog_store.page_size(max_rows, 'max_rows'),
-          types, since, (checked -> 'breaking')::boolean, checked ->> 'connection', under, is_space;
+    RETURN QUERY EXECUTE format(
+        'SELECT page.* FROM unnest($1) AS key, LATERAL (%s) page %s ORDER BY cursor %s LIMIT $4', format(one_page, in_range, in_order),
+        CASE WHEN chosen.with_null THEN format('UNION ALL (%s)', format(one_page, 'connection IS NULL', in_order)) END, direction)
+    USING coalesce(chosen.keys, '{""}'), above, CASE WHEN is_backward THEN from_cursor END, catalog_store.page_size(max_rows, 'max_rows'),
+          checked -> 'types', since, (checked -> 'breaking')::boolean, checked ->> 'connection', (checked ->> 'under')::@extschema@.mcp_ref;
 END
 $$;
 COMMENT ON FUNCTION catalog_store.event_page IS 'the rows of catalog_events_since and catalog_events_before';

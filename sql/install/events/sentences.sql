@@ -4,7 +4,7 @@ CREATE FUNCTION catalog_store.event_name(ref @extschema@.mcp_ref) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
     RETURN CASE
-        WHEN ref IS NULL THEN 'a hidden dataset'
+        WHEN ref IS NULL THEN 'something hidden'
         WHEN @extschema@.mcp_ref_entity(ref) IN ('dataset', 'column', 'space')
             THEN catalog_store.path_text(@extschema@.mcp_ref_connection(ref) || @extschema@.mcp_ref_path(ref)
                                          || array_remove(ARRAY[@extschema@.mcp_ref_column(ref)], NULL))

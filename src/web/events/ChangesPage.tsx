@@ -36,13 +36,14 @@ const setFilter = (name: string, value: string | null) => navigate(hrefWith({ [n
 
 function Choice({ name, label, choices }: { name: string; label: string; choices: typeof KINDS }) {
   const value = useParam(name) ?? "";
+  const isOffered = choices.some((choice) => choice.value === value);
   return (
     <Select
       key={value}
       name={name}
       label={label}
       value={value}
-      choices={choices}
+      choices={isOffered ? choices : [...choices, { value, label: value }]}
       onChange={(chosen) => setFilter(name, chosen)}
     />
   );

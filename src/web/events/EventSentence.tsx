@@ -11,7 +11,7 @@ type SaidEvent = Pick<CatalogEvent, "type" | "ref" | "actor" | "detail">;
 type Words = ComponentChildren[];
 
 const listFormat = new Intl.ListFormat("en");
-const linkTo = (ref: string | null | undefined) => (ref ? <RefLink to={ref} /> : "a dataset that you cannot see");
+const linkTo = (ref: string | null | undefined) => (ref ? <RefLink to={ref} /> : "something that you cannot see");
 const code = (text: string | null | undefined) => <code>{text ?? "unknown"}</code>;
 const quoted = (text = "") => `“${text}”`;
 

@@ -130,7 +130,8 @@ INSERT INTO catalog_store.feed SELECT sum(change_count) OVER (ORDER BY id), id F
 
 -- The same goes for events.  Some of these are about a visible dataset, but name a hidden one or stand for a hidden record.
 INSERT INTO catalog_store.event (cursor, at, breaking, type, ref, subject, space, connection, actor, detail)
-SELECT row_number() OVER (), now(), true, type, e.ref, catalog.subject_of(e.ref), space, connection, 'scan', detail
+SELECT nextval('catalog_store.event_cursor'), now(), true, type, e.ref, catalog.subject_of(e.ref), space,
+       mcp_ref_connection(coalesce(e.ref, t.ref)), 'scan', detail
 FROM target t, LATERAL (VALUES
     ('column.removed', mcp_column(t.ref, 'zq_column'), mcp_space('trino', t.connection, t.path[:2]), '{"column": "zq_column"}'::jsonb),
     ('dataset.renamed', :'shown', NULL, jsonb_build_object('from_ref', :'shown', 'to_ref', t.ref)),
