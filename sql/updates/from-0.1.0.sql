@@ -363,3 +363,14 @@ CREATE TABLE catalog_store.recorded_rename (
 );
 CREATE INDEX recorded_rename_target ON catalog_store.recorded_rename (to_ref);
 CREATE INDEX recorded_rename_time ON catalog_store.recorded_rename (connection_id, noted_at);
+
+CREATE TABLE catalog_store.label_mark (
+    node_id bigint,
+    dataset_id bigint NOT NULL,
+    is_listed boolean NOT NULL,
+    ref @extschema@.mcp_ref NOT NULL,
+    serial bigint GENERATED ALWAYS AS IDENTITY,
+    PRIMARY KEY (node_id, serial)
+);
+CREATE INDEX label_mark_dataset ON catalog_store.label_mark (dataset_id);
+CREATE INDEX label_mark_listed ON catalog_store.label_mark (ref) WHERE is_listed;

@@ -86,6 +86,10 @@ apply_change(const Connection *before, bool is_new, Jsonb *options, Jsonb *secre
 			 arg_int4(after->id), arg_jsonb(after->options), arg_text(after->document),
 			 arg_bool(after->trusted), arg_bool(is_new || change.needs_scan));
 
+	/* Labels follow same_as.  Another connection's option may name one that is added again. */
+	if (is_new || object_has(&options->root, "same_as"))
+		sql_exec("SELECT catalog_store.follow_labels(all_marked => true)");
+
 	build_members(&out, connection_summary(after->id));
 	if (!is_new)
 	{

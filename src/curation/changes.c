@@ -18,6 +18,7 @@
 #include "json/jsonb_values.h"
 #include "sources/source.h"
 #include "text/utf8.h"
+#include "sensitivity/levels.h"
 
 #define COLUMN_PREFIX "column:"
 #define QUALITY_TAG "QualityIssue"
@@ -161,11 +162,9 @@ set_domain(const GivenChange *change)
 static AspectOperation
 set_classification(const GivenChange *change)
 {
-	static const char *const levels[] = {"PUBLIC", "INTERNAL", "CONFIDENTIAL", "RESTRICTED", NULL};
-
-	return operation(
-		VERB_SET, NULL,
-		jsonb_of_string(input_choice(only_argument(change), levels, "classification")));
+	return operation(VERB_SET, NULL,
+					 jsonb_of_string(input_choice(only_argument(change), classification_names,
+												  "classification")));
 }
 
 static AspectOperation

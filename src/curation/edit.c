@@ -22,6 +22,7 @@
 #include "connections/holds.h"
 #include "curation/aspect_size.h"
 #include "curation/edit.h"
+#include "curation/lowering.h"
 #include "db/lookup.h"
 #include "db/provider.h"
 #include "db/subtransaction.h"
@@ -364,6 +365,29 @@ slot_check_size(const AspectSlot *slot, Jsonb *value)
 		aspect_refuse_size(slot->aspect->name, slot_ref(slot), value);
 }
 
+/* Raise an error if a slot lowers a level that its column inherits, without the right to. */
+static void
+check_lowerings(const CurationEdit *edit, const List *changed)
+{
+	MemoryContext scratch = scratch_begin();
+	LabelReader *labels = NULL;
+
+	for (int i = 0; i < list_length(changed) && !edit->caller.admin; i++)
+	{
+		const AspectSlot *slot = list_nth(changed, i);
+
+		if (slot->aspect != ASPECT(CLASSIFICATION) || *slot->column == '\0' || slot->value == NULL)
+			continue;
+		if (labels == NULL)
+			labels = labels_open(&edit->caller);
+		labels_trim(labels);
+		lowering_check_level(labels, &edit->caller, slot_ref(slot), classification_of(slot->value));
+	}
+	if (labels != NULL)
+		labels_close(labels);
+	scratch_end(scratch);
+}
+
 List *
 edit_changed(CurationEdit *edit)
 {
@@ -386,6 +410,7 @@ edit_changed(CurationEdit *edit)
 		MemoryContextSwitchTo(scratch);
 	}
 	scratch_end(scratch);
+	check_lowerings(edit, changed);
 	return changed;
 }
 

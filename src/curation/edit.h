@@ -170,7 +170,7 @@ extern const char *slot_ref(const AspectSlot *slot);
 /* Raise an error if the value is larger than an aspect may be. */
 extern void slot_check_size(const AspectSlot *slot, Jsonb *value);
 
-/* Return the slots whose values have changed, and check their sizes. */
+/* Return the slots whose values have changed, and check their sizes and lowering.h's rule. */
 extern List *edit_changed(CurationEdit *edit);
 
 /* Add "changes" to a result: the value of each slot before and after, as the caller sees it. */

@@ -17,12 +17,14 @@
 #include "curation/feed.h"
 #include "curation/integrity.h"
 #include "curation/links.h"
+#include "curation/lowering.h"
 #include "curation/rules.h"
 #include "curation/versions.h"
 #include "db/loader.h"
 #include "db/lookup.h"
 #include "json/jsonb_values.h"
 #include "search/queue.h"
+#include "sensitivity/follow.h"
 
 /* A changeset that is being written. */
 typedef struct ChangesetWrite
@@ -172,10 +174,32 @@ queue_for_search(const List *slots)
 	search_refs_changed(refs, scope);
 }
 
-/*
- * If the changeset classifies data as RESTRICTED, delete the values of that data that profiles
- * have stored. If it removes quality rules, delete their results.
- */
+static bool
+changes_label(const AspectSlot *slot)
+{
+	if (slot->aspect == ASPECT(TAGS))
+		return *slot->column != '\0' &&
+			   (sensitive_tags_in(slot->previous) != NIL || sensitive_tags_in(slot->value) != NIL);
+	return slot->aspect == ASPECT(CLASSIFICATION) && subject_is_dataset(slot->subject);
+}
+
+/* Let classifications and sensitive tags follow the data.  That also erases restricted values. */
+static void
+follow_labels(const List *slots)
+{
+	List *refs = NIL;
+
+	for (int i = 0; i < list_length(slots); i++)
+	{
+		const AspectSlot *slot = list_nth(slots, i);
+
+		if (changes_label(slot))
+			refs = lappend(refs, unconstify(char *, slot_ref(slot)));
+	}
+	labels_follow_curation(refs);
+}
+
+/* If the changeset removes quality rules, delete their results. */
 static void
 update_profiles(const ChangesetWrite *pending)
 {
@@ -185,8 +209,7 @@ update_profiles(const ChangesetWrite *pending)
 	{
 		const AspectKind *aspect = ((AspectSlot *) list_nth(pending->slots, i))->aspect;
 
-		concerns_profiles = aspect == ASPECT(CLASSIFICATION) || aspect == ASPECT(QUALITY_CHECKS) ||
-							aspect == ASPECT(ASSETS);
+		concerns_profiles = aspect == ASPECT(QUALITY_CHECKS) || aspect == ASPECT(ASSETS);
 	}
 	if (concerns_profiles)
 		sql_exec("SELECT catalog_store.follow_curation($1)", arg_int8(pending->changeset));
@@ -226,7 +249,9 @@ edit_write(CurationEdit *edit, List *changed)
 	feed_announce(pending.changeset, list_length(changed));
 	curation_events_append(edit, pending.changeset, changed);
 	audit_note_write();
+	follow_labels(changed);
 	edit_refresh(edit);
+	lowering_check_edges(&edit->caller, member_of(edit->effects, "edges"));
 	queue_for_search(changed);
 	return pending.changeset;
 }

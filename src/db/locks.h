@@ -89,7 +89,10 @@ typedef enum LockClass
 	LOCK_WRITER_SLOT,
 
 	/* Held for the moment in which a dataset is locked without waiting.  The id is a hash. */
-	LOCK_DATASET_NAME
+	LOCK_DATASET_NAME,
+
+	/* Held by a commit while it lets labels follow its changes (see sensitivity/follow.c). */
+	LOCK_LABELS
 } LockClass;
 
 /*

@@ -27,11 +27,12 @@ typedef struct CachedPlanEntry
 	SPIPlanPtr plan;
 } CachedPlanEntry;
 
-/* One mode for each of sql_read, sql_exec, sql_bulk and sql_cursor. */
+/* One mode for each of sql_read, sql_exec, sql_exec_active, sql_bulk and sql_cursor. */
 typedef enum RunMode
 {
 	MODE_READ,
 	MODE_EXEC,
+	MODE_EXEC_ACTIVE,
 	MODE_BULK,
 	MODE_CURSOR
 } RunMode;
@@ -113,7 +114,9 @@ execute(const char *statement, const SqlArg *args, RunMode mode, SqlRows *rows, 
 	plan = get_plan(statement, count, types, mode);
 	if (mode == MODE_CURSOR)
 		*portal = SPI_cursor_open(NULL, plan, values, nulls, false);
-	else if (SPI_execute_plan(plan, values, nulls, mode == MODE_READ, 0) >= 0)
+	else if (SPI_execute_snapshot(plan, values, nulls,
+								  mode == MODE_EXEC_ACTIVE ? GetActiveSnapshot() : InvalidSnapshot,
+								  InvalidSnapshot, mode == MODE_READ, true, 0) >= 0)
 		*rows = take_result(caller);
 	else
 		elog(ERROR, "could not run \"%s\"", statement);
@@ -168,6 +171,15 @@ sql_run_exec(const char *statement, const SqlArg *args)
 	SqlRows rows;
 
 	execute_with_indexes(statement, args, MODE_EXEC, &rows, NULL);
+	return rows;
+}
+
+SqlRows
+sql_run_exec_active(const char *statement, const SqlArg *args)
+{
+	SqlRows rows;
+
+	execute_with_indexes(statement, args, MODE_EXEC_ACTIVE, &rows, NULL);
 	return rows;
 }
 

@@ -58,6 +58,9 @@ typedef struct SqlCursor SqlCursor;
 /* Run a statement with a new snapshot, which sees this transaction's earlier writes. */
 #define sql_exec(...) SQL_CALL(sql_run_exec, __VA_ARGS__, {0})
 
+/* Like sql_exec, but with the active snapshot, which may be later than the transaction's. */
+#define sql_exec_active(...) SQL_CALL(sql_run_exec_active, __VA_ARGS__, {0})
+
 /* Like sql_exec, but planned at each run for the tables' current sizes.  Use it for many rows. */
 #define sql_bulk(...) SQL_CALL(sql_run_bulk, __VA_ARGS__, {0})
 
@@ -66,6 +69,7 @@ typedef struct SqlCursor SqlCursor;
 
 extern SqlRows sql_run_read(const char *statement, const SqlArg *args);
 extern SqlRows sql_run_exec(const char *statement, const SqlArg *args);
+extern SqlRows sql_run_exec_active(const char *statement, const SqlArg *args);
 extern SqlRows sql_run_bulk(const char *statement, const SqlArg *args);
 extern SqlCursor *sql_run_cursor(const char *statement, const SqlArg *args);
 

@@ -61,6 +61,7 @@ typedef struct EventRows
 } EventRows;
 
 static PendingEvents pending;
+static void (*earlier_step)(void); /* see events_set_earlier_step */
 
 /* Return the space that directly holds a dataset or a column.  For a space, return itself. */
 static const char *
@@ -206,11 +207,20 @@ store(void (*write)(void))
 }
 
 void
+events_set_earlier_step(void (*step)(void))
+{
+	Assert(earlier_step == NULL);
+	earlier_step = step;
+}
+
+void
 events_before_commit(void)
 {
 	/* Do these first, so that other commits do not wait for them behind the lock. */
 	pending_grants_apply();
 	search_before_commit();
+	if (earlier_step != NULL)
+		earlier_step();
 	if (pending.buffer != NULL)
 		store(write_pending);
 }

@@ -40,4 +40,10 @@ extern void events_publish_prepared(void);
  */
 extern void events_before_commit(void);
 
+/*
+ * Let events_before_commit call this function before it takes the log's lock.  That is for a step
+ * of the commit that appends events or takes a lock of its own, and whose folder uses this one.
+ */
+extern void events_set_earlier_step(void (*step)(void));
+
 #endif

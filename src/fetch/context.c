@@ -8,11 +8,15 @@
 #include "fetch/context.h"
 #include "lineage/neighbours.h"
 #include "lineage/popularity.h"
+#include "sensitivity/showing.h"
 
 struct BusinessContext
 {
 	const char *column; /* the fetched column, or "" for the dataset */
 	const Curation *curation;
+	const Caller *caller;
+	bool has_labels;	   /* false for a fetch of the past, since lineage has no history */
+	StringMap *inheriting; /* see inheriting_columns */
 	Jsonb *lineage;
 	int64 popularity; /* -1 for a column */
 };
@@ -24,6 +28,10 @@ context_load(const FetchRequest *fetch, const char *dataset_ref)
 
 	context->column = fetch->ref.name != NULL ? fetch->ref.name : "";
 	context->curation = curation_of(&fetch->caller, dataset_ref, fetch->ref.name, fetch->as_of);
+	context->caller = &fetch->caller;
+	context->has_labels = TIMESTAMP_IS_NOEND(fetch->as_of);
+	if (context->has_labels)
+		context->inheriting = inheriting_columns(&fetch->caller, dataset_ref, fetch->ref.name);
 	context->lineage = neighbours_of(&fetch->caller, fetch->ref_text);
 	context->popularity = fetch->ref.name == NULL ? popularity_of(dataset_ref) : -1;
 	return context;
@@ -41,6 +49,8 @@ context_build(const BusinessContext *context, JsonbBuilder *out, const char *com
 	else
 		build_string(out, "description", comment);
 	context_build_column(context, out, column);
+	if (*column != '\0')
+		context_build_label(context, out, column);
 	build_jsonb(out, "lineage", context != NULL ? context->lineage : neighbours_none());
 	if (context != NULL && context->popularity >= 0)
 		build_int(out, "popularity", context->popularity);
@@ -51,4 +61,14 @@ context_build_column(const BusinessContext *context, JsonbBuilder *out, const ch
 {
 	curation_build(context != NULL ? context->curation : NULL, column, SCOPE_DATASET, out,
 				   "aspects");
+}
+
+void
+context_build_label(const BusinessContext *context, JsonbBuilder *out, const char *column)
+{
+	if (context != NULL && context->has_labels)
+		build_effective_label(
+			out, context->caller, curation_value(context->curation, column, ASPECT(CLASSIFICATION)),
+			curation_value(context->curation, column, ASPECT(TAGS)),
+			context->inheriting != NULL ? map_get(context->inheriting, column) : NULL);
 }

@@ -26,4 +26,8 @@ extern void context_build(const BusinessContext *context, JsonbBuilder *out, con
 extern void context_build_column(const BusinessContext *context, JsonbBuilder *out,
 								 const char *column);
 
+/* Add a column's effective classification and tags, unless the fetch is of the past. */
+extern void context_build_label(const BusinessContext *context, JsonbBuilder *out,
+								const char *column);
+
 #endif

@@ -147,6 +147,7 @@ build_columns(JsonbBuilder *out, const BusinessContext *context, const FetchedDa
 		build_string(out, "ref", ref_of_column(dataset->ref, dataset->columns[i].name));
 		build_column_fields(out, context, &dataset->columns[i]);
 		build_members(out, member_of(types, dataset->columns[i].type));
+		context_build_label(context, out, dataset->columns[i].name);
 		build_end(out);
 	}
 	build_end(out);

@@ -4,7 +4,8 @@
  *
  * If lineage shows that a column without a description is a plain copy of another, it
  * inherits that column's description and tags.  They are looked up at each read and never
- * stored, so they follow changes to the upstream column.
+ * stored, so they follow changes to the upstream column.  Its effective classification and tags
+ * follow other rules: see sensitivity/labels.h.
  */
 #include "postgres.h"
 
@@ -19,6 +20,7 @@
 #include "json/jsonb_values.h"
 #include "lineage/walk.h"
 #include "ref/type.h"
+#include "sensitivity/showing.h"
 #include "sources/source.h"
 #include "text/utf8.h"
 
@@ -190,28 +192,34 @@ build_annotation(JsonbBuilder *out, const EnrichedTable *table, const char *colu
 				curation_value(table->curation, column, ASPECT(CLASSIFICATION)));
 }
 
-/* Add the columns that have a description, a tag, a term or a classification. */
+/* Add the columns that have a description, a tag, a term or a classification, own or inherited. */
 static void
 build_columns(JsonbBuilder *out, const Enrichment *enrichment, const EnrichedTable *table)
 {
+	const Caller *caller = enrichment->statement->caller;
 	bool has_lineage = graph_has_node(table->ref);
+	StringMap *inheriting = inheriting_columns(caller, table->ref, NULL);
 
 	build_array(out, "columns");
 	for (int i = 0; i < table->column_count; i++)
 	{
 		const char *column = table->columns[i];
 		Annotation annotation = own_annotation(table, column);
+		const LabeledColumn *labeled = inheriting != NULL ? map_get(inheriting, column) : NULL;
+		Jsonb *classification = curation_value(table->curation, column, ASPECT(CLASSIFICATION));
 
 		if (annotation.description == NULL && has_lineage)
 			inherit(enrichment, ref_of_column(table->ref, column), &annotation);
 		if (annotation.description == NULL && annotation.tags == NIL &&
 			curation_value(table->curation, column, ASPECT(GLOSSARY_TERMS)) == NULL &&
-			curation_value(table->curation, column, ASPECT(CLASSIFICATION)) == NULL)
+			classification == NULL && labeled == NULL)
 			continue;
 
 		build_object(out, NULL);
 		build_string(out, "name", column);
 		build_annotation(out, table, column, annotation);
+		build_effective_label(out, caller, classification,
+							  curation_value(table->curation, column, ASPECT(TAGS)), labeled);
 		build_bool(out, "inherited", annotation.inherited_from != NULL);
 		if (annotation.inherited_from != NULL)
 			build_string(out, "inherited_from", annotation.inherited_from);

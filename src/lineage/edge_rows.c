@@ -6,6 +6,7 @@
  */
 #include "postgres.h"
 
+#include "base/sorted_set.h"
 #include "lineage/edge_rows.h"
 #include "text/utf8.h"
 
@@ -102,6 +103,24 @@ edge_rows_delete(const LineageEdge *edge)
 					"  WHERE from_id = $1 AND to_id = $2 AND origin = $3 FOR UPDATE SKIP LOCKED))",
 					arg_int8(edge->from_id), arg_int8(edge->to_id), arg_text(edge->origin))
 			   .count > 0;
+}
+
+void
+edge_rows_announce(const List *targets)
+{
+	List *datasets = NIL;
+
+	/* The columns of one dataset mostly come together. */
+	for (int i = 0; i < list_length(targets); i++)
+	{
+		const GraphNode *node = list_nth(targets, i);
+
+		if (i == 0 || node->dataset_id != ((GraphNode *) list_nth(targets, i - 1))->dataset_id)
+			datasets = lappend(datasets, unconstify(char *, ref_without_column(node->ref)));
+	}
+	if (datasets != NIL)
+		sql_exec("SELECT catalog_store.follow_labels(changed => $1)",
+				 arg_datum(TEXTARRAYOID, text_array_of_list(sorted_set(datasets))));
 }
 
 /* The arguments that find an edge's rows in removed_edge. */

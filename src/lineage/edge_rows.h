@@ -38,6 +38,12 @@ extern bool edge_rows_update(const LineageEdge *stored, const LineageEdge *edge)
 extern bool edge_rows_delete(const LineageEdge *edge);
 
 /*
+ * Let labels follow the edges between columns that were added, changed or deleted.  The list has
+ * the GraphNodes that those edges lead to, or their datasets'.  See sensitivity/follow.h.
+ */
+extern void edge_rows_announce(const List *targets);
+
+/*
  * Store or delete the note that a person has removed an edge, as its producer gave it.  Both return
  * whether they changed anything.
  */

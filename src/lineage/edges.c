@@ -61,6 +61,7 @@ struct EdgeWriter
 	HTAB *pending;			/* PendingEdge by its ends */
 	List *in_order;			/* the same edges, in the order of their arrival */
 	List *defined;			/* the GraphNodes that get a new definition in this batch */
+	List *rewired;			/* the GraphNodes for edge_rows_announce */
 	GraphNode *recreated;	/* a table that is created again in this batch, after a DROP; or NULL */
 	TimestampTz dropped_at; /* when that table was dropped */
 	int earlier_edges;		/* how many of the current producer's edges earlier batches had */
@@ -130,7 +131,7 @@ is_replaced_by_creation(const EdgeWriter *writer, int64 target_id, const Lineage
  * recorded again and those from a source that the caller may not see.
  */
 static void
-drop_outdated(const EdgeWriter *writer, const GraphNode *target, bool is_recreated)
+drop_outdated(EdgeWriter *writer, GraphNode *target, bool is_recreated)
 {
 	List *edges = graph_edges_into_dataset(writer->graph, target->id);
 
@@ -145,8 +146,9 @@ drop_outdated(const EdgeWriter *writer, const GraphNode *target, bool is_recreat
 			hash_search(writer->pending, ends, HASH_FIND, NULL) != NULL)
 			continue;
 		from = graph_node(writer->graph, edge->from_id);
-		if (from == NULL || may_read(writer, from))
-			edge_rows_delete(edge);
+		if ((from == NULL || may_read(writer, from)) && edge_rows_delete(edge) &&
+			edge->kind >= EDGE_VALUE)
+			writer->rewired = lappend(writer->rewired, target);
 	}
 }
 
@@ -180,11 +182,12 @@ combine_with_stored(const EdgeWriter *writer, const LineageEdge *stored, const P
 
 /* Insert an edge, or update its stored rows.  Returns whether the edge is new. */
 static bool
-write_edge(const EdgeWriter *writer, EdgeInserts rows, const PendingEdge *pending)
+write_edge(EdgeWriter *writer, EdgeInserts rows, const PendingEdge *pending)
 {
 	List *stored_rows = NIL;
 	bool is_new = true;
 	bool needs_duplicate = false;
+	bool changes_kind = false;
 
 	if (pending->from->is_stored && pending->to->is_stored)
 		stored_rows = graph_rows_between(writer->graph, pending->from->id, pending->to->id);
@@ -196,6 +199,7 @@ write_edge(const EdgeWriter *writer, EdgeInserts rows, const PendingEdge *pendin
 		if (strcmp(stored->origin, pending->edge.origin) != 0)
 			continue;
 		is_new = false;
+		changes_kind |= edge.kind != stored->kind;
 		if (edge.kind == stored->kind && edge.unresolved_by == stored->unresolved_by &&
 			edge.defines == stored->defines && edge.last_seen_at == stored->last_seen_at &&
 			edge.producer == stored->producer)
@@ -213,6 +217,8 @@ write_edge(const EdgeWriter *writer, EdgeInserts rows, const PendingEdge *pendin
 	}
 	if (is_new || needs_duplicate)
 		edge_rows_insert(rows, pending->from, pending->to, &pending->edge);
+	if ((is_new || changes_kind) && pending->edge.kind >= EDGE_VALUE)
+		writer->rewired = lappend(writer->rewired, pending->to);
 	return is_new;
 }
 
@@ -266,6 +272,7 @@ write_batch(EdgeWriter *writer)
 	}
 	edge_rows_end(rows);
 	graph_close(writer->graph);
+	edge_rows_announce(writer->rewired);
 	PopActiveSnapshot();
 
 	MemoryContextSwitchTo(caller);
@@ -286,6 +293,7 @@ begin_batch(EdgeWriter *writer)
 		hash_create("catalog edges", 64, &control, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
 	writer->in_order = NIL;
 	writer->defined = NIL;
+	writer->rewired = NIL;
 	writer->recreated = NULL;
 	writer->earlier_edges = 0;
 }
@@ -559,6 +567,7 @@ edges_drop_of_bodies(const char *const *targets, int count, TimestampTz before,
 	{
 		LineageGraph *graph = graph_open();
 		List *edges = graph_edges_into_dataset(graph, graph_hash(targets[i]));
+		bool loses_columns = false;
 
 		graph_close(graph);
 		for (int j = 0; j < list_length(edges); j++)
@@ -567,8 +576,10 @@ edges_drop_of_bodies(const char *const *targets, int count, TimestampTz before,
 
 			if (edge->last_seen_at < before && edge_is_from_body(edge) &&
 				(edge->unresolved_by != 0 || !only_unresolved))
-				edge_rows_delete(edge);
+				loses_columns |= edge_rows_delete(edge) && edge->kind >= EDGE_VALUE;
 		}
+		if (loses_columns)
+			edge_rows_announce(list_make1(&(GraphNode){.ref = targets[i]}));
 	}
 	PopActiveSnapshot();
 	scratch_end(scratch);

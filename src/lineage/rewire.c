@@ -230,6 +230,13 @@ append_if_corrected(List *corrected, const StepEdge *side)
 	return lappend(corrected, copy);
 }
 
+/* Append the target of a side to the list if it is an edge between columns. */
+static List *
+append_if_column(List *targets, const StepEdge *side)
+{
+	return side->exists && side->edge.kind >= EDGE_VALUE ? lappend(targets, side->to) : targets;
+}
+
 /*
  * Take the steps, and return those that changed something.  All deletions come before any
  * insertion, because one step's "after" may be another's "before", as when two tables swap
@@ -244,6 +251,7 @@ catalog_store_rewire_edges(PG_FUNCTION_ARGS)
 	EdgeInserts rows = edge_rows_begin();
 	JsonbBuilder out = {0};
 	List *corrected = NIL;
+	List *targets = NIL;
 	LineageGraph *graph;
 
 	snapshot_push_fresh();
@@ -267,6 +275,7 @@ catalog_store_rewire_edges(PG_FUNCTION_ARGS)
 		StepEdge added = read_side(graph, steps, i, "after");
 
 		corrected = append_if_corrected(corrected, &added);
+		targets = append_if_column(append_if_column(targets, &removed[i]), &added);
 		added.exists = added.exists && is_to_add(graph, &out, rows, &added);
 		finish_step(&out, rows, &removed[i], &added);
 	}
@@ -275,5 +284,6 @@ catalog_store_rewire_edges(PG_FUNCTION_ARGS)
 	PopActiveSnapshot();
 	if (corrected != NIL)
 		complete_corrections(graph, &out, corrected);
+	edge_rows_announce(targets);
 	PG_RETURN_JSONB_P(build_finish(&out));
 }

@@ -15,6 +15,7 @@
 #include "json/arguments.h"
 #include "json/jsonb_values.h"
 #include "profile/profile.h"
+#include "sensitivity/follow.h"
 #include "text/duration.h"
 
 #define DEFAULT_SAMPLE_ROWS 30000
@@ -58,6 +59,10 @@ profile_store(const ProfileTarget *target, Jsonb *measures)
 										   arg_jsonb(target->status), arg_jsonb(measures)),
 								  0),
 						  0);
+
+		/* A column that this table copies may be classified by a transaction that is still open. */
+		if (measures != NULL)
+			labels_follow_datasets(list_make1(unconstify(char *, target->ref)));
 	}
 	edit_end(edit);
 	return summary;

@@ -90,6 +90,9 @@ catalog_drop_connection(PG_FUNCTION_ARGS)
 			 "SET dropped_at = clock_timestamp(), revision = revision + 1, trusted = false, "
 			 "  document = NULL, exclusions = NULL, principal_id = NULL WHERE id = $1",
 			 arg_int4(connection->id));
+
+	/* Its columns are no longer listed as sensitive, and same_as no longer links them to others. */
+	sql_exec("SELECT catalog_store.follow_labels(all_marked => true)");
 	return audit_and_return("drop_connection", connection->name, before, "dropped",
 							"datasets_removed", removed);
 }

@@ -23,6 +23,7 @@
 #include "scan/write_locks.h"
 #include "scan/writer.h"
 #include "search/queue.h"
+#include "sensitivity/follow.h"
 #include "text/utf8.h"
 
 struct DatasetWriter
@@ -395,4 +396,5 @@ writer_end(DatasetWriter *writer)
 	search_keys_changed(&writer->changed, SCOPE_ENTRIES);
 	rename_finder_end(writer->renames, writer->events);
 	scan_events_end(writer->events);
+	labels_follow_dataset_ids(&writer->changed);
 }

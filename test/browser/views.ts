@@ -47,6 +47,7 @@ const list: [name: string, role: Role, path: string, reads: string, shows: strin
   ["data product", "steward", urlOf("mcp:data_product:sales-analytics"), "fetch", "quantity > 0"],
   ["pages", "steward", "/pages", "pages", "How returns are booked"],
   ["page", "analyst", urlOf("mcp:knowledge_page:returns"), "fetch", "Net Revenue"],
+  ["sensitive data", "steward", "/sensitive", "sensitive_columns", "customer_value.email"],
   ["review", "steward", "/review", "insights", "The total includes VAT"],
   ["migration", "analyst", "/migration", "connections", "Default schema"],
   ["scans", "keeper", "/admin", "scans", "storefront"],

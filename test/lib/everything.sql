@@ -58,6 +58,7 @@ SELECT catalog_write_page(jsonb_build_object('slug', 'guide', 'title', 'Guide', 
 SELECT catalog_review(catalog_capture(jsonb_build_object('text', 'In cents', 'refs', ARRAY[:'orders'])), 'approve');
 
 SELECT catalog_record_call('lake', 'INSERT INTO lake.area_0.table_2 SELECT c0 FROM lake.area_0.table_0 WHERE c0 > 0');
+SELECT catalog_apply(mcp_column(:'granted', 'c0'), '{"change_type": "set_classification", "detail": "CONFIDENTIAL"}');
 SELECT catalog_remove_edge(mcp_column(catalog_resolve('lake.area_0.table_0'), 'c0'), catalog_resolve('lake.area_0.table_2'));
 SELECT catalog_record_script_run('{"script": "nightly", "status": "succeeded", "exports": ["mcp:asset:7"],
     "queries": [{"connection": "lake", "sql": "SELECT * FROM lake.area_0.table_1"}]}');

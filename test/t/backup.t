@@ -23,7 +23,7 @@ subtest 'the export' => sub {
         map { $_ => $_ } qw(access_request audit call change changeset check_run connection dataset definition document import job persona pipeline_run profile removed_edge rename scan token),
     );
     my @within_others = qw(aspect capture dataset_detail dataset_estimate dataset_quality import_changeset import_definition principal profile_column retention scan_interval token_revocation);
-    my @working_state = qw(body_reading dataset_health dependency dependency_reading feed import_target lineage_node link member_count openlineage_run scan_request space_comment subject unmatched_edge view_reading);
+    my @working_state = qw(body_reading dataset_health dependency dependency_reading feed import_target label_mark lineage_node link member_count openlineage_run scan_request space_comment subject unmatched_edge view_reading);
     is_deeply([ sort keys %$rows ], [ sort 'secret', keys %record_of, @within_others, @working_state ], 'takes account of every table');
 
     my %count;

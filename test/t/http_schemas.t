@@ -86,7 +86,7 @@ sub use_curation {
         { change_type => 'add_owner',               detail => 'sales' },
         { change_type => 'add_tag',                 detail => 'gold' },
         { change_type => 'set_domain',              detail => 'Sales' },
-        { change_type => 'set_classification',      detail => 'INTERNAL' },
+        { change_type => 'set_classification',      detail => 'CONFIDENTIAL' },
         { change_type => 'set_custom_property',     target => 'tier',                detail => 'one' },
         { change_type => 'set_structured_property', target => 'days',                detail => [ 30, 'or so' ] },
         { change_type => 'add_documentation',       target => 'https://example.com', detail => 'More' },

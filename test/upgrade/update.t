@@ -133,13 +133,20 @@ sub oversized_node {
     return ($node, $dump);
 }
 
-sub check_oversized {
+# Starts a node and updates it.  Its dump is restored into the database "restored".
+sub update_and_restore {
     my ($node, $dump) = @_;
     $node->start;
     $node->query('ALTER EXTENSION catalog UPDATE');
     $node->query('CREATE DATABASE restored');
     system_or_bail(qw(psql -Xq -v ON_ERROR_STOP=1 -o /dev/null -f), $dump, '-d', $node->connstr('restored'));
     $node->safe_psql('restored', 'SELECT catalog_resume()');
+    return;
+}
+
+sub check_oversized {
+    my ($node, $dump) = @_;
+    update_and_restore($node, $dump);
     for ([ restored => 1 ], [ postgres => 2 ]) {
         my ($database, $runs) = @$_;
         is($node->safe_psql($database, q{SELECT catalog_clear_oversized() -> 'cleared'}), 7 * $runs, "$database: they are there, and are cleared");
@@ -147,6 +154,31 @@ sub check_oversized {
             "$database: the rest is intact");
         cmp_ok(length((run_command([ 'pg_dump', $node->connstr($database) ]))[0]), '<', 100_000, "$database: its dump is small");
         system_or_bail(qw(pg_dump -f /dev/null), $node->connstr($database));
+    }
+    $node->verify_and_stop;
+    return;
+}
+
+# Returns a stopped node of the installed 0.1.0 that holds the values of a restricted column's copy, and its dump.
+sub restricted_node {
+    my $node = CatalogTest->launch('restricted');
+    my $dump = $node->basedir . '/dump.sql';
+    $node->query(slurp_file('test/upgrade/restricted.sql'));
+    system_or_bail('pg_dump', '-f', $dump, $node->connstr('postgres'));
+    $node->stop;
+    return ($node, $dump);
+}
+
+sub check_restricted {
+    my ($node, $dump) = @_;
+    like(slurp_file($dump), qr/SECRET WORDS/, 'the release stored the values');
+    update_and_restore($node, $dump);
+    for my $database (qw(restored postgres)) {
+        is($node->safe_psql($database, 'SELECT mcp_ref_column(ref), inherited FROM catalog.sensitive_columns ORDER BY ref'),
+            "reason|t\nillness|f", "$database: the copy is listed");
+        is($node->safe_psql($database, q{SELECT count(*) FROM catalog_export() line WHERE line::text ILIKE '%secret words%'}), 0,
+            "$database: the values are erased");
+        is($node->safe_psql($database, 'SELECT mcp_ref_column(refs[1]) FROM catalog.insights'), 'loud', "$database: the computed column is proposed");
     }
     $node->verify_and_stop;
     return;
@@ -163,10 +195,12 @@ for my $tree (split ' ', $ENV{CATALOG_EARLIER}) {
     my $served   = CatalogServer->launch("served_$commit");
     $served->add('here', 'postgres');
     my @oversized = $node->query(q{SELECT extversion FROM pg_extension WHERE extname = 'catalog'}) eq '0.1.0' ? oversized_node() : ();
+    my @restricted = @oversized ? restricted_node() : ();
     $_->stop for $node, $served;
     install('.');
 
     subtest 'oversized values of 0.1.0' => sub { check_oversized(@oversized) } if @oversized;
+    subtest 'restricted values of 0.1.0' => sub { check_restricted(@restricted) } if @restricted;
 
     subtest "a preloaded server, during its update from $commit" => sub {
         $served->start;

@@ -40,6 +40,10 @@ BEGIN
     PERFORM catalog_store.purge_references(purged_name);
     DELETE FROM catalog_store.event WHERE connection = purged_name;
     DELETE FROM catalog_store.connection WHERE id = purged_id;
+
+    -- The columns of other connections lose the labels that came from this one.
+    DELETE FROM catalog_store.label_mark WHERE @extschema@.mcp_ref_connection(ref) = purged_name;
+    PERFORM catalog_store.follow_labels(all_marked => true);
     RETURN cardinality(datasets);
 END
 $$;
@@ -60,6 +64,7 @@ BEGIN
                 UNION ALL SELECT FROM catalog_store.access_request WHERE connection_id = counted_id
                 UNION ALL SELECT FROM catalog_store.event WHERE connection = counted_name
                 UNION ALL SELECT FROM catalog_store.subject WHERE @extschema@.mcp_ref_connection(ref) = counted_name
+                UNION ALL SELECT FROM catalog_store.label_mark WHERE @extschema@.mcp_ref_connection(ref) = counted_name
                 UNION ALL SELECT FROM catalog_store.link WHERE catalog_store.connection_in(target) = counted_name
                 UNION ALL SELECT FROM catalog_store.capture, unnest(refs) AS link WHERE catalog_store.connection_in(link) = counted_name
                 UNION ALL SELECT FROM catalog_store.openlineage_run, unnest(inputs || outputs) AS link

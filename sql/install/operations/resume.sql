@@ -13,6 +13,7 @@ BEGIN
     PERFORM catalog_store.fill_renames();
     UPDATE catalog_store.access_grant g SET principal_name = p.name FROM catalog_store.principal p
     WHERE p.id = g.principal_id AND g.principal_name IS NULL;
+    PERFORM catalog_store.fill_label_marks();
 
     -- The search index is missing after a restore, and may be in an old format after an update.
     PERFORM catalog_store.request_rebuild();

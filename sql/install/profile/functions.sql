@@ -47,12 +47,12 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.store_status IS 'records what a source reported about a table''s last change';
 
--- A profile must not store values from a column that is classified RESTRICTED. After a rename at the source, the
--- classification stays on the old name until someone moves it, but the values are the same and must stay withheld.
+-- A profile must not store values from a column that is classified RESTRICTED, whatever it is called now. Labels
+-- follow the renames that are known (see src/sensitivity/labels.h), and this covers those that are not.
 --
--- So this also reads the classifications on the dataset's earlier names. A renamed column is harder, because a scan
--- sees it as one column removed and one added. Therefore every column that was added together with the removal of a
--- restricted one counts as restricted, until it has its own classification.
+-- It reads the classifications on the dataset's earlier names too. An unknown rename of a column looks like one column
+-- removed and one added. Therefore every column that was added together with the removal of a restricted one counts as
+-- restricted, until it has its own classification.
 CREATE FUNCTION catalog_store.restricted_columns(dataset bigint) RETURNS text[]
 LANGUAGE sql STABLE
 RETURN ARRAY(
@@ -123,7 +123,8 @@ CREATE FUNCTION catalog_store.store_profile(dataset bigint, version integer, at 
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     dataset_ref CONSTANT @extschema@.mcp_ref := (SELECT d.ref FROM catalog_store.dataset d WHERE d.id = dataset);
-    restricted CONSTANT text[] := catalog_store.restricted_columns(dataset);
+    restricted CONSTANT text[] := catalog_store.withheld_columns(
+        dataset_ref, ARRAY(SELECT jsonb_array_elements(measures -> 'columns') ->> 'name'));
     row_count CONSTANT bigint := (measures -> 'row_count')::bigint;
     whole jsonb := catalog_store.table_figures(dataset, at, status, measures);
     sampled_rows numeric;
@@ -156,8 +157,7 @@ BEGIN
     FROM jsonb_array_elements(measures -> 'columns') WITH ORDINALITY AS c (m, position),
          catalog_store.column_figures(c.m, row_count, margin_factor) AS f,
          catalog_store.sensitivity(c.m ->> 'kind', f.figures) AS s (finding),
-         -- The name '' in "restricted" means that the whole dataset is restricted.
-         LATERAL (SELECT CASE WHEN restricted && ARRAY['', c.m ->> 'name'] THEN 'restricted'
+         LATERAL (SELECT CASE WHEN c.m ->> 'name' = ANY (restricted) THEN 'restricted'
                               WHEN s.finding IS NOT NULL THEN 'sensitive' END AS reason) w;
 
     INSERT INTO catalog_store.profile VALUES (dataset, store_profile.version, status ->> 'fingerprint', whole)
@@ -181,6 +181,9 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     dataset_ref CONSTANT @extschema@.mcp_ref := (SELECT d.ref FROM catalog_store.dataset d WHERE d.id = dataset);
     may_read_values CONSTANT boolean := catalog.caller_may('profile', dataset_ref);
+    -- These values are erased when they become restricted, except in a row that another transaction has locked then.
+    restricted CONSTANT text[] := catalog_store.withheld_columns(
+        dataset_ref, ARRAY(SELECT name FROM catalog_store.profile_column WHERE dataset_id = dataset AND data IS NOT NULL));
     -- Every column has all of these keys in the result, with null for a figure that it lacks.
     unknown CONSTANT jsonb := (
         SELECT jsonb_object_agg(key, NULL::jsonb)
@@ -190,6 +193,7 @@ BEGIN
     RETURN (
         SELECT p.figures || jsonb_build_object('ref', dataset_ref::text, 'columns', ARRAY(
             SELECT unknown || c.figures || CASE
+                       WHEN may_read_values AND c.name = ANY (restricted) THEN '{"values_withheld": "restricted"}'
                        WHEN may_read_values THEN coalesce(c.data, '{}')
                        ELSE jsonb_strip_nulls(jsonb_build_object(
                            'values_withheld', CASE WHEN c.data IS NOT NULL THEN 'permission' END,

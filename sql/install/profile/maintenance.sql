@@ -1,26 +1,5 @@
--- Keeping stored profiles and quality checks up to date: reacting to changes of classifications and rules, deleting old
--- history, and their part in catalog_purge() and catalog_verify().
-
--- A profile holds real values, such as a column's most frequent ones. Erase them where the column is classified
--- RESTRICTED, or the whole dataset is, which restricted_columns() reports as the column ''.
---
--- After a rename at the source, the same values are still stored under the old name. So this also covers the datasets
--- that were renamed to this one and, if anything is restricted, every profiled column that the dataset no longer has.
-CREATE FUNCTION catalog_store.erase_restricted(dataset bigint) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = auto AS $$
-DECLARE
-    dataset_ids CONSTANT bigint[] := ARRAY(SELECT catalog_store.earlier_datasets(dataset));
-BEGIN
-    IF EXISTS (SELECT FROM catalog_store.profile WHERE dataset_id = ANY (dataset_ids)) THEN
-        UPDATE catalog_store.profile_column c
-        SET data = NULL, figures = c.figures || '{"values_withheld": "restricted"}'
-        FROM catalog_store.dataset d, catalog_store.restricted_columns(dataset) AS restricted
-        WHERE d.id = dataset AND c.dataset_id = ANY (dataset_ids) AND c.data IS NOT NULL AND restricted <> '{}'
-          AND (restricted && ARRAY['', c.name] OR c.name <> ALL (d.column_names));
-    END IF;
-END
-$$;
-COMMENT ON FUNCTION catalog_store.erase_restricted IS 'erases the profiled values of what is classified RESTRICTED';
+-- Keeping stored profiles and quality checks up to date: reacting to changes of rules, deleting old history, and
+-- their part in catalog_purge() and catalog_verify().
 
 -- The rows are updated in the order of their ids, to avoid deadlocks.
 CREATE FUNCTION catalog_store.drop_outdated_checks(datasets bigint[]) RETURNS void
@@ -56,20 +35,6 @@ BEGIN
         RETURN;
     END IF;
 
-    -- Find the datasets where the changeset set a classification to RESTRICTED, or removed one. A removal matters
-    -- because a renamed dataset then inherits the classification on its old name, which may be RESTRICTED. For the same
-    -- reason, include the datasets that these were later renamed to.
-    PERFORM catalog_store.erase_restricted(id) FROM (
-        WITH RECURSIVE classified (id, renamed_to) AS (
-            SELECT d.id, d.renamed_to FROM catalog_store.change c
-            JOIN LATERAL (SELECT * FROM catalog_store.aspect WHERE id = c.aspect_id OFFSET 0) a ON a.name = 'classification',
-            LATERAL (SELECT ref FROM catalog_store.subject WHERE id = a.subject_id OFFSET 0) s,
-            LATERAL (SELECT id, renamed_to FROM catalog_store.dataset WHERE catalog_store.same_ref(ref, s.ref) OFFSET 0) d
-            WHERE c.changeset_id = changeset AND coalesce(c.value = '"RESTRICTED"', true)
-            UNION
-            SELECT d.* FROM classified, LATERAL (SELECT id, renamed_to FROM catalog_store.dataset WHERE id = classified.renamed_to OFFSET 0) d)
-        SELECT id FROM classified ORDER BY id) concerned;
-
     -- Find the datasets in a data product's changed assets or rules. An asset names its dataset in "ref", and a rule in
     -- the first element of "reads".
     PERFORM catalog_store.drop_outdated_checks(ARRAY(
@@ -83,7 +48,7 @@ BEGIN
         WHERE c.changeset_id = changeset));
 END
 $$;
-COMMENT ON FUNCTION catalog_store.follow_curation IS 'erases profiled values and updates scores as a changeset requires';
+COMMENT ON FUNCTION catalog_store.follow_curation IS 'updates the results of checks and the scores as a changeset requires';
 
 -- Only history expires. A dataset's last profile and the last result of each rule remain, however old.
 CREATE FUNCTION catalog_store.expire_profiles() RETURNS boolean
@@ -129,10 +94,8 @@ WHERE NOT EXISTS (SELECT FROM catalog_store.dataset WHERE id = r.dataset_id)
 UNION ALL
 SELECT 'values of a restricted column', format('%s of %s', c.name, d.ref)
 FROM catalog_store.dataset d
-JOIN catalog_store.profile_column c ON c.dataset_id = d.id AND c.data IS NOT NULL
-WHERE EXISTS (SELECT FROM catalog_store.subject s JOIN catalog_store.aspect a ON a.subject_id = s.id
-              WHERE catalog_store.same_ref(s.ref, d.ref) AND a.name = 'classification' AND a.value = '"RESTRICTED"'
-                AND a.column_name COLLATE "default" IN ('', c.name))
+JOIN (SELECT dataset_id, array_agg(name) AS names FROM catalog_store.profile_column WHERE data IS NOT NULL GROUP BY 1) p ON p.dataset_id = d.id,
+     unnest(catalog_store.withheld_columns(d.ref, p.names)) AS c (name)
 UNION ALL
 SELECT 'score differs from its health', dataset_id::text
 FROM catalog_store.dataset_health h LEFT JOIN catalog_store.dataset_quality q USING (dataset_id)

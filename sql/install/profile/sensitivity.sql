@@ -101,6 +101,12 @@ BEGIN
     FROM catalog_store.subject s JOIN catalog_store.aspect a ON a.subject_id = s.id
     WHERE catalog_store.same_ref(s.ref, dataset) AND a.column_name = propose_sensitivity.name;
 
+    -- What the column inherits counts too.  A proposal of a lower level would end that.
+    written := written || coalesce((
+        SELECT jsonb_strip_nulls(jsonb_build_object(
+            'tags', l.tags, 'classification', CASE WHEN l.classification IN ('RESTRICTED', finding ->> 'classification') THEN l.classification END))
+        FROM catalog.sensitive_label(target::@extschema@.mcp_ref) l WHERE l.inherited), '{}');
+
     changes := ARRAY(
         SELECT jsonb_build_object('change_type', 'add_tag', 'ref', target, 'detail', tag)
         FROM jsonb_array_elements_text(finding -> 'tags') AS tag

@@ -44,8 +44,10 @@ BEGIN
     ELSIF d ->> 'entity' <> 'dataset' THEN
         RETURN d;
     END IF;
-    -- A column's reference follows from its dataset's and its name, so it is left out to save space.
-    RETURN d || jsonb_build_object('columns', ARRAY(SELECT item - 'ref' FROM catalog_http.items(d -> 'columns') ORDER BY n));
+    -- A column's reference follows from its dataset's and its name, so it is left out to save space.  So is an empty list of tags.
+    RETURN d || jsonb_build_object('columns', ARRAY(
+        SELECT item - 'ref' - CASE item -> 'effective_tags' WHEN '[]' THEN 'effective_tags' ELSE '' END
+        FROM catalog_http.items(d -> 'columns') ORDER BY n));
 END
 $$;
 COMMENT ON FUNCTION catalog_http.tool_fetch IS 'the tool fetch';

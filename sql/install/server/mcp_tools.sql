@@ -26,6 +26,7 @@ BEGIN ATOMIC
      'Read all that the catalog knows of one entity. For a dataset: its columns, keys, descriptions, tags, owners, open '
      'incidents, curated example queries and nearby lineage. Fetch a table before you write SQL against it. It also reads '
      'columns, glossary terms, domains, tags, data products, knowledge pages, insights, memories, calls and schema documents. '
+     'A column''s effective_classification and effective_tags include what it inherits from the columns that it copies. '
      'A column''s reference is its dataset''s with the column added: mcp:column:(trino,warehouse,hive.sales.orders,total).',
      '{reference}'::text[], '{
         "reference": {"type": "string", "description": "A ref from another result, such as mcp:dataset:(trino,warehouse,hive.sales.orders). A dataset may also be named as connection.path, or by an ending of that which is unique, such as sales.orders."},

@@ -902,6 +902,7 @@ export interface Views {
   scan_history: Scan;
   scan_progress: ScanProgress;
   scans: Scan;
+  sensitive_columns: SensitiveColumn;
   source_kinds: SourceKind;
   space_owners: SpaceOwnerRow;
   tokens: Token;
@@ -1274,8 +1275,13 @@ export interface Column {
   popularity?: number;
   /** The curated description, or else the source's comment. */
   description: string | null;
+  /** Its own tags, and the sensitive ones that it inherits. */
+  effective_tags?: string[];
   /** Set if curation and lineage could not be read, and are therefore empty. */
   enrichment_error?: string;
+  /** Set if it inherits: the column or dataset that it inherits from, or null if that is hidden. */
+  sensitivity_from?: string | null;
+  effective_classification?: Classification | null;
 }
 
 /** A figure is null if it does not apply to the type, could not be read, or is withheld. */
@@ -1469,6 +1475,11 @@ export interface DatasetColumn {
   nullable: boolean;
   /** The type that a domain is based on. */
   base_type?: string;
+  /** Its own tags, and the sensitive ones that it inherits. */
+  effective_tags?: string[];
+  /** Set if it inherits: the column or dataset that it inherits from, or null if that is hidden. */
+  sensitivity_from?: string | null;
+  effective_classification?: Classification | null;
 }
 
 export interface DatasetRow {
@@ -1654,9 +1665,14 @@ export interface EnrichedColumn {
   inherited: boolean;
   description: string | null;
   classification: Classification | null;
+  /** Its own tags, and the sensitive ones that it inherits. */
+  effective_tags?: string[];
   glossary_terms: NamedRef[];
   /** The column that this one is a copy of. */
   inherited_from?: string;
+  /** Set if it inherits: the column or dataset that it inherits from, or null if that is hidden. */
+  sensitivity_from?: string | null;
+  effective_classification?: Classification | null;
 }
 
 export interface EnrichedTable {
@@ -2640,6 +2656,16 @@ export interface SearchResult {
   corrections: {
     [k: string]: string;
   };
+}
+
+export interface SensitiveColumn {
+  ref: string;
+  tags: string[];
+  inherited: boolean;
+  connection: string;
+  classification: Classification | null;
+  /** Null if it inherits nothing, or from something hidden. */
+  inherited_from: string | null;
 }
 
 export interface SensitiveFinding {

@@ -10,6 +10,7 @@ import { CopyButton } from "../ui/CopyButton";
 import { Markdown } from "../ui/Markdown";
 import { RefLink } from "../ui/RefLink";
 import { TagChips } from "../ui/TagChips";
+import { columnLabels } from "./columnLabels";
 
 interface Props {
   column: DatasetColumn;
@@ -24,14 +25,16 @@ interface Props {
   page: number;
 }
 
-function Summary({ column: { aspects, comment }, inherited }: Pick<Props, "column" | "inherited">) {
+function Summary({ column, inherited }: Pick<Props, "column" | "inherited">) {
+  const { aspects, comment } = column;
+  const { classification, tags, origin } = columnLabels(column, inherited);
   const written = aspects.description?.value ?? inherited?.description;
   return (
     <div class="stack tight">
       {written ? <Markdown text={written} /> : comment && <p>{comment}</p>}
       <div class="row labels">
-        {aspects.classification && <StatusBadge value={aspects.classification.value} />}
-        <TagChips tags={inherited?.tags ?? aspects.tags?.value} />
+        {classification && <StatusBadge value={classification} />}
+        <TagChips tags={tags} />
         {aspects.glossary_terms?.value.map(({ ref, name }) => (
           <RefLink key={ref} to={ref} name={name} />
         ))}
@@ -39,6 +42,9 @@ function Summary({ column: { aspects, comment }, inherited }: Pick<Props, "colum
           <small>
             Inherited from <RefLink to={inherited.inherited_from} />
           </small>
+        )}
+        {origin !== undefined && (
+          <small>Labels from {origin ? <RefLink to={origin} /> : "data that you may not see"}</small>
         )}
       </div>
     </div>

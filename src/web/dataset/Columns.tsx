@@ -9,6 +9,7 @@ import { useFilter } from "../ui/filter";
 import { usePagination } from "../ui/Pager";
 import { Section } from "../ui/Section";
 import { Table } from "../ui/Table";
+import { columnLabels } from "./columnLabels";
 import { ColumnRow } from "./ColumnRow";
 
 /** Only one page is rendered, so that a table with thousands of columns opens as quickly as a small one. */
@@ -23,15 +24,16 @@ function useInheritedCuration({ ref, lineage }: Dataset) {
   );
 }
 
-function matches(filter: string, { name, type, comment, aspects }: DatasetColumn, inherited?: EnrichedColumn) {
+function matches(filter: string, column: DatasetColumn, inherited?: EnrichedColumn) {
+  const { name, type, comment, aspects } = column;
   const terms = aspects.glossary_terms?.value.map((term) => term.name) ?? [];
-  const tags = inherited?.tags ?? aspects.tags?.value ?? [];
+  const { classification, tags } = columnLabels(column, inherited);
   return hasText(
     filter,
     name,
     type,
     aspects.description?.value ?? comment ?? inherited?.description,
-    aspects.classification?.value,
+    classification,
     ...tags,
     ...terms,
   );

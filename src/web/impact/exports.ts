@@ -1,6 +1,7 @@
 // Writes an impact analysis as text to paste, and as a CSV file. Both include what is not known.
 
 import type { Dependent } from "../api/generated";
+import { toCsv, type CsvValue } from "../lib/csv";
 import { plural } from "../lib/format";
 import { refLabel, refLocation } from "../lib/ref";
 import { objectName, objectNames, ownerNames, summarize, viaName, type Impact } from "./wording";
@@ -46,16 +47,7 @@ const headings = [
   "owners",
   "detail",
 ] as const;
-type Row = Partial<Record<(typeof headings)[number], string | number | boolean | null>>;
-
-/**
- * Quotes a cell. A spreadsheet runs a cell that begins with =, +, - or @ as a formula, even in quotes, so such a cell
- * gets an apostrophe in front, which marks it as text.
- */
-function csvCell(value: Row["name"]) {
-  const text = String(value ?? "");
-  return `"${/^(\s*[=+\-@＝＋－＠]|[\t\r\n])/.test(text) ? "'" : ""}${text.replaceAll('"', '""')}"`;
-}
+type Row = Partial<Record<(typeof headings)[number], CsvValue>>;
 
 const dependentRow = (dependent: Dependent): Row => ({
   ...dependent,
@@ -87,7 +79,5 @@ export function impactAsCsv(impact: Impact): string {
       detail: `${plural(reads, "read")}, the last at ${last_read_at}`,
     })),
   ];
-  const lines = [headings, ...rows.map((row) => headings.map((heading) => csvCell(row[heading])))];
-  // Excel reads the file as UTF-8 only if it begins with a byte order mark.
-  return `\uFEFF${lines.map((cells) => `${cells.join(",")}\r\n`).join("")}`;
+  return toCsv(headings, rows);
 }

@@ -8,7 +8,7 @@ import { exactValue, markEstimate, roundedFigure } from "./figures";
 /** The explanation for each value of values_withheld. */
 const reasons: Record<string, string> = {
   permission: "Its values take the right to profile.",
-  restricted: "Its values are not kept: it is restricted.",
+  restricted: "Its values are not kept: it is restricted, or comes from restricted data.",
   sensitive: "Its values are not kept: it looks sensitive.",
 };
 

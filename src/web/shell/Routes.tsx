@@ -13,6 +13,7 @@ const EntityPage = lazy(async () => (await import("./EntityPage")).EntityPage);
 const DefinitionList = lazy(async () => (await import("../definitions/DefinitionList")).DefinitionList);
 const PageList = lazy(async () => (await import("../knowledge/PageList")).PageList);
 const ChangesPage = lazy(async () => (await import("../events/ChangesPage")).ChangesPage);
+const SensitivePage = lazy(async () => (await import("../sensitivity/SensitivePage")).SensitivePage);
 const ReviewPage = lazy(async () => (await import("../knowledge/ReviewPage")).ReviewPage);
 const MigrationPage = lazy(async () => (await import("../impact/MigrationPage")).MigrationPage);
 const AdminPage = lazy(async () => (await import("../admin/AdminPage")).AdminPage);
@@ -42,6 +43,8 @@ export function Routes() {
       return <PageList />;
     case "changes":
       return <ChangesPage />;
+    case "sensitive":
+      return <SensitivePage />;
     case "review":
       return <ReviewPage />;
     case "migration":

@@ -1,4 +1,16 @@
-import { Activity, BookOpen, FileText, Inbox, LogOut, Package, Search, Settings, Shapes, Tag } from "lucide-preact";
+import {
+  Activity,
+  BookOpen,
+  FileText,
+  Inbox,
+  LogOut,
+  Package,
+  Search,
+  Settings,
+  Shapes,
+  ShieldAlert,
+  Tag,
+} from "lucide-preact";
 import { useCaller } from "../api/caller";
 import { signOut } from "../api/session";
 import { parseRef } from "../lib/ref";
@@ -15,6 +27,7 @@ const navLinks = [
   { path: "/domains", label: "Domains", icon: Shapes, entityTypes: ["domain"] },
   { path: "/products", label: "Data products", icon: Package, entityTypes: ["data_product"] },
   { path: "/tags", label: "Tags", icon: Tag, entityTypes: ["tag"] },
+  { path: "/sensitive", label: "Sensitive data", icon: ShieldAlert, entityTypes: [] },
   { path: "/pages", label: "Pages", icon: FileText, entityTypes: ["knowledge_page"] },
   { path: "/review", label: "Review", icon: Inbox, entityTypes: ["insight"] },
   { path: "/admin", label: "Admin", icon: Settings, entityTypes: [] },

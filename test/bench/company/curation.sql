@@ -1,5 +1,6 @@
 -- Curates the datasets numbered :first to :last of the company (see setup.sql).  A third of them get seven aspects.
--- There is a term and an insight for every ten, a page for every hundred, and a data product for every thousand.
+-- There is a term, an insight and a confidential column for every ten, a page for every hundred, and a data product for
+-- every thousand.
 
 SELECT format($$
     SELECT FROM generate_series(%1$s, %1$s + 999, 10) n,
@@ -17,6 +18,10 @@ SELECT format($$
             ('update_description', 'id', 'The key'),
             ('add_tag', 'id', 'key')) AS change (change_type, column_name, detail)
         WHERE n %% 3 = 0 GROUP BY n / 10 ORDER BY n / 10) changeset;
+
+    SELECT FROM catalog_apply(NULL, (
+        SELECT jsonb_agg(jsonb_build_object('ref', table_ref(n), 'column', 'id', 'change_type', 'set_classification', 'detail', 'CONFIDENTIAL'))
+        FROM generate_series(%1$s, %1$s + 999, 10) n));
 
     SELECT count(CASE WHEN n %% 30 = 10 THEN catalog_review(insight, 'approve') END)
     FROM generate_series(%1$s, %1$s + 999, 10) n,

@@ -78,6 +78,11 @@ reads|catalog.personas
 |catalog.keys_of_refs('{mcp:column:,NULL}')
 |catalog.principal_is_live(10, 'postgres')
 reads|catalog.profile_history
+reads|catalog.sensitive_columns
+|catalog.sensitive_label('<column>')
+reads|catalog.sensitive_label(mcp_column('<shown>', 'id'))
+|catalog.is_near_columns_of('<column>', '<connection>')
+|catalog_apply(mcp_column('<shown>', 'id'), '{"change_type": "set_classification", "detail": "PUBLIC"}')
 |catalog.registered_kinds()
 |catalog.running_jobs()
 |catalog.running_scans()

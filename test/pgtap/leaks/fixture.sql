@@ -99,6 +99,11 @@ SELECT catalog_apply(:'shown', '{"change_type": "add_tag", "detail": "seen"}', '
 SELECT catalog_capture('{"text": "zq insight", "refs": ["mcp:resource:zqhidden"]}');
 SELECT catalog_capture('{"entity": "memory", "text": "zq memory"}');
 
+-- Visible columns inherit from hidden ones, and one is computed from them.
+SELECT catalog_apply(mcp_column(ref, name), '{"change_type": "set_classification", "detail": "RESTRICTED"}')
+FROM target, unnest('{id,zq_column}'::text[]) AS name;
+SELECT catalog_record_call('lake', 'INSERT INTO hive.mart.spare SELECT zq_column + 1 FROM hive.zqhidden.t');
+
 -- The second edit of each long text is stored as a delta: one of a hidden dataset, and one of a page with hidden citations.
 SELECT catalog_apply(ref, jsonb_build_object('change_type', 'update_description', 'detail', repeat('zq text ', 100) || n))
 FROM target, generate_series(1, 2) n;

@@ -29,8 +29,12 @@ CREATE VIEW catalog_store.dataset_responses AS SELECT * FROM json_each($json${
         "run_id": "string", "status": "'running' | 'succeeded' | 'failed' | 'aborted'", "started_at": "time | null",
         "finished_at": "time | null"},
     "DatasetColumn": {
-        "...": "UserType", "ref": "ref", "name": "string", "type": "string", "nullable": "boolean",
+        "...": "UserType, EffectiveLabel", "ref": "ref", "name": "string", "type": "string", "nullable": "boolean",
         "comment": "string | null -- The source's own comment.", "aspects": "Aspects"},
+    "EffectiveLabel": {
+        "--": "What a column has itself, or inherits. A fetch of the past has none of these keys.",
+        "effective_classification?": "Classification | null", "effective_tags?": "string[] -- Its own tags, and the sensitive ones that it inherits.",
+        "sensitivity_from?": "ref | null -- Set if it inherits: the column or dataset that it inherits from, or null if that is hidden."},
     "UserType": {"labels?": "string[] -- The values of an enum, in order.", "base_type?": "string -- The type that a domain is based on."},
     "Structure": {
         "--": "What the source declares. The optional keys depend on the kind of source.",
@@ -89,6 +93,10 @@ CREATE VIEW catalog_store.dataset_responses AS SELECT * FROM json_each($json${
     "ColumnRow": {
         "@columns": "catalog.columns", "comment": "| null -- The source's own comment.",
         "description": "| null -- The curated description.", "classification": "Classification | null"},
+    "view_sensitive_columns": "SensitiveColumn",
+    "SensitiveColumn": {
+        "@columns": "catalog.sensitive_columns", "classification": "Classification | null",
+        "inherited_from": "| null -- Null if it inherits nothing, or from something hidden."},
 
     "rpc_resolve": "ref | null -- Null for a null name.",
     "rpc_browse": "BrowseRow",

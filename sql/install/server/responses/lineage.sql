@@ -60,7 +60,7 @@ CREATE VIEW catalog_store.lineage_responses AS SELECT * FROM json_each($json${
         "...": "CuratedSummary", "ref": "ref", "path": "string[]", "type": "DatasetType", "removed": "boolean", "owners": "Owner[]",
         "domain": "NamedRef | null", "incidents": "Incident[] -- The open ones.", "columns": "EnrichedColumn[]"},
     "EnrichedColumn": {
-        "...": "CuratedSummary", "inherited": "boolean", "inherited_from?": "ref -- The column that this one is a copy of."},
+        "...": "CuratedSummary, EffectiveLabel", "inherited": "boolean", "inherited_from?": "ref -- The column that this one is a copy of."},
 
     "rpc_sql_lineage": {
         "...": "StatementLineage", "statements?": "StatementLineage[] -- Set for several statements and for a DO block, which the other keys sum up."},
