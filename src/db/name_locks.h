@@ -8,6 +8,7 @@
 #ifndef CATALOG_NAME_LOCKS_H
 #define CATALOG_NAME_LOCKS_H
 
+#include "access/transam.h"
 #include "nodes/pg_list.h"
 
 #include "db/locks.h"
