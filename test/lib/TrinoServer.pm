@@ -8,6 +8,7 @@ use warnings;
 use Carp qw(croak);
 use HTTP::Tiny;
 use JSON::PP;
+use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils qw(slurp_file);
 use Test::More;
 
@@ -50,6 +51,16 @@ sub file {
 sub extra {
     my ($self, $name) = @_;
     return slurp_file($self->file("extras/$name")) =~ s/\n\z//r;
+}
+
+# Starts the PostgreSQL server behind the catalog "legacy", and returns its node.
+sub start_legacy {
+    my ($self) = @_;
+    my $legacy = PostgreSQL::Test::Cluster->new('legacy', port => $self->extra('legacy_port'));
+    $legacy->init(extra => [qw(--username postgres)]);
+    $legacy->append_conf('postgresql.conf', "listen_addresses = '127.0.0.1'");
+    $legacy->start;
+    return $legacy;
 }
 
 sub _page {

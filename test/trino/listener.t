@@ -35,6 +35,36 @@ is(tool('lineage', reference => 'mcp:column:(trino,w,iceberg.heard.b,shout)', ma
     'mcp:column:(trino,w,iceberg.heard.a,name)', 'with its lineage');
 is($node->query(q{SELECT count(*) FROM catalog.calls WHERE sql LIKE '%heard.a AS%'}), 1, 'and our own is recorded once');
 
+subtest 'a copy through the PostgreSQL connector' => sub {
+    my $legacy = $trino->start_legacy;
+    $legacy->safe_psql('postgres', 'CREATE TABLE people (id int, name text)');
+    $node->add('crm', 'postgres', { conninfo => $legacy->connstr('postgres') . ' user=postgres' });
+    $node->scan('crm');
+    $trino->run('CREATE TABLE iceberg.heard.names AS SELECT name FROM legacy.public.people');
+    $node->await(q{SELECT count(*) = 1 FROM catalog.calls WHERE sql LIKE '%heard.names AS%'});
+    $node->scan('w');
+
+    my $verdict = q{SELECT catalog_check_migration('crm', 'ALTER TABLE people DROP ' || $1) ->> 'verdict'};
+    my $copies  = q{SELECT jsonb_path_query_array(catalog_impact($1), '$.dependents[*] ? (@.via == "lineage").ref')};
+    my $name    = 'mcp:column:(postgres,crm,postgres.public.people,name)';
+    is_deeply($node->json($copies, $name), [], 'is not connected with its source');
+    $node->alter('w', { same_as => { legacy => 'mcp:space:(postgres,crm,postgres)' } });
+    is_deeply($node->json($copies, $name), ['mcp:column:(trino,w,iceberg.heard.names,name)'], 'until same_as is set');
+    is($node->query($verdict, 'name'), 'breaking', 'which the check of a migration follows too');
+    $legacy->stop;
+};
+
+subtest 'an event that is larger than other requests may be' => sub {
+    my @columns = map { "c$_" } 1 .. 300;
+    my $branch  = 'SELECT ' . join(', ', map { "$_ + %d AS $_" } @columns) . ' FROM iceberg.heard.wide';
+    $trino->run('CREATE TABLE iceberg.heard.wide AS SELECT ' . join(', ', map { "1 AS $_" } @columns));
+    $trino->run('CREATE TABLE iceberg.heard.united AS ' . join ' UNION ALL ', map { $branch =~ s/%d/$_/gr } 1 .. 20);
+    $node->await(q{SELECT count(*) = 1 FROM catalog.calls WHERE sql LIKE '%heard.united AS%'});
+    $node->scan('w');
+    is(tool('lineage', reference => 'mcp:column:(trino,w,iceberg.heard.united,c300)', max_hops => 1)->{edges}[0]{from_ref},
+        'mcp:column:(trino,w,iceberg.heard.wide,c300)', 'is recorded with its lineage');
+};
+
 $trino->run('DROP SCHEMA iceberg.heard CASCADE');
 $node->verify_and_stop;
 done_testing;

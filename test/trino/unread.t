@@ -4,18 +4,13 @@ use strict;
 use warnings;
 
 use CatalogTest;
-use PostgreSQL::Test::Cluster;
 use Test::More;
 use TrinoServer;
 
 my $trino = TrinoServer->with_extras;
 my $node  = CatalogTest->launch('trino_unread');
 
-# The database behind the catalog "legacy".
-my $legacy = PostgreSQL::Test::Cluster->new('legacy', port => $trino->extra('legacy_port'));
-$legacy->init(extra => [qw(--username postgres)]);
-$legacy->append_conf('postgresql.conf', "listen_addresses = '127.0.0.1'");
-$legacy->start;
+my $legacy = $trino->start_legacy;
 $legacy->safe_psql('postgres', 'CREATE SCHEMA crm; CREATE TABLE crm.people (id int); CREATE TABLE crm.twin (id int); CREATE TABLE notes (id int)');
 
 # Iceberg leaves a folder behind, which would block a Hive table of that name in the next run.
