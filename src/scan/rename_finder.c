@@ -23,6 +23,7 @@
 #include "db/batch.h"
 #include "scan/packed.h"
 #include "scan/rename_finder.h"
+#include "sensitivity/follow.h"
 
 /* The notes of one identity sort in this order, so the likeliest old name comes first. */
 typedef enum NoteKind
@@ -413,12 +414,27 @@ pair_all_notes(RenameFinder *finder)
 	sorter_end(notes);
 }
 
+/* The writer does this only for the datasets that it changes, and a swap may change none. */
+static void
+pass_on_labels(int32 connection_id, TimestampTz at)
+{
+	SqlCursor *renames = sql_cursor(
+		"SELECT to_id FROM catalog_store.rename WHERE connection_id = $1 AND detected_at = $2",
+		arg_int4(connection_id), arg_time(at));
+	EntryKeys datasets = keys_begin();
+
+	for (SqlRow row; sql_cursor_next(renames, &row);)
+		keys_add(&datasets, row_int8(row, 0));
+	labels_follow_dataset_ids(&datasets);
+}
+
 /* Do all that follows from the renames that were stored with this time. */
 static void
 renames_announce(int32 connection_id, TimestampTz at, ScanEvents *events)
 {
 	sql_exec("SELECT catalog_store.link_old_names($1, $2)", arg_int4(connection_id), arg_time(at));
 	scan_events_renamed(events, at);
+	pass_on_labels(connection_id, at);
 	sql_exec("SELECT catalog_store.follow_labels(changed => ARRAY("
 			 "  SELECT DISTINCT catalog_store.subject_of(to_ref)::text FROM catalog_store.rename "
 			 "  WHERE connection_id = $1 AND detected_at = $2))",

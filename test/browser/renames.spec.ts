@@ -29,6 +29,10 @@ test("curation follows a renamed table in one click, which can be undone", async
   await expect(page.getByText("under the earlier name renames.before")).toHaveCount(2);
   await toast(page).getByRole("button", { name: "Undo" }).click();
   await expect(banner).toBeVisible();
+
+  await openTab(page, "Schema history");
+  await page.getByRole("link", { name: "the history of renames.before" }).click();
+  await expect(page.getByText("Dataset removed")).toBeVisible();
 });
 
 test("where both names have curation, the user chooses", async ({ page, visit }) => {
@@ -40,5 +44,7 @@ test("where both names have curation, the user chooses", async ({ page, visit })
 
 test("a column whose old name is in use again says so", async ({ page, visit }) => {
   await visit("keeper", urlOf(table("people")));
-  await expect(page.locator(".notice", { hasText: "people.mail was renamed to people.notes" })).toContainText("in use again");
+  await expect(page.locator(".notice", { hasText: "people.mail was renamed to people.notes" })).toContainText(
+    "in use again",
+  );
 });

@@ -103,6 +103,7 @@ sub use_curation {
     apply($customers, { change_type => 'add_tag', detail => 'brief' });
     rpc('rollback_change', change_id => rpc('history', ref => $customers)->[0]{change_id});
     rpc('move', from_ref => $orders, to_ref => $events, options => { dry_run => \1 });
+    apply($orders =~ s/orders/shirts/r, { change_type => 'add_tag', column => 'size', detail => 'gold' });
     $node->query(q{ALTER TABLE shop.shirts RENAME size TO fit; SELECT catalog_scan('here')});
     rpc('follow_renames', connection => 'here', options => { dry_run => $_ }) for \1, \0;
     rpc('changes_since');

@@ -76,6 +76,18 @@ subtest 'several statements count by their result' => sub {
     is(renames($node), 'a>b reused, b>a reused, t.p>t.q reused, t.q>t.p reused', 'swaps are listed; a way back and a dbt rebuild are not');
 };
 
+subtest 'a classification is passed on, although no dataset is written' => sub {
+    my $sensitive = q{SELECT string_agg(mcp_ref_path(ref)::text, ' ' ORDER BY ref) FROM catalog.sensitive_columns};
+    start(qw(a p q));
+    $node->query('SELECT catalog_apply($1, $2)', "mcp:column:(trino,c,lake.s.$_,id)", { change_type => 'set_classification', detail => 'RESTRICTED' }) for qw(a p);
+    run('ALTER TABLE p RENAME TO tmp; ALTER TABLE q RENAME TO p; ALTER TABLE tmp RENAME TO q');
+    scan(qw(a p q));
+    like($node->query($sensitive), qr/,q}/, 'by a swap of equal tables');
+    scan(qw(b p q));
+    run('ALTER TABLE a RENAME TO b');
+    like($node->query($sensitive), qr/,b}/, 'and by a statement that comes after its scan');
+};
+
 subtest 'a schema' => sub {
     start(qw(a b));
     run('ALTER TABLE b RENAME TO d', 'ALTER SCHEMA s RENAME TO other');

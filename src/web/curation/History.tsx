@@ -37,7 +37,9 @@ function ChangeItem({ row, of, undoable }: { row: ChangeRow; of: string; undoabl
             of <code>{name}</code>
           </>
         )}
-        {refLabel(withoutColumn(row.ref)) !== refLabel(withoutColumn(of)) && <>, under the earlier name {refLabel(withoutColumn(row.ref))}</>}
+        {refLabel(withoutColumn(row.ref)) !== refLabel(withoutColumn(of)) && (
+          <>, under the earlier name {refLabel(withoutColumn(row.ref))}</>
+        )}
       </div>
       {row.previous === null && row.value === null ? (
         <p class="muted">No difference to show.</p>

@@ -25,10 +25,7 @@ const reasons: Record<string, string> = {
 function Removed({ dataset }: { dataset: Dataset }) {
   const { removed_at, removed_reason, renamed_to = null } = dataset;
   return (
-    <Notice
-      tone="bad"
-      title={<>This dataset was removed {removed_at && <Time at={removed_at} />}</>}
-    >
+    <Notice tone="bad" title={<>This dataset was removed {removed_at && <Time at={removed_at} />}</>}>
       {reasons[removed_reason ?? ""]}{" "}
       {renamed_to ? (
         <>

@@ -60,7 +60,8 @@ function RenameNotice({ rename, here, editable }: { rename: Rename; here: string
 export function RenameNotices({ renames, here, editable }: { renames: Rename[]; here: string; editable: boolean }) {
   // A column that was renamed together with its dataset is followed with it.
   const goesWithDataset = (column: Rename) =>
-    isOfColumn(column) && renames.some((other) => other.from_ref === column.from_dataset && other.detected_at === column.detected_at);
+    isOfColumn(column) &&
+    renames.some((other) => other.from_ref === column.from_dataset && other.detected_at === column.detected_at);
   const shown = renames.filter(
     (rename) =>
       renames.find((other) => other.from_ref === rename.from_ref) === rename &&

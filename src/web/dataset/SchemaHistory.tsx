@@ -1,7 +1,8 @@
 // The Schema history tab: how a dataset's columns, keys and definition have changed from version to version.
 
-import { useRpc } from "../api/load";
+import { useRpc, useView } from "../api/load";
 import { humanize } from "../lib/format";
+import { refHref, refLabel } from "../lib/ref";
 import { AsyncContent } from "../ui/AsyncContent";
 import { Badge } from "../ui/Badge";
 import { ExpandableList } from "../ui/ExpandableList";
@@ -11,7 +12,19 @@ import { Time } from "../ui/Time";
 const toneOf = (change: string) =>
   change.endsWith("REMOVED") ? "bad" : /CHANGED|REDEFINED/.test(change) ? "warn" : "good";
 
-export function SchemaHistory({ of }: { of: string }) {
+/** Links to the schema history of the name that the dataset had before its last rename. */
+function EarlierName({ of }: { of: string }) {
+  const rename = useView("renames", { to_ref: of, order: "detected_at.desc" }).data?.[0];
+  if (rename === undefined) return null;
+  return (
+    <p class="muted">
+      It got this name <Time at={rename.detected_at} />. Earlier changes are in{" "}
+      <a href={refHref(rename.from_ref, { tab: "schema" })}>the history of {refLabel(rename.from_ref)}</a>.
+    </p>
+  );
+}
+
+function Versions({ of }: { of: string }) {
   return (
     <AsyncContent loaded={useRpc("schema_history", { ref: of })}>
       {(rows) => (
@@ -39,5 +52,14 @@ export function SchemaHistory({ of }: { of: string }) {
         </ExpandableList>
       )}
     </AsyncContent>
+  );
+}
+
+export function SchemaHistory({ of }: { of: string }) {
+  return (
+    <div class="stack compact">
+      <Versions of={of} />
+      <EarlierName of={of} />
+    </div>
   );
 }
