@@ -172,10 +172,10 @@ target_is_gone(const SchemaModel *model, const GraphNode *to)
 static bool
 definition_was_removed(const ImpactStep *step)
 {
-	const char *dataset = ref_without_column(step->to->ref);
+	const char *dataset = step->to != NULL ? ref_without_column(step->to->ref) : NULL;
 	SqlRow row;
 
-	return step->edge->defines && ref_names_dataset(dataset) &&
+	return dataset != NULL && step->edge->defines && ref_names_dataset(dataset) &&
 		   lookup_row("dataset", "ref", CStringGetTextDatum(dataset), LOOKUP_COLUMNS("removed_at"),
 					  &row) &&
 		   !row_is_null(row, 0) && row_int8(row, 0) >= step->edge->last_seen_at;
