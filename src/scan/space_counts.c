@@ -147,7 +147,8 @@ space_counter_add(SpaceCounter *counter, NamePath path, CountedDataset before, C
 		return;
 	if (path_compare(space, counter->space) != 0)
 		enter_space(counter, space);
-	add_dataset(&counter->change, before, -1);
+	if (was_data)
+		add_dataset(&counter->change, before, -1);
 	add_dataset(&counter->change, after, 1);
 	counter->change.is_registered |= is_dated && is_registered_data;
 	counter->has_late_time |= was_data && !before.scanned && !is_registered_data;
