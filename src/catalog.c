@@ -16,6 +16,7 @@
 #include "calls/backup.h"
 #include "connections/log_guard.h"
 #include "db/settings.h"
+#include "inbox/ordered_scan.h"
 #include "jobs/wakeup.h"
 #include "planner/skip_path.h"
 #include "planner/statistics.h"
@@ -37,6 +38,7 @@ _PG_init(void)
 
 	log_guard_install();
 	skip_path_install();
+	inbox_scan_install();
 	statistics_install();
 	call_backup_set_recorder(call_recorder_start);
 	if (process_shared_preload_libraries_in_progress)

@@ -323,6 +323,40 @@ CREATE TABLE catalog_store.event_expiry (
     last_cursor bigint NOT NULL
 );
 
+-- Watches and inboxes.
+CREATE TABLE catalog_store.watch (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    first_cursor bigint NOT NULL,
+    principal_id integer NOT NULL,
+    upstream boolean NOT NULL,
+    ref @extschema@.mcp_ref NOT NULL,
+    types text[]
+);
+CREATE INDEX watch_principal ON catalog_store.watch (principal_id, ref);
+CREATE INDEX watch_ref ON catalog_store.watch (ref);
+CREATE TABLE catalog_store.read_mark (
+    principal_id integer PRIMARY KEY,
+    cursor bigint NOT NULL
+);
+CREATE TABLE catalog_store.past_link (
+    to_id bigint,
+    from_id bigint,
+    serial bigint GENERATED ALWAYS AS IDENTITY,
+    last_cursor bigint,
+    former_name @extschema@.mcp_ref,
+    PRIMARY KEY (to_id, from_id, serial)
+);
+CREATE INDEX past_link_end ON catalog_store.past_link (last_cursor);
+CREATE FUNCTION catalog.space_of(dataset @extschema@.mcp_ref) RETURNS @extschema@.mcp_ref
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE AS 'MODULE_PATHNAME', 'catalog_space_of';
+CREATE INDEX event_new_name ON catalog_store.event (((detail ->> 'to_ref') COLLATE "C"), cursor) WHERE type = 'dataset.renamed';
+CREATE INDEX event_new_space ON catalog_store.event (catalog.space_of((detail ->> 'to_ref')::@extschema@.mcp_ref), cursor)
+    WHERE type = 'dataset.renamed';
+CREATE INDEX event_in_bulk ON catalog_store.event (connection, cursor) WHERE type IN ('dataset.removed', 'dataset.returned') AND ref IS NULL;
+CREATE INDEX event_request ON catalog_store.event (subject, cursor) WHERE type IN ('access.requested', 'access.decided');
+CREATE INDEX pipeline_run_script ON catalog_store.pipeline_run (script, pipeline);
+
 -- A scan says which release made it.
 ALTER TABLE catalog_store.scan ADD release text;
 

@@ -42,10 +42,16 @@
 #endif
 
 #if PG_VERSION_NUM >= 180000
+#define compat_is_descending(pathkey) ((pathkey)->pk_cmptype == COMPARE_GT)
+#define compat_all_columns(entry, position, columns)                                               \
+	expandRTE(entry, position, 0, VAR_RETURNING_DEFAULT, -1, true, NULL, columns)
 #define COMPAT_NORETURN pg_noreturn
 #define compat_index_beginscan(table, index, snapshot, keys)                                       \
 	index_beginscan(table, index, snapshot, NULL, keys, 0)
 #else
+#define compat_is_descending(pathkey) ((pathkey)->pk_strategy == BTGreaterStrategyNumber)
+#define compat_all_columns(entry, position, columns)                                               \
+	expandRTE(entry, position, 0, -1, true, NULL, columns)
 #define COMPAT_NORETURN pg_attribute_noreturn()
 #define compat_index_beginscan(table, index, snapshot, keys)                                       \
 	index_beginscan(table, index, snapshot, keys, 0)

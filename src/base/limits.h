@@ -72,6 +72,9 @@
 #define MAX_RULE_BYTES 4000		/* a quality rule */
 #define MAX_FETCHED_MEMBERS 100 /* entities listed in the fetch of a definition */
 
+#define MAX_INBOX_SOURCES 50000 /* datasets, spaces and files that one role's watches cover */
+#define MAX_COUNTED_UNREAD 100
+
 #define MAX_SEARCH_RESULTS 1000
 #define MAX_FACET_VALUES 100
 #define MAX_QUERY_BYTES 4096 /* of a search query; the rest is ignored */

@@ -38,6 +38,7 @@ lookup_init(Lookup *lookup, const char *table, const char *index, int key_count,
 	lookup->context = CurrentMemoryContext;
 	lookup->table = NULL;
 	lookup->reads_from_last_key = false;
+	lookup->reads_backward = false;
 }
 
 void
@@ -47,6 +48,14 @@ lookup_init_from(Lookup *lookup, const char *table, const char *index, int key_c
 	Assert(key_count > 0);
 	lookup_init(lookup, table, index, key_count, columns);
 	lookup->reads_from_last_key = true;
+}
+
+void
+lookup_init_back_from(Lookup *lookup, const char *table, const char *index, int key_count,
+					  const char *const *columns)
+{
+	lookup_init_from(lookup, table, index, key_count, columns);
+	lookup->reads_backward = true;
 }
 
 /*
@@ -122,15 +131,13 @@ init_equality_key(ScanKey key, AttrNumber attribute, Oid type, Oid collation, Da
 }
 
 static void
-init_lower_bound_key(ScanKey key, Relation index, int column)
+init_bound_key(ScanKey key, Relation index, int column, StrategyNumber strategy)
 {
 	Oid type = index->rd_opcintype[column];
-	Oid at_least =
-		get_opfamily_member(index->rd_opfamily[column], type, type, BTGreaterEqualStrategyNumber);
+	Oid comparison = get_opfamily_member(index->rd_opfamily[column], type, type, (int16) strategy);
 
-	ScanKeyEntryInitialize(key, 0, (AttrNumber) (column + 1), BTGreaterEqualStrategyNumber,
-						   InvalidOid, index->rd_indcollation[column], get_opcode(at_least),
-						   (Datum) 0);
+	ScanKeyEntryInitialize(key, 0, (AttrNumber) (column + 1), strategy, InvalidOid,
+						   index->rd_indcollation[column], get_opcode(comparison), (Datum) 0);
 }
 
 static void
@@ -144,7 +151,9 @@ begin_index_scan(Lookup *lookup, Oid index_id)
 		init_equality_key(&lookup->keys[i], (AttrNumber) (i + 1), index->rd_opcintype[i],
 						  index->rd_indcollation[i], (Datum) 0);
 	if (lookup->reads_from_last_key)
-		init_lower_bound_key(&lookup->keys[lookup->key_count - 1], index, lookup->key_count - 1);
+		init_bound_key(&lookup->keys[lookup->key_count - 1], index, lookup->key_count - 1,
+					   lookup->reads_backward ? BTLessEqualStrategyNumber
+											  : BTGreaterEqualStrategyNumber);
 	lookup->index = index;
 	lookup->index_scan =
 		compat_index_beginscan(lookup->table, index, GetActiveSnapshot(), lookup->key_count);
@@ -218,7 +227,9 @@ lookup_next(Lookup *lookup)
 	Assert(lookup->table != NULL);
 	CHECK_FOR_INTERRUPTS();
 	if (lookup->index_scan != NULL)
-		has_row = index_getnext_slot(lookup->index_scan, ForwardScanDirection, lookup->slot);
+		has_row = index_getnext_slot(
+			lookup->index_scan,
+			lookup->reads_backward ? BackwardScanDirection : ForwardScanDirection, lookup->slot);
 	else
 		has_row = table_scan_getnextslot(lookup->table_scan, ForwardScanDirection, lookup->slot);
 	MemoryContextSwitchTo(caller);

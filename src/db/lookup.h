@@ -49,6 +49,7 @@ typedef struct Lookup
 	const char *const *columns;
 	int key_count;
 	bool reads_from_last_key; /* see lookup_init_from */
+	bool reads_backward;	  /* see lookup_init_back_from */
 	MemoryContext context;
 
 	/* These are set at the first use. */
@@ -79,6 +80,10 @@ extern void lookup_init(Lookup *lookup, const char *table, const char *index, in
 /* The same, but the last key is a lower bound: the rows at or after it are read, in order. */
 extern void lookup_init_from(Lookup *lookup, const char *table, const char *index, int key_count,
 							 const char *const *columns);
+
+/* The same, but the last key is an upper bound, and the rows are read in reverse order. */
+extern void lookup_init_back_from(Lookup *lookup, const char *table, const char *index,
+								  int key_count, const char *const *columns);
 
 /* Begin reading the rows that have these keys.  The keys must last while the rows are read. */
 #define lookup_start(lookup, ...) lookup_start_keys(lookup, LOOKUP_KEYS(__VA_ARGS__))

@@ -8,6 +8,7 @@
 
 #include "base/sorted_set.h"
 #include "lineage/edge_rows.h"
+#include "lineage/past_links.h"
 #include "text/utf8.h"
 
 /* clang-format off */
@@ -97,12 +98,17 @@ edge_rows_update(const LineageEdge *stored, const LineageEdge *edge)
 bool
 edge_rows_delete(const LineageEdge *edge)
 {
-	return sql_exec("DELETE FROM catalog_store.lineage_edge "
-					"WHERE from_id = $1 AND to_id = $2 AND serial = ANY (ARRAY("
-					"  SELECT serial FROM catalog_store.lineage_edge "
-					"  WHERE from_id = $1 AND to_id = $2 AND origin = $3 FOR UPDATE SKIP LOCKED))",
-					arg_int8(edge->from_id), arg_int8(edge->to_id), arg_text(edge->origin))
-			   .count > 0;
+	bool was_deleted =
+		sql_exec("DELETE FROM catalog_store.lineage_edge "
+				 "WHERE from_id = $1 AND to_id = $2 AND serial = ANY (ARRAY("
+				 "  SELECT serial FROM catalog_store.lineage_edge "
+				 "  WHERE from_id = $1 AND to_id = $2 AND origin = $3 FOR UPDATE SKIP LOCKED))",
+				 arg_int8(edge->from_id), arg_int8(edge->to_id), arg_text(edge->origin))
+			.count > 0;
+
+	if (was_deleted && edge->kind == EDGE_TABLE)
+		past_link_add_edge(edge);
+	return was_deleted;
 }
 
 void

@@ -15,6 +15,7 @@ interface View {
 const orders = (tab: string) => urlOf(shopRef("sales.orders"), { tab });
 
 const list: [name: string, role: Role, path: string, reads: string, shows: string][] = [
+  ["home", "steward", "/home", "inbox", "Waits for your review"],
   ["search", "analyst", "/?q=revenue", "search", "daily_revenue"],
   ["dataset", "keeper", urlOf(shopRef("sales.orders"), { column: "placed_at" }), "fetch", "Trace its lineage"],
   ["dataset with an incident", "analyst", urlOf(shopRef("inventory.stock")), "fetch", "Open incident"],

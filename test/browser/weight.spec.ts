@@ -14,6 +14,7 @@ const loadedResources = (page: Page) =>
 
 for (const [name, path, content] of [
   ["search", "/", ".hit"],
+  ["home", "/home", ".events"],
   ["a dataset", urlOf(shopRef("sales.orders")), ".columns"],
 ] as const) {
   test(`${name} as the first page is under 150 KB on the wire, with its font and data`, async ({ page, visit }) => {

@@ -71,6 +71,7 @@ SELECT catalog_run_checks('mcp:data_product:ledger');
 SET ROLE analyst;
 SELECT catalog_capture('{"entity": "memory", "text": "I like orders"}');
 SELECT catalog_request_access(:'granted', 'curate', 'To describe it');
+SELECT catalog_watch(:'orders', '{"types": ["column.*"], "upstream": true}'), catalog_mark_read(1);
 RESET ROLE;
 
 SELECT catalog_record_openlineage('{"eventType": "START", "job": {"namespace": "etl", "name": "audit"}, "run": {"runId": "2"},

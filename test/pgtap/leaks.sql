@@ -92,6 +92,7 @@ SELECT is_empty($$SELECT statement, outcome FROM proof WHERE outcome !~ '^(rows:
 SELECT is_empty($$SELECT entry FROM proof WHERE mark = 'reads' GROUP BY entry HAVING NOT bool_or(outcome ~ '^rows:.*zq')$$,
                 'an administrator finds what is hidden');
 SELECT matches(outcome_for('partly', 'catalog.datasets'), 'mart.shown', 'and "partly" does see something');
+SELECT matches(outcome_for('partly', 'catalog.inbox'), 'dataset.renamed', 'in its inbox too');
 
 -- The main test.  An error may repeat a hidden name that the caller supplied, so each statement also runs with a name
 -- that does not exist and sorts alike.  The two outcomes must differ only in that name, and the second must have no "zq".

@@ -218,6 +218,18 @@ sub use_imports {
     return;
 }
 
+sub use_inbox {
+    rpc('watch', ref => $orders, options => { types => ['curation.*'], upstream => \1 });
+    apply($orders, { change_type => 'add_tag', detail => 'watched' });
+    my ($newest) = @{ get('/api/v1/views/inbox?read=false&order=cursor.desc')->{rows} };
+    is("$newest->{type} $newest->{watch}", "curation.changed $orders", 'an event reaches the inbox over HTTP');
+    get('/api/v1/views/watches');
+    rpc('unread');
+    is(rpc('mark_read', cursor => $newest->{cursor})->{unread}, 0, 'and is marked as read');
+    rpc('unwatch', ref => $customers);
+    return;
+}
+
 sub use_access {
     rpc('set_persona', name => 'brief', roles => ['analyst'], allow => ['here']);
     rpc('drop_persona', name => 'brief');
@@ -304,6 +316,7 @@ use_definitions();
 use_lineage();
 use_profiles();
 use_imports();
+use_inbox();
 use_access();
 use_operations();
 read_without_curation();

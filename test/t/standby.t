@@ -21,7 +21,7 @@ $primary->query("SELECT catalog_apply($table, $tag)");
 my $standby = $primary->standby;
 
 my @reads = (
-    "SELECT catalog_history($table)", 'SELECT catalog_changes_since()', 'SELECT catalog_events_since()', q{SELECT catalog_fetch('mcp:tag:pii')},
+    "SELECT catalog_history($table)", 'SELECT catalog_changes_since()', 'SELECT catalog_events_since()', 'SELECT catalog_unread()', q{SELECT catalog_fetch('mcp:tag:pii')},
     qq{SELECT catalog_apply($table, '{"change_type": "remove_tag", "detail": "pii"}', '{"dry_run": true}')},
     "SELECT catalog_fetch($table)", "SELECT catalog_fetch($table, '2999-01-01')",
     'SELECT catalog_fetch(ref), catalog_download_document(ref) FROM catalog.documents',

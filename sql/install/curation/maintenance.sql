@@ -9,6 +9,7 @@
 --                         the references that the caller must be able to curate to roll it back.  The others list the
 --                         changes to grants, to lineage edges, and to the references of insights and memories ("captures").
 --                         If it follows listed renames, or undoes that, it also has "renames": see mark_renames().
+--                         "edges" also has the steps that moved read counts and watches.
 --                         A move that a purge has made impossible to roll back has "purged" instead: see purging.sql.
 
 -- Each element of the argument is {"id": a capture's id, "before": [references], "after": [references]}, and before[i]
@@ -121,7 +122,7 @@ DECLARE
             SELECT id, to_ref FROM catalog_store.rename WHERE catalog_store.same_ref(from_ref, old_ref) OFFSET 0) r
         WHERE catalog_store.same_ref(r.to_ref, new_ref)), true);
     captures CONSTANT jsonb := catalog_store.move_captures(from_texts, to_texts);
-    edges CONSTANT jsonb := catalog_store.move_edges(from_refs, to_refs);
+    edges CONSTANT jsonb := catalog_store.move_edges(from_refs, to_refs) || catalog_store.move_watches(from_texts, to_texts);
     grants CONSTANT jsonb := catalog_store.move_grants(from_refs, to_refs);
 BEGIN
     RETURN catalog_store.build_move_effects(
@@ -130,9 +131,9 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION catalog_store.move_effects IS
-    'moves insights, lineage and grants to their new names, and returns the effects';
+    'moves insights, lineage, watches and grants to their new names, and returns the effects';
 
--- Lineage and grants move only for the "freed" pairs, whose old names are not in use again.
+-- Lineage, watches and grants move only for the "freed" pairs, whose old names are not in use again.
 CREATE FUNCTION catalog_store.follow_effects(
     ids bigint[], from_texts text[], to_texts text[], freed_from text[], freed_to text[], moves_grants boolean) RETURNS jsonb
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -149,7 +150,7 @@ BEGIN
             MESSAGE = 'another transaction has just followed one of these renames', HINT = 'Call again to follow the others.';
     END IF;
     captures := catalog_store.move_captures(from_texts, to_texts);
-    edges := catalog_store.move_edges(from_refs, to_refs);
+    edges := catalog_store.move_edges(from_refs, to_refs) || catalog_store.move_watches(freed_from, freed_to);
     RETURN catalog_store.build_move_effects(
         to_jsonb(from_texts || to_texts), CASE WHEN moves_grants THEN catalog_store.move_grants(from_refs, to_refs) ELSE '[]' END,
         edges, captures, renames);
@@ -177,7 +178,8 @@ BEGIN
         captures := catalog_store.replace_capture_refs((
             SELECT jsonb_agg(s || jsonb_build_object('before', s -> 'after', 'after', s -> 'before'))
             FROM jsonb_array_elements(effects -> 'captures') AS s));
-        edges := catalog_store.undo_move_edges(effects -> 'edges');
+        edges := catalog_store.undo_move_edges(jsonb_path_query_array(effects, '$.edges[*] ? (!exists(@.watch))')) ||
+                 catalog_store.unmove_watches(jsonb_path_query_array(effects, '$.edges[*] ? (exists(@.watch))'));
         RETURN catalog_store.build_move_effects(
             effects -> 'moved', catalog_store.unmove_grants(effects -> 'grants'), edges, captures,
             catalog_store.mark_renames(ARRAY(SELECT jsonb_array_elements_text(effects #> '{renames,ids}')::bigint),

@@ -12,7 +12,8 @@ CREATE FUNCTION catalog_store.refs_in_item(item jsonb) RETURNS text[]
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE jsonb_typeof(item) WHEN 'string' THEN ARRAY[item #>> '{}'] ELSE ARRAY[
     item ->> 'ref', item ->> 'from', item ->> 'to', item #>> '{before,from}', item #>> '{before,to}', item #>> '{after,from}',
-    item #>> '{after,to}', CASE WHEN item ? 'use' THEN item ->> 'before' END, CASE WHEN item ? 'use' THEN item ->> 'after' END] END;
+    item #>> '{after,to}', CASE WHEN item ?| '{use,watch}' THEN item ->> 'before' END,
+    CASE WHEN item ?| '{use,watch}' THEN item ->> 'after' END] END;
 COMMENT ON FUNCTION catalog_store.refs_in_item IS
     'the references, among other texts and nulls, in an item of a changeset''s effects or of an import''s report';
 

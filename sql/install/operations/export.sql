@@ -1,4 +1,4 @@
--- catalog_export(), and the four views that it reads.  Each row of a view is one exported record: its kind and its JSON.
+-- catalog_export(), and the views that it reads.  Each row of a view is one exported record: its kind and its JSON.
 -- docs/export.md describes the format.  Keys and kinds may be added; any other change needs a new format number.
 
 CREATE FUNCTION catalog_store.exported_columns(names text[], types text[], nullable boolean[], comments text[]) RETURNS jsonb
@@ -140,7 +140,8 @@ BEGIN
     RETURN QUERY
     SELECT jsonb_build_object('record', e.record) || e.data
     FROM (TABLE catalog_store.exported_structure UNION ALL TABLE catalog_store.exported_curation
-          UNION ALL TABLE catalog_store.exported_activity UNION ALL TABLE catalog_store.exported_access) e
+          UNION ALL TABLE catalog_store.exported_activity UNION ALL TABLE catalog_store.exported_access
+          UNION ALL TABLE catalog_store.exported_watches) e
     WHERE e.record <> 'memory' OR e.data ->> 'ref' NOT IN (SELECT unnest(withheld));
 END
 $$;

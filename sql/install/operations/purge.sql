@@ -10,6 +10,7 @@ DECLARE
     purged_name CONSTANT text := (SELECT name FROM catalog_store.connection WHERE id = purged_id);
     datasets bigint[] := ARRAY(SELECT id FROM catalog_store.dataset WHERE connection_id = purged_id);
 BEGIN
+    PERFORM catalog_store.purge_watches(purged_name);
     PERFORM catalog_store.purge_curation(purged_name), catalog_store.purge_lineage(purged_id);
     PERFORM catalog_store.purge_imports(purged_id);
     PERFORM catalog_store.request_rebuild(datasets);
@@ -63,6 +64,7 @@ BEGIN
                 UNION ALL SELECT FROM catalog_store.call WHERE connection_id = counted_id
                 UNION ALL SELECT FROM catalog_store.access_request WHERE connection_id = counted_id
                 UNION ALL SELECT FROM catalog_store.event WHERE connection = counted_name
+                UNION ALL SELECT FROM catalog_store.watch WHERE @extschema@.mcp_ref_connection(ref) = counted_name
                 UNION ALL SELECT FROM catalog_store.subject WHERE @extschema@.mcp_ref_connection(ref) = counted_name
                 UNION ALL SELECT FROM catalog_store.label_mark WHERE @extschema@.mcp_ref_connection(ref) = counted_name
                 UNION ALL SELECT FROM catalog_store.link WHERE catalog_store.connection_in(target) = counted_name

@@ -14,6 +14,7 @@ BEGIN
     UPDATE catalog_store.access_grant g SET principal_name = p.name FROM catalog_store.principal p
     WHERE p.id = g.principal_id AND g.principal_name IS NULL;
     PERFORM catalog_store.fill_label_marks();
+    PERFORM catalog_store.delete_orphaned_watches();
 
     -- The search index is missing after a restore, and may be in an old format after an update.
     PERFORM catalog_store.request_rebuild();

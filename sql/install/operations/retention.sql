@@ -101,7 +101,7 @@ CREATE FUNCTION catalog_store.expire_retained(batch_size integer) RETURNS boolea
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 DECLARE
     kind record;
-    has_more boolean := false;
+    has_more boolean := catalog_store.expire_watches(batch_size);
 BEGIN
     FOR kind IN SELECT name, now() - duration AS oldest FROM catalog_store.retention ORDER BY name LOOP
         IF (CASE kind.name
@@ -120,4 +120,4 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION catalog_store.expire_retained IS
-    'deletes a batch of each kind of record that has a retention setting; true if there may be more';
+    'deletes a batch of each kind of record that has a retention setting, and of what inboxes no longer need; true if there may be more';

@@ -59,6 +59,8 @@ TABLE catalog_store.lineage_problem
 UNION ALL
 TABLE catalog_store.label_problem
 UNION ALL
+TABLE catalog_store.watch_problem
+UNION ALL
 TABLE catalog_store.profile_problem
 UNION ALL
 TABLE catalog_store.event_problem

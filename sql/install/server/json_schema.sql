@@ -30,6 +30,7 @@ UNION ALL TABLE catalog_store.curation_responses
 UNION ALL TABLE catalog_store.dataset_responses
 UNION ALL TABLE catalog_store.definition_responses
 UNION ALL TABLE catalog_store.event_responses
+UNION ALL TABLE catalog_store.inbox_responses
 UNION ALL TABLE catalog_store.job_responses
 UNION ALL TABLE catalog_store.lineage_responses
 UNION ALL TABLE catalog_store.profile_responses

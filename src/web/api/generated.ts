@@ -445,6 +445,12 @@ export interface Functions {
     };
     result: LineageStep[];
   };
+  mark_read: {
+    args: {
+      cursor: number;
+    };
+    result: Unread;
+  };
   may: {
     args: {
       ref?: string;
@@ -781,6 +787,10 @@ export interface Functions {
       listed: UnmatchedEnd[];
     };
   };
+  unread: {
+    args: Record<string, never>;
+    result: Unread;
+  };
   unregister: {
     args: {
       ref: string;
@@ -790,6 +800,15 @@ export interface Functions {
       /** 0 if it was removed already. */
       changed: number;
       removed: true;
+    };
+  };
+  unwatch: {
+    args: {
+      ref: string;
+    };
+    result: {
+      ref: string;
+      was_watched: boolean;
     };
   };
   update_settings: {
@@ -804,6 +823,17 @@ export interface Functions {
       object: string;
       problem: string;
     }[];
+  };
+  watch: {
+    args: {
+      ref: string;
+      options?: unknown;
+    };
+    result: {
+      ref: string;
+      types: string[] | null;
+      upstream: boolean;
+    };
   };
   whoami: {
     args: Record<string, never>;
@@ -877,6 +907,7 @@ export interface Views {
   events: CatalogEvent;
   grants: GrantRow;
   imports: ImportRun;
+  inbox: InboxEvent;
   insights: InsightRow;
   jobs: Job;
   lineage: {
@@ -906,6 +937,7 @@ export interface Views {
   source_kinds: SourceKind;
   space_owners: SpaceOwnerRow;
   tokens: Token;
+  watches: Watch;
 }
 
 export interface StartImport {
@@ -1937,6 +1969,22 @@ export interface ImportRun {
 }
 
 export type ImportSource = "datahub" | "dbt";
+
+export interface InboxEvent {
+  at: string;
+  ref: string | null;
+  why: "watched" | "upstream" | "to_decide" | "to_review" | "your_request";
+  read: boolean;
+  type: string;
+  actor: string;
+  /** The watched entity, if a watch covers the event. */
+  watch: string | null;
+  cursor: number;
+  detail: EventDetail;
+  subject: string | null;
+  breaking: boolean;
+  connection: string | null;
+}
 
 export interface Incident {
   id: string;
@@ -2990,6 +3038,15 @@ export interface UnmatchedEnd {
   last_seen_at: string;
 }
 
+export interface Unread {
+  /** Whether there are more than were counted. */
+  more: boolean;
+  /** Counted up to 100. */
+  unread: number;
+  /** Whether the watches cover so many datasets that some are left out. */
+  incomplete: boolean;
+}
+
 export interface UserType {
   /** The values of an enum, in order. */
   labels?: string[];
@@ -3000,6 +3057,15 @@ export interface UserType {
 export type Verdict = "safe" | "breaking" | "unknown";
 
 export type Via = "lineage" | "foreign_key" | "routine" | "trigger" | "policy" | "same_table";
+
+export interface Watch {
+  ref: string;
+  /** The types of event that it is limited to, or null for all. */
+  types: string[] | null;
+  /** Whether it also covers all that feeds the entity. */
+  upstream: boolean;
+  created_at: string;
+}
 
 export interface WrittenProduct {
   /** Its slug. */

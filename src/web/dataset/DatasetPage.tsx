@@ -11,6 +11,7 @@ import { History } from "../curation/History";
 import { Incidents, OpenIncidents } from "../curation/Incidents";
 import { Queries } from "../curation/Queries";
 import { Members } from "../definitions/Members";
+import { WatchButton } from "../inbox/WatchButton";
 import { openInsightForm } from "../knowledge/InsightForm";
 import { ChangesLink } from "../events/ChangesLink";
 import { bytes, percent, plural, humanize } from "../lib/format";
@@ -107,6 +108,7 @@ export function DatasetPage({
       )}
       {!dataset.removed && <RequestAccess target={ref} />}
       <ChangesLink under={ref} />
+      <WatchButton target={ref} name={dataset.name} />
       <CopyButton text={ref} label="Copy reference" />
     </>
   );

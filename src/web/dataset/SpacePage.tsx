@@ -6,6 +6,7 @@ import type { BrowseRow, Space } from "../api/generated";
 import { useRpc } from "../api/load";
 import { isSpace } from "../api/predicates";
 import { ChangesLink } from "../events/ChangesLink";
+import { WatchButton } from "../inbox/WatchButton";
 import { count, hasText, humanize, plural } from "../lib/format";
 import { pathText, refHref } from "../lib/ref";
 import { AsyncContent } from "../ui/AsyncContent";
@@ -100,6 +101,7 @@ export function SpacePage({ space }: { space: Space }) {
           <>
             <RequestAccess target={space.ref} />
             <ChangesLink under={space.ref} />
+            <WatchButton target={space.ref} name={space.name} />
             <CopyButton text={space.ref} label="Copy reference" />
           </>
         }

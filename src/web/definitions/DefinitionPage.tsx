@@ -5,6 +5,7 @@ import { Description } from "../curation/Description";
 import { History } from "../curation/History";
 import { Owners } from "../curation/Labels";
 import { CustomProperties, Links } from "../curation/Properties";
+import { WatchButton } from "../inbox/WatchButton";
 import { humanize } from "../lib/format";
 import { refHref } from "../lib/ref";
 import { ProductHealth } from "../profile/ProductHealth";
@@ -89,6 +90,7 @@ export function DefinitionPage({ definition, editable }: { definition: Definitio
           Edit
         </Button>
       )}
+      {entity === "data_product" && <WatchButton target={ref} name={name} />}
       <CopyButton text={ref} label="Copy reference" />
       {editable && <DeleteButton canBeInUse target={ref} name={name} list={path} />}
     </>

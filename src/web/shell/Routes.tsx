@@ -9,6 +9,7 @@ import { lazy } from "../ui/lazy";
 import { ProblemNotice } from "../ui/Notice";
 import { NotFound } from "./NotFound";
 
+const HomePage = lazy(async () => (await import("../inbox/HomePage")).HomePage);
 const EntityPage = lazy(async () => (await import("./EntityPage")).EntityPage);
 const DefinitionList = lazy(async () => (await import("../definitions/DefinitionList")).DefinitionList);
 const PageList = lazy(async () => (await import("../knowledge/PageList")).PageList);
@@ -29,6 +30,8 @@ export function Routes() {
   switch (pathname.split("/")[1]) {
     case "":
       return <SearchPage />;
+    case "home":
+      return <HomePage />;
     case "view":
       return <EntityPage reference={searchParams.get("ref") ?? ""} />;
     case "glossary":

@@ -2,6 +2,7 @@ import {
   Activity,
   BookOpen,
   FileText,
+  House,
   Inbox,
   LogOut,
   Package,
@@ -13,6 +14,7 @@ import {
 } from "lucide-preact";
 import { useCaller } from "../api/caller";
 import { signOut } from "../api/session";
+import { useUnread } from "../inbox/unread";
 import { parseRef } from "../lib/ref";
 import { useUrl } from "../lib/router";
 import { BrowseTree } from "../search/BrowseTree";
@@ -21,6 +23,7 @@ import { Brand } from "./Brand";
 
 /** The main navigation. A link is also marked as current on the page of an entity of one of its "entityTypes". */
 const navLinks = [
+  { path: "/home", label: "Home", icon: House, entityTypes: [] },
   { path: "/", label: "Search", icon: Search, entityTypes: [] },
   { path: "/changes", label: "Changes", icon: Activity, entityTypes: [] },
   { path: "/glossary", label: "Glossary", icon: BookOpen, entityTypes: ["glossary_term", "glossary_node"] },
@@ -32,6 +35,17 @@ const navLinks = [
   { path: "/review", label: "Review", icon: Inbox, entityTypes: ["insight"] },
   { path: "/admin", label: "Admin", icon: Settings, entityTypes: [] },
 ];
+
+function UnreadCount() {
+  const status = useUnread();
+  if (!status?.unread) return null;
+  return (
+    <span class="count">
+      {status.unread}
+      {status.more && "+"} unread
+    </span>
+  );
+}
 
 export function Sidebar() {
   const { pathname, searchParams } = useUrl();
@@ -49,6 +63,7 @@ export function Sidebar() {
             <a key={path} href={path} aria-current={isCurrent(path, entityTypes) ? "page" : undefined}>
               <Icon />
               {label}
+              {path === "/home" && <UnreadCount />}
             </a>
           ))}
       </nav>

@@ -12,6 +12,11 @@ SELECT format($$
 FROM (VALUES ('spread', 'n % 100 = 0'), ('grouped', 'n / 100 % 100 = 99')) AS r (reader, granted),
      generate_series(:first, :last, 10000) block \gexec
 
+-- Each caller watches one table and its schema, and has done so from the start.
+SELECT format($$SET ROLE %s; SELECT catalog_watch(table_ref(9900)), catalog_watch(catalog.space_of(table_ref(9900))); RESET ROLE$$, caller)
+FROM unnest('{keeper,spread,grouped}'::text[]) AS caller \gexec
+UPDATE catalog_store.watch SET first_cursor = 1;
+
 -- Profiles and checks need a source, so their records are written directly, for a third of the datasets.  That gives
 -- each reader more than a page of them in the smallest company.
 CREATE TEMP TABLE profiled AS

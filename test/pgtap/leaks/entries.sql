@@ -59,6 +59,16 @@ reads|catalog.definitions d, catalog_history(d.ref)
 reads|catalog.definitions d, catalog_members(d.ref)
 reads|catalog.documents
 reads|catalog.events
+reads|catalog.inbox
+reads|catalog.inbox_rows()
+reads|catalog.watches
+|catalog.space_of('<ref>')
+reads|catalog_watch('<ref>', '{"upstream": true}') THEN catalog.watches THEN catalog.inbox
+|catalog_watch('<space>')
+|catalog_unwatch('<ref>')
+|catalog_unwatch('mcp:dataset:(postgres,here,pgtap.shop.zqhidden)')
+|catalog_unread()
+|catalog_mark_read(1000) THEN catalog.inbox
 reads|catalog.grants
 reads|catalog.renames
 |catalog.imports

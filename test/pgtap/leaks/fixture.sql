@@ -124,6 +124,15 @@ SELECT catalog_define('data_product', jsonb_build_object(
 FROM catalog.datasets WHERE connection = 'here' AND name IN ('zqhidden', 'shown');
 SELECT catalog_profile(ref), catalog_run_checks(ref) FROM catalog.datasets WHERE connection = 'here' AND name = 'zqhidden';
 
+-- Watches that reach hidden datasets in each way.  The one on "renamed" is about to move to a hidden name.
+SET ROLE partly;
+SELECT catalog_watch(ref, '{"upstream": true}') FROM catalog.datasets;
+SELECT catalog_watch(ref, '{"upstream": true}') FROM unnest('{"mcp:space:(trino,lake,hive)",mcp:data_product:mart}'::mcp_ref[]) AS ref;
+SET ROLE zq_insider;
+SELECT catalog_watch('mcp:dataset:(trino,lake,hive.mart.zqhidden)');
+RESET ROLE;
+SELECT catalog_watch(ref) FROM target;
+
 -- The last changeset moves curation from a visible name to a hidden one.
 SELECT catalog_apply(ref, '{"change_type": "add_tag", "detail": "pii"}') FROM catalog.datasets WHERE name = 'renamed';
 SELECT catalog_revoke(ref, 'partly') FROM catalog.datasets WHERE name = 'renamed';
