@@ -89,7 +89,7 @@ subtest 'odd columns' => sub {
         zero      => { top_values => [ { value => "a\x{FFFD}", count => 1 } ] },
         pad       => { max_length => 1 },
         at        => { min => '2024-01-01T10:00:00.5' },
-        day       => { min => '-0044-03-15', max => '+20260-01-01' },
+        day       => { min => '-0044-03-15', max => '20260-01-01' },
         list      => { distinct_count => 2 },
         pair      => { distinct_count => 1 },
         bytes     => { distinct_count => 2 },
