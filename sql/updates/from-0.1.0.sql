@@ -11,6 +11,41 @@ CREATE TABLE catalog_store.removed_edge (
     PRIMARY KEY (from_id, to_id, producer, serial)
 );
 
+-- Notifiers and their deliveries.
+CREATE TABLE catalog_store.notifier (
+    id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    name text NOT NULL UNIQUE,
+    options jsonb NOT NULL,
+    format text NOT NULL CHECK (format IN ('json', 'slack')),
+    filters jsonb NOT NULL,
+    timeout_ms integer NOT NULL,
+    signed boolean NOT NULL,
+    principal_id integer NOT NULL,
+    role_name text NOT NULL,
+    cursor bigint NOT NULL,
+    first_cursor bigint,
+    last_cursor bigint,
+    posting_since timestamptz,
+    consecutive_failures integer NOT NULL DEFAULT 0,
+    last_error text,
+    retry_at timestamptz,
+    last_success_at timestamptz,
+    checked_at timestamptz,
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp()
+);
+CREATE TABLE catalog_store.delivery (
+    id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    at timestamptz NOT NULL,
+    first_cursor bigint,
+    last_cursor bigint,
+    notifier text NOT NULL,
+    attempt integer NOT NULL,
+    status integer,
+    error text
+);
+CREATE INDEX delivery_notifier ON catalog_store.delivery (notifier, id);
+CREATE INDEX delivery_time ON catalog_store.delivery (at);
+
 -- A job kind's name may have any length.
 ALTER TABLE catalog_store.job DROP CONSTRAINT job_kind_check;
 

@@ -36,6 +36,9 @@ typedef struct RefText
 	size_t length;
 } RefText;
 
+/* The caller during caller_run_as(), and otherwise InvalidOid. */
+static Oid acting_role;
+
 Oid
 caller_role(void)
 {
@@ -52,7 +55,28 @@ caller_role(void)
 		ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
 				errmsg("cannot use the catalog within a security-restricted operation"),
 				errhint("Materialized views and index expressions cannot read the catalog."));
-	return GetOuterUserId();
+	return OidIsValid(acting_role) ? acting_role : GetOuterUserId();
+}
+
+/*
+ * SET ROLE cannot do this: the role that runs CALL catalog_run_due() need not be a member of the
+ * other. A parallel worker would not know the acting role, but none calls caller_role(), because
+ * the functions that do are all PARALLEL RESTRICTED or UNSAFE.
+ */
+void
+caller_run_as(Oid role, void (*body)(void *argument), void *argument)
+{
+	Assert(!OidIsValid(acting_role));
+	acting_role = role;
+	PG_TRY();
+	{
+		body(argument);
+	}
+	PG_FINALLY();
+	{
+		acting_role = InvalidOid;
+	}
+	PG_END_TRY();
 }
 
 char *

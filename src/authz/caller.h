@@ -33,6 +33,12 @@ extern Oid caller_role(void);
 extern char *caller_name(void);
 
 /*
+ * Run a function with another role as the catalog's caller, for background work that reads on that
+ * role's behalf.  PostgreSQL's own user does not change, so the function must run no user's code.
+ */
+extern void caller_run_as(Oid role, void (*body)(void *argument), void *argument);
+
+/*
  * Return the caller with the latest committed rights, at any isolation level.  The result
  * is valid for as long as the current memory context.
  */

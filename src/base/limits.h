@@ -84,6 +84,8 @@
 #define MAX_UPSTREAM 10000
 #define MAX_PIPELINE_RUNS 20 /* that are kept of one pipeline */
 
+#define MAX_NOTIFIERS 100 /* one process may have a socket open for each */
+
 #define MAX_DATASET_COLUMNS 20000
 #define MAX_DATASET_BYTES (32 * MEBIBYTE) /* its names, types, comments and definition together */
 

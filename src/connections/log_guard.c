@@ -18,6 +18,7 @@ may_hold_secrets(const char *sql)
 {
 	return sql != NULL && (strcasestr(sql, "catalog_add_connection") != NULL ||
 						   strcasestr(sql, "catalog_alter_connection") != NULL ||
+						   strcasestr(sql, "catalog_add_notifier") != NULL ||
 						   strcasestr(sql, "catalog_import_datahub") != NULL);
 }
 

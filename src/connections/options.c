@@ -81,8 +81,8 @@ checked_line(const JsonbValue *value, const char *what, size_t limit)
 	return text;
 }
 
-static void
-check_url(const char *address, const char *what)
+void
+connection_check_url(const char *address, const char *what)
 {
 	Url url;
 
@@ -135,7 +135,7 @@ check_option(const Connection *connection, const SourceOption *option, const Jso
 			same_as_check(connection, value);
 			break;
 		case OPTION_URL:
-			check_url(checked_line(value, option->name, MAX_OPTION_BYTES), option->name);
+			connection_check_url(checked_line(value, option->name, MAX_OPTION_BYTES), option->name);
 			break;
 		case OPTION_TEXT:
 		case OPTION_FILE:

@@ -22,4 +22,7 @@ extern List *connection_known_options(const Source *source);
 /* Check what the caller gave and merge it, in memory only. A JSON null deletes a key. */
 extern ConnectionChange connection_merge(const Connection *before, Jsonb *options, Jsonb *secrets);
 
+/* Raise an error, which does not quote the address, unless the server may be pointed at it. */
+extern void connection_check_url(const char *address, const char *what);
+
 #endif

@@ -79,8 +79,9 @@ set_exclusions(const JsonbValue *value)
 static void
 set_retention_of(const JsonbMember *member)
 {
-	static const char *const kinds[] = {"audit",  "insights", "memories", "access_requests",
-										"tokens", "imports",  "events",	  NULL};
+	static const char *const kinds[] = {"audit",		   "insights",	 "memories",
+										"access_requests", "tokens",	 "imports",
+										"events",		   "deliveries", NULL};
 	const char *kind = kinds[choose(member->key, kinds, "kind of record")];
 	const char *written;
 

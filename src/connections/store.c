@@ -121,19 +121,25 @@ connection_load(int32 id)
 }
 
 void
-connection_store_secrets(int32 id, Jsonb *secrets)
+secrets_store(int32 owner, Jsonb *secrets)
 {
 	const char *rest = JB_ROOT_COUNT(secrets) == 0 ? "" : JsonbToCString(NULL, &secrets->root, 0);
 
-	sql_exec("DELETE FROM catalog_store.secret WHERE connection_id = $1", arg_int4(id));
+	sql_exec("DELETE FROM catalog_store.secret WHERE connection_id = $1", arg_int4(owner));
 	for (int position = 1; *rest != '\0'; position++)
 	{
 		size_t length = utf8_clip(rest, strlen(rest), SECRET_PIECE_BYTES);
 
-		sql_exec("INSERT INTO catalog_store.secret VALUES ($1, $2, $3)", arg_int4(id),
+		sql_exec("INSERT INTO catalog_store.secret VALUES ($1, $2, $3)", arg_int4(owner),
 				 arg_int4(position), arg_text(pnstrdup(rest, length)));
 		rest += length;
 	}
+}
+
+void
+connection_store_secrets(int32 id, Jsonb *secrets)
+{
+	secrets_store(id, secrets);
 	sql_exec("UPDATE catalog_store.connection "
 			 "SET secret_names = ARRAY(SELECT jsonb_object_keys($2) ORDER BY 1) WHERE id = $1",
 			 arg_int4(id), arg_jsonb(secrets));

@@ -39,4 +39,7 @@ extern const char *connection_mask_secrets(const Connection *connection, const c
 /* Call this before reading a connection in order to change it.  The name need not exist. */
 extern void connection_lock(const char *name);
 
+/* Replace the secrets of a connection, given its id, or of a notifier, given its negated id. */
+extern void secrets_store(int32 owner, Jsonb *secrets);
+
 #endif

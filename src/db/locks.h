@@ -73,6 +73,9 @@ typedef enum LockClass
 	/* Held to store a space's owners.  The id is derived from the space's reference. */
 	LOCK_OWNERS,
 
+	/* Held by the one process that posts the notifiers' events. */
+	LOCK_NOTIFYING,
+
 	/* Held for the moment in which a token is inserted.  The id is a hash of its name. */
 	LOCK_TOKEN_NAME,
 

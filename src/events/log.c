@@ -34,6 +34,7 @@
 #include "db/lookup.h"
 #include "events/buffer.h"
 #include "events/log.h"
+#include "jobs/wakeup.h"
 #include "ref/type.h"
 #include "search/queue.h"
 
@@ -169,6 +170,8 @@ write_ahead(void)
 static void
 write_pending(void)
 {
+	if (sql_exec("SELECT FROM catalog_store.notifier LIMIT 1").count > 0)
+		wakeup_at_commit();
 	if (!buffer_is_large(pending.buffer) || !write_ahead())
 		write_under_lock();
 	Async_Notify(CHANNEL, NULL);

@@ -1,6 +1,6 @@
 /*
  * http.c
- *		The HTTP client for Trino, DataHub and schema documents, built on libcurl.
+ *		The HTTP client for Trino, DataHub, schema documents and notifiers, built on libcurl.
  *
  * A transfer is polled in short slices so that a cancel is noticed, and no error is ever
  * raised inside a libcurl callback.  Only http and https are allowed, and no proxy, netrc
@@ -11,7 +11,6 @@
 
 #include <curl/curl.h>
 
-#include "common/base64.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
 #include "utils/timestamp.h"
@@ -21,6 +20,7 @@
 #include "net/http.h"
 #include "net/url.h"
 #include "net/waiting.h"
+#include "text/base64.h"
 #include "text/duration.h"
 #include "text/utf8.h"
 
@@ -29,6 +29,15 @@
 #define MAX_ATTEMPTS 6
 #define FIRST_PAUSE_MS 75
 
+/* A body that is thrown away is read up to this size, so that its connection can be used again. */
+#define MAX_DISCARDED_BYTES 65536
+
+struct HttpGroup
+{
+	CURLM *multi;
+	MemoryContextCallback release;
+};
+
 struct HttpClient
 {
 	HttpOptions options;
@@ -36,7 +45,6 @@ struct HttpClient
 	MemoryContextCallback release;
 
 	/* These pointers are malloc'd, and release_client frees them. */
-	CURLM *multi;
 	CURL *easy;
 	struct curl_slist *headers;
 	char *body;
@@ -44,7 +52,10 @@ struct HttpClient
 	size_t capacity;
 
 	size_t bytes_received; /* over all requests; shows whether a transfer is advancing */
-	bool too_large;		   /* the current body exceeded MAX_DOCUMENT_BYTES */
+	bool too_large;		   /* the current body exceeded its limit */
+	bool is_done;		   /* libcurl has finished the current transfer, with this result */
+	CURLcode result;
+	TimestampTz deadline; /* of a request from http_start() */
 	char error[CURL_ERROR_SIZE];
 };
 
@@ -60,8 +71,8 @@ out_of_memory_if(bool failed)
 static void
 end_transfer(HttpClient *client)
 {
-	if (client->multi != NULL && client->easy != NULL)
-		curl_multi_remove_handle(client->multi, client->easy);
+	if (client->easy != NULL)
+		curl_multi_remove_handle(client->options.group->multi, client->easy);
 	curl_slist_free_all(client->headers);
 	client->headers = NULL;
 }
@@ -73,8 +84,33 @@ release_client(void *argument)
 
 	end_transfer(client);
 	curl_easy_cleanup(client->easy);
-	curl_multi_cleanup(client->multi);
 	free(client->body);
+}
+
+static void
+release_group(void *argument)
+{
+	curl_multi_cleanup(((HttpGroup *) argument)->multi);
+}
+
+/*
+ * A memory context runs its children's callbacks first, and then its own from the newest to the
+ * oldest. So the group's clients are released before it is.
+ */
+HttpGroup *
+http_group_open(void)
+{
+	HttpGroup *group = palloc0(sizeof(HttpGroup));
+
+	group->release.func = release_group;
+	group->release.arg = group;
+	MemoryContextRegisterResetCallback(CurrentMemoryContext, &group->release);
+
+	/* Unlike curl_easy_init(), curl_multi_init() does not initialise libcurl on first use. */
+	curl_easy_cleanup(curl_easy_init());
+	group->multi = curl_multi_init();
+	out_of_memory_if(group->multi == NULL);
+	return group;
 }
 
 HttpClient *
@@ -84,14 +120,15 @@ http_open(const HttpOptions *options)
 	Url base_url;
 
 	client->options = *options;
+	if (options->group == NULL)
+		client->options.group = http_group_open();
 	client->base_origin = url_parse(options->base_url, &base_url) ? base_url.origin : "";
 	client->release.func = release_client;
 	client->release.arg = client;
 	MemoryContextRegisterResetCallback(CurrentMemoryContext, &client->release);
 
-	client->easy = curl_easy_init(); /* initialises libcurl on first use */
-	client->multi = curl_multi_init();
-	out_of_memory_if(client->easy == NULL || client->multi == NULL);
+	client->easy = curl_easy_init();
+	out_of_memory_if(client->easy == NULL);
 	return client;
 }
 
@@ -124,6 +161,17 @@ receive_body(char *bytes, size_t size, size_t count, void *argument)
 	return count;
 }
 
+/* The write callback of a request whose reply is thrown away. */
+static size_t
+discard_body(char *bytes, size_t size, size_t count, void *argument)
+{
+	HttpClient *client = argument;
+
+	client->length += count;
+	client->too_large = client->length > MAX_DISCARDED_BYTES;
+	return client->too_large ? 0 : count;
+}
+
 static void
 add_headers(HttpClient *client, const List *lines)
 {
@@ -145,6 +193,7 @@ prepare(HttpClient *client, const HttpRequest *request, bool send_credentials)
 	end_transfer(client);
 	client->length = 0;
 	client->too_large = false;
+	client->is_done = false;
 	client->error[0] = '\0';
 
 	add_headers(client, request->headers);
@@ -168,6 +217,7 @@ prepare(HttpClient *client, const HttpRequest *request, bool send_credentials)
 	curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT_MS, (long) client->options.connect_timeout_ms);
 	curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive_body);
 	curl_easy_setopt(easy, CURLOPT_WRITEDATA, client);
+	curl_easy_setopt(easy, CURLOPT_PRIVATE, client);
 	curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, client->error);
 	if (client->options.ca_file != NULL)
 		curl_easy_setopt(easy, CURLOPT_CAINFO, client->options.ca_file);
@@ -175,35 +225,58 @@ prepare(HttpClient *client, const HttpRequest *request, bool send_credentials)
 	/* Do not wait for a pending name lookup at cleanup, which would delay a cancel. */
 	curl_easy_setopt(easy, CURLOPT_QUICK_EXIT, 1L);
 #endif
-	out_of_memory_if(curl_multi_add_handle(client->multi, easy) != CURLM_OK);
+	out_of_memory_if(curl_multi_add_handle(client->options.group->multi, easy) != CURLM_OK);
+}
+
+/* Let libcurl work without waiting, and mark the clients whose transfers it has finished. */
+static void
+advance(HttpGroup *group)
+{
+	sigset_t signals = signals_block(); /* libcurl may start a resolver thread */
+	int count;
+	CURLMcode status = curl_multi_perform(group->multi, &count);
+
+	signals_restore(&signals);
+	out_of_memory_if(status != CURLM_OK);
+	for (CURLMsg *done; (done = curl_multi_info_read(group->multi, &count)) != NULL;)
+	{
+		char *owner;
+		HttpClient *client;
+
+		curl_easy_getinfo(done->easy_handle, CURLINFO_PRIVATE, &owner);
+		client = (HttpClient *) owner;
+		client->is_done = true;
+		client->result = done->data.result;
+	}
+}
+
+static void
+wait_for_activity(HttpGroup *group, int milliseconds)
+{
+	pgstat_report_wait_start(PG_WAIT_EXTENSION);
+	curl_multi_poll(group->multi, NULL, 0, Min(milliseconds, SLICE_MS), NULL);
+	pgstat_report_wait_end();
+	wait_briefly(0, PGINVALID_SOCKET, 0);
 }
 
 /*
- * Run the prepared transfer until libcurl finishes it, and set *result.  Returns false
- * instead if the read timeout or the request's deadline passes first.
+ * Run the prepared transfer until libcurl finishes it.  Returns false instead if the
+ * read timeout or the request's deadline passes first.
  */
 static bool
-transfer(HttpClient *client, const HttpRequest *request, CURLcode *result)
+transfer(HttpClient *client, const HttpRequest *request)
 {
 	TimestampTz read_deadline = deadline_after(client->options.read_timeout_ms);
 
 	for (;;)
 	{
 		size_t received_before = client->bytes_received;
-		sigset_t signals = signals_block(); /* libcurl may start a resolver thread */
-		int count;
-		CURLMcode status = curl_multi_perform(client->multi, &count);
-		CURLMsg *done;
 
-		signals_restore(&signals);
+		advance(client->options.group);
 		if (request->deadline != 0 && deadline_passed(request->deadline))
 			return false;
-		done = curl_multi_info_read(client->multi, &count);
-		if (done != NULL || status != CURLM_OK)
-		{
-			*result = done != NULL ? done->data.result : CURLE_OUT_OF_MEMORY;
+		if (client->is_done)
 			return true;
-		}
 
 		if (client->bytes_received != received_before)
 		{
@@ -213,11 +286,7 @@ transfer(HttpClient *client, const HttpRequest *request, CURLcode *result)
 		}
 		if (deadline_passed(read_deadline))
 			return false;
-
-		pgstat_report_wait_start(PG_WAIT_EXTENSION);
-		curl_multi_poll(client->multi, NULL, 0, SLICE_MS, NULL);
-		pgstat_report_wait_end();
-		wait_briefly(0, PGINVALID_SOCKET, 0);
+		wait_for_activity(client->options.group, SLICE_MS);
 	}
 }
 
@@ -303,7 +372,6 @@ static HttpResponse
 send_once(HttpClient *client, const HttpRequest *request)
 {
 	HttpResponse response = {.outcome = HTTP_ANSWERED};
-	CURLcode result;
 	Url url;
 
 	if (!url_parse(request->url, &url))
@@ -311,13 +379,13 @@ send_once(HttpClient *client, const HttpRequest *request)
 					   "the server pointed to an address that is not http or https");
 
 	prepare(client, request, strcmp(url.origin, client->base_origin) == 0);
-	if (!transfer(client, request, &result))
+	if (!transfer(client, request))
 	{
 		end_transfer(client);
 		return timeout_failure(client, request, url.origin);
 	}
-	if (result != CURLE_OK)
-		return transport_failure(client, url.origin, result);
+	if (client->result != CURLE_OK)
+		return transport_failure(client, url.origin, client->result);
 
 	curl_easy_getinfo(client->easy, CURLINFO_RESPONSE_CODE, &response.status);
 	response.body = client->length > 0 ? client->body : "";
@@ -360,6 +428,16 @@ should_retry(const HttpRequest *request, const HttpResponse *response)
 	return response->status == 429 || (response->status >= 502 && response->status <= 504);
 }
 
+/* Return what the last reply's Retry-After asks for, as seconds or as a date, or else 0. */
+static int64
+retry_after_ms(const HttpClient *client)
+{
+	curl_off_t seconds = 0;
+
+	curl_easy_getinfo(client->easy, CURLINFO_RETRY_AFTER, &seconds);
+	return Max(0, Min(seconds, PG_INT32_MAX)) * SECOND_MS;
+}
+
 HttpResponse
 http_send(HttpClient *client, const HttpRequest *request)
 {
@@ -368,15 +446,13 @@ http_send(HttpClient *client, const HttpRequest *request)
 	for (int attempt = 1;; attempt++, pause_ms *= 2)
 	{
 		HttpResponse response = send_following_redirects(client, *request);
-		curl_off_t asked_seconds = 0;
 		int64 wait_ms;
 
 		if (attempt == MAX_ATTEMPTS || !should_retry(request, &response))
 			return response;
 
 		/* Obey Retry-After, but give up if the wait would exceed a timeout. */
-		curl_easy_getinfo(client->easy, CURLINFO_RETRY_AFTER, &asked_seconds);
-		wait_ms = Max(pause_ms, Min(asked_seconds, PG_INT32_MAX) * SECOND_MS);
+		wait_ms = Max(pause_ms, retry_after_ms(client));
 		if (wait_ms > client->options.read_timeout_ms ||
 			(request->deadline != 0 && deadline_after(wait_ms) > request->deadline))
 			return response;
@@ -384,17 +460,54 @@ http_send(HttpClient *client, const HttpRequest *request)
 	}
 }
 
+void
+http_group_wait(HttpGroup *group, int milliseconds)
+{
+	wait_for_activity(group, milliseconds);
+	advance(group);
+}
+
+void
+http_start(HttpClient *client, const HttpRequest *request)
+{
+	Assert(request->deadline != 0);
+	prepare(client, request, false);
+	curl_easy_setopt(client->easy, CURLOPT_HTTP_CONTENT_DECODING, 0L);
+	curl_easy_setopt(client->easy, CURLOPT_WRITEFUNCTION, discard_body);
+	client->deadline = request->deadline;
+}
+
+/* libcurl's error buffer names the host, so only its fixed text for the result is quoted. */
+bool
+http_has_ended(HttpClient *client, HttpReceipt *receipt)
+{
+	if (!client->is_done && !deadline_passed(client->deadline))
+		return false;
+
+	*receipt = (HttpReceipt){0};
+	if (!client->is_done || client->result == CURLE_OPERATION_TIMEDOUT)
+		receipt->problem = "the receiver did not answer in time";
+	else if (client->result != CURLE_OK && !client->too_large)
+		receipt->problem = psprintf("the request failed: %s", curl_easy_strerror(client->result));
+	else
+	{
+		curl_easy_getinfo(client->easy, CURLINFO_RESPONSE_CODE, &receipt->status);
+		receipt->retry_after_ms = retry_after_ms(client);
+		if (receipt->status / 100 != 2)
+			receipt->problem =
+				psprintf("the receiver answered HTTP %ld%s", receipt->status,
+						 receipt->status / 100 == 3 ? ", and redirects are not followed" : "");
+	}
+	end_transfer(client);
+	return true;
+}
+
 char *
 http_basic(const char *user, const char *password)
 {
 	const char *pair = psprintf("%s:%s", user, password);
-	int length = (int) strlen(pair);
-	int capacity = pg_b64_enc_len(length);
-	char *encoded = palloc0(capacity + 1);
 
-	if (pg_b64_encode((const void *) pair, length, encoded, capacity) < 0)
-		elog(ERROR, "could not encode base64");
-	return psprintf("Authorization: Basic %s", encoded);
+	return psprintf("Authorization: Basic %s", base64_encode(pair, (int) strlen(pair)));
 }
 
 char *

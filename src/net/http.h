@@ -1,6 +1,6 @@
 /*
  * http.h
- *		The HTTP client for Trino, DataHub and schema documents, built on libcurl.
+ *		The HTTP client for Trino, DataHub, schema documents and notifiers, built on libcurl.
  */
 #ifndef CATALOG_HTTP_H
 #define CATALOG_HTTP_H
@@ -10,6 +10,9 @@
 
 typedef struct HttpClient HttpClient;
 
+/* Clients that share their connections, and whose requests can be under way at the same time. */
+typedef struct HttpGroup HttpGroup;
+
 /* Settings for all the requests of one client. */
 typedef struct HttpOptions
 {
@@ -18,6 +21,7 @@ typedef struct HttpOptions
 	const char *ca_file;  /* certificates to trust, or NULL for the system's */
 	int64 connect_timeout_ms;
 	int64 read_timeout_ms; /* the longest wait for the next byte of the body */
+	HttpGroup *group;	   /* must outlive the client; NULL for a group of its own */
 } HttpOptions;
 
 typedef struct HttpRequest
@@ -66,6 +70,31 @@ extern HttpClient *http_open(const HttpOptions *options);
  * 503 and 504.  Network and HTTP failures are returned in the response, not raised.
  */
 extern HttpResponse http_send(HttpClient *client, const HttpRequest *request);
+
+/* The outcome of a request from http_start(). */
+typedef struct HttpReceipt
+{
+	long status;		  /* 0 if no reply came */
+	int64 retry_after_ms; /* from the header Retry-After, or 0 */
+
+	/* NULL for a 2xx reply.  Otherwise a phrase that holds no part of the URL or of the reply. */
+	const char *problem;
+} HttpReceipt;
+
+/* Create a group, which is freed with the current memory context. */
+extern HttpGroup *http_group_open(void);
+
+/* Wait for at most this long for activity, and then advance all the requests of the group. */
+extern void http_group_wait(HttpGroup *group, int milliseconds);
+
+/*
+ * Start a request without waiting for it.  It must have a deadline and a valid URL.  It is sent
+ * once, no redirect is followed, and the body of its reply is thrown away.
+ */
+extern void http_start(HttpClient *client, const HttpRequest *request);
+
+/* Return whether that request has ended, and if so fill *receipt. */
+extern bool http_has_ended(HttpClient *client, HttpReceipt *receipt);
 
 /*
  * Whether the text contains one of the client's secrets.  Check this before quoting a

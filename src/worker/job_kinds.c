@@ -15,6 +15,7 @@
 #include "db/settings.h"
 #include "jobs/progress.h"
 #include "worker/job_kinds.h"
+#include "worker/notify_job.h"
 #include "worker/process.h"
 #include "worker/profile_job.h"
 #include "worker/queue_policy.h"
@@ -24,6 +25,7 @@
 
 extern PGDLLEXPORT void catalog_worker_main(Datum database);
 
+static const int notifier_workers = 1;
 static const int profile_workers = 2;
 
 /*
@@ -33,6 +35,7 @@ static const int profile_workers = 2;
  */
 const JobKind job_kinds[] = {
 	{"scan", &scan_policy, scan_job_run, "scan worker", &setting_scan_workers},
+	{"notify", &notify_policy, notify_job_run, "notifier worker", &notifier_workers},
 	{"profile", &queue_policy, profile_job_run, "profile worker", &profile_workers},
 	{.name = "checks", .policy = &queue_policy},
 	{.name = "import", .policy = &queue_policy},

@@ -57,6 +57,7 @@ const list: [name: string, role: Role, path: string, reads: string, shows: strin
   ["imports", "keeper", "/admin/catalog?tab=import", "imports", "A dbt manifest"],
   ["unmatched edges", "keeper", "/admin/catalog?tab=unmatched", "unmatched_edges", "matches"],
   ["connections", "keeper", "/admin/connections", "connections", "This database"],
+  ["notifiers", "keeper", "/admin/notifiers", "notifiers", "New notifier"],
   ["personas", "keeper", "/admin/personas", "personas", "stewards"],
   ["tokens", "keeper", "/admin/tokens", "tokens", "Active"],
 ];

@@ -77,6 +77,13 @@ RESET ROLE;
 SELECT catalog_record_openlineage('{"eventType": "START", "job": {"namespace": "etl", "name": "audit"}, "run": {"runId": "2"},
     "inputs": [{"namespace": "trino://127.0.0.1:9", "name": "lake.area_0.table_1"}]}');
 
+-- This notifier has stopped, so that no restored copy posts anything or moves its cursor.
+BEGIN;
+SELECT catalog_add_notifier('ops', :'hub' || '/t0ken', '{"as": "analyst"}', jsonb_build_object('signing_key', 'whsec_' || repeat('abcd', 8)));
+UPDATE catalog_store.notifier SET retry_at = 'infinity', consecutive_failures = 1, last_error = 'the receiver answered HTTP 410';
+INSERT INTO catalog_store.delivery (notifier, at, attempt, status, error) SELECT name, now(), 1, 410, last_error FROM catalog_store.notifier;
+COMMIT;
+
 SELECT catalog_import_datahub(:'hub', 'secret');
 SELECT catalog_import_dbt('here', '{"metadata": {"project_name": "shop"}, "nodes": {"model.shop.revenue":
     {"resource_type": "model", "database": "postgres", "schema": "shop", "name": "revenue", "description": "By customer"}}}');

@@ -20,7 +20,7 @@ subtest 'the export' => sub {
     # Each dumped table either has a kind of record of its own, is exported inside other records, or is left out.
     my %record_of = (
         access_grant => 'grant', dataset_use => 'use', dataset_version => 'schema_version', lineage_edge => 'edge', profile_history => 'size',
-        map { $_ => $_ } qw(access_request audit call change changeset check_run connection dataset definition document import job persona pipeline_run profile removed_edge rename scan token),
+        map { $_ => $_ } qw(access_request audit call change changeset check_run connection dataset definition delivery document import job notifier persona pipeline_run profile removed_edge rename scan token),
     );
     my @within_others = qw(aspect capture dataset_detail dataset_estimate dataset_quality import_changeset import_definition principal profile_column retention scan_interval token_revocation);
     my @working_state = qw(body_reading dataset_health dependency dependency_reading feed import_target label_mark lineage_node link member_count openlineage_run scan_request space_comment subject unmatched_edge view_reading);
@@ -39,7 +39,7 @@ subtest 'the export' => sub {
     }
 
     my $hash = $old->query(q{SELECT encode(hash, 'hex') FROM catalog_store.token});
-    unlike($old->query('SELECT catalog_export()'), qr/t0ken|$hash/, 'holds no secret');
+    unlike($old->query('SELECT catalog_export()'), qr/t0ken|whsec_|$hash/, 'holds no secret');
     like($old->error('SET ROLE steward; SELECT catalog_export()'), qr/^42501: /, 'is for administrators');
     is($old->query(<<~'SQL'), 'header|1', "an administrator who is no superuser gets no other role's memory");
         BEGIN; CREATE ROLE keeper; SELECT FROM catalog_set_persona('keepers', '{keeper}', '{}', '{}', '{admin}') \g /dev/null

@@ -12,6 +12,7 @@ use Everything;
 use IPC::Run ();
 use JSON::PP qw(decode_json encode_json);
 use PostgreSQL::Test::Utils qw(slurp_file);
+use Receiver;
 use Test::More;
 use TrinoMock qw(table);
 
@@ -252,6 +253,13 @@ sub use_access {
     return;
 }
 
+sub use_notifiers {
+    my $receiver = Receiver->new;
+    rpc('add_notifier', name => 'hook', url => $receiver->url);
+    rpc($_, name => 'hook') for qw(test_notifier drop_notifier);
+    return;
+}
+
 sub use_operations {
     rpc($_) for qw(resume reindex health);
     get($_) for qw(/healthz /readyz /metrics);
@@ -318,6 +326,7 @@ use_profiles();
 use_imports();
 use_inbox();
 use_access();
+use_notifiers();
 use_operations();
 read_without_curation();
 read_everything($_) for $admin, $analyst;

@@ -10,6 +10,7 @@ use File::Basename          qw(dirname);
 use IPC::Run                ();
 use Manual                  qw(anchors blocks links pages prose);
 use PostgreSQL::Test::Utils qw(append_to_file slurp_file);
+use Receiver;
 use Test::More;
 use TrinoMock qw(table);
 
@@ -62,6 +63,7 @@ $node->append_conf('postgresql.conf', "shared_preload_libraries = 'catalog, pg_c
 $node->restart;
 
 my $documents = DocumentServer->files;
+my $receiver  = Receiver->new;
 my $datahub   = DataHubMock->new;
 my $trino     = TrinoMock->new(
     catalogs => { hive => 'memory' },
@@ -77,6 +79,7 @@ my %STAND_IN = (
     'https://billing.example.com/openapi.yaml' => $documents->serve('openapi.yaml', slurp_file('examples/shipping.yaml')),
     'https://trino.example.com:8443'           => $trino->url,
     'https://datahub.example.com'              => $datahub->url,
+    'https://hooks.example.com'                => $receiver->url,
     'https://catalog.example.com'              => $node->url,
     'http://127.0.0.1:8080'                    => $node->url,
     'host=db.example.com'                      => sprintf('host=%s port=%s', $node->host, $node->port),

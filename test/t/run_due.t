@@ -4,6 +4,7 @@ use strict;
 use warnings;
 
 use CatalogTest;
+use Receiver;
 use SilentServer;
 use Test::More;
 
@@ -72,9 +73,13 @@ SKIP: {
     subtest 'pg_cron' => sub {
         reconfigure("max_worker_processes = 12\nshared_preload_libraries = 'pg_cron'\ncron.host = '${\ $node->host}'");
         $node->add('c', 'postgres');
+        my $receiver = Receiver->new;
+        $receiver->subscribe($node, 'cron', connection => 'c');
         $node->query(q{CREATE EXTENSION pg_cron; SELECT cron.schedule('catalog', '* * * * *', 'CALL catalog_run_due()')});
         $node->await(q{SELECT EXISTS (SELECT FROM cron.job_run_details WHERE status = 'succeeded')});
         is(counts(), 'a 3, b 1, c 1', 'its job scans what is due');
+        is(join(' ', map { $_->{type} } $receiver->events('cron')), 'dataset.created', "and posts that scan's event");
+        $node->query(q{SELECT catalog_drop_notifier('cron')});
     };
 
     subtest 'pg_cron and the worker at once' => sub {

@@ -24,14 +24,14 @@ COMMENT ON TABLE catalog_store.connection IS 'connections, dropped ones included
 -- policy hides this table's rows from them. The text is split into pieces that are short enough to need no TOAST, and
 -- the column has no statistics, so a secret is never copied to a table that they can read.
 CREATE TABLE catalog_store.secret (
-    connection_id integer,
+    connection_id integer,                -- or the negated id of a notifier
     position integer,
     piece text NOT NULL,
     PRIMARY KEY (connection_id, position)
 );
 ALTER TABLE catalog_store.secret
     ALTER piece SET STORAGE PLAIN, ALTER piece SET STATISTICS 0, ENABLE ROW LEVEL SECURITY;
-COMMENT ON TABLE catalog_store.secret IS 'each connection''s secrets as JSON text, split into pieces';
+COMMENT ON TABLE catalog_store.secret IS 'the secrets of each connection and notifier as JSON text, split into pieces';
 
 CREATE TABLE catalog_store.scan_interval (
     only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),

@@ -17,12 +17,14 @@ $$;
 COMMENT ON FUNCTION catalog_store.publish_prepared_events IS 'gives cursors to the events of the prepared transactions that have committed';
 
 -- Events are deleted from the start of the log, and up to the first that must stay, so that one cursor tells which are gone.
+-- An event must also stay until every notifier has passed it.
 CREATE FUNCTION catalog_store.expire_events(oldest timestamptz, batch_size integer) RETURNS boolean
 LANGUAGE sql
 BEGIN ATOMIC
     WITH first_events AS (
         SELECT cursor, bool_and(at < oldest) OVER (ORDER BY cursor) AS has_expired
         FROM (SELECT cursor, at FROM catalog_store.event WHERE cursor > 0 ORDER BY cursor LIMIT batch_size) e
+        WHERE cursor <= ALL (SELECT n.cursor FROM catalog_store.notifier n)
     ), deleted AS (
         DELETE FROM catalog_store.event WHERE cursor = ANY (ARRAY(
             SELECT cursor FROM catalog_store.event

@@ -117,8 +117,14 @@ UNION ALL
 SELECT 'token', to_jsonb(r) FROM (
     SELECT name, role, created_at, created_by, expires_at, revoked_at FROM catalog_store.named_token ORDER BY id) r
 UNION ALL
+SELECT 'notifier', to_jsonb(r) FROM (
+    SELECT name, options, role_name AS role, signed, cursor, created_at FROM catalog_store.notifier ORDER BY id) r
+UNION ALL
+SELECT 'delivery', to_jsonb(r) FROM (
+    SELECT notifier, at, first_cursor, last_cursor, attempt, status, error FROM catalog_store.delivery ORDER BY id) r
+UNION ALL
 SELECT 'audit', to_jsonb(r) FROM (SELECT id, at, actor, token_name, action, object, before, after FROM catalog_store.audit ORDER BY id) r;
-COMMENT ON VIEW catalog_store.exported_access IS 'for the export: personas, grants, access requests, tokens and the audit log';
+COMMENT ON VIEW catalog_store.exported_access IS 'for the export: personas, grants, access requests, tokens, notifiers and the audit log';
 
 -- A memory is private to its author, so an administrator's export leaves out those of others.  A superuser, who can
 -- read the table anyway, gets them all.

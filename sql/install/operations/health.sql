@@ -31,6 +31,8 @@ BEGIN
     WHEN 'structure' THEN
         PERFORM FROM catalog_store.dataset, catalog_store.dataset_estimate, catalog_store.dataset_detail,
                      catalog_store.document, catalog_store.schedule LIMIT 0;
+    WHEN 'notifiers' THEN
+        PERFORM FROM catalog_store.notifier_schedule LIMIT 0;
     WHEN 'search' THEN
         PERFORM FROM catalog_store.search_state, catalog_store.search_segment, catalog_store.search_queue LIMIT 0;
     ELSE
@@ -43,7 +45,7 @@ EXCEPTION WHEN OTHERS THEN
 END
 $$;
 COMMENT ON FUNCTION catalog_store.table_problem IS
-    'why the tables for authorization, structure, search or enrichment cannot be opened within a second, or NULL';
+    'why the tables for authorization, structure, notifiers, search or enrichment cannot be opened within a second, or NULL';
 
 CREATE FUNCTION @extschema@.catalog_health() RETURNS jsonb
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
@@ -56,6 +58,8 @@ DECLARE
     waiting boolean;
     failed text[];
     overdue text[];
+    failed_notifiers text[];
+    overdue_notifiers text[];
 BEGIN
     PERFORM catalog_store.require_admin('read the catalog''s health');
     authorization_trouble := catalog_store.table_problem('authorization');
@@ -70,6 +74,11 @@ BEGIN
                         WHERE c.dropped_at IS NULL AND s.consecutive_failures > 0 ORDER BY 1);
         overdue := ARRAY(SELECT c.name FROM catalog_store.schedule s JOIN catalog_store.connection c ON c.id = s.connection_id
                          WHERE NOT s.running AND s.due_at < now() - interval '5 minutes' ORDER BY 1);
+    END IF;
+    IF authorization_trouble IS NULL AND catalog_store.table_problem('notifiers') IS NULL THEN
+        failed_notifiers := ARRAY(SELECT name FROM catalog_store.notifier_state WHERE status <> 'ok' ORDER BY 1);
+        overdue_notifiers := ARRAY(SELECT name FROM catalog_store.notifier_schedule
+                                   WHERE idle_since < now() - interval '5 minutes' ORDER BY 1);
     END IF;
     search_trouble := catalog_store.table_problem('search');
     IF search_trouble IS NULL THEN
@@ -88,7 +97,9 @@ BEGIN
                      WHEN waiting THEN 'Background work is waiting: call catalog_resume() once the restore has finished.' END,
         'failed_scans', failed,
         'overdue_scans', overdue,
+        'failed_notifiers', failed_notifiers,
+        'overdue_notifiers', overdue_notifiers,
         'checked_at', catalog_store.utc(statement_timestamp()));
 END
 $$;
-COMMENT ON FUNCTION @extschema@.catalog_health IS 'for administrators: readiness, the worker, and failed or overdue scans';
+COMMENT ON FUNCTION @extschema@.catalog_health IS 'for administrators: readiness, the worker, and failed or overdue scans and notifiers';

@@ -109,6 +109,7 @@ BEGIN
                 WHEN 'insights' THEN catalog_store.expire_insights(kind.oldest, batch_size)
                 WHEN 'memories' THEN catalog_store.expire_memories(kind.oldest, batch_size)
                 WHEN 'access_requests' THEN catalog_store.expire_access_requests(kind.oldest, batch_size)
+                WHEN 'deliveries' THEN catalog_store.expire_deliveries(kind.oldest, batch_size)
                 WHEN 'tokens' THEN catalog_store.expire_tokens(kind.oldest, batch_size)
                 WHEN 'imports' THEN catalog_store.expire_imports(kind.oldest, batch_size)
                 WHEN 'events' THEN catalog_store.expire_events(kind.oldest, batch_size)

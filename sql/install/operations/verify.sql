@@ -15,7 +15,7 @@ WHERE NOT EXISTS (SELECT FROM catalog_store.connection WHERE id = r.connection_i
 UNION ALL
 SELECT DISTINCT 'secret of a dropped connection', connection_id::text
 FROM catalog_store.secret s
-WHERE NOT EXISTS (SELECT FROM catalog_store.connection WHERE id = s.connection_id AND dropped_at IS NULL)
+WHERE connection_id > 0 AND NOT EXISTS (SELECT FROM catalog_store.connection WHERE id = s.connection_id AND dropped_at IS NULL)
 UNION ALL
 SELECT 'row of a missing dataset', format('%s of dataset %s', kind, dataset_id)
 FROM (SELECT 'estimate', dataset_id FROM catalog_store.dataset_estimate
@@ -52,6 +52,8 @@ UNION ALL
 TABLE catalog_store.access_problem
 UNION ALL
 TABLE catalog_store.import_problem
+UNION ALL
+TABLE catalog_store.notifier_problem
 UNION ALL
 TABLE catalog_store.search_problem
 UNION ALL

@@ -1,4 +1,4 @@
--- The functions behind the REST routes for administrators, jobs, lineage events and metrics.  server/routes.c maps each
+-- The functions behind the REST routes for administrators, jobs and lineage events.  server/routes.c maps each
 -- URL to its function.  The COMMENT ON a route's function is its summary in /openapi.json.
 
 CREATE FUNCTION catalog_http.get_settings() RETURNS jsonb
@@ -124,31 +124,3 @@ COMMENT ON FUNCTION catalog_http.take_openlineage_batch IS 'records an array of 
 CREATE FUNCTION catalog_http.take_trino_event(connection text, body jsonb) RETURNS jsonb
 LANGUAGE sql RETURN @extschema@.catalog_record_trino_event(connection, body);
 COMMENT ON FUNCTION catalog_http.take_trino_event IS 'records an event of Trino''s HTTP event listener';
-
--- This writes gauges for each connection's last scan, in Prometheus's text format.  Only administrators see
--- catalog.scans and next_scan_at, so others get no lines.  server/rest.c adds the server's own metrics.
-CREATE FUNCTION catalog_http.metrics() RETURNS text
-LANGUAGE sql STABLE
-RETURN coalesce((
-    SELECT string_agg(format(E'# HELP catalog_scan_%1$s %2$s\n# TYPE catalog_scan_%1$s gauge\n%3$s', name, help, samples), '' ORDER BY name)
-    FROM (SELECT m.name, m.help,
-                 string_agg(format(E'catalog_scan_%s{connection="%s"%s} %s\n', m.name,
-                                   replace(regexp_replace(c.name, '["\\]', '\\\&', 'g'), E'\n', '\n'), m.labels, m.value),
-                            '' ORDER BY c.name, m.labels) AS samples
-          FROM catalog.connections c
-          LEFT JOIN catalog.scans s ON s.connection = c.name
-          CROSS JOIN LATERAL (
-              SELECT 'status', 'Whether the last scan had this status.', format(',status="%s"', possible),
-                     (possible = coalesce(s.status, 'never'))::integer
-              FROM unnest('{ok,partial,failed,never}'::text[]) AS possible
-              UNION ALL VALUES
-                  ('age_seconds', 'The time since the last scan ended.', '', round(extract(epoch FROM now() - s.finished_at), 3)),
-                  ('success_age_seconds', 'The time since the last scan that did not fail.', '',
-                   round(extract(epoch FROM now() - s.last_success_at), 3)),
-                  ('duration_seconds', 'How long the last scan took.', '', round(extract(epoch FROM s.finished_at - s.started_at), 3)),
-                  ('datasets', 'The datasets that the last scan declared.', '', s.written),
-                  ('consecutive_failures', 'The scans that have failed in a row.', '', s.consecutive_failures)
-          ) AS m (name, help, labels, value)
-          WHERE m.value IS NOT NULL AND coalesce(s.connection IS NOT NULL OR c.next_scan_at IS NOT NULL, false)
-          GROUP BY m.name, m.help) family), '');
-COMMENT ON FUNCTION catalog_http.metrics IS 'Prometheus metrics; those of scans are shown to administrators';

@@ -12,6 +12,7 @@
 CREATE VIEW catalog_store.http_exception (name, queue, left_out) AS VALUES
     ('execute', 'source', NULL),
     ('test_connection', 'source', NULL),
+    ('test_notifier', 'source', NULL),
     ('run_checks', 'source', NULL),
     ('start_import', 'source', NULL),
     ('tool_trino_query', 'source', NULL),

@@ -33,6 +33,7 @@ UNION ALL TABLE catalog_store.event_responses
 UNION ALL TABLE catalog_store.inbox_responses
 UNION ALL TABLE catalog_store.job_responses
 UNION ALL TABLE catalog_store.lineage_responses
+UNION ALL TABLE catalog_store.notifier_responses
 UNION ALL TABLE catalog_store.profile_responses
 UNION ALL TABLE catalog_store.route_responses
 UNION ALL TABLE catalog_store.server_responses;

@@ -8,6 +8,7 @@ import { TabLinks, Tabs } from "../ui/Tabs";
 import { Connections } from "./Connections";
 import { Documents } from "./Documents";
 import { Imports } from "./Imports";
+import { Notifiers } from "./Notifiers";
 import { Oversized } from "./Oversized";
 import { Personas } from "./Personas";
 import { Scans } from "./Scans";
@@ -34,6 +35,7 @@ function Catalog() {
 const areas = [
   { id: "catalog", label: "Catalog", Content: Catalog },
   { id: "connections", label: "Connections", Content: Connections },
+  { id: "notifiers", label: "Notifiers", Content: Notifiers },
   { id: "personas", label: "Personas", Content: Personas },
   { id: "tokens", label: "Tokens", Content: Tokens },
 ];

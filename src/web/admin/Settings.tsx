@@ -14,6 +14,7 @@ const RECORDS = [
   { kind: "insights", label: "Decided insights", hint: "From when they were rejected or applied. Their edits stay." },
   { kind: "memories", label: "Memories", hint: "The private notes that people and their assistants save." },
   { kind: "access_requests", label: "Decided access requests", hint: "The access that was granted stays." },
+  { kind: "deliveries", label: "Deliveries", hint: "The record of what notifiers have posted." },
   { kind: "tokens", label: "Revoked and expired tokens", hint: "From when they stopped working." },
   { kind: "events", label: "Changes", hint: "What the Changes page lists. Edits and schema histories stay." },
   { kind: "imports", label: "Imports that changed nothing", hint: "Dry runs included." },

@@ -20,6 +20,24 @@ export interface Functions {
     };
     result: EdgeEdit;
   };
+  add_notifier: {
+    args: {
+      url: string;
+      name: string;
+      options?: unknown;
+      secrets?: unknown;
+    };
+    result: {
+      name: string;
+      role: string;
+      cursor: number;
+      format: NotifierFormat;
+      signed: boolean;
+      options: {
+        [k: string]: unknown;
+      };
+    };
+  };
   alter_connection: {
     args: {
       name: string;
@@ -209,6 +227,17 @@ export interface Functions {
       datasets_removed: number;
     };
   };
+  drop_notifier: {
+    args: {
+      name: string;
+    };
+    result: {
+      name: string;
+      /** How far it had come. */
+      cursor: number;
+      dropped: true;
+    };
+  };
   drop_persona: {
     args: {
       name: string;
@@ -360,6 +389,8 @@ export interface Functions {
       /** ok, or the error. */
       authorization: string;
       overdue_scans: string[] | null;
+      failed_notifiers: string[] | null;
+      overdue_notifiers: string[] | null;
     };
   };
   history: {
@@ -778,6 +809,18 @@ export interface Functions {
       connection: string;
     };
   };
+  test_notifier: {
+    args: {
+      name: string;
+    };
+    result: {
+      ok: boolean;
+      error?: string;
+      /** The HTTP status, if a reply came. */
+      status?: number;
+      notifier: string;
+    };
+  };
   unmatched_edges: {
     args: Record<string, never>;
     result: {
@@ -903,6 +946,7 @@ export interface Views {
   connections: Connection;
   datasets: DatasetRow;
   definitions: DefinitionRow;
+  deliveries: Delivery;
   documents: DocumentRow;
   events: CatalogEvent;
   grants: GrantRow;
@@ -920,6 +964,7 @@ export interface Views {
     first_seen_at: string;
   };
   memories: MemoryRow;
+  notifiers: Notifier;
   pages: PageRow;
   personas: Persona;
   profile_history: {
@@ -1615,6 +1660,19 @@ export interface Deletion {
   aspectsWritten: number;
 }
 
+export interface Delivery {
+  at: string;
+  id: number;
+  /** Null if the batch was delivered. */
+  error: string | null;
+  /** The HTTP status, if a reply came. */
+  status: number | null;
+  attempt: number;
+  notifier: string;
+  last_cursor: number | null;
+  first_cursor: number | null;
+}
+
 export interface Dependent {
   ref: string;
   via: Via;
@@ -2163,6 +2221,28 @@ export type NextCursor = string | null;
 
 /** The offset of the next page, or null on the last. */
 export type NextOffset = number | null;
+
+export interface Notifier {
+  name: string;
+  role: string;
+  cursor: number;
+  format: NotifierFormat;
+  signed: boolean;
+  status: "ok" | "failing" | "gone" | "lapsed";
+  /** As they were given. */
+  options: {
+    [k: string]: unknown;
+  };
+  /** The events that wait and match its filters, counted up to 10,000. */
+  pending: number;
+  retry_at: string | null;
+  created_at: string;
+  last_error: string | null;
+  last_success_at: string | null;
+  consecutive_failures: number;
+}
+
+export type NotifierFormat = "json" | "slack";
 
 /** Such as view, routine, foreign_key, trigger, rule, policy, generated_column, index or publication. */
 export type ObjectKind = string;

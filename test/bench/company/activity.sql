@@ -32,3 +32,11 @@ SELECT clock_timestamp(), clock_timestamp(), 'keeper', 'profile', 'succeeded', r
 INSERT INTO catalog_store.rename (connection_id, detected_at, from_id, from_column, from_ref, to_id, to_column, to_ref, name_reused)
 SELECT d.connection_id, clock_timestamp(), d.id, 'key', mcp_column(d.ref, 'key'), d.id, 'id', mcp_column(d.ref, 'id'), false
 FROM generate_series(:first, :last, 4) n JOIN catalog_store.dataset d ON d.ref = table_ref(n) ORDER BY n;
+
+-- The notifier has stopped, so nothing is posted.  Its deliveries are written directly, one for each dataset.
+BEGIN;
+SELECT count(catalog_add_notifier('stopped', 'http://127.0.0.1:9')) WHERE NOT EXISTS (SELECT FROM catalog.notifiers);
+UPDATE catalog_store.notifier SET retry_at = 'infinity', cursor = catalog_store.last_event_cursor();
+INSERT INTO catalog_store.delivery (notifier, at, first_cursor, last_cursor, attempt, status)
+SELECT 'stopped', clock_timestamp(), n, n, 1, 200 FROM generate_series(:first, :last) n;
+COMMIT;

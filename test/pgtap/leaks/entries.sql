@@ -15,6 +15,8 @@ COPY entry FROM STDIN (FORMAT text, DELIMITER '|');
 reads|catalog.access_requests
 reads|catalog.aspects
 reads|catalog.audit
+reads|catalog.deliveries
+reads|catalog.notifiers
 reads|catalog.browse_named('<connection>', '{hive}', 'zqhidden', NULL)
 reads|catalog.browse_named('<connection>', '{hive,mart}', 'zqhidden', 'zqhidden')
 |catalog.caller_as_author()
@@ -235,6 +237,9 @@ reads|catalog_settings()
 reads|catalog_sql_lineage('SELECT * FROM <table>', '<connection>')
 reads|catalog_sql_lineage('SELECT id FROM <table>, hive.mart.shown', 'lake')
 |catalog_test_connection('pets')
+|catalog_add_notifier('zqhidden', 'http://127.0.0.1:9')
+reads|catalog_drop_notifier('zqhidden')
+network|catalog_test_notifier('zqhidden')
 |catalog_unregister('<ref>')
 reads|catalog_update_settings('{}')
 |catalog_export()

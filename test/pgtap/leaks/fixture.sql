@@ -111,6 +111,10 @@ SELECT catalog_write_page(jsonb_build_object('slug', 'guide', 'body', repeat('Re
 
 SELECT catalog_create_token('zq_insider', 'zqhidden');
 
+-- Nothing is posted to this address, since the test never commits.
+SELECT catalog_add_notifier('zqhidden', 'http://127.0.0.1:9/zq', '{"as": "zq_insider"}');
+INSERT INTO catalog_store.delivery (notifier, at, attempt, status) VALUES ('zqhidden', now(), 1, 200);
+
 SET ROLE partly;
 SELECT catalog_capture(jsonb_build_object('entity', entity, 'text', 'mine', 'suggested_changes',
                                           jsonb_build_object('change_type', 'remove_domain', 'ref', ref::text)))

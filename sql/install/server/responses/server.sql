@@ -17,7 +17,8 @@ CREATE VIEW catalog_store.server_responses AS SELECT * FROM json_each($json${
         "ready": "boolean", "authorization": "string -- ok, or the error.", "structure": "string -- ok, or the error.",
         "enrichment": "string -- ok, off, or the error.", "worker": "'running' | 'starting' | 'off' | 'standby' | 'not preloaded'",
         "search_index": "SearchIndexHealth | SearchIndexFailure", "activated": "boolean | null -- False until a restored catalog is resumed.",
-        "failed_scans": "string[] | null", "overdue_scans": "string[] | null", "note": "string | null", "checked_at": "time"},
+        "failed_scans": "string[] | null", "overdue_scans": "string[] | null", "note": "string | null", "checked_at": "time",
+        "failed_notifiers": "string[] | null", "overdue_notifiers": "string[] | null"},
     "SearchIndexHealth": {
         "built": "boolean", "entries": "integer", "segments": "integer", "bytes": "integer",
         "queued": "integer -- Changes that wait to be merged into the index.", "lag_seconds": "number -- The age of the oldest.",
