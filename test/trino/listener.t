@@ -54,7 +54,7 @@ subtest 'a copy through the PostgreSQL connector' => sub {
     $legacy->stop;
 };
 
-subtest 'an event that is larger than other requests may be' => sub {
+subtest 'the large event of 20 branches over 300 columns' => sub {
     my @columns = map { "c$_" } 1 .. 300;
     my $branch  = 'SELECT ' . join(', ', map { "$_ + %d AS $_" } @columns) . ' FROM iceberg.heard.wide';
     $trino->run('CREATE TABLE iceberg.heard.wide AS SELECT ' . join(', ', map { "1 AS $_" } @columns));
