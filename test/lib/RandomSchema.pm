@@ -37,7 +37,7 @@ my @KINDS = (
     { create => 'CREATE INDEX <n> ON <t> ((<x> + 1)) WHERE <y> > 0',    drop => 'DROP INDEX <s>.<n>' },
     { create => 'CREATE STATISTICS <s>.<n> ON <x>, <y> FROM <t>',       drop => 'DROP STATISTICS <s>.<n>' },
     { create => 'ALTER TABLE <t> ADD <n> int GENERATED ALWAYS AS (<x> * 2) STORED', drop => 'ALTER TABLE <t> DROP <n>' },
-    { create => 'CREATE TABLE <s>.<n> (whole <t>)',                                 drop => 'DROP TABLE <s>.<n>' },
+    { create => 'CREATE TABLE <s>.<n> (whole <t>)', drop => 'DROP TABLE <s>.<n>', is_last => 1 },
     { create => 'CREATE POLICY <n> ON <t> USING (<x> IN (SELECT q.<y> FROM <u> q))', drop => 'DROP POLICY <n> ON <t>' },
     { create => 'CREATE RULE <n> AS ON DELETE TO <t> DO ALSO DELETE FROM <u> q WHERE q.<y> = OLD.<x>',
         drop => 'DROP RULE <n> ON <t>', by_name => '<t>' },
@@ -89,8 +89,9 @@ sub new {
     my ($class, $name) = @_;
     my $self = bless { name => $name, objects => [], views => [], tables => [ map { "$name.${name}_t$_" } 'a' .. chr(ord('a') + $TABLES - 1) ] }, $class;
 
-    # The first object is a view, so that later ones have one to use.
-    $self->add_object($_) for $KINDS[0], shuffle(@KINDS);
+    # The first object is a view, so that later ones have one to use.  A column of a table's row type comes last, because that
+    # table cannot get a generated column afterwards.
+    $self->add_object($_) for $KINDS[0], shuffle(grep { !$_->{is_last} } @KINDS), grep { $_->{is_last} } @KINDS;
     return $self;
 }
 
