@@ -15,7 +15,6 @@ struct BusinessContext
 	const char *column; /* the fetched column, or "" for the dataset */
 	const Curation *curation;
 	const Caller *caller;
-	bool has_labels;	   /* false for a fetch of the past, since lineage has no history */
 	StringMap *inheriting; /* see inheriting_columns */
 	Jsonb *lineage;
 	int64 popularity; /* -1 for a column */
@@ -29,9 +28,7 @@ context_load(const FetchRequest *fetch, const char *dataset_ref)
 	context->column = fetch->ref.name != NULL ? fetch->ref.name : "";
 	context->curation = curation_of(&fetch->caller, dataset_ref, fetch->ref.name, fetch->as_of);
 	context->caller = &fetch->caller;
-	context->has_labels = TIMESTAMP_IS_NOEND(fetch->as_of);
-	if (context->has_labels)
-		context->inheriting = inheriting_columns(&fetch->caller, dataset_ref, fetch->ref.name);
+	context->inheriting = inheriting_columns(&fetch->caller, dataset_ref, fetch->ref.name);
 	context->lineage = neighbours_of(&fetch->caller, fetch->ref_text);
 	context->popularity = fetch->ref.name == NULL ? popularity_of(dataset_ref) : -1;
 	return context;
@@ -66,7 +63,7 @@ context_build_column(const BusinessContext *context, JsonbBuilder *out, const ch
 void
 context_build_label(const BusinessContext *context, JsonbBuilder *out, const char *column)
 {
-	if (context != NULL && context->has_labels)
+	if (context != NULL)
 		build_effective_label(
 			out, context->caller, curation_value(context->curation, column, ASPECT(CLASSIFICATION)),
 			curation_value(context->curation, column, ASPECT(TAGS)),

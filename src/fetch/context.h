@@ -26,7 +26,7 @@ extern void context_build(const BusinessContext *context, JsonbBuilder *out, con
 extern void context_build_column(const BusinessContext *context, JsonbBuilder *out,
 								 const char *column);
 
-/* Add a column's effective classification and tags, unless the fetch is of the past. */
+/* Add a column's effective classification and tags.  A NULL context adds nothing. */
 extern void context_build_label(const BusinessContext *context, JsonbBuilder *out,
 								const char *column);
 

@@ -52,14 +52,30 @@ inheriting_columns(const Caller *caller, const char *dataset_ref, const char *on
 	return columns;
 }
 
+/* Return a column's label without its own tags, since a fetch of the past has other ones. */
+static Label
+without_own_tags(const LabeledColumn *column)
+{
+	Label label = column->label;
+
+	label.tags = list_copy_tail(label.tags, list_length(sensitive_tags_in(column->written.tags)));
+	return label;
+}
+
 void
 build_effective_label(JsonbBuilder *out, const Caller *caller, Jsonb *classification, Jsonb *tags,
 					  const LabeledColumn *inheriting)
 {
+	Label label = {0};
 	List *names = NIL;
 
+	/* In a fetch of the past, a column may have a classification that it has lost since. */
+	if (inheriting != NULL && classification != NULL && inheriting->written.level == UNCLASSIFIED)
+		inheriting = NULL;
+	if (inheriting != NULL)
+		label = without_own_tags(inheriting);
 	if (tags != NULL || inheriting != NULL)
-		names = tags_with_inherited(tags, inheriting != NULL ? &inheriting->label : &(Label){0});
+		names = tags_with_inherited(tags, &label);
 	build_array(out, "effective_tags");
 	for (int i = 0; i < list_length(names); i++)
 		build_string(out, NULL, list_nth(names, i));
@@ -70,7 +86,7 @@ build_effective_label(JsonbBuilder *out, const Caller *caller, Jsonb *classifica
 		return;
 	}
 	build_string(out, "sensitivity_from", shown_origin(caller, inheriting));
-	build_string(out, "effective_classification", classification_name(inheriting->label.level));
+	build_string(out, "effective_classification", classification_name(label.level));
 }
 
 /* What catalog.label_of() keeps between the rows of one query, since they share their origins. */

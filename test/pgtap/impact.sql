@@ -78,7 +78,8 @@ SELECT is(catalog_fetch(at('mart')) -> 'popularity', '2', 'popularity counts the
 
 -- Enrichment.
 CREATE FUNCTION public.notes(name text) RETURNS jsonb LANGUAGE sql
-RETURN (SELECT jsonb_agg(c - 'glossary_terms' - 'classification') FROM jsonb_path_query(catalog_enrich('lake', 'TABLE ' || name), '$.tables.columns[*]') AS c);
+RETURN (SELECT jsonb_agg(c - '{glossary_terms,classification,effective_classification,effective_tags,sensitivity_from}'::text[])
+        FROM jsonb_path_query(catalog_enrich('lake', 'TABLE ' || name), '$.tables.columns[*]') AS c);
 SELECT write('src.id', 'update_description', 'The key') AS a, write('src.id', 'add_tag', 'pii') AS b, write('src.n', 'update_description', 'A count') AS c,
        catalog_define('glossary_term', '{"name": "Sales"}') AS term \gset
 SELECT catalog_apply(at('mart'), '[{"change_type": "update_description", "detail": "The mart"}, {"change_type": "add_tag", "detail": "gold"},
@@ -126,7 +127,7 @@ SELECT catalog_set_persona('analysts', '{analyst}', '{lake}') AS a, catalog_alte
 SET ROLE analyst;
 SELECT is(catalog_impact(at('mart')) - '{ref,owners,recent_readers,also_dropped,blind_spots}'::text[] #- '{data_products,0}',
           '{"dependents": [], "unresolved": [], "data_products": [], "withheld": 1, "truncated": false}', 'a hidden dependent is withheld');
-SELECT is(notes('mart'), NULL, 'nothing is inherited from a hidden column');
+SELECT is(notes('mart'), '[{"name": "id", "description": null, "tags": [], "inherited": false}]', 'no note is inherited from a hidden column');
 SELECT is(catalog_enrich('lake', 'TABLE src'), '{"tables": []}', 'a hidden table has no enrichment');
 SELECT is(jsonb_path_query_array(catalog_fetch(at('mart')), '$.aspects.curated_queries.value[*]'), '[]', 'SQL that names it is hidden');
 SELECT throws_ok(format('SELECT catalog_promote_call(%L, ''x'')', :'call'), '42704', NULL, 'another''s call cannot be promoted');

@@ -29,7 +29,6 @@ SELECT is(label(c('filtered.id')) || label(c('copied.ward')), '', 'other columns
 SELECT has_members(col(catalog_fetch(t('again')), 'reason'),
                    jsonb_build_object('effective_classification', 'RESTRICTED', 'effective_tags', '["PII"]'::jsonb, 'aspects', '{}'::jsonb,
                                       'sensitivity_from', c('patients.illness')), 'a dataset''s fetch names the origin');
-SELECT ok(NOT catalog_fetch(c('again.reason'), clock_timestamp()) ? 'effective_classification', 'a fetch of the past does not claim to know');
 SELECT is(col(catalog_http.tool_fetch(t('again')::text), 'reason') ->> 'effective_classification', 'RESTRICTED', 'MCP shows it');
 SELECT is_empty($$SELECT FROM catalog.aspects WHERE subject <> t('patients') UNION ALL SELECT FROM catalog.changes WHERE subject <> t('patients')
                   UNION ALL SELECT FROM catalog.columns WHERE dataset <> t('patients') AND (classification IS NOT NULL OR tags <> '{}')$$,
@@ -55,8 +54,10 @@ SELECT classify(c('copied.reason'), 'INTERNAL') AS lowered \gset
 SELECT is(ARRAY[label(c('copied.reason')), label(c('again.reason'))], '{INTERNAL,INTERNAL}', 'a classification of its own ends what a column inherits');
 SELECT is(ARRAY(SELECT short(ref) FROM catalog.sensitive_columns), '{patients.illness}', 'and an INTERNAL column is not listed');
 SELECT is(profiled('again'), '{id,reason}', 'its values are kept');
+SELECT clock_timestamp() AS then \gset
 SELECT catalog_rollback(:lowered) AS a \gset
 SELECT is(stored('again'), '{id}', 'until that is rolled back');
+SELECT is(catalog_fetch(c('copied.reason'), :'then') ->> 'effective_classification', 'INTERNAL', 'a fetch of the past has the column''s own level of that time');
 
 -- Computed columns.
 SELECT is(label(c('computed.loud')), '', 'a computed column inherits no label');

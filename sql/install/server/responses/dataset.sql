@@ -32,7 +32,7 @@ CREATE VIEW catalog_store.dataset_responses AS SELECT * FROM json_each($json${
         "...": "UserType, EffectiveLabel", "ref": "ref", "name": "string", "type": "string", "nullable": "boolean",
         "comment": "string | null -- The source's own comment.", "aspects": "Aspects"},
     "EffectiveLabel": {
-        "--": "What a column has itself, or inherits. A fetch of the past has none of these keys.",
+        "--": "What a column has itself, or inherits. The keys are absent if curation could not be read.",
         "effective_classification?": "Classification | null", "effective_tags?": "string[] -- Its own tags, and the sensitive ones that it inherits.",
         "sensitivity_from?": "ref | null -- Set if it inherits: the column or dataset that it inherits from, or null if that is hidden."},
     "UserType": {"labels?": "string[] -- The values of an enum, in order.", "base_type?": "string -- The type that a domain is based on."},
