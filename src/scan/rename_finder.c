@@ -435,10 +435,6 @@ renames_announce(int32 connection_id, TimestampTz at, ScanEvents *events)
 	sql_exec("SELECT catalog_store.link_old_names($1, $2)", arg_int4(connection_id), arg_time(at));
 	scan_events_renamed(events, at);
 	pass_on_labels(connection_id, at);
-	sql_exec("SELECT catalog_store.follow_labels(changed => ARRAY("
-			 "  SELECT DISTINCT catalog_store.subject_of(to_ref)::text FROM catalog_store.rename "
-			 "  WHERE connection_id = $1 AND detected_at = $2))",
-			 arg_int4(connection_id), arg_time(at));
 }
 
 /* "datasets" is a bigint[], and null for all.  Returns whether any rename was stored. */

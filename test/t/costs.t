@@ -64,7 +64,7 @@ my %single = (
     'a change of a rule'   => q{SELECT catalog_define('data_product', '{"ref": "mcp:data_product:p11", "quality_checks": [{"rule": "x > 1"}]}')},
     'a new term'           => q{SELECT catalog_define('glossary_term', '{"name": "Revenue"}')},
     'a page'               => q{SELECT catalog_write_page(jsonb_build_object('title', 'Guide', 'body', d(11)))},
-    'a classification'     => q{SELECT catalog_apply(d(11), '{"change_type": "set_classification", "detail": "RESTRICTED"}')},
+    'a classification'     => q{SELECT catalog_apply(d(1000000), '{"change_type": "set_classification", "detail": "RESTRICTED"}')},
     'an unregistration'    => q{SELECT catalog_unregister(d(11))},
     'a rename of a table'  => q{SELECT catalog_record_call('lake', 'ALTER TABLE c.s.t0 RENAME TO other')},
 );
@@ -77,6 +77,7 @@ my %reads = (
 );
 %single = (%single, %reads, map { ("$_ by a reader" => "SET LOCAL ROLE reader; $reads{$_}") } keys %reads);
 my %bulk = (
+    'a classification that all tables inherit' => q{SELECT catalog_apply(d(11), '{"change_type": "set_classification", "detail": "RESTRICTED"}')},
     'a purge' => q{SELECT catalog_drop_connection('lake'), catalog_purge('lake')},
     'a product with a rule on each table' => q{
         SELECT catalog_define('data_product', jsonb_build_object('name', 'all', 'assets', array_agg(ref), 'quality_checks',
@@ -91,6 +92,9 @@ sub costs {
         $node->query('ANALYZE') if $statistics eq 'current';
         $costs{$_}{$statistics} = $node->query('SELECT cost_of($1)', $single{$_}) for sort keys %single;
         $costs{$_}{$statistics} = $node->query('SELECT cost_of($1)', $bulk{$_}) for sort keys %bulk;
+
+        # The next statement would be charged for passing the marks that were rolled back.
+        $node->query('VACUUM catalog_store.label_mark');
     }
     return \%costs;
 }
