@@ -11,30 +11,35 @@ use Bench qw(psql timed_psql expect new_database medians compare);
 my $CALLS = 50;
 my @READS = ('Inbox page' => 'SELECT * FROM catalog.inbox ORDER BY cursor DESC LIMIT 20', 'Unread count' => 'SELECT catalog_unread()');
 
-# Returns the milliseconds of one call of each read by each watcher, once the log has this many further events.
-sub read_times {
-    my ($events, @watchers) = @_;
-    psql("SELECT FROM add_events($events)", 'VACUUM ANALYZE');
-    expect("SET ROLE $_->[0]; SELECT count(*) FROM ($READS[1]) page", 20) for pairs @watchers;
-    return medians(
-        sub {
-            my %ms;
-            for my $watcher (pairs @watchers) {
-                my ($role, $watches) = @{$watcher};
-                $ms{"$_->[0], watching $watches"} = timed_psql("SET ROLE $role", $_->[1], '\timing on', ($_->[1]) x $CALLS) / $CALLS for pairs @READS;
-            }
-            return %ms;
-        }
-    );
+sub call_ms {
+    my ($database, $role, $read) = @_;
+    local $ENV{PGDATABASE} = $database;
+    return timed_psql("SET ROLE $role", $read, '\timing on', ($read) x $CALLS) / $CALLS;
+}
+
+# Makes the database "short_log", and the benchmark's own as a copy of it with a longer log.
+sub make_logs {
+    {
+        local $ENV{PGDATABASE} = 'short_log';
+        new_database();
+        psql('CREATE EXTENSION catalog', 'test/bench/inbox/log.sql', 'SELECT FROM add_events(10000)', 'VACUUM ANALYZE');
+    }
+    new_database('short_log');
+    psql('SELECT FROM add_events(990000)', 'VACUUM ANALYZE', 'CHECKPOINT');
+    return;
 }
 
 sub inbox {
-    new_database();
-    psql('CREATE EXTENSION catalog', 'test/bench/inbox/log.sql');
-    my @watchers = split /[|\n]/, psql('SELECT role, watches FROM watcher');
-    my %short    = read_times(10_000,  @watchers);
-    my %long     = read_times(990_000, @watchers);
-    compare("$_: a million events / 10,000", $long{$_}, $short{$_}, 1.5) for sort keys %long;
+    make_logs();
+    for my $watcher (pairs split /[|\n]/, psql('SELECT role, watches FROM watcher')) {
+        my ($role, $watches) = @{$watcher};
+        expect("SET ROLE $role; SELECT count(*) FROM ($READS[1]) page", 20);
+        for my $pair (pairs @READS) {
+            my ($what, $read) = @{$pair};
+            my %ms = medians(sub { (long => call_ms($ENV{PGDATABASE}, $role, $read), short => call_ms('short_log', $role, $read)) });
+            compare("$what, watching $watches: a million events / 10,000", @ms{qw(long short)}, 1.5);
+        }
+    }
     return;
 }
 
