@@ -68,7 +68,15 @@ sub _with_keys_of {
 # Tests that the node still gives the answers in $before, which seen() recorded, and that search works.
 sub is_whole {
     my ($node, $before) = @_;
-    my $after = _with_keys_of(seen($node), $before);
+    my $seen = seen($node);
+
+    # Version 0.1.0 has a rename only as the renamed_to of a dataset.  Later ones also export it as a record.
+    if (!grep { $_->{record} eq 'rename' } @{ $before->{export} }) {
+        is_deeply([ map { "$_->{from_ref} $_->{to_ref}" } grep { $_->{record} eq 'rename' } @{ $seen->{export} } ],
+            [ map { "$_->{ref} $_->{renamed_to}" } grep { $_->{renamed_to} } @{ $before->{export} } ], 'its renames are listed');
+        $seen->{export} = [ grep { $_->{record} ne 'rename' } @{ $seen->{export} } ];
+    }
+    my $after = _with_keys_of($seen, $before);
     is_deeply($after->{export}, $before->{export}, 'the export is unchanged');
     is_deeply($after->{$_},     $before->{$_},     "every fetch by $_ is unchanged") for 'postgres', @ROLES;
     cmp_ok(scalar grep({ defined } values %{ $after->{analyst} }), '>', 15, 'the fetches are not empty');

@@ -67,7 +67,7 @@ sub make_views_with_oids_of_functions {
     for my $oid ($old_function, $unused) {
         system_or_bail('pg_resetwal', '--next-oid', $oid, $node->data_dir);
         $node->start;
-        $node->query(join ';', map { "CREATE VIEW own.private_${oid}_$_ AS SELECT 1 AS n" } 1 .. 100);
+        $node->query(join ';', map { "CREATE VIEW own.private_${oid}_$_ AS SELECT 1 AS n" } 1 .. 500);
         $node->stop;
     }
     system_or_bail('pg_resetwal', '--next-oid', $unused, $node->data_dir);
