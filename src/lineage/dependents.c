@@ -30,6 +30,7 @@ typedef struct EdgeSearch
 	List *unanalyzed;	  /* of UnanalyzedSql */
 	List *possible;		  /* uncertain Dependents that are not listed yet */
 	List *connections;	  /* the names of those that have something affected */
+	List *hidden_in;	  /* the names of those that have it under a name hidden from the caller */
 	List *links;		  /* see other_names_load */
 	bool feeds_unmatched; /* something affected feeds a dataset that is on no connection */
 } EdgeSearch;
@@ -109,11 +110,12 @@ add_unanalyzed_readers(EdgeSearch *search, const Affected *affected, const Graph
 {
 	Ref ref = ref_parse(dataset->ref);
 	const char *lower_name = utf8_lower(ref.path.parts[ref.path.length - 1]);
+	List **connections = caller_can_see_ref(search->impact.caller, dataset->ref)
+							 ? &search->connections
+							 : &search->hidden_in;
 
-	/* Another name of a table may be hidden, and a blind spot would name its connection. */
-	if (!names_include(search->connections, ref.connection) &&
-		caller_can_see_ref(search->impact.caller, dataset->ref))
-		search->connections = lappend(search->connections, unconstify(char *, ref.connection));
+	if (!names_include(*connections, ref.connection))
+		*connections = lappend(*connections, unconstify(char *, ref.connection));
 	for (int i = 0; i < list_length(search->unanalyzed); i++)
 	{
 		const UnanalyzedSql *unanalyzed = list_nth(search->unanalyzed, i);
@@ -212,19 +214,39 @@ follow_other_names(EdgeSearch *search, const Affected *affected)
 }
 
 static List *
+blind_spots_in(const Caller *caller, const char *connection)
+{
+	return list_concat(blind_spots_of_connection(connection),
+					   unanalyzed_blind_spots(caller, connection));
+}
+
+/* Whether a connection that we may not name has blind spots. */
+static bool
+has_hidden_blind_spots(const EdgeSearch *search)
+{
+	for (int i = 0; i < list_length(search->hidden_in); i++)
+	{
+		const char *connection = list_nth(search->hidden_in, i);
+
+		if (!names_include(search->connections, connection) &&
+			blind_spots_in(search->impact.caller, connection) != NIL)
+			return true;
+	}
+	return false;
+}
+
+static List *
 blind_spots_of(const EdgeSearch *search)
 {
 	const Dependents *found = &search->impact.found;
 	List *sentences = NIL;
 
 	for (int i = 0; i < list_length(search->connections); i++)
-	{
-		const char *connection = list_nth(search->connections, i);
-
-		sentences = list_concat(sentences, blind_spots_of_connection(connection));
-		sentences =
-			list_concat(sentences, unanalyzed_blind_spots(search->impact.caller, connection));
-	}
+		sentences = list_concat(
+			sentences, blind_spots_in(search->impact.caller, list_nth(search->connections, i)));
+	if (has_hidden_blind_spots(search))
+		sentences = lappend(sentences, pstrdup("Another connection shows this data under a name "
+											   "that is hidden from you, and has blind spots."));
 	if (search->feeds_unmatched)
 		sentences =
 			lappend(sentences, pstrdup("A job passes this data on to a dataset that matches no "

@@ -49,6 +49,13 @@ SET ROLE shop_reader;
 SELECT is(catalog_impact(in_shop('Orders')) -> 'withheld', '1', 'a hidden side is counted');
 SELECT doesnt_match(catalog_impact(in_shop('Orders'))::text, 'lake|second|copy', 'and not named');
 SELECT is(catalog_impact(in_shop('unused')) -> 'withheld', '0', 'it is not counted if nothing uses it');
+SELECT is(catalog_impact(in_shop('unused')) -> 'blind_spots', '[]', 'and is no blind spot if all of it is known');
+RESET ROLE;
+SELECT catalog_alter_connection('second', '{"paused": false}') AS a \gset
+SET ROLE shop_reader;
+SELECT is(catalog_impact(in_shop('unused')) -> 'blind_spots',
+          '["Another connection shows this data under a name that is hidden from you, and has blind spots."]',
+          'a hidden side that has not been scanned is a blind spot');
 RESET ROLE;
 
 SELECT throws_ok(format($$SELECT set_same_as('lake', %L)$$, value), code, NULL, left(value, 60))
