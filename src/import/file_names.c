@@ -61,6 +61,15 @@ append_path(StringInfo out, const char *path)
 	}
 }
 
+/* Returns a host without the "user:password@" before it.  Azure's "container@" stays. */
+static const char *
+without_password(const char *host)
+{
+	const char *at_sign = strrchr(host, '@');
+
+	return at_sign != NULL && memchr(host, ':', at_sign - host) != NULL ? at_sign + 1 : host;
+}
+
 const char *
 file_ref_of(const char *namespace, const char *name)
 {
@@ -87,7 +96,8 @@ file_ref_of(const char *namespace, const char *name)
 	{
 		size_t host_length = strcspn(rest + 2, "/");
 
-		appendStringInfoString(&address, utf8_lower(pnstrdup(rest + 2, host_length)));
+		appendStringInfoString(&address,
+							   utf8_lower(without_password(pnstrdup(rest + 2, host_length))));
 		rest += 2 + host_length;
 	}
 	append_path(&address, psprintf("%s/%s", rest, name));

@@ -113,6 +113,7 @@ SELECT is(affected(in_shop('authors,Name')), '{}', 'but not that of another');
 SELECT is(walk('b'), '{1:s3://exports/shop/authors>b,2:authors>s3://exports/shop/authors}', 'a walk passes through it too');
 SELECT is(edges_of(format($$send(ARRAY[elsewhere(%L, %L)], ARRAY[lake('a')])$$, namespace, name)), ARRAY[address || '>a'], namespace || ' ' || name)
 FROM (VALUES ('file', '/tmp/f(1).csv', 'file:///tmp/f(1).csv'), ('file:/tmp', 'f', 'file:///tmp/f'), ('gs://b', 'gs://b//k', 'gs://b/k'),
+             ('sftp://ann:s3cret@drop:22', 'in', 'sftp://drop:22/in'), ('abfs://box@account', 'k', 'abfss://box@account/k'),
              ('hdfs://nn:8020/', '/', 'hdfs://nn:8020'), ('kafka://broker:9092', 'orders', 'kafka://broker:9092/orders')) AS v (namespace, name, address);
 
 -- Unmatched ends
