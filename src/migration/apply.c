@@ -148,10 +148,15 @@ change_part(Migration *migration, const DdlChange *change)
 }
 
 static bool
-is_harmless_call(const Dialect *dialect, NamePath name)
+is_harmless_call(const Migration *migration, NamePath name)
 {
+	const Dialect *dialect = migration->model.dialect;
 	const char *function = name.parts[name.length - 1];
+	const char *sql = migration->script.statements[migration->statement].sql;
 
+	/* ddl_read follows a change of the search path only if the query does nothing else. */
+	if (strcmp(function, "set_config") == 0 && strstr(utf8_lower(sql), "search_path") != NULL)
+		return false;
 	if (name.length > 1 && !same_text(name.parts[name.length - 2], dialect->system_schema))
 		return false;
 	return sql_word_in(function, HARMLESS_FUNCTIONS) ||
@@ -160,13 +165,13 @@ is_harmless_call(const Dialect *dialect, NamePath name)
 
 /* A query in a migration is there for what its functions do. */
 static bool
-has_unknown_effect(const Dialect *dialect, const SqlAnalysis *analysis)
+has_unknown_effect(const Migration *migration, const SqlAnalysis *analysis)
 {
-	if (analysis->writes.length == 0 && dialect->functions_may_write)
+	if (analysis->writes.length == 0 && migration->model.dialect->functions_may_write)
 	{
 		for (int i = 0; i < analysis->call_count; i++)
 		{
-			if (!is_harmless_call(dialect, analysis->calls[i].name))
+			if (!is_harmless_call(migration, analysis->calls[i].name))
 				return true;
 		}
 	}
@@ -184,7 +189,7 @@ run_statement(Migration *migration, const char *block)
 	{
 		const SqlAnalysis *analysis = list_nth(analyses, i);
 
-		if (analysis != NULL && has_unknown_effect(migration->model.dialect, analysis))
+		if (analysis != NULL && has_unknown_effect(migration, analysis))
 		{
 			finding_add_unknown(migration, "unread",
 								"It calls a function, whose changes are only known when it runs.");
@@ -233,6 +238,8 @@ apply_change(MigrationReading *reading, const DdlChange *change)
 		set_search_path(reading, change);
 	else if (change->action == DDL_COMMIT)
 		migration->model.search_path = reading->session_path;
+	else if (change->action == DDL_ATTACH)
+		definition_read_attachment(migration, change);
 	else if (change->object >= DDL_COLUMN)
 		change_part(migration, change);
 	else if (change->action == DDL_RENAME)

@@ -159,10 +159,12 @@ replace_view(Migration *migration, ModelObject *view)
 }
 
 static void
-copy_columns(SchemaModel *model, ModelObject *table, NamePath name)
+copy_columns(SchemaModel *model, ModelObject *table, const DdlChange *copy)
 {
-	const ModelObject *source = model_find_relation(model, name);
+	ModelObject *source = model_find_relation(model, copy->source);
 
+	if (source != NULL && copy->inherits)
+		model_add_use(model, &source->uses, table->definition, true);
 	if (source == NULL || source == table || source->has_unknown_columns)
 	{
 		table->has_unknown_columns = true;
@@ -221,7 +223,7 @@ apply_create_relation(Migration *migration, const PointerVector *changes)
 		const DdlChange *element = changes->items[i];
 
 		if (element->action == DDL_COPY_COLUMNS)
-			copy_columns(model, object, element->source);
+			copy_columns(model, object, element);
 		else
 			apply_create_part(migration, element, object);
 	}

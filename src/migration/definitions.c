@@ -370,6 +370,23 @@ definition_read_part(Migration *migration, const DdlChange *change, ModelPart *p
 		report(migration, action, part, SEVERITY_UNKNOWN, MAY_USE_LOST_NAME);
 }
 
+/* An attached table follows the later changes of its parent, and its own dependents are not sought.
+ */
+void
+definition_read_attachment(Migration *migration, const DdlChange *change)
+{
+	SchemaModel *model = &migration->model;
+	ModelObject *parent = model_find_relation(model, change->name);
+	const ModelObject *table = model_find_relation(model, change->source);
+	ModelPart *user;
+
+	if (parent == NULL || (table != NULL && table->cataloged_ref == NULL))
+		return;
+	user = table != NULL ? table->definition : parent->definition;
+	use_table(model, parent, user, false);
+	use_any_column(model, parent, user);
+}
+
 static SqlBody
 body_of(const DdlChange *change)
 {
@@ -405,6 +422,15 @@ definition_read_routine(Migration *migration, const DdlChange *change, ModelObje
 	MemoryContext outer;
 	NewRoutine *later;
 
+	/* The type of a parameter or of the result may be a table's. */
+	for (int i = 0; i < change->mentions.count; i++)
+	{
+		const DdlMention *mention = change->mentions.items[i];
+		ModelObject *table = model_find_relation(&migration->model, mention->name);
+
+		if (table != NULL)
+			use_table(&migration->model, table, routine->definition, false);
+	}
 	if (change->is_atomic)
 	{
 		read_atomic_body(migration, change, routine->definition);

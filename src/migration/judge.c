@@ -123,6 +123,7 @@ via_of_part(const ModelPart *part)
 {
 	switch (part->kind)
 	{
+		case DDL_TABLE:
 		case DDL_VIEW:
 			return "lineage";
 		case DDL_ROUTINE:

@@ -114,6 +114,7 @@ extern List *definition_read_block(Migration *migration, const char *block);
 extern void definition_read_part(Migration *migration, const DdlChange *change, ModelPart *part);
 extern void definition_read_routine(Migration *migration, const DdlChange *change,
 									ModelObject *routine);
+extern void definition_read_attachment(Migration *migration, const DdlChange *change);
 extern void definition_check_routines(Migration *migration);
 
 /* creates.c and drops.c: these apply one change to the model. */

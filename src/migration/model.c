@@ -562,9 +562,21 @@ model_drop_object(SchemaModel *model, ModelObject *object, int position)
 	object->dropped_at = position;
 }
 
+/* Returns the default of a column, which has the column's name, or NULL. */
+static ModelPart *
+default_of(const SchemaModel *model, const ModelPart *part)
+{
+	return part->kind == DDL_COLUMN ? model_part(model, part->owner, DDL_DEFAULT, part->name)
+									: NULL;
+}
+
 void
 model_drop_part(SchemaModel *model, ModelPart *part, int position)
 {
+	ModelPart *its_default = default_of(model, part);
+
+	if (its_default != NULL)
+		its_default->dropped_at = position;
 	if (part->kind == DDL_COLUMN)
 		note_lost_name(model, part->owner, part->name);
 	part->has_lost_name = true;
@@ -582,6 +594,10 @@ model_rename_object(SchemaModel *model, ModelObject *object, NamePath path)
 void
 model_rename_part(SchemaModel *model, ModelPart *part, const char *name)
 {
+	ModelPart *its_default = default_of(model, part);
+
+	if (its_default != NULL)
+		its_default->name = keep(model, name);
 	if (part->kind == DDL_COLUMN)
 		note_lost_name(model, part->owner, part->name);
 	part->has_lost_name = true;

@@ -175,9 +175,10 @@ block_only_adds(DdlReader *r, const char *block)
 	for (int i = 0; i < inner.changes.count; i++)
 	{
 		DdlChange *change = inner.changes.items[i];
+		bool adds = change->action == DDL_CREATE || change->action == DDL_COPY_COLUMNS ||
+					change->action == DDL_ATTACH;
 
-		if ((change->action != DDL_CREATE && change->action != DDL_COPY_COLUMNS) ||
-			change->or_replace || change->has_query || change->is_atomic)
+		if (!adds || change->or_replace || change->has_query || change->is_atomic)
 			return false;
 		change->is_conditional = true;
 	}

@@ -20,6 +20,7 @@ typedef enum DdlAction
 	DDL_SET_NOT_NULL,
 	DDL_DROP_NOT_NULL,
 	DDL_COPY_COLUMNS, /* a new table gets the columns of "source" */
+	DDL_ATTACH,		  /* "source" becomes a partition of the table */
 
 	/* These have no object. */
 	DDL_RUN, /* a query, a change of rows, or DO with a "body": for the parser to read */
@@ -81,9 +82,10 @@ typedef struct DdlChange
 
 	/* The table that a foreign key references, or whose columns are copied. */
 	NamePath source;
+	bool inherits;		 /* the copied columns are those of a parent in INHERITS */
 	PointerVector names; /* of char: the referenced columns, or the schemas of a search path */
 
-	PointerVector mentions; /* of DdlMention: what a new part may use */
+	PointerVector mentions; /* of DdlMention: what a new part, or a routine's types, may use */
 	bool holds_columns;		/* the columns that it mentions cannot be dropped while it exists */
 
 	/* For a routine. */

@@ -8,7 +8,7 @@
 
 /* The actions on a table, and on a column, that change nothing that others can depend on. */
 #define HARMLESS_TABLE_ACTIONS                                                                     \
-	"alter constraint|attach partition|cluster on|disable|enable|execute|force row|no force row|"  \
+	"alter constraint|cluster on|disable|enable|execute|force row|no force row|"                   \
 	"options|owner to|replica identity|reset|set (|set access method|set authorization|"           \
 	"set logged|set properties|set tablespace|set unlogged|set without|validate constraint|refresh"
 #define HARMLESS_COLUMN_ACTIONS                                                                    \
@@ -145,6 +145,11 @@ parse_table_action(DdlReader *r, NamePath table)
 		ddl_skip_item(p);
 	else if (at(p, "detach partition|inherit|no inherit|of|not of"))
 		ddl_add_unread(r, "A change of a table's parent or type is not judged.");
+	else if (take(p, "attach partition"))
+	{
+		ddl_add(r, DDL_ATTACH, DDL_TABLE, table)->source = ddl_parse_table_name(p);
+		ddl_skip_item(p);
+	}
 	else if (take(p, "add column|add"))
 		ddl_parse_element(r, table);
 	else if (take(p, "drop"))

@@ -25,10 +25,13 @@ has_query(const SqlParser *p)
 	return false;
 }
 
-static void
+static DdlChange *
 parse_copied_table(DdlReader *r, NamePath table)
 {
-	ddl_add(r, DDL_COPY_COLUMNS, DDL_TABLE, table)->source = ddl_parse_table_name(&r->parser);
+	DdlChange *copy = ddl_add(r, DDL_COPY_COLUMNS, DDL_TABLE, table);
+
+	copy->source = ddl_parse_table_name(&r->parser);
+	return copy;
 }
 
 /* Parses what follows the name in a CREATE TABLE without a query. */
@@ -55,7 +58,7 @@ parse_table_definition(DdlReader *r, NamePath table)
 	if (take(p, "inherits ("))
 	{
 		do
-			parse_copied_table(r, table);
+			parse_copied_table(r, table)->inherits = true;
 		while (take(p, ","));
 		sql_expect(p, ")");
 	}
@@ -104,6 +107,8 @@ parse_routine(DdlReader *r)
 	{
 		if (take(p, "returns trigger"))
 			routine->returns_trigger = true;
+		else if (!at(p, "returns null|returns table") && take(p, "returns setof|returns"))
+			ddl_parse_used_type(p, routine);
 		else if (take(p, "language"))
 			routine->language = p->token->kind == TOKEN_STRING ? ddl_parse_string(p)
 															   : sql_parse_identifier(p)->text;

@@ -21,6 +21,9 @@
 	"time with|time without|timestamp with|timestamp without|interval year|interval month|"        \
 	"interval day|interval hour|interval minute|interval second"
 
+/* The words that may follow a column's default. */
+#define COLUMN_CONSTRAINTS "check|constraint|generated|not null|primary key|references|unique"
+
 DdlChange *
 ddl_add(DdlReader *r, DdlAction action, DdlObject object, NamePath name)
 {
@@ -107,6 +110,16 @@ ddl_parse_type(SqlParser *p)
 }
 
 const char *
+ddl_parse_used_type(SqlParser *p, DdlChange *change)
+{
+	const SqlToken *first = p->token;
+	const char *type = ddl_parse_type(p);
+
+	ddl_note_mentions(p, change, first);
+	return type;
+}
+
+const char *
 ddl_parse_string(SqlParser *p)
 {
 	const SqlToken *string = p->token;
@@ -137,6 +150,22 @@ ddl_note_mentions(SqlParser *p, DdlChange *change, const SqlToken *first)
 	p->token = end;
 }
 
+/* Returns the DdlMentions of the calls from "first" up to the next token. */
+static PointerVector
+calls_since(SqlParser *p, const SqlToken *first)
+{
+	DdlChange all = {0};
+	PointerVector calls = {0};
+
+	ddl_note_mentions(p, &all, first);
+	for (int i = 0; i < all.mentions.count; i++)
+	{
+		if (((const DdlMention *) all.mentions.items[i])->is_call)
+			add(p, &calls, all.mentions.items[i]);
+	}
+	return calls;
+}
+
 static void
 parse_parameter(SqlParser *p, DdlChange *routine)
 {
@@ -151,7 +180,7 @@ parse_parameter(SqlParser *p, DdlChange *routine)
 		is_output = take(p, "out") || is_output;
 		take(p, "in out|inout|in|variadic");
 	}
-	type = ddl_parse_type(p);
+	type = ddl_parse_used_type(p, routine);
 	if (!is_output)
 		add(p, &routine->arguments, unconstify(char *, type));
 	ddl_skip_item(p);
@@ -194,6 +223,37 @@ add_constraint(DdlReader *r, NamePath table, const char *name)
 	return constraint;
 }
 
+/* Parses what follows CHECK, and returns its calls. */
+static PointerVector
+parse_check(SqlParser *p)
+{
+	const SqlToken *first = p->token;
+
+	sql_skip_parentheses(p);
+	return calls_since(p, first);
+}
+
+/* Parses what follows DEFAULT in a column's definition.  It is a change only if it has calls. */
+static void
+parse_default(DdlReader *r, DdlChange *column)
+{
+	SqlParser *p = &r->parser;
+	const SqlToken *first = p->token;
+	PointerVector calls;
+
+	while (!at_end_of_item(p) && !at(p, COLUMN_CONSTRAINTS))
+		skip_token(p);
+	column->has_default = true;
+	calls = calls_since(p, first);
+	if (calls.count > 0)
+	{
+		DdlChange *part = ddl_add(r, DDL_CREATE, DDL_DEFAULT, column->name);
+
+		part->part = column->part;
+		part->mentions = calls;
+	}
+}
+
 static void
 parse_constraint(DdlReader *r, NamePath table)
 {
@@ -206,6 +266,8 @@ parse_constraint(DdlReader *r, NamePath table)
 		sql_expect(p, "references");
 		parse_references(p, constraint);
 	}
+	else if (take(p, "check"))
+		constraint->mentions = parse_check(p);
 	ddl_skip_item(p);
 }
 
@@ -215,17 +277,15 @@ parse_column(DdlReader *r, NamePath table)
 	SqlParser *p = &r->parser;
 	DdlChange *column = ddl_add(r, DDL_CREATE, DDL_COLUMN, table);
 	const char *constraint_name = NULL;
-	const SqlToken *first;
 
 	column->is_conditional = take(p, "if not exists");
 	column->part = sql_parse_identifier(p)->text;
 	column->has_default = at(p, "serial|smallserial|bigserial|serial2|serial4|serial8");
-	first = p->token;
-	column->type = ddl_parse_type(p);
-	ddl_note_mentions(p, column, first);
+	column->type = ddl_parse_used_type(p, column);
 	while (!at_end_of_item(p))
 	{
-		first = p->token;
+		const SqlToken *first = p->token;
+
 		if (take(p, "constraint"))
 			constraint_name = sql_parse_identifier(p)->text;
 		else if (take(p, "references"))
@@ -237,9 +297,13 @@ parse_column(DdlReader *r, NamePath table)
 			column->has_default = column->holds_columns = true;
 			ddl_note_mentions(p, column, first + 3);
 		}
-		else if (take(p, "default|identity"))
+		else if (take(p, "check"))
+			add_constraint(r, table, constraint_name)->mentions = parse_check(p);
+		else if (take(p, "by default|identity"))
 			column->has_default = true;
-		else if (!at_end_of_item(p))
+		else if (take(p, "default"))
+			parse_default(r, column);
+		else if (!take(p, "set default") && !at_end_of_item(p)) /* as in ON DELETE SET DEFAULT */
 			skip_token(p);
 	}
 }

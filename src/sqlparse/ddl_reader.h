@@ -35,8 +35,9 @@ extern void ddl_skip_item(SqlParser *p);
 extern NamePath ddl_parse_name(SqlParser *p, int max_parts);
 extern NamePath ddl_parse_table_name(SqlParser *p);
 
-/* Parses a type, and returns its text. */
+/* These parse a type, and return its text.  The second adds its names to the change's mentions. */
 extern const char *ddl_parse_type(SqlParser *p);
+extern const char *ddl_parse_used_type(SqlParser *p, DdlChange *change);
 
 /* Returns the value of the string literal that comes next. */
 extern const char *ddl_parse_string(SqlParser *p);

@@ -43,7 +43,7 @@ check_change(const DdlChange *change)
 	if (change->action == DDL_RENAME)
 		require((change->new_name != NULL || change->new_space.length > 0) &&
 				change->new_space.length < dialect->name_parts);
-	if (change->action == DDL_COPY_COLUMNS)
+	if (change->action == DDL_COPY_COLUMNS || change->action == DDL_ATTACH)
 		check_name(change->source, dialect->name_parts);
 	if (change->action == DDL_CREATE && change->object == DDL_ROUTINE)
 		require(change->body != NULL && change->language != NULL);
