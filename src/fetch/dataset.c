@@ -22,6 +22,7 @@
 #include "lineage/neighbours.h"
 #include "lineage/views.h"
 #include "scan/packed.h"
+#include "sources/source.h"
 
 enum
 {
@@ -218,11 +219,15 @@ build_referencing_keys(JsonbBuilder *out, const FetchRequest *fetch)
 	build_end(out);
 }
 
-/* Whether the definition may name other datasets.  That of an API operation names only types. */
+/*
+ * Whether the definition may name other datasets.  That of an API operation names only types.  The
+ * dataset's type does not tell, because a registration can change it and keep the definition.
+ */
 static bool
-may_name_datasets(SqlRow row)
+may_name_datasets(const FetchRequest *fetch, SqlRow row)
 {
-	return strstr(row_text(row, FIELD_TYPE), "view") != NULL ||
+	return source_of_kind(fetch->ref.kind)->sql_defaults != NULL ||
+		   strstr(row_text(row, FIELD_TYPE), "view") != NULL ||
 		   class_named(row_text(row, FIELD_CLASS)) != CLASS_DATA || !row_bool(row, FIELD_SCANNED);
 }
 
@@ -232,7 +237,7 @@ build_visible_definition(JsonbBuilder *out, const FetchRequest *fetch, SqlRow ro
 {
 	if (row_is_null(row, FIELD_DEFINITION) ||
 		caller_can_see_whole_connection(&fetch->caller, fetch->ref.connection) ||
-		!may_name_datasets(row) ||
+		!may_name_datasets(fetch, row) ||
 		(class_named(row_text(row, FIELD_CLASS)) == CLASS_ROUTINE
 			 ? body_names_only_visible(&fetch->caller, row_int8(row, FIELD_ID))
 			 : view_reads_only_visible(&fetch->caller, row_int8(row, FIELD_ID))))

@@ -168,6 +168,10 @@ SELECT doesnt_match(concat((SELECT json_agg(l) FROM catalog.lineage l), (SELECT 
                     'secret|stock|[."]west|empty', 'no answer names a hidden routine or table');
 SELECT is(pg_temp.blind_spots(), '["SQL that is built at run time may name any table, in 1 routine."]', 'a hidden blind spot is counted');
 RESET ROLE;
+SELECT catalog_register('c', jsonb_build_object('path', mcp_ref_path(pg_temp.at('in_west()')), 'class', 'data')) AS a \gset
+SET ROLE routine_reader;
+SELECT is(pg_temp.structure('in_west()') -> 'definition_withheld', 'true', 'a body stays withheld if a registration gives it another class');
+RESET ROLE;
 
 SELECT is_empty('SELECT * FROM catalog_verify()', 'what is stored is consistent');
 SELECT * FROM finish();
