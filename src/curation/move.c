@@ -206,10 +206,7 @@ build_result(MoveState *move, int64 changeset, List *changed)
 	build_string(&out, "from", ref_print(&move->from));
 	build_string(&out, "to", ref_print(&move->to));
 	build_int(&out, "datasets_moved", move->renames.dataset_count);
-	build_array(&out, "unmatched");
-	for (int i = 0; i < list_length(move->renames.unmatched); i++)
-		build_string(&out, NULL, list_nth(move->renames.unmatched, i));
-	build_end(&out);
+	build_string_list(&out, "unmatched", move->renames.unmatched);
 	if (move->dry_run)
 	{
 		build_bool(&out, "dry_run", true);

@@ -128,8 +128,7 @@ build_column_fields(JsonbBuilder *out, const BusinessContext *context, const Sou
 	build_bool(out, "nullable", column->nullable);
 }
 
-/* Return structure.types, which has the labels or the base type of each enum and domain, or NULL.
- */
+/* Return structure.types: the labels or the base type of each enum and domain.  It may be NULL. */
 static Jsonb *
 user_types_of(const FetchedDataset *dataset)
 {

@@ -181,10 +181,7 @@ build_annotation(JsonbBuilder *out, const EnrichedTable *table, const char *colu
 				 Annotation annotation)
 {
 	build_string(out, "description", annotation.description);
-	build_array(out, "tags");
-	for (int i = 0; i < list_length(annotation.tags); i++)
-		build_string(out, NULL, list_nth(annotation.tags, i));
-	build_end(out);
+	build_string_list(out, "tags", annotation.tags);
 	build_list_aspect(out, table, column, ASPECT(GLOSSARY_TERMS));
 	build_jsonb(out, "classification",
 				curation_value(table->curation, column, ASPECT(CLASSIFICATION)));

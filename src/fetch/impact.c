@@ -251,10 +251,7 @@ impact_build(JsonbBuilder *out, const Caller *caller, const GraphNode *start,
 	popularity_build_readers(out, "recent_readers", impact.datasets);
 	build_int(out, "withheld", found->withheld);
 	build_bool(out, "truncated", found->truncated);
-	build_array(out, "blind_spots");
-	for (int i = 0; i < list_length(found->blind_spots); i++)
-		build_string(out, NULL, list_nth(found->blind_spots, i));
-	build_end(out);
+	build_string_list(out, "blind_spots", found->blind_spots);
 }
 
 PG_FUNCTION_INFO_V1(catalog_impact);

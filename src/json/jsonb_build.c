@@ -158,6 +158,15 @@ build_strings(JsonbBuilder *builder, const char *key, const char *const *strings
 	build_end(builder);
 }
 
+void
+build_string_list(JsonbBuilder *builder, const char *key, const List *strings)
+{
+	build_array(builder, key);
+	for (int i = 0; i < list_length(strings); i++)
+		build_string(builder, NULL, list_nth(strings, i));
+	build_end(builder);
+}
+
 /* Write a zero-padded number and a separator, and return the position after them. */
 static char *
 put_digits(char *to, int number, int width, char after)

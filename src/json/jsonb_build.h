@@ -46,6 +46,7 @@ extern void build_time(JsonbBuilder *builder, const char *key, TimestampTz value
 extern void build_value(JsonbBuilder *builder, const char *key, JsonbValue *value);
 extern void build_strings(JsonbBuilder *builder, const char *key, const char *const *strings,
 						  int count);
+extern void build_string_list(JsonbBuilder *builder, const char *key, const List *strings);
 
 /* These add a JSON null if the value is NULL. */
 extern void build_string(JsonbBuilder *builder, const char *key, const char *value);

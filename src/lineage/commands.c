@@ -10,8 +10,7 @@
 #include "lineage/commands.h"
 #include "sqlparse/parser.h"
 
-/* Read names with a sign between them, up to the statement's end.  Returns NIL for anything else.
- */
+/* Read names with a sign between them, up to the statement's end; or else return NIL. */
 static List *
 take_names(SqlParser *p, const char *sign, MemoryContext context)
 {

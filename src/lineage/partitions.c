@@ -19,24 +19,12 @@ partition_parent(const char *ref)
 	return rows.count > 0 ? row_text(sql_row(rows, 0), 0) : NULL;
 }
 
-/* A name that lacks a default, such as the schema, has a NULL part. */
-static bool
-is_complete(NamePath path)
-{
-	for (int i = 0; i < path.length; i++)
-	{
-		if (path.parts[i] == NULL)
-			return false;
-	}
-	return path.length > 0;
-}
-
 NamePath
 partition_counted_path(const Connection *connection, const Caller *caller, NamePath table)
 {
 	const char *parent;
 
-	if (connection == NULL || !connection->source->reports_dependencies || !is_complete(table))
+	if (connection == NULL || !connection->source->reports_dependencies || !path_is_complete(table))
 		return table;
 	parent = partition_parent(
 		ref_print(&(Ref){REF_DATASET, connection->source->kind, connection->name, table, NULL}));
@@ -52,7 +40,7 @@ replace_path(StringMap *parents, NamePath *path)
 	char *text;
 	const NamePath *parent;
 
-	if (!is_complete(*path))
+	if (!path_is_complete(*path))
 		return;
 	text = path_text(*path);
 	parent = map_get(parents, text);
@@ -76,7 +64,7 @@ replace_in_list(StringMap *parents, NamePath *paths, int *count)
 	for (int i = 0; i < *count; i++)
 	{
 		replace_path(parents, &paths[i]);
-		can_sort = can_sort && is_complete(paths[i]);
+		can_sort = can_sort && path_is_complete(paths[i]);
 	}
 	if (!can_sort)
 		return;

@@ -159,8 +159,7 @@ trace_part(const ScriptReader *reader, ScriptPart *part, const SqlAnalysis *anal
 	trace_changes(temporaries, &part->statement.analysis, command, part->surely_ran);
 }
 
-/* Analyze the statements of a DO block.  Those of another language, and dynamic SQL, are unknown.
- */
+/* Analyze the statements of a DO block.  Dynamic SQL and other languages stay unknown. */
 static void
 read_block(ScriptReader *reader, ScriptPart *block)
 {

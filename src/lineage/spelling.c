@@ -10,6 +10,7 @@
 
 #include "db/lookup.h"
 #include "lineage/spelling.h"
+#include "lineage/statement.h"
 #include "text/utf8.h"
 
 /* A table of a statement, as the catalog spells it. */
@@ -62,12 +63,8 @@ static bool
 has_dataset(const Connection *connection, const Caller *caller, NamePath path)
 {
 	const char *ref = dataset_ref(connection, path);
-	SqlRow row;
 
-	return is_visible(caller, ref) &&
-		   lookup_row("dataset", "ref", CStringGetTextDatum(ref), LOOKUP_COLUMNS("removed_at"),
-					  &row) &&
-		   row_is_null(row, 0);
+	return is_visible(caller, ref) && table_is_live(ref);
 }
 
 /*
@@ -155,22 +152,10 @@ parser_loses_case(const Connection *connection)
 		   connection_dialect(connection)->case_folding == FOLD_ALL_NAMES;
 }
 
-/* The parser leaves a part NULL where the session has no default for it. */
-static bool
-is_complete(NamePath path)
-{
-	for (int i = 0; i < path.length; i++)
-	{
-		if (path.parts[i] == NULL || *path.parts[i] == '\0')
-			return false;
-	}
-	return path.length > 0;
-}
-
 NamePath
 spelling_of_parsed_path(const Connection *connection, const Caller *caller, NamePath path)
 {
-	if (parser_loses_case(connection) && is_complete(path))
+	if (parser_loses_case(connection) && path_is_complete(path))
 		spelling_find_dataset(connection, caller, &path);
 	return path;
 }
@@ -183,7 +168,7 @@ respell(Respelling *respelling, NamePath *path, const char **column)
 	char *key;
 
 	CHECK_FOR_INTERRUPTS();
-	if (!is_complete(*path))
+	if (!path_is_complete(*path))
 		return;
 	key = path_text(*path);
 	table = map_get(respelling->tables, key);

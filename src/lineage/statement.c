@@ -64,13 +64,8 @@ table_ref(const Connection *connection, NamePath path)
 	Ref ref = {REF_DATASET, connection->source->kind, connection->name, path, NULL};
 	const char *text;
 
-	if (path.length == 0 || path.length > MAX_PATH_PARTS)
+	if (!path_is_complete(path) || path.length > MAX_PATH_PARTS)
 		return NULL;
-	for (int i = 0; i < path.length; i++)
-	{
-		if (path.parts[i] == NULL || *path.parts[i] == '\0')
-			return NULL;
-	}
 	text = ref_print(&ref);
 	return strlen(text) <= MAX_REF_BYTES ? text : NULL;
 }

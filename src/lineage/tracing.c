@@ -69,8 +69,7 @@ use_table(Tracing *tracing, NamePath path)
 	return used;
 }
 
-/* Return what filled a column.  If that is not known, any column of the table's sources may have.
- */
+/* Return what filled a column.  If that is not known, the table is marked uncertain. */
 static const OutputColumn *
 use_column(UsedTable *used, const char *name)
 {

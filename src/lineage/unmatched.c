@@ -91,10 +91,7 @@ unmatched_append(List **refs, GraphNode *from, GraphNode *to, MemoryContext cont
 void
 unmatched_build(JsonbBuilder *out, const List *refs)
 {
-	build_array(out, "unmatched");
-	for (int i = 0; i < list_length(refs); i++)
-		build_string(out, NULL, list_nth(refs, i));
-	build_end(out);
+	build_string_list(out, "unmatched", refs);
 }
 
 void

@@ -45,10 +45,7 @@ catalog_check_migration(PG_FUNCTION_ARGS)
 	for (int i = 0; i < list_length(findings); i++)
 		build_jsonb(&out, NULL, list_nth(findings, i));
 	build_end(&out);
-	build_array(&out, "blind_spots");
-	for (int i = 0; i < list_length(migration.blind_spots); i++)
-		build_string(&out, NULL, list_nth(migration.blind_spots, i));
-	build_end(&out);
+	build_string_list(&out, "blind_spots", migration.blind_spots);
 	build_string(&out, "report", migration_report(&migration, findings));
 	PG_RETURN_JSONB_P(build_finish(&out));
 }

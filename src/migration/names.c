@@ -24,8 +24,7 @@ report_unknown(Migration *migration, const DdlChange *change, const char *what, 
 		change->object == DDL_SCHEMA || paths == NIL)
 		return;
 
-	/* Another routine of this name may be the one that is meant, with its types spelled otherwise.
-	 */
+	/* Another routine of this name may be meant, with its types spelled otherwise. */
 	path = *(NamePath *) linitial(paths);
 	if (change->object != DDL_ROUTINE || model_routines(&migration->model, path, &has_lost) == NIL)
 		finding->missing_name = MemoryContextStrdup(migration->model.context, path_text(path));

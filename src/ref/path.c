@@ -101,6 +101,17 @@ path_lower(NamePath path)
 }
 
 bool
+path_is_complete(NamePath path)
+{
+	for (int i = 0; i < path.length; i++)
+	{
+		if (path.parts[i] == NULL || *path.parts[i] == '\0')
+			return false;
+	}
+	return path.length > 0;
+}
+
+bool
 path_has_prefix(NamePath path, NamePath prefix)
 {
 	if (prefix.length > path.length)

@@ -35,6 +35,9 @@ extern size_t path_part_length(const char *part);
 extern NamePath path_copy(NamePath path);
 extern NamePath path_lower(NamePath path);
 
+/* Whether it has parts, and none is empty or NULL. The parser leaves NULL for a missing default. */
+extern bool path_is_complete(NamePath path);
+
 /* This compares whole parts: hive.tmp is not a prefix of hive.tmp2. */
 extern bool path_has_prefix(NamePath path, NamePath prefix);
 

@@ -83,15 +83,6 @@ read_names(const KeyReader *reader, const JsonbValue *value, StringMap *known, c
 }
 
 static void
-build_names(JsonbBuilder *out, const char *key, const List *names)
-{
-	build_array(out, key);
-	for (int i = 0; i < list_length(names); i++)
-		build_string(out, NULL, list_nth(names, i));
-	build_end(out);
-}
-
-static void
 build_foreign_key(KeyReader *reader, const JsonbValue *given)
 {
 	NamePath path = reader->dataset->path;
@@ -125,9 +116,9 @@ build_foreign_key(KeyReader *reader, const JsonbValue *given)
 
 	build_object(&reader->out, NULL);
 	build_string(&reader->out, "name", name);
-	build_names(&reader->out, "columns", columns);
+	build_string_list(&reader->out, "columns", columns);
 	build_string(&reader->out, "references", ref_print(&target));
-	build_names(&reader->out, "referenced_columns", referenced);
+	build_string_list(&reader->out, "referenced_columns", referenced);
 	build_end(&reader->out);
 }
 
@@ -158,8 +149,8 @@ declared_keys_read(const Caller *caller, const Connection *connection, const Sou
 		map_put(reader.columns, dataset->columns[i].name, &reader);
 
 	if (primary_key->type != jbvNull)
-		build_names(&reader.out, "primary_key",
-					read_names(&reader, primary_key, reader.columns, "primary_key"));
+		build_string_list(&reader.out, "primary_key",
+						  read_names(&reader, primary_key, reader.columns, "primary_key"));
 	if (foreign_keys->type != jbvNull)
 		build_foreign_keys(&reader, value_as_array(foreign_keys, "foreign_keys"));
 	return JsonbToCString(NULL, &build_finish(&reader.out)->root, 0);

@@ -150,8 +150,7 @@ add_upstream_edge(EdgeWriter *edges, const char *source, const char *target)
 	return parsed.entity == REF_COLUMN || parsed.entity == REF_DATASET ? dataset : NULL;
 }
 
-/* Replace the edges that "upstream" declares, and add the list of sources that are not cataloged.
- */
+/* Replace the edges that "upstream" declares, and list the sources that are not cataloged. */
 static void
 record_upstreams(const RegisterCall *call, JsonbBuilder *out)
 {
@@ -175,11 +174,7 @@ record_upstreams(const RegisterCall *call, JsonbBuilder *out)
 	}
 	edges_end(edges);
 
-	unmatched = sorted_set(unmatched);
-	build_array(out, "unmatched");
-	for (int i = 0; i < list_length(unmatched); i++)
-		build_string(out, NULL, list_nth(unmatched, i));
-	build_end(out);
+	build_string_list(out, "unmatched", sorted_set(unmatched));
 }
 
 PG_FUNCTION_INFO_V1(catalog_register);

@@ -7,11 +7,11 @@
  */
 #include "postgres.h"
 
-#include "db/sql.h"
 #include "utils/timestamp.h"
 
 #include "base/scratch.h"
 #include "connections/store.h"
+#include "db/sql.h"
 #include "db/subtransaction.h"
 #include "jobs/jobs.h"
 #include "jobs/progress.h"

@@ -37,8 +37,7 @@ struct SpaceCounter
 	SpaceChange change;
 };
 
-/* A change counts in its own space and in all above it. $2 is the time, $4 the part, $5 the slot.
- */
+/* A change counts in its space and all above it. $2 is the time, $4 the part, $5 the slot. */
 static const char *const add_sql[] = {
 	"INSERT INTO catalog_store.space_count AS s "
 	"SELECT $3, depth, $4, coalesce(sum(r.datasets) FILTER (WHERE cardinality(r.path) = depth), 0), "

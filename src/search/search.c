@@ -76,10 +76,7 @@ build_hit(const SearchState *search, const SearchHit *hit, const SearchEntry *en
 			build_span(out, NULL, entry->path[i]);
 		build_end(out);
 	}
-	build_array(out, "tags");
-	for (int i = 0; i < list_length(entry->tags); i++)
-		build_string(out, NULL, list_nth(entry->tags, i));
-	build_end(out);
+	build_string_list(out, "tags", entry->tags);
 	build_span(out, "type", entry->type);
 	build_span(out, "class", entry->class);
 	build_bool(out, "exact", hit->exactness != EXACT_NOT);

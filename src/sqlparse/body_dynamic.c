@@ -39,8 +39,7 @@ formats_only_literals(const char *pattern)
 	return true;
 }
 
-/* One operand of ||.  A name can span two if the first ends in a word and the second starts in one.
- */
+/* An operand of ||.  A name can span two if one ends in a word and the next starts in one. */
 typedef struct Piece
 {
 	const SqlToken *next; /* the token after it, or NULL if the operand is not fixed */

@@ -87,10 +87,7 @@ build_partitioning(JsonbBuilder *out, const List *fields)
 	for (int i = 0; i < list_length(fields); i++)
 		build_string(out, NULL, partition_column(list_nth(fields, i)));
 	build_end(out);
-	build_array(out, "transforms");
-	for (int i = 0; i < list_length(fields); i++)
-		build_string(out, NULL, list_nth(fields, i));
-	build_end(out);
+	build_string_list(out, "transforms", fields);
 	build_end(out);
 }
 
