@@ -46,6 +46,7 @@ step purge { SELECT catalog_purge('old') -> 'purged' AS purged; }
 step commit { COMMIT; }
 
 session holder
+setup { SET client_min_messages = warning; }
 step hold { BEGIN; }
 step describe_held { SELECT describe(d('old', 'b'), 'held'); }
 step capture_held { SELECT capture(d('old', 'b')); }
