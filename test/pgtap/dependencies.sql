@@ -182,6 +182,11 @@ REVOKE SELECT ON sales FROM scanner;
 SELECT status FROM catalog_scan('narrow') \gset
 SELECT is(catalog_impact(narrow('point2.x')) -> 'blind_spots', '["The last scan of \"narrow\" could not read all of it.",
     "In \"narrow\", 1 routine is not read, because of an exclusion or a missing privilege."]', 'unread parts and routines');
+CREATE FUNCTION lab.left_out() RETURNS int LANGUAGE sql AS 'SELECT 1';
+SELECT catalog_update_settings(jsonb_build_object('exclusions', jsonb_build_object(
+           'narrow', format('%1$s.zq_excluded, %1$s.lab."left_out()"', current_database())))) AS a \gset
+SELECT status FROM catalog_scan('narrow') \gset
+SELECT matches(catalog_impact(narrow('point2.x')) #>> '{blind_spots,1}', '2 routines are not read', 'so is one that is excluded by its name');
 REVOKE SELECT ON pg_catalog.pg_policy FROM PUBLIC;
 SELECT matches((SELECT warnings ->> 0 FROM catalog_scan('narrow')), '^could not read what depends on each table: .*pg_policy', 'a scan warns if it cannot read pg_depend');
 SELECT matches(catalog_impact(narrow('point2')) #>> '{blind_spots,1}', 'have not been read', 'which is a blind spot');

@@ -128,7 +128,7 @@ COMMENT ON TABLE catalog_store.dependency IS 'what each source knows to depend o
 CREATE TABLE catalog_store.dependency_reading (
     connection_id integer PRIMARY KEY,
     hash bigint NOT NULL,                 -- of all its rows in "dependency", so that a scan can skip them if unchanged
-    unread_routines bigint NOT NULL       -- how many routines are in schemas that the scan may not read
+    unread_routines bigint NOT NULL       -- how many routines are excluded, or in schemas that the scan may not read
 );
 COMMENT ON TABLE catalog_store.dependency_reading IS 'the connections whose dependencies were read by their last successful scan';
 

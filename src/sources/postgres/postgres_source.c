@@ -26,7 +26,7 @@ typedef struct PgListing
 	DefinitionQueue relations;
 	DefinitionQueue routines;
 	bool has_readable;	   /* the role may read some relation that is not excluded */
-	int64 unread_routines; /* those in schemas that are excluded, or that the role may not use */
+	int64 unread_routines; /* those that are excluded, or in schemas that the role may not use */
 } PgListing;
 
 static PgSession *
@@ -58,11 +58,16 @@ on_relation(const char *row, void *argument)
 static void
 on_routine(const char *row, void *argument)
 {
-	const PgListing *listing = argument;
+	PgListing *listing = argument;
 	JsonValue *routine = pg_parse_row(row);
+	NamePath path = pg_routine_path(routine);
 
-	if (sink_excludes(listing->scan.sink, pg_routine_path(routine)))
+	if (sink_excludes(listing->scan.sink, path))
+	{
+		/* on_schema counts those of a schema that is excluded as a whole. */
+		listing->unread_routines += !sink_excludes(listing->scan.sink, (NamePath){2, path.parts});
 		return;
+	}
 	if (pg_routine_is_atomic(routine))
 		pg_definitions_defer(&listing->routines, row);
 	else
