@@ -14,7 +14,7 @@ SELECT results_eq('SELECT kind, label, dialect, secrets, abilities FROM catalog.
     ('webhook', 'Webhook', 'trino', '{}', '{}')$$, 'any role with a persona can list the kinds');
 RESET ROLE;
 
-SELECT is(options, '{conninfo,role,governed,paused,profile,connect_timeout,read_timeout,ca_file,password_file,namespaces,same_as}',
+SELECT is(options, '{conninfo,role,governed,paused,profile,follow_renames,connect_timeout,read_timeout,ca_file,password_file,namespaces,same_as}',
           'a kind''s own options come before the common ones')
 FROM catalog.source_kinds WHERE kind = 'postgres';
 SELECT is(form, '[{"name": "conninfo", "type": "address", "label": "Connection string", "hint": "Leave it empty to read this database.",
