@@ -69,7 +69,7 @@ RESET min_parallel_table_scan_size;
 
 RESET ROLE;
 SELECT is(catalog_health() - '{search_index,worker,activated,note,failed_scans,overdue_scans,checked_at}'::text[],
-          '{"ready": true, "authorization": "ok", "structure": "ok", "enrichment": "ok"}', 'all is well');
+          '{"ready": true, "authorization": "ok", "structure": "ok", "enrichment": "ok", "failed_notifiers": [], "overdue_notifiers": []}', 'all is well');
 SET catalog.semantic_provider = noop;
 SELECT is(list, 'structure grants', 'noop: no enrichment and no error') FROM parts;
 SELECT is(catalog_health() ->> 'enrichment', 'off', 'catalog_health() says that enrichment is off');
