@@ -14,7 +14,7 @@ my @ARRAYS   = qw(column_names column_types column_nullable column_comments);
 # Columns that only changed places give a new version and a new search entry, as the others do, but no event.
 my %EARLIER = (
     moved    => join(', ', map {"$_ = $_\[2:2] || $_\[1:1] || $_\[3:]"} @ARRAYS),
-    added    => join(', ', map {"$_ = $_\[:19]"} @ARRAYS),
+    added    => join(', ', map {"$_ = trim_array($_, 1)"} @ARRAYS),
     narrowed => q{column_types[1] = 'json'},
 );
 
