@@ -15,6 +15,13 @@
 #include "ref/type.h"
 #include "text/utf8.h"
 
+struct DependentFinder
+{
+	Lookup edges;
+	Lookup dependencies;
+	Lookup keys;
+};
+
 /* Whether a dataset is known to be gone.  A file, or a table that is not cataloged, may exist. */
 static bool
 is_gone(const char *dataset)
@@ -77,6 +84,41 @@ has_dependents(const char *dataset, const char *column)
 	for (int i = 0; i < list_length(dependencies) && !found; i++)
 		found = object_depends(list_nth(dependencies, i), dataset, column);
 	return found;
+}
+
+DependentFinder *
+dependent_finder_begin(void)
+{
+	static const char *const edge_columns[] = {"from_id", NULL};
+	static const char *const dependency_columns[] = {"hash", NULL};
+	static const char *const key_columns[] = {"dataset_id", NULL};
+	DependentFinder *finder = palloc(sizeof(DependentFinder));
+
+	lookup_init(&finder->edges, "lineage_edge", "lineage_edge_pkey", 1, edge_columns);
+	lookup_init(&finder->dependencies, "dependency", "dependency_pkey", 1, dependency_columns);
+	lookup_init(&finder->keys, "key_target", "key_target_pkey", 1, key_columns);
+	return finder;
+}
+
+bool
+dependent_finder_finds(DependentFinder *finder, const char *dataset, const char *column)
+{
+	Datum key = CStringGetTextDatum(dataset);
+	bool is_mentioned =
+		lookup_find(&finder->edges, Int64GetDatum(graph_hash(dataset))) ||
+		lookup_find(&finder->dependencies, key) || lookup_find(&finder->keys, key) ||
+		(column != NULL &&
+		 lookup_find(&finder->edges, Int64GetDatum(graph_hash(ref_of_column(dataset, column)))));
+
+	return is_mentioned && has_dependents(dataset, column);
+}
+
+void
+dependent_finder_end(DependentFinder *finder)
+{
+	lookup_close(&finder->edges);
+	lookup_close(&finder->dependencies);
+	lookup_close(&finder->keys);
 }
 
 static bool

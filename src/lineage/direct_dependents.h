@@ -16,6 +16,17 @@
  */
 extern bool has_dependents(const char *dataset, const char *column);
 
+/*
+ * For many calls of has_dependents with one snapshot.  Most datasets have no dependents, and a
+ * finder keeps the indexes open by which it tells that.  It lives in the current memory context.
+ */
+typedef struct DependentFinder DependentFinder;
+
+extern DependentFinder *dependent_finder_begin(void);
+extern bool dependent_finder_finds(DependentFinder *finder, const char *dataset,
+								   const char *column);
+extern void dependent_finder_end(DependentFinder *finder);
+
 /* Return whether a foreign key points at exactly these columns, which are a JSON array. */
 extern bool key_has_dependents(const char *dataset, Jsonb *columns);
 

@@ -34,6 +34,7 @@ struct ScanEvents
 	bool is_scan;
 	bool is_first_scan;
 	Snapshot before;
+	DependentFinder *dependents; /* reads with that snapshot */
 
 	/* These have the ids of datasets. */
 	EntryKeys removed;
@@ -82,6 +83,7 @@ scan_events_begin(const Connection *connection, const char *author)
 									"WHERE of_connection = $1 AND last_success_at IS NOT NULL",
 									arg_int4(connection->id))
 								   .count == 0;
+	events->dependents = dependent_finder_begin();
 	snapshot_push_fresh();
 	events->before = RegisterSnapshot(GetActiveSnapshot());
 	PopActiveSnapshot();
@@ -100,7 +102,7 @@ had_dependents(const ScanEvents *events, const char *dataset, const char *column
 	bool found;
 
 	PushActiveSnapshot(events->before);
-	found = has_dependents(dataset, column);
+	found = dependent_finder_finds(events->dependents, dataset, column);
 	PopActiveSnapshot();
 	return found;
 }
@@ -421,6 +423,7 @@ scan_events_end(ScanEvents *events)
 		append_summary(events, "dataset.returned", events->found_again, NULL);
 	if (events->dropped > 0)
 		append_summary(events, "dataset.removed", events->dropped, "{\"reason\": \"" DROPPED "\"}");
+	dependent_finder_end(events->dependents);
 	UnregisterSnapshot(events->before);
 }
 
