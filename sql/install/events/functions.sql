@@ -17,7 +17,7 @@ CREATE FUNCTION catalog_store.event_type_list(types jsonb) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     known CONSTANT text[] := catalog_store.event_types();
-    chosen text[] := '{}';
+    chosen text[] := ARRAY[]::text[];
     given text;
     family text[];
 BEGIN
@@ -50,7 +50,7 @@ COMMENT ON FUNCTION catalog_store.event_filter_time IS 'checks the filter "since
 CREATE FUNCTION catalog_store.event_filters(filters jsonb) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    json_types CONSTANT jsonb := '{"types": "array", "under": "string", "since": "string", "breaking": "boolean", "connection": "string"}';
+    json_types CONSTANT jsonb := '{"types": "array", "under": "string", "since": "string", "breaking": "boolean", "connection": "string"}'::jsonb;
     given record;
 BEGIN
     IF jsonb_typeof(catalog_store.limited(filters, 'filters')) <> 'object' THEN

@@ -35,7 +35,7 @@ BEGIN
           AND (SELECT space FROM catalog_store.event WHERE catalog_store.is_space_below(space, under) ORDER BY space LIMIT 1) IS NULL THEN
         SELECT 'space', ARRAY[under::text] INTO by_column, keys;
     ELSIF filters -> 'breaking' = 'true' THEN
-        SELECT 'breaking', '{true}' INTO by_column, keys;
+        SELECT 'breaking', ARRAY['true'] INTO by_column, keys;
     ELSIF filters ? 'types' THEN
         SELECT 'type', ARRAY(SELECT jsonb_array_elements_text(filters -> 'types')) INTO by_column, keys;
     ELSIF under IS NOT NULL OR filters ? 'connection' THEN
@@ -51,31 +51,23 @@ COMMENT ON FUNCTION catalog_store.event_index IS 'the indexed column by which to
 -- This reads up to a page for each key, checks all filters on the way, and merges the results.  With "= key", the planner
 -- could read the whole log by its cursors in search of rows that are all at its far end.  So the query asks for the range
 -- from the key to itself, in the order of the chosen index.
-CREATE FUNCTION catalog_store.event_page(from_cursor bigint, is_backward boolean, max_rows integer, filters jsonb)
-RETURNS SETOF catalog.events
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off SET enable_seqscan = off SET enable_bitmapscan = off
-SET enable_incremental_sort = off AS $$
+CREATE FUNCTION catalog_store.event_query(filters jsonb, is_backward boolean) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     one_page CONSTANT text := $query$
         SELECT cursor, at, type, ref, actor, breaking, detail, connection, subject FROM catalog_store.shown_event
-        WHERE %s AND cursor > $2 AND ($3 IS NULL OR cursor < $3)
-          AND ($5 IS NULL OR coalesce($5 ? type, false)) AND coalesce(at >= $6, true) AND coalesce(breaking = $7, true)
-          AND ($8 IS NULL OR coalesce(connection = $8, false))
-          AND ($9 IS NULL OR coalesce(catalog_store.same_ref(ref, $9) OR catalog_store.same_ref(subject, $9)
-                                      OR catalog_store.same_ref(space, $9) OR catalog_store.is_space_below(space, $9), false))
-        ORDER BY %s LIMIT $4$query$;
-    checked CONSTANT jsonb := catalog_store.event_filters(filters);
-    since CONSTANT timestamptz := checked ->> 'since';
+        WHERE %s AND cursor > $1 AND ($2 IS NULL OR cursor < $2)
+          AND ($4 IS NULL OR coalesce($4 ? type, false)) AND coalesce(at >= $5, true) AND coalesce(breaking = $6, true)
+          AND ($7 IS NULL OR coalesce(connection = $7, false))
+          AND ($8 IS NULL OR coalesce(catalog_store.same_ref(ref, $8) OR catalog_store.same_ref(subject, $8)
+                                      OR catalog_store.same_ref(space, $8) OR catalog_store.is_space_below(space, $8), false))
+        ORDER BY %s LIMIT $3$query$;
     direction CONSTANT text := CASE WHEN is_backward THEN ' DESC' ELSE '' END;
-    above bigint := CASE WHEN is_backward THEN 0 ELSE from_cursor END;
     chosen record;
     in_range text;
     in_order text;
 BEGIN
-    IF since IS NOT NULL THEN
-        above := greatest(above, coalesce(catalog_store.first_event_since(since) - 1, catalog_store.last_event_cursor()));
-    END IF;
-    SELECT * INTO chosen FROM catalog_store.event_index(checked);
+    SELECT * INTO chosen FROM catalog_store.event_index(filters);
     in_order := concat(chosen.by_column || direction || ', ', 'cursor', direction);
     in_range := CASE
         WHEN chosen.by_column IN ('type', 'connection') THEN format('%1$I >= key AND %1$I <= key', chosen.by_column)
@@ -83,12 +75,29 @@ BEGIN
             '%1$I OPERATOR(%2$s.>=) catalog_store.ref_bound(key) AND %1$I OPERATOR(%2$s.<=) catalog_store.ref_bound(key)',
             chosen.by_column, (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'catalog'))
         ELSE coalesce(chosen.by_column, 'true') END;
+    RETURN format(
+        'SELECT page.* FROM unnest(%L::text[]) AS key, LATERAL (%s) page %s ORDER BY cursor %s LIMIT $3',
+        coalesce(chosen.keys, '{""}'), format(one_page, in_range, in_order),
+        CASE WHEN chosen.with_null THEN format('UNION ALL (%s)', format(one_page, 'connection IS NULL', in_order)) END, direction);
+END
+$$;
+COMMENT ON FUNCTION catalog_store.event_query IS 'the query that event_page runs, whose parameters it supplies';
 
-    RETURN QUERY EXECUTE format(
-        'SELECT page.* FROM unnest($1) AS key, LATERAL (%s) page %s ORDER BY cursor %s LIMIT $4', format(one_page, in_range, in_order),
-        CASE WHEN chosen.with_null THEN format('UNION ALL (%s)', format(one_page, 'connection IS NULL', in_order)) END, direction)
-    USING coalesce(chosen.keys, '{""}'), above, CASE WHEN is_backward THEN from_cursor END, catalog_store.page_size(max_rows, 'max_rows'),
-          checked -> 'types', since, (checked -> 'breaking')::boolean, checked ->> 'connection', (checked ->> 'under')::@extschema@.mcp_ref;
+CREATE FUNCTION catalog_store.event_page(from_cursor bigint, is_backward boolean, max_rows integer, filters jsonb)
+RETURNS SETOF catalog.events
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET jit = off SET enable_seqscan = off SET enable_bitmapscan = off
+SET enable_incremental_sort = off AS $$
+DECLARE
+    checked CONSTANT jsonb := catalog_store.event_filters(filters);
+    since CONSTANT timestamptz := (checked ->> 'since')::timestamptz;
+    above bigint := CASE WHEN is_backward THEN 0 ELSE from_cursor END;
+BEGIN
+    IF since IS NOT NULL THEN
+        above := greatest(above, coalesce(catalog_store.first_event_since(since) - 1, catalog_store.last_event_cursor()));
+    END IF;
+    RETURN QUERY EXECUTE catalog_store.event_query(checked, is_backward)
+    USING above, CASE WHEN is_backward THEN from_cursor END, catalog_store.page_size(max_rows, 'max_rows'), checked -> 'types', since,
+          (checked -> 'breaking')::boolean, checked ->> 'connection', (checked ->> 'under')::@extschema@.mcp_ref;
 END
 $$;
 COMMENT ON FUNCTION catalog_store.event_page IS 'the rows of catalog_events_since and catalog_events_before';

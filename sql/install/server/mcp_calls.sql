@@ -121,15 +121,9 @@ END
 $$;
 COMMENT ON FUNCTION catalog_http.id_in_cursor IS 'the last id of the previous page, from the cursor of a list that is sorted by ids';
 
-CREATE FUNCTION catalog_http.tool_changes(
-    reference text DEFAULT NULL, connection text DEFAULT NULL, types text[] DEFAULT NULL, since timestamptz DEFAULT NULL,
-    breaking boolean DEFAULT NULL, "limit" integer DEFAULT 20, from_cursor text DEFAULT NULL) RETURNS jsonb
+CREATE FUNCTION catalog_http.page_events(filters jsonb, size integer, from_cursor text) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-    size CONSTANT integer := catalog_http.bounded('limit', "limit"::text, 20, 1, 100);
-    filters CONSTANT jsonb := jsonb_build_object(
-        'under', CASE WHEN reference IS NOT NULL THEN catalog_http.resolve_reference(reference) END, 'connection', connection,
-        'types', nullif(types, '{}'), 'since', since, 'breaking', breaking);
     events CONSTANT jsonb[] := ARRAY(
         SELECT jsonb_build_object('cursor', e.cursor, 'at', e.at, 'type', e.type, 'ref', e.ref, 'actor', e.actor,
                                   'breaking', e.breaking, 'detail', e.detail)
@@ -140,6 +134,16 @@ BEGIN
         'next_cursor', CASE WHEN cardinality(events) > size THEN catalog_http.make_cursor('changes', events[size] -> 'cursor') END);
 END
 $$;
+COMMENT ON FUNCTION catalog_http.page_events IS 'a page of events, newest first';
+
+CREATE FUNCTION catalog_http.tool_changes(
+    reference text DEFAULT NULL, connection text DEFAULT NULL, types text[] DEFAULT NULL, since timestamptz DEFAULT NULL,
+    breaking boolean DEFAULT NULL, "limit" integer DEFAULT 20, from_cursor text DEFAULT NULL) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN catalog_http.page_events(
+    jsonb_build_object('under', CASE WHEN reference IS NOT NULL THEN catalog_http.resolve_reference(reference) END,
+                       'connection', connection, 'types', nullif(types, '{}'), 'since', since, 'breaking', breaking),
+    catalog_http.bounded('limit', "limit"::text, 20, 1, 100), from_cursor);
 COMMENT ON FUNCTION catalog_http.tool_changes IS 'the tool changes';
 
 -- catalog_history would build every past value of the entity.  So only its last change is read that way, which checks the
