@@ -16,8 +16,10 @@
 #include "calls/backup.h"
 #include "connections/log_guard.h"
 #include "db/settings.h"
+#include "events/log.h"
 #include "inbox/ordered_scan.h"
 #include "jobs/wakeup.h"
+#include "lineage/past_links.h"
 #include "planner/skip_path.h"
 #include "planner/statistics.h"
 #include "server/startup.h"
@@ -40,6 +42,7 @@ _PG_init(void)
 	skip_path_install();
 	inbox_scan_install();
 	statistics_install();
+	past_links_set_event_writer(events_before_commit);
 	call_backup_set_recorder(call_recorder_start);
 	if (process_shared_preload_libraries_in_progress)
 	{

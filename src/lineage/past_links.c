@@ -13,10 +13,16 @@
 
 #include "db/identity.h"
 #include "db/sql.h"
-#include "events/log.h"
 #include "lineage/past_links.h"
 
 static bool has_open_links;
+static void (*store_events)(void);
+
+void
+past_links_set_event_writer(void (*writer)(void))
+{
+	store_events = writer;
+}
 
 /* The commit runs as the session's role, and the transaction may have been set READ ONLY. */
 static void
@@ -39,7 +45,7 @@ at_transaction_end(XactEvent event, void *argument)
 	/* The transaction may have dropped the extension. */
 	if (event == XACT_EVENT_PRE_COMMIT && has_open_links && OidIsValid(extension_owner()))
 	{
-		events_before_commit();
+		store_events();
 		close_links();
 	}
 	has_open_links = false;

@@ -11,6 +11,12 @@
 
 #include "lineage/graph.h"
 
+/*
+ * Set the function that stores the transaction's events, which the commit calls before it closes
+ * the links.  Call this once, when the library is loaded.
+ */
+extern void past_links_set_event_writer(void (*writer)(void));
+
 /* Remember an edge between datasets or files that this transaction has deleted. */
 extern void past_link_add_edge(const LineageEdge *edge);
 

@@ -8,7 +8,7 @@ COMMENT ON FUNCTION catalog_store.last_read_cursor IS 'the cursor up to which th
 CREATE FUNCTION catalog_store.why_it_waits(type text, detail jsonb) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    wanted CONSTANT bigint := coalesce(detail ->> 'request_id', detail ->> 'insight_id');
+    wanted CONSTANT bigint := coalesce(detail ->> 'request_id', detail ->> 'insight_id')::bigint;
 BEGIN
     IF type = 'access.requested' THEN
         RETURN (SELECT 'to_decide' FROM catalog.access_requests WHERE id = wanted AND status = 'pending' AND can_decide);
