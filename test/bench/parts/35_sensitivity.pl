@@ -7,9 +7,8 @@ use warnings;
 use Bench qw(psql timed_psql expect new_database medians compare);
 
 my $CLASSIFY = q{SELECT FROM catalog_apply(mcp_column(table_ref(0), 'c1'), '{"change_type": "set_classification", "detail": "RESTRICTED"}')};
-my $PAGE     = 'SELECT sum((SELECT count(*) FROM (SELECT * FROM catalog.sensitive_columns WHERE ref > %s ORDER BY ref LIMIT 100) page)) '
-    . 'FROM generate_series(500, 599) n';
-my $FETCHES = 'SELECT count(catalog_fetch(table_ref(n))) FROM generate_series(0, 999) n';
+my @PAGES    = map { "SELECT * FROM catalog.sensitive_columns WHERE ref > mcp_column(table_ref($_), 'c1') ORDER BY ref LIMIT 100" } 500 .. 599;
+my $FETCHES  = 'SELECT count(catalog_fetch(table_ref(n))) FROM generate_series(0, 999) n';
 
 sub milliseconds {
     my ($statement) = @_;
@@ -27,7 +26,7 @@ sub round {
     psql('VACUUM ANALYZE');
     expect(q{SELECT count(*) FROM catalog.sensitive_columns}, $tables);
     $ms{fetch}   = milliseconds($FETCHES) / 1000;
-    $ms{page}    = milliseconds(sprintf $PAGE, q{mcp_column(table_ref(n), 'c1')}) / 100;
+    $ms{page}    = timed_psql($PAGES[0], '\timing on', @PAGES) / @PAGES;
     $ms{by_hand} = timed_psql('\timing on', 'SELECT count(catalog_apply(NULL, changes)) FROM by_hand');
     return map { ("$_ $tables" => $ms{$_}) } keys %ms;
 }
