@@ -16,6 +16,7 @@
 
 #include "base/limits.h"
 #include "db/provider.h"
+#include "db/sql.h"
 #include "lineage/blind_spots.h"
 #include "lineage/other_names.h"
 #include "lineage/partitions.h"
@@ -33,6 +34,7 @@ typedef struct EdgeSearch
 	List *hidden_in;	  /* the names of those that have it under a name hidden from the caller */
 	List *links;		  /* see other_names_load */
 	bool feeds_unmatched; /* something affected feeds a dataset that is on no connection */
+	bool lacks_outputs;	  /* the start is a pipeline, and it is not known what that writes */
 } EdgeSearch;
 
 static const char *
@@ -193,6 +195,35 @@ follow_edges(ImpactSearch *impact, const Affected *affected)
 	}
 }
 
+/*
+ * If the start is a pipeline, list what its job writes.  The job's edges lead from its inputs
+ * straight to its outputs, so none of them begins at the pipeline.
+ */
+static void
+follow_pipeline_outputs(EdgeSearch *search, const Affected *start)
+{
+	ImpactSearch *impact = &search->impact;
+	SqlRows rows = sql_read("SELECT script FROM catalog_store.pipeline_run "
+							"WHERE catalog_store.same_ref(pipeline, $1) LIMIT 1",
+							arg_text(impact->start->ref));
+	List *edges;
+
+	if (rows.count == 0)
+		return;
+	search->lacks_outputs = true;
+	edges = graph_edges_of_script(impact->graph, row_text(sql_row(rows, 0), 0));
+	for (int i = 0; i < list_length(edges) && !impact->found.truncated; i++)
+	{
+		const LineageEdge *edge = list_nth(edges, i);
+		GraphNode *output = edge->kind == EDGE_TABLE ? target_of(impact, edge) : NULL;
+
+		if (output == NULL || output == impact->start)
+			continue;
+		search->lacks_outputs = false;
+		list_and_follow(impact, impact_successor(start, output, "lineage"));
+	}
+}
+
 /* Go on from what other connections call an affected node.  One call finds all of its names. */
 static void
 follow_other_names(EdgeSearch *search, const Affected *affected)
@@ -251,6 +282,8 @@ blind_spots_of(const EdgeSearch *search)
 		sentences =
 			lappend(sentences, pstrdup("A job passes this data on to a dataset that matches no "
 									   "connection, so what depends on it there is not known."));
+	if (search->lacks_outputs)
+		sentences = lappend(sentences, pstrdup("It is not known what this pipeline writes."));
 	if (found->withheld > 0)
 		sentences = lappend(
 			sentences,
@@ -278,6 +311,8 @@ dependents_of(LineageGraph *graph, const Caller *caller, GraphNode *start,
 
 	search.unanalyzed = unanalyzed_load(&is_truncated);
 	search.links = other_names_load();
+	if (filter == NULL && !ref_names_column(start->ref))
+		follow_pipeline_outputs(&search, linitial(impact->queue));
 	for (int followed = 0; followed < list_length(impact->queue) && !impact->found.truncated;)
 	{
 		const Affected *affected = list_nth(impact->queue, followed++);

@@ -39,8 +39,18 @@ test("a pipeline shows its last runs and its data", async ({ page, visit }) => {
   await openTab(page, "Lineage");
   await expect(page.locator(".node > a")).toHaveText(["raw", "clean"]);
   await openTab(page, "Impact");
-  await expect(page.getByRole("list", { name: "Blind spots" })).toContainText("would not be refreshed");
+  await expect(row(page, "clean")).toBeVisible();
   sql`SELECT catalog_drop_connection('jobs'), catalog_purge('jobs')`;
+});
+
+test("a view has its own icon in the tree and in its space", async ({ page, visit }) => {
+  sql`SELECT catalog_register('lab', ${{ path: ["icons", "seen"], type: "view" }})`;
+  registerTable(["icons", "kept"]);
+  await visit("analyst", urlOf("mcp:space:(registered,lab,icons)"));
+  for (const place of [page.getByRole("navigation", { name: "Browse" }), page.getByRole("main")]) {
+    await expect(place.locator(".lucide-eye")).toHaveCount(1);
+    await expect(place.locator(".lucide-table-2")).toHaveCount(1);
+  }
 });
 
 test("a chart has its own icon, and is found by its class", async ({ page, visit }) => {

@@ -49,6 +49,22 @@ test("a reader is offered neither", async ({ page, visit }) => {
   await expect(page.getByRole("main").getByRole("button", { name: /edge/ })).toHaveCount(0);
 });
 
+test("a curator may remove only the edges into what is granted to it for curation", async ({ page, visit }) => {
+  sql`SELECT catalog_add_connection('guarded', 'registered', '{"governed": true}')`;
+  const source = registerTable(["fixes", "source"], ["id"], "guarded");
+  for (const level of ["read", "curate"]) {
+    const target = registerTable(["fixes", `may_${level}`], ["id"], "guarded");
+    addEdge(source, target);
+    sql`SELECT catalog_grant(${target}, 'steward', ${level})`;
+  }
+  sql`SELECT catalog_grant(${source}, 'steward', 'read')`;
+  await visit("steward", urlOf(source, { tab: "lineage", view: "list" }));
+  await expect(row(page, "may_curate").getByRole("button")).toBeVisible();
+  await expect(row(page, "may_read")).toBeVisible();
+  await expect(row(page, "may_read").getByRole("button")).toHaveCount(0);
+  sql`SELECT catalog_drop_connection('guarded'), catalog_purge('guarded')`;
+});
+
 test("an administrator sees the edges whose end matches no dataset, until it is registered", async ({
   page,
   visit,

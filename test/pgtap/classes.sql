@@ -118,11 +118,13 @@ SELECT send('Load', '1', 'COMPLETE', 2) AS a, send('Load', '2', 'FAIL', 5) AS b,
 SELECT is(runs(), '{2 failed 4-5,1 succeeded 1-2}', 'events without datasets, or out of order, count too');
 SELECT is(walk('b'), '{1:a>b}', 'its edges do not pass through it');
 SELECT is(catalog_fetch('mcp:dataset:(trino,lake,airflow.load)') #>> '{job_lineage,downstream,0,to}', at('b')::text, 'but it shows them');
+SELECT is(catalog_impact('mcp:dataset:(trino,lake,airflow.load)') #>> '{dependents,0,ref}', at('b')::text, 'and what it writes depends on it');
 SELECT count(send('Load', 'r' || n, 'COMPLETE', n)) AS a FROM generate_series(10, 40) AS n \gset
 SELECT results_eq('SELECT count(*), min(run_id) FROM catalog_store.pipeline_run', $$VALUES (20::bigint, 'r21')$$, 'only the last 20 runs are kept');
 SELECT is(send('idle', '3', 'START', 1) -> 'pipeline', 'null', 'a job that names no dataset has no pipeline');
 SELECT send('report', '4', 'COMPLETE', 1, 'c') ->> 'pipeline' AS report \gset
 SELECT is(catalog_impact(at('c')) #>> '{dependents,0,ref}', :'report', 'a job that only reads is a dependent itself');
+SELECT ok(catalog_impact(:'report') -> 'blind_spots' ? 'It is not known what this pipeline writes.', 'and its own impact is no all-clear');
 SELECT throws_like(format('SELECT catalog_profile(%L)', :'report'), '%it is a pipeline%', 'a pipeline cannot be profiled');
 SELECT catalog_register('lake', '{"path": ["airflow", "taken"]}') AS a \gset
 SELECT is(send('taken', '5', 'START', 1, 'a', 'b') -> 'pipeline', 'null', 'a job never replaces a table of the same path');

@@ -7,6 +7,7 @@ import { useRpc } from "../api/load";
 import { isSpace } from "../api/predicates";
 import { count, hasText, humanize, plural } from "../lib/format";
 import { pathText, refHref } from "../lib/ref";
+import { useTableTypes } from "../lineage/states";
 import { AsyncContent } from "../ui/AsyncContent";
 import { CopyButton } from "../ui/CopyButton";
 import { Breadcrumbs } from "../ui/Breadcrumbs";
@@ -25,6 +26,7 @@ function SpaceContents({ rows }: { rows: BrowseRow[] }) {
     rows.filter(({ name, level }) => level !== "column" && hasText(filter.text, name)),
     100,
   );
+  const typeOf = useTableTypes(shown);
   const hasSpaces = rows.some(isSpace);
   return (
     <div class="stack compact" data-paged>
@@ -37,7 +39,7 @@ function SpaceContents({ rows }: { rows: BrowseRow[] }) {
             <tr key={row.ref}>
               <th scope="row">
                 <a class="ref" href={refHref(row.ref ?? "")}>
-                  <EntityIcon type={row.level} />
+                  <EntityIcon type={typeOf(row)} />
                   {row.name}
                 </a>
               </th>

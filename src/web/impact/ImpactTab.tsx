@@ -24,13 +24,6 @@ import { objectName, ownerNames, summarize, viaName, type Impact } from "./wordi
 
 const FIRST_ROWS = 50;
 
-/** A pipeline's edges lead past it, from its inputs to its outputs, so impact analysis does not find those. */
-function withPipelineOutputs(impact: Impact, { ref, job_lineage: job }: Dataset): Impact {
-  if (!job || (job.withheld === 0 && job.downstream.every(({ to }) => to === ref))) return impact;
-  const sentence = "The datasets that this pipeline writes would not be refreshed. Its Lineage tab shows them.";
-  return { ...impact, blind_spots: [...impact.blind_spots, sentence] };
-}
-
 function SideList({ title, empty, items }: { title: string; empty: string; items: ComponentChildren[] }) {
   return (
     <Section title={title}>
@@ -135,7 +128,7 @@ const migrationHref = ({ connection, path }: Dataset) =>
 export function ImpactTab({ dataset, hasSql }: { dataset: Dataset; hasSql: boolean }) {
   const { column, picker } = useColumnPicker(dataset.columns, "Impact of dropping", `All of ${dataset.name}`);
   const loaded = useRpc("impact", { ref: column?.ref ?? dataset.ref });
-  const impact = loaded.data && withPipelineOutputs(loaded.data, dataset);
+  const impact = loaded.data;
   return (
     <div class="stack compact">
       <div class="row">

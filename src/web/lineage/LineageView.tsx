@@ -2,7 +2,6 @@
 // traced column.
 
 import { Lock, Plus, Waypoints } from "lucide-preact";
-import { useCaller } from "../api/caller";
 import type { DatasetColumn, Lineage } from "../api/generated";
 import { plural } from "../lib/format";
 import { parseRef } from "../lib/ref";
@@ -14,7 +13,7 @@ import { useFilter } from "../ui/filter";
 import { ProblemNotice } from "../ui/Notice";
 import { TabLinks } from "../ui/Tabs";
 import { useColumnPicker } from "./ColumnPicker";
-import { hasCurateFor, openAddEdge } from "./corrections";
+import { openAddEdge } from "./corrections";
 import { GraphView } from "./GraphView";
 import { ListView } from "./ListView";
 import { useLinks, type LoadedLinks } from "./useLinks";
@@ -49,13 +48,11 @@ function TraceNote({ links: { path, traced } }: { links: LoadedLinks }) {
 }
 
 export function LineageView({ root, lineages, columns, editable }: Props) {
-  const caller = useCaller();
   const isList = useParam("view") === "list";
   const filter = useFilter("Filter by name");
   const { column, picker } = useColumnPicker(columns, "Trace a column", "None");
   const links = useLinks(lineages, column?.ref);
 
-  const mayCorrect = (target: string) => (target === root ? editable : hasCurateFor(caller, target));
   const isEndOfEdges = !["call", "script"].includes(parseRef(root).entity);
   const addEdge = editable && isEndOfEdges && (
     <Button icon={Plus} onClick={() => openAddEdge(root, columns, column?.ref)}>
@@ -109,7 +106,7 @@ export function LineageView({ root, lineages, columns, editable }: Props) {
       {problem}
       <TraceNote links={links} />
       {isList ? (
-        <ListView links={links} filter={filter.text} mayCorrect={mayCorrect} />
+        <ListView links={links} filter={filter.text} />
       ) : (
         <GraphView root={root} links={links} filter={filter.text} />
       )}

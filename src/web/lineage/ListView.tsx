@@ -10,7 +10,7 @@ import { Button } from "../ui/Button";
 import { ProblemNotice } from "../ui/Notice";
 import { usePagination } from "../ui/Pager";
 import { Table } from "../ui/Table";
-import { removeEdge } from "./corrections";
+import { removeEdge, useCorrectable } from "./corrections";
 import { directions, farEnd, keyOf, matchesFilter, merged, nearEnd, originNames, useNames } from "./links";
 import type { Link } from "./links";
 import { ListedEntity, useDatasetStates } from "./states";
@@ -21,8 +21,6 @@ const PAGE_SIZE = 50;
 interface Props {
   links: LoadedLinks;
   filter: string;
-  /** Returns whether the caller may change the edges into an entity. */
-  mayCorrect: (target: string) => boolean;
 }
 
 /** Returns the links of one node in one direction, which a group in the graph stands for, if the URL asks for them. */
@@ -41,7 +39,7 @@ function useHub({ own, fetched, traced }: LoadedLinks) {
 const isRemovable = ({ origins, use, from }: Link) =>
   origins.length > 0 || (use === "indirect" && from !== withoutColumn(from));
 
-export function ListView({ links, filter, mayCorrect }: Props) {
+export function ListView({ links, filter }: Props) {
   const hub = useHub(links);
   const all = hub?.links ?? (links.column ? links.traced : merged(links.own));
   const found = all
@@ -49,7 +47,8 @@ export function ListView({ links, filter, mayCorrect }: Props) {
     .sort((a, b) => directions.indexOf(a.direction) - directions.indexOf(b.direction) || a.hops - b.hops);
   const { shown, pager } = usePagination(found, PAGE_SIZE);
   const { stateOf, problem } = useDatasetStates(shown.map((link) => farEnd(link)));
-  const mayRemove = (link: Link) => isRemovable(link) && mayCorrect(withoutColumn(link.to));
+  const correctable = useCorrectable(shown.map(({ to }) => withoutColumn(to)));
+  const mayRemove = (link: Link) => isRemovable(link) && correctable.includes(withoutColumn(link.to));
   const hasButtons = shown.some(mayRemove);
   // The button goes with its row, so the focus moves to the line above the table.
   const heading = useRef<HTMLSpanElement>(null);

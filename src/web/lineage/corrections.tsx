@@ -1,8 +1,9 @@
 // Adds and removes lineage edges by hand. Both can be undone from their toast.
 
 import { Problem, rpc } from "../api/client";
-import type { Caller, DatasetColumn } from "../api/generated";
-import { write } from "../api/load";
+import type { DatasetColumn } from "../api/generated";
+import { useCaller } from "../api/caller";
+import { useLoad, write } from "../api/load";
 import { toastWithUndo } from "../curation/curate";
 import { RefField } from "../definitions/RefField";
 import { columnRef, parseRef, refLabel } from "../lib/ref";
@@ -11,14 +12,17 @@ import { Field, Select } from "../ui/Field";
 import type { FormValues } from "../ui/Form";
 import type { Link } from "./links";
 
-/**
- * Returns whether the caller's personas let it curate the target of an edge. A governed connection also asks for a
- * grant, which the server checks.
- */
-export function hasCurateFor({ admin, connections }: Caller, target: string) {
-  const { connection } = parseRef(target);
-  const allowed = Object.entries(connections).filter(([name]) => connection === undefined || name === connection);
-  return admin || allowed.some(([, capabilities]) => capabilities.includes("curate"));
+/** Returns those of the targets whose edges the caller may change. The server decides, because grants count too. */
+export function useCorrectable(targets: string[]) {
+  const { admin, connections } = useCaller();
+  const isCurator = Object.values(connections).some((capabilities) => capabilities.includes("curate"));
+  const asked = admin || !isCurator ? [] : [...new Set(targets)].sort();
+  const load = async () => {
+    const answers = await Promise.all(asked.map((ref) => rpc("may", { capability: "curate", ref })));
+    return asked.filter((_, index) => answers[index]);
+  };
+  const { data = [] } = useLoad(JSON.stringify(["correctable", asked]), load, { keepPrevious: true });
+  return admin ? targets : data;
 }
 
 export async function removeEdge({ from, to }: Link) {

@@ -1,7 +1,7 @@
 // Loads and shows what a reference does not say about a dataset: its class, its type and whether it was removed.
 
 import { view } from "../api/client";
-import type { AllDatasetRow } from "../api/generated";
+import type { AllDatasetRow, BrowseRow } from "../api/generated";
 import { useLoad } from "../api/load";
 import { humanize } from "../lib/format";
 import { parseRef, refHref, refLabel, refLocation, withoutColumn } from "../lib/ref";
@@ -36,6 +36,12 @@ export function useDatasetStates(refs: string[]) {
   };
   const { data, problem } = useLoad(JSON.stringify(["states", datasets]), load, { keepPrevious: true });
   return { problem, stateOf: (ref: string) => data?.get(withoutColumn(ref)) };
+}
+
+/** Browsing calls a view a table too. This returns a function that gives a row's own type, once that has loaded. */
+export function useTableTypes(rows: BrowseRow[]) {
+  const { stateOf } = useDatasetStates(rows.flatMap(({ level, ref }) => (level === "table" && ref ? [ref] : [])));
+  return ({ level, ref }: BrowseRow) => stateOf(ref ?? "")?.type ?? level;
 }
 
 interface Props {

@@ -8,15 +8,23 @@ import { isSpace } from "../api/predicates";
 import { count } from "../lib/format";
 import { parseRef, refHref } from "../lib/ref";
 import { href, useParam } from "../lib/router";
+import { useTableTypes } from "../lineage/states";
 import { AsyncContent } from "../ui/AsyncContent";
 import { EntityIcon } from "../ui/EntityIcon";
 import { ExpandableList } from "../ui/ExpandableList";
 
+interface NodeProps {
+  row: BrowseRow;
+  type: string;
+  fullPath: string[];
+  isOnlyChild: boolean;
+}
+
 /**
- * One row of the tree. "trail" is its connection's name followed by its path. It starts open if it has no siblings, or
+ * One row of the tree. "fullPath" is its connection's name followed by its path. It starts open if it has no siblings, or
  * if it contains the entity that the page shows.
  */
-function TreeNode({ row, fullPath, isOnlyChild }: { row: BrowseRow; fullPath: string[]; isOnlyChild: boolean }) {
+function TreeNode({ row, type, fullPath, isOnlyChild }: NodeProps) {
   const shown = useParam("ref");
   const { connection, path } = parseRef(shown ?? "");
   const leadsToShown = fullPath.every((part, depth) => part === [connection, ...path][depth]);
@@ -30,7 +38,7 @@ function TreeNode({ row, fullPath, isOnlyChild }: { row: BrowseRow; fullPath: st
     <li>
       <div class="tree-row">
         {isLeaf ? (
-          <EntityIcon type={row.level} />
+          <EntityIcon type={type} />
         ) : (
           <button
             type="button"
@@ -57,7 +65,24 @@ function TreeNode({ row, fullPath, isOnlyChild }: { row: BrowseRow; fullPath: st
   );
 }
 
-/** The children of the row with this trail. An empty trail lists the connections. */
+function TreeRows({ rows, fullPath }: { rows: BrowseRow[]; fullPath: string[] }) {
+  const typeOf = useTableTypes(rows);
+  return (
+    <ul>
+      {rows.map((row) => (
+        <TreeNode
+          key={row.ref ?? row.name}
+          row={row}
+          type={typeOf(row)}
+          fullPath={[...fullPath, row.name]}
+          isOnlyChild={rows.length === 1}
+        />
+      ))}
+    </ul>
+  );
+}
+
+/** The children of the row with this path. An empty path lists the connections. */
 function TreeLevel({ fullPath }: { fullPath: string[] }) {
   const [connection, ...path] = fullPath;
   const loaded = useRpc("browse", { connection, path });
@@ -68,18 +93,7 @@ function TreeLevel({ fullPath }: { fullPath: string[] }) {
         if (rows.length === 0) return <p class="muted tree-note">{connection ? "No datasets" : "No connections"}</p>;
         return (
           <ExpandableList items={rows} initialCount={100}>
-            {(shown) => (
-              <ul>
-                {shown.map((row) => (
-                  <TreeNode
-                    key={row.ref ?? row.name}
-                    row={row}
-                    fullPath={[...fullPath, row.name]}
-                    isOnlyChild={rows.length === 1}
-                  />
-                ))}
-              </ul>
-            )}
+            {(shown) => <TreeRows rows={shown} fullPath={fullPath} />}
           </ExpandableList>
         );
       }}
