@@ -39,7 +39,7 @@ test("a pipeline shows its last runs and its data", async ({ page, visit }) => {
   await openTab(page, "Lineage");
   await expect(page.locator(".node > a")).toHaveText(["raw", "clean"]);
   await openTab(page, "Impact");
-  await expect(row(page, "clean")).toBeVisible();
+  await expect(row(page, "s.clean")).toBeVisible();
   sql`SELECT catalog_drop_connection('jobs'), catalog_purge('jobs')`;
 });
 

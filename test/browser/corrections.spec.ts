@@ -59,9 +59,9 @@ test("a curator may remove only the edges into what is granted to it for curatio
   }
   sql`SELECT catalog_grant(${source}, 'steward', 'read')`;
   await visit("steward", urlOf(source, { tab: "lineage", view: "list" }));
-  await expect(row(page, "may_curate").getByRole("button")).toBeVisible();
-  await expect(row(page, "may_read")).toBeVisible();
-  await expect(row(page, "may_read").getByRole("button")).toHaveCount(0);
+  await expect(row(page, "fixes.may_curate").getByRole("button")).toBeVisible();
+  await expect(row(page, "fixes.may_read")).toBeVisible();
+  await expect(row(page, "fixes.may_read").getByRole("button")).toHaveCount(0);
   sql`SELECT catalog_drop_connection('guarded'), catalog_purge('guarded')`;
 });
 

@@ -220,4 +220,7 @@ test("the edge that closes a cycle is drawn from node to node, and passes behind
     });
   });
   expect(drawn.sort()).toEqual(["a b clear", "b a clear", "b c clear", "c a clear"]);
+
+  await link(page, "List").click();
+  await expect(row(page, "cycle.b").filter({ hasText: "Downstream" })).toContainText("1 hop");
 });

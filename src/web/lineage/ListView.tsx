@@ -41,7 +41,9 @@ const isRemovable = ({ origins, use, from }: Link) =>
 
 export function ListView({ links, filter }: Props) {
   const hub = useHub(links);
-  const all = hub?.links ?? (links.column ? links.traced : merged(links.own));
+  // An edge of a cycle lies in both directions, and is listed in the one where it is nearer.
+  const nearestFirst = [...links.own].sort((a, b) => a.hops - b.hops);
+  const all = hub?.links ?? (links.column ? links.traced : merged(nearestFirst));
   const found = all
     .filter((link) => matchesFilter(filter, farEnd(link)))
     .sort((a, b) => directions.indexOf(a.direction) - directions.indexOf(b.direction) || a.hops - b.hops);
