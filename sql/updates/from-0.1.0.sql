@@ -260,6 +260,7 @@ CREATE INDEX call_connection ON catalog_store.call (connection_id, id);
 CREATE INDEX call_author_ref ON catalog_store.call (author, (('mcp:call:' || greatest(id)::text)::@extschema@.mcp_ref));
 CREATE INDEX call_author_id ON catalog_store.call (author, greatest(id));
 CREATE INDEX call_author_time ON catalog_store.call (author, greatest(called_at));
+CREATE INDEX call_writes ON catalog_store.call (writes, called_at) WHERE writes IS NOT NULL AND succeeded;
 CREATE INDEX dataset_version_lost_column ON catalog_store.dataset_version (dataset_id) WHERE changes @> '[["COLUMN_REMOVED"]]';
 
 CREATE TABLE catalog_store.body_reading (

@@ -60,8 +60,10 @@
 /* One check of a migration. */
 #define MAX_MIGRATION_OBJECTS 1000000 /* tables, columns and the like that it loads or creates */
 #define MAX_MIGRATION_FINDINGS 50000
-#define MAX_MIGRATION_DEPENDENTS 50000 /* past so many in all, no more are sought */
-#define MAX_QUOTED_SQL_BYTES 200	   /* of a statement, in a finding */
+#define MAX_MIGRATION_DEPENDENTS 50000	 /* past so many in all, no more are sought */
+#define MAX_MIGRATION_WRITING_CALLS 1000 /* the latest calls that wrote to a table are searched */
+#define MIGRATION_WRITER_DAYS 30		 /* a call or job that wrote before that does not count */
+#define MAX_QUOTED_SQL_BYTES 200		 /* of a statement, in a finding */
 #define MAX_ASPECT_BYTES MEBIBYTE
 #define MAX_CAPTURE_BYTES (2 * MEBIBYTE) /* an insight or a memory */
 #define MAX_CURATION_NESTING 100		 /* levels in an aspect, an insight or a memory */

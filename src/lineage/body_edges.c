@@ -216,6 +216,16 @@ add_needed_column(const BodyReader *reader, QualifiedColumn column, const char *
 		edges_add_need(reader->writer, table, column.name, reader->owner->ref);
 }
 
+/* Say that the routine may use any column of a table, unless only another table is wanted. */
+static void
+add_uncertain_use(const BodyReader *reader, NamePath path, const char *only_table)
+{
+	const char *table = lasting_ref(reader, path);
+
+	if (table != NULL && (only_table == NULL || strcmp(table, only_table) == 0))
+		edges_add(reader->writer, table, reader->owner->ref, false);
+}
+
 /* Make the routine need each column that a statement reads or writes, of one table or of all. */
 static void
 add_needed_columns(const BodyReader *reader, const SqlAnalysis *analysis, const char *only_table)
@@ -231,12 +241,11 @@ add_needed_columns(const BodyReader *reader, const SqlAnalysis *analysis, const 
 	for (int i = 0; i < analysis->indirect_count; i++)
 		add_needed_column(reader, analysis->indirect[i], only_table);
 	for (int i = 0; i < analysis->uncertain_count; i++)
-	{
-		const char *table = lasting_ref(reader, analysis->uncertain[i]);
+		add_uncertain_use(reader, analysis->uncertain[i], only_table);
 
-		if (table != NULL && (only_table == NULL || strcmp(table, only_table) == 0))
-			edges_add(reader->writer, table, reader->owner->ref, false);
-	}
+	/* The parser gives no columns for the further tables that CTEs write. */
+	for (int i = 0; i < analysis->other_write_count; i++)
+		add_uncertain_use(reader, analysis->other_writes[i], only_table);
 }
 
 /* Add the edges into the routine itself, and into the columns that it returns. */

@@ -229,6 +229,29 @@ apply_create_relation(Migration *migration, const PointerVector *changes)
 	}
 }
 
+/* Adds a finding for each routine whose calls also fit a new one, because of its defaults. */
+static void
+note_shadowed(Migration *migration, const DdlChange *change, const List *overloads)
+{
+	PointerVector given = change->arguments;
+
+	for (int omitted = 0; overloads != NIL && omitted < change->optional_count; omitted++)
+	{
+		const char *signature;
+
+		given.count--;
+		signature = model_signature(given);
+		for (int i = 0; i < list_length(overloads); i++)
+		{
+			ModelObject *other = list_nth(overloads, i);
+
+			if (other->cataloged_ref != NULL && strcmp(other->signature, signature) == 0)
+				finding_add(migration, "create_routine", EFFECT_SHADOWS, other, NULL)
+					->is_tentative = true;
+		}
+	}
+}
+
 void
 apply_create_routine(Migration *migration, const DdlChange *change)
 {
@@ -248,13 +271,35 @@ apply_create_routine(Migration *migration, const DdlChange *change)
 			routine = list_nth(overloads, i);
 	}
 	if (routine == NULL)
+	{
+		note_shadowed(migration, change, overloads);
 		routine = model_add_object(model, DDL_ROUTINE, path, signature);
+		routine->returns_table = change->names.count > 0;
+		for (int i = 0; i < change->names.count; i++)
+			model_add_part(model, routine, DDL_COLUMN, change->names.items[i]);
+	}
 	else if (change->or_replace)
 		redefine(model, routine);
 	else
 		return;
 	note_created(migration, path);
 	definition_read_routine(migration, change, routine);
+}
+
+/* A new primary key makes its columns NOT NULL. */
+static void
+require_key_values(Migration *migration, const DdlChange *key, ModelObject *table)
+{
+	for (int i = 0; i < key->names.count; i++)
+	{
+		ModelPart *column = model_part(&migration->model, table, DDL_COLUMN, key->names.items[i]);
+
+		if (column == NULL || !column->is_nullable)
+			continue;
+		column->is_nullable = false;
+		if (table->cataloged_ref != NULL)
+			finding_add(migration, "set_not_null", EFFECT_REQUIRES_VALUE, table, column);
+	}
 }
 
 void
@@ -279,5 +324,9 @@ apply_create_part(Migration *migration, const DdlChange *change, ModelObject *ta
 	part->is_nullable = !change->is_not_null;
 	if (change->is_not_null && !change->has_default && table->cataloged_ref != NULL)
 		finding_add(migration, "add_column", EFFECT_REQUIRES_VALUE, table, part);
+	if (change->object == DDL_COLUMN && table->cataloged_ref != NULL)
+		finding_add(migration, "add_column", EFFECT_ADDS_COLUMN, table, part)->is_tentative = true;
+	if (change->is_primary_key)
+		require_key_values(migration, change, table);
 	definition_read_part(migration, change, part);
 }

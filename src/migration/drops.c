@@ -156,11 +156,15 @@ apply_drop_objects(Migration *migration, const PointerVector *changes)
 
 /* Drops the default or the expression of a column.  The catalog has it under the column's name. */
 static void
-drop_column_expression(SchemaModel *model, const DdlChange *change, ModelObject *table)
+drop_column_expression(Migration *migration, const DdlChange *change, ModelObject *table)
 {
-	const ModelPart *column = model_part(model, table, DDL_COLUMN, change->part);
+	SchemaModel *model = &migration->model;
+	ModelPart *column = model_part(model, table, DDL_COLUMN, change->part);
 	ModelPart *part;
 
+	if (column != NULL && change->action == DDL_DROP && table->cataloged_ref != NULL)
+		finding_add(migration, "drop_default", EFFECT_REQUIRES_VALUE, table, column)->is_tentative =
+			true;
 	if (column != NULL && column->cataloged_name != NULL)
 	{
 		part = model_load_part(model, table, change->object, column->cataloged_name);
@@ -179,7 +183,7 @@ apply_drop_part(Migration *migration, const DdlChange *change, ModelObject *tabl
 
 	if (change->object == DDL_DEFAULT || change->object == DDL_EXPRESSION)
 	{
-		drop_column_expression(&migration->model, change, table);
+		drop_column_expression(migration, change, table);
 		return;
 	}
 	part = named_part(migration, change, table);

@@ -11,6 +11,7 @@
 
 #include "db/lookup.h"
 #include "migration/harm.h"
+#include "migration/suspects.h"
 #include "sqlparse/lexer.h"
 #include "text/utf8.h"
 
@@ -58,8 +59,7 @@ earliest(int one, int other)
 	return one == 0 || other == 0 ? one + other : Min(one, other);
 }
 
-/* Returns the position at which a cataloged dataset is dropped or redefined, or 0. */
-static int
+int
 definition_gone_at(const SchemaModel *model, const char *ref)
 {
 	const ModelObject *object = ref != NULL ? map_get(model->by_cataloged_ref, ref) : NULL;
@@ -109,9 +109,9 @@ name_remains(const SchemaModel *model, const ModelObject *object, const char *co
 {
 	const ModelObject *holder = model_holder(model, object->cataloged_key);
 
-	return holder != NULL &&
-		   (column == NULL || holder->has_unknown_columns || holder->kind == DDL_ROUTINE ||
-			model_part(model, holder, DDL_COLUMN, column) != NULL);
+	return holder != NULL && (column == NULL || holder->has_unknown_columns ||
+							  (holder->kind == DDL_ROUTINE && !holder->returns_table) ||
+							  model_part(model, holder, DDL_COLUMN, column) != NULL);
 }
 
 /* Returns the object of a dataset or column if the migration drops or renames that, else NULL. */
@@ -363,6 +363,9 @@ is_unaffected(const HarmSearch *search, const ImpactStep *step)
 	const SchemaModel *model = search->model;
 	bool is_key = is_kind(step->dependency, "foreign_key");
 
+	if (step->edge != NULL && ref_names_column(step->from->ref) &&
+		edge_only_serializes_row(step->edge, column_of(step->from->ref)))
+		return true;
 	switch (finding->effect)
 	{
 		case EFFECT_RENAME:

@@ -26,6 +26,9 @@ extern bool dependency_blocks_drop(const Dependency *dependency, const ModelPart
 /* Whether the source silently drops the dependency together with this part. */
 extern bool dependency_is_dropped_with(const Dependency *dependency, const ModelPart *part);
 
+/* Returns the position at which a cataloged dataset is dropped or redefined, or 0. */
+extern int definition_gone_at(const SchemaModel *model, const char *ref);
+
 /* Returns the position at which the migration drops or replaces the dependent object, or 0. */
 extern int dependency_gone_at(const SchemaModel *model, const Dependency *dependency);
 

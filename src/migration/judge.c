@@ -13,6 +13,7 @@
 #include "json/jsonb_values.h"
 #include "lineage/blind_spots.h"
 #include "migration/harm.h"
+#include "migration/suspects.h"
 #include "text/utf8.h"
 
 /* What the search for one finding gave. */
@@ -22,6 +23,7 @@ typedef struct Evidence
 	Dependents found;
 	bool is_refused;
 	bool has_writers;
+	const char *suspicion; /* see suspicion_about */
 } Evidence;
 
 static void
@@ -76,7 +78,8 @@ compare_replacements(Migration *migration, Finding *finding, StringMap *is_compa
 		const ModelObject *object = list_nth(finding->replaced, i);
 		const ModelObject *holder = model_holder(&migration->model, object->cataloged_key);
 
-		if (holder == NULL || map_get(is_compared, object->cataloged_key) != NULL)
+		if (holder == NULL || (holder->kind == DDL_ROUTINE && !holder->returns_table) ||
+			map_get(is_compared, object->cataloged_key) != NULL)
 			continue;
 		map_put(is_compared, object->cataloged_key, object);
 		if (holder->has_unknown_columns)
@@ -203,8 +206,11 @@ gather_evidence(Migration *migration, const Finding *finding)
 									   &(ImpactFilter){harm_skips_step, &search});
 		evidence.is_refused = search.is_refused || harm_is_refused_by_table(model, finding);
 		evidence.has_writers =
-			is_about_writers && graph_edges_into_dataset(graph, evidence.start->id) != NIL;
+			is_about_writers && (graph_edges_into_dataset(graph, evidence.start->id) != NIL ||
+								 table_has_writing_calls(object));
 		evidence.found.certain = without_unharmed(&search, evidence.found.certain);
+		if (evidence.found.certain == NIL)
+			evidence.suspicion = suspicion_about(model, graph, finding);
 	}
 	add_new_dependents(model, graph, finding, &evidence);
 	graph_close(graph);
@@ -272,6 +278,8 @@ weigh(Migration *migration, Finding *finding, const Evidence *evidence)
 										: "What depends on it would stop working.");
 	else if (found->unresolved != NIL)
 		finding_raise(migration, finding, SEVERITY_UNKNOWN, "Something may depend on it.");
+	else if (evidence->suspicion != NULL)
+		finding_raise(migration, finding, SEVERITY_UNKNOWN, evidence->suspicion);
 	else if (found->truncated)
 		finding_raise(migration, finding, SEVERITY_UNKNOWN,
 					  "The search for its dependents reached a limit.");
@@ -345,11 +353,62 @@ compare_findings(const ListCell *left, const ListCell *right)
 	return a->statement != b->statement ? a->statement - b->statement : a->number - b->number;
 }
 
+/* Returns whether a tentative finding is kept.  One that needs no search gets its severity here. */
+static bool
+matters_at_end(Migration *migration, Finding *finding)
+{
+	SchemaModel *model = &migration->model;
+	const ModelPart *column = finding->part;
+	const char *note = NULL;
+
+	if (finding->effect == EFFECT_SHADOWS)
+		note = finding->object->has_lost_name
+				   ? NULL
+				   : "Calls of this routine would fit the new one too, and be refused.";
+	else if (part_gone_at(column) != 0)
+		return false;
+	else if (finding->effect == EFFECT_REQUIRES_VALUE)
+		return !column->is_nullable &&
+			   model_part(model, column->owner, DDL_DEFAULT, column->name) == NULL;
+	else
+	{
+		LineageGraph *graph = graph_open();
+
+		note = suspicion_about(model, graph, finding);
+		graph_close(graph);
+	}
+	finding->effect = EFFECT_NONE;
+	if (note != NULL)
+		finding_raise(migration, finding, SEVERITY_UNKNOWN, note);
+	return note != NULL;
+}
+
+/* Leaves out the tentative findings that do not matter, and returns how many findings remain. */
+static int
+settle_tentative(Migration *migration)
+{
+	MemoryContext scratch = scratch_begin();
+	int kept = 0;
+
+	for (int i = 0; i < list_length(migration->findings); i++, scratch_reset(scratch))
+	{
+		Finding *finding = list_nth(migration->findings, i);
+
+		if (finding->is_tentative && !matters_at_end(migration, finding))
+			continue;
+		finding->number = kept;
+		lfirst(list_nth_cell(migration->findings, kept++)) = finding;
+	}
+	scratch_end(scratch);
+	migration->findings = list_truncate(migration->findings, kept);
+	return kept;
+}
+
 List *
 migration_judge(Migration *migration)
 {
 	StringMap *is_compared = map_create();
-	int count = list_length(migration->findings);
+	int count = settle_tentative(migration);
 	List *results = NIL;
 	List *gaps = count > 0 || migration->assumes_new
 					 ? blind_spots_of_connection(migration->model.connection->name)

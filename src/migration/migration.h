@@ -29,6 +29,8 @@ typedef enum ChangeEffect
 	EFFECT_TYPE,
 	EFFECT_ALLOWS_NULL,
 	EFFECT_REQUIRES_VALUE,
+	EFFECT_ADDS_COLUMN,
+	EFFECT_SHADOWS,		  /* the subject is a routine, whose calls fit a new one too */
 	EFFECT_DROP_KEY,	  /* of a constraint or an index */
 	EFFECT_DROP_PARTITION /* the subject is its parent */
 } ChangeEffect;
@@ -47,6 +49,7 @@ typedef struct Finding
 	const char *ref;
 
 	bool cascades;
+	bool is_tentative;		/* it is left out unless it matters when the migration ends */
 	bool is_absent;			/* with IF EXISTS: the object has no such column */
 	bool is_accepted;		/* the source allows it, so only what uses it by name can break */
 	TypeChange type_change; /* for EFFECT_TYPE */

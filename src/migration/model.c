@@ -252,7 +252,7 @@ load_columns(SchemaModel *model, ModelObject *object, Datum names, Datum types, 
 		column->type = column->cataloged_type = keep(model, column_types[i]);
 		column->is_nullable = is_nullable[i];
 	}
-	object->has_unknown_columns = count == 0;
+	object->has_unknown_columns = count == 0 && object->kind != DDL_ROUTINE;
 }
 
 ModelObject *
@@ -289,8 +289,7 @@ model_load(SchemaModel *model, const char *ref)
 	object->cataloged_key = object->key;
 	object->cataloged_ref = keep(model, ref);
 	map_put(model->by_cataloged_ref, object->cataloged_ref, object);
-	if (kind != DDL_ROUTINE)
-		load_columns(model, object, row_datum(row, 3), row_datum(row, 4), row_datum(row, 5));
+	load_columns(model, object, row_datum(row, 3), row_datum(row, 4), row_datum(row, 5));
 	return object;
 }
 
@@ -554,7 +553,7 @@ model_drop_object(SchemaModel *model, ModelObject *object, int position)
 	{
 		ModelPart *part = list_nth(object->parts, i);
 
-		if (part->kind == DDL_COLUMN && part->dropped_at == 0)
+		if (object->kind != DDL_ROUTINE && part->kind == DDL_COLUMN && part->dropped_at == 0)
 			note_lost_name(model, object, part->name);
 	}
 	note_lost_name(model, object, NULL);

@@ -50,6 +50,7 @@ typedef struct ModelObject
 	int dropped_at;
 	bool has_lost_name;
 	bool has_unknown_columns;
+	bool returns_table; /* a new routine that lists the columns that it returns */
 
 	/* For a partition or a chunk that the source has: the table whose parts it shares. */
 	struct ModelObject *parent;

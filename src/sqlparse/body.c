@@ -344,7 +344,8 @@ is_listed(const BodyStep *step, const SqlAnalysis *analysis)
 		   analysis->unresolved_count > 0;
 }
 
-static void
+/* Returns the body's first token. */
+static const SqlToken *
 parse_body(BodyParser *parsed, SqlWorkspace *work, const SqlBody *body)
 {
 	const SqlToken *tokens = sql_tokenize(work, body->text);
@@ -366,6 +367,34 @@ parse_body(BodyParser *parsed, SqlWorkspace *work, const SqlBody *body)
 				symbol_of(work, body->parameters[i]));
 	}
 	body_examine_strings(parsed, tokens);
+	return tokens;
+}
+
+/*
+ * Notes as unread each table whose columns the body takes without reading it: in a cast to its row
+ * type, an array of that type, or LIKE.  We do not follow what is done with those columns.
+ */
+static void
+note_row_types(SqlResolver *r, BodyParser *parsed, const SqlToken *token)
+{
+	SqlParser *p = &parsed->p;
+
+	for (p->token = token; p->token->kind != TOKEN_END;)
+	{
+		bool is_type = take(p, "::|null as|( like|, like");
+		SqlName name = {0};
+
+		while (is_label(p->token))
+		{
+			add(p, &name.parts, p->token++->symbol);
+			if (!take(p, "."))
+				break;
+		}
+		if (name.parts.count == 0)
+			p->token += is_type ? 0 : 1;
+		else if ((is_type || at(p, "[ ]")) && table_if_known(r, &name) != NULL)
+			add(p, &parsed->unread, symbol_at(&name.parts, name.parts.count - 1)->text);
+	}
 }
 
 static const SqlTree *
@@ -381,11 +410,12 @@ sql_analyze_body(const SqlBody *body, const SqlSession *session)
 	BodyParser parsed;
 	BodyResolver b = {.body = body};
 	SqlResolver whole = resolver_for(&work, session, &empty_tree);
+	SqlResolver types = resolver_for(&work, session, &empty_tree);
 	ResolvedStep *steps;
 	BodyAnalysis analysis;
 
 	workspace_init(&work, session->dialect);
-	parse_body(&parsed, &work, body);
+	note_row_types(&types, &parsed, parse_body(&parsed, &work, body));
 	whole.body = &b.names;
 	declare_given_names(&whole, &b, &parsed);
 	steps = workspace_alloc(&work, parsed.steps.count * sizeof(ResolvedStep));

@@ -17,6 +17,11 @@
 	"dblink_send_query|query_to_xml|query_to_xml_and_xmlschema|query_to_xmlschema|table_to_xml|"   \
 	"table_to_xml_and_xmlschema|table_to_xmlschema|ts_stat|xpath_table"
 
+/* Functions whose first argument may be a table's name in a string. */
+#define TABLE_FUNCTIONS                                                                            \
+	"has_column_privilege|has_table_privilege|pg_get_serial_sequence|pg_indexes_size|"             \
+	"pg_relation_size|pg_table_size|pg_total_relation_size"
+
 #define MAX_ROUNDS 8
 
 /* Returns the entry of the workspace's map that is not NULL while the variable counts as fixed. */
@@ -189,6 +194,9 @@ body_examine_strings(BodyParser *b, const SqlToken *tokens)
 		if (token->kind == TOKEN_STRING &&
 			(b->has_dynamic_sql || sql_match(token + 1, ":: regclass")))
 			add(&b->p, &b->unread, sql_token_string(&b->p, token));
+		else if (sql_match(token, TABLE_FUNCTIONS) && is_character(token + 1, '(') &&
+				 token[2].kind == TOKEN_STRING)
+			add(&b->p, &b->unread, sql_token_string(&b->p, token + 2));
 	}
 }
 

@@ -80,10 +80,14 @@ typedef struct DdlChange
 	bool is_not_null;
 	bool has_default; /* or is generated */
 
+	bool is_primary_key; /* for a constraint that lists its columns in "names" */
+
 	/* The table that a foreign key references, or whose columns are copied. */
 	NamePath source;
-	bool inherits;		 /* the copied columns are those of a parent in INHERITS */
-	PointerVector names; /* of char: the referenced columns, or the schemas of a search path */
+	bool inherits; /* the copied columns are those of a parent in INHERITS */
+
+	/* Of char: the columns of a key or of RETURNS TABLE, or the schemas of a search path. */
+	PointerVector names;
 
 	PointerVector mentions; /* of DdlMention: what a new part, or a routine's types, may use */
 	bool holds_columns;		/* the columns that it mentions cannot be dropped while it exists */
@@ -92,6 +96,7 @@ typedef struct DdlChange
 	bool has_arguments;		  /* a list is written, which may be empty */
 	PointerVector arguments;  /* of char: the types of the input parameters, as they are written */
 	PointerVector parameters; /* of char: the names of all parameters that have one */
+	int optional_count;		  /* how many of the arguments have a default */
 	const char *language;
 	const char *body;
 	bool is_atomic; /* the body is not a string, so the server parses it at once */

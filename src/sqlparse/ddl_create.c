@@ -107,7 +107,9 @@ parse_routine(DdlReader *r)
 	{
 		if (take(p, "returns trigger"))
 			routine->returns_trigger = true;
-		else if (!at(p, "returns null|returns table") && take(p, "returns setof|returns"))
+		else if (take(p, "returns table"))
+			ddl_parse_column_names(p, routine);
+		else if (!at(p, "returns null") && take(p, "returns setof|returns"))
 			ddl_parse_used_type(p, routine);
 		else if (take(p, "language"))
 			routine->language = p->token->kind == TOKEN_STRING ? ddl_parse_string(p)

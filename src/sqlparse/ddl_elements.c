@@ -183,6 +183,8 @@ parse_parameter(SqlParser *p, DdlChange *routine)
 	type = ddl_parse_used_type(p, routine);
 	if (!is_output)
 		add(p, &routine->arguments, unconstify(char *, type));
+	if (!is_output && at(p, "default|="))
+		routine->optional_count++;
 	ddl_skip_item(p);
 }
 
@@ -197,6 +199,19 @@ ddl_parse_parameters(SqlParser *p, DdlChange *routine)
 	do
 		parse_parameter(p, routine);
 	while (take(p, ","));
+	sql_expect(p, ")");
+}
+
+void
+ddl_parse_column_names(SqlParser *p, DdlChange *change)
+{
+	if (!take(p, "("))
+		return;
+	do
+	{
+		add(p, &change->names, sql_parse_identifier(p)->text);
+		ddl_skip_item(p);
+	} while (take(p, ","));
 	sql_expect(p, ")");
 }
 
@@ -268,6 +283,11 @@ parse_constraint(DdlReader *r, NamePath table)
 	}
 	else if (take(p, "check"))
 		constraint->mentions = parse_check(p);
+	else if (take(p, "primary key"))
+	{
+		constraint->is_primary_key = true;
+		ddl_parse_column_names(p, constraint);
+	}
 	ddl_skip_item(p);
 }
 

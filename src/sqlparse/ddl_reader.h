@@ -48,6 +48,9 @@ extern void ddl_note_mentions(SqlParser *p, DdlChange *change, const SqlToken *f
 /* Parses a routine's list of parameters, if one comes next. */
 extern void ddl_parse_parameters(SqlParser *p, DdlChange *routine);
 
+/* If a list in parentheses comes next, adds the first word of each item to change->names. */
+extern void ddl_parse_column_names(SqlParser *p, DdlChange *change);
+
 /* Parses the definition of a column or a constraint, in CREATE TABLE or after ADD. */
 extern void ddl_parse_element(DdlReader *r, NamePath table);
 

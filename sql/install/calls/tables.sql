@@ -32,6 +32,8 @@ CREATE INDEX call_connection ON catalog_store.call (connection_id, id);
 CREATE INDEX call_author_ref ON catalog_store.call (author, (('mcp:call:' || greatest(id)::text)::@extschema@.mcp_ref));
 CREATE INDEX call_author_id ON catalog_store.call (author, greatest(id));
 CREATE INDEX call_author_time ON catalog_store.call (author, greatest(called_at));
+-- The check of a migration reads the latest calls that wrote to a table.
+CREATE INDEX call_writes ON catalog_store.call (writes, called_at) WHERE writes IS NOT NULL AND succeeded;
 COMMENT ON TABLE catalog_store.call IS 'statements that were run, until catalog.call_retention has passed';
 
 -- Each step goes back in the index call_unread to the previous statement, so the repeats of a statement are not read.
