@@ -142,6 +142,16 @@ count_reads(const ConnectionStatement *statement, const char *reader, TimestampT
 	search_refs_changed(more_popular, SCOPE_ENTRIES);
 }
 
+void
+call_write_unread(ConnectionStatement statement)
+{
+	CallRecord call = {
+		.statement = &statement, .via = "record", .duration_ms = -1, .row_count = -1};
+
+	statement.has_unknown_sources = true;
+	insert_call(&call, caller_name(), GetCurrentTimestamp());
+}
+
 EdgeWriter *
 call_write(CallRecord *call)
 {

@@ -53,11 +53,16 @@ extern Caller recording_begin(void);
  */
 extern EdgeWriter *call_write(CallRecord *call);
 
+/*
+ * Store a statement whose sources are not all known as a call, and nothing else of it. Impact
+ * analysis then searches its text.
+ */
+extern void call_write_unread(ConnectionStatement statement);
+
 /* Return the text, or raise an error if it is too long. "what" names it in the error. */
 extern const char *checked_label(const char *text, const char *what);
 
-/* End the writer of call_write(), with a warning if the caller lacked the right to some of the
- * edges. */
+/* End the writer of call_write(), with a warning if the caller may not record some edges. */
 extern EdgeCounts call_end_edges(EdgeWriter *writer);
 
 /*

@@ -136,6 +136,10 @@ add_edges(const ScriptPart *query, ScriptRecording *recording, const List *files
 	for (int i = 0; i < list_length(files); i++, scratch_reset(scratch))
 		script_add_edges(query, recording->writer, list_nth(files, i));
 	script_record(recording, query);
+
+	/* A query that only reads may still feed the exports. */
+	if (query->statement.has_unknown_sources || (query->statement.problem != NULL && files != NIL))
+		call_write_unread(query->statement);
 	scratch_end(scratch);
 }
 

@@ -46,6 +46,13 @@ typedef struct Dependency
 	bool uses_rows;	  /* it uses the dataset's row type */
 } Dependency;
 
+/* Whether a dependency, which may be NULL, is of this kind. */
+static inline bool
+dependency_is(const Dependency *dependency, const char *kind)
+{
+	return dependency != NULL && strcmp(dependency->kind, kind) == 0;
+}
+
 /* Return each Dependency on a dataset, including those of its own keys, indexes and triggers. */
 extern List *dependencies_on(const char *dataset);
 

@@ -49,18 +49,12 @@ typedef struct Use
 	const KindRule *rule;
 } Use;
 
-static bool
-is_kind(const Dependency *dependency, const char *kind)
-{
-	return strcmp(dependency->kind, kind) == 0;
-}
-
 static const KindRule *
 rule_of(const Dependency *dependency)
 {
 	const KindRule *rule = kind_rules;
 
-	while (rule->kind != NULL && !is_kind(dependency, rule->kind))
+	while (rule->kind != NULL && !dependency_is(dependency, rule->kind))
 		rule++;
 	return rule;
 }
@@ -69,7 +63,7 @@ rule_of(const Dependency *dependency)
 static bool
 is_listed_under_used(const Dependency *dependency)
 {
-	return dependency->dataset == NULL || is_kind(dependency, "chunk");
+	return dependency->dataset == NULL || dependency_is(dependency, "chunk");
 }
 
 /* Whether a dataset is cataloged with all these columns.  A scan leaves out the forbidden ones. */
@@ -101,9 +95,9 @@ may_be_named(const ImpactSearch *impact, const Use *use)
 	if (dependency->dataset == NULL)
 		return dependency->name != NULL &&
 			   caller_can_see_whole_connection(impact->caller, ref_parse(use->dataset).connection);
-	if (is_kind(dependency, "chunk"))
+	if (dependency_is(dependency, "chunk"))
 		return true;
-	if ((use->rule->flags & IS_COLUMN) != 0 || is_kind(dependency, "default"))
+	if ((use->rule->flags & IS_COLUMN) != 0 || dependency_is(dependency, "default"))
 		return has_columns(dependency->dataset, list_make1(unconstify(char *, dependency->name)));
 	return has_columns(dependency->dataset, same_text(dependency->dataset, use->dataset)
 												? dependency->dropping_columns
@@ -115,7 +109,7 @@ static GraphNode *
 node_of(const ImpactSearch *impact, const Use *use)
 {
 	const Dependency *dependency = use->dependency;
-	const char *column = is_kind(dependency, "child_table") ? use->column : NULL;
+	const char *column = dependency_is(dependency, "child_table") ? use->column : NULL;
 
 	if (is_listed_under_used(dependency))
 		return graph_node_named(impact->graph, use->dataset);
@@ -199,7 +193,8 @@ follow_use_of_dataset(ImpactSearch *impact, const Use *use)
 	const Dependency *dependency = use->dependency;
 
 	if (same_text(dependency->dataset, use->dataset) ||
-		same_text(dependency->dataset, impact->start->ref) || is_kind(dependency, "partition"))
+		same_text(dependency->dataset, impact->start->ref) ||
+		dependency_is(dependency, "partition"))
 		return;
 	if (dependency->blocks_drop)
 		list_object(impact, use, true);
@@ -214,11 +209,12 @@ follow_use_of_column(ImpactSearch *impact, const Use *use)
 	const Dependency *dependency = use->dependency;
 
 	if (same_text(dependency->dataset, impact->start->ref) ||
-		(is_kind(dependency, "inherited_column") && use->affected->dependent.node != impact->start))
+		(dependency_is(dependency, "inherited_column") &&
+		 use->affected->dependent.node != impact->start))
 		return;
 	if (names_include(dependency->blocking_columns, use->column))
 		list_object(impact, use, true);
-	else if (is_kind(dependency, "child_table") ||
+	else if (dependency_is(dependency, "child_table") ||
 			 names_include(dependency->named_columns, use->column))
 		list_object(impact, use, false);
 	else if (names_include(dependency->dropping_columns, use->column))

@@ -170,8 +170,12 @@ uses_lost_name(const SqlReading *reading)
 {
 	SqlReading again = {reading->model, reading->sql, reading->body, .sees_lost_names = true};
 
-	if (!reading->model->has_lost_names || try_parsing(analyze, &again) != NULL)
+	if (!reading->model->has_lost_names)
 		return false;
+
+	/* The first reading succeeded, so only a lost name can make this one fail. */
+	if (try_parsing(analyze, &again) != NULL)
+		return true;
 	for (int i = 0; i < list_length(again.analyses); i++)
 	{
 		if (names_lost_object(reading->model, list_nth(again.analyses, i)))

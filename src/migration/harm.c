@@ -22,12 +22,6 @@ has_name(const List *names, const char *name)
 	return name != NULL && names_include(names, name);
 }
 
-static bool
-is_kind(const Dependency *dependency, const char *kind)
-{
-	return dependency != NULL && strcmp(dependency->kind, kind) == 0;
-}
-
 bool
 dependency_blocks_drop(const Dependency *dependency, const ModelPart *part)
 {
@@ -83,7 +77,7 @@ dependency_gone_at(const SchemaModel *model, const Dependency *dependency)
 	if (owner == NULL || !dependency_part_kind(dependency, &kind))
 		return definition_gone_at(model, dependency->dataset);
 	gone_at = cataloged_part_gone_at(owner, kind, dependency->name);
-	if (is_kind(dependency, "generated_column"))
+	if (dependency_is(dependency, "generated_column"))
 		return earliest(gone_at, cataloged_part_gone_at(owner, DDL_EXPRESSION, dependency->name));
 	if (kind == DDL_DEFAULT)
 		return earliest(gone_at, cataloged_part_gone_at(owner, DDL_COLUMN, dependency->name));
@@ -194,7 +188,8 @@ drops_every(SchemaModel *model, const char *ref, const char *kind)
 	{
 		const Dependency *dependency = list_nth(dependencies, i);
 
-		if (!is_kind(dependency, kind) || !same_text(dependency->dataset, table->cataloged_ref))
+		if (!dependency_is(dependency, kind) ||
+			!same_text(dependency->dataset, table->cataloged_ref))
 			continue;
 		if (dependency_gone_at(model, dependency) == 0)
 			return false;
@@ -247,8 +242,8 @@ is_tracked(const HarmSearch *search, const ImpactStep *step)
 	for (int i = 0; step->to != NULL && i < list_length(dependencies); i++)
 	{
 		const Dependency *dependency = list_nth(dependencies, i);
-		bool is_definition = is_kind(dependency, "view") ||
-							 (is_kind(dependency, "routine") && !dependency->uses_rows);
+		bool is_definition = dependency_is(dependency, "view") ||
+							 (dependency_is(dependency, "routine") && !dependency->uses_rows);
 
 		if (is_definition && (same_text(dependency->dataset, ref_without_column(step->to->ref)) ||
 							  (edge != NULL && same_text(dependency->dataset, edge->recorded_by))))
@@ -264,15 +259,15 @@ blocks_type_change(const Dependency *dependency, const Finding *finding, const c
 	bool blocks_drop = has_name(dependency->blocking_columns, column);
 	bool uses_column = blocks_drop || has_name(dependency->dropping_columns, column);
 
-	if (is_kind(dependency, "foreign_key"))
+	if (dependency_is(dependency, "foreign_key"))
 		return uses_column && finding->type_change == TYPE_OTHER;
 
 	/* A default uses the column's sequence, and not the column. */
-	if (is_kind(dependency, "default"))
+	if (dependency_is(dependency, "default"))
 		return false;
-	if (is_kind(dependency, "column"))
+	if (dependency_is(dependency, "column"))
 		return dependency->uses_rows;
-	return is_kind(dependency, "generated_column") ? uses_column : blocks_drop;
+	return dependency_is(dependency, "generated_column") ? uses_column : blocks_drop;
 }
 
 bool
@@ -287,8 +282,8 @@ harm_is_refused_by_table(SchemaModel *model, const Finding *finding)
 	for (int i = 0; i < list_length(dependencies); i++)
 	{
 		const Dependency *dependency = list_nth(dependencies, i);
-		bool is_inherited =
-			is_kind(dependency, "inherited_column") && dependency_blocks_drop(dependency, part);
+		bool is_inherited = dependency_is(dependency, "inherited_column") &&
+							dependency_blocks_drop(dependency, part);
 
 		if (is_gone_before(dependency_gone_at(model, dependency), finding))
 			continue;
@@ -300,7 +295,7 @@ harm_is_refused_by_table(SchemaModel *model, const Finding *finding)
 			return true;
 		if (finding->effect == EFFECT_RENAME && is_inherited)
 			return true;
-		if (finding->effect == EFFECT_ALLOWS_NULL && is_kind(dependency, "primary_key") &&
+		if (finding->effect == EFFECT_ALLOWS_NULL && dependency_is(dependency, "primary_key") &&
 			dependency_is_dropped_with(dependency, part))
 			return true;
 	}
@@ -324,7 +319,7 @@ is_blocking(const HarmSearch *search, const ImpactStep *step)
 
 	if (dependency == NULL || finding->is_accepted)
 		return false;
-	if (finding->effect == EFFECT_DROP_PARTITION && is_kind(dependency, "foreign_key"))
+	if (finding->effect == EFFECT_DROP_PARTITION && dependency_is(dependency, "foreign_key"))
 		return true;
 	if (finding->effect == EFFECT_DROP_KEY || finding->effect == EFFECT_DROP_PARTITION)
 		return step->from == search->start ? dependency_blocks_drop(dependency, finding->part)
@@ -348,7 +343,7 @@ has_partitions(const HarmSearch *search)
 	{
 		const Dependency *dependency = list_nth(dependencies, i);
 
-		if ((is_kind(dependency, "partition") || is_kind(dependency, "chunk")) &&
+		if ((dependency_is(dependency, "partition") || dependency_is(dependency, "chunk")) &&
 			dependency_blocks_drop(dependency, search->finding->part))
 			return true;
 	}
@@ -361,7 +356,7 @@ is_unaffected(const HarmSearch *search, const ImpactStep *step)
 {
 	const Finding *finding = search->finding;
 	const SchemaModel *model = search->model;
-	bool is_key = is_kind(step->dependency, "foreign_key");
+	bool is_key = dependency_is(step->dependency, "foreign_key");
 
 	if (step->edge != NULL && ref_names_column(step->from->ref) &&
 		edge_only_serializes_row(step->edge, column_of(step->from->ref)))
@@ -414,7 +409,7 @@ harm_skips_step(void *argument, const ImpactStep *step)
 		(step->edge != NULL && (producer_is_gone(model, step) || definition_was_removed(step))))
 		return true;
 
-	if (is_kind(dependency, "child_table") && is_subject(search, step->from) &&
+	if (dependency_is(dependency, "child_table") && is_subject(search, step->from) &&
 		ref_names_column(step->from->ref) && finding->effect != EFFECT_DROP)
 	{
 		search->inherited = lappend(search->inherited, unconstify(GraphNode *, step->to));

@@ -94,6 +94,17 @@ parse_schemas(SqlParser *p, DdlChange *set)
 	} while (take(p, ","));
 }
 
+/* Refuses to turn standard_conforming_strings off, since that moves the ends of later strings. */
+static void
+check_string_setting(SqlParser *p)
+{
+	const SqlToken *name = p->token;
+
+	if (is_label(name) && pg_strcasecmp(name->symbol->text, "standard_conforming_strings") == 0 &&
+		!sql_match(name + 1, "= on|to on|= true|to true|= default|to default"))
+		sql_expected(p, "a setting that does not change how strings are read");
+}
+
 static void
 parse_set(DdlReader *r)
 {
@@ -102,6 +113,7 @@ parse_set(DdlReader *r)
 	DdlChange *set;
 
 	take(p, "session");
+	check_string_setting(p);
 	if (is_label(p->token) && pg_strcasecmp(p->token->symbol->text, "search_path") == 0)
 	{
 		p->token++;

@@ -89,6 +89,9 @@ SELECT is(catalog_record_script_run(:'run') #- '{unparsed,0,error}',
 SELECT catalog_register('lake', '{"path": ["hive", "x", "report"], "source": "mcp:asset:7"}') AS a \gset
 SELECT is(walk('report'), '{1:7>report,2:a>7,2:b>7}', 'upstream of a registered table are the script''s inputs');
 SELECT is(jsonb_path_query_array(catalog_fetch('mcp:script:nightly'), '$.lineage.downstream.to'), '["mcp:asset:7", "mcp:asset:7"]', 'a script has its edges');
+SELECT tables('obscure') AS a, catalog_record_script_run('{"script": "odd", "status": "succeeded", "exports": ["mcp:asset:8"],
+    "queries": [{"connection": "lake", "sql": "SELECT ?? FROM obscure"}]}') AS b \gset
+SELECT matches(catalog_impact(at('obscure')) #>> '{unresolved,0,ref}', '^mcp:call:', 'a query that cannot be parsed may depend on what it names');
 
 -- Scanned views.
 CREATE SCHEMA "Shop";

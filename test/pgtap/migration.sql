@@ -159,6 +159,8 @@ SELECT is(verdict(sql), expected, sql) FROM (VALUES
     ('SET search_path = public; DROP TABLE idle', 'unknown 2:drop_table'),
     ('SET search_path TO "$user", public, shop; DROP TABLE idle', 'safe'),
     ($$SELECT 1, set_config('search_path', 'public', false); DROP TABLE idle$$, 'unknown 1:unread'),
+    ('SET standard_conforming_strings = on; DROP TABLE idle', 'safe'),
+    ('SET standard_conforming_strings TO off; DROP TABLE idle', 'unknown 1:unread'),
     ('BEGIN; SET LOCAL search_path = public; COMMIT; DROP TABLE idle', 'safe'),
     ($$SELECT pg_catalog.set_config('search_path', '', false); DROP TABLE idle$$, 'unknown 2:drop_table')
 ) AS t (sql, expected);
