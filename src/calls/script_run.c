@@ -139,6 +139,10 @@ add_edges(const ScriptPart *query, ScriptRecording *recording, const List *files
 		script_add_edges(query, recording->writer, list_nth(files, i));
 	script_record(recording, query);
 	recorded_renames_of_script(query, GetCurrentTimestamp(), "ingest");
+
+	/* A query that only reads may still feed the exports. */
+	if (query->statement.has_unknown_sources || (query->statement.problem != NULL && files != NIL))
+		call_write_unread(query->statement);
 	scratch_end(scratch);
 }
 
