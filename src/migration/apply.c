@@ -91,6 +91,9 @@ rename_part(Migration *migration, const DdlChange *change, ModelPart *part)
 		if (model_part(&migration->model, part->owner, DDL_COLUMN, change->new_name) != NULL)
 			finding_raise(migration, finding, SEVERITY_BREAKING, "The new name is taken.");
 	}
+	else if (part->kind == DDL_CONSTRAINT && part->cataloged_name != NULL)
+		finding_add(migration, "rename_constraint", EFFECT_RENAME_KEY, part->owner, part)
+			->is_tentative = true;
 	model_rename_part(&migration->model, part, change->new_name);
 }
 

@@ -31,6 +31,7 @@ typedef enum ChangeEffect
 	EFFECT_REQUIRES_VALUE,
 	EFFECT_ADDS_COLUMN,
 	EFFECT_SHADOWS,		  /* the subject is a routine, whose calls fit a new one too */
+	EFFECT_RENAME_KEY,	  /* of a constraint */
 	EFFECT_DROP_KEY,	  /* of a constraint or an index */
 	EFFECT_DROP_PARTITION /* the subject is its parent */
 } ChangeEffect;

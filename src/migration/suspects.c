@@ -19,6 +19,11 @@
 #include "text/utf8.h"
 
 #define INSERTS_ALL_COLUMNS "insert\\s+into[^;]*(select\\s*|\\.)\\*"
+#define NAMES_CONSTRAINT "on\\s+constraint\\s+\"?%s"
+
+/* What follows a table's name if a list of aliases takes its columns by their positions. */
+#define ALIAS_LIST                                                                                 \
+	"\"?\\s+(as\\s+)?(?!(and|as|on|or|set|using|values|where|select|returning|join|union)\\M)\\w+\\s*\\("
 #define SERIALIZES_ROW "(to_jsonb?|hstore)\\s*\\(\\s*(new|old)\\s*\\)"
 
 /* Returns a pattern that finds a name as a whole word. */
@@ -138,7 +143,7 @@ pattern_of_key_use(SchemaModel *model, const ModelPart *key)
 			!sql_word_in(dependency->kind, "index|primary_key|unique_key"))
 			continue;
 		pattern = makeStringInfo();
-		appendStringInfo(pattern, "on\\s+conflict\\s*(on\\s+constraint\\s+\"?%s",
+		appendStringInfo(pattern, "on\\s+conflict\\s*(" NAMES_CONSTRAINT,
 						 pattern_of_name(key->cataloged_name));
 		for (int j = 0; j < list_length(columns); j++)
 			appendStringInfo(pattern, "|\\([^)]*%s", pattern_of_name(list_nth(columns, j)));
@@ -148,15 +153,12 @@ pattern_of_key_use(SchemaModel *model, const ModelPart *key)
 	return NULL;
 }
 
+/* Whether the text of a routine that uses the table, or of a call that wrote to it, matches. */
 static bool
-is_key_needed(SchemaModel *model, LineageGraph *graph, const ModelPart *key)
+user_matches(SchemaModel *model, LineageGraph *graph, const ModelObject *table, const char *pattern)
 {
-	const char *pattern = pattern_of_key_use(model, key);
-	List *edges;
+	List *edges = graph_edges_from(graph, graph_hash(table->cataloged_ref));
 
-	if (pattern == NULL)
-		return false;
-	edges = graph_edges_from(graph, graph_hash(key->owner->cataloged_ref));
 	for (int i = 0; i < list_length(edges); i++)
 	{
 		const LineageEdge *edge = list_nth(edges, i);
@@ -164,7 +166,32 @@ is_key_needed(SchemaModel *model, LineageGraph *graph, const ModelPart *key)
 		if (edge_is_from_body(edge) && producer_matches(model, edge, pattern))
 			return true;
 	}
-	return writing_call_matches(key->owner, pattern, NIL);
+	return writing_call_matches(table, pattern, NIL);
+}
+
+static bool
+is_key_needed(SchemaModel *model, LineageGraph *graph, const Finding *finding)
+{
+	const ModelPart *key = finding->part;
+	const char *pattern = finding->effect == EFFECT_RENAME_KEY
+							  ? psprintf(NAMES_CONSTRAINT, pattern_of_name(key->cataloged_name))
+							  : pattern_of_key_use(model, key);
+
+	return pattern != NULL && user_matches(model, graph, key->owner, pattern);
+}
+
+/* Whether SQL may need a column that it does not read: as "excluded.name", or by its position. */
+static bool
+is_needed_unread(SchemaModel *model, LineageGraph *graph, const Finding *finding)
+{
+	NamePath path = ref_parse(finding->object->cataloged_ref).path;
+	const char *pattern =
+		psprintf("excluded\\.\"?%s", pattern_of_name(finding->part->cataloged_name));
+
+	if (finding->effect == EFFECT_DROP)
+		pattern =
+			psprintf("%s|%s" ALIAS_LIST, pattern, pattern_of_name(path.parts[path.length - 1]));
+	return user_matches(model, graph, finding->object, pattern);
 }
 
 /* Whether something inserts all columns of a table into another, which lacks the new column. */
@@ -221,10 +248,13 @@ suspicion_about(SchemaModel *model, LineageGraph *graph, const Finding *finding)
 					  !finding->is_absent && finding->ref != NULL &&
 					  !is_made_again(model, finding->ref);
 
-	if (finding->effect == EFFECT_DROP_KEY && is_key_needed(model, graph, finding->part))
+	if ((finding->effect == EFFECT_DROP_KEY || finding->effect == EFFECT_RENAME_KEY) &&
+		is_key_needed(model, graph, finding))
 		return "A routine or a recorded call may need it for ON CONFLICT or a concurrent refresh.";
 	if (is_removed && finding->object->kind == DDL_TABLE && is_written(model, graph, finding))
 		return "A recorded call or job has lately written to it, and may fail without it.";
+	if (is_removed && finding->part != NULL && is_needed_unread(model, graph, finding))
+		return "A routine or a recorded call may need it in ON CONFLICT, or for a list of aliases.";
 	if (is_added && is_copied_by_star(model, graph, finding->part))
 		return "Something inserts all of the table's columns into a table that lacks this one.";
 	if ((is_added || (is_removed && finding->effect == EFFECT_DROP && finding->part != NULL)) &&

@@ -129,6 +129,8 @@ parse_alter_column(DdlReader *r, NamePath table)
 		part->or_replace = true;
 		part->holds_columns = !is_default;
 	}
+	else if (at(p, "set generated always"))
+		ddl_add_unread(r, "What writes to the column may give it a value, which would be refused.");
 	else if (!at(p, HARMLESS_COLUMN_ACTIONS))
 		sql_expected(p, "a change of the column");
 	ddl_skip_item(p);

@@ -12,6 +12,11 @@ CREATE TABLE loaded (id int, amount int, spare int);
 CREATE TABLE stale (id int);
 CREATE TABLE counters (id int PRIMARY KEY, code text CONSTRAINT one_code UNIQUE, hits int NOT NULL DEFAULT 0, day date);
 CREATE PROCEDURE count_hit() LANGUAGE sql AS 'INSERT INTO app.counters (id) VALUES (1) ON CONFLICT (id) DO NOTHING';
+CREATE TABLE prices (id int CONSTRAINT one_price PRIMARY KEY, net int, offered int DEFAULT 1, spare int);
+CREATE PROCEDURE set_price() LANGUAGE sql
+AS 'INSERT INTO app.prices (id) VALUES (1) ON CONFLICT ON CONSTRAINT one_price DO UPDATE SET net = excluded.offered';
+CREATE TABLE aliased (skipped int, taken int);
+CREATE FUNCTION second_column() RETURNS int LANGUAGE sql AS 'SELECT b FROM app.aliased AS t (a, b)';
 CREATE MATERIALIZED VIEW summary AS SELECT 1 AS id;
 CREATE UNIQUE INDEX summary_id ON summary (id);
 CREATE PROCEDURE summarize() LANGUAGE plpgsql AS 'BEGIN REFRESH MATERIALIZED VIEW CONCURRENTLY app.summary; END';
@@ -78,6 +83,15 @@ SELECT is(catalog_check_migration('here', sql, '{"schema": "app"}') ->> 'verdict
     ('DROP PROCEDURE count_hit; ALTER TABLE counters DROP CONSTRAINT counters_pkey', 'safe'),
     ('ALTER TABLE counters DROP CONSTRAINT one_code', 'safe'),
     ('DROP INDEX summary_id', 'unknown'),
+    ('ALTER TABLE prices RENAME CONSTRAINT one_price TO other', 'unknown'),
+    ('ALTER TABLE counters RENAME CONSTRAINT counters_pkey TO other', 'safe'),
+
+    -- Some need a column that they do not read, or give it a value.
+    ('ALTER TABLE prices DROP offered', 'unknown'),
+    ('ALTER TABLE prices DROP spare', 'safe'),
+    ('ALTER TABLE aliased DROP skipped', 'unknown'),
+    ('ALTER TABLE aliased RENAME skipped TO other', 'safe'),
+    ('ALTER TABLE prices ALTER id SET GENERATED ALWAYS', 'unknown'),
 
     -- Some need a certain number of columns.
     ('ALTER TABLE live ADD day date', 'unknown'),
