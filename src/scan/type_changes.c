@@ -76,7 +76,7 @@ size_of(const char *spelled)
 		}
 		if (*at != ')' || type.size < 0 || type.scale < 0)
 			return (TypeSize){name, FAMILY_OTHER, -1, 0};
-		memmove(opening, at + 1, strlen(at));
+		memmove(opening, at + 1, strlen(at + 1) + 1);
 	}
 	for (size_t i = 0; i < lengthof(known_types); i++)
 	{
