@@ -20,10 +20,10 @@ subtest 'the export' => sub {
     # Each dumped table either has a kind of record of its own, is exported inside other records, or is left out.
     my %record_of = (
         access_grant => 'grant', dataset_use => 'use', dataset_version => 'schema_version', lineage_edge => 'edge', profile_history => 'size',
-        map { $_ => $_ } qw(access_request audit call change changeset check_run connection dataset definition delivery document import job notifier persona pipeline_run profile removed_edge rename scan token),
+        map { $_ => $_ } qw(access_request audit call change changeset check_run connection dataset definition delivery document event import job notifier persona pipeline_run profile read_mark removed_edge rename scan token watch),
     );
     my @within_others = qw(aspect capture dataset_detail dataset_estimate dataset_quality import_changeset import_definition principal profile_column retention scan_interval token_revocation);
-    my @working_state = qw(body_reading dataset_health dependency dependency_reading feed import_target label_mark lineage_node link member_count openlineage_run scan_request space_comment subject unmatched_edge view_reading);
+    my @working_state = qw(body_reading dataset_health dependency dependency_reading event_expiry feed import_target label_mark lineage_node link member_count openlineage_run past_link scan_request space_comment subject unmatched_edge view_reading);
     is_deeply([ sort keys %$rows ], [ sort 'secret', keys %record_of, @within_others, @working_state ], 'takes account of every table');
 
     my %count;
