@@ -38,15 +38,11 @@ typedef struct PendingChangeset
 
 static List *pending; /* in TopTransactionContext */
 
-/*
- * Give each pending change a cursor, and add each changeset to the feed.  This switches to
- * the extension's owner, because a commit runs as the session's role.
- */
+/* Give each pending change a cursor, and add each changeset to the feed. */
 static void
 assign_cursors(void)
 {
 	RowLoader *loader = NULL;
-	SavedIdentity identity = {0};
 
 	for (int i = 0; i < list_length(pending); i++)
 	{
@@ -58,7 +54,6 @@ assign_cursors(void)
 			continue;
 		if (loader == NULL)
 		{
-			identity = identity_enter(extension_owner());
 			loader = loader_begin("feed", LOOKUP_COLUMNS("last_cursor", "changeset_id"));
 			lock_wait(LOCK_FEED, 0);
 		}
@@ -66,20 +61,18 @@ assign_cursors(void)
 			cursor = nextval_internal(next->sequence, false);
 		loader_insert(loader, arg_int8(cursor), arg_int8(next->changeset));
 	}
-	if (loader == NULL)
-		return;
-	loader_end(loader);
-	identity_leave(identity);
+	if (loader != NULL)
+		loader_end(loader);
 }
 
 /* PREPARE needs no handling, because a transaction that has sent a NOTIFY cannot be prepared. */
 static void
 at_transaction_end(XactEvent event, void *argument)
 {
-	if (event == XACT_EVENT_PRE_COMMIT)
+	if (event == XACT_EVENT_PRE_COMMIT && pending != NIL)
 	{
 		events_before_commit();
-		assign_cursors();
+		identity_run_commit_step(assign_cursors);
 	}
 	pending = NIL;
 }

@@ -4,9 +4,12 @@
  */
 #include "postgres.h"
 
+#include "access/xact.h"
 #include "miscadmin.h"
 #include "utils/guc.h"
+#include "utils/snapmgr.h"
 
+#include "base/scratch.h"
 #include "db/identity.h"
 
 SavedIdentity
@@ -40,4 +43,24 @@ identity_leave(SavedIdentity saved)
 	Assert(InLocalUserIdChange());
 	AtEOXact_GUC(false, saved.settings_level);
 	SetUserIdAndSecContext(saved.user, saved.security_context);
+}
+
+void
+identity_run_commit_step(void (*step)(void))
+{
+	bool was_read_only = XactReadOnly;
+	MemoryContext scratch;
+	SavedIdentity saved;
+
+	if (!OidIsValid(extension_owner()))
+		return;
+	scratch = scratch_begin();
+	saved = identity_enter(extension_owner());
+	XactReadOnly = false;
+	PushActiveSnapshot(GetTransactionSnapshot());
+	step();
+	PopActiveSnapshot();
+	XactReadOnly = was_read_only;
+	identity_leave(saved);
+	scratch_end(scratch);
 }

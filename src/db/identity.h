@@ -32,4 +32,11 @@ extern void identity_set_all(const char *const settings[][2]);
 /* Restore the role and the settings. */
 extern void identity_leave(SavedIdentity saved);
 
+/*
+ * Run a step of a commit that writes to our tables: as the extension's owner, with a snapshot and a
+ * temporary memory context, and even if the transaction has been set READ ONLY since it asked for
+ * the step.  Does nothing if the transaction has dropped the extension.
+ */
+extern void identity_run_commit_step(void (*step)(void));
+
 #endif

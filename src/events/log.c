@@ -21,13 +21,11 @@
 #include "commands/async.h"
 #include "commands/sequence.h"
 #include "utils/lsyscache.h"
-#include "utils/snapmgr.h"
 #include "utils/syscache.h"
 #include "utils/timestamp.h"
 
 #include "authz/caller.h"
 #include "authz/changes.h"
-#include "base/scratch.h"
 #include "db/identity.h"
 #include "db/loader.h"
 #include "db/locks.h"
@@ -183,28 +181,19 @@ write_prepared(void)
 	insert_rows(open_table(), -buffer_count(pending.buffer));
 }
 
-/*
- * Run one of the two functions above as the extension's owner, because a commit runs as the
- * session's role.  The transaction may have been set READ ONLY since it appended its events.
- */
+/* The transaction may have dropped the extension, and even created it again. */
+static bool
+log_exists(void)
+{
+	return SearchSysCacheExists1(RELOID, ObjectIdGetDatum(pending.sequence));
+}
+
+/* Run write_pending or write_prepared, if there is anything to write, and forget the events. */
 static void
 store(void (*write)(void))
 {
-	if ((buffer_count(pending.buffer) > 0 || pending.publishes_prepared) &&
-		SearchSysCacheExists1(RELOID, ObjectIdGetDatum(pending.sequence)))
-	{
-		MemoryContext scratch = scratch_begin();
-		SavedIdentity identity = identity_enter(extension_owner());
-		bool was_read_only = XactReadOnly;
-
-		XactReadOnly = false;
-		PushActiveSnapshot(GetTransactionSnapshot());
-		write();
-		PopActiveSnapshot();
-		XactReadOnly = was_read_only;
-		identity_leave(identity);
-		scratch_end(scratch);
-	}
+	if ((buffer_count(pending.buffer) > 0 || pending.publishes_prepared) && log_exists())
+		identity_run_commit_step(write);
 	buffer_close(pending.buffer);
 	pending = (PendingEvents){0};
 }

@@ -9,7 +9,6 @@
 #include "postgres.h"
 
 #include "access/xact.h"
-#include "utils/snapmgr.h"
 
 #include "db/identity.h"
 #include "db/sql.h"
@@ -24,29 +23,19 @@ past_links_set_event_writer(void (*writer)(void))
 	store_events = writer;
 }
 
-/* The commit runs as the session's role, and the transaction may have been set READ ONLY. */
 static void
 close_links(void)
 {
-	SavedIdentity identity = identity_enter(extension_owner());
-	bool was_read_only = XactReadOnly;
-
-	XactReadOnly = false;
-	PushActiveSnapshot(GetTransactionSnapshot());
 	sql_exec("SELECT catalog_store.close_past_links()");
-	PopActiveSnapshot();
-	XactReadOnly = was_read_only;
-	identity_leave(identity);
 }
 
 static void
 at_transaction_end(XactEvent event, void *argument)
 {
-	/* The transaction may have dropped the extension. */
-	if (event == XACT_EVENT_PRE_COMMIT && has_open_links && OidIsValid(extension_owner()))
+	if (event == XACT_EVENT_PRE_COMMIT && has_open_links)
 	{
 		store_events();
-		close_links();
+		identity_run_commit_step(close_links);
 	}
 	has_open_links = false;
 }

@@ -56,6 +56,14 @@ subtest 'events follow their transaction' => sub {
         SQL
     is(news(), 'a*2500 d*2', 'a rollback discards its own events and no others');
     is($node->query('SELECT * FROM pg_ls_tmpdir()'), '', 'and no temporary file is left');
+
+    $node->query(<<~'SQL');
+        BEGIN;
+        SELECT catalog_apply('mcp:dataset:(registered,one,d.s.d0001)', '{"change_type": "update_description", "detail": "Sales"}');
+        SET TRANSACTION READ ONLY;
+        COMMIT
+        SQL
+    is(news(), 'd*1', 'a changeset also commits in a transaction that has become read-only');
 };
 
 subtest 'NOTIFY' => sub {
