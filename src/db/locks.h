@@ -42,7 +42,7 @@ typedef enum LockClass
 	/* Held from when changesets and events get their cursors until their commit. */
 	LOCK_FEED,
 
-	/* Held by a commit that stores many events, before it takes LOCK_FEED (see events/log.c). */
+	/* Held by a commit that stores many events, before LOCK_LABELS and LOCK_FEED. */
 	LOCK_LARGE_COMMIT,
 
 	/*

@@ -8,7 +8,8 @@
  *
  * A large commit would hold that lock for long.  It therefore inserts its events first, with
  * cursors that are far ahead, while other commits go on with those below.  Then it takes the lock
- * only to move the sequence past its own.
+ * only to move the sequence past its own.  It inserts them before the step that takes LOCK_LABELS,
+ * because most other commits need that lock too.
  *
  * No code of ours runs at COMMIT PREPARED.  PREPARE therefore stores the events with negative
  * cursors, which no reader sees, and a later commit gives them their place.
@@ -20,6 +21,7 @@
 #include "catalog/namespace.h"
 #include "commands/async.h"
 #include "commands/sequence.h"
+#include "miscadmin.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 #include "utils/timestamp.h"
@@ -41,15 +43,6 @@
 /* A large commit leaves this many cursors to other commits for each event that it has. */
 #define HEADROOM 100
 
-/* What this transaction has to store. */
-typedef struct PendingEvents
-{
-	CommitBuffer *buffer; /* NULL if there is nothing */
-	Oid sequence;		  /* the sequence event_cursor; gone if the extension was dropped */
-	bool has_purged;
-	bool publishes_prepared;
-} PendingEvents;
-
 /* The events of one commit, as they are being inserted. */
 typedef struct EventRows
 {
@@ -58,6 +51,20 @@ typedef struct EventRows
 	int64 first; /* the first cursor */
 	int64 next;
 } EventRows;
+
+/* What this transaction has to store. */
+typedef struct PendingEvents
+{
+	CommitBuffer *buffer; /* NULL if there is nothing */
+	Oid sequence;		  /* the sequence event_cursor; gone if the extension was dropped */
+	bool has_purged;
+	bool publishes_prepared;
+
+	/* The events that a large commit has inserted ahead, or NULL.  Any later ones are in "buffer".
+	 */
+	CommitBuffer *ahead;
+	EventRows ahead_rows;
+} PendingEvents;
 
 static PendingEvents pending;
 static void (*earlier_step)(void); /* see events_set_earlier_step */
@@ -98,13 +105,13 @@ open_table(void)
 									   "space", "connection", "actor", "detail"));
 }
 
-/* Insert the pending events with consecutive cursors, and close the loader. */
+/* Insert a buffer's events with consecutive cursors, and close the loader. */
 static EventRows
-insert_rows(RowLoader *loader, int64 first)
+insert_rows(RowLoader *loader, const CommitBuffer *buffer, int64 first)
 {
 	EventRows rows = {loader, GetCurrentTimestamp(), first, first};
 
-	buffer_read(pending.buffer, insert_row, &rows);
+	buffer_read(buffer, insert_row, &rows);
 	loader_end(loader);
 	if (pending.has_purged)
 		sql_exec(
@@ -128,10 +135,10 @@ lock_log(void)
 }
 
 static void
-write_under_lock(void)
+write_under_lock(const CommitBuffer *buffer)
 {
 	RowLoader *loader = open_table();
-	int64 count = buffer_count(pending.buffer);
+	int64 count = buffer_count(buffer);
 	int64 last = 0;
 
 	lock_log();
@@ -139,30 +146,41 @@ write_under_lock(void)
 		last = nextval_internal(pending.sequence, false);
 
 	/* A large commit may have taken one of these numbers too, but it uses that for no event. */
-	insert_rows(loader, last - count + 1);
+	insert_rows(loader, buffer, last - count + 1);
 }
 
-/* Returns false, and has stored nothing, if other commits used up the cursors that were left. */
-static bool
-write_ahead(void)
+static void
+insert_ahead(void)
 {
-	int64 count = buffer_count(pending.buffer);
 	int64 first;
-	EventRows rows;
 
 	lock_wait(LOCK_LARGE_COMMIT, 0);
-	first = nextval_internal(pending.sequence, false) + HEADROOM * count;
-	rows = insert_rows(open_table(), first);
+	first = nextval_internal(pending.sequence, false) + HEADROOM * buffer_count(pending.buffer);
+	pending.ahead_rows = insert_rows(open_table(), pending.buffer, first);
+	pending.ahead = pending.buffer;
+	pending.buffer = buffer_begin();
+}
+
+/*
+ * Move the sequence past the events that were inserted ahead.  If other commits have used up the
+ * cursors that were left for them, insert those events again instead.
+ */
+static void
+finish_ahead(void)
+{
+	EventRows rows = pending.ahead_rows;
+
 	lock_log();
-	if (nextval_internal(pending.sequence, false) > first)
+	if (nextval_internal(pending.sequence, false) <= rows.first)
+		DirectFunctionCall2(setval_oid, ObjectIdGetDatum(pending.sequence),
+							Int64GetDatum(rows.next - 1));
+	else
 	{
 		sql_exec("DELETE FROM catalog_store.event WHERE cursor >= $1 AND cursor < $2 AND at = $3",
-				 arg_int8(first), arg_int8(rows.next), arg_time(rows.at));
-		return false;
+				 arg_int8(rows.first), arg_int8(rows.next), arg_time(rows.at));
+		write_under_lock(pending.ahead);
 	}
-	DirectFunctionCall2(setval_oid, ObjectIdGetDatum(pending.sequence),
-						Int64GetDatum(rows.next - 1));
-	return true;
+	buffer_close(pending.ahead);
 }
 
 static void
@@ -170,15 +188,16 @@ write_pending(void)
 {
 	if (sql_exec("SELECT FROM catalog_store.notifier LIMIT 1").count > 0)
 		wakeup_at_commit();
-	if (!buffer_is_large(pending.buffer) || !write_ahead())
-		write_under_lock();
+	if (pending.ahead != NULL)
+		finish_ahead();
+	write_under_lock(pending.buffer);
 	Async_Notify(CHANNEL, NULL);
 }
 
 static void
 write_prepared(void)
 {
-	insert_rows(open_table(), -buffer_count(pending.buffer));
+	insert_rows(open_table(), pending.buffer, -buffer_count(pending.buffer));
 }
 
 /* The transaction may have dropped the extension, and even created it again. */
@@ -192,7 +211,8 @@ log_exists(void)
 static void
 store(void (*write)(void))
 {
-	if ((buffer_count(pending.buffer) > 0 || pending.publishes_prepared) && log_exists())
+	if ((buffer_count(pending.buffer) > 0 || pending.ahead != NULL || pending.publishes_prepared) &&
+		log_exists())
 		identity_run_commit_step(write);
 	buffer_close(pending.buffer);
 	pending = (PendingEvents){0};
@@ -211,6 +231,8 @@ events_before_commit(void)
 	/* Do these first, so that other commits do not wait for them behind the lock. */
 	pending_grants_apply();
 	search_before_commit();
+	if (pending.buffer != NULL && buffer_is_large(pending.buffer) && log_exists())
+		identity_run_commit_step(insert_ahead);
 	if (earlier_step != NULL)
 		earlier_step();
 	if (pending.buffer != NULL)

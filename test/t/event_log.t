@@ -90,6 +90,10 @@ subtest 'a large commit' => sub {
         CREATE FUNCTION pause() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN NEW; END';
         CREATE TRIGGER pause BEFORE INSERT ON catalog_store.event FOR EACH ROW WHEN (mcp_ref_name(NEW.ref) = 'paused0002') EXECUTE FUNCTION pause()
         SQL
+
+    # Once anything is classified, each commit that changes a dataset also takes the lock under which labels follow.
+    $node->query('SELECT catalog_apply($1, $2)', 'mcp:dataset:(registered,one,d.s.d0001)', { change_type => 'set_classification', detail => 'RESTRICTED' });
+    news();
     my $since = $node->query('SELECT now()');
     my $error = while_commit_is_paused(
         'one',
