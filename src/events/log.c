@@ -327,3 +327,15 @@ catalog_store_append_event(PG_FUNCTION_ARGS)
 						  .actor = PG_ARGISNULL(4) ? NULL : text_to_cstring(PG_GETARG_TEXT_PP(4))});
 	PG_RETURN_VOID();
 }
+
+/* The key of the index event_new_space, which must agree with the column "space". */
+PG_FUNCTION_INFO_V1(catalog_space_of);
+Datum
+catalog_space_of(PG_FUNCTION_ARGS)
+{
+	const char *space = space_of(ref_parse(PG_GETARG_REF_TEXT(0)));
+
+	if (space == NULL)
+		PG_RETURN_NULL();
+	PG_RETURN_TEXT_P(cstring_to_text(space));
+}

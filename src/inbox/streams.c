@@ -12,7 +12,6 @@
 #include "base/string_map.h"
 #include "db/lookup.h"
 #include "inbox/streams.h"
-#include "ref/type.h"
 
 #define STREAM_KINDS (STREAM_TYPE + 1)
 
@@ -295,18 +294,4 @@ streams_pause(EventStreams *streams)
 {
 	for (int kind = 0; kind < STREAM_KINDS; kind++)
 		lookup_close(&streams->lookups[kind]);
-}
-
-/* The key of the index event_new_space. */
-PG_FUNCTION_INFO_V1(catalog_space_of);
-Datum
-catalog_space_of(PG_FUNCTION_ARGS)
-{
-	Ref ref = ref_parse(PG_GETARG_REF_TEXT(0));
-
-	if (ref.entity != REF_DATASET || ref.path.length < 2)
-		PG_RETURN_NULL();
-	ref.entity = REF_SPACE;
-	ref.path.length--;
-	PG_RETURN_TEXT_P(cstring_to_text(ref_print(&ref)));
 }
