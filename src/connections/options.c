@@ -82,7 +82,7 @@ checked_line(const JsonbValue *value, const char *what, size_t limit)
 }
 
 void
-connection_check_url(const char *address, const char *what)
+connection_check_url(const char *address, const char *what, const char *credentials_hint)
 {
 	Url url;
 
@@ -93,7 +93,7 @@ connection_check_url(const char *address, const char *what)
 	if (url.has_credentials)
 		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
 				errmsg("\"%s\" must not hold a user name or a password", what),
-				errhint("Give credentials in the secrets."));
+				errhint("%s", credentials_hint));
 }
 
 /* Return the length of the text that document_text() would make of a value. */
@@ -135,7 +135,8 @@ check_option(const Connection *connection, const SourceOption *option, const Jso
 			same_as_check(connection, value);
 			break;
 		case OPTION_URL:
-			connection_check_url(checked_line(value, option->name, MAX_OPTION_BYTES), option->name);
+			connection_check_url(checked_line(value, option->name, MAX_OPTION_BYTES), option->name,
+								 "Give credentials in the secrets.");
 			break;
 		case OPTION_TEXT:
 		case OPTION_FILE:

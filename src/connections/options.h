@@ -22,7 +22,11 @@ extern List *connection_known_options(const Source *source);
 /* Check what the caller gave and merge it, in memory only. A JSON null deletes a key. */
 extern ConnectionChange connection_merge(const Connection *before, Jsonb *options, Jsonb *secrets);
 
-/* Raise an error, which does not quote the address, unless the server may be pointed at it. */
-extern void connection_check_url(const char *address, const char *what);
+/*
+ * Raise an error, which does not quote the address, unless it is an http or https address without a
+ * user name or a password.  The hint says what to use instead of those.
+ */
+extern void connection_check_url(const char *address, const char *what,
+								 const char *credentials_hint);
 
 #endif

@@ -179,9 +179,12 @@ add_notifier(FunctionCallInfo fcinfo)
 				errmsg("a notifier's name must be one line of 1 to %d bytes", MAX_NAME_BYTES));
 	require_at_most(strlen(url), MAX_LINK_BYTES, "url");
 	require_at_most(jsonb_size(options).bytes, MAX_OPTION_BYTES, "options");
-	connection_check_url(url, "url");
+	connection_check_url(url, "url",
+						 "Give a \"signing_key\", with which the receiver can check who posts.");
 
-	/* This comes first, because a principal in a catalog that is not activated can mean a restore.
+	/*
+	 * Activate the catalog before the notifier's principal is stored.  Otherwise that row could be
+	 * taken for one that a restore has brought.
 	 */
 	audit_note_write();
 	id = insert_notifier(name, options, key != NULL);

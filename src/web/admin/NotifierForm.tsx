@@ -20,7 +20,6 @@ export const SUBJECTS: Record<string, string> = {
   curation: "Curation",
   incident: "Incidents",
   check: "Quality checks",
-  contract: "Contracts",
   scan: "Scans",
   run: "Pipeline runs",
   access: "Access requests",
