@@ -195,6 +195,10 @@ SELECT catalog_revoke(v('secret'), 'regress_wendy') AS a, catalog_grant(v('beyon
 SELECT is(as_role('regress_wendy', $$SELECT (count(*), min(watch::text), (SELECT count(*) FROM catalog.watches), catalog_unwatch(v('secret')) -> 'was_watched')
                                      FROM catalog.inbox$$), (1, v('beyond'), 0, 'false')::text,
           'a watch that has moved to a hidden name does not reveal it, and keeps the events of the old one');
+SELECT catalog_grant(v('secret'), 'regress_wendy', 'read') AS a \gset
+SELECT is(watched(), 'secret', 'catalog_unwatch leaves a hidden watch alone');
+SELECT unwatch_all() AS a \gset
+SELECT catalog_revoke(v('secret'), 'regress_wendy') AS a \gset
 
 -- What waits for the reader.
 SELECT as_role('regress_wendy', $$SELECT catalog_request_access(v('shown'), 'curate', 'To describe it')$$) AS request \gset

@@ -23,6 +23,17 @@ subtest 'an open transaction of a watcher holds up nobody' => sub {
     is($node->query("SET ROLE bob; $watches"), $new, 'the other watch has moved');
 };
 
+subtest 'a role cannot hold up the purge of what it no longer sees' => sub {
+    my $hidden = 'mcp:dataset:(registered,vault,s.t)';
+    $node->add('vault', 'registered', { governed => \1 });
+    $node->register('vault', { path => [qw(s t)] });
+    $node->query("SELECT catalog_grant('$hidden', 'bob', 'read'); SET ROLE bob; SELECT catalog_watch('$hidden')");
+    $node->query("SELECT catalog_revoke('$hidden', 'bob'); SELECT catalog_drop_connection('vault')");
+    my $release = $node->hold("SET ROLE bob; SELECT catalog_unwatch('$hidden')");
+    is($node->error(q{SET lock_timeout = '5s'; SELECT catalog_purge('vault')}), '', 'by ending its watch in an open transaction');
+    $release->();
+};
+
 subtest 'a restore' => sub {
     my $inbox = 'SET ROLE bob; SELECT detail ->> $$column$$, read FROM catalog.inbox ORDER BY cursor';
     my $add   = sub { $node->register('lake', { path => [qw(s new)], columns => [ map { { name => $_, type => 'int' } } @_ ] }) };

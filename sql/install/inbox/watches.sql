@@ -87,14 +87,15 @@ $$;
 COMMENT ON FUNCTION @extschema@.catalog_watch IS
     'brings the events of a dataset, a space or a data product to the caller''s inbox, or replaces the options of that watch';
 
--- A watch may have moved to a hidden name, so "was_watched" is true only for one that catalog.watches showed.
+-- A watch on something hidden is left alone.  The result must not reveal that a watch has moved there, and a lock on its
+-- row would let the caller hold up the purge of a connection that it may not see.
 CREATE FUNCTION @extschema@.catalog_unwatch(ref @extschema@.mcp_ref) RETURNS jsonb
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     target CONSTANT @extschema@.mcp_ref := catalog_store.watch_target(ref);
 BEGIN
-    DELETE FROM catalog_store.own_watch w WHERE catalog_store.same_ref(w.ref, target);
-    RETURN jsonb_build_object('ref', target::text, 'was_watched', FOUND AND catalog.caller_sees(target));
+    DELETE FROM catalog_store.own_watch w WHERE catalog_store.same_ref(w.ref, target) AND catalog.caller_sees(target);
+    RETURN jsonb_build_object('ref', target::text, 'was_watched', FOUND);
 END
 $$;
 COMMENT ON FUNCTION @extschema@.catalog_unwatch IS 'ends one of the caller''s watches';
