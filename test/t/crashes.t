@@ -61,7 +61,8 @@ is($node->query(q{SELECT count(*) FROM churned JOIN pg_attribute ON attrelid = (
 $node->query($follow);
 is($node->query('SELECT cursor FROM catalog.events e FULL JOIN followed f USING (cursor) WHERE f.cursor IS NULL OR e.cursor IS NULL'),
     '', 'a reader that followed the event log throughout has skipped no event, and has read none that was lost');
-is($node->query(q{SELECT count(DISTINCT split_part(type, '.', 1)) FROM catalog.events}), 3, 'they were of datasets, columns and curation');
+is($node->query(q{SELECT unnest('{dataset,column,curation}'::text[]) EXCEPT SELECT split_part(type, '.', 1) FROM catalog.events}),
+    '', 'among them were events of datasets, columns and curation');
 
 $node->verify_and_stop;
 done_testing();

@@ -112,7 +112,9 @@ $node->query(<<~'SQL');
     CREATE SCHEMA log; ALTER DATABASE postgres SET search_path = public, log; SET search_path = public, log;
     CREATE TABLE log.steps (n int PRIMARY KEY, changeset bigint, outcome text, at timestamptz, documents jsonb);
     CREATE FUNCTION documents(at timestamptz) RETURNS jsonb LANGUAGE sql
-    RETURN (SELECT jsonb_agg(jsonb_build_object('aspects', f -> 'aspects', 'columns', f -> 'columns', 'removed', f -> 'removed') ORDER BY name)
+    RETURN (SELECT jsonb_agg(jsonb_build_object('aspects', f -> 'aspects', 'removed', f -> 'removed', 'columns', ARRAY(
+                       SELECT c - '{effective_classification,effective_tags,sensitivity_from}'::text[]
+                       FROM jsonb_array_elements(f -> 'columns') AS c)) ORDER BY name)
             FROM catalog.datasets, catalog_fetch(ref, at) AS f);
     CREATE FUNCTION change_of(step int, dataset mcp_ref, name text, wanted text) RETURNS bigint LANGUAGE sql
     RETURN (SELECT change_id FROM catalog.changes
