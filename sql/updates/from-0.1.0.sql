@@ -444,3 +444,4 @@ CREATE TABLE catalog_store.label_mark (
 );
 CREATE INDEX label_mark_dataset ON catalog_store.label_mark (dataset_id);
 CREATE INDEX label_mark_listed ON catalog_store.label_mark (ref) WHERE is_listed;
+CREATE TABLE catalog_store.label_backlog (id uuid PRIMARY KEY DEFAULT gen_random_uuid(), dataset @extschema@.mcp_ref);

@@ -16,9 +16,9 @@
 #include "curation/items.h"
 #include "json/arguments.h"
 #include "json/jsonb_values.h"
+#include "sensitivity/levels.h"
 #include "sources/source.h"
 #include "text/utf8.h"
-#include "sensitivity/levels.h"
 
 #define COLUMN_PREFIX "column:"
 #define QUALITY_TAG "QualityIssue"

@@ -7,7 +7,10 @@
 
 #include "sensitivity/facts.h"
 
-/* Erase the values of the named columns, as the active snapshot finds them.  It never waits. */
-extern void erase_withheld_values(const DatasetFacts *dataset, const List *names);
+/*
+ * Erase the values of the named columns, as the active snapshot finds them.  It never waits, and
+ * returns false if it has left some because they are locked.
+ */
+extern bool erase_withheld_values(const DatasetFacts *dataset, const List *names);
 
 #endif

@@ -5,7 +5,10 @@
  * One transaction may classify a column while another records a copy of it, and neither sees the
  * other's change.  So each repeats its work as it commits, with the latest snapshot and under a
  * lock that lasts until the commit is visible.  The later of the two then sees both changes.  The
- * lock is taken only by the commit, so an open transaction holds up nobody.
+ * lock is taken only by the commit, after all deferred triggers, so no open transaction holds it.
+ *
+ * A prepared transaction must not hold it either, and no code of ours runs at COMMIT PREPARED.  So
+ * PREPARE stores its changes in label_backlog, and background work repeats them later.
  *
  * While nothing has a mark, no change but curation can give anything a label.  Such commits only
  * share the lock.
@@ -21,6 +24,7 @@
 #include "db/locks.h"
 #include "db/sql.h"
 #include "events/log.h"
+#include "ref/syntax.h"
 #include "sensitivity/follow.h"
 #include "sensitivity/marks.h"
 #include "sensitivity/spread.h"
@@ -54,17 +58,13 @@ is_anything_marked(void)
 	return found;
 }
 
-/* This switches to the extension's owner, because a commit runs as the session's role. */
 static void
-spread(const LabelChanges *changes, bool prunes)
+spread(const LabelChanges *changes, bool is_final)
 {
-	SavedIdentity saved = identity_enter(extension_owner());
-
 	push_latest_snapshot();
-	spread_labels(changes, prunes);
+	spread_labels(changes, is_final);
 	PopActiveSnapshot();
 	CommandCounterIncrement();
-	identity_leave(saved);
 }
 
 static void
@@ -81,23 +81,51 @@ spread_under_lock(const LabelChanges *changes)
 	spread(changes, true);
 }
 
-/* The transaction may have been set READ ONLY since it made its changes. */
 static void
-before_commit(void)
+add_to_backlog(const LabelChanges *changes)
+{
+	List *datasets = list_copy(changes->changed);
+
+	for (int i = 0; i < list_length(changes->curated); i++)
+		datasets = lappend(datasets,
+						   unconstify(char *, ref_without_column(list_nth(changes->curated, i))));
+	PushActiveSnapshot(GetTransactionSnapshot());
+	sql_exec("INSERT INTO catalog_store.label_backlog (dataset) "
+			 "SELECT catalog_store.ref_bound(unnest($1)) UNION SELECT NULL WHERE $2",
+			 arg_datum(TEXTARRAYOID, text_array_of_list(datasets)), arg_bool(changes->all_marked));
+	PopActiveSnapshot();
+}
+
+/*
+ * Pass the pending changes to one of the two functions above.  This switches to the extension's
+ * owner, because a commit runs as the session's role.  The transaction may have been set READ ONLY
+ * since it made its changes.
+ */
+static void
+finish_pending(void (*finish)(const LabelChanges *))
 {
 	LabelChanges changes = pending;
 	bool was_read_only = XactReadOnly;
 	MemoryContext scratch;
+	SavedIdentity identity;
 
 	/* The transaction may have dropped the extension since. */
 	if (!is_pending() || !OidIsValid(extension_owner()))
 		return;
 	pending = (LabelChanges){0};
 	scratch = scratch_begin();
+	identity = identity_enter(extension_owner());
 	XactReadOnly = false;
-	spread_under_lock(&changes);
+	finish(&changes);
 	XactReadOnly = was_read_only;
+	identity_leave(identity);
 	scratch_end(scratch);
+}
+
+static void
+before_commit(void)
+{
+	finish_pending(spread_under_lock);
 }
 
 /* events_before_commit runs the steps of a commit, this one too, in the order of their locks. */
@@ -106,6 +134,8 @@ at_transaction_end(XactEvent event, void *argument)
 {
 	if (event == XACT_EVENT_PRE_COMMIT && is_pending())
 		events_before_commit();
+	else if (event == XACT_EVENT_PRE_PREPARE)
+		finish_pending(add_to_backlog);
 	pending = (LabelChanges){0};
 }
 
@@ -144,7 +174,12 @@ follow(const LabelChanges *changes)
 {
 	repeat_at_commit(changes);
 	if (changes->curated != NIL || is_anything_marked())
+	{
+		SavedIdentity identity = identity_enter(extension_owner());
+
 		spread(changes, false);
+		identity_leave(identity);
+	}
 }
 
 void

@@ -468,6 +468,7 @@ labels_origins_above(LabelReader *reader, const char *ref, Classification level)
 		LabelNode *node = list_nth(reached, i);
 		const LabeledColumn *column = resolve(reader, node);
 
+		CHECK_FOR_INTERRUPTS();
 		if (column->label.level <= level ||
 			(TIMESTAMP_IS_NOEND(node->as_of) && map_get(seen, column->ref) != NULL))
 			continue;

@@ -89,7 +89,8 @@ build_effective_label(JsonbBuilder *out, const Caller *caller, Jsonb *classifica
 	build_string(out, "effective_classification", classification_name(label.level));
 }
 
-/* What catalog.label_of() keeps between the rows of one query, since they share their origins. */
+/* What catalog.sensitive_label() keeps between the rows of one query, since they share their
+ * origins. */
 typedef struct RowCache
 {
 	MemoryContext context;

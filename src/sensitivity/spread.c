@@ -27,7 +27,7 @@ typedef struct ReachedDataset
 
 typedef struct LabelSpread
 {
-	bool prunes;
+	bool is_final;
 	MemoryContext context; /* outlives each step's scratch context */
 	LabelReader *labels;
 	MarkTable *marks;
@@ -247,7 +247,7 @@ visit(LabelSpread *spread, const char *ref)
 	if (!label_is_empty(&column->label))
 		state = column_is_listed(column) ? MARK_LISTED : MARK_LABELED;
 	propose_if_computed(spread, column);
-	if (!marks_set(spread->marks, ref, state, spread->prunes) && state == MARK_NONE)
+	if (!marks_set(spread->marks, ref, state, spread->is_final) && state == MARK_NONE)
 		return;
 	if (column->label.withholds_values && column->dataset->id != 0)
 		note_withheld(spread, column);
@@ -260,15 +260,21 @@ visit(LabelSpread *spread, const char *ref)
 static void
 erase_values(LabelSpread *spread, const char *ref)
 {
-	erase_withheld_values(labels_dataset(spread->labels, ref),
-						  reached_dataset(spread, ref)->withheld);
+	bool is_complete = erase_withheld_values(labels_dataset(spread->labels, ref),
+											 reached_dataset(spread, ref)->withheld);
+
+	if (!is_complete && spread->is_final && connection_try_hold_for(ref))
+		sql_exec_active(
+			"INSERT INTO catalog_store.label_backlog (dataset) SELECT catalog_store.ref_bound($1) "
+			"WHERE NOT EXISTS (SELECT FROM catalog_store.label_backlog WHERE dataset::text = $1)",
+			arg_text(ref));
 }
 
 void
-spread_labels(const LabelChanges *changes, bool prunes)
+spread_labels(const LabelChanges *changes, bool is_final)
 {
 	MemoryContext context = scratch_begin();
-	LabelSpread spread = {.prunes = prunes,
+	LabelSpread spread = {.is_final = is_final,
 						  .context = context,
 						  .labels = labels_open(NULL),
 						  .marks = marks_open(),

@@ -18,7 +18,11 @@ typedef struct LabelChanges
 	bool all_marked; /* start from every dataset that has a mark too, which covers any "changed" */
 } LabelChanges;
 
-/* This reads with the active snapshot.  For "prunes", see marks_set. */
-extern void spread_labels(const LabelChanges *changes, bool prunes);
+/*
+ * This reads with the active snapshot.  "is_final" says that the caller is a commit that holds
+ * LOCK_LABELS.  It then also deletes outdated marks, and notes in label_backlog what it cannot
+ * erase.
+ */
+extern void spread_labels(const LabelChanges *changes, bool is_final);
 
 #endif

@@ -166,6 +166,7 @@ run_round(Scheduler *scheduler)
 		has_more |= expire_rows();
 		pipelines_register_pending();
 		events_publish_prepared();
+		sql_exec("SELECT catalog_store.follow_label_backlog()");
 	}
 	worker_transaction_commit();
 

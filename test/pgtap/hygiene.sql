@@ -29,7 +29,7 @@ SELECT is_empty($$SELECT opcname FROM pg_opclass WHERE opcintype = 'mcp_ref'::re
 
 SELECT set_eq($$SELECT relname FROM stored WHERE relkind IN ('r', 'S')
                 AND oid NOT IN (SELECT unnest(extconfig) FROM pg_extension WHERE extname = 'catalog')$$,
-              ARRAY['activation', 'bound_principal', 'key_target', 'name_lock', 'pending_grant', 'recorded_rename', 'rights_generation', 'search_page', 'search_queue',
+              ARRAY['activation', 'bound_principal', 'key_target', 'label_backlog', 'name_lock', 'pending_grant', 'recorded_rename', 'rights_generation', 'search_page', 'search_queue',
                     'search_segment', 'search_state', 'space_count', 'structure_writer', 'temporary_table', 'temporary_table_serial_seq'],
               'only these are left out of a dump');
 SELECT is_empty($$SELECT name FROM member JOIN pg_class c ON classid = 'pg_class'::regclass AND objid = c.oid

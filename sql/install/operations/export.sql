@@ -86,9 +86,11 @@ SELECT 'use', to_jsonb(r) FROM (
 UNION ALL
 SELECT 'profile', to_jsonb(r) FROM (
     SELECT d.ref, p.figures,
-           ARRAY(SELECT jsonb_build_object('name', name) || c.figures || coalesce(data, '{}')
+           ARRAY(SELECT jsonb_build_object('name', name) || c.figures ||
+                        CASE WHEN name = ANY (restricted) THEN '{"values_withheld": "restricted"}' ELSE coalesce(data, '{}') END
                  FROM catalog_store.profile_column c WHERE c.dataset_id = d.id ORDER BY position) AS columns
-    FROM catalog_store.profile p JOIN catalog_store.dataset d ON d.id = p.dataset_id ORDER BY d.id) r
+    FROM catalog_store.profile p JOIN catalog_store.dataset d ON d.id = p.dataset_id, catalog_store.unerased_columns(d.id) AS restricted
+    ORDER BY d.id) r
 UNION ALL
 SELECT 'size', to_jsonb(r) FROM (
     SELECT d.ref, profiled_at, row_count, size_bytes, is_estimate

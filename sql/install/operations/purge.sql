@@ -44,6 +44,7 @@ BEGIN
 
     -- The columns of other connections lose the labels that came from this one.
     DELETE FROM catalog_store.label_mark WHERE @extschema@.mcp_ref_connection(ref) = purged_name;
+    DELETE FROM catalog_store.label_backlog WHERE @extschema@.mcp_ref_connection(dataset) = purged_name;
     PERFORM catalog_store.follow_labels(all_marked => true);
     RETURN cardinality(datasets);
 END

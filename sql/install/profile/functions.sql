@@ -176,14 +176,22 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.store_profile IS 'replaces a dataset''s profile, and captures an insight for each sensitive column that it detects';
 
+-- Values are erased when they become restricted.  That is put off for a row that another transaction has locked.
+CREATE FUNCTION catalog_store.unerased_columns(dataset bigint) RETURNS text[]
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN catalog_store.withheld_columns(
+        catalog_store.ref_at(dataset, ''), ARRAY(SELECT name FROM catalog_store.profile_column WHERE dataset_id = dataset AND data IS NOT NULL));
+END
+$$;
+COMMENT ON FUNCTION catalog_store.unerased_columns IS 'the restricted columns of a dataset whose values are still stored';
+
 CREATE FUNCTION catalog_store.shown_profile(dataset bigint) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     dataset_ref CONSTANT @extschema@.mcp_ref := (SELECT d.ref FROM catalog_store.dataset d WHERE d.id = dataset);
     may_read_values CONSTANT boolean := catalog.caller_may('profile', dataset_ref);
-    -- These values are erased when they become restricted, except in a row that another transaction has locked then.
-    restricted CONSTANT text[] := catalog_store.withheld_columns(
-        dataset_ref, ARRAY(SELECT name FROM catalog_store.profile_column WHERE dataset_id = dataset AND data IS NOT NULL));
+    restricted CONSTANT text[] := catalog_store.unerased_columns(dataset);
     -- Every column has all of these keys in the result, with null for a figure that it lacks.
     unknown CONSTANT jsonb := (
         SELECT jsonb_object_agg(key, NULL::jsonb)

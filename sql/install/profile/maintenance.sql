@@ -93,9 +93,7 @@ FROM (SELECT 'profile', dataset_id FROM catalog_store.profile
 WHERE NOT EXISTS (SELECT FROM catalog_store.dataset WHERE id = r.dataset_id)
 UNION ALL
 SELECT 'values of a restricted column', format('%s of %s', c.name, d.ref)
-FROM catalog_store.dataset d
-JOIN (SELECT dataset_id, array_agg(name) AS names FROM catalog_store.profile_column WHERE data IS NOT NULL GROUP BY 1) p ON p.dataset_id = d.id,
-     unnest(catalog_store.withheld_columns(d.ref, p.names)) AS c (name)
+FROM catalog_store.profile p JOIN catalog_store.dataset d ON d.id = p.dataset_id, unnest(catalog_store.unerased_columns(d.id)) AS c (name)
 UNION ALL
 SELECT 'score differs from its health', dataset_id::text
 FROM catalog_store.dataset_health h LEFT JOIN catalog_store.dataset_quality q USING (dataset_id)

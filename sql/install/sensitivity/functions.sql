@@ -20,6 +20,21 @@ END
 $$;
 COMMENT ON FUNCTION catalog_store.fill_label_marks IS 'lets all stored classifications and sensitive tags follow the data';
 
+CREATE FUNCTION catalog_store.follow_label_backlog() RETURNS void
+LANGUAGE sql
+BEGIN ATOMIC
+    WITH taken AS (
+        DELETE FROM catalog_store.label_backlog WHERE id = ANY (ARRAY(SELECT id FROM catalog_store.label_backlog FOR UPDATE SKIP LOCKED))
+        RETURNING dataset::text)
+    SELECT catalog_store.follow_labels(changed => array_remove(array_agg(DISTINCT dataset), NULL), all_marked => bool_or(dataset IS NULL))
+    FROM taken HAVING count(*) > 0;
+END;
+COMMENT ON FUNCTION catalog_store.follow_label_backlog IS 'does what earlier transactions have left in label_backlog';
+
+CREATE FUNCTION catalog_store.may_drop_copy(source text, target text) RETURNS boolean
+LANGUAGE c STRICT AS 'MODULE_PATHNAME', 'catalog_store_may_drop_copy';
+COMMENT ON FUNCTION catalog_store.may_drop_copy IS 'whether lineage that the caller reports may delete a copy edge between these columns, or change its kind';
+
 CREATE FUNCTION catalog_store.withheld_columns(dataset @extschema@.mcp_ref, names text[]) RETURNS text[]
 LANGUAGE c STABLE STRICT AS 'MODULE_PATHNAME', 'catalog_store_withheld_columns';
 COMMENT ON FUNCTION catalog_store.withheld_columns IS 'those of these columns that are RESTRICTED, or come from one that is';

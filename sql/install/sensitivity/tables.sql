@@ -14,3 +14,11 @@ CREATE TABLE catalog_store.label_mark (
 CREATE INDEX label_mark_dataset ON catalog_store.label_mark (dataset_id);
 CREATE INDEX label_mark_listed ON catalog_store.label_mark (ref) WHERE is_listed;
 COMMENT ON TABLE catalog_store.label_mark IS 'the columns that may have a classification or a sensitive tag, or whose values are withheld';
+
+-- A commit adds a row if it could not erase a dataset's values, because another transaction had locked them.  PREPARE adds
+-- rows for all its changes, because no code of ours runs at COMMIT PREPARED.
+CREATE TABLE catalog_store.label_backlog (
+    id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
+    dataset @extschema@.mcp_ref           -- NULL stands for all datasets
+);
+COMMENT ON TABLE catalog_store.label_backlog IS 'not dumped: the datasets whose labels the next round of background work must follow again';
