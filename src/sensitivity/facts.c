@@ -272,7 +272,7 @@ add_later_names(CachedFacts *earlier, const DatasetFacts *dataset)
 			const FormerName *former = list_nth(names, j);
 			LaterName *later;
 
-			if (former->is_followed || strcmp(former->dataset, earlier->facts.ref) != 0)
+			if (strcmp(former->dataset, earlier->facts.ref) != 0)
 				continue;
 			later = palloc(sizeof(LaterName));
 			*later = (LaterName){ref_of_column(dataset->ref, column), former->renamed_at};

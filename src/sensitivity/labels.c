@@ -211,16 +211,19 @@ node_of_former(LabelReader *reader, const LabeledColumn *column, const FormerNam
 
 	if (map_get(dataset->live, former->column) == NULL)
 		return node_of(reader, ref);
-	if (former->is_followed || strcmp(ref, column->ref) == 0)
+	if (strcmp(ref, column->ref) == 0)
 		return NULL;
 
 	/* The name's curation was moved to a newer dataset, whose history does not go back so far. */
-	if (dataset->created_at > former->renamed_at)
+	if (!former->is_followed && dataset->created_at > former->renamed_at)
 		return node_of(reader, ref);
 	node = palloc(sizeof(LabelNode));
-	*node = (LabelNode){.column = {ref, dataset, former->column,
-								   facts_written_at(dataset, former->column, former->renamed_at)},
-						.as_of = former->renamed_at};
+	*node = (LabelNode){.column = {ref, dataset, former->column}, .as_of = former->renamed_at};
+
+	/* Following the rename has moved the name's curation, but has left its edges. */
+	if (former->is_followed)
+		return node;
+	node->column.written = facts_written_at(dataset, former->column, former->renamed_at);
 	if (dataset != column->dataset)
 		node->dataset_level = facts_written_at(dataset, "", former->renamed_at).level;
 	node->column.label = own_label(node);
@@ -483,6 +486,16 @@ labels_origins_above(LabelReader *reader, const char *ref, Classification level)
 	}
 	MemoryContextSwitchTo(caller);
 	return origins;
+}
+
+List *
+labels_later_names(LabelReader *reader, const LabeledColumn *column)
+{
+	MemoryContext caller = MemoryContextSwitchTo(reader->context);
+	List *refs = facts_later_names(reader->facts, column->dataset, column->name, DT_NOBEGIN);
+
+	MemoryContextSwitchTo(caller);
+	return refs;
 }
 
 List *

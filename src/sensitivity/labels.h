@@ -93,6 +93,9 @@ extern List *labels_origins_above(LabelReader *reader, const char *ref, Classifi
 /* Return the references of the columns that lineage or same_as may pass a label on to. */
 extern List *labels_heirs(LabelReader *reader, const char *ref);
 
+/* Return the references of the live columns that were renamed from this one. */
+extern List *labels_later_names(LabelReader *reader, const LabeledColumn *column);
+
 /* Return the other references that same_as gives a dataset or a column. */
 extern List *labels_other_names(LabelReader *reader, const char *ref);
 

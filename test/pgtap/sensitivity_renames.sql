@@ -61,6 +61,29 @@ SELECT is(ARRAY[label(c('green.x')), label(c('blue.x'))], '{RESTRICTED,""}', 'a 
 SELECT catalog_rollback(:followed) AS a \gset
 SELECT is(label(c('green.x')) || profiled('green')::text, 'RESTRICTED{}', 'and that is undone');
 
+-- Lineage stays with a reused name when its rename is followed, and so it must still carry the label.
+CREATE TABLE lab.source AS SELECT 'secret words' AS x;
+CREATE TABLE lab.target AS TABLE lab.source;
+SELECT rescan() AS a, classify(c('source.x'), 'RESTRICTED') AS b,
+       catalog_record_call('here', 'INSERT INTO lab.target SELECT x FROM lab.source') AS c \gset
+ALTER TABLE lab.target RENAME x TO y;
+ALTER TABLE lab.target ADD x text;
+SELECT rescan() AS a, catalog_follow_renames('here', jsonb_build_object('from_ref', c('target.x'))) AS b \gset
+SELECT is(label(c('target.y')) || profiled('target')::text, 'RESTRICTED{}', 'a copy keeps its label when its own rename is followed');
+ALTER TABLE lab.source RENAME x TO y;
+ALTER TABLE lab.source ADD x text;
+SELECT rescan() AS a, catalog_follow_renames('here', jsonb_build_object('from_ref', c('source.x'))) AS b \gset
+SELECT is(label(c('source.x')), '', 'the new holder of the origin''s name has no label');
+SELECT is(label(c('target.y')) || profiled('target')::text, 'RESTRICTED{}', 'but the copy keeps it');
+
+-- A rebuild keeps the old table as a backup, and records the same statement for the new one.
+CREATE TABLE lab.model AS SELECT y FROM lab.source;
+SELECT rescan() AS a, catalog_record_call('here', 'CREATE TABLE lab.model AS SELECT y FROM lab.source') AS b \gset
+ALTER TABLE lab.model RENAME TO backup;
+CREATE TABLE lab.model AS SELECT y FROM lab.source;
+SELECT rescan() AS a, catalog_record_call('here', 'CREATE TABLE lab.model AS SELECT y FROM lab.source') AS b \gset
+SELECT is(ARRAY[label(c('model.y')), label(c('backup.y'))], '{RESTRICTED,RESTRICTED}', 'both have the label');
+
 -- Other sources have no identities, but a recorded statement tells of the rename.
 SELECT catalog_add_connection('lake', 'trino', '{"url": "http://127.0.0.1:9", "paused": true}') AS a,
        catalog_register('lake', '{"path": ["h", "s", "old"], "columns": [{"name": "x", "type": "text"}]}') AS b,
