@@ -127,17 +127,41 @@ is_replaced_by_creation(const EdgeWriter *writer, int64 target_id, const Lineage
 }
 
 /*
+ * Return whether a stored edge must remain a copy, because it carries a classification that the
+ * caller may not lower (see curation/lowering.h).
+ */
+static bool
+must_remain_copy(const EdgeWriter *writer, const LineageEdge *edge)
+{
+	const GraphNode *from;
+	const GraphNode *to;
+
+	if (edge->kind != EDGE_COPY || writer->caller == NULL || writer->caller->admin)
+		return false;
+	from = graph_node(writer->graph, edge->from_id);
+	to = graph_node(writer->graph, edge->to_id);
+	return from != NULL && to != NULL &&
+		   !row_bool(sql_row(sql_exec("SELECT catalog_store.may_drop_copy($1, $2)",
+									  arg_text(from->ref), arg_text(to->ref)),
+							 0),
+					 0);
+}
+
+/*
  * Delete the edges of a target's earlier definition or earlier table, except those that are
- * recorded again and those from a source that the caller may not see.
+ * recorded again and those from a source that the caller may not see.  A copy that must remain
+ * keeps the edge from its source's dataset too.
  */
 static void
 drop_outdated(EdgeWriter *writer, GraphNode *target, bool is_recreated)
 {
 	List *edges = graph_edges_into_dataset(writer->graph, target->id);
+	List *outdated = NIL;
+	List *kept_sources = NIL; /* the GraphNodes of datasets */
 
 	for (int i = 0; i < list_length(edges); i++)
 	{
-		const LineageEdge *edge = list_nth(edges, i);
+		LineageEdge *edge = list_nth(edges, i);
 		int64 ends[2] = {edge->from_id, edge->to_id};
 		GraphNode *from;
 
@@ -146,8 +170,20 @@ drop_outdated(EdgeWriter *writer, GraphNode *target, bool is_recreated)
 			hash_search(writer->pending, ends, HASH_FIND, NULL) != NULL)
 			continue;
 		from = graph_node(writer->graph, edge->from_id);
-		if ((from == NULL || may_read(writer, from)) && edge_rows_delete(edge) &&
-			edge->kind >= EDGE_VALUE)
+		if (from != NULL && !may_read(writer, from))
+			continue;
+		if (from != NULL && must_remain_copy(writer, edge))
+			kept_sources =
+				list_append_unique_ptr(kept_sources, graph_node(writer->graph, from->dataset_id));
+		else
+			outdated = lappend(outdated, edge);
+	}
+	for (int i = 0; i < list_length(outdated); i++)
+	{
+		const LineageEdge *edge = list_nth(outdated, i);
+
+		if (!list_member_ptr(kept_sources, graph_node(writer->graph, edge->from_id)) &&
+			edge_rows_delete(edge) && edge->kind >= EDGE_VALUE)
 			writer->rewired = lappend(writer->rewired, target);
 	}
 }
@@ -199,6 +235,8 @@ write_edge(EdgeWriter *writer, EdgeInserts rows, const PendingEdge *pending)
 		if (strcmp(stored->origin, pending->edge.origin) != 0)
 			continue;
 		is_new = false;
+		if (edge.kind < stored->kind && must_remain_copy(writer, stored))
+			edge.kind = stored->kind;
 		changes_kind |= edge.kind != stored->kind;
 		if (edge.kind == stored->kind && edge.unresolved_by == stored->unresolved_by &&
 			edge.defines == stored->defines && edge.last_seen_at == stored->last_seen_at &&

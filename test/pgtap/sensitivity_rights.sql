@@ -76,11 +76,36 @@ RESET ROLE;
 SELECT catalog_add_edge(c('again.reason'), c('loaded.note'), '{"kind": "copy"}') AS a \gset
 ALTER TABLE lab.loaded RENAME note TO remark;
 SELECT rescan() AS a \gset
+SET ROLE seeing;
+SELECT throws_ok($$SELECT catalog_move(c('loaded.note'), c('loaded.spare'))$$, '42501', NULL, 'the edge of a renamed copy cannot be moved elsewhere');
 SET ROLE blind;
 SELECT catalog_move(c('loaded.note'), c('loaded.remark')) ->> 'changeset_id' AS moved \gset
 SELECT is(label(c('loaded.remark')), 'RESTRICTED', 'a copy''s curator may follow its rename');
 SELECT lives_ok('SELECT catalog_rollback(' || :moved || ')', 'and undo that');
 SELECT is(label(c('loaded.remark')), 'RESTRICTED', 'which leaves the label');
+
+-- Reported lineage is no way around the rule.
+RESET ROLE;
+CREATE ROLE loader;
+CREATE TABLE lab.report (note text);
+SELECT rescan() AS a, catalog_set_persona('loaders', '{loader}', '{*}', capabilities => '{curate,ingest}') AS b,
+       catalog_grant(t('patients'), 'loader', 'read') AS c, catalog_grant(t('report'), 'loader', 'curate') AS d \gset
+SET ROLE loader;
+SELECT catalog_record_call('here', 'CREATE TABLE lab.report AS SELECT illness AS note FROM lab.patients') AS a \gset
+SELECT is(label(c('report.note')), 'RESTRICTED PII', 'a recorded copy has the label');
+SELECT catalog_record_call('here', 'INSERT INTO lab.report SELECT upper(illness) FROM lab.patients') AS a \gset
+SELECT is(label(c('report.note')), 'RESTRICTED PII', 'and keeps it when another statement computes the column');
+SELECT catalog_record_call('here', 'DROP TABLE lab.report') AS a,
+       catalog_record_call('here', $$CREATE TABLE lab.report AS SELECT text '' AS note$$) AS b \gset
+SELECT is(label(c('report.note')), 'RESTRICTED PII', 'or when its table is said to be made anew');
+RESET ROLE;
+SELECT is_empty('SELECT * FROM catalog_verify()');
+ALTER TABLE lab.report DROP note, ADD other text;
+SELECT rescan() AS a \gset
+SET ROLE loader;
+SELECT catalog_record_call('here', 'DROP TABLE lab.report') AS a,
+       catalog_record_call('here', $$CREATE TABLE lab.report AS SELECT text '' AS other$$) AS b \gset
+SELECT is_empty($$SELECT FROM catalog.lineage WHERE to_ref IN (t('report'), c('report.note'))$$, 'the edges go once the column has gone');
 
 RESET ROLE;
 SELECT is_empty('SELECT * FROM catalog_verify()');
