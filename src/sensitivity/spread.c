@@ -206,6 +206,21 @@ note_withheld(LabelSpread *spread, const LabeledColumn *column)
 	lasting_append(spread, &dataset->withheld, lasting_copy(spread, column->name));
 }
 
+/*
+ * Return whether to write a dataset's profile or insights now.  Their rows stay locked until the
+ * transaction ends, so those of a dataset that the caller may not curate are left to the commit.
+ */
+static bool
+may_lock_rows_of(const LabelSpread *spread, const char *dataset_ref)
+{
+	Caller caller;
+
+	if (spread->is_final)
+		return true;
+	caller = caller_load();
+	return caller.admin || caller_may_on_ref(&caller, "curate", dataset_ref);
+}
+
 /* Propose what a column's inputs have, if that is sensitive and more than it has already. */
 static void
 propose_if_computed(const LabelSpread *spread, const LabeledColumn *column)
@@ -228,7 +243,7 @@ propose_if_computed(const LabelSpread *spread, const LabeledColumn *column)
 	if (inputs.level <= column->label.level && list_length(tags) == known)
 		return;
 	tags = list_copy_tail(tags, list_length(sensitive_tags_in(column->written.tags)));
-	if (connection_try_hold_for(column->ref))
+	if (may_lock_rows_of(spread, column->dataset->ref) && connection_try_hold_for(column->ref))
 		sql_exec_active(
 			"SELECT catalog_store.propose_label($1, $2, $3, (SELECT min(id) "
 			"  FROM catalog_store.capture WHERE category = 'sensitive_data' AND refs[1] = $1 "
@@ -260,10 +275,11 @@ visit(LabelSpread *spread, const char *ref)
 static void
 erase_values(LabelSpread *spread, const char *ref)
 {
-	bool is_complete = erase_withheld_values(labels_dataset(spread->labels, ref),
-											 reached_dataset(spread, ref)->withheld);
-
-	if (!is_complete && spread->is_final && connection_try_hold_for(ref))
+	if (!may_lock_rows_of(spread, ref) ||
+		erase_withheld_values(labels_dataset(spread->labels, ref),
+							  reached_dataset(spread, ref)->withheld))
+		return;
+	if (spread->is_final && connection_try_hold_for(ref))
 		sql_exec_active(
 			"INSERT INTO catalog_store.label_backlog (dataset) SELECT catalog_store.ref_bound($1) "
 			"WHERE NOT EXISTS (SELECT FROM catalog_store.label_backlog WHERE dataset::text = $1)",

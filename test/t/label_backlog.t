@@ -1,4 +1,4 @@
-# Tests that background work finishes what a transaction could not do for labels: after a locked profile, and after PREPARE.
+# Tests the work on labels that is put off: to background work after a locked profile or PREPARE, and else to the commit.
 
 use strict;
 use warnings;
@@ -40,6 +40,22 @@ subtest 'a copy that is prepared before its source is restricted' => sub {
     is($node->query(q{SELECT classification FROM catalog.sensitive_columns WHERE ref = mcp_column(catalog_resolve('public.loaded'), 'y')}),
         'RESTRICTED', 'is listed');
     is(stored(), '', 'and loses its values');
+};
+
+subtest 'a copy that the curator of its source may not curate' => sub {
+    $node->query(q{
+        CREATE ROLE curator;
+        ALTER TABLE origin ADD z text DEFAULT 'more words';
+        CREATE VIEW foreign_copy AS SELECT z, upper(z) AS loud FROM origin;
+        SELECT catalog_scan('here');
+        SELECT catalog_profile(catalog_resolve('public.foreign_copy')), catalog_alter_connection('here', '{"governed": true}');
+        SELECT catalog_set_persona('curators', '{curator}', '{*}', capabilities => '{curate}');
+        SELECT catalog_grant(catalog_resolve('public.origin'), 'curator', 'curate');
+    });
+    my $state = q{SELECT count(data), (SELECT count(*) FROM catalog.insights WHERE author = 'lineage') FROM catalog_store.profile_column};
+    is($node->query(qq{BEGIN; SET ROLE curator; DO 'BEGIN PERFORM restrict_column(''z''); END'; RESET ROLE; $state; COMMIT}),
+        '2|0', 'is not written, and so not locked, while the transaction is open');
+    is($node->query($state), '0|1', 'its commit erases the values and makes the proposal');
 };
 
 is($node->query('SELECT count(*) FROM catalog_store.label_backlog'), 0, 'the backlog is empty');
