@@ -21,6 +21,7 @@
 #include "lineage/direct_dependents.h"
 #include "scan/events.h"
 #include "scan/history.h"
+#include "scan/rename_changes.h"
 #include "scan/type_changes.h"
 #include "search/keys.h"
 #include "text/utf8.h"
@@ -43,7 +44,7 @@ struct ScanEvents
 	EntryKeys changed;
 	EntryKeys renamed_to;			/* those that have the new name of a rename; sorted */
 	EntryKeys with_renamed_columns; /* sorted */
-	TimestampTz renamed_at;
+	TimestampTz renamed_at; /* 0 if nothing was renamed */
 
 	/* These count the tables and the like for which one event about the connection stands. */
 	int64 found_first;
@@ -135,71 +136,27 @@ scan_events_changed(ScanEvents *events, int64 id, DatasetClass class, const char
 	keys_add(&events->changed, id);
 }
 
-/*
- * A column of a renamed dataset has its new name only in to_ref, which is withheld from a reader
- * who may not see that dataset.
- */
-static void
-append_rename(ScanEvents *events, SqlRow row)
-{
-	const char *from_ref = row_text(row, 0);
-	const char *column = row_text(row, 2);
-	bool is_column = *column != '\0';
-	JsonbBuilder detail = build_document();
-
-	build_string(&detail, "from_ref", from_ref);
-	build_column(&detail, "to_ref", row, 1);
-	build_column(&detail, "name_reused", row, 6);
-	if (is_column)
-	{
-		bool is_in_place = row_int8(row, 4) == row_int8(row, 5);
-
-		build_string(&detail, "column", column);
-		build_string(&detail, "to", is_in_place ? row_text(row, 3) : NULL);
-		if (is_in_place)
-			keys_add(&events->with_renamed_columns, row_int8(row, 4));
-	}
-	else
-		keys_add(&events->renamed_to, row_int8(row, 5));
-	append(events, is_column ? "column.renamed" : "dataset.renamed", from_ref,
-		   had_dependents(events, ref_without_column(from_ref), is_column ? column : NULL),
-		   build_finish(&detail));
-}
-
-void
-scan_events_renamed(ScanEvents *events, TimestampTz at)
-{
-	SqlCursor *renames = sql_cursor(
-		"SELECT from_ref, to_ref, from_column, to_column, from_id, to_id, name_reused "
-		"FROM catalog_store.rename WHERE connection_id = $1 AND detected_at = $2 ORDER BY id",
-		arg_int4(events->connection->id), arg_time(at));
-	MemoryContext scratch;
-	SqlRow row;
-
-	for (scratch = scratch_begin(); sql_cursor_next(renames, &row); scratch_reset(scratch))
-		append_rename(events, row);
-	scratch_end(scratch);
-	events->renamed_at = at;
-	keys_sort(&events->renamed_to);
-	keys_sort(&events->with_renamed_columns);
-}
-
 static bool
 is_type(const HistoryChange *change, const char *type)
 {
 	return change != NULL && strcmp(change->type, type) == 0;
 }
 
-/* Append one event for a column's new type and its new nullability.  Either may be NULL. */
+/*
+ * Append one event for a column's new type and its new nullability.  Either may be NULL.  "to_ref"
+ * is the column's new reference, or NULL if that has not changed.
+ */
 static void
 append_column_change(const ScanEvents *events, const char *dataset, const HistoryChange *type,
-					 const HistoryChange *nullability)
+					 const HistoryChange *nullability, const char *to_ref)
 {
 	const char *column = (type != NULL ? type : nullability)->column;
 	JsonbBuilder detail = build_document();
 	bool narrows = false;
 
 	build_string(&detail, "column", column);
+	if (to_ref != NULL)
+		build_string(&detail, "to_ref", to_ref);
 	if (type != NULL)
 	{
 		build_string(&detail, "previous_type", type->was);
@@ -246,11 +203,97 @@ append_change(const ScanEvents *events, const char *dataset, const HistoryChange
 			   had_dependents(events, dataset, change->column),
 			   OBJECT_OF("column", change->column, "type", change->was));
 	else if (is_type(change, "COLUMN_TYPE_CHANGED"))
-		append_column_change(events, dataset, change, NULL);
+		append_column_change(events, dataset, change, NULL, NULL);
 	else if (is_type(change, "COLUMN_NULLABILITY_CHANGED"))
-		append_column_change(events, dataset, NULL, change);
+		append_column_change(events, dataset, NULL, change, NULL);
 	else if (change->key != NULL)
 		append_key_change(events, dataset, change);
+}
+
+/*
+ * Append the events of the columns that changed together with a rename.  Their dependents know them
+ * by their old names, so only a new column is named by the new one.
+ */
+static void
+append_changes_with_rename(const ScanEvents *events, int64 from_id, const char *from_ref,
+						   int64 to_id, const char *to_ref)
+{
+	List *differences = columns_changed_with_rename(from_id, to_id, events->renamed_at);
+
+	for (int i = 0; i < list_length(differences); i++)
+	{
+		const ColumnDifference *column = list_nth(differences, i);
+		ColumnState old = column->old;
+		ColumnState new = column->new;
+		HistoryChange type = {.column = old.name, .was = old.type, .is = new.type};
+		HistoryChange nullability = {.column = old.name, .was = old.nullable ? "NULL" : "NOT NULL"};
+
+		if (old.name == NULL)
+			append_change(events, to_ref,
+						  &(HistoryChange){"COLUMN_ADDED", new.name, .is = new.type});
+		else if (new.name == NULL)
+			append_change(events, from_ref,
+						  &(HistoryChange){"COLUMN_REMOVED", old.name, .was = old.type});
+		else if (old.nullable == new.nullable)
+			append_column_change(events, from_ref, &type, NULL, ref_of_column(to_ref, new.name));
+		else
+			append_column_change(events, from_ref, same_text(old.type, new.type) ? NULL : &type,
+								 &nullability, ref_of_column(to_ref, new.name));
+	}
+}
+
+/*
+ * A column of a renamed dataset has its new name only in to_ref, which is withheld from a reader
+ * who may not see that dataset.
+ */
+static void
+append_rename(ScanEvents *events, SqlRow row)
+{
+	const char *from_ref = row_text(row, 0);
+	const char *column = row_text(row, 2);
+	bool is_column = *column != '\0';
+	JsonbBuilder detail = build_document();
+
+	build_string(&detail, "from_ref", from_ref);
+	build_column(&detail, "to_ref", row, 1);
+	build_column(&detail, "name_reused", row, 6);
+	if (is_column)
+	{
+		bool is_in_place = row_int8(row, 4) == row_int8(row, 5);
+
+		build_string(&detail, "column", column);
+		build_string(&detail, "to", is_in_place ? row_text(row, 3) : NULL);
+		if (is_in_place)
+			keys_add(&events->with_renamed_columns, row_int8(row, 4));
+	}
+	else
+		keys_add(&events->renamed_to, row_int8(row, 5));
+	append(events, is_column ? "column.renamed" : "dataset.renamed", from_ref,
+		   had_dependents(events, ref_without_column(from_ref), is_column ? column : NULL),
+		   build_finish(&detail));
+
+	/* If the old name is in use again, its own new version tells what its readers have lost. */
+	if (!is_column && !row_bool(row, 6))
+		append_changes_with_rename(events, row_int8(row, 4), from_ref, row_int8(row, 5),
+								   row_text(row, 1));
+}
+
+void
+scan_events_renamed(ScanEvents *events, TimestampTz at)
+{
+	SqlCursor *renames = sql_cursor(
+		"SELECT from_ref, to_ref, from_column, to_column, from_id, to_id, name_reused "
+		"FROM catalog_store.rename WHERE connection_id = $1 AND detected_at = $2 ORDER BY id",
+		arg_int4(events->connection->id), arg_time(at));
+	MemoryContext scratch;
+	SqlRow row;
+
+	events->renamed_at = at;
+	for (scratch = scratch_begin(); sql_cursor_next(renames, &row); scratch_reset(scratch))
+		append_rename(events, row);
+	scratch_end(scratch);
+	keys_sort(&events->renamed_to);
+	keys_sort(&events->with_renamed_columns);
 }
 
 static void
@@ -311,6 +354,10 @@ append_version(const ScanEvents *events, int64 id, const char *ref, const char *
 {
 	List *list = without_renamed_columns(events, id, history_change_list(changes));
 
+	if (events->renamed_at != 0)
+		list = without_renamed_keys(id, events->renamed_at, list);
+	if (keys_have(&events->with_renamed_columns, id))
+		append_changes_with_rename(events, id, ref, id, ref);
 	append_redefinition(events, ref, type, list);
 	for (int i = 0; i < list_length(list); i++)
 	{
@@ -320,7 +367,7 @@ append_version(const ScanEvents *events, int64 id, const char *ref, const char *
 		if (is_type(change, "COLUMN_TYPE_CHANGED") && is_type(next, "COLUMN_NULLABILITY_CHANGED") &&
 			strcmp(change->column, next->column) == 0)
 		{
-			append_column_change(events, ref, change, next);
+			append_column_change(events, ref, change, next, NULL);
 			i++;
 		}
 		else

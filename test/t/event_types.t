@@ -216,6 +216,29 @@ subtest 'sentences' => sub {
         TEXT
 };
 
+subtest 'other changes beside a rename' => sub {
+    after_scan(<<~'SQL');
+        CREATE TABLE old (id int PRIMARY KEY, gone text, wide bigint, kept text);
+        CREATE TABLE child (id int REFERENCES old, size bigint, code int UNIQUE);
+        CREATE VIEW of_old AS SELECT gone, wide FROM old;
+        SQL
+    $node->query(q{SELECT catalog_grant($1, 'reader', 'discover')}, table('old'));
+    my $before = $cursor;
+    is_deeply([ sort @{ after_scan('DROP VIEW of_old; ALTER TABLE old DROP gone, ALTER wide TYPE int, ADD more int; ALTER TABLE old RENAME TO new') } ],
+        [ '! column.changed s.old,wide', '! column.removed s.old,gone', '! dataset.renamed s.old', 'column.added s.new,more', 'dataset.removed s.of_old' ],
+        'a renamed table tells of its columns, and the foreign key that points at it is the same');
+    is_deeply(last_detail('column.changed'),
+        { column => 'wide', previous_type => 'bigint', type => 'integer', to_ref => 'mcp:column:(postgres,here,postgres.s.new,wide)' }, 'with the new name');
+    is($node->query('SET ROLE reader; SELECT type FROM catalog_events_since($1) ORDER BY type', $before),
+        "column.removed\ndataset.renamed", 'a reader of the old name learns no name or type of the new one');
+
+    is_deeply(after_scan('ALTER TABLE child ALTER size TYPE int, ALTER size SET NOT NULL; ALTER TABLE child RENAME size TO bulk'),
+        [ 'column.renamed s.child,size', 'column.changed s.child,size' ], 'a column that is renamed and narrowed');
+    is_deeply(after_scan('ALTER TABLE new RENAME id TO key; ALTER TABLE child RENAME id TO parent; ALTER TABLE child DROP CONSTRAINT child_code_key'),
+        [ 'column.renamed s.child,id', '! column.renamed s.new,id', 'key.changed s.child' ], 'a key outlasts the rename of its column');
+    is(last_detail('key.changed')->{key}, 'unique', 'unlike the one that was dropped');
+};
+
 subtest 'dropping and purging a connection' => sub {
     $node->query(q{SELECT catalog_drop_connection('here')});
     is_deeply(news(), ['dataset.removed here'], 'the drop is one event');

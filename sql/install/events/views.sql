@@ -45,6 +45,7 @@ WHERE e.cursor > 0
            WHEN e.ref IS NULL THEN EXISTS (SELECT FROM catalog_store.connection c
                                            WHERE c.name = e.connection AND c.id = ANY ((SELECT catalog.caller_discovers())::integer[]))
            WHEN NOT catalog.caller_sees(e.subject) THEN false
+           WHEN e.type = 'column.changed' AND e.detail ? 'to_ref' THEN catalog.caller_sees((e.detail ->> 'to_ref')::@extschema@.mcp_ref)
            WHEN e.type IN ('access.requested', 'access.decided') THEN catalog.caller_sees_request((e.detail -> 'request_id')::bigint)
            WHEN e.type = 'insight.captured' THEN catalog.caller_sees_insight((e.detail -> 'insight_id')::bigint)
            ELSE true END;
