@@ -231,6 +231,9 @@ subtest 'other changes beside a rename' => sub {
         { column => 'wide', previous_type => 'bigint', type => 'integer', to_ref => 'mcp:column:(postgres,here,postgres.s.new,wide)' }, 'with the new name');
     is($node->query('SET ROLE reader; SELECT type FROM catalog_events_since($1) ORDER BY type', $before),
         "column.removed\ndataset.renamed", 'a reader of the old name learns no name or type of the new one');
+    my $of_new = q{SELECT type FROM catalog_events_before(NULL, 5, jsonb_build_object('under', $1::text))};
+    is($node->query($of_new, table('new')), "column.added\ndataset.renamed", 'the rename is among the events of the new name');
+    is($node->query("SET ROLE reader; $of_new", table('new')), '', 'but not for a reader who guesses that name');
 
     is_deeply(after_scan('ALTER TABLE child ALTER size TYPE int, ALTER size SET NOT NULL; ALTER TABLE child RENAME size TO bulk'),
         [ 'column.renamed s.child,size', 'column.changed s.child,size' ], 'a column that is renamed and narrowed');

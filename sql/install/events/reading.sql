@@ -50,7 +50,8 @@ COMMENT ON FUNCTION catalog_store.event_index IS 'the indexed column by which to
 
 -- This reads up to a page for each key, checks all filters on the way, and merges the results.  With "= key", the planner
 -- could read the whole log by its cursors in search of rows that are all at its far end.  So the query asks for the range
--- from the key to itself, in the order of the chosen index.
+-- from the key to itself, in the order of the chosen index.  A rename is stored under its old name, so those to a dataset's
+-- name are read from another index.
 CREATE FUNCTION catalog_store.event_query(filters jsonb, is_backward boolean) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -60,8 +61,17 @@ DECLARE
           AND ($4 IS NULL OR coalesce($4 ? type, false)) AND coalesce(at >= $5, true) AND coalesce(breaking = $6, true)
           AND ($7 IS NULL OR coalesce(connection = $7, false))
           AND ($8 IS NULL OR coalesce(catalog_store.same_ref(ref, $8) OR catalog_store.same_ref(subject, $8)
-                                      OR catalog_store.same_ref(space, $8) OR catalog_store.is_space_below(space, $8), false))
+                                      OR catalog_store.same_ref(space, $8) OR catalog_store.is_space_below(space, $8)
+                                      OR (type = 'dataset.renamed' AND detail ->> 'to_ref' = $8::text), false))
         ORDER BY %s LIMIT $3$query$;
+    renames_to_it CONSTANT text := $query$
+        UNION ALL (
+            SELECT page.* FROM (
+                SELECT cursor FROM catalog_store.event
+                WHERE type = 'dataset.renamed' AND (detail ->> 'to_ref') COLLATE "C" = $8::text
+                  AND cursor > $1 AND ($2 IS NULL OR cursor < $2)
+                ORDER BY cursor %1$s OFFSET 0) AS rename (place), LATERAL (%2$s) page
+            ORDER BY place %1$s LIMIT $3)$query$;
     direction CONSTANT text := CASE WHEN is_backward THEN ' DESC' ELSE '' END;
     chosen record;
     in_range text;
@@ -78,7 +88,9 @@ BEGIN
     RETURN format(
         'SELECT page.* FROM unnest(%L::text[]) AS key, LATERAL (%s) page %s ORDER BY cursor %s LIMIT $3',
         coalesce(chosen.keys, '{""}'), format(one_page, in_range, in_order),
-        CASE WHEN chosen.with_null THEN format('UNION ALL (%s)', format(one_page, 'connection IS NULL', in_order)) END, direction);
+        CASE WHEN chosen.with_null THEN format('UNION ALL (%s)', format(one_page, 'connection IS NULL', in_order))
+             WHEN chosen.by_column = 'subject' THEN format(renames_to_it, direction, format(one_page, 'cursor = place', 'cursor')) END,
+        direction);
 END
 $$;
 COMMENT ON FUNCTION catalog_store.event_query IS 'the query that event_page runs, whose parameters it supplies';
