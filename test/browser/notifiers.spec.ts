@@ -47,6 +47,9 @@ test("a notifier is added, tested, seen to fail and to recover, and dropped", as
   status = 503;
   const ref = registerTable(["notified", "second"]);
   await expect(notifiers).toContainText("Failing");
+  await page.setViewportSize({ width: 375, height: 800 });
+  await notifiers.getByText("Failing").click({ trial: true });
+  expect(await notifiers.evaluate((table) => table.parentElement?.scrollLeft)).toBe(0);
   await expect(section(page, "Deliveries")).toContainText("the receiver answered HTTP 503");
   await button(page, "Test ops").click();
   await expect(page.getByRole("alert").or(toast(page)).filter({ hasText: "HTTP 503" }).first()).toBeVisible();

@@ -15,6 +15,8 @@ test("the page lists sensitive columns with their copies, and saves them as CSV"
   const viewColumn = page.getByRole("row", { name: "customer_value.email" });
   await expect(viewColumn).toContainText("Restricted");
   await expect(link(viewColumn, "customers.email")).toBeVisible();
+  await page.setViewportSize({ width: 375, height: 800 });
+  await expect(page.getByRole("columnheader", { name: "Labels" })).toBeInViewport({ ratio: 0.5 });
 
   await page.getByLabel("Connection", { exact: true }).selectOption("lab");
   await expect(page.getByRole("row", { name: "mailing.=cmd" })).toBeVisible();

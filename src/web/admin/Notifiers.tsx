@@ -82,12 +82,12 @@ function NotifierRow({ notifier }: { notifier: Notifier }) {
   return (
     <tr>
       <th scope="row">{name}</th>
+      <td>
+        <Status notifier={notifier} />
+      </td>
       <td>{FORMATS[format]}</td>
       <td class="wrap">
         <Selection notifier={notifier} />
-      </td>
-      <td>
-        <Status notifier={notifier} />
       </td>
       <td class="right nowrap">{count(pending) + (pending < MOST_PENDING ? "" : "+")}</td>
       <td class="muted nowrap">{last_success_at ? <Time at={last_success_at} /> : "Never"}</td>
@@ -147,7 +147,7 @@ export function Notifiers() {
       <ViewRows of="notifiers" poll={() => POLL_MS} empty={<EmptyState icon={Send} title="No notifiers yet" />}>
         {(rows) => (
           <div class="stack">
-            <Table label="Notifiers" headings={["Name", "Kind", "Posts", "Status", "#Waiting", "Last delivery", ""]}>
+            <Table label="Notifiers" headings={["Name", "Status", "Kind", "Posts", "#Waiting", "Last delivery", ""]}>
               {rows.map((row) => (
                 <NotifierRow key={row.name} notifier={row} />
               ))}

@@ -35,7 +35,7 @@ function aboutConnection({ type, actor, detail }: SaidEvent): Words {
 function columnChange({ type, previous_type, nullable }: SaidEvent["detail"]): Words {
   const retyped = type === undefined ? [] : ["changed from", code(previous_type), "to", code(type)];
   if (nullable === undefined) return retyped;
-  return [...retyped, ...(retyped.length > 0 ? ["and"] : []), nullable ? "may now be empty" : "may no longer be empty"];
+  return [...retyped, ...(retyped.length > 0 ? ["and"] : []), nullable ? "may now be null" : "may no longer be null"];
 }
 
 function aboutEntity({ type, ref, actor, detail }: SaidEvent): Words {

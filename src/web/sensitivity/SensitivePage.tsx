@@ -44,13 +44,13 @@ function ColumnLine({ column: { ref, classification, tags, inherited, inherited_
       <th scope="row">
         <RefLink to={ref} />
       </th>
-      <td class="muted">{refLocation(ref)}</td>
       <td>
         <div class="row labels">
           {classification && <StatusBadge value={classification} />}
           <TagChips tags={tags} />
         </div>
       </td>
+      <td class="muted">{refLocation(ref)}</td>
       <td>
         {inherited_from ? (
           <RefLink to={inherited_from} />
@@ -103,7 +103,7 @@ export function SensitivePage() {
       </PageHeader>
       <ViewRows of="sensitive_columns" filter={filter} empty={empty}>
         {(rows) => (
-          <Table label="Sensitive columns" headings={["Column", "Where", "Labels", "Inherited from"]}>
+          <Table label="Sensitive columns" headings={["Column", "Labels", "Where", "Inherited from"]}>
             {rows.map((column) => (
               <ColumnLine key={column.ref} column={column} />
             ))}
