@@ -66,6 +66,16 @@ starting_cursor(const JsonbValue *given, Jsonb *filters)
 	return Max(cursor, expired);
 }
 
+/* With a mistyped name, a notifier would post nothing and still look healthy. */
+static void
+require_connection(const char *name)
+{
+	if (name != NULL &&
+		sql_exec("SELECT FROM catalog_store.connection WHERE name = $1", arg_text(name)).count == 0)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("connection \"%s\" does not exist", name));
+}
+
 static NotifierOptions
 read_options(Jsonb *given)
 {
@@ -96,6 +106,7 @@ read_options(Jsonb *given)
 												 arg_jsonb(build_finish(&filters))),
 										0),
 								0);
+	require_connection(member_string(options.filters, "connection"));
 	options.cursor = starting_cursor(&values[OPTION_CURSOR], options.filters);
 	return options;
 }

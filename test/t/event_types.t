@@ -187,6 +187,8 @@ subtest 'over HTTP and MCP' => sub {
     my $page = $tool->();
     is_deeply([ map { $_->{type} } @{ $page->{events} } ], [qw(key.changed column.changed)], 'the tool "changes" gives the newest first');
     is_deeply([ map { $_->{type} } @{ $tool->(from_cursor => $page->{next_cursor})->{events} } ], ['column.removed'], 'and then the older ones');
+    like($node->tool($token, 'changes', connection => 'hree')->{content}[0]{text}, qr/connection "hree" does not exist/, 'a mistyped connection is an error');
+    is_deeply($node->tool($token, 'changes', connection => 'here', since => '9000-01-01')->{structuredContent}, { events => [] }, 'but a quiet one is not');
 };
 
 subtest 'sentences' => sub {

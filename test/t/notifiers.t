@@ -294,6 +294,7 @@ subtest 'bad input' => sub {
         [ qr/^22023: .*"formt".*format/s,              'a',     $url, { formt    => 'json' } ],
         [ qr/^22023: .*"teams"/,                       'a',     $url, { format   => 'teams' } ],
         [ qr/^42704: role "nobody" does not exist/,    'a',     $url, { as       => 'nobody' } ],
+        [ qr/^42704: connection "lbb" does not exist/, 'a',     $url, { connection => 'lbb' } ],
         [ qr/^22023: .*"table.made"/,                  'a',     $url, { types    => ['table.made'] } ],
         [ qr/^22023: .*breaking/,                      'a',     $url, { breaking => [] } ],
         [ qr/^22023: .*timeout/,                       'a',     $url, { timeout  => '2h' } ],

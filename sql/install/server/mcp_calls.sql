@@ -128,7 +128,13 @@ DECLARE
         SELECT jsonb_build_object('cursor', e.cursor, 'at', e.at, 'type', e.type, 'ref', e.ref, 'actor', e.actor,
                                   'breaking', e.breaking, 'detail', e.detail)
         FROM @extschema@.catalog_events_before(catalog_http.id_in_cursor('changes', from_cursor), size + 1, filters) e);
+    wanted CONSTANT text := filters ->> 'connection';
 BEGIN
+    -- An empty list would say that nothing has changed there.  A dropped connection still has its events.
+    IF events = '{}' AND wanted IS NOT NULL AND NOT EXISTS (SELECT FROM catalog.connections WHERE name = wanted)
+       AND NOT EXISTS (SELECT FROM @extschema@.catalog_events_before(NULL, 1, jsonb_build_object('connection', wanted))) THEN
+        RAISE undefined_object USING MESSAGE = format('connection "%s" does not exist', wanted);
+    END IF;
     RETURN jsonb_build_object(
         'events', events[:size],
         'next_cursor', CASE WHEN cardinality(events) > size THEN catalog_http.make_cursor('changes', events[size] -> 'cursor') END);
