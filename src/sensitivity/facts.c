@@ -14,10 +14,13 @@
 /* clang-format off */
 enum {DATASET_ID, DATASET_CREATED_AT, DATASET_REMOVED_AT, DATASET_RENAMED_TO, DATASET_COLUMNS};
 enum {ASPECT_COLUMN, ASPECT_NAME, ASPECT_VALUE, ASPECT_WRITTEN_AT};
+enum {DEPENDENT_KIND, DEPENDENT_NAME, DEPENDENT_BLOCKING, DEPENDENT_DROPPING};
 
 static const char *const dataset_columns[] = {"id", "created_at", "removed_at", "renamed_to",
 	"column_names", NULL};
 static const char *const aspect_columns[] = {"column_name", "name", "value", "written_at", NULL};
+static const char *const dependent_columns[] = {"kind", "name", "blocking_columns",
+	"dropping_columns", NULL};
 static const char *const id_column[] = {"id", NULL};
 static const char *const no_columns[] = {NULL};
 /* clang-format on */
@@ -32,6 +35,7 @@ struct FactReader
 	Lookup renames_from;
 	Lookup predecessors;
 	Lookup lost_columns;
+	Lookup dependents;
 };
 
 typedef struct LaterName
@@ -46,6 +50,8 @@ typedef struct CachedFacts
 	StringMap *later; /* for each column, a list of LaterName; NULL until it is needed */
 	bool knows_restricted;
 	List *restricted; /* the sorted result of catalog_store.restricted_columns() */
+	StringMap *inputs;	  /* for each generated column, a list of references; NULL until needed */
+	StringMap *generated; /* the same for each column that one is computed from */
 } CachedFacts;
 
 FactReader *
@@ -62,6 +68,7 @@ facts_open(void)
 	lookup_init(&reader->predecessors, "dataset", "dataset_renamed", 1, no_columns);
 	lookup_init(&reader->lost_columns, "dataset_version", "dataset_version_lost_column", 1,
 				no_columns);
+	lookup_init(&reader->dependents, "dependency", "dependency_pkey", 1, dependent_columns);
 	return reader;
 }
 
@@ -70,7 +77,7 @@ facts_close(FactReader *reader)
 {
 	Lookup *lookups[] = {&reader->dataset,		&reader->subject,	   &reader->aspects,
 						 &reader->renames_into, &reader->renames_from, &reader->predecessors,
-						 &reader->lost_columns};
+						 &reader->lost_columns, &reader->dependents};
 
 	for (size_t i = 0; i < lengthof(lookups); i++)
 		lookup_close(lookups[i]);
@@ -308,6 +315,59 @@ facts_later_names(FactReader *reader, const DatasetFacts *dataset, const char *c
 			refs = lappend(refs, later->ref);
 	}
 	return refs;
+}
+
+static void
+add_inputs(CachedFacts *cached, const char *column, Datum input_names)
+{
+	const char *dataset = cached->facts.ref;
+	int count;
+	const char **inputs = text_array_elements(input_names, &count);
+
+	for (int i = 0; i < count; i++)
+	{
+		map_put(cached->inputs, column,
+				lappend(map_get(cached->inputs, column), ref_of_column(dataset, inputs[i])));
+		map_put(cached->generated, inputs[i],
+				lappend(map_get(cached->generated, inputs[i]), ref_of_column(dataset, column)));
+	}
+}
+
+/* A generated column has no edges of lineage.  The source lists it among the table's dependents. */
+static const CachedFacts *
+with_generated_columns(FactReader *reader, const DatasetFacts *dataset)
+{
+	CachedFacts *cached = map_get(reader->datasets, dataset->ref);
+	Lookup *row = &reader->dependents;
+
+	if (cached->inputs != NULL)
+		return cached;
+	cached->inputs = map_create();
+	cached->generated = map_create();
+	for (lookup_start(row, CStringGetTextDatum(dataset->ref)); lookup_next(row);)
+	{
+		const char *column;
+
+		if (strcmp(TextDatumGetCString(row->values[DEPENDENT_KIND]), "generated_column") != 0 ||
+			row->nulls[DEPENDENT_NAME])
+			continue;
+		column = TextDatumGetCString(row->values[DEPENDENT_NAME]);
+		add_inputs(cached, column, row->values[DEPENDENT_BLOCKING]);
+		add_inputs(cached, column, row->values[DEPENDENT_DROPPING]);
+	}
+	return cached;
+}
+
+const List *
+facts_generated_from(FactReader *reader, const DatasetFacts *dataset, const char *column)
+{
+	return map_get(with_generated_columns(reader, dataset)->generated, column);
+}
+
+const List *
+facts_inputs_of(FactReader *reader, const DatasetFacts *dataset, const char *column)
+{
+	return map_get(with_generated_columns(reader, dataset)->inputs, column);
 }
 
 bool

@@ -67,6 +67,12 @@ extern List *facts_successors(const DatasetFacts *dataset);
 extern List *facts_later_names(FactReader *reader, const DatasetFacts *dataset, const char *column,
 							   TimestampTz since);
 
+/* Return the references of the generated columns that use this one, or of those that it uses. */
+extern const List *facts_generated_from(FactReader *reader, const DatasetFacts *dataset,
+										const char *column);
+extern const List *facts_inputs_of(FactReader *reader, const DatasetFacts *dataset,
+								   const char *column);
+
 /* Return whether a column may be a RESTRICTED one under a new name, as far as history tells. */
 extern bool facts_suggest_restricted(FactReader *reader, const DatasetFacts *dataset,
 									 const char *column);

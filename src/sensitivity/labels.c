@@ -273,6 +273,18 @@ load_edges(LabelReader *reader, LabelNode *node)
 	}
 }
 
+/* Inputs decide only what is withheld and proposed, so a reader that shows labels needs none. */
+static void
+load_generation(LabelReader *reader, LabelNode *node)
+{
+	const List *refs = reader->caller == NULL
+						   ? facts_inputs_of(reader->facts, node->column.dataset, node->column.name)
+						   : NIL;
+
+	for (int i = 0; i < list_length(refs); i++)
+		node->inputs = lappend(node->inputs, node_of(reader, list_nth(refs, i)));
+}
+
 static void
 load_links(LabelReader *reader, LabelNode *node)
 {
@@ -286,6 +298,7 @@ load_links(LabelReader *reader, LabelNode *node)
 	if (!TIMESTAMP_IS_NOEND(node->as_of))
 		return;
 
+	load_generation(reader, node);
 	names = labels_other_names(reader, column->ref);
 	for (int i = 0; i < list_length(names); i++)
 		node->sources = lappend(node->sources, node_of(reader, list_nth(names, i)));
@@ -543,6 +556,7 @@ labels_heirs(LabelReader *reader, const char *ref)
 
 		heirs = append_targets(reader, heirs, ref_of_column(former->dataset, former->column));
 	}
+	heirs = list_concat(heirs, facts_generated_from(reader->facts, column->dataset, column->name));
 	MemoryContextSwitchTo(caller);
 	return heirs;
 }

@@ -90,7 +90,7 @@ extern Label labels_of_inputs(LabelReader *reader, const char *ref);
  */
 extern List *labels_origins_above(LabelReader *reader, const char *ref, Classification level);
 
-/* Return the references of the columns that lineage or same_as may pass a label on to. */
+/* Return the references of the columns that may inherit from this one, or are computed from it. */
 extern List *labels_heirs(LabelReader *reader, const char *ref);
 
 /* Return the references of the live columns that were renamed from this one. */

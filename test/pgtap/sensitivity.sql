@@ -154,6 +154,20 @@ SELECT catalog_resume() AS a \gset
 SELECT bag_eq('TABLE catalog.sensitive_columns', 'TABLE listed', 'catalog_resume() finds all labels');
 SELECT is(stored('again'), '{id}', 'and erases those values');
 
+-- A generated column is computed from others of its table.
+CREATE TABLE lab.derived (n int, words text, loud text GENERATED ALWAYS AS (upper(words)) STORED, twice int GENERATED ALWAYS AS (n * 2) STORED);
+INSERT INTO lab.derived VALUES (1, 'secret words');
+SELECT rescan() AS a \gset
+SELECT is(profiled('derived'), '{loud,n,twice,words}', 'a generated column has values');
+SELECT classify(c('derived.words'), 'RESTRICTED') AS a \gset
+SELECT is(stored('derived'), '{n,twice}', 'which are erased when its input is restricted');
+ALTER TABLE lab.derived ADD quiet text GENERATED ALWAYS AS (lower(words)) STORED;
+CREATE VIEW lab.of_derived AS SELECT loud, twice FROM lab.derived;
+SELECT rescan() AS a \gset
+SELECT is(profiled('derived') || profiled('of_derived'), '{n,twice,twice}', 'a later one is withheld too, and so is a copy');
+SELECT bag_eq($$SELECT refs[1] FROM catalog.insights WHERE author = 'lineage' AND refs[1] IN (c('derived.loud'), c('derived.quiet'), c('derived.twice'))$$,
+              ARRAY[c('derived.loud'), c('derived.quiet')], 'both are proposed for review');
+
 SELECT catalog_drop_connection('here') AS a \gset
 SELECT is(label(at('a.n')), 'RESTRICTED PII', 'a copy keeps its label when the origin''s connection is dropped');
 SELECT catalog_purge('here') AS a \gset
