@@ -44,7 +44,7 @@ struct ScanEvents
 	EntryKeys changed;
 	EntryKeys renamed_to;			/* those that have the new name of a rename; sorted */
 	EntryKeys with_renamed_columns; /* sorted */
-	TimestampTz renamed_at; /* 0 if nothing was renamed */
+	TimestampTz renamed_at;			/* 0 if nothing was renamed */
 
 	/* These count the tables and the like for which one event about the connection stands. */
 	int64 found_first;

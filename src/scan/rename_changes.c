@@ -95,8 +95,9 @@ without_renamed_keys(int64 id, TimestampTz at, List *changes)
 	for (int i = 0; i < list_length(changes); i++)
 	{
 		HistoryChange *change = list_nth(changes, i);
-		HistoryChange *addition =
-			strcmp(change->type, "KEY_REMOVED") == 0 ? addition_of(id, at, change->key, kept) : NULL;
+		HistoryChange *addition = strcmp(change->type, "KEY_REMOVED") == 0
+									  ? addition_of(id, at, change->key, kept)
+									  : NULL;
 
 		if (addition != NULL)
 			kept = list_delete_ptr(list_delete_ptr(kept, change), addition);

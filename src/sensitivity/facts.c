@@ -49,7 +49,7 @@ typedef struct CachedFacts
 	DatasetFacts facts;
 	StringMap *later; /* for each column, a list of LaterName; NULL until it is needed */
 	bool knows_restricted;
-	List *restricted; /* the sorted result of catalog_store.restricted_columns() */
+	List *restricted;	  /* the sorted result of catalog_store.restricted_columns() */
 	StringMap *inputs;	  /* for each generated column, a list of references; NULL until needed */
 	StringMap *generated; /* the same for each column that one is computed from */
 } CachedFacts;
