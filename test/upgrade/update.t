@@ -111,7 +111,7 @@ sub check_update {
 
     # An earlier release may lack these tables, which only the next scan or change fills.
     my @counts = map { Everything::row_counts($_) } $node, $fresh;
-    delete @{$_}{qw(dependency dependency_reading space_comment event)} for @counts;
+    delete @{$_}{qw(dependency dependency_reading space_comment event past_link)} for @counts;
     is_deeply($counts[0], $counts[1], 'and as many rows in each table');
     like((run_command([ qw(pg_dump --schema-only), $node->connstr('postgres') ]))[0],
         qr/^GRANT SELECT ON TABLE catalog_store.audit TO steward;/m, "the administrator's own grant is still dumped");
