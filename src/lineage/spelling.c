@@ -9,8 +9,8 @@
 #include "miscadmin.h"
 
 #include "db/lookup.h"
+#include "lineage/live_table.h"
 #include "lineage/spelling.h"
-#include "lineage/statement.h"
 #include "text/utf8.h"
 
 /* A table of a statement, as the catalog spells it. */

@@ -70,17 +70,6 @@ table_ref(const Connection *connection, NamePath path)
 	return strlen(text) <= MAX_REF_BYTES ? text : NULL;
 }
 
-bool
-table_is_live(const char *ref)
-{
-	SqlRow row;
-
-	return strlen(ref) <= MAX_REF_BYTES &&
-		   lookup_row("dataset", "ref", CStringGetTextDatum(ref), LOOKUP_COLUMNS("removed_at"),
-					  &row) &&
-		   row_is_null(row, 0);
-}
-
 /*
  * Reads columns of a table's row in catalog_store.dataset.  Returns false if the table is
  * not cataloged, was removed, or is hidden from the caller.  "columns" must start with

@@ -63,9 +63,6 @@ extern void statement_set_analysis(ConnectionStatement *statement, SqlAnalysis a
 /* Returns the reference of a connection's table, or NULL if no dataset can have this path. */
 extern const char *table_ref(const Connection *connection, NamePath path);
 
-/* Whether the dataset is cataloged and has not been removed. */
-extern bool table_is_live(const char *ref);
-
 /*
  * Whether the statement sets a view's definition.  False with IF NOT EXISTS, which may do
  * nothing.

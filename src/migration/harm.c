@@ -11,7 +11,7 @@
 
 #include "db/lookup.h"
 #include "migration/harm.h"
-#include "migration/suspects.h"
+#include "migration/sql_patterns.h"
 #include "sqlparse/lexer.h"
 #include "text/utf8.h"
 

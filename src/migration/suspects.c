@@ -14,6 +14,7 @@
 #include "base/limits.h"
 #include "db/sql.h"
 #include "migration/harm.h"
+#include "migration/sql_patterns.h"
 #include "migration/suspects.h"
 #include "sqlparse/lexer.h"
 #include "text/utf8.h"
@@ -24,24 +25,6 @@
 /* What follows a table's name if a list of aliases takes its columns by their positions. */
 #define ALIAS_LIST                                                                                 \
 	"\"?\\s+(as\\s+)?(?!(and|as|on|or|set|using|values|where|select|returning|join|union)\\M)\\w+\\s*\\("
-#define SERIALIZES_ROW "(to_jsonb?|hstore)\\s*\\(\\s*(new|old)\\s*\\)"
-
-/* Returns a pattern that finds a name as a whole word. */
-static char *
-pattern_of_name(const char *name)
-{
-	StringInfo pattern = makeStringInfo();
-
-	appendStringInfoString(pattern, "(?<!\\w)");
-	for (const char *c = name; *c != '\0'; c++)
-	{
-		if (strchr("\\^$.|?*+()[]{}", *c) != NULL)
-			appendStringInfoChar(pattern, '\\');
-		appendStringInfoChar(pattern, *c);
-	}
-	appendStringInfoString(pattern, "(?!\\w)");
-	return pattern->data;
-}
 
 static TimestampTz
 start_of_recent_writes(void)
@@ -71,15 +54,6 @@ bool
 table_has_writing_calls(const ModelObject *table)
 {
 	return writing_call_matches(table, "", NIL);
-}
-
-static bool
-definition_matches(const char *dataset, const char *pattern)
-{
-	return sql_read("SELECT FROM catalog_store.dataset "
-					"WHERE catalog_store.same_ref(ref, $1) AND definition ~* $2",
-					arg_text(dataset), arg_text(pattern))
-			   .count > 0;
 }
 
 /* Whether the text of the routine or call that gave an edge matches, unless that is replaced. */
@@ -261,13 +235,4 @@ suspicion_about(SchemaModel *model, LineageGraph *graph, const Finding *finding)
 		is_returned_by_list(model, finding->object))
 		return "A routine returns the table's rows, and may give a fixed number of columns.";
 	return NULL;
-}
-
-bool
-edge_only_serializes_row(const LineageEdge *edge, const char *column)
-{
-	return strcmp(edge->origin, "trigger") == 0 &&
-		   definition_matches(edge->recorded_by, SERIALIZES_ROW) &&
-		   !definition_matches(edge->recorded_by,
-							   psprintf("(select|\\.)\\s*\\*|%s", pattern_of_name(column)));
 }

@@ -14,7 +14,4 @@ extern const char *suspicion_about(SchemaModel *model, LineageGraph *graph, cons
 /* Whether a recent call wrote to a cataloged table. */
 extern bool table_has_writing_calls(const ModelObject *table);
 
-/* Whether an edge from a column is only that of a trigger which stores its whole row as JSON. */
-extern bool edge_only_serializes_row(const LineageEdge *edge, const char *column);
-
 #endif
