@@ -7,6 +7,7 @@
 #include "calls/executed.h"
 #include "connections/store.h"
 #include "db/subtransaction.h"
+#include "lineage/live_table.h"
 #include "scan/reconcile.h"
 
 static bool

@@ -9,6 +9,7 @@
 #include "curation/citations.h"
 #include "curation/renames.h"
 #include "json/jsonb_values.h"
+#include "lineage/live_table.h"
 #include "lineage/statement.h"
 #include "sources/source.h"
 

@@ -12,6 +12,7 @@
 #include "json/arguments.h"
 #include "json/jsonb_values.h"
 #include "lineage/body_edges.h"
+#include "lineage/live_table.h"
 #include "lineage/routine_names.h"
 #include "lineage/unanalyzed.h"
 #include "sqlparse/body.h"

@@ -8,6 +8,7 @@
 #include "postgres.h"
 
 #include "base/scratch.h"
+#include "lineage/live_table.h"
 #include "lineage/script_edges.h"
 
 /* What a script has done with a table so far. */

@@ -12,6 +12,7 @@
 #include "connections/store.h"
 #include "json/arguments.h"
 #include "json/jsonb_build.h"
+#include "lineage/live_table.h"
 #include "lineage/statement.h"
 #include "lineage/views.h"
 #include "ref/type.h"
