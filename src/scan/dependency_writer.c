@@ -103,6 +103,7 @@ take_key(RecordReader *record)
 static int
 compare_keys(DependencyKey a, DependencyKey b)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): every dependency has "used" */
 	int order = strcmp(a.used, b.used);
 
 	return order != 0 ? order : (a.hash > b.hash) - (a.hash < b.hash);

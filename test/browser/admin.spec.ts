@@ -89,6 +89,7 @@ test("the connection form is built from the kinds that the server lists", async 
     "Password",
     /^Governed/,
     /^Paused/,
+    /^Move curation/,
     /^Profile/,
   ]);
   await expect(page.getByText("Leave it empty to read this database.")).toBeVisible();

@@ -45,7 +45,7 @@ test("partitions, incidents and inherited notes are shown", async ({ page, visit
 test("a removed dataset says so, and a hidden one is not found", async ({ page, visit }) => {
   await visit("analyst", urlOf(shopRef("sales.carts")));
   await expect(page.locator(".notice")).toContainText(/This dataset was removed.*Its source no longer lists it/);
-  await expect(page.locator(".page-header").getByRole("button")).toHaveText(["Copy reference"]);
+  await expect(page.locator(".page-header").getByRole("button")).toHaveText(["Watch", "Copy reference"]);
   await visit("analyst", urlOf("mcp:dataset:(registered,uploads,scratch.marketing.vouchers)"));
   await expect(title(page)).toHaveText("Not found");
   await visit("analyst", urlOf("mcp:dataset:(oops"));
