@@ -115,6 +115,7 @@ event_replace_bad_escapes(const char *text)
 		{
 			if (copy == NULL)
 				copy = pstrdup(text);
+			/* NOLINTNEXTLINE(bugprone-not-null-terminated-result): the rest of the text follows */
 			memcpy(copy + (at - text), "\\ufffd", ESCAPE_BYTES);
 		}
 	}

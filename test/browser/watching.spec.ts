@@ -45,7 +45,8 @@ test("a change upstream of a watched table arrives, is counted, and is marked as
   await expect(section(page, "Inbox")).toContainText("Nothing unread");
   await expect(home(page)).toHaveText("Home");
   await link(section(page, "Inbox"), "All").click();
-  await expect(events).toHaveCount(3);
+  // Decisions on the requests of other tests may be listed too.
+  await expect(events.filter({ hasText: "watched" })).toHaveCount(3);
 });
 
 test("a space and a data product can be watched, and a term cannot", async ({ page, visit }) => {
