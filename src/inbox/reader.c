@@ -20,8 +20,12 @@
 #define FIRST_BATCH 32
 #define LARGEST_BATCH 1024
 
-/* Up to this many requests or insights of a kind get a stream each. */
-#define FEW_WAITING 50
+/*
+ * Up to this many requests or insights of a kind get a stream each.  An administrator's limit is
+ * lower, because none of the other events of that type is hidden, and so they are seldom skipped.
+ */
+#define FEW_WAITING 1000
+#define FEW_WAITING_FOR_ADMIN 50
 
 struct InboxReader
 {
@@ -74,16 +78,16 @@ static const char *const reason_names[] = {
  * all the events of their type, because a page of those that wait is soon found.
  */
 static void
-add_waiting_streams(EventStreams *streams, const WaitingKind *kind)
+add_waiting_streams(EventStreams *streams, const WaitingKind *kind, int few)
 {
-	SqlRows keys = sql_read(kind->keys_sql, arg_int8(FEW_WAITING + 1));
+	SqlRows keys = sql_read(kind->keys_sql, arg_int8(few + 1));
 	Interest interest = {.types = streams_type(streams, kind->type),
 						 .last = PG_INT64_MAX,
 						 .reason = REASON_MAY_WAIT};
 
-	if (keys.count > FEW_WAITING)
+	if (keys.count > few)
 		streams_add(streams, STREAM_TYPE, kind->type, interest);
-	for (int64 i = 0; i < keys.count && keys.count <= FEW_WAITING; i++)
+	for (int64 i = 0; i < keys.count && keys.count <= few; i++)
 		streams_add(streams, kind->stream, row_text(sql_row(keys, i), 0), interest);
 }
 
@@ -102,9 +106,11 @@ open_reader(InboxQuery query)
 {
 	InboxReader *reader = palloc0(sizeof(InboxReader));
 	SavedIdentity identity = enter_store();
+	SqlRow caller =
+		sql_row(sql_read("SELECT catalog_store.last_read_cursor(), catalog.caller_is_admin()"), 0);
+	int few = row_bool(caller, 1) ? FEW_WAITING_FOR_ADMIN : FEW_WAITING;
 
-	reader->last_read =
-		row_int8(sql_row(sql_read("SELECT catalog_store.last_read_cursor()"), 0), 0);
+	reader->last_read = row_int8(caller, 0);
 	if (query.skips_read)
 		query.range.first = Max(query.range.first, reader->last_read + 1);
 	if (query.skips_unread)
@@ -113,7 +119,7 @@ open_reader(InboxQuery query)
 	reader->streams = streams_create(query.range);
 	reader->is_complete = coverage_add_streams(reader->streams);
 	for (size_t i = 0; i < lengthof(waiting_kinds); i++)
-		add_waiting_streams(reader->streams, &waiting_kinds[i]);
+		add_waiting_streams(reader->streams, &waiting_kinds[i], few);
 	identity_leave(identity);
 
 	reader->batch_size = FIRST_BATCH;

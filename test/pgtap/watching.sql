@@ -213,6 +213,8 @@ SELECT is(inbox(), '{access.decided shown your_request}', 'the decision reaches 
 SELECT count(catalog_capture(jsonb_build_object('text', n::text, 'refs', ARRAY[v(CASE n % 2 WHEN 0 THEN 'shown' ELSE 'secret' END)]))) AS a
 FROM generate_series(1, 220) n \gset
 SELECT is(cardinality(inbox('regress_manager')), 110, 'many waiting insights are all there');
+SELECT is((SELECT count(*) FROM catalog.inbox WHERE why = 'to_review'), (SELECT count(*) FROM catalog.insights WHERE status = 'pending'),
+          'also for an administrator, whose inbox reads every event of that type');
 SELECT is(as_role('regress_manager', 'SELECT catalog_unread()')::jsonb, '{"unread": 100, "more": true, "incomplete": false}', 'the count stops at 100');
 
 -- The limit.
