@@ -175,11 +175,26 @@ queue_for_search(const List *slots)
 }
 
 static bool
+changes_sensitive_tags(const AspectSlot *slot)
+{
+	List *before = sensitive_tags_in(slot->previous);
+	List *after = sensitive_tags_in(slot->value);
+
+	if (list_length(before) != list_length(after))
+		return true;
+	for (int i = 0; i < list_length(after); i++)
+	{
+		if (strcmp(list_nth(before, i), list_nth(after, i)) != 0)
+			return true;
+	}
+	return false;
+}
+
+static bool
 changes_label(const AspectSlot *slot)
 {
 	if (slot->aspect == ASPECT(TAGS))
-		return *slot->column != '\0' &&
-			   (sensitive_tags_in(slot->previous) != NIL || sensitive_tags_in(slot->value) != NIL);
+		return *slot->column != '\0' && changes_sensitive_tags(slot);
 	return slot->aspect == ASPECT(CLASSIFICATION) && subject_is_dataset(slot->subject);
 }
 
